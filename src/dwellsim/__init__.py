@@ -1,0 +1,28 @@
+"""dwellsim simulates people and sensors in a building, on one clock.
+
+The names below load on first use, so that `dwellsim.devs` can be imported alone, on a board too.
+"""
+
+__version__ = "0.1.0"
+__all__ = ["InputError", "Run", "RunError", "load", "open_run", "run"]
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from dwellsim.errors import InputError, RunError
+    from dwellsim.runs import Run, open_run, run
+    from dwellsim.scenario import load
+
+_HOMES = {
+    "InputError": "dwellsim.errors",
+    "RunError": "dwellsim.errors",
+    "Run": "dwellsim.runs",
+    "open_run": "dwellsim.runs",
+    "run": "dwellsim.runs",
+    "load": "dwellsim.scenario",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'dwellsim' has no attribute '{name}'")
+    return getattr(__import__(_HOMES[name], None, None, [name]), name)

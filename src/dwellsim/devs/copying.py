@@ -1,0 +1,57 @@
+"""Copies a running simulation. Boards do without this module."""
+
+from copy import deepcopy
+from typing import TYPE_CHECKING, Any
+
+from dwellsim.devs.errors import CopyError
+from dwellsim.devs.models import Model, family
+from dwellsim.devs.ports import Port
+from dwellsim.devs.streams import Stream
+
+if TYPE_CHECKING:
+    from dwellsim.devs.simulator import Simulator
+
+_HOOKS = {"clock": None, "trace": None, "writer": None, "on_input": None}
+
+
+def copy_simulation(original: "Simulator", seed: int | None) -> "Simulator":
+    """A deep copy without hooks and listeners."""
+    models = [original._door, *family(original.top)]
+    ports = [port for model in models for port in model._own_ports]
+
+    # Models and ports get their twins first, empty. Otherwise deepcopy would follow one
+    # coupling after another, and a long chain of models would overflow the stack.
+    twins: dict[int, Any] = {id(part): object.__new__(type(part)) for part in [original, *models]}
+    for port in ports:
+        twins[id(port)] = Port(twins[id(port.model)], port.name, port.is_input)
+    for port in ports:
+        twins[id(port)].sources = [twins[id(source)] for source in port.sources]
+        twins[id(port)].targets = [twins[id(target)] for target in port.targets]
+    for model in models:
+        _copy_state(model, twins)
+    copy: Simulator = twins[id(original)]
+    unhooked = vars(original) | _HOOKS | {"_arrivals": [], "_pausing": False}
+    vars(copy).update(deepcopy(unhooked, twins))
+
+    if seed is not None:
+        for twin in twins.values():
+            if isinstance(twin, Stream):
+                twin.reseed(seed)
+        agenda = copy._agenda
+        agenda.schedule([slot for slot in agenda.slots if slot.model.redraw()], copy.now)
+    return copy
+
+
+def _copy_state(model: Model, twins: dict[int, Any]) -> None:
+    if not model.copyable:
+        raise CopyError(f"{model.full_name()} cannot be copied: its state lives outside.")
+    state = object.__getstate__(model)  # one dict, or two if the class has __slots__
+    for attributes in state if isinstance(state, tuple) else [state]:
+        for name, value in attributes.items():
+            try:
+                object.__setattr__(twins[id(model)], name, deepcopy(value, twins))
+            except TypeError as error:
+                raise CopyError(
+                    f'{model.full_name()} cannot be copied, because of its attribute "{name}" '
+                    f"({error}). Keep a model's state in plain data."
+                ) from error

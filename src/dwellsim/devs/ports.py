@@ -1,0 +1,76 @@
+"""Ports, the couplings between them, and the flat routes that follow from those."""
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+    from dwellsim.devs.agenda import Slot
+    from dwellsim.devs.models import Model
+
+    Listener = Callable[[int, Any], object]
+
+
+class Port:
+    """A named place where values leave or enter a model."""
+
+    __slots__ = (
+        "is_input",
+        "listeners",
+        "model",
+        "name",
+        "route",
+        "sender",
+        "sources",
+        "taps",
+        "targets",
+    )
+
+    def __init__(self, model: "Model", name: str, is_input: bool) -> None:
+        self.model = model
+        self.name = name
+        self.is_input = is_input
+        self.sources: list[Port] = []
+        self.targets: list[Port] = []
+        self.listeners: list[Listener] = []
+        # The flat view: the atomic inputs and the listeners that a value sent here reaches.
+        # `sender` is set only while that view is current, so one test guards the hot path.
+        self.sender: Model | None = None
+        self.route: list[tuple[Slot, Port]] = []
+        self.taps: list[Listener] = []
+
+    def __repr__(self) -> str:
+        return f"{self.model.full_name()}.{self.name}"
+
+
+def couple(source: Port, target: Port) -> None:
+    """Let values flow from `source` to `target`. Couplings are a set: a repeat changes nothing."""
+    few_targets = len(source.targets) < len(target.sources)
+    if target in source.targets if few_targets else source in target.sources:
+        return
+    source.targets.append(target)
+    target.sources.append(source)
+    outdate_routes(source)
+
+
+def outdate_routes(port: Port) -> None:
+    """Have every route that passes through `port` flattened again before its next use."""
+    upstream = [port]
+    while upstream:
+        port = upstream.pop()
+        port.sender = None
+        upstream.extend(port.sources)
+
+
+def flatten(origin: Port) -> None:
+    """Follow the couplings from an atomic model's output, depth first in the order made."""
+    origin.route, origin.taps = [], []
+    ahead = [origin]
+    while ahead:
+        port = ahead.pop()
+        origin.taps.extend(port.listeners)
+        slot = port.model._slot
+        if port.is_input and slot is not None:
+            origin.route.append((slot, port))
+        ahead.extend(reversed(port.targets))
+    origin.sender = origin.model
