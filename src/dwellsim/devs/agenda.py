@@ -40,7 +40,7 @@ class Slot:
 
 
 class Agenda:
-    """A heap of times, and for each the ranks of the models due then. Idle models cost nothing.
+    """A heap of times, and for each the models that are due then. Idle models cost nothing.
 
     A model that is rescheduled leaves its old entry behind, known by no longer matching its slot.
     """
@@ -48,22 +48,29 @@ class Agenda:
     def __init__(self) -> None:
         self.slots: list[Slot] = []
         self.times: list[int] = []
-        self.ranks: dict[int, list[int]] = {}
+        self.booked: dict[int, list[Slot]] = {}
         self.stale = 0
 
     def next_time(self) -> int:
         """When the next model is due, or NEVER."""
         while self.times:
             time = self.times[0]
-            for rank in self.ranks[time]:
-                if self.slots[rank].due == time:
+            for slot in self.booked[time]:
+                if slot.due == time:
                     return time
-            self.stale -= len(self.ranks.pop(heappop(self.times)))
+            self.stale -= len(self.booked.pop(heappop(self.times)))
         return NEVER
+
+    def sift(self, entries: "list[Slot]", now: int) -> "list[Slot]":
+        """The models among `entries` that are still due `now`, each once, in order of rank."""
+        ranks = sorted({slot.rank for slot in entries if slot.due == now})
+        self.stale -= len(entries) - len(ranks)
+        slots = self.slots
+        return [slots[rank] for rank in ranks]
 
     def schedule(self, slots: "list[Slot]", now: int) -> None:
         """Ask each model for its time advance, counted from `now`."""
-        ranks = self.ranks
+        booked = self.booked
         for slot in slots:
             slot.last = now
             before = slot.due
@@ -74,11 +81,11 @@ class Agenda:
                 if type(advance) is not int or advance < 0:
                     advance = microseconds(advance, f"{slot.model.full_name()}.time_advance()")
                 slot.due = due = now + advance
-                if due not in ranks:
-                    ranks[due] = [slot.rank]
+                if due not in booked:
+                    booked[due] = [slot]
                     heappush(self.times, due)
                 elif due != before:
-                    ranks[due].append(slot.rank)
+                    booked[due].append(slot)
                 else:
                     continue
             if before >= 0:
@@ -89,11 +96,11 @@ class Agenda:
         self.stale += 1
         if self.stale > 16 + len(self.slots):
             self.stale = 0
-            self.ranks.clear()
+            self.booked.clear()
             for slot in self.slots:
                 if slot.due >= 0:
-                    self.ranks.setdefault(slot.due, []).append(slot.rank)
-            self.times[:] = list(self.ranks)
+                    self.booked.setdefault(slot.due, []).append(slot)
+            self.times[:] = list(self.booked)
             heapify(self.times)
 
 

@@ -188,23 +188,24 @@ class Simulator:
         This is the hot path, so it is one function.
         """
         agenda, trace = self._agenda, self.trace
-        times, ranks, slots, schedule = agenda.times, agenda.ranks, agenda.slots, agenda.schedule
+        times, booked, schedule = agenda.times, agenda.booked, agenda.schedule
+        receivers: list[Slot] = []
         self._mid_step = True
         while True:
             now = heappop(times)
-            imminent = ranks.pop(now)
-            if len(imminent) > 1:
-                imminent.sort()
-            active: list[Slot] = []
-            receivers: list[Slot] = []
-            for rank in imminent:
-                slot = slots[rank]
-                if slot.due != now:
-                    agenda.stale -= 1
-                    continue
-                self.now = now
+            active = booked.pop(now)
+            if len(active) > 1 or active[0].due != now:
+                active = agenda.sift(active, now)
+            if now == self._instant:
+                self._depth += 1
+                if self._depth > len(agenda.slots) + SPARE_STEPS:
+                    self._watch.observe(now, active)
+            elif active:
+                self.now = self._instant = now
+                self._depth = 0
+
+            for slot in active:
                 slot.due = IMMINENT
-                active.append(slot)
                 model = slot.model
                 outputs = model.output()
                 if not outputs:
@@ -226,15 +227,9 @@ class Simulator:
                         for listener in port.taps:
                             listener(now, value)
 
-            if now == self._instant:
-                self._depth += 1
-                if self._depth > len(slots) + SPARE_STEPS:
-                    self._watch.observe(now, active)
-            elif active:
-                self._instant = now
-                self._depth = 0
-
-            active += receivers
+            if receivers:
+                active += receivers
+                receivers.clear()
             for slot in active:
                 if trace is not None:
                     trace(transition_event(now, slot))
