@@ -9,7 +9,8 @@ __all__ = ["InputError", "Run", "RunError", "load", "open_run", "run"]
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from dwellsim.errors import InputError, RunError
-    from dwellsim.runs import Run, open_run, run
+    from dwellsim.runs import Run, open_run
+    from dwellsim.runs.running import run
     from dwellsim.scenario import load
 
 _HOMES = {
@@ -17,7 +18,7 @@ _HOMES = {
     "RunError": "dwellsim.errors",
     "Run": "dwellsim.runs",
     "open_run": "dwellsim.runs",
-    "run": "dwellsim.runs",
+    "run": "dwellsim.runs.running",
     "load": "dwellsim.scenario",
 }
 

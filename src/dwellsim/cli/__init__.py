@@ -1,0 +1,18 @@
+"""The `dwellsim` command."""
+
+import gc
+import sys
+
+from dwellsim.cli.commands import app
+from dwellsim.errors import DwellsimError
+
+
+def main() -> None:
+    try:
+        app(prog_name="dwellsim")
+    except DwellsimError as error:
+        sys.exit(str(error))
+    except OSError as error:
+        sys.exit(f"{error.filename or 'dwellsim'}: {error.strerror or error}.")
+    finally:
+        gc.freeze()  # or Python spends a tenth of a second on Numba's objects as it exits

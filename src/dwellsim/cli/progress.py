@@ -1,0 +1,42 @@
+"""Shows on standard error what a long command is doing."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache
+
+from dwellsim.cli.summaries import rough_duration
+from dwellsim.compiled import on_compile
+from dwellsim.runs.driver import Progress
+
+
+@contextmanager
+def progress_bar() -> Iterator[Callable[[Progress], None] | None]:
+    """Yields the function that moves the bar; None where there is no terminal to draw on."""
+
+    @cache
+    def say_compiling() -> None:
+        print("Compiling the inner loops. This takes some seconds, once.", file=sys.stderr)
+
+    with on_compile(say_compiling):
+        if not sys.stderr.isatty():
+            yield None
+            return
+        from rich import progress as bars
+        from rich.console import Console
+
+        columns = (
+            bars.BarColumn(),
+            bars.TaskProgressColumn(),
+            bars.TimeRemainingColumn(),
+            bars.TextColumn("{task.description}"),
+        )
+        with bars.Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+            task = bar.add_task("loading", total=None)
+
+            def move(progress: Progress) -> None:
+                simulated = rough_duration(progress.simulated.total_seconds())
+                text = f"{simulated} simulated, {progress.readings:,} readings"
+                bar.update(task, total=1, completed=progress.share, description=text)
+
+            yield move

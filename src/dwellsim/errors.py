@@ -1,0 +1,114 @@
+"""Errors that are meant for users: each says where, what is wrong and what to do."""
+
+from collections.abc import Callable, Iterable
+from difflib import get_close_matches
+from typing import NamedTuple
+
+from dwellsim import limits
+
+#: The way to a value in a file, such as ("people", "ada", "speed").
+KeyPath = tuple[str | int, ...]
+
+
+class Place(NamedTuple):
+    """Where in the user's input; `file` may be a command-line option too."""
+
+    file: str
+    line: int | None = None
+    column: int | None = None
+
+    def __str__(self) -> str:
+        return ":".join(str(part) for part in self if part is not None)
+
+
+class Problem(NamedTuple):
+    place: Place
+    message: str
+
+    def __str__(self) -> str:
+        return f"{self.place}: {self.message}"
+
+
+class DwellsimError(Exception):
+    """A failure whose message is all that the user needs."""
+
+
+class RunError(DwellsimError):
+    """A run could not start, go on or be opened."""
+
+
+class InputError(DwellsimError):
+    """Everything that is wrong with the input, one problem to a line."""
+
+    def __init__(self, problems: Iterable[Problem]) -> None:
+        self.problems = list(problems)
+        super().__init__(self.problems)
+
+    def __str__(self) -> str:
+        lines = [str(problem) for problem in self.problems]
+        if len(lines) >= limits.PROBLEMS:
+            lines.append(f"Stopped looking after {limits.PROBLEMS} problems.")
+        return "\n".join(lines)
+
+    @classmethod
+    def at(cls, place: Place | str, message: str) -> "InputError":
+        return cls([Problem(Place(place) if isinstance(place, str) else place, message)])
+
+
+class Problems:
+    """Collects problems, so that they can be shown together. `locate` finds a value's line."""
+
+    def __init__(self, locate: Callable[[KeyPath], Place]) -> None:
+        self.locate = locate
+        self.found: dict[Problem, None] = {}
+        #: Names whose own definition is at fault. A use of one is not a further problem.
+        self.broken_names: set[str] = set()
+        #: Values that have been reported, and of which nothing more needs to be said.
+        self.excused: set[KeyPath] = set()
+
+    def add(self, where: KeyPath | Place, message: str) -> None:
+        if where in self.excused:
+            return
+        place = where if isinstance(where, Place) else self.locate(where)
+        self.found[Problem(place, message)] = None
+        if len(self.found) >= limits.PROBLEMS:
+            self.raise_any()
+
+    def unknown(self, where: KeyPath | Place, what: str, name: str, known: Iterable[str]) -> None:
+        if name not in self.broken_names:
+            self.add(where, unknown(what, name, known))
+
+    def absorb(self, error: InputError) -> None:
+        for problem in error.problems:
+            self.add(*problem)
+
+    def raise_any(self) -> None:
+        if self.found:
+            raise self.error() from None
+
+    def error(self) -> InputError:
+        return InputError(sorted(self.found, key=lambda p: (p.place.file, p.place.line or 0)))
+
+
+def nearest(name: str, known: Iterable[str]) -> str | None:
+    """The known name that `name` is likely a slip for."""
+    by_lower_case = {candidate.casefold(): candidate for candidate in known}
+    close = get_close_matches(name.casefold()[: limits.NAME_LENGTH], by_lower_case, n=1)
+    return by_lower_case[close[0]] if close else None
+
+
+def unknown(what: str, name: str, known: Iterable[str]) -> str:
+    """Say that there is no such thing, and name the likely one or else the choices."""
+    names = list(dict.fromkeys(known))
+    message = f"there is no {what} named {quoted(name)}."
+    if close := nearest(name, names):
+        return f"{message} Did you mean {quoted(close)}?"
+    if not names:
+        return message
+    return f"{message} Known: {', '.join(names[:15])}{', …' if len(names) > 15 else '.'}"
+
+
+def quoted(text: object) -> str:
+    """The user's text for a message: in quotes, on one line, harmless to a terminal."""
+    shown = "".join(c if c.isprintable() else repr(c)[1:-1] for c in str(text)[:81])
+    return f'"{shown}"' if len(shown) <= 80 else f'"{shown[:79]}…"'

@@ -1,0 +1,40 @@
+"""The answer to a query as text: for a CSV file, or for a terminal."""
+
+import csv
+import re
+from collections.abc import Iterator
+from typing import TextIO
+
+import duckdb
+
+_FORMULA_MARKS = ("=", "+", "-", "@", "\t", "\r")
+_NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?")
+
+
+def text_rows(answer: duckdb.DuckDBPyRelation) -> Iterator[tuple[str | None, ...]]:
+    """Each value as DuckDB writes it, so times are in the run's time zone."""
+    texts = answer.project(", ".join(f"#{n + 1}::VARCHAR" for n in range(len(answer.columns))))
+    while rows := texts.fetchmany(10_000):
+        yield from rows
+
+
+def is_numeric(column_type: object) -> bool:
+    return bool(re.fullmatch(r"U?\w*INT(EGER)?|FLOAT|DOUBLE|DECIMAL\(.*\)", str(column_type)))
+
+
+def write_csv(answer: duckdb.DuckDBPyRelation, file: TextIO) -> None:
+    """With a header. A null is an empty cell."""
+    writer = csv.writer(file, lineterminator="\n")
+    texts = [n for n, kind in enumerate(answer.types) if not is_numeric(kind)]
+    writer.writerow([inert(name) for name in answer.columns])
+    for row in text_rows(answer):
+        cells = list(row)
+        for column in texts:
+            if (cell := cells[column]) and cell.startswith(_FORMULA_MARKS):
+                cells[column] = inert(cell)
+        writer.writerow(cells)
+
+
+def inert(text: str) -> str:
+    """Text that a spreadsheet would take for a formula gets an apostrophe in front."""
+    return f"'{text}" if text.startswith(_FORMULA_MARKS) and not _NUMBER.fullmatch(text) else text

@@ -1,0 +1,14 @@
+"""The largest input that is accepted. Each limit is far above real use; the docs list them."""
+
+FILE_BYTES = 16_000_000
+VALUES = 1_000_000
+NESTING = 40
+NAME_LENGTH = 200
+ENTITIES = 100_000
+TILES = 4_000_000
+AREA_TILES = 40_000_000
+WALL_TILES = 2_000_000
+CORNERS = 1_000
+YEARS = 100
+INSTRUCTIONS = 1_000_000_000
+PROBLEMS = 100

@@ -1,0 +1,95 @@
+"""The one message for movement, and the record that its receivers keep of it."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dwellsim.compiled import compiled
+
+#: A straight move at constant speed, in metres and microseconds: one step, or one flight of
+#: stairs. The agent counts as on the first tile until half-way, and stays where it ends.
+SEGMENT = np.dtype(
+    [
+        ("start", np.int64),
+        ("end", np.int64),
+        ("from_x", np.float64),
+        ("from_y", np.float64),
+        ("to_x", np.float64),
+        ("to_y", np.float64),
+        ("agent", np.int32),
+        ("from_floor", np.int16),
+        ("to_floor", np.int16),
+        ("turns", np.bool_),  # a move starts or changes direction at its start
+        ("stops", np.bool_),  # a move ends at its end
+    ],
+    align=True,
+)
+Segments = NDArray[Any]
+
+_BACKLOG = 30_000  # segments; enough that a catch-up is worth its fixed cost
+
+
+class Movement(NamedTuple):
+    """Segments from now on, for any agents, in order of time for each.
+
+    They replace those of the same agents that have not begun. A segment that takes no time
+    puts an agent somewhere, or halts it.
+    """
+
+    segments: Segments
+
+
+class Itineraries:
+    """The segments that have been announced and are not yet over."""
+
+    def __init__(self, agents: int) -> None:
+        self.agents = agents
+        self.batches: list[Segments] = [np.empty(0, SEGMENT)]
+        self.sent = [0]
+        self.added = 0
+
+    def add(self, now: int, movement: Movement) -> None:
+        self.batches.append(movement.segments)
+        self.sent.append(now)
+        self.added += len(movement.segments)
+
+    def piling_up(self) -> bool:
+        """Whether the receiver should catch up, to keep its memory bounded."""
+        return self.added > max(_BACKLOG, len(self.batches[0]))
+
+    def current(self) -> Segments:
+        """All segments that still hold."""
+        if len(self.batches) > 1:
+            # Joined as bytes, since NumPy would compare the record types field by field.
+            joined = np.concatenate([batch.view(np.uint8) for batch in self.batches]).view(SEGMENT)
+            sizes = np.array([len(batch) for batch in self.batches])
+            kept = _not_replaced(joined, sizes, np.array(self.sent), self.agents)
+            self._keep(joined if kept.all() else joined[kept])
+        return self.batches[0]
+
+    def forget(self, before: int) -> None:
+        segments = self.current()
+        self._keep(segments[segments["end"] >= before])
+
+    def _keep(self, segments: Segments) -> None:
+        self.batches, self.sent, self.added = [segments], [0], 0
+
+
+@compiled
+def _not_replaced(
+    segments: Segments, sizes: NDArray[np.int64], sent: NDArray[np.int64], agents: int
+) -> NDArray[np.bool_]:
+    kept = np.empty(len(segments), np.bool_)
+    replaced_from = np.full(agents, 2**62)
+    stop = len(segments)
+    for batch in range(len(sizes) - 1, -1, -1):
+        first = stop - sizes[batch]
+        for index in range(first, stop):
+            segment = segments[index]
+            cut = replaced_from[segment["agent"]]
+            kept[index] = segment["start"] < cut or segment["end"] <= cut
+        for index in range(first, stop):
+            replaced_from[segments[index]["agent"]] = sent[batch]
+        stop = first
+    return kept

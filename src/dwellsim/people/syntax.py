@@ -1,0 +1,125 @@
+"""The grammar of AIL. Every statement has one shape; what it means is decided later."""
+
+from functools import cache
+from typing import Any, NamedTuple
+
+from lark import Lark, Token, Transformer, UnexpectedCharacters, UnexpectedToken
+
+from dwellsim.errors import InputError, Place, Problem, quoted
+
+_GRAMMAR = r"""
+    start: statement*
+    statement: WORD "(" arguments CLOSE block? END*
+    arguments: (argument ("," argument)*)?
+    ?argument: TEXT | QUOTED
+    block: OPEN END* statement* "}"
+
+    WORD: /[^\s,(){};"\/]+/
+    TEXT: /[^\s,(){};"\/]+( +[^\s,(){};"\/]+)*/
+    QUOTED: /"[^"\n]*"/
+    CLOSE: ")"
+    OPEN: "{"
+    END: ";"
+
+    %ignore /\s+/
+    %ignore /\/\/[^\n]*/
+    %ignore /\/\*.*?\*\//s
+"""
+
+
+class Source(NamedTuple):
+    """A script's text, and where it stands."""
+
+    text: str
+    file: str
+    first_line: int | None = 1
+    #: A string inside another file, whose lines are not the file's lines.
+    embedded: bool = False
+
+    def problem(self, line: int, column: int, message: str) -> Problem:
+        if self.embedded or self.first_line is None:
+            where = f"line {line}, column {column} of the script"
+            return Problem(Place(self.file, self.first_line), f"{where}: {message}")
+        indented = self.first_line > 1  # a block in a scenario, whose columns are not known
+        place = Place(self.file, self.first_line + line - 1, None if indented else column)
+        return Problem(place, message)
+
+
+class Word(NamedTuple):
+    text: str
+    line: int
+    column: int
+
+
+class Statement(NamedTuple):
+    """`name(arguments);` or `name(arguments) { body }`."""
+
+    name: Word
+    arguments: tuple[Word, ...]
+    body: "list[Statement] | None"
+    #: Where a semicolon should have been.
+    unfinished: Word | None
+
+
+def _word(token: Token) -> Word:
+    text = token[1:-1] if token.type == "QUOTED" else token.value
+    return Word(text, token.line or 1, token.column or 1)
+
+
+class _Builder(Transformer[Token, list[Statement]]):
+    def start(self, statements: list[Statement]) -> list[Statement]:
+        return statements
+
+    def statement(self, parts: list[Any]) -> Statement:
+        name, arguments, close, *rest = parts
+        body = rest[0] if rest and isinstance(rest[0], list) else None
+        unfinished = None if rest else Word(";", close.line, close.column + 1)
+        return Statement(_word(name), arguments, body, unfinished)
+
+    def arguments(self, tokens: list[Token]) -> tuple[Word, ...]:
+        return tuple(_word(token) for token in tokens)
+
+    def block(self, parts: list[Token | Statement]) -> list[Statement]:
+        return [part for part in parts if isinstance(part, Statement)]
+
+
+@cache
+def _parser() -> Lark:
+    return Lark(_GRAMMAR, parser="lalr", transformer=_Builder())
+
+
+def parse(source: Source) -> list[Statement]:
+    try:
+        statements: Any = _parser().parse(source.text)
+    except UnexpectedCharacters as error:
+        if source.text.startswith("/*", error.pos_in_stream or 0):
+            message = 'this comment is never closed. End it with "*/".'
+        elif error.char == '"':
+            message = "this quote is never closed."
+        else:
+            message = 'a lone "/". A comment starts with "//", and a name with "/" needs quotes.'
+        raise InputError([source.problem(error.line, error.column, message)]) from None
+    except UnexpectedToken as error:
+        raise InputError([source.problem(*_explain(error))]) from None
+    return list(statements)
+
+
+def _explain(error: UnexpectedToken) -> tuple[int, int, str]:
+    found, expected = error.token, error.expected
+    read = [part for part in error.state.value_stack if isinstance(part, Token)]
+    shown = "the end of the script" if found.type == "$END" else quoted(found)
+    if "LPAR" in expected:
+        word = _word(read[-1])
+        if word.text.startswith("#"):
+            return word.line, word.column, 'a comment starts with "//", not "#".'
+        return word.line, word.column, f'expected "(" after {quoted(word.text)}, found {shown}.'
+    if "COMMA" in expected or "TEXT" in expected:
+        wanted = '"," or ")"' if "COMMA" in expected else "a name or a number"
+        last = read[-1]
+        return last.end_line or 1, last.end_column or 1, f"expected {wanted}, found {shown}."
+    if found.type == "$END":
+        brace = _word([token for token in read if token.type == "OPEN"][-1])
+        return brace.line, brace.column, 'this "{" is never closed. Add a "}".'
+    if found == "}":
+        return error.line, error.column, 'this "}" closes nothing. Remove it, or add its "{".'
+    return error.line, error.column, f"expected an instruction such as goto(…);, found {shown}."

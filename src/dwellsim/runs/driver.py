@@ -1,0 +1,114 @@
+"""Drives a simulation from pause to pause, and keeps its run folder up to date."""
+
+import signal
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import timedelta
+from typing import Any, NamedTuple
+
+from dwellsim import limits
+from dwellsim.devs import Simulator, StallError
+from dwellsim.errors import RunError
+from dwellsim.messages.rows import Rows
+from dwellsim.runs.folder import COMPLETE
+from dwellsim.runs.interrupts import every
+from dwellsim.runs.record import progress_record
+from dwellsim.runs.writing import Writer
+from dwellsim.scenario import World
+from dwellsim.specs import LONGEST
+
+_PROGRESS_S = 0.2
+_FLUSH_S = 2.0
+_FLUSH_ROWS = 200_000
+
+
+class Progress(NamedTuple):
+    share: float  # from 0 to 1
+    simulated: timedelta
+    readings: int
+
+
+class Driver:
+    """Rows are flushed only at a pause, when all those before `now` are in hand."""
+
+    def __init__(
+        self,
+        simulator: Simulator,
+        world: World,
+        writer: Writer,
+        record: dict[str, Any],
+        length: int | None,
+    ) -> None:
+        self.simulator, self.world, self.writer = simulator, world, writer
+        self.record, self.length = record, length
+        self.scripts_running = len(world.residents)
+        self.ended: int | None = None
+        self.began = self.flushed = time.monotonic()
+        simulator.writer = self._take
+        if length is None:
+            simulator.listen(world.finished, self._script_ended)
+
+    def drive(
+        self, signals: list[signal.Signals], on_progress: Callable[[Progress], object] | None
+    ) -> None:
+        try:
+            with every(_PROGRESS_S, self.simulator.pause):
+                while self.ended is None and not signals:
+                    self._go_on()
+                    if on_progress:
+                        on_progress(self._progress())
+            if self.ended is None:
+                self._flush(stopped_by="Ctrl-C" if signals[0] == signal.SIGINT else signals[0].name)
+            else:
+                self._flush(status=COMPLETE)
+        except BaseException as error:
+            cause = str(error) if isinstance(error, RunError | StallError) else repr(error)
+            with suppress(OSError):  # on a full disk, the last run.json stays: it says incomplete
+                self.writer.write_info(self.record | {"stopped_by": cause.rstrip(".")})
+            if isinstance(error, RunError | StallError):
+                left = f"The run so far is in {self.writer.folder}, marked incomplete."
+                raise RunError(f"{cause}\n{left}") from error
+            raise
+
+    def _go_on(self) -> None:
+        until = LONGEST if self.length is None else self.length
+        self.simulator.run(until)
+        if self.simulator.now == until and self.ended is None:
+            if self.length is None:
+                raise RunError(
+                    f"The scripts have not ended after {limits.YEARS} years. Give --for."
+                )
+            self.ended = until
+        due = self.writer.rows_held >= _FLUSH_ROWS or time.monotonic() - self.flushed >= _FLUSH_S
+        if due and self.ended is None:
+            self._flush()
+
+    def _take(self, rows: Rows) -> None:
+        self.writer.add(rows)
+        if self.writer.rows_held >= _FLUSH_ROWS:
+            self.simulator.pause()
+
+    def _script_ended(self, now: int, person: str) -> None:
+        self.scripts_running -= 1
+        if not self.scripts_running:
+            self.ended = now
+            self.simulator.pause()
+
+    def _flush(self, **outcome: str) -> None:
+        now = self.simulator.now if self.ended is None else self.ended
+        try:
+            self.writer.flush()
+            self.flushed = time.monotonic()
+            self.record |= progress_record(self.world, self.writer, now, self.flushed - self.began)
+            self.writer.write_info(self.record | outcome)
+        except OSError as error:
+            raise RunError(f"Cannot write to {self.writer.folder}: {error.strerror}.") from None
+
+    def _progress(self) -> Progress:
+        now = self.simulator.now
+        if self.length is None:
+            share = min(resident.share_done() for resident in self.world.residents)
+        else:
+            share = now / self.length if self.length else 1.0
+        return Progress(share, timedelta(microseconds=now), int(self.world.sensors.seq.sum()))

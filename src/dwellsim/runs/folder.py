@@ -1,0 +1,106 @@
+"""Opens a run folder."""
+
+import json
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+from zoneinfo import ZoneInfo
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from dwellsim.errors import RunError, unknown
+from dwellsim.runs.tables import TABLES, schema
+
+FORMAT = 1
+INFO_FILE = "run.json"
+COMPLETE, INCOMPLETE = "complete", "incomplete"
+
+
+class Run:
+    """A run folder. Each table is an attribute, such as `run.readings`, read when asked for."""
+
+    def __init__(self, path: Path, info: dict[str, Any]) -> None:
+        self.path = path.absolute()
+        #: All of run.json.
+        self.info = info
+        self.name: str = info["name"]
+        self.seed: int = info["seed"]
+        self.status: str = info["status"]
+        self.summary: dict[str, Any] = info["summary"]
+        self.timezone: str = info["timezone"]
+        #: An incomplete run holds every row from before its `end`.
+        self.start, self.end = (
+            datetime.fromisoformat(info[key]).astimezone(ZoneInfo(self.timezone))
+            for key in ("start", "end")
+        )
+
+    @property
+    def complete(self) -> bool:
+        return self.status == COMPLETE
+
+    def __repr__(self) -> str:
+        return f"<Run {self.name!r}, {self.status}, in {self.path}>"
+
+    def __getattr__(self, name: str) -> pa.Table:
+        if name not in TABLES:
+            raise AttributeError(name)
+        return self.table(name)
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *TABLES]
+
+    def parts(self, table: str) -> list[Path]:
+        """The table's Parquet files, in order."""
+        if table not in TABLES:
+            raise RunError(f"{self.path}: {unknown('table', table, TABLES)}")
+        return sorted((self.path / table).glob("part-*.parquet"))
+
+    def table(self, name: str) -> pa.Table:
+        tables = []
+        for part in self.parts(name):
+            try:
+                tables.append(pq.ParquetFile(part).read())
+            except (pa.ArrowException, OSError) as error:
+                raise RunError(f"{part}: this part is damaged ({error}).") from None
+        if not tables:
+            return schema(name, self.timezone).empty_table()
+        return pa.concat_tables(tables)
+
+    def sql(self, query: str) -> pa.Table:
+        """The answer to a DuckDB query over the run's tables."""
+        from dwellsim.runs.queries import answering
+
+        with answering(self, query) as answer:
+            return pa.table({}) if answer is None else answer.to_arrow_table()
+
+    def caveat(self) -> str | None:
+        """What a user of an incomplete run should be told."""
+        if self.complete:
+            return None
+        why = self.info.get("stopped_by") or "it was killed, ran out of disk, or is still running"
+        return f"This run is incomplete ({why}). It holds all rows before {self.end:%Y-%m-%d %X}."
+
+
+def open_run(path: str | Path) -> Run:
+    """Open a run folder, finished or not."""
+    file = Path(path) / INFO_FILE
+    try:
+        info = json.loads(file.read_bytes())
+        if info["format"] > FORMAT:
+            raise RunError(
+                f"{file}: format {info['format']} is newer than this dwellsim. Upgrade it."
+            )
+        run = Run(Path(path), info)
+        short = [table for table, count in info["parts"].items() if len(run.parts(table)) < count]
+    except OSError as error:
+        inner = sorted(Path(path).glob(f"*/{INFO_FILE}"))
+        advice = f" Did you mean {inner[-1].parent}?" if inner else ""
+        raise RunError(
+            f"{path}: this is not a run folder ({file}: {error.strerror}).{advice}"
+        ) from None
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
+        raise RunError(f"{file}: this file is damaged ({type(error).__name__}: {error}).") from None
+    if short:
+        raise RunError(f"{Path(path, short[0])}: parts are missing. Copy the whole run folder.")
+    return run

@@ -1,0 +1,39 @@
+"""SQL over a run's tables, with DuckDB."""
+
+import glob
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+import duckdb
+
+from dwellsim.errors import RunError
+from dwellsim.runs.tables import TABLES, schema
+
+if TYPE_CHECKING:
+    from dwellsim.runs.folder import Run
+
+
+@contextmanager
+def answering(run: "Run", query: str) -> Iterator[duckdb.DuckDBPyRelation | None]:
+    """The query's answer, which is worked out as it is read; None if it has none."""
+    with tempfile.TemporaryDirectory() as spill:
+        settings = {"autoinstall_known_extensions": False, "temp_directory": spill}
+        try:
+            with duckdb.connect(config=settings) as database:  # type: ignore[arg-type]
+                database.execute("SET TimeZone = ?", [run.timezone])
+                database.execute("SET enable_progress_bar = false")
+                database.execute("SET python_enable_replacements = false")
+                for table in TABLES:
+                    if parts := [glob.escape(str(part)) for part in run.parts(table)]:
+                        rows = database.read_parquet(parts, hive_partitioning=False)
+                    else:
+                        rows = database.from_arrow(schema(table, run.timezone).empty_table())
+                    rows.create_view(table)
+                yield database.sql(query)
+        except duckdb.Error as error:
+            tables = (
+                f"\nThe tables are {', '.join(TABLES)}." if "Table with name" in str(error) else ""
+            )
+            raise RunError(f"The query failed. {error}{tables}") from None

@@ -1,0 +1,111 @@
+"""Runs a scenario into a run folder."""
+
+import signal
+from collections.abc import Callable, Iterable, Mapping
+from datetime import timedelta
+from pathlib import Path
+from typing import Any
+
+from dwellsim import limits
+from dwellsim.devs import PacedClock, Simulator
+from dwellsim.errors import InputError, RunError
+from dwellsim.examples import SCENARIO_FILE
+from dwellsim.messages import Reading
+from dwellsim.runs.driver import Driver, Progress
+from dwellsim.runs.folder import INFO_FILE, Run, open_run
+from dwellsim.runs.interrupts import deferring_signals
+from dwellsim.runs.record import opening_record
+from dwellsim.runs.writing import Writer, create_folder, info_text
+from dwellsim.scenario import Scenario, World, load
+from dwellsim.scenario.saving import safe_name, scenario_files
+from dwellsim.specs import LONGEST, format_duration, parse_duration
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C or a polite kill ended the run. `run` holds everything up to that moment."""
+
+    def __init__(self, run: Run, cause: signal.Signals) -> None:
+        super().__init__(f"{run.path}: {run.caveat()}")
+        self.run, self.cause = run, cause
+
+
+def run(
+    scenario: str | Path | Scenario,
+    *,
+    seed: int | None = None,
+    duration: str | timedelta | None = None,
+    script: str | Path | None = None,
+    settings: Mapping[str, object] | None = None,
+    plugins: Iterable[str | Path] = (),
+    out: str | Path | None = None,
+    speed: float | None = None,
+    on_reading: Callable[[Reading], object] | None = None,
+    on_progress: Callable[[Progress], object] | None = None,
+) -> Run:
+    """Run a scenario into the new folder `out`, by default runs/NAME-N.
+
+    `seed` and `duration` override the scenario's; `script`, `settings` and `plugins` go to `load`.
+    `speed` paces the run, in simulated seconds for each real one. `on_reading` is called with each
+    reading at its own instant. Neither changes the tables.
+    """
+    if not isinstance(scenario, Scenario):
+        scenario = load(scenario, script=script, settings=settings, plugins=plugins)
+    elif script or settings or plugins:
+        raise TypeError("script, settings and plugins are applied by load(), not to its result")
+    seed = scenario.spec.seed if seed is None else _checked_seed(seed)
+    length = _length(scenario, duration)
+    try:
+        clock = None if speed is None else PacedClock(speed)
+    except ValueError as error:
+        raise InputError.at("--speed", f"{error}. 1 is real time.") from None
+
+    world = World(scenario, seed, list(scenario.spec.sensors) if on_reading else ())
+    simulator = Simulator(world, clock=clock)
+    if on_reading:
+        simulator.listen(world.readings, lambda _, reading: on_reading(reading))
+    changes = {"seed": seed} | ({} if length is None else {"duration": format_duration(length)})
+    record = opening_record(scenario, seed)
+    texts = {INFO_FILE: info_text(record)}
+    texts |= scenario_files(scenario, SCENARIO_FILE, defaults=True, changes=changes)
+    with deferring_signals(simulator.pause) as signals:
+        try:
+            folder = create_folder(
+                None if out is None else Path(out), safe_name(scenario.name), texts
+            )
+        except OSError as error:
+            raise RunError(
+                f"{out or 'runs'}: cannot make the run folder: {error.strerror}."
+            ) from None
+        writer = Writer(folder, scenario.spec.start)
+        Driver(simulator, world, writer, record, length).drive(signals, on_progress)
+    result = open_run(folder)
+    if signals:
+        raise Interrupted(result, signals[0])
+    return result
+
+
+def _checked_seed(seed: Any) -> int:
+    if not hasattr(seed, "__index__") or not 0 <= seed < 2**63:
+        raise InputError.at("--seed", f"a seed is a whole number from 0 to 2^63 - 1, not {seed!r}.")
+    return int(seed)
+
+
+def _length(scenario: Scenario, duration: str | timedelta | None) -> int | None:
+    """Microseconds, or None to run until the last script ends."""
+    try:
+        length = scenario.spec.duration if duration is None else parse_duration(duration)
+    except ValueError as error:
+        raise InputError.at("--for", str(error)) from None
+    if length is not None:
+        return length
+    routines = [person.routine for person in scenario.people]
+    if not any(routine.legs for routine in routines):
+        message = "nobody has a script, so nothing would end this run. Give --script or --for."
+        raise InputError.at(scenario.file, message)
+    if any(r.waiting > LONGEST or r.legs > limits.INSTRUCTIONS for r in routines):
+        raise InputError.at(
+            scenario.file,
+            f"a script runs past the limit of {limits.YEARS} years or {limits.INSTRUCTIONS:,} "
+            "instructions. Shorten it, or end the run sooner with --for.",
+        )
+    return None

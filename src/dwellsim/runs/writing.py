@@ -1,0 +1,113 @@
+"""Writes a run folder so that it opens at any moment, whatever happens to the process."""
+
+import itertools
+import json
+import os
+import secrets
+import shutil
+from collections.abc import Iterable, Mapping
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from dwellsim.errors import RunError
+from dwellsim.messages.rows import Rows
+from dwellsim.runs.folder import INFO_FILE
+from dwellsim.runs.tables import TABLES, to_arrow
+
+_BATCHES_APART = 64  # more are joined, so that many small ones do not weigh more than their rows
+
+
+def create_folder(out: Path | None, name: str, texts: Mapping[str, str]) -> Path:
+    """Make `out`, or the first free runs/NAME-N, holding `texts`. Nothing is ever overwritten."""
+    if out is not None and out.is_dir() and not any(out.iterdir()):
+        _fill(out, texts)
+        return out
+    numbered = (Path("runs", f"{name}-{number}") for number in itertools.count(1))
+    candidates: Iterable[Path] = numbered if out is None else [out]
+    for folder in candidates:
+        if not os.path.lexists(folder) and _appear(folder, texts):
+            return folder
+    raise RunError(f"{out}: this exists already, and a run never overwrites. Choose another --out.")
+
+
+def _appear(folder: Path, texts: Mapping[str, str]) -> bool:
+    """The folder is filled under another name, so that it is never seen without its run.json."""
+    draft = folder.parent / f".dwellsim-{secrets.token_hex(6)}"
+    draft.mkdir(parents=True)
+    try:
+        _fill(draft, texts)
+        draft.rename(folder)
+    except OSError:
+        shutil.rmtree(draft, ignore_errors=True)
+        if not os.path.lexists(folder):
+            raise
+        return False  # another run took the name in between
+    return True
+
+
+def _fill(folder: Path, texts: Mapping[str, str]) -> None:
+    for name, text in texts.items():
+        with (folder / name).open("x", encoding="utf-8") as file:
+            file.write(text)
+
+
+def info_text(info: Mapping[str, Any]) -> str:
+    return json.dumps(info, indent=2, ensure_ascii=False, default=str) + "\n"
+
+
+class Writer:
+    """Holds rows until `flush`, which makes one Parquet part for each table that has any."""
+
+    def __init__(self, folder: Path, start: datetime) -> None:
+        self.folder, self.start = folder, start
+        self.rows_written = dict.fromkeys(TABLES, 0)
+        self.parts_written = dict.fromkeys(TABLES, 0)
+        self.rows_held = 0
+        self._held: dict[str, list[pa.RecordBatch]] = {}
+
+    def add(self, rows: Rows) -> None:
+        batches = self._held.setdefault(rows.table, [])
+        batches.append(to_arrow(rows, self.start))
+        self.rows_held += batches[-1].num_rows
+        if len(batches) > _BATCHES_APART:
+            batches[:] = pa.Table.from_batches(batches).combine_chunks().to_batches()
+
+    def flush(self) -> None:
+        held, self._held, self.rows_held = self._held, {}, 0
+        for name, batches in held.items():
+            table = pa.Table.from_batches(batches)
+            (self.folder / name).mkdir(exist_ok=True)
+            part = self.folder / name / f"part-{self.parts_written[name]:08d}.parquet"
+            _replace(part, _parquet(table))
+            self.parts_written[name] += 1
+            self.rows_written[name] += table.num_rows
+
+    def write_info(self, info: Mapping[str, Any]) -> None:
+        _replace(self.folder / INFO_FILE, info_text(info).encode())
+
+
+def _parquet(table: pa.Table) -> Any:
+    counted = [f.name for f in table.schema if pa.types.is_timestamp(f.type) or f.name == "seq"]
+    sink = pa.BufferOutputStream()
+    pq.write_table(
+        table,
+        sink,
+        use_dictionary=[name for name in table.column_names if name not in counted],
+        column_encoding=dict.fromkeys(counted, "DELTA_BINARY_PACKED"),
+        write_statistics=counted[:1],
+    )
+    return sink.getvalue()
+
+
+def _replace(path: Path, data: bytes) -> None:
+    """Readers see the whole file or none of it."""
+    draft = path.with_name(f".{path.name}.draft")
+    try:
+        draft.write_bytes(data)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

@@ -1,0 +1,198 @@
+"""Reads YAML and JSON into plain data, and knows the line of every value.
+
+Every scalar stays text (or None), and the schema decides what it means. That is why a name such
+as `no` or `007` stays a name.
+"""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from ruamel.yaml import YAML, events
+from ruamel.yaml.error import MarkedYAMLError
+from ruamel.yaml.reader import ReaderError
+
+from dwellsim import limits
+from dwellsim.errors import InputError, KeyPath, Place, quoted
+
+_TOO_DEEP = f"values are nested deeper than the limit of {limits.NESTING}."
+_TOO_MANY = f"this holds more than the limit of {limits.VALUES:,} values, aliases counted in full."
+
+
+class Document:
+    def __init__(self, text: str, file: str) -> None:
+        self.file = file
+        self._text = text
+        self._yaml: _YamlReader | None = None
+        #: Values that came from elsewhere, such as an option or a parameter.
+        self.origins: dict[KeyPath, Place] = {}
+        if not text.strip():
+            raise InputError.at(file, "this file is empty.")
+        try:
+            self.data = _read_json(text, file)
+        except json.JSONDecodeError as error:
+            if file.lower().endswith(".json"):
+                message = f"this is not valid JSON: {error.msg[0].lower()}{error.msg[1:]}."
+                raise InputError.at(Place(file, error.lineno, error.colno), message) from None
+            self.data = self._read_yaml().data
+        except _RepeatedKey as error:
+            self._read_yaml()  # which says on what line
+            raise InputError.at(file, f"{quoted(error)} is given twice.") from None
+        _check_size(self.data, file)
+
+    def locate(self, path: KeyPath) -> Place:
+        """Where the value is; or where the nearest value above it is, if it was left out."""
+        prefixes = [path[:length] for length in range(len(path), -1, -1)]
+        for prefix in prefixes:
+            if prefix in self.origins:
+                return self.origins[prefix]
+        try:
+            lines = self._read_yaml().lines
+        except InputError:  # JSON that is not YAML too, such as with a very long key
+            return Place(self.file)
+        return Place(self.file, next((lines[p] for p in prefixes if p in lines), 1))
+
+    def is_literal_block(self, path: KeyPath) -> bool:
+        """Whether the text at `path` follows a `|`, so that its lines are the file's lines."""
+        return self._yaml is not None and path in self._yaml.literal and path not in self.origins
+
+    def _read_yaml(self) -> "_YamlReader":
+        # JSON is read by the much faster json module, and as YAML only to find a faulty line.
+        if self._yaml is None:
+            self._yaml = _YamlReader(self._text, self.file)
+        return self._yaml
+
+
+class _RepeatedKey(Exception):
+    pass
+
+
+def _read_json(text: str, file: str) -> Any:
+    def mapping(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        found: dict[str, Any] = {}
+        for key, value in pairs:
+            if key in found:
+                raise _RepeatedKey(key)
+            found[key] = value
+        return found
+
+    try:
+        return json.loads(
+            text, object_pairs_hook=mapping, parse_int=str, parse_float=str, parse_constant=str
+        )
+    except RecursionError:
+        raise InputError.at(file, _TOO_DEEP) from None
+
+
+def _check_size(data: Any, file: str) -> None:
+    count, level = 0, [data]
+    for _ in range(limits.NESTING + 1):
+        below: list[Any] = []
+        for value in level:
+            if isinstance(value, dict | list):
+                count += len(value)
+                if count > limits.VALUES:
+                    raise InputError.at(file, _TOO_MANY)
+                below += value.values() if isinstance(value, dict) else value
+        level = below
+    if level:
+        raise InputError.at(file, _TOO_DEEP)
+
+
+@dataclass
+class _YamlReader:
+    text: str
+    file: str
+    lines: dict[KeyPath, int] = field(default_factory=dict)
+    literal: set[KeyPath] = field(default_factory=set)
+    anchors: dict[str, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.data: Any = None
+        self.merged = 0
+        self.events: Iterator[Any] = YAML(typ="safe", pure=True).parse(self.text)
+        try:
+            for event in self.events:
+                if isinstance(event, events.NodeEvent):
+                    if self.data is not None:
+                        raise self._error(event, 'a second document starts here. Remove the "---".')
+                    self.data = self._value(event, ())
+        except MarkedYAMLError as error:
+            raise self._syntax_error(error) from None
+        except ReaderError as error:
+            line = self.text.count("\n", 0, error.position) + 1
+            message = "this line holds a control character. Save the file as plain UTF-8 text."
+            raise InputError.at(Place(self.file, line), message) from None
+
+    def _value(self, event: Any, path: KeyPath) -> Any:
+        self.lines.setdefault(path, event.start_mark.line + 1)
+        if len(path) > limits.NESTING:
+            raise self._error(event, _TOO_DEEP)
+        if len(self.lines) + self.merged > limits.VALUES:
+            raise self._error(event, _TOO_MANY)
+        if isinstance(event, events.AliasEvent):
+            if event.anchor not in self.anchors:
+                raise self._error(event, f"no value above is marked &{event.anchor}.")
+            return self.anchors[event.anchor]
+        if event.tag not in (None, "!", "tag:yaml.org,2002:str"):
+            raise self._error(event, "a scenario is plain data, and takes no !tags.")
+        value: Any
+        if isinstance(event, events.ScalarEvent):
+            empty = not event.style and event.value in ("", "~", "null")
+            value = None if empty else event.value
+            if event.style == "|":
+                self.literal.add(path)
+        elif isinstance(event, events.SequenceStartEvent):
+            value = [self._value(item, (*path, n)) for n, item in enumerate(self._items())]
+        else:
+            value = self._mapping(path)
+        if event.anchor is not None:
+            self.anchors[event.anchor] = value
+        return value
+
+    def _items(self) -> Iterator[Any]:
+        while not isinstance(event := next(self.events), events.CollectionEndEvent):
+            yield event
+
+    def _mapping(self, path: KeyPath) -> dict[str, Any]:
+        own: dict[str, Any] = {}
+        inherited: dict[str, Any] = {}
+        for event in self._items():
+            if not isinstance(event, events.ScalarEvent):
+                raise self._error(event, "a key must be a plain name.")
+            key, inner = event.value, (*path, event.value)
+            if key in own:
+                first = self.lines[inner]
+                raise self._error(event, f"{quoted(key)} is given on line {first} already.")
+            self.lines[inner] = event.start_mark.line + 1
+            value = self._value(next(self.events), inner)
+            if key != "<<" or event.style:
+                own[key] = value
+                continue
+            for other in value if isinstance(value, list) else [value]:
+                if not isinstance(other, dict):
+                    raise self._error(event, "<< takes a mapping, such as <<: *defaults.")
+                inherited = other | inherited
+                self.merged += len(inherited)
+                if self.merged > limits.VALUES:
+                    raise self._error(event, _TOO_MANY)
+        return inherited | own
+
+    def _error(self, event: Any, message: str) -> InputError:
+        return InputError.at(Place(self.file, event.start_mark.line + 1), message)
+
+    def _syntax_error(self, error: MarkedYAMLError) -> InputError:
+        mark, opened = error.problem_mark, error.context_mark
+        problem, context = str(error.problem), str(error.context)
+        if "'\\t'" in problem:
+            advice = "Indent with spaces, not tabs."
+        elif opened and re.search("flow (mapping|sequence)|quoted", context):
+            advice = f"Check the commas, brackets and quotes from line {opened.line + 1} on."
+        elif opened and "simple key" in context:
+            mark, advice = opened, 'Write "key: value", with a space after the colon.'
+        else:
+            advice = 'Check the indentation, and put text that holds ": " in quotes.'
+        place = Place(self.file, mark.line + 1, mark.column + 1)
+        return InputError.at(place, f"this is not valid YAML: {problem}. {advice}")

@@ -1,0 +1,28 @@
+"""Finds the file that SCENARIO stands for."""
+
+import os
+from pathlib import Path
+
+from dwellsim.errors import InputError, nearest, quoted
+from dwellsim.examples import SCENARIO_FILE, examples
+
+
+def find_scenario(given: str | Path) -> Path:
+    """A file; else the scenario in a folder, a run folder too; else a bundled example."""
+    path, bundled = Path(given), examples()
+    if os.path.exists(path) and not path.is_dir():
+        return path
+    if os.path.exists(path / SCENARIO_FILE):
+        return path / SCENARIO_FILE
+    if str(given) in bundled:
+        return bundled[str(given)] / SCENARIO_FILE
+    if os.path.isdir(path):
+        raise InputError.at(
+            str(given), f"this folder has no {SCENARIO_FILE}. Name the file itself."
+        )
+    beside = [str(other) for other in path.parent.glob("*.*")] if os.path.isdir(path.parent) else []
+    close = nearest(str(given), [*beside, *bundled])
+    advice = (
+        f"Did you mean {quoted(close)}?" if close else f"The examples are {', '.join(bundled)}."
+    )
+    raise InputError.at(str(given), f"there is no such file or example. {advice}")

@@ -1,0 +1,77 @@
+"""Starts a scenario of the user's own: from another tool's files, or from a bundled example."""
+
+import json
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+
+from dwellsim.errors import InputError, unknown
+from dwellsim.examples import SCENARIO_FILE, examples
+from dwellsim.scenario import linac
+from dwellsim.scenario.document import Document
+from dwellsim.scenario.loading import load
+from dwellsim.scenario.saving import scenario_files
+from dwellsim.scenario.schema import json_schema
+from dwellsim.textfiles import read_text
+
+_SCHEMA_FILE = "scenario.schema.json"
+
+
+def import_files(files: Sequence[Path], out: Path, plugins: Iterable[Path] = ()) -> list[Path]:
+    """Convert Linac's floor plan, with its script and settings if given, in any order.
+
+    `out` is a .yaml file, or a folder. Returns the files written, the scenario first.
+    """
+    found: dict[str, Path] = {}
+    settings: dict[str, object] = {}
+    for file in files:
+        text = read_text(file)
+        document = Document(text, str(file)) if text.lstrip().startswith("{") else None
+        if document is None or linac.is_script(document.data):
+            kind = "script"
+        elif linac.is_floor_plan(document.data):
+            kind = "floor plan"
+        elif linac.is_settings(document.data):
+            kind, settings = "settings file", linac.settings(document)
+        else:
+            raise InputError.at(
+                str(file), "this is not a floor plan, script or settings from Linac."
+            )
+        if found.setdefault(kind, file) != file:
+            raise InputError.at(
+                str(file), f"this is a second {kind}, after {found[kind]}. Give one."
+            )
+    if "floor plan" not in found:
+        raise InputError.at(str(files[0]), "a Linac floor plan (JSON) must be among the files.")
+    scenario = load(
+        found["floor plan"], script=found.get("script"), settings=settings, plugins=plugins
+    )
+    if out.suffix.lower() == ".json":
+        raise InputError.at(str(out), "the scenario is written as YAML. End its name in .yaml.")
+    target = out if out.suffix.lower() in (".yaml", ".yml") else out / SCENARIO_FILE
+    return _write_new(
+        target.parent, scenario_files(scenario, target.name, defaults=False, changes={})
+    )
+
+
+def copy_example(name: str, folder: Path) -> list[Path]:
+    """Copy an example, with the schema that lets an editor complete and check it."""
+    bundled = examples()
+    if name not in bundled:
+        raise InputError.at("new", unknown("example", name, bundled))
+    texts = {SCENARIO_FILE: f"# yaml-language-server: $schema={_SCHEMA_FILE}\n"}
+    for file in sorted(bundled[name].glob("*.*")):
+        texts[file.name] = texts.get(file.name, "") + read_text(file)
+    return _write_new(folder, texts | {_SCHEMA_FILE: json.dumps(json_schema(), indent=1) + "\n"})
+
+
+def _write_new(folder: Path, texts: Mapping[str, str]) -> list[Path]:
+    paths = [folder / name for name in texts]
+    for path in paths:
+        if os.path.lexists(path):
+            raise InputError.at(str(path), "this exists already. Choose another place with --out.")
+    folder.mkdir(parents=True, exist_ok=True)
+    for path, text in zip(paths, texts.values(), strict=True):
+        with path.open("x", encoding="utf-8") as file:
+            file.write(text)
+    return paths

@@ -1,0 +1,169 @@
+"""Reads Linac's three JSON files: the floor plan, the script and the simulator's settings."""
+
+from collections.abc import Callable
+from difflib import get_close_matches
+from typing import Any, TypeVar
+
+from pydantic import Field, model_validator
+
+from dwellsim import limits
+from dwellsim.errors import InputError, KeyPath, Place, Problems, quoted
+from dwellsim.scenario.document import Document
+from dwellsim.scenario.parameters import escape
+from dwellsim.specs import Name, Spec, format_duration, validate
+
+
+class _Lenient(Spec):
+    """Linac's editor saves keys that mean nothing here. Only a likely slip is refused."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_foreign_keys(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        known = cls.known_keys()
+        missing = [key.casefold() for key in known if key not in given]
+        return {
+            key: value
+            for key, value in given.items()
+            if key in known or get_close_matches(key.casefold(), missing, cutoff=0.85)
+        }
+
+
+class _Tile(_Lenient):
+    x: int
+    y: int
+
+
+class _Agent(_Lenient):
+    id: Name
+    initialPosition: _Tile
+    speed: float
+
+
+class _Entity(_Lenient):
+    name: Name
+    physicalArea: list[_Tile] = Field([])
+    interactArea: list[_Tile] = Field([])
+    walkable: bool = False
+
+
+class _Sensor(_Entity):
+    type: str
+    triggerFrequency: int | None = Field(None, ge=0, lt=2**63)
+
+
+class _FloorPlan(_Lenient):
+    tileSideLength: float
+    width: int = Field(ge=1)
+    height: int = Field(ge=1)
+    walls: list[_Tile] = Field([])
+    agents: list[_Agent] = Field([])
+    entities: list[_Entity] = Field([])
+    activeSensors: list[_Sensor] = Field([])
+    passiveSensors: list[_Sensor] = Field([])
+
+
+class _Settings(_Lenient):
+    clock: str | None = None
+    seed: int | None = None
+
+
+Checked = TypeVar("Checked", bound=Spec)
+
+
+def _has(data: object, *keys: str) -> bool:
+    return isinstance(data, dict) and any(key in data for key in keys)
+
+
+def is_floor_plan(data: object) -> bool:
+    return _has(data, "tileSideLength", "passiveSensors", "activeSensors", "agents")
+
+
+def is_script(data: object) -> bool:
+    return _has(data, "input")
+
+
+def is_settings(data: object) -> bool:
+    return _has(data, "instantSimulation", "relativeTime", "mqttOutput", "clock")
+
+
+def settings(document: Document) -> dict[str, object]:
+    """The start and the seed. The rest says how to run, which is for the command line."""
+    given = _checked(_Settings, document)
+    seed = None if given.seed is None else given.seed % 2**63  # Java's seeds may be negative
+    return {k: v for k, v in {"start": given.clock, "seed": seed}.items() if v is not None}
+
+
+def translate(document: Document) -> Callable[[KeyPath], Place]:
+    """Rewrite a floor plan's data as a scenario's. Returns where each new value came from."""
+    plan = _checked(_FloorPlan, document)
+    problems = Problems(document.locate)
+    if plan.width * plan.height > limits.TILES:
+        message = f"the plan has more than the limit of {limits.TILES:,} tiles."
+        raise InputError.at(document.locate(("width",)), message)
+    rows = [bytearray(b"." * plan.width) for _ in range(plan.height)]
+    for wall in plan.walls:
+        if 0 <= wall.x < plan.width and 0 <= wall.y < plan.height:
+            rows[wall.y][wall.x] = ord("#")
+
+    came_from: dict[KeyPath, KeyPath] = {("plan", "tile"): ("tileSideLength",)}
+    sections: dict[KeyPath, dict[str, Any]] = {
+        ("plan", "objects"): {},
+        ("sensors",): {},
+        ("people",): {},
+    }
+
+    def add(section: KeyPath, name: str, origin: KeyPath, entry: dict[str, Any]) -> None:
+        if name in sections[section]:
+            problems.add(origin, f"the name {quoted(name)} is used twice. Rename one.")
+        sections[section][name] = entry
+        came_from[*section, name] = origin
+
+    for number, entity in enumerate(plan.entities):
+        add(("plan", "objects"), entity.name, ("entities", number), _areas(entity))
+    for key in ("activeSensors", "passiveSensors"):
+        for number, sensor in enumerate(getattr(plan, key)):
+            entry = {"type": sensor.type.rpartition(".")[2]} | _areas(sensor)
+            if key == "passiveSensors" and sensor.triggerFrequency is not None:
+                entry["period"] = format_duration(round(sensor.triggerFrequency / 1_000))
+            add(("sensors",), sensor.name, (key, number), entry)
+    for number, agent in enumerate(plan.agents):
+        entry = {"tile": [agent.initialPosition.x, agent.initialPosition.y], "speed": agent.speed}
+        add(("people",), agent.id, ("agents", number), entry)
+    problems.raise_any()
+
+    objects, sensors, people = sections.values()
+    drawn = "".join(f"{row.decode()}\n" for row in rows)
+    ours = {"tile": plan.tileSideLength, "map": drawn, "objects": objects}
+    document.data = escape({"plan": ours, "sensors": sensors, "people": people})
+    renamed = {"tile": "initialPosition", "period": "triggerFrequency", "interact": "interactArea"}
+
+    def locate(path: KeyPath) -> Place:
+        for length in range(len(path), 0, -1):
+            if path[:length] in document.origins:
+                return document.origins[path[:length]]
+            if path[:length] in came_from:
+                inner = [renamed.get(str(key), key) for key in path[length : length + 1]]
+                return document.locate((*came_from[path[:length]], *inner))
+        return Place(document.file)
+
+    return locate
+
+
+def _areas(entity: _Entity) -> dict[str, Any]:
+    return {
+        "tiles": [[tile.x, tile.y] for tile in entity.physicalArea],
+        "interact": {"tiles": [[tile.x, tile.y] for tile in entity.interactArea]},
+        "walkable": entity.walkable,
+    }
+
+
+def _checked(kind: type[Checked], document: Document) -> Checked:
+    checked = validate(kind, document.data)
+    if not isinstance(checked, list):
+        return checked
+    problems = Problems(document.locate)
+    for path, message in checked:
+        problems.add(path, message)
+    raise problems.error()

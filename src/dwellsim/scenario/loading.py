@@ -1,0 +1,137 @@
+"""Loads a scenario and checks all of it, so that a run that starts can finish."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from dwellsim import limits
+from dwellsim.errors import InputError, KeyPath, Place, Problems
+from dwellsim.examples import SCENARIO_FILE
+from dwellsim.people import Person, Source, Targets, cast
+from dwellsim.scenario import linac
+from dwellsim.scenario.document import Document
+from dwellsim.scenario.finding import find_scenario
+from dwellsim.scenario.parameters import resolve
+from dwellsim.scenario.scripts import ScriptFinder, read_script
+from dwellsim.scenario.spec import ScenarioSpec
+from dwellsim.sensors import ActiveSensor
+from dwellsim.sensors.catalogue import Catalogue
+from dwellsim.sensors.mounting import Mounted, check_reach, mount
+from dwellsim.space import Footprint, Plan, lay_out, place
+from dwellsim.specs import validate
+from dwellsim.textfiles import read_text
+
+
+@dataclass(frozen=True)
+class Scenario:
+    """A checked scenario. It holds no state of a run, so it can be run any number of times."""
+
+    name: str
+    file: str
+    spec: ScenarioSpec
+    parameters: dict[str, Any]
+    plan: Plan
+    objects: dict[str, Footprint]
+    sensors: list[Mounted]
+    people: list[Person]
+    shared_script: Source | None
+    own_scripts: dict[str, Source]
+
+
+def load(
+    scenario: str | Path,
+    *,
+    script: str | Path | None = None,
+    settings: Mapping[str, object] | None = None,
+    plugins: Iterable[str | Path] = (),
+) -> Scenario:
+    """Load a scenario file, a folder with one, a bundled example or a Linac floor plan.
+
+    `script` is a file that replaces all its scripts. `settings` maps parameters and dotted paths
+    to values. Raises InputError, with every problem that can be found.
+    """
+    file = find_scenario(scenario)
+    document = Document(read_text(file), str(file))
+    if linac.is_floor_plan(document.data):
+        problems = Problems(linac.translate(document))
+    elif isinstance(document.data, dict) and not linac.is_script(document.data):
+        problems = Problems(document.locate)
+    else:
+        raise InputError.at(
+            Place(str(file), 1),
+            "this is neither a scenario nor a Linac floor plan. A script goes after --script; "
+            "`dwellsim new` writes a scenario to start from.",
+        )
+    parameters = resolve(document, settings or {}, problems)
+    spec, sound_plan = _check_keys(document.data, Catalogue(plugins), problems)
+    shared, own = _scripts(spec, script, ScriptFinder(document, file.parent, problems))
+    layout = lay_out(spec.plan, problems) if sound_plan else None
+    if layout is None:
+        cast(spec.people, own, shared, None, problems)
+        raise problems.error()
+
+    objects: dict[str, Footprint] = {}
+    for name, thing in spec.plan.objects.items():
+        if footprint := place(layout, thing, ("plan", "objects", name), problems):
+            objects[name] = footprint
+    sensors = mount(spec.sensors, layout, objects, problems)
+    footprints = {each.name: each.footprint for each in sensors}
+    plan = Plan(layout, [*objects.items(), *footprints.items()])
+    check_reach(sensors, plan.standable, problems)
+    commands = {n: s.commands if isinstance(s, ActiveSensor) else () for n, s, _ in sensors}
+    people = cast(spec.people, own, shared, Targets(plan, objects, footprints, commands), problems)
+    problems.raise_any()
+    title = spec.name or (file.resolve().parent.name if file.name == SCENARIO_FILE else file.stem)
+    title = "".join(filter(str.isprintable, title))[: limits.NAME_LENGTH] or "scenario"
+    return Scenario(title, str(file), spec, parameters, plan, objects, sensors, people, shared, own)
+
+
+def _check_keys(
+    data: dict[str, Any], catalogue: Catalogue, problems: Problems
+) -> tuple[ScenarioSpec, bool]:
+    """The spec, and whether its plan is sound. What is at fault is reported and left out."""
+    sound_plan, faults = True, validate(ScenarioSpec, data, catalogue)
+    if not isinstance(faults, list):
+        return faults, sound_plan
+    for path, message in faults:
+        problems.add(path, message)
+        sound_plan &= _leave_out(data, path, problems)
+    spec = validate(ScenarioSpec, data if sound_plan else data | {"plan": {}}, catalogue)
+    if isinstance(spec, list):
+        raise problems.error()
+    return spec, sound_plan
+
+
+def _leave_out(data: dict[str, Any], path: KeyPath, problems: Problems) -> bool:
+    """Remove the entry that holds `path`. False if the plan cannot do without it."""
+    for section in (("sensors",), ("people",), ("plan", "objects")):
+        if path[: len(section)] == section and len(path) > len(section):
+            entries = data["plan"]["objects"] if len(section) == 2 else data[section[0]]
+            entries.pop(path[len(section)], None)
+            problems.broken_names.add(str(path[len(section)]))
+            return True
+    if path[0] != "plan":
+        data.pop(str(path[0]), None)
+    # A mistyped or faulty section would make every name in it seem unknown to the scripts.
+    return path[0] in set(ScenarioSpec.known_keys()) - {"plan", "sensors", "people", "script"}
+
+
+def _scripts(
+    spec: ScenarioSpec, replacement: str | Path | None, finder: ScriptFinder
+) -> tuple[Source | None, dict[str, Source]]:
+    if replacement is not None:
+        try:
+            return read_script(Path(replacement)), {}
+        except InputError as error:
+            finder.problems.absorb(error)
+            return None, {}
+    shared = finder.find(spec.script, ("script",)) if spec.script else None
+    if spec.script and shared is None:
+        return None, {}  # without its macros, the other scripts would seem full of faults
+    own = {
+        name: source
+        for name, person in spec.people.items()
+        if person.script and (source := finder.find(person.script, ("people", name, "script")))
+    }
+    return shared, own

@@ -1,0 +1,144 @@
+"""Applies `--set`, and puts each parameter's value where `$name` stands."""
+
+import math
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from dwellsim import limits
+from dwellsim.errors import InputError, KeyPath, Place, Problems, quoted, unknown
+from dwellsim.scenario.document import Document
+from dwellsim.scenario.spec import Knobs, Parameter, ScenarioSpec
+from dwellsim.specs import parse_duration, validate
+
+_REFERENCE = re.compile(r"\$+[^\W\d][\w-]*")
+
+
+def resolve(
+    document: Document, settings: Mapping[str, object], problems: Problems
+) -> dict[str, Any]:
+    """Rewrite the document's data, and return the value of each parameter."""
+    declared = document.data.get("parameters")
+    names = list(declared) if isinstance(declared, dict) else []
+    for key, value in settings.items():
+        if key not in names:
+            _set_path(document, key, value, names, problems)
+    given = {key: document.data.pop(key) for key in Knobs.known_keys() if key in document.data}
+    knobs = validate(Knobs, given)
+    if isinstance(knobs, list):
+        for path, message in knobs:
+            problems.add(path, message)
+        raise problems.error()
+
+    values: dict[str, tuple[Any, Place]] = {}
+    for name, parameter in knobs.parameters.items():
+        if name in settings:
+            values[name] = _parsed(name, settings[name]), _option(name, settings[name])
+        else:
+            values[name] = parameter.default, problems.locate(("parameters", name))
+        if fault := _out_of_bounds(parameter, values[name][0]):
+            problems.add(values[name][1], f"the parameter {name} {fault}")
+    document.data = _Substitution(document, values, problems).apply(document.data, ())
+    return {name: value for name, (value, _) in values.items()}
+
+
+def escape(data: Any) -> Any:
+    """The data with a `$` added to each text that would otherwise be read as a parameter."""
+    if isinstance(data, dict):
+        return {key: escape(value) for key, value in data.items()}
+    if isinstance(data, list):
+        return [escape(value) for value in data]
+    return f"${data}" if isinstance(data, str) and _REFERENCE.fullmatch(data) else data
+
+
+def _option(key: str, value: object) -> Place:
+    return Place(f"--set {quoted(f'{key}={value}')[1:-1]}")
+
+
+def _parsed(key: str, value: object) -> Any:
+    """Text that opens a list or a mapping is YAML; other text is itself."""
+    if isinstance(value, str) and value.lstrip().startswith(("[", "{")):
+        return Document(value, str(_option(key, value))).data
+    return None if value in ("", "null") else value
+
+
+def _set_path(
+    document: Document, dotted: str, value: object, parameters: list[str], problems: Problems
+) -> None:
+    option, parts = _option(dotted, value), dotted.split(".")
+    if parts[0] not in ScenarioSpec.known_keys():
+        problems.add(
+            option, unknown("parameter or key", parts[0], parameters + ScenarioSpec.known_keys())
+        )
+        return
+    node, path = document.data, ()
+    while True:
+        # A name may hold dots itself, so the longest key that is there wins.
+        keys = {str(key): key for key in (node if isinstance(node, dict) else range(len(node)))}
+        taken = next((n for n in range(len(parts), 0, -1) if ".".join(parts[:n]) in keys), 1)
+        name, parts = ".".join(parts[:taken]), parts[taken:]
+        if name not in keys and (isinstance(node, list) or (parts and path)):
+            problems.add(option, unknown(f"entry of {'.'.join(map(str, path))}", name, keys))
+            return
+        key = keys.get(name, name)
+        path += (key,)  # type: ignore[assignment]
+        if not parts:
+            node[key] = _parsed(dotted, value)
+            document.origins[path] = option
+            return
+        child = node[key] if name in keys else None
+        if not isinstance(child, dict | list | None):
+            problems.add(option, f"{name} is a single value, with no {quoted(parts[0])} inside.")
+            return
+        # A copy, since an alias may stand for the same mapping elsewhere.
+        node[key] = {} if child is None else child.copy()
+        node = node[key]
+
+
+def _out_of_bounds(parameter: Parameter, value: object) -> str | None:
+    if parameter.choices is not None and str(value) not in parameter.choices:
+        return f"must be one of {', '.join(parameter.choices)}, not {quoted(value)}."
+    for bound, sign, word in ((parameter.min, 1, "least"), (parameter.max, -1, "most")):
+        if bound is not None:
+            (limit, unit), (amount, own_unit) = _amount(bound), _amount(value)
+            if (unit != own_unit and limit and amount) or not sign * (amount - limit) >= 0:
+                return f"must be at {word} {bound}, not {quoted(value)}."
+    return None
+
+
+def _amount(value: object) -> tuple[float, str]:
+    for read, kind in ((float, "number"), (parse_duration, "duration")):
+        try:
+            return read(value), kind  # type: ignore[arg-type]
+        except (ValueError, TypeError):
+            continue
+    return math.nan, "neither"
+
+
+class _Substitution:
+    def __init__(
+        self, document: Document, values: Mapping[str, tuple[Any, Place]], problems: Problems
+    ) -> None:
+        self.document, self.values, self.problems = document, values, problems
+        self.count = 0
+
+    def apply(self, data: Any, path: KeyPath, in_value: bool = False) -> Any:
+        self.count += 1
+        if self.count > limits.VALUES + 1:
+            message = f"its parameters make more than the limit of {limits.VALUES:,} values."
+            raise InputError.at(self.document.file, message)
+        if isinstance(data, dict):
+            return {key: self.apply(value, (*path, key), in_value) for key, value in data.items()}
+        if isinstance(data, list | tuple):
+            return [self.apply(value, (*path, n), in_value) for n, value in enumerate(data)]
+        if in_value or not (isinstance(data, str) and _REFERENCE.fullmatch(data)):
+            return data
+        name = data[1:]
+        if name.startswith("$"):
+            return name
+        if name not in self.values:
+            self.problems.add(path, unknown("parameter", name, self.values))
+            self.problems.excused.add(path)
+            return data
+        value, self.document.origins[path] = self.values[name]
+        return self.apply(value, path, in_value=True)

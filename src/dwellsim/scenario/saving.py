@@ -1,0 +1,79 @@
+"""Writes a loaded scenario as files that load again to the same thing."""
+
+import io
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from ruamel.yaml import YAML
+from ruamel.yaml.representer import SafeRepresenter
+
+from dwellsim.people import Source
+from dwellsim.scenario.loading import Scenario
+from dwellsim.scenario.parameters import escape
+from dwellsim.scenario.spec import FORMAT
+
+
+def safe_name(name: str) -> str:
+    """A part of a file's name that is legal everywhere and stays in its folder."""
+    return re.sub(r"[^\w-]+", "-", name).strip("-")[:40] or "unnamed"
+
+
+def scenario_files(
+    scenario: Scenario, file_name: str, *, defaults: bool, changes: Mapping[str, object]
+) -> dict[str, str]:
+    """The text of each file by name, parameters filled in. `defaults` spells those out too."""
+    data = scenario.spec.model_dump(
+        mode="json", by_alias=True, exclude_none=True, exclude_unset=not defaults
+    )
+    data = {"format": FORMAT, "name": scenario.name} | data | dict(changes)
+    data.pop("parameters", None)
+    files: dict[str, str] = {}
+    names: dict[Source, str] = {}
+
+    def store(entry: dict[str, Any], source: Source | None, name: str) -> None:
+        entry.pop("script", None)
+        if source is not None:
+            entry["script"] = names.setdefault(source, f"{name}.ail")
+            files[names[source]] = source.text
+
+    stem = safe_name(file_name.rpartition(".")[0])
+    store(data, scenario.shared_script, stem)
+    for number, (name, person) in enumerate(data.get("people", {}).items(), 1):
+        store(person, scenario.own_scripts.get(name), f"{stem}-{number}-{safe_name(name)}")
+    if len(data["plan"].get("map", [])) == 1:
+        data["plan"]["map"] = data["plan"]["map"][0]
+    return {file_name: _yaml(escape(data))} | files
+
+
+class _Entry(dict[str, Any]):
+    """A mapping that is written on one line."""
+
+
+class _Representer(SafeRepresenter):
+    def text(self, text: str) -> Any:
+        return self.represent_scalar("tag:yaml.org,2002:str", text, "|" if "\n" in text else None)
+
+    def entry(self, entry: _Entry) -> Any:
+        return self.represent_mapping("tag:yaml.org,2002:map", entry, flow_style=True)
+
+
+_Representer.add_representer(str, _Representer.text)
+_Representer.add_representer(_Entry, _Representer.entry)
+
+
+def _yaml(data: dict[str, Any]) -> str:
+    for section in (data, data["plan"]):
+        for key, entries in list(section.items()):
+            if entries in ({}, []) and key != "plan":
+                del section[key]
+            elif isinstance(entries, dict) and key != "plan":
+                section[key] = {name: _Entry(entry) for name, entry in entries.items()}
+            elif key == "walls":
+                section[key] = [_Entry(entry) for entry in entries]
+    yaml, stream = YAML(typ="safe", pure=True), io.StringIO()
+    yaml.Representer = _Representer
+    yaml.default_flow_style, yaml.width = False, 4096
+    yaml.sort_base_mapping_type_on_output = False  # type: ignore[assignment]
+    yaml.dump(data, stream)
+    return stream.getvalue()

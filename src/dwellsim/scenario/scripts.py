@@ -1,0 +1,63 @@
+"""Finds the text of a scenario's scripts: inline, in an AIL file, or in Linac's JSON wrapping."""
+
+from pathlib import Path
+
+from dwellsim.errors import InputError, KeyPath, Place, Problems, nearest, quoted
+from dwellsim.people import Source
+from dwellsim.scenario.document import Document
+from dwellsim.textfiles import read_text
+
+
+def read_script(path: Path) -> Source:
+    return script_in(read_text(path), str(path))
+
+
+def script_in(text: str, file: str) -> Source:
+    if not text.lstrip().startswith("{"):
+        return Source(text, file)
+    document = Document(text, file)
+    script = document.data.get("input")
+    if not isinstance(script, str):
+        raise InputError.at(
+            Place(file, 1), 'a script in JSON has the form {"input": "agent(…){…}"}.'
+        )
+    line = text.count("\n", 0, max(text.find('"input"'), 0)) + 1
+    return Source(script, file, line, embedded=True)
+
+
+class ScriptFinder:
+    """Reads the scripts that a scenario names, each once, and only from the scenario's folder."""
+
+    def __init__(self, document: Document, folder: Path, problems: Problems) -> None:
+        self.document, self.folder, self.problems = document, folder, problems
+        self._read: dict[Path, Source] = {}
+
+    def find(self, given: str, path: KeyPath) -> Source | None:
+        if any(mark in given for mark in ";{\n") or given.endswith(")"):
+            place = self.problems.locate(path)
+            if self.document.is_literal_block(path):
+                return Source(given, place.file, (place.line or 0) + 1)
+            return Source(given, place.file, place.line, embedded=True)
+        file = self.folder / given.replace("\\", "/")
+        try:
+            inside = file.resolve().is_relative_to(self.folder.resolve())
+            there = file.is_file()
+        except (OSError, ValueError, RuntimeError):  # too long, a NUL, or a loop of links
+            inside, there = True, False
+        if not inside:
+            message = (
+                f"{quoted(given)} is outside the scenario's folder. Copy it in, or use --script."
+            )
+            self.problems.add(path, message)
+        elif not there:
+            close = nearest(given, (other.name for other in self.folder.glob("*.ail")))
+            advice = f" Did you mean {quoted(close)}?" if close else ""
+            self.problems.add(
+                path, f"there is no file {quoted(given)} beside the scenario.{advice}"
+            )
+        elif file not in self._read:
+            try:
+                self._read[file] = read_script(file)
+            except InputError as error:
+                self.problems.absorb(error)
+        return self._read.get(file)

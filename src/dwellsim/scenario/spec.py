@@ -1,0 +1,95 @@
+"""The whole scenario file. Each model package owns its part."""
+
+from datetime import datetime
+from typing import Annotated, Any
+
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    PlainSerializer,
+    ValidationInfo,
+    WithJsonSchema,
+    field_validator,
+)
+
+from dwellsim import limits
+from dwellsim.people.spec import PersonSpec
+from dwellsim.scenario.moments import check_timezone, localise, parse_moment
+from dwellsim.sensors.catalogue import AnySensor
+from dwellsim.space import PlanSpec
+from dwellsim.specs import Duration, Name, Spec
+
+FORMAT = 1
+
+Seed = Annotated[int, Field(ge=0, lt=2**63)]
+Moment = Annotated[
+    datetime,
+    BeforeValidator(parse_moment),
+    PlainSerializer(lambda moment: moment.isoformat(" ")),
+    WithJsonSchema({"type": "string", "examples": ["2025-03-03 06:00"]}),
+]
+
+
+class Parameter(Spec):
+    """A knob that `--set` turns. `$name` stands for its value. `name: 3` is short for a default."""
+
+    default: Any = Field(description="Its value unless set.")
+    min: str | None = Field(None, description="The least number or duration allowed.")
+    max: str | None = Field(None, description="The greatest.")
+    choices: list[str] | None = Field(None, description="The only values allowed.")
+    about: str | None = Field(None, description="What it means.")
+
+
+def _spelled_out(given: object) -> object:
+    return given if isinstance(given, dict) else {"default": given}
+
+
+class Knobs(Spec):
+    """The part of a scenario that is checked before the rest, since the rest depends on it."""
+
+    format: int = Field(FORMAT, ge=1, description="The version of this file format.")
+    parameters: dict[
+        Name, Annotated[Parameter, BeforeValidator(_spelled_out, json_schema_input_type=Any)]
+    ] = Field({}, description="Parameters by name.")
+
+    @field_validator("format")
+    @classmethod
+    def _is_not_from_the_future(cls, version: int) -> int:
+        if version > FORMAT:
+            raise ValueError(f"version {version} is newer than this dwellsim reads. Upgrade it.")
+        return version
+
+
+class ScenarioSpec(Knobs):
+    """A scenario. Only `plan` is required."""
+
+    name: Name | None = Field(None, description="By default, the file's name.")
+    about: str | None = Field(None, description="What it shows, in a sentence.")
+    timezone: Annotated[str, AfterValidator(check_timezone)] = Field(
+        "UTC", description="Of the start and of the tables, such as Europe/Copenhagen."
+    )
+    start: Moment = Field(
+        default="2020-01-01 00:00",  # type: ignore[assignment]
+        validate_default=True,
+        description="When the run starts, in local time.",
+    )
+    duration: Duration | None = Field(
+        None, description="How long it runs. By default, until the last script ends."
+    )
+    seed: Seed = Field(0, description="Of all random draws.")
+    plan: PlanSpec = Field(description="The building.")
+    sensors: dict[Name, AnySensor] = Field(
+        {}, max_length=limits.ENTITIES, description="Sensors by name."
+    )
+    people: dict[Name, PersonSpec] = Field(
+        {}, max_length=limits.ENTITIES, description="People by name."
+    )
+    script: str | None = Field(
+        None, description="AIL for everyone, a file or inline: agent blocks and shared macros."
+    )
+
+    @field_validator("start")
+    @classmethod
+    def _in_its_time_zone(cls, start: datetime, info: ValidationInfo) -> datetime:
+        return localise(start, info.data.get("timezone", "UTC"))

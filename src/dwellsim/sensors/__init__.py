@@ -1,0 +1,22 @@
+"""Sensors: the kinds there are, and the one model that runs all those of a building."""
+
+from dwellsim.sensors.kinds import (
+    ActiveSensor,
+    PassiveSensor,
+    PeriodicSensor,
+    Sensor,
+    State,
+    Values,
+)
+from dwellsim.sensors.views import Pulses, Samples
+
+__all__ = [
+    "ActiveSensor",
+    "PassiveSensor",
+    "PeriodicSensor",
+    "Pulses",
+    "Samples",
+    "Sensor",
+    "State",
+    "Values",
+]

@@ -1,0 +1,141 @@
+"""The state of each family of sensors, and how it yields batches of readings."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from dwellsim.messages.rows import NOTHING
+from dwellsim.sensors.batches import Batch, blaming
+from dwellsim.sensors.kinds import ActiveSensor, PassiveSensor, PeriodicSensor, State
+from dwellsim.sensors.mounting import Mounted
+from dwellsim.sensors.occupancy import SPELL, Entries, Index, Occupancy, find_spells, most_spells
+from dwellsim.sensors.views import Pulses, Samples
+from dwellsim.space import Frame
+from dwellsim.space.frame import OUTSIDE
+from dwellsim.units import SECOND
+
+
+def _family(sensors: Sequence[Mounted], kind: type) -> list[tuple[int, Mounted, Any]]:
+    return [
+        (n, each, each.sensor) for n, each in enumerate(sensors) if isinstance(each.sensor, kind)
+    ]
+
+
+class _Members(tuple[tuple[int, Mounted, Any], ...]):
+    """(number, mounted, sensor) of a family's members. Read-only, so copies share it."""
+
+    def __deepcopy__(self, memo: object) -> "_Members":
+        return self
+
+
+class PassiveBank:
+    def __init__(self, sensors: Sequence[Mounted], frame: Frame, agents: int) -> None:
+        self.frame = frame
+        self.members = _Members(_family(sensors, PassiveSensor))
+        areas = [mounted.footprint.interact for _, mounted, _ in self.members]
+        self.index = Index.of(areas, [sensor.period for *_, sensor in self.members], frame)
+        self.occupancy = Occupancy.empty(agents, len(self.members))
+
+    def peak_rate(self) -> float:
+        """The most readings in a microsecond while nobody moves."""
+        rates = 1 / self.index.period
+        so_far = np.concatenate([[0], rates[self.index.sensors].cumsum()])
+        busiest_tile = np.diff(so_far[self.index.first]).max()
+        return float(min(rates.sum(), busiest_tile * len(self.occupancy.tile_of)))
+
+    def advance(self, entries: Entries, since: int, until: int) -> list[Batch]:
+        spells = np.empty(most_spells(self.index, entries, self.occupancy), SPELL)
+        spells = spells[: find_spells(self.index, self.occupancy, entries, until, spells)]
+        order = spells["sensor"].argsort(kind="stable")
+        counts = spells["count"][order]
+        spell = np.repeat(order, counts)
+        member, agent, tile, people = (
+            spells[n][spell] for n in ("sensor", "agent", "tile", "people")
+        )
+        nth = np.arange(len(spell)) - np.repeat(counts.cumsum() - counts, counts)
+        time = spells["first"][spell] + nth * self.index.period[member]
+        batches = []
+        for start, stop in pairwise(
+            np.flatnonzero(np.diff(member, prepend=-1, append=-1)).tolist()
+        ):
+            number, mounted, sensor = self.members[member[start]]
+            own = slice(start, stop)
+            pulses = Pulses(self.frame, mounted.footprint, time[own], tile[own], people[own])
+            with blaming(mounted):
+                batches.append(Batch(number, time[own], agent[own], dict(sensor.read(pulses))))
+        return batches
+
+
+class PeriodicBank:
+    def __init__(self, sensors: Sequence[Mounted], frame: Frame, agents: int) -> None:
+        self.frame = frame
+        self.members = _Members(_family(sensors, PeriodicSensor))
+        self.tile_of = np.full(agents, OUTSIDE)
+
+    def peak_rate(self) -> float:
+        """Readings in a microsecond, each counted once for every agent that it looks at."""
+        return float(
+            sum(1 / sensor.period for *_, sensor in self.members) * (1 + len(self.tile_of))
+        )
+
+    def advance(self, entries: Entries, since: int, until: int) -> list[Batch]:
+        batches: list[Batch] = []
+        if not self.members:
+            return batches
+        for number, mounted, sensor in self.members:
+            time = np.arange(-(-since // sensor.period) * sensor.period, until, sensor.period)
+            if len(time):
+                samples = Samples(
+                    self.frame, mounted.footprint, time, self._tiles_at(time, entries)
+                )
+                with blaming(mounted):
+                    values = dict(sensor.read(samples))
+                batches.append(Batch(number, time, np.full(len(time), NOTHING), values))
+        self.tile_of = self._tiles_at(np.array([until]), entries)[0]
+        return batches
+
+    def _tiles_at(self, times: Any, entries: Entries) -> Any:
+        """Each agent's tile at each time: that of their latest entry, or else the one they had."""
+        agents = len(self.tile_of)
+        latest = np.tile(np.arange(agents), (len(times) + 1, 1))
+        first_seen = np.searchsorted(times, entries.time)
+        np.maximum.at(latest, (first_seen, entries.agent), agents + np.arange(len(entries.time)))
+        return np.concatenate([self.tile_of, entries.tile])[np.maximum.accumulate(latest[:-1])]
+
+
+class ActiveBank:
+    def __init__(self, sensors: Sequence[Mounted]) -> None:
+        self.members = _Members(_family(sensors, ActiveSensor))
+        self.by_name = {mounted.name: member for member, (_, mounted, _) in enumerate(self.members)}
+        self.states: list[State] = []
+        for _, mounted, sensor in self.members:
+            with blaming(mounted):
+                self.states.append(dict(sensor.initial_state()))
+        #: (time, member, cause, values) of the readings that have not been handed over.
+        self.waiting: list[tuple[int, int, int, list[Any]]] = []
+
+    def obey(self, now: int, name: str, command: str, cause: int) -> None:
+        member = self.by_name[name]
+        (_, mounted, sensor), state = self.members[member], self.states[member]
+        with blaming(mounted):
+            before = [state[prop] for prop in sensor.properties]
+            sensor.obey(state, command, now / SECOND)
+            after = [state[prop] for prop in sensor.properties]
+        if after != before:
+            self.waiting.append((now, member, cause, after))
+
+    def advance(self, entries: Entries, since: int, until: int) -> list[Batch]:
+        by_member: dict[int, list[tuple[int, int, list[Any]]]] = {}
+        for time, member, cause, values in self.waiting:
+            if time < until:
+                by_member.setdefault(member, []).append((time, cause, values))
+        self.waiting = [reading for reading in self.waiting if reading[0] >= until]
+        batches = []
+        for member, readings in by_member.items():
+            number, _, sensor = self.members[member]
+            times, causes, states = zip(*readings, strict=True)
+            columns = dict(zip(sensor.properties, zip(*states, strict=True), strict=True))
+            batches.append(Batch(number, np.array(times), np.array(causes), columns))
+        return batches

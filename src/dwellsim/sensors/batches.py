@@ -1,0 +1,122 @@
+"""Gathers the readings of many sensors into rows of the `readings` table."""
+
+import math
+import traceback
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import groupby
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dwellsim.errors import RunError, quoted
+from dwellsim.messages import Reading
+from dwellsim.messages.rows import NOTHING, Labels, Rows
+from dwellsim.sensors.kinds import Values
+from dwellsim.sensors.mounting import Mounted
+
+
+class Batch(NamedTuple):
+    """Readings of one sensor, in order of time. `cause` holds numbers of agents, or NOTHING."""
+
+    sensor: int
+    time: NDArray[np.int64]
+    cause: NDArray[np.int64]
+    values: Values
+
+
+@contextmanager
+def blaming(mounted: Mounted) -> Iterator[None]:
+    """Turn a fault in the code of a kind of sensor into a message that names it."""
+    try:
+        yield
+    except Exception as error:
+        kind = type(mounted.sensor)
+        frames = traceback.extract_tb(error.__traceback__)[2:]
+        own = [frame for frame in frames if frame.name in vars(kind)]
+        place = f"{own[0].filename}:{own[0].lineno}: " if own else ""
+        raise RunError(
+            f"{place}the sensor {quoted(mounted.name)}, a {kind.__name__}, failed: "
+            f"{type(error).__name__}: {error}"
+        ) from error
+
+
+def to_rows(
+    batches: list[Batch], sensors: Sequence[Mounted], agents: Sequence[str], seq: NDArray[np.int64]
+) -> Rows:
+    """One row for each property, ordered by time and sensor. `seq` counts on for each sensor."""
+    batches = sorted(batches, key=lambda batch: batch.sensor)
+    size = sum(len(batch.time) * len(sensors[batch.sensor].sensor.properties) for batch in batches)
+    time, number = np.empty(size, np.int64), np.empty(size, np.int64)
+    sensor, cause, name, text = np.empty((4, size), np.int32)
+    value = np.empty(size)
+    names: dict[str, int] = {}
+    words: list[str] = []
+    start = 0
+    for code, batch in enumerate(batches):
+        properties, count = sensors[batch.sensor].sensor.properties, len(batch.time)
+        stop = start + count * len(properties)
+        sensor[start:stop] = code
+        numbers = np.arange(count) + seq[batch.sensor]
+        seq[batch.sensor] += count
+        with blaming(sensors[batch.sensor]):
+            if batch.values.keys() != properties.keys():
+                raise ValueError(f"it gave {list(batch.values)}, not its {list(properties)}")
+            for offset, prop in enumerate(properties):
+                rows = slice(start + offset, stop, len(properties))
+                time[rows], number[rows], cause[rows] = batch.time, numbers, batch.cause
+                name[rows] = names.setdefault(prop, len(names))
+                value[rows], text[rows] = _split(batch.values[prop], words)
+        start = stop
+    order = time.argsort(kind="stable")
+    time = time[order]
+    return Rows(
+        "readings",
+        {
+            "time": time,
+            "sensor": Labels(sensor[order], [sensors[batch.sensor].name for batch in batches]),
+            "seq": number[order],
+            "property": Labels(name[order], list(names)),
+            "value": value[order],
+            "text": Labels(text[order], words),
+            "cause": Labels(cause[order], agents),
+            "reported": time,
+            "received": time,
+        },
+    )
+
+
+def _split(values: Any, words: list[str]) -> tuple[Any, Any]:
+    """A property's part of the `value` and `text` columns. New texts are added to `words`."""
+    first = len(words)
+    if isinstance(values, Labels):
+        words += values.words
+        return math.nan, values.codes + first
+    if isinstance(values, str):
+        words.append(values)
+        return math.nan, first
+    if np.asarray(values).dtype.kind in "biuf":
+        return values, NOTHING
+    texts: dict[str, int] = {}
+    codes = [
+        first + texts.setdefault(v, len(texts)) if isinstance(v, str) else NOTHING for v in values
+    ]
+    words += map(str, texts)
+    return [math.nan if v is None or isinstance(v, str) else float(v) for v in values], codes
+
+
+def to_messages(rows: Rows) -> Iterator[Reading]:
+    """The same readings, one message each."""
+
+    def column(name: str) -> list[Any]:
+        data = rows.columns[name]
+        if isinstance(data, Labels):
+            return [None if code == NOTHING else data.words[code] for code in data.codes.tolist()]
+        return list(data.tolist())
+
+    names = ("time", "sensor", "seq", "cause", "property", "value", "text")
+    listed = zip(*(column(name) for name in names), strict=True)
+    for (time, sensor, seq, cause), parts in groupby(listed, key=lambda row: row[:4]):
+        values = {name: value if text is None else text for *_, name, value, text in parts}
+        yield Reading(time, sensor, seq, values, cause)

@@ -1,0 +1,83 @@
+"""The three families of sensor. A kind is a subclass of one: its settings and its behaviour."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Any, ClassVar
+
+from numpy.typing import NDArray
+from pydantic import AfterValidator, Field
+
+from dwellsim.messages.rows import Labels
+from dwellsim.sensors.views import Pulses, Samples
+from dwellsim.space import Placed
+from dwellsim.specs import Duration, Name
+from dwellsim.units import MILLISECOND, SECOND
+
+#: For each property: one number or text for all the readings, or one for each.
+Values = Mapping[str, float | str | NDArray[Any] | Sequence[float] | Sequence[str] | Labels]
+State = dict[str, Any]
+
+
+def _check_period(period: int) -> int:
+    if period < MILLISECOND:
+        raise ValueError("the shortest period is 1ms.")
+    return period
+
+
+Period = Annotated[Duration, AfterValidator(_check_period)]
+
+
+class Sensor(Placed):
+    """What every sensor has. It has a shape of its own, or belongs to a room, object or door."""
+
+    ways: ClassVar[tuple[str, ...]] = ("room", "object", "door", *Placed.ways)
+    #: What it reports, each with its meaning.
+    properties: ClassVar[Mapping[str, str]] = {}
+
+    type: str = Field(description="The kind of sensor.")
+    room: Name | None = Field(None, description="It covers this room.")
+    object: Name | None = Field(None, description="It shares this object's areas.")
+    door: Name | None = Field(None, description="It covers the tiles on both sides of this door.")
+    walkable: bool = Field(True, description="Whether people may walk through it.")
+
+    @classmethod
+    def type_name(cls) -> str:
+        """Its `type` in a scenario: FloorSensorGlobal is floor_global."""
+        words = re.findall(r"[A-Z]+[0-9]*(?![a-z])|[A-Z]?[a-z0-9]+", cls.__name__)
+        return "_".join(word.lower() for word in words if word != "Sensor") or cls.__name__
+
+
+class PassiveSensor(Sensor):
+    """Reports when someone is in its interact area, but at most once a period."""
+
+    period: Period = Field(5 * SECOND, description="The time between its readings.")
+
+    def read(self, pulses: Pulses) -> Values:
+        """The values of a batch of readings. It must keep no state: it may be asked twice."""
+        raise NotImplementedError(f"{type(self).__name__} needs a method read(self, pulses)")
+
+
+class PeriodicSensor(Sensor):
+    """Reports at the start and after every period, wherever people are."""
+
+    needs_place: ClassVar[bool] = False
+
+    period: Period = Field(5 * SECOND, description="The time between its readings.")
+
+    def read(self, samples: Samples) -> Values:
+        """The values of a batch of readings. It must keep no state: it may be asked twice."""
+        raise NotImplementedError(f"{type(self).__name__} needs a method read(self, samples)")
+
+
+class ActiveSensor(Sensor):
+    """Takes commands from people, and reports when one changes any of its properties."""
+
+    commands: ClassVar[Sequence[str]] = ()
+
+    def initial_state(self) -> State:
+        """A value for each property, and whatever else it has to remember."""
+        raise NotImplementedError(f"{type(self).__name__} needs a method initial_state(self)")
+
+    def obey(self, state: State, command: str, seconds: float) -> None:
+        """Change `state` as `command` says, at that many seconds from the start of the run."""
+        raise NotImplementedError(f"{type(self).__name__} needs a method obey(self, …)")

@@ -1,0 +1,144 @@
+"""The compiled loop that finds when passive sensors fire, through a tile-to-sensor index."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dwellsim.compiled import compiled
+from dwellsim.messages.movement import Segments
+from dwellsim.space import Frame, Tiles
+from dwellsim.space.frame import OUTSIDE
+
+Integers = NDArray[np.int64]
+
+#: Readings of one sensor, a period apart, during which nothing in its area changes.
+SPELL = np.dtype(
+    [(name, np.int64) for name in ("sensor", "first", "count", "agent", "tile", "people")]
+)
+Spells = NDArray[Any]
+
+
+class Entries(NamedTuple):
+    """Agents entering tiles, in order of time."""
+
+    time: Integers
+    agent: Integers
+    tile: Integers
+
+    @classmethod
+    def of(cls, segments: Segments, frame: Frame, since: int, until: int) -> "Entries":
+        half_way = (segments["start"] + segments["end"]) // 2
+        chosen = np.flatnonzero((half_way >= since) & (half_way < until))
+        chosen = chosen[half_way[chosen].argsort(kind="stable")]
+        floor, x, y = (segments[name][chosen] for name in ("to_floor", "to_x", "to_y"))
+        tile = frame.under(floor.astype(np.int64), x, y)
+        return cls(half_way[chosen], segments["agent"][chosen].astype(np.int64), tile)
+
+
+class Index(NamedTuple):
+    """The sensors that watch a tile are sensors[first[tile] : first[tile + 1]]."""
+
+    first: Integers
+    sensors: Integers
+    period: Integers
+
+    @classmethod
+    def of(cls, areas: Sequence[Tiles], periods: Sequence[int], frame: Frame) -> "Index":
+        tiles = np.concatenate([np.empty(0, np.int64), *areas])
+        sensors = np.repeat(np.arange(len(areas)), [len(area) for area in areas])
+        first = np.concatenate([[0], np.bincount(tiles, minlength=frame.size).cumsum()])
+        return cls(first, sensors[tiles.argsort(kind="stable")], np.array(periods, np.int64))
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
+
+class Occupancy(NamedTuple):
+    """The tile of each agent; and for each sensor, who is in its area and when it may next fire."""
+
+    tile_of: Integers
+    people: Integers
+    cause: Integers  # the first to enter; once they leave, the first of the rest by number
+    ready: Integers
+
+    @classmethod
+    def empty(cls, agents: int, sensors: int) -> "Occupancy":
+        return cls(np.full(agents, OUTSIDE), *np.zeros((3, sensors), np.int64))
+
+
+@compiled
+def find_spells(
+    index: Index, state: Occupancy, entries: Entries, until: int, spells: Spells
+) -> int:
+    """Bring `state` up to `until`, and put what fires on the way in `spells`. Returns how many.
+
+    A sensor is looked at only when someone moves in its area, and once at the end. Moves come
+    before readings at the same instant.
+    """
+    count = 0
+    for entry in range(len(entries.time)):
+        time, agent, tile = entries.time[entry], entries.agent[entry], entries.tile[entry]
+        before = state.tile_of[agent]
+        if tile == before:
+            continue
+        for watched in (before, tile):
+            for position in range(*_span(index, watched)):
+                count = _fire(index, state, index.sensors[position], time, spells, count)
+        state.tile_of[agent] = tile
+        for position in range(*_span(index, tile)):
+            sensor = index.sensors[position]
+            if state.people[sensor] == 0:
+                state.cause[sensor], state.ready[sensor] = agent, max(state.ready[sensor], time)
+            state.people[sensor] += 1
+        for position in range(*_span(index, before)):
+            state.people[index.sensors[position]] -= 1
+    for sensor in range(len(state.people)):
+        count = _fire(index, state, sensor, until, spells, count)
+    return count
+
+
+@compiled
+def _span(index: Index, tile: int) -> tuple[int, int]:
+    return (0, 0) if tile == OUTSIDE else (index.first[tile], index.first[tile + 1])
+
+
+@compiled
+def _watches(index: Index, sensor: int, tile: int) -> bool:
+    found = False
+    for position in range(*_span(index, tile)):
+        found |= index.sensors[position] == sensor
+    return found
+
+
+@compiled
+def _fire(
+    index: Index, state: Occupancy, sensor: int, until: int, spells: Spells, count: int
+) -> int:
+    """Add the sensor's readings before `until` as a spell, if there are any."""
+    if state.people[sensor] == 0 or state.ready[sensor] >= until:
+        return count
+    agent = state.cause[sensor]
+    if not _watches(index, sensor, state.tile_of[agent]):
+        agent = 0
+        while not _watches(index, sensor, state.tile_of[agent]):
+            agent += 1
+        state.cause[sensor] = agent
+    spell = spells[count]
+    spell["sensor"], spell["first"] = sensor, state.ready[sensor]
+    spell["count"] = (until - 1 - state.ready[sensor]) // index.period[sensor] + 1
+    spell["agent"], spell["tile"], spell["people"] = (
+        agent,
+        state.tile_of[agent],
+        state.people[sensor],
+    )
+    state.ready[sensor] += spell["count"] * index.period[sensor]
+    return count + 1
+
+
+def most_spells(index: Index, entries: Entries, state: Occupancy) -> int:
+    """A bound: each visit to a watched tile ends a spell on entering and one on leaving."""
+    tiles = np.concatenate([entries.tile, state.tile_of])
+    tiles = tiles[tiles != OUTSIDE]
+    return 2 * int((index.first[tiles + 1] - index.first[tiles]).sum()) + len(state.people)

@@ -1,0 +1,113 @@
+"""Finds the tiles that an object or sensor takes up, and those from which it is used."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from dwellsim.errors import KeyPath, Problems, quoted
+from dwellsim.space.frame import MOVES, OUTSIDE, STRAIGHT, TOUCH_M, Tiles
+from dwellsim.space.layout import Layout
+from dwellsim.space.raster import Mask
+from dwellsim.space.spec import Area, Placed
+
+
+class Footprint(NamedTuple):
+    physical: Tiles
+    interact: Tiles
+    walkable: bool
+
+
+def place(
+    layout: Layout, spec: Placed, path: KeyPath, problems: Problems, host: Footprint | None = None
+) -> Footprint | None:
+    """Put something on the plan: by its own shape, or where its `host` is. None if it misses."""
+    floor = spec.floor
+    if host is not None and len(host.interact):
+        floor = int(layout.frame.address(host.interact[0])[0])
+    physical = host.physical if host else _tiles(layout, spec, floor)
+    interact: Tiles | None
+    if physical is None:
+        interact = None
+    elif isinstance(spec.interact, Area):
+        interact = _tiles(layout, spec.interact, floor)
+    elif spec.range is not None:
+        interact = _in_sight(layout, physical, spec.range)
+    elif host is not None and spec.interact is None:
+        interact = host.interact
+    elif spec.interact == "top" or (spec.interact is None and spec.walkable):
+        interact = physical
+    else:
+        interact = _around(layout, physical)
+    if physical is None or interact is None:
+        what = "" if physical is None else "the interact area of "
+        problems.add(
+            path if physical is None else (*path, "interact"),
+            f"{what}{quoted(path[-1])} lies outside the rooms of floor {floor}, or in a wall.",
+        )
+        problems.broken_names.add(str(path[-1]))
+        return None
+    return Footprint(physical, interact, spec.walkable)
+
+
+def _tiles(layout: Layout, area: Area, floor: int) -> Tiles | None:
+    frame = layout.frame
+    if area.tiles is not None:
+        listed: Tiles = frame.index_of(floor, *np.array(area.tiles, np.int64).reshape(-1, 2).T)
+        return None if (listed == OUTSIDE).any() else np.unique(listed)
+    corners = area.corners()
+    tiles = frame.covered(floor, corners) if corners else np.empty(0, np.int64)
+    tiles = tiles[layout.is_floor[tiles]]
+    if len(tiles):
+        return tiles
+    # Something small, perhaps fixed to a wall: the floor tile nearest to it.
+    x, y = np.mean(corners or [area.at or (0, 0)], axis=0) + TOUCH_M
+    near = frame.box(
+        floor, [(x - frame.tile_m, y - frame.tile_m), (x + frame.tile_m, y + frame.tile_m)]
+    )
+    near = near[layout.is_floor[near]]
+    centre_x, centre_y = frame.centre(near)
+    distance = np.hypot(centre_x - x, centre_y - y)
+    return near[[distance.argmin()]] if (distance <= 1.1 * frame.tile_m).any() else None
+
+
+def _around(layout: Layout, tiles: Tiles) -> Tiles:
+    beside = [
+        tiles[layout.moves[tiles] >> move & 1 == 1] + layout.frame.offset(move)
+        for move in range(STRAIGHT)
+    ]
+    return np.setdiff1d(np.concatenate(beside), tiles)
+
+
+def middle(layout: Layout, tiles: Tiles) -> int:
+    """The one of `tiles` that is nearest to their centre."""
+    x, y = layout.frame.centre(tiles)
+    return int(tiles[np.hypot(x - x.mean(), y - y.mean()).round(6).argmin()])
+
+
+def _in_sight(layout: Layout, physical: Tiles, range_m: float) -> Tiles:
+    if not len(physical):
+        return physical
+    frame, eye = layout.frame, middle(layout, physical)
+    floor, (x, y) = frame.address(eye)[0], frame.centre(eye)
+    near = frame.box(floor, [(x - range_m, y - range_m), (x + range_m, y + range_m)])
+    near_x, near_y = frame.centre(near)
+    near = near[np.hypot(near_x - x, near_y - y) <= range_m + TOUCH_M]
+    return near[_straight_lines_pass(layout, eye, near)]
+
+
+def _straight_lines_pass(layout: Layout, origin: int, targets: Tiles) -> Mask:
+    """Whether the walls allow each move of the straightest walk to each target."""
+    frame = layout.frame
+    move_of = np.zeros((3, 3), np.uint8)
+    for move, (dx, dy) in enumerate(MOVES):
+        move_of[dx, dy] = move
+    span = np.array(frame.address(targets)[1:]) - np.array(frame.address(origin)[1:])[:, None]
+    steps = abs(span).max(axis=0)
+    passes, reached = np.ones(len(targets), np.bool_), np.zeros_like(span)
+    for step in range(1, steps.max() + 1):
+        going = np.flatnonzero(passes & (steps >= step))
+        here = reached[:, going]
+        reached[:, going] = np.rint(span[:, going] * step / steps[going])
+        moves = move_of[tuple(reached[:, going] - here)]
+        passes[going] = layout.moves[origin + here[0] + here[1] * frame.columns] >> moves & 1
+    return passes

@@ -1,0 +1,177 @@
+"""The empty building on its tiles: floor, rooms, walls, doors and stairs."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dwellsim import limits
+from dwellsim.errors import Problems, quoted
+from dwellsim.space.frame import OUTSIDE, STRAIGHT, Frame, Tiles
+from dwellsim.space.openings import cut_openings
+from dwellsim.space.raster import Mask, Moves, crossings, moves_between_walls
+from dwellsim.space.spec import PlanSpec
+from dwellsim.space.walls import Wall, derive_walls, is_mapped
+
+NO_ROOM = -1
+_FLIGHT_M = 6.0  # a storey's 15 steps take about as long as walking this far
+
+
+class Flight(NamedTuple):
+    """The two tiles that stairs join."""
+
+    first: int
+    second: int
+    length_m: float
+
+
+@dataclass(frozen=True)
+class Layout:
+    frame: Frame
+    is_floor: Mask
+    moves: Moves
+    room_of: NDArray[np.int32]
+    rooms: dict[str, Tiles]
+    doors: dict[str, Tiles]
+    stairs: dict[str, Flight]
+    walls: list[Wall]
+
+    def room_name(self, tile: int) -> str | None:
+        return None if self.room_of[tile] == NO_ROOM else list(self.rooms)[self.room_of[tile]]
+
+
+def lay_out(spec: PlanSpec, problems: Problems) -> Layout | None:
+    """None if the plan is too faulty to check anything against."""
+    maps = [text.strip("\n").split("\n") for text in spec.map]
+    frame = _frame(spec, maps, problems)
+    if frame is None:
+        return None
+    walls, thresholds = cut_openings(derive_walls(spec, problems), spec, problems)
+    if sum(math.dist(w.start, w.end) for w in walls) > limits.WALL_TILES * spec.tile:
+        problems.add(("plan",), f"the walls are longer than {limits.WALL_TILES:,} tiles in all.")
+        return None
+
+    is_floor = _mapped_floor(frame, maps, problems)
+    room_of, rooms = _rooms(spec, frame, problems)
+    for name, tiles in rooms.items():
+        if not is_mapped(spec, spec.rooms[name].floor):
+            is_floor[tiles] = True
+    for threshold in thresholds:
+        is_floor[frame.covered(*threshold)] = True
+    is_floor, moves = moves_between_walls(frame, is_floor, [w for w in walls if w.kind != "door"])
+    rooms = {name: tiles[is_floor[tiles]] for name, tiles in rooms.items()}
+    for name, tiles in rooms.items():
+        if not len(tiles):
+            problems.add(
+                ("plan", "rooms", name),
+                f"the room {quoted(name)} holds no floor tile. Make it larger, or plan.tile smaller.",
+            )
+    doors = _doors(frame, is_floor, walls, problems)
+    stairs = _stairs(spec, frame, is_floor, problems)
+    problems.broken_names.update(set(spec.doors) - set(doors), set(spec.stairs) - set(stairs))
+    return Layout(frame, is_floor, moves, room_of, rooms, doors, stairs, walls)
+
+
+def _frame(spec: PlanSpec, maps: list[list[str]], problems: Problems) -> Frame | None:
+    corners = [
+        (room.floor, x / spec.tile, y / spec.tile)
+        for room in spec.rooms.values()
+        for x, y in room.corners() or []
+    ]
+    for floor, lines in enumerate(maps):
+        corners += [(floor, 0, 0), (floor, max(len(line.rstrip()) for line in lines), len(lines))]
+    if not corners:
+        problems.add(("plan",), "the plan is empty. Add rooms, such as hall: {rect: [0, 0, 5, 4]}.")
+        return None
+    lowest, left, top = (math.floor(min(c) + 1e-6) for c in zip(*corners, strict=True))
+    highest, right, bottom = (math.ceil(max(c) - 1e-6) for c in zip(*corners, strict=True))
+    columns, rows = max(right - left, 1), max(bottom - top, 1)
+    frame = Frame(spec.tile, left, top, lowest, columns, rows, highest - lowest + 1)
+    if frame.size > limits.TILES:
+        problems.add(
+            ("plan", "tile"),
+            f"the plan spans {frame.size:,} tiles, and the limit is {limits.TILES:,}. "
+            "Check that lengths are in metres, or make plan.tile larger.",
+        )
+        return None
+    return frame
+
+
+def _mapped_floor(frame: Frame, maps: list[list[str]], problems: Problems) -> Mask:
+    is_floor = np.zeros(frame.size, np.bool_)
+    for floor, lines in enumerate(maps):
+        for row, line in enumerate(lines):
+            if strange := set(line) - set("#. "):
+                problems.add(
+                    ("plan", "map", floor),
+                    f"row {row} of the map holds {quoted(min(strange))}. Use # for wall and . "
+                    "for floor.",
+                )
+            elif marks := line.rstrip().encode():
+                first = int(frame.index_of(floor, 0, row))
+                is_floor[first : first + len(marks)] = np.frombuffer(marks, np.uint8) == ord(".")
+    return is_floor
+
+
+def _rooms(
+    spec: PlanSpec, frame: Frame, problems: Problems
+) -> tuple[NDArray[np.int32], dict[str, Tiles]]:
+    room_of = np.full(frame.size, NO_ROOM, np.int32)
+    rooms: dict[str, Tiles] = {}
+    for number, (name, room) in enumerate(spec.rooms.items()):
+        rooms[name] = tiles = frame.covered(room.floor, room.corners() or [])
+        if (other := room_of[tiles].max(initial=NO_ROOM)) != NO_ROOM:
+            problems.add(
+                ("plan", "rooms", name),
+                f"the room {quoted(name)} overlaps {quoted(list(rooms)[other])}. A rect is "
+                "[x, y, width, height]; a room with a corner cut out is a polygon.",
+            )
+        room_of[tiles] = number
+    return room_of, rooms
+
+
+def _doors(frame: Frame, is_floor: Mask, walls: list[Wall], problems: Problems) -> dict[str, Tiles]:
+    """The tiles on both sides of each door."""
+    gaps = [wall for wall in walls if wall.kind == "door"]
+    # A move that grazes the doorpost does not count, so the gaps are taken a hair narrower.
+    narrowed = [
+        gap._replace(start=tuple(a + (b - a) * 1e-5), end=tuple(b + (a - b) * 1e-5))
+        for gap in gaps
+        for a, b in [np.array([gap.start, gap.end])]
+    ]
+    found: dict[str, set[int]] = {str(gap.name): set() for gap in gaps}
+    for crossing in crossings(frame, narrowed):
+        if crossing.move < STRAIGHT:
+            for tile, gap in zip(crossing.tiles.tolist(), crossing.walls.tolist(), strict=True):
+                if is_floor[tile]:
+                    found[str(gaps[gap].name)].add(tile)
+    for name, tiles in found.items():
+        if not tiles:
+            problems.add(
+                ("plan", "doors", name),
+                f"nobody fits through the door {quoted(name)} on tiles of {frame.tile_m:g} m. "
+                "Widen it, or make plan.tile smaller.",
+            )
+    return {name: np.array(sorted(tiles)) for name, tiles in found.items() if tiles}
+
+
+def _stairs(spec: PlanSpec, frame: Frame, is_floor: Mask, problems: Problems) -> dict[str, Flight]:
+    flights = {}
+    for name, stairs in spec.stairs.items():
+        path, floors = ("plan", "stairs", name), stairs.floors
+        points = stairs.at, stairs.to or stairs.at
+        ends = [int(frame.under(f, *point)) for f, point in zip(floors, points, strict=True)]
+        astray = [
+            f for f, end in zip(floors, ends, strict=True) if end == OUTSIDE or not is_floor[end]
+        ]
+        if astray:
+            problems.add(path, f"the stairs {quoted(name)} end in no room on floor {astray[0]}.")
+        elif floors[0] == floors[1]:
+            problems.add(path, f"the stairs {quoted(name)} must join two different floors.")
+        else:
+            length = stairs.length or _FLIGHT_M * abs(floors[1] - floors[0])
+            apart = math.dist(frame.centre(ends[0]), frame.centre(ends[1]))
+            flights[name] = Flight(ends[0], ends[1], max(length, apart, spec.tile))
+    return flights

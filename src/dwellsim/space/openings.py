@@ -1,0 +1,134 @@
+"""Sets doors and windows into the walls."""
+
+from collections import defaultdict
+from itertools import pairwise
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from dwellsim.errors import Problems, quoted
+from dwellsim.space.frame import TOUCH_M, Numbers, contains
+from dwellsim.space.spec import Door, PlanSpec, Point, Window
+from dwellsim.space.walls import Wall
+
+_SNAP_M = 0.5  # how far from a wall an opening may be given
+_THICKEST_M = 0.6  # rooms this close are taken to have one thick wall between them
+_DOOR_M = 0.9
+
+
+class Bearings(NamedTuple):
+    """Walls as arrays: where each starts, its unit direction, and its length."""
+
+    floor: Numbers
+    start: Numbers
+    direction: Numbers
+    length: Numbers
+
+    @classmethod
+    def of(cls, walls: list[Wall]) -> "Bearings":
+        start = np.array([wall.start for wall in walls]).reshape(-1, 2)
+        span = np.array([wall.end for wall in walls]).reshape(-1, 2) - start
+        length = np.hypot(*span.T)
+        floor = np.array([wall.floor for wall in walls], np.int64)
+        return cls(floor, start, span / length[:, None], length)
+
+    def measure(self, x: Numbers | float, y: Numbers | float) -> tuple[Numbers, Numbers]:
+        """How far a point lies along each wall, and how far to its side."""
+        x, y = x - self.start[:, 0], y - self.start[:, 1]
+        dx, dy = self.direction.T
+        return x * dx + y * dy, y * dx - x * dy
+
+    def point(self, wall: int, along: float) -> Point:
+        x, y = self.start[wall] + along * self.direction[wall]
+        return float(x), float(y)
+
+
+class Threshold(NamedTuple):
+    """The floor inside a thick wall's doorway, which belongs to no room."""
+
+    floor: int
+    corners: list[Point]
+
+
+class _Cut(NamedTuple):
+    low: float
+    high: float
+    opening: Wall
+
+
+def cut_openings(
+    walls: list[Wall], spec: PlanSpec, problems: Problems
+) -> tuple[list[Wall], list[Threshold]]:
+    """The walls, split so that each door and window is a piece of its own."""
+    bearings = Bearings.of(walls)
+    cuts: dict[int, list[_Cut]] = defaultdict(list)
+    thresholds = []
+    openings: list[tuple[Literal["door", "window"], str, Door | Window]] = [
+        *(("door", name, door) for name, door in spec.doors.items()),
+        *(("window", name, window) for name, window in spec.windows.items()),
+    ]
+    for kind, name, opening in openings:
+        along, aside = bearings.measure(*opening.at)
+        distance = np.hypot(along - along.clip(0, bearings.length), aside)
+        distance[bearings.floor != opening.floor] = np.inf
+        if not (distance <= _SNAP_M).any():
+            problems.add(
+                ("plan", f"{kind}s", name),
+                f"the {kind} {quoted(name)} has no wall within {_SNAP_M} m on floor "
+                f"{opening.floor}. Put it on the outline of a room.",
+            )
+            continue
+        wall = int(distance.argmin())
+        # On a slanted wall, rows of tile centres cross further apart.
+        one_tile = 1.02 * spec.tile / abs(bearings.direction[wall]).max()
+        width = min(opening.width or max(_DOOR_M, one_tile), bearings.length[wall])
+        # It slides to fit, so that it never cuts into the wall of a third room.
+        low = min(max(along[wall] - width / 2, 0), bearings.length[wall] - width)
+        ends = bearings.point(wall, low), bearings.point(wall, low + width)
+        piece = Wall(opening.floor, *ends, opening.material, kind, name)
+        cuts[wall].append(_Cut(low, low + width, piece))
+        for face, cut in _far_faces(bearings, piece, spec):
+            cuts[face].append(cut)
+            if kind == "door":
+                far = [bearings.point(face, cut.high), bearings.point(face, cut.low)]
+                thresholds.append(Threshold(opening.floor, [*ends, *far]))
+
+    pieces = []
+    for number, whole in enumerate(walls):
+        pieces += _split(whole, number, bearings, cuts[number]) if number in cuts else [whole]
+    return pieces, thresholds
+
+
+def _far_faces(bearings: Bearings, opening: Wall, spec: PlanSpec) -> list[tuple[int, _Cut]]:
+    """Where the opening comes out on the other face of a thick wall."""
+    (low, aside), (high, aside_too) = (
+        bearings.measure(*opening.start),
+        bearings.measure(*opening.end),
+    )
+    middle = (low + high) / 2
+    facing = (bearings.floor == opening.floor) & (abs(aside - aside_too) < 1e-3)
+    facing &= (abs(aside) > 1e-4) & (abs(aside) <= _THICKEST_M)
+    facing &= (middle > 0) & (middle < bearings.length)
+    faces = []
+    for face in np.flatnonzero(facing).tolist():
+        between = np.mean(
+            [opening.start, opening.end, *[bearings.point(face, middle[face])] * 2], 0
+        )
+        if not any(
+            room.floor == opening.floor and contains(room.corners() or [], *between[:, None])[0]
+            for room in spec.rooms.values()
+        ):
+            cut = _Cut(max(low[face], 0), min(high[face], bearings.length[face]), opening)
+            faces.append((face, cut))
+    return faces
+
+
+def _split(whole: Wall, number: int, bearings: Bearings, cuts: list[_Cut]) -> list[Wall]:
+    marks = {0.0, bearings.length[number], *(end for cut in cuts for end in (cut.low, cut.high))}
+    pieces = []
+    for low, high in pairwise(sorted(marks)):
+        if high - low > TOUCH_M:
+            filling = next((cut.opening for cut in cuts if cut.low <= low < cut.high), whole)
+            start, end = bearings.point(number, low), bearings.point(number, high)
+            pieces.append(filling._replace(start=start, end=end))
+    return pieces

@@ -1,0 +1,124 @@
+"""Compiled searches over the tiles: the randomised A* of Linac's paper, and connected regions."""
+
+import math
+from heapq import heappop, heappush
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dwellsim.compiled import compiled, uniform
+from dwellsim.space.frame import MOVES, STRAIGHT, Frame
+from dwellsim.space.raster import Mask, Moves
+
+NO_REGION = -1
+_DIAGONAL = math.sqrt(2)
+
+
+class Grid(NamedTuple):
+    """Where people can go. A tile that has moves but is not `free` can only start or end a walk."""
+
+    frame: Frame
+    moves: Moves
+    free: Mask
+    # The flights of stairs, in each direction; those from a tile are first_flight[tile : tile + 2].
+    first_flight: NDArray[np.int32]
+    flight_to: NDArray[np.int64]
+    flight_tiles: NDArray[np.float64]
+
+
+class Search(NamedTuple):
+    """Working memory, so that a search costs what it visits and not what the plan holds."""
+
+    serial: NDArray[np.int64]  # one number, which grows with each search
+    mark: NDArray[np.int64]  # the serial if the tile is open in this search, one more if closed
+    cost: NDArray[np.float64]
+    came_from: NDArray[np.int32]
+    path: NDArray[np.int32]
+
+    @classmethod
+    def over(cls, frame: Frame) -> "Search":
+        size = frame.size
+        serial, mark = np.zeros(1, np.int64), np.zeros(size, np.int64)
+        return cls(serial, mark, np.empty(size), np.empty(size, np.int32), np.empty(size, np.int32))
+
+
+@compiled
+def find_path(
+    grid: Grid, search: Search, start: int, goal: int, noise: float, key: np.uint64
+) -> int:
+    """Put the tiles from `start` to `goal` in `search.path`; return how many, or 0 if cut off.
+
+    The estimate of what is left from a tile is the straight distance plus U(0, noise) tiles,
+    drawn once for each tile and `key`. `search.cost` then holds the distance to each, in tiles.
+    """
+    columns, rows = grid.frame.columns, grid.frame.rows
+    moves, free, first_flight = grid.moves, grid.free, grid.first_flight
+    mark, cost, came_from = search.mark, search.cost, search.came_from
+    search.serial[0] += 2
+    opened, closed = search.serial[0], search.serial[0] + 1
+    goal_x, goal_y = goal % columns, goal // columns % rows
+    mark[start], cost[start] = opened, 0.0
+    frontier = [(0.0, start)]
+    while frontier:
+        tile = heappop(frontier)[1]
+        if tile == goal:
+            return _trace_back(search, start, goal)
+        if mark[tile] == closed:
+            continue
+        mark[tile] = closed
+        tile_x, tile_y = tile % columns, tile // columns % rows
+        for way in range(len(MOVES) + first_flight[tile + 1] - first_flight[tile]):
+            if way >= len(MOVES):
+                flight = first_flight[tile] + way - len(MOVES)
+                other, length = grid.flight_to[flight], grid.flight_tiles[flight]
+                x, y = other % columns, other // columns % rows
+            elif moves[tile] >> way & 1:
+                dx, dy = MOVES[way]
+                other, length = tile + dx + dy * columns, 1.0 if way < STRAIGHT else _DIAGONAL
+                x, y = tile_x + dx, tile_y + dy
+            else:
+                continue
+            if mark[other] == closed or not (free[other] or other == goal):
+                continue
+            so_far = cost[tile] + length
+            if mark[other] != opened or so_far < cost[other] - 1e-9:
+                mark[other], cost[other], came_from[other] = opened, so_far, tile
+                left = math.sqrt((x - goal_x) ** 2 + (y - goal_y) ** 2)
+                heappush(frontier, (so_far + left + noise * uniform(key, other), other))
+    return 0
+
+
+@compiled
+def _trace_back(search: Search, start: int, goal: int) -> int:
+    count, tile = 1, goal
+    while tile != start:
+        count, tile = count + 1, search.came_from[tile]
+    tile = goal
+    for index in range(count - 1, -1, -1):
+        search.path[index] = tile
+        tile = search.came_from[tile]
+    return count
+
+
+@compiled
+def find_regions(grid: Grid) -> NDArray[np.int32]:
+    """Number the sets of free tiles that are connected. Straight moves suffice for that."""
+    region = np.full(len(grid.free), NO_REGION, np.int32)
+    count = 0
+    for seed in range(len(region)):
+        if not grid.free[seed] or region[seed] != NO_REGION:
+            continue
+        ahead = [seed]
+        while ahead:
+            tile = ahead.pop()
+            if not grid.free[tile] or region[tile] != NO_REGION:
+                continue
+            region[tile] = count
+            for move in range(STRAIGHT):
+                if grid.moves[tile] >> move & 1:
+                    ahead.append(tile + MOVES[move][0] + MOVES[move][1] * grid.frame.columns)
+            for flight in range(grid.first_flight[tile], grid.first_flight[tile + 1]):
+                ahead.append(grid.flight_to[flight])
+        count += 1
+    return region

@@ -1,0 +1,109 @@
+"""The furnished plan: where people can stand, and what they can reach from where."""
+
+from collections.abc import Iterable
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dwellsim.errors import quoted
+from dwellsim.space.footprints import Footprint
+from dwellsim.space.frame import STRAIGHT, Tiles
+from dwellsim.space.layout import Layout
+from dwellsim.space.paths import NO_REGION, Grid, Search, find_regions
+from dwellsim.space.raster import Mask, Moves, moves_between_objects
+
+
+class Plan:
+    """Read-only, so every copy of a simulation shares it."""
+
+    def __init__(self, layout: Layout, things: Iterable[tuple[str, Footprint]]) -> None:
+        self.layout = layout
+        self.frame = layout.frame
+        self.obstacles = [(name, thing) for name, thing in things if not thing.walkable]
+        free = layout.is_floor.copy()
+        for _, thing in self.obstacles:
+            free[thing.physical] = False
+        #: Free tiles, and those of an obstacle that are in its own interact area, like a bed's.
+        self.standable = free.copy()
+        for _, thing in self.obstacles:
+            self.standable[np.intersect1d(thing.physical, thing.interact)] = True
+        self.standable &= layout.is_floor
+        moves = moves_between_objects(self.frame, layout.moves, free, self.standable)
+        self.grid = _grid(layout, moves, free)
+        self.search = Search.over(self.frame)
+        self._region = find_regions(self.grid)
+        # One more entry at the end, where NO_REGION points.
+        self._region_size = np.append(np.bincount(self._region[free]), 0)
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
+    def home_region(self, tiles: Tiles) -> int:
+        """The largest region that can be entered from one of `tiles`."""
+        regions = self._regions_beside(tiles).ravel()
+        return int(regions[self._region_size[regions].argmax()]) if len(regions) else NO_REGION
+
+    def reachable(self, region: int, tiles: Tiles) -> Tiles:
+        """Those of `tiles` at which a walk within `region` can end."""
+        if region == NO_REGION:
+            return tiles[:0]
+        return tiles[(self._regions_beside(tiles) == region).any(axis=0)]
+
+    def obstacle_at(self, tile: int) -> str | None:
+        return next((name for name, thing in self.obstacles if tile in thing.physical), None)
+
+    def why_cut_off(self, start: int, targets: Tiles) -> str:
+        """Why none of `targets` is reachable from `start`, and so what to mend."""
+        layout = self.layout
+        targets = targets[layout.is_floor[targets]]
+        if not len(targets):
+            return "its interact area holds no floor"
+        if not self.standable[targets].any():
+            return f"{quoted(self.obstacle_at(targets[0]))} stands where one would have to be"
+        unfurnished = find_regions(_grid(layout, layout.moves, layout.is_floor))
+        if (unfurnished[targets] == unfurnished[start]).any():
+            return self._name_blockers(start, targets)
+        for tile in (int(targets[0]), start):
+            room = layout.room_name(tile)
+            if room and (unfurnished == unfurnished[tile]).sum() <= len(layout.rooms[room]):
+                floors = {self.frame.address(end)[0] for end in (start, int(targets[0]))}
+                if len(floors) == 1:
+                    return f"the room {quoted(room)} has no door"
+        floor = self.frame.address(int(targets[0]))[0]
+        if floor not in self.frame.address(np.flatnonzero(unfurnished == unfurnished[start]))[0]:
+            return f"no stairs lead from there to floor {floor}"
+        return "walls close it off. Add a door"
+
+    def _name_blockers(self, start: int, targets: Tiles) -> str:
+        """Name the obstacles that border on both sides, or else on the smaller side."""
+        layout = self.layout
+        sides = {self.home_region(np.array([start])), self.home_region(targets)} - {NO_REGION}
+        smaller = min(sides, key=lambda side: self._region_size[side], default=NO_REGION)
+        bordering = {
+            name: sides & set(self._regions_beside(thing.physical, layout.moves).ravel().tolist())
+            for name, thing in self.obstacles
+        }
+        names = [name for name, borders in bordering.items() if len(borders) == 2]
+        if not names and len(sides) == 2:
+            names = [name for name, borders in bordering.items() if smaller in borders]
+        listed = ", ".join(quoted(name) for name in names[:5]) or "objects"
+        return f"the way is blocked by {listed}. Leave a free tile to pass"
+
+    def _regions_beside(self, tiles: Tiles, moves: Moves | None = None) -> NDArray[np.int32]:
+        """For each tile, its own region and those one straight move away."""
+        allowed = (self.grid.moves if moves is None else moves)[tiles]
+        beside = [tiles + self.frame.offset(m) * (allowed >> m & 1 == 1) for m in range(STRAIGHT)]
+        return self._region[np.array([tiles, *beside])]
+
+
+def _grid(layout: Layout, moves: Moves, free: Mask) -> Grid:
+    frame = layout.frame
+    flights = sorted(
+        (origin, end, flight.length_m / frame.tile_m)
+        for flight in layout.stairs.values()
+        for origin, end in ((flight.first, flight.second), (flight.second, flight.first))
+    )
+    origins, ends, lengths = np.array(flights).reshape(-1, 3).T
+    first_flight = np.searchsorted(origins, np.arange(frame.size + 1)).astype(np.int32)
+    return Grid(frame, moves, free, first_flight, ends.astype(np.int64), lengths.copy())

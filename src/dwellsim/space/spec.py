@@ -1,0 +1,174 @@
+"""The `plan` part of a scenario."""
+
+from typing import Annotated, Any, ClassVar, Literal, Self
+
+from pydantic import BeforeValidator, Field, WrapValidator, model_validator
+
+from dwellsim import limits
+from dwellsim.errors import unknown
+from dwellsim.specs import Name, Spec
+
+Metres = Annotated[float, Field(ge=-100_000, le=100_000)]
+Length = Annotated[float, Field(ge=0.001, le=100_000)]
+Point = tuple[Metres, Metres]
+Rect = tuple[Metres, Metres, Length, Length]
+Polygon = Annotated[list[Point], Field(min_length=3, max_length=limits.CORNERS)]
+TileNumber = Annotated[int, Field(ge=-10_000_000, le=10_000_000)]
+Floor = Annotated[int, Field(ge=-20, le=200, description="The floor; 0 is the ground floor.")]
+#: From light to heavy: where two rooms share a wall, the heavier material counts.
+Material = Literal["glass", "drywall", "wood", "brick", "concrete", "coated_glass", "metal"]
+
+#: The largest n at which fewer than 1 move in 100 is counterproductive; see docs/validation.md.
+PATH_NOISE = 1.5
+
+
+class Outlined(Spec):
+    """Something that says where it is with exactly one of the keys in `ways`."""
+
+    ways: ClassVar[tuple[str, ...]] = ("rect", "polygon")
+    needs_place: ClassVar[bool] = True
+
+    rect: Rect | None = Field(None, description="[x, y, width, height] in metres.")
+    polygon: Polygon | None = Field(None, description="Its corners, [[x, y], …], in metres.")
+
+    @model_validator(mode="after")
+    def _says_where_once(self) -> Self:
+        given = [way for way in self.ways if getattr(self, way) is not None]
+        if len(given) > 1:
+            raise ValueError(f"it has both {given[0]} and {given[1]}. Keep one of them.")
+        if not given and self.needs_place:
+            raise ValueError(f"say where it is, with one of: {', '.join(self.ways)}.")
+        return self
+
+    def corners(self) -> list[Point] | None:
+        if self.rect is None:
+            return self.polygon
+        x, y, width, height = self.rect
+        return [(x, y), (x + width, y), (x + width, y + height), (x, y + height)]
+
+
+class Area(Outlined):
+    """A set of tiles: those whose centre lies inside, or the one tile under a smaller shape."""
+
+    ways: ClassVar[tuple[str, ...]] = (*Outlined.ways, "at", "tiles")
+
+    at: Point | None = Field(None, description="A point, [x, y], in metres.")
+    tiles: list[tuple[TileNumber, TileNumber]] | None = Field(
+        None, description="[[column, row], …]."
+    )
+
+
+def _word_or_area(given: Any, _: object) -> object:
+    if not isinstance(given, str):
+        return Area.model_validate(given)
+    if given not in ("around", "top"):
+        raise ValueError(unknown("interact area", given, ["around", "top"]))
+    return given
+
+
+class Placed(Area):
+    """An object. Its physical area is where it is; its interact area is where people use it."""
+
+    floor: Floor = 0
+    walkable: bool = Field(False, description="Whether people may walk through it.")
+    interact: Annotated[Literal["around", "top"] | Area, WrapValidator(_word_or_area)] | None = (
+        Field(
+            None,
+            description="The interact area: `around` it (the default), on `top` of it "
+            "(the default if it is walkable), or an area.",
+        )
+    )
+    range: Annotated[Length, Field(le=100)] | None = Field(
+        None, description="In place of `interact`: all tiles in sight within this many metres."
+    )
+
+    @model_validator(mode="after")
+    def _has_one_interact_area(self) -> Self:
+        if self.interact is not None and self.range is not None:
+            raise ValueError("it has both interact and range. Keep one of them.")
+        return self
+
+
+def _listed(given: object) -> object:
+    return [given] if isinstance(given, str) else given
+
+
+class Room(Outlined):
+    """A room has a wall along its whole outline, but for doors and `open_to`."""
+
+    floor: Floor = 0
+    material: Material = Field("drywall", description="Of its walls.")
+    open_to: Annotated[
+        list[Name], BeforeValidator(_listed, json_schema_input_type=str | list[str])
+    ] = Field([], description="Neighbouring rooms with no wall between.")
+
+
+class WallSpec(Spec):
+    """A further wall. Along a room's wall, it sets the material of that part."""
+
+    start: Point = Field(alias="from", description="One end, [x, y].")
+    end: Point = Field(alias="to", description="The other end.")
+    floor: Floor = 0
+    material: Material = Field("drywall", description="What it is made of.")
+
+
+class Door(Spec):
+    """A gap in the nearest wall, through which people pass."""
+
+    at: Point = Field(description="Its middle, [x, y], within 0.5 m of a wall.")
+    floor: Floor = 0
+    width: Length | None = Field(
+        None, description="Metres. By default 0.9, or just over one tile if that is more."
+    )
+    material: Material = Field("wood", description="What it is made of.")
+
+
+class Window(Spec):
+    """A part of the nearest wall. Nobody passes through it."""
+
+    at: Point = Field(description="Its middle, [x, y], within 0.5 m of a wall.")
+    floor: Floor = 0
+    width: Length = Field(1.2, description="Metres.")
+    material: Material = Field("glass", description="What it is made of.")
+
+
+class Stairs(Spec):
+    """Joins a tile on one floor to a tile on another, both ways."""
+
+    at: Point = Field(description="Where they start on the first of their floors, [x, y].")
+    to: Point | None = Field(None, description="Where they end on the second; by default `at`.")
+    floors: tuple[Floor, Floor] = Field((0, 1), description="The two floors.")
+    length: Annotated[Length, Field(le=1_000)] | None = Field(
+        None,
+        description="They take as long as a walk of this many metres. By default 6 for each "
+        "floor; never less than the distance between their ends.",
+    )
+
+
+_FEW = Field(max_length=limits.ENTITIES)
+
+
+class PlanSpec(Spec):
+    """The building. Lengths are metres; x runs to the right and y down."""
+
+    tile: float = Field(0.5, ge=0.01, le=100, description="The side of a tile in metres.")
+    path_noise: float = Field(
+        PATH_NOISE,
+        ge=0,
+        le=1_000,
+        description="The n of the randomised A*: 0 gives shortest paths, more gives more detours.",
+    )
+    map: Annotated[list[str], BeforeValidator(_listed, json_schema_input_type=str | list[str])] = (
+        Field(
+            [],
+            max_length=200,
+            description="Floor 0 drawn in tiles, `#` for wall and `.` for floor; or a list, one "
+            "map for each floor from 0 up. On a mapped floor, rooms only name areas.",
+        )
+    )
+    rooms: Annotated[dict[Name, Room], _FEW] = Field({}, description="Rooms by name.")
+    walls: Annotated[list[WallSpec], _FEW] = Field([], description="Further walls.")
+    doors: Annotated[dict[Name, Door], _FEW] = Field({}, description="Doors by name.")
+    windows: Annotated[dict[Name, Window], _FEW] = Field({}, description="Windows by name.")
+    stairs: Annotated[dict[Name, Stairs], _FEW] = Field({}, description="Stairs by name.")
+    objects: Annotated[dict[Name, Placed], _FEW] = Field({}, description="Objects by name.")

@@ -1,0 +1,6 @@
+"""What every part of the scenario's schema is built from."""
+
+from dwellsim.specs.base import Name, Spec, validate
+from dwellsim.specs.durations import LONGEST, Duration, format_duration, parse_duration
+
+__all__ = ["LONGEST", "Duration", "Name", "Spec", "format_duration", "parse_duration", "validate"]

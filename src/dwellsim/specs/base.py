@@ -1,0 +1,112 @@
+"""The base class of checked specs, and the wording of what it refuses."""
+
+import re
+from typing import Annotated, Any, NamedTuple, TypeVar
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic_core import ErrorDetails
+
+from dwellsim import limits
+from dwellsim.errors import KeyPath, quoted, unknown
+
+
+class _Stray(NamedTuple):
+    """Stands in for the value of an unknown key, to tell the message which keys are known."""
+
+    known: list[str]
+
+
+class Spec(BaseModel):
+    """A part of a scenario: checked once, then read-only. An empty value counts as left out."""
+
+    model_config = ConfigDict(
+        extra="forbid",
+        frozen=True,
+        allow_inf_nan=False,
+        coerce_numbers_to_str=True,
+        defer_build=True,
+    )
+
+    @classmethod
+    def known_keys(cls) -> list[str]:
+        return [field.alias or name for name, field in cls.model_fields.items()]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _tidy(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return {} if given is None else given
+        known = cls.known_keys()
+        return {
+            key: value if key in known else _Stray(known)
+            for key, value in given.items()
+            if value is not None or key not in known
+        }
+
+    def __deepcopy__(self, memo: dict[int, Any] | None = None) -> Any:
+        return self
+
+
+def _check_name(name: str) -> str:
+    if not 0 < len(name) <= limits.NAME_LENGTH or not name.isprintable():
+        raise ValueError(
+            f"{quoted(name)} cannot be a name: use 1 to {limits.NAME_LENGTH} printable characters."
+        )
+    return name
+
+
+Name = Annotated[str, AfterValidator(_check_name)]
+AnySpec = TypeVar("AnySpec", bound=Spec)
+
+
+def validate(
+    kind: type[AnySpec], data: object, context: object = None
+) -> AnySpec | list[tuple[KeyPath, str]]:
+    """The checked spec, or else the path and message of everything wrong with `data`."""
+    try:
+        return kind.model_validate(data, context=context)
+    except ValidationError as error:
+        return [_explain(details) for details in error.errors(include_url=False)]
+
+
+_EXPECTED = {
+    "bool": "true or false",
+    "dict": "a mapping of names to values",
+    "finite": "a finite number",
+    "float": "a number",
+    "int": "a whole number",
+    "list": "a list, such as [a, b]",
+    "model": "a mapping of keys to values",
+    "string": "text",
+    "tuple": "a list of numbers in [ ]",
+}
+
+
+def _explain(details: ErrorDetails) -> tuple[KeyPath, str]:
+    path = tuple(part for part in details["loc"] if part != "[key]")
+    kind, given, context = details["type"], details["input"], details.get("ctx", {})
+    subject = ".".join(quoted(part)[1:-1] for part in path) or "the file"
+    if isinstance(given, _Stray):
+        return path, unknown("key", str(path[-1]), given.known)
+    if kind == "missing" and isinstance(path[-1], int):
+        owner = subject.rpartition(".")[0]
+        return path[:-1], f"{owner} has too few numbers, only {len(given)}."
+    if kind == "missing":
+        return path, f"{subject} is missing."
+    if kind == "about_key":
+        return (*path, context["key"]), context["message"]
+    if kind == "value_error":
+        return path, f"{subject}: {context['error']}" if path else str(context["error"])
+    if kind == "too_long":
+        count, most = context["actual_length"], context["max_length"]
+        return path, f"{subject} has {count or 'more'} items, and may have at most {most}."
+
+    expected = _EXPECTED.get(kind.partition("_")[0]) if kind != "string_too_short" else None
+    demand = f"should be {expected}" if expected else re.sub(r"^\w+ ", "", details["msg"])
+    shown = {dict: "a mapping", list: "a list", type(None): "empty"}.get(type(given))
+    message = f"{subject} {demand}" + (
+        "." if kind == "too_short" else f", not {shown or quoted(given)}."
+    )
+    if kind == "float_parsing" and re.fullmatch(r"-?\d+,\d+", str(given)):
+        message += " Write decimals with a point."
+    return path, message
