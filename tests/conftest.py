@@ -11,6 +11,7 @@ ROOT = Path(__file__).parent.parent
 
 settings.register_profile(
     "seeded",
+    report_multiple_bugs=False,
     derandomize=True,
     database=None,
     deadline=None,

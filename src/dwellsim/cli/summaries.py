@@ -35,12 +35,10 @@ def print_run(run: "Run") -> None:
         idle = ended is not None and ended < 0.95 * summary["simulated_s"]
         rest = f" (idle after {rough_duration(ended)}: the script ended)" if idle and ended else ""
         people.append(f"{name} {distance}{rest}")
-    here = Path.cwd()
+    simulated, here = rough_duration(summary["simulated_s"]), Path.cwd()
     folder = run.path.relative_to(here) if run.path.is_relative_to(here) else run.path
 
-    print(
-        f"{run.name}: {rough_duration(summary['simulated_s'])} simulated in {summary['wall_s']:.2f} s"
-    )
+    print(f"{run.name}: {simulated} simulated in {summary['wall_s']:.2f} s")
     _print_facts(
         {
             "period": f"{run.start:%Y-%m-%d %X} to {run.end:%Y-%m-%d %X}, {run.timezone}",

@@ -45,7 +45,7 @@ def copy_simulation(original: "Simulator", seed: int | None) -> "Simulator":
 def _copy_state(model: Model, twins: dict[int, Any]) -> None:
     if not model.copyable:
         raise CopyError(f"{model.full_name()} cannot be copied: its state lives outside.")
-    state = object.__getstate__(model)  # one dict, or two if the class has __slots__
+    state: Any = object.__getstate__(model)  # one dict, or two if the class has __slots__
     for attributes in state if isinstance(state, tuple) else [state]:
         for name, value in attributes.items():
             try:

@@ -15,6 +15,8 @@ from dwellsim.errors import InputError
 from dwellsim.scenario import Scenario
 from dwellsim.sensors import ActiveSensor, PassiveSensor
 from dwellsim.space import Tiles
+from dwellsim.space.footprints import middle
+from dwellsim.space.frame import MOVES, STRAIGHT
 
 _FORMATS = (".png", ".svg", ".pdf")
 _INK, _FLOOR, _OBJECT, _SOLID = "#2d3340", "#faf8f3", "#d8cbb3", "#b9bdc6"
@@ -61,11 +63,11 @@ class _FloorPicture:
             lines = [(piece.start, piece.end) for piece in pieces]
             self.axes.add_collection(LineCollection(lines, colors=colour, lw=width, capstyle=cap))
         for name, footprint in self.scenario.objects.items():
-            self._mark(footprint.physical, name, "#6b5d45", "")
+            self._object(name, footprint.physical)
         for name, sensor, footprint in self.scenario.sensors:
             active = isinstance(sensor, ActiveSensor)
             where = footprint.physical if len(footprint.physical) else footprint.interact
-            if active or isinstance(sensor, PassiveSensor):
+            if (active or isinstance(sensor, PassiveSensor)) and sensor.room is None:
                 self._mark(where, name, _ACTIVE if active else _PASSIVE, "D" if active else ".")
         for name, flight in self.layout.stairs.items():
             for end in (flight.first, flight.second):
@@ -89,9 +91,7 @@ class _FloorPicture:
                 seen = footprint.interact[is_floor[footprint.interact]]
                 strength = 0.05 if sensor.room else 0.16
                 colours[seen] += strength * (np.array(to_rgba(_PASSIVE)) - colours[seen])
-        for footprint in self.scenario.objects.values():
-            colours[footprint.physical] = to_rgba(_OBJECT)
-        for _, footprint in self.scenario.plan.obstacles:
+        for _, footprint in [*self.scenario.objects.items(), *self.scenario.plan.obstacles]:
             colours[footprint.physical] = to_rgba(_OBJECT)
         image = colours.reshape(frame.floors, frame.rows, frame.columns, 4)[
             self.floor - frame.lowest
@@ -105,37 +105,58 @@ class _FloorPicture:
     def _is_here(self, tiles: Tiles) -> bool:
         return bool(len(tiles) and self.frame.address(tiles[0])[0] == self.floor)
 
+    def _object(self, name: str, tiles: Tiles) -> None:
+        if not self._is_here(tiles) or not self.labelled:
+            return
+        x, y = self.frame.centre(tiles)
+        half, sides = self.frame.tile_m / 2, []
+        for move, (dx, dy) in enumerate(MOVES[:STRAIGHT]):
+            edge = ~np.isin(tiles + self.frame.offset(move), tiles)
+            centres = np.stack([x[edge] + dx * half, y[edge] + dy * half], axis=1)
+            sides += list(centres[:, None] + np.array([[dy, dx], [-dy, -dx]]) * half)
+        self.axes.add_collection(LineCollection(sides, colors="#b3a283", lw=0.8, zorder=1))
+        marked = any(np.array_equal(s.footprint.physical, tiles) for s in self.scenario.sensors)
+        upright = np.ptp(y) > np.ptp(x) and not marked
+        style = {"color": "#6b5d45", "fontsize": 7, "rotation": 90 * upright}
+        self._write(name, x.mean(), y.mean(), (0, 9 * marked), **style)
+
     def _mark(self, tiles: Tiles, name: str, colour: str, marker: str) -> None:
         if not self._is_here(tiles):
             return
         x, y = (float(metres.mean()) for metres in self.frame.centre(tiles))
-        if marker:
-            self.axes.plot(x, y, marker=marker, color=colour, markersize=5 if marker == "D" else 8)
-        if self.labelled:
-            # Names at one place go under one another; an object's goes above the markers.
-            line = self.stacked[x, y] = self.stacked.get((x, y), 0) + bool(marker)
-            self._write(name, x, y, -2 - 8 * line if marker else 9, color=colour, fontsize=7)
+        self.axes.plot(x, y, marker=marker, color=colour, markersize=5 if marker == "D" else 8)
+        line = self.stacked[x, y] = self.stacked.get((x, y), 0) + 1
+        if marker == "o":
+            self._write(name, x, y, (7, 8 - 8 * line), color=colour, fontsize=8, ha="left")
+        elif self.labelled:
+            self._write(name, x, y, (0, -1 - 8 * line), color=colour, fontsize=7)
 
     def _name_room(self, name: str, tiles: Tiles) -> None:
-        """In the spot that is furthest from the room's edge and from other names."""
+        """The room and the sensors that cover it, in the spot that is clearest of all else."""
         if not self._is_here(tiles) or len(self.layout.rooms) > _MOST_LABELS:
             return
-        tiles = tiles[:: 1 + len(tiles) // 2_000]
-        x, y = self.frame.centre(tiles)
-        clearance = np.minimum.reduce([x - x.min(), x.max() - x, y - y.min(), y.max() - y]) + 0.4
-        for other_x, other_y in self.stacked:
-            clearance = np.minimum(clearance, np.hypot((x - other_x) / 1.5, y - other_y))
-        best = (clearance * self.scenario.plan.grid.free[tiles]).argmax()
-        self._write(name, x[best], y[best], 0, color="#8d93a0", fontsize=11, style="italic")
+        clear = np.zeros(self.frame.size, np.bool_)
+        clear[tiles] = self.scenario.plan.grid.free[tiles]
+        for x, y in self.stacked:
+            clear[self.frame.under(self.floor, x, y)] = False
+        while len(tiles) > 1 and clear[tiles].any():
+            tiles = tiles[clear[tiles]]
+            clear[tiles] = np.all(
+                [clear.take(tiles + self.frame.offset(m), mode="clip") for m in range(8)], 0
+            )
+            if clear[tiles].all():
+                break
+        x, y = self.frame.centre(middle(self.layout, tiles))
+        self._write(name, x, y, (0, 4), color="#7d8391", fontsize=11, style="italic")
+        covering = [s.name for s in self.scenario.sensors if s.sensor.room == name]
+        for line, sensor in enumerate(covering[:5], 1):
+            self._write(sensor, x, y, (0, 1 - 8 * line), color=_PASSIVE, fontsize=7)
 
-    def _write(self, text: str, x: float, y: float, rise: float, **style: Any) -> None:
-        self.axes.annotate(
-            text,
-            (x, y),
-            (0, rise),
-            textcoords="offset points",
-            ha="center",
-            va="center",
-            parse_math=False,
-            **style,
-        )
+    def _write(self, text: str, x: float, y: float, offset: tuple[int, int], **style: Any) -> None:
+        plain: dict[str, Any] = {
+            "textcoords": "offset points",
+            "ha": "center",
+            "va": "center",
+            "parse_math": False,
+        }
+        self.axes.annotate(text, (x, y), offset, **plain | style)

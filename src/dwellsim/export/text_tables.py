@@ -13,9 +13,10 @@ _NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?")
 
 def text_rows(answer: duckdb.DuckDBPyRelation) -> Iterator[tuple[str | None, ...]]:
     """Each value as DuckDB writes it, so times are in the run's time zone."""
-    texts = answer.project(", ".join(f"#{n + 1}::VARCHAR" for n in range(len(answer.columns))))
-    while rows := texts.fetchmany(10_000):
-        yield from rows
+    columns = ", ".join(f"#{n + 1}::VARCHAR" for n in range(len(answer.columns)))
+    texts = answer.project(columns)
+    for batch in texts.to_arrow_reader(10_000):
+        yield from zip(*(column.to_pylist() for column in batch.columns), strict=True)
 
 
 def is_numeric(column_type: object) -> bool:

@@ -35,7 +35,7 @@ class Resident(Atomic):
         self.stream = Stream(seed, person.name, "walks")  # its counter counts the legs done
         self.calls: list[tuple[Routine, int]] = [(person.routine, 0)]  # with the next step of each
         self.stretch = _NO_STRETCH  # what is left of the current one
-        self.origin = (person.start, 0, 0)  # the latest arrival
+        self.origin: Any = (person.start, 0, 0)  # the latest arrival
         self.arrivals = np.empty(0, ARRIVAL)  # those announced
         self.wake = 0
         self.ended: int | None = None  # when the script did

@@ -63,7 +63,7 @@ class Script:
         self._problems = problems
         self._callable: dict[str, Block] = {}
         #: False if it, or the script that it leans on, could not be parsed.
-        self.readable = shared is None or shared.readable
+        self.readable: bool = shared is None or shared.readable
         try:
             statements = parse(source)
         except InputError as error:

@@ -70,7 +70,8 @@ def walk(
                 )
                 segment = segments[count + step]
                 _fill(segment, grid.frame, gait.agent, tile, after, time, arrival)
-                segment["turns"] = after - tile != heading and time != stopped
+                stairs = segment["from_floor"] != segment["to_floor"]
+                segment["turns"] = (stairs or after - tile != heading) and time != stopped
                 segment["stops"] = step == steps - 1
                 tile, time, heading = after, arrival, after - tile
             count, stopped = count + steps, time

@@ -16,7 +16,7 @@ from dwellsim.units import SECOND
 
 
 def opening_record(scenario: Scenario, seed: int) -> dict[str, Any]:
-    """What stands in run.json before the first step. A run is incomplete until it says otherwise."""
+    """run.json before the first step. A run is incomplete until it says otherwise."""
     start = scenario.spec.start.isoformat()
     packages = {p.__name__: p.__version__ for p in (dwellsim, numpy, numba, pyarrow)}
     return {

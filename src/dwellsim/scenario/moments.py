@@ -48,7 +48,7 @@ def _parse_freely(text: str) -> datetime:
     orders = (False,) if re.match(r"\d{4}\D", text) else (False, True)
     try:
         readings = [
-            {parse(text, default, dayfirst=order, tzinfos=zone) for default in defaults}
+            {parse(text, default=default, dayfirst=order, tzinfos=zone) for default in defaults}
             for order in orders
         ]
     except (ValueError, OverflowError):
@@ -71,6 +71,11 @@ def localise(moment: datetime, timezone: str) -> datetime:
         return early
     if early.astimezone(UTC) > late.astimezone(UTC):
         raise ValueError(f"{moment} does not exist in {timezone}: the clocks skip that hour.")
-    raise ValueError(
-        f"{moment} comes twice in {timezone}. Write {early.isoformat(' ')} or {late.isoformat(' ')}."
-    )
+    choices = f"{early.isoformat(' ')} or {late.isoformat(' ')}"
+    raise ValueError(f"{moment} comes twice in {timezone}. Write {choices}.")
+
+
+def format_moment(moment: datetime) -> str:
+    """In local time, with the offset only where that is ambiguous."""
+    ambiguous = moment.replace(fold=0).utcoffset() != moment.replace(fold=1).utcoffset()
+    return (moment if ambiguous else moment.replace(tzinfo=None)).isoformat(" ")

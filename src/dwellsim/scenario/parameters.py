@@ -1,5 +1,6 @@
 """Applies `--set`, and puts each parameter's value where `$name` stands."""
 
+import json
 import math
 import re
 from collections.abc import Mapping
@@ -39,7 +40,7 @@ def resolve(
         if fault := _out_of_bounds(parameter, values[name][0]):
             problems.add(values[name][1], f"the parameter {name} {fault}")
     document.data = _Substitution(document, values, problems).apply(document.data, ())
-    return {name: value for name, (value, _) in values.items()}
+    return {name: _typed(value) for name, (value, _) in values.items()}
 
 
 def escape(data: Any) -> Any:
@@ -49,6 +50,14 @@ def escape(data: Any) -> Any:
     if isinstance(data, list):
         return [escape(value) for value in data]
     return f"${data}" if isinstance(data, str) and _REFERENCE.fullmatch(data) else data
+
+
+def _typed(value: Any) -> Any:
+    """Text that is a number as JSON writes one, as that number."""
+    if isinstance(value, list):
+        return [_typed(item) for item in value]
+    plain = isinstance(value, str) and re.fullmatch(r"-?(0|[1-9][0-9]{0,17})(\.[0-9]+)?", value)
+    return json.loads(value) if plain else value
 
 
 def _option(key: str, value: object) -> Place:

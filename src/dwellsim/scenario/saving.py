@@ -11,7 +11,7 @@ from ruamel.yaml.representer import SafeRepresenter
 from dwellsim.people import Source
 from dwellsim.scenario.loading import Scenario
 from dwellsim.scenario.parameters import escape
-from dwellsim.scenario.spec import FORMAT
+from dwellsim.scenario.spec import FORMAT, ScenarioSpec
 
 
 def safe_name(name: str) -> str:
@@ -23,10 +23,12 @@ def scenario_files(
     scenario: Scenario, file_name: str, *, defaults: bool, changes: Mapping[str, object]
 ) -> dict[str, str]:
     """The text of each file by name, parameters filled in. `defaults` spells those out too."""
-    data = scenario.spec.model_dump(
+    dumped = scenario.spec.model_dump(
         mode="json", by_alias=True, exclude_none=True, exclude_unset=not defaults
     )
-    data = {"format": FORMAT, "name": scenario.name} | data | dict(changes)
+    data: dict[str, Any] = {"format": FORMAT, "name": scenario.name} | dumped | dict(changes)
+    data = {key: data[key] for key in ScenarioSpec.known_keys() if key in data}
+    data["sensors"] = {name: {"type": s["type"]} | s for name, s in data.get("sensors", {}).items()}
     data.pop("parameters", None)
     files: dict[str, str] = {}
     names: dict[Source, str] = {}
@@ -52,7 +54,9 @@ class _Entry(dict[str, Any]):
 
 class _Representer(SafeRepresenter):
     def text(self, text: str) -> Any:
-        return self.represent_scalar("tag:yaml.org,2002:str", text, "|" if "\n" in text else None)
+        # Left to itself, the library writes some texts, such as ":x", in a form it cannot read.
+        style = "|" if "\n" in text else None if re.fullmatch(r"\w[\w .-]*", text) else '"'
+        return self.represent_scalar("tag:yaml.org,2002:str", text, style)
 
     def entry(self, entry: _Entry) -> Any:
         return self.represent_mapping("tag:yaml.org,2002:map", entry, flow_style=True)

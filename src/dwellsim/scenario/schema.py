@@ -8,14 +8,14 @@ from pydantic.json_schema import models_json_schema
 
 from dwellsim.scenario.spec import ScenarioSpec
 from dwellsim.sensors.catalogue import Catalogue
-from dwellsim.specs import format_duration
+from dwellsim.specs import Spec, format_duration
 
 _PARAMETER = {"type": "string", "pattern": r"^\$"}
 
 
 def json_schema(plugins: Iterable[str | Path] = ()) -> dict[str, Any]:
     kinds = Catalogue(plugins).kinds
-    models = [ScenarioSpec, *kinds.values()]
+    models: list[type[Spec]] = [ScenarioSpec, *kinds.values()]
     references, schema = models_json_schema([(model, "validation") for model in models])
     definitions = schema["$defs"]
     choices = []

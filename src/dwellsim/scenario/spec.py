@@ -15,7 +15,7 @@ from pydantic import (
 
 from dwellsim import limits
 from dwellsim.people.spec import PersonSpec
-from dwellsim.scenario.moments import check_timezone, localise, parse_moment
+from dwellsim.scenario.moments import check_timezone, format_moment, localise, parse_moment
 from dwellsim.sensors.catalogue import AnySensor
 from dwellsim.space import PlanSpec
 from dwellsim.specs import Duration, Name, Spec
@@ -26,7 +26,7 @@ Seed = Annotated[int, Field(ge=0, lt=2**63)]
 Moment = Annotated[
     datetime,
     BeforeValidator(parse_moment),
-    PlainSerializer(lambda moment: moment.isoformat(" ")),
+    PlainSerializer(format_moment),
     WithJsonSchema({"type": "string", "examples": ["2025-03-03 06:00"]}),
 ]
 
@@ -70,7 +70,7 @@ class ScenarioSpec(Knobs):
         "UTC", description="Of the start and of the tables, such as Europe/Copenhagen."
     )
     start: Moment = Field(
-        default="2020-01-01 00:00",  # type: ignore[assignment]
+        default="2020-01-01 00:00",
         validate_default=True,
         description="When the run starts, in local time.",
     )

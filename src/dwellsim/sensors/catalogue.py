@@ -73,7 +73,7 @@ def _kinds_in(module: ModuleType) -> list[type[Sensor]]:
 
 
 def _installed() -> list[type[Sensor]]:
-    kinds = []
+    kinds: list[type[Sensor]] = []
     for entry in entry_points(group=ENTRY_POINTS):
         try:
             loaded = entry.load()

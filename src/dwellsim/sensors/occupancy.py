@@ -77,64 +77,62 @@ def find_spells(
     A sensor is looked at only when someone moves in its area, and once at the end. Moves come
     before readings at the same instant.
     """
+    # Unpacked once: every call that passes the tuples on counts references to all their arrays.
+    (first, watchers, _), (tile_of, people, cause, ready) = index, state
     count = 0
     for entry in range(len(entries.time)):
         time, agent, tile = entries.time[entry], entries.agent[entry], entries.tile[entry]
-        before = state.tile_of[agent]
+        before = tile_of[agent]
         if tile == before:
             continue
         for watched in (before, tile):
-            for position in range(*_span(index, watched)):
-                count = _fire(index, state, index.sensors[position], time, spells, count)
-        state.tile_of[agent] = tile
-        for position in range(*_span(index, tile)):
-            sensor = index.sensors[position]
-            if state.people[sensor] == 0:
-                state.cause[sensor], state.ready[sensor] = agent, max(state.ready[sensor], time)
-            state.people[sensor] += 1
-        for position in range(*_span(index, before)):
-            state.people[index.sensors[position]] -= 1
-    for sensor in range(len(state.people)):
-        count = _fire(index, state, sensor, until, spells, count)
+            for position in range(*_span(first, watched)):
+                sensor = watchers[position]
+                if people[sensor] and ready[sensor] < time:
+                    _fire(index, state, sensor, time, spells[count])
+                    count += 1
+        tile_of[agent] = tile
+        for position in range(*_span(first, tile)):
+            sensor = watchers[position]
+            if people[sensor] == 0:
+                cause[sensor], ready[sensor] = agent, max(ready[sensor], time)
+            people[sensor] += 1
+        for position in range(*_span(first, before)):
+            people[watchers[position]] -= 1
+    for sensor in range(len(people)):
+        if people[sensor] and ready[sensor] < until:
+            _fire(index, state, sensor, until, spells[count])
+            count += 1
     return count
 
 
 @compiled
-def _span(index: Index, tile: int) -> tuple[int, int]:
-    return (0, 0) if tile == OUTSIDE else (index.first[tile], index.first[tile + 1])
+def _span(first: Integers, tile: int) -> tuple[int, int]:
+    return (0, 0) if tile == OUTSIDE else (first[tile], first[tile + 1])
 
 
 @compiled
 def _watches(index: Index, sensor: int, tile: int) -> bool:
     found = False
-    for position in range(*_span(index, tile)):
+    for position in range(*_span(index.first, tile)):
         found |= index.sensors[position] == sensor
     return found
 
 
 @compiled
-def _fire(
-    index: Index, state: Occupancy, sensor: int, until: int, spells: Spells, count: int
-) -> int:
-    """Add the sensor's readings before `until` as a spell, if there are any."""
-    if state.people[sensor] == 0 or state.ready[sensor] >= until:
-        return count
+def _fire(index: Index, state: Occupancy, sensor: int, until: int, spell: Any) -> None:
+    """Put the sensor's readings before `until` in `spell`."""
     agent = state.cause[sensor]
     if not _watches(index, sensor, state.tile_of[agent]):
         agent = 0
         while not _watches(index, sensor, state.tile_of[agent]):
             agent += 1
         state.cause[sensor] = agent
-    spell = spells[count]
-    spell["sensor"], spell["first"] = sensor, state.ready[sensor]
+    spell["sensor"], spell["people"] = sensor, state.people[sensor]
+    spell["agent"], spell["tile"] = agent, state.tile_of[agent]
+    spell["first"] = state.ready[sensor]
     spell["count"] = (until - 1 - state.ready[sensor]) // index.period[sensor] + 1
-    spell["agent"], spell["tile"], spell["people"] = (
-        agent,
-        state.tile_of[agent],
-        state.people[sensor],
-    )
     state.ready[sensor] += spell["count"] * index.period[sensor]
-    return count + 1
 
 
 def most_spells(index: Index, entries: Entries, state: Occupancy) -> int:

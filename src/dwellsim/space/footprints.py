@@ -91,8 +91,8 @@ def _in_sight(layout: Layout, physical: Tiles, range_m: float) -> Tiles:
     floor, (x, y) = frame.address(eye)[0], frame.centre(eye)
     near = frame.box(floor, [(x - range_m, y - range_m), (x + range_m, y + range_m)])
     near_x, near_y = frame.centre(near)
-    near = near[np.hypot(near_x - x, near_y - y) <= range_m + TOUCH_M]
-    return near[_straight_lines_pass(layout, eye, near)]
+    in_range: Tiles = near[np.hypot(near_x - x, near_y - y) <= range_m + TOUCH_M]
+    return in_range[_straight_lines_pass(layout, eye, in_range)]
 
 
 def _straight_lines_pass(layout: Layout, origin: int, targets: Tiles) -> Mask:

@@ -54,7 +54,10 @@ def lay_out(spec: PlanSpec, problems: Problems) -> Layout | None:
         return None
 
     is_floor = _mapped_floor(frame, maps, problems)
+    known_problems = len(problems.found)
     room_of, rooms = _rooms(spec, frame, problems)
+    if len(problems.found) > known_problems:
+        return None
     for name, tiles in rooms.items():
         if not is_mapped(spec, spec.rooms[name].floor):
             is_floor[tiles] = True
@@ -66,7 +69,8 @@ def lay_out(spec: PlanSpec, problems: Problems) -> Layout | None:
         if not len(tiles):
             problems.add(
                 ("plan", "rooms", name),
-                f"the room {quoted(name)} holds no floor tile. Make it larger, or plan.tile smaller.",
+                f"the room {quoted(name)} holds no floor tile. Make it larger, or "
+                "plan.tile smaller.",
             )
     doors = _doors(frame, is_floor, walls, problems)
     stairs = _stairs(spec, frame, is_floor, problems)

@@ -48,7 +48,8 @@ class Plan:
         """Those of `tiles` at which a walk within `region` can end."""
         if region == NO_REGION:
             return tiles[:0]
-        return tiles[(self._regions_beside(tiles) == region).any(axis=0)]
+        within: Mask = (self._regions_beside(tiles) == region).any(axis=0)
+        return tiles[within]
 
     def obstacle_at(self, tile: int) -> str | None:
         return next((name for name, thing in self.obstacles if tile in thing.physical), None)

@@ -71,11 +71,11 @@ def moves_between_walls(frame: Frame, floor: Mask, walls: list[Wall]) -> tuple[M
 
 
 def moves_between_objects(frame: Frame, moves: Moves, free: Mask, standable: Mask) -> Moves:
-    """What is left of `moves` among objects. Nobody cuts the corner of one."""
+    """What is left of `moves` among objects. One may be brushed past, but not two at once."""
     allowed = [standable & neighbour(frame, standable, move) for move in range(len(MOVES))]
     for move in range(STRAIGHT, len(MOVES)):
         across, down = _legs(move)
-        allowed[move] &= neighbour(frame, free, across) & neighbour(frame, free, down)
+        allowed[move] &= neighbour(frame, free, across) | neighbour(frame, free, down)
     left: Moves = moves & np.packbits(allowed, axis=0, bitorder="little")[0]
     return left
 

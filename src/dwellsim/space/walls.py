@@ -23,7 +23,7 @@ class Wall(NamedTuple):
 
 
 class _Edge(NamedTuple):
-    """A side of a room, or with no room a further wall. In whole millimetres, which compare exactly."""
+    """A side of a room, or a further wall. In whole millimetres, which compare exactly."""
 
     ends: list[tuple[int, int]]
     material: Material

@@ -1,0 +1,44 @@
+# `make demo` and `make test` each make the environment that they need, in .venv.
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint tools docs benchmark
+
+demo: .venv/.product
+	$(BIN)/dwellsim run apartment
+
+test: lint
+	$(BIN)/pytest -q -n 2
+
+lint: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# The programs that some tests run against. Needs micromamba, mamba or conda.
+tools: .tools/micropython/bin/micropython
+
+docs: .venv/.dev
+	$(BIN)/python -m docs.generate
+	$(BIN)/dwellsim check apartment --picture docs/apartment.png > /dev/null
+
+# With LINAC=FOLDER, which holds Linac's floorplan.json and input.json, it times those too.
+benchmark: .venv/.dev
+	$(BIN)/python -m benchmarks $(LINAC)
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/.product: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable .
+	touch $@
+
+.venv/.dev: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	touch $@ .venv/.product
+
+CONDA ?= $(firstword $(shell command -v micromamba; command -v mamba; command -v conda) micromamba)
+.tools/micropython/bin/micropython:
+	$(CONDA) create --quiet --yes --prefix $(CURDIR)/.tools/micropython \
+		--override-channels --channel conda-forge micropython

@@ -1,0 +1,10 @@
+"""All speed benchmarks. Usage: python -m benchmarks [FOLDER with Linac's sample files]"""
+
+import sys
+from pathlib import Path
+
+from benchmarks import kernel, whole_runs
+
+whole_runs.main(Path(sys.argv[1]) if len(sys.argv) > 1 else None)
+print()
+kernel.main()

@@ -1,0 +1,92 @@
+"""Small scenarios for the tests, and short ways to run them."""
+
+import json
+from datetime import timedelta
+from pathlib import Path
+
+import pytest
+
+import dwellsim
+
+FLAT = """\
+plan:
+  tile: 0.5
+  rooms:
+    living: {rect: [0, 0, 5, 4]}
+    bath: {rect: [5, 0, 2, 4]}
+  doors:
+    bath_door: {at: [5, 1]}
+  objects:
+    bed: {rect: [0, 0, 2, 1], interact: top}
+    fridge: {rect: [4.5, 3.5, 0.5, 0.5]}
+    shower: {rect: [6.5, 3, 0.5, 1]}
+sensors:
+  M1: {type: presence, room: bath}
+  tv: {type: television, at: [2, 3.9]}
+people:
+  ada: {speed: 1, at: bed, script: ada.ail}
+"""
+
+
+def write(name, content):
+    path = Path(name)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    text = content if isinstance(content, str) else json.dumps(content, indent=1)
+    path.write_text(text, encoding="utf-8", newline="")
+    return path
+
+
+def flat(script="wait(1);", text=FLAT):
+    write("ada.ail", script)
+    return write("home.yaml", text)
+
+
+def corridor(script, sensors=None, length=10, **people):
+    """A row of 1 m tiles. Ada starts on tile 0, and a step takes her one second."""
+    people = {"ada": {"tile": [0, 0], "script": script}} | people
+    plan = {"tile": 1, "map": "." * length}
+    return write("corridor.json", {"plan": plan, "sensors": sensors or {}, "people": people})
+
+
+def tiles(*columns):
+    return [[column, 0] for column in columns]
+
+
+def linac_plan(picture, **more):
+    """A plan in Linac's format. In the picture, # is a wall and A is the agent."""
+    rows = picture.split()
+    marks = [(mark, {"x": x, "y": y}) for y, row in enumerate(rows) for x, mark in enumerate(row)]
+    plan = {
+        "tileSideLength": 1,
+        "width": len(rows[0]),
+        "height": len(rows),
+        "walls": [tile for mark, tile in marks if mark == "#"],
+        "agents": [{"id": m, "initialPosition": tile, "speed": 1} for m, tile in marks if m == "A"],
+    }
+    return write("floorplan.json", plan | more)
+
+
+def linac_sensor(name, kind, physical, interact, **more):
+    physical, interact = ([{"x": x, "y": y} for x, y in area] for area in (physical, interact))
+    areas = {"physicalArea": physical, "interactArea": interact}
+    return {"name": name, "type": f"entities.library.{kind}", **areas, **more}
+
+
+def rows(run, table, *columns, **where):
+    """Tuples, or single values, with times as seconds from the start."""
+    found = []
+    for row in run.table(table).to_pylist():
+        row["time"] = (row["time"] - run.start) / timedelta(seconds=1)
+        if all(row[column] == value for column, value in where.items()):
+            found.append(tuple(row[c] for c in columns) if len(columns) > 1 else row[columns[0]])
+    return found
+
+
+def problems(scenario, **options):
+    with pytest.raises(dwellsim.InputError) as caught:
+        dwellsim.load(scenario, **options)
+    return str(caught.value).splitlines()
+
+
+def same_tables(first, second):
+    return first.readings.equals(second.readings) and first.positions.equals(second.positions)

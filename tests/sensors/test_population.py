@@ -1,0 +1,107 @@
+"""The population against a sensor-by-sensor, tick-by-tick model, however it is woken."""
+
+import json
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import dwellsim
+from dwellsim.devs import SECOND, Simulator
+from dwellsim.messages import Command
+from dwellsim.scenario import World
+from dwellsim.sensors.batches import to_messages
+from tests.homes import corridor, tiles
+
+TICK, END = SECOND // 2, 120
+legs = st.lists(st.tuples(st.integers(0, 5), st.integers(0, 9)), min_size=1, max_size=8)
+passive = st.tuples(st.sets(st.integers(0, 5), min_size=1), st.integers(1, 9))
+
+
+def tile_by_tick(start, plan):
+    """A step takes two ticks, and the tile changes after the first."""
+    track, tile = [], start
+    for goal, wait in plan:
+        while tile != goal:
+            track.append(tile)
+            tile += 1 if goal > tile else -1
+            track.append(tile)
+        track += [tile] * wait
+    return (track + [tile] * END)[:END]
+
+
+def script(plan):
+    return "".join(f"goto({goal}, 0); wait({wait / 2});" for goal, wait in plan)
+
+
+def listen_and_record(world, pauses):
+    heard, batches = [], []
+    simulator = Simulator(world, writer=batches.append)
+    simulator.listen(world.readings, lambda time, reading: heard.append((time, reading)))
+    for until in sorted(pauses):
+        simulator.run(until)
+    return heard, [r for rows in batches if rows.table == "readings" for r in to_messages(rows)]
+
+
+@settings(max_examples=60)
+@given(
+    legs, legs, st.lists(passive, min_size=1, max_size=4), st.lists(st.integers(0, END), max_size=5)
+)
+def test_readings_match_a_tick_by_tick_model(ada, ben, watchers, pauses):
+    sensors = {
+        f"s{n}": {"type": "floor", "tiles": tiles(*area), "period": f"{period / 2}s"}
+        for n, (area, period) in enumerate(watchers)
+    } | {"all": {"type": "floor_global", "period": "1.5s"}}
+    scenario = dwellsim.load(
+        corridor(script(ada), sensors, ben={"tile": [5, 0], "script": script(ben)})
+    )
+    where = {"ada": tile_by_tick(0, ada), "ben": tile_by_tick(5, ben)}
+    expected, last = [], {}
+    for tick in range(END):
+        for n, (area, period) in enumerate(watchers):
+            if (
+                any(track[tick] in area for track in where.values())
+                and tick >= last.get(n, -99) + period
+            ):
+                expected.append((tick * TICK, f"s{n}"))
+                last[n] = tick
+        if tick % 3 == 0:
+            expected.append((tick * TICK, "all"))
+
+    _, recorded = listen_and_record(World(scenario, 0), [END * TICK])
+    assert [(reading.time, reading.sensor) for reading in recorded] == expected
+    for time, sensor, _, values, cause in recorded:
+        (position,) = map(json.loads, values.values())
+        if sensor == "all":
+            assert [tile["x"] for tile in position] == [t[time // TICK] for t in where.values()]
+        else:
+            assert position["x"] == where[cause][time // TICK]
+            assert position["x"] in watchers[int(sensor[1:])][0]
+
+    pauses = [pause * TICK for pause in [*pauses, END]]
+    assert listen_and_record(World(scenario, 0), pauses) == ([], recorded)
+    heard, recorded_again = listen_and_record(World(scenario, 0, announced=list(sensors)), pauses)
+    assert recorded_again == recorded
+    assert heard == [(reading.time, reading) for reading in recorded]
+
+
+def test_a_command_from_outside_is_obeyed_and_announced_at_its_instant():
+    sensors = {
+        "tv": {"type": "television", "tiles": tiles(5)},
+        "mat": {"type": "presence", "tiles": tiles(0)},
+    }
+    world = World(dwellsim.load(corridor("wait(9);", sensors)), 0, announced=["tv"])
+    simulator, heard = Simulator(world), []
+    simulator.listen(world.readings, lambda time, reading: heard.append((time, *reading)))
+    simulator.inject(world.commands, Command("tv", "ON", None), at=7)
+    simulator.run(10 * SECOND)
+    assert heard == [(7, 7, "tv", 0, {"power": "ON", "channel": 1, "volume": 5}, None)]
+
+
+def test_a_long_wait_is_handed_over_in_bounded_batches():
+    sensors = {"mat": {"type": "presence", "tiles": tiles(0), "period": "1ms"}}
+    sizes = []
+    world = World(dwellsim.load(corridor("wait(1000);", sensors)), 0)
+    simulator = Simulator(world, writer=lambda rows: sizes.append(len(rows.columns["time"])))
+    simulator.run(1000 * SECOND)
+    assert world.sensors.counts() == {"mat": 1_000_000}
+    assert max(sizes) <= 100_000
