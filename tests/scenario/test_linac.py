@@ -9,6 +9,7 @@ from statistics import mean
 import pytest
 
 import dwellsim
+from benchmarks.linac_agreement import BUSIEST, READINGS, SECONDS, summaries
 from dwellsim.scenario.importing import import_files
 from tests.homes import linac_plan, linac_sensor, problems, rows, same_tables, write
 
@@ -19,14 +20,12 @@ def run(picture, body, macros="", **more):
 
 
 def test_the_sample_agrees_with_what_linac_gives(linac_samples):
-    scenario = dwellsim.load(linac_samples / "floorplan.json", script=linac_samples / "input.json")
-    summaries = [dwellsim.run(scenario, seed=seed).summary for seed in range(20)]
-    for summary in summaries:
-        assert summary["readings"] == pytest.approx((295 + 304) / 2, rel=0.1)
-        assert summary["simulated_s"] == pytest.approx(22 * 60 + 20.5, rel=0.02)
-    busiest = {"AD1_A": 144, "AD1_B": 38, "M18": 37, "M16": 25, "D_09": 20, "M17": 17}
-    means = {name: mean(summary["sensors"][name] for summary in summaries) for name in busiest}
-    assert means == pytest.approx(busiest, rel=0.1)
+    ours = summaries(linac_samples, seeds=20)
+    for summary in ours:
+        assert summary["readings"] == pytest.approx(mean(READINGS), rel=0.1)
+        assert summary["simulated_s"] == pytest.approx(mean(SECONDS), rel=0.02)
+    means = {name: mean(summary["sensors"][name] for summary in ours) for name in BUSIEST}
+    assert means == pytest.approx(BUSIEST, rel=0.1)
 
 
 def test_the_samples_first_reading_is_linacs(linac_samples):

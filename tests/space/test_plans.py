@@ -132,3 +132,10 @@ def test_a_fault_in_the_plan_is_reported_once_at_its_line(old, new, expected):
 def test_an_unreachable_target_comes_with_its_cause(old, new, cause):
     (message,) = problems(flat("wait(1);\n  goto(shower);", FLAT.replace(old, new)))
     assert message.startswith(f'ada.ail:2:8: ada cannot reach "shower": {cause}')
+
+
+def test_areas_past_the_limit_are_refused():
+    sensors = {f"s{n}": {"type": "presence", "room": "hall"} for n in range(10_000)}
+    plan = {"tile": 0.1, "rooms": {"hall": {"rect": [0, 0, 50, 50]}}}
+    (message,) = problems(write("s.json", {"plan": plan, "sensors": sensors}))
+    assert "more than the limit of 40,000,000 tiles" in message

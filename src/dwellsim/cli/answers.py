@@ -16,7 +16,7 @@ def print_answer(answer: duckdb.DuckDBPyRelation) -> None:
         _print_table(answer)
         return
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8", newline="")
+        sys.stdout.reconfigure(encoding="utf-8", newline="", write_through=False)
     write_csv(answer, sys.stdout)
     sys.stdout.flush()
 

@@ -71,7 +71,7 @@ class Simulator:
             self._take_steps(0)
         return due is not None
 
-    def run(self, until: "int | None" = None) -> None:
+    def run(self, until: "int | None" = None, catch_up: bool = True) -> None:
         """Take every step before `until`, or with None until idle; then populations catch up."""
         end = NEVER if until is None else microseconds(until, "until")
         if end < self.now:
@@ -90,7 +90,8 @@ class Simulator:
                 break
             self._take_steps(end if self.clock is None else min(end, due + 1))
         self._pausing = False
-        self.catch_up()
+        if catch_up:
+            self.catch_up()
 
     def pause(self) -> None:
         """Make `run` return as soon as the current instant is complete."""

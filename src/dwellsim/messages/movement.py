@@ -65,12 +65,12 @@ class Itineraries:
             joined = np.concatenate([batch.view(np.uint8) for batch in self.batches]).view(SEGMENT)
             sizes = np.array([len(batch) for batch in self.batches])
             kept = _not_replaced(joined, sizes, np.array(self.sent), self.agents)
-            self._keep(joined if kept.all() else joined[kept])
+            self._keep(joined if kept.all() else joined.compress(kept))
         return self.batches[0]
 
     def forget(self, before: int) -> None:
         segments = self.current()
-        self._keep(segments[segments["end"] >= before])
+        self._keep(segments.compress(segments["end"] >= before))  # faster than a mask on records
 
     def _keep(self, segments: Segments) -> None:
         self.batches, self.sent, self.added = [segments], [0], 0

@@ -73,7 +73,7 @@ class Driver:
 
     def _go_on(self) -> None:
         until = LONGEST if self.length is None else self.length
-        self.simulator.run(until)
+        self.simulator.run(until, catch_up=False)  # most pauses only move the progress bar
         if self.simulator.now == until and self.ended is None:
             if self.length is None:
                 raise RunError(
@@ -96,6 +96,7 @@ class Driver:
             self.simulator.pause()
 
     def _flush(self, **outcome: str) -> None:
+        self.simulator.catch_up()
         now = self.simulator.now if self.ended is None else self.ended
         try:
             self.writer.flush()

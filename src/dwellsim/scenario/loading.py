@@ -18,7 +18,7 @@ from dwellsim.scenario.spec import ScenarioSpec
 from dwellsim.sensors import ActiveSensor
 from dwellsim.sensors.catalogue import Catalogue
 from dwellsim.sensors.mounting import Mounted, check_reach, mount
-from dwellsim.space import Footprint, Plan, lay_out, place
+from dwellsim.space import Footprint, Placer, Plan, lay_out
 from dwellsim.specs import validate
 from dwellsim.textfiles import read_text
 
@@ -71,11 +71,12 @@ def load(
         cast(spec.people, own, shared, None, problems)
         raise problems.error()
 
+    placer = Placer(layout, problems)
     objects: dict[str, Footprint] = {}
     for name, thing in spec.plan.objects.items():
-        if footprint := place(layout, thing, ("plan", "objects", name), problems):
+        if footprint := placer.place(thing, ("plan", "objects", name)):
             objects[name] = footprint
-    sensors = mount(spec.sensors, layout, objects, problems)
+    sensors = mount(spec.sensors, placer, objects)
     footprints = {each.name: each.footprint for each in sensors}
     plan = Plan(layout, [*objects.items(), *footprints.items()])
     check_reach(sensors, plan.standable, problems)

@@ -41,6 +41,9 @@ class Parameter(Spec):
     about: str | None = Field(None, description="What it means.")
 
 
+_Declared = Parameter | str | bool | list[Any]
+
+
 def _spelled_out(given: object) -> object:
     return given if isinstance(given, dict) else {"default": given}
 
@@ -50,7 +53,7 @@ class Knobs(Spec):
 
     format: int = Field(FORMAT, ge=1, description="The version of this file format.")
     parameters: dict[
-        Name, Annotated[Parameter, BeforeValidator(_spelled_out, json_schema_input_type=Any)]
+        Name, Annotated[Parameter, BeforeValidator(_spelled_out, json_schema_input_type=_Declared)]
     ] = Field({}, description="Parameters by name.")
 
     @field_validator("format")

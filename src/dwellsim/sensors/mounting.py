@@ -7,7 +7,7 @@ import numpy as np
 
 from dwellsim.errors import Problems, quoted
 from dwellsim.sensors.kinds import PassiveSensor, Sensor
-from dwellsim.space import Footprint, Layout, place
+from dwellsim.space import Footprint, Placer
 from dwellsim.space.raster import Mask
 from dwellsim.space.spec import Area
 
@@ -24,12 +24,10 @@ class Mounted(NamedTuple):
 
 
 def mount(
-    sensors: Mapping[str, Sensor],
-    layout: Layout,
-    objects: Mapping[str, Footprint],
-    problems: Problems,
+    sensors: Mapping[str, Sensor], placer: Placer, objects: Mapping[str, Footprint]
 ) -> list[Mounted]:
     """Those that can be placed; the others are reported."""
+    layout, problems = placer.layout, placer.problems
     hosts = {
         "object": objects,
         "room": {name: Footprint(tiles, tiles, True) for name, tiles in layout.rooms.items()},
@@ -47,7 +45,7 @@ def mount(
                 problems.unknown((*path, way), way, getattr(sensor, way), hosts[way])
                 problems.broken_names.add(name)
                 continue
-        if footprint := place(layout, sensor, path, problems, host):
+        if footprint := placer.place(sensor, path, host):
             mounted.append(Mounted(name, sensor, footprint))
     return mounted
 

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from dwellsim import limits
 from dwellsim.errors import KeyPath, Problems, quoted
 from dwellsim.space.frame import MOVES, OUTSIDE, STRAIGHT, TOUCH_M, Tiles
 from dwellsim.space.layout import Layout
@@ -17,36 +18,50 @@ class Footprint(NamedTuple):
     walkable: bool
 
 
-def place(
-    layout: Layout, spec: Placed, path: KeyPath, problems: Problems, host: Footprint | None = None
-) -> Footprint | None:
-    """Put something on the plan: by its own shape, or where its `host` is. None if it misses."""
-    floor = spec.floor
-    if host is not None and len(host.interact):
-        floor = int(layout.frame.address(host.interact[0])[0])
-    physical = host.physical if host else _tiles(layout, spec, floor)
-    interact: Tiles | None
-    if physical is None:
-        interact = None
-    elif isinstance(spec.interact, Area):
-        interact = _tiles(layout, spec.interact, floor)
-    elif spec.range is not None:
-        interact = _in_sight(layout, physical, spec.range)
-    elif host is not None and spec.interact is None:
-        interact = host.interact
-    elif spec.interact == "top" or (spec.interact is None and spec.walkable):
-        interact = physical
-    else:
-        interact = _around(layout, physical)
-    if physical is None or interact is None:
-        what = "" if physical is None else "the interact area of "
-        problems.add(
-            path if physical is None else (*path, "interact"),
-            f"{what}{quoted(path[-1])} lies outside the rooms of floor {floor}, or in a wall.",
-        )
-        problems.broken_names.add(str(path[-1]))
-        return None
-    return Footprint(physical, interact, spec.walkable)
+class Placer:
+    """Puts things on a layout, and stops before their areas can fill the memory."""
+
+    def __init__(self, layout: Layout, problems: Problems) -> None:
+        self.layout, self.problems = layout, problems
+        self._tiles_placed = 0
+
+    def place(self, spec: Placed, path: KeyPath, host: Footprint | None = None) -> Footprint | None:
+        """By its own shape, or where its `host` is. None if it misses the floor."""
+        floor = spec.floor
+        if host is not None and len(host.interact):
+            floor = int(self.layout.frame.address(host.interact[0])[0])
+        physical = host.physical if host else _tiles(self.layout, spec, floor)
+        interact = None if physical is None else self._interact_area(spec, floor, physical, host)
+        if physical is None or interact is None:
+            what = "" if physical is None else "the interact area of "
+            self.problems.add(
+                path if physical is None else (*path, "interact"),
+                f"{what}{quoted(path[-1])} lies outside the rooms of floor {floor}, or in a wall.",
+            )
+            self.problems.broken_names.add(str(path[-1]))
+            return None
+        self._tiles_placed += len(physical) + len(interact)
+        if self._tiles_placed > limits.AREA_TILES:
+            self.problems.add(
+                path,
+                f"objects and sensors cover more than the limit of {limits.AREA_TILES:,} tiles in "
+                "all. Make plan.tile larger.",
+            )
+            raise self.problems.error()
+        return Footprint(physical, interact, spec.walkable)
+
+    def _interact_area(
+        self, spec: Placed, floor: int, physical: Tiles, host: Footprint | None
+    ) -> Tiles | None:
+        if isinstance(spec.interact, Area):
+            return _tiles(self.layout, spec.interact, floor)
+        if spec.range is not None:
+            return _in_sight(self.layout, physical, spec.range)
+        if host is not None and spec.interact is None:
+            return host.interact
+        if spec.interact == "top" or (spec.interact is None and spec.walkable):
+            return physical
+        return _around(self.layout, physical)
 
 
 def _tiles(layout: Layout, area: Area, floor: int) -> Tiles | None:

@@ -1,0 +1,113 @@
+"""Writes the pages that follow from the code. Usage: python -m docs.generate"""
+
+import json
+from pathlib import Path
+
+from typer.main import get_command
+
+from dwellsim import limits
+from dwellsim.cli.commands import app
+from dwellsim.scenario.schema import json_schema
+from dwellsim.sensors import ActiveSensor, Sensor
+from dwellsim.sensors.catalogue import Catalogue
+
+SECTIONS = {
+    "Parameter": "parameters.NAME",
+    "PlanSpec": "plan",
+    "Room": "plan.rooms.NAME",
+    "WallSpec": "plan.walls",
+    "Door": "plan.doors.NAME",
+    "Window": "plan.windows.NAME",
+    "Stairs": "plan.stairs.NAME",
+    "Placed": "plan.objects.NAME",
+    "PersonSpec": "people.NAME",
+}
+LIMITS = {
+    "Bytes in a scenario, plan or script": limits.FILE_BYTES,
+    "Values in a scenario, aliases counted in full": limits.VALUES,
+    "Depth of nesting in a scenario": limits.NESTING,
+    "Characters in a name": limits.NAME_LENGTH,
+    "Rooms, walls, doors, windows, stairs, objects, sensors or people, each": limits.ENTITIES,
+    "Corners of a polygon": limits.CORNERS,
+    "Tiles in the box round all floors": limits.TILES,
+    "Length of all walls, in tiles": limits.WALL_TILES,
+    "Tiles in the areas of all objects and sensors": limits.AREA_TILES,
+    "Years in a run": limits.YEARS,
+    "Instructions that one person runs, in a run with no duration": limits.INSTRUCTIONS,
+    "Problems reported at once": limits.PROBLEMS,
+}
+
+
+def table(header, rows):
+    lines = [header, ["---"] * len(header), *rows]
+    return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
+
+
+def code(names):
+    return ", ".join(f"`{name}`" for name in names)
+
+
+def key_row(name, field, required):
+    about = field.get("description", "")
+    for part in (field, *field.get("anyOf", [])):
+        if name == "material" and "enum" in part:
+            about += f" One of {code(part['enum'])}."
+        if name != "floor" and "maximum" in part:
+            about += f" From {part.get('minimum', 0):g} to {part['maximum']:,.0f}."
+    default = field.get("default")
+    shown = "" if default in (None, {}, []) else f"`{json.dumps(default).strip(chr(34))}`"
+    return [f"`{name}`", "required" if required else shown, about]
+
+
+def keys(definition, wanted=lambda name: True):
+    required = definition.get("required", [])
+    fields = definition["properties"].items()
+    rows = [key_row(name, field, name in required) for name, field in fields if wanted(name)]
+    return table(["Key", "Default", "Meaning"], rows) if rows else ""
+
+
+def commands():
+    for name, command in get_command(app).commands.items():
+        arguments = [p.metavar for p in command.params if p.param_type_name == "argument"]
+        rows = [
+            [f"`{p.opts[0]}{f' {p.metavar}' if p.metavar else ''}`", p.help]
+            for p in command.params
+            if p.param_type_name == "option"
+        ]
+        yield from (f"### `dwellsim {' '.join([name, *arguments])}`", command.help)
+        yield table(["Option", "Meaning"], rows) if rows else ""
+
+
+def sensor_types(definitions):
+    for name, kind in Catalogue().kinds.items():
+        family = kind.__base__.__name__.removesuffix("Sensor")
+        yield f"### `{name}`"
+        yield f"{family}. {kind.__doc__}"
+        yield f"Commands: {code(kind.commands)}." if issubclass(kind, ActiveSensor) else ""
+        yield table(
+            ["Property", "Holds"], [[f"`{p}`", text] for p, text in kind.properties.items()]
+        )
+        yield keys(definitions[kind.__name__], lambda key: key not in Sensor.model_fields)
+
+
+def reference():
+    schema = json_schema()
+    definitions = schema["$defs"]
+    parts = ["# Reference", "<!-- Written by `make docs`. Edit the code, not this page. -->"]
+    parts += ["## Commands", *commands(), "## Scenario", schema["description"], keys(schema)]
+    for name, heading in SECTIONS.items():
+        parts += [f"### `{heading}`", definitions[name]["description"], keys(definitions[name])]
+    parts += ["### `sensors.NAME`", Sensor.__doc__, keys(Sensor.model_json_schema())]
+    parts += ["## Sensor types", *sensor_types(definitions)]
+    parts += ["## Limits", table(["What", "At most"], [[w, f"{n:,}"] for w, n in LIMITS.items()])]
+    return "\n\n".join(part for part in parts if part) + "\n"
+
+
+def pages():
+    schema = json.dumps(json_schema(), indent=1, ensure_ascii=False) + "\n"
+    return {"reference.md": reference(), "scenario.schema.json": schema}
+
+
+if __name__ == "__main__":
+    for name, text in pages().items():
+        Path(__file__).with_name(name).write_text(text, encoding="utf-8")
