@@ -60,6 +60,7 @@ def test_faults_in_keys_values_sensors_and_scripts_come_together():
         ("tile: 0.5", "tile: .nan", ":2: plan.tile should be a number"),
         ("speed: 1", "speed: 0", ":16: people.ada.speed should be greater than or equal to 0.01"),
         ("[0, 0, 5, 4]", "[0, 0, 5]", ":4: plan.rooms.living.rect has too few numbers, only 3."),
+        ("tile: 0.5", "tile:\xa00.5", "There is a non-breaking space"),
         ("  tile", "\ttile", ":2:1: this is not valid YAML"),
         ("[0, 0, 5, 4]}", "[0, 0, 5, 4]", "brackets and quotes from line 4 on."),
         ("    bath:", "    living:", ':5: "living" is given on line 4 already.'),
@@ -105,6 +106,14 @@ def test_windows_line_ends_a_byte_order_mark_and_json_change_nothing():
     assert same_tables(dwellsim.run(flat(*saved)), clean)
     as_json = json.dumps(YAML(typ="safe").load(FLAT), indent="\t")
     assert same_tables(dwellsim.run(write("home.json", as_json)), clean)
+
+
+def test_decomposed_accents_and_spaces_round_a_name_change_nothing():
+    text = FLAT.replace("fridge", "cafe\u0301").replace("M1", "' M1 '").replace("bath:", "bäth:")
+    run = dwellsim.run(
+        flat("goto(café); goto(M1);", text.replace("room: bath", "room: ba\u0308th"))
+    )
+    assert run.summary["sensors"] == {"M1": 1, "tv": 0}
 
 
 def test_anchors_and_merges_work_and_setting_one_use_leaves_the_other():
@@ -172,7 +181,7 @@ def test_input_past_a_limit_is_refused(make, limit):
     assert limit in message
 
 
-names = st.text("ab01 :#-'\"\\,[{é$?~<*&!", min_size=1, max_size=5)
+names = st.text("ab01 :#-'\"\\,[{é$?~<*&!", min_size=1, max_size=5).map(str.strip).filter(bool)
 
 
 @settings(max_examples=150)

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from lark import Lark, Token, Transformer, UnexpectedCharacters, UnexpectedToken
 
 from dwellsim.errors import InputError, Place, Problem, quoted
+from dwellsim.specs import plain_name
 
 _GRAMMAR = r"""
     start: statement*
@@ -63,7 +64,7 @@ class Statement(NamedTuple):
 
 def _word(token: Token) -> Word:
     text = token[1:-1] if token.type == "QUOTED" else token.value
-    return Word(text, token.line or 1, token.column or 1)
+    return Word(plain_name(text), token.line or 1, token.column or 1)
 
 
 class _Builder(Transformer[Token, list[Statement]]):

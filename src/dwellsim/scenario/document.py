@@ -16,6 +16,7 @@ from ruamel.yaml.reader import ReaderError
 
 from dwellsim import limits
 from dwellsim.errors import InputError, KeyPath, Place, quoted
+from dwellsim.specs import plain_name
 
 _TOO_DEEP = f"values are nested deeper than the limit of {limits.NESTING}."
 _TOO_MANY = f"this holds more than the limit of {limits.VALUES:,} values, aliases counted in full."
@@ -35,6 +36,8 @@ class Document:
         except json.JSONDecodeError as error:
             if file.lower().endswith(".json"):
                 message = f"this is not valid JSON: {error.msg[0].lower()}{error.msg[1:]}."
+                if text[: error.pos].rstrip().endswith(",") and text[error.pos :][:1] in "}]":
+                    message += " Remove the comma before this bracket."
                 raise InputError.at(Place(file, error.lineno, error.colno), message) from None
             self.data = self._read_yaml().data
         except _RepeatedKey as error:
@@ -72,7 +75,8 @@ class _RepeatedKey(Exception):
 def _read_json(text: str, file: str) -> Any:
     def mapping(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         found: dict[str, Any] = {}
-        for key, value in pairs:
+        for written, value in pairs:
+            key = plain_name(written)
             if key in found:
                 raise _RepeatedKey(key)
             found[key] = value
@@ -162,7 +166,8 @@ class _YamlReader:
         for event in self._items():
             if not isinstance(event, events.ScalarEvent):
                 raise self._error(event, "a key must be a plain name.")
-            key, inner = event.value, (*path, event.value)
+            key = plain_name(event.value)
+            inner = (*path, key)
             if key in own:
                 first = self.lines[inner]
                 raise self._error(event, f"{quoted(key)} is given on line {first} already.")
@@ -186,7 +191,9 @@ class _YamlReader:
     def _syntax_error(self, error: MarkedYAMLError) -> InputError:
         mark, opened = error.problem_mark, error.context_mark
         problem, context = str(error.problem), str(error.context)
-        if "'\\t'" in problem:
+        if "\xa0" in "".join(self.text.split("\n")[max(mark.line - 1, 0) : mark.line + 1]):
+            advice = "There is a non-breaking space here or just above. Type a plain space."
+        elif "'\\t'" in problem:
             advice = "Indent with spaces, not tabs."
         elif opened and re.search("flow (mapping|sequence)|quoted", context):
             advice = f"Check the commas, brackets and quotes from line {opened.line + 1} on."

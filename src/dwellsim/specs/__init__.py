@@ -1,6 +1,15 @@
 """What every part of the scenario's schema is built from."""
 
-from dwellsim.specs.base import Name, Spec, validate
+from dwellsim.specs.base import Name, Spec, plain_name, validate
 from dwellsim.specs.durations import LONGEST, Duration, format_duration, parse_duration
 
-__all__ = ["LONGEST", "Duration", "Name", "Spec", "format_duration", "parse_duration", "validate"]
+__all__ = [
+    "LONGEST",
+    "Duration",
+    "Name",
+    "Spec",
+    "format_duration",
+    "parse_duration",
+    "plain_name",
+    "validate",
+]

@@ -1,6 +1,7 @@
 """The base class of checked specs, and the wording of what it refuses."""
 
 import re
+import unicodedata
 from typing import Annotated, Any, NamedTuple, TypeVar
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError, model_validator
@@ -8,6 +9,8 @@ from pydantic_core import ErrorDetails
 
 from dwellsim import limits
 from dwellsim.errors import KeyPath, quoted, unknown
+
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 
 
 class _Stray(NamedTuple):
@@ -47,8 +50,14 @@ class Spec(BaseModel):
         return self
 
 
-def _check_name(name: str) -> str:
-    if not 0 < len(name) <= limits.NAME_LENGTH or not name.isprintable():
+def plain_name(name: str) -> str:
+    """One spelling for names that look alike: accents composed, and no space at the ends."""
+    return unicodedata.normalize("NFC", name).strip()
+
+
+def _check_name(given: str) -> str:
+    name = plain_name(given)
+    if not 0 < len(name) <= limits.NAME_LENGTH or _CONTROL.search(name):
         raise ValueError(
             f"{quoted(name)} cannot be a name: use 1 to {limits.NAME_LENGTH} printable characters."
         )
