@@ -57,11 +57,13 @@ def main(linac=None):
             script = Path(folder, f"{calls}.ail")
             script.write_text(f"macro(meal){{{body}}} agent(Agent1){{{'meal(); ' * calls}}}")
             arguments = "run", linac.resolve() / "floorplan.json", "--script", script, "--json"
-            cost[calls] = row(f"Linac's sample x {calls:,}", *arguments)
-    print(f"| Linac itself, x 1,950 | 573,855 | | {LINAC_YARDSTICKS} | {LINAC_MB} |")
+            cost[calls] = row(f"Linac's sample as a macro, x {calls:,}", *arguments)
+        script.write_text(f"agent(Agent1){{{body * 1_950}}}")
+        row("Linac's sample written out, x 1,950", *arguments)
+    print(f"| Linac itself, written out, x 1,950 | 573,855 | | {LINAC_YARDSTICKS} | {LINAC_MB} |")
     month = (cost[19_500] - cost[1]) / 10
     print(
-        f"\nThe whole process is {LINAC_YARDSTICKS / cost[1_950]:.1f} times as fast as Linac. "
-        f"Start-up aside, 1,950 calls take {month:.2f} yardsticks: "
+        f"\nWith the macro, the whole process is {LINAC_YARDSTICKS / cost[1_950]:.1f} times as fast "
+        f"as Linac.\nStart-up aside, 1,950 calls take {month:.2f} yardsticks: "
         f"{LINAC_YARDSTICKS / month:.1f} times as fast."
     )

@@ -7,6 +7,7 @@ from typer.main import get_command
 
 from dwellsim import limits
 from dwellsim.cli.commands import app
+from dwellsim.devs.stall import SPARE_TRANSITIONS
 from dwellsim.scenario.schema import json_schema
 from dwellsim.sensors import ActiveSensor, Sensor
 from dwellsim.sensors.catalogue import Catalogue
@@ -24,16 +25,19 @@ SECTIONS = {
 }
 LIMITS = {
     "Bytes in a scenario, plan or script": limits.FILE_BYTES,
+    "Characters in a scenario written as YAML": limits.YAML_BYTES,
     "Values in a scenario, aliases counted in full": limits.VALUES,
     "Depth of nesting in a scenario": limits.NESTING,
     "Characters in a name": limits.NAME_LENGTH,
-    "Rooms, walls, doors, windows, stairs, objects, sensors or people, each": limits.ENTITIES,
+    "Rooms, walls, doors, windows or stairs, each": limits.PLAN_PARTS,
+    "Objects, sensors or people, each": limits.ENTITIES,
     "Corners of a polygon": limits.CORNERS,
     "Tiles in the box round all floors": limits.TILES,
     "Length of all walls, in tiles": limits.WALL_TILES,
     "Tiles in the areas of all objects and sensors": limits.AREA_TILES,
     "Years in a run": limits.YEARS,
     "Instructions that one person runs, in a run with no duration": limits.INSTRUCTIONS,
+    "Commands and macro calls in a row that take no time, about": SPARE_TRANSITIONS,
     "Problems reported at once": limits.PROBLEMS,
 }
 

@@ -1,10 +1,12 @@
 """The largest input that is accepted. Each limit is far above real use; the docs list them."""
 
 FILE_BYTES = 16_000_000
-VALUES = 1_000_000
+YAML_BYTES = 4_000_000
+VALUES = 2_000_000
 NESTING = 40
 NAME_LENGTH = 200
 ENTITIES = 100_000
+PLAN_PARTS = 10_000
 TILES = 4_000_000
 AREA_TILES = 40_000_000
 WALL_TILES = 2_000_000

@@ -62,3 +62,13 @@ def test_a_generator_in_the_state_is_named():
     model.script = (step for step in range(3))
     with pytest.raises(CopyError, match='attribute "script"'):
         Simulator(model).copy()
+
+
+@pytest.mark.parametrize(
+    "make", [lambda model: lambda: model.name, lambda model: model.plan.append]
+)
+def test_a_function_that_would_reach_the_original_is_refused(make):
+    model = Sender("s")
+    model.note = make(model)
+    with pytest.raises(CopyError, match='attribute "note"'):
+        Simulator(model).copy()

@@ -237,6 +237,16 @@ def test_a_simulation_whose_step_failed_refuses_to_go_on():
         simulator.run()
 
 
+def test_a_simulation_that_failed_to_start_refuses_to_go_on():
+    recorder = Recorder("r", first=1.5)
+    simulator = Simulator(recorder)
+    with pytest.raises(KernelError, match="time_advance"):
+        simulator.run()
+    recorder.advance = 1
+    with pytest.raises(KernelError, match="has failed"):
+        simulator.run()
+
+
 def test_a_wiring_error_names_every_fault():
     top = Coupled("top")
     echo, stranger = top.add(Echo("e")), Echo("stranger")

@@ -42,16 +42,25 @@ def length(scenario, **options):
         ("interact(M1, ON);", 'ada.ail:1:10: "M1" is a passive sensor, and takes no commands.'),
         ("interact(bed, ON);", 'ada.ail:1:10: "bed" is not a sensor'),
         ("macro(a) { a(); } a();", 'ada.ail:1:7: the macro "a" calls itself (a -> a)'),
-        ("macro(a){b();} macro(b){c();} macro(c){a();}", "calls itself (a -> b -> c -> a)"),
-        ("macro(a){}\nmacro(a){}", 'ada.ail:2:7: macro "a" is on line 1 already.'),
-        ("macro(unused) { goto(moon); }", "ada.ail:1:22: there is no object, room or sensor named"),
+        ("macro(a){b();} macro(b){c();} macro(c){a();} a();", "calls itself (a -> b -> c -> a)"),
+        ("macro(a){}\nmacro(a){} a();", 'ada.ail:2:7: macro "a" is at ada.ail:1:7 already.'),
+        (
+            "macro(unused) { goto(moon); } wait(1);",
+            "ada.ail:1:22: there is no object, room or sensor named",
+        ),
         ("wait(1); agent(Ada) {}", 'there is no person named "Ada". Did you mean "ada"?'),
+        ("macro(day) { wait(1); }", "ada.ail:1:7: this script gives ada nothing to do."),
         ("wait(1); agent(ada) {}", "ada.ail:1:16: ada has instructions at ada.ail:1:1 already."),
     ],
 )
 def test_a_fault_in_a_script_is_reported_with_its_place_and_fix(script, expected):
     (message,) = problems(flat(script))
     assert expected in message
+
+
+def test_a_block_that_its_person_would_not_run_is_reported():
+    (message,) = problems(flat("agent(ada) {}\nagent(ben) { wait(1); }", FLAT + "  ben: {}\n"))
+    assert message.startswith("ada.ail:2:7: ben does not use this script.")
 
 
 def test_all_faults_in_a_script_come_together():

@@ -1,5 +1,6 @@
 """Real processes, stopped in the middle of a run."""
 
+import errno
 import json
 import resource
 import signal
@@ -71,3 +72,20 @@ def test_a_disk_that_takes_no_more_leaves_a_run_that_opens():
     assert run.sql("SELECT count(*) AS n FROM readings")["n"].to_pylist() == [0]
     assert not list(Path("run").rglob(".*"))
     assert json.loads(Path("run/run.json").read_text())["status"] == "incomplete"
+
+
+def test_parts_written_before_the_disk_filled_are_kept(monkeypatch):
+    write_bytes = Path.write_bytes
+
+    def until_full(path, data):
+        if "00000002" in path.name:
+            write_bytes(path, data[:100])
+            raise OSError(errno.ENOSPC, "No space left on device")
+        return write_bytes(path, data)
+
+    with monkeypatch.context() as patch, pytest.raises(dwellsim.RunError, match="No space left"):
+        patch.setattr(Path, "write_bytes", until_full)
+        dwellsim.run("corridor.json", out="run")
+    run = dwellsim.open_run("run")
+    assert len(run.parts("readings")) == 2
+    assert is_the_start_of_the_whole_run(run)

@@ -86,6 +86,12 @@ def test_a_run_folder_holds_all_that_is_needed_to_run_it_again(name):
     assert same_tables(dwellsim.run(first.path), first)
 
 
+def test_a_large_scenario_runs_again_from_its_folder():
+    sensors = {f"s{n}": {"type": "presence", "tiles": tiles(n % 10)} for n in range(4_000)}
+    first = dwellsim.run(corridor("goto(9, 0);", sensors))
+    assert same_tables(dwellsim.run(first.path), first)
+
+
 def test_times_are_real_instants_shown_in_the_scenarios_zone():
     sensors = {"s": {"type": "presence", "tiles": tiles(0), "period": "1h"}}
     clock = {"start": "2025-03-30 01:00", "timezone": "Europe/Copenhagen"}

@@ -131,7 +131,7 @@ def test_the_trigger_frequency_is_a_period_in_nanoseconds():
     ("more", "text_on_line", "expected"),
     [
         ({"passiveSensors": [mat(type="entities.library.Flor")]}, "Flor", 'Did you mean "floor"?'),
-        ({"passiveSensors": [mat(triggerFrequency=5)]}, "triggerFrequency", "shortest period"),
+        ({"passiveSensors": [mat(triggerFrequency=5)]}, "triggerFrequency", "in nanoseconds"),
         ({"passiveSensors": [mat(interactArea=[{"x": 7, "y": 0}])]}, "interactArea", "outside"),
         ({"passiveSensors": [mat(), mat()]}, "{", '"mat" is used twice'),
         ({"pasiveSensors": []}, "pasiveSensors", 'Did you mean "passiveSensors"?'),

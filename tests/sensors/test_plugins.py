@@ -44,6 +44,26 @@ def test_a_kind_from_an_installed_package_is_found_by_its_entry_point(monkeypatc
     assert dwellsim.run(corridor("wait(4);", SENSORS)).summary["sensors"] == {"count": 3}
 
 
+def test_a_kind_sets_its_own_default_period():
+    plugin = write(
+        "kinds.py", "from dwellsim.sensors import Period\n" + PLUGIN + '    period: Period = "3s"'
+    )
+    scenario = corridor("wait(7);", {"count": {"type": "head_count"}})
+    assert rows(dwellsim.run(scenario, plugins=plugin), "readings", "time", property="heads") == [
+        0,
+        3,
+        6,
+    ]
+
+
+def test_an_active_kind_that_returns_its_state_is_told_so():
+    code = "from dwellsim.sensors.linac import Toilet\nclass Loo(Toilet):\n"
+    code += "    def obey(self, state, command, seconds): return {}"
+    scenario = corridor("interact(s, FLUSH);", {"s": {"type": "loo", "tiles": tiles(0)}})
+    with pytest.raises(dwellsim.RunError, match="must change `state` in place"):
+        dwellsim.run(scenario, plugins=[write("kinds.py", code)])
+
+
 def test_a_kinds_own_settings_are_checked():
     scenario = corridor("wait(1);", {"count": SENSORS["count"] | {"seets": 3}})
     (message,) = problems(scenario, plugins=[write("kinds.py", PLUGIN)])
@@ -55,6 +75,7 @@ def test_a_kinds_own_settings_are_checked():
     [
         ("x = 1\ndef (", "kinds.py:2: this plug-in fails to load: SyntaxError"),
         ("x = 1\nimport nothing_such", "kinds.py:2: this plug-in fails to load: ModuleNotFound"),
+        (PLUGIN.replace("seats: int = 1", "period: float = 10"), "kinds.py:4: this plug-in fails"),
         ("x = 1", "kinds.py: this plug-in defines no kind of sensor."),
     ],
 )

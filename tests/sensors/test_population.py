@@ -2,6 +2,7 @@
 
 import json
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -95,6 +96,16 @@ def test_a_command_from_outside_is_obeyed_and_announced_at_its_instant():
     simulator.inject(world.commands, Command("tv", "ON", None), at=7)
     simulator.run(10 * SECOND)
     assert heard == [(7, 7, "tv", 0, {"power": "ON", "channel": 1, "volume": 5}, None)]
+
+
+@pytest.mark.parametrize("command", [("tv", "CHANNEL9"), ("radio", "ON")])
+def test_an_unknown_command_from_outside_is_refused(command):
+    sensors = {"tv": {"type": "television", "tiles": tiles(5)}}
+    world = World(dwellsim.load(corridor("wait(9);", sensors)), 0)
+    simulator = Simulator(world)
+    simulator.inject(world.commands, Command(*command, None))
+    with pytest.raises(dwellsim.RunError, match="there is no"):
+        simulator.run(SECOND)
 
 
 def test_a_long_wait_is_handed_over_in_bounded_batches():

@@ -1,6 +1,8 @@
 import math
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import dwellsim
 from tests.homes import FLAT, flat, problems, rows, write
@@ -139,3 +141,62 @@ def test_areas_past_the_limit_are_refused():
     plan = {"tile": 0.1, "rooms": {"hall": {"rect": [0, 0, 50, 50]}}}
     (message,) = problems(write("s.json", {"plan": plan, "sensors": sensors}))
     assert "more than the limit of 40,000,000 tiles" in message
+
+
+@given(wall=st.integers(200, 300), side=st.sampled_from([-1, 1]), gap=st.integers(2, 20))
+def test_whatever_is_placed_by_a_wall_stays_on_its_own_side(wall, side, gap):
+    wall, x = wall / 100, (wall + side * gap) / 100
+    rooms = {"a": {"rect": [0, 0, wall, 3]}, "b": {"rect": [wall, 0, 3, 3]}}
+    plan = {
+        "rooms": rooms | {"loft": {"rect": [0, 0, 6, 3], "floor": 1}},
+        "stairs": {"up": {"at": [x, 0.1]}},
+        "objects": {"shelf": {"rect": [x - 0.01, 1, 0.02, 1]}},
+    }
+    sensors = {"pir": {"type": "presence", "at": [x, 2.9], "range": 9}}
+    data = {"plan": plan, "sensors": sensors, "people": {"ada": {"at": [x, 2.5]}}}
+    scenario = dwellsim.load(write("s.json", data))
+    layout, shelf = scenario.plan.layout, scenario.objects["shelf"]
+    tiles = [*shelf.physical, *shelf.interact, *scenario.sensors[0].footprint.interact]
+    tiles += [scenario.people[0].start, layout.stairs["up"].first]
+    assert {layout.room_name(tile) for tile in tiles} == {"a" if side < 0 else "b"}
+
+
+def test_a_long_thin_shape_keeps_its_length():
+    scenario = load(rooms=TWO, objects={"screen": {"rect": [1.8, 0, 0.3, 2.4]}})
+    assert addresses(scenario, scenario.objects["screen"].physical) == {(3, y) for y in range(5)}
+
+
+@pytest.mark.parametrize("b", [[3.99, 0, 2, 3], [4.6, 0, 2, 3]])
+def test_a_door_joins_rooms_that_overlap_a_little_or_stand_just_apart(b):
+    assert connected(load(rooms=TWO | {"b": {"rect": b}}, doors={"d": {"at": [4, 1]}}), "a", "b")
+
+
+def test_a_door_that_missed_its_room_is_named():
+    (message,) = problems(flat("goto(bath);", FLAT.replace("at: [5, 1]", "at: [4, 0]")))
+    assert message.endswith('"bath" has no door to another room ("bath_door" leads outdoors).')
+
+
+def test_nobody_climbs_on_a_bed_to_use_what_stands_beside_it():
+    objects = {"bed": {"rect": [0, 0, 2, 1], "interact": "top"}, "chest": {"rect": [2, 0, 1, 1]}}
+    scenario = load(tile=1, rooms=TWO, objects=objects)
+    assert addresses(scenario, scenario.objects["chest"].interact) == {(3, 0), (2, 1)}
+
+
+def test_what_is_set_into_a_counter_is_used_from_the_floor_in_front():
+    plan = {
+        "rooms": TWO,
+        "objects": {"counter": {"rect": [0, 0, 4, 1]}, "sink": {"at": [1.2, 0.2]}},
+    }
+    sensors = {"tap": {"type": "faucet", "at": [2.2, 0.2]}}
+    scenario = dwellsim.load(write("s.json", {"plan": plan, "sensors": sensors}))
+    assert addresses(scenario, scenario.objects["sink"].interact) == {(2, 2)}
+    assert addresses(scenario, scenario.sensors[0].footprint.interact) == {(4, 2)}
+
+
+def test_the_middle_of_a_wide_bed_is_out_of_reach_and_that_is_said():
+    text = FLAT.replace("[0, 0, 2, 1]", "[1, 1, 2, 2]").replace(
+        "room: bath", "rect: [1.5, 1.5, 1, 1]"
+    )
+    start, sensor = problems(flat("goto(bath);", text.replace("at: bed", "at: [2, 2]")))
+    assert start.endswith('they start on "bed", with no free tile beside them.')
+    assert '"M1" could never fire' in sensor

@@ -33,6 +33,7 @@ def test_durations_read_as_written(text, seconds):
         ("5m", "not a duration"),
         ("-5s", "not a duration"),
         ("1,5h", "not a duration"),
+        ("1e" * 90 + "!", "not a duration"),
         ("nan", "not a duration"),
         ("1e99d", "limit of 100 years"),
     ],

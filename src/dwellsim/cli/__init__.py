@@ -1,6 +1,7 @@
 """The `dwellsim` command."""
 
 import gc
+import io
 import sys
 
 from dwellsim.cli.commands import app
@@ -8,6 +9,8 @@ from dwellsim.errors import DwellsimError
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # not every console has the drawing characters
     try:
         app(prog_name="dwellsim")
     except DwellsimError as error:

@@ -54,7 +54,8 @@ def print_run(run: "Run") -> None:
     )
     if caveat := run.caveat():
         print(caveat)
-    print(f'Next: dwellsim query {_argument(folder)} "SELECT * FROM readings LIMIT 10"')
+    query = "SELECT time, sensor, value, cause FROM readings LIMIT 10"
+    print(f'Next: dwellsim query {_argument(folder)} "{query}"')
 
 
 def print_scenario(scenario: "Scenario", picture: Path | None) -> None:

@@ -19,7 +19,7 @@ class Clock:
 
 
 class Wall:
-    """Real time in microseconds, from any origin. It never wraps or steps back."""
+    """Real time in microseconds, from any origin. On a board, read it every few minutes."""
 
     def __init__(self) -> None:
         self._ticks: int | None = None

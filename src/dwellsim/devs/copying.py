@@ -1,6 +1,7 @@
 """Copies a running simulation. Boards do without this module."""
 
 from copy import deepcopy
+from types import BuiltinMethodType, FunctionType
 from typing import TYPE_CHECKING, Any
 
 from dwellsim.devs.errors import CopyError
@@ -42,12 +43,24 @@ def copy_simulation(original: "Simulator", seed: int | None) -> "Simulator":
     return copy
 
 
+def _reaches_back(value: object) -> bool:
+    """deepcopy shares functions, and with them a `lambda: self.n` or a `self.log.append`."""
+    if isinstance(value, FunctionType):
+        return any(isinstance(cell.cell_contents, Model) for cell in value.__closure__ or ())
+    return isinstance(value, BuiltinMethodType) and isinstance(value.__self__, list | dict | set)
+
+
 def _copy_state(model: Model, twins: dict[int, Any]) -> None:
     if not model.copyable:
         raise CopyError(f"{model.full_name()} cannot be copied: its state lives outside.")
     state: Any = object.__getstate__(model)  # one dict, or two if the class has __slots__
     for attributes in state if isinstance(state, tuple) else [state]:
         for name, value in attributes.items():
+            if _reaches_back(value):
+                raise CopyError(
+                    f'{model.full_name()} cannot be copied: its attribute "{name}" is a function '
+                    "that would go on using the original's state. Make it a method."
+                )
             try:
                 object.__setattr__(twins[id(model)], name, deepcopy(value, twins))
             except TypeError as error:

@@ -158,6 +158,7 @@ class Simulator:
         """Between steps: schedule the models that have joined, and stamp outside input."""
         if self._mid_step:
             raise KernelError("The simulation is in the middle of a step, or a step has failed.")
+        self._mid_step = True  # and so it stays, if a model or a hook fails here
         self._called = self._pausing
         changed, self._newcomers = self._newcomers, []
         for slot in changed:
@@ -174,6 +175,7 @@ class Simulator:
             del self._arrivals[:count]
             changed.append(self._agenda.slots[0])
         self._agenda.schedule(changed, self.now)
+        self._mid_step = False
 
     def _wait(self, until: int) -> bool:
         """Let the clock run to `until`. False if something came up on the way."""

@@ -17,7 +17,7 @@ def stream_key(seed: int, entity: str, purpose: str) -> int:
     """The key of one stream. Lengths are mixed in, so ("ab", "c") differs from ("a", "bc")."""
     key = draw(seed & _MASK, 0)
     for name in (entity, purpose):
-        data = name.encode()
+        data = str(name).encode()
         key = draw(key, len(data))
         for byte in data:
             key = draw(key, byte)

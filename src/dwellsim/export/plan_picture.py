@@ -10,6 +10,7 @@ from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
+from matplotlib.ticker import MaxNLocator
 
 from dwellsim.errors import InputError
 from dwellsim.scenario import Scenario
@@ -79,6 +80,15 @@ class _FloorPicture:
         self.axes.set_xlabel("metres", color="grey", loc="right")
         self.axes.tick_params(colors="grey", labelsize=8)
         self.axes.spines[:].set_visible(False)
+        tile_m = self.frame.tile_m
+        scale: Any = (lambda metres: metres / tile_m - 0.5, lambda tile: (tile + 0.5) * tile_m)
+        columns = self.axes.secondary_xaxis("top", functions=scale)
+        rows = self.axes.secondary_yaxis("right", functions=scale)
+        columns.set_xlabel("tiles", color="grey", loc="right")
+        for ruler, axis in ((columns, columns.xaxis), (rows, rows.yaxis)):
+            axis.set_major_locator(MaxNLocator(25, integer=True, steps=[1, 2, 5, 10]))
+            ruler.tick_params(colors="grey", labelsize=8)
+            ruler.spines[:].set_visible(False)
 
     def _tiles(self) -> None:
         frame, is_floor = self.frame, self.layout.is_floor

@@ -33,8 +33,9 @@ _BACKLOG = 30_000  # segments; enough that a catch-up is worth its fixed cost
 class Movement(NamedTuple):
     """Segments from now on, for any agents, in order of time for each.
 
-    They replace those of the same agents that have not begun. A segment that takes no time
-    puts an agent somewhere, or halts it.
+    They replace those of the same agents that have not begun. One that has begun is always
+    completed, so the next must not start before its end. A segment that takes no time puts an
+    agent somewhere, or keeps it there.
     """
 
     segments: Segments
@@ -50,7 +51,7 @@ class Itineraries:
         self.added = 0
 
     def add(self, now: int, movement: Movement) -> None:
-        self.batches.append(movement.segments)
+        self.batches.append(np.ascontiguousarray(movement.segments))
         self.sent.append(now)
         self.added += len(movement.segments)
 

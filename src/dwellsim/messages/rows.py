@@ -17,9 +17,9 @@ class Labels(NamedTuple):
 
 
 class Rows(NamedTuple):
-    """Final rows of one table. Times are microseconds from the start, and NaN stands for null.
+    """Final rows of one table. Times are microseconds from the start.
 
-    A column that is left out is null.
+    A column that is left out is null, and so is NaN in a column of floats.
     """
 
     table: str

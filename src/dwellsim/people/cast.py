@@ -1,20 +1,20 @@
 """Gives each person a place to start and their part of the scripts."""
 
 from collections.abc import Mapping
+from functools import cache, partial
 from typing import NamedTuple, Self
 
 import numpy as np
 
-from dwellsim.errors import Problems, quoted, unknown
+from dwellsim.errors import Problems, unknown
 from dwellsim.people.program import Compiler, Routine
 from dwellsim.people.resolver import Resolver
 from dwellsim.people.script import Block, Script
 from dwellsim.people.spec import PersonSpec
+from dwellsim.people.starts import start_tile
 from dwellsim.people.syntax import Source
 from dwellsim.people.targets import TargetError, Targets
 from dwellsim.space import Tiles
-from dwellsim.space.footprints import middle
-from dwellsim.space.frame import tile_number
 from dwellsim.space.paths import NO_REGION
 
 
@@ -41,20 +41,15 @@ def cast(
 ) -> list[Person]:
     """Without `targets`, which need a sound plan, the scripts are only checked in themselves."""
     shared = Script(shared_script, problems) if shared_script else None
-    scripts = {source: Script(source, problems, shared) for source in set(own_scripts.values())}
-    every_script = [*([shared] if shared else []), *scripts.values()]
-    for script in every_script:
-        for name, block in script.agents.items():
-            if name not in specs and name not in problems.broken_names:
-                script.complain(block.name, unknown("person", name, specs))
-    if shared and shared.loose and len(specs) != 1 and not problems.broken_names:
-        shared.complain(shared.loose.name, "say who does this: put it inside agent(NAME) { … }.")
-    parts = {
-        name: _part(
-            name, scripts[own_scripts[name]] if name in own_scripts else None, shared, len(specs)
-        )
-        for name in specs
+    scripts = {
+        source: Script(source, problems, shared) for source in dict.fromkeys(own_scripts.values())
     }
+    every_script = [*([shared] if shared else []), *scripts.values()]
+    parts = {}
+    for name in specs:
+        own = scripts[own_scripts[name]] if name in own_scripts else None
+        parts[name] = _part(name, own, shared, len(specs))
+    _report_unused(every_script, shared, parts, problems)
     if targets is None:
         return []
 
@@ -62,21 +57,26 @@ def cast(
     for script in every_script:
         for block in script.blocks:
             resolver.check(block)
+    find_start = cache(partial(start_tile, targets))
     compilers: dict[tuple[int, int], Compiler] = {}
     ready = []
     for name, spec in specs.items():
-        if (start := _start(name, spec, targets, problems)) is not None:
-            region = targets.plan.home_region(np.array([start]))
-            home = region, start if region == NO_REGION else 0
-            if home not in compilers:
-                compilers[home] = Compiler(resolver, name, start)
-            part = parts[name]
-            routine = compilers[home].routine(part) if part else Routine()
-            ready.append((name, spec.speed, start, routine, home))
+        try:
+            start = find_start(spec.floor, spec.at, spec.tile)
+        except TargetError as error:
+            if spec.at not in problems.broken_names:
+                key = "at" if spec.tile is None else "tile"
+                problems.add(("people", name, key), f"{name} cannot start there: {error}")
+            continue
+        region = targets.plan.home_region(np.array([start]))
+        home = region, start if region == NO_REGION else 0
+        if home not in compilers:
+            compilers[home] = Compiler(resolver, name, start)
+        part = parts[name]
+        ready.append((name, start, compilers[home].routine(part) if part else Routine(), home))
     tiles = {home: compiler.tiles() for home, compiler in compilers.items()}
     return [
-        Person(name, speed, start, routine, tiles[home])
-        for name, speed, start, routine, home in ready
+        Person(n, specs[n].speed, start, routine, tiles[home]) for n, start, routine, home in ready
     ]
 
 
@@ -92,42 +92,26 @@ def _part(name: str, own: Script | None, shared: Script | None, people: int) -> 
         ]
     found = [(script, block) for script, block in offers if block]
     for script, block in found[1:]:
-        first = found[0][1]
-        place = first.source.problem(first.name.line, first.name.column, "").place
+        place = found[0][1].place()
         script.complain(block.name, f"{name} has instructions at {place} already. Join the two.")
-    if own and own.agents and not found:
-        block = next(iter(own.agents.values()))
-        own.complain(block.name, f"this is the script of {name}, but has no agent({name}) block.")
+    if own and not found and (blocks := [*own.agents.values(), *own.macros.values()]):
+        own.complain(
+            blocks[0].name,
+            f"this script gives {name} nothing to do. Call a macro, or add agent({name}) {{ … }}.",
+        )
     return found[0][1] if found else None
 
 
-def _start(name: str, spec: PersonSpec, targets: Targets, problems: Problems) -> int | None:
-    plan = targets.plan
-    try:
-        if spec.tile is not None:
-            return int(targets.tile(spec.floor, *spec.tile)[0])
-        if isinstance(spec.at, tuple):
-            column, row = (int(tile_number(metres, plan.frame.tile_m)) for metres in spec.at)
-            return int(targets.tile(spec.floor, column, row)[0])
-        area = _first_room(spec.floor, targets) if spec.at is None else targets.named(spec.at)
-        area = area[plan.standable[area]]
-        if not len(area):
-            raise TargetError(
-                f"{quoted(spec.at or f'floor {spec.floor}')} has no tile to stand on."
-            )
-    except TargetError as error:
-        if spec.at not in problems.broken_names:
-            key = "at" if spec.tile is None else "tile"
-            problems.add(("people", name, key), f"{name} cannot start there: {error}")
-        return None
-    roomy = plan.reachable(plan.home_region(area), area)
-    if spec.at is None or spec.at in plan.layout.rooms:
-        roomy = roomy[plan.grid.free[roomy]]
-    return middle(plan.layout, roomy if len(roomy) else area)
-
-
-def _first_room(floor: int, targets: Targets) -> Tiles:
-    layout = targets.plan.layout
-    areas = (*layout.rooms.values(), np.flatnonzero(layout.is_floor))
-    on_floor = (tiles[layout.frame.address(tiles)[0] == floor] for tiles in areas)
-    return next((tiles for tiles in on_floor if len(tiles)), areas[0][:0])
+def _report_unused(
+    scripts: list[Script], shared: Script | None, parts: dict[str, Block | None], problems: Problems
+) -> None:
+    """Instructions that nobody would run."""
+    for script in scripts:
+        for name, block in script.agents.items():
+            if name not in parts and name not in problems.broken_names:
+                script.complain(block.name, unknown("person", name, parts))
+            elif name in parts and parts[name] is None:
+                advice = f"Make it the script of {name} too, or the scenario's own `script`."
+                script.complain(block.name, f"{name} does not use this script. {advice}")
+    if shared and shared.loose and len(parts) != 1 and not problems.broken_names:
+        shared.complain(shared.loose.name, "say who does this: put it inside agent(NAME) { … }.")

@@ -105,10 +105,8 @@ class Compiler:
 
     def _store(self, destination: Destination) -> tuple[int, int, int, int] | str:
         """The ranges of the area and of its goals, or else why it has no goal."""
-        plan, area = self._plan, destination.area
-        goals = plan.reachable(self._region, area)
-        if destination.is_room and plan.grid.free[goals].any():
-            goals = goals[plan.grid.free[goals]]
+        plan, area = self._plan, destination.thing.interact
+        goals = plan.goals(self._region, destination.thing)
         if not len(goals):
             if self._start not in area:
                 return plan.why_cut_off(self._start, area)

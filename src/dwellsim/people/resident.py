@@ -40,6 +40,7 @@ class Resident(Atomic):
         self.wake = 0
         self.ended: int | None = None  # when the script did
         self.outbox: list[tuple[Port, Any]] = []
+        self.must_speak = True  # even if the person stays put
         # With no legs yet this only says where the person is: their first row of `positions`.
         self._set_out().segments["stops"] = True
 
@@ -67,6 +68,7 @@ class Resident(Atomic):
             return False
         self.arrivals = self.arrivals[: np.searchsorted(self.arrivals["time"], self.now) + 1]
         self.wake = int(self.arrivals[-1]["time"])
+        self.must_speak = True  # to withdraw the rest of what was announced
         return True
 
     def share_done(self) -> float:
@@ -108,7 +110,9 @@ class Resident(Atomic):
             self.stream.counter,
         )
         movement = Movement(segments)
-        self.outbox.append((self.movement, movement))
+        if len(segments) > 1 or self.must_speak:
+            self.outbox.append((self.movement, movement))
+        self.must_speak = False
         if len(self.arrivals):
             self.wake = self.arrivals["time"].item(-1)
         return movement

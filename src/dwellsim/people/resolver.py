@@ -6,14 +6,12 @@ from dwellsim.errors import Problems, quoted
 from dwellsim.people.script import Block, Goto, Interact
 from dwellsim.people.syntax import Word
 from dwellsim.people.targets import TargetError, Targets
-from dwellsim.space import Tiles
+from dwellsim.space import Footprint
 
 
 class Destination(NamedTuple):
     label: str
-    area: Tiles
-    #: In a room people head for the free floor, not for the top of the furniture.
-    is_room: bool = False
+    thing: Footprint
 
 
 #: What a goto or an interact names: ("sensor" or None, name), or (floor, column, row).
@@ -49,10 +47,9 @@ class Resolver:
     def check(self, block: Block) -> None:
         """Report the block's unknown names, whether or not anyone runs it."""
         for instruction in block.instructions:
-            found = isinstance(instruction, Goto | Interact) and self.destination(
-                block, instruction
-            )
-            if found and isinstance(instruction, Interact):
+            if isinstance(instruction, Goto):
+                self.destination(block, instruction)
+            elif isinstance(instruction, Interact) and self.destination(block, instruction):
                 self.command(block, instruction)
 
     def complain(self, block: Block, word: Word, message: str) -> None:
@@ -65,9 +62,5 @@ class Resolver:
                     f"tile ({key[1]}, {key[2]})", self.targets.tile(*key)
                 )
             else:
-                kind, name = key
-                is_room = kind is None and name in self.targets.plan.layout.rooms
-                self._found[key] = Destination(
-                    quoted(name), self.targets.named(name, kind), is_room
-                )
+                self._found[key] = Destination(quoted(key[1]), self.targets.named(key[1], key[0]))
         return self._found[key]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from graphlib import CycleError, TopologicalSorter
 from typing import NamedTuple
 
-from dwellsim.errors import InputError, Problems, quoted, unknown
+from dwellsim.errors import InputError, Place, Problems, quoted, unknown
 from dwellsim.people.syntax import Source, Statement, Word, parse
 from dwellsim.specs import parse_duration
 
@@ -41,6 +41,9 @@ class Block:
     name: Word
     source: Source
     instructions: "list[Instruction]" = field(default_factory=list)
+
+    def place(self) -> Place:
+        return self.source.problem(self.name.line, self.name.column, "").place
 
 
 class Call(NamedTuple):
@@ -95,9 +98,9 @@ class Script:
             return None
         name, blocks = statement.arguments[0], self.macros if kind == "macro" else self.agents
         if name.text in blocks:
-            line = blocks[name.text].name.line
+            first = blocks[name.text].place()
             self.complain(
-                name, f"{kind} {quoted(name.text)} is on line {line} already. Join or rename them."
+                name, f"{kind} {quoted(name.text)} is at {first} already. Join or rename them."
             )
             return None
         blocks[name.text] = Block(name, self.source)

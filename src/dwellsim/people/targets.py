@@ -5,8 +5,9 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from dwellsim.errors import quoted, unknown
-from dwellsim.space import Footprint, Plan, Tiles
-from dwellsim.space.frame import OUTSIDE
+from dwellsim.space import Footprint, Plan
+from dwellsim.space.frame import OUTSIDE, TOUCH_M, tile_number
+from dwellsim.space.spec import Point
 
 
 class TargetError(ValueError):
@@ -25,36 +26,49 @@ class Targets:
     ) -> None:
         self.plan = plan
         self._commands = commands
-        self._areas: dict[str, dict[str, Tiles]] = {}
-        for kind, areas in {
-            "object": {name: footprint.interact for name, footprint in objects.items()},
-            "sensor": {name: footprint.interact for name, footprint in sensors.items()},
-            "room": plan.layout.rooms,
-            "door": plan.layout.doors,
+        self._areas: dict[str, dict[str, Footprint]] = {}
+        for kind, things in {
+            "object": objects,
+            "sensor": sensors,
+            "room": {name: Footprint.of(tiles) for name, tiles in plan.layout.rooms.items()},
+            "door": {name: Footprint.of(tiles) for name, tiles in plan.layout.doors.items()},
         }.items():
-            for name, tiles in areas.items():
-                self._areas.setdefault(name, {})[kind] = tiles
+            for name, footprint in things.items():
+                self._areas.setdefault(name, {})[kind] = footprint
 
-    def named(self, name: str, kind: str | None = None) -> Tiles:
-        """The area of the one thing with that name."""
+    def named(self, name: str, kind: str | None = None) -> Footprint:
+        """The one thing with that name."""
         if name not in self._areas:
             raise TargetError(unknown("object, room or sensor", name, self._areas))
         if kind is not None:
             return self._areas[name][kind]
-        (first, tiles), *others = self._areas[name].items()
-        for other, other_tiles in others:
-            if not np.array_equal(tiles, other_tiles):
+        (first, thing), *others = self._areas[name].items()
+        for other, other_thing in others:
+            if not np.array_equal(thing.interact, other_thing.interact):
                 raise TargetError(
                     f"{quoted(name)} is both the {first} and the {other}. Rename one."
                 )
-        return tiles
+        return thing
 
-    def tile(self, floor: int, column: int, row: int) -> Tiles:
+    def point(self, floor: int, point: Point) -> Footprint:
+        """The tile for a point in metres, on its own side of any wall."""
+        layout = self.plan.layout
+        touching = np.flatnonzero(layout.snapper.walls.distance(floor, point) < TOUCH_M)
+        if any(layout.walls[wall].kind != "door" for wall in touching):
+            raise TargetError(
+                f"[{point[0]:g}, {point[1]:g}] is inside a wall. Move it into a room."
+            )
+        tile = None if floor in layout.mapped_floors else layout.snapper.nearest(floor, point)
+        if tile is None:
+            return self.tile(floor, *(int(tile_number(m, layout.frame.tile_m)) for m in point))
+        return self.tile(*layout.frame.address(tile))
+
+    def tile(self, floor: int, column: int, row: int) -> Footprint:
         """One tile, if someone can stand on it."""
         plan, frame = self.plan, self.plan.frame
         tile = int(frame.index_of(floor, column, row))
         if tile != OUTSIDE and plan.standable[tile]:
-            return np.array([tile])
+            return Footprint.of(np.array([tile]))
         if tile == OUTSIDE:
             where = "outside the plan"
         elif plan.layout.is_floor[tile]:

@@ -44,7 +44,7 @@ def walk(
 ) -> tuple[Segments, Arrivals]:
     """Plan the first legs from `origin`, an arrival. Leg i takes draw `counter` + i of `key`.
 
-    The first segment takes no time: it halts whatever the agent had planned before.
+    The first segment takes no time: it replaces whatever the agent had planned from then on.
     """
     tile, time, stopped = origin
     arrivals = np.empty(min(len(legs), _MOST_LEGS), ARRIVAL)
@@ -61,7 +61,7 @@ def walk(
             ]
             steps = find_path(grid, search, tile, goal, gait.noise, leg_key) - 1
             if count + steps > len(segments):
-                segments = _grown(segments, count, 2 * (count + steps))
+                segments = _resized(segments, count, 2 * (count + steps))
             departure, heading = time, 0
             for step in range(steps):
                 after = search.path[step + 1]
@@ -79,7 +79,7 @@ def walk(
         reached = arrivals[done]
         reached["tile"], reached["time"], reached["stopped"] = tile, time, stopped
         done += 1
-    return segments[:count], arrivals[:done]
+    return _resized(segments, count, count), arrivals[:done]
 
 
 @compiled
@@ -92,11 +92,11 @@ def _holds(tiles: NDArray[np.int64], low: int, high: int, tile: int) -> bool:
 
 
 @compiled
-def _grown(segments: Segments, count: int, size: int) -> Segments:
-    larger = np.zeros(size, SEGMENT)
+def _resized(segments: Segments, count: int, size: int) -> Segments:
+    resized = np.zeros(size, SEGMENT)
     for index in range(count):
-        larger[index] = segments[index]
-    return larger
+        resized[index] = segments[index]
+    return resized
 
 
 @compiled

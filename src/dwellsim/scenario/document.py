@@ -41,7 +41,8 @@ class Document:
                 raise InputError.at(Place(file, error.lineno, error.colno), message) from None
             self.data = self._read_yaml().data
         except _RepeatedKey as error:
-            self._read_yaml()  # which says on what line
+            if len(text) <= limits.YAML_BYTES:
+                self._read_yaml()  # which says on what line
             raise InputError.at(file, f"{quoted(error)} is given twice.") from None
         _check_size(self.data, file)
 
@@ -53,7 +54,7 @@ class Document:
                 return self.origins[prefix]
         try:
             lines = self._read_yaml().lines
-        except InputError:  # JSON that is not YAML too, such as with a very long key
+        except InputError:  # JSON that is too large to read as YAML, or is not YAML too
             return Place(self.file)
         return Place(self.file, next((lines[p] for p in prefixes if p in lines), 1))
 
@@ -61,8 +62,15 @@ class Document:
         """Whether the text at `path` follows a `|`, so that its lines are the file's lines."""
         return self._yaml is not None and path in self._yaml.literal and path not in self.origins
 
+    def is_folded(self, path: KeyPath) -> bool:
+        """Whether the text at `path` was written on several lines, which YAML has joined."""
+        return self._yaml is not None and path in self._yaml.folded and path not in self.origins
+
     def _read_yaml(self) -> "_YamlReader":
         # JSON is read by the much faster json module, and as YAML only to find a faulty line.
+        if len(self._text) > limits.YAML_BYTES:
+            size = limits.YAML_BYTES // 1_000_000
+            raise InputError.at(self.file, f"YAML has a limit of {size} MB. Save this as JSON.")
         if self._yaml is None:
             self._yaml = _YamlReader(self._text, self.file)
         return self._yaml
@@ -111,6 +119,7 @@ class _YamlReader:
     file: str
     lines: dict[KeyPath, int] = field(default_factory=dict)
     literal: set[KeyPath] = field(default_factory=set)
+    folded: set[KeyPath] = field(default_factory=set)
     anchors: dict[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -148,6 +157,8 @@ class _YamlReader:
             value = None if empty else event.value
             if event.style == "|":
                 self.literal.add(path)
+            elif event.end_mark.line > event.start_mark.line:
+                self.folded.add(path)
         elif isinstance(event, events.SequenceStartEvent):
             value = [self._value(item, (*path, n)) for n, item in enumerate(self._items())]
         else:

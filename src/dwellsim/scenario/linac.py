@@ -77,7 +77,8 @@ def _has(data: object, *keys: str) -> bool:
 
 
 def is_floor_plan(data: object) -> bool:
-    return _has(data, "tileSideLength", "passiveSensors", "activeSensors", "agents")
+    theirs = _has(data, "tileSideLength", "passiveSensors", "activeSensors", "agents")
+    return theirs and not _has(data, "plan")
 
 
 def is_script(data: object) -> bool:
@@ -126,6 +127,11 @@ def translate(document: Document) -> Callable[[KeyPath], Place]:
         for number, sensor in enumerate(getattr(plan, key)):
             entry = {"type": sensor.type.rpartition(".")[2]} | _areas(sensor)
             if key == "passiveSensors" and sensor.triggerFrequency is not None:
+                if sensor.triggerFrequency < 1_000_000:
+                    message = (
+                        "triggerFrequency is a period in nanoseconds, at least 1000000 (1 ms)."
+                    )
+                    problems.add((key, number, "triggerFrequency"), message)
                 entry["period"] = format_duration(round(sensor.triggerFrequency / 1_000))
             add(("sensors",), sensor.name, (key, number), entry)
     for number, agent in enumerate(plan.agents):

@@ -17,7 +17,7 @@ from dwellsim.scenario.scripts import ScriptFinder, read_script
 from dwellsim.scenario.spec import ScenarioSpec
 from dwellsim.sensors import ActiveSensor
 from dwellsim.sensors.catalogue import Catalogue
-from dwellsim.sensors.mounting import Mounted, check_reach, mount
+from dwellsim.sensors.mounting import Mounted, mount, settle
 from dwellsim.space import Footprint, Placer, Plan, lay_out
 from dwellsim.specs import validate
 from dwellsim.textfiles import read_text
@@ -77,9 +77,10 @@ def load(
         if footprint := placer.place(thing, ("plan", "objects", name)):
             objects[name] = footprint
     sensors = mount(spec.sensors, placer, objects)
+    plan = Plan(layout, [*objects.items(), *((each.name, each.footprint) for each in sensors)])
+    objects = {name: plan.settled(footprint) for name, footprint in objects.items()}
+    sensors = settle(sensors, plan, problems)
     footprints = {each.name: each.footprint for each in sensors}
-    plan = Plan(layout, [*objects.items(), *footprints.items()])
-    check_reach(sensors, plan.standable, problems)
     commands = {n: s.commands if isinstance(s, ActiveSensor) else () for n, s, _ in sensors}
     people = cast(spec.people, own, shared, Targets(plan, objects, footprints, commands), problems)
     problems.raise_any()

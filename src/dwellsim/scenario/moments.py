@@ -1,12 +1,20 @@
 """A scenario's start and time zone, as people write them."""
 
 import re
-from datetime import UTC, datetime
+from contextlib import suppress
+from datetime import UTC, datetime, time, timedelta, timezone
 from zoneinfo import ZoneInfo, available_timezones
 
 from dwellsim.errors import nearest, quoted
 
-_FORM = "Write it like 2025-03-04 06:00."
+_FORM = "Write it like 2025-03-04 06:00, and the zone under timezone."
+_CLOCK = re.compile(
+    r"""[T ](?P<hour>\d\d?) [:.] (?P<minute>\d\d)
+    (?: [:.] (?P<second>\d\d) (?:[.,](?P<fraction>\d+))? )?
+    [ ]? (?P<half>am|pm)? [ ]? (?P<utc>Z|UTC|GMT)?
+    (?: (?P<sign>[+-]) (?P<hours>\d\d?) (?: :? (?P<minutes>\d\d))? )? $""",
+    re.VERBOSE | re.IGNORECASE,
+)
 
 
 def check_timezone(name: str) -> str:
@@ -18,61 +26,71 @@ def check_timezone(name: str) -> str:
         if zone.casefold() == name.casefold():
             return zone
     by_city = (zone for zone in sorted(known) if zone.rpartition("/")[2] == name.title())
-    close = next(by_city, None) or nearest(name, known)
+    close = next(by_city, None) or nearest(name, (zone for zone in known if "/" in zone))
     advice = f"Did you mean {quoted(close)}?" if close else "Write it like Europe/Copenhagen."
     raise ValueError(f"there is no time zone named {quoted(name)}. {advice}")
 
 
 def parse_moment(given: object) -> datetime:
-    """ISO 8601, or any other spelling that can only mean one moment."""
-    text = str(given).strip()
+    """A date in any spelling that can mean only one, then perhaps a time and an offset."""
+    text = " ".join(str(given)[:100].split())
+    clock = _CLOCK.search(text)
+    dates = _dates(text[: clock.start()] if clock else text)
+    if len(dates) > 1:
+        first, second = sorted(dates)
+        raise ValueError(f"{quoted(text)} may be {first:%B %d} or {second:%B %d}. {_FORM}")
     try:
-        moment = datetime.fromisoformat(text)
+        (moment,) = dates
+        if clock:
+            moment = datetime.combine(moment, _time(clock))
     except ValueError:
-        moment = _parse_freely(text[:100])
+        raise ValueError(f"{quoted(text)} is not a date, or a date and time. {_FORM}") from None
     if not 1800 <= moment.year <= 2150:
         raise ValueError(f"the year must be from 1800 to 2150, not {moment.year}.")
     return moment
 
 
-def _parse_freely(text: str) -> datetime:
-    from dateutil.parser import parse
-
-    def zone(name: str | None, offset: int | None) -> int | None:
-        if name and name not in ("UTC", "GMT"):
-            raise ValueError(name)
-        return offset
-
-    # With two different defaults, a part that was left out shows as a disagreement.
-    defaults = datetime(2000, 1, 1), datetime(2004, 3, 3)
-    orders = (False,) if re.match(r"\d{4}\D", text) else (False, True)
-    try:
-        readings = [
-            {parse(text, default=default, dayfirst=order, tzinfos=zone) for default in defaults}
-            for order in orders
-        ]
-    except (ValueError, OverflowError):
-        readings = []
-    if not readings or len(readings[0]) > 1 or not re.search(r"\d{4}", text):
-        raise ValueError(f"{quoted(text)} is not a whole date. {_FORM}")
-    first, last = readings[0].pop(), readings[-1].pop() if len(readings) > 1 else None
-    if last is not None and first != last:
-        raise ValueError(f"{quoted(text)} may be {first:%B %d} or {last:%B %d}. {_FORM}")
-    return first
+def _dates(text: str) -> set[datetime]:
+    words, dates = " ".join(re.split(r"[-/., ]+", text.strip(" ,."))), set()
+    for form in (
+        "%Y %m %d",
+        "%d %m %Y",
+        "%m %d %Y",
+        "%d %B %Y",
+        "%d %b %Y",
+        "%B %d %Y",
+        "%b %d %Y",
+    ):
+        with suppress(ValueError):
+            dates.add(datetime.strptime(words, form))
+    return dates
 
 
-def localise(moment: datetime, timezone: str) -> datetime:
+def _time(clock: re.Match[str]) -> time:
+    hour, zone = int(clock["hour"]), None
+    if clock["half"] and hour <= 12:
+        hour = hour % 12 + 12 * (clock["half"].lower() == "pm")
+    if clock["sign"]:
+        offset = timedelta(hours=int(clock["hours"]), minutes=int(clock["minutes"] or 0))
+        zone = timezone(offset if clock["sign"] == "+" else -offset)
+    elif clock["utc"]:
+        zone = UTC
+    microsecond = int(f"{clock['fraction'] or ''}000000"[:6])
+    return time(hour, int(clock["minute"]), int(clock["second"] or 0), microsecond, zone)
+
+
+def localise(moment: datetime, name: str) -> datetime:
     """The moment in the time zone. One that the clocks skip or pass twice is refused."""
-    zone = ZoneInfo(timezone)
+    zone = ZoneInfo(name)
     if moment.tzinfo is not None:
         return moment.astimezone(zone)
     early, late = (moment.replace(tzinfo=zone, fold=fold) for fold in (0, 1))
     if early.utcoffset() == late.utcoffset():
         return early
     if early.astimezone(UTC) > late.astimezone(UTC):
-        raise ValueError(f"{moment} does not exist in {timezone}: the clocks skip that hour.")
+        raise ValueError(f"{moment} does not exist in {name}: the clocks skip that hour.")
     choices = f"{early.isoformat(' ')} or {late.isoformat(' ')}"
-    raise ValueError(f"{moment} comes twice in {timezone}. Write {choices}.")
+    raise ValueError(f"{moment} comes twice in {name}. Write {choices}.")
 
 
 def format_moment(moment: datetime) -> str:

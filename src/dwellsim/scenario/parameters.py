@@ -4,6 +4,7 @@ import json
 import math
 import re
 from collections.abc import Mapping
+from numbers import Number
 from typing import Any
 
 from dwellsim import limits
@@ -68,6 +69,8 @@ def _parsed(key: str, value: object) -> Any:
     """Text that opens a list or a mapping is YAML; other text is itself."""
     if isinstance(value, str) and value.lstrip().startswith(("[", "{")):
         return Document(value, str(_option(key, value))).data
+    if isinstance(value, Number) and not isinstance(value, bool):
+        return str(value)
     return None if value in ("", "null") else value
 
 
@@ -110,7 +113,9 @@ def _out_of_bounds(parameter: Parameter, value: object) -> str | None:
     for bound, sign, word in ((parameter.min, 1, "least"), (parameter.max, -1, "most")):
         if bound is not None:
             (limit, unit), (amount, own_unit) = _amount(bound), _amount(value)
-            if (unit != own_unit and limit and amount) or not sign * (amount - limit) >= 0:
+            if unit != own_unit and limit and amount:
+                return f"must be a {unit} written like {bound}, not {quoted(value)}."
+            if not sign * (amount - limit) >= 0:
                 return f"must be at {word} {bound}, not {quoted(value)}."
     return None
 

@@ -1,6 +1,7 @@
 """Writes a loaded scenario as files that load again to the same thing."""
 
 import io
+import json
 import re
 from collections.abc import Mapping
 from typing import Any
@@ -12,6 +13,8 @@ from dwellsim.people import Source
 from dwellsim.scenario.loading import Scenario
 from dwellsim.scenario.parameters import escape
 from dwellsim.scenario.spec import FORMAT, ScenarioSpec
+
+_LARGE = 300_000  # characters
 
 
 def safe_name(name: str) -> str:
@@ -45,7 +48,9 @@ def scenario_files(
         store(person, scenario.own_scripts.get(name), f"{stem}-{number}-{safe_name(name)}")
     if len(data["plan"].get("map", [])) == 1:
         data["plan"]["map"] = data["plan"]["map"][0]
-    return {file_name: _yaml(escape(data))} | files
+    # JSON is YAML too, and for a large scenario it is far quicker to write and to read.
+    text = json.dumps(escape(data), ensure_ascii=False)
+    return {file_name: text if len(text) > _LARGE else _yaml(escape(data))} | files
 
 
 class _Entry(dict[str, Any]):

@@ -8,7 +8,7 @@ from pydantic.json_schema import models_json_schema
 
 from dwellsim.scenario.spec import ScenarioSpec
 from dwellsim.sensors.catalogue import Catalogue
-from dwellsim.specs import Spec, format_duration
+from dwellsim.specs import Spec
 
 _PARAMETER = {"type": "string", "pattern": r"^\$"}
 
@@ -32,8 +32,6 @@ def json_schema(plugins: Iterable[str | Path] = ()) -> dict[str, Any]:
     for definition in (top, *definitions.values()):
         for field in definition["properties"].values():
             field.pop("title", None)
-            if field.get("format") == "dwellsim-duration" and isinstance(field.get("default"), int):
-                field["default"] = format_duration(field["default"])
     whole = (
         {"$schema": "https://json-schema.org/draft/2020-12/schema"} | top | {"$defs": definitions}
     )

@@ -37,6 +37,10 @@ class ScriptFinder:
             place = self.problems.locate(path)
             if self.document.is_literal_block(path):
                 return Source(given, place.file, (place.line or 0) + 1)
+            if "//" in given and self.document.is_folded(path):
+                message = "YAML joins these lines, so a // comment would swallow the rest."
+                self.problems.add(path, f'{message} Start the script with "|", as in script: |')
+                return None
             return Source(given, place.file, place.line, embedded=True)
         file = self.folder / given.replace("\\", "/")
         try:

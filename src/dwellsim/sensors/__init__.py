@@ -3,6 +3,7 @@
 from dwellsim.sensors.kinds import (
     ActiveSensor,
     PassiveSensor,
+    Period,
     PeriodicSensor,
     Sensor,
     State,
@@ -13,6 +14,7 @@ from dwellsim.sensors.views import Pulses, Samples
 __all__ = [
     "ActiveSensor",
     "PassiveSensor",
+    "Period",
     "PeriodicSensor",
     "Pulses",
     "Samples",

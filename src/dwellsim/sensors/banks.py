@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from dwellsim.errors import RunError, quoted, unknown
 from dwellsim.messages.rows import NOTHING
 from dwellsim.sensors.batches import Batch, blaming
 from dwellsim.sensors.kinds import ActiveSensor, PassiveSensor, PeriodicSensor, State
@@ -64,7 +65,7 @@ class PassiveBank:
             own = slice(start, stop)
             pulses = Pulses(self.frame, mounted.footprint, time[own], tile[own], people[own])
             with blaming(mounted):
-                batches.append(Batch(number, time[own], agent[own], dict(sensor.read(pulses))))
+                batches.append(Batch(number, time[own], agent[own], sensor.read(pulses)))
         return batches
 
 
@@ -84,14 +85,17 @@ class PeriodicBank:
         batches: list[Batch] = []
         if not self.members:
             return batches
+        by_period: dict[int, tuple[Any, Any]] = {}
         for number, mounted, sensor in self.members:
-            time = np.arange(-(-since // sensor.period) * sensor.period, until, sensor.period)
-            if len(time):
-                samples = Samples(
-                    self.frame, mounted.footprint, time, self._tiles_at(time, entries)
-                )
+            first = -(-since // sensor.period) * sensor.period
+            if first < until:
+                if sensor.period not in by_period:
+                    time = np.arange(first, until, sensor.period)
+                    by_period[sensor.period] = time, self._tiles_at(time, entries)
+                time, tiles = by_period[sensor.period]
+                samples = Samples(self.frame, mounted.footprint, time, tiles)
                 with blaming(mounted):
-                    values = dict(sensor.read(samples))
+                    values = sensor.read(samples)
                 batches.append(Batch(number, time, np.full(len(time), NOTHING), values))
         self.tile_of = self._tiles_at(np.array([until]), entries)[0]
         return batches
@@ -117,12 +121,21 @@ class ActiveBank:
         self.waiting: list[tuple[int, int, int, list[Any]]] = []
 
     def obey(self, now: int, name: str, command: str, cause: int) -> None:
+        if name not in self.by_name:
+            raise RunError(
+                f"A command was sent, but {unknown('active sensor', name, self.by_name)}"
+            )
         member = self.by_name[name]
         (_, mounted, sensor), state = self.members[member], self.states[member]
+        if command not in sensor.commands:
+            raise RunError(f"{quoted(name)} says: {unknown('command', command, sensor.commands)}")
         with blaming(mounted):
             before = [state[prop] for prop in sensor.properties]
-            sensor.obey(state, command, now / SECOND)
+            if sensor.obey(state, command, now / SECOND) is not None:
+                raise TypeError("obey must change `state` in place, and return nothing")
             after = [state[prop] for prop in sensor.properties]
+            if not all(value is None or np.isscalar(value) for value in after):
+                raise TypeError(f"each property must be a number or text, not {after}")
         if after != before:
             self.waiting.append((now, member, cause, after))
 

@@ -2,7 +2,7 @@
 
 import math
 import traceback
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import groupby
 from typing import Any, NamedTuple
@@ -61,8 +61,9 @@ def to_rows(
         numbers = np.arange(count) + seq[batch.sensor]
         seq[batch.sensor] += count
         with blaming(sensors[batch.sensor]):
-            if batch.values.keys() != properties.keys():
-                raise ValueError(f"it gave {list(batch.values)}, not its {list(properties)}")
+            given = list(batch.values) if isinstance(batch.values, Mapping) else batch.values
+            if not isinstance(given, list) or set(given) != set(properties):
+                raise ValueError(f"it gave {given}, not a value for each of {list(properties)}")
             for offset, prop in enumerate(properties):
                 rows = slice(start + offset, stop, len(properties))
                 time[rows], number[rows], cause[rows] = batch.time, numbers, batch.cause
@@ -92,7 +93,7 @@ def _split(values: Any, words: list[str]) -> tuple[Any, Any]:
     first = len(words)
     if isinstance(values, Labels):
         words += values.words
-        return math.nan, values.codes + first
+        return math.nan, np.where(values.codes == NOTHING, NOTHING, values.codes + first)
     if isinstance(values, str):
         words.append(values)
         return math.nan, first

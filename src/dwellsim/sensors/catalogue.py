@@ -25,7 +25,7 @@ class Catalogue:
 
     def __init__(self, plugins: Iterable[str | Path] = ()) -> None:
         self._near = _kinds_in(linac)
-        for plugin in plugins:
+        for plugin in [plugins] if isinstance(plugins, str | Path) else plugins:
             self._near += _load_file(Path(plugin))
 
     @cached_property
@@ -50,6 +50,8 @@ def _as_its_kind(given: Any, info: ValidationInfo) -> Sensor:
     catalogue = info.context
     assert isinstance(catalogue, Catalogue)
     name = given.get("type") if isinstance(given, dict) else None
+    if isinstance(given, dict) and any(str(key).startswith("type:") for key in given):
+        raise ValueError("put a space after each colon, as in type: presence.")
     if not isinstance(name, str):
         raise ValueError(f"give it a type, one of: {', '.join(catalogue.kinds)}.")
     kind = catalogue.find(name)

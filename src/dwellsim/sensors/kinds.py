@@ -5,13 +5,13 @@ from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, ClassVar
 
 from numpy.typing import NDArray
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, ConfigDict, Field
 
 from dwellsim.messages.rows import Labels
 from dwellsim.sensors.views import Pulses, Samples
 from dwellsim.space import Placed
 from dwellsim.specs import Duration, Name
-from dwellsim.units import MILLISECOND, SECOND
+from dwellsim.units import MILLISECOND
 
 #: For each property: one number or text for all the readings, or one for each.
 Values = Mapping[str, float | str | NDArray[Any] | Sequence[float] | Sequence[str] | Labels]
@@ -24,12 +24,17 @@ def _check_period(period: int) -> int:
     return period
 
 
-Period = Annotated[Duration, AfterValidator(_check_period)]
+_PERIOD_CHECK = AfterValidator(_check_period)
+Period = Annotated[Duration, _PERIOD_CHECK]
+_PERIOD: Any = Field("5s", description="The time between its readings.")
 
 
 class Sensor(Placed):
     """What every sensor has. It has a shape of its own, or belongs to a room, object or door."""
 
+    model_config = ConfigDict(validate_default=True)
+
+    handled: ClassVar[bool] = False
     ways: ClassVar[tuple[str, ...]] = ("room", "object", "door", *Placed.ways)
     #: What it reports, each with its meaning.
     properties: ClassVar[Mapping[str, str]] = {}
@@ -41,6 +46,14 @@ class Sensor(Placed):
     walkable: bool = Field(True, description="Whether people may walk through it.")
 
     @classmethod
+    def __pydantic_init_subclass__(cls, **options: Any) -> None:
+        period = cls.model_fields.get("period")
+        if period and _PERIOD_CHECK not in period.metadata:
+            raise TypeError('write period: Period = "10s", with Period from dwellsim.sensors')
+        if isinstance(getattr(cls, "commands", ()), str):
+            raise TypeError('commands is a list, such as ["ON"]')
+
+    @classmethod
     def type_name(cls) -> str:
         """Its `type` in a scenario: FloorSensorGlobal is floor_global."""
         words = re.findall(r"[A-Z]+[0-9]*(?![a-z])|[A-Z]?[a-z0-9]+", cls.__name__)
@@ -50,7 +63,7 @@ class Sensor(Placed):
 class PassiveSensor(Sensor):
     """Reports when someone is in its interact area, but at most once a period."""
 
-    period: Period = Field(5 * SECOND, description="The time between its readings.")
+    period: Period = _PERIOD
 
     def read(self, pulses: Pulses) -> Values:
         """The values of a batch of readings. It must keep no state: it may be asked twice."""
@@ -62,7 +75,7 @@ class PeriodicSensor(Sensor):
 
     needs_place: ClassVar[bool] = False
 
-    period: Period = Field(5 * SECOND, description="The time between its readings.")
+    period: Period = _PERIOD
 
     def read(self, samples: Samples) -> Values:
         """The values of a batch of readings. It must keep no state: it may be asked twice."""
@@ -72,6 +85,7 @@ class PeriodicSensor(Sensor):
 class ActiveSensor(Sensor):
     """Takes commands from people, and reports when one changes any of its properties."""
 
+    handled: ClassVar[bool] = True
     commands: ClassVar[Sequence[str]] = ()
 
     def initial_state(self) -> State:

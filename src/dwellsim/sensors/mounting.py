@@ -7,8 +7,8 @@ import numpy as np
 
 from dwellsim.errors import Problems, quoted
 from dwellsim.sensors.kinds import PassiveSensor, Sensor
-from dwellsim.space import Footprint, Placer
-from dwellsim.space.raster import Mask
+from dwellsim.space import Footprint, Placer, Plan
+from dwellsim.space.paths import NO_REGION
 from dwellsim.space.spec import Area
 
 
@@ -30,8 +30,8 @@ def mount(
     layout, problems = placer.layout, placer.problems
     hosts = {
         "object": objects,
-        "room": {name: Footprint(tiles, tiles, True) for name, tiles in layout.rooms.items()},
-        "door": {name: Footprint(tiles, tiles, True) for name, tiles in layout.doors.items()},
+        "room": {name: Footprint.of(tiles) for name, tiles in layout.rooms.items()},
+        "door": {name: Footprint.of(tiles) for name, tiles in layout.doors.items()},
     }
     everywhere = np.flatnonzero(layout.is_floor)
     mounted = []
@@ -50,17 +50,17 @@ def mount(
     return mounted
 
 
-def check_reach(mounted: list[Mounted], standable: Mask, problems: Problems) -> None:
-    """Report passive sensors that could never fire, unless their tiles were listed one by one."""
-    for name, sensor, footprint in mounted:
+def settle(mounted: list[Mounted], plan: Plan, problems: Problems) -> list[Mounted]:
+    """The sensors among the furniture. A passive one that could never fire is reported."""
+    settled = [each._replace(footprint=plan.settled(each.footprint)) for each in mounted]
+    for name, sensor, footprint in settled:
+        # Linac's plans list tiles one by one, and may hold such sensors.
         listed = isinstance(sensor.interact, Area) and sensor.interact.tiles is not None
-        if (
-            isinstance(sensor, PassiveSensor)
-            and not listed
-            and not standable[footprint.interact].any()
-        ):
+        watches = isinstance(sensor, PassiveSensor) and not listed
+        if watches and plan.home_region(footprint.interact) == NO_REGION:
             problems.add(
                 ("sensors", name),
-                f"{quoted(name)} could never fire: nobody can stand in the area that it covers. "
-                "Give it a range, or move it off the furniture.",
+                f"{quoted(name)} could never fire: nobody can walk into the area that it covers. "
+                "Give it a range or an object, or move it off the furniture.",
             )
+    return settled

@@ -16,6 +16,17 @@ class Footprint(NamedTuple):
     physical: Tiles
     interact: Tiles
     walkable: bool
+    #: Whether the interact area is a default, which should give way to the furniture.
+    yielding: bool = False
+
+    @classmethod
+    def of(cls, tiles: Tiles) -> "Footprint":
+        """A bare area, such as a room."""
+        return cls(tiles, tiles, True)
+
+
+class _Misplaced(Exception):
+    pass
 
 
 class Placer:
@@ -27,17 +38,18 @@ class Placer:
 
     def place(self, spec: Placed, path: KeyPath, host: Footprint | None = None) -> Footprint | None:
         """By its own shape, or where its `host` is. None if it misses the floor."""
-        floor = spec.floor
-        if host is not None and len(host.interact):
-            floor = int(self.layout.frame.address(host.interact[0])[0])
-        physical = host.physical if host else _tiles(self.layout, spec, floor)
-        interact = None if physical is None else self._interact_area(spec, floor, physical, host)
-        if physical is None or interact is None:
-            what = "" if physical is None else "the interact area of "
-            self.problems.add(
-                path if physical is None else (*path, "interact"),
-                f"{what}{quoted(path[-1])} lies outside the rooms of floor {floor}, or in a wall.",
-            )
+        floor, part = spec.floor, path
+        try:
+            if host is not None and len(host.interact) and spec.needs_place:
+                floor = int(self.layout.frame.address(host.interact[0])[0])
+                if spec.floor not in (0, floor):
+                    raise _Misplaced(f"belongs to something on floor {floor}, not {spec.floor}")
+            physical = host.physical if host else _tiles(self.layout, spec, floor)
+            part = (*path, "interact")
+            interact, yielding = self._interact_area(spec, floor, physical, host)
+        except _Misplaced as fault:
+            what = "" if part == path else "the interact area of "
+            self.problems.add(part, f"{what}{quoted(path[-1])} {fault}.")
             self.problems.broken_names.add(str(path[-1]))
             return None
         self._tiles_placed += len(physical) + len(interact)
@@ -48,44 +60,52 @@ class Placer:
                 "all. Make plan.tile larger.",
             )
             raise self.problems.error()
-        return Footprint(physical, interact, spec.walkable)
+        return Footprint(physical, interact, spec.walkable, yielding)
 
     def _interact_area(
         self, spec: Placed, floor: int, physical: Tiles, host: Footprint | None
-    ) -> Tiles | None:
+    ) -> tuple[Tiles, bool]:
         if isinstance(spec.interact, Area):
-            return _tiles(self.layout, spec.interact, floor)
+            return _tiles(self.layout, spec.interact, floor), False
         if spec.range is not None:
-            return _in_sight(self.layout, physical, spec.range)
-        if host is not None and spec.interact is None:
-            return host.interact
-        if spec.interact == "top" or (spec.interact is None and spec.walkable):
-            return physical
-        return _around(self.layout, physical)
+            return _in_sight(self.layout, physical, spec.range), False
+        if spec.interact == "top":
+            return physical, False
+        if spec.interact is None and host is not None:
+            return host.interact, host.yielding
+        if spec.interact is None and spec.walkable:
+            return physical, spec.handled
+        return around(self.layout, physical), True
 
 
-def _tiles(layout: Layout, area: Area, floor: int) -> Tiles | None:
-    frame = layout.frame
+def _tiles(layout: Layout, area: Area, floor: int) -> Tiles:
+    frame, snapper = layout.frame, layout.snapper
     if area.tiles is not None:
         listed: Tiles = frame.index_of(floor, *np.array(area.tiles, np.int64).reshape(-1, 2).T)
-        return None if (listed == OUTSIDE).any() else np.unique(listed)
-    corners = area.corners()
-    tiles = frame.covered(floor, corners) if corners else np.empty(0, np.int64)
-    tiles = tiles[layout.is_floor[tiles]]
-    if len(tiles):
-        return tiles
-    # Something small, perhaps fixed to a wall: the floor tile nearest to it.
-    x, y = np.mean(corners or [area.at or (0, 0)], axis=0) + TOUCH_M
-    near = frame.box(
-        floor, [(x - frame.tile_m, y - frame.tile_m), (x + frame.tile_m, y + frame.tile_m)]
-    )
-    near = near[layout.is_floor[near]]
-    centre_x, centre_y = frame.centre(near)
-    distance = np.hypot(centre_x - x, centre_y - y)
-    return near[[distance.argmin()]] if (distance <= 1.1 * frame.tile_m).any() else None
+        if (listed == OUTSIDE).any():
+            raise _Misplaced(f"has the tile {area.tiles[listed.argmin()]}, outside the plan")
+        return np.unique(listed)
+    if area.at is not None:
+        tiles = snapper.candidates(floor, area.at)
+        if (snapper.walls.distance(floor, area.at) < TOUCH_M).any():
+            sides = [layout.room_name(tile) for tile in tiles.tolist()]
+            if len(rooms := [quoted(room) for room in dict.fromkeys(sides) if room]) > 1:
+                raise _Misplaced(
+                    f"is right on the wall between {' and '.join(rooms)}. Move it into one"
+                )
+        tiles = tiles[:1]
+    else:
+        corners = area.corners() or []
+        tiles = frame.covered(floor, corners)
+        tiles = tiles[layout.is_floor[tiles]]
+        tiles = tiles if len(tiles) else snapper.along(floor, corners)
+    if not len(tiles):
+        raise _Misplaced(f"lies outside the rooms of floor {floor}, or in a wall")
+    return tiles
 
 
-def _around(layout: Layout, tiles: Tiles) -> Tiles:
+def around(layout: Layout, tiles: Tiles) -> Tiles:
+    """The tiles beside these, with no wall between."""
     beside = [
         tiles[layout.moves[tiles] >> move & 1 == 1] + layout.frame.offset(move)
         for move in range(STRAIGHT)

@@ -9,9 +9,10 @@ from numpy.typing import NDArray
 
 from dwellsim import limits
 from dwellsim.errors import Problems, quoted
-from dwellsim.space.frame import OUTSIDE, STRAIGHT, Frame, Tiles
-from dwellsim.space.openings import cut_openings
+from dwellsim.space.frame import STRAIGHT, Frame, Tiles
+from dwellsim.space.openings import Bearings, cut_openings
 from dwellsim.space.raster import Mask, Moves, crossings, moves_between_walls
+from dwellsim.space.snapping import Snapper
 from dwellsim.space.spec import PlanSpec
 from dwellsim.space.walls import Wall, derive_walls, is_mapped
 
@@ -37,6 +38,8 @@ class Layout:
     doors: dict[str, Tiles]
     stairs: dict[str, Flight]
     walls: list[Wall]
+    snapper: Snapper
+    mapped_floors: range
 
     def room_name(self, tile: int) -> str | None:
         return None if self.room_of[tile] == NO_ROOM else list(self.rooms)[self.room_of[tile]]
@@ -53,6 +56,12 @@ def lay_out(spec: PlanSpec, problems: Problems) -> Layout | None:
         problems.add(("plan",), f"the walls are longer than {limits.WALL_TILES:,} tiles in all.")
         return None
 
+    floors = {room.floor for room in spec.rooms.values()} | set(range(len(maps)))
+    for number, wall in enumerate(spec.walls):
+        if wall.floor not in floors:
+            problems.add(
+                ("plan", "walls", number), f"floor {wall.floor} has no rooms for this wall."
+            )
     is_floor = _mapped_floor(frame, maps, problems)
     known_problems = len(problems.found)
     room_of, rooms = _rooms(spec, frame, problems)
@@ -73,9 +82,12 @@ def lay_out(spec: PlanSpec, problems: Problems) -> Layout | None:
                 "plan.tile smaller.",
             )
     doors = _doors(frame, is_floor, walls, problems)
-    stairs = _stairs(spec, frame, is_floor, problems)
+    snapper = Snapper(frame, is_floor, Bearings.of(walls))
+    stairs = _stairs(spec, snapper, problems)
     problems.broken_names.update(set(spec.doors) - set(doors), set(spec.stairs) - set(stairs))
-    return Layout(frame, is_floor, moves, room_of, rooms, doors, stairs, walls)
+    return Layout(
+        frame, is_floor, moves, room_of, rooms, doors, stairs, walls, snapper, range(len(maps))
+    )
 
 
 def _frame(spec: PlanSpec, maps: list[list[str]], problems: Problems) -> Frame | None:
@@ -161,21 +173,19 @@ def _doors(frame: Frame, is_floor: Mask, walls: list[Wall], problems: Problems) 
     return {name: np.array(sorted(tiles)) for name, tiles in found.items() if tiles}
 
 
-def _stairs(spec: PlanSpec, frame: Frame, is_floor: Mask, problems: Problems) -> dict[str, Flight]:
+def _stairs(spec: PlanSpec, snapper: Snapper, problems: Problems) -> dict[str, Flight]:
     flights = {}
     for name, stairs in spec.stairs.items():
         path, floors = ("plan", "stairs", name), stairs.floors
-        points = stairs.at, stairs.to or stairs.at
-        ends = [int(frame.under(f, *point)) for f, point in zip(floors, points, strict=True)]
-        astray = [
-            f for f, end in zip(floors, ends, strict=True) if end == OUTSIDE or not is_floor[end]
-        ]
-        if astray:
-            problems.add(path, f"the stairs {quoted(name)} end in no room on floor {astray[0]}.")
+        first = snapper.nearest(floors[0], stairs.at)
+        second = snapper.nearest(floors[1], stairs.to or stairs.at)
+        if first is None or second is None:
+            astray = floors[first is not None]
+            problems.add(path, f"the stairs {quoted(name)} end in no room on floor {astray}.")
         elif floors[0] == floors[1]:
             problems.add(path, f"the stairs {quoted(name)} must join two different floors.")
         else:
             length = stairs.length or _FLIGHT_M * abs(floors[1] - floors[0])
-            apart = math.dist(frame.centre(ends[0]), frame.centre(ends[1]))
-            flights[name] = Flight(ends[0], ends[1], max(length, apart, spec.tile))
+            apart = math.dist(snapper.frame.centre(first), snapper.frame.centre(second))
+            flights[name] = Flight(first, second, max(length, apart, spec.tile))
     return flights

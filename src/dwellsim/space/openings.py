@@ -13,7 +13,7 @@ from dwellsim.space.walls import Wall
 
 _SNAP_M = 0.5  # how far from a wall an opening may be given
 _THICKEST_M = 0.6  # rooms this close are taken to have one thick wall between them
-_DOOR_M = 0.9
+_DOOR_M, _WINDOW_M = 0.9, 1.2
 
 
 class Bearings(NamedTuple):
@@ -38,6 +38,12 @@ class Bearings(NamedTuple):
         dx, dy = self.direction.T
         return x * dx + y * dy, y * dx - x * dy
 
+    def distance(self, floor: int, point: Point) -> Numbers:
+        """From the point to each wall; infinite for those on other floors."""
+        along, aside = self.measure(*point)
+        distance = np.hypot(along - along.clip(0, self.length), aside)
+        return np.where(self.floor == floor, distance, np.inf)
+
     def point(self, wall: int, along: float) -> Point:
         x, y = self.start[wall] + along * self.direction[wall]
         return float(x), float(y)
@@ -56,24 +62,37 @@ class _Cut(NamedTuple):
     opening: Wall
 
 
+class _Outlines:
+    def __init__(self, spec: PlanSpec) -> None:
+        self.rooms = list(spec.rooms.values())
+        corners = [room.corners() or [] for room in self.rooms]
+        self.low = np.array([np.min(c, axis=0) for c in corners]).reshape(-1, 2)
+        self.high = np.array([np.max(c, axis=0) for c in corners]).reshape(-1, 2)
+
+    def count_holding(self, floor: int, point: Numbers) -> int:
+        boxed = np.flatnonzero(((self.low <= point) & (point <= self.high)).all(axis=1))
+        rooms = (self.rooms[number] for number in boxed)
+        return sum(
+            r.floor == floor and contains(r.corners() or [], *point[:, None])[0] for r in rooms
+        )
+
+
 def cut_openings(
     walls: list[Wall], spec: PlanSpec, problems: Problems
 ) -> tuple[list[Wall], list[Threshold]]:
     """The walls, split so that each door and window is a piece of its own."""
     bearings = Bearings.of(walls)
     cuts: dict[int, list[_Cut]] = defaultdict(list)
-    thresholds = []
+    thresholds, outlines = [], _Outlines(spec)
     openings: list[tuple[Literal["door", "window"], str, Door | Window]] = [
         *(("door", name, door) for name, door in spec.doors.items()),
         *(("window", name, window) for name, window in spec.windows.items()),
     ]
     for kind, name, opening in openings:
-        along, aside = bearings.measure(*opening.at)
-        distance = np.hypot(along - along.clip(0, bearings.length), aside)
-        distance[bearings.floor != opening.floor] = np.inf
+        path, distance = ("plan", f"{kind}s", name), bearings.distance(opening.floor, opening.at)
         if not (distance <= _SNAP_M).any():
             problems.add(
-                ("plan", f"{kind}s", name),
+                path,
                 f"the {kind} {quoted(name)} has no wall within {_SNAP_M} m on floor "
                 f"{opening.floor}. Put it on the outline of a room.",
             )
@@ -81,13 +100,21 @@ def cut_openings(
         wall = int(distance.argmin())
         # On a slanted wall, rows of tile centres cross further apart.
         one_tile = 1.02 * spec.tile / abs(bearings.direction[wall]).max()
-        width = min(opening.width or max(_DOOR_M, one_tile), bearings.length[wall])
+        usual = max(_DOOR_M, one_tile) if kind == "door" else _WINDOW_M
+        width = min(opening.width or usual, bearings.length[wall])
+        if (opening.width or 0) > width + TOUCH_M:
+            problems.add(
+                path,
+                f"the {kind} {quoted(name)} is {opening.width:g} m wide, but its piece of wall is "
+                f"only {width:g} m long. Lengths are in metres.",
+            )
         # It slides to fit, so that it never cuts into the wall of a third room.
-        low = min(max(along[wall] - width / 2, 0), bearings.length[wall] - width)
+        along = bearings.measure(*opening.at)[0][wall]
+        low = min(max(along - width / 2, 0), bearings.length[wall] - width)
         ends = bearings.point(wall, low), bearings.point(wall, low + width)
         piece = Wall(opening.floor, *ends, opening.material, kind, name)
         cuts[wall].append(_Cut(low, low + width, piece))
-        for face, cut in _far_faces(bearings, piece, spec):
+        for face, cut in _far_faces(bearings, piece, outlines):
             cuts[face].append(cut)
             if kind == "door":
                 far = [bearings.point(face, cut.high), bearings.point(face, cut.low)]
@@ -99,25 +126,22 @@ def cut_openings(
     return pieces, thresholds
 
 
-def _far_faces(bearings: Bearings, opening: Wall, spec: PlanSpec) -> list[tuple[int, _Cut]]:
-    """Where the opening comes out on the other face of a thick wall."""
+def _far_faces(bearings: Bearings, opening: Wall, rooms: _Outlines) -> list[tuple[int, _Cut]]:
+    """Where the opening comes out on the other face of a thick wall, or of rooms that overlap."""
     (low, aside), (high, aside_too) = (
         bearings.measure(*opening.start),
         bearings.measure(*opening.end),
     )
     middle = (low + high) / 2
     facing = (bearings.floor == opening.floor) & (abs(aside - aside_too) < 1e-3)
-    facing &= (abs(aside) > 1e-4) & (abs(aside) <= _THICKEST_M)
+    facing &= (abs(aside) > 1e-4) & (abs(aside) <= _THICKEST_M + TOUCH_M)
     facing &= (middle > 0) & (middle < bearings.length)
     faces = []
     for face in np.flatnonzero(facing).tolist():
         between = np.mean(
             [opening.start, opening.end, *[bearings.point(face, middle[face])] * 2], 0
         )
-        if not any(
-            room.floor == opening.floor and contains(room.corners() or [], *between[:, None])[0]
-            for room in spec.rooms.values()
-        ):
+        if rooms.count_holding(opening.floor, between) != 1:
             cut = _Cut(max(low[face], 0), min(high[face], bearings.length[face]), opening)
             faces.append((face, cut))
     return faces

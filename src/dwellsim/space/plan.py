@@ -7,11 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dwellsim.errors import quoted
-from dwellsim.space.footprints import Footprint
+from dwellsim.space.footprints import Footprint, around
 from dwellsim.space.frame import STRAIGHT, Tiles
 from dwellsim.space.layout import Layout
 from dwellsim.space.paths import NO_REGION, Grid, Search, find_regions
 from dwellsim.space.raster import Mask, Moves, moves_between_objects
+
+_ARM_M = 1.0  # how far someone reaches over furniture
 
 
 class Plan:
@@ -39,6 +41,15 @@ class Plan:
     def __deepcopy__(self, memo: object) -> Self:
         return self
 
+    def settled(self, thing: Footprint) -> Footprint:
+        """With a default interact area moved off the furniture, to the nearest free tiles."""
+        area = thing.interact
+        for _ in range(1 + round(_ARM_M / self.frame.tile_m) if thing.yielding else 0):
+            if self.grid.free[area].any():
+                return thing._replace(interact=area[self.grid.free[area]])
+            area = np.union1d(area, around(self.layout, area))
+        return thing
+
     def home_region(self, tiles: Tiles) -> int:
         """The largest region that can be entered from one of `tiles`."""
         regions = self._regions_beside(tiles).ravel()
@@ -51,6 +62,14 @@ class Plan:
         within: Mask = (self._regions_beside(tiles) == region).any(axis=0)
         return tiles[within]
 
+    def goals(self, region: int, thing: Footprint) -> Tiles:
+        """Where a walk to `thing` may end: on other furniture only if there is nowhere else."""
+        tiles = self.reachable(region, thing.interact)
+        fitting = self.grid.free[tiles]
+        if not thing.walkable:
+            fitting |= np.isin(tiles, thing.physical)
+        return tiles[fitting] if fitting.any() else tiles
+
     def obstacle_at(self, tile: int) -> str | None:
         return next((name for name, thing in self.obstacles if tile in thing.physical), None)
 
@@ -60,8 +79,11 @@ class Plan:
         targets = targets[layout.is_floor[targets]]
         if not len(targets):
             return "its interact area holds no floor"
-        if not self.standable[targets].any():
-            return f"{quoted(self.obstacle_at(targets[0]))} stands where one would have to be"
+        if self.home_region(targets) == NO_REGION:
+            obstacle = quoted(self.obstacle_at(targets[0]))
+            return f"{obstacle} covers the place, with no free tile beside it"
+        if self.home_region(np.array([start])) == NO_REGION:
+            return f"they start on {quoted(self.obstacle_at(start))}, with no free tile beside them"
         unfurnished = find_regions(_grid(layout, layout.moves, layout.is_floor))
         if (unfurnished[targets] == unfurnished[start]).any():
             return self._name_blockers(start, targets)
@@ -70,11 +92,20 @@ class Plan:
             if room and (unfurnished == unfurnished[tile]).sum() <= len(layout.rooms[room]):
                 floors = {self.frame.address(end)[0] for end in (start, int(targets[0]))}
                 if len(floors) == 1:
-                    return f"the room {quoted(room)} has no door"
+                    return f"the room {quoted(room)} has no door{self._outer_doors(start, tile)}"
         floor = self.frame.address(int(targets[0]))[0]
         if floor not in self.frame.address(np.flatnonzero(unfurnished == unfurnished[start]))[0]:
             return f"no stairs lead from there to floor {floor}"
         return "walls close it off. Add a door"
+
+    def _outer_doors(self, *tiles: int) -> str:
+        """A remark on the doors of these tiles' rooms that may have been meant to join them."""
+        room_of = self.layout.room_of
+        rooms = [{room} for room in room_of[list(tiles)].tolist()]
+        outer = [
+            n for n, sides in self.layout.doors.items() if set(room_of[sides].tolist()) in rooms
+        ]
+        return f" to another room ({quoted(outer[0])} leads outdoors)" if outer else ""
 
     def _name_blockers(self, start: int, targets: Tiles) -> str:
         """Name the obstacles that border on both sides, or else on the smaller side."""

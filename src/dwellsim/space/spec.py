@@ -48,7 +48,7 @@ class Outlined(Spec):
 
 
 class Area(Outlined):
-    """A set of tiles: those whose centre lies inside, or the one tile under a smaller shape."""
+    """A set of tiles: those whose centre lies inside, or those nearest to a thinner shape."""
 
     ways: ClassVar[tuple[str, ...]] = (*Outlined.ways, "at", "tiles")
 
@@ -68,6 +68,9 @@ def _word_or_area(given: Any, _: object) -> object:
 
 class Placed(Area):
     """An object. Its physical area is where it is; its interact area is where people use it."""
+
+    #: Whether people come to use it, as opposed to merely being seen by it.
+    handled: ClassVar[bool] = True
 
     floor: Floor = 0
     walkable: bool = Field(False, description="Whether people may walk through it.")
@@ -128,7 +131,7 @@ class Window(Spec):
 
     at: Point = Field(description="Its middle, [x, y], within 0.5 m of a wall.")
     floor: Floor = 0
-    width: Length = Field(1.2, description="Metres.")
+    width: Length | None = Field(None, description="Metres. By default 1.2.")
     material: Material = Field("glass", description="What it is made of.")
 
 
@@ -145,7 +148,7 @@ class Stairs(Spec):
     )
 
 
-_FEW = Field(max_length=limits.ENTITIES)
+_FEW = Field(max_length=limits.PLAN_PARTS)
 
 
 class PlanSpec(Spec):
@@ -171,4 +174,6 @@ class PlanSpec(Spec):
     doors: Annotated[dict[Name, Door], _FEW] = Field({}, description="Doors by name.")
     windows: Annotated[dict[Name, Window], _FEW] = Field({}, description="Windows by name.")
     stairs: Annotated[dict[Name, Stairs], _FEW] = Field({}, description="Stairs by name.")
-    objects: Annotated[dict[Name, Placed], _FEW] = Field({}, description="Objects by name.")
+    objects: dict[Name, Placed] = Field(
+        {}, max_length=limits.ENTITIES, description="Objects by name."
+    )

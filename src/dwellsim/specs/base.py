@@ -95,6 +95,8 @@ def _explain(details: ErrorDetails) -> tuple[KeyPath, str]:
     path = tuple(part for part in details["loc"] if part != "[key]")
     kind, given, context = details["type"], details["input"], details.get("ctx", {})
     subject = ".".join(quoted(part)[1:-1] for part in path) or "the file"
+    if isinstance(given, _Stray) and str(path[-1]).partition(":")[0] in given.known:
+        return path, f"put a space after the colon in {quoted(path[-1])}."
     if isinstance(given, _Stray):
         return path, unknown("key", str(path[-1]), given.known)
     if kind == "missing" and isinstance(path[-1], int):

@@ -26,7 +26,7 @@ _UNITS = {
     }.items()
     for spelling in spellings.split()
 }
-_NUMBER = r"(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:e[+-]?[0-9]{1,2})?"
+_NUMBER = r"(?>(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:e[+-]?[0-9]{1,2})?)"
 _TERM = rf"({_NUMBER}) *([a-zµ]+) *"
 
 
@@ -67,5 +67,5 @@ Duration = Annotated[
     int,
     BeforeValidator(lambda given: parse_duration(given)),
     PlainSerializer(format_duration),
-    WithJsonSchema({"type": "string", "format": "dwellsim-duration", "examples": ["90s", "7d"]}),
+    WithJsonSchema({"type": "string", "examples": ["90s", "7d"]}),
 ]

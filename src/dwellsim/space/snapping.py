@@ -1,0 +1,59 @@
+"""Finds the tiles for a point or a thin shape, without slipping through a wall."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from dwellsim.space.frame import TOUCH_M, Frame, Tiles
+from dwellsim.space.openings import Bearings
+from dwellsim.space.raster import Mask
+from dwellsim.space.spec import Point
+
+_REACH = 1.5  # tiles; enough to get out of a corner whose own tile is lost to the walls
+
+
+class Snapper(NamedTuple):
+    frame: Frame
+    is_floor: Mask
+    #: Doors count too, so that what stands by a doorway stays in its room.
+    walls: Bearings
+
+    def candidates(self, floor: int, point: Point) -> Tiles:
+        """The floor tiles near the point with no wall between, the nearest first."""
+        frame, (x, y), reach = self.frame, point, _REACH * self.frame.tile_m
+        tiles = frame.box(floor, [(x - reach, y - reach), (x + reach, y + reach)])
+        tiles = tiles[self.is_floor[tiles]]
+        tile_x, tile_y = frame.centre(tiles)
+        distance = np.hypot(tile_x - x - TOUCH_M, tile_y - y - TOUCH_M)
+        near = self.walls.distance(floor, point) <= reach
+        walls = Bearings(*(column[near] for column in self.walls))
+        along, side = walls.measure(x, y)
+        tile_along, tile_side = walls.measure(tile_x[:, None], tile_y[:, None])
+        across = (side * tile_side < 0) & (abs(side) > TOUCH_M)
+        meets = along + (tile_along - along) * side / np.where(across, side - tile_side, 1)
+        hidden = (across & (meets >= -TOUCH_M) & (meets <= walls.length + TOUCH_M)).any(axis=1)
+        usable: Tiles = np.flatnonzero(~hidden & (distance <= reach))
+        usable = usable[distance[usable].argsort(kind="stable")]
+        return tiles[usable]
+
+    def nearest(self, floor: int, point: Point) -> int | None:
+        return next(iter(self.candidates(floor, point).tolist()), None)
+
+    def along(self, floor: int, corners: Sequence[Point]) -> Tiles:
+        """For a shape that holds no tile's centre: the tiles nearest to its long axis."""
+        frame = self.frame
+        low, high = np.min(corners, axis=0), np.max(corners, axis=0)
+        points = [(low + high) / 2]
+        axis = int((high - low).argmax())
+        if (high - low)[1 - axis] < frame.tile_m:
+            origin, count = ((frame.left, frame.columns), (frame.top, frame.rows))[axis]
+            first = max(math.ceil(low[axis] / frame.tile_m - 0.5), origin)
+            stop = min(math.ceil(high[axis] / frame.tile_m - 0.5), origin + count)
+            if first < stop:
+                points = list(np.repeat(points, stop - first, axis=0))
+                for number, point in enumerate(points, first):
+                    point[axis] = (number + 0.5) * frame.tile_m
+        found = {self.nearest(floor, (x, y)) for x, y in points}
+        return np.array(sorted(tile for tile in found if tile is not None), np.int64)
