@@ -63,7 +63,7 @@ def main(linac=None):
     print(f"| Linac itself, written out, x 1,950 | 573,855 | | {LINAC_YARDSTICKS} | {LINAC_MB} |")
     month = (cost[19_500] - cost[1]) / 10
     print(
-        f"\nWith the macro, the whole process is {LINAC_YARDSTICKS / cost[1_950]:.1f} times as fast "
+        f"\nWith the macro, the process is {LINAC_YARDSTICKS / cost[1_950]:.1f} times as fast "
         f"as Linac.\nStart-up aside, 1,950 calls take {month:.2f} yardsticks: "
         f"{LINAC_YARDSTICKS / month:.1f} times as fast."
     )

@@ -11,6 +11,7 @@ from dwellsim.errors import DwellsimError
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # not every console has the drawing characters
+    gc.set_threshold(50_000)  # importing and parsing make many objects, and little garbage
     try:
         app(prog_name="dwellsim")
     except DwellsimError as error:

@@ -34,9 +34,9 @@ class Snapper(NamedTuple):
         across = (side * tile_side < 0) & (abs(side) > TOUCH_M)
         meets = along + (tile_along - along) * side / np.where(across, side - tile_side, 1)
         hidden = (across & (meets >= -TOUCH_M) & (meets <= walls.length + TOUCH_M)).any(axis=1)
-        usable: Tiles = np.flatnonzero(~hidden & (distance <= reach))
-        usable = usable[distance[usable].argsort(kind="stable")]
-        return tiles[usable]
+        usable = np.flatnonzero(~hidden & (distance <= reach))
+        found: Tiles = tiles[usable[distance[usable].argsort(kind="stable")]]
+        return found
 
     def nearest(self, floor: int, point: Point) -> int | None:
         return next(iter(self.candidates(floor, point).tolist()), None)
