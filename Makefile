@@ -5,7 +5,8 @@ BIN := .venv/bin
 .PHONY: demo test lint tools docs benchmark
 
 demo: .venv/.product
-	$(BIN)/dwellsim run apartment
+	@out=runs/demo-$$(date +%Y%m%d-%H%M%S) && $(BIN)/dwellsim run apartment --out $$out \
+		&& $(BIN)/dwellsim report $$out
 
 test: lint
 	$(BIN)/pytest -q -n 2

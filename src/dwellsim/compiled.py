@@ -1,5 +1,6 @@
 """What compiled loops share: the decorator that compiles them, and the random draw."""
 
+import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TypeVar, cast
@@ -7,6 +8,7 @@ from typing import TypeVar, cast
 import numba
 import numpy as np
 from numba.core import event
+from numpy.typing import NDArray
 
 Function = TypeVar("Function", bound=Callable[..., object])
 
@@ -44,3 +46,26 @@ def draw(key: np.uint64, counter: int) -> np.uint64:
 def uniform(key: np.uint64, counter: int) -> float:
     """The same draw as a number in [0, 1)."""
     return float(draw(key, counter) >> np.uint64(11)) / 2.0**53
+
+
+@compiled
+def normal(key: np.uint64, counter: int) -> float:
+    """A standard normal number from draws 2 * `counter` and the next, by Box-Muller."""
+    radius = math.sqrt(-2 * math.log(1 - uniform(key, 2 * counter)))
+    return radius * math.cos(2 * math.pi * uniform(key, 2 * counter + 1))
+
+
+@compiled
+def uniforms(key: np.uint64, counters: NDArray[np.int64]) -> NDArray[np.float64]:
+    drawn = np.empty(len(counters))
+    for index, counter in enumerate(counters):
+        drawn[index] = uniform(key, counter)
+    return drawn
+
+
+@compiled
+def normals(key: np.uint64, counters: NDArray[np.int64]) -> NDArray[np.float64]:
+    drawn = np.empty(len(counters))
+    for index, counter in enumerate(counters):
+        drawn[index] = normal(key, counter)
+    return drawn

@@ -26,6 +26,7 @@ ScenarioArgument = Annotated[
     str,
     Argument(metavar="SCENARIO", help="A scenario file or folder, an example, or a Linac plan."),
 ]
+RunArgument = Annotated[Path, Argument(metavar="RUN", help="A run folder.")]
 Script = Annotated[
     Path | None, Option(metavar="FILE", help="An AIL script, in place of the scenario's own.")
 ]
@@ -169,19 +170,59 @@ def import_(
 
 @app.command()
 def query(
-    folder: Annotated[Path, Argument(metavar="RUN", help="A run folder.")],
+    folder: RunArgument,
     sql: Annotated[str, Argument(metavar="SQL", help="DuckDB SQL over readings, positions, ...")],
 ) -> None:
     """Ask SQL of a run: a table on a terminal, CSV when piped."""
     from dwellsim.cli.answers import print_answer
-    from dwellsim.runs.queries import answering
+    from dwellsim.runs.queries import connected
 
-    opened = dwellsim.open_run(folder)
-    if caveat := opened.caveat():
-        print(f"{folder}: {caveat}", file=sys.stderr)
-    with answering(opened, sql) as answer:
-        if answer is not None:
+    with connected(_opened(folder)) as database:
+        if (answer := database.sql(sql)) is not None:
             print_answer(answer)
+
+
+@app.command()
+def export(
+    folder: RunArgument,
+    format: Annotated[
+        str, Option(metavar="F", help="csv, windows, casas, xes, ocel, jsonl or linac.")
+    ],
+    out: Annotated[Path, Option(metavar="PATH", help="The new file.")],
+    window: Annotated[
+        str | None, Option(metavar="DURATION", help="For windows: their length; by default 1min.")
+    ] = None,
+    events: Annotated[
+        str | None, Option(metavar="WHAT", help="For xes and ocel: activities, sensors or both.")
+    ] = None,
+    case: Annotated[
+        str | None, Option(metavar="WHAT", help="For xes: person-day (the default), person or day.")
+    ] = None,
+    lifecycle: Annotated[
+        str | None, Option(metavar="WHAT", help="For xes: both (the default), or complete alone.")
+    ] = None,
+) -> None:
+    """Write a run in another tool's format."""
+    from dwellsim.export import formats
+
+    options = {"window": window, "events": events, "case": case, "lifecycle": lifecycle}
+    print(f"Wrote {formats.export(_opened(folder), format, out, **options)}")
+
+
+@app.command()
+def report(
+    folder: RunArgument,
+    out: Annotated[
+        Path | None, Option(metavar="FILE", help="By default, report.html in the run folder.")
+    ] = None,
+) -> None:
+    """Draw a run on one HTML page."""
+    from dwellsim.cli.progress import progress_bar
+    from dwellsim.export import report as reporting
+
+    with progress_bar():
+        page = reporting.report(_opened(folder), out)
+    print(f"Wrote {out or folder / page.name}")
 
 
 @app.command()
@@ -190,6 +231,13 @@ def schema(plugins: Plugins = None) -> None:
     from dwellsim.scenario.schema import json_schema
 
     print(json.dumps(json_schema(plugins or ()), indent=1))
+
+
+def _opened(folder: Path) -> "dwellsim.Run":
+    run = dwellsim.open_run(folder)
+    if caveat := run.caveat():
+        print(f"{folder}: {caveat}", file=sys.stderr)
+    return run
 
 
 def _pairs(settings: list[str] | None) -> dict[str, str]:

@@ -56,6 +56,7 @@ def print_run(run: "Run") -> None:
         print(caveat)
     query = "SELECT time, sensor, value, cause FROM readings LIMIT 10"
     print(f'Next: dwellsim query {_argument(folder)} "{query}"')
+    print(f"  or: dwellsim report {_argument(folder)}")
 
 
 def print_scenario(scenario: "Scenario", picture: Path | None) -> None:
@@ -84,7 +85,7 @@ def print_scenario(scenario: "Scenario", picture: Path | None) -> None:
             "objects": _some(list(scenario.objects)),
             "sensors": _some(list(spec.sensors)),
             "people": _some(
-                [p.name + ("" if p.routine.legs else " (no script)") for p in scenario.people]
+                [p.name + ("" if p.main.steps else " (no script)") for p in scenario.people]
             ),
             "parameters": ", ".join(
                 f"{name}={value}" for name, value in scenario.parameters.items()

@@ -14,7 +14,7 @@ from matplotlib.ticker import MaxNLocator
 
 from dwellsim.errors import InputError
 from dwellsim.scenario import Scenario
-from dwellsim.sensors import ActiveSensor, PassiveSensor
+from dwellsim.sensors import ActiveSensor
 from dwellsim.space import Tiles
 from dwellsim.space.footprints import middle
 from dwellsim.space.frame import MOVES, STRAIGHT
@@ -29,19 +29,11 @@ _MOST_LABELS = 300
 def save_plan_picture(scenario: Scenario, path: Path) -> None:
     if path.suffix.lower() not in _FORMATS:
         raise InputError.at(str(path), f"end the picture's name in {' or '.join(_FORMATS)}.")
-    frame = scenario.plan.frame
-    used = scenario.plan.layout.is_floor.reshape(frame.floors, -1).any(axis=1)
-    floors = (np.flatnonzero(used) + frame.lowest).tolist() or [frame.lowest]
-    height = min(max(10 * frame.rows / frame.columns, 2.5), 12, 80 / len(floors))
-    figure = Figure(figsize=(10.5, height * len(floors) + 0.9), dpi=110, layout="constrained")
-    for floor, axes in zip(floors, figure.subplots(len(floors), squeeze=False)[:, 0], strict=True):
-        _FloorPicture(axes, scenario, floor).draw()
-        title = scenario.name if len(floors) == 1 else f"{scenario.name}, floor {floor}"
-        axes.set_title(title, loc="left", color=_INK, parse_math=False)
+    figure, _ = plan_figure(scenario)
     keys = [
         Line2D([], [], marker="o", color=_PERSON, linestyle="", label="person"),
         Line2D([], [], marker="D", color=_ACTIVE, linestyle="", label="active sensor"),
-        Line2D([], [], marker=".", color=_PASSIVE, linestyle="", label="passive sensor"),
+        Line2D([], [], marker=".", color=_PASSIVE, linestyle="", label="sensor"),
         Patch(color=_PASSIVE, alpha=0.2, linewidth=0, label="watched"),
         Patch(color=_OBJECT, label="object"),
     ]
@@ -49,8 +41,24 @@ def save_plan_picture(scenario: Scenario, path: Path) -> None:
     figure.savefig(path)
 
 
+def plan_figure(scenario: Scenario, plain: bool = False) -> tuple[Figure, dict[int, Axes]]:
+    """The figure, and the axes of each floor. A `plain` one is for drawing over: no tile numbers."""
+    frame = scenario.plan.frame
+    used = scenario.plan.layout.is_floor.reshape(frame.floors, -1).any(axis=1)
+    floors = (np.flatnonzero(used) + frame.lowest).tolist() or [frame.lowest]
+    height = min(max(10 * frame.rows / frame.columns, 2.5), 12, 80 / len(floors))
+    figure = Figure(figsize=(10.5, height * len(floors) + 0.9), dpi=110, layout="constrained")
+    drawn = dict(zip(floors, figure.subplots(len(floors), squeeze=False)[:, 0], strict=True))
+    for floor, axes in drawn.items():
+        _FloorPicture(axes, scenario, floor, plain).draw()
+        title = scenario.name if len(floors) == 1 else f"{scenario.name}, floor {floor}"
+        axes.set_title(title, loc="left", color=_INK, parse_math=False)
+    return figure, drawn
+
+
 class _FloorPicture:
-    def __init__(self, axes: Axes, scenario: Scenario, floor: int) -> None:
+    def __init__(self, axes: Axes, scenario: Scenario, floor: int, plain: bool) -> None:
+        self.plain = plain
         self.axes, self.scenario, self.floor = axes, scenario, floor
         self.layout, self.frame = scenario.plan.layout, scenario.plan.frame
         self.labelled = len(scenario.objects) + len(scenario.sensors) <= _MOST_LABELS
@@ -68,7 +76,7 @@ class _FloorPicture:
         for name, sensor, footprint in self.scenario.sensors:
             active = isinstance(sensor, ActiveSensor)
             where = footprint.physical if len(footprint.physical) else footprint.interact
-            if (active or isinstance(sensor, PassiveSensor)) and sensor.room is None:
+            if sensor.room is None and len(where) < self.layout.is_floor.sum():
                 self._mark(where, name, _ACTIVE if active else _PASSIVE, "D" if active else ".")
         for name, flight in self.layout.stairs.items():
             for end in (flight.first, flight.second):
@@ -80,6 +88,10 @@ class _FloorPicture:
         self.axes.set_xlabel("metres", color="grey", loc="right")
         self.axes.tick_params(colors="grey", labelsize=8)
         self.axes.spines[:].set_visible(False)
+        if not self.plain:
+            self._number_tiles()
+
+    def _number_tiles(self) -> None:
         tile_m = self.frame.tile_m
         scale: Any = (lambda metres: metres / tile_m - 0.5, lambda tile: (tile + 0.5) * tile_m)
         columns = self.axes.secondary_xaxis("top", functions=scale)
@@ -97,9 +109,9 @@ class _FloorPicture:
             is_floor[:, None], to_rgba(_FLOOR), to_rgba(_SOLID if mapped else "white")
         )
         for _, sensor, footprint in self.scenario.sensors:
-            if isinstance(sensor, PassiveSensor):
+            if sensor.watches:
                 seen = footprint.interact[is_floor[footprint.interact]]
-                strength = 0.05 if sensor.room else 0.16
+                strength = 0.04 if sensor.room else 0.1
                 colours[seen] += strength * (np.array(to_rgba(_PASSIVE)) - colours[seen])
         for _, footprint in [*self.scenario.objects.items(), *self.scenario.plan.obstacles]:
             colours[footprint.physical] = to_rgba(_OBJECT)
@@ -159,7 +171,7 @@ class _FloorPicture:
         x, y = self.frame.centre(middle(self.layout, tiles))
         self._write(name, x, y, (0, 4), color="#7d8391", fontsize=11, style="italic")
         covering = [s.name for s in self.scenario.sensors if s.sensor.room == name]
-        for line, sensor in enumerate(covering[:5], 1):
+        for line, sensor in enumerate(covering[:7], 1):
             self._write(sensor, x, y, (0, 1 - 8 * line), color=_PASSIVE, fontsize=7)
 
     def _write(self, text: str, x: float, y: float, offset: tuple[int, int], **style: Any) -> None:

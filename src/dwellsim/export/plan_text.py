@@ -51,7 +51,7 @@ def _marks(scenario: Scenario) -> "np.ndarray[tuple[int, ...], np.dtype[np.str_]
     marks = np.where(layout.is_floor, " ·", "  ")
     for _, sensor, footprint in scenario.sensors:
         # A sensor that covers a whole room would hide those that say more.
-        if sensor.room is None and len(footprint.interact) < layout.is_floor.sum():
+        if sensor.watches and sensor.room is None:
             marks[footprint.interact[layout.is_floor[footprint.interact]]] = " *"
     for footprint in scenario.objects.values():
         marks[footprint.physical] = "▒▒"

@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 from dwellsim.compiled import compiled
 
-#: A straight move at constant speed, in metres and microseconds: one step, or one flight of
-#: stairs. The agent counts as on the first tile until half-way, and stays where it ends.
+#: A straight move at constant speed, in metres and microseconds: one step, one flight of
+#: stairs, or a small movement on the spot. The agent counts as on the first tile until half-way, and stays where it ends.
 SEGMENT = np.dtype(
     [
         ("start", np.int64),
@@ -26,6 +26,8 @@ SEGMENT = np.dtype(
     align=True,
 )
 Segments = NDArray[Any]
+#: The floor of someone who is out of the building.
+AWAY = -32768
 
 _BACKLOG = 30_000  # segments; enough that a catch-up is worth its fixed cost
 
@@ -39,6 +41,14 @@ class Movement(NamedTuple):
     """
 
     segments: Segments
+
+
+class Entries(NamedTuple):
+    """Agents entering tiles, in order of time."""
+
+    time: NDArray[np.int64]
+    agent: NDArray[np.int64]
+    tile: NDArray[np.int64]
 
 
 class Itineraries:

@@ -24,3 +24,37 @@ class Rows(NamedTuple):
 
     table: str
     columns: dict[str, NDArray[Any] | Labels]
+
+
+class Interval(NamedTuple):
+    """A row of `activities` or of `incidents`."""
+
+    subject: str
+    name: str
+    start: int
+    end: int
+    depth: int = 0
+    detail: str | None = None
+
+
+def interval_rows(table: str, intervals: Sequence[Interval]) -> Rows:
+    def labels(texts: Sequence[str | None]) -> Labels:
+        codes = [NOTHING if text is None else n for n, text in enumerate(texts)]
+        return Labels(np.array(codes), [text or "" for text in texts])
+
+    subjects, names, starts, ends, depths, details = zip(*intervals, strict=True)
+    times = {"start_time": np.array(starts), "end_time": np.array(ends)}
+    if table == "activities":
+        return Rows(
+            table,
+            {
+                "agent": labels(subjects),
+                "activity": labels(names),
+                "depth": np.array(depths),
+                **times,
+            },
+        )
+    return Rows(
+        table,
+        {"kind": labels(names), "subject": labels(subjects), "detail": labels(details), **times},
+    )

@@ -1,10 +1,21 @@
-"""People: their scripts in AIL, how they walk, and the record of where they have been."""
+"""People: their scripts and routines, how they walk, and the record of what they did."""
 
 from dwellsim.people.cast import Person, cast
+from dwellsim.people.household import Household
+from dwellsim.people.journal import Journal
 from dwellsim.people.resident import Resident
-from dwellsim.people.spec import PersonSpec
 from dwellsim.people.syntax import Source
-from dwellsim.people.targets import Targets
+from dwellsim.people.targets import Sensed, Targets
 from dwellsim.people.tracks import Tracks
 
-__all__ = ["Person", "PersonSpec", "Resident", "Source", "Targets", "Tracks", "cast"]
+__all__ = [
+    "Household",
+    "Journal",
+    "Person",
+    "Resident",
+    "Sensed",
+    "Source",
+    "Targets",
+    "Tracks",
+    "cast",
+]

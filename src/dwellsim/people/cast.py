@@ -1,21 +1,34 @@
-"""Gives each person a place to start and their part of the scripts."""
+"""Makes each person ready to run: a place to start, a script, a routine, handlers, anomalies."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Mapping, Sequence
 from functools import cache, partial
 from typing import NamedTuple, Self
 
 import numpy as np
 
-from dwellsim.errors import Problems, unknown
-from dwellsim.people.program import Compiler, Routine
-from dwellsim.people.resolver import Resolver
-from dwellsim.people.script import Block, Script
-from dwellsim.people.spec import PersonSpec
+from dwellsim.errors import KeyPath, Problems, quoted
+from dwellsim.people.conditions import Condition, Key
+from dwellsim.people.days import Custom, Live, Ways, activity
+from dwellsim.people.laws import REST, Law
+from dwellsim.people.legs import STIRRING, resting
+from dwellsim.people.parts import Part, find_parts
+from dwellsim.people.program import Compiler
+from dwellsim.people.routines import LIBRARY_FILE, Routine, resolve_routines
+from dwellsim.people.script import Script
+from dwellsim.people.sizes import Size, size_of
+from dwellsim.people.spec import Anomaly, PersonSpec, RoutineSpec
 from dwellsim.people.starts import start_tile
-from dwellsim.people.syntax import Source
+from dwellsim.people.steps import Block, ComeHome, Flip, Labelled, Step, Stretch
+from dwellsim.people.surroundings import Lacking, Surroundings
+from dwellsim.people.syntax import Source, Word
 from dwellsim.people.targets import TargetError, Targets
+from dwellsim.people.walking import LEG
 from dwellsim.space import Tiles
-from dwellsim.space.paths import NO_REGION
+from dwellsim.specs.calendar import Calendar
+from dwellsim.specs.episodes import offset_of
+
+_REST = Stretch(np.array([resting(Law(REST), STIRRING["wait"])], LEG), False)
 
 
 class Person(NamedTuple):
@@ -24,9 +37,19 @@ class Person(NamedTuple):
     name: str
     speed: float
     start: int
-    routine: Routine
-    #: What the routine's legs point into.
+    main: Block
+    size: Size
+    #: What their legs point into.
     tiles: Tiles
+    #: Each with the message or the condition that sets it off.
+    handlers: list[tuple[str | Condition, Block]]
+    #: What they need to be told of, each with its value at the start.
+    keys: dict[Key, object]
+    anomalies: Sequence[Anomaly]
+    #: What the anomalies that interrupt make them do, by type.
+    upsets: dict[str, Block]
+    #: For each stove that they may leave on, how they go back and switch it off.
+    stoves: dict[int, Block]
 
     def __deepcopy__(self, memo: object) -> Self:
         return self
@@ -34,32 +57,29 @@ class Person(NamedTuple):
 
 def cast(
     specs: Mapping[str, PersonSpec],
-    own_scripts: Mapping[str, Source],
-    shared_script: Source | None,
+    routine_specs: Mapping[str, RoutineSpec],
+    scripts: tuple[Source | None, Mapping[str, Source]],
     targets: Targets | None,
+    calendar: Calendar,
     problems: Problems,
 ) -> list[Person]:
-    """Without `targets`, which need a sound plan, the scripts are only checked in themselves."""
-    shared = Script(shared_script, problems) if shared_script else None
-    scripts = {
-        source: Script(source, problems, shared) for source in dict.fromkeys(own_scripts.values())
-    }
-    every_script = [*([shared] if shared else []), *scripts.values()]
-    parts = {}
-    for name in specs:
-        own = scripts[own_scripts[name]] if name in own_scripts else None
-        parts[name] = _part(name, own, shared, len(specs))
-    _report_unused(every_script, shared, parts, problems)
+    """`scripts` are the shared one and each person's own. Without `targets`, which need a sound
+    plan, scripts and routines are only checked in themselves."""
+    parts, every_script = find_parts(specs, scripts[1], scripts[0], problems)
+    needed = routine_specs or any(spec.routine for spec in specs.values())
+    routines = resolve_routines(routine_specs, problems) if needed else {}
     if targets is None:
         return []
 
-    resolver = Resolver(targets, problems)
+    # Macros that nobody runs are checked too, but not for being within anyone's reach.
+    anywhere = Compiler(Surroundings(targets, specs, "", None), partial(_report, problems))
+    run_by_someone = {part.main for part in parts.values()}
     for script in every_script:
-        for block in script.blocks:
-            resolver.check(block)
-    find_start = cache(partial(start_tile, targets))
-    compilers: dict[tuple[int, int], Compiler] = {}
-    ready = []
+        for definition in script.definitions():
+            if not definition.parameters and definition not in run_by_someone:
+                anywhere.compile(definition, timed=True)
+
+    find_start, people = cache(partial(start_tile, targets)), []
     for name, spec in specs.items():
         try:
             start = find_start(spec.floor, spec.at, spec.tile)
@@ -68,50 +88,118 @@ def cast(
                 key = "at" if spec.tile is None else "tile"
                 problems.add(("people", name, key), f"{name} cannot start there: {error}")
             continue
-        region = targets.plan.home_region(np.array([start]))
-        home = region, start if region == NO_REGION else 0
-        if home not in compilers:
-            compilers[home] = Compiler(resolver, name, start)
-        part = parts[name]
-        ready.append((name, start, compilers[home].routine(part) if part else Routine(), home))
-    tiles = {home: compiler.tiles() for home, compiler in compilers.items()}
-    return [
-        Person(n, specs[n].speed, start, routine, tiles[home]) for n, start, routine, home in ready
-    ]
-
-
-def _part(name: str, own: Script | None, shared: Script | None, people: int) -> Block | None:
-    """The one block that `name` runs."""
-    offers = []
-    if own:
-        offers += [(own, own.loose), (own, own.agents.get(name))]
-    if shared:
-        offers += [
-            (shared, shared.agents.get(name)),
-            (shared, shared.loose if people == 1 else None),
-        ]
-    found = [(script, block) for script, block in offers if block]
-    for script, block in found[1:]:
-        place = found[0][1].place()
-        script.complain(block.name, f"{name} has instructions at {place} already. Join the two.")
-    if own and not found and (blocks := [*own.agents.values(), *own.macros.values()]):
-        own.complain(
-            blocks[0].name,
-            f"this script gives {name} nothing to do. Call a macro, or add agent({name}) {{ … }}.",
+        around = Surroundings(targets, specs, name, start)
+        people.append(
+            _Casting(name, spec, parts[name], around, problems).person(start, routines, calendar)
         )
-    return found[0][1] if found else None
+    return people
 
 
-def _report_unused(
-    scripts: list[Script], shared: Script | None, parts: dict[str, Block | None], problems: Problems
-) -> None:
-    """Instructions that nobody would run."""
-    for script in scripts:
-        for name, block in script.agents.items():
-            if name not in parts and name not in problems.broken_names:
-                script.complain(block.name, unknown("person", name, parts))
-            elif name in parts and parts[name] is None:
-                advice = f"Make it the script of {name} too, or the scenario's own `script`."
-                script.complain(block.name, f"{name} does not use this script. {advice}")
-    if shared and shared.loose and len(parts) != 1 and not problems.broken_names:
-        shared.complain(shared.loose.name, "say who does this: put it inside agent(NAME) { … }.")
+def _report(problems: Problems, script: Script, word: Word, error: ValueError) -> None:
+    if word.text not in problems.broken_names:
+        script.complain(word, str(error))
+
+
+class _Casting:
+    def __init__(
+        self, name: str, spec: PersonSpec, part: Part, around: Surroundings, problems: Problems
+    ) -> None:
+        self.name, self.spec, self.part = name, spec, part
+        self.around, self.problems = around, problems
+        self.path: KeyPath = ("people", name)
+        self.compiler = Compiler(around, partial(_report, problems))
+        self.said: set[str] = set()
+
+    def person(self, start: int, routines: Mapping[str, Routine], calendar: Calendar) -> Person:
+        spec, part = self.spec, self.part
+        main = self.compiler.compile(part.main) if part.main else Block()
+        size = size_of(main)
+        if spec.routine is not None:
+            main, size = (
+                Block(main.label, [main, *self._life(routines, calendar)]),
+                Size(math.inf, 0),
+            )
+            self.around.keys |= {("dark",): 0.0, ("rain",): 0.0}
+        handlers: list[tuple[str | Condition, Block]] = [
+            (
+                self.compiler.condition(h.name, h.script) or h.name.text,
+                _homing(self.compiler.compile(h)),
+            )
+            for h in part.handlers
+        ]
+        upsets, stoves = self._anomalies(calendar)
+        ready = self.around.tiles(), handlers, self.around.keys, spec.anomalies, upsets, stoves
+        return Person(self.name, spec.speed, start, main, size, *ready)
+
+    def _macro(
+        self, name: str, purpose: str, path: KeyPath, optional: bool = False
+    ) -> Block | None:
+        """A macro that a routine or an anomaly runs. What the built-in ones lack is said at `path`."""
+        macros = self.part.script.callable if self.part.script else {}
+        if name not in macros or macros[name].parameters:
+            if self.part.script and self.part.script.readable:
+                plain = [known for known, macro in macros.items() if not macro.parameters]
+                self.problems.unknown(path, "built-in activity or macro", name, plain)
+            return None
+        faults: list[tuple[Script, Word, ValueError]] = []
+        block = Compiler(self.around, lambda *fault: faults.append(fault)).compile(
+            macros[name], True
+        )
+        if optional and any(isinstance(error, Lacking) for *_, error in faults):
+            return None
+        for script, word, error in faults:
+            if script.source.file != LIBRARY_FILE:
+                _report(self.problems, script, word, error)
+            elif not self.problems.broken_names and str(error) not in self.said:
+                self.said.add(str(error))
+                self.problems.add(path, f"{self.name} cannot do {quoted(purpose)}: {error}")
+        return block
+
+    def _life(self, routines: Mapping[str, Routine], calendar: Calendar) -> list[Step]:
+        ways = self._ways(self.spec.routine or "", routines, (*self.path, "routine"))
+        drifts = []
+        for number, drift in enumerate(self.spec.drift):
+            path = (*self.path, "drift", number)
+            if offset_of(drift.at, calendar) < 0:
+                self.problems.add(path, f"{drift.at} is before the run starts.")
+            if other := self._ways(drift.to, routines, (*path, "to")):
+                drifts.append((drift, other))
+        return [Live(ways, drifts)] if ways else []
+
+    def _ways(self, name: str, routines: Mapping[str, Routine], path: KeyPath) -> Ways | None:
+        if name not in routines:
+            self.problems.unknown(path, "routine", name, routines)
+            return None
+        between, habits = routines[name]
+        customs = {}
+        for label, habit in habits.items():
+            if block := self._macro(habit.do or label, label, path, habit.optional):
+                customs[label] = Custom.of(activity(label, block, _REST), habit)
+        filler = self._macro(between, between, path)
+        return Ways(activity(between, filler, _REST), customs) if filler else None
+
+    def _anomalies(self, calendar: Calendar) -> tuple[dict[str, Block], dict[int, Block]]:
+        upsets: dict[str, Block] = {}
+        stoves = {}
+        for number, anomaly in enumerate(self.spec.anomalies):
+            kind, path = anomaly.type, (*self.path, "anomalies", number)
+            if fault := anomaly.too_early(calendar):
+                self.problems.add(path, fault)
+            if kind in ("night_wandering", "skipped_meal") and self.spec.routine is None:
+                self.problems.add(path, f"{kind} needs a routine, and {self.name} has none.")
+            elif kind in ("fall", "night_wandering") and (block := self._macro(kind, kind, path)):
+                labelled = Labelled(Block("", [activity(kind, block, _REST)]), "incidents", kind)
+                upsets[kind] = Block(block.label, [labelled])
+            elif kind == "stove_left_on":
+                try:
+                    stove = self.around.fixture("@stove")
+                    way = Stretch(np.array([self.around.way_to(stove)], LEG), True)
+                    stoves[stove] = Block("", [way, Flip(stove, False)])
+                except TargetError as error:
+                    self.problems.add(path, f"{self.name} cannot leave a stove on: {error}")
+        return upsets, stoves
+
+
+def _homing(handler: Block) -> Block:
+    """What was interrupted goes on indoors."""
+    return Block(handler.label, [handler, ComeHome()])

@@ -1,117 +1,250 @@
-"""Turns checked scripts into what a person runs: rows of legs, commands and calls."""
+"""Turns checked statements into steps, with every name looked up and every target reachable."""
 
-from dataclasses import dataclass, field
-from typing import NamedTuple, Self
+import re
+from collections.abc import Callable
+from itertools import accumulate
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from dwellsim.people.resolver import Destination, Resolver
-from dwellsim.people.script import Block, Call, Interact, Wait
-from dwellsim.people.syntax import Word
-from dwellsim.people.walking import LEG, Legs
-from dwellsim.space import Tiles
+from dwellsim import limits
+from dwellsim.errors import quoted
+from dwellsim.people import steps
+from dwellsim.people.conditions import Condition
+from dwellsim.people.laws import REST, SHARE, Law, duration_law, law_of, number
+from dwellsim.people.legs import STIRRING, resting
+from dwellsim.people.script import Definition, Script
+from dwellsim.people.steps import Block, Step
+from dwellsim.people.surroundings import Surroundings
+from dwellsim.people.syntax import Statement, Word
+from dwellsim.people.targets import TargetError
+from dwellsim.people.walking import LEG
+from dwellsim.specs.base import check_name
+from dwellsim.specs.calendar import parse_clock
 
-_STAY = (0, 0, 0, 0)
+_SWITCHES = {
+    "switch_on": True,
+    "open": True,
+    "take": True,
+    "switch_off": False,
+    "close": False,
+    "put": False,
+}
+_WANDER_M = 1.5
+
+#: A value in a script, with the script in which it is written.
+Written = tuple[Word, Script]
+Report = Callable[[Script, Word, ValueError], None]
 
 
-class Stretch(NamedTuple):
-    """Gotos and waits that need no decision on the way, then perhaps (sensor, command)."""
+class _Scope(NamedTuple):
+    script: Script
+    arguments: dict[str, Written]
+    #: Whether `rest` means something here.
+    timed: bool
 
-    legs: Legs
-    command: tuple[str, str] | None
+    def written(self, word: Word) -> Written:
+        """The word, with the macro's arguments put in for its parameters."""
+        if word.arguments is not None:
+            inner = tuple(self.written(argument)[0] for argument in word.arguments)
+            return word._replace(
+                arguments=tuple(w._replace(arguments=None) for w in inner)
+            ), self.script
+        return self.arguments.get(word.text, (word, self.script))
 
 
-@dataclass(eq=False, repr=False)
-class Routine:
-    """A block, ready to run. Read-only, so every copy of a simulation shares it."""
-
-    steps: "list[Stretch | Routine]" = field(default_factory=list)
-    #: Totals for one run of it, macros included.
-    legs: int = 0
-    waiting: int = 0
-
-    def __deepcopy__(self, memo: object) -> Self:
-        return self
+class _Refused(Exception):
+    """A value was at fault, and has been reported."""
 
 
 class Compiler:
-    """Compiles for those who live in the same connected region as `person`, who is at `start`."""
+    """A macro is compiled once for each set of arguments that it is called with."""
 
-    def __init__(self, resolver: Resolver, person: str, start: int) -> None:
-        self._resolver = resolver
-        self._plan = resolver.targets.plan
-        self._person, self._start = person, start
-        self._region = self._plan.home_region(np.array([start]))
-        self._routines: dict[Block, Routine] = {}
-        self._ranges: dict[int, tuple[int, int, int, int] | str] = {}
-        self._tiles: list[Tiles] = [np.empty(0, np.int64)]
-        self._size = 0
+    def __init__(self, surroundings: Surroundings, report: Report) -> None:
+        self.surroundings, self._report = surroundings, report
+        self._blocks: dict[tuple[Any, ...], Block] = {}
+        self._waiting: list[tuple[Block, list[Statement], _Scope]] = []
 
-    def tiles(self) -> Tiles:
-        """The array that all legs compiled so far point into."""
-        return np.concatenate(self._tiles)
+    def compile(self, definition: Definition, timed: bool = False) -> Block:
+        block = self._instance(definition, (), timed)
+        while self._waiting:  # a list of our own, as macros may nest deeper than Python's stack
+            pending, statements, scope = self._waiting.pop()
+            pending.steps = self._steps(statements, scope)
+        return block
 
-    def routine(self, main: Block) -> Routine:
-        ahead = [main]  # a stack of our own, as macros may nest deeper than Python's
-        while ahead:
-            block = ahead[-1]
-            if block in self._routines:
-                ahead.pop()
-                continue
-            macros = {i.macro: None for i in block.instructions if isinstance(i, Call)}
-            if missing := [macro for macro in macros if macro not in self._routines]:
-                ahead += missing
+    def condition(self, word: Word, script: Script) -> Condition | None:
+        try:
+            return self.surroundings.condition(word.text)
+        except ValueError as error:
+            self._report(script, word, error)
+            return None
+
+    def _instance(self, macro: Definition, arguments: tuple[Written, ...], timed: bool) -> Block:
+        key = macro, timed, *(word.spelling() for word, _ in arguments)
+        if key not in self._blocks:
+            self._blocks[key] = Block(f"{macro.place()}: {quoted(macro.name.text)}")
+            if len(self._blocks) <= limits.ENTITIES:
+                scope = _Scope(
+                    macro.script, dict(zip(macro.parameters, arguments, strict=True)), timed
+                )
+                self._waiting.append((self._blocks[key], macro.body, scope))
             else:
-                self._routines[block] = self._compile(block)
-        return self._routines[main]
+                fault = f"macros are called in more than the limit of {limits.ENTITIES:,} ways."
+                self._report(macro.script, macro.name, ValueError(fault))
+        return self._blocks[key]
 
-    def _compile(self, block: Block) -> Routine:
-        routine = Routine()
-        legs: list[tuple[int, ...]] = []
+    def _steps(self, statements: list[Statement], scope: _Scope) -> list[Step]:
+        found: list[Step] = []
+        legs: list[tuple[float, ...]] = []
+        for position, statement in enumerate(statements):
+            try:
+                if statement.body is None:
+                    leg, step = self._command(statement, scope)
+                else:
+                    leg, step = (
+                        None,
+                        self._block(statement, statements[position + 1 : position + 2], scope),
+                    )
+            except _Refused:
+                continue
+            legs += [leg] if leg else []
+            if step is not None:
+                found += [*_stretch(legs), step]
+                legs = []
+        return found + _stretch(legs)
 
-        def end_stretch(command: tuple[str, str] | None = None) -> None:
-            if legs:
-                routine.steps.append(Stretch(np.array(legs, LEG), command))
-                routine.legs += len(legs)
-                routine.waiting += sum(leg[-1] for leg in legs)
-                legs.clear()
+    def _read(self, word: Word, scope: _Scope, read: Callable[[Word], Any]) -> Any:
+        word, script = scope.written(word)
+        try:
+            return read(word)
+        except ValueError as error:
+            self._report(script, word, error)
+            raise _Refused from None
 
-        for instruction in block.instructions:
-            if isinstance(instruction, Wait):
-                legs.append((*_STAY, instruction.duration))
-            elif isinstance(instruction, Call):
-                macro = self._routines[instruction.macro]
-                if macro.legs:
-                    end_stretch()
-                    routine.steps.append(macro)
-                    routine.legs += macro.legs
-                    routine.waiting += macro.waiting
-            elif destination := self._resolver.destination(block, instruction):
-                legs.append((*self._way_to(destination, block, instruction[0]), 0))
-                if isinstance(instruction, Interact):
-                    end_stretch(self._resolver.command(block, instruction))
-        end_stretch()
-        return routine
+    def _text(self, word: Word, scope: _Scope, read: Callable[[str], Any] = str) -> Any:
+        return self._read(word, scope, lambda word: read(word.spelling()))
 
-    def _way_to(self, destination: Destination, block: Block, word: Word) -> tuple[int, ...]:
-        if id(destination) not in self._ranges:
-            self._ranges[id(destination)] = self._store(destination)
-        ranges = self._ranges[id(destination)]
-        if isinstance(ranges, str):
-            message = f"{self._person} cannot reach {destination.label}: {ranges}."
-            self._resolver.complain(block, word, message)
-            return _STAY
-        return ranges
+    def _duration(self, word: Word, scope: _Scope) -> Law:
+        def read(word: Word) -> Law:
+            law = duration_law(word)
+            if law.kind in (REST, SHARE) and not scope.timed:
+                raise ValueError(
+                    f"{word.text} has a meaning only in a routine's activity, or in during."
+                )
+            return law
 
-    def _store(self, destination: Destination) -> tuple[int, int, int, int] | str:
-        """The ranges of the area and of its goals, or else why it has no goal."""
-        plan, area = self._plan, destination.thing.interact
-        goals = plan.goals(self._region, destination.thing)
-        if not len(goals):
-            if self._start not in area:
-                return plan.why_cut_off(self._start, area)
-            goals = np.array([self._start])
-        first, middle = self._size, self._size + len(area)
-        self._size = middle + len(goals)
-        self._tiles += [area, goals]
-        return first, middle, middle, self._size
+        law: Law = self._read(word, scope, read)
+        return law
+
+    def _command(
+        self, statement: Statement, scope: _Scope
+    ) -> tuple[tuple[float, ...] | None, Step | None]:
+        """A leg, a step, or a leg and then a step."""
+        name, words, around = statement.name.text, statement.arguments, self.surroundings
+        if macro := scope.script.macro_called(statement):
+            return None, self._instance(macro, tuple(map(scope.written, words)), scope.timed)
+        if name == "goto" and len(words) == 1:
+            return self._text(words[0], scope, around.way_to), None
+        if name == "goto":
+            column, row, floor = [*(self._text(word, scope, _tile_number) for word in words), 0][:3]
+            return self._read(words[0], scope, lambda _: around.way_to((floor, column, row))), None
+        if name in STIRRING:
+            radius = self._text(words[1], scope, number) if words[1:] else _WANDER_M
+            law = self._duration(words[0], scope)
+            return resting(law, STIRRING[name], radius if name == "wander" else 0), None
+        if name == "interact":
+            leg = self._text(words[0], scope, around.way_to_sensor)
+            sensor = self._text(words[0], scope)
+            command = self._text(words[1], scope, lambda text: around.targets.command(sensor, text))
+            return leg, steps.Interact(sensor, command)
+        if name in _SWITCHES:
+            fixture = self._text(words[0], scope, around.fixture)
+            leg = None if name == "put" else self._way_to_fixture(words[0], scope, fixture)
+            return leg, steps.Flip(fixture, _SWITCHES[name])
+        if name == "leave":
+            word = words[0] if words else statement.name._replace(text="@exit")
+            door = self._text(word, scope, around.exit)
+            way = Block("leaving", _stretch([self._way_to_fixture(word, scope, door)]))
+            return None, steps.Leave(way, door)
+        if name == "send":
+            to = self._text(words[1], scope, around.person) if words[1:] else None
+            return None, steps.Send(self._text(words[0], scope), to)
+        if name == "wait_until":
+            return None, steps.WaitUntil(self._text(words[0], scope, parse_clock))
+        return None, steps.ComeHome() if name == "come_home" else steps.Light(name == "light_on")
+
+    def _way_to_fixture(self, word: Word, scope: _Scope, fixture: int) -> Any:
+        return self._read(word, scope, lambda _: self.surroundings.way_to(fixture))
+
+    def _block(
+        self, statement: Statement, following: list[Statement], scope: _Scope
+    ) -> Step | None:
+        name, words = statement.name.text, statement.arguments
+
+        def body(of: Statement | None = statement, timed: bool = False) -> Block:
+            inner = scope._replace(timed=scope.timed or timed)
+            label = f"{scope.script.place(statement.name)}: this {name}"
+            return Block(label, self._steps(of.body or [], inner) if of else [])
+
+        otherwise = next(
+            (s for s in following if s.name.text == "else" and s.body is not None), None
+        )
+        if name in ("activity", "incident"):
+            table = "activities" if name == "activity" else "incidents"
+            return steps.Labelled(body(), table, self._text(words[0], scope, check_name))
+        if name == "repeat":
+            times = self._read(words[0], scope, lambda w: law_of(w, _count)) if words else None
+            return steps.Repeat(body(), times)
+        if name == "during":
+            return steps.During(body(timed=True), self._duration(words[0], scope))
+        if name == "use":
+            return steps.Use(body(), self._text(words[0], scope, self.surroundings.fixture))
+        if name == "chance":
+            chance = self._text(words[0], scope, _chance)
+            return steps.Choose([body(), body(otherwise)], [chance, 1.0])
+        if name == "choose":
+            options = statement.body or []
+            totals = list(accumulate(self._text(o.arguments[0], scope, number) for o in options))
+            if not any(totals):
+                self._report(
+                    scope.script, statement.name, ValueError("choose needs a weight above 0.")
+                )
+                return None
+            return steps.Choose([body(option) for option in options], totals)
+        if name == "if" and words[0].text == "has" and words[0].arguments:
+            wanted = (scope.written(word)[0].text for word in words[0].arguments)
+            return body(statement if all(map(self.surroundings.has, wanted)) else otherwise)
+        if name == "if":
+            return steps.If(self._text(words[0], scope, self._required), body(), body(otherwise))
+        return None  # an else, which its if has taken
+
+    def _required(self, text: str) -> Condition:
+        if condition := self.surroundings.condition(text):
+            return condition
+        raise TargetError(f"{quoted(text)} is no condition. Write it like tv == ON, or co2 > 900.")
+
+
+def _stretch(legs: list[tuple[float, ...]]) -> list[Step]:
+    if not legs:
+        return []
+    array = np.array(legs, LEG)
+    return [steps.Stretch(array, bool((array["area"] < array["area_end"]).any()))]
+
+
+def _tile_number(text: str) -> int:
+    if not re.fullmatch(r"[+-]?[0-9]{1,9}", text):
+        raise ValueError("goto(X, Y) takes whole numbers: tiles, not metres.")
+    return int(text)
+
+
+def _count(text: str) -> float:
+    if not number(text).is_integer():
+        raise ValueError(f"{text} is not a whole number of times.")
+    return number(text)
+
+
+def _chance(text: str) -> float:
+    chance = number(text[:-1].strip()) / 100 if text.endswith("%") else number(text)
+    if chance > 1:
+        raise ValueError(f"a chance is from 0 to 1, or 0% to 100%, not {text}.")
+    return chance

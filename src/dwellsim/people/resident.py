@@ -1,118 +1,294 @@
-"""A person as an atomic model: follows a script, and announces each walk before making it."""
+"""A person as an atomic model: runs a script, and announces each walk before making it."""
 
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from dwellsim.devs import Atomic, Port, Stream
-from dwellsim.messages import Command
+from dwellsim.errors import RunError
+from dwellsim.messages.home import Mark, Switch
 from dwellsim.messages.movement import Movement
+from dwellsim.people.body import Body
 from dwellsim.people.cast import Person
-from dwellsim.people.program import Routine, Stretch
-from dwellsim.people.walking import ARRIVAL, LEG, Gait, walk
+from dwellsim.people.conditions import Condition, Key, Knowledge
+from dwellsim.people.days import Diary
+from dwellsim.people.household import Claim, Forgotten
+from dwellsim.people.laws import FIXED, Law, sample
+from dwellsim.people.legs import STIRRING, resting
+from dwellsim.people.mishaps import Mishaps
+from dwellsim.people.steps import Block, Frame, Step, Stretch
+from dwellsim.people.walking import LEG, Gait, Legs, Span
 from dwellsim.space import Plan
+from dwellsim.space.layout import NO_ROOM
+from dwellsim.specs.calendar import Calendar
+from dwellsim.specs.episodes import FOREVER
+from dwellsim.units import HOUR
 
 if TYPE_CHECKING:
-    from dwellsim.devs.models import Outputs
+    from dwellsim.devs.models import Bag, Outputs
 
-_NO_STRETCH = Stretch(np.empty(0, LEG), None)
+#: A script that takes this many steps with no time passing is stopped.
+STEPS_AN_INSTANT = 100_000
+_OPEN_ENDED = Span(0, 0, FOREVER)
 
 
 class Resident(Atomic):
-    """Wakes only where its script does something to the world, or has to be read further.
+    """Wakes only where its script decides or does something, or when it is interrupted.
 
-    The gotos and waits in between go out as one Movement. That is a look ahead: the place in
-    the script moves on only when they are over, so they can be cut short with nothing to undo.
+    The gotos and waits in between go out as one Movement.
     """
 
-    def __init__(self, person: Person, agent: int, plan: Plan, noise: float, seed: int) -> None:
+    def __init__(
+        self, person: Person, gait: Gait, plan: Plan, calendar: Calendar, seed: int
+    ) -> None:
         super().__init__(person.name)
-        self.movement = self.output_port("movement")
-        self.commands = self.output_port("commands")
-        self.finished = self.output_port("finished")
-        self.person, self.plan = person, plan
-        self.gait = Gait(agent, person.speed, noise)
-        self.stream = Stream(seed, person.name, "walks")  # its counter counts the legs done
-        self.calls: list[tuple[Routine, int]] = [(person.routine, 0)]  # with the next step of each
-        self.stretch = _NO_STRETCH  # what is left of the current one
-        self.origin: Any = (person.start, 0, 0)  # the latest arrival
-        self.arrivals = np.empty(0, ARRIVAL)  # those announced
-        self.wake = 0
+        self.movement, self.commands = self.output_port("movement"), self.output_port("commands")
+        self.requests, self.marks = self.output_port("requests"), self.output_port("marks")
+        self.notices, self.finished = self.output_port("notices"), self.output_port("finished")
+        self.granted, self.heard = self.input_port("granted"), self.input_port("heard")
+        self.readings, self.switches = self.input_port("readings"), self.input_port("switches")
+        self.outdoors = self.input_port("outdoors")
+
+        self.person, self.plan, self.calendar = person, plan, calendar
+        self.body = Body(plan, person.tiles, gait, person.start, Stream(seed, self.name, "walks"))
+        self.choices = Stream(seed, self.name, "choices")
+        self.diary = Diary(seed, self.name, calendar)
+        self.mishaps = Mishaps(person.anomalies, seed, self.name, calendar)
+        self.knowledge = Knowledge(person.keys)
+        self.frames = [Frame(person.main, None, _OPEN_ENDED, False)]
+        self.alerts: list[tuple[int, Block]] = []  # what is to interrupt, each from when
+        self.left_by: int | None = None  # the door, while they are out
+        self.light: int | None = None
+        self.asleep_since = FOREVER
+        self.acted_at = -1
+        self.wake: int | None = 0  # None while they wait for a fixture, or have nothing to do
+        self.queueing = False
         self.ended: int | None = None  # when the script did
-        self.outbox: list[tuple[Port, Any]] = []
-        self.must_speak = True  # even if the person stays put
-        # With no legs yet this only says where the person is: their first row of `positions`.
-        self._set_out().segments["stops"] = True
+        self.steps_taken = self.steps_before_now = self.instant = 0
+        self.outbox: list[tuple[Port, Any]] = [(self.movement, Movement(self.body.placed()))]
+
+    # The atomic model
 
     def time_advance(self) -> int | None:
         if self.outbox:
             return 0
-        return self.wake - self.now if self.ended is None else None
+        due = min(self._next_alert(), FOREVER if self.wake is None else self.wake)
+        return None if due == FOREVER else max(due - self.now, 0)
 
     def output(self) -> "Outputs":
         return self.outbox
 
     def internal(self) -> None:
-        self.outbox = []
-        if self.wake == self.now and self.ended is None:
-            self._arrive()
-            if len(self.stretch.legs) or self._read_on():
-                self._set_out()
-            else:
-                self.ended = self.now
-                self.outbox.append((self.finished, self.name))
+        now, self.outbox = self.now, []
+        if self.wake == now:
+            self.wake = None
+            self._keep_for_later(self.body.arrive())
+        if self._next_alert() <= now:
+            self._cut_short()
+            self._take_alert()
+        if self.wake is None and not self.queueing:
+            self._read_on()
+
+    def external(self, elapsed: int, bag: "Bag") -> None:
+        now = self.now
+        if self.granted in bag:
+            self.queueing, self.wake = False, now
+        for dark, rain in bag.get(self.outdoors, ()):
+            self._learn(("dark",), float(dark))
+            self._learn(("rain",), float(rain))
+        for reading in bag.get(self.readings, ()):
+            for name, value in reading.values.items():
+                self._learn(("sensor", reading.sensor, name), value)
+        for switch in bag.get(self.switches, ()):
+            self._learn(("fixture", switch.fixture), float(switch.on))
+        for text, to, sender in bag.get(self.heard, ()):
+            if to == self.name or (to is None and sender != self.name):
+                self._alert(text)
+
+    def confluent(self, bag: "Bag") -> None:
+        self.external(0, bag)
+        self.internal()
 
     def redraw(self) -> bool:
-        """Finish the leg in hand, and plan the rest afresh."""
-        if self.ended is not None or not len(self.arrivals):
-            return False
-        self.arrivals = self.arrivals[: np.searchsorted(self.arrivals["time"], self.now) + 1]
-        self.wake = int(self.arrivals[-1]["time"])
-        self.must_speak = True  # to withdraw the rest of what was announced
+        """Finish the step in hand, and plan the rest afresh."""
+        self._cut_short()
         return True
 
     def share_done(self) -> float:
-        """How much of the script is behind, from 0 to 1."""
-        done = self.stream.counter + int(np.searchsorted(self.arrivals["time"], self.now))
-        return done / max(self.person.routine.legs, 1) if self.ended is None else 1.0
+        """Roughly how much of the script is behind, from 0 to 1."""
+        steps, waiting = self.person.size
+        share = self.now / waiting if waiting else self.steps_taken / max(steps, 1)
+        return min(share, 0.99) if self.ended is None else 1.0
 
-    def _arrive(self) -> None:
-        legs, command = self.stretch
-        if done := len(self.arrivals):
-            self.origin = self.arrivals.item(-1)
-            self.stream.counter += done
-            self.stretch = Stretch(legs[done:], command)
-            if command and done == len(legs):
-                self.outbox.append((self.commands, Command(*command, self.name)))
+    # What steps do to the person
 
-    def _read_on(self) -> bool:
-        """Move on to the script's next stretch; False at its end."""
-        while self.calls:
-            routine, index = self.calls.pop()
-            if index < len(routine.steps):
-                self.calls.append((routine, index + 1))
-                step = routine.steps[index]
-                if isinstance(step, Stretch):
-                    self.stretch = step
-                    return True
-                self.calls.append((step, 0))
-        return False
+    @property
+    def span(self) -> Span:
+        return self.frames[-1].span if self.frames else _OPEN_ENDED
 
-    def _set_out(self) -> Movement:
-        segments, self.arrivals = walk(
-            self.plan.grid,
-            self.plan.search,
-            self.person.tiles,
-            self.stretch.legs,
-            self.gait,
-            self.origin,
-            np.uint64(self.stream.key),
-            self.stream.counter,
+    def enter(self, block: Block, owner: Step | None = None) -> Frame:
+        shielded = bool(self.frames) and self.frames[-1].shielded
+        self.frames.append(Frame(block, owner, self.span, shielded))
+        return self.frames[-1]
+
+    def sample(self, law: Law) -> float:
+        if law.kind == FIXED:
+            return law.a
+        span = self.span
+        return sample(*law, np.uint64(self.choices.bits()), span.end - self.now, span.length)
+
+    def knows(self, weather: str) -> bool:
+        return bool(self.knowledge.latest((weather,)))
+
+    def consider(self, condition: Condition) -> object:
+        key = condition.key
+        return self.knowledge.value(key, self.now) if len(key) > 1 else self.knowledge.latest(key)
+
+    def say(self, port: Port, message: object) -> None:
+        self.outbox.append((port, message))
+
+    def act(self, port: Port, message: object) -> None:
+        self.acted_at = self.now
+        self.outbox.append((port, message))
+
+    def mark(self, table: str, name: str, starts: bool) -> None:
+        if name == "sleep":
+            self.asleep_since = self.now if starts else FOREVER
+        self.say(self.marks, Mark(table, self.name, name, self.now, starts))
+
+    def set_out(self, legs: Legs) -> None:
+        now = self.now
+        self.wake = self.body.set_out(legs, now, self.span, self.left_by is not None)
+        if self.wake == now:
+            self.wake = None
+            self._keep_for_later(self.body.arrive())
+        elif len(self.body.segments):
+            self.say(self.movement, Movement(self.body.segments))
+
+    def wait(self, duration: int) -> None:
+        self.set_out(np.array([resting(Law(FIXED, duration), STIRRING["wait"])], LEG))
+
+    def rest_until(self, time: int) -> None:
+        self.wake = time
+
+    def cross(self, door: int, outwards: bool) -> None:
+        self.left_by = door if outwards else None
+        self.wake = self.body.cross(self.now, outwards)
+        self.say(self.movement, Movement(self.body.segments))
+
+    def claim(self, fixture: int, wanted: bool) -> None:
+        self.queueing = wanted
+        self.say(self.requests, Claim(fixture, wanted, self.name))
+
+    def switch(self, fixture: int, on: bool) -> None:
+        remedy = None if on else self.person.stoves.get(fixture)
+        if (
+            remedy
+            and not self.frames[-1].shielded
+            and (length := self.mishaps.take("stove_left_on", self.now))
+        ):
+            self.say(self.requests, Forgotten(fixture, self.name))
+            self.alerts.append((self.now + length, remedy))
+        else:
+            self.act(self.requests, Switch(fixture, on, self.name))
+
+    def hold_light(self, on: bool) -> None:
+        room = int(self.plan.layout.room_of[self.body.tile])
+        here = on and room != NO_ROOM and self.left_by is None
+        light = self.plan.fixtures.light_of(room) if here else None
+        if light != self.light:
+            for fixture, state in ((light, True), (self.light, False)):
+                if fixture is not None:
+                    self.act(self.requests, Switch(fixture, state, self.name))
+            self.light = light
+
+    # Running the script
+
+    def _read_on(self) -> None:
+        """Take steps until one takes time."""
+        frames, now = self.frames, self.now
+        if self.instant != now:
+            self.instant, self.steps_before_now = now, self.steps_taken
+        while frames and self.wake is None and not self.queueing:
+            frame = frames[-1]
+            self.steps_taken += 1
+            if self.steps_taken - self.steps_before_now > STEPS_AN_INSTANT:
+                raise self._stalled()
+            if frame.index < len(frame.block.steps):
+                frame.index += 1
+                frame.block.steps[frame.index - 1].start(self)
+            elif frame.owner is not None and frame.owner.again(self, frame):
+                frame.index = 0
+            else:
+                frames.pop()
+        if not frames and self.ended is None:
+            self.ended = now
+            self.say(self.finished, self.name)
+
+    def _stalled(self) -> RunError:
+        named = [frame for frame in self.frames if ": " in frame.block.label]
+        loops = [frame for frame in named if frame.block.label.endswith(("repeat", "during"))]
+        label = (loops or named or self.frames)[-1].block.label
+        return RunError(
+            f"{label} goes round and round for {self.name} with no time passing, at "
+            f"{self.calendar.local(self.now):%Y-%m-%d %X}. Put a wait in it."
         )
-        movement = Movement(segments)
-        if len(segments) > 1 or self.must_speak:
-            self.outbox.append((self.movement, movement))
-        self.must_speak = False
-        if len(self.arrivals):
-            self.wake = self.arrivals["time"].item(-1)
-        return movement
+
+    def _keep_for_later(self, legs: Legs) -> None:
+        if len(legs):
+            self.enter(Block("", [Stretch(legs, False)]))
+
+    # Interruptions
+
+    def _learn(self, key: Key, value: object) -> None:
+        if key in self.knowledge.facts:
+            before = self.knowledge.latest(key)
+            self.knowledge.learn(key, value, self.now)
+            for trigger, _ in self.person.handlers:
+                about_it = not isinstance(trigger, str) and trigger.key == key
+                if about_it and trigger.holds(value) and not trigger.holds(before):  # type: ignore[union-attr]
+                    self._alert(trigger)
+
+    def _alert(self, trigger: object) -> None:
+        # One microsecond on, so that it does not matter in which step of this instant it came.
+        for own, block in self.person.handlers:
+            if own == trigger and all(block is not waiting for _, waiting in self.alerts):
+                self.alerts.append((self.now + 1, block))
+
+    def _next_alert(self) -> int:
+        """When the person is next to be interrupted, if nothing changes."""
+        if not (self.alerts or self.person.upsets):
+            return FOREVER
+        busy = self.wake is not None and not len(self.body.arrivals)  # with what cannot be cut
+        if (
+            busy
+            or self.queueing
+            or self.left_by is not None
+            or (self.frames and self.frames[-1].shielded)
+        ):
+            return FOREVER
+        return min([*(time for time, _ in self.alerts), *map(self._upset_due, self.person.upsets)])
+
+    def _upset_due(self, kind: str) -> int:
+        due = self.mishaps.next_of(kind)
+        return due if kind == "fall" else min(max(due, self.asleep_since + HOUR), FOREVER)
+
+    def _cut_short(self) -> None:
+        if len(self.body.arrivals):
+            self.wake, legs = self.body.cut_short(self.now)
+            self._keep_for_later(legs)
+            if self.left_by is None:
+                self.say(self.movement, Movement(self.body.segments))
+
+    def _take_alert(self) -> None:
+        now, span = self.now, _OPEN_ENDED
+        start = now if self.wake is None else self.wake
+        if kind := next((k for k in self.person.upsets if self._upset_due(k) <= now), None):
+            length, block = self.mishaps.take(kind, now), self.person.upsets[kind]
+            span = Span(start + length, length, FOREVER)
+        else:
+            _, block = self.alerts.pop(
+                min(range(len(self.alerts)), key=lambda n: self.alerts[n][0])
+            )
+        frame = self.enter(block)
+        frame.span, frame.shielded = span, True

@@ -1,72 +1,76 @@
-"""The meaning of an AIL script: its instructions, macros and agent blocks, all checked."""
+"""The structure of an AIL script: its macros, agent blocks and handlers, and each statement's form."""
 
-import re
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
-from typing import NamedTuple
 
+from dwellsim import limits
 from dwellsim.errors import InputError, Place, Problems, quoted, unknown
 from dwellsim.people.syntax import Source, Statement, Word, parse
-from dwellsim.specs import parse_duration
 
-_FORMS = {
-    "goto": "goto(NAME); or goto(X, Y); or goto(X, Y, FLOOR);",
-    "wait": "wait(SECONDS); such as wait(2.5); or wait(15min);",
-    "interact": "interact(SENSOR, COMMAND);",
-    "macro": "macro(NAME) { … }",
+#: For each command: its numbers of arguments, and how it is written.
+COMMANDS = {
+    "goto": ((1, 2, 3), "goto(NAME); or goto(X, Y); or goto(X, Y, FLOOR);"),
+    "wait": ((1,), "wait(SECONDS); such as wait(2.5); or wait(15min);"),
+    "interact": ((2,), "interact(SENSOR, COMMAND);"),
+    "wait_until": ((1,), "wait_until(07:30);"),
+    "wander": ((1, 2), "wander(DURATION); or wander(DURATION, METRES);"),
+    "send": ((1, 2), "send(MESSAGE); or send(MESSAGE, PERSON);"),
+    "leave": ((0, 1), "leave(); or leave(DOOR);"),
+    **{name: ((1,), f"{name}(DURATION);") for name in ("sleep", "lie_still")},
+    **{name: ((0,), f"{name}();") for name in ("come_home", "light_on", "light_off")},
+    **{
+        n: ((1,), f"{n}(NAME);")
+        for n in ("switch_on", "switch_off", "open", "close", "take", "put")
+    },
+}
+BLOCKS = {
+    **{name: ((1,), f"{name}(NAME) {{ … }}") for name in ("activity", "incident", "use")},
+    "repeat": ((0, 1), "repeat(TIMES) { … } or repeat { … }"),
+    "during": ((1,), "during(DURATION) { … }"),
+    "choose": ((0,), "choose { weight(3) { … } weight(1) { … } }"),
+    "weight": ((1,), "weight(NUMBER) { … }"),
+    "chance": ((1,), "chance(0.3) { … }"),
+    "if": ((1,), "if(SENSOR == ON) { … }"),
+    "else": ((0,), "else { … }"),
+}
+_DEFINITIONS = {
+    "macro": "macro(NAME) { … } or macro(NAME, PARAMETER, …) { … }",
     "agent": "agent(NAME) { … }",
+    "on": "on(MESSAGE) { … }",
 }
 
 
-class Goto(NamedTuple):
-    """To a name, or to (floor, column, row)."""
-
-    word: Word
-    tile: tuple[int, int, int] | None = None
-
-
-class Wait(NamedTuple):
-    duration: int
-
-
-class Interact(NamedTuple):
-    sensor: Word
-    command: Word
-
-
 @dataclass(eq=False)
-class Block:
-    """A macro, an agent block, or the instructions that stand outside both."""
+class Definition:
+    """A macro, an agent block, a handler, or the statements that stand outside all those."""
 
     name: Word
-    source: Source
-    instructions: "list[Instruction]" = field(default_factory=list)
+    script: "Script"
+    body: list[Statement]
+    parameters: tuple[str, ...] = ()
 
     def place(self) -> Place:
-        return self.source.problem(self.name.line, self.name.column, "").place
-
-
-class Call(NamedTuple):
-    macro: Block
-
-
-Instruction = Goto | Wait | Interact | Call
+        return self.script.place(self.name)
 
 
 class Script:
-    """One script. It may call the macros of `shared` too, unless it has its own of that name."""
+    """One script. It may call the macros of `shared` too, unless it has its own of that name.
+
+    A statement whose form is at fault is reported and left out.
+    """
 
     def __init__(self, source: Source, problems: Problems, shared: "Script | None" = None) -> None:
         self.source = source
-        self.macros: dict[str, Block] = {}
-        self.agents: dict[str, Block] = {}
-        self.loose: Block | None = None
-        #: Every block, each after all the macros that it calls.
-        self.blocks: list[Block] = []
-        self._problems = problems
-        self._callable: dict[str, Block] = {}
+        self.macros: dict[str, Definition] = {}
+        self.agents: dict[str, Definition] = {}
+        self.loose: Definition | None = None
+        #: By agent; under None, those for everyone who uses this script.
+        self.handlers: dict[str | None, list[Definition]] = {}
+        self.callable: dict[str, Definition] = dict(shared.callable) if shared else {}
         #: False if it, or the script that it leans on, could not be parsed.
         self.readable: bool = shared is None or shared.readable
+        self._problems = problems
         try:
             statements = parse(source)
         except InputError as error:
@@ -74,92 +78,113 @@ class Script:
             self.readable = False
             return
 
-        bodies = [(block, s.body or []) for s in statements if (block := self._define(s))]
-        if loose := [s for s in statements if s.body is None]:
-            self.loose = Block(loose[0].name, source)
-            bodies.append((self.loose, loose))
-        self._callable = (shared.macros if shared else {}) | self.macros
-        for block, body in bodies:
-            block.instructions = [i for s in body if (i := self._instruction(s)) is not None]
-        self._sort([block for block, _ in bodies])
+        if loose := self._take_definitions(statements, None):
+            self.loose = Definition(loose[0].name, self, loose)
+        for name, agent in self.agents.items():
+            agent.body = self._take_definitions(agent.body, name)
+        self.callable |= self.macros
+        for definition in self.definitions():
+            definition.body = self._checked(definition.body, "", 0)
+        self._break_loops()
+
+    def definitions(self) -> Iterator[Definition]:
+        yield from (*self.macros.values(), *self.agents.values())
+        yield from (handler for handlers in self.handlers.values() for handler in handlers)
+        if self.loose:
+            yield self.loose
+
+    def macro_called(self, statement: Statement) -> Definition | None:
+        """A macro hides a command of its name only where the number of arguments fits."""
+        macro = self.callable.get(statement.name.text) if statement.body is None else None
+        return macro if macro and len(macro.parameters) == len(statement.arguments) else None
+
+    def place(self, word: Word) -> Place:
+        return self.source.problem(word.line, word.column, "").place
 
     def complain(self, word: Word, message: str) -> None:
         self._problems.add(*self.source.problem(word.line, word.column, message))
 
-    def _define(self, statement: Statement) -> Block | None:
-        kind = statement.name.text
-        if statement.body is None:
-            return None
-        if kind not in ("macro", "agent"):
-            self.complain(statement.name, unknown("kind of block", kind, ["macro", "agent"]))
-            return None
-        if len(statement.arguments) != 1:
-            self.complain(statement.name, f"write {_FORMS[kind]}")
-            return None
-        name, blocks = statement.arguments[0], self.macros if kind == "macro" else self.agents
-        if name.text in blocks:
-            first = blocks[name.text].place()
-            self.complain(
-                name, f"{kind} {quoted(name.text)} is at {first} already. Join or rename them."
-            )
-            return None
-        blocks[name.text] = Block(name, self.source)
-        return blocks[name.text]
+    def _take_definitions(self, statements: list[Statement], agent: str | None) -> list[Statement]:
+        """Returns the other statements."""
+        others = []
+        for statement in statements:
+            kind, arguments, body = statement.name.text, statement.arguments, statement.body
+            if body is None or kind not in _DEFINITIONS or (agent is not None and kind != "on"):
+                others.append(statement)
+            elif not arguments or (kind != "macro" and len(arguments) > 1):
+                self.complain(statement.name, f"write {_DEFINITIONS[kind]}")
+            elif kind == "on":
+                self.handlers.setdefault(agent, []).append(Definition(arguments[0], self, body))
+            else:
+                name, *parameters = (argument.text for argument in arguments)
+                known = self.macros if kind == "macro" else self.agents
+                if name in known:
+                    message = f"{kind} {quoted(name)} is at {known[name].place()} already."
+                    self.complain(arguments[0], f"{message} Join or rename them.")
+                else:
+                    known[name] = Definition(arguments[0], self, body, tuple(parameters))
+        return others
 
-    def _instruction(self, statement: Statement) -> Instruction | None:
-        name, arguments = statement.name, statement.arguments
-        texts = [argument.text for argument in arguments]
-        if statement.body is not None:
-            self.complain(name, 'a block cannot stand inside another. Is a "}" missing above?')
-            return None
-        if statement.unfinished and name.text not in ("macro", "agent"):
-            self.complain(statement.unfinished, f'a ";" is missing after {name.text}(…).')
-        match name.text, len(arguments):
-            case _, 0 if name.text in self._callable:
-                return Call(self._callable[name.text])
-            case "goto", 1:
-                return Goto(arguments[0])
-            case "goto", 2 | 3 if all(re.fullmatch(r"[+-]?[0-9]{1,9}", text) for text in texts):
-                column, row, floor = (int(text) for text in [*texts, "0"][:3])
-                return Goto(arguments[0], (floor, column, row))
-            case "goto", 2 | 3:
-                self.complain(arguments[0], "goto(X, Y) takes whole numbers: tiles, not metres.")
-            case "wait", 1:
-                try:
-                    return Wait(parse_duration(texts[0], bare_unit="s"))
-                except ValueError as error:
-                    self.complain(arguments[0], str(error))
-            case "interact", 2:
-                return Interact(*arguments)
-            case known, _ if known in _FORMS:
-                self.complain(name, f"write {_FORMS[known]}")
-            case known, _ if known in self._callable:
-                self.complain(name, f"a macro takes no arguments: write {known}();")
-            case _ if self.readable:
-                choices = ["goto", "wait", "interact", *self._callable]
-                self.complain(name, unknown("command or macro", name.text, choices))
-        return None
+    def _checked(self, statements: list[Statement], parent: str, depth: int) -> list[Statement]:
+        sound, previous = [], ""
+        for statement in statements:
+            name = statement.name.text
+            if statement.unfinished and name not in (*BLOCKS, *_DEFINITIONS):
+                self.complain(statement.unfinished, f'a ";" is missing after {name}(…).')
+            if (fault := self._fault(statement, parent, previous, depth)) is None:
+                body = statement.body and self._checked(statement.body, name, depth + 1)
+                sound.append(statement._replace(body=body) if body is not None else statement)
+            elif fault:
+                self.complain(statement.name, fault)
+            previous = name if statement.body is not None else ""
+        return sound
 
-    def _sort(self, blocks: list[Block]) -> None:
-        own = set(blocks)
-        calls = {
-            block: {
-                i.macro: None for i in block.instructions if isinstance(i, Call) and i.macro in own
-            }
-            for block in blocks
-        }
+    def _fault(self, statement: Statement, parent: str, previous: str, depth: int) -> str | None:
+        name, is_block = statement.name.text, statement.body is not None
+        if (parent == "choose") != (name == "weight" and is_block):
+            return f"write {BLOCKS['choose'][1]}"
+        if self.macro_called(statement):
+            return None
+        if name in _DEFINITIONS:
+            inside = 'this cannot stand inside another block. Is a "}" missing above?'
+            return inside if is_block else f"write {_DEFINITIONS[name]}"
+        if depth >= limits.NESTING:
+            return f"blocks are nested deeper than the limit of {limits.NESTING}."
+        if name == "else" and previous not in ("if", "chance"):
+            return "else must come right after an if or chance block."
+        counts, form = COMMANDS.get(name) or BLOCKS.get(name) or ((), "")
+        if len(statement.arguments) in counts and is_block == (name in BLOCKS):
+            return None
+        if name in self.callable and not is_block:
+            return f"write {name}({', '.join(self.callable[name].parameters)});"
+        if form:
+            return f"write {form}"
+        if is_block:
+            return unknown("kind of block", name, [*BLOCKS, *_DEFINITIONS])
+        return (
+            unknown("command or macro", name, [*COMMANDS, *self.callable]) if self.readable else ""
+        )
+
+    def _calls(self, statements: list[Statement]) -> Iterator[Definition]:
+        for statement in statements:
+            if statement.body is not None:
+                yield from self._calls(statement.body)
+            elif (macro := self.macro_called(statement)) and macro.script is self:
+                yield macro
+
+    def _break_loops(self) -> None:
+        calls = {macro: dict.fromkeys(self._calls(macro.body)) for macro in self.macros.values()}
         while True:
             try:
-                self.blocks = list(TopologicalSorter(calls).static_order())
+                TopologicalSorter(calls).prepare()
                 return
             except CycleError as error:
-                loop: list[Block] = error.args[1][::-1]
-            names = [block.name.text for block in loop]
+                loop: list[Definition] = error.args[1][::-1]
+            names = [macro.name.text for macro in loop]
             chain = " -> ".join(names if len(names) < 9 else [*names[:4], "…", *names[-4:]])
             self.complain(
                 loop[0].name,
                 f"the macro {quoted(names[0])} calls itself ({chain}) and would never end. "
-                "Remove one of these calls.",
+                "Remove one of these calls, or use repeat.",
             )
-            del calls[loop[0]][loop[1]]
-            loop[0].instructions = [i for i in loop[0].instructions if i != Call(loop[1])]
+            calls[loop[0]], loop[0].body = {}, []

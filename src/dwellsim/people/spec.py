@@ -1,11 +1,18 @@
-"""The `people` part of a scenario."""
+"""The `people` and `routines` parts of a scenario."""
 
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self, get_args
 
-from pydantic import Field, WrapValidator, model_validator
+from pydantic import BeforeValidator, Field, WrapValidator, model_validator
 
 from dwellsim.space.spec import Floor, Point, TileNumber
-from dwellsim.specs import Name, Spec
+from dwellsim.specs import Duration, Name, Spec
+from dwellsim.specs.calendar import Clock
+from dwellsim.specs.episodes import Episodic, When
+from dwellsim.units import DAY
+
+Weekday = Literal["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
+WEEK: tuple[Weekday, ...] = get_args(Weekday)
+_DAYS = {"weekdays": WEEK[:5], "weekend": WEEK[5:], "weekends": WEEK[5:], "daily": WEEK}
 
 
 def _name_or_point(given: Any, handler: Any) -> object:
@@ -15,8 +22,104 @@ def _name_or_point(given: Any, handler: Any) -> object:
         raise ValueError("write the name of an object or room, or [x, y] in metres.") from None
 
 
+def _pair(given: object) -> object:
+    return given if isinstance(given, list | tuple) else [given, given]
+
+
+def _days(given: object) -> object:
+    words = [str(word).casefold() for word in (given if isinstance(given, list) else [given])]
+    return [day for w in words for day in _DAYS.get(w, [w[:3] if w.endswith("day") else w])]
+
+
+_EITHER = BeforeValidator(_pair, json_schema_input_type=str | tuple[str, str])
+Factor = Annotated[float, Field(ge=0, le=100)]
+
+
+class Habit(Spec):
+    """One activity of a routine. Times and lengths are drawn anew for each day."""
+
+    start: Annotated[tuple[Clock, Clock], _EITHER] | None = Field(
+        None, description="When it starts: [earliest, latest], or one time. Required."
+    )
+    lasts: Annotated[tuple[Duration, Duration], _EITHER] | None = Field(
+        None, description="How long: [least, most], or one duration."
+    )
+    until: Annotated[tuple[Clock, Clock], _EITHER] | None = Field(
+        None, description="In place of `lasts`: when it ends, the next day if need be."
+    )
+    do: Name | None = Field(None, description="The macro to run; by default, that of its name.")
+    chance: float = Field(1, ge=0, le=1, description="That it happens on one of its days.")
+    days: Annotated[
+        list[Weekday], BeforeValidator(_days, json_schema_input_type=str | list[str])
+    ] = Field(list(WEEK), description="Such as [mon, thu], weekdays or weekend.")
+    times: int = Field(1, ge=1, le=100, description="How often a day, spread over `start`.")
+    rain: Factor = Field(1, description="Multiplies `chance` if it rains when it is due.")
+    dark: Factor = Field(1, description="Multiplies `chance` if it is dark then.")
+    meal: bool = Field(False, description="Whether the anomaly skipped_meal can skip it.")
+    optional: bool = Field(False, description="Leave it out if the plan lacks what it needs.")
+
+    @model_validator(mode="after")
+    def _has_one_end(self) -> Self:
+        if self.lasts and self.until:
+            raise ValueError("it has both lasts and until. Keep one of them.")
+        if self.lasts and not 0 < self.lasts[0] <= self.lasts[1] <= DAY:
+            raise ValueError("lasts is [least, most], above 0 and at most 24h.")
+        return self
+
+
+class RoutineSpec(Spec):
+    """Activities from which each day is drawn."""
+
+    like: Name | None = Field(
+        None, description="Start from this routine; an activity named again changes what it gives."
+    )
+    between: Name | None = Field(
+        None, description="The macro, and the label, for all other time; by default relax."
+    )
+    activities: dict[Name, Habit] = Field({}, max_length=200, description="Activities by name.")
+    without: list[Name] = Field([], description="Activities of `like` to leave out.")
+
+
+class Anomaly(Episodic):
+    """Something rare. It comes at the first chance from its time on."""
+
+    type: Literal["fall", "night_wandering", "skipped_meal", "stove_left_on"] = Field(
+        description="What happens."
+    )
+
+    @model_validator(mode="after")
+    def _has_a_time(self) -> Self:
+        if self.at is None and self.every is None:
+            raise ValueError("say when, with at or every.")
+        return self
+
+
+class Drift(Spec):
+    """A change from one routine to another. It goes by whole local days."""
+
+    type: Literal["sudden", "gradual", "recurring", "incremental"] = Field(description="How.")
+    to: Name = Field(description="The other routine.")
+    at: When = Field(description="From the first midnight at or after this time or duration.")
+    lasts: Duration | None = Field(
+        None, description="How long a gradual or incremental change, or a recurring spell, takes."
+    )
+    every: Duration | None = Field(None, description="From one recurring spell to the next.")
+
+    @model_validator(mode="after")
+    def _has_what_its_type_needs(self) -> Self:
+        for key, needed in (("lasts", self.type != "sudden"), ("every", self.type == "recurring")):
+            value = getattr(self, key)
+            if (value is not None) != needed:
+                raise ValueError(f"{self.type} drift {'needs' if needed else 'takes no'} {key}.")
+            if needed and (not value or value % DAY):
+                raise ValueError(f"{key} must be a whole number of days, such as 7d.")
+        if self.every and self.lasts and self.every <= self.lasts:
+            raise ValueError("every must be longer than lasts.")
+        return self
+
+
 class PersonSpec(Spec):
-    """Someone who walks about as a script says."""
+    """Someone who runs their script, if they have one, and then lives by their routine."""
 
     speed: float = Field(1.0, ge=0.01, le=100, description="Walking speed in m/s.")
     at: Annotated[Name | Point, WrapValidator(_name_or_point)] | None = Field(
@@ -29,9 +132,14 @@ class PersonSpec(Spec):
     )
     floor: Floor = 0
     script: str | None = Field(None, description="An AIL file beside the scenario, or AIL itself.")
+    routine: Name | None = Field(None, description="A persona, or one of `routines`.")
+    anomalies: list[Anomaly] = Field([], max_length=1_000, description="Rare events.")
+    drift: list[Drift] = Field([], max_length=100, description="Changes of routine, in order.")
 
     @model_validator(mode="after")
     def _starts_in_one_place(self) -> Self:
         if self.at is not None and self.tile is not None:
             raise ValueError("it has both at and tile. Keep one of them.")
+        if self.drift and self.routine is None:
+            raise ValueError("drift needs a routine to drift from.")
         return self

@@ -11,8 +11,9 @@ from dwellsim.specs import plain_name
 _GRAMMAR = r"""
     start: statement*
     statement: WORD "(" arguments CLOSE block? END*
+             | WORD block END* -> bare_block
     arguments: (argument ("," argument)*)?
-    ?argument: TEXT | QUOTED
+    argument: (TEXT | QUOTED) ("(" arguments CLOSE)?
     block: OPEN END* statement* "}"
 
     WORD: /[^\s,(){};"\/]+/
@@ -50,6 +51,13 @@ class Word(NamedTuple):
     text: str
     line: int
     column: int
+    #: Of a word such as uniform(1, 2).
+    arguments: "tuple[Word, ...] | None" = None
+
+    def spelling(self) -> str:
+        if self.arguments is None:
+            return self.text
+        return f"{self.text}({', '.join(word.spelling() for word in self.arguments)})"
 
 
 class Statement(NamedTuple):
@@ -67,6 +75,10 @@ def _word(token: Token) -> Word:
     return Word(plain_name(text), token.line or 1, token.column or 1)
 
 
+class _TooDeep(Exception):
+    pass
+
+
 class _Builder(Transformer[Token, list[Statement]]):
     def start(self, statements: list[Statement]) -> list[Statement]:
         return statements
@@ -77,8 +89,19 @@ class _Builder(Transformer[Token, list[Statement]]):
         unfinished = None if rest else Word(";", close.line, close.column + 1)
         return Statement(_word(name), arguments, body, unfinished)
 
-    def arguments(self, tokens: list[Token]) -> tuple[Word, ...]:
-        return tuple(_word(token) for token in tokens)
+    def bare_block(self, parts: list[Any]) -> Statement:
+        return Statement(_word(parts[0]), (), parts[1], None)
+
+    def arguments(self, words: list[Word]) -> tuple[Word, ...]:
+        return tuple(words)
+
+    def argument(self, parts: list[Any]) -> Word:
+        word = _word(parts[0])
+        if len(parts) == 1:
+            return word
+        if any(inner.arguments is not None for inner in parts[1]):
+            raise _TooDeep(word)
+        return word._replace(arguments=parts[1])
 
     def block(self, parts: list[Token | Statement]) -> list[Statement]:
         return [part for part in parts if isinstance(part, Statement)]
@@ -100,6 +123,10 @@ def parse(source: Source) -> list[Statement]:
         else:
             message = 'a lone "/". A comment starts with "//", and a name with "/" needs quotes.'
         raise InputError([source.problem(error.line, error.column, message)]) from None
+    except _TooDeep as error:
+        word = error.args[0]
+        message = f"{word.text}(…) takes plain values, with no brackets of their own."
+        raise InputError([source.problem(word.line, word.column, message)]) from None
     except UnexpectedToken as error:
         raise InputError([source.problem(*_explain(error))]) from None
     return list(statements)
@@ -109,7 +136,7 @@ def _explain(error: UnexpectedToken) -> tuple[int, int, str]:
     found, expected = error.token, error.expected
     read = [part for part in error.state.value_stack if isinstance(part, Token)]
     shown = "the end of the script" if found.type == "$END" else quoted(found)
-    if "LPAR" in expected:
+    if "LPAR" in expected and "COMMA" not in expected:
         word = _word(read[-1])
         if word.text.startswith("#"):
             return word.line, word.column, 'a comment starts with "//", not "#".'

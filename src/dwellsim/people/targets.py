@@ -1,6 +1,7 @@
 """The things that a script can name, and the tiles that each name stands for."""
 
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,18 +15,28 @@ class TargetError(ValueError):
     """A name or tile that cannot be used. The message is for the user."""
 
 
-class Targets:
-    """`commands` lists what each sensor obeys: nothing, unless it is an active one."""
+class Sensed(NamedTuple):
+    """What a script needs to know of a sensor."""
 
+    commands: Sequence[str]
+    #: Each property with its value before the first reading, if that is known.
+    properties: Mapping[str, object]
+    #: The only values there are, if it has such a list.
+    states: Sequence[str] = ()
+
+
+class Targets:
     def __init__(
         self,
         plan: Plan,
         objects: Mapping[str, Footprint],
         sensors: Mapping[str, Footprint],
-        commands: Mapping[str, Sequence[str]],
+        sensed: Mapping[str, Sensed],
+        owners: Mapping[str, str],
     ) -> None:
         self.plan = plan
-        self._commands = commands
+        self.owners, self._sensed = owners, sensed
+        self._commands = {name: sensor.commands for name, sensor in sensed.items()}
         self._areas: dict[str, dict[str, Footprint]] = {}
         for kind, things in {
             "object": objects,
@@ -35,6 +46,29 @@ class Targets:
         }.items():
             for name, footprint in things.items():
                 self._areas.setdefault(name, {})[kind] = footprint
+
+    def knows(self, name: str) -> bool:
+        return name in self._areas
+
+    def sensed(self, subject: str, value: float | str) -> tuple[tuple[str, str], object] | None:
+        """(sensor, property) and its first value, for SENSOR or SENSOR.PROPERTY; else None."""
+        name, _, wanted = (subject, "", "") if subject in self._sensed else subject.rpartition(".")
+        if name not in self._sensed:
+            if subject.startswith("@") or any(subject == f.name for f in self.plan.fixtures):
+                return None
+            known = [*self._sensed, *(fixture.name for fixture in self.plan.fixtures)]
+            raise TargetError(unknown("sensor, object, door or window", subject, known))
+        _, properties, states = self._sensed[name]
+        wanted = wanted or next(iter(properties))
+        if wanted not in properties:
+            raise TargetError(unknown(f"property of {quoted(name)}", wanted, properties))
+        if states and value not in [state.casefold() for state in states]:
+            raise TargetError(f"{quoted(name)} is {' or '.join(states)}.")
+        first = properties[wanted]
+        if first is not None and isinstance(first, str) != isinstance(value, str):
+            kind = "text, such as " + first if isinstance(first, str) else "a number"
+            raise TargetError(f"{name}.{wanted} is {kind}.")
+        return (name, wanted), first
 
     def named(self, name: str, kind: str | None = None) -> Footprint:
         """The one thing with that name."""

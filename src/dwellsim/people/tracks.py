@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from dwellsim.devs import Population
-from dwellsim.messages.movement import Itineraries
+from dwellsim.messages.movement import AWAY, Itineraries
 from dwellsim.messages.rows import Labels, Rows
 
 if TYPE_CHECKING:
@@ -49,7 +49,15 @@ class Tracks(Population):
         )
         if len(time):
             order = np.lexsort((agent, time))
-            columns = {"time": time[order], "floor": floor[order], "x": x[order], "y": y[order]}
+            away = floor == AWAY
+            floor[away] = segments["from_floor"][ends][away[len(starts) :]]
+            columns = {
+                "time": time[order],
+                "floor": floor[order],
+                "x": x[order],
+                "y": y[order],
+                "away": away[order],
+            }
             self.hand_over(
                 Rows("positions", columns | {"agent": Labels(agent[order], self.agents)})
             )

@@ -1,34 +1,54 @@
 """The compiled loop that turns a row of gotos and waits into timed segments."""
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from dwellsim.compiled import compiled, draw, uniform
+from dwellsim.compiled import compiled, draw, normal, uniform
 from dwellsim.messages.movement import SEGMENT, Segments
+from dwellsim.people.laws import sample
 from dwellsim.space import Frame
+from dwellsim.space.frame import MOVES
 from dwellsim.space.paths import Grid, Search, find_path
 from dwellsim.units import SECOND
 
 #: A goto or a wait. A goto's area, which is sorted, and its possible goals are ranges in an
-#: array of tiles. A wait has an empty area.
-LEG = np.dtype([(name, np.int64) for name in ("area", "area_end", "goals", "goals_end", "wait")])
-#: Where and when a leg ends, and when the latest move ended.
-ARRIVAL = np.dtype([(name, np.int64) for name in ("tile", "time", "stopped")])
+#: array of tiles. A wait has an empty area, and a `tile` only if it is resumed there. It has a
+#: small movement, or with a `radius` in metres a short walk, every `gap` microseconds or so.
+LEG = np.dtype(
+    [(name, np.int64) for name in ("area", "area_end", "goals", "goals_end", "tile", "law")]
+    + [(name, np.float64) for name in ("a", "b", "c", "gap", "radius")]
+)
+#: Where and when a leg ends, and when the latest move ended. Of a wait, where it began and how
+#: much of it is left over for the next message.
+ARRIVAL = np.dtype([(name, np.int64) for name in ("tile", "time", "stopped", "anchor", "left")])
 Legs = NDArray[Any]
 Arrivals = NDArray[Any]
+NO_TILE = -1
 
 # How far one message looks ahead: enough to spread the cost of a Python call, little enough
 # that thousands of people fit in memory.
 _MOST_LEGS = 128
 _ENOUGH_SEGMENTS = 256
+# A small movement's length is log-normal. With a hold of 2 s these give about the ON times of the
+# ceiling sensors in the CASAS Kyoto flat: a median of 4 s, and one in ten over 11 s.
+_STIR_MEDIAN, _STIR_SIGMA, _STIR_LONGEST = 1.6 * SECOND, 1.1, 30 * SECOND
 
 
 class Gait(NamedTuple):
     agent: int
     speed: float
     noise: float
+
+
+class Span(NamedTuple):
+    """The activity or `during` block in hand: its end and length, and where waits are cut off."""
+
+    end: int
+    length: int
+    cut_off: int
 
 
 @compiled
@@ -39,47 +59,110 @@ def walk(
     legs: Legs,
     gait: Gait,
     origin: tuple[int, int, int],
+    span: Span,
     key: np.uint64,
-    counter: int,
 ) -> tuple[Segments, Arrivals]:
-    """Plan the first legs from `origin`, an arrival. Leg i takes draw `counter` + i of `key`.
-
-    The first segment takes no time: it replaces whatever the agent had planned from then on.
-    """
+    """Plan the first legs from `origin`: a tile, a time, and when the latest move ended."""
     tile, time, stopped = origin
     arrivals = np.empty(min(len(legs), _MOST_LEGS), ARRIVAL)
-    segments = np.zeros(32, SEGMENT)
-    _fill(segments[0], grid.frame, gait.agent, tile, tile, time, time)
-    count, done = 1, 0
+    segments = np.zeros(_ENOUGH_SEGMENTS + 1, SEGMENT)
+    count = done = left = 0
     while done < len(arrivals) and count < _ENOUGH_SEGMENTS:
-        leg = legs[done]
+        leg, leg_key = legs[done], draw(key, done)
+        goal = leg["tile"]
         if leg["area"] < leg["area_end"] and not _holds(tiles, leg["area"], leg["area_end"], tile):
-            leg_key = draw(key, counter + done)
-            # A search draws with tile indices as counters, so -1 is free for the goal.
-            goal = tiles[
-                leg["goals"] + int(uniform(leg_key, -1) * (leg["goals_end"] - leg["goals"]))
-            ]
+            # A search draws with tile indices as counters, so negative ones are free.
+            nth = int(uniform(leg_key, -1) * (leg["goals_end"] - leg["goals"]))
+            goal = tiles[leg["goals"] + nth]
+        if goal != NO_TILE and goal != tile:
             steps = find_path(grid, search, tile, goal, gait.noise, leg_key) - 1
-            if count + steps > len(segments):
-                segments = _resized(segments, count, 2 * (count + steps))
-            departure, heading = time, 0
-            for step in range(steps):
-                after = search.path[step + 1]
-                arrival = departure + round(
-                    search.cost[after] * grid.frame.tile_m / gait.speed * SECOND
-                )
-                segment = segments[count + step]
-                _fill(segment, grid.frame, gait.agent, tile, after, time, arrival)
-                stairs = segment["from_floor"] != segment["to_floor"]
-                segment["turns"] = (stairs or after - tile != heading) and time != stopped
-                segment["stops"] = step == steps - 1
-                tile, time, heading = after, arrival, after - tile
-            count, stopped = count + steps, time
-        time += leg["wait"]
+            segments = _follow(grid.frame, search, gait, steps, time, stopped, segments, count)
+            count += steps
+            tile, time = goal, segments[count - 1]["end"]
+            stopped = time
+
+        wait_key, anchor = draw(leg_key, -2), tile
+        wait = sample(
+            leg["law"], leg["a"], leg["b"], leg["c"], wait_key, span.end - time, span.length
+        )
+        end, nth = max(time, min(time + round(wait), span.cut_off)), 0
+        while leg["gap"] and count < _ENOUGH_SEGMENTS:
+            stir_key, nth = draw(wait_key, 8 + nth), nth + 1
+            start = time + 1 + round(-leg["gap"] * math.log(1 - uniform(stir_key, -1)))
+            if start >= end:
+                break
+            goal = _nearby(grid, anchor, leg["radius"], draw(stir_key, -2))
+            steps = find_path(grid, search, tile, goal, 0.0, stir_key) - 1 if goal != tile else 0
+            if steps and start + _arrival(grid.frame, search, gait, steps) <= end:
+                segments = _follow(grid.frame, search, gait, steps, start, stopped, segments, count)
+                count += steps
+                tile, time = goal, segments[count - 1]["end"]
+                stopped = time
+            else:
+                length = _STIR_MEDIAN * math.exp(_STIR_SIGMA * normal(draw(stir_key, -3), 0))
+                time = min(start + 2 + round(min(length, _STIR_LONGEST)), end)
+                _fill(segments[count], grid.frame, gait.agent, tile, tile, start, time)
+                count += 1
+        left = end - time if count >= _ENOUGH_SEGMENTS else 0
+        time = end - left
         reached = arrivals[done]
         reached["tile"], reached["time"], reached["stopped"] = tile, time, stopped
+        reached["anchor"], reached["left"] = anchor, left
         done += 1
     return _resized(segments, count, count), arrivals[:done]
+
+
+@compiled
+def _nearby(grid: Grid, anchor: int, radius_m: float, key: np.uint64) -> int:
+    """The end of a random walk over free tiles that keeps to the room and the radius."""
+    reach = radius_m / grid.frame.tile_m
+    tile, x, y = anchor, 0, 0
+    for step in range(min(int(2 * reach * reach), 200) + (4 if radius_m else 0)):
+        move = int(uniform(key, step) * len(MOVES))
+        dx, dy = MOVES[move]
+        other = tile + dx + dy * grid.frame.columns
+        if grid.moves[tile] >> move & 1 and (x + dx) ** 2 + (y + dy) ** 2 <= reach * reach:  # noqa: SIM102
+            if grid.free[other] and grid.room_of[other] == grid.room_of[anchor]:
+                tile, x, y = other, x + dx, y + dy
+    return tile
+
+
+@compiled
+def _arrival(frame: Frame, search: Search, gait: Gait, step: int) -> int:
+    return int(round(search.cost[search.path[step]] * frame.tile_m / gait.speed * SECOND))  # noqa: RUF046
+
+
+@compiled
+def _follow(
+    frame: Frame,
+    search: Search,
+    gait: Gait,
+    steps: int,
+    departure: int,
+    stopped: int,
+    segments: Segments,
+    count: int,
+) -> Segments:
+    """Add the path that was just found, in a larger array if need be."""
+    if count + steps > len(segments):
+        segments = _resized(segments, count, count + steps)
+    path, time, heading = search.path, departure, 0
+    for step in range(steps):
+        tile, after, segment = path[step], path[step + 1], segments[count + step]
+        arrival = departure + round(search.cost[after] * frame.tile_m / gait.speed * SECOND)
+        _fill(segment, frame, gait.agent, tile, after, time, arrival)
+        stairs = segment["from_floor"] != segment["to_floor"]
+        segment["turns"] = (stairs or after - tile != heading) and time != stopped
+        segment["stops"] = step == steps - 1
+        time, heading = arrival, after - tile
+    return segments
+
+
+def standing(frame: Frame, agent: int, tile: int, start: int, end: int) -> Segments:
+    """One segment that stays on a tile."""
+    segments = np.zeros(1, SEGMENT)
+    _fill(segments[0], frame, agent, tile, tile, start, end)
+    return segments
 
 
 @compiled

@@ -98,6 +98,8 @@ class Driver:
     def _flush(self, **outcome: str) -> None:
         self.simulator.catch_up()
         now = self.simulator.now if self.ended is None else self.ended
+        if self.ended is not None:
+            self.world.finish(now)
         try:
             self.writer.flush()
             self.flushed = time.monotonic()
@@ -112,4 +114,6 @@ class Driver:
             share = min(resident.share_done() for resident in self.world.residents)
         else:
             share = now / self.length if self.length else 1.0
-        return Progress(share, timedelta(microseconds=now), int(self.world.sensors.seq.sum()))
+        return Progress(
+            share, timedelta(microseconds=now), sum(self.world.sensors.counts().values())
+        )

@@ -69,9 +69,10 @@ class Run:
 
     def sql(self, query: str) -> pa.Table:
         """The answer to a DuckDB query over the run's tables."""
-        from dwellsim.runs.queries import answering
+        from dwellsim.runs.queries import connected
 
-        with answering(self, query) as answer:
+        with connected(self) as database:
+            answer = database.sql(query)
             return pa.table({}) if answer is None else answer.to_arrow_table()
 
     def caveat(self) -> str | None:

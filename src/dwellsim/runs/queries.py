@@ -16,8 +16,8 @@ if TYPE_CHECKING:
 
 
 @contextmanager
-def answering(run: "Run", query: str) -> Iterator[duckdb.DuckDBPyRelation | None]:
-    """The query's answer, which is worked out as it is read; None if it has none."""
+def connected(run: "Run") -> Iterator[duckdb.DuckDBPyConnection]:
+    """A database in memory with a view of each table, in the run's time zone."""
     with tempfile.TemporaryDirectory() as spill:
         settings = {"autoinstall_known_extensions": False, "temp_directory": spill}
         try:
@@ -31,9 +31,8 @@ def answering(run: "Run", query: str) -> Iterator[duckdb.DuckDBPyRelation | None
                     else:
                         rows = database.from_arrow(schema(table, run.timezone).empty_table())
                     rows.create_view(table)
-                yield database.sql(query)
+                yield database
         except duckdb.Error as error:
-            tables = (
-                f"\nThe tables are {', '.join(TABLES)}." if "Table with name" in str(error) else ""
-            )
+            missing = "Table with name" in str(error)
+            tables = f"\nThe tables are {', '.join(TABLES)}." if missing else ""
             raise RunError(f"The query failed. {error}{tables}") from None

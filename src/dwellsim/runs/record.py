@@ -30,6 +30,14 @@ def opening_record(scenario: Scenario, seed: int) -> dict[str, Any]:
         "start": start,
         "end": start,
         "versions": packages | {"python": platform.python_version()},
+        "sensors": {
+            name: {
+                "type": sensor.type,
+                "class": type(sensor).__name__,
+                "properties": dict(sensor.properties),
+            }
+            for name, sensor in scenario.spec.sensors.items()
+        },
         "parts": {},
         "summary": {},
     }

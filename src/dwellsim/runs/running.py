@@ -1,5 +1,6 @@
 """Runs a scenario into a run folder."""
 
+import math
 import signal
 from collections.abc import Callable, Iterable, Mapping
 from datetime import timedelta
@@ -98,11 +99,15 @@ def _length(scenario: Scenario, duration: str | timedelta | None) -> int | None:
         raise InputError.at("--for", str(error)) from None
     if length is not None:
         return length
-    routines = [person.routine for person in scenario.people]
-    if not any(routine.legs for routine in routines):
+    sizes = [person.size for person in scenario.people]
+    if not any(size.steps for size in sizes):
         message = "nobody has a script, so nothing would end this run. Give --script or --for."
         raise InputError.at(scenario.file, message)
-    if any(r.waiting > LONGEST or r.legs > limits.INSTRUCTIONS for r in routines):
+    for person in scenario.people:
+        if math.isinf(person.size.steps):
+            message = f"{person.name} goes on for ever. Give the scenario a duration, or use --for."
+            raise InputError.at(scenario.file, message)
+    if any(size.waiting > LONGEST or size.steps > limits.INSTRUCTIONS for size in sizes):
         raise InputError.at(
             scenario.file,
             f"a script runs past the limit of {limits.YEARS} years or {limits.INSTRUCTIONS:,} "

@@ -1,18 +1,21 @@
 """The tables of a run, and how rows from the models become Arrow tables."""
 
+from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from dwellsim.messages.rows import NOTHING, Labels, Rows
 
 TABLES = {
     "readings": "time:time sensor:text seq:int property:text value:float text:text cause:text "
     "reported:time received:time",
-    "positions": "time:time agent:text floor:int x:float y:float",
-    "activities": "agent:text activity:text start_time:time end_time:time",
-    "incidents": "kind:text subject:text start_time:time end_time:time",
+    "positions": "time:time agent:text floor:int x:float y:float away:bool",
+    "activities": "agent:text activity:text start_time:time end_time:time depth:int",
+    "incidents": "kind:text subject:text start_time:time end_time:time detail:text",
     "signals": "time:time model:text port:text value:float text:text",
     "packets": "time:time source:text target:text size:int payload:text received:time",
     "things": "time:time thing:text event:text space:text",
@@ -25,6 +28,7 @@ def schema(table: str, timezone: str) -> pa.Schema:
         "text": pa.string(),
         "int": pa.int64(),
         "float": pa.float64(),
+        "bool": pa.bool_(),
     }
     columns = (column.split(":") for column in TABLES[table].split())
     return pa.schema([(name, types[kind]) for name, kind in columns])
@@ -40,15 +44,38 @@ def to_arrow(rows: Rows, start: datetime) -> pa.RecordBatch:
         if column is None:
             arrays.append(pa.nulls(row_count(rows), field.type))
         elif isinstance(column, Labels):
-            codes = pa.array(column.codes, mask=column.codes == NOTHING)
-            arrays.append(pa.array(column.words, pa.string()).take(codes))
+            codes = _array(
+                column.codes.astype(np.int32, copy=False), pa.int32(), column.codes != NOTHING
+            )
+            arrays.append(_texts(column.words).take(codes))
         elif pa.types.is_timestamp(field.type):
-            arrays.append(pa.array(column + epoch_us, field.type))
+            arrays.append(_array(column + epoch_us, field.type))
         elif pa.types.is_floating(field.type):
-            arrays.append(pa.array(column, field.type, mask=np.isnan(column)))
+            arrays.append(_array(column, field.type, ~np.isnan(column)))
+        elif pa.types.is_boolean(field.type):
+            arrays.append(pa.Array.from_buffers(field.type, len(column), [None, _bits(column)]))
         else:
-            arrays.append(pa.array(column.astype(np.int64, copy=False)))
+            arrays.append(_array(column.astype(np.int64, copy=False), field.type))
     return pa.record_batch(arrays, schema=fields)
+
+
+# These stand in for pyarrow.array, which imports pandas if that is installed: half a second.
+def _array(
+    values: NDArray[Any], kind: pa.DataType, valid: NDArray[np.bool_] | None = None
+) -> pa.Array:
+    buffers = [None if valid is None else _bits(valid), pa.py_buffer(np.ascontiguousarray(values))]
+    return pa.Array.from_buffers(kind, len(values), buffers)
+
+
+def _texts(words: Sequence[str]) -> pa.Array:
+    encoded = [word.encode() for word in words]
+    offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int32)
+    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
+    return pa.Array.from_buffers(pa.string(), len(words), buffers)
+
+
+def _bits(mask: NDArray[np.bool_]) -> pa.Buffer:
+    return pa.py_buffer(np.packbits(mask, bitorder="little"))
 
 
 def row_count(rows: Rows) -> int:

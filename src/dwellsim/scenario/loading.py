@@ -8,7 +8,7 @@ from typing import Any
 from dwellsim import limits
 from dwellsim.errors import InputError, KeyPath, Place, Problems
 from dwellsim.examples import SCENARIO_FILE
-from dwellsim.people import Person, Source, Targets, cast
+from dwellsim.people import Person, Sensed, Source, Targets, cast
 from dwellsim.scenario import linac
 from dwellsim.scenario.document import Document
 from dwellsim.scenario.finding import find_scenario
@@ -16,10 +16,15 @@ from dwellsim.scenario.parameters import resolve
 from dwellsim.scenario.scripts import ScriptFinder, read_script
 from dwellsim.scenario.spec import ScenarioSpec
 from dwellsim.sensors import ActiveSensor
+from dwellsim.sensors.batches import blaming
 from dwellsim.sensors.catalogue import Catalogue
+from dwellsim.sensors.gauges import FixtureGauge, Gauge
 from dwellsim.sensors.mounting import Mounted, mount, settle
+from dwellsim.sensors.signals import tied_to
 from dwellsim.space import Footprint, Placer, Plan, lay_out
+from dwellsim.space.fixtures import Fixtures
 from dwellsim.specs import validate
+from dwellsim.specs.calendar import Calendar
 from dwellsim.textfiles import read_text
 
 
@@ -66,9 +71,10 @@ def load(
     parameters = resolve(document, settings or {}, problems)
     spec, sound_plan = _check_keys(document.data, Catalogue(plugins), problems)
     shared, own = _scripts(spec, script, ScriptFinder(document, file.parent, problems))
+    calendar = Calendar(spec.start)
     layout = lay_out(spec.plan, problems) if sound_plan else None
     if layout is None:
-        cast(spec.people, own, shared, None, problems)
+        cast(spec.people, spec.routines, (shared, own), None, calendar, problems)
         raise problems.error()
 
     placer = Placer(layout, problems)
@@ -76,17 +82,47 @@ def load(
     for name, thing in spec.plan.objects.items():
         if footprint := placer.place(thing, ("plan", "objects", name)):
             objects[name] = footprint
-    sensors = mount(spec.sensors, placer, objects)
-    plan = Plan(layout, [*objects.items(), *((each.name, each.footprint) for each in sensors)])
+    fixtures = Fixtures.of(spec.plan, layout, objects)
+    sensors = mount(spec.sensors, placer, fixtures)
+    plan = Plan(
+        layout, [*objects.items(), *((each.name, each.footprint) for each in sensors)], fixtures
+    )
     objects = {name: plan.settled(footprint) for name, footprint in objects.items()}
-    sensors = settle(sensors, plan, problems)
+    sensors = settle(sensors, plan, calendar, problems)
     footprints = {each.name: each.footprint for each in sensors}
-    commands = {n: s.commands if isinstance(s, ActiveSensor) else () for n, s, _ in sensors}
-    people = cast(spec.people, own, shared, Targets(plan, objects, footprints, commands), problems)
+    owners = {name: thing.owner for name, thing in spec.plan.objects.items() if thing.owner}
+    for name, owner in owners.items():
+        if owner not in spec.people:
+            problems.unknown(("plan", "objects", name, "owner"), "person", owner, spec.people)
+    for room in spec.climate.rooms:
+        if room not in layout.rooms:
+            problems.unknown(("climate", "rooms", room), "room", room, layout.rooms)
+    targets = Targets(
+        plan, objects, footprints, {s.name: _sensed(s, plan) for s in sensors}, owners
+    )
+    people = cast(spec.people, spec.routines, (shared, own), targets, calendar, problems)
     problems.raise_any()
     title = spec.name or (file.resolve().parent.name if file.name == SCENARIO_FILE else file.stem)
     title = "".join(filter(str.isprintable, title))[: limits.NAME_LENGTH] or "scenario"
     return Scenario(title, str(file), spec, parameters, plan, objects, sensors, people, shared, own)
+
+
+def load_plan(scenario: str | Path) -> Scenario:
+    """A scenario's plan and objects alone, which need no plug-in."""
+    return load(scenario, settings=dict.fromkeys(("sensors", "people", "routines", "script"), ""))
+
+
+def _sensed(mounted: Mounted, plan: Plan) -> Sensed:
+    sensor = mounted.sensor
+    if isinstance(sensor, ActiveSensor):
+        with blaming(mounted):
+            state = sensor.initial_state()
+            return Sensed(sensor.commands, {name: state[name] for name in sensor.properties})
+    if not (isinstance(sensor, Gauge) and sensor.states):
+        return Sensed((), dict.fromkeys(sensor.properties))
+    tied = tied_to(sensor, plan) if isinstance(sensor, FixtureGauge) else ()
+    first = sensor.states[any(plan.fixtures[number].starts_on for number in tied)]
+    return Sensed((), dict.fromkeys(sensor.properties, first), sensor.states)
 
 
 def _check_keys(
@@ -116,7 +152,13 @@ def _leave_out(data: dict[str, Any], path: KeyPath, problems: Problems) -> bool:
     if path[0] != "plan":
         data.pop(str(path[0]), None)
     # A mistyped or faulty section would make every name in it seem unknown to the scripts.
-    return path[0] in set(ScenarioSpec.known_keys()) - {"plan", "sensors", "people", "script"}
+    return path[0] in set(ScenarioSpec.known_keys()) - {
+        "plan",
+        "sensors",
+        "people",
+        "script",
+        "routines",
+    }
 
 
 def _scripts(

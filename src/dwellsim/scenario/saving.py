@@ -33,6 +33,9 @@ def scenario_files(
     data = {key: data[key] for key in ScenarioSpec.known_keys() if key in data}
     data["sensors"] = {name: {"type": s["type"]} | s for name, s in data.get("sensors", {}).items()}
     data.pop("parameters", None)
+    for name, routine in scenario.spec.routines.items():
+        # What a routine leaves out it takes from the one it is like, not from the defaults.
+        data["routines"][name] = routine.model_dump(mode="json", exclude_unset=True)
     files: dict[str, str] = {}
     names: dict[Source, str] = {}
 
@@ -76,7 +79,7 @@ def _yaml(data: dict[str, Any]) -> str:
         for key, entries in list(section.items()):
             if entries in ({}, []) and key != "plan":
                 del section[key]
-            elif isinstance(entries, dict) and key != "plan":
+            elif isinstance(entries, dict) and key not in ("plan", "climate"):
                 section[key] = {name: _Entry(entry) for name, entry in entries.items()}
             elif key == "walls":
                 section[key] = [_Entry(entry) for entry in entries]

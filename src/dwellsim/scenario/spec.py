@@ -14,11 +14,12 @@ from pydantic import (
 )
 
 from dwellsim import limits
-from dwellsim.people.spec import PersonSpec
-from dwellsim.scenario.moments import check_timezone, format_moment, localise, parse_moment
+from dwellsim.climate.spec import ClimateSpec
+from dwellsim.people.spec import PersonSpec, RoutineSpec
 from dwellsim.sensors.catalogue import AnySensor
 from dwellsim.space import PlanSpec
 from dwellsim.specs import Duration, Name, Spec
+from dwellsim.specs.moments import check_timezone, format_moment, localise, parse_moment
 
 FORMAT = 1
 
@@ -82,6 +83,8 @@ class ScenarioSpec(Knobs):
     )
     seed: Seed = Field(0, description="Of all random draws.")
     plan: PlanSpec = Field(description="The building.")
+    climate: ClimateSpec = Field(default_factory=ClimateSpec, description="Weather and indoor air.")
+    routines: dict[Name, RoutineSpec] = Field({}, max_length=1_000, description="Routines by name.")
     sensors: dict[Name, AnySensor] = Field(
         {}, max_length=limits.ENTITIES, description="Sensors by name."
     )

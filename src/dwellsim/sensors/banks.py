@@ -7,34 +7,33 @@ from typing import Any
 import numpy as np
 
 from dwellsim.errors import RunError, quoted, unknown
+from dwellsim.messages.movement import Entries
 from dwellsim.messages.rows import NOTHING
 from dwellsim.sensors.batches import Batch, blaming
 from dwellsim.sensors.kinds import ActiveSensor, PassiveSensor, PeriodicSensor, State
 from dwellsim.sensors.mounting import Mounted
-from dwellsim.sensors.occupancy import SPELL, Entries, Index, Occupancy, find_spells, most_spells
+from dwellsim.sensors.occupancy import SPELL, Index, Occupancy, find_spells, most_spells
 from dwellsim.sensors.views import Pulses, Samples
 from dwellsim.space import Frame
 from dwellsim.space.frame import OUTSIDE
 from dwellsim.units import SECOND
 
 
-def _family(sensors: Sequence[Mounted], kind: type) -> list[tuple[int, Mounted, Any]]:
-    return [
-        (n, each, each.sensor) for n, each in enumerate(sensors) if isinstance(each.sensor, kind)
-    ]
-
-
-class _Members(tuple[tuple[int, Mounted, Any], ...]):
+class Members(tuple[tuple[int, Mounted, Any], ...]):
     """(number, mounted, sensor) of a family's members. Read-only, so copies share it."""
 
-    def __deepcopy__(self, memo: object) -> "_Members":
+    @classmethod
+    def of(cls, sensors: Sequence[Mounted], family: type) -> "Members":
+        return cls((n, s, s.sensor) for n, s in enumerate(sensors) if isinstance(s.sensor, family))
+
+    def __deepcopy__(self, memo: object) -> "Members":
         return self
 
 
 class PassiveBank:
     def __init__(self, sensors: Sequence[Mounted], frame: Frame, agents: int) -> None:
         self.frame = frame
-        self.members = _Members(_family(sensors, PassiveSensor))
+        self.members = Members.of(sensors, PassiveSensor)
         areas = [mounted.footprint.interact for _, mounted, _ in self.members]
         self.index = Index.of(areas, [sensor.period for *_, sensor in self.members], frame)
         self.occupancy = Occupancy.empty(agents, len(self.members))
@@ -72,7 +71,7 @@ class PassiveBank:
 class PeriodicBank:
     def __init__(self, sensors: Sequence[Mounted], frame: Frame, agents: int) -> None:
         self.frame = frame
-        self.members = _Members(_family(sensors, PeriodicSensor))
+        self.members = Members.of(sensors, PeriodicSensor)
         self.tile_of = np.full(agents, OUTSIDE)
 
     def peak_rate(self) -> float:
@@ -82,9 +81,7 @@ class PeriodicBank:
         )
 
     def advance(self, entries: Entries, since: int, until: int) -> list[Batch]:
-        batches: list[Batch] = []
-        if not self.members:
-            return batches
+        batches = []
         by_period: dict[int, tuple[Any, Any]] = {}
         for number, mounted, sensor in self.members:
             first = -(-since // sensor.period) * sensor.period
@@ -111,7 +108,7 @@ class PeriodicBank:
 
 class ActiveBank:
     def __init__(self, sensors: Sequence[Mounted]) -> None:
-        self.members = _Members(_family(sensors, ActiveSensor))
+        self.members = Members.of(sensors, ActiveSensor)
         self.by_name = {mounted.name: member for member, (_, mounted, _) in enumerate(self.members)}
         self.states: list[State] = []
         for _, mounted, sensor in self.members:

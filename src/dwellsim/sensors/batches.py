@@ -16,6 +16,8 @@ from dwellsim.messages.rows import NOTHING, Labels, Rows
 from dwellsim.sensors.kinds import Values
 from dwellsim.sensors.mounting import Mounted
 
+FALSE_TRIGGER = -2  # as a cause
+
 
 class Batch(NamedTuple):
     """Readings of one sensor, in order of time. `cause` holds numbers of agents, or NOTHING."""
@@ -24,6 +26,8 @@ class Batch(NamedTuple):
     time: NDArray[np.int64]
     cause: NDArray[np.int64]
     values: Values
+    #: By the sensor's own clock; by default, `time`.
+    reported: NDArray[np.int64] | None = None
 
 
 @contextmanager
@@ -48,7 +52,7 @@ def to_rows(
     """One row for each property, ordered by time and sensor. `seq` counts on for each sensor."""
     batches = sorted(batches, key=lambda batch: batch.sensor)
     size = sum(len(batch.time) * len(sensors[batch.sensor].sensor.properties) for batch in batches)
-    time, number = np.empty(size, np.int64), np.empty(size, np.int64)
+    time, number, reported = np.empty((3, size), np.int64)
     sensor, cause, name, text = np.empty((4, size), np.int32)
     value = np.empty(size)
     names: dict[str, int] = {}
@@ -67,9 +71,11 @@ def to_rows(
             for offset, prop in enumerate(properties):
                 rows = slice(start + offset, stop, len(properties))
                 time[rows], number[rows], cause[rows] = batch.time, numbers, batch.cause
+                reported[rows] = batch.time if batch.reported is None else batch.reported
                 name[rows] = names.setdefault(prop, len(names))
                 value[rows], text[rows] = _split(batch.values[prop], words)
         start = stop
+    cause[cause == FALSE_TRIGGER] = len(agents)
     order = time.argsort(kind="stable")
     time = time[order]
     return Rows(
@@ -81,8 +87,8 @@ def to_rows(
             "property": Labels(name[order], list(names)),
             "value": value[order],
             "text": Labels(text[order], words),
-            "cause": Labels(cause[order], agents),
-            "reported": time,
+            "cause": Labels(cause[order], [*agents, "false_trigger"]),
+            "reported": reported[order],
             "received": time,
         },
     )

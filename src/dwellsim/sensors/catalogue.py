@@ -13,18 +13,18 @@ from pydantic import PlainValidator, SerializeAsAny, ValidationInfo
 from pydantic_core import PydanticCustomError
 
 from dwellsim.errors import InputError, Place, unknown
-from dwellsim.sensors import linac
+from dwellsim.sensors import gauges, linac
 from dwellsim.sensors.kinds import ActiveSensor, PassiveSensor, PeriodicSensor, Sensor
 
 ENTRY_POINTS = "dwellsim.sensors"
-_FAMILIES = (PassiveSensor, PeriodicSensor, ActiveSensor)
+_FAMILIES = (PassiveSensor, PeriodicSensor, ActiveSensor, gauges.Gauge)
 
 
 class Catalogue:
     """The kinds that one scenario may use. Nothing here is global."""
 
     def __init__(self, plugins: Iterable[str | Path] = ()) -> None:
-        self._near = _kinds_in(linac)
+        self._near = list(_OURS)
         for plugin in [plugins] if isinstance(plugins, str | Path) else plugins:
             self._near += _load_file(Path(plugin))
 
@@ -74,6 +74,9 @@ def _kinds_in(module: ModuleType) -> list[type[Sensor]]:
     ]
 
 
+_OURS = _kinds_in(gauges) + _kinds_in(linac)
+
+
 def _installed() -> list[type[Sensor]]:
     kinds: list[type[Sensor]] = []
     for entry in entry_points(group=ENTRY_POINTS):
@@ -99,7 +102,7 @@ def _load_file(path: Path) -> list[type[Sensor]]:
         line = lines[-1] if lines else getattr(error, "lineno", None)
         message = f"this plug-in fails to load: {type(error).__name__}: {error}"
         raise InputError.at(Place(str(path), line), message) from error
-    kinds = [kind for kind in _kinds_in(module) if kind.__module__ != linac.__name__]
+    kinds = [kind for kind in _kinds_in(module) if kind not in _OURS]
     if not kinds:
         raise InputError.at(
             str(path),

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, Any, ClassVar, Self
 
 from numpy.typing import NDArray
-from pydantic import AfterValidator, ConfigDict, Field
+from pydantic import AfterValidator, ConfigDict, Field, model_validator
 
 from dwellsim.messages.rows import Labels
+from dwellsim.sensors.faults import Fault
 from dwellsim.sensors.views import Pulses, Samples
 from dwellsim.space import Placed
 from dwellsim.specs import Duration, Name
@@ -36,6 +37,8 @@ class Sensor(Placed):
 
     handled: ClassVar[bool] = False
     ways: ClassVar[tuple[str, ...]] = ("room", "object", "door", *Placed.ways)
+    #: Whether it senses the people in its interact area.
+    watches: ClassVar[bool] = False
     #: What it reports, each with its meaning.
     properties: ClassVar[Mapping[str, str]] = {}
 
@@ -44,14 +47,24 @@ class Sensor(Placed):
     object: Name | None = Field(None, description="It shares this object's areas.")
     door: Name | None = Field(None, description="It covers the tiles on both sides of this door.")
     walkable: bool = Field(True, description="Whether people may walk through it.")
+    faults: list[Fault] = Field([], max_length=1_000, description="What goes wrong with it.")
 
     @classmethod
     def __pydantic_init_subclass__(cls, **options: Any) -> None:
         period = cls.model_fields.get("period")
-        if period and _PERIOD_CHECK not in period.metadata:
+        if period and _PERIOD_CHECK not in period.metadata and period.annotation != Period | None:
             raise TypeError('write period: Period = "10s", with Period from dwellsim.sensors')
         if isinstance(getattr(cls, "commands", ()), str):
             raise TypeError('commands is a list, such as ["ON"]')
+
+    @model_validator(mode="after")
+    def _has_a_place_that_suits_it(self) -> Self:
+        for way in Sensor.ways:
+            if way not in self.ways and getattr(self, way) is not None:
+                raise ValueError(
+                    f"a {self.type} sensor takes no {way}, but one of: {', '.join(self.ways)}."
+                )
+        return self
 
     @classmethod
     def type_name(cls) -> str:
@@ -62,6 +75,8 @@ class Sensor(Placed):
 
 class PassiveSensor(Sensor):
     """Reports when someone is in its interact area, but at most once a period."""
+
+    watches: ClassVar[bool] = True
 
     period: Period = _PERIOD
 

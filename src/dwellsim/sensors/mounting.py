@@ -6,10 +6,23 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from dwellsim.errors import Problems, quoted
-from dwellsim.sensors.kinds import PassiveSensor, Sensor
+from dwellsim.sensors.faults import NUMERIC, Fault
+from dwellsim.sensors.gauges import (
+    AirGauge,
+    Gauge,
+    Meter,
+    MotionSensor,
+    NumberGauge,
+    PowerSensor,
+)
+from dwellsim.sensors.kinds import Sensor
+from dwellsim.sensors.sight import Sight
 from dwellsim.space import Footprint, Placer, Plan
+from dwellsim.space.fixtures import Fixtures
+from dwellsim.space.footprints import middle
 from dwellsim.space.paths import NO_REGION
 from dwellsim.space.spec import Area
+from dwellsim.specs.calendar import Calendar
 
 
 class Mounted(NamedTuple):
@@ -23,18 +36,17 @@ class Mounted(NamedTuple):
         return self
 
 
-def mount(
-    sensors: Mapping[str, Sensor], placer: Placer, objects: Mapping[str, Footprint]
-) -> list[Mounted]:
+def mount(sensors: Mapping[str, Sensor], placer: Placer, fixtures: Fixtures) -> list[Mounted]:
     """Those that can be placed; the others are reported."""
     layout, problems = placer.layout, placer.problems
     hosts = {
-        "object": objects,
+        "object": {f.name: f.footprint for f in fixtures if f.family == "object"},
+        "window": {f.name: f.footprint for f in fixtures if f.family == "window"},
         "room": {name: Footprint.of(tiles) for name, tiles in layout.rooms.items()},
         "door": {name: Footprint.of(tiles) for name, tiles in layout.doors.items()},
     }
     everywhere = np.flatnonzero(layout.is_floor)
-    mounted = []
+    mounted, sight = [], Sight(layout, fixtures)
     for name, sensor in sensors.items():
         path = ("sensors", name)
         way = next((way for way in sensor.ways if getattr(sensor, way) is not None), None)
@@ -46,21 +58,53 @@ def mount(
                 problems.broken_names.add(name)
                 continue
         if footprint := placer.place(sensor, path, host):
+            if isinstance(sensor, MotionSensor):
+                footprint = sight.seen(sensor, footprint)
             mounted.append(Mounted(name, sensor, footprint))
     return mounted
 
 
-def settle(mounted: list[Mounted], plan: Plan, problems: Problems) -> list[Mounted]:
-    """The sensors among the furniture. A passive one that could never fire is reported."""
+def settle(
+    mounted: list[Mounted], plan: Plan, calendar: Calendar, problems: Problems
+) -> list[Mounted]:
+    """The sensors among the furniture. One that could never work is reported."""
     settled = [each._replace(footprint=plan.settled(each.footprint)) for each in mounted]
     for name, sensor, footprint in settled:
         # Linac's plans list tiles one by one, and may hold such sensors.
         listed = isinstance(sensor.interact, Area) and sensor.interact.tiles is not None
-        watches = isinstance(sensor, PassiveSensor) and not listed
-        if watches and plan.home_region(footprint.interact) == NO_REGION:
+        if sensor.watches and not listed and plan.home_region(footprint.interact) == NO_REGION:
             problems.add(
                 ("sensors", name),
                 f"{quoted(name)} could never fire: nobody can walk into the area that it covers. "
                 "Give it a range or an object, or move it off the furniture.",
             )
+        tiles = footprint.physical if len(footprint.physical) else footprint.interact
+        if isinstance(sensor, AirGauge) and not (
+            len(tiles) and plan.layout.room_name(middle(plan.layout, tiles))
+        ):
+            problems.add(
+                ("sensors", name), f"{quoted(name)} must be in one of plan.rooms to sense its air."
+            )
+        if isinstance(sensor, Meter) and sensor.object is not None:
+            key = "power" if isinstance(sensor, PowerSensor) else "water"
+            draws = plan.fixtures[plan.fixtures.numbers["object", sensor.object]].draws
+            if not getattr(draws, key):
+                problems.add(
+                    ("sensors", name),
+                    f"{quoted(sensor.object)} draws no {key}. Give that object `{key}`.",
+                )
+        for number, fault in enumerate(sensor.faults):
+            if complaint := fault.too_early(calendar) or _misfit(fault, sensor):
+                problems.add(("sensors", name, "faults", number), complaint)
     return settled
+
+
+def _misfit(fault: Fault, sensor: Sensor) -> str | None:
+    if isinstance(sensor, Gauge) and sensor.states and fault.type in NUMERIC:
+        return (
+            f"{fault.type} changes a number, and a {sensor.type} sensor has only two states. "
+            "Use false_trigger, dropout or stuck."
+        )
+    if isinstance(sensor, NumberGauge) and fault.type == "false_trigger" and not fault.size:
+        return f"a false trigger of a {sensor.type} sensor is a spike. Give its size."
+    return None

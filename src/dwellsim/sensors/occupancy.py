@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dwellsim.compiled import compiled
-from dwellsim.messages.movement import Segments
+from dwellsim.messages.movement import Entries, Segments
 from dwellsim.space import Frame, Tiles
 from dwellsim.space.frame import OUTSIDE
 
@@ -20,21 +20,13 @@ SPELL = np.dtype(
 Spells = NDArray[Any]
 
 
-class Entries(NamedTuple):
-    """Agents entering tiles, in order of time."""
-
-    time: Integers
-    agent: Integers
-    tile: Integers
-
-    @classmethod
-    def of(cls, segments: Segments, frame: Frame, since: int, until: int) -> "Entries":
-        half_way = (segments["start"] + segments["end"]) // 2
-        chosen = np.flatnonzero((half_way >= since) & (half_way < until))
-        chosen = chosen[half_way[chosen].argsort(kind="stable")]
-        floor, x, y = (segments[name][chosen] for name in ("to_floor", "to_x", "to_y"))
-        tile = frame.under(floor.astype(np.int64), x, y)
-        return cls(half_way[chosen], segments["agent"][chosen].astype(np.int64), tile)
+def entries_of(segments: Segments, frame: Frame, since: int, until: int) -> Entries:
+    half_way = (segments["start"] + segments["end"]) // 2
+    chosen = np.flatnonzero((half_way >= since) & (half_way < until))
+    chosen = chosen[np.lexsort((segments["agent"][chosen], half_way[chosen]))]
+    floor, x, y = (segments[name][chosen] for name in ("to_floor", "to_x", "to_y"))
+    tile = frame.under(floor.astype(np.int64), x, y)
+    return Entries(half_way[chosen], segments["agent"][chosen].astype(np.int64), tile)
 
 
 class Index(NamedTuple):
@@ -50,6 +42,22 @@ class Index(NamedTuple):
         sensors = np.repeat(np.arange(len(areas)), [len(area) for area in areas])
         first = np.concatenate([[0], np.bincount(tiles, minlength=frame.size).cumsum()])
         return cls(first, sensors[tiles.argsort(kind="stable")], np.array(periods, np.int64))
+
+    def watchers(self, tiles: Integers) -> dict[int, Integers]:
+        """For each sensor that watches any of `tiles`, the positions of those."""
+        inside = np.flatnonzero(tiles != OUTSIDE)
+        first = self.first[tiles[inside]]
+        counts = self.first[tiles[inside] + 1] - first
+        sensors = self.sensors[
+            np.arange(counts.sum()) + np.repeat(first - counts.cumsum() + counts, counts)
+        ]
+        order = sensors.argsort(kind="stable")
+        found, starts = np.unique(sensors[order], return_index=True)
+        return dict(
+            zip(
+                found.tolist(), np.split(np.repeat(inside, counts)[order], starts[1:]), strict=False
+            )
+        )
 
     def __deepcopy__(self, memo: object) -> Self:
         return self

@@ -127,10 +127,10 @@ def _in_sight(layout: Layout, physical: Tiles, range_m: float) -> Tiles:
     near = frame.box(floor, [(x - range_m, y - range_m), (x + range_m, y + range_m)])
     near_x, near_y = frame.centre(near)
     in_range: Tiles = near[np.hypot(near_x - x, near_y - y) <= range_m + TOUCH_M]
-    return in_range[_straight_lines_pass(layout, eye, in_range)]
+    return in_range[straight_lines_pass(layout, eye, in_range)]
 
 
-def _straight_lines_pass(layout: Layout, origin: int, targets: Tiles) -> Mask:
+def straight_lines_pass(layout: Layout, origin: int, targets: Tiles) -> Mask:
     """Whether the walls allow each move of the straightest walk to each target."""
     frame = layout.frame
     move_of = np.zeros((3, 3), np.uint8)

@@ -21,6 +21,7 @@ class Grid(NamedTuple):
     frame: Frame
     moves: Moves
     free: Mask
+    room_of: NDArray[np.int32]
     # The flights of stairs, in each direction; those from a tile are first_flight[tile : tile + 2].
     first_flight: NDArray[np.int32]
     flight_to: NDArray[np.int64]

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dwellsim.errors import quoted
+from dwellsim.space.fixtures import Fixtures
 from dwellsim.space.footprints import Footprint, around
 from dwellsim.space.frame import STRAIGHT, Tiles
 from dwellsim.space.layout import Layout
@@ -19,8 +20,10 @@ _ARM_M = 1.0  # how far someone reaches over furniture
 class Plan:
     """Read-only, so every copy of a simulation shares it."""
 
-    def __init__(self, layout: Layout, things: Iterable[tuple[str, Footprint]]) -> None:
-        self.layout = layout
+    def __init__(
+        self, layout: Layout, things: Iterable[tuple[str, Footprint]], fixtures: Fixtures
+    ) -> None:
+        self.layout, self.fixtures = layout, fixtures
         self.frame = layout.frame
         self.obstacles = [(name, thing) for name, thing in things if not thing.walkable]
         free = layout.is_floor.copy()
@@ -138,4 +141,6 @@ def _grid(layout: Layout, moves: Moves, free: Mask) -> Grid:
     )
     origins, ends, lengths = np.array(flights).reshape(-1, 3).T
     first_flight = np.searchsorted(origins, np.arange(frame.size + 1)).astype(np.int32)
-    return Grid(frame, moves, free, first_flight, ends.astype(np.int64), lengths.copy())
+    return Grid(
+        frame, moves, free, layout.room_of, first_flight, ends.astype(np.int64), lengths.copy()
+    )

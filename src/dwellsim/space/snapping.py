@@ -27,16 +27,26 @@ class Snapper(NamedTuple):
         tiles = tiles[self.is_floor[tiles]]
         tile_x, tile_y = frame.centre(tiles)
         distance = np.hypot(tile_x - x - TOUCH_M, tile_y - y - TOUCH_M)
-        near = self.walls.distance(floor, point) <= reach
-        walls = Bearings(*(column[near] for column in self.walls))
-        along, side = walls.measure(x, y)
-        tile_along, tile_side = walls.measure(tile_x[:, None], tile_y[:, None])
-        across = (side * tile_side < 0) & (abs(side) > TOUCH_M)
-        meets = along + (tile_along - along) * side / np.where(across, side - tile_side, 1)
-        hidden = (across & (meets >= -TOUCH_M) & (meets <= walls.length + TOUCH_M)).any(axis=1)
+        hidden = self.hidden(floor, point, tiles, reach)
         usable = np.flatnonzero(~hidden & (distance <= reach))
         found: Tiles = tiles[usable[distance[usable].argsort(kind="stable")]]
         return found
+
+    def hidden(self, floor: int, point: Point, tiles: Tiles, reach_m: float) -> Mask:
+        """Which of the tiles, all within reach, have a wall between their centre and the point."""
+        near = self.walls.distance(floor, point) <= reach_m
+        walls = Bearings(*(column[near] for column in self.walls))
+        along, side = walls.measure(*point)
+        hidden = np.zeros(len(tiles), np.bool_)
+        at_once = 1 + 1_000_000 // (1 + len(side))
+        for first in range(0, len(tiles), at_once):
+            x, y = self.frame.centre(tiles[first : first + at_once])
+            tile_along, tile_side = walls.measure(x[:, None], y[:, None])
+            across = (side * tile_side < 0) & (abs(side) > TOUCH_M)
+            meets = along + (tile_along - along) * side / np.where(across, side - tile_side, 1)
+            across &= (meets >= -TOUCH_M) & (meets <= walls.length + TOUCH_M)
+            hidden[first : first + at_once] = across.any(axis=1)
+        return hidden
 
     def nearest(self, floor: int, point: Point) -> int | None:
         return next(iter(self.candidates(floor, point).tolist()), None)

@@ -46,6 +46,11 @@ class Outlined(Spec):
         x, y, width, height = self.rect
         return [(x, y), (x + width, y), (x + width, y + height), (x, y + height)]
 
+    def area_m2(self) -> float:
+        corners = self.corners() or []
+        pairs = zip(corners, corners[1:] + corners[:1], strict=True)
+        return abs(sum(x0 * y1 - x1 * y0 for (x0, y0), (x1, y1) in pairs)) / 2
+
 
 class Area(Outlined):
     """A set of tiles: those whose centre lies inside, or those nearest to a thinner shape."""
@@ -67,7 +72,7 @@ def _word_or_area(given: Any, _: object) -> object:
 
 
 class Placed(Area):
-    """An object. Its physical area is where it is; its interact area is where people use it."""
+    """An object or a sensor."""
 
     #: Whether people come to use it, as opposed to merely being seen by it.
     handled: ClassVar[bool] = True
@@ -90,6 +95,22 @@ class Placed(Area):
         if self.interact is not None and self.range is not None:
             raise ValueError("it has both interact and range. Keep one of them.")
         return self
+
+
+Amount = Annotated[float, Field(ge=0, le=1_000_000)]
+
+
+class ObjectSpec(Placed):
+    """An object. Its physical area is where it is; its interact area is where people use it."""
+
+    kind: Name | None = Field(
+        None, description="What routines know it as. By default, a known kind in its name."
+    )
+    owner: Name | None = Field(None, description="Whose it is. By default, a person in its name.")
+    power: Amount | None = Field(None, description="Watts while on. By default, as its kind.")
+    standby: Amount | None = Field(None, description="Watts while off.")
+    water: Amount | None = Field(None, description="Litres a minute while on.")
+    vapour: Amount | None = Field(None, description="Grams of water into the air an hour while on.")
 
 
 def _listed(given: object) -> object:
@@ -124,6 +145,9 @@ class Door(Spec):
         None, description="Metres. By default 0.9, or just over one tile if that is more."
     )
     material: Material = Field("wood", description="What it is made of.")
+    open: bool = Field(
+        False, description="Whether it stands open. If not, it opens as people pass."
+    )
 
 
 class Window(Spec):
@@ -133,6 +157,7 @@ class Window(Spec):
     floor: Floor = 0
     width: Length | None = Field(None, description="Metres. By default 1.2.")
     material: Material = Field("glass", description="What it is made of.")
+    open: bool = Field(False, description="Whether it is open at the start.")
 
 
 class Stairs(Spec):
@@ -174,6 +199,6 @@ class PlanSpec(Spec):
     doors: Annotated[dict[Name, Door], _FEW] = Field({}, description="Doors by name.")
     windows: Annotated[dict[Name, Window], _FEW] = Field({}, description="Windows by name.")
     stairs: Annotated[dict[Name, Stairs], _FEW] = Field({}, description="Stairs by name.")
-    objects: dict[Name, Placed] = Field(
+    objects: dict[Name, ObjectSpec] = Field(
         {}, max_length=limits.ENTITIES, description="Objects by name."
     )

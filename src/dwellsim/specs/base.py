@@ -55,7 +55,7 @@ def plain_name(name: str) -> str:
     return unicodedata.normalize("NFC", name).strip()
 
 
-def _check_name(given: str) -> str:
+def check_name(given: str) -> str:
     name = plain_name(given)
     if not 0 < len(name) <= limits.NAME_LENGTH or _CONTROL.search(name):
         raise ValueError(
@@ -64,7 +64,7 @@ def _check_name(given: str) -> str:
     return name
 
 
-Name = Annotated[str, AfterValidator(_check_name)]
+Name = Annotated[str, AfterValidator(check_name)]
 AnySpec = TypeVar("AnySpec", bound=Spec)
 
 

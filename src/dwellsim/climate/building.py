@@ -1,0 +1,122 @@
+"""The building as the climate sees it: rooms that hold heat and air, and the ways between them."""
+
+import math
+from collections import defaultdict
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dwellsim.climate.spec import ClimateSpec, RoomClimate
+from dwellsim.space import Plan, PlanSpec
+from dwellsim.space.fixtures import rooms_beside
+from dwellsim.space.layout import NO_ROOM
+
+ROOM = np.dtype(
+    [
+        (name, np.float64)
+        for name in (
+            "volume",  # m³
+            "capacity",  # J/K
+            "loss",  # W/K through the outer shell
+            "ventilation",  # m³/s with everything shut
+            "heating",  # W at most
+            "setpoint",
+            "daylight",  # the share of the light outdoors that is found indoors
+            "glazing",  # m²
+        )
+    ]
+)
+#: Air and heat pass between two rooms, or a room and outdoors; more while `fixture` is open.
+LINK = np.dtype(
+    [(name, np.int64) for name in ("first", "second", "fixture")]
+    + [(name, np.float64) for name in ("shut", "open", "conductance")]  # m³/s, m³/s, W/K
+)
+#: What each fixture gives off in its room: W when off and on, g/s and lx when on.
+SOURCE = np.dtype(
+    [("room", np.int64)] + [(n, np.float64) for n in ("standby", "heat", "vapour", "lux")]
+)
+NO_FIXTURE = -1
+
+# Typical figures. Flows are m³ an hour each way, for each metre of width.
+_FLOW = {"door": (5, 250), "exit": (0, 250), "window": (0, 120)}
+_OPEN_PLAN_FLOW, _STAIRS_FLOW = 1_000, 200
+_INNER_WALL_U = 1.5
+_WINDOW_HEIGHT_M = 1.2
+_DAYLIGHT_FOR_GLAZING = 0.1  # the daylight factor is about a tenth of glazing over floor area
+_LUX = {"light": 250, "lamp": 80}
+_SHOWER_W = 600  # from its hot water
+
+
+class Building(NamedTuple):
+    """Read-only, so every copy of a simulation shares it."""
+
+    rooms: NDArray[Any]
+    links: NDArray[Any]
+    sources: NDArray[Any]
+    room_of: NDArray[np.int32]
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
+
+def describe(spec: ClimateSpec, drawn: PlanSpec, plan: Plan) -> Building:
+    layout, number = plan.layout, {name: n for n, name in enumerate(drawn.rooms)}
+    shell, glazing = np.zeros((2, len(number)))
+    inner: dict[tuple[int, int], float] = defaultdict(float)
+    widths: dict[tuple[str, str | None], float] = {}
+    for wall in layout.walls:
+        length, (outer, room) = math.dist(wall.start, wall.end), sorted(rooms_beside(layout, wall))
+        if wall.kind != "wall":
+            if (wall.kind, wall.name) in widths:
+                continue  # the other face of a thick wall
+            widths[wall.kind, wall.name] = length
+        if outer != NO_ROOM:
+            inner[outer, room] += length * spec.height * _INNER_WALL_U
+        elif room != NO_ROOM:
+            glass = length * _WINDOW_HEIGHT_M * (wall.kind == "window")
+            glazing[room] += glass
+            shell[room] += glass * spec.window_u + (length * spec.height - glass) * spec.wall_u
+
+    rooms = []
+    for n, (name, room_spec) in enumerate(drawn.rooms.items()):
+        area, own = max(room_spec.area_m2(), drawn.tile**2), spec.rooms.get(name, RoomClimate())
+        changes = spec.air_changes if own.air_changes is None else own.air_changes
+        rooms.append(
+            (
+                area * spec.height,
+                area * spec.heat_capacity * 1_000,
+                shell[n] if own.loss is None else own.loss,
+                area * spec.height * changes / 3600,
+                area * spec.heating if own.heating is None else own.heating,
+                spec.setpoint if own.setpoint is None else own.setpoint,
+                _DAYLIGHT_FOR_GLAZING * min(glazing[n] / area, 1),
+                glazing[n],
+            )
+        )
+
+    links = [(*pair, NO_FIXTURE, 0.0, 0.0, conductance) for pair, conductance in inner.items()]
+    open_plan = {
+        frozenset((number[a], number[b])) for a, r in drawn.rooms.items() for b in r.open_to
+    }
+    always = [(sorted(pair), _OPEN_PLAN_FLOW) for pair in sorted(open_plan, key=sorted)]
+    always += [
+        (sorted(layout.room_of[list(flight[:2])]), _STAIRS_FLOW)
+        for flight in layout.stairs.values()
+    ]
+    links += [(pair[0], pair[-1], NO_FIXTURE, flow / 3600, 0.0, 0.0) for pair, flow in always]
+    sources = []
+    for n, fixture in enumerate(plan.fixtures):
+        if fixture.family in ("door", "window"):
+            shut, wide = (
+                flow * widths[fixture.family, fixture.name] / 3600
+                for flow in _FLOW[str(fixture.kind)]
+            )
+            links.append((min(fixture.rooms), max(fixture.rooms), n, shut, wide, 0.0))
+        draws, lux = fixture.draws, _LUX.get(fixture.kind or fixture.family, 0)
+        heat = draws.power + _SHOWER_W * (fixture.kind == "shower")
+        sources.append((max(fixture.rooms), draws.standby, heat, draws.vapour / 3600, lux))
+    links = [link for link in links if link[1] != NO_ROOM and link[0] != link[1]]
+    return Building(
+        np.array(rooms, ROOM), np.array(links, LINK), np.array(sources, SOURCE), layout.room_of
+    )

@@ -1,0 +1,228 @@
+"""Steps the air of every room on a grid of its own. docs/climate.md gives the equations."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dwellsim.climate.building import NO_FIXTURE, Building, describe
+from dwellsim.climate.spec import ClimateSpec, RoomClimate
+from dwellsim.climate.weather import Conditions, Weather, saturation
+from dwellsim.compiled import compiled
+from dwellsim.messages.air import Air, Switches
+from dwellsim.messages.movement import Entries
+from dwellsim.space import Plan, PlanSpec
+from dwellsim.space.layout import NO_ROOM
+from dwellsim.specs.calendar import Calendar
+from dwellsim.units import DAY, HOUR, SECOND
+
+Numbers = NDArray[np.float64]
+
+STEP = 30 * SECOND
+_STEP_S = STEP / SECOND
+_AIR_J_M3K = 1_200.0
+_PERSON_W, _PERSON_VAPOUR_G_S = 80.0, 45 / 3600
+_MOISTURE_BUFFER = 1.5  # surfaces take up half as much again as the air does
+_BAND_K = 1.0  # the heater goes from full to off across this, around the setpoint
+_SUN_W_PER_LUX_M2 = 0.25 / 110  # through a window that faces any way; daylight has 110 lm/W
+_MOST_MIXED = 0.1  # of the smaller room in one step through one link, which keeps it stable
+
+
+class _State(NamedTuple):
+    temperature: Numbers
+    vapour: Numbers
+    co2: Numbers
+    people: NDArray[np.int64]
+    room_of_agent: NDArray[np.int64]
+    on: NDArray[np.int64]
+
+
+class Indoors:
+    """Each step takes the people and the fixtures as they are just before its end."""
+
+    def __init__(
+        self,
+        spec: ClimateSpec,
+        drawn: PlanSpec,
+        plan: Plan,
+        weather: Weather,
+        calendar: Calendar,
+        agents: int,
+    ) -> None:
+        self.spec, self.weather, self.calendar = spec, weather, calendar
+        self.building = describe(spec, drawn, plan)
+        self.rate = len(drawn.rooms) / STEP
+        self.next_time = 0
+        given = [spec.rooms.get(name, RoomClimate()).initial for name in drawn.rooms]
+        setpoints = self.building.rooms["setpoint"]
+        warmth = [
+            next(t for t in (a, spec.initial, b) if t is not None)
+            for a, b in zip(given, setpoints, strict=True)
+        ]
+        vapour = weather.at(np.zeros(1, np.int64)).vapour[0]
+        self.state = _State(
+            np.array(warmth, np.float64),
+            np.full(len(warmth), vapour),
+            np.full(len(warmth), float(spec.outdoor.co2)),
+            np.zeros(len(warmth), np.int64),
+            np.full(agents, NO_ROOM),
+            np.array([fixture.starts_on for fixture in plan.fixtures], np.int64),
+        )
+
+    def advance(self, entries: Entries, switches: Switches, until: int) -> Air:
+        times = np.arange(self.next_time, until, STEP)
+        self.next_time += len(times) * STEP
+        air = Air(times, *np.empty((4, len(times), len(self.building.rooms))))
+        co2 = float(self.spec.outdoor.co2), self.spec.co2_per_person / 3.6e6
+        outside, setback = self.weather.at(times), self._setback(times)
+        _simulate(self.building, self.state, entries, switches, outside, setback, co2, air)
+        return air
+
+    def _setback(self, times: NDArray[np.int64]) -> Numbers:
+        """By the local clock, whose offset changes only on the hour or half hour."""
+        halves, which = np.unique(times // (HOUR // 2), return_inverse=True)
+        moments = [self.calendar.local(half * (HOUR // 2)) for half in halves.tolist()]
+        clocks = [(m.hour * 3600 + m.minute * 60 + m.second) * SECOND for m in moments]
+        clock = np.array(clocks, np.int64)[which] + times % (HOUR // 2)
+        evening, morning = self.spec.night
+        at_night: NDArray[np.bool_] = (clock - evening) % DAY < (morning - evening) % DAY
+        return np.where(at_night, self.spec.setback, 0.0)
+
+
+@compiled
+def _simulate(
+    building: Building,
+    state: _State,
+    entries: Entries,
+    switches: Switches,
+    outside: Conditions,
+    setback: Numbers,
+    co2: tuple[float, float],
+    air: Air,
+) -> None:
+    rooms, links, _, room_of = building
+    temperature, vapour, ppm, people, room_of_agent, on = state
+    heat, moisture, lamps, fresh = np.zeros((4, len(rooms)))
+    entry = switch = 0
+    for step in range(len(air.time) + 1):
+        time = air.time[step] if step < len(air.time) else 2**62
+        while entry < len(entries.time) and entries.time[entry] < time:
+            agent, tile = entries.agent[entry], entries.tile[entry]
+            before, after = room_of_agent[agent], NO_ROOM if tile < 0 else room_of[tile]
+            people[before] -= before != NO_ROOM
+            people[after] += after != NO_ROOM
+            room_of_agent[agent], entry = after, entry + 1
+        changed = step == 0
+        while switch < len(switches.time) and switches.time[switch] < time:
+            on[switches.fixture[switch]], switch, changed = switches.on[switch], switch + 1, True
+        if step == len(air.time):
+            break
+        if changed:
+            _add_up(building, on, heat, moisture, lamps, fresh)
+        if time > 0:
+            _mix(rooms, links, on, temperature, vapour, ppm)
+        for number in range(len(rooms)):
+            room, lux = rooms[number], outside.lux[step]
+            if time > 0:
+                short = (room["setpoint"] - setback[step] - temperature[number]) / _BAND_K + 0.5
+                # No more than would cross the band in one step, or a light room would oscillate.
+                heater = min(room["heating"], room["capacity"] * _BAND_K / _STEP_S) * min(
+                    max(short, 0.0), 1.0
+                )
+                gains = (
+                    heater
+                    + heat[number]
+                    + people[number] * _PERSON_W
+                    + lux * room["glazing"] * _SUN_W_PER_LUX_M2
+                )
+                flow, volume = fresh[number], room["volume"]
+                loss = room["loss"] + _AIR_J_M3K * flow
+                temperature[number] = _relax(
+                    temperature[number], outside.temperature[step], gains, loss, room["capacity"]
+                )
+                water = moisture[number] + people[number] * _PERSON_VAPOUR_G_S
+                vapour[number] = _relax(
+                    vapour[number], outside.vapour[step], water, flow, volume * _MOISTURE_BUFFER
+                )
+                ppm[number] = _relax(
+                    ppm[number], co2[0], people[number] * co2[1] * 1e6, flow, volume
+                )
+            most = saturation(temperature[number])
+            vapour[number] = min(vapour[number], most)  # the rest condenses
+            air.temperature[step, number], air.co2[step, number] = temperature[number], ppm[number]
+            air.humidity[step, number] = 100 * vapour[number] / most
+            air.illuminance[step, number] = lux * room["daylight"] + lamps[number]
+
+
+@compiled
+def _relax(value: float, outside: float, source: float, exchange: float, store: float) -> float:
+    """The exact solution over one step of store * d(value)/dt = source + exchange * (outside - value)."""
+    rate = exchange * _STEP_S / store
+    share = -math.expm1(-rate) / rate if rate > 0 else 1.0
+    return value + (source + exchange * (outside - value)) * _STEP_S / store * share
+
+
+@compiled
+def _add_up(
+    building: Building,
+    on: NDArray[np.int64],
+    heat: Numbers,
+    moisture: Numbers,
+    lamps: Numbers,
+    fresh: Numbers,
+) -> None:
+    """What the fixtures give each room, and its flow of air from outdoors."""
+    for number in range(len(building.rooms)):
+        heat[number] = moisture[number] = lamps[number] = 0.0
+        fresh[number] = building.rooms[number]["ventilation"]
+    for fixture in range(len(building.sources)):
+        source = building.sources[fixture]
+        if source["room"] != NO_ROOM:
+            heat[source["room"]] += source["heat"] if on[fixture] else source["standby"]
+            moisture[source["room"]] += source["vapour"] * on[fixture]
+            lamps[source["room"]] += source["lux"] * on[fixture]
+    for link in building.links:
+        if link["first"] == NO_ROOM:
+            fresh[link["second"]] += _flow(link, on)
+
+
+@compiled
+def _flow(link: Any, on: NDArray[np.int64]) -> float:
+    return float(
+        link["open"] if link["fixture"] != NO_FIXTURE and on[link["fixture"]] else link["shut"]
+    )
+
+
+@compiled
+def _mix(
+    rooms: Any,
+    links: Any,
+    on: NDArray[np.int64],
+    temperature: Numbers,
+    vapour: Numbers,
+    ppm: Numbers,
+) -> None:
+    """Between rooms. What one loses, the other gains."""
+    for link in links:
+        a, b = link["first"], link["second"]
+        if a == NO_ROOM:
+            continue
+        volume_a, volume_b = rooms[a]["volume"], rooms[b]["volume"]
+        swapped = min(_flow(link, on) * _STEP_S, _MOST_MIXED * min(volume_a, volume_b))
+        gas, water = (
+            swapped * (ppm[a] - ppm[b]),
+            swapped * (vapour[a] - vapour[b]) / _MOISTURE_BUFFER,
+        )
+        ppm[a], ppm[b] = ppm[a] - gas / volume_a, ppm[b] + gas / volume_b
+        vapour[a], vapour[b] = vapour[a] - water / volume_a, vapour[b] + water / volume_b
+        capacity_a, capacity_b = rooms[a]["capacity"], rooms[b]["capacity"]
+        passed = min(
+            link["conductance"] * _STEP_S + swapped * _AIR_J_M3K,
+            _MOST_MIXED * min(capacity_a, capacity_b),
+        )
+        joules = passed * (temperature[a] - temperature[b])
+        temperature[a], temperature[b] = (
+            temperature[a] - joules / capacity_a,
+            temperature[b] + joules / capacity_b,
+        )

@@ -1,0 +1,108 @@
+"""The weather: a pure function of the seed and the time."""
+
+from datetime import datetime
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dwellsim.climate.spec import ClimateSpec
+from dwellsim.climate.sun import elevation, place_of
+from dwellsim.compiled import compiled, normals, uniforms
+from dwellsim.devs import DAY, HOUR, MINUTE, SECOND, Atomic, Stream
+from dwellsim.messages.home import Outdoors
+
+if TYPE_CHECKING:
+    from dwellsim.devs.models import Outputs
+
+Numbers = NDArray[np.float64]
+
+_SPELL = 3 * DAY  # between independent draws of the temperature's departure
+_CLOUDS = 3 * HOUR  # the same for cloud and rain
+_YEAR_S = 365.2422 * 86_400
+_COLDEST_S = 20 * 86_400  # late January, in the north
+#: Below this light outdoors, people want a lamp indoors.
+DARK_LUX = 2_000
+
+
+class Conditions(NamedTuple):
+    temperature: Numbers
+    vapour: Numbers  # g/m³
+    lux: Numbers  # on a level surface
+    rain: NDArray[np.bool_]
+
+
+@compiled
+def saturation(celsius: Any) -> Any:
+    """The most water that air holds, in g/m³, by the Magnus formula."""
+    return 216.7 * 6.112 * np.exp(17.62 * celsius / (243.12 + celsius)) / (273.15 + celsius)
+
+
+class Weather:
+    def __init__(self, spec: ClimateSpec, start: datetime, seed: int) -> None:
+        self.spec, self.start_s = spec.outdoor, start.timestamp()
+        north, east = place_of(start)
+        self.latitude = north if spec.latitude is None else spec.latitude
+        self.longitude = east if spec.longitude is None else spec.longitude
+        self.spells, self.clouds = (
+            Stream(seed, "weather", "spells"),
+            Stream(seed, "weather", "clouds"),
+        )
+
+    def at(self, times: NDArray[np.int64]) -> Conditions:
+        spec, epoch_s = self.spec, self.start_s + times / SECOND
+        season = -np.cos(2 * np.pi * (epoch_s - _COLDEST_S) / _YEAR_S) * np.sign(self.latitude)
+        nth, angle = times // _SPELL, times % _SPELL / _SPELL * np.pi / 2
+        key = np.uint64(self.spells.key)
+        spell = normals(key, nth) * np.cos(angle) + normals(key, nth + 1) * np.sin(angle)
+        mean = spec.temperature + spec.seasonal * season + spec.spells * spell
+        solar_hour = epoch_s / 3600 + self.longitude / 15
+        temperature = mean + spec.daily * np.cos(2 * np.pi * (solar_hour - 15) / 24)
+        vapour = np.minimum(saturation(mean) * spec.humidity / 100, saturation(temperature))
+
+        nth, share = times // _CLOUDS, times % _CLOUDS / _CLOUDS
+        before, after = (uniforms(np.uint64(self.clouds.key), n) for n in (nth, nth + 1))
+        cloud = before + (after - before) * share
+        rain = np.where(share < 0.5, before, after) >= 1 - spec.rain
+        height = elevation(epoch_s, self.latitude, self.longitude)
+        # Twilight falls from about 700 lx at sunset to 3 lx at 6° below.
+        clear = 700 * np.exp(0.9 * np.minimum(height, 0))
+        clear += 110_000 * np.sin(np.radians(np.maximum(height, 0))) ** 1.15
+        # Kasten and Czeplak's share of sunlight that passes a cloud cover.
+        return Conditions(temperature, vapour, clear * (1 - 0.75 * cloud**3.4), rain)
+
+
+class Sky(Atomic):
+    """Says whether it is dark and whether it rains: at the start, and at each change."""
+
+    def __init__(self, name: str, weather: Weather) -> None:
+        super().__init__(name)
+        self.outdoors = self.output_port("outdoors")
+        self.weather = weather
+        self._look_ahead(0)
+
+    def time_advance(self) -> int:
+        return self.changes[-1][0] - self.now
+
+    def output(self) -> "Outputs":
+        return [(self.outdoors, self.changes[-1][1])]
+
+    def internal(self) -> None:
+        self.changes.pop()
+        if not self.changes:
+            self._look_ahead(self.now + 1)
+
+    def redraw(self) -> bool:
+        self._look_ahead(self.now)
+        return True
+
+    def _look_ahead(self, since: int) -> None:
+        times = since + np.arange(0, 7 * DAY, 2 * MINUTE)
+        conditions = self.weather.at(times)
+        dark, rain = conditions.lux < DARK_LUX, conditions.rain
+        chosen = np.concatenate([[True], (dark[1:] != dark[:-1]) | (rain[1:] != rain[:-1])])
+        chosen[-1] = True
+        states = map(Outdoors, dark[chosen].tolist(), rain[chosen].tolist())
+        self.changes: list[tuple[int, Outdoors]] = list(
+            zip(times[chosen].tolist(), states, strict=True)
+        )[::-1]

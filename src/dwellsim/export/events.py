@@ -1,0 +1,72 @@
+"""Exports with a line for each reading: CSV, CASAS, JSON Lines and Linac's payloads."""
+
+import json
+import re
+from collections.abc import Iterator
+from itertools import groupby
+from typing import Any, TextIO
+
+from dwellsim.export import text_tables
+from dwellsim.export.job import Job, iso, shown
+
+_ORDER = "ORDER BY time, sensor, seq, property"
+_LINAC_JSON = ("pressurePosition", "pressurePositions")
+
+# An activity is marked on the first and the last reading that its person causes during it.
+_CASAS = f"""
+WITH spans AS (FROM activities WHERE depth = 0),
+placed AS (
+    SELECT readings.*, CASE WHEN time < end_time THEN start_time END AS began, activity
+    FROM readings ASOF LEFT JOIN spans ON cause = agent AND time >= start_time),
+marks AS (
+    SELECT cause, began, min((time, sensor, seq, property)) AS first, max((time, sensor, seq, property)) AS last
+    FROM placed WHERE began IS NOT NULL GROUP BY ALL HAVING count(*) > 1)
+SELECT strftime(time, '%Y-%m-%d %H:%M:%S.%f'), sensor, property, value, text, cause, activity,
+       CASE (time, sensor, seq, property) WHEN first THEN 'begin' WHEN last THEN 'end' END
+FROM placed LEFT JOIN marks USING (cause, began) {_ORDER}
+"""
+
+
+def write_csv(job: Job, file: TextIO) -> None:
+    job.with_labels()
+    columns = "time, sensor, seq, property, value, text, cause, activity, step, reported, received"
+    text_tables.write_csv(job.database.sql(f"SELECT {columns} FROM labelled {_ORDER}"), file)
+
+
+def write_casas(job: Job, file: TextIO) -> None:
+    def word(text: object) -> str:
+        return text_tables.inert(re.sub(r"[\s,]+", "_", str(text)))
+
+    sensors, several = job.run.info["sensors"], len(job.run.summary.get("people", ())) > 1
+    for time, sensor, name, value, text, cause, activity, mark in job.rows(_CASAS):
+        source = sensor if len(sensors[sensor]["properties"]) == 1 else f"{sensor}_{name}"
+        label = f" {word(f'{cause}_{activity}' if several else activity)} {mark}" if mark else ""
+        file.write(f"{time} {word(source)} {word(shown(value, text))}{label}\n")
+
+
+def readings(job: Job, time: str) -> Iterator[tuple[Any, ...]]:
+    """(time, sensor, seq, cause, activity, step, values) of each, given the SQL for its time."""
+    job.with_labels()
+    query = (
+        f"SELECT {time}, sensor, seq, cause, activity, step, property, value, text FROM labelled"
+    )
+    for head, rows in groupby(job.rows(f"{query} {_ORDER}"), key=lambda row: row[:6]):
+        yield *head, {name: shown(value, text) for *_, name, value, text in rows}
+
+
+def write_jsonl(job: Job, file: TextIO) -> None:
+    keys = ("time", "sensor", "seq", "cause", "activity", "step", "values")
+    for reading in readings(job, iso("time")):
+        file.write(json.dumps(dict(zip(keys, reading, strict=True)), ensure_ascii=False) + "\n")
+
+
+def write_linac(job: Job, file: TextIO) -> None:
+    sensors = job.run.info["sensors"]
+    for time, sensor, *_, state in readings(job, "strftime(time, '%Y-%m-%dT%H:%M:%S.%f000')"):
+        for name, value in state.items():
+            if name == "triggered":
+                state[name] = bool(value)
+            elif name in _LINAC_JSON:
+                state[name] = json.loads(value)
+        payload = {"time": time, "type": sensors[sensor]["class"], "name": sensor, "state": state}
+        file.write(json.dumps(payload, ensure_ascii=False, separators=(",", ":")) + "\n")

@@ -1,0 +1,46 @@
+"""The formats that a run can be exported in, and the writing of one to a new file."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import TextIO
+
+from dwellsim.errors import InputError, unknown
+from dwellsim.export import events, process_logs, windows
+from dwellsim.export.job import Job, Options
+from dwellsim.runs import Run
+from dwellsim.runs.queries import connected
+
+#: Each with the options that it takes.
+FORMATS: dict[str, tuple[Callable[[Job, TextIO], None], tuple[str, ...]]] = {
+    "csv": (events.write_csv, ()),
+    "windows": (windows.write_windows, ("window",)),
+    "casas": (events.write_casas, ()),
+    "xes": (process_logs.write_xes, ("events", "case", "lifecycle")),
+    "ocel": (process_logs.write_ocel, ("events",)),
+    "jsonl": (events.write_jsonl, ()),
+    "linac": (events.write_linac, ()),
+}
+
+
+def export(run: Run, format: str, out: str | Path, **options: str | None) -> Path:
+    """Write the run to the new file `out`. `options` are those of `dwellsim export`."""
+    if format.casefold() not in FORMATS:
+        raise InputError.at("--format", unknown("format", format, FORMATS))
+    write, takes = FORMATS[format.casefold()]
+    given = {name: value for name, value in options.items() if value is not None}
+    for name in given:
+        if name not in takes:
+            raise InputError.at(f"--{name}", f"the format {format} does not take this option.")
+    chosen, path = Options.checked(given), Path(out)
+    if os.path.lexists(path):
+        raise InputError.at(str(path), "this exists already. Choose another file with --out.")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.draft")
+    try:
+        with connected(run) as database, draft.open("w", encoding="utf-8", newline="") as file:
+            write(Job(run, database, chosen), file)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+    return path

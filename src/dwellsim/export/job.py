@@ -1,0 +1,83 @@
+"""What every export starts from: the run's tables, its options, and each person's label over time."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+import duckdb
+
+from dwellsim.errors import InputError, unknown
+from dwellsim.runs import Run
+from dwellsim.specs import parse_duration
+from dwellsim.units import MINUTE, SECOND
+
+_CHOICES = {
+    "events": ("activities", "sensors", "both"),
+    "case": ("person-day", "person", "day"),
+    "lifecycle": ("both", "complete"),
+}
+
+# At every start and end: the outermost and the innermost activity from then on.
+_LABELS = """
+CREATE TEMP TABLE labels AS
+WITH spans AS (FROM activities),
+edges AS (SELECT agent, start_time AS time FROM spans UNION SELECT agent, end_time FROM spans),
+levels AS (SELECT agent, time, depth FROM edges JOIN (SELECT DISTINCT agent, depth FROM spans) USING (agent))
+SELECT levels.agent, time,
+       arg_min(activity, levels.depth) FILTER (end_time > time) AS activity,
+       arg_max(activity, levels.depth) FILTER (end_time > time) AS step
+FROM levels ASOF LEFT JOIN spans
+  ON levels.agent = spans.agent AND levels.depth = spans.depth AND time >= start_time
+GROUP BY ALL
+"""
+
+
+class Options(NamedTuple):
+    window: int = MINUTE
+    events: str | None = None
+    case: str = "person-day"
+    lifecycle: str = "both"
+
+    @classmethod
+    def checked(cls, given: Mapping[str, str]) -> "Options":
+        values: dict[str, Any] = dict(given)
+        for name, choices in _CHOICES.items():
+            if values.get(name, choices[0]) not in choices:
+                raise InputError.at(f"--{name}", unknown("choice", values[name], choices))
+        if "window" in values:
+            try:
+                values["window"] = parse_duration(values["window"])
+            except ValueError as error:
+                raise InputError.at("--window", str(error)) from None
+            if values["window"] < SECOND:
+                raise InputError.at("--window", "the shortest window is 1s.")
+        return cls(**values)
+
+
+class Job(NamedTuple):
+    run: Run
+    database: duckdb.DuckDBPyConnection
+    options: Options
+
+    def with_labels(self) -> None:
+        """Add the table `labels`, and `labelled`: the readings with their cause's activity."""
+        self.database.execute(_LABELS)
+        self.database.execute(
+            """CREATE TEMP VIEW labelled AS SELECT readings.*, activity, step FROM readings
+            ASOF LEFT JOIN labels ON cause = agent AND readings.time >= labels.time"""
+        )
+
+    def rows(self, query: str) -> Iterator[tuple[Any, ...]]:
+        for batch in self.database.sql(query).to_arrow_reader(10_000):
+            yield from zip(*(column.to_pylist() for column in batch.columns), strict=True)
+
+
+def iso(column: str) -> str:
+    """SQL for a time as ISO 8601 in UTC."""
+    return f"strftime(make_timestamp(epoch_us({column})), '%Y-%m-%dT%H:%M:%S.%f+00:00')"
+
+
+def shown(value: float | None, text: str | None) -> float | str | None:
+    """A reading's number or text; a whole number without its point."""
+    if value is None:
+        return text
+    return int(value) if value.is_integer() else value

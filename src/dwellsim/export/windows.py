@@ -1,0 +1,100 @@
+"""A table for machine learning: a row for each window of fixed length, with features and labels."""
+
+import csv
+from collections.abc import Iterator
+from typing import Any, TextIO
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dwellsim.export.job import Job
+from dwellsim.export.text_tables import inert
+from dwellsim.specs.calendar import Calendar
+
+_CELLS_AT_ONCE = 1_000_000
+_NO_LABEL = "none"
+
+# A state is 1 if it is ON, OPEN or ABSENT. Other text has no number, and is only counted.
+_FEATURES = """
+SELECT (epoch_us(time) - $origin) // $window - $first AS nth, sensor, property, count(*),
+       arg_max(coalesce(value, (text IN ('ON', 'OPEN', 'ABSENT'))::DOUBLE), (time, seq))
+FROM readings WHERE time >= make_timestamptz($since) AND time < make_timestamptz($until) GROUP BY ALL
+"""
+_LABELS = """
+WITH pieces AS (
+    SELECT agent, activity, epoch_us(start_time) - $origin AS since, epoch_us(end_time) - $origin AS until
+    FROM activities WHERE depth = 0 AND epoch_us(end_time) > $since AND epoch_us(start_time) < $until),
+shares AS (
+    SELECT agent, activity, nth, sum(least(until, (nth + 1) * $window) - greatest(since, nth * $window)) AS share
+    FROM pieces, unnest(range(greatest(since, $since - $origin) // $window,
+                              (least(until, $until - $origin) - 1) // $window + 1)) AS windows(nth)
+    GROUP BY ALL)
+SELECT nth - $first, agent, arg_max(activity, (share, activity)) FROM shares
+GROUP BY ALL HAVING 2 * sum(share) >= $window
+"""
+
+
+def write_windows(job: Job, file: TextIO) -> None:
+    """A window that the run's end cuts short is left out."""
+    run, window = job.run, job.options.window
+    channels = [(s, p) for s, about in run.info["sensors"].items() for p in about["properties"]]
+    people = list(run.summary.get("people", ()))
+    names = [
+        s if len(run.info["sensors"][s]["properties"]) == 1 else f"{s}.{p}" for s, p in channels
+    ]
+    header = [
+        "start",
+        "hour",
+        "weekday",
+        *(f"{kind}:{n}" for kind in ("count", "last") for n in names),
+    ]
+    writer = csv.writer(file, lineterminator="\n")
+    writer.writerow([*header, *(f"activity:{person}" for person in people)])
+
+    calendar = Calendar(run.start)
+    total, at_once = calendar.offset_of(run.end) // window, 1 + _CELLS_AT_ONCE // len(header)
+    origin, latest = round(run.start.timestamp() * 1e6), np.zeros(len(channels))
+    for first in range(0, total, at_once):
+        size = min(at_once, total - first)
+        since = origin + first * window
+        bounds = {
+            "origin": origin,
+            "window": window,
+            "first": first,
+            "since": since,
+            "until": since + size * window,
+        }
+        counts, values = _features(job, bounds, channels, size, latest)
+        labels = np.full((size, len(people)), _NO_LABEL, object)
+        for nth, person, activity in _rows(job, _LABELS, bounds):
+            labels[nth, people.index(person)] = inert(activity)
+        for nth, row in enumerate(
+            zip(counts.tolist(), values.tolist(), labels.tolist(), strict=True)
+        ):
+            start = calendar.local((first + nth) * window)
+            hour = round(start.hour + start.minute / 60 + start.second / 3600, 4)
+            writer.writerow(
+                [start.isoformat(" "), hour, start.weekday(), *row[0], *row[1], *row[2]]
+            )
+        latest = values[-1]
+
+
+def _features(
+    job: Job,
+    bounds: dict[str, int],
+    channels: list[tuple[str, str]],
+    size: int,
+    latest: NDArray[Any],
+) -> tuple[NDArray[Any], NDArray[Any]]:
+    """For each window and channel: how many readings, and the latest value so far."""
+    column = {channel: number for number, channel in enumerate(channels)}
+    counts, values = np.zeros((size, len(channels)), np.int64), np.zeros((size + 1, len(channels)))
+    for nth, sensor, name, count, value in _rows(job, _FEATURES, bounds):
+        counts[nth, column[sensor, name]], values[nth + 1, column[sensor, name]] = count, value or 0
+    values[0] = latest
+    source = np.maximum.accumulate(np.where(counts > 0, np.arange(1, size + 1)[:, None], 0))
+    return counts, np.take_along_axis(values, source, axis=0)
+
+
+def _rows(job: Job, query: str, bounds: dict[str, int]) -> Iterator[tuple[Any, ...]]:
+    yield from job.database.execute(query, bounds).fetchall()

@@ -1,0 +1,37 @@
+"""What sensors need of a model of the indoor climate, which they do not import."""
+
+from typing import NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dwellsim.messages.movement import Entries
+
+Integers = NDArray[np.int64]
+
+
+class Switches(NamedTuple):
+    """Changes of fixtures, in order of time. `cause` is an agent's number."""
+
+    time: Integers
+    fixture: Integers
+    on: Integers
+    cause: Integers
+
+
+class Air(NamedTuple):
+    """Each quantity has a row for each time and a column for each room."""
+
+    time: Integers
+    temperature: NDArray[np.float64]
+    humidity: NDArray[np.float64]
+    co2: NDArray[np.float64]
+    illuminance: NDArray[np.float64]
+
+
+class AirModel(Protocol):
+    #: How many values of each quantity it gives in a microsecond.
+    rate: float
+
+    def advance(self, entries: Entries, switches: Switches, until: int) -> Air:
+        """Take in all that happened before `until`, and give the air at its grid times."""

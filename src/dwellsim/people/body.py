@@ -1,0 +1,87 @@
+"""Where a person is, and the moves that they have announced."""
+
+from typing import Any
+
+import numpy as np
+
+from dwellsim.devs import Stream
+from dwellsim.messages.movement import AWAY, SEGMENT, Segments
+from dwellsim.people.legs import resumed
+from dwellsim.people.walking import ARRIVAL, LEG, NO_TILE, Gait, Legs, Span, standing, walk
+from dwellsim.space import Plan, Tiles
+from dwellsim.units import SECOND
+
+_DOORWAY = 4 * SECOND  # to open an outer door, pass and close it
+_NO_LEGS, _NO_ARRIVALS, _NO_SEGMENTS = (np.empty(0, kind) for kind in (LEG, ARRIVAL, SEGMENT))
+
+
+class Body:
+    """Announced legs count as done only once they are over, so a cut has nothing to undo."""
+
+    def __init__(self, plan: Plan, tiles: Tiles, gait: Gait, start: int, stream: Stream) -> None:
+        self.plan, self.tiles, self.gait, self.stream = plan, tiles, gait, stream
+        self.tile = start
+        self.stopped = 0  # when the latest move ended
+        self.legs, self.arrivals, self.segments = _NO_LEGS, _NO_ARRIVALS, _NO_SEGMENTS
+
+    def placed(self) -> Segments:
+        return self._standing(0, 0, stops=True)
+
+    def set_out(self, legs: Legs, now: int, span: Span, away: bool) -> int:
+        """Plan the first of `legs` into `segments`. Returns when those are over."""
+        if away:
+            legs = np.array(legs)
+            legs["gap"], legs["tile"] = 0, NO_TILE
+        key, origin, plan = np.uint64(self.stream.bits()), (self.tile, now, self.stopped), self.plan
+        self.legs = legs
+        self.segments, self.arrivals = walk(
+            plan.grid, plan.search, self.tiles, legs, self.gait, origin, span, key
+        )
+        end: int = self.arrivals["time"].item(-1)
+        return end
+
+    def arrive(self) -> Legs:
+        """What was announced is over. Returns the legs that are still to do."""
+        legs, done = self.legs, len(self.arrivals)
+        if done:
+            last: Any = self.arrivals.item(-1)
+            self.tile, _, self.stopped, anchor, left = last
+            legs = resumed(legs[done - 1 :], anchor, left) if left else legs[done:]
+            self.legs, self.arrivals = _NO_LEGS, _NO_ARRIVALS
+        return legs
+
+    def cut_short(self, now: int) -> tuple[int, Legs]:
+        """Stop once the segment in hand is complete, and put that in `segments`.
+
+        Returns when that is, and the legs that are still to do.
+        """
+        begun = self.segments[self.segments["start"] <= now]
+        end, mid_walk = now, False
+        if len(begun):
+            last = begun[-1]
+            self.tile = int(
+                self.plan.frame.under(int(last["to_floor"]), last["to_x"], last["to_y"])
+            )
+            moved = any(last[f"from_{part}"] != last[f"to_{part}"] for part in ("x", "y", "floor"))
+            end, mid_walk = max(now, int(last["end"])), moved and not last["stops"]
+            self.stopped = int(last["end"]) if moved else self.stopped
+        leg = min(int(np.searchsorted(self.arrivals["time"], now, "right")), len(self.arrivals) - 1)
+        legs, arrival = self.legs[leg:], self.arrivals[leg]
+        if legs[0]["area"] == legs[0]["area_end"]:
+            legs = resumed(legs, arrival["anchor"], max(arrival["time"] + arrival["left"] - end, 0))
+        halt = self._standing(end, end, stops=mid_walk)
+        self.segments = np.concatenate([begun[begun["start"] == now], halt])
+        self.legs, self.arrivals = _NO_LEGS, _NO_ARRIVALS
+        return end, legs
+
+    def cross(self, now: int, outwards: bool) -> int:
+        """Step out of the plan, or back in, where one stands. Returns when that is over."""
+        self.segments = self._standing(now, now + _DOORWAY, stops=True)
+        self.segments["to_floor" if outwards else "from_floor"] = AWAY
+        self.stopped = now + _DOORWAY
+        return self.stopped
+
+    def _standing(self, start: int, end: int, stops: bool) -> Segments:
+        segments = standing(self.plan.frame, self.gait.agent, self.tile, start, end)
+        segments["stops"] = stops
+        return segments

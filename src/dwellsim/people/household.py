@@ -1,0 +1,109 @@
+"""The state of the fixtures, and who is using or waiting for each."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from dwellsim.devs import Atomic, Port
+from dwellsim.errors import RunError, quoted
+from dwellsim.messages.home import Mark, Switch
+from dwellsim.space.fixtures import Fixtures
+
+if TYPE_CHECKING:
+    from dwellsim.devs.models import Bag, Outputs
+
+
+class Claim(NamedTuple):
+    """Someone wants a fixture to themselves, or gives it up."""
+
+    fixture: int
+    wanted: bool
+    person: str
+
+
+class Forgotten(NamedTuple):
+    """Someone leaves a fixture on that they should have switched off."""
+
+    fixture: int
+    person: str
+
+
+class Household(Atomic):
+    """Takes requests, and sends a Switch for each real change. It also passes notices on.
+
+    A room's light is on while anyone wants it on.
+    """
+
+    def __init__(self, name: str, fixtures: Fixtures, people: Sequence[str]) -> None:
+        super().__init__(name)
+        self.requests, self.notices = self.input_port("requests"), self.input_port("notices")
+        self.passed_on = self.output_port("passed on")
+        self.switches, self.marks = self.output_port("switches"), self.output_port("marks")
+        self.granted = {person: self.output_port(f"granted {person}") for person in people}
+        self.fixtures = fixtures
+        self.on = [int(fixture.starts_on) for fixture in fixtures]
+        self.users: dict[int, list[str]] = {}  # the one in possession, once for each claim
+        self.waiting: dict[str, int] = {}  # in order of arrival
+        self.forgotten: dict[int, str] = {}
+        self.outbox: list[tuple[Port, Any]] = []
+
+    def time_advance(self) -> int | None:
+        return 0 if self.outbox else None
+
+    def output(self) -> "Outputs":
+        return self.outbox
+
+    def internal(self) -> None:
+        self.outbox = []
+
+    def external(self, elapsed: int, bag: "Bag") -> None:
+        self.outbox += [(self.passed_on, notice) for notice in bag.get(self.notices, ())]
+        for request in bag.get(self.requests, ()):
+            if isinstance(request, Switch):
+                self._switch(request)
+            elif isinstance(request, Claim):
+                self._claim(*request)
+            elif self.on[request.fixture] and request.fixture not in self.forgotten:
+                self.forgotten[request.fixture] = request.person
+                self._mark(request.fixture, request.person, True)
+
+    def _switch(self, switch: Switch) -> None:
+        fixture, before = switch.fixture, self.on[switch.fixture]
+        if fixture in self.forgotten:
+            self._mark(fixture, self.forgotten.pop(fixture), False)
+        counted = self.fixtures[fixture].family == "light"
+        self.on[fixture] = before + (1 if switch.on else -1) if counted else int(switch.on)
+        if bool(before) != bool(self.on[fixture]):
+            self.outbox.append((self.switches, switch))
+
+    def _mark(self, fixture: int, person: str, starts: bool) -> None:
+        mark = Mark(
+            "incidents", person, "stove_left_on", self.now, starts, self.fixtures[fixture].name
+        )
+        self.outbox.append((self.marks, mark))
+
+    def _claim(self, fixture: int, wanted: bool, person: str) -> None:
+        users = self.users.setdefault(fixture, [])
+        if not wanted:
+            users.pop()
+            successor = next((p for p, awaited in self.waiting.items() if awaited == fixture), None)
+            if not users and successor is not None:
+                del self.waiting[successor]
+                self._claim(fixture, True, successor)
+        elif not users or users[0] == person:
+            users.append(person)
+            self.outbox.append((self.granted[person], fixture))
+        else:
+            self.waiting[person] = fixture
+            self._refuse_deadlock(person)
+
+    def _refuse_deadlock(self, first: str) -> None:
+        person, chain = first, []
+        while person in self.waiting:
+            fixture = self.waiting[person]
+            chain.append(f"{person} waits for {quoted(self.fixtures[fixture].name)}")
+            person = self.users[fixture][0]
+            if person == first:
+                raise RunError(
+                    f"Nobody can go on: {', and '.join(chain)}, which the other is using. "
+                    "Nest the use blocks in the same order for everyone."
+                )

@@ -1,0 +1,28 @@
+"""Makes single legs for the compiled walk."""
+
+import numpy as np
+
+from dwellsim.people.laws import FIXED, REST, Law
+from dwellsim.people.walking import NO_TILE, Legs
+from dwellsim.units import MINUTE, SECOND
+
+#: The mean time between small movements in each kind of wait. Typical, not measured.
+STIRRING = {"wait": 40 * SECOND, "sleep": 12 * MINUTE, "wander": 15 * SECOND, "lie_still": 0}
+
+
+def going(area: int, area_end: int, goals_end: int) -> tuple[float, ...]:
+    return area, area_end, area_end, goals_end, NO_TILE, *Law(FIXED), 0, 0
+
+
+def resting(law: Law, gap: float, radius_m: float = 0) -> tuple[float, ...]:
+    return 0, 0, 0, 0, NO_TILE, *law, gap, radius_m
+
+
+def resumed(legs: Legs, anchor: int, left: int) -> Legs:
+    """The legs, with the first, a wait, shortened to what is left of it, back where it began."""
+    legs = np.array(legs)
+    first = legs[0]
+    first["tile"] = anchor
+    if first["law"] != REST:
+        first["law"], first["a"] = FIXED, left
+    return legs

@@ -1,0 +1,40 @@
+"""Keeps the times of a person's anomalies."""
+
+from collections.abc import Sequence
+
+from dwellsim.devs import Stream
+from dwellsim.people.spec import Anomaly
+from dwellsim.specs.calendar import Calendar
+from dwellsim.specs.episodes import FOREVER
+from dwellsim.units import HOUR, MINUTE
+
+_USUAL_LENGTH = {
+    "fall": 30 * MINUTE,
+    "night_wandering": 30 * MINUTE,
+    "stove_left_on": HOUR,
+    "skipped_meal": 0,
+}
+
+
+class Mishaps:
+    def __init__(
+        self, anomalies: Sequence[Anomaly], seed: int, person: str, calendar: Calendar
+    ) -> None:
+        self.anomalies = tuple(anomalies)
+        self.streams = [Stream(seed, person, f"anomaly {n}") for n in range(len(anomalies))]
+        self.due = [
+            a.first(calendar, s.exponential) for a, s in zip(anomalies, self.streams, strict=True)
+        ]
+
+    def next_of(self, kind: str) -> int:
+        pairs = zip(self.anomalies, self.due, strict=True)
+        return min((due for anomaly, due in pairs if anomaly.type == kind), default=FOREVER)
+
+    def take(self, kind: str, now: int) -> int:
+        """If one of that kind is due it now happens: its length, at least 1. Otherwise 0."""
+        for number, anomaly in enumerate(self.anomalies):
+            if anomaly.type == kind and self.due[number] <= now:
+                length = anomaly.lasts or _USUAL_LENGTH[kind] or 1
+                self.due[number] = anomaly.after(now + length, self.streams[number].exponential)
+                return length
+        return 0

@@ -1,0 +1,71 @@
+"""Finds which part of the scripts each person runs."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from dwellsim.errors import Problems, unknown
+from dwellsim.people.routines import library_source
+from dwellsim.people.script import Definition, Script
+from dwellsim.people.spec import PersonSpec
+from dwellsim.people.syntax import Source
+
+
+class Part(NamedTuple):
+    main: Definition | None
+    handlers: list[Definition]
+    #: The script whose macros their routine can call.
+    script: Script | None
+
+
+def find_parts(
+    specs: Mapping[str, PersonSpec],
+    own_sources: Mapping[str, Source],
+    shared_source: Source | None,
+    problems: Problems,
+) -> tuple[dict[str, Part], list[Script]]:
+    """Each person's part, and all the user's scripts."""
+    lively = any(spec.routine or spec.anomalies for spec in specs.values())
+    library = Script(library_source(), problems) if lively else None
+    shared = Script(shared_source, problems, library) if shared_source else None
+    scripts = {
+        s: Script(s, problems, shared or library) for s in dict.fromkeys(own_sources.values())
+    }
+    parts = {}
+    for name, spec in specs.items():
+        own = scripts[own_sources[name]] if name in own_sources else None
+        used = [script for script in (own, shared) if script]
+        handlers = [
+            h for script in used for key in (name, None) for h in script.handlers.get(key, [])
+        ]
+        main = _main(name, own, shared, len(specs))
+        if (
+            own
+            and not (main or handlers or spec.routine)
+            and (some := next(own.definitions(), None))
+        ):
+            advice = f"Call a macro, or add agent({name}) {{ … }}."
+            own.complain(some.name, f"this script gives {name} nothing to do. {advice}")
+        parts[name] = Part(main, handlers, own or shared or library)
+
+    every_script = [*([shared] if shared else []), *scripts.values()]
+    for script in every_script:
+        for name, block in script.agents.items():
+            if name not in parts and name not in problems.broken_names:
+                script.complain(block.name, unknown("person", name, parts))
+            elif name in parts and parts[name].main is None:
+                advice = f"Make it the script of {name} too, or the scenario's own `script`."
+                script.complain(block.name, f"{name} does not use this script. {advice}")
+    if shared and shared.loose and len(parts) != 1 and not problems.broken_names:
+        shared.complain(shared.loose.name, "say who does this: put it inside agent(NAME) { … }.")
+    return parts, every_script
+
+
+def _main(name: str, own: Script | None, shared: Script | None, people: int) -> Definition | None:
+    offers = [own.loose, own.agents.get(name)] if own else []
+    if shared:
+        offers += [shared.agents.get(name), shared.loose if people == 1 else None]
+    found = [offer for offer in offers if offer]
+    for other in found[1:]:
+        message = f"{name} has instructions at {found[0].place()} already. Join the two."
+        other.script.complain(other.name, message)
+    return found[0] if found else None

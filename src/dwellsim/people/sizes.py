@@ -1,0 +1,40 @@
+"""How long a compiled script is, worked out without running it."""
+
+import math
+from graphlib import TopologicalSorter
+from typing import NamedTuple
+
+from dwellsim.people import steps
+from dwellsim.people.laws import FIXED
+from dwellsim.people.steps import Block
+
+
+class Size(NamedTuple):
+    """The least that one run of a block takes. Both are infinite if it never ends."""
+
+    steps: float
+    waiting: float
+
+
+def _times(amount: float, times: float) -> float:
+    """Only what really has no end becomes infinite."""
+    return amount * times if math.inf in (amount, times) else min(amount * times, 1e100)
+
+
+def size_of(main: Block) -> Size:
+    inside: dict[Block, list[tuple[Block, float]]] = {}
+    ahead = [main]
+    while ahead:
+        if (block := ahead.pop()) not in inside:
+            inside[block] = [body for step in block.steps for body in step.bodies()]
+            ahead += [body for body, _ in inside[block]]
+    sizes: dict[Block, Size] = {}
+    for block in TopologicalSorter({b: [i for i, _ in inside[b]] for b in inside}).static_order():
+        legs = [step.legs for step in block.steps if isinstance(step, steps.Stretch)]
+        inner = [(sizes[body], times) for body, times in inside[block] if times]
+        waits = sum(float(row["a"][row["law"] == FIXED].sum()) for row in legs)
+        sizes[block] = Size(
+            len(block.steps) + sum(_times(max(size.steps, 1), times) for size, times in inner),
+            waits + sum(_times(size.waiting, times) for size, times in inner if size.waiting),
+        )
+    return sizes[main]

@@ -1,0 +1,263 @@
+"""The steps of a compiled script. Each knows what it does to the person who runs it."""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Self
+
+from dwellsim.messages import Command
+from dwellsim.messages.home import Notice
+from dwellsim.people.conditions import Condition
+from dwellsim.people.laws import Law
+from dwellsim.people.walking import Legs, Span
+from dwellsim.units import MILLISECOND
+
+if TYPE_CHECKING:
+    from dwellsim.people.resident import Resident
+
+
+class Step:
+    """Read-only, so every copy of a simulation shares it. What changes is kept in a Frame."""
+
+    def start(self, who: "Resident") -> None:
+        raise NotImplementedError
+
+    def again(self, who: "Resident", frame: "Frame") -> bool:
+        """The body that `start` began is over. True runs it once more."""
+        return False
+
+    def bodies(self) -> "Sequence[tuple[Block, float]]":
+        """The blocks that it may run, each with the least number of times."""
+        return ()
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
+
+@dataclass(eq=False, repr=False)
+class Block(Step):
+    """Steps in a row. As a step itself, it is a call."""
+
+    #: What and where it is, for messages.
+    label: str = ""
+    steps: list[Step] = field(default_factory=list)
+
+    def start(self, who: "Resident") -> None:
+        who.enter(self)
+
+    def bodies(self) -> "Sequence[tuple[Block, float]]":
+        return [(self, 1)]
+
+
+@dataclass(slots=True)
+class Frame:
+    """A place in a block: plain data, so that a running script can be copied."""
+
+    block: Block
+    owner: Step | None
+    span: Span
+    shielded: bool  # from interruptions
+    index: int = 0
+    count: int = 0
+
+
+@dataclass(eq=False)
+class Stretch(Step):
+    """Gotos and waits that need no decision on the way."""
+
+    legs: Legs
+    walks: bool
+
+    def start(self, who: "Resident") -> None:
+        if self.walks and who.left_by is not None:
+            who.enter(Block("coming home", [ComeHome(), self]))
+        else:
+            who.set_out(self.legs)
+
+
+@dataclass(eq=False)
+class Wrapping(Step):
+    body: Block
+
+    def bodies(self) -> Sequence[tuple[Block, float]]:
+        return [(self.body, 1)]
+
+
+@dataclass(eq=False)
+class Labelled(Wrapping):
+    """An activity or an incident."""
+
+    table: str
+    name: str
+
+    def start(self, who: "Resident") -> None:
+        who.mark(self.table, self.name, True)
+        who.enter(self.body, self)
+
+    def again(self, who: "Resident", frame: Frame) -> bool:
+        who.mark(self.table, self.name, False)
+        return False
+
+
+@dataclass(eq=False)
+class Repeat(Wrapping):
+    times: Law | None  # None: for ever
+
+    def start(self, who: "Resident") -> None:
+        count = -1 if self.times is None else round(who.sample(self.times))
+        if count:
+            who.enter(self.body, self).count = count
+
+    def again(self, who: "Resident", frame: Frame) -> bool:
+        frame.count -= 1
+        return frame.count != 0
+
+    def bodies(self) -> Sequence[tuple[Block, float]]:
+        return [(self.body, float("inf") if self.times is None else self.times.least())]
+
+
+@dataclass(eq=False)
+class During(Wrapping):
+    """Repeats until the time is up, and cuts waits off then."""
+
+    length: Law
+
+    def start(self, who: "Resident") -> None:
+        length = round(who.sample(self.length))
+        end = min(who.now + length, who.span.cut_off)
+        if end > who.now:
+            who.enter(self.body, self).span = Span(end, length, end)
+
+    def again(self, who: "Resident", frame: Frame) -> bool:
+        return who.now < frame.span.end
+
+    def bodies(self) -> Sequence[tuple[Block, float]]:
+        return [(self.body, 0)]
+
+
+@dataclass(eq=False)
+class Choose(Step):
+    options: list[Block]
+    running_totals: list[float]
+
+    def start(self, who: "Resident") -> None:
+        drawn = who.choices.uniform(0, self.running_totals[-1])
+        who.enter(self.options[bisect_right(self.running_totals, drawn)])
+
+    def bodies(self) -> Sequence[tuple[Block, float]]:
+        return [(option, 0) for option in self.options]
+
+
+@dataclass(eq=False)
+class If(Step):
+    condition: Condition
+    then: Block
+    otherwise: Block
+
+    def start(self, who: "Resident") -> None:
+        if who.acted_at == who.now and self.condition.is_about_the_building():
+            # What they have just done takes the rest of this instant to show.
+            who.enter(Block("a condition", [self]))
+            who.rest_until(who.now + MILLISECOND)
+        else:
+            holds = self.condition.holds(who.consider(self.condition))
+            who.enter(self.then if holds else self.otherwise)
+
+    def bodies(self) -> Sequence[tuple[Block, float]]:
+        return [(self.then, 0), (self.otherwise, 0)]
+
+
+@dataclass(eq=False)
+class Use(Wrapping):
+    """Waits until nobody else uses the fixture, and keeps it while the body runs."""
+
+    fixture: int
+
+    def start(self, who: "Resident") -> None:
+        who.enter(self.body, self)
+        who.claim(self.fixture, True)
+
+    def again(self, who: "Resident", frame: Frame) -> bool:
+        who.claim(self.fixture, False)
+        return False
+
+
+@dataclass(eq=False)
+class WaitUntil(Step):
+    clock: int
+
+    def start(self, who: "Resident") -> None:
+        who.wait(who.calendar.next_at(who.now, self.clock) - who.now)
+
+
+@dataclass(eq=False)
+class Interact(Step):
+    sensor: str
+    command: str
+
+    def start(self, who: "Resident") -> None:
+        who.act(who.commands, Command(self.sensor, self.command, who.name))
+
+
+@dataclass(eq=False)
+class Flip(Step):
+    fixture: int
+    on: bool
+
+    def start(self, who: "Resident") -> None:
+        who.switch(self.fixture, self.on)
+
+
+@dataclass(eq=False)
+class Light(Step):
+    """Someone keeps one room's light on at a time."""
+
+    on: bool
+
+    def start(self, who: "Resident") -> None:
+        who.hold_light(self.on)
+
+
+@dataclass(eq=False)
+class Send(Step):
+    text: str
+    to: str | None
+
+    def start(self, who: "Resident") -> None:
+        who.act(who.notices, Notice(self.text, self.to, who.name))
+
+
+@dataclass(eq=False)
+class Leave(Wrapping):
+    """`body` walks to the door."""
+
+    door: int
+
+    def start(self, who: "Resident") -> None:
+        if who.left_by is None:
+            who.enter(Block("leaving", [self.body, Light(False), _Pass(self.door, True)]))
+
+
+class ComeHome(Step):
+    def start(self, who: "Resident") -> None:
+        if who.left_by is not None:
+            _Pass(who.left_by, False).start(who)
+
+
+@dataclass(eq=False)
+class _Pass(Step):
+    """Opens an outer door, steps through it, and closes it again."""
+
+    door: int
+    outwards: bool
+
+    def start(self, who: "Resident") -> None:
+        steps: list[Step] = [_Cross(self.door, self.outwards)]
+        if not who.plan.fixtures[self.door].starts_on:
+            steps = [Flip(self.door, True), *steps, Flip(self.door, False)]
+        who.enter(Block("a doorway", steps)).shielded = True
+
+
+class _Cross(_Pass):
+    def start(self, who: "Resident") -> None:
+        who.cross(self.door, self.outwards)

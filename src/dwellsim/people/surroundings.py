@@ -1,0 +1,176 @@
+"""The plan as one person finds it: what each name or kind stands for, and the way there."""
+
+from collections.abc import Collection
+
+import numpy as np
+
+from dwellsim.errors import quoted, unknown
+from dwellsim.people.conditions import Condition, Key, split_condition
+from dwellsim.people.legs import going
+from dwellsim.people.targets import TargetError, Targets
+from dwellsim.space import Footprint, Tiles
+from dwellsim.space.furniture import words_in
+
+_ON = {"on": 1.0, "open": 1.0, "taken": 1.0, "off": 0.0, "closed": 0.0}
+
+
+class Lacking(TargetError):
+    """The plan has nothing of a kind that is needed."""
+
+
+class Surroundings:
+    """With no `start`, it only looks names up, and takes everything to be within reach."""
+
+    def __init__(
+        self, targets: Targets, people: Collection[str], person: str, start: int | None
+    ) -> None:
+        self.targets, self._plan = targets, targets.plan
+        self._people, self._person, self._start = people, person, start
+        self._region = self._plan.home_region(np.array([] if start is None else [start], np.int64))
+        self._ways: dict[object, tuple[float, ...] | str] = {}
+        self._tiles: list[Tiles] = [np.empty(0, np.int64)]
+        self._size = 0
+        #: What conditions ask about, each with its value at the start.
+        self.keys: dict[Key, object] = {}
+
+    def tiles(self) -> Tiles:
+        """The array that all legs so far point into."""
+        return np.concatenate(self._tiles)
+
+    def way_to(self, target: str | int | tuple[int, int, int]) -> tuple[float, ...]:
+        """The leg to a name or kind, to a fixture by number, or to (floor, column, row)."""
+        if isinstance(target, str) and self._is_fixture_only(target):
+            target = self.fixture(target)
+        if target not in self._ways:
+            if isinstance(target, str):
+                label, thing = quoted(target), self.targets.named(target)
+            elif isinstance(target, int):
+                fixture = self._plan.fixtures[target]
+                label, thing = quoted(fixture.name), self._plan.settled(fixture.footprint)
+            else:
+                label, thing = f"tile ({target[1]}, {target[2]})", self.targets.tile(*target)
+            self._ways[target] = self._store(label, thing)
+        return self._found(target)
+
+    def way_to_sensor(self, name: str) -> tuple[float, ...]:
+        self.targets.commands(name)
+        if ("sensor", name) not in self._ways:
+            self._ways["sensor", name] = self._store(
+                quoted(name), self.targets.named(name, "sensor")
+            )
+        return self._found(("sensor", name))
+
+    def fixture(self, name: str) -> int:
+        """An object, door or window by name; or by kind, as in "@basin|sink near @toilet"."""
+        fixtures = self._plan.fixtures
+        for family in ("object", "door", "window"):
+            if (family, name) in fixtures.numbers:
+                return fixtures.numbers[family, name]
+        if not name.startswith("@"):
+            names = [each.name for each in fixtures if each.family != "light"]
+            raise TargetError(unknown("object, door or window", name, names))
+        wanted, _, beside = name[1:].partition(" near ")
+        kinds = [kind.strip() for kind in wanted.split("|")]
+        for kind in kinds:
+            if found := [n for n, each in enumerate(fixtures) if each.kind == kind]:
+                return self._pick(found, beside.strip())
+        if kinds == ["exit"]:
+            raise Lacking("the plan has no door that leads outdoors. Add one to an outer wall.")
+        raise Lacking(
+            f"the plan has no {' or '.join(kinds)}. Add an object named so, or give one "
+            f"`kind: {kinds[0]}`."
+        )
+
+    def has(self, name: str) -> bool:
+        try:
+            self.way_to(name)
+        except TargetError:
+            return False
+        return True
+
+    def exit(self, name: str) -> int:
+        door = self.fixture(name)
+        if self._plan.fixtures[door].kind != "exit":
+            raise TargetError(f"{quoted(name)} is not a door that leads outdoors.")
+        return door
+
+    def person(self, name: str) -> str:
+        if name not in self._people:
+            raise TargetError(unknown("person", name, self._people))
+        return name
+
+    def condition(self, text: str) -> Condition | None:
+        """None if the text is not a comparison."""
+        if text in ("dark", "rain"):
+            self.keys[(text,)] = 0.0
+            return Condition((text,), "==", 1.0)
+        if (parts := split_condition(text)) is None:
+            return None
+        subject, test, value = parts
+        key: Key
+        if sensed := self.targets.sensed(subject, value):
+            key, initial = ("sensor", *sensed[0]), sensed[1]
+        else:
+            number = self.fixture(subject)
+            if not isinstance(value, str) or value not in _ON:
+                raise TargetError(f"{quoted(subject)} is ON or OFF, OPEN or CLOSED, or TAKEN.")
+            key, value = ("fixture", number), _ON[value]
+            initial = float(self._plan.fixtures[number].starts_on)
+        self.keys[key] = initial
+        return Condition(key, test, value)
+
+    def _is_fixture_only(self, name: str) -> bool:
+        fixture = name.startswith("@") or ("window", name) in self._plan.fixtures.numbers
+        return fixture and not self.targets.knows(name)
+
+    def _pick(self, numbers: list[int], beside: str) -> int:
+        """Their own; else one of nobody's. Then the nearest to `beside`, or else one each."""
+        fixtures, frame = self._plan.fixtures, self._plan.frame
+
+        def owner(number: int) -> str | None:
+            name = fixtures[number].name
+            named = (p for p in self._people if p.casefold() in words_in(name))
+            return self.targets.owners.get(name) or next(named, None)
+
+        within_reach = [n for n in numbers if self._reaches(fixtures[n].footprint)] or numbers
+        for wanted in (self._person, None):
+            if fitting := [n for n in within_reach if owner(n) == wanted]:
+                break
+        fitting = fitting or within_reach
+        if not beside:
+            return fitting[
+                list(self._people).index(self._person) % len(fitting) if self._person else 0
+            ]
+        other = fixtures[self.fixture(beside)]
+
+        def distance(number: int) -> tuple[bool, float]:
+            here, there = (
+                np.mean(frame.centre(f.footprint.interact), 1) for f in (fixtures[number], other)
+            )
+            return not set(fixtures[number].rooms) & set(other.rooms), float(
+                np.hypot(*here - there)
+            )
+
+        return min(fitting, key=distance)
+
+    def _reaches(self, thing: Footprint) -> bool:
+        return len(self._plan.goals(self._region, self._plan.settled(thing))) > 0
+
+    def _found(self, target: object) -> tuple[float, ...]:
+        if isinstance(way := self._ways[target], str):
+            raise TargetError(way)
+        return way
+
+    def _store(self, label: str, thing: Footprint) -> tuple[float, ...] | str:
+        """The leg, or else why there is none."""
+        if self._start is None:
+            return going(0, 0, 0)
+        area, goals = thing.interact, self._plan.goals(self._region, thing)
+        if not len(goals):
+            if self._start not in area:
+                why = self._plan.why_cut_off(self._start, area)
+                return f"{self._person} cannot reach {label}: {why}."
+            goals = np.array([self._start])
+        first, self._size = self._size, self._size + len(area) + len(goals)
+        self._tiles += [area, goals]
+        return going(first, first + len(area), self._size)

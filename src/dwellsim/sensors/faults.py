@@ -1,0 +1,140 @@
+"""Faults of a sensor: when they come, and what they do to its readings."""
+
+from collections.abc import Sequence
+from typing import Any, Literal, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import Field, model_validator
+
+from dwellsim.compiled import normals
+from dwellsim.devs import DAY, SECOND, Stream
+from dwellsim.messages.rows import Interval
+from dwellsim.specs.calendar import Calendar
+from dwellsim.specs.episodes import FOREVER, Episodic
+
+Integers = NDArray[np.int64]
+#: The faults that change a number, and so need a sensor that reports one.
+NUMERIC = ("noise", "bias", "drift")
+_BLIP = 3 * SECOND
+
+
+class Fault(Episodic):
+    """By default it is there from the start to the end."""
+
+    type: Literal["noise", "bias", "drift", "stuck", "dropout", "false_trigger", "clock_skew"] = (
+        Field(description="What goes wrong.")
+    )
+    size: float | None = Field(
+        None,
+        ge=-1e9,
+        le=1e9,
+        description="In the sensor's unit: the deviation of noise, a bias, a drift in a day, or "
+        "the spike of a false trigger. For clock_skew, the seconds gained in a day.",
+    )
+    offset: float = Field(0, ge=-1e9, le=1e9, description="For clock_skew: seconds ahead at once.")
+
+    @model_validator(mode="after")
+    def _is_complete(self) -> Self:
+        if self.size is None and (
+            self.type in NUMERIC or (self.type == "clock_skew" and not self.offset)
+        ):
+            raise ValueError(f"{self.type} needs a size.")
+        if self.size is not None and self.type in ("stuck", "dropout"):
+            raise ValueError(f"{self.type} takes no size.")
+        if self.offset and self.type != "clock_skew":
+            raise ValueError("only clock_skew takes an offset.")
+        if self.every is not None and self.length() == FOREVER:
+            raise ValueError("a fault that comes again needs lasts.")
+        return self
+
+    def length(self) -> int:
+        return self.lasts or (_BLIP if self.type == "false_trigger" else FOREVER)
+
+
+class Spells(NamedTuple):
+    """The episodes of one fault that touch a stretch of time, in order."""
+
+    fault: Fault
+    key: int
+    start: Integers
+    end: Integers
+
+    def at(self, times: Integers) -> tuple[NDArray[np.bool_], Integers]:
+        """For each time: whether the fault is there, and if so since when."""
+        latest = np.searchsorted(self.start, times, "right") - 1
+        return (latest >= 0) & (times < self.end[latest]), self.start[latest]
+
+
+class Faults:
+    """Those of one sensor."""
+
+    def __init__(self, faults: Sequence[Fault], sensor: str, seed: int, calendar: Calendar) -> None:
+        self.faults, self.sensor = tuple(faults), sensor
+        self.times = [Stream(seed, sensor, f"fault {n} times") for n in range(len(faults))]
+        self.noise = [Stream(seed, sensor, f"fault {n} noise") for n in range(len(faults))]
+        #: Of the episode that is going on, or else of the next.
+        self.start = [
+            f.first(calendar, s.exponential) for f, s in zip(faults, self.times, strict=True)
+        ]
+
+    def advance(self, until: int, ended: list[Interval]) -> list[Spells]:
+        """The episodes since the last call. Those that are over are added to `ended`."""
+        found = []
+        for number, fault in enumerate(self.faults):
+            starts = []
+            while (start := self.start[number]) < until:
+                starts.append(start)
+                if (end := start + fault.length()) >= until:
+                    break
+                ended.append(Interval(self.sensor, fault.type, start, end))
+                self.start[number] = fault.after(end, self.times[number].exponential)
+            if starts:
+                begins = np.array(starts)
+                found.append(Spells(fault, self.noise[number].key, begins, begins + fault.length()))
+        return found
+
+    def going_on(self, end: int) -> list[Interval]:
+        pairs = zip(self.faults, self.start, strict=True)
+        return [
+            Interval(self.sensor, fault.type, start, end) for fault, start in pairs if start < end
+        ]
+
+
+def during(kind: str, spells: Sequence[Spells], times: Integers) -> NDArray[np.bool_]:
+    there = np.zeros(len(times), np.bool_)
+    for each in spells:
+        if each.fault.type == kind:
+            there |= each.at(times)[0]
+    return there
+
+
+def error(spells: Sequence[Spells], times: Integers) -> NDArray[np.float64]:
+    """What noise, bias, drift and spikes add to a number."""
+    total = np.zeros(len(times))
+    for each in spells:
+        kind, (there, since) = each.fault.type, each.at(times)
+        if kind in (*NUMERIC, "false_trigger"):
+            shape: Any = normals(np.uint64(each.key), times) if kind == "noise" else 1
+            total += (
+                there
+                * (each.fault.size or 0)
+                * ((times - since) / DAY if kind == "drift" else shape)
+            )
+    return total
+
+
+def reported(spells: Sequence[Spells], times: Integers) -> Integers:
+    """The times by the sensor's own clock."""
+    shown = times
+    for each in spells:
+        if each.fault.type == "clock_skew":
+            there, since = each.at(times)
+            ahead = each.fault.offset + (each.fault.size or 0) * (times - since) / DAY
+            shown = shown + there * np.rint(ahead * SECOND).astype(np.int64)
+    return shown
+
+
+def frozen(stuck: NDArray[np.bool_]) -> Integers:
+    """For each sample, which value it shows: its own, counted from 1, or the last sound one."""
+    return np.maximum.accumulate(np.where(stuck, 0, np.arange(1, len(stuck) + 1)))

@@ -1,0 +1,76 @@
+"""Faults of the sensors that are not gauges, which act on their finished readings."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from dwellsim.messages.rows import Labels
+from dwellsim.sensors import faults
+from dwellsim.sensors.batches import FALSE_TRIGGER, Batch, blaming
+from dwellsim.sensors.faults import Spells
+from dwellsim.sensors.kinds import ActiveSensor, PassiveSensor
+from dwellsim.sensors.mounting import Mounted
+from dwellsim.sensors.views import Pulses
+from dwellsim.space import Frame
+
+
+class Mangler:
+    """For one sensor. A false trigger repeats its latest reading."""
+
+    def __init__(self, number: int, mounted: Mounted, frame: Frame) -> None:
+        self.number, self.mounted = number, mounted
+        sensor, footprint = mounted.sensor, mounted.footprint
+        values: Mapping[str, Any] | None = None
+        with blaming(mounted):
+            if isinstance(sensor, ActiveSensor):
+                values = sensor.initial_state()
+            elif isinstance(sensor, PassiveSensor) and len(footprint.interact):
+                zero = np.zeros(1, np.int64)
+                values = sensor.read(
+                    Pulses(frame, footprint, zero, footprint.interact[:1], zero + 1)
+                )
+            #: Its latest values as they were, and as it showed them; None before there are any.
+            self.true = self.shown = None if values is None else self._table(values, 1)[0]
+
+    def mangle(self, batch: Batch | None, spells: Sequence[Spells], since: int) -> Batch | None:
+        none = np.empty(0, np.int64)
+        time, cause = (batch.time, batch.cause) if batch else (none, none)
+        with blaming(self.mounted):
+            table = self._table(batch.values if batch else None, len(time))
+        starts = [each.start for each in spells if each.fault.type == "false_trigger"]
+        phantoms = np.concatenate([none, *starts])
+        phantoms = phantoms[phantoms >= since]
+        if self.true is None:
+            phantoms = phantoms[phantoms > time[0]] if len(time) else none
+        if not len(time) and not len(phantoms):
+            return None
+        order = np.concatenate([phantoms, time]).argsort(kind="stable")
+        time = np.concatenate([phantoms, time])[order]
+        cause = np.concatenate([np.full(len(phantoms), FALSE_TRIGGER), cause])[order]
+        table = np.vstack([table[0] if self.true is None else self.true, table])
+        table = table[(order >= len(phantoms)).cumsum()]
+        self.true = table[-1].copy()
+
+        error = faults.error(spells, time)
+        for row in np.flatnonzero(error).tolist():
+            table[row] = [
+                v if v is None or isinstance(v, str) else v + error[row] for v in table[row]
+            ]
+        table = np.vstack([table[0] if self.shown is None else self.shown, table])
+        table = table[faults.frozen(faults.during("stuck", spells, time))]
+        self.shown = table[-1].copy()
+        kept = ~faults.during("dropout", spells, time)
+        values = dict(zip(self.mounted.sensor.properties, table[kept].T, strict=True))
+        return Batch(self.number, time[kept], cause[kept], values) if kept.any() else None
+
+    def _table(self, values: Mapping[str, Any] | None, count: int) -> Any:
+        """A row of Python objects for each reading."""
+        table = np.empty((count, len(self.mounted.sensor.properties)), object)
+        for column, name in enumerate(self.mounted.sensor.properties if values else ()):
+            given = (values or {})[name]
+            labelled = isinstance(given, Labels)
+            table[:, column] = (
+                np.array([*given.words, None], object)[given.codes] if labelled else given
+            )
+        return table

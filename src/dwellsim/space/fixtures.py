@@ -1,0 +1,88 @@
+"""Fixtures: the objects, doors, windows and lights that people switch or open."""
+
+from collections.abc import Mapping
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from dwellsim.space.footprints import Footprint, middle
+from dwellsim.space.furniture import FURNITURE, Furniture, kind_of
+from dwellsim.space.layout import NO_ROOM, Layout
+from dwellsim.space.spec import PlanSpec
+from dwellsim.space.walls import Wall
+
+_LIGHT_W_M2 = 2.0  # LED lighting
+_PAST_A_THICK_WALL_M = 0.61
+
+
+class Fixture(NamedTuple):
+    family: str  # object, door, window or light
+    name: str  # a light has its room's
+    kind: str | None
+    #: A door or window has a room on each side. NO_ROOM is outdoors.
+    rooms: tuple[int, ...]
+    #: Where one stands to work it.
+    footprint: Footprint
+    starts_on: bool = False
+    draws: Furniture = Furniture()
+
+
+class Fixtures(tuple[Fixture, ...]):
+    """Messages name a fixture by its number here. Read-only, so copies share it."""
+
+    numbers: dict[tuple[str, str], int]
+    first_light: int
+
+    @classmethod
+    def of(cls, spec: PlanSpec, layout: Layout, objects: Mapping[str, Footprint]) -> Self:
+        found = []
+        for name, footprint in objects.items():
+            given = spec.objects[name]
+            kind = given.kind or kind_of(name)
+            own = {key: getattr(given, key) for key in Furniture._fields}
+            usual = FURNITURE.get(kind or "", Furniture())
+            draws = usual._replace(**{key: v for key, v in own.items() if v is not None})
+            tiles = footprint.physical if len(footprint.physical) else footprint.interact
+            room = int(layout.room_of[middle(layout, tiles)]) if len(tiles) else NO_ROOM
+            found.append(Fixture("object", name, kind, (room,), footprint, draws=draws))
+        openings = {(wall.kind, wall.name): wall for wall in reversed(layout.walls) if wall.name}
+        for (family, name), wall in sorted(openings.items()):
+            sides = rooms_beside(layout, wall)
+            if family == "door" and name in layout.doors:
+                area = Footprint.of(layout.doors[name])
+                kind = "exit" if sides.count(NO_ROOM) == 1 else "door"
+                found.append(Fixture(family, name, kind, sides, area, spec.doors[name].open))
+            elif family == "window":
+                tiles = layout.snapper.candidates(wall.floor, _probe(wall, 0))
+                area = Footprint(np.sort(tiles), np.sort(tiles), True, yielding=True)
+                found.append(Fixture(family, name, family, sides, area, spec.windows[name].open))
+        for number, (name, tiles) in enumerate(layout.rooms.items()):
+            draws = Furniture(power=round(_LIGHT_W_M2 * spec.rooms[name].area_m2()))
+            found.append(Fixture("light", name, None, (number,), Footprint.of(tiles), draws=draws))
+        fixtures = cls(found)
+        fixtures.numbers = {(each.family, each.name): n for n, each in enumerate(found)}
+        fixtures.first_light = len(found) - len(layout.rooms)
+        return fixtures
+
+    def light_of(self, room: int) -> int:
+        return self.first_light + room
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
+
+def rooms_beside(layout: Layout, wall: Wall) -> tuple[int, ...]:
+    """The room on each side of a wall, thick or thin; NO_ROOM for outdoors."""
+    rooms = []
+    for side in (1, -1):
+        near = layout.snapper.candidates(wall.floor, _probe(wall, side * 1e-3))
+        beyond = layout.frame.under(wall.floor, *_probe(wall, side * _PAST_A_THICK_WALL_M))
+        tiles = [*near.tolist(), *([int(beyond)] if beyond >= 0 else [])]
+        rooms.append(next((int(r) for r in layout.room_of[tiles] if r != NO_ROOM), NO_ROOM))
+    return tuple(rooms)
+
+
+def _probe(wall: Wall, aside_m: float) -> tuple[float, float]:
+    (x0, y0), (x1, y1) = wall.start, wall.end
+    scale = aside_m / float(np.hypot(x1 - x0, y1 - y0))
+    return (x0 + x1) / 2 + (y0 - y1) * scale, (y0 + y1) / 2 + (x1 - x0) * scale

@@ -1,0 +1,54 @@
+"""The kinds of object that are known, and what each draws. The figures are typical, not measured."""
+
+import re
+from typing import NamedTuple
+
+
+class Furniture(NamedTuple):
+    power: float = 0  # watts while on
+    standby: float = 0  # watts otherwise
+    water: float = 0  # litres a minute while on
+    vapour: float = 0  # grams of water into the air in an hour while on
+
+
+FURNITURE = {
+    **dict.fromkeys(("bed", "sofa", "chair", "table", "desk", "wardrobe", "cabinet"), Furniture()),
+    "medicine": Furniture(),
+    "stove": Furniture(power=1500, vapour=700),
+    "kettle": Furniture(power=2000, vapour=400),
+    "microwave": Furniture(power=1100, standby=2),
+    "fridge": Furniture(power=45, standby=35),
+    "tv": Furniture(power=90, standby=1),
+    "computer": Furniture(power=80, standby=1),
+    "lamp": Furniture(power=8),
+    "heater": Furniture(power=1500),
+    "sink": Furniture(water=6),
+    "basin": Furniture(water=4),
+    "shower": Furniture(water=9, vapour=2600),
+    "toilet": Furniture(water=6),
+}
+_OTHER_WORDS = {
+    "stove": "burner cooker hob cooktop oven",
+    "fridge": "refrigerator",
+    "tv": "television",
+    "sofa": "couch",
+    "chair": "armchair",
+    "toilet": "wc",
+    "basin": "washbasin",
+    "shower": "bathtub",
+    "wardrobe": "closet",
+    "cabinet": "cupboard",
+    "medicine": "pills pillbox",
+}
+_KIND_BY_WORD = {kind: kind for kind in FURNITURE} | {
+    word: kind for kind, words in _OTHER_WORDS.items() for word in words.split()
+}
+
+
+def words_in(name: str) -> list[str]:
+    return re.findall(r"[^\W\d_]+", name.casefold())
+
+
+def kind_of(name: str) -> str | None:
+    """The last word of the name that is a known kind: ada_bed is a bed, bed_lamp a lamp."""
+    return next((_KIND_BY_WORD[w] for w in reversed(words_in(name)) if w in _KIND_BY_WORD), None)

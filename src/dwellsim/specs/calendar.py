@@ -1,0 +1,57 @@
+"""Between a run's microseconds and the local clock, across changes to and from summer time."""
+
+import re
+from datetime import UTC, date, datetime, time, timedelta
+from typing import Annotated, NamedTuple
+
+from pydantic import BeforeValidator, PlainSerializer, WithJsonSchema
+
+from dwellsim.errors import quoted
+from dwellsim.units import DAY, HOUR, MINUTE, SECOND
+
+_MICROSECOND = timedelta(microseconds=1)
+
+
+class Calendar(NamedTuple):
+    #: In its time zone.
+    start: datetime
+
+    def offset_of(self, moment: datetime) -> int:
+        """A moment without a zone is local. One that the clocks skip comes an hour later."""
+        aware = moment if moment.tzinfo else moment.replace(tzinfo=self.start.tzinfo)
+        return (aware.astimezone(UTC) - self.start.astimezone(UTC)) // _MICROSECOND
+
+    def local(self, now: int) -> datetime:
+        return (self.start.astimezone(UTC) + now * _MICROSECOND).astimezone(self.start.tzinfo)
+
+    def at(self, day: date, clock: int) -> int:
+        """When the local clock shows `clock` on that day; past 24 hours it is the next day."""
+        return self.offset_of(datetime.combine(day, time()) + clock * _MICROSECOND)
+
+    def next_at(self, now: int, clock: int) -> int:
+        """The first time from `now` on at which the local clock shows `clock`."""
+        today = self.local(now).date()
+        due = self.at(today, clock)
+        return due if due >= now else self.at(today, clock + DAY)
+
+
+def parse_clock(given: object) -> int:
+    """Microseconds from midnight."""
+    found = re.fullmatch(r"([0-9]{1,2})[:.]([0-5][0-9])(?::([0-5][0-9]))?", str(given).strip())
+    clock = found and int(found[1]) * HOUR + int(found[2]) * MINUTE + int(found[3] or 0) * SECOND
+    if clock is None or clock > DAY:
+        raise ValueError(f"{quoted(given)} is not a time of day. Write it like 07:30 or 22:00.")
+    return clock
+
+
+def format_clock(clock: int) -> str:
+    text = f"{clock // HOUR:02}:{clock // MINUTE % 60:02}:{clock // SECOND % 60:02}"
+    return text.removesuffix(":00")
+
+
+Clock = Annotated[
+    int,
+    BeforeValidator(parse_clock),
+    PlainSerializer(format_clock),
+    WithJsonSchema({"type": "string", "examples": ["07:30"]}),
+]
