@@ -23,6 +23,7 @@ tools: .tools/micropython/bin/micropython
 docs: .venv/.dev
 	$(BIN)/python -m docs.generate
 	$(BIN)/dwellsim check apartment --picture docs/apartment.png > /dev/null
+	$(BIN)/python -m docs.picture
 
 # With LINAC=FOLDER, which holds Linac's floorplan.json and input.json, it times those too.
 benchmark: .venv/.dev

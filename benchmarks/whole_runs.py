@@ -46,6 +46,7 @@ def main(linac=None):
 
     row("`--help`", "--help")
     row("`run apartment`", "run", "apartment", "--json")
+    row("`run apartment --for 365d`", "run", "apartment", "--for", "365d", "--json")
     if linac is None:
         print("\nLinac's sample is left out, as no folder was given.")
         return

@@ -7,10 +7,12 @@ from typer.main import get_command
 
 from dwellsim import limits
 from dwellsim.cli.commands import app
-from dwellsim.devs.stall import SPARE_TRANSITIONS
+from dwellsim.people.resident import STEPS_AN_INSTANT
 from dwellsim.scenario.schema import json_schema
 from dwellsim.sensors import ActiveSensor, Sensor
 from dwellsim.sensors.catalogue import Catalogue
+from dwellsim.sensors.gauges import Gauge
+from dwellsim.space.furniture import FURNITURE
 
 SECTIONS = {
     "Parameter": "parameters.NAME",
@@ -20,14 +22,22 @@ SECTIONS = {
     "Door": "plan.doors.NAME",
     "Window": "plan.windows.NAME",
     "Stairs": "plan.stairs.NAME",
-    "Placed": "plan.objects.NAME",
+    "ObjectSpec": "plan.objects.NAME",
+    "ClimateSpec": "climate",
+    "OutdoorSpec": "climate.outdoor",
+    "RoomClimate": "climate.rooms.NAME",
+    "RoutineSpec": "routines.NAME",
+    "Habit": "routines.NAME.activities.NAME",
     "PersonSpec": "people.NAME",
+    "Anomaly": "people.NAME.anomalies",
+    "Drift": "people.NAME.drift",
+    "Fault": "sensors.NAME.faults",
 }
 LIMITS = {
     "Bytes in a scenario, plan or script": limits.FILE_BYTES,
     "Characters in a scenario written as YAML": limits.YAML_BYTES,
     "Values in a scenario, aliases counted in full": limits.VALUES,
-    "Depth of nesting in a scenario": limits.NESTING,
+    "Depth of nesting in a scenario, or of blocks in a script": limits.NESTING,
     "Characters in a name": limits.NAME_LENGTH,
     "Rooms, walls, doors, windows or stairs, each": limits.PLAN_PARTS,
     "Objects, sensors or people, each": limits.ENTITIES,
@@ -37,7 +47,7 @@ LIMITS = {
     "Tiles in the areas of all objects and sensors": limits.AREA_TILES,
     "Years in a run": limits.YEARS,
     "Instructions that one person runs, in a run with no duration": limits.INSTRUCTIONS,
-    "Commands and macro calls in a row that take no time, about": SPARE_TRANSITIONS,
+    "Steps of a script in a row that take no time": STEPS_AN_INSTANT,
     "Problems reported at once": limits.PROBLEMS,
 }
 
@@ -54,7 +64,7 @@ def code(names):
 def key_row(name, field, required):
     about = field.get("description", "")
     for part in (field, *field.get("anyOf", [])):
-        if name == "material" and "enum" in part:
+        if name in ("material", "type") and "enum" in part:
             about += f" One of {code(part['enum'])}."
         if name != "floor" and "maximum" in part:
             about += f" From {part.get('minimum', 0):g} to {part['maximum']:,.0f}."
@@ -84,7 +94,9 @@ def commands():
 
 def sensor_types(definitions):
     for name, kind in Catalogue().kinds.items():
-        family = kind.__base__.__name__.removesuffix("Sensor")
+        family = (
+            "Gauge" if issubclass(kind, Gauge) else kind.__base__.__name__.removesuffix("Sensor")
+        )
         yield f"### `{name}`"
         yield f"{family}. {kind.__doc__}"
         yield f"Commands: {code(kind.commands)}." if issubclass(kind, ActiveSensor) else ""
@@ -103,6 +115,13 @@ def reference():
         parts += [f"### `{heading}`", definitions[name]["description"], keys(definitions[name])]
     parts += ["### `sensors.NAME`", Sensor.__doc__, keys(Sensor.model_json_schema())]
     parts += ["## Sensor types", *sensor_types(definitions)]
+    kinds = [
+        [f"`{kind}`", *(f"{n:g}" if n else "" for n in draws)] for kind, draws in FURNITURE.items()
+    ]
+    parts += [
+        "## Kinds of object",
+        table(["Kind", "`power`", "`standby`", "`water`", "`vapour`"], kinds),
+    ]
     parts += ["## Limits", table(["What", "At most"], [[w, f"{n:,}"] for w, n in LIMITS.items()])]
     return "\n\n".join(part for part in parts if part) + "\n"
 

@@ -1,7 +1,6 @@
 """Small scenarios for the tests, and short ways to run them."""
 
 import json
-from datetime import timedelta
 from pathlib import Path
 
 import pytest
@@ -25,6 +24,32 @@ sensors:
   tv: {type: television, at: [2, 3.9]}
 people:
   ada: {speed: 1, at: bed, script: ada.ail}
+"""
+
+
+HOME = """\
+plan:
+  rooms:
+    living: {rect: [0, 0, 5, 4]}
+    bath: {rect: [5, 0, 2, 4]}
+  doors:
+    bath_door: {at: [5, 1]}
+    way_out: {at: [0, 2.5]}
+  windows:
+    pane: {at: [3, 0]}
+  objects:
+    bed: {rect: [0, 0, 2, 1], interact: top}
+    fridge: {rect: [4.5, 3.5, 0.5, 0.5]}
+    stove: {rect: [3, 3.5, 0.5, 0.5]}
+    shower: {rect: [6.5, 3, 0.5, 1]}
+    toilet: {rect: [6.5, 0, 0.5, 0.5]}
+sensors:
+  pir: {type: motion, room: living}
+  front: {type: contact, door: way_out}
+  shower_meter: {type: water, object: shower}
+  stove_meter: {type: power, object: "stove"}
+people:
+  ada: {at: bed, script: ada.ail}
 """
 
 
@@ -76,10 +101,23 @@ def rows(run, table, *columns, **where):
     """Tuples, or single values, with times as seconds from the start."""
     found = []
     for row in run.table(table).to_pylist():
-        row["time"] = (row["time"] - run.start) / timedelta(seconds=1)
+        row["time"] = round(row["time"].timestamp() - run.start.timestamp(), 6)
         if all(row[column] == value for column, value in where.items()):
             found.append(tuple(row[c] for c in columns) if len(columns) > 1 else row[columns[0]])
     return found
+
+
+def spans(run, table="activities"):
+    """(name, start, end) in seconds from the start, the earliest and outermost first."""
+    name, origin = "kind" if table == "incidents" else "activity", run.start.timestamp()
+    found = [
+        (
+            row[name],
+            *(round(row[key].timestamp() - origin, 6) for key in ("start_time", "end_time")),
+        )
+        for row in run.table(table).to_pylist()
+    ]
+    return sorted(found, key=lambda span: (span[1], -span[2]))
 
 
 def problems(scenario, **options):
@@ -89,4 +127,6 @@ def problems(scenario, **options):
 
 
 def same_tables(first, second):
-    return first.readings.equals(second.readings) and first.positions.equals(second.positions)
+    tables = ("readings", "positions", "activities")
+    same = all(first.table(name).equals(second.table(name)) for name in tables)
+    return same and sorted(spans(first, "incidents")) == sorted(spans(second, "incidents"))

@@ -37,7 +37,7 @@ def test_every_link_leads_to_a_file_and_heading(name):
         assert target.is_file()
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.M)
-            assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
+            assert anchor in [heading.strip("`").lower().replace(" ", "-") for heading in headings]
 
 
 @pytest.mark.parametrize("name", [name for name in PAGES if blocks(name)])

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 import dwellsim
 from dwellsim.errors import Place, Problems
-from dwellsim.people.script import Script, Wait
+from dwellsim.people.script import Script
 from dwellsim.people.syntax import Source
 from tests.homes import FLAT, flat, problems, write
 
@@ -105,7 +105,8 @@ def doubling(body, times=80):
 
 
 def test_macros_that_double_are_never_spelled_out():
-    assert length(flat(doubling(""))) == 1
+    with pytest.raises(dwellsim.RunError, match="no time passing"):
+        length(flat(doubling("")), duration="1s")
     assert length(flat(doubling("wait(1);")), duration="100s") == 100
     with pytest.raises(dwellsim.InputError, match="limit of 100 years"):
         length(flat(doubling("wait(1);")))
@@ -118,7 +119,21 @@ def read(text):
     return None, list(found.found)
 
 
-PIECES = [*'(){};,"/*\n -.#é\0', "goto", "wait", "macro", "agent", "interact", "a", "1", "/*", "//"]
+PIECES = [
+    *'(){};,"/*\n -.#é\0',
+    "goto",
+    "if",
+    "else",
+    "repeat",
+    "wait",
+    "macro",
+    "agent",
+    "interact",
+    "a",
+    "1",
+    "/*",
+    "//",
+]
 
 
 @settings(max_examples=600)
@@ -135,4 +150,6 @@ def test_spaces_and_comments_between_tokens_change_nothing(waits, data):
     tokens = [token for seconds in waits for token in ("wait", "(", str(seconds), ")", ";")]
     script, faults = read("".join(token + data.draw(gaps) for token in tokens))
     assert not faults
-    assert script.loose.instructions == [Wait(seconds * 1_000_000) for seconds in waits]
+    assert [(s.name.text, s.arguments[0].text) for s in script.loose.body] == [
+        ("wait", str(w)) for w in waits
+    ]

@@ -16,9 +16,9 @@ from tests.homes import corridor, flat, same_tables, tiles, write
 
 COLUMNS = {
     "readings": "time sensor seq property value text cause reported received",
-    "positions": "time agent floor x y",
-    "activities": "agent activity start_time end_time",
-    "incidents": "kind subject start_time end_time",
+    "positions": "time agent floor x y away",
+    "activities": "agent activity start_time end_time depth",
+    "incidents": "kind subject start_time end_time detail",
     "signals": "time model port value text",
     "packets": "time source target size payload received",
     "things": "time thing event space",
@@ -37,7 +37,7 @@ def test_every_table_can_be_read_and_queried_even_if_empty():
 @given(seeds)
 def test_the_same_seed_gives_the_same_tables_and_another_does_not(seed):
     first, again, other = (
-        dwellsim.run("apartment", seed=s, duration="6h") for s in (seed, seed, seed ^ 1)
+        dwellsim.run("apartment", seed=s, duration="9h") for s in (seed, seed, seed ^ 1)
     )
     assert same_tables(first, again)
     assert not first.positions.equals(other.positions)
@@ -46,13 +46,13 @@ def test_the_same_seed_gives_the_same_tables_and_another_does_not(seed):
 @settings(max_examples=10)
 @given(
     seeds,
-    st.sampled_from(["presence", "proximity", "floor", "floor_global", "toilet"]),
+    st.sampled_from(["presence", "proximity", "floor", "floor_global", "toilet", "motion", "co2"]),
     st.floats(0, 12),
 )
 def test_adding_a_sensor_moves_nobody_and_changes_no_other_reading(seed, kind, x):
     added = {"sensors.a_new_one": {"type": kind, "at": [x, 4.5], "range": 2}}
     before, after = (
-        dwellsim.run("apartment", seed=seed, duration="3h", settings=s) for s in ({}, added)
+        dwellsim.run("apartment", seed=seed, duration="9h", settings=s) for s in ({}, added)
     )
     assert after.positions.equals(before.positions)
     others = "SELECT * FROM readings WHERE sensor != 'a_new_one'"
@@ -60,10 +60,10 @@ def test_adding_a_sensor_moves_nobody_and_changes_no_other_reading(seed, kind, x
 
 
 def test_speed_listeners_and_frequent_flushes_change_no_row(monkeypatch):
-    plain = dwellsim.run("apartment", duration="3h")
+    plain = dwellsim.run("apartment", duration="9h")
     monkeypatch.setattr(driver, "_FLUSH_ROWS", 100)
     heard = []
-    busy = dwellsim.run("apartment", duration="3h", speed=50_000, on_reading=heard.append)
+    busy = dwellsim.run("apartment", duration="9h", speed=50_000, on_reading=heard.append)
     assert len(busy.parts("readings")) > 10
     assert same_tables(busy, plain)
     recorded = plain.sql("SELECT DISTINCT sensor, seq FROM readings").to_pylist()
@@ -72,7 +72,7 @@ def test_speed_listeners_and_frequent_flushes_change_no_row(monkeypatch):
 
 def test_a_shorter_run_is_the_start_of_a_longer_one():
     short, long = (
-        dwellsim.run("apartment", duration=length) for length in ("100min", timedelta(hours=5))
+        dwellsim.run("apartment", duration=length) for length in ("430min", timedelta(hours=9))
     )
     assert long.readings.slice(0, short.readings.num_rows).equals(short.readings)
     assert long.readings["time"][short.readings.num_rows].as_py() >= short.end
@@ -81,7 +81,7 @@ def test_a_shorter_run_is_the_start_of_a_longer_one():
 @pytest.mark.parametrize("name", examples())
 def test_a_run_folder_holds_all_that_is_needed_to_run_it_again(name):
     shutil.copytree(examples()[name], "source")
-    first = dwellsim.run("source", seed=5, duration="20h", settings={"people.ada.speed": 0.5})
+    first = dwellsim.run("source", seed=5, duration="20h", settings={"plan.path_noise": 9})
     shutil.rmtree("source")
     assert same_tables(dwellsim.run(first.path), first)
 

@@ -93,17 +93,10 @@ def test_two_users_at_once_do_not_disturb_each_other():
     assert len({result.path for result in together}) == 4
 
 
-def test_every_reading_is_labelled_with_who_caused_it_and_they_were_there():
-    result = dwellsim.run("apartment", duration="1d")
-    labels = result.sql(
-        """SELECT sensor, list(DISTINCT cause), max(y) FROM readings r
-        ASOF JOIN positions p ON r.cause = p.agent AND r.time >= p.time
-        WHERE sensor IN ('ada_mat', 'tv') GROUP BY ALL ORDER BY ALL"""
-    )
-    (_, sleepers, _), (_, viewers, y) = (row.values() for row in labels.to_pylist())
-    assert (sleepers, viewers) == (["ada"], ["ben"])
-    assert 5.5 < y < 6.5
-    assert result.readings["cause"].null_count == 0
+def test_readings_come_with_who_caused_them_and_what_they_were_doing():
+    result = run("A..", "activity(walk){goto(2,0);}", passiveSensors=[mat()])
+    query = "SELECT cause, activity FROM readings JOIN activities ON time BETWEEN start_time AND end_time"
+    assert result.sql(query).to_pylist() == [{"cause": "A", "activity": "walk"}]
 
 
 def test_a_tile_in_both_areas_of_an_obstacle_ends_a_walk_but_is_no_way_through():

@@ -14,13 +14,14 @@ import dwellsim
 from benchmarks.path_noise import measure
 from dwellsim.errors import Place, Problems
 from dwellsim.space import Plan, PlanSpec, lay_out
+from dwellsim.space.fixtures import Fixtures
 from dwellsim.space.paths import find_path
 from dwellsim.space.spec import PATH_NOISE
 
 
 def build(spec):
     problems = Problems(lambda path: Place(str(path)))
-    plan = Plan(lay_out(PlanSpec.model_validate(spec), problems), [])
+    plan = Plan(lay_out(PlanSpec.model_validate(spec), problems), [], Fixtures())
     problems.raise_any()
     return plan
 

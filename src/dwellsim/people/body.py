@@ -46,7 +46,7 @@ class Body:
         if done:
             last: Any = self.arrivals.item(-1)
             self.tile, _, self.stopped, anchor, left = last
-            legs = resumed(legs[done - 1 :], anchor, left) if left else legs[done:]
+            legs = resumed(legs[done - 1 :], anchor, left, False) if left else legs[done:]
             self.legs, self.arrivals = _NO_LEGS, _NO_ARRIVALS
         return legs
 
@@ -68,7 +68,9 @@ class Body:
         leg = min(int(np.searchsorted(self.arrivals["time"], now, "right")), len(self.arrivals) - 1)
         legs, arrival = self.legs[leg:], self.arrivals[leg]
         if legs[0]["area"] == legs[0]["area_end"]:
-            legs = resumed(legs, arrival["anchor"], max(arrival["time"] + arrival["left"] - end, 0))
+            legs = resumed(
+                legs, arrival["anchor"], max(arrival["time"] + arrival["left"] - end, 0), True
+            )
         halt = self._standing(end, end, stops=mid_walk)
         self.segments = np.concatenate([begun[begun["start"] == now], halt])
         self.legs, self.arrivals = _NO_LEGS, _NO_ARRIVALS

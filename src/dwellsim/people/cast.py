@@ -10,8 +10,6 @@ import numpy as np
 from dwellsim.errors import KeyPath, Problems, quoted
 from dwellsim.people.conditions import Condition, Key
 from dwellsim.people.days import Custom, Live, Ways, activity
-from dwellsim.people.laws import REST, Law
-from dwellsim.people.legs import STIRRING, resting
 from dwellsim.people.parts import Part, find_parts
 from dwellsim.people.program import Compiler
 from dwellsim.people.routines import LIBRARY_FILE, Routine, resolve_routines
@@ -27,8 +25,6 @@ from dwellsim.people.walking import LEG
 from dwellsim.space import Tiles
 from dwellsim.specs.calendar import Calendar
 from dwellsim.specs.episodes import offset_of
-
-_REST = Stretch(np.array([resting(Law(REST), STIRRING["wait"])], LEG), False)
 
 
 class Person(NamedTuple):
@@ -174,9 +170,9 @@ class _Casting:
         customs = {}
         for label, habit in habits.items():
             if block := self._macro(habit.do or label, label, path, habit.optional):
-                customs[label] = Custom.of(activity(label, block, _REST), habit)
+                customs[label] = Custom.of(activity(habit.label or label, block), habit)
         filler = self._macro(between, between, path)
-        return Ways(activity(between, filler, _REST), customs) if filler else None
+        return Ways(activity(between, filler), customs) if filler else None
 
     def _anomalies(self, calendar: Calendar) -> tuple[dict[str, Block], dict[int, Block]]:
         upsets: dict[str, Block] = {}
@@ -188,7 +184,7 @@ class _Casting:
             if kind in ("night_wandering", "skipped_meal") and self.spec.routine is None:
                 self.problems.add(path, f"{kind} needs a routine, and {self.name} has none.")
             elif kind in ("fall", "night_wandering") and (block := self._macro(kind, kind, path)):
-                labelled = Labelled(Block("", [activity(kind, block, _REST)]), "incidents", kind)
+                labelled = Labelled(Block("", [activity(kind, block)]), "incidents", kind)
                 upsets[kind] = Block(block.label, [labelled])
             elif kind == "stove_left_on":
                 try:

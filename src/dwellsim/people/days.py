@@ -8,7 +8,7 @@ from dwellsim.devs import Stream
 from dwellsim.messages.home import Mark
 from dwellsim.people.routines import window
 from dwellsim.people.spec import WEEK, Drift, Habit
-from dwellsim.people.steps import Block, ComeHome, Frame, Labelled, Step
+from dwellsim.people.steps import Block, ComeHome, Frame, Labelled, Rest, Step
 from dwellsim.people.walking import Span
 from dwellsim.specs.calendar import Calendar
 from dwellsim.specs.episodes import FOREVER, offset_of
@@ -200,6 +200,6 @@ def _spend(who: "Resident", step: Step, end: int, cut_off: int) -> None:
     who.enter(Block("the routine", [step])).span = Span(end, end - who.now, cut_off)
 
 
-def activity(name: str, body: Block, rest: Step) -> Labelled:
-    """A routine's activity: its macro, then `rest` for what is left of its time, then home."""
-    return Labelled(Block(body.label, [body, rest, ComeHome()]), "activities", name)
+def activity(name: str, body: Block) -> Labelled:
+    """A routine's activity: its macro, then a wait for what is left of its time, then home."""
+    return Labelled(Block(body.label, [body, Rest(), ComeHome()]), "activities", name)

@@ -11,18 +11,18 @@ STIRRING = {"wait": 40 * SECOND, "sleep": 12 * MINUTE, "wander": 15 * SECOND, "l
 
 
 def going(area: int, area_end: int, goals_end: int) -> tuple[float, ...]:
-    return area, area_end, area_end, goals_end, NO_TILE, *Law(FIXED), 0, 0
+    return area, area_end, area_end, goals_end, NO_TILE, NO_TILE, *Law(FIXED), 0, 0
 
 
 def resting(law: Law, gap: float, radius_m: float = 0) -> tuple[float, ...]:
-    return 0, 0, 0, 0, NO_TILE, *law, gap, radius_m
+    return 0, 0, 0, 0, NO_TILE, NO_TILE, *law, gap, radius_m
 
 
-def resumed(legs: Legs, anchor: int, left: int) -> Legs:
-    """The legs, with the first, a wait, shortened to what is left of it, back where it began."""
+def resumed(legs: Legs, anchor: int, left: int, go_back: bool) -> Legs:
+    """The legs, with the first, a wait, shortened to what is left of it."""
     legs = np.array(legs)
     first = legs[0]
-    first["tile"] = anchor
+    first["anchor"], first["tile"] = anchor, anchor if go_back else NO_TILE
     if first["law"] != REST:
         first["law"], first["a"] = FIXED, left
     return legs

@@ -25,6 +25,11 @@ class Mishaps:
         self.due = [
             a.first(calendar, s.exponential) for a, s in zip(anomalies, self.streams, strict=True)
         ]
+        self._note_next_upset()
+
+    def _note_next_upset(self) -> None:
+        #: No anomaly that interrupts is due before this.
+        self.next_upset = min(self.next_of("fall"), self.next_of("night_wandering"))
 
     def next_of(self, kind: str) -> int:
         pairs = zip(self.anomalies, self.due, strict=True)
@@ -36,5 +41,6 @@ class Mishaps:
             if anomaly.type == kind and self.due[number] <= now:
                 length = anomaly.lasts or _USUAL_LENGTH[kind] or 1
                 self.due[number] = anomaly.after(now + length, self.streams[number].exponential)
+                self._note_next_upset()
                 return length
         return 0

@@ -205,10 +205,10 @@ class Compiler:
         if name == "choose":
             options = statement.body or []
             totals = list(accumulate(self._text(o.arguments[0], scope, number) for o in options))
+            if options and not any(totals):
+                fault = ValueError("choose needs a weight above 0.")
+                self._report(scope.script, statement.name, fault)
             if not any(totals):
-                self._report(
-                    scope.script, statement.name, ValueError("choose needs a weight above 0.")
-                )
                 return None
             return steps.Choose([body(option) for option in options], totals)
         if name == "if" and words[0].text == "has" and words[0].arguments:

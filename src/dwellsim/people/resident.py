@@ -257,7 +257,7 @@ class Resident(Atomic):
 
     def _next_alert(self) -> int:
         """When the person is next to be interrupted, if nothing changes."""
-        if not (self.alerts or self.person.upsets):
+        if not self.alerts and self.mishaps.next_upset > (self.wake or FOREVER - 1):
             return FOREVER
         busy = self.wake is not None and not len(self.body.arrivals)  # with what cannot be cut
         if (

@@ -48,6 +48,7 @@ class Habit(Spec):
         None, description="In place of `lasts`: when it ends, the next day if need be."
     )
     do: Name | None = Field(None, description="The macro to run; by default, that of its name.")
+    label: Name | None = Field(None, description="In `activities`; by default, its name.")
     chance: float = Field(1, ge=0, le=1, description="That it happens on one of its days.")
     days: Annotated[
         list[Weekday], BeforeValidator(_days, json_schema_input_type=str | list[str])

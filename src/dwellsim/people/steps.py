@@ -5,15 +5,20 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Self
 
+import numpy as np
+
 from dwellsim.messages import Command
 from dwellsim.messages.home import Notice
 from dwellsim.people.conditions import Condition
-from dwellsim.people.laws import Law
-from dwellsim.people.walking import Legs, Span
+from dwellsim.people.laws import REST, Law
+from dwellsim.people.legs import STIRRING, resting
+from dwellsim.people.walking import LEG, Legs, Span
 from dwellsim.units import MILLISECOND
 
 if TYPE_CHECKING:
     from dwellsim.people.resident import Resident
+
+_REST = np.array([resting(Law(REST), STIRRING["wait"])], LEG)
 
 
 class Step:
@@ -180,6 +185,14 @@ class Use(Wrapping):
     def again(self, who: "Resident", frame: Frame) -> bool:
         who.claim(self.fixture, False)
         return False
+
+
+class Rest(Step):
+    """Waits out what is left of the activity."""
+
+    def start(self, who: "Resident") -> None:
+        if who.span.end > who.now:
+            who.set_out(_REST)
 
 
 @dataclass(eq=False)

@@ -15,10 +15,14 @@ from dwellsim.space.paths import Grid, Search, find_path
 from dwellsim.units import SECOND
 
 #: A goto or a wait. A goto's area, which is sorted, and its possible goals are ranges in an
-#: array of tiles. A wait has an empty area, and a `tile` only if it is resumed there. It has a
+#: array of tiles. A wait has an empty area, and only if it is resumed, the `anchor` where it
+#: began and perhaps a `tile` to go back to. It has a
 #: small movement, or with a `radius` in metres a short walk, every `gap` microseconds or so.
 LEG = np.dtype(
-    [(name, np.int64) for name in ("area", "area_end", "goals", "goals_end", "tile", "law")]
+    [
+        (name, np.int64)
+        for name in ("area", "area_end", "goals", "goals_end", "tile", "anchor", "law")
+    ]
     + [(name, np.float64) for name in ("a", "b", "c", "gap", "radius")]
 )
 #: Where and when a leg ends, and when the latest move ended. Of a wait, where it began and how
@@ -81,7 +85,7 @@ def walk(
             tile, time = goal, segments[count - 1]["end"]
             stopped = time
 
-        wait_key, anchor = draw(leg_key, -2), tile
+        wait_key, anchor = draw(leg_key, -2), tile if leg["anchor"] == NO_TILE else leg["anchor"]
         wait = sample(
             leg["law"], leg["a"], leg["b"], leg["c"], wait_key, span.end - time, span.length
         )

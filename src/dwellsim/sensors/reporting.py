@@ -79,7 +79,8 @@ def _samples(
     since, until = what.since, what.until
     ticks = np.arange(-(-since // period) * period, until, period) if period else _NO_TIMES
     edges = np.concatenate([[0], *(edge for each in spells for edge in (each.start, each.end))])
-    looks = np.union1d(ticks, edges[(edges >= since) & (edges < until)])
+    edges = edges[(edges >= since) & (edges < until)]
+    looks = np.union1d(ticks, edges) if len(edges) else ticks
     time = np.concatenate([signal.time, looks])
     # Within an instant: what was foreseen, then the look, then what people do in that instant.
     late = np.maximum.accumulate(np.where(signal.foreseen, -1, signal.time)) == signal.time
@@ -87,11 +88,16 @@ def _samples(
     stepped = order < len(signal.time)
     value = np.concatenate([[signal.before], signal.value])[stepped.cumsum()]
     cause = np.concatenate([signal.cause, np.full(len(looks), NOTHING)])[order]
-    forced = np.concatenate([np.zeros(len(signal.time), np.bool_), np.isin(looks, ticks)])[order]
+    forced = np.concatenate([np.zeros(len(signal.time), np.bool_), _among(looks, ticks)])[order]
     time = time[order]
     # A look takes the place of a step without a cause at the same instant.
-    kept = ~(stepped & (cause == NOTHING) & np.isin(time, looks))
+    kept = ~(stepped & (cause == NOTHING) & _among(time, looks))
     return time[kept], value[kept], cause[kept], forced[kept]
+
+
+def _among(times: NDArray[np.int64], ordered: NDArray[np.int64]) -> Mask:
+    found: Mask = np.append(ordered, -1)[np.searchsorted(ordered, times)] == times
+    return found
 
 
 @compiled

@@ -20,8 +20,8 @@ retiree:
 
 office_worker:
   activities:
-    sleep: {start: [22:30, 23:50], until: [06:10, 06:50]}
-    lie_in: {do: nap, start: [06:00, 06:05], until: [07:30, 09:30], days: weekend}
+    sleep: {start: [22:30, 23:50], until: [06:10, 06:50], days: [sun, mon, tue, wed, thu]}
+    long_sleep: {do: sleep, label: sleep, start: [22:50, 00:40], until: [07:30, 09:30], days: [fri, sat]}
     toilet: {start: [06:20, 23:00], times: 6, lasts: [3min, 5min]}
     shower: {start: [06:25, 06:55], lasts: [12min, 20min], chance: 0.95}
     breakfast: {start: [06:55, 07:20], lasts: [12min, 22min], chance: 0.9, meal: true}
@@ -37,14 +37,14 @@ office_worker:
 
 remote_worker:
   like: office_worker
-  without: [work, lie_in]
+  without: [work]
   activities:
     sleep: {start: [22:50, 00:20], until: [06:50, 08:00]}
     shower: {start: [07:10, 08:00], chance: 0.85}
     breakfast: {start: [07:45, 08:30]}
-    morning_work: {do: desk_work, start: [08:30, 09:15], until: [11:45, 12:30], days: weekdays}
+    morning_work: {do: desk_work, label: work, start: [08:30, 09:15], until: [11:45, 12:30], days: weekdays}
     lunch: {start: [12:00, 13:00], days: daily}
-    afternoon_work: {do: desk_work, start: [13:00, 13:40], until: [16:00, 17:30], days: weekdays}
+    afternoon_work: {do: desk_work, label: work, start: [13:00, 13:40], until: [16:00, 17:30], days: weekdays}
     outing: {optional: true}
     exercise: {optional: true}
     brush_teeth: {start: [22:30, 23:00]}
