@@ -22,7 +22,8 @@ def week(tmp_path_factory):
 
 @pytest.fixture
 def small():
-    script = "activity(go) { goto(2, 0); activity(sit) { wait(68); } goto(3, 0); } wait(59); goto(2, 0); wait(60);"
+    script = """activity(go) { goto(2, 0); activity(sit) { wait(68); } goto(3, 0); } wait(59);
+        goto(2, 0); wait(60);"""
     sensors = {
         "mat": {"type": "pressure", "tiles": tiles(2)},
         "tile": {"type": "floor", "tiles": tiles(1)},
@@ -47,7 +48,8 @@ def test_csv_has_each_reading_with_its_cause_and_their_activity(small):
 
 
 def test_every_reading_that_a_resident_causes_has_the_activity_that_covers_it(week):
-    covering = week.sql("""SELECT sensor, seq, arg_min(activity, depth) AS a, arg_max(activity, depth) AS s FROM readings
+    covering = week.sql("""SELECT sensor, seq, arg_min(activity, depth) AS a,
+        arg_max(activity, depth) AS s FROM readings
         JOIN activities ON cause = agent AND start_time <= time AND time < end_time GROUP BY ALL""")
     exported = list(csv.DictReader(lines(week, "csv")))
     assert len(exported) == week.readings.num_rows

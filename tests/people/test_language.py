@@ -31,14 +31,16 @@ def test_activities_nest_and_one_still_open_ends_with_the_run():
 def test_repeat_during_and_macro_parameters():
     script = """macro(nap, name, time) { activity(name) { wait(time); } }
         macro(twice, x) { repeat(2) { nap(x, 3); } }
-        twice(a); repeat(0) { wait(99); } during(5) { nap(b, 2); } during(10) { nap(c, 40%); wait(rest); }"""
+        twice(a); repeat(0) { wait(99); } during(5) { nap(b, 2); } during(10) { nap(c, 40%);
+            wait(rest); }"""
     assert labels(script) == [
         ("a", 0, 3), ("a", 3, 6), ("b", 6, 8), ("b", 8, 10), ("b", 10, 11), ("c", 11, 15)
     ]  # fmt: skip
 
 
 def test_a_linac_macro_may_have_the_name_of_a_newer_command():
-    script = "macro(leave){wait(1);} macro(sleep){wait(2);} macro(repeat){sleep(); sleep(4);} leave(); repeat();"
+    script = """macro(leave){wait(1);} macro(sleep){wait(2);} macro(repeat){sleep();
+        sleep(4);} leave(); repeat();"""
     assert dwellsim.run(flat(script)).summary["simulated_s"] == 7
 
 
@@ -121,7 +123,8 @@ def test_a_condition_follows_a_sensor_or_fixture(action, condition):
 
 
 def test_a_message_interrupts_a_wait_which_then_goes_on_where_it_was():
-    ada = "on(bell) { activity(answer) { goto(5, 0); wait(10); } } activity(read) { goto(1, 0); lie_still(100); }"
+    ada = """on(bell) { activity(answer) { goto(5, 0); wait(10); } }
+        activity(read) { goto(1, 0); lie_still(100); }"""
     run = dwellsim.run(corridor(ada, ben={"script": "wait(31); send(bell);"}))
     assert spans(run) == [("read", 0, 119), ("answer", pytest.approx(31), pytest.approx(45))]
     assert [round(x) for _, x in rows(run, "positions", "time", "x", agent="ada")][-1] == 2
@@ -223,6 +226,7 @@ def test_a_fault_is_reported_before_the_run(script, expected):
 
 def test_nobody_jumps_however_often_they_are_interrupted():
     ben = "  ben: {script: 'repeat(300) { wait(exponential(9)); send(hey); }'}\n"
-    script = "on(hey) { chance(0.5) { goto(bath); } } repeat(60) { goto(bed); wander(30); goto(fridge); wait(5); }"
+    script = """on(hey) { chance(0.5) { goto(bath); } } repeat(60) { goto(bed); wander(30);
+        goto(fridge); wait(5); }"""
     track = rows(dwellsim.run(flat(script, FLAT + ben)), "positions", "time", "x", "y", agent="ada")
     assert {round(math.dist(a[1:], b[1:]) / (b[0] - a[0]), 4) for a, b in pairwise(track)} == {0, 1}

@@ -56,7 +56,8 @@ def test_everyone_has_an_activity_at_every_moment_and_no_two_days_are_alike(mont
 def test_each_motion_sensor_alternates_and_stays_on_for_seconds(month):
     found = month.sql("""SELECT sensor, bool_and(text = ['ON', 'OFF'][seq % 2 + 1]) AS alternates,
             median(seconds) FILTER (text = 'ON') AS median
-        FROM (SELECT *, epoch(lead(time) OVER (PARTITION BY sensor ORDER BY seq)) - epoch(time) AS seconds
+        FROM (SELECT *, epoch(lead(time) OVER (PARTITION BY sensor
+            ORDER BY seq)) - epoch(time) AS seconds
               FROM readings WHERE property = 'motion') GROUP BY sensor""").to_pylist()
     assert len(found) == 9
     assert all(row["alternates"] and 2 <= row["median"] <= 8 for row in found)
@@ -68,7 +69,8 @@ def test_no_motion_sensor_sees_anyone_through_a_wall(month):
     boxes |= dict.fromkeys(("kitchen", "stove", "table", "sofa"), (7, 0, 12, 8.5))
     boxes |= dict.fromkeys(("hall", "entrance"), (0, 4, 7, 8.5))
     seen = month.sql("""WITH legs AS (SELECT *, lead(x) OVER own AS x2, lead(y) OVER own AS y2,
-            epoch(lead(time) OVER own) - epoch(time) AS seconds FROM positions WINDOW own AS (PARTITION BY agent ORDER BY time))
+            epoch(lead(time) OVER own) - epoch(time) AS seconds
+                FROM positions WINDOW own AS (PARTITION BY agent ORDER BY time))
         SELECT sensor, x + (x2 - x) * (epoch(r.time) - epoch(legs.time)) / seconds AS x,
                        y + (y2 - y) * (epoch(r.time) - epoch(legs.time)) / seconds AS y
         FROM readings r ASOF JOIN legs ON cause = agent AND r.time >= legs.time
@@ -105,7 +107,8 @@ def test_on_the_days_that_the_clocks_change_people_keep_local_time(first_day, ho
 def test_a_new_plan_lives_at_once_by_each_persona(persona):
     run = dwellsim.run(home(f"  mine: {{like: {persona}}}"), duration="7d")
     hours = run.sql(
-        "SELECT activity, sum(epoch(end_time) - epoch(start_time)) / 3600 / 7 FROM activities GROUP BY 1"
+        """SELECT activity, sum(epoch(end_time) - epoch(start_time)) / 3600 / 7
+            FROM activities GROUP BY 1"""
     )
     daily = dict(zip(*hours.to_pydict().values(), strict=True))
     assert 6.5 < daily["sleep"] < 9.5
@@ -145,7 +148,8 @@ def test_rain_and_darkness_sway_what_people_do():
 
 def test_everyone_sleeps_in_their_own_bed():
     run = dwellsim.run("apartment", duration="3d")
-    query = "SELECT DISTINCT sensor, cause FROM readings WHERE sensor IN ('ada_mat', 'ben_mat') ORDER BY 1"
+    query = """SELECT DISTINCT sensor, cause FROM readings
+        WHERE sensor IN ('ada_mat', 'ben_mat') ORDER BY 1"""
     assert [tuple(row.values()) for row in run.sql(query).to_pylist()] == [
         ("ada_mat", "ada"),
         ("ben_mat", "ben"),
@@ -180,7 +184,8 @@ def test_a_routine_that_needs_what_the_plan_lacks_says_which():
                 f"{name}: {{start: [08:00, 09:00], lasts: 45min}}"
                 for name in ("nap", "drink", "clean")
             ],
-            '"nap", "drink", "clean" take at least 2h 15min, which is more than there is from 08:00 to 09:45.',
+            '"nap", "drink", "clean" take at least 2h 15min, '
+            "which is more than there is from 08:00 to 09:45.",
         ),
         (["nap: {start: 12:00}"], 'the activity "nap" needs start, and lasts or until.'),
         (["showr: {start: 12:00, lasts: 5min}"], 'named "showr". Did you mean "shower"?'),

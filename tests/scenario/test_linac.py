@@ -95,7 +95,8 @@ def test_two_users_at_once_do_not_disturb_each_other():
 
 def test_readings_come_with_who_caused_them_and_what_they_were_doing():
     result = run("A..", "activity(walk){goto(2,0);}", passiveSensors=[mat()])
-    query = "SELECT cause, activity FROM readings JOIN activities ON time BETWEEN start_time AND end_time"
+    query = """SELECT cause, activity FROM readings
+        JOIN activities ON time BETWEEN start_time AND end_time"""
     assert result.sql(query).to_pylist() == [{"cause": "A", "activity": "walk"}]
 
 

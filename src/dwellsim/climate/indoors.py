@@ -157,7 +157,7 @@ def _simulate(
 
 @compiled
 def _relax(value: float, outside: float, source: float, exchange: float, store: float) -> float:
-    """The exact solution over one step of store * d(value)/dt = source + exchange * (outside - value)."""
+    """Solves store * d(value)/dt = source + exchange * (outside - value) over one step."""
     rate = exchange * _STEP_S / store
     share = -math.expm1(-rate) / rate if rate > 0 else 1.0
     return value + (source + exchange * (outside - value)) * _STEP_S / store * share

@@ -31,7 +31,8 @@ _CURVES = {"temperature": "°C", "humidity": "%", "co2": "ppm", "illuminance": "
 _PEOPLE = ["#d9572b", "#1f6fb2", "#2e8b57", "#8a4fbf", "#b8860b", "#c2185b", "#008b8b", "#555555"]
 
 # Each row of positions with the next one of the same person.
-_LEGS = """(SELECT *, lead(x) OVER own AS next_x, lead(y) OVER own AS next_y, lead(floor) OVER own AS next_floor,
+_LEGS = """(SELECT *, lead(x) OVER own AS next_x, lead(y) OVER own AS next_y,
+    lead(floor) OVER own AS next_floor,
     coalesce(epoch(lead(time) OVER own), {end}) - epoch(time) AS seconds
     FROM positions WINDOW own AS (PARTITION BY agent ORDER BY time))"""
 
@@ -91,8 +92,10 @@ def plan_chart(job: Job, scenario: Scenario) -> Figure:
 def activity_chart(job: Job) -> Figure | None:
     """A line for each day, by the local clock, for each person."""
     rows = list(
-        job.rows("""SELECT agent, activity, epoch(start_time::TIMESTAMP) / 86400, epoch(end_time::TIMESTAMP) / 86400
-        FROM activities WHERE depth = 0 OR activity IN (SELECT kind FROM incidents) ORDER BY depth""")
+        job.rows("""SELECT agent, activity, epoch(start_time::TIMESTAMP) / 86400,
+            epoch(end_time::TIMESTAMP) / 86400
+        FROM activities WHERE depth = 0 OR activity IN (SELECT kind FROM incidents)
+            ORDER BY depth""")
     )
     people = [person for person in _people(job) if any(row[0] == person for row in rows)]
     if not people:
@@ -101,7 +104,7 @@ def activity_chart(job: Job) -> Figure | None:
     for _, activity, start, end in rows:
         totals[activity] = totals.get(activity, 0) + end - start
     palette: list[Any] = ["#39456b", "#dfe3ea"]
-    for name, step in (("tab10", 1), ("Set2", 1), ("tab20b", 2), ("Pastel1", 1)):
+    for name, step in (("tab10", 1), ("Set2", 1), ("tab20b", -3), ("Pastel1", 1)):
         palette += [c for c in matplotlib.colormaps[name].colors[::step] if np.ptp(c) > 0.05]  # type: ignore[attr-defined]
     colours = {
         a: palette[n % len(palette)] for n, a in enumerate(sorted(totals, key=lambda a: -totals[a]))
@@ -141,7 +144,8 @@ def activity_chart(job: Job) -> Figure | None:
 
 def _bin(job: Job) -> str:
     start, end = job.run.start.timestamp(), job.run.end.timestamp()
-    return f"least(floor((epoch(time) - {start}) / {max(end - start, 1e-6) / _BINS}), {_BINS - 1})::INT"
+    width = max(end - start, 1e-6) / _BINS
+    return f"least(floor((epoch(time) - {start}) / {width}), {_BINS - 1})::INT"
 
 
 def _time_axis(job: Job, axes: Any) -> tuple[float, float]:

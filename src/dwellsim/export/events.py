@@ -19,7 +19,8 @@ placed AS (
     SELECT readings.*, CASE WHEN time < end_time THEN start_time END AS began, activity
     FROM readings ASOF LEFT JOIN spans ON cause = agent AND time >= start_time),
 marks AS (
-    SELECT cause, began, min((time, sensor, seq, property)) AS first, max((time, sensor, seq, property)) AS last
+    SELECT cause, began,
+           min((time, sensor, seq, property)) AS first, max((time, sensor, seq, property)) AS last
     FROM placed WHERE began IS NOT NULL GROUP BY ALL HAVING count(*) > 1)
 SELECT strftime(time, '%Y-%m-%d %H:%M:%S.%f'), sensor, property, value, text, cause, activity,
        CASE (time, sensor, seq, property) WHEN first THEN 'begin' WHEN last THEN 'end' END

@@ -1,4 +1,4 @@
-"""What every export starts from: the run's tables, its options, and each person's label over time."""
+"""What every export starts from: the run's tables, its options, and each person's labels."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
@@ -21,7 +21,7 @@ _LABELS = """
 CREATE TEMP TABLE labels AS
 WITH spans AS (FROM activities),
 edges AS (SELECT agent, start_time AS time FROM spans UNION SELECT agent, end_time FROM spans),
-levels AS (SELECT agent, time, depth FROM edges JOIN (SELECT DISTINCT agent, depth FROM spans) USING (agent))
+levels AS (FROM edges JOIN (SELECT DISTINCT agent, depth FROM spans) USING (agent))
 SELECT levels.agent, time,
        arg_min(activity, levels.depth) FILTER (end_time > time) AS activity,
        arg_max(activity, levels.depth) FILTER (end_time > time) AS step

@@ -42,7 +42,7 @@ def save_plan_picture(scenario: Scenario, path: Path) -> None:
 
 
 def plan_figure(scenario: Scenario, plain: bool = False) -> tuple[Figure, dict[int, Axes]]:
-    """The figure, and the axes of each floor. A `plain` one is for drawing over: no tile numbers."""
+    """The figure, and the axes of each floor. A `plain` one has no tile numbers."""
     frame = scenario.plan.frame
     used = scenario.plan.layout.is_floor.reshape(frame.floors, -1).any(axis=1)
     floors = (np.flatnonzero(used) + frame.lowest).tolist() or [frame.lowest]
@@ -77,6 +77,8 @@ class _FloorPicture:
             active = isinstance(sensor, ActiveSensor)
             where = footprint.physical if len(footprint.physical) else footprint.interact
             if sensor.room is None and len(where) < self.layout.is_floor.sum():
+                # On its object, "fridge_contact" is just "contact".
+                name = name.removeprefix(f"{sensor.object}_") or name
                 self._mark(where, name, _ACTIVE if active else _PASSIVE, "D" if active else ".")
         for name, flight in self.layout.stairs.items():
             for end in (flight.first, flight.second):

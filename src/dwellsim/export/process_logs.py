@@ -24,12 +24,15 @@ _XES_HEAD = """<?xml version="1.0" encoding="UTF-8"?>
 """
 _CASES = {"person-day": "who || ' ' || day", "person": "who", "day": "day::VARCHAR"}
 # At one instant, inner activities end before outer ones, and then outer ones start before inner.
-_STARTS = """SELECT agent AS who, start_time::DATE AS day, start_time AS time, 1 + depth AS turn, 0 AS seq,
-    activity AS name, 'start' AS transition, depth, NULL::DOUBLE AS value FROM activities"""
-_COMPLETES = """SELECT agent AS who, start_time::DATE AS day, end_time AS time, -1 - depth AS turn, 0 AS seq,
-    activity AS name, 'complete' AS transition, depth, NULL::DOUBLE AS value FROM activities"""
+_STARTS = """SELECT agent AS who, start_time::DATE AS day, start_time AS time,
+    1 + depth AS turn, 0 AS seq, activity AS name, 'start' AS transition, depth,
+    NULL::DOUBLE AS value FROM activities"""
+_COMPLETES = """SELECT agent AS who, start_time::DATE AS day, end_time AS time,
+    -1 - depth AS turn, 0 AS seq, activity AS name, 'complete' AS transition, depth,
+    NULL::DOUBLE AS value FROM activities"""
 _SENSED = """SELECT coalesce(cause, 'nobody') AS who, time::DATE AS day, time, 1000000 AS turn, seq,
-    sensor || ' ' || CASE WHEN text IS NULL OR regexp_matches(text, '^[\\[{]') THEN property ELSE text END AS name,
+    sensor || ' ' || CASE WHEN text IS NULL OR regexp_matches(text, '^[\\[{]')
+        THEN property ELSE text END AS name,
     'complete' AS transition, NULL::BIGINT AS depth, value FROM readings"""
 
 
@@ -48,7 +51,8 @@ def write_xes(job: Job, file: TextIO) -> None:
     activities, sensed = _wanted(job, "activities" if job.run.parts("activities") else "sensors")
     parts = [_COMPLETES] * activities + [_SENSED] * sensed
     parts += [_STARTS] * (activities and job.options.lifecycle == "both")
-    query = f"""SELECT {_CASES[job.options.case]} AS trace, {iso("time")}, name, transition, who, depth, value
+    query = f"""SELECT {_CASES[job.options.case]} AS trace, {iso("time")}, name, transition,
+        who, depth, value
         FROM ({" UNION ALL ".join(parts)}) ORDER BY trace, time, turn, seq, name, who"""
     file.write(f'{_XES_HEAD}<string key="concept:name" value={quoteattr(job.run.name)}/>\n')
     for trace, events in groupby(job.rows(query), key=lambda row: row[0]):
@@ -75,7 +79,8 @@ def write_ocel(job: Job, file: TextIO) -> None:
     objects += [{"id": f"sensor:{name}", "type": "sensor"} for name in sensors]
     object_types: list[Any] = [{"name": name, "attributes": []} for name in ("person", "sensor")]
     file.write(
-        f'{{"objectTypes": {json.dumps(object_types)},\n"objects": {json.dumps(objects)},\n"events": ['
+        f'{{"objectTypes": {json.dumps(object_types)},\n'
+        f'"objects": {json.dumps(objects)},\n"events": ['
     )
     for number, (kind, time, attributes, ties) in enumerate(_ocel_events(job)):
         declared = types.setdefault(kind, {})

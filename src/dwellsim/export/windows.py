@@ -18,14 +18,18 @@ _NO_LABEL = "none"
 _FEATURES = """
 SELECT (epoch_us(time) - $origin) // $window - $first AS nth, sensor, property, count(*),
        arg_max(coalesce(value, (text IN ('ON', 'OPEN', 'ABSENT'))::DOUBLE), (time, seq))
-FROM readings WHERE time >= make_timestamptz($since) AND time < make_timestamptz($until) GROUP BY ALL
+FROM readings WHERE time >= make_timestamptz($since)
+    AND time < make_timestamptz($until) GROUP BY ALL
 """
 _LABELS = """
 WITH pieces AS (
-    SELECT agent, activity, epoch_us(start_time) - $origin AS since, epoch_us(end_time) - $origin AS until
-    FROM activities WHERE depth = 0 AND epoch_us(end_time) > $since AND epoch_us(start_time) < $until),
+    SELECT agent, activity, epoch_us(start_time) - $origin AS since,
+        epoch_us(end_time) - $origin AS until
+    FROM activities WHERE depth = 0 AND epoch_us(end_time) > $since
+        AND epoch_us(start_time) < $until),
 shares AS (
-    SELECT agent, activity, nth, sum(least(until, (nth + 1) * $window) - greatest(since, nth * $window)) AS share
+    SELECT agent, activity, nth,
+        sum(least(until, (nth + 1) * $window) - greatest(since, nth * $window)) AS share
     FROM pieces, unnest(range(greatest(since, $since - $origin) // $window,
                               (least(until, $until - $origin) - 1) // $window + 1)) AS windows(nth)
     GROUP BY ALL)

@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 from dwellsim.compiled import compiled
 
 #: A straight move at constant speed, in metres and microseconds: one step, one flight of
-#: stairs, or a small movement on the spot. The agent counts as on the first tile until half-way, and stays where it ends.
+#: stairs, or a small movement on the spot. The agent counts as on the first tile until half-way,
+#: and stays where it ends.
 SEGMENT = np.dtype(
     [
         ("start", np.int64),

@@ -130,7 +130,7 @@ class _Casting:
     def _macro(
         self, name: str, purpose: str, path: KeyPath, optional: bool = False
     ) -> Block | None:
-        """A macro that a routine or an anomaly runs. What the built-in ones lack is said at `path`."""
+        """For a routine or an anomaly. What a built-in macro lacks is reported at `path`."""
         macros = self.part.script.callable if self.part.script else {}
         if name not in macros or macros[name].parameters:
             if self.part.script and self.part.script.readable:

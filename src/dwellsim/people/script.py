@@ -1,4 +1,4 @@
-"""The structure of an AIL script: its macros, agent blocks and handlers, and each statement's form."""
+"""The structure of an AIL script: its macros, agent blocks, handlers and statements."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""The kinds of object that are known, and what each draws. The figures are typical, not measured."""
+"""The kinds of object that are known, and what each draws. The figures are typical ones."""
 
 import re
 from typing import NamedTuple
