@@ -7,7 +7,7 @@ from typer.main import get_command
 
 from dwellsim import limits
 from dwellsim.cli.commands import app
-from dwellsim.people.resident import STEPS_AN_INSTANT
+from dwellsim.people.resident import STEPS_A_SECOND
 from dwellsim.scenario.schema import json_schema
 from dwellsim.sensors import ActiveSensor, Sensor
 from dwellsim.sensors.catalogue import Catalogue
@@ -47,7 +47,7 @@ LIMITS = {
     "Tiles in the areas of all objects and sensors": limits.AREA_TILES,
     "Years in a run": limits.YEARS,
     "Instructions that one person runs, in a run with no duration": limits.INSTRUCTIONS,
-    "Steps of a script in a row that take no time": STEPS_AN_INSTANT,
+    "Steps of a script in one simulated second": STEPS_A_SECOND,
     "Problems reported at once": limits.PROBLEMS,
 }
 

@@ -61,10 +61,10 @@ def test_every_reading_that_a_resident_causes_has_the_activity_that_covers_it(we
 
 def test_windows_count_readings_carry_the_state_and_take_the_longest_label(small):
     assert lines(small, "windows") == [
-        "start,hour,weekday,count:mat,count:tile,last:mat,last:tile,activity:ada",
-        "2020-01-01 00:00:00+01:00,0.0,2,1,1,1.0,0.0,go",
-        "2020-01-01 00:01:00+01:00,0.0167,2,1,0,0.0,0.0,none",
-        "2020-01-01 00:02:00+01:00,0.0333,2,1,0,1.0,0.0,none",
+        "start,hour,weekday,count:mat,count:tile,last:mat,last:tile,activity:ada,step:ada,incident:ada",
+        "2020-01-01 00:00:00+01:00,0.0,2,1,1,1.0,0.0,go,sit,none",
+        "2020-01-01 00:01:00+01:00,0.0167,2,1,0,0.0,0.0,none,none,none",
+        "2020-01-01 00:02:00+01:00,0.0333,2,1,0,1.0,0.0,none,none,none",
     ]
 
 
@@ -95,7 +95,7 @@ def test_casas_is_in_local_time_and_every_begin_has_its_end(week, small):
 
 def test_jsonl_and_linac_have_a_line_for_each_reading(small):
     assert json.loads(lines(small, "jsonl")[1]) == {
-        "time": "2019-12-31T23:00:01.500000+00:00",
+        **dict.fromkeys(("time", "reported", "received"), "2019-12-31T23:00:01.500000+00:00"),
         "sensor": "mat",
         "seq": 0,
         "cause": "ada",
@@ -243,3 +243,19 @@ def test_nothing_but_a_report_is_overwritten(small):
             write()
     assert Path("corridor.json").read_text() == mine
     assert report(small) == report(small)
+
+
+def test_the_last_action_of_an_activity_has_its_label():
+    script = "activity(cook) { switch_on(stove); wait(9); switch_off(stove); }"
+    script += "activity(rest) { wait(9); }"
+    exported = csv.DictReader(lines(dwellsim.run(flat(script, HOME)), "csv"))
+    assert [r["activity"] for r in exported if r["sensor"] == "stove_meter"] == ["", "cook", "cook"]
+
+
+def test_an_anomaly_is_the_label_of_its_windows_and_is_marked_in_casas():
+    person = {"routine": "retiree", "anomalies": [{"type": "night_wandering", "at": "2h"}]}
+    run = dwellsim.run(flat(text=HOME), settings={"people.ada": person}, duration="3h")
+    window = list(csv.DictReader(lines(run, "windows")))[135]
+    assert window["activity:ada"] == window["incident:ada"] == "night_wandering"
+    marks = [" ".join(line.split()[4:]) for line in lines(run, "casas") if len(line.split()) > 4]
+    assert marks == ["sleep begin", "night_wandering begin", "night_wandering end", "sleep end"]

@@ -169,8 +169,8 @@ def test_people_take_turns_to_use_a_thing_in_the_order_in_which_they_asked():
         FLAT + others + "script: 'macro(turn) { use(shower) { activity(wash) { wait(10); } } }'\n"
     )
     run = dwellsim.run(flat("turn();", text))
-    assert spans(run) == [("wash", 0, 10), ("wash", 10, 20), ("wash", 20, 30)]
-    assert run.activities["agent"].to_pylist() == ["ada", "cy", "ben"]
+    assert [span[1:] for span in spans(run) if span[0] == "wash"] == [(0, 10), (10, 20), (20, 30)]
+    assert [span[1:] for span in spans(run) if span[0] == "queue"] == [(1, 10), (2, 20)]
 
 
 def test_two_people_who_wait_for_each_other_are_named():
@@ -182,7 +182,15 @@ def test_two_people_who_wait_for_each_other_are_named():
 
 
 @pytest.mark.parametrize(
-    "body", ["", "goto(bed);", "wait(0);", "if(tv == ON) { wait(1); }", "open(bed);"]
+    "body",
+    [
+        "",
+        "goto(bed);",
+        "wait(0);",
+        "if(tv == ON) { wait(1); }",
+        "open(bed);",
+        "activity(a) { open(bed); if(bed == CLOSED) {} }",
+    ],
 )
 def test_a_loop_in_which_no_time_passes_is_stopped_and_named(body):
     with pytest.raises(dwellsim.RunError, match=r"ada\.ail:2:3: this repeat goes round .* for ada"):
@@ -214,6 +222,8 @@ def test_a_script_without_end_needs_a_duration():
         ("macro(go, place) { goto(place); }\ngo(frige);", "ada.ail:2:4: there is no object"),
         ("macro(go, place) { goto(place); } go(); wait(1);", "write go(place);"),
         ("send(hello, bob);", 'there is no person named "bob"'),
+        ("switch_on(bath_door);", '"bath_door" is a door: it is OPEN or CLOSED.'),
+        ("if(dark) {} else if(rain) {}", "write else { … }"),
         ("leave();", "the plan has no door that leads outdoors"),
         ("goto(@stove);", "the plan has no stove. Add an object named so"),
         ("repeat(1) {" * 60 + "}" * 60, "deeper than the limit of 40"),
@@ -230,3 +240,28 @@ def test_nobody_jumps_however_often_they_are_interrupted():
         goto(fridge); wait(5); }"""
     track = rows(dwellsim.run(flat(script, FLAT + ben)), "positions", "time", "x", "y", agent="ada")
     assert {round(math.dist(a[1:], b[1:]) / (b[0] - a[0]), 4) for a, b in pairwise(track)} == {0, 1}
+
+
+def test_a_wait_after_leaving_is_spent_outdoors():
+    run = dwellsim.run(flat("leave(); wait(8h); goto(bed);", HOME))
+    assert not [time for time in rows(run, "readings", "time") if 60 < time < 8 * 3600]
+
+
+def test_wait_until_keeps_its_time_through_a_handler_and_comes_once_a_day():
+    ada = "on(hi) { wait(1h); } repeat(3) { activity(a) { wait_until(07:00); } }"
+    run = dwellsim.run(corridor(ada, ben={"script": "wait(10); send(hi);"}))
+    assert [end / 3600 for _, _, end in spans(run)] == [7, 31, 55]
+
+
+def test_handlers_that_answer_each_other_at_once_are_stopped():
+    ben = {"script": "on(ho) { send(hi); } send(hi); wait(9);"}
+    with pytest.raises(dwellsim.RunError, match="no time passing"):
+        dwellsim.run(corridor("on(hi) { send(ho); }", ben=ben))
+
+
+def test_after_a_handler_someone_who_was_queueing_is_back_in_place():
+    ben = "  ben: {script: 'use(shower) { wait(60); send(hi); wait(60); }'}\n"
+    script = "on(hi) { goto(bed); } goto(12, 4); use(shower) { wait(60); }"
+    track = rows(dwellsim.run(flat(script, FLAT + ben)), "positions", "x", "y", agent="ada")
+    assert track[-1] == (6.25, 2.25)
+    assert track.count(track[-1]) == 3

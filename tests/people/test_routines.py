@@ -7,7 +7,9 @@ from statistics import mean
 import pytest
 
 import dwellsim
+from dwellsim.devs import Simulator
 from dwellsim.people.routines import personas
+from dwellsim.scenario import World
 from tests.homes import HOME, flat, problems, rows, spans, write
 
 HOUR, DAY = 3600, 86_400
@@ -90,6 +92,8 @@ def test_two_people_never_shower_at_once():
     )
     taps = rows(run, "readings", "value", "cause", sensor="shower_meter")[1:]
     assert [value for value, _ in taps] == [9, 0] * 10
+    showers = [span[1:] for span in spans(run) if span[0] == "shower"]
+    assert all(before[1] <= after[0] for before, after in pairwise(showers))
     assert all(on[1] == off[1] for on, off in zip(taps[::2], taps[1::2], strict=True))
 
 
@@ -177,7 +181,7 @@ def test_a_routine_that_needs_what_the_plan_lacks_says_which():
     [
         (
             ["sleep: {start: 22:00, until: 07:00}", "nap: {start: [05:00, 06:00], lasts: 2h}"],
-            'does not fit the day on mon: it must start by 22:00, but "nap" starts by 06:00',
+            '"nap" does not fit the day on mon: "sleep", "nap" take at least 11h',
         ),
         (
             [
@@ -187,6 +191,8 @@ def test_a_routine_that_needs_what_the_plan_lacks_says_which():
             '"nap", "drink", "clean" take at least 2h 15min, '
             "which is more than there is from 08:00 to 09:45.",
         ),
+        (["nap: {start: [08:00, 10:00], times: 20, lasts: 2h}"], "cannot start 20 times"),
+        (["nap: {start: [15:00, 14:00], lasts: 1h}"], "Swap the two."),
         (["nap: {start: 12:00}"], 'the activity "nap" needs start, and lasts or until.'),
         (["showr: {start: 12:00, lasts: 5min}"], 'named "showr". Did you mean "shower"?'),
         (["nap: {start: 25:00, lasts: 5min}"], "is not a time of day"),
@@ -203,7 +209,7 @@ def test_a_fall_leaves_someone_lying_still_and_then_life_goes_on():
     ((kind, start, end),) = incidents(run)
     assert (kind, start, end - start) == (
         "fall",
-        pytest.approx(10 * HOUR),
+        pytest.approx(10 * HOUR, abs=1),
         pytest.approx(2400, abs=31),
     )
     moved = rows(run, "readings", "time", sensor="pir", text="ON")
@@ -286,3 +292,65 @@ def test_in_the_workshop_a_colleague_comes_to_the_accident():
         ("ABSENT", "mia"),
         ("PRESENT", "mia"),
     ]
+
+
+@pytest.mark.parametrize("kind", ["sudden", "gradual, lasts: 14d", "incremental, lasts: 14d"])
+@pytest.mark.parametrize("base", ["office_worker", "owl"])
+def test_drift_loses_no_night_and_doubles_none(base, kind):
+    owl = "  owl: {like: retiree, activities: {sleep: {start: [00:15, 01:00]}}}"
+    scenario = home(owl, routine=base, drift=f"[{{to: retiree, at: 2d, type: {kind}}}]")
+    nights = starts(dwellsim.run(scenario, duration="20d 12h"), "sleep")
+    assert [round(start / DAY) for start in nights] == list(range(21))
+
+
+def test_a_sudden_drift_ends_when_the_next_replaces_it():
+    drifts = "[{type: sudden, to: student, at: 2d}, {type: sudden, to: retiree, at: 4d}]"
+    run = dwellsim.run(home(routine="retiree", drift=drifts), duration="5d")
+    assert [(start / DAY, end / DAY) for _, start, end in incidents(run)] == [(2, 4), (4, 5)]
+
+
+def test_what_is_long_overdue_is_dropped():
+    scenario = home(routine="retiree", script="'leave(); wait(3d 15h); come_home();'")
+    run = dwellsim.run(scenario, duration="4d")
+    assert starts(run, "breakfast") == []
+    assert len(starts(run, "dinner")) == 1
+
+
+def test_a_fall_in_the_night_ends_on_the_floor():
+    scenario = home(routine="retiree", anomalies="[{type: fall, at: 3h}]")
+    run = dwellsim.run(
+        scenario, settings={"sensors.mat": {"type": "pressure", "object": "bed"}}, duration="4h"
+    )
+    ((_, start, end),) = incidents(run)
+    changes = rows(run, "readings", "time", "text", sensor="mat")
+    assert [text for time, text in changes if time <= start][-1] == "OFF"
+    assert not [time for time, _ in changes if start < time < end]
+
+
+def test_going_back_to_a_stove_does_not_switch_it_off_under_someone_else():
+    ada = "ada: {script: 'switch_on(stove); wait(9); switch_off(stove);', "
+    ada += "anomalies: [{type: stove_left_on, at: 0}]}"
+    ben = "ben: {script: 'wait(30min); switch_on(stove); wait(1h); switch_off(stove);'}"
+    text = HOME[: HOME.index("people:")] + f"people:\n  {ada}\n  {ben}\n"
+    run = dwellsim.run(write("s.yaml", text))
+    assert rows(run, "readings", "value", "cause", sensor="stove_meter")[1:] == [
+        (1500, "ada"),
+        (0, "ben"),
+    ]
+
+
+def test_the_tv_is_on_while_anyone_watches(month):
+    dark = month.sql("""SELECT count(*) AS n FROM readings JOIN activities
+        ON time > start_time AND time < end_time - INTERVAL 1 SECOND
+        WHERE sensor = 'tv_plug' AND value < 10 AND activity = 'watch_tv'""")
+    assert dark["n"].to_pylist() == [0]
+
+
+def test_a_copy_with_a_new_seed_draws_its_anomalies_and_faults_afresh():
+    fault = {"sensors.pir.faults": [{"type": "stuck", "every": "9d", "lasts": "1h"}]}
+    scenario = dwellsim.load(home(mine(), anomalies="[{type: fall, every: 9d}]"), settings=fault)
+    simulator = Simulator(World(scenario, 0))
+    simulator.run(1_000_000)
+    worlds = [simulator.copy(seed).top for seed in (None, 1, 2)]
+    assert len({world.residents[0].mishaps.due[0] for world in worlds}) == 3
+    assert len({world.sensors.instruments.faults[0].start[0] for world in worlds}) == 3

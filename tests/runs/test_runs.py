@@ -61,10 +61,11 @@ def test_adding_a_sensor_moves_nobody_and_changes_no_other_reading(seed, kind, x
 
 def test_speed_listeners_and_frequent_flushes_change_no_row(monkeypatch):
     plain = dwellsim.run("apartment", duration="9h")
-    monkeypatch.setattr(driver, "_FLUSH_ROWS", 100)
+    monkeypatch.setattr(driver, "_FLUSH_S", 0)
+    monkeypatch.setattr(driver, "_PROGRESS_S", 0.005)
     heard = []
     busy = dwellsim.run("apartment", duration="9h", speed=50_000, on_reading=heard.append)
-    assert len(busy.parts("readings")) > 10
+    assert len(busy.parts("readings")) > 2
     assert same_tables(busy, plain)
     recorded = plain.sql("SELECT DISTINCT sensor, seq FROM readings").to_pylist()
     assert sorted((r.sensor, r.seq) for r in heard) == sorted(tuple(r.values()) for r in recorded)

@@ -144,6 +144,11 @@ def test_set_takes_a_parameter_or_a_dotted_path(settings, speed):
     assert dwellsim.load(flat(text=KNOBS), settings=settings).people[0].speed == speed
 
 
+def test_set_reaches_settings_that_the_file_leaves_out():
+    spec = dwellsim.load(flat(), settings={"climate.outdoor.temperature": "0"}).spec
+    assert spec.climate.outdoor.temperature == 0
+
+
 def test_set_reaches_into_lists_and_adds_entries():
     settings = {"plan.rooms.bath.rect.2": "3", "sensors.M9": "{type: floor, room: living}"}
     spec = dwellsim.load(flat(), settings=settings).spec

@@ -90,6 +90,8 @@ def test_walls_and_shut_doors_stop_its_sight_and_it_can_face_one_way():
             {"type": "item", "object": "fridge"},
             ["ABSENT", "PRESENT"],
         ),
+        ("open(stove); close(stove);", {"type": "switch", "object": "stove"}, []),
+        ("switch_on(fridge);", {"type": "contact", "object": "fridge"}, []),
         ("switch_on(stove);", {"type": "switch", "object": "stove"}, ["ON"]),
         ("light_on(); goto(bath); light_on();", {"type": "light", "room": "living"}, ["ON", "OFF"]),
         ("wait(1h); goto(fridge);", {"type": "pressure", "object": "bed"}, ["ON", "OFF"]),

@@ -14,17 +14,14 @@ _LINAC_JSON = ("pressurePosition", "pressurePositions")
 
 # An activity is marked on the first and the last reading that its person causes during it.
 _CASAS = f"""
-WITH spans AS (FROM activities WHERE depth = 0),
-placed AS (
-    SELECT readings.*, CASE WHEN time < end_time THEN start_time END AS began, activity
-    FROM readings ASOF LEFT JOIN spans ON cause = agent AND time >= start_time),
-marks AS (
-    SELECT cause, began,
+WITH marks AS (
+    SELECT cause, headline,
            min((time, sensor, seq, property)) AS first, max((time, sensor, seq, property)) AS last
-    FROM placed WHERE began IS NOT NULL GROUP BY ALL HAVING count(*) > 1)
-SELECT strftime(time, '%Y-%m-%d %H:%M:%S.%f'), sensor, property, value, text, cause, activity,
+    FROM labelled WHERE headline IS NOT NULL GROUP BY ALL HAVING count(*) > 1)
+SELECT strftime(reported, '%Y-%m-%d %H:%M:%S.%f'), sensor, property, value, text, cause,
+       headline.name,
        CASE (time, sensor, seq, property) WHEN first THEN 'begin' WHEN last THEN 'end' END
-FROM placed LEFT JOIN marks USING (cause, began) {_ORDER}
+FROM labelled LEFT JOIN marks USING (cause, headline) {_ORDER}
 """
 
 
@@ -38,6 +35,7 @@ def write_casas(job: Job, file: TextIO) -> None:
     def word(text: object) -> str:
         return text_tables.inert(re.sub(r"[\s,]+", "_", str(text)))
 
+    job.with_labels()
     sensors, several = job.run.info["sensors"], len(job.run.summary.get("people", ())) > 1
     for time, sensor, name, value, text, cause, activity, mark in job.rows(_CASAS):
         source = sensor if len(sensors[sensor]["properties"]) == 1 else f"{sensor}_{name}"
@@ -45,25 +43,25 @@ def write_casas(job: Job, file: TextIO) -> None:
         file.write(f"{time} {word(source)} {word(shown(value, text))}{label}\n")
 
 
-def readings(job: Job, time: str) -> Iterator[tuple[Any, ...]]:
-    """(time, sensor, seq, cause, activity, step, values) of each, given the SQL for its time."""
+def readings(job: Job, *times: str) -> Iterator[tuple[Any, ...]]:
+    """(sensor, seq, cause, activity, step, *times, values) of each, given SQL for the times."""
     job.with_labels()
-    query = (
-        f"SELECT {time}, sensor, seq, cause, activity, step, property, value, text FROM labelled"
-    )
-    for head, rows in groupby(job.rows(f"{query} {_ORDER}"), key=lambda row: row[:6]):
-        yield *head, {name: shown(value, text) for *_, name, value, text in rows}
+    columns = f"sensor, seq, cause, activity, step, {', '.join(times)}, property, value, text"
+    rows = job.rows(f"SELECT {columns} FROM labelled {_ORDER}")
+    for head, parts in groupby(rows, key=lambda row: row[:-3]):
+        yield *head, {name: shown(value, text) for *_, name, value, text in parts}
 
 
 def write_jsonl(job: Job, file: TextIO) -> None:
-    keys = ("time", "sensor", "seq", "cause", "activity", "step", "values")
-    for reading in readings(job, iso("time")):
+    times = ("time", "reported", "received")
+    keys = ("sensor", "seq", "cause", "activity", "step", *times, "values")
+    for reading in readings(job, *map(iso, times)):
         file.write(json.dumps(dict(zip(keys, reading, strict=True)), ensure_ascii=False) + "\n")
 
 
 def write_linac(job: Job, file: TextIO) -> None:
     sensors = job.run.info["sensors"]
-    for time, sensor, *_, state in readings(job, "strftime(time, '%Y-%m-%dT%H:%M:%S.%f000')"):
+    for sensor, *_, time, state in readings(job, "strftime(reported, '%Y-%m-%dT%H:%M:%S.%f000')"):
         for name, value in state.items():
             if name == "triggered":
                 state[name] = bool(value)

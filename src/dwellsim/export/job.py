@@ -16,17 +16,20 @@ _CHOICES = {
     "lifecycle": ("both", "complete"),
 }
 
-# At every start and end: the outermost and the innermost activity from then on.
+# From each start or end on: the outermost activity and the innermost; and the `headline`, which
+# is an anomaly if there is one, and else the outermost.
 _LABELS = """
 CREATE TEMP TABLE labels AS
-WITH spans AS (FROM activities),
+WITH spans AS (SELECT *, activity IN (SELECT kind FROM incidents) AS anomalous FROM activities),
 edges AS (SELECT agent, start_time AS time FROM spans UNION SELECT agent, end_time FROM spans),
 levels AS (FROM edges JOIN (SELECT DISTINCT agent, depth FROM spans) USING (agent))
 SELECT levels.agent, time,
-       arg_min(activity, levels.depth) FILTER (end_time > time) AS activity,
-       arg_max(activity, levels.depth) FILTER (end_time > time) AS step
+    arg_min(activity, levels.depth) FILTER (end_time > time) AS activity,
+    arg_max(activity, levels.depth) FILTER (end_time > time) AS step,
+    arg_min({name: activity, began: start_time}, (NOT anomalous, levels.depth))
+        FILTER (end_time > time) AS headline
 FROM levels ASOF LEFT JOIN spans
-  ON levels.agent = spans.agent AND levels.depth = spans.depth AND time >= start_time
+    ON levels.agent = spans.agent AND levels.depth = spans.depth AND time >= start_time
 GROUP BY ALL
 """
 
@@ -62,7 +65,8 @@ class Job(NamedTuple):
         """Add the table `labels`, and `labelled`: the readings with their cause's activity."""
         self.database.execute(_LABELS)
         self.database.execute(
-            """CREATE TEMP VIEW labelled AS SELECT readings.*, activity, step FROM readings
+            """CREATE TEMP VIEW labelled AS SELECT readings.*, activity, step, headline
+            FROM readings
             ASOF LEFT JOIN labels ON cause = agent AND readings.time >= labels.time"""
         )
 

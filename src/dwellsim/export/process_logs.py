@@ -113,7 +113,7 @@ def _ocel_events(job: Job) -> Iterator[tuple[str, str, dict[str, Any], dict[str,
     for activity, start, end, depth, agent in job.rows(query) if activities else ():
         yield activity, start, {"end": end, "depth": depth}, {"actor": f"person:{agent}"}
     sensors, people = job.run.info["sensors"], job.run.summary.get("people", {})
-    for time, sensor, _, cause, _, _, values in readings(job, iso("time")) if sensed else ():
+    for sensor, _, cause, _, _, time, values in readings(job, iso("time")) if sensed else ():
         ties = {"source": f"sensor:{sensor}"} | (
             {"cause": f"person:{cause}"} if cause in people else {}
         )

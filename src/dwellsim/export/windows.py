@@ -1,12 +1,12 @@
 """A table for machine learning: a row for each window of fixed length, with features and labels."""
 
 import csv
-from collections.abc import Iterator
 from typing import Any, TextIO
 
 import numpy as np
 from numpy.typing import NDArray
 
+from dwellsim.errors import InputError
 from dwellsim.export.job import Job
 from dwellsim.export.text_tables import inert
 from dwellsim.specs.calendar import Calendar
@@ -21,20 +21,26 @@ SELECT (epoch_us(time) - $origin) // $window - $first AS nth, sensor, property, 
 FROM readings WHERE time >= make_timestamptz($since)
     AND time < make_timestamptz($until) GROUP BY ALL
 """
-_LABELS = """
+_SPELLS = """
+CREATE TEMP TABLE spells AS
+WITH timeline AS (SELECT *, lead(time) OVER (PARTITION BY agent ORDER BY time) AS until FROM labels)
+SELECT 'activity:' || agent AS heading, headline.name AS label, time AS since, until FROM timeline
+UNION ALL SELECT 'step:' || agent, step, time, until FROM timeline
+UNION ALL SELECT 'incident:' || subject, kind, start_time, end_time FROM incidents
+    WHERE kind NOT LIKE '%_drift'
+"""
+_LONGEST = """
 WITH pieces AS (
-    SELECT agent, activity, epoch_us(start_time) - $origin AS since,
-        epoch_us(end_time) - $origin AS until
-    FROM activities WHERE depth = 0 AND epoch_us(end_time) > $since
-        AND epoch_us(start_time) < $until),
+    SELECT heading, label, epoch_us(since) - $origin AS since, epoch_us(until) - $origin AS until
+    FROM spells WHERE label IS NOT NULL AND epoch_us(until) > $since AND epoch_us(since) < $until),
 shares AS (
-    SELECT agent, activity, nth,
+    SELECT heading, label, nth,
         sum(least(until, (nth + 1) * $window) - greatest(since, nth * $window)) AS share
     FROM pieces, unnest(range(greatest(since, $since - $origin) // $window,
                               (least(until, $until - $origin) - 1) // $window + 1)) AS windows(nth)
     GROUP BY ALL)
-SELECT nth - $first, agent, arg_max(activity, (share, activity)) FROM shares
-GROUP BY ALL HAVING 2 * sum(share) >= $window
+SELECT nth - $first, heading, arg_max(label, (share, label)) FROM shares
+GROUP BY ALL HAVING 2 * sum(share) >= $window OR heading LIKE 'incident:%'
 """
 
 
@@ -42,7 +48,12 @@ def write_windows(job: Job, file: TextIO) -> None:
     """A window that the run's end cuts short is left out."""
     run, window = job.run, job.options.window
     channels = [(s, p) for s, about in run.info["sensors"].items() for p in about["properties"]]
-    people = list(run.summary.get("people", ()))
+    people = run.summary.get("people", ())
+    headings = [
+        f"{kind}:{person}" for kind in ("activity", "step", "incident") for person in people
+    ]
+    job.with_labels()
+    job.database.execute(_SPELLS)
     names = [
         s if len(run.info["sensors"][s]["properties"]) == 1 else f"{s}.{p}" for s, p in channels
     ]
@@ -53,10 +64,12 @@ def write_windows(job: Job, file: TextIO) -> None:
         *(f"{kind}:{n}" for kind in ("count", "last") for n in names),
     ]
     writer = csv.writer(file, lineterminator="\n")
-    writer.writerow([*header, *(f"activity:{person}" for person in people)])
+    writer.writerow([*header, *headings])
 
     calendar = Calendar(run.start)
     total, at_once = calendar.offset_of(run.end) // window, 1 + _CELLS_AT_ONCE // len(header)
+    if not total and run.end > run.start:
+        raise InputError.at("--window", "the run is shorter than one window. Choose a shorter one.")
     origin, latest = round(run.start.timestamp() * 1e6), np.zeros(len(channels))
     for first in range(0, total, at_once):
         size = min(at_once, total - first)
@@ -69,9 +82,10 @@ def write_windows(job: Job, file: TextIO) -> None:
             "until": since + size * window,
         }
         counts, values = _features(job, bounds, channels, size, latest)
-        labels = np.full((size, len(people)), _NO_LABEL, object)
-        for nth, person, activity in _rows(job, _LABELS, bounds):
-            labels[nth, people.index(person)] = inert(activity)
+        labels = np.full((size, len(headings)), _NO_LABEL, object)
+        for nth, heading, label in job.database.execute(_LONGEST, bounds).fetchall():
+            if heading in headings:  # and not a sensor's incident
+                labels[nth, headings.index(heading)] = inert(label)
         for nth, row in enumerate(
             zip(counts.tolist(), values.tolist(), labels.tolist(), strict=True)
         ):
@@ -93,12 +107,8 @@ def _features(
     """For each window and channel: how many readings, and the latest value so far."""
     column = {channel: number for number, channel in enumerate(channels)}
     counts, values = np.zeros((size, len(channels)), np.int64), np.zeros((size + 1, len(channels)))
-    for nth, sensor, name, count, value in _rows(job, _FEATURES, bounds):
+    for nth, sensor, name, count, value in job.database.execute(_FEATURES, bounds).fetchall():
         counts[nth, column[sensor, name]], values[nth + 1, column[sensor, name]] = count, value or 0
     values[0] = latest
     source = np.maximum.accumulate(np.where(counts > 0, np.arange(1, size + 1)[:, None], 0))
     return counts, np.take_along_axis(values, source, axis=0)
-
-
-def _rows(job: Job, query: str, bounds: dict[str, int]) -> Iterator[tuple[Any, ...]]:
-    yield from job.database.execute(query, bounds).fetchall()

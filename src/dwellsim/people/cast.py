@@ -9,7 +9,7 @@ import numpy as np
 
 from dwellsim.errors import KeyPath, Problems, quoted
 from dwellsim.people.conditions import Condition, Key
-from dwellsim.people.days import Custom, Live, Ways, activity
+from dwellsim.people.days import Activity, Custom, Live, Ways
 from dwellsim.people.parts import Part, find_parts
 from dwellsim.people.program import Compiler
 from dwellsim.people.routines import LIBRARY_FILE, Routine, resolve_routines
@@ -17,7 +17,7 @@ from dwellsim.people.script import Script
 from dwellsim.people.sizes import Size, size_of
 from dwellsim.people.spec import Anomaly, PersonSpec, RoutineSpec
 from dwellsim.people.starts import start_tile
-from dwellsim.people.steps import Block, ComeHome, Flip, Labelled, Step, Stretch
+from dwellsim.people.steps import Block, ComeHome, GoToTile, Labelled, Remember, Step, Stretch
 from dwellsim.people.surroundings import Lacking, Surroundings
 from dwellsim.people.syntax import Source, Word
 from dwellsim.people.targets import TargetError, Targets
@@ -167,12 +167,12 @@ class _Casting:
             self.problems.unknown(path, "routine", name, routines)
             return None
         between, habits = routines[name]
-        customs = {}
+        customs = []
         for label, habit in habits.items():
             if block := self._macro(habit.do or label, label, path, habit.optional):
-                customs[label] = Custom.of(activity(habit.label or label, block), habit)
+                customs.append(Custom.of(Activity(habit.label or label, block), habit))
         filler = self._macro(between, between, path)
-        return Ways(activity(between, filler), customs) if filler else None
+        return Ways(Activity(between, filler), customs) if filler else None
 
     def _anomalies(self, calendar: Calendar) -> tuple[dict[str, Block], dict[int, Block]]:
         upsets: dict[str, Block] = {}
@@ -184,13 +184,16 @@ class _Casting:
             if kind in ("night_wandering", "skipped_meal") and self.spec.routine is None:
                 self.problems.add(path, f"{kind} needs a routine, and {self.name} has none.")
             elif kind in ("fall", "night_wandering") and (block := self._macro(kind, kind, path)):
-                labelled = Labelled(Block("", [activity(kind, block)]), "incidents", kind)
-                upsets[kind] = Block(block.label, [labelled])
+                labelled = Labelled(Block("", [Activity(kind, block)]), "incidents", kind)
+                upsets[kind] = Block(block.label, [GoToTile(None), labelled])
             elif kind == "stove_left_on":
                 try:
                     stove = self.around.fixture("@stove")
                     way = Stretch(np.array([self.around.way_to(stove)], LEG), True)
-                    stoves[stove] = Block("", [way, Flip(stove, False)])
+                    stoves[stove] = Block(
+                        "",
+                        [Labelled(Block("", [way, Remember(stove)]), "activities", "check_stove")],
+                    )
                 except TargetError as error:
                     self.problems.add(path, f"{self.name} cannot leave a stove on: {error}")
         return upsets, stoves

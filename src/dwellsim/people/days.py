@@ -5,13 +5,13 @@ from datetime import date, timedelta
 from typing import TYPE_CHECKING, NamedTuple
 
 from dwellsim.devs import Stream
-from dwellsim.messages.home import Mark
+from dwellsim.people.drift import days_into
 from dwellsim.people.routines import window
 from dwellsim.people.spec import WEEK, Drift, Habit
-from dwellsim.people.steps import Block, ComeHome, Frame, Labelled, Rest, Step
+from dwellsim.people.steps import Block, ComeHome, Frame, Labelled, Rest, Step, Use
 from dwellsim.people.walking import Span
 from dwellsim.specs.calendar import Calendar
-from dwellsim.specs.episodes import FOREVER, offset_of
+from dwellsim.specs.episodes import FOREVER
 from dwellsim.units import DAY, MINUTE
 
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ _NO_GAP = 2 * MINUTE  # a shorter one is not filled: the next activity starts ea
 class Custom(NamedTuple):
     """A habit in numbers, ready to be drawn or blended. Times count from midnight."""
 
-    step: Labelled
+    step: "Activity"
     habit: Habit
     start: tuple[float, float]
     #: Of `until` if it has that, else of `lasts`.
@@ -33,7 +33,7 @@ class Custom(NamedTuple):
     chances: tuple[float, ...]
 
     @classmethod
-    def of(cls, step: Labelled, habit: Habit) -> "Custom":
+    def of(cls, step: "Activity", habit: Habit) -> "Custom":
         start = window(habit.start or (0, 0))
         end = habit.lasts or window(habit.until or (0, 0), start[0] + 1)
         return cls(step, habit, start, end, tuple(habit.chance * (d in habit.days) for d in WEEK))
@@ -42,42 +42,45 @@ class Custom(NamedTuple):
 class Ways(NamedTuple):
     """A compiled routine."""
 
-    between: Labelled
-    customs: dict[str, Custom]
+    between: "Activity"
+    customs: list[Custom]
 
 
 class Planned(NamedTuple):
     start: int
     end: int
+    expires: int
     custom: Custom
     #: It happens if this is below its chance, as the weather sways it.
     luck: float
     chance: float
 
 
-def _blend(old: Ways, new: Ways, share: float) -> Ways:
-    """Times, lengths and chances that far from the old to the new."""
+def _blend(old: Ways, new: Ways, share: float, weekday: int) -> Ways:
+    """That weekday's times, lengths and chances, that far from the old to the new."""
 
-    def mix(
-        first: tuple[float, ...], second: tuple[float, ...], wrap: bool = False
-    ) -> tuple[float, ...]:
-        # A time of day moves the short way round midnight.
-        turn = DAY * round((second[0] - first[0]) / DAY) if wrap else 0
-        return tuple(a + share * (b - turn - a) for a, b in zip(first, second, strict=True))
+    def by_label(ways: Ways) -> dict[tuple[str, int], Custom]:
+        found: dict[tuple[str, int], Custom] = {}
+        for custom in sorted(ways.customs, key=lambda custom: custom.start):
+            if custom.chances[weekday]:
+                found[custom.step.label, sum(label == custom.step.label for label, _ in found)] = (
+                    custom
+                )
+        return found
 
-    customs, never = {}, (0.0,) * len(WEEK)
-    for name in old.customs | new.customs:
-        before, after = old.customs.get(name), new.customs.get(name)
-        custom = (after or before) if share >= 0.5 else (before or after)
-        assert custom is not None
-        chances = mix(before.chances if before else never, after.chances if after else never)
+    def mix(first: tuple[float, float], second: tuple[float, float]) -> tuple[float, float]:
+        return first[0] + share * (second[0] - first[0]), first[1] + share * (second[1] - first[1])
+
+    olds, news, customs = by_label(old), by_label(new), []
+    for key, custom in (olds | news if share >= 0.5 else news | olds).items():
+        before, after = olds.get(key), news.get(key)
+        old_chance, new_chance = (c.chances[weekday] if c else 0 for c in (before, after))
         if before and after and bool(before.habit.until) == bool(after.habit.until):
-            start, end = (
-                mix(before.start, after.start, True),
-                mix(before.end, after.end, bool(after.habit.until)),
+            custom = custom._replace(
+                start=mix(before.start, after.start), end=mix(before.end, after.end)
             )
-            custom = custom._replace(start=(start[0], start[1]), end=(end[0], end[1]))
-        customs[name] = custom._replace(chances=chances)
+        chance = old_chance + share * (new_chance - old_chance)
+        customs.append(custom._replace(chances=(chance,) * len(WEEK)))
     return Ways((new if share >= 0.5 else old).between, customs)
 
 
@@ -89,7 +92,7 @@ class Live(Step):
     drifts: list[tuple[Drift, Ways]]
 
     def start(self, who: "Resident") -> None:
-        who.enter(Block("the routine", [_Next(self)]), self)
+        who.enter(Block("", [_Next(self)]), self)
 
     def again(self, who: "Resident", frame: Frame) -> bool:
         return True
@@ -100,19 +103,19 @@ class Diary:
 
     def __init__(self, seed: int, person: str, calendar: Calendar) -> None:
         self.stream = Stream(seed, person, "days")
-        self.person, self.calendar = person, calendar
+        self.calendar = calendar
         # Yesterday's last activity may still be going on at the start.
         self.next_day = calendar.start.date() - timedelta(days=1)
         self.next_midnight = calendar.at(self.next_day, 0)
         self.planned: list[Planned] = []
-        self.between: Labelled | None = None
+        self.between: Activity | None = None
 
-    def draw_day(self, life: Live) -> list[Mark]:
-        """Add the next day's activities. Returns the drift that starts or ends with it."""
+    def draw_day(self, life: Live) -> None:
+        """Add the next day's activities."""
         day, stream = self.next_day, self.stream
-        ways, marks = self._ways_on(day, life)
+        ways = self._ways_on(day, life)
         self.between = ways.between
-        for custom in ways.customs.values():
+        for custom in ways.customs:
             (earliest, latest), times = custom.start, custom.habit.times
             for nth in range(times):
                 # The mean of two draws: the middle of a window is likelier than its ends.
@@ -122,36 +125,30 @@ class Diary:
                 amount = round(custom.end[0] + (custom.end[1] - custom.end[0]) * long)
                 end = self.calendar.at(day, amount) if custom.habit.until else start + amount
                 if end > 0 and (chance := custom.chances[day.weekday()]):
-                    self.planned.append(Planned(start, end, custom, stream.uniform(), chance))
+                    expires = start + (
+                        _TOO_LATE if times > 1 else round(latest - clock) + custom.habit.patience
+                    )
+                    self.planned.append(
+                        Planned(start, end, expires, custom, stream.uniform(), chance)
+                    )
         self.planned.sort(key=lambda planned: -planned.start)
         self.next_day += timedelta(days=1)
         self.next_midnight = self.calendar.at(self.next_day, 0)
-        return marks
 
-    def _ways_on(self, day: date, life: Live) -> tuple[Ways, list[Mark]]:
-        ways, marks = life.ways, []
+    def _ways_on(self, day: date, life: Live) -> Ways:
+        ways = life.ways
         for drift, other in life.drifts:
-            first = self.calendar.local(offset_of(drift.at, self.calendar) - 1).date() + timedelta(
-                days=1
-            )
-            nth, days = (day - first).days, (drift.lasts or 0) // DAY
+            nth, days = days_into(drift, day, self.calendar), (drift.lasts or 0) // DAY
+            share = (nth + 1) / (days + 1)
             if nth < 0:
                 continue
-            if drift.every:
-                nth %= drift.every // DAY
-            if nth == 0 or nth == days:
-                kind = f"{drift.type}_drift"
-                marks.append(
-                    Mark("incidents", self.person, kind, self.next_midnight, nth == 0, drift.to)
-                )
-            share = (nth + 1) / (days + 1)
             if drift.type == "recurring":
                 ways = other if nth < days else ways
             elif share >= 1 or (drift.type == "gradual" and self.stream.uniform() < share):
                 ways = other
             elif drift.type == "incremental":
-                ways = _blend(ways, other, share)
-        return ways, marks
+                ways = _blend(ways, other, share, day.weekday())
+        return ways
 
 
 @dataclass(eq=False)
@@ -161,8 +158,7 @@ class _Next(Step):
     def start(self, who: "Resident") -> None:
         diary, now = who.diary, who.now
         while diary.next_midnight <= now:
-            for mark in diary.draw_day(self.life):
-                who.say(who.marks, mark)
+            diary.draw_day(self.life)
         while diary.planned and diary.planned[-1].start <= now + _NO_GAP:
             if self._begin(who, diary.planned.pop()):
                 return
@@ -179,7 +175,7 @@ class _Next(Step):
         sway = (habit.rain if who.knows("rain") else 1) * (habit.dark if who.knows("dark") else 1)
         under_way = habit.until is not None or planned.start < 0
         end = planned.end if under_way else now + planned.end - planned.start
-        missed = end <= now or (habit.times > 1 and now > planned.start + _TOO_LATE)
+        missed = end <= now or (not under_way and now > planned.expires)
         if missed or planned.luck >= planned.chance * sway:
             return False
         if habit.meal and who.mishaps.take("skipped_meal", now):
@@ -197,9 +193,29 @@ def _best(habit: Habit) -> float:
 
 
 def _spend(who: "Resident", step: Step, end: int, cut_off: int) -> None:
-    who.enter(Block("the routine", [step])).span = Span(end, end - who.now, cut_off)
+    who.enter(Block("", [step])).span = Span(end, end - who.now, cut_off)
 
 
-def activity(name: str, body: Block) -> Labelled:
-    """A routine's activity: its macro, then a wait for what is left of its time, then home."""
-    return Labelled(Block(body.label, [body, Rest(), ComeHome()]), "activities", name)
+class Activity(Step):
+    """A routine's activity: its macro, then a wait for what is left of its time, then home.
+
+    If the macro is all one `use`, the activity and its time begin only once the queueing is over.
+    """
+
+    def __init__(self, label: str, macro: Block) -> None:
+        use = macro.steps[0] if len(macro.steps) == 1 else None
+        body = use.body if isinstance(use, Use) else macro
+        step = Labelled(Block(macro.label, [body, Rest(), ComeHome()]), "activities", label)
+        self.label = label
+        self.step = Use(Block("", [_Afresh(step)]), use.fixture) if isinstance(use, Use) else step
+
+    def start(self, who: "Resident") -> None:
+        self.step.start(who)
+
+
+@dataclass(eq=False)
+class _Afresh(Step):
+    step: Step
+
+    def start(self, who: "Resident") -> None:
+        _spend(who, self.step, who.now + who.span.length, who.span.cut_off)

@@ -21,16 +21,18 @@ class Claim(NamedTuple):
 
 
 class Forgotten(NamedTuple):
-    """Someone leaves a fixture on that they should have switched off."""
+    """Someone leaves a fixture on that they should have switched off, or comes back to it."""
 
     fixture: int
     person: str
+    remembered: bool
 
 
 class Household(Atomic):
     """Takes requests, and sends a Switch for each real change. It also passes notices on.
 
-    A room's light is on while anyone wants it on.
+    A room's light or a TV stays on until all who switched it on have switched it off, or
+    until someone else does.
     """
 
     def __init__(self, name: str, fixtures: Fixtures, people: Sequence[str]) -> None:
@@ -40,7 +42,8 @@ class Household(Atomic):
         self.switches, self.marks = self.output_port("switches"), self.output_port("marks")
         self.granted = {person: self.output_port(f"granted {person}") for person in people}
         self.fixtures = fixtures
-        self.on = [int(fixture.starts_on) for fixture in fixtures]
+        #: For each fixture, who wants it on.
+        self.on: list[set[str | None]] = [{None} if each.starts_on else set() for each in fixtures]
         self.users: dict[int, list[str]] = {}  # the one in possession, once for each claim
         self.waiting: dict[str, int] = {}  # in order of arrival
         self.forgotten: dict[int, str] = {}
@@ -62,17 +65,25 @@ class Household(Atomic):
                 self._switch(request)
             elif isinstance(request, Claim):
                 self._claim(*request)
+            elif request.remembered:
+                if self.forgotten.get(request.fixture) == request.person:
+                    self._switch(Switch(request.fixture, False, request.person))
             elif self.on[request.fixture] and request.fixture not in self.forgotten:
                 self.forgotten[request.fixture] = request.person
                 self._mark(request.fixture, request.person, True)
 
     def _switch(self, switch: Switch) -> None:
-        fixture, before = switch.fixture, self.on[switch.fixture]
-        if fixture in self.forgotten:
-            self._mark(fixture, self.forgotten.pop(fixture), False)
-        counted = self.fixtures[fixture].family == "light"
-        self.on[fixture] = before + (1 if switch.on else -1) if counted else int(switch.on)
-        if bool(before) != bool(self.on[fixture]):
+        fixture, wanting = self.fixtures[switch.fixture], self.on[switch.fixture]
+        if switch.fixture in self.forgotten:
+            self._mark(switch.fixture, self.forgotten.pop(switch.fixture), False)
+        was_on, shared = bool(wanting), fixture.family == "light" or fixture.kind == "tv"
+        if switch.on:
+            wanting.add(switch.cause)
+        elif shared and switch.cause in wanting:
+            wanting.remove(switch.cause)
+        else:
+            wanting.clear()
+        if was_on != bool(wanting):
             self.outbox.append((self.switches, switch))
 
     def _mark(self, fixture: int, person: str, starts: bool) -> None:

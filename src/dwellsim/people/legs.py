@@ -3,7 +3,7 @@
 import numpy as np
 
 from dwellsim.people.laws import FIXED, REST, Law
-from dwellsim.people.walking import NO_TILE, Legs
+from dwellsim.people.walking import LEG, NO_TILE, Legs
 from dwellsim.units import MINUTE, SECOND
 
 #: The mean time between small movements in each kind of wait. Typical, not measured.
@@ -12,6 +12,12 @@ STIRRING = {"wait": 40 * SECOND, "sleep": 12 * MINUTE, "wander": 15 * SECOND, "l
 
 def going(area: int, area_end: int, goals_end: int) -> tuple[float, ...]:
     return area, area_end, area_end, goals_end, NO_TILE, NO_TILE, *Law(FIXED), 0, 0
+
+
+def going_to(tile: int) -> Legs:
+    legs = np.array([going(0, 0, 0)], LEG)
+    legs["tile"] = tile
+    return legs
 
 
 def resting(law: Law, gap: float, radius_m: float = 0) -> tuple[float, ...]:

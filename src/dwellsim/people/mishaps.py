@@ -20,7 +20,7 @@ class Mishaps:
     def __init__(
         self, anomalies: Sequence[Anomaly], seed: int, person: str, calendar: Calendar
     ) -> None:
-        self.anomalies = tuple(anomalies)
+        self.anomalies, self.calendar = tuple(anomalies), calendar
         self.streams = [Stream(seed, person, f"anomaly {n}") for n in range(len(anomalies))]
         self.due = [
             a.first(calendar, s.exponential) for a, s in zip(anomalies, self.streams, strict=True)
@@ -30,6 +30,15 @@ class Mishaps:
     def _note_next_upset(self) -> None:
         #: No anomaly that interrupts is due before this.
         self.next_upset = min(self.next_of("fall"), self.next_of("night_wandering"))
+
+    def redraw(self, now: int) -> None:
+        """Draw the random ones that are not yet due again. Their gaps have no memory."""
+        for number, anomaly in enumerate(self.anomalies):
+            if anomaly.every and self.due[number] > now:
+                self.due[number] = anomaly.first(
+                    self.calendar, self.streams[number].exponential, now
+                )
+        self._note_next_upset()
 
     def next_of(self, kind: str) -> int:
         pairs = zip(self.anomalies, self.due, strict=True)

@@ -158,13 +158,13 @@ class Compiler:
             command = self._text(words[1], scope, lambda text: around.targets.command(sensor, text))
             return leg, steps.Interact(sensor, command)
         if name in _SWITCHES:
-            fixture = self._text(words[0], scope, around.fixture)
+            fixture = self._text(words[0], scope, lambda text: around.part(text, "switch" in name))
             leg = None if name == "put" else self._way_to_fixture(words[0], scope, fixture)
             return leg, steps.Flip(fixture, _SWITCHES[name])
         if name == "leave":
             word = words[0] if words else statement.name._replace(text="@exit")
             door = self._text(word, scope, around.exit)
-            way = Block("leaving", _stretch([self._way_to_fixture(word, scope, door)]))
+            way = Block("", _stretch([self._way_to_fixture(word, scope, door)]))
             return None, steps.Leave(way, door)
         if name == "send":
             to = self._text(words[1], scope, around.person) if words[1:] else None

@@ -14,21 +14,19 @@ from dwellsim.people.conditions import Condition, Key, Knowledge
 from dwellsim.people.days import Diary
 from dwellsim.people.household import Claim, Forgotten
 from dwellsim.people.laws import FIXED, Law, sample
-from dwellsim.people.legs import STIRRING, resting
 from dwellsim.people.mishaps import Mishaps
-from dwellsim.people.steps import Block, Frame, Step, Stretch
-from dwellsim.people.walking import LEG, Gait, Legs, Span
+from dwellsim.people.steps import Block, During, Frame, GoToTile, KeepLit, Repeat, Step, Stretch
+from dwellsim.people.walking import Gait, Legs, Span
 from dwellsim.space import Plan
-from dwellsim.space.layout import NO_ROOM
 from dwellsim.specs.calendar import Calendar
 from dwellsim.specs.episodes import FOREVER
-from dwellsim.units import HOUR
+from dwellsim.units import HOUR, SECOND
 
 if TYPE_CHECKING:
     from dwellsim.devs.models import Bag, Outputs
 
-#: A script that takes this many steps with no time passing is stopped.
-STEPS_AN_INSTANT = 100_000
+#: A script that takes this many steps within a second is stopped.
+STEPS_A_SECOND = 100_000
 _OPEN_ENDED = Span(0, 0, FOREVER)
 
 
@@ -60,11 +58,12 @@ class Resident(Atomic):
         self.left_by: int | None = None  # the door, while they are out
         self.light: int | None = None
         self.asleep_since = FOREVER
-        self.acted_at = -1
+        self.acted_at = self.waited_for = -1
+        self.stoves_on: set[int] = set()
         self.wake: int | None = 0  # None while they wait for a fixture, or have nothing to do
         self.queueing = False
         self.ended: int | None = None  # when the script did
-        self.steps_taken = self.steps_before_now = self.instant = 0
+        self.steps_taken = self.steps_before = self.counted_from = 0
         self.outbox: list[tuple[Port, Any]] = [(self.movement, Movement(self.body.placed()))]
 
     # The atomic model
@@ -79,7 +78,11 @@ class Resident(Atomic):
         return self.outbox
 
     def internal(self) -> None:
-        now, self.outbox = self.now, []
+        self.outbox = []
+        self._go_on()
+
+    def _go_on(self) -> None:
+        now = self.now
         if self.wake == now:
             self.wake = None
             self._keep_for_later(self.body.arrive())
@@ -93,6 +96,7 @@ class Resident(Atomic):
         now = self.now
         if self.granted in bag:
             self.queueing, self.wake = False, now
+            self.mark("activities", "queue", False)
         for dark, rain in bag.get(self.outdoors, ()):
             self._learn(("dark",), float(dark))
             self._learn(("rain",), float(rain))
@@ -106,12 +110,14 @@ class Resident(Atomic):
                 self._alert(text)
 
     def confluent(self, bag: "Bag") -> None:
+        self.outbox = []
         self.external(0, bag)
-        self.internal()
+        self._go_on()
 
     def redraw(self) -> bool:
         """Finish the step in hand, and plan the rest afresh."""
         self._cut_short()
+        self.mishaps.redraw(self.now)
         return True
 
     def share_done(self) -> float:
@@ -141,8 +147,9 @@ class Resident(Atomic):
         return bool(self.knowledge.latest((weather,)))
 
     def consider(self, condition: Condition) -> object:
-        key = condition.key
-        return self.knowledge.value(key, self.now) if len(key) > 1 else self.knowledge.latest(key)
+        if condition.is_about_the_building():
+            return self.knowledge.value(condition.key, self.now)
+        return self.knowledge.latest(condition.key)
 
     def say(self, port: Port, message: object) -> None:
         self.outbox.append((port, message))
@@ -165,9 +172,6 @@ class Resident(Atomic):
         elif len(self.body.segments):
             self.say(self.movement, Movement(self.body.segments))
 
-    def wait(self, duration: int) -> None:
-        self.set_out(np.array([resting(Law(FIXED, duration), STIRRING["wait"])], LEG))
-
     def rest_until(self, time: int) -> None:
         self.wake = time
 
@@ -179,23 +183,21 @@ class Resident(Atomic):
     def claim(self, fixture: int, wanted: bool) -> None:
         self.queueing = wanted
         self.say(self.requests, Claim(fixture, wanted, self.name))
+        if wanted:
+            self.mark("activities", "queue", True)
 
     def switch(self, fixture: int, on: bool) -> None:
-        remedy = None if on else self.person.stoves.get(fixture)
-        if (
-            remedy
-            and not self.frames[-1].shielded
-            and (length := self.mishaps.take("stove_left_on", self.now))
-        ):
-            self.say(self.requests, Forgotten(fixture, self.name))
-            self.alerts.append((self.now + length, remedy))
+        may_forget = not on and fixture in self.stoves_on and not self.frames[-1].shielded
+        self.stoves_on.discard(fixture)
+        if on and fixture in self.person.stoves:
+            self.stoves_on.add(fixture)
+        if may_forget and (length := self.mishaps.take("stove_left_on", self.now)):
+            self.say(self.requests, Forgotten(fixture, self.name, remembered=False))
+            self.alerts.append((self.now + length, self.person.stoves[fixture]))
         else:
             self.act(self.requests, Switch(fixture, on, self.name))
 
-    def hold_light(self, on: bool) -> None:
-        room = int(self.plan.layout.room_of[self.body.tile])
-        here = on and room != NO_ROOM and self.left_by is None
-        light = self.plan.fixtures.light_of(room) if here else None
+    def keep_lit(self, light: int | None) -> None:
         if light != self.light:
             for fixture, state in ((light, True), (self.light, False)):
                 if fixture is not None:
@@ -207,12 +209,12 @@ class Resident(Atomic):
     def _read_on(self) -> None:
         """Take steps until one takes time."""
         frames, now = self.frames, self.now
-        if self.instant != now:
-            self.instant, self.steps_before_now = now, self.steps_taken
+        if now - self.counted_from >= SECOND:
+            self.counted_from, self.steps_before = now, self.steps_taken
         while frames and self.wake is None and not self.queueing:
             frame = frames[-1]
             self.steps_taken += 1
-            if self.steps_taken - self.steps_before_now > STEPS_AN_INSTANT:
+            if self.steps_taken - self.steps_before > STEPS_A_SECOND:
                 raise self._stalled()
             if frame.index < len(frame.block.steps):
                 frame.index += 1
@@ -226,9 +228,9 @@ class Resident(Atomic):
             self.say(self.finished, self.name)
 
     def _stalled(self) -> RunError:
-        named = [frame for frame in self.frames if ": " in frame.block.label]
-        loops = [frame for frame in named if frame.block.label.endswith(("repeat", "during"))]
-        label = (loops or named or self.frames)[-1].block.label
+        named = [frame for frame in self.frames if frame.block.label]
+        loops = [frame for frame in named if isinstance(frame.owner, Repeat | During)]
+        label = (loops or named)[-1].block.label if named else "The routine"
         return RunError(
             f"{label} goes round and round for {self.name} with no time passing, at "
             f"{self.calendar.local(self.now):%Y-%m-%d %X}. Put a wait in it."
@@ -290,5 +292,7 @@ class Resident(Atomic):
             _, block = self.alerts.pop(
                 min(range(len(self.alerts)), key=lambda n: self.alerts[n][0])
             )
-        frame = self.enter(block)
+        # A walk or wait that was cut short finds its own way back.
+        back = [GoToTile(self.body.tile)] if self.frames and self.wake is None else []
+        frame = self.enter(Block(block.label, [block, *back, KeepLit(self.light)]))
         frame.span, frame.shielded = span, True

@@ -12,9 +12,11 @@ from dwellsim.people.spec import WEEK, Habit, RoutineSpec
 from dwellsim.people.syntax import Source
 from dwellsim.specs import format_duration
 from dwellsim.specs.calendar import format_clock
-from dwellsim.units import DAY
+from dwellsim.units import DAY, HOUR
 
 _LIBRARY = Path(__file__).with_name("library")
+#: An earlier start belongs to the night of the day before, so bedtime can cross midnight.
+_DAWN = 4 * HOUR
 LIBRARY_FILE = "daily.ail (built in)"
 
 
@@ -33,9 +35,9 @@ class Routine(NamedTuple):
     habits: dict[str, Habit]
 
 
-def window(clocks: tuple[int, int], after: int = 0) -> tuple[int, int]:
-    """A pair of clock times as a span from midnight, which may reach into the next day."""
-    first = clocks[0] + DAY * (clocks[0] < after)
+def window(clocks: tuple[int, int], after: int = _DAWN) -> tuple[int, int]:
+    """A pair of clock times as the first such span from `after` on, counted from midnight."""
+    first = after + (clocks[0] - after) % DAY
     return first, first + (clocks[1] - clocks[0] + DAY * (clocks[1] < clocks[0]))
 
 
@@ -90,6 +92,15 @@ class _Need(NamedTuple):
 
 def _check_fit(routine: Routine, path: KeyPath, problems: Problems) -> None:
     """Report activities that are certain to happen, and that no order could fit in."""
+    for name, habit in routine.habits.items():
+        earliest, latest = window(habit.start or (0, 0))
+        if habit.times > 1 and (
+            not habit.lasts or (habit.times - 1) * habit.lasts[0] > latest - earliest
+        ):
+            message = (
+                f"{quoted(name)} cannot start {habit.times} times within its window. Widen that."
+            )
+            problems.add((*path, "activities", name), message)
     for today, weekday in enumerate(WEEK):
         needs = [
             _need(name, habit, (day - today) * DAY)
@@ -117,9 +128,13 @@ def _clash(needs: list[_Need]) -> tuple[str, str] | None:
     def clock(time: int) -> str:
         return format_clock(time % DAY)
 
-    for need in (need for need in needs if 0 <= need.earliest < DAY):
+    for need in (need for need in needs if 0 <= need.earliest - _DAWN < DAY):
         for other in needs:
-            if other is not need and other.latest < need.ends and need.latest < other.ends:
+            if (
+                other is not need
+                and other.latest <= need.latest < other.ends
+                and other.latest < need.ends
+            ):
                 return need.name, (
                     f"it must start by {clock(need.latest)}, but {quoted(other.name)} starts by "
                     f"{clock(other.latest)} and lasts until {clock(other.ends)} at least. "

@@ -56,6 +56,11 @@ class Habit(Spec):
     times: int = Field(1, ge=1, le=100, description="How often a day, spread over `start`.")
     rain: Factor = Field(1, description="Multiplies `chance` if it rains when it is due.")
     dark: Factor = Field(1, description="Multiplies `chance` if it is dark then.")
+    patience: Duration = Field(
+        "2h",
+        validate_default=True,
+        description="It is dropped if the person is not free this long after its latest start.",
+    )
     meal: bool = Field(False, description="Whether the anomaly skipped_meal can skip it.")
     optional: bool = Field(False, description="Leave it out if the plan lacks what it needs.")
 
@@ -63,6 +68,9 @@ class Habit(Spec):
     def _has_one_end(self) -> Self:
         if self.lasts and self.until:
             raise ValueError("it has both lasts and until. Keep one of them.")
+        for key, pair in (("start", self.start), ("until", self.until)):
+            if pair and pair[1] < pair[0] < pair[1] + DAY // 2:
+                raise ValueError(f"{key} is [earliest, latest]. Swap the two.")
         if self.lasts and not 0 < self.lasts[0] <= self.lasts[1] <= DAY:
             raise ValueError("lasts is [least, most], above 0 and at most 24h.")
         return self

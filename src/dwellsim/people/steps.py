@@ -10,10 +10,11 @@ import numpy as np
 from dwellsim.messages import Command
 from dwellsim.messages.home import Notice
 from dwellsim.people.conditions import Condition
+from dwellsim.people.household import Forgotten
 from dwellsim.people.laws import REST, Law
-from dwellsim.people.legs import STIRRING, resting
+from dwellsim.people.legs import STIRRING, going_to, resting
 from dwellsim.people.walking import LEG, Legs, Span
-from dwellsim.units import MILLISECOND
+from dwellsim.space.layout import NO_ROOM
 
 if TYPE_CHECKING:
     from dwellsim.people.resident import Resident
@@ -54,6 +55,9 @@ class Block(Step):
         return [(self, 1)]
 
 
+_NOTHING = Block()
+
+
 @dataclass(slots=True)
 class Frame:
     """A place in a block: plain data, so that a running script can be copied."""
@@ -75,7 +79,9 @@ class Stretch(Step):
 
     def start(self, who: "Resident") -> None:
         if self.walks and who.left_by is not None:
-            who.enter(Block("coming home", [ComeHome(), self]))
+            first_goto = int((self.legs["area"] < self.legs["area_end"]).argmax())
+            waits = [Stretch(self.legs[:first_goto], False)] if first_goto else []
+            who.enter(Block("", [*waits, ComeHome(), Stretch(self.legs[first_goto:], True)]))
         else:
             who.set_out(self.legs)
 
@@ -100,6 +106,11 @@ class Labelled(Wrapping):
         who.enter(self.body, self)
 
     def again(self, who: "Resident", frame: Frame) -> bool:
+        if who.acted_at == who.now:
+            # One microsecond more, so that the last action falls inside the label.
+            frame.block = _NOTHING
+            who.rest_until(who.now + 1)
+            return True
         who.mark(self.table, self.name, False)
         return False
 
@@ -162,8 +173,8 @@ class If(Step):
     def start(self, who: "Resident") -> None:
         if who.acted_at == who.now and self.condition.is_about_the_building():
             # What they have just done takes the rest of this instant to show.
-            who.enter(Block("a condition", [self]))
-            who.rest_until(who.now + MILLISECOND)
+            who.enter(Block("", [self]))
+            who.rest_until(who.now + 1)
         else:
             holds = self.condition.holds(who.consider(self.condition))
             who.enter(self.then if holds else self.otherwise)
@@ -187,6 +198,35 @@ class Use(Wrapping):
         return False
 
 
+@dataclass(eq=False)
+class GoToTile(Step):
+    """With no tile, off the furniture that they are on."""
+
+    tile: int | None
+
+    def start(self, who: "Resident") -> None:
+        tile = who.plan.free_beside(who.body.tile) if self.tile is None else self.tile
+        who.set_out(going_to(tile))
+
+
+@dataclass(eq=False)
+class KeepLit(Step):
+    light: int | None
+
+    def start(self, who: "Resident") -> None:
+        who.keep_lit(self.light)
+
+
+@dataclass(eq=False)
+class Remember(Step):
+    """Switches off what they left on, unless someone has seen to it."""
+
+    fixture: int
+
+    def start(self, who: "Resident") -> None:
+        who.act(who.requests, Forgotten(self.fixture, who.name, remembered=True))
+
+
 class Rest(Step):
     """Waits out what is left of the activity."""
 
@@ -200,7 +240,10 @@ class WaitUntil(Step):
     clock: int
 
     def start(self, who: "Resident") -> None:
-        who.wait(who.calendar.next_at(who.now, self.clock) - who.now)
+        # Not the very moment that they have just waited for, or a daily loop would lose days.
+        due = who.calendar.next_at(max(who.now, who.waited_for + 1), self.clock)
+        who.waited_for, cut_off = min(due, who.span.cut_off), who.span.cut_off
+        who.enter(Block("", [Rest()])).span = Span(due, due - who.now, cut_off)
 
 
 @dataclass(eq=False)
@@ -228,7 +271,9 @@ class Light(Step):
     on: bool
 
     def start(self, who: "Resident") -> None:
-        who.hold_light(self.on)
+        room = int(who.plan.layout.room_of[who.body.tile])
+        here = self.on and room != NO_ROOM and who.left_by is None
+        who.keep_lit(who.plan.fixtures.light_of(room) if here else None)
 
 
 @dataclass(eq=False)
@@ -248,7 +293,7 @@ class Leave(Wrapping):
 
     def start(self, who: "Resident") -> None:
         if who.left_by is None:
-            who.enter(Block("leaving", [self.body, Light(False), _Pass(self.door, True)]))
+            who.enter(Block("", [self.body, Light(False), _Pass(self.door, True)]))
 
 
 class ComeHome(Step):
@@ -268,7 +313,7 @@ class _Pass(Step):
         steps: list[Step] = [_Cross(self.door, self.outwards)]
         if not who.plan.fixtures[self.door].starts_on:
             steps = [Flip(self.door, True), *steps, Flip(self.door, False)]
-        who.enter(Block("a doorway", steps)).shielded = True
+        who.enter(Block("", steps)).shielded = True
 
 
 class _Cross(_Pass):

@@ -11,7 +11,7 @@ from dwellsim.people.targets import TargetError, Targets
 from dwellsim.space import Footprint, Tiles
 from dwellsim.space.furniture import words_in
 
-_ON = {"on": 1.0, "open": 1.0, "taken": 1.0, "off": 0.0, "closed": 0.0}
+_ON = {"on": 1.0, "off": 0.0, "open": 1.0, "closed": 0.0, "taken": 1.0}
 
 
 class Lacking(TargetError):
@@ -81,6 +81,18 @@ class Surroundings:
             f"`kind: {kinds[0]}`."
         )
 
+    def part(self, name: str, switched: bool) -> int:
+        """The fixture that is switched on and off; or else the one that is opened or taken."""
+        number = self.fixture(name)
+        fixture = self._plan.fixtures[number]
+        if fixture.family == "object":
+            return number if switched else self._plan.fixtures.numbers["lid", fixture.name]
+        if switched:
+            raise TargetError(
+                f"{quoted(fixture.name)} is a {fixture.family}: it is OPEN or CLOSED."
+            )
+        return number
+
     def has(self, name: str) -> bool:
         try:
             self.way_to(name)
@@ -111,9 +123,9 @@ class Surroundings:
         if sensed := self.targets.sensed(subject, value):
             key, initial = ("sensor", *sensed[0]), sensed[1]
         else:
-            number = self.fixture(subject)
             if not isinstance(value, str) or value not in _ON:
                 raise TargetError(f"{quoted(subject)} is ON or OFF, OPEN or CLOSED, or TAKEN.")
+            number = self.part(subject, value in ("on", "off"))
             key, value = ("fixture", number), _ON[value]
             initial = float(self._plan.fixtures[number].starts_on)
         self.keys[key] = initial

@@ -138,6 +138,8 @@ def _explain(error: UnexpectedToken) -> tuple[int, int, str]:
     shown = "the end of the script" if found.type == "$END" else quoted(found)
     if "LPAR" in expected and "COMMA" not in expected:
         word = _word(read[-1])
+        if word.text == "else":
+            return word.line, word.column, "write else { … }; an if goes inside its braces."
         if word.text.startswith("#"):
             return word.line, word.column, 'a comment starts with "//", not "#".'
         return word.line, word.column, f'expected "(" after {quoted(word.text)}, found {shown}.'

@@ -23,6 +23,7 @@ from dwellsim.sensors.mounting import Mounted, mount, settle
 from dwellsim.sensors.signals import tied_to
 from dwellsim.space import Footprint, Placer, Plan, lay_out
 from dwellsim.space.fixtures import Fixtures
+from dwellsim.space.furniture import SEATS, kind_of
 from dwellsim.specs import validate
 from dwellsim.specs.calendar import Calendar
 from dwellsim.textfiles import read_text
@@ -80,6 +81,8 @@ def load(
     placer = Placer(layout, problems)
     objects: dict[str, Footprint] = {}
     for name, thing in spec.plan.objects.items():
+        if kind_of(name, thing.kind) in SEATS and thing.interact is None and thing.range is None:
+            thing = thing.model_copy(update={"interact": "top"})
         if footprint := placer.place(thing, ("plan", "objects", name)):
             objects[name] = footprint
     fixtures = Fixtures.of(spec.plan, layout, objects)

@@ -89,7 +89,7 @@ def _set_path(
         keys = {str(key): key for key in (node if isinstance(node, dict) else range(len(node)))}
         taken = next((n for n in range(len(parts), 0, -1) if ".".join(parts[:n]) in keys), 1)
         name, parts = ".".join(parts[:taken]), parts[taken:]
-        if name not in keys and (isinstance(node, list) or (parts and path)):
+        if name not in keys and (isinstance(node, list) or (parts and _holds_names(path))):
             problems.add(option, unknown(f"entry of {'.'.join(map(str, path))}", name, keys))
             return
         key = keys.get(name, name)
@@ -105,6 +105,12 @@ def _set_path(
         # A copy, since an alias may stand for the same mapping elsewhere.
         node[key] = {} if child is None else child.copy()
         node = node[key]
+
+
+def _holds_names(path: KeyPath) -> bool:
+    """Whether a missing key there is a mistyped name, and not a setting left at its default."""
+    named = ("people",), ("sensors",), ("routines",), ("parameters",)
+    return path in named or (len(path) == 2 and path[0] == "plan")
 
 
 def _out_of_bounds(parameter: Parameter, value: object) -> str | None:

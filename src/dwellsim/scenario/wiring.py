@@ -5,10 +5,13 @@ from collections.abc import Collection
 from dwellsim.climate import Indoors, Sky, Weather
 from dwellsim.devs import Coupled
 from dwellsim.people import Household, Journal, Resident, Tracks
+from dwellsim.people.drift import DriftLog
 from dwellsim.people.walking import Gait
 from dwellsim.scenario.loading import Scenario
 from dwellsim.sensors.gauges import AirGauge
-from dwellsim.sensors.population import Sensors
+from dwellsim.sensors.instruments import Instruments
+from dwellsim.sensors.mounting import Mounted
+from dwellsim.sensors.population import Announcer, Sensors
 from dwellsim.specs.calendar import Calendar
 
 
@@ -28,13 +31,13 @@ class World(Coupled):
         calendar = Calendar(spec.start)
         asked = [key for person in scenario.people for key in person.keys]
         needs_sky = any(len(key) == 1 for key in asked)
-        needs_air = any(isinstance(each.sensor, AirGauge) for each in scenario.sensors)
         weather = Weather(spec.climate, spec.start, seed)
-        air = (
-            Indoors(spec.climate, spec.plan, plan, weather, calendar, len(names))
-            if needs_air
-            else None
-        )
+
+        def instruments(sensors: list[Mounted]) -> Instruments:
+            air = None
+            if any(isinstance(each.sensor, AirGauge) for each in sensors):
+                air = Indoors(spec.climate, spec.plan, plan, weather, calendar, len(names))
+            return Instruments(sensors, plan, names, seed, calendar, air)
 
         self.sky = self.add(Sky("sky", weather)) if needs_sky else None
         self.residents = [
@@ -44,28 +47,27 @@ class World(Coupled):
             for n, person in enumerate(scenario.people)
         ]
         self.household = self.add(Household("household", plan.fixtures, names))
-        announced = [*announced, *(key[1] for key in asked if key[0] == "sensor")]
-        self.sensors = self.add(
-            Sensors(
-                "sensors",
-                scenario.sensors,
-                plan,
-                names,
-                seed=seed,
-                calendar=calendar,
-                air=air,
-                announced=announced,
-            )
-        )
+        self.sensors = self.add(Sensors("sensors", instruments(scenario.sensors)))
         self.tracks, self.journal = self.add(Tracks("tracks", names)), self.add(Journal("journal"))
+        wanted = {*announced, *(key[1] for key in asked if key[0] == "sensor")}
+        heard = [each for each in scenario.sensors if each.name in wanted]
+        self.announcer = self.add(Announcer("announcer", instruments(heard))) if heard else None
 
-        self.connect(self.commands, self.sensors.commands)
+        for sensing in filter(None, (self.sensors, self.announcer)):
+            self.connect(self.commands, sensing.commands)
+            self.connect(self.household.switches, sensing.switches)
+            for resident in self.residents:
+                self.connect(resident.movement, sensing.movement)
+                self.connect(resident.commands, sensing.commands)
+        if self.announcer:
+            self.connect(self.announcer.readings, self.readings)
         self.connect(self.notices, self.household.notices)
-        self.connect(self.sensors.readings, self.readings)
-        self.connect(self.household.switches, self.sensors.switches)
         self.connect(self.household.marks, self.journal.marks)
         for resident in self.residents:
             self._wire(resident)
+            if drifts := spec.people[resident.name].drift:
+                log = self.add(DriftLog(resident.name, drifts, calendar))
+                self.connect(log.marks, self.journal.marks)
 
     def finish(self, end: int) -> None:
         """Close the intervals that are still open when a run is over."""
@@ -73,9 +75,7 @@ class World(Coupled):
         self.sensors.finish(end)
 
     def _wire(self, resident: Resident) -> None:
-        self.connect(resident.movement, self.sensors.movement)
         self.connect(resident.movement, self.tracks.movement)
-        self.connect(resident.commands, self.sensors.commands)
         self.connect(resident.requests, self.household.requests)
         self.connect(resident.notices, self.household.notices)
         self.connect(resident.marks, self.journal.marks)
@@ -84,8 +84,8 @@ class World(Coupled):
         if resident.person.handlers:
             self.connect(self.household.passed_on, resident.heard)
         about = {key[0] for key in resident.person.keys}
-        if "sensor" in about:
-            self.connect(self.sensors.readings, resident.readings)
+        if self.announcer and "sensor" in about:
+            self.connect(self.announcer.readings, resident.readings)
         if "fixture" in about:
             self.connect(self.household.switches, resident.switches)
         if self.sky and about & {"dark", "rain"}:

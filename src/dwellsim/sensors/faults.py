@@ -70,7 +70,7 @@ class Faults:
     """Those of one sensor."""
 
     def __init__(self, faults: Sequence[Fault], sensor: str, seed: int, calendar: Calendar) -> None:
-        self.faults, self.sensor = tuple(faults), sensor
+        self.faults, self.sensor, self.calendar = tuple(faults), sensor, calendar
         self.times = [Stream(seed, sensor, f"fault {n} times") for n in range(len(faults))]
         self.noise = [Stream(seed, sensor, f"fault {n} noise") for n in range(len(faults))]
         #: Of the episode that is going on, or else of the next.
@@ -93,6 +93,12 @@ class Faults:
                 begins = np.array(starts)
                 found.append(Spells(fault, self.noise[number].key, begins, begins + fault.length()))
         return found
+
+    def redraw(self, now: int) -> None:
+        """Draw the random episodes that have not begun again. Their gaps have no memory."""
+        for number, fault in enumerate(self.faults):
+            if self.start[number] > now:
+                self.start[number] = fault.first(self.calendar, self.times[number].exponential, now)
 
     def going_on(self, end: int) -> list[Interval]:
         pairs = zip(self.faults, self.start, strict=True)

@@ -1,5 +1,6 @@
 """Gauges: the sensors that follow one quantity of the building, as real ones do."""
 
+import math
 from collections.abc import Mapping
 from typing import ClassVar, Self
 
@@ -41,8 +42,16 @@ class MotionSensor(Gauge):
         le=360,
         description="Degrees: 0 is to the right, 90 down. By default, all round.",
     )
-    angle: float = Field(100, gt=0, le=360, description="Its field of view around `facing`.")
+    angle: float | None = Field(
+        None, gt=0, le=360, description="Its field of view around `facing`; by default 100."
+    )
     sensitivity: float = Field(0.85, ge=0, le=1, description="The share of small movements seen.")
+
+    @model_validator(mode="after")
+    def _faces_some_way(self) -> Self:
+        if self.angle is not None and self.facing is None:
+            raise ValueError("an angle needs facing, the direction of its middle.")
+        return self
 
 
 class PressureSensor(Gauge):
@@ -94,6 +103,8 @@ class LightSensor(FixtureGauge):
 class NumberGauge(Gauge):
     #: The decimals that it reports.
     decimals: ClassVar[int] = 1
+    #: The least and the most that it can report, whatever its faults.
+    scale: ClassVar[tuple[float, float]] = (0, math.inf)
 
     threshold: float = Field(0, ge=0, description="The least change that it reports.")
 
@@ -128,6 +139,7 @@ class TemperatureSensor(AirGauge):
     """The temperature of its room."""
 
     properties: ClassVar[Properties] = {"temperature": "°C"}
+    scale: ClassVar[tuple[float, float]] = (-273.15, math.inf)
     decimals: ClassVar[int] = 2
 
     threshold: float = Field(0.3, ge=0, description="The least change that it reports.")
@@ -137,6 +149,7 @@ class HumiditySensor(AirGauge):
     """The relative humidity of its room."""
 
     properties: ClassVar[Properties] = {"humidity": "%"}
+    scale: ClassVar[tuple[float, float]] = (0, 100)
 
     threshold: float = Field(3, ge=0, description="The least change that it reports.")
 

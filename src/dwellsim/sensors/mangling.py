@@ -53,10 +53,10 @@ class Mangler:
         self.true = table[-1].copy()
 
         error = faults.error(spells, time)
-        for row in np.flatnonzero(error).tolist():
-            table[row] = [
-                v if v is None or isinstance(v, str) else v + error[row] for v in table[row]
-            ]
+        for column, name in enumerate(self.mounted.sensor.properties):
+            for row in np.flatnonzero(error).tolist() if name != "triggered" else ():
+                if not isinstance(table[row, column], str | None):
+                    table[row, column] += error[row]
         table = np.vstack([table[0] if self.shown is None else self.shown, table])
         table = table[faults.frozen(faults.during("stuck", spells, time))]
         self.shown = table[-1].copy()

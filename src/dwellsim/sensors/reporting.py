@@ -1,6 +1,6 @@
 """From the true value that a gauge follows, through its faults, to the readings that it sends."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,10 +33,8 @@ class GaugeBank:
         air = self.signals.air.rate if self.signals.air else 0
         return float(air + sum(1 / gauge.period for *_, gauge in self.members if gauge.period))
 
-    def advance(
-        self, what: Happenings, wanted: Collection[int], spells: Mapping[int, list[Spells]]
-    ) -> list[Batch]:
-        signals = self.signals.advance(what, wanted) if self.members else ()
+    def advance(self, what: Happenings, spells: Mapping[int, list[Spells]]) -> list[Batch]:
+        signals = self.signals.advance(what) if self.members else ()
         batches = [
             self._report(number, signal, what, spells.get(number, [])) for number, signal in signals
         ]
@@ -60,7 +58,7 @@ class GaugeBank:
         if len(value):
             self.sound[member] = value[-1]
         numeric = isinstance(gauge, NumberGauge)
-        value = value.round(gauge.decimals) + 0.0 if numeric else value
+        value = value.clip(*gauge.scale).round(gauge.decimals) + 0.0 if numeric else value
         least = np.inf if not gauge.on_change else float(gauge.threshold if numeric else 0)
         sent, self.said[member] = _select(
             value, forced, faults.during("dropout", spells, time), least, self.said[member]

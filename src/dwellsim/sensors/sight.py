@@ -9,7 +9,8 @@ from dwellsim.space.footprints import middle, straight_lines_pass
 from dwellsim.space.openings import Bearings
 
 #: Of one that is given only a point.
-USUAL_RANGE_M = 4.0
+_USUAL_RANGE_M = 4.0
+_USUAL_ANGLE = 100
 _OFF_THE_WALL = 0.01  # of the way to its tile's centre, so that a wall behind it hides the far side
 
 
@@ -32,7 +33,7 @@ class Sight:
         floor, centre = int(frame.address(own)[0]), np.array(frame.centre(own))
         eye = centre if sensor.at is None else sensor.at + (centre - sensor.at) * _OFF_THE_WALL
         if sensor.range is not None or (sensor.at is not None and sensor.interact is None):
-            reach = sensor.range or USUAL_RANGE_M
+            reach = sensor.range or _USUAL_RANGE_M
             tiles = frame.box(floor, [tuple(eye - reach), tuple(eye + reach)])
             tiles = tiles[layout.is_floor[tiles]]
         else:
@@ -42,7 +43,7 @@ class Sight:
         seen = distance <= reach
         if sensor.facing is not None:
             off_axis = (np.degrees(np.arctan2(down, across)) - sensor.facing + 180) % 360 - 180
-            seen &= abs(off_axis) <= sensor.angle / 2 + 1e-9
+            seen &= abs(off_axis) <= (sensor.angle or _USUAL_ANGLE) / 2 + 1e-9
         tiles = tiles[seen | (tiles == own)]
         tiles = tiles[~self.snapper.hidden(floor, tuple(eye), tiles, min(reach, distance.max()))]
         if floor in layout.mapped_floors and len(tiles):

@@ -1,6 +1,6 @@
 """The true value that each gauge follows, from what people do and from the air."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -106,34 +106,23 @@ class Signals:
             sensors,
         )
 
-    def advance(self, what: Happenings, wanted: Collection[int]) -> Iterator[tuple[int, Signal]]:
+    def advance(self, what: Happenings) -> Iterator[tuple[int, Signal]]:
         wiring = self.wiring
         events: dict[int, list[Integers]] = {}
-        for source in (self._movements, self._passages, self._weight):
-            for number, rows in source(what, wanted):
-                events.setdefault(number, []).append(rows)
-        if self.air and any(number in wanted for number in wiring.rooms):
-            air = self.air.advance(what.entries, what.switches, what.until)
+        for number, rows in (*self._movements(what), *self._passages(what), *self._weight(what)):
+            events.setdefault(number, []).append(rows)
+        air = self.air.advance(what.entries, what.switches, what.until) if self.air else None
         for number in self.level:
-            if number not in wanted:
-                continue
             sensor = wiring.sensors[number].sensor
-            if number in wiring.rooms:
+            if air and number in wiring.rooms:
                 values = getattr(air, next(iter(sensor.properties)))[:, wiring.rooms[number]]
                 before = self.last_air.get(number, np.nan)
                 self.last_air[number] = values[-1] if len(values) else before
-                causes = np.full(len(values), NOTHING)
-                yield (
-                    number,
-                    Signal(before, air.time, values, causes, np.ones(len(values), np.bool_)),
-                )
+                causes, foreseen = np.full(len(values), NOTHING), np.ones(len(values), np.bool_)
+                yield number, Signal(before, air.time, values, causes, foreseen)
             else:
-                yield (
-                    number,
-                    self._count(
-                        number, events.get(number, []), what, isinstance(sensor, gauges.Meter)
-                    ),
-                )
+                meter = isinstance(sensor, gauges.Meter)
+                yield number, self._count(number, events.get(number, []), what, meter)
 
     def _count(self, number: int, events: list[Integers], what: Happenings, meter: bool) -> Signal:
         rows = np.concatenate([self.releases.get(number, _NONE), *events], axis=1)
@@ -157,11 +146,9 @@ class Signals:
         steps = values[1:] != values[:-1]
         return Signal(values[0], rows[0, steps], values[1:][steps], rows[2, steps], foreseen[steps])
 
-    def _movements(
-        self, what: Happenings, wanted: Collection[int]
-    ) -> Iterator[tuple[int, Integers]]:
+    def _movements(self, what: Happenings) -> Iterator[tuple[int, Integers]]:
         """Each half of a segment is movement on one tile."""
-        if not any(number in wanted for number in self.blinks):
+        if not self.blinks:
             return
         segments = what.segments.compress(what.segments["end"] > what.segments["start"])
         origin, target = (self._tiles(segments, end) for end in ("from", "to"))
@@ -177,9 +164,7 @@ class Signals:
             seen = seen[~small[seen] | (luck < sensor.sensitivity)]
             yield number, _spells(begin[seen], finish[seen] + sensor.hold, agent[seen])
 
-    def _passages(
-        self, what: Happenings, wanted: Collection[int]
-    ) -> Iterator[tuple[int, Integers]]:
+    def _passages(self, what: Happenings) -> Iterator[tuple[int, Integers]]:
         """Steps from one side of a door to the other."""
         if not len(self.wiring.doors.sensors):
             return
@@ -192,7 +177,7 @@ class Signals:
             start, end, agent = (segments[name][near] for name in ("start", "end", "agent"))
             yield number, _spells(start, end + _SWING, agent)
 
-    def _weight(self, what: Happenings, wanted: Collection[int]) -> Iterator[tuple[int, Integers]]:
+    def _weight(self, what: Happenings) -> Iterator[tuple[int, Integers]]:
         """Steps onto and off mats."""
         if not len(self.wiring.mats.sensors):
             return
@@ -224,12 +209,9 @@ def tied_to(sensor: gauges.Gauge, plan: Plan) -> dict[int, tuple[int, int]]:
     fixtures, rooms = plan.fixtures, list(plan.layout.rooms)
     way = next((way for way in sensor.ways if getattr(sensor, way) is not None), None)
     if not isinstance(sensor, gauges.Meter):
-        return {
-            fixtures.numbers["light" if way == "room" else str(way), getattr(sensor, str(way))]: (
-                0,
-                1,
-            )
-        }
+        opened = isinstance(sensor, gauges.ContactSensor | gauges.ItemSensor)
+        family = {"room": "light", "object": "lid" if opened else "object"}.get(str(way), str(way))
+        return {fixtures.numbers[family, getattr(sensor, str(way))]: (0, 1)}
     if sensor.object is not None:
         numbers = [fixtures.numbers["object", sensor.object]]
     else:

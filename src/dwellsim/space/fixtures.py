@@ -16,7 +16,7 @@ _PAST_A_THICK_WALL_M = 0.61
 
 
 class Fixture(NamedTuple):
-    family: str  # object, door, window or light
+    family: str  # object, door, window, light; or lid, which is an object's being open or taken
     name: str  # a light has its room's
     kind: str | None
     #: A door or window has a room on each side. NO_ROOM is outdoors.
@@ -38,13 +38,14 @@ class Fixtures(tuple[Fixture, ...]):
         found = []
         for name, footprint in objects.items():
             given = spec.objects[name]
-            kind = given.kind or kind_of(name)
+            kind = kind_of(name, given.kind)
             own = {key: getattr(given, key) for key in Furniture._fields}
             usual = FURNITURE.get(kind or "", Furniture())
             draws = usual._replace(**{key: v for key, v in own.items() if v is not None})
             tiles = footprint.physical if len(footprint.physical) else footprint.interact
             room = int(layout.room_of[middle(layout, tiles)]) if len(tiles) else NO_ROOM
             found.append(Fixture("object", name, kind, (room,), footprint, draws=draws))
+            found.append(Fixture("lid", name, None, (room,), footprint))
         openings = {(wall.kind, wall.name): wall for wall in reversed(layout.walls) if wall.name}
         for (family, name), wall in sorted(openings.items()):
             sides = rooms_beside(layout, wall)

@@ -17,7 +17,7 @@ FURNITURE = {
     "stove": Furniture(power=1500, vapour=700),
     "kettle": Furniture(power=2000, vapour=400),
     "microwave": Furniture(power=1100, standby=2),
-    "fridge": Furniture(power=45, standby=35),
+    "fridge": Furniture(power=35, standby=35),
     "tv": Furniture(power=90, standby=1),
     "computer": Furniture(power=80, standby=1),
     "lamp": Furniture(power=8),
@@ -27,6 +27,8 @@ FURNITURE = {
     "shower": Furniture(water=9, vapour=2600),
     "toilet": Furniture(water=6),
 }
+#: People use these from on top.
+SEATS = ("bed", "sofa", "chair")
 _OTHER_WORDS = {
     "stove": "burner cooker hob cooktop oven",
     "fridge": "refrigerator",
@@ -49,6 +51,8 @@ def words_in(name: str) -> list[str]:
     return re.findall(r"[^\W\d_]+", name.casefold())
 
 
-def kind_of(name: str) -> str | None:
-    """The last word of the name that is a known kind: ada_bed is a bed, bed_lamp a lamp."""
+def kind_of(name: str, given: str | None) -> str | None:
+    """Unless given, the last word of the name that is a known kind: bed_lamp is a lamp."""
+    if given:
+        return _KIND_BY_WORD.get(given.casefold(), given)
     return next((_KIND_BY_WORD[w] for w in reversed(words_in(name)) if w in _KIND_BY_WORD), None)

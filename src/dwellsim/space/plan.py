@@ -73,6 +73,13 @@ class Plan:
             fitting |= np.isin(tiles, thing.physical)
         return tiles[fitting] if fitting.any() else tiles
 
+    def free_beside(self, tile: int) -> int:
+        """The tile itself if it is free; else a free one beside it, if there is one."""
+        near = [
+            tile + self.frame.offset(m) for m in range(STRAIGHT) if self.grid.moves[tile] >> m & 1
+        ]
+        return next((other for other in (tile, *near) if self.grid.free[other]), tile)
+
     def obstacle_at(self, tile: int) -> str | None:
         return next((name for name, thing in self.obstacles if tile in thing.physical), None)
 

@@ -83,7 +83,7 @@ class Placed(Area):
         Field(
             None,
             description="The interact area: `around` it (the default), on `top` of it "
-            "(the default if it is walkable), or an area.",
+            "(the default for a bed, sofa or chair, and if it is walkable), or an area.",
         )
     )
     range: Annotated[Length, Field(le=100)] | None = Field(

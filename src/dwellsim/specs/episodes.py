@@ -56,9 +56,9 @@ class Episodic(Spec):
             raise ValueError("lasts must be more than 0.")
         return self
 
-    def first(self, calendar: Calendar, exponential: Callable[[float], float]) -> int:
+    def first(self, calendar: Calendar, exponential: Callable[[float], float], now: int = 0) -> int:
         start = offset_of(self.at or 0, calendar)
-        return start if self.every is None else self.after(start, exponential)
+        return start if self.every is None else self.after(max(start, now), exponential)
 
     def after(self, end: int, exponential: Callable[[float], float]) -> int:
         """The start of the one that follows an episode which ended at `end`."""

@@ -3,7 +3,7 @@ retiree:
   activities:
     sleep: {start: [21:50, 23:20], until: [06:20, 07:40]}
     # Due during sleep, so it comes straight after.
-    first_toilet: {do: toilet, label: toilet, start: 05:30, lasts: [3min, 5min], chance: 0.9}
+    first_toilet: {do: toilet, label: toilet, start: 05:30, lasts: [3min, 5min], chance: 0.9, patience: 5h}
     toilet: {start: [06:30, 22:00], times: 5, lasts: [3min, 5min]}
     shower: {start: [07:00, 08:20], lasts: [14min, 26min], chance: 0.8}
     breakfast: {start: [07:40, 08:50], lasts: [18min, 40min], meal: true}
@@ -25,7 +25,7 @@ office_worker:
     sleep: {start: [22:30, 23:50], until: [06:10, 06:50], days: [sun, mon, tue, wed, thu]}
     long_sleep: {do: sleep, label: sleep, start: [22:50, 00:40], until: [07:30, 09:30], days: [fri, sat]}
     # Due during sleep, so it comes straight after.
-    first_toilet: {do: toilet, label: toilet, start: 05:30, lasts: [3min, 5min], chance: 0.9}
+    first_toilet: {do: toilet, label: toilet, start: 05:30, lasts: [3min, 5min], chance: 0.9, patience: 5h}
     toilet: {start: [06:20, 23:00], times: 5, lasts: [3min, 5min]}
     shower: {start: [06:25, 06:55], lasts: [12min, 20min], chance: 0.95}
     breakfast: {start: [06:55, 07:20], lasts: [12min, 22min], chance: 0.9, meal: true}
@@ -57,7 +57,7 @@ student:
   activities:
     sleep: {start: [23:45, 01:45], until: [07:45, 09:45]}
     # Due during sleep, so it comes straight after.
-    first_toilet: {do: toilet, label: toilet, start: 05:30, lasts: [3min, 5min], chance: 0.9}
+    first_toilet: {do: toilet, label: toilet, start: 05:30, lasts: [3min, 5min], chance: 0.9, patience: 5h}
     toilet: {start: [08:00, 23:30], times: 5, lasts: [3min, 5min]}
     shower: {start: [08:00, 09:30], lasts: [12min, 25min], chance: 0.75}
     breakfast: {start: [08:40, 09:50], lasts: [10min, 20min], chance: 0.6, meal: true}

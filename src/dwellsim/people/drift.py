@@ -1,0 +1,59 @@
+"""Which days a drift covers, and the model that notes them in `incidents`."""
+
+from collections.abc import Sequence
+from datetime import date, timedelta
+from typing import TYPE_CHECKING
+
+from dwellsim.devs import DAY, Atomic
+from dwellsim.messages.home import Mark
+from dwellsim.people.spec import Drift
+from dwellsim.specs.calendar import Calendar
+from dwellsim.specs.episodes import offset_of
+
+if TYPE_CHECKING:
+    from dwellsim.devs.models import Outputs
+
+
+def days_into(drift: Drift, day: date, calendar: Calendar) -> int:
+    """Counted from 0 on its first day, and anew in each recurring spell; negative before."""
+    eve = calendar.local(offset_of(drift.at, calendar) - 1).date()
+    days = (day - eve).days - 1
+    return days % (drift.every // DAY) if drift.every and days >= 0 else days
+
+
+class DriftLog(Atomic):
+    """Looks at one person's drifts each midnight."""
+
+    def __init__(self, person: str, drifts: Sequence[Drift], calendar: Calendar) -> None:
+        super().__init__(f"{person} drift")
+        self.marks = self.output_port("marks")
+        self.person, self.drifts, self.calendar = person, tuple(drifts), calendar
+        self.day = calendar.local(-1).date() + timedelta(days=1)
+
+    def time_advance(self) -> int:
+        return self.calendar.at(self.day, 0) - self.now
+
+    def output(self) -> "Outputs":
+        before, after = self._going_on(self.day - timedelta(days=1)), self._going_on(self.day)
+        return [
+            (
+                self.marks,
+                Mark("incidents", self.person, f"{d.type}_drift", self.now, n in after, d.to),
+            )
+            for n, d in enumerate(self.drifts)
+            if (n in before) != (n in after)
+        ]
+
+    def internal(self) -> None:
+        self.day += timedelta(days=1)
+
+    def _going_on(self, day: date) -> set[int]:
+        """A sudden drift lasts until a later one in the list has wholly replaced it."""
+        going: set[int] = set()
+        for number, drift in enumerate(self.drifts):
+            nth, days = days_into(drift, day, self.calendar), (drift.lasts or 0) // DAY
+            if nth >= days and drift.type != "recurring":
+                going = {n for n in going if self.drifts[n].type != "sudden"}
+            if nth >= 0 and (drift.type == "sudden" or nth < days):
+                going.add(number)
+        return going
