@@ -265,3 +265,14 @@ def test_after_a_handler_someone_who_was_queueing_is_back_in_place():
     track = rows(dwellsim.run(flat(script, FLAT + ben)), "positions", "x", "y", agent="ada")
     assert track[-1] == (6.25, 2.25)
     assert track.count(track[-1]) == 3
+
+
+def test_a_long_wait_or_script_takes_no_more_memory_as_it_goes():
+    world = World(
+        dwellsim.load(corridor("wait(100d);" + "goto(9, 0); wait(1h); goto(0, 0);" * 500)), 0
+    )
+    simulator = Simulator(world)
+    for days in (99, 115):
+        simulator.run(days * 86_400 * SECOND)
+        assert len(world.residents[0].frames) <= 2
+        assert len(world.residents[0].body.legs) <= 128

@@ -31,6 +31,7 @@ _SWITCHES = {
     "put": False,
 }
 _WANDER_M = 1.5
+_MOST_LEGS = 128  # in one stretch, since what is left of one may have to be copied
 
 #: A value in a script, with the script in which it is written.
 Written = tuple[Word, Script]
@@ -225,10 +226,8 @@ class Compiler:
 
 
 def _stretch(legs: list[tuple[float, ...]]) -> list[Step]:
-    if not legs:
-        return []
-    array = np.array(legs, LEG)
-    return [steps.Stretch(array, bool((array["area"] < array["area_end"]).any()))]
+    rows = (np.array(legs[n : n + _MOST_LEGS], LEG) for n in range(0, len(legs), _MOST_LEGS))
+    return [steps.Stretch(row, bool((row["area"] < row["area_end"]).any())) for row in rows]
 
 
 def _tile_number(text: str) -> int:

@@ -238,7 +238,11 @@ class Resident(Atomic):
 
     def _keep_for_later(self, legs: Legs) -> None:
         if len(legs):
-            self.enter(Block("", [Stretch(legs, False)]))
+            frame = self.frames[-1]
+            if frame.owner is not None or frame.index < len(frame.block.steps):
+                frame = self.enter(frame.block)
+            # A frame that is done is used again, or one long wait would pile them up.
+            frame.block, frame.index = Block(frame.block.label, [Stretch(legs, False)]), 0
 
     # Interruptions
 

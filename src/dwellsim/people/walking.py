@@ -34,7 +34,6 @@ NO_TILE = -1
 
 # How far one message looks ahead: enough to spread the cost of a Python call, little enough
 # that thousands of people fit in memory.
-_MOST_LEGS = 128
 _ENOUGH_SEGMENTS = 256
 # A small movement's length is log-normal. With a hold of 2 s these give about the ON times of the
 # ceiling sensors in the CASAS Kyoto flat: a median of 4 s, and one in ten over 11 s.
@@ -68,7 +67,7 @@ def walk(
 ) -> tuple[Segments, Arrivals]:
     """Plan the first legs from `origin`: a tile, a time, and when the latest move ended."""
     tile, time, stopped = origin
-    arrivals = np.empty(min(len(legs), _MOST_LEGS), ARRIVAL)
+    arrivals = np.empty(len(legs), ARRIVAL)
     segments = np.zeros(_ENOUGH_SEGMENTS + 1, SEGMENT)
     count = done = left = 0
     while done < len(arrivals) and count < _ENOUGH_SEGMENTS:
