@@ -354,3 +354,13 @@ def test_a_copy_with_a_new_seed_draws_its_anomalies_and_faults_afresh():
     worlds = [simulator.copy(seed).top for seed in (None, 1, 2)]
     assert len({world.residents[0].mishaps.due[0] for world in worlds}) == 3
     assert len({world.sensors.instruments.faults[0].start[0] for world in worlds}) == 3
+
+
+def test_a_fall_that_had_to_wait_for_a_queue_leaves_no_time_unlabelled():
+    ben = {"script": "use(shower) { wait(8h); }"}
+    scenario = home(
+        mine("shower: {start: 07:00, lasts: 10min}"), anomalies="[{type: fall, at: 450min}]"
+    )
+    found = outermost(dwellsim.run(scenario, settings={"people.ben": ben}, duration="10h"), "ada")
+    assert [name for name, _, _ in found] == ["relax", "queue", "shower", "relax"]
+    assert all(before[2] == after[1] for before, after in pairwise(found))

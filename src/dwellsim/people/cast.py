@@ -17,7 +17,7 @@ from dwellsim.people.script import Script
 from dwellsim.people.sizes import Size, size_of
 from dwellsim.people.spec import Anomaly, PersonSpec, RoutineSpec
 from dwellsim.people.starts import start_tile
-from dwellsim.people.steps import Block, ComeHome, GoToTile, Labelled, Remember, Step, Stretch
+from dwellsim.people.steps import Block, ComeHome, GetUp, Labelled, Remember, Step, Stretch
 from dwellsim.people.surroundings import Lacking, Surroundings
 from dwellsim.people.syntax import Source, Word
 from dwellsim.people.targets import TargetError, Targets
@@ -185,7 +185,7 @@ class _Casting:
                 self.problems.add(path, f"{kind} needs a routine, and {self.name} has none.")
             elif kind in ("fall", "night_wandering") and (block := self._macro(kind, kind, path)):
                 labelled = Labelled(Block("", [Activity(kind, block)]), "incidents", kind)
-                upsets[kind] = Block(block.label, [GoToTile(None), labelled])
+                upsets[kind] = Block(block.label, [GetUp(), labelled])
             elif kind == "stove_left_on":
                 try:
                     stove = self.around.fixture("@stove")

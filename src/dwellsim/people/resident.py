@@ -15,7 +15,7 @@ from dwellsim.people.days import Diary
 from dwellsim.people.household import Claim, Forgotten
 from dwellsim.people.laws import FIXED, Law, sample
 from dwellsim.people.mishaps import Mishaps
-from dwellsim.people.steps import Block, During, Frame, GoToTile, KeepLit, Repeat, Step, Stretch
+from dwellsim.people.steps import Block, During, Frame, KeepLit, Repeat, Step, Stretch
 from dwellsim.people.walking import Gait, Legs, Span
 from dwellsim.space import Plan
 from dwellsim.specs.calendar import Calendar
@@ -86,11 +86,14 @@ class Resident(Atomic):
         if self.wake == now:
             self.wake = None
             self._keep_for_later(self.body.arrive())
+        if self.wake is None and not self.queueing:
+            self._read_on()
+        # Only now, so that an interruption never falls between two activities.
         if self._next_alert() <= now:
             self._cut_short()
             self._take_alert()
-        if self.wake is None and not self.queueing:
-            self._read_on()
+            if self.wake is None:
+                self._read_on()
 
     def external(self, elapsed: int, bag: "Bag") -> None:
         now = self.now
@@ -296,7 +299,5 @@ class Resident(Atomic):
             _, block = self.alerts.pop(
                 min(range(len(self.alerts)), key=lambda n: self.alerts[n][0])
             )
-        # A walk or wait that was cut short finds its own way back.
-        back = [GoToTile(self.body.tile)] if self.frames and self.wake is None else []
-        frame = self.enter(Block(block.label, [block, *back, KeepLit(self.light)]))
+        frame = self.enter(Block(block.label, [block, KeepLit(self.light)]))
         frame.span, frame.shielded = span, True

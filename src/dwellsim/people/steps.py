@@ -198,15 +198,11 @@ class Use(Wrapping):
         return False
 
 
-@dataclass(eq=False)
-class GoToTile(Step):
-    """With no tile, off the furniture that they are on."""
-
-    tile: int | None
+class GetUp(Step):
+    """Off the furniture that they are on, if any."""
 
     def start(self, who: "Resident") -> None:
-        tile = who.plan.free_beside(who.body.tile) if self.tile is None else self.tile
-        who.set_out(going_to(tile))
+        who.set_out(going_to(who.plan.free_beside(who.body.tile)))
 
 
 @dataclass(eq=False)
