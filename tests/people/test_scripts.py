@@ -33,6 +33,7 @@ def length(scenario, **options):
         ("wait(1);\n}", 'ada.ail:2:1: this "}" closes nothing.'),
         ("wait(1); /* open", "ada.ail:1:10: this comment is never closed."),
         ("# note\nwait(1);", 'ada.ail:1:1: a comment starts with "//"'),
+        ("\n", "ada.ail: this script is empty."),
         ("wait(-1);", 'ada.ail:1:6: "-1" is not a duration.'),
         ("wait(1,5);", "ada.ail:1:1: write wait(SECONDS); such as wait(2.5);"),
         ("goto(1.5, 2);", "ada.ail:1:6: goto(X, Y) takes whole numbers: tiles, not metres."),

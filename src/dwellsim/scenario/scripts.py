@@ -9,10 +9,9 @@ from dwellsim.textfiles import read_text
 
 
 def read_script(path: Path) -> Source:
-    return script_in(read_text(path), str(path))
-
-
-def script_in(text: str, file: str) -> Source:
+    text, file = read_text(path), str(path)
+    if not text.strip():
+        raise InputError.at(file, "this script is empty.")
     if not text.lstrip().startswith("{"):
         return Source(text, file)
     document = Document(text, file)
