@@ -10,6 +10,7 @@ from dwellsim.export import events, process_logs, windows
 from dwellsim.export.job import Job, Options
 from dwellsim.runs import Run
 from dwellsim.runs.queries import connected
+from dwellsim.runs.writing import drafting
 
 #: Each with the options that it takes.
 FORMATS: dict[str, tuple[Callable[[Job, TextIO], None], tuple[str, ...]]] = {
@@ -36,11 +37,10 @@ def export(run: Run, format: str, out: str | Path, **options: str | None) -> Pat
     if os.path.lexists(path):
         raise InputError.at(str(path), "this exists already. Choose another file with --out.")
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.draft")
-    try:
-        with connected(run) as database, draft.open("w", encoding="utf-8", newline="") as file:
-            write(Job(run, database, chosen), file)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+    with (
+        drafting(path) as draft,
+        connected(run) as database,
+        draft.open("w", encoding="utf-8", newline="") as file,
+    ):
+        write(Job(run, database, chosen), file)
     return path

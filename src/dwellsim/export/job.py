@@ -7,6 +7,7 @@ import duckdb
 
 from dwellsim.errors import InputError, unknown
 from dwellsim.runs import Run
+from dwellsim.runs.queries import rows_of
 from dwellsim.specs import parse_duration
 from dwellsim.units import MINUTE, SECOND
 
@@ -71,8 +72,7 @@ class Job(NamedTuple):
         )
 
     def rows(self, query: str) -> Iterator[tuple[Any, ...]]:
-        for batch in self.database.sql(query).to_arrow_reader(10_000):
-            yield from zip(*(column.to_pylist() for column in batch.columns), strict=True)
+        return rows_of(self.database.sql(query))
 
 
 def iso(column: str) -> str:

@@ -75,7 +75,7 @@ class _FloorPicture:
             self._object(name, footprint.physical)
         for name, sensor, footprint in self.scenario.sensors:
             active = isinstance(sensor, ActiveSensor)
-            where = footprint.physical if len(footprint.physical) else footprint.interact
+            where = footprint.location
             if sensor.room is None and len(where) < self.layout.is_floor.sum():
                 # On its object, "fridge_contact" is just "contact".
                 name = name.removeprefix(f"{sensor.object}_") or name

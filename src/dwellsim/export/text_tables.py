@@ -7,6 +7,8 @@ from typing import TextIO
 
 import duckdb
 
+from dwellsim.runs.queries import rows_of
+
 _FORMULA_MARKS = ("=", "+", "-", "@", "\t", "\r")
 _NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?")
 
@@ -14,9 +16,7 @@ _NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?")
 def text_rows(answer: duckdb.DuckDBPyRelation) -> Iterator[tuple[str | None, ...]]:
     """Each value as DuckDB writes it, so times are in the run's time zone."""
     columns = ", ".join(f"#{n + 1}::VARCHAR" for n in range(len(answer.columns)))
-    texts = answer.project(columns)
-    for batch in texts.to_arrow_reader(10_000):
-        yield from zip(*(column.to_pylist() for column in batch.columns), strict=True)
+    return rows_of(answer.project(columns))
 
 
 def is_numeric(column_type: object) -> bool:

@@ -4,7 +4,7 @@ import glob
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import duckdb
 
@@ -36,3 +36,9 @@ def connected(run: "Run") -> Iterator[duckdb.DuckDBPyConnection]:
             missing = "Table with name" in str(error)
             tables = f"\nThe tables are {', '.join(TABLES)}." if missing else ""
             raise RunError(f"The query failed. {error}{tables}") from None
+
+
+def rows_of(answer: duckdb.DuckDBPyRelation) -> Iterator[tuple[Any, ...]]:
+    """Streamed, so that a large answer is never held whole."""
+    for batch in answer.to_arrow_reader(10_000):
+        yield from zip(*(column.to_pylist() for column in batch.columns), strict=True)

@@ -5,7 +5,8 @@ import json
 import os
 import secrets
 import shutil
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -103,11 +104,17 @@ def _parquet(table: pa.Table) -> Any:
     return sink.getvalue()
 
 
-def _replace(path: Path, data: bytes) -> None:
-    """Readers see the whole file or none of it."""
+@contextmanager
+def drafting(path: Path) -> Iterator[Path]:
+    """A file to write that then becomes `path`, so that readers see all of it or none."""
     draft = path.with_name(f".{path.name}.draft")
     try:
-        draft.write_bytes(data)
+        yield draft
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def _replace(path: Path, data: bytes) -> None:
+    with drafting(path) as draft:
+        draft.write_bytes(data)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from difflib import get_close_matches
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import Field, model_validator
 
@@ -10,7 +10,8 @@ from dwellsim import limits
 from dwellsim.errors import InputError, KeyPath, Place, Problems, quoted
 from dwellsim.scenario.document import Document
 from dwellsim.scenario.parameters import escape
-from dwellsim.specs import Name, Spec, format_duration, validate
+from dwellsim.specs import Name, Spec, format_duration
+from dwellsim.specs.base import checked
 
 
 class _Lenient(Spec):
@@ -69,9 +70,6 @@ class _Settings(_Lenient):
     seed: int | None = None
 
 
-Checked = TypeVar("Checked", bound=Spec)
-
-
 def _has(data: object, *keys: str) -> bool:
     return isinstance(data, dict) and any(key in data for key in keys)
 
@@ -91,15 +89,15 @@ def is_settings(data: object) -> bool:
 
 def settings(document: Document) -> dict[str, object]:
     """The start and the seed. The rest says how to run, which is for the command line."""
-    given = _checked(_Settings, document)
+    given = checked(_Settings, document.data, Problems(document.locate))
     seed = None if given.seed is None else given.seed % 2**63  # Java's seeds may be negative
     return {k: v for k, v in {"start": given.clock, "seed": seed}.items() if v is not None}
 
 
 def translate(document: Document) -> Callable[[KeyPath], Place]:
     """Rewrite a floor plan's data as a scenario's. Returns where each new value came from."""
-    plan = _checked(_FloorPlan, document)
     problems = Problems(document.locate)
+    plan = checked(_FloorPlan, document.data, problems)
     if plan.width * plan.height > limits.TILES:
         message = f"the plan has more than the limit of {limits.TILES:,} tiles."
         raise InputError.at(document.locate(("width",)), message)
@@ -163,13 +161,3 @@ def _areas(entity: _Entity) -> dict[str, Any]:
         "interact": {"tiles": [[tile.x, tile.y] for tile in entity.interactArea]},
         "walkable": entity.walkable,
     }
-
-
-def _checked(kind: type[Checked], document: Document) -> Checked:
-    checked = validate(kind, document.data)
-    if not isinstance(checked, list):
-        return checked
-    problems = Problems(document.locate)
-    for path, message in checked:
-        problems.add(path, message)
-    raise problems.error()

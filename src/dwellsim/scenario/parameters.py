@@ -11,7 +11,8 @@ from dwellsim import limits
 from dwellsim.errors import InputError, KeyPath, Place, Problems, quoted, unknown
 from dwellsim.scenario.document import Document
 from dwellsim.scenario.spec import Knobs, Parameter, ScenarioSpec
-from dwellsim.specs import parse_duration, validate
+from dwellsim.specs import parse_duration
+from dwellsim.specs.base import checked
 
 _REFERENCE = re.compile(r"\$+[^\W\d][\w-]*")
 
@@ -26,11 +27,7 @@ def resolve(
         if key not in names:
             _set_path(document, key, value, names, problems)
     given = {key: document.data.pop(key) for key in Knobs.known_keys() if key in document.data}
-    knobs = validate(Knobs, given)
-    if isinstance(knobs, list):
-        for path, message in knobs:
-            problems.add(path, message)
-        raise problems.error()
+    knobs = checked(Knobs, given, problems)
 
     values: dict[str, tuple[Any, Place]] = {}
     for name, parameter in knobs.parameters.items():

@@ -19,7 +19,8 @@ from dwellsim.sensors.kinds import Sensor
 from dwellsim.sensors.sight import Sight
 from dwellsim.space import Footprint, Placer, Plan
 from dwellsim.space.fixtures import Fixtures
-from dwellsim.space.footprints import middle
+from dwellsim.space.footprints import room_holding
+from dwellsim.space.layout import NO_ROOM
 from dwellsim.space.paths import NO_REGION
 from dwellsim.space.spec import Area
 from dwellsim.specs.calendar import Calendar
@@ -49,7 +50,7 @@ def mount(sensors: Mapping[str, Sensor], placer: Placer, fixtures: Fixtures) -> 
     mounted, sight = [], Sight(layout, fixtures)
     for name, sensor in sensors.items():
         path = ("sensors", name)
-        way = next((way for way in sensor.ways if getattr(sensor, way) is not None), None)
+        way = sensor.way()
         host = None if way else Footprint(everywhere[:0], everywhere, True)
         if way in hosts:
             host = hosts[way].get(getattr(sensor, way))
@@ -78,10 +79,7 @@ def settle(
                 f"{quoted(name)} could never fire: nobody can walk into the area that it covers. "
                 "Give it a range or an object, or move it off the furniture.",
             )
-        tiles = footprint.physical if len(footprint.physical) else footprint.interact
-        if isinstance(sensor, AirGauge) and not (
-            len(tiles) and plan.layout.room_name(middle(plan.layout, tiles))
-        ):
+        if isinstance(sensor, AirGauge) and room_holding(plan.layout, footprint) == NO_ROOM:
             problems.add(
                 ("sensors", name), f"{quoted(name)} must be in one of plan.rooms to sense its air."
             )

@@ -29,7 +29,7 @@ class Sight:
         layout, frame, tiles = self.layout, self.layout.frame, footprint.interact
         if not len(tiles):
             return footprint
-        own = middle(layout, footprint.physical if len(footprint.physical) else tiles)
+        own = middle(layout, footprint.location)
         floor, centre = int(frame.address(own)[0]), np.array(frame.centre(own))
         eye = centre if sensor.at is None else sensor.at + (centre - sensor.at) * _OFF_THE_WALL
         if sensor.range is not None or (sensor.at is not None and sensor.interact is None):

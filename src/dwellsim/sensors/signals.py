@@ -15,7 +15,7 @@ from dwellsim.sensors import gauges
 from dwellsim.sensors.mounting import Mounted
 from dwellsim.sensors.occupancy import Index
 from dwellsim.space import Plan
-from dwellsim.space.footprints import middle
+from dwellsim.space.footprints import room_holding
 from dwellsim.space.frame import OUTSIDE
 
 Integers = NDArray[np.int64]
@@ -81,8 +81,7 @@ class Signals:
         for number in self.level:
             sensor, footprint = sensors[number].sensor, sensors[number].footprint
             if isinstance(sensor, gauges.AirGauge):
-                tiles = footprint.physical if len(footprint.physical) else footprint.interact
-                rooms[number] = int(plan.layout.room_of[middle(plan.layout, tiles)])
+                rooms[number] = room_holding(plan.layout, footprint)
             elif isinstance(sensor, gauges.FixtureGauge | gauges.Meter):
                 tied = tied_to(sensor, plan)
                 self.level[number] = sum(
@@ -207,7 +206,7 @@ def _spells(start: Integers, end: Integers, agent: Integers) -> Integers:
 def tied_to(sensor: gauges.Gauge, plan: Plan) -> dict[int, tuple[int, int]]:
     """The fixtures that a gauge follows, each with what it counts while off, and adds while on."""
     fixtures, rooms = plan.fixtures, list(plan.layout.rooms)
-    way = next((way for way in sensor.ways if getattr(sensor, way) is not None), None)
+    way = sensor.way()
     if not isinstance(sensor, gauges.Meter):
         opened = isinstance(sensor, gauges.ContactSensor | gauges.ItemSensor)
         family = {"room": "light", "object": "lid" if opened else "object"}.get(str(way), str(way))

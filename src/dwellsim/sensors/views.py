@@ -42,7 +42,7 @@ class Pulses(_View):
     @cached_property
     def distance_m(self) -> NDArray[np.float64]:
         """From that person's tile to the centre of the sensor's physical area."""
-        own = self.footprint.physical if len(self.footprint.physical) else self.footprint.interact
+        own = self.footprint.location
         (x, y), (own_x, own_y) = self.frame.centre(self.tile), self.frame.centre(own)
         distance: NDArray[np.float64] = np.hypot(x - own_x.mean(), y - own_y.mean())
         return distance

@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from dwellsim.space.footprints import Footprint, middle
+from dwellsim.space.footprints import Footprint, room_holding
 from dwellsim.space.furniture import FURNITURE, Furniture, kind_of
 from dwellsim.space.layout import NO_ROOM, Layout
 from dwellsim.space.spec import PlanSpec
@@ -42,8 +42,7 @@ class Fixtures(tuple[Fixture, ...]):
             own = {key: getattr(given, key) for key in Furniture._fields}
             usual = FURNITURE.get(kind or "", Furniture())
             draws = usual._replace(**{key: v for key, v in own.items() if v is not None})
-            tiles = footprint.physical if len(footprint.physical) else footprint.interact
-            room = int(layout.room_of[middle(layout, tiles)]) if len(tiles) else NO_ROOM
+            room = room_holding(layout, footprint)
             found.append(Fixture("object", name, kind, (room,), footprint, draws=draws))
             found.append(Fixture("lid", name, None, (room,), footprint))
         openings = {(wall.kind, wall.name): wall for wall in reversed(layout.walls) if wall.name}

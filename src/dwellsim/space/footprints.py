@@ -7,7 +7,7 @@ import numpy as np
 from dwellsim import limits
 from dwellsim.errors import KeyPath, Problems, quoted
 from dwellsim.space.frame import MOVES, OUTSIDE, STRAIGHT, TOUCH_M, Tiles
-from dwellsim.space.layout import Layout
+from dwellsim.space.layout import NO_ROOM, Layout
 from dwellsim.space.raster import Mask
 from dwellsim.space.spec import Area, Placed
 
@@ -18,6 +18,11 @@ class Footprint(NamedTuple):
     walkable: bool
     #: Whether the interact area is a default, which should give way to the furniture.
     yielding: bool = False
+
+    @property
+    def location(self) -> Tiles:
+        """Where it is: its physical area, or if it has none, its interact area."""
+        return self.physical if len(self.physical) else self.interact
 
     @classmethod
     def of(cls, tiles: Tiles) -> "Footprint":
@@ -117,6 +122,11 @@ def middle(layout: Layout, tiles: Tiles) -> int:
     """The one of `tiles` that is nearest to their centre."""
     x, y = layout.frame.centre(tiles)
     return int(tiles[np.hypot(x - x.mean(), y - y.mean()).round(6).argmin()])
+
+
+def room_holding(layout: Layout, thing: Footprint) -> int:
+    """The number of the room that its middle is in, or NO_ROOM."""
+    return int(layout.room_of[middle(layout, thing.location)]) if len(thing.location) else NO_ROOM
 
 
 def _in_sight(layout: Layout, physical: Tiles, range_m: float) -> Tiles:

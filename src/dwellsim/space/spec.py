@@ -40,6 +40,10 @@ class Outlined(Spec):
             raise ValueError(f"say where it is, with one of: {', '.join(self.ways)}.")
         return self
 
+    def way(self) -> str | None:
+        """The key by which it says where it is."""
+        return next((way for way in self.ways if getattr(self, way) is not None), None)
+
     def corners(self) -> list[Point] | None:
         if self.rect is None:
             return self.polygon

@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError, mod
 from pydantic_core import ErrorDetails
 
 from dwellsim import limits
-from dwellsim.errors import KeyPath, quoted, unknown
+from dwellsim.errors import KeyPath, Problems, quoted, unknown
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 
@@ -76,6 +76,16 @@ def validate(
         return kind.model_validate(data, context=context)
     except ValidationError as error:
         return [_explain(details) for details in error.errors(include_url=False)]
+
+
+def checked(kind: type[AnySpec], data: object, problems: Problems) -> AnySpec:
+    """The checked spec. If there is none, raises all the problems found so far."""
+    spec = validate(kind, data)
+    if not isinstance(spec, list):
+        return spec
+    for path, message in spec:
+        problems.add(path, message)
+    raise problems.error()
 
 
 _EXPECTED = {
