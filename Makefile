@@ -18,7 +18,7 @@ lint: .venv/.dev
 	$(BIN)/lint-imports
 
 # The programs that some tests run against. Needs micromamba, mamba or conda.
-tools: .tools/micropython/bin/micropython
+tools: .tools/micropython/conda-meta .tools/mosquitto/conda-meta
 
 docs: .venv/.dev
 	$(BIN)/python -m docs.generate
@@ -41,6 +41,6 @@ $(BIN)/python:
 	touch $@ .venv/.product
 
 CONDA ?= $(firstword $(shell command -v micromamba; command -v mamba; command -v conda) micromamba)
-.tools/micropython/bin/micropython:
-	$(CONDA) create --quiet --yes --prefix $(CURDIR)/.tools/micropython \
-		--override-channels --channel conda-forge micropython
+.tools/%/conda-meta:
+	$(CONDA) create --quiet --yes --prefix $(CURDIR)/.tools/$* \
+		--override-channels --channel conda-forge $*

@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.brokers import Mosquitto
+
 ROOT = Path(__file__).parent.parent
 
 settings.register_profile(
@@ -20,16 +22,33 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
-@pytest.fixture(scope="session")
-def micropython():
-    """The MicroPython program. Without it the test is skipped, except in CI, where it fails."""
-    found = shutil.which("micropython") or shutil.which(
-        "micropython", path=ROOT / ".tools" / "micropython" / "bin"
-    )
+def program(name):
+    """Without it the test is skipped, except in CI, where it fails."""
+    own = [ROOT / ".tools" / name / folder for folder in ("bin", "sbin")]
+    found = shutil.which(name, path=os.pathsep.join([*map(str, own), os.environ["PATH"]]))
     if found is None:
         give_up = pytest.fail if os.environ.get("CI") else pytest.skip
-        give_up("micropython is not installed: run `make tools`")
+        give_up(f"{name} is not installed: run `make tools`")
     return found
+
+
+@pytest.fixture(scope="session")
+def micropython():
+    return program("micropython")
+
+
+@pytest.fixture
+def mosquitto(tmp_path):
+    """Starts a broker, given further lines of its configuration."""
+    found, brokers = program("mosquitto"), []
+
+    def start(*lines):
+        brokers.append(Mosquitto(found, tmp_path, lines))
+        return brokers[-1]
+
+    yield start
+    for broker in brokers:
+        broker.stop()
 
 
 @pytest.fixture(scope="session")

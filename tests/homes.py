@@ -126,7 +126,12 @@ def problems(scenario, **options):
     return str(caught.value).splitlines()
 
 
+def sorted_signals(run):
+    return run.signals.sort_by([(key, "ascending") for key in ("time", "model", "port")])
+
+
 def same_tables(first, second):
     tables = ("readings", "positions", "activities")
     same = all(first.table(name).equals(second.table(name)) for name in tables)
+    same = same and sorted_signals(first) == sorted_signals(second)
     return same and sorted(spans(first, "incidents")) == sorted(spans(second, "incidents"))

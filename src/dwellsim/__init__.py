@@ -1,16 +1,17 @@
-"""dwellsim simulates people and sensors in a building, on one clock.
+"""dwellsim simulates people, sensors and devices in a building, on one clock.
 
 The names below load on first use, so that `dwellsim.devs` can be imported alone, on a board too.
 """
 
 __version__ = "0.1.0"
-__all__ = ["InputError", "Run", "RunError", "load", "open_run", "run"]
+__all__ = ["ExpectationError", "InputError", "Mqtt", "Run", "RunError", "load", "open_run", "run"]
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from dwellsim.errors import InputError, RunError
+    from dwellsim.live.link import Mqtt
     from dwellsim.runs import Run, open_run
-    from dwellsim.runs.running import run
+    from dwellsim.runs.running import ExpectationError, run
     from dwellsim.scenario import load
 
 _HOMES = {
@@ -19,6 +20,8 @@ _HOMES = {
     "Run": "dwellsim.runs",
     "open_run": "dwellsim.runs",
     "run": "dwellsim.runs.running",
+    "ExpectationError": "dwellsim.runs.running",
+    "Mqtt": "dwellsim.live.link",
     "load": "dwellsim.scenario",
 }
 

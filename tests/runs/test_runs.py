@@ -19,7 +19,7 @@ COLUMNS = {
     "positions": "time agent floor x y away",
     "activities": "agent activity start_time end_time depth",
     "incidents": "kind subject start_time end_time detail",
-    "signals": "time model port value text",
+    "signals": "time model port value text node",
     "packets": "time source target size payload received",
     "things": "time thing event space",
 }
@@ -82,7 +82,8 @@ def test_a_shorter_run_is_the_start_of_a_longer_one():
 @pytest.mark.parametrize("name", examples())
 def test_a_run_folder_holds_all_that_is_needed_to_run_it_again(name):
     shutil.copytree(examples()[name], "source")
-    first = dwellsim.run("source", seed=5, duration="20h", settings={"plan.path_noise": 9})
+    duration = "70s" if dwellsim.load(name).spec.nodes else "20h"
+    first = dwellsim.run("source", seed=5, duration=duration, settings={"plan.path_noise": 9})
     shutil.rmtree("source")
     assert same_tables(dwellsim.run(first.path), first)
 
@@ -108,7 +109,7 @@ def test_times_are_real_instants_shown_in_the_scenarios_zone():
 def test_a_folder_with_anything_in_it_is_never_written_to():
     write("out/notes.txt", "mine")
     for out in ("out", "out/notes.txt"):
-        with pytest.raises(dwellsim.RunError, match="never overwrites"):
+        with pytest.raises(dwellsim.RunError, match="never overwritten"):
             dwellsim.run(flat(), out=out)
     assert [(path.name, path.read_text()) for path in Path("out").iterdir()] == [
         ("notes.txt", "mine")

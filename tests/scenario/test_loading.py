@@ -255,7 +255,8 @@ def test_a_scenario_with_any_value_replaced_runs_or_is_refused_with_a_line(chang
 @pytest.mark.parametrize("name", examples())
 def test_the_json_schema_takes_each_example_and_refuses_slips(name):
     data = YAML(typ="base").load(examples()[name] / "scenario.yaml")
-    typed = YAML(typ="safe").load(examples()[name] / "scenario.yaml") | {"start": data["start"]}
+    typed = YAML(typ="safe").load(examples()[name] / "scenario.yaml")
+    typed |= {"start": data["start"]} if "start" in data else {}
     validator = jsonschema.Draft202012Validator(json_schema())
     validator.check_schema(validator.schema)
     validator.validate(typed)

@@ -70,7 +70,7 @@ def test_readings_match_a_tick_by_tick_model(ada, ben, watchers, pauses):
 
     _, recorded = listen_and_record(World(scenario, 0), [END * TICK])
     assert [(reading.time, reading.sensor) for reading in recorded] == expected
-    for time, sensor, _, values, cause in recorded:
+    for time, sensor, _, values, cause, _ in recorded:
         (position,) = map(json.loads, values.values())
         if sensor == "all":
             assert [tile["x"] for tile in position] == [t[time // TICK] for t in where.values()]
@@ -95,7 +95,7 @@ def test_a_command_from_outside_is_obeyed_and_announced_at_its_instant():
     simulator.listen(world.readings, lambda time, reading: heard.append((time, *reading)))
     simulator.inject(world.commands, Command("tv", "ON", None), at=7)
     simulator.run(10 * SECOND)
-    assert heard == [(7, 7, "tv", 0, {"power": "ON", "channel": 1, "volume": 5}, None)]
+    assert heard == [(7, 7, "tv", 0, {"power": "ON", "channel": 1, "volume": 5}, None, 7)]
 
 
 @pytest.mark.parametrize("command", [("tv", "CHANNEL9"), ("radio", "ON")])

@@ -4,40 +4,31 @@ Each imports what it needs when it is called, so that `--help` answers at once.
 """
 
 import json
-import sys
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Exit, Option, Typer
 
 import dwellsim
-from dwellsim.errors import InputError
+from dwellsim.cli import running
+from dwellsim.cli.options import (
+    Plugins,
+    RunArgument,
+    ScenarioArgument,
+    Script,
+    Settings,
+    opened,
+    pairs,
+)
 
 app = Typer(
-    help="Simulate people and sensors in a building. Try: dwellsim run apartment",
+    help="Simulate people, sensors and devices in a building. Try: dwellsim run apartment",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-
-ScenarioArgument = Annotated[
-    str,
-    Argument(metavar="SCENARIO", help="A scenario file or folder, an example, or a Linac plan."),
-]
-RunArgument = Annotated[Path, Argument(metavar="RUN", help="A run folder.")]
-Script = Annotated[
-    Path | None, Option(metavar="FILE", help="An AIL script, in place of the scenario's own.")
-]
-Settings = Annotated[
-    list[str] | None,
-    Option("--set", metavar="KEY=VALUE", help="Set a parameter, or any value by its dotted path."),
-]
-Plugins = Annotated[
-    list[Path] | None,
-    Option("--plugin", metavar="FILE.py", help="Run this file to get more kinds of sensor."),
-]
 
 
 def _show_version(wanted: bool) -> None:
@@ -55,52 +46,7 @@ def _options(
     pass
 
 
-@app.command()
-def run(
-    scenario: ScenarioArgument,
-    script: Script = None,
-    seed: Annotated[int | None, Option(metavar="N", help="Of all random draws.")] = None,
-    duration: Annotated[
-        str | None, Option("--for", metavar="DURATION", help="How long, such as 90min or 30d.")
-    ] = None,
-    settings: Settings = None,
-    out: Annotated[
-        Path | None, Option(metavar="DIR", help="The new run folder; by default runs/NAME-N.")
-    ] = None,
-    speed: Annotated[
-        float | None,
-        Option(metavar="X", help="Pace the run: 1 is real time, 60 a minute a second."),
-    ] = None,
-    plugins: Plugins = None,
-    as_json: Annotated[bool, Option("--json", help="Print the summary as JSON.")] = False,
-) -> None:
-    """Run a scenario into a run folder."""
-    from dwellsim.cli.progress import progress_bar
-    from dwellsim.cli.summaries import print_run
-    from dwellsim.runs import running
-
-    interruption = None
-    try:
-        with progress_bar() as on_progress:
-            result = running.run(
-                scenario,
-                seed=seed,
-                duration=duration,
-                script=script,
-                settings=_pairs(settings),
-                plugins=plugins or (),
-                out=out,
-                speed=speed,
-                on_progress=on_progress,
-            )
-    except running.Interrupted as stopped:
-        result, interruption = stopped.run, stopped.cause
-    if as_json:
-        print(json.dumps({"path": str(result.path)} | result.info, indent=2))
-    else:
-        print_run(result)
-    if interruption:
-        raise Exit(128 + interruption)
+app.command()(running.run)
 
 
 @app.command()
@@ -119,7 +65,7 @@ def check(
 
     with progress_bar():
         loaded = dwellsim.load(
-            scenario, script=script, settings=_pairs(settings), plugins=plugins or ()
+            scenario, script=script, settings=pairs(settings), plugins=plugins or ()
         )
     if picture:
         from dwellsim.export.plan_picture import save_plan_picture
@@ -153,16 +99,21 @@ def examples() -> None:
 @app.command("import")
 def import_(
     files: Annotated[
-        list[Path], Argument(metavar="FILE...", help="Linac's floor plan, script and settings.")
+        list[Path],
+        Argument(metavar="FILE...", help="Linac's plan, script and settings; or boards' logs."),
     ],
-    out: Annotated[Path, Option(metavar="PATH", help="The new .yaml file, or a folder for it.")],
+    out: Annotated[Path, Option(metavar="PATH", help="The new .yaml file, or a new folder.")],
     plugins: Plugins = None,
 ) -> None:
-    """Convert Linac's files to a scenario."""
+    """Convert Linac's files to a scenario, or what boards logged to a run folder."""
     from dwellsim.cli.progress import progress_bar
-    from dwellsim.cli.summaries import print_written
+    from dwellsim.cli.summaries import print_run, print_written
+    from dwellsim.runs.board_logs import import_board_logs, is_board_log
     from dwellsim.scenario.importing import import_files
 
+    if any(map(is_board_log, files)):
+        print_run(import_board_logs(files, out))
+        return
     with progress_bar():
         written = import_files(files, out, plugins or ())
     print_written(written)
@@ -177,7 +128,7 @@ def query(
     from dwellsim.cli.answers import print_answer
     from dwellsim.runs.queries import connected
 
-    with connected(_opened(folder)) as database:
+    with connected(opened(folder)) as database:
         if (answer := database.sql(sql)) is not None:
             print_answer(answer)
 
@@ -206,7 +157,7 @@ def export(
     from dwellsim.export import formats
 
     options = {"window": window, "events": events, "case": case, "lifecycle": lifecycle}
-    print(f"Wrote {formats.export(_opened(folder), format, out, **options)}")
+    print(f"Wrote {formats.export(opened(folder), format, out, **options)}")
 
 
 @app.command()
@@ -221,7 +172,7 @@ def report(
     from dwellsim.export import report as reporting
 
     with progress_bar():
-        page = reporting.report(_opened(folder), out)
+        page = reporting.report(opened(folder), out)
     print(f"Wrote {out or folder / page.name}")
 
 
@@ -233,18 +184,5 @@ def schema(plugins: Plugins = None) -> None:
     print(json.dumps(json_schema(plugins or ()), indent=1))
 
 
-def _opened(folder: Path) -> "dwellsim.Run":
-    run = dwellsim.open_run(folder)
-    if caveat := run.caveat():
-        print(f"{folder}: {caveat}", file=sys.stderr)
-    return run
-
-
-def _pairs(settings: list[str] | None) -> dict[str, str]:
-    pairs = {}
-    for setting in settings or []:
-        key, equals, value = setting.partition("=")
-        if not equals:
-            raise InputError.at(f"--set {setting}", "write KEY=VALUE, such as --set pace=1.2")
-        pairs[key.strip()] = value.strip()
-    return pairs
+app.command()(running.replay)
+app.command()(running.deploy)

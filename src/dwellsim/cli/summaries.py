@@ -2,9 +2,9 @@
 
 import shlex
 import shutil
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from dwellsim.examples import SCENARIO_FILE, examples
 from dwellsim.scenario.document import Document
@@ -38,37 +38,78 @@ def print_run(run: "Run") -> None:
     simulated, here = rough_duration(summary["simulated_s"]), Path.cwd()
     folder = run.path.relative_to(here) if run.path.is_relative_to(here) else run.path
 
-    print(f"{run.name}: {simulated} simulated in {summary['wall_s']:.2f} s")
+    took = "imported" if run.info.get("imported") else f"simulated in {summary['wall_s']:.2f} s"
+    mqtt, verdicts = summary.get("mqtt", {}), summary.get("expectations", {})
+    ignored = summary.get("ignored", 0) + mqtt.get("dropped", 0)
+    reporting = f"{summary['readings']:,} from {len(counts) - len(silent)} of "
+
+    print(f"{run.name}: {simulated} {took}")
     _print_facts(
         {
             "period": f"{run.start:%Y-%m-%d %X} to {run.end:%Y-%m-%d %X}, {run.timezone}",
             "seed": str(run.seed),
-            "readings": f"{summary['readings']:,} from {len(counts) - len(silent)} of "
-            + _count(len(counts), "sensor"),
+            "readings": reporting + _count(len(counts), "sensor") if counts else "",
             "busiest": ", ".join(f"{name} {count:,}" for name, count in counts[:_SHOWN] if count),
             "silent": _some(silent),
             "walked": _some(people),
+            "nodes": _some(summary.get("nodes", [])),
+            "mqtt": _traffic(mqtt) if mqtt else "",
+            "ignored": f"{_count(ignored, 'message')} that made no sense" if ignored else "",
+            "garbled": _count(summary["garbled"], "line") if summary.get("garbled") else "",
+            "expected": "\n".join(f"{name}: {_verdict(each)}" for name, each in verdicts.items()),
             "rows": ", ".join(f"{table} {n:,}" for table, n in summary["rows"].items() if n),
             "folder": str(folder),
         }
     )
     if caveat := run.caveat():
         print(caveat)
-    query = "SELECT time, sensor, value, cause FROM readings LIMIT 10"
-    print(f'Next: dwellsim query {_argument(folder)} "{query}"')
+    query = "SELECT time, sensor, value, cause FROM readings" if counts else "FROM signals"
+    print(f'Next: dwellsim query {_argument(folder)} "{query} LIMIT 10"')
     print(f"  or: dwellsim report {_argument(folder)}")
+
+
+def _traffic(mqtt: Mapping[str, Any]) -> str:
+    breaks = f", after {_count(mqtt['reconnects'], 'reconnection')}" if mqtt["reconnects"] else ""
+    return f"{mqtt['sent']:,} sent to {mqtt['broker']} and {mqtt['received']:,} received{breaks}"
+
+
+def _verdict(verdict: Mapping[str, Any]) -> str:
+    checks = _count(verdict["checked"], "check")
+    if verdict["met"]:
+        return f"met in {checks}" if verdict["checked"] else "never put to the test"
+    return f"UNMET, with {verdict['missed']:,} missed in {checks}"
+
+
+def print_deployed(
+    folder: Path, pins: Mapping[str, list[int]], for_board: bool, copied_to: str | None
+) -> None:
+    print(f"Wrote {folder}")
+    for model, numbers in pins.items():
+        if numbers:
+            where = "TX on GPIO {}, RX on GPIO {}" if len(numbers) == 2 else "GPIO {}"
+            print(f"  {model}: {where.format(*numbers)}")
+    if copied_to:
+        print(
+            f"Copied to the board. To log it: mpremote connect {copied_to} repl --capture node.log"
+        )
+    elif for_board:
+        print(f"Next, in {_argument(folder)}: mpremote cp -r * : + reset")
+    else:
+        print(f"Next: micropython {_argument(folder / 'main.py')}")
+        print("For a board, deploy with --wifi NAME and --mqtt URL.")
 
 
 def print_scenario(scenario: "Scenario", picture: Path | None) -> None:
     from dwellsim.export.plan_text import LEGEND, draw_floors
 
     spec, frame = scenario.spec, scenario.plan.frame
-    drawings = draw_floors(scenario, shutil.get_terminal_size((160, 0)).columns)
+    columns, equipment = shutil.get_terminal_size((160, 0)).columns, scenario.equipment
+    drawings = draw_floors(scenario, columns) if spec.has_building else None
     for floor, drawing in (drawings or {}).items():
         print(f"Floor {floor}\n{drawing}" if frame.floors > 1 else drawing)
     if drawings:
         print(f"    {LEGEND}\n")
-    elif picture is None:
+    elif picture is None and spec.has_building:
         print("The plan is too large to draw here. Add --picture plan.png to see it.\n")
     print(f"{scenario.name}: no problems found")
     length = (
@@ -80,13 +121,18 @@ def print_scenario(scenario: "Scenario", picture: Path | None) -> None:
         {
             "runs": f"from {spec.start:%Y-%m-%d %X}, {spec.timezone}, {length}",
             "plan": f"{frame.columns} x {frame.rows} tiles of {frame.tile_m:g} m, "
-            + _count(frame.floors, "floor"),
+            + _count(frame.floors, "floor")
+            if spec.has_building
+            else "",
             "rooms": _some(list(spec.plan.rooms)),
             "objects": _some(list(scenario.objects)),
             "sensors": _some(list(spec.sensors)),
             "people": _some(
                 [p.name + ("" if p.main.steps else " (no script)") for p in scenario.people]
             ),
+            "actuators": _some(list(equipment.actuators)[::-1]),
+            "nodes": _some(list(equipment.nodes)),
+            "expects": _some(list(spec.expect)),
             "parameters": ", ".join(
                 f"{name}={value}" for name, value in scenario.parameters.items()
             ),
@@ -111,7 +157,7 @@ def _print_facts(facts: dict[str, str]) -> None:
     width = max(len(label) for label, text in facts.items() if text)
     for label, text in facts.items():
         if text:
-            print(f"  {label:<{width}}  {text}")
+            print(f"  {label:<{width}}  {text}".replace("\n", "\n" + " " * (width + 4)))
 
 
 def _some(names: list[str]) -> str:

@@ -2,6 +2,7 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Sequence
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 
 from dwellsim.climate.spec import ClimateSpec, RoomClimate
 from dwellsim.space import Plan, PlanSpec
+from dwellsim.space.actuators import ActuatorSpec
 from dwellsim.space.fixtures import rooms_beside
 from dwellsim.space.layout import NO_ROOM
 
@@ -36,6 +38,8 @@ LINK = np.dtype(
 SOURCE = np.dtype(
     [("room", np.int64)] + [(n, np.float64) for n in ("standby", "heat", "vapour", "lux")]
 )
+#: What an actuator gives its room at level 1: W, m³/s from outdoors, and a share of its glazing.
+WORKS = np.dtype([("room", np.int64)] + [(n, np.float64) for n in ("heat", "flow", "shade")])
 NO_FIXTURE = -1
 
 # Typical figures. Flows are m³ an hour each way, for each metre of width.
@@ -45,6 +49,7 @@ _INNER_WALL_U = 1.5
 _WINDOW_HEIGHT_M = 1.2
 _DAYLIGHT_FOR_GLAZING = 0.1  # the daylight factor is about a tenth of glazing over floor area
 _LUX = {"light": 250, "lamp": 80}
+_ACTUATOR_W, _FAN_M3_H = 1_500, 150
 _SHOWER_W = 600  # from its hot water
 
 
@@ -55,15 +60,19 @@ class Building(NamedTuple):
     links: NDArray[Any]
     sources: NDArray[Any]
     room_of: NDArray[np.int32]
+    works: NDArray[Any]
 
     def __deepcopy__(self, memo: object) -> Self:
         return self
 
 
-def describe(spec: ClimateSpec, drawn: PlanSpec, plan: Plan) -> Building:
+def describe(
+    spec: ClimateSpec, drawn: PlanSpec, plan: Plan, actuators: Sequence[ActuatorSpec]
+) -> Building:
     layout, number = plan.layout, {name: n for n, name in enumerate(drawn.rooms)}
     shell, glazing = np.zeros((2, len(number)))
     inner: dict[tuple[int, int], float] = defaultdict(float)
+    panes: dict[str | None, tuple[int, float]] = {}
     widths: dict[tuple[str, str | None], float] = {}
     for wall in layout.walls:
         length, (outer, room) = math.dist(wall.start, wall.end), sorted(rooms_beside(layout, wall))
@@ -76,7 +85,18 @@ def describe(spec: ClimateSpec, drawn: PlanSpec, plan: Plan) -> Building:
         elif room != NO_ROOM:
             glass = length * _WINDOW_HEIGHT_M * (wall.kind == "window")
             glazing[room] += glass
+            if glass:
+                panes[wall.name] = room, glass
             shell[room] += glass * spec.window_u + (length * spec.height - glass) * spec.wall_u
+
+    works = []
+    for actuator in actuators:
+        room, glass = panes.get(actuator.window, (number.get(actuator.room or "", 0), 0.0))
+        watts = _ACTUATOR_W if actuator.power is None else actuator.power
+        flow = (_FAN_M3_H if actuator.flow is None else actuator.flow) / 3600
+        heat = watts * {"heater": 1, "cooler": -1}.get(actuator.type, 0)
+        works.append((room, heat, flow * (actuator.type == "fan"), glass and glass / glazing[room]))
+    heated = {actuator.room for actuator in actuators if actuator.type == "heater"}
 
     rooms = []
     for n, (name, room_spec) in enumerate(drawn.rooms.items()):
@@ -88,7 +108,7 @@ def describe(spec: ClimateSpec, drawn: PlanSpec, plan: Plan) -> Building:
                 area * spec.heat_capacity * 1_000,
                 shell[n] if own.loss is None else own.loss,
                 area * spec.height * changes / 3600,
-                area * spec.heating if own.heating is None else own.heating,
+                area * spec.heating * (name not in heated) if own.heating is None else own.heating,
                 spec.setpoint if own.setpoint is None else own.setpoint,
                 _DAYLIGHT_FOR_GLAZING * min(glazing[n] / area, 1),
                 glazing[n],
@@ -117,6 +137,5 @@ def describe(spec: ClimateSpec, drawn: PlanSpec, plan: Plan) -> Building:
         heat = draws.power + _SHOWER_W * (fixture.kind == "shower")
         sources.append((max(fixture.rooms), draws.standby, heat, draws.vapour / 3600, lux))
     links = [link for link in links if link[1] != NO_ROOM and link[0] != link[1]]
-    return Building(
-        np.array(rooms, ROOM), np.array(links, LINK), np.array(sources, SOURCE), layout.room_of
-    )
+    parts = np.array(rooms, ROOM), np.array(links, LINK), np.array(sources, SOURCE)
+    return Building(*parts, layout.room_of, np.array(works, WORKS))

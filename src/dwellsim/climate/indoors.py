@@ -1,18 +1,22 @@
 """Steps the air of every room on a grid of its own. docs/climate.md gives the equations."""
 
 import math
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from dwellsim.climate.building import NO_FIXTURE, Building, describe
+from dwellsim.climate.levels import Levels
 from dwellsim.climate.spec import ClimateSpec, RoomClimate
 from dwellsim.climate.weather import Conditions, Weather, saturation
 from dwellsim.compiled import compiled
 from dwellsim.messages.air import Air, Switches
+from dwellsim.messages.home import Level
 from dwellsim.messages.movement import Entries
 from dwellsim.space import Plan, PlanSpec
+from dwellsim.space.actuators import ActuatorSpec
 from dwellsim.space.layout import NO_ROOM
 from dwellsim.specs.calendar import Calendar
 from dwellsim.units import DAY, HOUR, SECOND
@@ -41,6 +45,8 @@ class _State(NamedTuple):
 class Indoors:
     """Each step takes the people and the fixtures as they are just before its end."""
 
+    step = STEP
+
     def __init__(
         self,
         spec: ClimateSpec,
@@ -49,9 +55,11 @@ class Indoors:
         weather: Weather,
         calendar: Calendar,
         agents: int,
+        actuators: Sequence[ActuatorSpec] = (),
     ) -> None:
         self.spec, self.weather, self.calendar = spec, weather, calendar
-        self.building = describe(spec, drawn, plan)
+        self.building = describe(spec, drawn, plan, actuators)
+        self.levels = Levels([actuator.type == "blind" for actuator in actuators], STEP)
         self.rate = len(drawn.rooms) / STEP
         self.next_time = 0
         given = [spec.rooms.get(name, RoomClimate()).initial for name in drawn.rooms]
@@ -70,13 +78,17 @@ class Indoors:
             np.array([fixture.starts_on for fixture in plan.fixtures], np.int64),
         )
 
+    def adjust(self, time: int, level: Level) -> None:
+        self.levels.change(time, level)
+
     def advance(self, entries: Entries, switches: Switches, until: int) -> Air:
         times = np.arange(self.next_time, until, STEP)
         self.next_time += len(times) * STEP
         air = Air(times, *np.empty((4, len(times), len(self.building.rooms))))
         co2 = float(self.spec.outdoor.co2), self.spec.co2_per_person / 3.6e6
         outside, setback = self.weather.at(times), self._setback(times)
-        _simulate(self.building, self.state, entries, switches, outside, setback, co2, air)
+        levels = self.levels.at(times)
+        _simulate(self.building, self.state, entries, switches, levels, outside, setback, co2, air)
         return air
 
     def _setback(self, times: NDArray[np.int64]) -> Numbers:
@@ -96,14 +108,16 @@ def _simulate(
     state: _State,
     entries: Entries,
     switches: Switches,
+    levels: Numbers,
     outside: Conditions,
     setback: Numbers,
     co2: tuple[float, float],
     air: Air,
 ) -> None:
-    rooms, links, _, room_of = building
+    rooms, links, _, room_of, works = building
     temperature, vapour, ppm, people, room_of_agent, on = state
     heat, moisture, lamps, fresh = np.zeros((4, len(rooms)))
+    worked, blown, shaded = np.zeros((3, len(rooms)))
     entry = switch = 0
     for step in range(len(air.time) + 1):
         time = air.time[step] if step < len(air.time) else 2**62
@@ -120,10 +134,12 @@ def _simulate(
             break
         if changed:
             _add_up(building, on, heat, moisture, lamps, fresh)
+        if len(works):
+            _actuate(works, levels[step], worked, blown, shaded)
         if time > 0:
             _mix(rooms, links, on, temperature, vapour, ppm)
         for number in range(len(rooms)):
-            room, lux = rooms[number], outside.lux[step]
+            room, lux = rooms[number], outside.lux[step] * max(1 - shaded[number], 0.0)
             if time > 0:
                 short = (room["setpoint"] - setback[step] - temperature[number]) / _BAND_K + 0.5
                 # No more than would cross the band in one step, or a light room would oscillate.
@@ -133,10 +149,11 @@ def _simulate(
                 gains = (
                     heater
                     + heat[number]
+                    + worked[number]
                     + people[number] * _PERSON_W
                     + lux * room["glazing"] * _SUN_W_PER_LUX_M2
                 )
-                flow, volume = fresh[number], room["volume"]
+                flow, volume = fresh[number] + blown[number], room["volume"]
                 loss = room["loss"] + _AIR_J_M3K * flow
                 temperature[number] = _relax(
                     temperature[number], outside.temperature[step], gains, loss, room["capacity"]
@@ -185,6 +202,16 @@ def _add_up(
     for link in building.links:
         if link["first"] == NO_ROOM:
             fresh[link["second"]] += _flow(link, on)
+
+
+@compiled
+def _actuate(works: Any, levels: Numbers, heat: Numbers, flow: Numbers, shade: Numbers) -> None:
+    heat[:], flow[:], shade[:] = 0.0, 0.0, 0.0
+    for number in range(len(works)):
+        actuator, level = works[number], levels[number]
+        heat[actuator["room"]] += actuator["heat"] * level
+        flow[actuator["room"]] += actuator["flow"] * level
+        shade[actuator["room"]] += actuator["shade"] * level
 
 
 @compiled

@@ -2,20 +2,18 @@
 
 from copy import deepcopy
 from types import BuiltinMethodType, FunctionType
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from dwellsim.devs.errors import CopyError
 from dwellsim.devs.models import Model, family
 from dwellsim.devs.ports import Port
+from dwellsim.devs.simulator import Simulator
 from dwellsim.devs.streams import Stream
-
-if TYPE_CHECKING:
-    from dwellsim.devs.simulator import Simulator
 
 _HOOKS = {"clock": None, "trace": None, "writer": None, "on_input": None}
 
 
-def copy_simulation(original: "Simulator", seed: int | None) -> "Simulator":
+def copy_simulation(original: Simulator, seed: int | None) -> Simulator:
     """A deep copy without hooks and listeners."""
     models = [original._door, *family(original.top)]
     ports = [port for model in models for port in model._own_ports]
@@ -29,7 +27,7 @@ def copy_simulation(original: "Simulator", seed: int | None) -> "Simulator":
         twins[id(port)].sources = [twins[id(source)] for source in port.sources]
         twins[id(port)].targets = [twins[id(target)] for target in port.targets]
     for model in models:
-        _copy_state(model, twins)
+        _copy_state(model, twins, seed)
     copy: Simulator = twins[id(original)]
     unhooked = vars(original) | _HOOKS | {"_arrivals": [], "_pausing": False}
     vars(copy).update(deepcopy(unhooked, twins))
@@ -50,7 +48,7 @@ def _reaches_back(value: object) -> bool:
     return isinstance(value, BuiltinMethodType) and isinstance(value.__self__, list | dict | set)
 
 
-def _copy_state(model: Model, twins: dict[int, Any]) -> None:
+def _copy_state(model: Model, twins: dict[int, Any], seed: int | None) -> None:
     if not model.copyable:
         raise CopyError(f"{model.full_name()} cannot be copied: its state lives outside.")
     state: Any = object.__getstate__(model)  # one dict, or two if the class has __slots__
@@ -61,6 +59,8 @@ def _copy_state(model: Model, twins: dict[int, Any]) -> None:
                     f'{model.full_name()} cannot be copied: its attribute "{name}" is a function '
                     "that would go on using the original's state. Make it a method."
                 )
+            if isinstance(value, Simulator) and id(value) not in twins:  # one that runs inside it
+                twins[id(value)] = value.copy(seed)
             try:
                 object.__setattr__(twins[id(model)], name, deepcopy(value, twins))
             except TypeError as error:

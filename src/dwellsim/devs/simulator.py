@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 
 class Simulator:
-    """Runs `top`. Only `inject` and `pause` may be called from another thread.
+    """Runs `top` from `start`. Only `inject` and `pause` may be called from another thread.
 
     The hooks are attributes that may be swapped between steps, and a copy has none of them:
     `clock` paces the run, `trace` gets every Event, `writer` gets the rows that models hand
@@ -34,11 +34,12 @@ class Simulator:
         trace: "Callable[[Event], object] | None" = None,
         writer: "Callable[[Any], object] | None" = None,
         on_input: "Callable[[int, Port, Any], object] | None" = None,
+        start: int = 0,
     ) -> None:
         if top._simulator is not None or top._container is not None:
             raise WiringError(f"{top.full_name()} is in use already; make a new instance.")
         self.top = top
-        self.now = 0
+        self.now = microseconds(start, "start")
         self.clock = clock
         self.trace = trace
         self.writer = writer

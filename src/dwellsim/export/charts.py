@@ -37,7 +37,7 @@ _LEGS = """(SELECT *, lead(x) OVER own AS next_x, lead(y) OVER own AS next_y,
     FROM positions WINDOW own AS (PARTITION BY agent ORDER BY time))"""
 
 
-def _figure(height: float) -> Figure:
+def figure_of(height: float) -> Figure:
     return Figure(figsize=(_WIDTH, height), dpi=110, layout="constrained")
 
 
@@ -45,7 +45,7 @@ def _people(job: Job) -> list[str]:
     return list(job.run.summary.get("people", ()))[:MOST_PEOPLE]
 
 
-def _legend(owner: Any, handles: Iterable[Any], **style: Any) -> None:
+def legend(owner: Any, handles: Iterable[Any], **style: Any) -> None:
     """With the labels given outright, since matplotlib would drop one that starts with _."""
     handles = list(handles)
     owner.legend(handles, [f" {handle.get_label()}" for handle in handles], **style)
@@ -85,7 +85,7 @@ def plan_chart(job: Job, scenario: Scenario) -> Figure:
         axes.set(**limits)
         figure.colorbar(heat, ax=axes, label="hours at rest", shrink=0.6, format="%g", pad=0.01)
     handles = (Line2D([], [], color=colour, label=person) for person, colour in colours.items())
-    _legend(figure, handles, loc="outside lower center", ncols=MOST_PEOPLE)
+    legend(figure, handles, loc="outside lower center", ncols=MOST_PEOPLE)
     return figure
 
 
@@ -111,7 +111,7 @@ def activity_chart(job: Job) -> Figure | None:
     }
     first, last = int(min(row[2] for row in rows)), int(max(row[3] for row in rows) - 1e-9)
     days = last - first + 1
-    figure = _figure(len(people) * (0.7 + min(0.22 * days, 5)) + 0.5 + 0.2 * (len(colours) // 7))
+    figure = figure_of(len(people) * (0.7 + min(0.22 * days, 5)) + 0.5 + 0.2 * (len(colours) // 7))
     for person, axes in zip(people, figure.subplots(len(people), squeeze=False)[:, 0], strict=True):
         boxes, fills, half = [], [], 0.42 if days < 60 else 0.5
         for _, activity, start, end in (row for row in rows if row[0] == person):
@@ -133,7 +133,7 @@ def activity_chart(job: Job) -> Figure | None:
         axes.set(xlim=(0, 24), ylim=(last + 0.5, first - 0.5), title=person)
         axes.set_xticks(range(0, 25, 2), [f"{hour:02}:00" for hour in range(0, 25, 2)])
         axes.set_yticks(ticks, [f"{np.datetime64(day, 'D').item():%a %d %b}" for day in ticks])
-    _legend(
+    legend(
         figure,
         (Patch(color=c, label=a) for a, c in list(colours.items())[:42]),
         loc="outside lower center",
@@ -142,13 +142,13 @@ def activity_chart(job: Job) -> Figure | None:
     return figure
 
 
-def _bin(job: Job) -> str:
+def bin_of(job: Job) -> str:
     start, end = job.run.start.timestamp(), job.run.end.timestamp()
     width = max(end - start, 1e-6) / _BINS
     return f"least(floor((epoch(time) - {start}) / {width}), {_BINS - 1})::INT"
 
 
-def _time_axis(job: Job, axes: Any) -> tuple[float, float]:
+def time_axis(job: Job, axes: Any) -> tuple[float, float]:
     start, end = float(date2num(job.run.start)), float(date2num(job.run.end))  # type: ignore[no-untyped-call]
     zone, end = job.run.start.tzinfo, max(end, start + 1e-5)
     locator = AutoDateLocator(zone)  # type: ignore[no-untyped-call]
@@ -165,15 +165,15 @@ def raster_chart(job: Job) -> Figure | None:
     ][:MOST_SENSORS]
     counts = np.zeros((len(sensors), _BINS))
     for sensor, nth, count in job.rows(
-        f"SELECT sensor, {_bin(job)}, count(DISTINCT seq) FROM readings GROUP BY ALL"
+        f"SELECT sensor, {bin_of(job)}, count(DISTINCT seq) FROM readings GROUP BY ALL"
     ):
         if sensor in sensors:
             counts[sensors.index(sensor), nth] = count
     if not counts.any():
         return None
-    figure = _figure(0.9 + 0.17 * len(sensors))
+    figure = figure_of(0.9 + 0.17 * len(sensors))
     axes = figure.subplots()
-    extent = *_time_axis(job, axes), len(sensors) - 0.5, -0.5
+    extent = *time_axis(job, axes), len(sensors) - 0.5, -0.5
     style: Any = {
         "cmap": ListedColormap(matplotlib.colormaps["Blues"](np.linspace(0.45, 1))),
         "norm": LogNorm(1, max(counts.max(), 2)),
@@ -194,17 +194,17 @@ def climate_chart(job: Job) -> Figure | None:
         sensor,
         nth,
         value,
-    ) in job.rows(f"""SELECT property, sensor, {_bin(job)} AS nth, avg(value) FROM readings
+    ) in job.rows(f"""SELECT property, sensor, {bin_of(job)} AS nth, avg(value) FROM readings
         WHERE property IN {tuple(_CURVES)} AND value IS NOT NULL GROUP BY ALL ORDER BY ALL"""):
         curves.setdefault(quantity, {}).setdefault(sensor, []).append((nth, value))
     quantities = [quantity for quantity in _CURVES if quantity in curves]
     if not quantities:
         return None
-    figure = _figure(0.4 + 1.9 * len(quantities))
+    figure = figure_of(0.4 + 1.9 * len(quantities))
     for quantity, axes in zip(
         quantities, figure.subplots(len(quantities), squeeze=False, sharex=True)[:, 0], strict=True
     ):
-        start, end = _time_axis(job, axes)
+        start, end = time_axis(job, axes)
         for sensor, points in list(curves[quantity].items())[:_MOST_CURVES]:
             nth, values = np.array(points).T
             # A long silence is shown as a gap, not as a straight line.
@@ -214,5 +214,5 @@ def climate_chart(job: Job) -> Figure | None:
             times = np.insert(start + (nth + 0.5) * (end - start) / _BINS, gaps, np.nan)
             axes.plot(times, np.insert(values, gaps, np.nan), lw=1, label=sensor)
         axes.set(title=quantity.replace("co2", "CO₂"), ylabel=_CURVES[quantity])
-        _legend(axes, axes.lines, loc="upper left", bbox_to_anchor=(1, 1), fontsize=8)
+        legend(axes, axes.lines, loc="upper left", bbox_to_anchor=(1, 1), fontsize=8)
     return figure

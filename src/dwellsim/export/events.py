@@ -8,9 +8,9 @@ from typing import Any, TextIO
 
 from dwellsim.export import text_tables
 from dwellsim.export.job import Job, iso, shown
+from dwellsim.export.linac_payload import linac_payload
 
 _ORDER = "ORDER BY time, sensor, seq, property"
-_LINAC_JSON = ("pressurePosition", "pressurePositions")
 
 # An activity is marked on the first and the last reading that its person causes during it.
 _CASAS = f"""
@@ -61,11 +61,5 @@ def write_jsonl(job: Job, file: TextIO) -> None:
 
 def write_linac(job: Job, file: TextIO) -> None:
     sensors = job.run.info["sensors"]
-    for sensor, *_, time, state in readings(job, "strftime(reported, '%Y-%m-%dT%H:%M:%S.%f000')"):
-        for name, value in state.items():
-            if name == "triggered":
-                state[name] = bool(value)
-            elif name in _LINAC_JSON:
-                state[name] = json.loads(value)
-        payload = {"time": time, "type": sensors[sensor]["class"], "name": sensor, "state": state}
-        file.write(json.dumps(payload, ensure_ascii=False, separators=(",", ":")) + "\n")
+    for sensor, *_, time, values in readings(job, "strftime(reported, '%Y-%m-%dT%H:%M:%S.%f')"):
+        file.write(linac_payload(time, sensors[sensor]["class"], sensor, values) + "\n")

@@ -10,7 +10,7 @@ import matplotlib
 from matplotlib.figure import Figure
 
 from dwellsim.errors import InputError
-from dwellsim.export import charts
+from dwellsim.export import charts, signal_charts
 from dwellsim.export.job import Job, Options
 from dwellsim.runs import Run
 from dwellsim.runs.queries import connected
@@ -34,8 +34,11 @@ def report(run: Run, out: str | Path | None = None) -> Path:
     with connected(run) as database, matplotlib.rc_context(charts.STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
         job = Job(run, database, Options())
+        plan = charts.plan_chart(job, load_plan(run.path)) if run.info["building"] else None
         pictures = {
-            "plan": _embedded(charts.plan_chart(job, load_plan(run.path))),
+            "plan": _embedded(plan),
+            "signals": _embedded(signal_charts.signals_chart(job)),
+            "rounds": _embedded(signal_charts.rounds_chart(job)),
             "activities": _embedded(charts.activity_chart(job)),
             "raster": _embedded(charts.raster_chart(job)),
             "climate": _embedded(charts.climate_chart(job)),
@@ -49,6 +52,7 @@ def report(run: Run, out: str | Path | None = None) -> Path:
         run=run,
         pictures=pictures,
         incidents=incidents,
+        most_panels=signal_charts.MOST_PANELS,
         most_people=charts.MOST_PEOPLE,
         most_sensors=charts.MOST_SENSORS,
     )

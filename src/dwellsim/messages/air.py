@@ -5,6 +5,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from dwellsim.messages.home import Level
 from dwellsim.messages.movement import Entries
 
 Integers = NDArray[np.int64]
@@ -32,6 +33,11 @@ class Air(NamedTuple):
 class AirModel(Protocol):
     #: How many values of each quantity it gives in a microsecond.
     rate: float
+    #: Its grid. What happens at any time shows first at the next multiple of this.
+    step: int
+
+    def adjust(self, time: int, level: Level) -> None:
+        """An actuator changes, at a time that has not been advanced past."""
 
     def advance(self, entries: Entries, switches: Switches, until: int) -> Air:
         """Take in all that happened before `until`, and give the air at its grid times."""

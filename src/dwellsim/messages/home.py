@@ -1,5 +1,6 @@
-"""What people do to the building and to one another, and what is noted of it."""
+"""What people and devices do to the building and to one another, and what is noted of it."""
 
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 
@@ -9,6 +10,39 @@ class Switch(NamedTuple):
     fixture: int
     on: bool
     cause: str | None
+
+
+class Order(NamedTuple):
+    """A node tells an actuator what to do."""
+
+    actuator: str
+    value: object
+
+
+class Level(NamedTuple):
+    """A heater, cooler, fan or blind changes. `actuator` is its place in the scenario's list."""
+
+    actuator: int
+    level: float
+
+
+class Signal(NamedTuple):
+    """The state of an actuator, or an output of a node, by name."""
+
+    name: str
+    value: object
+
+
+class Sensed(NamedTuple):
+    """What scripts and nodes need to know of a sensor."""
+
+    commands: Sequence[str]
+    #: Each property with its value before the first reading, if that is known.
+    properties: Mapping[str, object]
+    #: The only values there are, if it has such a list.
+    states: Sequence[str] = ()
+    #: Whether it reports that something happens, and never that it has ended.
+    pulses: bool = False
 
 
 class Notice(NamedTuple):

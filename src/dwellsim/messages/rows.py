@@ -37,11 +37,24 @@ class Interval(NamedTuple):
     detail: str | None = None
 
 
-def interval_rows(table: str, intervals: Sequence[Interval]) -> Rows:
-    def labels(texts: Sequence[str | None]) -> Labels:
-        codes = [NOTHING if text is None else n for n, text in enumerate(texts)]
-        return Labels(np.array(codes), [text or "" for text in texts])
+#: time, model, port, value, text, node
+SignalRow = tuple[int, str, str, float | None, str | None, str | None]
 
+
+def labels(texts: Sequence[str | None]) -> Labels:
+    words: dict[str, int] = {}
+    codes = [NOTHING if text is None else words.setdefault(text, len(words)) for text in texts]
+    return Labels(np.array(codes), list(words))
+
+
+def signal_rows(signals: Sequence[SignalRow]) -> Rows:
+    time, model, port, value, text, node = zip(*signals, strict=True)
+    numbers = {"time": np.array(time), "value": np.array(value, np.float64)}
+    texts = {"model": model, "port": port, "text": text, "node": node}
+    return Rows("signals", {**numbers, **{name: labels(each) for name, each in texts.items()}})
+
+
+def interval_rows(table: str, intervals: Sequence[Interval]) -> Rows:
     subjects, names, starts, ends, depths, details = zip(*intervals, strict=True)
     times = {"start_time": np.array(starts), "end_time": np.array(ends)}
     if table == "activities":

@@ -14,14 +14,16 @@ if TYPE_CHECKING:
         cause: str | None
 
     class Reading(NamedTuple):
-        """One message from a sensor. `time` is in microseconds from the start of the run."""
+        """One message from a sensor. Times are microseconds from the start of the run."""
 
         time: int
         sensor: str
         seq: int
         values: dict[str, float | str]
         cause: str | None
+        #: By the sensor's own clock.
+        reported: int
 
 else:
     Command = namedtuple("Command", ("sensor", "command", "cause"))
-    Reading = namedtuple("Reading", ("time", "sensor", "seq", "values", "cause"))
+    Reading = namedtuple("Reading", ("time", "sensor", "seq", "values", "cause", "reported"))

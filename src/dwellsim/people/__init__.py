@@ -5,7 +5,7 @@ from dwellsim.people.household import Household
 from dwellsim.people.journal import Journal
 from dwellsim.people.resident import Resident
 from dwellsim.people.syntax import Source
-from dwellsim.people.targets import Sensed, Targets
+from dwellsim.people.targets import Targets
 from dwellsim.people.tracks import Tracks
 
 __all__ = [
@@ -13,7 +13,6 @@ __all__ = [
     "Journal",
     "Person",
     "Resident",
-    "Sensed",
     "Source",
     "Targets",
     "Tracks",

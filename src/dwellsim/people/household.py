@@ -32,7 +32,7 @@ class Household(Atomic):
     """Takes requests, and sends a Switch for each real change. It also passes notices on.
 
     A room's light or a TV stays on until all who switched it on have switched it off, or
-    until someone else does.
+    until someone else, or a device, does.
     """
 
     def __init__(self, name: str, fixtures: Fixtures, people: Sequence[str]) -> None:
@@ -79,8 +79,8 @@ class Household(Atomic):
         was_on, shared = bool(wanting), fixture.family == "light" or fixture.kind == "tv"
         if switch.on:
             wanting.add(switch.cause)
-        elif shared and switch.cause in wanting:
-            wanting.remove(switch.cause)
+        elif shared and switch.cause is not None and switch.cause in wanting:
+            wanting -= {switch.cause, None}
         else:
             wanting.clear()
         if was_on != bool(wanting):

@@ -1,11 +1,11 @@
 """The things that a script can name, and the tiles that each name stands for."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
 
 import numpy as np
 
 from dwellsim.errors import quoted, unknown
+from dwellsim.messages.home import Sensed
 from dwellsim.space import Footprint, Plan
 from dwellsim.space.frame import OUTSIDE, TOUCH_M, tile_number
 from dwellsim.space.spec import Point
@@ -13,16 +13,6 @@ from dwellsim.space.spec import Point
 
 class TargetError(ValueError):
     """A name or tile that cannot be used. The message is for the user."""
-
-
-class Sensed(NamedTuple):
-    """What a script needs to know of a sensor."""
-
-    commands: Sequence[str]
-    #: Each property with its value before the first reading, if that is known.
-    properties: Mapping[str, object]
-    #: The only values there are, if it has such a list.
-    states: Sequence[str] = ()
 
 
 class Targets:
@@ -58,7 +48,7 @@ class Targets:
                 return None
             known = [*self._sensed, *(fixture.name for fixture in self.plan.fixtures)]
             raise TargetError(unknown("sensor, object, door or window", subject, known))
-        _, properties, states = self._sensed[name]
+        _, properties, states, _ = self._sensed[name]
         wanted = wanted or next(iter(properties))
         if wanted not in properties:
             raise TargetError(unknown(f"property of {quoted(name)}", wanted, properties))

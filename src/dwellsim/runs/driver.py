@@ -13,7 +13,8 @@ from dwellsim.errors import RunError
 from dwellsim.messages.rows import Rows
 from dwellsim.runs.folder import COMPLETE
 from dwellsim.runs.interrupts import every
-from dwellsim.runs.record import progress_record
+from dwellsim.runs.links import Session
+from dwellsim.runs.record import flushed_record, world_summary
 from dwellsim.runs.writing import Writer
 from dwellsim.scenario import World
 from dwellsim.specs import LONGEST
@@ -39,9 +40,10 @@ class Driver:
         writer: Writer,
         record: dict[str, Any],
         length: int | None,
+        session: Session | None,
     ) -> None:
         self.simulator, self.world, self.writer = simulator, world, writer
-        self.record, self.length = record, length
+        self.record, self.length, self.session = record, length, session
         self.scripts_running = len(world.residents)
         self.ended: int | None = None
         self.began = self.flushed = time.monotonic()
@@ -58,6 +60,9 @@ class Driver:
                     self._go_on()
                     if on_progress:
                         on_progress(self._progress())
+            if self.session:
+                self._flush()  # the rows are safe, whatever the broker does now
+                self.session.finish(self.simulator.now if self.ended is None else self.ended)
             if self.ended is None:
                 self._flush(stopped_by="Ctrl-C" if signals[0] == signal.SIGINT else signals[0].name)
             else:
@@ -98,12 +103,17 @@ class Driver:
     def _flush(self, **outcome: str) -> None:
         self.simulator.catch_up()
         now = self.simulator.now if self.ended is None else self.ended
-        if self.ended is not None:
+        if outcome.get("status") == COMPLETE:
             self.world.finish(now)
         try:
             self.writer.flush()
             self.flushed = time.monotonic()
-            self.record |= progress_record(self.world, self.writer, now, self.flushed - self.began)
+            self.record |= flushed_record(self.writer, now)
+            self.record["summary"] |= {
+                "wall_s": round(self.flushed - self.began, 3),
+                **world_summary(self.world),
+                **(self.session.summary() if self.session else {}),
+            }
             self.writer.write_info(self.record | outcome)
         except OSError as error:
             raise RunError(f"Cannot write to {self.writer.folder}: {error.strerror}.") from None

@@ -3,23 +3,27 @@
 import math
 import signal
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import nullcontext
 from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
 from dwellsim import limits
-from dwellsim.devs import PacedClock, Simulator
-from dwellsim.errors import InputError, RunError
+from dwellsim.devs import SECOND, Simulator
+from dwellsim.errors import InputError, RunError, quoted
 from dwellsim.examples import SCENARIO_FILE
 from dwellsim.messages import Reading
 from dwellsim.runs.driver import Driver, Progress
 from dwellsim.runs.folder import INFO_FILE, Run, open_run
 from dwellsim.runs.interrupts import deferring_signals
+from dwellsim.runs.links import Link, recorded_inputs
+from dwellsim.runs.pacing import paced_clock
 from dwellsim.runs.record import opening_record
 from dwellsim.runs.writing import Writer, create_folder, info_text
 from dwellsim.scenario import Scenario, World, load
 from dwellsim.scenario.saving import safe_name, scenario_files
 from dwellsim.specs import LONGEST, format_duration, parse_duration
+from dwellsim.specs.calendar import Calendar
 
 
 class Interrupted(KeyboardInterrupt):
@@ -28,6 +32,30 @@ class Interrupted(KeyboardInterrupt):
     def __init__(self, run: Run, cause: signal.Signals) -> None:
         super().__init__(f"{run.path}: {run.caveat()}")
         self.run, self.cause = run, cause
+
+
+class ExpectationError(RunError):
+    """The run is complete, and something that its scenario expects did not happen."""
+
+    def __init__(self, run: Run, unpaced: bool) -> None:
+        lines = []
+        for name, verdict in run.summary["expectations"].items():
+            if verdict["missed"]:
+                first = Calendar(run.start).local(round(verdict["first_miss_s"] * SECOND))
+                lines.append(
+                    f"Unmet: {quoted(name)} wants {verdict['wanted']}. It missed "
+                    f"{verdict['missed']:,} of {verdict['checked']:,}, "
+                    f"first at {first:%Y-%m-%d %X}."
+                )
+            elif not verdict["met"]:
+                lines.append(
+                    f"Unmet: {quoted(name)} wants at least {verdict['at_least']:,} checks, and "
+                    f"had {verdict['checked']:,}."
+                )
+        if unpaced:
+            lines.append("Without --speed, a program outside has no time to answer.")
+        super().__init__("\n".join(lines))
+        self.run = run
 
 
 def run(
@@ -40,6 +68,8 @@ def run(
     plugins: Iterable[str | Path] = (),
     out: str | Path | None = None,
     speed: float | None = None,
+    link: Link | None = None,
+    inputs: str | Path | None = None,
     on_reading: Callable[[Reading], object] | None = None,
     on_progress: Callable[[Progress], object] | None = None,
 ) -> Run:
@@ -47,7 +77,8 @@ def run(
 
     `seed` and `duration` override the scenario's; `script`, `settings` and `plugins` go to `load`.
     `speed` paces the run, in simulated seconds for each real one. `on_reading` is called with each
-    reading at its own instant. Neither changes the tables.
+    reading at its own instant. Neither changes the tables. `link` puts the run on a broker,
+    and `inputs` names an earlier run whose messages from outside are fed in again.
     """
     if not isinstance(scenario, Scenario):
         scenario = load(scenario, script=script, settings=settings, plugins=plugins)
@@ -55,20 +86,29 @@ def run(
         raise TypeError("script, settings and plugins are applied by load(), not to its result")
     seed = scenario.spec.seed if seed is None else _checked_seed(seed)
     length = _length(scenario, duration)
-    try:
-        clock = None if speed is None else PacedClock(speed)
-    except ValueError as error:
-        raise InputError.at("--speed", f"{error}. 1 is real time.") from None
+    recorded = [] if inputs is None else recorded_inputs(open_run(inputs))
+    is_open = link is not None or inputs is not None
+    if scenario.spec.mqtt.outside and not is_open:
+        message = "a node that is outside needs --mqtt, or --inputs with the run that it was in."
+        raise InputError.at(scenario.file, message)
 
-    world = World(scenario, seed, list(scenario.spec.sensors) if on_reading else ())
-    simulator = Simulator(world, clock=clock)
+    world = World(
+        scenario, seed, list(scenario.spec.sensors) if on_reading or link else (), is_open
+    )
+    simulator = Simulator(world, clock=paced_clock(speed))
     if on_reading:
         simulator.listen(world.readings, lambda _, reading: on_reading(reading))
+    for time, packet in recorded:
+        assert world.network is not None
+        simulator.inject(world.network.inbound, packet, time)
     changes = {"seed": seed} | ({} if length is None else {"duration": format_duration(length)})
     record = opening_record(scenario, seed)
     texts = {INFO_FILE: info_text(record)}
     texts |= scenario_files(scenario, SCENARIO_FILE, defaults=True, changes=changes)
-    with deferring_signals(simulator.pause) as signals:
+    with (
+        link.connected(record) if link else nullcontext() as session,
+        deferring_signals(simulator.pause) as signals,
+    ):
         try:
             folder = create_folder(
                 None if out is None else Path(out), safe_name(scenario.name), texts
@@ -77,11 +117,15 @@ def run(
             raise RunError(
                 f"{out or 'runs'}: cannot make the run folder: {error.strerror}."
             ) from None
+        if session:
+            session.begin(scenario, world, simulator, lambda: bool(signals))
         writer = Writer(folder, scenario.spec.start)
-        Driver(simulator, world, writer, record, length).drive(signals, on_progress)
+        Driver(simulator, world, writer, record, length, session).drive(signals, on_progress)
     result = open_run(folder)
     if signals:
         raise Interrupted(result, signals[0])
+    if not all(verdict["met"] for verdict in result.summary.get("expectations", {}).values()):
+        raise ExpectationError(result, unpaced=link is not None and speed is None)
     return result
 
 

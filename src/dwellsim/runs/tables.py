@@ -16,7 +16,7 @@ TABLES = {
     "positions": "time:time agent:text floor:int x:float y:float away:bool",
     "activities": "agent:text activity:text start_time:time end_time:time depth:int",
     "incidents": "kind:text subject:text start_time:time end_time:time detail:text",
-    "signals": "time:time model:text port:text value:float text:text",
+    "signals": "time:time model:text port:text value:float text:text node:text",
     "packets": "time:time source:text target:text size:int payload:text received:time",
     "things": "time:time thing:text event:text space:text",
 }

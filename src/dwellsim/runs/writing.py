@@ -5,7 +5,7 @@ import json
 import os
 import secrets
 import shutil
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
@@ -22,25 +22,27 @@ from dwellsim.runs.tables import TABLES, to_arrow
 _BATCHES_APART = 64  # more are joined, so that many small ones do not weigh more than their rows
 
 
-def create_folder(out: Path | None, name: str, texts: Mapping[str, str]) -> Path:
-    """Make `out`, or the first free runs/NAME-N, holding `texts`. Nothing is ever overwritten."""
+def create_folder(
+    out: Path | None, name: str, files: Mapping[str, str | bytes], private: Collection[str] = ()
+) -> Path:
+    """Make `out`, or the first free runs/NAME-N, holding `files`. Nothing is ever overwritten."""
     if out is not None and out.is_dir() and not any(out.iterdir()):
-        _fill(out, texts)
+        _fill(out, files, private)
         return out
     numbered = (Path("runs", f"{name}-{number}") for number in itertools.count(1))
     candidates: Iterable[Path] = numbered if out is None else [out]
     for folder in candidates:
-        if not os.path.lexists(folder) and _appear(folder, texts):
+        if not os.path.lexists(folder) and _appear(folder, files, private):
             return folder
-    raise RunError(f"{out}: this exists already, and a run never overwrites. Choose another --out.")
+    raise RunError(f"{out}: this exists already, and is never overwritten. Choose another --out.")
 
 
-def _appear(folder: Path, texts: Mapping[str, str]) -> bool:
+def _appear(folder: Path, files: Mapping[str, str | bytes], private: Collection[str]) -> bool:
     """The folder is filled under another name, so that it is never seen without its run.json."""
     draft = folder.parent / f".dwellsim-{secrets.token_hex(6)}"
     draft.mkdir(parents=True)
     try:
-        _fill(draft, texts)
+        _fill(draft, files, private)
         draft.rename(folder)
     except OSError:
         shutil.rmtree(draft, ignore_errors=True)
@@ -50,10 +52,12 @@ def _appear(folder: Path, texts: Mapping[str, str]) -> bool:
     return True
 
 
-def _fill(folder: Path, texts: Mapping[str, str]) -> None:
-    for name, text in texts.items():
-        with (folder / name).open("x", encoding="utf-8") as file:
-            file.write(text)
+def _fill(folder: Path, files: Mapping[str, str | bytes], private: Collection[str]) -> None:
+    for name, content in files.items():
+        path = folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.touch(0o600 if name in private else 0o666, exist_ok=False)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
 
 
 def info_text(info: Mapping[str, Any]) -> str:

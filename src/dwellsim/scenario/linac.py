@@ -68,6 +68,9 @@ class _FloorPlan(_Lenient):
 class _Settings(_Lenient):
     clock: str | None = None
     seed: int | None = None
+    mqttOutput: bool = False
+    rootTopic: str | None = None
+    qualityOfService: int | None = None
 
 
 def _has(data: object, *keys: str) -> bool:
@@ -88,10 +91,17 @@ def is_settings(data: object) -> bool:
 
 
 def settings(document: Document) -> dict[str, object]:
-    """The start and the seed. The rest says how to run, which is for the command line."""
+    """The start, the seed and the form of its messages. Its broker is never taken over."""
     given = checked(_Settings, document.data, Problems(document.locate))
     seed = None if given.seed is None else given.seed % 2**63  # Java's seeds may be negative
-    return {k: v for k, v in {"start": given.clock, "seed": seed}.items() if v is not None}
+    found: dict[str, object] = {"start": given.clock, "seed": seed}
+    if given.mqttOutput:
+        found["mqtt"] = {
+            "topic": given.rootTopic,
+            "payload": "linac",
+            "qos": given.qualityOfService,
+        }
+    return {key: value for key, value in found.items() if value is not None}
 
 
 def translate(document: Document) -> Callable[[KeyPath], Place]:

@@ -8,22 +8,29 @@ from typing import Any
 from dwellsim import limits
 from dwellsim.errors import InputError, KeyPath, Place, Problems
 from dwellsim.examples import SCENARIO_FILE
-from dwellsim.people import Person, Sensed, Source, Targets, cast
+from dwellsim.messages.home import Sensed
+from dwellsim.nodes.catalogue import ModelCatalogue, models_in
+from dwellsim.nodes.network import Equipment
+from dwellsim.people import Person, Source, Targets, cast
+from dwellsim.plugins import load_files
 from dwellsim.scenario import linac
 from dwellsim.scenario.document import Document
+from dwellsim.scenario.equipping import Recordings, equip
 from dwellsim.scenario.finding import find_scenario
 from dwellsim.scenario.parameters import resolve
 from dwellsim.scenario.scripts import ScriptFinder, read_script
 from dwellsim.scenario.spec import ScenarioSpec
-from dwellsim.sensors import ActiveSensor
+from dwellsim.sensors import ActiveSensor, PassiveSensor
 from dwellsim.sensors.batches import blaming
-from dwellsim.sensors.catalogue import Catalogue
+from dwellsim.sensors.catalogue import Catalogue, own_kinds_in
 from dwellsim.sensors.gauges import FixtureGauge, Gauge
 from dwellsim.sensors.mounting import Mounted, mount, settle
 from dwellsim.sensors.signals import tied_to
-from dwellsim.space import Footprint, Placer, Plan, lay_out
+from dwellsim.space import Footprint, Placer, Plan, PlanSpec, lay_out
 from dwellsim.space.fixtures import Fixtures
+from dwellsim.space.footprints import room_holding
 from dwellsim.space.furniture import SEATS, kind_of
+from dwellsim.space.layout import NO_ROOM
 from dwellsim.specs import validate
 from dwellsim.specs.calendar import Calendar
 from dwellsim.textfiles import read_text
@@ -43,6 +50,15 @@ class Scenario:
     people: list[Person]
     shared_script: Source | None
     own_scripts: dict[str, Source]
+    equipment: Equipment
+    #: The text of each file that a `replay` model names.
+    recordings: dict[str, str]
+
+    def room_of(self, sensor: Mounted) -> str | None:
+        """The room that a sensor is in, if it has a place."""
+        room = room_holding(self.plan.layout, sensor.footprint)
+        placed = sensor.sensor.way() is not None and room != NO_ROOM
+        return list(self.plan.layout.rooms)[room] if placed else None
 
 
 def load(
@@ -70,10 +86,11 @@ def load(
             "`dwellsim new` writes a scenario to start from.",
         )
     parameters = resolve(document, settings or {}, problems)
-    spec, sound_plan = _check_keys(document.data, Catalogue(plugins), problems)
+    spec, sound_plan = _check_keys(document.data, catalogues(plugins), problems)
     shared, own = _scripts(spec, script, ScriptFinder(document, file.parent, problems))
     calendar = Calendar(spec.start)
-    layout = lay_out(spec.plan, problems) if sound_plan else None
+    drawn = spec.plan if spec.has_building else PlanSpec(map=["."])
+    layout = lay_out(drawn, problems) if sound_plan else None
     if layout is None:
         cast(spec.people, spec.routines, (shared, own), None, calendar, problems)
         raise problems.error()
@@ -100,19 +117,36 @@ def load(
     for room in spec.climate.rooms:
         if room not in layout.rooms:
             problems.unknown(("climate", "rooms", room), "room", room, layout.rooms)
-    targets = Targets(
-        plan, objects, footprints, {s.name: _sensed(s, plan) for s in sensors}, owners
-    )
+    sensed = {each.name: _sensed(each, plan) for each in sensors}
+    targets = Targets(plan, objects, footprints, sensed, owners)
     people = cast(spec.people, spec.routines, (shared, own), targets, calendar, problems)
-    problems.raise_any()
     title = spec.name or (file.resolve().parent.name if file.name == SCENARIO_FILE else file.stem)
     title = "".join(filter(str.isprintable, title))[: limits.NAME_LENGTH] or "scenario"
-    return Scenario(title, str(file), spec, parameters, plan, objects, sensors, people, shared, own)
+    files = Recordings(file.parent, calendar, problems)
+    equipment = equip(title, spec, plan, sensed, files)
+    problems.raise_any()
+    parts = plan, objects, sensors, people, shared, own, equipment, files.texts
+    return Scenario(title, str(file), spec, parameters, *parts)
+
+
+def catalogues(plugins: Iterable[str | Path]) -> dict[str, Any]:
+    """The kinds of sensor and of model, as the context in which a scenario is checked."""
+    modules = load_files(plugins)
+    for module in modules:
+        if not own_kinds_in(module) and not models_in(module):
+            raise InputError.at(
+                str(module.__file__),
+                "this plug-in defines no kind of sensor or model. Subclass PassiveSensor, "
+                "PeriodicSensor or ActiveSensor from dwellsim.sensors and give the class "
+                "`properties`, or subclass Device from dwellsim.devices.",
+            )
+    return {"sensors": Catalogue(modules), "models": ModelCatalogue(modules)}
 
 
 def load_plan(scenario: str | Path) -> Scenario:
     """A scenario's plan and objects alone, which need no plug-in."""
-    return load(scenario, settings=dict.fromkeys(("sensors", "people", "routines", "script"), ""))
+    rest = ("sensors", "people", "routines", "script", "nodes", "mqtt", "expect")
+    return load(scenario, settings=dict.fromkeys(rest, ""))
 
 
 def _sensed(mounted: Mounted, plan: Plan) -> Sensed:
@@ -122,23 +156,25 @@ def _sensed(mounted: Mounted, plan: Plan) -> Sensed:
             state = sensor.initial_state()
             return Sensed(sensor.commands, {name: state[name] for name in sensor.properties})
     if not (isinstance(sensor, Gauge) and sensor.states):
-        return Sensed((), dict.fromkeys(sensor.properties))
+        return Sensed((), dict.fromkeys(sensor.properties), (), isinstance(sensor, PassiveSensor))
     tied = tied_to(sensor, plan) if isinstance(sensor, FixtureGauge) else ()
     first = sensor.states[any(plan.fixtures[number].starts_on for number in tied)]
     return Sensed((), dict.fromkeys(sensor.properties, first), sensor.states)
 
 
 def _check_keys(
-    data: dict[str, Any], catalogue: Catalogue, problems: Problems
+    data: dict[str, Any], context: object, problems: Problems
 ) -> tuple[ScenarioSpec, bool]:
     """The spec, and whether its plan is sound. What is at fault is reported and left out."""
-    sound_plan, faults = True, validate(ScenarioSpec, data, catalogue)
+    sound_plan, faults = True, validate(ScenarioSpec, data, context)
     if not isinstance(faults, list):
         return faults, sound_plan
     for path, message in faults:
         problems.add(path, message)
         sound_plan &= _leave_out(data, path, problems)
-    spec = validate(ScenarioSpec, data if sound_plan else data | {"plan": {}}, catalogue)
+    drawn = data.get("plan") or not problems.broken_names  # or else its only nodes are at fault
+    sound_plan &= bool(drawn or data.get("nodes"))
+    spec = validate(ScenarioSpec, data if sound_plan else data | {"plan": {}}, context)
     if isinstance(spec, list):
         raise problems.error()
     return spec, sound_plan
@@ -146,7 +182,7 @@ def _check_keys(
 
 def _leave_out(data: dict[str, Any], path: KeyPath, problems: Problems) -> bool:
     """Remove the entry that holds `path`. False if the plan cannot do without it."""
-    for section in (("sensors",), ("people",), ("plan", "objects")):
+    for section in (("sensors",), ("people",), ("nodes",), ("actuators",), ("plan", "objects")):
         if path[: len(section)] == section and len(path) > len(section):
             entries = data["plan"]["objects"] if len(section) == 2 else data[section[0]]
             entries.pop(path[len(section)], None)
@@ -161,6 +197,7 @@ def _leave_out(data: dict[str, Any], path: KeyPath, problems: Problems) -> bool:
         "people",
         "script",
         "routines",
+        "nodes",
     }
 
 

@@ -5,7 +5,7 @@ import math
 import re
 from collections.abc import Mapping
 from numbers import Number
-from typing import Any
+from typing import Any, NamedTuple
 
 from dwellsim import limits
 from dwellsim.errors import InputError, KeyPath, Place, Problems, quoted, unknown
@@ -15,6 +15,13 @@ from dwellsim.specs import parse_duration
 from dwellsim.specs.base import checked
 
 _REFERENCE = re.compile(r"\$+[^\W\d][\w-]*")
+
+
+class Flag(NamedTuple):
+    """A setting from an option of its own, whose value is taken as it is."""
+
+    option: str
+    value: object
 
 
 def resolve(
@@ -59,11 +66,15 @@ def _typed(value: Any) -> Any:
 
 
 def _option(key: str, value: object) -> Place:
+    if isinstance(value, Flag):
+        return Place(value.option)
     return Place(f"--set {quoted(f'{key}={value}')[1:-1]}")
 
 
 def _parsed(key: str, value: object) -> Any:
     """Text that opens a list or a mapping is YAML; other text is itself."""
+    if isinstance(value, Flag):
+        return escape(value.value)
     if isinstance(value, str) and value.lstrip().startswith(("[", "{")):
         return Document(value, str(_option(key, value))).data
     if isinstance(value, Number) and not isinstance(value, bool):
@@ -106,8 +117,10 @@ def _set_path(
 
 def _holds_names(path: KeyPath) -> bool:
     """Whether a missing key there is a mistyped name, and not a setting left at its default."""
-    named = ("people",), ("sensors",), ("routines",), ("parameters",)
-    return path in named or (len(path) == 2 and path[0] == "plan")
+    named = ("people", "sensors", "routines", "parameters", "nodes", "actuators", "expect")
+    if len(path) == 1:
+        return path[0] in named
+    return (len(path) == 2 and path[0] == "plan") or path[::2] == ("nodes", "models")
 
 
 def _out_of_bounds(parameter: Parameter, value: object) -> str | None:

@@ -9,6 +9,7 @@ from typing import Any
 from ruamel.yaml import YAML
 from ruamel.yaml.representer import SafeRepresenter
 
+from dwellsim.nodes.kinds import ReplaySpec
 from dwellsim.people import Source
 from dwellsim.scenario.loading import Scenario
 from dwellsim.scenario.parameters import escape
@@ -49,6 +50,14 @@ def scenario_files(
     store(data, scenario.shared_script, stem)
     for number, (name, person) in enumerate(data.get("people", {}).items(), 1):
         store(person, scenario.own_scripts.get(name), f"{stem}-{number}-{safe_name(name)}")
+    copies = {given: f"{stem}-input-{n}.csv" for n, given in enumerate(scenario.recordings, 1)}
+    files |= {copies[given]: text for given, text in scenario.recordings.items()}
+    for name, node in scenario.spec.nodes.items():
+        for model, spec in node.models.items():
+            if isinstance(spec, ReplaySpec) and spec.file:
+                data["nodes"][name]["models"][model]["file"] = copies[spec.file]
+    if not scenario.spec.has_building:
+        data["plan"] = {}
     if len(data["plan"].get("map", [])) == 1:
         data["plan"]["map"] = data["plan"]["map"][0]
     # JSON is YAML too, and for a large scenario it is far quicker to write and to read.
@@ -74,13 +83,20 @@ _Representer.add_representer(str, _Representer.text)
 _Representer.add_representer(_Entry, _Representer.entry)
 
 
+def _lines(entry: dict[str, Any]) -> dict[str, Any]:
+    """A node has a line for each model; any other entry is one line."""
+    if "models" not in entry:
+        return _Entry(entry)
+    return entry | {"models": {name: _Entry(model) for name, model in entry["models"].items()}}
+
+
 def _yaml(data: dict[str, Any]) -> str:
     for section in (data, data["plan"]):
         for key, entries in list(section.items()):
             if entries in ({}, []) and key != "plan":
                 del section[key]
-            elif isinstance(entries, dict) and key not in ("plan", "climate"):
-                section[key] = {name: _Entry(entry) for name, entry in entries.items()}
+            elif isinstance(entries, dict) and key not in ("plan", "climate", "mqtt"):
+                section[key] = {name: _lines(entry) for name, entry in entries.items()}
             elif key == "walls":
                 section[key] = [_Entry(entry) for entry in entries]
     yaml, stream = YAML(typ="safe", pure=True), io.StringIO()

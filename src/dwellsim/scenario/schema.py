@@ -6,29 +6,29 @@ from typing import Any
 
 from pydantic.json_schema import models_json_schema
 
+from dwellsim.scenario.loading import catalogues
 from dwellsim.scenario.spec import ScenarioSpec
-from dwellsim.sensors.catalogue import Catalogue
 from dwellsim.specs import Spec
 
 _PARAMETER = {"type": "string", "pattern": r"^\$"}
 
 
 def json_schema(plugins: Iterable[str | Path] = ()) -> dict[str, Any]:
-    kinds = Catalogue(plugins).kinds
-    models: list[type[Spec]] = [ScenarioSpec, *kinds.values()]
+    known = catalogues(plugins)
+    families = known["sensors"].kinds, known["models"].kinds
+    models: list[type[Spec]] = [ScenarioSpec, *families[0].values(), *families[1].values()]
     references, schema = models_json_schema([(model, "validation") for model in models])
     definitions = schema["$defs"]
-    choices = []
-    for name, kind in kinds.items():
-        reference = references[kind, "validation"]
-        definition = definitions[reference["$ref"].rpartition("/")[2]]
-        definition["properties"]["type"] = {
-            "const": name,
-            "description": definition.get("description"),
-        }
-        choices.append(reference)
     top = definitions.pop("ScenarioSpec")
-    top["properties"]["sensors"]["additionalProperties"] = {"anyOf": choices}
+    homes = top["properties"]["sensors"], definitions["NodeSpec"]["properties"]["models"]
+    for home, kinds in zip(homes, families, strict=True):
+        home["additionalProperties"] = {
+            "anyOf": [references[k, "validation"] for k in kinds.values()]
+        }
+        for name, kind in kinds.items():
+            definition = definitions[references[kind, "validation"]["$ref"].rpartition("/")[2]]
+            about = definition.get("description")
+            definition["properties"]["type"] = {"const": name, "description": about}
     for definition in (top, *definitions.values()):
         for field in definition["properties"].values():
             field.pop("title", None)

@@ -2,8 +2,9 @@
 
 from pathlib import Path
 
-from dwellsim.errors import InputError, KeyPath, Place, Problems, nearest, quoted
+from dwellsim.errors import InputError, KeyPath, Place, Problems
 from dwellsim.people import Source
+from dwellsim.scenario.beside import find_beside
 from dwellsim.scenario.document import Document
 from dwellsim.textfiles import read_text
 
@@ -41,24 +42,10 @@ class ScriptFinder:
                 self.problems.add(path, f'{message} Start the script with "|", as in script: |')
                 return None
             return Source(given, place.file, place.line, embedded=True)
-        file = self.folder / given.replace("\\", "/")
-        try:
-            inside = file.resolve().is_relative_to(self.folder.resolve())
-            there = file.is_file()
-        except (OSError, ValueError, RuntimeError):  # too long, a NUL, or a loop of links
-            inside, there = True, False
-        if not inside:
-            message = (
-                f"{quoted(given)} is outside the scenario's folder. Copy it in, or use --script."
-            )
-            self.problems.add(path, message)
-        elif not there:
-            close = nearest(given, (other.name for other in self.folder.glob("*.ail")))
-            advice = f" Did you mean {quoted(close)}?" if close else ""
-            self.problems.add(
-                path, f"there is no file {quoted(given)} beside the scenario.{advice}"
-            )
-        elif file not in self._read:
+        file = find_beside(self.folder, given, path, self.problems)
+        if file is None:
+            return None
+        if file not in self._read:
             try:
                 self._read[file] = read_script(file)
             except InputError as error:

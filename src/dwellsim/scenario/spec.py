@@ -15,9 +15,13 @@ from pydantic import (
 
 from dwellsim import limits
 from dwellsim.climate.spec import ClimateSpec
+from dwellsim.nodes.expectations import ExpectationSpec
+from dwellsim.nodes.mqtt_spec import MqttSpec
+from dwellsim.nodes.spec import NodeSpec
 from dwellsim.people.spec import PersonSpec, RoutineSpec
 from dwellsim.sensors.catalogue import AnySensor
 from dwellsim.space import PlanSpec
+from dwellsim.space.actuators import ActuatorSpec
 from dwellsim.specs import Duration, Name, Spec
 from dwellsim.specs.moments import check_timezone, format_moment, localise, parse_moment
 
@@ -35,7 +39,9 @@ Moment = Annotated[
 class Parameter(Spec):
     """A knob that `--set` turns. `$name` stands for its value. `name: 3` is short for a default."""
 
-    default: Any = Field(description="Its value unless set.")
+    default: Any = Field(
+        None, description="Its value unless set. With none, its keys count as left out."
+    )
     min: str | None = Field(None, description="The least number or duration allowed.")
     max: str | None = Field(None, description="The greatest.")
     choices: list[str] | None = Field(None, description="The only values allowed.")
@@ -66,7 +72,7 @@ class Knobs(Spec):
 
 
 class ScenarioSpec(Knobs):
-    """A scenario. Only `plan` is required."""
+    """A scenario. It needs a `plan`, or `nodes`, or both."""
 
     name: Name | None = Field(None, description="By default, the file's name.")
     about: str | None = Field(None, description="What it shows, in a sentence.")
@@ -82,7 +88,7 @@ class ScenarioSpec(Knobs):
         None, description="How long it runs. By default, until the last script ends."
     )
     seed: Seed = Field(0, description="Of all random draws.")
-    plan: PlanSpec = Field(description="The building.")
+    plan: PlanSpec = Field(default_factory=PlanSpec, description="The building.")
     climate: ClimateSpec = Field(default_factory=ClimateSpec, description="Weather and indoor air.")
     routines: dict[Name, RoutineSpec] = Field({}, max_length=1_000, description="Routines by name.")
     sensors: dict[Name, AnySensor] = Field(
@@ -94,6 +100,18 @@ class ScenarioSpec(Knobs):
     script: str | None = Field(
         None, description="AIL for everyone, a file or inline: agent blocks and shared macros."
     )
+    actuators: dict[Name, ActuatorSpec] = Field(
+        {}, max_length=limits.PLAN_PARTS, description="Heaters, coolers, fans and blinds by name."
+    )
+    nodes: dict[Name, NodeSpec] = Field({}, max_length=limits.NODES, description="Nodes by name.")
+    mqtt: MqttSpec = Field(default_factory=MqttSpec, description="Topics, payloads and messages.")
+    expect: dict[Name, ExpectationSpec] = Field(
+        {}, max_length=1_000, description="What must happen, by name. A miss fails the run."
+    )
+
+    @property
+    def has_building(self) -> bool:
+        return not self.nodes or bool(self.sensors or self.people) or self.plan.is_drawn()
 
     @field_validator("start")
     @classmethod

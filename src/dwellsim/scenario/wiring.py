@@ -4,6 +4,7 @@ from collections.abc import Collection
 
 from dwellsim.climate import Indoors, Sky, Weather
 from dwellsim.devs import Coupled
+from dwellsim.nodes.network import Network
 from dwellsim.people import Household, Journal, Resident, Tracks
 from dwellsim.people.drift import DriftLog
 from dwellsim.people.walking import Gait
@@ -20,10 +21,13 @@ class World(Coupled):
 
     `readings` carries a Reading for each of the sensors in `announced` or in a script's
     conditions, and `finished` the name of each person whose script has ended. From outside,
-    `commands` takes a Command and `notices` a Notice.
+    `commands` takes a Command and `notices` a Notice. There is a `network` if the scenario's
+    devices have anything to do, or if it is `open` to messages from outside.
     """
 
-    def __init__(self, scenario: Scenario, seed: int, announced: Collection[str] = ()) -> None:
+    def __init__(
+        self, scenario: Scenario, seed: int, announced: Collection[str] = (), open: bool = False
+    ) -> None:
         super().__init__("world")
         self.commands, self.notices = self.input_port("commands"), self.input_port("notices")
         self.readings, self.finished = self.output_port("readings"), self.output_port("finished")
@@ -36,7 +40,8 @@ class World(Coupled):
         def instruments(sensors: list[Mounted]) -> Instruments:
             air = None
             if any(isinstance(each.sensor, AirGauge) for each in sensors):
-                air = Indoors(spec.climate, spec.plan, plan, weather, calendar, len(names))
+                works = list(spec.actuators.values())
+                air = Indoors(spec.climate, spec.plan, plan, weather, calendar, len(names), works)
             return Instruments(sensors, plan, names, seed, calendar, air)
 
         self.sky = self.add(Sky("sky", weather)) if needs_sky else None
@@ -50,6 +55,7 @@ class World(Coupled):
         self.sensors = self.add(Sensors("sensors", instruments(scenario.sensors)))
         self.tracks, self.journal = self.add(Tracks("tracks", names)), self.add(Journal("journal"))
         wanted = {*announced, *(key[1] for key in asked if key[0] == "sensor")}
+        wanted |= scenario.equipment.heard()
         heard = [each for each in scenario.sensors if each.name in wanted]
         self.announcer = self.add(Announcer("announcer", instruments(heard))) if heard else None
 
@@ -68,11 +74,27 @@ class World(Coupled):
             if drifts := spec.people[resident.name].drift:
                 log = self.add(DriftLog(resident.name, drifts, calendar))
                 self.connect(log.marks, self.journal.marks)
+        self.network = None
+        if open or not scenario.equipment.idle():
+            self.network = self.add(Network("network", scenario.equipment, seed, calendar))
+            self._wire_network(self.network)
 
     def finish(self, end: int) -> None:
         """Close the intervals that are still open when a run is over."""
         self.journal.finish(end)
         self.sensors.finish(end)
+        if self.network and self.network.referee:
+            self.network.referee.finish(end)
+
+    def _wire_network(self, network: Network) -> None:
+        self.connect(self.household.switches, network.switches)
+        self.connect(network.requests, self.household.requests)
+        self.connect(network.marks, self.journal.marks)
+        for sensing in filter(None, (self.sensors, self.announcer)):
+            self.connect(network.levels, sensing.levels)
+            self.connect(network.commands, sensing.commands)
+        if self.announcer:
+            self.connect(self.announcer.readings, network.readings)
 
     def _wire(self, resident: Resident) -> None:
         self.connect(resident.movement, self.tracks.movement)

@@ -3,13 +3,13 @@
 from dwellsim.sensors.kinds import (
     ActiveSensor,
     PassiveSensor,
-    Period,
     PeriodicSensor,
     Sensor,
     State,
     Values,
 )
 from dwellsim.sensors.views import Pulses, Samples
+from dwellsim.specs.durations import Period
 
 __all__ = [
     "ActiveSensor",

@@ -122,8 +122,8 @@ def to_messages(rows: Rows) -> Iterator[Reading]:
             return [None if code == NOTHING else data.words[code] for code in data.codes.tolist()]
         return list(data.tolist())
 
-    names = ("time", "sensor", "seq", "cause", "property", "value", "text")
+    names = ("time", "sensor", "seq", "cause", "reported", "property", "value", "text")
     listed = zip(*(column(name) for name in names), strict=True)
-    for (time, sensor, seq, cause), parts in groupby(listed, key=lambda row: row[:4]):
+    for (time, sensor, seq, cause, reported), parts in groupby(listed, key=lambda row: row[:5]):
         values = {name: value if text is None else text for *_, name, value, text in parts}
-        yield Reading(time, sensor, seq, values, cause)
+        yield Reading(time, sensor, seq, values, cause, reported)

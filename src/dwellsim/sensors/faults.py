@@ -70,12 +70,14 @@ class Faults:
     """Those of one sensor."""
 
     def __init__(self, faults: Sequence[Fault], sensor: str, seed: int, calendar: Calendar) -> None:
-        self.faults, self.sensor, self.calendar = tuple(faults), sensor, calendar
-        self.times = [Stream(seed, sensor, f"fault {n} times") for n in range(len(faults))]
-        self.noise = [Stream(seed, sensor, f"fault {n} noise") for n in range(len(faults))]
+        # A size of 0 switches a fault off, and so it is no incident.
+        real = [n for n, fault in enumerate(faults) if fault.size or fault.type not in NUMERIC]
+        self.faults, self.sensor, self.calendar = tuple(faults[n] for n in real), sensor, calendar
+        self.times = [Stream(seed, sensor, f"fault {n} times") for n in real]
+        self.noise = [Stream(seed, sensor, f"fault {n} noise") for n in real]
         #: Of the episode that is going on, or else of the next.
         self.start = [
-            f.first(calendar, s.exponential) for f, s in zip(faults, self.times, strict=True)
+            f.first(calendar, s.exponential) for f, s in zip(self.faults, self.times, strict=True)
         ]
 
     def advance(self, until: int, ended: list[Interval]) -> list[Spells]:

@@ -6,8 +6,9 @@ from typing import ClassVar, Self
 
 from pydantic import Field, model_validator
 
-from dwellsim.sensors.kinds import Period, Sensor
+from dwellsim.sensors.kinds import Sensor
 from dwellsim.specs import Name
+from dwellsim.specs.durations import Period
 
 Properties = Mapping[str, str]
 

@@ -33,6 +33,7 @@ class Instruments:
         air: AirModel | None,
     ) -> None:
         self.sensors, self.plan, self.agents = tuple(sensors), plan, tuple(agents)
+        self.air = air
         self.passive = PassiveBank(sensors, plan.frame, len(agents))
         self.periodic = PeriodicBank(sensors, plan.frame, len(agents))
         self.active = ActiveBank(sensors)

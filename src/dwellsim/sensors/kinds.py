@@ -1,32 +1,23 @@
 """The three families of sensor. A kind is a subclass of one: its settings and its behaviour."""
 
-import re
 from collections.abc import Mapping, Sequence
-from typing import Annotated, Any, ClassVar, Self
+from typing import Any, ClassVar, Self
 
 from numpy.typing import NDArray
-from pydantic import AfterValidator, ConfigDict, Field, model_validator
+from pydantic import ConfigDict, Field, model_validator
 
 from dwellsim.messages.rows import Labels
 from dwellsim.sensors.faults import Fault
 from dwellsim.sensors.views import Pulses, Samples
 from dwellsim.space import Placed
-from dwellsim.specs import Duration, Name
-from dwellsim.units import MILLISECOND
+from dwellsim.specs import Name
+from dwellsim.specs.base import words_of
+from dwellsim.specs.durations import PERIOD_CHECK, Period
 
 #: For each property: one number or text for all the readings, or one for each.
 Values = Mapping[str, float | str | NDArray[Any] | Sequence[float] | Sequence[str] | Labels]
 State = dict[str, Any]
 
-
-def _check_period(period: int) -> int:
-    if period < MILLISECOND:
-        raise ValueError("the shortest period is 1ms.")
-    return period
-
-
-_PERIOD_CHECK = AfterValidator(_check_period)
-Period = Annotated[Duration, _PERIOD_CHECK]
 _PERIOD: Any = Field("5s", description="The time between its readings.")
 
 
@@ -52,7 +43,7 @@ class Sensor(Placed):
     @classmethod
     def __pydantic_init_subclass__(cls, **options: Any) -> None:
         period = cls.model_fields.get("period")
-        if period and _PERIOD_CHECK not in period.metadata and period.annotation != Period | None:
+        if period and PERIOD_CHECK not in period.metadata and period.annotation != Period | None:
             raise TypeError('write period: Period = "10s", with Period from dwellsim.sensors')
         if isinstance(getattr(cls, "commands", ()), str):
             raise TypeError('commands is a list, such as ["ON"]')
@@ -69,8 +60,7 @@ class Sensor(Placed):
     @classmethod
     def type_name(cls) -> str:
         """Its `type` in a scenario: FloorSensorGlobal is floor_global."""
-        words = re.findall(r"[A-Z]+[0-9]*(?![a-z])|[A-Z]?[a-z0-9]+", cls.__name__)
-        return "_".join(word.lower() for word in words if word != "Sensor") or cls.__name__
+        return "_".join(word for word in words_of(cls.__name__) if word != "sensor") or cls.__name__
 
 
 class PassiveSensor(Sensor):

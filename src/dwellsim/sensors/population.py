@@ -10,6 +10,7 @@ from dwellsim.messages import Reading
 from dwellsim.messages.movement import Itineraries
 from dwellsim.messages.rows import NOTHING, Interval, interval_rows
 from dwellsim.sensors.batches import to_messages
+from dwellsim.sensors.gauges import AirGauge
 from dwellsim.sensors.instruments import Instruments
 
 if TYPE_CHECKING:
@@ -17,12 +18,12 @@ if TYPE_CHECKING:
 
 
 class _Sensing(Population):
-    """Takes Movement, Command and Switch messages. It wakes before too many readings pile up."""
+    """Takes a Movement, Command, Switch or Level. It wakes before too many readings pile up."""
 
     def __init__(self, name: str, instruments: Instruments, readings: int, longest: int) -> None:
         super().__init__(name)
         self.movement, self.commands = self.input_port("movement"), self.input_port("commands")
-        self.switches = self.input_port("switches")
+        self.switches, self.levels = self.input_port("switches"), self.input_port("levels")
         self.instruments = instruments
         self.agent_number = {agent: number for number, agent in enumerate(instruments.agents)}
         self.itineraries = Itineraries(len(instruments.agents))
@@ -38,6 +39,9 @@ class _Sensing(Population):
             self.instruments.active.obey(now, sensor, command, number.get(cause, NOTHING))
         for fixture, on, cause in bag.get(self.switches, ()):
             self.instruments.switches.append((now, fixture, on, number.get(cause, NOTHING)))
+        if self.instruments.air:
+            for level in bag.get(self.levels, ()):
+                self.instruments.air.adjust(now, level)
 
     def _redraw_faults(self) -> None:
         for faults in self.instruments.faults.values():
@@ -100,6 +104,8 @@ class Announcer(_Sensing):
         self.readings = self.output_port("readings")
         self.next_seq = {each.name: 0 for each in instruments.sensors}
         self.upcoming: deque[Reading] = deque()
+        self.reach = self.stride  # short while a controller keeps spoiling the view
+        self.only_air = all(isinstance(each.sensor, AirGauge) for each in instruments.sensors)
 
     def time_advance(self) -> int:
         return (self.upcoming[0].time if self.upcoming else self.horizon) - self.now
@@ -118,7 +124,15 @@ class Announcer(_Sensing):
     def external(self, elapsed: int, bag: "Bag") -> None:
         own = [command for command in bag.get(self.commands, ()) if command.sensor in self.next_seq]
         self._take_in(bag | {self.commands: own})
-        self._look_ahead()
+        air = self.instruments.air
+        if air and (self.only_air or list(bag) == [self.levels]):
+            # Nothing of this shows before the next step of the air.
+            self.horizon = min(self.horizon, self.now - self.now % air.step + air.step)
+            self.reach = min(self.stride, air.step)
+            while self.upcoming and self.upcoming[-1].time >= self.horizon:
+                self.upcoming.pop()
+        elif list(bag) != [self.levels]:
+            self._look_ahead()
 
     def redraw(self) -> bool:
         self._redraw_faults()
@@ -132,7 +146,7 @@ class Announcer(_Sensing):
 
     def _look_ahead(self) -> None:
         self.catch_up()
-        self.horizon = self.now + self.stride
+        self.horizon, self.reach = self.now + self.reach, min(self.stride, 4 * self.reach)
         rows, _ = deepcopy(self.instruments).advance(self.itineraries, self.horizon)
         ahead = to_messages(rows) if rows else ()
         self.upcoming = deque(r for r in ahead if r.seq >= self.next_seq[r.sensor])

@@ -7,6 +7,7 @@ from pydantic import BeforeValidator, Field, WrapValidator, model_validator
 from dwellsim import limits
 from dwellsim.errors import unknown
 from dwellsim.specs import Name, Spec
+from dwellsim.specs.base import listed
 
 Metres = Annotated[float, Field(ge=-100_000, le=100_000)]
 Length = Annotated[float, Field(ge=0.001, le=100_000)]
@@ -117,17 +118,13 @@ class ObjectSpec(Placed):
     vapour: Amount | None = Field(None, description="Grams of water into the air an hour while on.")
 
 
-def _listed(given: object) -> object:
-    return [given] if isinstance(given, str) else given
-
-
 class Room(Outlined):
     """A room has a wall along its whole outline, but for doors and `open_to`."""
 
     floor: Floor = 0
     material: Material = Field("drywall", description="Of its walls.")
     open_to: Annotated[
-        list[Name], BeforeValidator(_listed, json_schema_input_type=str | list[str])
+        list[Name], BeforeValidator(listed, json_schema_input_type=str | list[str])
     ] = Field([], description="Neighbouring rooms with no wall between.")
 
 
@@ -190,7 +187,7 @@ class PlanSpec(Spec):
         le=1_000,
         description="The n of the randomised A*: 0 gives shortest paths, more gives more detours.",
     )
-    map: Annotated[list[str], BeforeValidator(_listed, json_schema_input_type=str | list[str])] = (
+    map: Annotated[list[str], BeforeValidator(listed, json_schema_input_type=str | list[str])] = (
         Field(
             [],
             max_length=200,
@@ -206,3 +203,6 @@ class PlanSpec(Spec):
     objects: dict[Name, ObjectSpec] = Field(
         {}, max_length=limits.ENTITIES, description="Objects by name."
     )
+
+    def is_drawn(self) -> bool:
+        return any((self.map, self.rooms, self.walls, self.doors, self.windows, self.objects))

@@ -2,10 +2,11 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from typing import Annotated, Any, NamedTuple, TypeVar
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError, model_validator
-from pydantic_core import ErrorDetails
+from pydantic_core import ErrorDetails, PydanticCustomError
 
 from dwellsim import limits
 from dwellsim.errors import KeyPath, Problems, quoted, unknown
@@ -62,6 +63,27 @@ def check_name(given: str) -> str:
             f"{quoted(name)} cannot be a name: use 1 to {limits.NAME_LENGTH} printable characters."
         )
     return name
+
+
+def listed(given: object) -> object:
+    """One item stands for a list of one."""
+    return given if isinstance(given, list | tuple) else [given]
+
+
+def unknown_type(given: object, what: str, known: Iterable[str]) -> ValueError:
+    """Why the `type` of this entry names none of the known kinds."""
+    name = given.get("type") if isinstance(given, dict) else None
+    if isinstance(given, dict) and any(str(key).startswith("type:") for key in given):
+        return ValueError("put a space after each colon, as in type: NAME.")
+    if not isinstance(name, str):
+        return ValueError(f"give it a type, one of: {', '.join(known)}.")
+    message = unknown(f"{what} type", name, known) + " A kind of your own needs --plugin FILE.py."
+    return PydanticCustomError("about_key", "{message}", {"key": "type", "message": message})
+
+
+def words_of(class_name: str) -> list[str]:
+    """The words of a name such as FloorSensorGlobal or PIDControl, in lower case."""
+    return [w.lower() for w in re.findall(r"[A-Z]+[0-9]*(?![a-z])|[A-Z]?[a-z0-9]+", class_name)]
 
 
 Name = Annotated[str, AfterValidator(check_name)]

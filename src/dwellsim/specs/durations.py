@@ -5,7 +5,7 @@ from datetime import timedelta
 from decimal import Decimal
 from typing import Annotated
 
-from pydantic import BeforeValidator, PlainSerializer, WithJsonSchema
+from pydantic import AfterValidator, BeforeValidator, PlainSerializer, WithJsonSchema
 
 from dwellsim import limits
 from dwellsim.errors import quoted
@@ -69,3 +69,13 @@ Duration = Annotated[
     PlainSerializer(format_duration),
     WithJsonSchema({"type": "string", "examples": ["90s", "7d"]}),
 ]
+
+
+def _check_period(period: int) -> int:
+    if period < MILLISECOND:
+        raise ValueError("the shortest period is 1ms.")
+    return period
+
+
+PERIOD_CHECK = AfterValidator(_check_period)
+Period = Annotated[Duration, PERIOD_CHECK]

@@ -1,0 +1,185 @@
+"""The commands that run something: in the simulator, onto a broker, or on a board."""
+
+import json
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+import dwellsim
+from dwellsim.cli import options
+from dwellsim.errors import InputError
+
+
+def run(
+    scenario: options.ScenarioArgument,
+    script: options.Script = None,
+    seed: options.Seed = None,
+    duration: Annotated[
+        str | None, Option("--for", metavar="DURATION", help="How long, such as 90min or 30d.")
+    ] = None,
+    settings: options.Settings = None,
+    out: Annotated[
+        Path | None, Option(metavar="DIR", help="The new run folder; by default runs/NAME-N.")
+    ] = None,
+    speed: options.Speed = None,
+    plugins: options.Plugins = None,
+    as_json: Annotated[bool, Option("--json", help="Print the summary as JSON.")] = False,
+    mqtt: Annotated[str | None, Option(metavar="URL", help=options.URL_HELP)] = None,
+    qos: options.Qos = None,
+    retain: options.Retain = False,
+    topic: options.Topic = None,
+    payload: options.Payload = None,
+    version: options.Version = None,
+    password_file: options.PasswordFile = None,
+    ca_file: options.CaFile = None,
+    cert_file: options.CertFile = None,
+    key_file: options.KeyFile = None,
+    client_per_sensor: options.ClientPerSensor = False,
+    home_assistant: options.HomeAssistant = False,
+    forget: options.Forget = False,
+    wait: options.Wait = None,
+    outside: Annotated[
+        list[str] | None,
+        Option(metavar="NODE", help="A real one stands in for this node. Sets --speed 1 if none."),
+    ] = None,
+    inputs: Annotated[
+        Path | None, Option(metavar="RUN", help="Feed in the messages that this run got by MQTT.")
+    ] = None,
+) -> None:
+    """Run a scenario into a run folder."""
+    from dwellsim.cli.progress import progress_bar
+    from dwellsim.cli.summaries import print_run
+    from dwellsim.runs import running
+    from dwellsim.scenario.parameters import Flag
+
+    keys = options.given(qos=qos, retain=retain, topic=topic, payload=payload)
+    linking = options.given(
+        version=version,
+        password_file=password_file,
+        forget=forget,
+        wait=wait,
+        ca_file=ca_file,
+        cert_file=cert_file,
+        key_file=key_file,
+        client_per_sensor=client_per_sensor,
+        home_assistant=home_assistant,
+    )
+    if mqtt is None and (idle := [*keys, *linking]):
+        flag = idle[0].replace("_", "-").replace("version", "mqtt-version")
+        raise InputError.at(f"--{flag}", "this needs a broker. Add --mqtt URL or --mqtt embedded.")
+    keys |= options.given(outside=outside)
+    flags = {f"mqtt.{key}": Flag(f"--{key}", value) for key, value in keys.items()}
+    if speed is None and mqtt is not None and (home_assistant or outside):
+        speed = 1
+    ending: running.Interrupted | running.ExpectationError | None = None
+    try:
+        with progress_bar() as on_progress:
+            result = running.run(
+                scenario,
+                seed=seed,
+                duration=duration,
+                script=script,
+                settings=options.pairs(settings) | flags,
+                plugins=plugins or (),
+                out=out,
+                speed=speed,
+                link=None if mqtt is None else options.link_to(mqtt, **linking),
+                inputs=inputs,
+                on_progress=on_progress,
+            )
+    except (running.Interrupted, running.ExpectationError) as stopped:
+        result, ending = stopped.run, stopped
+    if as_json:
+        print(json.dumps({"path": str(result.path)} | result.info, indent=2))
+    else:
+        print_run(result)
+    if isinstance(ending, running.Interrupted):
+        raise Exit(128 + ending.cause)
+    if ending:
+        sys.stdout.flush()
+        raise ending
+
+
+def replay(
+    folder: options.RunArgument,
+    mqtt: Annotated[str, Option(metavar="URL", help=options.URL_HELP)],
+    speed: options.Speed = None,
+    qos: options.Qos = None,
+    retain: options.Retain = False,
+    topic: options.Topic = None,
+    payload: options.Payload = None,
+    version: options.Version = None,
+    password_file: options.PasswordFile = None,
+    ca_file: options.CaFile = None,
+    cert_file: options.CertFile = None,
+    key_file: options.KeyFile = None,
+    client_per_sensor: options.ClientPerSensor = False,
+    home_assistant: options.HomeAssistant = False,
+    forget: options.Forget = False,
+    wait: options.Wait = None,
+) -> None:
+    """Publish a stored run's readings and activities to a broker."""
+    from dwellsim.live import replaying
+
+    link = options.link_to(
+        mqtt,
+        version=version,
+        password_file=password_file,
+        forget=forget,
+        wait=wait,
+        ca_file=ca_file,
+        cert_file=cert_file,
+        key_file=key_file,
+        client_per_sensor=client_per_sensor,
+        home_assistant=home_assistant,
+    )
+    keys = options.given(qos=qos, retain=retain, topic=topic, payload=payload)
+    speed = 1 if speed is None and home_assistant else speed
+    summary = replaying.replay(options.opened(folder), link, speed=speed, settings=keys)
+    print(f"Sent {summary['sent']:,} messages to {summary['broker']}")
+
+
+def deploy(
+    scenario: options.ScenarioArgument,
+    node: Annotated[str, Argument(metavar="NODE", help="One of its nodes.")],
+    out: Annotated[Path, Option(metavar="DIR", help="The new folder.")],
+    mqtt: Annotated[
+        str, Option(metavar="URL", help="The broker, as mqtt:// or mqtts://[USER@]HOST[:PORT].")
+    ] = "mqtt://127.0.0.1",
+    wifi: Annotated[
+        str | None,
+        Option(metavar="NAME", help="The network to join, with DWELLSIM_WIFI_PASSWORD."),
+    ] = None,
+    copy: Annotated[
+        str | None,
+        Option(metavar="PORT", help="Copy with mpremote to the board on this port, or `auto`."),
+    ] = None,
+    seed: options.Seed = None,
+    settings: options.Settings = None,
+    plugins: options.Plugins = None,
+    password_file: options.PasswordFile = None,
+    ca_file: options.CaFile = None,
+    cert_file: options.CertFile = None,
+    key_file: options.KeyFile = None,
+) -> None:
+    """Write one node's files for MicroPython on an ESP32."""
+    from dwellsim.cli.summaries import print_deployed
+    from dwellsim.live import deploying
+
+    files = {"ca_file": ca_file, "cert_file": cert_file, "key_file": key_file}
+    if mqtt.casefold().startswith("embedded"):
+        raise InputError.at("--mqtt", "a node needs the broker's address, as in mqtt://HOST:PORT.")
+    access = options.link_to(mqtt, password_file=password_file, **files).access()
+    if copy is not None and wifi is None:
+        raise InputError.at("--copy", "a board needs a network to join. Add --wifi NAME.")
+    if wifi is not None and access.address.host in ("127.0.0.1", "localhost", "::1"):
+        raise InputError.at(
+            "--mqtt", "give the broker's address on the network that a board joins."
+        )
+    loaded = dwellsim.load(scenario, settings=options.pairs(settings), plugins=plugins or ())
+    folder = deploying.deploy(loaded, node, out, access, wifi, seed)
+    if copy is not None:
+        deploying.copy_to_board(folder, copy)
+    print_deployed(folder, loaded.equipment.nodes[node].pins, wifi is not None, copy)

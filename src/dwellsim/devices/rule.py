@@ -1,0 +1,54 @@
+"""A simple rule, such as: on motion, light on; off after five minutes."""
+
+from dwellsim.devices.device import Device
+from dwellsim.devices.values import matches
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from dwellsim.devs.models import Bag
+
+
+class Rule(Device):
+    """Outputs `then` when an input starts to pass, and `otherwise` once none has for `after`.
+
+    It has an input port for each of `sources`. Those in `pulses` never report an end, so they
+    pass only for the moment of each value.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        sources: "list[str]",
+        pulses: "list[str]",
+        equals: object,
+        above: "float | None",
+        below: "float | None",
+        then: object,
+        otherwise: object,
+        after: int,
+    ) -> None:
+        super().__init__(name)
+        self.inputs = [self.input_port(source) for source in sources]
+        self.action = self.output_port("action")
+        self.pulses, self.test = pulses, (equals, above, below)
+        self.then, self.otherwise, self.after = then, otherwise, after
+        self.passing: set[str] = set()
+
+    def receive(self, bag: "Bag") -> None:
+        for port in self.inputs:
+            for value in bag.get(port, ()):
+                passed = port.name in self.passing
+                if matches(value, *self.test):
+                    # Each time, since somebody may have switched the light off in between.
+                    if not passed:
+                        self.send(self.action, self.then)
+                    if port.name not in self.pulses:
+                        self.passing.add(port.name)
+                elif passed:
+                    self.passing.remove(port.name)
+                else:
+                    continue
+                self.alarm = None if self.passing else self.now + self.after
+
+    def wake(self) -> None:
+        self.send(self.action, self.otherwise)

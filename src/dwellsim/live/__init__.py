@@ -1,0 +1,1 @@
+"""Links to the real world: MQTT brokers, Home Assistant and boards."""

@@ -1,0 +1,109 @@
+"""Where a broker is, and how to be let in."""
+
+import os
+import ssl
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import unquote, urlsplit
+
+from dwellsim.errors import InputError
+from dwellsim.textfiles import read_text
+
+PASSWORD_VARIABLE = "DWELLSIM_MQTT_PASSWORD"
+#: How long a broker may take over each step of letting a client in.
+ANSWER_S = 4
+_PORTS = {"mqtt": 1883, "mqtts": 8883, "ws": 80, "wss": 443}
+_ALSO = {"tcp": "mqtt", "ssl": "mqtts", "tls": "mqtts"}
+
+
+class Address(NamedTuple):
+    scheme: str
+    host: str
+    port: int
+    user: str | None = None
+    path: str = ""
+
+    @classmethod
+    def parse(cls, url: str) -> "Address":
+        """No message repeats the URL, which may hold a password."""
+        form = "Write it like mqtt://127.0.0.1:1883, mqtts://user@host or embedded."
+        login = url.partition("://")[2].rpartition("@")[0] or url.rpartition("@")[0]
+        if ":" in login:
+            raise InputError.at(
+                "--mqtt",
+                f"others can read a password in a URL. Put it in {PASSWORD_VARIABLE}, or in a "
+                "file for --password-file.",
+            )
+        try:
+            parts = urlsplit(url.strip() if "://" in url else f"mqtt://{url.strip()}")
+            scheme, port = _ALSO.get(parts.scheme, parts.scheme), parts.port
+            (parts.hostname or "").encode("idna")
+        except ValueError:
+            raise InputError.at("--mqtt", f"its host or port is not valid. {form}") from None
+        if scheme not in _PORTS or not parts.hostname or port == 0:
+            raise InputError.at("--mqtt", f"this is not the URL of a broker. {form}")
+        if parts.query or (parts.path.strip("/") and not scheme.startswith("ws")):
+            raise InputError.at("--mqtt", "the URL ends after the port. A topic goes in --topic.")
+        user = unquote(parts.username) if parts.username else None
+        return cls(scheme, parts.hostname, port or _PORTS[scheme], user, parts.path)
+
+    @property
+    def secure(self) -> bool:
+        return self.scheme in ("mqtts", "wss")
+
+    def __str__(self) -> str:
+        host = f"[{self.host}]" if ":" in self.host else self.host
+        return f"{self.scheme}://{host}:{self.port}"
+
+
+@dataclass(frozen=True)
+class Access:
+    address: Address
+    version: str = "3.1.1"
+    password: str | None = field(default=None, repr=False)
+    ca_file: Path | None = None
+    cert_file: Path | None = None
+    key_file: Path | None = None
+
+    def __post_init__(self) -> None:
+        if self.version not in ("3.1.1", "5"):
+            raise InputError.at("--mqtt-version", "the versions are 3.1.1 and 5.")
+        if (self.ca_file or self.cert_file or self.key_file) and not self.address.secure:
+            message = "certificates need TLS. Start the URL with mqtts:// or wss://."
+            raise InputError.at("--mqtt", message)
+        if self.key_file and not self.cert_file:
+            raise InputError.at("--key-file", "a key needs its certificate, in --cert-file.")
+
+    def tls(self) -> ssl.SSLContext:
+        """It always checks the broker's certificate and name."""
+        file = self.ca_file
+        try:
+            context = ssl.create_default_context(cafile=file)
+            if file := self.cert_file:
+                # With a password of its own, OpenSSL does not stop to ask for one.
+                context.load_cert_chain(file, self.key_file, password="")
+        except ssl.SSLError:
+            what = (
+                "certificate with its unencrypted key" if file == self.cert_file else "certificate"
+            )
+            raise InputError.at(str(file), f"this is not a PEM {what}.") from None
+        except OSError as error:
+            absent = self.key_file if file and file.exists() and self.key_file else file
+            raise InputError.at(str(absent), f"cannot read this file: {error.strerror}.") from None
+        context.sslsocket_class = _ImpatientSocket
+        return context
+
+
+class _ImpatientSocket(ssl.SSLSocket):
+    def do_handshake(self, block: bool = False) -> None:
+        self.settimeout(ANSWER_S)  # paho would wait for as long as its keep-alive
+        super().do_handshake(block)
+
+
+def password_for(address: Address, file: Path | None) -> str | None:
+    if file is not None and address.user is None:
+        raise InputError.at("--mqtt", "a password needs a user, as in mqtt://user@host.")
+    if file is not None:
+        return read_text(file).partition("\n")[0]
+    return os.environ.get(PASSWORD_VARIABLE) if address.user else None

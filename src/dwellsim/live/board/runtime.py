@@ -1,0 +1,93 @@
+"""Runs one node against the wall clock, and prints its signals for `dwellsim import`."""
+
+import gc
+import json
+import sys
+
+from dwellsim.devices.node import Node
+from dwellsim.devices.values import columns
+from dwellsim.devs import SECOND, PacedClock, Simulator
+from dwellsim.live.board.uplink import Uplink
+from dwellsim.messages.mqtt import Publish, Subscribe
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+    from dwellsim.devs.ports import Listener
+
+#: Starts each line of the log.
+MARK = "@dwellsim "
+_WAITS_FOR_PEERS = 10 * SECOND
+
+
+def main(folder: str, seconds: "float | None" = None) -> None:
+    """On anything but an ESP32, the pins are simulated and there is no Wi-Fi to join."""
+    settings, secrets = _read(folder + "settings.json"), _read(folder + "secrets.json")
+    broker, kinds = settings["broker"], {}
+    broker["password"] = secrets["mqtt"]
+    for key in ("ca_file", "cert_file", "key_file"):
+        broker[key] = broker[key] and folder + broker[key]
+    for kind, (module, name) in settings["kinds"].items():
+        gc.collect()  # compiling a module needs room in one piece
+        kinds[kind] = getattr(__import__(module, None, None, [name]), name)
+    board, online = None, lambda: True
+    if sys.platform == "esp32":
+        from dwellsim.live.board.esp32 import Esp32, Wifi
+
+        board, online = Esp32(settings["pins"]), Wifi(settings["wifi"], secrets["wifi"]).joined
+    gc.collect()
+    blueprint = _read(folder + "node.json")
+    node = Node(blueprint, kinds, settings["seed"], board)
+    uplink = Uplink(broker, settings["status"], online)
+    simulator = Simulator(node, PacedClock(1, uplink))
+    for end in blueprint["logged"]:
+        simulator.listen(node.port(end, False), _logger(*end))
+    for end, value in settings["initial"]:
+        if end[0] in node.models:
+            simulator.inject(node.port(end, True), value)
+    simulator.listen(node.client.to_broker, uplink.send)
+    peers = settings["peers"]
+    print(MARK + json.dumps(settings["header"]))
+    del blueprint, settings
+
+    def deliver(packet: Publish) -> None:
+        simulator.inject(node.client.from_broker, packet)
+
+    for topic in peers + [subscription[0] for subscription in node.client.subscriptions]:
+        uplink.send(0, Subscribe(topic))  # before it says that it is there, so it misses nothing
+    _wait_for(peers, uplink, deliver)
+    uplink.on_message = deliver
+    end = 1 << 80 if seconds is None else round(seconds * SECOND)
+    while simulator.now < end:
+        simulator.run(min(end, simulator.now + SECOND))
+        uplink.sleep(0)  # a node that is behind the clock never sleeps
+
+
+def _read(name: str) -> "Any":
+    with open(name) as file:
+        return json.load(file)
+
+
+def _logger(model: str, port: str) -> "Listener":
+    def log(time: int, value: object) -> None:
+        print(MARK + json.dumps((time, model, port) + columns(value)))
+
+    return log
+
+
+def _wait_for(peers: "list[str]", uplink: Uplink, deliver: "Callable[[Publish], None]") -> None:
+    """Nodes that start together take their samples together."""
+    absent = set(peers)
+
+    def note(packet: Publish) -> None:
+        if packet.topic in peers and packet.payload == "online":
+            absent.discard(packet.topic)
+        elif packet.retain:
+            deliver(packet)
+
+    uplink.on_message = note
+    give_up = uplink.read() + _WAITS_FOR_PEERS
+    while (absent or not uplink.transport) and uplink.read() < give_up:
+        uplink.sleep(2_000)

@@ -1,0 +1,119 @@
+"""Joins a running simulation, and its simulated broker, to a real broker."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any
+
+from dwellsim import limits
+from dwellsim.devices.topics import topic_matches
+from dwellsim.devs import SECOND, Simulator
+from dwellsim.live.session import Session
+from dwellsim.messages.home import Mark, Signal
+from dwellsim.messages.mqtt import Publish
+from dwellsim.nodes.network import OUTSIDE
+from dwellsim.runs.tables import to_arrow
+from dwellsim.scenario import Scenario, World
+
+
+class Bridge:
+    """`filters` are what the simulated devices want of the outside world."""
+
+    def __init__(self, session: Session, filters: Sequence[str]) -> None:
+        self.session, self.publisher = session, session.publisher
+        # A broker may deliver once for each filter that matches.
+        self.filters = [f for f in filters if not any(_covers(g, f) for g in filters if g != f)]
+        self.publisher.main.filters += self.filters
+        session.on_message = self._take
+        #: Our own messages that the broker is about to hand back. MQTT 3.1.1 cannot stop that.
+        self.echoes: Counter[tuple[str, bytes]] = Counter()
+        self.waiting: list[Publish] = []
+        self.inject: Callable[[Publish], object] = self.waiting.append
+        self.going_on: dict[str, list[Mark]] = {}
+        self.received = self.ignored = self.unstamped = 0
+
+    def begin(
+        self, scenario: Scenario, world: World, simulator: Simulator, stopping: Callable[[], bool]
+    ) -> None:
+        network, publisher = world.network, self.publisher
+        assert network is not None
+        if simulator.clock is not None:
+            _rehearse(scenario)
+        simulator.listen(world.readings, lambda _, reading: publisher.reading(reading))
+        simulator.listen(world.journal.marks, self._mark)
+        simulator.listen(network.states, self._state)
+        simulator.listen(network.published, self._forward)
+        simulator.on_input = self._stamped
+        for name, state in network.switchboard.state.items():
+            publisher.state(name, state)
+        self.session.begin(simulator.clock, stopping)
+        simulator.clock = self.session
+        for host in network.hosts:  # a board that waits for its peers starts now
+            publisher.send(publisher.topics.status(host.name), "online")
+
+        def inject(packet: Publish) -> None:
+            # Nodes subscribe in the first instant.
+            simulator.inject(network.inbound, packet, None if simulator.now else 1)
+
+        self.inject = inject
+        for packet in self.waiting:
+            inject(packet)
+
+    def finish(self, end: int) -> None:
+        for marks in self.going_on.values():
+            while marks:
+                self._mark(end, marks[-1]._replace(time=end, starts=False))
+        self.session.finish()
+
+    def summary(self) -> dict[str, Any]:
+        counts = {"received": self.received, "dropped": self.ignored}
+        return {"mqtt": self.session.summary() | counts}
+
+    def _mark(self, time: int, mark: Mark) -> None:
+        if mark.table == "activities":
+            marks = self.going_on.setdefault(mark.subject, [])
+            marks += [mark] if mark.starts else []
+            depth = max(n for n, each in enumerate(marks) if each.name == mark.name)
+            began = (marks[depth] if mark.starts else marks.pop(depth)).time
+            self.publisher.activity(mark.subject, mark.name, began, mark.time, mark.starts, depth)
+
+    def _state(self, time: int, signal: Signal) -> None:
+        self.publisher.state(*signal)
+
+    def _forward(self, time: int, published: tuple[str, Publish]) -> None:
+        client, (topic, payload, retain) = published
+        if client != OUTSIDE:
+            if any(topic_matches(each, topic) for each in self.filters):
+                if len(self.echoes) > limits.INPUTS_WAITING:  # they were lost, or are not allowed
+                    del self.echoes[next(iter(self.echoes))]
+                self.echoes[topic, payload.encode()] += 1
+            self.publisher.send(topic, payload, retain)
+
+    def _take(self, topic: str, payload: bytes, retained: bool) -> None:
+        if not retained and (topic, payload) in self.echoes:
+            self.echoes[topic, payload] -= 1
+            if not self.echoes[topic, payload]:
+                del self.echoes[topic, payload]
+            return
+        self.received += 1
+        text = payload[: limits.PAYLOAD_BYTES].decode(errors="replace")
+        if text.encode() != payload or self.unstamped >= limits.INPUTS_WAITING:
+            self.ignored += 1
+        else:
+            self.unstamped += 1
+            self.inject(Publish(topic, text, bool(retained)))
+
+    def _stamped(self, time: int, port: object, packet: object) -> None:
+        self.unstamped -= 1
+
+
+def _covers(wide: str, narrow: str) -> bool:
+    """Whether the first filter takes in every topic that the second does."""
+    return topic_matches(wide, narrow) and (wide.endswith("#") or not narrow.endswith("#"))
+
+
+def _rehearse(scenario: Scenario) -> None:
+    """Load or compile the inner loops on a throwaway world, before the wall clock counts."""
+    bare = scenario.equipment._replace(nodes={}, expectations=[])
+    world = World(replace(scenario, equipment=bare), 0, list(scenario.spec.sensors))
+    Simulator(world, writer=lambda rows: to_arrow(rows, scenario.spec.start)).run(SECOND)

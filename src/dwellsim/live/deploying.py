@@ -1,0 +1,181 @@
+"""Writes the files that run one node of a scenario on MicroPython."""
+
+import ast
+import copy
+import inspect
+import json
+import os
+import subprocess
+import sys
+from collections.abc import Iterator
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import dwellsim
+from dwellsim import limits
+from dwellsim.devices.node import BENCH
+from dwellsim.errors import InputError, Place, RunError, quoted, unknown
+from dwellsim.live.access import Access
+from dwellsim.live.pins import check_pins
+from dwellsim.nodes.blueprints import Blueprint
+from dwellsim.runs.writing import create_folder
+from dwellsim.scenario import Scenario
+
+WIFI_VARIABLE = "DWELLSIM_WIFI_PASSWORD"
+_PACKAGE = Path(dwellsim.__file__).parent
+_COPIED = (
+    *("__init__.py", "units.py", "devs/*.py", "devices/*.py", "live/__init__.py"),
+    *("live/board/*.py", "messages/__init__.py", "messages/sensing.py", "messages/mqtt.py"),
+)
+_ON_A_BOARD = {
+    *("array", "binascii", "cmath", "collections", "errno", "gc", "hashlib", "heapq", "io"),
+    *("json", "math", "os", "random", "re", "struct", "sys", "time"),
+}
+_MAIN = '''"""Starts the node. On a PC: micropython main.py [SECONDS]"""
+
+import sys
+
+folder = sys.argv[0][: sys.argv[0].rfind("/") + 1] if sys.argv else ""
+sys.path.insert(0, folder + "lib")
+try:
+    runtime = __import__("dwellsim.live.board.runtime", None, None, ["main"])
+    runtime.main(folder, float(sys.argv[1]) if len(sys.argv) > 1 else None)
+except Exception as error:
+    if sys.platform != "esp32":
+        raise
+    import machine
+    import time
+
+    sys.print_exception(error)
+    time.sleep(2)
+    machine.reset()  # which also stops a motor that would otherwise run on
+'''
+
+
+def deploy(
+    scenario: Scenario,
+    node: str,
+    out: str | Path,
+    access: Access,
+    wifi: str | None = None,
+    seed: int | None = None,
+) -> Path:
+    """Make the new folder `out`. The model files in it are copies of those that are simulated."""
+    equipment, address = scenario.equipment, access.address
+    if node not in equipment.nodes:
+        raise InputError.at(scenario.file, unknown("node", node, equipment.nodes))
+    if address.scheme.startswith("ws") or (address.secure and not access.ca_file):
+        message = "a board takes mqtt://, or mqtts:// with the broker's authority in --ca-file."
+        raise InputError.at("--mqtt", message)
+    if address.secure:
+        access.tls()  # which checks the files
+    blueprint = equipment.nodes[node]
+    check_pins(scenario.file, blueprint, required=wifi is not None)
+    data, initial = _without_a_building(scenario, blueprint)
+    files: dict[str, str | bytes] = {"main.py": _MAIN, "node.json": json.dumps(data)}
+    if len(files["node.json"]) > limits.BOARD_BYTES:
+        message = (
+            f"{node} and its replayed rows take more than a board's {limits.BOARD_BYTES:,} bytes."
+        )
+        raise InputError.at(scenario.file, f"{message} Replay fewer rows, with `repeat`.")
+    for pattern in _COPIED:
+        for source in sorted(set(_PACKAGE.glob(pattern)) - {_PACKAGE / "devs/copying.py"}):
+            files[f"lib/dwellsim/{source.relative_to(_PACKAGE).as_posix()}"] = source.read_bytes()
+    kinds = {kind: _place_model(model, files) for kind, model in blueprint.kinds.items()}
+
+    broker: dict[str, Any] = {"host": address.host, "port": address.port, "user": address.user}
+    given = access.ca_file, access.cert_file, access.key_file or access.cert_file
+    for key, file in zip(("ca", "cert", "key"), given, strict=True):
+        broker[f"{key}_file"] = file and f"{key}.pem"
+        files |= {f"{key}.pem": file.read_bytes()} if file else {}
+    header = {"node": node, "scenario": scenario.name, "timezone": scenario.spec.timezone}
+    seed = scenario.spec.seed if seed is None else seed
+    settings = {
+        "wifi": wifi,
+        "broker": broker | {"tls": address.secure},
+        "pins": blueprint.pins,
+        "seed": seed,
+        "status": equipment.topics.status(node),
+        "peers": [equipment.topics.status(peer) for peer in sorted(blueprint.peers)],
+        "kinds": kinds,
+        "initial": initial,
+        "header": header | {"start": scenario.spec.start.isoformat(), "seed": seed},
+    }
+    lines = (
+        f'  "{key}": {json.dumps(value, ensure_ascii=False)}' for key, value in settings.items()
+    )
+    files["settings.json"] = "{\n" + ",\n".join(lines) + "\n}\n"
+    secrets = {"wifi": os.environ.get(WIFI_VARIABLE) if wifi else None, "mqtt": access.password}
+    files |= {
+        "secrets.json": json.dumps(secrets, ensure_ascii=False),
+        ".gitignore": "secrets.json\nkey.pem\ncert.pem\n",
+    }
+    return create_folder(Path(out), node, files, private=("secrets.json", "key.pem", "cert.pem"))
+
+
+def copy_to_board(folder: Path, port: str) -> None:
+    """`port` is as mpremote's `connect` takes it: a serial port, or auto."""
+    if find_spec("mpremote") is None:
+        raise RunError(f"The files are in {folder}. To copy them: pip install mpremote")
+    names = sorted(path.name for path in folder.iterdir() if not path.name.startswith("."))
+    command = [sys.executable, "-m", "mpremote", "connect", port, "cp", "-r", *names, ":"]
+    if subprocess.run([*command, "+", "reset"], cwd=folder, check=False).returncode:
+        raise RunError(f"mpremote could not copy to {quoted(port)}. The files are in {folder}.")
+
+
+def _without_a_building(scenario: Scenario, blueprint: Blueprint) -> tuple[Any, list[Any]]:
+    """What the node has no pin for, it reads and works through the topics of a live run.
+
+    Also gives each port's value before its sensor's first reading.
+    """
+    data, equipment, initial = copy.deepcopy(blueprint.data), scenario.equipment, []
+    payload, mounted = equipment.mqtt.payload, {each.name: each for each in scenario.sensors}
+    for sensor, quantity, target in blueprint.senses:
+        sensed = equipment.sensors[sensor]
+        alone = len(sensed.properties) == 1 or "{property}" in equipment.mqtt.topic
+        keys = {"json": ["values", quantity], "value": [] if alone else [quantity]}.get(payload)
+        if keys is None or "{sensor}" not in equipment.mqtt.topic:
+            if target[0] == BENCH:
+                continue
+            raise InputError.at(
+                scenario.file,
+                f"a board reads {quoted(sensor)} by MQTT, unless an adc has a driver for it. That "
+                "needs mqtt.payload to be json or value, and {sensor} in mqtt.topic.",
+            )
+        about = {"type": mounted[sensor].sensor.type, "room": scenario.room_of(mounted[sensor])}
+        topic = equipment.topics.sensor(sensor, about, quantity)
+        data["subscribes"].append((topic, "value", keys, target))
+        if sensed.properties[quantity] is not None:
+            initial.append((target, sensed.properties[quantity]))
+    for source, actuator, _ in blueprint.works:
+        data["publishes"].append((source, equipment.topics.command(actuator), False))
+    return data, initial
+
+
+def _place_model(model: type[Any], files: dict[str, str | bytes]) -> tuple[str, str]:
+    """Its module's name on the board, and its own. A user's file is added to `files`."""
+    if model.__module__.startswith("dwellsim.devices."):
+        return model.__module__, model.__name__
+    source = Path(inspect.getfile(model))
+    code, module = source.read_bytes(), f"own_{source.stem}".replace(".", "_")
+    for line, name in _imports(ast.parse(code).body):
+        path = f"lib/{name.replace('.', '/')}"
+        if name not in _ON_A_BOARD and not {f"{path}.py", f"{path}/__init__.py"} & set(files):
+            raise InputError.at(
+                Place(str(source), line),
+                f"a board has no module {name}. A model may import dwellsim.devs, "
+                f"dwellsim.devices and: {', '.join(sorted(_ON_A_BOARD))}.",
+            )
+    if files.setdefault(f"lib/{module}.py", code) != code:
+        raise InputError.at(str(source), "two plug-ins have this file name. Rename one.")
+    return module, model.__name__
+
+
+def _imports(statements: list[ast.stmt]) -> Iterator[tuple[int, str]]:
+    """Those that are always run: not those under an `if` or in a function."""
+    for statement in statements:
+        if isinstance(statement, ast.Import):
+            yield from ((statement.lineno, alias.name) for alias in statement.names)
+        elif isinstance(statement, ast.ImportFrom):
+            yield statement.lineno, statement.module or "."

@@ -1,0 +1,255 @@
+"""Checks each node's wiring, and writes it down as plain data that a board can read too."""
+
+import inspect
+from collections.abc import Callable, Collection, Mapping
+from typing import Any, NamedTuple, Self
+
+from dwellsim import limits
+from dwellsim.devices.bench import Bench
+from dwellsim.devices.node import BENCH, CLIENT
+from dwellsim.devs import Atomic, Stream
+from dwellsim.errors import KeyPath, Problems, quoted
+from dwellsim.messages.home import Sensed
+from dwellsim.nodes import kinds
+from dwellsim.nodes.catalogue import SUPPLIED
+from dwellsim.nodes.recordings import Series
+from dwellsim.nodes.spec import NodeFault, NodeSpec
+from dwellsim.nodes.topics import Topics
+from dwellsim.nodes.zones import Zones, feeders
+from dwellsim.specs.calendar import Calendar
+
+#: A model's name, and one of its ports'.
+End = tuple[str, str]
+
+
+class Surroundings(NamedTuple):
+    sensors: Mapping[str, Sensed]
+    actuators: Collection[str]
+    topics: Topics
+    calendar: Calendar
+    #: Reads a column of a file beside the scenario; None if that is at fault, and reported.
+    read: Callable[[str, str | None, KeyPath], Series | None]
+
+
+class Blueprint(NamedTuple):
+    """One node. Read-only, so every copy of a simulation shares it."""
+
+    #: As `devices.node.Node` takes it.
+    data: dict[str, Any]
+    kinds: dict[str, type[Atomic]]
+    #: (sensor, property, port)
+    senses: list[tuple[str, str, End]]
+    #: (port, actuator, whether it stops when the node does)
+    works: list[tuple[End, str, bool]]
+    pins: dict[str, list[int]]
+    outputs: list[End]
+    #: The other nodes that it agrees with.
+    peers: set[str]
+    faults: list[NodeFault]
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
+
+def draw_up(
+    nodes: Mapping[str, NodeSpec], around: Surroundings, problems: Problems
+) -> dict[str, Blueprint]:
+    if sum(len(node.names(group)) for group, node in nodes.items()) > limits.NODES:
+        problems.add(("nodes",), f"there are more than the limit of {limits.NODES:,} nodes.")
+        return {}
+    zones, blueprints = Zones(nodes, problems), {}
+    for group, node in nodes.items():
+        for number, fault in enumerate(node.faults):
+            if complaint := fault.too_early(around.calendar):
+                problems.add(("nodes", group, "faults", number), complaint)
+        for name in node.names(group):
+            if name in blueprints:
+                problems.add(("nodes", group), f"two nodes are named {quoted(name)}. Rename one.")
+            blueprints[name] = _Drawing(group, name, node, zones, around, problems).draw()
+    return blueprints
+
+
+class _Drawing:
+    def __init__(
+        self,
+        group: str,
+        name: str,
+        node: NodeSpec,
+        zones: Zones,
+        around: Surroundings,
+        problems: Problems,
+    ) -> None:
+        self.group, self.name, self.node = group, name, node
+        self.zones, self.around, self.problems = zones, around, problems
+        lists = ("models", "wires", "subscribes", "publishes")
+        self.data: dict[str, Any] = {"name": name, "parts": {}, "logged": [(CLIENT, "ignored")]}
+        self.data |= {key: [] for key in lists}
+        self.blueprint = Blueprint(self.data, {}, [], [], {}, [], set(), node.faults)
+        #: The names of each sound model's inputs and outputs.
+        self.ports: dict[str, tuple[list[str], list[str]]] = {}
+
+    def draw(self) -> Blueprint:
+        for name, spec in self.node.models.items():
+            path = ("nodes", self.group, "models", name)
+            if name in (CLIENT, BENCH):
+                self.problems.add(path, f"every node has a model named {name}. Rename this one.")
+            elif (settings := self._settings(name, spec, path)) is not None:
+                self._add(name, spec, settings, path)
+        for name in self.ports:
+            path = ("nodes", self.group, "models", name)
+            self._wire_inputs(name, self.node.models[name], path)
+            self._wire_outputs(name, self.node.models[name], path)
+        return self.blueprint
+
+    def _settings(self, name: str, spec: kinds.ModelSpec, path: KeyPath) -> dict[str, Any] | None:
+        zone, topics, sources = self.node.zone, self.around.topics, _labels(spec)
+        if isinstance(spec, kinds.WrapperSpec | kinds.BaseSpec):
+            kind = kinds.AdcSpec if isinstance(spec, kinds.WrapperSpec) else kinds.WrapperSpec
+            if not feeders(spec, self.node, kind):
+                names = [n for n, each in self.node.models.items() if isinstance(each, kind)]
+                listed = f", such as input: [{', '.join(names)}]" if names else ""
+                message = f"its input must be models of type {kind.type_name()} in this node"
+                self.problems.add((*path, "input"), f"{message}{listed}.")
+                return None
+        if isinstance(spec, kinds.WrapperSpec):
+            return spec.settings() | {"sources": sources}
+        if isinstance(spec, kinds.RuleSpec):
+            pulses = [source for source in sources if self._pulses(source)]
+            return spec.settings() | {"sources": sources, "pulses": pulses}
+        if isinstance(spec, kinds.ReplaySpec):
+            return self._replay_settings(spec, path)
+        if isinstance(spec, kinds.ListenerSpec):
+            if not (zone := spec.zone or zone):
+                self.problems.add(path, "give it, or its node, the zone to listen to.")
+                return None
+            results = topics.own("zones", zone, spec.quantity)
+            self.data["subscribes"].append((results, "object", [], (name, "results")))
+            return self.zones.listener_settings(path, zone, spec.quantity)
+        if not isinstance(spec, kinds.BaseSpec):
+            return spec.settings()
+        if (self.group, name) not in self.zones.terms:
+            return None
+        settings = self.zones.base_settings(self.group, name, self.name, zone)
+        if zone is not None:
+            results = topics.own("zones", zone, settings["quantity"])
+            self.data["publishes"].append(((name, "result"), results, False))
+            if len(settings["members"]) > 1:
+                rounds = topics.own("zones", zone)
+                self.data["publishes"].append(((name, "to_peers"), rounds, False))
+                self.data["subscribes"].append((rounds, "object", [], (name, "peers")))
+                self.blueprint.peers.update(set(settings["members"]) - {self.name})
+        return settings
+
+    def _replay_settings(self, spec: kinds.ReplaySpec, path: KeyPath) -> dict[str, Any] | None:
+        given = sorted(((t, kinds.typed(v)) for t, v in spec.values), key=lambda row: row[0])
+        rows = self.around.read(spec.file, spec.column, (*path, "file")) if spec.file else given
+        if rows and spec.repeat and spec.repeat <= rows[-1][0]:
+            self.problems.add((*path, "repeat"), "repeat must be later than the last row's time.")
+        return {"rows": rows, "repeat": spec.repeat} if rows else None
+
+    def _add(
+        self, name: str, spec: kinds.ModelSpec, settings: dict[str, Any], path: KeyPath
+    ) -> None:
+        further = [key for key in SUPPLIED if key in inspect.signature(spec.model).parameters]
+        if isinstance(spec, kinds.AdcSpec):
+            further = ["board"] if spec.driver else ["stream"]
+            self.data["parts"] |= {name: spec.driver} if spec.driver else {}
+        supplied = {"board": Bench(BENCH, self.data["parts"]), "stream": Stream(0, "", "")}
+        try:
+            model = spec.model(name, **settings, **{key: supplied[key] for key in further})
+            ports = model._own_ports
+        except Exception as error:
+            message = f"{spec.model.__name__} cannot be made: {type(error).__name__}: {error}"
+            self.problems.add(path, message)
+            return
+        self.ports[name] = (
+            [port.name for port in ports if port.is_input],
+            [port.name for port in ports if not port.is_input],
+        )
+        self.data["models"].append((name, spec.type, settings, further))
+        self.blueprint.kinds[spec.type] = spec.model
+        if isinstance(spec, kinds.Pinned) and "board" in further:
+            taken = [pin for pins in self.blueprint.pins.values() for pin in pins]
+            if len({*taken, *spec.pin}) < len(set(taken)) + len(spec.pin):
+                self.problems.add((*path, "pin"), "this node uses that pin twice.")
+            self.blueprint.pins[name] = spec.pin
+
+    def _wire_inputs(self, name: str, spec: kinds.ModelSpec, path: KeyPath) -> None:
+        inputs = self.ports[name][0]
+        apart = isinstance(spec, kinds.WrapperSpec | kinds.RuleSpec)
+        wired_by_zone = isinstance(spec, kinds.ListenerSpec)
+        if spec.input and (not inputs or wired_by_zone):
+            self.problems.add((*path, "input"), f"a {spec.type} takes no input.")
+            return
+        needs_input = type(spec) in kinds.KINDS and not isinstance(spec, kinds.AdcSpec)
+        if needs_input and (inputs or apart) and not wired_by_zone and not spec.input:
+            self.problems.add(path, "give it an input: a model, a sensor or {topic: FILTER}.")
+        for source in dict.fromkeys(spec.input):
+            target = name, _label(source) if apart else inputs[0]
+            self._feed(source, (BENCH, name) if name in self.data["parts"] else target, spec, path)
+        others = [] if apart or isinstance(spec, kinds.BaseSpec) else inputs[1:]
+        for port, sources in spec.inputs.items():
+            if port not in others:
+                self.problems.unknown((*path, "inputs", port), "further input", port, others)
+            for source in sources if port in others else ():
+                self._feed(source, (name, port), spec, path)
+
+    def _feed(
+        self, source: str | kinds.FromTopic, target: End, spec: kinds.ModelSpec, path: KeyPath
+    ) -> None:
+        if isinstance(source, kinds.FromTopic):
+            topic = self.around.topics.given(source.topic)
+            self.data["subscribes"].append((topic, spec.takes, [], target))
+            return
+        sensors, models = self.around.sensors, self.node.models
+        # An ADC may be named after the sensor that it reads.
+        own = {name: () for name in models if not (name in sensors and name in target)}
+        owner, part = split(source, {*own, *sensors})
+        if owner in own and owner in self.ports:
+            outputs = self.ports[owner][1]
+            if part not in outputs and (part is not None or not outputs):
+                self.problems.unknown(path, f"output of {quoted(owner)}", part or "output", outputs)
+            else:
+                self.data["wires"].append(((owner, part or outputs[0]), target))
+        elif owner in sensors and owner not in own:
+            properties = list(sensors[owner].properties)
+            if part is not None and part not in properties:
+                self.problems.unknown(path, f"property of {quoted(owner)}", part, properties)
+            else:
+                self.blueprint.senses.append((owner, part or properties[0], target))
+        elif owner not in own:
+            self.problems.unknown(path, "model in this node or sensor", owner, [*own, *sensors])
+
+    def _wire_outputs(self, name: str, spec: kinds.ModelSpec, path: KeyPath) -> None:
+        shown = [(name, port) for port in self.ports[name][1] if port not in spec.unlogged]
+        self.blueprint.outputs.extend(shown)
+        self.data["logged"] += shown if spec.log else []
+        if (spec.publish or spec.works) and not shown:
+            self.problems.add(path, f"a {spec.type} has no output to publish or to work with.")
+            return
+        if spec.publish:
+            topic = self.around.topics.given(spec.publish)
+            self.data["publishes"].append((shown[0], topic, spec.retain))
+        for actuator in spec.works:
+            if actuator not in self.around.actuators:
+                self.problems.unknown((*path, "works"), "actuator", actuator, self.around.actuators)
+            stops = isinstance(spec, kinds.MotorSpec | kinds.RelaySpec)
+            self.blueprint.works.append((shown[0], actuator, stops))
+
+    def _pulses(self, source: str) -> bool:
+        owner, _ = split(source, {*self.node.models, *self.around.sensors})
+        return owner in self.around.sensors and self.around.sensors[owner].pulses
+
+
+def split(name: str, owners: Collection[str]) -> tuple[str, str | None]:
+    """OWNER or OWNER.PART, where an owner's name may hold dots itself."""
+    owner, _, part = name.rpartition(".")
+    return (owner, part) if name not in owners and owner in owners else (name, None)
+
+
+def _label(source: str | kinds.FromTopic) -> str:
+    return source if isinstance(source, str) else f"topic {source.topic}"
+
+
+def _labels(spec: kinds.ModelSpec) -> list[str]:
+    return list(dict.fromkeys(map(_label, spec.input)))

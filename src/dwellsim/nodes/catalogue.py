@@ -1,0 +1,104 @@
+"""Finds the kinds of model: ours, those of installed packages, and those in plug-in files."""
+
+import inspect
+from collections.abc import Iterable
+from functools import cached_property
+from types import ModuleType
+from typing import Annotated, Any, ClassVar
+
+from pydantic import PlainValidator, SerializeAsAny, ValidationInfo, create_model
+
+from dwellsim import devices, plugins
+from dwellsim.devs import Atomic
+from dwellsim.errors import InputError
+from dwellsim.nodes.kinds import KINDS, ModelSpec, Pinned
+from dwellsim.specs import Duration
+from dwellsim.specs.base import unknown_type
+
+ENTRY_POINTS = "dwellsim.models"
+#: Arguments that a model gets from its node, and not from the scenario.
+SUPPLIED = ("board", "stream")
+_RESERVED = list(Pinned.model_fields)
+_TYPES: dict[object, Any] = {float: float, int: int, str: str, bool: bool}
+_TYPES |= {devices.Duration: Duration}
+
+
+class ModelCatalogue:
+    def __init__(self, modules: Iterable[ModuleType] = ()) -> None:
+        self._near = [*KINDS, *(_spec_of(m) for module in modules for m in models_in(module))]
+
+    @cached_property
+    def kinds(self) -> dict[str, type[ModelSpec]]:
+        """All of them by `type`. Of two with one name, a plug-in file's wins, then ours."""
+        installed = map(_spec_of, plugins.installed(ENTRY_POINTS, models_in))
+        return {kind.type_name(): kind for kind in (*installed, *self._near)}
+
+    def find(self, name: str) -> type[ModelSpec] | None:
+        """By `type` or by class name."""
+
+        def among(kinds: Iterable[type[ModelSpec]]) -> type[ModelSpec] | None:
+            names = ((k, (k.type_name(), k.model.__name__.casefold())) for k in kinds)
+            return next((kind for kind, own in names if name.casefold() in own), None)
+
+        return among(reversed(self._near)) or among(self.kinds.values())
+
+
+def models_in(module: ModuleType) -> list[type[Atomic]]:
+    return [
+        kind
+        for name, kind in vars(module).items()
+        if isinstance(kind, type)
+        and issubclass(kind, Atomic)
+        and kind.__module__ == module.__name__
+        and not name.startswith("_")
+    ]
+
+
+def _spec_of(model: type[Atomic]) -> type[ModelSpec]:
+    """Its settings are the arguments of its constructor, which needs no pydantic on a board."""
+    arguments = list(inspect.signature(model).parameters.values())[1:]
+    fields: dict[str, Any] = {}
+    for argument in arguments:
+        if argument.name in SUPPLIED or argument.kind.name.startswith("VAR_"):
+            continue
+        required = argument.default is argument.empty
+        hint = type(argument.default) if argument.annotation is argument.empty else None
+        kind = _TYPES.get(float if hint is int else hint or argument.annotation)
+        if kind is None or argument.name in _RESERVED or argument.name[0] == "_":
+            raise InputError.at(
+                inspect.getfile(model),
+                f"{model.__name__} cannot take the setting {argument.name}. Annotate it as float, "
+                f"int, str, bool or Duration, and name it none of: {', '.join(_RESERVED)}.",
+            )
+        fields[argument.name] = (kind, ...) if required else (kind | None, None)
+    pinned = any(argument.name == "board" for argument in arguments)
+    base: type[ModelSpec] = _OwnPinned if pinned else _Own
+    name = f"{model.__name__}Model"
+    return create_model(
+        name, __base__=base, __doc__=model.__doc__, model=(ClassVar[Any], model), **fields
+    )
+
+
+class _Own(ModelSpec):
+    takes = "value"
+
+    def settings(self) -> dict[str, Any]:
+        """Those left out take the constructor's own defaults."""
+        return {key: value for key, value in super().settings().items() if value is not None}
+
+
+class _OwnPinned(_Own, Pinned):
+    pass
+
+
+def _as_its_kind(given: Any, info: ValidationInfo) -> ModelSpec:
+    catalogue: ModelCatalogue = (info.context or {})["models"]
+    name = given.get("type") if isinstance(given, dict) else None
+    kind = catalogue.find(name) if isinstance(name, str) else None
+    if kind is None:
+        raise unknown_type(given, "model", catalogue.kinds)
+    return kind.model_validate(given | {"type": kind.type_name()})
+
+
+#: A model in a node. It is checked as its own kind, which the catalogue in the context knows.
+AnyModel = SerializeAsAny[Annotated[ModelSpec, PlainValidator(_as_its_kind)]]

@@ -1,0 +1,157 @@
+"""A node in a simulation: it runs on a simulator of its own, as it would on its board."""
+
+import traceback
+from collections.abc import Collection, Mapping
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from dwellsim.devices.node import Node
+from dwellsim.devs import KernelError, Port, Simulator, Stream
+from dwellsim.errors import RunError, quoted
+from dwellsim.messages.home import Order, Sensed, Signal
+from dwellsim.messages.mqtt import Publish
+from dwellsim.nodes.blueprints import Blueprint, End
+from dwellsim.nodes.faults import NodeFaults
+from dwellsim.nodes.signal_log import Logging
+from dwellsim.specs.calendar import Calendar
+from dwellsim.specs.episodes import FOREVER
+
+if TYPE_CHECKING:
+    from dwellsim.devs.models import Bag, Outputs
+
+
+class Host(Logging):
+    """A crash discards that simulator, and the node comes back on a new one.
+
+    `signals` carries the outputs that are `watched`.
+    """
+
+    def __init__(
+        self,
+        blueprint: Blueprint,
+        sensors: Mapping[str, Sensed],
+        watched: Collection[End],
+        seed: int,
+        calendar: Calendar,
+    ) -> None:
+        super().__init__(blueprint.data["name"])
+        self.readings, self.from_broker = self.input_port("readings"), self.input_port("packets")
+        self.to_broker, self.orders = self.output_port("packets"), self.output_port("orders")
+        self.marks, self.signals = self.output_port("marks"), self.output_port("signals")
+        self.blueprint, self.watched = blueprint, watched
+        self.seed = _Seed(seed)
+        self.faults = NodeFaults(blueprint.faults, self.name, seed, calendar)
+        self.latest = {(s, p): sensors[s].properties[p] for s, p, _ in blueprint.senses}
+        self.pulsing = {sensor for sensor, *_ in blueprint.senses if sensors[sensor].pulses}
+        self.inner: Simulator | None = None
+        self.due = 0
+        self.ignored = 0
+        self.outbox: list[tuple[Port, Any]] = []
+
+    def time_advance(self) -> int | None:
+        due = self.now if self.outbox else min(self.due, self.faults.next_edge)
+        return None if due >= FOREVER else due - self.now
+
+    def output(self) -> "Outputs":
+        return self.outbox
+
+    def internal(self) -> None:
+        self.confluent({})
+
+    def confluent(self, bag: "Bag") -> None:
+        self.outbox = []
+        self.external(0, bag)
+
+    def external(self, elapsed: int, bag: "Bag") -> None:
+        try:
+            self._go_on(bag)
+        except Exception as error:
+            frames = traceback.extract_tb(error.__traceback__)
+            place = (
+                ""
+                if isinstance(error, KernelError)
+                else f"{frames[-1].filename}:{frames[-1].lineno}: "
+            )
+            cause = f"{type(error).__name__}: {error}"
+            raise RunError(f"{place}the node {quoted(self.name)} failed: {cause}") from error
+
+    def redraw(self) -> bool:
+        self.faults.redraw(self.now)
+        self.due = min(self.due, self.now + 1)
+        return True
+
+    def _go_on(self, bag: "Bag") -> None:
+        now, changed = self.now, []
+        for reading in bag.get(self.readings, ()):
+            for name, value in reading.values.items():
+                if (reading.sensor, name) in self.latest:
+                    changed.append(((reading.sensor, name), value))
+                    self.latest[reading.sensor, name] = value
+        if self.faults.next_edge <= now:
+            self._turn_faults()
+        if self.inner is None:
+            if self.faults.has("crash"):
+                self.due = FOREVER
+                return
+            node = Node(self.blueprint.data, self.blueprint.kinds, self.seed.value, None)
+            self.inner = Simulator(node, start=now)
+            changed = [item for item in self.latest.items() if item[0][0] not in self.pulsing]
+        inner: Any = self.inner
+        if not changed and self.from_broker not in bag and now < self.due < FOREVER:
+            return
+        node, at = inner.top, max(now, inner.now)  # an instant that it has completed is closed
+        if not node.client.to_broker.listeners:  # it is new, or a copy
+            self._listen(inner, node)
+        for key, value in changed:
+            for sensor, name, target in self.blueprint.senses:
+                if key == (sensor, name) and value is not None:
+                    inner.inject(node.port(target, True), value, at)
+        for packet in bag.get(self.from_broker, ()):
+            inner.inject(node.client.from_broker, packet, at)
+        inner.run(now + 1, catch_up=False)
+        due = inner.next_time
+        self.due = FOREVER if due is None else due
+
+    def _turn_faults(self) -> None:
+        self.outbox += [(self.marks, mark) for mark in self.faults.turn(self.now)]
+        if self.inner is not None and self.faults.has("crash"):
+            self.inner, self.due = None, self.now
+            stopping = [actuator for _, actuator, stops in self.blueprint.works if stops]
+            self.outbox += [(self.orders, Order(actuator, 0)) for actuator in stopping]
+
+    def _listen(self, inner: Simulator, node: Node) -> None:
+        inner.listen(node.client.to_broker, self._send)
+        inner.listen(node.client.ignored, self._count)
+        for end in self.blueprint.data["logged"]:
+            inner.listen(node.port(end, False), partial(self._log, f"{self.name}.{end[0]}", end[1]))
+        for end in self.watched:
+            inner.listen(node.port(end, False), partial(self._show, ".".join((self.name, *end))))
+        for end, actuator, _ in self.blueprint.works:
+            inner.listen(node.port(end, False), partial(self._work, actuator))
+
+    def _send(self, time: int, packet: object) -> None:
+        sent = self.faults.tamper(packet) if isinstance(packet, Publish) else packet
+        self.outbox.append((self.to_broker, sent))
+
+    def _count(self, time: int, count: int) -> None:
+        self.ignored += 1
+
+    def _log(self, model: str, port: str, time: int, value: object) -> None:
+        self.log(self.name, model, port, value)
+
+    def _show(self, name: str, time: int, value: object) -> None:
+        self.outbox.append((self.signals, Signal(name, value)))
+
+    def _work(self, actuator: str, time: int, value: object) -> None:
+        if not self.faults.has("stick"):
+            self.outbox.append((self.orders, Order(actuator, value)))
+
+
+class _Seed(Stream):
+    """The seed that a node boots with. As a Stream, it changes in a copy with a new seed."""
+
+    def __init__(self, seed: int) -> None:
+        super().__init__(seed, "", "")
+
+    def reseed(self, seed: int) -> None:
+        self.value = seed

@@ -1,0 +1,71 @@
+"""The `mqtt` part of a scenario: topics and payloads. It never says where a real broker is."""
+
+from typing import Annotated
+
+from pydantic import AfterValidator, Field
+
+from dwellsim import limits
+from dwellsim.errors import quoted, unknown
+from dwellsim.nodes.topics import FIELD, BaseTopic, SensorTopic, Topic, Topics
+from dwellsim.specs import Duration, Name, Spec
+from dwellsim.specs.episodes import When
+
+PAYLOAD_FIELDS = (
+    *("time", "unix", "unix_ms", "sensor", "type", "room", "seq"),
+    *("property", "value", "values", "cause"),
+)
+
+
+def _check_payload(payload: str) -> str:
+    if payload.casefold() in ("json", "value", "linac"):
+        return payload.casefold()
+    fields = FIELD.findall(payload)
+    if not fields:
+        raise ValueError(
+            f"{quoted(payload)} is not json, value, linac, or a template such as {{value}}."
+        )
+    for field in fields:
+        if field not in PAYLOAD_FIELDS:
+            raise ValueError(unknown("field", field, PAYLOAD_FIELDS))
+    return payload
+
+
+class Message(Spec):
+    """A message that somebody publishes to the simulated broker."""
+
+    at: When = Field(description="When: a date and time, or a duration from the start.")
+    topic: Topic = Field(description="Its topic. `{base}` stands for `mqtt.base`.")
+    payload: str = Field(max_length=limits.PAYLOAD_BYTES, description="Its text.")
+    retain: bool = Field(False, description="Whether the broker keeps it for later subscribers.")
+
+
+class MqttSpec(Spec):
+    """The simulated broker, and what goes to a real one with `--mqtt`."""
+
+    base: BaseTopic = Field("dwellsim/{scenario}", description="The start of every topic.")
+    topic: SensorTopic = Field(
+        "{base}/sensors/{sensor}",
+        description="Of readings. Fields: `{base}`, `{scenario}`, `{sensor}`, `{type}`, `{room}`, "
+        "and `{property}`, which gives each property a message of its own.",
+    )
+    payload: Annotated[
+        str, Field(max_length=limits.PAYLOAD_BYTES), AfterValidator(_check_payload)
+    ] = Field("json", description="Of readings: `json`, `value`, `linac` or a template.")
+    qos: int = Field(1, ge=0, le=2, description="The quality of service.")
+    retain: bool = Field(False, description="Whether the broker keeps each sensor's last reading.")
+    activities: bool = Field(True, description="Whether activities are published, as MQTT-XES.")
+    xes_base: BaseTopic = Field("dwellsim-xes", description="The start of their topics.")
+    delay: Duration = Field(
+        "0.1ms",
+        validate_default=True,
+        description="The mean time that each of the simulated broker's buffers takes for a packet.",
+    )
+    send: list[Message] = Field(
+        [], max_length=limits.ENTITIES, description="Messages at set times, such as commands."
+    )
+    outside: list[Name] = Field(
+        [], description="Nodes that are not simulated, since a real one stands in."
+    )
+
+    def topics(self, scenario: str) -> Topics:
+        return Topics.of(scenario, self.base, self.topic)

@@ -1,0 +1,140 @@
+"""Wires a scenario's nodes, broker, actuators and expectations together."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from dwellsim.devices.broker import Broker
+from dwellsim.devices.replay import Replay
+from dwellsim.devs import Coupled, Port
+from dwellsim.messages.home import Sensed
+from dwellsim.messages.mqtt import Publish
+from dwellsim.nodes.blueprints import Blueprint
+from dwellsim.nodes.expectations import Expectation
+from dwellsim.nodes.host import Host
+from dwellsim.nodes.mqtt_spec import MqttSpec
+from dwellsim.nodes.referee import Referee
+from dwellsim.nodes.signal_log import Logging
+from dwellsim.nodes.switchboard import Switchboard
+from dwellsim.nodes.topics import Topics
+from dwellsim.space.actuators import Actuator
+from dwellsim.specs.calendar import Calendar
+from dwellsim.specs.episodes import offset_of
+
+if TYPE_CHECKING:
+    from dwellsim.devs.models import Bag
+
+#: The broker's client for messages from a real one, and the `model` of their rows in `signals`.
+OUTSIDE = "outside"
+
+
+class Equipment(NamedTuple):
+    """A scenario's devices, checked."""
+
+    mqtt: MqttSpec
+    topics: Topics
+    nodes: Mapping[str, Blueprint]
+    actuators: Mapping[str, Actuator]
+    sensors: Mapping[str, Sensed]
+    expectations: list[Expectation]
+
+    def simulated(self) -> dict[str, Blueprint]:
+        return {name: node for name, node in self.nodes.items() if name not in self.mqtt.outside}
+
+    def idle(self) -> bool:
+        """Whether nothing would happen here without input from outside."""
+        return not (self.nodes or self.expectations or self.mqtt.send)
+
+    def subscribes(self) -> list[str]:
+        """The filters for what the simulated devices want of a real broker."""
+        filters = {f"{self.topics.own(family)}/+/set" for family in ("actuators", "sensors")}
+        for node in self.simulated().values():
+            for topic, takes, *_ in node.data["subscribes"]:
+                # A zone's messages are of interest only if a real node may send them.
+                filters |= {topic} if takes != "object" or self.mqtt.outside else set()
+        return sorted(filters)
+
+    def heard(self) -> set[str]:
+        """The sensors whose readings are needed as they happen."""
+        sensed = {sensor for node in self.simulated().values() for sensor, *_ in node.senses}
+        return sensed | {c.key[0] for e in self.expectations for c in e.when + e.then if c.key[1]}
+
+
+class Network(Coupled):
+    """`inbound` takes a Publish from outside. `published` carries (client, Publish) for all."""
+
+    def __init__(self, name: str, equipment: Equipment, seed: int, calendar: Calendar) -> None:
+        super().__init__(name)
+        self.readings, self.switches = self.input_port("readings"), self.input_port("switches")
+        self.inbound, self.published = self.input_port("inbound"), self.output_port("published")
+        self.requests, self.levels = self.output_port("requests"), self.output_port("levels")
+        self.commands, self.states = self.output_port("commands"), self.output_port("states")
+        self.marks = self.output_port("marks")
+        sensors, expectations = equipment.sensors, equipment.expectations
+
+        self.broker = self.add(Broker("broker", equipment.mqtt.delay, seed))
+        self.connect(self.broker.published, self.published)
+        self._attach(OUTSIDE, self.inbound, None)
+        self.connect(self.inbound, self.add(_Recorder(OUTSIDE)).packets)
+        commands = {name: each.commands for name, each in sensors.items() if each.commands}
+        board = Switchboard("actuators", equipment.actuators, commands, equipment.topics)
+        self.switchboard = self.add(board)
+        self._attach("actuators", board.to_broker, board.from_broker)
+        self.connect(self.switches, board.switches)
+        for port in ("requests", "levels", "commands", "states"):
+            self.connect(getattr(board, port), getattr(self, port))
+        timetable = [
+            (
+                offset_of(m.at, calendar),
+                Publish(equipment.topics.given(m.topic), m.payload, m.retain),
+            )
+            for m in equipment.mqtt.send
+        ]
+        timetable.sort(key=lambda row: row[0])
+        self._attach("timetable", self.add(Replay("timetable", timetable)).value, None)
+
+        self.referee = None
+        if expectations:
+            pulsing = {name for name, each in sensors.items() if each.pulses}
+            self.referee = self.add(Referee("referee", expectations, pulsing))
+            self.connect(self.readings, self.referee.readings)
+            self.connect(board.states, self.referee.signals)
+        self.hosts = []
+        for node, blueprint in equipment.simulated().items():
+            watched = sorted({end for e in expectations for owner, end in e.ports if owner == node})
+            host = self.add(Host(blueprint, sensors, watched, seed, calendar))
+            self.hosts.append(host)
+            self._attach(f"node {node}", host.to_broker, host.from_broker)
+            self.connect(host.orders, board.orders)
+            self.connect(host.marks, self.marks)
+            if blueprint.senses:
+                self.connect(self.readings, host.readings)
+            if self.referee:
+                self.connect(host.signals, self.referee.signals)
+
+    def summary(self) -> dict[str, Any]:
+        return {
+            "nodes": [host.name for host in self.hosts],
+            "ignored": self.switchboard.ignored + sum(host.ignored for host in self.hosts),
+            "expectations": self.referee.verdicts() if self.referee else {},
+        }
+
+    def _attach(self, client: str, sends: Port, receives: Port | None) -> None:
+        inlet, outlet = self.broker.attach(client)
+        self.connect(sends, inlet)
+        if receives:
+            self.connect(outlet, receives)
+
+
+class _Recorder(Logging):
+    """Writes down each message from outside, so that the run can be repeated.
+
+    Its `port` is the topic, and its `value` is 1 if it was retained.
+    """
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self.packets = self.input_port("packets")
+
+    def external(self, elapsed: int, bag: "Bag") -> None:
+        for packet in bag[self.packets]:
+            self.add((self.now, self.name, packet.topic, int(packet.retain), packet.payload, None))

@@ -1,0 +1,139 @@
+"""Checks a scenario's expectations as it runs."""
+
+from collections.abc import Collection, Sequence
+from typing import TYPE_CHECKING, Any
+
+from dwellsim.devs import Population
+from dwellsim.messages.rows import Interval, interval_rows
+from dwellsim.nodes.expectations import Check, Expectation
+from dwellsim.specs.episodes import FOREVER
+
+if TYPE_CHECKING:
+    from dwellsim.devs.models import Bag
+
+Values = dict[tuple[str, str | None], object]
+_ROWS_HELD = 5_000
+
+
+class Referee(Population):
+    """Each miss is a row of `incidents`. The values of `pulsing` sensors hold for a moment only."""
+
+    def __init__(
+        self, name: str, expectations: Sequence[Expectation], pulsing: Collection[str]
+    ) -> None:
+        super().__init__(name)
+        self.readings, self.signals = self.input_port("readings"), self.input_port("signals")
+        self.cases, self.pulsing = [_Case(each) for each in expectations], pulsing
+        self.values: Values = {c.key: c.initial for e in expectations for c in e.when + e.then}
+
+    def time_advance(self) -> int | None:
+        due = min(case.next_time() for case in self.cases)
+        return None if due >= FOREVER else due - self.now
+
+    def internal(self) -> None:
+        for case in self.cases:
+            case.review(self.now, self.values, None)
+        if sum(len(case.misses) for case in self.cases) > _ROWS_HELD:
+            self.catch_up()
+
+    def external(self, elapsed: int, bag: "Bag") -> None:
+        news: list[tuple[Any, object]] = [((n, None), v) for n, v in bag.get(self.signals, ())]
+        for reading in bag.get(self.readings, ()):
+            news += [((reading.sensor, name), value) for name, value in reading.values.items()]
+        for key, value in news:
+            if key in self.values:
+                self.values[key] = value
+                for case in self.cases:
+                    case.review(self.now, self.values, key)
+                if key[0] in self.pulsing:
+                    self.values[key] = None
+        self.internal()
+
+    def catch_up(self) -> None:
+        for case in self.cases:
+            if case.misses:
+                self.hand_over(interval_rows("incidents", case.misses))
+                case.misses = []
+
+    def finish(self, end: int) -> None:
+        for case in self.cases:
+            if case.broken_at is not None:
+                case.miss(case.broken_at, end)
+            elif case.deadline <= end:
+                case.miss(case.set_off_at, case.deadline - 1)
+        self.catch_up()
+
+    def verdicts(self) -> dict[str, dict[str, Any]]:
+        return {case.expectation.name: case.verdict() for case in self.cases}
+
+
+class _Case:
+    def __init__(self, expectation: Expectation) -> None:
+        self.expectation, self.spec = expectation, expectation.spec
+        self.keys = {check.key for check in expectation.when or expectation.then}
+        self.starts = self.spec.after or 0
+        self.begun = False
+        self.holding = False
+        self.ripe_at = self.deadline = FOREVER
+        self.set_off_at = 0
+        self.broken_at: int | None = None
+        self.checked = self.missed = 0
+        self.first_miss: int | None = None
+        self.misses: list[Interval] = []
+
+    def next_time(self) -> int:
+        return min(self.ripe_at, self.deadline) if self.begun else self.starts
+
+    def review(self, now: int, values: Values, changed: object) -> None:
+        if now < self.starts:
+            return
+        fresh, self.begun = not self.begun or changed in self.keys, True
+        if self.spec.always:
+            if fresh:
+                self._review_always(now, values)
+            return
+        if now >= self.deadline:
+            self.miss(self.set_off_at, self.deadline - 1)
+            self.checked, self.deadline = self.checked + 1, FOREVER
+        holds = _all_pass(self.expectation.when, values)
+        if not holds:
+            self.ripe_at = FOREVER
+        elif fresh and not self.holding:
+            self.ripe_at = now + (self.spec.held or 0)
+        self.holding = holds
+        if now >= self.ripe_at:
+            self.ripe_at = FOREVER
+            if self.deadline == FOREVER:  # one that is waiting already answers for this too
+                self.set_off_at, self.deadline = now, now + (self.spec.within or 0) + 1
+        if self.deadline < FOREVER and _all_pass(self.expectation.then, values):
+            self.checked, self.deadline = self.checked + 1, FOREVER
+
+    def _review_always(self, now: int, values: Values) -> None:
+        known = [check for check in self.expectation.then if values[check.key] is not None]
+        self.checked += bool(known)
+        if not _all_pass(known, values):
+            self.broken_at = now if self.broken_at is None else self.broken_at
+        elif self.broken_at is not None:
+            if now > self.broken_at:
+                self.miss(self.broken_at, now)
+            self.broken_at = None
+
+    def miss(self, start: int, end: int) -> None:
+        self.missed += 1
+        self.first_miss = start if self.first_miss is None else self.first_miss
+        name, wanted = self.expectation.name, self.expectation.wanted()
+        self.misses.append(Interval(name, "unmet_expectation", start, end, detail=wanted))
+
+    def verdict(self) -> dict[str, Any]:
+        return {
+            "met": not self.missed and self.checked >= self.spec.at_least,
+            "wanted": self.expectation.wanted(),
+            "checked": max(self.checked, self.missed),
+            "at_least": self.spec.at_least,
+            "missed": self.missed,
+            "first_miss_s": None if self.first_miss is None else self.first_miss / 1e6,
+        }
+
+
+def _all_pass(checks: Sequence[Check], values: Values) -> bool:
+    return all(check.test.passes(values[check.key]) for check in checks)

@@ -1,0 +1,80 @@
+"""The topics of a scenario, and how users' names and templates become parts of one."""
+
+import re
+from collections.abc import Mapping
+from typing import Annotated, NamedTuple
+
+from pydantic import AfterValidator
+
+from dwellsim.errors import quoted, unknown
+
+FIELD = re.compile(r"\{(\w+)\}")
+_SENSOR_FIELDS = ("base", "scenario", "sensor", "type", "room", "property")
+_LONGEST = 1_000
+
+
+def level(name: str) -> str:
+    """A name as one level of a topic. Two names never give the same level."""
+    return "".join(
+        character
+        if character.isprintable() and character not in "/+#%$"
+        else "".join(f"%{byte:02X}" for byte in character.encode(errors="surrogatepass"))
+        for character in name
+    )
+
+
+def _checker(*fields: str, wildcards: bool = False) -> AfterValidator:
+    def check(topic: str) -> str:
+        if not 0 < len(topic) <= _LONGEST or not topic.isprintable():
+            raise ValueError(f"a topic has 1 to {_LONGEST:,} printable characters.")
+        for field in FIELD.findall(topic):
+            if field not in fields:
+                raise ValueError(unknown("field", field, fields))
+        plain = re.sub(r"(^|(?<=/))(\+(?=/|$)|#$)", "", topic) if wildcards else topic
+        if "+" in plain or "#" in plain:
+            rule = (
+                "stand only for a whole level, # for the last" if wildcards else "are not allowed"
+            )
+            raise ValueError(f"in {quoted(topic)}, + and # {rule}.")
+        if topic.startswith("$") and not wildcards:
+            raise ValueError("topics that start with $ are the broker's own.")
+        return topic
+
+    return AfterValidator(check)
+
+
+BaseTopic = Annotated[str, _checker("scenario")]
+Topic = Annotated[str, _checker("base")]
+TopicFilter = Annotated[str, _checker("base", wildcards=True)]
+SensorTopic = Annotated[str, _checker(*_SENSOR_FIELDS)]
+
+
+class Topics(NamedTuple):
+    base: str
+    scenario: str
+    template: str
+
+    @classmethod
+    def of(cls, scenario: str, base: str, template: str) -> "Topics":
+        return cls(base.replace("{scenario}", level(scenario)).rstrip("/"), scenario, template)
+
+    def own(self, *names: str) -> str:
+        """A topic under the base, with a level for each name."""
+        return "/".join([self.base, *map(level, names)])
+
+    def given(self, topic: str) -> str:
+        """A topic or filter from the scenario."""
+        return topic.replace("{base}", self.base)
+
+    def sensor(self, name: str, about: Mapping[str, object], quantity: str) -> str:
+        """`about` has the sensor's type and room."""
+        names = {"scenario": self.scenario, "sensor": name, "property": quantity}
+        names |= {"type": str(about["type"]), "room": str(about.get("room") or "building")}
+        fields = {key: level(text) for key, text in names.items()} | {"base": self.base}
+        return FIELD.sub(lambda found: fields[found[1]], self.template)
+
+    def command(self, actuator: str) -> str:
+        return self.own("actuators", actuator, "set")
+
+    def status(self, node: str) -> str:
+        return self.own("nodes", node, "status")

@@ -1,0 +1,44 @@
+"""Finds users' own classes: in plug-in files, and in installed packages."""
+
+import sys
+import traceback
+from collections.abc import Callable, Iterable
+from importlib.metadata import entry_points
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from dwellsim.errors import InputError, Place
+
+
+def load_files(files: Iterable[str | Path]) -> list[ModuleType]:
+    return [_load(Path(file)) for file in ([files] if isinstance(files, str | Path) else files)]
+
+
+def installed(group: str, kinds_in: Callable[[ModuleType], list[Any]]) -> list[Any]:
+    """An entry point names a class, or a module of them."""
+    kinds = []
+    for entry in entry_points(group=group):
+        try:
+            loaded = entry.load()
+        except Exception as error:
+            raise InputError.at(
+                entry.value, f"this installed plug-in fails to load: {error!r}. Mend or remove it."
+            ) from error
+        kinds += kinds_in(loaded) if isinstance(loaded, ModuleType) else [loaded]
+    return kinds
+
+
+def _load(path: Path) -> ModuleType:
+    module = ModuleType(f"dwellsim_plugin:{path.resolve()}")
+    module.__file__ = str(path)
+    sys.modules[module.__name__] = module  # where pydantic looks up the names in annotations
+    try:
+        exec(compile(path.read_bytes(), str(path), "exec"), vars(module))
+    except Exception as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        lines = [frame.lineno for frame in frames if frame.filename == str(path)]
+        line = lines[-1] if lines else getattr(error, "lineno", None)
+        message = f"this plug-in fails to load: {type(error).__name__}: {error}"
+        raise InputError.at(Place(str(path), line), message) from error
+    return module

@@ -1,0 +1,122 @@
+"""Makes a run folder of what deployed nodes printed on their consoles."""
+
+import re
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from pydantic import TypeAdapter
+
+from dwellsim import limits
+from dwellsim.errors import InputError, Place, quoted
+from dwellsim.messages.rows import Interval, SignalRow, interval_rows, signal_rows
+from dwellsim.runs.folder import COMPLETE, INFO_FILE, Run, open_run
+from dwellsim.runs.record import blank_record, flushed_record
+from dwellsim.runs.writing import Writer, create_folder, info_text
+from dwellsim.specs import LONGEST, Name, Spec
+from dwellsim.specs.moments import check_timezone, localise
+
+_MARK = "@dwellsim "
+_COLOURS = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
+_ROW = TypeAdapter(tuple[int, str, str, float | None, str | None])
+_ROWS_HELD = 200_000
+_SNIFFED = 1_000_000
+
+
+class _Header(Spec):
+    node: Name
+    scenario: Name
+    timezone: str
+    start: datetime
+    seed: int
+
+
+class _Line(NamedTuple):
+    place: Place
+    #: None if it is garbled, as a serial line can be.
+    content: _Header | tuple[Any, ...] | None
+
+
+def is_board_log(file: Path) -> bool:
+    try:
+        with file.open("rb") as stream:
+            start = stream.read(_SNIFFED)
+    except OSError:
+        return False
+    if _MARK.encode("utf-16-le") in start:
+        raise InputError.at(str(file), "this is not UTF-8 text. Save the file as UTF-8.")
+    return _MARK.encode() in start
+
+
+def import_board_logs(files: Sequence[Path], out: Path) -> Run:
+    """Each node's times count from its own start. After a restart, they go on from its last."""
+    headers: dict[str, tuple[Path, _Header]] = {}
+    for file in files:
+        header = next((c for _, c in _lines(file) if isinstance(c, _Header)), None)
+        if header is None:
+            message = "this lacks the line that a node prints as it starts. Log from a reset on."
+            raise InputError.at(str(file), message)
+        if header.node in headers:
+            message = f"{headers[header.node][0]} is of {quoted(header.node)} too. Join the two."
+            raise InputError.at(str(file), message)
+        headers[header.node] = file, header
+    first = next(iter(headers.values()))[1]
+    start = localise(first.start, first.timezone)
+    record = blank_record(first.scenario, first.seed, start)
+    record["imported"] = True
+    writer = Writer(create_folder(out, "", {INFO_FILE: info_text(record)}), start)
+    copied = [_copy(file, header.node, writer) for file, header in headers.values()]
+    writer.flush()
+    record |= flushed_record(writer, max(end for end, _ in copied))
+    record["summary"] |= {"nodes": list(headers), "garbled": sum(lost for _, lost in copied)}
+    writer.write_info(record | {"status": COMPLETE})
+    return open_run(writer.folder)
+
+
+def _copy(file: Path, node: str, writer: Writer) -> tuple[int, int]:
+    """The time of its last row, and how many of its lines were of no use."""
+    rows: list[SignalRow] = []
+    origin, last, garbled = None, 0, 0
+    for place, content in _lines(file):
+        if isinstance(content, _Header):
+            if content.node != node:
+                message = f"{quoted(content.node)} starts here, in the log of {quoted(node)}."
+                raise InputError.at(place, f"{message} Give each node a file of its own.")
+            if origin is not None:
+                writer.add(interval_rows("incidents", [Interval(node, "restart", last, last)]))
+            origin = last
+        elif content is None or origin is None or not 0 <= origin + content[0] <= LONGEST:
+            garbled += 1
+        else:
+            time, model, port, value, text = content
+            last = max(last, origin + time)
+            rows.append((origin + time, f"{node}.{model}", port, value, text, node))
+        if len(rows) >= _ROWS_HELD:
+            writer.add(signal_rows(rows))
+            writer.flush()
+            rows = []
+    if rows:
+        writer.add(signal_rows(rows))
+    return last, garbled
+
+
+def _lines(file: Path) -> Iterator[_Line]:
+    """Whatever else is on a console, such as the boot loader's noise or time stamps, is passed."""
+    with file.open(encoding="utf-8", errors="replace") as stream:
+        for number, line in enumerate(iter(lambda: stream.readline(limits.PAYLOAD_BYTES), ""), 1):
+            for text in _COLOURS.sub("", line).split(_MARK)[1:]:
+                yield _Line(Place(str(file), number), _parsed(text.strip()))
+
+
+def _parsed(text: str) -> _Header | tuple[Any, ...] | None:
+    try:
+        if "\N{REPLACEMENT CHARACTER}" in text:
+            return None
+        if not text.startswith("{"):
+            return _ROW.validate_json(text, strict=True)
+        header = _Header.model_validate_json(text)
+        check_timezone(header.timezone)
+    except ValueError:
+        return None
+    return header

@@ -1,0 +1,45 @@
+"""What a run needs of a link to the outside world, which its caller hands in."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from typing import Any, Protocol
+
+from dwellsim.devs import Simulator
+from dwellsim.errors import RunError
+from dwellsim.messages.mqtt import Publish
+from dwellsim.nodes.network import OUTSIDE
+from dwellsim.runs.folder import Run
+from dwellsim.scenario import Scenario, World
+
+
+class Session(Protocol):
+    def begin(
+        self, scenario: Scenario, world: World, simulator: Simulator, stopping: Callable[[], bool]
+    ) -> None:
+        """Listen and inject from now on. Once `stopping()`, nothing is worth a long wait."""
+
+    def finish(self, end: int) -> None:
+        """Deliver all that is left."""
+
+    def summary(self) -> dict[str, Any]:
+        """Its part of the run's summary."""
+
+
+class Link(Protocol):
+    def connected(self, info: dict[str, Any]) -> AbstractContextManager[Session]:
+        """`info` is the run's run.json. No folder is made unless this succeeds."""
+
+
+def recorded_inputs(run: Run) -> list[tuple[int, Publish]]:
+    """The messages that came from outside, in the order in which they did."""
+    from dwellsim.runs.queries import connected, rows_of
+
+    start = round(run.start.timestamp() * 1_000_000)
+    query = f"""SELECT epoch_us(time) - {start}, port, text, value = 1 FROM signals
+        WHERE node IS NULL AND model = '{OUTSIDE}' AND value IS NOT NULL
+        AND text IS NOT NULL"""
+    with connected(run) as database:
+        inputs = [(time, Publish(*packet)) for time, *packet in rows_of(database.sql(query))]
+    if "mqtt" not in run.summary and not inputs:
+        raise RunError(f"{run.path}: this run was not made with --mqtt, so it had no input.")
+    return inputs

@@ -1,0 +1,63 @@
+"""Checks a scenario's nodes, actuators and expectations against its building."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from dwellsim.errors import InputError, KeyPath, Problems
+from dwellsim.messages.home import Sensed
+from dwellsim.nodes.blueprints import Surroundings, draw_up
+from dwellsim.nodes.expectations import resolve
+from dwellsim.nodes.network import Equipment
+from dwellsim.nodes.recordings import Recording, Series
+from dwellsim.scenario.beside import find_beside
+from dwellsim.scenario.spec import ScenarioSpec
+from dwellsim.space import Plan
+from dwellsim.space.actuators import list_actuators
+from dwellsim.specs.calendar import Calendar
+from dwellsim.specs.episodes import offset_of
+from dwellsim.textfiles import read_text
+
+
+class Recordings:
+    """Reads the files that `replay` models name, each once."""
+
+    def __init__(self, folder: Path, calendar: Calendar, problems: Problems) -> None:
+        self.folder, self.calendar, self.problems = folder, calendar, problems
+        #: By the name that the scenario gives.
+        self.texts: dict[str, str] = {}
+        self._files: dict[str, Recording] = {}
+        self._series: dict[tuple[str, str | None], Series | None] = {}
+
+    def read(self, given: str, column: str | None, path: KeyPath) -> Series | None:
+        if (given, column) not in self._series:
+            self._series[given, column] = None
+            if file := find_beside(self.folder, given, path, self.problems):
+                try:
+                    if given not in self._files:
+                        self.texts[given] = read_text(file)
+                        self._files[given] = Recording(self.texts[given], str(file), self.calendar)
+                    self._series[given, column] = self._files[given].series(column)
+                except InputError as error:
+                    self.problems.absorb(error)
+        return self._series[given, column]
+
+
+def equip(
+    name: str, spec: ScenarioSpec, plan: Plan, sensors: Mapping[str, Sensed], files: Recordings
+) -> Equipment:
+    problems, calendar = files.problems, files.calendar
+    actuators, topics = list_actuators(spec.actuators, plan, problems), spec.mqtt.topics(name)
+    around = Surroundings(sensors, actuators, topics, calendar, files.read)
+    nodes = draw_up(spec.nodes, around, problems)
+    for number, node in enumerate(spec.mqtt.outside):
+        if node not in nodes:
+            problems.unknown(("mqtt", "outside", number), "node", node, nodes)
+    for number, message in enumerate(spec.mqtt.send):
+        if offset_of(message.at, calendar) < 0:
+            problems.add(("mqtt", "send", number), f"{message.at} is before the run starts.")
+    expectations = resolve(spec.expect, sensors, actuators, nodes, problems)
+    for expectation in expectations:
+        for node in {node for node, _ in expectation.ports} & set(spec.mqtt.outside):
+            message_ = f"the ports of {node} cannot be seen, since it is outside. Test an actuator."
+            problems.add(("expect", expectation.name), message_)
+    return Equipment(spec.mqtt, topics, nodes, actuators, sensors, expectations)

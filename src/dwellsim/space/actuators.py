@@ -1,0 +1,75 @@
+"""Actuators: what devices and outside commands can work in the building."""
+
+from collections.abc import Mapping
+from typing import Literal, NamedTuple, Self
+
+from pydantic import Field, model_validator
+
+from dwellsim.errors import Problems
+from dwellsim.space.layout import NO_ROOM
+from dwellsim.space.plan import Plan
+from dwellsim.specs import Name, Spec
+
+
+class ActuatorSpec(Spec):
+    """A heater, cooler or fan takes a level from 0 to 1, and a blind an angle from -90 to 90.
+
+    Each room's light, as ROOM_light, and each appliance is an actuator without being listed.
+    """
+
+    type: Literal["heater", "cooler", "fan", "blind"] = Field(description="What it is.")
+    room: Name | None = Field(None, description="Where a heater, cooler or fan is.")
+    window: Name | None = Field(None, description="The window that a blind is on.")
+    power: float | None = Field(
+        None, ge=0, le=1e7, description="Watts of heating or cooling at level 1; by default 1,500."
+    )
+    flow: float | None = Field(
+        None, ge=0, le=1e6, description="A fan's outdoor air at level 1, in m³/h; by default 150."
+    )
+
+    @model_validator(mode="after")
+    def _has_the_keys_of_its_type(self) -> Self:
+        own = {"blind": ("window",), "fan": ("room", "flow")}.get(self.type, ("room", "power"))
+        if getattr(self, own[0]) is None:
+            raise ValueError(f"a {self.type} needs a {own[0]}.")
+        for key in ("room", "window", "power", "flow"):
+            if key not in own and getattr(self, key) is not None:
+                raise ValueError(f"a {self.type} takes no {key}.")
+        return self
+
+
+class Actuator(NamedTuple):
+    type: str  # one of ActuatorSpec's, or light or switch
+    room: str | None
+    #: The fixture of a light or switch; otherwise its place among the scenario's `actuators`.
+    number: int
+
+    @property
+    def switched(self) -> bool:
+        return self.type in ("light", "switch")
+
+    @property
+    def scale(self) -> tuple[float, float]:
+        return (-90, 90) if self.type == "blind" else (0, 1)
+
+
+def list_actuators(
+    declared: Mapping[str, ActuatorSpec], plan: Plan, problems: Problems
+) -> dict[str, Actuator]:
+    rooms, found, windows = list(plan.layout.rooms), {}, {}
+    for number, fixture in enumerate(plan.fixtures):
+        room = None if max(fixture.rooms) == NO_ROOM else rooms[max(fixture.rooms)]
+        if fixture.family == "light":
+            found[f"{fixture.name}_light"] = Actuator("light", room, number)
+        elif fixture.family == "object" and fixture.draws.power > fixture.draws.standby:
+            kind = "light" if fixture.kind == "lamp" else "switch"
+            found[fixture.name] = Actuator(kind, room, number)
+        elif fixture.family == "window":
+            windows[fixture.name] = room
+    for number, (name, spec) in enumerate(declared.items()):
+        if spec.window is not None and spec.window not in windows:
+            problems.unknown(("actuators", name, "window"), "window", spec.window, windows)
+        if spec.room is not None and spec.room not in rooms:
+            problems.unknown(("actuators", name, "room"), "room", spec.room, rooms)
+        found[name] = Actuator(spec.type, spec.room or windows.get(spec.window or ""), number)
+    return found
