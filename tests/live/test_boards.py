@@ -12,7 +12,7 @@ from dwellsim.export.report import report
 from dwellsim.live.deploying import deploy
 from dwellsim.runs.board_logs import import_board_logs
 from tests.brokers import until
-from tests.devices.tables import table_3
+from tests.devices.tables import sensing, table_3
 from tests.homes import rows, spans, write
 from tests.live.test_faults import with_password, with_tls
 from tests.nodes.test_declaring import ADC, OWN, home
@@ -52,7 +52,9 @@ def test_three_micropython_nodes_agree_through_mosquitto_as_in_the_simulation(
     mosquitto, start, example
 ):
     url = mosquitto().url
-    scenario, settings = (table_3(), {}) if example == "table" else (example, {"healthy": 3})
+    scenario, settings = example, {"healthy": 3}
+    if example == "table":
+        scenario, settings = table_3(), {"nodes.n1.models": sensing("heat", "T1")}
     simulated = dwellsim.run(scenario, settings=settings, duration="6s")
     nodes = simulated.summary["nodes"]
     folders = [deployed(scenario, node, url, settings=settings) for node in nodes]
@@ -112,7 +114,7 @@ def test_a_node_waits_for_its_broker_and_comes_back_after_a_restart(mosquitto, s
         until(lambda times=times: log("blind").count("mqtt: connected") == times)
         peer = broker.peer("+/+/nodes/+/status")
         until(lambda peer=peer: peer.messages)
-        for payload in (b"\xff", "x" * 9_000, "[" * 2_000, '{"a":' * 30, "wide", angle):
+        for payload in (b"\xff", "x" * 9_000, "[" * 400, '{"a":' * 30, "wide", angle):
             peer.publish("office/blind/angle", payload)
         until(lambda angle=angle: f'"shaft", {angle}' in log("blind"))
         broker.stop()

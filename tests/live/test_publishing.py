@@ -111,7 +111,7 @@ def test_a_replay_sends_what_the_live_run_sent(mosquitto):
 
 
 def test_linacs_settings_give_linacs_messages(mosquitto):
-    floor = linac_sensor("M28", "FloorSensor", [(1, 0)], [(1, 0)])
+    floor = linac_sensor("M28", "FloorSensor", [(1, 0)], [(1, 0)], walkable=True)
     plan = linac_plan("A..", passiveSensors=[floor])
     script = write("walk.ail", "agent(A){goto(2,0);}")
     settings = {"mqtt": {"topic": "smarthome", "payload": "linac"}}

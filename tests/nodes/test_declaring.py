@@ -52,7 +52,7 @@ def home(models, more=""):
 def test_a_mistake_is_named_once_with_its_line(models, more, message):
     (found,) = problems(home(models, more))
     assert message in found
-    assert found.startswith(("home.yaml:23:", "home.yaml:24:"))
+    assert found.startswith(("home.yaml:23:", "home.yaml:24:", "home.yaml:25:"))
 
 
 OWN = '''

@@ -2,7 +2,7 @@
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Sequence
     from typing import Any
 
     from dwellsim.devs.agenda import Slot
@@ -30,14 +30,15 @@ class Port:
         self.model = model
         self.name = name
         self.is_input = is_input
-        self.sources: list[Port] = []
-        self.targets: list[Port] = []
-        self.listeners: list[Listener] = []
+        # Most stay empty, and on a board five lists would be most of a port's weight.
+        self.sources: Sequence[Port] = ()
+        self.targets: Sequence[Port] = ()
+        self.listeners: Sequence[Listener] = ()
         # The flat view: the atomic inputs and the listeners that a value sent here reaches.
         # `sender` is set only while that view is current, so one test guards the hot path.
         self.sender: Model | None = None
-        self.route: list[tuple[Slot, Port]] = []
-        self.taps: list[Listener] = []
+        self.route: Sequence[tuple[Slot, Port]] = ()
+        self.taps: Sequence[Listener] = ()
 
     def __repr__(self) -> str:
         return f"{self.model.full_name()}.{self.name}"
@@ -48,9 +49,18 @@ def couple(source: Port, target: Port) -> None:
     few_targets = len(source.targets) < len(target.sources)
     if target in source.targets if few_targets else source in target.sources:
         return
-    source.targets.append(target)
-    target.sources.append(source)
+    source.targets = grown(source.targets, target)
+    target.sources = grown(target.sources, source)
     outdate_routes(source)
+
+
+def grown(items: "Any", item: object) -> "Any":
+    """`items` and one more: a tuple for the first, and a list that grows from then on."""
+    if not items:
+        return (item,)
+    items = items if isinstance(items, list) else list(items)
+    items.append(item)
+    return items
 
 
 def outdate_routes(port: Port) -> None:
@@ -64,13 +74,14 @@ def outdate_routes(port: Port) -> None:
 
 def flatten(origin: Port) -> None:
     """Follow the couplings from an atomic model's output, depth first in the order made."""
-    origin.route, origin.taps = [], []
+    route: list[tuple[Slot, Port]] = []
+    taps: list[Listener] = []
     ahead = [origin]
     while ahead:
         port = ahead.pop()
-        origin.taps.extend(port.listeners)
+        taps.extend(port.listeners)
         slot = port.model._slot
         if port.is_input and slot is not None:
-            origin.route.append((slot, port))
+            route.append((slot, port))
         ahead.extend(reversed(port.targets))
-    origin.sender = origin.model
+    origin.route, origin.taps, origin.sender = tuple(route), tuple(taps), origin.model

@@ -6,8 +6,7 @@ from dwellsim.devs.agenda import IMMINENT, NEVER, Agenda, Slot, microseconds
 from dwellsim.devs.door import Door
 from dwellsim.devs.errors import KernelError, WiringError
 from dwellsim.devs.models import Atomic, Model, Population, family
-from dwellsim.devs.ports import Port, flatten, outdate_routes
-from dwellsim.devs.stall import SPARE_STEPS, StallWatch
+from dwellsim.devs.ports import Port, flatten, grown, outdate_routes
 from dwellsim.devs.trace import Event, transition_event
 
 TYPE_CHECKING = False
@@ -17,6 +16,10 @@ if TYPE_CHECKING:
 
     from dwellsim.devs.clocks import Clock
     from dwellsim.devs.ports import Listener
+    from dwellsim.devs.stall import StallWatch
+
+#: An instant is suspect after this many steps more than there are models: deeper than any chain.
+SPARE_STEPS = 1_000
 
 
 class Simulator:
@@ -53,7 +56,7 @@ class Simulator:
         self._mid_step = False
         self._instant = -1  # the time of the latest step
         self._depth = 0  # how many steps have followed the first at that time
-        self._watch = StallWatch()
+        self._watch: StallWatch | None = None
         self._door = Door()
         self._admit(self._door)
         self._admit(top)
@@ -118,7 +121,7 @@ class Simulator:
         """Call `listener(time, value)` for each value that passes through `port`."""
         if port.model._simulator is not self:
             raise WiringError(f"{port} is not a port in this simulation.")
-        port.listeners.append(listener)
+        port.listeners = grown(port.listeners, listener)
         outdate_routes(port)
 
     def find(self, full_name: str) -> Model:
@@ -185,6 +188,12 @@ class Simulator:
         self.now = self.clock.wait(self.now, until, lambda: self._called)
         return self.now == until and not self._called
 
+    def _suspect(self, now: int, imminent: "list[Slot]") -> None:
+        from dwellsim.devs.stall import StallWatch  # only now, to spare a board's memory
+
+        self._watch = self._watch or StallWatch()
+        self._watch.observe(now, imminent)
+
     def _take_steps(self, end: int) -> None:
         """Take the next step, then those before `end` for as long as nothing wants attention.
 
@@ -203,7 +212,7 @@ class Simulator:
             if now == self._instant:
                 self._depth += 1
                 if self._depth > len(agenda.slots) + SPARE_STEPS:
-                    self._watch.observe(now, active)
+                    self._suspect(now, active)
             elif active:
                 self.now = self._instant = now
                 self._depth = 0

@@ -6,8 +6,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from dwellsim.devs.agenda import Slot
 
-#: An instant is suspect after this many steps more than there are models: deeper than any chain.
-SPARE_STEPS = 1_000
 #: A suspect instant is stopped after this many further internal transitions.
 SPARE_TRANSITIONS = 500_000
 _NAMES_SHOWN = 12

@@ -24,12 +24,13 @@ class Bridge:
         # A broker may deliver once for each filter that matches.
         self.filters = [f for f in filters if not any(_covers(g, f) for g in filters if g != f)]
         self.publisher.main.filters += self.filters
-        session.on_message = self._take
+        session.on_message, session.between_instants = self._take, self._say_starts
         #: Our own messages that the broker is about to hand back. MQTT 3.1.1 cannot stop that.
         self.echoes: Counter[tuple[str, bytes]] = Counter()
         self.waiting: list[Publish] = []
         self.inject: Callable[[Publish], object] = self.waiting.append
         self.going_on: dict[str, list[Mark]] = {}
+        self.unsaid: list[Mark] = []
         self.received = self.ignored = self.unstamped = 0
 
     def begin(
@@ -70,12 +71,26 @@ class Bridge:
         return {"mqtt": self.session.summary() | counts}
 
     def _mark(self, time: int, mark: Mark) -> None:
-        if mark.table == "activities":
-            marks = self.going_on.setdefault(mark.subject, [])
-            marks += [mark] if mark.starts else []
-            depth = max(n for n, each in enumerate(marks) if each.name == mark.name)
-            began = (marks[depth] if mark.starts else marks.pop(depth)).time
-            self.publisher.activity(mark.subject, mark.name, began, mark.time, mark.starts, depth)
+        """A start waits for its instant to end, since an activity that takes no time is none."""
+        if mark.table != "activities":
+            return
+        marks = self.going_on.setdefault(mark.subject, [])
+        if mark.starts:
+            marks.append(mark)
+            self.unsaid.append(mark)
+            return
+        depth = max(n for n, each in enumerate(marks) if each.name == mark.name)
+        start = marks.pop(depth)
+        if start in self.unsaid:
+            self.unsaid.remove(start)
+        else:
+            self.publisher.activity(mark.subject, mark.name, start.time, mark.time, False, depth)
+
+    def _say_starts(self) -> None:
+        while self.unsaid:
+            mark = self.unsaid.pop(0)
+            depth = self.going_on[mark.subject].index(mark)
+            self.publisher.activity(mark.subject, mark.name, mark.time, mark.time, True, depth)
 
     def _state(self, time: int, signal: Signal) -> None:
         self.publisher.state(*signal)

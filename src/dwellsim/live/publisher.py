@@ -40,7 +40,7 @@ class Publisher:
         #: What a broker that has restarted, or a Home Assistant that has, must be told again.
         self.standing: dict[str, str] = {}
         self.retained: set[str] = set()
-        self.announced = 0
+        self.announced, self.announced_once = 0, False
         self.stale: list[str] = []
         if discovery:
             self.main.filters += [home_assistant.STATUS, home_assistant.CONFIGS]
@@ -59,7 +59,7 @@ class Publisher:
         while self.stale:
             self.send(self.stale.pop(), "", retain=True)
         if self.announced != self.main.times_up and self.main.up:
-            self.announced = self.main.times_up
+            self.announced, self.announced_once = self.main.times_up, True
             discovered = self.discovery.configs | self.discovery.states if self.discovery else {}
             for topic, text in (discovered | self.standing).items():
                 self.send(topic, text, retain=True)
@@ -85,7 +85,8 @@ class Publisher:
     def state(self, actuator: str, value: object) -> None:
         topic = self.topics.own("actuators", actuator)
         self.standing[topic] = as_text(value)
-        self.send(topic, self.standing[topic], retain=True)
+        if self.announced_once:
+            self.send(topic, self.standing[topic], retain=True)
 
     def sign_off(self, forget: bool) -> None:
         """Returns once the broker has everything."""

@@ -20,6 +20,7 @@ class Session(Clock):
         self.wait_s, self.forget, self.backlog = wait_s, forget, backlog
         self.pace = Clock()
         self.on_message: Callable[[str, bytes, bool], object] = lambda *message: None
+        self.between_instants: Callable[[], object] = lambda: None
         self.signed_off = False
         self._tend_at = 0.0
         publisher.main.client.on_message = self._hear
@@ -42,6 +43,7 @@ class Session(Clock):
             self._tend()
             return called()
 
+        self.between_instants()
         reached = self.pace.wait(now, until, tended)
         self._tend()
         return reached

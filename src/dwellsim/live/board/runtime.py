@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-    from dwellsim.devs.ports import Listener
+    from dwellsim.devs.ports import Listener, Port
 
 #: Starts each line of the log.
 MARK = "@dwellsim "
@@ -24,38 +24,13 @@ _WAITS_FOR_PEERS = 10 * SECOND
 
 def main(folder: str, seconds: "float | None" = None) -> None:
     """On anything but an ESP32, the pins are simulated and there is no Wi-Fi to join."""
-    settings, secrets = _read(folder + "settings.json"), _read(folder + "secrets.json")
-    broker, kinds = settings["broker"], {}
-    broker["password"] = secrets["mqtt"]
-    for key in ("ca_file", "cert_file", "key_file"):
-        broker[key] = broker[key] and folder + broker[key]
-    for kind, (module, name) in settings["kinds"].items():
-        gc.collect()  # compiling a module needs room in one piece
-        kinds[kind] = getattr(__import__(module, None, None, [name]), name)
-    board, online = None, lambda: True
-    if sys.platform == "esp32":
-        from dwellsim.live.board.esp32 import Esp32, Wifi
-
-        board, online = Esp32(settings["pins"]), Wifi(settings["wifi"], secrets["wifi"]).joined
-    gc.collect()
-    blueprint = _read(folder + "node.json")
-    node = Node(blueprint, kinds, settings["seed"], board)
-    uplink = Uplink(broker, settings["status"], online)
-    simulator = Simulator(node, PacedClock(1, uplink))
-    for end in blueprint["logged"]:
-        simulator.listen(node.port(end, False), _logger(*end))
-    for end, value in settings["initial"]:
-        if end[0] in node.models:
-            simulator.inject(node.port(end, True), value)
-    simulator.listen(node.client.to_broker, uplink.send)
-    peers = settings["peers"]
-    print(MARK + json.dumps(settings["header"]))
-    del blueprint, settings
+    simulator, uplink, peers = _assemble(folder)
+    client = simulator.top.client
 
     def deliver(packet: Publish) -> None:
-        simulator.inject(node.client.from_broker, packet)
+        simulator.inject(client.from_broker, packet)
 
-    for topic in peers + [subscription[0] for subscription in node.client.subscriptions]:
+    for topic in peers + [subscription[0] for subscription in client.subscriptions]:
         uplink.send(0, Subscribe(topic))  # before it says that it is there, so it misses nothing
     _wait_for(peers, uplink, deliver)
     uplink.on_message = deliver
@@ -65,14 +40,48 @@ def main(folder: str, seconds: "float | None" = None) -> None:
         uplink.sleep(0)  # a node that is behind the clock never sleeps
 
 
+def _assemble(folder: str) -> "tuple[Any, Uplink, list[str]]":
+    """What it has read is garbage once this returns, which a small heap needs."""
+    settings, secrets = _read(folder + "settings.json"), _read(folder + "secrets.json")
+    print(MARK + json.dumps(settings.pop("header")))
+    broker, kinds = settings["broker"], settings["kinds"]
+    broker["password"] = secrets["mqtt"]
+    for key in ("ca_file", "cert_file", "key_file"):
+        broker[key] = broker[key] and folder + broker[key]
+    for kind in sorted(kinds, key=lambda kind: kind != "base"):  # the largest, while there is room
+        module, name = kinds[kind]
+        gc.collect()
+        kinds[kind] = getattr(__import__(module, None, None, [name]), name)
+    board, online = None, lambda: True
+    if sys.platform == "esp32":
+        from dwellsim.live.board.esp32 import Esp32, Wifi
+
+        board, online = Esp32(settings["pins"]), Wifi(settings["wifi"], secrets["wifi"]).joined
+    gc.collect()
+    blueprint = _read(folder + "node.json")
+    node = Node(blueprint, kinds, settings["seed"], board)
+    logged = blueprint["logged"]
+    blueprint.clear()
+    uplink = Uplink(broker, settings["status"], online)
+    simulator = Simulator(node, PacedClock(1, uplink))
+    while logged:
+        port = node.port(logged.pop(), False)
+        simulator.listen(port, _logger(port))
+    for end, value in settings["initial"]:
+        if end[0] in node.models:
+            simulator.inject(node.port(end, True), value)
+    simulator.listen(node.client.to_broker, uplink.send)
+    return simulator, uplink, settings["peers"]
+
+
 def _read(name: str) -> "Any":
     with open(name) as file:
         return json.load(file)
 
 
-def _logger(model: str, port: str) -> "Listener":
+def _logger(port: "Port") -> "Listener":
     def log(time: int, value: object) -> None:
-        print(MARK + json.dumps((time, model, port) + columns(value)))
+        print(MARK + json.dumps((time, port.model.name, port.name) + columns(value)))
 
     return log
 

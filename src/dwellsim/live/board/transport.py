@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 KEEP_ALIVE_S = 20
 _ANSWER_S = 3
-_LARGEST = 2_048  # bytes of a packet; a larger one is read past, since memory is short
+_LARGEST = 512  # bytes of a packet; a larger one is read past, since memory is short
 _REFUSALS = {4: "bad user name or password", 5: "not authorized"}
 
 
