@@ -60,22 +60,20 @@ def lateness(broker, folder, scenario, speed, **settings):
     """
     command = [shutil.which("mosquitto_sub", path=SEARCHED), "-h", "127.0.0.1", "-p"]
     command += [str(broker.port), "-R", "-t", "+/+/status", "-t", "+/+/sensors/#", "-F", "%U %p"]
-    with (
-        (folder / "arrivals").open("w") as file,
-        subprocess.Popen(command, stdout=file) as listener,
-    ):
+    link, out = dwellsim.Mqtt(broker.url), tempfile.mkdtemp(dir=folder)
+    settings["mqtt.payload"] = "{unix}"
+    with (folder / "arrivals").open("w") as file:
+        listener = subprocess.Popen(command, stdout=file)
+    try:
         time.sleep(0.5)
-        link, out = dwellsim.Mqtt(broker.url), tempfile.mkdtemp(dir=folder)
+        minute = f"{60 * speed}s"
         run = dwellsim.run(
-            scenario,
-            link=link,
-            speed=speed,
-            duration=f"{60 * speed}s",
-            settings=settings | {"mqtt.payload": "{unix}"},
-            out=out,
+            scenario, link=link, speed=speed, duration=minute, settings=settings, out=out
         )
         time.sleep(0.5)
+    finally:
         listener.terminate()
+        listener.wait()
     arrivals = [line.split() for line in (folder / "arrivals").read_text().splitlines()]
     origin, start = float(arrivals[0][0]), run.start.timestamp()
     assert arrivals[0][1] == "online" and len(arrivals) == run.summary["readings"] + 2
@@ -101,9 +99,7 @@ def main():
                 ]
                 mine, theirs = map(statistics.median, zip(*turns, strict=True))
                 print(f"| {qos} | {mine:,.0f} | {theirs:,.0f} | {mine / theirs:.2f} |")
-            print(
-                "\n| Paced for a minute | Readings | Median ms | 99th percentile ms | Within 20 ms |"
-            )
+            print("\n| Paced for a minute | Readings | Median ms | 99 % ms | Within 20 ms |")
             print("|---|---|---|---|---|")
             for title, arguments, settings in (
                 ("50 meters, each second", (scenario, 1), {}),

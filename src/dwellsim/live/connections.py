@@ -42,7 +42,7 @@ class Connection:
         if tls:
             client.tls_set_context(tls)
         client.on_connect, client.on_disconnect = self._connected, self._disconnected
-        client.on_subscribe, client.on_publish = self._subscribed, self._acknowledged
+        client.on_subscribe = self._subscribed
         client.connect_async(address.host, address.port, _KEEP_ALIVE_S)
         self.filters: list[str] = []
         self.up = False
@@ -53,6 +53,11 @@ class Connection:
         self.denied: list[str] = []
         self.refusal: str | None = None
         self.last_word = "it closed the connection"
+
+    def await_acknowledgement(self, mid: int, topic: str) -> None:
+        self.in_flight[mid] = topic
+        if len(self.in_flight) == 1:  # not before, since at QoS 0 the call would double paho's work
+            self.client.on_publish = self._acknowledged
 
     def _connected(self, client: paho.Client, _: Any, flags: Any, reason: Any, told: Any) -> None:
         if reason.is_failure:
@@ -102,6 +107,8 @@ class Connections:
         self.stopping: Callable[[], bool] = lambda: False
         #: Whether the broker has too much in hand, where that can be seen.
         self.congested: Callable[[], bool] = lambda: False
+        #: Whether each message leaves at once. Letting TCP gather them is faster at QoS 0.
+        self.prompt = True
         self.sent = 0
         self.abandoned = False
         self._chores_at = 0.0
@@ -133,15 +140,11 @@ class Connections:
     def publish(
         self, connection: Connection, topic: str, text: str, qos: int, retain: bool
     ) -> None:
-        def has_room() -> bool:
-            busy = len(connection.in_flight) >= connection.window or connection.client.want_write()
-            return connection.up and not busy and not self.congested()
-
-        if has_room() or self.wait_for(has_room):
+        if self._has_room(connection) or self.wait_for(lambda: self._has_room(connection)):
             sent = connection.client.publish(topic, text, qos, retain)
             self.sent += 1
             if qos:
-                connection.in_flight[sent.mid] = topic
+                connection.await_acknowledgement(sent.mid, topic)
 
     def pump(self, timeout: float = 0) -> None:
         """Read what has come, waiting that long for something to, and mend lost connections."""
@@ -215,9 +218,21 @@ class Connections:
                 if connection.client.want_write():
                     connection.client.loop_write()
 
-    def _watch(self, connection: Connection, sock: Any) -> None:
+    def set_prompt(self, prompt: bool) -> None:
+        self.prompt = prompt
+        for connection in self.all:
+            self._tune(connection.client.socket())
+
+    def _has_room(self, connection: Connection) -> bool:
+        busy = len(connection.in_flight) >= connection.window or connection.client.want_write()
+        return connection.up and not busy and not self.congested()
+
+    def _tune(self, sock: Any) -> None:
         with suppress(AttributeError):  # a WebSocket has no options
-            sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, self.prompt)
+
+    def _watch(self, connection: Connection, sock: Any) -> None:
+        self._tune(sock)
         self.selector.register(sock, selectors.EVENT_READ, connection)
 
     def _unwatch(self, sock: Any) -> None:

@@ -13,7 +13,7 @@ from dwellsim.nodes.mqtt_spec import MqttSpec
 from dwellsim.nodes.topics import FIELD, Topics, level
 from dwellsim.specs.calendar import Calendar
 
-as_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
+as_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
 
 
 def tidy(value: object) -> object:
@@ -46,7 +46,7 @@ class Payloads:
 
     def reading(self, reading: Reading) -> Iterator[tuple[str, str]]:
         values = {name: tidy(value) for name, value in reading.values.items()}
-        for part in [{name: value} for name, value in values.items()] if self.apart else [values]:
+        for part in [{name: value} for name, value in values.items()] if self.apart else (values,):
             yield self.topics[reading.sensor, next(iter(part))], self._payload(reading, part)
 
     def activity(
@@ -76,8 +76,14 @@ class Payloads:
         about, (moment, time) = self.sensors[reading.sensor], self._moment(reading.reported)
         if form == "linac":
             return linac_payload(time[:26], about["class"], reading.sensor, values)
-        fields = {"time": time, "sensor": reading.sensor, "seq": reading.seq, "value": value}
-        fields |= {"values": values, "cause": reading.cause}
+        fields = {
+            "time": time,
+            "sensor": reading.sensor,
+            "seq": reading.seq,
+            "value": value,
+            "values": values,
+            "cause": reading.cause,
+        }
         if form == "json":
             return as_json(fields)
         unix = moment.timestamp()

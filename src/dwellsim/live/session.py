@@ -32,6 +32,7 @@ class Session(Clock):
 
     def begin(self, pace: Clock | None, stopping: Callable[[], bool]) -> None:
         self.pace, self.connections.stopping = pace or Clock(), stopping
+        self.connections.set_prompt(pace is not None or self.publisher.spec.qos > 0)
         self.publisher.attend()
         start = time.monotonic() + self.wait_s
         while time.monotonic() < start and not stopping():

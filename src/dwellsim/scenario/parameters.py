@@ -14,6 +14,8 @@ from dwellsim.scenario.spec import Knobs, Parameter, ScenarioSpec
 from dwellsim.specs import parse_duration
 from dwellsim.specs.base import checked
 
+# The keys whose text may start with a brace.
+_TEMPLATE = re.compile(r"mqtt\.(.*\.)?(topic|payload|base|xes_base)|nodes\..*\.(topic|publish)")
 _REFERENCE = re.compile(r"\$+[^\W\d][\w-]*")
 
 
@@ -75,7 +77,8 @@ def _parsed(key: str, value: object) -> Any:
     """Text that opens a list or a mapping is YAML; other text is itself."""
     if isinstance(value, Flag):
         return escape(value.value)
-    if isinstance(value, str) and value.lstrip().startswith(("[", "{")):
+    template = bool(_TEMPLATE.fullmatch(key))
+    if isinstance(value, str) and value.lstrip().startswith(("[", "{")) and not template:
         return Document(value, str(_option(key, value))).data
     if isinstance(value, Number) and not isinstance(value, bool):
         return str(value)

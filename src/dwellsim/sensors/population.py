@@ -105,6 +105,8 @@ class Announcer(_Sensing):
         self.next_seq = {each.name: 0 for each in instruments.sensors}
         self.upcoming: deque[Reading] = deque()
         self.reach = self.stride  # short while a controller keeps spoiling the view
+        #: Their state at the horizon, which holds unless an input comes first.
+        self.foreseen: Instruments | None = None
         self.only_air = all(isinstance(each.sensor, AirGauge) for each in instruments.sensors)
 
     def time_advance(self) -> int:
@@ -119,12 +121,15 @@ class Announcer(_Sensing):
             reading = self.upcoming.popleft()
             self.next_seq[reading.sensor] = reading.seq + 1
         if self.now == self.horizon:
+            if self.foreseen:
+                self.instruments = self.foreseen
+                self.itineraries.forget(self.now)
             self._look_ahead()
 
     def external(self, elapsed: int, bag: "Bag") -> None:
         own = [command for command in bag.get(self.commands, ()) if command.sensor in self.next_seq]
         self._take_in(bag | {self.commands: own})
-        air = self.instruments.air
+        air, self.foreseen = self.instruments.air, None
         if air and (self.only_air or list(bag) == [self.levels]):
             # Nothing of this shows before the next step of the air.
             self.horizon = min(self.horizon, self.now - self.now % air.step + air.step)
@@ -147,6 +152,7 @@ class Announcer(_Sensing):
     def _look_ahead(self) -> None:
         self.catch_up()
         self.horizon, self.reach = self.now + self.reach, min(self.stride, 4 * self.reach)
-        rows, _ = deepcopy(self.instruments).advance(self.itineraries, self.horizon)
+        self.foreseen = deepcopy(self.instruments)
+        rows, _ = self.foreseen.advance(self.itineraries, self.horizon)
         ahead = to_messages(rows) if rows else ()
         self.upcoming = deque(r for r in ahead if r.seq >= self.next_seq[r.sensor])
