@@ -57,16 +57,23 @@ class World(Coupled):
         wanted = {*announced, *(key[1] for key in asked if key[0] == "sensor")}
         wanted |= scenario.equipment.heard()
         heard = [each for each in scenario.sensors if each.name in wanted]
-        self.announcer = self.add(Announcer("announcer", instruments(heard))) if heard else None
+        # Apart, since what people do shows at once in some, and in the air only at its next step.
+        of_air = [each for each in heard if isinstance(each.sensor, AirGauge)]
+        others = [each for each in heard if not isinstance(each.sensor, AirGauge)]
+        self.announcers = [
+            self.add(Announcer(name, instruments(sensors)))
+            for name, sensors in (("announcer", others), ("air announcer", of_air))
+            if sensors
+        ]
 
-        for sensing in filter(None, (self.sensors, self.announcer)):
+        for sensing in (self.sensors, *self.announcers):
             self.connect(self.commands, sensing.commands)
             self.connect(self.household.switches, sensing.switches)
             for resident in self.residents:
                 self.connect(resident.movement, sensing.movement)
                 self.connect(resident.commands, sensing.commands)
-        if self.announcer:
-            self.connect(self.announcer.readings, self.readings)
+        for announcer in self.announcers:
+            self.connect(announcer.readings, self.readings)
         self.connect(self.notices, self.household.notices)
         self.connect(self.household.marks, self.journal.marks)
         for resident in self.residents:
@@ -90,11 +97,12 @@ class World(Coupled):
         self.connect(self.household.switches, network.switches)
         self.connect(network.requests, self.household.requests)
         self.connect(network.marks, self.journal.marks)
-        for sensing in filter(None, (self.sensors, self.announcer)):
-            self.connect(network.levels, sensing.levels)
+        for sensing in (self.sensors, *self.announcers):
+            if sensing.instruments.air:
+                self.connect(network.levels, sensing.levels)
             self.connect(network.commands, sensing.commands)
-        if self.announcer:
-            self.connect(self.announcer.readings, network.readings)
+        for announcer in self.announcers:
+            self.connect(announcer.readings, network.readings)
 
     def _wire(self, resident: Resident) -> None:
         self.connect(resident.movement, self.tracks.movement)
@@ -106,8 +114,8 @@ class World(Coupled):
         if resident.person.handlers:
             self.connect(self.household.passed_on, resident.heard)
         about = {key[0] for key in resident.person.keys}
-        if self.announcer and "sensor" in about:
-            self.connect(self.announcer.readings, resident.readings)
+        for announcer in self.announcers if "sensor" in about else ():
+            self.connect(announcer.readings, resident.readings)
         if "fixture" in about:
             self.connect(self.household.switches, resident.switches)
         if self.sky and about & {"dark", "rain"}:

@@ -130,13 +130,13 @@ class Announcer(_Sensing):
         own = [command for command in bag.get(self.commands, ()) if command.sensor in self.next_seq]
         self._take_in(bag | {self.commands: own})
         air, self.foreseen = self.instruments.air, None
-        if air and (self.only_air or list(bag) == [self.levels]):
+        if air and self.only_air:
             # Nothing of this shows before the next step of the air.
             self.horizon = min(self.horizon, self.now - self.now % air.step + air.step)
-            self.reach = min(self.stride, air.step)
+            self.reach = min(self.stride, air.step) if self.levels in bag else self.reach
             while self.upcoming and self.upcoming[-1].time >= self.horizon:
                 self.upcoming.pop()
-        elif list(bag) != [self.levels]:
+        else:
             self._look_ahead()
 
     def redraw(self) -> bool:

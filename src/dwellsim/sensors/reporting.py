@@ -36,9 +36,16 @@ class GaugeBank:
     def advance(self, what: Happenings, spells: Mapping[int, list[Spells]]) -> list[Batch]:
         signals = self.signals.advance(what) if self.members else ()
         batches = [
-            self._report(number, signal, what, spells.get(number, [])) for number, signal in signals
+            self._report(number, signal, what, spells.get(number, []))
+            for number, signal in signals
+            if len(signal.time) or spells.get(number) or self._looks(number, what)
         ]
         return [batch for batch in batches if len(batch.time)]
+
+    def _looks(self, number: int, what: Happenings) -> bool:
+        """Whether it has its start or a tick of its period in this stretch."""
+        period = self.members[self.member_of[number]][2].period
+        return not what.since or bool(period and what.since + -what.since % period < what.until)
 
     def _report(self, number: int, signal: Signal, what: Happenings, spells: list[Spells]) -> Batch:
         member = self.member_of[number]

@@ -23,6 +23,7 @@ Integers = NDArray[np.int64]
 _SWING = 2 * SECOND  # a door closes this long after someone is through
 _MILLI = 1_000  # meters count in thousandths, since whole numbers add up without drifting
 _NONE = np.empty((3, 0), np.int64)
+_STILL = np.empty(0, np.int64), np.empty(0), np.empty(0, np.int64), np.empty(0, np.bool_)
 
 
 class Happenings(NamedTuple):
@@ -111,6 +112,7 @@ class Signals:
         for number, rows in (*self._movements(what), *self._passages(what), *self._weight(what)):
             events.setdefault(number, []).append(rows)
         air = self.air.advance(what.entries, what.switches, what.until) if self.air else None
+        switched = set(what.switches.fixture.tolist())
         for number in self.level:
             sensor = wiring.sensors[number].sensor
             if air and number in wiring.rooms:
@@ -121,7 +123,17 @@ class Signals:
                 yield number, Signal(before, air.time, values, causes, foreseen)
             else:
                 meter = isinstance(sensor, gauges.Meter)
-                yield number, self._count(number, events.get(number, []), what, meter)
+                if number in events or self._stirs(number, switched, what.until):
+                    yield number, self._count(number, events.get(number, []), what, meter)
+                else:  # as most are, when a listener makes the stretches short
+                    level = self.level[number]
+                    yield number, Signal(level / _MILLI if meter else float(level > 0), *_STILL)
+
+    def _stirs(self, number: int, switched: set[int], until: int) -> bool:
+        releases, tied = self.releases.get(number, _NONE), self.wiring.weights.get(number)
+        if releases.size and releases[0, 0] < until:
+            return True
+        return bool(tied and switched and not switched.isdisjoint(tied[0].tolist()))
 
     def _count(self, number: int, events: list[Integers], what: Happenings, meter: bool) -> Signal:
         rows = np.concatenate([self.releases.get(number, _NONE), *events], axis=1)
@@ -129,6 +141,8 @@ class Signals:
         rows = rows[:, np.lexsort((rows[2], rows[1], rows[0]))]
         due = np.searchsorted(rows[0], what.until)
         rows, self.releases[number] = rows[:, :due], rows[:, due:].copy()
+        if not self.releases[number].size:
+            del self.releases[number]
         foreseen = rows[1] < 0
         if number in self.wiring.weights and len(what.switches.time):
             fixtures, weights = self.wiring.weights[number]
