@@ -7,6 +7,7 @@ from typer.main import get_command
 
 from dwellsim import limits
 from dwellsim.cli.commands import app
+from dwellsim.nodes.kinds import KINDS, ModelSpec
 from dwellsim.people.resident import STEPS_A_SECOND
 from dwellsim.scenario.schema import json_schema
 from dwellsim.sensors import ActiveSensor, Sensor
@@ -32,6 +33,13 @@ SECTIONS = {
     "Anomaly": "people.NAME.anomalies",
     "Drift": "people.NAME.drift",
     "Fault": "sensors.NAME.faults",
+    "ActuatorSpec": "actuators.NAME",
+    "NodeSpec": "nodes.NAME",
+    "NodeFault": "nodes.NAME.faults",
+    "MqttSpec": "mqtt",
+    "Message": "mqtt.send",
+    "ExpectationSpec": "expect.NAME",
+    "Test": "expect.NAME.when.NAME",
 }
 LIMITS = {
     "Bytes in a scenario, plan or script": limits.FILE_BYTES,
@@ -41,6 +49,13 @@ LIMITS = {
     "Characters in a name": limits.NAME_LENGTH,
     "Rooms, walls, doors, windows or stairs, each": limits.PLAN_PARTS,
     "Objects, sensors or people, each": limits.ENTITIES,
+    "Nodes": limits.NODES,
+    "Nodes that agree in one zone": limits.ZONE_NODES,
+    "Models in a node": limits.MODELS,
+    "Bytes in a message from outside": limits.PAYLOAD_BYTES,
+    "Messages from outside that wait while the broker holds a run back": limits.INPUTS_WAITING,
+    "Clients, with `--client-per-sensor`": limits.CLIENTS,
+    "Bytes of a deployed node's settings and replayed rows": limits.BOARD_BYTES,
     "Corners of a polygon": limits.CORNERS,
     "Tiles in the box round all floors": limits.TILES,
     "Length of all walls, in tiles": limits.WALL_TILES,
@@ -64,7 +79,7 @@ def code(names):
 def key_row(name, field, required):
     about = field.get("description", "")
     for part in (field, *field.get("anyOf", [])):
-        if name in ("material", "type") and "enum" in part:
+        if name in ("material", "type", "driver", "method", "direction") and "enum" in part:
             about += f" One of {code(part['enum'])}."
         if name != "floor" and "maximum" in part:
             about += f" From {part.get('minimum', 0):g} to {part['maximum']:,.0f}."
@@ -106,6 +121,12 @@ def sensor_types(definitions):
         yield keys(definitions[kind.__name__], lambda key: key not in Sensor.model_fields)
 
 
+def model_types(definitions):
+    for kind in KINDS:
+        yield from (f"### `type: {kind.type_name()}`", kind.__doc__)
+        yield keys(definitions[kind.__name__], lambda key: key not in ModelSpec.model_fields)
+
+
 def reference():
     schema = json_schema()
     definitions = schema["$defs"]
@@ -114,7 +135,13 @@ def reference():
     for name, heading in SECTIONS.items():
         parts += [f"### `{heading}`", definitions[name]["description"], keys(definitions[name])]
     parts += ["### `sensors.NAME`", Sensor.__doc__, keys(Sensor.model_json_schema())]
+    parts += [
+        "### `nodes.NAME.models.NAME`",
+        ModelSpec.__doc__,
+        keys(ModelSpec.model_json_schema()),
+    ]
     parts += ["## Sensor types", *sensor_types(definitions)]
+    parts += ["## Model types", *model_types(definitions)]
     kinds = [
         [f"`{kind}`", *(f"{n:g}" if n else "" for n in draws)] for kind, draws in FURNITURE.items()
     ]

@@ -34,7 +34,9 @@ def report(run: Run, out: str | Path | None = None) -> Path:
     with connected(run) as database, matplotlib.rc_context(charts.STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
         job = Job(run, database, Options())
-        plan = charts.plan_chart(job, load_plan(run.path)) if run.info["building"] else None
+        plan = (
+            charts.plan_chart(job, load_plan(run.path)) if run.info.get("building", True) else None
+        )
         pictures = {
             "plan": _embedded(plan),
             "signals": _embedded(signal_charts.signals_chart(job)),

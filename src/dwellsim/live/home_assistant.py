@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import unicodedata
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -137,5 +138,6 @@ def _digest(text: str) -> str:
 
 def _slug(name: str) -> str:
     """Of letters, digits and _, and different for different names."""
-    plain = re.sub(r"[^A-Za-z0-9_]+", "_", name)
+    unaccented = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode()
+    plain = re.sub(r"\W+", "_", unaccented)
     return name if plain == name else f"{plain}_{_digest(name)}"

@@ -61,7 +61,7 @@ def _default(text: str, about: str) -> Any:
 
 
 class ModelSpec(Spec):
-    """What every model in a node has. Its main output is the first in its list."""
+    """What every model in a node has."""
 
     model_config = ConfigDict(validate_default=True)
 

@@ -12,10 +12,7 @@ from dwellsim.specs import Name, Spec
 
 
 class ActuatorSpec(Spec):
-    """A heater, cooler or fan takes a level from 0 to 1, and a blind an angle from -90 to 90.
-
-    Each room's light, as ROOM_light, and each appliance is an actuator without being listed.
-    """
+    """A heater, cooler or fan takes a level from 0 to 1, and a blind an angle from -90 to 90."""
 
     type: Literal["heater", "cooler", "fan", "blind"] = Field(description="What it is.")
     room: Name | None = Field(None, description="Where a heater, cooler or fan is.")
