@@ -3,9 +3,13 @@ import subprocess
 import sys
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from paho.mqtt.client import topic_matches_sub
 
 import dwellsim
 from dwellsim import Mqtt
+from dwellsim.live.filters import disjoint
 from tests.homes import FLAT, HOME, flat, rows, same_tables
 
 EXPECT = "expect:\n  lit: {when: {pir: ON}, then: {living_light: ON}, within: 20s, at_least: 1}\n"
@@ -81,3 +85,32 @@ def test_a_retained_setpoint_on_the_broker_reaches_a_node(mosquitto):
     broker.peer("x").publish("office/setpoint", "22.5", retain=True).wait_for_publish()
     run = dwellsim.run("smart-room", link=Mqtt(broker.url), speed=5, duration="2s")
     assert rows(run, "signals", "value", model="hvac.pid", port="target") == [25, 22.5]
+
+
+def test_a_command_behind_a_burst_of_garbage_is_not_held_up_by_our_naps(mosquitto):
+    light, broker = "dwellsim/home/actuators/bath_light/set", mosquitto()
+    broker.peer("+/+/status", react=on_start(*[(light, "?")] * 5_000, (light, "ON")))
+    run = dwellsim.run(flat("wait(6);", FLAT), link=Mqtt(broker.url), speed=1)
+    assert (run.summary["ignored"], rows(run, "signals", "text", model="bath_light")) == (
+        5_000,
+        ["ON"],
+    )
+
+
+def test_a_retained_message_of_our_own_is_no_input_to_the_next_run(mosquitto):
+    url, settings = mosquitto().url, {"mqtt.send.0.retain": "true"}
+    first, second = (
+        dwellsim.run("blind", link=Mqtt(url), speed=20, duration="6s", settings=settings)
+        for _ in range(2)
+    )
+    assert same_tables(first, second)
+
+
+topics = st.lists(st.sampled_from("ab"), min_size=1, max_size=3).map("/".join)
+filters = st.tuples(st.lists(st.sampled_from("ab+"), min_size=1, max_size=3), st.booleans())
+
+
+@given(st.lists(filters.map(lambda f: "/".join(f[0] + ["#"] * f[1])), max_size=5), topics)
+def test_a_wanted_topic_matches_exactly_one_subscription(wanted, topic):
+    matches = sum(topic_matches_sub(each, topic) for each in disjoint(wanted))
+    assert any(topic_matches_sub(each, topic) for each in wanted) <= matches <= 1

@@ -127,3 +127,19 @@ def test_a_copy_runs_ahead_to_the_same_signals_and_with_a_new_seed_to_others():
     same, other = ahead(simulator.copy()), ahead(simulator.copy(seed=1))
     assert len(other) == len(same) > 100
     assert other != same == ahead(simulator)
+
+
+def test_a_listener_is_not_moved_by_a_liar_that_speaks_early_or_is_one_of_two_left():
+    lie = '{"node": "n0", "value": 1000}'
+    early = [
+        {"at": f"{n}.{ms}s", "topic": "{base}/zones/z/heat", "payload": lie}
+        for n, ms in enumerate(range(1675, 1685))
+    ]
+    run = dwellsim.run(zone(20, 20, 20, listener=True), settings={"mqtt.send": early})
+    assert rows(run, "signals", "value", model="ear.ear") == [20] * 10
+    faults = {
+        0: [{"type": "lie", "size": 1000, "at": "3.3s"}],
+        1: [{"type": "crash", "at": "3.3s"}],
+    }
+    run = dwellsim.run(zone(20, 20, 20, listener=True, faults=faults))
+    assert set(rows(run, "signals", "value", model="ear.ear")) == {20}

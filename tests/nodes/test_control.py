@@ -131,7 +131,7 @@ def test_on_motion_the_light_goes_on_and_five_minutes_after_it_off():
     run = dwellsim.run(lit_home())
     (on, _), (off, _) = rows(run, "readings", "time", "text", sensor="seen")
     lamp = rows(run, "readings", "time", "text", sensor="lamp")
-    assert lamp == [(pytest.approx(on + 0.01), "ON"), (pytest.approx(off + 300.01), "OFF")]
+    assert lamp == [(pytest.approx(on + 0.010001), "ON"), (pytest.approx(off + 300.01), "OFF")]
     assert same_tables(dwellsim.run(lit_home(), speed=1e4, on_reading=lambda _: None), run)
 
 
@@ -158,8 +158,8 @@ def expecting(text):
 @pytest.mark.parametrize(
     ("text", "checked", "missed"),
     [
-        ("{when: {seen: ON}, then: {bath_light: ON}, within: 10ms}", 1, 0),
-        ("{when: {seen: ON}, then: {bath_light: ON}, within: 9ms}", 1, 1),
+        ("{when: {seen: ON}, then: {bath_light: ON}, within: 11ms}", 1, 0),
+        ("{when: {seen: ON}, then: {bath_light: ON}, within: 10ms}", 1, 1),
         ("{when: {seen: on}, then: {n.rule.action: ON, lamp: ON}, within: 2s}", 1, 0),
         ("{when: {seen: OFF}, for: 5min, then: {lamp: OFF}, within: 1s}", 1, 0),
         ("{when: {seen: OFF}, for: 4min, then: {lamp: OFF}, within: 1s}", 1, 1),
@@ -178,4 +178,36 @@ def test_an_expectation_is_met_or_fails_the_run(text, checked, missed):
 
 def test_an_expectation_can_insist_on_being_put_to_the_test():
     *_, message = expecting("{when: {front: OPEN}, then: {lamp: ON}, within: 1s, at_least: 1}")
-    assert message == 'Unmet: "it" wants at least 1 checks, and had 0.'
+    assert message.startswith('Unmet: "it" could be checked 0 times, and needs 1.')
+
+
+@pytest.mark.parametrize("at", ["0s", "30s"])
+def test_what_must_always_hold_does_not_while_its_node_is_dead(at):
+    home = lit_home("expect:\n  it: {always: {n.rule.action: ON, front: CLOSED}, after: 40s}\n")
+    dwellsim.run(home, duration="1min")
+    with pytest.raises(dwellsim.ExpectationError):
+        dwellsim.run(
+            home, duration="1min", settings={"nodes.n.faults": f"[{{type: crash, at: {at}}}]"}
+        )
+
+
+def test_a_state_that_lasts_no_time_sets_nothing_off():
+    x, y = ({"type": "replay", "values": [["0s", a], ["3s", b]]} for a, b in ((0, 1), (1, 0)))
+    never = {"when": {"n.x.value": 1, "n.y.value": 1}, "then": {"n.x.value": 7}, "within": "1s"}
+    scenario = {"duration": "9s", "nodes": {"n": {"models": {"x": x, "y": y}}}}
+    run = dwellsim.run(write("s.json", scenario | {"expect": {"it": never}}))
+    assert run.summary["expectations"]["it"]["checked"] == 0
+
+
+def test_an_order_made_while_stuck_is_carried_out_afterwards():
+    stick = {"nodes.n.faults": "[{type: stick, at: 1min, lasts: 9min}]"}
+    run = dwellsim.run(lit_home(), settings=stick)
+    assert rows(run, "readings", "time", "text", sensor="lamp")[1:] == [(600.01, "OFF")]
+
+
+def test_a_reading_on_the_edge_of_a_look_ahead_reaches_a_node_alike_with_any_listener():
+    settings = {"sensors.mains": "{type: power, period: 10min}", "duration": "1h"}
+    settings["sensors.fast"] = "{type: power, period: 700ms}"
+    settings["nodes.n.models"] = "{clock: {type: adc, value: 1}, out: {type: motor, input: mains}}"
+    heard = dwellsim.run(lit_home(), settings=settings, on_reading=lambda _: None)
+    assert same_tables(heard, dwellsim.run(lit_home(), settings=settings))

@@ -76,6 +76,8 @@ def _traffic(mqtt: Mapping[str, Any]) -> str:
 def _verdict(verdict: Mapping[str, Any]) -> str:
     checks = _count(verdict["checked"], "check")
     if verdict["met"]:
+        if verdict["waiting"]:
+            return f"met in {checks}, and one was still waiting at the end"
         return f"met in {checks}" if verdict["checked"] else "never put to the test"
     return f"UNMET, with {verdict['missed']:,} missed in {checks}"
 

@@ -182,7 +182,7 @@ def raster_chart(job: Job) -> Figure | None:
     image = axes.imshow(np.ma.masked_equal(counts, 0), aspect="auto", extent=extent, **style)
     axes.hlines(np.arange(len(sensors)) + 0.5, *extent[:2], colors="white", lw=1.5)
     axes.set_yticks(range(len(sensors)), sensors, fontsize=8)
-    figure.colorbar(image, label="readings", shrink=0.7, format="%g", pad=0.01)
+    figure.colorbar(image, label="readings", shrink=0.7, format="%g", pad=0.01).minorticks_off()
     return figure
 
 

@@ -8,6 +8,7 @@ from typing import Any
 from dwellsim import limits
 from dwellsim.devices.topics import topic_matches
 from dwellsim.devs import SECOND, Simulator
+from dwellsim.live.filters import disjoint
 from dwellsim.live.session import Session
 from dwellsim.messages.home import Mark, Signal
 from dwellsim.messages.mqtt import Publish
@@ -21,12 +22,15 @@ class Bridge:
 
     def __init__(self, session: Session, filters: Sequence[str]) -> None:
         self.session, self.publisher = session, session.publisher
-        # A broker may deliver once for each filter that matches.
-        self.filters = [f for f in filters if not any(_covers(g, f) for g in filters if g != f)]
+        self.wanted, self.filters = filters, disjoint(filters)
         self.publisher.main.filters += self.filters
+        self.publisher.on_send = self._expect_echo
         session.on_message, session.between_instants = self._take, self._say_starts
         #: Our own messages that the broker is about to hand back. MQTT 3.1.1 cannot stop that.
         self.echoes: Counter[tuple[str, bytes]] = Counter()
+        self.echoing: dict[str, bool] = {}
+        #: The latest messages from outside, which a broker may repeat as retained ones.
+        self.seen: dict[int, None] = {}
         self.waiting: list[Publish] = []
         self.inject: Callable[[Publish], object] = self.waiting.append
         self.going_on: dict[str, list[Mark]] = {}
@@ -57,8 +61,12 @@ class Bridge:
             simulator.inject(network.inbound, packet, None if simulator.now else 1)
 
         self.inject = inject
+        ours = scenario.equipment.retains()  # what is there already is from an earlier run
         for packet in self.waiting:
-            inject(packet)
+            if packet.retain and packet.topic in ours:
+                self.received, self.unstamped = self.received - 1, self.unstamped - 1
+            else:
+                inject(packet)
 
     def finish(self, end: int) -> None:
         for marks in self.going_on.values():
@@ -96,20 +104,28 @@ class Bridge:
         self.publisher.state(*signal)
 
     def _forward(self, time: int, published: tuple[str, Publish]) -> None:
-        client, (topic, payload, retain) = published
-        if client != OUTSIDE:
-            if any(topic_matches(each, topic) for each in self.filters):
-                if len(self.echoes) > limits.INPUTS_WAITING:  # they were lost, or are not allowed
-                    del self.echoes[next(iter(self.echoes))]
-                self.echoes[topic, payload.encode()] += 1
-            self.publisher.send(topic, payload, retain)
+        if published[0] != OUTSIDE:
+            self.publisher.send(*published[1])
+
+    def _expect_echo(self, topic: str, payload: str) -> None:
+        if topic not in self.echoing:
+            self.echoing[topic] = any(topic_matches(each, topic) for each in self.wanted)
+        if self.echoing[topic]:
+            self.echoes[topic, payload.encode()] += 1
+            _trim(self.echoes)  # some were lost, or are not allowed
 
     def _take(self, topic: str, payload: bytes, retained: bool) -> None:
+        if not any(topic_matches(each, topic) for each in self.wanted):
+            return
+        if retained and (topic in self.publisher.retained or hash((topic, payload)) in self.seen):
+            return
         if not retained and (topic, payload) in self.echoes:
             self.echoes[topic, payload] -= 1
             if not self.echoes[topic, payload]:
                 del self.echoes[topic, payload]
             return
+        self.seen[hash((topic, payload))] = None
+        _trim(self.seen)
         self.received += 1
         text = payload[: limits.PAYLOAD_BYTES].decode(errors="replace")
         if text.encode() != payload or self.unstamped >= limits.INPUTS_WAITING:
@@ -122,9 +138,9 @@ class Bridge:
         self.unstamped -= 1
 
 
-def _covers(wide: str, narrow: str) -> bool:
-    """Whether the first filter takes in every topic that the second does."""
-    return topic_matches(wide, narrow) and (wide.endswith("#") or not narrow.endswith("#"))
+def _trim(remembered: dict[Any, Any]) -> None:
+    if len(remembered) > limits.INPUTS_WAITING:
+        del remembered[next(iter(remembered))]
 
 
 def _rehearse(scenario: Scenario) -> None:

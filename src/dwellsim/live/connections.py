@@ -20,7 +20,7 @@ _WINDOW = 20  # unacknowledged messages: as many as Mosquitto takes by default
 _KEEP_ALIVE_S = 60
 _RETRY_S = 0.25
 _PARTING_S = 2.0
-_READS_AT_ONCE = 50
+_READING_S = 0.004  # at a stretch, so that a flood cannot stop the run
 
 
 class Connection:
@@ -201,22 +201,27 @@ class Connections:
         self.selector.close()
 
     def _exchange(self, timeout: float) -> None:
-        for key, _ in self.selector.select(timeout):
-            client = key.data.client
-            client.loop_read()
-            # TLS may hold more than the one packet that paho has taken.
-            for _ in range(_READS_AT_ONCE):
-                if not getattr(client.socket(), "pending", int)():
-                    break
-                client.loop_read()
-            if key.data.refusal:
-                raise self._failure(key.data.refusal)
-            if client.want_write():
-                client.loop_write()
+        ready = self.selector.select(timeout)
+        enough = time.monotonic() + _READING_S
+        while ready:
+            for key, _ in ready:
+                self._read(key.data)
+            ready = self.selector.select(0) if time.monotonic() < enough else []
         if timeout or time.monotonic() >= self._chores_at:
             for connection in self.all:
                 if connection.client.want_write():
                     connection.client.loop_write()
+
+    def _read(self, connection: Connection) -> None:
+        client = connection.client
+        client.loop_read()
+        # TLS may hold more than the one packet that paho has taken.
+        while getattr(client.socket(), "pending", int)():
+            client.loop_read()
+        if connection.refusal:
+            raise self._failure(connection.refusal)
+        if client.want_write():
+            client.loop_write()
 
     def set_prompt(self, prompt: bool) -> None:
         self.prompt = prompt

@@ -73,7 +73,10 @@ def deploy(
     blueprint = equipment.nodes[node]
     check_pins(scenario.file, blueprint, required=wifi is not None)
     data, initial = _without_a_building(scenario, blueprint)
-    files: dict[str, str | bytes] = {"main.py": _MAIN, "node.json": json.dumps(data)}
+    files: dict[str, str | bytes] = {
+        "main.py": _MAIN,
+        "node.json": json.dumps(data, ensure_ascii=False),
+    }
     if len(files["node.json"]) > limits.BOARD_BYTES:
         message = (
             f"{node} and its replayed rows take more than a board's {limits.BOARD_BYTES:,} bytes."

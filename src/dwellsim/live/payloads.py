@@ -88,7 +88,7 @@ class Payloads:
             return as_json(fields)
         unix = moment.timestamp()
         fields |= {"unix": unix, "unix_ms": int(unix * 1_000 + 1e-4), "property": quantity}
-        return self.template.filled(fields | {"type": about["type"], "room": about["room"]})
+        return self.template.filled(fields | {"type": about["type"], "room": about.get("room")})
 
 
 class _Template:

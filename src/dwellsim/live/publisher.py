@@ -1,11 +1,12 @@
 """Puts a home on a broker: its readings, activities and states, and that it is there."""
 
 import secrets
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from datetime import datetime
 from typing import Any
 from zoneinfo import ZoneInfo
 
+from dwellsim.devices.topics import topic_matches
 from dwellsim.live import home_assistant
 from dwellsim.live.connections import Connection, Connections
 from dwellsim.live.payloads import Payloads, as_text
@@ -41,17 +42,19 @@ class Publisher:
         self.standing: dict[str, str] = {}
         self.retained: set[str] = set()
         self.announced, self.announced_once = 0, False
+        self.on_send: Callable[[str, str], object] = lambda topic, text: None
         self.stale: list[str] = []
         if discovery:
             self.main.filters += [home_assistant.STATUS, home_assistant.CONFIGS]
 
     def hear(self, topic: str, payload: bytes, retained: bool) -> bool:
         """Whether the message was Home Assistant's. It is answered at the next `attend`."""
-        if self.discovery is None or not topic.startswith("homeassistant/"):
+        theirs = topic == home_assistant.STATUS or topic_matches(home_assistant.CONFIGS, topic)
+        if self.discovery is None or not theirs:
             return False
         if topic == home_assistant.STATUS:
             self.announced *= payload != b"online" or retained
-        elif retained and payload and topic.count("/") == 3 and self.discovery.is_stale(topic):
+        elif retained and payload and self.discovery.is_stale(topic):
             self.stale.append(topic)
         return True
 
@@ -68,6 +71,7 @@ class Publisher:
     def send(self, topic: str, text: str, retain: bool = False, sensor: str | None = None) -> None:
         if retain:
             self.retained.add(topic)
+        self.on_send(topic, text)
         connection = self.own.get(sensor or "", self.main)
         self.connections.publish(connection, topic, text, self.spec.qos, retain)
 
@@ -94,6 +98,7 @@ class Publisher:
         self.connections.drain()
         for topic in sorted(self.retained - {status}) if forget else ():
             self.send(topic, "", retain=True)
+        self.on_send(status, "offline")
         self.connections.publish(self.main, status, "offline", 1, True)
         if forget:
             self.connections.publish(self.main, status, "", 1, True)

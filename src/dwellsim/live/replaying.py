@@ -38,7 +38,7 @@ def replay(
     """Its readings and activities. `settings` replace keys of the scenario's `mqtt`."""
     if not run.parts("readings") and not run.parts("activities"):
         raise InputError.at(str(run.path), "this run has no readings or activities to replay.")
-    given = run.info["mqtt"] | dict(settings or {})
+    given = run.info.get("mqtt", {}) | dict(settings or {})
     spec = checked(MqttSpec, given, Problems(lambda path: Place(f"--{path[0]}")))
     pace = paced_clock(speed)
     with link.session(run.info, spec, commandable=False) as session, connected(run) as database:

@@ -199,26 +199,34 @@ class _Drawing:
     ) -> None:
         if isinstance(source, kinds.FromTopic):
             topic = self.around.topics.given(source.topic)
+            own = tuple(f"{self.around.topics.own(part)}/" for part in ("sensors", "actuators"))
+            if topic.startswith(own) and not topic.endswith("/set"):
+                message = (
+                    "readings and states go only to a real broker. Name a sensor as its input."
+                )
+                self.problems.add(path, message)
             self.data["subscribes"].append((topic, spec.takes, [], target))
             return
         sensors, models = self.around.sensors, self.node.models
         # An ADC may be named after the sensor that it reads.
-        own = {name: () for name in models if not (name in sensors and name in target)}
-        owner, part = split(source, {*own, *sensors})
-        if owner in own and owner in self.ports:
+        near = {name for name in models if not (name in sensors and name in target)}
+        owner, part = split(source, {*near, *sensors})
+        if owner in near and owner in self.ports:
             outputs = self.ports[owner][1]
             if part not in outputs and (part is not None or not outputs):
                 self.problems.unknown(path, f"output of {quoted(owner)}", part or "output", outputs)
             else:
                 self.data["wires"].append(((owner, part or outputs[0]), target))
-        elif owner in sensors and owner not in own:
+        elif owner in sensors and owner not in near:
             properties = list(sensors[owner].properties)
             if part is not None and part not in properties:
                 self.problems.unknown(path, f"property of {quoted(owner)}", part, properties)
             else:
                 self.blueprint.senses.append((owner, part or properties[0], target))
-        elif owner not in own:
-            self.problems.unknown(path, "model in this node or sensor", owner, [*own, *sensors])
+        elif owner not in near:
+            self.problems.unknown(
+                path, "model in this node or sensor", owner, [*sorted(near), *sensors]
+            )
 
     def _wire_outputs(self, name: str, spec: kinds.ModelSpec, path: KeyPath) -> None:
         shown = [(name, port) for port in self.ports[name][1] if port not in spec.unlogged]

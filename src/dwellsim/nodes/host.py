@@ -45,6 +45,10 @@ class Host(Logging):
         self.pulsing = {sensor for sensor, *_ in blueprint.senses if sensors[sensor].pulses}
         self.inner: Simulator | None = None
         self.due = 0
+        self.news: list[tuple[tuple[str, str], object]] = []
+        self.packets: list[Publish] = []
+        #: Orders that wait for the node to come unstuck.
+        self.withheld: dict[str, object] = {}
         self.ignored = 0
         self.outbox: list[tuple[Port, Any]] = []
 
@@ -77,47 +81,58 @@ class Host(Logging):
 
     def redraw(self) -> bool:
         self.faults.redraw(self.now)
-        self.due = min(self.due, self.now + 1)
         return True
 
     def _go_on(self, bag: "Bag") -> None:
-        now, changed = self.now, []
+        """Input counts from the next microsecond, so its order within an instant cannot matter."""
+        now = self.now
+        if self.faults.next_edge <= now:
+            self._turn_faults()
+        if self.due <= now:
+            self._run()
         for reading in bag.get(self.readings, ()):
             for name, value in reading.values.items():
                 if (reading.sensor, name) in self.latest:
-                    changed.append(((reading.sensor, name), value))
-                    self.latest[reading.sensor, name] = value
-        if self.faults.next_edge <= now:
-            self._turn_faults()
+                    self.news.append(((reading.sensor, name), value))
+        self.packets += bag.get(self.from_broker, ())
+        if self.news or self.packets:
+            self.due = now + 1
+
+    def _run(self) -> None:
+        news, packets = sorted(self.news, key=lambda item: item[0]), self.packets
+        self.news, self.packets, self.due = [], [], FOREVER
+        self.latest.update(news)
         if self.inner is None:
             if self.faults.has("crash"):
-                self.due = FOREVER
                 return
             node = Node(self.blueprint.data, self.blueprint.kinds, self.seed.value, None)
-            self.inner = Simulator(node, start=now)
-            changed = [item for item in self.latest.items() if item[0][0] not in self.pulsing]
+            self.inner = Simulator(node, start=self.now)
+            news = [item for item in self.latest.items() if item[0][0] not in self.pulsing]
         inner: Any = self.inner
-        if not changed and self.from_broker not in bag and now < self.due < FOREVER:
-            return
-        node, at = inner.top, max(now, inner.now)  # an instant that it has completed is closed
+        node, now = inner.top, self.now
         if not node.client.to_broker.listeners:  # it is new, or a copy
             self._listen(inner, node)
-        for key, value in changed:
+        for key, value in news:
             for sensor, name, target in self.blueprint.senses:
                 if key == (sensor, name) and value is not None:
-                    inner.inject(node.port(target, True), value, at)
-        for packet in bag.get(self.from_broker, ()):
-            inner.inject(node.client.from_broker, packet, at)
+                    inner.inject(node.port(target, True), value, now)
+        for packet in packets:
+            inner.inject(node.client.from_broker, packet, now)
         inner.run(now + 1, catch_up=False)
         due = inner.next_time
         self.due = FOREVER if due is None else due
 
     def _turn_faults(self) -> None:
         self.outbox += [(self.marks, mark) for mark in self.faults.turn(self.now)]
+        self.due = self.now
         if self.inner is not None and self.faults.has("crash"):
-            self.inner, self.due = None, self.now
-            stopping = [actuator for _, actuator, stops in self.blueprint.works if stops]
-            self.outbox += [(self.orders, Order(actuator, 0)) for actuator in stopping]
+            self.inner = None
+            self.withheld = {actuator: 0 for _, actuator, stops in self.blueprint.works if stops}
+            for end in self.watched:
+                self._show(".".join((self.name, *end)), self.now, "crashed")
+        if self.inner is None or not self.faults.has("stick"):
+            self.outbox += [(self.orders, Order(*order)) for order in self.withheld.items()]
+            self.withheld = {}
 
     def _listen(self, inner: Simulator, node: Node) -> None:
         inner.listen(node.client.to_broker, self._send)
@@ -143,7 +158,9 @@ class Host(Logging):
         self.outbox.append((self.signals, Signal(name, value)))
 
     def _work(self, actuator: str, time: int, value: object) -> None:
-        if not self.faults.has("stick"):
+        if self.faults.has("stick"):
+            self.withheld[actuator] = value
+        else:
             self.outbox.append((self.orders, Order(actuator, value)))
 
 

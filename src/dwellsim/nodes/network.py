@@ -53,6 +53,12 @@ class Equipment(NamedTuple):
                 filters |= {topic} if takes != "object" or self.mqtt.outside else set()
         return sorted(filters)
 
+    def retains(self) -> set[str]:
+        """The topics on which the scenario itself leaves a retained message."""
+        published = (each for node in self.simulated().values() for each in node.data["publishes"])
+        sent = {self.topics.given(message.topic) for message in self.mqtt.send if message.retain}
+        return sent | {topic for _, topic, retain in published if retain}
+
     def heard(self) -> set[str]:
         """The sensors whose readings are needed as they happen."""
         sensed = {sensor for node in self.simulated().values() for sensor, *_ in node.senses}

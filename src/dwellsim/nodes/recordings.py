@@ -1,4 +1,4 @@
-"""Reads the file that a `replay` model plays: times, then a column for each series."""
+"""Reads the file that a `replay` model plays: a column of times, and one for each series."""
 
 import csv
 import io
@@ -17,6 +17,7 @@ Series = list[tuple[int, float | str]]
 
 _SEPARATORS = "\t;|, "  # a comma may be a decimal mark, and a space part of a date
 _UNIT = re.compile(r"[(\[_ ](ms|s|sec|seconds|min|minutes|h|hours)[)\]]?$|^(ms|minutes|hours)$")
+_TIME = re.compile(r"(time|timestamp|date|datetime|when|t|seconds|ms|minutes|hours)(?![a-z0-9])")
 _EMPTY = ("", "na", "n/a", "#n/a", "nan", "null", "none", "-")
 
 
@@ -26,24 +27,27 @@ class _Row(NamedTuple):
 
 
 class Recording:
-    """Rows above the last one that has no time are a title, and that one holds the headings."""
+    """The headings are the fullest row above the first with a number in it; the rest is a title."""
 
     def __init__(self, text: str, file: str, calendar: Calendar) -> None:
-        self.file, self.calendar, self.unit = file, calendar, "s"
+        self.file, self.calendar = file, calendar
         rows = list(self._rows(text))
-        first = next((n for n, row in enumerate(rows) if _starts_with_time(row)), None)
+        first = next((n for n, row in enumerate(rows) if _has_data(row)), None)
         if first is None:
-            raise InputError.at(file, "no row has a time, then a value. Write rows like 2.5,20.1")
-        self.rows = rows[first:]
-        self.headings = [plain_name(cell) for cell in rows[first - 1].cells] if first else []
-        if len(self.headings) < 2:
-            self.headings = []
-        elif unit := _UNIT.search(self.headings[0].casefold()):
-            self.unit = unit[1] or unit[2]
-        self.width = len(self.headings) or len(self.rows[0].cells)
+            raise InputError.at(file, "no row has a time and a value. Write rows like 2.5,20.1")
+        above = [row.cells for row in rows[:first] if len(row.cells) > 1]
+        units = above.pop() if len(above) > 1 and all(map(_is_unit, above[-1])) else []
+        self.rows, self.headings = rows[first:], list(map(plain_name, above[-1] if above else []))
+        self.width = len(self.headings) or max(len(row.cells) for row in self.rows[:2])
+        timed = (n for n, name in enumerate(self.headings) if _TIME.match(name.casefold()))
+        self.clock = next(timed, 0)
+        said = " ".join(self.headings[self.clock :][:1] + units[self.clock :][:1]).casefold()
+        unit = _UNIT.search(said)
+        self.unit = unit and (unit[1] or unit[2])
 
     def series(self, column: str | None) -> Series:
-        index, found = self._index(column), []
+        index = self._index(column)
+        found: list[tuple[int, float | str, int]] = []
         for line, cells in self.rows:
             try:
                 if len(cells) > self.width:
@@ -51,8 +55,9 @@ class Recording:
                         f"this row has {len(cells)} cells, and the first has {self.width}. With "
                         "decimal commas, separate the cells with semicolons."
                     )
-                time = self._time(cells[0])
-                if index < len(cells) and cells[index].casefold() not in _EMPTY:
+                cells = cells + [""] * (self.width - len(cells))
+                time = self._time(cells[self.clock], first=not found)
+                if cells[index].casefold() not in _EMPTY:
                     found.append((time, _value(cells[index]), line))
             except ValueError as error:
                 raise InputError.at(Place(self.file, line), str(error)) from None
@@ -74,27 +79,28 @@ class Recording:
                 cells = [cell.strip() for cell in cells]
                 while cells and not cells[-1]:
                     cells.pop()
-                if cells and not cells[0].startswith("#"):
+                if cells and not re.match(r"#(?![A-Z/0]+[!?]?$)|```", cells[0]):  # a comment
                     yield _Row(reader.line_num, cells)
         except csv.Error as error:
             raise InputError.at(Place(self.file, reader.line_num), f"{error}.") from None
 
     def _index(self, column: str | None) -> int:
-        names = self.headings[1:]
-        if column is None and self.width == 2:
-            return 1
+        names = {n: name for n, name in enumerate(self.headings) if name and n != self.clock}
+        if column is None and (len(names) == 1 or self.width == 2):
+            return next(iter(names), 1)
         if column is None or not names:
-            advice = f"Name one with column: {', '.join(names)}." if names else "Add a heading row."
+            choices = ", ".join(names.values())
+            advice = f"Name one with column: {choices}." if names else "Add a heading row."
             raise InputError.at(self.file, f"it is not clear which column to play. {advice}")
-        same = [n for n, name in enumerate(names, 1) if name == column]
-        same = same or [n for n, name in enumerate(names, 1) if _loose(name) == _loose(column)]
+        same = [n for n, name in names.items() if name == column]
+        same = same or [n for n, name in names.items() if _loose(name) == _loose(column)]
         if len(same) > 1:
             raise InputError.at(self.file, f"two columns are headed {quoted(column)}.")
         if not same:
-            raise InputError.at(self.file, unknown("column", column, names))
+            raise InputError.at(self.file, unknown("column", column, names.values()))
         return same[0]
 
-    def _time(self, cell: str) -> int:
+    def _time(self, cell: str, first: bool) -> int:
         # Cadmium writes hours:minutes:seconds:milliseconds.
         if clock := re.fullmatch(r"(\d{1,6}):(\d\d):(\d\d(?:[.,]\d+)?)(?::(\d{3}))?", cell):
             hours, minutes, seconds, milli = clock.groups("0")
@@ -103,7 +109,12 @@ class Recording:
         if re.fullmatch(r"\d+:\d\d", cell):
             raise ValueError(f"{quoted(cell)} may be hours or minutes. Write it like 00:{cell}.")
         if len(re.findall(r"[-/.: ]+", cell)) < 2 or re.search(r"\d ?(s|ms|min|h|d)\b", cell):
-            return parse_duration(_point(cell), self.unit)
+            if first and not self.unit and re.fullmatch(r"\d{5,}([.,]\d*)?", cell):
+                raise ValueError(
+                    f"{cell} may be a spreadsheet's date or a Unix time. Write dates out, or if "
+                    "it is seconds from the start, head the column time_s."
+                )
+            return parse_duration(_point(cell), self.unit or "s")
         time = self.calendar.offset_of(parse_moment(cell))
         if time < 0:
             start = f"{self.calendar.start:%Y-%m-%d %H:%M}"
@@ -111,10 +122,13 @@ class Recording:
         return time
 
 
-def _starts_with_time(row: _Row) -> bool:
-    return len(row.cells) > 1 and bool(
-        re.match(r"-?\.?\d|[A-Za-z]{3,9}\.? \d\d?,? \d{4}", row.cells[0])
-    )
+def _has_data(row: _Row) -> bool:
+    numeric = r"[-+]?\.?\d[\d\W]*(ms|s|min|h|d|T[\d\W]+Z?)?$|[A-Za-z]{3,9}\.? \d\d?,? \d{4}"
+    return len(row.cells) > 1 and any(re.match(numeric, cell) for cell in row.cells)
+
+
+def _is_unit(cell: str) -> bool:
+    return bool(re.fullmatch(r"[(\[].*[)\]]|-?|s|ms|min|h|°?[CFK]|%|ppm|lx|W", cell))
 
 
 def _loose(name: str) -> str:

@@ -11,12 +11,16 @@ from dwellsim.specs.episodes import FOREVER
 if TYPE_CHECKING:
     from dwellsim.devs.models import Bag
 
-Values = dict[tuple[str, str | None], object]
+Key = tuple[str, str | None]
+Values = dict[Key, object]
 _ROWS_HELD = 5_000
 
 
 class Referee(Population):
-    """Each miss is a row of `incidents`. The values of `pulsing` sensors hold for a moment only."""
+    """Judges each instant once it is over, so that a state that lasts no time counts for nothing.
+
+    Each miss is a row of `incidents`. The values of `pulsing` sensors hold for their instant only.
+    """
 
     def __init__(
         self, name: str, expectations: Sequence[Expectation], pulsing: Collection[str]
@@ -25,29 +29,35 @@ class Referee(Population):
         self.readings, self.signals = self.input_port("readings"), self.input_port("signals")
         self.cases, self.pulsing = [_Case(each) for each in expectations], pulsing
         self.values: Values = {c.key: c.initial for e in expectations for c in e.when + e.then}
+        self.changed: set[Key] = set()
 
     def time_advance(self) -> int | None:
-        due = min(case.next_time() for case in self.cases)
-        return None if due >= FOREVER else due - self.now
+        due = self.now if self.changed else min(case.next_time() for case in self.cases)
+        return None if due >= FOREVER else due + 1 - self.now
 
     def internal(self) -> None:
-        for case in self.cases:
-            case.review(self.now, self.values, None)
+        self._judge(self.now - 1)
         if sum(len(case.misses) for case in self.cases) > _ROWS_HELD:
             self.catch_up()
 
     def external(self, elapsed: int, bag: "Bag") -> None:
-        news: list[tuple[Any, object]] = [((n, None), v) for n, v in bag.get(self.signals, ())]
+        news: list[tuple[Key, object]] = [((n, None), v) for n, v in bag.get(self.signals, ())]
         for reading in bag.get(self.readings, ()):
             news += [((reading.sensor, name), value) for name, value in reading.values.items()]
         for key, value in news:
             if key in self.values:
                 self.values[key] = value
-                for case in self.cases:
-                    case.review(self.now, self.values, key)
-                if key[0] in self.pulsing:
-                    self.values[key] = None
-        self.internal()
+                self.changed.add(key)
+
+    def _judge(self, instant: int) -> None:
+        for case in self.cases:
+            case.review(instant, self.values, self.changed)
+        for key in self.changed:
+            if key[0] in self.pulsing:
+                self.values[key] = None
+        for case in self.cases:
+            case.holding &= _all_pass(case.expectation.when, self.values)
+        self.changed = set()
 
     def catch_up(self) -> None:
         for case in self.cases:
@@ -56,11 +66,10 @@ class Referee(Population):
                 case.misses = []
 
     def finish(self, end: int) -> None:
+        self._judge(end - 1 if self.now == end else end)
         for case in self.cases:
             if case.broken_at is not None:
                 case.miss(case.broken_at, end)
-            elif case.deadline <= end:
-                case.miss(case.set_off_at, case.deadline - 1)
         self.catch_up()
 
     def verdicts(self) -> dict[str, dict[str, Any]]:
@@ -84,17 +93,14 @@ class _Case:
     def next_time(self) -> int:
         return min(self.ripe_at, self.deadline) if self.begun else self.starts
 
-    def review(self, now: int, values: Values, changed: object) -> None:
+    def review(self, now: int, values: Values, changed: set[Key]) -> None:
         if now < self.starts:
             return
-        fresh, self.begun = not self.begun or changed in self.keys, True
+        fresh, self.begun = not self.begun or bool(changed & self.keys), True
         if self.spec.always:
             if fresh:
                 self._review_always(now, values)
             return
-        if now >= self.deadline:
-            self.miss(self.set_off_at, self.deadline - 1)
-            self.checked, self.deadline = self.checked + 1, FOREVER
         holds = _all_pass(self.expectation.when, values)
         if not holds:
             self.ripe_at = FOREVER
@@ -104,13 +110,16 @@ class _Case:
         if now >= self.ripe_at:
             self.ripe_at = FOREVER
             if self.deadline == FOREVER:  # one that is waiting already answers for this too
-                self.set_off_at, self.deadline = now, now + (self.spec.within or 0) + 1
+                self.set_off_at, self.deadline = now, now + (self.spec.within or 0)
         if self.deadline < FOREVER and _all_pass(self.expectation.then, values):
+            self.checked, self.deadline = self.checked + 1, FOREVER
+        elif now >= self.deadline:
+            self.miss(self.set_off_at, self.deadline)
             self.checked, self.deadline = self.checked + 1, FOREVER
 
     def _review_always(self, now: int, values: Values) -> None:
         known = [check for check in self.expectation.then if values[check.key] is not None]
-        self.checked += bool(known)
+        self.checked += len(known) == len(self.expectation.then)
         if not _all_pass(known, values):
             self.broken_at = now if self.broken_at is None else self.broken_at
         elif self.broken_at is not None:
@@ -125,11 +134,14 @@ class _Case:
         self.misses.append(Interval(name, "unmet_expectation", start, end, detail=wanted))
 
     def verdict(self) -> dict[str, Any]:
+        # What must always hold does not, if it never has a value.
+        at_least = max(self.spec.at_least, bool(self.spec.always) and self.begun)
         return {
-            "met": not self.missed and self.checked >= self.spec.at_least,
+            "met": not self.missed and self.checked >= at_least,
+            "waiting": self.deadline < FOREVER,
             "wanted": self.expectation.wanted(),
             "checked": max(self.checked, self.missed),
-            "at_least": self.spec.at_least,
+            "at_least": int(at_least),
             "missed": self.missed,
             "first_miss_s": None if self.first_miss is None else self.first_miss / 1e6,
         }

@@ -19,6 +19,7 @@ class _Terms(NamedTuple):
     path: KeyPath
     spec: BaseSpec
     quantity: str
+    tolerance: float
     sensors: int
     period: int
 
@@ -78,7 +79,8 @@ class Zones:
             return None
         members, terms = self.members[zone, quantity], self.first[zone, quantity]
         faulty = self._faulty(terms, "faulty_nodes", len(members))
-        return {"members": members, "faulty": faulty, "timeout": min(terms.period // 2, 2 * SECOND)}
+        waiting = {"tolerance": terms.tolerance, "timeout": min(terms.period // 3, 2 * SECOND)}
+        return {"members": members, "faulty": faulty, **waiting}
 
     def _faulty(self, terms: _Terms, key: str, count: int) -> int:
         given: int | None = getattr(terms.spec, key)
@@ -113,7 +115,9 @@ class Zones:
         if len({(each.period, each.phase) for each in adcs}) > 1:
             self.problems.add(path, "the ADCs that a base fuses need the same period and phase.")
         sensors = {source for each in wrappers for source in each.input}
-        return _Terms(path, spec, wrappers[0].quantity, len(sensors), adcs[0].period)
+        return _Terms(
+            path, spec, wrappers[0].quantity, wrappers[0].tolerance, len(sensors), adcs[0].period
+        )
 
 
 def feeders(spec: ModelSpec, node: NodeSpec, kind: type[Any]) -> list[Any] | None:

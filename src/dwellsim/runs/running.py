@@ -49,8 +49,8 @@ class ExpectationError(RunError):
                 )
             elif not verdict["met"]:
                 lines.append(
-                    f"Unmet: {quoted(name)} wants at least {verdict['at_least']:,} checks, and "
-                    f"had {verdict['checked']:,}."
+                    f"Unmet: {quoted(name)} could be checked {verdict['checked']:,} times, and "
+                    f"needs {verdict['at_least']:,}. What it names had no value, or never happened."
                 )
         if unpaced:
             lines.append("Without --speed, a program outside has no time to answer.")

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple, Self
 
 from pydantic import Field, model_validator
 
-from dwellsim.errors import Problems
+from dwellsim.errors import Problems, quoted
 from dwellsim.space.layout import NO_ROOM
 from dwellsim.space.plan import Plan
 from dwellsim.specs import Name, Spec
@@ -68,5 +68,7 @@ def list_actuators(
             problems.unknown(("actuators", name, "window"), "window", spec.window, windows)
         if spec.room is not None and spec.room not in rooms:
             problems.unknown(("actuators", name, "room"), "room", spec.room, rooms)
+        if name in found and found[name].type == "light":
+            problems.add(("actuators", name), f"{quoted(name)} is a light already. Rename this.")
         found[name] = Actuator(spec.type, spec.room or windows.get(spec.window or ""), number)
     return found

@@ -34,10 +34,13 @@ def main(folder: str, seconds: "float | None" = None) -> None:
         uplink.send(0, Subscribe(topic))  # before it says that it is there, so it misses nothing
     _wait_for(peers, uplink, deliver)
     uplink.on_message = deliver
-    end = 1 << 80 if seconds is None else round(seconds * SECOND)
-    while simulator.now < end:
-        simulator.run(min(end, simulator.now + SECOND))
-        uplink.sleep(0)  # a node that is behind the clock never sleeps
+    simulator.run(1 << 80 if seconds is None else round(seconds * SECOND))
+
+
+class _ListeningClock(PacedClock):
+    def wait(self, now: int, until: int, called: "Callable[[], bool]") -> int:
+        self._wall.sleep(0)  # a node that is behind the clock would otherwise never listen
+        return super().wait(now, until, called)
 
 
 def _assemble(folder: str) -> "tuple[Any, Uplink, list[str]]":
@@ -63,7 +66,7 @@ def _assemble(folder: str) -> "tuple[Any, Uplink, list[str]]":
     logged = blueprint["logged"]
     blueprint.clear()
     uplink = Uplink(broker, settings["status"], online)
-    simulator = Simulator(node, PacedClock(1, uplink))
+    simulator = Simulator(node, _ListeningClock(1, uplink))
     while logged:
         port = node.port(logged.pop(), False)
         simulator.listen(port, _logger(port))
@@ -93,7 +96,7 @@ def _wait_for(peers: "list[str]", uplink: Uplink, deliver: "Callable[[Publish], 
     def note(packet: Publish) -> None:
         if packet.topic in peers and packet.payload == "online":
             absent.discard(packet.topic)
-        elif packet.retain:
+        elif packet.retain or not absent:
             deliver(packet)
 
     uplink.on_message = note

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
+_AT_ONCE = 4  # packets
 _LONGEST_PAUSE = 16 * SECOND
 
 
@@ -59,8 +60,10 @@ class Uplink(Wall):
         print("mqtt: connected")
 
     def _listen(self, transport: Transport, duration_us: int) -> None:
-        if transport.ready(max(1, duration_us // 1_000)):
-            message = transport.receive()
+        for _ in range(_AT_ONCE):
+            if not transport.ready((duration_us + 999) // 1_000):
+                break
+            message, duration_us = transport.receive(), 0
             self.heard_at = self.read()
             if message:
                 self.on_message(Publish(*message))
