@@ -8,6 +8,7 @@ from typing import TypeVar, cast
 import numba
 import numpy as np
 from numba.core import event
+from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 Function = TypeVar("Function", bound=Callable[..., object])
@@ -15,7 +16,15 @@ Function = TypeVar("Function", bound=Callable[..., object])
 
 def compiled(function: Function) -> Function:
     """Compile on first use, and keep the result on disk for later runs."""
-    return cast(Function, numba.njit(cache=True, error_model="numpy")(function))
+    return cast(Function, numba.njit(cache=True, error_model="numpy", _nrt=True)(function))
+
+
+def inner(function: Function) -> Function:
+    """For a part of a hot loop that makes no array. It is compiled and cached with its caller.
+
+    It counts no references, so passing it a tuple of arrays costs next to nothing.
+    """
+    return cast(Function, register_jitable(error_model="numpy", _nrt=False)(function))
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """Errors that are meant for users: each says where, what is wrong and what to do."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 from typing import NamedTuple
 
@@ -37,6 +38,10 @@ class RunError(DwellsimError):
     """A run could not start, go on or be opened."""
 
 
+class SimulatorError(RunError):
+    """A simulator that was plugged in, or an outside one, has failed."""
+
+
 class InputError(DwellsimError):
     """Everything that is wrong with the input, one problem to a line."""
 
@@ -53,6 +58,12 @@ class InputError(DwellsimError):
     @classmethod
     def at(cls, place: Place | str, message: str) -> "InputError":
         return cls([Problem(Place(place) if isinstance(place, str) else place, message)])
+
+
+class UnknownName(ValueError):
+    def __init__(self, name: str, message: str) -> None:
+        super().__init__(message)
+        self.name = name
 
 
 class Problems:
@@ -77,6 +88,15 @@ class Problems:
     def unknown(self, where: KeyPath | Place, what: str, name: str, known: Iterable[str]) -> None:
         if name not in self.broken_names:
             self.add(where, unknown(what, name, known))
+
+    @contextmanager
+    def at(self, where: KeyPath) -> Iterator[None]:
+        """A ValueError inside becomes a problem with that value."""
+        try:
+            yield
+        except ValueError as error:
+            if not (isinstance(error, UnknownName) and error.name in self.broken_names):
+                self.add(where, str(error))
 
     def absorb(self, error: InputError) -> None:
         for problem in error.problems:

@@ -29,6 +29,18 @@ def installed(group: str, kinds_in: Callable[[ModuleType], list[Any]]) -> list[A
     return kinds
 
 
+def defined_in(module: ModuleType, base: type) -> list[Any]:
+    """Its own public subclasses of `base`."""
+    return [
+        kind
+        for name, kind in vars(module).items()
+        if isinstance(kind, type)
+        and issubclass(kind, base)
+        and kind.__module__ == module.__name__
+        and not name.startswith("_")
+    ]
+
+
 def _load(path: Path) -> ModuleType:
     module = ModuleType(f"dwellsim_plugin:{path.resolve()}")
     module.__file__ = str(path)

@@ -8,6 +8,7 @@ from typer import Argument, Option
 
 import dwellsim
 from dwellsim.errors import InputError
+from dwellsim.units import SECOND
 
 if TYPE_CHECKING:
     from dwellsim.live.link import Mqtt
@@ -26,7 +27,11 @@ Settings = Annotated[
 ]
 Plugins = Annotated[
     list[Path] | None,
-    Option("--plugin", metavar="FILE.py", help="Run this file for more kinds of sensor or model."),
+    Option(
+        "--plugin",
+        metavar="FILE.py",
+        help="Run this file for more kinds of sensor, model or simulator.",
+    ),
 ]
 Seed = Annotated[int | None, Option(metavar="N", help="Of all random draws.")]
 Speed = Annotated[
@@ -82,6 +87,25 @@ def pairs(settings: list[str] | None) -> dict[str, object]:
             raise InputError.at(f"--set {setting}", "write KEY=VALUE, such as --set pace=1.2")
         found[key.strip()] = value.strip()
     return found
+
+
+def places(given: list[str]) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for entry in given:
+        name, equals, where = entry.partition("=")
+        if not equals:
+            raise InputError.at("--cosim", 'write NAME=WHERE, as in --cosim "gas=python gas.py".')
+        found.setdefault(name.strip(), []).append(where.strip())
+    return found
+
+
+def seconds(option: str, duration: str) -> float:
+    from dwellsim.specs import parse_duration
+
+    try:
+        return parse_duration(duration, bare_unit="s") / SECOND
+    except ValueError as error:
+        raise InputError.at(option, str(error)) from None
 
 
 def given(**options: Any) -> dict[str, Any]:

@@ -47,6 +47,17 @@ def run(
     inputs: Annotated[
         Path | None, Option(metavar="RUN", help="Feed in the messages that this run got by MQTT.")
     ] = None,
+    cosim: Annotated[
+        list[str] | None,
+        Option(
+            metavar="NAME=WHERE",
+            help="An outside simulator's command, or tcp://HOST:PORT. Given again, a spare.",
+        ),
+    ] = None,
+    cosim_timeout: Annotated[
+        str, Option(metavar="DURATION", help="How long one may take to answer; by default 60s.")
+    ] = "60s",
+    ns3: Annotated[bool, Option("--ns3", help="Let ns-3 carry the Wi-Fi and 802.15.4.")] = False,
 ) -> None:
     """Run a scenario into a run folder."""
     from dwellsim.cli.progress import progress_bar
@@ -87,6 +98,8 @@ def run(
                 speed=speed,
                 link=None if mqtt is None else options.link_to(mqtt, **linking),
                 inputs=inputs,
+                cosim=options.places(["radio=ns3"] * ns3 + (cosim or [])),
+                cosim_timeout_s=options.seconds("--cosim-timeout", cosim_timeout),
                 on_progress=on_progress,
             )
     except (running.Interrupted, running.ExpectationError) as stopped:

@@ -1,8 +1,9 @@
 """What the commands print when they are done."""
 
+import math
 import shlex
 import shutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -41,17 +42,27 @@ def print_run(run: "Run") -> None:
     took = "imported" if run.info.get("imported") else f"simulated in {summary['wall_s']:.2f} s"
     mqtt, verdicts = summary.get("mqtt", {}), summary.get("expectations", {})
     ignored = summary.get("ignored", 0) + mqtt.get("dropped", 0)
+    ended_by = summary.get("ended_by", "duration")
     reporting = f"{summary['readings']:,} from {len(counts) - len(silent)} of "
 
     print(f"{run.name}: {simulated} {took}")
     _print_facts(
         {
             "period": f"{run.start:%Y-%m-%d %X} to {run.end:%Y-%m-%d %X}, {run.timezone}",
+            "ended": "" if ended_by in ("duration", "scripts") else f"by {ended_by}",
             "seed": str(run.seed),
             "readings": reporting + _count(len(counts), "sensor") if counts else "",
             "busiest": ", ".join(f"{name} {count:,}" for name, count in counts[:_SHOWN] if count),
             "silent": _some(silent),
             "walked": _some(people),
+            "crowds": _lines(_crowd, summary.get("crowds", {})),
+            "radios": _lines(
+                _radio, {n: r for n, r in summary.get("radios", {}).items() if not r["hub"]}
+            ),
+            "alerts": _lines(_alert, summary.get("alerts", {})),
+            "lost": _lines(
+                lambda losses: f"{losses[-1]}; a spare took over", summary.get("lost", {})
+            ),
             "nodes": _some(summary.get("nodes", [])),
             "mqtt": _traffic(mqtt) if mqtt else "",
             "ignored": f"{_count(ignored, 'message')} that made no sense" if ignored else "",
@@ -64,8 +75,42 @@ def print_run(run: "Run") -> None:
     if caveat := run.caveat():
         print(caveat)
     query = "SELECT time, sensor, value, cause FROM readings" if counts else "FROM signals"
+    if not counts and not summary["rows"]["signals"]:
+        query = "FROM packets" if "radios" in summary else "FROM positions"
     print(f'Next: dwellsim query {_argument(folder)} "{query} LIMIT 10"')
     print(f"  or: dwellsim report {_argument(folder)}")
+
+
+def _lines(describe: Callable[[Any], str], entries: Mapping[str, Any]) -> str:
+    lines = [f"{name}: {describe(entry)}" for name, entry in list(entries.items())[:_SHOWN]]
+    more = [f"and {len(entries) - _SHOWN:,} more"] if len(entries) > _SHOWN else []
+    return "\n".join(lines + more)
+
+
+def _crowd(crowd: Mapping[str, Any]) -> str:
+    parts = [f"{crowd['count']:,} {'person' if crowd['count'] == 1 else 'people'}"]
+    if crowd["left"]:
+        parts.append(f"{crowd['left']:,} left, the last after {crowd['last_out_s']:.1f} s")
+    return ", ".join(parts + [f"{crowd['overcome']:,} overcome"] * bool(crowd["overcome"]))
+
+
+def _radio(radio: Mapping[str, Any]) -> str:
+    parts = [f"{radio['count']:,} {radio['type']}"]
+    if radio["sent"]:
+        share = math.floor(1000 * radio["received"] / radio["sent"]) / 10
+        parts.append(f"{share:g} % of {_count(radio['sent'], 'packet')} received")
+    if radio["disconnections"]:
+        parts.append(_count(radio["disconnections"], "disconnection"))
+    if radio["battery_left"] is not None:
+        parts.append(f"battery at {100 * radio['battery_left']:.1f} %")
+    return ", ".join(parts)
+
+
+def _alert(alert: Mapping[str, Any]) -> str:
+    if alert["raised_s"] is None:
+        return "never raised"
+    reach = f", and reached {alert['reached']:,} of {_count(alert['radios'], 'radio')}"
+    return f"raised after {alert['raised_s']:.1f} s{reach if alert['radios'] else ''}"
 
 
 def _traffic(mqtt: Mapping[str, Any]) -> str:
@@ -115,7 +160,7 @@ def print_scenario(scenario: "Scenario", picture: Path | None) -> None:
         print("The plan is too large to draw here. Add --picture plan.png to see it.\n")
     print(f"{scenario.name}: no problems found")
     length = (
-        "until the scripts end"
+        f"until {'an end condition holds' if spec.until else 'the scripts end'}"
         if spec.duration is None
         else f"for {format_duration(spec.duration)}"
     )
@@ -132,6 +177,10 @@ def print_scenario(scenario: "Scenario", picture: Path | None) -> None:
             "people": _some(
                 [p.name + ("" if p.main.steps else " (no script)") for p in scenario.people]
             ),
+            "crowds": _some([f"{name} ({crowd.count:,})" for name, crowd in spec.crowds.items()]),
+            "radios": _some(list(spec.radios)),
+            "alerts": _some(list(spec.alerts)),
+            "simulators": _some(list(spec.simulators)),
             "actuators": _some(list(equipment.actuators)[::-1]),
             "nodes": _some(list(equipment.nodes)),
             "expects": _some(list(spec.expect)),

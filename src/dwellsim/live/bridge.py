@@ -44,7 +44,7 @@ class Bridge:
         assert network is not None
         if simulator.clock is not None:
             _rehearse(scenario)
-        simulator.listen(world.readings, lambda _, reading: publisher.reading(reading))
+        simulator.listen(world.delivered, lambda _, reading: publisher.reading(reading))
         simulator.listen(world.journal.marks, self._mark)
         simulator.listen(network.states, self._state)
         simulator.listen(network.published, self._forward)
@@ -146,5 +146,6 @@ def _trim(remembered: dict[Any, Any]) -> None:
 def _rehearse(scenario: Scenario) -> None:
     """Load or compile the inner loops on a throwaway world, before the wall clock counts."""
     bare = scenario.equipment._replace(nodes={}, expectations=[])
-    world = World(replace(scenario, equipment=bare), 0, list(scenario.spec.sensors))
+    spec = scenario.spec.model_copy(update={"simulators": {}})
+    world = World(replace(scenario, spec=spec, equipment=bare), 0, list(spec.sensors))
     Simulator(world, writer=lambda rows: to_arrow(rows, scenario.spec.start)).run(SECOND)

@@ -45,6 +45,10 @@ class Sensed(NamedTuple):
     pulses: bool = False
 
 
+#: What people are told by their own radios, and by their own eyes.
+CONNECTED, DISCONNECTED, DANGER = "connected", "disconnected", "danger"
+
+
 class Notice(NamedTuple):
     """A message for one person, or with None for everyone but its sender."""
 

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dwellsim.compiled import compiled
+from dwellsim.messages.records import joined
 
 #: A straight move at constant speed, in metres and microseconds: one step, one flight of
 #: stairs, or a small movement on the spot. The agent counts as on the first tile until half-way,
@@ -73,11 +74,10 @@ class Itineraries:
     def current(self) -> Segments:
         """All segments that still hold."""
         if len(self.batches) > 1:
-            # Joined as bytes, since NumPy would compare the record types field by field.
-            joined = np.concatenate([batch.view(np.uint8) for batch in self.batches]).view(SEGMENT)
+            segments = joined(self.batches)
             sizes = np.array([len(batch) for batch in self.batches])
-            kept = _not_replaced(joined, sizes, np.array(self.sent), self.agents)
-            self._keep(joined if kept.all() else joined.compress(kept))
+            kept = _not_replaced(segments, sizes, np.array(self.sent), self.agents)
+            self._keep(segments if kept.all() else segments.compress(kept))
         return self.batches[0]
 
     def forget(self, before: int) -> None:

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 NOTHING = -1  # the code of a missing label
+NEVER = -(2**62)  # a missing time
 
 
 class Labels(NamedTuple):
@@ -19,7 +20,7 @@ class Labels(NamedTuple):
 class Rows(NamedTuple):
     """Final rows of one table. Times are microseconds from the start.
 
-    A column that is left out is null, and so is NaN in a column of floats.
+    A column that is left out is null, and so are NaN among floats and NEVER among times.
     """
 
     table: str
@@ -45,6 +46,16 @@ def labels(texts: Sequence[str | None]) -> Labels:
     words: dict[str, int] = {}
     codes = [NOTHING if text is None else words.setdefault(text, len(words)) for text in texts]
     return Labels(np.array(codes), list(words))
+
+
+def taken(rows: Rows, chosen: NDArray[np.bool_]) -> Rows:
+    columns = {
+        name: Labels(column.codes[chosen], column.words)
+        if isinstance(column, Labels)
+        else column[chosen]
+        for name, column in rows.columns.items()
+    }
+    return Rows(rows.table, columns)
 
 
 def signal_rows(signals: Sequence[SignalRow]) -> Rows:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Mapping
 from typing import Any, NamedTuple, Self
 
 from dwellsim import limits
+from dwellsim.conditions import split, typed
 from dwellsim.devices.bench import Bench
 from dwellsim.devices.node import BENCH, CLIENT
 from dwellsim.devs import Atomic, Stream
@@ -141,7 +142,7 @@ class _Drawing:
         return settings
 
     def _replay_settings(self, spec: kinds.ReplaySpec, path: KeyPath) -> dict[str, Any] | None:
-        given = sorted(((t, kinds.typed(v)) for t, v in spec.values), key=lambda row: row[0])
+        given = sorted(((t, typed(v)) for t, v in spec.values), key=lambda row: row[0])
         rows = self.around.read(spec.file, spec.column, (*path, "file")) if spec.file else given
         if rows and spec.repeat and spec.repeat <= rows[-1][0]:
             self.problems.add((*path, "repeat"), "repeat must be later than the last row's time.")
@@ -247,12 +248,6 @@ class _Drawing:
     def _pulses(self, source: str) -> bool:
         owner, _ = split(source, {*self.node.models, *self.around.sensors})
         return owner in self.around.sensors and self.around.sensors[owner].pulses
-
-
-def split(name: str, owners: Collection[str]) -> tuple[str, str | None]:
-    """OWNER or OWNER.PART, where an owner's name may hold dots itself."""
-    owner, _, part = name.rpartition(".")
-    return (owner, part) if name not in owners and owner in owners else (name, None)
 
 
 def _label(source: str | kinds.FromTopic) -> str:

@@ -6,14 +6,14 @@ from functools import cached_property
 from types import ModuleType
 from typing import Annotated, Any, ClassVar
 
-from pydantic import PlainValidator, SerializeAsAny, ValidationInfo, create_model
+from pydantic import SerializeAsAny, create_model
 
 from dwellsim import devices, plugins
 from dwellsim.devs import Atomic
 from dwellsim.errors import InputError
 from dwellsim.nodes.kinds import KINDS, ModelSpec, Pinned
 from dwellsim.specs import Duration
-from dwellsim.specs.base import unknown_type
+from dwellsim.specs.base import as_its_kind
 
 ENTRY_POINTS = "dwellsim.models"
 #: Arguments that a model gets from its node, and not from the scenario.
@@ -44,14 +44,7 @@ class ModelCatalogue:
 
 
 def models_in(module: ModuleType) -> list[type[Atomic]]:
-    return [
-        kind
-        for name, kind in vars(module).items()
-        if isinstance(kind, type)
-        and issubclass(kind, Atomic)
-        and kind.__module__ == module.__name__
-        and not name.startswith("_")
-    ]
+    return plugins.defined_in(module, Atomic)
 
 
 def _spec_of(model: type[Atomic]) -> type[ModelSpec]:
@@ -91,14 +84,5 @@ class _OwnPinned(_Own, Pinned):
     pass
 
 
-def _as_its_kind(given: Any, info: ValidationInfo) -> ModelSpec:
-    catalogue: ModelCatalogue = (info.context or {})["models"]
-    name = given.get("type") if isinstance(given, dict) else None
-    kind = catalogue.find(name) if isinstance(name, str) else None
-    if kind is None:
-        raise unknown_type(given, "model", catalogue.kinds)
-    return kind.model_validate(given | {"type": kind.type_name()})
-
-
-#: A model in a node. It is checked as its own kind, which the catalogue in the context knows.
-AnyModel = SerializeAsAny[Annotated[ModelSpec, PlainValidator(_as_its_kind)]]
+#: A model in a node.
+AnyModel = SerializeAsAny[Annotated[ModelSpec, as_its_kind("model")]]

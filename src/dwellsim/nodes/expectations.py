@@ -1,49 +1,16 @@
 """The `expect` part of a scenario, and what its names stand for."""
 
-from collections.abc import Mapping, Sequence
-from typing import Annotated, NamedTuple, Self
+from collections.abc import Mapping
+from typing import NamedTuple, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import Field, model_validator
 
-from dwellsim.devices.values import matches
-from dwellsim.errors import KeyPath, Problems, quoted
+from dwellsim.conditions import Test, Tests, check_states, split, watch
+from dwellsim.errors import KeyPath, Problems
 from dwellsim.messages.home import Sensed
-from dwellsim.nodes.blueprints import Blueprint, End, split
-from dwellsim.nodes.kinds import Number, typed
+from dwellsim.nodes.blueprints import Blueprint, End
 from dwellsim.space.actuators import Actuator
-from dwellsim.specs import Duration, Name, Spec, format_duration
-
-
-class Test(Spec):
-    """What a value must be. `ON` is short for `{is: ON}`."""
-
-    equals: str | None = Field(None, alias="is", description="A state or a number.")
-    above: Number | None = Field(None, description="It is more than this.")
-    below: Number | None = Field(None, description="It is less than this.")
-
-    @model_validator(mode="after")
-    def _tests_something(self) -> Self:
-        if self.equals is None and self.above is None and self.below is None:
-            raise ValueError("give a state such as ON, or above or below.")
-        return self
-
-    def passes(self, value: object) -> bool:
-        return matches(value, self.equals and typed(self.equals), self.above, self.below)
-
-    def __str__(self) -> str:
-        limits = [
-            f"{key} {n:g}" for key in ("above", "below") if (n := getattr(self, key)) is not None
-        ]
-        return " and ".join([*filter(None, [self.equals]), *limits])
-
-
-def _spelled_out(given: object) -> object:
-    return given if isinstance(given, dict) else {"is": given}
-
-
-Tests = dict[
-    Name, Annotated[Test, BeforeValidator(_spelled_out, json_schema_input_type=Test | str | bool)]
-]
+from dwellsim.specs import Duration, Spec, format_duration
 
 
 class ExpectationSpec(Spec):
@@ -101,23 +68,17 @@ def resolve(
     ports = {".".join((n, *end)): (n, end) for n, each in nodes.items() for end in each.outputs}
 
     def check(name: str, test: Test, path: KeyPath) -> Check:
-        sensor, part = split(name, sensors)
         key: tuple[str, str | None] = (name, None)
         initial: object = None
-        states: Sequence[str] = ()
-        if sensor in sensors:
-            properties, states = sensors[sensor].properties, sensors[sensor].states
-            key = sensor, part or next(iter(properties))
-            initial = properties.get(str(key[1]))
-            if key[1] not in properties:
-                problems.unknown(path, f"property of {quoted(sensor)}", str(part), properties)
+        if split(name, sensors)[0] in sensors:
+            key = watch(name, test, sensors, path, problems)[:2]
+            initial = sensors[key[0]].properties.get(str(key[1]))
         elif name in actuators:
             initial, states = ("OFF", ("OFF", "ON")) if actuators[name].switched else (0.0, ())
+            check_states(name, test, states, path, problems)
         elif name not in ports and name.partition(".")[0] not in problems.broken_names:
             known = [*sensors, *actuators, *ports]
             problems.unknown(path, "sensor, actuator or node's port", name, known)
-        if states and not any(map(test.passes, states)):
-            problems.add(path, f"{quoted(name)} is {' or '.join(states)}, never {quoted(test)}.")
         return Check(key, name, test, initial)
 
     found = []

@@ -12,23 +12,16 @@ from pydantic import (
 )
 
 from dwellsim import limits
+from dwellsim.conditions import Number, typed
 from dwellsim.devices import adc, base, listener, motor, pid, plant, replay, rule, servo, wrapper
-from dwellsim.devices.values import decode, plain
 from dwellsim.devs import Atomic
 from dwellsim.nodes.topics import Topic, TopicFilter
 from dwellsim.specs import Duration, Name, Spec
 from dwellsim.specs.base import listed, words_of
 from dwellsim.specs.durations import Period
 
-Number = Annotated[float, Field(ge=-1e12, le=1e12)]
 Positive = Annotated[float, Field(gt=0, le=1e12)]
 Count = Annotated[int, Field(ge=0, le=limits.NODES)]
-
-
-def typed(text: str) -> float | str:
-    """A value in a scenario is a number if it can be read as one."""
-    value = plain(decode(text))
-    return value if isinstance(value, float) else text
 
 
 class FromTopic(Spec):

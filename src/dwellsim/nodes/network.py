@@ -9,6 +9,7 @@ from dwellsim.devs import Coupled, Port
 from dwellsim.messages.home import Sensed
 from dwellsim.messages.mqtt import Publish
 from dwellsim.nodes.blueprints import Blueprint
+from dwellsim.nodes.detour import Detour
 from dwellsim.nodes.expectations import Expectation
 from dwellsim.nodes.host import Host
 from dwellsim.nodes.mqtt_spec import MqttSpec
@@ -66,15 +67,26 @@ class Equipment(NamedTuple):
 
 
 class Network(Coupled):
-    """`inbound` takes a Publish from outside. `published` carries (client, Publish) for all."""
+    """`inbound` takes a Publish from outside. `published` carries (client, Publish) for all.
 
-    def __init__(self, name: str, equipment: Equipment, seed: int, calendar: Calendar) -> None:
+    Expectations go by `readings`, and nodes by what is `delivered`. `radios` are the nodes' own.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        equipment: Equipment,
+        radios: Mapping[str, str],
+        seed: int,
+        calendar: Calendar,
+    ) -> None:
         super().__init__(name)
         self.readings, self.switches = self.input_port("readings"), self.input_port("switches")
         self.inbound, self.published = self.input_port("inbound"), self.output_port("published")
         self.requests, self.levels = self.output_port("requests"), self.output_port("levels")
         self.commands, self.states = self.output_port("commands"), self.output_port("states")
-        self.marks = self.output_port("marks")
+        self.marks, self.delivered = self.output_port("marks"), self.input_port("delivered")
+        self.parcels, self.arrivals = self.output_port("parcels"), self.input_port("arrivals")
         sensors, expectations = equipment.sensors, equipment.expectations
 
         self.broker = self.add(Broker("broker", equipment.mqtt.delay, seed))
@@ -104,16 +116,23 @@ class Network(Coupled):
             self.referee = self.add(Referee("referee", expectations, pulsing))
             self.connect(self.readings, self.referee.readings)
             self.connect(board.states, self.referee.signals)
-        self.hosts = []
+        self.hosts, detour = [], self.add(Detour("detour", radios))
+        self.connect(detour.parcels, self.parcels)
+        self.connect(self.arrivals, detour.arrivals)
         for node, blueprint in equipment.simulated().items():
             watched = sorted({end for e in expectations for owner, end in e.ports if owner == node})
             host = self.add(Host(blueprint, sensors, watched, seed, calendar))
             self.hosts.append(host)
-            self._attach(f"node {node}", host.to_broker, host.from_broker)
+            sends, receives = host.to_broker, host.from_broker
+            if node in radios:
+                self.connect(sends, detour.ends[node, True][0])
+                self.connect(detour.ends[node, False][1], receives)
+                sends, receives = detour.ends[node, True][1], detour.ends[node, False][0]
+            self._attach(f"node {node}", sends, receives)
             self.connect(host.orders, board.orders)
             self.connect(host.marks, self.marks)
             if blueprint.senses:
-                self.connect(self.readings, host.readings)
+                self.connect(self.delivered, host.readings)
             if self.referee:
                 self.connect(host.signals, self.referee.signals)
 

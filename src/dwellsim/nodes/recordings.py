@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from dwellsim.conditions import typed
 from dwellsim.errors import InputError, Place, quoted, unknown
-from dwellsim.nodes.kinds import typed
 from dwellsim.specs import parse_duration, plain_name
 from dwellsim.specs.calendar import Calendar
 from dwellsim.specs.moments import parse_moment

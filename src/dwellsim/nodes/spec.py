@@ -5,8 +5,9 @@ from typing import Literal, Self
 from pydantic import Field, model_validator
 
 from dwellsim import limits
+from dwellsim.conditions import Number
 from dwellsim.nodes.catalogue import AnyModel
-from dwellsim.nodes.kinds import Count, Number
+from dwellsim.nodes.kinds import Count
 from dwellsim.specs import Name, Spec
 from dwellsim.specs.episodes import FOREVER, Episodic
 

@@ -1,7 +1,7 @@
 """The topics of a scenario, and how users' names and templates become parts of one."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Annotated, NamedTuple
 
 from pydantic import AfterValidator
@@ -23,7 +23,7 @@ def level(name: str) -> str:
     )
 
 
-def _checker(*fields: str, wildcards: bool = False) -> AfterValidator:
+def _checker(*fields: str, wildcards: bool = False) -> Callable[[str], str]:
     def check(topic: str) -> str:
         if not 0 < len(topic) <= _LONGEST or not topic.isprintable():
             raise ValueError(f"a topic has 1 to {_LONGEST:,} printable characters.")
@@ -40,13 +40,14 @@ def _checker(*fields: str, wildcards: bool = False) -> AfterValidator:
             raise ValueError("topics that start with $ are the broker's own.")
         return topic
 
-    return AfterValidator(check)
+    return check
 
 
-BaseTopic = Annotated[str, _checker("scenario")]
-Topic = Annotated[str, _checker("base")]
-TopicFilter = Annotated[str, _checker("base", wildcards=True)]
-SensorTopic = Annotated[str, _checker(*_SENSOR_FIELDS)]
+check_filter = _checker("base", wildcards=True)
+BaseTopic = Annotated[str, AfterValidator(_checker("scenario"))]
+Topic = Annotated[str, AfterValidator(_checker("base"))]
+TopicFilter = Annotated[str, AfterValidator(check_filter)]
+SensorTopic = Annotated[str, AfterValidator(_checker(*_SENSOR_FIELDS))]
 
 
 class Topics(NamedTuple):

@@ -7,8 +7,9 @@ import numpy as np
 from dwellsim.devs import Stream
 from dwellsim.messages.movement import AWAY, SEGMENT, Segments
 from dwellsim.people.legs import resumed
-from dwellsim.people.walking import ARRIVAL, LEG, NO_TILE, Gait, Legs, Span, standing, walk
+from dwellsim.people.walking import ARRIVAL, CUT_OFF, LEG, NO_TILE, Gait, Legs, Span, standing, walk
 from dwellsim.space import Plan, Tiles
+from dwellsim.space.frame import MOVES
 from dwellsim.units import SECOND
 
 _DOORWAY = 4 * SECOND  # to open an outer door, pass and close it
@@ -20,7 +21,7 @@ class Body:
 
     def __init__(self, plan: Plan, tiles: Tiles, gait: Gait, start: int, stream: Stream) -> None:
         self.plan, self.tiles, self.gait, self.stream = plan, tiles, gait, stream
-        self.tile = start
+        self.grid, self.tile = plan.grid, start  # a hazard takes ways out of the grid
         self.stopped = 0  # when the latest move ended
         self.legs, self.arrivals, self.segments = _NO_LEGS, _NO_ARRIVALS, _NO_SEGMENTS
 
@@ -35,7 +36,7 @@ class Body:
         key, origin, plan = np.uint64(self.stream.bits()), (self.tile, now, self.stopped), self.plan
         self.legs = legs
         self.segments, self.arrivals = walk(
-            plan.grid, plan.search, self.tiles, legs, self.gait, origin, span, key
+            self.grid, plan.search, self.tiles, legs, self.gait, origin, span, key
         )
         end: int = self.arrivals["time"].item(-1)
         return end
@@ -46,7 +47,8 @@ class Body:
         if done:
             last: Any = self.arrivals.item(-1)
             self.tile, _, self.stopped, anchor, left = last
-            legs = resumed(legs[done - 1 :], anchor, left, False) if left else legs[done:]
+            legs = legs[done - 1 :] if left else legs[done:]
+            legs = resumed(legs, anchor, left, False) if left > 0 else legs
             self.legs, self.arrivals = _NO_LEGS, _NO_ARRIVALS
         return legs
 
@@ -67,7 +69,7 @@ class Body:
             self.stopped = int(last["end"]) if moved else self.stopped
         leg = min(int(np.searchsorted(self.arrivals["time"], now, "right")), len(self.arrivals) - 1)
         legs, arrival = self.legs[leg:], self.arrivals[leg]
-        if legs[0]["area"] == legs[0]["area_end"]:
+        if legs[0]["area"] == legs[0]["area_end"] and arrival["left"] != CUT_OFF:
             legs = resumed(
                 legs, arrival["anchor"], max(arrival["time"] + arrival["left"] - end, 0), True
             )
@@ -75,6 +77,20 @@ class Body:
         self.segments = np.concatenate([begun[begun["start"] == now], halt])
         self.legs, self.arrivals = _NO_LEGS, _NO_ARRIVALS
         return end, legs
+
+    def is_headed_into_a_block(self, now: int) -> bool:
+        """Whether a move that has not begun is no longer in the grid."""
+        ahead, frame, grid = self.segments[self.segments["start"] > now], self.plan.frame, self.grid
+        here, there = (
+            frame.under(
+                ahead[f"{end}_floor"].astype(np.int64), ahead[f"{end}_x"], ahead[f"{end}_y"]
+            )
+            for end in ("from", "to")
+        )
+        gone = self.plan.grid.moves[here] & ~grid.moves[here]
+        steps = (gone >> move & (there - here == frame.offset(move)) for move in range(len(MOVES)))
+        closed = self.plan.grid.flight_to[self.plan.grid.flight_to != grid.flight_to]
+        return any(step.any() for step in steps) or bool(np.isin(there, closed).any())
 
     def cross(self, now: int, outwards: bool) -> int:
         """Step out of the plan, or back in, where one stands. Returns when that is over."""

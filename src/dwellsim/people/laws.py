@@ -60,6 +60,16 @@ def law_of(word: Word, read: Callable[[str], float]) -> Law:
     return Law(kind, *values)
 
 
+def law_in(text: str, read: Callable[[str], float]) -> Law:
+    """The same, from the text of a value in a scenario."""
+    if "(" in text and ")" not in text:
+        raise ValueError('inside { }, a distribution needs quotes, as in "uniform(1s, 5s)".')
+    if not (call := re.fullmatch(r"\s*(\w+)\s*\((.*)\)\s*", text)):
+        return law_of(Word(text.strip(), 1, 1), read)
+    arguments = tuple(Word(part.strip(), 1, 1) for part in call[2].split(","))
+    return law_of(Word(call[1].casefold(), 1, 1, arguments), read)
+
+
 @compiled
 def sample(kind: int, a: float, b: float, c: float, key: np.uint64, left: int, whole: int) -> float:
     """Never below 0. `left` and `whole` are of the activity or `during` block in hand."""

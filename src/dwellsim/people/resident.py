@@ -45,7 +45,7 @@ class Resident(Atomic):
         self.notices, self.finished = self.output_port("notices"), self.output_port("finished")
         self.granted, self.heard = self.input_port("granted"), self.input_port("heard")
         self.readings, self.switches = self.input_port("readings"), self.input_port("switches")
-        self.outdoors = self.input_port("outdoors")
+        self.outdoors, self.grids = self.input_port("outdoors"), self.input_port("grids")
 
         self.person, self.plan, self.calendar = person, plan, calendar
         self.body = Body(plan, person.tiles, gait, person.start, Stream(seed, self.name, "walks"))
@@ -111,6 +111,10 @@ class Resident(Atomic):
         for text, to, sender in bag.get(self.heard, ()):
             if to == self.name or (to is None and sender != self.name):
                 self._alert(text)
+        if self.grids in bag:
+            self.body.grid = bag[self.grids][-1]
+            if self.body.is_headed_into_a_block(now):
+                self._cut_short()
 
     def confluent(self, bag: "Bag") -> None:
         self.outbox = []

@@ -1,10 +1,11 @@
 """The `people` and `routines` parts of a scenario."""
 
-from typing import Annotated, Any, Literal, Self, get_args
+from typing import Annotated, Literal, Self, get_args
 
-from pydantic import BeforeValidator, Field, WrapValidator, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
-from dwellsim.space.spec import Floor, Point, TileNumber
+from dwellsim.space.site import NameOrPoint
+from dwellsim.space.spec import Floor, TileNumber
 from dwellsim.specs import Duration, Name, Spec
 from dwellsim.specs.calendar import Clock
 from dwellsim.specs.episodes import Episodic, When
@@ -13,13 +14,6 @@ from dwellsim.units import DAY
 Weekday = Literal["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
 WEEK: tuple[Weekday, ...] = get_args(Weekday)
 _DAYS = {"weekdays": WEEK[:5], "weekend": WEEK[5:], "weekends": WEEK[5:], "daily": WEEK}
-
-
-def _name_or_point(given: Any, handler: Any) -> object:
-    try:
-        return handler(given)
-    except ValueError:
-        raise ValueError("write the name of an object or room, or [x, y] in metres.") from None
 
 
 def _pair(given: object) -> object:
@@ -131,7 +125,7 @@ class PersonSpec(Spec):
     """Someone who runs their script, if they have one, and then lives by their routine."""
 
     speed: float = Field(1.0, ge=0.01, le=100, description="Walking speed in m/s.")
-    at: Annotated[Name | Point, WrapValidator(_name_or_point)] | None = Field(
+    at: NameOrPoint | None = Field(
         None,
         description="Where they start: the name of an object or room, or [x, y] in metres. "
         "By default, the middle of the first room.",

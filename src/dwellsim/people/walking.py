@@ -31,6 +31,8 @@ ARRIVAL = np.dtype([(name, np.int64) for name in ("tile", "time", "stopped", "an
 Legs = NDArray[Any]
 Arrivals = NDArray[Any]
 NO_TILE = -1
+#: As what is left of a leg: all of it, since the way is blocked. It is tried again a second on.
+CUT_OFF = -1
 
 # How far one message looks ahead: enough to spread the cost of a Python call, little enough
 # that thousands of people fit in memory.
@@ -79,6 +81,10 @@ def walk(
             goal = tiles[leg["goals"] + nth]
         if goal != NO_TILE and goal != tile:
             steps = find_path(grid, search, tile, goal, gait.noise, leg_key) - 1
+            if steps < 0:
+                _reach(arrivals[done], tile, time + SECOND, stopped, NO_TILE, CUT_OFF)
+                done += 1
+                break
             segments = _follow(grid.frame, search, gait, steps, time, stopped, segments, count)
             count += steps
             tile, time = goal, segments[count - 1]["end"]
@@ -96,7 +102,7 @@ def walk(
                 break
             goal = _nearby(grid, anchor, leg["radius"], draw(stir_key, -2))
             steps = find_path(grid, search, tile, goal, 0.0, stir_key) - 1 if goal != tile else 0
-            if steps and start + _arrival(grid.frame, search, gait, steps) <= end:
+            if steps > 0 and start + _arrival(grid.frame, search, gait, steps) <= end:
                 segments = _follow(grid.frame, search, gait, steps, start, stopped, segments, count)
                 count += steps
                 tile, time = goal, segments[count - 1]["end"]
@@ -104,15 +110,19 @@ def walk(
             else:
                 length = _STIR_MEDIAN * math.exp(_STIR_SIGMA * normal(draw(stir_key, -3), 0))
                 time = min(start + 2 + round(min(length, _STIR_LONGEST)), end)
-                _fill(segments[count], grid.frame, gait.agent, tile, tile, start, time)
+                fill_segment(segments[count], grid.frame, gait.agent, tile, tile, start, time)
                 count += 1
         left = end - time if count >= _ENOUGH_SEGMENTS else 0
         time = end - left
-        reached = arrivals[done]
-        reached["tile"], reached["time"], reached["stopped"] = tile, time, stopped
-        reached["anchor"], reached["left"] = anchor, left
+        _reach(arrivals[done], tile, time, stopped, anchor, left)
         done += 1
     return _resized(segments, count, count), arrivals[:done]
+
+
+@compiled
+def _reach(arrival: Any, tile: int, time: int, stopped: int, anchor: int, left: int) -> None:
+    arrival["tile"], arrival["time"], arrival["stopped"] = tile, time, stopped
+    arrival["anchor"], arrival["left"] = anchor, left
 
 
 @compiled
@@ -153,7 +163,7 @@ def _follow(
     for step in range(steps):
         tile, after, segment = path[step], path[step + 1], segments[count + step]
         arrival = departure + round(search.cost[after] * frame.tile_m / gait.speed * SECOND)
-        _fill(segment, frame, gait.agent, tile, after, time, arrival)
+        fill_segment(segment, frame, gait.agent, tile, after, time, arrival)
         stairs = segment["from_floor"] != segment["to_floor"]
         segment["turns"] = (stairs or after - tile != heading) and time != stopped
         segment["stops"] = step == steps - 1
@@ -164,7 +174,7 @@ def _follow(
 def standing(frame: Frame, agent: int, tile: int, start: int, end: int) -> Segments:
     """One segment that stays on a tile."""
     segments = np.zeros(1, SEGMENT)
-    _fill(segments[0], frame, agent, tile, tile, start, end)
+    fill_segment(segments[0], frame, agent, tile, tile, start, end)
     return segments
 
 
@@ -186,16 +196,16 @@ def _resized(segments: Segments, count: int, size: int) -> Segments:
 
 
 @compiled
-def _fill(
+def fill_segment(
     segment: Any, frame: Frame, agent: int, tile: int, after: int, start: int, end: int
 ) -> None:
     segment["agent"], segment["start"], segment["end"] = agent, start, end
-    segment["from_floor"], segment["from_x"], segment["from_y"] = _position(frame, tile)
-    segment["to_floor"], segment["to_x"], segment["to_y"] = _position(frame, after)
+    segment["from_floor"], segment["from_x"], segment["from_y"] = position_of(frame, tile)
+    segment["to_floor"], segment["to_x"], segment["to_y"] = position_of(frame, after)
 
 
 @compiled
-def _position(frame: Frame, tile: int) -> tuple[int, float, float]:
+def position_of(frame: Frame, tile: int) -> tuple[int, float, float]:
     line, x = divmod(tile, frame.columns)
     level, y = divmod(line, frame.rows)
     return (

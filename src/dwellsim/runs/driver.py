@@ -2,14 +2,15 @@
 
 import signal
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager, suppress
 from datetime import timedelta
 from typing import Any, NamedTuple
 
 from dwellsim import limits
+from dwellsim.cosim.partner import Partner
 from dwellsim.devs import Simulator, StallError
-from dwellsim.errors import RunError
+from dwellsim.errors import RunError, SimulatorError
 from dwellsim.messages.rows import Rows
 from dwellsim.runs.folder import COMPLETE
 from dwellsim.runs.interrupts import every
@@ -30,6 +31,14 @@ class Progress(NamedTuple):
     readings: int
 
 
+class Course(NamedTuple):
+    #: Microseconds, or None to run until the last script ends.
+    length: int | None
+    #: Whether Ctrl-C completes the run.
+    by_hand: bool = False
+    partners: Collection[Partner] = ()
+
+
 class Driver:
     """Rows are flushed only at a pause, when all those before `now` are in hand."""
 
@@ -39,27 +48,33 @@ class Driver:
         world: World,
         writer: Writer,
         record: dict[str, Any],
-        length: int | None,
-        session: Session | None,
+        course: Course,
+        session: Session | None = None,
     ) -> None:
         self.simulator, self.world, self.writer = simulator, world, writer
-        self.record, self.length, self.session = record, length, session
+        self.record, self.course, self.session = record, course, session
+        self.length = course.length
         self.scripts_running = len(world.residents)
         self.ended: int | None = None
         self.began = self.flushed = time.monotonic()
         simulator.writer = self._take
-        if length is None:
+        self.ended_by = "duration"
+        simulator.listen(world.ended, self._end)
+        if course.length is None:
             simulator.listen(world.finished, self._script_ended)
 
     def drive(
         self, signals: list[signal.Signals], on_progress: Callable[[Progress], object] | None
     ) -> None:
-        try:
+        with self._noting_failure():
             with every(_PROGRESS_S, self.simulator.pause):
                 while self.ended is None and not signals:
-                    self._go_on()
+                    self._go_on(LONGEST if self.length is None else self.length)
                     if on_progress:
                         on_progress(self._progress())
+            if self.ended is None and self.course.by_hand and signals[0] == signal.SIGINT:
+                self.ended, self.ended_by = self.simulator.now, "hand"
+                signals.clear()
             if self.session:
                 self._flush()  # the rows are safe, whatever the broker does now
                 self.session.finish(self.simulator.now if self.ended is None else self.ended)
@@ -67,8 +82,27 @@ class Driver:
                 self._flush(stopped_by="Ctrl-C" if signals[0] == signal.SIGINT else signals[0].name)
             else:
                 self._flush(status=COMPLETE)
+
+    def advance(self, until: int) -> None:
+        """For a caller who keeps the clock, in place of `drive`. `complete` comes last."""
+        with self._noting_failure():
+            while self.ended is None and self.simulator.now < until:
+                self._go_on(until)
+
+    def complete(self) -> None:
+        with self._noting_failure():
+            self.ended = self.simulator.now if self.ended is None else self.ended
+            self._flush(status=COMPLETE)
+
+    @contextmanager
+    def _noting_failure(self) -> Iterator[None]:
+        try:
+            yield
         except BaseException as error:
             cause = str(error) if isinstance(error, RunError | StallError) else repr(error)
+            if isinstance(error, SimulatorError):  # our own models are sound, up to this instant
+                with suppress(RunError):
+                    self._flush()
             with suppress(OSError):  # on a full disk, the last run.json stays: it says incomplete
                 self.writer.write_info(self.record | {"stopped_by": cause.rstrip(".")})
             if isinstance(error, RunError | StallError):
@@ -76,15 +110,12 @@ class Driver:
                 raise RunError(f"{cause}\n{left}") from error
             raise
 
-    def _go_on(self) -> None:
-        until = LONGEST if self.length is None else self.length
+    def _go_on(self, until: int) -> None:
         self.simulator.run(until, catch_up=False)  # most pauses only move the progress bar
-        if self.simulator.now == until and self.ended is None:
-            if self.length is None:
-                raise RunError(
-                    f"The scripts have not ended after {limits.YEARS} years. Give --for."
-                )
-            self.ended = until
+        if self.simulator.now == self.length and self.ended is None:
+            self.ended = self.length
+        elif self.simulator.now == LONGEST and self.ended is None:
+            raise RunError(f"The scripts have not ended after {limits.YEARS} years. Give --for.")
         due = self.writer.rows_held >= _FLUSH_ROWS or time.monotonic() - self.flushed >= _FLUSH_S
         if due and self.ended is None:
             self._flush()
@@ -97,7 +128,11 @@ class Driver:
     def _script_ended(self, now: int, person: str) -> None:
         self.scripts_running -= 1
         if not self.scripts_running:
-            self.ended = now
+            self._end(now, "scripts")
+
+    def _end(self, now: int, reason: str) -> None:
+        if self.ended is None:
+            self.ended, self.ended_by = now, reason
             self.simulator.pause()
 
     def _flush(self, **outcome: str) -> None:
@@ -108,10 +143,13 @@ class Driver:
         try:
             self.writer.flush()
             self.flushed = time.monotonic()
+            lost = {p.name: p.losses for p in self.course.partners if p.losses and p.places}
             self.record |= flushed_record(self.writer, now)
             self.record["summary"] |= {
                 "wall_s": round(self.flushed - self.began, 3),
                 **world_summary(self.world),
+                **({"ended_by": self.ended_by} if outcome.get("status") else {}),
+                **({"lost": lost} if lost else {}),
                 **(self.session.summary() if self.session else {}),
             }
             self.writer.write_info(self.record | outcome)

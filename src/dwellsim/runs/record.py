@@ -15,6 +15,17 @@ from dwellsim.scenario import Scenario, World
 from dwellsim.specs.calendar import Calendar
 from dwellsim.units import SECOND
 
+_SCANNER: dict[str, Any] = {
+    "type": "rssi",
+    "class": "Radio",
+    "properties": {"rssi": "dBm, of the radio that is its cause"},
+    "room": None,
+    "states": [],
+    "commands": [],
+    "initial": {"rssi": None},
+    "pulses": False,
+}
+
 
 def blank_record(name: str, seed: int, start: datetime) -> dict[str, Any]:
     """run.json before the first row. A run is incomplete until it says otherwise."""
@@ -38,7 +49,7 @@ def blank_record(name: str, seed: int, start: datetime) -> dict[str, Any]:
 
 
 def opening_record(scenario: Scenario, seed: int) -> dict[str, Any]:
-    equipment = scenario.equipment
+    equipment, radios = scenario.equipment, scenario.premises.radios
     return blank_record(scenario.name, seed, scenario.spec.start) | {
         "parameters": scenario.parameters,
         "sensors": {
@@ -53,7 +64,8 @@ def opening_record(scenario: Scenario, seed: int) -> dict[str, Any]:
                 "pulses": equipment.sensors[each.name].pulses,
             }
             for each in scenario.sensors
-        },
+        }
+        | {radio.name: _SCANNER for radio in (radios.radios if radios else ()) if radio.spec.scan},
         "actuators": {
             name: {"type": each.type, "room": each.room}
             for name, each in equipment.actuators.items()
@@ -76,13 +88,17 @@ def flushed_record(writer: Writer, now: int) -> dict[str, Any]:
 
 
 def world_summary(world: World) -> dict[str, Any]:
-    counts = world.sensors.counts()
+    counts = world.sensors.counts() | (world.post.logbook.scan_counts() if world.post else {})
     people = {
         resident.name: {"walked_m": round(walked_m, 1), "script_ended_s": _seconds(resident.ended)}
         for resident, walked_m in zip(world.residents, world.tracks.walked_m.tolist(), strict=True)
     }
-    devices = world.network.summary() if world.network else {}
-    return {"readings": sum(counts.values()), "people": people, "sensors": counts, **devices}
+    layers = world.network.summary() if world.network else {}
+    layers |= {"crowds": world.crowd.annals.summary()} if world.crowd else {}
+    layers |= {"radios": world.post.summary()} if world.post else {}
+    if world.dispatchers:
+        layers["alerts"] = {each.alert.name: each.summary() for each in world.dispatchers}
+    return {"readings": sum(counts.values()), "people": people, "sensors": counts, **layers}
 
 
 def _seconds(time: int | None) -> float | None:

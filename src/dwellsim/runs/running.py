@@ -2,18 +2,20 @@
 
 import math
 import signal
-from collections.abc import Callable, Iterable, Mapping
-from contextlib import nullcontext
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import ExitStack
 from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
 from dwellsim import limits
-from dwellsim.devs import SECOND, Simulator
+from dwellsim.cosim.outside import Outside
+from dwellsim.cosim.roster import RADIO, partners
+from dwellsim.devs import DAY, SECOND, Simulator
 from dwellsim.errors import InputError, RunError, quoted
 from dwellsim.examples import SCENARIO_FILE
 from dwellsim.messages import Reading
-from dwellsim.runs.driver import Driver, Progress
+from dwellsim.runs.driver import Course, Driver, Progress
 from dwellsim.runs.folder import INFO_FILE, Run, open_run
 from dwellsim.runs.interrupts import deferring_signals
 from dwellsim.runs.links import Link, recorded_inputs
@@ -70,6 +72,8 @@ def run(
     speed: float | None = None,
     link: Link | None = None,
     inputs: str | Path | None = None,
+    cosim: Mapping[str, str | Sequence[str]] | None = None,
+    cosim_timeout_s: float = 60,
     on_reading: Callable[[Reading], object] | None = None,
     on_progress: Callable[[Progress], object] | None = None,
 ) -> Run:
@@ -78,7 +82,9 @@ def run(
     `seed` and `duration` override the scenario's; `script`, `settings` and `plugins` go to `load`.
     `speed` paces the run, in simulated seconds for each real one. `on_reading` is called with each
     reading at its own instant. Neither changes the tables. `link` puts the run on a broker,
-    and `inputs` names an earlier run whose messages from outside are fed in again.
+    and `inputs` names an earlier run whose messages from outside are fed in again. `cosim` gives
+    each outside simulator's command or tcp://HOST:PORT, and then its spares'; {"radio": "ns3"}
+    puts ns-3 in place of our medium.
     """
     if not isinstance(scenario, Scenario):
         scenario = load(scenario, script=script, settings=settings, plugins=plugins)
@@ -92,41 +98,57 @@ def run(
         message = "a node that is outside needs --mqtt, or --inputs with the run that it was in."
         raise InputError.at(scenario.file, message)
 
-    world = World(
-        scenario, seed, list(scenario.spec.sensors) if on_reading or link else (), is_open
-    )
-    simulator = Simulator(world, clock=paced_clock(speed))
-    if on_reading:
-        simulator.listen(world.readings, lambda _, reading: on_reading(reading))
-    for time, packet in recorded:
-        assert world.network is not None
-        simulator.inject(world.network.inbound, packet, time)
-    changes = {"seed": seed} | ({} if length is None else {"duration": format_duration(length)})
-    record = opening_record(scenario, seed)
-    texts = {INFO_FILE: info_text(record)}
-    texts |= scenario_files(scenario, SCENARIO_FILE, defaults=True, changes=changes)
-    with (
-        link.connected(record) if link else nullcontext() as session,
-        deferring_signals(simulator.pause) as signals,
+    if RADIO in (cosim or ()) and any(
+        r.battery for r in scenario.spec.radios.values() if r.type != "ble"
     ):
-        try:
-            folder = create_folder(
-                None if out is None else Path(out), safe_name(scenario.name), texts
-            )
-        except OSError as error:
-            raise RunError(
-                f"{out or 'runs'}: cannot make the run folder: {error.strerror}."
-            ) from None
+        raise InputError.at("--cosim", "ns-3 drains no batteries here. Take them out to use it.")
+
+    with ExitStack() as stack:
+        wanted = [
+            name for name, each in scenario.spec.simulators.items() if isinstance(each, Outside)
+        ]
+        has_radios = scenario.premises.radios is not None
+        outside = stack.enter_context(partners(wanted, has_radios, cosim or {}, cosim_timeout_s))
+        announced = list(scenario.spec.sensors) if on_reading or link else ()
+        world = World(scenario, seed, announced, is_open, outside)
+        simulator = Simulator(world, clock=paced_clock(speed))
+        if on_reading:
+            simulator.listen(world.readings, lambda _, reading: on_reading(reading))
+        for time, packet in recorded:
+            assert world.network is not None
+            simulator.inject(world.network.inbound, packet, time)
+        record = opening_record(scenario, seed)
+        session = stack.enter_context(link.connected(record)) if link else None
+        signals = stack.enter_context(deferring_signals(simulator.pause))
+        folder = begin_folder(scenario, record, length, out)
         if session:
             session.begin(scenario, world, simulator, lambda: bool(signals))
-        writer = Writer(folder, scenario.spec.start)
-        Driver(simulator, world, writer, record, length, session).drive(signals, on_progress)
+        by_hand = bool(scenario.spec.until and scenario.spec.until.by_hand)
+        course, writer = (
+            Course(length, by_hand, outside.values()),
+            Writer(folder, scenario.spec.start),
+        )
+        Driver(simulator, world, writer, record, course, session).drive(signals, on_progress)
     result = open_run(folder)
     if signals:
         raise Interrupted(result, signals[0])
     if not all(verdict["met"] for verdict in result.summary.get("expectations", {}).values()):
         raise ExpectationError(result, unpaced=link is not None and speed is None)
     return result
+
+
+def begin_folder(
+    scenario: Scenario, record: Mapping[str, Any], length: int | None, out: str | Path | None
+) -> Path:
+    """Make a run's folder, with its record and its scenario."""
+    changes = {"seed": record["seed"]}
+    changes |= {} if length is None else {"duration": format_duration(length)}
+    texts = {INFO_FILE: info_text(record)}
+    texts |= scenario_files(scenario, SCENARIO_FILE, defaults=True, changes=changes)
+    try:
+        return create_folder(None if out is None else Path(out), safe_name(scenario.name), texts)
+    except OSError as error:
+        raise RunError(f"{out or 'runs'}: cannot make the run folder: {error.strerror}.") from None
 
 
 def _checked_seed(seed: Any) -> int:
@@ -143,9 +165,13 @@ def _length(scenario: Scenario, duration: str | timedelta | None) -> int | None:
         raise InputError.at("--for", str(error)) from None
     if length is not None:
         return length
+    if until := scenario.spec.until:
+        return LONGEST if until.by_hand else DAY
     sizes = [person.size for person in scenario.people]
     if not any(size.steps for size in sizes):
         message = "nobody has a script, so nothing would end this run. Give --script or --for."
+        if scenario.spec.crowds or scenario.spec.radios:
+            message = "nothing would end this run. Give it a duration or until, or use --for."
         raise InputError.at(scenario.file, message)
     for person in scenario.people:
         if math.isinf(person.size.steps):

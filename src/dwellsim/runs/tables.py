@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from dwellsim.messages.rows import NOTHING, Labels, Rows
+from dwellsim.messages.rows import NEVER, NOTHING, Labels, Rows
 
 TABLES = {
     "readings": "time:time sensor:text seq:int property:text value:float text:text cause:text "
@@ -17,7 +17,10 @@ TABLES = {
     "activities": "agent:text activity:text start_time:time end_time:time depth:int",
     "incidents": "kind:text subject:text start_time:time end_time:time detail:text",
     "signals": "time:time model:text port:text value:float text:text node:text",
-    "packets": "time:time source:text target:text size:int payload:text received:time",
+    "packets": "time:time source:text target:text size:int payload:text received:time "
+    "tries:int rssi:float",
+    "links": "time:time radio:text hub:text event:text rssi:float",
+    "news": "time:time agent:text message:text source:text",
     "things": "time:time thing:text event:text space:text",
 }
 
@@ -49,7 +52,7 @@ def to_arrow(rows: Rows, start: datetime) -> pa.RecordBatch:
             )
             arrays.append(_texts(column.words).take(codes))
         elif pa.types.is_timestamp(field.type):
-            arrays.append(_array(column + epoch_us, field.type))
+            arrays.append(_array(column + epoch_us, field.type, column != NEVER))
         elif pa.types.is_floating(field.type):
             arrays.append(_array(column, field.type, ~np.isnan(column)))
         elif pa.types.is_boolean(field.type):

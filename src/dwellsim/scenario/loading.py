@@ -18,8 +18,10 @@ from dwellsim.scenario.document import Document
 from dwellsim.scenario.equipping import Recordings, equip
 from dwellsim.scenario.finding import find_scenario
 from dwellsim.scenario.parameters import resolve
+from dwellsim.scenario.premises import Premises, check_premises
 from dwellsim.scenario.scripts import ScriptFinder, read_script
-from dwellsim.scenario.spec import ScenarioSpec
+from dwellsim.scenario.simulators import SimulatorCatalogue, simulators_in
+from dwellsim.scenario.spec import NAMED, ScenarioSpec
 from dwellsim.sensors import ActiveSensor, PassiveSensor
 from dwellsim.sensors.batches import blaming
 from dwellsim.sensors.catalogue import Catalogue, own_kinds_in
@@ -31,6 +33,7 @@ from dwellsim.space.fixtures import Fixtures
 from dwellsim.space.footprints import room_holding
 from dwellsim.space.furniture import SEATS, kind_of
 from dwellsim.space.layout import NO_ROOM
+from dwellsim.space.site import Site
 from dwellsim.specs import validate
 from dwellsim.specs.calendar import Calendar
 from dwellsim.textfiles import read_text
@@ -51,6 +54,7 @@ class Scenario:
     shared_script: Source | None
     own_scripts: dict[str, Source]
     equipment: Equipment
+    premises: Premises
     #: The text of each file that a `replay` model names.
     recordings: dict[str, str]
 
@@ -124,29 +128,37 @@ def load(
     title = "".join(filter(str.isprintable, title))[: limits.NAME_LENGTH] or "scenario"
     files = Recordings(file.parent, calendar, problems)
     equipment = equip(title, spec, plan, sensed, files)
+    site = Site(plan, calendar, objects, footprints, sensed, tuple(spec.people))
+    premises = check_premises(spec, site, equipment, problems)
     problems.raise_any()
-    parts = plan, objects, sensors, people, shared, own, equipment, files.texts
+    parts = plan, objects, sensors, people, shared, own, equipment, premises, files.texts
     return Scenario(title, str(file), spec, parameters, *parts)
 
 
 def catalogues(plugins: Iterable[str | Path]) -> dict[str, Any]:
-    """The kinds of sensor and of model, as the context in which a scenario is checked."""
+    """The kinds of sensor, model and simulator, as the context in which a scenario is checked."""
     modules = load_files(plugins)
     for module in modules:
-        if not own_kinds_in(module) and not models_in(module):
+        if not (own_kinds_in(module) or models_in(module) or simulators_in(module)):
             raise InputError.at(
                 str(module.__file__),
-                "this plug-in defines no kind of sensor or model. Subclass PassiveSensor, "
-                "PeriodicSensor or ActiveSensor from dwellsim.sensors and give the class "
-                "`properties`, or subclass Device from dwellsim.devices.",
+                "this plug-in defines no kind of sensor, model or simulator. Subclass "
+                "PassiveSensor, PeriodicSensor or ActiveSensor from dwellsim.sensors and give "
+                "the class `properties`; or Device from dwellsim.devices; or SimulatorSpec from "
+                "dwellsim.simulators.",
             )
-    return {"sensors": Catalogue(modules), "models": ModelCatalogue(modules)}
+    return {
+        "sensors": Catalogue(modules),
+        "models": ModelCatalogue(modules),
+        "simulators": SimulatorCatalogue(modules),
+    }
 
 
 def load_plan(scenario: str | Path) -> Scenario:
     """A scenario's plan and objects alone, which need no plug-in."""
     rest = ("sensors", "people", "routines", "script", "nodes", "mqtt", "expect")
-    return load(scenario, settings=dict.fromkeys(rest, ""))
+    more = ("crowds", "radios", "drones", "alerts", "simulators", "until")
+    return load(scenario, settings=dict.fromkeys(rest + more, ""))
 
 
 def _sensed(mounted: Mounted, plan: Plan) -> Sensed:
@@ -173,7 +185,7 @@ def _check_keys(
         problems.add(path, message)
         sound_plan &= _leave_out(data, path, problems)
     drawn = data.get("plan") or not problems.broken_names  # or else its only nodes are at fault
-    sound_plan &= bool(drawn or data.get("nodes"))
+    sound_plan &= bool(drawn or data.get("nodes") or data.get("radios"))
     spec = validate(ScenarioSpec, data if sound_plan else data | {"plan": {}}, context)
     if isinstance(spec, list):
         raise problems.error()
@@ -182,7 +194,8 @@ def _check_keys(
 
 def _leave_out(data: dict[str, Any], path: KeyPath, problems: Problems) -> bool:
     """Remove the entry that holds `path`. False if the plan cannot do without it."""
-    for section in (("sensors",), ("people",), ("nodes",), ("actuators",), ("plan", "objects")):
+    named = [(key,) for key in NAMED if key not in ("parameters", "routines")]
+    for section in (*named, ("plan", "objects")):
         if path[: len(section)] == section and len(path) > len(section):
             entries = data["plan"]["objects"] if len(section) == 2 else data[section[0]]
             entries.pop(path[len(section)], None)
@@ -198,6 +211,9 @@ def _leave_out(data: dict[str, Any], path: KeyPath, problems: Problems) -> bool:
         "script",
         "routines",
         "nodes",
+        "crowds",
+        "radios",
+        "drones",
     }
 
 

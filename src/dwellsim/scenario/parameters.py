@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from dwellsim import limits
 from dwellsim.errors import InputError, KeyPath, Place, Problems, quoted, unknown
 from dwellsim.scenario.document import Document
-from dwellsim.scenario.spec import Knobs, Parameter, ScenarioSpec
+from dwellsim.scenario.spec import NAMED, Knobs, Parameter, ScenarioSpec
 from dwellsim.specs import parse_duration
 from dwellsim.specs.base import checked
 
@@ -120,9 +120,8 @@ def _set_path(
 
 def _holds_names(path: KeyPath) -> bool:
     """Whether a missing key there is a mistyped name, and not a setting left at its default."""
-    named = ("people", "sensors", "routines", "parameters", "nodes", "actuators", "expect")
     if len(path) == 1:
-        return path[0] in named
+        return path[0] in NAMED
     return (len(path) == 2 and path[0] == "plan") or path[::2] == ("nodes", "models")
 
 

@@ -13,7 +13,7 @@ from dwellsim.nodes.kinds import ReplaySpec
 from dwellsim.people import Source
 from dwellsim.scenario.loading import Scenario
 from dwellsim.scenario.parameters import escape
-from dwellsim.scenario.spec import FORMAT, ScenarioSpec
+from dwellsim.scenario.spec import FORMAT, NAMED, ScenarioSpec
 
 _LARGE = 300_000  # characters
 
@@ -33,6 +33,8 @@ def scenario_files(
     data: dict[str, Any] = {"format": FORMAT, "name": scenario.name} | dumped | dict(changes)
     data = {key: data[key] for key in ScenarioSpec.known_keys() if key in data}
     data["sensors"] = {name: {"type": s["type"]} | s for name, s in data.get("sensors", {}).items()}
+    if not scenario.spec.radios:
+        data.pop("propagation", None)
     data.pop("parameters", None)
     for name, routine in scenario.spec.routines.items():
         # What a routine leaves out it takes from the one it is like, not from the defaults.
@@ -95,7 +97,7 @@ def _yaml(data: dict[str, Any]) -> str:
         for key, entries in list(section.items()):
             if entries in ({}, []) and key != "plan":
                 del section[key]
-            elif isinstance(entries, dict) and key not in ("plan", "climate", "mqtt"):
+            elif isinstance(entries, dict) and (key in NAMED or section is not data):
                 section[key] = {name: _lines(entry) for name, entry in entries.items()}
             elif key == "walls":
                 section[key] = [_Entry(entry) for entry in entries]

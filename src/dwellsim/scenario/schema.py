@@ -15,12 +15,17 @@ _PARAMETER = {"type": "string", "pattern": r"^\$"}
 
 def json_schema(plugins: Iterable[str | Path] = ()) -> dict[str, Any]:
     known = catalogues(plugins)
-    families = known["sensors"].kinds, known["models"].kinds
-    models: list[type[Spec]] = [ScenarioSpec, *families[0].values(), *families[1].values()]
+    families = known["sensors"].kinds, known["models"].kinds, known["simulators"].kinds
+    models: list[type[Spec]] = [ScenarioSpec, *(k for kinds in families for k in kinds.values())]
     references, schema = models_json_schema([(model, "validation") for model in models])
     definitions = schema["$defs"]
     top = definitions.pop("ScenarioSpec")
-    homes = top["properties"]["sensors"], definitions["NodeSpec"]["properties"]["models"]
+    sections = top["properties"]
+    homes = (
+        sections["sensors"],
+        definitions["NodeSpec"]["properties"]["models"],
+        sections["simulators"],
+    )
     for home, kinds in zip(homes, families, strict=True):
         home["additionalProperties"] = {
             "anyOf": [references[k, "validation"] for k in kinds.values()]

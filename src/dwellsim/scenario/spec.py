@@ -18,7 +18,11 @@ from dwellsim.climate.spec import ClimateSpec
 from dwellsim.nodes.expectations import ExpectationSpec
 from dwellsim.nodes.mqtt_spec import MqttSpec
 from dwellsim.nodes.spec import NodeSpec
+from dwellsim.people.crowds.spec import CrowdSpec
 from dwellsim.people.spec import PersonSpec, RoutineSpec
+from dwellsim.radio.spec import AlertSpec, DroneSpec, PropagationSpec, RadioSpec
+from dwellsim.scenario.ending import UntilSpec
+from dwellsim.scenario.simulators import AnySimulator
 from dwellsim.sensors.catalogue import AnySensor
 from dwellsim.space import PlanSpec
 from dwellsim.space.actuators import ActuatorSpec
@@ -26,6 +30,11 @@ from dwellsim.specs import Duration, Name, Spec
 from dwellsim.specs.moments import check_timezone, format_moment, localise, parse_moment
 
 FORMAT = 1
+#: The sections that map names to entries, besides those of the plan.
+NAMED = (
+    *("parameters", "routines", "sensors", "people", "crowds", "actuators", "nodes"),
+    *("radios", "drones", "alerts", "simulators", "expect"),
+)
 
 Seed = Annotated[int, Field(ge=0, lt=2**63)]
 Moment = Annotated[
@@ -72,7 +81,7 @@ class Knobs(Spec):
 
 
 class ScenarioSpec(Knobs):
-    """A scenario. It needs a `plan`, or `nodes`, or both."""
+    """A scenario. It needs a `plan`, unless it has only `nodes` and `radios`."""
 
     name: Name | None = Field(None, description="By default, the file's name.")
     about: str | None = Field(None, description="What it shows, in a sentence.")
@@ -87,6 +96,7 @@ class ScenarioSpec(Knobs):
     duration: Duration | None = Field(
         None, description="How long it runs. By default, until the last script ends."
     )
+    until: UntilSpec | None = Field(None, description="What ends it sooner.")
     seed: Seed = Field(0, description="Of all random draws.")
     plan: PlanSpec = Field(default_factory=PlanSpec, description="The building.")
     climate: ClimateSpec = Field(default_factory=ClimateSpec, description="Weather and indoor air.")
@@ -100,18 +110,31 @@ class ScenarioSpec(Knobs):
     script: str | None = Field(
         None, description="AIL for everyone, a file or inline: agent blocks and shared macros."
     )
+    crowds: dict[Name, CrowdSpec] = Field({}, max_length=1_000, description="Crowds by name.")
     actuators: dict[Name, ActuatorSpec] = Field(
         {}, max_length=limits.PLAN_PARTS, description="Heaters, coolers, fans and blinds by name."
     )
     nodes: dict[Name, NodeSpec] = Field({}, max_length=limits.NODES, description="Nodes by name.")
     mqtt: MqttSpec = Field(default_factory=MqttSpec, description="Topics, payloads and messages.")
+    radios: dict[Name, RadioSpec] = Field(
+        {}, max_length=limits.RADIOS, description="Radios and wires by name."
+    )
+    propagation: PropagationSpec = Field(
+        default_factory=PropagationSpec, description="How radio signals weaken."
+    )
+    drones: dict[Name, DroneSpec] = Field({}, max_length=1_000, description="Drones by name.")
+    alerts: dict[Name, AlertSpec] = Field({}, max_length=100, description="Alerts by name.")
+    simulators: dict[Name, AnySimulator] = Field(
+        {}, max_length=100, description="Further simulators by name, such as a fire."
+    )
     expect: dict[Name, ExpectationSpec] = Field(
         {}, max_length=1_000, description="What must happen, by name. A miss fails the run."
     )
 
     @property
     def has_building(self) -> bool:
-        return not self.nodes or bool(self.sensors or self.people) or self.plan.is_drawn()
+        inside = self.sensors or self.people or self.crowds
+        return not (self.nodes or self.radios) or bool(inside) or self.plan.is_drawn()
 
     @field_validator("start")
     @classmethod

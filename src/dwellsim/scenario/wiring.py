@@ -1,122 +1,282 @@
 """Wires a scenario's models into one coupled model."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Mapping
+from functools import partial
 
 from dwellsim.climate import Indoors, Sky, Weather
-from dwellsim.devs import Coupled
+from dwellsim.cosim.medium import OutsideMedium
+from dwellsim.cosim.outside import Outside, Outsider
+from dwellsim.cosim.partner import Partner
+from dwellsim.cosim.roster import RADIO
+from dwellsim.devs import Coupled, Port
+from dwellsim.messages.home import CONNECTED, DANGER, DISCONNECTED
 from dwellsim.nodes.network import Network
 from dwellsim.people import Household, Journal, Resident, Tracks
+from dwellsim.people.crowds.crowd import Crowd
 from dwellsim.people.drift import DriftLog
+from dwellsim.people.lookout import Lookout
+from dwellsim.people.news import NewsLog
 from dwellsim.people.walking import Gait
+from dwellsim.radio.alerts import Dispatcher
+from dwellsim.radio.drones import Drone
+from dwellsim.radio.medium import shadow_key
+from dwellsim.radio.post import Post
+from dwellsim.scenario.ending import Ending
 from dwellsim.scenario.loading import Scenario
 from dwellsim.sensors.gauges import AirGauge
 from dwellsim.sensors.instruments import Instruments
 from dwellsim.sensors.mounting import Mounted
 from dwellsim.sensors.population import Announcer, Sensors
-from dwellsim.specs.calendar import Calendar
+from dwellsim.simulators import Simulation
+from dwellsim.simulators.guest import Guest
 
 
 class World(Coupled):
     """Everything in a scenario, ready for a Simulator.
 
-    `readings` carries a Reading for each of the sensors in `announced` or in a script's
-    conditions, and `finished` the name of each person whose script has ended. From outside,
-    `commands` takes a Command and `notices` a Notice. There is a `network` if the scenario's
-    devices have anything to do, or if it is `open` to messages from outside.
+    `readings` carries a Reading for each of the sensors in `announced`, and for those that a model
+    waits for; `delivered` carries them as they arrive, which without a radio is at once.
+    `finished` carries the name of each person whose script has ended, and `ended` the end
+    condition that has come true. From outside, `commands` takes a Command and `notices` a Notice.
+    There is a `network` if the scenario's devices have anything to do, or if it is `open` to
+    messages from outside. `partners` are the outside simulators by name.
     """
 
     def __init__(
-        self, scenario: Scenario, seed: int, announced: Collection[str] = (), open: bool = False
+        self,
+        scenario: Scenario,
+        seed: int,
+        announced: Collection[str] = (),
+        open: bool = False,
+        partners: Mapping[str, Partner] | None = None,
     ) -> None:
         super().__init__("world")
         self.commands, self.notices = self.input_port("commands"), self.input_port("notices")
-        self.readings, self.finished = self.output_port("readings"), self.output_port("finished")
-        spec, plan, names = scenario.spec, scenario.plan, [p.name for p in scenario.people]
-        calendar = Calendar(spec.start)
-        asked = [key for person in scenario.people for key in person.keys]
-        needs_sky = any(len(key) == 1 for key in asked)
-        weather = Weather(spec.climate, spec.start, seed)
-
-        def instruments(sensors: list[Mounted]) -> Instruments:
-            air = None
-            if any(isinstance(each.sensor, AirGauge) for each in sensors):
-                works = list(spec.actuators.values())
-                air = Indoors(spec.climate, spec.plan, plan, weather, calendar, len(names), works)
-            return Instruments(sensors, plan, names, seed, calendar, air)
-
-        self.sky = self.add(Sky("sky", weather)) if needs_sky else None
-        self.residents = [
-            self.add(
-                Resident(person, Gait(n, person.speed, spec.plan.path_noise), plan, calendar, seed)
-            )
-            for n, person in enumerate(scenario.people)
-        ]
-        self.household = self.add(Household("household", plan.fixtures, names))
-        self.sensors = self.add(Sensors("sensors", instruments(scenario.sensors)))
-        self.tracks, self.journal = self.add(Tracks("tracks", names)), self.add(Journal("journal"))
-        wanted = {*announced, *(key[1] for key in asked if key[0] == "sensor")}
-        wanted |= scenario.equipment.heard()
-        heard = [each for each in scenario.sensors if each.name in wanted]
-        # Apart, since what people do shows at once in some, and in the air only at its next step.
-        of_air = [each for each in heard if isinstance(each.sensor, AirGauge)]
-        others = [each for each in heard if not isinstance(each.sensor, AirGauge)]
-        self.announcers = [
-            self.add(Announcer(name, instruments(sensors)))
-            for name, sensors in (("announcer", others), ("air announcer", of_air))
-            if sensors
-        ]
-
-        for sensing in (self.sensors, *self.announcers):
-            self.connect(self.commands, sensing.commands)
-            self.connect(self.household.switches, sensing.switches)
-            for resident in self.residents:
-                self.connect(resident.movement, sensing.movement)
-                self.connect(resident.commands, sensing.commands)
-        for announcer in self.announcers:
-            self.connect(announcer.readings, self.readings)
-        self.connect(self.notices, self.household.notices)
-        self.connect(self.household.marks, self.journal.marks)
-        for resident in self.residents:
-            self._wire(resident)
-            if drifts := spec.people[resident.name].drift:
-                log = self.add(DriftLog(resident.name, drifts, calendar))
-                self.connect(log.marks, self.journal.marks)
-        self.network = None
-        if open or not scenario.equipment.idle():
-            self.network = self.add(Network("network", scenario.equipment, seed, calendar))
-            self._wire_network(self.network)
+        self.readings, self.delivered = self.output_port("readings"), self.output_port("delivered")
+        self.finished, self.ended = self.output_port("finished"), self.output_port("ended")
+        build = _Builder(self, scenario, seed, partners or {})
+        self.sky, self.residents = build.sky(), build.residents()
+        self.household, self.crowd = build.household(), build.crowd()
+        self.guests = build.guests()
+        self.sensors, self.announcers = build.sensors(announced)
+        self.tracks, self.journal = build.records()
+        self.post, self.dispatchers = build.post(self.sensors), build.dispatchers()
+        self.network = build.network(open)
+        build.ending()
+        build.couple()
 
     def finish(self, end: int) -> None:
         """Close the intervals that are still open when a run is over."""
-        self.journal.finish(end)
-        self.sensors.finish(end)
-        if self.network and self.network.referee:
-            self.network.referee.finish(end)
+        referee = self.network and self.network.referee
+        outside = self.post and self.post.outside
+        for model in (self.journal, self.sensors, referee, self.crowd, self.post, outside):
+            if model:
+                model.finish(end)
+        for guest in self.guests:
+            guest.finish(end)
 
-    def _wire_network(self, network: Network) -> None:
-        self.connect(self.household.switches, network.switches)
-        self.connect(network.requests, self.household.requests)
-        self.connect(network.marks, self.journal.marks)
-        for sensing in (self.sensors, *self.announcers):
-            if sensing.instruments.air:
-                self.connect(network.levels, sensing.levels)
-            self.connect(network.commands, sensing.commands)
-        for announcer in self.announcers:
-            self.connect(announcer.readings, network.readings)
 
-    def _wire(self, resident: Resident) -> None:
-        self.connect(resident.movement, self.tracks.movement)
-        self.connect(resident.requests, self.household.requests)
-        self.connect(resident.notices, self.household.notices)
-        self.connect(resident.marks, self.journal.marks)
-        self.connect(resident.finished, self.finished)
-        self.connect(self.household.granted[resident.name], resident.granted)
-        if resident.person.handlers:
-            self.connect(self.household.passed_on, resident.heard)
-        about = {key[0] for key in resident.person.keys}
-        for announcer in self.announcers if "sensor" in about else ():
-            self.connect(announcer.readings, resident.readings)
-        if "fixture" in about:
-            self.connect(self.household.switches, resident.switches)
-        if self.sky and about & {"dark", "rain"}:
-            self.connect(self.sky.outdoors, resident.outdoors)
+class _Builder:
+    """Adds the models. Each port joins a bus, on which all senders reach all receivers."""
+
+    def __init__(
+        self, world: World, scenario: Scenario, seed: int, partners: Mapping[str, Partner]
+    ) -> None:
+        self.world, self.scenario, self.seed, self.partners = world, scenario, seed, partners
+        self.spec, self.premises, self.site = (
+            scenario.spec,
+            scenario.premises,
+            scenario.premises.site,
+        )
+        self.weather = Weather(self.spec.climate, self.spec.start, seed)
+        self.asked = [key for person in scenario.people for key in person.keys]
+        #: The sensors whose readings a model needs as they happen.
+        self.wanted = {key[1] for key in self.asked if key[0] == "sensor"}
+        self.wanted |= scenario.equipment.heard()
+        self.wanted |= {watch.sensor for alert in self.premises.alerts for watch in alert.watches}
+        if until := self.premises.until:
+            self.wanted |= {watch.sensor for watch in until.watches}
+        self.senders: dict[str, list[Port]] = {
+            "commands": [world.commands],
+            "said": [world.notices],
+        }
+        self.receivers: dict[str, list[Port]] = {}
+        self._join(readings=world.readings, delivered=world.delivered)
+        self._join(finished=world.finished, ended=world.ended)
+
+    def couple(self) -> None:
+        senders = self.senders
+        senders["movement"] = [*senders.get("walks", ()), *senders.get("steps", ())]
+        senders.setdefault("delivered", senders.get("readings", []))
+        for bus, receivers in self.receivers.items():
+            for receiver in receivers:
+                for sender in senders.get(bus, ()):
+                    self.world.connect(sender, receiver)
+
+    def _join(self, **ports: Port) -> None:
+        for bus, port in ports.items():
+            receives = port.is_input != (port.model is self.world)
+            (self.receivers if receives else self.senders).setdefault(bus, []).append(port)
+
+    def _acting_on(self, messages: Collection[str]) -> set[int]:
+        """The numbers of the residents who have a handler for one of them."""
+        people = enumerate(self.scenario.people)
+        return {n for n, person in people if any(on in messages for on, _ in person.handlers)}
+
+    def sky(self) -> Sky | None:
+        if not any(len(key) == 1 for key in self.asked):
+            return None
+        sky = self.world.add(Sky("sky", self.weather))
+        self._join(outdoors=sky.outdoors)
+        return sky
+
+    def residents(self) -> list[Resident]:
+        residents, spec, site = [], self.spec, self.site
+        for number, person in enumerate(self.scenario.people):
+            gait = Gait(number, person.speed, spec.plan.path_noise)
+            resident = self.world.add(Resident(person, gait, site.plan, site.calendar, self.seed))
+            residents.append(resident)
+            self._join(walks=resident.movement, commands=resident.commands, said=resident.notices)
+            self._join(requests=resident.requests, marks=resident.marks, grids=resident.grids)
+            self._join(finished=resident.finished)
+            about = {key[0] for key in person.keys}
+            for needed, bus, port in (
+                (person.handlers, "notices", resident.heard),
+                ("sensor" in about, "readings", resident.readings),
+                ("fixture" in about, "switches", resident.switches),
+                (about & {"dark", "rain"}, "outdoors", resident.outdoors),
+            ):
+                if needed:
+                    self._join(**{bus: port})
+            if drifts := spec.people[person.name].drift:
+                self._join(marks=self.world.add(DriftLog(person.name, drifts, site.calendar)).marks)
+        if residents and spec.simulators:
+            lookout = Lookout("lookout", site, len(residents), self._acting_on([DANGER]))
+            self.world.add(lookout)
+            self._join(hazards=lookout.hazards, walks=lookout.movement)
+            self._join(grids=lookout.grids, said=lookout.notices)
+        return residents
+
+    def household(self) -> Household:
+        names = [person.name for person in self.scenario.people]
+        household = self.world.add(Household("household", self.site.plan.fixtures, names))
+        self._join(requests=household.requests, switches=household.switches, marks=household.marks)
+        self._join(said=household.notices, notices=household.passed_on)
+        for resident in self.world.residents:
+            self.world.connect(household.granted[resident.name], resident.granted)
+        return household
+
+    def crowd(self) -> Crowd | None:
+        if (crowds := self.premises.crowds) is None:
+            return None
+        listeners = {message: sorted(self._acting_on([message])) for message in crowds.messages}
+        crowd = self.world.add(Crowd("crowd", crowds, self.site, listeners, self.seed))
+        self._join(steps=crowd.movement, requests=crowd.requests, hazards=crowd.hazards)
+        self._join(notices=crowd.heard, said=crowd.notices, happenings=crowd.marks)
+        if any(listeners.values()):
+            self._join(walks=crowd.residents)
+        return crowd
+
+    def guests(self) -> list[Guest]:
+        guests = []
+        for name, spec in self.spec.simulators.items():
+            build: Callable[[], Simulation] = partial(spec.build, name, self.site, self.seed)
+            if isinstance(spec, Outside):
+                build = partial(Outsider, spec, self.site, self.seed, self.partners[name])
+            guests.append(guest := self.world.add(Guest(name, self.site, build)))
+            self._join(**{feed: guest.feeds[feed] for feed in guest.simulation.listens})
+            self._join(**{"readings": guest.feeds["readings"]} if guest.sensors else {})
+            self._join(hazards=guest.hazards, damage=guest.damage, commands=guest.commands)
+            self._join(requests=guest.requests, said=guest.notices, marks=guest.marks)
+            self.wanted |= guest.sensors
+        return guests
+
+    def sensors(self, announced: Collection[str]) -> tuple[Sensors, list[Announcer]]:
+        add, mounted = self.world.add, self.scenario.sensors
+        sensors = add(Sensors("sensors", self._instruments(mounted)))
+        wanted = {*announced, *self.wanted}
+        heard = [each for each in mounted if each.name in wanted]
+        # Apart, since what people do shows at once in some, and in the air only at its next step.
+        of_air = [each for each in heard if isinstance(each.sensor, AirGauge)]
+        others = [each for each in heard if not isinstance(each.sensor, AirGauge)]
+        announcers = [
+            add(Announcer(name, self._instruments(chosen)))
+            for name, chosen in (("announcer", others), ("air announcer", of_air))
+            if chosen
+        ]
+        for sensing in (sensors, *announcers):
+            self._join(commands=sensing.commands, switches=sensing.switches, damage=sensing.damage)
+            self._join(**{"movement": sensing.movement} if sensing.instruments.sees_people else {})
+            self._join(**{"levels": sensing.levels} if sensing.instruments.air else {})
+        for announcer in announcers:
+            self._join(readings=announcer.readings)
+        return sensors, announcers
+
+    def _instruments(self, sensors: list[Mounted]) -> Instruments:
+        spec, site, air = self.spec, self.site, None
+        if any(isinstance(each.sensor, AirGauge) for each in sensors):
+            works, people = list(spec.actuators.values()), len(site.agents)
+            air = Indoors(
+                spec.climate, spec.plan, site.plan, self.weather, site.calendar, people, works
+            )
+        return Instruments(sensors, site, self.seed, air)
+
+    def records(self) -> tuple[Tracks, Journal]:
+        add, names = self.world.add, [person.name for person in self.scenario.people]
+        tracks, journal = add(Tracks("tracks", names)), add(Journal("journal"))
+        self._join(walks=tracks.movement, marks=journal.marks, notices=add(NewsLog("news")).notices)
+        if routes := self.premises.routes:
+            first = len(self.site.agents)
+            self._join(flights=add(Tracks("flights", [*self.site.agents, *routes])).movement)
+            for number, (name, route) in enumerate(routes.items(), first):
+                self._join(flights=add(Drone(name, self.spec.drones[name], route, number)).movement)
+        return tracks, journal
+
+    def post(self, sensors: Sensors) -> Post | None:
+        if (fitted := self.premises.radios) is None:
+            return None
+        minding = {self.site.agents[n] for n in self._acting_on([CONNECTED, DISCONNECTED])}
+        if crowds := self.premises.crowds:
+            minding |= crowds.reacting_to(CONNECTED) | crowds.reacting_to(DISCONNECTED)
+        outside = None
+        if RADIO in self.partners:
+            outside = OutsideMedium(
+                fitted.air, self.seed, shadow_key(self.seed), self.partners[RADIO]
+            )
+        post = Post("radio", fitted, sensors, minding, outside, self.seed, self.site.calendar)
+        self.world.add(post)
+        self._join(damage=post.damage, parcels=post.parcels, arrivals=post.arrivals)
+        self._join(said=post.notices, flights=post.movement)
+        self._join(**{"movement": post.movement} if post.carries.any() else {})
+        if fitted.of_sensors():
+            self._join(readings=post.readings, delivered=post.delivered)
+        return post
+
+    def dispatchers(self) -> list[Dispatcher]:
+        dispatchers = [self.world.add(Dispatcher(alert)) for alert in self.premises.alerts]
+        for each in dispatchers:
+            self._join(delivered=each.readings, parcels=each.parcels, arrivals=each.arrivals)
+            self._join(said=each.notices, marks=each.marks)
+            self._join(**{"published": each.published} if each.alert.topic else {})
+        return dispatchers
+
+    def network(self, open: bool) -> Network | None:
+        equipment, fitted = self.scenario.equipment, self.premises.radios
+        if equipment.idle() and not open:
+            return None
+        radios = fitted.of_nodes() if fitted else {}
+        network = self.world.add(
+            Network("network", equipment, radios, self.seed, self.site.calendar)
+        )
+        self._join(switches=network.switches, requests=network.requests, marks=network.marks)
+        self._join(levels=network.levels, commands=network.commands, published=network.published)
+        self._join(readings=network.readings, delivered=network.delivered)
+        self._join(parcels=network.parcels, arrivals=network.arrivals)
+        return network
+
+    def ending(self) -> None:
+        if until := self.premises.until:
+            ending = self.world.add(Ending("ending", until, self.site))
+            self._join(movement=ending.movement, readings=ending.readings, ended=ending.ended)
+            if until.spec.event:
+                self._join(notices=ending.notices, marks=ending.marks, happenings=ending.marks)

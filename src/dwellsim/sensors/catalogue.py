@@ -3,14 +3,14 @@
 from collections.abc import Iterable
 from functools import cached_property
 from types import ModuleType
-from typing import Annotated, Any
+from typing import Annotated
 
-from pydantic import PlainValidator, SerializeAsAny, ValidationInfo
+from pydantic import SerializeAsAny
 
 from dwellsim import plugins
-from dwellsim.sensors import gauges, linac
+from dwellsim.sensors import gauges, linac, smoke
 from dwellsim.sensors.kinds import ActiveSensor, PassiveSensor, PeriodicSensor, Sensor
-from dwellsim.specs.base import unknown_type
+from dwellsim.specs.base import as_its_kind
 
 ENTRY_POINTS = "dwellsim.sensors"
 _FAMILIES = (PassiveSensor, PeriodicSensor, ActiveSensor, gauges.Gauge)
@@ -43,17 +43,8 @@ class Catalogue:
         return among(reversed(self._near)) or among(self.kinds.values())
 
 
-def _as_its_kind(given: Any, info: ValidationInfo) -> Sensor:
-    catalogue: Catalogue = (info.context or {})["sensors"]
-    name = given.get("type") if isinstance(given, dict) else None
-    kind = catalogue.find(name) if isinstance(name, str) else None
-    if kind is None:
-        raise unknown_type(given, "sensor", catalogue.kinds)
-    return kind.model_validate(given | {"type": kind.type_name()})
-
-
-#: A sensor in a scenario. It is checked as its own kind, which the Catalogue in the context knows.
-AnySensor = SerializeAsAny[Annotated[Sensor, PlainValidator(_as_its_kind)]]
+#: A sensor in a scenario.
+AnySensor = SerializeAsAny[Annotated[Sensor, as_its_kind("sensor")]]
 
 
 def _kinds_in(module: ModuleType) -> list[type[Sensor]]:
@@ -68,4 +59,4 @@ def own_kinds_in(module: ModuleType) -> list[type[Sensor]]:
     return [kind for kind in _kinds_in(module) if kind not in _OURS]
 
 
-_OURS = _kinds_in(gauges) + _kinds_in(linac)
+_OURS = _kinds_in(gauges) + _kinds_in(smoke) + _kinds_in(linac)

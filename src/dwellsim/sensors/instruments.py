@@ -1,39 +1,36 @@
 """The state of a set of sensors, and their readings as time goes on."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
 from dwellsim.messages.air import AirModel, Switches
 from dwellsim.messages.movement import Itineraries
-from dwellsim.messages.rows import Interval, Rows
+from dwellsim.messages.rows import Interval, Rows, taken
 from dwellsim.sensors import faults
 from dwellsim.sensors.banks import ActiveBank, PassiveBank, PeriodicBank
-from dwellsim.sensors.batches import to_rows
+from dwellsim.sensors.batches import Batch, to_rows
 from dwellsim.sensors.gauges import Gauge
+from dwellsim.sensors.kinds import ActiveSensor
 from dwellsim.sensors.mangling import Mangler
 from dwellsim.sensors.mounting import Mounted
-from dwellsim.sensors.occupancy import entries_of
 from dwellsim.sensors.reporting import GaugeBank
 from dwellsim.sensors.signals import Happenings, Signals
-from dwellsim.space import Plan
-from dwellsim.specs.calendar import Calendar
+from dwellsim.space.site import Site
+from dwellsim.space.whereabouts import entries_of
+from dwellsim.specs.episodes import FOREVER
 
 
 class Instruments:
     """A sensor's readings are the same whichever others are in the set."""
 
     def __init__(
-        self,
-        sensors: Sequence[Mounted],
-        plan: Plan,
-        agents: Sequence[str],
-        seed: int,
-        calendar: Calendar,
-        air: AirModel | None,
+        self, sensors: Sequence[Mounted], site: Site, seed: int, air: AirModel | None
     ) -> None:
-        self.sensors, self.plan, self.agents = tuple(sensors), plan, tuple(agents)
-        self.air = air
+        plan, agents, calendar = site.plan, site.agents, site.calendar
+        self.sensors, self.site, self.air = tuple(sensors), site, air
+        self.sees_people = not all(isinstance(each.sensor, ActiveSensor) for each in sensors)
         self.passive = PassiveBank(sensors, plan.frame, len(agents))
         self.periodic = PeriodicBank(sensors, plan.frame, len(agents))
         self.active = ActiveBank(sensors)
@@ -50,6 +47,8 @@ class Instruments:
         #: (time, fixture, on, cause) of those that have not been taken in.
         self.switches: list[tuple[int, int, int, int]] = []
         self.reached = 0
+        #: The last instant in which each sensor that has been destroyed could report.
+        self.destroyed: dict[str, int] = {}
 
     def peak_rate(self) -> float:
         """Readings in a microsecond while nobody does anything, at the most."""
@@ -62,7 +61,7 @@ class Instruments:
         since, self.reached, segments = self.reached, until, itineraries.current()
         switched = np.array([s for s in self.switches if s[0] < until], np.int64).reshape(-1, 4)
         del self.switches[: len(switched)]
-        entries = entries_of(segments, self.plan.frame, since, until)
+        entries = entries_of(segments, self.site.plan.frame, since, until)
         ended: list[Interval] = []
         spells = {number: each.advance(until, ended) for number, each in self.faults.items()}
         plain = {
@@ -80,4 +79,17 @@ class Instruments:
             batch._replace(reported=faults.reported(spells.get(batch.sensor, []), batch.time))
             for batch in (*batches, *plain.values())
         ]
-        return to_rows(batches, self.sensors, self.agents, self.seq) if batches else None, ended
+        batches = [batch for batch in batches if self._works_at(batch.sensor) >= batch.time[0]]
+        rows = to_rows(batches, self.sensors, self.site.agents, self.seq) if batches else None
+        return self._before_destruction(rows, batches) if rows and self.destroyed else rows, ended
+
+    def _works_at(self, sensor: int) -> int:
+        return self.destroyed.get(self.sensors[sensor].name, FOREVER)
+
+    def _before_destruction(self, rows: Rows, batches: list[Batch]) -> Rows:
+        for batch in batches:
+            self.seq[batch.sensor] -= np.count_nonzero(batch.time > self._works_at(batch.sensor))
+        columns: Any = rows.columns
+        codes, names = columns["sensor"]
+        last = np.array([self.destroyed.get(name, FOREVER) for name in names])
+        return taken(rows, columns["time"] <= last[codes])

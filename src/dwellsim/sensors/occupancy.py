@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dwellsim.compiled import compiled
-from dwellsim.messages.movement import Entries, Segments
+from dwellsim.messages.movement import Entries
 from dwellsim.space import Frame, Tiles
 from dwellsim.space.frame import OUTSIDE
 
@@ -18,15 +18,6 @@ SPELL = np.dtype(
     [(name, np.int64) for name in ("sensor", "first", "count", "agent", "tile", "people")]
 )
 Spells = NDArray[Any]
-
-
-def entries_of(segments: Segments, frame: Frame, since: int, until: int) -> Entries:
-    half_way = (segments["start"] + segments["end"]) // 2
-    chosen = np.flatnonzero((half_way >= since) & (half_way < until))
-    chosen = chosen[np.lexsort((segments["agent"][chosen], half_way[chosen]))]
-    floor, x, y = (segments[name][chosen] for name in ("to_floor", "to_x", "to_y"))
-    tile = frame.under(floor.astype(np.int64), x, y)
-    return Entries(half_way[chosen], segments["agent"][chosen].astype(np.int64), tile)
 
 
 class Index(NamedTuple):

@@ -1,14 +1,17 @@
 """The sensors of a building as atomic models: one that records them, one that announces some."""
 
 from collections import deque
+from collections.abc import Sequence
 from copy import deepcopy
 from itertools import takewhile
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from dwellsim.devs import DAY, MINUTE, Population
 from dwellsim.messages import Reading
 from dwellsim.messages.movement import Itineraries
-from dwellsim.messages.rows import NOTHING, Interval, interval_rows
+from dwellsim.messages.rows import NOTHING, Interval, Rows, interval_rows, taken
 from dwellsim.sensors.batches import to_messages
 from dwellsim.sensors.gauges import AirGauge
 from dwellsim.sensors.instruments import Instruments
@@ -18,15 +21,15 @@ if TYPE_CHECKING:
 
 
 class _Sensing(Population):
-    """Takes a Movement, Command, Switch or Level. It wakes before too many readings pile up."""
+    """Takes a Movement, Command, Switch, Level or Damage, and wakes before readings pile up."""
 
     def __init__(self, name: str, instruments: Instruments, readings: int, longest: int) -> None:
         super().__init__(name)
         self.movement, self.commands = self.input_port("movement"), self.input_port("commands")
         self.switches, self.levels = self.input_port("switches"), self.input_port("levels")
-        self.instruments = instruments
-        self.agent_number = {agent: number for number, agent in enumerate(instruments.agents)}
-        self.itineraries = Itineraries(len(instruments.agents))
+        self.damage, self.instruments = self.input_port("damage"), instruments
+        self.agent_number = {agent: number for number, agent in enumerate(instruments.site.agents)}
+        self.itineraries = Itineraries(len(instruments.site.agents))
         rate = instruments.peak_rate()
         self.stride = max(1, int(min(longest, readings / rate))) if rate else longest
         self.horizon = 0
@@ -39,6 +42,8 @@ class _Sensing(Population):
             self.instruments.active.obey(now, sensor, command, number.get(cause, NOTHING))
         for fixture, on, cause in bag.get(self.switches, ()):
             self.instruments.switches.append((now, fixture, on, number.get(cause, NOTHING)))
+        for (device,) in bag.get(self.damage, ()):
+            self.instruments.destroyed.setdefault(device, now)
         if self.instruments.air:
             for level in bag.get(self.levels, ()):
                 self.instruments.air.adjust(now, level)
@@ -53,6 +58,16 @@ class Sensors(_Sensing):
 
     def __init__(self, name: str, instruments: Instruments) -> None:
         super().__init__(name, instruments, readings=100_000, longest=30 * DAY)
+        self.by_radio: frozenset[str] = frozenset()
+        self.kept_back: list[Rows] = []
+
+    def divert(self, sensors: Sequence[str]) -> None:
+        self.by_radio = frozenset(sensors)
+
+    def diverted(self) -> list[Rows]:
+        self.catch_up()
+        rows, self.kept_back = self.kept_back, []
+        return rows
 
     def time_advance(self) -> int:
         return self.horizon - self.now
@@ -74,6 +89,8 @@ class Sensors(_Sensing):
         if self.now > self.instruments.reached:
             rows, ended = self.instruments.advance(self.itineraries, self.now)
             self.itineraries.forget(self.now)
+            if rows and self.by_radio:
+                rows = self._keep_back(rows)
             if rows:
                 self.hand_over(rows)
             self._hand_over_faults(ended)
@@ -87,6 +104,14 @@ class Sensors(_Sensing):
         """How many readings of each sensor have been handed over."""
         names = [each.name for each in self.instruments.sensors]
         return dict(zip(names, self.instruments.seq.tolist(), strict=True))
+
+    def _keep_back(self, rows: Rows) -> Rows | None:
+        """Returns the rest."""
+        sensor: Any = rows.columns["sensor"]
+        kept = np.array([name in self.by_radio for name in sensor.words])[sensor.codes]
+        if kept.any():
+            self.kept_back.append(taken(rows, kept))
+        return None if kept.all() else taken(rows, ~kept)
 
     def _hand_over_faults(self, intervals: list[Interval]) -> None:
         if intervals:

@@ -30,7 +30,7 @@ class Footprint(NamedTuple):
         return cls(tiles, tiles, True)
 
 
-class _Misplaced(Exception):
+class Misplaced(Exception):
     pass
 
 
@@ -48,11 +48,11 @@ class Placer:
             if host is not None and len(host.interact) and spec.needs_place:
                 floor = int(self.layout.frame.address(host.interact[0])[0])
                 if spec.floor not in (0, floor):
-                    raise _Misplaced(f"belongs to something on floor {floor}, not {spec.floor}")
-            physical = host.physical if host else _tiles(self.layout, spec, floor)
+                    raise Misplaced(f"belongs to something on floor {floor}, not {spec.floor}")
+            physical = host.physical if host else tiles_of(self.layout, spec, floor)
             part = (*path, "interact")
             interact, yielding = self._interact_area(spec, floor, physical, host)
-        except _Misplaced as fault:
+        except Misplaced as fault:
             what = "" if part == path else "the interact area of "
             self.problems.add(part, f"{what}{quoted(path[-1])} {fault}.")
             self.problems.broken_names.add(str(path[-1]))
@@ -71,7 +71,7 @@ class Placer:
         self, spec: Placed, floor: int, physical: Tiles, host: Footprint | None
     ) -> tuple[Tiles, bool]:
         if isinstance(spec.interact, Area):
-            return _tiles(self.layout, spec.interact, floor), False
+            return tiles_of(self.layout, spec.interact, floor), False
         if spec.range is not None:
             return _in_sight(self.layout, physical, spec.range), False
         if spec.interact == "top":
@@ -83,19 +83,19 @@ class Placer:
         return around(self.layout, physical), True
 
 
-def _tiles(layout: Layout, area: Area, floor: int) -> Tiles:
+def tiles_of(layout: Layout, area: Area, floor: int) -> Tiles:
     frame, snapper = layout.frame, layout.snapper
     if area.tiles is not None:
         listed: Tiles = frame.index_of(floor, *np.array(area.tiles, np.int64).reshape(-1, 2).T)
         if (listed == OUTSIDE).any():
-            raise _Misplaced(f"has the tile {area.tiles[listed.argmin()]}, outside the plan")
+            raise Misplaced(f"has the tile {area.tiles[listed.argmin()]}, outside the plan")
         return np.unique(listed)
     if area.at is not None:
         tiles = snapper.candidates(floor, area.at)
         if (snapper.walls.distance(floor, area.at) < TOUCH_M).any():
             sides = [layout.room_name(tile) for tile in tiles.tolist()]
             if len(rooms := [quoted(room) for room in dict.fromkeys(sides) if room]) > 1:
-                raise _Misplaced(
+                raise Misplaced(
                     f"is right on the wall between {' and '.join(rooms)}. Move it into one"
                 )
         tiles = tiles[:1]
@@ -105,7 +105,7 @@ def _tiles(layout: Layout, area: Area, floor: int) -> Tiles:
         tiles = tiles[layout.is_floor[tiles]]
         tiles = tiles if len(tiles) else snapper.along(floor, corners)
     if not len(tiles):
-        raise _Misplaced(f"lies outside the rooms of floor {floor}, or in a wall")
+        raise Misplaced(f"lies outside the rooms of floor {floor}, or in a wall")
     return tiles
 
 

@@ -41,6 +41,9 @@ class Layout:
     snapper: Snapper
     mapped_floors: range
 
+    def __deepcopy__(self, memo: object) -> "Layout":
+        return self
+
     def room_name(self, tile: int) -> str | None:
         return None if self.room_of[tile] == NO_ROOM else list(self.rooms)[self.room_of[tile]]
 

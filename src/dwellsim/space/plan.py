@@ -37,9 +37,9 @@ class Plan:
         moves = moves_between_objects(self.frame, layout.moves, free, self.standable)
         self.grid = _grid(layout, moves, free)
         self.search = Search.over(self.frame)
-        self._region = find_regions(self.grid)
+        self.region = find_regions(self.grid)
         # One more entry at the end, where NO_REGION points.
-        self._region_size = np.append(np.bincount(self._region[free]), 0)
+        self._region_size = np.append(np.bincount(self.region[free]), 0)
 
     def __deepcopy__(self, memo: object) -> Self:
         return self
@@ -136,7 +136,7 @@ class Plan:
         """For each tile, its own region and those one straight move away."""
         allowed = (self.grid.moves if moves is None else moves)[tiles]
         beside = [tiles + self.frame.offset(m) * (allowed >> m & 1 == 1) for m in range(STRAIGHT)]
-        return self._region[np.array([tiles, *beside])]
+        return self.region[np.array([tiles, *beside])]
 
 
 def _grid(layout: Layout, moves: Moves, free: Mask) -> Grid:

@@ -7,7 +7,7 @@ from pydantic import BeforeValidator, Field, WrapValidator, model_validator
 from dwellsim import limits
 from dwellsim.errors import unknown
 from dwellsim.specs import Name, Spec
-from dwellsim.specs.base import listed
+from dwellsim.specs.base import Names, listed
 
 Metres = Annotated[float, Field(ge=-100_000, le=100_000)]
 Length = Annotated[float, Field(ge=0.001, le=100_000)]
@@ -116,6 +116,9 @@ class ObjectSpec(Placed):
     standby: Amount | None = Field(None, description="Watts while off.")
     water: Amount | None = Field(None, description="Litres a minute while on.")
     vapour: Amount | None = Field(None, description="Grams of water into the air an hour while on.")
+    loss: Annotated[float, Field(ge=0, le=200)] | None = Field(
+        None, description="dB that it takes from a radio signal. By default, as its kind."
+    )
 
 
 class Room(Outlined):
@@ -123,9 +126,7 @@ class Room(Outlined):
 
     floor: Floor = 0
     material: Material = Field("drywall", description="Of its walls.")
-    open_to: Annotated[
-        list[Name], BeforeValidator(listed, json_schema_input_type=str | list[str])
-    ] = Field([], description="Neighbouring rooms with no wall between.")
+    open_to: Names = Field([], description="Neighbouring rooms with no wall between.")
 
 
 class WallSpec(Spec):
@@ -172,6 +173,7 @@ class Stairs(Spec):
         description="They take as long as a walk of this many metres. By default 6 for each "
         "floor; never less than the distance between their ends.",
     )
+    width: float = Field(1.2, ge=0.5, le=2, description="Metres; it limits the flow of a crowd.")
 
 
 _FEW = Field(max_length=limits.PLAN_PARTS)

@@ -5,7 +5,16 @@ import unicodedata
 from collections.abc import Iterable
 from typing import Annotated, Any, NamedTuple, TypeVar
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    PlainValidator,
+    ValidationError,
+    ValidationInfo,
+    model_validator,
+)
 from pydantic_core import ErrorDetails, PydanticCustomError
 
 from dwellsim import limits
@@ -70,7 +79,21 @@ def listed(given: object) -> object:
     return given if isinstance(given, list | tuple) else [given]
 
 
-def unknown_type(given: object, what: str, known: Iterable[str]) -> ValueError:
+def as_its_kind(what: str) -> PlainValidator:
+    """Checks an entry as the kind that its `type` names, by the catalogue in the context."""
+
+    def check(given: Any, info: ValidationInfo) -> Any:
+        catalogue = (info.context or {})[f"{what}s"]
+        name = given.get("type") if isinstance(given, dict) else None
+        kind = catalogue.find(name) if isinstance(name, str) else None
+        if kind is None:
+            raise _unknown_type(given, what, catalogue.kinds)
+        return kind.model_validate(given | {"type": kind.type_name()})
+
+    return PlainValidator(check)
+
+
+def _unknown_type(given: object, what: str, known: Iterable[str]) -> ValueError:
     """Why the `type` of this entry names none of the known kinds."""
     name = given.get("type") if isinstance(given, dict) else None
     if isinstance(given, dict) and any(str(key).startswith("type:") for key in given):
@@ -87,6 +110,7 @@ def words_of(class_name: str) -> list[str]:
 
 
 Name = Annotated[str, AfterValidator(check_name)]
+Names = Annotated[list[Name], BeforeValidator(listed, json_schema_input_type=str | list[str])]
 AnySpec = TypeVar("AnySpec", bound=Spec)
 
 
@@ -129,6 +153,8 @@ def _explain(details: ErrorDetails) -> tuple[KeyPath, str]:
     subject = ".".join(quoted(part)[1:-1] for part in path) or "the file"
     if isinstance(given, _Stray) and str(path[-1]).partition(":")[0] in given.known:
         return path, f"put a space after the colon in {quoted(path[-1])}."
+    if isinstance(given, _Stray) and str(path[-1]).endswith(")"):
+        return path, 'inside { }, a value with a comma needs quotes, as in "uniform(1s, 5s)".'
     if isinstance(given, _Stray):
         return path, unknown("key", str(path[-1]), given.known)
     if kind == "missing" and isinstance(path[-1], int):

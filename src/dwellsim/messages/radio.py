@@ -1,0 +1,83 @@
+"""What travels by radio, and what a medium that carries it must do: ours, or ns-3."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple, Protocol
+
+from dwellsim.messages.movement import Segments
+from dwellsim.messages.records import Records, record
+from dwellsim.messages.rows import Rows
+
+TYPES = ("wifi", "802.15.4", "ble", "wired")
+WIFI, IEEE_802_15_4, BLE, WIRED = range(4)
+#: As a radio's number: the wired network behind the hubs. As an agent's number: nobody.
+BACKBONE = FIXED = -1
+
+
+class Parcel(NamedTuple):
+    """Goes from a radio to the backbone, or down to the radio. `label` is its row's payload."""
+
+    radio: str
+    upward: bool
+    size: int
+    label: str
+    content: Any
+
+
+#: A radio's settings, in dBm, Mb/s (0: automatic), microseconds, mA and mA·µs (0: mains).
+#: One that is carried has an `agent`; any other a place.
+RADIO = record(
+    int64="type channel queue agent floor scan latency",
+    float64="x y power sensitivity rate loss battery sending receiving idle",
+    bool="hub",
+)
+#: A piece of wall, or a side of a piece of furniture, with its loss in dB.
+OBSTACLE = record(int64="floor", float64="x0 y0 x1 y1 loss")
+
+
+class Propagation(NamedTuple):
+    exponent: float
+    shadowing_db: float
+    obstructed_shadowing_db: float
+    fading: bool
+
+
+class Airspace(NamedTuple):
+    """All that a medium knows from the start. Read-only, so copies share it."""
+
+    radios: Records
+    obstacles: Records
+    propagation: Propagation
+
+    def __deepcopy__(self, memo: object) -> "Airspace":
+        return self
+
+
+#: One frame for a station to send, or to be sent to it. `tag` comes back in its report.
+OFFER = record(int64="time station size tag", bool="upward")
+#: One reason for a radio to be off begins (1) or ends (-1).
+TOGGLE = record(int64="time radio change")
+#: Each frame has exactly one of the first three; UNSENT is for a station that is off or away.
+ARRIVED, LOST, UNSENT, JOINED, PARTED, SCANNED, FLAT = range(7)
+#: `other` is the hub, or the radio that a scan heard. `rssi` is in dBm, or NaN.
+REPORT = record(int64="time kind radio other tag tries", float64="rssi")
+
+
+class Medium(Protocol):
+    def advance(self, until: int, offers: Records, toggles: Records, segments: Segments) -> Records:
+        """Take in all that begins before `until`, each in order of time, and report up to then."""
+
+    def finish(self, end: int) -> None:
+        """The run is complete."""
+
+
+class ReadingSource(Protocol):
+    """What radios need of the sensors, which they do not import."""
+
+    #: The longest time for which its readings fit in memory.
+    stride: int
+
+    def divert(self, sensors: Sequence[str]) -> None:
+        """Keep the rows of these sensors back from now on."""
+
+    def diverted(self) -> list[Rows]:
+        """Catch up, and give what was kept back since the last call."""

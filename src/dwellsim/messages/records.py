@@ -1,0 +1,20 @@
+"""Arrays of records with named fields, which compiled loops read like objects."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Records = NDArray[Any]
+
+
+def record(**names_by_type: str) -> np.dtype[Any]:
+    """Such as record(int64="start end", float64="speed")."""
+    fields = [(name, kind) for kind, names in names_by_type.items() for name in names.split()]
+    return np.dtype(fields, align=True)
+
+
+def joined(batches: Sequence[Records]) -> Records:
+    """As bytes, since NumPy would compare the record types field by field."""
+    return np.concatenate([batch.view(np.uint8) for batch in batches]).view(batches[0].dtype)

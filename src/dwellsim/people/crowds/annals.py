@@ -1,0 +1,127 @@
+"""Turns what a crowd's members did into rows, once its time has passed."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dwellsim.messages.records import Records, joined
+from dwellsim.messages.rows import NOTHING, Labels, Rows
+from dwellsim.people.crowds.casting import Crowds
+from dwellsim.people.crowds.state import ADOPTS, EVENT, GOES_OUT, HEARS, IS_OVERCOME, NONE
+from dwellsim.units import SECOND
+
+
+class Annals:
+    def __init__(self, crowds: Crowds) -> None:
+        self.crowds = crowds
+        count = len(crowds.names)
+        self.events: list[Records] = [np.empty(0, EVENT)]
+        #: (time, rows of number, floor, x and y)
+        self.samples: list[tuple[int, NDArray[np.float64]]] = []
+        self.rows_held = 0
+        self.doing, self.since = np.full(count, NONE), np.zeros(count, np.int64)
+        #: When each went out or was overcome, and the way out that they took.
+        self.gone_at, self.went_by = np.full(count, NONE), np.full(count, NONE)
+
+    def add(self, now: int, places: NDArray[np.float64], events: Records) -> None:
+        self.samples.append((now, places))
+        self.rows_held += places.shape[1]
+        if len(events):
+            self.events.append(events.copy())
+
+    def rows_before(self, now: int, tile_of: NDArray[np.int32]) -> Iterator[Rows]:
+        events = joined(self.events)
+        self.events = [events[events["time"] >= now]]
+        events = events[events["time"] < now]
+        events = events[np.lexsort((events["member"], events["time"]))]
+        gone = events[np.isin(events["kind"], (GOES_OUT, IS_OVERCOME))]
+        self.gone_at[gone["member"]], self.went_by[gone["member"]] = gone["time"], gone["what"]
+        yield from self._positions(now, gone, tile_of)
+        yield from self._activities(
+            events[np.isin(events["kind"], (ADOPTS, GOES_OUT, IS_OVERCOME))]
+        )
+        if len(fallen := gone[gone["kind"] == IS_OVERCOME]):
+            times = dict.fromkeys(("start_time", "end_time"), fallen["time"])
+            kinds = Labels(np.zeros(len(fallen), np.int64), ["overcome"])
+            yield Rows(
+                "incidents", {"kind": kinds, "subject": self._who(fallen["member"]), **times}
+            )
+        if len(news := events[events["kind"] == HEARS]):
+            columns: dict[str, Any] = {
+                "time": news["time"],
+                "agent": self._who(news["member"]),
+                "message": Labels(news["what"], self.crowds.messages),
+                "source": self._who(news["source"]),
+            }
+            yield Rows("news", columns)
+
+    def closing_rows(self, end: int) -> Iterator[Rows]:
+        last = np.zeros(len(self.doing), EVENT)
+        last["time"], last["member"], last["kind"] = end, np.arange(len(last)), GOES_OUT
+        return self._activities(last)
+
+    def summary(self) -> dict[str, Any]:
+        found, first = {}, 0
+        for group in self.crowds.groups:
+            gone_at, went_by = (a[first : first + group.size] for a in (self.gone_at, self.went_by))
+            exits: dict[str, int] = {}
+            for target, count in zip(*np.unique(went_by[went_by != NONE], return_counts=True)):  # noqa: B905
+                name = self.crowds.targets[target]
+                exits[name] = exits.get(name, 0) + int(count)
+            found[group.name] = {
+                "count": group.size,
+                "left": sum(exits.values()),
+                "overcome": int(((gone_at != NONE) & (went_by == NONE)).sum()),
+                "last_out_s": int(gone_at[went_by != NONE].max()) / SECOND if exits else None,
+                "exits": exits,
+            }
+            first += group.size
+        return found
+
+    def _who(self, numbers: NDArray[Any]) -> Labels:
+        """Only the names that are needed, since each costs time to write."""
+        needed, codes = np.unique(numbers, return_inverse=True)
+        names = [self.crowds.names[number] for number in needed.tolist()]
+        return Labels(np.where(numbers == NONE, NOTHING, codes), names)
+
+    def _positions(self, now: int, gone: Records, tile_of: NDArray[np.int32]) -> Iterator[Rows]:
+        taken = [sample for sample in self.samples if sample[0] < now]
+        del self.samples[: len(taken)]
+        self.rows_held = 0
+        frame = self.crowds.rules.grid.frame
+        tiles = tile_of[gone["member"]]
+        last = [gone["member"], frame.address(tiles)[0], *frame.centre(tiles)]
+        number, floor, x, y = np.concatenate([*(places for _, places in taken), last], axis=1)
+        if len(number):
+            times = [np.full(places.shape[1], time) for time, places in taken]
+            time = np.concatenate([*times, gone["time"]])
+            order = time.argsort(kind="stable")
+            columns: dict[str, Any] = {"time": time, "floor": floor, "x": x, "y": y}
+            columns = {name: column[order] for name, column in columns.items()}
+            agent = Labels(number[order].astype(np.int32), self.crowds.names)
+            yield Rows(
+                "positions", columns | {"agent": agent, "away": order >= len(time) - len(gone)}
+            )
+
+    def _activities(self, changes: Records) -> Iterator[Rows]:
+        """Each change ends what that member did before."""
+        changes = changes[changes["member"].argsort(kind="stable")]
+        member, end = changes["member"], changes["time"]
+        after = np.where(changes["kind"] == ADOPTS, changes["what"], NONE)
+        first = np.diff(member, prepend=NONE) != 0
+        doing = np.where(first, self.doing[member], np.roll(after, 1))
+        start = np.where(first, self.since[member], np.roll(end, 1))
+        self.doing[member], self.since[member] = after, end
+        kept = np.flatnonzero((doing != NONE) & (end > start))
+        kept = kept[end[kept].argsort(kind="stable")]
+        if len(kept):
+            columns: dict[str, Any] = {
+                "agent": self._who(member[kept]),
+                "activity": Labels(doing[kept], self.crowds.labels),
+                "start_time": start[kept],
+                "end_time": end[kept],
+                "depth": np.zeros(len(kept), np.int64),
+            }
+            yield Rows("activities", columns)

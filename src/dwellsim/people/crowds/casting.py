@@ -1,0 +1,249 @@
+"""Checks a scenario's crowds against its plan, and turns them into rules for the compiled loops."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from dwellsim import limits
+from dwellsim.errors import KeyPath, Problems, quoted
+from dwellsim.messages.home import DANGER
+from dwellsim.people.crowds.fields import march
+from dwellsim.people.crowds.ground import survey
+from dwellsim.people.crowds.spec import (
+    Conduct,
+    CrowdSpec,
+    Reaction,
+    delay_law,
+    speed_law,
+)
+from dwellsim.people.crowds.state import CONDUCT, NONE, Rules
+from dwellsim.people.laws import FIXED, NORMAL, Law
+from dwellsim.space import PlanSpec, Tiles
+from dwellsim.space.site import Patch, Site
+
+_MOVEMENTS = ("stand", "waypoint", "go", "leave")
+_TILE_M = 0.4, 0.6  # about the room that one person takes
+_USUAL_SPEED = Law(NORMAL, 1.34, 0.26)  # Weidmann (1993)
+_SPEED_BY_AGE = {20: 1.62, 30: 1.54, 40: 1.48, 50: 1.41, 60: 1.27, 70: 1.07}  # RiMEA, test 7
+_NO_QUEUE = 1e6  # people a second
+
+
+class Group(NamedTuple):
+    name: str
+    size: int
+    speed: Law
+    conduct: int
+    tiles: Tiles
+    #: Whether they come in by an outer door.
+    comes: bool
+
+
+@dataclass(frozen=True)
+class Crowds:
+    """A scenario's crowds, checked. Read-only, so copies share it."""
+
+    groups: list[Group]
+    names: list[str]
+    #: The last is DANGER.
+    messages: list[str]
+    labels: list[str]
+    targets: list[str]
+    rules: Rules
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
+    def reacting_to(self, message: str) -> set[str]:
+        """The names of those who have a reaction to it."""
+        if message not in self.messages:
+            return set()
+        reacts = self.rules.reactions[:, self.messages.index(message)] != NONE
+        chosen = np.repeat(reacts, [group.size for group in self.groups])
+        return {self.names[number] for number in np.flatnonzero(chosen)}
+
+
+def members_of(
+    specs: Mapping[str, CrowdSpec], residents: Collection[str], problems: Problems
+) -> dict[str, list[str]]:
+    """The names in each crowd."""
+    if sum(spec.count for spec in specs.values()) > limits.ENTITIES:
+        problems.add(("crowds",), f"crowds may hold at most {limits.ENTITIES:,} people in all.")
+        raise problems.error()
+    members, taken = {}, set(residents)
+    for name, spec in specs.items():
+        members[name] = spec.names(name)
+        if clash := next((n for n in (*members[name], name) if n in taken), None):
+            problems.add(("crowds", name), f"{quoted(clash)} names two people. Rename this crowd.")
+        taken.update(members[name])
+    return members
+
+
+def cast_crowds(
+    specs: Mapping[str, CrowdSpec], plan_spec: PlanSpec, site: Site, problems: Problems
+) -> Crowds | None:
+    """None if they are empty or at fault."""
+    if not specs:
+        return None
+    if not _TILE_M[0] <= plan_spec.tile <= _TILE_M[1]:
+        problems.add(
+            ("plan", "tile"),
+            "each member of a crowd takes one tile, so plan.tile must be from "
+            f"{_TILE_M[0]} to {_TILE_M[1]} m, not {plan_spec.tile:g}.",
+        )
+        return None
+    known, caster = len(problems.found), _Caster(plan_spec, site, problems)
+    messages = [*dict.fromkeys(m for s in specs.values() for m in s.on if m != DANGER), DANGER]
+    reactions = np.full((len(specs), len(messages)), NONE)
+    groups = []
+    for number, (name, spec) in enumerate(specs.items()):
+        path = ("crowds", name)
+        tiles = caster.standing_room(spec.start, (*path, "in"))
+        comes = bool(spec.start) and all(place in caster.outer_doors for place in spec.start)
+        home = caster.standing_room([], path) if comes else tiles
+        conduct = caster.conduct(spec, NONE, tiles, home, path)
+        groups.append(Group(name, spec.count, _speed(spec), conduct, tiles, comes))
+        for message, reaction in spec.on.items():
+            nth = messages.index(message)
+            where = (*path, "on", message)
+            reactions[number, nth] = caster.conduct(reaction, nth, tiles, home, where)
+        if DANGER not in spec.on and caster.can_leave(tiles):
+            flight = Reaction(movement="leave")
+            reactions[number, -1] = caster.conduct(flight, len(messages) - 1, tiles, home, path)
+    _check_room(groups, problems)
+    names = [member for name, spec in specs.items() for member in spec.names(name)]
+    if len(problems.found) > known or problems.broken_names or not names:
+        return None
+    rules = caster.rules(reactions, len(site.agents) - len(names))
+    return Crowds(groups, names, messages, caster.labels, caster.target_names, rules)
+
+
+def _speed(spec: CrowdSpec) -> Law:
+    if spec.age is not None:
+        ages, speeds = list(_SPEED_BY_AGE), list(_SPEED_BY_AGE.values())
+        return Law(FIXED, float(np.interp(spec.age, ages, speeds)))
+    return _USUAL_SPEED if spec.speed is None else speed_law(spec.speed)
+
+
+def _check_room(groups: list[Group], problems: Problems) -> None:
+    """Groups are placed from the smallest area up, and each must fit whatever the draw."""
+    placed: list[Group] = []
+    for group in sorted((g for g in groups if not g.comes), key=lambda g: len(g.tiles)):
+        taken = sum(min(g.size, len(np.intersect1d(g.tiles, group.tiles))) for g in placed)
+        if len(group.tiles) and group.size > len(group.tiles) - taken:
+            beside = " beside the other crowds" if taken else ""
+            problems.add(
+                ("crowds", group.name, "count"),
+                f"{group.size:,} people do not fit where {quoted(group.name)} starts: it has room "
+                f"for {max(len(group.tiles) - taken, 0):,}{beside}. Give them a larger place.",
+            )
+        placed.append(group)
+
+
+class _Caster:
+    def __init__(self, spec: PlanSpec, site: Site, problems: Problems) -> None:
+        self.site, self.plan, self.problems = site, site.plan, problems
+        self.ground = survey(site.plan, spec)
+        self.outer_doors = [f.name for f in site.plan.fixtures if f.kind == "exit"]
+        self.conducts: list[tuple[object, ...]] = []
+        self.ways_out: list[list[int]] = []
+        self.labels: list[str] = []
+        self.numbers: dict[tuple[bytes, bool], int] = {}
+        self.targets: list[Tiles] = []
+        self.target_names: list[str] = []
+        self.flows: list[float] = []
+
+    def standing_room(self, places: Sequence[str | Patch], path: KeyPath) -> Tiles:
+        """The free tiles of each place, but for pockets that furniture or walls close off."""
+        plan, found = self.plan, [np.empty(0, np.int64)]
+        for place in places or list(plan.layout.rooms) or [None]:  # type: ignore[list-item]
+            with self.problems.at(path):
+                tiles = self.site.area([place] if place else [])
+                tiles = tiles[
+                    plan.grid.free[tiles] & (plan.region[tiles] == plan.home_region(tiles))
+                ]
+                if places and not len(tiles):
+                    raise ValueError(f"{_said(place)} has no free tile to stand on.")
+                found.append(tiles)
+        return np.unique(np.concatenate(found))
+
+    def can_leave(self, tiles: Tiles) -> bool:
+        doors = [self.plan.layout.doors[name] for name in self.outer_doors]
+        return bool(doors) and bool(self._reach(tiles, np.concatenate(doors)).all())
+
+    def conduct(self, spec: Conduct, message: int, start: Tiles, home: Tiles, path: KeyPath) -> int:
+        target, exits, where = NONE, [], (*path, "to") if spec.to else path
+        if spec.movement == "leave":
+            if not spec.to and not self.outer_doors:
+                self.problems.add(path, "there is no outer door to leave by. Add one, or give to.")
+            for place in spec.to or self.outer_doors:
+                flow = (
+                    self.ground.door_flows[str(place)] if place in self.outer_doors else _NO_QUEUE
+                )
+                name = place if isinstance(place, str) else "area"
+                exits.append(self._target(self.standing_room([place], where), name, flow, where))
+        elif spec.movement != "stand":
+            tiles = self.standing_room(spec.to, where) if spec.to else home
+            target = self._target(tiles, "", 0, where)
+        goals = [self.targets[n] for n in (*exits, target) if n != NONE]
+        if goals and all(map(len, goals)):
+            lost = start[~self._reach(start, np.concatenate(goals))]
+            if len(lost):
+                room = self.plan.layout.room_name(lost[0])
+                who = f"those in {quoted(room)}" if room else "some of them"
+                why = self.plan.why_cut_off(int(lost[0]), np.concatenate(goals))
+                self.problems.add(where, f"{who} cannot get there: {why}.")
+        tell = spec.tell if isinstance(spec, Reaction) else 0
+        laws = delay_law(spec.after), delay_law(spec.pause)
+        movement = _MOVEMENTS.index(spec.movement)
+        self.conducts.append((movement, target, message, *laws, tell, spec.guided))
+        self.ways_out.append(exits)
+        self.labels.append(spec.label or spec.movement)
+        return len(self.conducts) - 1
+
+    def rules(self, reactions: Tiles, first_agent: int) -> Rules:
+        plan, ground = self.plan, self.ground
+        ways_out = np.zeros((len(self.conducts), len(self.targets)), np.bool_)
+        for conduct, exits in enumerate(self.ways_out):
+            ways_out[conduct, exits] = True
+        fields = np.empty((len(self.targets), plan.frame.size), np.float32)
+        for tiles, field in zip(self.targets, fields, strict=True):
+            march(plan.grid, tiles, np.ones_like(field), field)
+        return Rules(
+            plan.grid,
+            plan.layout.moves,
+            plan.region,
+            ground.headways,
+            ground.flights,
+            np.array(self.conducts, CONDUCT),
+            reactions,
+            ways_out,
+            np.cumsum([0, *map(len, self.targets)]),
+            np.concatenate([np.empty(0, np.int64), *self.targets]),
+            np.array(self.flows, np.float64),
+            fields,
+            first_agent,
+        )
+
+    def _reach(self, start: Tiles, goals: Tiles) -> np.typing.NDArray[np.bool_]:
+        return np.isin(self.plan.region[start], self.plan.region[goals])
+
+    def _target(self, tiles: Tiles, name: str, flow: float, path: KeyPath) -> int:
+        number = self.numbers.setdefault((tiles.tobytes(), flow > 0), len(self.targets))
+        if number == len(self.targets):
+            self.targets.append(tiles)
+            self.target_names.append(name)
+            self.flows.append(flow)
+        if len(self.targets) * self.plan.frame.size > limits.FIELD_TILES:
+            self.problems.add(
+                path,
+                f"the crowds' {len(self.targets)} goals times the plan's {self.plan.frame.size:,} "
+                f"tiles is past the limit of {limits.FIELD_TILES:,}. Name fewer goals.",
+            )
+            raise self.problems.error()
+        return number
+
+
+def _said(place: str | Patch) -> str:
+    return quoted(place) if isinstance(place, str) else "this place"

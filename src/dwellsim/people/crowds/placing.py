@@ -1,0 +1,71 @@
+"""Draws where a crowd's members start, and how fast each walks."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dwellsim.compiled import compiled, draw, uniforms
+from dwellsim.devs import Stream
+from dwellsim.messages.records import Records
+from dwellsim.people.crowds import minds
+from dwellsim.people.crowds.casting import Crowds
+from dwellsim.people.crowds.spec import FASTEST_M_S, SLOWEST_M_S
+from dwellsim.people.crowds.state import (
+    COMING,
+    INSIDE,
+    NONE,
+    Rules,
+    blank_members,
+    blank_tiles,
+)
+from dwellsim.people.laws import NORMAL, Law, sample
+
+_DEVIATIONS = 2.5  # where a normal distribution of speeds is cut off
+
+
+def place(crowds: Crowds, streams: Sequence[Stream]) -> tuple[Records, Records]:
+    """The members, and the tiles with them on."""
+    members, tiles = blank_members(len(crowds.names)), blank_tiles(len(crowds.rules.region))
+    sizes = [group.size for group in crowds.groups]
+    members["group"] = np.repeat(np.arange(len(sizes)), sizes)
+    members["key"] = keys_of(crowds, streams)
+    for nth in sorted(range(len(sizes)), key=lambda nth: len(crowds.groups[nth].tiles)):
+        group, first, key = crowds.groups[nth], sum(sizes[:nth]), np.uint64(streams[nth].key)
+        own = members[first : first + group.size]
+        if group.comes:
+            own["presence"], own["tile"] = COMING, np.resize(group.tiles, group.size)
+        else:
+            vacant = group.tiles[tiles["occupant"][group.tiles] == NONE]
+            chosen = vacant[uniforms(key, -1 - vacant).argsort()[: group.size]]
+            own["presence"], own["tile"] = INSIDE, chosen
+            tiles["occupant"][chosen] = first + np.arange(group.size)
+        _prepare(crowds.rules, own, group.speed, group.conduct)
+    members["origin"] = members["tile"]
+    return members, tiles
+
+
+def keys_of(crowds: Crowds, streams: Sequence[Stream]) -> NDArray[np.uint64]:
+    pairs = zip(crowds.groups, streams, strict=True)
+    return np.concatenate([_draws(np.uint64(stream.key), group.size) for group, stream in pairs])
+
+
+@compiled
+def _draws(key: np.uint64, count: int) -> NDArray[np.uint64]:
+    drawn = np.empty(count, np.uint64)
+    for number in range(count):
+        drawn[number] = draw(key, number)
+    return drawn
+
+
+@compiled
+def _prepare(rules: Rules, members: Records, law: Law, conduct: int) -> None:
+    for number in range(len(members)):
+        member = members[number]
+        for attempt in range(20):
+            key = draw(draw(member["key"], -5), attempt)
+            speed = sample(law.kind, law.a, law.b, law.c, key, 0, 0)
+            if law.kind != NORMAL or abs(speed - law.a) <= _DEVIATIONS * law.b:
+                break
+        member["speed"] = min(max(speed, SLOWEST_M_S), FASTEST_M_S)
+        minds.react(rules, member, conduct, 0)

@@ -1,0 +1,101 @@
+"""The `crowds` part of a scenario."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, Field, WithJsonSchema, model_validator
+
+from dwellsim import limits
+from dwellsim.people.laws import Law, law_in, number
+from dwellsim.space.site import Places
+from dwellsim.specs import Name, Spec, parse_duration
+
+SLOWEST_M_S, FASTEST_M_S = 0.1, 10.0
+
+
+def delay_law(text: str) -> Law:
+    return law_in(text, parse_duration)
+
+
+def speed_law(text: str) -> Law:
+    law = law_in(text, number)
+    if not SLOWEST_M_S <= law.a <= FASTEST_M_S or max(law[1:]) > FASTEST_M_S:
+        raise ValueError(f"a speed is from {SLOWEST_M_S:g} to {FASTEST_M_S:g} m/s.")
+    return law
+
+
+Delay = Annotated[str, AfterValidator(lambda text: delay_law(text) and text)]
+Speed = Annotated[
+    str,
+    AfterValidator(lambda text: speed_law(text) and text),
+    WithJsonSchema({"type": "string", "examples": ["1.2", "normal(1.34, 0.26)"]}),
+]
+
+
+class Conduct(Spec):
+    """What members do. A duration may be a distribution, such as `uniform(10s, 100s)`."""
+
+    movement: Literal["stand", "waypoint", "go", "leave"] = Field(
+        "stand",
+        description="They stand; walk from one random point to the next; go somewhere and stay; "
+        "or leave the building for good.",
+    )
+    to: Places = Field(
+        [],
+        description="Where `go` goes; where `waypoint` picks its points (by default, where they "
+        "started); or the ways out for `leave` (by default, all outer doors).",
+    )
+    after: Delay = Field("0s", description="How long each takes to react.")
+    pause: Delay = Field("0s", description="How long each rests at a waypoint.")
+    guided: bool = Field(
+        False, description="Whether they know where any danger is, and keep clear of it."
+    )
+    label: Name | None = Field(None, description="In `activities`; by default, the movement.")
+
+    @model_validator(mode="after")
+    def _has_a_goal_that_suits_it(self) -> Self:
+        if self.movement == "go" and not self.to:
+            raise ValueError("say where they go, with to.")
+        if self.movement == "stand" and self.to:
+            raise ValueError("those who stand take no to. Add movement: go, waypoint or leave.")
+        return self
+
+
+class Reaction(Conduct):
+    """What members do once they have got a message."""
+
+    tell: float = Field(
+        0, ge=0, le=100, description="They pass it on to all within a walk of this many metres."
+    )
+
+
+class CrowdSpec(Conduct):
+    """A group of people, named NAME1, NAME2, … They take room, and so they queue."""
+
+    count: int = Field(ge=0, le=limits.ENTITIES, description="How many.")
+    start: Places = Field(
+        [],
+        alias="in",
+        description="Where they start, at random; by default, anywhere. If it is an outer door, "
+        "each comes in by it when `after` is over.",
+    )
+    speed: Speed | None = Field(
+        None, description="In m/s: a number or a distribution. By default normal(1.34, 0.26)."
+    )
+    age: float | None = Field(
+        None, ge=20, le=70, description="In place of `speed`: they walk as people of this age."
+    )
+    on: dict[Name, Reaction] = Field(
+        {},
+        max_length=100,
+        description="Reactions by message: an alert, what a script sends, `connected`, "
+        "`disconnected` or `danger`. At `danger` they leave, unless this says otherwise.",
+    )
+
+    @model_validator(mode="after")
+    def _has_one_speed(self) -> Self:
+        if self.speed is not None and self.age is not None:
+            raise ValueError("it has both speed and age. Keep one of them.")
+        return self
+
+    def names(self, name: str) -> list[str]:
+        return [f"{name}{n + 1}" for n in range(self.count)]

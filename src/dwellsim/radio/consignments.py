@@ -1,0 +1,67 @@
+"""Holds sensors' readings while they travel, so that each row can say when it was received."""
+
+from collections import deque
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dwellsim.messages.radio import ARRIVED
+from dwellsim.messages.records import Records
+from dwellsim.messages.rows import NEVER, Rows, taken
+from dwellsim.radio.ledger import ENTRY, Ledger
+
+_HEADER_BYTES, _PROPERTY_BYTES = 12, 4
+_OPEN = NEVER + 1
+
+
+class _Consignment(NamedTuple):
+    rows: Rows
+    #: For each row, its reading's item number.
+    items: NDArray[np.int64]
+
+
+class Consignments:
+    """Each reading is one packet. Their item numbers count up from 0."""
+
+    def __init__(self, radio_of: Mapping[str, int]) -> None:
+        self.radio_of = radio_of
+        self.held: deque[_Consignment] = deque()
+        self.first = 0  # the item of received[0]
+        self.received = np.empty(0, np.int64)
+
+    def take(self, rows: Rows, ledger: Ledger) -> tuple[Records, NDArray[np.int64]]:
+        """The packets for these rows, and the row at which each reading starts."""
+        columns: Any = rows.columns
+        (sensor, names), seq = columns["sensor"], columns["seq"]
+        starts = (np.diff(sensor, prepend=-1) != 0) | (np.diff(seq, prepend=-1) != 0)
+        first, item = np.flatnonzero(starts), self.first + len(self.received)
+        entries = np.zeros(len(first), ENTRY)
+        entries["time"], entries["upward"] = columns["time"][first], True
+        entries["station"] = np.array([self.radio_of.get(name, 0) for name in names])[sensor[first]]
+        entries["label"] = np.array([ledger.label(name) for name in names])[sensor[first]]
+        entries["size"] = _HEADER_BYTES + _PROPERTY_BYTES * np.diff(first, append=len(seq))
+        entries["item"] = item + np.arange(len(first))
+        self.held.append(_Consignment(rows, item + starts.cumsum() - 1))
+        self.received = np.concatenate([self.received, np.full(len(first), _OPEN)])
+        return entries, first
+
+    def settle(self, entries: Records) -> None:
+        arrived = entries["outcome"] == ARRIVED
+        self.received[entries["item"] - self.first] = np.where(arrived, entries["received"], NEVER)
+
+    def close(self, all_of_them: bool) -> Iterator[Rows]:
+        """The rows up to the first whose fate is open."""
+        waiting = np.flatnonzero(self.received == _OPEN)
+        count = int(waiting[0]) if len(waiting) and not all_of_them else len(self.received)
+        self.received[waiting[waiting < count]] = NEVER
+        while self.held and self.held[0].items[0] < self.first + count:
+            rows, items = self.held.popleft()
+            ready = items < self.first + count
+            if not ready.all():
+                self.held.appendleft(_Consignment(taken(rows, ~ready), items[~ready]))
+                rows = taken(rows, ready)
+            received = self.received[items[ready] - self.first]
+            yield Rows("readings", rows.columns | {"received": received})
+        self.received, self.first = self.received[count:], self.first + count

@@ -1,0 +1,145 @@
+"""Which hub each station belongs to, and what a radio hears when it scans."""
+
+import math
+
+import numpy as np
+
+from dwellsim.compiled import draw, inner, uniform
+from dwellsim.messages.radio import BLE, FIXED, JOINED, PARTED, SCANNED, WIFI
+from dwellsim.radio.ether import (
+    NONE,
+    Ether,
+    dbm_of,
+    is_on,
+    luck,
+    mean_dbm,
+    milliwatts,
+    report,
+    spend,
+)
+from dwellsim.radio.propagation import fade
+from dwellsim.radio.standards import BEACON, BEACONS_MISSED, WIFI_TRIES
+from dwellsim.specs.episodes import FOREVER
+
+_ROAMS_BELOW_DBM, _ROAMS_FOR_DB = -70.0, 8.0  # as iPhones do
+_SAFE_DB = 20.0  # this far above the sensitivity, ten beacons in a row are never missed
+# A station gives up as the last of those beacons is due, so that one no longer saves the link.
+_GRACE = BEACONS_MISSED - 1
+_SCAN_LASTS = 120_000
+
+
+@inner
+def best_hub(ether: Ether, number: int, time: int) -> tuple[int, float]:
+    """The strongest working hub of a station's type, or NONE, and its mean power in dBm."""
+    best, strongest = NONE, -np.inf
+    for hub in ether.hubs:
+        same = ether.air.radios[hub]["type"] == ether.air.radios[number]["type"]
+        if same and is_on(ether, hub, time):
+            power = mean_dbm(ether, hub, number, time)
+            if power > strongest:
+                best, strongest = hub, power
+    return best, strongest
+
+
+@inner
+def link(ether: Ether, number: int, hub: int, time: int, dbm: float) -> None:
+    """Leave the hub that a station has, if any, for another or for NONE."""
+    radio = ether.radios[number]
+    if radio["hub"] not in (hub, NONE):
+        report(ether, time, PARTED, number, radio["hub"], NONE, 0, np.nan)
+    if hub not in (radio["hub"], NONE):
+        report(ether, time, JOINED, number, hub, NONE, 0, dbm)
+        radio["channel"] = ether.radios[hub]["channel"]
+    radio["hub"] = hub
+
+
+@inner
+def check(ether: Ether, number: int, time: int) -> None:
+    """A Wi-Fi station looks at its beacons: only the last few, and only when all may be missed."""
+    radio, setup, beacon = ether.radios[number], ether.air.radios[number], time // BEACON
+    power, sensitivity = -np.inf, setup["sensitivity"]
+    if radio["hub"] != NONE:
+        if is_on(ether, radio["hub"], time) and is_on(ether, number, time):
+            power = mean_dbm(ether, radio["hub"], number, time)
+        for earlier in range(beacon, max(radio["beacon"], beacon - _GRACE), -1):
+            if _hears(ether, number, earlier, power):
+                radio["beacon"] = earlier
+                break
+        if beacon - radio["beacon"] >= _GRACE:
+            link(ether, number, NONE, time, np.nan)
+    if radio["hub"] == NONE or power < _ROAMS_BELOW_DBM:
+        hub, offered = (
+            best_hub(ether, number, time) if is_on(ether, number, time) else (NONE, power)
+        )
+        better = radio["hub"] == NONE or offered >= power + _ROAMS_FOR_DB
+        if hub != NONE and better and _joins(ether, number, hub, beacon, offered):
+            link(ether, number, hub, time, offered)
+            radio["beacon"], power = beacon, offered
+        elif radio["hub"] == NONE:
+            power = offered
+
+    if radio["hub"] == NONE:
+        due = beacon + (1 if power > sensitivity - 10 else BEACONS_MISSED)
+    else:
+        due = radio["beacon"] + _GRACE
+    radio["check_at"] = due * BEACON
+    steady = radio["hub"] != NONE and power > max(sensitivity + _SAFE_DB, _ROAMS_BELOW_DBM)
+    if steady and setup["agent"] == ether.air.radios[radio["hub"]]["agent"] == FIXED:
+        radio["check_at"] = FOREVER
+
+
+@inner
+def rouse(ether: Ether, time: int) -> None:
+    """A radio has been switched, so those who had stopped checking their beacons start again."""
+    for number in range(len(ether.radios)):
+        radio = ether.radios[number]
+        wifi = ether.air.radios[number]["type"] == WIFI
+        if wifi and radio["check_at"] == FOREVER and radio["hub"] != NONE:
+            radio["beacon"] = time // BEACON
+            radio["check_at"] = (radio["beacon"] + _GRACE) * BEACON
+            ether.clock[0]["next_tick"] = min(ether.clock[0]["next_tick"], radio["check_at"])
+
+
+@inner
+def _hears(ether: Ether, number: int, beacon: int, dbm: float) -> bool:
+    faded = milliwatts(dbm) * fade(ether.air, draw(ether.radios[number]["key"], -1), beacon)
+    return faded >= milliwatts(ether.air.radios[number]["sensitivity"])
+
+
+@inner
+def _joins(ether: Ether, number: int, hub: int, beacon: int, dbm: float) -> bool:
+    """It hears a beacon; its request gets through; and so do the answer and its acknowledgement."""
+    if not _hears(ether, number, beacon, dbm):
+        return False
+    setup, hub_setup = ether.air.radios[number], ether.air.radios[hub]
+    down = _chance(ether, dbm - setup["sensitivity"])
+    up = _chance(ether, dbm - hub_setup["power"] + setup["power"] - hub_setup["sensitivity"])
+    chance = (1 - (1 - up) ** WIFI_TRIES) * (1 - (1 - down * up) ** WIFI_TRIES)
+    return uniform(luck(ether, number), 0) < chance
+
+
+@inner
+def _chance(ether: Ether, margin_db: float) -> float:
+    return math.exp(-milliwatts(-margin_db)) if ether.air.propagation.fading else margin_db >= 0
+
+
+@inner
+def scan(ether: Ether, number: int, time: int) -> None:
+    """A hub measures the stations of its type, and a station the hubs; for BLE, all the others."""
+    setup = ether.air.radios[number]
+    if not is_on(ether, number, time):
+        return
+    key = draw(draw(ether.radios[number]["key"], -2), time)
+    spend(ether, number, setup["receiving"], min(_SCAN_LASTS, setup["scan"]), time)
+    for other in range(len(ether.radios)):
+        its = ether.air.radios[other]
+        wanted = not its["hub"] if setup["type"] == BLE else its["hub"] != setup["hub"]
+        if (
+            wanted
+            and other != number
+            and its["type"] == setup["type"]
+            and is_on(ether, other, time)
+        ):
+            dbm = mean_dbm(ether, other, number, time) + dbm_of(fade(ether.air, key, other))
+            if dbm >= setup["sensitivity"]:
+                report(ether, time, SCANNED, number, other, NONE, 0, dbm)

@@ -1,0 +1,168 @@
+"""Our own medium: one compiled loop that takes all radios from event to event."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dwellsim.compiled import compiled, inner
+from dwellsim.devs import Stream
+from dwellsim.messages.movement import AWAY, SEGMENT, Segments
+from dwellsim.messages.radio import FLAT, REPORT, WIFI, Airspace
+from dwellsim.messages.records import Records, joined
+from dwellsim.radio import access, links
+from dwellsim.radio.ether import CLOCK, FRAME, NONE, PACKET, TRANSCEIVER, Ether, report
+from dwellsim.specs.episodes import FOREVER
+
+
+class Air:
+    """A radio that is not `ours` only scans here, and sends through another."""
+
+    def __init__(
+        self, air: Airspace, names: Sequence[str], ours: NDArray[np.bool_], agents: int, seed: int
+    ) -> None:
+        setups, count = air.radios, len(air.radios)
+        self.streams = [Stream(seed, name, "radio") for name in names]
+        radios = np.zeros(count, TRANSCEIVER)
+        radios["hub"] = radios["sensed"] = NONE
+        radios["channel"] = setups["channel"]
+        radios["check_at"] = np.where(ours & (setups["type"] == WIFI) & ~setups["hub"], 0, FOREVER)
+        radios["scan_at"] = np.where(setups["scan"], 0, FOREVER)
+        lasts = np.minimum(setups["battery"] / np.maximum(setups["idle"], 1e-9), FOREVER)
+        radios["flat_at"] = np.where(setups["battery"], lasts.astype(np.int64), FOREVER)
+        moves = np.zeros(agents, SEGMENT)
+        moves["from_floor"] = moves["to_floor"] = AWAY
+        #: The most that one event can report.
+        self.burst = count + int(setups["queue"].max()) + 4
+        self.ether = Ether(
+            air,
+            radios,
+            moves,
+            np.empty(0, PACKET),
+            np.zeros(4096 + 16 * count, FRAME),
+            np.zeros(count, np.int64),
+            np.flatnonzero(setups["hub"]),
+            np.empty(self.burst + 20_000, REPORT),
+            np.zeros(1, CLOCK),
+            np.uint64(shadow_key(seed)),
+        )
+        self.redraw()
+
+    def redraw(self) -> None:
+        self.ether.radios["key"] = [stream.key for stream in self.streams]
+
+    def advance(self, until: int, offers: Records, toggles: Records, segments: Segments) -> Records:
+        clock = self.ether.clock[0]
+        clock["toggled"] = clock["moved"] = 0
+        self.ether = ether = self.ether._replace(packets=_restock(self.ether, offers))
+        batches, reached = [], False
+        while not reached:
+            clock["reports"] = 0
+            reached = _run(ether, toggles, segments, until, len(ether.reports) - self.burst)
+            batches.append(ether.reports[: clock["reports"]].copy())
+        return batches[0] if len(batches) == 1 else joined(batches)
+
+    def charge_left(self, now: int) -> NDArray[np.float64]:
+        """As a share of each battery; NaN for a radio that has none."""
+        setups = self.ether.air.radios
+        used = self.ether.radios["used"] + setups["idle"] * now
+        battery = np.where(setups["battery"], setups["battery"], np.nan)
+        return np.maximum(1 - used / battery, 0)  # type: ignore[no-any-return]
+
+
+def shadow_key(seed: int) -> int:
+    """Shadows belong to the building, so a copy with a new seed keeps them."""
+    return Stream(seed, "", "shadowing").key
+
+
+@compiled
+def _restock(ether: Ether, offers: Records) -> Records:
+    """The packets that are still in a queue, and then the new ones."""
+    old, done = ether.packets, 0
+    while done < len(old) and old[done]["time"] == NONE:
+        done += 1
+    ether.clock[0]["first_packet"] += done
+    packets = np.zeros(len(old) - done + len(offers), PACKET)
+    for number in range(done, len(old)):
+        packets[number - done] = old[number]
+    for number in range(len(offers)):
+        packet, offer = packets[len(old) - done + number], offers[number]
+        packet["time"], packet["station"] = offer["time"], offer["station"]
+        packet["size"], packet["tag"], packet["upward"] = (
+            offer["size"],
+            offer["tag"],
+            offer["upward"],
+        )
+    return packets
+
+
+@compiled
+def _run(ether: Ether, toggles: Records, segments: Segments, until: int, room: int) -> bool:
+    """Take the events before `until`. False if it stopped early, to have its reports taken.
+
+    Within an instant come moves, switches, the radios' timers, their phases, and new packets.
+    """
+    clock = ether.clock[0]
+    while clock["reports"] < room:
+        radio, due = _next_radio(ether)
+        waiting = clock["offered"] - clock["first_packet"]
+        offered = ether.packets[waiting]["time"] if waiting < len(ether.packets) else FOREVER
+        toggled = toggles[clock["toggled"]]["time"] if clock["toggled"] < len(toggles) else FOREVER
+        time = min(due, offered, toggled, clock["next_tick"], until)
+        while clock["moved"] < len(segments) and segments[clock["moved"]]["start"] <= time:
+            ether.moves[segments[clock["moved"]]["agent"]] = segments[clock["moved"]]
+            clock["moved"] += 1
+        if time == until:
+            return True
+        if time == toggled:
+            toggle = toggles[clock["toggled"]]
+            ether.radios[toggle["radio"]]["off"] += toggle["change"]
+            links.rouse(ether, time)
+            clock["toggled"] += 1
+        elif time == clock["next_tick"]:
+            _tick(ether, time, room)
+        elif time == due:
+            access.proceed(ether, radio)
+        else:
+            access.offer(ether, clock["offered"])
+            clock["offered"] += 1
+    return False
+
+
+@inner
+def _next_radio(ether: Ether) -> tuple[int, int]:
+    """The busy radio whose phase ends first, and when. Those that have gone idle are struck off."""
+    clock, first, due, kept = ether.clock[0], NONE, FOREVER, 0
+    for number in ether.busy[: clock["busy"]]:
+        radio = ether.radios[number]
+        if radio["phase"] != access.IDLE:
+            ether.busy[kept] = number
+            kept += 1
+            if radio["due"] < due:
+                first, due = number, radio["due"]
+    clock["busy"] = kept
+    return first, due
+
+
+@inner
+def _tick(ether: Ether, time: int, room: int) -> None:
+    """Batteries that are flat, beacons to check and scans to make."""
+    clock, next_tick = ether.clock[0], FOREVER
+    for number in range(len(ether.radios)):
+        radio = ether.radios[number]
+        if clock["reports"] >= room:
+            return
+        if radio["flat_at"] != NONE and radio["flat_at"] <= time:
+            radio["flat_at"] = NONE
+            radio["off"] += 1
+            report(ether, time, FLAT, number, NONE, NONE, 0, np.nan)
+            links.rouse(ether, time)
+            return  # and start again, since that may have moved the others' checks
+        if radio["check_at"] <= time:
+            links.check(ether, number, time)
+        if radio["scan_at"] <= time:
+            radio["scan_at"] += ether.air.radios[number]["scan"]
+            links.scan(ether, number, time)
+        flat_at = FOREVER if radio["flat_at"] == NONE else radio["flat_at"]
+        next_tick = min(next_tick, radio["check_at"], radio["scan_at"], flat_at)
+    clock["next_tick"] = next_tick

@@ -1,0 +1,76 @@
+"""The walls and furniture of a plan, as the lines that weaken a signal."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from dwellsim.messages.radio import OBSTACLE
+from dwellsim.messages.records import Records
+from dwellsim.space import PlanSpec
+from dwellsim.space.site import Site
+
+#: Drywall and brick are the light and heavy walls of COST 231. Glass, wood and concrete follow
+#: 3GPP TR 38.901 at 2.4 GHz. Metal is an assumption.
+MATERIAL_DB = {
+    "glass": 2.5,
+    "drywall": 3.4,
+    "wood": 5.1,
+    "brick": 6.9,
+    "concrete": 14.6,
+    "coated_glass": 23.7,
+    "metal": 30.0,
+}
+#: Of the kinds of object that are tall enough to be in the way. Assumptions.
+FURNITURE_DB = {"wardrobe": 5.1, "cabinet": 5.1, "fridge": 15.0}
+
+_Line = tuple[int, float, float, float, float, float]
+
+
+def obstacles_in(spec: PlanSpec, site: Site) -> Records:
+    if not spec.is_drawn():
+        return np.empty(0, OBSTACLE)
+    return np.array([*_walls(spec, site), *_mapped_walls(site), *_furniture(spec, site)], OBSTACLE)
+
+
+def _walls(spec: PlanSpec, site: Site) -> Iterator[_Line]:
+    """A door or window counts as it is at the start."""
+    for wall in site.plan.layout.walls:
+        openings = {"door": spec.doors, "window": spec.windows}.get(wall.kind)
+        if not (openings and openings[str(wall.name)].open):  # type: ignore[index]
+            yield wall.floor, *wall.start, *wall.end, MATERIAL_DB[wall.material]
+
+
+def _mapped_walls(site: Site) -> Iterator[_Line]:
+    """Wall tiles are brick, and each of their two faces takes half."""
+    layout, frame = site.plan.layout, site.plan.frame
+    floors = layout.is_floor.reshape(frame.floors, frame.rows, frame.columns)
+    for floor in layout.mapped_floors:
+        is_floor = np.pad(floors[floor - frame.lowest], 1)
+        for upright in (False, True):
+            faces = np.diff(is_floor.T if upright else is_floor, axis=0)
+            lines, ends = np.nonzero(np.diff(faces, axis=1))
+            for line, first, last in zip(lines[::2], ends[::2], ends[1::2], strict=True):
+                corners = np.array([[first, line], [last, line]])[:, :: -1 if upright else 1]
+                x0, y0, x1, y1 = (
+                    (corners + np.array([frame.left, frame.top])) * frame.tile_m
+                ).ravel()
+                yield floor, x0, y0, x1, y1, MATERIAL_DB["brick"] / 2
+
+
+def _furniture(spec: PlanSpec, site: Site) -> Iterator[_Line]:
+    """The box round each, whose sides take half of its loss."""
+    frame = site.plan.frame
+    for fixture in site.plan.fixtures:
+        if fixture.family == "object" and len(tiles := fixture.footprint.physical):
+            given = spec.objects[fixture.name].loss
+            if loss := FURNITURE_DB.get(fixture.kind or "", 0) if given is None else given:
+                (x, y), half = frame.centre(tiles), frame.tile_m / 2
+                left, right, top, bottom = (
+                    x.min() - half,
+                    x.max() + half,
+                    y.min() - half,
+                    y.max() + half,
+                )
+                corners = [(left, top), (right, top), (right, bottom), (left, bottom)]
+                for start, end in zip(corners, [*corners[1:], corners[0]], strict=True):
+                    yield int(frame.address(tiles[0])[0]), *start, *end, loss / 2

@@ -1,0 +1,84 @@
+"""The loss between two places: distance, walls, floors, shadowing and fading."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dwellsim.compiled import compiled, draw, inner, normal, uniform
+from dwellsim.messages.radio import Airspace
+from dwellsim.messages.records import Records
+
+#: floor, x, y
+Position = tuple[int, float, float]
+
+AT_ONE_METRE_DB = 40.05  # free space at 2.4 GHz
+_STOREY_M = 3.0
+_SHADOW_CELL_M = 2.0
+
+
+@inner
+def mean_loss(air: Airspace, a: Position, b: Position) -> tuple[float, bool]:
+    """In dB, by the multi-wall model of COST 231; and whether anything stands between."""
+    if b < a:  # so that a ray through the very end of a wall counts alike both ways
+        a, b = b, a
+    floors = b[0] - a[0]
+    squared = (b[1] - a[1]) ** 2 + (b[2] - a[2]) ** 2 + (floors * _STOREY_M) ** 2
+    loss = AT_ONE_METRE_DB + 5 * air.propagation.exponent * math.log10(max(squared, 1.0))
+    if floors == 0:
+        between = _through(air.obstacles, a[0], a[1], a[2], b[1], b[2])
+    else:
+        x, y = (a[1] + b[1]) / 2, (a[2] + b[2]) / 2
+        between = 18.3 * floors ** ((floors + 2) / (floors + 1) - 0.46)
+        between += _through(air.obstacles, a[0], a[1], a[2], x, y)
+        between += _through(air.obstacles, b[0], x, y, b[1], b[2])
+    return loss + between, between > 0
+
+
+@inner
+def _through(obstacles: Records, floor: int, x0: float, y0: float, x1: float, y1: float) -> float:
+    """A wall that the ray only starts or ends on does not count, and a joint counts once."""
+    loss, dx, dy = 0.0, x1 - x0, y1 - y0
+    for number in range(len(obstacles)):
+        wall = obstacles[number]
+        ax, ay, bx, by = wall["x0"] - x0, wall["y0"] - y0, wall["x1"] - x0, wall["y1"] - y0
+        if wall["floor"] == floor and (dx * ay > dy * ax) != (dx * by > dy * bx):
+            at_start = ax * by - ay * bx
+            if at_start * (at_start + (bx - ax) * dy - (by - ay) * dx) < -1e-12:
+                loss += wall["loss"]
+    return loss
+
+
+@inner
+def place_loss(air: Airspace, key: np.uint64, a: Position, b: Position) -> float:
+    """With the shadowing, which is fixed for each pair of cells of the plan."""
+    loss, obstructed = mean_loss(air, a, b)
+    settings = air.propagation
+    deviation = settings.obstructed_shadowing_db if obstructed else settings.shadowing_db
+    if deviation == 0:
+        return loss
+    first, second = _cell(a), _cell(b)
+    return loss + deviation * normal(draw(draw(key, min(first, second)), max(first, second)), 0)
+
+
+@inner
+def _cell(place: Position) -> int:
+    column, row = math.floor(place[1] / _SHADOW_CELL_M), math.floor(place[2] / _SHADOW_CELL_M)
+    return (place[0] * 2**20 + row) * 2**20 + column
+
+
+@inner
+def fade(air: Airspace, key: np.uint64, counter: int) -> float:
+    """The factor by which Rayleigh fading changes the power of one frame at one receiver."""
+    return 1e-30 - math.log(1 - uniform(key, counter)) if air.propagation.fading else 1.0
+
+
+@compiled
+def mean_losses(
+    air: Airspace, source: Position, floor: int, x: NDArray[np.float64], y: NDArray[np.float64]
+) -> NDArray[np.float64]:
+    """To many points of one floor."""
+    losses = np.empty(len(x))
+    for number in range(len(x)):
+        losses[number] = mean_loss(air, source, (floor, x[number], y[number]))[0]
+    return losses

@@ -1,0 +1,164 @@
+"""The `until` part of a scenario, and the model that ends a run when it says so."""
+
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import Field, field_validator, model_validator
+
+from dwellsim import limits
+from dwellsim.compiled import compiled
+from dwellsim.conditions import Tests, Watch, watch
+from dwellsim.devs import Atomic
+from dwellsim.errors import Problems
+from dwellsim.messages.movement import Entries
+from dwellsim.space.site import Places, Site
+from dwellsim.space.whereabouts import Whereabouts
+from dwellsim.specs import Spec
+from dwellsim.specs.base import Names
+from dwellsim.specs.episodes import FOREVER
+
+if TYPE_CHECKING:
+    from dwellsim.devs.models import Bag, Outputs
+
+
+class Crowded(Spec):
+    """So many people are in a place at once."""
+
+    place: Places = Field([], alias="in", description="By default, the whole building.")
+    people: int = Field(ge=1, le=2 * limits.ENTITIES, description="At least this many.")
+
+
+class UntilSpec(Spec):
+    """The run ends at the first of these, or after its `duration`, by default a day."""
+
+    empty: Places | None = Field(
+        None, description="The last person has left this place; with `true`, the building."
+    )
+    crowded: Crowded | None = Field(None, description="A place has filled up.")
+    reading: Tests = Field({}, description="Any of these, such as {hall_co2: {above: 1500}}.")
+    event: Names = Field(
+        [], description="A message, an alert, an activity or a kind of incident begins."
+    )
+    steps: int | None = Field(
+        None, ge=1, description="So many steps are over: seconds of a crowd, or residents' walks."
+    )
+    by_hand: bool = Field(
+        False, description="Ctrl-C completes the run, which has no default duration."
+    )
+
+    @field_validator("empty", mode="before")
+    @classmethod
+    def _everywhere(cls, given: Any) -> Any:
+        return {"true": [], "false": None}.get(str(given).casefold(), given)
+
+    @model_validator(mode="after")
+    def _has_a_condition(self) -> Self:
+        if self.empty is None and not any(value for _, value in self):
+            raise ValueError(f"give one of: {', '.join(self.known_keys())}.")
+        return self
+
+
+class Count(NamedTuple):
+    """Met when the number of people on the tiles comes to `people`."""
+
+    reason: str
+    #: One more entry at the end, where OUTSIDE points.
+    inside: NDArray[np.bool_]
+    people: int
+
+
+class Conditions(NamedTuple):
+    spec: UntilSpec
+    counts: list[Count]
+    watches: list[Watch]
+
+
+def check_until(spec: UntilSpec, site: Site, problems: Problems) -> Conditions:
+    counts = []
+    wanted = [("empty", spec.empty, 0)] if spec.empty is not None else []
+    wanted += [("crowded", spec.crowded.place, spec.crowded.people)] if spec.crowded else []
+    for key, places, people in wanted:
+        with problems.at(("until", key)):
+            inside = np.zeros(site.plan.frame.size + 1, np.bool_)
+            inside[site.area(places)] = True
+            counts.append(Count(key, inside, people))
+            if len(site.agents) < max(people, 1) and not problems.broken_names:
+                raise ValueError(f"this can never happen with {len(site.agents):,} people.")
+    path = ("until", "reading")
+    watches = [
+        watch(n, test, site.sensed, (*path, n), problems) for n, test in spec.reading.items()
+    ]
+    return Conditions(spec, counts, watches)
+
+
+class Ending(Atomic):
+    """`ended` carries the reason, at the very instant."""
+
+    def __init__(self, name: str, conditions: Conditions, site: Site) -> None:
+        super().__init__(name)
+        self.movement, self.readings = self.input_port("movement"), self.input_port("readings")
+        self.notices, self.marks = self.input_port("notices"), self.input_port("marks")
+        self.ended = self.output_port("ended")
+        self.conditions = conditions
+        self.whereabouts = Whereabouts(site.plan.frame, len(site.agents))
+        self.steps, self.stepped_at = 0, -1
+        #: When and why it ends: for certain, and unless people change their minds.
+        self.certain = self.foreseen = FOREVER, ""
+
+    def time_advance(self) -> int | None:
+        due = min(self.certain, self.foreseen)[0]
+        return None if due == FOREVER else due - self.now
+
+    def output(self) -> "Outputs":
+        return [(self.ended, min(self.certain, self.foreseen)[1])]
+
+    def internal(self) -> None:
+        self.certain = self.foreseen = FOREVER, ""
+
+    def external(self, elapsed: int, bag: "Bag") -> None:
+        spec, counts, watches = self.conditions
+        events = [notice.text for notice in bag.get(self.notices, ())]
+        events += [mark.name for mark in bag.get(self.marks, ()) if mark.starts]
+        reasons = [f"event {event}" for event in events if event in spec.event]
+        for reading in bag.get(self.readings, ()):
+            reasons += [f"reading {w.sensor} {w.test}" for w in watches if w.met_by(reading)]
+        if self.movement in bag:
+            self.steps += self.stepped_at != self.now
+            self.stepped_at = self.now
+            reasons += ["steps"] if spec.steps and self.steps > spec.steps else []
+            if counts:
+                self._foresee(bag[self.movement])
+        if reasons:
+            self.certain = self.now, min(reasons)
+
+    def _foresee(self, movements: list[Any]) -> None:
+        people = self.whereabouts
+        people.advance(self.now)
+        for movement in movements:
+            people.add(self.now, movement)
+        entries = people.ahead(FOREVER)
+        self.foreseen = min(
+            (_first_time(count.inside, people.tile_of, entries, count.people), count.reason)
+            for count in self.conditions.counts
+        )
+
+
+@compiled
+def _first_time(
+    inside: NDArray[np.bool_], tile_of: NDArray[np.int64], entries: Entries, people: int
+) -> int:
+    """When the count falls to 0, if that is wanted, or else rises to `people`; or FOREVER."""
+    there = np.empty(len(tile_of), np.int64)
+    for agent in range(len(tile_of)):
+        there[agent] = inside[tile_of[agent]]
+    count = before = there.sum()
+    for entry in range(len(entries.time)):
+        agent, time = entries.agent[entry], entries.time[entry]
+        count += inside[entries.tile[entry]] - there[agent]
+        there[agent] = inside[entries.tile[entry]]
+        if entry + 1 == len(entries.time) or entries.time[entry + 1] > time:
+            if count >= people > 0 or count == people == 0 < before:
+                return int(time)
+            before = count
+    return FOREVER

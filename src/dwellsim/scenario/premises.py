@@ -1,0 +1,54 @@
+"""Checks the crowds, radios, alerts, simulators and end conditions against the building."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from typing import NamedTuple
+
+from dwellsim.cosim.roster import RADIO
+from dwellsim.errors import Problems, quoted
+from dwellsim.nodes.network import Equipment
+from dwellsim.nodes.topics import check_filter
+from dwellsim.people.crowds.casting import Crowds, cast_crowds, members_of
+from dwellsim.radio.alerts import Alert, check_alerts
+from dwellsim.radio.drones import routes_of
+from dwellsim.radio.fitting import Fitted, Hosts, fit
+from dwellsim.scenario.ending import Conditions, check_until
+from dwellsim.scenario.spec import ScenarioSpec
+from dwellsim.space.site import Site, Spot
+
+
+class Premises(NamedTuple):
+    site: Site
+    crowds: Crowds | None
+    radios: Fitted | None
+    routes: dict[str, list[Spot]]
+    alerts: list[Alert]
+    until: Conditions | None
+
+
+def check_premises(
+    spec: ScenarioSpec, site: Site, equipment: Equipment, problems: Problems
+) -> Premises:
+    """`site` has the residents as its agents, and gets the crowds and the radios."""
+    members = members_of(spec.crowds, site.agents, problems)
+    site = replace(site, agents=(*site.agents, *(n for names in members.values() for n in names)))
+    routes, fitted = routes_of(spec.drones, site, problems), None
+    if spec.radios:
+        nodes: Collection[str] = equipment.simulated()
+        hosts = Hosts(members, list(routes), nodes)
+        fitted = fit(spec.radios, spec.propagation, spec.plan, site, hosts, problems)
+        site = replace(site, radios={radio.name: radio.spot for radio in fitted.radios})
+    crowds = cast_crowds(spec.crowds, spec.plan, site, problems)
+
+    def topic_of(given: str) -> str:
+        return equipment.topics.given(check_filter(given))
+
+    radios = fitted.radios if fitted else []
+    alerts = check_alerts(spec.alerts, spec.radios, radios, site, topic_of, problems)
+    for name, simulator in spec.simulators.items():
+        with problems.at(("simulators", name)):
+            if name == RADIO:
+                raise ValueError(f"the name {quoted(name)} is kept for --cosim {RADIO}=ns3.")
+            simulator.check(site)
+    until = check_until(spec.until, site, problems) if spec.until else None
+    return Premises(site, crowds, fitted if radios else None, routes, alerts, until)

@@ -1,0 +1,20 @@
+"""The smoke detector."""
+
+from collections.abc import Mapping, Sequence
+from typing import ClassVar
+
+from dwellsim.sensors.kinds import ActiveSensor, State
+
+
+class SmokeSensor(ActiveSensor):
+    """Raises the alarm when the smoke of a `fire` reaches it. With `room`, it is in the middle."""
+
+    handled: ClassVar[bool] = False
+    properties: ClassVar[Mapping[str, str]] = {"smoke": "ALARM or CLEAR"}
+    commands: ClassVar[Sequence[str]] = ("SMOKE", "RESET")
+
+    def initial_state(self) -> State:
+        return {"smoke": "CLEAR"}
+
+    def obey(self, state: State, command: str, seconds: float) -> None:
+        state["smoke"] = "ALARM" if command == "SMOKE" else "CLEAR"

@@ -1,0 +1,35 @@
+"""All that a simulator of your own needs. `dwellsim.fire` is written against this alone."""
+
+from dwellsim.messages import Command, Reading
+from dwellsim.messages.hazards import Damage, Hazard
+from dwellsim.messages.home import Notice, Signal, Switch
+from dwellsim.messages.movement import Movement
+from dwellsim.simulators.kinds import Incident, Message, Simulation, SimulatorSpec
+from dwellsim.space.site import Place, Places, Site
+from dwellsim.space.whereabouts import Whereabouts
+from dwellsim.specs import Duration
+from dwellsim.specs.episodes import When
+from dwellsim.units import MINUTE, SECOND
+
+__all__ = [
+    "MINUTE",
+    "SECOND",
+    "Command",
+    "Damage",
+    "Duration",
+    "Hazard",
+    "Incident",
+    "Message",
+    "Movement",
+    "Notice",
+    "Place",
+    "Places",
+    "Reading",
+    "Signal",
+    "Simulation",
+    "SimulatorSpec",
+    "Site",
+    "Switch",
+    "When",
+    "Whereabouts",
+]

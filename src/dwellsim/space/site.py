@@ -1,0 +1,181 @@
+"""The furnished building with the names of its places, as other parts of a scenario refer to it."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import cached_property
+from typing import Annotated, Any, NamedTuple, Self
+
+import numpy as np
+from pydantic import BeforeValidator, WrapValidator
+
+from dwellsim.errors import UnknownName, quoted, unknown
+from dwellsim.messages.home import Sensed
+from dwellsim.space.footprints import Footprint, Misplaced, middle, tiles_of
+from dwellsim.space.frame import MOVES, OUTSIDE, Tiles
+from dwellsim.space.plan import Plan
+from dwellsim.space.raster import crossings
+from dwellsim.space.spec import Area, Floor, Point
+from dwellsim.space.whereabouts import Whereabouts
+from dwellsim.specs import Name
+from dwellsim.specs.base import check_name
+from dwellsim.specs.calendar import Calendar
+from dwellsim.specs.episodes import offset_of
+
+
+class Patch(Area):
+    """A part of one floor."""
+
+    floor: Floor = 0
+
+
+def _name_or_patch(given: Any, _: object) -> object:
+    if isinstance(given, list | tuple):
+        return Patch.model_validate({"at": given})
+    return Patch.model_validate(given) if isinstance(given, dict) else check_name(str(given))
+
+
+def _several(given: Any) -> object:
+    """A pair of numbers is one point, not two names."""
+    if not isinstance(given, list | tuple):
+        return [given]
+    numbers = [str(part).lstrip("-").replace(".", "", 1).isdecimal() for part in given]
+    return [given] if numbers == [True, True] else given
+
+
+def _name_or_point(given: Any, handler: Any) -> object:
+    try:
+        return handler(given)
+    except ValueError:
+        raise ValueError("write the name of an object or room, or [x, y] in metres.") from None
+
+
+#: The name of a room, object, door, sensor or radio; a point; or a shape such as {rect: […]}.
+Place = Annotated[Name | Patch, WrapValidator(_name_or_patch)]
+Places = Annotated[
+    list[Place],
+    BeforeValidator(_several, json_schema_input_type=str | Patch | Point | list[str | Patch]),
+]
+NameOrPoint = Annotated[Name | Point, WrapValidator(_name_or_point)]
+
+
+class Spot(NamedTuple):
+    floor: int
+    x: float
+    y: float
+
+
+@dataclass(frozen=True)
+class Site:
+    """Its methods raise ValueError, with a message for the user. Read-only, so copies share it."""
+
+    plan: Plan
+    calendar: Calendar
+    objects: Mapping[str, Footprint]
+    #: Where each sensor is, and what it reports and obeys.
+    sensors: Mapping[str, Footprint]
+    sensed: Mapping[str, Sensed]
+    #: Everyone by number, as in a Movement: first the residents, then the crowds' members.
+    agents: Sequence[str] = ()
+    #: Where each radio is, unless it is carried.
+    radios: Mapping[str, Spot | None] = field(default_factory=dict)
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
+    def footprint(self, place: str | Patch) -> Footprint:
+        layout = self.plan.layout
+        if isinstance(place, Patch):
+            try:
+                return Footprint.of(tiles_of(layout, place, place.floor))
+            except Misplaced as fault:
+                raise ValueError(f"this place {fault}.") from None
+        for areas in (layout.rooms, layout.doors):
+            if place in areas:
+                return Footprint.of(areas[place])
+        for things in (self.objects, self.sensors):
+            if place in things:
+                return things[place]
+        if spot := self.radios.get(place):
+            return self.footprint(Patch(at=spot[1:], floor=spot.floor))
+        known = [*layout.rooms, *layout.doors, *self.objects, *self.sensors]
+        known += [name for name, spot in self.radios.items() if spot]
+        raise UnknownName(place, unknown("place", place, known))
+
+    def area(self, places: Sequence[str | Patch]) -> Tiles:
+        """The tiles of these places, or with none, of the whole building."""
+        if not places:
+            return np.flatnonzero(self.plan.layout.is_floor)
+        return np.unique(np.concatenate([self.footprint(place).interact for place in places]))
+
+    def tile(self, place: str | Patch) -> int:
+        """The one in its middle."""
+        tiles = self.footprint(place).location
+        if not len(tiles):
+            raise ValueError(f"{quoted(place)} has no place of its own.")
+        return middle(self.plan.layout, tiles)
+
+    def spot(self, at: str | Point, floor: int = 0) -> Spot:
+        """The middle of a named place; or a point, which may be outdoors."""
+        if not isinstance(at, str):
+            return Spot(floor, *at)
+        tile, frame = self.tile(at), self.plan.frame
+        return Spot(int(frame.address(tile)[0]), *map(float, frame.centre(tile)))
+
+    def time(self, when: int | datetime) -> int:
+        """Microseconds from the start."""
+        if (offset := offset_of(when, self.calendar)) < 0:
+            raise ValueError(f"{when} is before the run starts.")
+        return offset
+
+    def fixture(self, family: str, name: str) -> int:
+        """The number by which a Switch names an object, lid, door, window or a room's light."""
+        fixtures = self.plan.fixtures
+        if (family, name) not in fixtures.numbers:
+            raise ValueError(
+                unknown(family, name, (f.name for f in fixtures if f.family == family))
+            )
+        return fixtures.numbers[family, name]
+
+    def devices(self) -> dict[str, int]:
+        """The tile of each sensor and radio that has a place in the building."""
+        found = {name: self.tile(name) for name, at in self.sensors.items() if len(at.physical)}
+        for name, spot in self.radios.items():
+            tile = spot and self.plan.layout.snapper.nearest(spot.floor, spot[1:])
+            found |= {} if tile is None else {name: int(tile)}
+        return found
+
+    def neighbours(self, tile: int) -> Iterator[tuple[int, float, int | None]]:
+        """The tiles that no wall parts from this one: each, its metres, and any door between."""
+        grid, frame = self.plan.grid, self.plan.frame
+        moves = int(self.plan.layout.moves[tile])
+        for move, (dx, dy) in enumerate(MOVES):
+            if moves >> move & 1:
+                other = tile + frame.offset(move)
+                yield other, math.hypot(dx, dy) * frame.tile_m, self._doorways.get((tile, other))
+        for flight in range(grid.first_flight[tile], grid.first_flight[tile + 1]):
+            yield int(grid.flight_to[flight]), grid.flight_tiles[flight] * frame.tile_m, None
+
+    def doors_passed(self, people: Whereabouts, since: int, until: int) -> set[int]:
+        """The inner doors that anyone went through. It advances `people`."""
+        people.advance(max(since, people.reached))
+        before = people.tile_of.tolist()
+        _, agents, tiles = people.advance(until)
+        passed = set()
+        for agent, tile in zip(agents.tolist(), tiles.tolist(), strict=True):
+            passed.add(self._doorways.get((before[agent], tile), OUTSIDE))
+            before[agent] = tile
+        return passed - {OUTSIDE}
+
+    @cached_property
+    def _doorways(self) -> dict[tuple[int, int], int]:
+        """The door between each two tiles that have one."""
+        layout, found = self.plan.layout, {}
+        doors = [wall for wall in layout.walls if wall.kind == "door" and wall.name in layout.doors]
+        for crossing in crossings(layout.frame, doors):
+            offset = layout.frame.offset(crossing.move)
+            for tile, door in zip(crossing.tiles.tolist(), crossing.walls.tolist(), strict=True):
+                number = self.fixture("door", str(doors[door].name))
+                found[tile, tile + offset] = found[tile + offset, tile] = number
+        return found
