@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from dwellsim.cosim.ns3 import bridge
+from dwellsim.errors import RunError
 from tests.brokers import Mosquitto
 
 ROOT = Path(__file__).parent.parent
@@ -35,6 +37,16 @@ def program(name):
 @pytest.fixture(scope="session")
 def micropython():
     return program("micropython")
+
+
+@pytest.fixture(scope="session")
+def ns3():
+    """The `cosim` argument that puts it in place of our medium."""
+    try:
+        bridge()
+    except RunError as error:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(str(error))
+    return {"radio": "ns3"}
 
 
 @pytest.fixture

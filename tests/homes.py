@@ -1,11 +1,13 @@
 """Small scenarios for the tests, and short ways to run them."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
 
 import dwellsim
+from dwellsim.runs.tables import TABLES
 
 FLAT = """\
 plan:
@@ -124,6 +126,27 @@ def problems(scenario, **options):
     with pytest.raises(dwellsim.InputError) as caught:
         dwellsim.load(scenario, **options)
     return str(caught.value).splitlines()
+
+
+def seconds(run, query):
+    """Tuples, or single values, of a query in which t(column) is seconds from the start."""
+    origin = round(run.start.timestamp() * 1e6)
+    query = re.sub(r"\bt\(([\w.]+)\)", rf"((epoch_us(\1) - {origin}) / 1e6)", query)
+    found = list(zip(*(column.to_pylist() for column in run.sql(query).columns), strict=True))
+    return [row[0] if len(row) == 1 else row for row in found]
+
+
+def one(run, query):
+    [row] = seconds(run, query)
+    return row
+
+
+def simulate(scenario, **options):
+    return dwellsim.run(write("scenario.json", scenario), **options)
+
+
+def all_rows(run):
+    return {name: seconds(run, f"FROM {name} ORDER BY ALL") for name in TABLES}
 
 
 def sorted_signals(run):

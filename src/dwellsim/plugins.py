@@ -10,6 +10,8 @@ from typing import Any
 
 from dwellsim.errors import InputError, Place
 
+_PREFIX = "dwellsim_plugin:"
+
 
 def load_files(files: Iterable[str | Path]) -> list[ModuleType]:
     return [_load(Path(file)) for file in ([files] if isinstance(files, str | Path) else files)]
@@ -41,8 +43,18 @@ def defined_in(module: ModuleType, base: type) -> list[Any]:
     ]
 
 
+def place_of(error: BaseException) -> str:
+    """The last line of a plug-in file that led to it, as "FILE:LINE: "; or nothing."""
+    lines = [
+        f"{frame.f_code.co_filename}:{line}: "
+        for frame, line in traceback.walk_tb(error.__traceback__)
+        if frame.f_globals.get("__name__", "").startswith(_PREFIX)
+    ]
+    return lines[-1] if lines else ""
+
+
 def _load(path: Path) -> ModuleType:
-    module = ModuleType(f"dwellsim_plugin:{path.resolve()}")
+    module = ModuleType(f"{_PREFIX}{path.resolve()}")
     module.__file__ = str(path)
     sys.modules[module.__name__] = module  # where pydantic looks up the names in annotations
     try:

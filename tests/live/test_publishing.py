@@ -4,10 +4,12 @@ import resource
 from collections import defaultdict
 
 import pytest
+from paho.mqtt import publish
 
 import dwellsim
 from dwellsim import Mqtt
 from dwellsim.export.formats import export
+from dwellsim.live.embedded import embedded_broker
 from dwellsim.live.replaying import replay
 from tests.brokers import Peer, free_port, until
 from tests.homes import (
@@ -169,6 +171,16 @@ def test_the_embedded_broker_delivers_everything_and_takes_commands():
     peers[0].until_offline().close()
     assert list(sequences(peers[0]).values()) == [list(range(500))] * 2
     assert rows(run, "signals", "text", model="r_light") == ["ON"]
+
+
+def test_the_embedded_broker_passes_on_what_a_client_said_just_before_it_left():
+    with embedded_broker(0) as broker:
+        peer = Peer(broker.port)
+        for burst in range(5):
+            messages = [("hit/run", f"{burst} {n}") for n in range(20)]
+            publish.multiple(messages, hostname="127.0.0.1", port=broker.port)
+        until(lambda: len(peer.messages) == 100, 10)
+        peer.close()
 
 
 def test_home_assistant_is_told_of_every_part_and_told_again_when_it_restarts(mosquitto):

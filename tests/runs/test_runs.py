@@ -82,7 +82,8 @@ def test_a_shorter_run_is_the_start_of_a_longer_one():
 @pytest.mark.parametrize("name", examples())
 def test_a_run_folder_holds_all_that_is_needed_to_run_it_again(name):
     shutil.copytree(examples()[name], "source")
-    duration = "70s" if dwellsim.load(name).spec.nodes else "20h"
+    spec = dwellsim.load(name).spec
+    duration = "70s" if spec.nodes or spec.crowds else "20h"
     first = dwellsim.run("source", seed=5, duration=duration, settings={"plan.path_noise": 9})
     shutil.rmtree("source")
     assert same_tables(dwellsim.run(first.path), first)

@@ -311,6 +311,7 @@ void Offer(int station, int size, int64_t tag, bool upward) {
   bool wifi = radios[station].type == WIFI;
   if (wifi && radios[station].hub != NONE) TurnAwayIfHalfAssociated(station);
   int hub = wifi ? radios[station].hub : BestHub(station);
+  if (hub == NONE && upward) Link(station, NONE);
   if (hub == NONE) return Report(LOST, station, NONE, tag, 0);
   int from = upward ? station : hub, to = upward ? hub : station;
   if (radios[from].waiting.size() >= radios[from].queue) return Report(LOST, station, hub, tag, 0);

@@ -1,12 +1,11 @@
 """A short way to write an atomic model: react to input, send, and ask to be woken."""
 
-from dwellsim.devs import Atomic
+from dwellsim.devs import Atomic, Port
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, NewType
 
-    from dwellsim.devs import Port
     from dwellsim.devs.models import Bag, Outputs
 
     Duration = NewType("Duration", int)
@@ -30,8 +29,11 @@ class Device(Atomic):
 
     def wake(self) -> None:
         """The time in `alarm` has come, and `alarm` is None again."""
+        raise NotImplementedError("it sets an alarm, so it needs a method wake(self)")
 
     def send(self, port: "Port", value: object) -> None:
+        if not isinstance(port, Port):
+            raise TypeError("send takes a port, as output_port returns it, and then a value")
         self.outbox.append((port, value))
 
     def time_advance(self) -> "int | None":

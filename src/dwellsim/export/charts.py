@@ -34,7 +34,7 @@ _PEOPLE = ["#d9572b", "#1f6fb2", "#2e8b57", "#8a4fbf", "#b8860b", "#c2185b", "#0
 _LEGS = """(SELECT *, lead(x) OVER own AS next_x, lead(y) OVER own AS next_y,
     lead(floor) OVER own AS next_floor,
     coalesce(epoch(lead(time) OVER own), {end}) - epoch(time) AS seconds
-    FROM positions WINDOW own AS (PARTITION BY agent ORDER BY time))"""
+    FROM positions WHERE agent IN (FROM residents) WINDOW own AS (PARTITION BY agent ORDER BY time))"""
 
 
 def figure_of(height: float) -> Figure:
@@ -55,6 +55,8 @@ def plan_chart(job: Job, scenario: Scenario) -> Figure:
     """The first paths of each person, over the time that was spent on each tile."""
     figure, floors = plan_figure(scenario, plain=True)
     frame, legs = scenario.plan.frame, _LEGS.format(end=job.run.end.timestamp())
+    query = "CREATE TEMP TABLE residents AS SELECT unnest(?::VARCHAR[])"
+    job.database.execute(query, [list(job.run.summary["people"])])
     hours = np.zeros(frame.size)
     rests = f"""SELECT floor, x, y, sum(seconds) / 3600 FROM {legs}
         WHERE NOT away AND coalesce(next_x = x AND next_y = y, true) GROUP BY ALL"""
@@ -212,7 +214,8 @@ def climate_chart(job: Job) -> Figure | None:
                 np.flatnonzero(np.diff(nth) > 6 * np.percentile(np.diff(nth, prepend=-1), 90)) + 1
             )
             times = np.insert(start + (nth + 0.5) * (end - start) / _BINS, gaps, np.nan)
-            axes.plot(times, np.insert(values, gaps, np.nan), lw=1, label=sensor)
+            values = np.insert(values, gaps, np.nan)
+            axes.plot(times, values, lw=1, label=sensor, drawstyle="steps-post")
         axes.set(title=quantity.replace("co2", "CO₂"), ylabel=_CURVES[quantity])
         legend(axes, axes.lines, loc="upper left", bbox_to_anchor=(1, 1), fontsize=8)
     return figure

@@ -26,7 +26,7 @@ FROM labelled LEFT JOIN marks USING (cause, headline) {_ORDER}
 
 
 def write_csv(job: Job, file: TextIO) -> None:
-    job.with_labels()
+    job.with_labels(lost=True)
     columns = "time, sensor, seq, property, value, text, cause, activity, step, reported, received"
     text_tables.write_csv(job.database.sql(f"SELECT {columns} FROM labelled {_ORDER}"), file)
 
@@ -36,16 +36,16 @@ def write_casas(job: Job, file: TextIO) -> None:
         return text_tables.inert(re.sub(r"[\s,]+", "_", str(text)))
 
     job.with_labels()
-    sensors, several = job.run.info["sensors"], len(job.run.summary.get("people", ())) > 1
+    sensors, several = job.run.info["sensors"], len(job.people()) > 1
     for time, sensor, name, value, text, cause, activity, mark in job.rows(_CASAS):
         source = sensor if len(sensors[sensor]["properties"]) == 1 else f"{sensor}_{name}"
         label = f" {word(f'{cause}_{activity}' if several else activity)} {mark}" if mark else ""
         file.write(f"{time} {word(source)} {word(shown(value, text))}{label}\n")
 
 
-def readings(job: Job, *times: str) -> Iterator[tuple[Any, ...]]:
+def readings(job: Job, *times: str, lost: bool = False) -> Iterator[tuple[Any, ...]]:
     """(sensor, seq, cause, activity, step, *times, values) of each, given SQL for the times."""
-    job.with_labels()
+    job.with_labels(lost)
     columns = f"sensor, seq, cause, activity, step, {', '.join(times)}, property, value, text"
     rows = job.rows(f"SELECT {columns} FROM labelled {_ORDER}")
     for head, parts in groupby(rows, key=lambda row: row[:-3]):
@@ -55,7 +55,7 @@ def readings(job: Job, *times: str) -> Iterator[tuple[Any, ...]]:
 def write_jsonl(job: Job, file: TextIO) -> None:
     times = ("time", "reported", "received")
     keys = ("sensor", "seq", "cause", "activity", "step", *times, "values")
-    for reading in readings(job, *map(iso, times)):
+    for reading in readings(job, *map(iso, times), lost=True):
         file.write(json.dumps(dict(zip(keys, reading, strict=True)), ensure_ascii=False) + "\n")
 
 

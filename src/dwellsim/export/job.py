@@ -62,13 +62,24 @@ class Job(NamedTuple):
     database: duckdb.DuckDBPyConnection
     options: Options
 
-    def with_labels(self) -> None:
-        """Add the table `labels`, and `labelled`: the readings with their cause's activity."""
+    def people(self) -> list[str]:
+        """The residents, and then the crowds' members."""
+        summary = self.run.summary
+        sizes = {name: crowd["count"] for name, crowd in summary.get("crowds", {}).items()}
+        members = (f"{name}{n + 1}" for name, size in sizes.items() for n in range(size))
+        return [*summary.get("people", ()), *members]
+
+    def with_labels(self, lost: bool = False) -> None:
+        """Add the table `labels`, and `labelled`: the readings with their cause's activity.
+
+        Those that the network `lost` are left out, unless they are wanted.
+        """
         self.database.execute(_LABELS)
         self.database.execute(
-            """CREATE TEMP VIEW labelled AS SELECT readings.*, activity, step, headline
+            f"""CREATE TEMP VIEW labelled AS SELECT readings.*, activity, step, headline
             FROM readings
-            ASOF LEFT JOIN labels ON cause = agent AND readings.time >= labels.time"""
+            ASOF LEFT JOIN labels ON cause = agent AND readings.time >= labels.time
+            WHERE received IS NOT NULL OR {lost}"""
         )
 
     def rows(self, query: str) -> Iterator[tuple[Any, ...]]:

@@ -22,6 +22,7 @@ from dwellsim.space.frame import MOVES, STRAIGHT
 _FORMATS = (".png", ".svg", ".pdf")
 _INK, _FLOOR, _OBJECT, _SOLID = "#2d3340", "#faf8f3", "#d8cbb3", "#b9bdc6"
 _PASSIVE, _ACTIVE, _PERSON = "#2a7fb8", "#8a4fbf", "#d9572b"
+_RADIO = "#2e8b57"
 _WALL_STYLES = {"wall": (_INK, 3.0), "window": ("#8fd0ee", 3.0), "door": ("#b58a52", 1.0)}
 _MOST_LABELS = 300
 
@@ -37,6 +38,8 @@ def save_plan_picture(scenario: Scenario, path: Path) -> None:
         Patch(color=_PASSIVE, alpha=0.2, linewidth=0, label="watched"),
         Patch(color=_OBJECT, label="object"),
     ]
+    if scenario.spec.radios:
+        keys.append(Line2D([], [], marker="s", color=_RADIO, linestyle="", label="radio"))
     figure.legend(handles=keys, loc="outside lower center", ncols=len(keys), frameon=False)
     figure.savefig(path)
 
@@ -83,6 +86,10 @@ class _FloorPicture:
         for name, flight in self.layout.stairs.items():
             for end in (flight.first, flight.second):
                 self._mark(np.array([end]), name, _INK, "^")
+        for name, spot in list(self.scenario.premises.site.radios.items())[:_MOST_LABELS]:
+            tile = spot and self.layout.snapper.nearest(spot.floor, spot[1:])
+            if tile is not None and name in self.scenario.spec.radios:
+                self._mark(np.array([tile]), name, _RADIO, "s")
         for person in self.scenario.people[:_MOST_LABELS]:
             self._mark(np.array([person.start]), person.name, _PERSON, "o")
         for name, tiles in self.layout.rooms.items():
@@ -148,7 +155,7 @@ class _FloorPicture:
         if not self._is_here(tiles):
             return
         x, y = (float(metres.mean()) for metres in self.frame.centre(tiles))
-        self.axes.plot(x, y, marker=marker, color=colour, markersize=5 if marker == "D" else 8)
+        self.axes.plot(x, y, marker=marker, color=colour, markersize=5 if marker in "Ds" else 8)
         line = self.stacked[x, y] = self.stacked.get((x, y), 0) + 1
         if marker == "o":
             self._write(name, x, y, (7, 8 - 8 * line), color=colour, fontsize=8, ha="left")

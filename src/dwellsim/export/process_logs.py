@@ -33,7 +33,8 @@ _COMPLETES = """SELECT agent AS who, start_time::DATE AS day, end_time AS time,
 _SENSED = """SELECT coalesce(cause, 'nobody') AS who, time::DATE AS day, time, 1000000 AS turn, seq,
     sensor || ' ' || CASE WHEN text IS NULL OR regexp_matches(text, '^[\\[{]')
         THEN property ELSE text END AS name,
-    'complete' AS transition, NULL::BIGINT AS depth, value FROM readings"""
+    'complete' AS transition, NULL::BIGINT AS depth, value FROM readings
+    WHERE received IS NOT NULL"""
 
 
 def _wanted(job: Job, default: str) -> tuple[bool, bool]:
@@ -73,7 +74,7 @@ def write_xes(job: Job, file: TextIO) -> None:
 
 def write_ocel(job: Job, file: TextIO) -> None:
     """An activity is tied to its person; a reading to its sensor, and to whoever caused it."""
-    sensors, people = job.run.info["sensors"], job.run.summary.get("people", {})
+    sensors, people = job.run.info["sensors"], dict.fromkeys(job.people())
     types: dict[str, dict[str, str]] = {}
     objects = [{"id": f"person:{name}", "type": "person"} for name in people]
     objects += [{"id": f"sensor:{name}", "type": "sensor"} for name in sensors]
@@ -112,7 +113,7 @@ def _ocel_events(job: Job) -> Iterator[tuple[str, str, dict[str, Any], dict[str,
         FROM activities ORDER BY start_time, depth, agent"""
     for activity, start, end, depth, agent in job.rows(query) if activities else ():
         yield activity, start, {"end": end, "depth": depth}, {"actor": f"person:{agent}"}
-    sensors, people = job.run.info["sensors"], job.run.summary.get("people", {})
+    sensors, people = job.run.info["sensors"], dict.fromkeys(job.people())
     for sensor, _, cause, _, _, time, values in readings(job, iso("time")) if sensed else ():
         ties = {"source": f"sensor:{sensor}"} | (
             {"cause": f"person:{cause}"} if cause in people else {}

@@ -10,7 +10,7 @@ import matplotlib
 from matplotlib.figure import Figure
 
 from dwellsim.errors import InputError
-from dwellsim.export import charts, signal_charts
+from dwellsim.export import charts, crowd_charts, radio_charts, signal_charts
 from dwellsim.export.job import Job, Options
 from dwellsim.runs import Run
 from dwellsim.runs.queries import connected
@@ -34,17 +34,31 @@ def report(run: Run, out: str | Path | None = None) -> Path:
     with connected(run) as database, matplotlib.rc_context(charts.STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
         job = Job(run, database, Options())
-        plan = (
-            charts.plan_chart(job, load_plan(run.path)) if run.info.get("building", True) else None
-        )
+        plan = load_plan(run.path) if run.info.get("building", True) else None
+        peopled, crowded = run.summary.get("people"), "crowds" in run.summary
         pictures = {
-            "plan": _embedded(plan),
+            "plan": _embedded(charts.plan_chart(job, plan) if plan and peopled else None),
+            "density": _embedded(
+                crowd_charts.density_chart(job, plan) if plan and crowded else None
+            ),
+            "doings": _embedded(crowd_charts.doings_chart(job) if crowded else None),
+            "delivery": _embedded(radio_charts.delivery_chart(job)),
             "signals": _embedded(signal_charts.signals_chart(job)),
             "rounds": _embedded(signal_charts.rounds_chart(job)),
-            "activities": _embedded(charts.activity_chart(job)),
+            "activities": _embedded(charts.activity_chart(job) if peopled else None),
             "raster": _embedded(charts.raster_chart(job)),
             "climate": _embedded(charts.climate_chart(job)),
         }
+        maps = radio_charts.coverage_charts(job, plan) if plan else {}
+        coverage = {kind: _embedded(figure) for kind, figure in maps.items()}
+        unreached = {
+            alert: (
+                people,
+                _embedded(radio_charts.unreached_chart(plan, people)) if plan and people else None,
+            )
+            for alert, people in radio_charts.unreached(job, plan).items()
+        }
+        worst, late = radio_charts.worst_senders(job), radio_charts.reached_late(job)
         query = f"""SELECT strftime(start_time, '%a %Y-%m-%d %H:%M:%S'), kind, subject, detail,
             round(epoch(end_time) - epoch(start_time))::BIGINT FROM incidents
             ORDER BY start_time, subject LIMIT {_MOST_INCIDENTS}"""
@@ -54,6 +68,12 @@ def report(run: Run, out: str | Path | None = None) -> Path:
         run=run,
         pictures=pictures,
         incidents=incidents,
+        coverage=coverage,
+        unreached=unreached,
+        worst=worst,
+        late=late,
+        late_s=radio_charts.LATE_S,
+        most_rows=radio_charts.MOST_ROWS,
         most_panels=signal_charts.MOST_PANELS,
         most_people=charts.MOST_PEOPLE,
         most_sensors=charts.MOST_SENSORS,

@@ -18,7 +18,7 @@ _NO_LABEL = "none"
 _FEATURES = """
 SELECT (epoch_us(time) - $origin) // $window - $first AS nth, sensor, property, count(*),
        arg_max(coalesce(value, (text IN ('ON', 'OPEN', 'ABSENT'))::DOUBLE), (time, seq))
-FROM readings WHERE time >= make_timestamptz($since)
+FROM readings WHERE received IS NOT NULL AND time >= make_timestamptz($since)
     AND time < make_timestamptz($until) GROUP BY ALL
 """
 _SPELLS = """
@@ -48,7 +48,7 @@ def write_windows(job: Job, file: TextIO) -> None:
     """A window that the run's end cuts short is left out."""
     run, window = job.run, job.options.window
     channels = [(s, p) for s, about in run.info["sensors"].items() for p in about["properties"]]
-    people = run.summary.get("people", ())
+    people = job.people()
     headings = [
         f"{kind}:{person}" for kind in ("activity", "step", "incident") for person in people
     ]

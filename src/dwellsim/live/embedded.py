@@ -14,6 +14,25 @@ from amqtt.broker import Broker
 from dwellsim.errors import InputError
 
 HOST = "127.0.0.1"
+_SETTLES_S = 0.005
+
+
+class _PatientBroker(Broker):  # type: ignore[misc]
+    """amqtt drops what a client has published if it disconnects before that is passed on."""
+
+    async def _init_handler(self, session: Any, reader: Any, writer: Any) -> Any:
+        handler = await super()._init_handler(session, reader, writer)
+        disconnected = handler.wait_disconnect
+
+        async def drained() -> Any:
+            packet = await disconnected()
+            while True:
+                await asyncio.sleep(_SETTLES_S)
+                if session.delivered_message_queue.empty():
+                    return packet
+
+        handler.wait_disconnect = drained
+        return handler
 
 
 class Embedded:
@@ -52,7 +71,7 @@ def embedded_broker(port: int) -> Iterator[Embedded]:
     async def start() -> Broker:
         listeners = {"default": {"type": "tcp", "bind": f"{HOST}:{port}"}}
         plugins = {"amqtt.plugins.authentication.AnonymousAuthPlugin": {"allow_anonymous": True}}
-        broker = Broker({"listeners": listeners, "plugins": plugins})
+        broker = _PatientBroker({"listeners": listeners, "plugins": plugins})
         await broker.start()
         return broker
 

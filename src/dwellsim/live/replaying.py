@@ -17,8 +17,9 @@ from dwellsim.specs.base import checked
 # At one instant, inner activities end before outer ones, and then outer ones start before inner.
 # `other` is when a reading was reported, or when an activity began.
 _EVENTS = """
-SELECT epoch_us(time) - {start} AS at, 1000000 AS turn, sensor AS subject, seq, property AS name,
-    value, text, cause, epoch_us(reported) - {start} AS other FROM readings
+SELECT epoch_us(received) - {start} AS at, 1000000 AS turn, sensor AS subject, seq,
+    epoch_us(time) - {start} AS sensed, property AS name, value, text, cause,
+    epoch_us(reported) - {start} AS other FROM readings WHERE received IS NOT NULL
 UNION ALL BY NAME SELECT epoch_us(start_time) - {start} AS at, 1 + depth AS turn, agent AS subject,
     depth AS seq, activity AS name, epoch_us(start_time) - {start} AS other FROM activities
 UNION ALL BY NAME SELECT epoch_us(end_time) - {start} AS at, -1 - depth AS turn, agent AS subject,
@@ -65,10 +66,10 @@ def _publish(
     rows: Iterator[Any],
 ) -> None:
     parts = list(rows)
-    *_, name, _, _, cause, other = parts[0]
+    *_, sensed, name, _, _, cause, other = parts[0]
     if turn != _READING:
         publisher.activity(subject, name, other, time, turn > 0, seq)
         return
     values = {name: value if text is None else text for *_, name, value, text, _, _ in parts}
     ordered = {name: values[name] for name in run.info["sensors"][subject]["properties"]}
-    publisher.reading(Reading(time, subject, seq, ordered, cause, other))
+    publisher.reading(Reading(sensed, subject, seq, ordered, cause, other))

@@ -28,7 +28,13 @@ class Session(Clock):
     def connect(self) -> None:
         self.connections.connect()
         address, base = self.connections.access.address, self.publisher.topics.base
-        self.connections.notify(f"Publishing on {address}, under {base}/#")
+        first = self.publisher.topics.template.replace("{base}", base).partition("{")[0]
+        readings = (
+            ""
+            if first.startswith(f"{base}/")
+            else f", and readings under {first.rpartition('/')[0]}/#".replace(" /#", " #")
+        )
+        self.connections.notify(f"Publishing on {address}, under {base}/#{readings}")
 
     def begin(self, pace: Clock | None, stopping: Callable[[], bool]) -> None:
         self.pace, self.connections.stopping = pace or Clock(), stopping

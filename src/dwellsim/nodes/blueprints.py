@@ -7,7 +7,9 @@ from typing import Any, NamedTuple, Self
 from dwellsim import limits
 from dwellsim.conditions import split, typed
 from dwellsim.devices.bench import Bench
+from dwellsim.devices.device import Device
 from dwellsim.devices.node import BENCH, CLIENT
+from dwellsim.devices.values import as_number
 from dwellsim.devs import Atomic, Stream
 from dwellsim.errors import KeyPath, Problems, quoted
 from dwellsim.messages.home import Sensed
@@ -115,6 +117,7 @@ class _Drawing:
         if isinstance(spec, kinds.WrapperSpec):
             return spec.settings() | {"sources": sources}
         if isinstance(spec, kinds.RuleSpec):
+            self._check_rule(spec, sources, path)
             pulses = [source for source in sources if self._pulses(source)]
             return spec.settings() | {"sources": sources, "pulses": pulses}
         if isinstance(spec, kinds.ReplaySpec):
@@ -159,8 +162,13 @@ class _Drawing:
         try:
             model = spec.model(name, **settings, **{key: supplied[key] for key in further})
             ports = model._own_ports
+            deaf = type(model).external is Device.external and type(model).receive is Device.receive  # type: ignore[attr-defined]
+            if deaf and any(port.is_input for port in ports):
+                raise TypeError("it has an input, so it needs a method receive(self, bag)")
         except Exception as error:
             message = f"{spec.model.__name__} cannot be made: {type(error).__name__}: {error}"
+            if "_own_ports" in message:
+                message = f"{spec.model.__name__}.__init__ must first call super().__init__(name)."
             self.problems.add(path, message)
             return
         self.ports[name] = (
@@ -244,6 +252,21 @@ class _Drawing:
                 self.problems.unknown((*path, "works"), "actuator", actuator, self.around.actuators)
             stops = isinstance(spec, kinds.MotorSpec | kinds.RelaySpec)
             self.blueprint.works.append((shown[0], actuator, stops))
+
+    def _check_rule(self, rule: kinds.RuleSpec, sources: list[str], path: KeyPath) -> None:
+        for key in ("then", "otherwise") if rule.works else ():
+            if as_number(typed(getattr(rule, key))) is None:
+                said = quoted(getattr(rule, key))
+                self.problems.add(
+                    (*path, key), f"an actuator takes ON, OFF or a number, not {said}."
+                )
+        if rule.above is not None and rule.below is not None and rule.above >= rule.below:
+            self.problems.add(path, "no number is both above and below these. Swap the two.")
+        tested = (rule.equals, rule.above, rule.below) != (None, None, None)
+        for source in () if tested else sources:
+            sensor = None if source in self.node.models else self.around.sensors.get(source)
+            if sensor and not (sensor.states or sensor.pulses or sensor.commands):
+                self.problems.add(path, f"{quoted(source)} gives numbers. Add above, below or is.")
 
     def _pulses(self, source: str) -> bool:
         owner, _ = split(source, {*self.node.models, *self.around.sensors})

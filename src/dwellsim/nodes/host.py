@@ -1,12 +1,12 @@
 """A node in a simulation: it runs on a simulator of its own, as it would on its board."""
 
-import traceback
 from collections.abc import Collection, Mapping
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from dwellsim import plugins
 from dwellsim.devices.node import Node
-from dwellsim.devs import KernelError, Port, Simulator, Stream
+from dwellsim.devs import Port, Simulator, Stream
 from dwellsim.errors import RunError, quoted
 from dwellsim.messages.home import Order, Sensed, Signal
 from dwellsim.messages.mqtt import Publish
@@ -70,12 +70,7 @@ class Host(Logging):
         try:
             self._go_on(bag)
         except Exception as error:
-            frames = traceback.extract_tb(error.__traceback__)
-            place = (
-                ""
-                if isinstance(error, KernelError)
-                else f"{frames[-1].filename}:{frames[-1].lineno}: "
-            )
+            place = plugins.place_of(error)
             cause = f"{type(error).__name__}: {error}"
             raise RunError(f"{place}the node {quoted(self.name)} failed: {cause}") from error
 

@@ -40,11 +40,13 @@ def offer(ether: Ether, serial: int) -> None:
     station, time = packet["station"], packet["time"]
     kind, sender = ether.air.radios[station]["type"], station
     if not is_on(ether, station, time):
-        return _refuse(ether, packet, UNSENT)
+        return _refuse(ether, packet, UNSENT, NONE)
     if kind != WIRED and not packet["upward"]:
         sender = _hub_for(ether, station, time)
     if sender == NONE or ether.radios[sender]["queued"] >= ether.air.radios[sender]["queue"]:
-        return _refuse(ether, packet, LOST)
+        return _refuse(
+            ether, packet, LOST, ether.radios[station]["hub"] if sender == station else sender
+        )
     radio = ether.radios[sender]
     packet["next"] = NONE
     if radio["queued"]:
@@ -61,8 +63,8 @@ def offer(ether: Ether, serial: int) -> None:
 
 
 @inner
-def _refuse(ether: Ether, packet: Any, kind: int) -> None:
-    _close(ether, packet, kind, packet["time"], ether.radios[packet["station"]]["hub"], 0, np.nan)
+def _refuse(ether: Ether, packet: Any, kind: int, hub: int) -> None:
+    _close(ether, packet, kind, packet["time"], hub, 0, np.nan)
     packet["time"] = NONE
 
 
@@ -116,6 +118,8 @@ def _begin(ether: Ether, number: int, time: int, fresh: bool) -> None:
         alone = radio["peer"] == NONE and kind in (WIFI, IEEE_802_15_4)
         if is_on(ether, number, time) and not stale and not alone:
             break
+        if alone:
+            links.link(ether, number, NONE, time, np.nan)
         _drop(ether, number, time)
     if not radio["queued"]:
         radio["phase"] = IDLE

@@ -122,6 +122,7 @@ class Dispatcher(Atomic):
             "cause": self.cause,
             "radios": radios,
             "reached": radios - len(self.unreached),
+            "unreached": [] if self.raised is None else list(self.unreached.values()),
         }
 
     def _mark(self, starts: bool) -> None:

@@ -20,9 +20,9 @@ NONE = -1
 #: A Wi-Fi radio counts `backoff` slots down from `idle_from`. `used` is charge beyond idling.
 TRANSCEIVER = record(
     int64="off hub channel head tail queued phase due peer frame tries backoff backoffs idle_from "
-    "sensed draws beacon check_at failures scan_at flat_at",
+    "sensed draws beacon check_at checked failures scan_at flat_at",
     uint64="key",
-    float64="used",
+    float64="used checked_dbm",
 )
 #: It is `over` once it has been reported, and its `time` is NONE once it has left its queue.
 PACKET = record(int64="time station size tag next", bool="upward over")

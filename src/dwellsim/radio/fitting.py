@@ -8,7 +8,7 @@ import numpy as np
 
 from dwellsim import limits
 from dwellsim.errors import KeyPath, Problems, quoted
-from dwellsim.messages.radio import FIXED, RADIO, TYPES, Airspace, Propagation
+from dwellsim.messages.radio import FIXED, RADIO, TYPES, Airspace
 from dwellsim.radio.obstacles import obstacles_in
 from dwellsim.radio.spec import PropagationSpec, RadioSpec
 from dwellsim.radio.standards import USUAL
@@ -91,10 +91,7 @@ def fit(
     setups = np.zeros(len(radios), RADIO)
     for setup, radio in zip(setups, radios.values(), strict=True):
         _set_up(setup, radio, numbers)
-    numbers_given = propagation.exponent, propagation.shadowing, propagation.obstructed_shadowing
-    exponent, in_sight, obstructed = map(float, numbers_given)
-    settings = Propagation(exponent, in_sight, obstructed, propagation.fading)
-    air = Airspace(setups, obstacles_in(plan, site), settings)
+    air = Airspace(setups, obstacles_in(plan, site), propagation.settings())
     return Fitted(list(radios.values()), air, carriers)
 
 

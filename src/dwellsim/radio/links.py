@@ -25,6 +25,7 @@ _ROAMS_BELOW_DBM, _ROAMS_FOR_DB = -70.0, 8.0  # as iPhones do
 _SAFE_DB = 20.0  # this far above the sensitivity, ten beacons in a row are never missed
 # A station gives up as the last of those beacons is due, so that one no longer saves the link.
 _GRACE = BEACONS_MISSED - 1
+_RETRY = 4  # beacons until it tries again to associate; calibrated on ns-3
 _SCAN_LASTS = 120_000
 
 
@@ -62,39 +63,42 @@ def check(ether: Ether, number: int, time: int) -> None:
         if is_on(ether, radio["hub"], time) and is_on(ether, number, time):
             power = mean_dbm(ether, radio["hub"], number, time)
         for earlier in range(beacon, max(radio["beacon"], beacon - _GRACE), -1):
-            if _hears(ether, number, earlier, power):
+            # Where it was then is no longer known, so the power is taken to have changed evenly.
+            share = (beacon - earlier) / max(beacon - radio["checked"], 1)
+            then = (
+                power + (radio["checked_dbm"] - power) * min(share, 1) if power > -np.inf else power
+            )
+            if _hears(ether, number, earlier, then):
                 radio["beacon"] = earlier
                 break
         if beacon - radio["beacon"] >= _GRACE:
             link(ether, number, NONE, time, np.nan)
-    if radio["hub"] == NONE or power < _ROAMS_BELOW_DBM:
-        hub, offered = (
-            best_hub(ether, number, time) if is_on(ether, number, time) else (NONE, power)
-        )
+    due = radio["beacon"] + _GRACE
+    if is_on(ether, number, time) and (radio["hub"] == NONE or power < _ROAMS_BELOW_DBM):
+        hub, offered = best_hub(ether, number, time)
         better = radio["hub"] == NONE or offered >= power + _ROAMS_FOR_DB
-        if hub != NONE and better and _joins(ether, number, hub, beacon, offered):
+        heard = better and _hears(ether, number, beacon, offered)
+        if heard and _shakes_hands(ether, number, hub, offered):
             link(ether, number, hub, time, offered)
-            radio["beacon"], power = beacon, offered
+            radio["beacon"], power, due = beacon - 1, offered, beacon - 1 + _GRACE
         elif radio["hub"] == NONE:
-            power = offered
-
-    if radio["hub"] == NONE:
-        due = beacon + (1 if power > sensitivity - 10 else BEACONS_MISSED)
-    else:
-        due = radio["beacon"] + _GRACE
-    radio["check_at"] = due * BEACON
+            near = offered > sensitivity - 10
+            due = beacon + (_RETRY if heard else 1 if near else BEACONS_MISSED)
+    elif radio["hub"] == NONE:
+        due = beacon + BEACONS_MISSED
+    radio["check_at"], radio["checked"], radio["checked_dbm"] = due * BEACON, beacon, power
     steady = radio["hub"] != NONE and power > max(sensitivity + _SAFE_DB, _ROAMS_BELOW_DBM)
     if steady and setup["agent"] == ether.air.radios[radio["hub"]]["agent"] == FIXED:
         radio["check_at"] = FOREVER
 
 
 @inner
-def rouse(ether: Ether, time: int) -> None:
-    """A radio has been switched, so those who had stopped checking their beacons start again."""
+def rouse(ether: Ether, switched: int, time: int) -> None:
+    """A radio has been switched, so the beacons of its links are counted afresh from now."""
     for number in range(len(ether.radios)):
         radio = ether.radios[number]
         wifi = ether.air.radios[number]["type"] == WIFI
-        if wifi and radio["check_at"] == FOREVER and radio["hub"] != NONE:
+        if wifi and radio["hub"] != NONE and switched in (number, radio["hub"]):
             radio["beacon"] = time // BEACON
             radio["check_at"] = (radio["beacon"] + _GRACE) * BEACON
             ether.clock[0]["next_tick"] = min(ether.clock[0]["next_tick"], radio["check_at"])
@@ -107,10 +111,8 @@ def _hears(ether: Ether, number: int, beacon: int, dbm: float) -> bool:
 
 
 @inner
-def _joins(ether: Ether, number: int, hub: int, beacon: int, dbm: float) -> bool:
-    """It hears a beacon; its request gets through; and so do the answer and its acknowledgement."""
-    if not _hears(ether, number, beacon, dbm):
-        return False
+def _shakes_hands(ether: Ether, number: int, hub: int, dbm: float) -> bool:
+    """Its request to associate gets through, and so do the answer and its acknowledgement."""
     setup, hub_setup = ether.air.radios[number], ether.air.radios[hub]
     down = _chance(ether, dbm - setup["sensitivity"])
     up = _chance(ether, dbm - hub_setup["power"] + setup["power"] - hub_setup["sensitivity"])

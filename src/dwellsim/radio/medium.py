@@ -117,7 +117,7 @@ def _run(ether: Ether, toggles: Records, segments: Segments, until: int, room: i
         if time == toggled:
             toggle = toggles[clock["toggled"]]
             ether.radios[toggle["radio"]]["off"] += toggle["change"]
-            links.rouse(ether, time)
+            links.rouse(ether, toggle["radio"], time)
             clock["toggled"] += 1
         elif time == clock["next_tick"]:
             _tick(ether, time, room)
@@ -156,7 +156,7 @@ def _tick(ether: Ether, time: int, room: int) -> None:
             radio["flat_at"] = NONE
             radio["off"] += 1
             report(ether, time, FLAT, number, NONE, NONE, 0, np.nan)
-            links.rouse(ether, time)
+            links.rouse(ether, number, time)
             return  # and start again, since that may have moved the others' checks
         if radio["check_at"] <= time:
             links.check(ether, number, time)

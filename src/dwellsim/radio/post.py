@@ -32,7 +32,7 @@ from dwellsim.specs.calendar import Calendar
 if TYPE_CHECKING:
     from dwellsim.devs.models import Bag, Outputs
 
-_ROWS_AT_ONCE = 100_000
+_ROWS_AT_ONCE, _ROWS_HELD = 100_000, 2_000
 
 
 class Post(Population):
@@ -118,7 +118,7 @@ class Post(Population):
                 if now % SECOND == SECOND - 1:
                     self._tell_carriers()
                 self.horizon = min(self.horizon, (now + 1) // SECOND * SECOND + SECOND - 1)
-            if len(self.ledger.entries) + self.logbook.rows_held >= _ROWS_AT_ONCE // 2:
+            if len(self.ledger.entries) + self.logbook.rows_held >= _ROWS_HELD:
                 self._close()
 
     def external(self, elapsed: int, bag: "Bag") -> None:

@@ -6,6 +6,7 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from dwellsim import limits
 from dwellsim.conditions import Tests
+from dwellsim.messages.radio import Propagation
 from dwellsim.radio.standards import RATES, USUAL
 from dwellsim.space.site import NameOrPoint
 from dwellsim.space.spec import Floor
@@ -33,6 +34,10 @@ class PropagationSpec(Spec):
     )
     obstructed_shadowing: float = Field(8, ge=0, le=20, description="The same without one.")
     fading: bool = Field(True, description="Whether each frame fades anew, as by Rayleigh.")
+
+    def settings(self) -> Propagation:
+        numbers = float(self.exponent), float(self.shadowing), float(self.obstructed_shadowing)
+        return Propagation(*numbers, self.fading)
 
 
 class Traffic(Spec):

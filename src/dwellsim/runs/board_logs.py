@@ -60,6 +60,12 @@ def import_board_logs(files: Sequence[Path], out: Path) -> Run:
         if header.node in headers:
             message = f"{headers[header.node][0]} is of {quoted(header.node)} too. Join the two."
             raise InputError.at(str(file), message)
+        for other, its in headers.values():
+            if its.scenario != header.scenario:
+                names = f"{quoted(header.scenario)}, and {other} of {quoted(its.scenario)}"
+                raise InputError.at(
+                    str(file), f"this is of the scenario {names}. Import them apart."
+                )
         headers[header.node] = file, header
     first = next(iter(headers.values()))[1]
     start = localise(first.start, first.timezone)

@@ -9,6 +9,7 @@ import numpy
 import pyarrow
 
 import dwellsim
+from dwellsim.radio.fitting import Fitted
 from dwellsim.runs.folder import FORMAT, INCOMPLETE
 from dwellsim.runs.writing import Writer
 from dwellsim.scenario import Scenario, World
@@ -70,9 +71,20 @@ def opening_record(scenario: Scenario, seed: int) -> dict[str, Any]:
             name: {"type": each.type, "room": each.room}
             for name, each in equipment.actuators.items()
         },
+        "radios": _fixed_radios(radios) if radios else {},
+        "drones": list(scenario.spec.drones),
         "building": scenario.spec.has_building,
         "mqtt": equipment.mqtt.model_dump(mode="json", exclude={"send", "outside", "delay"}),
         "subscribes": equipment.subscribes(),
+    }
+
+
+def _fixed_radios(fitted: Fitted) -> dict[str, Any]:
+    return {
+        radio.name: {"type": radio.spec.type, "hub": radio.spec.hub, "at": radio.spot}
+        | {key: float(setup[key]) for key in ("power", "sensitivity")}
+        for radio, setup in zip(fitted.radios, fitted.air.radios, strict=True)
+        if radio.spot and radio.spec.type != "wired"
     }
 
 

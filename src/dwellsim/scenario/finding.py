@@ -12,7 +12,9 @@ def find_scenario(given: str | Path) -> Path:
     path, bundled = Path(given), examples()
     if os.path.exists(path) and not path.is_dir():
         return path
-    if os.path.exists(path / SCENARIO_FILE):
+    # A run that was saved under an example's name does not hide it; ./NAME is that folder.
+    hides = isinstance(given, str) and given in bundled and os.path.exists(path / "run.json")
+    if os.path.exists(path / SCENARIO_FILE) and not hides:
         return path / SCENARIO_FILE
     if str(given) in bundled:
         return bundled[str(given)] / SCENARIO_FILE

@@ -42,7 +42,10 @@ def import_files(files: Sequence[Path], out: Path, plugins: Iterable[Path] = ())
                 str(file), f"this is a second {kind}, after {found[kind]}. Give one."
             )
     if "floor plan" not in found:
-        raise InputError.at(str(files[0]), "a Linac floor plan (JSON) must be among the files.")
+        raise InputError.at(
+            str(files[0]),
+            "a Linac floor plan (JSON) must be among the files, unless they are nodes' logs.",
+        )
     scenario = load(
         found["floor plan"], script=found.get("script"), settings=settings, plugins=plugins
     )

@@ -1,15 +1,14 @@
 """Runs a Simulation as an atomic model, and checks all that it says."""
 
-import traceback
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from operator import index
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from dwellsim import plugins
 from dwellsim.devices.values import columns
 from dwellsim.devs import SECOND, Population, Port
 from dwellsim.errors import SimulatorError, quoted, unknown
@@ -25,7 +24,6 @@ if TYPE_CHECKING:
     from dwellsim.devs.models import Bag, Outputs
 
 _ROWS_HELD = 5_000
-_PACKAGE = str(Path(__file__).parent.parent)
 
 
 class Guest(Population):
@@ -138,13 +136,7 @@ class Guest(Population):
         except SimulatorError:
             raise
         except Exception as error:
-            frames = traceback.extract_tb(error.__traceback__)[2:]
-            own = [
-                f
-                for f in frames
-                if not f.filename.startswith(_PACKAGE) and "site-packages" not in f.filename
-            ]
-            place = f"{own[-1].filename}:{own[-1].lineno}: " if own else ""
+            place = plugins.place_of(error)
             cause = str(error) if type(error) is ValueError else f"{type(error).__name__}: {error}"
             who = f"{place}the" if place else "The"
             raise SimulatorError(

@@ -189,7 +189,8 @@ def roam(rules: Rules, state: State, member: Any, time: int) -> None:
 def settle(rules: Rules, member: Any, time: int) -> None:
     conduct = rules.conducts[member["conduct"]]
     pause = amount(conduct["pause"], draw(draw(member["key"], -2), time))
-    member["rests_until"] = FOREVER if conduct["movement"] == GO else time + max(pause, 1)
+    stays = conduct["movement"] == GO and rules.fields[member["target"], member["tile"]] == 0
+    member["rests_until"] = FOREVER if stays else time + max(pause, 1)
     member["goal"] = member["aim"] = NONE
 
 

@@ -30,6 +30,7 @@ from dwellsim.people.crowds.state import (
 )
 from dwellsim.people.walking import fill_segment, position_of
 from dwellsim.space.frame import MOVES, STRAIGHT
+from dwellsim.specs.episodes import FOREVER
 from dwellsim.units import SECOND
 
 _SWEEPS = 4  # in a step: how often someone who is held up looks for a gap
@@ -205,6 +206,8 @@ def _pass(
     arrival = start + max(_SQUEEZE, round(rules.grid.frame.tile_m / slower * SECOND))
     _move(rules, state, log, number, there, start, arrival)
     _move(rules, state, log, blocker, here, start, arrival)
+    if other["rests_until"] == FOREVER:  # and may now be outside the place that they went to
+        minds.settle(rules, other, arrival)
     return True
 
 
