@@ -27,6 +27,7 @@ docs: .venv/.dev
 
 # With LINAC=FOLDER, which holds Linac's floorplan.json and input.json, it times those too.
 benchmark: .venv/.dev
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[benchmarks]'
 	$(BIN)/python -m benchmarks $(LINAC)
 
 $(BIN)/python:

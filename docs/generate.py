@@ -32,12 +32,25 @@ SECTIONS = {
     "PersonSpec": "people.NAME",
     "Anomaly": "people.NAME.anomalies",
     "Drift": "people.NAME.drift",
+    "CrowdSpec": "crowds.NAME",
+    "Reaction": "crowds.NAME.on.MESSAGE",
     "Fault": "sensors.NAME.faults",
     "ActuatorSpec": "actuators.NAME",
     "NodeSpec": "nodes.NAME",
     "NodeFault": "nodes.NAME.faults",
     "MqttSpec": "mqtt",
     "Message": "mqtt.send",
+    "RadioSpec": "radios.NAME",
+    "Traffic": "radios.NAME.send",
+    "Battery": "radios.NAME.battery",
+    "Outage": "radios.NAME.outages",
+    "PropagationSpec": "propagation",
+    "DroneSpec": "drones.NAME",
+    "AlertSpec": "alerts.NAME",
+    "Fire": "simulators.NAME, type: fire",
+    "Outside": "simulators.NAME, type: outside",
+    "UntilSpec": "until",
+    "Crowded": "until.crowded",
     "ExpectationSpec": "expect.NAME",
     "Test": "expect.NAME.when.NAME",
 }
@@ -49,6 +62,11 @@ LIMITS = {
     "Characters in a name": limits.NAME_LENGTH,
     "Rooms, walls, doors, windows or stairs, each": limits.PLAN_PARTS,
     "Objects, sensors or people, each": limits.ENTITIES,
+    "People in all crowds": limits.ENTITIES,
+    "The crowds' exits and goals, times the plan's tiles": limits.FIELD_TILES,
+    "Radios": limits.RADIOS,
+    "Frames a second of all periodic traffic": limits.FRAMES_A_SECOND,
+    "Bytes in one answer of an outside simulator": limits.ANSWER_BYTES,
     "Nodes": limits.NODES,
     "Nodes that agree in one zone": limits.ZONE_NODES,
     "Models in a node": limits.MODELS,
@@ -79,7 +97,10 @@ def code(names):
 def key_row(name, field, required):
     about = field.get("description", "")
     for part in (field, *field.get("anyOf", [])):
-        if name in ("material", "type", "driver", "method", "direction") and "enum" in part:
+        if (
+            name in ("material", "type", "driver", "method", "direction", "movement")
+            and "enum" in part
+        ):
             about += f" One of {code(part['enum'])}."
         if name != "floor" and "maximum" in part:
             about += f" From {part.get('minimum', 0):g} to {part['maximum']:,.0f}."

@@ -214,7 +214,7 @@ def test_the_report_holds_its_four_pictures_and_needs_nothing_else(week):
 
 def test_an_empty_run_gives_a_report_and_every_export():
     run = dwellsim.run(corridor("wait(1);"), duration="0s")
-    assert "No sensor reported" in Page(report(run)).text
+    assert "No faults" in Page(report(run)).text
     assert [format for format in FORMATS if not export(run, format, format).is_file()] == []
 
 

@@ -71,11 +71,7 @@ def test_under_mosaiks_scheduler_a_scenario_gives_the_same_readings_as_alone(ste
 
 def test_another_simulator_works_an_actuator_once_however_often_it_repeats_itself():
     def connect(world, home, partner):
-        light = next(
-            child
-            for child in home.children
-            if child.eid.endswith("_light") and child.type == "Actuator"
-        )
+        light = next(child for child in home.children if child.eid == "actuator/kitchen_light")
         world.connect(partner, light, ("wish", "command"))
 
     run = under_mosaik(1, 20, connect)

@@ -56,7 +56,8 @@ def test_an_802_15_4_frame_takes_its_back_off_and_its_time_on_the_air():
     run = simulate(network("200s", h=hub("802.15.4"), s=station("802.15.4", 5, "100ms", 50)))
     least, most = one(
         run,
-        "SELECT min(t(received) - t(time)), max(t(received) - t(time)) FROM packets WHERE tries = 1",
+        "SELECT min(t(received) - t(time)), max(t(received) - t(time)) "
+        "FROM packets WHERE tries = 1",
     )
     fixed_us = 128 + 192 + 32 * 67 + 1000  # assessment, turnaround, frame, handling
     assert least == pytest.approx(fixed_us / 1e6)
@@ -227,7 +228,8 @@ def test_mqtt_travels_by_radio_in_as_many_frames_as_it_needs():
     run = simulate(network(**radios) | {"nodes": nodes, "mqtt": {"send": sent}})
     assert seconds(
         run,
-        "SELECT source, target, payload, tries, received NOT NULL FROM packets WHERE t(time) >= 1 ORDER BY time",
+        "SELECT source, target, payload, tries, received NOT NULL "
+        "FROM packets WHERE t(time) >= 1 ORDER BY time",
     ) == [
         ("h", "link", "in", 3, True),
         ("link", "h", "out", 1, True),

@@ -20,7 +20,9 @@ COLUMNS = {
     "activities": "agent activity start_time end_time depth",
     "incidents": "kind subject start_time end_time detail",
     "signals": "time model port value text node",
-    "packets": "time source target size payload received",
+    "packets": "time source target size payload received tries rssi",
+    "links": "time radio hub event rssi",
+    "news": "time agent message source",
     "things": "time thing event space",
 }
 seeds = st.integers(0, 2**63 - 1)

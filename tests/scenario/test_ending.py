@@ -47,13 +47,13 @@ def test_the_duration_still_ends_it():
 def test_a_threshold_ends_it_with_the_reading_that_passed_it():
     air = "  damp: {type: humidity, room: bath}\npeople:"
     home = flat(
-        "use(shower) { wait(3000); }",
-        HOME.replace("people:", air) + "until: {reading: {damp: {above: 45}}}",
+        "switch_on(shower); wait(3000);",
+        HOME.replace("people:", air) + "until: {reading: {damp: {above: 70}}}",
     )
     *_, before, last = seconds(
         dwellsim.run(home), "SELECT value FROM readings WHERE sensor = 'damp' ORDER BY time"
     )
-    assert before <= 45 < last
+    assert before <= 70 < last
 
 
 def test_a_crowds_steps_are_seconds_and_its_activities_are_events():

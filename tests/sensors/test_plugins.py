@@ -76,7 +76,7 @@ def test_a_kinds_own_settings_are_checked():
         ("x = 1\ndef (", "kinds.py:2: this plug-in fails to load: SyntaxError"),
         ("x = 1\nimport nothing_such", "kinds.py:2: this plug-in fails to load: ModuleNotFound"),
         (PLUGIN.replace("seats: int = 1", "period: float = 10"), "kinds.py:4: this plug-in fails"),
-        ("x = 1", "kinds.py: this plug-in defines no kind of sensor or model."),
+        ("x = 1", "kinds.py: this plug-in defines no kind of sensor, model or simulator."),
     ],
 )
 def test_a_plugin_that_cannot_load_says_where(text, expected):

@@ -34,7 +34,8 @@ _PEOPLE = ["#d9572b", "#1f6fb2", "#2e8b57", "#8a4fbf", "#b8860b", "#c2185b", "#0
 _LEGS = """(SELECT *, lead(x) OVER own AS next_x, lead(y) OVER own AS next_y,
     lead(floor) OVER own AS next_floor,
     coalesce(epoch(lead(time) OVER own), {end}) - epoch(time) AS seconds
-    FROM positions WHERE agent IN (FROM residents) WINDOW own AS (PARTITION BY agent ORDER BY time))"""
+    FROM positions WHERE agent IN (FROM residents)
+    WINDOW own AS (PARTITION BY agent ORDER BY time))"""
 
 
 def figure_of(height: float) -> Figure:

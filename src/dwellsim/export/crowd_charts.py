@@ -50,7 +50,8 @@ def density_chart(job: Job, scenario: Scenario) -> Figure | None:
 def doings_chart(job: Job) -> Figure | None:
     """How many were inside, stacked by what they were doing."""
     start, length = job.run.start.timestamp(), max(job.run.summary["simulated_s"], 1e-6)
-    query = f"""SELECT activity, ceil((epoch(time) - {start}) / {length} * {_POINTS})::INT, sum(change)::INT
+    query = f"""SELECT activity, ceil((epoch(time) - {start}) / {length} * {_POINTS})::INT,
+        sum(change)::INT
         FROM (SELECT activity, unnest([start_time, end_time]) AS time, unnest([1, -1]) AS change
             FROM activities WHERE {_not_residents(job)}) GROUP BY ALL ORDER BY 2, 1"""
     changes: dict[str, Any] = {}

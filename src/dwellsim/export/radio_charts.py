@@ -119,26 +119,35 @@ def worst_senders(job: Job) -> list[tuple[Any, ...]]:
     return [row for row in job.rows(query) if row[0] not in hubs][:_WORST]
 
 
+_UNREACHED = """
+WITH place AS (SELECT agent, arg_max((floor, x, y, away), time) AS at FROM positions
+        WHERE epoch(time) <= $raised GROUP BY agent),
+    heard AS (SELECT agent, arg_min((message, source), time) AS what, min(time) AS time FROM news
+        WHERE message NOT IN ('connected', 'disconnected') AND epoch(time) >= $raised
+        GROUP BY agent),
+    gone AS (SELECT agent, min(time) AS time FROM positions
+        WHERE away AND epoch(time) > $raised GROUP BY agent)
+SELECT agent, place.at, heard.what, epoch(heard.time) - $raised, epoch(gone.time) - $raised,
+    agent IN (SELECT subject FROM incidents WHERE kind = 'overcome')
+FROM place LEFT JOIN heard USING (agent) LEFT JOIN gone USING (agent)
+ANTI JOIN (FROM news WHERE message = $name
+    AND source IN (SELECT target FROM packets WHERE payload = $name)) USING (agent)
+ORDER BY gone.time DESC NULLS FIRST, agent"""
+
+
 def unreached(job: Job, scenario: Scenario | None) -> dict[str, list[dict[str, Any]]]:
-    """For each alert, those who were inside when it was raised, and whose radio never got it."""
-    found, start = {}, job.run.start.timestamp()
+    """For each alert, those who were inside when it was raised, and never got it by radio."""
+    found, people = {}, set(job.people())
     for name, alert in job.run.summary.get("alerts", {}).items():
-        if alert["raised_s"] is None or not alert["radios"]:
-            continue
-        query = """WITH place AS (SELECT agent, arg_max((floor, x, y, away), time) AS at
-                FROM positions WHERE epoch(time) <= $raised GROUP BY agent),
-            heard AS (SELECT agent, arg_min((message, source), time) AS what, min(time) AS time
-                FROM news WHERE message NOT IN ('connected', 'disconnected')
-                    AND epoch(time) >= $raised GROUP BY agent),
-            gone AS (SELECT agent, min(time) AS time FROM positions
-                WHERE away AND epoch(time) > $raised GROUP BY agent)
-            SELECT agent, place.at, heard.what, epoch(heard.time) - $raised, epoch(gone.time) - $raised,
-                agent IN (SELECT subject FROM incidents WHERE kind = 'overcome')
-            FROM place LEFT JOIN heard USING (agent) LEFT JOIN gone USING (agent)
-            WHERE agent IN (SELECT unnest($people::VARCHAR[])) ORDER BY gone.time DESC NULLS FIRST, agent"""
-        values = {"raised": start + alert["raised_s"], "people": alert["unreached"]}
-        rows = job.database.execute(query, values).fetchall()
-        found[name] = [_person(scenario, *row) for row in rows if not row[1][3]]
+        if alert["raised_s"] is not None and alert["radios"]:
+            values = {"raised": job.run.start.timestamp() + alert["raised_s"], "name": name}
+            rows = job.database.execute(_UNREACHED, values).fetchall()
+            carriers = set(alert["unreached"])
+            found[name] = [
+                _person(scenario, *row) | {"why": "no link" if row[0] in carriers else "no radio"}
+                for row in rows
+                if row[0] in people and not row[1][3]
+            ]
     return found
 
 

@@ -31,6 +31,8 @@ class Bridge:
         self.echoing: dict[str, bool] = {}
         #: The latest messages from outside, which a broker may repeat as retained ones.
         self.seen: dict[int, None] = {}
+        #: The topics on which a retained message can only be ours, from an earlier run.
+        self.ours: set[str] = set()
         self.waiting: list[Publish] = []
         self.inject: Callable[[Publish], object] = self.waiting.append
         self.going_on: dict[str, list[Mark]] = {}
@@ -61,9 +63,9 @@ class Bridge:
             simulator.inject(network.inbound, packet, None if simulator.now else 1)
 
         self.inject = inject
-        ours = scenario.equipment.retains()  # what is there already is from an earlier run
+        self.ours = scenario.equipment.retains()
         for packet in self.waiting:
-            if packet.retain and packet.topic in ours:
+            if packet.retain and packet.topic in self.ours:
                 self.received, self.unstamped = self.received - 1, self.unstamped - 1
             else:
                 inject(packet)
@@ -117,7 +119,8 @@ class Bridge:
     def _take(self, topic: str, payload: bytes, retained: bool) -> None:
         if not any(topic_matches(each, topic) for each in self.wanted):
             return
-        if retained and (topic in self.publisher.retained or hash((topic, payload)) in self.seen):
+        known = topic in self.ours or topic in self.publisher.retained
+        if retained and (known or hash((topic, payload)) in self.seen):
             return
         if not retained and (topic, payload) in self.echoes:
             self.echoes[topic, payload] -= 1

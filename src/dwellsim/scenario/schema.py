@@ -35,7 +35,7 @@ def json_schema(plugins: Iterable[str | Path] = ()) -> dict[str, Any]:
             about = definition.get("description")
             definition["properties"]["type"] = {"const": name, "description": about}
     for definition in (top, *definitions.values()):
-        for field in definition["properties"].values():
+        for field in definition.get("properties", {}).values():
             field.pop("title", None)
     whole = (
         {"$schema": "https://json-schema.org/draft/2020-12/schema"} | top | {"$defs": definitions}

@@ -11,9 +11,9 @@ from dwellsim.space import Plan, PlanSpec
 from dwellsim.space.layout import NO_ROOM
 from dwellsim.units import SECOND
 
-#: People a second for each metre of width: the maximum specific flows of IMO MSC.1/Circ.1533, for
-#: corridors and doors, and the mean of those for going up and down stairs.
-FLOW, STAIR_FLOW = 1.3, 1.0
+#: People a second for each metre of width. In the open, the most in the Jülich corridor
+#: experiments. For doors, and between up and down for stairs, those of IMO MSC.1/Circ.1533.
+FLOW, DOOR_FLOW, STAIR_FLOW = 1.6, 1.3, 1.0
 _ON_STAIRS_M2 = 2.0  # people on a square metre of a full flight
 
 #: Microseconds from one person's arrival to the next's, by a straight move and by a slanted one.
@@ -44,7 +44,7 @@ def survey(plan: Plan, spec: PlanSpec) -> Ground:
             lanes = len(tiles) / 2
         else:
             lanes = max((n for room, n in sides.items() if room != NO_ROOM), default=len(tiles))
-        door_flows[name] = FLOW * widths[name, "door"]
+        door_flows[name] = DOOR_FLOW * widths[name, "door"]
         headways[tiles] = round(lanes * SECOND / door_flows[name])
 
     flights = np.empty(len(grid.flight_to), FLIGHT)
