@@ -47,7 +47,7 @@ class UntilSpec(Spec):
         False, description="Ctrl-C completes the run, which has no default duration."
     )
 
-    @field_validator("empty", mode="before")
+    @field_validator("empty", mode="before", json_schema_input_type=Places | bool | None)
     @classmethod
     def _everywhere(cls, given: Any) -> Any:
         return {"true": [], "false": None}.get(str(given).casefold(), given)
