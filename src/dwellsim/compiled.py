@@ -65,6 +65,14 @@ def normal(key: np.uint64, counter: int) -> float:
 
 
 @compiled
+def draws(key: np.uint64, count: int) -> NDArray[np.uint64]:
+    drawn = np.empty(count, np.uint64)
+    for counter in range(count):
+        drawn[counter] = draw(key, counter)
+    return drawn
+
+
+@compiled
 def uniforms(key: np.uint64, counters: NDArray[np.int64]) -> NDArray[np.float64]:
     drawn = np.empty(len(counters))
     for index, counter in enumerate(counters):

@@ -85,6 +85,7 @@ def test_a_spare_that_answers_differently_is_not_trusted():
     [
         ("dies", "was killed by signal 9"),
         ("hangs", "gave no answer within 3 s"),
+        ("dawdles", "gave no answer within 3 s"),
         ("babbles", 'sent "hello", which is not a JSON object'),
         ("invents", "makes no sense"),
         ("refuses", "out of memory"),

@@ -44,6 +44,9 @@ for request in map(json.loads, source):
         if mishap in ("dies", "killed"):
             os.kill(os.getpid(), signal.SIGKILL)
         time.sleep(600 * (mishap == "hangs"))
+        while mishap == "dawdles":
+            print(" ", end="", file=sink, flush=True)
+            time.sleep(0.1)
         due = now - 1 if mishap == "regresses" else due
         outputs[0] |= {"backdates": {"time": 1}, "invents": {"type": "flood"}}.get(mishap, {})
         if mishap in ("babbles", "refuses"):

@@ -191,3 +191,17 @@ class Running(Simulation):
         simulate(corridor({}, simulators={"own": {"type": "own"}}), plugins=["own.py"], out="r")
     assert complaint in str(caught.value)
     assert dwellsim.open_run("r").summary["simulated_s"] == 2
+
+
+def test_a_destroyed_sensor_of_the_air_tells_no_listener_more_than_its_table():
+    scenario, heard = corridor({}, duration="60s"), []
+    scenario["sensors"]["air"] = {"type": "temperature", "at": [0.75, 0.25], "period": "3s"}
+    run = simulate(scenario, on_reading=heard.append)
+    assert [r.time / 1e6 for r in heard] == seconds(run, "SELECT t(time) FROM readings ORDER BY 1")
+    assert heard[-1].time == 33e6
+
+
+def test_a_detector_that_is_named_like_a_room_is_where_it_was_put():
+    scenario = corridor({}, duration="5min")
+    scenario["sensors"] = {"a": scenario["sensors"]["smoke"]}
+    assert simulate(scenario).readings.num_rows == 0

@@ -78,3 +78,14 @@ def test_another_simulator_works_an_actuator_once_however_often_it_repeats_itsel
     assert seconds(run, "SELECT round(t(time)), text FROM signals WHERE port = 'state'") == [
         (10, "ON")
     ]
+
+
+def test_a_run_that_mosaik_breaks_off_is_incomplete(monkeypatch):
+    monkeypatch.setattr(Partner, "get_data", lambda self, outputs: 1 / (self.time - 5) and {})
+
+    def connect(world, home, partner):
+        world.connect(partner, home, ("wish", "notice"))
+
+    with pytest.raises(Exception, match="division"):
+        under_mosaik(1, 20, connect)
+    assert "mosaik stopped early" in dwellsim.open_run("driven").caveat()

@@ -214,6 +214,7 @@ def test_a_copy_goes_on_as_the_original_and_with_a_new_seed_does_not():
         ({"count": 1, "speed": 0}, "from 0.1 to 10 m/s"),
         ({"count": 1, "after": 5}, "needs a unit"),
         ({"count": 1, "in": "cell", "movement": "leave"}, '"cell" has no door'),
+        ({"count": 9, "in": "west"}, "would stand in the door"),
         ({"count": 100_001}, "100000"),
     ],
 )

@@ -281,3 +281,16 @@ def test_a_thousand_phones_work():
 def test_a_faulty_radio_is_refused_with_its_cause(radio, complaint):
     [line] = problems(write("s.json", walker("wait(1);", ap=hub("wifi"), faulty=radio)))
     assert complaint in line
+
+
+def test_a_packet_that_is_on_its_way_at_the_end_is_not_received():
+    run = simulate(network(w={"type": "wired", "latency": "4s", "send": {"every": "1s"}}))
+    assert one(run, "SELECT count(*), count(received) FROM packets") == (10, 6)
+
+
+def test_a_radio_that_is_off_draws_nothing():
+    gateway = hub("ble", battery=4.6, outages=[{"at": "30min", "lasts": "2h"}])
+    run = simulate(network("4h", gateway=gateway))
+    assert one(
+        run, "SELECT t(start_time) FROM incidents WHERE kind = 'flat_battery'"
+    ) == pytest.approx(3 * 3600)

@@ -103,3 +103,10 @@ def test_by_hand_ctrl_c_completes_the_run():
 def test_a_condition_that_cannot_come_true_is_refused(until, complaint):
     [line] = problems(flat("wait(1);", HOME + f"until: {until}"))
     assert complaint in line
+
+
+def test_a_building_is_not_empty_while_a_crowd_is_still_to_come():
+    plan = {"rooms": {"shop": {"rect": [0, 0, 5, 5]}}, "doors": {"door": {"at": [0, 2]}}}
+    crowd = {"count": 20, "in": "door", "after": "uniform(0s, 300s)", "movement": "leave"}
+    run = simulate({"plan": plan, "crowds": {"p": crowd}, "until": {"empty": True}})
+    assert (run.summary["ended_by"], run.summary["crowds"]["p"]["left"]) == ("empty", 20)

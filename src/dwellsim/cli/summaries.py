@@ -43,18 +43,21 @@ def print_run(run: "Run") -> None:
     mqtt, verdicts = summary.get("mqtt", {}), summary.get("expectations", {})
     ignored = summary.get("ignored", 0) + mqtt.get("dropped", 0)
     ended_by = summary.get("ended_by", "duration")
-    reporting = f"{summary['readings']:,} from {len(counts) - len(silent)} of "
+    waited = run.complete and run.info.get("until")
+    unmet = f"by its duration; it never came to {', '.join(run.info['until'])}" if waited else ""
+    reporting = f"{sum(summary['sensors'].values()):,} from {len(counts) - len(silent)} of "
 
     print(f"{run.name}: {simulated} {took}")
     _print_facts(
         {
             "period": f"{run.start:%Y-%m-%d %X} to {run.end:%Y-%m-%d %X}, {run.timezone}",
-            "ended": "" if ended_by in ("duration", "scripts") else f"by {ended_by}",
+            "ended": unmet if ended_by in ("duration", "scripts") else f"by {ended_by}",
             "seed": str(run.seed),
             "readings": reporting + _count(len(counts), "sensor") if counts else "",
             "busiest": ", ".join(f"{name} {count:,}" for name, count in counts[:_SHOWN] if count),
             "silent": _some(silent),
             "walked": _some(people),
+            "fleet": _fleet(summary["fleet"]) if "fleet" in summary else "",
             "crowds": _lines(_crowd, summary.get("crowds", {})),
             "radios": _lines(
                 _radio, {n: r for n, r in summary.get("radios", {}).items() if not r["hub"]}
@@ -77,6 +80,7 @@ def print_run(run: "Run") -> None:
     query = "SELECT time, sensor, value, cause FROM readings" if counts else "FROM signals"
     if not counts and not summary["rows"]["signals"]:
         query = "FROM packets" if "radios" in summary else "FROM positions"
+        query = "FROM things" if "fleet" in summary else query
     print(f'Next: dwellsim query {_argument(folder)} "{query} LIMIT 10"')
     print(f"  or: dwellsim report {_argument(folder)}")
 
@@ -85,6 +89,15 @@ def _lines(describe: Callable[[Any], str], entries: Mapping[str, Any]) -> str:
     lines = [f"{name}: {describe(entry)}" for name, entry in list(entries.items())[:_SHOWN]]
     more = [f"and {len(entries) - _SHOWN:,} more"] if len(entries) > _SHOWN else []
     return "\n".join(lines + more)
+
+
+def _fleet(fleet: Mapping[str, Any]) -> str:
+    levels = ", ".join(
+        _count(fleet[f"{level}s"], level) for level in ("subspace", "thing", "sensor")
+    )
+    events = {name: count for name, count in fleet["events"].items() if count}
+    kinds = ", ".join(f"{name} {count:,}" for name, count in events.items())
+    return f"{levels}\n{_count(sum(events.values()), 'event')}: {kinds}".removesuffix(": ")
 
 
 def _crowd(crowd: Mapping[str, Any]) -> str:
@@ -149,7 +162,7 @@ def print_deployed(
 def print_scenario(scenario: "Scenario", picture: Path | None) -> None:
     from dwellsim.export.plan_text import LEGEND, draw_floors
 
-    spec, frame = scenario.spec, scenario.plan.frame
+    spec, frame, fleet = scenario.spec, scenario.plan.frame, scenario.fleet
     columns, equipment = shutil.get_terminal_size((160, 0)).columns, scenario.equipment
     drawings = draw_floors(scenario, columns) if spec.has_building else None
     for floor, drawing in (drawings or {}).items():
@@ -179,6 +192,18 @@ def print_scenario(scenario: "Scenario", picture: Path | None) -> None:
             ),
             "crowds": _some([f"{name} ({crowd.count:,})" for name, crowd in spec.crowds.items()]),
             "radios": _some(list(spec.radios)),
+            "subspaces": _some(
+                [
+                    f"{g.name} ({len(g.members):,})"
+                    for g in fleet.place_groups
+                    if g.level == "subspace"
+                ]
+            )
+            if fleet
+            else "",
+            "things": _some([f"{g.name} ({len(g.members):,})" for g in fleet.things])
+            if fleet
+            else "",
             "alerts": _some(list(spec.alerts)),
             "simulators": _some(list(spec.simulators)),
             "actuators": _some(list(equipment.actuators)[::-1]),

@@ -6,6 +6,7 @@ import shlex
 import signal
 import socket
 import subprocess
+import time
 from contextlib import suppress
 from typing import Any
 from urllib.parse import urlsplit
@@ -42,13 +43,13 @@ class Line:
             self.socket = self._open(parse(where))
         except OSError as error:
             raise LineError(f"cannot be reached: {error.strerror or error}") from None
-        self.socket.settimeout(timeout_s)
-        self.reader = self.socket.makefile("rb")
+        self.unread = bytearray()
 
     def ask(self, request: bytes) -> dict[str, Any]:
         try:
+            self.socket.settimeout(self.timeout_s)
             self.socket.sendall(request)
-            line = self.reader.readline(limits.ANSWER_BYTES + 1)
+            line = self._read_line(time.monotonic() + self.timeout_s)
         except TimeoutError:
             patience = f"{self.timeout_s:g} s (--cosim-timeout gives it longer)"
             raise LineError(f"gave no answer within {patience}") from None
@@ -71,7 +72,6 @@ class Line:
 
     def close(self) -> None:
         """End the child too, and whatever it has started."""
-        self.reader.close()
         self.socket.close()
         if self.child:
             with suppress(subprocess.TimeoutExpired):
@@ -79,6 +79,21 @@ class Line:
             with suppress(ProcessLookupError):
                 os.killpg(self.child.pid, signal.SIGKILL)
             self.child.wait()
+
+    def _read_line(self, deadline: float) -> bytes:
+        """All that came, if the line is closed or too long."""
+        end = self.unread.find(b"\n") + 1
+        while not end and len(self.unread) <= limits.ANSWER_BYTES:
+            if (left := deadline - time.monotonic()) <= 0:
+                raise TimeoutError
+            self.socket.settimeout(left)
+            if not (part := self.socket.recv(1 << 18)):
+                break
+            end = len(self.unread) + part.find(b"\n") + 1 if b"\n" in part else 0
+            self.unread += part
+        line = bytes(self.unread[: end or None])
+        del self.unread[: len(line)]
+        return line
 
     def _open(self, address: tuple[str, int] | list[str]) -> socket.socket:
         if isinstance(address, tuple):

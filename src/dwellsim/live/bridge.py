@@ -150,5 +150,6 @@ def _rehearse(scenario: Scenario) -> None:
     """Load or compile the inner loops on a throwaway world, before the wall clock counts."""
     bare = scenario.equipment._replace(nodes={}, expectations=[])
     spec = scenario.spec.model_copy(update={"simulators": {}})
-    world = World(replace(scenario, spec=spec, equipment=bare), 0, list(spec.sensors))
+    scenario = replace(scenario, premises=scenario.premises._replace(until=None))
+    world = World(replace(scenario, spec=spec, equipment=bare, fleet=None), 0, list(spec.sensors))
     Simulator(world, writer=lambda rows: to_arrow(rows, scenario.spec.start)).run(SECOND)

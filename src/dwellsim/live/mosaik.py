@@ -13,7 +13,7 @@ from dwellsim.messages import Command, Reading
 from dwellsim.messages.home import Notice, Signal
 from dwellsim.messages.mqtt import Publish
 from dwellsim.runs.driver import Course, Driver
-from dwellsim.runs.record import opening_record
+from dwellsim.runs.record import building_entities, opening_record
 from dwellsim.runs.running import begin_folder
 from dwellsim.runs.writing import Writer
 from dwellsim.scenario import World, load
@@ -40,6 +40,7 @@ class Dwellsim(mosaik_api_v3.Simulator):
     def __init__(self) -> None:
         super().__init__(_META)  # type: ignore[no-untyped-call]
         self.driver: Driver | None = None
+        self.end = 1
         self.readings: list[dict[str, Any]] = []
         self.latest: dict[str, object] = {}
         #: What each input last said, since mosaik repeats it at every step.
@@ -78,19 +79,21 @@ class Dwellsim(mosaik_api_v3.Simulator):
             self.latest[f"actuator/{name}"] = world.network.switchboard.state.get(name)
         record = opening_record(loaded, seed)
         writer = Writer(begin_folder(loaded, record, None, out), loaded.spec.start)
+        for rows in building_entities(loaded):
+            writer.add(rows)
         self.driver = Driver(self.simulator, world, writer, record, Course(2**62))
         children = [{"eid": eid, "type": eid.partition("/")[0].title()} for eid in self.latest]
         return [{"eid": _WHOLE, "type": model, "children": children}]
 
     def step(self, time: int, inputs: Any, max_advance: int) -> int:
         assert self.driver is not None
-        self.readings = []
+        self.readings, self.end = [], round(max_advance * self.tick)
         for eid, attributes in inputs.items():
             for source, value in (pair for said in attributes.values() for pair in said.items()):
                 if value is not None and value != self.said.get((eid, source)):
                     self._obey(eid, encode(value))
                 self.said[eid, source] = value
-        self.driver.advance(round(min(time + self.step_size, max_advance) * self.tick))
+        self.driver.advance(min(round((time + self.step_size) * self.tick), self.end))
         return time + self.step_size
 
     def get_data(self, outputs: Any) -> Any:
@@ -103,7 +106,7 @@ class Dwellsim(mosaik_api_v3.Simulator):
 
     def finalize(self) -> None:
         if self.driver:
-            self.driver.complete()
+            self.driver.close(None if self.simulator.now >= self.end else "mosaik stopped early")
 
     def _obey(self, eid: str, text: str) -> None:
         (family, _, name), world = eid.partition("/"), self.world

@@ -7,7 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 NOTHING = -1  # the code of a missing label
-NEVER = -(2**62)  # a missing time
+NEVER = -(2**62)  # a missing time or whole number
+
+
+class Vocabulary(list[str]):
+    """Words that many batches share, and that never change. A writer encodes them only once."""
+
+    encoded: Any = None
 
 
 class Labels(NamedTuple):
@@ -20,7 +26,7 @@ class Labels(NamedTuple):
 class Rows(NamedTuple):
     """Final rows of one table. Times are microseconds from the start.
 
-    A column that is left out is null, and so are NaN among floats and NEVER among times.
+    A column that is left out is null, and so are NaN among floats and NEVER among whole numbers.
     """
 
     table: str

@@ -47,7 +47,9 @@ class Equipment(NamedTuple):
 
     def subscribes(self) -> list[str]:
         """The filters for what the simulated devices want of a real broker."""
-        filters = {f"{self.topics.own(family)}/+/set" for family in ("actuators", "sensors")}
+        filters = {
+            f"{self.topics.own(family)}/+/set" for family in ("actuators", "sensors", "things")
+        }
         for node in self.simulated().values():
             for topic, takes, *_ in node.data["subscribes"]:
                 # A zone's messages are of interest only if a real node may send them.

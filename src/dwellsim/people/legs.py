@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from dwellsim.people.laws import FIXED, REST, Law
+from dwellsim.laws import FIXED, REST, Law
 from dwellsim.people.walking import LEG, NO_TILE, Legs
 from dwellsim.units import MINUTE, SECOND
 

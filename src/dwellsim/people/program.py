@@ -9,9 +9,10 @@ import numpy as np
 
 from dwellsim import limits
 from dwellsim.errors import quoted
+from dwellsim.laws import REST, SHARE, Law, number
 from dwellsim.people import steps
+from dwellsim.people.amounts import duration_law, law_of
 from dwellsim.people.conditions import Condition
-from dwellsim.people.laws import REST, SHARE, Law, duration_law, law_of, number
 from dwellsim.people.legs import STIRRING, resting
 from dwellsim.people.script import Definition, Script
 from dwellsim.people.steps import Block, Step

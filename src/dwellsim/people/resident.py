@@ -6,6 +6,7 @@ import numpy as np
 
 from dwellsim.devs import Atomic, Port, Stream
 from dwellsim.errors import RunError
+from dwellsim.laws import FIXED, Law, sample
 from dwellsim.messages.home import Mark, Switch
 from dwellsim.messages.movement import Movement
 from dwellsim.people.body import Body
@@ -13,7 +14,6 @@ from dwellsim.people.cast import Person
 from dwellsim.people.conditions import Condition, Key, Knowledge
 from dwellsim.people.days import Diary
 from dwellsim.people.household import Claim, Forgotten
-from dwellsim.people.laws import FIXED, Law, sample
 from dwellsim.people.mishaps import Mishaps
 from dwellsim.people.steps import Block, During, Frame, KeepLit, Repeat, Step, Stretch
 from dwellsim.people.walking import Gait, Legs, Span

@@ -4,8 +4,8 @@ import math
 from graphlib import TopologicalSorter
 from typing import NamedTuple
 
+from dwellsim.laws import FIXED
 from dwellsim.people import steps
-from dwellsim.people.laws import FIXED
 from dwellsim.people.steps import Block
 
 

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
+from dwellsim.laws import REST, Law
 from dwellsim.messages import Command
 from dwellsim.messages.home import Notice
 from dwellsim.people.conditions import Condition
 from dwellsim.people.household import Forgotten
-from dwellsim.people.laws import REST, Law
 from dwellsim.people.legs import STIRRING, going_to, resting
 from dwellsim.people.walking import LEG, Legs, Span
 from dwellsim.space.layout import NO_ROOM

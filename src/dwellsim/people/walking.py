@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dwellsim.compiled import compiled, draw, normal, uniform
+from dwellsim.laws import sample
 from dwellsim.messages.movement import SEGMENT, Segments
-from dwellsim.people.laws import sample
 from dwellsim.space import Frame
 from dwellsim.space.frame import MOVES
 from dwellsim.space.paths import Grid, Search, find_path

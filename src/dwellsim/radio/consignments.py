@@ -51,9 +51,9 @@ class Consignments:
         arrived = entries["outcome"] == ARRIVED
         self.received[entries["item"] - self.first] = np.where(arrived, entries["received"], NEVER)
 
-    def close(self, all_of_them: bool) -> Iterator[Rows]:
+    def close(self, now: int, all_of_them: bool) -> Iterator[Rows]:
         """The rows up to the first whose fate is open."""
-        waiting = np.flatnonzero(self.received == _OPEN)
+        waiting = np.flatnonzero((self.received == _OPEN) | (self.received > now))
         count = int(waiting[0]) if len(waiting) and not all_of_them else len(self.received)
         self.received[waiting[waiting < count]] = NEVER
         while self.held and self.held[0].items[0] < self.first + count:

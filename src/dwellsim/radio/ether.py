@@ -20,7 +20,7 @@ NONE = -1
 #: A Wi-Fi radio counts `backoff` slots down from `idle_from`. `used` is charge beyond idling.
 TRANSCEIVER = record(
     int64="off hub channel head tail queued phase due peer frame tries backoff backoffs idle_from "
-    "sensed draws beacon check_at checked failures scan_at flat_at",
+    "sensed draws beacon check_at checked failures scan_at flat_at off_since",
     uint64="key",
     float64="used checked_dbm",
 )
@@ -189,10 +189,22 @@ def reception(ether: Ether, serial: int, number: int) -> float:
 
 
 @inner
+def switch(ether: Ether, number: int, change: int, time: int) -> None:
+    """While it is switched off, a radio draws nothing."""
+    radio = ether.radios[number]
+    radio["off"] += change
+    if change > 0 and radio["off"] == 1:
+        radio["off_since"], radio["flat_at"] = time, FOREVER
+    elif not radio["off"]:
+        radio["used"] -= ether.air.radios[number]["idle"] * (time - radio["off_since"])
+        spend(ether, number, 0.0, 0, time)
+
+
+@inner
 def spend(ether: Ether, number: int, current: float, lasts: int, time: int) -> None:
     """Draw a current in place of the idle one, and work out when the battery will be flat."""
     setup, radio = ether.air.radios[number], ether.radios[number]
-    if setup["battery"] and radio["flat_at"] != NONE:
+    if setup["battery"] and radio["flat_at"] != NONE and not radio["off"]:
         radio["used"] += max(current - setup["idle"], 0.0) * lasts
         lasts_until = (setup["battery"] - radio["used"]) / max(setup["idle"], 1e-9)
         radio["flat_at"] = max(int(min(lasts_until, FOREVER)), time)

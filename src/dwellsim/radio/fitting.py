@@ -166,7 +166,7 @@ class _Fitter:
                 self.problems.add(path, "a radio for a node needs one place. Give it at.")
             for sensor in sensors:
                 own = name if single else f"{name}.{sensor}"
-                yield Radio(own, name, spec, self.site.spot(sensor), sensors=[sensor])
+                yield Radio(own, name, spec, self.site.spot_of_sensor(sensor), sensors=[sensor])
 
     def check(self, spec: RadioSpec, specs: Collection[RadioSpec], path: KeyPath) -> None:
         if spec.node is not None:

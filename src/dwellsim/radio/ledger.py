@@ -52,16 +52,17 @@ class Ledger:
         """The packets with an item whose fate these reports have sealed."""
         return self.entries.take(_settle(self.entries, reports, self.first))
 
-    def close(self, end: int | None = None) -> Rows | None:
-        """The rows up to the first that is open. At the `end` of a run, all of them."""
-        waiting = np.flatnonzero(self.entries["frames"])
-        count = int(waiting[0]) if len(waiting) and end is None else len(self.entries)
+    def close(self, now: int, last: bool) -> Rows | None:
+        """The rows up to the first that is under way; the `last` time, all of them."""
+        arriving = (self.entries["outcome"] == ARRIVED) & (self.entries["received"] > now)
+        waiting = np.flatnonzero((self.entries["frames"] > 0) | arriving)
+        count = int(waiting[0]) if len(waiting) and not last else len(self.entries)
         done, self.entries = self.entries[:count], self.entries[count:].copy()
         self.first += count
         done = done.compress(done["outcome"] != UNSENT)
         if not len(done):
             return None
-        arrived = (done["outcome"] == ARRIVED) & (done["frames"] == 0)
+        arrived = (done["outcome"] == ARRIVED) & (done["frames"] == 0) & (done["received"] <= now)
         station, size = done["station"], len(self.tallies)
         delay = (done["received"] - done["time"]) * arrived
         for name, weights in (("sent", None), ("arrived", arrived), ("delay", delay)):

@@ -11,7 +11,7 @@ from dwellsim.messages.movement import AWAY, SEGMENT, Segments
 from dwellsim.messages.radio import FLAT, REPORT, WIFI, Airspace
 from dwellsim.messages.records import Records, joined
 from dwellsim.radio import access, links
-from dwellsim.radio.ether import CLOCK, FRAME, NONE, PACKET, TRANSCEIVER, Ether, report
+from dwellsim.radio.ether import CLOCK, FRAME, NONE, PACKET, TRANSCEIVER, Ether, report, switch
 from dwellsim.specs.episodes import FOREVER
 
 
@@ -64,8 +64,9 @@ class Air:
 
     def charge_left(self, now: int) -> NDArray[np.float64]:
         """As a share of each battery; NaN for a radio that has none."""
-        setups = self.ether.air.radios
-        used = self.ether.radios["used"] + setups["idle"] * now
+        setups, radios = self.ether.air.radios, self.ether.radios
+        used = radios["used"] + setups["idle"] * np.where(radios["off"], radios["off_since"], now)
+        used[radios["flat_at"] == NONE] = np.inf
         battery = np.where(setups["battery"], setups["battery"], np.nan)
         return np.maximum(1 - used / battery, 0)  # type: ignore[no-any-return]
 
@@ -116,7 +117,7 @@ def _run(ether: Ether, toggles: Records, segments: Segments, until: int, room: i
             return True
         if time == toggled:
             toggle = toggles[clock["toggled"]]
-            ether.radios[toggle["radio"]]["off"] += toggle["change"]
+            switch(ether, toggle["radio"], toggle["change"], time)
             links.rouse(ether, toggle["radio"], time)
             clock["toggled"] += 1
         elif time == clock["next_tick"]:

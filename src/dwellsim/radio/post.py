@@ -81,6 +81,7 @@ class Post(Population):
         self.believed = {n: False for n, radio in enumerate(radios) if radio.carrier in minding}
         self.stride = self._stride()
         self.reached = self.horizon = 0
+        self.close_at = _ROWS_HELD
         #: Parcels and readings that are awaited: before they have an item number, and by it.
         self.posted: list[tuple[int, Parcel]] = []
         self.expected: dict[tuple[str, int], Reading] = {}
@@ -118,8 +119,9 @@ class Post(Population):
                 if now % SECOND == SECOND - 1:
                     self._tell_carriers()
                 self.horizon = min(self.horizon, (now + 1) // SECOND * SECOND + SECOND - 1)
-            if len(self.ledger.entries) + self.logbook.rows_held >= _ROWS_HELD:
+            if len(self.ledger.entries) + self.logbook.rows_held >= self.close_at:
                 self._close()
+                self.close_at = _ROWS_HELD + 2 * len(self.ledger.entries)
 
     def external(self, elapsed: int, bag: "Bag") -> None:
         now = self.now
@@ -204,6 +206,8 @@ class Post(Population):
                     if reading := self.expected.pop((names[code], seq), None):
                         self.awaited[item] = self.delivered, reading
             yield entries
+        if self.expected:  # what was not among them will never come
+            self.expected = {key: r for key, r in self.expected.items() if r.time >= self.now}
 
     def _of_parcels(self) -> Records:
         """Their item numbers count down, below NOTHING."""
@@ -234,8 +238,11 @@ class Post(Population):
         self.logbook.changed.clear()
 
     def _close(self, end: int | None = None) -> None:
-        batches: list[Rows | None] = [self.ledger.close(end), *self.logbook.rows()]
-        for rows in (*batches, *self.consignments.close(end is not None)):
+        batches: list[Rows | None] = [
+            self.ledger.close(self.reached, end is not None),
+            *self.logbook.rows(),
+        ]
+        for rows in (*batches, *self.consignments.close(self.reached, end is not None)):
             if rows:
                 self.hand_over(rows)
 

@@ -1,6 +1,8 @@
 """Drives a simulation from pause to pause, and keeps its run folder up to date."""
 
+import resource
 import signal
+import sys
 import time
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
@@ -57,8 +59,9 @@ class Driver:
         self.scripts_running = len(world.residents)
         self.ended: int | None = None
         self.began = self.flushed = time.monotonic()
+        self.cpu_began = time.process_time()
         simulator.writer = self._take
-        self.ended_by = "duration"
+        self.ended_by, self.failed = "duration", False
         simulator.listen(world.ended, self._end)
         if course.length is None:
             simulator.listen(world.finished, self._script_ended)
@@ -84,21 +87,26 @@ class Driver:
                 self._flush(status=COMPLETE)
 
     def advance(self, until: int) -> None:
-        """For a caller who keeps the clock, in place of `drive`. `complete` comes last."""
+        """For a caller who keeps the clock, in place of `drive`. `close` comes last."""
         with self._noting_failure():
             while self.ended is None and self.simulator.now < until:
                 self._go_on(until)
 
-    def complete(self) -> None:
-        with self._noting_failure():
-            self.ended = self.simulator.now if self.ended is None else self.ended
-            self._flush(status=COMPLETE)
+    def close(self, stopped_by: str | None) -> None:
+        if not self.failed:
+            with self._noting_failure():
+                if stopped_by and self.ended is None:
+                    return self._flush(stopped_by=stopped_by)
+                self.ended = self.simulator.now if self.ended is None else self.ended
+                self._flush(status=COMPLETE)
+        return None
 
     @contextmanager
     def _noting_failure(self) -> Iterator[None]:
         try:
             yield
         except BaseException as error:
+            self.failed = True
             cause = str(error) if isinstance(error, RunError | StallError) else repr(error)
             if isinstance(error, SimulatorError):  # our own models are sound, up to this instant
                 with suppress(RunError):
@@ -147,6 +155,8 @@ class Driver:
             self.record |= flushed_record(self.writer, now)
             self.record["summary"] |= {
                 "wall_s": round(self.flushed - self.began, 3),
+                "cpu_s": round(time.process_time() - self.cpu_began, 3),
+                "peak_mb": _peak_mb(),
                 **world_summary(self.world),
                 **({"ended_by": self.ended_by} if outcome.get("status") else {}),
                 **({"lost": lost} if lost else {}),
@@ -165,3 +175,9 @@ class Driver:
         return Progress(
             share, timedelta(microseconds=now), sum(self.world.sensors.counts().values())
         )
+
+
+def _peak_mb() -> int:
+    """Of the whole process."""
+    unit = 1 if sys.platform == "darwin" else 1024
+    return round(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e6)

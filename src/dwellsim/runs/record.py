@@ -1,6 +1,7 @@
 """The contents of run.json."""
 
 import platform
+from collections import Counter
 from datetime import datetime
 from typing import Any
 
@@ -9,10 +10,12 @@ import numpy
 import pyarrow
 
 import dwellsim
+from dwellsim.messages.rows import Rows
 from dwellsim.radio.fitting import Fitted
 from dwellsim.runs.folder import FORMAT, INCOMPLETE
 from dwellsim.runs.writing import Writer
 from dwellsim.scenario import Scenario, World
+from dwellsim.scenario.inventory import building_rows
 from dwellsim.specs.calendar import Calendar
 from dwellsim.units import SECOND
 
@@ -50,7 +53,7 @@ def blank_record(name: str, seed: int, start: datetime) -> dict[str, Any]:
 
 
 def opening_record(scenario: Scenario, seed: int) -> dict[str, Any]:
-    equipment, radios = scenario.equipment, scenario.premises.radios
+    equipment, radios, until = scenario.equipment, scenario.premises.radios, scenario.spec.until
     return blank_record(scenario.name, seed, scenario.spec.start) | {
         "parameters": scenario.parameters,
         "sensors": {
@@ -72,6 +75,7 @@ def opening_record(scenario: Scenario, seed: int) -> dict[str, Any]:
             for name, each in equipment.actuators.items()
         },
         "radios": _fixed_radios(radios) if radios else {},
+        "until": until.model_dump(mode="json", exclude_defaults=True) if until else None,
         "drones": list(scenario.spec.drones),
         "building": scenario.spec.has_building,
         "mqtt": equipment.mqtt.model_dump(mode="json", exclude={"send", "outside", "delay"}),
@@ -86,6 +90,17 @@ def _fixed_radios(fitted: Fitted) -> dict[str, Any]:
         for radio, setup in zip(fitted.radios, fitted.air.radios, strict=True)
         if radio.spot and radio.spec.type != "wired"
     }
+
+
+def building_entities(scenario: Scenario) -> list[Rows]:
+    """Numbered on from those of its fleet."""
+    taken: Counter[str] = Counter()
+    if fleet := scenario.fleet:
+        for group in fleet.place_groups:
+            taken[group.level] += len(group.members)
+        taken["thing"] = len(fleet.gateways)
+        taken["sensor"] = sum(len(group.members) for group in fleet.sensors)
+    return [building_rows(scenario, taken)] if scenario.spec.has_building else []
 
 
 def flushed_record(writer: Writer, now: int) -> dict[str, Any]:
@@ -110,7 +125,10 @@ def world_summary(world: World) -> dict[str, Any]:
     layers |= {"radios": world.post.summary()} if world.post else {}
     if world.dispatchers:
         layers["alerts"] = {each.alert.name: each.summary() for each in world.dispatchers}
-    return {"readings": sum(counts.values()), "people": people, "sensors": counts, **layers}
+    if fleet := world.fleet:
+        layers |= {"fleet": fleet.summary(), "ignored": layers.get("ignored", 0) + fleet.ignored}
+    readings = sum(counts.values()) + layers.get("fleet", {}).get("readings", 0)
+    return {"readings": readings, "people": people, "sensors": counts, **layers}
 
 
 def _seconds(time: int | None) -> float | None:

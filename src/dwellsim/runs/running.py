@@ -20,7 +20,7 @@ from dwellsim.runs.folder import INFO_FILE, Run, open_run
 from dwellsim.runs.interrupts import deferring_signals
 from dwellsim.runs.links import Link, recorded_inputs
 from dwellsim.runs.pacing import paced_clock
-from dwellsim.runs.record import opening_record
+from dwellsim.runs.record import building_entities, opening_record
 from dwellsim.runs.writing import Writer, create_folder, info_text
 from dwellsim.scenario import Scenario, World, load
 from dwellsim.scenario.saving import safe_name, scenario_files
@@ -128,6 +128,8 @@ def run(
             Course(length, by_hand, outside.values()),
             Writer(folder, scenario.spec.start),
         )
+        for rows in building_entities(scenario):
+            writer.add(rows)
         Driver(simulator, world, writer, record, course, session).drive(signals, on_progress)
     result = open_run(folder)
     if signals:
@@ -170,7 +172,7 @@ def _length(scenario: Scenario, duration: str | timedelta | None) -> int | None:
     sizes = [person.size for person in scenario.people]
     if not any(size.steps for size in sizes):
         message = "nobody has a script, so nothing would end this run. Give --script or --for."
-        if scenario.spec.crowds or scenario.spec.radios:
+        if scenario.spec.crowds or scenario.spec.radios or scenario.spec.fleet:
             message = "nothing would end this run. Give it a duration or until, or use --for."
         raise InputError.at(scenario.file, message)
     for person in scenario.people:

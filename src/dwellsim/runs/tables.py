@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from dwellsim.messages.rows import NEVER, NOTHING, Labels, Rows
+from dwellsim.messages.rows import NEVER, NOTHING, Labels, Rows, Vocabulary
 
 TABLES = {
     "readings": "time:time sensor:text seq:int property:text value:float text:text cause:text "
@@ -21,7 +21,11 @@ TABLES = {
     "tries:int rssi:float",
     "links": "time:time radio:text hub:text event:text rssi:float",
     "news": "time:time agent:text message:text source:text",
-    "things": "time:time thing:text event:text space:text",
+    "things": "time:time thing:text event:text space:text via:text sensor:text state:text "
+    "received:time",
+    "entities": "id:text entity:text level:text kind:text parent:text name:text description:text "
+    "keywords:text category:text characteristics:text address:text latitude:float longitude:float "
+    "elevation:float seats:int property:text unit:text appears:time details:text",
 }
 
 
@@ -58,7 +62,7 @@ def to_arrow(rows: Rows, start: datetime) -> pa.RecordBatch:
         elif pa.types.is_boolean(field.type):
             arrays.append(pa.Array.from_buffers(field.type, len(column), [None, _bits(column)]))
         else:
-            arrays.append(_array(column.astype(np.int64, copy=False), field.type))
+            arrays.append(_array(column.astype(np.int64, copy=False), field.type, column != NEVER))
     return pa.record_batch(arrays, schema=fields)
 
 
@@ -71,7 +75,11 @@ def _array(
 
 
 def _texts(words: Sequence[str]) -> pa.Array:
-    encoded = [word.encode() for word in words]
+    if isinstance(words, Vocabulary):
+        if words.encoded is None:
+            words.encoded = _texts(list(words))
+        return words.encoded
+    encoded = [word.encode(errors="replace") for word in words]
     offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int32)
     buffers = [None, pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
     return pa.Array.from_buffers(pa.string(), len(words), buffers)

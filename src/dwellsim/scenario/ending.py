@@ -11,6 +11,8 @@ from dwellsim.compiled import compiled
 from dwellsim.conditions import Tests, Watch, watch
 from dwellsim.devs import Atomic
 from dwellsim.errors import Problems
+from dwellsim.fleet.census import Census
+from dwellsim.fleet.founding import Births
 from dwellsim.messages.movement import Entries
 from dwellsim.space.site import Places, Site
 from dwellsim.space.whereabouts import Whereabouts
@@ -43,6 +45,8 @@ class UntilSpec(Spec):
     steps: int | None = Field(
         None, ge=1, description="So many steps are over: seconds of a crowd, or residents' walks."
     )
+    things: int | None = Field(None, ge=1, description="So many of a fleet's things have appeared.")
+    sensors: int | None = Field(None, ge=1, description="The same for its sensors.")
     by_hand: bool = Field(
         False, description="Ctrl-C completes the run, which has no default duration."
     )
@@ -66,6 +70,8 @@ class Count(NamedTuple):
     #: One more entry at the end, where OUTSIDE points.
     inside: NDArray[np.bool_]
     people: int
+    #: A building is not yet empty while these agents have still to come in.
+    awaited: NDArray[np.bool_]
 
 
 class Conditions(NamedTuple):
@@ -74,7 +80,9 @@ class Conditions(NamedTuple):
     watches: list[Watch]
 
 
-def check_until(spec: UntilSpec, site: Site, problems: Problems) -> Conditions:
+def check_until(
+    spec: UntilSpec, site: Site, coming: NDArray[np.bool_], problems: Problems
+) -> Conditions:
     counts = []
     wanted = [("empty", spec.empty, 0)] if spec.empty is not None else []
     wanted += [("crowded", spec.crowded.place, spec.crowded.people)] if spec.crowded else []
@@ -82,7 +90,7 @@ def check_until(spec: UntilSpec, site: Site, problems: Problems) -> Conditions:
         with problems.at(("until", key)):
             inside = np.zeros(site.plan.frame.size + 1, np.bool_)
             inside[site.area(places)] = True
-            counts.append(Count(key, inside, people))
+            counts.append(Count(key, inside, people, coming & (key == "empty" and not places)))
             if len(site.agents) < max(people, 1) and not problems.broken_names:
                 raise ValueError(f"this can never happen with {len(site.agents):,} people.")
     path = ("until", "reading")
@@ -92,19 +100,36 @@ def check_until(spec: UntilSpec, site: Site, problems: Problems) -> Conditions:
     return Conditions(spec, counts, watches)
 
 
+def check_fleet_counts(spec: UntilSpec | None, fleet: Census | None, problems: Problems) -> None:
+    for key in ("things", "sensors") if spec and (fleet or not problems.found) else ():
+        most = sum(len(group.members) for group in getattr(fleet, key, ()))
+        if (getattr(spec, key) or 0) > most:
+            problems.add(
+                ("until", key), f"the fleet never has more than {most:,}. Give it arrivals."
+            )
+
+
 class Ending(Atomic):
     """`ended` carries the reason, at the very instant."""
 
-    def __init__(self, name: str, conditions: Conditions, site: Site) -> None:
+    def __init__(
+        self, name: str, conditions: Conditions, site: Site, births: Births | None
+    ) -> None:
         super().__init__(name)
         self.movement, self.readings = self.input_port("movement"), self.input_port("readings")
         self.notices, self.marks = self.input_port("notices"), self.input_port("marks")
         self.ended = self.output_port("ended")
         self.conditions = conditions
         self.whereabouts = Whereabouts(site.plan.frame, len(site.agents))
+        self.unseen = np.ones(len(site.agents), np.bool_)
         self.steps, self.stepped_at = 0, -1
         #: When and why it ends: for certain, and unless people change their minds.
         self.certain = self.foreseen = FOREVER, ""
+        for key in ("things", "sensors"):
+            if count := getattr(conditions.spec, key):  # just after, so that its rows are there
+                self.certain = min(
+                    self.certain, (int(np.sort(getattr(births, key))[count - 1]) + 1, key)
+                )
 
     def time_advance(self) -> int | None:
         due = min(self.certain, self.foreseen)[0]
@@ -134,24 +159,33 @@ class Ending(Atomic):
 
     def _foresee(self, movements: list[Any]) -> None:
         people = self.whereabouts
-        people.advance(self.now)
+        self.unseen[people.advance(self.now).agent] = False
         for movement in movements:
             people.add(self.now, movement)
         entries = people.ahead(FOREVER)
         self.foreseen = min(
-            (_first_time(count.inside, people.tile_of, entries, count.people), count.reason)
+            (
+                _first_time(
+                    count.inside, people.tile_of, count.awaited & self.unseen, entries, count.people
+                ),
+                count.reason,
+            )
             for count in self.conditions.counts
         )
 
 
 @compiled
 def _first_time(
-    inside: NDArray[np.bool_], tile_of: NDArray[np.int64], entries: Entries, people: int
+    inside: NDArray[np.bool_],
+    tile_of: NDArray[np.int64],
+    awaited: NDArray[np.bool_],
+    entries: Entries,
+    people: int,
 ) -> int:
     """When the count falls to 0, if that is wanted, or else rises to `people`; or FOREVER."""
     there = np.empty(len(tile_of), np.int64)
     for agent in range(len(tile_of)):
-        there[agent] = inside[tile_of[agent]]
+        there[agent] = inside[tile_of[agent]] or awaited[agent]
     count = before = there.sum()
     for entry in range(len(entries.time)):
         agent, time = entries.agent[entry], entries.time[entry]

@@ -19,7 +19,7 @@ from dwellsim.textfiles import read_text
 
 
 class Recordings:
-    """Reads the files that `replay` models name, each once."""
+    """Reads the files that a scenario names, each once."""
 
     def __init__(self, folder: Path, calendar: Calendar, problems: Problems) -> None:
         self.folder, self.calendar, self.problems = folder, calendar, problems
@@ -28,17 +28,23 @@ class Recordings:
         self._files: dict[str, Recording] = {}
         self._series: dict[tuple[str, str | None], Series | None] = {}
 
+    def text(self, given: str, path: KeyPath) -> tuple[str, str] | None:
+        """With the file's name."""
+        file = find_beside(self.folder, given, path, self.problems)
+        if file and given not in self.texts:
+            self.texts[given] = read_text(file)
+        return (self.texts[given], str(file)) if file else None
+
     def read(self, given: str, column: str | None, path: KeyPath) -> Series | None:
         if (given, column) not in self._series:
             self._series[given, column] = None
-            if file := find_beside(self.folder, given, path, self.problems):
-                try:
-                    if given not in self._files:
-                        self.texts[given] = read_text(file)
-                        self._files[given] = Recording(self.texts[given], str(file), self.calendar)
+            try:
+                if given not in self._files and (found := self.text(given, path)):
+                    self._files[given] = Recording(*found, self.calendar)
+                if given in self._files:
                     self._series[given, column] = self._files[given].series(column)
-                except InputError as error:
-                    self.problems.absorb(error)
+            except InputError as error:
+                self.problems.absorb(error)
         return self._series[given, column]
 
 

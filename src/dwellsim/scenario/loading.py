@@ -8,6 +8,8 @@ from typing import Any
 from dwellsim import limits
 from dwellsim.errors import InputError, KeyPath, Place, Problems
 from dwellsim.examples import SCENARIO_FILE
+from dwellsim.fleet.behaviours import BehaviourCatalogue, MovementModel, ReadingModel, behaviours_in
+from dwellsim.fleet.census import Census, take_census
 from dwellsim.messages.home import Sensed
 from dwellsim.nodes.catalogue import ModelCatalogue, models_in
 from dwellsim.nodes.network import Equipment
@@ -15,6 +17,7 @@ from dwellsim.people import Person, Source, Targets, cast
 from dwellsim.plugins import load_files
 from dwellsim.scenario import linac
 from dwellsim.scenario.document import Document
+from dwellsim.scenario.ending import check_fleet_counts
 from dwellsim.scenario.equipping import Recordings, equip
 from dwellsim.scenario.finding import find_scenario
 from dwellsim.scenario.parameters import resolve
@@ -55,7 +58,8 @@ class Scenario:
     own_scripts: dict[str, Source]
     equipment: Equipment
     premises: Premises
-    #: The text of each file that a `replay` model names.
+    fleet: Census | None
+    #: The text of each file that it names, but for scripts.
     recordings: dict[str, str]
 
     def room_of(self, sensor: Mounted) -> str | None:
@@ -130,8 +134,10 @@ def load(
     equipment = equip(title, spec, plan, sensed, files)
     site = Site(plan, calendar, objects, footprints, sensed, tuple(spec.people))
     premises = check_premises(spec, site, equipment, problems)
+    fleet = take_census(spec.fleet, files, calendar, problems) if spec.fleet else None
+    check_fleet_counts(spec.until, fleet, problems)
     problems.raise_any()
-    parts = plan, objects, sensors, people, shared, own, equipment, premises, files.texts
+    parts = plan, objects, sensors, people, shared, own, equipment, premises, fleet, files.texts
     return Scenario(title, str(file), spec, parameters, *parts)
 
 
@@ -139,25 +145,32 @@ def catalogues(plugins: Iterable[str | Path]) -> dict[str, Any]:
     """The kinds of sensor, model and simulator, as the context in which a scenario is checked."""
     modules = load_files(plugins)
     for module in modules:
-        if not (own_kinds_in(module) or models_in(module) or simulators_in(module)):
+        if not (
+            own_kinds_in(module)
+            or models_in(module)
+            or simulators_in(module)
+            or behaviours_in(module)
+        ):
             raise InputError.at(
                 str(module.__file__),
                 "this plug-in defines no kind of sensor, model or simulator. Subclass "
                 "PassiveSensor, PeriodicSensor or ActiveSensor from dwellsim.sensors and give "
                 "the class `properties`; or Device from dwellsim.devices; or SimulatorSpec from "
-                "dwellsim.simulators.",
+                "dwellsim.simulators; or MovementModel or ReadingModel from dwellsim.fleet.",
             )
     return {
         "sensors": Catalogue(modules),
         "models": ModelCatalogue(modules),
         "simulators": SimulatorCatalogue(modules),
+        "movement models": BehaviourCatalogue(MovementModel, modules),
+        "reading models": BehaviourCatalogue(ReadingModel, modules),
     }
 
 
 def load_plan(scenario: str | Path) -> Scenario:
     """A scenario's plan and objects alone, which need no plug-in."""
     rest = ("sensors", "people", "routines", "script", "nodes", "mqtt", "expect")
-    more = ("crowds", "radios", "drones", "alerts", "simulators", "until")
+    more = ("crowds", "radios", "drones", "alerts", "simulators", "until", "fleet")
     return load(scenario, settings=dict.fromkeys(rest + more, ""))
 
 
@@ -185,7 +198,7 @@ def _check_keys(
         problems.add(path, message)
         sound_plan &= _leave_out(data, path, problems)
     drawn = data.get("plan") or not problems.broken_names  # or else its only nodes are at fault
-    sound_plan &= bool(drawn or data.get("nodes") or data.get("radios"))
+    sound_plan &= bool(drawn or data.get("nodes") or data.get("radios") or data.get("fleet"))
     spec = validate(ScenarioSpec, data if sound_plan else data | {"plan": {}}, context)
     if isinstance(spec, list):
         raise problems.error()
@@ -214,6 +227,7 @@ def _leave_out(data: dict[str, Any], path: KeyPath, problems: Problems) -> bool:
         "crowds",
         "radios",
         "drones",
+        "fleet",
     }
 
 

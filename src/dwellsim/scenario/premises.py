@@ -4,6 +4,8 @@ from collections.abc import Collection
 from dataclasses import replace
 from typing import NamedTuple
 
+import numpy as np
+
 from dwellsim.cosim.roster import RADIO
 from dwellsim.errors import Problems, quoted
 from dwellsim.nodes.network import Equipment
@@ -50,5 +52,9 @@ def check_premises(
             if name == RADIO:
                 raise ValueError(f"the name {quoted(name)} is kept for --cosim {RADIO}=ns3.")
             simulator.check(site)
-    until = check_until(spec.until, site, problems) if spec.until else None
+    coming = np.zeros(len(site.agents), np.bool_)
+    if crowds:
+        comes, sizes = zip(*((group.comes, group.size) for group in crowds.groups), strict=True)
+        coming[crowds.rules.first_agent :] = np.repeat(comes, sizes)
+    until = check_until(spec.until, site, coming, problems) if spec.until else None
     return Premises(site, crowds, fitted if radios else None, routes, alerts, until)

@@ -52,12 +52,16 @@ def scenario_files(
     store(data, scenario.shared_script, stem)
     for number, (name, person) in enumerate(data.get("people", {}).items(), 1):
         store(person, scenario.own_scripts.get(name), f"{stem}-{number}-{safe_name(name)}")
-    copies = {given: f"{stem}-input-{n}.csv" for n, given in enumerate(scenario.recordings, 1)}
+    copies = {
+        given: f"{stem}-input-{n}{_suffix(given)}" for n, given in enumerate(scenario.recordings, 1)
+    }
     files |= {copies[given]: text for given, text in scenario.recordings.items()}
     for name, node in scenario.spec.nodes.items():
         for model, spec in node.models.items():
             if isinstance(spec, ReplaySpec) and spec.file:
                 data["nodes"][name]["models"][model]["file"] = copies[spec.file]
+    for entry, key in _files_of(data.get("fleet", {})):
+        entry[key] = copies[entry[key]]
     if not scenario.spec.has_building:
         data["plan"] = {}
     if len(data["plan"].get("map", [])) == 1:
@@ -65,6 +69,22 @@ def scenario_files(
     # JSON is YAML too, and for a large scenario it is far quicker to write and to read.
     text = json.dumps(escape(data), ensure_ascii=False)
     return {file_name: text if len(text) > _LARGE else _yaml(escape(data))} | files
+
+
+def _suffix(file: str) -> str:
+    return next((s for s in (".geojson", ".json") if file.casefold().endswith(s)), ".csv")
+
+
+def _files_of(fleet: dict[str, Any]) -> list[tuple[dict[str, Any], str]]:
+    """The entries of a fleet that name a file, each with that key."""
+    groups = [
+        g
+        for level in ("zones", "spaces", "subspaces", "things")
+        for g in fleet.get(level, {}).values()
+    ]
+    sensors = [sensor for group in groups for sensor in group.get("sensors", {}).values()]
+    keys = ("streets", "file", "timetable", "fit")
+    return [(entry, key) for entry in (fleet, *groups, *sensors) for key in keys if key in entry]
 
 
 class _Entry(dict[str, Any]):

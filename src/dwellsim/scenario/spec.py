@@ -15,6 +15,7 @@ from pydantic import (
 
 from dwellsim import limits
 from dwellsim.climate.spec import ClimateSpec
+from dwellsim.fleet.spec import FleetSpec
 from dwellsim.nodes.expectations import ExpectationSpec
 from dwellsim.nodes.mqtt_spec import MqttSpec
 from dwellsim.nodes.spec import NodeSpec
@@ -81,7 +82,7 @@ class Knobs(Spec):
 
 
 class ScenarioSpec(Knobs):
-    """A scenario. It needs a `plan`, unless it has only `nodes` and `radios`."""
+    """A scenario. It needs a `plan`, unless it has only `nodes`, `radios` or a `fleet`."""
 
     name: Name | None = Field(None, description="By default, the file's name.")
     about: str | None = Field(None, description="What it shows, in a sentence.")
@@ -127,6 +128,7 @@ class ScenarioSpec(Knobs):
     simulators: dict[Name, AnySimulator] = Field(
         {}, max_length=100, description="Further simulators by name, such as a fire."
     )
+    fleet: FleetSpec | None = Field(None, description="A web of things.")
     expect: dict[Name, ExpectationSpec] = Field(
         {}, max_length=1_000, description="What must happen, by name. A miss fails the run."
     )
@@ -134,7 +136,7 @@ class ScenarioSpec(Knobs):
     @property
     def has_building(self) -> bool:
         inside = self.sensors or self.people or self.crowds
-        return not (self.nodes or self.radios) or bool(inside) or self.plan.is_drawn()
+        return not (self.nodes or self.radios or self.fleet) or bool(inside) or self.plan.is_drawn()
 
     @field_validator("start")
     @classmethod

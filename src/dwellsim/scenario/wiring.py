@@ -9,6 +9,7 @@ from dwellsim.cosim.outside import Outside, Outsider
 from dwellsim.cosim.partner import Partner
 from dwellsim.cosim.roster import RADIO
 from dwellsim.devs import Coupled, Port
+from dwellsim.fleet.fleet import Fleet
 from dwellsim.messages.home import CONNECTED, DANGER, DISCONNECTED
 from dwellsim.nodes.network import Network
 from dwellsim.people import Household, Journal, Resident, Tracks
@@ -62,6 +63,7 @@ class World(Coupled):
         self.tracks, self.journal = build.records()
         self.post, self.dispatchers = build.post(self.sensors), build.dispatchers()
         self.network = build.network(open)
+        self.fleet = build.fleet()
         build.ending()
         build.couple()
 
@@ -69,7 +71,15 @@ class World(Coupled):
         """Close the intervals that are still open when a run is over."""
         referee = self.network and self.network.referee
         outside = self.post and self.post.outside
-        for model in (self.journal, self.sensors, referee, self.crowd, self.post, outside):
+        for model in (
+            self.journal,
+            self.sensors,
+            referee,
+            self.crowd,
+            self.post,
+            outside,
+            self.fleet,
+        ):
             if model:
                 model.finish(end)
         for guest in self.guests:
@@ -274,9 +284,18 @@ class _Builder:
         self._join(parcels=network.parcels, arrivals=network.arrivals)
         return network
 
+    def fleet(self) -> Fleet | None:
+        if (census := self.scenario.fleet) is None:
+            return None
+        prefix = self.scenario.equipment.topics.own("things")
+        fleet = self.world.add(Fleet("fleet", census, prefix, self.seed))
+        self._join(published=fleet.published)
+        return fleet
+
     def ending(self) -> None:
         if until := self.premises.until:
-            ending = self.world.add(Ending("ending", until, self.site))
+            births = self.world.fleet.births if self.world.fleet else None
+            ending = self.world.add(Ending("ending", until, self.site, births))
             self._join(movement=ending.movement, readings=ending.readings, ended=ending.ended)
             if until.spec.event:
                 self._join(notices=ending.notices, marks=ending.marks, happenings=ending.marks)

@@ -155,7 +155,7 @@ class Announcer(_Sensing):
         own = [command for command in bag.get(self.commands, ()) if command.sensor in self.next_seq]
         self._take_in(bag | {self.commands: own})
         air, self.foreseen = self.instruments.air, None
-        if air and self.only_air:
+        if air and self.only_air and self.damage not in bag:
             # Nothing of this shows before the next step of the air.
             self.horizon = min(self.horizon, self.now - self.now % air.step + air.step)
             self.reach = min(self.stride, air.step) if self.levels in bag else self.reach

@@ -120,7 +120,14 @@ class Site:
         """The middle of a named place; or a point, which may be outdoors."""
         if not isinstance(at, str):
             return Spot(floor, *at)
-        tile, frame = self.tile(at), self.plan.frame
+        return self._spot_on(self.tile(at))
+
+    def spot_of_sensor(self, name: str) -> Spot:
+        """Even if a room or an object has the same name."""
+        return self._spot_on(middle(self.plan.layout, self.sensors[name].location))
+
+    def _spot_on(self, tile: int) -> Spot:
+        frame = self.plan.frame
         return Spot(int(frame.address(tile)[0]), *map(float, frame.centre(tile)))
 
     def time(self, when: int | datetime) -> int:
@@ -140,7 +147,8 @@ class Site:
 
     def devices(self) -> dict[str, int]:
         """The tile of each sensor and radio that has a place in the building."""
-        found = {name: self.tile(name) for name, at in self.sensors.items() if len(at.physical)}
+        placed = {name: at.physical for name, at in self.sensors.items() if len(at.physical)}
+        found = {name: middle(self.plan.layout, tiles) for name, tiles in placed.items()}
         for name, spot in self.radios.items():
             tile = spot and self.plan.layout.snapper.nearest(spot.floor, spot[1:])
             found |= {} if tile is None else {name: int(tile)}

@@ -99,7 +99,9 @@ def _unknown_type(given: object, what: str, known: Iterable[str]) -> ValueError:
     if isinstance(given, dict) and any(str(key).startswith("type:") for key in given):
         return ValueError("put a space after each colon, as in type: NAME.")
     if not isinstance(name, str):
-        return ValueError(f"give it a type, one of: {', '.join(known)}.")
+        return ValueError(
+            f"give it a type, one of: {', '.join(known) or 'those of your --plugin'}."
+        )
     message = unknown(f"{what} type", name, known) + " A kind of your own needs --plugin FILE.py."
     return PydanticCustomError("about_key", "{message}", {"key": "type", "message": message})
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from dwellsim import limits
 from dwellsim.errors import KeyPath, Problems, quoted
+from dwellsim.laws import FIXED, NORMAL, Law, delay_law
 from dwellsim.messages.home import DANGER
 from dwellsim.people.crowds.fields import march
 from dwellsim.people.crowds.ground import survey
@@ -15,11 +16,9 @@ from dwellsim.people.crowds.spec import (
     Conduct,
     CrowdSpec,
     Reaction,
-    delay_law,
     speed_law,
 )
 from dwellsim.people.crowds.state import CONDUCT, NONE, Rules
-from dwellsim.people.laws import FIXED, NORMAL, Law
 from dwellsim.space import PlanSpec, Tiles
 from dwellsim.space.site import Patch, Site
 
@@ -101,6 +100,13 @@ def cast_crowds(
         path = ("crowds", name)
         tiles = caster.standing_room(spec.start, (*path, "in"))
         comes = bool(spec.start) and all(place in caster.outer_doors for place in spec.start)
+        if comes and spec.movement == "stand":
+            message = (
+                "they would stand in the door that they come in by. Add movement: go or waypoint."
+            )
+            problems.add(path, message)
+        if not spec.start and not len(tiles):
+            problems.add(path, "the plan has no free tile for them to stand on.")
         home = caster.standing_room([], path) if comes else tiles
         conduct = caster.conduct(spec, NONE, tiles, home, path)
         groups.append(Group(name, spec.count, _speed(spec), conduct, tiles, comes))

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dwellsim.compiled import compiled, draw, inner, uniform
+from dwellsim.laws import amount
 from dwellsim.people.crowds.state import (
     ADOPTS,
     GO,
@@ -20,7 +21,6 @@ from dwellsim.people.crowds.state import (
     Rules,
     State,
 )
-from dwellsim.people.laws import sample
 from dwellsim.space.frame import MOVES, STRAIGHT
 from dwellsim.space.paths import Grid, find_path
 from dwellsim.specs.episodes import FOREVER
@@ -38,11 +38,6 @@ def note(log: Log, time: int, member: int, kind: int, what: int, source: int) ->
     event["time"], event["member"], event["kind"] = time, member, kind
     event["what"], event["source"] = what, source
     log.filled[1] += 1
-
-
-@inner
-def amount(law: Any, key: np.uint64) -> int:
-    return round(sample(law["kind"], law["a"], law["b"], law["c"], key, 0, 0))
 
 
 @inner
@@ -179,10 +174,13 @@ def roam(rules: Rules, state: State, member: Any, time: int) -> None:
         goal = rules.tiles[rules.first[target] + int(uniform(key, 0) * count)]
         member["goal"] = goal if rules.region[goal] == rules.region[tile] else tile
         member["aim"] = NONE
+        if member["goal"] == tile:  # with no walk to take time, a rest must
+            return settle(rules, member, time + STEP)
     if member["goal"] == tile:
         settle(rules, member, time)
     elif member["goal"] != NONE and member["aim"] in (NONE, tile):
         take_aim(rules, state, member)
+    return None
 
 
 @inner

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from dwellsim.compiled import compiled, draw, uniforms
+from dwellsim.compiled import compiled, draw, draws, uniforms
 from dwellsim.devs import Stream
+from dwellsim.laws import NORMAL, Law, sample
 from dwellsim.messages.records import Records
 from dwellsim.people.crowds import minds
 from dwellsim.people.crowds.casting import Crowds
@@ -19,7 +20,6 @@ from dwellsim.people.crowds.state import (
     blank_members,
     blank_tiles,
 )
-from dwellsim.people.laws import NORMAL, Law, sample
 
 _DEVIATIONS = 2.5  # where a normal distribution of speeds is cut off
 
@@ -47,15 +47,7 @@ def place(crowds: Crowds, streams: Sequence[Stream]) -> tuple[Records, Records]:
 
 def keys_of(crowds: Crowds, streams: Sequence[Stream]) -> NDArray[np.uint64]:
     pairs = zip(crowds.groups, streams, strict=True)
-    return np.concatenate([_draws(np.uint64(stream.key), group.size) for group, stream in pairs])
-
-
-@compiled
-def _draws(key: np.uint64, count: int) -> NDArray[np.uint64]:
-    drawn = np.empty(count, np.uint64)
-    for number in range(count):
-        drawn[number] = draw(key, number)
-    return drawn
+    return np.concatenate([draws(np.uint64(stream.key), group.size) for group, stream in pairs])
 
 
 @compiled

@@ -5,15 +5,11 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, Field, WithJsonSchema, model_validator
 
 from dwellsim import limits
-from dwellsim.people.laws import Law, law_in, number
+from dwellsim.laws import Delay, Law, law_in, number
 from dwellsim.space.site import Places
-from dwellsim.specs import Name, Spec, parse_duration
+from dwellsim.specs import Name, Spec
 
 SLOWEST_M_S, FASTEST_M_S = 0.1, 10.0
-
-
-def delay_law(text: str) -> Law:
-    return law_in(text, parse_duration)
 
 
 def speed_law(text: str) -> Law:
@@ -23,7 +19,6 @@ def speed_law(text: str) -> Law:
     return law
 
 
-Delay = Annotated[str, AfterValidator(lambda text: delay_law(text) and text)]
 Speed = Annotated[
     str,
     AfterValidator(lambda text: speed_law(text) and text),

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from dwellsim.laws import LAW
 from dwellsim.messages.records import Records, record
 from dwellsim.space.paths import Grid, Search
 from dwellsim.space.raster import Moves
@@ -30,7 +31,6 @@ MEMBER = record(
 #: When the latest person arrived, set out again, and got to their next tile; when someone may next
 #: go out or take the stairs here; and until when each diagonal to its lower right is in use.
 TILE = record(int64="entered left cleared opens falling rising occupant")
-LAW = record(int64="kind", float64="a b c")
 #: `message` is what brings it about. `target` is of `waypoint` and `go`.
 CONDUCT = np.dtype(
     [

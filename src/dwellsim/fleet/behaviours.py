@@ -1,0 +1,84 @@
+"""Behaviour models of your own: where things go, and what sensors read."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from types import ModuleType
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from pydantic import ConfigDict, Field
+
+from dwellsim import plugins
+from dwellsim.specs import Spec
+from dwellsim.specs.base import words_of
+
+ENTRY_POINTS = "dwellsim.behaviours"
+Floats = NDArray[np.float64]
+
+
+class Localities(NamedTuple):
+    """The subspaces among which some things move."""
+
+    names: Sequence[str]
+    latitude: Floats
+    longitude: Floats
+    elevation: Floats
+    #: In a straight line, from each to each.
+    metres: Floats
+
+
+class Samples(NamedTuple):
+    """All the sensors of one kind at one instant."""
+
+    seconds: float
+    #: By the local clock, such as 13.5.
+    hour: float
+    latitude: Floats
+    longitude: Floats
+    #: The last value of each, or NaN.
+    previous: Floats
+    #: For each a fresh draw from [0, 1).
+    chance: Floats
+
+
+class Behaviour(Spec):
+    model_config = ConfigDict(validate_default=True)
+
+    type: str = Field(description="The name of a plug-in's class, such as down_hill for DownHill.")
+
+    @classmethod
+    def type_name(cls) -> str:
+        return "_".join(words_of(cls.__name__))
+
+
+class MovementModel(Behaviour):
+    def weights(self, places: Localities, hour: int) -> ArrayLike:
+        """How much a thing at each place (a row) wants to go to each (a column), in this hour."""
+        raise NotImplementedError(
+            f"{type(self).__name__} needs a method weights(self, places, hour)"
+        )
+
+
+class ReadingModel(Behaviour):
+    def values(self, samples: Samples) -> ArrayLike:
+        """One for each sensor, or one for all. NaN is no reading. It must keep no state."""
+        raise NotImplementedError(f"{type(self).__name__} needs a method values(self, samples)")
+
+
+class BehaviourCatalogue:
+    def __init__(self, base: type[Behaviour], modules: Iterable[ModuleType] = ()) -> None:
+        self.base, self.modules = base, list(modules)
+
+    @cached_property
+    def kinds(self) -> dict[str, type[Behaviour]]:
+        near = [kind for module in self.modules for kind in behaviours_in(module)]
+        found = [*plugins.installed(ENTRY_POINTS, behaviours_in), *near]
+        return {kind.type_name(): kind for kind in found if issubclass(kind, self.base)}
+
+    def find(self, name: str) -> type[Behaviour] | None:
+        return self.kinds.get(name.casefold())
+
+
+def behaviours_in(module: ModuleType) -> list[type[Behaviour]]:
+    return plugins.defined_in(module, Behaviour)

@@ -1,0 +1,100 @@
+"""Where a thing goes next, and when."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from dwellsim.compiled import draw, inner, uniform
+from dwellsim.fleet.gazetteer import metres_between
+from dwellsim.fleet.routes import WEEK
+from dwellsim.fleet.state import MODELLED, NEAR, Rules, State
+from dwellsim.laws import amount
+from dwellsim.units import DAY, HOUR
+
+_WEIGHED = 512  # places; among more, so many are picked at random and weighed
+
+
+@inner
+def luck(entity: Any) -> np.uint64:
+    """A fresh key from a thing's or a sensor's own stream, as SplitMix64 steps its state."""
+    entity["key"] += np.uint64(0x9E3779B97F4A7C15)
+    return draw(entity["key"], 0)
+
+
+@inner
+def chance(entity: Any) -> float:
+    return float(np.int64(luck(entity) >> np.uint64(11))) / 2.0**53
+
+
+@inner
+def delay(law: Any, entity: Any) -> int:
+    """At least a microsecond, so that time always goes on."""
+    return max(amount(law, luck(entity)), 1)
+
+
+@inner
+def any_place(rules: Rules, kind: Any, thing: Any) -> int:
+    return rules.options[kind["first"] + int(chance(thing) * (kind["last"] - kind["first"]))]  # type: ignore[no-any-return]
+
+
+@inner
+def destination(rules: Rules, state: State, kind: Any, thing: Any, time: int) -> int:
+    count = kind["last"] - kind["first"]
+    if kind["movement"] == MODELLED:
+        row = kind["table"] + count * _first_above(
+            rules.options, kind["first"], count, thing["at"] - 1
+        )
+        nth = _first_above(state.tables, row, count, chance(thing))
+        return rules.options[kind["first"] + nth]  # type: ignore[no-any-return]
+    if not kind["drawn"]:
+        return any_place(rules, kind, thing)
+    here, hour, key = rules.places[thing["at"]], (time + rules.clock) % DAY // HOUR, luck(thing)
+    best, total = np.int64(thing["at"]), 0.0
+    for nth in range(min(count, _WEIGHED)):
+        number = rules.options[
+            kind["first"] + (nth if count <= _WEIGHED else int(uniform(key, -1 - nth) * count))
+        ]
+        place = rules.places[number]
+        weight = rules.attraction[place["group"], hour] * (number != thing["at"])
+        if kind["movement"] == NEAR:
+            metres = metres_between(
+                here["latitude"], here["longitude"], place["latitude"], place["longitude"]
+            )
+            weight *= math.exp(-min(metres / kind["reach"], 600.0))
+        total += weight
+        if uniform(key, nth) * total < weight:
+            best = number
+    return int(best)
+
+
+@inner
+def _first_above(ordered: Any, first: int, count: int, value: float) -> int:
+    """Counted from `first`; the last, if none is."""
+    low, high = 0, count - 1
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (low, middle) if ordered[first + middle] > value else (middle + 1, high)
+    return low
+
+
+@inner
+def end_of_stay(rules: Rules, kind: Any, thing: Any, time: int) -> int:
+    """In a rush hour a stay is used up faster."""
+    left = delay(kind["stay"], thing)
+    if not kind["rushes"]:
+        return time + left
+    time, rest = time + left // DAY * DAY, float(left % DAY)
+    while True:
+        clock = (time + rules.clock) % DAY
+        pace, span = kind["rush"][clock // HOUR], HOUR - clock % HOUR
+        if pace * span > rest:
+            return time + int(rest / pace) + 1
+        time, rest = time + span, rest - pace * span
+
+
+@inner
+def on_schedule(rules: Rules, time_of_week: int, now: int) -> int:
+    """When the timetable next says so; or at once, if that was within the last hour."""
+    wait = (time_of_week - now - rules.clock) % WEEK
+    return now + (1 if wait > WEEK - HOUR else max(wait, 1))

@@ -1,0 +1,299 @@
+"""The compiled loop that takes things through their chain: stationary, moving and offline."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dwellsim.compiled import compiled, inner
+from dwellsim.fleet import agenda
+from dwellsim.fleet.choosing import any_place, chance, delay, destination, end_of_stay, on_schedule
+from dwellsim.fleet.gazetteer import NONE
+from dwellsim.fleet.routes import WEEK
+from dwellsim.fleet.state import (
+    APPEARANCE,
+    ARRIVAL,
+    DEPARTURE,
+    DISCONNECTION,
+    MOVING,
+    OFFLINE,
+    OPEN,
+    OUTAGE,
+    RECONNECTION,
+    REFUSAL,
+    RETIRED,
+    RETIREMENT,
+    ROUTE,
+    STATIONARY,
+    STILL,
+    UNBORN,
+    Rules,
+    State,
+)
+from dwellsim.fleet.streets import way
+from dwellsim.messages.records import Records
+from dwellsim.messages.rows import NEVER
+from dwellsim.specs.episodes import FOREVER
+from dwellsim.units import SECOND
+
+#: What can be done to a thing from outside. The last is for its sensors.
+ACTIONS = ("depart", "disconnect", "reconnect", "retire", "repair")
+
+
+@compiled
+def advance(
+    rules: Rules,
+    state: State,
+    log: Records,
+    first: NDArray[np.int64],
+    order: tuple[int, int, int],
+    until: int,
+) -> bool:
+    """Log the events before `until`. False if it stopped because the log needs more room.
+
+    The things in `first` are put in their places beforehand, and then an `order` is obeyed: its
+    time, thing and action.
+    """
+    for number in first:
+        _seat_at_start(rules, state, log, number)
+    if not until:
+        agenda.rebook_all(state)  # with those that are still to appear
+    if order[1] != NONE:
+        _obey(rules, state, log, order[0], order[1], order[2])
+    room = len(log) - len(rules.wards) - 3
+    while state.agenda[0]["logged"] < room:
+        number = agenda.next_before(state, until)
+        if number == NONE:
+            _link(state, log)
+            return True
+        _happen(rules, state, log, number)
+    return False
+
+
+@inner
+def _happen(rules: Rules, state: State, log: Records, number: int) -> None:
+    thing = state.things[number]
+    kind, event, time = rules.thing_kinds[thing["kind"]], thing["next"], thing["due"]
+    if event == ARRIVAL:
+        due = _arrive(rules, state, log, number, time)
+    elif event == DEPARTURE:
+        due = _depart(rules, state, log, number, time)
+    elif event in (DISCONNECTION, RECONNECTION):
+        entry = _begin(state, log, number, time, event)
+        thing["state"] = OFFLINE if event == DISCONNECTION else MOVING
+        back = event == DISCONNECTION and chance(thing) < kind["reconnect"]
+        due = _next_leg(kind, thing, time, RECONNECTION if back else ARRIVAL)
+        _end(rules, state, log, entry)
+    elif event == OUTAGE:
+        _mute(rules, state, log, number, time, not thing["muted"])
+        due = _unless_retired(
+            thing,
+            OUTAGE,
+            time + delay(kind["offline"] if thing["muted"] else kind["uptime"], thing),
+        )
+    elif event == APPEARANCE:
+        entry = _begin(state, log, number, time, APPEARANCE)
+        thing["state"], thing["next"], due = MOVING, ARRIVAL, time
+        thing["at"] = (
+            rules.calls[thing["call"]]["place"]
+            if kind["movement"] == ROUTE
+            else any_place(rules, kind, thing)
+        )
+        thing["goal"], entry["place"], entry["via"] = (
+            thing["at"],
+            thing["at"],
+            _via(rules, kind, thing),
+        )
+        _end(rules, state, log, entry)
+    else:
+        entry, due = _begin(state, log, number, time, RETIREMENT), FOREVER
+        state.seated[thing["at"]] -= 1
+        thing["state"], thing["retires"], entry["place"] = RETIRED, time, thing["at"]
+        _end(rules, state, log, entry)
+    agenda.book(state, number, due)
+
+
+@inner
+def _arrive(rules: Rules, state: State, log: Records, number: int, time: int) -> int:
+    thing = state.things[number]
+    kind = rules.thing_kinds[thing["kind"]]
+    place = (
+        destination(rules, state, kind, thing, time)
+        if thing["goal"] == NONE
+        else np.int64(thing["goal"])
+    )
+    full = state.seated[place] >= rules.places[place]["seats"]
+    entry = _begin(state, log, number, time, REFUSAL if full else ARRIVAL)
+    entry["place"], thing["at"], thing["goal"] = place, place, NONE
+    if full:
+        due = time + delay(kind["retry"], thing)
+        if kind["movement"] == ROUTE:
+            thing["goal"] = place
+        elif kind["speed"]:
+            _set_out(rules, kind, thing, destination(rules, state, kind, thing, time), due)
+            due = thing["arrives"]
+    else:
+        state.seated[place] += 1
+        thing["state"] = STATIONARY
+        if kind["movement"] == STILL:
+            due = _unless_retired(
+                thing, OUTAGE, time + delay(kind["uptime"], thing) if kind["outages"] else FOREVER
+            )
+        elif kind["timed"]:
+            due = _unless_retired(
+                thing, DEPARTURE, on_schedule(rules, rules.calls[thing["call"]]["depart"], time)
+            )
+        else:
+            due = _unless_retired(thing, DEPARTURE, end_of_stay(rules, kind, thing, time))
+        due = max(due, time + 1)
+    _end(rules, state, log, entry)
+    return int(due)
+
+
+@inner
+def _unless_retired(thing: Any, event: int, due: int) -> int:
+    thing["next"] = RETIREMENT if thing["retires"] < due else event
+    return int(min(due, thing["retires"]))
+
+
+@inner
+def _depart(rules: Rules, state: State, log: Records, number: int, time: int) -> int:
+    thing = state.things[number]
+    kind, entry = rules.thing_kinds[thing["kind"]], _begin(state, log, number, time, DEPARTURE)
+    state.seated[thing["at"]] -= 1
+    thing["state"], thing["arrives"] = MOVING, NONE
+    if kind["movement"] == ROUTE:
+        last = thing["call"] + 1 == rules.first_call[number + 1]
+        thing["call"] = rules.first_call[number] if last else thing["call"] + 1
+        call = rules.calls[thing["call"]]
+        _set_out(rules, kind, thing, call["place"], time)
+        if kind["timed"]:
+            thing["arrives"] = on_schedule(rules, call["arrive"], time)
+    elif kind["speed"]:
+        _set_out(rules, kind, thing, destination(rules, state, kind, thing, time), time)
+    entry["place"], entry["via"] = thing["at"], _via(rules, kind, thing)
+    _end(rules, state, log, entry)
+    return _next_leg(
+        kind, thing, time, DISCONNECTION if chance(thing) < kind["disconnect"] else ARRIVAL
+    )
+
+
+@inner
+def _via(rules: Rules, kind: Any, thing: Any) -> Any:
+    return rules.calls[thing["call"]]["route"] if kind["movement"] == ROUTE else kind["via"]
+
+
+@inner
+def _set_out(rules: Rules, kind: Any, thing: Any, goal: int, time: int) -> None:
+    thing["goal"], thing["departed"] = goal, time
+    if kind["speed"]:
+        metres = way(rules.streets, rules.places, np.int64(thing["at"]), goal)[0]
+        thing["arrives"] = time + 1 + int(metres / kind["speed"] * SECOND)
+
+
+@inner
+def _next_leg(kind: Any, thing: Any, time: int, event: int) -> int:
+    """A trip of known length is cut at random. Any other is as long as its legs together."""
+    thing["next"] = event
+    if thing["arrives"] == NONE:
+        return time + delay(kind["offline"] if thing["state"] == OFFLINE else kind["leg"], thing)
+    return time + int((thing["arrives"] - time) * (1.0 if event == ARRIVAL else chance(thing)))
+
+
+@inner
+def _seat_at_start(rules: Rules, state: State, log: Records, number: int) -> None:
+    """At its own `goal` if that has room, or else at the next place that has."""
+    thing = state.things[number]
+    kind = rules.thing_kinds[thing["kind"]]
+    if kind["movement"] == ROUTE:
+        first, last = rules.first_call[number], rules.first_call[number + 1]
+        for call in range(first, last if kind["timed"] else first):
+            soonest = (rules.calls[thing["call"]]["depart"] - rules.clock) % WEEK
+            if (rules.calls[call]["depart"] - rules.clock) % WEEK < soonest:
+                thing["call"] = call
+        thing["goal"] = rules.calls[thing["call"]]["place"]
+    else:
+        count = kind["last"] - kind["first"]
+        for attempt in range(count + 20):
+            if (
+                thing["goal"] != NONE
+                and state.seated[thing["goal"]] < rules.places[thing["goal"]]["seats"]
+            ):
+                break
+            in_turn = rules.options[kind["first"] + (number + attempt) % count]
+            thing["goal"] = any_place(rules, kind, thing) if attempt < 19 else in_turn
+    thing["state"], thing["next"], thing["at"] = MOVING, ARRIVAL, thing["goal"]
+    agenda.book(state, number, _arrive(rules, state, log, number, 0))
+
+
+@inner
+def _obey(rules: Rules, state: State, log: Records, time: int, number: int, action: int) -> None:
+    thing = state.things[number]
+    if thing["state"] in (UNBORN, RETIRED):
+        return
+    if action == 0 and thing["next"] == DEPARTURE:
+        thing["due"] = time
+    elif action in (1, 2) and thing["muted"] != (action == 1):
+        _mute(rules, state, log, number, time, action == 1)
+    elif action == 3:
+        thing["retires"] = time
+        if thing["state"] == STATIONARY:
+            thing["due"], thing["next"] = time, RETIREMENT
+    agenda.rebook_all(state)
+
+
+@inner
+def _mute(rules: Rules, state: State, log: Records, number: int, time: int, muted: bool) -> None:
+    entry = _begin(state, log, number, time, DISCONNECTION if muted else RECONNECTION)
+    state.things[number]["muted"] = muted
+    _end(rules, state, log, entry)
+
+
+@inner
+def _begin(state: State, log: Records, number: int, time: int, event: int) -> Any:
+    """Start an entry, while the thing is still as it was."""
+    entry, thing = log[state.agenda[0]["logged"]], state.things[number]
+    state.agenda[0]["logged"] += 1
+    entry["time"], entry["thing"], entry["kind"] = time, number, event
+    entry["sensor"] = entry["place"] = entry["via"] = NONE
+    entry["was_at"], entry["was_goal"], entry["was_online"] = (
+        thing["at"],
+        thing["goal"],
+        thing["online"],
+    )
+    entry["was_departed"], entry["was_arrives"] = thing["departed"], thing["arrives"]
+    return entry
+
+
+@inner
+def _end(rules: Rules, state: State, log: Records, entry: Any) -> None:
+    """Note the state that it is in now, and pass a change of connection on to its wards."""
+    number = entry["thing"]
+    _note_state(state, entry)
+    if len(rules.wards) and state.things[number]["online"] != entry["was_online"]:
+        for ward in rules.wards[rules.first_ward[number] : rules.first_ward[number + 1]]:
+            thing = state.things[ward]
+            if thing["state"] in (STATIONARY, MOVING) and not thing["muted"]:
+                event = DISCONNECTION if thing["online"] else RECONNECTION
+                _note_state(state, _begin(state, log, ward, entry["time"], event))
+
+
+@inner
+def _note_state(state: State, entry: Any) -> None:
+    thing = state.things[entry["thing"]]
+    linked = thing["gateway"] == NONE or state.things[thing["gateway"]]["online"]
+    thing["online"] = thing["state"] in (STATIONARY, MOVING) and linked and not thing["muted"]
+    entry["state"] = thing["state"] if thing["online"] or thing["state"] == RETIRED else OFFLINE
+
+
+@inner
+def _link(state: State, log: Records) -> None:
+    """Chain each thing's events, and work out from each when the thing is next online."""
+    for serial in range(state.agenda[0]["logged"] - 1, -1, -1):
+        entry = log[serial]
+        thing = state.things[entry["thing"]]
+        entry["link"], thing["first_event"] = thing["first_event"], serial
+        if entry["state"] != OFFLINE:
+            entry["back"] = NEVER if entry["state"] == RETIRED else entry["time"]
+        else:
+            entry["back"] = OPEN if entry["link"] == NONE else log[entry["link"]]["back"]

@@ -1,0 +1,149 @@
+"""Checks the sensors of a fleet, and works out where each kind gets its values."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from dwellsim import limits
+from dwellsim.errors import KeyPath, Problems, quoted, unknown
+from dwellsim.fleet import measures
+from dwellsim.fleet.gazetteer import Files
+from dwellsim.fleet.sensing import GUIDES
+from dwellsim.fleet.spec import FleetSensor
+from dwellsim.fleet.state import DRAWN, FED, GPS, SENSOR_KIND, STOCK
+from dwellsim.laws import delay_law
+from dwellsim.specs.episodes import FOREVER
+from dwellsim.units import HOUR
+
+LOCATION = "location"
+
+
+class Owners(NamedTuple):
+    """A group of things or of places."""
+
+    name: str
+    level: str
+    members: range
+    sensors: Mapping[str, FleetSensor]
+
+
+class SensorGroup(NamedTuple):
+    name: str
+    spec: FleetSensor
+    owners: Owners
+    members: range
+    #: The groups that it fuses, by number.
+    sources: list[int]
+
+    @property
+    def kind(self) -> str:
+        return f"{self.owners.name}.{self.name}"
+
+    @property
+    def observes(self) -> str:
+        return self.spec.property or self.name
+
+    @property
+    def is_fed(self) -> bool:
+        return bool(self.spec.fuses or self.spec.model)
+
+
+class Outfit:
+    def __init__(
+        self, owners: Sequence[Owners], files: Files, clock: int, problems: Problems
+    ) -> None:
+        self.files, self.clock = files, clock
+        self.groups: list[SensorGroup] = []
+        total = 0
+        for each in owners:
+            for name, spec in each.sensors.items():
+                self.groups.append(
+                    SensorGroup(name, spec, each, range(total, total + len(each.members)), [])
+                )
+                total += len(each.members)
+        if total > limits.THINGS:
+            problems.add(("fleet",), f"it has {total:,} sensors; the limit is {limits.THINGS:,}.")
+        self.properties: list[str] = []
+        self.tables: list[measures.Table] = []
+        self.kinds = np.zeros(len(self.groups), SENSOR_KIND)
+        for kind, group in zip(self.kinds, self.groups, strict=True):
+            path = ("fleet", f"{group.owners.level}s", group.owners.name, "sensors", group.name)
+            with problems.at(path):
+                self._set_up(kind, group, path)
+            with problems.at((*path, "fuses")):
+                group.sources.extend(self._source(group, name) for name in group.spec.fuses)
+
+    def arrays(self) -> tuple[Any, Any, Any, Any]:
+        """The kinds, and the edges, cumulative chances and guides of their tables."""
+        first, guides = 0, [np.empty(0, np.int64)]
+        for table in self.tables:
+            shares = np.arange(GUIDES) / GUIDES
+            guides.append(first + np.searchsorted(table.below, shares, "right") - 1)
+            first += len(table.edges)
+        edges, below = ([np.empty(0), *(table[part] for table in self.tables)] for part in (0, 1))
+        return self.kinds, np.concatenate(edges), np.concatenate(below), np.concatenate(guides)  # type: ignore[arg-type]
+
+    def _set_up(self, kind: Any, group: SensorGroup, path: KeyPath) -> None:
+        spec, located = group.spec, group.observes == LOCATION
+        kind["source"] = GPS if located else FED if group.is_fed else STOCK if spec.falls else DRAWN
+        if located and (
+            spec.distribution or spec.fit or spec.falls or group.is_fed or spec.tolerance
+        ):
+            raise ValueError("a location comes from where its thing is, and is always sent.")
+        kind["property"] = len(self.properties)
+        self.properties += ["latitude", "longitude"] if located else [group.observes]
+        kind["period"], kind["first_sample"] = spec.period, spec.first_sample
+        kind["least"] = (0 if spec.falls else -np.inf) if spec.min is None else spec.min
+        kind["most"], kind["scale"] = np.inf if spec.max is None else spec.max, 10.0**spec.decimals
+        if kind["least"] >= kind["most"]:
+            raise ValueError("max must be above 0, or give a min.")
+        kind["falls"], kind["failure"] = spec.falls or 0, 0 if spec.fuses else spec.failure
+        kind["tolerance"] = -1 if spec.tolerance is None else spec.tolerance
+        kind["heartbeat"], kind["trend"] = spec.heartbeat or FOREVER, spec.prediction == "trend"
+        kind["fails_after"], kind["repair"] = (
+            tuple(delay_law(spec.fails_after)),
+            tuple(delay_law(spec.repair)),
+        )
+        if kind["source"] == DRAWN:
+            self._tabulate(kind, spec, path)
+
+    def _tabulate(self, kind: Any, spec: FleetSensor, path: KeyPath) -> None:
+        least = (
+            (0 if (spec.max or 1) > 0 else (spec.max or 0) - 1) if spec.min is None else spec.min
+        )
+        usual = f"uniform({least}, {least + 1 if spec.max is None else spec.max})"
+        table, correlation = measures.tabulate(spec.distribution or usual, spec.min, spec.max), 0.0
+        if spec.fit and (series := self.files.read(spec.fit, spec.column, (*path, "fit"))):
+            times, values = zip(*series, strict=True)
+            if isinstance(values[0], str):
+                raise ValueError(f"{quoted(spec.fit)} holds words, and no numbers to fit.")
+            table, correlation, kind["hourly"] = measures.fitted(
+                np.array(times), np.array(values), self.clock
+            )
+        if daily := spec.daily:
+            hours = np.arange(24) + 0.5 - daily.peak / HOUR
+            kind["hourly"] += daily.amplitude * np.cos(math.tau * hours / 24)
+        correlation = spec.correlation or correlation
+        kind["memory"] = math.exp(-spec.period / correlation) if correlation else 0
+        kind["first"], kind["guide"] = (
+            sum(len(t.edges) for t in self.tables),
+            GUIDES * len(self.tables),
+        )
+        kind["last"], kind["stepped"] = kind["first"] + len(table.edges) - 1, table.stepped
+        kind["swings"] = kind["hourly"].any()
+        self.tables.append(table)
+
+    def _source(self, group: SensorGroup, name: str) -> int:
+        known = {
+            other.name: n for n, other in enumerate(self.groups) if other.owners is group.owners
+        }
+        if group.owners.level != "thing":
+            known = {other.kind: n for n, other in enumerate(self.groups)} | known
+        known = {key: n for key, n in known.items() if self.groups[n] is not group}
+        if name not in known:
+            raise ValueError(unknown("sensor to fuse", name, known))
+        if self.groups[known[name]].observes == LOCATION:
+            raise ValueError(f"{quoted(name)} is a location, which cannot be fused.")
+        return known[name]

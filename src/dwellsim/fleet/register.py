@@ -1,0 +1,180 @@
+"""The rows of `entities`: what each place, thing and sensor of a fleet is."""
+
+import json
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from dwellsim.fleet.census import Census
+from dwellsim.fleet.founding import Births
+from dwellsim.fleet.gazetteer import ANY_SEATS, LEVELS, NONE, PlaceGroup
+from dwellsim.fleet.outfitting import SensorGroup
+from dwellsim.fleet.spec import Described
+from dwellsim.fleet.wording import Strings, Wording
+from dwellsim.messages.entities import identifiers
+from dwellsim.messages.rows import NEVER, Labels, Rows, Vocabulary
+from dwellsim.specs import format_duration
+
+_AT_ONCE = 100_000
+_OF_PLACES = ("feature_class", "feature_code", "domain")
+_OF_SENSORS = ("min", "max", "distribution", "tolerance", "fuses")
+
+
+class Register:
+    def __init__(self, census: Census, births: Births) -> None:
+        self.census, self.births = census, births
+        self.places = Vocabulary(census.place_names)
+        self.things = Vocabulary(name for group in census.things for name in group.names())
+        self.sensors = Vocabulary(
+            f"{owner}.{group.name}" for group in census.sensors for owner in self._owners(group)
+        )
+        self.properties = Vocabulary(census.properties)
+
+    def __deepcopy__(self, memo: object) -> "Register":
+        return self
+
+    def rows(self) -> Iterator[Rows]:
+        census = self.census
+        titles, ids = np.empty((2, len(self.places)), object)
+        taken = dict.fromkeys(LEVELS, 0)
+        for group in census.place_groups:
+            own = slice(group.members.start, group.members.stop)
+            ids[own] = identifiers(group.level, taken[group.level], len(group.members))
+            taken[group.level] += len(group.members)
+            if group.members:
+                rows, titles[own] = self._place_rows(group, titles, ids)
+                yield rows
+        for things in census.things:
+            for part in _parts(things.members):
+                common = _common(things.name, "thing", things.spec, {}, len(part))
+                texts = self._texts(
+                    things.name,
+                    things.spec,
+                    part.start - things.members.start,
+                    np.full(len(part), "", object),
+                )
+                own_ids = identifiers("thing", part.start, len(part))
+                texts |= {"id": own_ids, "entity": self.things[part.start : part.stop]}
+                yield _rows(texts, common | {"appears": self.births.things[part.start : part.stop]})
+        for sensors in census.sensors:
+            for part in _parts(sensors.members):
+                yield self._sensor_rows(sensors, part, ids)
+
+    def _owners(self, group: SensorGroup) -> Sequence[str]:
+        names = self.things if group.owners.level == "thing" else self.places
+        return names[group.owners.members.start : group.owners.members.stop]
+
+    def _place_rows(self, group: PlaceGroup, titles: Strings, ids: Strings) -> tuple[Rows, Strings]:
+        own, spec = slice(group.members.start, group.members.stop), group.spec
+        places = self.census.rules.places[own]
+        above = np.where(places["parent"] == NONE, "", titles[places["parent"]])
+        texts = self._texts(group.name, spec, 0, above, spec.address)
+        for key in ("name", "address") if group.points else ():
+            given = [getattr(point, key) for point in group.points]
+            usual = texts.get(key, [None] * len(given))
+            texts[key] = [found or other for found, other in zip(given, usual, strict=True)]
+        parents = np.where(places["parent"] == NONE, None, ids[places["parent"]])  # type: ignore[call-overload]
+        texts |= {"id": ids[own], "entity": self.places[own], "parent": parents}
+        details = {key: getattr(spec, key) for key in _OF_PLACES}
+        columns = _common(group.name, group.level, spec, details, len(places))
+        columns |= {key: places[key] for key in ("latitude", "longitude", "elevation")}
+        columns["seats"] = np.where(places["seats"] >= ANY_SEATS, NEVER, places["seats"])
+        return _rows(texts, columns), texts["name"]
+
+    def _sensor_rows(self, group: SensorGroup, part: range, place_ids: Strings) -> Rows:
+        spec, first = group.spec, part.start - group.members.start
+        owner = group.owners.members.start + first
+        on_things = group.owners.level == "thing"
+        names = (self.things if on_things else self.places)[owner : owner + len(part)]
+        usual = (
+            spec
+            if spec.name
+            else spec.model_copy(update={"name": [f"{group.observes} sensor".replace("{", "(")]})
+        )
+        texts = self._texts(group.kind, usual, first, np.array(names, object))
+        parents = (
+            identifiers("thing", owner, len(part))
+            if on_things
+            else place_ids[owner : owner + len(part)]
+        )
+        texts |= {"id": identifiers("sensor", part.start, len(part)), "parent": parents}
+        texts |= {
+            "entity": self.sensors[part.start : part.stop],
+            "property": group.observes,
+            "unit": spec.unit,
+        }
+        details = {key: getattr(spec, key) for key in _OF_SENSORS} | {
+            "period": format_duration(spec.period)
+        }
+        columns = _common(group.kind, "sensor", spec, details, len(part))
+        return _rows(texts, columns | {"appears": self.births.sensors[part.start : part.stop]})
+
+    def _texts(
+        self, group: str, spec: Described, first: int, above: Strings, address: str | None = None
+    ) -> dict[str, Any]:
+        wording, members = Wording(group, self.census.spec.words), first + np.arange(len(above))
+
+        def filled(texts: Sequence[str], escaped: Wording = wording) -> Any:
+            plain = len(texts) == 1 and "{" not in texts[0]
+            return (
+                np.full(len(above), texts[0], object)
+                if plain
+                else escaped.fill(texts, members, above)
+            )
+
+        plain_name = group.replace("_", " ").replace("{", "(")
+        alone = first == 0 and len(above) == 1 and getattr(spec, "count", None) is None
+        texts = {"name": filled(spec.name or [plain_name if alone else f"{plain_name} {{n}}"])}
+        for key, given in (
+            ("description", spec.description),
+            ("address", [address] if address else []),
+        ):
+            texts |= {key: filled(given)} if given else {}
+        if spec.keywords:
+            texts["keywords"] = filled([", ".join(spec.keywords)])
+        if spec.characteristics:
+            columns = [filled([text]).tolist() for text in spec.characteristics.values()]
+            seen: dict[tuple[str, ...], str] = {}
+            texts["characteristics"] = [
+                seen.get(row)
+                or seen.setdefault(row, _json(dict(zip(spec.characteristics, row, strict=True))))
+                for row in zip(*columns, strict=True)
+            ]
+        return texts
+
+
+def _parts(members: range) -> list[range]:
+    return [members[first : first + _AT_ONCE] for first in range(0, len(members), _AT_ONCE)]
+
+
+def _json(data: dict[str, Any]) -> str:
+    return json.dumps(
+        {key: value for key, value in data.items() if value not in (None, [])}, ensure_ascii=False
+    )
+
+
+def _common(
+    kind: str, level: str, spec: Described, details: dict[str, Any], count: int
+) -> dict[str, Any]:
+    contact = spec.contact and spec.contact.model_dump(exclude_none=True)
+    same = {"kind": kind, "level": level, "category": spec.category or kind.rpartition(".")[2]}
+    same["details"] = _json(details | {"contact": contact})
+    columns = {key: Labels(np.zeros(count, np.int32), [text]) for key, text in same.items()}
+    return {"appears": np.zeros(count, np.int64), **columns}
+
+
+def _rows(texts: dict[str, Any], columns: dict[str, Any]) -> Rows:
+    count = len(columns["appears"])
+    for key, given in texts.items():
+        if isinstance(given, str):
+            columns[key] = Labels(np.zeros(count, np.int32), [given])
+        elif given is not None:
+            words = list(given)
+            codes = (
+                np.arange(count)
+                if None not in words
+                else np.where(np.equal(words, None), NONE, np.arange(count))
+            )  # type: ignore[call-overload]
+            columns[key] = Labels(codes, [word or "" for word in words])
+    return Rows("entities", columns)

@@ -1,0 +1,277 @@
+"""The compiled loop that takes sensors through their chain: active and impaired.
+
+Sensors do not affect one another, so each is taken through a whole window of time in turn, beside
+the events that its thing had in it.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dwellsim.compiled import compiled, inner, normal, uniform
+from dwellsim.fleet.choosing import chance, delay, luck
+from dwellsim.fleet.gazetteer import NONE
+from dwellsim.fleet.state import (
+    ACTIVE,
+    APPEARANCE,
+    FAILURE,
+    FED,
+    GPS,
+    IMPAIRED,
+    OPEN,
+    REPAIR,
+    RETIRED,
+    RETIREMENT,
+    SAMPLING,
+    STOCK,
+    Readings,
+    Rules,
+    State,
+)
+from dwellsim.fleet.streets import position_on
+from dwellsim.messages.records import Records
+from dwellsim.specs.episodes import FOREVER
+from dwellsim.units import DAY, HOUR
+
+GUIDES = 4_096  # for each table, the cell at so many even steps of chance (Chen and Asau 1974)
+
+
+@compiled
+def advance(
+    rules: Rules,
+    state: State,
+    log: Records,
+    out: Readings,
+    fed: NDArray[np.float64],
+    samples: NDArray[np.int64],
+    until: int,
+) -> bool:
+    """Sample up to `until`, and count in `samples`. False if the log or `out` needs more room."""
+    agenda = state.agenda[0]
+    for number in range(agenda["sensor"], len(state.sensors)):
+        sensor = state.sensors[number]
+        if min(sensor["due"], sensor["retires"]) >= until:
+            continue
+        kind, owner = rules.sensor_kinds[sensor["kind"]], sensor["thing"]
+        event, ends, online = NONE, FOREVER, True
+        if owner != NONE:
+            thing = state.things[owner]
+            event, online = thing["first_event"], thing["online"]
+            ends = thing["retires"] if thing["state"] == RETIRED else FOREVER
+        while min(sensor["due"], sensor["retires"]) < until:
+            time = min(sensor["due"], sensor["retires"])
+            if time >= ends:
+                sensor["due"] = sensor["retires"] = FOREVER
+                break
+            if agenda["readings"] + agenda["held"] + 2 > len(out.time) or agenda["logged"] == len(
+                log
+            ):
+                agenda["sensor"] = number
+                return False
+            while event != NONE and log[event]["time"] <= time:
+                event = log[event]["link"]
+            if event == NONE:
+                received = time if online else OPEN
+            else:
+                received = time if log[event]["was_online"] else log[event]["back"]
+            if sensor["next"] != SAMPLING or time == sensor["retires"]:
+                _change(kind, sensor, number, log[agenda["logged"]], time, received)
+                agenda["logged"] += 1
+                continue
+            samples[sensor["kind"]] += 1
+            if kind["source"] == GPS:
+                latitude, longitude = _position(rules, state, log, sensor, event, time)
+                _put(
+                    out,
+                    agenda,
+                    number,
+                    sensor,
+                    kind["property"],
+                    round(latitude, 6),
+                    time,
+                    received,
+                )
+                _put(
+                    out,
+                    agenda,
+                    number,
+                    sensor,
+                    kind["property"] + 1,
+                    round(longitude, 6),
+                    time,
+                    received,
+                )
+                sensor["seq"] += 1
+            else:
+                value = (
+                    fed[number]
+                    if kind["source"] == FED
+                    else _value(rules, kind, sensor, number, time)
+                )
+                value = (
+                    np.rint(min(max(value, kind["least"]), kind["most"]) * kind["scale"])
+                    / kind["scale"]
+                    + 0.0
+                )
+                sensor["latest"] = value
+                if value == value and (
+                    kind["tolerance"] < 0 or _surprises(kind, sensor, value, time)
+                ):
+                    _put(out, agenda, number, sensor, kind["property"], value, time, received)
+                    sensor["seq"] += 1
+            if chance(sensor) < kind["failure"]:
+                sensor["next"], sensor["due"] = FAILURE, time + delay(kind["fails_after"], sensor)
+            else:
+                sensor["due"] = time + kind["period"]
+    return True
+
+
+@compiled
+def close_window(
+    state: State, log: Records, thing_events: int, owners: NDArray[np.int32]
+) -> NDArray[np.int64]:
+    """When each of these things, which were offline as the window began, was back; or OPEN."""
+    back = np.full(len(owners), OPEN)
+    for nth in range(len(owners)):
+        first = state.things[owners[nth]]["first_event"]
+        back[nth] = OPEN if first == NONE else log[first]["back"]
+    for serial in range(thing_events):
+        state.things[log[serial]["thing"]]["first_event"] = NONE
+    return back
+
+
+@inner
+def _change(kind: Any, sensor: Any, number: int, entry: Any, time: int, received: int) -> None:
+    event = RETIREMENT if time == sensor["retires"] else sensor["next"]
+    entry["time"], entry["kind"], entry["sensor"], entry["thing"] = (
+        time,
+        event,
+        number,
+        sensor["thing"],
+    )
+    entry["place"], entry["via"], entry["back"], entry["was_online"] = (
+        sensor["place"],
+        NONE,
+        received,
+        False,
+    )
+    sensor["latest"] = np.nan
+    if event == FAILURE:
+        entry["state"], sensor["next"] = IMPAIRED, REPAIR
+        sensor["due"] = time + delay(kind["repair"], sensor)
+    elif event == RETIREMENT:
+        entry["state"], sensor["due"], sensor["retires"] = RETIRED, FOREVER, FOREVER
+    else:
+        due = time + (kind["first_sample"] if event == APPEARANCE else kind["period"])
+        entry["state"], sensor["next"] = ACTIVE, SAMPLING
+        sensor["due"] = due + -due % kind["period"] if kind["source"] == FED else due
+
+
+@inner
+def _put(
+    out: Readings,
+    agenda: Any,
+    number: int,
+    sensor: Any,
+    name: int,
+    value: float,
+    time: int,
+    received: int,
+) -> None:
+    if received == OPEN:
+        agenda["held"] += 1
+        row = len(out.time) - agenda["held"]
+    else:
+        row = agenda["readings"]
+        agenda["readings"] += 1
+    out.time[row], out.sensor[row], out.seq[row] = time, number, sensor["seq"]
+    out.property[row], out.value[row], out.received[row] = name, value, received
+
+
+@inner
+def _value(rules: Rules, kind: Any, sensor: Any, number: int, time: int) -> float:
+    if kind["source"] == STOCK:
+        if sensor["latent"] != sensor["latent"]:
+            sensor["latent"] = chance(sensor)
+        span = kind["most"] - kind["least"]
+        return kind["most"] - (sensor["latent"] * span + kind["falls"] * time / DAY) % span  # type: ignore[no-any-return]
+    share = _correlated(kind, sensor) if kind["memory"] else chance(sensor)
+    cell = rules.guides[kind["guide"] + int(share * GUIDES)]
+    while rules.below[cell + 1] <= share and cell + 1 < kind["last"]:
+        cell += 1
+    value: float = rules.edges[cell]
+    if not kind["stepped"]:
+        part = (share - rules.below[cell]) / (rules.below[cell + 1] - rules.below[cell])
+        value += part * (rules.edges[cell + 1] - value)
+    if kind["swings"]:
+        hour = (time + rules.clock - HOUR // 2) % DAY / HOUR
+        before, after = kind["hourly"][int(hour)], kind["hourly"][(int(hour) + 1) % 24]
+        value += before + (after - before) * (hour - int(hour))
+    return value
+
+
+@inner
+def _correlated(kind: Any, sensor: Any) -> float:
+    """A Gaussian copula: a normal AR(1) process, as a share. So the distribution stays as it is."""
+    fresh, memory = normal(luck(sensor), 0), kind["memory"]
+    if sensor["latent"] == sensor["latent"]:
+        fresh = memory * sensor["latent"] + math.sqrt(1 - memory * memory) * fresh
+    sensor["latent"] = fresh
+    return min((1 + math.erf(fresh / math.sqrt(2))) / 2, 1 - 1e-12)
+
+
+@inner
+def _surprises(kind: Any, sensor: Any, value: float, time: int) -> bool:
+    """Whether it must be sent, since a receiver could not predict it from what was."""
+    gap = time - sensor["said_at"]
+    off_by = abs(value - sensor["said"] - sensor["slope"] * gap)
+    if off_by <= kind["tolerance"] + 1e-12 and gap < kind["heartbeat"]:
+        return False
+    if kind["trend"] and sensor["seq"]:
+        sensor["slope"] = (value - sensor["said"]) / gap
+    sensor["said"], sensor["said_at"] = value, time
+    return True
+
+
+@inner
+def _position(
+    rules: Rules, state: State, log: Records, sensor: Any, event: int, time: int
+) -> tuple[float, float]:
+    if sensor["thing"] == NONE:
+        return rules.places[sensor["place"]]["latitude"], rules.places[sensor["place"]]["longitude"]
+    if event != NONE:
+        was = log[event]
+        return on_trip(
+            rules, was["was_at"], was["was_goal"], was["was_departed"], was["was_arrives"], time
+        )
+    thing = state.things[sensor["thing"]]
+    return on_trip(rules, thing["at"], thing["goal"], thing["departed"], thing["arrives"], time)
+
+
+@inner
+def on_trip(
+    rules: Rules, at: int, goal: int, departed: int, arrives: int, time: int
+) -> tuple[float, float]:
+    """On a trip of unknown length, a thing counts as where it set out."""
+    if goal == NONE or arrives <= departed:
+        return rules.places[at]["latitude"], rules.places[at]["longitude"]
+    share = min(max((time - departed) / (arrives - departed), 0.0), 1.0)
+    return position_on(rules.streets, rules.places, np.int64(at), np.int64(goal), share)  # type: ignore[arg-type]
+
+
+@compiled
+def locate(rules: Rules, state: State, first: int, last: int, time: int) -> NDArray[np.float64]:
+    """Rows of latitude, longitude and a fresh chance, for a range of sensors."""
+    found = np.empty((3, last - first))
+    for nth in range(last - first):
+        sensor = state.sensors[first + nth]
+        at, goal, departed, arrives = np.int64(sensor["place"]), np.int64(NONE), 0, 0
+        if sensor["thing"] != NONE:
+            thing = state.things[sensor["thing"]]
+            at, goal = np.int64(max(thing["at"], 0)), np.int64(thing["goal"])
+            departed, arrives = thing["departed"], thing["arrives"]
+        found[0, nth], found[1, nth] = on_trip(rules, at, goal, departed, arrives, time)  # type: ignore[arg-type]
+        found[2, nth] = uniform(sensor["key"], -time - 2)
+    return found

@@ -1,0 +1,263 @@
+"""The `fleet` part of a scenario. The defaults are the constants of WoTSim."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, SerializeAsAny, model_validator
+
+from dwellsim import limits
+from dwellsim.conditions import Number
+from dwellsim.fleet.behaviours import MovementModel, ReadingModel
+from dwellsim.fleet.measures import check_distribution
+from dwellsim.laws import Delay, law_in, number
+from dwellsim.specs import Duration, Name, Spec
+from dwellsim.specs.base import Names, as_its_kind, listed
+from dwellsim.specs.calendar import Clock
+from dwellsim.specs.durations import Period
+
+Text = Annotated[str, Field(max_length=2_000)]
+Texts = Annotated[list[Text], BeforeValidator(listed, json_schema_input_type=str | list[str])]
+Chance = Annotated[float, Field(ge=0, le=1)]
+Latitude = Annotated[float, Field(ge=-90, le=90)]
+Longitude = Annotated[float, Field(ge=-180, le=180)]
+_FEW = Field(max_length=1_000)
+
+
+def _some_hour(factors: list[float]) -> list[float]:
+    if len(factors) != 24 or not any(factors):
+        raise ValueError("give 24 factors, one for each hour from midnight, and not all 0.")
+    return factors
+
+
+Hourly = Annotated[list[Annotated[float, Field(ge=0, le=1e6)]], AfterValidator(_some_hour)]
+
+
+class Contact(Spec):
+    """Who answers for an entity."""
+
+    name: Text | None = Field(None, description="Of an organisation or a person.")
+    role: Text = Field("operator", description="Such as owner or manufacturer.")
+    email: Text | None = Field(None, description="An address.")
+    phone: Text | None = Field(None, description="A number.")
+    url: Text | None = Field(None, description="A web page.")
+
+
+class Described(Spec):
+    """What every level has. In a text, `{n}`, `{place}`, `{1..9}` and `{street}` are filled in."""
+
+    name: Texts = Field([], description="A text; or a list, which the members take in turn.")
+    description: Texts = Field([], description="The same.")
+    keywords: Texts = Field([], description="Words for search engines.")
+    category: Text | None = Field(None, description="Its class; by default, the group's name.")
+    characteristics: Annotated[dict[Name, Text], Field(max_length=100)] = Field(
+        {}, description="Texts by name, such as {colour: red}."
+    )
+    contact: Contact | None = Field(None, description="By default, that of the level above.")
+
+
+class Daily(Spec):
+    """A cosine over the local day that is added to the readings."""
+
+    amplitude: Number = Field(description="In the sensor's unit.")
+    peak: Clock = Field("15:00", validate_default=True, description="When it is highest.")
+
+
+class FleetSensor(Described):
+    """A sensor of each thing or place in a group. It is named OWNER.SENSOR."""
+
+    property: Name | None = Field(
+        None, description="What it observes; by default, its name. `location` is a GPS."
+    )
+    unit: Text | None = Field(None, description="Such as °C.")
+    distribution: Annotated[str, AfterValidator(check_distribution)] | None = Field(
+        None, description="Of its readings, such as normal(20, 3). By default uniform."
+    )
+    min: Number | None = Field(None, description="The least reading.")
+    max: Number | None = Field(None, description="The greatest.")
+    decimals: int = Field(2, ge=0, le=9, description="Of a reading.")
+    correlation: Period | None = Field(
+        None, description="The time in which the correlation of two readings falls to 1/e."
+    )
+    daily: Daily | None = Field(None, description="A swing over the day.")
+    falls: Annotated[Number, Field(gt=0)] | None = Field(
+        None, description="A stock: it falls by this much a day, and is refilled at `min`."
+    )
+    fit: str | None = Field(None, description="A CSV file with a real series to take after.")
+    column: Name | None = Field(None, description="Of that file, if it has several.")
+    fuses: Names = Field(
+        [], description="Other sensors: of the same owner, or GROUP.SENSOR within a place."
+    )
+    by: Literal["mean", "min", "max", "sum", "count"] = Field(
+        "mean", description="How their latest readings are fused."
+    )
+    model: SerializeAsAny[Annotated[ReadingModel, as_its_kind("reading model")]] | None = Field(
+        None, description="A plug-in that gives the readings, as {type: NAME, …}."
+    )
+    period: Period = Field("60s", validate_default=True, description="Between samples.")
+    first_sample: Duration = Field("1s", validate_default=True, description="After it appears.")
+    tolerance: Annotated[Number, Field(ge=0)] | None = Field(
+        None, description="It sends a sample only if that is further than this from the prediction."
+    )
+    prediction: Literal["last", "trend"] = Field(
+        "last", description="The last reading sent, or the line through the last two."
+    )
+    heartbeat: Period | None = Field(
+        None, description="With `tolerance`: it is never silent longer."
+    )
+    failure: Chance = Field(
+        0.01, description="The chance that a sample is its last until a repair."
+    )
+    fails_after: Delay = Field("exponential(200s)", description="From that sample to the failure.")
+    repair: Delay = Field("exponential(1000s)", description="From the failure to the repair.")
+    after: Delay = Field("0s", description="It appears this long after its owner.")
+    lifetime: Delay | None = Field(None, description="It retires this long after it appeared.")
+
+    @model_validator(mode="after")
+    def _has_one_source(self) -> Self:
+        sources = [
+            key for key in ("distribution", "falls", "fit", "fuses", "model") if getattr(self, key)
+        ]
+        if len(sources) > 1:
+            raise ValueError(f"it has both {sources[0]} and {sources[1]}. Keep one of them.")
+        if self.min is not None and self.max is not None and self.min >= self.max:
+            raise ValueError("min must be less than max.")
+        if self.falls and self.max is None:
+            raise ValueError("a stock that falls needs a max to be refilled to.")
+        drawn = not sources or sources[0] in ("distribution", "fit")
+        if not drawn and (self.correlation or self.daily):
+            raise ValueError(f"with {sources[0]}, it takes no correlation or daily.")
+        if self.heartbeat and self.tolerance is None:
+            raise ValueError("a heartbeat needs a tolerance.")
+        return self
+
+
+class PlaceSpec(Described):
+    """A zone or a space, or a group of them."""
+
+    count: int | None = Field(
+        None, ge=0, le=limits.PLACES, description="Make this many: NAME1, NAME2, …"
+    )
+    parent: Name | None = Field(
+        None,
+        alias="in",
+        description="One of the level above, or a group that it is spread over. By default the first.",
+    )
+    latitude: Latitude | None = Field(None, description="By default, that of the level above.")
+    longitude: Longitude | None = Field(None, description="The same.")
+    elevation: Number | None = Field(None, description="The same, in metres.")
+    radius: float | None = Field(
+        None,
+        ge=0,
+        le=5e6,
+        description="Metres within which a group is scattered; by default 2,000.",
+    )
+    feature_class: Text | None = Field(None, description="Of GeoNames, such as P.")
+    feature_code: Text | None = Field(None, description="Of GeoNames, such as PPLA.")
+    address: Text | None = Field(None, description="Its address, or the name of its location.")
+    domain: Text | None = Field(None, description="Its web domain.")
+    sensors: Annotated[dict[Name, FleetSensor], _FEW] = Field({}, description="Fixed to it.")
+
+
+class SubspaceSpec(PlaceSpec):
+    """A subspace holds things. It has all the keys of a space too."""
+
+    seats: Annotated[str, AfterValidator(lambda text: law_in(text, number) and text)] | None = (
+        Field(
+            None,
+            description="The things that it holds: a number or a distribution. By default any.",
+        )
+    )
+    file: str | None = Field(None, description="A GeoJSON file with a point for each.")
+    attraction: Hourly | None = Field(None, description="How much it draws things, for each hour.")
+    stops: Names = Field(
+        [], description="Makes it a route: its stops, or a group to pick them from."
+    )
+    length: int = Field(6, ge=2, le=1_000, description="How many stops are picked.")
+
+    @model_validator(mode="after")
+    def _is_counted_once(self) -> Self:
+        if self.file and self.count is not None:
+            raise ValueError("it has both file and count. Keep one of them.")
+        return self
+
+
+class Arrivals(Spec):
+    """Further things, which appear during the run."""
+
+    count: int = Field(ge=1, le=limits.THINGS, description="How many, at the most.")
+    every: Delay = Field(description="The gap between two, such as exponential(10s).")
+
+
+class ThingSpec(Described):
+    """A group of things. A duration may be a distribution, such as `weibull(200s, 1.5)`."""
+
+    count: int | None = Field(
+        None,
+        ge=0,
+        le=limits.THINGS,
+        description="How many at the start: NAME1, NAME2, … By default one, or as its files say.",
+    )
+    arrivals: Arrivals | None = Field(None, description="More that come later.")
+    lifetime: Delay | None = Field(None, description="It retires at its first stop after this.")
+    places: Names = Field([], alias="in", description="Subspaces or their groups; by default all.")
+    via: Name | None = Field(
+        None, description="The subspace that it belongs to under way, or the group of its routes."
+    )
+    movement: Literal["uniform", "near", "route", "still"] = Field(
+        "uniform", description="To any subspace; the nearer the likelier; along `via`; or nowhere."
+    )
+    reach: float = Field(
+        1_500, gt=0, le=1e8, description="For `near`: the metres over which liking falls to 1/e."
+    )
+    timetable: str | None = Field(None, description="For `route`: a JSON file of services.")
+    model: SerializeAsAny[Annotated[MovementModel, as_its_kind("movement model")]] | None = Field(
+        None, description="A plug-in that says where it goes, as {type: NAME, …}."
+    )
+    speed: float | None = Field(
+        None, ge=0.01, le=1_000, description="In m/s. With it, a trip lasts as its length says."
+    )
+    rush: Hourly | None = Field(None, description="How much it travels, for each hour.")
+    stay: Delay = Field("exponential(500s)", description="In a subspace.")
+    retry: Delay = Field("exponential(10s)", description="After finding one full.")
+    leg: Delay = Field(
+        "exponential(200s)", description="With no `speed`: each online leg of a trip."
+    )
+    offline: Delay = Field("exponential(200s)", description="With no `speed`: an offline leg.")
+    disconnect: Chance = Field(0.1, description="The chance that it goes offline on a trip.")
+    reconnect: Chance = Field(0.2, description="The chance that it then comes back on the way.")
+    uptime: Delay | None = Field(
+        None, description="For `still`: it goes `offline` after each of these."
+    )
+    through: Name | None = Field(
+        None, description="A group of gateways. It is online only while its own, taken in turn, is."
+    )
+    sensors: Annotated[dict[Name, FleetSensor], _FEW] = Field({}, description="That each has.")
+
+    @model_validator(mode="after")
+    def _suits_its_movement(self) -> Self:
+        for key, movement in (("timetable", "route"), ("uptime", "still"), ("model", "uniform")):
+            if getattr(self, key) and self.movement != movement:
+                raise ValueError(f"{key} goes with movement: {movement}.")
+        if self.movement == "route" and not self.via:
+            raise ValueError("name its routes, with via.")
+        if self.timetable and (self.count is not None or self.arrivals or self.rush):
+            raise ValueError(
+                "a timetable says how many there are and when they go. Take the rest out."
+            )
+        return self
+
+
+class FleetSpec(Spec):
+    """Five levels: zones hold spaces, spaces subspaces, subspaces things, and things sensors."""
+
+    zones: Annotated[dict[Name, PlaceSpec], _FEW] = Field({}, description="By default, one.")
+    spaces: Annotated[dict[Name, PlaceSpec], _FEW] = Field({}, description="By default, one.")
+    subspaces: Annotated[dict[Name, SubspaceSpec], Field(max_length=limits.PLAN_PARTS)] = Field(
+        min_length=1, description="Groups of subspaces by name."
+    )
+    things: Annotated[dict[Name, ThingSpec], _FEW] = Field(
+        {}, description="Groups of things by name."
+    )
+    words: Annotated[dict[Name, Annotated[Texts, Field(min_length=1)]], _FEW] = Field(
+        {}, description="Lists by name. `{NAME}` in a text stands for one of them."
+    )
+    streets: str | None = Field(None, description="A GeoJSON file of lines, along which things go.")

@@ -1,0 +1,134 @@
+"""The arrays that the compiled loops of a fleet work on."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dwellsim.fleet.streets import Streets
+from dwellsim.laws import LAW
+from dwellsim.messages.records import Records, record
+from dwellsim.messages.rows import NEVER
+
+#: A time of arrival that is not known yet.
+OPEN = NEVER + 1
+
+#: The paper's events, but for the stop and for sampling, and then ours.
+EVENTS = (
+    *("arrival", "departure", "disconnection", "reconnection", "failure", "repair"),
+    *("refusal", "appearance", "retirement"),
+)
+ARRIVAL, DEPARTURE, DISCONNECTION, RECONNECTION, FAILURE, REPAIR = range(6)
+REFUSAL, APPEARANCE, RETIREMENT, SAMPLING, OUTAGE = range(6, 11)
+STATES = ("stationary", "moving", "offline", "retired", "active", "impaired")
+STATIONARY, MOVING, OFFLINE, RETIRED, ACTIVE, IMPAIRED, UNBORN = range(7)
+UNIFORM, NEAR, ROUTE, STILL, MODELLED = range(5)
+#: Where a sensor's values come from. FED ones are worked out in Python, on the grid of their period.
+DRAWN, STOCK, GPS, FED = range(4)
+
+
+def _with_laws(
+    base: np.dtype[np.void], laws: str, *more: tuple[str, type, int]
+) -> np.dtype[np.void]:
+    fields = [(name, base[name]) for name in base.names or ()]
+    return np.dtype([*fields, *((name, LAW) for name in laws.split()), *more], align=True)
+
+
+#: Its places are options[first:last], and its model's table starts at `table`.
+THING_KIND = _with_laws(
+    record(
+        int64="movement first last via table",
+        float64="disconnect reconnect speed reach",
+        bool="rushes drawn timed outages",
+    ),
+    "stay retry leg offline uptime",
+    ("rush", np.float64, 24),
+)
+#: It was last at `at`, and is `state` but for being cut off: then it is not `online`. A trip of
+#: known length goes to `goal`, from `departed` until `arrives`. `link` is the next in its bucket.
+#: `first_event` is its first in the window in hand.
+THING = record(
+    int64="due departed arrives retires",
+    uint64="key",
+    int32="link at goal call gateway first_event",
+    int16="kind",
+    int8="state next",
+    bool="online muted",
+)
+#: Its table's cells are those from `first` to `last`. `memory` is the correlation over one period.
+SENSOR_KIND = _with_laws(
+    record(
+        int64="source period first_sample heartbeat first last guide property",
+        float64="least most scale memory falls tolerance failure",
+        bool="stepped swings trend",
+    ),
+    "fails_after repair",
+    ("hourly", np.float64, 24),
+)
+#: `latest` is its last sample, and `said` the last that it sent.
+SENSOR = record(
+    int64="due seq retires said_at",
+    uint64="key",
+    float64="latent latest said slope",
+    int32="thing place",
+    int16="kind",
+    int8="next",
+)
+#: The fields from `was_at` on describe the thing as it was until this event. `back` is the first
+#: time from it on at which the thing is online, and `link` is the thing's next event.
+EVENT = record(
+    int64="time back was_departed was_arrives",
+    int32="thing sensor place via link was_at was_goal",
+    int8="kind state",
+    bool="was_online",
+)
+AGENDA = record(int64="width bucket waiting logged readings held sensor")
+
+
+class Rules(NamedTuple):
+    """What does not change in a run."""
+
+    places: Records
+    #: For each group of places and hour.
+    attraction: NDArray[np.float64]
+    streets: Streets
+    thing_kinds: Records
+    options: NDArray[np.int64]
+    #: Thing n makes calls[first_call[n] : first_call[n + 1]], and is the gateway of such wards.
+    calls: Records
+    first_call: NDArray[np.int64]
+    wards: NDArray[np.int64]
+    first_ward: NDArray[np.int64]
+    sensor_kinds: Records
+    edges: NDArray[np.float64]
+    below: NDArray[np.float64]
+    guides: NDArray[np.int64]
+    #: The local time of the week at the start.
+    clock: int
+
+    def __deepcopy__(self, memo: object) -> "Rules":
+        return self
+
+
+class State(NamedTuple):
+    things: Records
+    sensors: Records
+    #: For each place, the things that sit in it.
+    seated: NDArray[np.int64]
+    #: The cumulative rows of the movement models, for this hour.
+    tables: NDArray[np.float64]
+    #: The first thing in each bucket of time; and a heap of (time, thing) for the one in hand.
+    buckets: NDArray[np.int32]
+    heap: NDArray[np.int64]
+    agenda: Records
+
+
+class Readings(NamedTuple):
+    """Columns. Those whose `received` is OPEN are filled in from the end."""
+
+    time: NDArray[np.int64]
+    sensor: NDArray[np.int32]
+    seq: NDArray[np.int64]
+    property: NDArray[np.int32]
+    value: NDArray[np.float64]
+    received: NDArray[np.int64]

@@ -1,0 +1,130 @@
+"""The streets as a graph, with the distance from every corner to every subspace."""
+
+from collections.abc import Sequence
+from heapq import heappop, heappush
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dwellsim import limits
+from dwellsim.compiled import compiled, inner
+from dwellsim.fleet.gazetteer import NONE, metres_between
+from dwellsim.messages.records import Records
+
+_DETOUR, _DETOUR_M = 3.0, 1_000.0  # a way that is longer than this allows is a gap in the layer
+
+
+class Streets(NamedTuple):
+    """The streets from corner n lead to `to[first[n] : first[n + 1]]`."""
+
+    latitude: NDArray[np.float64]
+    longitude: NDArray[np.float64]
+    first: NDArray[np.int64]
+    to: NDArray[np.int64]
+    length: NDArray[np.float64]
+    #: For each place and corner, the metres from that corner to the place's own.
+    away: NDArray[np.float32]
+
+
+def lay_streets(lines: Sequence[NDArray[np.float64]], places: Records) -> Streets:
+    """Lines join where they share a point, and all go both ways. Sets each place's `node`."""
+    points = np.concatenate([np.empty((0, 2)), *lines]).round(6)
+    corners, corner_of = np.unique(points, axis=0, return_inverse=True)
+    longitude, latitude = corners.T.copy()
+    if len(corners) * len(places) > limits.STREET_TABLE:
+        raise ValueError(
+            f"{len(corners):,} points of streets times {len(places):,} places is past the limit of "
+            f"{limits.STREET_TABLE:,}. Simplify the lines, or keep only the main streets."
+        )
+    follows = np.ones(len(points), np.bool_)
+    follows[np.cumsum([0, *map(len, lines)])[:-1]] = False
+    ends = corner_of.ravel()[np.flatnonzero(follows) - 1], corner_of.ravel()[follows]
+    origin, to = np.concatenate(ends), np.concatenate(ends[::-1])
+    origin, to = np.sort(origin), to[origin.argsort(kind="stable")]
+    length = metres_between(latitude[origin], longitude[origin], latitude[to], longitude[to])
+    first = np.searchsorted(origin, np.arange(len(corners) + 1))
+    away = np.empty((len(places), len(corners)), np.float32)
+    streets = Streets(latitude, longitude, first, to, length, away)
+    for place, row in zip(places, away, strict=True) if len(corners) else ():
+        place["node"] = metres_between(
+            place["latitude"], place["longitude"], latitude, longitude
+        ).argmin()
+        row[:] = _distances(streets, int(place["node"]))
+    return streets
+
+
+@compiled
+def _distances(streets: Streets, origin: int) -> NDArray[np.float64]:
+    """By Dijkstra's search."""
+    metres = np.full(len(streets.latitude), np.inf)
+    metres[origin] = 0
+    frontier = [(0.0, origin)]
+    while frontier:
+        so_far, corner = heappop(frontier)
+        for street in range(streets.first[corner], streets.first[corner + 1]):
+            if so_far + streets.length[street] < metres[streets.to[street]]:
+                metres[streets.to[street]] = so_far + streets.length[street]
+                heappush(frontier, (so_far + streets.length[street], streets.to[street]))
+    return metres
+
+
+@inner
+def _to_corner(streets: Streets, place: Any) -> Any:
+    corner = place["node"]
+    return metres_between(
+        place["latitude"], place["longitude"], streets.latitude[corner], streets.longitude[corner]
+    )
+
+
+@inner
+def way(streets: Streets, places: Records, origin: int, goal: int) -> tuple[float, bool]:
+    """Its metres, and whether it follows the streets."""
+    here, there = places[origin], places[goal]
+    straight = metres_between(
+        here["latitude"], here["longitude"], there["latitude"], there["longitude"]
+    )
+    if here["node"] != NONE and origin != goal:
+        along = (
+            _to_corner(streets, here)
+            + streets.away[goal, here["node"]]
+            + _to_corner(streets, there)
+        )
+        if along <= _DETOUR * straight + _DETOUR_M:
+            return along, True
+    return straight, False
+
+
+@inner
+def position_on(
+    streets: Streets, places: Records, origin: int, goal: int, share: float
+) -> tuple[float, float]:
+    """The latitude and longitude after that share of the way."""
+    metres, on_streets = way(streets, places, origin, goal)
+    left, corner = metres * share, places[origin]["node"] if on_streets else NONE
+    latitude, longitude = places[origin]["latitude"], places[origin]["longitude"]
+    while True:
+        to_latitude = places[goal]["latitude"] if corner == NONE else streets.latitude[corner]
+        to_longitude = places[goal]["longitude"] if corner == NONE else streets.longitude[corner]
+        leg = metres_between(latitude, longitude, to_latitude, to_longitude)
+        if corner == NONE or leg > left:
+            part, east = (
+                min(left / max(leg, 1e-9), 1.0),
+                (to_longitude - longitude + 180) % 360 - 180,
+            )
+            return latitude + (to_latitude - latitude) * part, (
+                longitude + east * part + 180
+            ) % 360 - 180
+        left, latitude, longitude = left - leg, to_latitude, to_longitude
+        corner = _onwards(streets, corner, goal)
+
+
+@inner
+def _onwards(streets: Streets, corner: int, goal: int) -> int:
+    """The next corner on the shortest way, or NONE at its end."""
+    best, least, away = NONE, np.inf, streets.away[goal]
+    for street in range(streets.first[corner], streets.first[corner + 1]):
+        other = streets.to[street]
+        if away[other] < away[corner] and streets.length[street] + away[other] < least:
+            best, least = other, streets.length[street] + away[other]
+    return best

@@ -1,0 +1,84 @@
+"""A building's rows of `entities`: it is a zone, floors are spaces, rooms subspaces, objects things."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from dwellsim.messages.entities import identifiers
+from dwellsim.messages.rows import Rows, labels
+from dwellsim.scenario.loading import Scenario
+from dwellsim.space import Footprint
+from dwellsim.space.footprints import room_holding
+from dwellsim.space.furniture import kind_of
+from dwellsim.space.layout import NO_ROOM
+
+_TEXTS = (
+    "id",
+    "entity",
+    "level",
+    "kind",
+    "parent",
+    "name",
+    "description",
+    "category",
+    "property",
+    "details",
+)
+
+
+class _Inventory:
+    def __init__(self, scenario: Scenario, taken: Mapping[str, int]) -> None:
+        self.layout, self.taken = scenario.plan.layout, dict(taken)
+        self.rows: list[dict[str, Any]] = []
+        spec, frame = scenario.spec, scenario.plan.frame
+        building = self.add("zone", scenario.name, "building", None, description=spec.about)
+        used = np.flatnonzero(self.layout.is_floor.reshape(frame.floors, -1).any(axis=1))
+        self.floors = {
+            n: self.add("space", f"floor {n}", "floor", building)
+            for n in (used + frame.lowest).tolist()
+        }
+        self.rooms = [
+            self.add("subspace", name, "room", self.floors[room.floor])
+            for name, room in spec.plan.rooms.items()
+        ]
+        self.elsewhere: dict[int, str] = {}
+
+    def add(self, level: str, name: str, kind: str, parent: str | None, **more: object) -> str:
+        [number] = identifiers(level, self.taken.get(level, 0), 1)
+        self.taken[level] = self.taken.get(level, 0) + 1
+        known = {"id": number, "entity": name, "level": level, "kind": kind, "parent": parent}
+        self.rows.append({**known, "name": name.replace("_", " "), "category": kind, **more})
+        return number
+
+    def holder(self, footprint: Footprint) -> str:
+        """Its room; or a subspace for all of its floor that is in none."""
+        if (room := room_holding(self.layout, footprint)) != NO_ROOM:
+            return self.rooms[room]
+        tiles = footprint.location
+        floor = int(self.layout.frame.address(tiles[0])[0]) if len(tiles) else None
+        floor = floor if floor in self.floors else next(iter(self.floors))
+        if floor not in self.elsewhere:
+            self.elsewhere[floor] = self.add(
+                "subspace", f"area {floor}", "area", self.floors[floor]
+            )
+        return self.elsewhere[floor]
+
+
+def building_rows(scenario: Scenario, taken: Mapping[str, int]) -> Rows:
+    """`taken` counts the entities of each level that a fleet has numbered."""
+    inventory, objects = _Inventory(scenario, taken), {}
+    for name, footprint in scenario.objects.items():
+        kind = kind_of(name, scenario.spec.plan.objects[name].kind) or "object"
+        objects[name] = inventory.add("thing", name, kind, inventory.holder(footprint))
+    for name, sensor, footprint in scenario.sensors:
+        parent = objects.get(sensor.object or "") or inventory.holder(footprint)
+        about = (type(sensor).__doc__ or "").strip().partition("\n")[0]
+        details = json.dumps({"properties": dict(sensor.properties)}, ensure_ascii=False)
+        first = next(iter(sensor.properties))
+        inventory.add(
+            "sensor", name, sensor.type, parent, description=about, property=first, details=details
+        )
+    columns = {key: labels([row.get(key) for row in inventory.rows]) for key in _TEXTS}
+    return Rows("entities", {"appears": np.zeros(len(inventory.rows), np.int64), **columns})
