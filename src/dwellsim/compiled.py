@@ -19,12 +19,20 @@ def compiled(function: Function) -> Function:
     return cast(Function, numba.njit(cache=True, error_model="numpy", _nrt=True)(function))
 
 
-def inner(function: Function) -> Function:
-    """For a part of a hot loop that makes no array. It is compiled and cached with its caller.
+def bare(function: Function) -> Function:
+    """The same for a loop that makes no array. It counts no references, which would be slow."""
+    return cast(Function, numba.njit(cache=True, error_model="numpy", _nrt=False)(function))
 
-    It counts no references, so passing it a tuple of arrays costs next to nothing.
-    """
+
+def inner(function: Function) -> Function:
+    """A part of such a loop. It is compiled and cached with its caller, and works in Python too."""
     return cast(Function, register_jitable(error_model="numpy", _nrt=False)(function))
+
+
+def inlined(function: Function) -> Function:
+    """The same, and copied into each caller: quicker to run, and slower to compile."""
+    options = {"error_model": "numpy", "_nrt": False, "forceinline": True}
+    return cast(Function, register_jitable(**options)(function))
 
 
 @contextmanager

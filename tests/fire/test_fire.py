@@ -169,6 +169,8 @@ def test_a_fire_in_no_known_place_is_refused():
         ("return 1 / 0", 'own.py:9: the simulator "own" failed at 2 s: ZeroDivisionError'),
         ("self.next_time = 0", "its next event is in the past"),
         ("return [Damage('smok')]", 'no sensor or radio named "smok"'),
+        ("pass", "time stands still"),
+        ("self.next_time = 2.5e6", "next_time is a whole number"),
         ("return ['hello']", "no kind of message"),
         ("return [Incident('leak', 'a', False)]", "has not begun"),
     ],

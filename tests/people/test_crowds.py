@@ -229,3 +229,15 @@ def test_a_distribution_that_yaml_cuts_at_its_comma_is_explained():
         "plan: {rooms: {a: {rect: [0, 0, 5, 5]}}}\ncrowds:\n  p: {count: 1, speed: normal(1, 0.2)}"
     )
     assert all("needs quotes" in line for line in problems(write("s.yaml", text)))
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_nobody_settles_in_a_door_and_keeps_the_rest_out(seed):
+    group = {"count": 120, "in": "west", "after": "uniform(0s, 5min)", "movement": "go", "to": "a"}
+    run = simulate(crowds("8min", p=group), seed=seed)
+    assert one(run, "SELECT count(DISTINCT agent) FROM positions") == 120
+
+
+def test_a_near_miss_of_a_message_is_refused():
+    scenario = crowds(p={"count": 1, "on": {"bel": {}}}) | {"alerts": {"bell": {"at": "1s"}}}
+    assert 'Did you mean "bell"?' in problems(write("s.json", scenario))[0]

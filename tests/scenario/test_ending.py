@@ -110,3 +110,8 @@ def test_a_building_is_not_empty_while_a_crowd_is_still_to_come():
     crowd = {"count": 20, "in": "door", "after": "uniform(0s, 300s)", "movement": "leave"}
     run = simulate({"plan": plan, "crowds": {"p": crowd}, "until": {"empty": True}})
     assert (run.summary["ended_by"], run.summary["crowds"]["p"]["left"]) == ("empty", 20)
+
+
+def test_a_crowds_event_ends_the_run_at_its_own_instant():
+    settings = {"until.event": "leave", "crowds.guest.after": "4.5s"}
+    assert dwellsim.run("evacuation", settings=settings).summary["simulated_s"] == 4.5

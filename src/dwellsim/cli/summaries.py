@@ -64,7 +64,7 @@ def print_run(run: "Run") -> None:
             ),
             "alerts": _lines(_alert, summary.get("alerts", {})),
             "lost": _lines(
-                lambda losses: f"{losses[-1]}; a spare took over", summary.get("lost", {})
+                lambda losses: f"{'; '.join(losses)}; a spare took over", summary.get("lost", {})
             ),
             "nodes": _some(summary.get("nodes", [])),
             "mqtt": _traffic(mqtt) if mqtt else "",

@@ -23,10 +23,6 @@ def partners(
     if not 0 < timeout_s <= 1e6:
         raise InputError.at("--cosim-timeout", "give a duration above 0, such as 60s.")
     places = {name: [w] if isinstance(w, str) else list(w) for name, w in given.items()}
-    for name in wanted:
-        if not places.get(name):
-            option = shlex.quote(f"{name}=COMMAND")
-            raise InputError.at("--cosim", f"say where {quoted(name)} is, with --cosim {option}.")
     for name, wheres in places.items():
         if name == RADIO and not has_radios:
             raise InputError.at("--cosim", "this scenario has no radios for ns-3 to carry.")
@@ -39,5 +35,9 @@ def partners(
                 raise InputError.at(f"--cosim {name}", f"{quoted(where)}: {error}") from None
             if (name, where) == (RADIO, "ns3"):
                 wheres[number] = shlex.quote(str(ns3.bridge()))
+    for name in wanted:
+        if not places.get(name):
+            option = shlex.quote(f"{name}=COMMAND")
+            raise InputError.at("--cosim", f"say where {quoted(name)} is, with --cosim {option}.")
     with ExitStack() as stack:
         yield {n: stack.enter_context(closing(Partner(n, w, timeout_s))) for n, w in places.items()}

@@ -39,6 +39,7 @@ def write_casas(job: Job, file: TextIO) -> None:
     sensors, several = job.run.info["sensors"], len(job.people()) > 1
     for time, sensor, name, value, text, cause, activity, mark in job.rows(_CASAS):
         source = sensor if len(sensors[sensor]["properties"]) == 1 else f"{sensor}_{name}"
+        source = f"{sensor}_{cause}" if sensors[sensor]["type"] == "rssi" else source
         label = f" {word(f'{cause}_{activity}' if several else activity)} {mark}" if mark else ""
         file.write(f"{time} {word(source)} {word(shown(value, text))}{label}\n")
 

@@ -3,13 +3,13 @@
 Each bucket is a list of things. Only the bucket in hand is sorted, in a small heap.
 """
 
-from dwellsim.compiled import inner
+from dwellsim.compiled import inlined, inner
 from dwellsim.fleet.gazetteer import NONE
 from dwellsim.fleet.state import State
 from dwellsim.specs.episodes import FOREVER
 
 
-@inner
+@inlined
 def book(state: State, thing: int, due: int) -> None:
     agenda = state.agenda[0]
     state.things[thing]["due"] = due
@@ -23,7 +23,7 @@ def book(state: State, thing: int, due: int) -> None:
         state.things[thing]["link"], state.buckets[place] = state.buckets[place], thing
 
 
-@inner
+@inlined
 def next_before(state: State, until: int) -> int:
     """Take the thing whose event comes first, the lowest number among equals; or NONE."""
     agenda = state.agenda[0]
@@ -48,7 +48,7 @@ def rebook_all(state: State) -> None:
         book(state, thing, state.things[thing]["due"])
 
 
-@inner
+@inlined
 def _push(state: State, due: int, thing: int) -> None:
     heap, place = state.heap, state.agenda[0]["waiting"]
     state.agenda[0]["waiting"] += 1
@@ -58,7 +58,7 @@ def _push(state: State, due: int, thing: int) -> None:
     heap[place, 0], heap[place, 1] = due, thing
 
 
-@inner
+@inlined
 def _pop(state: State) -> int:
     heap, first = state.heap, state.heap[0, 1]
     state.agenda[0]["waiting"] = size = state.agenda[0]["waiting"] - 1
@@ -76,6 +76,6 @@ def _pop(state: State) -> int:
     return int(first)
 
 
-@inner
+@inlined
 def _sooner(due: int, thing: int, other_due: int, other: int) -> bool:
     return due < other_due or (due == other_due and thing < other)

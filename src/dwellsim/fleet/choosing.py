@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from dwellsim.compiled import draw, inner, uniform
+from dwellsim.compiled import draw, inlined, uniform
 from dwellsim.fleet.gazetteer import metres_between
 from dwellsim.fleet.routes import WEEK
 from dwellsim.fleet.state import MODELLED, NEAR, Rules, State
@@ -15,30 +15,30 @@ from dwellsim.units import DAY, HOUR
 _WEIGHED = 512  # places; among more, so many are picked at random and weighed
 
 
-@inner
+@inlined
 def luck(entity: Any) -> np.uint64:
     """A fresh key from a thing's or a sensor's own stream, as SplitMix64 steps its state."""
     entity["key"] += np.uint64(0x9E3779B97F4A7C15)
     return draw(entity["key"], 0)
 
 
-@inner
+@inlined
 def chance(entity: Any) -> float:
     return float(np.int64(luck(entity) >> np.uint64(11))) / 2.0**53
 
 
-@inner
+@inlined
 def delay(law: Any, entity: Any) -> int:
     """At least a microsecond, so that time always goes on."""
     return max(amount(law, luck(entity)), 1)
 
 
-@inner
+@inlined
 def any_place(rules: Rules, kind: Any, thing: Any) -> int:
     return rules.options[kind["first"] + int(chance(thing) * (kind["last"] - kind["first"]))]  # type: ignore[no-any-return]
 
 
-@inner
+@inlined
 def destination(rules: Rules, state: State, kind: Any, thing: Any, time: int) -> int:
     count = kind["last"] - kind["first"]
     if kind["movement"] == MODELLED:
@@ -68,7 +68,7 @@ def destination(rules: Rules, state: State, kind: Any, thing: Any, time: int) ->
     return int(best)
 
 
-@inner
+@inlined
 def _first_above(ordered: Any, first: int, count: int, value: float) -> int:
     """Counted from `first`; the last, if none is."""
     low, high = 0, count - 1
@@ -78,7 +78,7 @@ def _first_above(ordered: Any, first: int, count: int, value: float) -> int:
     return low
 
 
-@inner
+@inlined
 def end_of_stay(rules: Rules, kind: Any, thing: Any, time: int) -> int:
     """In a rush hour a stay is used up faster."""
     left = delay(kind["stay"], thing)
@@ -93,7 +93,7 @@ def end_of_stay(rules: Rules, kind: Any, thing: Any, time: int) -> int:
         time, rest = time + span, rest - pace * span
 
 
-@inner
+@inlined
 def on_schedule(rules: Rules, time_of_week: int, now: int) -> int:
     """When the timetable next says so; or at once, if that was within the last hour."""
     wait = (time_of_week - now - rules.clock) % WEEK

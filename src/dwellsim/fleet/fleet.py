@@ -7,20 +7,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dwellsim.devs import DAY, HOUR, Population, Stream
-from dwellsim.fleet import feeding, founding, moving, sensing
+from dwellsim.fleet import feeding, founding, moving, sensing, windows
 from dwellsim.fleet.census import Census
 from dwellsim.fleet.gazetteer import NONE
 from dwellsim.fleet.register import Register
-from dwellsim.fleet.state import EVENT, EVENTS, OPEN, REPAIR, STATES, Readings
+from dwellsim.fleet.state import EVENT, EVENTS, OPEN, REPAIR, STATES, Events, Readings
 from dwellsim.messages.records import Records, joined
-from dwellsim.messages.rows import NEVER, Labels, Rows
+from dwellsim.messages.rows import NEVER, Labels, Rows, Vocabulary
 
 if TYPE_CHECKING:
     from dwellsim.devs.models import Bag
 
 _ROWS_AT_ONCE = 400_000
 _NOBODY, _NO_ORDER = np.empty(0, np.int64), (0, NONE, 0)
-_COLUMNS = (np.int64, np.int32, np.int64, np.int32, np.float64, np.int64)
+_EVENTS, _STATES = Vocabulary(EVENTS), Vocabulary(STATES)
 
 
 class Fleet(Population):
@@ -47,7 +47,8 @@ class Fleet(Population):
         self.stride = max(int(min(rows / max(sum(self.rates), 1e-12), 30 * DAY)), 1)
         self.fed = np.zeros(len(self.state.sensors) if any(g.is_fed for g in census.sensors) else 0)
         self.held_events: Records = np.empty(0, EVENT)
-        self.held = _readings(0)
+        self.log = self.held_events.copy()  # working memory
+        self.held = windows.blank_readings(0)
         self.samples = np.zeros(len(census.sensors), np.int64)
         self.counts = np.zeros(len(EVENTS), np.int64)
         self.orders: list[tuple[int, int, int]] = []
@@ -96,8 +97,11 @@ class Fleet(Population):
     def finish(self, end: int) -> None:
         """What has not been received by now never is."""
         self.held.received[:], self.held_events["back"] = NEVER, NEVER
-        self._hand_over(self.held, self.held_events)
-        self.held, self.held_events = _readings(0), self.held_events[:0]
+        self._hand_over_readings(self.held)
+        self._hand_over_events(
+            windows.sort_out(self.held_events, self.held_events[:0], self.counts)[0]
+        )
+        self.held, self.held_events = windows.blank_readings(0), self.held_events[:0]
 
     def summary(self) -> dict[str, Any]:
         levels: dict[str, int] = {}
@@ -137,7 +141,8 @@ class Fleet(Population):
     def _advance(self, until: int, first: NDArray[np.int64], order: tuple[int, int, int]) -> None:
         rules, state, agenda = self.census.rules, self.state, self.state.agenda[0]
         events, readings = (int(1.1 * rate * (until - self.reached)) + 1_000 for rate in self.rates)
-        log = np.empty(events + len(first) + 3 * len(rules.wards), EVENT)
+        events += len(first) + 3 * len(rules.wards)
+        log = self.log if len(self.log) >= events else np.empty(events, EVENT)
         agenda["logged"] = agenda["readings"] = agenda["held"] = agenda["sensor"] = 0
         if order[1] != NONE and moving.ACTIONS[order[2]] == "repair":
             broken = (state.sensors["thing"] == order[1]) & (state.sensors["next"] == REPAIR)
@@ -149,53 +154,40 @@ class Fleet(Population):
         kept_back = [self.held]
         done = False
         while not done:
-            out, agenda["readings"], agenda["held"] = _readings(readings), 0, 0
+            out, agenda["readings"], agenda["held"] = windows.blank_readings(readings), 0, 0
             done = sensing.advance(rules, state, log, out, self.fed, self.samples, until)
-            self._hand_over(Readings(*(column[: agenda["readings"]] for column in out)), log[:0])
+            self._hand_over_readings(Readings(*(column[: agenda["readings"]] for column in out)))
             kept_back.append(Readings(*(column[readings - agenda["held"] :] for column in out)))
             log = joined([log, log]) if agenda["logged"] == len(log) else log
             readings = min(2 * readings, max(_ROWS_AT_ONCE, readings))
         self._release(kept_back, log[: agenda["logged"]], thing_events)
-        self.reached = until
+        self.reached, self.log = until, log
 
     def _release(self, kept_back: list[Readings], log: Records, thing_events: int) -> None:
         """Hand over this window's events, and all that was held of things that are back."""
         held, events = self.held, self.held_events
         owners = np.concatenate([self.state.sensors["thing"][held.sensor], events["thing"]])
-        back = sensing.close_window(self.state, log, thing_events, owners)
+        back = windows.close_window(self.state, log, thing_events, owners)
         held.received[:], events["back"] = back[: len(held.time)], back[len(held.time) :]
-        self.counts += np.bincount(log["kind"], minlength=len(EVENTS))
-        log["back"] = np.where(log["was_online"], log["time"], log["back"])
         held = Readings(*map(np.concatenate, zip(*kept_back, strict=True)))
-        events = joined([events, log]) if len(events) else log
-        waits, waiting = held.received == OPEN, events["back"] == OPEN
-        self.held, self.held_events = (
-            Readings(*(column[waits] for column in held)),
-            events.compress(waiting),
-        )
-        ready = Readings(*(column[~waits] for column in held))
-        self._hand_over(ready, events, ~waiting if len(self.held_events) else slice(None))
+        waits = held.received == OPEN
+        self.held = Readings(*(column[waits] for column in held))
+        self._hand_over_readings(Readings(*(column[~waits] for column in held)))
+        columns, self.held_events = windows.sort_out(events, log, self.counts)
+        self._hand_over_events(columns)
 
-    def _hand_over(self, readings: Readings, events: Records, ready: Any = slice(None)) -> None:
-        names = self.register
+    def _hand_over_readings(self, readings: Readings) -> None:
         if len(readings.time):
             columns: dict[str, Any] = readings._asdict() | {"reported": readings.time}
-            columns["sensor"] = Labels(readings.sensor, names.sensors)
-            columns["property"] = Labels(readings.property, names.properties)
+            columns["sensor"] = Labels(readings.sensor, self.register.sensors)
+            columns["property"] = Labels(readings.property, self.register.properties)
             self.hand_over(Rows("readings", columns))
-        if len(time := events["time"][ready]):
-            columns = {
-                "time": time,
-                "thing": Labels(events["thing"][ready], names.things),
-                "event": Labels(events["kind"][ready], EVENTS),
-                "space": Labels(events["place"][ready], names.places),
-                "via": Labels(events["via"][ready], names.places),
-                "sensor": Labels(events["sensor"][ready], names.sensors),
-                "state": Labels(events["state"][ready], STATES),
-                "received": events["back"][ready],
-            }
-            self.hand_over(Rows("things", columns))
 
-
-def _readings(size: int) -> Readings:
-    return Readings(*(np.empty(size, kind) for kind in _COLUMNS))  # type: ignore[arg-type]
+    def _hand_over_events(self, events: Events) -> None:
+        if len(events.time):
+            names, columns = self.register, dict[str, Any](events._asdict())
+            words = {"thing": names.things, "space": names.places, "via": names.places}
+            words |= {"sensor": names.sensors, "event": _EVENTS, "state": _STATES}
+            self.hand_over(
+                Rows("things", columns | {k: Labels(columns[k], w) for k, w in words.items()})
+            )

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from dwellsim.compiled import compiled, inner
+from dwellsim.compiled import bare, inlined, inner
 from dwellsim.fleet import agenda
 from dwellsim.fleet.choosing import any_place, chance, delay, destination, end_of_stay, on_schedule
 from dwellsim.fleet.gazetteer import NONE
@@ -40,7 +40,7 @@ from dwellsim.units import SECOND
 ACTIONS = ("depart", "disconnect", "reconnect", "retire", "repair")
 
 
-@compiled
+@bare
 def advance(
     rules: Rules,
     state: State,
@@ -70,7 +70,7 @@ def advance(
     return False
 
 
-@inner
+@inlined
 def _happen(rules: Rules, state: State, log: Records, number: int) -> None:
     thing = state.things[number]
     kind, event, time = rules.thing_kinds[thing["kind"]], thing["next"], thing["due"]
@@ -113,7 +113,7 @@ def _happen(rules: Rules, state: State, log: Records, number: int) -> None:
     agenda.book(state, number, due)
 
 
-@inner
+@inlined
 def _arrive(rules: Rules, state: State, log: Records, number: int, time: int) -> int:
     thing = state.things[number]
     kind = rules.thing_kinds[thing["kind"]]
@@ -150,13 +150,13 @@ def _arrive(rules: Rules, state: State, log: Records, number: int, time: int) ->
     return int(due)
 
 
-@inner
+@inlined
 def _unless_retired(thing: Any, event: int, due: int) -> int:
     thing["next"] = RETIREMENT if thing["retires"] < due else event
     return int(min(due, thing["retires"]))
 
 
-@inner
+@inlined
 def _depart(rules: Rules, state: State, log: Records, number: int, time: int) -> int:
     thing = state.things[number]
     kind, entry = rules.thing_kinds[thing["kind"]], _begin(state, log, number, time, DEPARTURE)
@@ -178,12 +178,12 @@ def _depart(rules: Rules, state: State, log: Records, number: int, time: int) ->
     )
 
 
-@inner
+@inlined
 def _via(rules: Rules, kind: Any, thing: Any) -> Any:
     return rules.calls[thing["call"]]["route"] if kind["movement"] == ROUTE else kind["via"]
 
 
-@inner
+@inlined
 def _set_out(rules: Rules, kind: Any, thing: Any, goal: int, time: int) -> None:
     thing["goal"], thing["departed"] = goal, time
     if kind["speed"]:
@@ -191,7 +191,7 @@ def _set_out(rules: Rules, kind: Any, thing: Any, goal: int, time: int) -> None:
         thing["arrives"] = time + 1 + int(metres / kind["speed"] * SECOND)
 
 
-@inner
+@inlined
 def _next_leg(kind: Any, thing: Any, time: int, event: int) -> int:
     """A trip of known length is cut at random. Any other is as long as its legs together."""
     thing["next"] = event
@@ -249,7 +249,7 @@ def _mute(rules: Rules, state: State, log: Records, number: int, time: int, mute
     _end(rules, state, log, entry)
 
 
-@inner
+@inlined
 def _begin(state: State, log: Records, number: int, time: int, event: int) -> Any:
     """Start an entry, while the thing is still as it was."""
     entry, thing = log[state.agenda[0]["logged"]], state.things[number]
@@ -265,7 +265,7 @@ def _begin(state: State, log: Records, number: int, time: int, event: int) -> An
     return entry
 
 
-@inner
+@inlined
 def _end(rules: Rules, state: State, log: Records, entry: Any) -> None:
     """Note the state that it is in now, and pass a change of connection on to its wards."""
     number = entry["thing"]
@@ -278,7 +278,7 @@ def _end(rules: Rules, state: State, log: Records, entry: Any) -> None:
                 _note_state(state, _begin(state, log, ward, entry["time"], event))
 
 
-@inner
+@inlined
 def _note_state(state: State, entry: Any) -> None:
     thing = state.things[entry["thing"]]
     linked = thing["gateway"] == NONE or state.things[thing["gateway"]]["online"]
@@ -286,7 +286,7 @@ def _note_state(state: State, entry: Any) -> None:
     entry["state"] = thing["state"] if thing["online"] or thing["state"] == RETIRED else OFFLINE
 
 
-@inner
+@inlined
 def _link(state: State, log: Records) -> None:
     """Chain each thing's events, and work out from each when the thing is next online."""
     for serial in range(state.agenda[0]["logged"] - 1, -1, -1):

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from dwellsim.compiled import compiled, inner, normal, uniform
+from dwellsim.compiled import bare, compiled, inlined, inner, normal, uniform
 from dwellsim.fleet.choosing import chance, delay, luck
 from dwellsim.fleet.gazetteer import NONE
 from dwellsim.fleet.state import (
@@ -38,7 +38,7 @@ from dwellsim.units import DAY, HOUR
 GUIDES = 4_096  # for each table, the cell at so many even steps of chance (Chen and Asau 1974)
 
 
-@compiled
+@bare
 def advance(
     rules: Rules,
     state: State,
@@ -128,21 +128,7 @@ def advance(
     return True
 
 
-@compiled
-def close_window(
-    state: State, log: Records, thing_events: int, owners: NDArray[np.int32]
-) -> NDArray[np.int64]:
-    """When each of these things, which were offline as the window began, was back; or OPEN."""
-    back = np.full(len(owners), OPEN)
-    for nth in range(len(owners)):
-        first = state.things[owners[nth]]["first_event"]
-        back[nth] = OPEN if first == NONE else log[first]["back"]
-    for serial in range(thing_events):
-        state.things[log[serial]["thing"]]["first_event"] = NONE
-    return back
-
-
-@inner
+@inlined
 def _change(kind: Any, sensor: Any, number: int, entry: Any, time: int, received: int) -> None:
     event = RETIREMENT if time == sensor["retires"] else sensor["next"]
     entry["time"], entry["kind"], entry["sensor"], entry["thing"] = (
@@ -169,7 +155,7 @@ def _change(kind: Any, sensor: Any, number: int, entry: Any, time: int, received
         sensor["due"] = due + -due % kind["period"] if kind["source"] == FED else due
 
 
-@inner
+@inlined
 def _put(
     out: Readings,
     agenda: Any,
@@ -190,7 +176,7 @@ def _put(
     out.property[row], out.value[row], out.received[row] = name, value, received
 
 
-@inner
+@inlined
 def _value(rules: Rules, kind: Any, sensor: Any, number: int, time: int) -> float:
     if kind["source"] == STOCK:
         if sensor["latent"] != sensor["latent"]:
@@ -212,7 +198,7 @@ def _value(rules: Rules, kind: Any, sensor: Any, number: int, time: int) -> floa
     return value
 
 
-@inner
+@inlined
 def _correlated(kind: Any, sensor: Any) -> float:
     """A Gaussian copula: a normal AR(1) process, as a share. So the distribution stays as it is."""
     fresh, memory = normal(luck(sensor), 0), kind["memory"]
@@ -222,7 +208,7 @@ def _correlated(kind: Any, sensor: Any) -> float:
     return min((1 + math.erf(fresh / math.sqrt(2))) / 2, 1 - 1e-12)
 
 
-@inner
+@inlined
 def _surprises(kind: Any, sensor: Any, value: float, time: int) -> bool:
     """Whether it must be sent, since a receiver could not predict it from what was."""
     gap = time - sensor["said_at"]

@@ -132,3 +132,16 @@ class Readings(NamedTuple):
     property: NDArray[np.int32]
     value: NDArray[np.float64]
     received: NDArray[np.int64]
+
+
+class Events(NamedTuple):
+    """The columns of `things`."""
+
+    time: NDArray[np.int64]
+    thing: NDArray[np.int32]
+    event: NDArray[np.int32]
+    space: NDArray[np.int32]
+    via: NDArray[np.int32]
+    sensor: NDArray[np.int32]
+    state: NDArray[np.int32]
+    received: NDArray[np.int64]

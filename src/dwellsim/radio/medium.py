@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from dwellsim.compiled import compiled, inner
+from dwellsim.compiled import bare, compiled, inner
 from dwellsim.devs import Stream
 from dwellsim.messages.movement import AWAY, SEGMENT, Segments
 from dwellsim.messages.radio import FLAT, REPORT, WIFI, Airspace
@@ -97,7 +97,7 @@ def _restock(ether: Ether, offers: Records) -> Records:
     return packets
 
 
-@compiled
+@bare
 def _run(ether: Ether, toggles: Records, segments: Segments, until: int, room: int) -> bool:
     """Take the events before `until`. False if it stopped early, to have its reports taken.
 

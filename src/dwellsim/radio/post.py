@@ -78,7 +78,13 @@ class Post(Population):
         self.habits["key"] = [stream.key for stream in self.streams]
 
         #: For each radio whose carrier minds, whether they think that it is connected.
-        self.believed = {n: False for n, radio in enumerate(radios) if radio.carrier in minding}
+        #: With Wi-Fi, which joins unasked, even the first second tells them one or the other.
+        self.believed = {
+            n: None if radio.spec.type == "wifi" else False
+            for n, radio in enumerate(radios)
+            if radio.carrier in minding and not radio.spec.hub
+        }
+        self.logbook.changed.update(self.believed)
         self.stride = self._stride()
         self.reached = self.horizon = 0
         self.close_at = _ROWS_HELD

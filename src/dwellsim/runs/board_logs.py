@@ -77,6 +77,7 @@ def import_board_logs(files: Sequence[Path], out: Path) -> Run:
     record |= flushed_record(writer, max(end for end, _ in copied))
     record["summary"] |= {"nodes": list(headers), "garbled": sum(lost for _, lost in copied)}
     writer.write_info(record | {"status": COMPLETE})
+    writer.wait()
     return open_run(writer.folder)
 
 

@@ -113,6 +113,7 @@ class Driver:
                     self._flush()
             with suppress(OSError):  # on a full disk, the last run.json stays: it says incomplete
                 self.writer.write_info(self.record | {"stopped_by": cause.rstrip(".")})
+                self.writer.wait()
             if isinstance(error, RunError | StallError):
                 left = f"The run so far is in {self.writer.folder}, marked incomplete."
                 raise RunError(f"{cause}\n{left}") from error
@@ -163,6 +164,8 @@ class Driver:
                 **(self.session.summary() if self.session else {}),
             }
             self.writer.write_info(self.record | outcome)
+            if outcome or self.session:
+                self.writer.wait()
         except OSError as error:
             raise RunError(f"Cannot write to {self.writer.folder}: {error.strerror}.") from None
 

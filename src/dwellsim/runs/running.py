@@ -101,7 +101,7 @@ def run(
     if RADIO in (cosim or ()) and any(
         r.battery for r in scenario.spec.radios.values() if r.type != "ble"
     ):
-        raise InputError.at("--cosim", "ns-3 drains no batteries here. Take them out to use it.")
+        raise InputError.at("--ns3", "ns-3 drains no batteries here. Take them out to use it.")
 
     with ExitStack() as stack:
         wanted = [

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -27,8 +28,10 @@ TABLES = {
     "keywords:text category:text characteristics:text address:text latitude:float longitude:float "
     "elevation:float seats:int property:text unit:text appears:time details:text",
 }
+_SMALL = 30_000  # words; more would not fit a Parquet dictionary
 
 
+@cache
 def schema(table: str, timezone: str) -> pa.Schema:
     types = {
         "time": pa.timestamp("us", timezone),
@@ -42,35 +45,43 @@ def schema(table: str, timezone: str) -> pa.Schema:
 
 
 def to_arrow(rows: Rows, start: datetime) -> pa.RecordBatch:
-    """`start` is the run's, in its time zone."""
+    """`start` is the run's, in its time zone. Text from a small Vocabulary stays in its codes."""
     epoch_us = (start - datetime(1970, 1, 1, tzinfo=UTC)) // timedelta(microseconds=1)
     fields = schema(rows.table, str(start.tzinfo))
+    made: dict[int, pa.Array] = {}  # a column may serve twice, as `time` and as `reported`
     arrays = []
     for field in fields:
         column = rows.columns.get(field.name)
         if column is None:
             arrays.append(pa.nulls(row_count(rows), field.type))
         elif isinstance(column, Labels):
-            codes = _array(
-                column.codes.astype(np.int32, copy=False), pa.int32(), column.codes != NOTHING
-            )
-            arrays.append(_texts(column.words).take(codes))
+            arrays.append(_of_labels(column))
         elif pa.types.is_timestamp(field.type):
-            arrays.append(_array(column + epoch_us, field.type, column != NEVER))
+            if id(column) not in made:
+                made[id(column)] = _array(column + epoch_us, field.type, column != NEVER)
+            arrays.append(made[id(column)])
         elif pa.types.is_floating(field.type):
-            arrays.append(_array(column, field.type, ~np.isnan(column)))
+            arrays.append(_array(column, field.type, column == column))
         elif pa.types.is_boolean(field.type):
             arrays.append(pa.Array.from_buffers(field.type, len(column), [None, _bits(column)]))
         else:
             arrays.append(_array(column.astype(np.int64, copy=False), field.type, column != NEVER))
-    return pa.record_batch(arrays, schema=fields)
+    return pa.record_batch(arrays, fields.names)
+
+
+def _of_labels(column: Labels) -> pa.Array:
+    codes = _array(column.codes.astype(np.int32, copy=False), pa.int32(), column.codes != NOTHING)
+    if isinstance(column.words, Vocabulary) and 0 < len(column.words) <= _SMALL:
+        return pa.DictionaryArray.from_arrays(codes, _texts(column.words), safe=False)
+    return _texts(column.words).take(codes)
 
 
 # These stand in for pyarrow.array, which imports pandas if that is installed: half a second.
 def _array(
     values: NDArray[Any], kind: pa.DataType, valid: NDArray[np.bool_] | None = None
 ) -> pa.Array:
-    buffers = [None if valid is None else _bits(valid), pa.py_buffer(np.ascontiguousarray(values))]
+    bits = None if valid is None or valid.all() else _bits(valid)
+    buffers = [bits, pa.py_buffer(np.ascontiguousarray(values))]
     return pa.Array.from_buffers(kind, len(values), buffers)
 
 

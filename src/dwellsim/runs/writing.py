@@ -1,13 +1,17 @@
 """Writes a run folder so that it opens at any moment, whatever happens to the process."""
 
+import base64
 import itertools
 import json
 import os
 import secrets
 import shutil
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections import deque
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +21,7 @@ import pyarrow.parquet as pq
 from dwellsim.errors import RunError
 from dwellsim.messages.rows import Rows
 from dwellsim.runs.folder import INFO_FILE
-from dwellsim.runs.tables import TABLES, to_arrow
+from dwellsim.runs.tables import TABLES, schema, to_arrow
 
 _BATCHES_APART = 64  # more are joined, so that many small ones do not weigh more than their rows
 
@@ -65,46 +69,82 @@ def info_text(info: Mapping[str, Any]) -> str:
 
 
 class Writer:
-    """Holds rows until `flush`, which makes one Parquet part for each table that has any."""
+    """Holds rows until `flush`, which makes one Parquet part for each table that has any.
+
+    Files are written by a thread, in order, while the run goes on. A failure comes out at the
+    next `flush` or `wait`, and nothing is written after it.
+    """
 
     def __init__(self, folder: Path, start: datetime) -> None:
         self.folder, self.start = folder, start
         self.rows_written = dict.fromkeys(TABLES, 0)
         self.parts_written = dict.fromkeys(TABLES, 0)
         self.rows_held = 0
+        #: It is called with each table's name and batch, as they are added.
+        self.tap: Callable[[str, pa.RecordBatch], object] | None = None
         self._held: dict[str, list[pa.RecordBatch]] = {}
+        self._thread = ThreadPoolExecutor(1)
+        self._jobs: deque[Future[None]] = deque()
+        self._failed = False
 
     def add(self, rows: Rows) -> None:
         batches = self._held.setdefault(rows.table, [])
         batches.append(to_arrow(rows, self.start))
         self.rows_held += batches[-1].num_rows
+        if self.tap:
+            self.tap(rows.table, batches[-1])
         if len(batches) > _BATCHES_APART:
-            batches[:] = pa.Table.from_batches(batches).combine_chunks().to_batches()
+            batches[:] = self._table(rows.table, batches).combine_chunks().to_batches()
 
     def flush(self) -> None:
         held, self._held, self.rows_held = self._held, {}, 0
+        self.wait()
         for name, batches in held.items():
-            table = pa.Table.from_batches(batches)
-            (self.folder / name).mkdir(exist_ok=True)
+            table = self._table(name, batches)
             part = self.folder / name / f"part-{self.parts_written[name]:08d}.parquet"
-            _replace(part, _parquet(table))
+            self._write(part, partial(_parquet, table, schema(name, str(self.start.tzinfo))))
             self.parts_written[name] += 1
             self.rows_written[name] += table.num_rows
 
     def write_info(self, info: Mapping[str, Any]) -> None:
-        _replace(self.folder / INFO_FILE, info_text(info).encode())
+        self._write(self.folder / INFO_FILE, info_text(info).encode)
+
+    def wait(self) -> None:
+        """Until all is on the disk."""
+        while self._jobs:
+            self._jobs.popleft().result()
+
+    def _table(self, name: str, batches: list[pa.RecordBatch]) -> pa.Table:
+        if any(batch.schema != batches[0].schema for batch in batches):
+            batches = [batch.cast(schema(name, str(self.start.tzinfo))) for batch in batches]
+        return pa.Table.from_batches(batches)
+
+    def _write(self, path: Path, content: Callable[[], Any]) -> None:
+        def job() -> None:
+            if not self._failed:
+                self._failed = True
+                path.parent.mkdir(exist_ok=True)
+                _replace(path, content())
+                self._failed = False
+
+        self._jobs.append(self._thread.submit(job))
 
 
-def _parquet(table: pa.Table) -> Any:
-    counted = [f.name for f in table.schema if pa.types.is_timestamp(f.type) or f.name == "seq"]
+def _parquet(table: pa.Table, plain: pa.Schema) -> Any:
+    """A reader sees the `plain` schema, whichever columns were in their codes."""
+    counted = [f.name for f in plain if pa.types.is_timestamp(f.type) or f.name == "seq"]
     sink = pa.BufferOutputStream()
-    pq.write_table(
-        table,
+    with pq.ParquetWriter(
         sink,
+        table.schema,
         use_dictionary=[name for name in table.column_names if name not in counted],
         column_encoding=dict.fromkeys(counted, "DELTA_BINARY_PACKED"),
         write_statistics=counted[:1],
-    )
+        write_batch_size=16_384,
+        store_schema=False,
+    ) as writer:
+        writer.write_table(table)
+        writer.add_key_value_metadata({"ARROW:schema": base64.b64encode(plain.serialize())})
     return sink.getvalue()
 
 

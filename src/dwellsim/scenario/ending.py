@@ -143,9 +143,11 @@ class Ending(Atomic):
 
     def external(self, elapsed: int, bag: "Bag") -> None:
         spec, counts, watches = self.conditions
-        events = [notice.text for notice in bag.get(self.notices, ())]
-        events += [mark.name for mark in bag.get(self.marks, ()) if mark.starts]
-        reasons = [f"event {event}" for event in events if event in spec.event]
+        heard = (notice.text for notice in bag.get(self.notices, ()))
+        reasons = [f"event {text}" for text in heard if text in spec.event]
+        for mark in bag.get(self.marks, ()):
+            if mark.starts and mark.name in spec.event:  # a crowd's may be later in its step
+                self.certain = min(self.certain, (max(mark.time, self.now), f"event {mark.name}"))
         for reading in bag.get(self.readings, ()):
             reasons += [f"reading {w.sensor} {w.test}" for w in watches if w.met_by(reading)]
         if self.movement in bag:
@@ -155,7 +157,7 @@ class Ending(Atomic):
             if counts:
                 self._foresee(bag[self.movement])
         if reasons:
-            self.certain = self.now, min(reasons)
+            self.certain = min(self.certain, (self.now, min(reasons)))
 
     def _foresee(self, movements: list[Any]) -> None:
         people = self.whereabouts

@@ -7,7 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from dwellsim.cosim.roster import RADIO
-from dwellsim.errors import Problems, quoted
+from dwellsim.errors import Problems, nearest, quoted
+from dwellsim.fire import Fire
+from dwellsim.messages.home import CONNECTED, DANGER, DISCONNECTED
 from dwellsim.nodes.network import Equipment
 from dwellsim.nodes.topics import check_filter
 from dwellsim.people.crowds.casting import Crowds, cast_crowds, members_of
@@ -52,9 +54,20 @@ def check_premises(
             if name == RADIO:
                 raise ValueError(f"the name {quoted(name)} is kept for --cosim {RADIO}=ns3.")
             simulator.check(site)
+    if not spec.people and all(isinstance(each, Fire) for each in spec.simulators.values()):
+        _check_messages(spec, problems)
     coming = np.zeros(len(site.agents), np.bool_)
     if crowds:
         comes, sizes = zip(*((group.comes, group.size) for group in crowds.groups), strict=True)
         coming[crowds.rules.first_agent :] = np.repeat(comes, sizes)
     until = check_until(spec.until, site, coming, problems) if spec.until else None
     return Premises(site, crowds, fitted if radios else None, routes, alerts, until)
+
+
+def _check_messages(spec: ScenarioSpec, problems: Problems) -> None:
+    """Nothing inside sends others. One from outside may have any name that is not a near miss."""
+    known = [*spec.alerts, CONNECTED, DISCONNECTED, DANGER]
+    for name, crowd in spec.crowds.items():
+        for message in crowd.on:
+            if message not in known and nearest(message, known):
+                problems.unknown(("crowds", name, "on", message), "message", message, known)

@@ -16,13 +16,14 @@ from dwellsim.messages import Command
 from dwellsim.messages.hazards import Damage, Hazard
 from dwellsim.messages.home import Mark, Notice, Signal, Switch
 from dwellsim.messages.rows import SignalRow, signal_rows
-from dwellsim.simulators.kinds import FEEDS, Incident, Simulation
+from dwellsim.simulators.kinds import FEEDS, Incident, Message, Simulation
 from dwellsim.space.site import Site
 from dwellsim.specs.base import check_name
 
 if TYPE_CHECKING:
     from dwellsim.devs.models import Bag, Outputs
 
+_STEPS_AT_ONCE = 2_000
 _ROWS_HELD = 5_000
 
 
@@ -37,6 +38,7 @@ class Guest(Population):
         self.outbox: list[tuple[Port, Any]] = []
         self.rows: list[SignalRow] = []
         self.open: Counter[tuple[str, str]] = Counter()
+        self.steps, self.stepped_at = 0, -1
         self.destroyed: set[str] = set()
         with self._blamed():
             self.simulation = build()
@@ -60,7 +62,14 @@ class Guest(Population):
             self.outbox = []
             return
         with self._blamed():
-            for message in self.simulation.step(self.now) or ():
+            self.steps = self.steps + 1 if self.stepped_at == self.now else 0
+            self.stepped_at = self.now
+            if self.steps > _STEPS_AT_ONCE:
+                raise ValueError(
+                    "it asks for step after step at the same time, so time stands still."
+                )
+            said = self.simulation.step(self.now) or ()
+            for message in [said] if isinstance(said, Message) else said:
                 self._pass_on(message)
             self._note_next_time()
 
@@ -83,6 +92,8 @@ class Guest(Population):
 
     def _note_next_time(self) -> None:
         due = self.simulation.next_time
+        if due is not None and not hasattr(due, "__index__"):
+            raise ValueError(f"next_time is a whole number of microseconds, not {due!r}.")
         self.due = None if due is None else index(due)
         if self.due is not None and self.due < self.now:
             raise ValueError(f"its next event is in the past, at {self.due / SECOND:g} s.")

@@ -103,8 +103,9 @@ class Site:
         known += [name for name, spot in self.radios.items() if spot]
         raise UnknownName(place, unknown("place", place, known))
 
-    def area(self, places: Sequence[str | Patch]) -> Tiles:
-        """The tiles of these places, or with none, of the whole building."""
+    def area(self, places: str | Patch | Sequence[str | Patch]) -> Tiles:
+        """The tiles of one or more places, or with none, of the whole building."""
+        places = [places] if isinstance(places, str | Patch) else places
         if not places:
             return np.flatnonzero(self.plan.layout.is_floor)
         return np.unique(np.concatenate([self.footprint(place).interact for place in places]))

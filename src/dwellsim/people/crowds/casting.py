@@ -96,10 +96,13 @@ def cast_crowds(
     messages = [*dict.fromkeys(m for s in specs.values() for m in s.on if m != DANGER), DANGER]
     reactions = np.full((len(specs), len(messages)), NONE)
     groups = []
+    doors = [n for s in specs.values() for n in s.start if n in caster.outer_doors]
+    entrances = site.area(doors) if doors else np.empty(0, np.int64)
     for number, (name, spec) in enumerate(specs.items()):
         path = ("crowds", name)
         tiles = caster.standing_room(spec.start, (*path, "in"))
         comes = bool(spec.start) and all(place in caster.outer_doors for place in spec.start)
+        tiles = tiles if comes else np.setdiff1d(tiles, entrances)
         if comes and spec.movement == "stand":
             message = (
                 "they would stand in the door that they come in by. Add movement: go or waypoint."
@@ -222,6 +225,7 @@ class _Caster:
             plan.region,
             ground.headways,
             ground.flights,
+            ground.in_door,
             np.array(self.conducts, CONDUCT),
             reactions,
             ways_out,

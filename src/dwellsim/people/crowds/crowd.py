@@ -206,9 +206,10 @@ class Crowd(Population):
     def _beginnings(self, events: Records) -> Iterator[Mark]:
         """For whoever waits for an event; the rows come from the annals."""
         names = {ADOPTS: self.crowds.labels, HEARS: self.crowds.messages, IS_OVERCOME: ["overcome"]}
-        for kind, what in sorted(set(events[["kind", "what"]].tolist())):
+        latest_first = sorted(events[["time", "kind", "what"]].tolist(), reverse=True)
+        for (kind, what), time in {(kind, what): time for time, kind, what in latest_first}.items():
             if kind in names:
-                yield Mark("", self.name, names[kind][what], self.now, True)
+                yield Mark("", self.name, names[kind][what], time, True)
 
     def _swing_doors(self, events: Records) -> Iterator[Switch]:
         tile_of = self.state.members["tile"]

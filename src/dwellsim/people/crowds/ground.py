@@ -25,6 +25,7 @@ FLIGHT = np.dtype([("headway", np.int64), ("holds", np.int64)])
 class Ground(NamedTuple):
     headways: NDArray[Any]
     flights: NDArray[Any]
+    in_door: NDArray[np.bool_]
     #: People a second, for each door.
     door_flows: dict[str, float]
 
@@ -36,7 +37,7 @@ def survey(plan: Plan, spec: PlanSpec) -> Ground:
     headways["slanted"] = SECOND / (FLOW * tile_m / math.sqrt(2))  # those lanes are narrower
 
     widths = {(w.name, w.kind): math.dist(w.start, w.end) for w in reversed(layout.walls)}
-    door_flows = {}
+    door_flows, in_door = {}, np.zeros(plan.frame.size, np.bool_)
     for name, tiles in layout.doors.items():
         sides = Counter(layout.room_of[tiles].tolist())
         outer = plan.fixtures[plan.fixtures.numbers["door", name]].kind == "exit"
@@ -45,6 +46,7 @@ def survey(plan: Plan, spec: PlanSpec) -> Ground:
         else:
             lanes = max((n for room, n in sides.items() if room != NO_ROOM), default=len(tiles))
         door_flows[name] = DOOR_FLOW * widths[name, "door"]
+        in_door[tiles] = True
         headways[tiles] = round(lanes * SECOND / door_flows[name])
 
     flights = np.empty(len(grid.flight_to), FLIGHT)
@@ -56,4 +58,4 @@ def survey(plan: Plan, spec: PlanSpec) -> Ground:
             for flight in range(*grid.first_flight[origin : origin + 2]):
                 if grid.flight_to[flight] == end:
                     flights[flight] = headway, math.ceil(_ON_STAIRS_M2 * width * stairs.length_m)
-    return Ground(headways, flights, door_flows)
+    return Ground(headways, flights, in_door, door_flows)

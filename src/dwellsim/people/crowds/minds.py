@@ -188,6 +188,7 @@ def settle(rules: Rules, member: Any, time: int) -> None:
     conduct = rules.conducts[member["conduct"]]
     pause = amount(conduct["pause"], draw(draw(member["key"], -2), time))
     stays = conduct["movement"] == GO and rules.fields[member["target"], member["tile"]] == 0
+    stays = stays and not rules.in_door[member["tile"]]  # where they would keep others out
     member["rests_until"] = FOREVER if stays else time + max(pause, 1)
     member["goal"] = member["aim"] = NONE
 

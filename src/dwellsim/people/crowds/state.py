@@ -51,6 +51,7 @@ class Rules(NamedTuple):
     region: NDArray[np.int32]
     headways: Records
     flights: Records
+    in_door: NDArray[np.bool_]
     conducts: Records
     #: For each group and message, a conduct or NONE.
     reactions: NDArray[np.int64]

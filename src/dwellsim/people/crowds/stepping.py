@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from dwellsim.compiled import compiled, draw, inner, uniform
+from dwellsim.compiled import bare, compiled, draw, inner, uniform
 from dwellsim.messages.movement import AWAY
 from dwellsim.people.crowds import minds
 from dwellsim.people.crowds.state import (
@@ -47,7 +47,7 @@ def most_segments(speeds: NDArray[np.float64], tile_m: float) -> int:
     return int(np.ceil(speeds * STEP / SECOND / tile_m).sum()) + 2 * len(speeds)
 
 
-@compiled
+@bare
 def step(
     rules: Rules,
     state: State,

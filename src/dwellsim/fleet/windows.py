@@ -1,0 +1,63 @@
+"""The columns that one window of time yields, and what has to wait for a later one."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dwellsim.compiled import compiled
+from dwellsim.fleet.gazetteer import NONE
+from dwellsim.fleet.state import EVENT, OPEN, Events, Readings, State
+from dwellsim.messages.records import Records
+
+
+def blank_readings(size: int) -> Readings:
+    """In one block, which the allocator then keeps for the next window."""
+    time, seq, value, received, codes = np.empty((5, size), np.int64)
+    sensor, name = codes.view(np.int32).reshape(2, size)
+    return Readings(time, sensor, seq, name, value.view(np.float64), received)
+
+
+@compiled
+def close_window(
+    state: State, log: Records, thing_events: int, owners: NDArray[np.int32]
+) -> NDArray[np.int64]:
+    """When each of these things, which were offline as the window began, was back; or OPEN."""
+    back = np.full(len(owners), OPEN)
+    for nth in range(len(owners)):
+        first = state.things[owners[nth]]["first_event"]
+        back[nth] = OPEN if first == NONE else log[first]["back"]
+    for serial in range(thing_events):
+        state.things[log[serial]["thing"]]["first_event"] = NONE
+    return back
+
+
+@compiled
+def sort_out(held: Records, log: Records, counts: NDArray[np.int64]) -> tuple[Events, Records]:
+    """The events whose time of receipt is known, and the rest. Those of the log are counted."""
+    size = len(held) + len(log)
+    times, codes = np.empty((2, size), np.int64), np.empty((6, size), np.int32)
+    ready, waiting = 0, [0][:0]
+    for serial in range(size):
+        entry = held[serial] if serial < len(held) else log[serial - len(held)]
+        counts[entry["kind"]] += serial >= len(held)
+        received = entry["time"] if entry["was_online"] else entry["back"]
+        if received == OPEN:
+            waiting.append(serial)
+            continue
+        times[0, ready], times[1, ready] = entry["time"], received
+        codes[0, ready], codes[1, ready], codes[2, ready] = (
+            entry["thing"],
+            entry["kind"],
+            entry["place"],
+        )
+        codes[3, ready], codes[4, ready], codes[5, ready] = (
+            entry["via"],
+            entry["sensor"],
+            entry["state"],
+        )
+        ready += 1
+    rest = np.empty(len(waiting), EVENT)
+    for nth, serial in enumerate(waiting):
+        rest[nth] = held[serial] if serial < len(held) else log[serial - len(held)]
+    thing, event, space = codes[0][:ready], codes[1][:ready], codes[2][:ready]
+    via, sensor, state = codes[3][:ready], codes[4][:ready], codes[5][:ready]
+    return Events(times[0][:ready], thing, event, space, via, sensor, state, times[1][:ready]), rest
