@@ -4,6 +4,7 @@ Usage: python -m benchmarks.bicing_simpy FOLDER. Rows are gathered in typed arra
 Parquet at the end, which is the quickest way that we know of. It stores less than dwellsim does.
 """
 
+import gc
 import random
 import sys
 import time
@@ -67,6 +68,7 @@ def simulate(seconds=86_400, bikes=6_000, stations=421):
 
 
 if __name__ == "__main__":
+    gc.disable()  # it makes no cycles, and is quicker without
     began = time.process_time()
     tables = simulate()
     engine = time.process_time() - began

@@ -4,12 +4,23 @@ The names below load on first use, so that `dwellsim.devs` can be imported alone
 """
 
 __version__ = "0.1.0"
-__all__ = ["ExpectationError", "InputError", "Mqtt", "Run", "RunError", "load", "open_run", "run"]
+__all__ = [
+    "ExpectationError",
+    "Http",
+    "InputError",
+    "Mqtt",
+    "Run",
+    "RunError",
+    "load",
+    "open_run",
+    "run",
+]
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from dwellsim.errors import InputError, RunError
     from dwellsim.live.link import Mqtt
+    from dwellsim.live.wot.server import Http
     from dwellsim.runs import Run, open_run
     from dwellsim.runs.running import ExpectationError, run
     from dwellsim.scenario import load
@@ -22,6 +33,7 @@ _HOMES = {
     "run": "dwellsim.runs.running",
     "ExpectationError": "dwellsim.runs.running",
     "Mqtt": "dwellsim.live.link",
+    "Http": "dwellsim.live.wot.server",
     "load": "dwellsim.scenario",
 }
 

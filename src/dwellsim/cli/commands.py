@@ -10,7 +10,7 @@ from typing import Annotated
 from typer import Argument, Exit, Option, Typer
 
 import dwellsim
-from dwellsim.cli import running
+from dwellsim.cli import running, searching
 from dwellsim.cli.options import (
     Plugins,
     RunArgument,
@@ -100,19 +100,25 @@ def examples() -> None:
 def import_(
     files: Annotated[
         list[Path],
-        Argument(metavar="FILE...", help="Linac's plan, script and settings; or boards' logs."),
+        Argument(metavar="FILE...", help="Linac's files; GBFS, GTFS or GeoJSON; or boards' logs."),
     ],
     out: Annotated[Path, Option(metavar="PATH", help="The new .yaml file, or a new folder.")],
     plugins: Plugins = None,
 ) -> None:
-    """Convert Linac's files to a scenario, or what boards logged to a run folder."""
+    """Convert Linac's files or a city's feeds to a scenario, or boards' logs to a run folder."""
     from dwellsim.cli.progress import progress_bar
     from dwellsim.cli.summaries import print_run, print_written
     from dwellsim.runs.board_logs import import_board_logs, is_board_log
-    from dwellsim.scenario.importing import import_files
+    from dwellsim.scenario.cities import is_city
+    from dwellsim.scenario.importing import import_city, import_files
 
     if any(map(is_board_log, files)):
         print_run(import_board_logs(files, out))
+        return
+    if is_city(files):
+        written, assumed = import_city(files, out)
+        print(*assumed, sep="\n")
+        print_written(written)
         return
     with progress_bar():
         written = import_files(files, out, plugins or ())
@@ -170,15 +176,27 @@ def report(
     """Draw a run on one HTML page."""
     from dwellsim.cli.progress import progress_bar
     from dwellsim.export import report as reporting
+    from dwellsim.retrieval.tree import size_of
 
     with progress_bar():
-        page = reporting.report(opened(folder), out)
+        page = reporting.report(opened(folder), out, size_of)
     print(f"Wrote {out or folder / page.name}")
 
 
 @app.command()
-def schema(plugins: Plugins = None) -> None:
+def schema(
+    plugins: Plugins = None,
+    xml: Annotated[
+        Path | None, Option(metavar="DIR", help="Write the XSDs of a collection there instead.")
+    ] = None,
+) -> None:
     """Print the JSON Schema of the scenario file, for editors."""
+    if xml:
+        from dwellsim.retrieval.tree import write_schemas
+
+        write_schemas(xml)
+        print(f"Wrote {xml}")
+        return
     from dwellsim.scenario.schema import json_schema
 
     print(json.dumps(json_schema(plugins or ()), indent=1))
@@ -186,3 +204,6 @@ def schema(plugins: Plugins = None) -> None:
 
 app.command()(running.replay)
 app.command()(running.deploy)
+app.command()(searching.collection)
+app.command()(searching.topics)
+app.command()(searching.score)

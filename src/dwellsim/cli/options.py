@@ -118,3 +118,7 @@ def link_to(url: str, **options: Any) -> "Mqtt":
     from dwellsim.live.link import Mqtt
 
     return Mqtt(url, notify=lambda line: print(line, file=sys.stderr), **given(**options))
+
+
+def announce_server(address: str) -> None:
+    print(f"Serving the web of things at {address}", file=sys.stderr)

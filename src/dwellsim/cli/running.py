@@ -47,6 +47,10 @@ def run(
     inputs: Annotated[
         Path | None, Option(metavar="RUN", help="Feed in the messages that this run got by MQTT.")
     ] = None,
+    http: Annotated[
+        int | None,
+        Option(metavar="PORT", help="Serve it as a Web of Things. Sets --speed 1 if none."),
+    ] = None,
     cosim: Annotated[
         list[str] | None,
         Option(
@@ -82,7 +86,7 @@ def run(
         raise InputError.at(f"--{flag}", "this needs a broker. Add --mqtt URL or --mqtt embedded.")
     keys |= options.given(outside=outside)
     flags = {f"mqtt.{key}": Flag(f"--{key}", value) for key, value in keys.items()}
-    if speed is None and mqtt is not None and (home_assistant or outside):
+    if speed is None and (http is not None or (mqtt is not None and (home_assistant or outside))):
         speed = 1
     ending: running.Interrupted | running.ExpectationError | None = None
     try:
@@ -97,6 +101,7 @@ def run(
                 out=out,
                 speed=speed,
                 link=None if mqtt is None else options.link_to(mqtt, **linking),
+                http=None if http is None else dwellsim.Http(http, options.announce_server),
                 inputs=inputs,
                 cosim=options.places(["radio=ns3"] * ns3 + (cosim or [])),
                 cosim_timeout_s=options.seconds("--cosim-timeout", cosim_timeout),

@@ -199,6 +199,8 @@ def climate_chart(job: Job) -> Figure | None:
         value,
     ) in job.rows(f"""SELECT property, sensor, {bin_of(job)} AS nth, avg(value) FROM readings
         WHERE property IN {tuple(_CURVES)} AND value IS NOT NULL GROUP BY ALL ORDER BY ALL"""):
+        if sensor not in job.run.info["sensors"]:  # it is of a fleet
+            continue
         curves.setdefault(quantity, {}).setdefault(sensor, []).append((nth, value))
     quantities = [quantity for quantity in _CURVES if quantity in curves]
     if not quantities:

@@ -36,7 +36,7 @@ def write_casas(job: Job, file: TextIO) -> None:
         return text_tables.inert(re.sub(r"[\s,]+", "_", str(text)))
 
     job.with_labels()
-    sensors, several = job.run.info["sensors"], len(job.people()) > 1
+    sensors, several = job.run.sensors, len(job.people()) > 1
     for time, sensor, name, value, text, cause, activity, mark in job.rows(_CASAS):
         source = sensor if len(sensors[sensor]["properties"]) == 1 else f"{sensor}_{name}"
         source = f"{sensor}_{cause}" if sensors[sensor]["type"] == "rssi" else source
@@ -61,6 +61,6 @@ def write_jsonl(job: Job, file: TextIO) -> None:
 
 
 def write_linac(job: Job, file: TextIO) -> None:
-    sensors = job.run.info["sensors"]
+    sensors = job.run.sensors
     for sensor, *_, time, values in readings(job, "strftime(reported, '%Y-%m-%dT%H:%M:%S.%f')"):
         file.write(linac_payload(time, sensors[sensor]["class"], sensor, values) + "\n")

@@ -74,7 +74,7 @@ def write_xes(job: Job, file: TextIO) -> None:
 
 def write_ocel(job: Job, file: TextIO) -> None:
     """An activity is tied to its person; a reading to its sensor, and to whoever caused it."""
-    sensors, people = job.run.info["sensors"], dict.fromkeys(job.people())
+    sensors, people = job.run.sensors, dict.fromkeys(job.people())
     types: dict[str, dict[str, str]] = {}
     objects = [{"id": f"person:{name}", "type": "person"} for name in people]
     objects += [{"id": f"sensor:{name}", "type": "sensor"} for name in sensors]
@@ -113,7 +113,7 @@ def _ocel_events(job: Job) -> Iterator[tuple[str, str, dict[str, Any], dict[str,
         FROM activities ORDER BY start_time, depth, agent"""
     for activity, start, end, depth, agent in job.rows(query) if activities else ():
         yield activity, start, {"end": end, "depth": depth}, {"actor": f"person:{agent}"}
-    sensors, people = job.run.info["sensors"], dict.fromkeys(job.people())
+    sensors, people = job.run.sensors, dict.fromkeys(job.people())
     for sensor, _, cause, _, _, time, values in readings(job, iso("time")) if sensed else ():
         ties = {"source": f"sensor:{sensor}"} | (
             {"cause": f"person:{cause}"} if cause in people else {}

@@ -10,7 +10,7 @@ import matplotlib
 from matplotlib.figure import Figure
 
 from dwellsim.errors import InputError
-from dwellsim.export import charts, crowd_charts, radio_charts, signal_charts
+from dwellsim.export import charts, crowd_charts, fleet_charts, radio_charts, signal_charts
 from dwellsim.export.job import Job, Options
 from dwellsim.runs import Run
 from dwellsim.runs.queries import connected
@@ -22,8 +22,13 @@ _MARK = '<meta name="generator" content="dwellsim">'
 _MOST_INCIDENTS = 300
 
 
-def report(run: Run, out: str | Path | None = None) -> Path:
-    """Write the page, by default to report.html in the run folder. It replaces only a report."""
+def report(
+    run: Run, out: str | Path | None = None, sizer: fleet_charts.Sizer | None = None
+) -> Path:
+    """Write the page, by default to report.html in the run folder. It replaces only a report.
+
+    With `retrieval.tree.size_of` as `sizer`, it has the size of a fleet's collection too.
+    """
     path = run.path / "report.html" if out is None else Path(out)
     if path.exists():
         with path.open("rb") as file:
@@ -36,18 +41,21 @@ def report(run: Run, out: str | Path | None = None) -> Path:
         job = Job(run, database, Options())
         plan = load_plan(run.path) if run.info.get("building", True) else None
         peopled, crowded = run.summary.get("people"), "crowds" in run.summary
+        fleet = "fleet" in run.summary and fleet_charts.figures(job, sizer)
         pictures = {
             "plan": _embedded(charts.plan_chart(job, plan) if plan and peopled else None),
             "density": _embedded(
                 crowd_charts.density_chart(job, plan) if plan and crowded else None
             ),
             "doings": _embedded(crowd_charts.doings_chart(job) if crowded else None),
+            "map": _embedded(fleet_charts.map_chart(job) if fleet else None),
+            "events": _embedded(fleet_charts.events_chart(job) if fleet else None),
             "delivery": _embedded(radio_charts.delivery_chart(job)),
             "signals": _embedded(signal_charts.signals_chart(job)),
             "rounds": _embedded(signal_charts.rounds_chart(job)),
             "activities": _embedded(charts.activity_chart(job) if peopled else None),
-            "raster": _embedded(charts.raster_chart(job)),
-            "climate": _embedded(charts.climate_chart(job)),
+            "raster": _embedded(charts.raster_chart(job) if run.info["sensors"] else None),
+            "climate": _embedded(charts.climate_chart(job) if run.info["sensors"] else None),
         }
         maps = radio_charts.coverage_charts(job, plan) if plan else {}
         coverage = {kind: _embedded(figure) for kind, figure in maps.items()}
@@ -71,6 +79,7 @@ def report(run: Run, out: str | Path | None = None) -> Path:
         coverage=coverage,
         unreached=unreached,
         worst=worst,
+        fleet=fleet,
         late=late,
         late_s=radio_charts.LATE_S,
         most_rows=radio_charts.MOST_ROWS,

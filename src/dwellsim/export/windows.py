@@ -47,16 +47,14 @@ GROUP BY ALL HAVING 2 * sum(share) >= $window OR heading LIKE 'incident:%'
 def write_windows(job: Job, file: TextIO) -> None:
     """A window that the run's end cuts short is left out."""
     run, window = job.run, job.options.window
-    channels = [(s, p) for s, about in run.info["sensors"].items() for p in about["properties"]]
+    channels = [(s, p) for s, about in run.sensors.items() for p in about["properties"]]
     people = job.people()
     headings = [
         f"{kind}:{person}" for kind in ("activity", "step", "incident") for person in people
     ]
     job.with_labels()
     job.database.execute(_SPELLS)
-    names = [
-        s if len(run.info["sensors"][s]["properties"]) == 1 else f"{s}.{p}" for s, p in channels
-    ]
+    names = [s if len(run.sensors[s]["properties"]) == 1 else f"{s}.{p}" for s, p in channels]
     header = [
         "start",
         "hour",

@@ -64,6 +64,7 @@ def found(census: Census, births: Births) -> State:
         life = np.maximum(births.drawn(group.spec.lifetime, group.name, "life", len(own)), 1)
         own["retires"] = np.minimum(own["due"] + life, FOREVER)
         own["due"][: group.present] = FOREVER  # until they are seated
+        own["online"][: group.present] = not group.spec.through  # for wards that are seated first
         listed = np.minimum(rules.places["things"][group.options], group.present)
         before = listed.cumsum() - listed
         wished = np.repeat(group.options, (group.present - before).clip(0, listed))

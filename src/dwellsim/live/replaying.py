@@ -42,7 +42,10 @@ def replay(
     given = run.info.get("mqtt", {}) | dict(settings or {})
     spec = checked(MqttSpec, given, Problems(lambda path: Place(f"--{path[0]}")))
     pace = paced_clock(speed)
-    with link.session(run.info, spec, commandable=False) as session, connected(run) as database:
+    with (
+        link.session(run.info | {"sensors": run.sensors}, spec, commandable=False) as session,
+        connected(run) as database,
+    ):
         start = round(run.start.timestamp() * 1_000_000)
         session.connect()
         events = groupby(rows_of(database.sql(_EVENTS.format(start=start))), lambda row: row[:4])
@@ -71,5 +74,5 @@ def _publish(
         publisher.activity(subject, name, other, time, turn > 0, seq)
         return
     values = {name: value if text is None else text for *_, name, value, text, _, _ in parts}
-    ordered = {name: values[name] for name in run.info["sensors"][subject]["properties"]}
+    ordered = {name: values[name] for name in run.sensors[subject]["properties"]}
     publisher.reading(Reading(sensed, subject, seq, ordered, cause, other))

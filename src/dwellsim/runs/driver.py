@@ -16,7 +16,7 @@ from dwellsim.errors import RunError, SimulatorError
 from dwellsim.messages.rows import Rows
 from dwellsim.runs.folder import COMPLETE
 from dwellsim.runs.interrupts import every
-from dwellsim.runs.links import Session
+from dwellsim.runs.links import Session, Watcher
 from dwellsim.runs.record import flushed_record, world_summary
 from dwellsim.runs.writing import Writer
 from dwellsim.scenario import World
@@ -39,6 +39,7 @@ class Course(NamedTuple):
     #: Whether Ctrl-C completes the run.
     by_hand: bool = False
     partners: Collection[Partner] = ()
+    watcher: Watcher | None = None
 
 
 class Driver:
@@ -73,6 +74,9 @@ class Driver:
             with every(_PROGRESS_S, self.simulator.pause):
                 while self.ended is None and not signals:
                     self._go_on(LONGEST if self.length is None else self.length)
+                    if self.course.watcher:
+                        self.simulator.catch_up()
+                        self.course.watcher.reached(self.simulator.now)
                     if on_progress:
                         on_progress(self._progress())
             if self.ended is None and self.course.by_hand and signals[0] == signal.SIGINT:
@@ -175,9 +179,9 @@ class Driver:
             share = min(resident.share_done() for resident in self.world.residents)
         else:
             share = now / self.length if self.length else 1.0
-        return Progress(
-            share, timedelta(microseconds=now), sum(self.world.sensors.counts().values())
-        )
+        readings = sum(self.world.sensors.counts().values())
+        readings += int(self.world.fleet.samples.sum()) if self.world.fleet else 0
+        return Progress(share, timedelta(microseconds=now), readings)
 
 
 def _peak_mb() -> int:

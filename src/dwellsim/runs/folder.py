@@ -2,6 +2,7 @@
 
 import json
 from datetime import datetime
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -49,6 +50,33 @@ class Run:
 
     def __dir__(self) -> list[str]:
         return [*super().__dir__(), *TABLES]
+
+    @cached_property
+    def sensors(self) -> dict[str, dict[str, Any]]:
+        """What each sensor is, by name: those in `info`, and those of a fleet."""
+        found = dict(self.info["sensors"])
+        if "fleet" in self.summary:
+            rows = self.table("entities").select(["level", "entity", "category", "property"])
+            kinds: dict[tuple[str, str], dict[str, Any]] = {}
+            for level, name, kind, observes in zip(
+                *(c.to_pylist() for c in rows.columns), strict=True
+            ):
+                if level == "sensor" and name not in found:
+                    names = ["latitude", "longitude"] if observes == "location" else [observes]
+                    about = {
+                        "type": kind,
+                        "class": kind,
+                        "room": None,
+                        "states": [],
+                        "commands": [],
+                    }
+                    about |= {
+                        "properties": dict.fromkeys(names, ""),
+                        "initial": dict.fromkeys(names),
+                        "pulses": False,
+                    }
+                    found[name] = kinds.setdefault((kind, observes), about)
+        return found
 
     def parts(self, table: str) -> list[Path]:
         """The table's Parquet files, in order."""

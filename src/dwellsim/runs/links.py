@@ -4,6 +4,8 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager
 from typing import Any, Protocol
 
+import pyarrow as pa
+
 from dwellsim.devs import Simulator
 from dwellsim.errors import RunError
 from dwellsim.messages.mqtt import Publish
@@ -30,6 +32,22 @@ class Link(Protocol):
         """`info` is the run's run.json. No folder is made unless this succeeds."""
 
 
+class Watcher(Protocol):
+    """Is shown a run's rows as they are made."""
+
+    def begin(self, scenario: Scenario, world: World, simulator: Simulator) -> None: ...
+
+    def take(self, table: str, rows: pa.RecordBatch) -> None: ...
+
+    def reached(self, now: int) -> None:
+        """It has been shown all that is known by then. This is called a few times a second."""
+
+
+class Server(Protocol):
+    def serving(self) -> AbstractContextManager[Watcher]:
+        """No folder is made unless this succeeds."""
+
+
 def recorded_inputs(run: Run) -> list[tuple[int, Publish]]:
     """The messages that came from outside, in the order in which they did."""
     from dwellsim.runs.queries import connected, rows_of
@@ -41,5 +59,7 @@ def recorded_inputs(run: Run) -> list[tuple[int, Publish]]:
     with connected(run) as database:
         inputs = [(time, Publish(*packet)) for time, *packet in rows_of(database.sql(query))]
     if "mqtt" not in run.summary and not inputs:
-        raise RunError(f"{run.path}: this run was not made with --mqtt, so it had no input.")
+        raise RunError(
+            f"{run.path}: this run was not made with --mqtt or --http, so it had no input."
+        )
     return inputs

@@ -18,7 +18,7 @@ from dwellsim.messages import Reading
 from dwellsim.runs.driver import Course, Driver, Progress
 from dwellsim.runs.folder import INFO_FILE, Run, open_run
 from dwellsim.runs.interrupts import deferring_signals
-from dwellsim.runs.links import Link, recorded_inputs
+from dwellsim.runs.links import Link, Server, recorded_inputs
 from dwellsim.runs.pacing import paced_clock
 from dwellsim.runs.record import building_entities, opening_record
 from dwellsim.runs.writing import Writer, create_folder, info_text
@@ -71,6 +71,7 @@ def run(
     out: str | Path | None = None,
     speed: float | None = None,
     link: Link | None = None,
+    http: Server | None = None,
     inputs: str | Path | None = None,
     cosim: Mapping[str, str | Sequence[str]] | None = None,
     cosim_timeout_s: float = 60,
@@ -82,7 +83,8 @@ def run(
     `seed` and `duration` override the scenario's; `script`, `settings` and `plugins` go to `load`.
     `speed` paces the run, in simulated seconds for each real one. `on_reading` is called with each
     reading at its own instant. Neither changes the tables. `link` puts the run on a broker,
-    and `inputs` names an earlier run whose messages from outside are fed in again. `cosim` gives
+    `http` serves it as a web of things, and
+    `inputs` names an earlier run whose messages from outside are fed in again. `cosim` gives
     each outside simulator's command or tcp://HOST:PORT, and then its spares'; {"radio": "ns3"}
     puts ns-3 in place of our medium.
     """
@@ -93,7 +95,7 @@ def run(
     seed = scenario.spec.seed if seed is None else _checked_seed(seed)
     length = _length(scenario, duration)
     recorded = [] if inputs is None else recorded_inputs(open_run(inputs))
-    is_open = link is not None or inputs is not None
+    is_open = link is not None or http is not None or inputs is not None
     if scenario.spec.mqtt.outside and not is_open:
         message = "a node that is outside needs --mqtt, or --inputs with the run that it was in."
         raise InputError.at(scenario.file, message)
@@ -119,15 +121,19 @@ def run(
             simulator.inject(world.network.inbound, packet, time)
         record = opening_record(scenario, seed)
         session = stack.enter_context(link.connected(record)) if link else None
+        watcher = stack.enter_context(http.serving()) if http else None
         signals = stack.enter_context(deferring_signals(simulator.pause))
         folder = begin_folder(scenario, record, length, out)
         if session:
             session.begin(scenario, world, simulator, lambda: bool(signals))
         by_hand = bool(scenario.spec.until and scenario.spec.until.by_hand)
         course, writer = (
-            Course(length, by_hand, outside.values()),
+            Course(length, by_hand, outside.values(), watcher),
             Writer(folder, scenario.spec.start),
         )
+        if watcher:
+            watcher.begin(scenario, world, simulator)
+            writer.tap = watcher.take
         for rows in building_entities(scenario):
             writer.add(rows)
         Driver(simulator, world, writer, record, course, session).drive(signals, on_progress)

@@ -5,9 +5,11 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
+from dwellsim import limits
 from dwellsim.errors import InputError, unknown
 from dwellsim.examples import SCENARIO_FILE, examples
 from dwellsim.scenario import linac
+from dwellsim.scenario.cities import city_files
 from dwellsim.scenario.document import Document
 from dwellsim.scenario.loading import load
 from dwellsim.scenario.saving import scenario_files
@@ -49,12 +51,28 @@ def import_files(files: Sequence[Path], out: Path, plugins: Iterable[Path] = ())
     scenario = load(
         found["floor plan"], script=found.get("script"), settings=settings, plugins=plugins
     )
-    if out.suffix.lower() == ".json":
-        raise InputError.at(str(out), "the scenario is written as YAML. End its name in .yaml.")
-    target = out if out.suffix.lower() in (".yaml", ".yml") else out / SCENARIO_FILE
+    target = _target(out)
     return _write_new(
         target.parent, scenario_files(scenario, target.name, defaults=False, changes={})
     )
+
+
+def import_city(files: Sequence[Path], out: Path) -> tuple[list[Path], list[str]]:
+    """Convert GBFS, GTFS or GeoJSON. Returns the files written, and what had to be assumed."""
+    target = _target(out)
+    texts, assumed = city_files(files, target)
+    if max(len(text.encode()) for text in texts.values()) > limits.FILE_BYTES:
+        size = limits.FILE_BYTES // 1_000_000
+        raise InputError.at(
+            str(files[0]), f"this gives a file past the limit of {size} MB. Take a part of it."
+        )
+    return _write_new(target.parent, texts), assumed
+
+
+def _target(out: Path) -> Path:
+    if out.suffix.lower() == ".json":
+        raise InputError.at(str(out), "the scenario is written as YAML. End its name in .yaml.")
+    return out if out.suffix.lower() in (".yaml", ".yml") else out / SCENARIO_FILE
 
 
 def copy_example(name: str, folder: Path) -> list[Path]:

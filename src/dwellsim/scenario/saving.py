@@ -97,11 +97,16 @@ class _Representer(SafeRepresenter):
         style = "|" if "\n" in text else None if re.fullmatch(r"\w[\w .-]*", text) else '"'
         return self.represent_scalar("tag:yaml.org,2002:str", text, style)
 
+    def numbers(self, items: list[Any]) -> Any:
+        inline = all(isinstance(item, int | float) for item in items)
+        return self.represent_sequence("tag:yaml.org,2002:seq", items, flow_style=inline or None)
+
     def entry(self, entry: _Entry) -> Any:
         return self.represent_mapping("tag:yaml.org,2002:map", entry, flow_style=True)
 
 
 _Representer.add_representer(str, _Representer.text)
+_Representer.add_representer(list, _Representer.numbers)
 _Representer.add_representer(_Entry, _Representer.entry)
 
 
@@ -121,6 +126,10 @@ def _yaml(data: dict[str, Any]) -> str:
                 section[key] = {name: _lines(entry) for name, entry in entries.items()}
             elif key == "walls":
                 section[key] = [_Entry(entry) for entry in entries]
+    return yaml_text(data)
+
+
+def yaml_text(data: dict[str, Any]) -> str:
     yaml, stream = YAML(typ="safe", pure=True), io.StringIO()
     yaml.Representer = _Representer
     yaml.default_flow_style, yaml.width = False, 4096

@@ -15,7 +15,7 @@ from dwellsim.units import SECOND
 FOREVER = 2**61
 
 
-def _parse_when(given: object) -> int | datetime:
+def parse_when(given: object) -> int | datetime:
     try:
         return parse_duration(given)
     except ValueError as not_a_duration:
@@ -29,7 +29,7 @@ def _parse_when(given: object) -> int | datetime:
 #: A duration from the start of the run, or a local date and time.
 When = Annotated[
     int | datetime,
-    PlainValidator(_parse_when),
+    PlainValidator(parse_when),
     PlainSerializer(lambda w: format_duration(w) if isinstance(w, int) else w.isoformat(" ")),
     WithJsonSchema({"type": "string", "examples": ["3d", "2025-03-05 14:00"]}),
 ]

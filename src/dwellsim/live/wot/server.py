@@ -1,0 +1,81 @@
+"""Serves a run on 127.0.0.1, from a thread, for as long as it goes on."""
+
+import socket
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import uvicorn
+from fastapi import Depends, FastAPI, HTTPException, Request
+
+from dwellsim.errors import InputError
+from dwellsim.live.wot import crawling, things
+from dwellsim.live.wot.view import View
+
+HOST = "127.0.0.1"
+_OWN_NAMES = (HOST, "localhost")
+
+
+@dataclass(frozen=True)
+class Http:
+    """With port 0, any free one. `notify` is given the address once there is something to see."""
+
+    port: int = 0
+    notify: Callable[[str], object] = print
+
+    @contextmanager
+    def serving(self) -> Iterator[View]:
+        try:
+            listener = socket.create_server((HOST, self.port))
+        except (OSError, OverflowError):
+            raise InputError.at(
+                "--http", f"port {self.port} is taken or closed to us. Choose another."
+            ) from None
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        address = f"http://{HOST}:{listener.getsockname()[1]}/"
+        view = View(lambda: self.notify(address))
+        config = uvicorn.Config(
+            _app(view),
+            log_config=None,
+            log_level="error",
+            lifespan="off",
+            proxy_headers=False,
+            timeout_graceful_shutdown=1,
+        )
+        server = uvicorn.Server(config)
+        thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
+        thread.start()
+        try:
+            yield view
+        finally:
+            view.over = server.should_exit = True
+            thread.join()
+            listener.close()
+
+
+def _app(view: View) -> FastAPI:
+    async def admit(request: Request) -> None:
+        """A page from elsewhere in the user's browser must not reach the run."""
+        host, origin = request.headers.get("host", ""), request.headers.get("origin")
+        name, _, port = host.partition(":")
+        if (
+            name not in _OWN_NAMES
+            or (port and not port.isdecimal())
+            or origin not in (None, f"http://{host}")
+        ):
+            raise HTTPException(403, f"Ask for this as {HOST}, and not from another site.")
+        if not view.ready:
+            raise HTTPException(503, "The run is starting.", {"Retry-After": "1"})
+
+    app = FastAPI(dependencies=[Depends(admit)], openapi_url=None)
+    app.include_router(crawling.routes(view))
+    app.include_router(things.routes(view))
+
+    @app.get("/")
+    def index(request: Request) -> dict[str, str]:
+        paths = {"documents": "entities/IZ0001.xml", "sitemap": "sitemap.xml", "changes": "changes"}
+        paths |= {"directory": ".well-known/wot", "things": "things?limit=10"}
+        return {name: f"{request.base_url}{path}" for name, path in paths.items()}
+
+    return app

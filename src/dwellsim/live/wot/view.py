@@ -1,0 +1,104 @@
+"""The web of a run that is going on, shared between the run's thread and the server's."""
+
+import threading
+from collections import deque
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import pyarrow as pa
+
+from dwellsim.devs import Simulator
+from dwellsim.fleet.moving import ACTIONS
+from dwellsim.messages.mqtt import Publish
+from dwellsim.retrieval.moments import epoch_us
+from dwellsim.retrieval.web import Entity, Web
+from dwellsim.scenario import Scenario, World
+
+CHANGES_KEPT = 100_000
+
+
+class Change(NamedTuple):
+    serial: int
+    entity: Entity
+    time: int
+    exists: bool
+
+
+class Action(NamedTuple):
+    """It publishes `payload`, or with None its input, which fits `schema`."""
+
+    topic: str
+    payload: str | None
+    schema: dict[str, Any] | None = None
+
+
+class View:
+    """A Watcher. Hold `lock` to read `web` or `changes`."""
+
+    def __init__(self, on_ready: Callable[[], object]) -> None:
+        self.lock, self.on_ready = threading.Lock(), on_ready
+        self.ready = self.over = False
+        self.changes: deque[Change] = deque(maxlen=CHANGES_KEPT)
+        self.serial = 0
+        self._rows: list[tuple[str, pa.RecordBatch]] = []
+        self._changed: dict[Entity, None] = {}
+
+    def begin(self, scenario: Scenario, world: World, simulator: Simulator) -> None:
+        self.scenario, self.world, self.simulator = scenario, world, simulator
+        self.web = Web(epoch_us(scenario.spec.start))
+
+    def take(self, table: str, rows: pa.RecordBatch) -> None:
+        self._rows.append((table, rows))
+
+    def reached(self, now: int) -> None:
+        """All rows of a stretch show at once, so nobody sees a half-made state."""
+        with self.lock:
+            for table, rows in self._rows:
+                self.web.add(table, rows)
+            for entity in sorted(self._changed, key=lambda entity: entity.changed):
+                self.serial += 1
+                self.changes.append(Change(self.serial, entity, entity.changed, entity.exists))
+            self._rows.clear()
+            self._changed.clear()
+            self.now = self.web.start + now
+        if not self.ready:
+            self.web.on_change, self.ready = self._changed.setdefault, True
+            self.on_ready()
+
+    def actions(self, entity: Entity) -> dict[str, Action]:
+        """A fleet's thing can be sent off and so on; a building has its actuators and commands."""
+        equipment = self.scenario.equipment
+        topics, found = equipment.topics, {}
+        if entity.level == "thing" and entity.events:
+            return {
+                name: Action(topics.own("things", entity.entity, "set"), name) for name in ACTIONS
+            }
+        for sensor in entity.members():
+            if (
+                (sensed := equipment.sensors.get(sensor.entity))
+                and sensor.level == "sensor"
+                and sensed.commands
+            ):
+                schema = {"type": "string", "enum": list(sensed.commands)}
+                found[sensor.entity] = Action(
+                    topics.own("sensors", sensor.entity, "set"), None, schema
+                )
+        for name, actuator in equipment.actuators.items():
+            own = (
+                entity.entity == name
+                if actuator.type == "object"
+                else entity.entity == actuator.room
+            )
+            if own and entity.level == ("thing" if actuator.type == "object" else "subspace"):
+                least, most = actuator.scale
+                schema = {"type": "number", "minimum": least, "maximum": most}
+                switch = {"type": "string", "enum": ["ON", "OFF"]}
+                found[name] = Action(
+                    topics.command(name), None, switch if actuator.switched else schema
+                )
+        return found
+
+    def publish(self, topic: str, payload: str) -> None:
+        """As a message from outside, which the run records."""
+        assert self.world.network is not None
+        self.simulator.inject(self.world.network.inbound, Publish(topic, payload, False))

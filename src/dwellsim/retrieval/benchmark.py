@@ -1,0 +1,117 @@
+"""Writes a test collection for one moment of a run: its corpus, topics and judgements."""
+
+import json
+from collections.abc import Callable, Iterable, Mapping
+from datetime import datetime, timedelta
+from pathlib import Path
+from typing import Any
+
+from lxml import etree
+
+from dwellsim import limits
+from dwellsim.errors import InputError
+from dwellsim.retrieval import baselines as experiment
+from dwellsim.retrieval.asking import make_up
+from dwellsim.retrieval.documents import add, render, stamp
+from dwellsim.retrieval.engines import text_of
+from dwellsim.retrieval.moments import moment_in, web_at
+from dwellsim.retrieval.scoring import QRELS_FILE, Judgements
+from dwellsim.retrieval.topics import Topic, judge, read_topics
+from dwellsim.retrieval.tree import new_folder
+from dwellsim.retrieval.web import Web
+from dwellsim.runs import Run
+from dwellsim.runs.queries import connected
+
+
+def write_topics(
+    run: Run,
+    out: str | Path,
+    at: str | timedelta | datetime | None = None,
+    count: int = 50,
+    seed: int = 0,
+    topics: str | Path | None = None,
+    baselines: bool = False,
+    on_progress: Callable[[str], object] = lambda line: None,
+) -> dict[str, Any]:
+    """Into the new folder `out`. `topics` is a file of your own, in place of `count` made-up ones."""
+    offset = moment_in(run, at)
+    if not 1 <= count <= limits.TOPICS:
+        raise InputError.at("--count", f"give a number from 1 to {limits.TOPICS:,}.")
+    with new_folder(Path(out)) as folder, connected(run) as database:
+        truth = web_at(run, database, offset, history=1, true=True)
+        asked = make_up(truth, count, seed) if topics is None else read_topics(Path(topics), truth)
+        judged = {name: judge(topic, truth) for name, topic in asked.items()}
+        judgements = {name: grades for name, grades in judged.items() if grades}
+        if not judgements:
+            raise InputError.at(
+                str(topics or run.path), "no topic has a relevant document at this time."
+            )
+        moment = stamp(truth.start + offset)
+        documents = _write_corpus(folder, web_at(run, database, offset))
+        _write_topics(folder, asked, moment)
+        _write_judgements(folder, judgements)
+        ideal = {
+            name: sorted(grades.items(), key=lambda pair: -pair[1])
+            for name, grades in judgements.items()
+        }
+        experiment.write_ranking(folder, "ideal", ideal)
+        found = {"time": moment, "documents": documents, "topics": len(asked)}
+        found |= {"unanswerable": [name for name in asked if name not in judgements]}
+        if baselines:
+            crawl = lambda delay: web_at(run, database, offset - delay)  # noqa: E731
+            found["baselines"] = experiment.compare(
+                folder, crawl, offset, asked, judgements, on_progress
+            )
+    return found
+
+
+def _write_lines(file: Path, lines: Iterable[str]) -> None:
+    file.parent.mkdir(exist_ok=True)
+    with file.open("w", encoding="utf-8", newline="\n") as stream:
+        stream.writelines(f"{line}\n" for line in lines)
+
+
+def _write_corpus(folder: Path, web: Web) -> int:
+    entities = list(web)
+    entries = (
+        {"_id": e.id, "title": e.name, "text": text_of(etree.fromstring(render(e)))}
+        for e in entities
+    )
+    _write_lines(folder / "corpus.jsonl", map(json.dumps, entries))
+    return len(entities)
+
+
+def _write_topics(folder: Path, topics: Mapping[str, Topic], moment: str) -> None:
+    queries, tops = [], []
+    for name, topic in topics.items():
+        text = " ".join(topic.text.split())
+        need = topic.model_dump(mode="json", by_alias=True, exclude_defaults=True, exclude={"text"})
+        need = (
+            {"time": moment, "find": topic.find}
+            | need
+            | ({"within": topic.within} if topic.near else {})
+        )
+        queries.append(json.dumps({"_id": name, "text": text, "metadata": need}))
+        top = etree.Element("top")
+        for tag, content in (
+            ("num", name),
+            ("title", text),
+            ("desc", text),
+            ("narr", json.dumps(need)),
+        ):
+            add(top, tag, content)
+        etree.indent(top, "")
+        tops.append(etree.tostring(top, encoding="unicode"))
+    _write_lines(folder / "queries.jsonl", queries)
+    _write_lines(folder / "topics.trec", tops)
+
+
+def _write_judgements(folder: Path, judgements: Judgements) -> None:
+    rows = [
+        (name, id, grade)
+        for name, grades in judgements.items()
+        for id, grade in sorted(grades.items())
+    ]
+    _write_lines(folder / QRELS_FILE, (f"{name} 0 {id} {grade}" for name, id, grade in rows))
+    beir = [("query-id", "corpus-id", "score"), *rows]
+    _write_lines(folder / "qrels" / "test.tsv", ("\t".join(map(str, row)) for row in beir))

@@ -1,0 +1,154 @@
+"""Two baseline search engines on SQLite FTS5. They know only the documents that they are given."""
+
+import sqlite3
+from collections.abc import Iterable
+from typing import Any
+
+from lxml import etree
+
+from dwellsim.fleet.gazetteer import metres_between
+from dwellsim.retrieval.documents import NAMESPACE, ROOTS
+from dwellsim.retrieval.topics import Topic, words_in
+
+DEPTH = 100
+_LEVELS = {f"{{{NAMESPACE}}}{root}": level for level, root in ROOTS.items()}
+_NAMES = {None: NAMESPACE}
+
+#: Documents with their scores, the best first.
+Ranking = list[tuple[str, float]]
+
+
+def text_of(root: Any) -> str:
+    return " ".join(" ".join(root.itertext()).split())
+
+
+def _quoted(words: Iterable[str], operator: str) -> str:
+    """Each is a string to FTS5, whatever it spells."""
+    return f" {operator} ".join(f'"{word}"' for word in words)
+
+
+class Flat:
+    """BM25 over all the text of a document, with the topic's text as the query."""
+
+    def __init__(self, documents: Iterable[bytes]) -> None:
+        self.index = sqlite3.connect(":memory:")
+        self.index.execute("CREATE VIRTUAL TABLE texts USING fts5(id UNINDEXED, body)")
+        roots = map(etree.fromstring, documents)
+        self.index.executemany(
+            "INSERT INTO texts VALUES (?, ?)", ((r.get("id"), text_of(r)) for r in roots)
+        )
+
+    def search(self, topic: Topic) -> Ranking:
+        query = "SELECT id, -rank FROM texts WHERE texts MATCH ? ORDER BY rank, id LIMIT ?"
+        words = _quoted(words_in(topic.text), "OR")
+        return self.index.execute(query, (words, DEPTH)).fetchall() if words else []
+
+
+class Structured:
+    """Filters on the fields, the state and the latest readings, and ranks by distance."""
+
+    def __init__(self, documents: Iterable[bytes]) -> None:
+        self.index = index = sqlite3.connect(":memory:")
+        index.executescript("""
+            CREATE TABLE entities (id PRIMARY KEY, level, parent, category, state, offline, free,
+                latitude, longitude);
+            CREATE TABLE latest (id, property, value);
+            CREATE VIRTUAL TABLE texts USING fts5(id UNINDEXED, body, tokenize = "unicode61 remove_diacritics 0");
+            CREATE INDEX by_kind ON entities (level, category);
+            CREATE INDEX by_parent ON entities (parent);
+            CREATE INDEX by_id ON latest (id, property);""")
+        index.create_function("metres", 4, _metres, deterministic=True)
+        for root in map(etree.fromstring, documents):
+            self._add(root)
+
+    def search(self, topic: Topic) -> Ranking:
+        given = {
+            "level": topic.find,
+            "id": topic.entity,
+            "category": topic.category,
+            "state": topic.state,
+        }
+        tests = {f"{key} = ?": [value] for key, value in given.items() if value}
+        tests |= {"free >= ?": [topic.free_seats]} if topic.free_seats else {}  # type: ignore[list-item]
+        if words := _quoted(words_in(topic.words or ""), "AND"):
+            tests["id IN (SELECT id FROM texts WHERE texts MATCH ?)"] = [words]
+        tests |= {f"id IN ({_BELOW} SELECT id FROM below)": [topic.inside]} if topic.inside else {}
+        near: Any = topic.near or (None, None)
+        query = f"""SELECT id, coalesce(metres(latitude, longitude, ?, ?), offline) AS far
+            FROM entities WHERE {" AND ".join(tests)} ORDER BY far, id"""
+        values = [*near, *(value for each in tests.values() for value in each)]
+        scores: dict[str, float] = {}
+        for id, far in self.index.execute(query, values).fetchall():
+            if len(scores) < DEPTH and self._reads(id, topic):
+                for answer in self._answers(id, topic):
+                    scores.setdefault(answer, -far)
+        return list(scores.items())[:DEPTH]
+
+    def _add(self, root: Any) -> None:
+        def text(path: str) -> Any:
+            return root.findtext(path, None, _NAMES)
+
+        def attribute(path: str, name: str) -> Any:
+            element = root.find(path, _NAMES)
+            return None if element is None else element.get(name)
+
+        id, parent, state = (
+            root.get("id"),
+            attribute("properties/membership", "ref"),
+            text("properties/state"),
+        )
+        numbers = (
+            attribute("properties/seats", "free"),
+            text("location/latitude"),
+            text("location/longitude"),
+        )
+        offline = text("properties/availability") == "unreachable"
+        row = id, _LEVELS[root.tag], parent, text("general/classification"), state, offline
+        row += tuple(number and float(number) for number in numbers)  # type: ignore[assignment]
+        self.index.execute("INSERT INTO entities VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
+        paths = (
+            "general/name",
+            "general/description",
+            "general/keywords",
+            "properties/characteristics",
+        )
+        body = " ".join(text_of(part) for path in paths for part in root.findall(path, _NAMES))
+        self.index.execute("INSERT INTO texts VALUES (?, ?)", (id, body))
+        results = (
+            root.findall("observations/observation[last()]/result", _NAMES)
+            if state == "active"
+            else []
+        )
+        rows = [
+            (owner, r.get("property"), _typed(r.text)) for r in results for owner in (id, parent)
+        ]
+        self.index.executemany("INSERT INTO latest VALUES (?, ?, ?)", rows)
+
+    def _reads(self, id: str, topic: Topic) -> bool:
+        query = "SELECT value FROM latest WHERE id = ? AND property = ?"
+        return all(
+            any(test.passes(value) for (value,) in self.index.execute(query, (id, name)))
+            for name, test in topic.reading.items()
+        )
+
+    def _answers(self, id: str, topic: Topic) -> list[str]:
+        if topic.answer in (None, topic.find):
+            return [id]
+        query = f"""{_BELOW}, above(id) AS (SELECT ?1 UNION SELECT parent FROM entities JOIN above USING (id))
+            SELECT id FROM entities WHERE level = ?2 AND id IN (SELECT id FROM below UNION SELECT id FROM above)"""
+        return [found for (found,) in self.index.execute(query, (id, topic.answer))]
+
+
+_BELOW = """WITH RECURSIVE below(id) AS (SELECT id FROM entities WHERE parent = ?
+    UNION SELECT entities.id FROM entities JOIN below ON parent = below.id)"""
+
+
+def _metres(*degrees: float | None) -> float | None:
+    return None if None in degrees else float(metres_between(*degrees))
+
+
+def _typed(text: str | None) -> float | str | None:
+    try:
+        return float(text or "")
+    except ValueError:
+        return text

@@ -1,0 +1,78 @@
+"""The web of a stored run as it stood at any moment."""
+
+from datetime import datetime, timedelta
+
+import duckdb
+
+from dwellsim.errors import InputError
+from dwellsim.retrieval.web import HISTORY, Web
+from dwellsim.runs import Run
+from dwellsim.runs.queries import rows_of
+from dwellsim.specs import format_duration
+from dwellsim.specs.calendar import Calendar
+from dwellsim.specs.episodes import offset_of, parse_when
+
+_MOST_HISTORY = 100_000
+
+# The latest of each entity, and the latest of each kind, which say where it is.
+_EVENTS = """
+WITH known AS MATERIALIZED (
+    FROM (SELECT row_number() OVER () AS serial, * FROM things)
+    WHERE epoch_us({clock}) <= {moment}),
+chosen AS (
+    SELECT unnest(max(serial, {history})) AS serial FROM known GROUP BY thing, sensor
+    UNION SELECT max(serial) FROM known GROUP BY thing, sensor, event)
+SELECT epoch_us(time), epoch_us({clock}), thing, sensor, event, space, via, state
+FROM known SEMI JOIN chosen USING (serial) ORDER BY serial"""
+_READINGS = """
+WITH known AS NOT MATERIALIZED (FROM readings WHERE epoch_us({clock}) <= {moment})
+SELECT epoch_us(time), epoch_us({clock}), sensor, seq, property, value, text
+FROM known JOIN (SELECT sensor, property, max(seq, {history})[-1] AS first FROM known GROUP BY ALL)
+    USING (sensor, property)
+WHERE seq >= first ORDER BY sensor, seq, property"""
+
+
+def epoch_us(moment: datetime) -> int:
+    return round(moment.timestamp() * 1_000_000)
+
+
+def moment_in(run: Run, at: str | timedelta | datetime | None) -> int:
+    """Microseconds from the start of the run; by default its end."""
+    length = epoch_us(run.end) - epoch_us(run.start)
+    try:
+        when = at if isinstance(at, datetime) else length if at is None else parse_when(at)
+        offset = offset_of(when, Calendar(run.start))
+    except ValueError as error:
+        raise InputError.at("--at", str(error)) from None
+    if not 0 <= offset <= length:
+        span = f"{run.start:%Y-%m-%d %X}, and lasts {format_duration(length)}"
+        raise InputError.at("--at", f"this is outside the run, which starts at {span}.")
+    return offset
+
+
+def blank_web(run: Run, history: int = HISTORY) -> Web:
+    if not 1 <= history <= _MOST_HISTORY:
+        raise InputError.at("--history", f"give a number from 1 to {_MOST_HISTORY:,}.")
+    return Web(epoch_us(run.start), history)
+
+
+def web_at(
+    run: Run,
+    database: duckdb.DuckDBPyConnection,
+    offset: int,
+    history: int = HISTORY,
+    true: bool = False,
+) -> Web:
+    """With all that had been received by then; or if `true`, with all that had happened."""
+    web = blank_web(run, history)
+    if not run.parts("entities"):
+        raise InputError.at(str(run.path), "this run has no fleet and no building to describe.")
+    web.add("entities", run.table("entities"))
+    terms = {
+        "clock": "time" if true else "received",
+        "moment": web.start + offset,
+        "history": history,
+    }
+    for table, query in (("things", _EVENTS), ("readings", _READINGS)):
+        web.take(table, rows_of(database.sql(query.format(**terms))))
+    return web

@@ -1,0 +1,159 @@
+"""Writes the collection as a tree of files, once or for as long as a run goes on."""
+
+import os
+import shutil
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import datetime, timedelta
+from pathlib import Path
+from typing import NamedTuple
+
+import pyarrow.parquet as pq
+
+from dwellsim.errors import RunError
+from dwellsim.retrieval.documents import SCHEMAS, render
+from dwellsim.retrieval.moments import blank_web, moment_in, web_at
+from dwellsim.retrieval.web import HISTORY, Entity, Web
+from dwellsim.runs import Run, open_run
+from dwellsim.runs.queries import connected
+
+_POLL_S = 0.2
+_SILENCE_S = 60.0  # a run writes every two seconds or so, so by now it has been killed
+
+
+class Size(NamedTuple):
+    files: int
+    folders: int
+    bytes: int
+
+
+def write_collection(
+    run: Run, out: str | Path, at: str | timedelta | datetime | None = None, history: int = HISTORY
+) -> Size:
+    """Into the new folder `out`, as it stood `at` a time; by default at the end."""
+    offset = moment_in(run, at)
+    with new_folder(Path(out)) as draft, connected(run) as database:
+        return _write_all(web_at(run, database, offset, history), draft)
+
+
+def write_schemas(out: Path) -> None:
+    with new_folder(out) as draft:
+        for file in SCHEMAS.glob("*.xsd"):
+            shutil.copyfile(file, draft / file.name)
+
+
+def size_of(run: Run, offset: int) -> Size:
+    with connected(run) as database:
+        entities = list(web_at(run, database, offset))
+    folders = sum(entity.level != "sensor" for entity in entities)
+    return Size(len(entities), folders, sum(len(render(entity)) for entity in entities))
+
+
+@contextmanager
+def new_folder(out: Path) -> Iterator[Path]:
+    """A folder to fill, which then becomes `out`. Nothing is ever overwritten."""
+    if os.path.lexists(out) and not (out.is_dir() and not any(out.iterdir())):
+        raise RunError(
+            f"{out}: this exists already, and is never overwritten. Choose another --out."
+        )
+    with _beside(out) as holder:
+        (draft := holder / "draft").mkdir()
+        yield draft
+        if out.is_dir():
+            for part in draft.iterdir():
+                part.rename(out / part.name)
+        else:
+            draft.rename(out)
+
+
+@contextmanager
+def _beside(out: Path) -> Iterator[Path]:
+    parent = out.resolve().parent
+    parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".dwellsim-", dir=parent) as folder:
+        yield Path(folder)
+
+
+def _stem(entity: Entity) -> str:
+    """Its path without .xml. It is made of ids alone, so no name can lead out of the folder."""
+    return os.path.join(*reversed([entity.id, *(above.id for above in entity.ancestors())]))
+
+
+def _write_all(web: Web, folder: Path) -> Size:
+    files = folders = size = 0
+    for entity in sorted(web, key=lambda entity: len(list(entity.ancestors()))):
+        stem = os.path.join(folder, _stem(entity))
+        with open(f"{stem}.xml", "xb") as file:
+            files, size = files + 1, size + file.write(render(entity))
+        if entity.level != "sensor":
+            os.mkdir(stem)
+            folders += 1
+    return Size(files, folders, size)
+
+
+class Mirror:
+    """Keeps a folder equal to a web. A file is written elsewhere, and renamed into its place."""
+
+    def __init__(self, web: Web, folder: Path, scratch: Path) -> None:
+        self.folder, self.draft = folder, scratch / "draft.xml"
+        self.stale: set[Entity] = set(web.entities.values())
+        #: The parent under which each has been filed.
+        self.filed: dict[Entity, Entity | None] = {}
+        web.on_change = self.stale.add
+
+    def update(self) -> None:
+        for entity in sorted(self.stale, key=lambda entity: len(list(entity.ancestors()))):
+            if entity in self.filed and (
+                not entity.exists or self.filed[entity] is not entity.parent
+            ):
+                self._refile(entity)
+            if entity.exists:
+                stem = self.folder / _stem(entity)
+                if entity.level != "sensor":
+                    stem.mkdir(exist_ok=True)
+                self.draft.write_bytes(render(entity))
+                self.draft.replace(stem.with_suffix(".xml"))
+                self.filed[entity] = entity.parent
+        self.stale.clear()
+
+    def _refile(self, entity: Entity) -> None:
+        parent = self.filed.pop(entity)
+        old = self.folder / (_stem(parent) if parent else "") / entity.id
+        if entity.exists:
+            new = self.folder / _stem(entity)
+            old.rename(new)
+            old.with_suffix(".xml").rename(new.with_suffix(".xml"))
+        else:
+            old.with_suffix(".xml").unlink(missing_ok=True)
+            shutil.rmtree(old, ignore_errors=True)
+
+
+def follow(
+    path: str | Path,
+    out: str | Path,
+    history: int = HISTORY,
+    on_update: Callable[[Run], object] | None = None,
+) -> Run:
+    """Keep the new folder `out` up to date with a run that is going on, until it ends."""
+    run, taken = open_run(path), dict.fromkeys(("entities", "things", "readings"), 0)
+    web, heard = blank_web(run, history), time.monotonic()
+    with new_folder(Path(out)):
+        pass
+    with _beside(Path(out)) as scratch:
+        mirror, reached = Mirror(web, Path(out), scratch), None
+        while True:
+            for table, count in taken.items():
+                taken[table] = run.info["parts"].get(table, 0)
+                for part in run.parts(table)[count : taken[table]]:
+                    web.add(table, pq.read_table(part))
+            mirror.update()
+            if (run.end, run.summary.get("wall_s")) != reached:
+                reached, heard = (run.end, run.summary.get("wall_s")), time.monotonic()
+                if on_update:
+                    on_update(run)
+            if run.complete or run.info["stopped_by"] or time.monotonic() - heard > _SILENCE_S:
+                return run
+            time.sleep(_POLL_S)
+            run = open_run(path)

@@ -1,0 +1,228 @@
+"""The web of things at one moment, built up from a run's rows."""
+
+import json
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import pyarrow as pa
+
+HISTORY = 10
+#: The columns that `Web.take` needs, in this order. Times are microseconds since 1970.
+COLUMNS = {
+    "things": ("time", "received", "thing", "sensor", "event", "space", "via", "state"),
+    "readings": ("time", "received", "sensor", "seq", "property", "value", "text"),
+}
+
+
+class Event(NamedTuple):
+    time: int
+    type: str
+    place: "Entity | None"
+
+
+class Observation(NamedTuple):
+    seq: int
+    time: int
+    received: int
+    values: dict[str, float | str | None]
+
+
+@dataclass(eq=False, slots=True)
+class Entity:
+    """The fields down to `details` are its row of `entities`."""
+
+    id: str
+    entity: str
+    level: str
+    kind: str
+    name: str
+    description: str | None
+    keywords: str | None
+    category: str
+    characteristics: dict[str, str]
+    address: str | None
+    latitude: float | None
+    longitude: float | None
+    elevation: float | None
+    seats: int | None
+    observes: str | None
+    unit: str | None
+    details: dict[str, Any]
+    events: deque[Event]
+    observations: deque[Observation]
+    #: What it belongs to now.
+    parent: "Entity | None" = None
+    children: dict[str, "Entity"] = field(default_factory=dict)
+    #: Of a thing: the subspace where it last was, whether it sits there, and its latest route.
+    place: "Entity | None" = None
+    seated: bool = False
+    route: "Entity | None" = None
+    state: str = "active"
+    appeared: bool = True
+    changed: int = 0
+
+    @property
+    def exists(self) -> bool:
+        gone = not self.appeared or self.state == "retired"
+        return not gone and (self.level != "sensor" or bool(self.parent and self.parent.exists))
+
+    @property
+    def offline(self) -> bool:
+        owner = self.parent if self.level == "sensor" and self.parent else self
+        return owner.state == "offline"
+
+    @property
+    def located(self) -> "Entity":
+        """The place whose position it has."""
+        if self.level == "sensor" and self.parent:
+            return self.parent.located
+        return self.place or self
+
+    def members(self) -> list["Entity"]:
+        """In the order of their levels and numbers."""
+        there = (child for child in self.children.values() if child.exists)
+        return sorted(there, key=lambda child: (child.level == "sensor", len(child.id), child.id))
+
+    def ancestors(self) -> Iterator["Entity"]:
+        above = self.parent
+        while above:
+            yield above
+            above = above.parent
+
+    def free_seats(self) -> int | None:
+        if self.seats is None:
+            return None
+        return max(self.seats - sum(child.seated for child in self.children.values()), 0)
+
+    def latest(self) -> dict[str, float | str | None]:
+        """By property, of itself or of its sensors, as far as they work."""
+        if self.level == "sensor":
+            return (
+                self.observations[-1].values if self.observations and self.state == "active" else {}
+            )
+        sensors = (child for child in self.members() if child.level == "sensor")
+        return {name: value for sensor in sensors for name, value in sensor.latest().items()}
+
+
+class Web:
+    """`on_change` is called with each entity whose document changes, comes or goes."""
+
+    def __init__(self, start: int, history: int = HISTORY) -> None:
+        self.start, self.history = start, history
+        self.entities: dict[str, Entity] = {}
+        self.on_change: Callable[[Entity], object] = lambda entity: None
+        #: By the names in the tables, for things, places and sensors apart.
+        self._named: dict[str, dict[str, Entity]] = {"thing": {}, "sensor": {}, "place": {}}
+
+    def __iter__(self) -> Iterator[Entity]:
+        return (entity for entity in self.entities.values() if entity.exists)
+
+    def find(self, name: str, family: str) -> Entity | None:
+        """A thing, sensor or place, by its id or by its name in the tables."""
+        return self._named[family].get(name) or self.entities.get(name)
+
+    def add(self, table: str, rows: pa.Table | pa.RecordBatch) -> None:
+        """Rows as they are in a run's tables. Those that were never received are passed over."""
+        if table == "entities":
+            self._register(zip(*(_listed(rows[name]) for name in rows.schema.names), strict=True))
+        elif table in COLUMNS:
+            listed = zip(*(_listed(rows[name]) for name in COLUMNS[table]), strict=True)
+            self.take(table, (row for row in listed if row[1] is not None))
+
+    def take(self, table: str, rows: Iterable[tuple[Any, ...]]) -> None:
+        """Each entity's rows must come in their order."""
+        for row in rows:
+            (self._happen if table == "things" else self._observe)(*row)
+
+    def _register(self, rows: Iterable[tuple[Any, ...]]) -> None:
+        for id, name, level, kind, parent, *texts, appears, details in rows:
+            texts[4], kept = _parsed(texts[4]), self.history
+            entity = Entity(
+                id,
+                name,
+                level,
+                kind,
+                *texts,
+                _parsed(details),
+                deque(maxlen=kept),
+                deque(maxlen=kept),
+            )  # type: ignore[call-arg]
+            self.entities[id], entity.changed = entity, self.start
+            # A fleet's rows come after a building's, and only its places and things have events.
+            self._named[level if level in self._named else "place"][name] = entity
+            # A fleet's thing has no parent until its first event puts it somewhere.
+            entity.appeared = appears == self.start and (level != "thing" or parent is not None)
+            if parent is not None:
+                self._move(entity, self.entities[parent], self.start)
+                if level == "thing":
+                    entity.place, entity.state = entity.parent, "stationary"
+
+    def _happen(
+        self,
+        time: int,
+        received: int,
+        thing: str | None,
+        sensor: str | None,
+        event: str,
+        space: str | None,
+        via: str | None,
+        state: str,
+    ) -> None:
+        entity = self._named["sensor"][sensor] if sensor else self._named["thing"][str(thing)]
+        place, way = (self._named["place"].get(name or "") for name in (space, via))
+        was, entity.state, entity.appeared = (entity.exists, entity.offline), state, True
+        entity.events.append(Event(time, event, None if sensor else place))
+        if place and not sensor and event != "refusal":
+            entity.place, entity.seated = place, event == "arrival"
+            entity.route = way or entity.route
+            self._move(entity, way or place, received)
+        self._touch(entity, received)
+        if was != (entity.exists, entity.offline):
+            for other in (*entity.children.values(), *([entity.parent] if entity.parent else [])):
+                self._touch(other, received)
+        elif event == "arrival":
+            for child in entity.children.values():
+                self._touch(child, received)
+
+    def _observe(
+        self,
+        time: int,
+        received: int,
+        name: str,
+        seq: int,
+        property: str,
+        value: float | None,
+        text: str | None,
+    ) -> None:
+        if sensor := self._named["sensor"].get(name):
+            if not sensor.observations or sensor.observations[-1].seq != seq:
+                sensor.observations.append(Observation(seq, time, received, {}))
+            whole = value is not None and value.is_integer()
+            sensor.observations[-1].values[property] = (
+                text if value is None else int(value) if whole else value
+            )
+            self._touch(sensor, received)
+
+    def _move(self, entity: Entity, parent: Entity, time: int) -> None:
+        if entity.parent and entity.parent is not parent:
+            del entity.parent.children[entity.id]
+            self._touch(entity.parent, time)
+        entity.parent, parent.children[entity.id] = parent, entity
+        self._touch(parent, time)
+
+    def _touch(self, entity: Entity, time: int) -> None:
+        entity.changed = max(entity.changed, time)
+        self.on_change(entity)
+
+
+def _listed(column: Any) -> list[Any]:
+    plain = column.cast(pa.int64()) if pa.types.is_timestamp(column.type) else column
+    return plain.to_pylist()  # type: ignore[no-any-return]
+
+
+@lru_cache(maxsize=10_000)
+def _parsed(text: str | None) -> dict[str, Any]:
+    return json.loads(text) if text else {}

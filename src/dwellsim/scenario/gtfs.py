@@ -1,0 +1,264 @@
+"""Reads a General Transit Feed: its stops, routes and shapes, and one week of its trips."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from datetime import date, timedelta
+from itertools import pairwise
+from pathlib import Path
+from statistics import fmean
+
+import numpy as np
+
+from dwellsim import limits
+from dwellsim.errors import InputError, Place, quoted
+from dwellsim.fleet.geojson import Point
+from dwellsim.fleet.routes import DAYS
+from dwellsim.scenario.drafts import City, position
+from dwellsim.scenario.gtfs_tables import Tables, opened
+
+_FILES = ("stops.txt", "stop_times.txt", "trips.txt", "routes.txt", "calendar.txt", "agency.txt")
+_FILES += ("calendar_dates.txt", "shapes.txt", "frequencies.txt")  # type: ignore[assignment]
+_WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+_WEEKS_TRIED, _MOST_POINTS = 12, 400_000
+
+#: stop_sequence, stop, arrival, departure
+_Call = tuple[float, str, int | None, int | None]
+
+
+def is_part(path: Path) -> bool:
+    if path.is_dir():
+        return any(file.name.casefold() == "stops.txt" for file in path.iterdir())
+    return path.suffix.casefold() == ".zip" or path.name.casefold() in _FILES
+
+
+def read(paths: Sequence[Path], city: City) -> None:
+    with opened(paths) as tables:
+        agency = (
+            [row for _, row in tables.rows("agency", ["agency_name"], ["agency_timezone"])]
+            if "agency" in tables
+            else []
+        )
+        city.name = agency[0][0] or city.name if agency else city.name
+        city.set_timezone(agency[0][1] if agency else None)
+        stops = {
+            id: Point(id, name or None, None, *where, None, None, None)
+            for _, (id, latitude, longitude, name) in tables.rows(
+                "stops", ["stop_id", "stop_lat", "stop_lon"], ["stop_name"]
+            )
+            if (where := position(latitude, longitude))
+        }
+        trips = {
+            row[0]: row[1:]
+            for _, row in tables.rows("trips", ["trip_id", "route_id", "service_id"], ["shape_id"])
+        }
+        days = _days(tables, Counter(service for _, service, _ in trips.values()), city)
+        trips = {id: trip for id, trip in trips.items() if days.get(trip[1])}
+        _add_services(tables, trips, days, stops, city)
+        if not city.services:
+            raise InputError.at(tables.home, "no trip of this feed has two stops with their times.")
+        used = {stop for service in city.services for stop in service["stops"]}
+        city.points = [stop for id, stop in stops.items() if id in used]
+        _add_routes(tables, stops, city)
+        if "shapes" in tables and not city.lines:
+            _add_shapes(tables, {shape for *_, shape in trips.values()}, city)
+
+
+def _date(text: str, place: Place) -> date:
+    try:
+        return date.fromisoformat(text.replace("/", "-"))
+    except ValueError:
+        raise InputError.at(
+            place, f"{quoted(text)} is not a date. Write it like 20250131."
+        ) from None
+
+
+def _days(tables: Tables, trips: Counter[str], city: City) -> dict[str, list[str]]:
+    """When each service runs, in the busiest of the feed's first weeks."""
+    spans: dict[str, tuple[date, date, list[str]]] = {}
+    exceptions: dict[tuple[str, date], bool] = {}
+    if "calendar" in tables:
+        for place, (id, first, last, *runs) in tables.rows(
+            "calendar", ["service_id", "start_date", "end_date", *_WEEKDAYS]
+        ):
+            spans[id] = _date(first, place), _date(last, place), runs
+    if "calendar_dates" in tables:
+        for place, (id, day, kind) in tables.rows(
+            "calendar_dates", ["service_id", "date", "exception_type"]
+        ):
+            exceptions[id, _date(day, place)] = kind == "1"
+    dates = [first for first, *_ in spans.values()] + [
+        day for (_, day), runs in exceptions.items() if runs
+    ]
+    if not dates:
+        city.assumed.append("The feed has no calendar, so every trip runs every day.")
+        return dict.fromkeys(trips, list(DAYS))
+
+    def week(monday: date) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {id: [] for id in trips}
+        for number, name in enumerate(DAYS):
+            day = monday + timedelta(number)
+            for id, days in found.items():
+                usual = (
+                    id in spans
+                    and spans[id][0] <= day <= spans[id][1]
+                    and spans[id][2][number] == "1"
+                )
+                days += [name] * exceptions.get((id, day), usual)
+        return found
+
+    first = min(max(min(dates), date(1971, 1, 1)), date(9000, 1, 1))
+    weeks = {
+        monday: week(monday)
+        for n in range(_WEEKS_TRIED)
+        for monday in [first + timedelta(7 * n - first.weekday())]
+    }
+    city.first_day = max(
+        weeks, key=lambda m: sum(trips[id] * len(days) for id, days in weeks[m].items())
+    )
+    city.assumed.append(f"The timetable is that of the week from {city.first_day}, over and over.")
+    return weeks[city.first_day]
+
+
+def _seconds(text: str, place: Place) -> int | None:
+    """They may pass 24:00, and are blank between timing points."""
+    found = re.fullmatch(r"([0-9]{1,2}):([0-5][0-9])(?::([0-5][0-9]))?", text)
+    if text and not found:
+        raise InputError.at(
+            place, f"{quoted(text)} is not a time. Write it like 07:30:00 or 25:10:00."
+        )
+    return int(found[1]) * 3600 + int(found[2]) * 60 + int(found[3] or 0) if found else None
+
+
+def _order(text: str, place: Place) -> float:
+    if not re.fullmatch(r"[0-9]{1,15}(\.0*)?", text):
+        raise InputError.at(place, f"{quoted(text)} is not a whole number.")
+    return float(text)
+
+
+def _add_services(
+    tables: Tables,
+    trips: dict[str, list[str]],
+    days: dict[str, list[str]],
+    stops: dict[str, Point],
+    city: City,
+) -> None:
+    calls: dict[str, list[_Call]] = {}
+    rows = tables.rows(
+        "stop_times", ["trip_id", "stop_id", "stop_sequence"], ["arrival_time", "departure_time"]
+    )
+    count = strays = 0
+    for place, (trip, stop, order, arrival, departure) in rows:
+        strays += trip in trips and stop not in stops
+        if trip in trips and stop in stops:
+            times = _seconds(arrival or departure, place), _seconds(departure or arrival, place)
+            calls.setdefault(trip, []).append((_order(order, place), stop, *times))
+            if (count := count + len(days[trips[trip][1]])) > limits.CALLS:
+                raise InputError.at(
+                    place, f"this has more than the limit of {limits.CALLS:,} calls a week."
+                )
+    repeats: dict[str, list[int]] = {}
+    for place, (trip, first, last, gap) in (
+        tables.rows("frequencies", ["trip_id", "start_time", "end_time", "headway_secs"])
+        if "frequencies" in tables
+        else ()
+    ):
+        span = _seconds(first, place) or 0, _seconds(last, place) or 0
+        repeats.setdefault(trip, []).extend(range(*span, max(int(_order(gap, place)), 30)))
+
+    patterns: dict[tuple[object, ...], list[int]] = {}
+    for trip, own in calls.items():
+        if timed := _timed(sorted(own, key=lambda call: call[0])):
+            start, *pattern = timed
+            key = trips[trip][0], *pattern, tuple(days[trips[trip][1]])
+            patterns.setdefault(key, []).extend(repeats.get(trip) or [start])
+    for (route, names, arrive, depart, runs), starts in patterns.items():
+        waits = {} if arrive == depart else {"depart": depart}
+        city.services.append(
+            {
+                "route": route,
+                "stops": names,
+                "arrive": arrive,
+                **waits,
+                "days": runs,
+                "starts": sorted(starts),
+            }
+        )
+    if strays:
+        city.assumed.append(f"{strays:,} calls are at stops with no position, and are left out.")
+    if untimed := len(trips) - sum(_timed(own) is not None for own in calls.values()):
+        city.assumed.append(f"{untimed:,} trips lack two stops with times, and are left out.")
+
+
+def _timed(
+    calls: list[_Call],
+) -> tuple[int, tuple[str, ...], tuple[int, ...], tuple[int, ...]] | None:
+    """Its start, its stops, and its arrivals and departures from then. Blanks are spread evenly."""
+    known = [n for n, call in enumerate(calls) if call[2] is not None]
+    if len(known) < 2:
+        return None
+    calls = calls[known[0] : known[-1] + 1]
+    times = np.array([time for call in calls for time in call[2:]], np.float64)
+    steps, given = np.arange(len(times)) // 2, ~np.isnan(times)
+    times[~given] = np.interp(steps[~given], steps[given], times[given])
+    offsets = (np.maximum.accumulate(times) - times[0]).round().astype(int).tolist()
+    return (
+        int(times[0]),
+        tuple(call[1] for call in calls),
+        tuple(offsets[::2]),
+        tuple(offsets[1::2]),
+    )
+
+
+def _add_routes(tables: Tables, stops: dict[str, Point], city: City) -> None:
+    rows = (
+        tables.rows("routes", ["route_id"], ["route_short_name", "route_long_name"])
+        if "routes" in tables
+        else ()
+    )
+    names = {id: " ".join(filter(None, parts)) for _, (id, *parts) in rows}
+    served: dict[str, dict[str, Point]] = {}
+    for service in city.services:
+        served.setdefault(service["route"], {}).update({id: stops[id] for id in service["stops"]})
+    for id, own in served.items():
+        latitude, longitude = (
+            round(fmean(getattr(stop, key) for stop in own.values()), 6)
+            for key in ("latitude", "longitude")
+        )
+        city.routes.append(
+            Point(id, names.get(id) or id, None, latitude, longitude, None, None, None)
+        )
+
+
+def _add_shapes(tables: Tables, wanted: set[str], city: City) -> None:
+    """As streets, with each piece once."""
+    shapes: dict[str, list[tuple[float, tuple[float, float]]]] = {}
+    columns, count = ["shape_id", "shape_pt_lat", "shape_pt_lon", "shape_pt_sequence"], 0
+    for place, (id, latitude, longitude, order) in tables.rows("shapes", columns):
+        if (
+            id in wanted
+            and (where := position(latitude, longitude))
+            and (count := count + 1) <= 10 * _MOST_POINTS
+        ):
+            shapes.setdefault(id, []).append(
+                (_order(order, place), (round(where[1], 6), round(where[0], 6)))
+            )
+    seen: set[frozenset[tuple[float, float]]] = set()
+    lines: list[list[list[float]]] = []
+    for points in shapes.values():
+        for start, end in pairwise(point for _, point in sorted(points)):
+            if start != end and frozenset((start, end)) not in seen:
+                seen.add(frozenset((start, end)))
+                if not lines or lines[-1][-1] != list(start):
+                    lines.append([list(start)])
+                lines[-1].append(list(end))
+    size = sum(map(len, lines))
+    if (
+        max(size, count / 10) > _MOST_POINTS
+        or size * (len(city.points) + len(city.routes) + 2) > limits.STREET_TABLE
+    ):
+        city.assumed.append(
+            "The shapes have too many points, so vehicles go straight between stops."
+        )
+    else:
+        city.lines = lines
