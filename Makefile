@@ -17,8 +17,8 @@ lint: .venv/.dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# The programs that some tests run against. Needs micromamba, mamba or conda.
-tools: .tools/micropython/conda-meta .tools/mosquitto/conda-meta
+# The programs that some tests run against. Needs npm, and micromamba, mamba or conda.
+tools: .tools/micropython/conda-meta .tools/mosquitto/conda-meta .tools/node-wot/node_modules
 
 docs: .venv/.dev
 	$(BIN)/python -m docs.generate
@@ -45,3 +45,7 @@ CONDA ?= $(firstword $(shell command -v micromamba; command -v mamba; command -v
 .tools/%/conda-meta:
 	$(CONDA) create --quiet --yes --prefix $(CURDIR)/.tools/$* \
 		--override-channels --channel conda-forge $*
+
+.tools/node-wot/node_modules:
+	npm install --silent --no-audit --no-fund --no-package-lock --prefix .tools/node-wot \
+		@node-wot/core@0.9.2 @node-wot/binding-http@0.9.2

@@ -3,13 +3,15 @@
 import sys
 from pathlib import Path
 
-from benchmarks import crowd, kernel, mqtt, radio, whole_runs
+from benchmarks import crowd, fleet, kernel, mqtt, radio, whole_runs
 
 whole_runs.main(Path(sys.argv[1]) if len(sys.argv) > 1 else None)
 print()
 kernel.main()
 print()
 mqtt.main()
+print()
+fleet.main()
 print()
 crowd.main()
 print()

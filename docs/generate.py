@@ -9,6 +9,7 @@ from dwellsim import limits
 from dwellsim.cli.commands import app
 from dwellsim.nodes.kinds import KINDS, ModelSpec
 from dwellsim.people.resident import STEPS_A_SECOND
+from dwellsim.retrieval.topics import Topic
 from dwellsim.scenario.schema import json_schema
 from dwellsim.sensors import ActiveSensor, Sensor
 from dwellsim.sensors.catalogue import Catalogue
@@ -49,6 +50,14 @@ SECTIONS = {
     "AlertSpec": "alerts.NAME",
     "Fire": "simulators.NAME, type: fire",
     "Outside": "simulators.NAME, type: outside",
+    "FleetSpec": "fleet",
+    "PlaceSpec": "fleet.zones.NAME, fleet.spaces.NAME",
+    "SubspaceSpec": "fleet.subspaces.NAME",
+    "ThingSpec": "fleet.things.NAME",
+    "Arrivals": "fleet.things.NAME.arrivals",
+    "FleetSensor": "fleet.LEVEL.NAME.sensors.NAME",
+    "Daily": "fleet.LEVEL.NAME.sensors.NAME.daily",
+    "Contact": "fleet.LEVEL.NAME.contact",
     "UntilSpec": "until",
     "Crowded": "until.crowded",
     "ExpectationSpec": "expect.NAME",
@@ -64,6 +73,15 @@ LIMITS = {
     "Objects, sensors or people, each": limits.ENTITIES,
     "People in all crowds": limits.ENTITIES,
     "The crowds' exits and goals, times the plan's tiles": limits.FIELD_TILES,
+    "Things in a fleet, or sensors": limits.THINGS,
+    "Places in a fleet": limits.PLACES,
+    "Events a second in a fleet": limits.FLEET_EVENTS_A_SECOND,
+    "Points of a fleet's streets, times its places": limits.STREET_TABLE,
+    "Subspaces among which a movement model chooses": limits.MODELLED_PLACES,
+    "Calls in a week of a timetable": limits.CALLS,
+    "Bytes in a GTFS feed, unpacked": limits.ARCHIVE_BYTES,
+    "Topics": limits.TOPICS,
+    "Thing Descriptions in one answer": limits.DESCRIPTIONS,
     "Radios": limits.RADIOS,
     "Frames a second of all periodic traffic": limits.FRAMES_A_SECOND,
     "Bytes in one answer of an outside simulator": limits.ANSWER_BYTES,
@@ -98,7 +116,20 @@ def key_row(name, field, required):
     about = field.get("description", "")
     for part in (field, *field.get("anyOf", [])):
         if (
-            name in ("material", "type", "driver", "method", "direction", "movement")
+            name
+            in (
+                "material",
+                "type",
+                "driver",
+                "method",
+                "direction",
+                "movement",
+                "by",
+                "prediction",
+                "find",
+                "state",
+                "answer",
+            )
             and "enum" in part
         ):
             about += f" One of {code(part['enum'])}."
@@ -161,6 +192,7 @@ def reference():
         ModelSpec.__doc__,
         keys(ModelSpec.model_json_schema()),
     ]
+    parts += ["## Topics", Topic.__doc__, keys(Topic.model_json_schema())]
     parts += ["## Sensor types", *sensor_types(definitions)]
     parts += ["## Model types", *model_types(definitions)]
     kinds = [

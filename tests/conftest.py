@@ -63,13 +63,29 @@ def mosquitto(tmp_path):
         broker.stop()
 
 
+def samples(name):
+    """A folder of other people's data, which is not ours to ship."""
+    folder = Path(os.environ.get("DWELLSIM_TEST_DATA", ROOT.parent / "shared" / "data")) / name
+    if not folder.is_dir():
+        pytest.skip(f"the samples are absent: set DWELLSIM_TEST_DATA to the folder above {name}/")
+    return folder
+
+
 @pytest.fixture(scope="session")
 def linac_samples():
-    """The folder with Linac's own sample files, which are not ours to ship."""
-    folder = Path(os.environ.get("DWELLSIM_TEST_DATA", ROOT.parent / "shared" / "data")) / "linac"
-    if not folder.is_dir():
-        pytest.skip("Linac's samples are absent: set DWELLSIM_TEST_DATA to the folder above linac/")
-    return folder
+    return samples("linac")
+
+
+@pytest.fixture(scope="session")
+def node_wot():
+    """The environment in which Node finds it."""
+    modules = ROOT / ".tools" / "node-wot" / "node_modules"
+    if not modules.is_dir():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(
+            "node-wot is not installed: run `make tools`"
+        )
+    program("node")
+    return os.environ | {"NODE_PATH": str(modules)}
 
 
 @pytest.fixture(autouse=True)

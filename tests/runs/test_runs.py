@@ -23,7 +23,7 @@ COLUMNS = {
     "packets": "time source target size payload received tries rssi",
     "links": "time radio hub event rssi",
     "news": "time agent message source",
-    "things": "time thing event space",
+    "things": "time thing event space via sensor state received",
 }
 seeds = st.integers(0, 2**63 - 1)
 
@@ -85,7 +85,7 @@ def test_a_shorter_run_is_the_start_of_a_longer_one():
 def test_a_run_folder_holds_all_that_is_needed_to_run_it_again(name):
     shutil.copytree(examples()[name], "source")
     spec = dwellsim.load(name).spec
-    duration = "70s" if spec.nodes or spec.crowds else "20h"
+    duration = "70s" if spec.nodes or spec.crowds or spec.fleet else "20h"
     first = dwellsim.run("source", seed=5, duration=duration, settings={"plan.path_noise": 9})
     shutil.rmtree("source")
     assert same_tables(dwellsim.run(first.path), first)

@@ -281,7 +281,7 @@ class _Counter:
 
     def _ids(self, numbers: list[int]) -> dict[str, int]:
         """A timetable names a place as the scenario does, or by its id in its file."""
-        groups, found = list(self.gazetteer.groups.values()), {}
+        groups, found = list(self.gazetteer.groups.values()), dict[str, int]()
         for number in numbers:
             group = groups[self.places[number]["group"]]
             own = group.points[number - group.members.start].id if group.points else None

@@ -156,8 +156,8 @@ class Fleet(Population):
         while not done:
             out, agenda["readings"], agenda["held"] = windows.blank_readings(readings), 0, 0
             done = sensing.advance(rules, state, log, out, self.fed, self.samples, until)
-            self._hand_over_readings(Readings(*(column[: agenda["readings"]] for column in out)))
-            kept_back.append(Readings(*(column[readings - agenda["held"] :] for column in out)))
+            self._hand_over_readings(out.part(slice(agenda["readings"])))
+            kept_back.append(out.part(slice(readings - agenda["held"], None)))
             log = joined([log, log]) if agenda["logged"] == len(log) else log
             readings = min(2 * readings, max(_ROWS_AT_ONCE, readings))
         self._release(kept_back, log[: agenda["logged"]], thing_events)
@@ -171,8 +171,8 @@ class Fleet(Population):
         held.received[:], events["back"] = back[: len(held.time)], back[len(held.time) :]
         held = Readings(*map(np.concatenate, zip(*kept_back, strict=True)))
         waits = held.received == OPEN
-        self.held = Readings(*(column[waits] for column in held))
-        self._hand_over_readings(Readings(*(column[~waits] for column in held)))
+        self.held = held.part(waits)
+        self._hand_over_readings(held.part(~waits))
         columns, self.held_events = windows.sort_out(events, log, self.counts)
         self._hand_over_events(columns)
 

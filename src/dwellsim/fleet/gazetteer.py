@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +21,7 @@ LEVELS = ("zone", "space", "subspace")
 ANY_SEATS = 2**40
 EARTH_M = 6_371_000.0
 _RADIUS_M = 2_000.0
+Read = TypeVar("Read")
 
 #: `things` is how many a file says that it holds. `node` is the nearest of the streets.
 PLACE = record(int64="parent group seats things node", float64="latitude longitude elevation")
@@ -56,7 +57,7 @@ class Gazetteer:
         self.places: Records = np.zeros(0, PLACE)
         sections: list[Mapping[str, PlaceSpec]] = [spec.zones, spec.spaces, spec.subspaces]
         for level, section in zip(LEVELS, sections, strict=True):
-            for name, each in (section or {level: PlaceSpec()}).items():  # type: ignore[call-arg]
+            for name, each in (section or {level: PlaceSpec()}).items():
                 self._add(name, level, each, ("fleet", f"{level}s", name))
 
     def find(self, name: str, level: str) -> range:
@@ -131,11 +132,12 @@ class Gazetteer:
 
 
 def read_with(
-    files: Files, reader: Callable[[str, str], Any], given: str, path: KeyPath, problems: Problems
-) -> Any:
+    files: Files, reader: Callable[[str, str], Read], given: str, path: KeyPath, problems: Problems
+) -> Read | None:
     """What `reader` makes of a file's text and name; or None, and a problem."""
     try:
-        return (found := files.text(given, path)) and reader(*found)
+        found = files.text(given, path)
+        return reader(*found) if found else None
     except InputError as error:
         problems.absorb(error)
         return None

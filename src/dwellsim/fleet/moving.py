@@ -81,8 +81,10 @@ def _happen(rules: Rules, state: State, log: Records, number: int) -> None:
     elif event in (DISCONNECTION, RECONNECTION):
         entry = _begin(state, log, number, time, event)
         thing["state"] = OFFLINE if event == DISCONNECTION else MOVING
-        back = event == DISCONNECTION and chance(thing) < kind["reconnect"]
-        due = _next_leg(kind, thing, time, RECONNECTION if back else ARRIVAL)
+        back = event == DISCONNECTION and thing["returns"] != NONE
+        thing["next"], due = (
+            (RECONNECTION, thing["returns"]) if back else (ARRIVAL, thing["arrives"])
+        )
         _end(rules, state, log, entry)
     elif event == OUTAGE:
         _mute(rules, state, log, number, time, not thing["muted"])
@@ -173,9 +175,7 @@ def _depart(rules: Rules, state: State, log: Records, number: int, time: int) ->
         _set_out(rules, kind, thing, destination(rules, state, kind, thing, time), time)
     entry["place"], entry["via"] = thing["at"], _via(rules, kind, thing)
     _end(rules, state, log, entry)
-    return _next_leg(
-        kind, thing, time, DISCONNECTION if chance(thing) < kind["disconnect"] else ARRIVAL
-    )
+    return _plan_connection(kind, thing, time)
 
 
 @inlined
@@ -187,17 +187,24 @@ def _via(rules: Rules, kind: Any, thing: Any) -> Any:
 def _set_out(rules: Rules, kind: Any, thing: Any, goal: int, time: int) -> None:
     thing["goal"], thing["departed"] = goal, time
     if kind["speed"]:
-        metres = way(rules.streets, rules.places, np.int64(thing["at"]), goal)[0]
+        metres = way(rules.streets, rules.places, thing["at"], goal)[0]
         thing["arrives"] = time + 1 + int(metres / kind["speed"] * SECOND)
 
 
 @inlined
-def _next_leg(kind: Any, thing: Any, time: int, event: int) -> int:
+def _plan_connection(kind: Any, thing: Any, time: int) -> int:
     """A trip of known length is cut at random. Any other is as long as its legs together."""
-    thing["next"] = event
+    cut = chance(thing) < kind["disconnect"]
+    back = cut and chance(thing) < kind["reconnect"]
     if thing["arrives"] == NONE:
-        return time + delay(kind["offline"] if thing["state"] == OFFLINE else kind["leg"], thing)
-    return time + int((thing["arrives"] - time) * (1.0 if event == ARRIVAL else chance(thing)))
+        lost = time + delay(kind["leg"], thing)
+        returns = lost + (delay(kind["offline"], thing) if cut else 0)
+        thing["arrives"] = returns + (delay(kind["leg"], thing) if back else 0)
+    else:
+        lost = time + int((thing["arrives"] - time) * chance(thing))
+        returns = lost + int((thing["arrives"] - lost) * chance(thing))
+    thing["returns"], thing["next"] = returns if back else NONE, DISCONNECTION if cut else ARRIVAL
+    return int(lost if cut else thing["arrives"])
 
 
 @inner

@@ -83,7 +83,7 @@ class Outfit:
             guides.append(first + np.searchsorted(table.below, shares, "right") - 1)
             first += len(table.edges)
         edges, below = ([np.empty(0), *(table[part] for table in self.tables)] for part in (0, 1))
-        return self.kinds, np.concatenate(edges), np.concatenate(below), np.concatenate(guides)  # type: ignore[arg-type]
+        return self.kinds, np.concatenate(edges), np.concatenate(below), np.concatenate(guides)
 
     def _set_up(self, kind: Any, group: SensorGroup, path: KeyPath) -> None:
         spec, located = group.spec, group.observes == LOCATION

@@ -74,9 +74,11 @@ class Register:
             given = [getattr(point, key) for point in group.points]
             usual = texts.get(key, [None] * len(given))
             texts[key] = [found or other for found, other in zip(given, usual, strict=True)]
-        parents = np.where(places["parent"] == NONE, None, ids[places["parent"]])  # type: ignore[call-overload]
+        parents = np.where(places["parent"] == NONE, None, ids[places["parent"]])
         texts |= {"id": ids[own], "entity": self.places[own], "parent": parents}
         details = {key: getattr(spec, key) for key in _OF_PLACES}
+        ways = {things.spec.via for things in self.census.things if things.spec.movement == "route"}
+        details["route"] = bool(ways & {group.name, *self.places[own]}) or None
         columns = _common(group.name, group.level, spec, details, len(places))
         columns |= {key: places[key] for key in ("latitude", "longitude", "elevation")}
         columns["seats"] = np.where(places["seats"] >= ANY_SEATS, NEVER, places["seats"])
@@ -171,10 +173,8 @@ def _rows(texts: dict[str, Any], columns: dict[str, Any]) -> Rows:
             columns[key] = Labels(np.zeros(count, np.int32), [given])
         elif given is not None:
             words = list(given)
-            codes = (
-                np.arange(count)
-                if None not in words
-                else np.where(np.equal(words, None), NONE, np.arange(count))
-            )  # type: ignore[call-overload]
+            codes = np.arange(count)
+            if None in words:
+                codes[[word is None for word in words]] = NONE
             columns[key] = Labels(codes, [word or "" for word in words])
     return Rows("entities", columns)

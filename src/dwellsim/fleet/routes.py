@@ -117,7 +117,7 @@ def duties(
         )
         trips += [_Trip(start % WEEK, number) for start in starts]
 
-    vehicles: list[list[np.typing.NDArray[np.int64]]] = []
+    vehicles: list[list[Records]] = []
     #: For each route and stop, (from when, vehicle) of those that end there.
     waiting: dict[int, dict[int, list[tuple[int, int]]]] = {}
     for start, number in sorted(trips):
@@ -144,10 +144,10 @@ def duties(
 _EMPTY_RUN = 1_800 * SECOND  # to the start of a trip from the end of another
 
 
-def _joined_up(week: np.typing.NDArray[np.int64]) -> Records:
+def _joined_up(week: Records) -> Records:
     """Two calls in a row at one stop become one."""
     calls = week.ravel().view(CALL)
     new = np.diff(calls["place"], prepend=NONE) != 0
-    merged = calls[new]
+    merged: Records = calls[new]
     merged["depart"] = calls["depart"][np.append(new[1:], True)]
     return merged

@@ -240,7 +240,7 @@ def _position(
 def on_trip(
     rules: Rules, at: int, goal: int, departed: int, arrives: int, time: int
 ) -> tuple[float, float]:
-    """On a trip of unknown length, a thing counts as where it set out."""
+    """On a trip with no goal yet, a thing counts as where it set out."""
     if goal == NONE or arrives <= departed:
         return rules.places[at]["latitude"], rules.places[at]["longitude"]
     share = min(max((time - departed) / (arrives - departed), 0.0), 1.0)

@@ -1,6 +1,6 @@
 """The arrays that the compiled loops of a fleet work on."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -44,11 +44,11 @@ THING_KIND = _with_laws(
     "stay retry leg offline uptime",
     ("rush", np.float64, 24),
 )
-#: It was last at `at`, and is `state` but for being cut off: then it is not `online`. A trip of
-#: known length goes to `goal`, from `departed` until `arrives`. `link` is the next in its bucket.
-#: `first_event` is its first in the window in hand.
+#: It was last at `at`, and is `state` but for being cut off: then it is not `online`. A trip lasts from
+#: `departed` until `arrives`, and may have a `goal`, and a time when it `returns` online.
+#: `link` is the next in its bucket, and `first_event` its first in the window in hand.
 THING = record(
-    int64="due departed arrives retires",
+    int64="due departed returns arrives retires",
     uint64="key",
     int32="link at goal call gateway first_event",
     int16="kind",
@@ -132,6 +132,9 @@ class Readings(NamedTuple):
     property: NDArray[np.int32]
     value: NDArray[np.float64]
     received: NDArray[np.int64]
+
+    def part(self, rows: Any) -> "Readings":
+        return Readings._make(column[rows] for column in self)
 
 
 class Events(NamedTuple):

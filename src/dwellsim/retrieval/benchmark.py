@@ -12,8 +12,9 @@ from dwellsim import limits
 from dwellsim.errors import InputError
 from dwellsim.retrieval import baselines as experiment
 from dwellsim.retrieval.asking import make_up
-from dwellsim.retrieval.documents import add, render, stamp
+from dwellsim.retrieval.documents import render
 from dwellsim.retrieval.engines import text_of
+from dwellsim.retrieval.markup import add, stamp
 from dwellsim.retrieval.moments import moment_in, web_at
 from dwellsim.retrieval.scoring import QRELS_FILE, Judgements
 from dwellsim.retrieval.topics import Topic, judge, read_topics

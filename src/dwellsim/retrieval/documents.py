@@ -1,13 +1,12 @@
-"""Renders an entity as an XML document, which is valid against its schema in `schemas`."""
+"""Renders an entity as an XML document, which is valid against its schema in `schemas`.
 
-import re
-from collections.abc import Callable
-from datetime import UTC, datetime, timedelta
-from functools import lru_cache
+The lines are written as text, which is five times as fast as building a tree.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
-from lxml import etree
-
+from dwellsim.retrieval.markup import escaped, stamp
 from dwellsim.retrieval.web import Entity
 
 NAMESPACE = "urn:dwellsim:wot:1"
@@ -19,11 +18,10 @@ ROOTS = {
     "thing": "virtualThing",
     "sensor": "virtualSensor",
 }
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _CAPABILITIES = ("min", "max", "period", "distribution", "tolerance", "fuses")
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_OF_PLACES = {"featureClass": "feature_class", "featureCode": "feature_code", "webDomain": "domain"}
 
-Element = etree._Element
+Lines = Iterator[str]
 #: The link from the document of one entity to that of its parent or child.
 Href = Callable[[Entity, Entity], str]
 
@@ -38,130 +36,108 @@ def side_by_side(here: Entity, there: Entity) -> str:
 
 
 def render(entity: Entity, href: Href = in_tree) -> bytes:
-    root = etree.Element(
-        f"{{{NAMESPACE}}}{ROOTS[entity.level]}", id=entity.id, nsmap={None: NAMESPACE}
-    )  # type: ignore[dict-item]
-    _general(add(root, "general"), entity)
+    root, level = ROOTS[entity.level], entity.level
+    lines = [
+        '<?xml version="1.0" encoding="UTF-8"?>',
+        f'<{root} xmlns="{NAMESPACE}" id="{entity.id}">',
+    ]
+    lines += _section("general", _general(entity))
     contacts = (each.details.get("contact") for each in (entity, *entity.located.ancestors()))
     if contact := next(filter(None, contacts), None):
-        holder = add(add(root, "references"), "contact", role=contact["role"])
-        _fields(holder, {key: contact.get(key) for key in ("name", "email", "phone", "url")})
-    _properties(add(root, "properties"), entity, href)
-    _location(add(root, "location"), entity)
-    if entity.level != "sensor":
-        children = add(root, "children")
-        for child in entity.members():
-            add(
-                children,
-                "child",
-                child.name,
-                ref=child.id,
-                level=child.level,
-                href=href(entity, child),
-            )
-    if entity.level in ("thing", "sensor"):
-        history = add(root, "history")
-        for time, kind, place in entity.events:
-            event = add(history, "event", place and place.name, time=stamp(time), type=kind)
-            if place:
-                event.set("ref", place.id)
-    if entity.level == "sensor":
-        _observations(add(root, "observations"), entity)
-    return etree.tostring(root, encoding="UTF-8", xml_declaration=True, pretty_print=True)
+        fields = "".join(
+            _fields({key: contact.get(key) for key in ("name", "email", "phone", "url")})
+        )
+        lines += _section(
+            "references", [f'<contact role="{escaped(contact["role"])}">{fields}</contact>']
+        )
+    lines += _section("properties", _properties(entity, href))
+    lines += _section("location", _location(entity))
+    if level != "sensor":
+        lines += _section(
+            "children", (_link("child", entity, child, href) for child in entity.members())
+        )
+    if level in ("thing", "sensor"):
+        lines += _section("history", _history(entity))
+    if level == "sensor":
+        lines += _section("observations", _observations(entity))
+    return "\n".join([*lines, f"</{root}>\n"]).encode()
 
 
-def add(parent: Element, tag: str, text: object = None, **attributes: str) -> Element:
-    """A child in its parent's namespace. What XML cannot hold becomes U+FFFD."""
-    name = parent.tag[: parent.tag.find("}") + 1] + tag
-    element = etree.SubElement(
-        parent, name, {key: _legal(value) for key, value in attributes.items()}
+def _section(tag: str, lines: Iterable[str]) -> list[str]:
+    inside = "\n    ".join(lines)
+    return [f"  <{tag}>", f"    {inside}", f"  </{tag}>"] if inside else [f"  <{tag}/>"]
+
+
+def _fields(values: dict[str, object]) -> Lines:
+    return (
+        f"<{tag}>{escaped(value)}</{tag}>" for tag, value in values.items() if value is not None
     )
-    if text is not None:
-        element.text = _legal(str(text))
-    return element
 
 
-def _legal(text: str) -> str:
-    return text if text.isprintable() else _NOT_XML.sub("\ufffd", text)
+def _named(tag: str, values: dict[str, object]) -> Lines:
+    given = ((escaped(name), escaped(value)) for name, value in values.items() if value is not None)
+    return (f'<{tag} name="{name}">{value}</{tag}>' for name, value in given)
 
 
-@lru_cache(maxsize=100_000)
-def stamp(time: int) -> str:
-    return (_EPOCH + timedelta(microseconds=time)).isoformat().replace("+00:00", "Z")
+def _link(tag: str, here: Entity, there: Entity, href: Href) -> str:
+    attributes = f'ref="{there.id}" level="{there.level}" href="{href(here, there)}"'
+    return f"<{tag} {attributes}>{escaped(there.name)}</{tag}>"
 
 
-def _fields(parent: Element, values: dict[str, object]) -> None:
-    for tag, value in values.items():
-        if value is not None:
-            add(parent, tag, value)
-
-
-def _general(general: Element, entity: Entity) -> None:
-    _fields(
-        general,
-        {"identifier": entity.entity, "name": entity.name, "description": entity.description},
+def _general(entity: Entity) -> Lines:
+    yield from _fields(
+        {"identifier": entity.entity, "name": entity.name, "description": entity.description}
     )
-    keywords = add(general, "keywords")
-    for keyword in entity.keywords.split(", ") if entity.keywords else ():
-        add(keywords, "keyword", keyword)
-    add(general, "classification", entity.category, group=entity.kind)
+    keywords = entity.keywords.split(", ") if entity.keywords else ()
+    yield f"<keywords>{' '.join(f'<keyword>{escaped(word)}</keyword>' for word in keywords)}</keywords>"
+    yield f'<classification group="{escaped(entity.kind)}">{escaped(entity.category)}</classification>'
 
 
-def _properties(properties: Element, entity: Entity, href: Href) -> None:
-    characteristics = add(properties, "characteristics")
-    for name, text in entity.characteristics.items():
-        add(characteristics, "characteristic", text, name=name)
+def _properties(entity: Entity, href: Href) -> Lines:
+    yield f"<characteristics>{' '.join(_named('characteristic', dict(entity.characteristics)))}</characteristics>"
     if entity.level == "sensor":
-        capabilities = add(properties, "capabilities")
-        _fields(capabilities, {"observedProperty": entity.observes, "unit": entity.unit})
-        for name in _CAPABILITIES:
-            if (value := entity.details.get(name)) is not None:
-                add(
-                    capabilities,
-                    "capability",
-                    ", ".join(value) if name == "fuses" else value,
-                    name=name,
-                )
+        able = {name: entity.details.get(name) for name in _CAPABILITIES}
+        able["fuses"] = able["fuses"] and ", ".join(able["fuses"])
+        parts = (
+            *_fields({"observedProperty": entity.observes, "unit": entity.unit}),
+            *_named("capability", able),
+        )
+        yield f"<capabilities>{' '.join(parts)}</capabilities>"
     if entity.level in ("thing", "sensor"):
         usable = entity.state in ("stationary", "active")
         availability = "unreachable" if entity.offline else "available" if usable else "unavailable"
-        _fields(properties, {"state": entity.state, "availability": availability})
+        yield from _fields({"state": entity.state, "availability": availability})
     if entity.seats is not None:
-        add(properties, "seats", total=str(entity.seats), free=str(entity.free_seats()))
-    if parent := entity.parent:
-        add(
-            properties,
-            "membership",
-            parent.name,
-            ref=parent.id,
-            level=parent.level,
-            href=href(entity, parent),
-        )
-    if entity.route:
-        add(properties, "route", entity.route.name, ref=entity.route.id)
+        yield f'<seats total="{entity.seats}" free="{entity.free_seats()}"/>'
+    if entity.parent:
+        yield _link("membership", entity, entity.parent, href)
+    if entity.route and entity.route.details.get("route"):
+        yield f'<route ref="{entity.route.id}">{escaped(entity.route.name)}</route>'
 
 
-def _location(location: Element, entity: Entity) -> None:
+def _location(entity: Entity) -> Lines:
     place = entity.located
-    _fields(location, {"locationName": place.name, "address": place.address})
-    _fields(
-        location,
-        {"latitude": place.latitude, "longitude": place.longitude, "elevation": place.elevation},
+    yield from _fields({"locationName": place.name, "address": place.address})
+    yield from _fields(
+        {"latitude": place.latitude, "longitude": place.longitude, "elevation": place.elevation}
     )
     if place is entity:
-        keys = {
-            "featureClass": "feature_class",
-            "featureCode": "feature_code",
-            "webDomain": "domain",
-        }
-        _fields(location, {tag: entity.details.get(key) for tag, key in keys.items()})
+        yield from _fields({tag: entity.details.get(key) for tag, key in _OF_PLACES.items()})
 
 
-def _observations(observations: Element, sensor: Entity) -> None:
+def _history(entity: Entity) -> Lines:
+    for time, kind, place in entity.events:
+        rest = f' ref="{place.id}">{escaped(place.name)}</event>' if place else "/>"
+        yield f'<event time="{stamp(time)}" type="{kind}"{rest}'
+
+
+def _observations(sensor: Entity) -> Lines:
+    feature = f'<featureOfInterest ref="{sensor.parent and sensor.parent.id}"/>'
     for seq, time, received, values in sensor.observations:
-        observation = add(observations, "observation", seq=str(seq))
-        add(observation, "samplingTime", stamp(time))
-        add(observation, "resultTime", stamp(received))
-        add(observation, "featureOfInterest", ref=sensor.parent.id if sensor.parent else "")
+        yield f'<observation seq="{seq}">'
+        yield f"  <samplingTime>{stamp(time)}</samplingTime>"
+        yield f"  <resultTime>{stamp(received)}</resultTime>"
+        yield f"  {feature}"
         for name, value in sorted(values.items()):
-            add(observation, "result", value, property=name)
+            yield f'  <result property="{escaped(name)}">{"" if value is None else escaped(value)}</result>'
+        yield "</observation>"

@@ -69,7 +69,7 @@ class Structured:
             "state": topic.state,
         }
         tests = {f"{key} = ?": [value] for key, value in given.items() if value}
-        tests |= {"free >= ?": [topic.free_seats]} if topic.free_seats else {}  # type: ignore[list-item]
+        tests |= {"free >= ?": [topic.free_seats]} if topic.free_seats else {}
         if words := _quoted(words_in(topic.words or ""), "AND"):
             tests["id IN (SELECT id FROM texts WHERE texts MATCH ?)"] = [words]
         tests |= {f"id IN ({_BELOW} SELECT id FROM below)": [topic.inside]} if topic.inside else {}
@@ -114,11 +114,8 @@ class Structured:
         )
         body = " ".join(text_of(part) for path in paths for part in root.findall(path, _NAMES))
         self.index.execute("INSERT INTO texts VALUES (?, ?)", (id, body))
-        results = (
-            root.findall("observations/observation[last()]/result", _NAMES)
-            if state == "active"
-            else []
-        )
+        observations = root.findall("observations/observation", _NAMES) if state == "active" else []
+        results = observations[-1].findall("result", _NAMES) if observations else []
         rows = [
             (owner, r.get("property"), _typed(r.text)) for r in results for owner in (id, parent)
         ]

@@ -53,6 +53,8 @@ def city_files(files: Sequence[Path], target: Path) -> tuple[dict[str, str], lis
         if city.points:
             raise InputError.at(str(timetables[0]), "import a timetable and stations apart.")
         gtfs.read(timetables, city)
+    if not feeds and not timetables:
+        city.set_timezone(None)
     if not city.points:
         raise InputError.at(str(files[0]), "this holds no places. Give a file with points too.")
     return _texts(city, target), city.assumed
@@ -122,7 +124,7 @@ def _bikes(city: City, stem: str, files: dict[str, str]) -> dict[str, Any]:
         "rush": _RUSH,
         "sensors": {
             "availability": {"distribution": "bernoulli(0.95)"},
-            "gps": {"property": "location"},
+            "gps": {"property": "location", "period": "5min"},
         },
     }
     return {

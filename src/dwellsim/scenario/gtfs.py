@@ -107,11 +107,11 @@ def _days(tables: Tables, trips: Counter[str], city: City) -> dict[str, list[str
                 days += [name] * exceptions.get((id, day), usual)
         return found
 
-    first = min(max(min(dates), date(1971, 1, 1)), date(9000, 1, 1))
+    earliest = min(max(min(dates), date(1971, 1, 1)), date(9000, 1, 1))
     weeks = {
         monday: week(monday)
         for n in range(_WEEKS_TRIED)
-        for monday in [first + timedelta(7 * n - first.weekday())]
+        for monday in [earliest + timedelta(7 * n - earliest.weekday())]
     }
     city.first_day = max(
         weeks, key=lambda m: sum(trips[id] * len(days) for id, days in weeks[m].items())

@@ -97,7 +97,7 @@ def opened(paths: Sequence[Path]) -> Iterator[Tables]:
                     sizes.append(member.file_size)
             else:
                 for file in sorted(path.glob("*.*")) if path.is_dir() else [path]:
-                    tables.openers[file.name.casefold()] = str(file), partial(file.open, "rb")
+                    tables.openers[file.name.casefold()] = str(file), partial(io.FileIO, file)
                     sizes.append(file.stat().st_size)
             _check_size(path, sizes)
         yield tables

@@ -20,7 +20,7 @@ _LARGE = 300_000  # characters
 
 def safe_name(name: str) -> str:
     """A part of a file's name that is legal everywhere and stays in its folder."""
-    return re.sub(r"[^\w-]+", "-", name).strip("-")[:40] or "unnamed"
+    return re.sub(r"[^\w-]+", "-", name)[:40].strip("-") or "unnamed"
 
 
 def scenario_files(

@@ -4,7 +4,8 @@ start: 2025-05-05 00:00
 timezone: Europe/Belgrade
 duration: 24h
 parameters:
-  speed: {default: 6, min: 1, max: 30, about: Of a bus in m/s}
+  stay: {default: exponential(500s), about: "At a stop. The paper's is long; try 30s"}
+  speed: {min: 1, max: 30, about: "In m/s. Without it, a trip takes about 200 s, as in the paper"}
 
 fleet:
   zones:
@@ -52,7 +53,7 @@ fleet:
         characteristics: {colour: "{colour}", passengers: "{60..110}"}
         movement: route
         speed: $speed
-        stay: exponential(45s)
+        stay: $stay
         sensors:
           co: {unit: mg/m³, distribution: "lognormal(0.9, 0.5)", min: 0, max: 30, correlation: 20min}
           co2: {unit: ppm, distribution: "normal(440, 25)", min: 380, max: 2000, decimals: 0, correlation: 20min}

@@ -10,7 +10,8 @@ from fastapi import APIRouter, HTTPException, Query, Request, Response
 from lxml import etree
 
 from dwellsim.live.wot.view import View
-from dwellsim.retrieval.documents import SCHEMAS, Element, add, render, side_by_side, stamp
+from dwellsim.retrieval.documents import SCHEMAS, render, side_by_side
+from dwellsim.retrieval.markup import Element, add, stamp
 from dwellsim.retrieval.web import Entity
 
 _SITEMAP, _ATOM = "http://www.sitemaps.org/schemas/sitemap/0.9", "http://www.w3.org/2005/Atom"

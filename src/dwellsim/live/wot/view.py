@@ -86,15 +86,15 @@ class View:
         for name, actuator in equipment.actuators.items():
             own = (
                 entity.entity == name
-                if actuator.type == "object"
+                if actuator.type == "switch"
                 else entity.entity == actuator.room
             )
-            if own and entity.level == ("thing" if actuator.type == "object" else "subspace"):
+            if own and entity.level == ("thing" if actuator.type == "switch" else "subspace"):
                 least, most = actuator.scale
-                schema = {"type": "number", "minimum": least, "maximum": most}
+                scale = {"type": "number", "minimum": least, "maximum": most}
                 switch = {"type": "string", "enum": ["ON", "OFF"]}
                 found[name] = Action(
-                    topics.command(name), None, switch if actuator.switched else schema
+                    topics.command(name), None, switch if actuator.switched else scale
                 )
         return found
 

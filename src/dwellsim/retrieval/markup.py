@@ -1,0 +1,33 @@
+"""Puts users' text into XML. What XML cannot hold becomes U+FFFD."""
+
+import re
+from datetime import UTC, datetime, timedelta
+from functools import lru_cache
+from xml.sax.saxutils import escape
+
+from lxml import etree
+
+Element = etree._Element
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_MORE = {'"': "&quot;", "\n": "&#10;", "\r": "&#13;", "\t": "&#9;"}
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+
+
+def add(parent: Element, tag: str, text: str | None = None, **attributes: str) -> Element:
+    """A child in its parent's namespace."""
+    name = parent.tag[: parent.tag.find("}") + 1] + tag
+    element = etree.SubElement(parent, name, attributes)
+    element.text = text and _NOT_XML.sub("\ufffd", text)
+    return element
+
+
+@lru_cache(maxsize=100_000, typed=True)
+def escaped(value: object) -> str:
+    """Fit for an element or an attribute."""
+    return escape(_NOT_XML.sub("\ufffd", str(value)), _MORE)
+
+
+@lru_cache(maxsize=1_000)
+def stamp(time: int) -> str:
+    """From microseconds since 1970."""
+    return (_EPOCH + timedelta(microseconds=time)).isoformat().replace("+00:00", "Z")

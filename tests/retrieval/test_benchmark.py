@@ -1,0 +1,164 @@
+import json
+from pathlib import Path
+
+import ir_measures
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import dwellsim
+from dwellsim.retrieval.benchmark import write_topics
+from dwellsim.retrieval.scoring import MEASURES, means, score
+from tests.fleets import fleet, layer
+from tests.homes import seconds, simulate, write
+
+THEIRS = [ir_measures.parse_measure(name) for name in MEASURES]
+
+
+def by_ir_measures(qrels, run):
+    return {
+        str(measure): value
+        for measure, value in ir_measures.calc_aggregate(THEIRS, qrels, run).items()
+    }
+
+
+@pytest.fixture(scope="module")
+def bikes(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("bikes")
+    run = dwellsim.run(
+        "bicing", settings={"bikes": 500, "stations": 40}, duration="2h", out=folder / "run"
+    )
+    return folder / "test", write_topics(run, folder / "test", baselines=True)
+
+
+def test_ir_measures_reads_our_files_and_agrees_with_our_scores(bikes):
+    folder, _ = bikes
+    rankings = sorted(folder.glob("runs/*.trec"))
+    assert len(rankings) == 13
+    for ranking in rankings:
+        theirs = by_ir_measures(
+            ir_measures.read_trec_qrels(str(folder / "qrels.trec")),
+            ir_measures.read_trec_run(str(ranking)),
+        )
+        assert score(folder, ranking) == pytest.approx(theirs, abs=1e-9)
+
+
+@settings(max_examples=60)
+@given(
+    st.dictionaries(
+        st.sampled_from("abc"),
+        st.dictionaries(st.integers(0, 30).map(str), st.integers(1, 3), min_size=1),
+        min_size=1,
+    ),
+    st.dictionaries(
+        st.sampled_from("abcd"),
+        st.dictionaries(st.integers(0, 30).map(str), st.integers(-3, 3).map(float), min_size=1),
+    ),
+)
+def test_any_ranking_with_ties_and_gaps_scores_as_in_ir_measures(qrels, run):
+    assert means(qrels, run) == pytest.approx(by_ir_measures(qrels, run), abs=1e-9)
+
+
+def test_the_true_state_scores_1_and_the_baseline_falls_as_its_crawl_ages(bikes):
+    folder, found = bikes
+    ideal = score(folder, folder / "runs/ideal.trec")
+    assert [ideal[name] for name in ("nDCG@10", "nDCG", "AP", "RR", "Rprec")] == pytest.approx(
+        [1] * 5
+    )
+    flat, structured = (
+        [row["nDCG@10"] for row in found["baselines"] if row["engine"] == e]
+        for e in ("flat", "structured")
+    )
+    assert structured[0] > 0.95 and structured[:5] == sorted(structured[:5], reverse=True)
+    assert structured[-1] < 0.5 and flat[-1] < flat[0] < structured[0]
+
+
+def test_the_beir_files_hold_the_same_collection(bikes):
+    folder, _ = bikes
+    corpus, queries = (
+        {json.loads(line)["_id"] for line in (folder / f).read_text().splitlines()}
+        for f in ("corpus.jsonl", "queries.jsonl")
+    )
+    header, *rows = (
+        line.split("\t") for line in (folder / "qrels/test.tsv").read_text().splitlines()
+    )
+    assert (header, len(corpus), len(queries)) == (["query-id", "corpus-id", "score"], 1043, 50)
+    assert {row[0] for row in rows} == queries and {row[1] for row in rows} <= corpus
+    assert [f"{q} 0 {d} {g}" for q, d, g in rows] == (
+        folder / "qrels.trec"
+    ).read_text().splitlines()
+
+
+def judged(run, **topics):
+    write_topics(
+        run,
+        "test",
+        topics=write("needs.json", {"topics": {n: {"text": "x"} | t for n, t in topics.items()}}),
+    )
+    names, found = dict(seconds(run, "SELECT id, entity FROM entities")), {}
+    for topic, _, document, grade in map(
+        str.split, Path("test/qrels.trec").read_text().splitlines()
+    ):
+        found.setdefault(topic, {})[names[document]] = int(grade)
+    return found
+
+
+def parked():
+    write(
+        "p.geojson",
+        layer([0, 0], [0, 0.004], [0, 0.008], [0, 0.02], bikes=[1, 1, 2, 1], seats=[1, 2, 2, 5]),
+    )
+    thing = {
+        "movement": "still",
+        "description": ["red one", "blue one"],
+        "sensors": {"s": {"distribution": "7", "failure": 0}},
+    }
+    return simulate(fleet("5min", {"p": {"file": "p.geojson"}}, t=thing))
+
+
+def test_your_own_topics_are_graded_by_distance_and_answered_at_any_level():
+    assert judged(
+        parked(),
+        near={"near": "p1"},
+        seats={"find": "subspace", "free_seats": 1, "near": [0.02, 0], "within": 2000},
+        up={"words": "BLUE", "answer": "subspace"},
+        top={"entity": "t1", "answer": "zone"},
+        down={"find": "subspace", "entity": "p3", "answer": "sensor"},
+        inside={"in": "p3", "reading": {"s": {"above": 6}}},
+        none={"reading": {"s": {"above": 7}}},
+    ) == {
+        "near": {"t1": 3, "t2": 2, "t3": 1, "t4": 1},
+        "seats": {"p4": 3, "p2": 1},
+        "up": {"p2": 3, "p3": 3},
+        "top": {"zone": 3},
+        "down": {"t3.s": 3, "t4.s": 3},
+        "inside": {"t3": 3, "t4": 3},
+    }
+
+
+@pytest.mark.parametrize(
+    "topic", [{"category": "tt"}, {"near": "p9"}, {"reading": {"ss": 1}}, {"entity": "t9"}]
+)
+def test_a_topic_that_names_something_unknown_is_refused(topic):
+    with pytest.raises(dwellsim.InputError, match=r"needs\.json:3: there is no"):
+        judged(parked(), one=topic)
+    assert not Path("test").exists()
+
+
+@pytest.mark.parametrize(
+    ("text", "complaint"),
+    [
+        ("T001 Q0 VT0001 1 2 x\nT001 Q0 VT0001 2 1 x\n", "r.txt:2: .* on line 1"),
+        ("T001 Q0 VT0001 1 high x\n", "r.txt:1: write each line as"),
+        ("1 Q0 VT0001 1 2 x\n", "none of the judged topics"),
+    ],
+)
+def test_a_faulty_ranking_is_refused(bikes, text, complaint):
+    with pytest.raises(dwellsim.InputError, match=complaint):
+        score(bikes[0], write("r.txt", text))
+
+
+def test_a_home_has_topics_too():
+    run = dwellsim.run("apartment", duration="9h")
+    assert write_topics(run, "test", count=10)["topics"] == 10
+    assert score("test", "test/runs/ideal.trec")["AP"] == 1

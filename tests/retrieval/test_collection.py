@@ -1,0 +1,158 @@
+import os
+import threading
+from functools import cache
+from pathlib import Path
+
+import pytest
+from lxml import etree
+
+import dwellsim
+from dwellsim.export.formats import FORMATS, export
+from dwellsim.export.report import report
+from dwellsim.retrieval.documents import NAMESPACE, ROOTS, SCHEMAS
+from dwellsim.retrieval.tree import follow, size_of, write_collection
+from tests.brokers import until
+from tests.fleets import BUSY
+from tests.homes import seconds, simulate, write
+
+NAMES = {None: NAMESPACE}
+
+
+@cache
+def schema(tag):
+    [level] = [level for level, root in ROOTS.items() if tag == f"{{{NAMESPACE}}}{root}"]
+    return etree.XMLSchema(etree.parse(SCHEMAS / f"{level}.xsd"))
+
+
+def documents(folder):
+    """By the name in the tables. Each must be valid, and each of its links must lead to its file."""
+    found = {}
+    for file in Path(folder).rglob("*.xml"):
+        root = etree.parse(file).getroot()
+        schema(root.tag).assertValid(root)
+        for link in root.iterfind(".//*[@href]"):
+            assert os.path.isfile(file.parent / link.get("href"))
+        listed = {child.get("ref") for child in root.iterfind("children/child", NAMES)}
+        assert listed == {inner.stem for inner in file.with_suffix("").glob("*.xml")}
+        found[root.findtext("general/identifier", None, NAMES)] = root
+    return found
+
+
+def tree(folder):
+    return {p.relative_to(folder): p.is_file() and p.read_bytes() for p in Path(folder).rglob("*")}
+
+
+@pytest.mark.parametrize(
+    ("name", "files", "folders"),
+    [("bicing", 12_424, 6_424), ("ekobus", 638, 248), ("assisted-living", 121, 61)],
+)
+def test_the_examples_start_with_the_files_and_folders_of_the_papers_table_v(name, files, folders):
+    run = dwellsim.run(name, duration="1h")
+    write_collection(run, "start", "0s")
+    kinds = [path.is_file() for path in Path("start").rglob("*")]
+    assert (kinds.count(True), kinds.count(False)) == (files, folders)
+    write_collection(run, "later", "47min")
+    assert len(documents("later")) == files
+
+
+@pytest.mark.parametrize("at", [0, 1, 700, 2_345, 5_000, 7_200])
+def test_a_collection_is_valid_and_true_to_the_tables_while_things_come_and_go(at):
+    run = simulate(BUSY)
+    write_collection(run, "web", f"{at}s", history=3)
+    found = documents("web")
+    known = f"FROM (SELECT row_number() OVER () AS n, * FROM things) WHERE t(received) <= {at}"
+    things = seconds(
+        run,
+        f"""SELECT thing, arg_max(state, n), arg_max(coalesce(via, space), n) FILTER (event != 'refusal')
+        {known} AND sensor IS NULL GROUP BY thing""",
+    )
+    assert {name for name, root in found.items() if root.tag.endswith("Thing")} == {
+        n for n, state, _ in things if state != "retired"
+    }
+    for name, state, place in things:
+        if state != "retired":
+            assert found[name].findtext("properties/state", None, NAMES) == state
+            assert found[name].find("properties/membership", NAMES).get("ref") == found[place].get(
+                "id"
+            )
+    received = dict(
+        seconds(
+            run,
+            f"SELECT sensor, list(DISTINCT seq ORDER BY seq)[-3:] FROM readings WHERE t(received) <= {at} GROUP BY 1",
+        )
+    )
+    for name, root in found.items():
+        assert [
+            int(each.get("seq")) for each in root.iterfind("observations/observation", NAMES)
+        ] == received.get(name, [])
+
+
+def test_an_offline_things_samples_show_only_once_it_is_back():
+    run = simulate(BUSY)
+    sensor, seq, taken, back = seconds(
+        run,
+        "SELECT sensor, seq, t(time), t(received) FROM readings WHERE sensor LIKE '%heat' AND received > time ORDER BY time",
+    )[0]
+    for folder, at, shown in (("before", (taken + back) / 2, False), ("after", back, True)):
+        write_collection(run, folder, f"{at:.6f}s", history=100)
+        root = documents(folder)[sensor]
+        assert (root.find(f"observations/observation[@seq='{seq}']", NAMES) is not None) == shown
+        assert (root.findtext("properties/availability", None, NAMES) == "unreachable") != shown
+
+
+def test_the_schemas_refuse_a_document_that_is_wrong():
+    write_collection(simulate(BUSY), "web", "0s")
+    root = documents("web")["cart1"]
+    assert root.findtext("general/name", None, NAMES).endswith('> & "1" ]]> ../\ufffd\ufffd')
+    root.find("properties/state", NAMES).text = "impaired"
+    assert not schema(root.tag).validate(root)
+
+
+def test_a_home_is_a_collection_of_its_building_floors_rooms_objects_and_sensors():
+    run, spec = dwellsim.run("apartment", duration="9h"), dwellsim.load("apartment").spec
+    size = write_collection(run, "web")
+    assert size.files == 2 + len(spec.plan.rooms) + len(spec.plan.objects) + len(spec.sensors)
+    found = documents("web")
+    assert found["toilet_water"].find("properties/membership", NAMES).text == "toilet"
+    assert found["toilet_water"].find("observations/observation", NAMES) is not None
+
+
+def test_a_followed_folder_never_shows_half_a_file_and_ends_as_the_collection():
+    options = {"out": Path("live").absolute(), "speed": 1_200}
+    running = threading.Thread(
+        target=dwellsim.run, args=[dwellsim.load(write("s.json", BUSY))], kwargs=options
+    )
+    running.start()
+    until(Path("live/run.json").exists)
+    updates, parsed = [], 0
+    following = threading.Thread(target=follow, args=("live", "web", 10, updates.append))
+    following.start()
+    while following.is_alive():
+        for folder, _, names in os.walk("web"):
+            for name in names:
+                try:
+                    parsed += etree.fromstring(Path(folder, name).read_bytes()) is not None
+                except FileNotFoundError:  # it has moved
+                    continue
+    running.join()
+    write_collection(dwellsim.open_run("live"), "end")
+    assert tree("web") == tree("end") and len(updates) > 2 and parsed > 100
+
+
+def test_nothing_is_overwritten_and_no_time_outside_the_run_is_taken():
+    run = simulate(BUSY)
+    with pytest.raises(dwellsim.RunError, match="never overwritten"):
+        write_collection(run, write("web/mine.txt", "x").parent)
+    with pytest.raises(dwellsim.InputError, match="outside the run"):
+        write_collection(run, "other", "3h")
+    assert sorted(path.name for path in Path().iterdir()) == ["runs", "scenario.json", "web"]
+
+
+def test_a_fleet_has_a_report_and_every_export():
+    run = simulate(BUSY)
+    page = report(run, sizer=size_of).read_text()
+    assert all(
+        words in page
+        for words in ("Folders at the start", "Peak memory", "A map of", "Events over time")
+    )
+    assert all(export(run, format, format).stat().st_size > 1_000 for format in FORMATS)
