@@ -97,7 +97,7 @@ def test_no_subspace_exceeds_its_seats_and_no_thing_is_lost(seed, count, how):
 
 def test_a_weibull_time_to_repair_has_its_mean_and_median():
     sensor = {"failure": 1, "period": "1s", "fails_after": "1s", "repair": "weibull(100s, 0.7)"}
-    run = simulate(fleet("2h", t={"count": 500, "movement": "still", "sensors": {"s": sensor}}))
+    run = simulate(fleet("2h", t={"count": 9000, "movement": "still", "sensors": {"s": sensor}}))
     mean, median = one(
         run,
         """SELECT avg(lasts), median(lasts) FROM (SELECT event, t(time) AS at,
@@ -105,7 +105,7 @@ def test_a_weibull_time_to_repair_has_its_mean_and_median():
         WHERE event = 'failure' AND "at" < 4000""",
     )
     assert (mean, median) == pytest.approx(
-        (100 * math.gamma(1 + 1 / 0.7), 100 * math.log(2) ** (1 / 0.7)), rel=0.03
+        (100 * math.gamma(1 + 1 / 0.7), 100 * math.log(2) ** (1 / 0.7)), rel=0.015
     )
 
 

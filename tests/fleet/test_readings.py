@@ -175,7 +175,7 @@ def test_plug_in_models_choose_the_way_and_the_readings():
     )
     steps = [
         ((b - a) % 5, time < 3600) for (_, a), (time, b) in zip(stops, stops[1:], strict=False)
-    ]  # noqa: RUF007
+    ]
     assert set(steps) == {(1, True), (4, False)}
     sensor["model"]["step"] = 0
     with pytest.raises(dwellsim.RunError, match=r'models\.py:9: the model "counter" failed'):

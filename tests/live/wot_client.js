@@ -16,8 +16,9 @@ async function main() {
   const wot = await servient.start();
   const descriptions = [];
   for await (const each of await wot.exploreDirectory(process.argv[2])) descriptions.push(each);
-  const thing = await wot.consume(descriptions.find((each) => each.properties.co2));
-  const [streamed, polled] = [await observed(thing, 1), await observed(thing, 2)];
+  const consumed = () => wot.consume(descriptions.find((each) => each.properties.co2));
+  const thing = await consumed();
+  const [streamed, polled] = [await observed(thing, 1), await observed(await consumed(), 2)];
   const read = await (await thing.readProperty("co2")).value();
   await thing.invokeAction("retire");
   console.log(JSON.stringify({ found: descriptions.length, read, streamed, polled }));

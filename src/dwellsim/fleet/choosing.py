@@ -7,7 +7,6 @@ import numpy as np
 
 from dwellsim.compiled import draw, inlined, uniform
 from dwellsim.fleet.gazetteer import metres_between
-from dwellsim.fleet.routes import WEEK
 from dwellsim.fleet.state import MODELLED, NEAR, Rules, State
 from dwellsim.laws import amount
 from dwellsim.units import DAY, HOUR
@@ -91,10 +90,3 @@ def end_of_stay(rules: Rules, kind: Any, thing: Any, time: int) -> int:
         if pace * span > rest:
             return time + int(rest / pace) + 1
         time, rest = time + span, rest - pace * span
-
-
-@inlined
-def on_schedule(rules: Rules, time_of_week: int, now: int) -> int:
-    """When the timetable next says so; or at once, if that was within the last hour."""
-    wait = (time_of_week - now - rules.clock) % WEEK
-    return now + (1 if wait > WEEK - HOUR else max(wait, 1))

@@ -32,9 +32,9 @@ class Files(Protocol):
         """The text and the name of a file beside the scenario; or None, and a problem."""
 
     def read(
-        self, given: str, column: str | None, path: KeyPath
+        self, given: str, column: str | None, path: KeyPath, played: bool
     ) -> Sequence[tuple[int, float | str]] | None:
-        """The times and values in such a file."""
+        """The times and values in such a file. Unless it is `played`, they may be of any date."""
 
 
 class PlaceGroup(NamedTuple):

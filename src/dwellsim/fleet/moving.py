@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from dwellsim.compiled import bare, inlined, inner
 from dwellsim.fleet import agenda
-from dwellsim.fleet.choosing import any_place, chance, delay, destination, end_of_stay, on_schedule
+from dwellsim.fleet.choosing import any_place, chance, delay, destination, end_of_stay
 from dwellsim.fleet.gazetteer import NONE
 from dwellsim.fleet.routes import WEEK
 from dwellsim.fleet.state import (
@@ -142,9 +142,8 @@ def _arrive(rules: Rules, state: State, log: Records, number: int, time: int) ->
                 thing, OUTAGE, time + delay(kind["uptime"], thing) if kind["outages"] else FOREVER
             )
         elif kind["timed"]:
-            due = _unless_retired(
-                thing, DEPARTURE, on_schedule(rules, rules.calls[thing["call"]]["depart"], time)
-            )
+            due = thing["week"] + rules.calls[thing["call"]]["depart"]
+            due = _unless_retired(thing, DEPARTURE, due)
         else:
             due = _unless_retired(thing, DEPARTURE, end_of_stay(rules, kind, thing, time))
         due = max(due, time + 1)
@@ -170,7 +169,8 @@ def _depart(rules: Rules, state: State, log: Records, number: int, time: int) ->
         call = rules.calls[thing["call"]]
         _set_out(rules, kind, thing, call["place"], time)
         if kind["timed"]:
-            thing["arrives"] = on_schedule(rules, call["arrive"], time)
+            thing["week"] += WEEK if last else 0
+            thing["arrives"] = max(thing["week"] + call["arrive"], time + 1)
     elif kind["speed"]:
         _set_out(rules, kind, thing, destination(rules, state, kind, thing, time), time)
     entry["place"], entry["via"] = thing["at"], _via(rules, kind, thing)
@@ -218,6 +218,8 @@ def _seat_at_start(rules: Rules, state: State, log: Records, number: int) -> Non
             soonest = (rules.calls[thing["call"]]["depart"] - rules.clock) % WEEK
             if (rules.calls[call]["depart"] - rules.clock) % WEEK < soonest:
                 thing["call"] = call
+        due = rules.calls[thing["call"]]["depart"]
+        thing["week"] = (due - rules.clock) % WEEK - due
         thing["goal"] = rules.calls[thing["call"]]["place"]
     else:
         count = kind["last"] - kind["first"]

@@ -115,7 +115,9 @@ class Outfit:
         )
         usual = f"uniform({least}, {least + 1 if spec.max is None else spec.max})"
         table, correlation = measures.tabulate(spec.distribution or usual, spec.min, spec.max), 0.0
-        if spec.fit and (series := self.files.read(spec.fit, spec.column, (*path, "fit"))):
+        if spec.fit and (
+            series := self.files.read(spec.fit, spec.column, (*path, "fit"), played=False)
+        ):
             times, values = zip(*series, strict=True)
             if isinstance(values[0], str):
                 raise ValueError(f"{quoted(spec.fit)} holds words, and no numbers to fit.")

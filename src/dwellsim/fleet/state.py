@@ -46,9 +46,10 @@ THING_KIND = _with_laws(
 )
 #: It was last at `at`, and is `state` but for being cut off: then it is not `online`. A trip lasts from
 #: `departed` until `arrives`, and may have a `goal`, and a time when it `returns` online.
+#: Its timetable counts from `week`, which moves on when it starts its calls again.
 #: `link` is the next in its bucket, and `first_event` its first in the window in hand.
 THING = record(
-    int64="due departed returns arrives retires",
+    int64="due departed returns arrives retires week",
     uint64="key",
     int32="link at goal call gateway first_event",
     int16="kind",

@@ -45,7 +45,8 @@ class Recording:
         unit = _UNIT.search(said)
         self.unit = unit and (unit[1] or unit[2])
 
-    def series(self, column: str | None) -> Series:
+    def series(self, column: str | None, played: bool = True) -> Series:
+        """One that is not `played` may be from before the run."""
         index = self._index(column)
         found: list[tuple[int, float | str, int]] = []
         for line, cells in self.rows:
@@ -57,6 +58,11 @@ class Recording:
                     )
                 cells = cells + [""] * (self.width - len(cells))
                 time = self._time(cells[self.clock], first=not found)
+                if played and time < 0:
+                    start = f"{self.calendar.start:%Y-%m-%d %H:%M}"
+                    raise ValueError(
+                        f"{cells[self.clock]} is before the run starts, at {start}. Move its start."
+                    )
                 if cells[index].casefold() not in _EMPTY:
                     found.append((time, _value(cells[index]), line))
             except ValueError as error:
@@ -115,11 +121,7 @@ class Recording:
                     "it is seconds from the start, head the column time_s."
                 )
             return parse_duration(_point(cell), self.unit or "s")
-        time = self.calendar.offset_of(parse_moment(cell))
-        if time < 0:
-            start = f"{self.calendar.start:%Y-%m-%d %H:%M}"
-            raise ValueError(f"{cell} is before the run starts, at {start}. Move its start.")
-        return time
+        return self.calendar.offset_of(parse_moment(cell))
 
 
 def _has_data(row: _Row) -> bool:

@@ -68,7 +68,7 @@ class Structured:
             "category": topic.category,
             "state": topic.state,
         }
-        tests = {f"{key} = ?": [value] for key, value in given.items() if value}
+        tests: dict[str, list[Any]] = {f"{key} = ?": [it] for key, it in given.items() if it}
         tests |= {"free >= ?": [topic.free_seats]} if topic.free_seats else {}
         if words := _quoted(words_in(topic.words or ""), "AND"):
             tests["id IN (SELECT id FROM texts WHERE texts MATCH ?)"] = [words]
@@ -104,7 +104,7 @@ class Structured:
         )
         offline = text("properties/availability") == "unreachable"
         row = id, _LEVELS[root.tag], parent, text("general/classification"), state, offline
-        row += tuple(number and float(number) for number in numbers)  # type: ignore[assignment]
+        row += tuple(number and float(number) for number in numbers)
         self.index.execute("INSERT INTO entities VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
         paths = (
             "general/name",

@@ -174,6 +174,7 @@ class Web:
         entity = self._named["sensor"][sensor] if sensor else self._named["thing"][str(thing)]
         place, way = (self._named["place"].get(name or "") for name in (space, via))
         was, entity.state, entity.appeared = (entity.exists, entity.offline), state, True
+        located = entity.place
         entity.events.append(Event(time, event, None if sensor else place))
         if place and not sensor and event != "refusal":
             entity.place, entity.seated = place, event == "arrival"
@@ -183,7 +184,7 @@ class Web:
         if was != (entity.exists, entity.offline):
             for other in (*entity.children.values(), *([entity.parent] if entity.parent else [])):
                 self._touch(other, received)
-        elif event == "arrival":
+        elif entity.place is not located:
             for child in entity.children.values():
                 self._touch(child, received)
 

@@ -26,7 +26,7 @@ class Recordings:
         #: By the name that the scenario gives.
         self.texts: dict[str, str] = {}
         self._files: dict[str, Recording] = {}
-        self._series: dict[tuple[str, str | None], Series | None] = {}
+        self._series: dict[tuple[str, str | None, bool], Series | None] = {}
 
     def text(self, given: str, path: KeyPath) -> tuple[str, str] | None:
         """With the file's name."""
@@ -35,17 +35,19 @@ class Recordings:
             self.texts[given] = read_text(file)
         return (self.texts[given], str(file)) if file else None
 
-    def read(self, given: str, column: str | None, path: KeyPath) -> Series | None:
-        if (given, column) not in self._series:
-            self._series[given, column] = None
+    def read(
+        self, given: str, column: str | None, path: KeyPath, played: bool = True
+    ) -> Series | None:
+        if (key := (given, column, played)) not in self._series:
+            self._series[key] = None
             try:
                 if given not in self._files and (found := self.text(given, path)):
                     self._files[given] = Recording(*found, self.calendar)
                 if given in self._files:
-                    self._series[given, column] = self._files[given].series(column)
+                    self._series[key] = self._files[given].series(column, played)
             except InputError as error:
                 self.problems.absorb(error)
-        return self._series[given, column]
+        return self._series[key]
 
 
 def equip(

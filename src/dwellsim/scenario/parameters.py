@@ -128,6 +128,8 @@ def _holds_names(path: KeyPath) -> bool:
 
 
 def _out_of_bounds(parameter: Parameter, value: object) -> str | None:
+    if value is None:
+        return None
     if parameter.choices is not None and str(value) not in parameter.choices:
         return f"must be one of {', '.join(parameter.choices)}, not {quoted(value)}."
     for bound, sign, word in ((parameter.min, 1, "least"), (parameter.max, -1, "most")):
