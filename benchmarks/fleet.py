@@ -59,9 +59,7 @@ def main():
     }.items():
         whole, alone = (f"{each:.2f} | {1e9 * each / events:.0f}" for each in (seconds, engine))
         print(f"| {name} | {events:,} | {whole} | {megabytes:.0f} | {alone} |")
-    print(
-        f"\nThe process is {peer[0] / day[0]:.1f} times as fast, and the engine {peer[3] / day[3]:.0f}."
-    )
+    print(f"\nProcess: {peer[0] / day[0]:.1f} times as fast. Engine: {peer[3] / day[3]:.0f}.")
 
 
 if __name__ == "__main__":

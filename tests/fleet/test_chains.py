@@ -27,7 +27,8 @@ def test_each_event_comes_at_its_analytic_rate(day):
     counted = dict(
         seconds(
             day,
-            "SELECT event, count(*) FROM things WHERE t(time) > 0 AND event != 'refusal' GROUP BY 1",
+            """SELECT event, count(*) FROM things WHERE t(time) > 0 AND event != 'refusal'
+        GROUP BY 1""",
         )
     )
     expected = {"arrival": 1, "departure": 1, "disconnection": 0.1, "reconnection": 0.02}
@@ -43,7 +44,8 @@ def test_each_state_has_its_analytic_share_of_the_time(day):
         seconds(
             day,
             """SELECT state, sum(lasts) / 6000 / 86400 FROM (SELECT state,
-        coalesce(lead(t(time)) OVER (PARTITION BY thing, sensor ORDER BY time), 86400) - t(time) AS lasts
+        coalesce(lead(t(time)) OVER (PARTITION BY thing, sensor ORDER BY time), 86400)
+        - t(time) AS lasts
         FROM things) WHERE state != 'active' GROUP BY 1""",
         )
     )
@@ -61,7 +63,8 @@ def test_an_offline_things_readings_arrive_when_it_is_back(day):
         FROM things WHERE sensor IS NULL AND thing LIKE 'bike1_')
         SELECT count(*) FILTER (received IS DISTINCT FROM IF(state = 'offline', back, r.time)),
             count(*) FILTER (state = 'offline')
-        FROM (FROM readings WHERE sensor LIKE 'bike1_.%') r ASOF JOIN spells USING (sensor, time)""",
+        FROM (FROM readings WHERE sensor LIKE 'bike1_.%') r ASOF
+        JOIN spells USING (sensor, time)""",
     )
     assert wrong == 0 and late > 100
 
@@ -84,12 +87,14 @@ def test_no_subspace_exceeds_its_seats_and_no_thing_is_lost(seed, count, how):
     most, least = one(
         run,
         """SELECT max(held), min(held) FROM (SELECT sum(IF(event = 'arrival', 1, -1))
-        OVER (PARTITION BY space ORDER BY time)::INT AS held FROM things WHERE event IN ('arrival', 'departure'))""",
+        OVER (PARTITION BY space ORDER BY time)::INT AS held FROM things
+        WHERE event IN ('arrival', 'departure'))""",
     )
     assert 0 <= least <= most <= 3
     for events in seconds(
         run,
-        "SELECT list(event ORDER BY time) FROM things WHERE event IN ('arrival', 'departure') GROUP BY thing",
+        """SELECT list(event ORDER BY time) FROM things
+        WHERE event IN ('arrival', 'departure') GROUP BY thing""",
     ):
         assert events == (["arrival", "departure"] * len(events))[: len(events)] and len(events) > 3
     assert one(run, "SELECT count(*) FROM things WHERE t(time) = 0") == count
@@ -119,12 +124,14 @@ def test_things_appear_at_their_rate_and_retire_with_their_sensors():
     assert one(
         run, "SELECT count(*) FROM things WHERE event = 'appearance' AND sensor IS NULL"
     ) == pytest.approx(1800, rel=0.06)
-    lives = """(SELECT thing, min(t(time)) AS born, min(t(time)) FILTER (event = 'retirement') AS gone,
+    lives = """(SELECT thing, min(t(time)) AS born, min(t(time))
+        FILTER (event = 'retirement') AS gone,
         max(t(time)) AS last FROM things GROUP BY thing)"""
     assert one(
         run, f"SELECT round(min(gone - born), 6), count(*) FILTER (last > gone) FROM {lives}"
     ) == (600, 0)
-    outside = f"SELECT count(*) FROM readings JOIN {lives} ON sensor = thing || '.s' WHERE t(time) NOT BETWEEN born AND gone"
+    outside = f"""SELECT count(*) FROM readings JOIN {lives} ON sensor = thing || '.s'
+        WHERE t(time) NOT BETWEEN born AND gone"""
     assert one(run, outside) == 0
 
 
@@ -140,7 +147,8 @@ def test_a_thing_behind_a_gateway_is_offline_whenever_that_is():
     run = simulate(BUSY)
     states = seconds(
         run,
-        """SELECT DISTINCT g.state, r.received = r.time FROM (FROM readings WHERE sensor LIKE 'tag%') r
+        """SELECT DISTINCT g.state, r.received = r.time FROM (FROM readings
+        WHERE sensor LIKE 'tag%') r
         ASOF JOIN (FROM things WHERE thing = 'relay') g USING (time)""",
     )
     assert (

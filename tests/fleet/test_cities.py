@@ -14,7 +14,8 @@ from tests.homes import one, seconds, write
 
 GTFS = {
     "agency": "agency_name,agency_timezone\nBuses,Europe/Rome\n",
-    "stops": "stop_id,stop_name,stop_lat,stop_lon\nA,Alto,45,9\nB,,45.01,9\nC,Cima,45.02,9\nX,Lost,,\n",
+    "stops": "stop_id,stop_name,stop_lat,stop_lon\n"
+    "A,Alto,45,9\nB,,45.01,9\nC,Cima,45.02,9\nX,Lost,,\n",
     "trips": "route_id,service_id,trip_id\nR,S,T\nR,S,F\n",
     "calendar_dates": "service_id,date,exception_type\nS,20250106,1\n",
     "frequencies": "trip_id,start_time,end_time,headway_secs\nF,6:00:00,7:00:00,1200\n",
@@ -80,7 +81,8 @@ def test_the_buses_of_cairns_make_each_timed_call_of_a_monday():
     run, _ = imported(file)
     made = seconds(
         run,
-        """SELECT DISTINCT name, strftime(time, '%H:%M:%S') FROM things JOIN entities ON space = entity
+        """SELECT DISTINCT name, strftime(time, '%H:%M:%S') FROM things
+        JOIN entities ON space = entity
         WHERE event IN ('arrival', 'departure')""",
     )
     assert len(due) > 15_000 and len(due - set(made)) < 0.001 * len(due)

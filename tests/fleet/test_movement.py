@@ -19,7 +19,8 @@ def test_liking_falls_with_distance_as_its_reach_says():
     near = one(
         run,
         """SELECT avg((space = 'p2')::INT) FROM (SELECT space,
-        lag(space) OVER (PARTITION BY thing ORDER BY time) AS origin FROM things WHERE event = 'arrival') WHERE origin = 'p1'""",
+        lag(space) OVER (PARTITION BY thing ORDER BY time) AS origin FROM things
+        WHERE event = 'arrival') WHERE origin = 'p1'""",
     )
     assert near == pytest.approx(1 / (1 + math.exp(-0.02 * DEGREE_M / 2000)), abs=0.015)
 
@@ -82,7 +83,8 @@ def test_a_timetable_is_kept_on_its_days_with_as_many_vehicles_as_it_needs():
     scenario = fleet("14d", {"stop": {"count": 2}, "line": {}}, bus=thing)
     run = simulate(scenario | {"start": "2025-05-05 12:00", "timezone": "America/Lima"})
     assert run.summary["fleet"]["things"] == 2
-    query = "SELECT strftime(time, '%a %H:%M'), space, count(*) FROM things WHERE t(time) > 0 AND event = '{}' GROUP BY ALL ORDER BY ALL"
+    query = """SELECT strftime(time, '%a %H:%M'), space, count(*) FROM things WHERE t(time) > 0
+        AND event = '{}' GROUP BY ALL ORDER BY ALL"""
     assert {("Tue 23:00", "stop1", 2), ("Tue 23:10", "stop1", 2), ("Wed 00:30", "stop2", 2)} <= set(
         seconds(run, query.format("departure"))
     )

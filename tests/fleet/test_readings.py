@@ -173,9 +173,7 @@ def test_plug_in_models_choose_the_way_and_the_readings():
     stops = seconds(
         run, "SELECT t(time), space[5:]::INT FROM things WHERE event = 'arrival' ORDER BY time"
     )
-    steps = [
-        ((b - a) % 5, time < 3600) for (_, a), (time, b) in zip(stops, stops[1:], strict=False)
-    ]
+    steps = [((b - a) % 5, time < 3600) for (_, a), (time, b) in pairwise(stops)]
     assert set(steps) == {(1, True), (4, False)}
     sensor["model"]["step"] = 0
     with pytest.raises(dwellsim.RunError, match=r'models\.py:9: the model "counter" failed'):

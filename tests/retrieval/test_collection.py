@@ -25,7 +25,7 @@ def schema(tag):
 
 
 def documents(folder):
-    """By the name in the tables. Each must be valid, and each of its links must lead to its file."""
+    """By the name in the tables. Each must be valid, and each of its links lead to its file."""
     found = {}
     for file in Path(folder).rglob("*.xml"):
         root = etree.parse(file).getroot()
@@ -63,7 +63,8 @@ def test_a_collection_is_valid_and_true_to_the_tables_while_things_come_and_go(a
     known = f"FROM (SELECT row_number() OVER () AS n, * FROM things) WHERE t(received) <= {at}"
     things = seconds(
         run,
-        f"""SELECT thing, arg_max(state, n), arg_max(coalesce(via, space), n) FILTER (event != 'refusal')
+        f"""SELECT thing, arg_max(state, n), arg_max(coalesce(via, space), n)
+        FILTER (event != 'refusal')
         {known} AND sensor IS NULL GROUP BY thing""",
     )
     assert {name for name, root in found.items() if root.tag.endswith("Thing")} == {
@@ -78,7 +79,8 @@ def test_a_collection_is_valid_and_true_to_the_tables_while_things_come_and_go(a
     received = dict(
         seconds(
             run,
-            f"SELECT sensor, list(DISTINCT seq ORDER BY seq)[-3:] FROM readings WHERE t(received) <= {at} GROUP BY 1",
+            f"""SELECT sensor, list(DISTINCT seq ORDER BY seq)[-3:] FROM readings
+        WHERE t(received) <= {at} GROUP BY 1""",
         )
     )
     for name, root in found.items():
@@ -91,7 +93,8 @@ def test_an_offline_things_samples_show_only_once_it_is_back():
     run = simulate(BUSY)
     sensor, seq, taken, back = seconds(
         run,
-        "SELECT sensor, seq, t(time), t(received) FROM readings WHERE sensor LIKE '%heat' AND received > time ORDER BY time",
+        """SELECT sensor, seq, t(time), t(received) FROM readings WHERE sensor LIKE '%heat'
+        AND received > time ORDER BY time""",
     )[0]
     for folder, at, shown in (("before", (taken + back) / 2, False), ("after", back, True)):
         write_collection(run, folder, f"{at:.6f}s", history=100)

@@ -38,7 +38,8 @@ def collection(
     else:
         size = tree.write_collection(options.opened(folder), out, at, history)
         print(
-            f"Wrote {out}: {size.files:,} files in {size.folders:,} folders, {size.bytes / 1e6:.1f} MB"
+            f"Wrote {out}: {size.files:,} files in {size.folders:,} folders, "
+            f"{size.bytes / 1e6:.1f} MB"
         )
 
 
@@ -69,7 +70,8 @@ def topics(
         lambda line: print(line, file=sys.stderr),
     )
     print(
-        f"Wrote {out}: {found['topics']:,} topics on {found['documents']:,} documents, at {found['time']}"
+        f"Wrote {out}: {found['topics']:,} topics on {found['documents']:,} documents, "
+        f"at {found['time']}"
     )
     if found["unanswerable"]:
         print(f"Nothing is relevant to {', '.join(found['unanswerable'])}, which are not scored.")

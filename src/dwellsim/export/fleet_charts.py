@@ -24,7 +24,8 @@ def map_chart(job: Job) -> Figure | None:
     query = f"""SELECT longitude, latitude, seats, sum(({end} - epoch(time) + 1e-6)
             * CASE event WHEN 'arrival' THEN 1 ELSE -1 END) / {seconds}
         FROM things JOIN entities ON space = entity AND level = 'subspace' AND latitude IS NOT NULL
-        WHERE event IN ('arrival', 'departure', 'retirement') AND sensor IS NULL GROUP BY id, 1, 2, 3"""
+        WHERE event IN ('arrival', 'departure', 'retirement') AND sensor IS NULL
+        GROUP BY id, 1, 2, 3"""
     if not (rows := list(job.rows(query))):
         return None
     longitude, latitude, seats, held = np.array(rows, np.float64).T

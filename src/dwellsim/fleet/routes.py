@@ -33,7 +33,7 @@ class Service(Spec):
     #: From the start of a trip.
     arrive: list[Seconds]
     depart: list[Seconds] | None = None
-    days: list[Day] = list(DAYS)
+    days: list[Day] = Field(list(DAYS))
     #: From midnight.
     starts: list[Seconds] = Field(min_length=1)
 
@@ -94,7 +94,7 @@ class _Trip(NamedTuple):
 def duties(
     timetable: Timetable, stops: Mapping[str, int], routes: Mapping[str, int]
 ) -> list[Records]:
-    """The week of each vehicle. A trip takes one of its route's that has finished, best at its start."""
+    """The week of each vehicle. A trip takes a free one of its route's, best at its first stop."""
     patterns, trips = [], []
     for number, service in enumerate(timetable.services):
         for what, known, names in (

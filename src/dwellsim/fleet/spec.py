@@ -139,7 +139,7 @@ class PlaceSpec(Described):
     parent: Name | None = Field(
         None,
         alias="in",
-        description="One of the level above, or a group that it is spread over. By default the first.",
+        description="One of the level above, or a group to spread it over. By default the first.",
     )
     latitude: Latitude | None = Field(None, description="By default, that of the level above.")
     longitude: Longitude | None = Field(None, description="The same.")

@@ -23,7 +23,7 @@ REFUSAL, APPEARANCE, RETIREMENT, SAMPLING, OUTAGE = range(6, 11)
 STATES = ("stationary", "moving", "offline", "retired", "active", "impaired")
 STATIONARY, MOVING, OFFLINE, RETIRED, ACTIVE, IMPAIRED, UNBORN = range(7)
 UNIFORM, NEAR, ROUTE, STILL, MODELLED = range(5)
-#: Where a sensor's values come from. FED ones are worked out in Python, on the grid of their period.
+#: Where a sensor's values come from. FED ones are worked out in Python, once in each period.
 DRAWN, STOCK, GPS, FED = range(4)
 
 
@@ -44,8 +44,8 @@ THING_KIND = _with_laws(
     "stay retry leg offline uptime",
     ("rush", np.float64, 24),
 )
-#: It was last at `at`, and is `state` but for being cut off: then it is not `online`. A trip lasts from
-#: `departed` until `arrives`, and may have a `goal`, and a time when it `returns` online.
+#: It was last at `at`, and is `state` but for being cut off: then it is not `online`. A trip
+#: lasts from `departed` until `arrives`, and may have a `goal`, and a time when it `returns`.
 #: Its timetable counts from `week`, which moves on when it starts its calls again.
 #: `link` is the next in its bucket, and `first_event` its first in the window in hand.
 THING = record(

@@ -34,7 +34,7 @@ def write_topics(
     baselines: bool = False,
     on_progress: Callable[[str], object] = lambda line: None,
 ) -> dict[str, Any]:
-    """Into the new folder `out`. `topics` is a file of your own, in place of `count` made-up ones."""
+    """Into the new folder `out`. `topics` is a file, in place of `count` generated ones."""
     offset = moment_in(run, at)
     if not 1 <= count <= limits.TOPICS:
         raise InputError.at("--count", f"give a number from 1 to {limits.TOPICS:,}.")

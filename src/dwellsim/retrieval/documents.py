@@ -89,12 +89,15 @@ def _general(entity: Entity) -> Lines:
         {"identifier": entity.entity, "name": entity.name, "description": entity.description}
     )
     keywords = entity.keywords.split(", ") if entity.keywords else ()
-    yield f"<keywords>{' '.join(f'<keyword>{escaped(word)}</keyword>' for word in keywords)}</keywords>"
-    yield f'<classification group="{escaped(entity.kind)}">{escaped(entity.category)}</classification>'
+    words = " ".join(f"<keyword>{escaped(word)}</keyword>" for word in keywords)
+    yield f"<keywords>{words}</keywords>"
+    group, category = escaped(entity.kind), escaped(entity.category)
+    yield f'<classification group="{group}">{category}</classification>'
 
 
 def _properties(entity: Entity, href: Href) -> Lines:
-    yield f"<characteristics>{' '.join(_named('characteristic', dict(entity.characteristics)))}</characteristics>"
+    named = " ".join(_named("characteristic", dict(entity.characteristics)))
+    yield f"<characteristics>{named}</characteristics>"
     if entity.level == "sensor":
         able = {name: entity.details.get(name) for name in _CAPABILITIES}
         able["fuses"] = able["fuses"] and ", ".join(able["fuses"])
@@ -139,5 +142,6 @@ def _observations(sensor: Entity) -> Lines:
         yield f"  <resultTime>{stamp(received)}</resultTime>"
         yield f"  {feature}"
         for name, value in sorted(values.items()):
-            yield f'  <result property="{escaped(name)}">{"" if value is None else escaped(value)}</result>'
+            shown = "" if value is None else escaped(value)
+            yield f'  <result property="{escaped(name)}">{shown}</result>'
         yield "</observation>"

@@ -53,7 +53,8 @@ class Structured:
             CREATE TABLE entities (id PRIMARY KEY, level, parent, category, state, offline, free,
                 latitude, longitude);
             CREATE TABLE latest (id, property, value);
-            CREATE VIRTUAL TABLE texts USING fts5(id UNINDEXED, body, tokenize = "unicode61 remove_diacritics 0");
+            CREATE VIRTUAL TABLE texts USING fts5(
+                id UNINDEXED, body, tokenize = "unicode61 remove_diacritics 0");
             CREATE INDEX by_kind ON entities (level, category);
             CREATE INDEX by_parent ON entities (parent);
             CREATE INDEX by_id ON latest (id, property);""")
@@ -131,8 +132,10 @@ class Structured:
     def _answers(self, id: str, topic: Topic) -> list[str]:
         if topic.answer in (None, topic.find):
             return [id]
-        query = f"""{_BELOW}, above(id) AS (SELECT ?1 UNION SELECT parent FROM entities JOIN above USING (id))
-            SELECT id FROM entities WHERE level = ?2 AND id IN (SELECT id FROM below UNION SELECT id FROM above)"""
+        query = f"""{_BELOW},
+            above(id) AS (SELECT ?1 UNION SELECT parent FROM entities JOIN above USING (id))
+            SELECT id FROM entities WHERE level = ?2
+                AND id IN (SELECT id FROM below UNION SELECT id FROM above)"""
         return [found for (found,) in self.index.execute(query, (id, topic.answer))]
 
 

@@ -133,7 +133,7 @@ class Web:
             self.take(table, (row for row in listed if row[1] is not None))
 
     def take(self, table: str, rows: Iterable[tuple[Any, ...]]) -> None:
-        """Each entity's rows must come in their order."""
+        """Each entity's events must come in their order."""
         for row in rows:
             (self._happen if table == "things" else self._observe)(*row)
 
@@ -199,10 +199,20 @@ class Web:
         text: str | None,
     ) -> None:
         if sensor := self._named["sensor"].get(name):
-            if not sensor.observations or sensor.observations[-1].seq != seq:
-                sensor.observations.append(Observation(seq, time, received, {}))
+            # Those that were held up can come after later ones.
+            kept, at = sensor.observations, len(sensor.observations)
+            while at and kept[at - 1].seq > seq:
+                at -= 1
+            if not at or kept[at - 1].seq != seq:
+                if len(kept) == self.history:
+                    if not at:
+                        return
+                    kept.popleft()
+                    at -= 1
+                kept.insert(at, Observation(seq, time, received, {}))
+                at += 1
             whole = value is not None and value.is_integer()
-            sensor.observations[-1].values[property] = (
+            kept[at - 1].values[property] = (
                 text if value is None else int(value) if whole else value
             )
             self._touch(sensor, received)

@@ -92,7 +92,7 @@ def _days(tables: Tables, trips: Counter[str], city: City) -> dict[str, list[str
     ]
     if not dates:
         city.assumed.append("The feed has no calendar, so every trip runs every day.")
-        return dict.fromkeys(trips, list(DAYS))
+        return {trip: list(DAYS) for trip in trips}
 
     def week(monday: date) -> dict[str, list[str]]:
         found: dict[str, list[str]] = {id: [] for id in trips}

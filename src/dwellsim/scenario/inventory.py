@@ -1,4 +1,4 @@
-"""A building's rows of `entities`: it is a zone, floors are spaces, rooms subspaces, objects things."""
+"""A building as `entities`: a zone, with floors as spaces, rooms as subspaces, and things."""
 
 import json
 from collections.abc import Mapping

@@ -76,7 +76,7 @@ def routes(view: View) -> APIRouter:
 
     @router.api_route("/changes", methods=get)
     def changes(request: Request, since: Annotated[int | None, Query(ge=0)] = None) -> Response:
-        """An Atom feed, oldest first: the latest changes, or those after the one numbered `since`."""
+        """An Atom feed, oldest first: the latest changes, or those after number `since`."""
         with view.lock:
             before = view.serial - len(view.changes)
             since = (
