@@ -225,6 +225,7 @@ def test_actions_by_mqtt_are_obeyed():
         ({"in": "duck"}, 'Did you mean "dock"?'),
         ({"name": "{color}"}, 'Did you mean "colour"?'),
         ({"through": "t"}, "no gateway of its own"),
+        ({"retry": "0s"}, "retry must be at least 1s"),
         ({"movement": "route"}, "name its routes"),
         ({"stay": "0s", "leg": "0s", "count": 9}, "the limit is 10,000,000"),
     ],

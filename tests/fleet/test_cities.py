@@ -88,6 +88,15 @@ def test_the_buses_of_cairns_make_each_timed_call_of_a_monday():
     assert len(due) > 15_000 and len(due - set(made)) < 0.001 * len(due)
 
 
+def test_gtfs_ids_that_look_like_our_names_are_taken_as_ids():
+    stops = "stop_id,stop_name,stop_lat,stop_lon\nstop2,First,45,9\nstop1,Last,45.01,9\n"
+    times = "trip_id,arrival_time,departure_time,stop_id,stop_sequence\n"
+    times += "T,1:00:00,,stop2,1\nT,1:10:00,,stop1,2\n"
+    run, _ = imported(feed(stops=stops, stop_times=times, frequencies=None), duration="2h")
+    query = "SELECT t(time), name FROM things JOIN entities ON space = entity WHERE event = '{}'"
+    assert seconds(run, query.format("arrival") + " ORDER BY 1") == [(0, "First"), (4200, "Last")]
+
+
 def test_gtfs_times_may_pass_midnight_be_blank_or_repeat_by_a_headway():
     run, _ = imported(feed(), duration="25h")
     calls = seconds(
@@ -107,6 +116,7 @@ def test_gtfs_times_may_pass_midnight_be_blank_or_repeat_by_a_headway():
 @pytest.mark.parametrize(
     ("changes", "complaint"),
     [
+        ({"frequencies": GTFS["frequencies"] + "F,0:00:00,99:00:00,30\n" * 500}, "the limit"),
         ({"stop_times": None}, "has no stop_times.txt"),
         ({"stops": "stop_id,stop_lat\nA,1\n"}, "stops.txt:1: this has no column stop_lon"),
         (

@@ -184,3 +184,9 @@ def test_plug_in_models_choose_the_way_and_the_readings():
 def test_a_sensor_can_be_fixed_to_a_space():
     run = simulate(fleet(more={"spaces": {"town": {"sensors": {"noise": STEADY}}}}))
     assert one(run, "SELECT any_value(sensor), count(received) FROM readings") == ("town.noise", 60)
+
+
+@pytest.mark.parametrize(("more", "distinct"), [({}, 100), ({"decimals": 2}, 2)])
+def test_a_narrow_range_is_kept(more, distinct):
+    drawn = values(sense(min=0.004, max=0.009, **more))
+    assert (min(drawn), max(drawn)) == (0.004, 0.009) and len(set(drawn)) >= distinct

@@ -12,7 +12,7 @@ from dwellsim.export.report import report
 from dwellsim.retrieval.documents import NAMESPACE, ROOTS, SCHEMAS
 from dwellsim.retrieval.tree import follow, size_of, write_collection
 from tests.brokers import until
-from tests.fleets import BUSY
+from tests.fleets import BUSY, fleet
 from tests.homes import seconds, simulate, write
 
 NAMES = {None: NAMESPACE}
@@ -84,9 +84,9 @@ def test_a_collection_is_valid_and_true_to_the_tables_while_things_come_and_go(a
         )
     )
     for name, root in found.items():
-        assert [
-            int(each.get("seq")) for each in root.iterfind("observations/observation", NAMES)
-        ] == received.get(name, [])
+        shown = [int(each.get("seq")) for each in root.iterfind("observations/observation", NAMES)]
+        offline = root.findtext("properties/availability", None, NAMES) == "unreachable"
+        assert shown == ([] if offline else received.get(name, []))
 
 
 def test_an_offline_things_samples_show_only_once_it_is_back():
@@ -101,6 +101,28 @@ def test_an_offline_things_samples_show_only_once_it_is_back():
         root = documents(folder)[sensor]
         assert (root.find(f"observations/observation[@seq='{seq}']", NAMES) is not None) == shown
         assert (root.findtext("properties/availability", None, NAMES) == "unreachable") != shown
+
+
+def test_things_that_come_and_go_while_offline_are_listed_and_struck_off():
+    brief = {"arrivals": {"count": 30, "every": "1min"}, "lifetime": "15min", "movement": "still"}
+    things = {
+        "brief": brief | {"uptime": "1min", "offline": "30min"},
+        "gateway": {"arrivals": {"count": 1, "every": "5min"}, "movement": "still"},
+        "ward": {"count": 2, "through": "gateway"},
+    }
+    run = simulate(fleet(**things))
+    write_collection(run, "start", "0s")
+    write_collection(run, "end")
+    assert {"ward1", "ward2"} <= set(documents("start"))
+    assert not [name for name in documents("end") if name.startswith("brief")]
+
+
+def test_a_bus_that_finds_its_first_stop_full_has_a_valid_document():
+    stops = {"stops": ["stop1", "stop2"], "count": 2}
+    places = {"stop": {"count": 2, "seats": 1}, "line": stops}
+    run = simulate(fleet("1min", places, bus={"count": 2, "via": "line", "movement": "route"}))
+    write_collection(run, "web", "0s")
+    assert {"bus1", "bus2"} <= set(documents("web"))
 
 
 def test_the_schemas_refuse_a_document_that_is_wrong():

@@ -281,11 +281,12 @@ class _Counter:
 
     def _ids(self, numbers: list[int]) -> dict[str, int]:
         """A timetable names a place as the scenario does, or by its id in its file."""
-        groups, found = list(self.gazetteer.groups.values()), dict[str, int]()
+        groups = list(self.gazetteer.groups.values())
+        found = {self.gazetteer.names[number]: number for number in numbers}
         for number in numbers:
             group = groups[self.places[number]["group"]]
-            own = group.points[number - group.members.start].id if group.points else None
-            found |= {self.gazetteer.names[number]: number} | ({own: number} if own else {})
+            if group.points and (own := group.points[number - group.members.start].id):
+                found[own] = number
         return found
 
     def _check_name(self, name: str) -> None:

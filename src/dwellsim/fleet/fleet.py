@@ -11,7 +11,7 @@ from dwellsim.fleet import feeding, founding, moving, sensing, windows
 from dwellsim.fleet.census import Census
 from dwellsim.fleet.gazetteer import NONE
 from dwellsim.fleet.register import Register
-from dwellsim.fleet.state import EVENT, EVENTS, OPEN, REPAIR, STATES, Events, Readings
+from dwellsim.fleet.state import EVENT, EVENTS, OPEN, REPAIR, RETIRED, STATES, Events, Readings
 from dwellsim.messages.records import Records, joined
 from dwellsim.messages.rows import NEVER, Labels, Rows, Vocabulary
 
@@ -157,7 +157,7 @@ class Fleet(Population):
             out, agenda["readings"], agenda["held"] = windows.blank_readings(readings), 0, 0
             done = sensing.advance(rules, state, log, out, self.fed, self.samples, until)
             self._hand_over_readings(out.part(slice(agenda["readings"])))
-            kept_back.append(out.part(slice(readings - agenda["held"], None)))
+            kept_back.append(out.part(slice(None, -agenda["held"] - 1, -1)))
             log = joined([log, log]) if agenda["logged"] == len(log) else log
             readings = min(2 * readings, max(_ROWS_AT_ONCE, readings))
         self._release(kept_back, log[: agenda["logged"]], thing_events)
@@ -168,6 +168,9 @@ class Fleet(Population):
         held, events = self.held, self.held_events
         owners = np.concatenate([self.state.sensors["thing"][held.sensor], events["thing"]])
         back = windows.close_window(self.state, log, thing_events, owners)
+        gateways = self.census.gateways[owners]
+        orphaned = (gateways != NONE) & (self.state.things["state"][gateways] == RETIRED)
+        back[orphaned & (back == OPEN)] = NEVER
         held.received[:], events["back"] = back[: len(held.time)], back[len(held.time) :]
         held = Readings(*map(np.concatenate, zip(*kept_back, strict=True)))
         waits = held.received == OPEN

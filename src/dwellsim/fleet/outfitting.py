@@ -74,6 +74,9 @@ class Outfit:
                 self._set_up(kind, group, path)
             with problems.at((*path, "fuses")):
                 group.sources.extend(self._source(group, name) for name in group.spec.fuses)
+        for kind, group in zip(self.kinds, self.groups, strict=True):
+            if group.sources and group.spec.decimals is None:
+                kind["scale"] = self.kinds["scale"][group.sources].max()
 
     def arrays(self) -> tuple[Any, Any, Any, Any]:
         """The kinds, and the edges, cumulative chances and guides of their tables."""
@@ -96,9 +99,10 @@ class Outfit:
         self.properties += ["latitude", "longitude"] if located else [group.observes]
         kind["period"], kind["first_sample"] = spec.period, spec.first_sample
         kind["least"] = (0 if spec.falls else -np.inf) if spec.min is None else spec.min
-        kind["most"], kind["scale"] = np.inf if spec.max is None else spec.max, 10.0**spec.decimals
+        kind["most"] = np.inf if spec.max is None else spec.max
         if kind["least"] >= kind["most"]:
             raise ValueError("max must be above 0, or give a min.")
+        kind["scale"] = _scale(spec, kind["most"] - kind["least"])
         kind["falls"], kind["failure"] = spec.falls or 0, 0 if spec.fuses else spec.failure
         kind["tolerance"] = -1 if spec.tolerance is None else spec.tolerance
         kind["heartbeat"], kind["trend"] = spec.heartbeat or FOREVER, spec.prediction == "trend"
@@ -135,6 +139,7 @@ class Outfit:
         )
         kind["last"], kind["stepped"] = kind["first"] + len(table.edges) - 1, table.stepped
         kind["swings"] = kind["hourly"].any()
+        kind["scale"] = max(kind["scale"], _scale(spec, np.ptp(table.edges)))
         self.tables.append(table)
 
     def _source(self, group: SensorGroup, name: str) -> int:
@@ -149,3 +154,9 @@ class Outfit:
         if self.groups[known[name]].observes == LOCATION:
             raise ValueError(f"{quoted(name)} is a location, which cannot be fused.")
         return known[name]
+
+
+def _scale(spec: FleetSensor, span: float) -> float:
+    """Ten to the power of its decimals, which by default give its span a hundred steps."""
+    needed = math.ceil(1.99 - math.log10(span)) if 0 < span < 1 else 2
+    return 10.0 ** (min(needed, 9) if spec.decimals is None else spec.decimals)

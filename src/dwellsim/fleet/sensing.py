@@ -110,11 +110,8 @@ def advance(
                     if kind["source"] == FED
                     else _value(rules, kind, sensor, number, time)
                 )
-                value = (
-                    np.rint(min(max(value, kind["least"]), kind["most"]) * kind["scale"])
-                    / kind["scale"]
-                    + 0.0
-                )
+                value = np.rint(value * kind["scale"]) / kind["scale"] + 0.0
+                value = min(max(value, kind["least"]), kind["most"])
                 sensor["latest"] = value
                 if value == value and (
                     kind["tolerance"] < 0 or _surprises(kind, sensor, value, time)

@@ -8,11 +8,12 @@ from dwellsim import limits
 from dwellsim.conditions import Number
 from dwellsim.fleet.behaviours import MovementModel, ReadingModel
 from dwellsim.fleet.measures import check_distribution
-from dwellsim.laws import Delay, law_in, number
+from dwellsim.laws import Delay, delay_law, law_in, number
 from dwellsim.specs import Duration, Name, Spec
 from dwellsim.specs.base import Names, as_its_kind, listed
 from dwellsim.specs.calendar import Clock
 from dwellsim.specs.durations import Period
+from dwellsim.units import SECOND
 
 Text = Annotated[str, Field(max_length=2_000)]
 Texts = Annotated[list[Text], BeforeValidator(listed, json_schema_input_type=str | list[str])]
@@ -73,7 +74,9 @@ class FleetSensor(Described):
     )
     min: Number | None = Field(None, description="The least reading.")
     max: Number | None = Field(None, description="The greatest.")
-    decimals: int = Field(2, ge=0, le=9, description="Of a reading.")
+    decimals: int | None = Field(
+        None, ge=0, le=9, description="Of a reading. By default 2, or more for a narrow range."
+    )
     correlation: Period | None = Field(
         None, description="The time in which the correlation of two readings falls to 1/e."
     )
@@ -239,6 +242,8 @@ class ThingSpec(Described):
                 raise ValueError(f"{key} goes with movement: {movement}.")
         if self.movement == "route" and not self.via:
             raise ValueError("name its routes, with via.")
+        if delay_law(self.retry).mean() < SECOND:
+            raise ValueError("retry must be at least 1s on average.")
         if self.timetable and (self.count is not None or self.arrivals or self.rush):
             raise ValueError(
                 "a timetable says how many there are and when they go. Take the rest out."

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from dwellsim.compiled import compiled
 from dwellsim.fleet.gazetteer import NONE
-from dwellsim.fleet.state import EVENT, OPEN, Events, Readings, State
+from dwellsim.fleet.state import APPEARANCE, EVENT, OPEN, RETIREMENT, Events, Readings, State
 from dwellsim.messages.records import Records
 
 
@@ -39,7 +39,11 @@ def sort_out(held: Records, log: Records, counts: NDArray[np.int64]) -> tuple[Ev
     for serial in range(size):
         entry = held[serial] if serial < len(held) else log[serial - len(held)]
         counts[entry["kind"]] += serial >= len(held)
-        received = entry["time"] if entry["was_online"] else entry["back"]
+        # Its owner registers and strikes off a thing, whether or not it can be reached.
+        registered = entry["sensor"] == NONE and (
+            entry["time"] == 0 or entry["kind"] == APPEARANCE or entry["kind"] == RETIREMENT
+        )
+        received = entry["time"] if entry["was_online"] or registered else entry["back"]
         if received == OPEN:
             waiting.append(serial)
             continue

@@ -42,7 +42,7 @@ class _Asker:
 
     def placed(self, given: dict[str, Any]) -> Topic | None:
         """If it has many answers, only those near some place count."""
-        topic = Topic.model_validate(given)
+        topic = Topic.model_validate(given | {"text": given["text"][:1_000]})
         found, place = list(matches(topic, self.web)), self.pick(self.landmarks)
         if len(found) <= _NEAREST or not place or place.latitude is None or place.longitude is None:
             return topic if found else None
@@ -99,7 +99,7 @@ class _Asker:
             return None
         text = f"{_spoken(thing.category)} with {_spoken(words[0])} {words[1]}"
         return {
-            "text": text[:1_000],
+            "text": text,
             "category": thing.category,
             "words": words[1],
             "state": "stationary",

@@ -136,7 +136,7 @@ def _history(entity: Entity) -> Lines:
 
 def _observations(sensor: Entity) -> Lines:
     feature = f'<featureOfInterest ref="{sensor.parent and sensor.parent.id}"/>'
-    for seq, time, received, values in sensor.observations:
+    for seq, time, received, values in () if sensor.offline else sensor.observations:
         yield f'<observation seq="{seq}">'
         yield f"  <samplingTime>{stamp(time)}</samplingTime>"
         yield f"  <resultTime>{stamp(received)}</resultTime>"

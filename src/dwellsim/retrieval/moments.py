@@ -56,6 +56,11 @@ def blank_web(run: Run, history: int = HISTORY) -> Web:
     return Web(epoch_us(run.start), history)
 
 
+def require_entities(run: Run) -> None:
+    if not run.parts("entities"):
+        raise InputError.at(str(run.path), "this run has no fleet and no building to describe.")
+
+
 def web_at(
     run: Run,
     database: duckdb.DuckDBPyConnection,
@@ -65,8 +70,7 @@ def web_at(
 ) -> Web:
     """With all that had been received by then; or if `true`, with all that had happened."""
     web = blank_web(run, history)
-    if not run.parts("entities"):
-        raise InputError.at(str(run.path), "this run has no fleet and no building to describe.")
+    require_entities(run)
     web.add("entities", run.table("entities"))
     terms = {
         "clock": "time" if true else "received",

@@ -42,7 +42,7 @@ class Topic(Spec):
     text: Text = Field(description="What a person would type.")
     find: Level = Field("thing", description="The level that is searched.")
     entity: Name | None = Field(None, description="Just this one, by its name in the tables.")
-    category: Name | None = Field(None, description="Its category.")
+    category: Text | None = Field(None, description="Its category.")
     words: Text | None = Field(
         None, description="All are in its name, description, keywords or characteristics."
     )

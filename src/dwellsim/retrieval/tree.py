@@ -14,7 +14,7 @@ import pyarrow.parquet as pq
 
 from dwellsim.errors import RunError
 from dwellsim.retrieval.documents import SCHEMAS, render
-from dwellsim.retrieval.moments import blank_web, moment_in, web_at
+from dwellsim.retrieval.moments import blank_web, moment_in, require_entities, web_at
 from dwellsim.retrieval.web import HISTORY, Entity, Web
 from dwellsim.runs import Run, open_run
 from dwellsim.runs.queries import connected
@@ -139,6 +139,8 @@ def follow(
     """Keep the new folder `out` up to date with a run that is going on, until it ends."""
     run, taken = open_run(path), dict.fromkeys(("entities", "things", "readings"), 0)
     web, heard = blank_web(run, history), time.monotonic()
+    if run.complete:
+        require_entities(run)
     with new_folder(Path(out)):
         pass
     with _beside(Path(out)) as scratch:

@@ -176,7 +176,7 @@ class Web:
         was, entity.state, entity.appeared = (entity.exists, entity.offline), state, True
         located = entity.place
         entity.events.append(Event(time, event, None if sensor else place))
-        if place and not sensor and event != "refusal":
+        if place and not sensor and (event != "refusal" or not entity.parent):
             entity.place, entity.seated = place, event == "arrival"
             entity.route = way or entity.route
             self._move(entity, way or place, received)

@@ -153,10 +153,7 @@ def _add_services(
         if trip in trips and stop in stops:
             times = _seconds(arrival or departure, place), _seconds(departure or arrival, place)
             calls.setdefault(trip, []).append((_order(order, place), stop, *times))
-            if (count := count + len(days[trips[trip][1]])) > limits.CALLS:
-                raise InputError.at(
-                    place, f"this has more than the limit of {limits.CALLS:,} calls a week."
-                )
+            count = _limited(count + len(days[trips[trip][1]]), place)
     repeats: dict[str, list[int]] = {}
     for place, (trip, first, last, gap) in (
         tables.rows("frequencies", ["trip_id", "start_time", "end_time", "headway_secs"])
@@ -164,7 +161,11 @@ def _add_services(
         else ()
     ):
         span = _seconds(first, place) or 0, _seconds(last, place) or 0
-        repeats.setdefault(trip, []).extend(range(*span, max(int(_order(gap, place)), 30)))
+        if trip in calls:
+            again = range(*span, max(int(_order(gap, place)), 30))
+            weekly = len(calls[trip]) * max(len(days[trips[trip][1]]), 1)
+            count = _limited(count + len(again) * weekly, place)
+            repeats.setdefault(trip, []).extend(again)
 
     patterns: dict[tuple[object, ...], list[int]] = {}
     for trip, own in calls.items():
@@ -262,3 +263,11 @@ def _add_shapes(tables: Tables, wanted: set[str], city: City) -> None:
         )
     else:
         city.lines = lines
+
+
+def _limited(calls: int, place: Place) -> int:
+    if calls > limits.CALLS:
+        raise InputError.at(
+            place, f"this has more than the limit of {limits.CALLS:,} calls a week."
+        )
+    return calls

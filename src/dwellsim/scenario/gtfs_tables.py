@@ -2,6 +2,7 @@
 
 import csv
 import io
+import lzma
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Sequence
@@ -63,7 +64,14 @@ class Tables:
                         )
         except UnicodeDecodeError:
             raise InputError.at(file, "this is not UTF-8 text. Save the file as UTF-8.") from None
-        except (csv.Error, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+        except (
+            csv.Error,
+            zipfile.BadZipFile,
+            zlib.error,
+            lzma.LZMAError,
+            EOFError,
+            RuntimeError,
+        ) as error:
             raise InputError.at(Place(file, line + 1), f"this cannot be read: {error}.") from None
 
 
