@@ -227,9 +227,17 @@ def test_actions_by_mqtt_are_obeyed():
         ({"through": "t"}, "no gateway of its own"),
         ({"retry": "0s"}, "retry must be at least 1s"),
         ({"movement": "route"}, "name its routes"),
-        ({"stay": "0s", "leg": "0s", "count": 9}, "the limit is 10,000,000"),
+        ({"stay": "0s", "leg": "0s"}, "stay plus leg must be at least 1s"),
+        ({"sensors": {"s": {"distribution": "poisson(3)", "daily": {"amplitude": 1}}}}, "counts"),
     ],
 )
 def test_a_faulty_fleet_is_refused_with_its_cause(thing, complaint):
     [line] = problems(write("s.json", fleet("1h", {"dock": {"count": 5, "seats": 2}}, t=thing)))
     assert complaint in line
+
+
+def test_a_fleet_past_the_limit_of_events_is_refused():
+    [line] = problems(
+        write("s.json", fleet(t={"count": 20_000, "sensors": {"s": {"period": "1ms"}}}))
+    )
+    assert "the limit is 10,000,000" in line

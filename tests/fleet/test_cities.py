@@ -158,7 +158,12 @@ def test_an_old_gbfs_feed_with_gaps_gets_stated_defaults():
         ("station 2", 20),
     ]
     assert run.summary["fleet"]["things"] == 5
-    for said in ("1 stations have no position", "not installed", "get 20 seats", "so it is UTC"):
+    for said in (
+        "no position, and are left out: 1",
+        "not installed",
+        "get 20 seats",
+        "so it is UTC",
+    ):
         assert said in assumed
 
 
@@ -185,3 +190,16 @@ def test_points_and_lines_in_two_files_give_stations_and_streets():
 )
 def test_faulty_geojson_is_refused_with_its_cause(content, complaint):
     assert complaint in refusal(write("a.geojson", content))
+
+
+def test_what_an_import_changes_or_leaves_out_is_said():
+    places = layer([9, 45], [0, 0], [9, 46], capacity=[5, 5, 5], bikes=[9, 1, 1])
+    places["features"][2]["geometry"] = None
+    run, assumed = imported(write("p.geojson", places), duration="1s")
+    assert "no position, and are left out: 2." in assumed and "which is raised: 1." in assumed
+    assert one(run, "SELECT list(seats) FROM entities WHERE seats IS NOT NULL") == [9]
+
+
+def test_two_stations_with_one_id_are_refused():
+    stations = [{"station_id": "a", "lat": 45, "lon": lon} for lon in (9, 10)]
+    assert 'the station_id "a"' in refusal(write("s.json", {"data": {"stations": stations}}))

@@ -2,6 +2,7 @@
 
 import json
 import sys
+from datetime import datetime
 from pathlib import Path
 from typing import Annotated
 
@@ -59,8 +60,9 @@ def topics(
     """Write topics, judgements and a corpus for one moment of a run."""
     from dwellsim.retrieval.benchmark import write_topics
 
+    run = options.opened(folder)
     found = write_topics(
-        options.opened(folder),
+        run,
         out,
         at,
         count,
@@ -69,9 +71,10 @@ def topics(
         baselines,
         lambda line: print(line, file=sys.stderr),
     )
+    local = datetime.fromisoformat(found["time"]).astimezone(run.start.tzinfo)
     print(
-        f"Wrote {out}: {found['topics']:,} topics on {found['documents']:,} documents, "
-        f"at {found['time']}"
+        f"Wrote {out} as of {local:%Y-%m-%d %X}: "
+        f"topics {found['topics']:,}, documents {found['documents']:,}"
     )
     if found["unanswerable"]:
         print(f"Nothing is relevant to {', '.join(found['unanswerable'])}, which are not scored.")

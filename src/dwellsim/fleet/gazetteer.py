@@ -79,7 +79,7 @@ class Gazetteer:
             layer = self.layer(spec.file, (*path, "file"))
             if layer and not layer.points:
                 self.problems.add((*path, "file"), f"{quoted(spec.file)} holds no points.")
-            points = layer.points if layer else ()
+            points = [point.with_room() for point in layer.points] if layer else ()
         count = len(points) or (1 if spec.count is None else spec.count)
         if len(self.names) + count > limits.PLACES:
             self.problems.add(path, f"a fleet may have at most {limits.PLACES:,} places.")

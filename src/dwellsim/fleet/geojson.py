@@ -39,6 +39,11 @@ class Point(NamedTuple):
     seats: int | None
     things: int | None
 
+    def with_room(self) -> "Point":
+        """With a seat for each of its things, since real stations are sometimes overfull."""
+        seats = None if self.seats is None else max(self.seats, self.things or 0)
+        return self._replace(seats=seats)
+
 
 class Layer(NamedTuple):
     """An area counts as the point in the middle of its corners."""
@@ -46,6 +51,8 @@ class Layer(NamedTuple):
     points: list[Point]
     #: Rows of longitude and latitude.
     lines: list[NDArray[np.float64]]
+    #: The numbers of the features with no geometry that can be used.
+    passed_over: list[int]
 
 
 def parse_json(text: str, file: str) -> Any:
@@ -63,26 +70,26 @@ def is_geojson(data: Any) -> bool:
 
 
 def read_layer(text: str, file: str) -> Layer:
-    """A feature with no geometry is passed over."""
     data = parse_json(text, file)
     features = data.get("features", [data]) if is_geojson(data) else None
     if not isinstance(features, list):
         raise InputError.at(file, 'this is not GeoJSON with "type": "FeatureCollection".')
-    layer = Layer([], [])
+    layer = Layer([], [], [])
     for number, feature in enumerate(features, 1):
         try:
-            _add(layer, feature)
+            _add(layer, feature, number)
         except ValueError as error:
             raise InputError.at(file, f"feature {number}: {error}") from None
     return layer
 
 
-def _add(layer: Layer, feature: Any) -> None:
+def _add(layer: Layer, feature: Any, number: int) -> None:
     if not isinstance(feature, dict) or not isinstance(feature.get("geometry"), dict | None):
         raise ValueError("it must be an object with a geometry.")
     geometry = feature.get("geometry") or {}
     kind = str(geometry.get("type"))
     if kind not in _DEPTH or not geometry.get("coordinates"):
+        layer.passed_over.append(number)
         return
     runs = list(_runs(geometry["coordinates"], _DEPTH[kind]))
     if "LineString" in kind:
@@ -98,11 +105,12 @@ def _add(layer: Layer, feature: Any) -> None:
 
     longitude, latitude = np.concatenate(runs).mean(axis=0).tolist()
     address = " ".join(filter(None, (text(_STREETS), text(("streetnumber", "addr:housenumber")))))
-    seats, free, things = (count_in(text(keys), keys[0]) for keys in (_SEATS, _FREE, _THINGS))
+    seats, free, things = (
+        count_in(text(keys), f"{keys[0]}, in {next((key for key in keys if key in given), '')}")
+        for keys in (_SEATS, _FREE, _THINGS)
+    )
     if seats is None and free is not None:
         seats = free + (things or 0)
-    if seats is not None and things is not None:
-        seats = max(seats, things)  # real stations are sometimes overfull
     elevation = _number(text(_HEIGHTS))
     name = text(_NAMES) or address or None
     layer.points.append(

@@ -70,7 +70,9 @@ class FleetSensor(Described):
     )
     unit: Text | None = Field(None, description="Such as °C.")
     distribution: Annotated[str, AfterValidator(check_distribution)] | None = Field(
-        None, description="Of its readings, such as normal(20, 3). By default uniform."
+        None,
+        description="Of its readings, such as normal(20, 3). "
+        "By default uniform, from `min` to `max` or over a span of 1.",
     )
     min: Number | None = Field(None, description="The least reading.")
     max: Number | None = Field(None, description="The greatest.")
@@ -80,8 +82,8 @@ class FleetSensor(Described):
     correlation: Period | None = Field(
         None, description="The time in which the correlation of two readings falls to 1/e."
     )
-    daily: Daily | None = Field(None, description="A swing over the day.")
-    falls: Annotated[Number, Field(gt=0)] | None = Field(
+    daily: Daily | None = Field(None, description="A swing over the day, added to each reading.")
+    falls: Annotated[float, Field(gt=0, le=1e12)] | None = Field(
         None, description="A stock: it falls by this much a day, and is refilled at `min`."
     )
     fit: str | None = Field(None, description="A CSV file with a real series to take after.")
@@ -96,7 +98,11 @@ class FleetSensor(Described):
         None, description="A plug-in that gives the readings, as {type: NAME, …}."
     )
     period: Period = Field("60s", validate_default=True, description="Between samples.")
-    first_sample: Duration = Field("1s", validate_default=True, description="After it appears.")
+    first_sample: Duration = Field(
+        "1s",
+        validate_default=True,
+        description="After it appears. A fused one waits for a whole period.",
+    )
     tolerance: Annotated[Number, Field(ge=0)] | None = Field(
         None, description="It sends a sample only if that is further than this from the prediction."
     )
@@ -242,8 +248,10 @@ class ThingSpec(Described):
                 raise ValueError(f"{key} goes with movement: {movement}.")
         if self.movement == "route" and not self.via:
             raise ValueError("name its routes, with via.")
-        if delay_law(self.retry).mean() < SECOND:
-            raise ValueError("retry must be at least 1s on average.")
+        trip = ("stay",) if self.speed else ("stay", "leg")
+        for keys in (("retry",), ("uptime", "offline") if self.uptime else trip):
+            if sum(delay_law(getattr(self, key)).mean() for key in keys) < SECOND:
+                raise ValueError(f"{' plus '.join(keys)} must be at least 1s on average.")
         if self.timetable and (self.count is not None or self.arrivals or self.rush):
             raise ValueError(
                 "a timetable says how many there are and when they go. Take the rest out."

@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 
 import duckdb
 
-from dwellsim.errors import InputError
+from dwellsim.errors import InputError, quoted
 from dwellsim.retrieval.web import HISTORY, Web
 from dwellsim.runs import Run
 from dwellsim.runs.queries import rows_of
@@ -42,8 +42,9 @@ def moment_in(run: Run, at: str | timedelta | datetime | None) -> int:
     try:
         when = at if isinstance(at, datetime) else length if at is None else parse_when(at)
         offset = offset_of(when, Calendar(run.start))
-    except ValueError as error:
-        raise InputError.at("--at", str(error)) from None
+    except ValueError:
+        example = f'90min or "{run.start:%Y-%m-%d %H:%M}"'
+        raise InputError.at("--at", f"{quoted(at)} is no time. Write it like {example}.") from None
     if not 0 <= offset <= length:
         span = f"{run.start:%Y-%m-%d %X}, and lasts {format_duration(length)}"
         raise InputError.at("--at", f"this is outside the run, which starts at {span}.")

@@ -9,7 +9,7 @@ from typing import Any
 from dwellsim.errors import InputError, Place
 from dwellsim.fleet.geojson import Point, is_geojson, parse_json, read_layer
 from dwellsim.scenario import gbfs, gtfs
-from dwellsim.scenario.drafts import City
+from dwellsim.scenario.drafts import City, position
 from dwellsim.scenario.parameters import escape
 from dwellsim.scenario.saving import safe_name, yaml_text
 from dwellsim.textfiles import read_text
@@ -41,7 +41,10 @@ def city_files(files: Sequence[Path], target: Path) -> tuple[dict[str, str], lis
         data = parse_json(text, str(path))
         if is_geojson(data):
             layer = read_layer(text, str(path))
-            city.points += layer.points
+            placed = [point for point in layer.points if position(point.latitude, point.longitude)]
+            city.points += placed
+            unplaced = len(layer.passed_over) + len(layer.points) - len(placed)
+            city.note("Features that have no position, and are left out", unplaced)
             city.lines += [line.tolist() for line in layer.lines]
         elif gbfs.is_feed(data):
             feeds[path] = data
@@ -57,6 +60,8 @@ def city_files(files: Sequence[Path], target: Path) -> tuple[dict[str, str], lis
         city.set_timezone(None)
     if not city.points:
         raise InputError.at(str(files[0]), "this holds no places. Give a file with points too.")
+    overfull = sum(point != point.with_room() for point in city.points)
+    city.note("Stations that hold more than their capacity, which is raised", overfull)
     return _texts(city, target), city.assumed
 
 
@@ -73,12 +78,12 @@ def _sniffed(file: Path) -> bool:
 def _texts(city: City, target: Path) -> dict[str, str]:
     stem, points = safe_name(target.stem), city.points
     files = {f"{stem}-places.geojson": _collection([_feature(point) for point in points])}
-    position = {
+    middle = {
         key: round(fmean(getattr(point, key) for point in points), 5)
         for key in ("latitude", "longitude")
     }
     fleet: dict[str, Any] = {
-        "zones": {"region": {"name": f"Region of {_plain(city.name)}", **position}},
+        "zones": {"region": {"name": f"Region of {_plain(city.name)}", **middle}},
         "spaces": {"city": {"name": _plain(city.name)}},
     }
     fleet |= (_buses if city.services else _bikes)(city, stem, files)
@@ -98,7 +103,7 @@ def _texts(city: City, target: Path) -> dict[str, str]:
 
 
 def _bikes(city: City, stem: str, files: dict[str, str]) -> dict[str, Any]:
-    seats = [point.seats for point in city.points]
+    seats = [point.with_room().seats for point in city.points]
     if unknown := seats.count(None):
         city.assumed.append(
             f"{unknown:,} of {len(seats):,} stations give no capacity, and get {_SEATS} seats."

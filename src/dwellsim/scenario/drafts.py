@@ -21,6 +21,10 @@ class City:
     #: Each default that stands in for something missing, in a sentence.
     assumed: list[str] = field(default_factory=list)
 
+    def note(self, what: str, count: int) -> None:
+        if count:
+            self.assumed.append(f"{what}: {count:,}.")
+
     def set_timezone(self, given: object) -> None:
         try:
             self.timezone = check_timezone(str(given))
@@ -30,9 +34,9 @@ class City:
 
 
 def position(latitude: Any, longitude: Any) -> tuple[float, float] | None:
-    """None unless both are degrees on the globe."""
+    """None unless both are degrees on the globe. Feeds write 0, 0 for what they do not know."""
     try:
         found = float(str(latitude).replace(",", ".")), float(str(longitude).replace(",", "."))
     except ValueError:
         return None
-    return found if abs(found[0]) <= 90 and abs(found[1]) <= 180 else None
+    return found if any(found) and abs(found[0]) <= 90 and abs(found[1]) <= 180 else None

@@ -23,12 +23,16 @@ def read(feeds: Mapping[Path, Any], city: City) -> None:
     for path, feed in feeds.items():
         data = feed["data"]
         system |= data if "system_id" in data or "timezone" in data else {}
-        entries = data.get("stations", [])
+        entries, seen = data.get("stations", []), set[str]()
         for number, entry in enumerate(entries if isinstance(entries, list) else [None], 1):
             if not isinstance(entry, dict) or entry.get("station_id") in (None, ""):
                 raise InputError.at(str(path), f"station {number} has no station_id.")
-            stations.setdefault(str(entry["station_id"]), {}).update(entry)
-            homes[str(entry["station_id"])] = path
+            if (id := str(entry["station_id"])) in seen:
+                message = f"two stations have the station_id {quoted(id)}. Change or remove one."
+                raise InputError.at(str(path), message)
+            seen.add(id)
+            stations.setdefault(id, {}).update(entry)
+            homes[id] = path
     if not any("lat" in station for station in stations.values()):
         message = (
             "no station has a position. Save station_information.json too, and give the folder."
@@ -48,7 +52,8 @@ def read(feeds: Mapping[Path, Any], city: City) -> None:
             raise InputError.at(str(homes[id]), f"station {quoted(id)}: {error}") from None
         names = _text(station.get("name")), _text(station.get("address"))
         city.points.append(Point(id, *names, *where, None, seats, things))
-    city.assumed += [f"{n:,} stations {why}, and are left out." for why, n in left_out.items() if n]
+    for why, count in left_out.items():
+        city.note(f"Stations that {why}, and are left out", count)
 
 
 def _seats_and_things(station: Mapping[str, Any]) -> tuple[int | None, int | None]:
@@ -65,7 +70,7 @@ def _seats_and_things(station: Mapping[str, Any]) -> tuple[int | None, int | Non
     free = count_in(station.get("num_docks_available"), "docks")
     if seats is None and free is not None:
         seats = free + (things or 0) or None
-    return seats and max(seats, things or 0), things
+    return seats, things
 
 
 def _text(given: Any) -> str | None:

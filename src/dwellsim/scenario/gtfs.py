@@ -185,10 +185,9 @@ def _add_services(
                 "starts": sorted(starts),
             }
         )
-    if strays:
-        city.assumed.append(f"{strays:,} calls are at stops with no position, and are left out.")
-    if untimed := len(trips) - sum(_timed(own) is not None for own in calls.values()):
-        city.assumed.append(f"{untimed:,} trips lack two stops with times, and are left out.")
+    city.note("Calls at stops with no position, which are left out", strays)
+    untimed = len(trips) - sum(_timed(own) is not None for own in calls.values())
+    city.note("Trips that lack two stops with times, and are left out", untimed)
 
 
 def _timed(
