@@ -44,9 +44,7 @@ def ours(hours, settings, turns):
 
 
 def main():
-    process(
-        "dwellsim", "run", "bicing", "--for", "1h", "--out"
-    )  # so that nothing is left to compile
+    process("dwellsim", "run", "bicing", "--for", "1h", "--out")  # to compile it all
     seconds, megabytes, printed = process("benchmarks.bicing_simpy")
     peer = seconds, megabytes, int(printed.split()[1]), float(printed.split()[0])
     day, million = ours(24, {}, 5), ours(1, MILLION, 1)

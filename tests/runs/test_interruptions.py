@@ -57,9 +57,8 @@ def test_a_stopped_run_opens_and_says_that_it_is_incomplete(sent, code, cause):
 
 
 def test_a_disk_that_takes_no_more_leaves_a_run_that_opens():
-    dwellsim.run(
-        "corridor.json", duration="1s"
-    )  # fills the compile cache, which the limit would hit
+    # This fills the compile cache, which the limit would hit.
+    dwellsim.run("corridor.json", duration="1s")
 
     def limit_files():
         resource.setrlimit(resource.RLIMIT_FSIZE, (4_000, 4_000))

@@ -116,8 +116,7 @@ class Driver:
                 with suppress(RunError):
                     self._flush()
             with suppress(OSError):  # on a full disk, the last run.json stays: it says incomplete
-                self.writer.write_info(self.record | {"stopped_by": cause.rstrip(".")})
-                self.writer.wait()
+                self.writer.note_stop(cause.rstrip("."))
             if isinstance(error, RunError | StallError):
                 left = f"The run so far is in {self.writer.folder}, marked incomplete."
                 raise RunError(f"{cause}\n{left}") from error

@@ -109,6 +109,12 @@ class Writer:
     def write_info(self, info: Mapping[str, Any]) -> None:
         self._write(self.folder / INFO_FILE, info_text(info).encode)
 
+    def note_stop(self, cause: str) -> None:
+        """Add the cause to the last run.json that reached the disk, even after a failure."""
+        self._thread.shutdown()
+        path = self.folder / INFO_FILE
+        _replace(path, info_text(json.loads(path.read_bytes()) | {"stopped_by": cause}).encode())
+
     def wait(self) -> None:
         """Until all is on the disk."""
         while self._jobs:
