@@ -129,7 +129,7 @@ class Outfit:
                 np.array(times), np.array(values), self.clock
             )
         if daily := spec.daily:
-            if table.stepped:
+            if table.stepped and len(table.edges) > 2:  # a constant may swing
                 raise ValueError("daily would turn its counts into fractions. Take it out.")
             hours = np.arange(24) + 0.5 - daily.peak / HOUR
             kind["hourly"] += daily.amplitude * np.cos(math.tau * hours / 24)
