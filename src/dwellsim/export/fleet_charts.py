@@ -25,7 +25,7 @@ def map_chart(job: Job) -> Figure | None:
             * CASE event WHEN 'arrival' THEN 1 ELSE -1 END) / {seconds}
         FROM things JOIN entities ON space = entity AND level = 'subspace' AND latitude IS NOT NULL
         WHERE event IN ('arrival', 'departure', 'retirement') AND sensor IS NULL
-        GROUP BY id, 1, 2, 3"""
+        GROUP BY id, 1, 2, 3 ORDER BY 4, 1, 2"""  # the fullest are drawn on top
     if not (rows := list(job.rows(query))):
         return None
     longitude, latitude, seats, held = np.array(rows, np.float64).T
