@@ -6,7 +6,7 @@ from urllib.parse import unquote
 import numpy as np
 from numpy.typing import NDArray
 
-from dwellsim.devs import DAY, HOUR, Population, Stream
+from dwellsim.devs import DAY, HOUR, Stream
 from dwellsim.fleet import feeding, founding, moving, sensing, windows
 from dwellsim.fleet.census import Census
 from dwellsim.fleet.gazetteer import NONE
@@ -14,6 +14,7 @@ from dwellsim.fleet.register import Register
 from dwellsim.fleet.state import EVENT, EVENTS, OPEN, REPAIR, RETIRED, STATES, Events, Readings
 from dwellsim.messages.records import Records, joined
 from dwellsim.messages.rows import NEVER, Labels, Rows, Vocabulary
+from dwellsim.waking import Striding
 
 if TYPE_CHECKING:
     from dwellsim.devs.models import Bag
@@ -23,7 +24,7 @@ _NOBODY, _NO_ORDER = np.empty(0, np.int64), (0, NONE, 0)
 _EVENTS, _STATES = Vocabulary(EVENTS), Vocabulary(STATES)
 
 
-class Fleet(Population):
+class Fleet(Striding):
     """`published` takes (client, Publish): an action on the topic PREFIX/THING/set is obeyed.
 
     What happens to a thing that is offline is held back until it is known when it is online again.
@@ -54,13 +55,6 @@ class Fleet(Population):
         self.orders: list[tuple[int, int, int]] = []
         self.reached, self.horizon, self.begun = 0, 0, False
         self.ignored = 0
-
-    def time_advance(self) -> int:
-        return self.horizon - self.now
-
-    def internal(self) -> None:
-        self.catch_up()
-        self.horizon = self.now + self.stride
 
     def external(self, elapsed: int, bag: "Bag") -> None:
         for _, (topic, payload, _) in bag[self.published]:

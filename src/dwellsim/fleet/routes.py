@@ -54,9 +54,15 @@ class Timetable(Spec):
 
 def read_timetable(text: str, file: str) -> Timetable:
     timetable = checked(Timetable, parse_json(text, file), Problems(lambda _: Place(file)))
-    if sum(len(s.stops) * len(s.starts) * len(s.days) for s in timetable.services) > limits.CALLS:
-        raise InputError.at(file, f"this has more than the limit of {limits.CALLS:,} calls a week.")
+    calls = sum(len(s.stops) * len(s.starts) * len(s.days) for s in timetable.services)
+    limit_calls(calls, Place(file))
     return timetable
+
+
+def limit_calls(calls: int, place: Place) -> None:
+    if calls > limits.CALLS:
+        message = f"this has more than the limit of {limits.CALLS:,} calls a week."
+        raise InputError.at(place, message)
 
 
 def round_trip(gazetteer: Gazetteer, route: int) -> Records:

@@ -1,19 +1,19 @@
 """Takes the MQTT messages of nodes that have a radio through that radio."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from dwellsim.devs import Atomic, Port
 from dwellsim.messages.mqtt import Publish
 from dwellsim.messages.radio import Parcel
+from dwellsim.waking import Responder
 
 if TYPE_CHECKING:
-    from dwellsim.devs.models import Bag, Outputs
+    from dwellsim.devs.models import Bag
 
 _HEADER_BYTES = 44  # of IP, TCP and MQTT
 
 
-class Detour(Atomic):
+class Detour(Responder):
     """A Subscribe passes straight through, since a client repeats it until it holds."""
 
     def __init__(self, name: str, radios: Mapping[str, str]) -> None:
@@ -26,16 +26,6 @@ class Detour(Atomic):
             for up in (True, False)
         }
         self.ways = {self.ends[node, up][0]: (radios[node], node, up) for node, up in self.ends}
-        self.outbox: list[tuple[Port, Any]] = []
-
-    def time_advance(self) -> int | None:
-        return 0 if self.outbox else None
-
-    def output(self) -> "Outputs":
-        return self.outbox
-
-    def internal(self) -> None:
-        self.outbox = []
 
     def external(self, elapsed: int, bag: "Bag") -> None:
         for port, values in bag.items():

@@ -1,15 +1,15 @@
 """The state of the fixtures, and who is using or waiting for each."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from dwellsim.devs import Atomic, Port
 from dwellsim.errors import RunError, quoted
 from dwellsim.messages.home import Mark, Switch
 from dwellsim.space.fixtures import Fixtures
+from dwellsim.waking import Responder
 
 if TYPE_CHECKING:
-    from dwellsim.devs.models import Bag, Outputs
+    from dwellsim.devs.models import Bag
 
 
 class Claim(NamedTuple):
@@ -28,7 +28,7 @@ class Forgotten(NamedTuple):
     remembered: bool
 
 
-class Household(Atomic):
+class Household(Responder):
     """Takes requests, and sends a Switch for each real change. It also passes notices on.
 
     A room's light or a TV stays on until all who switched it on have switched it off, or
@@ -47,16 +47,6 @@ class Household(Atomic):
         self.users: dict[int, list[str]] = {}  # the one in possession, once for each claim
         self.waiting: dict[str, int] = {}  # in order of arrival
         self.forgotten: dict[int, str] = {}
-        self.outbox: list[tuple[Port, Any]] = []
-
-    def time_advance(self) -> int | None:
-        return 0 if self.outbox else None
-
-    def output(self) -> "Outputs":
-        return self.outbox
-
-    def internal(self) -> None:
-        self.outbox = []
 
     def external(self, elapsed: int, bag: "Bag") -> None:
         self.outbox += [(self.passed_on, notice) for notice in bag.get(self.notices, ())]

@@ -13,7 +13,7 @@ import numpy as np
 from dwellsim import limits
 from dwellsim.errors import InputError, Place, quoted
 from dwellsim.fleet.geojson import Point
-from dwellsim.fleet.routes import DAYS
+from dwellsim.fleet.routes import DAYS, limit_calls
 from dwellsim.scenario.drafts import City, position
 from dwellsim.scenario.gtfs_tables import Tables, opened
 
@@ -153,7 +153,8 @@ def _add_services(
         if trip in trips and stop in stops:
             times = _seconds(arrival or departure, place), _seconds(departure or arrival, place)
             calls.setdefault(trip, []).append((_order(order, place), stop, *times))
-            count = _limited(count + len(days[trips[trip][1]]), place)
+            count += len(days[trips[trip][1]])
+            limit_calls(count, place)
     repeats: dict[str, list[int]] = {}
     for place, (trip, first, last, gap) in (
         tables.rows("frequencies", ["trip_id", "start_time", "end_time", "headway_secs"])
@@ -164,7 +165,8 @@ def _add_services(
         if trip in calls:
             again = range(*span, max(int(_order(gap, place)), 30))
             weekly = len(calls[trip]) * max(len(days[trips[trip][1]]), 1)
-            count = _limited(count + len(again) * weekly, place)
+            count += len(again) * weekly
+            limit_calls(count, place)
             repeats.setdefault(trip, []).extend(again)
 
     patterns: dict[tuple[object, ...], list[int]] = {}
@@ -262,11 +264,3 @@ def _add_shapes(tables: Tables, wanted: set[str], city: City) -> None:
         )
     else:
         city.lines = lines
-
-
-def _limited(calls: int, place: Place) -> int:
-    if calls > limits.CALLS:
-        raise InputError.at(
-            place, f"this has more than the limit of {limits.CALLS:,} calls a week."
-        )
-    return calls

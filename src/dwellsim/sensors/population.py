@@ -8,19 +8,20 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from dwellsim.devs import DAY, MINUTE, Population
+from dwellsim.devs import DAY, MINUTE
 from dwellsim.messages import Reading
 from dwellsim.messages.movement import Itineraries
 from dwellsim.messages.rows import NOTHING, Interval, Rows, interval_rows, taken
 from dwellsim.sensors.batches import to_messages
 from dwellsim.sensors.gauges import AirGauge
 from dwellsim.sensors.instruments import Instruments
+from dwellsim.waking import Striding
 
 if TYPE_CHECKING:
     from dwellsim.devs.models import Bag, Outputs
 
 
-class _Sensing(Population):
+class _Sensing(Striding):
     """Takes a Movement, Command, Switch, Level or Damage, and wakes before readings pile up."""
 
     def __init__(self, name: str, instruments: Instruments, readings: int, longest: int) -> None:
@@ -68,13 +69,6 @@ class Sensors(_Sensing):
         self.catch_up()
         rows, self.kept_back = self.kept_back, []
         return rows
-
-    def time_advance(self) -> int:
-        return self.horizon - self.now
-
-    def internal(self) -> None:
-        self.catch_up()
-        self.horizon = self.now + self.stride
 
     def external(self, elapsed: int, bag: "Bag") -> None:
         self._take_in(bag)
