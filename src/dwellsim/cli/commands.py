@@ -109,19 +109,15 @@ def import_(
     from dwellsim.cli.progress import progress_bar
     from dwellsim.cli.summaries import print_run, print_written
     from dwellsim.runs.board_logs import import_board_logs, is_board_log
-    from dwellsim.scenario.cities import is_city
-    from dwellsim.scenario.importing import import_city, import_files
+    from dwellsim.scenario.importing import import_scenario
 
     if any(map(is_board_log, files)):
         print_run(import_board_logs(files, out))
         return
-    if is_city(files):
-        written, assumed = import_city(files, out)
-        print(*assumed, sep="\n")
-        print_written(written)
-        return
     with progress_bar():
-        written = import_files(files, out, plugins or ())
+        written, notes = import_scenario(files, out, plugins or ())
+    for note in notes:
+        print(note)
     print_written(written)
 
 

@@ -9,7 +9,7 @@ from dwellsim import limits
 from dwellsim.errors import InputError, unknown
 from dwellsim.examples import SCENARIO_FILE, examples
 from dwellsim.scenario import linac
-from dwellsim.scenario.cities import city_files
+from dwellsim.scenario.cities import city_files, is_city
 from dwellsim.scenario.document import Document
 from dwellsim.scenario.loading import load
 from dwellsim.scenario.saving import scenario_files
@@ -17,6 +17,20 @@ from dwellsim.scenario.schema import json_schema
 from dwellsim.textfiles import read_text
 
 _SCHEMA_FILE = "scenario.schema.json"
+
+
+def import_scenario(
+    files: Sequence[Path], out: Path, plugins: Iterable[Path] = ()
+) -> tuple[list[Path], list[str]]:
+    """Convert another tool's files, whichever it is. `out` is a .yaml file, or a folder.
+
+    Returns the files written, the scenario first; and what was left out or had to be assumed.
+    """
+    if not files:
+        raise InputError.at("import", "give at least one file.")
+    if is_city(files):
+        return import_city(files, out)
+    return import_files(files, out, plugins), []
 
 
 def import_files(files: Sequence[Path], out: Path, plugins: Iterable[Path] = ()) -> list[Path]:
