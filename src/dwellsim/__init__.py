@@ -11,6 +11,7 @@ __all__ = [
     "Mqtt",
     "Run",
     "RunError",
+    "Steering",
     "load",
     "open_run",
     "run",
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from dwellsim.live.wot.server import Http
     from dwellsim.runs import Run, open_run
     from dwellsim.runs.running import ExpectationError, run
+    from dwellsim.runs.steering import Steering
     from dwellsim.scenario import load
 
 _HOMES = {
@@ -34,6 +36,7 @@ _HOMES = {
     "ExpectationError": "dwellsim.runs.running",
     "Mqtt": "dwellsim.live.link",
     "Http": "dwellsim.live.wot.server",
+    "Steering": "dwellsim.runs.steering",
     "load": "dwellsim.scenario",
 }
 

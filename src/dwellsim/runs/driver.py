@@ -39,7 +39,9 @@ class Course(NamedTuple):
     #: Whether Ctrl-C completes the run.
     by_hand: bool = False
     partners: Collection[Partner] = ()
-    watcher: Watcher | None = None
+    watchers: Collection[Watcher] = ()
+    #: Is told the length of a run that is ended by hand.
+    on_cut: Callable[[int], object] = lambda length: None
 
 
 class Driver:
@@ -62,25 +64,28 @@ class Driver:
         self.began = self.flushed = time.monotonic()
         self.cpu_began = time.process_time()
         simulator.writer = self._take
-        self.ended_by, self.failed = "duration", False
+        self.ended_by, self.failed, self.closed = "duration", False, False
         simulator.listen(world.ended, self._end)
         if course.length is None:
             simulator.listen(world.finished, self._script_ended)
 
     def drive(
-        self, signals: list[signal.Signals], on_progress: Callable[[Progress], object] | None
+        self,
+        signals: list[signal.Signals],
+        on_progress: Callable[[Progress], object] | None,
+        turn: Callable[[], object] | None = None,
     ) -> None:
+        """Take one `turn` after another, by default `go_on`, until the run is over."""
         with self._noting_failure():
-            with every(_PROGRESS_S, self.simulator.pause):
+            with every(_PROGRESS_S, self.pause):
                 while self.ended is None and not signals:
-                    self._go_on(LONGEST if self.length is None else self.length)
-                    if self.course.watcher:
-                        self.simulator.catch_up()
-                        self.course.watcher.reached(self.simulator.now)
+                    (turn or self.go_on)()
+                    if self.course.watchers:
+                        self.show()
                     if on_progress:
                         on_progress(self._progress())
             if self.ended is None and self.course.by_hand and signals[0] == signal.SIGINT:
-                self.ended, self.ended_by = self.simulator.now, "hand"
+                self.end_by_hand()
                 signals.clear()
             if self.session:
                 self._flush()  # the rows are safe, whatever the broker does now
@@ -89,6 +94,33 @@ class Driver:
                 self._flush(stopped_by="Ctrl-C" if signals[0] == signal.SIGINT else signals[0].name)
             else:
                 self._flush(status=COMPLETE)
+                self.show()
+
+    def go_on(self, goal: int | None = None) -> None:
+        """Up to the next pause, and no further than `goal`."""
+        end = LONGEST if self.length is None else self.length
+        self._go_on(end if goal is None else min(goal, end))
+
+    def pause(self) -> None:
+        self.simulator.pause()
+
+    def show(self) -> None:
+        """Bring the populations, and with them the watchers, up to now."""
+        if not self.closed:
+            self.simulator.catch_up()
+        for watcher in self.course.watchers:
+            watcher.reached(self.simulator.now)
+
+    def save(self) -> None:
+        """Put all rows so far on the disk."""
+        self._flush()
+        with self._writing():
+            self.writer.wait()
+
+    def end_by_hand(self) -> None:
+        self.ended, self.ended_by = self.simulator.now, "hand"
+        with self._writing():
+            self.course.on_cut(self.ended)
 
     def advance(self, until: int) -> None:
         """For a caller who keeps the clock, in place of `drive`. `close` comes last."""
@@ -152,7 +184,8 @@ class Driver:
         now = self.simulator.now if self.ended is None else self.ended
         if outcome.get("status") == COMPLETE:
             self.world.finish(now)
-        try:
+            self.closed = True
+        with self._writing():
             self.writer.flush()
             self.flushed = time.monotonic()
             lost = {p.name: p.losses for p in self.course.partners if p.losses and p.places}
@@ -169,6 +202,11 @@ class Driver:
             self.writer.write_info(self.record | outcome)
             if outcome or self.session:
                 self.writer.wait()
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        try:
+            yield
         except OSError as error:
             raise RunError(f"Cannot write to {self.writer.folder}: {error.strerror}.") from None
 

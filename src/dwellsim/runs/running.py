@@ -3,8 +3,9 @@
 import math
 import signal
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, nullcontext
 from datetime import timedelta
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -19,8 +20,10 @@ from dwellsim.runs.driver import Course, Driver, Progress
 from dwellsim.runs.folder import INFO_FILE, Run, open_run
 from dwellsim.runs.interrupts import deferring_signals
 from dwellsim.runs.links import Link, Server, recorded_inputs
-from dwellsim.runs.pacing import paced_clock
+from dwellsim.runs.pacing import Throttle, paced_clock
 from dwellsim.runs.record import building_entities, opening_record
+from dwellsim.runs.steered import Helm
+from dwellsim.runs.steering import Steering
 from dwellsim.runs.writing import Writer, create_folder, info_text
 from dwellsim.scenario import Scenario, World, load
 from dwellsim.scenario.saving import safe_name, scenario_files
@@ -70,6 +73,7 @@ def run(
     plugins: Iterable[str | Path] = (),
     out: str | Path | None = None,
     speed: float | None = None,
+    steering: Steering | None = None,
     link: Link | None = None,
     http: Server | None = None,
     inputs: str | Path | None = None,
@@ -86,26 +90,28 @@ def run(
     `http` serves it as a web of things, and
     `inputs` names an earlier run whose messages from outside are fed in again. `cosim` gives
     each outside simulator's command or tcp://HOST:PORT, and then its spares'; {"radio": "ns3"}
-    puts ns-3 in place of our medium.
+    puts ns-3 in place of our medium. With `steering`, other threads play, pause and edit the run.
     """
-    if not isinstance(scenario, Scenario):
-        scenario = load(scenario, script=script, settings=settings, plugins=plugins)
-    elif script or settings or plugins:
-        raise TypeError("script, settings and plugins are applied by load(), not to its result")
-    seed = scenario.spec.seed if seed is None else _checked_seed(seed)
-    length = _length(scenario, duration)
-    recorded = [] if inputs is None else recorded_inputs(open_run(inputs))
-    is_open = link is not None or http is not None or inputs is not None
-    if scenario.spec.mqtt.outside and not is_open:
-        message = "a node that is outside needs --mqtt, or --inputs with the run that it was in."
-        raise InputError.at(scenario.file, message)
+    with steering.in_use() if steering else nullcontext(), ExitStack() as stack:
+        if not isinstance(scenario, Scenario):
+            scenario = load(scenario, script=script, settings=settings, plugins=plugins)
+        elif script or settings or plugins:
+            raise TypeError("script, settings and plugins are applied by load(), not to its result")
+        seed = scenario.spec.seed if seed is None else _checked_seed(seed)
+        length = _length(scenario, duration)
+        recorded = [] if inputs is None else recorded_inputs(open_run(inputs))
+        is_open = link is not None or http is not None or inputs is not None
+        if scenario.spec.mqtt.outside and not is_open:
+            message = (
+                "a node that is outside needs --mqtt, or --inputs with the run that it was in."
+            )
+            raise InputError.at(scenario.file, message)
 
-    if RADIO in (cosim or ()) and any(
-        r.battery for r in scenario.spec.radios.values() if r.type != "ble"
-    ):
-        raise InputError.at("--ns3", "ns-3 drains no batteries here. Take them out to use it.")
+        if RADIO in (cosim or ()) and any(
+            r.battery for r in scenario.spec.radios.values() if r.type != "ble"
+        ):
+            raise InputError.at("--ns3", "ns-3 drains no batteries here. Take them out to use it.")
 
-    with ExitStack() as stack:
         wanted = [
             name for name, each in scenario.spec.simulators.items() if isinstance(each, Outside)
         ]
@@ -113,7 +119,10 @@ def run(
         outside = stack.enter_context(partners(wanted, has_radios, cosim or {}, cosim_timeout_s))
         announced = list(scenario.spec.sensors) if on_reading or link else ()
         world = World(scenario, seed, announced, is_open, outside)
-        simulator = Simulator(world, clock=paced_clock(speed))
+        throttle = Throttle(steering.stirred) if steering else None
+        if steering and speed is not None:
+            steering.set_speed(speed)
+        simulator = Simulator(world, clock=throttle or paced_clock(speed))
         if on_reading:
             simulator.listen(world.readings, lambda _, reading: on_reading(reading))
         for time, packet in recorded:
@@ -121,22 +130,26 @@ def run(
             simulator.inject(world.network.inbound, packet, time)
         record = opening_record(scenario, seed)
         session = stack.enter_context(link.connected(record)) if link else None
-        watcher = stack.enter_context(http.serving()) if http else None
+        watchers = [stack.enter_context(http.serving())] if http else []
+        watchers += [steering.watcher] if steering and steering.watcher else []
         signals = stack.enter_context(deferring_signals(simulator.pause))
         folder = begin_folder(scenario, record, length, out)
         if session:
             session.begin(scenario, world, simulator, lambda: bool(signals))
         by_hand = bool(scenario.spec.until and scenario.spec.until.by_hand)
-        course, writer = (
-            Course(length, by_hand, outside.values(), watcher),
-            Writer(folder, scenario.spec.start),
-        )
-        if watcher:
+        writer = Writer(folder, scenario.spec.start)
+        cut = partial(_rewrite_scenario, writer, scenario, seed)
+        course = Course(length, by_hand, outside.values(), watchers, cut)
+        for watcher in watchers:
             watcher.begin(scenario, world, simulator)
-            writer.tap = watcher.take
+            writer.taps.append(watcher.take)
         for rows in building_entities(scenario):
             writer.add(rows)
-        Driver(simulator, world, writer, record, course, session).drive(signals, on_progress)
+        driver = Driver(simulator, world, writer, record, course, session)
+        if steering and throttle:
+            Helm(driver, steering, throttle).drive(signals, on_progress)
+        else:
+            driver.drive(signals, on_progress)
     result = open_run(folder)
     if signals:
         raise Interrupted(result, signals[0])
@@ -149,14 +162,20 @@ def begin_folder(
     scenario: Scenario, record: Mapping[str, Any], length: int | None, out: str | Path | None
 ) -> Path:
     """Make a run's folder, with its record and its scenario."""
-    changes = {"seed": record["seed"]}
-    changes |= {} if length is None else {"duration": format_duration(length)}
-    texts = {INFO_FILE: info_text(record)}
-    texts |= scenario_files(scenario, SCENARIO_FILE, defaults=True, changes=changes)
+    texts = {INFO_FILE: info_text(record)} | _as_it_runs(scenario, record["seed"], length)
     try:
         return create_folder(None if out is None else Path(out), safe_name(scenario.name), texts)
     except OSError as error:
         raise RunError(f"{out or 'runs'}: cannot make the run folder: {error.strerror}.") from None
+
+
+def _as_it_runs(scenario: Scenario, seed: int, length: int | None) -> dict[str, str]:
+    changes = {"seed": seed} | ({} if length is None else {"duration": format_duration(length)})
+    return scenario_files(scenario, SCENARIO_FILE, defaults=True, changes=changes)
+
+
+def _rewrite_scenario(writer: Writer, scenario: Scenario, seed: int, length: int) -> None:
+    writer.rewrite(_as_it_runs(scenario, seed, length))
 
 
 def _checked_seed(seed: Any) -> int:

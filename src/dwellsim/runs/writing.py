@@ -80,8 +80,8 @@ class Writer:
         self.rows_written = dict.fromkeys(TABLES, 0)
         self.parts_written = dict.fromkeys(TABLES, 0)
         self.rows_held = 0
-        #: It is called with each table's name and batch, as they are added.
-        self.tap: Callable[[str, pa.RecordBatch], object] | None = None
+        #: They are called with each table's name and batch, as they are added.
+        self.taps: list[Callable[[str, pa.RecordBatch], object]] = []
         self._held: dict[str, list[pa.RecordBatch]] = {}
         self._thread = ThreadPoolExecutor(1)
         self._jobs: deque[Future[None]] = deque()
@@ -91,8 +91,8 @@ class Writer:
         batches = self._held.setdefault(rows.table, [])
         batches.append(to_arrow(rows, self.start))
         self.rows_held += batches[-1].num_rows
-        if self.tap:
-            self.tap(rows.table, batches[-1])
+        for tap in self.taps:
+            tap(rows.table, batches[-1])
         if len(batches) > _BATCHES_APART:
             batches[:] = self._table(rows.table, batches).combine_chunks().to_batches()
 
@@ -108,6 +108,11 @@ class Writer:
 
     def write_info(self, info: Mapping[str, Any]) -> None:
         self._write(self.folder / INFO_FILE, info_text(info).encode)
+
+    def rewrite(self, files: Mapping[str, str]) -> None:
+        """Replace each of these files in turn, at one stroke."""
+        for name, text in files.items():
+            self._write(self.folder / name, text.encode)
 
     def note_stop(self, cause: str) -> None:
         """Add the cause to the last run.json that reached the disk, even after a failure."""

@@ -1,0 +1,40 @@
+"""A run on a thread of its own, for tests that steer it."""
+
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+
+import dwellsim
+from dwellsim.runs.steering import Steering
+
+PATIENCE_S = 300
+
+
+class Onlooker:
+    def __init__(self):
+        self.worlds, self.rows, self.now = [], {}, None
+
+    def begin(self, scenario, world, simulator):
+        self.worlds.append(world)
+
+    def take(self, table, rows):
+        self.rows[table] = self.rows.get(table, 0) + rows.num_rows
+
+    def reached(self, now):
+        self.now = now
+
+
+@contextmanager
+def steered(scenario, **options):
+    """Its Steering, which starts paused, and a function that waits for the Run."""
+    steering = Steering(paused=True, watcher=Onlooker())
+    with ThreadPoolExecutor(1) as pool:
+        running = pool.submit(dwellsim.run, scenario, steering=steering, **options)
+        try:
+            yield steering, lambda: running.result(PATIENCE_S)
+        finally:
+            steering.stop()
+        running.result(PATIENCE_S)
+
+
+def done(future):
+    return future.result(PATIENCE_S)
