@@ -1,0 +1,38 @@
+// Reads a scenario as the simulator does, and links its values to its lines.
+import type { Mapping, Path } from "../editable";
+import { own, tree } from "./tree";
+
+export { isMapping, valueAt } from "./data";
+
+/** Null if the text is not a YAML mapping. A blank file is an empty one. */
+export function parse(text: string): Mapping | null {
+  return (tree(text)?.value as Mapping | undefined) ?? null;
+}
+
+/** The line, from 1, of a value; or of the nearest above it, if it is not written there. */
+export function lineOf(text: string, path: Path): number {
+  let node = tree(text);
+  let offset = 0;
+  for (const key of path) {
+    const item = node && own(node, key);
+    if (!item) break;
+    [node, offset] = [item.node, item.start];
+  }
+  return text.slice(0, offset).split("\n").length;
+}
+
+/** The innermost entry that holds all of a line. */
+export function pathAt(text: string, line: number): Path {
+  const lines = text.split("\n", line);
+  const end = lines.join("\n").length;
+  const start = end - (lines.at(-1)?.length ?? 0);
+  const path = [];
+  for (let node = tree(text); node;) {
+    const item = node.items.find((item) => item.start <= end && item.node.end >= start);
+    const opensHere = path.length && !node.block && node.start >= start;
+    if (!item || item.merge || opensHere) break;
+    path.push(item.key);
+    node = item.node;
+  }
+  return path;
+}
