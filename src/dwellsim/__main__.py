@@ -2,4 +2,5 @@
 
 from dwellsim.cli import main
 
-main()
+if __name__ == "__main__":  # the server's job processes import this file
+    main()

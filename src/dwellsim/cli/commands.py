@@ -100,12 +100,15 @@ def examples() -> None:
 def import_(
     files: Annotated[
         list[Path],
-        Argument(metavar="FILE...", help="Linac's files; GBFS, GTFS or GeoJSON; or boards' logs."),
+        Argument(
+            metavar="FILE...",
+            help="Linac's files; a .sh3d file; GBFS, GTFS or GeoJSON; or boards' logs.",
+        ),
     ],
     out: Annotated[Path, Option(metavar="PATH", help="The new .yaml file, or a new folder.")],
     plugins: Plugins = None,
 ) -> None:
-    """Convert Linac's files or a city's feeds to a scenario, or boards' logs to a run folder."""
+    """Convert another tool's plan or feed to a scenario, or boards' logs to a run folder."""
     from dwellsim.cli.progress import progress_bar
     from dwellsim.cli.summaries import print_run, print_written
     from dwellsim.runs.board_logs import import_board_logs, is_board_log
@@ -196,6 +199,28 @@ def schema(
     from dwellsim.scenario.schema import json_schema
 
     print(json.dumps(json_schema(plugins or ()), indent=1))
+
+
+@app.command()
+def serve(
+    workspace: Annotated[
+        Path, Argument(metavar="[DIR]", help="Where scenarios and runs are kept; by default here.")
+    ] = Path(),
+    port: Annotated[int, Option(metavar="N", help="By default 8642; 0 takes a free one.")] = 8642,
+    host: Annotated[
+        str, Option(metavar="ADDRESS", help="By default 127.0.0.1. Any other needs a token.")
+    ] = "127.0.0.1",
+    allow: Annotated[
+        list[str] | None,
+        Option(metavar="HOST:PORT", help="A broker or outside simulator that runs may connect to."),
+    ] = None,
+    plugins: Plugins = None,
+    no_browser: Annotated[bool, Option("--no-browser", help="Do not open the page.")] = False,
+) -> None:
+    """Open the studio, and serve the REST API."""
+    from dwellsim.server import serving
+
+    serving.serve(workspace, host, port, allow or [], plugins or [], not no_browser)
 
 
 app.command()(running.replay)

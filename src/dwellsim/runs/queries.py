@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import duckdb
 
+from dwellsim import limits
 from dwellsim.errors import RunError
 from dwellsim.runs.tables import TABLES, schema
 
@@ -16,8 +17,11 @@ if TYPE_CHECKING:
 
 
 @contextmanager
-def connected(run: "Run") -> Iterator[duckdb.DuckDBPyConnection]:
-    """A database in memory with a view of each table, in the run's time zone."""
+def connected(run: "Run", confined: bool = False) -> Iterator[duckdb.DuckDBPyConnection]:
+    """A database in memory with a view of each table, in the run's time zone.
+
+    A `confined` one is for SQL from others: it can reach no file, and its memory is limited.
+    """
     with tempfile.TemporaryDirectory() as spill:
         settings = {"autoinstall_known_extensions": False, "temp_directory": spill}
         try:
@@ -26,16 +30,31 @@ def connected(run: "Run") -> Iterator[duckdb.DuckDBPyConnection]:
                 database.execute("SET enable_progress_bar = false")
                 database.execute("SET python_enable_replacements = false")
                 for table in TABLES:
-                    if parts := [glob.escape(str(part)) for part in run.parts(table)]:
-                        rows = database.read_parquet(parts, hive_partitioning=False)
-                    else:
-                        rows = database.from_arrow(schema(table, run.timezone).empty_table())
-                    rows.create_view(table)
+                    _rows(database, run, table, confined).create_view(table)
+                if confined:
+                    database.execute(f"SET memory_limit = '{limits.QUERY_BYTES}B'")
+                    database.execute(f"SET max_temp_directory_size = '{limits.QUERY_BYTES}B'")
+                    database.execute("SET autoload_known_extensions = false")
+                    database.execute("SET enable_external_access = false")
+                    database.execute("SET lock_configuration = true")
                 yield database
         except duckdb.Error as error:
             missing = "Table with name" in str(error)
             tables = f"\nThe tables are {', '.join(TABLES)}." if missing else ""
             raise RunError(f"The query failed. {error}{tables}") from None
+
+
+def _rows(
+    database: duckdb.DuckDBPyConnection, run: "Run", table: str, confined: bool
+) -> duckdb.DuckDBPyRelation:
+    parts = [str(part) for part in run.parts(table)]
+    if not parts:
+        return database.from_arrow(schema(table, run.timezone).empty_table())
+    if confined:  # Arrow reads them, since a path that DuckDB may read it may also write
+        import pyarrow.dataset
+
+        return database.from_arrow(pyarrow.dataset.dataset(parts, format="parquet"))
+    return database.read_parquet([glob.escape(part) for part in parts], hive_partitioning=False)
 
 
 def rows_of(answer: duckdb.DuckDBPyRelation) -> Iterator[tuple[Any, ...]]:

@@ -68,6 +68,11 @@ def info_text(info: Mapping[str, Any]) -> str:
     return json.dumps(info, indent=2, ensure_ascii=False, default=str) + "\n"
 
 
+def note_stop(folder: Path, cause: str) -> None:
+    path = folder / INFO_FILE
+    _replace(path, info_text(json.loads(path.read_bytes()) | {"stopped_by": cause}).encode())
+
+
 class Writer:
     """Holds rows until `flush`, which makes one Parquet part for each table that has any.
 
@@ -117,8 +122,7 @@ class Writer:
     def note_stop(self, cause: str) -> None:
         """Add the cause to the last run.json that reached the disk, even after a failure."""
         self._thread.shutdown()
-        path = self.folder / INFO_FILE
-        _replace(path, info_text(json.loads(path.read_bytes()) | {"stopped_by": cause}).encode())
+        note_stop(self.folder, cause)
 
     def wait(self) -> None:
         """Until all is on the disk."""

@@ -82,7 +82,23 @@ def load(
     to values. Raises InputError, with every problem that can be found.
     """
     file = find_scenario(scenario)
-    document = Document(read_text(file), str(file))
+    loaded, problems = load_draft(file, read_text(file), script, settings, plugins)
+    problems.raise_any()
+    return loaded
+
+
+def load_draft(
+    file: Path,
+    text: str,
+    script: str | Path | None = None,
+    settings: Mapping[str, object] | None = None,
+    plugins: Iterable[str | Path] = (),
+) -> tuple[Scenario, Problems]:
+    """The sound parts of `text`, as if it stood in `file`. With problems, it must not be run.
+
+    Raises InputError if not even the plan can be laid out.
+    """
+    document = Document(text, str(file))
     if linac.is_floor_plan(document.data):
         problems = Problems(linac.translate(document))
     elif isinstance(document.data, dict) and not linac.is_script(document.data):
@@ -136,9 +152,8 @@ def load(
     premises = check_premises(spec, site, equipment, problems)
     fleet = take_census(spec.fleet, files, calendar, problems) if spec.fleet else None
     check_fleet_counts(spec.until, fleet, problems)
-    problems.raise_any()
     parts = plan, objects, sensors, people, shared, own, equipment, premises, fleet, files.texts
-    return Scenario(title, str(file), spec, parameters, *parts)
+    return Scenario(title, str(file), spec, parameters, *parts), problems
 
 
 def catalogues(plugins: Iterable[str | Path]) -> dict[str, Any]:

@@ -176,6 +176,14 @@ class Stairs(Spec):
     width: float = Field(1.2, ge=0.5, le=2, description="Metres; it limits the flow of a crowd.")
 
 
+class Picture(Spec):
+    """A picture of the plan, which the studio shows to trace over. A run takes no notice of it."""
+
+    file: str = Field(description="A PNG, JPEG or WebP file beside the scenario.")
+    rect: Rect = Field(description="Where it lies, [x, y, width, height] in metres.")
+    floor: Floor = 0
+
+
 _FEW = Field(max_length=limits.PLAN_PARTS)
 
 
@@ -204,6 +212,9 @@ class PlanSpec(Spec):
     stairs: Annotated[dict[Name, Stairs], _FEW] = Field({}, description="Stairs by name.")
     objects: dict[Name, ObjectSpec] = Field(
         {}, max_length=limits.ENTITIES, description="Objects by name."
+    )
+    pictures: Annotated[dict[Name, Picture], _FEW] = Field(
+        {}, exclude=True, description="Pictures to trace over, by name."
     )
 
     def is_drawn(self) -> bool:

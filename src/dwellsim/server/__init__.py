@@ -1,0 +1,1 @@
+"""The REST API and the built studio. It parses, calls and answers."""

@@ -1,0 +1,60 @@
+"""Puts the routes, the guards and the studio's page together."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+from typing import Any
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.staticfiles import StaticFiles
+from starlette.exceptions import HTTPException
+
+import dwellsim
+from dwellsim.errors import DwellsimError
+from dwellsim.server import results, runs, scenarios
+from dwellsim.server.guards import Guards
+from dwellsim.server.refusals import Refusal, refusal, refusal_of
+from dwellsim.server.studio import Studio
+
+
+def make_app(studio: Studio, token: str | None) -> FastAPI:
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        studio.runner.prepare()
+        yield
+        await studio.runner.close()
+
+    app = FastAPI(
+        title="dwellsim",
+        version=dwellsim.__version__,
+        lifespan=lifespan,
+        openapi_url="/api/openapi.json",
+        docs_url=None,  # its pages load from a CDN
+        redoc_url=None,
+        responses={"4XX": {"model": Refusal, "description": "What is wrong, and what to do."}},
+        generate_unique_id_function=lambda route: route.name,
+    )
+    app.state.studio = studio
+    for part in (scenarios, runs, results):
+        app.include_router(part.router, prefix="/api")
+    for kind in (HTTPException, RequestValidationError, DwellsimError, OSError, Exception):
+        app.add_exception_handler(kind, _refuse)
+    app.add_middleware(Guards, token=token)
+    app.mount("/", StaticFiles(directory=Path(__file__).with_name("static"), html=True))
+    return app
+
+
+async def _refuse(_: Request, error: Any) -> Response:
+    if isinstance(error, HTTPException):
+        return refusal(error.status_code, error.detail)
+    if isinstance(error, DwellsimError):
+        return refusal(422, refusal_of(error))
+    if isinstance(error, OSError):
+        return refusal(500, f"{Path(error.filename or 'The workspace').name}: {error.strerror}.")
+    if not isinstance(error, RequestValidationError):
+        return refusal(
+            500, f"This is a fault in dwellsim: {error!r}. Its terminal has the details."
+        )
+    lines = (f"{'.'.join(map(str, each['loc']))}: {each['msg']}." for each in error.errors())
+    return refusal(422, "\n".join(lines))

@@ -1,0 +1,78 @@
+"""Reads and writes the files of one scenario, and never over a change that was not seen."""
+
+import hashlib
+import os
+import re
+import shutil
+from pathlib import Path
+
+from fastapi import HTTPException
+
+from dwellsim import limits
+from dwellsim.errors import quoted
+from dwellsim.runs.writing import drafting
+
+TEXTS = (".yaml", ".yml", ".ail")
+PICTURES = {".png": "image/png", ".jpg": "image/jpeg", ".jpeg": "image/jpeg", ".webp": "image/webp"}
+_DATA = (".csv", ".geojson", ".json")
+_LEGAL = re.compile(r'[^./\\:*?"<>|][^/\\:*?"<>|]{0,100}')
+
+
+class Files:
+    """Those beside `main`. A file that lies loose among others' has only scripts and pictures."""
+
+    def __init__(self, main: Path, loose: bool) -> None:
+        self.main = main
+        self.suffixes = (".ail", *PICTURES) if loose else (*TEXTS, *PICTURES, *_DATA)
+
+    def names(self) -> list[str]:
+        beside = sorted(file.name for file in self.main.parent.iterdir() if file != self.main)
+        own = [name for name in beside if self._is_own(name)]
+        return [self.main.name, *(name for name in own if (self.main.parent / name).is_file())]
+
+    def read(self, name: str) -> bytes:
+        if not (path := self._path(name)).is_file():
+            raise HTTPException(404, f"There is no file {quoted(name)} beside this scenario.")
+        with path.open("rb") as file:
+            return _limited(file.read(limits.FILE_BYTES + 1))
+
+    def write(self, name: str, content: bytes, seen: str | None) -> None:
+        """`seen` is the version that the writer last read, or None for a new file."""
+        path = self._path(name).resolve()
+        there = self.read(name) if path.exists() else None
+        if there == _limited(content):
+            return
+        if there is not None and version_of(there) != seen:
+            how = "has changed on disk since it was read" if seen else "exists already"
+            raise HTTPException(409, f"{quoted(name)} {how}, and was not overwritten.")
+        with drafting(path) as draft:
+            draft.write_bytes(content)
+            if there is not None:
+                shutil.copymode(path, draft)
+
+    def _path(self, name: str) -> Path:
+        if not self._is_own(name):
+            raise HTTPException(
+                403,
+                f"A file lies beside its scenario, and ends in one of {', '.join(self.suffixes)}. "
+                f"{quoted(name)} does not.",
+            )
+        return self.main.parent / name
+
+    def _is_own(self, name: str) -> bool:
+        suits = name.lower().endswith(self.suffixes) and name.isprintable()
+        if name != self.main.name and not (suits and _LEGAL.fullmatch(name)):
+            return False
+        target = Path(os.path.realpath(self.main.parent / name))
+        return name == self.main.name or target.parent == self.main.parent.resolve()
+
+
+def version_of(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:20]
+
+
+def _limited(content: bytes) -> bytes:
+    if len(content) > limits.FILE_BYTES:
+        size = limits.FILE_BYTES // 1_000_000
+        raise HTTPException(413, f"This file is larger than the limit of {size} MB.")
+    return content

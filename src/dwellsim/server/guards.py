@@ -1,0 +1,94 @@
+"""Who may ask: checks the Host, the Origin, the token and the size of every request."""
+
+import secrets
+from ipaddress import ip_address
+from urllib.parse import urlsplit
+
+from starlette.datastructures import MutableHeaders
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import RedirectResponse, Response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from dwellsim import limits
+from dwellsim.server.refusals import refusal
+
+_HEADERS = {
+    "content-security-policy": "default-src 'self'; img-src 'self' data: blob:; "
+    "style-src 'self' 'unsafe-inline'; frame-ancestors 'none'; base-uri 'none'",
+    "x-content-type-options": "nosniff",
+    "referrer-policy": "same-origin",
+    "cache-control": "no-cache",
+}
+_TOO_LARGE = f"This is larger than the limit of {limits.UPLOAD_BYTES // 1_000_000} MB."
+
+
+def is_loopback(host: str) -> bool:
+    """By its spelling alone, since a name may resolve differently the next time."""
+    try:
+        return ip_address(host).is_loopback
+    except ValueError:
+        return host.casefold() == "localhost"
+
+
+class Guards:
+    """With a token, any Host will do: a page that has rebound its name lacks the token."""
+
+    def __init__(self, app: ASGIApp, token: str | None) -> None:
+        self.app, self.token = app, token
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            await self.app(scope, receive, send)
+            return
+        received = 0
+
+        async def counting() -> Message:
+            nonlocal received
+            message = await receive()
+            received += len(message.get("body", b""))
+            if received > limits.UPLOAD_BYTES:
+                raise HTTPException(413, _TOO_LARGE)
+            return message
+
+        async def with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                for name, value in _HEADERS.items():
+                    MutableHeaders(scope=message).setdefault(name, value)
+            await send(message)
+
+        await (self._instead(Request(scope)) or self.app)(scope, counting, with_headers)
+
+    def _instead(self, request: Request) -> Response | None:
+        host, headers = request.headers.get("host", ""), request.headers
+        if not self.token and not is_loopback(_name_in(host)):
+            return refusal(403, "Ask for this server as 127.0.0.1 or localhost.")
+        foreign = headers.get("sec-fetch-site", "none") not in ("none", "same-origin")
+        if headers.get("origin") not in (None, f"http://{host}", f"https://{host}") or (
+            foreign and request.scope["path"] != "/"
+        ):
+            return refusal(403, "A page from another site may not use this server.")
+        if int(headers.get("content-length", 0)) > limits.UPLOAD_BYTES:
+            return refusal(413, _TOO_LARGE)
+        return self._without_token(request, self.token) if self.token else None
+
+    def _without_token(self, request: Request, token: str) -> Response | None:
+        def right(given: str) -> bool:
+            return secrets.compare_digest(given.encode(), token.encode())
+
+        cookie = f"dwellsim-{request.scope['server'][1]}"  # browsers share cookies between ports
+        if right(request.query_params.get("token", "")) and request.scope["path"] == "/":
+            answer = RedirectResponse("./", 303)
+            answer.set_cookie(cookie, token, httponly=True, samesite="lax")
+            return answer
+        bearer = request.headers.get("authorization", "").removeprefix("Bearer ")
+        if right(bearer) or right(request.cookies.get(cookie, "")):
+            return None
+        return refusal(401, "Open /?token=TOKEN, or send the header Authorization: Bearer TOKEN.")
+
+
+def _name_in(host: str) -> str:
+    try:
+        return "" if "@" in host else urlsplit(f"//{host}").hostname or ""
+    except ValueError:
+        return ""

@@ -1,0 +1,160 @@
+"""Starts each run in a process of its own, passes requests on, and notes how it ended."""
+
+import asyncio
+import itertools
+import json
+import signal
+import sys
+from collections import deque
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from fastapi import HTTPException
+
+from dwellsim import limits
+from dwellsim.runs.writing import note_stop
+from dwellsim.server.orders import Order
+from dwellsim.server.reach import Reach
+from dwellsim.server.refusals import Refusal
+from dwellsim.server.workspace import RUNS, Workspace
+
+_GRACE_S = 10
+
+
+class Ended(Exception):
+    """The run's process has gone."""
+
+
+class Process:
+    """The server's end of a `worker`."""
+
+    def __init__(self, child: asyncio.subprocess.Process) -> None:
+        self.child, self.numbers = child, itertools.count()
+        self.waiting: dict[int, asyncio.Future[bytes]] = {}
+        #: Its result is why the run broke off, or None.
+        self.over = asyncio.ensure_future(self._listen())
+
+    @classmethod
+    async def start(cls, folder: Path) -> "Process":
+        pipe = asyncio.subprocess.PIPE
+        child = await asyncio.create_subprocess_exec(
+            # -P keeps a file in the workspace from being imported in place of a module.
+            *(sys.executable, "-P", "-m", "dwellsim.server.worker"),
+            stdin=pipe,
+            stdout=pipe,
+            stderr=pipe,
+            cwd=folder,
+            limit=limits.ANSWER_BYTES,
+            start_new_session=True,  # Ctrl-C is for the server, which then ends its runs
+        )
+        return cls(child)
+
+    async def order(self, order: Order) -> bytes:
+        return await self._send(next(self.numbers), order.model_dump_json())
+
+    async def ask(self, kind: str, body: object = None) -> bytes:
+        """The answer as JSON."""
+        number = next(self.numbers)
+        return await self._send(number, json.dumps([number, kind, body]))
+
+    async def _send(self, number: int, line: str) -> bytes:
+        assert self.child.stdin
+        if self.over.done():
+            raise Ended
+        self.waiting[number] = asyncio.get_running_loop().create_future()
+        self.child.stdin.write(f"{line}\n".encode())
+        return await self.waiting[number]
+
+    async def _listen(self) -> str | None:
+        assert self.child.stdout
+        last_words, cause = asyncio.ensure_future(self._last_words()), None
+        while (line := await self.child.stdout.readline()).endswith(b"\n"):
+            number, verdict, body = line.split(b" ", 2)
+            asker = self.waiting.pop(int(number), None)
+            if int(number) < 0:
+                cause = Refusal.model_validate_json(body).message
+            elif asker and not asker.done() and verdict == b"ok":
+                asker.set_result(body)
+            elif asker and not asker.done():
+                asker.set_exception(HTTPException(422, Refusal.model_validate_json(body)))
+        code, said = await self.child.wait(), await last_words
+        for asker in self.waiting.values():
+            if not asker.done():
+                asker.set_exception(Ended())
+        if code < 0:
+            why = ", as happens when memory runs out" if -code == signal.SIGKILL else ""
+            return f"its process was ended by {signal.Signals(-code).name}{why}"
+        return f"its process crashed: {said}" if code else cause
+
+    async def _last_words(self) -> str:
+        assert self.child.stderr
+        lines = deque([b""], 1)
+        async for line in self.child.stderr:
+            lines.append(line)
+            sys.stderr.write(line.decode(errors="replace"))
+        return lines[0].decode(errors="replace").strip()
+
+
+class Runner:
+    """One process is always kept ready, so that a run does not wait for Python's imports."""
+
+    def __init__(self, workspace: Workspace, reach: Reach, plugins: Sequence[Path]) -> None:
+        self.workspace, self.reach, self.plugins = workspace, reach, list(plugins)
+        #: The runs that are going on, by id.
+        self.live: dict[str, Process] = {}
+        self._busy: set[Process] = set()
+        self._spare: asyncio.Future[Process] | None = None
+
+    def prepare(self) -> None:
+        self._spare = asyncio.ensure_future(Process.start(self.workspace.root))
+
+    async def start(self, order: Order) -> str:
+        """The run's id, once it has its folder."""
+        if order.mqtt is not None:
+            self.reach.check_broker(order.mqtt)
+        for where in itertools.chain(*order.cosim.values()):
+            self.reach.check_simulator(where)
+        if len(self._busy) >= limits.LIVE_RUNS:
+            raise HTTPException(429, f"{limits.LIVE_RUNS} runs are going on. Stop one first.")
+        order = order.model_copy(update={"plugins": self.plugins})
+        process = await self._take_spare()
+        self._busy.add(process)
+        process.over.add_done_callback(lambda _: self._busy.discard(process))
+        try:
+            id: str = json.loads(await process.order(order))
+        except Ended:
+            raise HTTPException(500, f"The run did not start: {await process.over}.") from None
+        self.live[id] = process
+        process.over.add_done_callback(lambda over: self._retire(id, over.result()))
+        return id
+
+    async def finished(self, id: str) -> None:
+        """Returns when run.json says how it ended."""
+        while process := self.live.get(id):
+            await asyncio.shield(process.over)
+            await asyncio.sleep(0)
+
+    async def close(self) -> None:
+        """Each run keeps its rows so far, and is marked incomplete."""
+        processes = [*self._busy, *([await self._spare] if self._spare else [])]
+        for process in processes:
+            with suppress(ProcessLookupError):
+                process.child.terminate()
+        await asyncio.wait([process.over for process in processes], timeout=_GRACE_S)
+        for process in processes:
+            with suppress(ProcessLookupError):
+                process.child.kill()
+
+    async def _take_spare(self) -> Process:
+        spare = self._spare
+        self.prepare()
+        assert spare
+        process = await spare
+        return await Process.start(self.workspace.root) if process.over.done() else process
+
+    def _retire(self, id: str, cause: str | None) -> None:
+        if cause:
+            with suppress(OSError):
+                note_stop(self.workspace.root / RUNS / id, cause)
+        del self.live[id]

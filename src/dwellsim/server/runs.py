@@ -1,0 +1,137 @@
+"""The routes that list, start and steer runs."""
+
+import json
+from contextlib import suppress
+from datetime import datetime
+from pathlib import Path
+from typing import Any, Literal
+
+from fastapi import APIRouter, HTTPException
+from fastapi.concurrency import run_in_threadpool
+from pydantic import BaseModel, Field
+
+from dwellsim.errors import RunError
+from dwellsim.runs import open_run
+from dwellsim.runs.folder import INFO_FILE
+from dwellsim.server.orders import Choices, Control, Order
+from dwellsim.server.runner import Ended
+from dwellsim.server.studio import Studio, TheStudio
+from dwellsim.units import SECOND
+from dwellsim.views.figures import figures
+
+router = APIRouter(tags=["runs"])
+_ON_PURPOSE = ("Ctrl-C", "SIGTERM", "SIGHUP")
+
+
+class Start(Choices):
+    scenario: str | None = Field(None, description="A scenario's id, such as example:apartment.")
+    repeat: str | None = Field(None, description="In its place: a run's id, edits and all.")
+    wait: bool = Field(False, description="Answer only when the run has ended.")
+
+
+class Status(BaseModel):
+    id: str
+    name: str
+    status: Literal["live", "complete", "failed", "incomplete"]
+    cause: str | None = Field(None, description="Why it failed, or what it did not meet.")
+    changed: float = Field(description="In seconds of the epoch.")
+    seed: int | None = None
+    parameters: dict[str, Any] = {}
+    start: datetime | None = None
+    timezone: str = "UTC"
+    simulated_s: float = Field(0, description="How far its rows on disk go.")
+    rows: dict[str, int] = {}
+    figures: dict[str, float] = {}
+    edits: list[dict[str, Any]] = Field([], description="Those made while it ran.")
+
+
+class Reached(BaseModel):
+    at: float = Field(description="When it took effect, in seconds of the run.")
+
+
+@router.get("/runs")
+def list_runs(studio: TheStudio) -> list[Status]:
+    """The latest first."""
+    found = []
+    for id, folder in studio.workspace.runs().items():
+        with suppress(OSError):  # it was discarded just now
+            found.append(_status(studio, id, folder))
+    return sorted(found, key=lambda each: -each.changed)
+
+
+@router.post("/runs", status_code=201)
+async def start_run(studio: TheStudio, start: Start) -> Status:
+    """Run a scenario in a process of its own. 422, with its problems, if it is not valid."""
+    if start.scenario is not None and start.repeat is None:
+        source = studio.workspace.scenario(start.scenario)
+    elif start.repeat is not None and start.scenario is None:
+        source = studio.workspace.run(start.repeat)
+    else:
+        raise HTTPException(422, "Give either a scenario, or a run to repeat.")
+    choices = start.model_dump(include=set(Choices.model_fields))
+    id = await studio.runner.start(Order(scenario=source, **choices))
+    if start.wait:
+        await studio.runner.finished(id)
+    return await run_in_threadpool(run_status, studio, id)
+
+
+@router.get("/runs/{id}")
+def run_status(studio: TheStudio, id: str) -> Status:
+    return _status(studio, id, studio.workspace.run(id))
+
+
+@router.delete("/runs/{id}", status_code=204)
+def discard_run(studio: TheStudio, id: str) -> None:
+    """Move it to the workspace's .trash folder."""
+    if id in studio.runner.live:
+        raise HTTPException(409, "This run is going on. Stop it first.")
+    studio.workspace.discard(studio.workspace.run(id))
+
+
+@router.post("/runs/{id}/control")
+async def control_run(studio: TheStudio, id: str, control: Control) -> Reached:
+    """Play, pause, step, change the speed or stop. It answers when that is done."""
+    process = studio.runner.live.get(id)
+    try:
+        reached = await _ask(studio, id, "control", control.model_dump(exclude_unset=True))
+    except HTTPException:
+        if not (process and control.do == "stop"):
+            raise
+    if control.do != "stop":
+        return reached
+    await studio.runner.finished(id)
+    return Reached(at=run_status(studio, id).simulated_s)
+
+
+async def _ask(studio: Studio, id: str, kind: str, body: object) -> Reached:
+    if process := studio.runner.live.get(id):
+        with suppress(Ended):
+            return Reached(at=json.loads(await process.ask(kind, body)) / SECOND)
+    studio.workspace.run(id)
+    raise HTTPException(409, "This run has ended.")
+
+
+def _status(studio: Studio, id: str, folder: Path) -> Status:
+    live, changed = id in studio.runner.live, (folder / INFO_FILE).stat().st_mtime
+    try:
+        run = open_run(folder)
+    except RunError as error:
+        return Status(id=id, name=folder.name, status="failed", cause=str(error), changed=changed)
+    cause = run.info.get("stopped_by")
+    unmet = [name for name, each in run.summary.get("expectations", {}).items() if not each["met"]]
+    status: Any = "failed" if cause and cause not in _ON_PURPOSE else run.status
+    return Status(
+        id=id,
+        name=run.name,
+        status="live" if live else status,
+        cause=cause or (f"it did not meet {', '.join(unmet)}" if unmet and run.complete else None),
+        changed=changed,
+        seed=run.seed,
+        parameters=run.info.get("parameters", {}),
+        start=run.start,
+        timezone=run.timezone,
+        simulated_s=run.summary.get("simulated_s", 0),
+        rows=run.summary.get("rows", {}),
+        figures=figures(run),
+        edits=run.info.get("edits", []),
+    )

@@ -1,0 +1,188 @@
+"""The routes for scenarios and their files."""
+
+import shutil
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Header, HTTPException, Request, Response, UploadFile
+from pydantic import BaseModel, ConfigDict, Field
+
+from dwellsim.errors import InputError, quoted
+from dwellsim.examples import SCENARIO_FILE
+from dwellsim.runs.writing import create_folder
+from dwellsim.scenario.document import Document
+from dwellsim.scenario.importing import import_scenario
+from dwellsim.scenario.saving import safe_name
+from dwellsim.server import jobs
+from dwellsim.server.files import PICTURES, Files, version_of
+from dwellsim.server.refusals import Problem
+from dwellsim.server.studio import Studio, TheStudio
+from dwellsim.server.workspace import EXAMPLE
+from dwellsim.textfiles import read_text
+from dwellsim.views.palette import palette
+
+router = APIRouter(tags=["scenarios"])
+_BLANK = "start: 2025-03-03 06:00\nduration: 1d\n"
+_HEAD = 20_000  # characters; a file that is longer is not parsed just to be listed
+
+
+class Listed(BaseModel):
+    id: str
+    name: str
+    about: str | None
+    example: bool = Field(description="An example cannot be changed; a copy of it can.")
+    changed: float = Field(description="In seconds of the epoch.")
+
+
+class Opened(Listed):
+    files: dict[str, str] = Field(description="The version of each; the scenario comes first.")
+
+
+class New(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    name: str = Field("home", description="Of its folder; a number is added if that is taken.")
+    like: str | None = Field(
+        None, description="The id of a scenario to copy. Without, it is empty."
+    )
+
+
+class Imported(BaseModel):
+    id: str
+    notes: list[str] = Field(description="What was assumed or left out.")
+
+
+class Draft(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    text: str | None = Field(None, description="To be checked in place of the saved file.")
+    settings: dict[str, Any] = Field({}, description="Parameters and dotted paths, as for --set.")
+    covering: list[str] = Field([], description="The radios whose coverage is wanted.")
+
+
+class Checked(BaseModel):
+    problems: list[Problem]
+    sketch: dict[str, Any] | None = Field(description="`plan`, `coverage`, `map` and `diagram`.")
+
+
+@router.get("/schema")
+def schema(studio: TheStudio) -> dict[str, Any]:
+    """The JSON Schema of the scenario file."""
+    return studio.schema
+
+
+@router.get("/palette")
+def kinds(studio: TheStudio) -> dict[str, Any]:
+    """The kinds of sensor, object and routine that can be put on a plan."""
+    return palette(studio.plugins)
+
+
+@router.get("/scenarios")
+def list_scenarios(studio: TheStudio) -> list[Listed]:
+    return [_listed(id, file) for id, file in studio.workspace.scenarios().items()]
+
+
+@router.post("/scenarios", status_code=201)
+async def create_scenario(studio: TheStudio, new: New) -> Opened:
+    contents: dict[str, bytes] = {SCENARIO_FILE: _BLANK.encode()}
+    if new.like is not None:
+        files = _files(studio, new.like)
+        main, *others = files.names()
+        contents = {name: files.read(name) for name in others} | {SCENARIO_FILE: files.read(main)}
+    folder = create_folder(studio.workspace.free_folder(new.name), new.name, contents)
+    return open_scenario(studio, folder.name)
+
+
+@router.post("/imports", status_code=201)
+async def import_files(studio: TheStudio, files: list[UploadFile]) -> Imported:
+    """Make a scenario of Linac's files, a Sweet Home 3D file, or GBFS, GTFS or GeoJSON."""
+    with tempfile.TemporaryDirectory() as inbox:
+        paths = []
+        for upload in files:
+            given = Path(upload.filename or "")
+            path = Path(inbox, f"{safe_name(given.stem)}.{safe_name(given.suffix)}")
+            if path in paths:
+                raise HTTPException(422, f"Two of the files are named {quoted(path.name)}.")
+            paths.append(path)
+            with path.open("wb") as file:
+                shutil.copyfileobj(upload.file, file)
+        folder = studio.workspace.free_folder(max(paths, key=lambda p: p.stat().st_size).stem)
+        _, notes = await jobs.apart(import_scenario, paths, folder, studio.plugins)
+    return Imported(id=folder.name, notes=notes)
+
+
+@router.get("/scenarios/{id}")
+def open_scenario(studio: TheStudio, id: str) -> Opened:
+    files, versions = _files(studio, id), {}
+    for name in files.names():
+        with suppress(HTTPException):  # one that is too large is of no use to a scenario
+            versions[name] = version_of(files.read(name))
+    return Opened(**_listed(id, files.main).model_dump(), files=versions)
+
+
+@router.delete("/scenarios/{id}", status_code=204)
+def discard_scenario(studio: TheStudio, id: str) -> None:
+    """Move it to the workspace's .trash folder."""
+    _own_files(studio, id)
+    studio.workspace.discard(studio.workspace.root / id)
+
+
+@router.get("/scenarios/{id}/files/{name}", response_class=Response)
+def read_file(studio: TheStudio, id: str, name: str) -> Response:
+    """Its bytes, with its version as the ETag."""
+    content = _files(studio, id).read(name)
+    kind = PICTURES.get(Path(name).suffix.lower(), "text/plain")
+    return Response(content, headers={"etag": f'"{version_of(content)}"'}, media_type=kind)
+
+
+@router.put(
+    "/scenarios/{id}/files/{name}",
+    status_code=204,
+    openapi_extra={"requestBody": {"content": {"application/octet-stream": {}}}},
+)
+async def write_file(
+    studio: TheStudio,
+    id: str,
+    name: str,
+    request: Request,
+    if_match: Annotated[str | None, Header(description="The version that it replaces.")] = None,
+) -> Response:
+    """Save the body as it is, valid or not. 409 if the file is not at that version any more."""
+    files, content = _own_files(studio, id), await request.body()
+    files.write(name, content, if_match and if_match.strip('"'))  # on the loop, so one at a time
+    return Response(status_code=204, headers={"etag": f'"{version_of(content)}"'})
+
+
+@router.post("/scenarios/{id}/check", response_model=Checked)
+async def check_scenario(studio: TheStudio, id: str, draft: Draft) -> Response:
+    """All its problems, and a drawing of whatever is sound."""
+    file, given = studio.workspace.scenario(id), (draft.text, draft.settings, draft.covering)
+    found = await jobs.apart(jobs.check, file, *given, studio.plugins)
+    return Response(found, media_type="application/json")
+
+
+def _listed(id: str, file: Path) -> Listed:
+    data: Any = None
+    with suppress(InputError):
+        data = Document(text, file.name).data if len(text := read_text(file)) < _HEAD else None
+    said = {k: v for k, v in data.items() if isinstance(v, str)} if isinstance(data, dict) else {}
+    return Listed(
+        id=id,
+        name=id.removeprefix(EXAMPLE),
+        about=said.get("about"),
+        example=id.startswith(EXAMPLE),
+        changed=file.stat().st_mtime,
+    )
+
+
+def _files(studio: Studio, id: str) -> Files:
+    file = studio.workspace.scenario(id)
+    return Files(file, loose=file.parent == studio.workspace.root)
+
+
+def _own_files(studio: Studio, id: str) -> Files:
+    if id.startswith(EXAMPLE):
+        raise HTTPException(403, "An example cannot be changed. Make a copy of it.")
+    return _files(studio, id)

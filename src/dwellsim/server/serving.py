@@ -1,0 +1,76 @@
+"""Starts the server."""
+
+import os
+import secrets
+import socket
+import sys
+import webbrowser
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from threading import Thread
+
+import uvicorn
+
+from dwellsim.errors import InputError
+from dwellsim.scenario.schema import json_schema
+from dwellsim.server.app import make_app
+from dwellsim.server.guards import is_loopback
+from dwellsim.server.reach import Reach
+from dwellsim.server.runner import Runner
+from dwellsim.server.studio import Studio
+from dwellsim.server.workspace import Workspace
+
+TOKEN_VARIABLE = "DWELLSIM_TOKEN"
+
+
+def serve(
+    folder: Path, host: str, port: int, allow: Sequence[str], plugins: Sequence[Path], browse: bool
+) -> None:
+    """Until Ctrl-C."""
+    plugins = [plugin.absolute() for plugin in plugins]
+    schema, reach, token = json_schema(plugins), Reach(allow), token_for(host)
+    with _listen(host, port) as listener:
+        workspace = Workspace(folder)
+        studio = Studio(workspace, Runner(workspace, reach, plugins), plugins, schema)
+        shown = socket.gethostname() if host in ("0.0.0.0", "::") else host
+        address = f"http://{f'[{shown}]' if ':' in shown else shown}:{listener.getsockname()[1]}/"
+        if token and TOKEN_VARIABLE not in os.environ:
+            address += f"?token={token}"
+        print(f"The studio is at {address}", flush=True)
+        print(f"Its scenarios and runs are in {workspace.root}. Ctrl-C ends it.", flush=True)
+        if browse and sys.stdout.isatty() and _has_screen():
+            Thread(target=webbrowser.open, args=(address,), daemon=True).start()
+        config = uvicorn.Config(
+            make_app(studio, token),
+            log_level="warning",
+            access_log=False,
+            proxy_headers=False,
+            timeout_graceful_shutdown=2,
+        )
+        with suppress(KeyboardInterrupt):
+            uvicorn.Server(config).run([listener])
+
+
+def token_for(host: str) -> str | None:
+    return os.environ.get(TOKEN_VARIABLE) or (
+        None if is_loopback(host) else secrets.token_urlsafe()
+    )
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        listener = socket.create_server((host, port), family=family)
+    except (OSError, OverflowError) as error:
+        cause = os.strerror(error.errno) if isinstance(error, OSError) and error.errno else error
+        raise InputError.at(
+            f"{host}:{port}", f"cannot listen here ({cause}). Choose another --port or --host."
+        ) from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def _has_screen() -> bool:
+    """Without one, Python would start a text browser in the server's terminal."""
+    return sys.platform != "linux" or bool({"DISPLAY", "WAYLAND_DISPLAY"} & os.environ.keys())

@@ -1,0 +1,91 @@
+"""The folder that the server keeps to: finds the scenarios and runs in it by their ids."""
+
+import itertools
+import os
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from fastapi import HTTPException
+
+from dwellsim.errors import unknown
+from dwellsim.examples import SCENARIO_FILE, examples
+from dwellsim.runs.folder import INFO_FILE
+from dwellsim.scenario.saving import safe_name
+
+#: An id is a name in the workspace, or in its runs/; or one of these and a name.
+EXAMPLE, BESIDE_RUNS = "example:", "top:"
+RUNS, TRASH = "runs", ".trash"
+_A_SCENARIOS_KEY = re.compile(rb'^\W*"?(plan|fleet|nodes|radios)"?\s*:', re.MULTILINE)
+
+
+class Workspace:
+    """An id is only ever looked up among what is there, and never joined to a path."""
+
+    def __init__(self, root: Path) -> None:
+        root.mkdir(parents=True, exist_ok=True)
+        self.root = root.resolve()
+        #: Once a loose file has been known as a scenario, it stays one while it is rewritten.
+        self._loose: set[Path] = set()
+
+    def scenarios(self) -> dict[str, Path]:
+        """The file of each: the user's own, and then the examples."""
+        found = {}
+        for entry in self._entries(self.root):
+            if self.holds(entry / SCENARIO_FILE) and not os.path.exists(entry / INFO_FILE):
+                found[entry.name] = entry / SCENARIO_FILE
+            elif entry.suffix.lower() in (".yaml", ".yml") and self._is_scenario(entry):
+                found[entry.name] = entry
+        return found | {EXAMPLE + name: each / SCENARIO_FILE for name, each in examples().items()}
+
+    def runs(self) -> dict[str, Path]:
+        return {
+            prefix + entry.name: entry
+            for prefix, folder in (("", self.root / RUNS), (BESIDE_RUNS, self.root))
+            for entry in self._entries(folder)
+            if self.holds(entry / INFO_FILE)
+        }
+
+    def scenario(self, id: str) -> Path:
+        return _one("scenario", id, self.scenarios())
+
+    def run(self, id: str) -> Path:
+        return _one("run", id, self.runs())
+
+    def holds(self, file: Path) -> bool:
+        """Whether it is a file, and no link leads out of the workspace on the way to it."""
+        return os.path.isfile(file) and file.resolve().is_relative_to(self.root)
+
+    def free_folder(self, name: str) -> Path:
+        """NAME, or NAME-2 if that is taken, and so on."""
+        return _free(self.root, "my-runs" if safe_name(name).lower() == RUNS else safe_name(name))
+
+    def discard(self, entry: Path) -> None:
+        """Into the trash folder, from which the user can take it back."""
+        (self.root / TRASH).mkdir(exist_ok=True)
+        entry.rename(_free(self.root / TRASH, entry.name))
+
+    def _entries(self, folder: Path) -> Iterator[Path]:
+        with suppress(OSError):
+            entries = sorted(folder.iterdir())
+            yield from (e for e in entries if e.name.isprintable() and not e.name.startswith("."))
+
+    def _is_scenario(self, file: Path) -> bool:
+        with suppress(OSError):
+            if self.holds(file):
+                with file.open("rb") as start:
+                    self._loose |= {file} if _A_SCENARIOS_KEY.search(start.read(100_000)) else set()
+                return file in self._loose
+        return False
+
+
+def _one(what: str, id: str, known: Mapping[str, Path]) -> Path:
+    if id not in known:
+        raise HTTPException(404, f"Here, {unknown(what, id, known)}")
+    return known[id]
+
+
+def _free(folder: Path, name: str) -> Path:
+    names = itertools.chain([name], (f"{name}-{number}" for number in itertools.count(2)))
+    return next(folder / each for each in names if not os.path.lexists(folder / each))
