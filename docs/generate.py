@@ -82,6 +82,7 @@ LIMITS = {
     "Bytes in a GTFS feed or a Sweet Home 3D file, unpacked": limits.ARCHIVE_BYTES,
     "Bytes in a Sweet Home 3D file's `Home.xml`": limits.FILE_BYTES,
     "Its levels": limits.LEVELS,
+    "Square metres in its rooms": limits.HOME_M2,
     "Its pieces of furniture": limits.PLAN_PARTS,
     "Meetings of its walls and rooms' sides on one floor": limits.CROSSINGS,
     "Topics": limits.TOPICS,

@@ -14,6 +14,7 @@ from dwellsim.scenario.document import Document
 from dwellsim.scenario.loading import load
 from dwellsim.scenario.saving import scenario_files
 from dwellsim.scenario.schema import json_schema
+from dwellsim.scenario.sweethome.archive import is_home
 from dwellsim.textfiles import read_text
 
 _SCHEMA_FILE = "scenario.schema.json"
@@ -28,6 +29,8 @@ def import_scenario(
     """
     if not files:
         raise InputError.at("import", "give at least one file.")
+    if any(map(is_home, files)):
+        return import_home(files, out)
     if is_city(files):
         return import_city(files, out)
     return import_files(files, out, plugins), []
@@ -81,6 +84,20 @@ def import_city(files: Sequence[Path], out: Path) -> tuple[list[Path], list[str]
             str(files[0]), f"this gives a file past the limit of {size} MB. Take a part of it."
         )
     return _write_new(target.parent, texts), assumed
+
+
+def import_home(files: Sequence[Path], out: Path) -> tuple[list[Path], list[str]]:
+    """Convert a Sweet Home 3D file. Returns the file written, and what had to be assumed."""
+    from dwellsim.scenario.sweethome.converting import home_text  # shapely is slow to load
+
+    if len(files) > 1:
+        raise InputError.at(str(files[1]), "a Sweet Home 3D file is imported alone. Give one file.")
+    target = _target(out)
+    text, assumed = home_text(files[0])
+    if len(text) > limits.YAML_BYTES:
+        size = limits.YAML_BYTES // 1_000_000
+        raise InputError.at(str(files[0]), f"this gives a file past the limit of {size} MB.")
+    return _write_new(target.parent, {target.name: text}), assumed
 
 
 def _target(out: Path) -> Path:

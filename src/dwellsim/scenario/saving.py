@@ -71,6 +71,11 @@ def scenario_files(
     return {file_name: text if len(text) > _LARGE else _yaml(escape(data))} | files
 
 
+def plan_text(name: str, plan: dict[str, Any]) -> str:
+    """A scenario that is only a plan, with a line for each of its parts."""
+    return _yaml(escape({"name": name, "plan": plan}))
+
+
 def _suffix(file: str) -> str:
     return next((s for s in (".geojson", ".json") if file.casefold().endswith(s)), ".csv")
 

@@ -1,0 +1,70 @@
+"""Takes a home through each step, and writes the scenario with what was assumed."""
+
+from pathlib import Path
+
+from dwellsim import limits
+from dwellsim.errors import InputError, Place, Problems
+from dwellsim.scenario.saving import plan_text
+from dwellsim.scenario.sweethome.draft import Draft, slug
+from dwellsim.scenario.sweethome.floors import Floor, add_rooms, floors_of
+from dwellsim.scenario.sweethome.furnishing import add_furniture
+from dwellsim.scenario.sweethome.home import read_home
+from dwellsim.scenario.sweethome.openings import add_openings
+from dwellsim.scenario.sweethome.passages import clear_passages
+from dwellsim.scenario.sweethome.rooms import TooIntricate
+from dwellsim.space.walls import derive_walls
+
+_SHOWN, _LARGE_M2 = 8, 15_000
+
+
+def home_text(file: Path) -> tuple[str, list[str]]:
+    """The scenario, and what was left out or had to be assumed."""
+    storeys, draft = read_home(file), Draft()
+    try:
+        floors = floors_of(storeys, draft)
+        for floor in floors:
+            add_rooms(floor, draft)
+        _check_size(draft)
+        _choose_tile(floors, draft)
+        if not floors:
+            message = "this home has no rooms, and its walls enclose none. Draw a room."
+            raise InputError.at(str(file), message)
+        walls = derive_walls(draft.spec(), Problems(lambda _: Place(str(file))))
+        for floor in floors:
+            add_openings(floor, walls, draft)
+            add_furniture(floor, floors, draft)
+        _check_size(draft)
+    except TooIntricate as error:
+        raise InputError.at(str(file), f"this home is past a limit: {error}.") from None
+    cleared, cut_off = clear_passages(draft, str(file))
+
+    undrawn = [room.name for floor in floors for room in floor.division.rooms if not room.drawn]
+    counts = [f"{what} ({count:,})" for what, count in draft.left_out.items() if count]
+    notes = [
+        "Walls have no thickness here, so each room reaches to their middle. All are drywall.",
+        *_listing("Spaces between walls that are taken as rooms", undrawn),
+        *_listing("Left out", counts),
+        *_listing("Made walkable, as they bar the way", cleared),
+        *_listing("No door or stairs lead from the other rooms to", cut_off),
+    ]
+    text = plan_text(slug(file.stem) or "home", draft.data())
+    return "".join(f"# {note}\n" for note in notes) + text, notes
+
+
+def _check_size(draft: Draft) -> None:
+    for what, entries in (*draft.parts.items(), ("walls", draft.walls)):
+        if len(entries) > limits.PLAN_PARTS:
+            raise TooIntricate(f"there are more than {limits.PLAN_PARTS:,} {what}")
+
+
+def _choose_tile(floors: list[Floor], draft: Draft) -> None:
+    area_m2 = sum(room.shape.area for floor in floors for room in floor.division.rooms) / 10_000
+    if area_m2 > limits.HOME_M2:
+        raise TooIntricate(f"its rooms cover more than {limits.HOME_M2:,} square metres")
+    if area_m2 > _LARGE_M2:
+        draft.tile *= 2
+
+
+def _listing(what: str, names: list[str]) -> list[str]:
+    more = f" and {len(names) - _SHOWN:,} more" if len(names) > _SHOWN else ""
+    return [f"{what}: {', '.join(names[:_SHOWN])}{more}."] if names else []
