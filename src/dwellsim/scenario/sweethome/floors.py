@@ -45,7 +45,7 @@ class Floor:
 
 def floors_of(storeys: list[Storey], draft: Draft) -> list[Floor]:
     """Those that have rooms. The one nearest to the ground is floor 0."""
-    floors = []
+    floors: list[Floor] = []
     for storey in storeys:
         entrances = [
             piece._replace(width=1).outline()

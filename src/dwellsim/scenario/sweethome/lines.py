@@ -57,7 +57,9 @@ def trace(walls: Sequence[Wall], rooms: Sequence[Polygon]) -> Lines:
         points = [ruler.aligned(first), *bends, ruler.aligned(last)]
         thickness = min(wall.thickness, _THICKEST)
         solid += [Line(a, b, thickness, wall.tall) for a, b in pairwise(points) if a != b]
-    links, doorways, finder = [], [], _Finder(solid)
+    finder = _Finder(solid)
+    links: list[Line] = []
+    doorways: list[Line] = []
     for line in (way for each in solid for way in each.both_ways()):
         if (near := finder.near_end(line)) is not None:
             links += _link(line, near)

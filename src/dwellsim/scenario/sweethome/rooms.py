@@ -119,7 +119,7 @@ def _without_patches(areas: list[Area]) -> list[Area]:
 def _cells(lines: Sequence[Line]) -> tuple[list[Polygon], BaseGeometry]:
     """What the lines enclose; and the lines, split where they meet, in whole centimetres."""
     noded = shapely.union_all([line.shape() for line in lines], grid_size=1)
-    return polygons_in(shapely.polygonize(shapely.get_parts(noded))), noded
+    return polygons_in(shapely.polygonize([noded])), noded
 
 
 def _edges(shape: Polygon) -> Iterator[Edge]:
