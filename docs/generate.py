@@ -106,6 +106,7 @@ LIMITS = {
     "Steps of a script in one simulated second": STEPS_A_SECOND,
     "Bytes in a request to the studio": limits.UPLOAD_BYTES,
     "Runs that the studio has going at once": limits.LIVE_RUNS,
+    "Slots for Linac's REST calls": limits.LINAC_SLOTS,
     "Seconds for the studio to check, import or export": limits.JOB_SECONDS,
     "Seconds for SQL over HTTP": limits.QUERY_SECONDS,
     "Bytes of memory for it": limits.QUERY_BYTES,

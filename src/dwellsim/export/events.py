@@ -61,6 +61,10 @@ def write_jsonl(job: Job, file: TextIO) -> None:
 
 
 def write_linac(job: Job, file: TextIO) -> None:
+    file.writelines(f"{payload}\n" for payload in linac_payloads(job))
+
+
+def linac_payloads(job: Job) -> Iterator[str]:
     sensors = job.run.sensors
     for sensor, *_, time, values in readings(job, "strftime(reported, '%Y-%m-%dT%H:%M:%S.%f')"):
-        file.write(linac_payload(time, sensors[sensor]["class"], sensor, values) + "\n")
+        yield linac_payload(time, sensors[sensor]["class"], sensor, values)

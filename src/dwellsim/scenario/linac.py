@@ -65,7 +65,7 @@ class _FloorPlan(_Lenient):
     passiveSensors: list[_Sensor] = Field([])
 
 
-class _Settings(_Lenient):
+class Settings(_Lenient):
     clock: str | None = None
     seed: int | None = None
     mqttOutput: bool = False
@@ -92,7 +92,7 @@ def is_settings(data: object) -> bool:
 
 def settings(document: Document) -> dict[str, object]:
     """The start, the seed and the form of its messages. Its broker is never taken over."""
-    given = checked(_Settings, document.data, Problems(document.locate))
+    given = checked(Settings, document.data, Problems(document.locate))
     seed = None if given.seed is None else given.seed % 2**63  # Java's seeds may be negative
     found: dict[str, object] = {"start": given.clock, "seed": seed}
     if given.mqttOutput:

@@ -12,7 +12,7 @@ from starlette.exceptions import HTTPException
 
 import dwellsim
 from dwellsim.errors import DwellsimError
-from dwellsim.server import results, runs, scenarios
+from dwellsim.server import linac, results, runs, scenarios
 from dwellsim.server.guards import Guards
 from dwellsim.server.refusals import Refusal, refusal, refusal_of
 from dwellsim.server.studio import Studio
@@ -38,6 +38,7 @@ def make_app(studio: Studio, token: str | None) -> FastAPI:
     app.state.studio = studio
     for part in (scenarios, runs, results):
         app.include_router(part.router, prefix="/api")
+    linac.add_calls(app)
     for kind in (HTTPException, RequestValidationError, DwellsimError, OSError, Exception):
         app.add_exception_handler(kind, _refuse)
     app.add_middleware(Guards, token=token)
