@@ -1,4 +1,7 @@
-"""The JSON Schema of the scenario file, for editors."""
+"""The JSON Schema of the scenario file, for editors.
+
+Its `examples` and its keys that start with `x-` are hints for the studio, which validators ignore.
+"""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -6,11 +9,67 @@ from typing import Any
 
 from pydantic.json_schema import models_json_schema
 
+from dwellsim.people.routines import library_source, personas
+from dwellsim.people.script import BLOCKS, COMMANDS
+from dwellsim.people.syntax import parse
 from dwellsim.scenario.loading import catalogues
 from dwellsim.scenario.spec import ScenarioSpec
+from dwellsim.sensors import ActiveSensor, Sensor
+from dwellsim.space.furniture import FURNITURE
 from dwellsim.specs import Spec
 
 _PARAMETER = {"type": "string", "pattern": r"^\$"}
+_NOW_AND_THEN = {"every": "6h", "lasts": "10min"}
+_SPELL = {"to": "retiree", "at": "7d"}
+#: What a new entry starts as. Where a key takes a name, the studio puts in one of the file's.
+_STARTS: dict[str, list[dict[str, Any]]] = {
+    "Parameter": [{"default": 1}],
+    "Room": [{"rect": [0, 0, 5, 4]}],
+    "WallSpec": [{"from": [2, 0], "to": [2, 2]}],
+    "Door": [{"at": [0, 2]}],
+    "Window": [{"at": [2, 0]}],
+    "ObjectSpec": [{"rect": [1, 1, 1, 1]}],
+    "Area": [{"rect": [0, 0, 1, 1]}],
+    "Patch": [{"rect": [0, 0, 1, 1]}],
+    "Habit": [{"start": "15:00", "lasts": "30min", "do": "relax"}],
+    "Anomaly": [{"type": "fall", "every": "7d"}],
+    "Drift": [
+        {"type": "sudden", **_SPELL},
+        *({"type": kind, **_SPELL, "lasts": "7d"} for kind in ("gradual", "incremental")),
+        {"type": "recurring", **_SPELL, "lasts": "7d", "every": "28d"},
+    ],
+    "CrowdSpec": [{"count": 10, "movement": "waypoint"}],
+    "Reaction": [{"movement": "leave"}],
+    "Fault": [
+        *({"type": kind, **_NOW_AND_THEN} for kind in ("dropout", "stuck")),
+        *({"type": kind, "size": 1} for kind in ("noise", "bias", "drift", "clock_skew")),
+        {"type": "false_trigger", "every": "6h"},
+    ],
+    "ActuatorSpec": [
+        *({"type": kind, "room": "room"} for kind in ("heater", "cooler", "fan")),
+        {"type": "blind", "window": "window"},
+    ],
+    "NodeSpec": [{"models": {"adc": {"type": "adc", "value": 20}}}],
+    "NodeFault": [
+        *({"type": kind, **_NOW_AND_THEN} for kind in ("crash", "stick")),
+        {"type": "lie", "size": 1},
+    ],
+    "AdcSpec": [{"type": "adc", "value": 20}],
+    "ListenerSpec": [{"type": "listener", "quantity": "level", "zone": "zone"}],
+    "WrapperSpec": [{"type": "wrapper", "input": "adc", "quantity": "level", "tolerance": 1}],
+    "ReplaySpec": [{"type": "replay", "values": [["3s", "40"]]}],
+    "Message": [{"at": "10s", "topic": "home/command", "payload": "ON"}],
+    "RadioSpec": [{"type": "wifi", "hub": True, "at": "room"}],
+    "Outage": [_NOW_AND_THEN],
+    "DroneSpec": [{"route": [[0, 0], [5, 4]]}],
+    "AlertSpec": [{"at": "1min"}],
+    "Test": [{"is": "ON"}],
+    "ExpectationSpec": [{"when": {"sensor": "ON"}, "then": {"sensor": "OFF"}, "within": "1h"}],
+    "SubspaceSpec": [{"count": 5}],
+    "ThingSpec": [{"count": 10}],
+    "Arrivals": [{"count": 10, "every": "exponential(10min)"}],
+    "FleetSensor": [{"distribution": "normal(20, 2)"}],
+}
 
 
 def json_schema(plugins: Iterable[str | Path] = ()) -> dict[str, Any]:
@@ -34,6 +93,8 @@ def json_schema(plugins: Iterable[str | Path] = ()) -> dict[str, Any]:
             definition = definitions[references[kind, "validation"]["$ref"].rpartition("/")[2]]
             about = definition.get("description")
             definition["properties"]["type"] = {"const": name, "description": about}
+            _hint_at_kind(definition, name, kind)
+    _hint(top, definitions)
     for definition in (top, *definitions.values()):
         for field in definition.get("properties", {}).values():
             field.pop("title", None)
@@ -41,6 +102,43 @@ def json_schema(plugins: Iterable[str | Path] = ()) -> dict[str, Any]:
         {"$schema": "https://json-schema.org/draft/2020-12/schema"} | top | {"$defs": definitions}
     )
     return dict(_loosened(whole)) | {"title": "dwellsim scenario", "type": "object"}
+
+
+def _hint_at_kind(definition: dict[str, Any], name: str, kind: type[Spec]) -> None:
+    start = {"type": name}
+    if issubclass(kind, Sensor):
+        for way in set(Sensor.ways) - set(kind.ways):
+            del definition["properties"][way]
+        definition["x-ways"] = list(kind.ways)
+        start[kind.ways[0]] = kind.ways[0]
+    elif "inputs" in definition["properties"]:
+        start["input"] = "sensor"
+    if issubclass(kind, ActiveSensor):
+        definition["x-commands"] = list(kind.commands)
+    definition["examples"] = [start]
+
+
+def _hint(top: dict[str, Any], definitions: dict[str, Any]) -> None:
+    for name, starts in _STARTS.items():
+        definitions[name]["examples"] = starts
+    for name in ("Room", "ObjectSpec", "Area", "Patch"):
+        keys = definitions[name]["properties"]
+        definitions[name]["x-ways"] = [way for way in Sensor.ways if way in keys]
+    heads = [statement.arguments for statement in parse(library_source())]
+    macros = [head[0].text for head in heads if len(head) == 1]
+    usual = {
+        "PersonSpec.routine RoutineSpec.like Drift.to": list(personas()),
+        "Habit.do RoutineSpec.between": macros,
+        "ObjectSpec.kind": list(FURNITURE),
+    }
+    for fields, words in usual.items():
+        for name, key in (field.split(".") for field in fields.split()):
+            definitions[name]["properties"][key]["examples"] = words
+    for holder in (top, definitions["PersonSpec"]):
+        holder["properties"]["script"]["contentMediaType"] = "text/x-ail"
+    definitions["PlanSpec"]["properties"]["map"]["contentMediaType"] = "text/plain"
+    instructions = {name: usage for name, (_, usage) in (COMMANDS | BLOCKS).items()}
+    top["x-ail"] = {"instructions": instructions, "macros": macros, "kinds": list(FURNITURE)}
 
 
 def _loosened(schema: Any) -> Any:

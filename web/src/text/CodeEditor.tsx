@@ -1,0 +1,154 @@
+// A text editor whose text and history belong to its caller.
+import {
+  acceptCompletion,
+  autocompletion,
+  closeBrackets,
+  closeBracketsKeymap,
+  type CompletionContext,
+} from "@codemirror/autocomplete";
+import { defaultKeymap, indentWithTab } from "@codemirror/commands";
+import { yaml } from "@codemirror/lang-yaml";
+import { bracketMatching } from "@codemirror/language";
+import { nextDiagnostic } from "@codemirror/lint";
+import { search, searchKeymap } from "@codemirror/search";
+import { Annotation, Compartment, EditorState, type Extension } from "@codemirror/state";
+import {
+  EditorView,
+  highlightActiveLine,
+  highlightActiveLineGutter,
+  highlightSpecialChars,
+  keymap,
+  lineNumbers,
+} from "@codemirror/view";
+import { useLayoutEffect, useRef } from "preact/hooks";
+import type { Mapping, Problem } from "../editable";
+import type { Schema } from "../forms/schema";
+import { ail, completeScript } from "./ail";
+import { problemMarks, showProblems } from "./problems";
+import { completeScenario } from "./scenario";
+import { sql } from "./sql";
+import { theme, valueColours } from "./theme";
+
+interface Props {
+  language: "yaml" | "ail" | "sql" | "plain";
+  value: string;
+  label: string;
+  onChange?(value: string): void;
+  problems?: Problem[];
+  schema?: Schema | null;
+  /** The scenario, for the names in it. While it is null, the last one counts. */
+  data?: Mapping | null;
+  readOnly?: boolean;
+  /** Each new object moves the cursor there. */
+  goTo?: { line: number } | null;
+  onUndo?(): void;
+  onRedo?(): void;
+}
+
+const LANGUAGES = { yaml: [yaml(), valueColours], ail, sql, plain: [] };
+const FILL = { display: "flex", flex: 1, height: "100%", minWidth: 0, minHeight: 0 };
+const fromOutside = Annotation.define<boolean>();
+const settings = new Compartment();
+
+export function CodeEditor(props: Props) {
+  const { language, value, label, problems = [], readOnly = false, goTo } = props;
+  const parent = useRef<HTMLDivElement>(null);
+  const editor = useRef<EditorView | null>(null);
+  const latest = useRef(props);
+  latest.current = { ...props, data: props.data ?? latest.current.data };
+
+  useLayoutEffect(() => {
+    const extensions = [settings.of([]), behaviour(() => latest.current)];
+    const view = new EditorView({ doc: value, extensions, parent: parent.current! });
+    editor.current = view;
+    return () => view.destroy();
+  }, []);
+
+  useLayoutEffect(() => {
+    const effects = settings.reconfigure([
+      LANGUAGES[language],
+      EditorState.readOnly.of(readOnly),
+      EditorView.contentAttributes.of({ "aria-label": label }),
+    ]);
+    editor.current!.dispatch({ effects });
+  }, [language, readOnly, label]);
+
+  useLayoutEffect(() => follow(editor.current!, value), [value]);
+  useLayoutEffect(() => showProblems(editor.current!, problems), [JSON.stringify(problems), label]);
+
+  useLayoutEffect(() => {
+    if (!goTo) return;
+    const view = editor.current!;
+    const line = view.state.doc.line(Math.max(1, Math.min(goTo.line, view.state.doc.lines)));
+    const anchor = line.from + line.text.search(/\S|$/);
+    view.dispatch({
+      selection: { anchor },
+      effects: EditorView.scrollIntoView(anchor, { y: "center" }),
+    });
+    view.focus();
+  }, [goTo]);
+
+  return <div ref={parent} style={FILL} />;
+}
+
+function behaviour(props: () => Props): Extension {
+  function complete({ state, pos, explicit }: CompletionContext) {
+    const { language, schema, data } = props();
+    const before = state.sliceDoc(0, pos);
+    // Unasked, it waits for the start of a word, so that Enter still makes a new line.
+    if (!schema || !(explicit || /[\p{L}_$@(]$/u.test(before.slice(-1)))) return null;
+    if (language === "yaml") return completeScenario(schema, data ?? {}, before);
+    return language === "ail"
+      ? completeScript(schema, data ?? {}, before, state.sliceDoc(pos))
+      : null;
+  }
+  const undo = () => (props().onUndo?.(), true);
+  const redo = () => (props().onRedo?.(), true);
+  const history = Object.entries({ "Mod-z": undo, "Mod-Shift-z": redo, "Mod-y": redo });
+  return [
+    theme,
+    problemMarks,
+    lineNumbers(),
+    highlightActiveLine(),
+    highlightActiveLineGutter(),
+    highlightSpecialChars(),
+    bracketMatching(),
+    closeBrackets(),
+    search({ top: true }),
+    autocompletion({ override: [complete], icons: false }),
+    EditorView.lineWrapping,
+    keymap.of([
+      ...history.map(([key, run]) => ({ key, run, stopPropagation: true })),
+      { key: "F8", run: nextDiagnostic },
+      { key: "Tab", run: acceptCompletion },
+      ...closeBracketsKeymap,
+      // Mod-Enter is left to the page, to run a query.
+      ...defaultKeymap.filter(({ key }) => key !== "Mod-Enter"),
+      ...searchKeymap,
+      indentWithTab,
+    ]),
+    EditorView.domEventHandlers({
+      beforeinput: ({ inputType }) =>
+        inputType === "historyUndo" ? undo() : inputType === "historyRedo" && redo(),
+    }),
+    EditorView.updateListener.of(({ state, transactions }) => {
+      if (!transactions.some((one) => one.docChanged && !one.annotation(fromOutside))) return;
+      const { value, onChange } = props();
+      onChange?.(state.doc.sliceString(0, undefined, value.includes("\r\n") ? "\r\n" : "\n"));
+    }),
+  ];
+}
+
+/** Changes only the stretch that differs, so that the cursor and the scroll stay. */
+function follow(view: EditorView, value: string): void {
+  const [old, next] = [view.state.doc.toString(), value.replace(/\r\n?/g, "\n")];
+  if (old === next) return;
+  let [from, tail] = [0, 0];
+  const most = Math.min(old.length, next.length);
+  while (from < most && old[from] === next[from]) from++;
+  while (tail < most - from && old.at(-1 - tail) === next.at(-1 - tail)) tail++;
+  view.dispatch({
+    changes: { from, to: old.length - tail, insert: next.slice(from, next.length - tail) },
+    annotations: fromOutside.of(true),
+  });
+}
