@@ -59,7 +59,10 @@ _STARTS: dict[str, list[dict[str, Any]]] = {
     "WrapperSpec": [{"type": "wrapper", "input": "adc", "quantity": "level", "tolerance": 1}],
     "ReplaySpec": [{"type": "replay", "values": [["3s", "40"]]}],
     "Message": [{"at": "10s", "topic": "home/command", "payload": "ON"}],
-    "RadioSpec": [{"type": "wifi", "hub": True, "at": "room"}],
+    "RadioSpec": [
+        *({"type": kind, "hub": True, "at": "room"} for kind in ("wifi", "802.15.4", "ble")),
+        {"type": "wired", "sensors": "sensor"},
+    ],
     "Outage": [_NOW_AND_THEN],
     "DroneSpec": [{"route": [[0, 0], [5, 4]]}],
     "AlertSpec": [{"at": "1min"}],

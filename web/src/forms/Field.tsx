@@ -19,7 +19,7 @@ const WAYS: Record<Kind, string> = {
   group: "Give details",
   map: "Give named values",
   list: "Give several",
-  row: "Give a pair",
+  row: "Give a point or range",
   choice: "Pick from a list",
   switch: "Give yes or no",
   number: "Give a number",
@@ -50,7 +50,9 @@ export function Field({ label, node, path, onRemove }: Props) {
 
   function give(other: Schema) {
     prefer(other);
-    write(form, path, reshaped(form.schema, form.data, other, path));
+    // An item must keep a value, or its row would go.
+    const blank = onRemove && starter(form.schema, form.data, other, path);
+    write(form, path, reshaped(form.schema, form.data, other, path) ?? blank);
   }
   const actions = new Map<string, () => void>();
   for (const other of shapes) {

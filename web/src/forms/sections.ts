@@ -39,7 +39,7 @@ export const HEADINGS: Record<string, Section[]> = {
       "People",
       "people",
       "Each follows a script, lives by a routine, or both.",
-      "Add a person, then pick a routine such as retiree, or write what they do.",
+      "Add a person, then write what they do. Or pick a routine such as retiree, once the plan has furniture.",
     ),
     section(
       "Routines",

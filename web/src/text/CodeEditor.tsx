@@ -36,7 +36,7 @@ interface Props {
   onChange?(value: string): void;
   problems?: Problem[];
   schema?: Schema | null;
-  /** The scenario, for the names in it. While it is null, the last one counts. */
+  /** The scenario, for the names in it. While it is null or empty, the last one counts. */
   data?: Mapping | null;
   readOnly?: boolean;
   /** Each new object moves the cursor there. */
@@ -55,7 +55,8 @@ export function CodeEditor(props: Props) {
   const parent = useRef<HTMLDivElement>(null);
   const editor = useRef<EditorView | null>(null);
   const latest = useRef(props);
-  latest.current = { ...props, data: props.data ?? latest.current.data };
+  const readable = Object.keys(props.data ?? {}).length > 0;
+  latest.current = { ...props, data: readable ? props.data : latest.current.data };
 
   useLayoutEffect(() => {
     const extensions = [settings.of([]), behaviour(() => latest.current)];

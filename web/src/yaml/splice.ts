@@ -56,7 +56,7 @@ export function add(text: string, parent: Node, path: Path, value: Data): string
   const before = top ? parent.items.findLast((item) => rank(item.key) <= rank(key)) : last;
   if (!before) {
     const at = lineStart(text, parent.start);
-    return splice(text, at, at, `${lines}\n${apart}`);
+    return splice(text, at, at, `${lines}\n${parent.items[0].node.block ? "\n" : apart}`);
   }
   // Comments that are indented further belong to the item above.
   const deeper = new RegExp(`.*(\\r?\\n${indent} +#.*)*`, "y");

@@ -146,14 +146,14 @@ function build(text: string): Node | null {
 }
 
 function mapping(items: Item[]): Data {
-  if (new Set(items.map((item) => item.key)).size < items.length) {
-    throw new SyntaxError("a key is given twice");
-  }
   const others = items.filter((item) => item.merge).flatMap((item) => merged(item.node));
   const inherited = others.toReversed().flatMap(({ value }) => {
     if (!isMapping(value)) throw new SyntaxError("<< takes a mapping");
     return Object.entries(value);
   });
   const given = items.filter((item) => !item.merge).map((item) => [item.key, item.node.value]);
+  if (new Set(given.map(([key]) => key)).size < given.length) {
+    throw new SyntaxError("a key is given twice");
+  }
   return Object.fromEntries([...inherited, ...given]);
 }
