@@ -4,6 +4,7 @@ import math
 import statistics
 from collections import Counter
 from itertools import pairwise
+from pathlib import Path
 
 import pytest
 
@@ -276,3 +277,14 @@ def test_a_long_wait_or_script_takes_no_more_memory_as_it_goes():
         simulator.run(days * 86_400 * SECOND)
         assert len(world.residents[0].frames) <= 2
         assert len(world.residents[0].body.legs) <= 128
+
+
+def test_someone_who_roams_gets_to_each_room_by_its_share_of_the_free_floor():
+    Path("two.yaml").write_text("""
+        plan: {rooms: {a: {rect: [0, 0, 6, 2]}, b: {rect: [6, 0, 2, 2]}}, doors: {d: {at: [6, 1]}}}
+        people: {ada: {script: "repeat(400) { roam(); activity(rest) { lie_still(5); } }"}}""")
+    in_b = dwellsim.run("two.yaml").sql(
+        """SELECT avg((x > 6)::INT) FROM activities
+        ASOF JOIN positions ON start_time + INTERVAL 1 SECOND >= time"""
+    )
+    assert in_b[0][0].as_py() == pytest.approx(1 / 4, abs=0.07)  # three standard errors

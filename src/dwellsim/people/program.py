@@ -150,6 +150,8 @@ class Compiler:
         if name == "goto":
             column, row, floor = [*(self._text(word, scope, _tile_number) for word in words), 0][:3]
             return self._read(words[0], scope, lambda _: around.way_to((floor, column, row))), None
+        if name == "roam":
+            return around.way_to_anywhere(), None
         if name in STIRRING:
             radius = self._text(words[1], scope, number) if words[1:] else _WANDER_M
             law = self._duration(words[0], scope)

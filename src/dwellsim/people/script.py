@@ -18,7 +18,7 @@ COMMANDS = {
     "send": ((1, 2), "send(MESSAGE); or send(MESSAGE, PERSON);"),
     "leave": ((0, 1), "leave(); or leave(DOOR);"),
     **{name: ((1,), f"{name}(DURATION);") for name in ("sleep", "lie_still")},
-    **{name: ((0,), f"{name}();") for name in ("come_home", "light_on", "light_off")},
+    **{name: ((0,), f"{name}();") for name in ("roam", "come_home", "light_on", "light_off")},
     **{
         n: ((1,), f"{n}(NAME);")
         for n in ("switch_on", "switch_off", "open", "close", "take", "put")

@@ -52,6 +52,17 @@ class Surroundings:
             self._ways[target] = self._store(label, thing)
         return self._found(target)
 
+    def way_to_anywhere(self) -> tuple[float, ...]:
+        """Its area is a tile that nobody is ever on, so it always sets out."""
+        if self._start is None:
+            return going(0, 0, 0)
+        if None not in self._ways:
+            everywhere = Footprint.of(np.flatnonzero(self._plan.layout.is_floor))
+            goals = self._plan.goals(self._region, everywhere)
+            goals = goals if len(goals) else np.array([self._start])
+            self._ways[None] = self._leg(np.array([-2]), goals)
+        return self._found(None)
+
     def way_to_sensor(self, name: str) -> tuple[float, ...]:
         self.targets.commands(name)
         if ("sensor", name) not in self._ways:
@@ -183,6 +194,9 @@ class Surroundings:
                 why = self._plan.why_cut_off(self._start, area)
                 return f"{self._person} cannot reach {label}: {why}."
             goals = np.array([self._start])
+        return self._leg(area, goals)
+
+    def _leg(self, area: Tiles, goals: Tiles) -> tuple[float, ...]:
         first, self._size = self._size, self._size + len(area) + len(goals)
         self._tiles += [area, goals]
         return going(first, first + len(area), self._size)
