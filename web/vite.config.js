@@ -6,7 +6,7 @@ export default defineConfig({
     outDir: "../src/dwellsim/server/static",
     emptyOutDir: true,
     assetsInlineLimit: 0,
-    chunkSizeWarningLimit: 800,
+    chunkSizeWarningLimit: 1500,
     license: { fileName: "LICENSES.md" },
   },
 });

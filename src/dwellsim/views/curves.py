@@ -14,7 +14,8 @@ class Measure(NamedTuple):
     """`rows` is SQL for (time, value), in which $1 and $2 stand for `names`."""
 
     unit: str
-    #: The mean of a bin's values; their sum for each `rate`; or a running `total`.
+    #: The `mean` of a span's values; their `rate`; or the mean over time of their running
+    #: `total`, or of each as `held` until the next.
     how: str
     rows: str
     names: tuple[str, ...] = ()
@@ -56,8 +57,9 @@ _WHOLE = {
     },
 }
 _NUMBERS = "SELECT time, value FROM readings WHERE sensor = $1 AND property = $2"
+_IN_USE = "SELECT time, 100 * (text = $2)::INT FROM readings WHERE sensor = $1"
 _COUNTS = "SELECT time, 1 FROM readings WHERE sensor = $1 GROUP BY time, seq"
-_SIGNAL = "SELECT time, value FROM signals WHERE model = $1 AND port = $2"
+_SIGNAL = "SELECT time, value FROM signals WHERE model = $1 AND port = $2 AND isfinite(value)"
 _DOING = """SELECT start_time, 1 FROM activities WHERE activity = $1
     UNION ALL SELECT end_time, -1 FROM activities WHERE activity = $1"""
 
@@ -78,41 +80,63 @@ def measures(run: Run) -> dict[str, Measure]:
             query = """SELECT sensor, property, min(value) < max(value) FROM readings
                 WHERE sensor IN (SELECT unnest($1)) GROUP BY ALL"""
             for sensor, name, varies in distinct(query, sensors):
-                if varies:
-                    unit = run.info["sensors"][sensor]["properties"].get(name, "")
-                    found[f"{sensor}: {name}"] = Measure(unit, "mean", _NUMBERS, (sensor, name))
-                else:
-                    found[f"{sensor}: readings"] = Measure("a minute", "rate", _COUNTS, (sensor,))
+                found |= _of_sensor(sensor, run.info["sensors"][sensor], name, varies)
         for model, port in distinct(
             "SELECT DISTINCT model, port FROM signals WHERE value NOT NULL"
         ):
-            found[f"{model}: {port}"] = Measure("", "mean", _SIGNAL, (model, port))
+            found[f"{model}: {port}"] = Measure("", "held", _SIGNAL, (model, port))
         for (activity,) in distinct("SELECT DISTINCT activity FROM activities"):
             found[f"Doing {activity}"] = Measure("people", "total", _DOING, (activity,))
     return found
 
 
+def _of_sensor(sensor: str, about: dict[str, Any], name: str, varies: bool) -> dict[str, Measure]:
+    if states := about["states"]:
+        return {
+            f"{sensor}: {states[1]}": Measure("% of the time", "held", _IN_USE, (sensor, states[1]))
+        }
+    if not varies:
+        return {f"{sensor}: readings": Measure("a minute", "rate", _COUNTS, (sensor,))}
+    how = "mean" if about["pulses"] else "held"
+    return {
+        f"{sensor}: {name}": Measure(
+            about["properties"].get(name, ""), how, _NUMBERS, (sensor, name)
+        )
+    }
+
+
 def curve(run: Run, label: str, since: float, until: float, bins: int) -> dict[str, Any]:
     """A value for each of `bins` equal spans, whose middles are `times`, in seconds of the run.
 
-    A mean is null where there was no value.
+    It is null where there was none to take the mean of.
     """
     known = measures(run)
     if label not in known:
         raise InputError.at("measure", unknown("measure", label, known))
     unit, how, rows, names = known[label]
     width = max(until - since, 1e-3) / bins
-    nth = f"greatest(floor((epoch(time) - {run.start.timestamp() + since}) / {width}), -1)::BIGINT"
-    query = f"""SELECT {nth} AS nth, {"avg" if how == "mean" else "sum"}(value)::DOUBLE
-        FROM ({rows}) rows(time, value) GROUP BY ALL HAVING nth < {bins}"""
+    rows = f"FROM ({rows}) rows(time, value) WHERE value NOT NULL"
+    if how == "held":
+        before = "lag(value, 1, 0) OVER (ORDER BY time, nth)"
+        rows = f"SELECT time, value - {before} AS value FROM (SELECT *, row_number() OVER () AS nth {rows})"
+    place = f"(epoch_us(time) - {round((run.start.timestamp() + since) * 1e6)}) / {width * 1e6}"
+    query = f"""SELECT greatest(floor(place), -1)::BIGINT AS nth, count(*), sum(value)::DOUBLE,
+        sum(value * (1 - place % 1))::DOUBLE FROM (SELECT *, {place} AS place FROM ({rows}))
+        GROUP BY ALL HAVING nth < {bins}"""
     with connected(run) as database:
-        found = dict(database.execute(query, names).fetchall())
-    values, total = [], found.get(-1, 0)
+        found = {nth: sums for nth, *sums in database.execute(query, names).fetchall()}
+    values: list[float | None] = []
+    seen, level, _ = found.get(-1, (0, 0, 0))
     for n in range(bins):
-        if how == "total":
-            values.append(total := total + found.get(n, 0))
+        count, total, in_time = found.get(n, (0, 0, 0))
+        if how == "mean":
+            values.append(total / count if count else None)
+        elif how == "rate":
+            values.append(total * 60 / width)
         else:
-            values.append(found.get(n) if how == "mean" else found.get(n, 0) * 60 / width)
+            # What is held counts as 0 before its first value, so that span is only a part.
+            values.append(round(level + in_time, 9) if seen or how == "total" else None)
+        seen, level = seen + count, level + total
     return {
         "unit": unit,
         "times": [since + (n + 0.5) * width for n in range(bins)],

@@ -12,7 +12,7 @@ from dwellsim.space.footprints import middle
 from dwellsim.space.frame import Frame
 from dwellsim.space.furniture import kind_of
 
-_MOST_MARKS = 5_000
+_MOST_MARKS, _MOST_STANDING = 5_000, 1_000
 Mark = dict[str, Any]
 
 
@@ -26,6 +26,7 @@ def plan(scenario: Scenario) -> dict[str, Any]:
         "floors": np.unique(floor_of).tolist(),
         "ground": {n: patches(frame, floor_tiles[floor_of == n]) for n in layout.mapped_floors},
         "walls": [wall._asdict() for wall in layout.walls],
+        "crowds": _crowds(scenario),
         "marks": list(islice(_marks(scenario), _MOST_MARKS)),
     }
 
@@ -45,6 +46,18 @@ def patches(frame: Frame, tiles: Tiles) -> list[list[float]]:
         patch[3] += 1
         growing[run[0], run[1] + 1, run[2]] = patch
     return (np.array(found) * frame.tile_m).round(4).tolist()  # type: ignore[no-any-return]
+
+
+def _crowds(scenario: Scenario) -> list[tuple[int, float, float]]:
+    """(floor, x, y) of some who stand where the crowds start, to give an idea of them."""
+    frame, crowds = scenario.plan.frame, scenario.premises.crowds
+    found: list[Any] = []
+    for group in crowds.groups[:20] if crowds else ():
+        tiles = np.random.default_rng(0).choice(group.tiles, min(group.size, _MOST_STANDING))
+        found += zip(
+            *(a.tolist() for a in (frame.address(tiles)[0], *frame.centre(tiles))), strict=True
+        )
+    return found
 
 
 def _marks(scenario: Scenario) -> Iterator[Mark]:
@@ -75,7 +88,11 @@ def _marks(scenario: Scenario) -> Iterator[Mark]:
         tiles = footprint.location if sensor.way() else footprint.location[:0]
         seen = footprint.interact[layout.is_floor[footprint.interact]]
         field = patches(frame, seen) if sensor.watches else None
-        yield mark("sensors", name, sensor.type, tiles, at=sensor.at, field=field)
+        opening = spec.plan.doors.get(sensor.door or "") or spec.plan.windows.get(
+            getattr(sensor, "window", "")
+        )
+        at = opening.at if opening else sensor.at
+        yield mark("sensors", name, sensor.type, tiles, at=at, field=field)
     for name, actuator in spec.actuators.items():
         room = layout.rooms.get(scenario.equipment.actuators[name].room or "", np.empty(0, int))
         yield mark("actuators", name, actuator.type, room)

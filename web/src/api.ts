@@ -1,0 +1,178 @@
+// The server's REST API, and the shapes of what it answers.
+import type { Mapping, Problem } from "./editable";
+
+export type Point = [number, number];
+export type Rect = [number, number, number, number];
+
+export interface Listed {
+  id: string;
+  name: string;
+  about: string | null;
+  example: boolean;
+  changed: number;
+}
+export interface Opened extends Listed {
+  files: Record<string, string>;
+}
+export interface Mark {
+  section: string;
+  name: string;
+  kind: string | null;
+  floor: number;
+  at: Point | null;
+  corners?: Point[];
+  body?: Rect[];
+  field?: Rect[];
+  hub?: boolean;
+  carrier?: string;
+  /** The entry of the scenario that it comes from, if that makes several. */
+  group?: string;
+}
+export interface Wall {
+  floor: number;
+  start: Point;
+  end: Point;
+  material: string;
+  kind: "wall" | "door" | "window";
+  name: string | null;
+}
+export interface Plan {
+  bounds: Rect;
+  floors: number[];
+  ground: Record<string, Rect[]>;
+  walls: Wall[];
+  marks: Mark[];
+  crowds: [floor: number, x: number, y: number][];
+}
+export interface Coverage {
+  columns: number;
+  cell: number;
+  sensitivity: number;
+  floors: Record<string, number[]>;
+}
+export interface FleetMap {
+  places: Columns<{
+    name: string;
+    level: string;
+    latitude: number;
+    longitude: number;
+    seats: number | null;
+  }>;
+  things: string[];
+  thing_count: number;
+  streets: Rect[];
+  routes: Rect[];
+}
+export interface Diagram {
+  boxes: { id: number; section: string; name: string; kind: string; node: string | null }[];
+  wires: [number, number][];
+  node_count: number;
+}
+export interface Sketch {
+  plan: Plan | null;
+  coverage: Coverage | null;
+  map: FleetMap | null;
+  diagram: Diagram | null;
+}
+export interface Checked {
+  problems: Problem[];
+  sketch: Sketch | null;
+}
+export interface Palette {
+  sensors: Record<string, { ways: string[]; about: string }>;
+  objects: string[];
+  routines: string[];
+}
+export interface Status {
+  id: string;
+  name: string;
+  status: "live" | "complete" | "failed" | "incomplete";
+  cause: string | null;
+  changed: number;
+  seed: number | null;
+  parameters: Mapping;
+  start: string | null;
+  timezone: string;
+  simulated_s: number;
+  rows: Record<string, number>;
+  figures: Record<string, number>;
+  edits: { at_s: number; do: string; name: string }[];
+}
+export interface Stage {
+  sketch: Sketch | null;
+  sensors: Record<
+    string,
+    { type: string; room: string | null; states: string[]; properties: Record<string, string> }
+  >;
+  duration_s: number | null;
+}
+
+export type Columns<Row> = { [Key in keyof Row]: Row[Key][] };
+type Value = { time: number; value: number | null; text: string | null };
+export interface Frame {
+  at: number;
+  live?: { paused: boolean; speed: number | null };
+  people?: Columns<{ name: string; floor: number; x: number; y: number; doing: string }>;
+  readings?: Columns<Value & { sensor: string; property: string; cause: string | null }>;
+  signals?: Columns<Value & { model: string; port: string }>;
+  links?: Columns<{ radio: string; hub: string; event: string; rssi: number | null }>;
+  packets?: Columns<{
+    time: number;
+    source: string | null;
+    target: string | null;
+    size: number;
+    payload: string | null;
+    received: number | null;
+  }>;
+  things?: Columns<{ place: number; goal: number; share: number; state: number; seated: number }>;
+  incidents: Columns<{ kind: string; subject: string; detail: string | null }>;
+}
+export interface Answer {
+  columns: string[];
+  numeric: boolean[];
+  rows: (string | null)[][];
+  more: boolean;
+}
+export interface Curve {
+  unit: string;
+  times: number[];
+  values: (number | null)[];
+}
+
+export function rowsOf<Row>(columns: Columns<Row> | undefined): Row[] {
+  const entries = Object.entries<unknown[]>(columns ?? {});
+  return (entries[0]?.[1] ?? []).map(
+    (_, n) => Object.fromEntries(entries.map(([key, column]) => [key, column[n]])) as Row,
+  );
+}
+
+export class Refused extends Error {
+  status = 0;
+}
+
+/** A tag for paths, in which ids and names stay one segment each. */
+export function url(parts: TemplateStringsArray, ...values: (string | number)[]): string {
+  return "api/" + String.raw(parts, ...values.map(encodeURIComponent));
+}
+
+export async function request(path: string, init?: RequestInit): Promise<Response> {
+  const answer = await fetch(path, init).catch(() => {
+    throw new Refused("The server does not answer. Is dwellsim serve still running?");
+  });
+  if (answer.ok) return answer;
+  const said = await answer.json().catch(() => ({ message: answer.statusText }));
+  throw Object.assign(new Refused(said.message), { status: answer.status });
+}
+
+export function withJson(body: unknown): RequestInit {
+  const headers = { "content-type": "application/json" };
+  return { method: "POST", headers, body: JSON.stringify(body) };
+}
+
+export async function get<T>(path: string): Promise<T> {
+  return (await request(path)).json();
+}
+
+export async function post<T>(path: string, body: unknown): Promise<T> {
+  return (await request(path, withJson(body))).json();
+}

@@ -1,0 +1,245 @@
+// The state of the plan editor, and what the pointer and the keys do to it.
+import { batch, computed, signal } from "@preact/signals";
+import { post, url, type Checked, type Palette, type Point, type Rect, type Sketch } from "../api";
+import type { Mapping } from "../editable";
+import type { Draft } from "../scenario/draft";
+import { say } from "../shell/parts";
+import { entries, isMapping, valueAt, withValue } from "../yaml/data";
+import { freshName, remove, set } from "../yaml/edit";
+import { covering } from "./coverage";
+import { distance, minus, snap, tidy } from "./geometry";
+import { filledIn, homeOf, keyOf, numbers, pathOf, SECTIONS, written, type Item } from "./items";
+import type { Ground } from "./placing";
+import { applied, handlesOf, moved, type Changes } from "./reshaping";
+import { TOOLS, type Made } from "./tools";
+
+/** The parts of a scenario on which walls, fields and coverage depend. */
+const DRAWN = ["parameters", "plan", "sensors", "radios", "propagation"];
+const FINE_M = 0.05;
+
+export class Editing {
+  readonly tool = signal("select");
+  readonly kinds = signal<Record<string, string>>({});
+  readonly floor = signal(0);
+  readonly selected = signal<string | null>(null);
+  /** The points that the tool has been given so far, and where the next would be. */
+  readonly points = signal<Point[]>([]);
+  readonly cursor = signal<Point | null>(null);
+  readonly measured = signal<[Point, Point] | null>(null);
+  /** A drag that is not in the file yet. */
+  private readonly pending = signal<{ item: Item; changes: Changes } | null>(null);
+  private readonly preview = signal<Sketch | null>(null);
+  private grip: { item: Item; pull(to: Point, step: number): Changes; from: Point } | null = null;
+  private copied: Item | null = null;
+  private asking: "no" | "yes" | "again" = "no";
+
+  constructor(
+    readonly draft: Draft,
+    readonly palette: Palette,
+  ) {}
+
+  private readonly data = computed(() => {
+    const { item, changes = {} } = this.pending.value ?? {};
+    return Object.entries(changes).reduce(
+      (data, [key, value]) => withValue(data, [...pathOf(item!), key], value) as Mapping,
+      this.draft.data.value ?? {},
+    );
+  });
+
+  /** The quick preview has no people, so theirs are the marks of the last full check. */
+  readonly plan = computed(() => {
+    const [full, quick] = [this.draft.checked.value?.sketch?.plan, this.preview.value?.plan];
+    const others = full?.marks.filter(({ section }) => ["people", "actuators"].includes(section));
+    return quick === undefined
+      ? (full ?? null)
+      : quick && { ...quick, marks: [...quick.marks, ...(others ?? [])] };
+  });
+  readonly items = computed(() => written(this.data.value, this.plan.value));
+  readonly chosen = computed(() => this.find(this.selected.value));
+  readonly coverage = computed(() =>
+    this.radios.value === "[]" ? null : this.preview.value?.coverage,
+  );
+  private readonly radios = computed(() =>
+    JSON.stringify(covering(this.items.value, this.chosen.value)),
+  );
+  /** What the preview is of. */
+  readonly question = computed(() => {
+    const drawn = Object.entries(this.data.value).filter(([key]) => DRAWN.includes(key));
+    return `${this.radios.value}\n${JSON.stringify(Object.fromEntries(drawn))}`;
+  });
+
+  get ground(): Ground {
+    const tile = Number(
+      filledIn(valueAt(this.data.value, ["plan", "tile"]) ?? 0.5, this.data.value),
+    );
+    const { items, floor, palette } = this;
+    return { items: items.value, floor: floor.value, tile: tile > 0 ? tile : 0.5, palette };
+  }
+
+  get kind(): string {
+    const tool = this.tool.value;
+    return this.kinds.value[tool] ?? TOOLS[tool].kinds?.(this.palette)[0] ?? "";
+  }
+
+  /** One request at a time, and then the latest. */
+  async refresh(): Promise<void> {
+    if (this.asking !== "no") return void (this.asking = "again");
+    this.asking = "yes";
+    const [radios, text] = this.question.peek().split("\n");
+    const body = { text, covering: JSON.parse(radios) };
+    // If the server is away, the draft says so.
+    const found = await post<Checked>(url`scenarios/${this.draft.about.id}/check`, body).catch(
+      () => null,
+    );
+    if (found)
+      this.preview.value = found.sketch ?? { plan: null, coverage: null, map: null, diagram: null };
+    const again = (this.asking as string) === "again";
+    this.asking = "no";
+    if (again) await this.refresh();
+  }
+
+  use(tool: string): void {
+    batch(() => {
+      this.tool.value = tool;
+      [this.points.value, this.measured.value, this.pending.value] = [[], null, null];
+      this.grip = null;
+    });
+  }
+
+  select(key: string | null): void {
+    this.selected.value = key;
+    if (this.chosen.value?.at) this.floor.value = this.chosen.value.floor;
+  }
+
+  /** A room or a picture moves only once it is selected, so that a drag over it can pan. */
+  press(at: Point, under: string | null, reach: number): boolean {
+    if (this.tool.value !== "select") {
+      if (TOOLS[this.tool.value].clicks === 2 && !this.points.value.length)
+        this.points.value = [this.cursor.value ?? at];
+      return true;
+    }
+    const chosen = this.chosen.value;
+    const handle = chosen && handlesOf(chosen).find((each) => distance(each.at, at) < reach);
+    const item = handle ? chosen : this.find(under);
+    if (!item || (item !== chosen && ["rooms", "pictures"].includes(item.section))) return false;
+    this.selected.value = keyOf(item);
+    const ground = this.ground;
+    const pull = handle
+      ? handle.pull
+      : (to: Point, step: number) => moved(item, minus(to, at), step, ground);
+    this.grip = { item, pull, from: at };
+    return true;
+  }
+
+  move(at: Point, fine: boolean, reach: number): void {
+    const step = fine ? FINE_M : this.ground.tile;
+    const draws = TOOLS[this.tool.value].clicks > 1 && this.tool.value !== "ruler";
+    if (this.tool.value !== "select") this.cursor.value = draws ? snap(at, step) : at;
+    if (!this.grip || (!this.pending.value && distance(at, this.grip.from) < reach / 2)) return;
+    try {
+      const changes = this.grip.pull(at, step);
+      if (Object.keys(changes).length) this.pending.value = { item: this.grip.item, changes };
+    } catch {
+      // It cannot go there, so it stays where it last could.
+    }
+  }
+
+  release(): void {
+    const pending = this.pending.value;
+    this.grip = null;
+    if (this.tool.value !== "select") return this.click();
+    batch(() => {
+      if (pending) this.change(pending.item, () => pending.changes);
+      this.pending.value = null;
+    });
+  }
+
+  /** Gives the tool the point under the cursor. */
+  click(): void {
+    const [tool, before, at] = [TOOLS[this.tool.value], this.points.value, this.cursor.value];
+    if (!at) return;
+    const repeats = before.some((point) => distance(point, at) < 0.02);
+    if (repeats && before.length < 3) return;
+    const points = repeats ? before : [...before, at];
+    this.points.value = repeats || points.length >= tool.clicks ? [] : points;
+    if (this.points.value.length) return;
+    if (!tool.make) return void (this.measured.value = [points[0], points[1]]);
+    this.trying(() => this.add(tool.make!(points, this.kind, this.ground)));
+  }
+
+  add({ section, stem, entry }: Made): void {
+    const data = this.data.value;
+    const names = (home: string) =>
+      entries(valueAt(data, homeOf(home))).map(([key]) => String(key));
+    const taken = Object.keys(SECTIONS).flatMap(names);
+    const name = section === "walls" ? String(names(section).length) : freshName(taken, stem);
+    batch(() => {
+      this.draft.editable.change((text) => set(text, pathOf({ section, name }), entry));
+      this.selected.value = keyOf({ section, name });
+    });
+  }
+
+  change(item: Item, changes: () => Changes): void {
+    this.trying(() => this.draft.editable.change((text) => applied(text, item, changes())));
+  }
+
+  discard(): void {
+    const item = this.chosen.value;
+    if (item) this.draft.editable.change((text) => remove(text, pathOf(item)));
+    this.selected.value = null;
+  }
+
+  copy(): void {
+    this.copied = this.chosen.value ?? this.copied;
+  }
+
+  /** Beside the original; or on another floor, right above it. */
+  paste(): void {
+    const [item, ground] = [this.copied, this.ground];
+    if (!item?.entry) return;
+    const width = numbers<Rect>(item.entry.rect, 4)?.[2] ?? 1;
+    const by: Point = [item.floor === ground.floor ? width : 0, 0];
+    let entry = item.entry;
+    this.trying(() => {
+      const there = { ...item, floor: ground.floor };
+      const changes = item.at ? moved(there, by, ground.tile, ground) : {};
+      const floor =
+        item.floor === ground.floor || item.section === "stairs" ? {} : { floor: ground.floor };
+      for (const [key, value] of Object.entries({ ...floor, ...changes }))
+        entry = withValue(entry, [key], value) as Mapping;
+    });
+    this.add({ section: item.section, stem: item.name.replace(/\d+$/, "") || item.section, entry });
+    this.copy();
+  }
+
+  /** Stretches the picture on this floor, so that the measured line becomes so long. */
+  rescale(metres: number): void {
+    const [[from, to], picture] = [this.measured.value!, this.picture];
+    const rect = numbers<Rect>(picture?.entry?.rect, 4);
+    const factor = metres / distance(from, to);
+    if (picture && rect)
+      this.change(picture, () => ({
+        rect: [rect[0], rect[1], tidy(rect[2] * factor), tidy(rect[3] * factor)],
+      }));
+    this.use("room");
+  }
+
+  get picture(): Item | undefined {
+    const pictures = this.items.value.filter((item) => item.section === "pictures");
+    return pictures.findLast((item) => item.floor === this.floor.value && isMapping(item.entry));
+  }
+
+  /** Stairs are on two floors. */
+  private find(key: string | null): Item | undefined {
+    const found = this.items.value.filter((item) => keyOf(item) === key);
+    return found.find((item) => item.floor === this.floor.value) ?? found[0];
+  }
+
+  private trying(work: () => void): void {
+    try {
+      work();
+    } catch (error) {
+      say((error as Error).message, true);
+    }
+  }
+}

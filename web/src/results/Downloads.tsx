@@ -1,0 +1,100 @@
+// A run in every format.
+import { Download } from "lucide-preact";
+import { useState } from "preact/hooks";
+import { request, url, type Status } from "../api";
+import { Action } from "../shell/parts";
+
+/** Each format: its name, what it holds, and its options with their choices. */
+const FORMATS: Record<string, [string, string, Record<string, string[]>?]> = {
+  csv: [
+    "CSV",
+    "Every reading, with who caused it and what they were doing. For spreadsheets and pandas.",
+  ],
+  windows: [
+    "Windows",
+    "Features and a label for each span of time. For machine learning.",
+    { window: ["1min", "10s", "30s", "5min", "15min", "1h"] },
+  ],
+  casas: ["CASAS", "A text log with activity marks, like those of the CASAS homes."],
+  xes: [
+    "XES",
+    "An event log for process mining.",
+    {
+      events: ["activities", "sensors", "both"],
+      case: ["person-day", "person", "day"],
+      lifecycle: ["both", "complete"],
+    },
+  ],
+  ocel: [
+    "OCEL",
+    "An object-centric event log, in OCEL 2.0 JSON.",
+    { events: ["both", "activities", "sensors"] },
+  ],
+  jsonl: ["JSON Lines", "A line of JSON for each reading."],
+  linac: ["Linac", "A line for each of Linac's MQTT payloads."],
+  report: ["Report", "One HTML page of pictures."],
+  folder: ["Run folder", "Every table as Parquet, with the scenario that repeats the run. Zipped."],
+};
+
+/** It is fetched first, so that a refusal is shown and not saved as the file. */
+export async function save(path: string, init?: RequestInit): Promise<void> {
+  const answer = await request(path, init);
+  const said = answer.headers.get("content-disposition") ?? "";
+  const name = decodeURIComponent(
+    /filename\*?=(?:utf-8''|")([^"]+)/i.exec(said)?.[1] ?? "download",
+  );
+  const href = URL.createObjectURL(await answer.blob());
+  Object.assign(document.createElement("a"), { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
+export function Downloads({ run }: { run: Status }) {
+  return (
+    <>
+      {run.status === "live" && (
+        <p class="notice">
+          This run is going on. A download holds its rows so far, and lacks the activities that have
+          not ended. Stop it to have those too.
+        </p>
+      )}
+      <div class="formats">
+        {Object.keys(FORMATS).map((format) => (
+          <Format key={format} id={run.id} format={format} />
+        ))}
+      </div>
+    </>
+  );
+}
+
+function Format({ id, format }: { id: string; format: string }) {
+  const [name, about, options = {}] = FORMATS[format];
+  const [chosen, setChosen] = useState(
+    Object.fromEntries(Object.entries(options).map(([key, [first]]) => [key, first])),
+  );
+  return (
+    <section class="panel stack" aria-label={name}>
+      <h2>{name}</h2>
+      <p class="soft grow">{about}</p>
+      <div class="row wrap">
+        {Object.entries(options).map(([key, choices]) => (
+          <label key={key} class="small soft">
+            {key}
+            <select
+              onChange={(event) => setChosen({ ...chosen, [key]: event.currentTarget.value })}
+            >
+              {choices.map((choice) => (
+                <option key={choice}>{choice}</option>
+              ))}
+            </select>
+          </label>
+        ))}
+      </div>
+      <Action
+        busy="Writing…"
+        work={() => save(`${url`runs/${id}/download/${format}`}?${new URLSearchParams(chosen)}`)}
+      >
+        <Download /> Download {name}
+      </Action>
+    </section>
+  );
+}

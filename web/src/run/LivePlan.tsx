@@ -1,0 +1,154 @@
+// A run's plan with its life on it. While it is live, people and devices can be put in and moved.
+import { useMemo, useRef, useState } from "preact/hooks";
+import { get, url, type Palette, type Point, type Stage } from "../api";
+import type { Board } from "../plan/board";
+import { covering } from "../plan/coverage";
+import { distance } from "../plan/geometry";
+import { boundsOf, floorsOf, keyOf, sketched } from "../plan/items";
+import { circle, pixelOf, stroke } from "../plan/pen";
+import { standing } from "../plan/placing";
+import { PlanView, type Hands } from "../plan/PlanView";
+import { TOOLS } from "../plan/tools";
+import { useAnimation, useLoad } from "../shell/hooks";
+import { attempt } from "../shell/parts";
+import { colours } from "../shell/theme";
+import { spaced } from "../shell/words";
+import { freshName } from "../yaml/edit";
+import { Life } from "./life";
+import type { Viewing } from "./Scenery";
+
+const ADDED = ["person", "sensor", "radio"];
+const GRID_M = 0.1;
+
+export function LivePlan({ feed, stage, selected, onSelect, edit }: Viewing) {
+  const plan = stage.sketch!.plan!;
+  const board = useRef<Board>(null);
+  const items = useMemo(() => sketched(plan).filter((item) => item.section !== "people"), [plan]);
+  const life = useMemo(() => new Life(feed, stage, items), [feed, stage, items]);
+  const floors = floorsOf(items, plan);
+  const [floor, setFloor] = useState(floors.includes(0) ? 0 : floors[0]);
+  const [adding, setAdding] = useState("");
+  const held = useRef<{ name: string; from: Point; at: Point } | null>(null);
+  const palette = useLoad(async () => edit && get<Palette>(url`palette`), [!edit]).value;
+  const radios = covering(
+    items,
+    items.find((item) => keyOf(item) === selected),
+  );
+  const coverage = useLoad(async () => {
+    const query = new URLSearchParams(radios.map((name) => ["covering", name]));
+    return radios.length
+      ? (await get<Stage>(`${url`runs/${feed.id}/stage`}?${query}`)).sketch?.coverage
+      : null;
+  }, [radios.join("/")]).value;
+  const scene = useMemo(
+    () => ({ items, plan, floor, selected, coverage }),
+    [items, plan, floor, selected, coverage],
+  );
+  useAnimation(() => board.current!.redrawOverlay());
+
+  async function add(at: Point) {
+    const [tool, kind] = adding.split("/");
+    setAdding("");
+    const ground = { items, floor, tile: GRID_M, palette: palette! };
+    const { section, stem, entry } = TOOLS[tool].make!([at], kind, ground);
+    const names = [...plan.marks.map((mark) => mark.name), ...Object.keys(stage.sensors)];
+    const name = freshName(names, section === "people" ? "visitor" : stem);
+    await edit!(
+      section === "people"
+        ? { do: "add_person", name, ...entry }
+        : { do: "add_device", section, name, spec: entry },
+    );
+    onSelect(keyOf({ section, name }));
+  }
+
+  const near = (at: Point) => life.personNear(at, 10 * board.current!.pixel);
+  const hands: Hands = {
+    press(at) {
+      const name = !adding && edit && near(at);
+      if (name) onSelect(`people/${name}`);
+      return Boolean((held.current = name ? { name, from: at, at } : null));
+    },
+    move: (at) => void (held.current && (held.current.at = at)),
+    release(at) {
+      const { name, from } = held.current!;
+      held.current = null;
+      if (distance(from, at) > 12 * board.current!.pixel)
+        void attempt(() => edit!({ do: "move_person", name, at: standing(at, GRID_M), floor }));
+    },
+    click(at) {
+      if (adding && edit) void attempt(() => add(at));
+      else onSelect(near(at) ? `people/${near(at)}` : board.current!.idAt(at));
+    },
+  };
+
+  return (
+    <PlanView
+      board={board}
+      scene={scene}
+      bounds={boundsOf(items, plan)}
+      floors={floors}
+      onFloor={setFloor}
+      hands={hands}
+      cursor={adding ? "crosshair" : undefined}
+      overlay={(pen) => {
+        life.paint(pen, floor, selected, colours.peek());
+        if (!held.current) return;
+        pen.beginPath();
+        circle(pen, held.current.at, 9 * pixelOf(pen));
+        stroke(pen, colours.peek().person, 2, [3, 3]);
+      }}
+    >
+      {edit && palette && (
+        <div class="over north-west">
+          <select
+            aria-label="Add to the run"
+            value={adding}
+            onChange={(event) => setAdding(event.currentTarget.value)}
+          >
+            <option value="">Add to the run…</option>
+            {ADDED.map((tool) => (
+              <optgroup key={tool} label={TOOLS[tool].label}>
+                {TOOLS[tool].kinds!(palette).map((kind) => (
+                  <option key={kind} value={`${tool}/${kind}`}>
+                    {spaced(kind)}
+                  </option>
+                ))}
+              </optgroup>
+            ))}
+          </select>
+          {adding && <SpotField hint="Click where it goes, or type" action="Add" onSpot={add} />}
+        </div>
+      )}
+    </PlanView>
+  );
+}
+
+/** A point for those who do not use a pointer. */
+export function SpotField(props: {
+  hint: string;
+  action: string;
+  onSpot(at: Point): Promise<unknown>;
+}) {
+  function submit(event: SubmitEvent) {
+    event.preventDefault();
+    const typed = new FormData(event.currentTarget as HTMLFormElement);
+    void attempt(() => props.onSpot([Number(typed.get("x")), Number(typed.get("y"))]));
+  }
+  return (
+    <form class="row spot" onSubmit={submit}>
+      <span class="soft small grow">{props.hint}</span>
+      {["x", "y"].map((axis) => (
+        <input
+          key={axis}
+          name={axis}
+          aria-label={`${axis} in metres`}
+          placeholder={axis}
+          type="number"
+          step="any"
+          required
+        />
+      ))}
+      <button>{props.action}</button>
+    </form>
+  );
+}

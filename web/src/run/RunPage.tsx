@@ -1,0 +1,163 @@
+// One run, live or past: watching it, its charts, SQL and downloads.
+import { Repeat, Square } from "lucide-preact";
+import { useEffect, useMemo, useState } from "preact/hooks";
+import { get, post, url, type Stage, type Status } from "../api";
+import { Charts } from "../results/Charts";
+import { Downloads } from "../results/Downloads";
+import { Sql } from "../results/Sql";
+import { useLoad, useSeldom } from "../shell/hooks";
+import { Action, Tabs, Waiting } from "../shell/parts";
+import { go } from "../shell/route";
+import { count, settingsOf } from "../shell/words";
+import { Clock, Feed } from "./clock";
+import { Inspector } from "./Inspector";
+import { Roster } from "./Roster";
+import { Scenery, type Viewing } from "./Scenery";
+import { Timeline } from "./Timeline";
+
+const TABS = { watch: "Watch", charts: "Charts", sql: "SQL", download: "Download" };
+
+export function RunPage({ id, tab }: { id: string; tab: string }) {
+  const [over, setOver] = useState(false);
+  const status = useLoad(() => get<Status>(url`runs/${id}`), [id], over ? 0 : 1000);
+  const run = status.value;
+  const stage = useLoad(
+    async () => run?.start && get<Stage>(url`runs/${id}/stage`),
+    [!run, run?.edits.length],
+  );
+  useEffect(() => setOver(!!run && !["live", "incomplete"].includes(run.status)), [run]);
+  if (run && !run.start) return <Waiting on={{ error: run.cause! }} />;
+  if (!run || !stage.value) return <Waiting on={{ error: status.error ?? stage.error }} />;
+  return (
+    <Opened
+      run={run}
+      stage={stage.value}
+      tab={tab in TABS ? tab : "watch"}
+      reload={status.reload}
+    />
+  );
+}
+
+function Opened({
+  run,
+  stage,
+  tab,
+  reload,
+}: {
+  run: Status;
+  stage: Stage;
+  tab: string;
+  reload(): void;
+}) {
+  const { id } = run;
+  const feed = useMemo(() => {
+    const clock = new Clock(run.simulated_s);
+    clock.following.value = run.status === "live" ? id : null;
+    return new Feed(id, clock);
+  }, [id]);
+  const { clock } = feed;
+  const [selected, onSelect] = useState<string | null>(null);
+  const following = clock.following.value;
+  clock.end = Math.max(run.simulated_s, run.status === "live" ? clock.end : 0);
+  useEffect(() => feed.start(), [feed]);
+  useEffect(reload, [following]);
+
+  async function edit(body: object) {
+    await post(url`runs/${id}/edits`, body);
+    reload();
+  }
+
+  async function stop() {
+    await post(url`runs/${id}/control`, { do: "stop" });
+    reload();
+  }
+
+  const viewing = {
+    feed,
+    stage,
+    selected,
+    onSelect,
+    edit: following && run.status === "live" ? edit : undefined,
+  };
+  const about = [
+    `seed=${run.seed}`,
+    ...settingsOf(run),
+    ...(run.edits.length ? [count(run.edits.length, "edit")] : []),
+  ];
+  return (
+    <>
+      <div class="bar row">
+        <h1>{id}</h1>
+        <span class={`tag ${run.status}`}>{run.status}</span>
+        <Tabs base={["run", id]} tabs={TABS} current={tab} />
+        <span class="soft small grow clip numeric" title={about.join("\n")}>
+          {about.join(" · ")}
+        </span>
+        {run.status === "live" ? (
+          <Action key="stop" work={stop} title="End it here, as a complete run">
+            <Square /> Stop
+          </Action>
+        ) : (
+          <Action
+            title="The same scenario, seed and edits"
+            busy="Starting…"
+            work={async () =>
+              go(
+                "run",
+                (await post<Status>(url`runs`, { repeat: id, speed: clock.speed.value })).id,
+              )
+            }
+          >
+            <Repeat /> Run again
+          </Action>
+        )}
+      </div>
+      {run.cause && run.status !== "live" && (
+        <p class="notice bad banner" role="alert">
+          {
+            {
+              complete: "It ran to its end, but",
+              failed: "This run failed:",
+              incomplete: "It was stopped by",
+            }[run.status]
+          }{" "}
+          {run.cause}.
+        </p>
+      )}
+      {tab === "watch" ? (
+        <div class="split">
+          <Scenery {...viewing} />
+          <Side {...viewing} run={run} />
+        </div>
+      ) : (
+        <div class="scroll">
+          <div class="page stack">
+            {tab === "charts" ? (
+              <Charts runs={[run]} clock={clock} />
+            ) : tab === "sql" ? (
+              <Sql run={run} />
+            ) : (
+              <Downloads run={run} />
+            )}
+          </div>
+        </div>
+      )}
+      <Timeline clock={clock} run={run} length={stage.duration_s} />
+    </>
+  );
+}
+
+/** Words need not change as often as the picture does. */
+function Side(props: Viewing & { run: Status }) {
+  const frame = useSeldom(props.feed.frame.value, 400);
+  const { stage, selected, onSelect, edit, run } = props;
+  return useMemo(
+    () => (
+      <aside class="side">
+        {selected && <Inspector {...props} selected={selected} frame={frame} />}
+        <Roster {...{ frame, stage, selected, onSelect }} />
+      </aside>
+    ),
+    [frame, stage, selected, !edit, run],
+  );
+}

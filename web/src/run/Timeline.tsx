@@ -1,0 +1,136 @@
+// Play, pause, step and speed, and the timeline that can be dragged.
+import { Pause, Play, Radio, StepForward } from "lucide-preact";
+import type { ComponentChildren } from "preact";
+import { useRef } from "preact/hooks";
+import { get, url, type Curve, type Status } from "../api";
+import { isTyping, useAnimation, useKeys, useLoad } from "../shell/hooks";
+import { IconButton } from "../shell/parts";
+import { clockOf, duration, number, spaced } from "../shell/words";
+import { SPEEDS, type Clock } from "./clock";
+
+const BINS = 240;
+
+/** `length` is how long the run is to be, if that is known. */
+export function Timeline(props: {
+  clock: Clock;
+  run: Status;
+  length?: number | null;
+  children?: ComponentChildren;
+}) {
+  const { clock, run } = props;
+  const [playing, speed, live] = [clock.playing.value, clock.speed.value, run.status === "live"];
+  const last = useRef<number>(null);
+  useAnimation((now) => {
+    clock.tick(Math.min(now - (last.current ?? now), 250) / 1000);
+    last.current = now;
+  });
+  useKeys((event) => {
+    const taken =
+      isTyping(event) ||
+      (event.key === " " &&
+        (event.target as Element).closest("button, a, summary, [type=checkbox]"));
+    if (taken || event.ctrlKey || event.metaKey) return false;
+    if (event.key === " ") clock.toggle();
+    else if (event.key === ".") clock.step();
+    else if (event.key === ",") clock.seek(clock.at.value - clock.stride);
+    else return false;
+    return true;
+  });
+  const speeds = [...new Set([...SPEEDS, speed ?? 1])].sort((a, b) => a - b);
+  return (
+    <section class="timeline row" aria-label="Timeline">
+      <button
+        class="primary icon"
+        aria-label={playing ? "Pause" : "Play"}
+        title="Play or pause (Space)"
+        onClick={() => clock.toggle()}
+      >
+        {playing ? <Pause /> : <Play />}
+      </button>
+      <IconButton
+        icon={StepForward}
+        label={`Step ${duration(clock.stride)}`}
+        keys="."
+        onClick={() => clock.step()}
+      />
+      <select
+        aria-label="Speed"
+        value={speed ?? ""}
+        onChange={({ currentTarget: { value } }) => clock.setSpeed(value ? Number(value) : null)}
+      >
+        {speeds.map((each) => (
+          <option key={each} value={each}>
+            {number(each)}×
+          </option>
+        ))}
+        <option value="">Fastest</option>
+      </select>
+      <Track {...props} />
+      {live && !clock.following.value && (
+        <button onClick={() => (clock.following.value = run.id)}>
+          <Radio /> Back to live
+        </button>
+      )}
+      {props.children}
+    </section>
+  );
+}
+
+function Track({ clock, run, length }: { clock: Clock; run: Status; length?: number | null }) {
+  const at = clock.at.value;
+  const span = Math.max((run.status === "live" && length) || 0, clock.end, 1e-6);
+  const percent = (seconds: number) => `${(100 * seconds) / span}%`;
+  return (
+    <>
+      <div class="track grow">
+        <div class="known" style={{ width: percent(clock.end) }} />
+        <Bustle run={run} span={span} />
+        {run.edits.map((edit, n) => (
+          <i
+            key={n}
+            style={{ left: percent(edit.at_s) }}
+            title={`${spaced(edit.do)} ${edit.name}`}
+          />
+        ))}
+        <input
+          type="range"
+          aria-label="Time"
+          aria-valuetext={clockOf(run, at)}
+          max={span}
+          step="any"
+          value={at}
+          onInput={({ currentTarget: input }) => {
+            clock.seek(input.valueAsNumber);
+            input.valueAsNumber = clock.at.value;
+          }}
+        />
+      </div>
+      <time>
+        {clockOf(run, at)}
+        <span class="soft small">
+          {duration(at)} of {duration(span)}
+        </span>
+      </time>
+    </>
+  );
+}
+
+/** How much goes on, so that the eye finds the mornings and the alarms. */
+function Bustle({ run, span }: { run: Status; span: number }) {
+  const curve = useLoad(async () => {
+    if (run.status === "live") return null;
+    const [first] = await get<string[]>(url`runs/${run.id}/measures`);
+    return first ? get<Curve>(url`runs/${run.id}/curve?measure=${first}&bins=${BINS}`) : null;
+  }, [run.id, run.status]).value;
+  const values = curve?.values.map((value) => Math.sqrt(Math.max(value ?? 0, 0))) ?? [];
+  const most = Math.max(...values, 1e-9);
+  return (
+    <svg
+      viewBox={`0 0 ${(BINS * span) / (run.simulated_s || 1)} 1`}
+      preserveAspectRatio="none"
+      aria-hidden="true"
+    >
+      <path d={`M0 1${values.map((value) => `V${1 - (0.9 * value) / most}h1`).join("")}V1z`} />
+    </svg>
+  );
+}

@@ -1,0 +1,61 @@
+// What a frame says of one sensor, model, radio or thing, in words.
+import { rowsOf, type Frame, type Stage } from "../api";
+import { number } from "../shell/words";
+
+export const THING_STATES = ["stationary", "moving", "offline", "retired"];
+export interface Value {
+  label: string;
+  text: string;
+  time: number;
+}
+
+const textOf = (row: { value: number | null; text: string | null }) =>
+  row.text ?? (row.value === null ? "–" : number(row.value));
+
+/** By sensor. What a number means is its unit only if that is short. */
+export function readingsIn(frame: Frame | null, stage: Stage): Map<string, Value[]> {
+  const found = new Map<string, Value[]>();
+  for (const [name, { states, properties }] of Object.entries(stage.sensors))
+    if (states.length)
+      found.set(name, [{ label: Object.keys(properties)[0], text: states[0], time: -1 }]);
+  for (const [name, rows] of Map.groupBy(rowsOf(frame?.readings), (row) => row.sensor)) {
+    const values = rows.map((row) => {
+      const meaning = stage.sensors[name]?.properties[row.property] ?? "";
+      const unit = row.text === null && meaning.length <= 3 ? ` ${meaning}` : "";
+      return { label: row.property, text: textOf(row) + unit, time: row.time };
+    });
+    found.set(name, values);
+  }
+  return found;
+}
+
+/** By model or actuator. */
+export function signalsIn(frame: Frame | null): Map<string, Value[]> {
+  const rows = rowsOf(frame?.signals).sort((a, b) => a.port.localeCompare(b.port));
+  const groups = [...Map.groupBy(rows, (row) => row.model)];
+  return new Map(
+    groups.map(([model, own]) => [
+      model,
+      own.map((row) => ({ label: row.port, text: textOf(row), time: row.time })),
+    ]),
+  );
+}
+
+export function linksIn(frame: Frame | null) {
+  return new Map(rowsOf(frame?.links).map((link) => [link.radio, link]));
+}
+
+export function whereIs(thing: number, frame: Frame | null, places: string[]): string {
+  const things = frame?.things;
+  if (!things || things.state[thing] < 0) return "not there yet";
+  const [state, place] = [THING_STATES[things.state[thing]], places[things.place[thing]]];
+  if (state === "retired") return state;
+  return `${state === "offline" ? "offline, " : ""}${things.seated[thing] ? "at" : "under way from"} ${place}`;
+}
+
+/** For each place, how many things sit in it. */
+export function stocksIn(frame: Frame | null, places: number): Uint32Array {
+  const stocks = new Uint32Array(places);
+  frame?.things?.place.forEach((place, n) => (stocks[place] += frame.things!.seated[n]));
+  return stocks;
+}

@@ -1,0 +1,176 @@
+// One scenario: its start form, and the canvas, forms and text that all edit its file.
+import { Copy, Play, Redo2, Trash2, Undo2 } from "lucide-preact";
+import { useEffect, useState } from "preact/hooks";
+import { get, post, request, url, type Listed, type Palette } from "../api";
+import type { Problem } from "../editable";
+import { Forms } from "../forms/Forms";
+import type { Schema } from "../forms/schema";
+import { PlanEditor } from "../plan/PlanEditor";
+import { isTyping, useKeys, useLoad } from "../shell/hooks";
+import { Action, attempt, IconButton, say, Tabs, Waiting } from "../shell/parts";
+import { go, href } from "../shell/route";
+import { count } from "../shell/words";
+import { openDraft, type Draft } from "./draft";
+import "./scenario.css";
+import { start, StartForm } from "./StartForm";
+import { TextTab } from "./TextTab";
+
+const TABS = { start: "Start", plan: "Plan", forms: "Forms", text: "Text" };
+let kinds: [Schema, Palette] | undefined;
+
+export function ScenarioPage({ id, tab }: { id: string; tab: string }) {
+  const loaded = useLoad(async () => {
+    kinds ??= await Promise.all([get<Schema>(url`schema`), get<Palette>(url`palette`)]);
+    return { draft: await openDraft(id), schema: kinds[0], palette: kinds[1] };
+  }, [id]);
+  return loaded.value ? <Opened {...loaded.value} tab={tab} /> : <Waiting on={loaded} />;
+}
+
+function Opened(props: { draft: Draft; schema: Schema; palette: Palette; tab: string }) {
+  const { draft, schema } = props;
+  const { id, name, example } = draft.about;
+  const [shown, show] = useState<Problem | null>(null);
+  const tabs = example ? { start: TABS.start, text: TABS.text } : TABS;
+  const tab = props.tab in tabs ? props.tab : "start";
+  useEffect(() => draft.watch(), [draft]);
+  useKeys((event) => {
+    const key = (event.ctrlKey || event.metaKey) && event.key.toLowerCase();
+    if (key === "s") void draft.save();
+    else if (key === "z" && !isTyping(event)) (event.shiftKey ? draft.redo : draft.undo)();
+    else if (key === "y" && !isTyping(event)) draft.redo();
+    else return false;
+    return true;
+  });
+
+  async function copy() {
+    await draft.save();
+    const made = await post<Listed>(url`scenarios`, { name, like: id });
+    go("scenario", made.id, draft.checked.value?.sketch?.plan === null ? "forms" : "plan");
+  }
+
+  async function discard() {
+    await draft.save();
+    await request(url`scenarios/${id}`, { method: "DELETE" });
+    draft.forget();
+    say(`${name} is now in the workspace's .trash folder.`);
+    go("");
+  }
+
+  return (
+    <>
+      <div class="bar row">
+        <h1>{name}</h1>
+        <Tabs base={["scenario", id]} tabs={tabs} current={tab} />
+        <span class="grow" />
+        {example ? (
+          <Action work={copy}>
+            <Copy /> Edit a copy
+          </Action>
+        ) : (
+          <div class="row tight">
+            <span class="soft small saved">
+              {draft.unsaved.value.length ? "Not saved yet" : "Saved"}
+            </span>
+            <IconButton
+              icon={Undo2}
+              label="Undo"
+              keys="Ctrl+Z"
+              disabled={!draft.past.value.length}
+              onClick={draft.undo}
+            />
+            <IconButton
+              icon={Redo2}
+              label="Redo"
+              keys="Ctrl+Shift+Z"
+              disabled={!draft.future.value.length}
+              onClick={draft.redo}
+            />
+            <IconButton icon={Copy} label="Make a copy" onClick={() => attempt(copy)} />
+            <IconButton icon={Trash2} label="Move to the trash" onClick={() => attempt(discard)} />
+          </div>
+        )}
+        {tab !== "start" && (
+          <Action class="primary" busy="Starting…" work={() => start(draft, true)}>
+            <Play /> Run
+          </Action>
+        )}
+      </div>
+      <Troubles draft={draft} />
+      {tab === "start" ? (
+        <StartForm draft={draft} />
+      ) : tab === "text" ? (
+        <TextTab draft={draft} schema={schema} problem={shown} />
+      ) : !draft.data.value ? (
+        <p class="empty grow">
+          The file cannot be read as it stands.
+          <a href={href("scenario", id, "text")}>Mend it in the text</a>
+        </p>
+      ) : tab === "plan" ? (
+        <PlanEditor draft={draft} schema={schema} palette={props.palette} />
+      ) : (
+        <div class="fill">
+          <Forms schema={schema} editable={draft.editable} />
+        </div>
+      )}
+      <Problems
+        problems={draft.checked.value?.problems ?? []}
+        onPick={(problem) => {
+          show({ ...problem });
+          go("scenario", id, "text");
+        }}
+      />
+    </>
+  );
+}
+
+function Troubles({ draft }: { draft: Draft }) {
+  return (
+    <div role="alert">
+      {draft.conflicts.value.map((name) => (
+        <div key={name} class="notice bad banner row wrap">
+          <span class="grow">
+            {name} has changed on disk while you were editing it. Neither version is lost: undo
+            brings back the one that you do not choose.
+          </span>
+          <button onClick={() => draft.settle(name, false)}>Take the disk's</button>
+          <button onClick={() => draft.settle(name, true)}>Keep mine</button>
+        </div>
+      ))}
+      {draft.failure.value && (
+        <p class="notice bad banner">{draft.failure.value} Your edits are kept in this tab.</p>
+      )}
+    </div>
+  );
+}
+
+/** It always has the same height, so that the canvas above does not jump. */
+function Problems(props: { problems: Problem[]; onPick(problem: Problem): void }) {
+  const [open, setOpen] = useState(false);
+  const { problems } = props;
+  return (
+    <section class="problems" aria-label="Problems">
+      <div class="row">
+        {problems.length ? (
+          <button class="quiet bad" aria-expanded={open} onClick={() => setOpen(!open)}>
+            {count(problems.length, "problem")}
+          </button>
+        ) : (
+          <span class="soft">No problems</span>
+        )}
+        {!open && <span class="clip">{problems[0]?.message}</span>}
+      </div>
+      {open && problems.length > 0 && (
+        <ul class="entries">
+          {problems.map((problem, n) => (
+            <li key={n}>
+              <button onClick={() => props.onPick(problem)}>
+                <span class="soft">{[problem.file, problem.line].filter(Boolean).join(":")}</span>
+                {problem.message}
+              </button>
+            </li>
+          ))}
+        </ul>
+      )}
+    </section>
+  );
+}

@@ -1,0 +1,58 @@
+// The bar at the top, and the page that the address names.
+import { Moon, Sun } from "lucide-preact";
+import { useEffect } from "preact/hooks";
+import { Gallery } from "../gallery/Gallery";
+import { Compare } from "../results/Compare";
+import { RunList } from "../results/RunList";
+import { RunPage } from "../run/RunPage";
+import { ScenarioPage } from "../scenario/ScenarioPage";
+import { IconButton, Toast } from "./parts";
+import { href, route } from "./route";
+import "./shell.css";
+import { dark, toggleTheme } from "./theme";
+
+export function App() {
+  const [page, id, more] = route.value;
+  const inRuns = ["runs", "run", "compare"].includes(page);
+  useEffect(() => void (document.title = id ? `${id} · dwellsim` : "dwellsim"), [id]);
+  return (
+    <>
+      <header class="top row">
+        <a class="brand row" href={href("")}>
+          <img src="./icon.svg" alt="" width={22} height={22} />
+          dwellsim
+        </a>
+        <nav class="tabs grow" aria-label="Studio">
+          <a href={href("")} aria-current={!inRuns && "page"}>
+            Scenarios
+          </a>
+          <a href={href("runs")} aria-current={inRuns && "page"}>
+            Runs
+          </a>
+        </nav>
+        <a class="button quiet soft" href="api/openapi.json" target="_blank">
+          API
+        </a>
+        <IconButton
+          icon={dark.value ? Sun : Moon}
+          label={dark.value ? "Light theme" : "Dark theme"}
+          onClick={toggleTheme}
+        />
+      </header>
+      <main>
+        {page === "scenario" && id ? (
+          <ScenarioPage key={id} id={id} tab={more ?? "start"} />
+        ) : page === "run" && id ? (
+          <RunPage key={id} id={id} tab={more ?? "watch"} />
+        ) : page === "compare" && id && more ? (
+          <Compare key={`${id}/${more}`} ids={[id, more]} />
+        ) : inRuns ? (
+          <RunList />
+        ) : (
+          <Gallery />
+        )}
+      </main>
+      <Toast />
+    </>
+  );
+}
