@@ -15,6 +15,7 @@ class Onlooker:
 
     def begin(self, scenario, world, simulator):
         self.worlds.append(world)
+        self.simulator = simulator
 
     def take(self, table, rows):
         self.rows[table] = self.rows.get(table, 0) + rows.num_rows

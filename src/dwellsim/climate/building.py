@@ -96,7 +96,8 @@ def describe(
         flow = (_FAN_M3_H if actuator.flow is None else actuator.flow) / 3600
         heat = watts * {"heater": 1, "cooler": -1}.get(actuator.type, 0)
         works.append((room, heat, flow * (actuator.type == "fan"), glass and glass / glazing[room]))
-    heated = {actuator.room for actuator in actuators if actuator.type == "heater"}
+    # One that is installed later comes on top of the heating that the room has had till then.
+    heated = {each.room for each in actuators if each.type == "heater" and not each.installed}
 
     rooms = []
     for n, (name, room_spec) in enumerate(drawn.rooms.items()):

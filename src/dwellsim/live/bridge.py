@@ -46,29 +46,50 @@ class Bridge:
         assert network is not None
         if simulator.clock is not None:
             _rehearse(scenario)
-        simulator.listen(world.delivered, lambda _, reading: publisher.reading(reading))
-        simulator.listen(world.journal.marks, self._mark)
-        simulator.listen(network.states, self._state)
-        simulator.listen(network.published, self._forward)
-        simulator.on_input = self._stamped
         for name, state in network.switchboard.state.items():
             publisher.state(name, state)
         self.session.begin(simulator.clock, stopping)
-        simulator.clock = self.session
+        self._attach(world, simulator)
         for host in network.hosts:  # a board that waits for its peers starts now
             publisher.send(publisher.topics.status(host.name), "online")
+        self.ours = scenario.equipment.retains()
+        for packet in self.waiting:
+            if packet.retain and packet.topic in self.ours:
+                self.received, self.unstamped = self.received - 1, self.unstamped - 1
+            else:
+                self.inject(packet)
+
+    def carry_on(self, world: World, simulator: Simulator, info: dict[str, Any]) -> None:
+        network, publisher = world.network, self.publisher
+        assert network is not None
+        self._attach(world, simulator)
+        publisher.describe(info)
+        for name, state in network.switchboard.state.items():
+            if publisher.topics.own("actuators", name) not in publisher.standing:
+                publisher.state(name, state)
+        if info["subscribes"] != self.wanted:
+            self.wanted, before, self.filters = (
+                info["subscribes"],
+                self.filters,
+                disjoint(info["subscribes"]),
+            )
+            self.echoing.clear()
+            publisher.main.exchange_filters(before, self.filters)
+
+    def _attach(self, world: World, simulator: Simulator) -> None:
+        network = world.network
+        assert network is not None
+        simulator.listen(world.delivered, lambda _, reading: self.publisher.reading(reading))
+        simulator.listen(world.journal.marks, self._mark)
+        simulator.listen(network.states, self._state)
+        simulator.listen(network.published, self._forward)
+        simulator.on_input, simulator.clock = self._stamped, self.session
 
         def inject(packet: Publish) -> None:
             # Nodes subscribe in the first instant.
             simulator.inject(network.inbound, packet, None if simulator.now else 1)
 
         self.inject = inject
-        self.ours = scenario.equipment.retains()
-        for packet in self.waiting:
-            if packet.retain and packet.topic in self.ours:
-                self.received, self.unstamped = self.received - 1, self.unstamped - 1
-            else:
-                inject(packet)
 
     def finish(self, end: int) -> None:
         for marks in self.going_on.values():

@@ -59,6 +59,14 @@ class Connection:
         if len(self.in_flight) == 1:  # not before, since at QoS 0 the call would double paho's work
             self.client.on_publish = self._acknowledged
 
+    def exchange_filters(self, old: list[str], new: list[str]) -> None:
+        self.filters = [*(topic for topic in self.filters if topic not in old), *new]
+        if self.up:  # or else it subscribes when it is back
+            if added := [(topic, 1) for topic in new if topic not in old]:
+                self.client.subscribe(added)
+            if dropped := [topic for topic in old if topic not in new]:
+                self.client.unsubscribe(dropped)
+
     def _connected(self, client: paho.Client, _: Any, flags: Any, reason: Any, told: Any) -> None:
         if reason.is_failure:
             self.last_word = f'it said "{reason}"'
@@ -77,8 +85,9 @@ class Connection:
             self._come_up()
 
     def _subscribed(self, client: paho.Client, _: Any, mid: int, reasons: Any, told: Any) -> None:
-        self.denied = [f for f, r in zip(self.filters, reasons, strict=False) if r.is_failure]
-        self._come_up()
+        if not self.up:
+            self.denied = [f for f, r in zip(self.filters, reasons, strict=False) if r.is_failure]
+            self._come_up()
 
     def _come_up(self) -> None:
         self.up, self.times_up = True, self.times_up + 1

@@ -47,6 +47,14 @@ class Publisher:
         if discovery:
             self.main.filters += [home_assistant.STATUS, home_assistant.CONFIGS]
 
+    def describe(self, info: Mapping[str, Any]) -> None:
+        """The home has gained devices. Their readings go through the main client."""
+        self.payloads = Payloads(self.spec, self.topics, info["sensors"], self.payloads.calendar)
+        if old := self.discovery:
+            self.discovery = home_assistant.Discovery(info, self.topics, commandable=True)
+            self.discovery.states |= old.states
+            self.announced *= self.discovery.configs == old.configs
+
     def hear(self, topic: str, payload: bytes, retained: bool) -> bool:
         """Whether the message was Home Assistant's. It is answered at the next `attend`."""
         theirs = topic == home_assistant.STATUS or topic_matches(home_assistant.CONFIGS, topic)

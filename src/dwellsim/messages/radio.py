@@ -1,6 +1,6 @@
 """What travels by radio, and what a medium that carries it must do: ours, or ns-3."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from typing import Any, NamedTuple, Protocol
 
 from dwellsim.messages.movement import Segments
@@ -76,8 +76,8 @@ class ReadingSource(Protocol):
     #: The longest time for which its readings fit in memory.
     stride: int
 
-    def divert(self, sensors: Sequence[str]) -> None:
-        """Keep the rows of these sensors back from now on."""
+    def divert(self, sensors: Mapping[str, int]) -> None:
+        """Keep the rows of these sensors back, each from its time on."""
 
     def diverted(self) -> list[Rows]:
         """Catch up, and give what was kept back since the last call."""

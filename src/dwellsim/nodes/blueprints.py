@@ -20,6 +20,7 @@ from dwellsim.nodes.spec import NodeFault, NodeSpec
 from dwellsim.nodes.topics import Topics
 from dwellsim.nodes.zones import Zones, feeders
 from dwellsim.specs.calendar import Calendar
+from dwellsim.specs.episodes import offset_of
 
 #: A model's name, and one of its ports'.
 End = tuple[str, str]
@@ -49,6 +50,7 @@ class Blueprint(NamedTuple):
     #: The other nodes that it agrees with.
     peers: set[str]
     faults: list[NodeFault]
+    installed: int
 
     def __deepcopy__(self, memo: object) -> Self:
         return self
@@ -87,7 +89,8 @@ class _Drawing:
         lists = ("models", "wires", "subscribes", "publishes")
         self.data: dict[str, Any] = {"name": name, "parts": {}, "logged": [(CLIENT, "ignored")]}
         self.data |= {key: [] for key in lists}
-        self.blueprint = Blueprint(self.data, {}, [], [], {}, [], set(), node.faults)
+        installed = offset_of(node.installed or 0, around.calendar)
+        self.blueprint = Blueprint(self.data, {}, [], [], {}, [], set(), node.faults, installed)
         #: The names of each sound model's inputs and outputs.
         self.ports: dict[str, tuple[list[str], list[str]]] = {}
 

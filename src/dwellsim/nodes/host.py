@@ -97,6 +97,9 @@ class Host(Logging):
         news, packets = sorted(self.news, key=lambda item: item[0]), self.packets
         self.news, self.packets, self.due = [], [], FOREVER
         self.latest.update(news)
+        if self.now < self.blueprint.installed:
+            self.due = self.blueprint.installed
+            return
         if self.inner is None:
             if self.faults.has("crash"):
                 return

@@ -9,7 +9,7 @@ from dwellsim.conditions import Number
 from dwellsim.nodes.catalogue import AnyModel
 from dwellsim.nodes.kinds import Count
 from dwellsim.specs import Name, Spec
-from dwellsim.specs.episodes import FOREVER, Episodic
+from dwellsim.specs.episodes import FOREVER, Episodic, Installed
 
 
 class NodeFault(Episodic):
@@ -42,6 +42,7 @@ class NodeSpec(Spec):
         min_length=1, max_length=limits.MODELS, description="Its models by name."
     )
     faults: list[NodeFault] = Field([], max_length=1_000, description="What goes wrong with it.")
+    installed: Installed = None
 
     def names(self, name: str) -> list[str]:
         return [name] if self.count is None else [f"{name}{n + 1}" for n in range(self.count)]

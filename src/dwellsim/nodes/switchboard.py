@@ -87,6 +87,8 @@ class Switchboard(Device, Logging):
     def _take(self, order: Order, strict: bool) -> bool:
         """A node's output saturates an actuator; a command that is off its scale is a mistake."""
         actuator, number = self.actuators[order.actuator], as_number(order.value)
+        if self.now < actuator.installed:
+            return False
         if number is None or (actuator.type == "blind" and isinstance(order.value, str | bool)):
             return False
         level = float(clamp(number, *actuator.scale))

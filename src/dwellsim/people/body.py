@@ -6,10 +6,11 @@ import numpy as np
 
 from dwellsim.devs import Stream
 from dwellsim.messages.movement import AWAY, SEGMENT, Segments
+from dwellsim.people.displacements import turning_up, vanishing
 from dwellsim.people.legs import resumed
 from dwellsim.people.walking import ARRIVAL, CUT_OFF, LEG, NO_TILE, Gait, Legs, Span, standing, walk
 from dwellsim.space import Plan, Tiles
-from dwellsim.space.frame import MOVES
+from dwellsim.space.frame import MOVES, OUTSIDE
 from dwellsim.units import SECOND
 
 _DOORWAY = 4 * SECOND  # to open an outer door, pass and close it
@@ -97,6 +98,24 @@ class Body:
         self.segments = self._standing(now, now + _DOORWAY, stops=True)
         self.segments["to_floor" if outwards else "from_floor"] = AWAY
         self.stopped = now + _DOORWAY
+        return self.stopped
+
+    def displace(self, now: int, start: int, tile: int, inside: bool) -> int:
+        """At `start`, once the move in hand is over, be put on `tile` or taken OUTSIDE.
+
+        Returns when that is done.
+        """
+        frame, agent = self.plan.frame, self.gait.agent
+        # What was announced from now on is replaced by the next message, so it is said again.
+        parts = [self.segments[(self.segments["start"] >= now) & (self.segments["end"] > now)]]
+        if tile != OUTSIDE:
+            if inside and self.stopped != start:
+                parts.append(self._standing(start, start, stops=True))
+            parts.append(turning_up(frame, agent, tile, start))
+            self.tile = tile
+        elif inside:
+            parts.append(vanishing(frame, agent, self.tile, start))
+        self.segments, self.stopped = np.concatenate(parts), start + 1
         return self.stopped
 
     def _standing(self, start: int, end: int, stops: bool) -> Segments:

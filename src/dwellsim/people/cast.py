@@ -10,6 +10,7 @@ import numpy as np
 from dwellsim.errors import KeyPath, Problems, quoted
 from dwellsim.people.conditions import Condition, Key
 from dwellsim.people.days import Activity, Custom, Live, Ways
+from dwellsim.people.displacements import Displacement, displacements_of
 from dwellsim.people.parts import Part, find_parts
 from dwellsim.people.program import Compiler
 from dwellsim.people.routines import LIBRARY_FILE, Routine, resolve_routines
@@ -23,6 +24,7 @@ from dwellsim.people.syntax import Source, Word
 from dwellsim.people.targets import TargetError, Targets
 from dwellsim.people.walking import LEG
 from dwellsim.space import Tiles
+from dwellsim.space.frame import OUTSIDE
 from dwellsim.specs.calendar import Calendar
 from dwellsim.specs.episodes import offset_of
 
@@ -46,6 +48,16 @@ class Person(NamedTuple):
     upsets: dict[str, Block]
     #: For each stove that they may leave on, how they go back and switch it off.
     stoves: dict[int, Block]
+    #: None for someone who is there from the start.
+    joins: int | None = None
+    #: In order of time, from their joining on.
+    displacements: Sequence[Displacement] = ()
+
+    @property
+    def comes_to_an_end(self) -> bool:
+        """Whether their script ends, or they are removed."""
+        removed = any(each.tile == OUTSIDE for each in self.displacements)
+        return removed or not math.isinf(self.size.steps)
 
     def __deepcopy__(self, memo: object) -> Self:
         return self
@@ -125,7 +137,13 @@ class _Casting:
         ]
         upsets, stoves = self._anomalies(calendar)
         ready = self.around.tiles(), handlers, self.around.keys, spec.anomalies, upsets, stoves
-        return Person(self.name, spec.speed, start, main, size, *ready)
+        joins = None if spec.joins is None else offset_of(spec.joins, calendar)
+        displacements = [] if joins is None else [Displacement(joins, start)]
+        home, targets = np.array([start]), self.around.targets
+        displacements += displacements_of(
+            spec, joins or 0, home, targets, calendar, self.path, self.problems
+        )
+        return Person(self.name, spec.speed, start, main, size, *ready, joins, displacements)
 
     def _macro(
         self, name: str, purpose: str, path: KeyPath, optional: bool = False

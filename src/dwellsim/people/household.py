@@ -28,6 +28,12 @@ class Forgotten(NamedTuple):
     remembered: bool
 
 
+class Departure(NamedTuple):
+    """Someone is gone for good, and gives up all that they use, wait for or have switched on."""
+
+    person: str
+
+
 class Household(Responder):
     """Takes requests, and sends a Switch for each real change. It also passes notices on.
 
@@ -55,6 +61,8 @@ class Household(Responder):
                 self._switch(request)
             elif isinstance(request, Claim):
                 self._claim(*request)
+            elif isinstance(request, Departure):
+                self._release(request.person)
             elif request.remembered:
                 if self.forgotten.get(request.fixture) == request.person:
                     self._switch(Switch(request.fixture, False, request.person))
@@ -96,6 +104,15 @@ class Household(Responder):
         else:
             self.waiting[person] = fixture
             self._refuse_deadlock(person)
+
+    def _release(self, person: str) -> None:
+        self.waiting.pop(person, None)
+        for fixture, users in self.users.items():
+            while person in users:
+                self._claim(fixture, False, person)
+        for fixture, wanting in enumerate(self.on):
+            if person in wanting:
+                self._switch(Switch(fixture, False, person))
 
     def _refuse_deadlock(self, first: str) -> None:
         person, chain = first, []

@@ -31,13 +31,15 @@ def find_parts(
         s: Script(s, problems, shared or library) for s in dict.fromkeys(own_sources.values())
     }
     parts = {}
+    # Loose instructions are for the only person, whoever may join later.
+    cast = [name for name, spec in specs.items() if spec.joins is None] or list(specs)
     for name, spec in specs.items():
         own = scripts[own_sources[name]] if name in own_sources else None
         used = [script for script in (own, shared) if script]
         handlers = [
             h for script in used for key in (name, None) for h in script.handlers.get(key, [])
         ]
-        main = _main(name, own, shared, len(specs))
+        main = _main(name, own, shared, cast == [name])
         if (
             own
             and not (main or handlers or spec.routine)
@@ -55,15 +57,15 @@ def find_parts(
             elif name in parts and parts[name].main is None:
                 advice = f"Make it the script of {name} too, or the scenario's own `script`."
                 script.complain(block.name, f"{name} does not use this script. {advice}")
-    if shared and shared.loose and len(parts) != 1 and not problems.broken_names:
+    if shared and shared.loose and len(cast) != 1 and not problems.broken_names:
         shared.complain(shared.loose.name, "say who does this: put it inside agent(NAME) { … }.")
     return parts, every_script
 
 
-def _main(name: str, own: Script | None, shared: Script | None, people: int) -> Definition | None:
+def _main(name: str, own: Script | None, shared: Script | None, alone: bool) -> Definition | None:
     offers = [own.loose, own.agents.get(name)] if own else []
     if shared:
-        offers += [shared.agents.get(name), shared.loose if people == 1 else None]
+        offers += [shared.agents.get(name), shared.loose if alone else None]
     found = [offer for offer in offers if offer]
     for other in found[1:]:
         message = f"{name} has instructions at {found[0].place()} already. Join the two."

@@ -13,11 +13,12 @@ from dwellsim.people.body import Body
 from dwellsim.people.cast import Person
 from dwellsim.people.conditions import Condition, Key, Knowledge
 from dwellsim.people.days import Diary
-from dwellsim.people.household import Claim, Forgotten
+from dwellsim.people.household import Claim, Departure, Forgotten
 from dwellsim.people.mishaps import Mishaps
-from dwellsim.people.steps import Block, During, Frame, KeepLit, Repeat, Step, Stretch
+from dwellsim.people.steps import Block, During, Frame, KeepLit, Labelled, Repeat, Step, Stretch
 from dwellsim.people.walking import Gait, Legs, Span
 from dwellsim.space import Plan
+from dwellsim.space.frame import OUTSIDE
 from dwellsim.specs.calendar import Calendar
 from dwellsim.specs.episodes import FOREVER
 from dwellsim.units import HOUR, SECOND
@@ -65,13 +66,19 @@ class Resident(Atomic):
         self.ended: int | None = None  # when the script did
         self.steps_taken = self.steps_before = self.counted_from = 0
         self.outbox: list[tuple[Port, Any]] = [(self.movement, Movement(self.body.placed()))]
+        self.displacements = list(person.displacements)
+        self.displaced_at = self.displacements[0].time if self.displacements else FOREVER
+        self.present = person.joins is None  # false until they join, and once they are removed
+        if not self.present:
+            self.outbox, self.wake = [], None
 
     # The atomic model
 
     def time_advance(self) -> int | None:
         if self.outbox:
             return 0
-        due = min(self._next_alert(), FOREVER if self.wake is None else self.wake)
+        wake = FOREVER if self.wake is None else self.wake
+        due = min(self._next_alert(), wake, self.displaced_at)
         return None if due == FOREVER else max(due - self.now, 0)
 
     def output(self) -> "Outputs":
@@ -86,7 +93,9 @@ class Resident(Atomic):
         if self.wake == now:
             self.wake = None
             self._keep_for_later(self.body.arrive())
-        if self.wake is None and not self.queueing:
+        while self.displaced_at <= now:
+            self._be_displaced()
+        if self.wake is None and not self.queueing and (self.present or not self.frames):
             self._read_on()
         # Only now, so that an interruption never falls between two activities.
         if self._next_alert() <= now:
@@ -97,8 +106,8 @@ class Resident(Atomic):
 
     def external(self, elapsed: int, bag: "Bag") -> None:
         now = self.now
-        if self.granted in bag:
-            self.queueing, self.wake = False, now
+        if self.granted in bag and self.present:
+            self.queueing, self.wake = False, max(now, self.body.stopped)
             self.mark("activities", "queue", False)
         for dark, rain in bag.get(self.outdoors, ()):
             self._learn(("dark",), float(dark))
@@ -265,7 +274,8 @@ class Resident(Atomic):
     def _alert(self, trigger: object) -> None:
         # One microsecond on, so that it does not matter in which step of this instant it came.
         for own, block in self.person.handlers:
-            if own == trigger and all(block is not waiting for _, waiting in self.alerts):
+            new = all(block is not waiting for _, waiting in self.alerts)
+            if own == trigger and new and self.present:
                 self.alerts.append((self.now + 1, block))
 
     def _next_alert(self) -> int:
@@ -276,6 +286,7 @@ class Resident(Atomic):
         if (
             busy
             or self.queueing
+            or not self.present
             or self.left_by is not None
             or (self.frames and self.frames[-1].shielded)
         ):
@@ -292,6 +303,26 @@ class Resident(Atomic):
             self._keep_for_later(legs)
             if self.left_by is None:
                 self.say(self.movement, Movement(self.body.segments))
+
+    def _be_displaced(self) -> None:
+        now, (_, tile) = self.now, self.displacements.pop(0)
+        self.displaced_at = self.displacements[0].time if self.displacements else FOREVER
+        self._cut_short()
+        inside = self.present and self.left_by is None
+        self.wake = self.body.displace(now, now if self.wake is None else self.wake, tile, inside)
+        self.say(self.movement, Movement(self.body.segments))
+        self.present, self.left_by = tile != OUTSIDE, None
+        if not self.present:
+            self._give_up_everything()
+
+    def _give_up_everything(self) -> None:
+        if self.queueing:
+            self.mark("activities", "queue", False)
+        for frame in reversed(self.frames):
+            if isinstance(frame.owner, Labelled):
+                self.mark(frame.owner.table, frame.owner.name, False)
+        self.frames, self.alerts, self.queueing = [], [], False
+        self.say(self.requests, Departure(self.name))
 
     def _take_alert(self) -> None:
         now, span = self.now, _OPEN_ENDED

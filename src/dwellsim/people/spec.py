@@ -4,6 +4,7 @@ from typing import Annotated, Literal, Self, get_args
 
 from pydantic import BeforeValidator, Field, model_validator
 
+from dwellsim.people.displacements import Displaced
 from dwellsim.space.site import NameOrPoint
 from dwellsim.space.spec import Floor, TileNumber
 from dwellsim.specs import Duration, Name, Spec
@@ -121,7 +122,7 @@ class Drift(Spec):
         return self
 
 
-class PersonSpec(Spec):
+class PersonSpec(Displaced):
     """Someone who runs their script, if they have one, and then lives by their routine."""
 
     speed: float = Field(1.0, ge=0.01, le=100, description="Walking speed in m/s.")
@@ -138,6 +139,7 @@ class PersonSpec(Spec):
     routine: Name | None = Field(None, description="A persona, or one of `routines`.")
     anomalies: list[Anomaly] = Field([], max_length=1_000, description="Rare events.")
     drift: list[Drift] = Field([], max_length=100, description="Changes of routine, in order.")
+    joins: When | None = Field(None, description="When they turn up; by default, at the start.")
 
     @model_validator(mode="after")
     def _starts_in_one_place(self) -> Self:

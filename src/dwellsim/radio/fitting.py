@@ -14,6 +14,7 @@ from dwellsim.radio.spec import PropagationSpec, RadioSpec
 from dwellsim.radio.standards import USUAL
 from dwellsim.space import PlanSpec
 from dwellsim.space.site import Site, Spot
+from dwellsim.specs.episodes import offset_of
 from dwellsim.units import HOUR, SECOND
 
 _WIRE_MB_S = 100
@@ -28,6 +29,7 @@ class Radio(NamedTuple):
     spot: Spot | None = None
     carrier: str | None = None
     sensors: Sequence[str] = ()
+    installed: int = 0
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,8 @@ class Hosts(NamedTuple):
     crowds: Mapping[str, Sequence[str]]
     drones: Sequence[str]
     nodes: Collection[str]
+    #: When each sensor is installed.
+    sensors: Mapping[str, int]
 
 
 def fit(
@@ -76,7 +80,8 @@ def fit(
                 problems.add(
                     path, f"{quoted(radio.name)} names another radio or sensor. Rename one."
                 )
-            radios[radio.name] = radio
+            installed = max(radio.installed, offset_of(spec.installed or 0, site.calendar))
+            radios[radio.name] = radio._replace(installed=installed)
         if len(radios) > limits.RADIOS:
             problems.add(path, f"a scenario may have at most {limits.RADIOS:,} radios.")
             raise problems.error()
@@ -89,10 +94,12 @@ def fit(
         )
     numbers = {name: number for number, name in enumerate(carriers)}
     setups = np.zeros(len(radios), RADIO)
-    for setup, radio in zip(setups, radios.values(), strict=True):
+    # Draws go by a radio's number, which one that is installed later must not shift.
+    listed = sorted(radios.values(), key=lambda radio: radio.installed)
+    for setup, radio in zip(setups, listed, strict=True):
         _set_up(setup, radio, numbers)
     air = Airspace(setups, obstacles_in(plan, site), propagation.settings())
-    return Fitted(list(radios.values()), air, carriers)
+    return Fitted(listed, air, carriers)
 
 
 def _frames_a_second(spec: RadioSpec) -> float:
@@ -166,7 +173,8 @@ class _Fitter:
                 self.problems.add(path, "a radio for a node needs one place. Give it at.")
             for sensor in sensors:
                 own = name if single else f"{name}.{sensor}"
-                yield Radio(own, name, spec, self.site.spot_of_sensor(sensor), sensors=[sensor])
+                spot, installed = self.site.spot_of_sensor(sensor), self.hosts.sensors[sensor]
+                yield Radio(own, name, spec, spot, sensors=[sensor], installed=installed)
 
     def check(self, spec: RadioSpec, specs: Collection[RadioSpec], path: KeyPath) -> None:
         if spec.node is not None:

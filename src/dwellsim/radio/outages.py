@@ -13,7 +13,7 @@ from dwellsim.radio.fitting import Radio
 from dwellsim.specs.calendar import Calendar
 from dwellsim.specs.episodes import FOREVER
 
-_DAMAGE = -1  # in place of an outage's number
+_OFF, _ON = -2, -1  # in place of an outage's number: damage, and the wait to be installed
 
 
 class Outages:
@@ -31,6 +31,9 @@ class Outages:
             (outage.first(calendar, stream.exponential), *key)
             for key, (_, outage, stream) in self.outages.items()
         ]
+        for number, radio in enumerate(radios):
+            if radio.installed:
+                self.edges += [(0, number, _OFF), (radio.installed, number, _ON)]
         heapify(self.edges)
 
     def rate(self) -> float:
@@ -38,14 +41,14 @@ class Outages:
         return sum(2 / outage.every for _, outage, _ in self.outages.values() if outage.every)
 
     def damage(self, radio: int, now: int) -> None:
-        heappush(self.edges, (now, radio, _DAMAGE))
+        heappush(self.edges, (now, radio, _OFF))
 
     def advance(self, until: int, ended: list[Interval]) -> Records:
         toggles = []
         while self.edges and self.edges[0][0] < until:
             time, radio, nth = heappop(self.edges)
-            toggles.append((time, radio, -1 if (radio, nth) in self.begun else 1))
-            if nth == _DAMAGE:
+            toggles.append((time, radio, -1 if nth == _ON or (radio, nth) in self.begun else 1))
+            if nth in (_OFF, _ON):
                 continue
             name, outage, stream = self.outages[radio, nth]
             if (radio, nth) in self.begun:
@@ -61,7 +64,7 @@ class Outages:
 
     def redraw(self, now: int) -> None:
         for place, (_, radio, nth) in enumerate(self.edges):
-            if nth != _DAMAGE and (radio, nth) not in self.begun:
+            if nth not in (_OFF, _ON) and (radio, nth) not in self.begun:
                 _, outage, stream = self.outages[radio, nth]
                 if outage.every:
                     self.edges[place] = (

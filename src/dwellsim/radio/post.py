@@ -28,6 +28,7 @@ from dwellsim.radio.medium import Air
 from dwellsim.radio.outages import Outages
 from dwellsim.radio.standards import USUAL
 from dwellsim.specs.calendar import Calendar
+from dwellsim.specs.episodes import FOREVER
 
 if TYPE_CHECKING:
     from dwellsim.devs.models import Bag, Outputs
@@ -71,7 +72,8 @@ class Post(Population):
         self.outages, self.logbook = Outages(radios, seed, calendar), Logbook(fitted)
         self.ledger = Ledger(names, np.array([USUAL[radio.spec.type].payload for radio in radios]))
         self.consignments = Consignments(fitted.of_sensors())
-        sensors.divert(list(self.consignments.radio_of))
+        self.by_radio = {name: radio.installed for radio in radios for name in radio.sensors}
+        sensors.divert(self.by_radio)
         sending = [(n, radio.spec.send) for n, radio in enumerate(radios) if radio.spec.send]
         self.streams = [Stream(seed, names[n], "traffic") for n, _ in sending]
         self.habits = np.array([(n, send.every, send.size, 0) for n, send in sending], HABIT)
@@ -80,7 +82,7 @@ class Post(Population):
         #: For each radio whose carrier minds, whether they think that it is connected.
         #: With Wi-Fi, which joins unasked, even the first second tells them one or the other.
         self.believed = {
-            n: None if radio.spec.type == "wifi" else False
+            n: None if radio.spec.type == "wifi" and not radio.installed else False
             for n, radio in enumerate(radios)
             if radio.carrier in minding and not radio.spec.hub
         }
@@ -138,7 +140,7 @@ class Post(Population):
             if device in self.number:
                 self.outages.damage(self.number[device], now)
         for reading in bag.get(self.readings, ()):
-            if reading.sensor in self.consignments.radio_of:
+            if self.by_radio.get(reading.sensor, FOREVER) <= now:
                 self.expected[reading.sensor, reading.seq] = reading
             else:
                 self._send_at(now, self.delivered, reading)

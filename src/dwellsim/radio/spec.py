@@ -13,7 +13,7 @@ from dwellsim.space.spec import Floor
 from dwellsim.specs import Duration, Name, Spec
 from dwellsim.specs.base import Names
 from dwellsim.specs.durations import Period
-from dwellsim.specs.episodes import Episodic, When
+from dwellsim.specs.episodes import Episodic, Installed, When
 
 Milliamps = Annotated[float, Field(ge=0, le=10_000)]
 _SPELLINGS = {"wi-fi": "wifi", "zigbee": "802.15.4", "thread": "802.15.4", "bluetooth": "ble"}
@@ -123,6 +123,7 @@ class RadioSpec(Spec):
         | None
     ) = Field(None, description="By default it is on the mains.")
     outages: list[Outage] = Field([], max_length=1_000, description="When it is off.")
+    installed: Installed = None
 
     @model_validator(mode="after")
     def _has_what_its_type_takes(self) -> Self:

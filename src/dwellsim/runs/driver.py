@@ -18,6 +18,7 @@ from dwellsim.runs.folder import COMPLETE
 from dwellsim.runs.interrupts import every
 from dwellsim.runs.links import Session, Watcher
 from dwellsim.runs.record import flushed_record, world_summary
+from dwellsim.runs.staging import Stage
 from dwellsim.runs.writing import Writer
 from dwellsim.scenario import World
 from dwellsim.specs import LONGEST
@@ -40,8 +41,8 @@ class Course(NamedTuple):
     by_hand: bool = False
     partners: Collection[Partner] = ()
     watchers: Collection[Watcher] = ()
-    #: Is told the length of a run that is ended by hand.
-    on_cut: Callable[[int], object] = lambda length: None
+    #: Its stored scenario gets the length of a run that is ended by hand.
+    stage: Stage | None = None
 
 
 class Driver:
@@ -56,17 +57,23 @@ class Driver:
         course: Course,
         session: Session | None = None,
     ) -> None:
-        self.simulator, self.world, self.writer = simulator, world, writer
-        self.record, self.course, self.session = record, course, session
+        self.writer, self.record, self.course, self.session = writer, record, course, session
         self.length = course.length
-        self.scripts_running = len(world.residents)
         self.ended: int | None = None
         self.began = self.flushed = time.monotonic()
         self.cpu_began = time.process_time()
-        simulator.writer = self._take
         self.ended_by, self.failed, self.closed = "duration", False, False
+        self.adopt(simulator, world)
+
+    def adopt(self, simulator: Simulator, world: World) -> None:
+        """Drive this simulation from now on."""
+        self.simulator, self.world = simulator, world
+        #: A run with no length ends with their scripts. It does not wait for an endless newcomer.
+        self.awaited = [each for each in world.residents if each.person.comes_to_an_end]
+        self.scripts_running = sum(each.ended is None for each in self.awaited)
+        simulator.writer = self._take
         simulator.listen(world.ended, self._end)
-        if course.length is None:
+        if self.length is None:
             simulator.listen(world.finished, self._script_ended)
 
     def drive(
@@ -119,8 +126,9 @@ class Driver:
 
     def end_by_hand(self) -> None:
         self.ended, self.ended_by = self.simulator.now, "hand"
-        with self._writing():
-            self.course.on_cut(self.ended)
+        if stage := self.course.stage:
+            stage.length = self.ended
+            self.writer.rewrite(stage.files())
 
     def advance(self, until: int) -> None:
         """For a caller who keeps the clock, in place of `drive`. `close` comes last."""
@@ -213,7 +221,7 @@ class Driver:
     def _progress(self) -> Progress:
         now = self.simulator.now
         if self.length is None:
-            share = min(resident.share_done() for resident in self.world.residents)
+            share = min(resident.share_done() for resident in self.awaited)
         else:
             share = now / self.length if self.length else 1.0
         readings = sum(self.world.sensors.counts().values())

@@ -20,6 +20,9 @@ class Session(Protocol):
     ) -> None:
         """Listen and inject from now on. Once `stopping()`, nothing is worth a long wait."""
 
+    def carry_on(self, world: World, simulator: Simulator, info: dict[str, Any]) -> None:
+        """An edit has replaced the world by one with the same past. `info` is the new run.json."""
+
     def finish(self, end: int) -> None:
         """Deliver all that is left."""
 
@@ -35,7 +38,8 @@ class Link(Protocol):
 class Watcher(Protocol):
     """Is shown a run's rows as they are made."""
 
-    def begin(self, scenario: Scenario, world: World, simulator: Simulator) -> None: ...
+    def begin(self, scenario: Scenario, world: World, simulator: Simulator) -> None:
+        """At the start, and whenever an edit replaces the world. No row is shown again."""
 
     def take(self, table: str, rows: pa.RecordBatch) -> None: ...
 

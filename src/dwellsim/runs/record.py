@@ -47,6 +47,7 @@ def blank_record(name: str, seed: int, start: datetime) -> dict[str, Any]:
         "versions": packages | {"python": platform.python_version()},
         "building": False,
         "sensors": {},
+        "edits": [],
         "parts": {},
         "summary": {},
     }

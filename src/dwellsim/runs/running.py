@@ -5,7 +5,6 @@ import signal
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import ExitStack, nullcontext
 from datetime import timedelta
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +13,6 @@ from dwellsim.cosim.outside import Outside
 from dwellsim.cosim.roster import RADIO, partners
 from dwellsim.devs import DAY, SECOND, Simulator
 from dwellsim.errors import InputError, RunError, quoted
-from dwellsim.examples import SCENARIO_FILE
 from dwellsim.messages import Reading
 from dwellsim.runs.driver import Course, Driver, Progress
 from dwellsim.runs.folder import INFO_FILE, Run, open_run
@@ -22,12 +20,13 @@ from dwellsim.runs.interrupts import deferring_signals
 from dwellsim.runs.links import Link, Server, recorded_inputs
 from dwellsim.runs.pacing import Throttle, paced_clock
 from dwellsim.runs.record import building_entities, opening_record
+from dwellsim.runs.staging import Stage, stored_files
 from dwellsim.runs.steered import Helm
 from dwellsim.runs.steering import Steering
 from dwellsim.runs.writing import Writer, create_folder, info_text
-from dwellsim.scenario import Scenario, World, load
-from dwellsim.scenario.saving import safe_name, scenario_files
-from dwellsim.specs import LONGEST, format_duration, parse_duration
+from dwellsim.scenario import Scenario, load
+from dwellsim.scenario.saving import safe_name
+from dwellsim.specs import LONGEST, parse_duration
 from dwellsim.specs.calendar import Calendar
 
 
@@ -117,14 +116,13 @@ def run(
         ]
         has_radios = scenario.premises.radios is not None
         outside = stack.enter_context(partners(wanted, has_radios, cosim or {}, cosim_timeout_s))
-        announced = list(scenario.spec.sensors) if on_reading or link else ()
-        world = World(scenario, seed, announced, is_open, outside)
+        stage = Stage(scenario, seed, length, link is not None, is_open, outside, on_reading)
+        world = stage.world(scenario)
         throttle = Throttle(steering.stirred) if steering else None
         if steering and speed is not None:
             steering.set_speed(speed)
         simulator = Simulator(world, clock=throttle or paced_clock(speed))
-        if on_reading:
-            simulator.listen(world.readings, lambda _, reading: on_reading(reading))
+        stage.listen(world, simulator)
         for time, packet in recorded:
             assert world.network is not None
             simulator.inject(world.network.inbound, packet, time)
@@ -138,8 +136,7 @@ def run(
             session.begin(scenario, world, simulator, lambda: bool(signals))
         by_hand = bool(scenario.spec.until and scenario.spec.until.by_hand)
         writer = Writer(folder, scenario.spec.start)
-        cut = partial(_rewrite_scenario, writer, scenario, seed)
-        course = Course(length, by_hand, outside.values(), watchers, cut)
+        course = Course(length, by_hand, outside.values(), watchers, stage)
         for watcher in watchers:
             watcher.begin(scenario, world, simulator)
             writer.taps.append(watcher.take)
@@ -147,7 +144,7 @@ def run(
             writer.add(rows)
         driver = Driver(simulator, world, writer, record, course, session)
         if steering and throttle:
-            Helm(driver, steering, throttle).drive(signals, on_progress)
+            Helm(stage, driver, steering, throttle, signals).drive(on_progress)
         else:
             driver.drive(signals, on_progress)
     result = open_run(folder)
@@ -162,20 +159,11 @@ def begin_folder(
     scenario: Scenario, record: Mapping[str, Any], length: int | None, out: str | Path | None
 ) -> Path:
     """Make a run's folder, with its record and its scenario."""
-    texts = {INFO_FILE: info_text(record)} | _as_it_runs(scenario, record["seed"], length)
+    texts = {INFO_FILE: info_text(record)} | stored_files(scenario, record["seed"], length)
     try:
         return create_folder(None if out is None else Path(out), safe_name(scenario.name), texts)
     except OSError as error:
         raise RunError(f"{out or 'runs'}: cannot make the run folder: {error.strerror}.") from None
-
-
-def _as_it_runs(scenario: Scenario, seed: int, length: int | None) -> dict[str, str]:
-    changes = {"seed": seed} | ({} if length is None else {"duration": format_duration(length)})
-    return scenario_files(scenario, SCENARIO_FILE, defaults=True, changes=changes)
-
-
-def _rewrite_scenario(writer: Writer, scenario: Scenario, seed: int, length: int) -> None:
-    writer.rewrite(_as_it_runs(scenario, seed, length))
 
 
 def _checked_seed(seed: Any) -> int:
@@ -194,16 +182,18 @@ def _length(scenario: Scenario, duration: str | timedelta | None) -> int | None:
         return length
     if until := scenario.spec.until:
         return LONGEST if until.by_hand else DAY
-    sizes = [person.size for person in scenario.people]
+    people = [each for each in scenario.people if each.joins is None or each.comes_to_an_end]
+    sizes = [person.size for person in people]
     if not any(size.steps for size in sizes):
         message = "nobody has a script, so nothing would end this run. Give --script or --for."
         if scenario.spec.crowds or scenario.spec.radios or scenario.spec.fleet:
             message = "nothing would end this run. Give it a duration or until, or use --for."
         raise InputError.at(scenario.file, message)
-    for person in scenario.people:
-        if math.isinf(person.size.steps):
+    for person in people:
+        if not person.comes_to_an_end:
             message = f"{person.name} goes on for ever. Give the scenario a duration, or use --for."
             raise InputError.at(scenario.file, message)
+    sizes = [size for size in sizes if math.isfinite(size.steps)]
     if any(size.waiting > LONGEST or size.steps > limits.INSTRUCTIONS for size in sizes):
         raise InputError.at(
             scenario.file,

@@ -3,56 +3,79 @@
 import signal
 from collections.abc import Callable
 
+from dwellsim.errors import InputError
 from dwellsim.runs.driver import Driver, Progress
+from dwellsim.runs.editing import Editor
 from dwellsim.runs.pacing import Throttle
+from dwellsim.runs.staging import Stage
 from dwellsim.runs.steering import Job, Steering
 
 
 class Helm:
     """Takes the turns of a Driver. `throttle` is the run's clock, or the pace of its link's."""
 
-    def __init__(self, driver: Driver, steering: Steering, throttle: Throttle) -> None:
-        self.driver, self.steering, self.throttle = driver, steering, throttle
-        self.flushed_at: int | None = None
-        steering.folder = driver.writer.folder
-        steering.interrupt = driver.pause
-
-    def drive(
-        self, signals: list[signal.Signals], on_progress: Callable[[Progress], object] | None
+    def __init__(
+        self,
+        stage: Stage,
+        driver: Driver,
+        steering: Steering,
+        throttle: Throttle,
+        signals: list[signal.Signals],
     ) -> None:
+        self.driver, self.steering, self.throttle, self.signals = (
+            driver,
+            steering,
+            throttle,
+            signals,
+        )
+        self.saved_at: int | None = None
+        steering.folder, steering.interrupt = driver.writer.folder, driver.pause
+        steering.editor = Editor(stage, driver, self._tend).apply
+
+    def drive(self, on_progress: Callable[[Progress], object] | None) -> None:
         driver = self.driver
         driver.show()
-        driver.drive(signals, on_progress, lambda: self._turn(signals))
+        driver.drive(self.signals, on_progress, self._turn)
         self.steering.now = driver.simulator.now if driver.ended is None else driver.ended
 
-    def _turn(self, signals: list[signal.Signals]) -> None:
-        driver = self.driver
-        wishes = self.steering.wishes(driver.simulator.now)
-        if wishes.jobs and not driver.course.watchers:  # or else each turn ends with this
+    def _turn(self) -> None:
+        driver, steering, simulator = self.driver, self.steering, self.driver.simulator
+        wishes = steering.wishes(driver.simulator.now)
+        for _ in range(wishes.jobs):
             driver.show()
-        for job in wishes.jobs:
-            _do(job)
+            _do(steering.next_job())
         if wishes.stop:
             return driver.end_by_hand()
-        simulator = driver.simulator
-        if wishes.paused and self.flushed_at != simulator.now:
-            self.flushed_at = simulator.now
+        if wishes.paused and self.saved_at != driver.simulator.now:
+            self.saved_at = driver.simulator.now
             driver.save()
-        self.steering.settle_steps()
+        steering.settle_steps()
         self.throttle.set(wishes.speed if wishes.goal is None else None, wishes.paused)
         if not driver.session:
-            simulator.clock = None if self.throttle.speed is None else self.throttle
-        if not wishes.paused:
-            return driver.go_on(wishes.goal)
-        # A link is the simulator's clock, and tends its connections while that waits.
-        clock = simulator.clock or self.throttle
-        clock.wait(simulator.now, simulator.now + 1, lambda: bool(signals))
-        return None
+            driver.simulator.clock = None if self.throttle.speed is None else self.throttle
+        if wishes.paused:
+            return self._hold(lambda: bool(self.signals))
+        if driver.simulator is not simulator:
+            return None  # it is an edit's, and has not heard of what was asked for meanwhile
+        return driver.go_on(wishes.goal)
+
+    def _hold(self, until: Callable[[], bool]) -> None:
+        """A link is the simulator's clock, and tends its connections while that waits."""
+        simulator = self.driver.simulator
+        (simulator.clock or self.throttle).wait(simulator.now, simulator.now, until)
+
+    def _tend(self) -> bool:
+        """Keep a link alive during an edit, and say whether the run has been interrupted."""
+        self.throttle.set(None, held=False)
+        self._hold(lambda: True)
+        return bool(self.signals)
 
 
 def _do(job: Job) -> None:
     if job.future.set_running_or_notify_cancel():
         try:
             job.future.set_result(job.function())
-        except Exception as error:
+        except BaseException as error:
             job.future.set_exception(error)
+            if not isinstance(error, InputError if job.vital else Exception):
+                raise

@@ -1,7 +1,7 @@
 """The handle by which other threads play, pause, step, stop and look into a run."""
 
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Future
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, TypeVar
 from dwellsim.errors import InputError, RunError
 from dwellsim.runs.links import Watcher
 from dwellsim.runs.pacing import paced_clock
+from dwellsim.scenario.edits import Edit, checked_edit
 
 T = TypeVar("T")
 
@@ -19,6 +20,8 @@ class Job(NamedTuple):
 
     function: Callable[[], Any]
     future: Future[Any]
+    #: Whether any failure but bad input ends the run.
+    vital: bool = False
 
 
 class Wishes(NamedTuple):
@@ -29,7 +32,8 @@ class Wishes(NamedTuple):
     #: Where the step in hand ends.
     goal: int | None
     stop: bool
-    jobs: list[Job]
+    #: How many are waiting.
+    jobs: int
 
 
 class Steering:
@@ -49,6 +53,7 @@ class Steering:
         #: Set whenever something new is wanted; `interrupt` makes a busy run look.
         self.stirred = threading.Event()
         self.interrupt: Callable[[], object] = lambda: None
+        self.editor: Callable[[Edit], int] | None = None
         self._lock = threading.Lock()
         self._jobs: list[Job] = []
         self._steps: list[Future[int]] = []
@@ -93,11 +98,23 @@ class Steering:
 
     def call(self, function: Callable[[], T]) -> Future[T]:
         """Run `function` on the simulation's thread, between instants, with all rows shown."""
+        return self._submit(function, vital=False)
+
+    def edit(self, edit: Edit | Mapping[str, Any]) -> Future[int]:
+        """Change the run from now on. The result is that time, or else an InputError."""
+
+        def apply() -> int:
+            assert self.editor is not None
+            return self.editor(checked_edit(edit))
+
+        return self._submit(apply, vital=True)
+
+    def _submit(self, function: Callable[[], T], vital: bool) -> Future[T]:
         future: Future[T] = Future()
         with self._changing():
             if self._over:
                 return _too_late(future)
-            self._jobs.append(Job(function, future))
+            self._jobs.append(Job(function, future, vital))
         return future
 
     @contextmanager
@@ -124,7 +141,6 @@ class Steering:
         self._close(failed=False)
 
     def wishes(self, now: int) -> Wishes:
-        """The jobs in it are handed over for good."""
         with self._lock:
             self.stirred.clear()
             self.now = now
@@ -132,8 +148,11 @@ class Steering:
                 self._goal, self._further = (self._goal or now) + self._further, 0
             if self._goal is not None and self._goal <= now:
                 self.paused, self._goal = True, None
-            jobs, self._jobs = self._jobs, []
-            return Wishes(self.paused, self.speed, self._goal, self._stop, jobs)
+            return Wishes(self.paused, self.speed, self._goal, self._stop, len(self._jobs))
+
+    def next_job(self) -> Job:
+        with self._lock:
+            return self._jobs.pop(0)
 
     def settle_steps(self) -> None:
         """Tell those who wait for a step, if none is under way any more."""
@@ -146,7 +165,7 @@ class Steering:
 
     def _close(self, failed: bool) -> None:
         with self._lock:
-            self._over, self.interrupt = True, lambda: None
+            self._over, self.interrupt, self.editor = True, lambda: None, None
             jobs, steps, self._jobs, self._steps = self._jobs, self._steps, [], []
         for job in jobs:
             if job.future.set_running_or_notify_cancel():

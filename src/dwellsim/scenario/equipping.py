@@ -54,7 +54,8 @@ def equip(
     name: str, spec: ScenarioSpec, plan: Plan, sensors: Mapping[str, Sensed], files: Recordings
 ) -> Equipment:
     problems, calendar = files.problems, files.calendar
-    actuators, topics = list_actuators(spec.actuators, plan, problems), spec.mqtt.topics(name)
+    actuators = list_actuators(spec.actuators, plan, calendar, problems)
+    topics = spec.mqtt.topics(name)
     around = Surroundings(sensors, actuators, topics, calendar, files.read)
     nodes = draw_up(spec.nodes, around, problems)
     for number, node in enumerate(spec.mqtt.outside):

@@ -13,6 +13,7 @@ from dwellsim.space import Footprint
 from dwellsim.space.footprints import room_holding
 from dwellsim.space.furniture import kind_of
 from dwellsim.space.layout import NO_ROOM
+from dwellsim.specs.episodes import offset_of
 
 _TEXTS = (
     "id",
@@ -77,8 +78,9 @@ def building_rows(scenario: Scenario, taken: Mapping[str, int]) -> Rows:
         about = (type(sensor).__doc__ or "").strip().partition("\n")[0]
         details = json.dumps({"properties": dict(sensor.properties)}, ensure_ascii=False)
         first = next(iter(sensor.properties))
-        inventory.add(
-            "sensor", name, sensor.type, parent, description=about, property=first, details=details
-        )
+        more = {"description": about, "property": first, "details": details}
+        appears = offset_of(sensor.installed or 0, scenario.premises.site.calendar)
+        inventory.add("sensor", name, sensor.type, parent, appears=appears, **more)
     columns = {key: labels([row.get(key) for row in inventory.rows]) for key in _TEXTS}
-    return Rows("entities", {"appears": np.zeros(len(inventory.rows), np.int64), **columns})
+    times = np.array([row.get("appears", 0) for row in inventory.rows], np.int64)
+    return Rows("entities", {"appears": times, **columns})

@@ -16,6 +16,7 @@ from dwellsim.nodes.network import Equipment
 from dwellsim.people import Person, Source, Targets, cast
 from dwellsim.plugins import load_files
 from dwellsim.scenario import linac
+from dwellsim.scenario.chronicle import check_chronicle
 from dwellsim.scenario.document import Document
 from dwellsim.scenario.ending import check_fleet_counts
 from dwellsim.scenario.equipping import Recordings, equip
@@ -61,6 +62,8 @@ class Scenario:
     fleet: Census | None
     #: The text of each file that it names, but for scripts.
     recordings: dict[str, str]
+    #: The kinds that it was checked against, plug-ins' included.
+    kinds: Mapping[str, Any]
 
     def room_of(self, sensor: Mounted) -> str | None:
         """The room that a sensor is in, if it has a place."""
@@ -93,9 +96,13 @@ def load_draft(
     script: str | Path | None = None,
     settings: Mapping[str, object] | None = None,
     plugins: Iterable[str | Path] = (),
+    *,
+    kinds: Mapping[str, Any] | None = None,
+    sources: Mapping[str, Source] | None = None,
 ) -> tuple[Scenario, Problems]:
     """The sound parts of `text`, as if it stood in `file`. With problems, it must not be run.
 
+    `kinds` of an earlier load stand in for `plugins`, and `sources` for the scripts so named.
     Raises InputError if not even the plan can be laid out.
     """
     document = Document(text, str(file))
@@ -110,8 +117,10 @@ def load_draft(
             "`dwellsim new` writes a scenario to start from.",
         )
     parameters = resolve(document, settings or {}, problems)
-    spec, sound_plan = _check_keys(document.data, catalogues(plugins), problems)
-    shared, own = _scripts(spec, script, ScriptFinder(document, file.parent, problems))
+    kinds = kinds or catalogues(plugins)
+    spec, sound_plan = _check_keys(document.data, kinds, problems)
+    finder = ScriptFinder(document, file.parent, sources or {}, problems)
+    shared, own = _scripts(spec, script, finder)
     calendar = Calendar(spec.start)
     drawn = spec.plan if spec.has_building else PlanSpec(map=["."])
     layout = lay_out(drawn, problems) if sound_plan else None
@@ -152,8 +161,9 @@ def load_draft(
     premises = check_premises(spec, site, equipment, problems)
     fleet = take_census(spec.fleet, files, calendar, problems) if spec.fleet else None
     check_fleet_counts(spec.until, fleet, problems)
+    check_chronicle(spec, calendar, problems)
     parts = plan, objects, sensors, people, shared, own, equipment, premises, fleet, files.texts
-    return Scenario(title, str(file), spec, parameters, *parts), problems
+    return Scenario(title, str(file), spec, parameters, *parts, kinds), problems
 
 
 def catalogues(plugins: Iterable[str | Path]) -> dict[str, Any]:

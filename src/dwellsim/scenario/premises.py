@@ -19,6 +19,7 @@ from dwellsim.radio.fitting import Fitted, Hosts, fit
 from dwellsim.scenario.ending import Conditions, check_until
 from dwellsim.scenario.spec import ScenarioSpec
 from dwellsim.space.site import Site, Spot
+from dwellsim.specs.episodes import offset_of
 
 
 class Premises(NamedTuple):
@@ -39,7 +40,8 @@ def check_premises(
     routes, fitted = routes_of(spec.drones, site, problems), None
     if spec.radios:
         nodes: Collection[str] = equipment.simulated()
-        hosts = Hosts(members, list(routes), nodes)
+        sensors = {n: offset_of(s.installed or 0, site.calendar) for n, s in spec.sensors.items()}
+        hosts = Hosts(members, list(routes), nodes, sensors)
         fitted = fit(spec.radios, spec.propagation, spec.plan, site, hosts, problems)
         site = replace(site, radios={radio.name: radio.spot for radio in fitted.radios})
     crowds = cast_crowds(spec.crowds, spec.plan, site, problems)
@@ -57,6 +59,7 @@ def check_premises(
     if not spec.people and all(isinstance(each, Fire) for each in spec.simulators.values()):
         _check_messages(spec, problems)
     coming = np.zeros(len(site.agents), np.bool_)
+    coming[: len(spec.people)] = [person.joins is not None for person in spec.people.values()]
     if crowds:
         comes, sizes = zip(*((group.comes, group.size) for group in crowds.groups), strict=True)
         coming[crowds.rules.first_agent :] = np.repeat(comes, sizes)

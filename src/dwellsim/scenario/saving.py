@@ -27,6 +27,16 @@ def scenario_files(
     scenario: Scenario, file_name: str, *, defaults: bool, changes: Mapping[str, object]
 ) -> dict[str, str]:
     """The text of each file by name, parameters filled in. `defaults` spells those out too."""
+    data, files = scenario_data(scenario, file_name, defaults=defaults, changes=changes)
+    # JSON is YAML too, and for a large scenario it is far quicker to write and to read.
+    text = json.dumps(escape(data), ensure_ascii=False)
+    return {file_name: text if len(text) > _LARGE else _yaml(escape(data))} | files
+
+
+def scenario_data(
+    scenario: Scenario, file_name: str, *, defaults: bool, changes: Mapping[str, object]
+) -> tuple[dict[str, Any], dict[str, str]]:
+    """Its own file as plain data, and the text of the files beside it."""
     dumped = scenario.spec.model_dump(
         mode="json", by_alias=True, exclude_none=True, exclude_unset=not defaults
     )
@@ -66,9 +76,7 @@ def scenario_files(
         data["plan"] = {}
     if len(data["plan"].get("map", [])) == 1:
         data["plan"]["map"] = data["plan"]["map"][0]
-    # JSON is YAML too, and for a large scenario it is far quicker to write and to read.
-    text = json.dumps(escape(data), ensure_ascii=False)
-    return {file_name: text if len(text) > _LARGE else _yaml(escape(data))} | files
+    return data, files
 
 
 def plan_text(name: str, plan: dict[str, Any]) -> str:

@@ -1,5 +1,6 @@
 """Finds the text of a scenario's scripts: inline, in an AIL file, or in Linac's JSON wrapping."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 from dwellsim.errors import InputError, KeyPath, Place, Problems
@@ -28,11 +29,16 @@ def read_script(path: Path) -> Source:
 class ScriptFinder:
     """Reads the scripts that a scenario names, each once, and only from the scenario's folder."""
 
-    def __init__(self, document: Document, folder: Path, problems: Problems) -> None:
+    def __init__(
+        self, document: Document, folder: Path, in_hand: Mapping[str, Source], problems: Problems
+    ) -> None:
+        self.in_hand = in_hand
         self.document, self.folder, self.problems = document, folder, problems
         self._read: dict[Path, Source] = {}
 
     def find(self, given: str, path: KeyPath) -> Source | None:
+        if given in self.in_hand:
+            return self.in_hand[given]
         if any(mark in given for mark in ";{\n") or given.endswith(")"):
             place = self.problems.locate(path)
             if self.document.is_literal_block(path):

@@ -8,6 +8,7 @@ from dwellsim.cosim.medium import OutsideMedium
 from dwellsim.cosim.outside import Outside, Outsider
 from dwellsim.cosim.partner import Partner
 from dwellsim.cosim.roster import RADIO
+from dwellsim.devices.replay import Replay
 from dwellsim.devs import Coupled, Port
 from dwellsim.fleet.fleet import Fleet
 from dwellsim.messages.home import CONNECTED, DANGER, DISCONNECTED
@@ -22,6 +23,7 @@ from dwellsim.radio.alerts import Dispatcher
 from dwellsim.radio.drones import Drone
 from dwellsim.radio.medium import shadow_key
 from dwellsim.radio.post import Post
+from dwellsim.scenario.chronicle import chronicle
 from dwellsim.scenario.ending import Ending
 from dwellsim.scenario.loading import Scenario
 from dwellsim.sensors.gauges import AirGauge
@@ -235,6 +237,8 @@ class _Builder:
         add, names = self.world.add, [person.name for person in self.scenario.people]
         tracks, journal = add(Tracks("tracks", names)), add(Journal("journal"))
         self._join(walks=tracks.movement, marks=journal.marks, notices=add(NewsLog("news")).notices)
+        if marks := chronicle(self.spec, self.site.calendar):
+            self._join(marks=add(Replay("the chronicle", marks)).value)
         if routes := self.premises.routes:
             first = len(self.site.agents)
             self._join(flights=add(Tracks("flights", [*self.site.agents, *routes])).movement)

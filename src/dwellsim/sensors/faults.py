@@ -16,15 +16,14 @@ from dwellsim.specs.episodes import FOREVER, Episodic
 Integers = NDArray[np.int64]
 #: The faults that change a number, and so need a sensor that reports one.
 NUMERIC = ("noise", "bias", "drift")
+FaultType = Literal["noise", "bias", "drift", "stuck", "dropout", "false_trigger", "clock_skew"]
 _BLIP = 3 * SECOND
 
 
 class Fault(Episodic):
     """By default it is there from the start to the end."""
 
-    type: Literal["noise", "bias", "drift", "stuck", "dropout", "false_trigger", "clock_skew"] = (
-        Field(description="What goes wrong.")
-    )
+    type: FaultType = Field(description="What goes wrong.")
     size: float | None = Field(
         None,
         ge=-1e9,
@@ -67,9 +66,12 @@ class Spells(NamedTuple):
 
 
 class Faults:
-    """Those of one sensor."""
+    """Those of one sensor. Until it is `installed`, it has a dropout that is no incident."""
 
-    def __init__(self, faults: Sequence[Fault], sensor: str, seed: int, calendar: Calendar) -> None:
+    def __init__(
+        self, faults: Sequence[Fault], installed: int, sensor: str, seed: int, calendar: Calendar
+    ) -> None:
+        self.installed = installed  # 0 once that is past
         # A size of 0 switches a fault off, and so it is no incident.
         real = [n for n, fault in enumerate(faults) if fault.size or fault.type not in NUMERIC]
         self.faults, self.sensor, self.calendar = tuple(faults[n] for n in real), sensor, calendar
@@ -83,6 +85,10 @@ class Faults:
     def advance(self, until: int, ended: list[Interval]) -> list[Spells]:
         """The episodes since the last call. Those that are over are added to `ended`."""
         found = []
+        if self.installed:
+            absence = np.array([0]), np.array([self.installed])
+            found.append(Spells(Fault(type="dropout"), 0, *absence))
+            self.installed *= self.installed >= until
         for number, fault in enumerate(self.faults):
             starts = []
             while (start := self.start[number]) < until:

@@ -19,7 +19,7 @@ from dwellsim.sensors.reporting import GaugeBank
 from dwellsim.sensors.signals import Happenings, Signals
 from dwellsim.space.site import Site
 from dwellsim.space.whereabouts import entries_of
-from dwellsim.specs.episodes import FOREVER
+from dwellsim.specs.episodes import FOREVER, offset_of
 
 
 class Instruments:
@@ -37,9 +37,10 @@ class Instruments:
         self.gauges = GaugeBank(sensors, Signals(self.sensors, plan, len(agents), seed, air))
         self.faults, self.manglers = {}, {}
         for number, mounted in enumerate(sensors):
-            if mounted.sensor.faults:
+            installed = offset_of(mounted.sensor.installed or 0, calendar)
+            if mounted.sensor.faults or installed:
                 self.faults[number] = faults.Faults(
-                    mounted.sensor.faults, mounted.name, seed, calendar
+                    mounted.sensor.faults, installed, mounted.name, seed, calendar
                 )
                 if not isinstance(mounted.sensor, Gauge):
                     self.manglers[number] = Mangler(number, mounted, plan.frame)

@@ -13,6 +13,7 @@ from dwellsim.space import Placed
 from dwellsim.specs import Name
 from dwellsim.specs.base import words_of
 from dwellsim.specs.durations import PERIOD_CHECK, Period
+from dwellsim.specs.episodes import Installed
 
 #: For each property: one number or text for all the readings, or one for each.
 Values = Mapping[str, float | str | NDArray[Any] | Sequence[float] | Sequence[str] | Labels]
@@ -39,6 +40,7 @@ class Sensor(Placed):
     door: Name | None = Field(None, description="It covers the tiles on both sides of this door.")
     walkable: bool = Field(True, description="Whether people may walk through it.")
     faults: list[Fault] = Field([], max_length=1_000, description="What goes wrong with it.")
+    installed: Installed = None
 
     @classmethod
     def __pydantic_init_subclass__(cls, **options: Any) -> None:

@@ -1,7 +1,7 @@
 """The sensors of a building as atomic models: one that records them, one that announces some."""
 
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Mapping
 from copy import deepcopy
 from itertools import takewhile
 from typing import TYPE_CHECKING, Any
@@ -15,6 +15,7 @@ from dwellsim.messages.rows import NOTHING, Interval, Rows, interval_rows, taken
 from dwellsim.sensors.batches import to_messages
 from dwellsim.sensors.gauges import AirGauge
 from dwellsim.sensors.instruments import Instruments
+from dwellsim.specs.episodes import FOREVER
 from dwellsim.waking import Striding
 
 if TYPE_CHECKING:
@@ -59,11 +60,11 @@ class Sensors(_Sensing):
 
     def __init__(self, name: str, instruments: Instruments) -> None:
         super().__init__(name, instruments, readings=100_000, longest=30 * DAY)
-        self.by_radio: frozenset[str] = frozenset()
+        self.by_radio: Mapping[str, int] = {}
         self.kept_back: list[Rows] = []
 
-    def divert(self, sensors: Sequence[str]) -> None:
-        self.by_radio = frozenset(sensors)
+    def divert(self, sensors: Mapping[str, int]) -> None:
+        self.by_radio = sensors
 
     def diverted(self) -> list[Rows]:
         self.catch_up()
@@ -102,7 +103,8 @@ class Sensors(_Sensing):
     def _keep_back(self, rows: Rows) -> Rows | None:
         """Returns the rest."""
         sensor: Any = rows.columns["sensor"]
-        kept = np.array([name in self.by_radio for name in sensor.words])[sensor.codes]
+        since = np.array([self.by_radio.get(name, FOREVER) for name in sensor.words])
+        kept = since[sensor.codes] <= rows.columns["time"]
         if kept.any():
             self.kept_back.append(taken(rows, kept))
         return None if kept.all() else taken(rows, ~kept)

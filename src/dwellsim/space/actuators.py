@@ -9,6 +9,8 @@ from dwellsim.errors import Problems, quoted
 from dwellsim.space.layout import NO_ROOM
 from dwellsim.space.plan import Plan
 from dwellsim.specs import Name, Spec
+from dwellsim.specs.calendar import Calendar
+from dwellsim.specs.episodes import Installed, offset_of
 
 
 class ActuatorSpec(Spec):
@@ -23,6 +25,7 @@ class ActuatorSpec(Spec):
     flow: float | None = Field(
         None, ge=0, le=1e6, description="A fan's outdoor air at level 1, in m³/h; by default 150."
     )
+    installed: Installed = None
 
     @model_validator(mode="after")
     def _has_the_keys_of_its_type(self) -> Self:
@@ -40,6 +43,7 @@ class Actuator(NamedTuple):
     room: str | None
     #: The fixture of a light or switch; otherwise its place among the scenario's `actuators`.
     number: int
+    installed: int = 0
 
     @property
     def switched(self) -> bool:
@@ -51,7 +55,7 @@ class Actuator(NamedTuple):
 
 
 def list_actuators(
-    declared: Mapping[str, ActuatorSpec], plan: Plan, problems: Problems
+    declared: Mapping[str, ActuatorSpec], plan: Plan, calendar: Calendar, problems: Problems
 ) -> dict[str, Actuator]:
     rooms, found, windows = list(plan.layout.rooms), {}, {}
     for number, fixture in enumerate(plan.fixtures):
@@ -70,5 +74,6 @@ def list_actuators(
             problems.unknown(("actuators", name, "room"), "room", spec.room, rooms)
         if name in found and found[name].type == "light":
             problems.add(("actuators", name), f"{quoted(name)} is a light already. Rename this.")
-        found[name] = Actuator(spec.type, spec.room or windows.get(spec.window or ""), number)
+        room = spec.room or windows.get(spec.window or "")
+        found[name] = Actuator(spec.type, room, number, offset_of(spec.installed or 0, calendar))
     return found

@@ -35,6 +35,11 @@ When = Annotated[
 ]
 
 
+Installed = Annotated[
+    When | None, Field(description="When it is put in; until then it does nothing.")
+]
+
+
 def offset_of(when: int | datetime, calendar: Calendar) -> int:
     return when if isinstance(when, int) else calendar.offset_of(when)
 

@@ -45,7 +45,8 @@ class View:
 
     def begin(self, scenario: Scenario, world: World, simulator: Simulator) -> None:
         self.scenario, self.world, self.simulator = scenario, world, simulator
-        self.web = Web(epoch_us(scenario.spec.start))
+        if not self.ready:  # or else this is an edit, and the web goes on
+            self.web = Web(epoch_us(scenario.spec.start))
 
     def take(self, table: str, rows: pa.RecordBatch) -> None:
         self._rows.append((table, rows))

@@ -1,6 +1,8 @@
 """Turns what a crowd's members did into rows, once its time has passed."""
 
+from bisect import insort
 from collections.abc import Iterator
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -9,7 +11,15 @@ from numpy.typing import NDArray
 from dwellsim.messages.records import Records, joined
 from dwellsim.messages.rows import NOTHING, Labels, Rows
 from dwellsim.people.crowds.casting import Crowds
-from dwellsim.people.crowds.state import ADOPTS, EVENT, GOES_OUT, HEARS, IS_OVERCOME, NONE
+from dwellsim.people.crowds.state import (
+    ADOPTS,
+    EVENT,
+    GOES_OUT,
+    HEARS,
+    IS_OVERCOME,
+    IS_REMOVED,
+    NONE,
+)
 from dwellsim.units import SECOND
 
 
@@ -25,9 +35,11 @@ class Annals:
         #: When each went out or was overcome, and the way out that they took.
         self.gone_at, self.went_by = np.full(count, NONE), np.full(count, NONE)
 
-    def add(self, now: int, places: NDArray[np.float64], events: Records) -> None:
-        self.samples.append((now, places))
+    def sample(self, time: int, places: NDArray[np.float64]) -> None:
+        insort(self.samples, (time, places), key=itemgetter(0))
         self.rows_held += places.shape[1]
+
+    def note(self, events: Records) -> None:
         if len(events):
             self.events.append(events.copy())
 
@@ -38,10 +50,9 @@ class Annals:
         events = events[np.lexsort((events["member"], events["time"]))]
         gone = events[np.isin(events["kind"], (GOES_OUT, IS_OVERCOME))]
         self.gone_at[gone["member"]], self.went_by[gone["member"]] = gone["time"], gone["what"]
-        yield from self._positions(now, gone, tile_of)
-        yield from self._activities(
-            events[np.isin(events["kind"], (ADOPTS, GOES_OUT, IS_OVERCOME))]
-        )
+        absent = np.isin(events["kind"], (GOES_OUT, IS_OVERCOME, IS_REMOVED))
+        yield from self._positions(now, events[absent], tile_of)
+        yield from self._activities(events[absent | (events["kind"] == ADOPTS)])
         if len(fallen := gone[gone["kind"] == IS_OVERCOME]):
             times = dict.fromkeys(("start_time", "end_time"), fallen["time"])
             kinds = Labels(np.zeros(len(fallen), np.int64), ["overcome"])

@@ -19,6 +19,8 @@ from dwellsim.people.crowds.spec import (
     speed_law,
 )
 from dwellsim.people.crowds.state import CONDUCT, NONE, Rules
+from dwellsim.people.displacements import Displacement, displacements_of
+from dwellsim.people.targets import Targets
 from dwellsim.space import PlanSpec, Tiles
 from dwellsim.space.site import Patch, Site
 
@@ -50,6 +52,8 @@ class Crowds:
     labels: list[str]
     targets: list[str]
     rules: Rules
+    #: (member, displacement), in order of time.
+    displacements: list[tuple[int, Displacement]]
 
     def __deepcopy__(self, memo: object) -> Self:
         return self
@@ -121,11 +125,34 @@ def cast_crowds(
             flight = Reaction(movement="leave")
             reactions[number, -1] = caster.conduct(flight, len(messages) - 1, tiles, home, path)
     _check_room(groups, problems)
+    displacements = _displacements(specs, groups, site, problems)
     names = [member for name, spec in specs.items() for member in spec.names(name)]
     if len(problems.found) > known or problems.broken_names or not names:
         return None
     rules = caster.rules(reactions, len(site.agents) - len(names))
-    return Crowds(groups, names, messages, caster.labels, caster.target_names, rules)
+    return Crowds(groups, names, messages, caster.labels, caster.target_names, rules, displacements)
+
+
+def _displacements(
+    specs: Mapping[str, CrowdSpec], groups: list[Group], site: Site, problems: Problems
+) -> list[tuple[int, Displacement]]:
+    found, first = [], 0
+    targets = Targets(site.plan, site.objects, site.sensors, site.sensed, {})
+    for group in groups:
+        spec = specs[group.name]
+        names = spec.names(group.name) if spec.members and len(group.tiles) else []
+        numbers = {name: number for number, name in enumerate(names, first)}
+        for name, member in spec.members.items():
+            path = ("crowds", group.name, "members", name)
+            if name in numbers:
+                own = displacements_of(
+                    member, 0, group.tiles, targets, site.calendar, path, problems
+                )
+                found += [(numbers[name], each) for each in own]
+            elif len(group.tiles):
+                problems.unknown(path, f"member of {quoted(group.name)}", name, names)
+        first += group.size
+    return sorted(found, key=lambda entry: entry[1].time)
 
 
 def _speed(spec: CrowdSpec) -> Law:

@@ -9,11 +9,12 @@ import numpy as np
 from dwellsim.devs import Population, Port, Stream
 from dwellsim.messages.home import Mark, Notice, Switch
 from dwellsim.messages.movement import SEGMENT, Movement
-from dwellsim.messages.records import Records
+from dwellsim.messages.records import Records, joined
 from dwellsim.messages.rows import Rows
 from dwellsim.people.crowds import minds, placing, rumour, stepping
 from dwellsim.people.crowds.annals import Annals
 from dwellsim.people.crowds.casting import Crowds
+from dwellsim.people.crowds.displacing import Displacer
 from dwellsim.people.crowds.fields import march
 from dwellsim.people.crowds.state import (
     ADOPTS,
@@ -90,6 +91,7 @@ class Crowd(Population):
             for tile in fixture.footprint.interact.tolist()
         }
         self.open_until: dict[int, int] = {}
+        self.displacer = Displacer(crowds.displacements, plan, rules, self.annals)
         self.next_step: int | None = 0
         self.inbox: deque[tuple[int, Port, list[Any]]] = deque()
         self.outbox: list[tuple[Port, Any]] = [(self.movement, Movement(self._placed()))]
@@ -122,6 +124,9 @@ class Crowd(Population):
         self.state.members["key"] = placing.keys_of(self.crowds, self.streams)
         return False
 
+    def is_inside(self, member: str) -> bool:
+        return bool(self.state.members["presence"][self.number[member]] == INSIDE)
+
     def catch_up(self) -> None:
         self._hand_over(self.annals.rows_before(self.now, self.state.members["tile"]))
 
@@ -153,10 +158,12 @@ class Crowd(Population):
         for message, residents in self.untold.items():
             self._pass_on(message, residents)
         places = stepping.locate(rules, state, now)
+        self.annals.sample(now, places)
+        jumps = self.displacer.displace(state, now) if self.displacer.is_due(now) else []
         stepping.step(rules, state, log, self.queues, self.alarming, now)
         segments, events = log.segments[: log.filled[0]], log.events[: log.filled[1]]
-        self.annals.add(now, places, events)
-        self.outbox.append((self.movement, Movement(segments.copy())))
+        self.annals.note(events)
+        self.outbox.append((self.movement, Movement(joined([*jumps, segments]))))
         if len(events) and self.marks.targets:
             self.outbox += [(self.marks, mark) for mark in self._beginnings(events)]
         if self.open_until or (len(events) and self.door_at):

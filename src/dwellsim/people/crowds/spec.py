@@ -6,6 +6,7 @@ from pydantic import AfterValidator, Field, WithJsonSchema, model_validator
 
 from dwellsim import limits
 from dwellsim.laws import Delay, Law, law_in, number
+from dwellsim.people.displacements import Displaced
 from dwellsim.space.site import Places
 from dwellsim.specs import Name, Spec
 
@@ -84,6 +85,9 @@ class CrowdSpec(Conduct):
         max_length=100,
         description="Reactions by message: an alert, what a script sends, `connected`, "
         "`disconnected` or `danger`. At `danger` they leave, unless this says otherwise.",
+    )
+    members: dict[Name, Displaced] = Field(
+        {}, max_length=limits.ENTITIES, description="Those who are moved or removed, by name."
     )
 
     @model_validator(mode="after")

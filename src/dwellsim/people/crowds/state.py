@@ -16,7 +16,7 @@ STEP = SECOND
 NONE = -1
 STAND, WAYPOINT, GO, LEAVE = range(4)
 COMING, INSIDE, GONE = range(3)
-ADOPTS, COMES_IN, GOES_OUT, IS_OVERCOME, HEARS = range(5)
+ADOPTS, COMES_IN, GOES_OUT, IS_OVERCOME, HEARS, IS_REMOVED = range(6)
 
 
 #: Their latest move was from `origin` at `start` to `tile`, where they are `ready` for the next.

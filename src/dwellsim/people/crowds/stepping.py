@@ -166,7 +166,7 @@ def _walk(rules: Rules, state: State, log: Log, number: int, time: int, end: int
     if best != NONE:
         if best_way >= STRAIGHT:
             _cross(rules, state, tile, best_way, best_end)
-        _vacate(state, number, best_start, best_end)
+        vacate(state, number, best_start, best_end)
         _move(rules, state, log, number, best, best_start, best_end)
         return True
     if member["goal"] != NONE:
@@ -251,7 +251,7 @@ def _take_stairs(
     if start >= end or state.on_flight[flight] >= limits["holds"]:
         return False
     here["opens"] = start + limits["headway"]
-    _vacate(state, number, start, start)
+    vacate(state, number, start, start)
     state.on_flight[flight] += 1
     member["flight"] = flight
     _go(rules, log, member, number, rules.grid.flight_to[flight], start, start + round(lasts))
@@ -292,14 +292,14 @@ def _come_in(rules: Rules, state: State, log: Log, number: int, time: int) -> bo
 @inner
 def _vanish(rules: Rules, state: State, log: Log, number: int, start: int, end: int) -> None:
     member = state.members[number]
-    _vacate(state, number, start, end)
+    vacate(state, number, start, end)
     _go(rules, log, member, number, member["tile"], start, end)
     log.segments[log.filled[0] - 1]["to_floor"] = AWAY
     member["presence"] = GONE
 
 
 @inner
-def _vacate(state: State, number: int, start: int, end: int) -> None:
+def vacate(state: State, number: int, start: int, end: int) -> None:
     member = state.members[number]
     if member["flight"] == NONE:
         here = state.tiles[member["tile"]]
