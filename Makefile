@@ -2,13 +2,13 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint tools docs benchmark
+.PHONY: demo test lint web studio tools docs benchmark
 
 demo: .venv/.product
 	@out=runs/demo-$$(date +%Y%m%d-%H%M%S) && $(BIN)/dwellsim run apartment --out $$out \
 		&& $(BIN)/dwellsim report $$out
 
-test: lint
+test: lint web
 	$(BIN)/pytest -q -n 2
 
 lint: .venv/.dev
@@ -16,6 +16,24 @@ lint: .venv/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Checks the studio's source, and that the committed bundle is what it builds.
+ifneq ($(CI)$(shell command -v npm),)
+web: web/node_modules/.installed
+	cd web && npm run --silent check
+	cd web && npx vite build --logLevel warn --outDir ../build/static
+	@diff -rq build/static src/dwellsim/server/static || (echo 'Run `make studio`.'; false)
+else
+web:
+	@echo "The studio's source is not checked: npm is not installed."
+endif
+
+studio: web/node_modules/.installed
+	cd web && npx vite build
+
+web/node_modules/.installed: web/package-lock.json
+	cd web && npm ci --silent
+	touch $@
 
 # The programs that some tests run against. Needs npm, and micromamba, mamba or conda.
 tools: .tools/micropython/conda-meta .tools/mosquitto/conda-meta .tools/node-wot/node_modules

@@ -1,17 +1,21 @@
-"""Draws the README's picture, which is one of the report's. Usage: python -m docs.picture"""
+"""Takes the README's picture of the studio. Usage: python -m docs.picture"""
 
+import shutil
 import tempfile
 from pathlib import Path
 
-import matplotlib
+from tests.browsers import Tab, chromium
+from tests.servers import Server
 
-import dwellsim
-from dwellsim.export import charts
-from dwellsim.export.job import Job, Options
-from dwellsim.runs.queries import connected
-
-with tempfile.TemporaryDirectory() as folder, matplotlib.rc_context(charts.STYLE):
-    run = dwellsim.run("apartment", out=folder)
-    with connected(run) as database:
-        figure = charts.activity_chart(Job(run, database, Options()))
-    figure.savefig(Path(__file__).with_name("activities.png"))
+with (
+    tempfile.TemporaryDirectory() as folder,
+    Server(Path(folder)) as server,
+    chromium(shutil.which("chromium")) as browser,
+):
+    tab = Tab(browser, server)
+    tab.page.set_viewport_size({"width": 1280, "height": 760})
+    tab.go("run", server.run("apartment"))
+    tab.seek(86_400 + 7.33 * 3600)
+    tab.pick("ada")
+    tab.page.wait_for_timeout(4000)
+    tab.page.screenshot(path=Path(__file__).with_name("studio.png"))

@@ -10,6 +10,7 @@ from hypothesis import HealthCheck, settings
 from dwellsim.cosim.ns3 import bridge
 from dwellsim.errors import RunError
 from tests.brokers import Mosquitto
+from tests.servers import Server
 
 ROOT = Path(__file__).parent.parent
 
@@ -24,13 +25,13 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
-def program(name):
+def program(name, advice="run `make tools`"):
     """Without it the test is skipped, except in CI, where it fails."""
     own = [ROOT / ".tools" / name / folder for folder in ("bin", "sbin")]
     found = shutil.which(name, path=os.pathsep.join([*map(str, own), os.environ["PATH"]]))
     if found is None:
         give_up = pytest.fail if os.environ.get("CI") else pytest.skip
-        give_up(f"{name} is not installed: run `make tools`")
+        give_up(f"{name} is not installed: {advice}")
     return found
 
 
@@ -91,3 +92,10 @@ def node_wot():
 @pytest.fixture(autouse=True)
 def in_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory):
+    """One for all tests of the API and of the studio."""
+    with Server(tmp_path_factory.mktemp("workspace")) as started:
+        yield started

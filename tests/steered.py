@@ -25,9 +25,9 @@ class Onlooker:
 
 
 @contextmanager
-def steered(scenario, **options):
+def steered(scenario, watcher=None, **options):
     """Its Steering, which starts paused, and a function that waits for the Run."""
-    steering = Steering(paused=True, watcher=Onlooker())
+    steering = Steering(paused=True, watcher=watcher or Onlooker())
     with ThreadPoolExecutor(1) as pool:
         running = pool.submit(dwellsim.run, scenario, steering=steering, **options)
         try:

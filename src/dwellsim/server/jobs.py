@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
-from typing import Any, TypeVar, TypeVarTuple
+from typing import Any, TypeVar
 
 import anyio
 import duckdb
@@ -22,13 +22,12 @@ from dwellsim.textfiles import read_text
 from dwellsim.views.sketch import sketch
 
 Result = TypeVar("Result")
-Arguments = TypeVarTuple("Arguments")
 #: Two lanes, so that slow queries and exports never hold up the checks of someone who is drawing.
 _CHECKS, _OTHERS = anyio.CapacityLimiter(3), anyio.CapacityLimiter(3)
 _CELL_LENGTH = 2_000
 
 
-async def apart(job: Callable[[*Arguments], Result], *arguments: *Arguments) -> Result:
+async def apart(job: Callable[..., Result], *arguments: object) -> Result:
     seconds = limits.QUERY_SECONDS if job in (answer, answer_file) else limits.JOB_SECONDS
     try:
         with anyio.fail_after(seconds):

@@ -13,6 +13,7 @@ from pydantic import BaseModel, Field
 from dwellsim.errors import RunError
 from dwellsim.runs import open_run
 from dwellsim.runs.folder import INFO_FILE
+from dwellsim.scenario.edits import Edit
 from dwellsim.server.orders import Choices, Control, Order
 from dwellsim.server.runner import Ended
 from dwellsim.server.studio import Studio, TheStudio
@@ -101,6 +102,12 @@ async def control_run(studio: TheStudio, id: str, control: Control) -> Reached:
         return reached
     await studio.runner.finished(id)
     return Reached(at=run_status(studio, id).simulated_s)
+
+
+@router.post("/runs/{id}/edits")
+async def edit_run(studio: TheStudio, id: str, edit: Edit) -> Reached:
+    """Change a live run from now on. The edit goes into its scenario, so it can be repeated."""
+    return await _ask(studio, id, "edit", edit.model_dump(mode="json", exclude_unset=True))
 
 
 async def _ask(studio: Studio, id: str, kind: str, body: object) -> Reached:

@@ -12,7 +12,6 @@ import threading
 from concurrent.futures import Future
 from typing import Any
 
-from pydantic import TypeAdapter
 from pydantic_core import to_json
 
 from dwellsim.errors import DwellsimError, InputError, RunError
@@ -64,9 +63,7 @@ class Worker:
         if kind == "frame":
             return steering.call(lambda: self.camera.frame() | self._state())
         if kind == "edit":
-            from dwellsim.scenario.edits import Edit
-
-            return steering.edit(TypeAdapter(Edit).validate_python(body))
+            return steering.edit(body)
         control = Control.model_validate(body)
         if "speed" in control.model_fields_set:
             steering.set_speed(control.speed)

@@ -57,7 +57,9 @@ _WHOLE = {
     },
 }
 _NUMBERS = "SELECT time, value FROM readings WHERE sensor = $1 AND property = $2"
-_IN_USE = "SELECT time, 100 * (text = $2)::INT FROM readings WHERE sensor = $1"
+# At rest, it says nothing at the start.
+_IN_USE = """SELECT to_timestamp(-1e10), 0
+    UNION ALL SELECT time, 100 * (text = $2)::INT FROM readings WHERE sensor = $1"""
 _COUNTS = "SELECT time, 1 FROM readings WHERE sensor = $1 GROUP BY time, seq"
 _SIGNAL = "SELECT time, value FROM signals WHERE model = $1 AND port = $2 AND isfinite(value)"
 _DOING = """SELECT start_time, 1 FROM activities WHERE activity = $1
@@ -117,12 +119,14 @@ def curve(run: Run, label: str, since: float, until: float, bins: int) -> dict[s
     width = max(until - since, 1e-3) / bins
     rows = f"FROM ({rows}) rows(time, value) WHERE value NOT NULL"
     if how == "held":
-        before = "lag(value, 1, 0) OVER (ORDER BY time, nth)"
-        rows = f"SELECT time, value - {before} AS value FROM (SELECT *, row_number() OVER () AS nth {rows})"
+        rows = f"""SELECT time, value - lag(value, 1, 0) OVER (ORDER BY time, nth) AS value
+            FROM (SELECT *, row_number() OVER () AS nth {rows})"""
     place = f"(epoch_us(time) - {round((run.start.timestamp() + since) * 1e6)}) / {width * 1e6}"
-    query = f"""SELECT greatest(floor(place), -1)::BIGINT AS nth, count(*), sum(value)::DOUBLE,
-        sum(value * (1 - place % 1))::DOUBLE FROM (SELECT *, {place} AS place FROM ({rows}))
-        GROUP BY ALL HAVING nth < {bins}"""
+    # A level that is set just as a span begins counts as known before it.
+    nth = "floor(place)" if how in ("mean", "rate") else "ceil(place) - 1"
+    query = f"""SELECT nth, count(*), sum(value)::DOUBLE, sum(value * (nth + 1 - place))::DOUBLE
+        FROM (SELECT value, {place} AS place, greatest({nth}, -1)::BIGINT AS nth FROM ({rows}))
+        WHERE nth < {bins} GROUP BY nth"""
     with connected(run) as database:
         found = {nth: sums for nth, *sums in database.execute(query, names).fetchall()}
     values: list[float | None] = []

@@ -22,7 +22,7 @@ export function Roster(props: {
 }
 
 function groupsOf(frame: Frame | null, stage: Stage): [string, Entry[]][] {
-  const { plan, map } = stage.sketch ?? {};
+  const { plan, map, diagram } = stage.sketch ?? {};
   const entry = (section: string, name: string, note = "") => ({
     key: `${section}/${name}`,
     name,
@@ -44,6 +44,12 @@ function groupsOf(frame: Frame | null, stage: Stage): [string, Entry[]][] {
     name in stage.sensors
       ? "sensors"
       : (plan?.marks.find((mark) => mark.name === name)?.section ?? "people");
+  const signals = signalsIn(frame);
+  const devices = (section: string) => {
+    const boxes = diagram?.boxes.filter((box) => box.section === section) ?? [];
+    const names = new Set([...boxes, ...marks(section)].map(({ name }) => name));
+    return [...names].map((name) => entry(section, name, first(signals.get(name))));
+  };
   const packets = rowsOf(frame?.packets).sort((a, b) => b.time - a.time);
   return [
     [
@@ -57,12 +63,8 @@ function groupsOf(frame: Frame | null, stage: Stage): [string, Entry[]][] {
       "Sensors",
       Object.keys(stage.sensors).map((name) => entry("sensors", name, first(readings.get(name)))),
     ],
-    [
-      "Signals",
-      [...signalsIn(frame)]
-        .map(([name, values]) => entry("models", name, first(values)))
-        .sort((a, b) => byName.compare(a.name, b.name)),
-    ],
+    ["Models", devices("models")],
+    ["Actuators", devices("actuators")],
     [
       "Latest packets",
       packets.slice(0, MOST_PACKETS).map(({ source, target, received, time }) => ({

@@ -6,7 +6,7 @@ import { Charts } from "../results/Charts";
 import { Downloads } from "../results/Downloads";
 import { Sql } from "../results/Sql";
 import { useLoad, useSeldom } from "../shell/hooks";
-import { Action, Tabs, Waiting } from "../shell/parts";
+import { Action, say, Tabs, Waiting } from "../shell/parts";
 import { go } from "../shell/route";
 import { count, settingsOf } from "../shell/words";
 import { Clock, Feed } from "./clock";
@@ -64,6 +64,10 @@ function Opened({
 
   async function edit(body: object) {
     await post(url`runs/${id}/edits`, body);
+    if (!clock.playing.value) {
+      await post(url`runs/${id}/control`, { do: "step", length: "1ms" });
+      say("Done. It shows in full once the run goes on.");
+    }
     reload();
   }
 

@@ -6,7 +6,13 @@ import {
   closeBracketsKeymap,
   type CompletionContext,
 } from "@codemirror/autocomplete";
-import { defaultKeymap, indentWithTab } from "@codemirror/commands";
+import {
+  defaultKeymap,
+  history,
+  indentWithTab,
+  redo as ownRedo,
+  undo as ownUndo,
+} from "@codemirror/commands";
 import { yaml } from "@codemirror/lang-yaml";
 import { bracketMatching } from "@codemirror/language";
 import { nextDiagnostic } from "@codemirror/lint";
@@ -30,7 +36,7 @@ import { sql } from "./sql";
 import { theme, valueColours } from "./theme";
 
 interface Props {
-  language: "yaml" | "ail" | "sql" | "plain";
+  language: "yaml" | "ail" | "sql";
   value: string;
   label: string;
   onChange?(value: string): void;
@@ -41,11 +47,12 @@ interface Props {
   readOnly?: boolean;
   /** Each new object moves the cursor there. */
   goTo?: { line: number } | null;
+  /** Without these, it keeps a history of its own. */
   onUndo?(): void;
   onRedo?(): void;
 }
 
-const LANGUAGES = { yaml: [yaml(), valueColours], ail, sql, plain: [] };
+const LANGUAGES = { yaml: [yaml(), valueColours], ail, sql };
 const FILL = { display: "flex", flex: 1, height: "100%", minWidth: 0, minHeight: 0 };
 const fromOutside = Annotation.define<boolean>();
 const settings = new Compartment();
@@ -103,11 +110,13 @@ function behaviour(props: () => Props): Extension {
       ? completeScript(schema, data ?? {}, before, state.sliceDoc(pos))
       : null;
   }
-  const undo = () => (props().onUndo?.(), true);
-  const redo = () => (props().onRedo?.(), true);
-  const history = Object.entries({ "Mod-z": undo, "Mod-Shift-z": redo, "Mod-y": redo });
+  const { onUndo, onRedo } = props();
+  const undo = (view: EditorView) => (onUndo ? (onUndo(), true) : ownUndo(view));
+  const redo = (view: EditorView) => (onRedo ? (onRedo(), true) : ownRedo(view));
+  const steps = Object.entries({ "Mod-z": undo, "Mod-Shift-z": redo, "Mod-y": redo });
   return [
     theme,
+    onUndo ? [] : history(),
     problemMarks,
     lineNumbers(),
     highlightActiveLine(),
@@ -119,7 +128,7 @@ function behaviour(props: () => Props): Extension {
     autocompletion({ override: [complete], icons: false }),
     EditorView.lineWrapping,
     keymap.of([
-      ...history.map(([key, run]) => ({ key, run, stopPropagation: true })),
+      ...steps.map(([key, run]) => ({ key, run, stopPropagation: true })),
       { key: "F8", run: nextDiagnostic },
       { key: "Tab", run: acceptCompletion },
       ...closeBracketsKeymap,
@@ -129,8 +138,8 @@ function behaviour(props: () => Props): Extension {
       indentWithTab,
     ]),
     EditorView.domEventHandlers({
-      beforeinput: ({ inputType }) =>
-        inputType === "historyUndo" ? undo() : inputType === "historyRedo" && redo(),
+      beforeinput: ({ inputType }, view) =>
+        inputType === "historyUndo" ? undo(view) : inputType === "historyRedo" && redo(view),
     }),
     EditorView.updateListener.of(({ state, transactions }) => {
       if (!transactions.some((one) => one.docChanged && !one.annotation(fromOutside))) return;

@@ -1,0 +1,24 @@
+"""A browser tab for each test, which fails on any console error or request off the server."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browsers import Tab, chromium
+from tests.conftest import program
+
+expect.set_options(timeout=90_000)
+
+
+# Not for the session: while Playwright is open, it holds this thread's event loop.
+@pytest.fixture(scope="module")
+def browser():
+    with chromium(program("chromium", "install your system's package")) as opened:
+        yield opened
+
+
+@pytest.fixture
+def tab(browser, server):
+    opened = Tab(browser, server)
+    yield opened
+    opened.page.context.close()
+    assert opened.faults == []

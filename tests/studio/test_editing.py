@@ -1,0 +1,127 @@
+"""The canvas, the forms and the text edit one file, and no edit is lost."""
+
+import pytest
+from PIL import Image
+from playwright.sync_api import expect
+
+import dwellsim
+from tests.servers import eventually
+
+HOME = """# My flat
+parameters:
+  depth: 4
+plan:
+  rooms:
+    hall: {rect: [0, 0, 5, $depth]}   # measured twice
+  objects:
+    bed: {rect: [0, 0, 2, 1]}
+sensors:
+  mat: {type: pressure, object: bed}
+"""
+
+
+@pytest.fixture
+def file(tab, request):
+    path = tab.server.folder / request.node.name[5:40] / "scenario.yaml"
+    path.parent.mkdir()
+    path.write_text(HOME)
+    tab.go("scenario", path.parent.name, "plan")
+    tab.pick("bed")
+    return path
+
+
+def becomes(tab, file, text):
+    def saved():
+        tab.page.wait_for_timeout(1)  # Playwright attends to routes only while it is called
+        return file.read_text() == text
+
+    eventually(saved, 20)
+
+
+def nudge(tab, *keys):
+    tab.page.get_by_role("application", name="Plan").focus()
+    for key in keys:
+        tab.page.keyboard.press(key)
+
+
+def test_all_three_views_edit_one_file_and_keep_its_comments_and_parameters(tab, file):
+    tab.pick("hall")
+    nudge(tab, "Shift+ArrowRight")
+    wider = HOME.replace("0, 5, $depth", "0, 5.5, $depth")
+    becomes(tab, file, wider)
+    tab.pick("bed")
+    tab.field("Name").fill("cot")
+    tab.page.keyboard.press("Enter")
+    becomes(tab, file, wider.replace("bed", "cot"))
+    tab.link("Text").click()
+    tab.field("scenario.yaml").press("Control+End")
+    tab.page.keyboard.insert_text("seed: 3")
+    becomes(tab, file, wider.replace("bed", "cot") + "seed: 3")
+    tab.link("Forms").click()
+    expect(tab.field("seed")).to_have_value("3")
+    for _ in range(3):
+        tab.button("Undo").click()
+    becomes(tab, file, HOME)
+    tab.button("Redo").click()
+    becomes(tab, file, wider)
+
+
+def test_a_room_is_drawn_with_the_keyboard_alone(tab, file):
+    nudge(tab, "PageUp", "r", "Enter", *["ArrowRight"] * 4, *["ArrowDown"] * 3, "Enter")
+    eventually(lambda: "floor: 1" in file.read_text())
+    assert dwellsim.load(file).spec.plan.rooms["room"].rect[2:] == (2, 1.5)
+
+
+def test_a_reload_loses_no_edit_even_before_it_is_saved(tab, file):
+    tab.page.route("**/files/*", lambda call: call.request.method == "PUT" or call.continue_())
+    nudge(tab, "ArrowDown")
+    expect(tab.page.get_by_text("Not saved yet")).to_be_visible()
+    tab.page.reload()
+    assert file.read_text() == HOME
+    tab.page.unroute_all(behavior="ignoreErrors")
+    tab.page.reload()
+    becomes(tab, file, HOME.replace("[0, 0, 2, 1]", "[0, 0.5, 2, 1]"))
+    tab.button("Undo").click()
+    becomes(tab, file, HOME)
+
+
+def test_a_change_on_disk_is_followed_and_never_overwritten_unasked(tab, file):
+    file.write_text(theirs := HOME.replace("mat:", "pad:"))
+    expect(tab.region("Contents")).to_contain_text("pad")
+    held = []
+    tab.page.route("**/api/scenarios/*", lambda call: held.append(call))
+    nudge(tab, "ArrowDown")
+    file.write_text(newer := theirs + "seed: 9\n")
+    eventually(lambda: tab.page.wait_for_timeout(1) or held)
+    held[0].continue_()
+    tab.page.unroute_all(behavior="ignoreErrors")
+    expect(tab.page.get_by_role("alert")).to_contain_text("has changed on disk")
+    tab.page.reload()
+    expect(tab.button("Keep mine")).to_be_visible()
+    assert file.read_text() == newer
+    tab.button("Keep mine").click()
+    becomes(tab, file, theirs.replace("[0, 0, 2, 1]", "[0, 0.5, 2, 1]"))
+    tab.button("Undo").click()
+    becomes(tab, file, newer)
+
+
+def test_an_invalid_scenario_is_saved_with_its_problem_shown_in_place(tab, file):
+    tab.link("Text").click()
+    tab.field("scenario.yaml").press("Control+End")
+    tab.page.keyboard.insert_text("duraton: 1h")
+    becomes(tab, file, HOME + "duraton: 1h")
+    expect(tab.field("scenario.yaml")).to_contain_text('Did you mean "duration"?')
+
+
+def test_a_picture_takes_the_scale_of_a_line_measured_on_it(tab, file):
+    Image.new("RGB", (300, 200), "grey").save("plan.png")
+    tab.field("Trace a picture").set_input_files("plan.png")
+    expect(tab.button("Measure")).to_have_attribute("aria-pressed", "true")
+    tab.drag((300, 400), (600, 400))
+    length = tab.field("Its real length in metres")
+    length.fill(f"{2 * float(length.get_attribute('placeholder'))}".replace(".", ","))
+    tab.button("Set the scale").click()
+    eventually(lambda: "picture" in (text := file.read_text()) and "0, 12, 8]" not in text)
+    (picture,) = dwellsim.load(file).spec.plan.pictures.values()
+    assert picture.rect == pytest.approx((0, 0, 24, 16), rel=0.01)
+    assert Image.open(file.parent / picture.file).size == (300, 200)
