@@ -13,6 +13,19 @@ from dwellsim.runs.driver import Progress
 @contextmanager
 def progress_bar() -> Iterator[Callable[[Progress], None] | None]:
     """Yields the function that moves the bar; None where there is no terminal to draw on."""
+    with study_bar() as show:
+
+        def move(progress: Progress) -> None:
+            simulated = rough_duration(progress.simulated.total_seconds())
+            if show:
+                show(progress.share, f"{simulated} simulated, {progress.readings:,} readings")
+
+        yield move if show else None
+
+
+@contextmanager
+def study_bar() -> Iterator[Callable[[float | None, str], None] | None]:
+    """The same, for a share that may be unknown, and any words."""
 
     @cache
     def say_compiling() -> None:
@@ -29,14 +42,10 @@ def progress_bar() -> Iterator[Callable[[Progress], None] | None]:
             bars.BarColumn(),
             bars.TaskProgressColumn(),
             bars.TimeRemainingColumn(),
-            bars.TextColumn("{task.description}"),
+            bars.TextColumn("{task.description}", markup=False),
         )
         with bars.Progress(*columns, console=Console(stderr=True), transient=True) as bar:
             task = bar.add_task("loading", total=None)
-
-            def move(progress: Progress) -> None:
-                simulated = rough_duration(progress.simulated.total_seconds())
-                text = f"{simulated} simulated, {progress.readings:,} readings"
-                bar.update(task, total=1, completed=progress.share, description=text)
-
-            yield move
+            yield lambda share, words: bar.update(
+                task, total=None if share is None else 1, completed=share, description=words
+            )

@@ -5,13 +5,13 @@ import io
 import warnings
 from pathlib import Path
 
-import jinja2
 import matplotlib
 from matplotlib.figure import Figure
 
 from dwellsim.errors import InputError
 from dwellsim.export import charts, crowd_charts, fleet_charts, radio_charts, signal_charts
 from dwellsim.export.job import Job, Options
+from dwellsim.export.pages import render
 from dwellsim.runs import Run
 from dwellsim.runs.queries import connected
 from dwellsim.scenario.loading import load_plan
@@ -71,8 +71,8 @@ def report(
             round(epoch(end_time) - epoch(start_time))::BIGINT FROM incidents
             ORDER BY start_time, subject LIMIT {_MOST_INCIDENTS}"""
         incidents = [(*row, format_duration(seconds * SECOND)) for *row, seconds in job.rows(query)]
-    template = Path(__file__).with_name("report.html").read_text(encoding="utf-8")
-    page = jinja2.Template(template, autoescape=True, trim_blocks=True).render(
+    page = render(
+        "export/report.html",
         run=run,
         pictures=pictures,
         incidents=incidents,

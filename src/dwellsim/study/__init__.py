@@ -1,0 +1,1 @@
+"""Studies: work that takes many runs to answer one question."""
