@@ -2,14 +2,19 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint web studio tools docs benchmark
+.PHONY: demo test warm lint web studio tools docs benchmark
 
 demo: .venv/.product
 	@out=runs/demo-$$(date +%Y%m%d-%H%M%S) && $(BIN)/dwellsim run apartment --out $$out \
 		&& $(BIN)/dwellsim report $$out
 
-test: lint web
-	$(BIN)/pytest -q -n 2
+test: lint web warm
+	$(BIN)/pytest -q -n 2 --dist worksteal
+
+# Compiles the inner loops once, where each of the tests' processes would do so for itself.
+warm: .venv/.dev
+	@out=$$(mktemp -d) && trap 'rm -r "$$out"' EXIT && for example in apartment office-fire ekobus; \
+		do $(BIN)/dwellsim run $$example --for 1d --out "$$out/$$example" > /dev/null || exit; done
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
