@@ -109,7 +109,7 @@ LIMITS = {
     "Slots for Linac's REST calls": limits.LINAC_SLOTS,
     "Seconds for the studio to check, import or export": limits.JOB_SECONDS,
     "Seconds for SQL over HTTP": limits.QUERY_SECONDS,
-    "Bytes of memory for it": limits.QUERY_BYTES,
+    "Bytes of memory for it; on Linux its whole process is held to twice that": limits.QUERY_BYTES,
     "Rows of its answer as JSON; as CSV it has all": limits.QUERY_ROWS,
     "Problems reported at once": limits.PROBLEMS,
 }

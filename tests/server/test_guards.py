@@ -2,13 +2,19 @@
 
 import socket
 
+import anyio
 import httpx
 import pytest
 from fastapi import HTTPException
 
+import dwellsim
 from dwellsim import limits
+from dwellsim.server import answering, jobs
+from dwellsim.server.orders import Order
 from dwellsim.server.reach import Reach
+from dwellsim.server.runner import Runner
 from dwellsim.server.serving import token_for
+from dwellsim.server.workspace import Workspace
 from tests.servers import Server
 
 
@@ -130,6 +136,7 @@ def test_sql_reads_the_runs_tables_and_nothing_else(server, tmp_path):
         f"SET enable_external_access = true; FROM '{secret}'",
         "SET memory_limit = '100GB'; SELECT 1",
         f"LOAD '{secret}'; SELECT 1",
+        "COPY (SELECT 1) TO (current_setting('temp_directory') || '/proc/x.csv'); SELECT 1",
     ):
         answer = server.api.post(f"runs/{id}/sql", json={"sql": sql})
         assert answer.status_code == 422 and "sesame" not in answer.text
@@ -137,3 +144,52 @@ def test_sql_reads_the_runs_tables_and_nothing_else(server, tmp_path):
     assert part.read_bytes() == before and list(tmp_path.iterdir()) == [secret]
     server.post(f"runs/{id}/sql", sql="DROP VIEW readings; SELECT 1")
     assert server.post(f"runs/{id}/sql", sql="FROM readings LIMIT 1")["rows"]
+
+
+def test_queries_whose_askers_have_gone_hold_up_nobody(server):
+    path = f"runs/{server.run('starter', duration='1min')}/sql"
+    endless = {"sql": "SELECT count(*) FROM range(100000000000000) WHERE hash(range) = 9"}
+    for _ in range(4):
+        with pytest.raises(httpx.ReadTimeout):
+            server.api.post(path, json=endless, timeout=0.3)
+    assert server.api.post(path, json={"sql": "SELECT 1; -- done"}, timeout=40).json()["rows"] == [
+        ["1"]
+    ]
+
+
+def test_a_query_is_cut_off_at_its_limits_of_time_and_memory(monkeypatch):
+    folder = dwellsim.run("starter", duration="1min").path
+    greedy = "SELECT max(repeat('x', 5000000) || range) FROM range(2000)"
+    with pytest.raises(dwellsim.RunError, match=r"(?i)memory"):
+        anyio.run(jobs.apart, answering.answer, folder, greedy, [])
+    monkeypatch.setattr(limits, "QUERY_SECONDS", 0.1)
+    with pytest.raises(dwellsim.RunError, match="longer than the limit"):
+        anyio.run(
+            jobs.apart, answering.answer, folder, "SELECT sum(range) FROM range(1e15::BIGINT)", []
+        )
+
+
+def test_no_more_runs_go_on_at_once_than_the_limit(monkeypatch, tmp_path):
+    monkeypatch.setattr(limits, "LIVE_RUNS", 0)
+    runner = Runner(Workspace(tmp_path), Reach([]), [])
+    with pytest.raises(HTTPException, match="Stop one first"):
+        anyio.run(runner.start, Order(scenario=tmp_path))
+
+
+def test_text_that_no_file_can_hold_is_refused(server):
+    body = b'{"scenario": "example:starter", "duration": "\\ud800"}'
+    answer = server.api.post("runs", content=body, headers={"content-type": "application/json"})
+    assert answer.status_code == 422
+
+
+def test_a_run_with_a_link_out_is_refused_and_a_damaged_one_spoils_no_other(server, tmp_path):
+    linked, damaged = (
+        dwellsim.run("starter", duration="1h", out=server.folder / n).path for n in ("ln", "torn")
+    )
+    (linked / "scenario.yaml").rename(tmp_path / "outside.yaml")
+    (linked / "scenario.yaml").symlink_to(tmp_path / "outside.yaml")
+    assert server.api.get("runs/top:ln/stage").status_code == 403
+    next((damaged / "positions").iterdir()).write_bytes(b"torn")
+    assert "damaged" in server.api.get("runs/top:torn/frame").json()["message"]
+    (damaged / "run.json").write_text((damaged / "run.json").read_text().replace("walked_m", "x"))
+    assert {run["id"]: run["status"] for run in server.get("runs")}["top:torn"] == "failed"

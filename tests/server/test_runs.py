@@ -6,6 +6,7 @@ import signal
 import zipfile
 
 import pytest
+from paho.mqtt import publish
 
 import dwellsim
 from dwellsim.export.formats import FORMATS, export
@@ -61,7 +62,10 @@ def test_an_edited_run_is_repeated_with_the_same_rows(server):
     bad = server.api.post(f"runs/{id}/edits", json={"do": "remove_person", "name": "adda"})
     assert bad.status_code == 422 and 'Did you mean "ada"?' in bad.json()["message"]
     server.post(f"runs/{id}/edits", do="add_person", name="bo", at=[6.2, 2.2], script="roam();")
+    server.post(f"runs/{id}/edits", do="fail_sensor", name="tv")
     server.post(f"runs/{id}/control", do="step", length="2h")
+    for seconds, failing in ((500, []), (700, ["tv"])):
+        assert server.get(f"runs/{id}/frame", at=seconds)["incidents"]["subject"] == failing
     assert "bo" in server.get(f"runs/{id}/frame")["people"]["name"]
     server.post(f"runs/{id}/control", do="stop")
     again = server.post("runs", repeat=id, wait=True)["id"]
@@ -111,3 +115,17 @@ def test_a_bad_question_gets_a_sentence(server, path):
     id = (server.get("runs") or [{"id": server.run("starter")}])[0]["id"]
     answer = server.api.get(f"runs/{id}/{path}")
     assert answer.is_client_error and answer.json()["message"].endswith(".")
+
+
+def test_a_repeat_has_the_parameters_and_the_outside_messages_of_its_run(server, mosquitto):
+    broker = mosquitto()
+    choices = {"mqtt": f"mqtt://127.0.0.1:{broker.port}", "settings": {"pace": 1.5}, "speed": 1}
+    id = server.run("starter", wait=False, **choices)
+    publish.single(
+        "dwellsim/starter/actuators/bath_light/set", "ON", 1, hostname="127.0.0.1", port=broker.port
+    )
+    eventually(lambda: "bath_light" in str(server.get(f"runs/{id}/frame").get("signals")))
+    server.post(f"runs/{id}/control", do="stop")
+    again = server.post("runs", repeat=id, wait=True)
+    assert again["parameters"] == {"pace": 1.5}
+    assert tables(server.folder / "runs" / again["id"]) == tables(server.folder / "runs" / id)

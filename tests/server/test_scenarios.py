@@ -80,3 +80,13 @@ def test_an_uploaded_linac_plan_becomes_a_scenario(server):
 def test_openapi_describes_the_routes(server):
     paths = server.get("openapi.json")["paths"]
     assert {"/api/runs", "/api/runs/{id}/edits", "/api/simulation/simulator"} <= set(paths)
+
+
+def test_a_copy_has_the_files_that_its_scenario_names_in_folders_below(server):
+    (server.folder / "scripts").mkdir()
+    (server.folder / "scripts" / "walk.ail").write_text("roam();")
+    (server.folder / "nested.yaml").write_text(
+        "plan: {map: ..}\npeople: {a: {script: scripts/walk.ail}}"
+    )
+    copy = server.post("scenarios", name="nested copy", like="nested.yaml")["id"]
+    assert server.post(f"scenarios/{copy}/check")["problems"] == []

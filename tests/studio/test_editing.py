@@ -52,14 +52,14 @@ def test_all_three_views_edit_one_file_and_keep_its_comments_and_parameters(tab,
     tab.pick("bed")
     tab.field("Name").fill("cot")
     tab.page.keyboard.press("Enter")
-    becomes(tab, file, wider.replace("bed", "cot"))
+    becomes(tab, file, renamed := wider.replace("bed", "cot").replace("1]}", "1], kind: bed}"))
     tab.link("Text").click()
     tab.field("scenario.yaml").press("Control+End")
     tab.page.keyboard.insert_text("seed: 3")
-    becomes(tab, file, wider.replace("bed", "cot") + "seed: 3")
+    becomes(tab, file, renamed + "seed: 3")
     tab.link("Forms").click()
     expect(tab.field("seed")).to_have_value("3")
-    for _ in range(3):
+    for _ in range(4):
         tab.button("Undo").click()
     becomes(tab, file, HOME)
     tab.button("Redo").click()
@@ -105,6 +105,24 @@ def test_a_change_on_disk_is_followed_and_never_overwritten_unasked(tab, file):
     becomes(tab, file, newer)
 
 
+def test_undo_never_takes_back_what_was_written_elsewhere(tab, file):
+    (script := file.with_name("walk.ail")).write_text("wait(1);")
+    file.with_name("latin.ail").write_bytes("// é".encode("latin-1"))
+    tab.link("Text").click()
+    tab.button("walk.ail").click()
+    tab.field("walk.ail").fill("wait(2);")
+    becomes(tab, script, "wait(2);")
+    tab.link("Plan").click()
+    nudge(tab, "ArrowDown")
+    becomes(tab, file, HOME.replace("[0, 0, 2, 1]", "[0, 0.5, 2, 1]"))
+    script.write_text("wait(3);")
+    tab.page.reload()
+    tab.button("Undo").click()
+    becomes(tab, file, HOME)
+    expect(tab.button("Undo")).to_be_disabled()
+    assert script.read_text() == "wait(3);"
+
+
 def test_an_invalid_scenario_is_saved_with_its_problem_shown_in_place(tab, file):
     tab.link("Text").click()
     tab.field("scenario.yaml").press("Control+End")
@@ -125,3 +143,13 @@ def test_a_picture_takes_the_scale_of_a_line_measured_on_it(tab, file):
     (picture,) = dwellsim.load(file).spec.plan.pictures.values()
     assert picture.rect == pytest.approx((0, 0, 24, 16), rel=0.01)
     assert Image.open(file.parent / picture.file).size == (300, 200)
+
+
+def test_a_room_takes_its_contents_along_and_a_thing_its_sensors_away(tab, file):
+    tab.pick("hall")
+    nudge(tab, "ArrowRight")
+    moved = HOME.replace("[0, 0,", "[0.5, 0,")
+    becomes(tab, file, moved)
+    tab.pick("bed")
+    nudge(tab, "Delete")
+    becomes(tab, file, moved.partition("  objects:")[0])

@@ -164,6 +164,20 @@ export async function request(path: string, init?: RequestInit): Promise<Respons
   throw Object.assign(new Refused(said.message), { status: answer.status });
 }
 
+/** However often it is called while it works, it works just once more. */
+export function oneAtATime(work: () => Promise<void>): () => Promise<void> {
+  let [busy, wanted] = [false, false];
+  return async () => {
+    wanted = true;
+    if (busy) return;
+    for (busy = true; wanted;) {
+      wanted = false;
+      await work();
+    }
+    busy = false;
+  };
+}
+
 export function withJson(body: unknown): RequestInit {
   const headers = { "content-type": "application/json" };
   return { method: "POST", headers, body: JSON.stringify(body) };

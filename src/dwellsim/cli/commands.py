@@ -131,10 +131,10 @@ def query(
 ) -> None:
     """Ask SQL of a run: a table on a terminal, CSV when piped."""
     from dwellsim.cli.answers import print_answer
-    from dwellsim.runs.queries import connected
+    from dwellsim.runs.queries import connected, trimmed
 
     with connected(opened(folder)) as database:
-        if (answer := database.sql(sql)) is not None:
+        if (answer := database.sql(trimmed(sql))) is not None:
             print_answer(answer)
 
 

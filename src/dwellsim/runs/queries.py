@@ -3,10 +3,11 @@
 import glob
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import TYPE_CHECKING, Any
 
 import duckdb
+import pyarrow
 
 from dwellsim import limits
 from dwellsim.errors import RunError
@@ -22,7 +23,7 @@ def connected(run: "Run", confined: bool = False) -> Iterator[duckdb.DuckDBPyCon
 
     A `confined` one is for SQL from others: it can reach no file, and its memory is limited.
     """
-    with tempfile.TemporaryDirectory() as spill:
+    with nullcontext("") if confined else tempfile.TemporaryDirectory() as spill:
         settings = {"autoinstall_known_extensions": False, "temp_directory": spill}
         try:
             with duckdb.connect(config=settings) as database:  # type: ignore[arg-type]
@@ -33,12 +34,11 @@ def connected(run: "Run", confined: bool = False) -> Iterator[duckdb.DuckDBPyCon
                     _rows(database, run, table, confined).create_view(table)
                 if confined:
                     database.execute(f"SET memory_limit = '{limits.QUERY_BYTES}B'")
-                    database.execute(f"SET max_temp_directory_size = '{limits.QUERY_BYTES}B'")
                     database.execute("SET autoload_known_extensions = false")
                     database.execute("SET enable_external_access = false")
                     database.execute("SET lock_configuration = true")
                 yield database
-        except duckdb.Error as error:
+        except (duckdb.Error, pyarrow.ArrowException) as error:
             missing = "Table with name" in str(error)
             tables = f"\nThe tables are {', '.join(TABLES)}." if missing else ""
             raise RunError(f"The query failed. {error}{tables}") from None
@@ -51,10 +51,18 @@ def _rows(
     if not parts:
         return database.from_arrow(schema(table, run.timezone).empty_table())
     if confined:  # Arrow reads them, since a path that DuckDB may read it may also write
-        import pyarrow.dataset
+        from pyarrow.dataset import dataset
 
-        return database.from_arrow(pyarrow.dataset.dataset(parts, format="parquet"))
+        return database.from_arrow(dataset(parts, format="parquet"))
     return database.read_parquet([glob.escape(part) for part in parts], hive_partitioning=False)
+
+
+def trimmed(sql: str) -> str:
+    """Without the semicolons and comments at its end, on which a further projection trips."""
+    text, tokens = sql.encode(errors="replace"), duckdb.tokenize(sql)
+    while tokens and text[tokens[-1][0] :].startswith((b";", b"--", b"/*")):
+        text = text[: tokens.pop()[0]]
+    return text.decode().strip()
 
 
 def rows_of(answer: duckdb.DuckDBPyRelation) -> Iterator[tuple[Any, ...]]:

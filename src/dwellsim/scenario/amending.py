@@ -82,7 +82,10 @@ def _loaded(
 ) -> Scenario:
     with TemporaryDirectory(prefix="dwellsim-") as folder:
         for name, content in files.items():
-            Path(folder, name).write_bytes(content.encode(errors="replace"))
+            try:
+                Path(folder, name).write_bytes(content.encode())
+            except UnicodeEncodeError:
+                raise InputError.at(PLACE, "it holds half of a Unicode surrogate pair.") from None
         try:
             file = Path(folder, SCENARIO_FILE)
             loaded, problems = load_draft(file, text, kinds=original.kinds, sources=sources)

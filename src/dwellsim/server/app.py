@@ -5,9 +5,11 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import Any
 
-from fastapi import FastAPI, Request, Response
+from fastapi import Depends, FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.staticfiles import StaticFiles
+from pyarrow import ArrowException
+from pydantic_core import from_json
 from starlette.exceptions import HTTPException
 
 import dwellsim
@@ -37,13 +39,29 @@ def make_app(studio: Studio, token: str | None) -> FastAPI:
     )
     app.state.studio = studio
     for part in (scenarios, runs, results):
-        app.include_router(part.router, prefix="/api")
+        app.include_router(part.router, prefix="/api", dependencies=[Depends(_strict_json)])
     linac.add_calls(app)
-    for kind in (HTTPException, RequestValidationError, DwellsimError, OSError, Exception):
+    for kind in (
+        HTTPException,
+        RequestValidationError,
+        DwellsimError,
+        OSError,
+        ArrowException,
+        Exception,
+    ):
         app.add_exception_handler(kind, _refuse)
     app.add_middleware(Guards, token=token)
     app.mount("/", StaticFiles(directory=Path(__file__).with_name("static"), html=True))
     return app
+
+
+async def _strict_json(request: Request) -> None:
+    """Python's own reader lets half a surrogate pair through, which no file can hold."""
+    if request.method == "POST" and "json" in request.headers.get("content-type", ""):
+        try:
+            from_json(await request.body(), allow_inf_nan=False)
+        except ValueError as error:
+            raise HTTPException(422, f"This is not valid JSON: {error}.") from None
 
 
 async def _refuse(_: Request, error: Any) -> Response:
@@ -51,6 +69,8 @@ async def _refuse(_: Request, error: Any) -> Response:
         return refusal(error.status_code, error.detail)
     if isinstance(error, DwellsimError):
         return refusal(422, refusal_of(error))
+    if isinstance(error, ArrowException):
+        return refusal(422, f"A part of this run is damaged ({error}).")
     if isinstance(error, OSError):
         return refusal(500, f"{Path(error.filename or 'The workspace').name}: {error.strerror}.")
     if not isinstance(error, RequestValidationError):

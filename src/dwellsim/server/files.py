@@ -4,13 +4,17 @@ import hashlib
 import os
 import re
 import shutil
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from fastapi import HTTPException
 
 from dwellsim import limits
-from dwellsim.errors import quoted
+from dwellsim.errors import InputError, quoted
 from dwellsim.runs.writing import drafting
+from dwellsim.scenario.document import Document
+from dwellsim.textfiles import read_text
 
 TEXTS = (".yaml", ".yml", ".ail")
 PICTURES = {".png": "image/png", ".jpg": "image/jpeg", ".jpeg": "image/jpeg", ".webp": "image/webp"}
@@ -30,11 +34,21 @@ class Files:
         own = [name for name in beside if self._is_own(name)]
         return [self.main.name, *(name for name in own if (self.main.parent / name).is_file())]
 
+    def contents(self) -> dict[str, bytes]:
+        """Of all that a copy needs: those too that the scenario names in folders below it."""
+        found, folder = {name: self.read(name) for name in self.names()}, self.main.parent.resolve()
+        with suppress(InputError):
+            for name in _texts_in(Document(read_text(self.main), self.main.name).data):
+                path = folder / name.replace("\\", "/")
+                there = name.lower().endswith((".ail", ".txt", *_DATA)) and os.path.isfile(path)
+                if there and path.resolve().is_relative_to(folder):
+                    found[path.resolve().relative_to(folder).as_posix()] = _read(path)
+        return found
+
     def read(self, name: str) -> bytes:
         if not (path := self._path(name)).is_file():
             raise HTTPException(404, f"There is no file {quoted(name)} beside this scenario.")
-        with path.open("rb") as file:
-            return _limited(file.read(limits.FILE_BYTES + 1))
+        return _read(path)
 
     def write(self, name: str, content: bytes, seen: str | None) -> None:
         """`seen` is the version that the writer last read, or None for a new file."""
@@ -69,6 +83,19 @@ class Files:
 
 def version_of(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()[:20]
+
+
+def _texts_in(data: object) -> Iterator[str]:
+    if isinstance(data, str):
+        yield data
+    elif isinstance(data, dict | list):
+        for each in data.values() if isinstance(data, dict) else data:
+            yield from _texts_in(each)
+
+
+def _read(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return _limited(file.read(limits.FILE_BYTES + 1))
 
 
 def _limited(content: bytes) -> bytes:

@@ -1,43 +1,58 @@
 """Work whose cost is up to the user. It is done in other processes, which are killed if late."""
 
+import asyncio
 import json
-from collections.abc import Callable, Mapping, Sequence
-from itertools import islice
+import math
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import anyio
-import duckdb
 from anyio import to_process
+from fastapi import HTTPException, Request
 
 from dwellsim import limits
 from dwellsim.errors import InputError, RunError
 from dwellsim.export import formats
-from dwellsim.export.text_tables import is_numeric, text_rows, write_csv
 from dwellsim.runs import Run, open_run
-from dwellsim.runs.queries import connected
 from dwellsim.scenario.loading import load_draft
 from dwellsim.server.refusals import problems_in
 from dwellsim.textfiles import read_text
 from dwellsim.views.sketch import sketch
 
 Result = TypeVar("Result")
-#: Two lanes, so that slow queries and exports never hold up the checks of someone who is drawing.
-_CHECKS, _OTHERS = anyio.CapacityLimiter(3), anyio.CapacityLimiter(3)
-_CELL_LENGTH = 2_000
+#: Each kind of job has a lane, so that slow ones never hold up someone who is drawing.
+_CHECKS, _QUERIES, _OTHERS = (anyio.CapacityLimiter(width) for width in (3, 4, 3))
+_ANY = anyio.CapacityLimiter(math.inf)
 
 
 async def apart(job: Callable[..., Result], *arguments: object) -> Result:
-    seconds = limits.QUERY_SECONDS if job in (answer, answer_file) else limits.JOB_SECONDS
+    lane = {"check": _CHECKS, "answer": _QUERIES, "answer_file": _QUERIES}.get(
+        job.__name__, _OTHERS
+    )
+    seconds = limits.QUERY_SECONDS if lane is _QUERIES else limits.JOB_SECONDS
     try:
-        with anyio.fail_after(seconds):
-            lane = _CHECKS if job is check else _OTHERS
-            return await to_process.run_sync(job, *arguments, cancellable=True, limiter=lane)
+        async with lane:
+            with anyio.fail_after(seconds):
+                return await to_process.run_sync(job, *arguments, cancellable=True, limiter=_ANY)
     except TimeoutError:
         advice = "The command line has no such limit."
         raise RunError(f"This took longer than the limit of {seconds} s. {advice}") from None
     except anyio.BrokenWorkerProcess:
         raise RunError("The process that worked on this died. It may have lacked memory.") from None
+
+
+async def while_wanted(request: Request, work: Awaitable[Result]) -> Result:
+    """The work is cancelled if the asker hangs up. The request's body must have been read."""
+    working, gone = asyncio.ensure_future(work), asyncio.ensure_future(request.receive())
+    try:
+        await asyncio.wait([working, gone], return_when=asyncio.FIRST_COMPLETED)
+        if not working.done():
+            raise HTTPException(408, "The asker has gone.")
+        return working.result()
+    finally:
+        working.cancel()
+        gone.cancel()
 
 
 def check(
@@ -55,35 +70,6 @@ def check(
     except InputError as error:
         found, drawn = error.problems, None
     return json.dumps({"problems": [p.model_dump() for p in problems_in(found)], "sketch": drawn})
-
-
-def answer(folder: Path, sql: str, values: Sequence[object]) -> dict[str, Any]:
-    with connected(open_run(folder), confined=True) as database:
-        found = _relation(database, sql, values)
-        rows = list(islice(text_rows(found.limit(limits.QUERY_ROWS + 1)), limits.QUERY_ROWS + 1))
-        return {
-            "columns": found.columns,
-            "numeric": [is_numeric(kind) for kind in found.types],
-            "rows": [[c and c[:_CELL_LENGTH] for c in row] for row in rows[: limits.QUERY_ROWS]],
-            "more": len(rows) > limits.QUERY_ROWS,
-        }
-
-
-def answer_file(folder: Path, sql: str, values: Sequence[object], out: Path) -> None:
-    with (
-        connected(open_run(folder), confined=True) as database,
-        out.open("w", encoding="utf-8", newline="") as file,
-    ):
-        write_csv(_relation(database, sql, values), file)
-
-
-def _relation(
-    database: duckdb.DuckDBPyConnection, sql: str, values: Sequence[object]
-) -> duckdb.DuckDBPyRelation:
-    found = database.sql(sql, params=values) if sql.strip() else None
-    if found is None:
-        raise RunError("This gives no rows. Ask something, such as SELECT * FROM readings.")
-    return found
 
 
 def download(folder: Path, format: str, options: Mapping[str, str | None], out: Path) -> None:

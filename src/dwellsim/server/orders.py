@@ -26,6 +26,8 @@ class Order(Choices):
     """Its paths are the server's own finding, and never a request's."""
 
     scenario: Path
+    #: Whether `scenario` is a run, whose messages from outside come again too.
+    repeats: bool = False
     script: Path | None = None
     plugins: list[Path] = []
 

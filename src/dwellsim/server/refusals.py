@@ -10,7 +10,7 @@ from dwellsim import errors
 
 
 class Problem(BaseModel):
-    """`file` may be an option too, such as `--seed`."""
+    """`file` may be a key of the request too, such as `seed`."""
 
     file: str
     line: int | None = None
@@ -27,13 +27,19 @@ def problems_in(found: Iterable[errors.Problem]) -> list[Problem]:
     """A file goes by its name alone, as it does in the API."""
     return [
         Problem(
-            file=Path(file).name if Path(file).is_absolute() else file,
+            file=Path(file).name if Path(file).is_absolute() else _key_for(file),
             line=line,
             column=column,
-            message=message,
+            message=message.replace(f"{Path(file).parent}/", "")
+            if Path(file).is_absolute()
+            else message,
         )
         for (file, line, column), message in found
     ]
+
+
+def _key_for(option: str) -> str:
+    return "duration" if option == "--for" else option.removeprefix("--set ").removeprefix("--")
 
 
 def refusal_of(error: errors.DwellsimError) -> Refusal:

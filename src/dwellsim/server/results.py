@@ -1,20 +1,20 @@
 """The routes that show a run's rows: frames, curves, SQL and downloads."""
 
+import json
 import shutil
 import tempfile
 from collections.abc import Callable
-from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from threading import Thread
 from typing import Annotated, Any, Literal
 
-from fastapi import APIRouter, HTTPException, Query, Response
+from fastapi import APIRouter, HTTPException, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import FileResponse
 from pydantic import BaseModel, ConfigDict, Field
 from pydantic_core import to_json
-from starlette.background import BackgroundTask
+from starlette.types import Receive, Scope, Send
 
 from dwellsim.errors import unknown
 from dwellsim.examples import SCENARIO_FILE
@@ -22,13 +22,14 @@ from dwellsim.runs import open_run
 from dwellsim.runs.folder import INFO_FILE
 from dwellsim.scenario import Scenario
 from dwellsim.scenario.loading import load_draft
-from dwellsim.server import jobs
+from dwellsim.server import answering, jobs
 from dwellsim.server.runner import Ended
 from dwellsim.server.studio import Studio, TheStudio
 from dwellsim.specs import LONGEST
 from dwellsim.textfiles import read_text
 from dwellsim.units import SECOND
 from dwellsim.views import curves
+from dwellsim.views.frames import Intervals
 from dwellsim.views.playback import Playback
 from dwellsim.views.sketch import sketch
 
@@ -84,11 +85,15 @@ def stage(studio: TheStudio, id: str, covering: Annotated[list[str], Query()] = 
 @router.get("/frame", response_model=dict[str, Any])
 async def frame(studio: TheStudio, id: str, at: Seconds | None = None) -> Response:
     """Everything as it was `at` a time. Without one: now if the run is live, else at its end."""
-    if at is None and (process := studio.runner.live.get(id)):
-        with suppress(Ended, HTTPException):
-            return Response(await process.ask("frame"), media_type="application/json")
-        await studio.runner.finished(id)
-    return await run_in_threadpool(_stored_frame, studio, id, at)
+    unwritten = None
+    if process := studio.runner.live.get(id):
+        try:
+            if at is None:
+                return Response(await process.ask("frame"), media_type="application/json")
+            unwritten = json.loads(await process.ask("going on", round(at * SECOND)))
+        except (Ended, HTTPException):
+            await studio.runner.finished(id)
+    return await run_in_threadpool(_stored_frame, studio, id, at, unwritten)
 
 
 @router.get("/measures")
@@ -113,11 +118,12 @@ def curve(
 
 
 @router.post("/sql", response_model=Answer)
-async def query(studio: TheStudio, id: str, question: Question) -> Response:
+async def query(studio: TheStudio, id: str, question: Question, request: Request) -> Response:
     folder, asked = studio.workspace.run(id), (question.sql, question.values)
     if question.format == "csv":
-        return await _file(f"{folder.name}-query.csv", jobs.answer_file, folder, *asked)
-    return _json(await jobs.apart(jobs.answer, folder, *asked))
+        writing = _file(f"{folder.name}-query.csv", answering.answer_file, folder, *asked)
+        return await jobs.while_wanted(request, writing)
+    return _json(await jobs.while_wanted(request, jobs.apart(answering.answer, folder, *asked)))
 
 
 @router.get("/download/{format}", response_class=FileResponse)
@@ -146,15 +152,26 @@ async def _file(name: str, job: Callable[..., None], *arguments: object) -> Resp
     except BaseException:
         shutil.rmtree(outbox)
         raise
-    tidy = BackgroundTask(shutil.rmtree, outbox)
-    return FileResponse(outbox / "file", filename=name, background=tidy)
+    return _Handover(outbox / "file", filename=name)
 
 
-def _stored_frame(studio: Studio, id: str, at: float | None) -> Response:
+class _Handover(FileResponse):
+    """The file's folder goes once it has been sent, or could not be."""
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        try:
+            await super().__call__(scope, receive, send)
+        finally:
+            shutil.rmtree(Path(self.path).parent)
+
+
+def _stored_frame(
+    studio: Studio, id: str, at: float | None, unwritten: Intervals | None
+) -> Response:
     folder = studio.workspace.run(id)
     playback = _playback(folder, _stamp(folder / INFO_FILE), *studio.plugins)
     end = playback.run.summary.get("simulated_s", 0)
-    return _json(playback.frame(round((end if at is None else min(at, end)) * SECOND)))
+    return _json(playback.frame(round((end if at is None else min(at, end)) * SECOND), unwritten))
 
 
 @lru_cache(6)

@@ -50,8 +50,8 @@ class Process:
         )
         return cls(child)
 
-    async def order(self, order: Order) -> bytes:
-        return await self._send(next(self.numbers), order.model_dump_json())
+    async def order(self, line: str) -> bytes:
+        return await self._send(next(self.numbers), line)
 
     async def ask(self, kind: str, body: object = None) -> bytes:
         """The answer as JSON."""
@@ -117,12 +117,12 @@ class Runner:
             self.reach.check_simulator(where)
         if len(self._busy) >= limits.LIVE_RUNS:
             raise HTTPException(429, f"{limits.LIVE_RUNS} runs are going on. Stop one first.")
-        order = order.model_copy(update={"plugins": self.plugins})
+        line = order.model_copy(update={"plugins": self.plugins}).model_dump_json()
         process = await self._take_spare()
         self._busy.add(process)
         process.over.add_done_callback(lambda _: self._busy.discard(process))
         try:
-            id: str = json.loads(await process.order(order))
+            id: str = json.loads(await process.order(line))
         except Ended:
             raise HTTPException(500, f"The run did not start: {await process.over}.") from None
         self.live[id] = process

@@ -11,7 +11,7 @@ from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, Field
 
 from dwellsim.errors import RunError
-from dwellsim.runs import open_run
+from dwellsim.runs import Run, open_run
 from dwellsim.runs.folder import INFO_FILE
 from dwellsim.scenario.edits import Edit
 from dwellsim.server.orders import Choices, Control, Order
@@ -70,7 +70,7 @@ async def start_run(studio: TheStudio, start: Start) -> Status:
     else:
         raise HTTPException(422, "Give either a scenario, or a run to repeat.")
     choices = start.model_dump(include=set(Choices.model_fields))
-    id = await studio.runner.start(Order(scenario=source, **choices))
+    id = await studio.runner.start(Order(scenario=source, repeats=bool(start.repeat), **choices))
     if start.wait:
         await studio.runner.finished(id)
     return await run_in_threadpool(run_status, studio, id)
@@ -121,9 +121,15 @@ async def _ask(studio: Studio, id: str, kind: str, body: object) -> Reached:
 def _status(studio: Studio, id: str, folder: Path) -> Status:
     live, changed = id in studio.runner.live, (folder / INFO_FILE).stat().st_mtime
     try:
-        run = open_run(folder)
+        return _described(id, open_run(folder), live, changed)
     except RunError as error:
-        return Status(id=id, name=folder.name, status="failed", cause=str(error), changed=changed)
+        cause = str(error).rstrip(".")
+    except (LookupError, TypeError, ValueError, AttributeError) as error:
+        cause = f"its {INFO_FILE} is damaged ({error!r})"
+    return Status(id=id, name=folder.name, status="failed", cause=cause, changed=changed)
+
+
+def _described(id: str, run: Run, live: bool, changed: float) -> Status:
     cause = run.info.get("stopped_by")
     unmet = [name for name, each in run.summary.get("expectations", {}).items() if not each["met"]]
     status: Any = "failed" if cause and cause not in _ON_PURPOSE else run.status

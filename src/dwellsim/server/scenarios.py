@@ -89,8 +89,8 @@ async def create_scenario(studio: TheStudio, new: New) -> Opened:
     contents: dict[str, bytes] = {SCENARIO_FILE: _BLANK.encode()}
     if new.like is not None:
         files = _files(studio, new.like)
-        main, *others = files.names()
-        contents = {name: files.read(name) for name in others} | {SCENARIO_FILE: files.read(main)}
+        contents = files.contents()
+        contents[SCENARIO_FILE] = contents.pop(files.main.name)
     folder = create_folder(studio.workspace.free_folder(new.name), new.name, contents)
     return open_scenario(studio, folder.name)
 
@@ -102,7 +102,11 @@ async def import_files(studio: TheStudio, files: list[UploadFile]) -> Imported:
         paths = []
         for upload in files:
             given = Path(upload.filename or "")
-            path = Path(inbox, f"{safe_name(given.stem)}.{safe_name(given.suffix)}")
+            path = Path(
+                inbox, ".".join(safe_name(part) for part in (given.stem, given.suffix) if part)
+            )
+            if path == Path(inbox):
+                raise HTTPException(422, "A file has no name.")
             if path in paths:
                 raise HTTPException(422, f"Two of the files are named {quoted(path.name)}.")
             paths.append(path)

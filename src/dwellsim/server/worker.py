@@ -10,14 +10,19 @@ import signal
 import sys
 import threading
 from concurrent.futures import Future
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from pydantic_core import to_json
 
 from dwellsim.errors import DwellsimError, InputError, RunError
 from dwellsim.live.link import Mqtt
+from dwellsim.runs import open_run
+from dwellsim.runs.links import recorded_inputs
 from dwellsim.runs.running import ExpectationError, Interrupted, run
 from dwellsim.runs.steering import Steering
+from dwellsim.scenario import Scenario, load
 from dwellsim.server.orders import Control, Order
 from dwellsim.server.refusals import refusal_of
 from dwellsim.specs import parse_duration
@@ -37,8 +42,9 @@ class Worker:
             self.steering.call(self._begun)
             threading.Thread(target=self._obey, daemon=True).start()
             link = None if order.mqtt is None else Mqtt(order.mqtt)
-            given = order.model_dump(exclude={"speed", "paused", "mqtt"})
-            run(**given, link=link, steering=self.steering)
+            scenario, inputs = _loaded(order)
+            given = order.model_dump(include={"seed", "duration", "cosim"})
+            run(scenario, **given, link=link, inputs=inputs, steering=self.steering)
         except (ExpectationError, Interrupted):
             pass  # run.json says so
         except DwellsimError as error:
@@ -62,6 +68,8 @@ class Worker:
         steering = self.steering
         if kind == "frame":
             return steering.call(lambda: self.camera.frame() | self._state())
+        if kind == "going on":
+            return steering.call(lambda: self.camera.going_on(body))
         if kind == "edit":
             return steering.edit(body)
         control = Control.model_validate(body)
@@ -95,6 +103,21 @@ class Worker:
                 file=self.answers,
                 flush=True,
             )
+
+
+def _loaded(order: Order) -> tuple[Scenario, Path | None]:
+    """With the run whose inputs are fed in again, if any."""
+    scenario = load(order.scenario, **order.model_dump(include={"script", "settings", "plugins"}))
+    if not order.repeats:
+        return scenario, None
+    earlier = open_run(order.scenario)
+    if not order.settings:  # a run's own scenario has its parameters filled in
+        scenario = replace(scenario, parameters=earlier.info["parameters"])
+    try:
+        recorded_inputs(earlier)
+    except RunError:
+        return scenario, None
+    return scenario, earlier.path
 
 
 if __name__ == "__main__":

@@ -51,7 +51,14 @@ class Workspace:
         return _one("scenario", id, self.scenarios())
 
     def run(self, id: str) -> Path:
-        return _one("run", id, self.runs())
+        folder = _one("run", id, self.runs())
+        for parent, folders, files in os.walk(folder):
+            for path in (os.path.join(parent, name) for name in folders + files):
+                if os.path.islink(path) and not Path(path).resolve().is_relative_to(self.root):
+                    raise HTTPException(
+                        403, "This run holds a link that leads out of the workspace."
+                    )
+        return folder
 
     def holds(self, file: Path) -> bool:
         """Whether it is a file, and no link leads out of the workspace on the way to it."""

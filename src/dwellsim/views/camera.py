@@ -56,7 +56,7 @@ class Camera:
             more = [rows.select(strand.columns) for rows in under_way.get(name, ())]
             if tables := self.held.get(name, []) + more:
                 reels[name] = Reel(strand, tables)
-        return self.framer.frame(now, reels, self._going_on(now))
+        return self.framer.frame(now, reels, self.going_on(now))
 
     def _thin_out(self, name: str) -> None:
         reel = Reel(self.framer.strands[name], self.held[name])
@@ -96,7 +96,8 @@ class Camera:
         }
         return [pa.table(columns)] if len(bound) else []
 
-    def _going_on(self, now: int) -> dict[str, pa.Table]:
+    def going_on(self, at: int) -> dict[str, list[tuple[Any, ...]]]:
+        """The intervals that have yet to end, and had begun by then, with the frames' columns."""
         rows: dict[str, list[tuple[Any, ...]]] = {table: [] for table in INTERVALS}
         for (table, subject), marks in self.world.journal.open.items():
             rows[table] += [
@@ -104,13 +105,12 @@ class Camera:
                 if table == "activities"
                 else (mark.name, subject, mark.detail)
                 for n, mark in enumerate(marks)
+                if mark.time <= at
             ]
         for faults in self.world.sensors.instruments.faults.values():
-            rows["incidents"] += [(each.name, each.subject, None) for each in faults.going_on(now)]
+            rows["incidents"] += [(each.name, each.subject, None) for each in faults.going_on(at)]
         if crowd := self.world.crowd:
-            doings = zip(crowd.crowds.names, crowd.annals.doing.tolist(), strict=True)
+            doing = np.where(crowd.annals.since <= at, crowd.annals.doing, NONE).tolist()
+            doings = zip(crowd.crowds.names, doing, strict=True)
             rows["activities"] += [(who, crowd.crowds.labels[n], 0) for who, n in doings if n >= 0]
-        return {
-            table: pa.table({key: [row[n] for row in rows[table]] for n, key in enumerate(keys)})
-            for table, keys in INTERVALS.items()
-        }
+        return rows

@@ -1,6 +1,6 @@
 """A frame: the state of everything at one moment of a run, in columns."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import Any
 
@@ -15,6 +15,7 @@ from dwellsim.views.fleet_map import MOST_PLACES, thing_names
 from dwellsim.views.reels import Reel, Strand
 
 Frame = dict[str, Any]
+Intervals = Mapping[str, Sequence[Sequence[Any]]]
 #: The columns of the intervals that a frame shows.
 INTERVALS = {
     "activities": ("agent", "activity", "depth"),
@@ -48,7 +49,7 @@ class Framer:
             travel = own | {"event": _TRAVEL}
             self.strands["trips"] = Strand("things", ("thing",), ("event", "space"), travel)
 
-    def frame(self, at: int, reels: Mapping[str, Reel], open: Mapping[str, pa.Table]) -> Frame:
+    def frame(self, at: int, reels: Mapping[str, Reel], open: Intervals) -> Frame:
         """`at` counts from the start. `open` holds the intervals that are going on."""
         time, frame = self.start + at, {"at": at / SECOND}
         parts = {
@@ -61,7 +62,9 @@ class Framer:
         if "trips" in reels and "states" in reels:
             states = reels["states"].latest(time)
             parts["things"] = self._things(time, *reels["trips"].around(time), states)
-        return frame | parts | {"incidents": self._columns(open["incidents"])}
+        keys, incidents = INTERVALS["incidents"], open["incidents"][:_MOST_ROWS]
+        parts["incidents"] = {key: [row[n] for row in incidents] for n, key in enumerate(keys)}
+        return frame | parts
 
     def _columns(self, rows: pa.Table) -> dict[str, Any]:
         columns = dict(zip(rows.column_names, rows[:_MOST_ROWS].columns, strict=True))
@@ -83,14 +86,16 @@ class Framer:
         return {key: column.tolist() for key, column in (found | more).items()}
 
 
-def _people(time: int, last: pa.Table, next: pa.Table, activities: pa.Table) -> dict[str, Any]:
+def _people(
+    time: int, last: pa.Table, next: pa.Table, activities: Sequence[Sequence[Any]]
+) -> dict[str, Any]:
     """Those who are inside, each with their activities from the outermost on."""
     inside = pc.invert(pc.fill_null(last["away"], False))
     last, next = last.filter(inside)[:_MOST_ROWS], next.filter(inside)[:_MOST_ROWS]
     share, names = _share(time, last, next), last["agent"].to_pylist()
     doing: dict[str, list[str]] = {}
-    for row in activities.sort_by("depth").to_pylist():
-        doing.setdefault(row["agent"], []).append(row["activity"])
+    for agent, activity, _ in sorted(activities, key=lambda row: row[2]):
+        doing.setdefault(agent, []).append(activity)
 
     def between(column: str) -> Any:
         return last[column].to_numpy() * (1 - share) + next[column].to_numpy() * share

@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 
 from dwellsim.fleet.census import Census
 from dwellsim.runs import Run
-from dwellsim.views.frames import INTERVALS, Frame, Framer
+from dwellsim.views.frames import INTERVALS, Frame, Framer, Intervals
 from dwellsim.views.reels import Reel, Strand
 
 _STRETCH_ROWS = 50_000  # at least
@@ -37,8 +37,8 @@ class Playback:
                     tape.wind_to(number)
                 sleep(0.001)  # lets a frame that waits go first
 
-    def frame(self, at: int) -> Frame:
-        """`at` is microseconds from the start."""
+    def frame(self, at: int, unwritten: Intervals | None = None) -> Frame:
+        """`at` is microseconds from the start. A live run has intervals that are `unwritten`."""
         time = self.framer.start + at
         with self.lock:
             reels = {name: tape.reel_at(time) for name, tape in self.tapes.items()}
@@ -48,7 +48,8 @@ class Playback:
         for table, rows in self.intervals.items():
             start, end = (rows[edge].cast(pa.int64()) for edge in ("start_time", "end_time"))
             now = pc.and_(pc.less_equal(start, moment), pc.greater(end, moment))
-            going_on[table] = rows.select(INTERVALS[table]).filter(now)
+            columns = rows.select(INTERVALS[table]).filter(now).to_pydict().values()
+            going_on[table] = [*zip(*columns, strict=True), *(unwritten or {}).get(table, ())]
         return self.framer.frame(at, reels, going_on)
 
 

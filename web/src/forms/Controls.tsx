@@ -137,7 +137,9 @@ function Row({ id, label, node, shape, path }: Props) {
 
 function read(shape: Schema, typed: string): Data {
   const text = typed.includes("\n") ? typed : typed.trim();
-  const number = Number(text);
+  const number = Number(
+    kindOf(shape) === "number" ? text.replace(/^(-?\d+),(\d\d?)$/, "$1.$2") : text,
+  );
   if (kindOf(shape) === "number" && Math.abs(number) <= Number.MAX_SAFE_INTEGER) return number;
   // Text such as 1.10 must stay as it was typed.
   return typeof plainValue(text) === "number" && `${number}` === text ? number : text;

@@ -12,30 +12,29 @@ import { IconButton } from "../shell/parts";
 import { colours } from "../shell/theme";
 import { spaced } from "../shell/words";
 import type { Board } from "./board";
-import { Editing } from "./editing";
+import { editingOf, type Editing } from "./editing";
 import { middle, plus, snap } from "./geometry";
 import { paintGuides } from "./guides";
 import { boundsOf, floorsOf, keyOf, pathOf, SECTIONS, type Item } from "./items";
 import { ARROWS, PlanView, type Hands } from "./PlanView";
-import { moved, resized } from "./reshaping";
+import { movedWithContents, resized } from "./reshaping";
 import { Toolbar } from "./Toolbar";
 import { TOOLS } from "./tools";
 
 /** The keys that its form shows even while they are not set. */
 const FIRST: Record<string, string[]> = {
   rooms: ["material", "open_to"],
+  objects: ["kind"],
   doors: ["width", "open"],
   windows: ["width"],
   sensors: ["range", "facing", "hold"],
   people: ["routine", "speed"],
   radios: ["hub", "power"],
 };
-const editors = new WeakMap<Draft, Editing>();
 
 export function PlanEditor(props: { draft: Draft; schema: Schema; palette: Palette }) {
   const { draft } = props;
-  const editing = editors.get(draft) ?? new Editing(draft, props.palette);
-  editors.set(draft, editing);
+  const editing = editingOf(draft, props.palette);
   const board = useRef<Board>(null);
   const [items, plan, floor] = [editing.items.value, editing.plan.value, editing.floor.value];
   const [selected, coverage, grid] = [
@@ -103,7 +102,11 @@ export function PlanEditor(props: { draft: Draft; schema: Schema; palette: Palet
             listed(items, section),
           ])}
           selected={selected}
-          onSelect={(key) => (editing.use("select"), editing.select(key))}
+          onSelect={(key) => {
+            editing.use("select");
+            editing.select(key);
+            board.current!.stage.container().focus();
+          }}
           empty="What you draw is listed here."
         />
       </aside>
@@ -137,7 +140,7 @@ function Selection({ editing, schema }: { editing: Editing; schema: Schema }) {
               key={keyOf(item)}
               editable={editable}
               path={path}
-              onRenamed={(name: string) => editing.select(keyOf({ ...item, name }))}
+              onRenamed={(name: string) => editing.renamed(item, name)}
             />
           )}
         </div>
@@ -178,14 +181,16 @@ function obey(event: KeyboardEvent, editing: Editing, board: Board): boolean {
     editing.click();
   } else if (arrow && onCanvas) {
     const by: Point = [arrow[0] * ground.tile, arrow[1] * ground.tile];
-    if (editing.tool.value !== "select")
+    if (editing.tool.value !== "select" && !event.shiftKey)
       editing.cursor.value = snap(
         plus(editing.cursor.value ?? middle(board.visible), by),
         ground.tile,
       );
     else if (item?.at)
-      editing.change(item, () =>
-        event.shiftKey ? resized(item, by) : moved(item, by, ground.tile, ground),
+      editing.change(() =>
+        event.shiftKey
+          ? [[item, resized(item, by)]]
+          : movedWithContents(item, by, ground.tile, ground),
       );
     else board.pan(-60 * arrow[0], -60 * arrow[1]);
   } else return false;

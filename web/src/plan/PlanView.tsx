@@ -47,6 +47,13 @@ export function PlanView(props: {
     fit();
     return () => board.current!.destroy();
   }, []);
+  // A plan in tiles has no bounds until the server has drawn it.
+  const mapped = Object.keys(scene.plan?.ground ?? {}).length > 0;
+  const fitted = useRef(false);
+  useLayoutEffect(() => {
+    if (mapped && !fitted.current) fit();
+    fitted.current ||= mapped;
+  }, [mapped]);
   useLayoutEffect(() => draw(board.current!, scene, colours.value), [scene, colours.value]);
   useLayoutEffect(() => board.current!.redrawOverlay());
 

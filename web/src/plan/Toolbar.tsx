@@ -81,7 +81,7 @@ function Scale({ editing, onDone }: { editing: Editing; onDone(): void }) {
   function submit(event: SubmitEvent) {
     event.preventDefault();
     const typed = new FormData(event.currentTarget as HTMLFormElement).get("metres");
-    editing.rescale(Number(String(typed).replace(",", ".")));
+    editing.rescale(parseFloat(String(typed).replace(",", ".")));
     onDone();
   }
   return (
@@ -91,7 +91,8 @@ function Scale({ editing, onDone }: { editing: Editing; onDone(): void }) {
         <input
           name="metres"
           inputMode="decimal"
-          pattern="(?=.*[1-9])[0-9]*[.,]?[0-9]+"
+          pattern="(?=.*[1-9])[0-9]*[.,]?[0-9]+ *m?"
+          title="A number of metres, such as 4.5"
           required
           size={6}
           placeholder={distance(...editing.measured.value!).toFixed(2)}

@@ -1,7 +1,16 @@
 // The state of the plan editor, and what the pointer and the keys do to it.
 import { batch, computed, signal } from "@preact/signals";
-import { post, url, type Checked, type Palette, type Point, type Rect, type Sketch } from "../api";
-import type { Mapping } from "../editable";
+import {
+  oneAtATime,
+  post,
+  url,
+  type Checked,
+  type Palette,
+  type Point,
+  type Rect,
+  type Sketch,
+} from "../api";
+import type { Mapping, Path } from "../editable";
 import type { Draft } from "../scenario/draft";
 import { say } from "../shell/parts";
 import { entries, isMapping, valueAt, withValue } from "../yaml/data";
@@ -10,12 +19,20 @@ import { covering } from "./coverage";
 import { distance, minus, snap, tidy } from "./geometry";
 import { filledIn, homeOf, keyOf, numbers, pathOf, SECTIONS, written, type Item } from "./items";
 import type { Ground } from "./placing";
-import { applied, handlesOf, moved, type Changes } from "./reshaping";
+import { applied, handlesOf, moved, movedWithContents, type Reshaping } from "./reshaping";
 import { TOOLS, type Made } from "./tools";
 
 /** The parts of a scenario on which walls, fields and coverage depend. */
 const DRAWN = ["parameters", "plan", "sensors", "radios", "propagation"];
 const FINE_M = 0.05;
+
+const editors = new WeakMap<Draft, Editing>();
+
+/** It lasts as long as its draft, so that the tool and the selection outlive the tab. */
+export function editingOf(draft: Draft, palette: Palette): Editing {
+  if (!editors.has(draft)) editors.set(draft, new Editing(draft, palette));
+  return editors.get(draft)!;
+}
 
 export class Editing {
   readonly tool = signal("select");
@@ -27,11 +44,10 @@ export class Editing {
   readonly cursor = signal<Point | null>(null);
   readonly measured = signal<[Point, Point] | null>(null);
   /** A drag that is not in the file yet. */
-  private readonly pending = signal<{ item: Item; changes: Changes } | null>(null);
+  private readonly pending = signal<Reshaping | null>(null);
   private readonly preview = signal<Sketch | null>(null);
-  private grip: { item: Item; pull(to: Point, step: number): Changes; from: Point } | null = null;
+  private grip: { pull(to: Point, step: number): Reshaping; from: Point } | null = null;
   private copied: Item | null = null;
-  private asking: "no" | "yes" | "again" = "no";
 
   constructor(
     readonly draft: Draft,
@@ -39,11 +55,11 @@ export class Editing {
   ) {}
 
   private readonly data = computed(() => {
-    const { item, changes = {} } = this.pending.value ?? {};
-    return Object.entries(changes).reduce(
-      (data, [key, value]) => withValue(data, [...pathOf(item!), key], value) as Mapping,
-      this.draft.data.value ?? {},
-    );
+    let data = this.draft.data.value ?? {};
+    for (const [item, changes] of this.pending.value ?? [])
+      for (const [key, value] of Object.entries(changes))
+        data = withValue(data, [...pathOf(item), key], value) as Mapping;
+    return data;
   });
 
   /** The quick preview has no people, so theirs are the marks of the last full check. */
@@ -81,10 +97,7 @@ export class Editing {
     return this.kinds.value[tool] ?? TOOLS[tool].kinds?.(this.palette)[0] ?? "";
   }
 
-  /** One request at a time, and then the latest. */
-  async refresh(): Promise<void> {
-    if (this.asking !== "no") return void (this.asking = "again");
-    this.asking = "yes";
+  readonly refresh = oneAtATime(async () => {
     const [radios, text] = this.question.peek().split("\n");
     const body = { text, covering: JSON.parse(radios) };
     // If the server is away, the draft says so.
@@ -93,22 +106,26 @@ export class Editing {
     );
     if (found)
       this.preview.value = found.sketch ?? { plan: null, coverage: null, map: null, diagram: null };
-    const again = (this.asking as string) === "again";
-    this.asking = "no";
-    if (again) await this.refresh();
-  }
+  });
 
   use(tool: string): void {
     batch(() => {
       this.tool.value = tool;
       [this.points.value, this.measured.value, this.pending.value] = [[], null, null];
-      this.grip = null;
+      this.grip = this.cursor.value = null;
     });
   }
 
   select(key: string | null): void {
     this.selected.value = key;
     if (this.chosen.value?.at) this.floor.value = this.chosen.value.floor;
+  }
+
+  /** Whatever that path of the file leads into. Says whether there is such a thing. */
+  selectAt(path: Path): boolean {
+    const item = this.items.value.find((each) => pathOf(each).every((key, n) => key === path[n]));
+    if (item) this.select(keyOf(item));
+    return item !== undefined;
   }
 
   /** A room or a picture moves only once it is selected, so that a drag over it can pan. */
@@ -124,10 +141,11 @@ export class Editing {
     if (!item || (item !== chosen && ["rooms", "pictures"].includes(item.section))) return false;
     this.selected.value = keyOf(item);
     const ground = this.ground;
-    const pull = handle
-      ? handle.pull
-      : (to: Point, step: number) => moved(item, minus(to, at), step, ground);
-    this.grip = { item, pull, from: at };
+    const pull = (to: Point, step: number): Reshaping =>
+      handle
+        ? [[item, handle.pull(to, step)]]
+        : movedWithContents(item, minus(to, at), step, ground);
+    this.grip = { pull, from: at };
     return true;
   }
 
@@ -137,8 +155,8 @@ export class Editing {
     if (this.tool.value !== "select") this.cursor.value = draws ? snap(at, step) : at;
     if (!this.grip || (!this.pending.value && distance(at, this.grip.from) < reach / 2)) return;
     try {
-      const changes = this.grip.pull(at, step);
-      if (Object.keys(changes).length) this.pending.value = { item: this.grip.item, changes };
+      const pulled = this.grip.pull(at, step);
+      if (Object.keys(pulled[0][1]).length) this.pending.value = pulled;
     } catch {
       // It cannot go there, so it stays where it last could.
     }
@@ -149,7 +167,7 @@ export class Editing {
     this.grip = null;
     if (this.tool.value !== "select") return this.click();
     batch(() => {
-      if (pending) this.change(pending.item, () => pending.changes);
+      if (pending) this.change(() => pending);
       this.pending.value = null;
     });
   }
@@ -174,18 +192,46 @@ export class Editing {
     const taken = Object.keys(SECTIONS).flatMap(names);
     const name = section === "walls" ? String(names(section).length) : freshName(taken, stem);
     batch(() => {
-      this.draft.editable.change((text) => set(text, pathOf({ section, name }), entry));
+      this.draft.editable.change((text) => {
+        // Someone who is drawn in goes on for ever, so something has to end the run.
+        const endless = section === "people" && !data.duration && !data.until;
+        return set(
+          endless ? set(text, ["duration"], "1d") : text,
+          pathOf({ section, name }),
+          entry,
+        );
+      });
       this.selected.value = keyOf({ section, name });
     });
   }
 
-  change(item: Item, changes: () => Changes): void {
-    this.trying(() => this.draft.editable.change((text) => applied(text, item, changes())));
+  change(reshaping: () => Reshaping): void {
+    const apply = (text: string) =>
+      reshaping().reduce((so, [item, changes]) => applied(so, item, changes), text);
+    this.trying(() => this.draft.editable.change(apply));
   }
 
+  /** An object is known by a word in its name, so a name without that word needs a `kind`. */
+  renamed(item: Item, name: string): void {
+    const { section, entry } = item;
+    const words = (text: string) => text.toLowerCase().split(/[^\p{L}]+/u);
+    const kind =
+      words(item.name).findLast((word) => this.palette.objects.includes(word)) ?? item.kind;
+    if (section === "objects" && kind && !entry?.kind && !words(name).includes(kind))
+      this.change(() => [[{ ...item, name }, { kind }]]);
+    this.select(keyOf({ section, name }));
+  }
+
+  /** With the sensors that are fixed to it. */
   discard(): void {
     const item = this.chosen.value;
-    if (item) this.draft.editable.change((text) => remove(text, pathOf(item)));
+    if (!item) return;
+    const way = item.section.slice(0, -1);
+    const fixed = this.items.value.filter(
+      ({ section, entry }) => section === "sensors" && entry?.[way] === item.name,
+    );
+    this.draft.editable.change((text) => [...fixed, item].map(pathOf).reduce(remove, text));
+    if (fixed.length) say(`Deleted with it: ${fixed.map(({ name }) => name).join(", ")}.`);
     this.selected.value = null;
   }
 
@@ -218,9 +264,9 @@ export class Editing {
     const rect = numbers<Rect>(picture?.entry?.rect, 4);
     const factor = metres / distance(from, to);
     if (picture && rect)
-      this.change(picture, () => ({
-        rect: [rect[0], rect[1], tidy(rect[2] * factor), tidy(rect[3] * factor)],
-      }));
+      this.change(() => [
+        [picture, { rect: [rect[0], rect[1], tidy(rect[2] * factor), tidy(rect[3] * factor)] }],
+      ]);
     this.use("room");
   }
 

@@ -2,8 +2,8 @@
 import type { Point, Rect } from "../api";
 import type { Data, Path } from "../editable";
 import { remove, set } from "../yaml/edit";
-import { boxAround, distance, minus, plus, snap, tidy } from "./geometry";
-import { numbers, pathOf, type Item } from "./items";
+import { boxAround, distance, holds, minus, plus, snap, tidy } from "./geometry";
+import { keyOf, numbers, pathOf, type Item } from "./items";
 import { inWall, onFloor, sensorAt, standing, WAYS, type Ground } from "./placing";
 
 /** A key that is undefined is taken out. */
@@ -11,6 +11,34 @@ export type Changes = Record<string, Data | undefined>;
 export interface Handle {
   at: Point;
   pull(to: Point, step: number): Changes;
+}
+
+export type Reshaping = [Item, Changes][];
+
+/** A room takes along what is in it, and the doors and windows that it shares with no other. */
+export function movedWithContents(item: Item, by: Point, step: number, ground: Ground): Reshaping {
+  const own: Reshaping = [[item, moved(item, by, step, ground)]];
+  if (item.section !== "rooms" || !item.corners) return own;
+  const here = ground.items.filter((other) => other.floor === item.floor && other.at);
+  const touches = (room: Item, at: Point) =>
+    [
+      [0.1, 0.07],
+      [-0.1, -0.07],
+    ].some((off) => holds(room.corners ?? [], plus(at, off as Point)));
+  const shared = (at: Point) =>
+    here.some(
+      (room) => room.section === "rooms" && keyOf(room) !== keyOf(item) && touches(room, at),
+    );
+  const shift = (point: Point) => snap(plus(point, snap(by, step)), 0.001);
+  return own.concat(
+    here.flatMap((other): Reshaping => {
+      if (["rooms", "pictures", "stairs"].includes(other.section)) return [];
+      if (!touches(item, other.at!) || shared(other.at!)) return [];
+      if (numbers(other.entry?.at, 2)) return [[other, { at: shift(other.at!) }]];
+      const outlined = other.entry?.rect ?? other.entry?.polygon ?? other.entry?.from;
+      return outlined ? [[other, moved(other, by, step, ground)]] : [];
+    }),
+  );
 }
 
 export function moved(item: Item, by: Point, step: number, ground: Ground): Changes {

@@ -1,7 +1,7 @@
 // Draws one floor of a plan on a board.
 import { Shape } from "konva/lib/Shape";
 import type { Coverage, Plan, Point } from "../api";
-import type { Colours } from "../shell/theme";
+import { dark, type Colours } from "../shell/theme";
 import type { Board } from "./board";
 import { paintCoverage } from "./coverage";
 import { boxAround, cornersOf, distance, minus } from "./geometry";
@@ -99,9 +99,13 @@ class Drawing {
     const chosen = keyOf(item) === scene.selected;
     if (item.section === "pictures") {
       const image = scene.images?.[String(item.entry?.file)];
-      pen.globalAlpha = 0.6;
+      pen.save();
+      Object.assign(pen, {
+        globalAlpha: 0.6,
+        filter: dark.peek() ? "invert(0.9) hue-rotate(180deg)" : "none",
+      });
       if (image && item.corners) pen.drawImage(image, ...boxAround(item.corners));
-      pen.globalAlpha = 1;
+      pen.restore();
     } else if (item.section === "rooms") {
       if (!scene.plan?.ground[scene.floor]) fill(pen, c.floor, this.traced ? 0.4 : 1);
       // Without the server's walls, the outline has to stand for them.

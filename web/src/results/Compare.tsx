@@ -64,7 +64,7 @@ function Differences({ runs }: { runs: Status[] }) {
     seed: run.seed,
     ...run.parameters,
     simulated: duration(run.simulated_s),
-    edits: run.edits.length,
+    "edits while live": run.edits.length,
   }));
   const keys = (records: object[]) => [...new Set(records.flatMap(Object.keys))];
   const differing = keys(given).filter((key) => shown(given[0][key]) !== shown(given[1][key]));

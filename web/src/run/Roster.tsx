@@ -38,7 +38,7 @@ function groupsOf(frame: Frame | null, stage: Stage): [string, Entry[]][] {
   );
   const inside = new Set(frame?.people?.name);
   const out = marks("people").flatMap(({ name }) =>
-    inside.has(name) ? [] : [entry("people", name, "out")],
+    inside.has(name) ? [] : [entry("people", name, "not here")],
   );
   const sectionOf = (name: string) =>
     name in stage.sensors

@@ -1,13 +1,13 @@
 // One run, live or past: watching it, its charts, SQL and downloads.
 import { Repeat, Square } from "lucide-preact";
 import { useEffect, useMemo, useState } from "preact/hooks";
-import { get, post, url, type Stage, type Status } from "../api";
+import { get, post, url, type Listed, type Stage, type Status } from "../api";
 import { Charts } from "../results/Charts";
 import { Downloads } from "../results/Downloads";
 import { Sql } from "../results/Sql";
 import { useLoad, useSeldom } from "../shell/hooks";
 import { Action, say, Tabs, Waiting } from "../shell/parts";
-import { go } from "../shell/route";
+import { go, href } from "../shell/route";
 import { count, settingsOf } from "../shell/words";
 import { Clock, Feed } from "./clock";
 import { Inspector } from "./Inspector";
@@ -52,7 +52,7 @@ function Opened({
   const { id } = run;
   const feed = useMemo(() => {
     const clock = new Clock(run.simulated_s);
-    clock.following.value = run.status === "live" ? id : null;
+    if (run.status === "live") [clock.following.value, clock.speed.value] = [id, null];
     return new Feed(id, clock);
   }, [id]);
   const { clock } = feed;
@@ -61,6 +61,10 @@ function Opened({
   clock.end = Math.max(run.simulated_s, run.status === "live" ? clock.end : 0);
   useEffect(() => feed.start(), [feed]);
   useEffect(reload, [following]);
+
+  const source = useLoad(() => get<Listed[]>(url`scenarios`), []).value?.find(
+    ({ name }) => name.replace(/\.ya?ml$/i, "") === run.name,
+  );
 
   async function edit(body: object) {
     await post(url`runs/${id}/edits`, body);
@@ -97,6 +101,11 @@ function Opened({
         <span class="soft small grow clip numeric" title={about.join("\n")}>
           {about.join(" · ")}
         </span>
+        {source && (
+          <a class="button" href={href("scenario", source.id, "start")}>
+            Its scenario
+          </a>
+        )}
         {run.status === "live" ? (
           <Action key="stop" work={stop} title="End it here, as a complete run">
             <Square /> Stop
@@ -122,7 +131,7 @@ function Opened({
             {
               complete: "It ran to its end, but",
               failed: "This run failed:",
-              incomplete: "It was stopped by",
+              incomplete: "It was cut short when its server or command was ended, by",
             }[run.status]
           }{" "}
           {run.cause}.

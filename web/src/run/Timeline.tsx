@@ -55,15 +55,15 @@ export function Timeline(props: {
       />
       <select
         aria-label="Speed"
-        value={speed ?? ""}
-        onChange={({ currentTarget: { value } }) => clock.setSpeed(value ? Number(value) : null)}
+        value={String(speed)}
+        onChange={({ currentTarget: { value } }) => clock.setSpeed(JSON.parse(value))}
       >
         {speeds.map((each) => (
           <option key={each} value={each}>
             {number(each)}×
           </option>
         ))}
-        <option value="">Fastest</option>
+        <option value="null">Fastest</option>
       </select>
       <Track {...props} />
       {live && !clock.following.value && (

@@ -5,11 +5,13 @@ import { get, post, request, url, type Listed, type Palette } from "../api";
 import type { Problem } from "../editable";
 import { Forms } from "../forms/Forms";
 import type { Schema } from "../forms/schema";
+import { editingOf } from "../plan/editing";
 import { PlanEditor } from "../plan/PlanEditor";
 import { isTyping, useKeys, useLoad } from "../shell/hooks";
 import { Action, attempt, IconButton, say, Tabs, Waiting } from "../shell/parts";
 import { go, href } from "../shell/route";
 import { count } from "../shell/words";
+import { pathAt } from "../yaml/read";
 import { openDraft, type Draft } from "./draft";
 import "./scenario.css";
 import { start, StartForm } from "./StartForm";
@@ -115,6 +117,9 @@ function Opened(props: { draft: Draft; schema: Schema; palette: Palette; tab: st
       <Problems
         problems={draft.checked.value?.problems ?? []}
         onPick={(problem) => {
+          const editing =
+            tab === "plan" && problem.file === draft.main && editingOf(draft, props.palette);
+          if (editing && editing.selectAt(pathAt(draft.editable.text, problem.line ?? 1))) return;
           show({ ...problem });
           go("scenario", id, "text");
         }}
@@ -146,7 +151,9 @@ function Troubles({ draft }: { draft: Draft }) {
 /** It always has the same height, so that the canvas above does not jump. */
 function Problems(props: { problems: Problem[]; onPick(problem: Problem): void }) {
   const [open, setOpen] = useState(false);
-  const { problems } = props;
+  const blank =
+    props.problems.length === 1 && props.problems[0].message.startsWith("the plan is empty");
+  const problems = blank ? [] : props.problems;
   return (
     <section class="problems" aria-label="Problems">
       <div class="row">
@@ -155,7 +162,11 @@ function Problems(props: { problems: Problem[]; onPick(problem: Problem): void }
             {count(problems.length, "problem")}
           </button>
         ) : (
-          <span class="soft">No problems</span>
+          <span class="soft">
+            {blank
+              ? "Nothing to run yet. Draw a room, or add a fleet or nodes in the forms."
+              : "No problems"}
+          </span>
         )}
         {!open && <span class="clip">{problems[0]?.message}</span>}
       </div>

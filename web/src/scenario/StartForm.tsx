@@ -7,7 +7,7 @@ import { Thumbnail } from "../gallery/Thumbnail";
 import { RunTable } from "../results/RunList";
 import { comfortableSpeed } from "../run/clock";
 import { useLoad } from "../shell/hooks";
-import { Action } from "../shell/parts";
+import { Action, say } from "../shell/parts";
 import { go, href } from "../shell/route";
 import { spaced } from "../shell/words";
 import { isMapping } from "../yaml/read";
@@ -43,8 +43,12 @@ function outsidersOf(draft: Draft): string[] {
     .map(([n]) => n);
 }
 
+/** A key that a parameter stands for has that parameter's field, and no second one. */
+const isOpen = (draft: Draft, key: string) => !String(draft.data.value?.[key]).startsWith("$");
+
 /** A run that is to be `watched` goes at a speed that the eye can follow. */
 export async function start(draft: Draft, watched: boolean): Promise<void> {
+  const page = location.hash;
   await draft.save();
   if (draft.unsaved.value.length) throw new Error("The scenario must be saved before it can run.");
   const typed = choicesFor(draft).value;
@@ -55,12 +59,13 @@ export async function start(draft: Draft, watched: boolean): Promise<void> {
     scenario: draft.about.id,
     settings: Object.fromEntries(filled(names, "$")),
     cosim: Object.fromEntries(filled(outsidersOf(draft), "@").map(([name, at]) => [name, [at]])),
-    seed: typed.seed || null,
-    duration: typed.duration || null,
+    seed: (isOpen(draft, "seed") && typed.seed) || null,
+    duration: (isOpen(draft, "duration") && typed.duration) || null,
     mqtt: typed.mqtt || null,
     speed: watched ? comfortableSpeed(draft.data.value ?? {}) : null,
   });
-  go("run", run.id, "watch");
+  if (location.hash === page) go("run", run.id, "watch");
+  else say(`${run.id} has started. It is under Runs.`);
 }
 
 export function StartForm({ draft }: { draft: Draft }) {
@@ -102,11 +107,16 @@ export function StartForm({ draft }: { draft: Draft }) {
               </p>
             )}
             <h2>This run</h2>
-            {field("duration", "duration", {
-              default: data.duration,
-              about: "Such as 90min or 30d",
-            })}
-            {field("seed", "seed", { default: data.seed ?? 0, about: "Another seed, other draws" })}
+            {isOpen(draft, "duration") &&
+              field("duration", "duration", {
+                default: data.duration,
+                about: "Such as 90min or 30d",
+              })}
+            {isOpen(draft, "seed") &&
+              field("seed", "seed", {
+                default: data.seed ?? 0,
+                about: "Another seed, other draws",
+              })}
             {field("mqtt", "MQTT broker", { about: "If wanted: embedded, or mqtt://127.0.0.1" })}
             {outsidersOf(draft).map((n) =>
               field(`@${n}`, n, { about: "Where it is: tcp://HOST:PORT" }),

@@ -8,7 +8,8 @@ import type { Draft } from "./draft";
 
 export function TextTab(props: { draft: Draft; schema: Schema; problem: Problem | null }) {
   const { draft, problem } = props;
-  const [file, setFile] = useState(draft.main);
+  const [wanted, setFile] = useState(draft.main);
+  const file = wanted in draft.texts.value ? wanted : draft.main;
   const [goTo, setGoTo] = useState<{ line: number }>();
   useEffect(() => {
     if (!problem || !(problem.file in draft.texts.value)) return;

@@ -1,6 +1,6 @@
 // A scenario that is open: its texts, their undo history, and keeping them and the disk alike.
 import { batch, computed, signal } from "@preact/signals";
-import { get, post, Refused, request, url, type Checked, type Opened } from "../api";
+import { get, oneAtATime, post, Refused, request, url, type Checked, type Opened } from "../api";
 import type { Editable, Mapping } from "../editable";
 import { parse } from "../yaml/read";
 
@@ -8,7 +8,10 @@ type Texts = Record<string, string>;
 /** What a tab remembers over a reload. `base` is what each unsaved text was changed from. */
 interface Kept {
   unsaved: Record<string, { text: string; base: (string | undefined)[] }>;
+  /** The texts to which the history leads. */
+  texts: Texts;
   past: Texts[];
+  future: Texts[];
 }
 
 const SAVE_MS = 400;
@@ -30,6 +33,7 @@ export function openDraft(id: string): Promise<Draft> {
 export class Draft {
   readonly main: string;
   readonly texts = signal<Texts>({});
+  /** Each step holds only the files that it changes. */
   readonly past = signal<Texts[]>([]);
   readonly future = signal<Texts[]>([]);
   readonly checked = signal<Checked | null>(null);
@@ -49,7 +53,8 @@ export class Draft {
   private work: Promise<unknown> = Promise.resolve();
   private timer: number | undefined;
   private typed = 0;
-  private checks = 0;
+  /** The version of each script that is not UTF-8, and so is left alone. */
+  private readonly unreadable: Texts = {};
 
   constructor(readonly about: Opened) {
     this.main = Object.keys(about.files)[0];
@@ -58,12 +63,14 @@ export class Draft {
   async start(): Promise<this> {
     await this.readChanged(this.about);
     const kept: Kept | null = JSON.parse(sessionStorage.getItem(this.key) ?? "null");
-    this.past.value = kept?.past ?? [];
+    [this.past.value, this.future.value] = [kept?.past ?? [], kept?.future ?? []];
     for (const [name, { text, base }] of Object.entries(kept?.unsaved ?? {})) {
       const there = this.disk.value[name]?.text;
       this.texts.value = { ...this.texts.value, [name]: text };
       if (there !== undefined && there !== text && !base.includes(there)) this.conflict(name);
     }
+    for (const [name, text] of Object.entries(kept?.texts ?? {}))
+      if (text !== this.texts.value[name]) this.forgetHistory(name);
     void this.save().then(() => this.check());
     return this;
   }
@@ -84,21 +91,22 @@ export class Draft {
   /** What is `typed` without a break is one step of undo. */
   write(name: string, text: string, typed = false): void {
     if (text === this.texts.value[name]) return;
-    const joins = typed && Date.now() - this.typed < 800;
+    const [before, past] = [this.texts.value[name], this.past.value];
+    const joins = typed && Date.now() - this.typed < 800 && name in (past.at(-1) ?? {});
     this.typed = typed ? Date.now() : 0;
-    const past = joins ? this.past.value : [...this.past.value.slice(-STEPS), this.texts.value];
-    this.become({ ...this.texts.value, [name]: text }, past, []);
+    const noStep = joins || before === undefined;
+    this.become({ [name]: text }, noStep ? past : [...past.slice(-STEPS), { [name]: before }], []);
   }
 
   undo = (): void => {
-    const [past, now] = [this.past.value, this.texts.value];
+    const [past, step] = [this.past.value, this.past.value.at(-1)];
     this.typed = 0;
-    if (past.length) this.become(past.at(-1)!, past.slice(0, -1), [...this.future.value, now]);
+    if (step) this.become(step, past.slice(0, -1), [...this.future.value, this.inverse(step)]);
   };
 
   redo = (): void => {
-    const [future, now] = [this.future.value, this.texts.value];
-    if (future.length) this.become(future.at(-1)!, [...this.past.value, now], future.slice(0, -1));
+    const [future, step] = [this.future.value, this.future.value.at(-1)];
+    if (step) this.become(step, [...this.past.value, this.inverse(step)], future.slice(0, -1));
   };
 
   /** Either way, undo brings the other version back. */
@@ -142,6 +150,16 @@ export class Draft {
     return `draft ${this.about.id}`;
   }
 
+  private inverse(step: Texts): Texts {
+    return Object.fromEntries(Object.keys(step).map((name) => [name, this.texts.value[name]]));
+  }
+
+  /** Once someone else has written a file, no undo may take it back to before that. */
+  private forgetHistory(name: string): void {
+    for (const steps of [this.past, this.future])
+      steps.value = steps.value.filter((step) => !(name in step));
+  }
+
   private become(texts: Texts, past: Texts[], future: Texts[]): void {
     batch(() => {
       this.texts.value = { ...this.texts.value, ...texts };
@@ -154,7 +172,9 @@ export class Draft {
 
   private keep(): void {
     const size = Object.values(this.texts.value).reduce((sum, text) => sum + text.length, 1);
-    const kept: Kept = { unsaved: {}, past: this.past.value.slice(-KEPT_CHARACTERS / size - 1) };
+    const latest = (steps: Texts[]) => steps.slice(-KEPT_CHARACTERS / size - 1);
+    const history = { past: latest(this.past.value), future: latest(this.future.value) };
+    const kept: Kept = { unsaved: {}, texts: this.texts.value, ...history };
     for (const name of this.unsaved.value) {
       const settled = !this.conflicts.value.includes(name);
       const base = settled ? [this.disk.value[name]?.text, this.sent[name]] : [];
@@ -198,18 +218,31 @@ export class Draft {
     const changed = Object.keys(files).filter(
       (name) =>
         (name === this.main || /\.ail$/i.test(name)) &&
-        files[name] !== this.disk.value[name]?.version,
+        ![this.disk.value[name]?.version, this.unreadable[name]].includes(files[name]),
     );
     for (const name of changed) {
       const answer = await request(this.file(name));
-      const text = decoded(await answer.arrayBuffer(), name);
-      const mine = this.unsaved.value.includes(name) && this.texts.value[name] !== text;
-      this.disk.value = { ...this.disk.value, [name]: { text, version: versionOf(answer) } };
-      if (mine) this.conflict(name);
-      else if (known) this.texts.value = { ...this.texts.value, [name]: text };
-      else this.write(name, text);
+      const text = decoded(await answer.arrayBuffer());
+      if (text !== null) this.takeIn(name, text, versionOf(answer));
+      else if (name !== this.main && !(name in this.texts.value))
+        this.unreadable[name] = files[name];
+      else throw new Error(`${name} is not UTF-8 text. Save it as UTF-8.`);
     }
-    return changed.length > 0;
+    const gone = Object.keys(this.disk.value).filter((name) => !(name in files));
+    for (const name of gone) {
+      if (!this.unsaved.value.includes(name)) this.texts.value = without(this.texts.value, name);
+      this.disk.value = without(this.disk.value, name);
+      this.forgetHistory(name);
+    }
+    return changed.length + gone.length > 0;
+  }
+
+  private takeIn(name: string, text: string, version: string): void {
+    const [differs, mine] = [this.texts.value[name] !== text, this.unsaved.value.includes(name)];
+    this.disk.value = { ...this.disk.value, [name]: { text, version } };
+    if (differs && mine) this.conflict(name);
+    else if (differs) this.texts.value = { ...this.texts.value, [name]: text };
+    if (differs) this.forgetHistory(name);
   }
 
   private conflict(name: string): void {
@@ -217,16 +250,15 @@ export class Draft {
     if (this.main in this.texts.value) this.keep();
   }
 
-  private async check(): Promise<void> {
-    const number = ++this.checks;
+  private readonly check = oneAtATime(async () => {
     try {
       const body = { text: this.mainText.value };
       const found = await post<Checked>(url`scenarios/${this.about.id}/check`, body);
-      if (number === this.checks) this.checked.value = found;
+      this.checked.value = found;
     } catch (error) {
       this.failure.value = (error as Error).message;
     }
-  }
+  });
 
   private file(name: string): string {
     return url`scenarios/${this.about.id}/files/${name}`;
@@ -236,10 +268,14 @@ export class Draft {
 const versionOf = (answer: Response) => answer.headers.get("etag")!.replaceAll('"', "");
 
 /** Strictly, since saving would otherwise destroy the letters that could not be read. */
-function decoded(bytes: ArrayBuffer, name: string): string {
+function decoded(bytes: ArrayBuffer): string | null {
   try {
     return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
   } catch {
-    throw new Error(`${name} is not UTF-8 text. Save it as UTF-8, and reload this page.`);
+    return null;
   }
+}
+
+function without<T>(record: Record<string, T>, name: string): Record<string, T> {
+  return Object.fromEntries(Object.entries(record).filter(([other]) => other !== name));
 }

@@ -9,6 +9,8 @@ import { href } from "./route";
 const message = signal<{ text: string; bad: boolean } | null>(null);
 let fading: number | undefined;
 
+addEventListener("hashchange", () => message.value?.bad && (message.value = null));
+
 export function say(text: string, bad = false): void {
   message.value = { text, bad };
   clearTimeout(fading);

@@ -93,6 +93,11 @@ describe("in every example", { timeout: 120_000 }, () => {
     fc.assert(property, runs);
   });
 
+  test("a section that goes leaves its comments", () => {
+    const text = "plan:\n  # measured\n  map: |\n    ###\n    #.#\nseed: 1\n";
+    expect(remove(text, ["plan", "map"])).toBe("# measured\nseed: 1\n");
+  });
+
   test("renaming there and back changes no value and no comment", () => {
     const property = fc.property(place, name, ([text, path], name) => {
       const old = path[path.length - 1];

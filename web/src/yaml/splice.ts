@@ -1,4 +1,5 @@
 // Replaces, adds or cuts the text of one item, and leaves every other byte alone.
+import { CST, Lexer } from "yaml";
 import type { Data, Path } from "../editable";
 import { blockItem, inline, laidOut, SECTIONS, spelledKey, type Setting } from "./style";
 import type { Item, Node } from "./tree";
@@ -79,8 +80,23 @@ export function cut(text: string, parent: Node, item: Item): string {
   if (!opensLine(text, item.start)) return splice(text, item.start, next.start, "");
   const above = text.slice(0, lineStart(text, item.start));
   const below = text.slice(lineEnd(text, end)).replace(/^\r?\n/, "");
+  const indent = indentOf(text, item.start);
+  const kept = commentLines(text.slice(above.length, end)).map((line) => `${indent}${line}\n`);
+  if (kept.length) return splice(above + below, above.length, above.length, kept.join(""));
   // One blank line is enough between what is left.
   return (/^(\r?\n|$)/.test(below) ? above.replace(/(?<=\n)\r?\n$/, "") : above) + below;
+}
+
+/** Those that have a line to themselves. By the lexer, since a plan's map is full of `#` too. */
+function commentLines(text: string): string[] {
+  const comments = [];
+  let [opensLine, inScalar] = [true, false];
+  for (const token of new Lexer().lex(text)) {
+    if (token.startsWith("#") && opensLine && !inScalar) comments.push(token.trimEnd());
+    opensLine = token.endsWith("\n") || (opensLine && !token.trim());
+    inScalar = token === CST.SCALAR;
+  }
+  return comments;
 }
 
 function lineStart(text: string, at: number): number {

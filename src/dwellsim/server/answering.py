@@ -1,0 +1,57 @@
+"""The jobs that answer SQL from others."""
+
+import resource
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import duckdb
+
+from dwellsim import limits
+from dwellsim.errors import RunError
+from dwellsim.export.text_tables import is_numeric, write_csv
+from dwellsim.runs import open_run
+from dwellsim.runs.queries import connected, trimmed
+
+_CELL_LENGTH = 2_000
+
+
+def answer(folder: Path, sql: str, values: Sequence[object]) -> dict[str, Any]:
+    with _asked(folder, sql, values) as found:
+        cells = (f"left(#{n + 1}::VARCHAR, {_CELL_LENGTH})" for n in range(len(found.columns)))
+        rows = found.limit(limits.QUERY_ROWS + 1).project(", ".join(cells)).fetchall()
+        return {
+            "columns": found.columns,
+            "numeric": [is_numeric(kind) for kind in found.types],
+            "rows": rows[: limits.QUERY_ROWS],
+            "more": len(rows) > limits.QUERY_ROWS,
+        }
+
+
+def answer_file(folder: Path, sql: str, values: Sequence[object], out: Path) -> None:
+    with _asked(folder, sql, values) as found, out.open("w", encoding="utf-8", newline="") as file:
+        write_csv(found, file)
+
+
+@contextmanager
+def _asked(folder: Path, sql: str, values: Sequence[object]) -> Iterator[duckdb.DuckDBPyRelation]:
+    with connected(open_run(folder), confined=True) as database, _memory_capped():
+        found = database.sql(sql, params=values) if (sql := trimmed(sql)) else None
+        if found is None:
+            raise RunError("This gives no rows. Ask something, such as SELECT * FROM readings.")
+        yield found
+
+
+@contextmanager
+def _memory_capped() -> Iterator[None]:
+    """DuckDB's own limit does not count the values in hand. This one has room for Python too."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_DATA)
+    if soft == resource.RLIM_INFINITY:
+        resource.setrlimit(resource.RLIMIT_DATA, (2 * limits.QUERY_BYTES, hard))
+    try:
+        yield
+    except MemoryError:
+        raise RunError("This query needs more memory than the limit allows.") from None
+    finally:
+        resource.setrlimit(resource.RLIMIT_DATA, (soft, hard))
