@@ -139,6 +139,24 @@ export interface Curve {
   values: (number | null)[];
 }
 
+export interface Study {
+  id: string;
+  status: "live" | "complete" | "failed" | "cancelled";
+  cause: string | null;
+  changed: number;
+  asked: { kind: string; scenario: string } | null;
+  share: number | null;
+  doing: string;
+  proposes: boolean;
+}
+export interface Findings {
+  kind: string;
+  notes: string[];
+  failures: string[];
+  tables: { title: string; about: string; columns: string[]; rows: string[][] }[];
+  pictures: { title: string; about: string; png: string }[];
+}
+
 export function rowsOf<Row>(columns: Columns<Row> | undefined): Row[] {
   const entries = Object.entries<unknown[]>(columns ?? {});
   return (entries[0]?.[1] ?? []).map(

@@ -14,7 +14,7 @@ from fastapi import HTTPException, Request
 from dwellsim import limits
 from dwellsim.errors import InputError, RunError
 from dwellsim.export import formats
-from dwellsim.runs import Run, open_run
+from dwellsim.runs import open_run
 from dwellsim.scenario.loading import load_draft
 from dwellsim.server.refusals import problems_in
 from dwellsim.textfiles import read_text
@@ -80,15 +80,15 @@ def download(folder: Path, format: str, options: Mapping[str, str | None], out: 
 
         report(run, out, size_of)
     elif format == "folder":
-        _zip(run, out)
+        zipped(folder, out)
     else:
         formats.export(run, format, out, **options)
 
 
-def _zip(run: Run, out: Path) -> None:
+def zipped(folder: Path, out: Path) -> None:
     from zipfile import ZipFile
 
     with ZipFile(out, "w") as archive:
-        for file in sorted(run.path.rglob("[!.]*")):
+        for file in sorted(folder.rglob("[!.]*")):
             if file.is_file() and not file.is_symlink():
-                archive.write(file, file.relative_to(run.path.parent))
+                archive.write(file, file.relative_to(folder.parent))

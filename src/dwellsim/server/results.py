@@ -119,9 +119,13 @@ def curve(
 
 @router.post("/sql", response_model=Answer)
 async def query(studio: TheStudio, id: str, question: Question, request: Request) -> Response:
-    folder, asked = studio.workspace.run(id), (question.sql, question.values)
+    return await answered(studio.workspace.run(id), question, request)
+
+
+async def answered(folder: Path, question: Question, request: Request) -> Response:
+    asked = question.sql, question.values
     if question.format == "csv":
-        writing = _file(f"{folder.name}-query.csv", answering.answer_file, folder, *asked)
+        writing = handed_over(f"{folder.name}-query.csv", answering.answer_file, folder, *asked)
         return await jobs.while_wanted(request, writing)
     return _json(await jobs.while_wanted(request, jobs.apart(answering.answer, folder, *asked)))
 
@@ -141,10 +145,10 @@ async def download(
         raise HTTPException(404, f"Here, {unknown('format', format, _ENDINGS)}")
     folder = studio.workspace.run(id)
     options = {"window": window, "events": events, "case": case, "lifecycle": lifecycle}
-    return await _file(folder.name + _ENDINGS[format], jobs.download, folder, format, options)
+    return await handed_over(folder.name + _ENDINGS[format], jobs.download, folder, format, options)
 
 
-async def _file(name: str, job: Callable[..., None], *arguments: object) -> Response:
+async def handed_over(name: str, job: Callable[..., None], *arguments: object) -> Response:
     """The job writes it to the path that it gets last."""
     outbox = Path(tempfile.mkdtemp())
     try:

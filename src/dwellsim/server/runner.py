@@ -1,4 +1,4 @@
-"""Starts each run in a process of its own, passes requests on, and notes how it ended."""
+"""Starts each run and study in a process of its own, passes requests on, and notes how it ended."""
 
 import asyncio
 import itertools
@@ -6,7 +6,7 @@ import json
 import signal
 import sys
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -27,20 +27,21 @@ class Ended(Exception):
 
 
 class Process:
-    """The server's end of a `worker`."""
+    """The server's end of a worker's `Channel`."""
 
     def __init__(self, child: asyncio.subprocess.Process) -> None:
         self.child, self.numbers = child, itertools.count()
         self.waiting: dict[int, asyncio.Future[bytes]] = {}
+        self.cancelled = False
         #: Its result is why the run broke off, or None.
         self.over = asyncio.ensure_future(self._listen())
 
     @classmethod
-    async def start(cls, folder: Path) -> "Process":
+    async def start(cls, folder: Path, module: str = "worker") -> "Process":
         pipe = asyncio.subprocess.PIPE
         child = await asyncio.create_subprocess_exec(
             # -P keeps a file in the workspace from being imported in place of a module.
-            *(sys.executable, "-P", "-m", "dwellsim.server.worker"),
+            *(sys.executable, "-P", "-m", f"dwellsim.server.{module}"),
             stdin=pipe,
             stdout=pipe,
             stderr=pipe,
@@ -49,6 +50,11 @@ class Process:
             start_new_session=True,  # Ctrl-C is for the server, which then ends its runs
         )
         return cls(child)
+
+    def cancel(self) -> None:
+        self.cancelled = True
+        with suppress(ProcessLookupError):
+            self.child.terminate()
 
     async def order(self, line: str) -> bytes:
         return await self._send(next(self.numbers), line)
@@ -103,6 +109,7 @@ class Runner:
         self.workspace, self.reach, self.plugins = workspace, reach, list(plugins)
         #: The runs that are going on, by id.
         self.live: dict[str, Process] = {}
+        self.studies: dict[str, Process] = {}
         self._busy: set[Process] = set()
         self._spare: asyncio.Future[Process] | None = None
 
@@ -115,12 +122,9 @@ class Runner:
             self.reach.check_broker(order.mqtt)
         for where in itertools.chain(*order.cosim.values()):
             self.reach.check_simulator(where)
-        if len(self._busy) >= limits.LIVE_RUNS:
-            raise HTTPException(429, f"{limits.LIVE_RUNS} runs are going on. Stop one first.")
+        self._check_room()
         line = order.model_copy(update={"plugins": self.plugins}).model_dump_json()
-        process = await self._take_spare()
-        self._busy.add(process)
-        process.over.add_done_callback(lambda _: self._busy.discard(process))
+        process = self._employ(await self._take_spare())
         try:
             id: str = json.loads(await process.order(line))
         except Ended:
@@ -128,6 +132,23 @@ class Runner:
         self.live[id] = process
         process.over.add_done_callback(lambda over: self._retire(id, over.result()))
         return id
+
+    async def start_study(
+        self, id: str, order: str, ended: Callable[[str | None, bool], object]
+    ) -> Process:
+        """`ended` is told why it broke off, if it did, and whether it was cancelled."""
+        self._check_room()
+        process = self._employ(await Process.start(self.workspace.root, "study_worker"))
+        self.studies[id] = process
+
+        def retire(over: asyncio.Future[str | None]) -> None:
+            ended(None if process.cancelled else over.result(), process.cancelled)
+            self.studies.pop(id, None)
+
+        process.over.add_done_callback(retire)
+        with suppress(Ended):
+            await process.order(order)
+        return process
 
     async def finished(self, id: str) -> None:
         """Returns when run.json says how it ended."""
@@ -139,12 +160,20 @@ class Runner:
         """Each run keeps its rows so far, and is marked incomplete."""
         processes = [*self._busy, *([await self._spare] if self._spare else [])]
         for process in processes:
-            with suppress(ProcessLookupError):
-                process.child.terminate()
+            process.cancel()
         await asyncio.wait([process.over for process in processes], timeout=_GRACE_S)
         for process in processes:
             with suppress(ProcessLookupError):
                 process.child.kill()
+
+    def _check_room(self) -> None:
+        if len(self._busy) >= limits.LIVE_RUNS:
+            raise HTTPException(429, f"{limits.LIVE_RUNS} runs are going on. Stop one first.")
+
+    def _employ(self, process: Process) -> Process:
+        self._busy.add(process)
+        process.over.add_done_callback(lambda _: self._busy.discard(process))
+        return process
 
     async def _take_spare(self) -> Process:
         spare = self._spare

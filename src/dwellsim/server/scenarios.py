@@ -19,7 +19,7 @@ from dwellsim.server import jobs
 from dwellsim.server.files import PICTURES, Files, version_of
 from dwellsim.server.refusals import Problem
 from dwellsim.server.studio import Studio, TheStudio
-from dwellsim.server.workspace import EXAMPLE
+from dwellsim.server.workspace import EXAMPLE, PROPOSED
 from dwellsim.textfiles import read_text
 from dwellsim.views.palette import palette
 
@@ -174,9 +174,9 @@ def _listed(id: str, file: Path) -> Listed:
     said = {k: v for k, v in data.items() if isinstance(v, str)} if isinstance(data, dict) else {}
     return Listed(
         id=id,
-        name=id.removeprefix(EXAMPLE),
+        name=id.removeprefix(EXAMPLE).removeprefix(PROPOSED),
         about=said.get("about"),
-        example=id.startswith(EXAMPLE),
+        example=id.startswith((EXAMPLE, PROPOSED)),
         changed=file.stat().st_mtime,
     )
 
@@ -187,6 +187,6 @@ def _files(studio: Studio, id: str) -> Files:
 
 
 def _own_files(studio: Studio, id: str) -> Files:
-    if id.startswith(EXAMPLE):
-        raise HTTPException(403, "An example cannot be changed. Make a copy of it.")
+    if id.startswith((EXAMPLE, PROPOSED)):
+        raise HTTPException(403, "An example or a proposal cannot be changed. Make a copy of it.")
     return _files(studio, id)

@@ -1,20 +1,9 @@
-"""The process of one run. It reads an Order and then requests, a line of JSON each, and answers.
+"""The process of one run. It makes frames, and is steered and edited, as the server asks."""
 
-An answer is a line too: the request's number, `ok` or `no`, and JSON. The order is number 0, and
-the reason why a run that had started broke off goes under -1.
-"""
-
-import json
-import os
-import signal
-import sys
-import threading
 from concurrent.futures import Future
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
-
-from pydantic_core import to_json
 
 from dwellsim.errors import DwellsimError, InputError, RunError
 from dwellsim.live.link import Mqtt
@@ -23,24 +12,22 @@ from dwellsim.runs.links import recorded_inputs
 from dwellsim.runs.running import ExpectationError, Interrupted, run
 from dwellsim.runs.steering import Steering
 from dwellsim.scenario import Scenario, load
+from dwellsim.server.channel import BROKE_OFF, ORDER, Channel
 from dwellsim.server.orders import Control, Order
-from dwellsim.server.refusals import refusal_of
 from dwellsim.specs import parse_duration
 from dwellsim.views.camera import Camera
 
 
 class Worker:
     def __init__(self) -> None:
-        # Whatever a plug-in prints must not come between the answers.
-        self.answers, self.lock = os.fdopen(os.dup(1), "w", encoding="utf-8"), threading.Lock()
-        os.dup2(2, 1)
-        self.camera, self.started = Camera(), False
+        self.channel, self.camera, self.started = Channel(), Camera(), False
 
-    def work(self, order: Order) -> None:
+    def work(self, line: str) -> None:
+        order = Order.model_validate_json(line)
         try:
             self.steering = Steering(order.speed, order.paused, self.camera)
             self.steering.call(self._begun)
-            threading.Thread(target=self._obey, daemon=True).start()
+            self.channel.obey(self._start)
             link = None if order.mqtt is None else Mqtt(order.mqtt)
             scenario, inputs = _loaded(order)
             given = order.model_dump(include={"seed", "duration", "cosim"})
@@ -48,21 +35,12 @@ class Worker:
         except (ExpectationError, Interrupted):
             pass  # run.json says so
         except DwellsimError as error:
-            self._say(-1 if self.started else 0, "no", refusal_of(error).model_dump())
+            self.channel.say(BROKE_OFF if self.started else ORDER, error)
 
     def _begun(self) -> None:
         assert self.steering.folder is not None
         self.started = True
-        self._say(0, "ok", self.steering.folder.name)
-
-    def _obey(self) -> None:
-        for line in sys.stdin:
-            number, kind, body = json.loads(line)
-            try:
-                self._start(kind, body).add_done_callback(lambda done, n=number: self._end(n, done))  # type: ignore[misc]
-            except DwellsimError as error:
-                self._say(number, "no", refusal_of(error).model_dump())
-        os.kill(os.getpid(), signal.SIGTERM)  # the server is gone; this keeps the rows so far
+        self.channel.say(ORDER, self.steering.folder.name)
 
     def _start(self, kind: str, body: Any) -> Future[Any]:
         steering = self.steering
@@ -87,23 +65,6 @@ class Worker:
     def _state(self) -> dict[str, Any]:
         return {"live": {"paused": self.steering.paused, "speed": self.steering.speed}}
 
-    def _end(self, number: int, done: Future[Any]) -> None:
-        if (error := done.exception()) is None:
-            self._say(number, "ok", done.result())
-        else:
-            known = error if isinstance(error, DwellsimError) else RunError(repr(error))
-            self._say(number, "no", refusal_of(known).model_dump())
-
-    def _say(self, number: int, verdict: str, body: object) -> None:
-        with self.lock:
-            print(
-                number,
-                verdict,
-                to_json(body, inf_nan_mode="null").decode(),
-                file=self.answers,
-                flush=True,
-            )
-
 
 def _loaded(order: Order) -> tuple[Scenario, Path | None]:
     """With the run whose inputs are fed in again, if any."""
@@ -122,7 +83,4 @@ def _loaded(order: Order) -> tuple[Scenario, Path | None]:
 
 if __name__ == "__main__":
     worker = Worker()
-    if line := sys.stdin.readline():
-        worker.work(Order.model_validate_json(line))
-    sys.stderr.flush()
-    os._exit(0)  # the thread that waits for requests would hold up an ordinary exit
+    worker.channel.serve(worker.work)

@@ -13,10 +13,12 @@ from dwellsim.errors import unknown
 from dwellsim.examples import SCENARIO_FILE, examples
 from dwellsim.runs.folder import INFO_FILE
 from dwellsim.scenario.saving import safe_name
+from dwellsim.study.findings import FINDINGS_FILE
 
-#: An id is a name in the workspace, or in its runs/; or one of these and a name.
-EXAMPLE, BESIDE_RUNS = "example:", "top:"
-RUNS, TRASH = "runs", ".trash"
+#: An id is a name in the workspace, or in its runs/ or studies/; or one of these and a name.
+EXAMPLE, PROPOSED, BESIDE_RUNS, AMONG_RUNS = "example:", "study:", "top:", "runs:"
+RUNS, STUDIES, TRASH = "runs", "studies", ".trash"
+ASKED_FILE = ".asked.json"
 _A_SCENARIOS_KEY = re.compile(rb'^\W*"?(plan|fleet|nodes|radios)"?\s*:', re.MULTILINE)
 
 
@@ -47,17 +49,35 @@ class Workspace:
             if self.holds(entry / INFO_FILE)
         }
 
+    def studies(self) -> dict[str, Path]:
+        homes = {"": self.root / STUDIES, AMONG_RUNS: self.root / RUNS, BESIDE_RUNS: self.root}
+        return {
+            prefix + entry.name: entry
+            for prefix, folder in homes.items()
+            for entry in self._entries(folder)
+            if self.holds(entry / FINDINGS_FILE) or self.holds(entry / ASKED_FILE)
+        }
+
     def scenario(self, id: str) -> Path:
+        if id.startswith(PROPOSED):
+            return self.study(id.removeprefix(PROPOSED)) / SCENARIO_FILE
         return _one("scenario", id, self.scenarios())
 
     def run(self, id: str) -> Path:
-        folder = _one("run", id, self.runs())
+        return self._sealed(_one("run", id, self.runs()))
+
+    def study(self, id: str) -> Path:
+        return self._sealed(_one("study", id, self.studies()))
+
+    def new_study(self, name: str) -> Path:
+        (folder := _free(self.root / STUDIES, safe_name(name))).mkdir(parents=True)
+        return folder
+
+    def _sealed(self, folder: Path) -> Path:
         for parent, folders, files in os.walk(folder):
             for path in (os.path.join(parent, name) for name in folders + files):
                 if os.path.islink(path) and not Path(path).resolve().is_relative_to(self.root):
-                    raise HTTPException(
-                        403, "This run holds a link that leads out of the workspace."
-                    )
+                    raise HTTPException(403, "This holds a link that leads out of the workspace.")
         return folder
 
     def holds(self, file: Path) -> bool:
@@ -66,7 +86,8 @@ class Workspace:
 
     def free_folder(self, name: str) -> Path:
         """NAME, or NAME-2 if that is taken, and so on."""
-        return _free(self.root, "my-runs" if safe_name(name).lower() == RUNS else safe_name(name))
+        safe = safe_name(name)
+        return _free(self.root, f"my-{safe}" if safe.lower() in (RUNS, STUDIES) else safe)
 
     def discard(self, entry: Path) -> None:
         """Into the trash folder, from which the user can take it back."""

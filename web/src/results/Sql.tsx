@@ -1,7 +1,7 @@
 // A box for SQL over a run's tables.
 import { Download, Play } from "lucide-preact";
 import { useState } from "preact/hooks";
-import { post, url, withJson, type Answer, type Status } from "../api";
+import { post, withJson, type Answer } from "../api";
 import { useLoad } from "../shell/hooks";
 import { Action } from "../shell/parts";
 import { count, number } from "../shell/words";
@@ -10,15 +10,13 @@ import { save } from "./Downloads";
 
 const ALL = (table: string) => `SELECT * FROM ${table} LIMIT 100`;
 
-export function Sql({ run }: { run: Status }) {
-  const tables = Object.entries(run.rows).filter(([, rows]) => rows);
-  const key = `sql ${run.id}`;
+/** `path` is that of a run's or a batch's SQL. A table's number of rows may be unknown. */
+export function Sql({ path, rows }: { path: string; rows: Record<string, number | null> }) {
+  const tables = Object.entries(rows).filter(([, rows]) => rows !== 0);
+  const key = `sql ${path}`;
   const [sql, setSql] = useState(sessionStorage.getItem(key) ?? ALL(tables[0]?.[0] ?? "readings"));
   const [asked, setAsked] = useState({ sql: sessionStorage.getItem(key) === null ? sql : "" });
-  const answer = useLoad(
-    async () => (asked.sql ? post<Answer>(url`runs/${run.id}/sql`, asked) : null),
-    [asked],
-  );
+  const answer = useLoad(async () => (asked.sql ? post<Answer>(path, asked) : null), [asked]);
 
   function type(text: string) {
     sessionStorage.setItem(key, text);
@@ -35,7 +33,7 @@ export function Sql({ run }: { run: Status }) {
             class="small"
             onClick={() => (type(ALL(table)), setAsked({ sql: ALL(table) }))}
           >
-            {table} <span class="soft">{number(rows)}</span>
+            {table} <span class="soft">{rows && number(rows)}</span>
           </button>
         ))}
       </div>
@@ -51,10 +49,7 @@ export function Sql({ run }: { run: Status }) {
         <button class="primary" title="Ctrl+Enter" onClick={() => setAsked({ sql })}>
           <Play /> Ask
         </button>
-        <Action
-          busy="Writing…"
-          work={() => save(url`runs/${run.id}/sql`, withJson({ sql, format: "csv" }))}
-        >
+        <Action busy="Writing…" work={() => save(path, withJson({ sql, format: "csv" }))}>
           <Download /> As CSV
         </Action>
         {answer.value && !answer.error && (

@@ -148,7 +148,7 @@ function Opened({
             {tab === "charts" ? (
               <Charts runs={[run]} clock={clock} />
             ) : tab === "sql" ? (
-              <Sql run={run} />
+              <Sql path={url`runs/${id}/sql`} rows={run.rows} />
             ) : (
               <Downloads run={run} />
             )}

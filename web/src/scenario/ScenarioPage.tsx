@@ -11,13 +11,14 @@ import { isTyping, useKeys, useLoad } from "../shell/hooks";
 import { Action, attempt, IconButton, say, Tabs, Waiting } from "../shell/parts";
 import { go, href } from "../shell/route";
 import { count } from "../shell/words";
+import { StudyForms } from "../studies/StudyForms";
 import { pathAt } from "../yaml/read";
 import { openDraft, type Draft } from "./draft";
 import "./scenario.css";
 import { start, StartForm } from "./StartForm";
 import { TextTab } from "./TextTab";
 
-const TABS = { start: "Start", plan: "Plan", forms: "Forms", text: "Text" };
+const TABS = { start: "Start", plan: "Plan", forms: "Forms", text: "Text", study: "Study" };
 let kinds: [Schema, Palette] | undefined;
 
 export function ScenarioPage({ id, tab }: { id: string; tab: string }) {
@@ -32,7 +33,7 @@ function Opened(props: { draft: Draft; schema: Schema; palette: Palette; tab: st
   const { draft, schema } = props;
   const { id, name, example } = draft.about;
   const [shown, show] = useState<Problem | null>(null);
-  const tabs = example ? { start: TABS.start, text: TABS.text } : TABS;
+  const tabs = example ? { start: TABS.start, text: TABS.text, study: TABS.study } : TABS;
   const tab = props.tab in tabs ? props.tab : "start";
   useEffect(() => draft.watch(), [draft]);
   useKeys((event) => {
@@ -91,7 +92,7 @@ function Opened(props: { draft: Draft; schema: Schema; palette: Palette; tab: st
             <IconButton icon={Trash2} label="Move to the trash" onClick={() => attempt(discard)} />
           </div>
         )}
-        {tab !== "start" && (
+        {!["start", "study"].includes(tab) && (
           <Action class="primary" busy="Starting…" work={() => start(draft, true)}>
             <Play /> Run
           </Action>
@@ -100,6 +101,8 @@ function Opened(props: { draft: Draft; schema: Schema; palette: Palette; tab: st
       <Troubles draft={draft} />
       {tab === "start" ? (
         <StartForm draft={draft} />
+      ) : tab === "study" ? (
+        <StudyForms draft={draft} />
       ) : tab === "text" ? (
         <TextTab draft={draft} schema={schema} problem={shown} />
       ) : !draft.data.value ? (

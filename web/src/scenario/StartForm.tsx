@@ -29,7 +29,7 @@ function choicesFor({ about: { id } }: Draft): Signal<Choices> {
 
 const entriesOf = (data: Data | undefined) => (isMapping(data) ? Object.entries(data) : []);
 
-function parametersOf(draft: Draft): [string, Mapping][] {
+export function parametersOf(draft: Draft): [string, Mapping][] {
   return entriesOf(draft.data.value?.parameters).map(([name, given]) => [
     name,
     isMapping(given) ? given : { default: given },
@@ -49,8 +49,7 @@ const isOpen = (draft: Draft, key: string) => !String(draft.data.value?.[key]).s
 /** A run that is to be `watched` goes at a speed that the eye can follow. */
 export async function start(draft: Draft, watched: boolean): Promise<void> {
   const page = location.hash;
-  await draft.save();
-  if (draft.unsaved.value.length) throw new Error("The scenario must be saved before it can run.");
+  await draft.saveAll();
   const typed = choicesFor(draft).value;
   const filled = (names: string[], mark: string) =>
     names.filter((name) => typed[mark + name]).map((name) => [name, typed[mark + name]]);
@@ -137,7 +136,7 @@ export function StartForm({ draft }: { draft: Draft }) {
   );
 }
 
-function Field(props: {
+export function Field(props: {
   label: string;
   about: Mapping;
   value: string;

@@ -129,6 +129,12 @@ export class Draft {
     });
   }
 
+  /** For what reads the files from the disk. */
+  async saveAll(): Promise<void> {
+    await this.save();
+    if (this.unsaved.value.length) throw new Error("The scenario must be saved first.");
+  }
+
   /** Follows the disk until the result is called. */
   watch(): () => void {
     const look = async () => {

@@ -6,6 +6,8 @@ import { Compare } from "../results/Compare";
 import { RunList } from "../results/RunList";
 import { RunPage } from "../run/RunPage";
 import { ScenarioPage } from "../scenario/ScenarioPage";
+import { StudyList } from "../studies/StudyList";
+import { StudyPage } from "../studies/StudyPage";
 import { IconButton, Toast } from "./parts";
 import { href, route } from "./route";
 import "./shell.css";
@@ -14,6 +16,7 @@ import { dark, toggleTheme } from "./theme";
 export function App() {
   const [page, id, more] = route.value;
   const inRuns = ["runs", "run", "compare"].includes(page);
+  const inStudies = ["studies", "study"].includes(page);
   useEffect(() => void (document.title = id ? `${id} · dwellsim` : "dwellsim"), [id]);
   return (
     <>
@@ -23,11 +26,14 @@ export function App() {
           dwellsim
         </a>
         <nav class="tabs grow" aria-label="Studio">
-          <a href={href("")} aria-current={!inRuns && "page"}>
+          <a href={href("")} aria-current={!inRuns && !inStudies && "page"}>
             Scenarios
           </a>
           <a href={href("runs")} aria-current={inRuns && "page"}>
             Runs
+          </a>
+          <a href={href("studies")} aria-current={inStudies && "page"}>
+            Studies
           </a>
         </nav>
         <a class="button quiet soft" href="api/openapi.json" target="_blank">
@@ -46,6 +52,10 @@ export function App() {
           <RunPage key={id} id={id} tab={more ?? "watch"} />
         ) : page === "compare" && id && more ? (
           <Compare key={`${id}/${more}`} ids={[id, more]} />
+        ) : page === "study" && id ? (
+          <StudyPage key={id} id={id} />
+        ) : inStudies ? (
+          <StudyList />
         ) : inRuns ? (
           <RunList />
         ) : (

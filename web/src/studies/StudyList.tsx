@@ -1,0 +1,64 @@
+// The batches, forecasts and placements of the workspace.
+import { Trash2 } from "lucide-preact";
+import { get, request, url, type Study } from "../api";
+import { useLoad } from "../shell/hooks";
+import { attempt, IconButton, say, Waiting } from "../shell/parts";
+import { href } from "../shell/route";
+import { ago } from "../shell/words";
+
+export function StudyList() {
+  const studies = useLoad(() => get<Study[]>(url`studies`), [], 2000);
+  if (!studies.value) return <Waiting on={studies} />;
+
+  async function discard(id: string) {
+    await request(url`studies/${id}`, { method: "DELETE" });
+    say(`${id} is now in the workspace's .trash folder.`);
+    studies.reload();
+  }
+
+  return (
+    <div class="scroll">
+      <div class="page stack">
+        <h1>Studies</h1>
+        {studies.value.length ? (
+          <div class="panel runs">
+            <table>
+              <tbody>
+                {studies.value.map(({ id, status, cause, doing, changed }) => (
+                  <tr key={id}>
+                    <th>
+                      <a href={href("study", id)}>{id}</a>
+                    </th>
+                    <td>
+                      <span class={`tag ${status}`}>{status}</span>
+                    </td>
+                    <td class={`small clip ${cause ? "bad" : "soft"}`}>
+                      {(cause ?? doing).split("\n")[0]}
+                    </td>
+                    <td class="soft">{ago(changed)}</td>
+                    <td>
+                      <IconButton
+                        icon={Trash2}
+                        label={`Move ${id} to the trash`}
+                        disabled={status === "live"}
+                        onClick={() => attempt(() => discard(id))}
+                      />
+                    </td>
+                  </tr>
+                ))}
+              </tbody>
+            </table>
+          </div>
+        ) : (
+          <div class="panel empty">
+            <p>
+              None yet. A study is a batch of runs, a forecast, or a search for where devices should
+              go.
+            </p>
+            <a href={href("")}>Choose a scenario, and then Study</a>
+          </div>
+        )}
+      </div>
+    </div>
+  );
+}
