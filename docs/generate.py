@@ -62,6 +62,7 @@ SECTIONS = {
     "Crowded": "until.crowded",
     "ExpectationSpec": "expect.NAME",
     "Test": "expect.NAME.when.NAME",
+    "MetricSpec": "metrics.NAME",
 }
 LIMITS = {
     "Bytes in a scenario, plan or script": limits.FILE_BYTES,
@@ -104,12 +105,16 @@ LIMITS = {
     "Years in a run": limits.YEARS,
     "Instructions that one person runs, in a run with no duration": limits.INSTRUCTIONS,
     "Steps of a script in one simulated second": STEPS_A_SECOND,
+    "Metrics": limits.METRICS,
+    "Runs in a batch": limits.BATCH_RUNS,
+    "Keys that it varies": limits.VARIED,
+    "Its `--workers`": limits.WORKERS,
     "Bytes in a request to the studio": limits.UPLOAD_BYTES,
     "Runs that the studio has going at once": limits.LIVE_RUNS,
     "Slots for Linac's REST calls": limits.LINAC_SLOTS,
     "Seconds for the studio to check, import or export": limits.JOB_SECONDS,
-    "Seconds for SQL over HTTP": limits.QUERY_SECONDS,
-    "Bytes of memory for it; on Linux its whole process is held to twice that": limits.QUERY_BYTES,
+    "Seconds for SQL over HTTP, or in a metric": limits.QUERY_SECONDS,
+    "Bytes of memory for it; over HTTP on Linux, twice that for its process": limits.QUERY_BYTES,
     "Rows of its answer as JSON; as CSV it has all": limits.QUERY_ROWS,
     "Problems reported at once": limits.PROBLEMS,
 }

@@ -5,6 +5,7 @@ The names below load on first use, so that `dwellsim.devs` can be imported alone
 
 __version__ = "0.1.0"
 __all__ = [
+    "Batch",
     "ExpectationError",
     "Http",
     "InputError",
@@ -12,7 +13,9 @@ __all__ = [
     "Run",
     "RunError",
     "Steering",
+    "batch",
     "load",
+    "open_batch",
     "open_run",
     "run",
 ]
@@ -26,6 +29,8 @@ if TYPE_CHECKING:
     from dwellsim.runs.running import ExpectationError, run
     from dwellsim.runs.steering import Steering
     from dwellsim.scenario import load
+    from dwellsim.study.batch.folder import Batch, open_batch
+    from dwellsim.study.batch.running import batch
 
 _HOMES = {
     "InputError": "dwellsim.errors",
@@ -38,6 +43,9 @@ _HOMES = {
     "Http": "dwellsim.live.wot.server",
     "Steering": "dwellsim.runs.steering",
     "load": "dwellsim.scenario",
+    "batch": "dwellsim.study.batch.running",
+    "Batch": "dwellsim.study.batch.folder",
+    "open_batch": "dwellsim.study.batch.folder",
 }
 
 

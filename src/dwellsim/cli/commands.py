@@ -10,7 +10,7 @@ from typing import Annotated
 from typer import Argument, Exit, Option, Typer
 
 import dwellsim
-from dwellsim.cli import running, searching
+from dwellsim.cli import batching, running, searching
 from dwellsim.cli.options import (
     Plugins,
     RunArgument,
@@ -67,6 +67,10 @@ def check(
         loaded = dwellsim.load(
             scenario, script=script, settings=pairs(settings), plugins=plugins or ()
         )
+    if loaded.spec.metrics:
+        from dwellsim.runs.metrics import check_metrics
+
+        check_metrics(loaded)
     if picture:
         from dwellsim.export.plan_picture import save_plan_picture
 
@@ -126,14 +130,15 @@ def import_(
 
 @app.command()
 def query(
-    folder: RunArgument,
+    folder: batching.RunOrBatch,
     sql: Annotated[str, Argument(metavar="SQL", help="DuckDB SQL over readings, positions, ...")],
 ) -> None:
-    """Ask SQL of a run: a table on a terminal, CSV when piped."""
+    """Ask SQL of a run or a batch: a table on a terminal, CSV when piped."""
     from dwellsim.cli.answers import print_answer
     from dwellsim.runs.queries import connected, trimmed
 
-    with connected(opened(folder)) as database:
+    batch = batching.opened(folder)
+    with batch.connected() if batch else connected(opened(folder)) as database:
         if (answer := database.sql(trimmed(sql))) is not None:
             print_answer(answer)
 
@@ -167,12 +172,16 @@ def export(
 
 @app.command()
 def report(
-    folder: RunArgument,
+    folder: batching.RunOrBatch,
     out: Annotated[
-        Path | None, Option(metavar="FILE", help="By default, report.html in the run folder.")
+        Path | None, Option(metavar="FILE", help="By default, report.html in that folder.")
     ] = None,
 ) -> None:
-    """Draw a run on one HTML page."""
+    """Draw a run or a batch on one HTML page."""
+    if batch := batching.opened(folder):
+        page = batch.report(out)
+        print(f"Wrote {out or folder / page.name}")
+        return
     from dwellsim.cli.progress import progress_bar
     from dwellsim.export import report as reporting
     from dwellsim.retrieval.tree import size_of
@@ -223,6 +232,7 @@ def serve(
     serving.serve(workspace, host, port, allow or [], plugins or [], not no_browser)
 
 
+app.command()(batching.batch)
 app.command()(running.replay)
 app.command()(running.deploy)
 app.command()(searching.collection)

@@ -8,17 +8,15 @@ from pathlib import Path
 import matplotlib
 from matplotlib.figure import Figure
 
-from dwellsim.errors import InputError
 from dwellsim.export import charts, crowd_charts, fleet_charts, radio_charts, signal_charts
 from dwellsim.export.job import Job, Options
-from dwellsim.export.pages import render
+from dwellsim.export.pages import check_replaceable, render
 from dwellsim.runs import Run
 from dwellsim.runs.queries import connected
 from dwellsim.scenario.loading import load_plan
 from dwellsim.specs import format_duration
 from dwellsim.units import SECOND
 
-_MARK = '<meta name="generator" content="dwellsim">'
 _MOST_INCIDENTS = 300
 
 
@@ -30,12 +28,7 @@ def report(
     With `retrieval.tree.size_of` as `sizer`, it has the size of a fleet's collection too.
     """
     path = run.path / "report.html" if out is None else Path(out)
-    if path.exists():
-        with path.open("rb") as file:
-            if _MARK.encode() not in file.read(500):
-                raise InputError.at(
-                    str(path), "this exists, and is not a report. Choose another --out."
-                )
+    check_replaceable(path)
     with connected(run) as database, matplotlib.rc_context(charts.STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
         job = Job(run, database, Options())

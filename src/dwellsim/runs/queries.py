@@ -2,8 +2,8 @@
 
 import glob
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import TYPE_CHECKING, Any
 
 import duckdb
@@ -17,21 +17,43 @@ if TYPE_CHECKING:
     from dwellsim.runs.folder import Run
 
 
-@contextmanager
-def connected(run: "Run", confined: bool = False) -> Iterator[duckdb.DuckDBPyConnection]:
+Relations = dict[str, duckdb.DuckDBPyRelation]
+
+
+def connected(
+    run: "Run", confined: bool = False, threads: int | None = None
+) -> AbstractContextManager[duckdb.DuckDBPyConnection]:
     """A database in memory with a view of each table, in the run's time zone.
 
     A `confined` one is for SQL from others: it can reach no file, and its memory is limited.
     """
+
+    def views(database: duckdb.DuckDBPyConnection) -> Relations:
+        return {table: _rows(database, run, table, confined) for table in TABLES}
+
+    return database_of(views, run.timezone, confined, threads)
+
+
+@contextmanager
+def database_of(
+    views: Callable[[duckdb.DuckDBPyConnection], Relations],
+    timezone: str,
+    confined: bool,
+    threads: int | None = None,
+) -> Iterator[duckdb.DuckDBPyConnection]:
+    """The same for any views, by name."""
     with nullcontext("") if confined else tempfile.TemporaryDirectory() as spill:
         settings = {"autoinstall_known_extensions": False, "temp_directory": spill}
+        settings |= {"threads": threads} if threads else {}
+        names: list[str] = []
         try:
             with duckdb.connect(config=settings) as database:  # type: ignore[arg-type]
-                database.execute("SET TimeZone = ?", [run.timezone])
+                database.execute("SET TimeZone = ?", [timezone])
                 database.execute("SET enable_progress_bar = false")
                 database.execute("SET python_enable_replacements = false")
-                for table in TABLES:
-                    _rows(database, run, table, confined).create_view(table)
+                for name, rows in views(database).items():
+                    rows.create_view(name)
+                    names.append(name)
                 if confined:
                     database.execute(f"SET memory_limit = '{limits.QUERY_BYTES}B'")
                     database.execute("SET autoload_known_extensions = false")
@@ -40,7 +62,7 @@ def connected(run: "Run", confined: bool = False) -> Iterator[duckdb.DuckDBPyCon
                 yield database
         except (duckdb.Error, pyarrow.ArrowException) as error:
             missing = "Table with name" in str(error)
-            tables = f"\nThe tables are {', '.join(TABLES)}." if missing else ""
+            tables = f"\nThe tables are {', '.join(names)}." if missing else ""
             raise RunError(f"The query failed. {error}{tables}") from None
 
 

@@ -96,8 +96,8 @@ def run(
             scenario = load(scenario, script=script, settings=settings, plugins=plugins)
         elif script or settings or plugins:
             raise TypeError("script, settings and plugins are applied by load(), not to its result")
-        seed = scenario.spec.seed if seed is None else _checked_seed(seed)
-        length = _length(scenario, duration)
+        seed = scenario.spec.seed if seed is None else checked_seed(seed)
+        length = length_of(scenario, duration)
         recorded = [] if inputs is None else recorded_inputs(open_run(inputs))
         is_open = link is not None or http is not None or inputs is not None
         if scenario.spec.mqtt.outside and not is_open:
@@ -166,13 +166,13 @@ def begin_folder(
         raise RunError(f"{out or 'runs'}: cannot make the run folder: {error.strerror}.") from None
 
 
-def _checked_seed(seed: Any) -> int:
+def checked_seed(seed: Any) -> int:
     if not hasattr(seed, "__index__") or not 0 <= seed < 2**63:
         raise InputError.at("--seed", f"a seed is a whole number from 0 to 2^63 - 1, not {seed!r}.")
     return int(seed)
 
 
-def _length(scenario: Scenario, duration: str | timedelta | None) -> int | None:
+def length_of(scenario: Scenario, duration: str | timedelta | None) -> int | None:
     """Microseconds, or None to run until the last script ends."""
     try:
         length = scenario.spec.duration if duration is None else parse_duration(duration)

@@ -23,6 +23,7 @@ from dwellsim.people.crowds.spec import CrowdSpec
 from dwellsim.people.spec import PersonSpec, RoutineSpec
 from dwellsim.radio.spec import AlertSpec, DroneSpec, PropagationSpec, RadioSpec
 from dwellsim.scenario.ending import UntilSpec
+from dwellsim.scenario.metrics import AnyMetric
 from dwellsim.scenario.simulators import AnySimulator
 from dwellsim.sensors.catalogue import AnySensor
 from dwellsim.space import PlanSpec
@@ -34,7 +35,7 @@ FORMAT = 1
 #: The sections that map names to entries, besides those of the plan.
 NAMED = (
     *("parameters", "routines", "sensors", "people", "crowds", "actuators", "nodes"),
-    *("radios", "drones", "alerts", "simulators", "expect"),
+    *("radios", "drones", "alerts", "simulators", "expect", "metrics"),
 )
 
 Seed = Annotated[int, Field(ge=0, lt=2**63)]
@@ -131,6 +132,9 @@ class ScenarioSpec(Knobs):
     fleet: FleetSpec | None = Field(None, description="A web of things.")
     expect: dict[Name, ExpectationSpec] = Field(
         {}, max_length=1_000, description="What must happen, by name. A miss fails the run."
+    )
+    metrics: dict[Name, AnyMetric] = Field(
+        {}, max_length=limits.METRICS, description="What a batch measures in each run, by name."
     )
 
     @property

@@ -8,6 +8,10 @@ parameters:
   ben_pace: {default: 0.8, min: 0.3, max: 2, about: Ben's walking speed in m/s}
   hold: {default: 2s, min: 0.1s, max: 10min, about: How long a motion sensor stays on}
 
+metrics:
+  motion_events: SELECT count(*) FROM readings WHERE property = 'motion' AND text = 'ON'
+  peak_co2_ppm: SELECT max(value) FROM readings WHERE sensor = 'bedroom_co2'
+
 plan:
   tile: 0.5
   rooms:

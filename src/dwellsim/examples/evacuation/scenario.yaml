@@ -8,6 +8,9 @@ parameters:
     default: [north_west, north_east, south_west, south_east]
     about: The doors that are used
 until: {empty: hall}
+metrics:
+  last_out_s: {sql: SELECT max(end_time - start_time) FROM activities, about: Until the hall is empty}
+  half_out_s: {sql: SELECT median(end_time - start_time) FROM activities, about: Until half have left}
 plan:
   rooms:
     hall: {rect: [0, 0, $width, $depth], material: concrete}

@@ -5,6 +5,10 @@ parameters:
   people: {default: 50, min: 1, max: 10000, about: Each carries a phone}
   size: {default: 160, min: 10, max: 900, about: The side of the square in metres}
   movement: {default: waypoint, choices: [waypoint, stand], about: How they move}
+metrics:
+  delivered: {sql: SELECT count(received) / count(*) FROM packets, about: The share of packets that arrive}
+  delay_ms: {sql: SELECT 1000 * avg(epoch(received - time)) FROM packets, about: Their mean delay}
+  disconnections: SELECT count(*) FROM links WHERE event = 'disconnected'
 plan:
   rooms:
     square: {rect: [0, 0, $size, $size]}

@@ -7,6 +7,21 @@ parameters:
   east_ap_fails: {default: 1d, min: 0s, about: When; with 0s it is lost from the start}
   phones: {default: 0.8, min: 0, max: 1, about: The share of the staff who carry one}
 
+metrics:
+  last_out_s:
+    about: From the start of the fire until nobody is left inside
+    sql: SELECT max(time) - (SELECT min(start_time) FROM incidents WHERE kind = 'fire') FROM positions
+  half_out_s:
+    about: From the start of the fire until half have left
+    sql: >-
+      SELECT median(last - (SELECT min(start_time) FROM incidents WHERE kind = 'fire'))
+      FROM (SELECT max(time) AS last FROM positions GROUP BY agent)
+  warned_s:
+    about: From the start of the fire until a person hears of it or sees it, on average
+    sql: >-
+      SELECT avg(first - (SELECT min(start_time) FROM incidents WHERE kind = 'fire'))
+      FROM (SELECT min(time) AS first FROM news WHERE message IN ('fire_alarm', 'danger') GROUP BY agent)
+
 plan:
   rooms:
     kitchen: {rect: [0, 0, 6, 7]}

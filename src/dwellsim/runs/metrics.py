@@ -1,0 +1,85 @@
+"""Checks a scenario's metrics, and works them out for a run."""
+
+import math
+from collections.abc import Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+import duckdb
+
+from dwellsim import limits
+from dwellsim.errors import Problems, quoted
+from dwellsim.runs.folder import Run
+from dwellsim.runs.interrupts import every
+from dwellsim.runs.queries import Relations, connected, database_of
+from dwellsim.runs.tables import TABLES, schema
+from dwellsim.scenario import Scenario
+from dwellsim.scenario.document import Document
+from dwellsim.scenario.metrics import MetricSpec
+from dwellsim.textfiles import read_text
+
+_NUMBERS = ("int", "integer", "float", "double", "decimal", "boolean")
+
+
+class Measured(NamedTuple):
+    #: None where a query gives no row, null or no finite number, and where it fails.
+    values: dict[str, float | None]
+    #: What went wrong, by metric.
+    faults: dict[str, str]
+
+
+def measure(run: Run, metrics: Mapping[str, MetricSpec]) -> Measured:
+    # With one thread, a sum is made in one order, and so is the same to its last digit.
+    with connected(run, confined=True, threads=1) as database:
+        return _measured(database, metrics)
+
+
+def check_metrics(scenario: Scenario) -> None:
+    """Try each on empty tables. Raises InputError."""
+    timezone = scenario.spec.timezone
+
+    def views(database: duckdb.DuckDBPyConnection) -> Relations:
+        return {name: database.from_arrow(schema(name, timezone).empty_table()) for name in TABLES}
+
+    with database_of(views, timezone, confined=True, threads=1) as database:
+        faults = _measured(database, scenario.spec.metrics).faults
+    if faults:
+        problems = Problems(Document(read_text(Path(scenario.file)), scenario.file).locate)
+        for name, fault in faults.items():
+            problems.add(("metrics", name), fault)
+        problems.raise_any()
+
+
+def _measured(database: duckdb.DuckDBPyConnection, metrics: Mapping[str, MetricSpec]) -> Measured:
+    found = Measured(dict.fromkeys(metrics), {})
+    for name, metric in metrics.items():
+        try:
+            with every(limits.QUERY_SECONDS, database.interrupt):
+                found.values[name] = _number(database, metric.sql)
+            continue
+        except duckdb.InterruptException:
+            fault = f"takes longer than the limit of {limits.QUERY_SECONDS} s."
+        except duckdb.PermissionException:
+            fault = "may read the run's tables and nothing else."
+        except duckdb.Error as error:
+            fault = "fails. " + " ".join(str(error).partition("\n\n")[0].split())
+        except ValueError as error:
+            fault = str(error)
+        found.faults[name] = f"the metric {quoted(name)} {fault}"
+    return found
+
+
+def _number(database: duckdb.DuckDBPyConnection, sql: str) -> float | None:
+    if [each.type for each in database.extract_statements(sql)] != [duckdb.StatementType.SELECT]:
+        raise ValueError("must be one SELECT, such as SELECT count(*) FROM readings.")
+    answer = database.sql(sql)
+    kind = answer.types[0].id
+    if len(answer.types) > 1:
+        raise ValueError(f"must give one number, not {len(answer.types)} columns.")
+    if kind != "interval" and not kind.endswith(_NUMBERS):
+        raise ValueError(f"must give a number, not {answer.types[0]}.")
+    rows = answer.project("epoch(#1)" if kind == "interval" else "#1::DOUBLE").limit(2).fetchall()
+    if len(rows) > 1:
+        raise ValueError("must give one number, not many rows. Use count, avg or the like.")
+    value = rows[0][0] if rows else None
+    return float(value) if value is not None and math.isfinite(value) else None

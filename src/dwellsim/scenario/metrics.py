@@ -1,0 +1,25 @@
+"""The scenario's `metrics`: the numbers that a batch takes from each run."""
+
+from typing import Annotated
+
+from pydantic import BeforeValidator, Field
+
+from dwellsim.specs import Spec
+
+
+class MetricSpec(Spec):
+    """A number that a batch takes from each run. `name: SELECT …` is short for its `sql`."""
+
+    sql: str = Field(
+        description="A query over the run's tables that gives one number, truth value or interval."
+    )
+    about: str | None = Field(None, description="What it means.")
+
+
+def _spelled_out(given: object) -> object:
+    return {"sql": given} if isinstance(given, str) else given
+
+
+AnyMetric = Annotated[
+    MetricSpec, BeforeValidator(_spelled_out, json_schema_input_type=MetricSpec | str)
+]

@@ -1,0 +1,144 @@
+"""The crew that is a Dask cluster. Files go out with the work, and runs come back in pieces."""
+
+import secrets
+import tempfile
+import time
+from collections import Counter
+from collections.abc import Callable
+from concurrent.futures import CancelledError
+from contextlib import suppress
+from pathlib import Path
+from queue import Empty, SimpleQueue
+from typing import IO, Any
+from zipfile import ZipFile
+
+from dwellsim.errors import InputError, RunError, quoted
+from dwellsim.study.batch.pool import TRIES
+from dwellsim.study.batch.records import Job, Kit, Outcome
+
+#: No more of a run than this is in memory at once, here or on a worker.
+PIECE_BYTES = 4_000_000
+_CONNECT_S, _RECOUNT_S = 10, 1
+_INSTALL = "pip install 'dwellsim[cluster]'"
+
+
+class Cluster:
+    def __init__(self, client: Any, workers: int | None) -> None:
+        self.client, self.most = client, workers
+        self.name = f"dwellsim-{secrets.token_hex(8)}"
+        self.in_hand: dict[Any, Job] = {}
+        self.ended: SimpleQueue[Any] = SimpleQueue()
+        self.losses: Counter[int] = Counter()
+        self.threads, self.counted = 0, -float("inf")
+
+    def begin(self, kit: Kit, scratch: Path) -> None:
+        self.scratch, self.version = scratch, kit.version
+        # As a task, the kit goes to each worker once, and is made again if they all die.
+        self.kit = self.client.submit(bytes.decode, kit.model_dump_json().encode(), key=self.name)
+
+    def capacity(self) -> int:
+        if time.monotonic() - self.counted > _RECOUNT_S:
+            self._check_connection()
+            with suppress(OSError):
+                self.threads, self.counted = sum(self.client.nthreads().values()), time.monotonic()
+        return min(2 * self.threads, self.most or 2 * self.threads)
+
+    def start(self, job: Job) -> None:
+        self._check_connection()
+        arguments = self.name, self.version, self.kit, job.model_dump_json(), PIECE_BYTES
+        key = f"{self.name}-{job.number}-{self.losses[job.number]}"
+        future = self.client.submit(_at_station("attempt"), *arguments, key=key)
+        self.in_hand[future] = job
+        future.add_done_callback(self.ended.put)
+
+    def finished(self, timeout_s: float) -> tuple[Job, Outcome, Path] | None:
+        from distributed import KilledWorker
+
+        try:
+            future = self.ended.get(timeout=timeout_s)
+        except Empty:
+            return None
+        job = self.in_hand[future]
+        folder, outcome = self.scratch / str(job.number), None
+        try:
+            outcome = self._bring(folder, *future.result(timeout=_CONNECT_S))
+        except TimeoutError:  # its worker has died since, and Dask is making it again
+            future.add_done_callback(self.ended.put)
+            return None
+        except (KilledWorker, CancelledError):
+            self._check_connection()
+        except ImportError as error:
+            raise RunError(f"A Dask worker lacks a package: {error}. There: {_INSTALL}") from None
+        except Exception as error:
+            self._check_connection()
+            raise RunError(f"{job} could not be had from the cluster: {error}") from None
+        del self.in_hand[future]
+        future.release()
+        if outcome is None:
+            self.losses[job.number] += 1
+            if self.losses[job.number] < TRIES:
+                self.start(job)
+                return None
+            outcome = Outcome(complete=False, error="its Dask worker died each time.")
+        return job, outcome, folder
+
+    def close(self) -> None:
+        if self.client.status == "running":
+            with suppress(OSError):
+                self.client.cancel(list(self.in_hand))
+                self.client.run(_at_station("close"), self.name, on_error="ignore")
+
+    def _bring(
+        self, folder: Path, answer: str, worker: str, name: str | None, content: bytes
+    ) -> Outcome | None:
+        """None if the worker is lost before all has come."""
+        with tempfile.TemporaryFile(dir=self.scratch) as file:
+            file.write(content)
+            if name is not None and not self._fetch(worker, name, file):
+                return None
+            with ZipFile(file) as archive:
+                archive.extractall(folder)
+        return Outcome.model_validate_json(answer)
+
+    def _fetch(self, worker: str, name: str, file: IO[bytes]) -> bool:
+        while True:
+            arguments = self.name, name, file.tell(), PIECE_BYTES
+            pieces = self.client.run(
+                _at_station("fetch"), *arguments, workers=[worker], on_error="ignore"
+            )
+            if not (piece := pieces.get(worker)):
+                return piece is not None
+            file.write(piece)
+
+    def _check_connection(self) -> None:
+        if self.client.status != "running" or self.kit.cancelled():
+            raise RunError("The Dask scheduler is lost.")
+
+
+def connect(address: str) -> Any:
+    """A client of the scheduler there."""
+    try:
+        import distributed
+    except ImportError:
+        raise InputError.at("--scheduler", f"this needs Dask. Install it: {_INSTALL}") from None
+    scheme, _, place = address.rpartition("://")
+    host, _, port = place.rpartition(":")
+    if scheme == "inproc" or not (host and port.isdecimal() and int(port) < 2**16):
+        raise InputError.at("--scheduler", f"write tcp://HOST:PORT, not {quoted(address)}.")
+    client: Any = distributed.Client
+    try:
+        return client(address, timeout=_CONNECT_S, set_as_default=False)
+    except (OSError, ValueError, TypeError, RuntimeError) as error:
+        message = f"no Dask scheduler answers at {quoted(address)}: {error}"
+        raise InputError.at("--scheduler", message) from None
+
+
+def _at_station(function: str) -> Callable[..., Any]:
+    """A function of `station`. It travels by name, so that the scheduler needs no dwellsim."""
+
+    def call(*arguments: object) -> Any:
+        from importlib import import_module
+
+        return getattr(import_module("dwellsim.study.batch.station"), function)(*arguments)
+
+    return call

@@ -1,0 +1,167 @@
+"""Opens a batch folder."""
+
+from contextlib import AbstractContextManager
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+import duckdb
+import pyarrow as pa
+from pydantic import BaseModel, ValidationError
+
+from dwellsim.errors import RunError
+from dwellsim.runs import Run, open_run
+from dwellsim.runs.tables import TABLES
+from dwellsim.study.batch import BATCH_FILE, tables
+from dwellsim.study.batch.records import FORMAT, Manifest, Outcome
+
+if TYPE_CHECKING:
+    from dwellsim.study.findings import Findings
+
+OUTCOME_FILE = "outcome.json"
+Record = TypeVar("Record", bound=BaseModel)
+
+
+class Batch:
+    """A batch folder as it stood when opened. Each table is an attribute, as of a Run."""
+
+    def __init__(self, path: Path, manifest: Manifest, outcomes: dict[int, Outcome]) -> None:
+        self.path, self.manifest, self.name = path.absolute(), manifest, manifest.name
+        #: By the number of each run that has ended.
+        self.outcomes = outcomes
+
+    def __repr__(self) -> str:
+        return f"<Batch {self.name!r}, {self.done} of {self.manifest.size} runs, in {self.path}>"
+
+    def __getattr__(self, name: str) -> pa.Table:
+        if name not in TABLES:
+            raise AttributeError(name)
+        return self.sql(f"FROM {name}")
+
+    @property
+    def done(self) -> int:
+        return sum(outcome.complete for outcome in self.outcomes.values())
+
+    @property
+    def complete(self) -> bool:
+        return self.done == self.manifest.size
+
+    @property
+    def failures(self) -> list[str]:
+        """A line for each run that went wrong, with its seed and values."""
+        return [
+            f"{self.manifest.job(number)}: {outcome.error}"
+            for number, outcome in self.outcomes.items()
+            if outcome.error
+        ]
+
+    @cached_property
+    def metrics(self) -> dict[str, list[float | None]]:
+        """Each metric's value in every run, in their order."""
+        found = {n: outcome.metrics for n, outcome in self.outcomes.items() if outcome.complete}
+        names = dict.fromkeys([*self.manifest.metrics, *(k for v in found.values() for k in v)])
+        columns = {}
+        for name in names:
+            # The standard figures leave out a count of nothing. All others end in their unit.
+            absent = None if self.manifest.metrics or name.endswith(")") else 0.0
+            columns[name] = [
+                found[n].get(name, absent) if n in found else None
+                for n in range(self.manifest.size)
+            ]
+        return columns
+
+    @property
+    def runs(self) -> pa.Table:
+        """A row for each run, with its seed, parameters, status and metrics."""
+        return tables.runs_table(self.manifest, self.outcomes, self.metrics)
+
+    def run(self, number: int) -> Run:
+        return open_run(run_folder(self.path, number))
+
+    def connected(
+        self, confined: bool = False
+    ) -> AbstractContextManager[duckdb.DuckDBPyConnection]:
+        """A database with `runs`, and with each table over all complete runs.
+
+        A `confined` one is for SQL from others: it can reach no file, and its memory is limited.
+        """
+        parts = {
+            table: {
+                str(run_folder(self.path, number) / table / f"part-{n:08d}.parquet"): number
+                for number, outcome in self.outcomes.items()
+                for n in range(outcome.parts.get(table, 0))
+            }
+            for table in TABLES
+        }
+        return tables.connected(self.manifest, self.runs, parts, confined)
+
+    def sql(self, query: str) -> pa.Table:
+        with self.connected() as database:
+            answer = database.sql(query)
+            return pa.table({}) if answer is None else answer.to_arrow_table()
+
+    def findings(self) -> "Findings":
+        from dwellsim.study.batch.summary import summarise
+
+        return summarise(self)
+
+    def report(self, out: str | Path | None = None) -> Path:
+        """Write the page, by default to report.html in the folder. It replaces only a report."""
+        from dwellsim.export.pages import check_replaceable
+        from dwellsim.study.findings import REPORT_FILE
+
+        path = self.path / REPORT_FILE if out is None else Path(out)
+        check_replaceable(path)
+        if out is None:
+            self.findings().write(self.path)
+        else:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(self.findings().page(), encoding="utf-8")
+        return path
+
+    def caveat(self) -> str | None:
+        """What a user of an incomplete batch should be told."""
+        if self.complete:
+            return None
+        return (
+            f"This batch is incomplete: {self.done:,} of its {self.manifest.size:,} runs are done. "
+            "Its command, given again, tries the rest."
+        )
+
+
+def open_batch(path: str | Path) -> Batch:
+    """Open a batch folder, finished or not."""
+    path = Path(path)
+    manifest, outcomes = read_manifest(path), {}
+    for number in range(manifest.size):
+        if (folder := run_folder(path, number)).exists():
+            outcomes[number] = _read(Outcome, folder / OUTCOME_FILE)
+        elif (failure := failure_file(path, number)).exists():
+            outcomes[number] = _read(Outcome, failure)
+    return Batch(path, manifest, outcomes)
+
+
+def run_folder(batch: Path, number: int) -> Path:
+    return batch / "runs" / f"{number:05d}"
+
+
+def failure_file(batch: Path, number: int) -> Path:
+    return batch / "failures" / f"{number:05d}.json"
+
+
+def read_manifest(path: Path) -> Manifest:
+    if not (path / BATCH_FILE).exists():
+        raise RunError(f"{path}: this is not a batch folder. It has no {BATCH_FILE}.")
+    manifest = _read(Manifest, path / BATCH_FILE)
+    if manifest.format > FORMAT:
+        raise RunError(f"{path}: format {manifest.format} is newer than this dwellsim. Upgrade it.")
+    return manifest
+
+
+def _read(kind: type[Record], file: Path) -> Record:
+    try:
+        return kind.model_validate_json(file.read_bytes())
+    except (ValidationError, OSError) as error:
+        why = error.strerror if isinstance(error, OSError) else "this file is damaged"
+        advice = " Delete its run to have that made again." if kind is Outcome else ""
+        raise RunError(f"{file}: {why}.{advice}") from None

@@ -1,0 +1,80 @@
+"""Writes a batch folder, so that each run is in it once and whole, whatever stops the batch."""
+
+import fcntl
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from dwellsim.errors import RunError
+from dwellsim.runs.writing import drafting
+from dwellsim.study.batch import BATCH_FILE
+from dwellsim.study.batch.folder import OUTCOME_FILE, failure_file, read_manifest, run_folder
+from dwellsim.study.batch.records import Manifest, Outcome
+
+_LOCK_FILE, _SCRATCH = ".batch-lock", ".batch-scratch"
+_DIFFERENCES = {
+    "version": "version of dwellsim",
+    "fingerprint": "scenario, script or plug-in",
+    "seeds": "--seeds",
+    "points": "--vary or --sample",
+    "duration": "--for",
+    "settings": "--set",
+}
+
+
+def check_folder(out: Path, manifest: Manifest) -> None:
+    """It must be free, or hold this very batch."""
+    if (out / BATCH_FILE).exists():
+        there = read_manifest(out)
+        differing = [
+            words
+            for key, words in _DIFFERENCES.items()
+            if getattr(there, key) != getattr(manifest, key)
+        ]
+        if differing:
+            raise RunError(
+                f"{out}: this holds a batch with another {'; another '.join(differing)}. "
+                f"Choose another --out, or resume it with what its {BATCH_FILE} says."
+            )
+    elif out.exists() and (not out.is_dir() or any(out.glob("[!.]*"))):
+        raise RunError(
+            f"{out}: this exists already, and is never overwritten. Choose another --out."
+        )
+
+
+@contextmanager
+def claimed(out: Path, manifest: Manifest) -> Iterator[Path]:
+    """Has the folder to itself meanwhile. Yields a scratch folder inside it."""
+    out.mkdir(parents=True, exist_ok=True)
+    with (out / _LOCK_FILE).open("a") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise RunError(f"{out}: a batch is running in this folder now.") from None
+        check_folder(out, manifest)
+        if not (out / BATCH_FILE).exists():
+            with drafting(out / BATCH_FILE) as draft:
+                draft.write_text(manifest.model_dump_json(indent=1), encoding="utf-8")
+        scratch = out.absolute() / _SCRATCH
+        shutil.rmtree(scratch, ignore_errors=True)
+        scratch.mkdir(exist_ok=True)
+        try:
+            yield scratch
+        finally:
+            shutil.rmtree(scratch, ignore_errors=True)
+
+
+def keep(out: Path, number: int, outcome: Outcome, made: Path) -> None:
+    """A complete run counts from the moment that its folder, `made`, is renamed into place."""
+    failure = failure_file(out, number)
+    if outcome.complete:
+        (made / OUTCOME_FILE).write_text(outcome.model_dump_json(), encoding="utf-8")
+        run_folder(out, number).parent.mkdir(exist_ok=True)
+        made.rename(run_folder(out, number))
+        failure.unlink(missing_ok=True)
+    else:
+        shutil.rmtree(made, ignore_errors=True)
+        failure.parent.mkdir(exist_ok=True)
+        with drafting(failure) as draft:
+            draft.write_text(outcome.model_dump_json(), encoding="utf-8")

@@ -1,0 +1,175 @@
+"""Checks what a batch is asked to do, and packs the files that its runs need."""
+
+import hashlib
+import json
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import timedelta
+from numbers import Integral
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+import dwellsim
+from dwellsim import limits
+from dwellsim.cosim.outside import Outside
+from dwellsim.errors import InputError, Place, Problem, quoted
+from dwellsim.runs.metrics import check_metrics
+from dwellsim.runs.running import checked_seed, length_of
+from dwellsim.scenario import Scenario
+from dwellsim.scenario.finding import find_scenario
+from dwellsim.scenario.loading import catalogues, load_draft
+from dwellsim.specs import format_duration
+from dwellsim.study.batch.records import Kit, Manifest
+from dwellsim.study.batch.values import Range, Values, points, read_values
+from dwellsim.textfiles import read_text
+
+
+def plan(
+    scenario: str | Path,
+    seeds: int | Sequence[int],
+    vary: Mapping[str, Iterable[object] | str],
+    sample: int | None,
+    duration: str | timedelta | None,
+    script: str | Path | None,
+    settings: Mapping[str, object],
+    plugins: Sequence[Path],
+) -> tuple[Manifest, Kit]:
+    """Raises InputError for a value that the scenario refuses."""
+    count = checked_count("--seeds", len(seeds) if isinstance(seeds, Sequence) else seeds)
+    sample = None if sample is None else checked_count("--sample", sample)
+    _check_keys(vary, settings, duration)
+    axes = {key: read_values(key, _texts(given), bool(sample)) for key, given in vary.items()}
+    chosen = points(axes, sample, count)
+    fixed = {key: _text(value) for key, value in settings.items()}
+
+    file = find_scenario(scenario)
+    text, kinds = read_text(file), catalogues(plugins)
+    beside, first, checked = {file.name: file.read_bytes()}, None, []
+    for point in _probes(axes):
+        try:
+            loaded, problems = load_draft(file, text, script, fixed | point, kinds=kinds)
+            problems.raise_any()
+        except InputError as error:
+            raise _blaming(error, point) from None
+        length = _check_runnable(loaded, duration)
+        if loaded.spec.metrics and loaded.spec.metrics not in checked:
+            check_metrics(loaded)
+            checked.append(loaded.spec.metrics)
+        beside |= _files_named(loaded)
+        first = first or loaded
+    assert first is not None
+
+    # The folder keeps its name, since a scenario without one is named after it.
+    home = f"scenario/{file.resolve().parent.name or 'root'}"
+    own = {f"plugin-{n}/{path.name}": path.read_bytes() for n, path in enumerate(plugins, 1)}
+    given = {f"script/{Path(script).name}": Path(script).read_bytes()} if script else {}
+    kit = Kit(
+        version=dwellsim.__version__,
+        files={f"{home}/{name}": content for name, content in beside.items()} | own | given,
+        scenario=f"{home}/{file.name}",
+        script=next(iter(given), None),
+        plugins=list(own),
+        settings=fixed,
+        duration=None if duration is None or length is None else format_duration(length),
+    )
+    digests = b"".join(hashlib.sha256(content).digest() for content in kit.files.values())
+    manifest = Manifest(
+        name=first.name,
+        version=kit.version,
+        fingerprint=hashlib.sha256(digests).hexdigest(),
+        timezone=first.spec.timezone,
+        seeds=_seeds(seeds, first.spec.seed),
+        points=chosen,
+        sampled=bool(sample),
+        duration=kit.duration,
+        settings=fixed,
+        parameters={key: _text(v) for key, v in first.parameters.items() if key not in axes},
+        metrics={name: metric.about or "" for name, metric in first.spec.metrics.items()},
+    )
+    return manifest, kit
+
+
+def checked_count(option: str, given: Any, most: int = limits.BATCH_RUNS) -> int:
+    if not isinstance(given, Integral) or not 1 <= int(given) <= most:
+        raise InputError.at(option, f"give a whole number from 1 to {most:,}, not {quoted(given)}.")
+    return int(given)
+
+
+def _seeds(given: int | Sequence[int], first: int) -> list[int]:
+    seeds = given if isinstance(given, Sequence) else range(first, first + given)
+    if len(set(seeds)) < len(seeds):
+        raise InputError.at("--seeds", "a seed is given twice.")
+    return [checked_seed(seed) for seed in seeds]
+
+
+def _check_keys(
+    vary: Mapping[str, object], settings: Mapping[str, object], duration: object
+) -> None:
+    if len(vary) > limits.VARIED:
+        raise InputError.at("--vary", f"at most {limits.VARIED} keys can be varied.")
+    rivals = dict.fromkeys(settings, "--set") | {"seed": "--seeds"}
+    rivals |= {} if duration is None else {"duration": "--for"}
+    for key in vary:
+        if key in rivals:
+            raise InputError.at("--vary", f"{quoted(key)} is given by {rivals[key]} already.")
+
+
+def _text(value: object) -> str:
+    """As it would be written on the command line."""
+    if isinstance(value, list | tuple | dict | bool | None):
+        return json.dumps(value, ensure_ascii=False, default=str)
+    if isinstance(value, timedelta):
+        return format_duration(value // timedelta(microseconds=1))
+    return str(value)
+
+
+def _texts(given: object) -> str | list[str]:
+    if isinstance(given, str) or not isinstance(given, Iterable):
+        return _text(given)
+    return [_text(value) for value in given]
+
+
+def _probes(axes: Mapping[str, Values]) -> Iterator[dict[str, str]]:
+    """Each listed value, and a range's ends and first step, beside the other keys' first values."""
+    first = {key: values[0] for key, values in axes.items()}
+    yield first
+    for key, values in axes.items():
+        later = range(1, len(values))
+        for index in sorted({*later[:1], *later[-1:]}) if isinstance(values, Range) else later:
+            yield first | {key: values[index]}
+
+
+def _blaming(error: InputError, point: Mapping[str, str]) -> InputError:
+    """The same problems, with the option that their values came from."""
+    options = tuple(f"--set {quoted(key)[1:-1]}=" for key in point)
+    values = ", ".join(f"{key}={value}" for key, value in point.items())
+    return InputError(
+        Problem(Place(place.file.replace("--set", "--vary", 1)), message)
+        if place.file.startswith(options)
+        else Problem(place, f"{message} (With {quoted(values)}.)" if point else message)
+        for place, message in error.problems
+    )
+
+
+def _check_runnable(scenario: Scenario, duration: str | timedelta | None) -> int | None:
+    """Gives the length of its runs."""
+    spec = scenario.spec
+    if spec.mqtt.outside or any(isinstance(each, Outside) for each in spec.simulators.values()):
+        raise InputError.at(scenario.file, "a batch cannot have an outside node or simulator.")
+    if spec.until and spec.until.by_hand and duration is None and spec.duration is None:
+        raise InputError.at(scenario.file, "nobody ends a batch's runs by hand. Give --for.")
+    return length_of(scenario, duration)
+
+
+def _files_named(scenario: Scenario) -> dict[str, bytes]:
+    folder, spec = Path(scenario.file).parent, scenario.spec
+    read = {s.file for s in (scenario.shared_script, *scenario.own_scripts.values()) if s}
+    scripts = [each for each in (spec.script, *(p.script for p in spec.people.values())) if each]
+    found = {}
+    for given in (*scripts, *scenario.recordings):
+        name = PurePosixPath(given.replace("\\", "/"))
+        if given in scenario.recordings or str(folder / name) in read:
+            if name.is_absolute() or ".." in name.parts:
+                message = f"for a batch, name {quoted(given)} by its path inside this folder."
+                raise InputError.at(scenario.file, message)
+            found[str(name)] = (folder / name).read_bytes()
+    return found

@@ -1,0 +1,84 @@
+"""What a batch keeps on disk, and what passes between it and its workers."""
+
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict
+
+FORMAT = 1
+
+
+class Job(BaseModel):
+    """One run to make."""
+
+    number: int
+    seed: int
+    point: dict[str, str]
+
+    def __str__(self) -> str:
+        values = "".join(f", {key}={value}" for key, value in self.point.items())
+        return f"Run {self.number} (seed {self.seed}{values})"
+
+
+class Manifest(BaseModel):
+    """batch.json. It is written once, and two batches are the same if theirs are."""
+
+    format: int = FORMAT
+    name: str
+    #: Of dwellsim.
+    version: str
+    #: SHA-256 of the scenario's files, the script and the plug-ins.
+    fingerprint: str
+    timezone: str
+    seeds: list[int]
+    #: Each combination of the varied values. With nothing varied there is one, and it is empty.
+    points: list[dict[str, str]]
+    sampled: bool
+    duration: str | None
+    settings: dict[str, Any]
+    #: The parameters that are not varied.
+    parameters: dict[str, Any]
+    #: What each of the scenario's metrics means.
+    metrics: dict[str, str]
+
+    @property
+    def size(self) -> int:
+        return len(self.seeds) * len(self.points)
+
+    @property
+    def varied(self) -> list[str]:
+        return list(self.points[0])
+
+    def job(self, number: int) -> Job:
+        """Seed by seed, so that a batch that stops early has whole pairs to compare."""
+        seed, point = divmod(number, len(self.points))
+        return Job(number=number, seed=self.seeds[seed], point=self.points[point])
+
+
+class Kit(BaseModel):
+    """All that a worker needs, so that it reads nothing from the disk of whoever sent it."""
+
+    model_config = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
+
+    version: str
+    #: By relative path. The next three name some of them.
+    files: dict[str, bytes]
+    scenario: str
+    script: str | None
+    plugins: list[str]
+    settings: dict[str, Any]
+    duration: str | None
+
+
+class Outcome(BaseModel):
+    """How a run ended."""
+
+    #: Whether it reached its end. Only then are its tables kept.
+    complete: bool
+    #: Why it did not; or else its unmet expectations, and its metrics that failed.
+    error: str | None = None
+    metrics: dict[str, float | None] = {}
+    #: How many Parquet files each table has.
+    parts: dict[str, int] = {}
+    #: The process that made it, as HOST:PID, and its CPU seconds for this run.
+    worker: str | None = None
+    cpu_s: float | None = None

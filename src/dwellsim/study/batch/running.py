@@ -1,0 +1,100 @@
+"""Runs a batch, or what is left of one."""
+
+import signal
+from collections import deque
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import ExitStack, closing
+from datetime import timedelta
+from pathlib import Path
+
+from dwellsim import limits
+from dwellsim.errors import RunError
+from dwellsim.runs.interrupts import deferring_signals
+from dwellsim.study.batch.cluster import Cluster, connect
+from dwellsim.study.batch.crews import Cores, Crew
+from dwellsim.study.batch.folder import Batch, open_batch
+from dwellsim.study.batch.keeping import check_folder, claimed, keep
+from dwellsim.study.batch.planning import checked_count, plan
+from dwellsim.study.findings import OnProgress
+
+_PROGRESS_S = 0.2
+
+
+class Stopped(KeyboardInterrupt):
+    """Ctrl-C or a polite kill. The runs that were done are in `batch`."""
+
+    def __init__(self, batch: Batch, cause: signal.Signals) -> None:
+        super().__init__(f"{batch.path}: {batch.caveat()}")
+        self.batch, self.cause = batch, cause
+
+
+def batch(
+    scenario: str | Path,
+    *,
+    out: str | Path,
+    seeds: int | Sequence[int] = 10,
+    vary: Mapping[str, Iterable[object] | str] | None = None,
+    sample: int | None = None,
+    duration: str | timedelta | None = None,
+    script: str | Path | None = None,
+    settings: Mapping[str, object] | None = None,
+    plugins: Iterable[str | Path] = (),
+    scheduler: str | None = None,
+    workers: int | None = None,
+    on_progress: OnProgress | None = None,
+) -> Batch:
+    """Run each seed with each combination of the values in `vary`, or with a `sample` of those.
+
+    `seeds` is how many, counted from the scenario's own, or else the seeds themselves. If `out`
+    holds this batch already, the runs that it lacks are made. A run that fails raises nothing: it
+    is in the result's `failures`. `scheduler` is the address of a Dask cluster, and `workers` the
+    most runs at a time.
+    """
+    out, show = Path(out), on_progress or (lambda share, words: None)
+    workers = None if workers is None else checked_count("--workers", workers, limits.WORKERS)
+    files = [Path(each) for each in ([plugins] if isinstance(plugins, str | Path) else plugins)]
+    show(None, "checking")
+    manifest, kit = plan(
+        scenario, seeds, vary or {}, sample, duration, script, settings or {}, files
+    )
+    check_folder(out, manifest)
+    with ExitStack() as stack:
+        crew: Crew = (
+            Cores(workers)
+            if scheduler is None
+            else Cluster(stack.enter_context(closing(connect(scheduler))), workers)
+        )
+        scratch = stack.enter_context(claimed(out, manifest))
+        with deferring_signals(lambda: None) as signals:
+            crew.begin(kit, scratch)
+            with closing(crew):
+                _work(open_batch(out), crew, signals, show)
+        result = open_batch(out)
+        if signals and not result.complete:
+            raise Stopped(result, signals[0])
+        show(1, "writing the report")
+        result.findings().write(out)
+    return result
+
+
+def _work(before: Batch, crew: Crew, signals: list[signal.Signals], show: OnProgress) -> None:
+    manifest = before.manifest
+    kept = {number for number, outcome in before.outcomes.items() if outcome.complete}
+    waiting = deque(number for number in range(manifest.size) if number not in kept)
+    ended, failed, in_hand = len(kept), 0, 0
+    try:
+        while ended < manifest.size and not signals:
+            capacity = crew.capacity()
+            while waiting and in_hand < capacity:
+                crew.start(manifest.job(waiting.popleft()))
+                in_hand += 1
+            if finished := crew.finished(_PROGRESS_S):
+                job, outcome, folder = finished
+                keep(before.path, job.number, outcome, folder)
+                ended, failed, in_hand = ended + 1, failed + bool(outcome.error), in_hand - 1
+            words = f"{ended:,} of {manifest.size:,} runs" + (f", {failed:,} failed" * bool(failed))
+            show(ended / manifest.size, words if capacity else f"{words}; waiting for a worker")
+    except (RunError, OSError) as error:
+        cause = error if isinstance(error, RunError) else f"The batch cannot go on: {error}."
+        left = f"The runs so far are in {before.path}. The same command resumes the batch."
+        raise RunError(f"{cause}\n{left}") from None

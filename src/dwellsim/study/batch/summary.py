@@ -1,0 +1,114 @@
+"""What a batch found: each metric's means, and its differences paired by seed."""
+
+import math
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from dwellsim.study.batch.estimates import LEVEL, Estimate, estimate
+from dwellsim.study.batch.plots import Grid, pictures
+from dwellsim.study.batch.records import Manifest
+from dwellsim.study.batch.tables import renamed
+from dwellsim.study.findings import Findings, Table, cell, table
+
+if TYPE_CHECKING:
+    from dwellsim.study.batch.folder import Batch
+
+_MOST_FIGURES, _MOST_POINTS, _MOST_FAILURES = 12, 500, 50
+_INTERVAL = f"{LEVEL:.0%} interval"
+
+
+def summarise(batch: "Batch") -> Findings:
+    manifest, shape = batch.manifest, (len(batch.manifest.seeds), len(batch.manifest.points))
+    names = list(batch.metrics)[: None if manifest.metrics else _MOST_FIGURES]
+    grids = {name: np.array(batch.metrics[name], float).reshape(shape) for name in names}
+    known = {name: grid for name, grid in grids.items() if not np.isnan(grid).all()}
+    failures = batch.failures
+    if len(failures) > _MOST_FAILURES:
+        more = f"{len(failures) - _MOST_FAILURES:,} more failed. The table `runs` has each error."
+        failures = [*failures[:_MOST_FAILURES], more]
+    if len(manifest.points) > 1:
+        found = [_comparison(manifest, name, grid) for name, grid in known.items()]
+    else:
+        found = [_means(known)] if known else []
+    return Findings(
+        kind="batch",
+        name=batch.name,
+        notes=[*_answers(manifest, known), *_qualifications(batch, grids)],
+        failures=failures + ([caveat] if (caveat := batch.caveat()) else []),
+        tables=found,
+        pictures=pictures(manifest, known),
+    )
+
+
+def _answers(manifest: Manifest, grids: Mapping[str, Grid]) -> Iterator[str]:
+    for name, grid in grids.items() if manifest.metrics else ():
+        means = [estimate(column).mean for column in grid.T]
+        low, high = int(np.nanargmin(means)), int(np.nanargmax(means))
+        if means[low] == means[high]:
+            yield f"The mean of {name} is {cell(means[low])}{' throughout' * (len(means) > 1)}."
+        else:
+            least, most = (f"{cell(means[n])} ({_words(manifest.points[n])})" for n in (low, high))
+            yield f"The mean of {name} goes from {least} to {most}."
+
+
+def _qualifications(batch: "Batch", grids: Mapping[str, Grid]) -> Iterator[str]:
+    manifest, seeds = batch.manifest, len(batch.manifest.seeds)
+    size = f"{batch.done:,} of {manifest.size:,} runs are done: {seeds:,} seed{'s' * (seeds > 1)}"
+    if len(manifest.points) > 1:
+        kind = "sampled combinations" if manifest.sampled else "combinations"
+        kind = kind.replace("combinations", "values") if len(manifest.varied) == 1 else kind
+        size += f" for each of {len(manifest.points):,} {kind} of {', '.join(manifest.varied)}"
+    yield f"{size}."
+    if seeds == 1:
+        yield "An interval needs at least two seeds."
+    if not manifest.metrics and grids:
+        yield "The scenario names no metrics, so these are the standard figures."
+    if len(grids) < len(batch.metrics) or len(manifest.points) > _MOST_POINTS:
+        yield "Not all results are shown here. The table `runs` has them all."
+    for name, grid in grids.items():
+        if missing := batch.done - int((~np.isnan(grid)).sum()):
+            yield f"{name} has no value in {missing:,} of them, which its means leave out."
+    for key, where, name in renamed(manifest):
+        yield f"The table {where} has a column {key} of its own, so there the varied one is {name}."
+
+
+def _means(grids: Mapping[str, Grid]) -> Table:
+    rows = []
+    for name, grid in grids.items():
+        found, extremes = estimate(grid[:, 0]), (float(np.nanmin(grid)), float(np.nanmax(grid)))
+        rows.append([name, found.seeds, *_cells(found), *extremes])
+    return table("Means over seeds", ["Metric", "Seeds", "Mean", _INTERVAL, "Least", "Most"], rows)
+
+
+def _comparison(manifest: Manifest, name: str, grid: Grid) -> Table:
+    rows = []
+    for index, point in enumerate(manifest.points[:_MOST_POINTS]):
+        own, paired = estimate(grid[:, index]), estimate(grid[:, index] - grid[:, 0])
+        difference = _cells(paired, "+") if index else ["", ""]
+        rows.append([*point.values(), own.seeds, *_cells(own), *difference])
+    columns = [*manifest.varied, "Seeds", "Mean", _INTERVAL, "Against the first", _INTERVAL]
+    meaning = f"{meant.rstrip('.')}. " if (meant := manifest.metrics.get(name)) else ""
+    about = (
+        f"{meaning}Each row is set against the first seed by seed, over the seeds that both have."
+    )
+    return table(name, columns, rows, about)
+
+
+def _cells(found: Estimate, sign: str = "") -> list[str]:
+    """The mean and its interval, with as many figures as it takes to tell its ends apart."""
+    mean, margin = found.mean, found.margin
+    decimals = max(0, 1 - math.floor(math.log10(margin))) if margin > 0 else None
+
+    def shown(value: float) -> str:
+        if decimals is None or decimals > 9:
+            return (sign if value > 0 else "") + cell(value)
+        return f"{value:{sign},.{decimals}f}"
+
+    interval = "" if math.isnan(margin) else f"{shown(mean - margin)} to {shown(mean + margin)}"
+    return [shown(mean), interval]
+
+
+def _words(point: Mapping[str, str]) -> str:
+    return ", ".join(f"{key}={value}" for key, value in point.items())
