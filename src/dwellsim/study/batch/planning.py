@@ -49,7 +49,7 @@ def plan(
             loaded, problems = load_draft(file, text, script, fixed | point, kinds=kinds)
             problems.raise_any()
         except InputError as error:
-            raise _blaming(error, point) from None
+            raise _blaming(error, point, first is not None) from None
         length = _check_runnable(loaded, duration)
         if loaded.spec.metrics and loaded.spec.metrics not in checked:
             check_metrics(loaded)
@@ -138,14 +138,14 @@ def _probes(axes: Mapping[str, Values]) -> Iterator[dict[str, str]]:
             yield first | {key: values[index]}
 
 
-def _blaming(error: InputError, point: Mapping[str, str]) -> InputError:
+def _blaming(error: InputError, point: Mapping[str, str], others_pass: bool) -> InputError:
     """The same problems, with the option that their values came from."""
     options = tuple(f"--set {quoted(key)[1:-1]}=" for key in point)
     values = ", ".join(f"{key}={value}" for key, value in point.items())
     return InputError(
         Problem(Place(place.file.replace("--set", "--vary", 1)), message)
         if place.file.startswith(options)
-        else Problem(place, f"{message} (With {quoted(values)}.)" if point else message)
+        else Problem(place, f"{message} (With {quoted(values)}.)" if others_pass else message)
         for place, message in error.problems
     )
 

@@ -85,7 +85,9 @@ def _against(key: str, lines: _Lines, grids: Mapping[str, Grid], joined: bool) -
             handles.append(bars)
         axes.set_xlabel(_short(key) + " (s)" * timed)
         if not numeric:
-            slant = {"rotation": 25, "ha": "right"} if len(values) * max(map(len, values)) > 48 else {}
+            slant = (
+                {"rotation": 25, "ha": "right"} if len(values) * max(map(len, values)) > 48 else {}
+            )
             axes.set_xticks(range(len(values)), map(_short, values), **slant)
             axes.set_xlim(-0.5, len(values) - 0.5)
         elif all(place.is_integer() for place in places.values()):
@@ -102,7 +104,7 @@ def _spread(grids: Mapping[str, Grid]) -> Figure:
         low, high = known.min(), known.max()
         room = max(0.5, abs(low) / 100) if math.isclose(low, high) else 0
         bins = 1 + 2 * round(math.sqrt(len(known)) / 2)
-        axes.hist(known, bins, (low - room, high + room), color=_COLOURS[0], rwidth=0.92)
+        axes.hist(known, bins, range=(low - room, high + room), color=_COLOURS[0], rwidth=0.92)
         axes.axvline(known.mean(), color=_COLOURS[1])
         axes.yaxis.set_major_locator(MaxNLocator(5, integer=True))
         axes.set_ylabel("Runs")
