@@ -1,12 +1,13 @@
 """The crew that is a Dask cluster. Files go out with the work, and runs come back in pieces."""
 
+import logging
 import secrets
 import tempfile
 import time
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
-from contextlib import suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import IO, Any
@@ -115,8 +116,23 @@ class Cluster:
             raise RunError("The Dask scheduler is lost.")
 
 
-def connect(address: str) -> Any:
+@contextmanager
+def connected(address: str) -> Iterator[Any]:
     """A client of the scheduler there."""
+
+    def without_traceback(record: logging.LogRecord) -> bool:
+        return not record.exc_info  # a lost connection is reported in our own words
+
+    log = logging.getLogger("distributed.client")
+    log.addFilter(without_traceback)
+    try:
+        with closing(_connect(address)) as client:
+            yield client
+    finally:
+        log.removeFilter(without_traceback)
+
+
+def _connect(address: str) -> Any:
     try:
         import distributed
     except ImportError:

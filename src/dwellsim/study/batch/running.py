@@ -10,7 +10,7 @@ from pathlib import Path
 from dwellsim import limits
 from dwellsim.errors import RunError
 from dwellsim.runs.interrupts import deferring_signals
-from dwellsim.study.batch.cluster import Cluster, connect
+from dwellsim.study.batch.cluster import Cluster, connected
 from dwellsim.study.batch.crews import Cores, Crew
 from dwellsim.study.batch.folder import Batch, open_batch
 from dwellsim.study.batch.keeping import check_folder, claimed, keep
@@ -62,7 +62,7 @@ def batch(
         crew: Crew = (
             Cores(workers)
             if scheduler is None
-            else Cluster(stack.enter_context(closing(connect(scheduler))), workers)
+            else Cluster(stack.enter_context(connected(scheduler)), workers)
         )
         scratch = stack.enter_context(claimed(out, manifest))
         with deferring_signals(lambda: None) as signals:
