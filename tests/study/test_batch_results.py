@@ -27,7 +27,7 @@ expect:
   low: {always: {box.tape.value: {below: 5}}}
 metrics:
   <b>"total": SELECT sum(value) FROM signals
-  span: SELECT max(time) - min(time) FROM signals
+  span: SELECT max(time) - min(time) FROM signals; -- in seconds
   none: SELECT 1 FROM readings
 """
 

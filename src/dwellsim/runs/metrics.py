@@ -11,7 +11,7 @@ from dwellsim import limits
 from dwellsim.errors import Problems, quoted
 from dwellsim.runs.folder import Run
 from dwellsim.runs.interrupts import every
-from dwellsim.runs.queries import Relations, connected, database_of
+from dwellsim.runs.queries import Relations, connected, database_of, trimmed
 from dwellsim.runs.tables import TABLES, schema
 from dwellsim.scenario import Scenario
 from dwellsim.scenario.document import Document
@@ -72,7 +72,7 @@ def _measured(database: duckdb.DuckDBPyConnection, metrics: Mapping[str, MetricS
 def _number(database: duckdb.DuckDBPyConnection, sql: str) -> float | None:
     if [each.type for each in database.extract_statements(sql)] != [duckdb.StatementType.SELECT]:
         raise ValueError("must be one SELECT, such as SELECT count(*) FROM readings.")
-    answer = database.sql(sql)
+    answer = database.sql(trimmed(sql))
     kind = answer.types[0].id
     if len(answer.types) > 1:
         raise ValueError(f"must give one number, not {len(answer.types)} columns.")
