@@ -50,6 +50,14 @@ def parse_moment(given: object) -> datetime:
     return moment
 
 
+def parse_clock(text: str) -> time:
+    """A time of day, perhaps with AM or PM and an offset."""
+    with suppress(ValueError):
+        if clock := _CLOCK.match(f" {text}"):
+            return _time(clock)
+    raise ValueError(f"{quoted(text)} is not a time of day.")
+
+
 def _dates(text: str) -> set[datetime]:
     words, dates = " ".join(re.split(r"[-/., ]+", text.strip(" ,."))), set()
     for form in (

@@ -1,0 +1,133 @@
+"""How the rows of a log are laid out: as CASAS writes them, or under a heading row."""
+
+import csv
+import re
+from collections.abc import Hashable, Sequence
+from typing import Any, Protocol
+
+from dwellsim.errors import InputError, Place, quoted
+from dwellsim.runs.logs.cells import Cells
+from dwellsim.runs.logs.stamps import STAMP, UNIX, Minute, unix_minute
+
+_SEPARATORS = "\t;|,"
+_HEADINGS = {
+    "date": ("date", "day"),
+    "time": ("time", "timestamp", "datetime", "lastchanged", "when", "ts"),
+    "sensor": ("sensor", "sensorid", "sensorname", "entityid", "device", "deviceid", "id", "name"),
+    "value": ("value", "state", "status", "message", "reading", "sensorvalue"),
+    "text": ("text",),
+    "label": ("activity", "label", "annotation"),
+    "property": ("property",),
+    "agent": ("cause", "agent", "resident", "person"),
+}
+FORM = "A row reads like 2025-03-04 06:00:00,M001,ON"
+
+
+class Layout(Protocol):
+    def split(self, line: str) -> tuple[Minute, float, Hashable]:
+        """Its minute, its seconds and the rest. Raises ValueError with what is wrong."""
+
+    def cells(self, rest: Any) -> Cells: ...
+
+
+class Bare:
+    """The time, the sensor, the value, and perhaps a label."""
+
+    def split(self, line: str) -> tuple[Minute, float, str]:
+        return _stamped(line)
+
+    def cells(self, rest: str) -> Cells:
+        rest = rest.strip()
+        if rest.startswith((",", ";", "|")):
+            cells = _cells(rest[1:], rest[0])
+        else:
+            cells = _cells(rest.replace("\t", " "), " ")
+        sensor, value, *label = [*cells, "", ""]
+        return Cells(sensor, value, " ".join(label))
+
+
+class Headed:
+    """Columns in any order, known by their headings."""
+
+    def __init__(self, headings: list[str], separator: str, columns: dict[str, int]) -> None:
+        self.separator, self.width = separator, len(headings)
+        self.when = [columns[name] for name in ("date", "time") if name in columns]
+        wanted = ("sensor", "value", "text", "label", "property", "agent")
+        self.what = [columns.get(name, self.width) for name in wanted]
+
+    def split(self, line: str) -> tuple[Minute, float, tuple[str, ...]]:
+        cells = _cells(line, self.separator)
+        if any(map(str.strip, cells[self.width :])):
+            raise ValueError(
+                f"it has more cells than the {self.width} headings. With decimal commas, "
+                "separate by semicolons."
+            )
+        cells += [""] * (self.width + 1 - len(cells))
+        stamp = " ".join([cells[column] for column in self.when])
+        minute, seconds, rest = _stamped(stamp)
+        if rest.strip():
+            raise ValueError(f"{quoted(stamp)} is not a date and time.")
+        return minute, seconds, tuple([cells[column] for column in self.what])
+
+    def cells(self, rest: tuple[str, ...]) -> Cells:
+        sensor, value, text, *others = rest
+        return Cells(sensor, value.strip() or text, *others)
+
+
+def layout_of(head: Sequence[str], file: str) -> tuple[Layout, int]:
+    """From a file's first lines: its layout, and how many of them are titles and headings."""
+    for number, line in enumerate(head):
+        if STAMP.match(line) or UNIX.match(line):
+            return Bare(), number
+        if headed := _headed(line, Place(file, number + 1)):
+            return headed, number + 1
+    return Bare(), 0
+
+
+def is_empty(line: str) -> bool:
+    """Or a comment."""
+    return not line.strip(' \t\n,;|"') or line.lstrip().startswith("#")
+
+
+def _headed(line: str, place: Place) -> Headed | None:
+    line = line.lstrip("# ").rstrip("\n")
+    separator = max(_SEPARATORS, key=line.count)
+    separator = separator if separator in line else " "
+    headings = _cells(line, separator)
+    plain = [re.sub(r"[(\[].*|[\W_]", "", heading.casefold()) for heading in headings]
+    columns = {
+        role: next(plain.index(name) for name in names if name in plain)
+        for role, names in _HEADINGS.items()
+        if set(names) & set(plain)
+    }
+    missing = [
+        roles[0]
+        for roles in (("time", "date"), ("sensor",), ("value", "text"))
+        if not columns.keys() & set(roles)
+    ]
+    if len(missing) == 1 and separator != " " and len(list(filter(None, plain))) > 2:
+        known = ", ".join(_HEADINGS[missing[0]][:3])
+        raise InputError.at(place, f"no column holds the {missing[0]}. Head one with: {known}.")
+    if missing:
+        return None
+    if twice := next((plain[n] for n in columns.values() if plain.count(plain[n]) > 1), None):
+        raise InputError.at(place, f"two columns are headed {quoted(twice)}.")
+    return Headed(headings, separator, columns)
+
+
+def _cells(line: str, separator: str) -> list[str]:
+    if '"' not in line:
+        return line.split(None if separator == " " else separator)
+    try:
+        return next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+    except csv.Error as error:
+        raise ValueError(f"{error}.") from None
+
+
+def _stamped(line: str) -> tuple[Minute, float, str]:
+    if stamp := STAMP.match(line):
+        day, clock, seconds, suffix = stamp.groups("0")
+        return (day, clock, suffix), float(seconds.replace(",", ".")), line[stamp.end() :]
+    if unix := UNIX.match(line):
+        return *unix_minute(unix[1]), line[unix.end() :]
+    raise ValueError(f"{quoted(line.strip())} does not start with a date and a time of day.")

@@ -1,0 +1,28 @@
+"""Counts what is amiss in a log, and keeps the first few cases of each kind to show."""
+
+from collections import Counter
+
+from dwellsim.errors import Place, Problem
+
+SHOWN = 10
+
+
+class Notes:
+    def __init__(self) -> None:
+        self.counts: Counter[str] = Counter()
+        self.cases: dict[str, list[Problem]] = {}
+
+    def add(self, kind: str, place: Place, message: str, count: int = 1) -> None:
+        self.counts[kind] += count
+        cases = self.cases.setdefault(kind, [])
+        if len(cases) < SHOWN:
+            cases.append(Problem(place, message))
+
+    def texts(self) -> list[str]:
+        """One for each kind: its count, then a line for each case."""
+        texts = []
+        for kind, count in self.counts.items():
+            cases = sorted(self.cases[kind], key=lambda case: (case.place.file, case.place.line))
+            more = [f"… and {count - len(cases):,} more."] if count > len(cases) else []
+            texts.append("\n  ".join([f"{kind}: {count:,}", *map(str, cases), *more]))
+        return texts

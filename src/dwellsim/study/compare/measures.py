@@ -1,0 +1,115 @@
+"""Seven measures of how alike two streams of motion events are."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
+
+from dwellsim.runs.logs import sensor_key
+from dwellsim.study.compare.streams import Stream
+
+Integers = NDArray[np.int64]
+#: The length of the runs of ON events that novelty looks for.
+RUN = 20
+
+
+class Measures(NamedTuple):
+    """Each is NaN where a stream has too few events for it."""
+
+    #: The first's events a day over the second's.
+    volume: float
+    #: Kolmogorov-Smirnov distances: of how long ON lasts, and of the time between events.
+    pulse: float
+    gap: float
+    #: Total variation distances of ON counts: by sensor, by hour, and by consecutive sensors.
+    sensor: float
+    hour: float
+    pair: float
+    #: The share of the first's runs of ON events that the second does not hold.
+    novelty: float
+
+
+def measures(first: Stream, second: Stream) -> Measures:
+    """`first` against `second`: a twin against a real log."""
+    first, second = aligned(first, second)
+    a, b = first.sensor[first.on], second.sensor[second.on]
+    width = len(first.names)
+    return Measures(
+        volume=_ratio(events_a_day(first), events_a_day(second)),
+        pulse=ks_distance(pulses(first), pulses(second)),
+        gap=ks_distance(gaps(first), gaps(second)),
+        sensor=total_variation(a, b),
+        hour=total_variation(first.hour[first.on], second.hour[second.on]),
+        pair=total_variation(a[:-1] * width + a[1:], b[:-1] * width + b[1:]),
+        novelty=novelty(a, b),
+    )
+
+
+def aligned(first: Stream, second: Stream) -> tuple[Stream, Stream]:
+    """With one list of names, in which M46 and M046 are the same."""
+    spelled = {sensor_key(name): name for name in (*second.names, *first.names)}
+    keys = sorted(spelled, key=spelled.__getitem__)
+    index, names = {key: n for n, key in enumerate(keys)}, [spelled[key] for key in keys]
+
+    def recoded(stream: Stream) -> Stream:
+        codes = np.array([index[sensor_key(name)] for name in stream.names], np.int64)
+        return stream._replace(sensor=codes[stream.sensor], names=names)
+
+    return recoded(first), recoded(second)
+
+
+def events_a_day(stream: Stream) -> float:
+    return _ratio(len(stream.second), stream.days)
+
+
+def pulses(stream: Stream) -> Integers:
+    """The seconds from each ON to its sensor's next event, where that is an OFF."""
+    order = np.argsort(stream.sensor, kind="stable")
+    sensor, on = stream.sensor[order], stream.on[order]
+    ended: NDArray[np.bool_] = (sensor[:-1] == sensor[1:]) & on[:-1] & ~on[1:]
+    return np.diff(stream.second[order])[ended]
+
+
+def gaps(stream: Stream) -> Integers:
+    return np.diff(stream.second)
+
+
+def ks_distance(a: Integers, b: Integers) -> float:
+    """The largest difference between their cumulative distributions."""
+    if not len(a) or not len(b):
+        return np.nan
+    values = np.union1d(a, b)
+    below_a, below_b = (np.searchsorted(np.sort(x), values, "right") / len(x) for x in (a, b))
+    return float(np.abs(below_a - below_b).max())
+
+
+def total_variation(a: Integers, b: Integers) -> float:
+    """The share of one's items that would have to change for it to be spread like the other."""
+    if not len(a) or not len(b):
+        return np.nan
+    values = np.union1d(a, b)
+    share_a, share_b = (
+        np.bincount(np.searchsorted(values, x), minlength=len(values)) / len(x) for x in (a, b)
+    )
+    return float(np.abs(share_a - share_b).sum() / 2)
+
+
+def novelty(new: Integers, known: Integers) -> float:
+    """Both are the sensors of ON events, in order."""
+    runs = _runs(new)
+    return float(1 - np.isin(runs, _runs(known)).mean()) if len(runs) else np.nan
+
+
+def _runs(sensors: Integers) -> NDArray[np.uint64]:
+    """A 64-bit hash of each run, with repeats merged. The runs themselves would fill the memory."""
+    merged = sensors[np.diff(sensors, prepend=-1) != 0].astype(np.uint64)
+    if len(merged) < RUN:
+        return np.empty(0, np.uint64)
+    weights = np.random.default_rng(0).integers(2**64, size=RUN, dtype=np.uint64)
+    hashes: NDArray[np.uint64] = sliding_window_view(merged, RUN) @ weights
+    return hashes
+
+
+def _ratio(above: float, below: float) -> float:
+    return float(above / below) if below > 0 else np.nan
