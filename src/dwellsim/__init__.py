@@ -17,6 +17,7 @@ __all__ = [
     "load",
     "open_batch",
     "open_run",
+    "place",
     "run",
 ]
 
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
     from dwellsim.scenario import load
     from dwellsim.study.batch.folder import Batch, open_batch
     from dwellsim.study.batch.running import batch
+    from dwellsim.study.place import place
 
 _HOMES = {
     "InputError": "dwellsim.errors",
@@ -46,6 +48,7 @@ _HOMES = {
     "batch": "dwellsim.study.batch.running",
     "Batch": "dwellsim.study.batch.folder",
     "open_batch": "dwellsim.study.batch.folder",
+    "place": "dwellsim.study.place",
 }
 
 

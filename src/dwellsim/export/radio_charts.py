@@ -44,14 +44,15 @@ def coverage_charts(job: Job, scenario: Scenario) -> dict[str, Figure]:
                 dbm.reshape(chosen.shape), mask=~scenario.plan.layout.is_floor[chosen]
             )
             edge = next(radio["sensitivity"] for radio in own.values() if radio["hub"])
-            _paint(charts[kind], axes, layer, edge)
+            paint_signal(charts[kind], axes, layer, edge)
             for name, radio in own.items():
                 if radio["at"][0] == floor and (radio["hub"] or len(own) <= _MOST_HUBS):
                     _mark(axes, name, radio, name in off)
     return charts
 
 
-def _paint(figure: Figure, axes: Any, dbm: Any, edge: float) -> None:
+def paint_signal(figure: Figure, axes: Any, dbm: Any, edge: float) -> None:
+    """Over a floor of the plan, with a line where the signal is `edge`."""
     limits, extent = {"xlim": axes.get_xlim(), "ylim": axes.get_ylim()}, axes.images[0].get_extent()
     low, high = _SCALE_DBM
     style = {"cmap": "RdYlGn", "vmin": low, "vmax": high, "alpha": 0.65, "zorder": 0.5}

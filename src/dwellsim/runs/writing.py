@@ -31,7 +31,7 @@ def create_folder(
 ) -> Path:
     """Make `out`, or the first free runs/NAME-N, holding `files`. Nothing is ever overwritten."""
     if out is not None and out.is_dir() and not any(out.iterdir()):
-        _fill(out, files, private)
+        fill_folder(out, files, private)
         return out
     numbered = (Path("runs", f"{name}-{number}") for number in itertools.count(1))
     candidates: Iterable[Path] = numbered if out is None else [out]
@@ -46,7 +46,7 @@ def _appear(folder: Path, files: Mapping[str, str | bytes], private: Collection[
     draft = folder.parent / f".dwellsim-{secrets.token_hex(6)}"
     draft.mkdir(parents=True)
     try:
-        _fill(draft, files, private)
+        fill_folder(draft, files, private)
         draft.rename(folder)
     except OSError:
         shutil.rmtree(draft, ignore_errors=True)
@@ -56,7 +56,9 @@ def _appear(folder: Path, files: Mapping[str, str | bytes], private: Collection[
     return True
 
 
-def _fill(folder: Path, files: Mapping[str, str | bytes], private: Collection[str]) -> None:
+def fill_folder(
+    folder: Path, files: Mapping[str, str | bytes], private: Collection[str] = ()
+) -> None:
     for name, content in files.items():
         path = folder / name
         path.parent.mkdir(parents=True, exist_ok=True)

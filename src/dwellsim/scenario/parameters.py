@@ -50,6 +50,18 @@ def resolve(
     return {name: _typed(value) for name, (value, _) in values.items()}
 
 
+def make_defaults(document: Document, settings: Mapping[str, object], problems: Problems) -> None:
+    """Write the settings into the document's data, whose parameters stay parameters."""
+    declared = document.data.get("parameters") or {}
+    for key, value in settings.items():
+        if key not in declared:
+            _set_path(document, key, value, list(declared), problems)
+        else:
+            parameters, default = document.data["parameters"], _parsed(key, value)
+            rest = parameters[key] if isinstance(parameters[key], dict) else {}
+            parameters[key] = rest | {"default": default}
+
+
 def escape(data: Any) -> Any:
     """The data with a `$` added to each text that would otherwise be read as a parameter."""
     if isinstance(data, dict):

@@ -1,0 +1,105 @@
+"""A scenario as its author wrote it, parameters and all, with devices put in or taken out."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from dwellsim.errors import InputError, Place, Problem, Problems
+from dwellsim.examples import SCENARIO_FILE
+from dwellsim.scenario import Scenario, linac
+from dwellsim.scenario.document import Document
+from dwellsim.scenario.loading import load_draft
+from dwellsim.scenario.parameters import make_defaults
+from dwellsim.scenario.saving import scenario_files
+from dwellsim.study.place.splicing import as_read, spliced
+from dwellsim.textfiles import read_text
+
+
+@dataclass(frozen=True)
+class Draft:
+    data: dict[str, Any]
+    #: The text that it started from, and the files that this names.
+    text: str
+    files: dict[str, str]
+    #: Where those files are at hand.
+    folder: Path
+    kinds: Mapping[str, Any]
+    #: The author's file, for messages.
+    origin: str
+
+    def with_section(self, key: str, entries: Mapping[str, Any]) -> "Draft":
+        data = self.data | {key: dict(entries)}
+        return replace(self, data={k: v for k, v in data.items() if k != key or entries})
+
+    def section(self, key: str) -> dict[str, Any]:
+        """Its entries by name, without those that have no value."""
+        return {name: entry for name, entry in (self.data.get(key) or {}).items() if entry}
+
+    def load(self) -> Scenario:
+        text = json.dumps(as_read(self.data))
+        scenario, problems = load_draft(self.folder / SCENARIO_FILE, text, kinds=self.kinds)
+        if problems.found:
+            said = (f"with the new devices, {problem.message}" for problem in problems.found)
+            raise InputError(Problem(Place(self.origin), message) for message in said)
+        return scenario
+
+    def written(self) -> tuple[str, bool]:
+        """Its text, and whether that still has the author's comments."""
+        text, same = spliced(self.text, Document(self.text, SCENARIO_FILE).data, self.data)
+        return text, same or "#" not in self.text
+
+
+def draft_of(
+    scenario: Scenario,
+    settings: Mapping[str, object],
+    own_script: bool,
+    folder: Path,
+    taken: set[str],
+) -> Draft:
+    """Its files are copied to the empty `folder`. None of them gets a name that is `taken`."""
+    file = Path(scenario.file)
+    text = read_text(file).replace("\r\n", "\n").removesuffix("\n") + "\n"
+    document, files = Document(text, scenario.file), dict(scenario.recordings)
+    named = [(scenario.spec.script, scenario.shared_script)]
+    named += [(scenario.spec.people[who].script, s) for who, s in scenario.own_scripts.items()]
+    files |= {
+        given: source.text
+        for given, source in named
+        if given and source and source.file != scenario.file and source.text != given
+    }
+    paths = {given: PurePosixPath(given.replace("\\", "/")) for given in files}
+    awkward = any(p.is_absolute() or {"..", *taken} & set(p.parts) for p in paths.values())
+    if awkward or linac.is_floor_plan(document.data) or not _has_plain_sections(document.data):
+        files = scenario_files(scenario, SCENARIO_FILE, defaults=False, changes={})
+        text = files.pop(SCENARIO_FILE)
+        document = Document(text, SCENARIO_FILE)
+    else:
+        make_defaults(document, settings, Problems(document.locate))
+        files = {str(paths[given]): content for given, content in files.items()}
+        if not own_script and scenario.shared_script:
+            files = {str(paths[given]): content for given, content in scenario.recordings.items()}
+            files["script.ail"] = scenario.shared_script.text
+            _replace_scripts(document.data, "script.ail")
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(content, encoding="utf-8")
+    # A name that came from its file's would be lost, and MQTT topics hold it.
+    data = document.data if document.data.get("name") else document.data | {"name": scenario.name}
+    return Draft(data, text, files, folder, scenario.kinds, scenario.file)
+
+
+def _has_plain_sections(data: dict[str, Any]) -> bool:
+    """Whether no parameter stands for a whole device, or for all of them."""
+    sections = [data.get(key) or {} for key in ("sensors", "radios", "people")]
+    return all(
+        isinstance(section, dict) and not any(isinstance(entry, str) for entry in section.values())
+        for section in sections
+    )
+
+
+def _replace_scripts(data: dict[str, Any], file: str) -> None:
+    data["script"] = file
+    for name, person in (data.get("people") or {}).items():
+        data["people"][name] = person and {k: v for k, v in person.items() if k != "script"}

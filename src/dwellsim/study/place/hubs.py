@@ -1,0 +1,184 @@
+"""The task of placing access points, or the hubs of another technology."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from dwellsim.messages.radio import RADIO, Airspace
+from dwellsim.radio.obstacles import obstacles_in
+from dwellsim.radio.spec import RadioSpec
+from dwellsim.radio.standards import USUAL
+from dwellsim.space.frame import OUTSIDE
+from dwellsim.space.site import Spot
+from dwellsim.study.place.channels import CHANNELS, channels_for
+from dwellsim.study.place.drafts import Draft
+from dwellsim.study.place.reach import Floats, Points, Reach, failures, losses
+from dwellsim.study.place.rehearsals import Rehearsals
+from dwellsim.study.place.replacing import Stock, named_elsewhere, new_names
+from dwellsim.study.place.sampling import sites, spread
+from dwellsim.study.place.search import Choice, Estimate
+from dwellsim.study.place.stations import (
+    Deliveries,
+    demand_of,
+    stations_of,
+    strengths,
+    traffic_for,
+    with_carriers,
+)
+from dwellsim.study.place.tasks import Candidate, Scores, position
+from dwellsim.study.place.traces import traced
+
+#: For each technology, its hub in words, and the stem of a new one's name.
+HUBS = {
+    "wifi": ("access point", "ap"),
+    "802.15.4": ("coordinator", "coordinator"),
+    "ble": ("BLE gateway", "gateway"),
+}
+#: Above the sensitivity. For Wi-Fi that makes -67 dBm, the usual aim of a site survey.
+GOOD_MARGIN_DB = 15
+_DELIVERY = 0.75  # of the benefit
+_FLOOR_POINTS = 1_500
+#: The keys that new hubs take over from the first that the scenario has.
+_INHERITED = ("power", "sensitivity", "rate", "queue", "scan")
+
+
+class _Hub(NamedTuple):
+    spot: Spot
+    spec: RadioSpec
+
+
+class HubTask:
+    def __init__(
+        self, draft: Draft, rehearsals: Rehearsals, keep: bool, kind: str, most_sites: int
+    ) -> None:
+        self.draft, self.rehearsals, self.kind, self.noun = draft, rehearsals, kind, HUBS[kind][0]
+        self.scenario = scenario = draft.load()
+        frame, layout, fitted = scenario.plan.frame, scenario.plan.layout, scenario.premises.radios
+        self.hubs = {
+            radio.name: _Hub(radio.spot, radio.spec)
+            for radio in (fitted.radios if fitted else ())
+            if radio.spec.hub and radio.spot
+        }
+        own = [name for name, hub in self.hubs.items() if hub.spec.type == kind]
+        going = [] if keep else own
+        self.stock = Stock(own if keep else [], going, named_elsewhere(draft, scenario, going))
+        self.fewest = len(self.stock.named)
+        first = draft.section("radios")[own[0]] if own else {}
+        self.inherited = {key: first[key] for key in _INHERITED if key in first}
+        plain = RadioSpec.model_validate({"type": kind, "at": [0, 0]})
+        self.pattern = self.hubs[own[0]].spec if own else plain
+        obstacles = obstacles_in(scenario.spec.plan, scenario.premises.site)
+        self.air = Airspace(np.empty(0, RADIO), obstacles, scenario.spec.propagation.settings())
+
+        self.lent = not stations_of(scenario, kind)
+        self.stations = stations_of(self._lending(draft).load() if self.lent else scenario, kind)
+        traces = [traced(rehearsals, scenario, seed) for seed in rehearsals.known]
+        self.traffic = traffic_for(self.stations, min(trace.end for trace in traces))
+        self.demand = demand_of(scenario, self.stations, traces)
+        tiles = frame.under(*self.demand.points)
+        self.busy = tiles[tiles != OUTSIDE], self.demand.share[tiles != OUTSIDE]
+        tiles = spread(layout, _FLOOR_POINTS)
+        self.floor = Points(frame.address(tiles)[0], *frame.centre(tiles))
+
+        self.good_dbm = USUAL[kind].sensitivity + GOOD_MARGIN_DB
+        covered = f"the share of the floor with a mean signal of {self.good_dbm:g} dBm or more"
+        self.parts, self.weights = ["floor covered"], [1.0]
+        self.meaning = f"With nobody to serve, the benefit is {covered}."
+        if len(self.demand.share):
+            self.parts = [*self.parts, "packets delivered"]
+            self.weights = [1 - _DELIVERY, _DELIVERY]
+            whose = "a station that each person carries" if self.lent else "each station"
+            self.meaning = (
+                f"Three quarters of the benefit is the share of packets that arrive from {whose}, "
+                f"and one quarter is {covered}."
+            )
+        self.candidates = [Candidate(t) for t in sites(layout, *self.busy, most_sites).tolist()]
+        self.estimate: Estimate = self._reach()
+
+    def entries(self, chosen: Choice) -> dict[str, dict[str, object]]:
+        """A name that something relies on passes to the nearest new hub."""
+        spots = [self._new(number).spot for number in chosen]
+        heirs: dict[int, str] = {}
+        for name in self.stock.named:
+            floor, x, y = self.hubs[name].spot
+            far = [(abs(s.floor - floor), math.hypot(s.x - x, s.y - y)) for s in spots]
+            heirs[min(set(range(len(spots))) - set(heirs), key=far.__getitem__)] = name
+        tunings: list[dict[str, object]] = [{} for _ in chosen]
+        if chosen and self.kind in CHANNELS:
+            others = [
+                (hub.spot, hub.spec.type, hub.spec.channel or USUAL[hub.spec.type].channel)
+                for name, hub in self.hubs.items()
+                if name not in self.stock.going and hub.spec.type in CHANNELS
+            ]
+            tunings = [{"channel": c} for c in channels_for(self.air, self.kind, spots, others)]
+        freed = set(self.stock.going) - set(self.stock.named)
+        names, frame = new_names(self.scenario, HUBS[self.kind][1], freed), self.scenario.plan.frame
+        return {
+            heirs.get(nth) or next(names): {"type": self.kind, "hub": True}
+            | position(frame, self.candidates[number].tile)
+            | tunings[nth]
+            | self.inherited
+            for nth, number in enumerate(chosen)
+        }
+
+    def equipped(self, chosen: Choice) -> Draft:
+        left = {n: r for n, r in self.draft.section("radios").items() if n not in self.stock.going}
+        return self.draft.with_section("radios", left | self.entries(chosen))
+
+    def judge(self, layouts: Sequence[Choice | None]) -> Scores:
+        scores = {chosen: self._judge(chosen) for chosen in dict.fromkeys(layouts)}
+        parts = np.array([scores[chosen] for chosen in layouts])[..., : len(self.parts)]
+        return np.dstack([parts @ self.weights, parts])
+
+    def _judge(self, chosen: Choice | None) -> list[tuple[float, float]]:
+        own = self.stock.staying + (self.stock.going if chosen is None else [])
+        hubs = [*(self.hubs[name] for name in own), *map(self._new, chosen or ())]
+        covered = float(np.any([self._covers(hub) for hub in hubs], axis=0).mean())
+        if not hubs or len(self.parts) == 1:
+            return [(covered, 0.0)] * len(self.rehearsals.fresh)
+        draft = self._lending(self.draft if chosen is None else self.equipped(chosen))
+        radios = draft.section("radios")
+        radios |= {name: radios[name] | {"send": send} for name, send in self.traffic.items()}
+        # Draws go by a radio's number, so with the hubs last, all layouts meet the same luck.
+        last = {*self.stock.going, *(self.entries(chosen) if chosen else ())}
+        radios = dict(sorted(radios.items(), key=lambda entry: entry[0] in last))
+        scenario, scores = draft.with_section("radios", radios).load(), []
+        for seed in self.rehearsals.fresh:
+            self.rehearsals.run(scenario, seed, deliveries := Deliveries(self.stations))
+            scores.append((covered, deliveries.share()))
+        return scores
+
+    def _lending(self, draft: Draft) -> Draft:
+        return with_carriers(draft, self.scenario, self.kind) if self.lent else draft
+
+    def _new(self, number: int) -> _Hub:
+        frame, tile = self.scenario.plan.frame, self.candidates[number].tile
+        spot = Spot(int(frame.address(tile)[0]), *map(float, frame.centre(tile)))
+        return _Hub(spot, self.pattern)
+
+    def _reach(self) -> Reach:
+        levels = len(self._failures(self._new(0)))
+        worth = [np.full(len(self.floor.x), self.weights[0] / len(self.floor.x))]
+        worth += [self.demand.share * (1 - self.weights[0]) / levels] * levels
+
+        def fails(hub: _Hub) -> Floats:
+            return np.concatenate([~self._covers(hub), *self._failures(hub)])
+
+        staying = np.ones(sum(map(len, worth)))
+        for name in self.stock.staying:
+            staying *= fails(self.hubs[name])
+        each = [fails(self._new(n)).astype(np.float32) for n in range(len(self.candidates))]
+        return Reach(np.array(each), staying, np.concatenate(worth))
+
+    def _covers(self, hub: _Hub) -> np.ndarray:
+        dbm = strengths(hub.spec)[0] - losses(self.air, hub.spot, self.floor)
+        return dbm >= self.good_dbm
+
+    def _failures(self, hub: _Hub) -> Floats:
+        (power, sensitivity), demand = strengths(hub.spec), self.demand
+        allowed_db = demand.power - sensitivity
+        if self.kind == "wifi":
+            allowed_db = np.minimum(allowed_db, power - demand.sensitivity)
+        return failures(self.air, self.kind, hub.spot, demand.points, allowed_db)

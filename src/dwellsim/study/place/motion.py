@@ -1,0 +1,162 @@
+"""The task of placing motion sensors."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dwellsim.errors import InputError
+from dwellsim.scenario import Scenario
+from dwellsim.sensors.gauges import MotionSensor
+from dwellsim.sensors.sight import Sight
+from dwellsim.space import Footprint, Tiles
+from dwellsim.space.frame import MOVES, STRAIGHT
+from dwellsim.space.paths import NO_REGION
+from dwellsim.study.place.drafts import Draft
+from dwellsim.study.place.firings import Firings
+from dwellsim.study.place.movements import Movements, labelling_of, movements_of
+from dwellsim.study.place.rehearsals import Rehearsals
+from dwellsim.study.place.replacing import Stock, named_elsewhere, new_names, rewired
+from dwellsim.study.place.sampling import sites
+from dwellsim.study.place.search import Choice, Estimate
+from dwellsim.study.place.tasks import Candidate, Scores, position
+from dwellsim.study.place.telling import Telling
+from dwellsim.study.place.traces import traced
+
+#: The keys that new sensors take over from the first that the scenario has.
+_INHERITED = ("hold", "sensitivity")
+
+
+class MotionTask:
+    noun, fewest = "motion sensor", 0
+
+    def __init__(
+        self, draft: Draft, rehearsals: Rehearsals, keep: bool, range_m: float, most_sites: int
+    ) -> None:
+        self.draft, self.rehearsals, self.range_m = draft, rehearsals, range_m
+        self.scenario = scenario = draft.load()
+        layout = scenario.plan.layout
+        own = [each.name for each in scenario.sensors if isinstance(each.sensor, MotionSensor)]
+        named = [] if keep else named_elsewhere(draft, scenario, own)
+        staying = own if keep else named
+        self.stock = Stock(staying, [name for name in own if name not in staying], named)
+        first = draft.section("sensors")[own[0]] if own else {}
+        self.inherited = {key: first[key] for key in _INHERITED if key in first}
+
+        traces = [traced(rehearsals, scenario, seed) for seed in rehearsals.known]
+        self.labelling = labelling_of(traces, layout)
+        runs = [movements_of(trace, layout, self.labelling) for trace in traces]
+        known = Movements(*map(np.concatenate, zip(*runs, strict=True)))
+        if not len(known.tile):
+            raise InputError.at(
+                draft.origin,
+                "nobody moves, so no place for a motion sensor is better than another. "
+                "Add people with a routine or a script, or a crowd.",
+            )
+        self.tiles, which = np.unique(known.tile, return_inverse=True)
+        seen = np.bincount(which, known.seen) / len(runs)
+        self.told = np.zeros((len(seen), max(len(self.labelling.names), 1)))
+        np.add.at(self.told, (which, known.label), known.told / len(runs))
+        self.busy = self.tiles, seen
+
+        self.parts, self.weights = ["movement seen"], [1.0]
+        self.meaning = "The benefit is the share of movement that a sensor reports."
+        if what := self.labelling.what:
+            self.parts, self.weights = [*self.parts, f"{what} told apart"], [0.5, 0.5]
+            self.meaning = (
+                "The benefit is the mean of two shares: of movement, that a sensor reports; "
+                f"and of the movement in each of {len(self.labelling.names)} {what}, that the "
+                "sensors which report it put down to the right one."
+            )
+        fields = dict(self._fields(sites(layout, *self.busy, most_sites)))
+        self.candidates = list(fields)
+        self.estimate: Estimate = Telling(
+            list(fields.values()),
+            [self._visited(scenario.premises.site.sensors[name].interact) for name in staying],
+            seen * self.weights[0],
+            self.told * (1 - self.weights[0]),
+        )
+
+    def entries(self, chosen: Choice) -> dict[str, dict[str, object]]:
+        names = new_names(self.scenario, "motion", self.stock.going)
+        return {next(names): self._entry(self.candidates[n]) | self.inherited for n in chosen}
+
+    def equipped(self, chosen: Choice) -> Draft:
+        going, new = self.stock.going, self.entries(chosen)
+        left = {name: s for name, s in self.draft.section("sensors").items() if name not in going}
+        return rewired(self.draft.with_section("sensors", left | new), self.scenario, going, [*new])
+
+    def judge(self, layouts: Sequence[Choice | None]) -> Scores:
+        """A sensor reads the same whichever others there are, so one run serves all layouts."""
+        wanted = sorted({number for chosen in layouts for number in chosen or ()})
+        names = dict(zip(wanted, new_names(self.scenario, "motion"), strict=False))
+        new = {names[n]: self._entry(self.candidates[n]) | self.inherited for n in wanted}
+        draft = self.draft.with_section("sensors", self.draft.section("sensors") | new)
+        if new and (radios := draft.section("radios")):  # so that they take no time on the air
+            wire = {next(new_names(self.scenario, "wire")): {"type": "wired", "sensors": [*new]}}
+            draft = draft.with_section("radios", radios | wire)
+        staying, going, _ = self.stock
+        sets = [staying + (going if c is None else [names[n] for n in c]) for c in layouts]
+        scenario, everyone = draft.load(), [*staying, *going, *new]
+        by_seed = [self._judge(scenario, seed, everyone, sets) for seed in self.rehearsals.fresh]
+        parts = np.array(by_seed).swapaxes(0, 1)[..., : len(self.parts)]
+        return np.dstack([parts @ self.weights, parts])
+
+    def _judge(
+        self, scenario: Scenario, seed: int, sensors: list[str], sets: list[list[str]]
+    ) -> list[tuple[float, float]]:
+        firings = Firings(sensors, self.rehearsals.length)
+        trace = traced(self.rehearsals, scenario, seed, firings)
+        moves = movements_of(trace, scenario.plan.layout, self.labelling)
+        reported, visited = {}, {}
+        for name in sensors:
+            field = scenario.premises.site.sensors[name].interact
+            in_view = np.flatnonzero(np.isin(moves.tile, field))
+            reported[name] = in_view[firings.on_in_minute_of(name, moves.time[in_view])]
+            visited[name] = self._visited(field)
+        scores = []
+        for chosen in sets:
+            pattern = _patterns([reported[name] for name in chosen], len(moves.tile))
+            learnt = _patterns([visited[name] for name in chosen], len(self.tiles))
+            patterns, cell = np.unique(learnt, return_inverse=True)
+            guess = np.array([np.bincount(cell, label) for label in self.told.T]).argmax(axis=0)
+            nearest = np.searchsorted(patterns, pattern).clip(max=len(patterns) - 1)
+            right = (
+                (pattern != 0) & (patterns[nearest] == pattern) & (guess[nearest] == moves.label)
+            )
+            scores.append((moves.seen[pattern != 0].sum(), moves.told[right].sum()))
+        return scores
+
+    def _entry(self, candidate: Candidate) -> dict[str, object]:
+        facing = {} if candidate.facing is None else {"facing": candidate.facing}
+        where = position(self.scenario.plan.frame, candidate.tile)
+        return {"type": "motion", **where, **facing, "range": f"{self.range_m:g}"}
+
+    def _fields(self, tiles: Tiles) -> Iterator[tuple[Candidate, Tiles]]:
+        """On the ceiling, one sees all round. By a wall, it may also face away from that."""
+        plan = self.scenario.plan
+        sight = Sight(plan.layout, plan.fixtures)
+        for tile in tiles.tolist():
+            ways = [way for way in range(len(MOVES)) if plan.layout.moves[tile] >> way & 1]
+            by_a_wall = not set(range(STRAIGHT)) <= set(ways)
+            facings = [round(np.degrees(np.arctan2(*MOVES[way][::-1]))) for way in ways]
+            for facing in [None, *(facings if by_a_wall else ())]:
+                sensor = MotionSensor.model_validate(self._entry(Candidate(tile, facing)))
+                field = sight.seen(sensor, Footprint.of(np.array([tile]))).interact
+                visited = self._visited(field)
+                if len(visited) or plan.home_region(field) != NO_REGION:
+                    yield Candidate(tile, facing), visited
+
+    def _visited(self, field: Tiles) -> Tiles:
+        """As places in `tiles`."""
+        places = np.searchsorted(self.tiles, field).clip(max=len(self.tiles) - 1)
+        return places.compress(self.tiles[places] == field)
+
+
+def _patterns(sets: Sequence[Tiles], size: int) -> NDArray[np.uint64]:
+    """For each item, a number that stands for the sets that hold it: 0 for none."""
+    patterns = np.zeros(size, np.uint64)
+    marks = np.random.default_rng(0).integers(1, 2**64, len(sets), np.uint64)
+    for members, mark in zip(sets, marks, strict=True):
+        patterns[members] ^= mark
+    return patterns

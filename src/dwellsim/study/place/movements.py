@@ -1,0 +1,66 @@
+"""What movement there was in some runs, and what it is worth to see it and to name it."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dwellsim.messages.rows import NOTHING
+from dwellsim.space import Layout, Tiles
+from dwellsim.space.layout import NO_ROOM
+from dwellsim.study.place.traces import Trace
+
+ACTIVITIES, ROOMS = "activities", "rooms"
+_MOST_LABELS = 64
+_FULL_WEIGHT_S = 60  # a class with less movement counts for less, so that chance does not rule
+
+
+class Labelling(NamedTuple):
+    """What is to be told apart: ACTIVITIES, ROOMS, or nothing."""
+
+    what: str | None
+    names: list[str]
+
+
+class Movements(NamedTuple):
+    time: NDArray[np.int64]
+    tile: Tiles
+    label: NDArray[np.int64]
+    #: Each adds up to 1: with walks and small movements alike, and with all labels alike.
+    seen: NDArray[np.float64]
+    told: NDArray[np.float64]
+
+
+def labelling_of(traces: Sequence[Trace], layout: Layout) -> Labelling:
+    for what in (ACTIVITIES, ROOMS):
+        seconds: Counter[str] = Counter()
+        for trace in traces:
+            codes, names = _labels(trace, layout, what)
+            sums = np.bincount(codes + 1, trace.moves["seconds"], len(names) + 1)[1:]
+            seconds.update({name: s for name, s in zip(names, sums, strict=True) if s})
+        if len(seconds) > 1:
+            return Labelling(what, [name for name, _ in seconds.most_common(_MOST_LABELS)])
+    return Labelling(None, [])
+
+
+def movements_of(trace: Trace, layout: Layout, labelling: Labelling) -> Movements:
+    codes, names = _labels(trace, layout, labelling.what)
+    numbers = {name: number for number, name in enumerate(labelling.names)}
+    label = np.array([*(numbers.get(name, NOTHING) for name in names), NOTHING])[codes]
+    seconds = trace.moves["seconds"]
+    of_label = np.bincount(label + 1, seconds)[label + 1]
+    told = (label != NOTHING) * seconds / np.maximum(of_label, _FULL_WEIGHT_S)
+    # By time alone, an evening of stirring on the sofa would outweigh every walk of the day.
+    walks = trace.moves["walks"].astype(np.int64)
+    seen = seconds / np.maximum(np.bincount(walks, seconds)[walks], _FULL_WEIGHT_S)
+    shares = (weights / (weights.sum() or 1) for weights in (seen, told))
+    return Movements(trace.moves["time"], trace.moves["tile"], label, *shares)
+
+
+def _labels(trace: Trace, layout: Layout, what: str | None) -> tuple[NDArray[np.int64], list[str]]:
+    if what == ACTIVITIES:
+        return trace.activities()
+    room = layout.room_of[trace.moves["tile"]].astype(np.int64)
+    return np.where(room == NO_ROOM, NOTHING, room), list(layout.rooms)

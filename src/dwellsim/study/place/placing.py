@@ -1,0 +1,203 @@
+"""Checks what is asked for, places each kind of device in turn, and writes the folder."""
+
+import os
+from collections.abc import Callable, Iterable, Mapping
+from datetime import timedelta
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+from dwellsim import limits
+from dwellsim.cosim.outside import Outside
+from dwellsim.devs import DAY
+from dwellsim.errors import InputError, RunError, quoted, unknown
+from dwellsim.examples import SCENARIO_FILE
+from dwellsim.runs.writing import create_folder, fill_folder
+from dwellsim.scenario import Scenario, load
+from dwellsim.scenario.saving import safe_name
+from dwellsim.specs import format_duration, parse_duration
+from dwellsim.study.findings import FINDINGS_FILE, REPORT_FILE, Findings, OnProgress
+from dwellsim.study.place.drafts import draft_of
+from dwellsim.study.place.hubs import HUBS, HubTask
+from dwellsim.study.place.motion import MotionTask
+from dwellsim.study.place.proposals import counts_for, propose
+from dwellsim.study.place.rehearsals import Rehearsals
+from dwellsim.study.place.reporting import FILES, report
+from dwellsim.study.place.tasks import Task
+
+#: The longest runs unless told otherwise. Radios cost more to simulate, and vary less by day.
+SENSOR_RUNS, HUB_RUNS = 7 * DAY, DAY
+_SITES, _SITES_FOR_EACH = 600, 10
+
+
+class Placement(NamedTuple):
+    path: Path
+    findings: Findings
+
+
+def place(
+    scenario: str | Path,
+    *,
+    sensors: int = 0,
+    access_points: int = 0,
+    keep: bool = False,
+    radio: str = "wifi",
+    range_m: float = 4,
+    seed: int | None = None,
+    seeds: int = 5,
+    duration: str | timedelta | None = None,
+    script: str | Path | None = None,
+    settings: Mapping[str, object] | None = None,
+    plugins: Iterable[str | Path] = (),
+    out: str | Path | None = None,
+    on_progress: OnProgress | None = None,
+) -> Placement:
+    """Propose places for so many new motion sensors and access points, in the new folder `out`.
+
+    With `keep`, those that the scenario has stay and count; else they are replaced. `radio` is the
+    access points' technology, and `range_m` how far the sensors see. It learns from `seeds` runs
+    from `seed` on, and is judged on as many more. Nothing is written until all is done.
+    """
+    _check(sensors, access_points, radio, range_m, seeds)
+    folder = None if out is None else _vacant(Path(out))
+    given = load(scenario, script=script, settings=settings, plugins=plugins)
+    _check_scenario(given)
+    seed = given.spec.seed if seed is None else seed
+    _check_count("--seed", seed, 0, 2**63 - 2 * seeds)
+    hub_runs = len(counts_for(access_points)) + 3 if access_points else 0
+    meter = _Meter(seeds * (2 * bool(sensors) + hub_runs), on_progress)
+    findings, proposals, runs = Findings(kind="place", name=given.name), [], {}
+    with TemporaryDirectory(prefix="dwellsim-") as scratch:
+        taken = {SCENARIO_FILE, FINDINGS_FILE, REPORT_FILE, *FILES}
+        draft = draft_of(given, settings or {}, script is None, Path(scratch), taken)
+        for option, budget in (("--sensors", sensors), ("--access-points", access_points)):
+            if not budget:
+                continue
+            meter.say("following the people")
+            longest = SENSOR_RUNS if option == "--sensors" else HUB_RUNS
+            rehearsals = rehearsals_for(given, seed, seeds, duration, longest, meter.step)
+            sites = max(_SITES, _SITES_FOR_EACH * budget)
+            task: Task
+            if option == "--sensors":
+                task = MotionTask(draft, rehearsals, keep, range_m, sites)
+            else:
+                task = HubTask(draft, rehearsals, keep, radio, sites)
+            proposals.append(propose(task, given.plan.layout, budget, seed, option, meter.say))
+            draft, runs[task.noun] = task.equipped(proposals[-1].chosen), rehearsals
+        meter.say("drawing")
+        equipped = draft.load()
+    text, with_comments = draft.written()
+    files: dict[str, str | bytes] = {**draft.files, SCENARIO_FILE: text}
+    for proposal in proposals:
+        files |= report(findings, equipped, proposal)
+    findings.notes.append(_method(runs))
+    if not with_comments:
+        findings.notes.append("The scenario had to be written afresh, without its comments.")
+    folder = _write(folder, f"{safe_name(given.name)}-placed", files)
+    findings.write(folder)
+    return Placement(folder, findings)
+
+
+def rehearsals_for(
+    scenario: Scenario,
+    seed: int,
+    seeds: int,
+    duration: str | timedelta | None,
+    longest: int,
+    on_step: Callable[[float], object] = lambda share: None,
+) -> Rehearsals:
+    """Without a `duration`, they last as the scenario does, but no more than `longest`."""
+    spec = scenario.spec
+    try:
+        asked = None if duration is None else parse_duration(duration)
+    except ValueError as error:
+        raise InputError.at("--for", str(error)) from None
+    if asked is not None and not 0 < asked <= limits.PLACING_DAYS * DAY:
+        raise InputError.at("--for", f"give more than 0s, and at most {limits.PLACING_DAYS}d.")
+    open_ended = asked is None and spec.duration is None and spec.until is None
+    scripted = any(person.size.steps for person in scenario.people)
+    scripts_end = scripted and all(person.comes_to_an_end for person in scenario.people)
+    if open_ended and not scripts_end and (scripted or spec.crowds or spec.radios):
+        raise InputError.at(
+            scenario.file, "nothing ends its runs. Give it a duration, or use --for."
+        )
+    own = spec.duration or (DAY if spec.until or not scripts_end else longest)
+    numbers = list(range(seed, seed + 2 * seeds))
+    length = asked or min(own, longest)
+    return Rehearsals(numbers[:seeds], numbers[seeds:], length, open_ended and scripts_end, on_step)
+
+
+class _Meter:
+    """Counts progress in runs."""
+
+    def __init__(self, runs: int, on_progress: OnProgress | None) -> None:
+        self.runs, self.on_progress, self.done, self.words = runs, on_progress, 0.0, ""
+
+    def say(self, words: str) -> None:
+        self.words = words
+        self.step(0)
+
+    def step(self, runs: float) -> None:
+        self.done += runs
+        if self.on_progress:
+            self.on_progress(min(self.done / self.runs, 1), self.words)
+
+
+def _check(sensors: int, access_points: int, radio: str, range_m: float, seeds: int) -> None:
+    _check_count("--sensors", sensors, 0, limits.PLACED_DEVICES)
+    _check_count("--access-points", access_points, 0, limits.PLACED_DEVICES)
+    _check_count("--seeds", seeds, 1, limits.PLACING_SEEDS)
+    if not sensors and not access_points:
+        raise InputError.at("place", "give a budget, such as --sensors 6 or --access-points 2.")
+    if radio not in HUBS:
+        raise InputError.at("--radio", unknown("type of hub", radio, HUBS))
+    if not 0.5 <= range_m <= limits.PLACED_RANGE_M:
+        raise InputError.at("--range", f"give from 0.5 to {limits.PLACED_RANGE_M} metres.")
+
+
+def _check_count(option: str, count: int, least: int, most: int) -> None:
+    if not hasattr(count, "__index__") or not least <= count <= most:
+        raise InputError.at(option, f"give a whole number from {least} to {most:,}, not {count!r}.")
+
+
+def _check_scenario(scenario: Scenario) -> None:
+    if not scenario.spec.has_building:
+        raise InputError.at(scenario.file, "this has no plan, so there is nowhere to put devices.")
+    for name, simulator in scenario.spec.simulators.items():
+        if isinstance(simulator, Outside):
+            message = (
+                f"{quoted(name)} is an outside simulator, which place cannot run. Take it out."
+            )
+            raise InputError.at(scenario.file, message)
+
+
+def _vacant(folder: Path) -> Path:
+    is_empty = folder.is_dir() and all(entry.name.startswith(".") for entry in folder.iterdir())
+    if os.path.lexists(folder) and not is_empty:
+        raise RunError(
+            f"{folder}: this exists already, and is never overwritten. Choose another --out."
+        )
+    above = next(each for each in (folder, *folder.absolute().parents) if each.exists())
+    if not above.is_dir() or not os.access(above, os.W_OK):
+        raise RunError(f"{folder}: cannot make this folder. Choose another --out.")
+    return folder
+
+
+def _write(folder: Path | None, name: str, files: Mapping[str, str | bytes]) -> Path:
+    if folder is None or not _vacant(folder).is_dir():
+        return create_folder(folder, name, files)
+    fill_folder(folder, files)
+    return folder
+
+
+def _method(runs: Mapping[str, Rehearsals]) -> str:
+    first = next(iter(runs.values()))
+    known, fresh = (
+        f"seeds {seeds[0]} to {seeds[-1]}" if len(seeds) > 1 else f"seed {seeds[0]}"
+        for seeds in (first.known, first.fresh)
+    )
+    lengths = {format_duration(each.length): noun for noun, each in runs.items()}
+    lasting = " and ".join(
+        length if len(lengths) == 1 else f"{length} for {noun}s" for length, noun in lengths.items()
+    )
+    return f"The search saw {known}. The figures are from runs on {fresh}, of up to {lasting}."

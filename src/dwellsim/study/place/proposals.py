@@ -1,0 +1,66 @@
+"""Finds the best layouts for one kind of device, and judges them beside the baselines."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from dwellsim.errors import InputError
+from dwellsim.space import Layout
+from dwellsim.study.place.baselines import RANDOM_LAYOUTS, grids, random_layouts
+from dwellsim.study.place.search import Choice, search
+from dwellsim.study.place.tasks import Scores, Task
+
+_CURVE_STEPS = 8
+
+
+class Proposal(NamedTuple):
+    task: Task
+    chosen: Choice
+    #: The curve: numbers of new devices, and for each the estimate and the scores.
+    counts: list[int]
+    estimates: list[float]
+    scores: Scores
+    #: The scores of other layouts, by name.
+    rivals: dict[str, Scores]
+
+
+def counts_for(budget: int, fewest: int = 0) -> list[int]:
+    """Every number up to a small budget; else some, closer together at first."""
+    if budget <= _CURVE_STEPS:
+        return list(range(fewest, budget + 1))
+    steps = np.linspace(0, 1, _CURVE_STEPS + 1)
+    counts = np.floor(steps * _CURVE_STEPS + steps**2 * (budget - _CURVE_STEPS)).astype(int)
+    return sorted({max(count, fewest) for count in counts.tolist()})
+
+
+def propose(
+    task: Task, layout: Layout, budget: int, seed: int, option: str, say: Callable[[str], object]
+) -> Proposal:
+    room = sum(each.facing is None for each in task.candidates)
+    if budget > room:
+        raise InputError.at(option, f"this plan has places for {room:,}, not for {budget:,}.")
+    if budget < task.fewest:
+        raise InputError.at(
+            option,
+            f"the scenario relies on the names {', '.join(task.stock.named)}, and each needs a new "
+            f"{task.noun} to take it over. Ask for {task.fewest} or more, or use --keep.",
+        )
+    counts, value = counts_for(budget, task.fewest), task.estimate.value
+    layouts = []
+    for chosen in search(task.estimate, counts, seed):
+        layouts.append(chosen)
+        say(f"{task.noun}s: searching, {len(chosen)} of {budget}")
+    rivals: dict[str, Choice | None] = {
+        "an even grid": max(grids(layout, task.candidates, budget), key=value),
+        f"the best of {RANDOM_LAYOUTS} random": max(
+            random_layouts(task.candidates, budget, seed), key=value
+        ),
+    }
+    if task.stock.going:
+        rivals[f"the {len(task.stock.going)} replaced"] = None
+    say(f"{task.noun}s: judging on fresh seeds")
+    scores = task.judge([*layouts, *rivals.values()])
+    others = dict(zip(rivals, scores[len(layouts) :], strict=True))
+    estimates = [value(chosen) for chosen in layouts]
+    return Proposal(task, layouts[-1], counts, estimates, scores[: len(layouts)], others)

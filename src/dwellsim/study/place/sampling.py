@@ -1,0 +1,49 @@
+"""Thins out what there is too much of: the floor's tiles, and weighted records."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dwellsim.space import Layout, Tiles
+
+
+def spread(layout: Layout, most: int) -> Tiles:
+    """All floor tiles if they are few; else the middlemost one of each square of a lattice."""
+    tiles = np.flatnonzero(layout.is_floor)
+    if len(tiles) <= most:
+        return tiles
+    floor, column, row = layout.frame.address(tiles)
+    side = (len(tiles) / most) ** 0.5
+    while True:
+        (across, x), (down, y) = divmod(column + 0.5, side), divmod(row + 0.5, side)
+        square = (floor * (layout.frame.rows + 2) + down) * (layout.frame.columns + 2) + across
+        order = np.lexsort((np.hypot(x - side / 2, y - side / 2), square))
+        chosen = tiles[order[np.diff(square[order], prepend=-np.inf) != 0]]
+        if len(chosen) <= most or side > max(layout.frame.columns, layout.frame.rows):
+            return np.sort(chosen)
+        side *= max((len(chosen) / most) ** 0.5, 1.05)
+
+
+def thinned(
+    weights: NDArray[np.float64], most: int, luck: np.random.Generator
+) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
+    """Which to keep, and new weights that leave every sum right on average.
+
+    This is priority sampling (Duffield, Lund and Thorup, 2007).
+    """
+    if len(weights) <= most:
+        return np.arange(len(weights)), weights
+    priority = weights / (1 - luck.random(len(weights)))
+    order = np.argpartition(-priority, most)
+    kept = np.sort(order[:most])
+    return kept, np.maximum(weights[kept], priority[order[most]])
+
+
+def sites(layout: Layout, busy: Tiles, weights: NDArray[np.float64], most: int) -> Tiles:
+    """Where a device may go: anywhere on a small plan; else on a lattice, and where it is busy."""
+    if layout.is_floor.sum() <= most:
+        return spread(layout, most)
+    tiles, which = np.unique(busy, return_inverse=True)
+    appeal = np.sqrt(np.bincount(which, weights), dtype=np.float64)
+    kept, _ = thinned(appeal, most // 3, np.random.default_rng(0))
+    chosen = tiles[kept][layout.is_floor[tiles[kept]]]
+    return np.union1d(spread(layout, most - len(chosen)), chosen)

@@ -1,0 +1,113 @@
+"""The stations that hubs are to serve: where they are, and what arrives of their packets."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from dwellsim.devs import SECOND, Simulator
+from dwellsim.messages.records import joined
+from dwellsim.messages.rows import NEVER, NOTHING, Rows
+from dwellsim.radio.fitting import Radio
+from dwellsim.radio.spec import RadioSpec
+from dwellsim.radio.standards import USUAL
+from dwellsim.scenario import Scenario, World
+from dwellsim.study.place.drafts import Draft
+from dwellsim.study.place.reach import Floats, Points
+from dwellsim.study.place.replacing import new_names
+from dwellsim.study.place.sampling import thinned
+from dwellsim.study.place.traces import Trace
+
+_MOST_POINTS, _MOST_CARRIERS = 1_500, 100
+_PACKETS = 5_000  # in a run, of all the stations that have no traffic of their own
+_LEAST_GAP = SECOND // 20  # between any two of those, so that they load no channel
+
+
+class Demand(NamedTuple):
+    points: Points
+    #: Of the station at each point, in dBm.
+    power: Floats
+    sensitivity: Floats
+    #: They add up to 1, and all stations count alike.
+    share: Floats
+
+
+def stations_of(scenario: Scenario, kind: str) -> list[Radio]:
+    radios = scenario.premises.radios.radios if scenario.premises.radios else []
+    return [radio for radio in radios if radio.spec.type == kind and not radio.spec.hub]
+
+
+def with_carriers(draft: Draft, scenario: Scenario, kind: str) -> Draft:
+    """Everyone carries a station; of very many, an even sample."""
+    agents, names = scenario.premises.site.agents, new_names(scenario, "carried")
+    sample = agents[:: 1 + (len(agents) - 1) // _MOST_CARRIERS] if agents else ()
+    carried = {next(names): {"type": kind, "carrier": agent} for agent in sample}
+    return draft.with_section("radios", draft.section("radios") | carried)
+
+
+def traffic_for(stations: Sequence[Radio], lasts: int) -> dict[str, dict[str, str]]:
+    """For each entry of `radios` that sends nothing regularly, something to send."""
+    silent = [radio.group for radio in stations if radio.spec.send is None]
+    every = max(lasts * len(silent) // _PACKETS, len(silent) * _LEAST_GAP, SECOND)
+    every = min(every, max(lasts // 2, SECOND))
+    return {group: {"every": f"{every // 1000}ms"} for group in silent}
+
+
+def demand_of(scenario: Scenario, stations: Sequence[Radio], traces: Sequence[Trace]) -> Demand:
+    frame, stays = scenario.plan.frame, joined([trace.stays for trace in traces])
+    stays = stays[stays["agent"].argsort(kind="stable")]
+    numbers = {name: number for number, name in enumerate(scenario.premises.site.agents)}
+    starts = np.searchsorted(stays["agent"], np.arange(len(numbers) + 1))
+    rows = [np.empty((0, 6))]
+    for radio in stations:
+        if radio.carrier in numbers:
+            own = stays[starts[numbers[radio.carrier]] : starts[numbers[radio.carrier] + 1]]
+            spots = np.column_stack([frame.address(own["tile"])[0], *frame.centre(own["tile"])])
+            share = own["seconds"] / (own["seconds"].sum() or 1)
+        else:
+            spots = np.array(
+                [radio.spot] if radio.spot else scenario.premises.routes[radio.carrier or ""]
+            )
+            share = np.full(len(spots), 1 / len(spots))
+        rows.append(
+            np.column_stack([spots, np.tile(strengths(radio.spec), (len(spots), 1)), share])
+        )
+    everywhere = np.concatenate(rows)
+    distinct, which = np.unique(everywhere[:, :5], axis=0, return_inverse=True)
+    shares = np.bincount(which, everywhere[:, 5]).astype(np.float64)
+    kept, share = thinned(shares, _MOST_POINTS, np.random.default_rng(0))
+    floor, x, y, power, sensitivity = distinct[kept].T
+    return Demand(
+        Points(floor.astype(np.int64), x, y), power, sensitivity, share / (share.sum() or 1)
+    )
+
+
+def strengths(spec: RadioSpec) -> tuple[float, float]:
+    """A radio's power and its sensitivity."""
+    usual = USUAL[spec.type]
+    return usual.power if spec.power is None else spec.power, spec.sensitivity or usual.sensitivity
+
+
+class Deliveries:
+    """Counts the packets that some stations send in a run."""
+
+    def __init__(self, stations: Sequence[Radio]) -> None:
+        self._numbers = {radio.name: number for number, radio in enumerate(stations)}
+        self._sent, self._received = np.zeros((2, len(stations)))
+
+    def begin(self, world: World, simulator: Simulator) -> None:
+        pass
+
+    def take(self, rows: Rows) -> None:
+        if rows.table == "packets":
+            columns: Any = rows.columns
+            codes, names = columns["source"]
+            station = np.array([*(self._numbers.get(n, NOTHING) for n in names), NOTHING])[codes]
+            ours = station != NOTHING
+            np.add.at(self._sent, station[ours], 1)
+            np.add.at(self._received, station[ours], columns["received"][ours] != NEVER)
+
+    def share(self) -> float:
+        """The mean of the shares that arrived, over the stations that sent any."""
+        sent = self._sent > 0
+        return float((self._received[sent] / self._sent[sent]).mean()) if sent.any() else 0.0

@@ -1,0 +1,116 @@
+"""Follows the people of one run: where they move and stay, and what they are doing."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dwellsim.devs import SECOND, Simulator
+from dwellsim.messages.movement import Movement
+from dwellsim.messages.records import Records, joined, record
+from dwellsim.messages.rows import NOTHING, Rows
+from dwellsim.scenario import Scenario, World
+from dwellsim.space.frame import OUTSIDE
+from dwellsim.space.whereabouts import Whereabouts
+from dwellsim.study.place.rehearsals import Observer, Rehearsals
+from dwellsim.study.place.sampling import thinned
+
+#: A step, a small movement or a stay. Its `seconds` also stand for those that were thinned out.
+SPELL = record(int64="time agent tile", float64="seconds", bool="walks")
+_MOST_SPELLS = 100_000
+
+
+class Trace:
+    """It is complete after `finish`."""
+
+    def __init__(self, scenario: Scenario) -> None:
+        agents = scenario.premises.site.agents
+        self.moves: Records = np.empty(0, SPELL)
+        self.stays: Records = np.empty(0, SPELL)
+        self.end = 0
+        self._numbers = {name: number for number, name in enumerate(agents)}
+        self._people = Whereabouts(scenario.plan.frame, len(agents))
+        self._entered = np.zeros(len(agents), np.int64)
+        self._activities: list[Any] = []
+        self._luck = np.random.default_rng(0)
+
+    def begin(self, world: World, simulator: Simulator) -> None:
+        for mover in (*world.residents, world.crowd):
+            if mover:
+                simulator.listen(mover.movement, self._hear)
+
+    def take(self, rows: Rows) -> None:
+        if rows.table == "activities":
+            self._activities.append(rows.columns)
+
+    def finish(self, end: int) -> None:
+        self._catch_up(end)
+        self.end = end
+        everyone, since = np.arange(len(self._entered)), self._entered
+        self.stays = self._with(self.stays, since, everyone, self._people.tile_of, end - since)
+
+    def activities(self) -> tuple[NDArray[np.int64], list[str]]:
+        """The innermost activity of each move, or NOTHING; and their names."""
+        names: dict[str, int] = {}
+        batches = [np.empty((4, 0), np.int64)]
+        for columns in self._activities:
+            (who, agents), (what, words) = columns["agent"], columns["activity"]
+            agent = np.array([self._numbers[name] for name in agents])[who]
+            activity = np.array([names.setdefault(word, len(names)) for word in words])[what]
+            times = (agent * (self.end + 1) + columns[key] for key in ("start_time", "end_time"))
+            batches.append(np.array([*times, activity, columns["depth"]]))
+        start, end, activity, depth = np.concatenate(batches, axis=1)
+        # On this scale, each person has a stretch of time to themselves.
+        time = self.moves["agent"] * (self.end + 1) + self.moves["time"]
+        doing = np.full(len(time), NOTHING)
+        for level in np.unique(depth):
+            own = np.flatnonzero(depth == level)
+            own = own[start[own].argsort()]
+            latest = own[np.searchsorted(start[own], time, "right") - 1]
+            doing = np.where(
+                (start[latest] <= time) & (time < end[latest]), activity[latest], doing
+            )
+        return doing, list(names)
+
+    def _hear(self, now: int, movement: Movement) -> None:
+        self._people.add(now, movement)
+        if self._people.itineraries.piling_up():
+            self._catch_up(now)
+
+    def _catch_up(self, now: int) -> None:
+        people = self._people
+        segments = people.itineraries.current()
+        segments = segments[(segments["start"] >= people.reached) & (segments["start"] < now)]
+        floor, start = segments["from_floor"].astype(np.int64), segments["start"]
+        tile = people.frame.under(floor, segments["from_x"], segments["from_y"])
+        target = people.frame.under(
+            segments["to_floor"].astype(np.int64), segments["to_x"], segments["to_y"]
+        )
+        lasts, agent = segments["end"] - start, segments["agent"]
+        self.moves = self._with(self.moves, start, agent, tile, lasts, tile != target)
+
+        before, entries = people.tile_of.copy(), people.advance(now)
+        time, agent, tile = (column[entries.agent.argsort(kind="stable")] for column in entries)
+        first = np.diff(agent, prepend=-1) != 0
+        since = np.where(first, self._entered[agent], np.roll(time, 1))
+        left = np.where(first, before[agent], np.roll(tile, 1))
+        self._entered[agent] = time
+        self.stays = self._with(self.stays, since, agent, left, time - since)
+
+    def _with(
+        self, spells: Records, time: Any, agent: Any, tile: Any, lasts: Any, walks: Any = False
+    ) -> Records:
+        more = np.empty(len(time), SPELL)
+        more["time"], more["agent"], more["tile"] = time, agent, tile
+        more["seconds"], more["walks"] = lasts / SECOND, walks
+        spells = joined([spells, more[(tile != OUTSIDE) & (lasts > 0)]])
+        kept, seconds = thinned(spells["seconds"], _MOST_SPELLS, self._luck)
+        spells = spells[kept]
+        spells["seconds"] = seconds
+        return spells
+
+
+def traced(rehearsals: Rehearsals, scenario: Scenario, seed: int, *others: Observer) -> Trace:
+    trace = Trace(scenario)
+    trace.finish(rehearsals.run(scenario, seed, trace, *others))
+    return trace
