@@ -14,6 +14,7 @@ __all__ = [
     "RunError",
     "Steering",
     "batch",
+    "forecast",
     "load",
     "open_batch",
     "open_run",
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
     from dwellsim.scenario import load
     from dwellsim.study.batch.folder import Batch, open_batch
     from dwellsim.study.batch.running import batch
+    from dwellsim.study.forecast import forecast
     from dwellsim.study.place import place
 
 _HOMES = {
@@ -49,6 +51,7 @@ _HOMES = {
     "Batch": "dwellsim.study.batch.folder",
     "open_batch": "dwellsim.study.batch.folder",
     "place": "dwellsim.study.place",
+    "forecast": "dwellsim.study.forecast",
 }
 
 

@@ -10,7 +10,7 @@ from typing import Annotated
 from typer import Argument, Exit, Option, Typer
 
 import dwellsim
-from dwellsim.cli import batching, placing, running, searching
+from dwellsim.cli import batching, forecasting, placing, running, searching
 from dwellsim.cli.options import (
     Plugins,
     RunArgument,
@@ -239,3 +239,4 @@ app.command()(searching.collection)
 app.command()(searching.topics)
 app.command()(searching.score)
 app.command()(placing.place)
+app.command()(forecasting.forecast)

@@ -81,6 +81,13 @@ class Indoors:
     def adjust(self, time: int, level: Level) -> None:
         self.levels.change(time, level)
 
+    def confine(self, quantity: str, room: int, least: float, most: float) -> None:
+        state = self.state
+        stores = {"temperature": state.temperature, "humidity": state.vapour, "co2": state.co2}
+        if (store := stores.get(quantity)) is not None:  # light is not stored
+            unit = saturation(state.temperature[room]) / 100 if quantity == "humidity" else 1
+            store[room] = min(max(store[room], least * unit), most * unit)
+
     def advance(self, entries: Entries, switches: Switches, until: int) -> Air:
         times = np.arange(self.next_time, until, STEP)
         self.next_time += len(times) * STEP

@@ -75,21 +75,26 @@ class Mqtt:
         if self.client_per_sensor:
             _make_room_for_sockets(len(info["sensors"]))
         with ExitStack() as stack:
-            port = self._embedded_port()
-            backlog: Callable[[], int] = int  # which is 0: that of a real broker cannot be seen
-            if port is not None:
-                from dwellsim.live.embedded import embedded_broker
-
-                broker = stack.enter_context(embedded_broker(port))
-                port, backlog = broker.port, broker.backlog
-            connections = Connections(self.access(port or 0), self.notify)
-            connections.congested = lambda: backlog() > _BACKLOG
+            connections, backlog = self.connections(stack)
             topics = spec.topics(info["name"])
             discovery = Discovery(info, topics, commandable) if self.home_assistant else None
             publisher = Publisher(connections, info, spec, self.client_per_sensor, discovery)
             session = Session(publisher, wait_s, self.forget, backlog)
             stack.callback(lambda: connections.close(politely=session.signed_off))
             yield session
+
+    def connections(self, stack: ExitStack) -> tuple[Connections, Callable[[], int]]:
+        """As yet with no client; and the broker's backlog. An embedded one lasts with `stack`."""
+        port = self._embedded_port()
+        backlog: Callable[[], int] = int  # which is 0: that of a real broker cannot be seen
+        if port is not None:
+            from dwellsim.live.embedded import embedded_broker
+
+            broker = stack.enter_context(embedded_broker(port))
+            port, backlog = broker.port, broker.backlog
+        connections = Connections(self.access(port or 0), self.notify)
+        connections.congested = lambda: backlog() > _BACKLOG
+        return connections, backlog
 
     def _embedded_port(self) -> int | None:
         found = re.fullmatch(r"embedded(?::(.*))?", self.url.strip(), re.IGNORECASE)

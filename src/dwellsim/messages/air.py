@@ -39,5 +39,8 @@ class AirModel(Protocol):
     def adjust(self, time: int, level: Level) -> None:
         """An actuator changes, at a time that has not been advanced past."""
 
+    def confine(self, quantity: str, room: int, least: float, most: float) -> None:
+        """Bring a room's air within these bounds, as a reading of the real room says."""
+
     def advance(self, entries: Entries, switches: Switches, until: int) -> Air:
         """Take in all that happened before `until`, and give the air at its grid times."""

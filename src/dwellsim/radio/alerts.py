@@ -76,6 +76,7 @@ class Dispatcher(Atomic):
         self.due = alert.at
         self.raised: int | None = None
         self.cause: str | None = None
+        self.armed = True
         self.outbox: list[tuple[Port, Any]] = []
 
     def time_advance(self) -> int | None:
@@ -88,8 +89,8 @@ class Dispatcher(Atomic):
         alert, now, self.outbox = self.alert, self.now, []
         if now != self.due:
             return
-        if self.raised is None:
-            self.raised = now
+        if self.armed or self.raised is None:
+            self.raised, self.armed, self.unreached = now, False, dict(alert.carriers)
             self._mark(True)
             if not alert.spec.to:
                 self.outbox.append((self.notices, Notice(alert.name)))
@@ -101,14 +102,14 @@ class Dispatcher(Atomic):
             self.due = now + alert.spec.repeat
         else:
             self._mark(False)
-            self.due = FOREVER
+            self.due, self.armed = FOREVER, alert.spec.again
 
     def external(self, elapsed: int, bag: "Bag") -> None:
         alert = self.alert
         for parcel in bag.get(self.arrivals, ()):
             if parcel.content == self.name and (person := self.unreached.pop(parcel.radio, None)):
                 self.outbox.append((self.notices, Notice(alert.name, person, parcel.radio)))
-        if self.raised is None and self.due > self.now + 1:
+        if self.armed and self.due > self.now + 1:
             readings, published = bag.get(self.readings, ()), bag.get(self.published, ())
             causes = [r.sensor for r in readings if any(w.met_by(r) for w in alert.watches)]
             causes += [p.topic for _, p in published if topic_matches(str(alert.topic), p.topic)]

@@ -166,7 +166,7 @@ class DroneSpec(Spec):
 
 
 class AlertSpec(Spec):
-    """A message for people, under the alert's name. It is raised once, by whatever comes first."""
+    """A message for people, under the alert's name. It is raised by whatever comes first."""
 
     when: Tests = Field(
         {}, description="Readings that raise it once they arrive, such as {smoke1: ALARM}."
@@ -180,6 +180,7 @@ class AlertSpec(Spec):
         "2s", validate_default=True, description="It is sent again this often until it arrives."
     )
     lasts: Duration = Field("10min", validate_default=True, description="But for no longer.")
+    again: bool = Field(False, description="Whether a reading or message can raise it once more.")
 
     @model_validator(mode="after")
     def _has_a_cause(self) -> Self:

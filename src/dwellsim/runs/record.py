@@ -55,6 +55,7 @@ def blank_record(name: str, seed: int, start: datetime) -> dict[str, Any]:
 
 def opening_record(scenario: Scenario, seed: int) -> dict[str, Any]:
     equipment, radios, until = scenario.equipment, scenario.premises.radios, scenario.spec.until
+    alert_topics = [alert.topic for alert in scenario.premises.alerts if alert.topic]
     return blank_record(scenario.name, seed, scenario.spec.start) | {
         "parameters": scenario.parameters,
         "sensors": {
@@ -80,7 +81,7 @@ def opening_record(scenario: Scenario, seed: int) -> dict[str, Any]:
         "drones": list(scenario.spec.drones),
         "building": scenario.spec.has_building,
         "mqtt": equipment.mqtt.model_dump(mode="json", exclude={"send", "outside", "delay"}),
-        "subscribes": equipment.subscribes(),
+        "subscribes": sorted({*equipment.subscribes(), *alert_topics}),
     }
 
 

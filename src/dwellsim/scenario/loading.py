@@ -22,6 +22,7 @@ from dwellsim.scenario.ending import check_fleet_counts
 from dwellsim.scenario.equipping import Recordings, equip
 from dwellsim.scenario.finding import find_scenario
 from dwellsim.scenario.parameters import resolve
+from dwellsim.scenario.patterns import Target, check_patterns
 from dwellsim.scenario.premises import Premises, check_premises
 from dwellsim.scenario.scripts import ScriptFinder, read_script
 from dwellsim.scenario.simulators import SimulatorCatalogue, simulators_in
@@ -64,6 +65,8 @@ class Scenario:
     recordings: dict[str, str]
     #: The kinds that it was checked against, plug-ins' included.
     kinds: Mapping[str, Any]
+    #: Each pattern of `forecast` at each of its places.
+    targets: list[Target]
 
     def room_of(self, sensor: Mounted) -> str | None:
         """The room that a sensor is in, if it has a place."""
@@ -162,8 +165,9 @@ def load_draft(
     fleet = take_census(spec.fleet, files, calendar, problems) if spec.fleet else None
     check_fleet_counts(spec.until, fleet, problems)
     check_chronicle(spec, calendar, problems)
+    patterns = check_patterns(spec.forecast, premises.site, fleet, problems)
     parts = plan, objects, sensors, people, shared, own, equipment, premises, fleet, files.texts
-    return Scenario(title, str(file), spec, parameters, *parts, kinds), problems
+    return Scenario(title, str(file), spec, parameters, *parts, kinds, patterns), problems
 
 
 def catalogues(plugins: Iterable[str | Path]) -> dict[str, Any]:
@@ -195,7 +199,7 @@ def catalogues(plugins: Iterable[str | Path]) -> dict[str, Any]:
 def load_plan(scenario: str | Path) -> Scenario:
     """A scenario's plan and objects alone, which need no plug-in."""
     rest = ("sensors", "people", "routines", "script", "nodes", "mqtt", "expect")
-    more = ("crowds", "radios", "drones", "alerts", "simulators", "until", "fleet")
+    more = ("crowds", "radios", "drones", "alerts", "simulators", "until", "fleet", "forecast")
     return load(scenario, settings=dict.fromkeys(rest + more, ""))
 
 

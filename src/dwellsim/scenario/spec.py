@@ -24,6 +24,7 @@ from dwellsim.people.spec import PersonSpec, RoutineSpec
 from dwellsim.radio.spec import AlertSpec, DroneSpec, PropagationSpec, RadioSpec
 from dwellsim.scenario.ending import UntilSpec
 from dwellsim.scenario.metrics import AnyMetric
+from dwellsim.scenario.patterns import ForecastSpec
 from dwellsim.scenario.simulators import AnySimulator
 from dwellsim.sensors.catalogue import AnySensor
 from dwellsim.space import PlanSpec
@@ -136,6 +137,7 @@ class ScenarioSpec(Knobs):
     metrics: dict[Name, AnyMetric] = Field(
         {}, max_length=limits.METRICS, description="What a batch measures in each run, by name."
     )
+    forecast: ForecastSpec | None = Field(None, description="What `dwellsim forecast` looks for.")
 
     @property
     def has_building(self) -> bool:

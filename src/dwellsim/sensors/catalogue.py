@@ -8,7 +8,7 @@ from typing import Annotated
 from pydantic import SerializeAsAny
 
 from dwellsim import plugins
-from dwellsim.sensors import gauges, linac, smoke
+from dwellsim.sensors import counter, gauges, linac, smoke
 from dwellsim.sensors.kinds import ActiveSensor, PassiveSensor, PeriodicSensor, Sensor
 from dwellsim.specs.base import as_its_kind
 
@@ -59,4 +59,4 @@ def own_kinds_in(module: ModuleType) -> list[type[Sensor]]:
     return [kind for kind in _kinds_in(module) if kind not in _OURS]
 
 
-_OURS = _kinds_in(gauges) + _kinds_in(smoke) + _kinds_in(linac)
+_OURS = _kinds_in(gauges) + _kinds_in(counter) + _kinds_in(smoke) + _kinds_in(linac)

@@ -30,14 +30,13 @@ class _Sensing(Striding):
         self.movement, self.commands = self.input_port("movement"), self.input_port("commands")
         self.switches, self.levels = self.input_port("switches"), self.input_port("levels")
         self.damage, self.instruments = self.input_port("damage"), instruments
-        self.agent_number = {agent: number for number, agent in enumerate(instruments.site.agents)}
         self.itineraries = Itineraries(len(instruments.site.agents))
         rate = instruments.peak_rate()
         self.stride = max(1, int(min(longest, readings / rate))) if rate else longest
         self.horizon = 0
 
     def _take_in(self, bag: "Bag") -> None:
-        now, number = self.now, self.agent_number
+        now, number = self.now, self.instruments.site.agent_numbers
         for movement in bag.get(self.movement, ()):
             self.itineraries.add(now, movement)
         for sensor, command, cause in bag.get(self.commands, ()):

@@ -84,6 +84,10 @@ class Site:
     def __deepcopy__(self, memo: object) -> Self:
         return self
 
+    @cached_property
+    def agent_numbers(self) -> dict[str, int]:
+        return {agent: number for number, agent in enumerate(self.agents)}
+
     def footprint(self, place: str | Patch) -> Footprint:
         layout = self.plan.layout
         if isinstance(place, Patch):

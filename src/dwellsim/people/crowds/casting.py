@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -16,6 +17,7 @@ from dwellsim.people.crowds.spec import (
     Conduct,
     CrowdSpec,
     Reaction,
+    Waves,
     speed_law,
 )
 from dwellsim.people.crowds.state import CONDUCT, NONE, Rules
@@ -39,6 +41,7 @@ class Group(NamedTuple):
     tiles: Tiles
     #: Whether they come in by an outer door.
     comes: bool
+    waves: Waves | None
 
 
 @dataclass(frozen=True)
@@ -57,6 +60,10 @@ class Crowds:
 
     def __deepcopy__(self, memo: object) -> Self:
         return self
+
+    @cached_property
+    def numbers(self) -> dict[str, int]:
+        return {member: number for number, member in enumerate(self.names)}
 
     def reacting_to(self, message: str) -> set[str]:
         """The names of those who have a reaction to it."""
@@ -116,7 +123,7 @@ def cast_crowds(
             problems.add(path, "the plan has no free tile for them to stand on.")
         home = caster.standing_room([], path) if comes else tiles
         conduct = caster.conduct(spec, NONE, tiles, home, path)
-        groups.append(Group(name, spec.count, _speed(spec), conduct, tiles, comes))
+        groups.append(Group(name, spec.count, _speed(spec), conduct, tiles, comes, spec.waves))
         for message, reaction in spec.on.items():
             nth = messages.index(message)
             where = (*path, "on", message)

@@ -30,6 +30,7 @@ from dwellsim.people.crowds.state import (
     Log,
     State,
 )
+from dwellsim.people.crowds.timetable import Timetable
 from dwellsim.space.frame import OUTSIDE
 from dwellsim.space.hindrance import Hindrance
 from dwellsim.space.site import Site
@@ -60,9 +61,9 @@ class Crowd(Population):
         self.notices, self.marks = self.output_port("notices"), self.output_port("marks")
         self.crowds, self.site, self.annals = crowds, site, Annals(crowds)
         plan, rules = site.plan, crowds.rules
-        self.number = {member: number for number, member in enumerate(crowds.names)}
         self.streams = [Stream(seed, group.name, "crowd") for group in crowds.groups]
         members, tiles = placing.place(crowds, self.streams)
+        self.timetable = Timetable(crowds, members, seed)
         self.hindrance, self.surveyed = Hindrance(plan.layout), True
         self.alarming = np.zeros(plan.frame.size, np.bool_)
         self.state = State(
@@ -96,6 +97,10 @@ class Crowd(Population):
         self.inbox: deque[tuple[int, Port, list[Any]]] = deque()
         self.outbox: list[tuple[Port, Any]] = [(self.movement, Movement(self._placed()))]
 
+    @property
+    def number(self) -> Mapping[str, int]:
+        return self.crowds.numbers
+
     def time_advance(self) -> int | None:
         if self.outbox:
             return 0
@@ -122,7 +127,8 @@ class Crowd(Population):
 
     def redraw(self) -> bool:
         self.state.members["key"] = placing.keys_of(self.crowds, self.streams)
-        return False
+        self.timetable.redraw(self.state.members, self.now)
+        return bool(self.outbox)  # if its people have been recounted
 
     def is_inside(self, member: str) -> bool:
         return bool(self.state.members["presence"][self.number[member]] == INSIDE)

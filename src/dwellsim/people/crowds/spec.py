@@ -25,6 +25,11 @@ Speed = Annotated[
     AfterValidator(lambda text: speed_law(text) and text),
     WithJsonSchema({"type": "string", "examples": ["1.2", "normal(1.34, 0.26)"]}),
 ]
+Amount = Annotated[
+    str,
+    AfterValidator(lambda text: law_in(text, number) and text),
+    WithJsonSchema({"type": "string", "examples": ["80", "uniform(40, 200)"]}),
+]
 
 
 class Conduct(Spec):
@@ -64,6 +69,14 @@ class Reaction(Conduct):
     )
 
 
+class Waves(Spec):
+    """They set out in waves, as from trains, until `count` is used up."""
+
+    first: Delay = Field("0s", description="When the first wave comes.")
+    every: Delay = Field(description="From one wave to the next, such as `uniform(4min, 9min)`.")
+    size: Amount = Field(description="The people in a wave: a number or a distribution.")
+
+
 class CrowdSpec(Conduct):
     """A group of people, named NAME1, NAME2, … They take room, and so they queue."""
 
@@ -80,6 +93,7 @@ class CrowdSpec(Conduct):
     age: float | None = Field(
         None, ge=20, le=70, description="In place of `speed`: they walk as people of this age."
     )
+    waves: Waves | None = Field(None, description="`after` then counts from each one's wave.")
     on: dict[Name, Reaction] = Field(
         {},
         max_length=100,

@@ -79,6 +79,8 @@ def step(
             number = nth if nth < count else nth - count
             number = count - 1 - number if backwards else number
             member = members[number]
+            if member["presence"] == COMING and member["next_at"] >= end:
+                continue
             while member["presence"] != GONE and member["ready"] < end:
                 if not _act(rules, state, log, queues, number, max(begin, member["ready"]), end):
                     break

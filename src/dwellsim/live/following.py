@@ -1,0 +1,103 @@
+"""Follows a building's readings on a broker, as any other program would."""
+
+import json
+import secrets
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from datetime import datetime
+from typing import Any
+
+from dwellsim import limits
+from dwellsim.conditions import typed
+from dwellsim.errors import InputError
+from dwellsim.live.connections import Connections
+from dwellsim.live.link import Mqtt
+from dwellsim.nodes.topics import FIELD
+from dwellsim.scenario import Scenario
+
+#: When it was taken, if it says so; its sensor; and its values by property.
+OnReading = Callable[[datetime | None, str, Mapping[str, object]], object]
+
+
+class Follower:
+    """`sensors` has the `type`, `room` and `properties` of those to follow."""
+
+    def __init__(
+        self, connections: Connections, scenario: Scenario, sensors: Mapping[str, Any]
+    ) -> None:
+        topics = scenario.equipment.topics
+        self.connections, self.status = connections, topics.own("status")
+        self.zone = scenario.spec.start.tzinfo
+        #: The sensors and properties that each topic carries.
+        self.carried: dict[str, dict[str, list[str]]] = {}
+        for name, about in sensors.items():
+            for quantity in about["properties"]:
+                carried = self.carried.setdefault(topics.sensor(name, about, quantity), {})
+                carried.setdefault(name, []).append(quantity)
+        shared = any(len(names) > 1 for names in self.carried.values())
+        payload = scenario.spec.mqtt.payload
+        if sensors and (payload not in ("json", "value") or (shared and payload == "value")):
+            raise InputError.at(
+                scenario.file,
+                "to be followed, its mqtt.payload must be json, or value with a topic for each "
+                "sensor.",
+            )
+        self.connection = connections.add(f"dwellsim-{secrets.token_hex(6)}")
+        if sensors:
+            levels = topics.template.replace("{base}", topics.base).split("/")
+            wanted = "/".join("+" if FIELD.search(level) else level for level in levels)
+            self.connection.filters += [wanted, self.status]
+        self.connection.client.on_message = self._hear
+        self.on_reading: OnReading = lambda *reading: None
+        #: Whether the building has said that it is offline.
+        self.offline = False
+        self.unreadable = self.unsent = 0
+
+    def publish(self, topic: str, text: str) -> None:
+        """While the broker is gone it is left unsaid, since it would be old by its return."""
+        if self.connection.up:
+            self.connections.publish(self.connection, topic, text, 1, False)
+        else:
+            self.unsent += 1
+
+    def _hear(self, client: object, _: object, message: Any) -> None:
+        if message.retain:  # from who knows when
+            return
+        if message.topic == self.status:
+            self.offline = message.payload == b"offline"
+        elif carried := self.carried.get(message.topic):
+            try:
+                reading = self._read(message.payload, carried)
+            except (ValueError, KeyError, TypeError, OverflowError, RecursionError):
+                self.unreadable += 1
+            else:
+                self.on_reading(*reading)
+
+    def _read(
+        self, payload: bytes, carried: Mapping[str, list[str]]
+    ) -> tuple[datetime | None, str, Mapping[str, object]]:
+        if len(payload) > limits.PAYLOAD_BYTES:
+            raise ValueError
+        text = payload.decode().strip()
+        fields = json.loads(text) if text.startswith("{") else {"value": typed(text)}
+        sensor = fields["sensor"] if len(carried) > 1 else next(iter(carried))
+        first = carried[sensor][0]
+        values = {first: fields["value"]} if "value" in fields else fields
+        moment = datetime.fromisoformat(fields["time"]) if "time" in fields else None
+        if moment is not None:
+            moment = (moment if moment.tzinfo else moment.replace(tzinfo=self.zone)).astimezone(
+                self.zone
+            )
+        return moment, sensor, dict(fields.get("values", values))
+
+
+@contextmanager
+def following(link: Mqtt, scenario: Scenario, sensors: Mapping[str, Any]) -> Iterator[Follower]:
+    with ExitStack() as stack:
+        connections = link.connections(stack)[0]
+        stack.callback(connections.close, politely=True)
+        follower = Follower(connections, scenario, sensors)
+        connections.connect()
+        yield follower
+        connections.stopping = lambda: True
+        connections.drain()

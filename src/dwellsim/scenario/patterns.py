@@ -1,0 +1,166 @@
+"""The `forecast` part of a scenario: the patterns to look for, and what to do about them."""
+
+from collections.abc import Iterator
+from typing import Annotated, NamedTuple, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+
+from dwellsim import limits
+from dwellsim.conditions import Test, Tests, watch
+from dwellsim.errors import KeyPath, Problems, quoted
+from dwellsim.fleet.census import Census
+from dwellsim.fleet.gazetteer import ANY_SEATS
+from dwellsim.nodes.topics import Topic
+from dwellsim.space import Tiles
+from dwellsim.space.site import Places, Site
+from dwellsim.specs import Duration, Name, Spec, format_duration
+from dwellsim.specs.base import Names, listed
+from dwellsim.units import SECOND
+
+
+def _whole_seconds(duration: int) -> int:
+    if not duration or duration % SECOND:
+        raise ValueError("give a whole number of seconds, from 1s up.")
+    return duration
+
+
+Seconds = Annotated[Duration, AfterValidator(_whole_seconds)]
+
+
+class Measure(Spec):
+    """An MQTT message, such as a command to an actuator or one that raises an alert."""
+
+    topic: Topic = Field(description="Its topic. `{base}` stands for `mqtt.base`.")
+    payload: str = Field("ON", max_length=limits.PAYLOAD_BYTES, description="Its text.")
+
+
+Measures = Annotated[
+    list[Measure],
+    BeforeValidator(listed, json_schema_input_type=Measure | list[Measure]),
+    Field(max_length=100),
+]
+
+
+class Throng(Spec):
+    """So many people are in a place at once."""
+
+    place: Places = Field(
+        [], alias="in", description="One or more places, each by itself; by default, the building."
+    )
+    people: int = Field(ge=1, le=2 * limits.ENTITIES, description="At least this many.")
+
+
+class PatternSpec(Spec):
+    """Something to foresee. It has one of `crowded`, `reading`, `empty` and `full`."""
+
+    crowded: Throng | None = Field(None, description="A place is crowded.")
+    reading: Tests = Field({}, description="Each of these, such as {hall_co2: {above: 1200}}.")
+    empty: Names = Field([], description="A fleet's subspaces, or groups of them, hold nothing.")
+    full: Names = Field([], description="They have no seat left.")
+    countermeasure: Measures = Field([], description="Sent at each forecast that is an alert.")
+    all_clear: Measures = Field([], description="Sent when the last of its alerts is over.")
+
+    @model_validator(mode="after")
+    def _is_of_one_kind(self) -> Self:
+        if sum(map(bool, (self.crowded, self.reading, self.empty, self.full))) != 1:
+            raise ValueError("give one of: crowded, reading, empty, full.")
+        return self
+
+
+class ForecastSpec(Spec):
+    """What `dwellsim forecast` looks for, and how. A run takes no notice of it."""
+
+    patterns: dict[Name, PatternSpec] = Field(
+        min_length=1, max_length=100, description="Patterns by name."
+    )
+    horizon: Seconds = Field("5min", validate_default=True, description="How far it looks ahead.")
+    interval: Seconds = Field("1min", validate_default=True, description="Between forecasts.")
+    copies: int = Field(40, ge=2, le=limits.COPIES, description="How many are run ahead.")
+    threshold: float = Field(0.5, gt=0, le=1, description="The probability that makes an alert.")
+    stale: Seconds | None = Field(
+        None,
+        description="The input is stale after this long with no reading. By default three "
+        "periods of the most frequent sensor, or if none has a period, an hour.",
+    )
+
+    @model_validator(mode="after")
+    def _looks_whole_intervals_ahead(self) -> Self:
+        if self.horizon % self.interval or self.horizon > limits.HORIZON_INTERVALS * self.interval:
+            raise ValueError(
+                f"the horizon, {format_duration(self.horizon)}, must be a whole number of "
+                f"intervals of {format_duration(self.interval)}, and at most "
+                f"{limits.HORIZON_INTERVALS:,} of them."
+            )
+        return self
+
+
+class Target(NamedTuple):
+    """A pattern at one place. It holds when a quantity passes `test`. The rest says which."""
+
+    pattern: str
+    place: str
+    test: Test
+    #: The people on these tiles.
+    area: Tiles | None = None
+    #: The latest reading of this sensor and property.
+    reading: tuple[str, str] | None = None
+    #: The things in the fleet's place with this number.
+    station: int | None = None
+
+
+def check_patterns(
+    spec: ForecastSpec | None, site: Site, fleet: Census | None, problems: Problems
+) -> list[Target]:
+    targets: dict[tuple[str, str], Target] = {}
+    for name, pattern in spec.patterns.items() if spec else ():
+        path = ("forecast", "patterns", name)
+        with problems.at(path):
+            for target in _targets(name, pattern, site, fleet, path, problems):
+                targets[name, target.place] = target
+                if len(targets) > limits.FORECAST_PLACES:
+                    raise ValueError(
+                        f"the patterns may have at most {limits.FORECAST_PLACES:,} places in all."
+                    )
+    return list(targets.values())
+
+
+def _targets(
+    name: str,
+    pattern: PatternSpec,
+    site: Site,
+    fleet: Census | None,
+    path: KeyPath,
+    problems: Problems,
+) -> Iterator[Target]:
+    if throng := pattern.crowded:
+        test = Test.model_validate({"above": throng.people - 0.5})
+        for nth, place in enumerate(throng.place, 1):
+            title = place if isinstance(place, str) else f"area {nth}"
+            yield Target(name, title, test, area=site.area([place]))
+        if not throng.place:
+            yield Target(name, "the building", test, area=site.area([]))
+    for key, test in pattern.reading.items():
+        sensor, quantity, _ = watch(key, test, site.sensed, (*path, "reading", key), problems)
+        yield Target(name, key, test, reading=(sensor, quantity))
+    for given in (*pattern.empty, *pattern.full):
+        if fleet is None:
+            if not problems.found:
+                raise ValueError("empty and full are for a fleet's subspaces. There is no fleet.")
+            return
+        for station in _stations(given, fleet, path, problems):
+            seats = int(fleet.rules.places["seats"][station])
+            if pattern.full and seats >= ANY_SEATS:
+                raise ValueError(f"{quoted(given)} can never be full. Give it seats.")
+            test = Test.model_validate({"above": seats - 0.5} if pattern.full else {"below": 0.5})
+            yield Target(name, fleet.place_names[station], test, station=station)
+
+
+def _stations(name: str, fleet: Census, path: KeyPath, problems: Problems) -> range:
+    groups = {g.name: g.members for g in fleet.place_groups if g.level == "subspace"}
+    if name in groups:
+        return groups[name]
+    number = fleet.place_names.index(name) if name in fleet.place_names else -1
+    if not any(number in members for members in groups.values()):
+        problems.unknown(path, "subspace", name, groups)
+        return range(0)
+    return range(number, number + 1)

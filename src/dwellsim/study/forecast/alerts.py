@@ -1,0 +1,115 @@
+"""Turns forecasts into alerts, countermeasures and words."""
+
+from collections import deque
+from collections.abc import Callable, Iterator, Mapping
+from datetime import datetime
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from dwellsim.live.payloads import as_json
+from dwellsim.messages.mqtt import Publish
+from dwellsim.nodes.topics import Topics
+from dwellsim.specs import format_duration
+from dwellsim.specs.calendar import Calendar
+from dwellsim.study.forecast.brief import Brief
+from dwellsim.study.forecast.channels import Integers, Numbers
+from dwellsim.study.forecast.scores import COPIES, LEARNED
+from dwellsim.units import SECOND
+
+_PLACES_SAID, _ALERTS_KEPT = 10, 200
+
+
+class Forecast(NamedTuple):
+    time: int
+    #: By predictor: for each target, within the horizon and at its end.
+    chances: Mapping[str, Numbers]
+    #: For each target, until it first holds; or NaN.
+    wait: Numbers
+    stale: bool
+
+    @property
+    def probability(self) -> Numbers:
+        within: Numbers = self.chances[COPIES][0]
+        return within
+
+    def expected(self, target: int, calendar: Calendar) -> datetime | None:
+        wait = self.wait[target]
+        return None if np.isnan(wait) else calendar.local(self.time + round(wait / SECOND) * SECOND)
+
+
+class Herald:
+    """`publish` takes a topic and a text."""
+
+    def __init__(
+        self,
+        brief: Brief,
+        topics: Topics,
+        calendar: Calendar,
+        publish: Callable[[str, str], object],
+    ) -> None:
+        self.brief, self.topics, self.calendar, self.publish = brief, topics, calendar, publish
+        self.alerted = np.zeros(len(brief.targets), np.bool_)
+        #: How many alerts each target has had; and the latest of all, as they were published.
+        self.counts = np.zeros(len(brief.targets), np.int64)
+        self.latest: deque[dict[str, Any]] = deque(maxlen=_ALERTS_KEPT)
+        self.stale: bool | None = None
+
+    def announce(self, forecast: Forecast) -> list[Publish]:
+        """Returns the countermeasures that are due. Stale input changes no alert, and has none."""
+        if forecast.stale != self.stale:
+            self.stale = forecast.stale
+            self.publish(self.topics.own("forecasts"), "stale" if self.stale else "fresh")
+        before = self.alerted
+        if not forecast.stale:
+            self.alerted = forecast.probability >= self.brief.spec.threshold
+        self.counts += self.alerted & ~before
+        for name, targets in self.brief.patterns.items():
+            places = [self._about(forecast, n) for n in self._likeliest(forecast, targets)]
+            said = self._heading(forecast, name) | places[0] | {"places": places}
+            self.publish(self.topics.own("forecasts", name), as_json(said))
+        for target in np.flatnonzero(self.alerted != before).tolist():
+            name, begins = self.brief.targets[target].pattern, bool(self.alerted[target])
+            said = self._heading(forecast, name) | self._about(forecast, target)
+            self.latest.extend([said] * begins)
+            text = as_json(said | {"state": "alert" if begins else "clear"})
+            self.publish(self.topics.own("forecasts", name, "alert"), text)
+        return [] if forecast.stale else list(self._measures(before))
+
+    def words(self, forecast: Forecast) -> str:
+        target = int(forecast.probability.argmax())
+        pattern, place, *_ = self.brief.targets[target]
+        expected = forecast.expected(target, self.calendar)
+        return "".join(
+            [
+                f"{self.calendar.local(forecast.time):%X} ",
+                "STALE INPUT " if forecast.stale else "ALERT " if self.alerted[target] else "",
+                f"{pattern} at {place}: {forecast.probability[target]:.0%} within ",
+                format_duration(self.brief.horizon),
+                f", from about {expected:%X}" if expected else "",
+            ]
+        )
+
+    def _measures(self, before: Any) -> Iterator[Publish]:
+        for name, targets in self.brief.patterns.items():
+            pattern = self.brief.spec.patterns[name]
+            eased = pattern.all_clear if before[targets].any() else []
+            for measure in pattern.countermeasure if self.alerted[targets].any() else eased:
+                yield Publish(self.topics.given(measure.topic), measure.payload, False)
+
+    def _likeliest(self, forecast: Forecast, targets: Integers) -> list[int]:
+        order = (-forecast.probability[targets]).argsort(kind="stable")
+        return list(targets[order[:_PLACES_SAID]].tolist())
+
+    def _heading(self, forecast: Forecast, pattern: str) -> dict[str, Any]:
+        time, horizon = self.calendar.local(forecast.time).isoformat(), self.brief.horizon // SECOND
+        return {"time": time, "pattern": pattern, "horizon_s": horizon, "stale": forecast.stale}
+
+    def _about(self, forecast: Forecast, target: int) -> dict[str, Any]:
+        expected, learned = forecast.expected(target, self.calendar), forecast.chances.get(LEARNED)
+        return {
+            "place": self.brief.targets[target].place,
+            "probability": round(float(forecast.probability[target]), 4),
+            "expected": expected and expected.isoformat(),
+            "learned": None if learned is None else round(float(learned[0, target]), 4),
+        }

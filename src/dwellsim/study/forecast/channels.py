@@ -1,0 +1,155 @@
+"""Readings as numbers: a channel is one property of one sensor."""
+
+import math
+import zlib
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dwellsim.conditions import Test, typed
+from dwellsim.messages.rows import NEVER, NOTHING, Rows
+from dwellsim.scenario import Scenario
+from dwellsim.sensors import PassiveSensor
+from dwellsim.sensors.counter import CounterSensor
+from dwellsim.sensors.gauges import AirGauge, Gauge, NumberGauge
+from dwellsim.sensors.mounting import Mounted
+
+Integers, Numbers, Mask = NDArray[np.int64], NDArray[np.float64], NDArray[np.bool_]
+#: A channel has a value, two states, or only pulses; or it is of air, people or a station's things.
+VALUE, STATE, PULSE, AIR, PEOPLE, THINGS = range(6)
+_TEXT = -1e13  # text is a code below this, which no test of a number reaches
+
+
+class Heard(NamedTuple):
+    """Readings, in order of time for each channel. This is all that a predictor gets to see."""
+
+    time: Integers
+    channel: Integers
+    value: Numbers
+
+    @classmethod
+    def of(cls, parts: Sequence["Heard"]) -> "Heard":
+        blank = np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0)
+        joined = cls._make(map(np.concatenate, zip(blank, *parts, strict=True)))
+        return joined.part(joined.time.argsort(kind="stable"))
+
+    def part(self, chosen: Any) -> "Heard":
+        return Heard._make(column[chosen] for column in self)
+
+    def after(self, held: Numbers) -> Numbers:
+        """Each channel's latest value, given those from before."""
+        held = held.copy()
+        held[self.channel] = self.value  # of several, the last stays
+        return held
+
+
+class Channel(NamedTuple):
+    sensor: str
+    property: str
+    kind: int
+    #: Between readings, if it reports whether or not anything happens; or else 0.
+    period: int = 0
+    #: Whether silence means that its value has not changed.
+    on_change: bool = True
+    #: A difference that means little.
+    slack: float = 1.0
+    initial: object = None
+    states: Sequence[str] = ()
+    mounted: Mounted | None = None
+    station: int | None = None
+
+
+class Channels(list[Channel]):
+    """All of a building's sensors, and those of a fleet that count the things in a place."""
+
+    def __init__(self, scenario: Scenario) -> None:
+        sensed = scenario.premises.site.sensed
+        for mounted in scenario.sensors:
+            self += [_channel(mounted, *each) for each in sensed[mounted.name].properties.items()]
+        if fleet := scenario.fleet:
+            for group in fleet.sensors:
+                counted = [fleet.sensors[number].owners.level for number in group.sources]
+                if (group.owners.level, group.spec.by, counted) == ("subspace", "count", ["thing"]):
+                    for place in group.owners.members:
+                        name, period = f"{fleet.place_names[place]}.{group.name}", group.spec.period
+                        self += [
+                            Channel(name, group.observes, THINGS, period, False, station=place)
+                        ]
+        self.numbers = {(each.sensor, each.property): n for n, each in enumerate(self)}
+        self.sensors = {each.sensor for each in self}
+        self.kind = np.array([each.kind for each in self], np.int64)
+        self.period = np.array([each.period for each in self], np.int64)
+        self.on_change = np.array([each.on_change for each in self], np.bool_)
+        self.slack = np.array([each.slack for each in self], np.float64)
+        self.initial = np.array([self.encode(n, each.initial) for n, each in enumerate(self)])
+        self._known: tuple[object, Mask] = None, np.empty(0, np.bool_)
+
+    def encode(self, channel: int, value: object) -> float:
+        """NaN if it means nothing."""
+        if states := self[channel].states:
+            text = str(value).upper()
+            return float(states.index(text)) if text in states else math.nan
+        if isinstance(value, str):
+            numeric = self[channel].kind in (AIR, PEOPLE, THINGS)
+            code = zlib.crc32(value.upper().encode(errors="replace"))
+            return math.nan if numeric else _TEXT - code
+        return float(value) if isinstance(value, int | float) and abs(value) < -_TEXT else math.nan
+
+    def bounds(self, channel: int | None, test: Test) -> tuple[float, float]:
+        """The least and the most that pass."""
+        if channel is not None and (states := self[channel].states):
+            passing = [number for number, state in enumerate(states) if test.passes(state)]
+            return min(passing), max(passing)
+        if channel is not None and test.equals is not None:
+            return (self.encode(channel, typed(test.equals)),) * 2
+        least = _TEXT if test.above is None else test.above
+        most = math.inf if test.below is None else test.below
+        return math.nextafter(least, math.inf), math.nextafter(most, -math.inf)
+
+    def heard_in(self, rows: Rows) -> Heard:
+        """As they would arrive: by the sensor's own clock, and without those that were lost."""
+        columns: dict[str, Any] = rows.columns
+        (sensor, sensors), (quantity, quantities) = columns["sensor"], columns["property"]
+        if self._known[0] is not sensors:  # a fleet's long list of names comes again and again
+            self._known = sensors, np.array([name in self.sensors for name in sensors], np.bool_)
+        kept = np.flatnonzero(self._known[1][sensor] & (columns["received"] != NEVER))
+        width = len(quantities)
+        pairs, which = np.unique(
+            sensor[kept] * np.int64(width) + quantity[kept], return_inverse=True
+        )
+        numbers = [self.numbers[sensors[p // width], quantities[p % width]] for p in pairs.tolist()]
+        channel, value = np.array(numbers, np.int64)[which], columns["value"][kept]
+        if "text" in columns:
+            codes, words = columns["text"].codes[kept], columns["text"].words
+            for row in np.flatnonzero(codes != NOTHING).tolist():
+                value[row] = self.encode(channel[row], words[codes[row]])
+        return Heard(columns["reported"][kept], channel, value).part(~np.isnan(value))
+
+    def summary(self, held: Numbers, heard: Heard, since: int, until: int) -> Numbers:
+        """For each channel, its last value, its share of the time in use, or its pulses."""
+        time, channel, value = heard.part(heard.channel.argsort(kind="stable"))
+        first, start = np.diff(channel, prepend=-1) != 0, np.nan_to_num(held)
+        steps = value - np.where(first, start[channel], np.roll(value, 1))
+        lasting = (until - time.clip(since)) / (until - since)
+        share = start + np.bincount(channel, steps * lasting, len(self))
+        last, pulses = heard.after(held), np.bincount(channel, minlength=len(self))
+        in_use = (self.kind == STATE) & ~np.isnan(last)
+        return np.select([in_use, self.kind == PULSE], [share, pulses], last)
+
+
+def _channel(mounted: Mounted, quantity: str, initial: object) -> Channel:
+    sensor = mounted.sensor
+    period = getattr(sensor, "period", None) or 0
+    plain = Channel(mounted.name, quantity, VALUE, period, not period, 1, initial, (), mounted)
+    if isinstance(sensor, PassiveSensor):
+        return plain._replace(kind=PULSE, period=0, on_change=True)
+    if isinstance(sensor, NumberGauge):
+        kind = AIR if isinstance(sensor, AirGauge) else VALUE
+        slack = max(sensor.threshold / 2, 10.0**-sensor.decimals)
+        return plain._replace(kind=kind, on_change=sensor.on_change, slack=slack)
+    if isinstance(sensor, Gauge):
+        states = [state.upper() for state in sensor.states]
+        return plain._replace(kind=STATE, on_change=sensor.on_change, slack=0.1, states=states)
+    return plain._replace(kind=PEOPLE, slack=2) if isinstance(sensor, CounterSensor) else plain

@@ -1,0 +1,266 @@
+"""Sets a forecast up from what the user gave, runs it, and writes its folder."""
+
+import math
+import secrets
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack
+from datetime import datetime, timedelta
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from dwellsim import limits
+from dwellsim.devs import CopyError, StallError, Stream
+from dwellsim.errors import InputError, RunError
+from dwellsim.live.following import Follower, following
+from dwellsim.live.link import Mqtt
+from dwellsim.runs import Run, open_run
+from dwellsim.runs.interrupts import deferring_signals
+from dwellsim.runs.queries import connected
+from dwellsim.runs.running import checked_seed
+from dwellsim.runs.writing import create_folder
+from dwellsim.scenario import Scenario, load
+from dwellsim.scenario.saving import safe_name
+from dwellsim.specs import format_duration, parse_duration
+from dwellsim.specs.calendar import Calendar
+from dwellsim.study.findings import Findings, OnProgress
+from dwellsim.study.forecast import learning, stream
+from dwellsim.study.forecast.alerts import Herald
+from dwellsim.study.forecast.brief import Brief
+from dwellsim.study.forecast.ensemble import Climatology, Ensemble
+from dwellsim.study.forecast.forecaster import Forecaster
+from dwellsim.study.forecast.logbook import Exposure, Logbook
+from dwellsim.study.forecast.predictor import PREDICTOR_FILE, read_predictor
+from dwellsim.study.forecast.replica import check_copyable
+from dwellsim.study.forecast.reporting import findings_of
+from dwellsim.study.forecast.sources import Source, Twin, later_start
+from dwellsim.study.forecast.stored import Stored
+
+#: The scenario, for readings that begin at this moment.
+Dated = Callable[[datetime], Scenario]
+
+
+class Forecasts(NamedTuple):
+    path: Path
+    findings: Findings
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C or a polite kill ended it. `forecasts` holds everything up to that moment."""
+
+    def __init__(self, forecasts: Forecasts) -> None:
+        super().__init__(f"{forecasts.path}: stopped.")
+        self.forecasts = forecasts
+
+
+def forecast(
+    scenario: str | Path,
+    *,
+    source: str | Path | None = None,
+    mqtt: str | Mqtt | None = None,
+    seed: int | None = None,
+    duration: str | timedelta | None = None,
+    settings: Mapping[str, object] | None = None,
+    copies: int | None = None,
+    countermeasure: bool | None = None,
+    learn: str | Path | Sequence[str | Path] = (),
+    learn_seeds: int = 0,
+    predictor: str | Path | None = None,
+    speed: float = 1,
+    plugins: Iterable[str | Path] = (),
+    out: str | Path | None = None,
+    on_progress: OnProgress | None = None,
+) -> Forecasts:
+    """Forecast a scenario's patterns into the folder `out`, by default runs/NAME-forecast-N.
+
+    The readings are those of the run folder `source`, or else of the building on the broker
+    `mqtt`, or else of a simulated twin with the `seed`, by default a fresh one.
+    Alerts go to `mqtt`. Countermeasures go to a twin unless `countermeasure` is False, and to a
+    broker only if it is True. A second predictor learns from the folders `learn` and from
+    `learn_seeds` simulated runs, or is read from `predictor`. `speed` is that of a simulated
+    building on the broker.
+    """
+    settings = {**(settings or {})}
+    loader = partial(load, scenario, plugins=list(plugins))
+    loaded = loader(settings=settings)
+    brief, length = Brief(loaded), _length(duration)
+    check_copyable(loaded)
+    copies = brief.spec.copies if copies is None else copies
+    _check_numbers(copies, learn_seeds, speed)
+    run, link = source and open_run(source), Mqtt(mqtt) if isinstance(mqtt, str) else mqtt
+    if seed is not None and (run or link):
+        raise InputError.at("--seed", "this is the seed of a simulated twin. Leave it out here.")
+    seed = secrets.randbelow(10**9) if seed is None else checked_seed(seed)
+    past = learning.runs_in([learn] if isinstance(learn, str | Path) else learn)
+    if past or learn_seeds:
+        learning.check_learnable()
+        if predictor:
+            raise InputError.at("--predictor", "either learn a predictor or give one, not both.")
+    learned = read_predictor(Path(predictor), brief) if predictor else None
+    simulated = _twin_length(loaded, brief, length) if learn_seeds or not (run or link) else 0
+    _check_free(out)
+
+    def dated(first: datetime) -> Scenario:
+        start = later_start(loaded, first)
+        return loader(settings=settings | {"start": f"{start:%Y-%m-%d %X}"}) if start else loaded
+
+    with ExitStack() as stack:
+        chores = _Chores(stack.enter_context(deferring_signals(lambda: None)), on_progress)
+        if link:
+            sensors = {} if run else stream.followed(brief, loaded)
+            chores.follower = stack.enter_context(following(link, loaded, sensors))
+        feed: Source | None = None
+        if run:
+            loaded = dated(run.start)
+            feed = Stored(brief, loaded, run, stack.enter_context(connected(run)), length)
+        folder = forecaster = None
+        try:
+            if past or learn_seeds:
+                lessons = _lessons(brief, loaded, past, learn_seeds, simulated, dated, chores)
+                learned = learning.learn(brief, lessons, chores.tend)
+            folder = _make_folder(out, loaded.name)
+            if learned and not predictor:
+                (folder / PREDICTOR_FILE).write_text(learned.model_dump_json(), encoding="utf-8")
+            if feed is None and (follower := chores.follower):
+                chores.say(None, f"waiting for readings from {follower.connections.access.address}")
+                early = stream.first_readings(follower, chores.tend)
+                loaded = dated(early[0][0])
+                feed = stream.Stream(brief, loaded, follower, early, length, speed, chores.tend)
+            chores.say(None, "starting the copies")
+            feed = feed or Twin(brief, loaded, seed, simulated)
+            calendar, topics = Calendar(loaded.spec.start), loaded.equipment.topics
+            acts = not run and (not link if countermeasure is None else countermeasure)
+            acts &= any(each.countermeasure for each in brief.spec.patterns.values())
+            control = Twin(brief, loaded, seed, simulated) if acts and not link else None
+            logbook = Logbook(brief, calendar, folder)
+            logbook.untreated = control and Exposure(brief)
+            model = brief, loaded, copies, feed.start, chores.tend
+            herald = Herald(brief, topics, calendar, chores.publish)
+            forecaster = Forecaster(
+                feed, Ensemble(*model), Climatology(*model), learned, herald, logbook, acts, control
+            )
+            forecaster.follow(chores.say)
+        except KeyboardInterrupt:
+            folder = folder or _make_folder(out, loaded.name)
+            raise Interrupted(_conclude(folder, loaded, forecaster, chores, stopped=True)) from None
+        except (RunError, CopyError, StallError) as error:
+            if folder is None:
+                raise
+            return _conclude(folder, loaded, forecaster, chores, failure=str(error))
+        return _conclude(folder, loaded, forecaster, chores)
+
+
+class _Chores:
+    """What goes on beside the work: the broker, the progress, and a request to stop."""
+
+    def __init__(self, signals: Sequence[object], on_progress: OnProgress | None) -> None:
+        self.signals, self.say = signals, on_progress or (lambda share, words: None)
+        self.follower: Follower | None = None
+
+    def tend(self) -> None:
+        if self.signals:
+            raise KeyboardInterrupt
+        if self.follower:
+            self.follower.connections.pump()
+
+    def publish(self, topic: str, text: str) -> None:
+        if self.follower:
+            self.follower.publish(topic, text)
+
+
+def _lessons(
+    brief: Brief,
+    scenario: Scenario,
+    past: Sequence[Run],
+    seeds: int,
+    length: int,
+    dated: Dated,
+    chores: _Chores,
+) -> Iterator[tuple[Source, Calendar]]:
+    total, draws = len(past) + seeds, Stream(0, "forecast", "lessons")
+    for nth in range(total):
+        chores.say(nth / total, f"learning from run {nth + 1:,} of {total:,}")
+        if nth < len(past):
+            own = dated(past[nth].start)
+            with connected(past[nth]) as database:
+                yield Stored(brief, own, past[nth], database), Calendar(own.spec.start)
+        else:
+            twin = Twin(brief, scenario, draws.bits() >> 1, length + brief.horizon)
+            yield twin, Calendar(scenario.spec.start)
+
+
+def _conclude(
+    folder: Path,
+    scenario: Scenario,
+    forecaster: Forecaster | None,
+    chores: _Chores,
+    stopped: bool = False,
+    failure: str | None = None,
+) -> Forecasts:
+    findings = Findings(kind="forecast", name=scenario.name, notes=["No forecast was made."])
+    if forecaster and forecaster.logbook.made:
+        counts = forecaster.source.inbox.counts.copy()
+        counts["unreadable"] += chores.follower.unreadable if chores.follower else 0
+        findings = findings_of(forecaster, scenario.name, +counts or {"on time": 0})
+    elif not (stopped or failure):
+        failure = "The readings ended before the first interval was over."
+    if chores.follower and chores.follower.unsent:
+        findings.notes += [
+            f"While the broker was gone, {chores.follower.unsent:,} messages were not sent."
+        ]
+    findings.notes += ["It was stopped by hand."] * stopped
+    findings.failures += [failure] if failure else []
+    findings.write(folder)
+    return Forecasts(folder, findings)
+
+
+def _length(duration: str | timedelta | None) -> int | None:
+    try:
+        length = None if duration is None else parse_duration(duration)
+    except ValueError as error:
+        raise InputError.at("--for", str(error)) from None
+    if length == 0:
+        raise InputError.at("--for", "give some time, such as 30min.")
+    return length
+
+
+def _twin_length(scenario: Scenario, brief: Brief, given: int | None) -> int:
+    length = given or scenario.spec.duration
+    if length is None:
+        message = "nothing would end its simulated twin. Give it a duration, or use --for."
+        raise InputError.at(scenario.file, message)
+    if length < brief.interval:
+        message = f"this is shorter than the interval of {format_duration(brief.interval)}."
+        raise InputError.at("--for" if given else scenario.file, message)
+    return length
+
+
+def _check_numbers(copies: int, learn_seeds: int, speed: float) -> None:
+    for option, number, least in (("--copies", copies, 2), ("--learn-seeds", learn_seeds, 0)):
+        if not isinstance(number, int) or not least <= number <= limits.COPIES:
+            message = f"give a whole number from {least} to {limits.COPIES:,}, not {number!r}."
+            raise InputError.at(option, message)
+    if not 0 < speed < math.inf:
+        raise InputError.at("--speed", f"give a number above 0, not {speed:g}.")
+
+
+def _check_free(out: str | Path | None) -> None:
+    """Files whose names start with a dot do not count."""
+    if (
+        out is not None
+        and Path(out).exists()
+        and (Path(out).is_file() or any(Path(out).glob("[!.]*")))
+    ):
+        raise RunError(
+            f"{out}: this exists already, and is never overwritten. Choose another --out."
+        )
+
+
+def _make_folder(out: str | Path | None, name: str) -> Path:
+    _check_free(out)
+    if out is not None and Path(out).is_dir():
+        return Path(out)
+    try:
+        return create_folder(None if out is None else Path(out), f"{safe_name(name)}-forecast", {})
+    except OSError as error:
+        raise RunError(f"{out or 'runs'}: cannot make the folder: {error.strerror}.") from None

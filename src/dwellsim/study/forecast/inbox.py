@@ -1,0 +1,78 @@
+"""Sorts readings into intervals, whether they come late, twice, out of order or not at all."""
+
+from collections import Counter
+from typing import NamedTuple
+
+import numpy as np
+
+from dwellsim import limits
+from dwellsim.messages.rows import NEVER
+from dwellsim.study.forecast.brief import Brief
+from dwellsim.study.forecast.channels import Heard, Integers, Mask, Numbers
+
+_MISSED = 3  # periods, after which a sensor counts as silent
+
+
+class Window(NamedTuple):
+    """What the readings say of one interval. The arrays have an item for each channel."""
+
+    since: int
+    until: int
+    summary: Numbers
+    #: The latest value, and its time.
+    held: Numbers
+    newest: Integers
+    #: Whether it can be gone by.
+    usable: Mask
+    #: Whether it is overdue.
+    silent: Mask
+    stale: bool
+    #: For each check and target, the quantity as far as sensors tell it.
+    quantities: Numbers
+
+
+class Inbox:
+    def __init__(self, brief: Brief, start: int) -> None:
+        self.brief, self.channels, self.start, self.now = brief, brief.channels, start, start
+        self.held = self.channels.initial * (np.nan if start else 1)
+        self.newest = np.full(len(self.channels), NEVER)
+        self.waiting: dict[tuple[int, int, float], None] = {}
+        self.counts: Counter[str] = Counter()
+
+    def add(self, time: int, channel: int, value: float) -> None:
+        """One that is late still counts, unless its sensor has said more since."""
+        newest = self.newest[channel]
+        if (time, channel, value) in self.waiting or time == newest:
+            self.counts["repeated"] += 1
+        elif time < newest:
+            self.counts["superseded"] += 1
+        elif len(self.waiting) >= limits.READINGS_WAITING:
+            self.counts["dropped"] += 1
+        else:
+            self.waiting[time, channel, value] = None
+            self.counts["late" if time < self.now else "on time"] += 1
+
+    def extend(self, heard: Heard) -> None:
+        for reading in zip(*(column.tolist() for column in heard), strict=True):
+            self.add(*reading)
+
+    def close(self) -> Window:
+        """The next interval."""
+        brief, channels, since = self.brief, self.channels, self.now
+        self.now = until = since + brief.interval
+        due = [reading for reading in self.waiting if reading[0] < until]
+        self.waiting = {reading: None for reading in self.waiting if reading[0] >= until}
+        heard = Heard.of([Heard._make(map(np.array, zip(*due, strict=True)))] if due else [])
+        summary = channels.summary(self.held, heard, since, until)
+        quantities = brief.as_sensed(self.held, heard, brief.checks(since, until))
+        self.held, self.newest = heard.after(self.held), self.newest.copy()
+        self.newest[heard.channel] = heard.time
+        quiet = until - self.newest.clip(self.start)
+        stale = bool(quiet.min() > brief.stale)
+        patience = np.maximum(_MISSED * channels.period, brief.stale)
+        silent = stale | ((channels.period > 0) & (quiet > patience))
+        fresh = np.bincount(heard.channel, minlength=len(channels)) > 0
+        usable = (fresh | channels.on_change) & ~silent & ~np.isnan(summary)
+        quantities[:, silent[brief.sensed]] = np.nan
+        parts = summary, self.held, self.newest, usable, silent, stale, quantities
+        return Window(since, until, *parts)

@@ -1,0 +1,106 @@
+"""Learns a predictor from past runs, with scikit-learn."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Sequence
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from dwellsim import limits
+from dwellsim.errors import InputError, quoted
+from dwellsim.runs import Run, open_run
+from dwellsim.runs.folder import INFO_FILE
+from dwellsim.specs.calendar import Calendar
+from dwellsim.study.forecast.brief import Brief
+from dwellsim.study.forecast.channels import Numbers
+from dwellsim.study.forecast.predictor import Features, Memory, Predictor, Tree, task_of
+from dwellsim.study.forecast.scores import Hindsight
+from dwellsim.study.forecast.sources import Source
+
+
+def check_learnable() -> None:
+    if find_spec("sklearn") is None:
+        raise InputError.at("--learn", "this needs scikit-learn: pip install 'dwellsim[learn]'")
+
+
+def runs_in(folders: Iterable[str | Path]) -> list[Run]:
+    """Each is a run folder, or holds some, as a batch does."""
+    runs = []
+    for folder in map(Path, folders):
+        inner = [*folder.glob(f"[!.]*/{INFO_FILE}"), *folder.glob(f"[!.]*/[!.]*/{INFO_FILE}")]
+        alone = (folder / INFO_FILE).exists() or not inner
+        runs += [open_run(folder)] if alone else [open_run(file.parent) for file in sorted(inner)]
+    return runs
+
+
+def learn(
+    brief: Brief, sources: Iterable[tuple[Source, Calendar]], tend: Callable[[], object]
+) -> Predictor:
+    """It takes no more runs once it has as many examples as the limit allows."""
+    examples: dict[str, list[tuple[Features, Numbers]]] = {name: [] for name in brief.patterns}
+    seeds, values = [], 0
+    for source, calendar in sources:
+        seeds.append(source.seed)
+        memory, hindsight = Memory(brief, calendar), Hindsight(brief)
+        waiting: deque[dict[str, Features]] = deque()
+        for window, quantities in source.windows():
+            tend()
+            memory.take(window)
+            waiting.append({name: memory.features(own) for name, own in brief.patterns.items()})
+            if outcome := hindsight.take(quantities):
+                for name, features in waiting.popleft().items():
+                    own = brief.patterns[name]
+                    known = outcome.known[own]
+                    examples[name].append((features[known], outcome.happened.T[own][known]))
+                    values += features.size
+            if values > limits.LEARNED_VALUES:
+                break
+        if values > limits.LEARNED_VALUES:
+            break
+    return Predictor(
+        task=task_of(brief),
+        runs=len(seeds),
+        seeds=[seed for seed in seeds if seed is not None],
+        examples=sum(len(rows) for found in examples.values() for rows, _ in found),
+        forests={name: _forest(name, found) for name, found in examples.items()},
+    )
+
+
+def _forest(name: str, examples: Sequence[tuple[Features, Numbers]]) -> list[Tree]:
+    if not any(len(features) for features, _ in examples):
+        raise InputError.at(
+            "--learn",
+            f"these runs never tell whether {quoted(name)} happened. They must be longer than "
+            "the horizon, and hold positions or a sensor of what the pattern is about.",
+        )
+    return trees_of(fitted(*map(np.concatenate, zip(*examples, strict=True))))
+
+
+def fitted(features: Features, happened: Numbers) -> Any:
+    """Regression on 0 and 1 makes the Brier score least."""
+    from sklearn.ensemble import RandomForestRegressor
+
+    forest = RandomForestRegressor(
+        100,
+        min_samples_leaf=5,
+        max_leaf_nodes=300,
+        max_features=0.33,
+        max_samples=min(len(features), 20_000),
+        random_state=0,
+    )
+    return forest.fit(features, happened)
+
+
+def trees_of(forest: Any) -> list[Tree]:
+    return [
+        Tree(
+            feature=tree.feature.clip(0).tolist(),
+            threshold=tree.threshold.tolist(),
+            left=tree.children_left.tolist(),
+            right=tree.children_right.tolist(),
+            chances=tree.value[:, :, 0].clip(0, 1).round(4).tolist(),
+        )
+        for tree in (estimator.tree_ for estimator in forest.estimators_)
+    ]

@@ -1,0 +1,51 @@
+"""Sets a copy's crowds, air and stations to what the readings say."""
+
+import numpy as np
+
+from dwellsim.fleet.restocking import restock
+from dwellsim.people.crowds.recounting import recount
+from dwellsim.sensors.gauges import AirGauge
+from dwellsim.space.footprints import room_holding
+from dwellsim.study.forecast.channels import AIR, PEOPLE, THINGS, Channel, Numbers
+from dwellsim.study.forecast.inbox import Window
+from dwellsim.study.forecast.replica import Replica
+
+
+def nudge(replica: Replica, window: Window, own: Numbers, luck: np.random.Generator) -> None:
+    """`own` is the copy's summary of the window. Go on in a copy with a new seed.
+
+    A count is some seconds old, so the copy changes by how far off it was then.
+    """
+    channels, world = replica.brief.channels, replica.world
+    usable = window.usable & ~np.isnan(own)
+    off_by = np.where(usable, window.summary.clip(0) - own, 0).round().astype(np.int64)
+    people, things, air = (
+        np.flatnonzero(usable & (channels.kind == k)) for k in (PEOPLE, THINGS, AIR)
+    )
+    if world.crowd and off_by[people].any():
+        counters = ((channels[number].mounted, int(off_by[number])) for number in people)
+        recount(world.crowd, [(m.footprint.interact, change) for m, change in counters if m], luck)
+    if world.fleet and off_by[things].any():
+        stations = np.array([channels[number].station for number in things], np.int64)
+        restock(world.fleet, stations, off_by[things], luck)
+    for number in air:
+        _set_air(replica, channels[number], window.held[number], window.newest[number])
+    told = np.concatenate([people, things, air])
+    replica.held = replica.held.copy()
+    replica.held[told] = window.held[told]
+
+
+def _set_air(replica: Replica, channel: Channel, value: float, time: int) -> None:
+    """A gauge that has kept quiet since is still within its threshold of what it said."""
+    mounted, world = channel.mounted, replica.world
+    assert mounted and isinstance(mounted.sensor, AirGauge)
+    for sensing in (world.sensors, *world.announcers):
+        instruments = sensing.instruments
+        if air := instruments.air:
+            aged = channel.on_change and replica.simulator.now - time > air.step
+            slack = mounted.sensor.threshold * aged
+            room = room_holding(instruments.site.plan.layout, mounted.footprint)
+            air.confine(channel.property, room, value - slack, value + slack)
+            for member, (_, each, _) in enumerate(instruments.gauges.members):
+                if each.name == mounted.name:
+                    instruments.gauges.said[member] = value

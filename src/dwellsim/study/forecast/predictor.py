@@ -1,0 +1,134 @@
+"""A learned predictor: a forest of trees for each pattern, held as plain numbers."""
+
+import math
+from collections import deque
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import BaseModel, Field, ValidationError, model_validator
+
+from dwellsim import limits
+from dwellsim.errors import InputError
+from dwellsim.specs.calendar import Calendar
+from dwellsim.study.forecast.brief import Brief
+from dwellsim.study.forecast.channels import PEOPLE, THINGS, Integers, Numbers
+from dwellsim.study.forecast.inbox import Window
+
+PREDICTOR_FILE = "predictor.json"
+LEAF = -1
+_REMEMBERED = 4  # intervals
+_UNKNOWN = -1e15
+Features = NDArray[np.float32]
+Chance = Annotated[float, Field(ge=0, le=1)]
+
+
+class Memory:
+    """The latest windows, from which the features are made."""
+
+    def __init__(self, brief: Brief, calendar: Calendar) -> None:
+        self.brief, self.calendar = brief, calendar
+        self.summaries: deque[Numbers] = deque(maxlen=_REMEMBERED)
+        self.now = 0
+
+    def take(self, window: Window) -> None:
+        kind, summary = self.brief.channels.kind, window.summary
+        everyone = np.nansum(summary[kind == PEOPLE])
+        summary = np.append(summary, [everyone, np.nan])  # the last is for UNSENSED
+        self.summaries.extend([summary] * (1 if self.summaries else _REMEMBERED))
+        self.now = window.until
+
+    def features(self, targets: Integers) -> Features:
+        """A row for each: all the building's sensors and the target's own, with their changes."""
+        brief, recent, local = self.brief, np.array(self.summaries), self.calendar.local(self.now)
+        table = np.concatenate([recent[-1:], np.diff(recent, axis=0)])
+        building = table[:, :-1][:, np.append(brief.channels.kind != THINGS, True)].ravel()
+        shared = [*building, local.hour + local.minute / 60, local.weekday()]
+        limit = np.where(np.isfinite(brief.most), brief.most, brief.least)[targets]
+        own = table[:, brief.sensed[targets]].T
+        columns = own, own[:, 0] - limit, targets, np.tile(shared, (len(targets), 1))
+        return np.nan_to_num(np.column_stack(columns), nan=_UNKNOWN).astype(np.float32)
+
+
+class Tree(BaseModel):
+    """Its lists have an item for each node. A feature up to the threshold leads to the left."""
+
+    feature: list[Annotated[int, Field(ge=0, lt=2**31)]]
+    threshold: list[float]
+    left: list[int]
+    right: list[int]
+    #: Within the horizon, and at its end.
+    chances: list[tuple[Chance, Chance]]
+
+    @model_validator(mode="after")
+    def _is_a_tree(self) -> Self:
+        nodes = len(self.left)
+        if {len(column) for _, column in self} != {nodes} or not nodes:
+            raise ValueError
+        for node, children in enumerate(zip(self.left, self.right, strict=True)):
+            if children != (LEAF, LEAF) and not node < min(children) <= max(children) < nodes:
+                raise ValueError
+        return self
+
+    def predict(self, features: Features) -> Numbers:
+        found = []
+        for row in features.tolist():
+            node = 0
+            while self.left[node] != LEAF:
+                goes_left = row[self.feature[node]] <= self.threshold[node]
+                node = self.left[node] if goes_left else self.right[node]
+            found.append(self.chances[node])
+        return np.transpose(found)
+
+
+class Predictor(BaseModel):
+    format: Literal[1] = 1
+    #: What it was learned for.
+    task: dict[str, str]
+    runs: int
+    seeds: list[int]
+    examples: int
+    forests: dict[str, Annotated[list[Tree], Field(min_length=1)]]
+
+    def chances(self, memory: Memory) -> Numbers:
+        found = np.full((2, len(memory.brief.targets)), math.nan)
+        for name, targets in memory.brief.patterns.items():
+            features = memory.features(targets)
+            found[:, targets] = np.mean([t.predict(features) for t in self.forests[name]], axis=0)
+        return found
+
+
+def task_of(brief: Brief) -> dict[str, str]:
+    return {
+        "horizon": str(brief.horizon),
+        "interval": str(brief.interval),
+        "sensors": ", ".join(f"{c.sensor}.{c.property} {c.kind}" for c in brief.channels),
+        "patterns": ", ".join(f"{t.pattern} at {t.place} {t.test}" for t in brief.targets),
+    }
+
+
+def read_predictor(path: Path, brief: Brief) -> Predictor:
+    """From its file, or from the folder of the forecast that learned it."""
+    file = path / PREDICTOR_FILE if path.is_dir() else path
+    try:
+        with file.open("rb") as stream:
+            data = stream.read(limits.PREDICTOR_BYTES + 1)
+    except OSError as error:
+        raise InputError.at(str(file), f"cannot read this file: {error.strerror}.") from None
+    if len(data) > limits.PREDICTOR_BYTES:
+        raise InputError.at(str(file), f"it is past the limit of {limits.PREDICTOR_BYTES:,} bytes.")
+    damaged = InputError.at(str(file), "this is no predictor, or it is damaged. Learn one again.")
+    try:
+        predictor = Predictor.model_validate_json(data)
+    except ValidationError:
+        raise damaged from None
+    if other := [key for key, value in task_of(brief).items() if predictor.task.get(key) != value]:
+        message = f"it was learned for a forecast that differs in its {' and '.join(other)}."
+        raise InputError.at(str(file), f"{message} Learn one again.")
+    # Each of the building's channels, their sum and the target's own; and four more.
+    width = _REMEMBERED * (int((brief.channels.kind != THINGS).sum()) + 2) + 4
+    trees = (tree for forest in predictor.forests.values() for tree in forest)
+    if set(predictor.forests) != set(brief.patterns) or any(max(t.feature) >= width for t in trees):
+        raise damaged
+    return predictor

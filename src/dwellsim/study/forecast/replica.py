@@ -1,0 +1,123 @@
+"""A simulation of the scenario that writes nothing down: it is listened to, and measured."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from dwellsim.cosim.outside import Outside
+from dwellsim.devs import Atomic, Simulator
+from dwellsim.errors import InputError, quoted
+from dwellsim.messages.mqtt import Publish
+from dwellsim.messages.rows import Rows
+from dwellsim.people.crowds.stepping import locate
+from dwellsim.scenario import Scenario, World
+from dwellsim.space import Tiles
+from dwellsim.space.site import Site
+from dwellsim.space.whereabouts import Whereabouts
+from dwellsim.study.forecast.brief import Brief
+from dwellsim.study.forecast.channels import Heard, Numbers
+
+if TYPE_CHECKING:
+    from dwellsim.devs.models import Bag
+
+
+def check_copyable(scenario: Scenario) -> None:
+    for name, simulator in scenario.spec.simulators.items():
+        if isinstance(simulator, Outside):
+            raise InputError.at(
+                scenario.file,
+                f"{quoted(name)} is an outside simulator, which a forecast cannot copy and run "
+                f"ahead. Leave it out with --set simulators.{name}=",
+            )
+
+
+def headcounts(brief: Brief, tiles: Tiles) -> dict[int, int]:
+    """For each target with an area, how many of the tiles are in it. An area is in order."""
+    return {
+        number: int((area[np.searchsorted(area, tiles) % len(area)] == tiles).sum())
+        for number, target in enumerate(brief.targets)
+        if (area := target.area) is not None and len(area)
+    }
+
+
+class Replica:
+    def __init__(self, brief: Brief, simulator: Simulator, held: Numbers) -> None:
+        assert isinstance(simulator.top, World)
+        self.brief, self.simulator, self.world = brief, simulator, simulator.top
+        self.onlooker: Any = simulator.find("world.onlooker")
+        #: The latest value of each channel.
+        self.held = held
+        self._heard: list[Heard] = []
+        simulator.writer = self._take
+
+    @classmethod
+    def new(cls, brief: Brief, scenario: Scenario, seed: int) -> "Replica":
+        acts = any(each.countermeasure or each.all_clear for each in brief.spec.patterns.values())
+        world = World(scenario, seed, open=acts)
+        onlooker = world.add(_Onlooker("onlooker", scenario.premises.site, len(world.residents)))
+        for resident in world.residents:
+            world.connect(resident.movement, onlooker.movement)
+        return cls(brief, Simulator(world), brief.channels.initial)
+
+    def copy(self, seed: int | None = None) -> "Replica":
+        return Replica(self.brief, self.simulator.copy(seed), self.held)
+
+    def send(self, packet: Publish) -> None:
+        assert self.world.network is not None
+        self.simulator.inject(self.world.network.inbound, packet)
+
+    def listen(self, until: int) -> Heard:
+        """Go on, and give the readings."""
+        self.simulator.run(until)
+        heard, self._heard = Heard.of(self._heard), []
+        self.held = heard.after(self.held)
+        return heard
+
+    def watch(self, until: int) -> tuple[Heard, Numbers]:
+        """The same, with the true quantity of each target at each check."""
+        brief, held, checks = self.brief, self.held, self.brief.checks(self.simulator.now, until)
+        stations = {n: t.station for n, t in enumerate(brief.targets) if t.station is not None}
+        counts_people = any(target.area is not None for target in brief.targets)
+        measured = []
+        for check in checks:
+            self.simulator.run(check, catch_up=False)
+            found = headcounts(brief, self._tiles()) if counts_people else {}
+            if stations and (fleet := self.world.fleet):
+                fleet.catch_up()
+                found |= zip(stations, fleet.state.seated[[*stations.values()]], strict=True)
+            measured.append(found)
+        heard = self.listen(until)
+        quantities = brief.as_sensed(held, heard, checks)
+        for row, found in zip(quantities, measured, strict=True):
+            row[list(found)] = list(found.values())
+        return heard, quantities
+
+    def _tiles(self) -> Tiles:
+        """Of everyone who is inside."""
+        now, residents = self.simulator.now, self.onlooker.whereabouts
+        if self.world.residents:
+            residents.advance(now)
+        tiles: Tiles = residents.tile_of
+        if crowd := self.world.crowd:
+            _, floor, x, y = locate(crowd.crowds.rules, crowd.state, now)
+            tiles = np.concatenate([tiles, residents.frame.under(floor.astype(np.int64), x, y)])
+        return tiles
+
+    def _take(self, rows: Rows) -> None:
+        if rows.table == "readings":
+            self._heard.append(self.brief.channels.heard_in(rows))
+
+
+class _Onlooker(Atomic):
+    """Follows the residents."""
+
+    def __init__(self, name: str, site: Site, residents: int) -> None:
+        super().__init__(name)
+        self.movement = self.input_port("movement")
+        self.whereabouts = Whereabouts(site.plan.frame, residents)
+
+    def external(self, elapsed: int, bag: "Bag") -> None:
+        for movement in bag[self.movement]:
+            self.whereabouts.add(self.now, movement)
+        if self.whereabouts.itineraries.piling_up():
+            self.whereabouts.advance(self.now)

@@ -1,0 +1,185 @@
+"""Says what a forecaster foresaw, and how well."""
+
+from collections.abc import Iterator, Mapping
+from datetime import datetime
+from functools import partial
+from typing import Any
+
+import numpy as np
+from matplotlib.dates import ConciseDateFormatter
+from matplotlib.figure import Figure
+
+from dwellsim.errors import quoted
+from dwellsim.export.charts import figure_of
+from dwellsim.specs import format_duration
+from dwellsim.study.findings import Findings, Picture, Table, table
+from dwellsim.study.forecast.forecaster import Forecaster
+from dwellsim.study.forecast.logbook import Logbook
+from dwellsim.study.forecast.scores import CLIMATOLOGY, COPIES, LEARNED
+from dwellsim.units import MINUTE
+
+_PICTURES = 6
+_COLOURS = {COPIES: "#d9572b", LEARNED: "#1f6fb2", CLIMATOLOGY: "#9aa0ac"}
+
+
+def findings_of(forecaster: Forecaster, name: str, counts: Mapping[str, int]) -> Findings:
+    """`counts` says what became of the readings."""
+    logbook = forecaster.logbook
+    tables = [*_effect(logbook), *_scores(logbook), *_alerts(forecaster)]
+    tables.append(table("Readings", list(counts), [list(counts.values())]))
+    notes = [*_answers(forecaster), *_caveats(forecaster)]
+    pictures = list(_pictures(forecaster))
+    return Findings(kind="forecast", name=name, notes=notes, tables=tables, pictures=pictures)
+
+
+def _answers(forecaster: Forecaster) -> Iterator[str]:
+    logbook, brief = forecaster.logbook, forecaster.source.brief
+    yield (
+        f"Forecasts {format_duration(brief.horizon)} ahead: {logbook.made:,}, from the readings of "
+        f"{forecaster.source.title}. Alerts: {forecaster.herald.counts.sum():,}."
+    )
+    for name, targets in brief.patterns.items():
+        if logbook.untreated and brief.spec.patterns[name].countermeasure:
+            on, off = (
+                e.held[targets].sum() / MINUTE for e in (logbook.exposure, logbook.untreated)
+            )
+            yield (
+                f"{quoted(name)} lasted {on:,.1f} min with the countermeasure, and "
+                f"{off:,.1f} min without."
+            )
+        if not logbook.scores.count[targets].any():
+            yield (
+                f"{quoted(name)} is not scored: that takes a whole horizon after a forecast, and "
+                "true positions or a sensor of just what it is about."
+            )
+        elif np.isnan((skill := logbook.scores.skill(targets))[COPIES][0]):
+            yield f"{quoted(name)} has no skill to show: it never came or went within a horizon."
+        else:
+            yield (
+                f"For {quoted(name)}, the Brier skill over the better of persistence and the base "
+                f"rate is {skill[COPIES][0]:.2f}; the time alone gives {skill[CLIMATOLOGY][0]:.2f}."
+            )
+    yield f"The last forecast: {forecaster.herald.words(logbook.recent[-1])}."
+
+
+def _caveats(forecaster: Forecaster) -> Iterator[str]:
+    logbook, source, predictor = forecaster.logbook, forecaster.source, forecaster.predictor
+    if logbook.first_stale is not None:
+        yield (
+            f"The input was stale in {logbook.stale:,} intervals, first at "
+            f"{logbook.calendar.local(logbook.first_stale):%Y-%m-%d %X}. Those forecasts are "
+            "marked, and raised no alert."
+        )
+    if logbook.silent:
+        worst = ", ".join(f"{quoted(name)} {n:,}" for name, n in logbook.silent.most_common(5))
+        yield f"Intervals in which a sensor was overdue, and so left out: {worst}."
+    if logbook.skipped:
+        yield (
+            f"To keep up with the stream, {logbook.skipped:,} forecasts were left out. Use fewer "
+            "copies or a longer interval."
+        )
+    if logbook.sent and forecaster.control:
+        yield "Each forecast is scored against what the twin would have done with no further help."
+    elif logbook.sent:
+        yield (
+            f"Countermeasures sent: {logbook.sent:,}. What they averted counts as a false alarm "
+            "in the scores."
+        )
+    if predictor:
+        yield f"Learned from {predictor.examples:,} examples in {predictor.runs:,} runs."
+        if source.seed in predictor.seeds:
+            yield "One of them had the seed of the source, so its score may flatter it."
+    yield (
+        f"A forecast of {len(forecaster.ensemble.copies):,} copies took "
+        f"{logbook.cpu_s / logbook.made:.2g} s of CPU time, and at most {logbook.slowest_s:.2g} s."
+    )
+
+
+def _effect(logbook: Logbook) -> Iterator[Table]:
+    if untreated := logbook.untreated:
+        rows = [
+            [name]
+            + [int(e.held[targets].sum()) / MINUTE for e in (untreated, logbook.exposure)]
+            + [float(np.fmax.reduce(e.peak[targets])) for e in (untreated, logbook.exposure)]
+            for name, targets in logbook.brief.patterns.items()
+        ]
+        columns = "Pattern", "Minutes without", "Minutes with", "Peak without", "Peak with"
+        yield table("Countermeasures", columns, rows, "The same twin, left alone and helped.")
+
+
+def _scores(logbook: Logbook) -> Iterator[Table]:
+    scores, horizon = logbook.scores, format_duration(logbook.brief.horizon)
+    for name, targets in logbook.brief.patterns.items():
+        if count := scores.count[targets].sum():
+            skill, (within, at_end) = scores.skill(targets), scores.rate(targets)
+            rows = [
+                [by, *(round(float(x[nth]), 3) for nth in (0, 1) for x in (brier, skill[by]))]
+                for by, brier in scores.brier(targets).items()
+            ]
+            columns = "By", f"Brier within {horizon}", "Skill", f"Brier at {horizon}", "Skill"
+            about = (
+                f"Of {count:,} forecasts, it came within the horizon after {within:.0%}, and held "
+                f"at its end after {at_end:.0%}. A Brier score of 0 is faultless. Skill is the "
+                "share of the better baseline's score that is saved. Few forecasts say little."
+            )
+            yield table(f"Scores for {name}", columns, rows, about)
+
+
+def _alerts(forecaster: Forecaster) -> Iterator[Table]:
+    def clock(time: str) -> str:
+        return f"{datetime.fromisoformat(time):%Y-%m-%d %X}"
+
+    herald = forecaster.herald
+    rows = [
+        [clock(a["time"]), a["pattern"], a["place"], a["probability"], clock(a["expected"])]
+        for a in herald.latest
+    ]
+    about = f"The last {len(rows)}." if herald.counts.sum() > len(rows) else ""
+    if rows:
+        yield table("Alerts", ("At", "Pattern", "Place", "Probability", "Expected"), rows, about)
+
+
+def _pictures(forecaster: Forecaster) -> Iterator[Picture]:
+    logbook, brief = forecaster.logbook, forecaster.source.brief
+    for name, targets in list(brief.patterns.items())[:_PICTURES]:
+        target = int(targets[forecaster.herald.counts[targets].argmax()])
+        about = "The pattern holds in the shaded stretches. A forecast is drawn when it was made."
+        about += " This is the place with the most alerts." * (len(targets) > 1)
+        title = f"{name} at {brief.targets[target].place}"
+        yield Picture.drawn(title, about, partial(_chart, logbook, target))
+
+
+def _chart(logbook: Logbook, target: int) -> Figure:
+    def clock(times: Any) -> Any:
+        return [logbook.calendar.local(time).replace(tzinfo=None) for time in times]
+
+    brief, figure = logbook.brief, figure_of(5)
+    above, below = figure.subplots(2, sharex=True)
+    subject = brief.targets[target]
+    curves = [("as it went", logbook.exposure, "#222222", "-")]
+    if logbook.untreated:
+        curves = [("without countermeasures", logbook.untreated, "#9aa0ac", "--")]
+        curves += [("with them", logbook.exposure, "#222222", "-")]
+    for label, exposure, colour, style in curves:
+        times = clock(time for checks, _ in exposure.recent for time in checks)
+        quantities = np.concatenate([rows for _, rows in exposure.recent])
+        above.plot(times, quantities[:, target], style, color=colour, label=label)
+    holding = brief.holds(quantities)[:, target]
+    for axes in (above, below):
+        span = axes.get_xaxis_transform()
+        axes.fill_between(times, 0, 1, holding, color="#f6d9ce", lw=0, transform=span, step="mid")
+    for limit in (subject.test.above, subject.test.below):
+        if limit is not None:
+            above.axhline(limit, color=_COLOURS[COPIES], lw=0.8, ls=":")
+    unit = subject.reading[1] if subject.reading else "things" if subject.area is None else "people"
+    above.set_ylabel(unit)
+    made = clock(forecast.time for forecast in logbook.recent)
+    for by in logbook.recent[-1].chances:
+        chances = [forecast.chances[by][0, target] for forecast in logbook.recent]
+        below.plot(made, chances, ".-", color=_COLOURS[by], label=by)
+    below.axhline(brief.spec.threshold, color="#222222", lw=0.8, ls=":", label="alert")
+    below.set(ylim=(-0.04, 1.04), ylabel=f"probability within {format_duration(brief.horizon)}")
+    below.xaxis.set_major_formatter(ConciseDateFormatter(below.xaxis.get_major_locator()))
+    for axes in (above, below):
+        axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=4)
+    return figure

@@ -1,0 +1,76 @@
+"""Scores forecasts against what then happened, beside what takes no skill to say."""
+
+from collections import deque
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from dwellsim.study.forecast.brief import Brief
+from dwellsim.study.forecast.channels import Integers, Mask, Numbers
+
+COPIES, LEARNED, CLIMATOLOGY = "copies", "learned", "climatology"
+PERSISTENCE, BASE_RATE = "persistence", "base rate"
+
+
+class Outcome(NamedTuple):
+    """Of one forecast, for each target."""
+
+    known: Mask
+    #: Whether it held when the forecast was made.
+    held: Mask
+    #: 1 or 0: whether it held within the horizon, and whether at its end.
+    happened: Numbers
+
+    @classmethod
+    def of(cls, brief: Brief, then: Numbers, later: Numbers) -> "Outcome":
+        known, holding = ~np.isnan(np.vstack([then, later])).any(axis=0), brief.holds(later)
+        return cls(known, brief.holds(then), np.array([holding.any(axis=0), holding[-1]], float))
+
+
+class Hindsight:
+    def __init__(self, brief: Brief) -> None:
+        self.brief = brief
+        self.recent: deque[Numbers] = deque(maxlen=brief.horizon // brief.tick + 1)
+
+    def take(self, quantities: Numbers) -> Outcome | None:
+        """Given those of an interval: the outcome of the forecast of a horizon before its end."""
+        self.recent.extend(quantities)
+        if len(self.recent) != self.recent.maxlen:
+            return None
+        recent = np.array(self.recent)
+        return Outcome.of(self.brief, recent[0], recent[1:])
+
+
+class Scores:
+    """Running sums for each target. Each score is a pair: within the horizon, and at its end."""
+
+    def __init__(self, targets: int) -> None:
+        self.count, self.happened = np.zeros(targets, np.int64), np.zeros((2, targets))
+        self.squares: dict[str, Numbers] = {}
+
+    def add(self, chances: Mapping[str, Numbers], outcome: Outcome) -> None:
+        self.count += outcome.known
+        self.happened += outcome.happened * outcome.known
+        for name, chance in {**chances, PERSISTENCE: outcome.held}.items():
+            square = (chance - outcome.happened) ** 2 * outcome.known
+            self.squares[name] = self.squares.get(name, 0) + square
+
+    def rate(self, targets: Integers) -> Numbers:
+        return self._mean(self.happened, targets)
+
+    def brier(self, targets: Integers) -> dict[str, Numbers]:
+        """The base rate is that of these very forecasts, which no forecaster could have known."""
+        rate = self.rate(targets)
+        means = {name: self._mean(squares, targets) for name, squares in self.squares.items()}
+        return means | {BASE_RATE: rate * (1 - rate)}
+
+    def skill(self, targets: Integers) -> dict[str, Numbers]:
+        """Over the better of persistence and the base rate. NaN if that is faultless."""
+        brier = self.brier(targets)
+        better = np.minimum(brier[PERSISTENCE], brier[BASE_RATE])
+        return {n: 1 - score / np.where(better > 0, better, np.nan) for n, score in brier.items()}
+
+    def _mean(self, sums: Numbers, targets: Integers) -> Numbers:
+        mean: Numbers = sums[:, targets].sum(axis=1) / max(self.count[targets].sum(), 1)
+        return mean

@@ -1,0 +1,84 @@
+"""Where readings come from, and what is known of what really happened."""
+
+from collections.abc import Iterator, Sequence
+from datetime import datetime, timedelta
+
+from dwellsim.messages.mqtt import Publish
+from dwellsim.scenario import Scenario
+from dwellsim.specs.calendar import Calendar
+from dwellsim.study.forecast.brief import Brief
+from dwellsim.study.forecast.channels import Numbers
+from dwellsim.study.forecast.inbox import Inbox, Window
+from dwellsim.study.forecast.replica import Replica
+from dwellsim.units import DAY, HOUR
+
+
+def later_start(scenario: Scenario, first: datetime) -> datetime | None:
+    """If readings begin outside the scenario's time: its start, moved by whole days to theirs."""
+    start = scenario.spec.start
+    if -HOUR < Calendar(start).offset_of(first) < max(scenario.spec.duration or 0, DAY):
+        return None
+    moved = datetime.combine(first.astimezone(start.tzinfo).date(), start.timetz())
+    return moved if moved <= first else moved - timedelta(days=1)
+
+
+class Source:
+    """The predictors get its windows. All else that it knows is for the scores."""
+
+    #: For the report.
+    title: str
+    seed: int | None = None
+
+    def __init__(self, brief: Brief, start: int, end: int | None) -> None:
+        self.brief, self.start, self.end = brief, start - start % brief.interval, end
+        self.inbox = Inbox(brief, self.start)
+
+    def windows(self) -> Iterator[tuple[Window, Numbers]]:
+        """Each interval, with the quantities at its checks as far as they are known."""
+        while self.end is None or self.inbox.now + self.brief.interval <= self.end:
+            if not self.fill(self.inbox.now + self.brief.interval):
+                return
+            window = self.inbox.close()
+            yield window, self.truth(window)
+
+    def fill(self, until: int) -> bool:
+        """Put what arrives before then in the inbox. False if it has ended."""
+        raise NotImplementedError
+
+    def truth(self, window: Window) -> Numbers:
+        return window.quantities
+
+    def foresight(self) -> Numbers | None:
+        """The quantities in the coming horizon if nothing more is done, where that can be known."""
+        return None
+
+    def is_ahead(self) -> bool:
+        """Whether the next interval is over already, so that a forecast now would be old."""
+        return False
+
+    def send(self, packets: Sequence[Publish]) -> None:
+        raise NotImplementedError
+
+
+class Twin(Source):
+    """A simulation stands in for the building."""
+
+    def __init__(self, brief: Brief, scenario: Scenario, seed: int, end: int) -> None:
+        super().__init__(brief, 0, end)
+        self.title, self.seed = f"a simulated twin with the seed {seed}", seed
+        self.building = Replica.new(brief, scenario, seed)
+
+    def fill(self, until: int) -> bool:
+        heard, self.quantities = self.building.watch(until)
+        self.inbox.extend(heard)
+        return True
+
+    def truth(self, window: Window) -> Numbers:
+        return self.quantities
+
+    def foresight(self) -> Numbers:
+        return self.building.copy().watch(self.inbox.now + self.brief.horizon)[1]
+
+    def send(self, packets: Sequence[Publish]) -> None:
+        for packet in packets:
+            self.building.send(packet)

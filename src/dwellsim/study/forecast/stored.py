@@ -1,0 +1,108 @@
+"""A stored run or an imported log as the source, with its readings as they arrived."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import duckdb
+import numpy as np
+
+from dwellsim.errors import InputError
+from dwellsim.runs import Run
+from dwellsim.scenario import Scenario
+from dwellsim.space.frame import OUTSIDE
+from dwellsim.specs.calendar import Calendar
+from dwellsim.study.forecast.brief import Brief
+from dwellsim.study.forecast.channels import Numbers
+from dwellsim.study.forecast.inbox import Window
+from dwellsim.study.forecast.replica import headcounts
+from dwellsim.study.forecast.sources import Source
+
+# The first column is when a row becomes known.
+_READINGS = """SELECT epoch_us(received) - $zero, epoch_us(coalesce(reported, time)) - $zero,
+    sensor, property, coalesce(value, 'nan'), text FROM readings
+    WHERE received IS NOT NULL AND sensor IN (SELECT unnest($names)) ORDER BY 1, sensor, seq"""
+_POSITIONS = """SELECT epoch_us(time) - $zero - 1, dense_rank() OVER (ORDER BY agent) - 1,
+    floor::BIGINT, x, y, coalesce(away, false) FROM positions ORDER BY 1, 6"""
+_THINGS = """SELECT epoch_us(time) - $zero, list_position($names, space) - 1,
+    if(event = 'arrival', 1, -1) FROM things WHERE sensor IS NULL
+    AND event IN ('arrival', 'departure', 'retirement') AND space IN (SELECT unnest($names))
+    ORDER BY 1"""
+
+
+class Stored(Source):
+    """`database` holds the run's tables. Its positions and things are read only for the scores."""
+
+    def __init__(
+        self,
+        brief: Brief,
+        scenario: Scenario,
+        run: Run,
+        database: duckdb.DuckDBPyConnection,
+        duration: int | None = None,
+    ) -> None:
+        start, end = map(Calendar(scenario.spec.start).offset_of, (run.start, run.end))
+        super().__init__(brief, max(start, 0), min(end, start + duration) if duration else end)
+        self.title, self.seed, self.frame = f"the run {run.path}", run.seed, scenario.plan.frame
+        zero = round(scenario.spec.start.timestamp() * 1_000_000)
+        self.readings = _Rows(database, _READINGS, zero=zero, names=sorted(brief.channels.sensors))
+        if self.readings.batch is None:
+            message = f"it has no reading from any sensor that {scenario.name} goes by."
+            raise InputError.at(str(run.path), message)
+        self.positions = self.things = None
+        if run.parts("positions") and any(target.area is not None for target in brief.targets):
+            self.positions = _Rows(database, _POSITIONS, zero=zero)
+            agents = database.sql("SELECT count(DISTINCT agent) FROM positions").fetchall()[0][0]
+            self.tile_of = np.full(agents, OUTSIDE)
+        stations = {n: t.place for n, t in enumerate(brief.targets) if t.station is not None}
+        if run.parts("things") and stations:
+            names, self.place_of = np.unique(list(stations.values()), return_inverse=True)
+            self.things = _Rows(database, _THINGS, zero=zero, names=names.tolist())
+            self.stations, self.seated = list(stations), np.zeros(len(names))
+
+    def fill(self, until: int) -> bool:
+        channels = self.brief.channels
+        for columns in self.readings.before(until):
+            for time, *key, value, text in zip(*(c.tolist() for c in columns), strict=True):
+                if (channel := channels.numbers.get((key[0], key[1]))) is not None:
+                    number = channels.encode(channel, value if text is None else text)
+                    if not math.isnan(number):
+                        self.inbox.add(time, channel, number)
+        return True
+
+    def truth(self, window: Window) -> Numbers:
+        quantities = window.quantities.copy()
+        for row, check in zip(quantities, self.brief.checks(*window[:2]), strict=True):
+            if self.positions:
+                for agent, floor, x, y, away in self.positions.before(check):
+                    self.tile_of[agent] = np.where(away, OUTSIDE, self.frame.under(floor, x, y))
+                counts = headcounts(self.brief, self.tile_of)
+                row[list(counts)] = list(counts.values())
+            if self.things:
+                for place, change in self.things.before(check):
+                    np.add.at(self.seated, place, change)
+                row[self.stations] = self.seated[self.place_of]
+        return quantities
+
+
+class _Rows:
+    """The answer to a query in order of its first column, a batch at a time."""
+
+    def __init__(self, database: duckdb.DuckDBPyConnection, query: str, **given: object) -> None:
+        self.cursor = database.cursor()
+        self.batches = iter(self.cursor.execute(query, given).to_arrow_reader(20_000))
+        self.batch = self._next()
+
+    def before(self, time: int) -> Iterator[list[Any]]:
+        """The other columns."""
+        while self.batch is not None:
+            batch, cut = self.batch, np.searchsorted(self.batch[0], time)
+            whole = cut == len(batch[0])
+            self.batch = self._next() if whole else [column[cut:] for column in batch]
+            yield [column[:cut] for column in batch[1:]]
+            if not whole:
+                return
+
+    def _next(self) -> list[Any] | None:
+        batch = next(self.batches, None)
+        return None if batch is None else [c.to_numpy(zero_copy_only=False) for c in batch.columns]

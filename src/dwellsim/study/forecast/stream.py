@@ -1,0 +1,119 @@
+"""A live stream as the source. Its clock is the readings' own, and in a silence the wall's."""
+
+import math
+import time
+from collections import deque
+from collections.abc import Callable, Mapping, Sequence
+from datetime import UTC, datetime
+from typing import Any
+
+from dwellsim import limits
+from dwellsim.live.following import Follower
+from dwellsim.messages.mqtt import Publish
+from dwellsim.scenario import Scenario
+from dwellsim.specs.calendar import Calendar
+from dwellsim.study.forecast.brief import Brief
+from dwellsim.study.forecast.sources import Source
+from dwellsim.units import DAY, SECOND
+
+_GRACE_S = 2.0  # of the wall's, that a reading may take without being late
+_WAKES_S = 0.05
+Early = deque[tuple[datetime, str, Mapping[str, object]]]
+
+
+def followed(brief: Brief, scenario: Scenario) -> dict[str, dict[str, Any]]:
+    """The sensors, as a topic's template needs them."""
+    sensors: dict[str, dict[str, Any]] = {}
+    for channel in brief.channels:
+        about: dict[str, Any] = {"type": channel.property, "properties": []}
+        if mounted := channel.mounted:
+            about |= {"type": mounted.sensor.type, "room": scenario.room_of(mounted)}
+        sensors.setdefault(channel.sensor, about)["properties"].append(channel.property)
+    return sensors
+
+
+def first_readings(follower: Follower, tend: Callable[[], object]) -> Early:
+    """Wait for one. The list goes on filling until a Stream takes over."""
+    early: Early = deque(maxlen=limits.READINGS_WAITING)
+    follower.on_reading = lambda moment, *rest: early.append((moment or datetime.now(UTC), *rest))
+    while not early:
+        follower.offline = False
+        follower.connections.pump(_WAKES_S)
+        tend()
+    return early
+
+
+class Stream(Source):
+    """`speed` is how fast the building's clock runs, which matters only while it is silent."""
+
+    def __init__(
+        self,
+        brief: Brief,
+        scenario: Scenario,
+        follower: Follower,
+        early: Early,
+        duration: int | None,
+        speed: float,
+        tend: Callable[[], object],
+    ) -> None:
+        self.calendar = Calendar(scenario.spec.start)
+        start = max(self.calendar.offset_of(early[0][0]), 0)
+        super().__init__(brief, start, start + duration if duration else None)
+        self.title = f"the broker at {follower.connections.access.address}"
+        self.follower, self.speed, self.tend = follower, speed, tend
+        #: The time of the latest reading, and of the wall when it came.
+        self.latest, self.heard_at = start, time.monotonic()
+        #: The sensor and time of a reading from far ahead.
+        self.leap: tuple[str, int] | None = None
+        for reading in early:
+            self._take(*reading)
+        follower.on_reading = self._take
+
+    def fill(self, until: int) -> bool:
+        self.follower.connections.pump()
+        while self._clock() < until and not self.follower.offline:
+            self.follower.connections.pump(_WAKES_S)
+            self.tend()
+        return self.latest >= until or not self.follower.offline
+
+    def is_ahead(self) -> bool:
+        return self.latest >= self.inbox.now + self.brief.interval
+
+    def send(self, packets: Sequence[Publish]) -> None:
+        for packet in packets:
+            self.follower.publish(packet.topic, packet.payload)
+
+    def _clock(self) -> int:
+        waited = max(time.monotonic() - self.heard_at - _GRACE_S, 0)
+        return self.latest + round(waited * self.speed * SECOND)
+
+    def _take(self, moment: datetime | None, sensor: str, values: Mapping[str, object]) -> None:
+        channels, counts = self.brief.channels, self.inbox.counts
+        taken = self.calendar.offset_of(moment or datetime.now(UTC))
+        keys = {channels.numbers.get((sensor, name)): value for name, value in values.items()}
+        found = [
+            (key, channels.encode(key, value)) for key, value in keys.items() if key is not None
+        ]
+        found = [(channel, value) for channel, value in found if not math.isnan(value)]
+        if not found:
+            counts["unreadable"] += 1
+        elif not self._believes(sensor, taken):
+            counts["from the future"] += len(found)
+        else:
+            for channel, value in found:
+                self.inbox.add(taken, channel, value)
+            if taken > self.latest:
+                self.latest, self.heard_at = taken, time.monotonic()
+
+    def _believes(self, sensor: str, taken: int) -> bool:
+        """A leap in time needs a second witness, or one sensor's wrong clock would carry us off."""
+        usual = max(self.brief.stale, self.brief.interval)
+        ahead = taken - self._clock() - round(_GRACE_S * self.speed * SECOND)
+        if ahead <= usual:
+            self.leap = None if taken > self.latest else self.leap
+            return True
+        leap, self.leap = self.leap, (sensor, taken)
+        if leap is None or ahead > DAY:
+            return False
+        alone = len(self.brief.channels.sensors) == 1
+        return (leap[0] != sensor or alone) and abs(taken - leap[1]) <= usual
