@@ -78,6 +78,7 @@ LIMITS = {
     "Lines in all files of a real log": limits.LOG_ROWS,
     "Characters in one of its lines": limits.LOG_LINE,
     "Sensors in it": limits.LOG_SENSORS,
+    "Days in an episode that is compared": limits.EPISODE_DAYS,
     "Rooms, walls, doors, windows or stairs, each": limits.PLAN_PARTS,
     "Objects, sensors or people, each": limits.ENTITIES,
     "People in all crowds": limits.ENTITIES,

@@ -10,16 +10,18 @@ from typing import Annotated
 from typer import Argument, Exit, Option, Typer
 
 import dwellsim
-from dwellsim.cli import batching, forecasting, placing, running, searching
+from dwellsim.cli import batching, forecasting, placing, real_logs, running, searching
 from dwellsim.cli.options import (
     Plugins,
     RunArgument,
     ScenarioArgument,
     Script,
     Settings,
+    given,
     opened,
     pairs,
 )
+from dwellsim.errors import InputError
 
 app = Typer(
     help="Simulate people, sensors and devices in a building. Try: dwellsim run apartment",
@@ -106,19 +108,36 @@ def import_(
         list[Path],
         Argument(
             metavar="FILE...",
-            help="Linac's files; a .sh3d file; GBFS, GTFS or GeoJSON; or boards' logs.",
+            help="Linac's files; a .sh3d file; GBFS, GTFS or GeoJSON; or logs.",
         ),
     ],
     out: Annotated[Path, Option(metavar="PATH", help="The new .yaml file, or a new folder.")],
+    plan: Annotated[
+        str | None, Option(metavar="SCENARIO", help="For a home's log: its plan and sensors.")
+    ] = None,
+    date_order: real_logs.DateOrder = None,
+    timezone: real_logs.Timezone = None,
     plugins: Plugins = None,
 ) -> None:
-    """Convert another tool's plan or feed to a scenario, or boards' logs to a run folder."""
+    """Convert another tool's plan or feed to a scenario, or logs to a run folder."""
     from dwellsim.cli.progress import progress_bar
     from dwellsim.cli.summaries import print_run, print_written
     from dwellsim.runs.board_logs import import_board_logs, is_board_log
+    from dwellsim.runs.logs.importing import import_logs
+    from dwellsim.runs.logs.sniffing import are_logs
     from dwellsim.scenario.importing import import_scenario
 
-    if any(map(is_board_log, files)):
+    of_boards = any(map(is_board_log, files))
+    for_logs = given(plan=plan, date_order=date_order, timezone=timezone)
+    if not of_boards and are_logs(files):
+        with progress_bar():
+            run = import_logs(files, out, plugins=plugins or (), **for_logs)
+        print_run(run)
+        return
+    for option in for_logs:
+        message = "this is for the log of a home, and these files are something else."
+        raise InputError.at(f"--{option.replace('_', '-')}", message)
+    if of_boards:
         print_run(import_board_logs(files, out))
         return
     with progress_bar():
@@ -235,6 +254,7 @@ def serve(
 app.command()(batching.batch)
 app.command()(running.replay)
 app.command()(running.deploy)
+app.command()(real_logs.compare)
 app.command()(searching.collection)
 app.command()(searching.topics)
 app.command()(searching.score)

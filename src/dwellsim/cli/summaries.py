@@ -30,7 +30,8 @@ def print_run(run: "Run") -> None:
     counts = sorted(summary["sensors"].items(), key=lambda item: -item[1])
     silent = [name for name, count in counts if not count]
     people = []
-    for name, person in summary["people"].items():
+    real = run.info.get("logs")
+    for name, person in () if real else summary["people"].items():
         walked, ended = person["walked_m"], person["script_ended_s"]
         distance = f"{walked / 1000:,.1f} km" if walked >= 1000 else f"{walked:.0f} m"
         idle = ended is not None and ended < 0.95 * summary["simulated_s"]
@@ -52,11 +53,12 @@ def print_run(run: "Run") -> None:
         {
             "period": f"{run.start:%Y-%m-%d %X} to {run.end:%Y-%m-%d %X}, {run.timezone}",
             "ended": unmet if ended_by in ("duration", "scripts") else f"by {ended_by}",
-            "seed": str(run.seed),
+            "seed": "" if real else str(run.seed),
             "readings": reporting + _count(len(counts), "sensor") if counts else "",
             "busiest": ", ".join(f"{name} {count:,}" for name, count in counts[:_SHOWN] if count),
             "silent": _some(silent),
             "walked": _some(people),
+            "labelled": _some(list(summary["people"])) if real else "",
             "fleet": _fleet(summary["fleet"]) if "fleet" in summary else "",
             "crowds": _lines(_crowd, summary.get("crowds", {})),
             "radios": _lines(
@@ -77,7 +79,10 @@ def print_run(run: "Run") -> None:
     )
     if caveat := run.caveat():
         print(caveat)
+    for note in summary.get("notes", ()):
+        print(note)
     query = "SELECT time, sensor, value, cause FROM readings" if counts else "FROM signals"
+    query = "SELECT time, sensor, value, text FROM readings" if real else query
     if not counts and not summary["rows"]["signals"]:
         query = "FROM packets" if "radios" in summary else "FROM positions"
         query = "FROM things" if "fleet" in summary else query

@@ -95,10 +95,10 @@ def plan_chart(job: Job, scenario: Scenario) -> Figure:
 def activity_chart(job: Job) -> Figure | None:
     """A line for each day, by the local clock, for each person."""
     rows = list(
-        job.rows("""SELECT agent, activity, epoch(start_time::TIMESTAMP) / 86400,
+        job.rows(f"""SELECT agent, activity, epoch(start_time::TIMESTAMP) / 86400,
             epoch(end_time::TIMESTAMP) / 86400
         FROM activities WHERE depth = 0 OR activity IN (SELECT kind FROM incidents)
-            ORDER BY depth""")
+            OR {"logs" in job.run.info} ORDER BY depth""")
     )
     people = [person for person in _people(job) if any(row[0] == person for row in rows)]
     if not people:

@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import Any, TextIO
 
 from dwellsim.export import text_tables
-from dwellsim.export.job import Job, iso, shown
+from dwellsim.export.job import WHOSE, Job, iso, shown
 from dwellsim.export.linac_payload import linac_payload
 
 _ORDER = "ORDER BY time, sensor, seq, property"
@@ -23,6 +23,22 @@ SELECT strftime(reported, '%Y-%m-%d %H:%M:%S.%f'), sensor, property, value, text
        CASE (time, sensor, seq, property) WHEN first THEN 'begin' WHEN last THEN 'end' END
 FROM labelled LEFT JOIN marks USING (cause, headline) {_ORDER}
 """
+# A real log's marks go back on the first reading of their instant: ends, then begins.
+_REAL_CASAS = f"""
+WITH edges AS (
+    SELECT start_time AS time, 1 AS turn, depth, {WHOSE} || activity AS label, 'begin' AS mark
+    FROM activities UNION ALL
+    SELECT end_time, 2 * (end_time = start_time)::INT, -depth, {WHOSE} || activity, 'end'
+    FROM activities),
+marks AS (
+    SELECT time, list([label, mark] ORDER BY turn, depth, label) AS marks FROM edges GROUP BY time),
+firsts AS (
+    FROM readings JOIN marks USING (time)
+    QUALIFY row_number() OVER (PARTITION BY time {_ORDER}) = 1)
+SELECT strftime(time, '%Y-%m-%d %H:%M:%S.%f'), sensor, property, readings.value, readings.text,
+    marks
+FROM readings LEFT JOIN firsts USING (time, sensor, seq, property) {_ORDER}
+"""
 
 
 def write_csv(job: Job, file: TextIO) -> None:
@@ -35,13 +51,23 @@ def write_casas(job: Job, file: TextIO) -> None:
     def word(text: object) -> str:
         return text_tables.inert(re.sub(r"[\s,]+", "_", str(text)))
 
-    job.with_labels()
-    sensors, several = job.run.sensors, len(job.people()) > 1
-    for time, sensor, name, value, text, cause, activity, mark in job.rows(_CASAS):
+    sensors = job.run.sensors
+    for time, sensor, name, value, text, cause, marks in _marked(job):
         source = sensor if len(sensors[sensor]["properties"]) == 1 else f"{sensor}_{name}"
-        source = f"{sensor}_{cause}" if sensors[sensor]["type"] == "rssi" else source
-        label = f" {word(f'{cause}_{activity}' if several else activity)} {mark}" if mark else ""
-        file.write(f"{time} {word(source)} {word(shown(value, text))}{label}\n")
+        source = f"{sensor}_{cause}" if cause and sensors[sensor]["type"] == "rssi" else source
+        labels = "".join(f" {word(label)} {mark}" for label, mark in marks)
+        file.write(f"{time} {word(source)} {word(shown(value, text))}{labels}\n")
+
+
+def _marked(job: Job) -> Iterator[tuple[Any, ...]]:
+    """Each reading, with its cause, and its pairs of a label and begin or end."""
+    if "logs" in job.run.info:
+        yield from ((*row, None, marks or ()) for *row, marks in job.rows(_REAL_CASAS))
+        return
+    job.with_labels()
+    several = len(job.people()) > 1
+    for *row, cause, activity, mark in job.rows(_CASAS):
+        yield *row, cause, [(f"{cause}_{activity}" if several else activity, mark)] if mark else ()
 
 
 def readings(job: Job, *times: str, lost: bool = False) -> Iterator[tuple[Any, ...]]:

@@ -7,6 +7,7 @@ import duckdb
 
 from dwellsim.errors import InputError, unknown
 from dwellsim.runs import Run
+from dwellsim.runs.logs.marks import RESIDENT
 from dwellsim.runs.queries import rows_of
 from dwellsim.specs import parse_duration
 from dwellsim.units import MINUTE, SECOND
@@ -33,6 +34,18 @@ FROM levels ASOF LEFT JOIN spans
     ON levels.agent = spans.agent AND levels.depth = spans.depth AND time >= start_time
 GROUP BY ALL
 """
+# A real log does not say who set a sensor off, so each reading gets what everyone is doing.
+_SHARED_LABELS = """
+CREATE TEMP VIEW labelled AS
+WITH moments AS (FROM (SELECT DISTINCT time FROM labels), (SELECT DISTINCT agent FROM labels)),
+doing AS (
+    SELECT moments.time, string_agg({whose} || activity, '; ' ORDER BY agent) AS activity,
+        string_agg({whose} || step, '; ' ORDER BY agent) AS step
+    FROM moments ASOF JOIN labels USING (agent, time) GROUP BY ALL)
+SELECT readings.*, activity, step FROM readings ASOF LEFT JOIN doing USING (time)
+"""
+#: SQL for what stands before an activity of a real log.
+WHOSE = f"CASE agent WHEN '{RESIDENT}' THEN '' ELSE agent || '_' END"
 
 
 class Options(NamedTuple):
@@ -75,6 +88,10 @@ class Job(NamedTuple):
         Those that the network `lost` are left out, unless they are wanted.
         """
         self.database.execute(_LABELS)
+        caused = "FROM readings WHERE cause NOT NULL LIMIT 1"
+        if "logs" in self.run.info and not list(self.rows(caused)):
+            self.database.execute(_SHARED_LABELS.format(whose=WHOSE))
+            return
         self.database.execute(
             f"""CREATE TEMP VIEW labelled AS SELECT readings.*, activity, step, headline
             FROM readings

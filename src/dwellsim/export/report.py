@@ -8,11 +8,19 @@ from pathlib import Path
 import matplotlib
 from matplotlib.figure import Figure
 
-from dwellsim.export import charts, crowd_charts, fleet_charts, radio_charts, signal_charts
+from dwellsim.export import (
+    charts,
+    crowd_charts,
+    fleet_charts,
+    log_charts,
+    radio_charts,
+    signal_charts,
+)
 from dwellsim.export.job import Job, Options
 from dwellsim.export.pages import check_replaceable, render
 from dwellsim.runs import Run
 from dwellsim.runs.queries import connected
+from dwellsim.scenario import Scenario
 from dwellsim.scenario.loading import load_plan
 from dwellsim.specs import format_duration
 from dwellsim.units import SECOND
@@ -36,7 +44,7 @@ def report(
         peopled, crowded = run.summary.get("people"), "crowds" in run.summary
         fleet = "fleet" in run.summary and fleet_charts.figures(job, sizer)
         pictures = {
-            "plan": _embedded(charts.plan_chart(job, plan) if plan and peopled else None),
+            "plan": _embedded(_whereabouts(job, plan) if plan else None),
             "density": _embedded(
                 crowd_charts.density_chart(job, plan) if plan and crowded else None
             ),
@@ -83,6 +91,12 @@ def report(
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(page, encoding="utf-8")
     return path
+
+
+def _whereabouts(job: Job, plan: Scenario) -> Figure | None:
+    if job.run.info.get("logs"):
+        return log_charts.sensed_chart(job)
+    return charts.plan_chart(job, plan) if job.run.summary.get("people") else None
 
 
 def _embedded(figure: Figure | None) -> str | None:

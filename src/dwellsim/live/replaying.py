@@ -74,5 +74,5 @@ def _publish(
         publisher.activity(subject, name, other, time, turn > 0, seq)
         return
     values = {name: value if text is None else text for *_, name, value, text, _, _ in parts}
-    ordered = {name: values[name] for name in run.sensors[subject]["properties"]}
+    ordered = {name: values[name] for name in run.sensors[subject]["properties"] if name in values}
     publisher.reading(Reading(sensed, subject, seq, ordered, cause, other))

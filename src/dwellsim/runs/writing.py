@@ -38,7 +38,17 @@ def create_folder(
     for folder in candidates:
         if not os.path.lexists(folder) and _appear(folder, files, private):
             return folder
-    raise RunError(f"{out}: this exists already, and is never overwritten. Choose another --out.")
+    raise _taken(out)
+
+
+def check_free(out: Path) -> None:
+    """Refuse at once what `create_folder` would refuse after long work."""
+    if os.path.lexists(out) and not (out.is_dir() and not any(out.iterdir())):
+        raise _taken(out)
+
+
+def _taken(out: Path | None) -> RunError:
+    return RunError(f"{out}: this exists already, and is never overwritten. Choose another --out.")
 
 
 def _appear(folder: Path, files: Mapping[str, str | bytes], private: Collection[str]) -> bool:

@@ -28,9 +28,13 @@ def scenario_files(
 ) -> dict[str, str]:
     """The text of each file by name, parameters filled in. `defaults` spells those out too."""
     data, files = scenario_data(scenario, file_name, defaults=defaults, changes=changes)
+    return {file_name: scenario_text(data)} | files
+
+
+def scenario_text(data: dict[str, Any]) -> str:
     # JSON is YAML too, and for a large scenario it is far quicker to write and to read.
     text = json.dumps(escape(data), ensure_ascii=False)
-    return {file_name: text if len(text) > _LARGE else _yaml(escape(data))} | files
+    return text if len(text) > _LARGE else _yaml(escape(data))
 
 
 def scenario_data(

@@ -77,4 +77,4 @@ def _labels(cell: str) -> tuple[tuple[str, str], ...]:
         raise ValueError(
             f"{quoted(cell)} follows its value. Add a heading row to name the columns."
         )
-    return ((cell, DURING),)
+    return tuple((label, DURING) for label in cell.split("; "))

@@ -1,17 +1,19 @@
-"""Pairs the marks of a log into activities."""
+"""Makes activities of the labels on a log's rows."""
 
 import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from dwellsim.errors import Place, quoted
-from dwellsim.runs.logs.cells import BEGIN, DURING, Content
+from dwellsim.runs.logs.cells import BEGIN, END, Content
 from dwellsim.runs.logs.notes import Notes
 
 #: Whose an activity is if its label does not say.
 RESIDENT = "resident"
 UNPAIRED = "Marks without a partner, which make no activity"
+STRAY = "Labels that are neither a begin nor an end, which make no activity"
 _NO_ACTIVITY = ("other_activity", "other", "none")
+_NUMBERED = re.compile(r"(R\d+)[_.](.+)", re.IGNORECASE)
 
 
 class Activity(NamedTuple):
@@ -24,36 +26,48 @@ class Activity(NamedTuple):
 def paired(
     rows: Iterable[tuple[int, Content, Place]], people: Sequence[str], notes: Notes
 ) -> list[Activity]:
-    """From the rows that have a label, in order of time.
-
-    An end closes the latest begin. A label with no mark lasts while its agent's rows carry it.
-    """
+    """From the rows that have a label, in order of time. An end closes the latest begin."""
     found: list[Activity] = []
     begun: dict[tuple[str, str], tuple[int, str, str, Place]] = {}
-    going: dict[str, Activity] = {}
     for time, content, place in rows:
         for label, mark in content.labels:
             agent, name = _whose(label, content.cause, people)
             key = agent, name.casefold()
-            if mark == DURING:
-                last = going.get(agent)
-                if last and last.activity != name:
-                    found.append(last)
-                start = last.start if last and last.activity == name else time
-                going[agent] = Activity(agent, name, start, time)
-            elif mark == BEGIN:
+            if mark == BEGIN:
                 if key in begun:
                     _never_ends(*begun[key][2:], notes)
                 begun[key] = time, name, label, place
-            elif key in begun:
+            elif mark == END and key in begun:
                 start, name, *_ = begun.pop(key)
                 found.append(Activity(agent, name, start, time))
-            else:
+            elif mark == END:
                 notes.add(UNPAIRED, place, f"{quoted(label)} ends, and has not begun.")
+            elif key not in begun and key[1] not in _NO_ACTIVITY:
+                notes.add(STRAY, place, quoted(label))
     for _, _, label, place in begun.values():
         _never_ends(label, place, notes)
-    found = [each for each in (*found, *going.values()) if each[1].casefold() not in _NO_ACTIVITY]
-    return sorted(found, key=lambda each: (each.start, -each.end))
+    return found
+
+
+def spanned(rows: Iterable[tuple[int, Content]], people: Sequence[str]) -> list[Activity]:
+    """From a log that labels each row. An activity spans its agent's rows while they carry it.
+
+    A row with no label ends that of its cause, or without one, everyone's.
+    """
+    found: list[Activity] = []
+    going: dict[str, Activity] = {}
+    for time, content in rows:
+        if not content.labels:
+            over = [agent for agent in going if content.cause in (agent, None)]
+            found += map(going.pop, over)
+        for label, _ in content.labels:
+            agent, name = _whose(label, content.cause, people)
+            if agent in going and going[agent].activity != name:
+                found.append(going.pop(agent))
+            going[agent] = Activity(
+                agent, name, going[agent].start if agent in going else time, time
+            )
+    return [each for each in (*found, *going.values()) if each[1].casefold() not in _NO_ACTIVITY]
 
 
 def _never_ends(label: str, place: Place, notes: Notes) -> None:
@@ -61,7 +75,7 @@ def _never_ends(label: str, place: Place, notes: Notes) -> None:
 
 
 def _whose(label: str, cause: str | None, people: Sequence[str]) -> tuple[str, str]:
-    if numbered := re.fullmatch(r"(R\d+)[_.](.+)", label, re.IGNORECASE):
+    if numbered := _NUMBERED.fullmatch(label):
         return numbered[1].upper(), numbered[2]
     if cause:
         return cause, label

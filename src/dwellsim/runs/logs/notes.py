@@ -1,10 +1,11 @@
 """Counts what is amiss in a log, and keeps the first few cases of each kind to show."""
 
 from collections import Counter
+from collections.abc import Sequence
 
 from dwellsim.errors import Place, Problem
 
-SHOWN = 10
+SHOWN, _NAMED = 10, 100
 
 
 class Notes:
@@ -26,3 +27,9 @@ class Notes:
             more = [f"… and {count - len(cases):,} more."] if count > len(cases) else []
             texts.append("\n  ".join([f"{kind}: {count:,}", *map(str, cases), *more]))
         return texts
+
+
+def listed(kind: str, names: Sequence[str]) -> list[str]:
+    """A note that names them, if there are any."""
+    more = f", and {len(names) - _NAMED:,} more" if len(names) > _NAMED else ""
+    return [f"{kind}: {', '.join(names[:_NAMED])}{more}"] if names else []

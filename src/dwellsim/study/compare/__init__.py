@@ -1,1 +1,5 @@
 """How alike two runs or logs are."""
+
+from dwellsim.study.compare.comparing import compare
+
+__all__ = ["compare"]

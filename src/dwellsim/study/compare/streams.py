@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from dwellsim.runs.folder import Run
 from dwellsim.runs.logs import Log
+from dwellsim.runs.queries import connected
 from dwellsim.units import SECOND
 
 DAY_S = 86_400
@@ -42,22 +43,29 @@ class Stream(NamedTuple):
 
 
 def stream_of(source: Run | Log) -> Stream:
-    """The ON and OFF of its motion sensors."""
+    """The ON and OFF of its motion sensors. Each reading of Linac's passive ones is an ON."""
     if isinstance(source, Log):
         motion = [name for name, kind in source.sensors.items() if kind == "motion"]
         span = pc.min_max(source.readings["time"].cast(pa.int64())).as_py()
         return stream(source.readings, motion, span["min"] / SECOND, span["max"] / SECOND)
-    motion = [name for name, sensor in source.sensors.items() if sensor["type"] == "motion"]
-    rows = source.sql(
-        "SELECT time, sensor, text FROM readings WHERE text IN ('ON', 'OFF') "
-        "ORDER BY time, sensor, seq"
-    )
+    sensors = source.info["sensors"]
+    motion = [name for name, sensor in sensors.items() if sensor["type"] == "motion"]
+    pulsing = {name: next(iter(s["properties"])) for name, s in sensors.items() if s["pulses"]}
+    # A real log is stored in order, and its rows of one instant stay as it had them.
+    order = "" if "logs" in source.info else "ORDER BY time, sensor, seq"
+    query = f"""SELECT time, sensor,
+        CASE WHEN list_contains($pulsing::TEXT[], sensor || ' ' || property) THEN 'ON'
+        ELSE text END AS text FROM readings {order}"""
+    with connected(source) as database:
+        firsts = [f"{name} {first}" for name, first in pulsing.items()]
+        rows = database.sql(query, params={"pulsing": firsts}).to_arrow_table()
+    motion += pulsing
     return stream(rows, motion, source.start.timestamp(), source.end.timestamp())
 
 
 def stream(readings: pa.Table, motion: Collection[str], start: float, end: float) -> Stream:
     """From a table of time, sensor and text that is in order of time."""
-    names = sorted(motion)
+    names = sorted(set(motion))
     sensor = pc.index_in(readings["sensor"], pa.array(names, pa.string()))
     kept = pc.and_(sensor.is_valid(), pc.is_in(readings["text"], pa.array(["ON", "OFF"])))
     time = readings["time"].filter(kept)

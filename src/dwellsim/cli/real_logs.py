@@ -1,0 +1,49 @@
+"""The commands for real logs: each parses, calls and prints."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+DateOrder = Annotated[
+    str | None, Option(metavar="ORDER", help="Of a log's dates such as 2/1/2009: dmy, mdy or ymd.")
+]
+Timezone = Annotated[
+    str | None, Option(metavar="ZONE", help="Of a log's clock, such as America/Los_Angeles.")
+]
+Activity = Annotated[
+    str | None, Option(metavar="NAME", help="An episode of this activity; R1_NAME for R1's only.")
+]
+Number = Annotated[int | None, Option(metavar="N", help="Which episode, counted from 1.")]
+Start = Annotated[
+    str | None, Option("--from", metavar="TIME", help="Or a stretch: from this date and time.")
+]
+End = Annotated[str | None, Option("--to", metavar="TIME", help="Up to this one.")]
+
+
+def compare(
+    first: Annotated[Path, Argument(metavar="FIRST", help="A run folder, or a log in one file.")],
+    second: Annotated[Path, Argument(metavar="SECOND", help="The one to hold it against.")],
+    activity: Activity = None,
+    number: Number = None,
+    start: Start = None,
+    end: End = None,
+    date_order: DateOrder = None,
+    timezone: Timezone = None,
+    out: Annotated[
+        Path | None, Option(metavar="DIR", help="A new folder for a report with pictures.")
+    ] = None,
+) -> None:
+    """Measure how alike two runs or logs are."""
+    from dwellsim.cli.findings import print_findings
+    from dwellsim.runs.logs.opening import as_runs
+    from dwellsim.runs.writing import check_free, create_folder
+    from dwellsim.study import compare as comparing
+
+    if out:
+        check_free(out)
+    with as_runs([first, second], date_order, timezone) as runs:
+        findings = comparing.compare(*runs, activity=activity, number=number, start=start, end=end)
+    if out:
+        findings.write(create_folder(out, "", {}))
+    print_findings(findings, out)

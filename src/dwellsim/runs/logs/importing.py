@@ -1,0 +1,151 @@
+"""Makes a run folder of a real home's log."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+from zoneinfo import ZoneInfo
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from dwellsim.errors import InputError
+from dwellsim.examples import SCENARIO_FILE
+from dwellsim.messages.rows import NOTHING, Interval, Labels, Rows, interval_rows
+from dwellsim.runs.folder import COMPLETE, INFO_FILE, Run, open_run
+from dwellsim.runs.logs.backdrop import backdrop, on_plan
+from dwellsim.runs.logs.describing import described
+from dwellsim.runs.logs.merging import Log, read_logs
+from dwellsim.runs.logs.notes import listed
+from dwellsim.runs.record import blank_record, building_entities, flushed_record
+from dwellsim.runs.writing import Writer, check_free, create_folder, info_text
+from dwellsim.scenario import Scenario, load
+from dwellsim.scenario.saving import scenario_text
+from dwellsim.units import MINUTE, SECOND
+
+_PART_ROWS = 200_000
+
+
+def import_logs(
+    files: Sequence[Path | str],
+    out: Path | str,
+    *,
+    plan: str | Path | None = None,
+    date_order: str | None = None,
+    timezone: str | None = None,
+    plugins: Iterable[str | Path] = (),
+) -> Run:
+    """Into the new folder `out`, whose name it takes. What is amiss is in its summary's `notes`.
+
+    `plan` is a scenario, which gives the run a plan, the sensors' types, and the time zone.
+    """
+    out = Path(out)
+    check_free(out)
+    scenario = None if plan is None else load(plan, plugins=plugins)
+    if scenario and not scenario.spec.has_building:
+        raise InputError.at("--plan", "this scenario has no plan of a building.")
+    timezone = timezone or (scenario.spec.timezone if scenario else "UTC")
+    people = list(scenario.spec.people) if scenario else []
+    log = read_logs(files, date_order=date_order, timezone=timezone, people=people)
+    name = "".join(filter(str.isprintable, out.resolve().name)) or "log"
+    return _write(log, scenario, out, name, [Path(file).name for file in files])
+
+
+def _write(log: Log, plan: Scenario | None, out: Path, name: str, files: list[str]) -> Run:
+    """The run spans the whole minutes that hold its rows."""
+    time = log.readings["time"].cast(pa.int64()).to_numpy()
+    origin = int(time[0]) // MINUTE * MINUTE
+    length = (int(time[-1]) // MINUTE + 1) * MINUTE - origin
+    start = datetime.fromtimestamp(origin // SECOND, ZoneInfo(log.timezone))
+    names = {each: each for each in log.sensors} | (on_plan(log.sensors, plan) if plan else {})
+    sensors = described(log, plan, names)
+    record = blank_record(name, 0, start)
+    record |= {"sensors": sensors, "building": plan is not None, "imported": True, "logs": files}
+    texts = {SCENARIO_FILE: scenario_text(backdrop(plan, name, start, length))} if plan else {}
+    writer = Writer(create_folder(out, "", {INFO_FILE: info_text(record)} | texts), start)
+    for rows in building_entities(plan) if plan else ():
+        writer.add(rows)
+    if intervals := list(_nested(log.activities, origin)):
+        writer.add(interval_rows("activities", intervals))
+    counts: Counter[str] = Counter(dict.fromkeys(sensors, 0))
+    for rows in _readings(log.readings, time - origin, names, sensors, counts):
+        writer.add(rows)
+        writer.flush()
+    record |= flushed_record(writer, length)
+    record["summary"] |= {
+        "readings": counts.total(),
+        "sensors": dict(counts),
+        "people": {agent: {} for agent in sorted({each.subject for each in intervals})},
+        "notes": log.notes + (_against_plan(log, plan, names) if plan else []),
+    }
+    writer.write_info(record | {"status": COMPLETE})
+    writer.wait()
+    return open_run(writer.folder)
+
+
+def _against_plan(log: Log, plan: Scenario, names: dict[str, str]) -> list[str]:
+    missing = [name for name in log.sensors if names[name] not in plan.spec.sensors]
+    renamed = [f"{name} as {names[name]}" for name in log.sensors if names[name] != name]
+    return [
+        *listed("Sensors that the plan lacks, which are kept but not drawn", missing),
+        *listed("Sensors that are named as on the plan", renamed),
+    ]
+
+
+def _nested(activities: pa.Table, origin: int) -> Iterator[Interval]:
+    """Each gets the least depth at which its agent has no other."""
+    times = (activities[edge].cast(pa.int64()).to_pylist() for edge in ("start_time", "end_time"))
+    words = (activities[name].to_pylist() for name in ("agent", "activity"))
+    busy_until: dict[str, dict[int, int]] = defaultdict(dict)
+    for agent, activity, start, end in zip(*words, *times, strict=True):
+        levels = busy_until[agent]
+        depth = next((level for level, until in levels.items() if until <= start), len(levels))
+        levels[depth] = end
+        yield Interval(agent, activity, start - origin, end - origin, depth)
+
+
+def _readings(
+    table: pa.Table,
+    time: NDArray[np.int64],
+    names: dict[str, str],
+    sensors: dict[str, dict[str, Any]],
+    counts: Counter[str],
+) -> Iterator[Rows]:
+    """In parts. `counts` follows how many readings each sensor has had."""
+    words = list(names.values())
+    usual = pa.array([next(iter(sensors[name]["properties"])) for name in words])
+    first = 0
+    while first < len(time):  # the rows of one instant stay in one part
+        last = int(time.searchsorted(time[min(first + _PART_ROWS, len(time)) - 1], "right"))
+        part, times = table[first:last], time[first:last]
+        sensor = pc.index_in(part["sensor"], pa.array(list(names))).to_numpy()
+        properties = _labels(pc.coalesce(part["property"], usual.take(sensor)))
+        seq, order = np.empty(len(times), np.int64), sensor.argsort(kind="stable")
+        for rows in np.split(order, np.flatnonzero(np.diff(sensor[order])) + 1):
+            name = words[sensor[rows[0]]]
+            seq[rows] = counts[name] + _numbered(times[rows], properties.codes[rows])
+            counts[name] = int(seq[rows[-1]]) + 1
+        columns: dict[str, Any] = {"sensor": Labels(sensor, words), "seq": seq}
+        columns |= {"value": part["value"].to_numpy(), "text": _labels(part["text"])}
+        columns |= {"property": properties, "cause": _labels(part["cause"])}
+        yield Rows("readings", columns | dict.fromkeys(("time", "reported", "received"), times))
+        first = last
+
+
+def _numbered(time: NDArray[np.int64], properties: NDArray[Any]) -> NDArray[np.int64]:
+    """Rows of one sensor at one instant are one reading, until a property comes again."""
+    if (properties == properties[0]).all():
+        return np.arange(len(time))
+    starts, seen, before = [], set[int](), None
+    for instant, name in zip(time.tolist(), properties.tolist(), strict=True):
+        starts.append(instant != before or name in seen)
+        seen, before = {name} if starts[-1] else seen | {name}, instant
+    return np.array(starts, np.int64).cumsum() - 1
+
+
+def _labels(column: pa.ChunkedArray) -> Labels:
+    coded = column.combine_chunks().dictionary_encode()
+    return Labels(coded.indices.fill_null(NOTHING).to_numpy(), coded.dictionary.to_pylist())

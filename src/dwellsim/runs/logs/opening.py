@@ -1,0 +1,28 @@
+"""Opens what may be run folders or logs, as runs."""
+
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from dwellsim.errors import InputError
+from dwellsim.runs.folder import Run, open_run
+from dwellsim.runs.logs.importing import import_logs
+
+
+@contextmanager
+def as_runs(
+    paths: Sequence[Path], date_order: str | None = None, timezone: str | None = None
+) -> Iterator[list[Run]]:
+    """A log is imported for the while, by default in the time zone of a run beside it."""
+    runs = {path: open_run(path) for path in paths if path.is_dir()}
+    if (date_order or timezone) and all(path in runs for path in paths):
+        option = "--date-order" if date_order else "--timezone"
+        raise InputError.at(option, "this is for a log file, and a run folder has its times.")
+    timezone = timezone or next((run.timezone for run in runs.values()), None)
+    with tempfile.TemporaryDirectory() as folder:
+        for number, path in enumerate(paths):
+            if path not in runs:
+                out = Path(folder, str(number), path.name or "log")
+                runs[path] = import_logs([path], out, date_order=date_order, timezone=timezone)
+        yield [runs[path] for path in paths]

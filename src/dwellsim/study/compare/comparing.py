@@ -1,0 +1,201 @@
+"""Sets two runs side by side, whole or for one episode."""
+
+import math
+from collections.abc import Sequence
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from dwellsim import limits
+from dwellsim.errors import InputError
+from dwellsim.runs import Run
+from dwellsim.specs import format_duration
+from dwellsim.study.compare import pictures
+from dwellsim.study.compare.measures import RUN, aligned, events_a_day, measures
+from dwellsim.study.compare.minutes import by_minute, correlation, correlations
+from dwellsim.study.compare.streams import DAY_S, Stream, stream_of
+from dwellsim.study.compare.stretches import Choice, Stretch, whole
+from dwellsim.study.findings import Findings, Picture, Table, table
+from dwellsim.units import SECOND
+
+#: A run that is no longer than this, and lies within the other, is taken for an episode of it.
+_EPISODE_S = 3 * 3600
+_FEW_MINUTES = 3
+_MEANINGS = {
+    "volume": "events a day, first over second",
+    "pulse": "how long ON lasts",
+    "gap": "time between events",
+    "sensor": "ON events by sensor",
+    "hour": "ON events by hour of day",
+    "pair": "ON events by the sensor before",
+    "novelty": f"runs of {RUN} that only the first has",
+}
+
+
+class _Side(NamedTuple):
+    run: Run
+    name: str
+    stretch: Stretch
+    #: Of the stretch.
+    stream: Stream
+
+
+def compare(
+    first: Run,
+    second: Run,
+    *,
+    activity: str | None = None,
+    number: int | None = None,
+    start: str | None = None,
+    end: str | None = None,
+) -> Findings:
+    """`first` against `second`, such as a twin against the real log.
+
+    With an `activity`, each run's own episode of that `number`. With `start` and `end`, that
+    stretch of both.
+    """
+    runs = first, second
+    chosen = _episodes(runs, Choice(activity, number, start, end))
+    stretches = chosen or [whole(run) for run in runs]
+    names = [run.name for run in runs]
+    if names[0] == names[1]:
+        names = [run.path.name for run in runs]
+    if names[0] == names[1]:
+        names = [f"{names[0]} (first)", f"{names[1]} (second)"]
+    streams = aligned(stream_of(first), stream_of(second))
+    sides = [
+        _Side(run, name, stretch, stream.between(*stretch[:2]))
+        for run, name, stretch, stream in zip(runs, names, stretches, streams, strict=True)
+    ]
+    findings = Findings(kind="compare", name=" against ".join(names), tables=[_sizes(sides)])
+    if silent := [side.name for side in sides if not len(side.stream.second)]:
+        findings.notes.append(f"There are no motion events to measure in {' or '.join(silent)}.")
+    else:
+        _add_measures(findings, sides)
+        (_add_minutes if chosen else _add_hours)(findings, sides)
+        _add_distributions(findings, sides)
+        if not np.isin(sides[0].stream.sensor, sides[1].stream.sensor).any():
+            findings.notes.append("No motion sensor reports in both. Are they of one home?")
+    findings.notes += [note for side in sides for note in _caveats(side)]
+    return findings
+
+
+def _episodes(runs: Sequence[Run], choice: Choice) -> list[Stretch]:
+    chosen = [stretch for run in runs if (stretch := choice.of(run))]
+    if any(each.end - each.start > limits.EPISODE_DAYS * DAY_S for each in chosen):
+        message = f"an episode lasts at most {limits.EPISODE_DAYS} days. Choose a shorter one."
+        raise InputError.at("--activity" if choice.activity else "--to", message)
+    short, long = sorted(map(whole, runs), key=lambda each: each.end - each.start)
+    within = long.start <= short.start < short.end <= long.end
+    if not chosen and within and short.end - short.start <= _EPISODE_S:
+        return [short._replace(timezone=run.timezone) for run in runs]
+    if choice.activity is None and chosen and not (choice.start and choice.end):
+        shared = max(each.start for each in chosen), min(each.end for each in chosen)
+        return [each._replace(start=shared[0], end=shared[1]) for each in chosen]
+    return chosen
+
+
+def _sizes(sides: Sequence[_Side]) -> Table:
+    def column(side: _Side) -> list[object]:
+        start, end = side.stretch[:2]
+        (found,) = side.run.sql(
+            "SELECT count(DISTINCT sensor) AS sensors, count(DISTINCT (sensor, seq)) AS events "
+            f"FROM readings WHERE time >= to_timestamp({start}) AND time < to_timestamp({end})"
+        ).to_pylist()
+        motion = len(np.unique(side.stream.sensor)), len(side.stream.second)
+        length = format_duration((end - start) * SECOND)
+        rate = events_a_day(side.stream)
+        return [side.stretch.moments()[0], length, *found.values(), *motion, np.rint(rate)]
+
+    rows = ["start", "duration", "distinct sensors", "events"]
+    rows += ["distinct motion sensors", "motion events", "motion events a day"]
+    cells = list(zip(rows, *map(column, sides), strict=True))
+    return table("Size", ["", *(side.name for side in sides)], cells)
+
+
+def _add_measures(findings: Findings, sides: Sequence[_Side]) -> None:
+    first, second = sides
+    found = measures(first.stream, second.stream)
+    columns = {"measure": list(_MEANINGS), "value": list(map(_figure, found))}
+    about = "Of motion events, in whole seconds. From pulse to pair, 0 is alike and 1 is apart."
+    if half := (second.stretch.end - second.stretch.start + 3600) // (2 * DAY_S) * DAY_S:
+        start, between = second.stretch.start, second.stream.between
+        own = measures(between(start, start + half), between(start + half, start + 2 * half))
+        columns[f"halves of {second.name}"] = list(map(_figure, own))
+        about += f" For scale, the first {half // DAY_S} d of {second.name} against the next."
+    columns["of"] = list(_MEANINGS.values())
+    rows = list(zip(*columns.values(), strict=True))
+    findings.tables.insert(0, table("Measures", list(columns), rows, about))
+    apart = {name: each for name, each in list(found._asdict().items())[1:-1] if each > 0}
+    furthest = max(apart, key=apart.__getitem__, default=None)
+    findings.notes.append(
+        f"{first.name} has {found.volume:.2f} times the motion events a day of {second.name}. "
+        + (
+            f"They are furthest apart in {_MEANINGS[furthest]}: {apart[furthest]:.2f}."
+            if furthest
+            else "Their distributions are the same."
+        )
+    )
+
+
+def _add_minutes(findings: Findings, sides: Sequence[_Side]) -> None:
+    """The real one is the one that was imported, or else the second."""
+    real = 0 if "logs" in sides[0].run.info and "logs" not in sides[1].run.info else 1
+    start, end = sides[real].stretch[:2]
+    counts = [by_minute(side.stream, *side.stretch[:2]) for side in sides]
+    other = sides[1 - real]
+    same_length = by_minute(other.stream, other.stretch.start, other.stretch.start + end - start)
+    each, sensors = correlations(counts[real], same_length), other.stream.names
+    varying = np.flatnonzero(~np.isnan(each))
+    if len(varying):
+        note = f"is {correlation(counts[real], same_length):.3f} over {len(varying)} sensors."
+        note += " Under three minutes it means little." * (end - start < _FEW_MINUTES * 60)
+        totals = [[int(total) for total in side.sum(axis=1)] for side in counts]
+        rows = [
+            (sensors[n], totals[0][n], totals[1][n], _figure(each[n]))
+            for n in sorted(varying, key=lambda n: each[n])
+        ]
+        about = f"Those that vary in {sides[real].name}: events, and Pearson's r. Worst first."
+        columns = ["sensor", *(side.name for side in sides), "r"]
+        findings.tables.append(table("Correlation by sensor", columns, rows, about))
+    else:
+        note = f"is not defined: no sensor varies by minute in {sides[real].name}."
+    findings.notes.insert(0, f"For {sides[real].stretch}, the correlation by minute {note}")
+    _add_heat_maps(findings, sides, counts, "minute", "events")
+
+
+def _add_hours(findings: Findings, sides: Sequence[_Side]) -> None:
+    counts = []
+    for stream in (side.stream for side in sides):
+        counts.append(np.zeros((len(stream.names), 24)))
+        np.add.at(counts[-1], (stream.sensor, stream.hour), 1 / max(stream.days, 1))
+    _add_heat_maps(findings, sides, counts, "hour of day", "events a day")
+
+
+def _add_heat_maps(
+    findings: Findings, sides: Sequence[_Side], counts: Sequence[Any], across: str, unit: str
+) -> None:
+    names, sensors = [side.name for side in sides], sides[0].stream.names
+    draw = partial(pictures.heat_maps, counts, sensors, names, across, unit)
+    about = f"Motion events, ON and OFF, of up to {pictures.MOST_SENSORS} sensors."
+    findings.pictures.append(Picture.drawn(f"Sensor by {across}", about, draw))
+
+
+def _add_distributions(findings: Findings, sides: Sequence[_Side]) -> None:
+    both = [side.stream for side in sides], [side.name for side in sides]
+    about = "The largest height between the two curves is the measure: pulse, and gap."
+    findings.pictures.append(Picture.drawn("Timing", about, partial(pictures.timings, *both)))
+    about = "Half of all the differences in height is the measure: sensor, and hour."
+    findings.pictures.append(
+        Picture.drawn("Where and when", about, partial(pictures.shares, *both))
+    )
+
+
+def _caveats(side: _Side) -> list[str]:
+    notes = [caveat for caveat in (side.run.caveat(), *side.run.summary.get("notes", ())) if caveat]
+    return [f"{side.name}: {note}" for note in notes]
+
+
+def _figure(value: float) -> str:
+    return "too few events" if math.isnan(value) else f"{value:.2f}"

@@ -1,0 +1,32 @@
+"""Each sensor's events in each minute of an episode, and the correlation of Linac's paper."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dwellsim.study.compare.streams import Stream
+
+Counts = NDArray[np.int64]
+
+
+def by_minute(stream: Stream, start: int, end: int) -> Counts:
+    """A row for each sensor. Minutes count from `start`, so the last one may be short."""
+    part = stream.between(start, end)
+    counts = np.zeros((len(stream.names), math.ceil((end - start) / 60)), np.int64)
+    np.add.at(counts, (part.sensor, (part.second - start) // 60), 1)
+    return counts
+
+
+def correlations(real: Counts, simulated: Counts) -> NDArray[np.float64]:
+    """Pearson's r of each sensor: NaN if it does not vary in `real`, else 0 if not in the other."""
+    a, b = (counts - counts.mean(axis=1, keepdims=True) for counts in (real, simulated))
+    spread = np.sqrt((a * a).sum(axis=1) * (b * b).sum(axis=1))
+    r = np.divide((a * b).sum(axis=1), spread, out=np.zeros(len(a)), where=spread > 0)
+    return np.where(np.ptp(real, axis=1) > 0, r, np.nan)
+
+
+def correlation(real: Counts, simulated: Counts) -> float:
+    """The mean over the sensors that vary in `real`; NaN if none does."""
+    each = correlations(real, simulated)
+    return math.nan if np.isnan(each).all() else float(np.nanmean(each))
