@@ -148,7 +148,7 @@ def load_draft(
     footprints = {each.name: each.footprint for each in sensors}
     owners = {name: thing.owner for name, thing in spec.plan.objects.items() if thing.owner}
     for name, owner in owners.items():
-        if owner not in spec.people:
+        if spec.people and owner not in spec.people:  # a plan may be loaded without its people
             problems.unknown(("plan", "objects", name, "owner"), "person", owner, spec.people)
     for room in spec.climate.rooms:
         if room not in layout.rooms:
