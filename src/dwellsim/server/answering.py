@@ -3,6 +3,7 @@
 import resource
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,8 @@ from dwellsim.errors import RunError
 from dwellsim.export.text_tables import is_numeric, write_csv
 from dwellsim.runs import open_run
 from dwellsim.runs.queries import connected, trimmed
+from dwellsim.study.batch import BATCH_FILE
+from dwellsim.study.batch.folder import open_batch
 
 _CELL_LENGTH = 2_000
 
@@ -36,7 +39,12 @@ def answer_file(folder: Path, sql: str, values: Sequence[object], out: Path) -> 
 
 @contextmanager
 def _asked(folder: Path, sql: str, values: Sequence[object]) -> Iterator[duckdb.DuckDBPyRelation]:
-    with connected(open_run(folder), confined=True) as database, _memory_capped():
+    opener = (
+        open_batch(folder).connected
+        if (folder / BATCH_FILE).exists()
+        else partial(connected, open_run(folder))
+    )
+    with opener(confined=True) as database, _memory_capped():
         found = database.sql(sql, params=values) if (sql := trimmed(sql)) else None
         if found is None:
             raise RunError("This gives no rows. Ask something, such as SELECT * FROM readings.")

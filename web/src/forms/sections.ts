@@ -145,6 +145,17 @@ export const HEADINGS: Record<string, Section[]> = {
       "What must happen. A run that misses one fails.",
       "Add one to test your devices, such as “the light follows motion within 2s”.",
     ),
+    section(
+      "Metrics",
+      "metrics",
+      "The numbers by which a batch compares its runs.",
+      "Add one: a query over a run’s tables that gives one number.",
+    ),
+    section(
+      "Forecast",
+      "forecast",
+      "What a forecast is to foresee, and what is then done about it.",
+    ),
   ],
 };
 

@@ -37,7 +37,7 @@ export function StudyForms({ draft }: { draft: Draft }) {
             ...parametersOf(draft).map(([name, about]) =>
               field(`$${name}`, spaced(name), {
                 default: about.default,
-                about: "Its values, with commas between",
+                about: "Its values, as in 10,20,50 or 1..5",
               }),
             ),
             field("sample", "sample", { about: "Try only so many of the combinations" }),
