@@ -1,6 +1,6 @@
 """`place` beside grids, random layouts and exhaustive search, all run on fresh seeds.
 
-Usage: python -m benchmarks.place [baselines] [exhaustive] [recognition] [cost]
+Usage: python -m benchmarks.place [exhaustive] [baselines] [recognition] [cost]
 """
 
 import itertools
@@ -36,6 +36,7 @@ BASELINES = [
 ]
 EXHAUSTIVE = [("cabin", "motion", "1d", (1, 2)), ("sheds", "wifi", None, (1, 2, 3))]
 RECOGNITION = [("apartment", "motion", "2d", (3, 6, 12)), ("workshop", "motion", "1d", (3, 6))]
+COST = [("apartment", 6, 0, 5), ("office-fire", 0, 3, 5), ("large", 100, 12, 1)]
 
 
 def scenario_of(name, folder):
@@ -150,13 +151,16 @@ def recognition():
 
 
 def cost():
-    head("Plan", "Sensors", "Access points", "CPU s", "Peak MB so far")
-    for name, sensors, hubs in (("apartment", 8, 0), ("office-fire", 0, 3), ("large", 100, 12)):
+    head("Plan", "Sensors", "Access points", "Seeds", "One plain run, CPU s", "CPU s", "Peak MB")
+    for name, sensors, hubs, seeds in COST:
         with tempfile.TemporaryDirectory() as folder:
             began, file = time.process_time(), scenario_of(name, folder)
-            dwellsim.place(file, sensors=sensors, access_points=hubs, out=Path(folder, "out"))
+            budget = {"sensors": sensors, "access_points": hubs, "seeds": seeds}
+            dwellsim.place(file, **budget, out=Path(folder, "placed"))
+            took = time.process_time() - began
             peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1000
-            row(f"`{name}`", sensors, hubs, round(time.process_time() - began), peak)
+            plain = dwellsim.run(file, out=Path(folder, "run")).summary["cpu_s"]
+            row(f"`{name}`", *budget.values(), f"{plain:.1f}", round(took), peak)
 
 
 if __name__ == "__main__":

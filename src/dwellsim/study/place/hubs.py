@@ -39,6 +39,7 @@ HUBS = {
 #: Above the sensitivity. For Wi-Fi that makes -67 dBm, the usual aim of a site survey.
 GOOD_MARGIN_DB = 15
 _DELIVERY = 0.75  # of the benefit
+_TIE_BREAK = 0.004  # of places that cover the same floor, the one with the stronger signal wins
 _FLOOR_POINTS = 1_500
 #: The keys that new hubs take over from the first that the scenario has.
 _INHERITED = ("power", "sensitivity", "rate", "queue", "scan")
@@ -135,7 +136,7 @@ class HubTask:
     def _judge(self, chosen: Choice | None) -> list[tuple[float, float]]:
         own = self.stock.staying + (self.stock.going if chosen is None else [])
         hubs = [*(self.hubs[name] for name in own), *map(self._new, chosen or ())]
-        covered = float(np.any([self._covers(hub) for hub in hubs], axis=0).mean())
+        covered = float(np.any([self._spare_db(hub) >= 0 for hub in hubs], axis=0).mean())
         if not hubs or len(self.parts) == 1:
             return [(covered, 0.0)] * len(self.rehearsals.fresh)
         draft = self._lending(self.draft if chosen is None else self.equipped(chosen))
@@ -164,7 +165,9 @@ class HubTask:
         worth += [self.demand.share * (1 - self.weights[0]) / levels] * levels
 
         def fails(hub: _Hub) -> Floats:
-            return np.concatenate([~self._covers(hub), *self._failures(hub)])
+            spare_db = self._spare_db(hub)
+            uncovered = np.where(spare_db < 0, 1, _TIE_BREAK * 0.95 ** abs(spare_db))
+            return np.concatenate([uncovered, *self._failures(hub)])
 
         staying = np.ones(sum(map(len, worth)))
         for name in self.stock.staying:
@@ -172,9 +175,8 @@ class HubTask:
         each = [fails(self._new(n)).astype(np.float32) for n in range(len(self.candidates))]
         return Reach(np.array(each), staying, np.concatenate(worth))
 
-    def _covers(self, hub: _Hub) -> np.ndarray:
-        dbm = strengths(hub.spec)[0] - losses(self.air, hub.spot, self.floor)
-        return dbm >= self.good_dbm
+    def _spare_db(self, hub: _Hub) -> Floats:
+        return strengths(hub.spec)[0] - losses(self.air, hub.spot, self.floor) - self.good_dbm
 
     def _failures(self, hub: _Hub) -> Floats:
         (power, sensitivity), demand = strengths(hub.spec), self.demand

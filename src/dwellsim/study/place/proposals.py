@@ -58,7 +58,7 @@ def propose(
         ),
     }
     if task.stock.going:
-        rivals[f"the {len(task.stock.going)} replaced"] = None
+        rivals[f"the old layout of {len(task.stock.going)}"] = None
     say(f"{task.noun}s: judging on fresh seeds")
     scores = task.judge([*layouts, *rivals.values()])
     others = dict(zip(rivals, scores[len(layouts) :], strict=True))
