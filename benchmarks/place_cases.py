@@ -67,7 +67,7 @@ propagation: {exponent: 3.5}
 
 #: A crowd on 100 rooms, for the cost.
 LARGE = (
-    "duration: 1min\ncrowds:\n  staff: {count: 500, movement: waypoint, pause: 1min}\n"
+    "duration: 10min\ncrowds:\n  staff: {count: 500, movement: waypoint, pause: 1min}\n"
     "plan:\n  rooms:\n"
     + "".join(
         f"    r{x}_{y}: {{rect: [{15 * x}, {12 * y}, 15, 12], material: brick}}\n"
