@@ -153,8 +153,10 @@ export function Field(props: {
         <span>{label}</span>
         {Array.isArray(options) ? (
           <select value={value || usual} onChange={(e) => props.onChange(e.currentTarget.value)}>
-            {options.map(String).map((option) => (
-              <option key={option}>{option}</option>
+            {options.map((option) => (
+              <option key={String(option)} value={String(option)}>
+                {option === true ? "yes" : option === false ? "no" : String(option)}
+              </option>
             ))}
           </select>
         ) : (
