@@ -1,5 +1,7 @@
 """Makes single legs for the compiled walk."""
 
+from typing import Any
+
 import numpy as np
 
 from dwellsim.laws import FIXED, REST, Law
@@ -8,10 +10,13 @@ from dwellsim.units import MINUTE, SECOND
 
 #: The mean time between small movements in each kind of wait. Typical, not measured.
 STIRRING = {"wait": 40 * SECOND, "sleep": 12 * MINUTE, "wander": 15 * SECOND, "lie_still": 0}
+#: The fields of one LEG.
+Leg = tuple[Any, ...]
+_NO_FIDGETS = False, Law(FIXED), Law(FIXED)
 
 
-def going(area: int, area_end: int, goals_end: int) -> tuple[float, ...]:
-    return area, area_end, area_end, goals_end, NO_TILE, NO_TILE, *Law(FIXED), 0, 0
+def going(area: int, area_end: int, goals_end: int) -> Leg:
+    return area, area_end, area_end, goals_end, NO_TILE, NO_TILE, *Law(FIXED), 0, 0, *_NO_FIDGETS
 
 
 def going_to(tile: int) -> Legs:
@@ -20,8 +25,12 @@ def going_to(tile: int) -> Legs:
     return legs
 
 
-def resting(law: Law, gap: float, radius_m: float = 0) -> tuple[float, ...]:
-    return 0, 0, 0, 0, NO_TILE, NO_TILE, *law, gap, radius_m
+def resting(law: Law, gap: float, radius_m: float = 0) -> Leg:
+    return 0, 0, 0, 0, NO_TILE, NO_TILE, *law, gap, radius_m, *_NO_FIDGETS
+
+
+def fidgeting(law: Law, pause: Law, stir: Law) -> Leg:
+    return 0, 0, 0, 0, NO_TILE, NO_TILE, *law, 1, 0, True, pause, stir
 
 
 def resumed(legs: Legs, anchor: int, left: int, go_back: bool) -> Legs:

@@ -13,7 +13,7 @@ from dwellsim.laws import REST, SHARE, Law, number
 from dwellsim.people import steps
 from dwellsim.people.amounts import duration_law, law_of
 from dwellsim.people.conditions import Condition
-from dwellsim.people.legs import STIRRING, resting
+from dwellsim.people.legs import STIRRING, Leg, fidgeting, resting
 from dwellsim.people.script import Definition, Script
 from dwellsim.people.steps import Block, Step
 from dwellsim.people.surroundings import Surroundings
@@ -97,7 +97,7 @@ class Compiler:
 
     def _steps(self, statements: list[Statement], scope: _Scope) -> list[Step]:
         found: list[Step] = []
-        legs: list[tuple[float, ...]] = []
+        legs: list[Leg] = []
         for position, statement in enumerate(statements):
             try:
                 if statement.body is None:
@@ -138,9 +138,7 @@ class Compiler:
         law: Law = self._read(word, scope, read)
         return law
 
-    def _command(
-        self, statement: Statement, scope: _Scope
-    ) -> tuple[tuple[float, ...] | None, Step | None]:
+    def _command(self, statement: Statement, scope: _Scope) -> tuple[Leg | None, Step | None]:
         """A leg, a step, or a leg and then a step."""
         name, words, around = statement.name.text, statement.arguments, self.surroundings
         if macro := scope.script.macro_called(statement):
@@ -156,6 +154,9 @@ class Compiler:
             radius = self._text(words[1], scope, number) if words[1:] else _WANDER_M
             law = self._duration(words[0], scope)
             return resting(law, STIRRING[name], radius if name == "wander" else 0), None
+        if name == "fidget":
+            pause, stir = (self._duration(w, scope._replace(timed=False)) for w in words[1:])
+            return fidgeting(self._duration(words[0], scope), pause, stir), None
         if name == "interact":
             leg = self._text(words[0], scope, around.way_to_sensor)
             sensor = self._text(words[0], scope)
@@ -218,6 +219,13 @@ class Compiler:
         if name == "if" and words[0].text == "has" and words[0].arguments:
             wanted = (scope.written(word)[0].text for word in words[0].arguments)
             return body(statement if all(map(self.surroundings.has, wanted)) else otherwise)
+        if name == "if" and words[0].text == "between" and words[0].arguments is not None:
+            if len(words[0].arguments) != 2:
+                fault = ValueError("write between(FROM, UNTIL), such as between(22:00, 06:30).")
+                self._report(scope.script, words[0], fault)
+                return None
+            since, until = (self._text(word, scope, parse_clock) for word in words[0].arguments)
+            return steps.Between(since, until, body(), body(otherwise))
         if name == "if":
             return steps.If(self._text(words[0], scope, self._required), body(), body(otherwise))
         return None  # an else, which its if has taken
@@ -228,7 +236,7 @@ class Compiler:
         raise TargetError(f"{quoted(text)} is no condition. Write it like tv == ON, or co2 > 900.")
 
 
-def _stretch(legs: list[tuple[float, ...]]) -> list[Step]:
+def _stretch(legs: list[Leg]) -> list[Step]:
     rows = (np.array(legs[n : n + _MOST_LEGS], LEG) for n in range(0, len(legs), _MOST_LEGS))
     return [steps.Stretch(row, bool((row["area"] < row["area_end"]).any())) for row in rows]
 

@@ -175,7 +175,7 @@ class Resident(Atomic):
         self.outbox.append((port, message))
 
     def mark(self, table: str, name: str, starts: bool) -> None:
-        if name == "sleep":
+        if name.casefold() == "sleep":
             self.asleep_since = self.now if starts else FOREVER
         self.say(self.marks, Mark(table, self.name, name, self.now, starts))
 

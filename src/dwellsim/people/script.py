@@ -15,6 +15,7 @@ COMMANDS = {
     "interact": ((2,), "interact(SENSOR, COMMAND);"),
     "wait_until": ((1,), "wait_until(07:30);"),
     "wander": ((1, 2), "wander(DURATION); or wander(DURATION, METRES);"),
+    "fidget": ((3,), "fidget(DURATION, PAUSE, MOVEMENT);"),
     "send": ((1, 2), "send(MESSAGE); or send(MESSAGE, PERSON);"),
     "leave": ((0, 1), "leave(); or leave(DOOR);"),
     **{name: ((1,), f"{name}(DURATION);") for name in ("sleep", "lie_still")},

@@ -126,6 +126,9 @@ class PersonSpec(Displaced):
     """Someone who runs their script, if they have one, and then lives by their routine."""
 
     speed: float = Field(1.0, ge=0.01, le=100, description="Walking speed in m/s.")
+    speed_spread: float = Field(
+        0, ge=0, le=1, description="How it varies from walk to walk: at 0.2, by about 20 %."
+    )
     at: NameOrPoint | None = Field(
         None,
         description="Where they start: the name of an object or room, or [x, y] in metres. "

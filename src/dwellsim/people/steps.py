@@ -15,6 +15,7 @@ from dwellsim.people.household import Forgotten
 from dwellsim.people.legs import STIRRING, going_to, resting
 from dwellsim.people.walking import LEG, Legs, Span
 from dwellsim.space.layout import NO_ROOM
+from dwellsim.units import DAY
 
 if TYPE_CHECKING:
     from dwellsim.people.resident import Resident
@@ -178,6 +179,24 @@ class If(Step):
         else:
             holds = self.condition.holds(who.consider(self.condition))
             who.enter(self.then if holds else self.otherwise)
+
+    def bodies(self) -> Sequence[tuple[Block, float]]:
+        return [(self.then, 0), (self.otherwise, 0)]
+
+
+@dataclass(eq=False)
+class Between(Step):
+    """An `if` on the local clock. Its span may cross midnight."""
+
+    since: int
+    until: int
+    then: Block
+    otherwise: Block
+
+    def start(self, who: "Resident") -> None:
+        length = (self.until - self.since) % DAY or DAY
+        holds = (who.calendar.clock(who.now) - self.since) % DAY < length
+        who.enter(self.then if holds else self.otherwise)
 
     def bodies(self) -> Sequence[tuple[Block, float]]:
         return [(self.then, 0), (self.otherwise, 0)]

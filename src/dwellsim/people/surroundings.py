@@ -6,7 +6,7 @@ import numpy as np
 
 from dwellsim.errors import quoted, unknown
 from dwellsim.people.conditions import Condition, Key, split_condition
-from dwellsim.people.legs import going
+from dwellsim.people.legs import Leg, going
 from dwellsim.people.targets import TargetError, Targets
 from dwellsim.space import Footprint, Tiles
 from dwellsim.space.furniture import words_in
@@ -27,7 +27,7 @@ class Surroundings:
         self.targets, self._plan = targets, targets.plan
         self._people, self._person, self._start = people, person, start
         self._region = self._plan.home_region(np.array([] if start is None else [start], np.int64))
-        self._ways: dict[object, tuple[float, ...] | str] = {}
+        self._ways: dict[object, Leg | str] = {}
         self._tiles: list[Tiles] = [np.empty(0, np.int64)]
         self._size = 0
         #: What conditions ask about, each with its value at the start.
@@ -37,7 +37,7 @@ class Surroundings:
         """The array that all legs so far point into."""
         return np.concatenate(self._tiles)
 
-    def way_to(self, target: str | int | tuple[int, int, int]) -> tuple[float, ...]:
+    def way_to(self, target: str | int | tuple[int, int, int]) -> Leg:
         """The leg to a name or kind, to a fixture by number, or to (floor, column, row)."""
         if isinstance(target, str) and self._is_fixture_only(target):
             target = self.fixture(target)
@@ -52,7 +52,7 @@ class Surroundings:
             self._ways[target] = self._store(label, thing)
         return self._found(target)
 
-    def way_to_anywhere(self) -> tuple[float, ...]:
+    def way_to_anywhere(self) -> Leg:
         """Its area is a tile that nobody is ever on, so it always sets out."""
         if self._start is None:
             return going(0, 0, 0)
@@ -63,7 +63,7 @@ class Surroundings:
             self._ways[None] = self._leg(np.array([-2]), goals)
         return self._found(None)
 
-    def way_to_sensor(self, name: str) -> tuple[float, ...]:
+    def way_to_sensor(self, name: str) -> Leg:
         self.targets.commands(name)
         if ("sensor", name) not in self._ways:
             self._ways["sensor", name] = self._store(
@@ -179,12 +179,12 @@ class Surroundings:
     def _reaches(self, thing: Footprint) -> bool:
         return len(self._plan.goals(self._region, self._plan.settled(thing))) > 0
 
-    def _found(self, target: object) -> tuple[float, ...]:
+    def _found(self, target: object) -> Leg:
         if isinstance(way := self._ways[target], str):
             raise TargetError(way)
         return way
 
-    def _store(self, label: str, thing: Footprint) -> tuple[float, ...] | str:
+    def _store(self, label: str, thing: Footprint) -> Leg | str:
         """The leg, or else why there is none."""
         if self._start is None:
             return going(0, 0, 0)
@@ -196,7 +196,7 @@ class Surroundings:
             goals = np.array([self._start])
         return self._leg(area, goals)
 
-    def _leg(self, area: Tiles, goals: Tiles) -> tuple[float, ...]:
+    def _leg(self, area: Tiles, goals: Tiles) -> Leg:
         first, self._size = self._size, self._size + len(area) + len(goals)
         self._tiles += [area, goals]
         return going(first, first + len(area), self._size)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dwellsim.compiled import compiled, draw, normal, uniform
-from dwellsim.laws import sample
+from dwellsim.laws import LAW, amount, sample
 from dwellsim.messages.movement import SEGMENT, Segments
 from dwellsim.space import Frame
 from dwellsim.space.frame import MOVES
@@ -18,12 +18,14 @@ from dwellsim.units import SECOND
 #: array of tiles. A wait has an empty area, and only if it is resumed, the `anchor` where it
 #: began and perhaps a `tile` to go back to. It has a
 #: small movement, or with a `radius` in metres a short walk, every `gap` microseconds or so.
+#: One that `fidgets` starts and ends with one, and has laws for them and for the pauses between.
 LEG = np.dtype(
     [
         (name, np.int64)
         for name in ("area", "area_end", "goals", "goals_end", "tile", "anchor", "law")
     ]
     + [(name, np.float64) for name in ("a", "b", "c", "gap", "radius")]
+    + [("fidgets", np.bool_), ("pause", LAW), ("stir", LAW)]
 )
 #: Where and when a leg ends, and when the latest move ended. Of a wait, where it began and how
 #: much of it is left over for the next message.
@@ -40,12 +42,15 @@ _ENOUGH_SEGMENTS = 256
 # A small movement's length is log-normal. With a hold of 2 s these give about the ON times of the
 # ceiling sensors in the CASAS Kyoto flat: a median of 4 s, and one in ten over 11 s.
 _STIR_MEDIAN, _STIR_SIGMA, _STIR_LONGEST = 1.6 * SECOND, 1.1, 30 * SECOND
+_STIR_SHORTEST = SECOND // 10  # whatever a script asks for, so that time gets on
 
 
 class Gait(NamedTuple):
     agent: int
     speed: float
     noise: float
+    #: The deviation of the logarithm of the speed, from walk to walk.
+    spread: float = 0.0
 
 
 class Span(NamedTuple):
@@ -74,7 +79,7 @@ def walk(
     count = done = left = 0
     while done < len(arrivals) and count < _ENOUGH_SEGMENTS:
         leg, leg_key = legs[done], draw(key, done)
-        goal = leg["tile"]
+        goal, pace = leg["tile"], _paced(gait, draw(leg_key, -3))
         if leg["area"] < leg["area_end"] and not _holds(tiles, leg["area"], leg["area_end"], tile):
             # A search draws with tile indices as counters, so negative ones are free.
             nth = int(uniform(leg_key, -1) * (leg["goals_end"] - leg["goals"]))
@@ -85,7 +90,7 @@ def walk(
                 _reach(arrivals[done], tile, time + SECOND, stopped, NO_TILE, CUT_OFF)
                 done += 1
                 break
-            segments = _follow(grid.frame, search, gait, steps, time, stopped, segments, count)
+            segments = _follow(grid.frame, search, pace, steps, time, stopped, segments, count)
             count += steps
             tile, time = goal, segments[count - 1]["end"]
             stopped = time
@@ -95,21 +100,23 @@ def walk(
             leg["law"], leg["a"], leg["b"], leg["c"], wait_key, span.end - time, span.length
         )
         end, nth = max(time, min(time + round(wait), span.cut_off)), 0
+        closing = end - _stir(leg, draw(wait_key, -5)) if leg["fidgets"] else end
         while leg["gap"] and count < _ENOUGH_SEGMENTS:
             stir_key, nth = draw(wait_key, 8 + nth), nth + 1
-            start = time + 1 + round(-leg["gap"] * math.log(1 - uniform(stir_key, -1)))
+            start = time + 1 + _pause(leg, stir_key, nth == 1 and leg["anchor"] == NO_TILE)
+            closes = leg["fidgets"] and start >= closing
+            start = max(closing, time + 1) if closes else start
             if start >= end:
                 break
             goal = _nearby(grid, anchor, leg["radius"], draw(stir_key, -2))
             steps = find_path(grid, search, tile, goal, 0.0, stir_key) - 1 if goal != tile else 0
-            if steps > 0 and start + _arrival(grid.frame, search, gait, steps) <= end:
-                segments = _follow(grid.frame, search, gait, steps, start, stopped, segments, count)
+            if steps > 0 and start + _arrival(grid.frame, search, pace, steps) <= end:
+                segments = _follow(grid.frame, search, pace, steps, start, stopped, segments, count)
                 count += steps
                 tile, time = goal, segments[count - 1]["end"]
                 stopped = time
             else:
-                length = _STIR_MEDIAN * math.exp(_STIR_SIGMA * normal(draw(stir_key, -3), 0))
-                time = min(start + 2 + round(min(length, _STIR_LONGEST)), end)
+                time = end if closes else min(start + 2 + _stir(leg, draw(stir_key, -3)), end)
                 fill_segment(segments[count], grid.frame, gait.agent, tile, tile, start, time)
                 count += 1
         left = end - time if count >= _ENOUGH_SEGMENTS else 0
@@ -117,6 +124,28 @@ def walk(
         _reach(arrivals[done], tile, time, stopped, anchor, left)
         done += 1
     return _resized(segments, count, count), arrivals[:done]
+
+
+@compiled
+def _paced(gait: Gait, key: np.uint64) -> Gait:
+    """For one walk, which is at most two deviations from the usual."""
+    factor = math.exp(gait.spread * min(max(normal(key, 0), -2.0), 2.0))
+    return Gait(gait.agent, gait.speed * factor, gait.noise, gait.spread)
+
+
+@compiled
+def _pause(leg: Any, key: np.uint64, first: bool) -> int:
+    if leg["fidgets"]:
+        return 0 if first else amount(leg["pause"], draw(key, -4))
+    pause: int = round(-leg["gap"] * math.log(1 - uniform(key, -1)))
+    return pause
+
+
+@compiled
+def _stir(leg: Any, key: np.uint64) -> int:
+    if leg["fidgets"]:
+        return max(amount(leg["stir"], key), _STIR_SHORTEST)
+    return round(min(_STIR_MEDIAN * math.exp(_STIR_SIGMA * normal(key, 0)), _STIR_LONGEST))
 
 
 @compiled

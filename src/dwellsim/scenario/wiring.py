@@ -145,7 +145,8 @@ class _Builder:
     def residents(self) -> list[Resident]:
         residents, spec, site = [], self.spec, self.site
         for number, person in enumerate(self.scenario.people):
-            gait = Gait(number, person.speed, spec.plan.path_noise)
+            spread = spec.people[person.name].speed_spread
+            gait = Gait(number, person.speed, spec.plan.path_noise, float(spread))
             resident = self.world.add(Resident(person, gait, site.plan, site.calendar, self.seed))
             residents.append(resident)
             self._join(walks=resident.movement, commands=resident.commands, said=resident.notices)

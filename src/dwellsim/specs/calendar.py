@@ -24,6 +24,11 @@ class Calendar(NamedTuple):
     def local(self, now: int) -> datetime:
         return (self.start.astimezone(UTC) + now * _MICROSECOND).astimezone(self.start.tzinfo)
 
+    def clock(self, now: int) -> int:
+        """What the local clock shows, from midnight."""
+        local = self.local(now)
+        return local.hour * HOUR + local.minute * MINUTE + local.second * SECOND + local.microsecond
+
     def at(self, day: date, clock: int) -> int:
         """When the local clock shows `clock` on that day; past 24 hours it is the next day."""
         return self.offset_of(datetime.combine(day, time()) + clock * _MICROSECOND)
