@@ -15,6 +15,7 @@ __all__ = [
     "Steering",
     "batch",
     "forecast",
+    "learn",
     "load",
     "open_batch",
     "open_run",
@@ -34,6 +35,7 @@ if TYPE_CHECKING:
     from dwellsim.study.batch.folder import Batch, open_batch
     from dwellsim.study.batch.running import batch
     from dwellsim.study.forecast import forecast
+    from dwellsim.study.learn import learn
     from dwellsim.study.place import place
 
 _HOMES = {
@@ -50,6 +52,7 @@ _HOMES = {
     "batch": "dwellsim.study.batch.running",
     "Batch": "dwellsim.study.batch.folder",
     "open_batch": "dwellsim.study.batch.folder",
+    "learn": "dwellsim.study.learn",
     "place": "dwellsim.study.place",
     "forecast": "dwellsim.study.forecast",
 }

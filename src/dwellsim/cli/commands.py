@@ -10,7 +10,7 @@ from typing import Annotated
 from typer import Argument, Exit, Option, Typer
 
 import dwellsim
-from dwellsim.cli import batching, forecasting, placing, real_logs, running, searching
+from dwellsim.cli import batching, forecasting, learning, placing, real_logs, running, searching
 from dwellsim.cli.options import (
     Plugins,
     RunArgument,
@@ -258,5 +258,6 @@ app.command()(real_logs.compare)
 app.command()(searching.collection)
 app.command()(searching.topics)
 app.command()(searching.score)
+app.command()(learning.learn)
 app.command()(placing.place)
 app.command()(forecasting.forecast)

@@ -88,6 +88,11 @@ def plan_text(name: str, plan: dict[str, Any]) -> str:
     return _yaml(escape({"name": name, "plan": plan}))
 
 
+def scenario_text(data: dict[str, Any]) -> str:
+    """Plain data as a file to read, with a line for each part of the plan, sensor and habit."""
+    return _yaml(escape(data))
+
+
 def _suffix(file: str) -> str:
     return next((s for s in (".geojson", ".json") if file.casefold().endswith(s)), ".csv")
 
@@ -128,10 +133,11 @@ _Representer.add_representer(_Entry, _Representer.entry)
 
 
 def _lines(entry: dict[str, Any]) -> dict[str, Any]:
-    """A node has a line for each model; any other entry is one line."""
-    if "models" not in entry:
-        return _Entry(entry)
-    return entry | {"models": {name: _Entry(model) for name, model in entry["models"].items()}}
+    """A line for each model of a node, activity of a routine or line of a script; else just one."""
+    for key in ("models", "activities"):
+        if key in entry:
+            return entry | {key: {name: _Entry(part) for name, part in entry[key].items()}}
+    return entry if "\n" in entry.get("script", "") else _Entry(entry)
 
 
 def _yaml(data: dict[str, Any]) -> str:

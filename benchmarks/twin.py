@@ -1,0 +1,163 @@
+"""How real a learned twin is. Usage: python -m benchmarks.twin [FOLDER of the Kyoto log's files]
+
+Without the folder it only learns from a simulated `apartment`.
+"""
+
+import dataclasses
+import sys
+import time
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+import dwellsim
+from benchmarks.recovery import recovered
+from dwellsim.runs.logs import read_logs
+from dwellsim.study.compare.measures import Measures, measures
+from dwellsim.study.compare.streams import DAY_S, stream_of
+
+SEEDS = range(10)
+HALVES = {"days 1-2": (0, 2), "days 3-4": (2, 4)}
+WINDOW_S, MEMORY = 30, 10  # a window's features are its own counts, and those of the last ten
+NO_LABEL = "none"
+
+
+def simulate(scenario, seed, days, folder):
+    out = Path(folder, str(len(list(Path(folder).iterdir()))))
+    return dwellsim.run(scenario, seed=seed, duration=f"{days}d", out=out)
+
+
+def days_of(log, first, last):
+    """The readings of those days, and the activities that lie wholly within them."""
+    midnight = pc.floor_temporal(log.readings["time"][0], unit="day")
+    since, until = (pc.add(midnight, pa.scalar(n * DAY_S, "duration[s]")) for n in (first, last))
+    return dataclasses.replace(
+        log,
+        readings=log.readings.filter((pc.field("time") >= since) & (pc.field("time") < until)),
+        activities=log.activities.filter(
+            (pc.field("start_time") >= since) & (pc.field("end_time") < until)
+        ),
+    )
+
+
+def row(title, found):
+    """The mean of each measure, and its range if there are several."""
+    cells = [
+        f"{np.mean(each):.2f}" + (f" ({min(each):.2f} to {max(each):.2f})" if found[1:] else "")
+        for each in zip(*found, strict=True)
+    ]
+    print(f"| {title} | {' | '.join(cells)} |", flush=True)
+
+
+def fidelity(log, folder):
+    """Returns the twin of each half."""
+
+    def scored(title, known, real):
+        began = time.process_time()
+        twin = dwellsim.learn(known, plan="kyoto").scenario
+        title += f" ({time.process_time() - began:.0f} CPU s)"
+        runs = [stream_of(simulate(twin, seed, 8, folder)) for seed in SEEDS]
+        real, known = stream_of(real), stream_of(known)
+        row(title, [measures(r, real)._replace(novelty=measures(r, known).novelty) for r in runs])
+        return twin
+
+    print(f"| | {' | '.join(Measures._fields)} |\n|{'---|' * 8}")
+    scored("Twin of all, against all", log, log)
+    scored("The same without labels", dataclasses.replace(log, activities=log.activities[:0]), log)
+    twins = {}
+    for known, unseen in (list(HALVES), list(HALVES)[::-1]):
+        logs = days_of(log, *HALVES[known]), days_of(log, *HALVES[unseen])
+        twins[known] = scored(f"Twin of {known}, against {unseen}", *logs)
+        row(f"Real {known}, against {unseen}", [measures(*map(stream_of, logs))])
+    return twins
+
+
+def windows(source, sensors, people):
+    """Features from the motion sensors and the clock, and each person's innermost label."""
+    stream = stream_of(source)
+    start = stream.start // WINDOW_S * WINDOW_S
+    count = int((stream.end - start) // WINDOW_S) + 1
+    column = np.array([sensors.index(name) for name in stream.names])[stream.sensor[stream.on]]
+    counts = np.zeros((count, len(sensors)))
+    np.add.at(counts, (((stream.second[stream.on] - start) // WINDOW_S).astype(int), column), 1)
+    so_far = counts.cumsum(axis=0)
+    lately = so_far - np.vstack([np.zeros((MEMORY, len(sensors))), so_far[:-MEMORY]])
+    middle = start + (np.arange(count) + 0.5) * WINDOW_S
+    hour = (middle / 3600 + stream.hour[0] - stream.second[0] // 3600) % 24
+    labels = np.full((len(people), count), NO_LABEL, object)
+    episodes = source.activities.to_pylist()
+    for each in sorted(episodes, key=lambda each: each["start_time"] - each["end_time"]):
+        inside = (middle >= each["start_time"].timestamp()) & (
+            middle < each["end_time"].timestamp()
+        )
+        if each["activity"] != "unlabelled":
+            labels[people.index(each["agent"]), inside] = each["activity"]
+    return np.column_stack([hour, counts, lately]), labels
+
+
+def classifier(log, twins, folder):
+    """Each half's twin, and each of its days, is tested on the other half."""
+    from sklearn.ensemble import RandomForestClassifier
+    from sklearn.metrics import accuracy_score, f1_score
+
+    sensors, people = stream_of(log).names, sorted(set(log.activities["agent"].to_pylist()))
+    features, labels = windows(log, sensors, people)
+    day = np.arange(len(features)) * WINDOW_S // DAY_S
+    scores = {}
+    for known, (first, last) in HALVES.items():
+        made, made_labels = windows(simulate(twins[known], 0, 8, folder), sensors, people)
+        unseen = (day < first) | (day >= last)
+        for real_day in range(first, last):
+            for truth, made_truth in zip(labels, made_labels, strict=True):
+                real, twin = (features[day == real_day], truth[day == real_day]), (made, made_truth)
+                both = [np.concatenate(pair) for pair in zip(real, twin, strict=True)]
+                trained = {"One real day": real, "Both": both}
+                trained = ({"The twin alone": twin} if real_day == first else {}) | trained
+                for title, (x, y) in trained.items():
+                    forest = RandomForestClassifier(
+                        40, min_samples_leaf=3, class_weight="balanced", random_state=0
+                    )
+                    said, right = forest.fit(x, y).predict(features[unseen]), truth[unseen]
+                    kinds, labelled = sorted(set(right)), right != NO_LABEL
+                    scores.setdefault(title, []).append(
+                        (
+                            accuracy_score(right, said),
+                            accuracy_score(right[labelled], said[labelled]),
+                            f1_score(right, said, labels=kinds, average="macro", zero_division=0),
+                        )
+                    )
+    print("| Trained on | Accuracy | In labelled windows | Macro F1 |\n|---|---|---|---|")
+    for title, found in scores.items():
+        row(title, found)
+    print(f"Always saying {NO_LABEL}: accuracy {(labels == NO_LABEL).mean():.2f}")
+
+
+def recovery(folder, days):
+    home = simulate("apartment", 0, days, folder)
+    twin = dwellsim.learn(home, plan="apartment").scenario
+    again = simulate(twin, 1, 56, folder)
+    found = recovered(home, again)
+    print(f"\nFrom {days} days of apartment, {len(found)} daily activities:")
+    for each in found:
+        print(f"  {each.agent} {each.activity}: {each.late_min:+.0f} min, {each.longer:+.0%}")
+    late, longer = (max(abs(each[n]) for each in found) for n in (2, 3))
+    print(f"At most {late:.0f} minutes and {longer:.0%} off")
+    row("Its motion", [measures(stream_of(again), stream_of(home))])
+
+
+def main(casas):
+    with TemporaryDirectory() as folder:
+        if casas:
+            log = read_logs(sorted(casas.glob("*.csv")), timezone="America/Los_Angeles")
+            twins = fidelity(log, folder)
+            print()
+            classifier(log, twins, folder)
+        for days in (7, 28):
+            recovery(folder, days)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]) if len(sys.argv) > 1 else None)

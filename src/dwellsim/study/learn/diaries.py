@@ -1,0 +1,77 @@
+"""Sorts a resident's labelled episodes into main ones and their parts, on one line of time."""
+
+from collections import Counter
+from typing import NamedTuple
+
+import numpy as np
+
+from dwellsim.study.compare.streams import DAY_S
+from dwellsim.study.learn.evidence import Episode, Evidence, Floats, Integers
+
+#: The context of time that has no label, and of the days that the log leaves out.
+FREE, UNWATCHED = 0, -1
+UNLABELLED = "unlabelled"
+_FULLY_LABELLED = 0.98
+_FILLS_A_DAY = 3
+
+
+class Entry(NamedTuple):
+    episode: Episode
+    #: Those that lie inside it. What lies inside these counts as a part of them.
+    parts: list[Episode]
+
+
+class Diary(NamedTuple):
+    entries: list[Entry]
+    #: Of each context. The first is that of free time.
+    labels: list[str]
+    #: The context is contexts[n] from edges[n] up to edges[n + 1].
+    edges: Floats
+    contexts: Integers
+
+    def context_at(self, times: Floats) -> Integers:
+        return self.contexts[np.searchsorted(self.edges[1:-1], times, "right")]
+
+    def seconds(self) -> Floats:
+        """In each context."""
+        known = self.contexts != UNWATCHED
+        spent = np.bincount(self.contexts[known], np.diff(self.edges)[known], len(self.labels))
+        return spent.astype(np.float64)
+
+
+def diary_of(episodes: list[Episode], evidence: Evidence, labels: list[str] | None = None) -> Diary:
+    """`labels` are those of another diary, to number the contexts alike."""
+    free = labels[FREE] if labels else _filler(_nested(episodes), evidence)
+    entries = _nested([each for each in episodes if each.label != free])
+    painted = [entry.episode for entry in entries] + [p for entry in entries for p in entry.parts]
+    labels = labels or [free, *dict.fromkeys(each.label for each in painted)]
+    midnights = np.arange(len(evidence.covered)) * DAY_S
+    marks = [evidence.end, *midnights, *(time for each in painted for time in each[1:])]
+    edges = np.unique(np.clip(marks, evidence.start, evidence.end))
+    contexts = np.full(len(edges) - 1, FREE)
+    for label, start, end in painted:
+        contexts[slice(*np.searchsorted(edges, [start, end]))] = labels.index(label)
+    contexts[~evidence.watched(edges[:-1])] = UNWATCHED
+    return Diary(entries, labels, edges, contexts)
+
+
+def _nested(episodes: list[Episode]) -> list[Entry]:
+    entries: list[Entry] = []
+    for episode in episodes:
+        middle = episode.start + episode.length / 2
+        if not entries or middle >= entries[-1].episode.end:
+            entries.append(Entry(episode, []))
+            continue
+        whole, parts = entries[-1]
+        if episode.label != whole.label and not (parts and middle < parts[-1].end):
+            parts.append(episode._replace(end=min(episode.end, whole.end)))
+    return entries
+
+
+def _filler(entries: list[Entry], evidence: Evidence) -> str:
+    """In a log that labels every moment, the commonest label is what fills the gaps."""
+    if sum(entry.episode.length for entry in entries) > _FULLY_LABELLED * evidence.days * DAY_S:
+        ((label, count),) = Counter(entry.episode.label for entry in entries).most_common(1)
+        if count >= _FILLS_A_DAY * max(evidence.days, 1):
+            return label
+    return UNLABELLED

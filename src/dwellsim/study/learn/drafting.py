@@ -1,0 +1,94 @@
+"""Writes a fitted household and its plan as the data of a scenario."""
+
+import math
+from typing import Any
+
+from dwellsim.people.spec import WEEK
+from dwellsim.scenario.saving import scenario_data
+from dwellsim.space.furniture import words_in
+from dwellsim.specs.calendar import format_clock
+from dwellsim.study.compare.streams import DAY_S
+from dwellsim.study.learn.ground import SPOT, fresh_name
+from dwellsim.study.learn.habits import DAWN_S, Habit
+from dwellsim.study.learn.household import Household, Resident
+from dwellsim.study.learn.scripting import Script, rough
+from dwellsim.units import MINUTE
+
+#: What a twin takes over from the scenario that gives its plan.
+KEPT = ("timezone", "plan", "climate", "sensors", "actuators")
+_MEALS = {"meal", "breakfast", "lunch", "dinner", "supper", "eat", "eating", "cook", "cooking"}
+#: No learned habit is certain, so none is refused for clashing with another.
+_SUREST = 0.99
+_DAYS = {WEEK[:5]: "weekdays", WEEK[5:]: "weekend"}
+
+
+def draft(household: Household, name: str) -> dict[str, Any]:
+    ground, evidence = household.ground, household.evidence
+    given, _ = scenario_data(ground.scenario, "", defaults=False, changes={})
+    days = max(round(evidence.days), 1)
+    data: dict[str, Any] = {
+        "name": name,
+        "about": f"A twin of {ground.scenario.name}, learned from {days} day{'s' * (days > 1)}.",
+        "start": f"{evidence.first_day} 00:00",
+        "duration": f"{days}d",
+    } | {key: given[key] for key in KEPT if key in given}
+    for sensor, hold_s in household.holds.items():
+        data["sensors"][sensor]["hold"] = rough(hold_s)
+    people = [resident.name for resident in household.residents]
+    objects = data["plan"].setdefault("objects", {})
+    for thing in objects.values():
+        if thing.get("owner") not in people:
+            thing.pop("owner", None)
+    data |= {"routines": {}, "people": {}}
+    spots: set[int] = set()
+    for resident in household.residents:
+        script, home = Script(resident, household), _home(resident)
+        routine = fresh_name(f"{resident.name}_days", set(data["routines"]))
+        data["routines"][routine] = _routine(resident.habits, script)
+        data["people"][resident.name] = {
+            "speed": round(float(resident.speed), 2),
+            "speed_spread": round(resident.speed_spread, 2),
+            "at": ground.names[home],
+            "routine": routine,
+            "script": script.text,
+        }
+        spots |= {home, *script.spots}
+    for spot in sorted(spots, key=ground.names.__getitem__):
+        tile, frame = int(ground.tiles[spot]), ground.plan.frame
+        at, floor = [round(metres, 4) for metres in frame.centre(tile)], frame.address(tile)[0]
+        where = {"kind": SPOT, "at": at} | ({"floor": floor} if floor else {})
+        objects[ground.names[spot]] = where | {"walkable": True, "interact": "top"}
+    return data
+
+
+def _home(resident: Resident) -> int:
+    """The spot at which they spend most time."""
+    haunts = [haunt for manner in resident.manners for haunt in manner.haunts if haunt.stops]
+    return max(haunts, key=lambda haunt: haunt.seconds.sum()).stops[0].spot if haunts else 0
+
+
+def _routine(habits: list[Habit], script: Script) -> dict[str, Any]:
+    activities, taken = {}, set[str]()
+    for habit in habits:
+        due = habit.start[0] - habit.lead, habit.start[1] - habit.lead
+        entry: dict[str, Any] = {"label": habit.label, "start": _clocks(due)}
+        if habit.by_the_clock:
+            entry["until"] = _clocks(habit.end)
+        else:
+            entry["lasts"] = [rough(min(seconds, DAY_S)) for seconds in habit.end]
+        entry["chance"] = max(round(min(float(habit.chance), _SUREST), 2), 0.01)
+        later = int((due[0] - DAWN_S) // DAY_S)  # a window's day is the one on which it opens
+        days = tuple(WEEK[day] for day in sorted((day + later) % 7 for day in habit.weekdays))
+        if len(days) < len(WEEK):
+            entry["days"] = _DAYS.get(days, list(days))
+        if _MEALS.intersection(words_in(habit.label)):
+            entry["meal"] = True
+        name = fresh_name(habit.label, taken)
+        if name == habit.label:
+            del entry["label"]
+        activities[name] = entry | {"do": script.doing[habit.label]}
+    return {"between": script.between, "activities": activities}
+
+
+def _clocks(window: tuple[float, float]) -> list[str]:
+    return [format_clock(math.floor(seconds % DAY_S / 60) * MINUTE) for seconds in window]

@@ -1,0 +1,112 @@
+"""What a log or a run says about a home, as arrays. Times are local seconds from a midnight."""
+
+from collections.abc import Mapping, Sequence
+from datetime import date, timedelta
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from dwellsim.study.compare.streams import DAY_S
+from dwellsim.units import SECOND
+
+Floats = NDArray[np.float64]
+Integers = NDArray[np.int64]
+Flags = NDArray[np.bool_]
+
+_USUAL_PULSE_S = 3.0  # for an ON whose OFF is missing
+_IN_USE = ("ON", "OPEN", "ABSENT")
+
+
+class Pulses(NamedTuple):
+    """The times that motion sensors were ON, in order of their starts."""
+
+    on: Floats
+    off: Floats
+    sensor: Integers
+    #: Whether its OFF is in the log.
+    ended: Flags
+    #: The row of its ON.
+    row: Integers
+
+    def take(self, which: Flags | Integers) -> "Pulses":
+        return Pulses._make(column[which] for column in self)
+
+
+class Episode(NamedTuple):
+    """One time that someone did an activity."""
+
+    label: str
+    start: float
+    end: float
+
+    @property
+    def length(self) -> float:
+        return self.end - self.start
+
+
+class Evidence:
+    def __init__(self, readings: pa.Table, activities: pa.Table) -> None:
+        """`readings` has a row at least, and is in order of time."""
+        self.readings, self.activities = readings, activities
+        local = _local_seconds(readings["time"])
+        self._midnight = local[0] // DAY_S * DAY_S
+        self.first_day = date(1970, 1, 1) + timedelta(seconds=self._midnight)
+        self.time = local - self._midnight
+        self.start, self.end = float(self.time.min()), float(self.time.max())
+        #: For each day, whether the log has anything on it.
+        self.covered: Flags = np.bincount((self.time // DAY_S).astype(np.int64)) > 0
+
+    def watched(self, times: Floats) -> Flags:
+        day = np.clip(times // DAY_S, 0, len(self.covered) - 1).astype(np.int64)
+        watched: Flags = (times >= self.start) & (times <= self.end) & self.covered[day]
+        return watched
+
+    @property
+    def days(self) -> float:
+        return (self.end - self.start) / DAY_S - int((~self.covered).sum())
+
+    def pulses(self, numbers: Mapping[str, int]) -> Pulses:
+        """Of the sensors that have a number."""
+        code = pc.index_in(self.readings["sensor"], pa.array(numbers, pa.string()))
+        sensor = np.array([*numbers.values(), -1])[code.fill_null(-1).to_numpy()]
+        is_on, is_off = self._says(["ON"]), self._says(["OFF"])
+        rows = np.flatnonzero((sensor >= 0) & (is_on | is_off))
+        rows = rows[sensor[rows].argsort(kind="stable")]
+        after, on = np.roll(rows, -1), self.time[rows]
+        ended = (sensor[after] == sensor[rows]) & is_off[after] & (self.time[after] >= on)
+        off = np.where(ended, self.time[after], on + _USUAL_PULSE_S)
+        pulses = Pulses(on, off, sensor[rows], ended, rows).take(is_on[rows])
+        return pulses.take(np.lexsort((pulses.row, pulses.on)))
+
+    def spells(self, sensor: str) -> tuple[Floats, Floats]:
+        """When a switch, contact, tag or meter went into use, and out of it."""
+        rows = np.flatnonzero(pc.equal(self.readings["sensor"], sensor).to_numpy())
+        in_use, values = self._says(_IN_USE)[rows], self.readings["value"].take(rows).to_numpy()
+        if len(known := values[~np.isnan(values)]):
+            in_use |= values > known.min() + (known.max() - known.min()) / 4
+        changes = self.time[rows][np.diff(in_use, prepend=False)]
+        return changes[:-1:2], changes[1::2]
+
+    def episodes(self) -> dict[str, list[Episode]]:
+        """By agent, in order of their starts."""
+        table, found = self.activities, dict[str, list[Episode]]()
+        times = (_local_seconds(table[key]) - self._midnight for key in ("start_time", "end_time"))
+        for agent, label, start, end in zip(
+            table["agent"].to_pylist(), table["activity"].to_pylist(), *times, strict=True
+        ):
+            found.setdefault(agent, []).append(Episode(label, float(start), max(end, start + 1)))
+        return {
+            a: sorted(found[a], key=lambda e: (e.start, -e.end, e.label)) for a in sorted(found)
+        }
+
+    def _says(self, texts: Sequence[str]) -> Flags:
+        says: Flags = pc.is_in(self.readings["text"], pa.array(texts)).to_numpy()
+        return says
+
+
+def _local_seconds(times: pa.ChunkedArray) -> Floats:
+    seconds: Floats = pc.local_timestamp(times).cast(pa.int64()).to_numpy() / SECOND
+    return seconds

@@ -1,0 +1,191 @@
+"""Fits when a resident does each activity, on which days, for how long, and in what parts."""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from dwellsim.study.compare.streams import DAY_S
+from dwellsim.study.learn.bands import HOUR_S
+from dwellsim.study.learn.diaries import Diary, Entry
+from dwellsim.study.learn.evidence import Evidence, Flags, Floats, Integers
+from dwellsim.study.learn.manners import Length
+
+#: An earlier start belongs to the night of the day before, as in any routine.
+DAWN_S = 4 * HOUR_S
+#: An activity that is longer ends by the clock, and not after its length.
+_LONG_S = 3 * HOUR_S
+#: Starts that are farther apart, with next to none between, are different habits.
+_APART_S = 1.5 * HOUR_S
+_WIDEST_S = 4 * HOUR_S
+_USUAL_SCATTER_S = 900
+#: A routine's draws are triangular, and so reach this many deviations either way.
+_REACH = math.sqrt(6)
+_WEEK, _WEEKEND, _WEEKEND_NIGHTS = frozenset(range(7)), frozenset({5, 6}), frozenset({4, 5})
+#: The log-likelihood that a rule about weekends must gain, and one about any other days.
+_WEEKEND_GAIN, _OTHER_GAIN = 3.0, 7.0
+_MOST_HABITS = 200
+
+
+class Habit(NamedTuple):
+    """Times are seconds from midnight, and may pass the next."""
+
+    label: str
+    start: tuple[float, float]
+    #: When it ends if `by_the_clock`, else how long it lasts.
+    end: tuple[float, float]
+    by_the_clock: bool
+    chance: float
+    weekdays: frozenset[int]
+    #: How much sooner it is due than it starts, as it often has to wait its turn.
+    lead: float = 0
+
+
+class Part(NamedTuple):
+    """An activity within another."""
+
+    label: str
+    chance: float
+    #: The shares of the whole at which it begins and ends, on average.
+    begins: float
+    ends: float
+    length: Length
+
+
+def fit_habits(diary: Diary, evidence: Evidence) -> list[Habit]:
+    """In the order of the day."""
+    habits: list[Habit] = []
+    for label in diary.labels:
+        own = [entry.episode[1:] for entry in diary.entries if entry.episode.label == label]
+        start, end = np.array(own).reshape(-1, 2).T
+        whole = (start > evidence.start) & (end < evidence.end)  # and not cut off by the log
+        start, end = (start[whole], end[whole]) if whole.any() else (start, end)
+        long = end - start >= _LONG_S
+        if long.any() and (end - start)[~long].min(initial=np.inf) > _LONG_S / 3:
+            long[:] = long.mean() > 0.5  # they are of one sort, on both sides of the line
+        for sort in (long, ~long):
+            for which, clock in _clusters(start[sort], evidence.days):
+                times = _Times(start[sort][which], end[sort][which], clock)
+                habits += _habits(label, times, sort is long, evidence)
+    likeliest = sorted(habits, key=lambda habit: -habit.chance)[:_MOST_HABITS]
+    return sorted(likeliest, key=lambda habit: sum(habit.start))
+
+
+def fit_parts(entries: list[Entry]) -> list[Part]:
+    """Of the entries of one activity, in order. A part's second time in an entry is another."""
+    seen: dict[tuple[str, int], list[tuple[float, float, float]]] = {}
+    for whole, parts in entries:
+        for number, part in enumerate(parts):
+            nth = sum(other.label == part.label for other in parts[:number])
+            begins, ends = ((time - whole.start) / whole.length for time in part[1:])
+            seen.setdefault((part.label, nth), []).append((begins, ends, part.length))
+    found = []
+    for (label, _), rows in seen.items():
+        begins, ends = np.mean(rows, axis=0)[:2]
+        length = Length.of(np.array(rows)[:, 2], 0.5)
+        found.append(Part(label, len(rows) / len(entries), begins, ends, length))
+    return sorted(found, key=lambda part: part.begins)
+
+
+class _Times(NamedTuple):
+    start: Floats
+    end: Floats
+    #: Of each start, with no jump at midnight.
+    clock: Floats
+
+    def take(self, which: Flags | Integers) -> "_Times":
+        return _Times._make(column[which] for column in self)
+
+    @property
+    def day(self) -> Integers:
+        return np.rint((self.start - self.clock) / DAY_S).astype(np.int64)
+
+
+def _clusters(starts: Floats, days: float) -> Iterator[tuple[Integers, Floats]]:
+    """Groups of starts by their time of day, each for about one a day at the most."""
+    if not len(starts):
+        return
+    order = np.argsort(starts % DAY_S)
+    clock = starts[order] % DAY_S
+    first = int(np.diff(clock, prepend=clock[-1] - DAY_S).argmax())
+    order, clock = np.roll(order, -first), np.concatenate([clock[first:], clock[:first] + DAY_S])
+    for group in _split(np.arange(len(clock)), clock, stray=int(days // 14)):
+        times = math.ceil(len(group) / max(days, 1) - 0.15)
+        for some in np.array_split(group, max(times, 1)):
+            shift = (clock[some].mean() - DAWN_S) // DAY_S * DAY_S
+            yield order[some], clock[some] - shift
+
+
+def _split(group: Integers, clock: Floats, stray: int) -> list[Integers]:
+    """At the widest gap, again and again. A gap may hold a few stray starts."""
+    times, step = clock[group], 1 + stray
+    gaps = times[step:] - times[:-step]
+    if not len(gaps) or (gaps.max() < _APART_S and np.ptp(times) < 2 * _WIDEST_S):
+        return [group]
+    first = int(gaps.argmax())
+    cut = first + 1 + int(np.diff(times[first : first + step + 1]).argmax())
+    cut = cut if gaps.max() >= _APART_S else len(group) // 2
+    return _split(group[:cut], clock, stray) + _split(group[cut:], clock, stray)
+
+
+def _habits(label: str, times: _Times, long: bool, evidence: Evidence) -> Iterator[Habit]:
+    lengths, today = times.end - times.start, evidence.first_day.weekday()
+    days = np.arange(-1, len(evidence.covered))
+    due = days * DAY_S + times.clock.mean()
+    could = evidence.watched(due) & evidence.watched(due + lengths.mean())
+    offered = np.bincount((np.union1d(days[could], times.day) + today) % 7, minlength=7)
+    weekday = (times.day + today) % 7
+    kinds = _kinds_of_day(times.clock + lengths * long, weekday) if offered.all() else [_WEEK]
+    if len(kinds) == 1 and offered.all():
+        kinds = _usual_days(np.bincount(weekday, minlength=7), offered)
+    for weekdays in kinds:
+        own = times.take(np.isin(weekday, list(weekdays)))
+        if not len(own.start):
+            continue
+        lengths = own.end - own.start
+        start = _window(own.clock, _USUAL_SCATTER_S, _WIDEST_S)
+        if long and lengths.mean() < DAY_S / 2 + _WIDEST_S:
+            end = _window(own.clock + lengths, _USUAL_SCATTER_S, min(_WIDEST_S, lengths.mean() / 2))
+        else:
+            mean = min(lengths.mean(), DAY_S - 60)
+            end = _window(np.full(1, mean) if long else lengths, mean / 5, 0.8 * mean)
+            end, long = (end[0], min(end[1], DAY_S)), False
+        chance = len(lengths) / offered[list(weekdays)].sum()
+        yield Habit(label, start, end, long, chance, weekdays)
+
+
+def _window(values: Floats, usual: float, widest: float) -> tuple[float, float]:
+    """With their mean and deviation. `usual` is the deviation of one more, imagined, value."""
+    deviation = math.sqrt((values.var() * len(values) + usual**2) / (len(values) + 1))
+    reach = min(_REACH * deviation, widest)
+    return float(values.mean() - reach), float(values.mean() + reach)
+
+
+def _kinds_of_day(clock: Floats, weekday: Integers) -> list[frozenset[int]]:
+    """Weekends apart, if its time clearly differs then."""
+    best, kinds = 3.0, [_WEEK]  # in standard errors
+    for days in (_WEEKEND, _WEEKEND_NIGHTS):
+        inside = np.isin(weekday, list(days))
+        a, b = clock[inside], clock[~inside]
+        if min(len(a), len(b)) >= 2 and (apart := abs(a.mean() - b.mean())) > HOUR_S / 2:
+            variance = (a.var() * len(a) + b.var() * len(b) + 1) / (len(clock) - 2)
+            if (score := apart / math.sqrt(variance * (1 / len(a) + 1 / len(b)))) > best:
+                best, kinds = score, [_WEEK - days, days]
+    return kinds
+
+
+def _usual_days(done: Integers, offered: Integers) -> list[frozenset[int]]:
+    """Some days apart from the others, if its chance clearly differs on them."""
+    done = np.minimum(done, offered)
+
+    def likelihood(days: frozenset[int]) -> float:
+        yes, total = int(done[list(days)].sum()), int(offered[list(days)].sum())
+        return sum(count * math.log(count / total) for count in (yes, total - yes) if count)
+
+    usual = frozenset(np.flatnonzero(done > offered / 3).tolist())
+    best, kinds = likelihood(_WEEK), [_WEEK]
+    for days, gain in ((_WEEKEND, _WEEKEND_GAIN), (usual, _OTHER_GAIN)):
+        if (score := likelihood(days) + likelihood(_WEEK - days) - gain) > best:
+            best, kinds = score, [_WEEK - days, days]
+    return kinds

@@ -1,0 +1,86 @@
+"""Fits everything that a twin is written from: its residents, and its sensors' timing."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from dwellsim.study.learn.bands import Band, fit_bands
+from dwellsim.study.learn.diaries import diary_of
+from dwellsim.study.learn.evidence import Episode, Evidence, Integers, Pulses
+from dwellsim.study.learn.ground import Ground
+from dwellsim.study.learn.habits import Habit, fit_habits
+from dwellsim.study.learn.manners import Length, Manner, fit_manners
+from dwellsim.study.learn.stays import Track
+from dwellsim.study.learn.tracking import distinct, track
+from dwellsim.study.learn.uses import uses_by
+
+_ENOUGH_PULSES = 30
+#: The hold is about this share of the mean of the shortest tenth of pulses.
+_HOLD_SHARE = 0.85
+
+
+@dataclass
+class Resident:
+    name: str
+    track: Track
+    habits: list[Habit]
+    #: One for each of the labels of their diary.
+    manners: list[Manner]
+    #: Of a small movement.
+    stir: Length
+    speed: float = 0.7
+    speed_spread: float = 0.5
+
+
+@dataclass
+class Household:
+    ground: Ground
+    evidence: Evidence
+    zones: Integers
+    bands: list[Band]
+    residents: list[Resident]
+    #: In seconds, by the name of the sensor. Empty if the log has too few OFFs to tell.
+    holds: dict[str, float]
+
+
+def fit_household(
+    evidence: Evidence,
+    ground: Ground,
+    logged: Mapping[str, str],
+    episodes: Mapping[str, list[Episode]],
+) -> Household:
+    """`logged` has the log's name for the plan's sensors, and `episodes` all the residents."""
+    every = evidence.pulses({logged[each.name]: n for n, each in enumerate(ground.sensors)})
+    pulses, holds = distinct(every, ground), _holds(every, ground)
+    diaries = [diary_of(own, evidence) for own in episodes.values()]
+    who = track(pulses, diaries, ground)
+    tracks = [Track(pulses.take(who == n), diary, ground) for n, diary in enumerate(diaries)]
+    zones = ground.zones(np.bincount(pulses.sensor, minlength=len(ground.sensors)).astype(float))
+    hold_s = float(np.median(list(holds.values()) or [2]))
+    residents = []
+    for name, own, uses in zip(
+        episodes, tracks, uses_by(tracks, evidence, ground, logged), strict=True
+    ):
+        habits, manners = fit_habits(own.diary, evidence), fit_manners(own, zones, uses, hold_s)
+        residents.append(Resident(name, own, habits, manners, Length(3, 1)))
+    return Household(ground, evidence, zones, fit_bands(pulses.on), residents, holds)
+
+
+def _holds(pulses: Pulses, ground: Ground) -> dict[str, float]:
+    """Sensors are taken to be alike, but for one that is far from the rest."""
+
+    def hold_s(own: Pulses) -> float | None:
+        lengths = np.sort((own.off - own.on)[own.ended])
+        if len(lengths) < _ENOUGH_PULSES:
+            return None
+        return max(_HOLD_SHARE * float(lengths[: len(lengths) // 10].mean()), 0.1)
+
+    if (overall := hold_s(pulses)) is None:
+        return {}
+    own = [hold_s(pulses.take(pulses.sensor == n)) or overall for n in range(len(ground.sensors))]
+
+    return {
+        sensor.name: round(hold if hold > 2.5 * overall else overall, 1)
+        for sensor, hold in zip(ground.sensors, own, strict=True)
+    }

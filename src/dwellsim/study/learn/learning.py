@@ -1,0 +1,111 @@
+"""From a log and a plan to the file of a twin."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from dwellsim.errors import InputError
+from dwellsim.scenario import Scenario, load
+from dwellsim.scenario.loading import load_draft
+from dwellsim.scenario.saving import safe_name, scenario_text
+from dwellsim.study.findings import Findings, OnProgress, Table, table
+from dwellsim.study.learn.drafting import KEPT, draft
+from dwellsim.study.learn.ground import Ground
+from dwellsim.study.learn.household import Household, fit_household
+from dwellsim.study.learn.sources import Source, match_sensors, name_residents, open_evidence
+from dwellsim.study.learn.tuning import TRIALS, try_out
+
+#: A twin has its own of these, or no need of them.
+_REPLACED = {"format", "name", "about", "start", "duration", "seed", "parameters"}
+_REPLACED |= {"people", "routines", "script"}
+_HEADING = """\
+# Written by `dwellsim learn`. It is a model of the residents, so what its runs say of them is
+# model-labelled. Credit whoever recorded the log, as they ask.
+# Objects of the kind `spot` are where the residents stop. They stay put if a sensor moves.
+"""
+
+
+class Twin(NamedTuple):
+    #: Ready to run.
+    scenario: Scenario
+    #: Of its file.
+    text: str
+    findings: Findings
+
+
+def learn(
+    log: Source,
+    *,
+    plan: str | Path | Scenario,
+    out: str | Path | None = None,
+    residents: int | None = None,
+    date_order: str | None = None,
+    trials: int = len(TRIALS),
+    settings: Mapping[str, object] | None = None,
+    plugins: Iterable[str | Path] = (),
+    on_progress: OnProgress | None = None,
+) -> Twin:
+    """Fit a scenario to log files or a run, and write it to the new file `out`, if one is given.
+
+    `plan` is a scenario whose sensors have the log's names; `settings` and `plugins` go to its
+    `load`. `residents` is how many live there, if the labels or the plan's people do not tell.
+    Fewer `trials` are quicker, and fit less closely.
+    """
+    if out is not None:
+        _check_free(Path(out))
+    if not 0 <= trials <= len(TRIALS):
+        raise InputError.at("--trials", f"this is from 0 to {len(TRIALS)}, not {trials}.")
+    base = plan if isinstance(plan, Scenario) else load(plan, settings=settings, plugins=plugins)
+    notes: list[str] = []
+    evidence = open_evidence(log, base, date_order, notes)
+    logged, sensors = match_sensors(evidence, base, notes)
+    episodes = name_residents(evidence, base, residents, notes)
+    household = fit_household(evidence, Ground(base, sensors), logged, episodes)
+    for number in range(trials):
+        if on_progress:
+            on_progress(number / trials, f"trial {number + 1} of {trials}")
+        try_out(household, number)
+
+    file = Path(out or "twin.yaml")
+    text = _HEADING + scenario_text(draft(household, safe_name(file.stem)))
+    scenario, problems = load_draft(file, text, kinds=base.kinds)
+    problems.raise_any()
+    if out is not None:
+        with file.open("x", encoding="utf-8") as stream:
+            stream.write(text)
+    given = base.spec.model_dump(exclude_defaults=True)
+    if dropped := sorted(given.keys() - {*KEPT} - _REPLACED):
+        notes.append(f"The twin does not take over the plan's {', '.join(dropped)}.")
+    if not household.holds:
+        notes.append("The log has too few OFFs to time the sensors by, so they keep their hold.")
+    pulses = sum(len(resident.track.pulses.on) for resident in household.residents)
+    answer = f"Learned from {evidence.days:.1f} days: {pulses:,} ONs of {len(sensors)} sensors."
+    findings = Findings(
+        kind="learn", name=scenario.name, notes=[answer, *notes], tables=[_residents(household)]
+    )
+    return Twin(scenario, text, findings)
+
+
+def _check_free(out: Path) -> None:
+    if out.exists() or out.is_symlink():
+        raise InputError.at(str(out), "this exists already. Choose another name with --out.")
+    if not out.parent.is_dir():
+        raise InputError.at(str(out), f"there is no folder {out.parent}.")
+
+
+def _residents(household: Household) -> Table:
+    rows = []
+    for resident in household.residents:
+        diary, days = resident.track.diary, household.evidence.days
+        rows.append(
+            [
+                resident.name,
+                round(len(resident.track.pulses.on) / days),
+                len(diary.labels) - 1,
+                len(resident.habits),
+                f"{diary.seconds()[0] / diary.seconds().sum():.0%}",
+                f"{resident.speed:.2f}",
+            ]
+        )
+    columns = ["resident", "ONs a day", "activities", "habits", "other time", "m/s"]
+    return table("Residents", columns, rows)

@@ -1,0 +1,109 @@
+"""Opens what is to be learned from, and matches its sensors and residents with the plan's."""
+
+from collections.abc import Collection, Sequence
+from pathlib import Path
+
+import pyarrow.compute as pc
+
+from dwellsim.errors import InputError, quoted
+from dwellsim.runs import Run, open_run
+from dwellsim.runs.logs import Log, read_logs, sensor_key
+from dwellsim.runs.logs.marks import RESIDENT
+from dwellsim.scenario import Scenario
+from dwellsim.sensors.gauges import MotionSensor
+from dwellsim.sensors.mounting import Mounted
+from dwellsim.study.learn.evidence import Episode, Evidence
+from dwellsim.study.learn.ground import fresh_name, within_reach
+
+Source = str | Path | Sequence[str | Path] | Run | Log
+MOST_RESIDENTS = 8
+_FEWEST_PULSES, _SHORTEST_S = 20, 3600
+
+
+def open_evidence(
+    source: Source, plan: Scenario, date_order: str | None, notes: list[str]
+) -> Evidence:
+    if not isinstance(source, Run | Log):
+        paths = [Path(source)] if isinstance(source, str | Path) else [*map(Path, source)]
+        if folders := [path for path in paths if path.is_dir()]:
+            if len(paths) > 1:
+                raise InputError.at(str(folders[0]), "give one run folder, or else log files.")
+            source = open_run(folders[0])
+        else:
+            zone, people = plan.spec.timezone, list(plan.spec.people)
+            source = read_logs(paths, date_order=date_order, timezone=zone, people=people)
+    notes += source.notes if isinstance(source, Log) else filter(None, [source.caveat()])
+    readings = source.readings.select(["time", "sensor", "value", "text"]).sort_by("time")
+    if len(readings):
+        evidence = Evidence(readings, source.activities)
+        if evidence.end - evidence.start >= _SHORTEST_S:
+            return evidence
+    raise InputError.at(
+        "the log", "it covers less than an hour, which is too little to learn from."
+    )
+
+
+def match_sensors(
+    evidence: Evidence, plan: Scenario, notes: list[str]
+) -> tuple[dict[str, str], list[Mounted]]:
+    """The log's name for each sensor that both have, and the motion sensors to learn from."""
+    counts = {
+        each["values"]: each["counts"]
+        for each in pc.value_counts(evidence.readings["sensor"]).to_pylist()
+    }
+    keyed = {sensor_key(name): name for name in sorted(counts, key=counts.__getitem__)}
+    logged = {
+        name: name if name in counts else keyed[sensor_key(name)]
+        for name in plan.spec.sensors
+        if sensor_key(name) in keyed
+    }
+    motion = [each for each in plan.sensors if isinstance(each.sensor, MotionSensor)]
+    shared = [each for each in motion if each.name in logged]
+    usable = [each for each in shared if len(within_reach(plan, each.footprint.interact))]
+    pulses = evidence.pulses({logged[each.name]: 0 for each in usable})
+    if len(pulses.on) < _FEWEST_PULSES:
+        raise InputError.at(
+            plan.name,
+            f"this plan's sensors of type motion say ON {len(pulses.on)} times in the log, and it "
+            f"takes {_FEWEST_PULSES} to learn from. Give them the log's names: "
+            f"{_listed(sorted(counts))}.",
+        )
+    if missing := sorted(counts.keys() - logged.values()):
+        notes.append(
+            f"Not on the plan, so their {sum(counts[name] for name in missing):,} readings are "
+            f"left out: {_listed(missing, 60)}."
+        )
+    if silent := [each.name for each in motion if each.name not in logged]:
+        notes.append(f"Not in the log, so nothing is learned of their places: {_listed(silent)}.")
+    if cut_off := sorted({each.name for each in shared} - {each.name for each in usable}):
+        notes.append(f"Cut off from the rest of the plan, and left out: {_listed(cut_off, 60)}.")
+    return logged, usable
+
+
+def name_residents(
+    evidence: Evidence, plan: Scenario, count: int | None, notes: list[str]
+) -> dict[str, list[Episode]]:
+    """Those whom the labels name, or else the plan's people; each with their episodes."""
+    episodes = evidence.episodes()
+    if not episodes:
+        notes.append("The log has no labels, so the twin has places and hours, and no activities.")
+    if RESIDENT in episodes and len(episodes) > 1:
+        nobodys, first = episodes.pop(RESIDENT), next(iter(episodes))
+        episodes[first] = sorted(episodes[first] + nobodys, key=lambda e: (e.start, -e.end))
+        notes.append(f"{len(nobodys):,} episodes name no resident, and go to {quoted(first)}.")
+    count = (len(episodes) or len(plan.spec.people) or 1) if count is None else count
+    if not max(len(episodes), 1) <= count <= MOST_RESIDENTS:
+        named = f"the labels name {len(episodes)}, and " if episodes else ""
+        message = f"{named}a twin has from 1 to {MOST_RESIDENTS} residents, not {count}."
+        if len(episodes) > count:
+            message = f"the labels name {len(episodes)} residents, which is more than {count}."
+        raise InputError.at("--residents", message)
+    spare = [name for name in plan.spec.people if name not in episodes]
+    while len(episodes) < count:
+        episodes[spare.pop(0) if spare else fresh_name(RESIDENT, set(episodes))] = []
+    return episodes
+
+
+def _listed(names: Collection[str], most: int = 12) -> str:
+    shown = ", ".join(quoted(name)[1:-1] for name in list(names)[:most])
+    return shown + (f" and {len(names) - most:,} more" if len(names) > most else "")

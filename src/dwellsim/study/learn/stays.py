@@ -1,0 +1,92 @@
+"""Cuts one resident's pulses into the stops that they made, and the times that they were out."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from dwellsim.study.learn.diaries import UNWATCHED, Diary
+from dwellsim.study.learn.evidence import Flags, Floats, Integers, Pulses
+from dwellsim.study.learn.ground import Ground
+
+#: In place of a spot.
+OUT = -1
+_LINGERS_S, _DETOUR_M, _USUAL_SPEED = 2.5, 1.5, 1.0
+#: A silence this long is an outing if both its ends are at an outer door; this long, if one is.
+_ERRAND_S, _OUTING_S = 120, 1200
+#: Someone is calm while they make at most so many pulses within so many seconds either way.
+_CALM_PULSES, _CALM_S = 16, 600
+
+
+class Stays(NamedTuple):
+    """In order of time. Each lies in one context."""
+
+    start: Floats
+    end: Floats
+    spot: Integers
+    context: Integers
+    calm: Flags
+
+    def take(self, which: Flags | Integers) -> "Stays":
+        return Stays._make(column[which] for column in self)
+
+
+class Track:
+    """A run is a row of pulses from one sensor."""
+
+    def __init__(self, pulses: Pulses, diary: Diary, ground: Ground) -> None:
+        self.pulses, self.diary, self.ground = pulses, diary, ground
+        #: For each pulse, whether it begins a run.
+        self.arrives: Flags = np.diff(pulses.sensor, prepend=-1) != 0
+        self.context = diary.context_at(pulses.on)
+        self.calm = self._calm(pulses.on)
+        #: From the end of the pulse before.
+        self.silence: Floats = pulses.on - np.concatenate([pulses.on[:1], pulses.off[:-1]])
+        self._first = np.flatnonzero(self.arrives)
+        spot = pulses.sensor[self._first]
+        before, after = np.roll(spot, 1), np.roll(spot, -1)
+        self._ahead_m = ground.metres[spot, after]
+        detour_m = ground.metres[before, spot] + self._ahead_m - ground.metres[before, after]
+        self._dwell = np.diff(pulses.on[self._first], append=diary.edges[-1])
+        self._direct = (detour_m < _DETOUR_M) & (np.diff(self._first, append=len(pulses.on)) == 1)
+
+    def passing_s(self) -> Floats:
+        """How long it took from one sensor to the next, each time that they walked by."""
+        return np.compress(self._direct & (self._dwell < 3 + 2 * self._ahead_m), self._dwell)
+
+    def outings(self) -> tuple[str | None, Flags]:
+        """The door that they use most, and for each pulse whether they were out before it."""
+        found: dict[str | None, Flags] = {None: np.zeros(len(self.silence), np.bool_)}
+        for door, near in self.ground.exits.items():
+            back = near[self.pulses.sensor]
+            found[door] = (back & np.roll(back, 1) & (self.silence > _ERRAND_S)) | (
+                (back | np.roll(back, 1)) & (self.silence > _OUTING_S)
+            )
+        most = max(found, key=lambda door: self.silence[found[door]].sum())
+        return most, np.any(list(found.values()), axis=0)
+
+    def stays(self) -> Stays:
+        on, off, sensor = self.pulses[:3]
+        back = np.flatnonzero(self.outings()[1])
+        stay = self._dwell - self._ahead_m / _USUAL_SPEED
+        stops = ~self._direct | (stay > _LINGERS_S)
+        starts = on[self._first][stops]
+        ends = starts + np.minimum(np.maximum(stay, 0.5), self._dwell)[stops]
+        spots = sensor[self._first][stops]
+        changes = np.flatnonzero(np.diff(self.calm)) + 1
+        edges = self.diary.edges[np.diff(self.diary.contexts, prepend=-2, append=-2) != 0]
+        hushes = off[:-1][self.silence[1:] > _CALM_S]
+        cuts = np.unique(
+            np.concatenate([starts, ends, off[back - 1], on[back], on[changes], hushes, edges])
+        )
+        middle = (cuts[:-1] + cuts[1:]) / 2
+        stop, outing = (np.searchsorted(begun, middle) - 1 for begun in (starts, off[back - 1]))
+        is_out = middle < np.append(on[back], -np.inf)[outing]
+        is_in = middle < np.append(ends, -np.inf)[stop]
+        spot, context = np.append(spots, OUT)[stop], self.diary.context_at(middle)
+        calm = is_out | self._calm(middle)
+        stays = Stays(cuts[:-1], cuts[1:], np.where(is_out, OUT, spot), context, calm)
+        return stays.take((is_out | is_in) & (context != UNWATCHED))
+
+    def _calm(self, times: Floats) -> Flags:
+        first, last = (np.searchsorted(self.pulses.on, times + s) for s in (-_CALM_S, _CALM_S))
+        return last - first <= _CALM_PULSES

@@ -1,0 +1,54 @@
+"""Finds when things were opened, taken or switched on, and gives each time to whoever was near."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from dwellsim.sensors import gauges
+from dwellsim.study.learn.evidence import Evidence, Floats
+from dwellsim.study.learn.ground import Ground
+from dwellsim.study.learn.stays import Track
+
+
+class Use(NamedTuple):
+    thing: str
+    #: The commands that begin and end it.
+    verbs: tuple[str, str]
+    start: Floats
+    end: Floats
+
+
+def uses_by(
+    tracks: list[Track], evidence: Evidence, ground: Ground, logged: Mapping[str, str]
+) -> list[list[Use]]:
+    """For each track. `logged` has the log's name for each of the plan's sensors that it holds."""
+    found: list[list[Use]] = [[] for _ in tracks]
+    fixtures, seen = ground.plan.fixtures, set()
+    for name, sensor, _ in ground.scenario.sensors:
+        family = sensor.way()
+        handled = isinstance(sensor, gauges.FixtureGauge | gauges.Meter)
+        if not (handled and name in logged and family in ("object", "window")):
+            continue
+        thing, verbs = getattr(sensor, family), ("switch_on", "switch_off")
+        if isinstance(sensor, gauges.ContactSensor | gauges.ItemSensor):
+            verbs = ("take", "put") if isinstance(sensor, gauges.ItemSensor) else ("open", "close")
+        area = ground.plan.settled(fixtures[fixtures.numbers[family, thing]].footprint).interact
+        if (thing, verbs) in seen or (metres := ground.metres_to(area)) is None:
+            continue
+        seen.add((thing, verbs))
+        start, end = evidence.spells(logged[name])
+        nearest = np.argmin([_remoteness(track, metres, start) for track in tracks], axis=0)
+        for number, own in enumerate(found):
+            own.append(Use(thing, verbs, start[nearest == number], end[nearest == number]))
+    return found
+
+
+def _remoteness(track: Track, metres: Floats, times: Floats) -> Floats:
+    """How far away they were last seen, and a little for how long ago."""
+    if not len(track.pulses.on):
+        return np.full(len(times), np.inf)
+    last = np.maximum(np.searchsorted(track.pulses.on, times, "right") - 1, 0)
+    ago = np.maximum(times - track.pulses.off[last], 0)
+    remoteness: Floats = metres[track.pulses.sensor[last]] + np.log1p(ago)
+    return remoteness
