@@ -88,11 +88,6 @@ def plan_text(name: str, plan: dict[str, Any]) -> str:
     return _yaml(escape({"name": name, "plan": plan}))
 
 
-def scenario_text(data: dict[str, Any]) -> str:
-    """Plain data as a file to read, with a line for each part of the plan, sensor and habit."""
-    return _yaml(escape(data))
-
-
 def _suffix(file: str) -> str:
     return next((s for s in (".geojson", ".json") if file.casefold().endswith(s)), ".csv")
 
