@@ -3,7 +3,7 @@
 import sys
 from pathlib import Path
 
-from benchmarks import batch, crowd, fleet, kernel, mqtt, radio, studio, whole_runs
+from benchmarks import batch, crowd, fleet, forecast, kernel, mqtt, radio, studio, whole_runs
 
 whole_runs.main(Path(sys.argv[1]) if len(sys.argv) > 1 else None)
 print()
@@ -20,3 +20,5 @@ print()
 studio.main()
 print()
 batch.main()
+print()
+forecast.cost()

@@ -79,7 +79,7 @@ class Follower:
         if len(payload) > limits.PAYLOAD_BYTES:
             raise ValueError
         text = payload.decode().strip()
-        fields = json.loads(text) if text.startswith("{") else {"value": typed(text)}
+        fields: Any = json.loads(text) if text.startswith("{") else {"value": typed(text)}
         sensor = fields["sensor"] if len(carried) > 1 else next(iter(carried))
         first = carried[sensor][0]
         values = {first: fields["value"]} if "value" in fields else fields

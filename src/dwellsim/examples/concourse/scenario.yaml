@@ -2,7 +2,7 @@ name: concourse
 about: Trains fill a station's concourse. `dwellsim forecast` foresees it, and opens a side exit.
 start: 2025-03-03 07:30
 timezone: Europe/Copenhagen
-duration: 40min
+duration: 30min
 parameters:
   headway: {default: "uniform(2min, 9min)", about: From one train to the next}
   load: {default: "uniform(40, 260)", about: The people who get off a train}
@@ -10,19 +10,19 @@ parameters:
 
 plan:
   rooms:
-    platform: {rect: [0, 0, 70, 4]}
-    subway: {rect: [0, 4, 70, 3]}
-    concourse: {rect: [70, 4, 14, 9]}
+    platform: {rect: [0, 0, 100, 4]}
+    subway: {rect: [0, 4, 100, 3]}
+    concourse: {rect: [100, 4, 14, 9]}
   doors:
-    train: {at: [62, 0], width: 12}
+    train: {at: [92, 0], width: 12}
     ramp: {at: [2, 4], width: 3}
-    mouth: {at: [70, 5.5], width: 3}
-    gate: {at: [84, 8], width: 0.6}
-    side_exit: {at: [75, 13], width: 1}
+    mouth: {at: [100, 5.5], width: 3}
+    gate: {at: [114, 8], width: 0.6}
+    side_exit: {at: [105, 13], width: 1}
 
 crowds:
   traveller:
-    count: 1800
+    count: 1600
     in: train
     waves: {first: "uniform(0s, 5min)", every: $headway, size: $load}
     after: uniform(0s, 45s)

@@ -13,12 +13,18 @@ from dwellsim.people.crowds.stepping import vacate
 from dwellsim.people.displacements import turning_up, vanishing
 from dwellsim.space import Tiles
 from dwellsim.specs.episodes import FOREVER
+from dwellsim.units import SECOND
 
 _HABITS = ("conduct", "next_conduct", "next_at", "target", "rests_until", "aware")
 
 
-def recount(crowd: Crowd, changes: Sequence[tuple[Tiles, int]], luck: np.random.Generator) -> None:
-    """Each area gets so many more people, or fewer. Go on in a copy with a new seed."""
+def recount(
+    crowd: Crowd, changes: Sequence[tuple[Tiles, int]], lapse: int, luck: np.random.Generator
+) -> None:
+    """Each area gets so many more people, or fewer. Go on in a copy with a new seed.
+
+    `lapse` is the time since the last count.
+    """
     usher = _Usher(crowd, [area for area, _ in changes], luck)
     goals = [len(usher.within(area)) + change for area, change in changes]
     for nth in np.argsort([change for _, change in changes]):  # the surplus is needed first
@@ -26,7 +32,7 @@ def recount(crowd: Crowd, changes: Sequence[tuple[Tiles, int]], luck: np.random.
         for number in luck.permutation(present)[: max(len(present) - goals[nth], 0)]:
             usher.dismiss(number)
         if goals[nth] > len(present):
-            usher.admit(area, present, goals[nth] - len(present))
+            usher.admit(area, present, goals[nth] - len(present), lapse)
     if usher.segments:
         crowd.outbox.append((crowd.movement, Movement(joined(usher.segments))))
         crowd.next_step = crowd.now + -crowd.now % STEP
@@ -65,8 +71,11 @@ class _Usher:
             self.crowd.timetable.postpone(number, group)
         return None
 
-    def admit(self, area: Tiles, present: NDArray[np.int64], count: int) -> None:
-        """Each stands by someone of their own crowd who is there, and does as they do."""
+    def admit(self, area: Tiles, present: NDArray[np.int64], count: int, lapse: int) -> None:
+        """Each stands by someone of their own crowd who is there, and does as they do.
+
+        With nobody to go by, one who has just come in is no further than they could have walked.
+        """
         members, vacant = self.members, self._vacant(area)
         x, y = self.plan.frame.centre(vacant)
         free = np.ones(len(vacant), np.bool_)
@@ -82,9 +91,12 @@ class _Usher:
                 for habit in _HABITS:
                     member[habit] = model[habit]
             else:
-                nth = self.luck.choice(np.flatnonzero(room))
                 if member["presence"] == COMING:
-                    member["next_at"] = self.crowd.now
+                    member["next_at"] = self.crowd.now - 1  # past, so it is not drawn again
+                    door_x, door_y = self.plan.frame.centre(member["tile"])
+                    near = np.hypot(x - door_x, y - door_y) <= member["speed"] * lapse / SECOND
+                    room = room & near if (room & near).any() else room
+                nth = self.luck.choice(np.flatnonzero(room))
             free[nth] = False
             self._put(number, vacant[nth])
 
@@ -95,7 +107,7 @@ class _Usher:
         spare = np.flatnonzero((presence != INSIDE) | self.unwatched[members["tile"]])
         strangers = ~np.isin(members["group"][spare], members["group"][present])
         order = self.luck.random(len(spare)), -members["next_at"][spare], presence[spare], strangers
-        return spare[np.lexsort(order)]
+        return spare.take(np.lexsort(order))
 
     def _vacant(self, area: Tiles) -> Tiles:
         return area[self.plan.grid.free[area] & (self.crowd.state.tiles["occupant"][area] == NONE)]

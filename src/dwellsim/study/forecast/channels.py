@@ -16,7 +16,9 @@ from dwellsim.sensors.counter import CounterSensor
 from dwellsim.sensors.gauges import AirGauge, Gauge, NumberGauge
 from dwellsim.sensors.mounting import Mounted
 
-Integers, Numbers, Mask = NDArray[np.int64], NDArray[np.float64], NDArray[np.bool_]
+Integers = NDArray[np.int64]
+Numbers = NDArray[np.float64]
+Mask = NDArray[np.bool_]
 #: A channel has a value, two states, or only pulses; or it is of air, people or a station's things.
 VALUE, STATE, PULSE, AIR, PEOPLE, THINGS = range(6)
 _TEXT = -1e13  # text is a code below this, which no test of a number reaches
@@ -105,7 +107,7 @@ class Channels(list[Channel]):
         if channel is not None and test.equals is not None:
             return (self.encode(channel, typed(test.equals)),) * 2
         least = _TEXT if test.above is None else test.above
-        most = math.inf if test.below is None else test.below
+        most = -_TEXT if test.below is None else test.below
         return math.nextafter(least, math.inf), math.nextafter(most, -math.inf)
 
     def heard_in(self, rows: Rows) -> Heard:

@@ -78,10 +78,11 @@ class Ensemble:
         brief, futures = self.brief, []
         for copy in self.copies:
             self.tend()
-            futures.append(brief.holds(copy.copy().watch(copy.simulator.now + brief.horizon)[1]))
+            futures.append(brief.holds(copy.foresee()))
         holding = np.array(futures)
-        first = np.ma.masked_array(holding.argmax(axis=1) + 1.0, ~holding.any(axis=1))
-        return Outlook(chances_of(holding), np.ma.median(first, axis=0).filled(np.nan) * brief.tick)
+        first = np.sort(np.where(holding.any(axis=1), holding.argmax(axis=1) + 1, np.nan), axis=0)
+        middle = holding.any(axis=1).sum(axis=0) // 2
+        return Outlook(chances_of(holding), first[middle, np.arange(len(middle))] * brief.tick)
 
 
 class Climatology:

@@ -133,7 +133,7 @@ def forecast(
             acts &= any(each.countermeasure for each in brief.spec.patterns.values())
             control = Twin(brief, loaded, seed, simulated) if acts and not link else None
             logbook = Logbook(brief, calendar, folder)
-            logbook.untreated = control and Exposure(brief)
+            logbook.untreated = Exposure(brief) if control else None
             model = brief, loaded, copies, feed.start, chores.tend
             herald = Herald(brief, topics, calendar, chores.publish)
             forecaster = Forecaster(

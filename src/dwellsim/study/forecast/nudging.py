@@ -24,26 +24,28 @@ def nudge(replica: Replica, window: Window, own: Numbers, luck: np.random.Genera
     )
     if world.crowd and off_by[people].any():
         counters = ((channels[number].mounted, int(off_by[number])) for number in people)
-        recount(world.crowd, [(m.footprint.interact, change) for m, change in counters if m], luck)
+        changes = [(mounted.footprint.interact, by) for mounted, by in counters if mounted]
+        recount(world.crowd, changes, window.until - window.since, luck)
     if world.fleet and off_by[things].any():
         stations = np.array([channels[number].station for number in things], np.int64)
         restock(world.fleet, stations, off_by[things], luck)
     for number in air:
-        _set_air(replica, channels[number], window.held[number], window.newest[number])
+        _set_air(
+            replica, channels[number], window.held[number], window.newest[number] >= window.since
+        )
     told = np.concatenate([people, things, air])
     replica.held = replica.held.copy()
     replica.held[told] = window.held[told]
 
 
-def _set_air(replica: Replica, channel: Channel, value: float, time: int) -> None:
-    """A gauge that has kept quiet since is still within its threshold of what it said."""
+def _set_air(replica: Replica, channel: Channel, value: float, fresh: bool) -> None:
+    """A gauge that has kept quiet is still within its threshold of what it said."""
     mounted, world = channel.mounted, replica.world
     assert mounted and isinstance(mounted.sensor, AirGauge)
     for sensing in (world.sensors, *world.announcers):
         instruments = sensing.instruments
         if air := instruments.air:
-            aged = channel.on_change and replica.simulator.now - time > air.step
-            slack = mounted.sensor.threshold * aged
+            slack = 0 if fresh else mounted.sensor.threshold
             room = room_holding(instruments.site.plan.layout, mounted.footprint)
             air.confine(channel.property, room, value - slack, value + slack)
             for member, (_, each, _) in enumerate(instruments.gauges.members):

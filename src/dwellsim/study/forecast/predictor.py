@@ -45,10 +45,10 @@ class Memory:
         table = np.concatenate([recent[-1:], np.diff(recent, axis=0)])
         building = table[:, :-1][:, np.append(brief.channels.kind != THINGS, True)].ravel()
         shared = [*building, local.hour + local.minute / 60, local.weekday()]
-        limit = np.where(np.isfinite(brief.most), brief.most, brief.least)[targets]
+        limit = np.where(abs(brief.most) < abs(brief.least), brief.most, brief.least)[targets]
         own = table[:, brief.sensed[targets]].T
         columns = own, own[:, 0] - limit, targets, np.tile(shared, (len(targets), 1))
-        return np.nan_to_num(np.column_stack(columns), nan=_UNKNOWN).astype(np.float32)
+        return np.array(np.nan_to_num(np.column_stack(columns), nan=_UNKNOWN), np.float32)
 
 
 class Tree(BaseModel):

@@ -73,8 +73,13 @@ class Replica:
         self.held = heard.after(self.held)
         return heard
 
-    def watch(self, until: int) -> tuple[Heard, Numbers]:
-        """The same, with the true quantity of each target at each check."""
+    def foresee(self) -> Numbers:
+        """The quantities at each check of the coming horizon, from a copy with the same seed."""
+        reads = any(target.reading for target in self.brief.targets)
+        return self.copy().watch(self.simulator.now + self.brief.horizon, reads)[1]
+
+    def watch(self, until: int, listening: bool = True) -> tuple[Heard, Numbers]:
+        """Go on, and give the readings and the true quantity of each target at each check."""
         brief, held, checks = self.brief, self.held, self.brief.checks(self.simulator.now, until)
         stations = {n: t.station for n, t in enumerate(brief.targets) if t.station is not None}
         counts_people = any(target.area is not None for target in brief.targets)
@@ -86,7 +91,7 @@ class Replica:
                 fleet.catch_up()
                 found |= zip(stations, fleet.state.seated[[*stations.values()]], strict=True)
             measured.append(found)
-        heard = self.listen(until)
+        heard = self.listen(until) if listening else Heard.of([])
         quantities = brief.as_sensed(held, heard, checks)
         for row, found in zip(quantities, measured, strict=True):
             row[list(found)] = list(found.values())

@@ -179,7 +179,8 @@ def _chart(logbook: Logbook, target: int) -> Figure:
         below.plot(made, chances, ".-", color=_COLOURS[by], label=by)
     below.axhline(brief.spec.threshold, color="#222222", lw=0.8, ls=":", label="alert")
     below.set(ylim=(-0.04, 1.04), ylabel=f"probability within {format_duration(brief.horizon)}")
-    below.xaxis.set_major_formatter(ConciseDateFormatter(below.xaxis.get_major_locator()))
+    dates = ConciseDateFormatter(below.xaxis.get_major_locator())  # type: ignore[no-untyped-call]
+    below.xaxis.set_major_formatter(dates)
     for axes in (above, below):
         axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=4)
     return figure

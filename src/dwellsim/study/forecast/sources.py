@@ -77,7 +77,7 @@ class Twin(Source):
         return self.quantities
 
     def foresight(self) -> Numbers:
-        return self.building.copy().watch(self.inbox.now + self.brief.horizon)[1]
+        return self.building.foresee()
 
     def send(self, packets: Sequence[Publish]) -> None:
         for packet in packets:

@@ -90,7 +90,7 @@ class _Rows:
 
     def __init__(self, database: duckdb.DuckDBPyConnection, query: str, **given: object) -> None:
         self.cursor = database.cursor()
-        self.batches = iter(self.cursor.execute(query, given).to_arrow_reader(20_000))
+        self.batches = iter(self.cursor.sql(query, params=given).to_arrow_reader(20_000))
         self.batch = self._next()
 
     def before(self, time: int) -> Iterator[list[Any]]:
