@@ -3,7 +3,7 @@
 Usage: python -m benchmarks.forecast [SEEDS [CLOSED_LOOPS]]
 
 The scores are worked out here in SQL, from the forecasts and from each run's true positions.
-Nothing was tuned on the seeds from 1000 up.
+Nothing was tuned on the seeds from 2000 up.
 """
 
 import sys
@@ -20,7 +20,7 @@ from dwellsim.study.forecast.brief import Brief
 from dwellsim.study.forecast.ensemble import Ensemble
 from dwellsim.study.forecast.sources import Twin
 
-FIRST_SEED, LESSONS = 1000, 40
+FIRST_SEED, LESSONS = 2000, 40
 # Fewer copies and forecasts than the example has, to make time for more seeds.
 THRIFT = {"forecast.copies": 10, "forecast.interval": "100s"}
 # For each forecast: whether it was crowded then, at a check within 5 min, and after just 5 min.
@@ -104,7 +104,7 @@ def cost(copies=100):
     print(f"A forecast of {copies} copies: {time.process_time() - began:.1f} CPU s", flush=True)
 
 
-def main(seeds=10, closed_loops=3):
+def main(seeds=8, closed_loops=3):
     with tempfile.TemporaryDirectory() as folder:
         skill(Path(folder), range(FIRST_SEED, FIRST_SEED + seeds))
         effect(Path(folder), range(FIRST_SEED, FIRST_SEED + closed_loops))

@@ -5,7 +5,7 @@ timezone: Europe/Copenhagen
 duration: 30min
 parameters:
   headway: {default: "uniform(2min, 9min)", about: From one train to the next}
-  load: {default: "uniform(40, 260)", about: The people who get off a train}
+  load: {default: "uniform(60, 340)", about: The people who get off a train}
   limit: {default: 80, min: 1, max: 1000, about: So many crowd the concourse}
 
 plan:
@@ -22,7 +22,7 @@ plan:
 
 crowds:
   traveller:
-    count: 1600
+    count: 2000
     in: train
     waves: {first: "uniform(0s, 5min)", every: $headway, size: $load}
     after: uniform(0s, 45s)

@@ -107,7 +107,8 @@ class _Usher:
         spare = np.flatnonzero((presence != INSIDE) | self.unwatched[members["tile"]])
         strangers = ~np.isin(members["group"][spare], members["group"][present])
         order = self.luck.random(len(spare)), -members["next_at"][spare], presence[spare], strangers
-        return spare.take(np.lexsort(order))
+        ordered: NDArray[np.int64] = spare[np.lexsort(order)]
+        return ordered
 
     def _vacant(self, area: Tiles) -> Tiles:
         return area[self.plan.grid.free[area] & (self.crowd.state.tiles["occupant"][area] == NONE)]

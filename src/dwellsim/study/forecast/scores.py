@@ -24,7 +24,7 @@ class Outcome(NamedTuple):
 
     @classmethod
     def of(cls, brief: Brief, then: Numbers, later: Numbers) -> "Outcome":
-        known, holding = ~np.isnan(np.vstack([then, later])).any(axis=0), brief.holds(later)
+        known, holding = ~np.isnan(then + later.sum(axis=0)), brief.holds(later)
         return cls(known, brief.holds(then), np.array([holding.any(axis=0), holding[-1]], float))
 
 
@@ -52,7 +52,7 @@ class Scores:
     def add(self, chances: Mapping[str, Numbers], outcome: Outcome) -> None:
         self.count += outcome.known
         self.happened += outcome.happened * outcome.known
-        for name, chance in {**chances, PERSISTENCE: outcome.held}.items():
+        for name, chance in {**chances, PERSISTENCE: outcome.held.astype(np.float64)}.items():
             square = (chance - outcome.happened) ** 2 * outcome.known
             self.squares[name] = self.squares.get(name, 0) + square
 

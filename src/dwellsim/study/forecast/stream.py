@@ -35,7 +35,11 @@ def followed(brief: Brief, scenario: Scenario) -> dict[str, dict[str, Any]]:
 def first_readings(follower: Follower, tend: Callable[[], object]) -> Early:
     """Wait for one. The list goes on filling until a Stream takes over."""
     early: Early = deque(maxlen=limits.READINGS_WAITING)
-    follower.on_reading = lambda moment, *rest: early.append((moment or datetime.now(UTC), *rest))
+
+    def keep(moment: datetime | None, sensor: str, values: Mapping[str, object]) -> None:
+        early.append((moment or datetime.now(UTC), sensor, values))
+
+    follower.on_reading = keep
     while not early:
         follower.offline = False
         follower.connections.pump(_WAKES_S)
