@@ -107,11 +107,12 @@ class _Usher:
         spare = np.flatnonzero((presence != INSIDE) | self.unwatched[members["tile"]])
         strangers = ~np.isin(members["group"][spare], members["group"][present])
         order = self.luck.random(len(spare)), -members["next_at"][spare], presence[spare], strangers
-        ordered: NDArray[np.int64] = spare[np.lexsort(order)]
-        return ordered
+        return spare[np.lexsort(order)]
 
     def _vacant(self, area: Tiles) -> Tiles:
-        return area[self.plan.grid.free[area] & (self.crowd.state.tiles["occupant"][area] == NONE)]
+        unoccupied = self.crowd.state.tiles["occupant"][area] == NONE
+        vacant: Tiles = area[self.plan.grid.free[area] & unoccupied]
+        return vacant
 
     def _agent(self, number: int) -> int:
         return self.rules.first_agent + number

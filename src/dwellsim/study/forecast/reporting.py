@@ -53,7 +53,7 @@ def _answers(forecaster: Forecaster) -> Iterator[str]:
                 "true positions or a sensor of just what it is about."
             )
         elif np.isnan((skill := logbook.scores.skill(targets))[COPIES][0]):
-            yield f"{quoted(name)} has no skill to show: it never came or went within a horizon."
+            yield f"{quoted(name)} has no skill to show, since a baseline made no mistake."
         else:
             yield (
                 f"For {quoted(name)}, the Brier skill over the better of persistence and the base "
