@@ -2,6 +2,7 @@
 
 import csv
 import re
+from pathlib import Path
 
 from playwright.sync_api import expect
 
@@ -148,3 +149,16 @@ def test_names_stay_text_on_every_page(tab):
         tab.go(*route)
         expect(tab.page.locator("main")).to_contain_text(name)
         assert tab.page.locator("main img[src=x]").count() == 0
+
+
+def test_a_real_log_is_opened_and_compared_with_a_run(tab):
+    lines = (f"2/1/2009,8:00:{s:02d} AM,M1,{'OFF' if s % 2 else 'ON'}\n" for s in range(40))
+    Path("real.csv").write_text("".join(lines))
+    tab.go()
+    tab.field("Open files").set_input_files("real.csv")
+    tab.button("The month").click()
+    expect(tab.region("Timeline")).to_contain_text("1 Feb, 08:00:00")
+    assert "422" in tab.faults.pop()  # the refusal that asked for the order
+    tab.go("compare", "real", "real")
+    pulse = tab.page.get_by_role("row", name=re.compile("^pulse"))
+    expect(pulse.get_by_role("cell").nth(1)).to_have_text(re.compile(r"^0(\.0+)?$"))

@@ -14,7 +14,7 @@ from starlette.exceptions import HTTPException
 
 import dwellsim
 from dwellsim.errors import DwellsimError
-from dwellsim.server import linac, results, runs, scenarios, studies
+from dwellsim.server import imports, linac, results, runs, scenarios, studies
 from dwellsim.server.guards import Guards
 from dwellsim.server.refusals import Refusal, refusal, refusal_of
 from dwellsim.server.studio import Studio
@@ -38,7 +38,7 @@ def make_app(studio: Studio, token: str | None) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.studio = studio
-    for part in (scenarios, runs, results, studies):
+    for part in (scenarios, imports, runs, results, studies):
         app.include_router(part.router, prefix="/api", dependencies=[Depends(_strict_json)])
     linac.add_calls(app)
     for kind in (

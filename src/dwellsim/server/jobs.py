@@ -17,6 +17,7 @@ from dwellsim.export import formats
 from dwellsim.runs import open_run
 from dwellsim.scenario.loading import load_draft
 from dwellsim.server.refusals import problems_in
+from dwellsim.study.findings import Findings
 from dwellsim.textfiles import read_text
 from dwellsim.views.sketch import sketch
 
@@ -70,6 +71,12 @@ def check(
     except InputError as error:
         found, drawn = error.problems, None
     return json.dumps({"problems": [p.model_dump() for p in problems_in(found)], "sketch": drawn})
+
+
+def likeness(first: Path, second: Path) -> Findings:
+    from dwellsim.study.compare.comparing import compare
+
+    return compare(open_run(first), open_run(second))
 
 
 def download(folder: Path, format: str, options: Mapping[str, str | None], out: Path) -> None:

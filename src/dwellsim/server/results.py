@@ -26,6 +26,7 @@ from dwellsim.server import answering, jobs
 from dwellsim.server.runner import Ended
 from dwellsim.server.studio import Studio, TheStudio
 from dwellsim.specs import LONGEST
+from dwellsim.study.findings import Findings
 from dwellsim.textfiles import read_text
 from dwellsim.units import SECOND
 from dwellsim.views import curves
@@ -75,7 +76,9 @@ def stage(studio: TheStudio, id: str, covering: Annotated[list[str], Query()] = 
     """What its frames are drawn on: its scenario's `sketch`, `sensors` and `duration_s`."""
     folder = studio.workspace.run(id)
     if not (folder / SCENARIO_FILE).exists():  # an imported log
-        return _json({"sketch": None, "sensors": {}, "duration_s": None})
+        return _json(
+            {"sketch": None, "sensors": open_run(folder).info["sensors"], "duration_s": None}
+        )
     scenario = _scenario(folder, _stamp(folder / SCENARIO_FILE), *studio.plugins)
     sensors, length = open_run(folder).info["sensors"], scenario.spec.duration
     seconds = None if length is None else length / SECOND
@@ -115,6 +118,12 @@ def curve(
     run = open_run(studio.workspace.run(id))
     end = run.summary.get("simulated_s", 0) if until is None else until
     return Curve(**curves.curve(run, measure, since, end, bins))
+
+
+@router.get("/likeness/{other}")
+async def likeness(studio: TheStudio, id: str, other: str) -> Findings:
+    """How alike its motion events are to another run's, as by `dwellsim compare`."""
+    return await jobs.apart(jobs.likeness, studio.workspace.run(id), studio.workspace.run(other))
 
 
 @router.post("/sql", response_model=Answer)

@@ -1,20 +1,16 @@
 """The routes for scenarios and their files."""
 
-import shutil
-import tempfile
 from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Header, HTTPException, Request, Response, UploadFile
+from fastapi import APIRouter, Header, HTTPException, Request, Response
 from pydantic import BaseModel, ConfigDict, Field
 
-from dwellsim.errors import InputError, quoted
+from dwellsim.errors import InputError
 from dwellsim.examples import SCENARIO_FILE
 from dwellsim.runs.writing import create_folder
 from dwellsim.scenario.document import Document
-from dwellsim.scenario.importing import import_scenario
-from dwellsim.scenario.saving import safe_name
 from dwellsim.server import jobs
 from dwellsim.server.files import PICTURES, Files, version_of
 from dwellsim.server.refusals import Problem
@@ -47,11 +43,6 @@ class New(BaseModel):
     like: str | None = Field(
         None, description="The id of a scenario to copy. Without, it is empty."
     )
-
-
-class Imported(BaseModel):
-    id: str
-    notes: list[str] = Field(description="What was assumed or left out.")
 
 
 class Draft(BaseModel):
@@ -93,28 +84,6 @@ async def create_scenario(studio: TheStudio, new: New) -> Opened:
         contents[SCENARIO_FILE] = contents.pop(files.main.name)
     folder = create_folder(studio.workspace.free_folder(new.name), new.name, contents)
     return open_scenario(studio, folder.name)
-
-
-@router.post("/imports", status_code=201)
-async def import_files(studio: TheStudio, files: list[UploadFile]) -> Imported:
-    """Make a scenario of Linac's files, a Sweet Home 3D file, or GBFS, GTFS or GeoJSON."""
-    with tempfile.TemporaryDirectory() as inbox:
-        paths = []
-        for upload in files:
-            given = Path(upload.filename or "")
-            path = Path(
-                inbox, ".".join(safe_name(part) for part in (given.stem, given.suffix) if part)
-            )
-            if path == Path(inbox):
-                raise HTTPException(422, "A file has no name.")
-            if path in paths:
-                raise HTTPException(422, f"Two of the files are named {quoted(path.name)}.")
-            paths.append(path)
-            with path.open("wb") as file:
-                shutil.copyfileobj(upload.file, file)
-        folder = studio.workspace.free_folder(max(paths, key=lambda p: p.stat().st_size).stem)
-        _, notes = await jobs.apart(import_scenario, paths, folder, studio.plugins)
-    return Imported(id=folder.name, notes=notes)
 
 
 @router.get("/scenarios/{id}")

@@ -89,6 +89,9 @@ class Workspace:
         safe = safe_name(name)
         return _free(self.root, f"my-{safe}" if safe.lower() in (RUNS, STUDIES) else safe)
 
+    def free_run(self, name: str) -> Path:
+        return _free(self.root / RUNS, safe_name(name))
+
     def discard(self, entry: Path) -> None:
         """Into the trash folder, from which the user can take it back."""
         (self.root / TRASH).mkdir(exist_ok=True)

@@ -15,21 +15,27 @@ const FIRST = ["apartment", "starter", "office-fire", "bicing", "smart-room"];
 export function Gallery() {
   const listed = useLoad(() => get<Listed[]>(url`scenarios`), []);
   const [importing, setImporting] = useState(false);
+  const [undated, setUndated] = useState<File[] | null>(null);
   if (!listed.value) return <Waiting on={listed} />;
   const own = listed.value.filter((each) => !each.example).sort((a, b) => b.changed - a.changed);
   const rank = ({ name }: Listed) => FIRST.indexOf(name) + 1 || FIRST.length + 1;
   const examples = listed.value.filter((each) => each.example).sort((a, b) => rank(a) - rank(b));
 
-  async function open(files: File[]) {
+  async function open(files: File[], query = "") {
     const body = new FormData();
     for (const file of files) body.append("files", file);
     setImporting(true);
-    await attempt(async () => {
-      const answer = await request(url`imports`, { method: "POST", body });
-      const { id, notes }: { id: string; notes: string[] } = await answer.json();
+    setUndated(null);
+    try {
+      const answer = await request(url`imports` + query, { method: "POST", body });
+      const { kind, id, notes }: { kind: string; id: string; notes: string[] } =
+        await answer.json();
       if (notes.length) say(notes.join("\n"));
-      go("scenario", id, "plan");
-    });
+      go(kind, id, kind === "run" ? "charts" : "plan");
+    } catch (error) {
+      if (!query && (error as Error).message.includes("--date-order")) setUndated(files);
+      else say((error as Error).message, true);
+    }
     setImporting(false);
   }
 
@@ -38,11 +44,24 @@ export function Gallery() {
       <div class="page stack">
         <div class="row wrap">
           <h1 class="grow">Your scenarios</h1>
-          <FileButton accept=".json,.ail,.txt,.sh3d,.geojson,.zip" multiple onFiles={open}>
+          <FileButton
+            accept=".json,.ail,.txt,.sh3d,.geojson,.zip,.csv,.tsv,.log"
+            multiple
+            onFiles={open}
+          >
             <Upload /> {importing ? "Opening…" : "Open files"}
           </FileButton>
           <NewScenario />
         </div>
+        {undated && (
+          <div class="notice row wrap" role="alert">
+            <span class="grow">
+              The dates in this log can be read in two ways. Which comes first?
+            </span>
+            <button onClick={() => open(undated, "?date_order=dmy")}>The day</button>
+            <button onClick={() => open(undated, "?date_order=mdy")}>The month</button>
+          </div>
+        )}
         {own.length ? (
           <Cards scenarios={own} />
         ) : (

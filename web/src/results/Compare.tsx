@@ -1,6 +1,6 @@
 // Two runs side by side, on one timeline.
 import { useEffect, useMemo, useState } from "preact/hooks";
-import { get, url, type Stage, type Status } from "../api";
+import { get, url, type Findings, type Stage, type Status } from "../api";
 import { Clock, Feed } from "../run/clock";
 import { Scenery } from "../run/Scenery";
 import { Timeline } from "../run/Timeline";
@@ -8,6 +8,7 @@ import { useLoad } from "../shell/hooks";
 import { Waiting } from "../shell/parts";
 import { href } from "../shell/route";
 import { duration, number, shown } from "../shell/words";
+import { Found } from "../studies/Found";
 import { Charts } from "./Charts";
 
 export function Compare({ ids }: { ids: string[] }) {
@@ -50,12 +51,20 @@ function Pair({ runs, stages }: { runs: Status[]; stages: Stage[] }) {
             ))}
           </div>
           <Differences runs={runs} />
+          {stages.every(({ sensors }) =>
+            Object.values(sensors).some(({ type }) => type === "motion"),
+          ) && <Likeness runs={runs} />}
           <Charts runs={runs} clock={clock} />
         </div>
       </div>
       <Timeline clock={clock} run={{ ...longer, status: "complete" }} />
     </>
   );
+}
+
+function Likeness({ runs: [first, second] }: { runs: Status[] }) {
+  const found = useLoad(() => get<Findings>(url`runs/${first.id}/likeness/${second.id}`), []);
+  return found.value ? <Found findings={found.value} /> : <Waiting on={found} />;
 }
 
 function Differences({ runs }: { runs: Status[] }) {
