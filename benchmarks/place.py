@@ -36,7 +36,13 @@ BASELINES = [
 ]
 EXHAUSTIVE = [("cabin", "motion", "1d", (1, 2)), ("sheds", "wifi", None, (1, 2, 3))]
 RECOGNITION = [("apartment", "motion", "2d", (3, 6, 12)), ("workshop", "motion", "1d", (3, 6))]
-COST = [("apartment", 6, 0, 5), ("office-fire", 0, 3, 5), ("large", 100, 12, 1)]
+#: The plan, the sensors, the access points and the seeds. The peak is the process's, so far.
+COST = [
+    ("apartment", 6, 0, 5),
+    ("office-fire", 0, 3, 5),
+    ("large", 0, 12, 1),
+    ("large", 100, 0, 1),
+]
 
 
 def scenario_of(name, folder):

@@ -14,7 +14,7 @@ from dwellsim.space.frame import MOVES, STRAIGHT
 from dwellsim.space.paths import NO_REGION
 from dwellsim.study.place.drafts import Draft
 from dwellsim.study.place.firings import Firings
-from dwellsim.study.place.movements import Movements, labelling_of, movements_of
+from dwellsim.study.place.movements import Movements, blurred, labelling_of, movements_of
 from dwellsim.study.place.rehearsals import Rehearsals
 from dwellsim.study.place.replacing import Stock, named_elsewhere, new_names, rewired
 from dwellsim.study.place.sampling import sites
@@ -70,11 +70,13 @@ class MotionTask:
             )
         fields = dict(self._fields(sites(layout, *self.busy, most_sites)))
         self.candidates = list(fields)
+        worth = np.column_stack([seen * self.weights[0], self.told * (1 - self.weights[0])])
+        tiles, worth = blurred(layout, self.tiles, worth)
         self.estimate: Estimate = Telling(
-            list(fields.values()),
-            [self._visited(scenario.premises.site.sensors[name].interact) for name in staying],
-            seen * self.weights[0],
-            self.told * (1 - self.weights[0]),
+            [_among(tiles, field) for field in fields.values()],
+            [_among(tiles, scenario.premises.site.sensors[name].interact) for name in staying],
+            worth[:, 0].copy(),
+            worth[:, 1:].copy(),
         )
 
     def entries(self, chosen: Choice) -> dict[str, dict[str, object]]:
@@ -113,7 +115,7 @@ class MotionTask:
             field = scenario.premises.site.sensors[name].interact
             in_view = np.flatnonzero(np.isin(moves.tile, field))
             reported[name] = in_view[firings.on_in_minute_of(name, moves.time[in_view])]
-            visited[name] = self._visited(field)
+            visited[name] = _among(self.tiles, field)
         scores = []
         for chosen in sets:
             pattern = _patterns([reported[name] for name in chosen], len(moves.tile))
@@ -143,14 +145,14 @@ class MotionTask:
             for facing in [None, *(facings if by_a_wall else ())]:
                 sensor = MotionSensor.model_validate(self._entry(Candidate(tile, facing)))
                 field = sight.seen(sensor, Footprint.of(np.array([tile]))).interact
-                visited = self._visited(field)
-                if len(visited) or plan.home_region(field) != NO_REGION:
-                    yield Candidate(tile, facing), visited
+                if len(_among(self.tiles, field)) or plan.home_region(field) != NO_REGION:
+                    yield Candidate(tile, facing), field
 
-    def _visited(self, field: Tiles) -> Tiles:
-        """As places in `tiles`."""
-        places = np.searchsorted(self.tiles, field).clip(max=len(self.tiles) - 1)
-        return places.compress(self.tiles[places] == field)
+
+def _among(tiles: Tiles, field: Tiles) -> Tiles:
+    """The places in the sorted `tiles` of those that are in the field."""
+    places = np.searchsorted(tiles, field).clip(max=len(tiles) - 1)
+    return places.compress(tiles[places] == field)
 
 
 def _patterns(sets: Sequence[Tiles], size: int) -> NDArray[np.uint64]:

@@ -10,11 +10,13 @@ from numpy.typing import NDArray
 from dwellsim.messages.rows import NOTHING
 from dwellsim.space import Layout, Tiles
 from dwellsim.space.layout import NO_ROOM
+from dwellsim.study.place.sampling import spread
 from dwellsim.study.place.traces import Trace
 
 ACTIVITIES, ROOMS = "activities", "rooms"
 _MOST_LABELS = 64
 _FULL_WEIGHT_S = 60  # a class with less movement counts for less, so that chance does not rule
+_BLUR, _BLUR_TILES = 0.02, 5_000
 
 
 class Labelling(NamedTuple):
@@ -57,6 +59,22 @@ def movements_of(trace: Trace, layout: Layout, labelling: Labelling) -> Movement
     seen = seconds / np.maximum(np.bincount(walks, seconds)[walks], _FULL_WEIGHT_S)
     shares = (weights / (weights.sum() or 1) for weights in (seen, told))
     return Movements(trace.moves["time"], trace.moves["tile"], label, *shares)
+
+
+def blurred(
+    layout: Layout, tiles: Tiles, worth: NDArray[np.float64]
+) -> tuple[Tiles, NDArray[np.float64]]:
+    """More tiles, with a little of each room's `worth` (a row for each tile) spread over its floor.
+
+    On other seeds, people also step where they have not been seen to.
+    """
+    wider = np.union1d(tiles, spread(layout, _BLUR_TILES))
+    _, room, sizes = np.unique(layout.room_of[wider], return_inverse=True, return_counts=True)
+    own, of_room = np.searchsorted(wider, tiles), np.zeros((len(sizes), worth.shape[1]))
+    np.add.at(of_room, room[own], worth)
+    found = (_BLUR * of_room / sizes[:, None])[room]
+    found[own] += (1 - _BLUR) * worth
+    return wider, found
 
 
 def _labels(trace: Trace, layout: Layout, what: str | None) -> tuple[NDArray[np.int64], list[str]]:
