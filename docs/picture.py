@@ -1,11 +1,16 @@
-"""Takes the README's picture of the studio. Usage: python -m docs.picture"""
+"""Draws the pictures of a placement and of the studio. Usage: python -m docs.picture"""
 
 import shutil
 import tempfile
 from pathlib import Path
 
+import dwellsim
 from tests.browsers import Tab, chromium
 from tests.servers import Server
+
+with tempfile.TemporaryDirectory() as folder:
+    placed = dwellsim.place("apartment", sensors=6, out=folder)
+    shutil.copyfile(placed.path / "sensors.png", Path(__file__).with_name("placement.png"))
 
 with (
     tempfile.TemporaryDirectory() as folder,

@@ -10,6 +10,7 @@ from typer.testing import CliRunner
 
 import dwellsim
 from dwellsim.cli.commands import app
+from dwellsim.study.batch import summary
 from dwellsim.study.batch.estimates import critical_t, estimate
 from dwellsim.study.batch.folder import Batch
 from dwellsim.study.batch.keeping import claimed, keep
@@ -30,6 +31,11 @@ metrics:
   span: SELECT max(time) - min(time) FROM signals; -- in seconds
   none: SELECT 1 FROM readings
 """
+
+
+@pytest.fixture
+def undrawn(monkeypatch):
+    monkeypatch.setattr(summary, "pictures", lambda *_: [])
 
 
 def planned(vary, seeds, text=SCENARIO):
@@ -58,7 +64,7 @@ def test_an_interval_is_scipys_over_the_values_that_there_are():
     assert estimate(values) == pytest.approx((4, (low + high) / 2, (high - low) / 2))
 
 
-def test_differences_are_paired_by_seed_as_in_scipy():
+def test_differences_are_paired_by_seed_as_in_scipy(undrawn):
     manifest, _ = planned({"value": "1,2"}, 5)
     first, second = [100.0, 250.0, 170.0, 310.0, 90.0], [104.0, 251.0, 176.0, 313.0, None]
     values = [value for pair in zip(first, second, strict=True) for value in pair]
@@ -68,6 +74,13 @@ def test_differences_are_paired_by_seed_as_in_scipy():
     paired = stats.ttest_rel(second[:4], first[:4]).confidence_interval()
     assert table.rows[0][:4] == ["1", "5", "184", f"{own.low:.0f} to {own.high:.0f}"]
     assert table.rows[1][4:] == ["+3.5", f"{paired.low:+.1f} to {paired.high:+.1f}"]
+
+
+def test_seeds_that_all_agree_are_not_taken_for_certainty(undrawn):
+    manifest, _ = planned({}, 3)
+    outcomes = {n: Outcome(complete=True, metrics={"span": 1}) for n in range(3)}
+    most = stats.binomtest(0, 3, alternative="less").proportion_ci().high
+    assert f"up to {most:.0%} of runs" in Batch(Path(), manifest, outcomes).findings().notes[-1]
 
 
 def test_a_standard_figure_that_a_run_lacks_is_nought_if_it_is_a_count():

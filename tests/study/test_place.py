@@ -2,19 +2,21 @@
 
 import csv
 import math
-import subprocess
-import sys
+import shlex
 from pathlib import Path
 
 import pytest
+from typer.testing import CliRunner
 
 import dwellsim
+from dwellsim.cli.commands import app
 from dwellsim.scenario.document import Document
-from dwellsim.study.findings import read_findings
+from dwellsim.study.findings import Picture, read_findings
 from dwellsim.study.place.splicing import spliced
 from tests.homes import linac_plan, one, write
 
 QUICK = {"seeds": 1, "out": "out"}
+BOX = "{box: {models: {tape: {type: replay, values: [[1s, 1]]}}}}"
 
 HOUSE = """\
 # Nobody uses the attic.
@@ -37,6 +39,16 @@ alerts:
   burglar: {when: {alarm: ON}}
 """
 
+KIND = """\
+from dwellsim.sensors import PassiveSensor
+
+class EchoSensor(PassiveSensor):
+    properties = {"echo": "metres"}
+
+    def read(self, pulses):
+        return {"echo": pulses.distance_m}
+"""
+
 WINGS = """\
 duration: 2min
 plan:
@@ -54,6 +66,12 @@ radios:
   phone: {type: wifi, carrier: guest}
   till: {type: wifi, at: east, send: {every: 1s}}
 """
+
+
+@pytest.fixture
+def undrawn(monkeypatch):
+    """Drawing takes longer than all else."""
+    monkeypatch.setattr(Picture, "drawn", lambda title, about, draw: Picture(title=title, png=""))
 
 
 def house():
@@ -100,13 +118,36 @@ def test_sensors_go_where_people_are_and_the_scenario_keeps_all_else():
     assert shares == sorted(shares) and shares[-1] == pytest.approx(1)
 
 
-def test_a_kept_sensor_counts_and_the_figures_come_from_its_readings():
+def test_a_kept_sensor_counts_and_the_figures_come_from_its_readings(undrawn):
     faulty = "{type: motion, room: kitchen, faults: [{type: dropout, at: 0s}]}"
     dwellsim.place(house(), sensors=1, keep=True, settings={"sensors.old": faulty}, **QUICK)
     placed = dwellsim.load("out")
     assert [placed.room_of(each) for each in placed.sensors] == ["kitchen", "attic", "study"]
     assert curve("sensors")[1]["expected"] == 1
     assert curve("sensors")[1]["benefit"] == pytest.approx(0.5, abs=0.05)
+
+
+def test_a_sensor_sees_all_of_a_room_though_people_have_been_seen_in_one_corner(undrawn):
+    text = """\
+duration: 10s
+plan: {tile: 1, rooms: {a: {rect: [0, 0, 7, 3]}}}
+people: {ada: {at: [0.5, 0.5], script: "goto(1, 0); goto(0, 0);"}}
+"""
+    dwellsim.place(write("corner.yaml", text), sensors=1, **QUICK)
+    assert len(dwellsim.load("out").premises.site.sensors["motion_1"].interact) == 7 * 3
+
+
+def test_a_hub_that_a_drone_carries_delivers_without_any_new_one(undrawn):
+    text = """\
+duration: 10s
+plan: {tile: 2, rooms: {a: {rect: [0, 0, 4, 4]}}}
+drones: {bee: {route: [[1, 1], [3, 1]]}}
+radios:
+  sink: {type: 802.15.4, hub: true, carrier: bee}
+  mote: {type: 802.15.4, at: a, send: {every: 1s}}
+"""
+    dwellsim.place(write("bee.yaml", text), access_points=1, radio="802.15.4", **QUICK)
+    assert [row["packets_delivered"] for row in curve("access-points")] == [1, 1]
 
 
 def test_access_points_reach_both_wings_on_different_channels_and_take_over_a_name():
@@ -120,7 +161,7 @@ def test_access_points_reach_both_wings_on_different_channels_and_take_over_a_na
     assert one(dwellsim.run("out"), "SELECT avg((received IS NOT NULL)::INT) FROM packets") > 0.98
 
 
-def test_the_floor_covered_by_one_hub_is_the_circle_of_the_path_loss_formula():
+def test_the_floor_covered_by_one_hub_is_the_circle_of_the_path_loss_formula(undrawn):
     field = "plan: {tile: 2, rooms: {a: {rect: [0, 0, 40, 40]}}}\npropagation: {exponent: 3}"
     dwellsim.place(write("field.yaml", field), access_points=1, radio="ble", duration="1s", **QUICK)
     radius = 10 ** ((0 + 80 - 40.05) / 30)
@@ -129,7 +170,7 @@ def test_the_floor_covered_by_one_hub_is_the_circle_of_the_path_loss_formula():
     assert curve("access-points")[1]["benefit"] == pytest.approx(circle / 40**2, abs=0.03)
 
 
-def test_new_sensors_take_over_the_radio_of_those_replaced():
+def test_new_sensors_take_over_the_radio_of_those_replaced(undrawn):
     radios = "{hub: {type: zigbee, hub: true, at: study}, mote: {type: zigbee, sensors: [old]}}"
     dwellsim.place(house(), sensors=2, settings={"radios": radios}, **QUICK)
     run = dwellsim.run("out")
@@ -167,6 +208,7 @@ def test_a_cancelled_study_leaves_nothing():
         ({"sensors": 1, "duration": "91d"}, "at most 90d"),
         ({"sensors": 40, "duration": "1min"}, "places for 36, not for 40"),
         ({"sensors": 1, "settings": {"people": ""}}, "nobody moves"),
+        ({"sensors": 1, "settings": {"nodes": BOX, "mqtt": "{outside: [box]}"}}, "runs outside"),
     ],
 )
 def test_what_cannot_be_done_is_refused(options, message):
@@ -175,12 +217,19 @@ def test_what_cannot_be_done_is_refused(options, message):
     assert not Path("out").exists()
 
 
-def test_the_command_never_overwrites_a_folder():
-    house()
-    command = [sys.executable, "-m", "dwellsim", "place", "house.yaml", "--sensors", "1"]
-    done = subprocess.run([*command, "--out", "scripts"], capture_output=True, text=True)
-    assert done.returncode == 1 and done.stderr.startswith("scripts: this exists already")
+def test_a_folder_is_never_overwritten():
+    with pytest.raises(dwellsim.RunError, match="scripts: this exists already"):
+        dwellsim.place(house(), sensors=1, out="scripts")
     assert [file.name for file in Path("scripts").iterdir()] == ["ada.ail"]
+
+
+def test_the_command_ends_with_one_that_runs_what_it_wrote(undrawn):
+    house()
+    write("my kinds.py", KIND)
+    options = "--sensors 1 --seeds 1 --for 5s --set 'sensors.old={type: echo, at: [1, 1]}'"
+    done = CliRunner().invoke(app, f"place house.yaml {options} --plugin 'my kinds.py' --out 'a b'")
+    _, command = done.stdout.split("Next: dwellsim ")
+    assert CliRunner().invoke(app, shlex.split(command)).exit_code == 0
 
 
 @pytest.mark.parametrize(

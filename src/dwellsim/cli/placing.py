@@ -1,5 +1,6 @@
 """The command that proposes where devices go."""
 
+import shlex
 from pathlib import Path
 from typing import Annotated
 
@@ -58,4 +59,6 @@ def place(
             on_progress=show,
         )
     print_findings(findings, folder)
-    print(f"Next: dwellsim run {folder}")
+    words = ["dwellsim", "run", f"./{folder}" if str(folder).startswith("-") else str(folder)]
+    words += [word for plugin in plugins or () for word in ("--plugin", str(plugin))]
+    print(f"Next: {shlex.join(words + (['--for', duration] if duration else []))}")

@@ -70,8 +70,20 @@ def _qualifications(batch: "Batch", grids: Mapping[str, Grid]) -> Iterator[str]:
     for name, grid in grids.items():
         if missing := batch.done - int((~np.isnan(grid)).sum()):
             yield f"{name} has no value in {missing:,} of them, which its means leave out."
+    yield from _false_certainty(grids)
     for key, where, name in renamed(manifest):
         yield f"The table {where} has a column {key} of its own, so there the varied one is {name}."
+
+
+def _false_certainty(grids: Mapping[str, Grid]) -> Iterator[str]:
+    """Student's interval has no width where all seeds agree, however few they are."""
+    found = (estimate(column) for grid in grids.values() for column in grid.T)
+    if seeds := min((each.seeds for each in found if each.margin == 0), default=0):
+        unseen = 1 - (1 - LEVEL) ** (1 / seeds)  # the exact binomial bound for no case among them
+        yield (
+            f"An interval with no width says only that all seeds agreed. {seeds:,} seeds can "
+            f"miss what happens in up to {cell(float(f'{100 * unseen:.2g}'))}% of runs."
+        )
 
 
 def _means(grids: Mapping[str, Grid]) -> Table:

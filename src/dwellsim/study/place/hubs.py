@@ -57,11 +57,9 @@ class HubTask:
         self.draft, self.rehearsals, self.kind, self.noun = draft, rehearsals, kind, HUBS[kind][0]
         self.scenario = scenario = draft.load()
         frame, layout, fitted = scenario.plan.frame, scenario.plan.layout, scenario.premises.radios
-        self.hubs = {
-            radio.name: _Hub(radio.spot, radio.spec)
-            for radio in (fitted.radios if fitted else ())
-            if radio.spec.hub and radio.spot
-        }
+        hubs = [radio for radio in (fitted.radios if fitted else ()) if radio.spec.hub]
+        self.hubs = {radio.name: _Hub(radio.spot, radio.spec) for radio in hubs if radio.spot}
+        self.has_carried_hub = any(radio.carrier and radio.spec.type == kind for radio in hubs)
         own = [name for name, hub in self.hubs.items() if hub.spec.type == kind]
         going = [] if keep else own
         self.stock = Stock(own if keep else [], going, named_elsewhere(draft, scenario, going))
@@ -137,7 +135,7 @@ class HubTask:
         own = self.stock.staying + (self.stock.going if chosen is None else [])
         hubs = [*(self.hubs[name] for name in own), *map(self._new, chosen or ())]
         covered = float(np.any([self._spare_db(hub) >= 0 for hub in hubs], axis=0).mean())
-        if not hubs or len(self.parts) == 1:
+        if not (hubs or self.has_carried_hub) or len(self.parts) == 1:
             return [(covered, 0.0)] * len(self.rehearsals.fresh)
         draft = self._lending(self.draft if chosen is None else self.equipped(chosen))
         radios = draft.section("radios")

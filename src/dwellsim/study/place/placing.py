@@ -84,6 +84,7 @@ def place(
                 task = HubTask(draft, rehearsals, keep, radio, sites)
             proposals.append(propose(task, given.plan.layout, budget, seed, option, meter.say))
             draft, runs[task.noun] = task.equipped(proposals[-1].chosen), rehearsals
+        meter.done = meter.runs  # some layouts need no run
         meter.say("drawing")
         equipped = draft.load()
     text, with_comments = draft.written()
@@ -163,12 +164,11 @@ def _check_count(option: str, count: int, least: int, most: int) -> None:
 def _check_scenario(scenario: Scenario) -> None:
     if not scenario.spec.has_building:
         raise InputError.at(scenario.file, "this has no plan, so there is nowhere to put devices.")
-    for name, simulator in scenario.spec.simulators.items():
-        if isinstance(simulator, Outside):
-            message = (
-                f"{quoted(name)} is an outside simulator, which place cannot run. Take it out."
-            )
-            raise InputError.at(scenario.file, message)
+    simulators = scenario.spec.simulators
+    outside = [name for name, each in simulators.items() if isinstance(each, Outside)]
+    if outside := [*outside, *scenario.spec.mqtt.outside]:
+        message = f"{quoted(outside[0])} runs outside, and place has no link to it. Take it out."
+        raise InputError.at(scenario.file, message)
 
 
 def _vacant(folder: Path) -> Path:
