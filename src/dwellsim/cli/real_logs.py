@@ -1,9 +1,12 @@
 """The commands for real logs: each parses, calls and prints."""
 
+import shlex
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
+
+from dwellsim.cli.options import Plugins, given
 
 DateOrder = Annotated[
     str | None, Option(metavar="ORDER", help="Of a log's dates such as 2/1/2009: dmy, mdy or ymd.")
@@ -47,3 +50,41 @@ def compare(
     if out:
         findings.write(create_folder(out, "", {}))
     print_findings(findings, out)
+
+
+def episode(
+    log: Annotated[Path, Argument(metavar="LOG", help="A run folder, or a log in one file.")],
+    out: Annotated[Path, Option(metavar="PATH", help="The new .yaml file, or a new folder.")],
+    plan: Annotated[
+        str | None, Option(metavar="SCENARIO", help="Its plan and sensors; by default the run's.")
+    ] = None,
+    activity: Activity = None,
+    number: Number = None,
+    start: Start = None,
+    end: End = None,
+    residents: Annotated[
+        int | None, Option(metavar="N", help="By default, as many as the labels or the plan have.")
+    ] = None,
+    date_order: DateOrder = None,
+    timezone: Timezone = None,
+    plugins: Plugins = None,
+) -> None:
+    """Write a scenario whose residents act out a stretch of a log."""
+    from dwellsim.cli.progress import study_bar
+    from dwellsim.runs.logs.opening import as_runs
+    from dwellsim.study.episodes import write_episode
+
+    chosen = given(activity=activity, number=number, start=start, end=end, residents=residents)
+    with study_bar() as show, as_runs([log], date_order, timezone) as (run,):
+        written = write_episode(
+            run, out, plan=plan, plugins=plugins or (), on_progress=show, **chosen
+        )
+        unread = [] if log.is_dir() else run.summary["notes"]
+    print(written.stretch, *unread, *written.notes, sep="\n")
+    print(f"Wrote {' and '.join(map(str, written.files))}")
+    scenario, folder = written.files[0], f"{out.with_suffix('')}-run"
+    since, until = written.stretch.moments()
+    order = ["--date-order", date_order] if date_order else []
+    print("Next:", shlex.join(["dwellsim", "run", str(scenario), "--out", folder]))
+    stretch = [folder, str(log), "--from", since, "--to", until, *order]
+    print("then:", shlex.join(["dwellsim", "compare", *stretch]))

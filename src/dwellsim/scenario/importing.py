@@ -68,22 +68,22 @@ def import_files(files: Sequence[Path], out: Path, plugins: Iterable[Path] = ())
     scenario = load(
         found["floor plan"], script=found.get("script"), settings=settings, plugins=plugins
     )
-    target = _target(out)
-    return _write_new(
+    target = scenario_target(out)
+    return write_new(
         target.parent, scenario_files(scenario, target.name, defaults=False, changes={})
     )
 
 
 def import_city(files: Sequence[Path], out: Path) -> tuple[list[Path], list[str]]:
     """Convert GBFS, GTFS or GeoJSON. Returns the files written, and what had to be assumed."""
-    target = _target(out)
+    target = scenario_target(out)
     texts, assumed = city_files(files, target)
     if max(len(text.encode()) for text in texts.values()) > limits.FILE_BYTES:
         size = limits.FILE_BYTES // 1_000_000
         raise InputError.at(
             str(files[0]), f"this gives a file past the limit of {size} MB. Take a part of it."
         )
-    return _write_new(target.parent, texts), assumed
+    return write_new(target.parent, texts), assumed
 
 
 def import_home(files: Sequence[Path], out: Path) -> tuple[list[Path], list[str]]:
@@ -92,15 +92,15 @@ def import_home(files: Sequence[Path], out: Path) -> tuple[list[Path], list[str]
 
     if len(files) > 1:
         raise InputError.at(str(files[1]), "a Sweet Home 3D file is imported alone. Give one file.")
-    target = _target(out)
+    target = scenario_target(out)
     text, assumed = home_text(files[0])
     if len(text) > limits.YAML_BYTES:
         size = limits.YAML_BYTES // 1_000_000
         raise InputError.at(str(files[0]), f"this gives a file past the limit of {size} MB.")
-    return _write_new(target.parent, {target.name: text}), assumed
+    return write_new(target.parent, {target.name: text}), assumed
 
 
-def _target(out: Path) -> Path:
+def scenario_target(out: Path) -> Path:
     if out.suffix.lower() == ".json":
         raise InputError.at(str(out), "the scenario is written as YAML. End its name in .yaml.")
     return out if out.suffix.lower() in (".yaml", ".yml") else out / SCENARIO_FILE
@@ -114,10 +114,10 @@ def copy_example(name: str, folder: Path) -> list[Path]:
     texts = {SCENARIO_FILE: f"# yaml-language-server: $schema={_SCHEMA_FILE}\n"}
     for file in sorted(bundled[name].glob("*.*")):
         texts[file.name] = texts.get(file.name, "") + read_text(file)
-    return _write_new(folder, texts | {_SCHEMA_FILE: json.dumps(json_schema(), indent=1) + "\n"})
+    return write_new(folder, texts | {_SCHEMA_FILE: json.dumps(json_schema(), indent=1) + "\n"})
 
 
-def _write_new(folder: Path, texts: Mapping[str, str]) -> list[Path]:
+def write_new(folder: Path, texts: Mapping[str, str]) -> list[Path]:
     paths = [folder / name for name in texts]
     for path in paths:
         if os.path.lexists(path):

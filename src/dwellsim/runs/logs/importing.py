@@ -143,7 +143,7 @@ def _numbered(time: NDArray[np.int64], properties: NDArray[Any]) -> NDArray[np.i
     for instant, name in zip(time.tolist(), properties.tolist(), strict=True):
         starts.append(instant != before or name in seen)
         seen, before = {name} if starts[-1] else seen | {name}, instant
-    return np.array(starts, np.int64).cumsum() - 1
+    return np.cumsum([0, *starts[1:]], dtype=np.int64)
 
 
 def _labels(column: pa.ChunkedArray) -> Labels:

@@ -1,0 +1,154 @@
+"""Writes people's tracks as AIL that reads like a diary."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import datetime
+from itertools import groupby
+from typing import NamedTuple
+
+from dwellsim.specs.calendar import Calendar
+from dwellsim.study.episodes.records import Label
+from dwellsim.study.episodes.spots import TICK, Spots, Walk
+from dwellsim.study.episodes.viterbi import Track
+from dwellsim.units import SECOND
+
+_HEAD = """\
+// Times are in seconds. A place is named after the sensors that see it, or else its room.
+macro(potter, length) { fidget(length, 0, 0.25); } // keeps moving, on the spot
+macro(pause, length) { lie_still(length); }
+"""
+_WIDTH = 64
+_SHORTEST_S = 0.05
+#: Two walks become one if that passes the same sensors, and is no more than this much quicker.
+_SHORTCUT_S = 0.15
+
+
+class _Act(NamedTuple):
+    #: The command, or None for a walk.
+    name: str | None
+    until: float
+    walk: Walk | None = None
+
+
+class _Call(NamedTuple):
+    text: str
+    at: float
+    activity: str | None
+    #: Where it ends.
+    spot: int
+
+
+def script(
+    title: str,
+    spots: Spots,
+    tracks: Mapping[str, Track],
+    labels: Mapping[str, Sequence[Label]],
+    start: datetime,
+    seconds: float,
+) -> str:
+    places = _Places(spots)
+    blocks = []
+    for name, track in tracks.items():
+        calls = _calls(_acts(track, spots, seconds), track.start, labels[name], places)
+        lines = _indented(_body(list(calls), places, Calendar(start)))
+        blocks.append("\n".join([f"agent({_word(name)}) {{", *lines, "}\n"]))
+    return "\n".join([f"// {title}\n{_HEAD}", *blocks, "".join(places.macros())])
+
+
+class _Places:
+    """Names the spots that are walked to."""
+
+    def __init__(self, spots: Spots) -> None:
+        self.spots, self.names, self.taken = spots, dict[int, str](), Counter[str]()
+
+    def room(self, spot: int) -> str:
+        return self.spots.plan.layout.room_name(self.spots.tiles[spot]) or ""
+
+    def macro(self, spot: int) -> str:
+        if spot not in self.names:
+            seen_by = [self.spots.sensors[n].name for n in self.spots.watchers(spot)]
+            name = re.sub(r"\W+", "_", "_".join(seen_by or [self.room(spot) or "corner"]))[:100]
+            self.taken[name] += 1
+            self.names[spot] = f"to_{name}" + f".{self.taken[name]}" * (self.taken[name] > 1)
+        return self.names[spot]
+
+    def macros(self) -> Iterator[str]:
+        for spot, name in sorted(self.names.items(), key=lambda item: item[1]):
+            floor, column, row = self.spots.plan.frame.address(self.spots.tiles[spot])
+            yield f"macro({name}) {{ goto({column}, {row}, {floor}); }}\n"
+
+
+def _acts(track: Track, spots: Spots, seconds: float) -> list[_Act]:
+    acts = [_Act("pause", 0)]
+    for tick, walk in track.walks:
+        if tick * TICK > acts[-1].until:
+            acts.append(_Act("pause", tick * TICK))
+        until, last = (tick + len(walk.seen)) * TICK, acts[-1]
+        if walk.start == walk.goal:
+            acts[len(acts) - (last.name == "potter") :] = [_Act("potter", until)]
+        elif last.walk and (joined := _joined(last.walk, walk, spots)):
+            acts[-1] = _Act(None, until, joined)
+        else:
+            acts.append(_Act(None, until, walk))
+    return [*acts, _Act("pause", seconds)]
+
+
+def _joined(first: Walk, second: Walk, spots: Spots) -> Walk | None:
+    direct = spots.walk(first.start, second.goal) if first.start != second.goal else None
+    if direct is None or direct.seconds < first.seconds + second.seconds - _SHORTCUT_S:
+        return None
+    same = (direct.seen.any(0) == first.seen.any(0) | second.seen.any(0)).all()
+    return direct if same else None
+
+
+def _calls(
+    acts: list[_Act], spot: int, labels: Sequence[Label], places: _Places
+) -> Iterator[_Call]:
+    """A walk takes what it takes, and the next wait makes up the difference."""
+    edges, now = sorted(edge * TICK for each in labels for edge in each[1:3]), 0.0
+
+    def doing() -> str | None:
+        tick = (now + _SHORTEST_S) / TICK
+        return next((e.activity for e in reversed(labels) if e.start <= tick < e.end), None)
+
+    for act in acts:
+        if act.walk:
+            spot = act.walk.goal
+            yield _Call(f"{places.macro(spot)}();", now, doing(), spot)
+            now += act.walk.seconds
+            continue
+        for until in (*(edge for edge in edges if now < edge < act.until), act.until):
+            if (length := round(until - now, 1)) >= _SHORTEST_S:
+                yield _Call(f"{act.name}({length:g});", now, doing(), spot)
+                now += length
+
+
+def _body(calls: list[_Call], places: _Places, calendar: Calendar) -> Iterator[str]:
+    for activity, part in groupby(calls, lambda call: call.activity):
+        lines = _lines(list(part), places, calendar)
+        yield from (
+            [f"activity({_word(activity)}) {{", *_indented(lines), "}"] if activity else lines
+        )
+
+
+def _lines(calls: list[_Call], places: _Places, calendar: Calendar) -> Iterator[str]:
+    """Each is in one room, and says which, and when it begins."""
+    for room, part in groupby(calls, lambda call: places.room(call.spot)):
+        lines: list[tuple[float, str]] = []
+        for call in part:
+            if lines and len(lines[-1][1]) + len(call.text) < _WIDTH:
+                lines[-1] = lines[-1][0], f"{lines[-1][1]} {call.text}"
+            else:
+                lines.append((call.at, call.text))
+        for at, text in lines:
+            yield f"{text:{_WIDTH}} // {calendar.local(round(at * SECOND)):%X} {room}".rstrip()
+
+
+def _indented(lines: Iterator[str]) -> list[str]:
+    return [f"  {line}" for line in lines]
+
+
+def _word(name: str) -> str:
+    """AIL has no way to write a double quote in a name."""
+    return name if re.fullmatch(r"\w+", name) else '"{}"'.format(name.replace('"', "'"))

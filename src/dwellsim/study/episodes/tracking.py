@@ -1,0 +1,89 @@
+"""Works out who walked where and when, for all residents together."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from dwellsim.study.episodes.evidence import Evidence, Mask
+from dwellsim.study.episodes.records import Label
+from dwellsim.study.episodes.spots import Spots
+from dwellsim.study.episodes.viterbi import Scores, Track, Tracker
+from dwellsim.study.findings import OnProgress
+
+ROUNDS = 12
+#: What it earns to be at the sensor that bears one's own mark, in pulses.
+_MARK = 10
+#: During an activity, what is more than so many seconds' walk from its marks earns only a share.
+_NEARBY_S, _FAR_SHARE = 3, 0.5
+#: What each second's walk costs from the latest mark before the episode, and to the next after.
+_ASTRAY = 0.05
+_LONGEST_WALK_S = 60
+
+
+class Clues(NamedTuple):
+    """What someone's labels say of where they were."""
+
+    factor: Scores
+    bonus: Scores
+    first: Scores
+    last: Scores
+
+
+def track(
+    spots: Spots,
+    evidence: Evidence,
+    people: Mapping[str, Sequence[Label]],
+    on_progress: OnProgress | None = None,
+) -> tuple[dict[str, Track], int]:
+    """Everyone's track, and how many pulses those miss or add.
+
+    Each in turn explains what the others leave. After each round, what went wrong weighs more.
+    """
+    tracker, shape = Tracker(spots), evidence.earnings.shape
+    clues = {name: _clues(labels, spots, tracker, shape) for name, labels in people.items()}
+    order = sorted(people, key=lambda name: -clues[name].bonus.sum())
+    seen: dict[str, Mask] = {name: np.zeros(shape, np.bool_) for name in people}
+    rounds: list[tuple[dict[str, Track], int]] = []
+    while len(rounds) < ROUNDS and not (rounds and rounds[-1][1] == 0):
+        if on_progress:
+            on_progress(len(rounds) / ROUNDS, "working out who went where")
+        tracks = {}
+        for name in order:
+            factor, bonus, first, last = clues[name]
+            seen[name][:] = False
+            earnings = evidence.left_by(np.any(list(seen.values()), axis=0))
+            earnings = np.where(earnings > 0, earnings * factor, earnings) + bonus
+            tracks[name] = tracker.best(earnings, first, last)
+            seen[name] = tracks[name].seen(*shape)
+        wrong = evidence.review(np.any(list(seen.values()), axis=0))
+        rounds.append(({name: tracks[name] for name in people}, wrong))
+    return min(rounds, key=lambda each: each[1])
+
+
+def _clues(
+    labels: Sequence[Label], spots: Spots, tracker: Tracker, shape: tuple[int, ...]
+) -> Clues:
+    ticks, sensors = shape
+    under: list[list[int]] = [[] for _ in range(sensors)]
+    for spot in range(tracker.count):
+        for sensor in spots.watchers(spot):
+            under[sensor].append(spot)
+
+    def seconds_from(*marked: int | None) -> Scores:
+        starts = [spot for sensor in marked if sensor is not None for spot in under[sensor]]
+        seconds = tracker.seconds_from(starts) if starts else np.zeros(tracker.count, np.float32)
+        return np.minimum(seconds, _LONGEST_WALK_S)
+
+    factor, bonus = np.ones(shape, np.float32), np.zeros(shape, np.float32)
+    for label in (each for each in labels if each.end > 0 and each.start < ticks):
+        seconds = seconds_from(label.begun_at, label.ended_at)
+        near = [seconds[each].min(initial=np.inf) <= _NEARBY_S for each in under]
+        factor[max(label.start, 0) : label.end] = np.where(near, 1, _FAR_SHARE)
+    marks = [(e.start, e.begun_at) for e in labels] + [(e.end, e.ended_at) for e in labels]
+    placed = sorted((tick, sensor) for tick, sensor in marks if sensor is not None)
+    for tick, sensor in (mark for mark in placed if 0 <= mark[0] < ticks):
+        bonus[tick, sensor] = _MARK
+    before = [sensor for tick, sensor in placed if tick < 0][-1:]
+    after = [sensor for tick, sensor in placed if tick >= ticks][:1]
+    return Clues(factor, bonus, -_ASTRAY * seconds_from(*before), -_ASTRAY * seconds_from(*after))

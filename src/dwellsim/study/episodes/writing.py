@@ -1,0 +1,141 @@
+"""Makes the scenario and the script of an episode, and says what they leave out."""
+
+import math
+import os
+from collections.abc import Iterable
+from datetime import datetime
+from pathlib import Path
+from typing import NamedTuple
+
+from dwellsim import limits
+from dwellsim.errors import InputError
+from dwellsim.runs import Run
+from dwellsim.runs.logs.backdrop import backdrop, on_plan
+from dwellsim.runs.logs.marks import RESIDENT
+from dwellsim.runs.logs.notes import listed
+from dwellsim.scenario import Scenario, load
+from dwellsim.scenario.importing import scenario_target, write_new
+from dwellsim.scenario.saving import safe_name, scenario_text
+from dwellsim.sensors.gauges import MotionSensor
+from dwellsim.study.compare.streams import stream_of
+from dwellsim.study.compare.stretches import Choice, Stretch, whole
+from dwellsim.study.episodes.evidence import Evidence
+from dwellsim.study.episodes.records import Label, Records
+from dwellsim.study.episodes.scripting import script
+from dwellsim.study.episodes.spots import SPEED, TICK, Spots
+from dwellsim.study.episodes.tracking import track
+from dwellsim.study.findings import OnProgress
+from dwellsim.units import SECOND
+
+#: A replay starts this much early, so that what is ON as the episode begins is ON in it too.
+LEAD_S = 15
+
+
+class Episode(NamedTuple):
+    #: The scenario, and its script.
+    files: list[Path]
+    stretch: Stretch
+    notes: list[str]
+
+
+def write_episode(
+    run: Run,
+    out: str | Path,
+    *,
+    plan: str | Path | None = None,
+    activity: str | None = None,
+    number: int | None = None,
+    start: str | None = None,
+    end: str | None = None,
+    residents: int | None = None,
+    plugins: Iterable[str | Path] = (),
+    on_progress: OnProgress | None = None,
+) -> Episode:
+    """`out` is a new .yaml file, or a folder. The plan is by default the run's own."""
+    target = scenario_target(Path(out))
+    script_file = target.with_name(f"{safe_name(target.stem)}.ail")
+    for file in filter(os.path.lexists, (target, script_file)):
+        raise InputError.at(str(file), "this exists already. Choose another place with --out.")
+    stretch = Choice(activity, number, start, end).of(run) or whole(run)
+    if plan is None and not run.info["building"]:
+        raise InputError.at("--plan", f"{run.name} has no plan of its own. Name a scenario.")
+    scenario = load(plan or run.path, plugins=plugins)
+    spots, numbers, notes = _spots(run, scenario, stretch)
+    records = Records(run, numbers, stretch.start - LEAD_S, stretch.end)
+    _check_size(spots, stretch)
+    people = _people(records.labels(), scenario, residents)
+    holds = [math.ceil(_hold(each.sensor) / SECOND / TICK) for each in spots.sensors]
+    evidence = Evidence(records.pulses(), holds, records.ticks)
+    tracks, wrong = track(spots, evidence, people, on_progress)
+
+    begin, seconds = datetime.fromtimestamp(records.start, run.start.tzinfo), records.ticks * TICK
+    name = safe_name(target.stem if target == Path(out) else target.parent.resolve().name)
+    data = backdrop(scenario, name, begin, round(seconds * SECOND))
+    data["plan"]["path_noise"] = 0  # or walks would be longer than the script allows for
+    data["people"] = {}
+    for person, each in tracks.items():
+        floor, *tile = scenario.plan.frame.address(spots.tiles[each.start])
+        data["people"][person] = {"tile": tile, "floor": floor, "speed": SPEED}
+    title = f"{stretch}, as worked out from the log {run.name}."
+    texts = {
+        target.name: scenario_text(data | {"script": script_file.name}),
+        script_file.name: script(title, spots, tracks, people, begin, seconds),
+    }
+    fit = f"The log has {len(evidence.pulses):,} pulses. The script misses or adds about {wrong:,}."
+    return Episode(write_new(target.parent, texts), stretch, [fit, *notes])
+
+
+def _hold(sensor: object) -> int:
+    assert isinstance(sensor, MotionSensor)
+    return sensor.hold
+
+
+def _spots(
+    run: Run, scenario: Scenario, stretch: Stretch
+) -> tuple[Spots, dict[str, int], list[str]]:
+    """With the numbers of the run's sensors, and notes on those that have none."""
+    stream = stream_of(run)
+    drawn = on_plan(stream.names, scenario)
+    # Of a sensor that is not in the log at all, there is no telling when it would be ON.
+    sensors = [
+        each
+        for each in scenario.sensors
+        if isinstance(each.sensor, MotionSensor) and each.name in drawn.values()
+    ]
+    order = {each.name: number for number, each in enumerate(sensors)}
+    numbers = {name: order[theirs] for name, theirs in drawn.items() if theirs in order}
+    heard = [stream.names[n] for n in sorted(set(stream.between(*stretch[:2]).sensor.tolist()))]
+    if not heard:
+        raise InputError.at(run.name, f"there are no motion events in {stretch}.")
+    if not numbers.keys() & heard:
+        message = f"it has none of the episode's sensors, such as {heard[0]}, with the type motion."
+        raise InputError.at("--plan", message)
+    missing = [name for name in heard if name not in numbers]
+    notes = listed("Motion sensors that the plan lacks, whose events are left out", missing)
+    return Spots(scenario.plan, sensors), numbers, notes
+
+
+def _check_size(spots: Spots, stretch: Stretch) -> None:
+    if len(spots.tiles) > limits.EPISODE_SPOTS:
+        message = f"its sensors tell {len(spots.tiles):,} places apart"
+        raise InputError.at("--plan", f"{message}, and the limit is {limits.EPISODE_SPOTS:,}.")
+    if stretch.end - stretch.start > limits.REPLAY_HOURS * 3600:
+        message = f"{stretch} is over the limit of {limits.REPLAY_HOURS} hours for a replay."
+        raise InputError.at(
+            "episode", f"{message} Choose less with --activity, or --from and --to."
+        )
+
+
+def _people(
+    labels: dict[str, list[Label]], scenario: Scenario, count: int | None
+) -> dict[str, list[Label]]:
+    """Those whom the labels name; if they name nobody, as many as the plan has."""
+    names = sorted(labels.keys() - {RESIDENT}) or list(labels)
+    if count is None:
+        count = len(labels.keys() - {RESIDENT}) or len(scenario.spec.people) or 1
+    if not max(len(names), 1) <= count <= limits.EPISODE_RESIDENTS:
+        message = f"this is {count}, and must be from {max(len(names), 1)}, whom the labels name"
+        message = message.removesuffix("" if len(names) > 1 else ", whom the labels name")
+        raise InputError.at("--residents", f"{message}, to {limits.EPISODE_RESIDENTS}.")
+    spare = [*scenario.spec.people, *(f"R{n + 1}" for n in range(2 * count))]
+    return {name: labels.get(name, []) for name in list(dict.fromkeys(names + spare))[:count]}
