@@ -40,10 +40,19 @@ def content(cells: Cells) -> Content:
         raise ValueError("it names no sensor.")
     if value.casefold() in _MISSING:
         raise ValueError(f"it has no value after {quoted(sensor)}.")
-    for word in (sensor, label, name, agent):
-        if len(word) > limits.NAME_LENGTH or not word.isprintable():
-            raise ValueError(f"{quoted(word)} is not a name of up to {limits.NAME_LENGTH} letters.")
+    for word in (sensor, value, label, name, agent):
+        if "\N{REPLACEMENT CHARACTER}" in word:
+            raise ValueError(f"{quoted(word)} is not UTF-8 text. Save the file as UTF-8.")
+        if not word.isprintable():
+            raise ValueError(f"{quoted(word)} holds a character that cannot be shown.")
+    if len(word := max(sensor, label, name, agent, key=len)) > limits.NAME_LENGTH:
+        raise ValueError(f"{quoted(word)} is over the limit of {limits.NAME_LENGTH} characters.")
     return Content(sensor, *_value(value), name or None, agent or None, _labels(label))
+
+
+def is_value(cell: str) -> bool:
+    """Beyond doubt: a number, or a well-known state."""
+    return cell.strip().upper() in STATES or bool(_NUMBER.fullmatch(cell.strip()))
 
 
 def _plain(cell: str) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Hashable, Sequence
 from typing import Any, Protocol
 
 from dwellsim.errors import InputError, Place, quoted
-from dwellsim.runs.logs.cells import Cells
+from dwellsim.runs.logs.cells import Cells, is_value
 from dwellsim.runs.logs.stamps import STAMP, UNIX, Minute, unix_minute
 
 _SEPARATORS = "\t;|,"
@@ -40,7 +40,7 @@ class Bare:
         rest = rest.strip()
         if rest.startswith((",", ";", "|")):
             cells = _cells(rest[1:], rest[0])
-        else:
+        elif not any(map(is_value, (cells := _cells(rest, "\t"))[1:2])):  # CASAS mixes the two
             cells = _cells(rest.replace("\t", " "), " ")
         sensor, value, *label = [*cells, "", ""]
         return Cells(sensor, value, " ".join(label))
@@ -54,6 +54,9 @@ class Headed:
         self.when = [columns[name] for name in ("date", "time") if name in columns]
         wanted = ("sensor", "value", "text", "label", "property", "agent")
         self.what = [columns.get(name, self.width) for name in wanted]
+        self.unused = [
+            quoted(name) for n, name in enumerate(headings) if name and n not in columns.values()
+        ]
 
     def split(self, line: str) -> tuple[Minute, float, tuple[str, ...]]:
         cells = _cells(line, self.separator)
@@ -76,20 +79,27 @@ class Headed:
 
 def layout_of(head: Sequence[str], file: str) -> tuple[Layout, int]:
     """From a file's first lines: its layout, and how many of them are titles and headings."""
+    fault = None
     for number, line in enumerate(head):
-        if STAMP.match(line) or UNIX.match(line):
+        dated = STAMP.match(line) or UNIX.match(line)
+        if dated and not fault:
             return Bare(), number
-        if headed := _headed(line, Place(file, number + 1)):
-            return headed, number + 1
+        try:
+            if not dated and (headed := _headed(line)):
+                return headed, number + 1
+        except ValueError as error:  # unless it is a title, and the headings follow
+            fault = InputError.at(Place(file, number + 1), str(error))
+    if fault:
+        raise fault
     return Bare(), 0
 
 
 def is_empty(line: str) -> bool:
     """Or a comment."""
-    return not line.strip(' \t\n,;|"') or line.lstrip().startswith("#")
+    return not line.strip(' \t\n,;|"') or line.lstrip().startswith(("#", "```"))
 
 
-def _headed(line: str, place: Place) -> Headed | None:
+def _headed(line: str) -> Headed | None:
     line = line.lstrip("# ").rstrip("\n")
     separator = max(_SEPARATORS, key=line.count)
     separator = separator if separator in line else " "
@@ -105,13 +115,13 @@ def _headed(line: str, place: Place) -> Headed | None:
         for roles in (("time", "date"), ("sensor",), ("value", "text"))
         if not columns.keys() & set(roles)
     ]
-    if len(missing) == 1 and separator != " " and len(list(filter(None, plain))) > 2:
+    if len(missing) == 1 and separator != " ":
         known = ", ".join(_HEADINGS[missing[0]][:3])
-        raise InputError.at(place, f"no column holds the {missing[0]}. Head one with: {known}.")
+        raise ValueError(f"no column holds the {missing[0]}. Head one with: {known}.")
     if missing:
         return None
     if twice := next((plain[n] for n in columns.values() if plain.count(plain[n]) > 1), None):
-        raise InputError.at(place, f"two columns are headed {quoted(twice)}.")
+        raise ValueError(f"two columns are headed {quoted(twice)}.")
     return Headed(headings, separator, columns)
 
 
@@ -130,4 +140,6 @@ def _stamped(line: str) -> tuple[Minute, float, str]:
         return (day, clock, suffix), float(seconds.replace(",", ".")), line[stamp.end() :]
     if unix := UNIX.match(line):
         return *unix_minute(unix[1]), line[unix.end() :]
+    if serial := re.match(r"\W*([1-7]\d{4}([.,]\d+)?)\b", line):
+        raise ValueError(f"{serial[1]} may be a spreadsheet's date. Write the date and time out.")
     raise ValueError(f"{quoted(line.strip())} does not start with a date and a time of day.")

@@ -13,12 +13,13 @@ from numpy.typing import NDArray
 from dwellsim import limits
 from dwellsim.errors import InputError, Place, quoted
 from dwellsim.runs.logs.cells import Content, content
-from dwellsim.runs.logs.layouts import FORM, is_empty, layout_of
+from dwellsim.runs.logs.layouts import FORM, Headed, is_empty, layout_of
 from dwellsim.runs.logs.notes import SHOWN, Notes
 from dwellsim.runs.logs.stamps import Instant, Minute, instants
 from dwellsim.units import MINUTE, SECOND
 
 UNREAD, TITLES = "Rows that cannot be read", "Lines above the first row, taken for a title"
+UNUSED = "Files with columns that are not imported"
 _HEAD = 50
 
 
@@ -47,7 +48,9 @@ class Reader:
         lines = self._lines(path)
         head = list(islice(lines, _HEAD))
         layout, above = layout_of(head, file)
-        self._note_titles(head[:above], file, headed=hasattr(layout, "width"))
+        self._note_titles(head[:above], file, headed=isinstance(layout, Headed))
+        if isinstance(layout, Headed) and layout.unused:
+            self.notes.add(UNUSED, Place(file, above), ", ".join(layout.unused))
         for number, line in enumerate(chain(head[above:], lines), above + 1):
             try:
                 minute, seconds, rest = layout.split(line)

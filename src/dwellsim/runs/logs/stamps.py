@@ -18,7 +18,7 @@ _DATE = rf"""\d{{1,4}}[-/.]\d\d?[-/.]\d{{1,4}} | \d\d?\.?[- ]{_MONTH}[- ]\d{{2,4
 #: The date, the hour and minute, the seconds, and what follows them: AM, PM or an offset.
 STAMP = re.compile(
     rf"""[\s"]* ({_DATE}) [T\s",;|]+ (\d\d?[:.]\d\d)
-    (?: [:.] (\d\d (?:\.\d+|,\d{{3,}}(?=[\s";|]|$))?) )?
+    (?: [:.] (\d\d (?:\.\d+|,\d+(?=[\s";|]|$))?) )?
     ( (?:[ ]?[AaPp][Mm])? (?:Z|[ ]?UTC)? (?:[ ]?[+-]\d\d(?::?\d\d)?)? ) (?=[\s",;|]|$) "?""",
     re.VERBOSE | re.ASCII,
 )
