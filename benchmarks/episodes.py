@@ -81,13 +81,17 @@ def known_truth(plan, folder):
             near.append(((abs(floor) < 0.5) & (np.hypot(x, y) <= 1))[~np.isnan(x)])
     share = np.concatenate(near).mean()
     count = len(near) // len(truth.summary["people"])
-    print(f"In {count} simulated episodes, people are within 1 m of the truth {share:.0%} of the time.")
+    print(
+        f"In {count} simulated episodes, people are within 1 m of the truth {share:.0%} of the time."
+    )
 
 
 def main(logs, plan="kyoto"):
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        real_episodes(import_logs(sorted(Path(logs).glob("*.csv")), folder / "real", plan=plan), folder)
+        real_episodes(
+            import_logs(sorted(Path(logs).glob("*.csv")), folder / "real", plan=plan), folder
+        )
         print()
         known_truth(plan, folder)
 

@@ -1,6 +1,8 @@
 """What a log's pulses say of when someone moved in each sensor's sight."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,56 +16,110 @@ Pulse = tuple[int, int, int]
 
 # What a tick of moving costs in the sight of a sensor that is OFF, and of one that is about to be.
 _UNSEEN, _LATE = 0.15, 0.03
-#: How much more a pulse counts after each round in which it came out wrong.
-_INSISTENCE = 1.4
-_NEAR = round(1 / TICK)
+#: How much more a stretch counts after each round in which it came out wrong.
+_INSISTENCE = 1.6
+#: What an event before the episode counts for.
+_BEFORE = 0.25
+_SECOND = round(1 / TICK)
+_MARGIN = _SECOND + 1
+#: An event that is this far from its time loses all its worth, which is half a pulse.
+_FAR = 4 * _SECOND
+
+
+class Fault(NamedTuple):
+    """A sensor should see `more` movement between two ticks, or less."""
+
+    sensor: int
+    start: int
+    end: int
+    more: bool
+    #: In pulses: a whole one if it is missed or added, and less if it is early or late.
+    loss: float
 
 
 class Evidence:
-    """A sensor is ON from a movement until `hold` after the last. Each pulse is worth 1."""
+    """A sensor is ON from a movement until `hold` after the last. Each pulse is worth 1.
 
-    def __init__(self, pulses: Sequence[Pulse], holds: Sequence[int], ticks: int) -> None:
-        self.holds = holds
+    The first `lead` ticks come before the episode. They matter most for what they leave ON.
+    """
+
+    def __init__(
+        self, pulses: Sequence[Pulse], holds: Sequence[int], ticks: int, lead: int
+    ) -> None:
+        self.holds, self.lead = holds, lead
         self.earnings = np.full((ticks, len(holds)), -_UNSEEN, np.float32)
         #: The number of the pulse at each tick and sensor, or -1.
         self.pulse_at = np.full((ticks, len(holds)), -1, np.int32)
-        self.pulses = [(s, on, max(min(off, ticks), on + 1)) for s, on, off in pulses if on < ticks]
+
+        def clear(tick: int) -> int:
+            """A replay's timing is rough, so it aims a little clear of the episode's two ends."""
+            inside = min(max(tick, lead + _MARGIN), ticks - _MARGIN)
+            return min(tick, max(lead - _MARGIN, 0)) if tick < lead else inside
+
+        pulses = [(s, clear(on), off if off == ticks else clear(off)) for s, on, off in pulses]
+        self.pulses = [(s, on, min(max(off, on + holds[s]), ticks)) for s, on, off in pulses]
         for number, (sensor, on, off) in enumerate(self.pulses):
-            stopped = min(max(off - holds[sensor], on + _NEAR // 2), off)
+            stopped = min(max(off - holds[sensor], on + _SECOND // 2), off)
             self.earnings[stopped:off, sensor] = -_LATE
             self.earnings[on:stopped, sensor] = 1 / (stopped - on)
             self.pulse_at[on:off, sensor] = number
-
-    def lit(self, seen: Mask) -> Mask:
-        """When the sensors would be ON, given when they see movement."""
-        ticks = np.arange(len(seen))[:, None]
-        latest = np.maximum.accumulate(np.where(seen, ticks, -max(self.holds) - 1))
-        lit: Mask = ticks - latest <= np.array(self.holds)
-        return lit
+        for sensor, hold in enumerate(holds):
+            self.earnings[: max(lead - hold, 0), sensor] *= _BEFORE
+        for sensor, on, off in (pulse for pulse in self.pulses if pulse[1] < lead <= pulse[2]):
+            stopped = max(off - holds[sensor], on + 1)
+            self.earnings[max(stopped - _SECOND // 2, on) : stopped, sensor] += 1 / 2
 
     def left_by(self, others: Mask) -> Scores:
         """The earnings, less those for what the others' movement explains."""
         return np.where(others, np.minimum(self.earnings, 0), self.earnings)
 
-    def review(self, seen: Mask) -> int:
-        """How many pulses this movement misses or adds. Each weighs more from now on."""
-        edges = np.diff(self.lit(seen).T.astype(np.int8), prepend=0, append=0)
-        (sensors, ons), (_, offs) = np.nonzero(edges > 0), np.nonzero(edges < 0)
-        hits, added = np.zeros(len(self.pulses), int), 0
-        for sensor, on, off in zip(sensors.tolist(), ons.tolist(), offs.tolist(), strict=True):
+    def faults(self, seen: Mask) -> Iterator[Fault]:
+        """Of the pulses that this movement would give."""
+        matches: list[list[Pulse]] = [[] for _ in self.pulses]
+        for sensor, on, off in self._pulses_from(seen):
             under = self.pulse_at[on:off, sensor]
             if (under >= 0).any():
-                hits[np.bincount(under[under >= 0]).argmax()] += 1
+                matches[np.bincount(under[under >= 0]).argmax()].append((sensor, on, off))
             else:
-                self._insist(sensor, on - _NEAR, off, sign=-1)
-                added += 1
-        for number in np.flatnonzero(hits != 1):
-            sensor, on, off = self.pulses[number]
-            self._insist(sensor, on, off, sign=1)
-            if not hits[number]:  # perhaps it ran into the one before, or the one after
-                self._insist(sensor, on - self.holds[sensor] - _NEAR, off + _NEAR, sign=-1)
-        return added + int(np.abs(hits - 1).sum())
+                yield Fault(
+                    sensor,
+                    on - _SECOND,
+                    off - self.holds[sensor] + _SECOND,
+                    False,
+                    self._worth(off),
+                )
+        for (sensor, on, off), found in zip(self.pulses, matches, strict=True):
+            hold = self.holds[sensor]
+            if not found:
+                yield Fault(sensor, on, max(off - hold, on + _SECOND), True, self._worth(off))
+                # Perhaps it ran into the one before, or the one after.
+                yield Fault(sensor, on - hold - _SECOND, off + _SECOND, False, 0)
+                continue
+            for before, after in pairwise(found):
+                yield Fault(sensor, before[2] - hold, after[1], True, self._worth(after[1]))
+            came_on, went_off = found[0][1], found[-1][2]
+            yield from self._mistimed(sensor, on, came_on, 0, more=came_on > on)
+            yield from self._mistimed(sensor, off, went_off, hold, more=went_off < off)
 
-    def _insist(self, sensor: int, start: int, end: int, sign: int) -> None:
-        earnings = self.earnings[max(start, 0) : end, sensor]
-        earnings[earnings * sign > 0] *= _INSISTENCE
+    def insist(self, faults: Sequence[Fault]) -> None:
+        for sensor, start, end, more, _ in faults:
+            earnings = self.earnings[max(start, 0) : max(end, 0), sensor]
+            earnings[(earnings > 0) == more] *= _INSISTENCE
+
+    def _pulses_from(self, seen: Mask) -> Iterator[Pulse]:
+        for sensor in np.flatnonzero(seen.any(axis=0)).tolist():
+            ticks, hold = np.flatnonzero(seen[:, sensor]), self.holds[sensor]
+            breaks = np.flatnonzero(np.diff(ticks) > hold)
+            for on, last in zip(ticks[[0, *breaks + 1]], ticks[[*breaks, -1]], strict=True):
+                yield sensor, int(on), min(int(last) + 1 + hold, len(seen))
+
+    def _mistimed(self, sensor: int, due: int, came: int, lag: int, more: bool) -> Iterator[Fault]:
+        """Unless it is within its own second, whose middle is `due`. Its cause is `lag` before."""
+        if abs(came - due) >= _SECOND // 2:
+            early, late = sorted((due, came))
+            loss = self._worth(late) * (1 + min((late - early) / _FAR, 1)) / 4
+            strays = early <= self.lead <= late  # into the episode, or out of it
+            yield Fault(sensor, early - lag - 1, late - lag + 1, more, 1 if strays else loss)
+
+    def _worth(self, tick: int) -> float:
+        return 1 if tick >= self.lead else _BEFORE

@@ -7,8 +7,6 @@ from dwellsim.study.episodes.evidence import Pulse
 from dwellsim.study.episodes.spots import TICK
 from dwellsim.units import SECOND
 
-_TICK_US = round(TICK * SECOND)
-
 
 class Label(NamedTuple):
     activity: str
@@ -61,4 +59,5 @@ class Records:
         return found
 
     def _tick(self, time: int) -> int:
-        return (time - self.start * SECOND) // _TICK_US
+        """The middle of its second, since a log's fractions are often unreliable."""
+        return round((time // SECOND - self.start + 0.5) / TICK)

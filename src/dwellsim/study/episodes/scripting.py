@@ -114,6 +114,9 @@ def _calls(
 
     for act in acts:
         if act.walk:
+            if (early := round(act.until - act.walk.seconds - now, 1)) >= TICK:
+                yield _Call(f"pause({early:g});", now, doing(), spot)
+                now += early
             spot = act.walk.goal
             yield _Call(f"{places.macro(spot)}();", now, doing(), spot)
             now += act.walk.seconds

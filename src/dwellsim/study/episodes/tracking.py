@@ -1,17 +1,19 @@
 """Works out who walked where and when, for all residents together."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from dwellsim.study.episodes.evidence import Evidence, Mask
 from dwellsim.study.episodes.records import Label
+from dwellsim.study.episodes.splicing import spliced
 from dwellsim.study.episodes.spots import Spots
 from dwellsim.study.episodes.viterbi import Scores, Track, Tracker
 from dwellsim.study.findings import OnProgress
 
-ROUNDS = 12
+ROUNDS = 8
 #: What it earns to be at the sensor that bears one's own mark, in pulses.
 _MARK = 10
 #: During an activity, what is more than so many seconds' walk from its marks earns only a share.
@@ -38,27 +40,44 @@ def track(
 ) -> tuple[dict[str, Track], int]:
     """Everyone's track, and how many pulses those miss or add.
 
-    Each in turn explains what the others leave. After each round, what went wrong weighs more.
+    Each in turn explains what the others leave. After each round what is still wrong weighs more,
+    and of each new track the stretches are kept that come closer to the log.
     """
     tracker, shape = Tracker(spots), evidence.earnings.shape
     clues = {name: _clues(labels, spots, tracker, shape) for name, labels in people.items()}
-    order = sorted(people, key=lambda name: -clues[name].bonus.sum())
-    seen: dict[str, Mask] = {name: np.zeros(shape, np.bool_) for name in people}
-    rounds: list[tuple[dict[str, Track], int]] = []
-    while len(rounds) < ROUNDS and not (rounds and rounds[-1][1] == 0):
+    tracks: dict[str, Track] = {}
+    for done in range(ROUNDS):
         if on_progress:
-            on_progress(len(rounds) / ROUNDS, "working out who went where")
-        tracks = {}
-        for name in order:
+            on_progress(done / ROUNDS, "working out who went where")
+        for name in sorted(people, key=lambda name: -clues[name].bonus.sum()):
             factor, bonus, first, last = clues[name]
-            seen[name][:] = False
-            earnings = evidence.left_by(np.any(list(seen.values()), axis=0))
+            others = _seen([each for other, each in tracks.items() if other != name], shape)
+            earnings = evidence.left_by(others)
             earnings = np.where(earnings > 0, earnings * factor, earnings) + bonus
-            tracks[name] = tracker.best(earnings, first, last)
-            seen[name] = tracks[name].seen(*shape)
-        wrong = evidence.review(np.any(list(seen.values()), axis=0))
-        rounds.append(({name: tracks[name] for name in people}, wrong))
-    return min(rounds, key=lambda each: each[1])
+            new = tracker.best(earnings, first, last)
+            losses = partial(_losses, evidence, others, bonus)
+            tracks[name] = spliced(tracks[name], new, losses) if done else new
+        faults = list(evidence.faults(_seen(tracks.values(), shape)))
+        if not faults:
+            break
+        evidence.insist(faults)
+    return {name: tracks[name] for name in people}, sum(fault.loss == 1 for fault in faults)
+
+
+def _seen(tracks: Iterable[Track], shape: tuple[int, ...]) -> Mask:
+    seen = np.zeros(shape, np.bool_)
+    for tick, walk in (each for track in tracks for each in track.walks):
+        seen[tick : tick + len(walk.seen)] |= walk.seen
+    return seen
+
+
+def _losses(evidence: Evidence, others: Mask, marks: Scores, track: Track) -> Scores:
+    """For each tick."""
+    seen = _seen([track], others.shape)
+    losses: Scores = (marks * ~seen).sum(axis=1) / _MARK
+    for fault in evidence.faults(seen | others):
+        losses[min(max((fault.start + fault.end) // 2, 0), len(losses) - 1)] += fault.loss
+    return losses
 
 
 def _clues(

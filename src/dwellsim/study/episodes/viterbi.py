@@ -10,7 +10,7 @@ from dwellsim.study.episodes.spots import Spots, Walk
 Scores = NDArray[np.float32]
 
 # What any walk costs, and each of its seconds. A pulse of the log that is explained earns 1.
-_WALK_COST, _SECOND_COST = 0.02, 0.02
+_WALK_COST, _SECOND_COST = 0.08, 0.02
 _TICKS_AT_ONCE = 512
 
 
@@ -18,12 +18,6 @@ class Track(NamedTuple):
     start: int
     #: Each with the tick at which it begins. Between them, the person is still.
     walks: list[tuple[int, Walk]]
-
-    def seen(self, ticks: int, sensors: int) -> NDArray[np.bool_]:
-        seen = np.zeros((ticks, sensors), np.bool_)
-        for tick, walk in self.walks:
-            seen[tick : tick + len(walk.seen)] = walk.seen
-        return seen
 
 
 class Tracker:

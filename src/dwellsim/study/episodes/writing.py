@@ -65,7 +65,7 @@ def write_episode(
     _check_size(spots, stretch)
     people = _people(records.labels(), scenario, residents)
     holds = [math.ceil(_hold(each.sensor) / SECOND / TICK) for each in spots.sensors]
-    evidence = Evidence(records.pulses(), holds, records.ticks)
+    evidence = Evidence(records.pulses(), holds, records.ticks, round(LEAD_S / TICK))
     tracks, wrong = track(spots, evidence, people, on_progress)
 
     begin, seconds = datetime.fromtimestamp(records.start, run.start.tzinfo), records.ticks * TICK
@@ -81,8 +81,10 @@ def write_episode(
         target.name: scenario_text(data | {"script": script_file.name}),
         script_file.name: script(title, spots, tracks, people, begin, seconds),
     }
-    fit = f"The log has {len(evidence.pulses):,} pulses. The script misses or adds about {wrong:,}."
-    return Episode(write_new(target.parent, texts), stretch, [fit, *notes])
+    note = (
+        f"The log has {len(evidence.pulses):,} pulses. The script misses or adds about {wrong:,}."
+    )
+    return Episode(write_new(target.parent, texts), stretch, [note, *notes])
 
 
 def _hold(sensor: object) -> int:
