@@ -81,9 +81,7 @@ def known_truth(plan, folder):
             near.append(((abs(floor) < 0.5) & (np.hypot(x, y) <= 1))[~np.isnan(x)])
     share = np.concatenate(near).mean()
     count = len(near) // len(truth.summary["people"])
-    print(
-        f"In {count} simulated episodes, people are within 1 m of the truth {share:.0%} of the time."
-    )
+    print(f"In {count} simulated episodes, people are right to 1 m for {share:.0%} of the time.")
 
 
 def main(logs, plan="kyoto"):

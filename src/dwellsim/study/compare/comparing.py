@@ -149,7 +149,8 @@ def _add_minutes(findings: Findings, sides: Sequence[_Side]) -> None:
     each, sensors = correlations(counts[real], same_length), other.stream.names
     varying = np.flatnonzero(~np.isnan(each))
     if len(varying):
-        note = f"is {correlation(counts[real], same_length):.3f} over {len(varying)} sensors."
+        note = f"is {correlation(counts[real], same_length):.3f} over {len(varying)} sensor"
+        note += "." if len(varying) == 1 else "s."
         note += " Under three minutes it means little." * (end - start < _FEW_MINUTES * 60)
         totals = [[int(total) for total in side.sum(axis=1)] for side in counts]
         rows = [

@@ -20,6 +20,8 @@ _UNSEEN, _LATE = 0.15, 0.03
 _INSISTENCE = 1.6
 #: What an event before the episode counts for.
 _BEFORE = 0.25
+#: To lose a sensor's only pulse is to lose a place that was visited, and costs so much more.
+_RARITY = 3
 _SECOND = round(1 / TICK)
 _MARGIN = _SECOND + 1
 #: An event that is this far from its time loses all its worth, which is half a pulse.
@@ -63,6 +65,9 @@ class Evidence:
             self.earnings[stopped:off, sensor] = -_LATE
             self.earnings[on:stopped, sensor] = 1 / (stopped - on)
             self.pulse_at[on:off, sensor] = number
+        counts = np.bincount([s for s, _, off in self.pulses if off >= lead], minlength=len(holds))
+        #: How much each sensor's faults weigh.
+        self.weights = 1 + _RARITY * (counts > 0) / np.maximum(counts, 1)
         for sensor, hold in enumerate(holds):
             self.earnings[: max(lead - hold, 0), sensor] *= _BEFORE
         for sensor, on, off in (pulse for pulse in self.pulses if pulse[1] < lead <= pulse[2]):

@@ -7,6 +7,8 @@ from dwellsim.study.episodes.evidence import Pulse
 from dwellsim.study.episodes.spots import TICK
 from dwellsim.units import SECOND
 
+_SHORT = round(2 / TICK)
+
 
 class Label(NamedTuple):
     activity: str
@@ -25,7 +27,7 @@ class Records:
         self.ticks = round((end - start) / TICK)
 
     def pulses(self) -> list[Pulse]:
-        """One that lacks its ON is taken from the start, and one that lacks its OFF is short."""
+        """One whose ON or OFF was lost is short. A sensor's first OFF ends one from the start."""
         rows = self.run.sql(
             "SELECT sensor, text = 'ON' AS on, epoch_us(time) AS at FROM readings "
             f"WHERE text IN ('ON', 'OFF') AND time >= to_timestamp({self.start}) "
@@ -39,6 +41,8 @@ class Records:
             began, tick = since.get(sensor, None if on else 0), self._tick(time)
             if began is not None:
                 found.append((sensor, began, began if on else tick))
+            elif not on:
+                found.append((sensor, max(tick - _SHORT, 0), tick))
             since[sensor] = tick if on else None
         return found + [(sensor, on, self.ticks) for sensor, on in since.items() if on is not None]
 

@@ -14,8 +14,8 @@ from dwellsim.study.episodes.viterbi import Scores, Track, Tracker
 from dwellsim.study.findings import OnProgress
 
 ROUNDS = 8
-#: What it earns to be at the sensor that bears one's own mark, in pulses.
-_MARK = 10
+#: What it is worth, in pulses, to be at the sensor that bears one's own mark within so many ticks.
+_MARK, _PUNCTUAL = 10, 8
 #: During an activity, what is more than so many seconds' walk from its marks earns only a share.
 _NEARBY_S, _FAR_SHARE = 3, 0.5
 #: What each second's walk costs from the latest mark before the episode, and to the next after.
@@ -53,7 +53,8 @@ def track(
             factor, bonus, first, last = clues[name]
             others = _seen([each for other, each in tracks.items() if other != name], shape)
             earnings = evidence.left_by(others)
-            earnings = np.where(earnings > 0, earnings * factor, earnings) + bonus
+            earnings = np.where(earnings > 0, earnings * factor, earnings)
+            earnings += bonus if done else bonus * _MARK
             new = tracker.best(earnings, first, last)
             losses = partial(_losses, evidence, others, bonus)
             tracks[name] = spliced(tracks[name], new, losses) if done else new
@@ -74,9 +75,12 @@ def _seen(tracks: Iterable[Track], shape: tuple[int, ...]) -> Mask:
 def _losses(evidence: Evidence, others: Mask, marks: Scores, track: Track) -> Scores:
     """For each tick."""
     seen = _seen([track], others.shape)
-    losses: Scores = (marks * ~seen).sum(axis=1) / _MARK
+    losses = np.zeros(len(seen), np.float32)
+    for tick, sensor in np.argwhere(marks):
+        losses[tick] += _MARK * ~seen[max(tick - _PUNCTUAL, 0) : tick + _PUNCTUAL, sensor].any()
     for fault in evidence.faults(seen | others):
-        losses[min(max((fault.start + fault.end) // 2, 0), len(losses) - 1)] += fault.loss
+        tick = min(max((fault.start + fault.end) // 2, 0), len(losses) - 1)
+        losses[tick] += fault.loss * evidence.weights[fault.sensor]
     return losses
 
 
@@ -102,7 +106,7 @@ def _clues(
     marks = [(e.start, e.begun_at) for e in labels] + [(e.end, e.ended_at) for e in labels]
     placed = sorted((tick, sensor) for tick, sensor in marks if sensor is not None)
     for tick, sensor in (mark for mark in placed if 0 <= mark[0] < ticks):
-        bonus[tick, sensor] = _MARK
+        bonus[tick, sensor] = 1
     before = [sensor for tick, sensor in placed if tick < 0][-1:]
     after = [sensor for tick, sensor in placed if tick >= ticks][:1]
     return Clues(factor, bonus, -_ASTRAY * seconds_from(*before), -_ASTRAY * seconds_from(*after))
