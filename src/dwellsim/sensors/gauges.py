@@ -37,6 +37,9 @@ class MotionSensor(Gauge):
     states: ClassVar[tuple[str, ...]] = ("OFF", "ON")
 
     hold: Period = Field("2s", description="How long it stays ON after the last movement.")  # type: ignore[assignment]
+    hold_spread: float = Field(
+        0, ge=0, le=1, description="How the hold varies from time to time: at 0.2, by about 20 %."
+    )
     facing: float | None = Field(
         None,
         ge=-360,

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from dwellsim.compiled import uniforms
+from dwellsim.compiled import normals, uniforms
 from dwellsim.devs import SECOND, Stream
 from dwellsim.messages.air import AirModel, Switches
 from dwellsim.messages.movement import Entries, Segments
@@ -21,6 +21,7 @@ from dwellsim.space.frame import OUTSIDE
 Integers = NDArray[np.int64]
 
 _SWING = 2 * SECOND  # a door closes this long after someone is through
+_SAME_HOLD = 5 * SECOND  # a hold that varies is drawn anew this often
 _MILLI = 1_000  # meters count in thousandths, since whole numbers add up without drifting
 _NONE = np.empty((3, 0), np.int64)
 _STILL = np.empty(0, np.int64), np.empty(0), np.empty(0, np.int64), np.empty(0, np.bool_)
@@ -173,9 +174,15 @@ class Signals:
         agent, small = np.tile(segments["agent"].astype(np.int64), 2), np.tile(small, 2)
         for number, seen in self.wiring.motion.watchers(tiles).items():
             sensor: Any = self.wiring.sensors[number].sensor
-            luck = uniforms(np.uint64(self.blinks[number].key), begin[seen])
+            key = np.uint64(self.blinks[number].key)
+            luck = uniforms(key, begin[seen])
             seen = seen[~small[seen] | (luck < sensor.sensitivity)]
-            yield number, _spells(begin[seen], finish[seen] + sensor.hold, agent[seen])
+            hold = sensor.hold
+            if sensor.hold_spread:
+                # Negative counters are free, and the steps of one passing mostly share a draw.
+                luck = normals(key, -1 - finish[seen] // _SAME_HOLD)
+                hold = (hold * np.exp(sensor.hold_spread * luck.clip(-2, 2))).astype(np.int64)
+            yield number, _spells(begin[seen], finish[seen] + hold, agent[seen])
 
     def _passages(self, what: Happenings) -> Iterator[tuple[int, Integers]]:
         """Steps from one side of a door to the other."""

@@ -4,41 +4,36 @@ import math
 from typing import Any
 
 from dwellsim.people.spec import WEEK
-from dwellsim.scenario.saving import scenario_data
 from dwellsim.space.furniture import words_in
 from dwellsim.specs.calendar import format_clock
 from dwellsim.study.compare.streams import DAY_S
 from dwellsim.study.learn.ground import SPOT, fresh_name
 from dwellsim.study.learn.habits import DAWN_S, Habit
 from dwellsim.study.learn.household import Household, Resident
+from dwellsim.study.learn.premises import premises
 from dwellsim.study.learn.scripting import Script, rough
 from dwellsim.units import MINUTE
 
-#: What a twin takes over from the scenario that gives its plan.
-KEPT = ("timezone", "plan", "climate", "sensors", "actuators")
 _MEALS = {"meal", "breakfast", "lunch", "dinner", "supper", "eat", "eating", "cook", "cooking"}
 #: No learned habit is certain, so none is refused for clashing with another.
 _SUREST = 0.99
+#: Assumed: in a log it cannot be told apart from the spread of the hold.
+_SPEED_SPREAD = 0.3
 _DAYS = {WEEK[:5]: "weekdays", WEEK[5:]: "weekend"}
 
 
 def draft(household: Household, name: str) -> dict[str, Any]:
     ground, evidence = household.ground, household.evidence
-    given, _ = scenario_data(ground.scenario, "", defaults=False, changes={})
     days = max(round(evidence.days), 1)
     data: dict[str, Any] = {
         "name": name,
         "about": f"A twin of {ground.scenario.name}, learned from {days} day{'s' * (days > 1)}.",
         "start": f"{evidence.first_day} 00:00",
         "duration": f"{days}d",
-    } | {key: given[key] for key in KEPT if key in given}
+    } | premises(ground.scenario, [resident.name for resident in household.residents])
     for sensor, hold_s in household.holds.items():
-        data["sensors"][sensor]["hold"] = rough(hold_s)
-    people = [resident.name for resident in household.residents]
-    objects = data["plan"].setdefault("objects", {})
-    for thing in objects.values():
-        if thing.get("owner") not in people:
-            thing.pop("owner", None)
+        data["sensors"][sensor]["hold"] = rough(hold_s * household.hold.mean)
+        data["sensors"][sensor]["hold_spread"] = round(household.hold.spread, 2)
     data |= {"routines": {}, "people": {}}
     spots: set[int] = set()
     for resident in household.residents:
@@ -47,7 +42,7 @@ def draft(household: Household, name: str) -> dict[str, Any]:
         data["routines"][routine] = _routine(resident.habits, script)
         data["people"][resident.name] = {
             "speed": round(float(resident.speed), 2),
-            "speed_spread": round(resident.speed_spread, 2),
+            "speed_spread": _SPEED_SPREAD,
             "at": ground.names[home],
             "routine": routine,
             "script": script.text,
@@ -57,7 +52,7 @@ def draft(household: Household, name: str) -> dict[str, Any]:
         tile, frame = int(ground.tiles[spot]), ground.plan.frame
         at, floor = [round(metres, 4) for metres in frame.centre(tile)], frame.address(tile)[0]
         where = {"kind": SPOT, "at": at} | ({"floor": floor} if floor else {})
-        objects[ground.names[spot]] = where | {"walkable": True, "interact": "top"}
+        data["plan"]["objects"][ground.names[spot]] = where | {"walkable": True, "interact": "top"}
     return data
 
 

@@ -101,11 +101,14 @@ class Ground:
     def _names(self) -> list[str]:
         """After the object beside each spot, or its room. Never after a sensor, which may move."""
         layout, frame = self.plan.layout, self.plan.frame
-        taken = {*self.scenario.spec.sensors, *(fixture.name for fixture in self.plan.fixtures)}
+        fixtures = [fixture for fixture in self.plan.fixtures if fixture.kind != SPOT]
+        objects = {each.name: each.footprint for each in fixtures if each.family == "object"}
+        taken = {*self.scenario.spec.sensors, *(f.name for f in fixtures if f.family != "lid")}
+        taken |= {sensor.object for sensor in self.scenario.spec.sensors.values() if sensor.object}
         names = []
         for tile in self.tiles.tolist():
             stem, nearest = f"in_{layout.room_name(tile) or 'home'}", _BESIDE_M
-            for name, footprint in self.scenario.objects.items():
+            for name, footprint in objects.items():
                 tiles = footprint.physical
                 tiles = tiles[frame.address(tiles)[0] == frame.address(tile)[0]]
                 tiles = tiles[layout.room_of[tiles] == layout.room_of[tile]]

@@ -1,7 +1,7 @@
 """Fits everything that a twin is written from: its residents, and its sensors' timing."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -17,7 +17,7 @@ from dwellsim.study.learn.uses import uses_by
 
 _ENOUGH_PULSES = 30
 #: The hold is about this share of the mean of the shortest tenth of pulses.
-_HOLD_SHARE = 0.85
+_HOLD_SHARE = 0.9
 
 
 @dataclass
@@ -27,10 +27,7 @@ class Resident:
     habits: list[Habit]
     #: One for each of the labels of their diary.
     manners: list[Manner]
-    #: Of a small movement.
-    stir: Length
     speed: float = 0.7
-    speed_spread: float = 0.5
 
 
 @dataclass
@@ -42,6 +39,12 @@ class Household:
     residents: list[Resident]
     #: In seconds, by the name of the sensor. Empty if the log has too few OFFs to tell.
     holds: dict[str, float]
+    #: What every hold is multiplied by, and how much it varies.
+    hold: Length = field(default_factory=lambda: Length(1, 0.5))
+    #: Of a small movement.
+    stir: Length = field(default_factory=lambda: Length(3.5, 1.2))
+    #: Walks add pulses that no stop can take away, so stops aim at the log over this factor.
+    excess: float = 1.12
 
 
 def fit_household(
@@ -63,7 +66,7 @@ def fit_household(
         episodes, tracks, uses_by(tracks, evidence, ground, logged), strict=True
     ):
         habits, manners = fit_habits(own.diary, evidence), fit_manners(own, zones, uses, hold_s)
-        residents.append(Resident(name, own, habits, manners, Length(3, 1)))
+        residents.append(Resident(name, own, habits, manners))
     return Household(ground, evidence, zones, fit_bands(pulses.on), residents, holds)
 
 
@@ -81,6 +84,6 @@ def _holds(pulses: Pulses, ground: Ground) -> dict[str, float]:
     own = [hold_s(pulses.take(pulses.sensor == n)) or overall for n in range(len(ground.sensors))]
 
     return {
-        sensor.name: round(hold if hold > 2.5 * overall else overall, 1)
+        sensor.name: hold if hold > 2.5 * overall else overall
         for sensor, hold in zip(ground.sensors, own, strict=True)
     }

@@ -9,15 +9,13 @@ from dwellsim.scenario import Scenario, load
 from dwellsim.scenario.loading import load_draft
 from dwellsim.scenario.saving import safe_name, scenario_text
 from dwellsim.study.findings import Findings, OnProgress, Table, table
-from dwellsim.study.learn.drafting import KEPT, draft
+from dwellsim.study.learn.drafting import draft
 from dwellsim.study.learn.ground import Ground
 from dwellsim.study.learn.household import Household, fit_household
+from dwellsim.study.learn.premises import left_behind
 from dwellsim.study.learn.sources import Source, match_sensors, name_residents, open_evidence
 from dwellsim.study.learn.tuning import TRIALS, try_out
 
-#: A twin has its own of these, or no need of them.
-_REPLACED = {"format", "name", "about", "start", "duration", "seed", "parameters"}
-_REPLACED |= {"people", "routines", "script"}
 _HEADING = """\
 # Written by `dwellsim learn`. It is a model of the residents, so what its runs say of them is
 # model-labelled. Credit whoever recorded the log, as they ask.
@@ -58,9 +56,9 @@ def learn(
     base = plan if isinstance(plan, Scenario) else load(plan, settings=settings, plugins=plugins)
     notes: list[str] = []
     evidence = open_evidence(log, base, date_order, notes)
-    logged, sensors = match_sensors(evidence, base, notes)
+    home, logged, sensors = match_sensors(evidence, base, notes)
     episodes = name_residents(evidence, base, residents, notes)
-    household = fit_household(evidence, Ground(base, sensors), logged, episodes)
+    household = fit_household(evidence, Ground(home, sensors), logged, episodes)
     for number in range(trials):
         if on_progress:
             on_progress(number / trials, f"trial {number + 1} of {trials}")
@@ -73,8 +71,7 @@ def learn(
     if out is not None:
         with file.open("x", encoding="utf-8") as stream:
             stream.write(text)
-    given = base.spec.model_dump(exclude_defaults=True)
-    if dropped := sorted(given.keys() - {*KEPT} - _REPLACED):
+    if dropped := left_behind(base):
         notes.append(f"The twin does not take over the plan's {', '.join(dropped)}.")
     if not household.holds:
         notes.append("The log has too few OFFs to time the sensors by, so they keep their hold.")

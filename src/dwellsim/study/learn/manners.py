@@ -19,7 +19,7 @@ _FLOOR_SPREAD, _VISIT_SPREAD, _STAY_SPREAD, _PAUSE_SPREAD = 0.6, 1.0, 1.6, 1.8
 #: A stop or haunt with less than this share of both the time and the moves is left out.
 _RARE_STOP, _RARE_IN_ACTIVITY, _RARE_IN_FREE_TIME = 0.005, 0.04, 0.002
 _MOSTLY = 0.7
-_MOST_STRETCHED = 5.0
+_MOST_STRETCHED, _WIDEST_SPREAD = 8.0, 2.1
 
 
 @dataclass
@@ -43,6 +43,13 @@ class Length:
         """But never far from what the log showed."""
         stretched = min(max(self.stretched * factor, 1 / _MOST_STRETCHED), _MOST_STRETCHED)
         self.mean, self.stretched = self.mean * stretched / self.stretched, stretched
+
+    def draw_out(self, factor: float) -> None:
+        """Stretch the long ones more than the short, so that bursts of movement stay bursts."""
+        before = self.mean
+        self.stretch(factor)
+        variance = self.spread**2 + math.log(self.mean / before)
+        self.spread = math.sqrt(min(max(variance, 0.25), _WIDEST_SPREAD**2))
 
     @property
     def deviation(self) -> float:

@@ -41,7 +41,7 @@ class Script:
             label: fresh_name(f"do_{label}", self._taken)
             for label in dict.fromkeys(habit.label for habit in resident.habits)
         }
-        stay = f"goto(place); fidget(length, pause, {_law(resident.stir)});"
+        stay = f"goto(place); fidget(length, pause, {_law(household.stir)});"
         self._macros.append("// Go there and stay so long, with such pauses between movements.")
         self._macros.append(_block("macro(stay, place, length, pause)", [stay]))
         for label, macro in self.doing.items():

@@ -10,10 +10,12 @@ from dwellsim.runs import Run, open_run
 from dwellsim.runs.logs import Log, read_logs, sensor_key
 from dwellsim.runs.logs.marks import RESIDENT
 from dwellsim.scenario import Scenario
+from dwellsim.sensors import PassiveSensor
 from dwellsim.sensors.gauges import MotionSensor
 from dwellsim.sensors.mounting import Mounted
 from dwellsim.study.learn.evidence import Episode, Evidence
 from dwellsim.study.learn.ground import fresh_name, within_reach
+from dwellsim.study.learn.premises import with_motion
 
 Source = str | Path | Sequence[str | Path] | Run | Log
 MOST_RESIDENTS = 8
@@ -45,8 +47,8 @@ def open_evidence(
 
 def match_sensors(
     evidence: Evidence, plan: Scenario, notes: list[str]
-) -> tuple[dict[str, str], list[Mounted]]:
-    """The log's name for each sensor that both have, and the motion sensors to learn from."""
+) -> tuple[Scenario, dict[str, str], list[Mounted]]:
+    """The plan, the log's name for each sensor of both, and the motion sensors to learn from."""
     counts = {
         each["values"]: each["counts"]
         for each in pc.value_counts(evidence.readings["sensor"]).to_pylist()
@@ -57,6 +59,16 @@ def match_sensors(
         for name in plan.spec.sensors
         if sensor_key(name) in keyed
     }
+    if passive := [
+        name
+        for name, sensor in plan.spec.sensors.items()
+        if isinstance(sensor, PassiveSensor) and name in logged
+        if evidence.pulses({logged[name]: 0}).ended.any()
+    ]:
+        plan = with_motion(plan, passive)
+        notes.append(
+            f"They say ON and OFF in the log, so are now motion sensors: {_listed(passive)}."
+        )
     motion = [each for each in plan.sensors if isinstance(each.sensor, MotionSensor)]
     shared = [each for each in motion if each.name in logged]
     usable = [each for each in shared if len(within_reach(plan, each.footprint.interact))]
@@ -77,7 +89,7 @@ def match_sensors(
         notes.append(f"Not in the log, so nothing is learned of their places: {_listed(silent)}.")
     if cut_off := sorted({each.name for each in shared} - {each.name for each in usable}):
         notes.append(f"Cut off from the rest of the plan, and left out: {_listed(cut_off, 60)}.")
-    return logged, usable
+    return plan, logged, usable
 
 
 def name_residents(

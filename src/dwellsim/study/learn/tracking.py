@@ -16,7 +16,7 @@ _SILENCE_POWER, _SILENCE_S = 1.6, 5.0  # the time between someone's pulses has a
 _GOING_OUT = 6.0  # the most that a silence costs at an outer door
 _HABIT_WEIGHT = 0.5  # pulses in a row are not independent evidence of whose place it is
 _BEAM = 24
-_PASSES = 3
+_PASSES, _PLENTY = 3, 150_000  # with plenty of pulses, the first shares are good enough
 _AT_A_MARK_S = 5
 
 
@@ -30,7 +30,7 @@ def track(pulses: Pulses, diaries: list[Diary], ground: Ground) -> Integers:
     np.fill_diagonal(moves, _SAME_SPOT)
     by_exit = np.any([np.zeros(len(moves), np.bool_), *ground.exits.values()], axis=0)
     shares = _unmixed(pulses, diaries, contexts, len(moves))
-    for _ in range(_PASSES):
+    for _ in range(_PASSES if len(who) < _PLENTY else 1):
         doubt = np.where(contexts == FREE, 0.1, 0.01)  # free time has fewer rules
         costs = np.ascontiguousarray(-_HABIT_WEIGHT * np.log(shares + doubt).T)
         who = _likeliest(pulses, costs, moves, by_exit)

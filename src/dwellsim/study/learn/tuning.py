@@ -1,8 +1,6 @@
 """Runs the twin, sees how its pulses differ from the log's, and adjusts its people to suit."""
 
-import json
 import math
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -12,8 +10,6 @@ from dwellsim.devs import DAY, Simulator
 from dwellsim.messages.rows import Rows
 from dwellsim.runs.tables import schema, to_arrow
 from dwellsim.scenario import World
-from dwellsim.scenario.loading import load_draft
-from dwellsim.scenario.parameters import escape
 from dwellsim.study.compare.streams import DAY_S
 from dwellsim.study.learn.bands import HOURS, hour_of, smoothed
 from dwellsim.study.learn.diaries import FREE, Diary, diary_of
@@ -21,17 +17,20 @@ from dwellsim.study.learn.drafting import draft
 from dwellsim.study.learn.evidence import Evidence, Floats, Integers
 from dwellsim.study.learn.habits import Habit
 from dwellsim.study.learn.household import Household, Resident
+from dwellsim.study.learn.premises import loaded
 from dwellsim.study.learn.stays import Track
 from dwellsim.study.learn.tracking import distinct
 
 #: Of each trial: its days, and how much of each difference is made up after it.
-TRIALS = ((2, 1.0), (3, 1.0), (5, 0.9), (7, 0.8), (7, 0.6), (14, 0.6))
+TRIALS = ((2, 1.0), (3, 1.0), (5, 0.9), (7, 0.8), (7, 0.6), (12, 0.5))
+_ROUGH_TRIALS = 2
 _SEEDS = 2**40  # from here on, so that no trial is a run that a user would make
 #: Counts are compared with this many added to each, so that small ones move little.
 _DOUBT = 6.0
 _MOST_AT_ONCE = 2.0
 _SPEEDS = 0.3, 1.8
 _ENOUGH = 50
+_SHORT_USUAL_LONG = (0.02, 0.25), (0.25, 0.65), (0.65, 0.95)
 _LONGEST_LEAD_S = 2700
 _SETTLED_S, _IN_PASSING_S = 15, 45
 
@@ -73,10 +72,15 @@ def try_out(household: Household, number: int) -> None:
         diary = diary_of(own, evidence, labels)
         tracks.append(Track(pulses.take(cause == resident.name), diary, ground))
     scale = household.evidence.days / evidence.days
+    if number >= _ROUGH_TRIALS:
+        real = sum(len(resident.track.pulses.on) for resident in household.residents)
+        excess = household.excess * (scale * len(pulses.on) / real) ** (step / 4)
+        household.excess = float(np.clip(excess, 0.8, 1.35))
     for resident, tried in zip(household.residents, tracks, strict=True):
-        _tune_manners(resident, tried, household.zones, scale, step)
+        _tune_manners(household, resident, tried, scale, step)
         _tune_habits(resident, tried.diary, household.evidence, evidence, step)
-        _tune_body(resident, tried, step, timed=bool(household.holds))
+        _tune_speed(resident, tried, step)
+    _tune_timing(household, tracks, step / 2)  # its three knobs all pull the same way
     _tune_hours(household, tracks, scale, step)
 
 
@@ -84,9 +88,7 @@ def _rehearse(household: Household, seed: int, days: int) -> tuple[pa.Table, pa.
     """The readings of its motion sensors, in order, and its activities."""
     data, ground = draft(household, "trial"), household.ground
     data["sensors"] = {each.name: data["sensors"][each.name] for each in ground.sensors}
-    text = json.dumps(escape(data))
-    scenario, problems = load_draft(Path("twin.json"), text, kinds=ground.scenario.kinds)
-    problems.raise_any()
+    scenario = loaded(data, ground.scenario)
     world, rows, start = World(scenario, seed), list[Rows](), scenario.spec.start
     simulator = Simulator(world)
     simulator.writer = rows.append
@@ -110,15 +112,17 @@ def _factor(wanted: Floats, got: Floats, step: float) -> Floats:
 
 
 def _tune_manners(
-    resident: Resident, tried: Track, zones: Integers, scale: float, step: float
+    household: Household, resident: Resident, tried: Track, scale: float, step: float
 ) -> None:
     """Too few pulses: more and shorter stops there. Too few repeats: shorter pauses."""
+    zones = household.zones
     wanted, got = _Counts.of(resident.track, zones), _Counts.of(tried, zones)
     spent, tried_spent = resident.track.diary.seconds(), tried.diary.seconds()
     for context, manner in enumerate(resident.manners):
         if tried_spent[context] < spent[context] / 4:
             continue
         size = scale if context == FREE else spent[context] / max(tried_spent[context], 1)
+        size *= household.excess
         repeats, crossings, climbs = (
             _factor(real[context], size * twin[context], step)
             for real, twin in zip(wanted[1:], got[1:], strict=True)
@@ -136,8 +140,8 @@ def _tune_manners(
             for stop in haunt.stops:
                 stop.weight *= pulses[stop.spot]
                 if stop.stay.mean > _SETTLED_S:
-                    stop.stay.stretch(1 / pulses[stop.spot])
-                stop.pause.stretch(1 / repeats[stop.spot])
+                    stop.stay.draw_out(1 / pulses[stop.spot])
+                stop.pause.draw_out(1 / repeats[stop.spot])
 
 
 def _tune_habits(
@@ -169,25 +173,41 @@ def _lateness(habits: list[Habit], diary: Diary, evidence: Evidence) -> list[lis
     return found
 
 
-def _tune_body(resident: Resident, tried: Track, step: float, timed: bool) -> None:
-    """Speed shows in the time from sensor to sensor, and small movements in how long ON lasts."""
+def _tune_speed(resident: Resident, tried: Track, step: float) -> None:
+    """It shows in the time from one sensor to the next, where they do not dawdle."""
     real, twin = resident.track.passing_s(), tried.passing_s()
-    if min(len(real), len(twin)) >= _ENOUGH and real.mean() > 0:
-        speed = resident.speed * (twin.mean() / real.mean()) ** step
+    if min(len(real), len(twin)) >= _ENOUGH and (brisk := _mean_between(real, 0.1, 0.6)) > 0:
+        speed = resident.speed * (_mean_between(twin, 0.1, 0.6) / brisk) ** step
         resident.speed = float(np.clip(speed, *_SPEEDS))
-    real, twin = _log_lengths(resident.track), _log_lengths(tried)
-    if timed and min(len(real), len(twin)) >= _ENOUGH:
-        stir = resident.stir
-        spread = float(np.clip(stir.spread + 2 * step * (real.std() - twin.std()), 0.3, 1.3))
-        gain = 2 * step * (real.mean() - twin.mean()) + (spread**2 - stir.spread**2) / 4
-        stir.mean, stir.spread = float(np.clip(stir.mean * math.exp(gain), 0.2, 120)), spread
 
 
-def _log_lengths(track: Track) -> Floats:
-    """In whole seconds, as many logs have them."""
-    pulses = track.pulses.take(track.pulses.ended)
-    lengths: Floats = np.log1p(np.floor(pulses.off) - np.floor(pulses.on))
-    return lengths
+def _tune_timing(household: Household, tracks: list[Track], step: float) -> None:
+    """The hold shifts all pulses, its spread shows in short ones, and movements in long ones."""
+    real, twin = _lengths([each.track for each in household.residents]), _lengths(tracks)
+    if not household.holds or min(len(real), len(twin)) < _ENOUGH:
+        return
+    wanted, got = (np.diff([_mean_between(x, *q) for q in _SHORT_USUAL_LONG]) for x in (real, twin))
+    hold = household.hold
+    hold_s = hold.mean * float(np.median(list(household.holds.values())))
+    hold.spread = float(np.clip(hold.spread + 2 * step * (wanted[0] - got[0]) / hold_s, 0, 0.9))
+    household.stir.stretch(float(np.clip((wanted[1] + 0.1) / (got[1] + 0.1), 0.5, 2)) ** step)
+    # Shift until the distribution is as far ahead of the log's in one place as behind in another.
+    seconds = np.union1d(real, twin)
+    ahead = np.searchsorted(twin, seconds, "right") / len(twin)
+    ahead -= np.searchsorted(real, seconds, "right") / len(real)
+    shift_s = (ahead.max() + ahead.min()) * (wanted[0] + wanted[1]) / 2
+    hold.stretch(math.exp(2 * step * np.clip(shift_s / hold_s, -0.2, 0.2)))
+
+
+def _lengths(tracks: list[Track]) -> Floats:
+    """Of pulses, sorted. They count in whole seconds, as many logs do."""
+    ended = [track.pulses.take(track.pulses.ended) for track in tracks]
+    return np.sort(np.concatenate([np.floor(each.off) - np.floor(each.on) for each in ended]))
+
+
+def _mean_between(values: Floats, low: float, high: float) -> float:
+    """Of those between two quantiles."""
+    return float(np.sort(values)[int(low * len(values)) : int(high * len(values))].mean())
 
 
 def _tune_hours(household: Household, tracks: list[Track], scale: float, step: float) -> None:
@@ -203,7 +223,7 @@ def _tune_hours(household: Household, tracks: list[Track], scale: float, step: f
         np.array([max(counts[band].sum(), 0) for band in household.bands])
         for counts in (real - labelled, free)
     )
-    factors = _factor(wanted, got * math.sqrt(wanted.sum() / max(got.sum(), 1)), step)
+    factors = _factor(wanted, got * wanted.sum() / max(got.sum(), 1), step)
     for resident in household.residents:
         for haunt in resident.manners[FREE].haunts:
             for band, factor in zip(household.bands, factors, strict=True):
