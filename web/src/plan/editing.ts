@@ -68,7 +68,11 @@ export class Editing {
     const others = full?.marks.filter(({ section }) => ["people", "actuators"].includes(section));
     return quick === undefined
       ? (full ?? null)
-      : quick && { ...quick, marks: [...quick.marks, ...(others ?? [])] };
+      : quick && {
+          ...quick,
+          crowds: full?.crowds ?? [],
+          marks: [...quick.marks, ...(others ?? [])],
+        };
   });
   readonly items = computed(() => written(this.data.value, this.plan.value));
   readonly chosen = computed(() => this.find(this.selected.value));

@@ -21,7 +21,9 @@ export function colourOf({ section }: Item, c: Colours): string {
 export type PinAt = (item: Item, pixel: number) => Point;
 
 export function pinsOf(items: Item[]): PinAt {
-  const pins = items.filter((item) => item.at && isPin(item));
+  // Those that were put on an exact spot keep it, and the others make way.
+  const exact = (item: Item) => Number(Array.isArray(item.entry?.at) || item.hub === true);
+  const pins = items.filter((item) => item.at && isPin(item)).sort((a, b) => exact(b) - exact(a));
   let known = { pixel: 0, spots: new Map<Item, Point>() };
   return (item, pixel) => {
     if (Math.abs(pixel / known.pixel - 1) > 1e-4)

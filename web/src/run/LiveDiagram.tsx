@@ -96,16 +96,16 @@ export function LiveDiagram({ feed, stage, selected, onSelect }: Viewing) {
                 <title>{box.name}</title>
                 <rect width={width} height={height} rx={box.section === "topics" ? 18 : 6} />
                 <text class="name" x={10} y={16}>
-                  {box.section === "topics" && name.length > 17
-                    ? `…${name.slice(-16)}`
-                    : cut(name, 17)}
+                  {box.section === "topics" && name.length > 14
+                    ? `…${name.slice(-13)}`
+                    : cut(name, 14)}
                 </text>
                 <text x={10} y={30}>
                   {box.kind || box.section.slice(0, -1)}
                 </text>
                 {valuesOf(box).map(({ label, text }, n) => (
                   <g key={label} transform={`translate(0 ${30 + LINE * (n + 1)})`}>
-                    <text x={10}>{cut(label, 10)}</text>
+                    <text x={10}>{cut(label, 8)}</text>
                     <text class="value" x={width - 8}>
                       {cut(text, 9)}
                     </text>
