@@ -53,6 +53,25 @@ def real_episodes(log, folder):
         )
 
 
+def first_of_each(log):
+    """Each activity's first episode that lasts from 3 to 15 minutes."""
+    names = log.sql("SELECT DISTINCT activity FROM activities ORDER BY 1")["activity"].to_pylist()
+    for activity in names:
+        lasting = (180 <= each.end - each.start <= 900 for each in episodes(log, activity))
+        if number := next((n for n, fits in enumerate(lasting, 1) if fits), None):
+            yield activity, number, episodes(log, activity)[number - 1]
+
+
+def other_activities(log, folder):
+    """The tracker's constants were chosen without a look at these."""
+    real = stream_of(log)
+    for activity, number, stretch in first_of_each(log):
+        if activity not in ACTIVITIES:
+            runs = replays(log, activity, number, folder / activity, 3)
+            r = np.mean([correlation(*counts(real, run, stretch)) for run in runs])
+            print(f"{activity} {number}: {r:.3f}", flush=True)
+
+
 def whereabouts(run, agent, seconds):
     """Floor, x and y at those Unix times; NaN while they are out."""
     rows = run.sql(
@@ -68,13 +87,9 @@ def known_truth(plan, folder):
     """A simulated log, stripped to what CASAS records, says how well people are told apart."""
     truth = dwellsim.run(plan, out=folder / "truth")
     log = import_logs([export(truth, "casas", folder / "log.txt")], folder / "log", plan=plan)
-    names = log.sql("SELECT DISTINCT activity FROM activities ORDER BY 1")["activity"].to_pylist()
     near = []
-    for activity in names:
-        stretch = episodes(log, activity)[0]
-        if not 180 <= stretch.end - stretch.start <= 1800:
-            continue
-        (run,) = replays(log, activity, 1, folder / f"known-{activity}", 1)
+    for activity, number, stretch in first_of_each(log):
+        (run,) = replays(log, activity, number, folder / f"known-{activity}", 1)
         seconds = np.arange(*stretch[:2])
         for agent in run.summary["people"]:
             floor, x, y = whereabouts(run, agent, seconds) - whereabouts(truth, agent, seconds)
@@ -87,9 +102,10 @@ def known_truth(plan, folder):
 def main(logs, plan="kyoto"):
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        real_episodes(
-            import_logs(sorted(Path(logs).glob("*.csv")), folder / "real", plan=plan), folder
-        )
+        log = import_logs(sorted(Path(logs).glob("*.csv")), folder / "real", plan=plan)
+        real_episodes(log, folder)
+        print()
+        other_activities(log, folder)
         print()
         known_truth(plan, folder)
 

@@ -114,7 +114,9 @@ def activity_chart(job: Job) -> Figure | None:
     }
     first, last = int(min(row[2] for row in rows)), int(max(row[3] for row in rows) - 1e-9)
     days = last - first + 1
-    figure = figure_of(len(people) * (0.7 + min(0.22 * days, 5)) + 0.5 + 0.2 * (len(colours) // 7))
+    across = min(7, max(130 // (max(map(len, colours)) + 4), 1))  # entries of the legend
+    key_height = 0.5 + 0.2 * (min(len(colours), 42) // across)
+    figure = figure_of(len(people) * (0.7 + min(0.22 * days, 5)) + key_height)
     for person, axes in zip(people, figure.subplots(len(people), squeeze=False)[:, 0], strict=True):
         boxes, fills, half = [], [], 0.42 if days < 60 else 0.5
         for _, activity, start, end in (row for row in rows if row[0] == person):
@@ -140,7 +142,7 @@ def activity_chart(job: Job) -> Figure | None:
         figure,
         (Patch(color=c, label=a) for a, c in list(colours.items())[:42]),
         loc="outside lower center",
-        ncols=7,
+        ncols=across,
     )
     return figure
 

@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-from matplotlib.colors import LogNorm
 from matplotlib.figure import Figure
 
 from dwellsim.examples import SCENARIO_FILE
@@ -23,13 +22,12 @@ def sensed_chart(job: Job) -> Figure:
     for name, sensor, footprint in scenario.sensors:
         if sensor.type == "motion":
             np.maximum.at(events, footprint.interact, counts.get(name, 0))
-    scale = LogNorm(max(events.max() / 300, 1), max(events.max(), 2))
-    style: Any = {"cmap": "YlOrRd", "norm": scale, "alpha": 0.55, "zorder": 0.5}
+    style: Any = {"cmap": "YlOrRd", "vmin": 0, "vmax": max(events.max(), 1), "alpha": 0.45}
     layers = np.ma.masked_equal(events, 0).reshape(frame.floors, frame.rows, frame.columns)
     for floor, axes in floors.items():
         limits = {"xlim": axes.get_xlim(), "ylim": axes.get_ylim()}
         extent = axes.images[0].get_extent()
-        heat = axes.imshow(layers[floor - frame.lowest], extent=extent, **style)
+        heat = axes.imshow(layers[floor - frame.lowest], extent=extent, zorder=0.5, **style)
         axes.set(**limits)
         figure.colorbar(heat, ax=axes, label="ON events", shrink=0.6, format="%g", pad=0.01)
     return figure
