@@ -13,6 +13,7 @@ from dwellsim.export.formats import FORMATS, export
 from dwellsim.export.report import report
 from dwellsim.runs.logs.importing import import_logs
 from dwellsim.views.curves import curve
+from dwellsim.views.figures import figures
 from dwellsim.views.playback import Playback
 
 LOG = """\
@@ -70,6 +71,7 @@ def test_the_studio_can_play_and_chart_it(home):
         "M46": "OFF",
         "D001": "OPEN",
     }
+    assert figures(home) == {"Readings": 6, "Activities": 4}
     assert curve(home, "D001: OPEN", 0, 180, 3)["values"] == [0, 50, 0]
 
 

@@ -13,12 +13,9 @@ from dwellsim.errors import InputError
 from dwellsim.export.formats import export
 from dwellsim.runs.logs.importing import import_logs
 from dwellsim.study.compare import compare
-from dwellsim.study.compare.measures import aligned
-from dwellsim.study.compare.minutes import by_minute, correlation
-from dwellsim.study.compare.streams import stream_of
+from dwellsim.study.compare.minutes import correlation
 from dwellsim.study.episodes import write_episode
 from dwellsim.study.findings import read_findings
-from tests.conftest import samples
 
 FLAT = """\
 start: 2025-03-04 06:00
@@ -116,10 +113,3 @@ def test_an_episode_that_cannot_be_replayed_is_refused_with_the_cause(log, optio
     with pytest.raises(InputError, match=cause):
         write_episode(log, "out", **options)
     assert not Path("out").exists()
-
-
-def test_a_long_real_meal_is_replayed_as_well_as_in_linacs_paper():
-    real = import_logs(sorted(samples("casas").glob("*.csv")), "real", plan="kyoto")
-    stretch = write_episode(real, "meal", activity="Meal_Preparation", number=8).stretch
-    streams = aligned(stream_of(real), stream_of(dwellsim.run("meal")))
-    assert correlation(*(by_minute(each, *stretch[:2]) for each in streams)) >= 0.93

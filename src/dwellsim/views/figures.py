@@ -19,7 +19,7 @@ def _figures(run: Run) -> Iterator[tuple[str, float | None]]:
 
     yield "Readings", summary.get("readings") or None
     for name, person in entries("people"):
-        yield f"{name}: metres walked", person["walked_m"]
+        yield f"{name}: metres walked", person.get("walked_m")  # a real log does not say
     for name, crowd in entries("crowds"):
         yield f"{name}: people", crowd["count"]
         yield f"{name}: left", crowd["left"] or None
