@@ -139,7 +139,7 @@ def _described(id: str, run: Run, live: bool, changed: float) -> Status:
         status="live" if live else status,
         cause=cause or (f"it did not meet {', '.join(unmet)}" if unmet and run.complete else None),
         changed=changed,
-        seed=run.seed,
+        seed=None if "logs" in run.info else run.seed,
         parameters=run.info.get("parameters", {}),
         start=run.start,
         timezone=run.timezone,
