@@ -88,7 +88,7 @@ function Opened({
     edit: following && run.status === "live" ? edit : undefined,
   };
   const about = [
-    `seed=${run.seed}`,
+    run.seed === null ? "imported" : `seed=${run.seed}`,
     ...settingsOf(run),
     ...(run.edits.length ? [count(run.edits.length, "edit")] : []),
   ];
@@ -111,18 +111,20 @@ function Opened({
             <Square /> Stop
           </Action>
         ) : (
-          <Action
-            title="The same scenario, seed and edits"
-            busy="Starting…"
-            work={async () =>
-              go(
-                "run",
-                (await post<Status>(url`runs`, { repeat: id, speed: clock.speed.value })).id,
-              )
-            }
-          >
-            <Repeat /> Run again
-          </Action>
+          run.seed !== null && (
+            <Action
+              title="The same scenario, seed and edits"
+              busy="Starting…"
+              work={async () =>
+                go(
+                  "run",
+                  (await post<Status>(url`runs`, { repeat: id, speed: clock.speed.value })).id,
+                )
+              }
+            >
+              <Repeat /> Run again
+            </Action>
+          )
         )}
       </div>
       {run.cause && run.status !== "live" && (
