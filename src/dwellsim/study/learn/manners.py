@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from dwellsim.study.learn.bands import by_hour
-from dwellsim.study.learn.diaries import FREE
+from dwellsim.study.learn.diaries import FREE, UNLABELLED
 from dwellsim.study.learn.evidence import Floats, Integers
 from dwellsim.study.learn.stays import OUT, Stays, Track
 from dwellsim.study.learn.uses import Use
@@ -18,7 +18,7 @@ _LONGEST_VISIT_S, _LONGEST_USE_S = 1500.0, 600.0
 _FLOOR_SPREAD, _VISIT_SPREAD, _STAY_SPREAD, _PAUSE_SPREAD = 0.6, 1.0, 1.6, 1.8
 #: A stop or haunt with less than this share of both the time and the moves is left out.
 _RARE_STOP, _RARE_IN_ACTIVITY, _RARE_IN_FREE_TIME = 0.005, 0.04, 0.002
-_MOSTLY = 0.7
+_MOSTLY, _SOME_PULSES = 0.7, 0.15
 _MOST_STRETCHED, _WIDEST_SPREAD = 8.0, 2.1
 
 
@@ -66,7 +66,7 @@ class Stop:
     pause: Length
 
 
-@dataclass
+@dataclass(eq=False)
 class Haunt:
     """Somewhere to spend a while: a zone with its stops; a thing in use; or with neither, out."""
 
@@ -100,6 +100,10 @@ def fit_manners(track: Track, zones: Integers, uses: list[Use], hold_s: float) -
         if context != FREE and out and out[0].seconds.sum() > _MOSTLY * seconds:
             manner.haunts = out
             continue
+        if track.diary.labels[context] != UNLABELLED:
+            manner.haunts = _borne_out(
+                manner.haunts, zones[track.pulses.sensor[track.context == context]]
+            )
         for use in uses:
             own = track.diary.context_at(use.start + 0.5) == context
             lengths = (use.end - use.start)[own]
@@ -136,6 +140,15 @@ def _haunts(track: Track, stays: Stays, zones: Integers, hold_s: float) -> list[
         stops = [] if zone == OUT else _stops(track, own, hold_s)
         haunts.append(Haunt(length, by_hour(starts, ends), bool(calm), zone, stops))
     return sorted(haunts, key=lambda haunt: -haunt.seconds.sum())
+
+
+def _borne_out(haunts: list[Haunt], pulse_zones: Integers) -> list[Haunt]:
+    """Without those that only silence speaks for.
+
+    Of two people under one sensor, one seems to have stayed behind, or to have gone out.
+    """
+    busy = [h for h in haunts if (pulse_zones == h.zone).sum() >= _SOME_PULSES * len(pulse_zones)]
+    return [haunt for haunt in haunts if not haunt.calm or haunt in busy] or haunts
 
 
 def _floors(stays: Stays, floor_of: Integers) -> dict[int, Length]:
