@@ -10,7 +10,7 @@ import dwellsim
 from benchmarks.recovery import recovered
 from dwellsim import InputError
 from dwellsim.cli.commands import app
-from dwellsim.runs.logs import read_logs
+from dwellsim.runs.logs import Log, read_logs
 from dwellsim.study.compare.measures import measures
 from dwellsim.study.compare.streams import stream_of
 from tests.conftest import samples
@@ -106,10 +106,13 @@ def test_whoever_went_out_on_weekdays_is_out_on_weekdays(again):
     assert column(again, seen) == [0]
 
 
-def test_each_sleeps_in_their_own_room_though_the_log_does_not_say_who_moved(again):
+def test_each_sleeps_in_their_own_room_though_the_log_does_not_say_who_moved(folder, home):
+    nobodys = home.readings.drop(["cause"]).append_column("cause", [[""] * len(home.readings)])
+    log = Log(nobodys, home.activities, {}, [], home.timezone)
+    twin = dwellsim.learn(log, plan=folder / "plan.yaml", trials=0)
     rooms = """SELECT mode(sensor) FROM readings WHERE hour(time) BETWEEN 1 AND 4
                AND cause IS NOT NULL GROUP BY cause ORDER BY cause"""
-    assert column(again, rooms) == ["M1", "M4"]
+    assert column(dwellsim.run(twin.scenario, duration="3d"), rooms) == ["M1", "M4"]
 
 
 def test_parts_of_activities_and_the_use_of_things_carry_over_under_any_name(home, again):
@@ -138,8 +141,8 @@ def test_a_twin_can_be_edited(twin):
     aged = {"people.ann.speed": 0.2, "people.ann.anomalies": "[{type: fall, at: 15h, lasts: 1h}]"}
     aged = run("aged", **aged)
     assert column(aged, "SELECT hour(start_time) FROM incidents WHERE kind = 'fall'") == [15]
-    stirs = "SELECT count(*) FROM readings WHERE cause = 'ann' AND hour(time) = 15"
-    stirs += " AND minute(time) > 0"
+    stirs = """SELECT count(*) FROM readings
+               WHERE cause = 'ann' AND hour(time) = 15 AND minute(time) > 0"""
     assert column(aged, stirs) == [0] != column(plain, stirs)
     fastest = """SELECT max(speed) FROM (SELECT sqrt((x - lag(x) OVER w) ** 2 + (y - lag(y) OVER w)
         ** 2) / epoch(time - lag(time) OVER w) AS speed FROM positions WHERE agent = 'ann'

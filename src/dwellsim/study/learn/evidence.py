@@ -81,6 +81,11 @@ class Evidence:
         pulses = Pulses(on, off, sensor[rows], ended, rows).take(is_on[rows])
         return pulses.take(np.lexsort((pulses.row, pulses.on)))
 
+    def causes(self, pulses: Pulses, people: Sequence[str]) -> Integers:
+        """The number of whoever set each off, or -1 where the log does not say."""
+        found = pc.index_in(self.readings["cause"].take(pulses.row), pa.array(people, pa.string()))
+        return np.array(found.fill_null(-1), np.int64)
+
     def spells(self, sensor: str) -> tuple[Floats, Floats]:
         """When a switch, contact, tag or meter went into use, and out of it."""
         rows = np.flatnonzero(pc.equal(self.readings["sensor"], sensor).to_numpy())

@@ -57,7 +57,7 @@ def fit_household(
     every = evidence.pulses({logged[each.name]: n for n, each in enumerate(ground.sensors)})
     pulses, holds = distinct(every, ground), _holds(every, ground)
     diaries = [diary_of(own, evidence) for own in episodes.values()]
-    who = track(pulses, diaries, ground)
+    who = track(pulses, diaries, ground, evidence.causes(pulses, list(episodes)))
     tracks = [Track(pulses.take(who == n), diary, ground) for n, diary in enumerate(diaries)]
     zones = ground.zones(np.bincount(pulses.sensor, minlength=len(ground.sensors)).astype(float))
     hold_s = float(np.median(list(holds.values()) or [2]))

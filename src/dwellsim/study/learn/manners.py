@@ -18,7 +18,7 @@ _LONGEST_VISIT_S, _LONGEST_USE_S = 1500.0, 600.0
 _FLOOR_SPREAD, _VISIT_SPREAD, _STAY_SPREAD, _PAUSE_SPREAD = 0.6, 1.0, 1.6, 1.8
 #: A stop or haunt with less than this share of both the time and the moves is left out.
 _RARE_STOP, _RARE_IN_ACTIVITY, _RARE_IN_FREE_TIME = 0.005, 0.04, 0.002
-_MOSTLY, _SOME_PULSES = 0.7, 0.15
+_MOSTLY, _SOME = 0.7, 0.15
 _MOST_STRETCHED, _WIDEST_SPREAD = 8.0, 2.1
 
 
@@ -101,9 +101,8 @@ def fit_manners(track: Track, zones: Integers, uses: list[Use], hold_s: float) -
             manner.haunts = out
             continue
         if track.diary.labels[context] != UNLABELLED:
-            manner.haunts = _borne_out(
-                manner.haunts, zones[track.pulses.sensor[track.context == context]]
-            )
+            stirs = (track.context == context) & track.calm & ~track.arrives
+            manner.haunts = _borne_out(manner.haunts, zones[track.pulses.sensor[stirs]])
         for use in uses:
             own = track.diary.context_at(use.start + 0.5) == context
             lengths = (use.end - use.start)[own]
@@ -142,12 +141,14 @@ def _haunts(track: Track, stays: Stays, zones: Integers, hold_s: float) -> list[
     return sorted(haunts, key=lambda haunt: -haunt.seconds.sum())
 
 
-def _borne_out(haunts: list[Haunt], pulse_zones: Integers) -> list[Haunt]:
-    """Without those that only silence speaks for.
+def _borne_out(haunts: list[Haunt], stirred_in: Integers) -> list[Haunt]:
+    """Without the calm ones that only silence speaks for, given the zone of each calm movement.
 
     Of two people under one sensor, one seems to have stayed behind, or to have gone out.
     """
-    busy = [h for h in haunts if (pulse_zones == h.zone).sum() >= _SOME_PULSES * len(pulse_zones)]
+    busy = [
+        h for h in haunts if h.stops and (stirred_in == h.zone).sum() >= _SOME * len(stirred_in)
+    ]
     return [haunt for haunt in haunts if not haunt.calm or haunt in busy] or haunts
 
 

@@ -35,7 +35,7 @@ def open_evidence(
             zone, people = plan.spec.timezone, list(plan.spec.people)
             source = read_logs(paths, date_order=date_order, timezone=zone, people=people)
     notes += source.notes if isinstance(source, Log) else filter(None, [source.caveat()])
-    readings = source.readings.select(["time", "sensor", "value", "text"]).sort_by("time")
+    readings = source.readings.select(["time", "sensor", "value", "text", "cause"]).sort_by("time")
     if len(readings):
         evidence = Evidence(readings, source.activities)
         if evidence.end - evidence.start >= _SHORTEST_S:

@@ -15,13 +15,14 @@ _SAME_SPOT, _NEXT_SPOT, _EACH_MISSED, _MOST_MISSED = 0.6, 1.5, 2.0, 4
 _SILENCE_POWER, _SILENCE_S = 1.6, 5.0  # the time between someone's pulses has a power-law tail
 _GOING_OUT = 6.0  # the most that a silence costs at an outer door
 _HABIT_WEIGHT = 0.5  # pulses in a row are not independent evidence of whose place it is
+_RULED_OUT = 100.0
 _BEAM = 24
 _PASSES, _PLENTY = 3, 150_000  # with plenty of pulses, the first shares are good enough
 _AT_A_MARK_S = 5
 
 
-def track(pulses: Pulses, diaries: list[Diary], ground: Ground) -> Integers:
-    """The number of a resident for each pulse."""
+def track(pulses: Pulses, diaries: list[Diary], ground: Ground, told: Integers) -> Integers:
+    """The number of a resident for each pulse. It is in `told` already, where that is not -1."""
     who = np.zeros(len(pulses.on), np.int64)
     if len(diaries) == 1:
         return who
@@ -33,6 +34,7 @@ def track(pulses: Pulses, diaries: list[Diary], ground: Ground) -> Integers:
     for _ in range(_PASSES if len(who) < _PLENTY else 1):
         doubt = np.where(contexts == FREE, 0.1, 0.01)  # free time has fewer rules
         costs = np.ascontiguousarray(-_HABIT_WEIGHT * np.log(shares + doubt).T)
+        costs[(told[:, None] >= 0) & (told[:, None] != np.arange(len(diaries)))] = _RULED_OUT
         who = _likeliest(pulses, costs, moves, by_exit)
         shares = _shares(pulses, diaries, contexts, np.arange(len(diaries))[:, None] == who)
     return who

@@ -64,13 +64,13 @@ def try_out(household: Household, number: int) -> None:
         return
     evidence = Evidence(readings, activities)
     pulses, episodes = distinct(evidence.pulses(numbers), ground), evidence.episodes()
-    cause = readings["cause"].take(pulses.row).to_numpy()
+    who = evidence.causes(pulses, [resident.name for resident in household.residents])
     tracks = []
-    for resident in household.residents:
+    for nth, resident in enumerate(household.residents):
         labels = resident.track.diary.labels
         own = [each for each in episodes.get(resident.name, []) if each.label in labels]
         diary = diary_of(own, evidence, labels)
-        tracks.append(Track(pulses.take(cause == resident.name), diary, ground))
+        tracks.append(Track(pulses.take(who == nth), diary, ground))
     scale = household.evidence.days / evidence.days
     if number >= _ROUGH_TRIALS:
         real = sum(len(resident.track.pulses.on) for resident in household.residents)
