@@ -14,6 +14,7 @@ from typer.testing import CliRunner
 
 import dwellsim
 from dwellsim.cli.commands import app
+from dwellsim.live import following
 from dwellsim.study.findings import read_findings
 from dwellsim.study.forecast import learning
 from tests.brokers import until
@@ -123,6 +124,13 @@ def test_the_countermeasure_averts_the_crush_in_the_twin():
     found = dwellsim.forecast(saved("hall.yaml", BUILDING), seed=1, copies=2)
     _, without, helped, *_ = found.findings.tables[0].rows[0]
     assert float(helped) == 0 < float(without)
+    assert not any("made no difference" in note for note in found.findings.notes)
+
+
+def test_a_countermeasure_that_nothing_listens_to_is_pointed_out():
+    deaf = saved("deaf.yaml", BUILDING.replace('open", again', 'opn", again'))
+    found = dwellsim.forecast(deaf, seed=1, copies=2, duration="60s")
+    assert any("made no difference" in note for note in found.findings.notes)
 
 
 def test_a_building_on_a_broker_is_warned_and_obeys(mosquitto):
@@ -133,11 +141,11 @@ def test_a_building_on_a_broker_is_warned_and_obeys(mosquitto):
 
     def hold_on(reading):  # at the end of an interval, until the forecaster has had its say
         if (reading.time, reading.sensor) == (42_000_000, "way_count"):
-            following.result(60)
+            forecasting.result(60)
 
     with ThreadPoolExecutor() as pool:
-        following = pool.submit(dwellsim.forecast, saved("model.yaml", MODEL), **options)
-        until(lambda: words or following.done())
+        forecasting = pool.submit(dwellsim.forecast, saved("model.yaml", MODEL), **options)
+        until(lambda: words or forecasting.done())
         building = saved("real.yaml", BUILDING)
         run = dwellsim.run(building, link=dwellsim.Mqtt(broker.url), speed=100, on_reading=hold_on)
     until(lambda: peer.on("/crush/alert"), 10)
@@ -174,6 +182,54 @@ def test_a_stream_of_today_with_repeats_nonsense_and_a_silence_is_followed(mosqu
     until(lambda: peer.on("/forecasts") == ["fresh", "stale"])
 
 
+def test_neither_an_unset_clock_nor_a_brokers_restart_stops_it_but_the_buildings_end_does(
+    mosquitto, monkeypatch
+):
+    monkeypatch.setattr(following, "PARTING_S", 1)
+    broker, words, zero = mosquitto(), [], datetime.fromisoformat("2031-05-06T00:00Z")
+
+    def say(sensor, time):
+        text = json.dumps({"time": time.isoformat(), "value": 0})
+        peer.publish(f"dwellsim/hall/sensors/{sensor}", text)
+
+    link = dwellsim.Mqtt(broker.url, notify=words.append)
+    options = {"mqtt": link, "copies": 2, "on_progress": lambda share, said: words.append(said)}
+    options |= {"settings": {"sensors.door": {"type": "contact", "door": "gate"}}}
+    with ThreadPoolExecutor() as pool:
+        forecasting = pool.submit(
+            dwellsim.forecast, saved("model.yaml", MODEL), duration="1min", **options
+        )
+        until(lambda: words or forecasting.done())
+        peer = broker.peer()
+        say("door", datetime.fromisoformat("1970-01-01T00:00Z"))
+        say("way_count", zero)
+        say("lobby_count", zero)
+        until(lambda: "starting the copies" in words, 10)
+        peer.publish("dwellsim/hall/status", "offline").wait_for_publish()  # the last will
+        broker.stop()
+        until(lambda: any("gone" in each for each in words), 10)
+        broker.start()
+        until(lambda: "The broker is back." in words, 10)
+        peer = broker.peer()
+        say("way_count", zero + timedelta(seconds=20))
+        peer.publish("dwellsim/hall/status", "offline")
+        found = forecasting.result(30)
+    assert [row["time"] for row in rows(found.path)] == ["2031-05-06T00:00:20+00:00"]
+    assert "It ended because the building said that it is offline." in found.findings.notes
+
+
+def test_an_imported_log_is_read_whatever_its_properties_are_called_and_the_rest_is_counted():
+    lines = [f"2020-01-01 00:00:{second:02}.0 way_count 3" for second in range(0, 60, 2)]
+    saved("log.txt", "\n".join([*lines, "2020-01-01 00:00:59.0 way_count broken"]))
+    assert CliRunner().invoke(app, ["import", "log.txt", "--out", "log"]).exit_code == 0
+    found = dwellsim.forecast(saved("model.yaml", MODEL), source="log", copies=2)
+    counts = found.findings.tables[-1]
+    assert (counts.columns, counts.rows) == (["on time", "unreadable"], [["30", "1"]])
+    assert 'No usable reading came from 1 of the sensors, such as "lobby_count".' in (
+        found.findings.notes
+    )
+
+
 def test_co2_that_the_model_did_not_expect_is_seen_coming_past_its_limit():
     office = """\
 duration: 30min
@@ -208,7 +264,7 @@ forecast: {horizon: 10min, interval: 10min, copies: 6, patterns: {no_bikes: {emp
     run = dwellsim.run(saved("town.yaml", town), seed=2)
     found = dwellsim.forecast("town.yaml", source=run.path)
     brier = {row[0]: float(row[3]) for row in found.findings.tables[0].rows}
-    assert brier["copies"] < brier["base rate"] / 2 and brier["climatology"] > 0.15
+    assert brier["copies"] < brier["climatology"] / 2
 
 
 def test_a_predictor_learned_from_a_folder_of_runs_is_plain_data_that_works_again(replayed):
@@ -267,6 +323,9 @@ def test_an_interrupted_forecast_leaves_its_findings_in_the_folder_that_it_was_g
         ({"settings": {"forecast.patterns.crush.crowded.in": "loby"}}, 'Did you mean "lobby"'),
         ({"settings": {"forecast.patterns.crush.empty": "bay"}}, "give one of"),
         ({"settings": {"sensors": ""}}, "no sensor to go by"),
+        ({"duration": "5s", "mqtt": "127.0.0.1:1"}, "shorter than the interval"),
+        ({"speed": 5}, "followed on a broker"),
+        ({"settings": {"forecast.patterns.odd.reading.way_count": "high"}}, "can never hold"),
         ({"predictor": "hall.yaml"}, "this is no predictor"),
     ],
 )

@@ -11,9 +11,11 @@ from dwellsim.devs import SECOND, Simulator
 from dwellsim.people.crowds.recounting import recount
 from dwellsim.scenario import World
 from dwellsim.study.forecast.brief import Brief
+from dwellsim.study.forecast.channels import Heard
 from dwellsim.study.forecast.ensemble import weigh
 from dwellsim.study.forecast.inbox import Inbox
 from dwellsim.study.forecast.replica import Replica
+from dwellsim.study.forecast.scores import BASE_RATE, Outcome, Scores
 
 ROOMS = """\
 plan:
@@ -79,6 +81,19 @@ def test_the_copies_that_fit_weigh_most_and_no_readings_leave_only_one():
     own = np.tile(np.arange(20.0)[:, None], 200)
     weights = weigh(own, np.full(200, 7.0), np.ones(200))
     assert weights.argmax() == 7 and 4 <= 1 / (weights**2).sum() < 8
+
+
+def test_each_place_has_a_base_rate_of_its_own():
+    scores = Scores(2)
+    for first in (1.0, 0.0):  # the second place is always crowded
+        scores.add({}, Outcome(np.ones(2, bool), np.ones(2, bool), np.array([[first, 1]] * 2)))
+    assert scores.brier(np.arange(2))[BASE_RATE].tolist() == [(0.25 + 0) / 2] * 2
+
+
+def test_a_replayed_reading_from_a_clock_that_is_far_ahead_is_not_kept():
+    inbox = Inbox(Brief(loaded()), 0)
+    inbox.extend(Heard(np.array([4, 10**6]) * SECOND, np.array([0, 0]), np.array([1.0, 2.0])))
+    assert inbox.counts == {"on time": 1, "from the future": 1} and len(inbox.waiting) == 1
 
 
 def test_the_inbox_sorts_out_late_repeated_and_missing_readings(monkeypatch):

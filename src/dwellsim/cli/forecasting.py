@@ -66,8 +66,6 @@ def forecast(
     access = options.given(version=version, password_file=password_file, **files)
     if access and mqtt is None:
         raise InputError.at("--mqtt", "give the broker that the other options are for.")
-    if countermeasure and source:
-        raise InputError.at("--countermeasure", "a stored run is over, and cannot be acted on.")
 
     def say(share: float | None, words: str) -> None:
         print(words if words.isprintable() else quoted(words), file=sys.stderr)

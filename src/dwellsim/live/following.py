@@ -2,6 +2,7 @@
 
 import json
 import secrets
+import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from datetime import datetime
@@ -17,6 +18,8 @@ from dwellsim.scenario import Scenario
 
 #: When it was taken, if it says so; its sensor; and its values by property.
 OnReading = Callable[[datetime | None, str, Mapping[str, object]], object]
+#: A broker that shuts down sends the last will, and so does one that loses the building briefly.
+PARTING_S = 5.0
 
 
 class Follower:
@@ -49,9 +52,17 @@ class Follower:
             self.connection.filters += [wanted, self.status]
         self.connection.client.on_message = self._hear
         self.on_reading: OnReading = lambda *reading: None
-        #: Whether the building has said that it is offline.
-        self.offline = False
+        #: When, by the wall, the building said that it is offline, if that still stands.
+        self.offline_at: float | None = None
         self.unreadable = self.unsent = 0
+
+    def pump(self, timeout: float = 0) -> None:
+        self.connections.pump(timeout)
+        if not self.connection.up:
+            self.offline_at = None
+
+    def has_ended(self) -> bool:
+        return self.offline_at is not None and time.monotonic() - self.offline_at > PARTING_S
 
     def publish(self, topic: str, text: str) -> None:
         """While the broker is gone it is left unsaid, since it would be old by its return."""
@@ -64,7 +75,7 @@ class Follower:
         if message.retain:  # from who knows when
             return
         if message.topic == self.status:
-            self.offline = message.payload == b"offline"
+            self.offline_at = time.monotonic() if message.payload == b"offline" else None
         elif carried := self.carried.get(message.topic):
             try:
                 reading = self._read(message.payload, carried)

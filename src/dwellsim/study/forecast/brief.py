@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from dwellsim.errors import InputError
+from dwellsim.errors import InputError, quoted
 from dwellsim.scenario import Scenario
 from dwellsim.scenario.patterns import Target
 from dwellsim.study.forecast.channels import PEOPLE, Channels, Heard, Mask, Numbers
@@ -43,6 +43,8 @@ class Brief:
         self.tick = SECOND * next(n for n in range(longest, 0, -1) if not seconds % n)
         periods = channels.period[channels.period > 0]
         self.stale = self.spec.stale or (3 * int(periods.min()) if len(periods) else HOUR)
+        #: How far ahead of the time a reading may claim to be.
+        self.leeway = max(self.stale, self.interval)
         counting = {each.station: n for n, each in enumerate(channels)}
         #: For each target, the channel that tells its quantity, or UNSENSED.
         self.sensed = np.array([self._sensing(target, counting) for target in self.targets])
@@ -52,6 +54,10 @@ class Brief:
                 for target, channel in zip(self.targets, self.sensed.tolist(), strict=True)
             ]
         )
+        for number in np.flatnonzero(np.isnan(self.least)):
+            pattern, place, *_ = self.targets[number]
+            message = f"{quoted(pattern)} can never hold, since {quoted(place)} reads numbers."
+            raise InputError.at(scenario.file, f"{message} Give it a limit, as in {{above: 1000}}.")
         names = np.array([target.pattern for target in self.targets], object)
         #: The numbers of each pattern's targets.
         self.patterns = {name: np.flatnonzero(names == name) for name in dict.fromkeys(names)}

@@ -91,6 +91,8 @@ class Channels(list[Channel]):
     def encode(self, channel: int, value: object) -> float:
         """NaN if it means nothing."""
         if states := self[channel].states:
+            if states == ["OFF", "ON"] and value in (0, 1):
+                return float(value == 1)
             text = str(value).upper()
             return float(states.index(text)) if text in states else math.nan
         if isinstance(value, str):

@@ -90,6 +90,11 @@ def forecast(
     run, link = source and open_run(source), Mqtt(mqtt) if isinstance(mqtt, str) else mqtt
     if seed is not None and (run or link):
         raise InputError.at("--seed", "this is the seed of a simulated twin. Leave it out here.")
+    if countermeasure and run:
+        raise InputError.at("--countermeasure", "a stored run is over, and cannot be acted on.")
+    if speed != 1 and (run or not link):
+        message = "this is the speed of a building that is followed on a broker. Leave it out here."
+        raise InputError.at("--speed", message)
     seed = secrets.randbelow(10**9) if seed is None else checked_seed(seed)
     past = learning.runs_in([learn] if isinstance(learn, str | Path) else learn)
     if past or learn_seeds:
@@ -97,7 +102,9 @@ def forecast(
         if predictor:
             raise InputError.at("--predictor", "either learn a predictor or give one, not both.")
     learned = read_predictor(Path(predictor), brief) if predictor else None
-    simulated = _twin_length(loaded, brief, length) if learn_seeds or not (run or link) else 0
+    if length is not None:
+        _check_length("--for", length, brief)
+    simulated = (length or _own_length(loaded, brief)) if learn_seeds or not (run or link) else 0
     _check_free(out)
 
     def dated(first: datetime) -> Scenario:
@@ -123,9 +130,11 @@ def forecast(
                 (folder / PREDICTOR_FILE).write_text(learned.model_dump_json(), encoding="utf-8")
             if feed is None and (follower := chores.follower):
                 chores.say(None, f"waiting for readings from {follower.connections.access.address}")
-                early = stream.first_readings(follower, chores.tend)
-                loaded = dated(early[0][0])
-                feed = stream.Stream(brief, loaded, follower, early, length, speed, chores.tend)
+                first, early = stream.first_readings(brief, loaded, follower, speed, chores.tend)
+                loaded = dated(first)
+                feed = stream.Stream(
+                    brief, loaded, follower, first, early, length, speed, chores.tend
+                )
             chores.say(None, "starting the copies")
             feed = feed or Twin(brief, loaded, seed, simulated)
             calendar, topics = Calendar(loaded.spec.start), loaded.equipment.topics
@@ -161,7 +170,7 @@ class _Chores:
         if self.signals:
             raise KeyboardInterrupt
         if self.follower:
-            self.follower.connections.pump()
+            self.follower.pump()
 
     def publish(self, topic: str, text: str) -> None:
         if self.follower:
@@ -208,6 +217,8 @@ def _conclude(
         findings.notes += [
             f"While the broker was gone, {chores.follower.unsent:,} messages were not sent."
         ]
+    if chores.follower and chores.follower.has_ended():
+        findings.notes += ["It ended because the building said that it is offline."]
     findings.notes += ["It was stopped by hand."] * stopped
     findings.failures += [failure] if failure else []
     findings.write(folder)
@@ -219,20 +230,22 @@ def _length(duration: str | timedelta | None) -> int | None:
         length = None if duration is None else parse_duration(duration)
     except ValueError as error:
         raise InputError.at("--for", str(error)) from None
-    if length == 0:
-        raise InputError.at("--for", "give some time, such as 30min.")
     return length
 
 
-def _twin_length(scenario: Scenario, brief: Brief, given: int | None) -> int:
-    length = given or scenario.spec.duration
+def _own_length(scenario: Scenario, brief: Brief) -> int:
+    length = scenario.spec.duration
     if length is None:
         message = "nothing would end its simulated twin. Give it a duration, or use --for."
         raise InputError.at(scenario.file, message)
+    _check_length(scenario.file, length, brief)
+    return length
+
+
+def _check_length(where: str, length: int, brief: Brief) -> None:
     if length < brief.interval:
         message = f"this is shorter than the interval of {format_duration(brief.interval)}."
-        raise InputError.at("--for" if given else scenario.file, message)
-    return length
+        raise InputError.at(where, message)
 
 
 def _check_numbers(copies: int, learn_seeds: int, speed: float) -> None:

@@ -1,5 +1,6 @@
 """Sorts readings into intervals, whether they come late, twice, out of order or not at all."""
 
+import math
 from collections import Counter
 from typing import NamedTuple
 
@@ -42,7 +43,9 @@ class Inbox:
     def add(self, time: int, channel: int, value: float) -> None:
         """One that is late still counts, unless its sensor has said more since."""
         newest = self.newest[channel]
-        if (time, channel, value) in self.waiting or time == newest:
+        if math.isnan(value):
+            self.counts["unreadable"] += 1
+        elif (time, channel, value) in self.waiting or time == newest:
             self.counts["repeated"] += 1
         elif time < newest:
             self.counts["superseded"] += 1
@@ -53,8 +56,13 @@ class Inbox:
             self.counts["late" if time < self.now else "on time"] += 1
 
     def extend(self, heard: Heard) -> None:
-        for reading in zip(*(column.tolist() for column in heard), strict=True):
-            self.add(*reading)
+        """These have arrived by the end of the next interval."""
+        possible = self.now + self.brief.interval + self.brief.leeway
+        for time, channel, value in zip(*(column.tolist() for column in heard), strict=True):
+            if time > possible:
+                self.counts["from the future"] += 1
+            else:
+                self.add(time, channel, value)
 
     def close(self) -> Window:
         """The next interval."""

@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 
 from dwellsim.errors import quoted
 from dwellsim.export.charts import figure_of
+from dwellsim.messages.rows import NEVER
 from dwellsim.specs import format_duration
 from dwellsim.study.findings import Findings, Picture, Table, table
 from dwellsim.study.forecast.forecaster import Forecaster
@@ -18,7 +19,7 @@ from dwellsim.study.forecast.logbook import Logbook
 from dwellsim.study.forecast.scores import CLIMATOLOGY, COPIES, LEARNED
 from dwellsim.units import MINUTE
 
-_PICTURES = 6
+_PICTURES, _NAMED = 6, 5
 _COLOURS = {COPIES: "#d9572b", LEARNED: "#1f6fb2", CLIMATOLOGY: "#9aa0ac"}
 
 
@@ -45,7 +46,7 @@ def _answers(forecaster: Forecaster) -> Iterator[str]:
             )
             yield (
                 f"{quoted(name)} lasted {on:,.1f} min with the countermeasure, and "
-                f"{off:,.1f} min without."
+                f"{off:,.1f} min without{', summed over its places' * (len(targets) > 1)}."
             )
         if not logbook.scores.count[targets].any():
             yield (
@@ -55,9 +56,10 @@ def _answers(forecaster: Forecaster) -> Iterator[str]:
         elif np.isnan((skill := logbook.scores.skill(targets))[COPIES][0]):
             yield f"{quoted(name)} has no skill to show, since a baseline made no mistake."
         else:
+            alone = f"; the time alone gives {skill[CLIMATOLOGY][0]:.2f}" * (not logbook.sent)
             yield (
                 f"For {quoted(name)}, the Brier skill over the better of persistence and the base "
-                f"rate is {skill[COPIES][0]:.2f}; the time alone gives {skill[CLIMATOLOGY][0]:.2f}."
+                f"rate is {skill[COPIES][0]:.2f}{alone}."
             )
     yield f"The last forecast: {forecaster.herald.words(logbook.recent[-1])}."
 
@@ -70,25 +72,36 @@ def _caveats(forecaster: Forecaster) -> Iterator[str]:
             f"{logbook.calendar.local(logbook.first_stale):%Y-%m-%d %X}. Those forecasts are "
             "marked, and raised no alert."
         )
+    newest = zip(source.brief.channels, source.inbox.newest, strict=True)
+    heard = {channel.sensor for channel, time in newest if time != NEVER}
+    if unheard := sorted(source.brief.channels.sensors - heard):
+        named = ", ".join(map(quoted, unheard[:_NAMED]))
+        yield f"No usable reading came from {len(unheard):,} of the sensors, such as {named}."
     if logbook.silent:
-        worst = ", ".join(f"{quoted(name)} {n:,}" for name, n in logbook.silent.most_common(5))
+        worst = ", ".join(f"{quoted(name)} {n:,}" for name, n in logbook.silent.most_common(_NAMED))
         yield f"Intervals in which a sensor was overdue, and so left out: {worst}."
     if logbook.skipped:
         yield (
             f"To keep up with the stream, {logbook.skipped:,} forecasts were left out. Use fewer "
             "copies or a longer interval."
         )
-    if logbook.sent and forecaster.control:
-        yield "Each forecast is scored against what the twin would have done with no further help."
+    if logbook.sent and logbook.untreated:
+        yield (
+            "Each forecast is scored against what the twin would have done with no further help. "
+            "Only the copies know of the help so far: compare predictors with --no-countermeasure."
+        )
+        pairs = zip(logbook.exposure.recent, logbook.untreated.recent, strict=True)
+        if all(np.array_equal(on, off, equal_nan=True) for (_, on), (_, off) in pairs):
+            yield "The countermeasures made no difference. Does anything listen to their topics?"
     elif logbook.sent:
         yield (
             f"Countermeasures sent: {logbook.sent:,}. What they averted counts as a false alarm "
             "in the scores."
         )
     if predictor:
-        yield f"Learned from {predictor.examples:,} examples in {predictor.runs:,} runs."
+        yield f"Runs learned from: {predictor.runs:,}, with {predictor.examples:,} examples."
         if source.seed in predictor.seeds:
-            yield "One of them had the seed of the source, so its score may flatter it."
+            yield "One of them had the seed of the source, or was that log, so its score flatters."
     yield (
         f"A forecast of {len(forecaster.ensemble.copies):,} copies took "
         f"{logbook.cpu_s / logbook.made:.2g} s of CPU time, and at most {logbook.slowest_s:.2g} s."
@@ -143,7 +156,8 @@ def _pictures(forecaster: Forecaster) -> Iterator[Picture]:
     logbook, brief = forecaster.logbook, forecaster.source.brief
     for name, targets in list(brief.patterns.items())[:_PICTURES]:
         target = int(targets[forecaster.herald.counts[targets].argmax()])
-        about = "The pattern holds in the shaded stretches. A forecast is drawn when it was made."
+        about = "The pattern holds in the red stretches. A forecast is drawn when it was made."
+        about += " Crosses mark stale input." * any(each.stale for each in logbook.recent)
         about += " This is the place with the most alerts." * (len(targets) > 1)
         title = f"{name} at {brief.targets[target].place}"
         yield Picture.drawn(title, about, partial(_chart, logbook, target))
@@ -168,15 +182,21 @@ def _chart(logbook: Logbook, target: int) -> Figure:
     for axes in (above, below):
         span = axes.get_xaxis_transform()
         axes.fill_between(times, 0, 1, holding, color="#f6d9ce", lw=0, transform=span, step="mid")
-    for limit in (subject.test.above, subject.test.below):
-        if limit is not None:
+    if np.isnan(quantities[:, target]).all():
+        above.set_yticks([])
+        above.text(0.5, 0.5, "Nothing tells how it went.", ha="center", transform=above.transAxes)
+    else:
+        for limit in {subject.test.above, subject.test.below} - {None}:
             above.axhline(limit, color=_COLOURS[COPIES], lw=0.8, ls=":")
     unit = subject.reading[1] if subject.reading else "things" if subject.area is None else "people"
     above.set_ylabel(unit)
     made = clock(forecast.time for forecast in logbook.recent)
     for by in logbook.recent[-1].chances:
         chances = [forecast.chances[by][0, target] for forecast in logbook.recent]
-        below.plot(made, chances, ".-", color=_COLOURS[by], label=by)
+        below.plot(made, chances, ".-", color=_COLOURS[by], label=by, zorder=2 + (by == COPIES))
+    if stale := [forecast for forecast in logbook.recent if forecast.stale]:
+        chances = [forecast.probability[target] for forecast in stale]
+        below.plot(clock(each.time for each in stale), chances, "kx", zorder=4)
     below.axhline(brief.spec.threshold, color="#222222", lw=0.8, ls=":", label="alert")
     below.set(ylim=(-0.04, 1.04), ylabel=f"probability within {format_duration(brief.horizon)}")
     dates = ConciseDateFormatter(below.xaxis.get_major_locator())  # type: ignore[no-untyped-call]

@@ -60,10 +60,13 @@ class Scores:
         return self._mean(self.happened, targets)
 
     def brier(self, targets: Integers) -> dict[str, Numbers]:
-        """The base rate is that of these very forecasts, which no forecaster could have known."""
-        rate = self.rate(targets)
+        """The base rate is that of these very forecasts, which no forecaster could have known.
+
+        Each place has its own, or telling a busy place from a quiet one would pass for skill.
+        """
+        misses = self.happened * (1 - self.happened / self.count.clip(1))
         means = {name: self._mean(squares, targets) for name, squares in self.squares.items()}
-        return means | {BASE_RATE: rate * (1 - rate)}
+        return means | {BASE_RATE: self._mean(misses, targets)}
 
     def skill(self, targets: Integers) -> dict[str, Numbers]:
         """Over the better of persistence and the base rate. NaN if that is faultless."""

@@ -1,6 +1,5 @@
 """A stored run or an imported log as the source, with its readings as they arrived."""
 
-import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -13,7 +12,7 @@ from dwellsim.scenario import Scenario
 from dwellsim.space.frame import OUTSIDE
 from dwellsim.specs.calendar import Calendar
 from dwellsim.study.forecast.brief import Brief
-from dwellsim.study.forecast.channels import Numbers
+from dwellsim.study.forecast.channels import Heard, Numbers
 from dwellsim.study.forecast.inbox import Window
 from dwellsim.study.forecast.replica import headcounts
 from dwellsim.study.forecast.sources import Source
@@ -22,6 +21,8 @@ from dwellsim.study.forecast.sources import Source
 _READINGS = """SELECT epoch_us(received) - $zero, epoch_us(coalesce(reported, time)) - $zero,
     sensor, property, coalesce(value, 'nan'), text FROM readings
     WHERE received IS NOT NULL AND sensor IN (SELECT unnest($names)) ORDER BY 1, sensor, seq"""
+_LONE = """SELECT sensor, min(property) FROM readings WHERE sensor IN (SELECT unnest($names))
+    GROUP BY sensor HAVING min(property) = max(property)"""
 _POSITIONS = """SELECT epoch_us(time) - $zero - 1, dense_rank() OVER (ORDER BY agent) - 1,
     floor::BIGINT, x, y, coalesce(away, false) FROM positions ORDER BY 1, 6"""
 _THINGS = """SELECT epoch_us(time) - $zero, list_position($names, space) - 1,
@@ -44,8 +45,15 @@ class Stored(Source):
         start, end = map(Calendar(scenario.spec.start).offset_of, (run.start, run.end))
         super().__init__(brief, max(start, 0), min(end, start + duration) if duration else end)
         self.title, self.seed, self.frame = f"the run {run.path}", run.seed, scenario.plan.frame
+        if "imported" in run.info:  # a log has no seed, and is known again by its start
+            self.seed = int(run.start.timestamp())
         zero = round(scenario.spec.start.timestamp() * 1_000_000)
-        self.readings = _Rows(database, _READINGS, zero=zero, names=sorted(brief.channels.sensors))
+        sensors = sorted(brief.channels.sensors)
+        # An importer only guesses what a sensor measures, so a lone property may have any name.
+        firsts = {each.sensor: n for n, each in reversed(list(enumerate(brief.channels)))}
+        lone = database.sql(_LONE, params={"names": sensors}).fetchall()
+        self.numbers = {pair: firsts[pair[0]] for pair in lone} | brief.channels.numbers
+        self.readings = _Rows(database, _READINGS, zero=zero, names=sensors)
         if self.readings.batch is None:
             message = f"it has no reading from any sensor that {scenario.name} goes by."
             raise InputError.at(str(run.path), message)
@@ -63,11 +71,14 @@ class Stored(Source):
     def fill(self, until: int) -> bool:
         channels = self.brief.channels
         for columns in self.readings.before(until):
-            for time, *key, value, text in zip(*(c.tolist() for c in columns), strict=True):
-                if (channel := channels.numbers.get((key[0], key[1]))) is not None:
-                    number = channels.encode(channel, value if text is None else text)
-                    if not math.isnan(number):
-                        self.inbox.add(time, channel, number)
+            rows = zip(*(column.tolist() for column in columns), strict=True)
+            found = [
+                (time, channel, channels.encode(channel, value if text is None else text))
+                for time, sensor, quantity, value, text in rows
+                if (channel := self.numbers.get((sensor, quantity))) is not None
+            ]
+            if found:
+                self.inbox.extend(Heard._make(map(np.array, zip(*found, strict=True))))
         return True
 
     def truth(self, window: Window) -> Numbers:

@@ -1,6 +1,5 @@
 """A live stream as the source. Its clock is the readings' own, and in a silence the wall's."""
 
-import math
 import time
 from collections import deque
 from collections.abc import Callable, Mapping, Sequence
@@ -13,8 +12,8 @@ from dwellsim.messages.mqtt import Publish
 from dwellsim.scenario import Scenario
 from dwellsim.specs.calendar import Calendar
 from dwellsim.study.forecast.brief import Brief
-from dwellsim.study.forecast.sources import Source
-from dwellsim.units import DAY, SECOND
+from dwellsim.study.forecast.sources import Source, later_start
+from dwellsim.units import DAY, HOUR, SECOND
 
 _GRACE_S = 2.0  # of the wall's, that a reading may take without being late
 _WAKES_S = 0.05
@@ -32,19 +31,39 @@ def followed(brief: Brief, scenario: Scenario) -> dict[str, dict[str, Any]]:
     return sensors
 
 
-def first_readings(follower: Follower, tend: Callable[[], object]) -> Early:
-    """Wait for one. The list goes on filling until a Stream takes over."""
-    early: Early = deque(maxlen=limits.READINGS_WAITING)
+def first_readings(
+    brief: Brief, scenario: Scenario, follower: Follower, speed: float, tend: Callable[[], object]
+) -> tuple[datetime, Early]:
+    """Wait until they tell the time. The list goes on filling until a Stream takes over.
 
-    def keep(moment: datetime | None, sensor: str, values: Mapping[str, object]) -> None:
-        early.append((moment or datetime.now(UTC), sensor, values))
+    One sensor's clock may be wrong, so a time that is neither the wall's nor the scenario's waits
+    a while for a second sensor to agree.
+    """
+    early: Early = deque(maxlen=limits.READINGS_WAITING)
+    clocks: dict[str, datetime] = {}
+    believed: list[datetime] = []
+
+    def is_near(one: datetime, other: datetime) -> bool:
+        return abs(one - other).total_seconds() * SECOND <= max(brief.leeway, HOUR)
+
+    def keep(given: datetime | None, sensor: str, values: Mapping[str, object]) -> None:
+        moment = given or datetime.now(UTC)
+        early.append((moment, sensor, values))
+        if not believed:
+            clocks.setdefault(sensor, moment)
+            believed.extend(t for s, t in clocks.items() if s != sensor and is_near(t, moment))
+            if is_near(moment, datetime.now(UTC)) or later_start(scenario, moment) is None:
+                believed.append(moment)
 
     follower.on_reading = keep
-    while not early:
-        follower.offline = False
-        follower.connections.pump(_WAKES_S)
+    patience_s = brief.leeway / SECOND / speed if len(brief.channels.sensors) > 1 else 0
+    silent_at = time.monotonic()
+    while not believed and not (early and time.monotonic() - silent_at >= patience_s):
+        if not early:
+            follower.offline_at, silent_at = None, time.monotonic()
+        follower.pump(_WAKES_S)
         tend()
-    return early
+    return min(believed, default=early[0][0]), early
 
 
 class Stream(Source):
@@ -55,13 +74,14 @@ class Stream(Source):
         brief: Brief,
         scenario: Scenario,
         follower: Follower,
+        first: datetime,
         early: Early,
         duration: int | None,
         speed: float,
         tend: Callable[[], object],
     ) -> None:
         self.calendar = Calendar(scenario.spec.start)
-        start = max(self.calendar.offset_of(early[0][0]), 0)
+        start = max(self.calendar.offset_of(first), 0)
         super().__init__(brief, start, start + duration if duration else None)
         self.title = f"the broker at {follower.connections.access.address}"
         self.follower, self.speed, self.tend = follower, speed, tend
@@ -74,11 +94,14 @@ class Stream(Source):
         follower.on_reading = self._take
 
     def fill(self, until: int) -> bool:
-        self.follower.connections.pump()
-        while self._clock() < until and not self.follower.offline:
-            self.follower.connections.pump(_WAKES_S)
+        follower = self.follower
+        follower.pump()
+        while (self._clock() if follower.offline_at is None else self.latest) < until:
+            if follower.has_ended():
+                return False
+            follower.pump(_WAKES_S)
             self.tend()
-        return self.latest >= until or not self.follower.offline
+        return True
 
     def is_ahead(self) -> bool:
         return self.latest >= self.inbox.now + self.brief.interval
@@ -95,23 +118,20 @@ class Stream(Source):
         channels, counts = self.brief.channels, self.inbox.counts
         taken = self.calendar.offset_of(moment or datetime.now(UTC))
         keys = {channels.numbers.get((sensor, name)): value for name, value in values.items()}
-        found = [
-            (key, channels.encode(key, value)) for key, value in keys.items() if key is not None
-        ]
-        found = [(channel, value) for channel, value in found if not math.isnan(value)]
+        found = {channel: value for channel, value in keys.items() if channel is not None}
         if not found:
             counts["unreadable"] += 1
         elif not self._believes(sensor, taken):
             counts["from the future"] += len(found)
         else:
-            for channel, value in found:
-                self.inbox.add(taken, channel, value)
+            for channel, value in found.items():
+                self.inbox.add(taken, channel, channels.encode(channel, value))
             if taken > self.latest:
                 self.latest, self.heard_at = taken, time.monotonic()
 
     def _believes(self, sensor: str, taken: int) -> bool:
         """A leap in time needs a second witness, or one sensor's wrong clock would carry us off."""
-        usual = max(self.brief.stale, self.brief.interval)
+        usual = self.brief.leeway
         ahead = taken - self._clock() - round(_GRACE_S * self.speed * SECOND)
         if ahead <= usual:
             self.leap = None if taken > self.latest else self.leap
