@@ -67,6 +67,16 @@ def test_a_replay_has_the_right_people_set_off_the_right_sensors_in_time(truth, 
     assert "// 06:01:1" in written.files[1].read_text().partition("agent(bo)")[2]
 
 
+def test_a_log_in_a_file_is_replayed_in_the_time_zone_and_with_the_people_of_its_plan():
+    Path("flat.yaml").write_text(f"timezone: Asia/Tokyo\n{FLAT}")
+    Path("log").write_text(
+        "2025-03-04 06:00:00 M1 ON bo_eat begin\n2025-03-04 06:00:03 M1 OFF bo_eat end"
+    )
+    words = ["episode", "log", "--plan", "flat.yaml", "--activity", "eat", "--out", "eat.yaml"]
+    assert CliRunner().invoke(app, words).output.startswith("bo's eat, 2025-03-04 06:00:00")
+    assert "Asia/Tokyo" in Path("eat.yaml").read_text()
+
+
 def test_the_correlation_is_scipys_by_the_rules_for_sensors_that_do_not_vary():
     real = np.array([[3, 0, 5, 1], [0, 2, 0, 0], [1, 1, 1, 1], [0, 0, 0, 0]])
     simulated = np.array([[2, 1, 7, 0], [4, 4, 4, 4], [0, 9, 0, 0], [1, 0, 0, 0]])
@@ -93,7 +103,8 @@ def test_compare_takes_logs_and_counts_minutes_from_the_start_of_each_episode():
 
 def test_without_motion_events_there_is_nothing_to_measure(log):
     Path("air.txt").write_text("2025-03-04 06:00 T1 20\n")
-    findings = compare(import_logs(["air.txt"], "air"), log)
+    findings = compare(import_logs(["air.txt"], "air", timezone="Asia/Tokyo"), log)
+    assert "air is in the time zone Asia/Tokyo, and log in UTC" in findings.notes[1]
     assert "no motion events to measure in air" in findings.notes[0] and not findings.pictures
 
 

@@ -75,7 +75,8 @@ def episode(
     from dwellsim.study.episodes import write_episode
 
     chosen = given(activity=activity, number=number, start=start, end=end, residents=residents)
-    with study_bar() as show, as_runs([log], date_order, timezone) as (run,):
+    opened = as_runs([log], date_order, timezone, plan, plugins or ())
+    with study_bar() as show, opened as (run,):
         written = write_episode(
             run, out, plan=plan, plugins=plugins or (), on_progress=show, **chosen
         )

@@ -12,9 +12,13 @@ from dwellsim.runs.logs.importing import import_logs
 
 @contextmanager
 def as_runs(
-    paths: Sequence[Path], date_order: str | None = None, timezone: str | None = None
+    paths: Sequence[Path],
+    date_order: str | None = None,
+    timezone: str | None = None,
+    plan: str | None = None,
+    plugins: Sequence[str | Path] = (),
 ) -> Iterator[list[Run]]:
-    """A log is imported for the while, by default in the time zone of a run beside it."""
+    """A log is imported for the while, by default in the zone of a run beside it, or the plan."""
     runs = {path: open_run(path) for path in paths if path.is_dir()}
     if (date_order or timezone) and all(path in runs for path in paths):
         option = "--date-order" if date_order else "--timezone"
@@ -24,5 +28,12 @@ def as_runs(
         for number, path in enumerate(paths):
             if path not in runs:
                 out = Path(folder, str(number), path.name or "log")
-                runs[path] = import_logs([path], out, date_order=date_order, timezone=timezone)
+                runs[path] = import_logs(
+                    [path],
+                    out,
+                    plan=plan,
+                    date_order=date_order,
+                    timezone=timezone,
+                    plugins=plugins,
+                )
         yield [runs[path] for path in paths]

@@ -77,6 +77,11 @@ def compare(
         _add_distributions(findings, sides)
         if not np.isin(sides[0].stream.sensor, sides[1].stream.sensor).any():
             findings.notes.append("No motion sensor reports in both. Are they of one home?")
+    if first.timezone != second.timezone:
+        findings.notes.append(
+            f"{names[0]} is in the time zone {first.timezone}, and {names[1]} in "
+            f"{second.timezone}. Hours are by each one's own clock, which import's --timezone sets."
+        )
     findings.notes += [note for side in sides for note in _caveats(side)]
     return findings
 
