@@ -39,6 +39,10 @@ def at(*clock, day=1):
         "2009-02-01 20:01:00\tM1\tOFF\tR1_Sleep end",
         '2009-02-01,08:00:38.5,M1,ON,R1_Sleep="begin"\n2009-02-01,20:01:00,M1,OFF,R1_Sleep="end"\n',
         "2/1/2009,8:00:38.5 AM,M1,ON,R1_Sleep,begin\n2/1/2009,8:01:00 PM,M1,OFF,R1_Sleep,end\n",
+        "2/1/2009 8:00:38.5\u202fAM M1 ON R1 Sleep begin\n"
+        "2/1/2009\t8:01:00\tp.m.\tM1\tOFF\tR1 Sleep end",
+        "day,timestamp,name,state,label\nSun,2009-02-01 08:00:38.5,M1,ON,R1_Sleep begin\n"
+        "Sun,2009-02-01 20:01,M1,OFF,R1_Sleep end",
         "time,sensor,value,activity\n1233475238500,M1,on,R1_Sleep\n1233518460,M1,off,R1_Sleep\n",
     ],
 )
@@ -111,6 +115,32 @@ def test_unreadable_rows_are_counted_and_the_first_shown_with_line_and_cause():
     assert note.endswith("and 16 more.")
 
 
+def test_a_spoilt_row_is_neither_a_comment_nor_a_title():
+    lines = ["# Flat 3", "2009-02-01 0800:00,M1,ON", "2009-02-01 08:01,M1,ON", "#####,08:02,M1,ON"]
+    (note,) = read("\n".join([*lines, "#VALUE!,M1,ON", "## Monday"])).notes
+    assert note.startswith("Rows that cannot be read: 3")
+    assert [line.split(":")[1] for line in note.split("\n")[1:]] == ["2", "4", "5"]
+
+
+def test_a_motion_sensor_that_says_neither_on_nor_off_is_reported():
+    (note,) = read("2009-02-01 08:00 M1 OFF5\n2009-02-01 08:01 M2 1\n2009-02-01 08:02 T1 1").notes
+    assert note.endswith(': 2\n  a.txt:1: "M1" says "OFF5".\n  a.txt:2: "M2" says "1".')
+
+
+def test_times_that_have_lost_their_seconds_are_reported():
+    (note,) = read("2/13/2009 8:00,M1,ON\n2/13/2009 8:00,M1,OFF\n" * 10).notes
+    assert "no seconds" in note
+
+
+def test_a_log_with_the_newest_row_first_keeps_each_on_before_its_off():
+    text = "".join(f"2009-02-01 08:0{n},M1,{state}\n" for n in "321" for state in ("OFF", "ON"))
+    assert read(text).readings["text"].to_pylist() == ["ON", "OFF"] * 3
+
+
+def test_a_column_of_row_numbers_is_not_taken_for_the_sensor():
+    assert read("id,time,name,state\n1,2009-02-01 08:00,hall,ON").sensors == {"hall": "motion"}
+
+
 def test_files_are_merged_in_time_and_marks_pair_across_them():
     first = "2009-02-01 08:02 M1 ON R2_Work end\n2009-02-01 08:00 M01 ON R1_Sleep begin\n"
     first += "2009-02-01 08:03 M1 ON R1_Sleep begin\n2009-02-01 08:06 M1 OFF R1_Sleep edn\n"
@@ -157,6 +187,7 @@ def test_the_hour_that_comes_twice_is_told_apart_by_the_order_of_rows():
         ("", "a.txt: this log has no rows"),
         ("2009-02-01 08:00,M1,ON".encode("utf-16"), "not UTF-8"),
         ("time,value\n2009-02-01 08:00,ON", "a.txt:1: no column holds the sensor"),
+        ("2009-02-01 08:00,ON,M1", 'a.txt:1: "ON" is in place of its sensor'),
         ("time,sensor,value,value\n2009-02-01 08:00,M1,ON,OFF", "two columns are headed"),
         ("time,sensor,value\n39845.3,M1,ON", "a.txt:2: 39845.3 may be a spreadsheet's date"),
         ("1900-02-01 08:00,M1,ON\n2009-02-01 08:00,M1,ON", "a.txt:2: .* 100 years"),
@@ -164,7 +195,7 @@ def test_the_hour_that_comes_twice_is_told_apart_by_the_order_of_rows():
         ("2009-02-01 08:00,M1,ON\n" * 6, "limit of 5 lines"),
         ("".join(f"2009-02-01 08:00,M{n},ON\n" for n in range(4)), "4 sensors, and the limit is 3"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_a_file_that_is_no_log_or_too_large_is_refused_with_the_cause(text, cause, monkeypatch):
     monkeypatch.setattr(limits, "LOG_ROWS", 5)

@@ -38,6 +38,10 @@ def content(cells: Cells) -> Content:
     sensor, value, label, name, agent = (_plain(cell) for cell in cells)
     if not sensor:
         raise ValueError("it names no sensor.")
+    if sensor in STATES:
+        raise ValueError(
+            f"{quoted(sensor)} is in place of its sensor. Add a heading row to name the columns."
+        )
     if value.casefold() in _MISSING:
         raise ValueError(f"it has no value after {quoted(sensor)}.")
     for word in (sensor, value, label, name, agent):

@@ -13,13 +13,15 @@ _SEPARATORS = "\t;|,"
 _HEADINGS = {
     "date": ("date", "day"),
     "time": ("time", "timestamp", "datetime", "lastchanged", "when", "ts"),
-    "sensor": ("sensor", "sensorid", "sensorname", "entityid", "device", "deviceid", "id", "name"),
+    "sensor": ("sensor", "sensorid", "sensorname", "entityid", "device", "deviceid", "name", "id"),
     "value": ("value", "state", "status", "message", "reading", "sensorvalue"),
     "text": ("text",),
     "label": ("activity", "label", "annotation"),
     "property": ("property",),
     "agent": ("cause", "agent", "resident", "person"),
 }
+#: What a spreadsheet saves for a cell that is too narrow, or in error. It is no comment.
+_SPOILT = re.compile(r"\s*(##+\s*[,;|\t]|#{5,}\s+\d|#N/A|#[A-Z/0]+[!?])")
 FORM = "A row reads like 2025-03-04 06:00:00,M001,ON"
 
 
@@ -66,7 +68,9 @@ class Headed:
                 "separate by semicolons."
             )
         cells += [""] * (self.width + 1 - len(cells))
-        stamp = " ".join([cells[column] for column in self.when])
+        stamp = cells[self.when[-1]]
+        if len(self.when) > 1 and not (STAMP.match(stamp) or UNIX.match(stamp)):
+            stamp = f"{cells[self.when[0]]} {stamp}"
         minute, seconds, rest = _stamped(stamp)
         if rest.strip():
             raise ValueError(f"{quoted(stamp)} is not a date and time.")
@@ -96,7 +100,13 @@ def layout_of(head: Sequence[str], file: str) -> tuple[Layout, int]:
 
 def is_empty(line: str) -> bool:
     """Or a comment."""
-    return not line.strip(' \t\n,;|"') or line.lstrip().startswith(("#", "```"))
+    comment = line.lstrip().startswith(("#", "```")) and not _SPOILT.match(line)
+    return comment or not line.strip(' \t\n,;|"')
+
+
+def is_row(line: str) -> bool:
+    """By its looks, even if it cannot be read. A title has no time of day, or begins in words."""
+    return bool(_SPOILT.match(line) or re.match(r'[\s"]*\d.*\d:\d\d', line))
 
 
 def _headed(line: str) -> Headed | None:
@@ -142,4 +152,8 @@ def _stamped(line: str) -> tuple[Minute, float, str]:
         return *unix_minute(unix[1]), line[unix.end() :]
     if serial := re.match(r"\W*([1-7]\d{4}([.,]\d+)?)\b", line):
         raise ValueError(f"{serial[1]} may be a spreadsheet's date. Write the date and time out.")
-    raise ValueError(f"{quoted(line.strip())} does not start with a date and a time of day.")
+    raise ValueError(undated(line))
+
+
+def undated(line: str) -> str:
+    return f"{quoted(line.strip())} does not start with a date and a time of day."

@@ -13,7 +13,7 @@ RESIDENT = "resident"
 UNPAIRED = "Marks without a partner, which make no activity"
 STRAY = "Labels that are neither a begin nor an end, which make no activity"
 _NO_ACTIVITY = ("other_activity", "other", "none")
-_NUMBERED = re.compile(r"(R\d+)[_.](.+)", re.IGNORECASE)
+_NUMBERED = re.compile(r"(R\d+)[_. ](.+)", re.IGNORECASE)
 
 
 class Activity(NamedTuple):

@@ -24,6 +24,7 @@ from dwellsim.units import DAY
 
 SILENCES = "Silences of over a day, which count as days without events"
 REPEATS = "Rows that another file has too, which are kept twice"
+UNMEASURED = "Readings of a motion sensor that are neither ON nor OFF, and count as no motion"
 RESPELLED = "Sensors that are spelled in more than one way, and taken for one"
 
 
@@ -59,6 +60,7 @@ def read_logs(
     merged.note_repeats()
     clock = pa.timestamp("us", timezone)
     sensors, activities = merged.sensors(), _activity_table(merged.activities(people), clock)
+    merged.note_odd_states(sensors)
     return Log(merged.readings(clock), activities, sensors, notes.texts(), timezone)
 
 
@@ -138,6 +140,18 @@ class _Merged:
                 first = seen.setdefault((content.sensor, content.text or repr(content.value)), row)
                 if self.file[first] != self.file[row]:
                     self.notes.add(REPEATS, self.place(row), f"as {self.place(first)}.")
+
+    def note_odd_states(self, sensors: dict[str, str]) -> None:
+        """Such as a damaged OFF, or 1 and 0. A row that names its property knows what it says."""
+        odd = [
+            sensors.get(each.sensor) == "motion" and each.text not in ("ON", "OFF")
+            for each in self.contents
+        ]
+        for row in self._rows(odd).tolist():
+            if not (content := self.contents[self.code[row]]).property:
+                said = content.text or f"{content.value:g}"
+                message = f"{quoted(content.sensor)} says {quoted(said)}."
+                self.notes.add(UNMEASURED, self.place(row), message)
 
     def sensors(self) -> dict[str, str]:
         texts: dict[str, set[str]] = defaultdict(set)

@@ -13,14 +13,17 @@ from numpy.typing import NDArray
 from dwellsim import limits
 from dwellsim.errors import InputError, Place, quoted
 from dwellsim.runs.logs.cells import Content, content
-from dwellsim.runs.logs.layouts import FORM, Headed, is_empty, layout_of
+from dwellsim.runs.logs.layouts import FORM, Headed, is_empty, is_row, layout_of, undated
 from dwellsim.runs.logs.notes import SHOWN, Notes
 from dwellsim.runs.logs.stamps import Instant, Minute, instants
 from dwellsim.units import MINUTE, SECOND
 
 UNREAD, TITLES = "Rows that cannot be read", "Lines above the first row, taken for a title"
 UNUSED = "Files with columns that are not imported"
+ROUNDED = "Files whose times have no seconds, which a spreadsheet may have dropped"
 _HEAD = 50
+#: So many ONs and OFFs do not all come on the minute by chance.
+_NO_CHANCE = 20
 
 
 class Rows(NamedTuple):
@@ -72,8 +75,18 @@ class Reader:
         good = self._note_bad_times(found, which, numbers, file)
         if not good.any():
             raise self._no_rows(file)
-        time = _times(found, which, np.asarray(seconds_of))
-        return Rows(time[good], np.asarray(content_of)[good], numbers[good])
+        seconds_in, codes = np.asarray(seconds_of), np.asarray(content_of)
+        if not seconds_in.any():
+            self._note_rounding(codes[good], Place(file, int(numbers[0])))
+        kept = np.flatnonzero(good)
+        if _newest_first(_times(found, which, seconds_in)[kept]):
+            kept = kept[::-1]
+        return Rows(_times(found, which[kept], seconds_in[kept]), codes[kept], numbers[kept])
+
+    def _note_rounding(self, codes: NDArray[np.int32], place: Place) -> None:
+        pulsing = np.array([each.text in ("ON", "OFF") for each in self.contents])
+        if pulsing[codes].sum() >= _NO_CHANCE:
+            self.notes.add(ROUNDED, place, "every ON and OFF is on the minute.")
 
     def _lines(self, path: Path) -> Iterator[str]:
         """A byte that is not UTF-8 spoils only its own row."""
@@ -98,7 +111,9 @@ class Reader:
 
     def _note_titles(self, lines: list[str], file: str, headed: bool) -> None:
         for number, line in enumerate(lines[: len(lines) - headed], 1):
-            if not is_empty(line):
+            if is_row(line) and not headed:
+                self._unread(file, number, undated(line))
+            elif not is_empty(line):
                 self.notes.add(TITLES, Place(file, number), quoted(line.strip()))
 
     def _unread(self, file: str, line: int, message: str) -> None:
@@ -126,6 +141,12 @@ class Reader:
             return InputError.at(file, f"this log has no rows. {FORM}")
         line, message = self.first_fault
         return InputError.at(Place(file, line), f"{message} No row can be read. {FORM}")
+
+
+def _newest_first(time: NDArray[np.int64]) -> bool:
+    """Then its rows of one instant are backwards too, such as an OFF above its ON."""
+    steps = np.diff(time)
+    return bool((steps < 0).sum() > 2 * (steps > 0).sum() + 1)
 
 
 def _times(

@@ -19,7 +19,8 @@ _DATE = rf"""\d{{1,4}}[-/.]\d\d?[-/.]\d{{1,4}} | \d\d?\.?[- ]{_MONTH}[- ]\d{{2,4
 STAMP = re.compile(
     rf"""[\s"]* ({_DATE}) [T\s",;|]+ (\d\d?[:.]\d\d)
     (?: [:.] (\d\d (?:\.\d+|,\d+(?=[\s";|]|$))?) )?
-    ( (?:[ ]?[AaPp][Mm])? (?:Z|[ ]?UTC)? (?:[ ]?[+-]\d\d(?::?\d\d)?)? ) (?=[\s",;|]|$) "?""",
+    ( (?:[ \t\u00a0\u202f]*[AaPp]\.?[Mm]\.?)? (?:Z|[ ]?UTC)? (?:[ ]?[+-]\d\d(?::?\d\d)?)? )
+    (?=[\s",;|]|$) "?""",
     re.VERBOSE | re.ASCII,
 )
 UNIX = re.compile(r"""[\s"]*(\d{9,10}(?:\.\d+)?|\d{12,13})(?=[\s",;|]|$)"?""", re.ASCII)
@@ -58,7 +59,8 @@ def instants(
             if day not in days:
                 order = f" in the order {date_order}" if date_order else ""
                 raise ValueError(f"{quoted(day)} is not a date{order}.")
-            found.append(_instant(datetime.combine(days[day], clock_of(clock + suffix)), zone))
+            time = clock_of(" ".join((clock + suffix.replace(".", "")).split()))
+            found.append(_instant(datetime.combine(days[day], time), zone))
         except ValueError as error:
             found.append(str(error))
     return found
