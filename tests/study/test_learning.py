@@ -179,6 +179,18 @@ def test_a_thin_log_still_gives_a_twin_that_moves(folder, home, rows, options):
     assert dwellsim.run(twin.scenario, duration="1d").summary["sensors"]["M1"] > 20
 
 
+def test_a_resident_whom_the_log_does_not_show_is_named_and_sets_off_nothing(folder):
+    # The plan's clocks skip this hour, and the log's do not.
+    rows = (f"2025-03-30 0{n // 60}:{n % 60:02}:01,M1,ON\n" for n in range(60, 180, 2))
+    Path("log.csv").write_text("".join(rows))
+    options = {"settings": {"timezone": "Europe/Paris"}, "timezone": "UTC", "trials": 0}
+    twin = dwellsim.learn("log.csv", plan=folder / "plan.yaml", residents=2, **options)
+    assert "60 ONs" in twin.findings.notes[0]
+    assert any(note.endswith("never move: resident_2.") for note in twin.findings.notes)
+    causes = "SELECT DISTINCT cause FROM readings WHERE text = 'ON'"
+    assert column(dwellsim.run(twin.scenario, duration="2h"), causes) == ["resident"]
+
+
 def test_a_presence_sensor_that_says_on_and_off_in_the_log_becomes_a_motion_sensor(folder, home):
     settings = {"sensors.M4": "{type: presence, room: east, period: 9s}"}
     twin = dwellsim.learn(home, plan=folder / "plan.yaml", settings=settings, trials=0)
@@ -192,6 +204,7 @@ def test_a_presence_sensor_that_says_on_and_off_in_the_log_becomes_a_motion_sens
         ({"out": "taken.yaml"}, "exists already"),
         ({"out": "nowhere/twin.yaml"}, "no folder nowhere"),
         ({"residents": 1}, "labels name 2 residents"),
+        ({"residents": 0}, "from 1 to 8 residents, not 0"),
         ({"trials": 99}, "from 0 to"),
         ({"plan": "starter"}, "Give them the log's names: D1, M1"),
     ],

@@ -1,5 +1,6 @@
 """The command that learns a twin of a home from its log."""
 
+import shlex
 from pathlib import Path
 from typing import Annotated
 
@@ -7,6 +8,7 @@ from typer import Argument, Option
 
 import dwellsim
 from dwellsim.cli import options
+from dwellsim.cli.real_logs import DateOrder, Timezone
 
 
 def learn(
@@ -21,9 +23,8 @@ def learn(
         int | None,
         Option(metavar="N", help="By default, those whom the labels name, or the plan's people."),
     ] = None,
-    date_order: Annotated[
-        str | None, Option(metavar="ORDER", help="Of a date such as 2/1/2009: mdy or dmy.")
-    ] = None,
+    date_order: DateOrder = None,
+    timezone: Timezone = None,
     trials: Annotated[
         int | None,
         Option(metavar="N", help="Runs that adjust the twin: 6, or fewer for a quick look."),
@@ -42,10 +43,11 @@ def learn(
             out=out,
             residents=residents,
             date_order=date_order,
+            timezone=timezone,
             settings=options.pairs(settings),
             plugins=plugins or (),
             on_progress=show,
             **options.given(trials=trials),
         )
     print_findings(twin.findings, None)
-    print(f"\nWrote {out}\nNext: dwellsim run {out} --for 8d")
+    print(f"\nWrote {out}\nNext: dwellsim run {shlex.quote(str(out))} --for 8d")

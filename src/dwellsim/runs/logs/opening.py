@@ -20,9 +20,8 @@ def as_runs(
 ) -> Iterator[list[Run]]:
     """A log is imported for the while, by default in the zone of a run beside it, or the plan."""
     runs = {path: open_run(path) for path in paths if path.is_dir()}
-    if (date_order or timezone) and all(path in runs for path in paths):
-        option = "--date-order" if date_order else "--timezone"
-        raise InputError.at(option, "this is for a log file, and a run folder has its times.")
+    if all(path in runs for path in paths):
+        refuse_for_a_run(date_order, timezone)
     timezone = timezone or next((run.timezone for run in runs.values()), None)
     with tempfile.TemporaryDirectory() as folder:
         for number, path in enumerate(paths):
@@ -37,3 +36,9 @@ def as_runs(
                     plugins=plugins,
                 )
         yield [runs[path] for path in paths]
+
+
+def refuse_for_a_run(date_order: str | None, timezone: str | None) -> None:
+    if date_order or timezone:
+        option = "--date-order" if date_order else "--timezone"
+        raise InputError.at(option, "this is for a log file, and a run folder has its times.")

@@ -38,6 +38,7 @@ def learn(
     out: str | Path | None = None,
     residents: int | None = None,
     date_order: str | None = None,
+    timezone: str | None = None,
     trials: int = len(TRIALS),
     settings: Mapping[str, object] | None = None,
     plugins: Iterable[str | Path] = (),
@@ -47,6 +48,7 @@ def learn(
 
     `plan` is a scenario whose sensors have the log's names; `settings` and `plugins` go to its
     `load`. `residents` is how many live there, if the labels or the plan's people do not tell.
+    `timezone` is that of the log's clock, by default the plan's.
     Fewer `trials` are quicker, and fit less closely.
     """
     if out is not None:
@@ -55,7 +57,7 @@ def learn(
         raise InputError.at("--trials", f"this is from 0 to {len(TRIALS)}, not {trials}.")
     base = plan if isinstance(plan, Scenario) else load(plan, settings=settings, plugins=plugins)
     notes: list[str] = []
-    evidence = open_evidence(log, base, date_order, notes)
+    evidence = open_evidence(log, base, date_order, timezone, notes)
     home, logged, sensors = match_sensors(evidence, base, notes)
     episodes = name_residents(evidence, base, residents, notes)
     household = fit_household(evidence, Ground(home, sensors), logged, episodes)
@@ -73,6 +75,8 @@ def learn(
             stream.write(text)
     if dropped := left_behind(base):
         notes.append(f"The twin does not take over the plan's {', '.join(dropped)}.")
+    if unseen := [each.name for each in household.residents if not len(each.track.pulses.on)]:
+        notes.append(f"No ON is put down to them, so they never move: {', '.join(unseen)}.")
     if not household.holds:
         notes.append("The log has too few OFFs to time the sensors by, so they keep their hold.")
     pulses = sum(len(resident.track.pulses.on) for resident in household.residents)

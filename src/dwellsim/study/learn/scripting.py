@@ -30,6 +30,8 @@ class Script:
         self._bands = household.bands
         self._people = [each.name for each in household.residents]
         self._door, _ = resident.track.outings()
+        # Whoever set off no sensor in the log must set off none in the twin.
+        self._idle = "wait(rest);" if len(resident.track.pulses.on) else "lie_still(rest);"
         self._taken = {*COMMANDS, *BLOCKS, "stay"} - {"sleep"}
         self._macros: list[str] = []
         self._written: dict[str, str] = {}
@@ -91,14 +93,14 @@ class Script:
             options = [(h.seconds.sum(), h.visit.mean, self._visit(h)) for h in manner.haunts]
             body = [_block("during(rest)", [_choice(options)])]
         else:
-            body = ["wait(rest);"]
+            body = [self._idle]
         for thing, (on, off), *_ in manner.throughout:
             body = [f"{on}({_name(thing)});", *body, f"{off}({_name(thing)});"]
         return body
 
     def _free_time(self, manner: Manner) -> str:
         if not manner.haunts:
-            return "wait(rest);"
+            return self._idle
         calls = [f"{self._define(self._title(h), [self._visit(h)])}();" for h in manner.haunts]
         bands = []
         for band in self._bands:

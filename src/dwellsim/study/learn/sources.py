@@ -9,6 +9,7 @@ from dwellsim.errors import InputError, quoted
 from dwellsim.runs import Run, open_run
 from dwellsim.runs.logs import Log, read_logs, sensor_key
 from dwellsim.runs.logs.marks import RESIDENT
+from dwellsim.runs.logs.opening import refuse_for_a_run
 from dwellsim.scenario import Scenario
 from dwellsim.sensors import PassiveSensor
 from dwellsim.sensors.gauges import MotionSensor
@@ -23,16 +24,17 @@ _FEWEST_PULSES, _SHORTEST_S = 20, 3600
 
 
 def open_evidence(
-    source: Source, plan: Scenario, date_order: str | None, notes: list[str]
+    source: Source, plan: Scenario, date_order: str | None, timezone: str | None, notes: list[str]
 ) -> Evidence:
     if not isinstance(source, Run | Log):
         paths = [Path(source)] if isinstance(source, str | Path) else [*map(Path, source)]
         if folders := [path for path in paths if path.is_dir()]:
             if len(paths) > 1:
                 raise InputError.at(str(folders[0]), "give one run folder, or else log files.")
+            refuse_for_a_run(date_order, timezone)
             source = open_run(folders[0])
         else:
-            zone, people = plan.spec.timezone, list(plan.spec.people)
+            zone, people = timezone or plan.spec.timezone, list(plan.spec.people)
             source = read_logs(paths, date_order=date_order, timezone=zone, people=people)
     notes += source.notes if isinstance(source, Log) else filter(None, [source.caveat()])
     readings = source.readings.select(["time", "sensor", "value", "text", "cause"]).sort_by("time")
@@ -107,7 +109,7 @@ def name_residents(
     if not max(len(episodes), 1) <= count <= MOST_RESIDENTS:
         named = f"the labels name {len(episodes)}, and " if episodes else ""
         message = f"{named}a twin has from 1 to {MOST_RESIDENTS} residents, not {count}."
-        if len(episodes) > count:
+        if len(episodes) > count > 0:
             message = f"the labels name {len(episodes)} residents, which is more than {count}."
         raise InputError.at("--residents", message)
     spare = [name for name in plan.spec.people if name not in episodes]
