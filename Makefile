@@ -9,12 +9,12 @@ demo: .venv/.product
 		&& $(BIN)/dwellsim report $$out
 
 test: lint web warm
-	$(BIN)/pytest -q -n 2 --dist worksteal
+	$(BIN)/pytest -q -n 3 --dist worksteal
 
 # Compiles the inner loops once, where each of the tests' processes would do so for itself.
-warm: .venv/.dev
-	@out=$$(mktemp -d) && trap 'rm -r "$$out"' EXIT && for example in apartment office-fire ekobus; \
-		do $(BIN)/dwellsim run $$example --for 1d --out "$$out/$$example" > /dev/null || exit; done
+warm: warm-apartment warm-office-fire warm-ekobus
+warm-%: .venv/.dev
+	@out=$$(mktemp -d) && trap 'rm -r "$$out"' EXIT && $(BIN)/dwellsim run $* --for 3h --out "$$out" > /dev/null
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

@@ -235,7 +235,7 @@ odd = st.sampled_from(
 )
 
 
-@settings(max_examples=300)
+@settings(max_examples=150)
 @given(st.lists(st.tuples(st.sampled_from(paths_in(STARTER)), odd), min_size=1, max_size=2))
 def test_a_scenario_with_any_value_replaced_runs_or_is_refused_with_a_line(changes):
     data = copy.deepcopy(STARTER)

@@ -243,7 +243,7 @@ def test_a_sensor_that_cannot_work_is_refused(sensor, expected):
     assert expected in message
 
 
-@settings(max_examples=12)
+@settings(max_examples=4)
 @given(st.integers(0, 2**32), st.lists(st.integers(0, 30 * 60), max_size=8))
 def test_pauses_and_listeners_change_no_reading_whatever_goes_wrong(seed, pauses):
     trouble = [

@@ -1,6 +1,7 @@
 """What a request cannot do."""
 
 import socket
+import sys
 
 import anyio
 import httpx
@@ -158,6 +159,8 @@ def test_queries_whose_askers_have_gone_hold_up_nobody(server):
 
 
 def test_a_query_is_cut_off_at_its_limits_of_time_and_memory(monkeypatch):
+    # A job's process imports this, which one of xdist's lacks.
+    monkeypatch.setattr(sys.modules["__main__"], "__file__", limits.__file__, raising=False)
     folder = dwellsim.run("starter", duration="1min").path
     greedy = "SELECT max(repeat('x', 5000000) || range) FROM range(2000)"
     with pytest.raises(dwellsim.RunError, match=r"(?i)memory"):
@@ -191,5 +194,7 @@ def test_a_run_with_a_link_out_is_refused_and_a_damaged_one_spoils_no_other(serv
     assert server.api.get("runs/top:ln/stage").status_code == 403
     next((damaged / "positions").iterdir()).write_bytes(b"torn")
     assert "damaged" in server.api.get("runs/top:torn/frame").json()["message"]
-    (damaged / "run.json").write_text((damaged / "run.json").read_text().replace("walked_m", "x"))
+    (damaged / "run.json").write_text(
+        (damaged / "run.json").read_text().replace('"people": {', '"people": {"x": 1, ')
+    )
     assert {run["id"]: run["status"] for run in server.get("runs")}["top:torn"] == "failed"

@@ -177,7 +177,7 @@ def _error(cause: str | Refusal, status: int = 200) -> Response:
         # The settings become options of the run, which its problems would name.
         lines = []
         for each in cause.problems:
-            file = SETTINGS if each.file.startswith("--") else each.file
+            file = each.file if each.file in (PLAN, SCRIPT) else SETTINGS
             lines.append(f"{Place(file, each.line, each.column)}: {each.message}")
         cause = "\n".join(lines) or cause.message
     return PlainTextResponse(f"ERROR: {cause}", status)

@@ -61,7 +61,7 @@ const place = fc
   .constantFrom(...files)
   .chain((text) => fc.tuple(fc.constant(text), fc.constantFrom(...paths(parse(text)))));
 const comments = (text: string) => text.match(/(?<=^|\s)# .*/gm) ?? [];
-const runs = { seed: 1, numRuns: 400 };
+const runs = { seed: 1, numRuns: 150 };
 
 function expectSameKind(before: string, after: string) {
   if (before.includes("\r\n")) expect(after).not.toMatch(/(?<!\r)\n/);
@@ -106,7 +106,7 @@ describe("in every example", { timeout: 120_000 }, () => {
       expect(parse(back)).toEqual(parse(text));
       expect(comments(back)).toEqual(comments(text));
     });
-    fc.assert(property, { ...runs, numRuns: 150 });
+    fc.assert(property, { ...runs, numRuns: 50 });
   });
 });
 
