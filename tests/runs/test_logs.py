@@ -188,6 +188,8 @@ def test_the_hour_that_comes_twice_is_told_apart_by_the_order_of_rows():
         ("2009-02-01 08:00,M1,ON".encode("utf-16"), "not UTF-8"),
         ("time,value\n2009-02-01 08:00,ON", "a.txt:1: no column holds the sensor"),
         ("2009-02-01 08:00,ON,M1", 'a.txt:1: "ON" is in place of its sensor'),
+        ("time,hall,bath\n2009-02-01 08:00,20.5,21", "a.txt:1: .* a column for each sensor"),
+        ("2009-02-01 08:00 Kitchen Kitchen T101 21.5", "Add a heading row"),
         ("time,sensor,value,value\n2009-02-01 08:00,M1,ON,OFF", "two columns are headed"),
         ("time,sensor,value\n39845.3,M1,ON", "a.txt:2: 39845.3 may be a spreadsheet's date"),
         ("1900-02-01 08:00,M1,ON\n2009-02-01 08:00,M1,ON", "a.txt:2: .* 100 years"),
@@ -195,7 +197,7 @@ def test_the_hour_that_comes_twice_is_told_apart_by_the_order_of_rows():
         ("2009-02-01 08:00,M1,ON\n" * 6, "limit of 5 lines"),
         ("".join(f"2009-02-01 08:00,M{n},ON\n" for n in range(4)), "4 sensors, and the limit is 3"),
     ],
-    ids=range(10),
+    ids=range(12),
 )
 def test_a_file_that_is_no_log_or_too_large_is_refused_with_the_cause(text, cause, monkeypatch):
     monkeypatch.setattr(limits, "LOG_ROWS", 5)

@@ -42,6 +42,10 @@ def content(cells: Cells) -> Content:
         raise ValueError(
             f"{quoted(sensor)} is in place of its sensor. Add a heading row to name the columns."
         )
+    if label and not is_value(value) and _NUMBER.fullmatch(label.split()[-1]):
+        raise ValueError(
+            f"{quoted(label)} follows its value. Add a heading row to name the columns."
+        )
     if value.casefold() in _MISSING:
         raise ValueError(f"it has no value after {quoted(sensor)}.")
     for word in (sensor, value, label, name, agent):

@@ -87,6 +87,9 @@ def layout_of(head: Sequence[str], file: str) -> tuple[Layout, int]:
     for number, line in enumerate(head):
         dated = STAMP.match(line) or UNIX.match(line)
         if dated and not fault:
+            if number and _is_wide(head[number - 1], line[dated.end() :]):
+                message = "this seems to have a column for each sensor. Give each reading a row."
+                raise InputError.at(Place(file, number), f"{message} {FORM}")
             return Bare(), number
         try:
             if not dated and (headed := _headed(line)):
@@ -107,6 +110,12 @@ def is_empty(line: str) -> bool:
 def is_row(line: str) -> bool:
     """By its looks, even if it cannot be read. A title has no time of day, or begins in words."""
     return bool(_SPOILT.match(line) or re.match(r'[\s"]*\d.*\d:\d\d', line))
+
+
+def _is_wide(above: str, rest: str) -> bool:
+    """Whether unknown headings stand over a row that has a number where its sensor should be."""
+    headed = max(map(above.count, _SEPARATORS)) > 1
+    return headed and bool(re.match(r'[\s",;|]*-?\d+([.,]\d+)?["\s]*[,;|\t]', rest))
 
 
 def _headed(line: str) -> Headed | None:
