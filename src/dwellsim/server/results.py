@@ -36,6 +36,7 @@ from dwellsim.views.sketch import sketch
 
 router = APIRouter(prefix="/runs/{id}", tags=["results"])
 Seconds = Annotated[float, Query(ge=0, le=LONGEST / SECOND, description="From the run's start.")]
+_WINDING_S = 3  # a larger run opens meanwhile, and its first seeks wait
 #: Each format, with the end of its file's name.
 _ENDINGS = {
     "csv": ".csv",
@@ -80,6 +81,8 @@ def stage(studio: TheStudio, id: str, covering: Annotated[list[str], Query()] = 
             {"sketch": None, "sensors": open_run(folder).info["sensors"], "duration_s": None}
         )
     scenario = _scenario(folder, _stamp(folder / SCENARIO_FILE), *studio.plugins)
+    if id not in studio.runner.live:
+        _stored_frame(studio, id, 0, None)  # so that the first seek is as quick as any other
     sensors, length = open_run(folder).info["sensors"], scenario.spec.duration
     seconds = None if length is None else length / SECOND
     return _json({"sketch": sketch(scenario, covering), "sensors": sensors, "duration_s": seconds})
@@ -193,7 +196,8 @@ def _playback(folder: Path, _: object, *plugins: Path) -> Playback:
     fleet = _scenario(folder, _stamp(file), *plugins).fleet if file.exists() else None
     playback = Playback(open_run(folder), fleet)
     if playback.run.complete:
-        Thread(target=playback.wind, daemon=True).start()
+        (winding := Thread(target=playback.wind, daemon=True)).start()
+        winding.join(_WINDING_S)
     return playback
 
 
