@@ -41,10 +41,13 @@ def create_folder(
     raise _taken(out)
 
 
-def check_free(out: Path) -> None:
-    """Refuse at once what `create_folder` would refuse after long work."""
-    if os.path.lexists(out) and not (out.is_dir() and not any(out.iterdir())):
+def check_free(out: Path, pattern: str = "*") -> None:
+    """Refuse at once what would be refused after long work: a folder that holds such files."""
+    if os.path.lexists(out) and not (out.is_dir() and not any(out.glob(pattern))):
         raise _taken(out)
+    above = next(each for each in (out, *out.absolute().parents) if each.exists())
+    if not above.is_dir() or not os.access(above, os.W_OK):
+        raise RunError(f"{out}: cannot write in {above}. Choose another --out.")
 
 
 def _taken(out: Path | None) -> RunError:

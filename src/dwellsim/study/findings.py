@@ -11,7 +11,7 @@ from pydantic import BaseModel, ValidationError
 
 from dwellsim.errors import RunError
 from dwellsim.export.pages import render
-from dwellsim.runs.writing import drafting
+from dwellsim.runs.writing import check_free, drafting
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -20,6 +20,12 @@ FINDINGS_FILE, REPORT_FILE = "findings.json", "report.html"
 #: A study calls this now and then, with the share that is done (None if it has no end) and a few
 #: words on what it is doing.
 OnProgress = Callable[[float | None, str], object]
+
+
+def vacant(out: str | Path) -> Path:
+    """A study's folder is new, or holds only hidden files, such as the studio's note of it."""
+    check_free(Path(out), "[!.]*")
+    return Path(out)
 
 
 class Table(BaseModel):

@@ -23,7 +23,7 @@ from dwellsim.scenario import Scenario, load
 from dwellsim.scenario.saving import safe_name
 from dwellsim.specs import format_duration, parse_duration
 from dwellsim.specs.calendar import Calendar
-from dwellsim.study.findings import Findings, OnProgress
+from dwellsim.study.findings import Findings, OnProgress, vacant
 from dwellsim.study.forecast import learning, stream
 from dwellsim.study.forecast.alerts import Herald
 from dwellsim.study.forecast.brief import Brief
@@ -105,7 +105,8 @@ def forecast(
     if length is not None:
         _check_length("--for", length, brief)
     simulated = (length or _own_length(loaded, brief)) if learn_seeds or not (run or link) else 0
-    _check_free(out)
+    if out is not None:
+        vacant(out)
 
     def dated(first: datetime) -> Scenario:
         start = later_start(loaded, first)
@@ -257,21 +258,8 @@ def _check_numbers(copies: int, learn_seeds: int, speed: float) -> None:
         raise InputError.at("--speed", f"give a number above 0, not {speed:g}.")
 
 
-def _check_free(out: str | Path | None) -> None:
-    """Files whose names start with a dot do not count."""
-    if (
-        out is not None
-        and Path(out).exists()
-        and (Path(out).is_file() or any(Path(out).glob("[!.]*")))
-    ):
-        raise RunError(
-            f"{out}: this exists already, and is never overwritten. Choose another --out."
-        )
-
-
 def _make_folder(out: str | Path | None, name: str) -> Path:
-    _check_free(out)
-    if out is not None and Path(out).is_dir():
+    if out is not None and vacant(out).is_dir():
         return Path(out)
     try:
         return create_folder(None if out is None else Path(out), f"{safe_name(name)}-forecast", {})

@@ -1,6 +1,5 @@
 """Checks what is asked for, places each kind of device in turn, and writes the folder."""
 
-import os
 from collections.abc import Callable, Iterable, Mapping
 from datetime import timedelta
 from pathlib import Path
@@ -10,13 +9,13 @@ from typing import NamedTuple
 from dwellsim import limits
 from dwellsim.cosim.outside import Outside
 from dwellsim.devs import DAY
-from dwellsim.errors import InputError, RunError, quoted, unknown
+from dwellsim.errors import InputError, quoted, unknown
 from dwellsim.examples import SCENARIO_FILE
 from dwellsim.runs.writing import create_folder, fill_folder
 from dwellsim.scenario import Scenario, load
 from dwellsim.scenario.saving import safe_name
 from dwellsim.specs import format_duration, parse_duration
-from dwellsim.study.findings import FINDINGS_FILE, REPORT_FILE, Findings, OnProgress
+from dwellsim.study.findings import FINDINGS_FILE, REPORT_FILE, Findings, OnProgress, vacant
 from dwellsim.study.place.drafts import draft_of
 from dwellsim.study.place.hubs import HUBS, HubTask
 from dwellsim.study.place.motion import MotionTask
@@ -59,7 +58,7 @@ def place(
     from `seed` on, and is judged on as many more. Nothing is written until all is done.
     """
     _check(sensors, access_points, radio, range_m, seeds)
-    folder = None if out is None else _vacant(Path(out))
+    folder = None if out is None else vacant(Path(out))
     given = load(scenario, script=script, settings=settings, plugins=plugins)
     _check_scenario(given)
     seed = given.spec.seed if seed is None else seed
@@ -171,20 +170,8 @@ def _check_scenario(scenario: Scenario) -> None:
         raise InputError.at(scenario.file, message)
 
 
-def _vacant(folder: Path) -> Path:
-    is_empty = folder.is_dir() and all(entry.name.startswith(".") for entry in folder.iterdir())
-    if os.path.lexists(folder) and not is_empty:
-        raise RunError(
-            f"{folder}: this exists already, and is never overwritten. Choose another --out."
-        )
-    above = next(each for each in (folder, *folder.absolute().parents) if each.exists())
-    if not above.is_dir() or not os.access(above, os.W_OK):
-        raise RunError(f"{folder}: cannot make this folder. Choose another --out.")
-    return folder
-
-
 def _write(folder: Path | None, name: str, files: Mapping[str, str | bytes]) -> Path:
-    if folder is None or not _vacant(folder).is_dir():
+    if folder is None or not vacant(folder).is_dir():
         return create_folder(folder, name, files)
     fill_folder(folder, files)
     return folder
