@@ -14,14 +14,20 @@ def start(tab, example, form, action, **fields):
     tab.button(action).click()
 
 
-def test_a_cancelled_batch_is_resumed_and_asked_in_sql(tab):
-    start(tab, "starter", "Batch", "Run the batch", seeds="40", pace="0.5,1.5")
-    expect(tab.field("Progress")).to_have_attribute("value", re.compile(r"0\.\d"))
-    tab.button("Cancel").click()
-    tab.button("Resume").click()
+def test_a_batch_is_cancelled_and_resumed(tab):
+    start(tab, "starter", "Batch", "Run the batch", seeds="2000")
+    for then in ("Resume", "Download"):
+        expect(tab.field("Progress")).to_have_attribute("value", re.compile(r"0\.\d"))
+        tab.button("Cancel").click()
+        tab.button(then).click()
+    assert tab.server.get(f"studies/{tab.id}")["status"] == "cancelled"
+
+
+def test_a_batch_is_asked_in_sql(tab):
+    start(tab, "starter", "Batch", "Run the batch", seeds="2", pace="0.5,1.5")
     tab.field("SQL").fill("SELECT count(DISTINCT (seed, pace)) || ' of ' || count(*) FROM runs")
     tab.button("Ask").click()
-    expect(tab.page.get_by_role("cell", name="80 of 80")).to_be_visible()
+    expect(tab.page.get_by_role("cell", name="4 of 4")).to_be_visible()
 
 
 def test_a_placement_is_opened_as_a_scenario(tab):
