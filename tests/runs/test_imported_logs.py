@@ -12,7 +12,7 @@ from dwellsim.errors import DwellsimError
 from dwellsim.export.formats import FORMATS, export
 from dwellsim.export.report import report
 from dwellsim.runs.logs.importing import import_logs
-from dwellsim.views.curves import curve
+from dwellsim.views.curves import curve, measures
 from dwellsim.views.figures import figures
 from dwellsim.views.playback import Playback
 
@@ -72,7 +72,7 @@ def test_the_studio_can_play_and_chart_it(home):
         "D001": "OPEN",
     }
     assert figures(home) == {"Readings": 6, "Activities": 4}
-    assert curve(home, "D001: OPEN", 0, 180, 3)["values"] == [0, 50, 0]
+    assert curve(home, measures(home)["D001: OPEN"], 0, 180, 3)["values"] == [0, 50, 0]
 
 
 def test_our_own_csv_comes_back_with_its_properties_and_causes():

@@ -14,7 +14,7 @@ from dwellsim.space.frame import Frame
 from dwellsim.units import MINUTE, SECOND
 from dwellsim.views import playback
 from dwellsim.views.camera import Camera
-from dwellsim.views.curves import curve
+from dwellsim.views.curves import curve, measures
 from dwellsim.views.plan import patches
 from dwellsim.views.playback import Playback
 from dwellsim.views.reels import Reel, Strand
@@ -113,6 +113,8 @@ def test_a_curve_is_the_mean_over_time_and_not_over_readings():
     Path("walk.yaml").write_text(WALK)
     run = dwellsim.run("walk.yaml")
     # She is on the mat from 19.5 s on, and the tap gives 6 l/min from 20 s to 25 s.
-    assert curve(run, "meter: flow", 10, 40, 3)["values"] == pytest.approx([0, 3, 0])
-    assert curve(run, "mat: ON", 0, 40, 4)["values"] == pytest.approx([0, 5, 100, 100])
-    assert curve(run, "Doing walk", 0, 40, 2)["values"] == pytest.approx([0.5, 0])
+    assert curve(run, measures(run)["meter: flow"], 10, 40, 3)["values"] == pytest.approx([0, 3, 0])
+    assert curve(run, measures(run)["mat: ON"], 0, 40, 4)["values"] == pytest.approx(
+        [0, 5, 100, 100]
+    )
+    assert curve(run, measures(run)["Doing walk"], 0, 40, 2)["values"] == pytest.approx([0.5, 0])

@@ -16,7 +16,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from pydantic_core import to_json
 from starlette.types import Receive, Scope, Send
 
-from dwellsim.errors import unknown
+from dwellsim.errors import InputError, unknown
 from dwellsim.examples import SCENARIO_FILE
 from dwellsim.runs import open_run
 from dwellsim.runs.folder import INFO_FILE
@@ -105,7 +105,8 @@ async def frame(studio: TheStudio, id: str, at: Seconds | None = None) -> Respon
 @router.get("/measures")
 def list_measures(studio: TheStudio, id: str) -> list[str]:
     """What can be charted."""
-    return list(curves.measures(open_run(studio.workspace.run(id))))
+    folder = studio.workspace.run(id)
+    return list(_measures(folder, _stamp(folder / INFO_FILE)))
 
 
 @router.get("/curve")
@@ -118,9 +119,12 @@ def curve(
     bins: Annotated[int, Query(ge=1, le=10_000)] = 300,
 ) -> Curve:
     """One measure over time."""
-    run = open_run(studio.workspace.run(id))
+    folder = studio.workspace.run(id)
+    run, known = open_run(folder), _measures(folder, _stamp(folder / INFO_FILE))
+    if measure not in known:
+        raise InputError.at("measure", unknown("measure", measure, known))
     end = run.summary.get("simulated_s", 0) if until is None else until
-    return Curve(**curves.curve(run, measure, since, end, bins))
+    return Curve(**curves.curve(run, known[measure], since, end, bins))
 
 
 @router.get("/likeness/{other}")
@@ -206,6 +210,11 @@ def _scenario(folder: Path, _: object, *plugins: Path) -> Scenario:
     """Without the parts that need a plug-in which the server lacks."""
     file = folder / SCENARIO_FILE
     return load_draft(file, read_text(file), plugins=plugins)[0]
+
+
+@lru_cache(6)
+def _measures(folder: Path, _: object) -> dict[str, curves.Measure]:
+    return curves.measures(open_run(folder))
 
 
 def _stamp(file: Path) -> tuple[int, int]:

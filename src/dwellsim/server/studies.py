@@ -146,11 +146,11 @@ async def _start(studio: Studio, folder: Path, asked: Asked) -> asyncio.Future[s
 
 
 async def _described(studio: Studio, id: str, folder: Path) -> Study:
-    note, share, doing = _note_in(folder), None, ""
+    share, doing = None, ""
     if process := studio.runner.studies.get(id):
         with suppress(Ended, TimeoutError):  # a compiled loop may keep it from answering
             share, doing = json.loads(await asyncio.wait_for(process.ask("progress"), 1))
-        note = _note_in(folder)
+    note = _note_in(folder)
     cause = note.cause
     if id not in studio.runner.studies and not cause:
         cause = await run_in_threadpool(_first_failure, folder)

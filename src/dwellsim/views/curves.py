@@ -3,7 +3,6 @@
 import math
 from typing import Any, NamedTuple
 
-from dwellsim.errors import InputError, unknown
 from dwellsim.runs import Run
 from dwellsim.runs.queries import connected
 
@@ -107,15 +106,12 @@ def _of_sensor(sensor: str, about: dict[str, Any], name: str, varies: bool) -> d
     }
 
 
-def curve(run: Run, label: str, since: float, until: float, bins: int) -> dict[str, Any]:
+def curve(run: Run, measure: Measure, since: float, until: float, bins: int) -> dict[str, Any]:
     """A value for each of `bins` equal spans, whose middles are `times`, in seconds of the run.
 
     It is null where there was none to take the mean of.
     """
-    known = measures(run)
-    if label not in known:
-        raise InputError.at("measure", unknown("measure", label, known))
-    unit, how, rows, names = known[label]
+    unit, how, rows, names = measure
     width = max(until - since, 1e-3) / bins
     rows = f"FROM ({rows}) rows(time, value) WHERE value NOT NULL"
     if how == "held":
