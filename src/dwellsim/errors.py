@@ -1,8 +1,9 @@
 """Errors that are meant for users: each says where, what is wrong and what to do."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
+from itertools import islice
 from typing import NamedTuple
 
 from dwellsim import limits
@@ -58,6 +59,15 @@ class InputError(DwellsimError):
     @classmethod
     def at(cls, place: Place | str, message: str) -> "InputError":
         return cls([Problem(Place(place) if isinstance(place, str) else place, message)])
+
+
+@contextmanager
+def at_option(place: Place | str) -> Iterator[None]:
+    """A ValueError inside becomes a problem with that option, or that place in a file."""
+    try:
+        yield
+    except ValueError as error:
+        raise InputError.at(place, str(error)) from None
 
 
 class UnknownName(ValueError):
@@ -132,3 +142,13 @@ def quoted(text: object) -> str:
     """The user's text for a message: in quotes, on one line, harmless to a terminal."""
     shown = "".join(c if c.isprintable() else repr(c)[1:-1] for c in str(text)[:81])
     return f'"{shown}"' if len(shown) <= 80 else f'"{shown[:79]}…"'
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def some(names: Collection[str], most: int = 12) -> str:
+    """The first few, and how many more there are."""
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(islice(names, most)) + more
