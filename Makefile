@@ -48,10 +48,10 @@ docs: .venv/.dev
 	$(BIN)/dwellsim check apartment --picture docs/apartment.png > /dev/null
 	$(BIN)/python -m docs.picture
 
-# With LINAC=FOLDER, which holds Linac's floorplan.json and input.json, it times those too.
+# All of them, or only PARTS='kernel radio'.
 benchmark: .venv/.dev
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[benchmarks]'
-	$(BIN)/python -m benchmarks $(LINAC)
+	$(BIN)/python -m benchmarks $(PARTS)
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

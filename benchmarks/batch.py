@@ -1,18 +1,16 @@
 """Batches: what a second core gives, what a run pays for start-up, and that all ways agree.
 
-Usage: python -m benchmarks.batch [cores] [start-up] [agreement]
+Usage, for the agreement: python -m benchmarks.batch
 """
 
-import resource
-import subprocess
-import sys
 import tempfile
-import time
 from pathlib import Path
 
 import psutil
 
 import dwellsim
+from benchmarks.processes import measure, warm
+from benchmarks.table import Row, at_least, at_most
 from dwellsim.runs.tables import TABLES
 from tests.clusters import cluster
 
@@ -21,37 +19,21 @@ SHORT = "starter --seeds 1000 --for 1h"
 SEEDS, PHONES = range(8), ("0.4", "0.8", "1")
 
 
-def timed(command, out):
-    """Wall seconds of the whole command, CPU seconds of all its processes, and of its first."""
-    before, began = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
-    words = [sys.executable, "-m", "dwellsim", *command.split(), "--out", str(out)]
-    with psutil.Popen(words, stdout=subprocess.DEVNULL) as process:
-        while process.status() != psutil.STATUS_ZOMBIE:
-            time.sleep(0.02)
-        own = sum(process.cpu_times()[:2])
-    assert process.returncode == 0
-    wall, after = time.perf_counter() - began, resource.getrusage(resource.RUSAGE_CHILDREN)
-    return wall, after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime, own
-
-
-def cores(folder):
-    timed("run hotspot --for 1s", folder / "warm")  # compiles, if need be
-    print(f"batch {LONG}\n  workers  wall s   CPU s   of which outside the workers")
-    found = [timed(f"batch {LONG} --workers {count}", folder / f"on-{count}") for count in (1, 2)]
-    for count, (wall, cpu, own) in enumerate(found, 1):
-        print(f"  {count:7}  {wall:6.1f}  {cpu:6.1f}  {own:6.1f}")
-    (one_wall, one_cpu, _), (two_wall, two_cpu, own) = found
-    print(f"  Two workers are {one_wall / two_wall:.2f} times as fast as one.")
-    print(f"  By CPU time, two idle cores allow {one_cpu / (own + (two_cpu - own) / 2):.2f}.")
-
-
-def start_up(folder):
-    alone = min(timed("run starter --for 1h", folder / f"alone-{n}")[1] for n in range(2))
-    _, cpu, _ = timed(f"batch {SHORT} --workers 2", folder / "short")
-    runs = dwellsim.open_batch(folder / "short").runs
-    processes, each = len(runs["worker"].unique()), cpu / len(runs)
-    print(f"batch {SHORT}\n  {processes} processes made {len(runs):,} runs in {cpu:.1f} CPU s:")
-    print(f"  {1000 * each:.0f} ms each, and {1000 * alone:.0f} ms as a command of its own.")
+def rows():
+    warm("hotspot")
+    one, two = (measure("batch", *LONG.split(), "--workers", count).seconds for count in (1, 2))
+    ratio = at_least(1.7, one / two, "times as fast")
+    yield Row("A batch of 120 runs on two cores", f"{two:.1f} s", ratio, f"One core: {one:.1f} s")
+    alone = measure("run", "starter", "--for", "1h", tries=3).cpu_seconds
+    with tempfile.TemporaryDirectory() as folder:
+        cost = measure("batch", *SHORT.split(), "--workers", 2, "--out", Path(folder, "batch"))
+        runs = dwellsim.open_batch(Path(folder, "batch")).runs
+    yield Row(
+        f"A batch of {len(runs):,} short runs",
+        f"{1000 * cost.cpu_seconds / len(runs):.0f} CPU ms each",
+        at_most(2, len(runs["worker"].unique()), "start-ups"),
+        f"As commands: {1000 * alone:,.0f}",
+    )
 
 
 def agreement(folder):
@@ -93,14 +75,6 @@ def agreement(folder):
         compare("Dask, one killed", lambda: workers, scheduler=address)
 
 
-PARTS = {"cores": cores, "start-up": start_up, "agreement": agreement}
-
-
-def main(parts=PARTS):
-    for part in parts:
-        with tempfile.TemporaryDirectory() as folder:
-            PARTS[part](Path(folder))
-
-
 if __name__ == "__main__":
-    main(sys.argv[1:] or PARTS)
+    with tempfile.TemporaryDirectory() as folder:
+        agreement(Path(folder))

@@ -2,11 +2,11 @@
 
 import time
 
-import jupedsim
 import numpy as np
 import shapely
 
 import dwellsim
+from benchmarks.table import Row, at_least, at_most, rounded
 from dwellsim.devs import SECOND, Simulator
 from dwellsim.scenario import World
 
@@ -14,7 +14,7 @@ DOORS = [(x, y) for y in (0, 20) for x in (7.5, 22.5)]
 
 
 def engine(scenario, seconds):
-    """CPU seconds for each simulated one, and how many there were. Rows are made, not written."""
+    """CPU seconds for each simulated one. Rows are made, not written."""
     tries = []
     for _ in range(4):  # the first loads the compiled loops
         began = time.process_time()
@@ -23,11 +23,13 @@ def engine(scenario, seconds):
         simulator.listen(world.ended, lambda *_, simulator=simulator: simulator.pause())
         simulator.run(seconds * SECOND)
         tries.append(time.process_time() - began)
-    return np.median(tries[1:]) / (simulator.now / SECOND), simulator.now / SECOND
+    return np.median(tries[1:]) / (simulator.now / SECOND)
 
 
 def peer():
     """The same hall with JuPedSim's collision-free speed model, at its defaults."""
+    import jupedsim
+
     porches = [shapely.box(x - 0.5, y - 1, x + 0.5, y + 1) for x, y in DOORS]
     hall = shapely.box(0, 0, 30, 20)
     simulation = jupedsim.Simulation(
@@ -57,21 +59,20 @@ def peer():
     began = time.process_time()
     while simulation.agent_count() and simulation.elapsed_time() < 400:
         simulation.iterate(100)
-    seconds = simulation.elapsed_time()
-    return (time.process_time() - began) / seconds, seconds, simulation.agent_count()
+    return (time.process_time() - began) / simulation.elapsed_time()
 
 
-def main():
-    ours, emptied = engine(dwellsim.load("evacuation"), 1_000)
-    theirs, their_emptied, stuck = peer()
-    print("evacuation    empty after  simulated seconds for each CPU second")
-    print(f"  dwellsim    {emptied:9.0f} s  {1 / ours:8.1f}   {theirs / ours:.0f} times JuPedSim")
-    print(f"  JuPedSim    {their_emptied:9.0f} s  {1 / theirs:8.1f}   {stuck} left inside")
+def rows():
+    hall = dwellsim.load("evacuation")
     # The same density, and so the same crush; the first minute, in which few have left.
     larger = dwellsim.load("evacuation", settings={"people": 10_000, "width": 100, "depth": 60})
-    small, large = (engine(s, 60)[0] for s in (dwellsim.load("evacuation"), larger))
-    print(f"  10,000 people cost {large / small:.1f} times what 1,000 do for a simulated second")
-
-
-if __name__ == "__main__":
-    main()
+    small, large = engine(hall, 60), engine(larger, 60)
+    growth = at_most(15, large / small, "times 1,000's cost")
+    yield Row("A crowd of 10,000", f"{rounded(1 / large)} simulated s/s", growth)
+    ours, theirs = engine(hall, 1_000), peer()
+    yield Row(
+        "`evacuation`, 1,000 people",
+        f"{rounded(1 / ours)} simulated s/s",
+        at_least(200, theirs / ours, "times as fast"),
+        f"JuPedSim: {rounded(1 / theirs)}",
+    )

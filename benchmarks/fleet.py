@@ -1,64 +1,61 @@
 """The example `bicing` beside a SimPy model of it, and with a million things."""
 
-import json
 import os
-import statistics
-import subprocess
-import sys
-import tempfile
 import time
+from statistics import median
+
+import simpy
 
 import dwellsim
+from benchmarks.needs import ROOT
+from benchmarks.processes import measure, warm
+from benchmarks.table import Row, at_least, at_most
 from dwellsim.devs import HOUR, Simulator
-from dwellsim.scenario import World
 
 MILLION = {"bikes": 1_000_000, "stations": 70_000}
 
 
-def process(*words):
-    """Its seconds on the wall, its peak MB, and what it printed."""
-    with tempfile.TemporaryDirectory() as folder:
-        began = time.perf_counter()
-        child = subprocess.Popen([sys.executable, "-m", *words, folder], stdout=subprocess.PIPE)
-        printed = child.stdout.read()
-        _, status, usage = os.wait4(child.pid, 0)
-        assert status == 0
-        return time.perf_counter() - began, usage.ru_maxrss / 1e3, printed
-
-
-def ours(hours, settings, turns):
-    """The median of the whole process, its peak MB, the events, and the engine's CPU seconds."""
+def process(hours, settings, tries):
+    """Its cost, and the events that it made."""
     options = [word for key, value in settings.items() for word in ("--set", f"{key}={value}")]
-    command = ["dwellsim", "run", "bicing", "--for", f"{hours}h", *options, "--json", "--out"]
-    runs = [process(*command) for _ in range(turns)]
-    events = sum(json.loads(runs[0][2])["summary"]["fleet"]["events"].values())
-    scenario, engine = dwellsim.load("bicing", settings=settings), []
-    for _ in range(turns):
+    cost = measure("run", "bicing", "--for", f"{hours}h", *options, "--json", tries=tries)
+    return cost, sum(cost.summary["fleet"]["events"].values())
+
+
+def engine(hours, settings, tries):
+    """CPU seconds, without building the model or writing."""
+    from dwellsim.scenario import World  # only now, or it would count in a process's memory
+
+    scenario, seconds = dwellsim.load("bicing", settings=settings), []
+    for _ in range(tries):
         simulator = Simulator(World(scenario, 0), writer=lambda rows: None)
         simulator.run(1)  # which names and describes all entities
         began = time.process_time()
         simulator.run(hours * HOUR)
-        engine.append(time.process_time() - began)
-    seconds = statistics.median(run[0] for run in runs)
-    return seconds, max(run[1] for run in runs), events, statistics.median(engine)
+        seconds.append(time.process_time() - began)
+    return median(seconds)
 
 
-def main():
-    process("dwellsim", "run", "bicing", "--for", "1h", "--out")  # to compile it all
-    seconds, megabytes, printed = process("benchmarks.bicing_simpy")
-    peer = seconds, megabytes, int(printed.split()[1]), float(printed.split()[0])
-    day, million = ours(24, {}, 5), ours(1, MILLION, 1)
-    print("| | Events | Process, s | ns an event | Peak MB | Engine, s | ns an event |")
-    print("|---|---|---|---|---|---|---|")
-    for name, (seconds, megabytes, events, engine) in {
-        "SimPy, 24 h": peer,
-        "`bicing`, 24 h": day,
-        "A million things, 1 h": million,
-    }.items():
-        whole, alone = (f"{each:.2f} | {1e9 * each / events:.0f}" for each in (seconds, engine))
-        print(f"| {name} | {events:,} | {whole} | {megabytes:.0f} | {alone} |")
-    print(f"\nProcess: {peer[0] / day[0]:.1f} times as fast. Engine: {peer[3] / day[3]:.0f}.")
-
-
-if __name__ == "__main__":
-    main()
+def rows():
+    warm("bicing")
+    peer = measure(".", module="benchmarks.bicing_simpy", env=os.environ | {"PYTHONPATH": ROOT})
+    name, their_engine = f"SimPy {simpy.__version__}", float(peer.printed.split()[0])
+    (day, events), (million, more) = process(24, {}, 3), process(1, MILLION, 1)
+    yield Row(
+        f"`bicing`, a day of {events / 1e6:.1f} million events",
+        f"{day.seconds:.2f} s",
+        at_least(12, peer.seconds / day.seconds, "times as fast"),
+        f"{name}: {peer.seconds:.1f} s",
+    )
+    memory = at_most(500, day.megabytes, "MB")
+    yield Row("The same, memory", "", memory, f"{name}: {peer.megabytes:.0f} MB")
+    alone = engine(24, {}, 5)
+    ratio = at_least(60, their_engine / alone, "times as fast")
+    yield Row("The same, engine", f"{alone:.2f} s", ratio, f"{name}: {their_engine:.1f} s")
+    for title, small, large in (
+        ("A million things, an hour", day.seconds, million.seconds),
+        ("The same, engine", alone, engine(1, MILLION, 1)),
+    ):
+        growth = at_most(3, large / more / (small / events), "times the cost of an event")
+        yield Row(title, f"{large:.1f} s", growth)
+    yield Row("The same, memory", "", at_most(4_000, million.megabytes, "MB"))

@@ -15,6 +15,7 @@ import duckdb
 import numpy as np
 
 import dwellsim
+from benchmarks.table import Row, at_most
 from dwellsim.devs import MINUTE
 from dwellsim.study.forecast.brief import Brief
 from dwellsim.study.forecast.ensemble import Ensemble
@@ -90,8 +91,8 @@ def effect(folder, seeds):
         print(seed, dict(zip(table.columns, table.rows[0], strict=True)), flush=True)
 
 
-def cost(copies=100):
-    """Of taking in the readings of the sixth minute, and looking ahead from there."""
+def rows(copies=100):
+    """The cost of taking in the readings of the sixth minute, and looking ahead from there."""
     scenario = dwellsim.load("concourse")
     brief = Brief(scenario)
     *earlier, last = (each for each, _ in Twin(brief, scenario, FIRST_SEED, 6 * MINUTE).windows())
@@ -101,14 +102,15 @@ def cost(copies=100):
     began = time.process_time()
     ensemble.take(last)
     ensemble.look_ahead()
-    print(f"A forecast of {copies} copies: {time.process_time() - began:.1f} CPU s", flush=True)
+    seconds = time.process_time() - began
+    share = at_most(10, 100 * seconds / 300, "% of its horizon")
+    yield Row(f"A forecast of `concourse`, {copies} copies", f"{seconds:.1f} s", share)
 
 
 def main(seeds=8, closed_loops=3):
     with tempfile.TemporaryDirectory() as folder:
         skill(Path(folder), range(FIRST_SEED, FIRST_SEED + seeds))
         effect(Path(folder), range(FIRST_SEED, FIRST_SEED + closed_loops))
-    cost()
 
 
 if __name__ == "__main__":

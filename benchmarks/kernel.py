@@ -8,6 +8,7 @@ from xdevs.examples.devstone.devstone import DEVStone
 from xdevs.sim import Coordinator
 
 from benchmarks.devstone import devstone
+from benchmarks.table import Row, at_least
 from dwellsim.devs import MILLISECOND, SECOND, Atomic, Coupled, Simulator
 
 PERIODS = [SECOND + 997 * number for number in range(1_000)]
@@ -131,22 +132,17 @@ def race(*contenders, tries=5):
             rates[number] = max(rates[number], count() / (time.process_time() - start) / 1e3)
             counts.add(count())
     if len(counts) != 1:
-        raise SystemExit(f"The contenders did different work: {sorted(counts)} events.")
+        raise RuntimeError(f"The contenders did different work: {sorted(counts)} events.")
     return rates
 
 
-def main():
-    print("| Model | Ours, k events/s | Peer | Peer, k events/s | Ratio |\n|---|---|---|---|---|")
-    for name, ours, peer, theirs in [
-        ("DEVStone HI 100 x 60", our_hi, "xdevs", xdevs_hi),
-        ("1,000 timers", our_timers, "SimPy", simpy_timers),
-        ("1,000 relays passing tokens", our_tokens, "SimPy", simpy_tokens),
-        ("Timers among 100,000 idle models", lambda: our_timers(100_000), "ours alone", our_timers),
+def rows():
+    for name, ours, peer, theirs, least in [
+        ("DEVStone HI 100 x 60", our_hi, "xdevs", xdevs_hi, 4),
+        ("1,000 timers", our_timers, "SimPy", simpy_timers, 1),
+        ("1,000 relays passing tokens", our_tokens, "SimPy", simpy_tokens, 2),
+        ("Timers among 100,000 idle models", lambda: our_timers(100_000), "Alone", our_timers, 0.9),
     ]:
         our_rate, their_rate = race(ours, theirs)
-        ratio = our_rate / their_rate
-        print(f"| {name} | {our_rate:,.0f} | {peer} | {their_rate:,.0f} | {ratio:.2f} |")
-
-
-if __name__ == "__main__":
-    main()
+        score = at_least(least, our_rate / their_rate, "times as fast")
+        yield Row(name, f"{our_rate:,.0f} k events/s", score, f"{peer}: {their_rate:,.0f}")

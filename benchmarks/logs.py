@@ -4,13 +4,13 @@ Usage: python -m benchmarks.logs FOLDER [ROWS]
 FOLDER holds the CASAS Kyoto log as *.csv. Its days are repeated until there are so many rows.
 """
 
-import os
-import subprocess
 import sys
 import tempfile
 from datetime import date, timedelta
 from itertools import count, islice
 from pathlib import Path
+
+from benchmarks.processes import measure
 
 
 def repeated(lines):
@@ -18,14 +18,6 @@ def repeated(lines):
     for shift in count(0, len(days)):
         later = {text: str(day + timedelta(shift)) for text, day in days.items()}
         yield from (f"{later[line[:10]]}{line[10:]}\n" for line in lines)
-
-
-def measure(*words):
-    command = [sys.executable, "-m", "dwellsim", *map(str, words)]
-    _, status, used = os.wait4(subprocess.Popen(command, stdout=subprocess.DEVNULL).pid, 0)
-    assert status == 0
-    seconds = used.ru_utime + used.ru_stime
-    print(f"{words[0]}: {seconds:.0f} s of CPU, {used.ru_maxrss / 1e6:.1f} GB", flush=True)
 
 
 def main(logs, rows=10_000_000):
@@ -36,8 +28,9 @@ def main(logs, rows=10_000_000):
         with log.open("w") as file:
             file.writelines(islice(repeated(lines), int(rows)))
         print(f"{int(rows):,} rows, {log.stat().st_size / 1e6:.0f} MB")
-        measure("import", log, "--out", run)
-        measure("compare", run, run)
+        for words in (("import", log, "--out", run), ("compare", run, run)):
+            cost = measure(*words)
+            print(f"{words[0]}: {cost.cpu_seconds:.0f} CPU s, {cost.megabytes:,.0f} MB", flush=True)
 
 
 if __name__ == "__main__":

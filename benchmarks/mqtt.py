@@ -1,8 +1,6 @@
 """Publishing into Mosquitto beside a bare paho loop, and how punctual a paced run is."""
 
 import json
-import os
-import shutil
 import statistics
 import subprocess
 import tempfile
@@ -12,11 +10,11 @@ from pathlib import Path
 from paho.mqtt import client as paho
 
 import dwellsim
+from benchmarks.needs import program
+from benchmarks.table import Row, at_least
 from tests.brokers import Mosquitto
 
 SENSORS, EACH = 50, 2_000
-TOOLS = Path(__file__).parent.parent / ".tools" / "mosquitto"
-SEARCHED = os.pathsep.join([str(TOOLS / "sbin"), str(TOOLS / "bin"), os.environ["PATH"]])
 
 
 def ticking(folder):
@@ -53,23 +51,20 @@ def ours(url, qos, scenario, folder):
     return run.summary["mqtt"]["sent"] / (time.perf_counter() - began)
 
 
-def lateness(broker, folder, scenario, speed, **settings):
+def lateness(broker, folder, scenario):
     """Milliseconds from each reading's time to its arrival at mosquitto_sub, over a minute.
 
     The wall's origin is when the run said that it was online, just before its clock started.
     """
-    command = [shutil.which("mosquitto_sub", path=SEARCHED), "-h", "127.0.0.1", "-p"]
+    command = [program("mosquitto_sub"), "-h", "127.0.0.1", "-p"]
     command += [str(broker.port), "-R", "-t", "+/+/status", "-t", "+/+/sensors/#", "-F", "%U %p"]
     link, out = dwellsim.Mqtt(broker.url), tempfile.mkdtemp(dir=folder)
-    settings["mqtt.payload"] = "{unix}"
+    settings = {"mqtt.payload": "{unix}"}
     with (folder / "arrivals").open("w") as file:
         listener = subprocess.Popen(command, stdout=file)
     try:
         time.sleep(0.5)
-        minute = f"{60 * speed}s"
-        run = dwellsim.run(
-            scenario, link=link, speed=speed, duration=minute, settings=settings, out=out
-        )
+        run = dwellsim.run(scenario, link=link, speed=1, duration="60s", settings=settings, out=out)
         time.sleep(0.5)
     finally:
         listener.terminate()
@@ -78,45 +73,26 @@ def lateness(broker, folder, scenario, speed, **settings):
     origin, start = float(arrivals[0][0]), run.start.timestamp()
     assert arrivals[0][1] == "online" and len(arrivals) == run.summary["readings"] + 2
     return sorted(
-        1_000 * (float(wall) - origin - (float(unix) - start) / speed)
-        for wall, unix in arrivals[1:-1]
+        1_000 * (float(wall) - origin - (float(unix) - start)) for wall, unix in arrivals[1:-1]
     )
 
 
-def main():
+def rows():
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        broker, scenario = (
-            Mosquitto(shutil.which("mosquitto", path=SEARCHED), folder),
-            ticking(folder),
-        )
+        broker, scenario = Mosquitto(program("mosquitto"), folder), ticking(folder)
         try:
-            print("| QoS | Ours, messages/s | Bare paho, messages/s | Ratio |\n|---|---|---|---|")
             for qos in (0, 1):
                 turns = [
                     (ours(broker.url, qos, scenario, folder), bare(broker.port, qos))
                     for _ in range(3)
                 ]
                 mine, theirs = map(statistics.median, zip(*turns, strict=True))
-                print(f"| {qos} | {mine:,.0f} | {theirs:,.0f} | {mine / theirs:.2f} |")
-            print("\n| Paced for a minute | Readings | Median ms | 99 % ms | Within 20 ms |")
-            print("|---|---|---|---|---|")
-            for title, arguments, settings in (
-                ("50 meters, each second", (scenario, 1), {}),
-                (
-                    "`apartment` from 06:30, speed 60",
-                    ("apartment", 60),
-                    {"start": "2025-03-03 06:30"},
-                ),
-                ("`smart-room`, speed 60", ("smart-room", 60), {}),
-            ):
-                late = lateness(broker, folder, *arguments, **settings)
-                share = sum(abs(each) <= 20 for each in late) / len(late)
-                figures = f"{late[len(late) // 2]:.1f} | {late[len(late) * 99 // 100]:.1f}"
-                print(f"| {title} | {len(late):,} | {figures} | {share:.1%} |")
+                ratio = at_least(0.6, mine / theirs, "times as fast")
+                peer = f"Bare paho: {theirs:,.0f}"
+                yield Row(f"MQTT at QoS {qos}", f"{mine:,.0f} messages/s", ratio, peer)
+            late = lateness(broker, folder, scenario)
         finally:
             broker.stop()
-
-
-if __name__ == "__main__":
-    main()
+    punctual = at_least(99, 100 * sum(abs(ms) <= 20 for ms in late) / len(late), "% within 20 ms")
+    yield Row("MQTT, paced for a minute", f"{statistics.median(late):.1f} ms late", punctual)

@@ -1,4 +1,7 @@
-"""Our radio beside ns-3: how well they agree, and how long each takes for `hotspot`."""
+"""Our radio beside ns-3: how long each takes for `hotspot`, and how well they agree.
+
+Usage, for the agreement: python -m benchmarks.radio
+"""
 
 import os
 import tempfile
@@ -7,6 +10,7 @@ from pathlib import Path
 
 import dwellsim
 from benchmarks.radio_cases import by_distance, low_rate_load, saturated, wifi_load
+from benchmarks.table import Row, Skipped, at_least
 from dwellsim.cosim.ns3 import bridge
 
 # The model was built on other cases: 6 Mb/s at 70, 90, 100, 110 and 130 m; 802.15.4 at 60, 100 and
@@ -44,10 +48,13 @@ def agreement():
     print(f"| Gap, % | {' | '.join(gaps)} |")
 
 
-def speed():
+def rows():
     """Ours is a whole `dwellsim.run`, with its crowd and its files. Theirs is ns-3's own CPU."""
     scenario, tries = dwellsim.load("hotspot"), []
-    bridge()
+    try:
+        bridge()
+    except dwellsim.RunError:
+        raise Skipped("ns-3 is not installed: see docs/cosim.md") from None
     with tempfile.TemporaryDirectory() as folder:
         for number in range(4):  # the first loads the compiled loops
             began = time.process_time()
@@ -56,18 +63,14 @@ def speed():
         before = sum(os.times()[2:4])
         theirs = dwellsim.run(scenario, out=Path(folder, "ns3"), cosim={"radio": "ns3"})
         seconds = sorted(tries[1:])[1], sum(os.times()[2:4]) - before
-    for name, run, took in zip(("dwellsim", "ns-3"), (ours, theirs), seconds, strict=True):
-        phones = run.summary["radios"]["phone"]
-        share = phones["received"] / phones["sent"]
-        print(f"hotspot, {name:8} {took:6.2f} CPU s, {share:.3f} delivered")
-    print(f"ratio {seconds[1] / seconds[0]:.0f}")
-
-
-def main():
-    speed()
-    print()
-    agreement()
+    mine, peer = (
+        f"{took:.2f} s, {phones['received'] / phones['sent']:.1%} delivered"
+        for took, run in zip(seconds, (ours, theirs), strict=True)
+        for phones in [run.summary["radios"]["phone"]]
+    )
+    ratio = at_least(50, seconds[1] / seconds[0], "times as fast")
+    yield Row("`hotspot`, 50 phones for 600 s", mine, ratio, f"ns-3: {peer}")
 
 
 if __name__ == "__main__":
-    main()
+    agreement()

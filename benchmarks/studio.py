@@ -1,16 +1,16 @@
 """The studio in Chromium: pictures a second while it plays, and how long a seek takes."""
 
 import random
-import shutil
 import statistics
 import tempfile
 from pathlib import Path
 
+from benchmarks.needs import program
+from benchmarks.table import Row, at_least, at_most
 from tests.browsers import Tab, chromium
 from tests.servers import Server
 
-_SECONDS = 8
-# A bare page gives the most that this browser draws on this machine.
+_SECONDS = 6
 _COUNT = """seconds => new Promise(done => {
     const times = [];
     requestAnimationFrame(function tick(now) {
@@ -33,13 +33,13 @@ _SEEK = """(slider, to) => new Promise(done => {
 })"""
 
 
-def _print_rate(tab, label):
+def _rate(tab, title):
     asked = []
     tab.page.on("response", count := lambda answer: asked.append("/frame" in answer.url))
     gaps = tab.page.evaluate(_COUNT, _SECONDS)
     tab.page.remove_listener("response", count)
-    slow = statistics.quantiles(gaps, n=20)[-1]
-    print(f"| {label} | {len(gaps) / _SECONDS:.0f} | {slow:.0f} | {sum(asked) / _SECONDS:.1f} |")
+    pictures = at_least(30, len(gaps) / _SECONDS, "pictures/s")
+    return Row(title, f"{sum(asked) / _SECONDS:.1f} states/s", pictures)
 
 
 def _open(tab, id):
@@ -47,33 +47,28 @@ def _open(tab, id):
     tab.region("Contents").get_by_role("button").first.wait_for()
 
 
-def main():
+def rows():
     with (
+        chromium(program("chromium", "apt-get install chromium")) as browser,
         tempfile.TemporaryDirectory() as folder,
         Server(Path(folder)) as server,
-        chromium(shutil.which("chromium")) as browser,
     ):
         tab = Tab(browser, server)
-        print("| Playing | Pictures a second | 95th percentile, ms | States a second |")
-        print("|---|---|---|---|")
-        _print_rate(tab, "An empty page")
         for example, speed in (("evacuation", 2), ("bicing", 60)):
             _open(tab, server.run(example))
             tab.button("Play").click()
-            _print_rate(tab, f"`{example}`, replayed at {speed} times")
+            yield _rate(tab, f"Studio: `{example}` replayed")
             _open(tab, live := server.run(example, wait=False, speed=speed))
-            _print_rate(tab, f"`{example}`, live at {speed} times")
+            yield _rate(tab, f"Studio: `{example}` live")
             server.post(f"runs/{live}/control", do="stop")
-
-        print("\n| Seeking, 40 times | Median, ms | Slowest, ms |\n|---|---|---|")
-        for example, days in (("apartment", 30), ("apartment", 365), ("ekobus", 30), ("bicing", 1)):
-            _open(tab, server.run(example, duration=f"{days}d"))
+        for example in ("apartment", "ekobus"):
+            _open(tab, server.run(example, duration="30d"))
             slider = tab.page.get_by_role("slider", name="Time")
-            moments = random.Random(0).sample(range(1, days * 86_400), 40)
+            moments = random.Random(0).sample(range(1, 30 * 86_400), 40)
             ms = [slider.evaluate(_SEEK, moment) for moment in moments]
-            print(f"| `{example}`, {days} d | {statistics.median(ms):.0f} | {max(ms):.0f} |")
+            yield Row(
+                f"Studio: seeking in 30 days of `{example}`",
+                f"median {statistics.median(ms):.0f} ms",
+                at_most(300, max(ms), "ms at worst"),
+            )
         assert tab.faults == []
-
-
-if __name__ == "__main__":
-    main()

@@ -14,7 +14,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 import dwellsim
+from benchmarks.needs import samples
+from benchmarks.processes import measure
 from benchmarks.recovery import recovered
+from benchmarks.table import Row, at_most
 from dwellsim.runs.logs import read_logs
 from dwellsim.study.compare.measures import Measures, measures
 from dwellsim.study.compare.streams import DAY_S, stream_of
@@ -146,6 +149,16 @@ def recovery(folder, days):
     late, longer = (max(abs(each[n]) for each in found) for n in (2, 3))
     print(f"At most {late:.0f} minutes and {longer:.0%} off")
     row("Its motion", [measures(stream_of(again), stream_of(home))])
+
+
+def rows():
+    words = "learn", *sorted(samples("casas").glob("*.csv")), "--plan", "kyoto", "--out", "t.yaml"
+    cost = measure(*words)
+    yield Row(
+        "`learn` from the Kyoto log",
+        f"{cost.cpu_seconds:.1f} CPU s",
+        at_most(30, cost.seconds, "s"),
+    )
 
 
 def main(casas):

@@ -1,9 +1,11 @@
 """A fixed piece of work, so that times from different machines can be compared."""
 
 import time
+from functools import cache
 from heapq import heapify, heapreplace
 
 
+@cache
 def yardstick() -> float:
     """CPU seconds for 1.5 million heap updates: the least of three tries."""
     tries = []
