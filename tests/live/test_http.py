@@ -152,7 +152,15 @@ def test_a_rooms_light_is_an_action_and_a_run_with_actions_can_be_repeated():
 
 def test_requests_for_another_host_from_another_site_or_for_nothing_are_refused():
     with serving(CALM) as ask:
-        assert ask("/things", Host="example.org").status == 403
+        for host in ("example.org", "localhost:x", "localhost/x", "x@localhost"):
+            assert ask("/things", Host=host).status == 403
+        assert ask("/things", Sec_Fetch_Site="cross-site").status == 403
+        assert json.loads(ask("/things?offset=-1").body) == {
+            "title": "Bad Request",
+            "status": 400,
+            "detail": "offset: it should be greater than or equal to 0.",
+        }
+        assert ask("/changes?since=x").headers["Content-Type"] == "application/problem+json"
         assert (
             ask("/things/VT0001/actions/retire", "POST", Origin="http://example.org").status == 403
         )

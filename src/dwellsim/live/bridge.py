@@ -10,6 +10,7 @@ from dwellsim.devices.topics import topic_matches
 from dwellsim.devs import SECOND, Simulator
 from dwellsim.live.filters import disjoint
 from dwellsim.live.session import Session
+from dwellsim.live.things import ThingFeed
 from dwellsim.messages.home import Mark, Signal
 from dwellsim.messages.mqtt import Publish
 from dwellsim.nodes.network import OUTSIDE
@@ -25,7 +26,8 @@ class Bridge:
         self.wanted, self.filters = filters, disjoint(filters)
         self.publisher.main.filters += self.filters
         self.publisher.on_send = self._expect_echo
-        session.on_message, session.between_instants = self._take, self._say_starts
+        self.watcher = ThingFeed(self.publisher)
+        session.on_message, session.between_instants = self._take, self._between_instants
         #: Our own messages that the broker is about to hand back. MQTT 3.1.1 cannot stop that.
         self.echoes: Counter[tuple[str, bytes]] = Counter()
         self.echoing: dict[str, bool] = {}
@@ -92,6 +94,7 @@ class Bridge:
         self.inject = inject
 
     def finish(self, end: int) -> None:
+        self.watcher.send()
         for marks in self.going_on.values():
             while marks:
                 self._mark(end, marks[-1]._replace(time=end, starts=False))
@@ -117,7 +120,8 @@ class Bridge:
         else:
             self.publisher.activity(mark.subject, mark.name, start.time, mark.time, False, depth)
 
-    def _say_starts(self) -> None:
+    def _between_instants(self) -> None:
+        self.watcher.send()
         while self.unsaid:
             mark = self.unsaid.pop(0)
             depth = self.going_on[mark.subject].index(mark)

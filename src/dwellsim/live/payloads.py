@@ -1,4 +1,4 @@
-"""The topics and payloads of readings and of activities."""
+"""The topics and payloads of readings, of activities and of what happens to things."""
 
 import json
 import math
@@ -40,12 +40,14 @@ class Payloads:
             for name, about in sensors.items()
             for quantity in about["properties"]
         }
+        self.own = topics.own
         self.xes = Topics.of(topics.scenario, spec.xes_base, "")
         self.template = _Template(spec.payload)
         self._last: tuple[int, datetime, str] | None = None
 
     def reading(self, reading: Reading) -> Iterator[tuple[str, str]]:
-        values = {name: tidy(value) for name, value in reading.values.items()}
+        given, listed = reading.values, self.sensors[reading.sensor]["properties"]
+        values = {name: tidy(given[name]) for name in listed if name in given}
         for part in [{name: value} for name, value in values.items()] if self.apart else (values,):
             yield self.topics[reading.sensor, next(iter(part))], self._payload(reading, part)
 
@@ -62,6 +64,12 @@ class Payloads:
         }
         topic = "/".join([self.xes.base, *map(level, (self.xes.scenario, case, name))])
         return topic, as_json({"event": event, "trace": {"concept:name": case}})
+
+    def thing(
+        self, name: str, time: int, event: str, state: str, space: str | None
+    ) -> tuple[str, str]:
+        fields = {"time": self._moment(time)[1], "thing": name, "event": event, "state": state}
+        return self.own("things", name), as_json(fields | {"space": space})
 
     def _moment(self, time: int) -> tuple[datetime, str]:
         if self._last is None or self._last[0] != time:

@@ -49,8 +49,10 @@ class Publisher:
 
     def describe(self, info: Mapping[str, Any]) -> None:
         """The home has gained devices. Their readings go through the main client."""
-        self.payloads = Payloads(self.spec, self.topics, info["sensors"], self.payloads.calendar)
+        sensors = {**self.payloads.sensors, **info["sensors"]}
+        self.payloads = Payloads(self.spec, self.topics, sensors, self.payloads.calendar)
         if old := self.discovery:
+            info = {**info, "sensors": sensors}
             self.discovery = home_assistant.Discovery(info, self.topics, commandable=True)
             self.discovery.states |= old.states
             self.announced *= self.discovery.configs == old.configs
@@ -93,6 +95,9 @@ class Publisher:
     def activity(self, *event: Any) -> None:
         if self.spec.activities:
             self.send(*self.payloads.activity(*event))
+
+    def thing(self, *event: Any) -> None:
+        self.send(*self.payloads.thing(*event), self.spec.retain)
 
     def state(self, actuator: str, value: object) -> None:
         topic = self.topics.own("actuators", actuator)

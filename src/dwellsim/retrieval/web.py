@@ -127,9 +127,9 @@ class Web:
     def add(self, table: str, rows: pa.Table | pa.RecordBatch) -> None:
         """Rows as they are in a run's tables. Those that were never received are passed over."""
         if table == "entities":
-            self._register(zip(*(_listed(rows[name]) for name in rows.schema.names), strict=True))
+            self._register(plain_rows(rows, rows.schema.names))
         elif table in COLUMNS:
-            listed = zip(*(_listed(rows[name]) for name in COLUMNS[table]), strict=True)
+            listed = plain_rows(rows, COLUMNS[table])
             self.take(table, (row for row in listed if row[1] is not None))
 
     def take(self, table: str, rows: Iterable[tuple[Any, ...]]) -> None:
@@ -229,9 +229,11 @@ class Web:
         self.on_change(entity)
 
 
-def _listed(column: Any) -> list[Any]:
-    plain = column.cast(pa.int64()) if pa.types.is_timestamp(column.type) else column
-    return plain.to_pylist()  # type: ignore[no-any-return]
+def plain_rows(rows: pa.Table | pa.RecordBatch, names: Iterable[str]) -> Iterator[tuple[Any, ...]]:
+    """Those columns, with times as microseconds since 1970."""
+    columns = (rows[name] for name in names)
+    plain = (c.cast(pa.int64()) if pa.types.is_timestamp(c.type) else c for c in columns)
+    return zip(*(column.to_pylist() for column in plain), strict=True)
 
 
 @lru_cache(maxsize=10_000)

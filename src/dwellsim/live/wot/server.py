@@ -5,16 +5,20 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from http import HTTPStatus
 
 import uvicorn
-from fastapi import Depends, FastAPI, HTTPException, Request
+from fastapi import Depends, FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from starlette.exceptions import HTTPException
 
 from dwellsim.errors import InputError
+from dwellsim.live.origins import objection
 from dwellsim.live.wot import crawling, things
 from dwellsim.live.wot.view import View
 
 HOST = "127.0.0.1"
-_OWN_NAMES = (HOST, "localhost")
 
 
 @dataclass(frozen=True)
@@ -56,21 +60,26 @@ class Http:
 
 def _app(view: View) -> FastAPI:
     async def admit(request: Request) -> None:
-        """A page from elsewhere in the user's browser must not reach the run."""
-        host, origin = request.headers.get("host", ""), request.headers.get("origin")
-        name, _, port = host.partition(":")
-        if (
-            name not in _OWN_NAMES
-            or (port and not port.isdecimal())
-            or origin not in (None, f"http://{host}")
-        ):
-            raise HTTPException(403, f"Ask for this as {HOST}, and not from another site.")
+        if cause := objection(request):
+            raise HTTPException(403, cause)
         if not view.ready:
             raise HTTPException(503, "The run is starting.", {"Retry-After": "1"})
 
     app = FastAPI(dependencies=[Depends(admit)], openapi_url=None)
     app.include_router(crawling.routes(view))
     app.include_router(things.routes(view))
+
+    @app.exception_handler(HTTPException)
+    def refuse(request: Request, error: HTTPException) -> Response:
+        """As Problem Details (RFC 7807), which WoT Discovery asks for."""
+        status = error.status_code
+        problem = {"title": HTTPStatus(status).phrase, "status": status, "detail": error.detail}
+        return JSONResponse(problem, status, error.headers, "application/problem+json")
+
+    @app.exception_handler(RequestValidationError)
+    def refuse_query(request: Request, error: RequestValidationError) -> Response:
+        faults = (f"{f['loc'][-1]}: {f['msg'].replace('Input', 'it')}." for f in error.errors())
+        return refuse(request, HTTPException(400, " ".join(faults)))
 
     @app.get("/")
     def index(request: Request) -> dict[str, str]:

@@ -1,0 +1,64 @@
+"""Publishes what a run knows only as rows: what happens to things, and a fleet's readings."""
+
+from collections.abc import Iterator
+from itertools import groupby
+from operator import itemgetter
+from typing import Any
+
+import pyarrow as pa
+
+from dwellsim.devs import Simulator
+from dwellsim.live.publisher import Publisher
+from dwellsim.messages import Reading
+from dwellsim.retrieval.web import plain_rows
+from dwellsim.scenario import Scenario, World
+
+#: A fleet works out about so many rows at a time, so that a slow broker holds it back soon.
+_ROWS_AT_ONCE = 2_000
+_READING = ("received", "sensor", "seq", "time", "property", "value")
+_EVENT = ("received", "thing", "time", "event", "state", "space", "sensor")
+
+
+class ThingFeed:
+    """A Watcher. What it is shown goes out in order of receipt at the next `send`."""
+
+    def __init__(self, publisher: Publisher) -> None:
+        self.publisher = publisher
+        self.start = round(publisher.payloads.calendar.start.timestamp() * 1_000_000)
+        self.sensors: frozenset[str] = frozenset()
+        self.readings: list[tuple[Any, ...]] = []
+        self.events: list[tuple[Any, ...]] = []
+
+    def begin(self, scenario: Scenario, world: World, simulator: Simulator) -> None:
+        if fleet := world.fleet:
+            self.sensors = frozenset(fleet.register.sensors)
+            fleet.stride = min(fleet.stride, int(_ROWS_AT_ONCE / max(sum(fleet.rates), 1e-12)) + 1)
+
+    def take(self, table: str, rows: pa.RecordBatch) -> None:
+        if table == "readings" and self.sensors:
+            self.readings += (row for row in _received(rows, _READING) if row[1] in self.sensors)
+        elif table == "things":
+            self.events += (row for row in _received(rows, _EVENT) if row[-1] is None)
+
+    def reached(self, now: int) -> None:
+        self.send()
+
+    def send(self) -> None:
+        if not self.readings and not self.events:
+            return
+        readings, events, self.readings, self.events = self.readings, self.events, [], []
+        due: list[tuple[Any, ...]] = [
+            (received, self.publisher.thing, (thing, time - self.start, *rest))
+            for received, thing, time, *rest, _ in events
+        ]
+        readings.sort(key=itemgetter(0, 1, 2))
+        for (received, sensor, seq, time), parts in groupby(readings, itemgetter(0, 1, 2, 3)):
+            time, values = time - self.start, dict(part[4:] for part in parts)
+            reading = Reading(time, sensor, seq, values, None, time)
+            due.append((received, self.publisher.reading, (reading,)))
+        for _, publish, message in sorted(due, key=itemgetter(0)):
+            publish(*message)
+
+
+def _received(rows: pa.RecordBatch, columns: tuple[str, ...]) -> Iterator[tuple[Any, ...]]:
+    return (row for row in plain_rows(rows, columns) if row[0] is not None)
