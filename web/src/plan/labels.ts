@@ -3,16 +3,12 @@ import type { Point, Rect } from "../api";
 import type { Colours } from "../shell/theme";
 import { boxAround, cornersOf, holds, middle } from "./geometry";
 import { keyOf, type Item } from "./items";
+import { overlap, Spacing } from "./spacing";
 import { pixelOf, stroke, trace, write, type Pen } from "./pen";
 import { colourOf, isPin, PIN_PX, type PinAt } from "./pins";
 
 const MOST_LABELLED = 500;
 const FEW_PINS = 16;
-const LETTER = 0.56; // its width, in heights
-
-const overlap = (a: Rect, b: Rect) =>
-  a[0] < b[0] + b[2] && b[0] < a[0] + a[2] && a[1] < b[1] + b[3] && b[1] < a[1] + a[3];
-
 export function paintLabels(
   pen: Pen,
   items: Item[],
@@ -21,41 +17,20 @@ export function paintLabels(
   c: Colours,
 ): void {
   const pixel = pixelOf(pen);
-  const around = ([x, y]: Point, width: number, height: number): Rect => [
-    x - (width * pixel) / 2,
-    y - (height * pixel) / 2,
-    width * pixel,
-    height * pixel,
-  ];
   const boxOf = (item: Item) =>
     boxAround(item.corners ?? item.body?.flatMap(cornersOf) ?? [item.at!]);
   const of = (section: string) =>
     (items.length > MOST_LABELLED ? [] : items).filter((item) => item.section === section);
   const pins = items.filter(isPin);
-  const taken = pins.map((pin) => around(pinAt(pin, pixel), 2 * PIN_PX, 2 * PIN_PX));
-
-  function put(
-    text: string,
-    spots: Point[],
-    size: number,
-    fits: (box: Rect) => boolean,
-    upright = false,
-  ) {
-    const sides = [text.length * size * LETTER, size];
-    const boxes = spots.map((spot) =>
-      around(spot, sides[Number(upright)], sides[Number(!upright)]),
-    );
-    const box = boxes.find((each) => fits(each) && !taken.some((other) => overlap(each, other)));
-    if (box) taken.push(box);
-    return box && middle(box);
-  }
+  const spacing = new Spacing(pixel);
+  for (const pin of pins) spacing.take(pinAt(pin, pixel), 2 * PIN_PX);
 
   for (const item of of("objects")) {
     const box = boxOf(item);
     const [[x, y], upright] = [middle(box), box[3] > box[2]];
     const fits = (own: Rect) => Math.max(own[2], own[3]) < Math.max(box[2], box[3]) + 14 * pixel;
     const spots = [0, 10, 15, -15].map((down): Point => [x, y + down * pixel]);
-    const at = put(item.name, spots, 10, fits, upright);
+    const at = spacing.find(item.name, spots, 10, fits, upright);
     if (at) write(pen, item.name, at, c.ink, { size: 10, upright });
   }
   for (const room of of("rooms")) {
@@ -70,7 +45,8 @@ export function paintLabels(
       cornersOf(box).every((corner) => holds(room.corners ?? [], corner));
     const clear = (box: Rect) =>
       inside(box) && !of("objects").some((item) => overlap(box, boxOf(item)));
-    const at = put(room.name, spots, 13, clear) ?? put(room.name, spots, 13, inside);
+    const at =
+      spacing.find(room.name, spots, 13, clear) ?? spacing.find(room.name, spots, 13, inside);
     if (at) write(pen, room.name, at, c.soft, { size: 13, halo: c.floor });
   }
   for (const item of items) {
@@ -87,7 +63,7 @@ export function paintLabels(
       continue;
     const [x, y] = pinAt(item, pixel);
     const spots = [16, -16].map((down): Point => [x, y + down * pixel]);
-    const at = put(item.name, spots, 11, () => true) ?? (chosen && spots[0]);
+    const at = spacing.find(item.name, spots, 11) ?? (chosen && spots[0]);
     if (at) write(pen, item.name, at, colourOf(item, c), { halo: c.floor });
   }
 }

@@ -1,7 +1,8 @@
 // A run in every format.
 import { Download } from "lucide-preact";
 import { useState } from "preact/hooks";
-import { request, url, type Status } from "../api";
+import { url, type Status } from "../api";
+import { save } from "../shell/files";
 import { Action } from "../shell/parts";
 
 /** Each format: its name, what it holds, and its options with their choices. */
@@ -35,18 +36,6 @@ const FORMATS: Record<string, [string, string, Record<string, string[]>?]> = {
   report: ["Report", "One HTML page of pictures."],
   folder: ["Run folder", "Every table as Parquet, with the scenario that repeats the run. Zipped."],
 };
-
-/** It is fetched first, so that a refusal is shown and not saved as the file. */
-export async function save(path: string, init?: RequestInit): Promise<void> {
-  const answer = await request(path, init);
-  const said = answer.headers.get("content-disposition") ?? "";
-  const name = decodeURIComponent(
-    /filename\*?=(?:utf-8''|")([^"]+)/i.exec(said)?.[1] ?? "download",
-  );
-  const href = URL.createObjectURL(await answer.blob());
-  Object.assign(document.createElement("a"), { href, download: name }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
-}
 
 export function Downloads({ run }: { run: Status }) {
   return (

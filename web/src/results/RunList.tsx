@@ -1,9 +1,10 @@
 // The runs of the workspace: filtering them, and choosing two to compare.
 import { Columns2, Trash2 } from "lucide-preact";
 import { useState } from "preact/hooks";
-import { get, request, url, type Status } from "../api";
+import { get, url, type Status } from "../api";
+import { trash } from "../shell/files";
 import { useLoad } from "../shell/hooks";
-import { attempt, IconButton, say, Waiting } from "../shell/parts";
+import { attempt, IconButton, Waiting } from "../shell/parts";
 import { go, href } from "../shell/route";
 import { ago, duration, number, settingsOf } from "../shell/words";
 import "./results.css";
@@ -39,8 +40,7 @@ export function RunTable(props: { title: string; runs: Status[]; onChange(): voi
   });
 
   async function discard(id: string) {
-    await request(url`runs/${id}`, { method: "DELETE" });
-    say(`${id} is now in the workspace's .trash folder.`);
+    await trash(url`runs/${id}`, id);
     setTicked(ticked.filter((other) => other !== id));
     props.onChange();
   }

@@ -2,11 +2,11 @@
 import { Download, Play } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { post, withJson, type Answer } from "../api";
+import { save } from "../shell/files";
 import { useLoad } from "../shell/hooks";
 import { Action } from "../shell/parts";
 import { count, number } from "../shell/words";
 import { CodeEditor } from "../text/CodeEditor";
-import { save } from "./Downloads";
 
 const ALL = (table: string) => `SELECT * FROM ${table} LIMIT 100`;
 

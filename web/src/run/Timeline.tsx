@@ -1,6 +1,5 @@
 // Play, pause, step and speed, and the timeline that can be dragged.
 import { Pause, Play, Radio, StepForward } from "lucide-preact";
-import type { ComponentChildren } from "preact";
 import { useRef } from "preact/hooks";
 import { get, url, type Curve, type Status } from "../api";
 import { isTyping, useAnimation, useKeys, useLoad } from "../shell/hooks";
@@ -11,12 +10,7 @@ import { SPEEDS, type Clock } from "./clock";
 const BINS = 240;
 
 /** `length` is how long the run is to be, if that is known. */
-export function Timeline(props: {
-  clock: Clock;
-  run: Status;
-  length?: number | null;
-  children?: ComponentChildren;
-}) {
+export function Timeline(props: { clock: Clock; run: Status; length?: number | null }) {
   const { clock, run } = props;
   const [playing, speed, live] = [clock.playing.value, clock.speed.value, run.status === "live"];
   const last = useRef<number>(null);
@@ -71,7 +65,6 @@ export function Timeline(props: {
           <Radio /> Back to live
         </button>
       )}
-      {props.children}
     </section>
   );
 }

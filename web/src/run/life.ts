@@ -4,6 +4,7 @@ import { distance } from "../plan/geometry";
 import { keyOf, type Item } from "../plan/items";
 import { circle, fill, fillRects, pixelOf, stroke, trace, write, type Pen } from "../plan/pen";
 import { PIN_PX, pinsOf, type PinAt } from "../plan/pins";
+import { Spacing } from "../plan/spacing";
 import type { Colours } from "../shell/theme";
 import type { Feed } from "./clock";
 
@@ -11,6 +12,8 @@ const FLASH_MS = 500;
 /** Further than this between two frames, a straight line might pass through walls. */
 const GLIDE_M = 3;
 const MOST_NAMED = 25;
+/** Where a name may go: so many lines below its person. */
+const LABEL_LINES = [-1, 1, -2, 2, -3, 3, -4, 4];
 const MOST_FLASHES = 300;
 
 export class Life {
@@ -163,6 +166,8 @@ export class Life {
       circle(pen, at, radius);
       pen.fill();
     }
+    const spacing = new Spacing(pixel);
+    if (named) for (const at of this.people.values()) spacing.take(at, (2 * radius) / pixel);
     frame.people?.name.forEach((name, n) => {
       const [at, chosen] = [this.people.get(name), selected === `people/${name}`];
       if (!at || !(named || chosen)) return;
@@ -170,12 +175,12 @@ export class Life {
       circle(pen, at, radius);
       stroke(pen, chosen ? c.sensor : c.floor, chosen ? 3 : 1.5);
       const label = [name, frame.people!.doing[n].split(" › ")[0]].filter(Boolean).join(" · ");
-      write(pen, label, at, c.person, {
-        down: -radius / pixel - 9,
-        halo: c.floor,
-        bold: true,
-        size: 12,
-      });
+      const spots = LABEL_LINES.map((line): Point => [
+        at[0],
+        at[1] + Math.sign(line) * (radius - 5 * pixel) + 14 * line * pixel,
+      ]);
+      const spot = spacing.find(label, spots, 13) ?? (chosen && spots[0]);
+      if (spot) write(pen, label, spot, c.person, { halo: c.floor, bold: true, size: 12 });
     });
   }
 

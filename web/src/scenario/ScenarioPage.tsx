@@ -1,14 +1,15 @@
 // One scenario: its start form, and the canvas, forms and text that all edit its file.
 import { Copy, Play, Redo2, Trash2, Undo2 } from "lucide-preact";
 import { useEffect, useState } from "preact/hooks";
-import { get, post, request, url, type Listed, type Palette } from "../api";
+import { get, post, url, type Listed, type Palette } from "../api";
 import type { Problem } from "../editable";
 import { Forms } from "../forms/Forms";
 import type { Schema } from "../forms/schema";
 import { editingOf } from "../plan/editing";
 import { PlanEditor } from "../plan/PlanEditor";
+import { trash } from "../shell/files";
 import { isTyping, useKeys, useLoad } from "../shell/hooks";
-import { Action, attempt, IconButton, say, Tabs, Waiting } from "../shell/parts";
+import { Action, attempt, IconButton, Tabs, Waiting } from "../shell/parts";
 import { go, href } from "../shell/route";
 import { count } from "../shell/words";
 import { StudyForms } from "../studies/StudyForms";
@@ -53,9 +54,8 @@ function Opened(props: { draft: Draft; schema: Schema; palette: Palette; tab: st
 
   async function discard() {
     await draft.save();
-    await request(url`scenarios/${id}`, { method: "DELETE" });
+    await trash(url`scenarios/${id}`, name);
     draft.forget();
-    say(`${name} is now in the workspace's .trash folder.`);
     go("");
   }
 

@@ -1,13 +1,13 @@
 // Starting a batch, a forecast or a placement of a scenario.
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
-import { get, post, url, type Status, type Study } from "../api";
+import { get, url, type Status } from "../api";
 import type { Mapping } from "../editable";
 import type { Draft } from "../scenario/draft";
-import { Field, parametersOf } from "../scenario/StartForm";
+import { Knob, knobsOf } from "../scenario/Knob";
+import { launch } from "../scenario/launch";
 import { useLoad } from "../shell/hooks";
-import { Action, say } from "../shell/parts";
-import { go } from "../shell/route";
+import { Action } from "../shell/parts";
 import { spaced } from "../shell/words";
 import "./studies.css";
 
@@ -34,7 +34,7 @@ export function StudyForms({ draft }: { draft: Draft }) {
           })}
           fields={(field) => [
             field("seeds", "seeds", { default: 10, about: "For each combination of values" }),
-            ...parametersOf(draft).map(([name, about]) =>
+            ...knobsOf(draft).map(([name, about]) =>
               field(`$${name}`, spaced(name), {
                 default: about.default,
                 about: "Its values, as in 10,20,50 or 1..5",
@@ -105,7 +105,7 @@ function StudyForm(props: {
   const [all, setAll] = useState<Typed>({});
   const typed = Object.fromEntries(Object.entries(all).filter(([, value]) => value));
   const field: MakeField = (key, label, about) => (
-    <Field
+    <Knob
       {...{ label, about }}
       key={key}
       value={all[key] ?? ""}
@@ -113,14 +113,7 @@ function StudyForm(props: {
     />
   );
 
-  async function start() {
-    const page = location.hash;
-    await props.draft.saveAll();
-    const asked = { scenario: props.draft.about.id, ...props.asked(typed) };
-    const { id } = await post<Study>(url`studies`, asked);
-    if (location.hash === page) go("study", id);
-    else say(`${id} has started. It is under Studies.`);
-  }
+  const start = () => launch("study", props.draft, props.asked(typed));
 
   return (
     <section class="panel stack" aria-label={props.title}>

@@ -1,8 +1,9 @@
 // The batches, forecasts and placements of the workspace.
 import { Trash2 } from "lucide-preact";
-import { get, request, url, type Study } from "../api";
+import { get, url, type Study } from "../api";
+import { trash } from "../shell/files";
 import { useLoad } from "../shell/hooks";
-import { attempt, IconButton, say, Waiting } from "../shell/parts";
+import { attempt, IconButton, Waiting } from "../shell/parts";
 import { href } from "../shell/route";
 import { ago } from "../shell/words";
 
@@ -11,8 +12,7 @@ export function StudyList() {
   if (!studies.value) return <Waiting on={studies} />;
 
   async function discard(id: string) {
-    await request(url`studies/${id}`, { method: "DELETE" });
-    say(`${id} is now in the workspace's .trash folder.`);
+    await trash(url`studies/${id}`, id);
     studies.reload();
   }
 

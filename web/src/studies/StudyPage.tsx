@@ -2,8 +2,8 @@
 import { Download, Play, Square } from "lucide-preact";
 import { useEffect, useState } from "preact/hooks";
 import { get, post, url, type Findings, type Listed, type Study } from "../api";
-import { save } from "../results/Downloads";
 import { Sql } from "../results/Sql";
+import { save } from "../shell/files";
 import { useLoad } from "../shell/hooks";
 import { Action, Waiting } from "../shell/parts";
 import { go } from "../shell/route";

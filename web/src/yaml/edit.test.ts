@@ -2,9 +2,9 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import type { Data, Path } from "../editable";
-import { entries, withValue } from "./data";
+import { entries, valueAt, withValue } from "./data";
 import { freshName, remove, rename, set } from "./edit";
-import { lineOf, parse, pathAt, valueAt } from "./read";
+import { parse, pathAt } from "./read";
 import { isEntry } from "./style";
 
 const examples = import.meta.glob<string>("../../../src/dwellsim/examples/*/scenario.yaml", {
@@ -169,9 +169,8 @@ expect: {warm: {always: {a.${model}: 1}}}
   expect(rename(text, ["parameters", "up"], "level")).toBe(home("den", "loop", "level"));
 });
 
-test("lines and paths lead to each other", () => {
+test("a line leads to its path", () => {
   const text = "sensors:\n  M1: {type: motion}\n  M2:\n    type: co2\n";
-  expect(lineOf(text, ["sensors", "M2", "room"])).toBe(3);
   expect([1, 2, 4].map((line) => pathAt(text, line).join("."))).toEqual([
     "sensors",
     "sensors.M1",

@@ -1,24 +1,10 @@
-// Reads a scenario as the simulator does, and links its values to its lines.
+// Reads a scenario as the simulator does, and finds the value on a line.
 import type { Mapping, Path } from "../editable";
-import { own, tree } from "./tree";
-
-export { isMapping, valueAt } from "./data";
+import { tree } from "./tree";
 
 /** Null if the text is not a YAML mapping. A blank file is an empty one. */
 export function parse(text: string): Mapping | null {
   return (tree(text)?.value as Mapping | undefined) ?? null;
-}
-
-/** The line, from 1, of a value; or of the nearest above it, if it is not written there. */
-export function lineOf(text: string, path: Path): number {
-  let node = tree(text);
-  let offset = 0;
-  for (const key of path) {
-    const item = node && own(node, key);
-    if (!item) break;
-    [node, offset] = [item.node, item.start];
-  }
-  return text.slice(0, offset).split("\n").length;
 }
 
 /** The innermost entry that holds all of a line. */

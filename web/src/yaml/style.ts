@@ -7,7 +7,7 @@ export type Setting = "block" | "flow" | "json";
 
 export const SECTIONS = `format name about start timezone duration seed until parameters plan
   climate sensors actuators routines people crowds script nodes mqtt propagation radios drones
-  alerts simulators fleet expect`.split(/\s+/);
+  alerts simulators fleet expect metrics forecast`.split(/\s+/);
 
 const BLOCKS = [
   "*",
