@@ -108,6 +108,15 @@ def test_check_draws_the_plan(cli):
     ]
 
 
+def test_check_draws_what_is_sound_of_a_faulty_scenario(cli):
+    text = "plan:\n  tile: 1\n  rooms: {a: {rect: [0, 0, 2, 1]}}\n"
+    text += "sensors: {M1: {type: motion, room: attic}}\npeople: {ada: {at: loft}}"
+    code, out, _ = cli("check", write("s.yaml", text), "--picture", "s.png")
+    assert 's.yaml:4: there is no room named "attic"' in code
+    assert "┌─────┐" in out and "no problems" not in out
+    assert Path("s.png").read_bytes().startswith(b"\x89PNG")
+
+
 def test_a_picture_takes_any_name_as_text(cli):
     name = "<b>$\\frac$</b>"
     assert (

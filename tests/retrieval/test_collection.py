@@ -10,7 +10,7 @@ import dwellsim
 from dwellsim.export.formats import FORMATS, export
 from dwellsim.export.report import report
 from dwellsim.retrieval.documents import NAMESPACE, ROOTS, SCHEMAS
-from dwellsim.retrieval.tree import follow, size_of, write_collection
+from dwellsim.retrieval.tree import follow, write_collection
 from tests.brokers import until
 from tests.fleets import BUSY, fleet
 from tests.homes import seconds, simulate, write
@@ -175,7 +175,7 @@ def test_nothing_is_overwritten_and_no_time_outside_the_run_is_taken():
 
 def test_a_fleet_has_a_report_and_every_export():
     run = simulate(BUSY)
-    page = report(run, sizer=size_of).read_text()
+    page = report(run).read_text()
     assert all(
         words in page
         for words in ("Folders at the start", "Peak memory", "A map of", "Events over time")

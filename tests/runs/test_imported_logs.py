@@ -61,7 +61,7 @@ def test_every_export_works_and_casas_gives_the_log_back(home):
 
 def test_the_report_says_that_the_labels_are_real(home):
     page = report(home, "page.html").read_text()
-    assert "labels are the log's own" in page and "by the model" not in page
+    assert "labels are those of the log" in page and "by the model" not in page
     assert "Where motion was sensed" in page and "D001, T001" in page
 
 

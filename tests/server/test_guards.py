@@ -10,7 +10,7 @@ from fastapi import HTTPException
 
 import dwellsim
 from dwellsim import limits
-from dwellsim.server import answering, jobs
+from dwellsim.server import lanes, questions
 from dwellsim.server.orders import Order
 from dwellsim.server.reach import Reach
 from dwellsim.server.runner import Runner
@@ -164,17 +164,21 @@ def test_a_query_is_cut_off_at_its_limits_of_time_and_memory(monkeypatch):
     folder = dwellsim.run("starter", duration="1min").path
     greedy = "SELECT max(repeat('x', 5000000) || range) FROM range(2000)"
     with pytest.raises(dwellsim.RunError, match=r"(?i)memory"):
-        anyio.run(jobs.apart, answering.answer, folder, greedy, [])
-    monkeypatch.setattr(limits, "QUERY_SECONDS", 0.1)
+        anyio.run(lanes.QUERIES.do, questions.answer, folder, greedy, [])
+    monkeypatch.setattr(lanes.QUERIES, "seconds", 0.1)
     with pytest.raises(dwellsim.RunError, match="longer than the limit"):
         anyio.run(
-            jobs.apart, answering.answer, folder, "SELECT sum(range) FROM range(1e15::BIGINT)", []
+            lanes.QUERIES.do,
+            questions.answer,
+            folder,
+            "SELECT sum(range) FROM range(1e15::BIGINT)",
+            [],
         )
 
 
 def test_no_more_runs_go_on_at_once_than_the_limit(monkeypatch, tmp_path):
     monkeypatch.setattr(limits, "LIVE_RUNS", 0)
-    runner = Runner(Workspace(tmp_path), Reach([]), [])
+    runner = Runner(Workspace(tmp_path), Reach([]))
     with pytest.raises(HTTPException, match="Stop one first"):
         anyio.run(runner.start, Order(scenario=tmp_path))
 

@@ -10,12 +10,14 @@ from dwellsim import limits
 from dwellsim.devs import SECOND, Simulator
 from dwellsim.people.crowds.recounting import recount
 from dwellsim.scenario import World
+from dwellsim.specs.calendar import Calendar
+from dwellsim.study.forecast.alerts import Forecast, Herald
 from dwellsim.study.forecast.brief import Brief
 from dwellsim.study.forecast.channels import Heard
 from dwellsim.study.forecast.ensemble import weigh
 from dwellsim.study.forecast.inbox import Inbox
 from dwellsim.study.forecast.replica import Replica
-from dwellsim.study.forecast.scores import BASE_RATE, Outcome, Scores
+from dwellsim.study.forecast.scores import BASE_RATE, COPIES, Outcome, Scores
 
 ROOMS = """\
 plan:
@@ -113,3 +115,13 @@ def test_the_inbox_sorts_out_late_repeated_and_missing_readings(monkeypatch):
     monkeypatch.setattr(limits, "READINGS_WAITING", 1)
     after((41, count, 2), (43, count, 3))
     assert inbox.counts == {"on time": 7, "repeated": 1, "late": 1, "superseded": 1, "dropped": 1}
+
+
+def test_an_alert_begins_at_the_threshold_and_ends_below_half_of_it():
+    scenario, alerted = loaded(), []
+    calendar = Calendar(scenario.spec.start)
+    herald = Herald(Brief(scenario), scenario.equipment.topics, calendar, lambda *_: None)
+    for chance in (0.4, 0.5, 0.4, 0.6, 0.25, 0.2, 0.4):
+        herald.announce(Forecast(0, {COPIES: np.full((2, 1), chance)}, np.zeros(1), stale=False))
+        alerted.append(int(herald.alerted[0]))
+    assert alerted == [0, 1, 1, 1, 1, 0, 0]

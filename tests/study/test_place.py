@@ -10,8 +10,9 @@ from typer.testing import CliRunner
 
 import dwellsim
 from dwellsim.cli.commands import app
+from dwellsim.export.pages import Picture
 from dwellsim.scenario.document import Document
-from dwellsim.study.findings import Picture, read_findings
+from dwellsim.study.findings import read_findings
 from dwellsim.study.place.splicing import spliced
 from tests.homes import linac_plan, one, write
 
@@ -146,7 +147,7 @@ radios:
   sink: {type: 802.15.4, hub: true, carrier: bee}
   mote: {type: 802.15.4, at: a, send: {every: 1s}}
 """
-    dwellsim.place(write("bee.yaml", text), access_points=1, radio="802.15.4", **QUICK)
+    dwellsim.place(write("bee.yaml", text), access_points=1, radio="Zigbee", **QUICK)
     assert [row["packets_delivered"] for row in curve("access-points")] == [1, 1]
 
 

@@ -6,6 +6,7 @@ from itertools import islice
 
 import duckdb
 
+from dwellsim.cli.wording import harmless
 from dwellsim.export.text_tables import is_numeric, text_rows, write_csv
 
 _ROWS_SHOWN = 200
@@ -28,7 +29,7 @@ def _print_table(answer: duckdb.DuckDBPyRelation) -> None:
     from rich.text import Text
 
     def cell(text: str | None) -> Text:
-        return Text("".join(c if c.isprintable() or c == "\n" else "�" for c in text or ""))
+        return Text(harmless(text or ""))
 
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for name, kind in zip(answer.columns, answer.types, strict=True):

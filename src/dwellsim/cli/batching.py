@@ -1,16 +1,12 @@
-"""The command that makes many runs, and the opening of its folder for other commands."""
+"""The command that makes many runs."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Exit, Option
+from typer import Exit, Option
 
-import dwellsim
 from dwellsim.cli import options
 from dwellsim.errors import InputError, quoted
-
-RunOrBatch = Annotated[Path, Argument(metavar="RUN", help="A run folder, or a batch's.")]
 
 
 def batch(
@@ -52,11 +48,11 @@ def batch(
             running.batch(
                 scenario,
                 seeds=seeds,
-                vary=_varied(vary or []),
+                vary=_varied(vary),
                 sample=sample,
                 duration=duration,
                 script=script,
-                settings=options.pairs(settings),
+                settings=options.settings(settings),
                 plugins=plugins or (),
                 out=out,
                 scheduler=scheduler,
@@ -64,29 +60,14 @@ def batch(
                 on_progress=on_progress,
             )
     except running.Stopped as stopped:
-        print(stopped, file=sys.stderr)
+        options.tell(stopped)
         raise Exit(128 + stopped.cause) from None
     print_findings(read_findings(out), out)
 
 
-def opened(folder: Path) -> "dwellsim.Batch | None":
-    """None if it is not a batch's."""
-    from dwellsim.study.batch import BATCH_FILE
-
-    if not (folder / BATCH_FILE).exists():
-        return None
-    found = dwellsim.open_batch(folder)
-    if caveat := found.caveat():
-        print(f"{folder}: {caveat}", file=sys.stderr)
-    return found
-
-
-def _varied(given: list[str]) -> dict[str, str]:
+def _varied(entries: list[str] | None) -> dict[str, str]:
     found: dict[str, str] = {}
-    for entry in given:
-        key, equals, values = map(str.strip, entry.partition("="))
-        if not equals:
-            raise InputError.at("--vary", "write KEY=VALUES, such as --vary pace=0.8,1.2")
+    for key, values in options.pairs("--vary", entries, "KEY=VALUES, such as --vary pace=0.8,1.2"):
         if key in found:
             raise InputError.at(
                 "--vary", f"{quoted(key)} is given twice. Join its values by commas."

@@ -10,18 +10,16 @@ from typing import Annotated
 from typer import Argument, Exit, Option, Typer
 
 import dwellsim
-from dwellsim.cli import batching, forecasting, learning, placing, real_logs, running, searching
-from dwellsim.cli.options import (
-    Plugins,
-    RunArgument,
-    ScenarioArgument,
-    Script,
-    Settings,
-    given,
-    opened,
-    pairs,
+from dwellsim.cli import (
+    batching,
+    forecasting,
+    learning,
+    options,
+    placing,
+    real_logs,
+    running,
+    searching,
 )
-from dwellsim.errors import InputError
 
 app = Typer(
     help="Simulate people, sensors and devices in a building. Try: dwellsim run apartment",
@@ -53,30 +51,34 @@ app.command()(running.run)
 
 @app.command()
 def check(
-    scenario: ScenarioArgument,
-    script: Script = None,
-    settings: Settings = None,
-    plugins: Plugins = None,
+    scenario: options.ScenarioArgument,
+    script: options.Script = None,
+    settings: options.Settings = None,
+    plugins: options.Plugins = None,
     picture: Annotated[
         Path | None, Option(metavar="FILE", help="Draw the plan in this .png, .svg or .pdf too.")
     ] = None,
 ) -> None:
     """Check a scenario and its scripts, and draw its plan."""
     from dwellsim.cli.progress import progress_bar
-    from dwellsim.cli.summaries import print_scenario
+    from dwellsim.cli.summaries import print_plan, print_scenario
+    from dwellsim.scenario.finding import find_scenario
+    from dwellsim.scenario.loading import load_draft
+    from dwellsim.textfiles import read_text
 
+    file, given = find_scenario(scenario), options.settings(settings)
     with progress_bar():
-        loaded = dwellsim.load(
-            scenario, script=script, settings=pairs(settings), plugins=plugins or ()
-        )
-    if loaded.spec.metrics:
-        from dwellsim.runs.metrics import check_metrics
-
-        check_metrics(loaded)
+        loaded, problems = load_draft(file, read_text(file), script, given, plugins or ())
     if picture:
         from dwellsim.export.plan_picture import save_plan_picture
 
         save_plan_picture(loaded, picture)
+    print_plan(loaded, picture)  # of what is sound, since it often shows what is wrong
+    problems.raise_any()
+    if loaded.spec.metrics:
+        from dwellsim.runs.metrics import check_metrics
+
+        check_metrics(loaded)
     print_scenario(loaded, picture)
 
 
@@ -115,56 +117,42 @@ def import_(
     plan: Annotated[
         str | None, Option(metavar="SCENARIO", help="For a home's log: its plan and sensors.")
     ] = None,
-    date_order: real_logs.DateOrder = None,
-    timezone: real_logs.Timezone = None,
-    plugins: Plugins = None,
+    date_order: options.DateOrder = None,
+    timezone: options.Timezone = None,
+    plugins: options.Plugins = None,
 ) -> None:
     """Convert another tool's plan or feed to a scenario, or logs to a run folder."""
     from dwellsim.cli.progress import progress_bar
     from dwellsim.cli.summaries import print_run, print_written
-    from dwellsim.runs.board_logs import import_board_logs, is_board_log
-    from dwellsim.runs.logs.importing import import_logs
-    from dwellsim.runs.logs.sniffing import are_logs
-    from dwellsim.scenario.importing import import_scenario
+    from dwellsim.runs.importing import import_any
 
-    of_boards = any(map(is_board_log, files))
-    for_logs = given(plan=plan, date_order=date_order, timezone=timezone)
-    if not of_boards and are_logs(files):
-        with progress_bar():
-            run = import_logs(files, out, plugins=plugins or (), **for_logs)
-        print_run(run)
-        return
-    for option in for_logs:
-        message = "this is for the log of a home, and these files are something else."
-        raise InputError.at(f"--{option.replace('_', '-')}", message)
-    if of_boards:
-        print_run(import_board_logs(files, out))
-        return
+    for_logs = {"plan": plan, "date_order": date_order, "timezone": timezone}
     with progress_bar():
-        written, notes = import_scenario(files, out, plugins or ())
-    for note in notes:
-        print(note)
-    print_written(written)
+        made = import_any(files, lambda _: out, plugins or (), **for_logs)
+    if isinstance(made, dwellsim.Run):
+        print_run(made)
+    else:
+        print_written(*made)
 
 
 @app.command()
 def query(
-    folder: batching.RunOrBatch,
+    folder: options.RunOrBatch,
     sql: Annotated[str, Argument(metavar="SQL", help="DuckDB SQL over readings, positions, ...")],
 ) -> None:
     """Ask SQL of a run or a batch: a table on a terminal, CSV when piped."""
     from dwellsim.cli.answers import print_answer
     from dwellsim.runs.queries import connected, trimmed
 
-    batch = batching.opened(folder)
-    with batch.connected() if batch else connected(opened(folder)) as database:
+    batch = options.opened_batch(folder)
+    with batch.connected() if batch else connected(options.opened(folder)) as database:
         if (answer := database.sql(trimmed(sql))) is not None:
             print_answer(answer)
 
 
 @app.command()
 def export(
-    folder: RunArgument,
+    folder: options.RunArgument,
     format: Annotated[
         str, Option(metavar="F", help="csv, windows, casas, xes, ocel, jsonl or linac.")
     ],
@@ -185,34 +173,30 @@ def export(
     """Write a run in another tool's format."""
     from dwellsim.export import formats
 
-    options = {"window": window, "events": events, "case": case, "lifecycle": lifecycle}
-    print(f"Wrote {formats.export(opened(folder), format, out, **options)}")
+    chosen = {"window": window, "events": events, "case": case, "lifecycle": lifecycle}
+    print(f"Wrote {formats.export(options.opened(folder), format, out, **chosen)}")
 
 
 @app.command()
 def report(
-    folder: batching.RunOrBatch,
+    folder: options.RunOrBatch,
     out: Annotated[
         Path | None, Option(metavar="FILE", help="By default, report.html in that folder.")
     ] = None,
 ) -> None:
     """Draw a run or a batch on one HTML page."""
-    if batch := batching.opened(folder):
-        page = batch.report(out)
-        print(f"Wrote {out or folder / page.name}")
-        return
     from dwellsim.cli.progress import progress_bar
     from dwellsim.export import report as reporting
-    from dwellsim.retrieval.tree import size_of
 
     with progress_bar():
-        page = reporting.report(opened(folder), out, size_of)
+        batch = options.opened_batch(folder)
+        page = batch.report(out) if batch else reporting.report(options.opened(folder), out)
     print(f"Wrote {out or folder / page.name}")
 
 
 @app.command()
 def schema(
-    plugins: Plugins = None,
+    plugins: options.Plugins = None,
     xml: Annotated[
         Path | None, Option(metavar="DIR", help="Write the XSDs of a collection there instead.")
     ] = None,
@@ -242,7 +226,7 @@ def serve(
         list[str] | None,
         Option(metavar="HOST:PORT", help="A broker or outside simulator that runs may connect to."),
     ] = None,
-    plugins: Plugins = None,
+    plugins: options.Plugins = None,
     no_browser: Annotated[bool, Option("--no-browser", help="Do not open the page.")] = False,
 ) -> None:
     """Open the studio, and serve the REST API."""

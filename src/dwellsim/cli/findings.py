@@ -5,7 +5,9 @@ from pathlib import Path
 
 from typer import Exit
 
-from dwellsim.study.findings import REPORT_FILE, Findings
+from dwellsim.cli.wording import harmless
+from dwellsim.export.pages import REPORT_FILE
+from dwellsim.study.findings import Findings
 
 _ROWS_SHOWN = 30
 
@@ -13,11 +15,11 @@ _ROWS_SHOWN = 30
 def print_findings(findings: Findings, folder: Path | None) -> None:
     """Then it exits with 1 if anything failed."""
     for note in findings.notes:
-        print(_harmless(note))
+        print(harmless(note))
     for table in findings.tables:
-        lines = [[*map(_harmless, row)] for row in (table.columns, *table.rows[:_ROWS_SHOWN])]
+        lines = [[*map(harmless, row)] for row in (table.columns, *table.rows[:_ROWS_SHOWN])]
         widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-        print(f"\n{_harmless(table.title)}")
+        print(f"\n{harmless(table.title)}")
         for line in lines:
             print("  " + "  ".join(map(str.ljust, line, widths)).rstrip())
         if len(table.rows) > _ROWS_SHOWN:
@@ -26,10 +28,6 @@ def print_findings(findings: Findings, folder: Path | None) -> None:
         print(f"\nWrote {folder / REPORT_FILE}")
     sys.stdout.flush()
     for failure in findings.failures:
-        print(_harmless(failure), file=sys.stderr)
+        print(harmless(failure), file=sys.stderr)
     if findings.failures:
         raise Exit(1)
-
-
-def _harmless(text: str) -> str:
-    return "".join(c if c.isprintable() or c == "\n" else "?" for c in text)

@@ -1,15 +1,15 @@
 """The command that says what will happen next."""
 
-import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Unpack
 
 from typer import Exit, Option
 
-from dwellsim.cli import options
-from dwellsim.errors import InputError, quoted
+from dwellsim.cli import brokers, options
+from dwellsim.cli.wording import harmless
 
 
+@brokers.spelled_out
 def forecast(
     scenario: options.ScenarioArgument,
     source: Annotated[
@@ -51,34 +51,27 @@ def forecast(
     ] = None,
     settings: options.Settings = None,
     plugins: options.Plugins = None,
-    version: options.Version = None,
-    password_file: options.PasswordFile = None,
-    ca_file: options.CaFile = None,
-    cert_file: options.CertFile = None,
-    key_file: options.KeyFile = None,
+    **broker: Unpack[brokers.Connection],
 ) -> None:
     """Foresee a scenario's patterns from sensor readings: live, replayed or simulated."""
     from dwellsim.cli.findings import print_findings
     from dwellsim.cli.progress import study_bar
     from dwellsim.study import forecast as study
 
-    files = {"ca_file": ca_file, "cert_file": cert_file, "key_file": key_file}
-    access = options.given(version=version, password_file=password_file, **files)
-    if access and mqtt is None:
-        raise InputError.at("--mqtt", "give the broker that the other options are for.")
+    link = brokers.link_if_any(mqtt, broker)
 
     def say(share: float | None, words: str) -> None:
-        print(words if words.isprintable() else quoted(words), file=sys.stderr)
+        options.tell(harmless(words))
 
     try:
         with study_bar() as show:
             found = study.forecast(
                 scenario,
                 source=source and options.opened(source).path,
-                mqtt=None if mqtt is None else options.link_to(mqtt, **access),
+                mqtt=link,
                 seed=seed,
                 duration=duration,
-                settings=options.pairs(settings),
+                settings=options.settings(settings),
                 copies=copies,
                 countermeasure=countermeasure,
                 learn=learn or (),

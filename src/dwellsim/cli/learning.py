@@ -1,6 +1,5 @@
 """The command that learns a twin of a home from its log."""
 
-import shlex
 from pathlib import Path
 from typing import Annotated
 
@@ -8,7 +7,7 @@ from typer import Argument, Option
 
 import dwellsim
 from dwellsim.cli import options
-from dwellsim.cli.real_logs import DateOrder, Timezone
+from dwellsim.cli.wording import command_line
 
 
 def learn(
@@ -23,8 +22,8 @@ def learn(
         int | None,
         Option(metavar="N", help="By default, those whom the labels name, or the plan's people."),
     ] = None,
-    date_order: DateOrder = None,
-    timezone: Timezone = None,
+    date_order: options.DateOrder = None,
+    timezone: options.Timezone = None,
     trials: Annotated[
         int | None,
         Option(metavar="N", help="Runs that adjust the twin: 6, or fewer for a quick look."),
@@ -44,10 +43,10 @@ def learn(
             residents=residents,
             date_order=date_order,
             timezone=timezone,
-            settings=options.pairs(settings),
+            settings=options.settings(settings),
             plugins=plugins or (),
             on_progress=show,
             **options.given(trials=trials),
         )
     print_findings(twin.findings, None)
-    print(f"\nWrote {out}\nNext: dwellsim run {shlex.quote(str(out))} --for 8d")
+    print(f"\nWrote {out}\nNext: dwellsim run {command_line(out)} --for 8d")

@@ -1,6 +1,5 @@
 """The command that proposes where devices go."""
 
-import shlex
 from pathlib import Path
 from typing import Annotated
 
@@ -8,6 +7,7 @@ from typer import Option
 
 import dwellsim
 from dwellsim.cli import options
+from dwellsim.cli.wording import command_line
 
 
 def place(
@@ -53,12 +53,12 @@ def place(
             seeds=seeds,
             duration=duration,
             script=script,
-            settings=options.pairs(settings),
+            settings=options.settings(settings),
             plugins=plugins or (),
             out=out,
             on_progress=show,
         )
     print_findings(findings, folder)
-    words = ["dwellsim", "run", f"./{folder}" if str(folder).startswith("-") else str(folder)]
-    words += [word for plugin in plugins or () for word in ("--plugin", str(plugin))]
-    print(f"Next: {shlex.join(words + (['--for', duration] if duration else []))}")
+    more: list[str | Path] = [word for plugin in plugins or () for word in ("--plugin", plugin)]
+    more += ["--for", duration] if duration else []
+    print("Next:", command_line("dwellsim", "run", folder, *more))

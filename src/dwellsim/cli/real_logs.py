@@ -1,19 +1,13 @@
 """The commands for real logs: each parses, calls and prints."""
 
-import shlex
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
-from dwellsim.cli.options import Plugins, given
+from dwellsim.cli.options import DateOrder, Plugins, Timezone, given
+from dwellsim.cli.wording import command_line
 
-DateOrder = Annotated[
-    str | None, Option(metavar="ORDER", help="Of a log's dates such as 2/1/2009: dmy, mdy or ymd.")
-]
-Timezone = Annotated[
-    str | None, Option(metavar="ZONE", help="Of a log's clock, such as America/Los_Angeles.")
-]
 Activity = Annotated[
     str | None, Option(metavar="NAME", help="An episode of this activity; R1_NAME for R1's only.")
 ]
@@ -83,9 +77,9 @@ def episode(
         unread = [] if log.is_dir() else run.summary["notes"]
     print(written.stretch, *unread, *written.notes, sep="\n")
     print(f"Wrote {' and '.join(map(str, written.files))}")
-    scenario, folder = written.files[0], f"{out.with_suffix('')}-run"
+    scenario, folder = written.files[0], Path(f"{out.with_suffix('')}-run")
     since, until = written.stretch.moments()
     order = ["--date-order", date_order] if date_order else []
-    print("Next:", shlex.join(["dwellsim", "run", str(scenario), "--out", folder]))
-    stretch = [folder, str(log), "--from", since, "--to", until, *order]
-    print("then:", shlex.join(["dwellsim", "compare", *stretch]))
+    print("Next:", command_line("dwellsim", "run", scenario, "--out", folder))
+    stretch = "--from", since, "--to", until
+    print("then:", command_line("dwellsim", "compare", folder, log, *stretch, *order))

@@ -3,15 +3,19 @@
 import json
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Unpack
 
 from typer import Argument, Exit, Option
 
 import dwellsim
-from dwellsim.cli import options
-from dwellsim.errors import InputError
+from dwellsim.cli import brokers, options
+from dwellsim.errors import InputError, at_option
+from dwellsim.units import SECOND
+
+_COSIM_FORM = 'NAME=WHERE, as in --cosim "gas=python gas.py".'
 
 
+@brokers.spelled_out
 def run(
     scenario: options.ScenarioArgument,
     script: options.Script = None,
@@ -26,20 +30,7 @@ def run(
     speed: options.Speed = None,
     plugins: options.Plugins = None,
     as_json: Annotated[bool, Option("--json", help="Print the summary as JSON.")] = False,
-    mqtt: Annotated[str | None, Option(metavar="URL", help=options.URL_HELP)] = None,
-    qos: options.Qos = None,
-    retain: options.Retain = False,
-    topic: options.Topic = None,
-    payload: options.Payload = None,
-    version: options.Version = None,
-    password_file: options.PasswordFile = None,
-    ca_file: options.CaFile = None,
-    cert_file: options.CertFile = None,
-    key_file: options.KeyFile = None,
-    client_per_sensor: options.ClientPerSensor = False,
-    home_assistant: options.HomeAssistant = False,
-    forget: options.Forget = False,
-    wait: options.Wait = None,
+    mqtt: Annotated[str | None, Option(metavar="URL", help=brokers.URL_HELP)] = None,
     outside: Annotated[
         list[str] | None,
         Option(metavar="NODE", help="A real one stands in for this node. Sets --speed 1 if none."),
@@ -62,32 +53,25 @@ def run(
         str, Option(metavar="DURATION", help="How long one may take to answer; by default 60s.")
     ] = "60s",
     ns3: Annotated[bool, Option("--ns3", help="Let ns-3 carry the Wi-Fi and 802.15.4.")] = False,
+    **broker: Unpack[brokers.Publishing],
 ) -> None:
     """Run a scenario into a run folder."""
     from dwellsim.cli.progress import progress_bar
     from dwellsim.cli.summaries import print_run
     from dwellsim.runs import running
     from dwellsim.scenario.parameters import Flag
+    from dwellsim.specs import parse_duration
 
-    keys = options.given(qos=qos, retain=retain, topic=topic, payload=payload)
-    linking = options.given(
-        version=version,
-        password_file=password_file,
-        forget=forget,
-        wait=wait,
-        ca_file=ca_file,
-        cert_file=cert_file,
-        key_file=key_file,
-        client_per_sensor=client_per_sensor,
-        home_assistant=home_assistant,
-    )
-    if mqtt is None and (idle := [*keys, *linking]):
-        flag = idle[0].replace("_", "-").replace("version", "mqtt-version")
-        raise InputError.at(f"--{flag}", "this needs a broker. Add --mqtt URL or --mqtt embedded.")
-    keys |= options.given(outside=outside)
+    link = brokers.link_if_any(mqtt, broker)
+    keys = brokers.scenario_keys(broker) | options.given(outside=outside)
     flags = {f"mqtt.{key}": Flag(f"--{key}", value) for key, value in keys.items()}
-    if speed is None and (http is not None or (mqtt is not None and (home_assistant or outside))):
+    if speed is None and (http is not None or (link and (link.home_assistant or outside))):
         speed = 1
+    places: dict[str, list[str]] = {"radio": ["ns3"]} if ns3 else {}
+    for name, where in options.pairs("--cosim", cosim, _COSIM_FORM):
+        places.setdefault(name, []).append(where)
+    with at_option("--cosim-timeout"):
+        timeout_s = parse_duration(cosim_timeout, bare_unit="s") / SECOND
     ending: running.Interrupted | running.ExpectationError | None = None
     try:
         with progress_bar() as on_progress:
@@ -96,15 +80,15 @@ def run(
                 seed=seed,
                 duration=duration,
                 script=script,
-                settings=options.pairs(settings) | flags,
+                settings=options.settings(settings) | flags,
                 plugins=plugins or (),
                 out=out,
                 speed=speed,
-                link=None if mqtt is None else options.link_to(mqtt, **linking),
-                http=None if http is None else dwellsim.Http(http, options.announce_server),
+                link=link,
+                http=None if http is None else dwellsim.Http(http, _announce_server),
                 inputs=inputs,
-                cosim=options.places(["radio=ns3"] * ns3 + (cosim or [])),
-                cosim_timeout_s=options.seconds("--cosim-timeout", cosim_timeout),
+                cosim=places,
+                cosim_timeout_s=timeout_s,
                 on_progress=on_progress,
             )
     except (running.Interrupted, running.ExpectationError) as stopped:
@@ -120,45 +104,23 @@ def run(
         raise ending
 
 
+@brokers.spelled_out
 def replay(
     folder: options.RunArgument,
-    mqtt: Annotated[str, Option(metavar="URL", help=options.URL_HELP)],
+    mqtt: Annotated[str, Option(metavar="URL", help=brokers.URL_HELP)],
     speed: options.Speed = None,
-    qos: options.Qos = None,
-    retain: options.Retain = False,
-    topic: options.Topic = None,
-    payload: options.Payload = None,
-    version: options.Version = None,
-    password_file: options.PasswordFile = None,
-    ca_file: options.CaFile = None,
-    cert_file: options.CertFile = None,
-    key_file: options.KeyFile = None,
-    client_per_sensor: options.ClientPerSensor = False,
-    home_assistant: options.HomeAssistant = False,
-    forget: options.Forget = False,
-    wait: options.Wait = None,
+    **broker: Unpack[brokers.Publishing],
 ) -> None:
-    """Publish a stored run's readings and activities to a broker."""
+    """Publish a stored run's readings, activities and events of things to a broker."""
     from dwellsim.live import replaying
 
-    link = options.link_to(
-        mqtt,
-        version=version,
-        password_file=password_file,
-        forget=forget,
-        wait=wait,
-        ca_file=ca_file,
-        cert_file=cert_file,
-        key_file=key_file,
-        client_per_sensor=client_per_sensor,
-        home_assistant=home_assistant,
-    )
-    keys = options.given(qos=qos, retain=retain, topic=topic, payload=payload)
-    speed = 1 if speed is None and home_assistant else speed
+    link, keys = brokers.link_to(mqtt, broker), brokers.scenario_keys(broker)
+    speed = 1 if speed is None and link.home_assistant else speed
     summary = replaying.replay(options.opened(folder), link, speed=speed, settings=keys)
     print(f"Sent {summary['sent']:,} messages to {summary['broker']}")
 
 
+@brokers.spelled_out
 def deploy(
     scenario: options.ScenarioArgument,
     node: Annotated[str, Argument(metavar="NODE", help="One of its nodes.")],
@@ -177,27 +139,27 @@ def deploy(
     seed: options.Seed = None,
     settings: options.Settings = None,
     plugins: options.Plugins = None,
-    password_file: options.PasswordFile = None,
-    ca_file: options.CaFile = None,
-    cert_file: options.CertFile = None,
-    key_file: options.KeyFile = None,
+    **broker: Unpack[brokers.Credentials],
 ) -> None:
     """Write one node's files for MicroPython on an ESP32."""
     from dwellsim.cli.summaries import print_deployed
     from dwellsim.live import deploying
 
-    files = {"ca_file": ca_file, "cert_file": cert_file, "key_file": key_file}
     if mqtt.casefold().startswith("embedded"):
         raise InputError.at("--mqtt", "a node needs the broker's address, as in mqtt://HOST:PORT.")
-    access = options.link_to(mqtt, password_file=password_file, **files).access()
+    access = brokers.link_to(mqtt, broker).access()
     if copy is not None and wifi is None:
         raise InputError.at("--copy", "a board needs a network to join. Add --wifi NAME.")
     if wifi is not None and access.address.host in ("127.0.0.1", "localhost", "::1"):
         raise InputError.at(
             "--mqtt", "give the broker's address on the network that a board joins."
         )
-    loaded = dwellsim.load(scenario, settings=options.pairs(settings), plugins=plugins or ())
+    loaded = dwellsim.load(scenario, settings=options.settings(settings), plugins=plugins or ())
     folder = deploying.deploy(loaded, node, out, access, wifi, seed)
     if copy is not None:
         deploying.copy_to_board(folder, copy)
     print_deployed(folder, loaded.equipment.nodes[node].pins, wifi is not None, copy)
+
+
+def _announce_server(address: str) -> None:
+    options.tell(f"Serving the web of things at {address}")

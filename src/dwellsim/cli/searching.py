@@ -1,7 +1,6 @@
 """The commands that make a run a test collection for search engines."""
 
 import json
-import sys
 from datetime import datetime
 from pathlib import Path
 from typing import Annotated
@@ -9,6 +8,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from dwellsim.cli import options
+from dwellsim.cli.wording import command_line
 from dwellsim.errors import InputError
 
 At = Annotated[
@@ -61,16 +61,7 @@ def topics(
     from dwellsim.retrieval.benchmark import write_topics
 
     run = options.opened(folder)
-    found = write_topics(
-        run,
-        out,
-        at,
-        count,
-        seed,
-        own,
-        baselines,
-        lambda line: print(line, file=sys.stderr),
-    )
+    found = write_topics(run, out, at, count, seed, own, baselines, options.tell)
     local = datetime.fromisoformat(found["time"]).astimezone(run.start.tzinfo)
     print(
         f"Wrote {out} as of {local:%Y-%m-%d %X}: "
@@ -82,7 +73,7 @@ def topics(
         keys = "engine", "crawl_delay_s", "index_s", "query_ms", "nDCG@10", "P@10", "R@100"
         for row in (dict(zip(keys, keys, strict=True)), *found["baselines"]):
             print("".join(f"{row[key]:<15}" for key in keys).rstrip())
-    print(f"Next: dwellsim score {out} {out / 'runs' / 'ideal.trec'}")
+    print("Next:", command_line("dwellsim", "score", out, out / "runs" / "ideal.trec"))
 
 
 def score(

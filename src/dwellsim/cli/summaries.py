@@ -1,12 +1,14 @@
 """What the commands print when they are done."""
 
 import math
-import shlex
 import shutil
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from dwellsim.cli.wording import command_line
+from dwellsim.errors import counted, some
 from dwellsim.examples import SCENARIO_FILE, examples
 from dwellsim.scenario.document import Document
 from dwellsim.specs import format_duration
@@ -18,6 +20,7 @@ if TYPE_CHECKING:
     from dwellsim.scenario import Scenario
 
 _SHOWN = 6
+_some = partial(some, most=_SHOWN)
 
 
 def rough_duration(seconds: float) -> str:
@@ -54,7 +57,7 @@ def print_run(run: "Run") -> None:
             "period": f"{run.start:%Y-%m-%d %X} to {run.end:%Y-%m-%d %X}, {run.timezone}",
             "ended": unmet if ended_by in ("duration", "scripts") else f"by {ended_by}",
             "seed": "" if real else str(run.seed),
-            "readings": reporting + _count(len(counts), "sensor") if counts else "",
+            "readings": reporting + counted(len(counts), "sensor") if counts else "",
             "busiest": ", ".join(f"{name} {count:,}" for name, count in counts[:_SHOWN] if count),
             "silent": _some(silent),
             "walked": _some(people),
@@ -70,8 +73,8 @@ def print_run(run: "Run") -> None:
             ),
             "nodes": _some(summary.get("nodes", [])),
             "mqtt": _traffic(mqtt) if mqtt else "",
-            "ignored": f"{_count(ignored, 'message')} that made no sense" if ignored else "",
-            "garbled": _count(summary["garbled"], "line") if summary.get("garbled") else "",
+            "ignored": f"{counted(ignored, 'message')} that made no sense" if ignored else "",
+            "garbled": counted(summary["garbled"], "line") if summary.get("garbled") else "",
             "expected": "\n".join(f"{name}: {_verdict(each)}" for name, each in verdicts.items()),
             "rows": ", ".join(f"{table} {n:,}" for table, n in summary["rows"].items() if n),
             "folder": str(folder),
@@ -86,8 +89,8 @@ def print_run(run: "Run") -> None:
     if not counts and not summary["rows"]["signals"]:
         query = "FROM packets" if "radios" in summary else "FROM positions"
         query = "FROM things" if "fleet" in summary else query
-    print(f'Next: dwellsim query {_argument(folder)} "{query} LIMIT 10"')
-    print(f"  or: dwellsim report {_argument(folder)}")
+    print(f'Next: dwellsim query {command_line(folder)} "{query} LIMIT 10"')
+    print(f"  or: dwellsim report {command_line(folder)}")
 
 
 def _lines(describe: Callable[[Any], str], entries: Mapping[str, Any]) -> str:
@@ -98,11 +101,11 @@ def _lines(describe: Callable[[Any], str], entries: Mapping[str, Any]) -> str:
 
 def _fleet(fleet: Mapping[str, Any]) -> str:
     levels = ", ".join(
-        _count(fleet[f"{level}s"], level) for level in ("subspace", "thing", "sensor")
+        counted(fleet[f"{level}s"], level) for level in ("subspace", "thing", "sensor")
     )
     events = {name: count for name, count in fleet["events"].items() if count}
     kinds = ", ".join(f"{name} {count:,}" for name, count in events.items())
-    return f"{levels}\n{_count(sum(events.values()), 'event')}: {kinds}".removesuffix(": ")
+    return f"{levels}\n{counted(sum(events.values()), 'event')}: {kinds}".removesuffix(": ")
 
 
 def _crowd(crowd: Mapping[str, Any]) -> str:
@@ -116,9 +119,9 @@ def _radio(radio: Mapping[str, Any]) -> str:
     parts = [f"{radio['count']:,} {radio['type']}"]
     if radio["sent"]:
         share = math.floor(1000 * radio["received"] / radio["sent"]) / 10
-        parts.append(f"{share:g} % of {_count(radio['sent'], 'packet')} received")
+        parts.append(f"{share:g} % of {counted(radio['sent'], 'packet')} received")
     if radio["disconnections"]:
-        parts.append(_count(radio["disconnections"], "disconnection"))
+        parts.append(counted(radio["disconnections"], "disconnection"))
     if radio["battery_left"] is not None:
         parts.append(f"battery at {100 * radio['battery_left']:.1f} %")
     return ", ".join(parts)
@@ -127,17 +130,17 @@ def _radio(radio: Mapping[str, Any]) -> str:
 def _alert(alert: Mapping[str, Any]) -> str:
     if alert["raised_s"] is None:
         return "never raised"
-    reach = f", and reached {alert['reached']:,} of {_count(alert['radios'], 'radio')}"
+    reach = f", and reached {alert['reached']:,} of {counted(alert['radios'], 'radio')}"
     return f"raised after {alert['raised_s']:.1f} s{reach if alert['radios'] else ''}"
 
 
 def _traffic(mqtt: Mapping[str, Any]) -> str:
-    breaks = f", after {_count(mqtt['reconnects'], 'reconnection')}" if mqtt["reconnects"] else ""
+    breaks = f", after {counted(mqtt['reconnects'], 'reconnection')}" if mqtt["reconnects"] else ""
     return f"{mqtt['sent']:,} sent to {mqtt['broker']} and {mqtt['received']:,} received{breaks}"
 
 
 def _verdict(verdict: Mapping[str, Any]) -> str:
-    checks = _count(verdict["checked"], "check")
+    checks = counted(verdict["checked"], "check")
     if verdict["met"]:
         if verdict["waiting"]:
             return f"met in {checks}, and one was still waiting at the end"
@@ -158,24 +161,29 @@ def print_deployed(
             f"Copied to the board. To log it: mpremote connect {copied_to} repl --capture node.log"
         )
     elif for_board:
-        print(f"Next, in {_argument(folder)}: mpremote cp -r * : + reset")
+        print(f"Next, in {command_line(folder)}: mpremote cp -r * : + reset")
     else:
-        print(f"Next: micropython {_argument(folder / 'main.py')}")
+        print(f"Next: micropython {command_line(folder / 'main.py')}")
         print("For a board, deploy with --wifi NAME and --mqtt URL.")
 
 
-def print_scenario(scenario: "Scenario", picture: Path | None) -> None:
+def print_plan(scenario: "Scenario", picture: Path | None) -> None:
     from dwellsim.export.plan_text import LEGEND, draw_floors
 
-    spec, frame, fleet = scenario.spec, scenario.plan.frame, scenario.fleet
-    columns, equipment = shutil.get_terminal_size((160, 0)).columns, scenario.equipment
-    drawings = draw_floors(scenario, columns) if spec.has_building else None
+    if not scenario.spec.has_building:
+        return
+    drawings = draw_floors(scenario, shutil.get_terminal_size((160, 0)).columns)
     for floor, drawing in (drawings or {}).items():
-        print(f"Floor {floor}\n{drawing}" if frame.floors > 1 else drawing)
+        print(f"Floor {floor}\n{drawing}" if scenario.plan.frame.floors > 1 else drawing)
     if drawings:
-        print(f"    {LEGEND}\n")
-    elif picture is None and spec.has_building:
-        print("The plan is too large to draw here. Add --picture plan.png to see it.\n")
+        print(f"    {LEGEND}\n", flush=True)
+    elif picture is None:
+        print("The plan is too large to draw here. Add --picture plan.png to see it.\n", flush=True)
+
+
+def print_scenario(scenario: "Scenario", picture: Path | None) -> None:
+    spec, frame, fleet = scenario.spec, scenario.plan.frame, scenario.fleet
+    equipment = scenario.equipment
     print(f"{scenario.name}: no problems found")
     length = (
         f"until {'an end condition holds' if spec.until else 'the scripts end'}"
@@ -186,7 +194,7 @@ def print_scenario(scenario: "Scenario", picture: Path | None) -> None:
         {
             "runs": f"from {spec.start:%Y-%m-%d %X}, {spec.timezone}, {length}",
             "plan": f"{frame.columns} x {frame.rows} tiles of {frame.tile_m:g} m, "
-            + _count(frame.floors, "floor")
+            + counted(frame.floors, "floor")
             if spec.has_building
             else "",
             "rooms": _some(list(spec.plan.rooms)),
@@ -228,10 +236,12 @@ def print_examples() -> None:
     print("Run one with `dwellsim run NAME`, or copy it with `dwellsim new NAME`.")
 
 
-def print_written(files: Sequence[Path]) -> None:
+def print_written(files: Sequence[Path], notes: Sequence[str] = ()) -> None:
+    for note in notes:
+        print(note)
     for file in files:
         print(f"Wrote {file}")
-    print(f"Next: dwellsim check {_argument(files[0])}")
+    print(f"Next: dwellsim check {command_line(files[0])}")
 
 
 def _print_facts(facts: dict[str, str]) -> None:
@@ -239,17 +249,3 @@ def _print_facts(facts: dict[str, str]) -> None:
     for label, text in facts.items():
         if text:
             print(f"  {label:<{width}}  {text}".replace("\n", "\n" + " " * (width + 4)))
-
-
-def _some(names: list[str]) -> str:
-    more = f" and {len(names) - _SHOWN:,} more" if len(names) > _SHOWN else ""
-    return ", ".join(names[:_SHOWN]) + more
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def _argument(path: Path) -> str:
-    text = path.as_posix()
-    return shlex.quote(f"./{text}" if text.startswith("-") else text)

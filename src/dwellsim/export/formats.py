@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable
 from pathlib import Path
-from typing import TextIO
+from typing import NamedTuple, TextIO
 
 from dwellsim.errors import InputError, unknown
 from dwellsim.export import events, process_logs, windows
@@ -12,15 +12,22 @@ from dwellsim.runs import Run
 from dwellsim.runs.queries import connected
 from dwellsim.runs.writing import drafting
 
-#: Each with the options that it takes.
-FORMATS: dict[str, tuple[Callable[[Job, TextIO], None], tuple[str, ...]]] = {
-    "csv": (events.write_csv, ()),
-    "windows": (windows.write_windows, ("window",)),
-    "casas": (events.write_casas, ()),
-    "xes": (process_logs.write_xes, ("events", "case", "lifecycle")),
-    "ocel": (process_logs.write_ocel, ("events",)),
-    "jsonl": (events.write_jsonl, ()),
-    "linac": (events.write_linac, ()),
+
+class Format(NamedTuple):
+    write: Callable[[Job, TextIO], None]
+    #: Of a file's name, where the user gives none.
+    ending: str
+    options: tuple[str, ...] = ()
+
+
+FORMATS = {
+    "csv": Format(events.write_csv, ".csv"),
+    "windows": Format(windows.write_windows, "-windows.csv", ("window",)),
+    "casas": Format(events.write_casas, "-casas.txt"),
+    "xes": Format(process_logs.write_xes, ".xes", ("events", "case", "lifecycle")),
+    "ocel": Format(process_logs.write_ocel, "-ocel.json", ("events",)),
+    "jsonl": Format(events.write_jsonl, ".jsonl"),
+    "linac": Format(events.write_linac, "-linac.jsonl"),
 }
 
 
@@ -28,7 +35,7 @@ def export(run: Run, format: str, out: str | Path, **options: str | None) -> Pat
     """Write the run to the new file `out`. `options` are those of `dwellsim export`."""
     if format.casefold() not in FORMATS:
         raise InputError.at("--format", unknown("format", format, FORMATS))
-    write, takes = FORMATS[format.casefold()]
+    write, _, takes = FORMATS[format.casefold()]
     given = {name: value for name, value in options.items() if value is not None}
     for name in given:
         if name not in takes:

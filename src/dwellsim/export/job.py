@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import duckdb
 
-from dwellsim.errors import InputError, unknown
+from dwellsim.errors import InputError, at_option, unknown
 from dwellsim.runs import Run
 from dwellsim.runs.logs.marks import RESIDENT
 from dwellsim.runs.queries import rows_of
@@ -61,10 +61,8 @@ class Options(NamedTuple):
             if values.get(name, choices[0]) not in choices:
                 raise InputError.at(f"--{name}", unknown("choice", values[name], choices))
         if "window" in values:
-            try:
+            with at_option("--window"):
                 values["window"] = parse_duration(values["window"])
-            except ValueError as error:
-                raise InputError.at("--window", str(error)) from None
             if values["window"] < SECOND:
                 raise InputError.at("--window", "the shortest window is 1s.")
         return cls(**values)
@@ -73,7 +71,7 @@ class Options(NamedTuple):
 class Job(NamedTuple):
     run: Run
     database: duckdb.DuckDBPyConnection
-    options: Options
+    options: Options = Options()
 
     def people(self) -> list[str]:
         """The residents, and then the crowds' members."""
@@ -99,8 +97,8 @@ class Job(NamedTuple):
             WHERE received IS NOT NULL OR {lost}"""
         )
 
-    def rows(self, query: str) -> Iterator[tuple[Any, ...]]:
-        return rows_of(self.database.sql(query))
+    def rows(self, query: str, **values: object) -> Iterator[tuple[Any, ...]]:
+        return rows_of(self.database.sql(query, params=values or None))
 
 
 def iso(column: str) -> str:

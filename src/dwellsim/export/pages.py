@@ -1,26 +1,90 @@
-"""Fills in the package's HTML templates, and knows a page that came from one."""
+"""A report is a page of blocks: words, counts, tables and pictures. Runs and studies share it."""
 
+import base64
+import io
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import jinja2
+from pydantic import BaseModel
 
 from dwellsim.errors import InputError
+from dwellsim.runs.writing import drafting
 
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+REPORT_FILE = "report.html"
 _MARK = b'<meta name="generator" content="dwellsim">'
 
 
-def render(template: str, **values: object) -> str:
-    """`template` is a path inside the package. All values are escaped."""
-    loader = jinja2.PackageLoader("dwellsim", "")
-    pages = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True)
-    return pages.get_template(template).render(values)
+class Block(BaseModel):
+    """Without a title, it goes on under the one before."""
+
+    title: str = ""
+    about: str = ""
 
 
-def check_replaceable(path: Path) -> None:
-    """A report replaces only a report."""
+class Caveat(Block):
+    warns: bool = True
+
+
+class Counts(Block):
+    counts: dict[str, int]
+
+
+class Table(Block):
+    """Its cells are as they are to be shown."""
+
+    columns: list[str]
+    rows: list[list[str]]
+
+
+class Picture(Block):
+    #: In base64.
+    png: str
+
+    @classmethod
+    def of(cls, title: str, about: str, figure: "Figure") -> "Picture":
+        figure.savefig(png := io.BytesIO(), format="png")
+        return cls(title=title, about=about, png=base64.b64encode(png.getvalue()).decode())
+
+    @classmethod
+    def drawn(cls, title: str, about: str, draw: "Callable[[], Figure]") -> "Picture":
+        """`draw` is called in the style of all reports."""
+        from dwellsim.export.drawing import styled
+
+        with styled():
+            return cls.of(title, about, draw())
+
+
+def table(
+    title: str, columns: Sequence[str], rows: Iterable[Sequence[Any]], about: str = ""
+) -> Table:
+    cells = [[cell(value) for value in row] for row in rows]
+    return Table(title=title, about=about, columns=list(columns), rows=cells)
+
+
+def cell(value: object) -> str:
+    """A number has four figures, or all those before its point."""
+    if value is None or value != value:
+        return ""
+    if isinstance(value, bool) or not isinstance(value, int | float):
+        return str(value)
+    return f"{value:,.0f}" if 1000 <= abs(value) < 1e15 else f"{value:.4g}"
+
+
+def write_page(path: Path, title: str, blocks: Iterable[Block]) -> None:
+    """All text is escaped. It replaces only a report, and looks before it takes the first block."""
     if path.exists():
         with path.open("rb") as file:
             if _MARK not in file.read(500):
-                raise InputError.at(
-                    str(path), "this exists, and is not a report. Choose another --out."
-                )
+                message = "this exists, and is not a report. Choose another --out."
+                raise InputError.at(str(path), message)
+    loader = jinja2.PackageLoader("dwellsim.export", "")
+    pages = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True)
+    text = pages.get_template("page.html").render(title=title, blocks=blocks)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with drafting(path) as draft:
+        draft.write_text(text, encoding="utf-8")

@@ -8,11 +8,11 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
 from dwellsim.errors import InputError
+from dwellsim.export.drawing import GREEN, ORANGE, VIOLET, dot_key, legend, styled
 from dwellsim.scenario import Scenario
 from dwellsim.sensors import ActiveSensor
 from dwellsim.space import Tiles
@@ -21,8 +21,7 @@ from dwellsim.space.frame import MOVES, STRAIGHT
 
 _FORMATS = (".png", ".svg", ".pdf")
 _INK, _FLOOR, _OBJECT, _SOLID = "#2d3340", "#faf8f3", "#d8cbb3", "#b9bdc6"
-_PASSIVE, _ACTIVE, _PERSON = "#2a7fb8", "#8a4fbf", "#d9572b"
-_RADIO = "#2e8b57"
+_PASSIVE, _ACTIVE, _PERSON, _RADIO = "#2a7fb8", VIOLET, ORANGE, GREEN
 _WALL_STYLES = {"wall": (_INK, 3.0), "window": ("#8fd0ee", 3.0), "door": ("#b58a52", 1.0)}
 _MOST_LABELS = 300
 
@@ -30,18 +29,18 @@ _MOST_LABELS = 300
 def save_plan_picture(scenario: Scenario, path: Path) -> None:
     if path.suffix.lower() not in _FORMATS:
         raise InputError.at(str(path), f"end the picture's name in {' or '.join(_FORMATS)}.")
-    figure, _ = plan_figure(scenario)
     keys = [
-        Line2D([], [], marker="o", color=_PERSON, linestyle="", label="person"),
-        Line2D([], [], marker="D", color=_ACTIVE, linestyle="", label="active sensor"),
-        Line2D([], [], marker=".", color=_PASSIVE, linestyle="", label="sensor"),
+        dot_key("o", _PERSON, "person"),
+        dot_key("D", _ACTIVE, "active sensor"),
+        dot_key(".", _PASSIVE, "sensor"),
         Patch(color=_PASSIVE, alpha=0.2, linewidth=0, label="watched"),
         Patch(color=_OBJECT, label="object"),
+        *([dot_key("s", _RADIO, "radio")] if scenario.spec.radios else []),
     ]
-    if scenario.spec.radios:
-        keys.append(Line2D([], [], marker="s", color=_RADIO, linestyle="", label="radio"))
-    figure.legend(handles=keys, loc="outside lower center", ncols=len(keys), frameon=False)
-    figure.savefig(path)
+    with styled():
+        figure, _ = plan_figure(scenario)
+        legend(figure, keys, loc="outside lower center", ncols=len(keys))
+        figure.savefig(path)
 
 
 def plan_figure(scenario: Scenario, plain: bool = False) -> tuple[Figure, dict[int, Axes]]:
@@ -55,7 +54,7 @@ def plan_figure(scenario: Scenario, plain: bool = False) -> tuple[Figure, dict[i
     for floor, axes in drawn.items():
         _FloorPicture(axes, scenario, floor, plain).draw()
         title = scenario.name if len(floors) == 1 else f"{scenario.name}, floor {floor}"
-        axes.set_title(title, loc="left", color=_INK, parse_math=False)
+        axes.set_title(title, color=_INK)
     return figure, drawn
 
 
@@ -184,10 +183,5 @@ class _FloorPicture:
             self._write(sensor, x, y, (0, 1 - 8 * line), color=_PASSIVE, fontsize=7)
 
     def _write(self, text: str, x: float, y: float, offset: tuple[int, int], **style: Any) -> None:
-        plain: dict[str, Any] = {
-            "textcoords": "offset points",
-            "ha": "center",
-            "va": "center",
-            "parse_math": False,
-        }
+        plain: dict[str, Any] = {"textcoords": "offset points", "ha": "center", "va": "center"}
         self.axes.annotate(text, (x, y), offset, **plain | style)

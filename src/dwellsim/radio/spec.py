@@ -19,7 +19,7 @@ Milliamps = Annotated[float, Field(ge=0, le=10_000)]
 _SPELLINGS = {"wi-fi": "wifi", "zigbee": "802.15.4", "thread": "802.15.4", "bluetooth": "ble"}
 
 
-def _spelling(given: object) -> object:
+def type_named(given: object) -> object:
     return _SPELLINGS.get(word := str(given).casefold(), word)
 
 
@@ -73,7 +73,7 @@ def _capacity(given: object) -> object:
 class RadioSpec(Spec):
     """A radio or a wire. It is `at` a place, or has a `carrier`, or is at each of its `sensors`."""
 
-    type: Annotated[Literal["wifi", "802.15.4", "ble", "wired"], BeforeValidator(_spelling)] = (
+    type: Annotated[Literal["wifi", "802.15.4", "ble", "wired"], BeforeValidator(type_named)] = (
         Field(description="Its technology.")
     )
     hub: bool = Field(

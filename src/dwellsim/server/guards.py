@@ -1,8 +1,6 @@
 """Who may ask: checks the Host, the Origin, the token and the size of every request."""
 
 import secrets
-from ipaddress import ip_address
-from urllib.parse import urlsplit
 
 from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
@@ -11,6 +9,7 @@ from starlette.responses import RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from dwellsim import limits
+from dwellsim.live.origins import objection
 from dwellsim.server.refusals import refusal
 
 _HEADERS = {
@@ -21,14 +20,6 @@ _HEADERS = {
     "cache-control": "no-cache",
 }
 _TOO_LARGE = f"This is larger than the limit of {limits.UPLOAD_BYTES // 1_000_000} MB."
-
-
-def is_loopback(host: str) -> bool:
-    """By its spelling alone, since a name may resolve differently the next time."""
-    try:
-        return ip_address(host).is_loopback
-    except ValueError:
-        return host.casefold() == "localhost"
 
 
 class Guards:
@@ -60,15 +51,9 @@ class Guards:
         await (self._instead(Request(scope)) or self.app)(scope, counting, with_headers)
 
     def _instead(self, request: Request) -> Response | None:
-        host, headers = request.headers.get("host", ""), request.headers
-        if not self.token and not is_loopback(_name_in(host)):
-            return refusal(403, "Ask for this server as 127.0.0.1 or localhost.")
-        foreign = headers.get("sec-fetch-site", "none") not in ("none", "same-origin")
-        if headers.get("origin") not in (None, f"http://{host}", f"https://{host}") or (
-            foreign and request.scope["path"] != "/"
-        ):
-            return refusal(403, "A page from another site may not use this server.")
-        if int(headers.get("content-length", 0)) > limits.UPLOAD_BYTES:
+        if cause := objection(request, any_host=bool(self.token)):
+            return refusal(403, cause)
+        if int(request.headers.get("content-length", 0)) > limits.UPLOAD_BYTES:
             return refusal(413, _TOO_LARGE)
         return self._without_token(request, self.token) if self.token else None
 
@@ -85,10 +70,3 @@ class Guards:
         if right(bearer) or right(request.cookies.get(cookie, "")):
             return None
         return refusal(401, "Open /?token=TOKEN, or send the header Authorization: Bearer TOKEN.")
-
-
-def _name_in(host: str) -> str:
-    try:
-        return "" if "@" in host else urlsplit(f"//{host}").hostname or ""
-    except ValueError:
-        return ""

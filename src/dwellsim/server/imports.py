@@ -11,12 +11,10 @@ from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, Field
 
 from dwellsim.errors import quoted
-from dwellsim.runs.board_logs import import_board_logs, is_board_log
-from dwellsim.runs.logs.importing import import_logs
-from dwellsim.runs.logs.sniffing import are_logs
-from dwellsim.scenario.importing import import_scenario
+from dwellsim.runs import Run
+from dwellsim.runs.importing import import_any
 from dwellsim.scenario.saving import safe_name
-from dwellsim.server import jobs
+from dwellsim.server import lanes
 from dwellsim.server.studio import TheStudio
 from dwellsim.server.workspace import Workspace
 
@@ -42,7 +40,7 @@ async def import_files(
     for_logs |= {"plan": None if plan is None else str(studio.workspace.scenario(plan))}
     with tempfile.TemporaryDirectory() as inbox:
         paths = await run_in_threadpool(_stored, files, Path(inbox))
-        return await jobs.apart(_imported, paths, studio.workspace, for_logs, studio.plugins)
+        return await lanes.OTHERS.do(_imported, paths, studio.workspace, for_logs, studio.plugins)
 
 
 def _stored(files: Sequence[UploadFile], inbox: Path) -> list[Path]:
@@ -62,12 +60,13 @@ def _imported(
     paths: list[Path], workspace: Workspace, for_logs: dict[str, str | None], plugins: list[Path]
 ) -> Imported:
     name = max(paths, key=lambda path: path.stat().st_size).stem
-    if any(map(is_board_log, paths)):
-        run = import_board_logs(paths, workspace.free_run(name))
-    elif are_logs(paths):
-        run = import_logs(paths, workspace.free_run(name), plugins=plugins, **for_logs)
-    else:
-        _, notes = import_scenario(paths, folder := workspace.free_folder(name), plugins)
-        return Imported(kind="scenario", id=folder.name, notes=notes)
-    notes = [note.replace(f"{paths[0].parent}/", "") for note in run.summary.get("notes", [])]
-    return Imported(kind="run", id=run.path.name, notes=notes)
+
+    def out(is_run: bool) -> Path:
+        return workspace.free_run(name) if is_run else workspace.free_folder(name)
+
+    made = import_any(paths, out, plugins, **for_logs)
+    if not isinstance(made, Run):
+        files, notes = made
+        return Imported(kind="scenario", id=files[0].parent.name, notes=notes)
+    notes = [note.replace(f"{paths[0].parent}/", "") for note in made.summary.get("notes", [])]
+    return Imported(kind="run", id=made.path.name, notes=notes)

@@ -15,7 +15,7 @@ from fastapi.routing import APIRoute
 from dwellsim import limits
 from dwellsim.errors import DwellsimError, Place, RunError
 from dwellsim.server import linac_jobs
-from dwellsim.server.jobs import apart
+from dwellsim.server.lanes import CHECKS, OTHERS
 from dwellsim.server.linac_jobs import PLAN, SCRIPT, SETTINGS
 from dwellsim.server.linac_slots import Slot, Slots
 from dwellsim.server.refusals import Refusal, refusal_of
@@ -90,20 +90,20 @@ async def ping() -> str:
 @router.get("/system/passiveSensors")
 async def passive_sensors(studio: TheStudio) -> Response:
     """A JSON list of class names."""
-    return _json(json.dumps(await apart(linac_jobs.sensor_classes, False, studio.plugins)))
+    return _json(json.dumps(await OTHERS.do(linac_jobs.sensor_classes, False, studio.plugins)))
 
 
 @router.get("/system/activeSensors")
 async def active_sensors(studio: TheStudio) -> Response:
     """A JSON list of class names."""
-    return _json(json.dumps(await apart(linac_jobs.sensor_classes, True, studio.plugins)))
+    return _json(json.dumps(await OTHERS.do(linac_jobs.sensor_classes, True, studio.plugins)))
 
 
 @router.post("/roomConfig/floorplan")
 async def post_floor_plan(studio: TheStudio, slot: TheSlot, plan: Json) -> str:
     """Takes Linac's floor plan as JSON."""
     with _folder_of({PLAN: plan}) as folder:
-        await apart(linac_jobs.check, folder, studio.plugins)
+        await CHECKS.do(linac_jobs.check, folder, studio.plugins)
     slot.keep(PLAN, plan)
     return _CONSUMED
 
@@ -119,7 +119,7 @@ async def post_script(studio: TheStudio, slot: TheSlot, script: Text) -> str:
     if PLAN not in (files := slot.files()):
         raise RunError("no floorplan has been instantiated")
     with _folder_of({PLAN: files[PLAN], SCRIPT: script}) as folder:
-        text = await apart(linac_jobs.check, folder, studio.plugins)
+        text = await CHECKS.do(linac_jobs.check, folder, studio.plugins)
     slot.keep(SCRIPT, text.encode(errors="replace"))
     return _CONSUMED
 
@@ -135,8 +135,9 @@ async def post_simulator(studio: TheStudio, slot: TheSlot, settings: Json) -> Re
     """Takes Linac's settings, runs, and answers when done. The header dwellsim-run has the id."""
     if SCRIPT not in (files := slot.files()):
         raise RunError("no instructions input has been instantiated")
+    name = f"linac {slot.name}".strip()
     with _folder_of(files | {SETTINGS: settings}) as folder:
-        order, table = await apart(linac_jobs.order, folder, f"linac {slot.name}".strip())
+        order, table = await OTHERS.do(linac_jobs.order, folder, name, studio.plugins)
         id = await studio.runner.start(order)
         slot.keep(SETTINGS, settings)
         await studio.runner.finished(id)
@@ -146,7 +147,7 @@ async def post_simulator(studio: TheStudio, slot: TheSlot, settings: Json) -> Re
         if ended.status != "complete":
             raise RunError(f"the run broke off: {ended.cause}")
         if table:
-            await apart(linac_jobs.write_table, studio.workspace.run(id), table)
+            await OTHERS.do(linac_jobs.write_table, studio.workspace.run(id), table)
     except DwellsimError as error:
         answer = _error(refusal_of(error))
     answer.headers[RUN_HEADER] = id

@@ -12,7 +12,7 @@ from pydantic import Field
 
 from dwellsim.errors import InputError, Problems
 from dwellsim.export.events import linac_payloads
-from dwellsim.export.job import Job, Options
+from dwellsim.export.job import Job
 from dwellsim.export.text_tables import inert
 from dwellsim.plugins import load_files
 from dwellsim.runs import open_run
@@ -68,7 +68,7 @@ def check(folder: Path, plugins: Sequence[Path]) -> str:
     return source.text if source else ""
 
 
-def order(folder: Path, name: str) -> tuple[Order, Table | None]:
+def order(folder: Path, name: str, plugins: list[Path]) -> tuple[Order, Table | None]:
     document = _document(folder / SETTINGS)
     problems = Problems(document.locate)
     given = checked(_Settings, document.data, problems)
@@ -89,6 +89,7 @@ def order(folder: Path, name: str) -> tuple[Order, Table | None]:
         scenario=folder / PLAN,
         script=folder / SCRIPT,
         settings=settings,
+        plugins=plugins,
         seed=None if given.seed else secrets.randbits(31),  # to Linac, 0 is no seed either
         speed=None if given.instantSimulation else 1 / given.relativeTime,
         mqtt=f"mqtt://{given.mqttHost}:{given.mqttPort}" if given.mqttOutput else None,
@@ -104,7 +105,7 @@ def write_table(folder: Path, table: Table) -> None:
         draft.open("w", encoding="utf-8", newline="") as file,
     ):
         writer = csv.writer(file, lineterminator="\n")
-        for payload in linac_payloads(Job(run, database, Options.checked({}))):
+        for payload in linac_payloads(Job(run, database)):
             *about, state = json.loads(payload).values()
             pairs = "; ".join(f"{key}={_shown(value)}" for key, value in state.items())
             writer.writerow(map(inert, [*case, *about, f"{{{pairs}}}"]))

@@ -8,7 +8,7 @@ from fastapi import HTTPException
 from dwellsim.cosim import lines
 from dwellsim.errors import InputError, quoted
 from dwellsim.live.link import Mqtt
-from dwellsim.server.guards import is_loopback
+from dwellsim.live.origins import is_loopback
 
 
 class Reach:

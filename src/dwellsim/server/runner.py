@@ -6,7 +6,7 @@ import json
 import signal
 import sys
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
@@ -105,8 +105,8 @@ class Process:
 class Runner:
     """One process is always kept ready, so that a run does not wait for Python's imports."""
 
-    def __init__(self, workspace: Workspace, reach: Reach, plugins: Sequence[Path]) -> None:
-        self.workspace, self.reach, self.plugins = workspace, reach, list(plugins)
+    def __init__(self, workspace: Workspace, reach: Reach) -> None:
+        self.workspace, self.reach = workspace, reach
         #: The runs that are going on, by id.
         self.live: dict[str, Process] = {}
         self.studies: dict[str, Process] = {}
@@ -123,10 +123,9 @@ class Runner:
         for where in itertools.chain(*order.cosim.values()):
             self.reach.check_simulator(where)
         self._check_room()
-        line = order.model_copy(update={"plugins": self.plugins}).model_dump_json()
         process = self._employ(await self._take_spare())
         try:
-            id: str = json.loads(await process.order(line))
+            id: str = json.loads(await process.order(order.model_dump_json()))
         except Ended:
             raise HTTPException(500, f"The run did not start: {await process.over}.") from None
         self.live[id] = process

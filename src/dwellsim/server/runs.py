@@ -70,7 +70,8 @@ async def start_run(studio: TheStudio, start: Start) -> Status:
     else:
         raise HTTPException(422, "Give either a scenario, or a run to repeat.")
     choices = start.model_dump(include=set(Choices.model_fields))
-    id = await studio.runner.start(Order(scenario=source, repeats=bool(start.repeat), **choices))
+    order = Order(scenario=source, repeats=bool(start.repeat), plugins=studio.plugins, **choices)
+    id = await studio.runner.start(order)
     if start.wait:
         await studio.runner.finished(id)
     return await run_in_threadpool(run_status, studio, id)

@@ -11,7 +11,7 @@ from dwellsim.errors import InputError
 from dwellsim.examples import SCENARIO_FILE
 from dwellsim.runs.writing import create_folder
 from dwellsim.scenario.document import Document
-from dwellsim.server import jobs
+from dwellsim.server import jobs, lanes
 from dwellsim.server.files import PICTURES, Files, version_of
 from dwellsim.server.refusals import Problem
 from dwellsim.server.studio import Studio, TheStudio
@@ -132,7 +132,7 @@ async def write_file(
 async def check_scenario(studio: TheStudio, id: str, draft: Draft) -> Response:
     """All its problems, and a drawing of whatever is sound."""
     file, given = studio.workspace.scenario(id), (draft.text, draft.settings, draft.covering)
-    found = await jobs.apart(jobs.check, file, *given, studio.plugins)
+    found = await lanes.CHECKS.do(jobs.check, file, *given, studio.plugins)
     return Response(found, media_type="application/json")
 
 

@@ -13,9 +13,9 @@ from threading import Thread
 import uvicorn
 
 from dwellsim.errors import InputError
+from dwellsim.live.origins import is_loopback
 from dwellsim.scenario.schema import json_schema
 from dwellsim.server.app import make_app
-from dwellsim.server.guards import is_loopback
 from dwellsim.server.reach import Reach
 from dwellsim.server.runner import Runner
 from dwellsim.server.studio import Studio
@@ -32,7 +32,7 @@ def serve(
     schema, reach, token = json_schema(plugins), Reach(allow), token_for(host)
     with _listen(host, port) as listener:
         workspace = Workspace(folder)
-        studio = Studio(workspace, Runner(workspace, reach, plugins), plugins, schema)
+        studio = Studio(workspace, Runner(workspace, reach), plugins, schema)
         shown = socket.gethostname() if host in ("0.0.0.0", "::") else host
         address = f"http://{f'[{shown}]' if ':' in shown else shown}:{listener.getsockname()[1]}/"
         if token and TOKEN_VARIABLE not in os.environ:

@@ -14,8 +14,8 @@ from pydantic import BaseModel, Field, ValidationError
 from dwellsim.errors import RunError
 from dwellsim.examples import SCENARIO_FILE
 from dwellsim.runs.writing import drafting
-from dwellsim.server import jobs
-from dwellsim.server.results import Answer, Question, answered, handed_over
+from dwellsim.server import jobs, lanes
+from dwellsim.server.questions import Answer, Question, answered
 from dwellsim.server.runner import Ended
 from dwellsim.server.studio import Studio, TheStudio
 from dwellsim.server.study_orders import Asked, ForecastAsked, StudyOrder
@@ -114,7 +114,9 @@ def study_findings(studio: TheStudio, id: str) -> Findings | None:
 
 
 @router.post("/{id}/sql", response_model=Answer)
-async def query_batch(studio: TheStudio, id: str, question: Question, request: Request) -> Response:
+async def query_batch(
+    studio: TheStudio, id: str, question: Question, request: Request
+) -> Answer | Response:
     """Over all runs of a batch, with `seed` and the parameters as columns."""
     return await answered(studio.workspace.study(id), question, request)
 
@@ -123,7 +125,7 @@ async def query_batch(studio: TheStudio, id: str, question: Question, request: R
 async def download_study(studio: TheStudio, id: str) -> Response:
     """Its folder, zipped."""
     folder = studio.workspace.study(id)
-    return await handed_over(f"{folder.name}.zip", jobs.zipped, folder)
+    return await lanes.OTHERS.hand_over(f"{folder.name}.zip", jobs.zipped, folder)
 
 
 async def _start(studio: Studio, folder: Path, asked: Asked) -> asyncio.Future[str | None]:
@@ -155,15 +157,10 @@ async def _described(studio: Studio, id: str, folder: Path) -> Study:
     if id not in studio.runner.studies and not cause:
         cause = await run_in_threadpool(_first_failure, folder)
     cut_short = note.asked is not None and not note.ended and not note.cause
+    ended: Literal["failed", "complete"] = "failed" if cause else "complete"
     return Study(
         id=id,
-        status="live"
-        if id in studio.runner.studies
-        else "cancelled"
-        if cut_short
-        else "failed"
-        if cause
-        else "complete",
+        status="live" if id in studio.runner.studies else "cancelled" if cut_short else ended,
         cause=None if cut_short else cause,
         changed=folder.stat().st_mtime,
         asked=note.asked,

@@ -1,42 +1,69 @@
 """The mean signal of some radios over each floor, on a grid that is coarse enough to be quick."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from typing import Any
 
 import numpy as np
 
+from dwellsim.messages.radio import RADIO, Airspace
+from dwellsim.radio.obstacles import obstacles_in
 from dwellsim.radio.propagation import mean_losses
 from dwellsim.scenario import Scenario
+from dwellsim.space import Plan
+from dwellsim.space.site import Spot
 
 _MOST_CELLS, _MOST_RADIOS = 20_000, 50
+_SILENCE_DBM = -200.0
+
+
+def empty_air(scenario: Scenario) -> Airspace:
+    """Its obstacles and its propagation, without its radios."""
+    obstacles = obstacles_in(scenario.spec.plan, scenario.premises.site)
+    return Airspace(np.empty(0, RADIO), obstacles, scenario.spec.propagation.settings())
+
+
+def strongest(
+    plan: Plan,
+    air: Airspace,
+    sources: Iterable[tuple[Spot, float]],
+    floor: int,
+    most_cells: int = _MOST_CELLS,
+) -> Any:
+    """The dBm in each cell, masked where is no floor. Each source comes with its power."""
+    frame, side = plan.frame, _tiles_to_a_side(plan, most_cells)
+    tiles = np.arange(frame.size).reshape(frame.floors, frame.rows, frame.columns)
+    cells = tiles[floor - frame.lowest, ::side, ::side]
+    dbm, (x, y) = np.full(cells.size, _SILENCE_DBM), frame.centre(cells.ravel())
+    for spot, power in sources:
+        source = int(spot.floor), float(spot.x), float(spot.y)
+        dbm = np.maximum(dbm, power - mean_losses(air, source, floor, x, y))
+    return np.ma.array(dbm.reshape(cells.shape), mask=~plan.layout.is_floor[cells])
 
 
 def coverage(scenario: Scenario, names: Collection[str]) -> dict[str, Any] | None:
     """For each floor, the dBm of the strongest in each cell, row by row; 0 where is no floor."""
-    fitted, frame = scenario.premises.radios, scenario.plan.frame
+    fitted, plan, frame = scenario.premises.radios, scenario.plan, scenario.plan.frame
     if fitted is None:
         return None
-    sources = [
+    chosen = [
         (radio.spot, setup)
         for radio, setup in zip(fitted.radios, fitted.air.radios, strict=True)
         if radio.name in names and radio.spot and radio.spec.type != "wired"
     ][:_MOST_RADIOS]
-    if not sources:
+    if not chosen:
         return None
-    every = 1 + int((frame.size / _MOST_CELLS) ** 0.5)
-    tiles = np.arange(frame.size).reshape(frame.floors, frame.rows, frame.columns)
-    cells, floors = tiles[:, ::every, ::every], {}
-    for floor, chosen in enumerate(cells.reshape(frame.floors, -1), frame.lowest):
-        x, y = frame.centre(chosen)
-        each = [
-            setup["power"] - mean_losses(fitted.air, (spot.floor, spot.x, spot.y), floor, x, y)
-            for spot, setup in sources
-        ]
-        dbm = np.max(each, axis=0).round().clip(max=-1) * scenario.plan.layout.is_floor[chosen]
-        floors[floor] = dbm.astype(int).tolist()
-    return {
-        "columns": cells.shape[2],
-        "cell": every * frame.tile_m,
-        "sensitivity": float(sources[0][1]["sensitivity"]),
-        "floors": floors,
+    sources = [(spot, setup["power"]) for spot, setup in chosen]
+    floors = {
+        floor: strongest(plan, fitted.air, sources, floor).round().clip(max=-1).filled(0)
+        for floor in range(frame.lowest, frame.lowest + frame.floors)
     }
+    return {
+        "columns": floors[frame.lowest].shape[1],
+        "cell": _tiles_to_a_side(plan, _MOST_CELLS) * frame.tile_m,
+        "sensitivity": float(chosen[0][1]["sensitivity"]),
+        "floors": {floor: dbm.astype(int).ravel().tolist() for floor, dbm in floors.items()},
+    }
+
+
+def _tiles_to_a_side(plan: Plan, most_cells: int) -> int:
+    return 1 + int((plan.frame.size / most_cells) ** 0.5)

@@ -16,6 +16,7 @@ from dwellsim.views.frames import INTERVALS, Frame, Framer, Intervals
 from dwellsim.views.reels import Reel, Strand
 
 _STRETCH_ROWS = 50_000  # at least
+_WINDING_S = 3  # a larger run opens meanwhile, and its first seeks wait
 _LAST = 2**62
 
 
@@ -28,6 +29,15 @@ class Playback:
         strands = self.framer.strands.items()
         self.tapes = {name: _Tape(s, parts) for name, s in strands if (parts := run.parts(s.table))}
         self.intervals = {table: run.table(table) for table in INTERVALS}
+
+    def prepare(self) -> None:
+        """Start winding a complete run, wait a little for that, and go to its start."""
+        if self.run.complete:
+            (winding := threading.Thread(target=self.wind, daemon=True)).start()
+            winding.join(_WINDING_S)
+            with self.lock:
+                for tape in self.tapes.values():
+                    tape.reel_at(self.framer.start)
 
     def wind(self) -> None:
         """Go through all rows once, after which any moment is as quick to find as any other."""

@@ -14,6 +14,7 @@ from typing import IO, Any
 from zipfile import ZipFile
 
 from dwellsim.errors import InputError, RunError, quoted
+from dwellsim.extras import require
 from dwellsim.study.batch.pool import TRIES
 from dwellsim.study.batch.records import Job, Kit, Outcome
 
@@ -133,10 +134,9 @@ def connected(address: str) -> Iterator[Any]:
 
 
 def _connect(address: str) -> Any:
-    try:
-        import distributed
-    except ImportError:
-        raise InputError.at("--scheduler", f"this needs Dask. Install it: {_INSTALL}") from None
+    require("cluster", "--scheduler")
+    import distributed
+
     scheme, _, place = address.rpartition("://")
     host, _, port = place.rpartition(":")
     if scheme == "inproc" or not (host and port.isdecimal() and int(port) < 2**16):

@@ -107,17 +107,13 @@ class Batch:
 
     def report(self, out: str | Path | None = None) -> Path:
         """Write the page, by default to report.html in the folder. It replaces only a report."""
-        from dwellsim.export.pages import check_replaceable
-        from dwellsim.study.findings import REPORT_FILE
+        from dwellsim.export.pages import REPORT_FILE
 
-        path = self.path / REPORT_FILE if out is None else Path(out)
-        check_replaceable(path)
         if out is None:
             self.findings().write(self.path)
-        else:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_text(self.findings().page(), encoding="utf-8")
-        return path
+            return self.path / REPORT_FILE
+        self.findings().write_page(Path(out))
+        return Path(out)
 
     def caveat(self) -> str | None:
         """What a user of an incomplete batch should be told."""

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from dwellsim.errors import RunError
 from dwellsim.runs.writing import drafting
+from dwellsim.study.asking import check_vacant
 from dwellsim.study.batch import BATCH_FILE
 from dwellsim.study.batch.folder import OUTCOME_FILE, failure_file, read_manifest, run_folder
 from dwellsim.study.batch.records import Manifest, Outcome
@@ -37,10 +38,8 @@ def check_folder(out: Path, manifest: Manifest) -> None:
                 f"{out}: this holds a batch with another {'; another '.join(differing)}. "
                 f"Choose another --out, or resume it with what its {BATCH_FILE} says."
             )
-    elif out.exists() and (not out.is_dir() or any(out.glob("[!.]*"))):
-        raise RunError(
-            f"{out}: this exists already, and is never overwritten. Choose another --out."
-        )
+    else:
+        check_vacant(out)
 
 
 @contextmanager

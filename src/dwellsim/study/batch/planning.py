@@ -4,13 +4,10 @@ import hashlib
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import timedelta
-from numbers import Integral
 from pathlib import Path, PurePosixPath
-from typing import Any
 
 import dwellsim
 from dwellsim import limits
-from dwellsim.cosim.outside import Outside
 from dwellsim.errors import InputError, Place, Problem, quoted
 from dwellsim.runs.metrics import check_metrics
 from dwellsim.runs.running import checked_seed, length_of
@@ -18,6 +15,7 @@ from dwellsim.scenario import Scenario
 from dwellsim.scenario.finding import find_scenario
 from dwellsim.scenario.loading import catalogues, load_draft
 from dwellsim.specs import format_duration
+from dwellsim.study.asking import checked_count, outside_simulators
 from dwellsim.study.batch.records import Kit, Manifest
 from dwellsim.study.batch.values import Range, Values, points, read_values
 from dwellsim.textfiles import read_text
@@ -34,8 +32,9 @@ def plan(
     plugins: Sequence[Path],
 ) -> tuple[Manifest, Kit]:
     """Raises InputError for a value that the scenario refuses."""
-    count = checked_count("--seeds", len(seeds) if isinstance(seeds, Sequence) else seeds)
-    sample = None if sample is None else checked_count("--sample", sample)
+    count = len(seeds) if isinstance(seeds, Sequence) else seeds
+    count = checked_count("--seeds", count, 1, limits.BATCH_RUNS)
+    sample = None if sample is None else checked_count("--sample", sample, 1, limits.BATCH_RUNS)
     _check_keys(vary, settings, duration)
     axes = {key: read_values(key, _texts(given), bool(sample)) for key, given in vary.items()}
     chosen = points(axes, sample, count)
@@ -86,12 +85,6 @@ def plan(
         metrics={name: metric.about or "" for name, metric in first.spec.metrics.items()},
     )
     return manifest, kit
-
-
-def checked_count(option: str, given: Any, most: int = limits.BATCH_RUNS) -> int:
-    if not isinstance(given, Integral) or not 1 <= int(given) <= most:
-        raise InputError.at(option, f"give a whole number from 1 to {most:,}, not {quoted(given)}.")
-    return int(given)
 
 
 def _seeds(given: int | Sequence[int], first: int) -> list[int]:
@@ -153,7 +146,7 @@ def _blaming(error: InputError, point: Mapping[str, str], others_pass: bool) -> 
 def _check_runnable(scenario: Scenario, duration: str | timedelta | None) -> int | None:
     """Gives the length of its runs."""
     spec = scenario.spec
-    if spec.mqtt.outside or any(isinstance(each, Outside) for each in spec.simulators.values()):
+    if spec.mqtt.outside or outside_simulators(scenario):
         raise InputError.at(scenario.file, "a batch cannot have an outside node or simulator.")
     if spec.until and spec.until.by_hand and duration is None and spec.duration is None:
         raise InputError.at(scenario.file, "nobody ends a batch's runs by hand. Give --for.")

@@ -10,17 +10,17 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
-from dwellsim.export.charts import figure_of, legend
+from dwellsim.export.drawing import BLUE, COLOURS, ORANGE, figure_of, legend
+from dwellsim.export.pages import Picture
 from dwellsim.study.batch.estimates import LEVEL, estimate
 from dwellsim.study.batch.records import Manifest
 from dwellsim.study.batch.values import amount
-from dwellsim.study.findings import Picture
 
 #: A metric, with a row for each seed and a column for each point. NaN where it has no value.
 Grid = NDArray[np.float64]
 #: For each line by its label: each mark's value of the key, and the points that it stands for.
 _Lines = dict[str, list[tuple[str, list[int]]]]
-_COLOURS = ["#1f6fb2", "#d9572b", "#2e8b57", "#8a4fbf", "#b8860b", "#c2185b"]
+_COLOURS = COLOURS[:6]
 _MOST_PANELS, _ACROSS, _LABEL_LENGTH = 12, 3, 40
 
 
@@ -104,8 +104,8 @@ def _spread(grids: Mapping[str, Grid]) -> Figure:
         low, high = known.min(), known.max()
         room = max(0.5, abs(low) / 100) if math.isclose(low, high) else 0
         bins = 1 + 2 * round(math.sqrt(len(known)) / 2)
-        axes.hist(known, bins, range=(low - room, high + room), color=_COLOURS[0], rwidth=0.92)
-        axes.axvline(known.mean(), color=_COLOURS[1])
+        axes.hist(known, bins, range=(low - room, high + room), color=BLUE, rwidth=0.92)
+        axes.axvline(known.mean(), color=ORANGE)
         axes.yaxis.set_major_locator(MaxNLocator(5, integer=True))
         axes.set_ylabel("Runs")
     return figure

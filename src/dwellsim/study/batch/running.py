@@ -10,11 +10,12 @@ from pathlib import Path
 from dwellsim import limits
 from dwellsim.errors import RunError
 from dwellsim.runs.interrupts import deferring_signals
+from dwellsim.study.asking import checked_count
 from dwellsim.study.batch.cluster import Cluster, connected
 from dwellsim.study.batch.crews import Cores, Crew
 from dwellsim.study.batch.folder import Batch, open_batch
 from dwellsim.study.batch.keeping import check_folder, claimed, keep
-from dwellsim.study.batch.planning import checked_count, plan
+from dwellsim.study.batch.planning import plan
 from dwellsim.study.findings import OnProgress
 
 _PROGRESS_S = 0.2
@@ -51,7 +52,7 @@ def batch(
     most runs at a time.
     """
     out, show = Path(out), on_progress or (lambda share, words: None)
-    workers = None if workers is None else checked_count("--workers", workers, limits.WORKERS)
+    workers = None if workers is None else checked_count("--workers", workers, 1, limits.WORKERS)
     files = [Path(each) for each in ([plugins] if isinstance(plugins, str | Path) else plugins)]
     show(None, "checking")
     manifest, kit = plan(

@@ -6,11 +6,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from dwellsim.errors import counted
+from dwellsim.export.pages import Table, cell, table
 from dwellsim.study.batch.estimates import LEVEL, Estimate, estimate
 from dwellsim.study.batch.plots import Grid, pictures
 from dwellsim.study.batch.records import Manifest
 from dwellsim.study.batch.tables import renamed
-from dwellsim.study.findings import Findings, Table, cell, table
+from dwellsim.study.findings import Findings
 
 if TYPE_CHECKING:
     from dwellsim.study.batch.folder import Batch
@@ -55,7 +57,7 @@ def _answers(manifest: Manifest, grids: Mapping[str, Grid]) -> Iterator[str]:
 
 def _qualifications(batch: "Batch", grids: Mapping[str, Grid]) -> Iterator[str]:
     manifest, seeds = batch.manifest, len(batch.manifest.seeds)
-    size = f"{batch.done:,} of {manifest.size:,} runs are done: {seeds:,} seed{'s' * (seeds > 1)}"
+    size = f"{batch.done:,} of {manifest.size:,} runs are done: {counted(seeds, 'seed')}"
     if len(manifest.points) > 1:
         kind = "sampled combinations" if manifest.sampled else "combinations"
         kind = kind.replace("combinations", "values") if len(manifest.varied) == 1 else kind

@@ -10,7 +10,7 @@ from decimal import Decimal
 
 from dwellsim import limits
 from dwellsim.devs import Stream
-from dwellsim.errors import InputError, quoted
+from dwellsim.errors import InputError, at_option, quoted
 from dwellsim.specs import format_duration, parse_duration
 from dwellsim.units import SECOND
 
@@ -51,7 +51,7 @@ def amount(text: str) -> tuple[Decimal, bool] | None:
 
 
 def read_values(key: str, given: str | Iterable[str], sampled: bool) -> Values:
-    try:
+    with at_option(f"--vary {quoted(key)[1:-1]}"):
         if isinstance(given, str) and (found := _range(given, sampled)):
             return found
         values = [value.strip() for value in (_split(given) if isinstance(given, str) else given)]
@@ -62,8 +62,6 @@ def read_values(key: str, given: str | Iterable[str], sampled: bool) -> Values:
             if (meaning := amount(value) or value) in seen:
                 raise ValueError(f"{quoted(value)} is given twice.")
             seen.add(meaning)
-    except ValueError as error:
-        raise InputError.at(f"--vary {quoted(key)[1:-1]}", str(error)) from None
     return values
 
 

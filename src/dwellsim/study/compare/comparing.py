@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from dwellsim import limits
-from dwellsim.errors import InputError
+from dwellsim.errors import InputError, counted
+from dwellsim.export.pages import Picture, Table, table
 from dwellsim.runs import Run
 from dwellsim.specs import format_duration
 from dwellsim.study.compare import pictures
@@ -16,7 +17,7 @@ from dwellsim.study.compare.measures import RUN, aligned, events_a_day, measures
 from dwellsim.study.compare.minutes import by_minute, correlation, correlations
 from dwellsim.study.compare.streams import DAY_S, Stream, stream_of
 from dwellsim.study.compare.stretches import Choice, Stretch, whole
-from dwellsim.study.findings import Findings, Picture, Table, table
+from dwellsim.study.findings import Findings
 from dwellsim.units import SECOND
 
 #: A run that is no longer than this, and lies within the other, is taken for an episode of it.
@@ -154,8 +155,8 @@ def _add_minutes(findings: Findings, sides: Sequence[_Side]) -> None:
     each, sensors = correlations(counts[real], same_length), other.stream.names
     varying = np.flatnonzero(~np.isnan(each))
     if len(varying):
-        note = f"is {correlation(counts[real], same_length):.3f} over {len(varying)} sensor"
-        note += "." if len(varying) == 1 else "s."
+        mean = correlation(counts[real], same_length)
+        note = f"is {mean:.3f} over {counted(len(varying), 'sensor')}."
         note += " Under three minutes it means little." * (end - start < _FEW_MINUTES * 60)
         totals = [[int(total) for total in side.sum(axis=1)] for side in counts]
         rows = [

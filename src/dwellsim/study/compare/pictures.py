@@ -8,12 +8,12 @@ from matplotlib.colors import PowerNorm
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from dwellsim.export.charts import figure_of, legend
+from dwellsim.export.drawing import BLUE, ORANGE, figure_of, legend
 from dwellsim.study.compare.measures import gaps, pulses
 from dwellsim.study.compare.streams import Stream
 
 MOST_SENSORS = 60
-_COLOURS = ("#d9572b", "#1f6fb2")
+_COLOURS = ORANGE, BLUE
 
 
 def heat_maps(

@@ -11,6 +11,7 @@ from dwellsim.specs.calendar import Calendar
 from dwellsim.study.episodes.records import Label
 from dwellsim.study.episodes.spots import TICK, Spots, Walk
 from dwellsim.study.episodes.viterbi import Track
+from dwellsim.study.spelling import ail_name
 from dwellsim.units import SECOND
 
 _HEAD = """\
@@ -52,7 +53,7 @@ def script(
     for name, track in tracks.items():
         calls = _calls(_acts(track, spots, seconds), track.start, labels[name], places)
         lines = _indented(_body(list(calls), places, Calendar(start)))
-        blocks.append("\n".join([f"agent({_word(name)}) {{", *lines, "}\n"]))
+        blocks.append("\n".join([f"agent({ail_name(name)}) {{", *lines, "}\n"]))
     return "\n".join([f"// {title}\n{_HEAD}", *blocks, "".join(places.macros())])
 
 
@@ -131,7 +132,7 @@ def _body(calls: list[_Call], places: _Places, calendar: Calendar) -> Iterator[s
     for activity, part in groupby(calls, lambda call: call.activity):
         lines = _lines(list(part), places, calendar)
         yield from (
-            [f"activity({_word(activity)}) {{", *_indented(lines), "}"] if activity else lines
+            [f"activity({ail_name(activity)}) {{", *_indented(lines), "}"] if activity else lines
         )
 
 
@@ -150,8 +151,3 @@ def _lines(calls: list[_Call], places: _Places, calendar: Calendar) -> Iterator[
 
 def _indented(lines: Iterator[str]) -> list[str]:
     return [f"  {line}" for line in lines]
-
-
-def _word(name: str) -> str:
-    """AIL has no way to write a double quote in a name."""
-    return name if re.fullmatch(r"\w+", name) else '"{}"'.format(name.replace('"', "'"))

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from dwellsim.study.episodes.evidence import Evidence, Mask
+from dwellsim.study.episodes.merging import merged
 from dwellsim.study.episodes.records import Label
-from dwellsim.study.episodes.splicing import spliced
 from dwellsim.study.episodes.spots import Spots
 from dwellsim.study.episodes.viterbi import Scores, Track, Tracker
 from dwellsim.study.findings import OnProgress
@@ -57,7 +57,7 @@ def track(
             earnings += bonus if done else bonus * _MARK
             new = tracker.best(earnings, first, last)
             losses = partial(_losses, evidence, others, bonus)
-            tracks[name] = spliced(tracks[name], new, losses) if done else new
+            tracks[name] = merged(tracks[name], new, losses) if done else new
         faults = list(evidence.faults(_seen(tracks.values(), shape)))
         if not faults:
             break

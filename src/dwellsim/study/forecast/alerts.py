@@ -18,6 +18,8 @@ from dwellsim.study.forecast.scores import COPIES, LEARNED
 from dwellsim.units import SECOND
 
 _PLACES_SAID, _ALERTS_KEPT = 10, 200
+#: Of the threshold. A share of a few copies is noisy, and would make an alert flicker.
+_CLEARS_BELOW = 0.5
 
 
 class Forecast(NamedTuple):
@@ -62,7 +64,8 @@ class Herald:
             self.publish(self.topics.own("forecasts"), "stale" if self.stale else "fresh")
         before = self.alerted
         if not forecast.stale:
-            self.alerted = forecast.probability >= self.brief.spec.threshold
+            needed = self.brief.spec.threshold * np.where(before, _CLEARS_BELOW, 1)
+            self.alerted = forecast.probability >= needed
         self.counts += self.alerted & ~before
         for name, targets in self.brief.patterns.items():
             places = [self._about(forecast, n) for n in self._likeliest(forecast, targets)]

@@ -12,18 +12,18 @@ from typing import NamedTuple
 from dwellsim import limits
 from dwellsim.devs import CopyError, StallError, Stream
 from dwellsim.errors import InputError, RunError
+from dwellsim.extras import require
 from dwellsim.live.following import Follower, following
 from dwellsim.live.link import Mqtt
 from dwellsim.runs import Run, open_run
 from dwellsim.runs.interrupts import deferring_signals
 from dwellsim.runs.queries import connected
 from dwellsim.runs.running import checked_seed
-from dwellsim.runs.writing import create_folder
 from dwellsim.scenario import Scenario, load
-from dwellsim.scenario.saving import safe_name
-from dwellsim.specs import format_duration, parse_duration
+from dwellsim.specs import format_duration
 from dwellsim.specs.calendar import Calendar
-from dwellsim.study.findings import Findings, OnProgress, vacant
+from dwellsim.study.asking import check_vacant, checked_count, checked_length, study_folder
+from dwellsim.study.findings import Findings, OnProgress
 from dwellsim.study.forecast import learning, stream
 from dwellsim.study.forecast.alerts import Herald
 from dwellsim.study.forecast.brief import Brief
@@ -83,7 +83,7 @@ def forecast(
     settings = {**(settings or {})}
     loader = partial(load, scenario, plugins=list(plugins))
     loaded = loader(settings=settings)
-    brief, length = Brief(loaded), _length(duration)
+    brief, length = Brief(loaded), checked_length(duration)
     check_copyable(loaded)
     copies = brief.spec.copies if copies is None else copies
     _check_numbers(copies, learn_seeds, speed)
@@ -98,15 +98,14 @@ def forecast(
     seed = secrets.randbelow(10**9) if seed is None else checked_seed(seed)
     past = learning.runs_in([learn] if isinstance(learn, str | Path) else learn)
     if past or learn_seeds:
-        learning.check_learnable()
+        require("learn", "--learn")
         if predictor:
             raise InputError.at("--predictor", "either learn a predictor or give one, not both.")
     learned = read_predictor(Path(predictor), brief) if predictor else None
     if length is not None:
         _check_length("--for", length, brief)
     simulated = (length or _own_length(loaded, brief)) if learn_seeds or not (run or link) else 0
-    if out is not None:
-        vacant(out)
+    check_vacant(out)
 
     def dated(first: datetime) -> Scenario:
         start = later_start(loaded, first)
@@ -126,7 +125,7 @@ def forecast(
             if past or learn_seeds:
                 lessons = _lessons(brief, loaded, past, learn_seeds, simulated, dated, chores)
                 learned = learning.learn(brief, lessons, chores.tend)
-            folder = _make_folder(out, loaded.name)
+            folder = study_folder(out, loaded.name, "forecast", {})
             if learned and not predictor:
                 (folder / PREDICTOR_FILE).write_text(learned.model_dump_json(), encoding="utf-8")
             if feed is None and (follower := chores.follower):
@@ -151,7 +150,7 @@ def forecast(
             )
             forecaster.follow(chores.say)
         except KeyboardInterrupt:
-            folder = folder or _make_folder(out, loaded.name)
+            folder = folder or study_folder(out, loaded.name, "forecast", {})
             raise Interrupted(_conclude(folder, loaded, forecaster, chores, stopped=True)) from None
         except (RunError, CopyError, StallError) as error:
             if folder is None:
@@ -226,14 +225,6 @@ def _conclude(
     return Forecasts(folder, findings)
 
 
-def _length(duration: str | timedelta | None) -> int | None:
-    try:
-        length = None if duration is None else parse_duration(duration)
-    except ValueError as error:
-        raise InputError.at("--for", str(error)) from None
-    return length
-
-
 def _own_length(scenario: Scenario, brief: Brief) -> int:
     length = scenario.spec.duration
     if length is None:
@@ -250,18 +241,7 @@ def _check_length(where: str, length: int, brief: Brief) -> None:
 
 
 def _check_numbers(copies: int, learn_seeds: int, speed: float) -> None:
-    for option, number, least in (("--copies", copies, 2), ("--learn-seeds", learn_seeds, 0)):
-        if not isinstance(number, int) or not least <= number <= limits.COPIES:
-            message = f"give a whole number from {least} to {limits.COPIES:,}, not {number!r}."
-            raise InputError.at(option, message)
+    checked_count("--copies", copies, 2, limits.COPIES)
+    checked_count("--learn-seeds", learn_seeds, 0, limits.COPIES)
     if not 0 < speed < math.inf:
         raise InputError.at("--speed", f"give a number above 0, not {speed:g}.")
-
-
-def _make_folder(out: str | Path | None, name: str) -> Path:
-    if out is not None and vacant(out).is_dir():
-        return Path(out)
-    try:
-        return create_folder(None if out is None else Path(out), f"{safe_name(name)}-forecast", {})
-    except OSError as error:
-        raise RunError(f"{out or 'runs'}: cannot make the folder: {error.strerror}.") from None

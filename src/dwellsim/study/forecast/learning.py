@@ -2,7 +2,6 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -18,11 +17,6 @@ from dwellsim.study.forecast.channels import Numbers
 from dwellsim.study.forecast.predictor import Features, Memory, Predictor, Tree, task_of
 from dwellsim.study.forecast.scores import Hindsight
 from dwellsim.study.forecast.sources import Source
-
-
-def check_learnable() -> None:
-    if find_spec("sklearn") is None:
-        raise InputError.at("--learn", "this needs scikit-learn: pip install 'dwellsim[learn]'")
 
 
 def runs_in(folders: Iterable[str | Path]) -> list[Run]:

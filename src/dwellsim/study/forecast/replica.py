@@ -4,7 +4,6 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from dwellsim.cosim.outside import Outside
 from dwellsim.devs import Atomic, Simulator
 from dwellsim.errors import InputError, quoted
 from dwellsim.messages.mqtt import Publish
@@ -14,6 +13,7 @@ from dwellsim.scenario import Scenario, World
 from dwellsim.space import Tiles
 from dwellsim.space.site import Site
 from dwellsim.space.whereabouts import Whereabouts
+from dwellsim.study.asking import outside_simulators
 from dwellsim.study.forecast.brief import Brief
 from dwellsim.study.forecast.channels import Heard, Numbers
 
@@ -22,13 +22,12 @@ if TYPE_CHECKING:
 
 
 def check_copyable(scenario: Scenario) -> None:
-    for name, simulator in scenario.spec.simulators.items():
-        if isinstance(simulator, Outside):
-            raise InputError.at(
-                scenario.file,
-                f"{quoted(name)} is an outside simulator, which a forecast cannot copy and run "
-                f"ahead. Leave it out with --set simulators.{name}=",
-            )
+    for name in outside_simulators(scenario):
+        raise InputError.at(
+            scenario.file,
+            f"{quoted(name)} is an outside simulator, which a forecast cannot copy and run "
+            f"ahead. Leave it out with --set simulators.{name}=",
+        )
 
 
 def headcounts(brief: Brief, tiles: Tiles) -> dict[int, int]:

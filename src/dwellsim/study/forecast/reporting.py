@@ -10,17 +10,18 @@ from matplotlib.dates import ConciseDateFormatter
 from matplotlib.figure import Figure
 
 from dwellsim.errors import quoted
-from dwellsim.export.charts import figure_of
+from dwellsim.export.drawing import BLUE, GREY, ORANGE, figure_of
+from dwellsim.export.pages import Picture, Table, table
 from dwellsim.messages.rows import NEVER
 from dwellsim.specs import format_duration
-from dwellsim.study.findings import Findings, Picture, Table, table
+from dwellsim.study.findings import Findings
 from dwellsim.study.forecast.forecaster import Forecaster
 from dwellsim.study.forecast.logbook import Logbook
 from dwellsim.study.forecast.scores import CLIMATOLOGY, COPIES, LEARNED
 from dwellsim.units import MINUTE
 
 _PICTURES, _NAMED = 6, 5
-_COLOURS = {COPIES: "#d9572b", LEARNED: "#1f6fb2", CLIMATOLOGY: "#9aa0ac"}
+_COLOURS = {COPIES: ORANGE, LEARNED: BLUE, CLIMATOLOGY: GREY}
 
 
 def findings_of(forecaster: Forecaster, name: str, counts: Mapping[str, int]) -> Findings:
@@ -172,7 +173,7 @@ def _chart(logbook: Logbook, target: int) -> Figure:
     subject = brief.targets[target]
     curves = [("as it went", logbook.exposure, "#222222", "-")]
     if logbook.untreated:
-        curves = [("without countermeasures", logbook.untreated, "#9aa0ac", "--")]
+        curves = [("without countermeasures", logbook.untreated, GREY, "--")]
         curves += [("with them", logbook.exposure, "#222222", "-")]
     for label, exposure, colour, style in curves:
         times = clock(time for checks, _ in exposure.recent for time in checks)

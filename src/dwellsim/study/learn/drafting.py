@@ -3,6 +3,7 @@
 import math
 from typing import Any
 
+from dwellsim.errors import counted
 from dwellsim.people.spec import WEEK
 from dwellsim.space.furniture import words_in
 from dwellsim.specs.calendar import format_clock
@@ -27,7 +28,7 @@ def draft(household: Household, name: str) -> dict[str, Any]:
     days = max(round(evidence.days), 1)
     data: dict[str, Any] = {
         "name": name,
-        "about": f"A twin of {ground.scenario.name}, learned from {days} day{'s' * (days > 1)}.",
+        "about": f"A twin of {ground.scenario.name}, learned from {counted(days, 'day')}.",
         "start": f"{evidence.first_day} 00:00",
         "duration": f"{days}d",
     } | premises(ground.scenario, [resident.name for resident in household.residents])

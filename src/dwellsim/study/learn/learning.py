@@ -5,10 +5,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from dwellsim.errors import InputError
+from dwellsim.export.pages import Table, table
 from dwellsim.scenario import Scenario, load
 from dwellsim.scenario.loading import load_draft
 from dwellsim.scenario.saving import safe_name, scenario_text
-from dwellsim.study.findings import Findings, OnProgress, Table, table
+from dwellsim.study.findings import Findings, OnProgress
 from dwellsim.study.learn.drafting import draft
 from dwellsim.study.learn.ground import Ground
 from dwellsim.study.learn.household import Household, fit_household

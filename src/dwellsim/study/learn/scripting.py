@@ -1,6 +1,5 @@
 """Writes a resident's manners as AIL macros."""
 
-import re
 from textwrap import indent, wrap
 
 from dwellsim.people.script import BLOCKS, COMMANDS
@@ -11,6 +10,7 @@ from dwellsim.study.learn.ground import fresh_name
 from dwellsim.study.learn.habits import fit_parts
 from dwellsim.study.learn.household import Household, Resident
 from dwellsim.study.learn.manners import Haunt, Length, Manner, Stop
+from dwellsim.study.spelling import ail_name
 from dwellsim.units import HOUR
 
 #: A choice that would take less than this share of both the turns and the time is left out.
@@ -69,7 +69,7 @@ class Script:
             length = f"{share:.0%}" if share > 0.1 else _law(part.length)
             length = "rest" if part.ends > 0.99 and part.chance > 0.9 else length
             doing = _block(f"during({length})", [self._called(part.label)])
-            doing = _block(f"activity({_name(part.label)})", [doing])
+            doing = _block(f"activity({ail_name(part.label)})", [doing])
             body.append(
                 doing if part.chance == 1 else _block(f"chance({part.chance:.2g})", [doing])
             )
@@ -95,7 +95,7 @@ class Script:
         else:
             body = [self._idle]
         for thing, (on, off), *_ in manner.throughout:
-            body = [f"{on}({_name(thing)});", *body, f"{off}({_name(thing)});"]
+            body = [f"{on}({ail_name(thing)});", *body, f"{off}({ail_name(thing)});"]
         return body
 
     def _free_time(self, manner: Manner) -> str:
@@ -132,14 +132,14 @@ class Script:
     def _visit(self, haunt: Haunt) -> str:
         length = _law(haunt.visit)
         if haunt.use:
-            thing, (on, off) = _name(haunt.use.thing), haunt.use.verbs
+            thing, (on, off) = ail_name(haunt.use.thing), haunt.use.verbs
             return f"{on}({thing}); wait({length}); {off}({thing});"
         if not haunt.stops:
             return self._going_out(length)
         return _block(f"during({length})", [self._stops(haunt)])
 
     def _going_out(self, length: str) -> str:
-        return f"leave({_name(self._door or '@exit')}); wait({length});"
+        return f"leave({ail_name(self._door or '@exit')}); wait({length});"
 
     def _stops(self, haunt: Haunt) -> str:
         stays = [
@@ -153,7 +153,7 @@ class Script:
         if stop.stay.mean > _SITS_S:
             kinds = ["bed", "sofa", "chair"] if calm else ["sofa", "chair"]
             if seat := self._ground.seat(stop.spot, self._resident.name, self._people, kinds):
-                return _name(seat)
+                return ail_name(seat)
         self.spots.add(stop.spot)
         return self._ground.names[stop.spot]
 
@@ -181,11 +181,6 @@ def _block(head: str, body: list[str]) -> str:
     if len(body) == 1 and not head.startswith("macro") and text.startswith(("choose", "during")):
         return f"{head} {{ {text} }}"
     return f"{head} {{\n{indent(text, '  ')}\n}}"
-
-
-def _name(name: str) -> str:
-    """AIL has no way to write a double quote within a name."""
-    return name if re.fullmatch(r"[\w@]+", name) else '"' + name.replace('"', "'") + '"'
 
 
 def _law(length: Length) -> str:

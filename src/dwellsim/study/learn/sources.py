@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pyarrow.compute as pc
 
-from dwellsim.errors import InputError, quoted
+from dwellsim.errors import InputError, quoted, some
 from dwellsim.runs import Run, open_run
 from dwellsim.runs.logs import Log, read_logs, sensor_key
 from dwellsim.runs.logs.marks import RESIDENT
@@ -119,5 +119,4 @@ def name_residents(
 
 
 def _listed(names: Collection[str], most: int = 12) -> str:
-    shown = ", ".join(quoted(name)[1:-1] for name in list(names)[:most])
-    return shown + (f" and {len(names) - most:,} more" if len(names) > most else "")
+    return some([quoted(name)[1:-1] for name in names], most)

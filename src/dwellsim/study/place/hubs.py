@@ -6,8 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dwellsim.messages.radio import RADIO, Airspace
-from dwellsim.radio.obstacles import obstacles_in
 from dwellsim.radio.spec import RadioSpec
 from dwellsim.radio.standards import USUAL
 from dwellsim.space.frame import OUTSIDE
@@ -29,6 +27,7 @@ from dwellsim.study.place.stations import (
 )
 from dwellsim.study.place.tasks import Candidate, Scores, position
 from dwellsim.study.place.traces import traced
+from dwellsim.views.coverage import empty_air
 
 #: For each technology, its hub in words, and the stem of a new one's name.
 HUBS = {
@@ -68,8 +67,7 @@ class HubTask:
         self.inherited = {key: first[key] for key in _INHERITED if key in first}
         plain = RadioSpec.model_validate({"type": kind, "at": [0, 0]})
         self.pattern = self.hubs[own[0]].spec if own else plain
-        obstacles = obstacles_in(scenario.spec.plan, scenario.premises.site)
-        self.air = Airspace(np.empty(0, RADIO), obstacles, scenario.spec.propagation.settings())
+        self.air = empty_air(scenario)
 
         self.lent = not stations_of(scenario, kind)
         self.stations = stations_of(self._lending(draft).load() if self.lent else scenario, kind)

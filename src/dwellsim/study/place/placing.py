@@ -7,15 +7,21 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from dwellsim import limits
-from dwellsim.cosim.outside import Outside
 from dwellsim.devs import DAY
 from dwellsim.errors import InputError, quoted, unknown
 from dwellsim.examples import SCENARIO_FILE
-from dwellsim.runs.writing import create_folder, fill_folder
+from dwellsim.export.pages import REPORT_FILE
+from dwellsim.radio.spec import type_named
 from dwellsim.scenario import Scenario, load
-from dwellsim.scenario.saving import safe_name
-from dwellsim.specs import format_duration, parse_duration
-from dwellsim.study.findings import FINDINGS_FILE, REPORT_FILE, Findings, OnProgress, vacant
+from dwellsim.specs import format_duration
+from dwellsim.study.asking import (
+    check_vacant,
+    checked_count,
+    checked_length,
+    outside_simulators,
+    study_folder,
+)
+from dwellsim.study.findings import FINDINGS_FILE, Findings, OnProgress
 from dwellsim.study.place.drafts import draft_of
 from dwellsim.study.place.hubs import HUBS, HubTask
 from dwellsim.study.place.motion import MotionTask
@@ -57,12 +63,13 @@ def place(
     access points' technology, and `range_m` how far the sensors see. It learns from `seeds` runs
     from `seed` on, and is judged on as many more. Nothing is written until all is done.
     """
+    radio = str(type_named(radio))
     _check(sensors, access_points, radio, range_m, seeds)
-    folder = None if out is None else vacant(Path(out))
+    check_vacant(out)
     given = load(scenario, script=script, settings=settings, plugins=plugins)
     _check_scenario(given)
     seed = given.spec.seed if seed is None else seed
-    _check_count("--seed", seed, 0, 2**63 - 2 * seeds)
+    checked_count("--seed", seed, 0, 2**63 - 2 * seeds)
     hub_runs = len(counts_for(access_points)) + 3 if access_points else 0
     meter = _Meter(seeds * (2 * bool(sensors) + hub_runs), on_progress)
     findings, proposals, runs = Findings(kind="place", name=given.name), [], {}
@@ -93,7 +100,7 @@ def place(
     findings.notes.append(_method(runs))
     if not with_comments:
         findings.notes.append("The scenario had to be written afresh, without its comments.")
-    folder = _write(folder, f"{safe_name(given.name)}-placed", files)
+    folder = study_folder(out, given.name, "placed", files)
     findings.write(folder)
     return Placement(folder, findings)
 
@@ -108,10 +115,7 @@ def rehearsals_for(
 ) -> Rehearsals:
     """Without a `duration`, they last as the scenario does, but no more than `longest`."""
     spec = scenario.spec
-    try:
-        asked = None if duration is None else parse_duration(duration)
-    except ValueError as error:
-        raise InputError.at("--for", str(error)) from None
+    asked = checked_length(duration)
     if asked is not None and not 0 < asked <= limits.PLACING_DAYS * DAY:
         raise InputError.at("--for", f"give more than 0s, and at most {limits.PLACING_DAYS}d.")
     open_ended = asked is None and spec.duration is None and spec.until is None
@@ -144,9 +148,9 @@ class _Meter:
 
 
 def _check(sensors: int, access_points: int, radio: str, range_m: float, seeds: int) -> None:
-    _check_count("--sensors", sensors, 0, limits.PLACED_DEVICES)
-    _check_count("--access-points", access_points, 0, limits.PLACED_DEVICES)
-    _check_count("--seeds", seeds, 1, limits.PLACING_SEEDS)
+    checked_count("--sensors", sensors, 0, limits.PLACED_DEVICES)
+    checked_count("--access-points", access_points, 0, limits.PLACED_DEVICES)
+    checked_count("--seeds", seeds, 1, limits.PLACING_SEEDS)
     if not sensors and not access_points:
         raise InputError.at("place", "give a budget, such as --sensors 6 or --access-points 2.")
     if radio not in HUBS:
@@ -155,26 +159,12 @@ def _check(sensors: int, access_points: int, radio: str, range_m: float, seeds: 
         raise InputError.at("--range", f"give from 0.5 to {limits.PLACED_RANGE_M} metres.")
 
 
-def _check_count(option: str, count: int, least: int, most: int) -> None:
-    if not hasattr(count, "__index__") or not least <= count <= most:
-        raise InputError.at(option, f"give a whole number from {least} to {most:,}, not {count!r}.")
-
-
 def _check_scenario(scenario: Scenario) -> None:
     if not scenario.spec.has_building:
         raise InputError.at(scenario.file, "this has no plan, so there is nowhere to put devices.")
-    simulators = scenario.spec.simulators
-    outside = [name for name, each in simulators.items() if isinstance(each, Outside)]
-    if outside := [*outside, *scenario.spec.mqtt.outside]:
+    if outside := [*outside_simulators(scenario), *scenario.spec.mqtt.outside]:
         message = f"{quoted(outside[0])} runs outside, and place has no link to it. Take it out."
         raise InputError.at(scenario.file, message)
-
-
-def _write(folder: Path | None, name: str, files: Mapping[str, str | bytes]) -> Path:
-    if folder is None or not vacant(folder).is_dir():
-        return create_folder(folder, name, files)
-    fill_folder(folder, files)
-    return folder
 
 
 def _method(runs: Mapping[str, Rehearsals]) -> str:

@@ -8,8 +8,10 @@ from typing import Any
 
 import numpy as np
 
+from dwellsim.errors import counted, some
+from dwellsim.export.pages import Picture, Table, table
 from dwellsim.scenario import Scenario
-from dwellsim.study.findings import Findings, Picture, Table, table
+from dwellsim.study.findings import Findings
 from dwellsim.study.place.hubs import HubTask
 from dwellsim.study.place.pictures import curve_figure, layout_figure
 from dwellsim.study.place.proposals import Proposal
@@ -55,7 +57,7 @@ def _notes(proposal: Proposal) -> Iterator[str]:
     beside = f" beside the {len(staying)} already there" if staying else ""
     rivals = {name: scores[:, 0].mean() for name, scores in proposal.rivals.items()}
     yield (
-        f"With {count} new {task.noun}{'s' * (count != 1)}{beside}, the benefit is "
+        f"With {counted(count, f'new {task.noun}')}{beside}, the benefit is "
         f"{_percent(benefit)}. "
         + "; ".join(f"{name}: {_percent(theirs)}" for name, theirs in rivals.items()).capitalize()
         + "."
@@ -73,11 +75,11 @@ def _notes(proposal: Proposal) -> Iterator[str]:
     if enough < count:
         yield f"Fewer would do as well, to within half a point: {enough} instead of {count}."
     if going:
-        yield f"Replaced: {_listed(going)}."
+        yield f"Replaced: {some(going)}."
     if named and isinstance(task, HubTask):
-        yield f"The scenario relies on these names, so new hubs take them over: {_listed(named)}."
+        yield f"The scenario relies on these names, so new hubs take them over: {some(named)}."
     elif named:
-        yield f"These stay and count, since the scenario names them elsewhere: {_listed(named)}."
+        yield f"These stay and count, since the scenario names them elsewhere: {some(named)}."
 
 
 def _devices(title: str, scenario: Scenario, proposal: Proposal) -> Table:
@@ -112,7 +114,3 @@ def _csv(columns: Sequence[str], curve: Sequence[Sequence[Any]]) -> bytes:
 
 def _percent(share: float) -> str:
     return f"{100 * abs(share):.1f} %"  # rounding may leave an estimate just below 0
-
-
-def _listed(names: Sequence[str]) -> str:
-    return ", ".join(names[:12]) + (f" and {len(names) - 12:,} more" if len(names) > 12 else "")

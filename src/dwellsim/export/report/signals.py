@@ -1,14 +1,18 @@
 """The report's pictures of what devices did."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
 
-from dwellsim.export.charts import bin_of, figure_of, legend, time_axis
+from dwellsim.export.drawing import figure_of, panels, side_legend
 from dwellsim.export.job import Job
+from dwellsim.export.pages import Block, Picture
+from dwellsim.export.report.timeline import bin_of, time_axis
+from dwellsim.scenario import Scenario
 
-MOST_PANELS, MOST_CURVES, POLLS = 14, 10, 3
+_MOST_PANELS, _MOST_CURVES, _POLLS = 14, 10, 3
 # What goes into a result, or repeats one, would only crowd the page.
 _SHOWN = """port NOT IN ('low', 'high', 'fused', 'estimate')
     AND port NOT IN ('pulse_us', 'shaft', 'target', 'ignored')
@@ -17,7 +21,22 @@ _NUMBER = "coalesce(value, CASE text WHEN 'ON' THEN 1 WHEN 'OFF' THEN 0 END)"
 _OWN_NAME = "CASE WHEN node IS NULL THEN model ELSE model[length(node) + 2:] END"
 
 
-def signals_chart(job: Job) -> Figure | None:
+def blocks(job: Job, plan: Scenario | None) -> Iterator[Block]:
+    if figure := _rounds_chart(job):
+        about = (
+            "Each node starts a poll with what its own sensors say. "
+            f"The first polls, for up to {_MOST_CURVES} nodes."
+        )
+        yield Picture.of("Agreement, round by round", about, figure)
+    if figure := _signals_chart(job):
+        about = (
+            "What models output and actuators did; a value is drawn as holding until the next, "
+            f"and ON as 1. Up to {_MOST_PANELS} panels of {_MOST_CURVES} nodes."
+        )
+        yield Picture.of("Signals", about, figure)
+
+
+def _signals_chart(job: Job) -> Figure | None:
     """A panel for each model's name and port, with a curve for each node that has it."""
     query = f"""WITH points AS (SELECT {_OWN_NAME} AS name, port, node, time, {_NUMBER} AS number
             FROM signals WHERE {_SHOWN} AND number IS NOT NULL),
@@ -26,17 +45,16 @@ def signals_chart(job: Job) -> Figure | None:
             GROUP BY name, port, node, {bin_of(job)})
         SELECT * FROM binned
         QUALIFY dense_rank() OVER (ORDER BY port = 'sample', port != 'agreed', name, port)
-                <= {MOST_PANELS}
-            AND dense_rank() OVER (PARTITION BY name, port ORDER BY node) <= {MOST_CURVES}
+                <= {_MOST_PANELS}
+            AND dense_rank() OVER (PARTITION BY name, port ORDER BY node) <= {_MOST_CURVES}
         ORDER BY port = 'sample', port != 'agreed', name, port, node, day"""
-    panels: dict[str, dict[str, list[Any]]] = {}
+    ports: dict[str, dict[str, list[Any]]] = {}
     for name, port, node, *point in job.rows(query):
-        panels.setdefault(f"{name}: {port}", {}).setdefault(node or "actuator", []).append(point)
-    if not panels:
+        ports.setdefault(f"{name}: {port}", {}).setdefault(node or "actuator", []).append(point)
+    if not ports:
         return None
-    figure = figure_of(0.5 + 1.5 * len(panels))
-    column = figure.subplots(len(panels), squeeze=False, sharex=True)[:, 0]
-    for (title, curves), axes in zip(panels.items(), column, strict=True):
+    figure, column = panels(len(ports), 1.5)
+    for (title, curves), axes in zip(ports.items(), column, strict=True):
         _, end = time_axis(job, axes)
         for node, points in curves.items():
             day, least, most, last = np.array(points).T
@@ -44,19 +62,19 @@ def signals_chart(job: Job) -> Figure | None:
             (line,) = axes.plot(*held, drawstyle="steps-post", lw=1, label=node)
             axes.vlines(day, least, most, color=line.get_color(), lw=1)
         axes.set(title=title)
-        _side_legend(axes)
+        side_legend(axes)
     return figure
 
 
-def rounds_chart(job: Job) -> Figure | None:
+def _rounds_chart(job: Job) -> Figure | None:
     """A panel for each of the first polls: what each node held as each round began."""
     query = f"""WITH marked AS (SELECT {_OWN_NAME} AS name, node, port, time, value,
             count(*) FILTER (port != 'estimate') OVER (PARTITION BY model
                 ORDER BY time, port != 'estimate' ROWS UNBOUNDED PRECEDING) AS poll
             FROM signals WHERE port IN ('estimate', 'agreed', 'undecided') AND node IS NOT NULL)
-        SELECT name, poll, node, value FROM marked WHERE port = 'estimate' AND poll < {POLLS}
+        SELECT name, poll, node, value FROM marked WHERE port = 'estimate' AND poll < {_POLLS}
         QUALIFY dense_rank() OVER (ORDER BY name) <= 4
-            AND dense_rank() OVER (PARTITION BY name ORDER BY node) <= {MOST_CURVES}
+            AND dense_rank() OVER (PARTITION BY name ORDER BY node) <= {_MOST_CURVES}
         ORDER BY name, poll, node, time"""
     bases: dict[str, dict[int, dict[str, list[float]]]] = {}
     for name, poll, node, value in job.rows(query):
@@ -64,7 +82,7 @@ def rounds_chart(job: Job) -> Figure | None:
     if not bases:
         return None
     figure = figure_of(0.3 + 2.6 * len(bases))
-    grid = figure.subplots(len(bases), POLLS, squeeze=False, sharey="row")
+    grid = figure.subplots(len(bases), _POLLS, squeeze=False, sharey="row")
     for (name, polls), row in zip(bases.items(), grid, strict=True):
         nodes = sorted({node for curves in polls.values() for node in curves})
         for poll, axes in enumerate(row):
@@ -72,10 +90,5 @@ def rounds_chart(job: Job) -> Figure | None:
                 axes.plot(polls.get(poll, {}).get(node, []), "o-", ms=3, lw=1, label=node)
             axes.set(title=f"{name}: poll {poll + 1}", xlabel="rounds done")
             axes.xaxis.get_major_locator().set_params(integer=True)
-        _side_legend(row[-1])
+        side_legend(row[-1])
     return figure
-
-
-def _side_legend(axes: Any) -> None:
-    columns = 1 + (len(axes.lines) > 5)
-    legend(axes, axes.lines, loc="upper left", bbox_to_anchor=(1, 1), fontsize=8, ncols=columns)

@@ -1,35 +1,61 @@
-"""The jobs that answer SQL from others."""
+"""Answers SQL from others, over a run or a batch."""
 
 import resource
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Literal
 
 import duckdb
+from fastapi import Request, Response
+from pydantic import BaseModel, ConfigDict, Field
 
 from dwellsim import limits
 from dwellsim.errors import RunError
 from dwellsim.export.text_tables import is_numeric, write_csv
 from dwellsim.runs import open_run
 from dwellsim.runs.queries import connected, trimmed
+from dwellsim.server.lanes import QUERIES, while_wanted
 from dwellsim.study.batch import BATCH_FILE
 from dwellsim.study.batch.folder import open_batch
 
 _CELL_LENGTH = 2_000
 
 
-def answer(folder: Path, sql: str, values: Sequence[object]) -> dict[str, Any]:
+class Question(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    sql: str = Field(description="DuckDB SQL. It can read this run's tables and nothing else.")
+    values: list[str | float | None] = Field([], description="For $1, $2 and so on.")
+    format: Literal["json", "csv"] = "json"
+
+
+class Answer(BaseModel):
+    columns: list[str]
+    numeric: list[bool]
+    rows: list[list[str | None]]
+    more: bool = Field(description="Whether rows were left out. The CSV has them all.")
+
+
+async def answered(folder: Path, question: Question, request: Request) -> Answer | Response:
+    asked = folder, question.sql, question.values
+    if question.format == "csv":
+        writing = QUERIES.hand_over(f"{folder.name}-query.csv", answer_file, *asked)
+        return await while_wanted(request, writing)
+    return await while_wanted(request, QUERIES.do(answer, *asked))
+
+
+def answer(folder: Path, sql: str, values: Sequence[object]) -> Answer:
     with _asked(folder, sql, values) as found:
         cells = (f"left(#{n + 1}::VARCHAR, {_CELL_LENGTH})" for n in range(len(found.columns)))
         rows = found.limit(limits.QUERY_ROWS + 1).project(", ".join(cells)).fetchall()
-        return {
-            "columns": found.columns,
-            "numeric": [is_numeric(kind) for kind in found.types],
-            "rows": rows[: limits.QUERY_ROWS],
-            "more": len(rows) > limits.QUERY_ROWS,
-        }
+        return Answer(
+            columns=found.columns,
+            numeric=[is_numeric(kind) for kind in found.types],
+            rows=[list(row) for row in rows[: limits.QUERY_ROWS]],
+            more=len(rows) > limits.QUERY_ROWS,
+        )
 
 
 def answer_file(folder: Path, sql: str, values: Sequence[object], out: Path) -> None:

@@ -13,7 +13,7 @@ _UNDER_WAY = -1
 _AGREED = 8
 
 
-def spliced(old: Track, new: Track, losses: Callable[[Track], Scores]) -> Track:
+def merged(old: Track, new: Track, losses: Callable[[Track], Scores]) -> Track:
     """`losses` gives a track's loss at each tick. The result is never worse than `old`."""
     before, after = losses(old), losses(new)
     here, there = _spots(old, len(before)), _spots(new, len(before))

@@ -1,16 +1,43 @@
-"""The report's pictures of crowds."""
+"""The report's table and pictures of crowds."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
 
-from dwellsim.export.charts import figure_of, legend, time_axis
+from dwellsim.export.drawing import figure_of, side_legend
 from dwellsim.export.job import Job
+from dwellsim.export.overlays import paint_tiles
+from dwellsim.export.pages import Block, Picture, table
 from dwellsim.export.plan_picture import plan_figure
+from dwellsim.export.report.timeline import time_axis
 from dwellsim.scenario import Scenario
 
 _POINTS, _MOST_ACTIVITIES = 500, 10
+
+
+def blocks(job: Job, plan: Scenario | None) -> Iterator[Block]:
+    if not (crowds := job.run.summary.get("crowds")):
+        return
+    rows = [
+        [
+            name,
+            crowd["count"],
+            crowd["left"],
+            f"{crowd['last_out_s']:.1f} s" if crowd["left"] else None,
+            crowd["overcome"],
+            ", ".join(f"{door} {count}" for door, count in crowd["exits"].items()),
+        ]
+        for name, crowd in crowds.items()
+    ]
+    columns = "Crowd", "People", "Left", "The last after", "Overcome", "Ways out"
+    yield table("Crowds", columns, rows)
+    if figure := _doings_chart(job):
+        yield Picture.of("", "Those who were inside, by what they were doing.", figure)
+    if plan and (figure := _density_chart(job, plan)):
+        about = "The mean density over the run. It is high where people stood or queued."
+        yield Picture.of("", about, figure)
 
 
 def _not_residents(job: Job) -> str:
@@ -22,7 +49,7 @@ def _not_residents(job: Job) -> str:
     return "agent NOT IN (FROM others)"
 
 
-def density_chart(job: Job, scenario: Scenario) -> Figure | None:
+def _density_chart(job: Job, scenario: Scenario) -> Figure | None:
     """The share of the run for which each tile was taken. It is high where people queued."""
     frame, seconds = scenario.plan.frame, max(job.run.summary["simulated_s"], 1)
     query = f"""SELECT floor, (floor(x / {frame.tile_m}) + 0.5) * {frame.tile_m},
@@ -35,19 +62,11 @@ def density_chart(job: Job, scenario: Scenario) -> Figure | None:
     density[frame.under(floor.astype(np.int64), x, y)] = count / seconds / frame.tile_m**2
     figure, floors = plan_figure(scenario, plain=True)
     most = np.percentile(density[density > 0], 99.5)
-    for number, axes in floors.items():
-        layer = density.reshape(frame.floors, frame.rows, frame.columns)[number - frame.lowest]
-        limits: Any = {"xlim": axes.get_xlim(), "ylim": axes.get_ylim()}
-        style: Any = {"cmap": "YlOrRd", "vmin": 0, "vmax": most, "alpha": 0.8, "zorder": 0.5}
-        heat = axes.imshow(
-            np.ma.masked_equal(layer, 0), extent=axes.images[0].get_extent(), **style
-        )
-        axes.set(**limits)
-        figure.colorbar(heat, ax=axes, label="people/m²", shrink=0.7, pad=0.01)
+    paint_tiles(floors, frame, density, "people/m²", vmin=0, vmax=most, alpha=0.8)
     return figure
 
 
-def doings_chart(job: Job) -> Figure | None:
+def _doings_chart(job: Job) -> Figure | None:
     """How many were inside, stacked by what they were doing."""
     start, length = job.run.start.timestamp(), max(job.run.summary["simulated_s"], 1e-6)
     query = f"""SELECT activity, ceil((epoch(time) - {start}) / {length} * {_POINTS})::INT,
@@ -63,11 +82,6 @@ def doings_chart(job: Job) -> Figure | None:
     axes, shown = figure.subplots(), list(changes)[:_MOST_ACTIVITIES]
     times = np.linspace(*time_axis(job, axes), _POINTS + 1)[:-1]
     counts = [changes[activity].cumsum()[:_POINTS] for activity in shown]
-    legend(
-        axes,
-        axes.stackplot(times, counts, labels=shown, alpha=0.75),
-        loc="upper left",
-        bbox_to_anchor=(1, 1),
-    )
+    side_legend(axes, axes.stackplot(times, counts, labels=shown, alpha=0.75))
     axes.set(ylabel="people")
     return figure

@@ -1,24 +1,39 @@
 """The report's pictures and figures of a fleet."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
 
-from dwellsim.export.charts import bin_of, figure_of, legend, time_axis
+from dwellsim.export.drawing import figure_of, panels, side_legend
 from dwellsim.export.job import Job
-from dwellsim.runs import Run
+from dwellsim.export.pages import Block, Counts, Picture, table
+from dwellsim.export.report.timeline import BINS, bin_of, time_axis
+from dwellsim.retrieval.tree import size_of
+from dwellsim.scenario import Scenario
 from dwellsim.units import SECOND
 
-#: The files, folders and bytes of a run's collection, so many microseconds from its start.
-Sizer = Callable[[Run, int], tuple[int, int, int]]
-MOST_SIZED = 50_000  # entities
+_MOST_SIZED = 50_000  # entities
 _BINS_JOINED = 5
+_LEVELS = "zones", "spaces", "subspaces", "things", "sensors"
 
 
-def map_chart(job: Job) -> Figure | None:
+def blocks(job: Job, plan: Scenario | None) -> Iterator[Block]:
+    if not (fleet := job.run.summary.get("fleet")):
+        return
+    yield Counts(title="Fleet", counts={level: fleet[level] for level in _LEVELS})
+    events = {f"Events: {name}": count for name, count in fleet["events"].items() if count}
+    yield table("", ["Figure", "Value"], (_figures(job) | events).items())
+    if figure := _map_chart(job):
+        about = "A map of the subspaces that things have been in, by what they held on average."
+        yield Picture.of("Map", about, figure)
+    if figure := _events_chart(job):
+        yield Picture.of("Events over time", "", figure)
+
+
+def _map_chart(job: Job) -> Figure | None:
     """The subspaces that things have been in, by how many they held on average."""
     end, seconds = job.run.end.timestamp(), max(job.run.summary["simulated_s"], 1e-6)
     query = f"""SELECT longitude, latitude, seats, sum(({end} - epoch(time) + 1e-6)
@@ -41,43 +56,42 @@ def map_chart(job: Job) -> Figure | None:
     return figure
 
 
-def events_chart(job: Job) -> Figure | None:
+def _events_chart(job: Job) -> Figure | None:
     """Events a second, of things and of sensors."""
     nth = f"{bin_of(job)} // {_BINS_JOINED}"
     query = f"""SELECT sensor IS NOT NULL, event, {nth}, count(*) FROM things
             WHERE epoch(time) > {job.run.start.timestamp()} GROUP BY ALL
         UNION ALL SELECT 2, 'readings sent', {nth}, count(*) FROM readings
             WHERE property != 'longitude' GROUP BY ALL ORDER BY ALL"""
-    panels: dict[int, dict[str, Any]] = {}
-    bins = 1_000 // _BINS_JOINED
-    for panel, event, number, count in job.rows(query):
-        panels.setdefault(int(panel), {}).setdefault(event, np.zeros(bins))[number] = count
-    if not panels:
+    kinds: dict[int, dict[str, Any]] = {}
+    bins = BINS // _BINS_JOINED
+    for kind, event, number, count in job.rows(query):
+        kinds.setdefault(int(kind), {}).setdefault(event, np.zeros(bins))[number] = count
+    if not kinds:
         return None
-    figure = figure_of(0.4 + 1.8 * len(panels))
-    column = figure.subplots(len(panels), squeeze=False, sharex=True)[:, 0]
-    for (panel, curves), axes in zip(panels.items(), column, strict=True):
+    figure, column = panels(len(kinds), 1.8)
+    for (kind, curves), axes in zip(kinds.items(), column, strict=True):
         edges = np.linspace(*time_axis(job, axes), bins + 1)
         for event, counts in curves.items():
             rates = counts * bins / max(job.run.summary["simulated_s"], 1e-6)
             axes.plot((edges[1:] + edges[:-1]) / 2, rates, lw=1, label=event)
-        axes.set(title=("Things", "Sensors", "Readings")[panel], ylabel="a second", ylim=(0, None))
-        legend(axes, axes.lines, loc="upper left", bbox_to_anchor=(1, 1), fontsize=8)
+        axes.set(title=("Things", "Sensors", "Readings")[kind], ylabel="a second", ylim=(0, None))
+        side_legend(axes)
     return figure
 
 
-def figures(job: Job, sizer: Sizer | None) -> dict[str, str]:
+def _figures(job: Job) -> dict[str, Any]:
     """Those of table V in the paper on WoTSim, and what the run cost."""
     run, summary = job.run, job.run.summary
     seconds, found = max(summary["simulated_s"], 1e-6), {}
-    if sizer and summary["rows"]["entities"] <= MOST_SIZED:
-        first, last = (sizer(run, time) for time in (0, round(summary["simulated_s"] * SECOND)))
+    if summary["rows"]["entities"] <= _MOST_SIZED:
+        first, last = (size_of(run, time) for time in (0, round(summary["simulated_s"] * SECOND)))
         found = {
-            "Collection at the start": f"{first[2] / 1e6:,.2f} MB",
-            "Collection at the end": f"{last[2] / 1e6:,.2f} MB",
-            "Growth": f"{(last[2] - first[2]) / 1e3 / seconds * 60:,.2f} kB a minute",
-            "Files at the start": f"{first[0]:,}",
-            "Folders at the start": f"{first[1]:,}",
+            "Collection at the start": f"{first.bytes / 1e6:,.2f} MB",
+            "Collection at the end": f"{last.bytes / 1e6:,.2f} MB",
+            "Growth": f"{(last.bytes - first.bytes) / 1e3 / seconds * 60:,.2f} kB a minute",
+            "Files at the start": f"{first.files:,}",
+            "Folders at the start": f"{first.folders:,}",
         }
     stored = sum(part.stat().st_size for table in summary["rows"] for part in run.parts(table))
     return found | {

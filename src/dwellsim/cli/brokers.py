@@ -1,0 +1,106 @@
+"""The options for an MQTT broker, declared once for all the commands that take them."""
+
+import inspect
+from collections.abc import Callable, Mapping
+from functools import wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, TypedDict, get_args
+
+from typer import Option
+
+from dwellsim.cli.options import given, tell
+from dwellsim.errors import InputError
+
+if TYPE_CHECKING:
+    from dwellsim.live.link import Mqtt
+
+URL_HELP = "A broker, as mqtt://, mqtts://, ws:// or wss://[USER@]HOST[:PORT]; or embedded[:PORT]."
+#: These stand in for keys of the scenario's `mqtt`. All the others belong to the link.
+_OF_THE_SCENARIO = ("qos", "retain", "topic", "payload")
+
+
+class Credentials(TypedDict, total=False):
+    password_file: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Holds the password; or set DWELLSIM_MQTT_PASSWORD."),
+    ]
+    ca_file: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="The authority that signed the broker's certificate."),
+    ]
+    cert_file: Annotated[Path | None, Option(metavar="FILE", help="A client certificate.")]
+    key_file: Annotated[
+        Path | None, Option(metavar="FILE", help="Its key, if that is a file apart.")
+    ]
+
+
+class Connection(Credentials, total=False):
+    version: Annotated[
+        str | None, Option("--mqtt-version", metavar="V", help="3.1.1 (the default) or 5.")
+    ]
+
+
+class Publishing(Connection, total=False):
+    qos: Annotated[int | None, Option(metavar="N", help="0, 1 (the default) or 2.")]
+    retain: Annotated[bool, Option("--retain", help="The broker keeps each sensor's last reading.")]
+    topic: Annotated[
+        str | None, Option(metavar="TEMPLATE", help="Of readings, such as home/{room}/{sensor}.")
+    ]
+    payload: Annotated[
+        str | None, Option(metavar="FORM", help="Of readings: json, value, linac or a template.")
+    ]
+    client_per_sensor: Annotated[
+        bool, Option("--client-per-sensor", help="Each sensor has a connection of its own.")
+    ]
+    home_assistant: Annotated[
+        bool, Option("--home-assistant", help="Make the home appear there. Sets --speed 1 if none.")
+    ]
+    forget: Annotated[
+        bool, Option("--forget", help="At the end, clear all that was retained, entities too.")
+    ]
+    wait: Annotated[
+        str | None, Option(metavar="DURATION", help="Connect, then wait this long for subscribers.")
+    ]
+
+
+def spelled_out(command: Callable[..., None]) -> Callable[..., None]:
+    """Typer has no groups of options, so it is shown each key of a last `**broker: Unpack[…]`."""
+    *own, last = inspect.signature(command).parameters.values()
+    (group,) = get_args(last.annotation)
+    more = [
+        inspect.Parameter(
+            name,
+            last.KEYWORD_ONLY,
+            default=False if bool in get_args(kind) else None,
+            annotation=kind,
+        )
+        for name, kind in group.__annotations__.items()
+    ]
+
+    @wraps(command)
+    def shown(**options: Any) -> None:
+        broker = given(**{each.name: options.pop(each.name) for each in more})
+        command(**options, **broker)
+
+    vars(shown)["__signature__"] = inspect.Signature([*own, *more])
+    shown.__annotations__ = {each.name: each.annotation for each in (*own, *more)}
+    return shown
+
+
+def link_to(url: str, broker: Mapping[str, Any]) -> "Mqtt":
+    from dwellsim.live.link import Mqtt
+
+    return Mqtt(url, notify=tell, **{k: v for k, v in broker.items() if k not in _OF_THE_SCENARIO})
+
+
+def link_if_any(url: str | None, broker: Mapping[str, Any]) -> "Mqtt | None":
+    if url is not None:
+        return link_to(url, broker)
+    for key in broker:
+        flag = "mqtt-version" if key == "version" else key.replace("_", "-")
+        raise InputError.at(f"--{flag}", "this needs a broker. Add --mqtt URL or --mqtt embedded.")
+    return None
+
+
+def scenario_keys(broker: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in broker.items() if key in _OF_THE_SCENARIO}

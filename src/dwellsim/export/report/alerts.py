@@ -1,0 +1,95 @@
+"""The report's account of each alert: when it was raised, and whom it did not reach."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from dwellsim.errors import counted
+from dwellsim.export.drawing import ORANGE
+from dwellsim.export.job import Job
+from dwellsim.export.pages import Block, Picture, table
+from dwellsim.export.plan_picture import plan_figure
+from dwellsim.scenario import Scenario
+from dwellsim.space.site import Spot
+
+_LATE_S, _MOST_ROWS = 10, 200
+_UNREACHED = """
+WITH place AS (SELECT agent, arg_max((floor, x, y, away), time) AS at FROM positions
+        WHERE epoch(time) <= $raised GROUP BY agent),
+    heard AS (SELECT agent, arg_min((message, source), time) AS what, min(time) AS time FROM news
+        WHERE message NOT IN ('connected', 'disconnected') AND epoch(time) >= $raised
+        GROUP BY agent),
+    gone AS (SELECT agent, min(time) AS time FROM positions
+        WHERE away AND epoch(time) > $raised GROUP BY agent)
+SELECT agent, place.at, heard.what, epoch(heard.time) - $raised, epoch(gone.time) - $raised,
+    agent IN (SELECT subject FROM incidents WHERE kind = 'overcome')
+FROM place LEFT JOIN heard USING (agent) LEFT JOIN gone USING (agent)
+ANTI JOIN (FROM news WHERE message = $name
+    AND source IN (SELECT target FROM packets WHERE payload = $name)) USING (agent)
+ORDER BY gone.time DESC NULLS FIRST, agent"""
+
+
+class _Missed(NamedTuple):
+    """Someone who was inside when it was raised, and never got it by radio."""
+
+    name: str
+    room: str | None
+    why: str
+    news: str
+    fate: str
+    at: Spot
+
+
+def blocks(job: Job, plan: Scenario | None) -> Iterator[Block]:
+    for name, alert in job.run.summary.get("alerts", {}).items():
+        if alert["raised_s"] is None:
+            yield Block(title=f"Alert: {name}", about="It was never raised.")
+            continue
+        raised = job.run.start.timestamp() + alert["raised_s"]
+        cause = f" by {alert['cause']}" if alert["cause"] else ""
+        reach = _reach(job, name, alert, raised) if alert["radios"] else "Everyone heard it."
+        about = f"Raised after {alert['raised_s']:.1f} s{cause}. {reach}"
+        yield Block(title=f"Alert: {name}", about=about)
+        if alert["radios"] and (missed := list(_missed(job, plan, name, alert, raised))):
+            yield from _not_reached(missed, plan)
+
+
+def _reach(job: Job, name: str, alert: dict[str, Any], raised: float) -> str:
+    query = """SELECT count(DISTINCT target) FROM packets
+        WHERE payload = $name AND epoch(received) > $due"""
+    [(late,)] = job.rows(query, name=name, due=raised + _LATE_S)
+    lateness = f", {late} of them more than {_LATE_S} s late" if late else ""
+    return f"It reached {alert['reached']} of {counted(alert['radios'], 'radio')}{lateness}."
+
+
+def _missed(
+    job: Job, plan: Scenario | None, name: str, alert: dict[str, Any], raised: float
+) -> Iterator[_Missed]:
+    people, carriers = set(job.people()), set(alert["unreached"])
+    rows = job.database.execute(_UNREACHED, {"raised": raised, "name": name}).fetchall()
+    for person, (*at, away), what, heard_s, out_s, overcome in rows:
+        if person in people and not away:
+            room = plan.plan.layout.room_name(plan.plan.frame.under(*at)) if plan else None
+            news, fate = "nothing", "still inside"
+            if what:
+                news = f"{what[0]}{f' from {what[1]}' if what[1] else ''}, after {heard_s:.0f} s"
+            if out_s is not None:
+                fate = f"{'overcome' if overcome else 'left'} after {out_s:.0f} s"
+            why = "no link" if person in carriers else "no radio"
+            yield _Missed(person, room, why, news, fate, Spot(*at))
+
+
+def _not_reached(missed: list[_Missed], plan: Scenario | None) -> Iterator[Block]:
+    about = (
+        f"The {len(missed)} who were inside, and never got it by radio, where they were when it "
+        "was raised. Times count from then."
+    )
+    about += f" The table has the last {_MOST_ROWS} to leave." * (len(missed) > _MOST_ROWS)
+    yield Block(title="Who was not reached", about=about)
+    if plan:
+        figure, floors = plan_figure(plan, plain=True)
+        for floor, axes in floors.items():
+            x, y = ([each.at[n] for each in missed if each.at.floor == floor] for n in (1, 2))
+            axes.plot(x, y, "o", color=ORANGE, markersize=6, markeredgecolor="white")
+        yield Picture.of("", "Each is a dot.", figure)
+    columns = "Person", "Room", "Why", "First news", "Outcome"
+    yield table("", columns, [each[:-1] for each in missed[:_MOST_ROWS]])

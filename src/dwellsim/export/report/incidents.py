@@ -1,0 +1,26 @@
+"""The report's list of faults, anomalies, alerts and drift."""
+
+from collections.abc import Iterator
+
+from dwellsim.export.job import Job
+from dwellsim.export.pages import Block, table
+from dwellsim.scenario import Scenario
+from dwellsim.specs import format_duration
+from dwellsim.units import SECOND
+
+_MOST = 300
+
+
+def blocks(job: Job, plan: Scenario | None) -> Iterator[Block]:
+    query = f"""SELECT strftime(start_time, '%a %Y-%m-%d %H:%M:%S'), kind, subject,
+        round(epoch(end_time) - epoch(start_time))::BIGINT, detail FROM incidents
+        ORDER BY start_time, subject LIMIT {_MOST}"""
+    rows = [(*row, format_duration(s * SECOND), detail) for *row, s, detail in job.rows(query)]
+    if rows:
+        about = f"The first {_MOST}." if job.run.summary["rows"]["incidents"] > _MOST else ""
+        yield table("Incidents", ["Start", "Kind", "Subject", "Lasts", "Detail"], rows, about)
+    elif "logs" in job.run.info:
+        yield Block(title="Incidents", about="A log does not record any.")
+    else:
+        beyond = ", beyond the events of the fleet" if "fleet" in job.run.summary else ""
+        yield Block(title="Incidents", about=f"No faults, anomalies, alerts or drift{beyond}.")

@@ -1,0 +1,50 @@
+"""The head of the report: what the run is, how much it holds, and what it was expected to do."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from dwellsim.export.job import Job
+from dwellsim.export.pages import Block, Caveat, Counts, table
+from dwellsim.scenario import Scenario
+
+
+def blocks(job: Job, plan: Scenario | None) -> Iterator[Block]:
+    run, summary = job.run, job.run.summary
+    period = f"{run.start:%Y-%m-%d %H:%M} to {run.end:%Y-%m-%d %H:%M}, {run.timezone}."
+    if logs := run.info.get("logs"):
+        origin = f"Imported from {', '.join(logs)}. Its labels are those of the log."
+    elif run.info.get("imported"):
+        origin = f"Seed {run.seed}. Logged by deployed nodes."
+    else:
+        origin = f"Seed {run.seed}. Simulated data, labelled by the model."
+    yield Block(about=f"{period} {origin}")
+    for note in filter(None, [*summary.get("notes", ()), run.caveat()]):
+        yield Caveat(about=note)
+    yield Counts(counts={name: count for name, count in _counts(job).items() if count})
+    if verdicts := summary.get("expectations"):
+        rows = [
+            [name, each["wanted"], each["checked"], each["missed"], _verdict(each)]
+            for name, each in verdicts.items()
+        ]
+        yield table("Expectations", ["Name", "Wants", "Checks", "Missed", "Verdict"], rows)
+
+
+def _counts(job: Job) -> dict[str, int]:
+    summary, rows = job.run.summary, job.run.summary.get("rows", {})
+    return {
+        "people": len(job.people()),
+        "radios": sum(radio["count"] for radio in summary.get("radios", {}).values()),
+        "packets": rows.get("packets", 0),
+        "sensors": len(job.run.info["sensors"]),
+        "samples" if "fleet" in summary else "readings": summary.get("readings", 0),
+        "activities": rows.get("activities", 0),
+        "nodes": len(summary.get("nodes", ())),
+        "signals": rows.get("signals", 0),
+        "incidents": rows.get("incidents", 0),
+    }
+
+
+def _verdict(verdict: dict[str, Any]) -> str:
+    if not verdict["met"]:
+        return "UNMET"
+    return "met" if verdict["checked"] else "never put to the test"

@@ -1,0 +1,128 @@
+"""The report's pictures of where the residents were, and of what they did."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import matplotlib
+import numpy as np
+from matplotlib.collections import LineCollection, PolyCollection
+from matplotlib.colors import LogNorm
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+
+from dwellsim.export.drawing import COLOURS, figure_of, legend
+from dwellsim.export.job import Job
+from dwellsim.export.overlays import paint_tiles
+from dwellsim.export.pages import Block, Picture
+from dwellsim.export.plan_picture import plan_figure
+from dwellsim.scenario import Scenario
+
+_MOST_PEOPLE, _MOST_MOVES = len(COLOURS), 1_500
+# Each row of positions with the next one of the same person.
+_LEGS = """(SELECT *, lead(x) OVER own AS next_x, lead(y) OVER own AS next_y,
+    lead(floor) OVER own AS next_floor,
+    coalesce(epoch(lead(time) OVER own), {end}) - epoch(time) AS seconds
+    FROM positions WHERE agent IN (FROM residents)
+    WINDOW own AS (PARTITION BY agent ORDER BY time))"""
+
+
+def blocks(job: Job, plan: Scenario | None) -> Iterator[Block]:
+    people, is_log = job.run.summary.get("people"), "logs" in job.run.info
+    if not people:
+        return
+    if plan and not is_log:
+        about = (
+            "Lines are each person's first walks. Colour is the time spent at rest on each tile."
+        )
+        if len(people) > _MOST_PEOPLE:
+            about += f" Walks and activities are shown for the first {_MOST_PEOPLE} people."
+        yield Picture.of("Where people were", about, _plan_chart(job, plan))
+    if figure := _activity_chart(job):
+        what = "As the log labels them" if is_log else "The outermost activity, and any anomaly"
+        yield Picture.of("Activities by day", f"{what}, by the local clock.", figure)
+    else:
+        about = "This run has none. Give people a routine, or put activity blocks in their scripts."
+        yield Block(title="Activities by day", about=about)
+
+
+def _people(job: Job) -> list[str]:
+    return list(job.run.summary.get("people", ()))[:_MOST_PEOPLE]
+
+
+def _plan_chart(job: Job, scenario: Scenario) -> Figure:
+    """The first paths of each person, over the time that was spent on each tile."""
+    figure, floors = plan_figure(scenario, plain=True)
+    frame, legs = scenario.plan.frame, _LEGS.format(end=job.run.end.timestamp())
+    query = "CREATE TEMP TABLE residents AS SELECT unnest(?::VARCHAR[])"
+    job.database.execute(query, [list(job.run.summary["people"])])
+    hours = np.zeros(frame.size)
+    rests = f"""SELECT floor, x, y, sum(seconds) / 3600 FROM {legs}
+        WHERE NOT away AND coalesce(next_x = x AND next_y = y, true) GROUP BY ALL"""
+    for floor, x, y, spent in job.rows(rests):
+        hours[frame.under(floor, x, y)] += spent
+    moves = list(
+        job.rows(f"""SELECT agent, floor, x, y, next_x, next_y FROM {legs}
+        WHERE next_floor = floor AND (next_x != x OR next_y != y)
+        QUALIFY row_number() OVER (PARTITION BY agent ORDER BY time) <= {_MOST_MOVES}""")
+    )
+    most = max(hours.max(), 1e-3)
+    colours = dict(zip(_people(job), COLOURS, strict=False))
+    hours[hours < most / 1_000] = 0
+    paint_tiles(floors, frame, hours, "hours at rest", norm=LogNorm(most / 1_000, most), alpha=0.55)
+    for floor, axes in floors.items():
+        for person, colour in colours.items():
+            lines = [(move[2:4], move[4:]) for move in moves if move[:2] == (person, floor)]
+            axes.add_collection(LineCollection(lines, colors=colour, lw=0.8, alpha=0.22, zorder=1))
+    handles = (Line2D([], [], color=colour, label=person) for person, colour in colours.items())
+    legend(figure, handles, loc="outside lower center", ncols=_MOST_PEOPLE)
+    return figure
+
+
+def _activity_chart(job: Job) -> Figure | None:
+    """A line for each day, by the local clock, for each person."""
+    rows = list(
+        job.rows(f"""SELECT agent, activity, epoch(start_time::TIMESTAMP) / 86400,
+            epoch(end_time::TIMESTAMP) / 86400
+        FROM activities WHERE depth = 0 OR activity IN (SELECT kind FROM incidents)
+            OR {"logs" in job.run.info} ORDER BY depth""")
+    )
+    people = [person for person in _people(job) if any(row[0] == person for row in rows)]
+    if not people:
+        return None
+    totals: dict[str, float] = {}
+    for _, activity, start, end in rows:
+        totals[activity] = totals.get(activity, 0) + end - start
+    palette: list[Any] = ["#39456b", "#dfe3ea"]
+    for name, step in (("tab10", 1), ("Set2", 1), ("tab20b", -3), ("Pastel1", 1)):
+        palette += [c for c in matplotlib.colormaps[name].colors[::step] if np.ptp(c) > 0.05]  # type: ignore[attr-defined]
+    colours = {
+        a: palette[n % len(palette)] for n, a in enumerate(sorted(totals, key=lambda a: -totals[a]))
+    }
+    first, last = int(min(row[2] for row in rows)), int(max(row[3] for row in rows) - 1e-9)
+    days = last - first + 1
+    across = min(7, max(130 // (max(map(len, colours)) + 4), 1))  # entries of the legend
+    key_height = 0.5 + 0.2 * (min(len(colours), 42) // across)
+    figure = figure_of(len(people) * (0.7 + min(0.22 * days, 5)) + key_height)
+    for person, axes in zip(people, figure.subplots(len(people), squeeze=False)[:, 0], strict=True):
+        boxes, fills, half = [], [], 0.42 if days < 60 else 0.5
+        for _, activity, start, end in (row for row in rows if row[0] == person):
+            for day in range(int(start), int(end) + 1):
+                left, right = 24 * max(start - day, 0), 24 * min(end - day, 1)
+                top, bottom = day - half, day + half
+                boxes.append([(left, top), (right, top), (right, bottom), (left, bottom)])
+                fills.append(colours[activity])
+        axes.add_collection(
+            PolyCollection(boxes, facecolors=fills, linewidths=0, antialiased=days < 60)
+        )
+        ticks = range(first, last + 1, 1 + days // 24)
+        axes.set(xlim=(0, 24), ylim=(last + 0.5, first - 0.5), title=person)
+        axes.set_xticks(range(0, 25, 2), [f"{hour:02}:00" for hour in range(0, 25, 2)])
+        axes.set_yticks(ticks, [f"{np.datetime64(day, 'D').item():%a %d %b}" for day in ticks])
+    legend(
+        figure,
+        (Patch(color=c, label=a) for a, c in list(colours.items())[:42]),
+        loc="outside lower center",
+        ncols=across,
+    )
+    return figure

@@ -1,0 +1,29 @@
+"""Imports whatever the files turn out to be: logs become a run, and all else a scenario."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from dwellsim.errors import InputError
+from dwellsim.runs.board_logs import import_board_logs, is_board_log
+from dwellsim.runs.folder import Run
+from dwellsim.runs.logs.importing import import_logs
+from dwellsim.runs.logs.sniffing import are_logs
+from dwellsim.scenario.importing import import_scenario
+
+
+def import_any(
+    files: Sequence[Path],
+    out: Callable[[bool], Path],
+    plugins: Sequence[Path],
+    **for_logs: str | None,
+) -> Run | tuple[list[Path], list[str]]:
+    """The run; or the scenario's files, and notes. `out` is told whether it is to be a run."""
+    of_boards = any(map(is_board_log, files))
+    if not of_boards and are_logs(files):
+        return import_logs(files, out(True), plugins=plugins, **for_logs)
+    for option in (key for key, value in for_logs.items() if value is not None):
+        message = "this is for the log of a home, and these files are something else."
+        raise InputError.at(f"--{option.replace('_', '-')}", message)
+    if of_boards:
+        return import_board_logs(files, out(True))
+    return import_scenario(files, out(False), plugins)

@@ -1,0 +1,83 @@
+"""Does work whose cost is up to the user in other processes, which are killed if they are late."""
+
+import asyncio
+import math
+import shutil
+import tempfile
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+from typing import TypeVar
+
+import anyio
+from anyio import to_process
+from fastapi import HTTPException, Request, Response
+from fastapi.responses import FileResponse
+from starlette.types import Receive, Scope, Send
+
+from dwellsim import limits
+from dwellsim.errors import RunError
+
+Result = TypeVar("Result")
+_ANY = anyio.CapacityLimiter(math.inf)
+
+
+class Lane:
+    """So many jobs at a time, for so many seconds each."""
+
+    def __init__(self, width: int, seconds: float) -> None:
+        self.room, self.seconds = anyio.CapacityLimiter(width), seconds
+
+    async def do(self, job: Callable[..., Result], *arguments: object) -> Result:
+        try:
+            async with self.room:
+                with anyio.fail_after(self.seconds):
+                    return await to_process.run_sync(
+                        job, *arguments, cancellable=True, limiter=_ANY
+                    )
+        except TimeoutError:
+            advice = "The command line has no such limit."
+            raise RunError(
+                f"This took longer than the limit of {self.seconds} s. {advice}"
+            ) from None
+        except anyio.BrokenWorkerProcess:
+            raise RunError(
+                "The process that worked on this died. It may have lacked memory."
+            ) from None
+
+    async def hand_over(self, name: str, job: Callable[..., None], *arguments: object) -> Response:
+        """A file for download, which the job writes to the path that it gets last."""
+        outbox = Path(tempfile.mkdtemp())
+        try:
+            await self.do(job, *arguments, outbox / "file")
+        except BaseException:
+            shutil.rmtree(outbox)
+            raise
+        return _Handover(outbox / "file", filename=name)
+
+
+#: Each kind of job has its own, so that slow ones never hold up someone who is drawing.
+CHECKS, OTHERS = Lane(3, limits.JOB_SECONDS), Lane(3, limits.JOB_SECONDS)
+QUERIES = Lane(4, limits.QUERY_SECONDS)
+
+
+async def while_wanted(request: Request, work: Awaitable[Result]) -> Result:
+    """The work is cancelled if the asker hangs up. The request's body must have been read."""
+    working, gone = asyncio.ensure_future(work), asyncio.ensure_future(request.receive())
+    try:
+        await asyncio.wait([working, gone], return_when=asyncio.FIRST_COMPLETED)
+        if not working.done():
+            raise HTTPException(408, "The asker has gone.")
+        return working.result()
+    finally:
+        working.cancel()
+        gone.cancel()
+
+
+class _Handover(FileResponse):
+    """The file's folder goes once it has been sent, or could not be."""
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        try:
+            await super().__call__(scope, receive, send)
+        finally:
+            shutil.rmtree(Path(self.path).parent)
