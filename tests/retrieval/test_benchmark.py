@@ -120,6 +120,7 @@ def test_your_own_topics_are_graded_by_distance_and_answered_at_any_level():
     assert judged(
         parked(),
         near={"near": "p1"},
+        beside={"find": "subspace", "free_seats": 1, "near": "t3", "within": 600},
         seats={"find": "subspace", "free_seats": 1, "near": [0.02, 0], "within": 2000},
         up={"words": "BLUE", "answer": "subspace"},
         top={"entity": "t1", "answer": "zone"},
@@ -128,6 +129,7 @@ def test_your_own_topics_are_graded_by_distance_and_answered_at_any_level():
         none={"reading": {"s": {"above": 7}}},
     ) == {
         "near": {"t1": 3, "t2": 2, "t3": 1, "t4": 1},
+        "beside": {"p2": 1},
         "seats": {"p4": 3, "p2": 1},
         "up": {"p2": 3, "p3": 3},
         "top": {"zone": 3},

@@ -9,8 +9,10 @@ from lxml import etree
 import dwellsim
 from dwellsim.export.formats import FORMATS, export
 from dwellsim.export.report import report
-from dwellsim.retrieval.documents import NAMESPACE, ROOTS, SCHEMAS
+from dwellsim.retrieval.documents import NAMESPACE, ROOTS, SCHEMAS, render
+from dwellsim.retrieval.moments import web_at, web_through
 from dwellsim.retrieval.tree import follow, write_collection
+from dwellsim.runs.queries import connected
 from tests.brokers import until
 from tests.fleets import BUSY, fleet
 from tests.homes import seconds, simulate, write
@@ -53,6 +55,13 @@ def test_the_examples_start_with_the_files_and_folders_of_the_papers_table_v(nam
     assert (kinds.count(True), kinds.count(False)) == (files, folders)
     write_collection(run, "later", "47min")
     assert len(documents("later")) == files
+
+
+def test_a_web_that_is_brought_forward_has_the_documents_of_one_that_is_built_afresh():
+    run, times = simulate(BUSY), [n * 10**6 for n in (0, 700, 730, 2_345, 7_200)]
+    with connected(run) as database:
+        for time, web in zip(times, web_through(run, database, times, 3), strict=True):
+            assert list(map(render, web)) == list(map(render, web_at(run, database, time, 3)))
 
 
 @pytest.mark.parametrize("at", [0, 1, 700, 2_345, 5_000, 7_200])

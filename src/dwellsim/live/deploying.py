@@ -8,7 +8,6 @@ import os
 import subprocess
 import sys
 from collections.abc import Iterator
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +15,7 @@ import dwellsim
 from dwellsim import limits
 from dwellsim.devices.node import BENCH
 from dwellsim.errors import InputError, Place, RunError, quoted, unknown
+from dwellsim.extras import require
 from dwellsim.live.access import Access
 from dwellsim.live.pins import check_pins
 from dwellsim.nodes.blueprints import Blueprint
@@ -119,8 +119,7 @@ def deploy(
 
 def copy_to_board(folder: Path, port: str) -> None:
     """`port` is as mpremote's `connect` takes it: a serial port, or auto."""
-    if find_spec("mpremote") is None:
-        raise RunError(f"The files are in {folder}. To copy them: pip install mpremote")
+    require("board", "--copy")
     names = sorted(path.name for path in folder.iterdir() if not path.name.startswith("."))
     command = [sys.executable, "-m", "mpremote", "connect", port, "cp", "-r", *names, ":"]
     if subprocess.run([*command, "+", "reset"], cwd=folder, check=False).returncode:

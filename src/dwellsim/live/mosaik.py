@@ -3,12 +3,11 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-import mosaik_api_v3
-
 from dwellsim.cosim.outside import Outside
 from dwellsim.devices.values import encode
 from dwellsim.devs import SECOND, Simulator
 from dwellsim.errors import InputError
+from dwellsim.extras import require
 from dwellsim.messages import Command, Reading
 from dwellsim.messages.home import Notice, Signal
 from dwellsim.messages.mqtt import Publish
@@ -18,6 +17,9 @@ from dwellsim.runs.running import begin_folder
 from dwellsim.runs.writing import Writer
 from dwellsim.scenario import World, load
 from dwellsim.specs.base import check_name
+
+require("mosaik", __name__)
+import mosaik_api_v3  # noqa: E402
 
 _SETTINGS = ["scenario", "seed", "settings", "plugins", "out"]
 _META: Any = {

@@ -9,6 +9,7 @@ from dwellsim.live.link import Mqtt
 from dwellsim.live.publisher import Publisher
 from dwellsim.messages import Reading
 from dwellsim.nodes.mqtt_spec import MqttSpec
+from dwellsim.retrieval.web import epoch_us
 from dwellsim.runs import Run
 from dwellsim.runs.pacing import paced_clock
 from dwellsim.runs.queries import connected, rows_of
@@ -49,9 +50,8 @@ def replay(
         link.session(run.info | {"sensors": run.sensors}, spec, commandable=False) as session,
         connected(run) as database,
     ):
-        start = round(run.start.timestamp() * 1_000_000)
         session.connect()
-        query = _EVENTS.format(start=start, thing=_THING, reading=_READING)
+        query = _EVENTS.format(start=epoch_us(run.start), thing=_THING, reading=_READING)
         events = groupby(rows_of(database.sql(query)), lambda row: row[:4])
         now = None
         for (time, turn, subject, seq), rows in events:

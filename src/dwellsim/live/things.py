@@ -10,7 +10,7 @@ import pyarrow as pa
 from dwellsim.devs import Simulator
 from dwellsim.live.publisher import Publisher
 from dwellsim.messages import Reading
-from dwellsim.retrieval.web import plain_rows
+from dwellsim.retrieval.web import epoch_us, plain_rows
 from dwellsim.scenario import Scenario, World
 
 #: A fleet works out about so many rows at a time, so that a slow broker holds it back soon.
@@ -24,7 +24,7 @@ class ThingFeed:
 
     def __init__(self, publisher: Publisher) -> None:
         self.publisher = publisher
-        self.start = round(publisher.payloads.calendar.start.timestamp() * 1_000_000)
+        self.start = epoch_us(publisher.payloads.calendar.start)
         self.sensors: frozenset[str] = frozenset()
         self.readings: list[tuple[Any, ...]] = []
         self.events: list[tuple[Any, ...]] = []

@@ -2,7 +2,7 @@
 
 import csv
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -14,23 +14,22 @@ from dwellsim.retrieval.web import Web
 from dwellsim.specs import format_duration
 from dwellsim.units import HOUR, MINUTE, SECOND
 
-DELAYS = (0, 30 * SECOND, 2 * MINUTE, 5 * MINUTE, 15 * MINUTE, HOUR)
+AGES = (HOUR, 15 * MINUTE, 5 * MINUTE, 2 * MINUTE, 30 * SECOND, 0)
 ENGINES: dict[str, type[Flat | Structured]] = {"flat": Flat, "structured": Structured}
 
 
 def compare(
     folder: Path,
-    crawl: Callable[[int], Web],
-    longest: int,
+    crawls: Iterable[tuple[int, Web]],
     topics: Mapping[str, Topic],
     judgements: Judgements,
     on_progress: Callable[[str], object],
 ) -> list[dict[str, Any]]:
-    """`crawl` gives the web as it stood so long before the topics were asked."""
-    rows = []
-    for delay in (delay for delay in DELAYS if delay <= longest):
+    """Each crawl is its age when the topics are asked, and the web as it stood then."""
+    rows: list[dict[str, Any]] = []
+    for delay, web in crawls:
         on_progress(f"Indexing a crawl that is {format_duration(delay)} old")
-        documents = [render(entity) for entity in crawl(delay)]
+        documents = [render(entity) for entity in web]
         for name, kind in ENGINES.items():
             began = time.perf_counter()
             engine = kind(documents)
@@ -47,6 +46,7 @@ def compare(
             )
             figures = {key: round(value, 4) for key, value in (times | scores).items()}
             rows.append({"engine": name, "crawl_delay_s": delay // SECOND, **figures})
+    rows.sort(key=lambda row: row["crawl_delay_s"])
     with (folder / "baselines.csv").open("w", newline="", encoding="utf-8") as file:
         writer = csv.DictWriter(file, list(rows[0]))
         writer.writeheader()

@@ -15,7 +15,7 @@ from dwellsim.retrieval.asking import make_up
 from dwellsim.retrieval.documents import render
 from dwellsim.retrieval.engines import text_of
 from dwellsim.retrieval.markup import add, stamp
-from dwellsim.retrieval.moments import moment_in, web_at
+from dwellsim.retrieval.moments import moment_in, web_at, web_through
 from dwellsim.retrieval.scoring import QRELS_FILE, Judgements
 from dwellsim.retrieval.topics import Topic, judge, read_topics
 from dwellsim.retrieval.tree import new_folder
@@ -48,7 +48,6 @@ def write_topics(
                 str(topics or run.path), "no topic has a relevant document at this time."
             )
         moment = stamp(truth.start + offset)
-        documents = _write_corpus(folder, web_at(run, database, offset))
         _write_topics(folder, asked, moment)
         _write_judgements(folder, judgements)
         ideal = {
@@ -56,13 +55,14 @@ def write_topics(
             for name, grades in judgements.items()
         }
         experiment.write_ranking(folder, "ideal", ideal)
-        found = {"time": moment, "documents": documents, "topics": len(asked)}
-        found |= {"unanswerable": [name for name in asked if name not in judgements]}
+        found: dict[str, Any] = {"time": moment, "topics": len(asked)}
+        found["unanswerable"] = [name for name in asked if name not in judgements]
+        found["documents"] = _write_corpus(folder, web_at(run, database, offset))
         if baselines:
-            crawl = lambda delay: web_at(run, database, offset - delay)  # noqa: E731
-            found["baselines"] = experiment.compare(
-                folder, crawl, offset, asked, judgements, on_progress
-            )
+            ages = [age for age in experiment.AGES if age <= offset]
+            webs = web_through(run, database, [offset - age for age in ages])
+            crawls = zip(ages, webs, strict=True)
+            found["baselines"] = experiment.compare(folder, crawls, asked, judgements, on_progress)
     return found
 
 

@@ -44,7 +44,7 @@ def render(entity: Entity, href: Href = in_tree) -> bytes:
     lines += _section("general", _general(entity))
     contacts = (each.details.get("contact") for each in (entity, *entity.located.ancestors()))
     if contact := next(filter(None, contacts), None):
-        fields = "".join(
+        fields = " ".join(
             _fields({key: contact.get(key) for key in ("name", "email", "phone", "url")})
         )
         lines += _section(

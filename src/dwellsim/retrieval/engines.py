@@ -2,6 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any
 
 from lxml import etree
@@ -12,14 +13,29 @@ from dwellsim.retrieval.topics import Topic, words_in
 
 DEPTH = 100
 _LEVELS = {f"{{{NAMESPACE}}}{root}": level for level, root in ROOTS.items()}
-_NAMES = {None: NAMESPACE}
+
+
+def _path(expression: str) -> Any:
+    return etree.XPath(expression, namespaces={"w": NAMESPACE}, smart_strings=False)
+
+
+text_of = _path("normalize-space()")
+_FIELDS = [
+    _path(f"string({path})")
+    for path in (
+        *("w:properties/w:membership/@ref", "w:general/w:classification", "w:properties/w:state"),
+        *("w:properties/w:availability", "w:properties/w:seats/@free"),
+        *("w:location/w:latitude", "w:location/w:longitude"),
+    )
+]
+_DESCRIBING = _path(
+    "w:general/*[self::w:name or self::w:description or self::w:keywords]//text()"
+    " | w:properties/w:characteristics//text()"
+)
+_LATEST = _path("w:observations/w:observation[last()]/w:result")
 
 #: Documents with their scores, the best first.
 Ranking = list[tuple[str, float]]
-
-
-def text_of(root: Any) -> str:
-    return " ".join(" ".join(root.itertext()).split())
 
 
 def _quoted(words: Iterable[str], operator: str) -> str:
@@ -32,16 +48,18 @@ class Flat:
 
     def __init__(self, documents: Iterable[bytes]) -> None:
         self.index = sqlite3.connect(":memory:")
-        self.index.execute("CREATE VIRTUAL TABLE texts USING fts5(id UNINDEXED, body)")
-        roots = map(etree.fromstring, documents)
-        self.index.executemany(
-            "INSERT INTO texts VALUES (?, ?)", ((r.get("id"), text_of(r)) for r in roots)
-        )
+        self.index.execute("CREATE VIRTUAL TABLE texts USING fts5(body, content = '')")
+        texts = sorted((root.get("id"), text_of(root)) for root in map(etree.fromstring, documents))
+        self.ids = [id for id, _ in texts]
+        rows = ((number, text) for number, (_, text) in enumerate(texts))
+        self.index.executemany("INSERT INTO texts (rowid, body) VALUES (?, ?)", rows)
 
     def search(self, topic: Topic) -> Ranking:
-        query = "SELECT id, -rank FROM texts WHERE texts MATCH ? ORDER BY rank, id LIMIT ?"
+        query = """SELECT rowid, -bm25(texts) AS score FROM texts WHERE texts MATCH ?
+            ORDER BY score DESC, rowid LIMIT ?"""
         words = _quoted(words_in(topic.text), "OR")
-        return self.index.execute(query, (words, DEPTH)).fetchall() if words else []
+        found = self.index.execute(query, (words, DEPTH)) if words else ()
+        return [(self.ids[number], score) for number, score in found]
 
 
 class Structured:
@@ -80,43 +98,22 @@ class Structured:
         values = [*near, *(value for each in tests.values() for value in each)]
         scores: dict[str, float] = {}
         for id, far in self.index.execute(query, values).fetchall():
-            if len(scores) < DEPTH and self._reads(id, topic):
+            if len(scores) >= DEPTH:
+                break
+            if self._reads(id, topic):
                 for answer in self._answers(id, topic):
                     scores.setdefault(answer, -far)
         return list(scores.items())[:DEPTH]
 
     def _add(self, root: Any) -> None:
-        def text(path: str) -> Any:
-            return root.findtext(path, None, _NAMES)
-
-        def attribute(path: str, name: str) -> Any:
-            element = root.find(path, _NAMES)
-            return None if element is None else element.get(name)
-
-        id, parent, state = (
-            root.get("id"),
-            attribute("properties/membership", "ref"),
-            text("properties/state"),
-        )
-        numbers = (
-            attribute("properties/seats", "free"),
-            text("location/latitude"),
-            text("location/longitude"),
-        )
-        offline = text("properties/availability") == "unreachable"
-        row = id, _LEVELS[root.tag], parent, text("general/classification"), state, offline
-        row += tuple(number and float(number) for number in numbers)
-        self.index.execute("INSERT INTO entities VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
-        paths = (
-            "general/name",
-            "general/description",
-            "general/keywords",
-            "properties/characteristics",
-        )
-        body = " ".join(text_of(part) for path in paths for part in root.findall(path, _NAMES))
-        self.index.execute("INSERT INTO texts VALUES (?, ?)", (id, body))
-        observations = root.findall("observations/observation", _NAMES) if state == "active" else []
-        results = observations[-1].findall("result", _NAMES) if observations else []
+        id = root.get("id")
+        parent, category, state, availability, *numbers = (field(root) or None for field in _FIELDS)
+        row = id, _LEVELS[root.tag], parent, category, state, availability == "unreachable"
+        numbers = [number and float(number) for number in numbers]
+        insert = "INSERT INTO entities VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"
+        self.index.execute(insert, (*row, *numbers))
+        self.index.execute("INSERT INTO texts VALUES (?, ?)", (id, " ".join(_DESCRIBING(root))))
+        results = _LATEST(root) if state == "active" else []
         rows = [
             (owner, r.get("property"), _typed(r.text)) for r in results for owner in (id, parent)
         ]
@@ -143,6 +140,7 @@ _BELOW = """WITH RECURSIVE below(id) AS (SELECT id FROM entities WHERE parent = 
     UNION SELECT entities.id FROM entities JOIN below ON parent = below.id)"""
 
 
+@lru_cache(maxsize=10_000)  # many things share a place
 def _metres(*degrees: float | None) -> float | None:
     return None if None in degrees else float(metres_between(*degrees))
 

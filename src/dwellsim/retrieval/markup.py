@@ -27,7 +27,12 @@ def escaped(value: object) -> str:
     return escape(_NOT_XML.sub("\ufffd", str(value)), _MORE)
 
 
-@lru_cache(maxsize=1_000)
 def stamp(time: int) -> str:
     """From microseconds since 1970."""
-    return (_EPOCH + timedelta(microseconds=time)).isoformat().replace("+00:00", "Z")
+    second, micro = divmod(time, 1_000_000)
+    return f"{_second(second)}.{micro:06}Z" if micro else f"{_second(second)}Z"
+
+
+@lru_cache(maxsize=100_000)
+def _second(number: int) -> str:
+    return (_EPOCH + timedelta(seconds=number)).isoformat().removesuffix("+00:00")

@@ -1,11 +1,13 @@
 """The web of a stored run as it stood at any moment."""
 
+from collections.abc import Iterable, Iterator
 from datetime import datetime, timedelta
+from itertools import pairwise
 
 import duckdb
 
 from dwellsim.errors import InputError, quoted
-from dwellsim.retrieval.web import HISTORY, Web
+from dwellsim.retrieval.web import HISTORY, Web, epoch_us
 from dwellsim.runs import Run
 from dwellsim.runs.queries import rows_of
 from dwellsim.specs import format_duration
@@ -18,22 +20,18 @@ _MOST_HISTORY = 100_000
 _EVENTS = """
 WITH known AS MATERIALIZED (
     FROM (SELECT row_number() OVER () AS serial, * FROM things)
-    WHERE epoch_us({clock}) <= {moment}),
+    WHERE {within}),
 chosen AS (
     SELECT unnest(max(serial, {history})) AS serial FROM known GROUP BY thing, sensor
     UNION SELECT max(serial) FROM known GROUP BY thing, sensor, event)
 SELECT epoch_us(time), epoch_us({clock}), thing, sensor, event, space, via, state
 FROM known SEMI JOIN chosen USING (serial) ORDER BY serial"""
 _READINGS = """
-WITH known AS NOT MATERIALIZED (FROM readings WHERE epoch_us({clock}) <= {moment})
+WITH known AS NOT MATERIALIZED (FROM readings WHERE {within})
 SELECT epoch_us(time), epoch_us({clock}), sensor, seq, property, value, text
 FROM known JOIN (SELECT sensor, property, max(seq, {history})[-1] AS first FROM known GROUP BY ALL)
     USING (sensor, property)
 WHERE seq >= first ORDER BY sensor, seq, property"""
-
-
-def epoch_us(moment: datetime) -> int:
-    return round(moment.timestamp() * 1_000_000)
 
 
 def moment_in(run: Run, at: str | timedelta | datetime | None) -> int:
@@ -70,14 +68,23 @@ def web_at(
     true: bool = False,
 ) -> Web:
     """With all that had been received by then; or if `true`, with all that had happened."""
-    web = blank_web(run, history)
+    return next(web_through(run, database, [offset], history, true))
+
+
+def web_through(
+    run: Run,
+    database: duckdb.DuckDBPyConnection,
+    offsets: Iterable[int],
+    history: int = HISTORY,
+    true: bool = False,
+) -> Iterator[Web]:
+    """One and the same web, brought up to each of these rising times in turn."""
+    web, clock = blank_web(run, history), "time" if true else "received"
     require_entities(run)
     web.add("entities", run.table("entities"))
-    terms = {
-        "clock": "time" if true else "received",
-        "moment": web.start + offset,
-        "history": history,
-    }
-    for table, query in (("things", _EVENTS), ("readings", _READINGS)):
-        web.take(table, rows_of(database.sql(query.format(**terms))))
-    return web
+    for before, offset in pairwise([-1, *offsets]):
+        first, last = (f"make_timestamptz({web.start + time})" for time in (before + 1, offset))
+        terms = {"clock": clock, "within": f"{clock} BETWEEN {first} AND {last}"}
+        for table, query in (("things", _EVENTS), ("readings", _READINGS)):
+            web.take(table, rows_of(database.sql(query.format(history=history, **terms))))
+        yield web

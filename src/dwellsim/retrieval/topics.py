@@ -27,7 +27,7 @@ def _place_or_position(given: object, handler: object) -> object:
     try:
         return handler(given)  # type: ignore[operator]
     except ValueError:
-        raise ValueError("write the name of a place, or [latitude, longitude].") from None
+        raise ValueError("write the name of a place or thing, or [latitude, longitude].") from None
 
 
 def _one_word(name: str) -> str:
@@ -53,7 +53,7 @@ class Topic(Spec):
     free_seats: int | None = Field(None, ge=1, description="It has at least so many.")
     inside: Name | None = Field(None, alias="in", description="It is in this place.")
     near: Annotated[Name | tuple[Latitude, Longitude], WrapValidator(_place_or_position)] | None = (
-        Field(None, description="A place, or [latitude, longitude].")
+        Field(None, description="A place, a thing, or [latitude, longitude].")
     )
     within: float = Field(1_000, gt=0, description="Metres from `near`.")
     answer: Level | None = Field(
@@ -97,7 +97,8 @@ def _resolved(topic: Topic, web: Web) -> Topic:
     if topic.inside:
         changes["inside"] = found(topic.inside, "place").id
     if isinstance(topic.near, str):
-        place = found(topic.near, "place")
+        named = web.find(topic.near, "place") or web.find(topic.near, "thing")
+        place = (named or found(topic.near, "place")).located
         if place.latitude is None:
             raise ValueError(f"{quoted(topic.near)} has no position. Use in.")
         changes["near"] = place.latitude, place.longitude

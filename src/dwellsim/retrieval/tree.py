@@ -12,12 +12,12 @@ from typing import NamedTuple
 
 import pyarrow.parquet as pq
 
-from dwellsim.errors import RunError
 from dwellsim.retrieval.documents import SCHEMAS, render
 from dwellsim.retrieval.moments import blank_web, moment_in, require_entities, web_at
 from dwellsim.retrieval.web import HISTORY, Entity, Web
 from dwellsim.runs import Run, open_run
 from dwellsim.runs.queries import connected
+from dwellsim.runs.writing import check_free
 
 _POLL_S = 0.2
 _SILENCE_S = 60.0  # a run writes every two seconds or so, so by now it has been killed
@@ -54,10 +54,7 @@ def size_of(run: Run, offset: int) -> Size:
 @contextmanager
 def new_folder(out: Path) -> Iterator[Path]:
     """A folder to fill, which then becomes `out`. Nothing is ever overwritten."""
-    if os.path.lexists(out) and not (out.is_dir() and not any(out.iterdir())):
-        raise RunError(
-            f"{out}: this exists already, and is never overwritten. Choose another --out."
-        )
+    check_free(out)
     with _beside(out) as holder:
         (draft := holder / "draft").mkdir()
         yield draft

@@ -4,6 +4,7 @@ import json
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from datetime import datetime
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -227,6 +228,10 @@ class Web:
     def _touch(self, entity: Entity, time: int) -> None:
         entity.changed = max(entity.changed, time)
         self.on_change(entity)
+
+
+def epoch_us(moment: datetime) -> int:
+    return round(moment.timestamp() * 1_000_000)
 
 
 def plain_rows(rows: pa.Table | pa.RecordBatch, names: Iterable[str]) -> Iterator[tuple[Any, ...]]:

@@ -10,8 +10,7 @@ import pyarrow as pa
 from dwellsim.devs import Simulator
 from dwellsim.fleet.moving import ACTIONS
 from dwellsim.messages.mqtt import Publish
-from dwellsim.retrieval.moments import epoch_us
-from dwellsim.retrieval.web import Entity, Web
+from dwellsim.retrieval.web import Entity, Web, epoch_us
 from dwellsim.scenario import Scenario, World
 
 CHANGES_KEPT = 100_000
@@ -45,6 +44,7 @@ class View:
 
     def begin(self, scenario: Scenario, world: World, simulator: Simulator) -> None:
         self.scenario, self.world, self.simulator = scenario, world, simulator
+        self.in_fleet = frozenset(world.fleet.register.things if world.fleet else ())
         if not self.ready:  # or else this is an edit, and the web goes on
             self.web = Web(epoch_us(scenario.spec.start))
 
@@ -70,7 +70,7 @@ class View:
         """A fleet's thing can be sent off and so on; a building has its actuators and commands."""
         equipment = self.scenario.equipment
         topics, found = equipment.topics, {}
-        if entity.level == "thing" and entity.events:
+        if entity.level == "thing" and entity.entity in self.in_fleet:
             return {
                 name: Action(topics.own("things", entity.entity, "set"), name) for name in ACTIONS
             }
