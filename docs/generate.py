@@ -76,7 +76,7 @@ LIMITS = {
     "Depth of nesting in a scenario, or of blocks in a script": limits.NESTING,
     "Characters in a name": limits.NAME_LENGTH,
     "Lines in all files of a real log": limits.LOG_ROWS,
-    "Characters in one of its lines": limits.LOG_LINE,
+    "Characters in one of its lines": limits.LINE,
     "Sensors in it": limits.LOG_SENSORS,
     "Days in an episode that is compared": limits.EPISODE_DAYS,
     "Hours in an episode that is replayed": limits.REPLAY_HOURS,

@@ -130,7 +130,7 @@ def test_a_recording_reads_the_same_however_it_was_saved(text):
         ("time,T1\n0,20\n1,warm\n", 'f.csv:3: "warm" is not a number'),
         ("time,T1\n0,20 C\n", "f.csv:2: .* Leave out units"),
         ("time,T1\n0,20\nlater,21\n", 'f.csv:3: "later" is not a duration'),
-        ("time,T1\n04/05/2025 06:00,20\n", "f.csv:2: .* may be April 05 or May 04"),
+        ("time,T1\n04/05/2025 06:00,20\n", "f.csv:2: .* may be 4 May 2025 or 5 April 2025"),
         ("time,T1\n45736.25,20\n", "f.csv:2: .* may be a spreadsheet's date"),
         ("time,T1\n#REF!,20\n2,21\n", 'f.csv:2: "#REF!" is not a duration'),
         ("time,T11\n0,20\n", 'Did you mean "T11"'),

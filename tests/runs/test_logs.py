@@ -193,7 +193,7 @@ def test_the_hour_that_comes_twice_is_told_apart_by_the_order_of_rows():
         ("time,sensor,value,value\n2009-02-01 08:00,M1,ON,OFF", "two columns are headed"),
         ("time,sensor,value\n39845.3,M1,ON", "a.txt:2: 39845.3 may be a spreadsheet's date"),
         ("1900-02-01 08:00,M1,ON\n2009-02-01 08:00,M1,ON", "a.txt:2: .* 100 years"),
-        ("2009-02-01 08:00,M1," + "N" * limits.LOG_LINE, "a.txt:1: .* limit of 10,000 characters"),
+        ("2009-02-01 08:00,M1," + "N" * limits.LINE, "a.txt:1: .* limit of 10,000 characters"),
         ("2009-02-01 08:00,M1,ON\n" * 6, "limit of 5 lines"),
         ("".join(f"2009-02-01 08:00,M{n},ON\n" for n in range(4)), "4 sensors, and the limit is 3"),
     ],

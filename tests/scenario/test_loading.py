@@ -67,7 +67,7 @@ def test_faults_in_keys_values_sensors_and_scripts_come_together():
         ("tile: 0.5", "tile: !!python/object/apply:os.getcwd []", ":2: a scenario is plain data"),
         ("plan:", "format: 2\nplan:", ":1: format: version 2 is newer than this dwellsim reads."),
         ("plan:", "timezone: copenhagen\nplan:", 'Did you mean "Europe/Copenhagen"?'),
-        ("plan:", "start: 03/04/2025\nplan:", '"03/04/2025" may be March 04 or April 03.'),
+        ("plan:", "start: 03/04/2025\nplan:", '"03/04/2025" may be 3 April 2025 or 4 March 2025.'),
         ("plan:", "start: 2025-03-03+02:00\nplan:", "is not a date, or a date and time."),
         ("people:", "agents:", ':15: there is no key named "agents".'),
         ("room: bath", "room:bath", 'put a space after the colon in "room:bath".'),

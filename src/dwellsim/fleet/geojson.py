@@ -1,14 +1,14 @@
 """Reads places and streets from GeoJSON (RFC 7946)."""
 
-import json
-import math
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from dwellsim.errors import InputError, Place, quoted
+from dwellsim.errors import InputError, quoted
+from dwellsim.textfiles.json_text import parse_json
+from dwellsim.textfiles.tables import number, plain_text
 
 #: The properties that are understood, each under the first of these names, in any letter case.
 _IDS = ("id", "station_id", "stop_id", "ref", "number")
@@ -55,16 +55,6 @@ class Layer(NamedTuple):
     passed_over: list[int]
 
 
-def parse_json(text: str, file: str) -> Any:
-    try:
-        return json.loads(text)
-    except json.JSONDecodeError as error:
-        place = Place(file, error.lineno, error.colno)
-        raise InputError.at(place, f"this is not valid JSON: {error.msg.lower()}.") from None
-    except (RecursionError, ValueError):
-        raise InputError.at(file, "this JSON is nested too deeply, or has a huge number.") from None
-
-
 def is_geojson(data: Any) -> bool:
     return isinstance(data, dict) and data.get("type") in ("FeatureCollection", "Feature")
 
@@ -75,21 +65,21 @@ def read_layer(text: str, file: str) -> Layer:
     if not isinstance(features, list):
         raise InputError.at(file, 'this is not GeoJSON with "type": "FeatureCollection".')
     layer = Layer([], [], [])
-    for number, feature in enumerate(features, 1):
+    for nth, feature in enumerate(features, 1):
         try:
-            _add(layer, feature, number)
+            _add(layer, feature, nth)
         except ValueError as error:
-            raise InputError.at(file, f"feature {number}: {error}") from None
+            raise InputError.at(file, f"feature {nth}: {error}") from None
     return layer
 
 
-def _add(layer: Layer, feature: Any, number: int) -> None:
+def _add(layer: Layer, feature: Any, nth: int) -> None:
     if not isinstance(feature, dict) or not isinstance(feature.get("geometry"), dict | None):
         raise ValueError("it must be an object with a geometry.")
     geometry = feature.get("geometry") or {}
     kind = str(geometry.get("type"))
     if kind not in _DEPTH or not geometry.get("coordinates"):
-        layer.passed_over.append(number)
+        layer.passed_over.append(nth)
         return
     runs = list(_runs(geometry["coordinates"], _DEPTH[kind]))
     if "LineString" in kind:
@@ -112,7 +102,8 @@ def _add(layer: Layer, feature: Any, number: int) -> None:
     if seats is None and free is not None:
         seats = free + (things or 0)
     elevation = _number(text(_HEIGHTS))
-    name = text(_NAMES) or address or None
+    address = plain_text(address)
+    name = plain_text(text(_NAMES) or "") or address or None
     layer.points.append(
         Point(text(_IDS), name, address or None, latitude, longitude, elevation, seats, things)
     )
@@ -137,10 +128,9 @@ def _runs(coordinates: Any, depth: int) -> Iterator[NDArray[np.float64]]:
 
 def _number(text: str | None) -> float | None:
     try:
-        number = float(text or "nan")
+        return number(text or "")
     except ValueError:
         return None
-    return number if math.isfinite(number) else None
 
 
 def count_in(given: object, what: str) -> int | None:

@@ -10,11 +10,11 @@ from pydantic import Field, model_validator
 from dwellsim import limits
 from dwellsim.errors import InputError, Place, Problems, quoted
 from dwellsim.fleet.gazetteer import NONE, Gazetteer, metres_between
-from dwellsim.fleet.geojson import parse_json
 from dwellsim.fleet.spec import SubspaceSpec
 from dwellsim.messages.records import Records, record
 from dwellsim.specs import Spec
 from dwellsim.specs.base import checked
+from dwellsim.textfiles.json_text import parse_json
 from dwellsim.units import DAY, SECOND
 
 Day = Literal["mon", "tue", "wed", "thu", "fri", "sat", "sun"]

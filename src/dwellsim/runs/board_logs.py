@@ -1,5 +1,6 @@
 """Makes a run folder of what deployed nodes printed on their consoles."""
 
+import io
 import re
 from collections.abc import Iterator, Sequence
 from datetime import datetime
@@ -15,7 +16,8 @@ from dwellsim.runs.folder import COMPLETE, INFO_FILE, Run, open_run
 from dwellsim.runs.record import blank_record, flushed_record
 from dwellsim.runs.writing import Writer, create_folder, info_text
 from dwellsim.specs import LONGEST, Name, Spec
-from dwellsim.specs.moments import check_timezone, localise
+from dwellsim.specs.moments import check_timezone, localise, parse_moment
+from dwellsim.textfiles.text import NOT_UTF8, opened, start_of
 
 _MARK = "@dwellsim "
 _COLOURS = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
@@ -39,14 +41,10 @@ class _Line(NamedTuple):
 
 
 def is_board_log(file: Path) -> bool:
-    try:
-        with file.open("rb") as stream:
-            start = stream.read(_SNIFFED)
-    except OSError:
-        return False
-    if _MARK.encode("utf-16-le") in start:
-        raise InputError.at(str(file), "this is not UTF-8 text. Save the file as UTF-8.")
-    return _MARK.encode() in start
+    start = start_of(file, _SNIFFED)
+    if "\0".join(_MARK) in start:  # UTF-16, as PowerShell redirects
+        raise InputError.at(str(file), NOT_UTF8)
+    return _MARK in start
 
 
 def import_board_logs(files: Sequence[Path], out: Path) -> Run:
@@ -68,7 +66,7 @@ def import_board_logs(files: Sequence[Path], out: Path) -> Run:
                 )
         headers[header.node] = file, header
     first = next(iter(headers.values()))[1]
-    start = localise(first.start, first.timezone)
+    start = first.start
     record = blank_record(first.scenario, first.seed, start)
     record["imported"] = True
     writer = Writer(create_folder(out, "", {INFO_FILE: info_text(record)}), start)
@@ -110,7 +108,7 @@ def _copy(file: Path, node: str, writer: Writer) -> tuple[int, int]:
 
 def _lines(file: Path) -> Iterator[_Line]:
     """Whatever else is on a console, such as the boot loader's noise or time stamps, is passed."""
-    with file.open(encoding="utf-8", errors="replace") as stream:
+    with opened(file) as data, io.TextIOWrapper(data, "utf-8", "replace") as stream:
         for number, line in enumerate(iter(lambda: stream.readline(limits.PAYLOAD_BYTES), ""), 1):
             for text in _COLOURS.sub("", line).split(_MARK)[1:]:
                 yield _Line(Place(str(file), number), _parsed(text.strip()))
@@ -123,7 +121,8 @@ def _parsed(text: str) -> _Header | tuple[Any, ...] | None:
         if not text.startswith("{"):
             return _ROW.validate_json(text, strict=True)
         header = _Header.model_validate_json(text)
-        check_timezone(header.timezone)
+        zone = check_timezone(header.timezone)
+        start = localise(parse_moment(header.start.isoformat(" ")), zone)
     except ValueError:
         return None
-    return header
+    return header.model_copy(update={"start": start})

@@ -7,12 +7,14 @@ from statistics import fmean
 from typing import Any
 
 from dwellsim.errors import InputError, Place
-from dwellsim.fleet.geojson import Point, is_geojson, parse_json, read_layer
+from dwellsim.fleet.geojson import Point, is_geojson, read_layer
 from dwellsim.scenario import gbfs, gtfs
 from dwellsim.scenario.drafts import City, position
 from dwellsim.scenario.parameters import escape
 from dwellsim.scenario.saving import safe_name, yaml_text
 from dwellsim.textfiles import read_text
+from dwellsim.textfiles.json_text import parse_json
+from dwellsim.textfiles.text import start_of
 
 _SEATS, _BIKE_M_S = 20, 4
 #: Departures in each hour, with peaks near 08:00 and 17:00. Typical, not measured.
@@ -66,12 +68,7 @@ def city_files(files: Sequence[Path], target: Path) -> tuple[dict[str, str], lis
 
 
 def _sniffed(file: Path) -> bool:
-    try:
-        with file.open("rb") as stream:
-            start = stream.read(4_096)
-    except OSError:
-        return False
-    marks = (b'"Feature', b'"ttl"', b'"last_updated"', b'"stations"')
+    start, marks = start_of(file, 4_096), ('"Feature', '"ttl"', '"last_updated"', '"stations"')
     return file.suffix.casefold() == ".geojson" or any(mark in start for mark in marks)
 
 

@@ -17,6 +17,7 @@ from ruamel.yaml.reader import ReaderError
 from dwellsim import limits
 from dwellsim.errors import InputError, KeyPath, Place, quoted
 from dwellsim.specs import plain_name
+from dwellsim.textfiles.json_text import json_fault
 
 _TOO_DEEP = f"values are nested deeper than the limit of {limits.NESTING}."
 _TOO_MANY = f"this holds more than the limit of {limits.VALUES:,} values, aliases counted in full."
@@ -35,10 +36,7 @@ class Document:
             self.data = _read_json(text, file)
         except json.JSONDecodeError as error:
             if file.lower().endswith(".json"):
-                message = f"this is not valid JSON: {error.msg[0].lower()}{error.msg[1:]}."
-                if text[: error.pos].rstrip().endswith(",") and text[error.pos :][:1] in "}]":
-                    message += " Remove the comma before this bracket."
-                raise InputError.at(Place(file, error.lineno, error.colno), message) from None
+                raise json_fault(error, file) from None
             self.data = self._read_yaml().data
         except _RepeatedKey as error:
             if len(text) <= limits.YAML_BYTES:

@@ -7,6 +7,7 @@ from typing import Any
 from dwellsim.errors import quoted
 from dwellsim.fleet.geojson import Point
 from dwellsim.specs.moments import check_timezone
+from dwellsim.textfiles.tables import number
 
 
 @dataclass
@@ -36,7 +37,9 @@ class City:
 def position(latitude: Any, longitude: Any) -> tuple[float, float] | None:
     """None unless both are degrees on the globe. Feeds write 0, 0 for what they do not know."""
     try:
-        found = float(str(latitude).replace(",", ".")), float(str(longitude).replace(",", "."))
+        north, east = (number(str(each), decimal_commas=True) for each in (latitude, longitude))
     except ValueError:
         return None
-    return found if any(found) and abs(found[0]) <= 90 and abs(found[1]) <= 180 else None
+    if north is None or east is None or north == east == 0:
+        return None
+    return (north, east) if abs(north) <= 90 and abs(east) <= 180 else None

@@ -7,6 +7,7 @@ from typing import Any
 from dwellsim.errors import InputError, quoted
 from dwellsim.fleet.geojson import Point, count_in
 from dwellsim.scenario.drafts import City, position
+from dwellsim.textfiles.tables import plain_text
 
 _VEHICLES = ("num_vehicles_available", "num_bikes_available")
 
@@ -77,4 +78,4 @@ def _text(given: Any) -> str | None:
     """Version 3 has a text for each language, of which this is the first."""
     if isinstance(given, list):
         given = given[0].get("text") if given and isinstance(given[0], dict) else None
-    return str(given).strip() or None if isinstance(given, str | int) else None
+    return plain_text(str(given)) or None if isinstance(given, str | int) else None

@@ -1,9 +1,9 @@
 """Reads a General Transit Feed: its stops, routes and shapes, and one week of its trips."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from datetime import date, timedelta
+from functools import lru_cache
 from itertools import pairwise
 from pathlib import Path
 from statistics import fmean
@@ -15,15 +15,21 @@ from dwellsim.errors import InputError, Place, quoted
 from dwellsim.fleet.geojson import Point
 from dwellsim.fleet.routes import DAYS, limit_calls
 from dwellsim.scenario.drafts import City, position
-from dwellsim.scenario.gtfs_tables import Tables, opened
+from dwellsim.scenario.gtfs_tables import Tables, feed_tables
+from dwellsim.specs.calendar import parse_clock
+from dwellsim.specs.dates import UnclearDate, read_dates
+from dwellsim.textfiles.tables import number, plain_text
+from dwellsim.units import HOUR, SECOND
 
-_FILES = ("stops.txt", "stop_times.txt", "trips.txt", "routes.txt", "calendar.txt", "agency.txt")
-_FILES += ("calendar_dates.txt", "shapes.txt", "frequencies.txt")  # type: ignore[assignment]
+_TABLES = "stops stop_times trips routes calendar agency calendar_dates shapes frequencies"
+_FILES = [f"{table}.txt" for table in _TABLES.split()]
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _WEEKS_TRIED, _MOST_POINTS = 12, 400_000
+#: Millions of calls share a few thousand times and numbers.
+_clock, _number = lru_cache(100_000)(parse_clock), lru_cache(10_000)(number)
 
 #: stop_sequence, stop, arrival, departure
-_Call = tuple[float, str, int | None, int | None]
+_Call = tuple[int, str, int | None, int | None]
 
 
 def is_part(path: Path) -> bool:
@@ -33,7 +39,7 @@ def is_part(path: Path) -> bool:
 
 
 def read(paths: Sequence[Path], city: City) -> None:
-    with opened(paths) as tables:
+    with feed_tables(paths) as tables:
         agency = (
             [row for _, row in tables.rows("agency", ["agency_name"], ["agency_timezone"])]
             if "agency" in tables
@@ -42,7 +48,7 @@ def read(paths: Sequence[Path], city: City) -> None:
         city.name = agency[0][0] or city.name if agency else city.name
         city.set_timezone(agency[0][1] if agency else None)
         stops = {
-            id: Point(id, name or None, None, *where, None, None, None)
+            id: Point(id, plain_text(name) or None, None, *where, None, None, None)
             for _, (id, latitude, longitude, name) in tables.rows(
                 "stops", ["stop_id", "stop_lat", "stop_lon"], ["stop_name"]
             )
@@ -56,7 +62,8 @@ def read(paths: Sequence[Path], city: City) -> None:
         trips = {id: trip for id, trip in trips.items() if days.get(trip[1])}
         _add_services(tables, trips, days, stops, city)
         if not city.services:
-            raise InputError.at(tables.home, "no trip of this feed has two stops with their times.")
+            message = "no trip of this feed runs on any day between two stops that have times"
+            raise InputError.at(tables.home, f"{message} and positions.")
         used = {stop for service in city.services for stop in service["stops"]}
         city.points = [stop for id, stop in stops.items() if id in used]
         _add_routes(tables, stops, city)
@@ -64,29 +71,40 @@ def read(paths: Sequence[Path], city: City) -> None:
             _add_shapes(tables, {shape for *_, shape in trips.values()}, city)
 
 
-def _date(text: str, place: Place) -> date:
+def _dates(written: dict[str, Place]) -> dict[str, date]:
+    """Those of one file, which a spreadsheet may have spelled its own way."""
+    advice = "Write it like 20250131."
     try:
-        return date.fromisoformat(text.replace("/", "-"))
-    except ValueError:
-        raise InputError.at(
-            place, f"{quoted(text)} is not a date. Write it like 20250131."
-        ) from None
+        dates = read_dates(written)
+    except UnclearDate as error:
+        raise InputError.at(written[error.text], f"{error} {advice}") from None
+    for text, place in written.items():
+        if text not in dates:
+            raise InputError.at(place, f"{quoted(text)} is not a date. {advice}")
+    return dates
+
+
+def _spans(tables: Tables) -> dict[str, tuple[date, date, list[bool]]]:
+    """Each service's first and last day, and whether it runs on each day of the week."""
+    columns = ["service_id", "start_date", "end_date", *_WEEKDAYS]
+    rows = list(tables.rows("calendar", columns)) if "calendar" in tables else []
+    dates = _dates({text: place for place, cells in rows for text in cells[1:3]})
+    return {
+        id: (dates[first], dates[last], [_whole(each or "0", place) == 1 for each in runs])
+        for place, (id, first, last, *runs) in rows
+    }
+
+
+def _exceptions(tables: Tables) -> dict[tuple[str, date], bool]:
+    columns = ["service_id", "date", "exception_type"]
+    rows = list(tables.rows("calendar_dates", columns)) if "calendar_dates" in tables else []
+    dates = _dates({cells[1]: place for place, cells in rows})
+    return {(id, dates[day]): _whole(kind, place) == 1 for place, (id, day, kind) in rows}
 
 
 def _days(tables: Tables, trips: Counter[str], city: City) -> dict[str, list[str]]:
     """When each service runs, in the busiest of the feed's first weeks."""
-    spans: dict[str, tuple[date, date, list[str]]] = {}
-    exceptions: dict[tuple[str, date], bool] = {}
-    if "calendar" in tables:
-        for place, (id, first, last, *runs) in tables.rows(
-            "calendar", ["service_id", "start_date", "end_date", *_WEEKDAYS]
-        ):
-            spans[id] = _date(first, place), _date(last, place), runs
-    if "calendar_dates" in tables:
-        for place, (id, day, kind) in tables.rows(
-            "calendar_dates", ["service_id", "date", "exception_type"]
-        ):
-            exceptions[id, _date(day, place)] = kind == "1"
+    spans, exceptions = _spans(tables), _exceptions(tables)
     dates = [first for first, *_ in spans.values()] + [
         day for (_, day), runs in exceptions.items() if runs
     ]
@@ -96,18 +114,14 @@ def _days(tables: Tables, trips: Counter[str], city: City) -> dict[str, list[str
 
     def week(monday: date) -> dict[str, list[str]]:
         found: dict[str, list[str]] = {id: [] for id in trips}
-        for number, name in enumerate(DAYS):
-            day = monday + timedelta(number)
+        for nth, name in enumerate(DAYS):
+            day = monday + timedelta(nth)
             for id, days in found.items():
-                usual = (
-                    id in spans
-                    and spans[id][0] <= day <= spans[id][1]
-                    and spans[id][2][number] == "1"
-                )
+                usual = id in spans and spans[id][0] <= day <= spans[id][1] and spans[id][2][nth]
                 days += [name] * exceptions.get((id, day), usual)
         return found
 
-    earliest = min(max(min(dates), date(1971, 1, 1)), date(9000, 1, 1))
+    earliest = min(max(min(dates), date(1971, 1, 1)), date(2150, 1, 1))
     weeks = {
         monday: week(monday)
         for n in range(_WEEKS_TRIED)
@@ -122,18 +136,21 @@ def _days(tables: Tables, trips: Counter[str], city: City) -> dict[str, list[str
 
 def _seconds(text: str, place: Place) -> int | None:
     """They may pass 24:00, and are blank between timing points."""
-    found = re.fullmatch(r"([0-9]{1,2}):([0-5][0-9])(?::([0-5][0-9]))?", text)
-    if text and not found:
-        raise InputError.at(
-            place, f"{quoted(text)} is not a time. Write it like 07:30:00 or 25:10:00."
-        )
-    return int(found[1]) * 3600 + int(found[2]) * 60 + int(found[3] or 0) if found else None
+    try:
+        return _clock(text, 100 * HOUR) // SECOND if text else None
+    except ValueError:
+        message = f"{quoted(text)} is not a time. Write it like 07:30:00 or 25:10:00."
+        raise InputError.at(place, message) from None
 
 
-def _order(text: str, place: Place) -> float:
-    if not re.fullmatch(r"[0-9]{1,15}(\.0*)?", text):
+def _whole(text: str, place: Place) -> int:
+    try:
+        found = _number(text)
+    except ValueError:
+        found = None
+    if found is None or found < 0 or found % 1:
         raise InputError.at(place, f"{quoted(text)} is not a whole number.")
-    return float(text)
+    return int(found)
 
 
 def _add_services(
@@ -152,7 +169,7 @@ def _add_services(
         strays += trip in trips and stop not in stops
         if trip in trips and stop in stops:
             times = _seconds(arrival or departure, place), _seconds(departure or arrival, place)
-            calls.setdefault(trip, []).append((_order(order, place), stop, *times))
+            calls.setdefault(trip, []).append((_whole(order, place), stop, *times))
             count += len(days[trips[trip][1]])
             limit_calls(count, place)
     repeats: dict[str, list[int]] = {}
@@ -163,16 +180,18 @@ def _add_services(
     ):
         span = _seconds(first, place) or 0, _seconds(last, place) or 0
         if trip in calls:
-            again = range(*span, max(int(_order(gap, place)), 30))
+            again = range(*span, max(_whole(gap, place), 30))
             weekly = len(calls[trip]) * max(len(days[trips[trip][1]]), 1)
             count += len(again) * weekly
             limit_calls(count, place)
             repeats.setdefault(trip, []).extend(again)
 
     patterns: dict[tuple[object, ...], list[int]] = {}
+    untimed = len(trips)
     for trip, own in calls.items():
         if timed := _timed(sorted(own, key=lambda call: call[0])):
             start, *pattern = timed
+            untimed -= 1
             key = trips[trip][0], *pattern, tuple(days[trips[trip][1]])
             patterns.setdefault(key, []).extend(repeats.get(trip) or [start])
     for (route, names, arrive, depart, runs), starts in patterns.items():
@@ -188,7 +207,6 @@ def _add_services(
             }
         )
     city.note("Calls at stops with no position, which are left out", strays)
-    untimed = len(trips) - sum(_timed(own) is not None for own in calls.values())
     city.note("Trips that lack two stops with times, and are left out", untimed)
 
 
@@ -218,7 +236,7 @@ def _add_routes(tables: Tables, stops: dict[str, Point], city: City) -> None:
         if "routes" in tables
         else ()
     )
-    names = {id: " ".join(filter(None, parts)) for _, (id, *parts) in rows}
+    names = {id: plain_text(" ".join(parts)) for _, (id, *parts) in rows}
     served: dict[str, dict[str, Point]] = {}
     for service in city.services:
         served.setdefault(service["route"], {}).update({id: stops[id] for id in service["stops"]})
@@ -234,7 +252,7 @@ def _add_routes(tables: Tables, stops: dict[str, Point], city: City) -> None:
 
 def _add_shapes(tables: Tables, wanted: set[str], city: City) -> None:
     """As streets, with each piece once."""
-    shapes: dict[str, list[tuple[float, tuple[float, float]]]] = {}
+    shapes: dict[str, list[tuple[int, tuple[float, float]]]] = {}
     columns, count = ["shape_id", "shape_pt_lat", "shape_pt_lon", "shape_pt_sequence"], 0
     for place, (id, latitude, longitude, order) in tables.rows("shapes", columns):
         if (
@@ -243,7 +261,7 @@ def _add_shapes(tables: Tables, wanted: set[str], city: City) -> None:
             and (count := count + 1) <= 10 * _MOST_POINTS
         ):
             shapes.setdefault(id, []).append(
-                (_order(order, place), (round(where[1], 6), round(where[0], 6)))
+                (_whole(order, place), (round(where[1], 6), round(where[0], 6)))
             )
     seen: set[frozenset[tuple[float, float]]] = set()
     lines: list[list[list[float]]] = []

@@ -1,6 +1,5 @@
 """The text tables of a GTFS feed, in a zip archive or a folder."""
 
-import csv
 import io
 import lzma
 import zipfile
@@ -8,15 +7,16 @@ import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import partial
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import IO
 
 from dwellsim import limits
-from dwellsim.errors import InputError, Place
+from dwellsim.errors import InputError, Place, at_option
+from dwellsim.textfiles.tables import HEAD, check_width, heading, rows_in, separator_of
+from dwellsim.textfiles.text import NOT_UTF8, lines_in, opened
 
-_MOST_MEMBERS = 10_000
-_TITLE_LINES = 10
+_DAMAGED = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError, OSError)
 
 
 class Tables:
@@ -36,63 +36,51 @@ class Tables:
         if name not in self:
             raise InputError.at(self.home, f"this feed has no {name}.txt.")
         file, opener = self.openers[f"{name}.txt"]
-        line = 0
         try:
-            with io.TextIOWrapper(opener(), "utf-8-sig", newline="") as stream:
-                lines = iter(lambda: stream.readline(limits.PAYLOAD_BYTES * 10), "")
-                skipped, header = _header(lines, needed[0], file)
-                reader = csv.reader(
-                    chain([header], lines),
-                    delimiter=max(",;\t", key=header.count),
-                    skipinitialspace=True,
-                )
-                names = [cell.strip().casefold() for cell in next(reader)]
-                if missing := [column for column in needed if column not in names]:
-                    raise InputError.at(
-                        Place(file, skipped + 1), f"this has no column {missing[0]}."
-                    )
-                places = [names.index(c) if c in names else None for c in (*needed, *optional)]
-                for cells in reader:
-                    line = skipped + reader.line_num
-                    if any(cells):
-                        yield (
-                            Place(file, line),
-                            [
-                                "" if n is None or n >= len(cells) else cells[n].strip()
-                                for n in places
-                            ],
-                        )
+            with io.TextIOWrapper(opener(), "utf-8-sig") as stream:
+                yield from _columns(lines_in(stream, file), needed, optional, file)
         except UnicodeDecodeError:
-            raise InputError.at(file, "this is not UTF-8 text. Save the file as UTF-8.") from None
-        except (
-            csv.Error,
-            zipfile.BadZipFile,
-            zlib.error,
-            lzma.LZMAError,
-            EOFError,
-            RuntimeError,
-        ) as error:
-            raise InputError.at(Place(file, line + 1), f"this cannot be read: {error}.") from None
+            raise InputError.at(file, NOT_UTF8) from None
+        except _DAMAGED as error:
+            raise InputError.at(file, f"this cannot be read: {error}.") from None
+
+
+def _columns(
+    lines: Iterator[str], needed: Sequence[str], optional: Sequence[str], file: str
+) -> Iterator[tuple[Place, list[str]]]:
+    above, header = _header(lines, needed[0], file)
+    rows = rows_in(chain([header], lines), separator_of(header), file, above)
+    names = list(map(heading, next(rows).cells))
+    if missing := [column for column in needed if heading(column) not in names]:
+        raise InputError.at(Place(file, above + 1), f"this has no column {missing[0]}.")
+    width = len(names)
+    wanted = [names.index(c) if c in names else width for c in map(heading, (*needed, *optional))]
+    for row in rows:
+        if len(row.cells) > width:
+            with at_option(Place(file, row.line)):
+                check_width(row.cells, width)
+        yield Place(file, row.line), list(map(row.cell, wanted))
 
 
 def _header(lines: Iterator[str], column: str, file: str) -> tuple[int, str]:
-    for skipped, line in zip(range(_TITLE_LINES), lines, strict=False):
-        if column in line.casefold():
-            return skipped, line
+    for above, line in enumerate(islice(lines, HEAD)):
+        if heading(column) in map(heading, line.split(separator_of(line))):
+            return above, line
     raise InputError.at(Place(file, 1), f"this has no column {column}.")
 
 
 @contextmanager
-def opened(paths: Sequence[Path]) -> Iterator[Tables]:
+def feed_tables(paths: Sequence[Path]) -> Iterator[Tables]:
     tables = Tables(str(paths[0]))
     with ExitStack() as stack:
         sizes = []
         for path in paths:
             if path.suffix.casefold() == ".zip":
+                stream = stack.enter_context(opened(path))
                 _check_size(path, [path.stat().st_size])
                 try:
-                    archive = stack.enter_context(zipfile.ZipFile(path))
-                except (zipfile.BadZipFile, NotImplementedError, ValueError):
+                    archive = stack.enter_context(zipfile.ZipFile(stream))
+                except (zipfile.BadZipFile, NotImplementedError, ValueError, OSError):
                     raise InputError.at(
                         str(path), "this is not a zip archive, or is cut short."
                     ) from None
@@ -104,16 +92,17 @@ def opened(paths: Sequence[Path]) -> Iterator[Tables]:
                     )
                     sizes.append(member.file_size)
             else:
-                for file in sorted(path.glob("*.*")) if path.is_dir() else [path]:
+                for file in sorted(path.glob("*.[tT][xX][tT]")) if path.is_dir() else [path]:
                     tables.openers[file.name.casefold()] = str(file), partial(io.FileIO, file)
-                    sizes.append(file.stat().st_size)
+                    with opened(file):
+                        sizes.append(file.stat().st_size)
             _check_size(path, sizes)
         yield tables
 
 
 def _check_size(path: Path, sizes: list[int]) -> None:
-    if sum(sizes) > limits.ARCHIVE_BYTES or len(sizes) > _MOST_MEMBERS:
-        limit = f"{limits.ARCHIVE_BYTES // 1_000_000:,} MB in {_MOST_MEMBERS:,} files"
+    if sum(sizes) > limits.ARCHIVE_BYTES or len(sizes) > limits.ARCHIVE_FILES:
+        limit = f"{limits.ARCHIVE_BYTES // 1_000_000:,} MB in {limits.ARCHIVE_FILES:,} files"
         raise InputError.at(
             str(path), f"this holds more than the limit of {limit}. Take a part of it."
         )

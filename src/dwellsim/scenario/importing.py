@@ -16,6 +16,7 @@ from dwellsim.scenario.saving import scenario_files
 from dwellsim.scenario.schema import json_schema
 from dwellsim.scenario.sweethome.archive import is_home
 from dwellsim.textfiles import read_text
+from dwellsim.textfiles.json_text import is_json
 
 _SCHEMA_FILE = "scenario.schema.json"
 
@@ -45,7 +46,7 @@ def import_files(files: Sequence[Path], out: Path, plugins: Iterable[Path] = ())
     settings: dict[str, object] = {}
     for file in files:
         text = read_text(file)
-        document = Document(text, str(file)) if text.lstrip().startswith("{") else None
+        document = Document(text, str(file)) if is_json(text, file.name) else None
         if document is None or linac.is_script(document.data):
             kind = "script"
         elif linac.is_floor_plan(document.data):

@@ -8,16 +8,17 @@ from dwellsim.people import Source
 from dwellsim.scenario.beside import find_beside
 from dwellsim.scenario.document import Document
 from dwellsim.textfiles import read_text
+from dwellsim.textfiles.json_text import is_json
 
 
 def read_script(path: Path) -> Source:
     text, file = read_text(path), str(path)
     if not text.strip():
         raise InputError.at(file, "this script is empty.")
-    if not text.lstrip().startswith("{"):
+    if not is_json(text, file):
         return Source(text, file)
     document = Document(text, file)
-    script = document.data.get("input")
+    script = document.data.get("input") if isinstance(document.data, dict) else None
     if not isinstance(script, str):
         raise InputError.at(
             Place(file, 1), 'a script in JSON has the form {"input": "agent(…){…}"}.'

@@ -20,7 +20,7 @@ from pydantic_core import ErrorDetails, PydanticCustomError
 from dwellsim import limits
 from dwellsim.errors import KeyPath, Problems, quoted, unknown
 
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
+CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 
 
 class _Stray(NamedTuple):
@@ -67,7 +67,7 @@ def plain_name(name: str) -> str:
 
 def check_name(given: str) -> str:
     name = plain_name(given)
-    if not 0 < len(name) <= limits.NAME_LENGTH or _CONTROL.search(name):
+    if not 0 < len(name) <= limits.NAME_LENGTH or CONTROL.search(name):
         raise ValueError(
             f"{quoted(name)} cannot be a name: use 1 to {limits.NAME_LENGTH} printable characters."
         )
@@ -157,6 +157,8 @@ def _explain(details: ErrorDetails) -> tuple[KeyPath, str]:
         return path, f"put a space after the colon in {quoted(path[-1])}."
     if isinstance(given, _Stray) and str(path[-1]).endswith(")"):
         return path, 'inside { }, a value with a comma needs quotes, as in "uniform(1s, 5s)".'
+    if isinstance(given, _Stray) and str(path[-1]).isdigit():
+        return path, f"{unknown('key', str(path[-1]), ())} Write decimals with a point."
     if isinstance(given, _Stray):
         return path, unknown("key", str(path[-1]), given.known)
     if kind == "missing" and isinstance(path[-1], int):

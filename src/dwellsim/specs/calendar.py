@@ -10,6 +10,10 @@ from dwellsim.errors import quoted
 from dwellsim.units import DAY, HOUR, MINUTE, SECOND
 
 _MICROSECOND = timedelta(microseconds=1)
+_CLOCK = re.compile(
+    r"([0-9]{1,2})[:.]([0-5][0-9])(?:[:.]([0-5][0-9])(?:[.,]([0-9]+))?)?(?:\s*([ap])\.?m\.?)?",
+    re.IGNORECASE,
+)
 
 
 class Calendar(NamedTuple):
@@ -40,18 +44,22 @@ class Calendar(NamedTuple):
         return due if due >= now else self.at(today, clock + DAY)
 
 
-def parse_clock(given: object) -> int:
+def parse_clock(given: object, latest: int = DAY) -> int:
     """Microseconds from midnight."""
-    found = re.fullmatch(r"([0-9]{1,2})[:.]([0-5][0-9])(?::([0-5][0-9]))?", str(given).strip())
-    clock = found and int(found[1]) * HOUR + int(found[2]) * MINUTE + int(found[3] or 0) * SECOND
-    if clock is None or clock > DAY:
-        raise ValueError(f"{quoted(given)} is not a time of day. Write it like 07:30 or 22:00.")
-    return clock
+    if found := _CLOCK.fullmatch(str(given).strip()):
+        hour, minute, second, fraction, half = found.groups("0")
+        hours = int(hour)
+        if half != "0" and hours <= 12:
+            hours = hours % 12 + 12 * (half in "pP")
+        clock = hours * HOUR + int(minute) * MINUTE + int(second) * SECOND
+        if (clock := clock + int(fraction[:6].ljust(6, "0"))) <= latest:
+            return clock
+    raise ValueError(f"{quoted(given)} is not a time of day. Write it like 07:30 or 22:00.")
 
 
 def format_clock(clock: int) -> str:
     text = f"{clock // HOUR:02}:{clock // MINUTE % 60:02}:{clock // SECOND % 60:02}"
-    return text.removesuffix(":00")
+    return f"{text}.{clock % SECOND:06}" if clock % SECOND else text.removesuffix(":00")
 
 
 Clock = Annotated[

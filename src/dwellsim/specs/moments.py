@@ -1,20 +1,18 @@
-"""A scenario's start and time zone, as people write them."""
+"""A date with its time, and a time zone, as people write them."""
 
 import re
-from contextlib import suppress
-from datetime import UTC, datetime, time, timedelta, timezone
+from datetime import UTC, date, datetime, time, timedelta, timezone
+from functools import lru_cache
 from zoneinfo import ZoneInfo, available_timezones
 
 from dwellsim.errors import nearest, quoted
+from dwellsim.specs.calendar import parse_clock
+from dwellsim.specs.dates import UnclearDate, read_dates
 
 _FORM = "Write it like 2025-03-04 06:00, and the zone under timezone."
-_CLOCK = re.compile(
-    r"""[T ](?P<hour>\d\d?) [:.] (?P<minute>\d\d)
-    (?: [:.] (?P<second>\d\d) (?:[.,](?P<fraction>\d+))? )?
-    [ ]? (?P<half>am|pm)? [ ]? (?P<utc>Z|UTC|GMT)?
-    (?: (?P<sign>[+-]) (?P<hours>\d\d?) (?: :? (?P<minutes>\d\d))? )? $""",
-    re.VERBOSE | re.IGNORECASE,
-)
+#: What follows the date.
+_TIME = re.compile(r"[T ](\d\d?[:.]\d\d(?!\d|\.\d{4})[^ ]*(?: [-+a-z][^ ]*){0,3})$", re.I)
+_OFFSET = re.compile(r"(.*?)\s*(Z|UTC|GMT)?\s*(?:([+-])(\d\d?):?(\d\d)?)?", re.IGNORECASE)
 
 
 def check_timezone(name: str) -> str:
@@ -34,57 +32,35 @@ def check_timezone(name: str) -> str:
 def parse_moment(given: object) -> datetime:
     """A date in any spelling that can mean only one, then perhaps a time and an offset."""
     text = " ".join(str(given)[:100].split())
-    clock = _CLOCK.search(text)
-    dates = _dates(text[: clock.start()] if clock else text)
-    if len(dates) > 1:
-        first, second = sorted(dates)
-        raise ValueError(f"{quoted(text)} may be {first:%B %d} or {second:%B %d}. {_FORM}")
+    clock = _TIME.search(text)
+    day = text[: clock.start()] if clock else text
     try:
-        (moment,) = dates
-        if clock:
-            moment = datetime.combine(moment, _time(clock))
-    except ValueError:
-        raise ValueError(f"{quoted(text)} is not a date, or a date and time. {_FORM}") from None
-    if not 1800 <= moment.year <= 2150:
-        raise ValueError(f"the year must be from 1800 to 2150, not {moment.year}.")
-    return moment
+        days = read_dates([day])
+    except UnclearDate as error:
+        raise ValueError(f"{error} {_FORM}") from None
+    if not days:
+        raise ValueError(f"{quoted(text)} is not a date, or a date and time. {_FORM}")
+    return on_day(days[day], clock[1] if clock else "00:00")
 
 
-def parse_clock(text: str) -> time:
-    """A time of day, perhaps with AM or PM and an offset."""
-    with suppress(ValueError):
-        if clock := _CLOCK.match(f" {text}"):
-            return _time(clock)
-    raise ValueError(f"{quoted(text)} is not a time of day.")
+def on_day(day: date, clock: str) -> datetime:
+    """`clock` is a time of day, perhaps with AM or PM and an offset."""
+    if not 1800 <= day.year <= 2150:
+        raise ValueError(f"the year must be from 1800 to 2150, not {day.year}.")
+    midnight, since = _time(clock)
+    return datetime.combine(day, midnight) + since
 
 
-def _dates(text: str) -> set[datetime]:
-    words, dates = " ".join(re.split(r"[-/., ]+", text.strip(" ,."))), set()
-    for form in (
-        "%Y %m %d",
-        "%d %m %Y",
-        "%m %d %Y",
-        "%d %B %Y",
-        "%d %b %Y",
-        "%B %d %Y",
-        "%b %d %Y",
-    ):
-        with suppress(ValueError):
-            dates.add(datetime.strptime(words, form))
-    return dates
-
-
-def _time(clock: re.Match[str]) -> time:
-    hour, zone = int(clock["hour"]), None
-    if clock["half"] and hour <= 12:
-        hour = hour % 12 + 12 * (clock["half"].lower() == "pm")
-    if clock["sign"]:
-        offset = timedelta(hours=int(clock["hours"]), minutes=int(clock["minutes"] or 0))
-        zone = timezone(offset if clock["sign"] == "+" else -offset)
-    elif clock["utc"]:
-        zone = UTC
-    microsecond = int(f"{clock['fraction'] or ''}000000"[:6])
-    return time(hour, int(clock["minute"]), int(clock["second"] or 0), microsecond, zone)
+@lru_cache(4_096)
+def _time(text: str) -> tuple[time, timedelta]:
+    parts = _OFFSET.fullmatch(" ".join(text.split()))
+    assert parts is not None
+    clock, utc, sign, hours, minutes = parts.groups("")
+    offset = timedelta(hours=int(hours or 0), minutes=int(minutes or 0))
+    if offset.days:
+        raise ValueError(f"{quoted(text)} is not a time of day: its offset is a day or more.")
+    zone = timezone(-offset if sign == "-" else offset) if sign or utc else None
+    return time(tzinfo=zone), timedelta(microseconds=parse_clock(clock))
 
 
 def localise(moment: datetime, name: str) -> datetime:

@@ -7,10 +7,10 @@ from typing import NamedTuple
 from dwellsim import limits
 from dwellsim.errors import quoted
 from dwellsim.runs.logs.names import STATES
+from dwellsim.specs.base import CONTROL
+from dwellsim.textfiles.tables import MISSING, NUMBER, number, plain_text
 
 _MARK = re.compile(r"""(.+?)(?:\s+|\s*=\s*)["']?(begin|start|end)["']?""", re.IGNORECASE)
-_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE | re.ASCII)
-_MISSING = ("", "na", "n/a", "#n/a", "nan", "null")
 BEGIN, END, DURING = "begin", "end", "during"
 
 
@@ -33,7 +33,7 @@ class Content(NamedTuple):
     labels: tuple[tuple[str, str], ...]
 
 
-def content(cells: Cells) -> Content:
+def content(cells: Cells, decimal_commas: bool) -> Content:
     """Raises ValueError with what is wrong."""
     sensor, value, label, name, agent = (_plain(cell) for cell in cells)
     if not sensor:
@@ -42,40 +42,36 @@ def content(cells: Cells) -> Content:
         raise ValueError(
             f"{quoted(sensor)} is in place of its sensor. Add a heading row to name the columns."
         )
-    if label and not is_value(value) and _NUMBER.fullmatch(label.split()[-1]):
+    if label and not is_value(value) and NUMBER.fullmatch(label.split()[-1]):
         raise ValueError(
             f"{quoted(label)} follows its value. Add a heading row to name the columns."
         )
-    if value.casefold() in _MISSING:
+    if value.casefold() in MISSING:
         raise ValueError(f"it has no value after {quoted(sensor)}.")
     for word in (sensor, value, label, name, agent):
         if "\N{REPLACEMENT CHARACTER}" in word:
             raise ValueError(f"{quoted(word)} is not UTF-8 text. Save the file as UTF-8.")
-        if not word.isprintable():
+        if CONTROL.search(word):
             raise ValueError(f"{quoted(word)} holds a character that cannot be shown.")
     if len(word := max(sensor, label, name, agent, key=len)) > limits.NAME_LENGTH:
         raise ValueError(f"{quoted(word)} is over the limit of {limits.NAME_LENGTH} characters.")
-    return Content(sensor, *_value(value), name or None, agent or None, _labels(label))
+    said = _value(value, decimal_commas)
+    return Content(sensor, *said, name or None, agent or None, _labels(label))
 
 
 def is_value(cell: str) -> bool:
     """Beyond doubt: a number, or a well-known state."""
-    return cell.strip().upper() in STATES or bool(_NUMBER.fullmatch(cell.strip()))
+    return cell.strip().upper() in STATES or bool(NUMBER.fullmatch(cell.strip()))
 
 
 def _plain(cell: str) -> str:
     """Without the apostrophe that keeps a spreadsheet from taking it for a formula."""
-    return re.sub(r"^'(?=[-=+@])", "", " ".join(cell.split()))
+    return re.sub(r"^'(?=[-=+@])", "", plain_text(cell))
 
 
-def _value(cell: str) -> tuple[float, str | None]:
-    cell = cell.replace("\N{MINUS SIGN}", "-")
-    if re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", cell):
-        raise ValueError(f"in {quoted(cell)} the comma may mark decimals or thousands.")
-    if _NUMBER.fullmatch(cell) and math.isfinite(number := float(cell.replace(",", "."))):
-        return number, None
-    if re.match(r"[-+]?\.?\d", cell):
-        raise ValueError(f"{quoted(cell)} is not a plain number. Leave out units and separators.")
+def _value(cell: str, decimal_commas: bool) -> tuple[float, str | None]:
+    if (found := number(cell, decimal_commas)) is not None:
+        return found, None
     return math.nan, cell.upper() if cell.upper() in STATES else cell
 
 
@@ -86,7 +82,7 @@ def _labels(cell: str) -> tuple[tuple[str, str], ...]:
         marks = list(re.finditer(rf"\s*{_MARK.pattern}(?:\s+|$)", cell, re.IGNORECASE))
         if marks and marks[-1].end() == len(cell):
             return tuple((mark[1], END if mark[2].lower() == END else BEGIN) for mark in marks)
-    if _NUMBER.fullmatch(cell):
+    if NUMBER.fullmatch(cell):
         raise ValueError(
             f"{quoted(cell)} follows its value. With decimal commas, separate by semicolons."
         )

@@ -1,15 +1,14 @@
 """How the rows of a log are laid out: as CASAS writes them, or under a heading row."""
 
-import csv
 import re
 from collections.abc import Hashable, Sequence
 from typing import Any, Protocol
 
 from dwellsim.errors import InputError, Place, quoted
 from dwellsim.runs.logs.cells import Cells, is_value
-from dwellsim.runs.logs.stamps import STAMP, UNIX, Minute, unix_minute
+from dwellsim.specs.stamps import STAMP, UNIX, Minute, split_stamp, whole_stamp
+from dwellsim.textfiles.tables import SPOILT, cells_of, check_width, heading, separator_of
 
-_SEPARATORS = "\t;|,"
 _HEADINGS = {
     "date": ("date", "day"),
     "time": ("time", "timestamp", "datetime", "lastchanged", "when", "ts"),
@@ -20,8 +19,6 @@ _HEADINGS = {
     "property": ("property",),
     "agent": ("cause", "agent", "resident", "person"),
 }
-#: What a spreadsheet saves for a cell that is too narrow, or in error. It is no comment.
-_SPOILT = re.compile(r"\s*(##+\s*[,;|\t]|#{5,}\s+\d|#N/A|#[A-Z/0]+[!?])")
 FORM = "A row reads like 2025-03-04 06:00:00,M001,ON"
 
 
@@ -36,14 +33,14 @@ class Bare:
     """The time, the sensor, the value, and perhaps a label."""
 
     def split(self, line: str) -> tuple[Minute, float, str]:
-        return _stamped(line)
+        return split_stamp(line)
 
     def cells(self, rest: str) -> Cells:
         rest = rest.strip()
         if rest.startswith((",", ";", "|")):
-            cells = _cells(rest[1:], rest[0])
-        elif not any(map(is_value, (cells := _cells(rest, "\t"))[1:2])):  # CASAS mixes the two
-            cells = _cells(rest.replace("\t", " "), " ")
+            cells = cells_of(rest[1:], rest[0])
+        elif not any(map(is_value, (cells := cells_of(rest, "\t"))[1:2])):  # CASAS mixes the two
+            cells = cells_of(rest.replace("\t", " "), " ")
         sensor, value, *label = [*cells, "", ""]
         return Cells(sensor, value, " ".join(label))
 
@@ -61,19 +58,10 @@ class Headed:
         ]
 
     def split(self, line: str) -> tuple[Minute, float, tuple[str, ...]]:
-        cells = _cells(line, self.separator)
-        if any(map(str.strip, cells[self.width :])):
-            raise ValueError(
-                f"it has more cells than the {self.width} headings. With decimal commas, "
-                "separate by semicolons."
-            )
+        cells = cells_of(line, self.separator)
+        check_width(cells, self.width)
         cells += [""] * (self.width + 1 - len(cells))
-        stamp = cells[self.when[-1]]
-        if len(self.when) > 1 and not (STAMP.match(stamp) or UNIX.match(stamp)):
-            stamp = f"{cells[self.when[0]]} {stamp}"
-        minute, seconds, rest = _stamped(stamp)
-        if rest.strip():
-            raise ValueError(f"{quoted(stamp)} is not a date and time.")
+        minute, seconds = whole_stamp(*[cells[column] for column in self.when])
         return minute, seconds, tuple([cells[column] for column in self.what])
 
     def cells(self, rest: tuple[str, ...]) -> Cells:
@@ -101,29 +89,22 @@ def layout_of(head: Sequence[str], file: str) -> tuple[Layout, int]:
     return Bare(), 0
 
 
-def is_empty(line: str) -> bool:
-    """Or a comment."""
-    comment = line.lstrip().startswith(("#", "```")) and not _SPOILT.match(line)
-    return comment or not line.strip(' \t\n,;|"')
-
-
 def is_row(line: str) -> bool:
     """By its looks, even if it cannot be read. A title has no time of day, or begins in words."""
-    return bool(_SPOILT.match(line) or re.match(r'[\s"]*\d.*\d:\d\d', line))
+    return bool(SPOILT.match(line) or re.match(r'[\s"]*\d.*\d:\d\d', line))
 
 
 def _is_wide(above: str, rest: str) -> bool:
     """Whether unknown headings stand over a row that has a number where its sensor should be."""
-    headed = max(map(above.count, _SEPARATORS)) > 1
+    headed = separator_of(above) != " " and above.count(separator_of(above)) > 1
     return headed and bool(re.match(r'[\s",;|]*-?\d+([.,]\d+)?["\s]*[,;|\t]', rest))
 
 
 def _headed(line: str) -> Headed | None:
     line = line.lstrip("# ").rstrip("\n")
-    separator = max(_SEPARATORS, key=line.count)
-    separator = separator if separator in line else " "
-    headings = _cells(line, separator)
-    plain = [re.sub(r"[(\[].*|[\W_]", "", heading.casefold()) for heading in headings]
+    separator = separator_of(line)
+    headings = cells_of(line, separator)
+    plain = list(map(heading, headings))
     columns = {
         role: next(plain.index(name) for name in names if name in plain)
         for role, names in _HEADINGS.items()
@@ -142,27 +123,3 @@ def _headed(line: str) -> Headed | None:
     if twice := next((plain[n] for n in columns.values() if plain.count(plain[n]) > 1), None):
         raise ValueError(f"two columns are headed {quoted(twice)}.")
     return Headed(headings, separator, columns)
-
-
-def _cells(line: str, separator: str) -> list[str]:
-    if '"' not in line:
-        return line.split(None if separator == " " else separator)
-    try:
-        return next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-    except csv.Error as error:
-        raise ValueError(f"{error}.") from None
-
-
-def _stamped(line: str) -> tuple[Minute, float, str]:
-    if stamp := STAMP.match(line):
-        day, clock, seconds, suffix = stamp.groups("0")
-        return (day, clock, suffix), float(seconds.replace(",", ".")), line[stamp.end() :]
-    if unix := UNIX.match(line):
-        return *unix_minute(unix[1]), line[unix.end() :]
-    if serial := re.match(r"\W*([1-7]\d{4}([.,]\d+)?)\b", line):
-        raise ValueError(f"{serial[1]} may be a spreadsheet's date. Write the date and time out.")
-    raise ValueError(undated(line))
-
-
-def undated(line: str) -> str:
-    return f"{quoted(line.strip())} does not start with a date and a time of day."

@@ -56,12 +56,14 @@ def spanned(rows: Iterable[tuple[int, Content]], people: Sequence[str]) -> list[
     """
     found: list[Activity] = []
     going: dict[str, Activity] = {}
+    spelled: dict[str, str] = {}
     for time, content in rows:
         if not content.labels:
             over = [agent for agent in going if content.cause in (agent, None)]
             found += map(going.pop, over)
         for label, _ in content.labels:
             agent, name = _whose(label, content.cause, people)
+            name = spelled.setdefault(name.casefold(), name)
             if agent in going and going[agent].activity != name:
                 found.append(going.pop(agent))
             going[agent] = Activity(

@@ -11,14 +11,14 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from dwellsim import limits
-from dwellsim.errors import InputError, Place, quoted, unknown
+from dwellsim.errors import InputError, Place, at_option, quoted, unknown
 from dwellsim.runs.logs.cells import DURING, Content
 from dwellsim.runs.logs.marks import Activity, paired, spanned
 from dwellsim.runs.logs.names import sensor_key, sensor_type
 from dwellsim.runs.logs.notes import Notes
 from dwellsim.runs.logs.rows import Reader, Rows
-from dwellsim.runs.logs.stamps import DATE_ORDERS
 from dwellsim.specs import LONGEST
+from dwellsim.specs.dates import DATE_ORDERS
 from dwellsim.specs.moments import check_timezone
 from dwellsim.units import DAY
 
@@ -73,10 +73,8 @@ def _checked(paths: list[Path], date_order: str | None, timezone: str) -> str:
     for number, path in enumerate(whole):
         if path in whole[:number]:
             raise InputError.at(str(paths[number]), "this file is given twice.")
-    try:
+    with at_option("--timezone"):
         return check_timezone(timezone)
-    except ValueError as error:
-        raise InputError.at("--timezone", str(error)) from None
 
 
 def _in_order(parts: list[Rows]) -> tuple[Rows, NDArray[np.int32]]:

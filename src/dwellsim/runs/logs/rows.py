@@ -1,7 +1,8 @@
 """Reads one file of a log into columns, and notes each row that cannot be read."""
 
+import io
 from array import array
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
@@ -13,15 +14,17 @@ from numpy.typing import NDArray
 from dwellsim import limits
 from dwellsim.errors import InputError, Place, quoted
 from dwellsim.runs.logs.cells import Content, content
-from dwellsim.runs.logs.layouts import FORM, Headed, is_empty, is_row, layout_of, undated
-from dwellsim.runs.logs.notes import SHOWN, Notes
-from dwellsim.runs.logs.stamps import Instant, Minute, instants
-from dwellsim.units import MINUTE, SECOND
+from dwellsim.runs.logs.layouts import FORM, Headed, is_row, layout_of
+from dwellsim.runs.logs.notes import Notes
+from dwellsim.specs.dates import UnclearDate
+from dwellsim.specs.stamps import Stamps, Times, undated
+from dwellsim.textfiles.tables import HEAD, has_decimal_commas, is_blank
+from dwellsim.textfiles.text import lines_in, opened, start_of
 
 UNREAD, TITLES = "Rows that cannot be read", "Lines above the first row, taken for a title"
 UNUSED = "Files with columns that are not imported"
 ROUNDED = "Files whose times have no seconds, which a spreadsheet may have dropped"
-_HEAD = 50
+_SAMPLE = 1_000_000  # characters, among which decimal commas are looked for
 #: So many ONs and OFFs do not all come on the minute by chance.
 _NO_CHANCE = 20
 
@@ -45,11 +48,11 @@ class Reader:
     def read(self, path: Path) -> Rows:
         file = str(path)
         self.first_fault: tuple[int, str] | None = None
-        minutes: dict[Minute, int] = {}
         known: dict[Hashable, int] = {}
-        minute_of, seconds_of, content_of, line_of = array("i"), array("d"), array("i"), array("i")
+        stamps, content_of, line_of = Stamps(), array("i"), array("i")
+        commas = has_decimal_commas(start_of(path, _SAMPLE))
         lines = self._lines(path)
-        head = list(islice(lines, _HEAD))
+        head = list(islice(lines, HEAD))
         layout, above = layout_of(head, file)
         self._note_titles(head[:above], file, headed=isinstance(layout, Headed))
         if isinstance(layout, Headed) and layout.unused:
@@ -57,31 +60,34 @@ class Reader:
         for number, line in enumerate(chain(head[above:], lines), above + 1):
             try:
                 minute, seconds, rest = layout.split(line)
-                if seconds >= 61:
-                    raise ValueError(f"a minute has no second {seconds:g}.")
                 if (code := known.get(rest)) is None:
-                    self.contents.append(content(layout.cells(rest)))
+                    self.contents.append(content(layout.cells(rest), commas))
                     code = known[rest] = len(self.contents) - 1
             except ValueError as error:
-                if not is_empty(line):
+                if not is_blank(line):
                     self._unread(file, number, str(error))
                 continue
-            minute_of.append(minutes.setdefault(minute, len(minutes)))
-            seconds_of.append(seconds)
+            stamps.add(minute, seconds)
             content_of.append(code)
             line_of.append(number)
-        found = instants(list(minutes), file, self.date_order, self.zone)
-        which, numbers = np.asarray(minute_of), np.asarray(line_of)
-        good = self._note_bad_times(found, which, numbers, file)
-        if not good.any():
+        times = self._times(stamps, line_of, file)
+        if not len(times.rows):
             raise self._no_rows(file)
-        seconds_in, codes = np.asarray(seconds_of), np.asarray(content_of)
-        if not seconds_in.any():
-            self._note_rounding(codes[good], Place(file, int(numbers[0])))
-        kept = np.flatnonzero(good)
-        if _newest_first(_times(found, which, seconds_in)[kept]):
-            kept = kept[::-1]
-        return Rows(_times(found, which[kept], seconds_in[kept]), codes[kept], numbers[kept])
+        codes = np.asarray(content_of)[times.rows]
+        if not any(stamps.seconds):
+            self._note_rounding(codes, Place(file, line_of[0]))
+        return Rows(times.time, codes, np.asarray(line_of)[times.rows])
+
+    def _times(self, stamps: Stamps, lines: Sequence[int], file: str) -> Times:
+        try:
+            times = stamps.times(self.zone, self.date_order)
+        except UnclearDate as error:
+            advice = f"Settle it with --date-order {' or --date-order '.join(error.orders)}."
+            place = Place(file, lines[stamps.first_on(error.text)])
+            raise InputError.at(place, f"{error} {advice}") from None
+        for row, fault in times.faults.items():
+            self._unread(file, lines[row], fault)
+        return times
 
     def _note_rounding(self, codes: NDArray[np.int32], place: Place) -> None:
         pulsing = np.array([each.text in ("ON", "OFF") for each in self.contents])
@@ -90,76 +96,30 @@ class Reader:
 
     def _lines(self, path: Path) -> Iterator[str]:
         """A byte that is not UTF-8 spoils only its own row."""
-        try:
-            with path.open(encoding="utf-8-sig", errors="replace") as stream:
-                for number, line in enumerate(
-                    iter(lambda: stream.readline(limits.LOG_LINE), ""), 1
-                ):
-                    if number == 1 and ("\0" in line or line.startswith("\ufffd\ufffd")):
-                        message = "this is not UTF-8 text. Unpack it, or save it as CSV in UTF-8."
-                        raise InputError.at(str(path), message)
-                    if len(line) == limits.LOG_LINE and not line.endswith("\n"):
-                        message = f"this line is over the limit of {limits.LOG_LINE:,} characters."
-                        raise InputError.at(Place(str(path), number), message)
-                    self.lines_left -= 1
-                    if self.lines_left < 0:
-                        message = f"the log is over the limit of {limits.LOG_ROWS:,} lines."
-                        raise InputError.at(str(path), f"{message} Take a part of it.")
-                    yield line
-        except OSError as error:
-            raise InputError.at(str(path), f"cannot read this file: {error.strerror}.") from None
+        with opened(path) as data, io.TextIOWrapper(data, "utf-8-sig", "replace") as stream:
+            for number, line in enumerate(lines_in(stream, str(path)), 1):
+                if number == 1 and ("\0" in line or line.startswith("\ufffd\ufffd")):
+                    message = "this is not UTF-8 text. Unpack it, or save it as CSV in UTF-8."
+                    raise InputError.at(str(path), message)
+                self.lines_left -= 1
+                if self.lines_left < 0:
+                    message = f"the log is over the limit of {limits.LOG_ROWS:,} lines."
+                    raise InputError.at(str(path), f"{message} Take a part of it.")
+                yield line
 
     def _note_titles(self, lines: list[str], file: str, headed: bool) -> None:
         for number, line in enumerate(lines[: len(lines) - headed], 1):
             if is_row(line) and not headed:
                 self._unread(file, number, undated(line))
-            elif not is_empty(line):
+            elif not is_blank(line):
                 self.notes.add(TITLES, Place(file, number), quoted(line.strip()))
 
     def _unread(self, file: str, line: int, message: str) -> None:
         self.first_fault = self.first_fault or (line, message)
         self.notes.add(UNREAD, Place(file, line), message)
 
-    def _note_bad_times(
-        self,
-        found: list[Instant | str],
-        which: NDArray[np.int32],
-        lines: NDArray[np.int32],
-        file: str,
-    ) -> NDArray[np.bool_]:
-        """Which rows have a good one."""
-        good = np.array([isinstance(each, Instant) for each in found], bool)[which]
-        bad = np.flatnonzero(~good)
-        for row in bad[:SHOWN]:
-            self._unread(file, int(lines[row]), str(found[which[row]]))
-        if len(bad) > SHOWN:
-            self.notes.counts[UNREAD] += len(bad) - SHOWN
-        return good
-
     def _no_rows(self, file: str) -> InputError:
         if self.first_fault is None:
             return InputError.at(file, f"this log has no rows. {FORM}")
         line, message = self.first_fault
         return InputError.at(Place(file, line), f"{message} No row can be read. {FORM}")
-
-
-def _newest_first(time: NDArray[np.int64]) -> bool:
-    """Then its rows of one instant are backwards too, such as an OFF above its ON."""
-    steps = np.diff(time)
-    return bool((steps < 0).sum() > 2 * (steps > 0).sum() + 1)
-
-
-def _times(
-    found: list[Instant | str], which: NDArray[np.int32], seconds: NDArray[np.float64]
-) -> NDArray[np.int64]:
-    """In the hour that comes twice, the rows after the clock jumps back are of the second."""
-    pairs = [each if isinstance(each, Instant) else (0, 0) for each in found]
-    early, late = np.array(pairs, np.int64).T * SECOND
-    time: NDArray[np.int64] = early[which] + np.rint(seconds * SECOND).astype(np.int64)
-    twice = np.flatnonzero((early != late)[which])
-    steps = np.diff(time[twice])
-    for night in np.split(twice, np.flatnonzero(np.abs(steps) > 120 * MINUTE) + 1):
-        if len(night) > 1 and (back := np.diff(time[night])).min() < -MINUTE:
-            second = night[back.argmin() + 1 :]
-            time[second] += (late - early)[which[second]]
-    return time

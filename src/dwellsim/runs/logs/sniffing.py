@@ -5,6 +5,8 @@ from pathlib import Path
 
 from dwellsim.scenario.cities import is_city
 from dwellsim.scenario.sweethome.archive import is_home
+from dwellsim.textfiles.json_text import is_json
+from dwellsim.textfiles.text import start_of
 
 _SNIFFED = 1_000
 
@@ -15,10 +17,4 @@ def are_logs(files: Sequence[Path]) -> bool:
 
 
 def _is_linacs(file: Path) -> bool:
-    if file.suffix.casefold() in (".json", ".ail"):
-        return True
-    try:
-        with file.open(encoding="utf-8-sig", errors="replace") as stream:
-            return stream.read(_SNIFFED).lstrip().startswith("{")
-    except OSError:
-        return False
+    return file.suffix.casefold() == ".ail" or is_json(start_of(file, _SNIFFED), file.name)

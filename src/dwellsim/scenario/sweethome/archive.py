@@ -8,6 +8,7 @@ from lxml import etree
 
 from dwellsim import limits
 from dwellsim.errors import InputError, Place
+from dwellsim.textfiles.text import opened
 
 XML_ENTRY, _JAVA_ENTRY = "Home.xml", "Home"
 _DAMAGED = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, ValueError)
@@ -34,13 +35,8 @@ def read_xml(file: Path) -> etree._Element:
 
 
 def _unpacked(file: Path) -> bytes:
-    try:
-        size = file.stat().st_size
-        stream = file.open("rb")
-    except OSError as error:
-        raise InputError.at(str(file), f"cannot read this file: {error.strerror}.") from None
-    with stream:
-        _check_size(file, "this file", size, limits.ARCHIVE_BYTES)
+    with opened(file) as stream:
+        _check_size(file, "this file", file.stat().st_size, limits.ARCHIVE_BYTES)
         try:
             archive = zipfile.ZipFile(stream)
             entry = _entry(file, archive)
