@@ -144,10 +144,10 @@ TABLES = {
     "CASAS log": Reader("log.csv", _LOG, _log, "-3.125"),
     "CSV log": Reader("log.csv", f"time,sensor,value,activity\n{_LOG}", _log, "'Thé'"),
     "series": Reader("t.csv", _SERIES, _series, "[(30000000, 20.5), (907200000000, -3.125)]"),
+    "ranking": Reader("r.txt", "t1,Q0,VT1,1,2.5,é\nt1,Q0,VT2,2,1.125,é\n", _ranking, "'RR': 0.5"),
     **{f"GTFS {name}": _feed(name) for name in GTFS},
 }
 READERS = TABLES | {
-    "ranking": Reader("r.txt", "t1,Q0,VT1,1,2.5,é\nt1,Q0,VT2,2,1.125,é\n", _ranking, "'RR': 0.5"),
     "YAML scenario": Reader("s.yaml", _YAML, _scenario, "(0.0, 0.0, 2.5, 2.0)"),
     "JSON scenario": Reader(
         "s.json", _json({"plan": {"rooms": {"Küche": {"rect": [0, 0, 2, 2]}}}}), _scenario, "Küche"

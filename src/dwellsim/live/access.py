@@ -105,5 +105,7 @@ def password_for(address: Address, file: Path | None) -> str | None:
     if file is not None and address.user is None:
         raise InputError.at("--mqtt", "a password needs a user, as in mqtt://user@host.")
     if file is not None:
-        return read_text(file).partition("\n")[0]
+        if not (password := read_text(file).partition("\n")[0]):
+            raise InputError.at(str(file), "its first line, which is the password, is empty.")
+        return password
     return os.environ.get(PASSWORD_VARIABLE) if address.user else None

@@ -3,12 +3,13 @@
 import math
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 
 from dwellsim.errors import InputError, Place, quoted
-from dwellsim.textfiles import read_text
+from dwellsim.textfiles import read_text, tables
 
 QRELS_FILE = "qrels.trec"
 MEASURES = ("nDCG@10", "nDCG", "AP", "RR", "Rprec", "P@10", "R@100")
@@ -69,20 +70,14 @@ def _entries(file: Path, width: int, column: int, form: str) -> Iterator[tuple[s
     """Lines above the first entry, such as a title or headings, are passed over."""
     seen: dict[tuple[str, str], int] = {}
     for number, line in enumerate(read_text(file).split("\n"), 1):
-        apart = next((mark for mark in ";|\t" if line.count(mark) >= column), None)
-        cells = (
-            line.split(apart)
-            if apart
-            else re.split(r"\s*,\s*" if line.count(",") >= column else r"\s+", line.strip())
-        )
-        cells = [cell.strip().strip('"') for cell in cells]
-        if not any(cells) or cells[0].startswith("#"):
+        if tables.is_blank(line):
             continue
-        try:
-            value = float(cells[column].replace(",", "."))
-        except (ValueError, IndexError):
-            value = math.nan
-        if not math.isfinite(value) or any(cells[width:]):
+        cells, value = line.split(), None
+        with suppress(ValueError, IndexError):
+            parted = tables.cells_of(line, tables.separator_of(line))
+            cells = [cell.strip() for cell in parted] if len(parted) > column else cells
+            value = tables.number(cells[column], decimal_commas=True)
+        if value is None or any(cells[width:]):
             if not seen and not any(re.fullmatch(r"(IZ|SSS?|VT|VS)\d+", cell) for cell in cells):
                 continue
             raise InputError.at(Place(str(file), number), f"write each line as {form}.")
