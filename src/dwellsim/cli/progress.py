@@ -3,10 +3,8 @@
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import cache
 
 from dwellsim.cli.summaries import rough_duration
-from dwellsim.compiled import on_compile
 from dwellsim.runs.driver import Progress
 
 
@@ -26,26 +24,20 @@ def progress_bar() -> Iterator[Callable[[Progress], None] | None]:
 @contextmanager
 def study_bar() -> Iterator[Callable[[float | None, str], None] | None]:
     """The same, for a share that may be unknown, and any words."""
+    if not sys.stderr.isatty():
+        yield None
+        return
+    from rich import progress as bars
+    from rich.console import Console
 
-    @cache
-    def say_compiling() -> None:
-        print("Compiling the inner loops. This takes some seconds, once.", file=sys.stderr)
-
-    with on_compile(say_compiling):
-        if not sys.stderr.isatty():
-            yield None
-            return
-        from rich import progress as bars
-        from rich.console import Console
-
-        columns = (
-            bars.BarColumn(),
-            bars.TaskProgressColumn(),
-            bars.TimeRemainingColumn(),
-            bars.TextColumn("{task.description}", markup=False),
+    columns = (
+        bars.BarColumn(),
+        bars.TaskProgressColumn(),
+        bars.TimeRemainingColumn(),
+        bars.TextColumn("{task.description}", markup=False),
+    )
+    with bars.Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task("loading", total=None)
+        yield lambda share, words: bar.update(
+            task, total=None if share is None else 1, completed=share, description=words
         )
-        with bars.Progress(*columns, console=Console(stderr=True), transient=True) as bar:
-            task = bar.add_task("loading", total=None)
-            yield lambda share, words: bar.update(
-                task, total=None if share is None else 1, completed=share, description=words
-            )
