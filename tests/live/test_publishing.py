@@ -12,14 +12,17 @@ from dwellsim.export.formats import export
 from dwellsim.live.embedded import embedded_broker
 from dwellsim.live.replaying import replay
 from tests.brokers import Peer, free_port, until
+from tests.fleets import BUSY
 from tests.homes import (
     HOME,
+    all_rows,
     corridor,
     flat,
     linac_plan,
     linac_sensor,
     rows,
     same_tables,
+    seconds,
     tiles,
     write,
 )
@@ -47,6 +50,10 @@ def sequences(peer):
         if "/sensors/" in topic:
             found[topic].append(json.loads(text)["seq"])
     return found
+
+
+def by_topic(messages):
+    return sorted((m for m in messages if "/actuators/" not in m[0]), key=lambda m: m[0])
 
 
 def test_a_subscriber_gets_all_of_100_000_readings_in_order_for_each_sensor(mosquitto):
@@ -104,11 +111,32 @@ def test_a_replay_sends_what_the_live_run_sent(mosquitto):
     other = mosquitto()
     later = other.peer()
     replay(run, Mqtt(other.url))
-
-    def by_topic(messages):
-        return sorted((m for m in messages if "/actuators/" not in m[0]), key=lambda m: m[0])
-
     assert len(peer.messages) > 1_000
+    assert by_topic(later.until_offline().messages) == by_topic(peer.messages)
+
+
+def test_a_fleet_goes_out_live_as_it_is_received_and_as_its_replay_does(mosquitto):
+    building = {"plan": {"rooms": {"r": {"rect": [0, 0, 2, 2]}}}}
+    scenario = write("city.json", BUSY | building | {"sensors": {"meter": {"type": "power"}}})
+    run, peer = live(mosquitto(), scenario)
+    assert all_rows(run) == all_rows(dwellsim.run(scenario))
+
+    said = [json.loads(text) for topic, text in peer.messages if "/sensors/" in topic]
+    readings = [(each["sensor"], each["seq"]) for each in said]
+    query = "SELECT sensor, seq, max(t(received)) FROM readings WHERE received IS NOT NULL"
+    received = {(name, seq): at for name, seq, at in seconds(run, f"{query} GROUP BY ALL")}
+    assert sorted(readings) == sorted(received) and len(received) > 1_000
+    times = [received[each] for each in readings if each[0] != "meter"]
+    assert times == sorted(times)
+    query = "SELECT event, state, space FROM things WHERE thing = 'cart1' AND sensor IS NULL"
+    events = [json.loads(text) for text in peer.on("city/things/cart1")]
+    assert len(events) > 5 and [(e["event"], e["state"], e["space"]) for e in events] == seconds(
+        run, f"{query} AND received IS NOT NULL ORDER BY time"
+    )
+
+    other = mosquitto()
+    later = other.peer()
+    replay(run, Mqtt(other.url))
     assert by_topic(later.until_offline().messages) == by_topic(peer.messages)
 
 

@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from dwellsim.errors import RunError, unknown
+from dwellsim.runs.fleet_sensors import sensors_among
 from dwellsim.runs.tables import TABLES, schema
 
 FORMAT = 1
@@ -54,29 +55,9 @@ class Run:
     @cached_property
     def sensors(self) -> dict[str, dict[str, Any]]:
         """What each sensor is, by name: those in `info`, and those of a fleet."""
-        found = dict(self.info["sensors"])
-        if "fleet" in self.summary:
-            rows = self.table("entities").select(["level", "entity", "category", "property"])
-            kinds: dict[tuple[str, str], dict[str, Any]] = {}
-            for level, name, kind, observes in zip(
-                *(c.to_pylist() for c in rows.columns), strict=True
-            ):
-                if level == "sensor" and name not in found:
-                    names = ["latitude", "longitude"] if observes == "location" else [observes]
-                    about = {
-                        "type": kind,
-                        "class": kind,
-                        "room": None,
-                        "states": [],
-                        "commands": [],
-                    }
-                    about |= {
-                        "properties": dict.fromkeys(names, ""),
-                        "initial": dict.fromkeys(names),
-                        "pulses": False,
-                    }
-                    found[name] = kinds.setdefault((kind, observes), about)
-        return found
+        own = dict(self.info["sensors"])
+        entities = self.table("entities").to_batches() if "fleet" in self.summary else ()
+        return own | {n: about for n, about in sensors_among(entities).items() if n not in own}
 
     def parts(self, table: str) -> list[Path]:
         """The table's Parquet files, in order."""

@@ -15,6 +15,10 @@ from dwellsim.scenario import Scenario, World
 
 
 class Session(Protocol):
+    @property
+    def watcher(self) -> "Watcher":
+        """For what is known only as rows, such as a fleet's readings."""
+
     def begin(
         self, scenario: Scenario, world: World, simulator: Simulator, stopping: Callable[[], bool]
     ) -> None:
@@ -32,7 +36,7 @@ class Session(Protocol):
 
 class Link(Protocol):
     def connected(self, info: dict[str, Any]) -> AbstractContextManager[Session]:
-        """`info` is the run's run.json. No folder is made unless this succeeds."""
+        """`info` is run.json and a fleet's sensors. No folder is made unless this succeeds."""
 
 
 class Watcher(Protocol):

@@ -12,7 +12,9 @@ import pyarrow
 import dwellsim
 from dwellsim.messages.rows import Rows
 from dwellsim.radio.fitting import Fitted
+from dwellsim.runs.fleet_sensors import sensors_among
 from dwellsim.runs.folder import FORMAT, INCOMPLETE
+from dwellsim.runs.tables import to_arrow
 from dwellsim.runs.writing import Writer
 from dwellsim.scenario import Scenario, World
 from dwellsim.scenario.inventory import building_rows
@@ -83,6 +85,12 @@ def opening_record(scenario: Scenario, seed: int) -> dict[str, Any]:
         "mqtt": equipment.mqtt.model_dump(mode="json", exclude={"send", "outside", "delay"}),
         "subscribes": sorted({*equipment.subscribes(), *alert_topics}),
     }
+
+
+def with_fleet_sensors(record: dict[str, Any], world: World, start: datetime) -> dict[str, Any]:
+    entities = world.fleet.register.rows() if world.fleet else ()
+    fleet = sensors_among(to_arrow(rows, start) for rows in entities)
+    return record | {"sensors": record["sensors"] | fleet}
 
 
 def _fixed_radios(fitted: Fitted) -> dict[str, Any]:

@@ -19,7 +19,7 @@ from dwellsim.runs.folder import INFO_FILE, Run, open_run
 from dwellsim.runs.interrupts import deferring_signals
 from dwellsim.runs.links import Link, Server, recorded_inputs
 from dwellsim.runs.pacing import Throttle, paced_clock
-from dwellsim.runs.record import building_entities, opening_record
+from dwellsim.runs.record import building_entities, opening_record, with_fleet_sensors
 from dwellsim.runs.staging import Stage, stored_files
 from dwellsim.runs.steered import Helm
 from dwellsim.runs.steering import Steering
@@ -127,8 +127,12 @@ def run(
             assert world.network is not None
             simulator.inject(world.network.inbound, packet, time)
         record = opening_record(scenario, seed)
-        session = stack.enter_context(link.connected(record)) if link else None
+        session = None
+        if link:
+            info = with_fleet_sensors(record, world, scenario.spec.start)
+            session = stack.enter_context(link.connected(info))
         watchers = [stack.enter_context(http.serving())] if http else []
+        watchers += [session.watcher] if session else []
         watchers += [steering.watcher] if steering and steering.watcher else []
         signals = stack.enter_context(deferring_signals(simulator.pause))
         folder = begin_folder(scenario, record, length, out)
