@@ -8,7 +8,6 @@ import pytest
 import dwellsim
 from dwellsim.export.formats import FORMATS, export
 from dwellsim.export.report import report
-from dwellsim.retrieval.tree import size_of
 from dwellsim.runs.tables import TABLES
 from tests.homes import one, seconds, spans
 
@@ -56,7 +55,7 @@ def test_it_is_exported(run, format):
 
 
 def test_it_is_reported(run):
-    page = report(run, None, size_of).read_text(encoding="utf-8")
+    page = report(run).read_text(encoding="utf-8")
     assert "café" in page and page.count("<img") >= 5
 
 

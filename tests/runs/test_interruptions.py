@@ -23,6 +23,10 @@ def long_scenario(in_empty_folder):
     corridor("goto(9, 0); wait(100); goto(0, 0);" * 5 + "wait(1000d);", sensors)
 
 
+def has_readings(folder):
+    return folder.exists() and dwellsim.open_run(folder).parts("readings")
+
+
 def is_the_start_of_the_whole_run(run):
     count = run.readings.num_rows
     whole = dwellsim.run("corridor.json", duration=f"{count}s")
@@ -45,7 +49,7 @@ def test_a_stopped_run_opens_and_says_that_it_is_incomplete(sent, code, cause):
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:
         deadline = time.monotonic() + 120
-        while not list(Path("run").glob("readings/part-*")) and time.monotonic() < deadline:
+        while not has_readings(Path("run")) and time.monotonic() < deadline:
             time.sleep(0.05)
         process.send_signal(sent)
         assert "Traceback" not in process.stderr.read()

@@ -1,6 +1,7 @@
 """Opens a run folder."""
 
 import json
+import os
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
@@ -12,6 +13,7 @@ import pyarrow.parquet as pq
 
 from dwellsim.errors import RunError, unknown
 from dwellsim.runs.fleet_sensors import sensors_among
+from dwellsim.runs.info import check_info
 from dwellsim.runs.tables import TABLES, schema
 
 FORMAT = 1
@@ -31,7 +33,7 @@ class Run:
         self.status: str = info["status"]
         self.summary: dict[str, Any] = info["summary"]
         self.timezone: str = info["timezone"]
-        #: An incomplete run holds every row from before its `end`.
+        #: An incomplete run holds every row that was final before its `end`.
         self.start, self.end = (
             datetime.fromisoformat(info[key]).astimezone(ZoneInfo(self.timezone))
             for key in ("start", "end")
@@ -60,17 +62,20 @@ class Run:
         return own | {n: about for n, about in sensors_among(entities).items() if n not in own}
 
     def parts(self, table: str) -> list[Path]:
-        """The table's Parquet files, in order."""
+        """The table's Parquet files, in order. Those of a flush that was cut short do not count."""
         if table not in TABLES:
             raise RunError(f"{self.path}: {unknown('table', table, TABLES)}")
-        return sorted((self.path / table).glob("part-*.parquet"))
+        return [self.path / table / part_name(n) for n in range(self.info["parts"].get(table, 0))]
 
     def table(self, name: str) -> pa.Table:
         tables = []
         for part in self.parts(name):
             try:
                 tables.append(pq.ParquetFile(part).read())
-            except (pa.ArrowException, OSError) as error:
+                tables[-1].validate(full=True)
+                if tables[-1].schema != schema(name, self.timezone):
+                    raise ValueError(f"its columns are not those of {name} in {self.timezone}")
+            except (pa.ArrowException, OSError, ValueError) as error:
                 raise RunError(f"{part}: this part is damaged ({error}).") from None
         if not tables:
             return schema(name, self.timezone).empty_table()
@@ -89,28 +94,34 @@ class Run:
         if self.complete:
             return None
         why = self.info.get("stopped_by") or "it was killed, ran out of disk, or is still running"
-        return f"This run is incomplete ({why}). It holds all rows before {self.end:%Y-%m-%d %X}."
+        held = f"It holds all rows that were final before {self.end:%Y-%m-%d %X}."
+        return f"This run is incomplete ({why}). {held}"
+
+
+def part_name(number: int) -> str:
+    return f"part-{number:08d}.parquet"
 
 
 def open_run(path: str | Path) -> Run:
     """Open a run folder, finished or not."""
     file = Path(path) / INFO_FILE
     try:
-        info = json.loads(file.read_bytes())
-        if info["format"] > FORMAT:
-            raise RunError(
-                f"{file}: format {info['format']} is newer than this dwellsim. Upgrade it."
-            )
-        run = Run(Path(path), info)
-        short = [table for table, count in info["parts"].items() if len(run.parts(table)) < count]
+        written = file.read_bytes()
     except OSError as error:
         inner = sorted(Path(path).glob(f"*/{INFO_FILE}"))
         advice = f" Did you mean {inner[-1].parent}?" if inner else ""
         raise RunError(
             f"{path}: this is not a run folder ({file}: {error.strerror}).{advice}"
         ) from None
-    except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
+    try:
+        info = json.loads(written)
+        if (version := info["format"]) > FORMAT:
+            raise RunError(f"{file}: format {version} is newer than this dwellsim. Upgrade it.")
+        check_info(info)
+        run = Run(Path(path), info)
+    except (ValueError, KeyError, TypeError, OverflowError, RecursionError, OSError) as error:
         raise RunError(f"{file}: this file is damaged ({type(error).__name__}: {error}).") from None
-    if short:
-        raise RunError(f"{Path(path, short[0])}: parts are missing. Copy the whole run folder.")
+    for table, count in info["parts"].items():
+        if not all(os.path.isfile(Path(path, table, part_name(n))) for n in range(count)):
+            raise RunError(f"{Path(path, table)}: parts are missing. Copy the whole run folder.")
     return run

@@ -2,7 +2,7 @@
 
 import platform
 from collections import Counter
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Any
 
 import numba
@@ -46,6 +46,7 @@ def blank_record(name: str, seed: int, start: datetime) -> dict[str, Any]:
         "timezone": str(start.tzinfo),
         "start": start.isoformat(),
         "end": start.isoformat(),
+        "made": datetime.now(UTC).isoformat(timespec="seconds"),
         "versions": packages | {"python": platform.python_version()},
         "building": False,
         "sensors": {},

@@ -12,7 +12,7 @@ from dwellsim import limits
 from dwellsim.cosim.outside import Outside
 from dwellsim.cosim.roster import RADIO, partners
 from dwellsim.devs import DAY, SECOND, Simulator
-from dwellsim.errors import InputError, RunError, quoted
+from dwellsim.errors import InputError, RunError, at_option, quoted
 from dwellsim.messages import Reading
 from dwellsim.runs.driver import Course, Driver, Progress
 from dwellsim.runs.folder import INFO_FILE, Run, open_run
@@ -178,10 +178,8 @@ def checked_seed(seed: Any) -> int:
 
 def length_of(scenario: Scenario, duration: str | timedelta | None) -> int | None:
     """Microseconds, or None to run until the last script ends."""
-    try:
+    with at_option("--for"):
         length = scenario.spec.duration if duration is None else parse_duration(duration)
-    except ValueError as error:
-        raise InputError.at("--for", str(error)) from None
     if length is not None:
         return length
     if until := scenario.spec.until:

@@ -1,6 +1,7 @@
 """Writes a run folder so that it opens at any moment, whatever happens to the process."""
 
 import base64
+import errno
 import itertools
 import json
 import os
@@ -20,7 +21,7 @@ import pyarrow.parquet as pq
 
 from dwellsim.errors import RunError
 from dwellsim.messages.rows import Rows
-from dwellsim.runs.folder import INFO_FILE
+from dwellsim.runs.folder import INFO_FILE, part_name
 from dwellsim.runs.tables import TABLES, schema, to_arrow
 
 _BATCHES_APART = 64  # more are joined, so that many small ones do not weigh more than their rows
@@ -72,15 +73,20 @@ def _appear(folder: Path, files: Mapping[str, str | bytes], private: Collection[
 def fill_folder(
     folder: Path, files: Mapping[str, str | bytes], private: Collection[str] = ()
 ) -> None:
+    """Each file appears whole, in this order. Of two who fill one folder, one fails."""
     for name, content in files.items():
         path = folder / name
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.touch(0o600 if name in private else 0o666, exist_ok=False)
-        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        _draft_of(path).touch(0o600 if name in private else 0o666, exist_ok=False)
+        with drafting(path) as draft:
+            if os.path.lexists(path):
+                raise FileExistsError(errno.EEXIST, os.strerror(errno.EEXIST), str(path))
+            draft.write_bytes(content.encode() if isinstance(content, str) else content)
 
 
 def info_text(info: Mapping[str, Any]) -> str:
-    return json.dumps(info, indent=2, ensure_ascii=False, default=str) + "\n"
+    text = json.dumps(info, indent=2, ensure_ascii=False, default=str) + "\n"
+    return text.encode(errors="replace").decode()  # a file's name need not be UTF-8
 
 
 def note_stop(folder: Path, cause: str) -> None:
@@ -121,7 +127,7 @@ class Writer:
         self.wait()
         for name, batches in held.items():
             table = self._table(name, batches)
-            part = self.folder / name / f"part-{self.parts_written[name]:08d}.parquet"
+            part = self.folder / name / part_name(self.parts_written[name])
             self._write(part, partial(_parquet, table, schema(name, str(self.start.tzinfo))))
             self.parts_written[name] += 1
             self.rows_written[name] += table.num_rows
@@ -181,12 +187,16 @@ def _parquet(table: pa.Table, plain: pa.Schema) -> Any:
 @contextmanager
 def drafting(path: Path) -> Iterator[Path]:
     """A file to write that then becomes `path`, so that readers see all of it or none."""
-    draft = path.with_name(f".{path.name}.draft")
+    draft = _draft_of(path)
     try:
         yield draft
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def _draft_of(path: Path) -> Path:
+    return path.with_name(f".{path.name}.draft")
 
 
 def _replace(path: Path, data: bytes) -> None:
