@@ -15,7 +15,8 @@ def test_every_example_gives_the_same_tables_in_two_processes():
 def test_a_killed_run_opens_and_holds_only_rows_of_the_whole_run():
     whole = kills.run_whole([KEPT / "scenario", "--speed", "40"], Path("whole"))
     for moment in (kills.MAKING, kills.GOING):
-        assert kills.kill(whole, moment, out := Path(f"{moment}/run"), random.Random(5))
+        out = Path(f"{moment}/run")
+        assert kills.kill(whole, moment, out, random.Random(5))
         counts = kills.outcome(out, whole)
         assert counts["broken"] == counts["foreign"] == counts["missing"] == 0
     assert counts["incomplete"] and counts["rows"]
