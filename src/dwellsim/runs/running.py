@@ -117,6 +117,7 @@ def run(
         has_radios = scenario.premises.radios is not None
         outside = stack.enter_context(partners(wanted, has_radios, cosim or {}, cosim_timeout_s))
         stage = Stage(scenario, seed, length, link is not None, is_open, outside, on_reading)
+        stack.enter_context(rehearsing(scenario))
         world = stage.world(scenario)
         throttle = Throttle(steering.stirred) if steering else None
         if steering and speed is not None:
