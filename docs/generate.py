@@ -1,6 +1,8 @@
 """Writes the pages that follow from the code. Usage: python -m docs.generate"""
 
+import inspect
 import json
+import re
 from pathlib import Path
 
 from typer.main import get_command
@@ -8,7 +10,6 @@ from typer.main import get_command
 from dwellsim import limits
 from dwellsim.cli.commands import app
 from dwellsim.nodes.kinds import KINDS, ModelSpec
-from dwellsim.people.resident import STEPS_A_SECOND
 from dwellsim.retrieval.topics import Topic
 from dwellsim.scenario.schema import json_schema
 from dwellsim.sensors import ActiveSensor, Sensor
@@ -69,76 +70,10 @@ SECTIONS = {
     "Test": "expect.NAME.when.NAME",
     "MetricSpec": "metrics.NAME",
 }
+#: What each limit is of, by its name.
 LIMITS = {
-    "Bytes in a scenario, plan or script": limits.FILE_BYTES,
-    "Characters in a scenario written as YAML": limits.YAML_BYTES,
-    "Values in a scenario, aliases counted in full": limits.VALUES,
-    "Depth of nesting in a scenario, or of blocks in a script": limits.NESTING,
-    "Characters in a name": limits.NAME_LENGTH,
-    "Lines in all files of a real log": limits.LOG_ROWS,
-    "Characters in one of its lines": limits.LINE,
-    "Sensors in it": limits.LOG_SENSORS,
-    "Days in an episode that is compared": limits.EPISODE_DAYS,
-    "Hours in an episode that is replayed": limits.REPLAY_HOURS,
-    "Residents in it": limits.EPISODE_RESIDENTS,
-    "Places that its plan's motion sensors tell apart": limits.EPISODE_SPOTS,
-    "Rooms, walls, doors, windows or stairs, each": limits.PLAN_PARTS,
-    "Objects, sensors or people, each": limits.ENTITIES,
-    "People in all crowds": limits.ENTITIES,
-    "The crowds' exits and goals, times the plan's tiles": limits.FIELD_TILES,
-    "Things in a fleet, or sensors": limits.THINGS,
-    "Places in a fleet": limits.PLACES,
-    "Events a second in a fleet": limits.FLEET_EVENTS_A_SECOND,
-    "Points of a fleet's streets, times its places": limits.STREET_TABLE,
-    "Subspaces among which a movement model chooses": limits.MODELLED_PLACES,
-    "Calls in a week of a timetable": limits.CALLS,
-    "Bytes in a GTFS feed or a Sweet Home 3D file, unpacked": limits.ARCHIVE_BYTES,
-    "Bytes in a Sweet Home 3D file's `Home.xml`": limits.FILE_BYTES,
-    "Its levels": limits.LEVELS,
-    "Square metres in its rooms": limits.HOME_M2,
-    "Its pieces of furniture": limits.PLAN_PARTS,
-    "Meetings of its walls and rooms' sides on one floor": limits.CROSSINGS,
-    "Topics": limits.TOPICS,
-    "New devices of one kind, for `place`": limits.PLACED_DEVICES,
-    "Metres that its sensors see": limits.PLACED_RANGE_M,
-    "Its `--seeds`": limits.PLACING_SEEDS,
-    "Days in each of its runs": limits.PLACING_DAYS,
-    "Thing Descriptions in one answer": limits.DESCRIPTIONS,
-    "Copies in a forecast, or seeds that it simulates to learn from": limits.COPIES,
-    "Places of all its patterns": limits.FORECAST_PLACES,
-    "Intervals in its horizon": limits.HORIZON_INTERVALS,
-    "Readings that wait for it; more are dropped and counted": limits.READINGS_WAITING,
-    "Examples times features that a predictor learns from": limits.LEARNED_VALUES,
-    "Bytes in a stored predictor": limits.PREDICTOR_BYTES,
-    "Radios": limits.RADIOS,
-    "Frames a second of all periodic traffic": limits.FRAMES_A_SECOND,
-    "Bytes in one answer of an outside simulator": limits.ANSWER_BYTES,
-    "Nodes": limits.NODES,
-    "Nodes that agree in one zone": limits.ZONE_NODES,
-    "Models in a node": limits.MODELS,
-    "Bytes in a message from outside": limits.PAYLOAD_BYTES,
-    "Messages from outside that wait while the broker holds a run back": limits.INPUTS_WAITING,
-    "Clients, with `--client-per-sensor`": limits.CLIENTS,
-    "Bytes of a deployed node's settings and replayed rows": limits.BOARD_BYTES,
-    "Corners of a polygon": limits.CORNERS,
-    "Tiles in the box round all floors": limits.TILES,
-    "Length of all walls, in tiles": limits.WALL_TILES,
-    "Tiles in the areas of all objects and sensors": limits.AREA_TILES,
-    "Years in a run": limits.YEARS,
-    "Instructions that one person runs, in a run with no duration": limits.INSTRUCTIONS,
-    "Steps of a script in one simulated second": STEPS_A_SECOND,
-    "Metrics": limits.METRICS,
-    "Runs in a batch": limits.BATCH_RUNS,
-    "Keys that it varies": limits.VARIED,
-    "Its `--workers`": limits.WORKERS,
-    "Bytes in a request to the studio": limits.UPLOAD_BYTES,
-    "Runs that the studio has going at once": limits.LIVE_RUNS,
-    "Slots for Linac's REST calls": limits.LINAC_SLOTS,
-    "Seconds for the studio to check, import or export": limits.JOB_SECONDS,
-    "Seconds for SQL over HTTP, or in a metric": limits.QUERY_SECONDS,
-    "Bytes of memory for it; over HTTP on Linux, twice that for its process": limits.QUERY_BYTES,
-    "Rows of its answer as JSON; as CSV it has all": limits.QUERY_ROWS,
-    "Problems reported at once": limits.PROBLEMS,
+    name: what
+    for what, name in re.findall(r"^#: (.*)\n(\w+) =", inspect.getsource(limits), re.MULTILINE)
 }
 
 
@@ -174,6 +109,9 @@ def key_row(name, field, required):
             about += f" One of {code(part['enum'])}."
         if name != "floor" and "maximum" in part:
             about += f" From {part.get('minimum', 0):g} to {part['maximum']:,.0f}."
+        most = part.get("maxProperties") or part.get("maxItems") or part.get("maxLength")
+        if most and most != part.get("minItems"):
+            about += f" At most {most:,}{' characters' if 'maxLength' in part else ''}."
     default = field.get("default")
     shown = "" if default in (None, {}, []) else f"`{json.dumps(default).strip(chr(34))}`"
     return [f"`{name}`", "required" if required else shown, about]
@@ -241,7 +179,9 @@ def reference():
         "## Kinds of object",
         table(["Kind", "`power`", "`standby`", "`water`", "`vapour`"], kinds),
     ]
-    parts += ["## Limits", table(["What", "At most"], [[w, f"{n:,}"] for w, n in LIMITS.items()])]
+    rows = [[what, f"{getattr(limits, name):,}"] for name, what in LIMITS.items()]
+    others = "The range or greatest length of a single key stands with that key, above."
+    parts += ["## Limits", table(["What", "At most"], rows), others]
     return "\n\n".join(part for part in parts if part) + "\n"
 
 

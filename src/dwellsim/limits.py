@@ -1,68 +1,147 @@
-"""The largest input that is accepted. Each limit is far above real use; the docs list them."""
+"""The largest input that is accepted. Each limit is far above real use.
 
+The comments are the rows of the reference's table, and each limit has a case in tests/limits/.
+"""
+
+#: Bytes in a file that is read whole, such as a scenario, script, series or `Home.xml`
 FILE_BYTES = 16_000_000
+#: Characters in a scenario written as YAML
 YAML_BYTES = 4_000_000
+#: Values in a scenario, aliases counted in full
 VALUES = 2_000_000
+#: Depth of nesting in a scenario, or of blocks in a script
 NESTING = 40
+#: Characters in a name
 NAME_LENGTH = 200
-ENTITIES = 100_000
-NODES = 1_000
-ZONE_NODES = 100
-MODELS = 100
-PAYLOAD_BYTES = 10_000
-CLIENTS = 10_000
-INPUTS_WAITING = 10_000
-BOARD_BYTES = 8_000
-THINGS = 5_000_000
-PLACES = 500_000
-FLEET_EVENTS_A_SECOND = 10_000_000
-STREET_TABLE = 100_000_000
-MODELLED_PLACES = 3_000
-CALLS = 10_000_000
-ARCHIVE_BYTES = 1_000_000_000
-ARCHIVE_FILES = 10_000
+#: Lines in all files of a real log
 LOG_ROWS = 50_000_000
-LOG_SENSORS = 10_000
+#: Characters in a line of a log or a GTFS feed
 LINE = 10_000
+#: Sensors in a real log
+LOG_SENSORS = 10_000
+#: Days in an episode that is compared
 EPISODE_DAYS = 31
+#: Hours in an episode that is replayed
 REPLAY_HOURS = 3
-EPISODE_SPOTS = 2_000
+#: Residents in it
 EPISODE_RESIDENTS = 10
-DESCRIPTIONS = 10_000
-TOPICS = 10_000
-PLACED_DEVICES = 200
-PLACED_RANGE_M = 30
-PLACING_SEEDS = 100
-PLACING_DAYS = 90
-COPIES = 2_000
-FORECAST_PLACES = 10_000
-HORIZON_INTERVALS = 1_000
-READINGS_WAITING = 200_000
-LEARNED_VALUES = 50_000_000
-PREDICTOR_BYTES = 200_000_000
-RADIOS = 20_000
-FRAMES_A_SECOND = 1_000_000
-ANSWER_BYTES = 64_000_000
+#: Places that its plan's motion sensors tell apart
+EPISODE_SPOTS = 2_000
+#: Residents of a twin that is learned
+TWIN_RESIDENTS = 8
+#: Rooms, walls, doors, windows, stairs, actuators or imported pieces of furniture, each
 PLAN_PARTS = 10_000
-TILES = 4_000_000
-AREA_TILES = 40_000_000
+#: Objects, sensors, people, people in all crowds, or ways in which macros are called, each
+ENTITIES = 100_000
+#: The crowds' exits and goals, times the plan's tiles
 FIELD_TILES = 100_000_000
-WALL_TILES = 2_000_000
-CORNERS = 1_000
+#: Things in a fleet, or sensors
+THINGS = 5_000_000
+#: Places in a fleet
+PLACES = 500_000
+#: Events a second in a fleet
+FLEET_EVENTS_A_SECOND = 10_000_000
+#: Points of a fleet's streets, times its places
+STREET_TABLE = 100_000_000
+#: Subspaces among which a movement model chooses
+MODELLED_PLACES = 3_000
+#: Calls in a week of a timetable
+CALLS = 10_000_000
+#: Trials of a fleet sensor's `binomial`; half that for the mean of its `poisson`
+COUNTED_VALUES = 100_000
+#: Bytes in a GTFS feed or a Sweet Home 3D file, unpacked
+ARCHIVE_BYTES = 1_000_000_000
+#: Files in a GTFS feed
+ARCHIVE_FILES = 10_000
+#: Levels in a Sweet Home 3D file
 LEVELS = 200
+#: Square metres in its rooms
 HOME_M2 = 100_000
+#: Meetings of its walls and rooms' sides on one floor
 CROSSINGS = 200_000
+#: Topics
+TOPICS = 10_000
+#: Readings and events in a document's `--history`
+HISTORY = 100_000
+#: New devices of one kind, for `place`
+PLACED_DEVICES = 200
+#: Metres that its sensors see
+PLACED_RANGE_M = 30
+#: Its `--seeds`
+PLACING_SEEDS = 100
+#: Days in each of its runs
+PLACING_DAYS = 90
+#: Thing Descriptions in one answer
+DESCRIPTIONS = 10_000
+#: Copies in a forecast, or seeds that it simulates to learn from
+COPIES = 2_000
+#: Places of all its patterns
+FORECAST_PLACES = 10_000
+#: Intervals in its horizon
+HORIZON_INTERVALS = 1_000
+#: Readings that wait for it; more are dropped and counted
+READINGS_WAITING = 200_000
+#: Examples times features that a predictor learns from
+LEARNED_VALUES = 50_000_000
+#: Bytes in a stored predictor
+PREDICTOR_BYTES = 200_000_000
+#: Radios
+RADIOS = 20_000
+#: Frames a second of all periodic traffic
+FRAMES_A_SECOND = 1_000_000
+#: Bytes in one answer of an outside simulator
+ANSWER_BYTES = 64_000_000
+#: Nodes
+NODES = 1_000
+#: Nodes that agree in one zone
+ZONE_NODES = 100
+#: Models in a node
+MODELS = 100
+#: Characters in an MQTT topic of a scenario
+TOPIC_LENGTH = 1_000
+#: Bytes in a message from outside
+PAYLOAD_BYTES = 10_000
+#: Messages from outside that wait while the broker holds a run back
+INPUTS_WAITING = 10_000
+#: Clients, with `--client-per-sensor`
+CLIENTS = 10_000
+#: Bytes of a deployed node's settings and replayed rows
+BOARD_BYTES = 8_000
+#: Corners of a polygon
+CORNERS = 1_000
+#: Tiles in the box round all floors
+TILES = 4_000_000
+#: Length of all walls, in tiles
+WALL_TILES = 2_000_000
+#: Tiles in the areas of all objects and sensors
+AREA_TILES = 40_000_000
+#: Years in a run
 YEARS = 100
+#: Instructions that one person runs, in a run with no duration
 INSTRUCTIONS = 1_000_000_000
+#: Steps of a script in one simulated second
+STEPS_A_SECOND = 100_000
+#: Metrics
 METRICS = 100
+#: Runs in a batch
 BATCH_RUNS = 100_000
+#: Keys that it varies
 VARIED = 20
+#: Its `--workers`
 WORKERS = 1_024
-PROBLEMS = 100
+#: Bytes in a request to the studio
 UPLOAD_BYTES = 200_000_000
+#: Runs that the studio has going at once
 LIVE_RUNS = 16
+#: Slots for Linac's REST calls
 LINAC_SLOTS = 100
+#: Seconds for the studio to check, import or export
 JOB_SECONDS = 300
+#: Seconds for SQL over HTTP, or in a metric
 QUERY_SECONDS = 60
+#: Bytes of memory for it; over HTTP on Linux, twice that for its process
 QUERY_BYTES = 2_000_000_000
+#: Rows of its answer as JSON; as CSV it has all
 QUERY_ROWS = 1_000
+#: Problems reported at once
+PROBLEMS = 100

@@ -7,13 +7,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from dwellsim import limits
 from dwellsim.errors import quoted, unknown
 from dwellsim.laws import called
 from dwellsim.units import DAY, HOUR
 
 Floats = NDArray[np.float64]
 _CELLS = 4_096
-_MOST_VALUES = 100_000
 FORMS = {
     "uniform": "LEAST, MOST",
     "normal": "MEAN, DEVIATION",
@@ -71,8 +71,8 @@ def parse(text: str) -> tuple[str, list[float]]:
         "uniform": first < last,
         "triangular": first < last and numbers == sorted(numbers),
         "normal": last > 0,
-        "binomial": first.is_integer() and 1 <= first <= _MOST_VALUES,
-        "poisson": 0 < first <= _MOST_VALUES / 2,
+        "binomial": first.is_integer() and 1 <= first <= limits.COUNTED_VALUES,
+        "poisson": 0 < first <= limits.COUNTED_VALUES / 2,
     }.get(name, min(numbers) > 0)
     if not sound:
         raise ValueError(f"{quoted(text)} does not make sense as {name}({form}).")

@@ -6,11 +6,11 @@ from typing import Annotated, NamedTuple
 
 from pydantic import AfterValidator
 
+from dwellsim import limits
 from dwellsim.errors import quoted, unknown
 
 FIELD = re.compile(r"\{(\w+)\}")
 _SENSOR_FIELDS = ("base", "scenario", "sensor", "type", "room", "property")
-_LONGEST = 1_000
 
 
 def level(name: str) -> str:
@@ -25,8 +25,8 @@ def level(name: str) -> str:
 
 def _checker(*fields: str, wildcards: bool = False) -> Callable[[str], str]:
     def check(topic: str) -> str:
-        if not 0 < len(topic) <= _LONGEST or not topic.isprintable():
-            raise ValueError(f"a topic has 1 to {_LONGEST:,} printable characters.")
+        if not 0 < len(topic) <= limits.TOPIC_LENGTH or not topic.isprintable():
+            raise ValueError(f"a topic has 1 to {limits.TOPIC_LENGTH:,} printable characters.")
         for field in FIELD.findall(topic):
             if field not in fields:
                 raise ValueError(unknown("field", field, fields))

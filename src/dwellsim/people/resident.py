@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from dwellsim import limits
 from dwellsim.devs import Atomic, Port, Stream
 from dwellsim.errors import RunError
 from dwellsim.laws import FIXED, Law, sample
@@ -26,8 +27,6 @@ from dwellsim.units import HOUR, SECOND
 if TYPE_CHECKING:
     from dwellsim.devs.models import Bag, Outputs
 
-#: A script that takes this many steps within a second is stopped.
-STEPS_A_SECOND = 100_000
 _OPEN_ENDED = Span(0, 0, FOREVER)
 
 
@@ -230,7 +229,7 @@ class Resident(Atomic):
         while frames and self.wake is None and not self.queueing:
             frame = frames[-1]
             self.steps_taken += 1
-            if self.steps_taken - self.steps_before > STEPS_A_SECOND:
+            if self.steps_taken - self.steps_before > limits.STEPS_A_SECOND:
                 raise self._stalled()
             if frame.index < len(frame.block.steps):
                 frame.index += 1

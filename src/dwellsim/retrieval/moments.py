@@ -6,6 +6,7 @@ from itertools import pairwise
 
 import duckdb
 
+from dwellsim import limits
 from dwellsim.errors import InputError, quoted
 from dwellsim.retrieval.web import HISTORY, Web, epoch_us
 from dwellsim.runs import Run
@@ -13,8 +14,6 @@ from dwellsim.runs.queries import rows_of
 from dwellsim.specs import format_duration
 from dwellsim.specs.calendar import Calendar
 from dwellsim.specs.episodes import offset_of, parse_when
-
-_MOST_HISTORY = 100_000
 
 # The latest of each entity, and the latest of each kind, which say where it is.
 _EVENTS = """
@@ -50,8 +49,8 @@ def moment_in(run: Run, at: str | timedelta | datetime | None) -> int:
 
 
 def blank_web(run: Run, history: int = HISTORY) -> Web:
-    if not 1 <= history <= _MOST_HISTORY:
-        raise InputError.at("--history", f"give a number from 1 to {_MOST_HISTORY:,}.")
+    if not 1 <= history <= limits.HISTORY:
+        raise InputError.at("--history", f"give a number from 1 to {limits.HISTORY:,}.")
     return Web(epoch_us(run.start), history)
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pyarrow.compute as pc
 
+from dwellsim import limits
 from dwellsim.errors import InputError, quoted, some
 from dwellsim.runs import Run, open_run
 from dwellsim.runs.logs import Log, read_logs, sensor_key
@@ -19,7 +20,6 @@ from dwellsim.study.learn.ground import fresh_name, within_reach
 from dwellsim.study.learn.premises import with_motion
 
 Source = str | Path | Sequence[str | Path] | Run | Log
-MOST_RESIDENTS = 8
 _FEWEST_PULSES, _SHORTEST_S = 20, 3600
 
 
@@ -106,9 +106,9 @@ def name_residents(
         episodes[first] = sorted(episodes[first] + nobodys, key=lambda e: (e.start, -e.end))
         notes.append(f"{len(nobodys):,} episodes name no resident, and go to {quoted(first)}.")
     count = (len(episodes) or len(plan.spec.people) or 1) if count is None else count
-    if not max(len(episodes), 1) <= count <= MOST_RESIDENTS:
+    if not max(len(episodes), 1) <= count <= limits.TWIN_RESIDENTS:
         named = f"the labels name {len(episodes)}, and " if episodes else ""
-        message = f"{named}a twin has from 1 to {MOST_RESIDENTS} residents, not {count}."
+        message = f"{named}a twin has from 1 to {limits.TWIN_RESIDENTS} residents, not {count}."
         if len(episodes) > count > 0:
             message = f"the labels name {len(episodes)} residents, which is more than {count}."
         raise InputError.at("--residents", message)
