@@ -20,6 +20,7 @@ from dwellsim.runs.interrupts import deferring_signals
 from dwellsim.runs.links import Link, Server, recorded_inputs
 from dwellsim.runs.pacing import Throttle, paced_clock
 from dwellsim.runs.record import building_entities, opening_record, with_fleet_sensors
+from dwellsim.runs.rehearsal import rehearsing
 from dwellsim.runs.staging import Stage, stored_files
 from dwellsim.runs.steered import Helm
 from dwellsim.runs.steering import Steering
