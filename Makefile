@@ -2,14 +2,14 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test warm lint web studio tools docs benchmark
+.PHONY: demo test warm lint web studio tools docs benchmark installs
 
 demo: .venv/.product
 	@out=runs/demo-$$(date +%Y%m%d-%H%M%S) && $(BIN)/dwellsim run apartment --out $$out \
 		&& $(BIN)/dwellsim report $$out
 
 test: lint web warm
-	$(BIN)/pytest -q -n 3 --dist worksteal
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n 3 --dist worksteal
 
 # Compiles the inner loops once, where each of the tests' processes would do so for itself.
 warm: warm-apartment warm-office-fire warm-ekobus
@@ -52,6 +52,10 @@ docs: .venv/.dev
 benchmark: .venv/.dev
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[benchmarks]'
 	$(BIN)/python -m benchmarks $(PARTS)
+
+# Tries the last commit as users install it: from a wheel and from a git URL, read-only.
+installs:
+	$(PYTHON) -m benchmarks.installs
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

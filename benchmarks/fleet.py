@@ -1,6 +1,5 @@
 """The example `bicing` beside a SimPy model of it, and with a million things."""
 
-import os
 import time
 from statistics import median
 
@@ -38,7 +37,7 @@ def engine(hours, settings, tries):
 
 def rows():
     warm("bicing")
-    peer = measure(".", module="benchmarks.bicing_simpy", env=os.environ | {"PYTHONPATH": ROOT})
+    peer = measure(".", module="benchmarks.bicing_simpy", env={"PYTHONPATH": ROOT})
     name, their_engine = f"SimPy {simpy.__version__}", float(peer.printed.split()[0])
     (day, events), (million, more) = process(24, {}, 3), process(1, MILLION, 1)
     yield Row(

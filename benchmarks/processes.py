@@ -41,6 +41,8 @@ def warm(example):
 
 
 def _once(command, env):
+    # An installed package has its bytecode, so a checkout must be allowed to keep it too.
+    env = os.environ | {"PYTHONDONTWRITEBYTECODE": ""} | (env or {})
     with tempfile.TemporaryDirectory() as folder:
         began = time.perf_counter()
         with subprocess.Popen(command, cwd=folder, env=env, stdout=subprocess.PIPE) as process:

@@ -1,0 +1,58 @@
+"""The quick part of `make installs`: what the wheel holds, and what it asks for."""
+
+import ast
+import re
+import shlex
+import sys
+import tomllib
+import zipfile
+from importlib.metadata import packages_distributions
+from pathlib import Path
+
+import pytest
+from hatchling.builders.wheel import WheelBuilder
+
+from dwellsim.errors import InputError
+from dwellsim.extras import EXTRAS, require
+
+ROOT = Path(__file__).parent.parent
+PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+
+
+def test_the_wheel_holds_every_file_of_the_package_and_no_cache(tmp_path):
+    [wheel] = WheelBuilder(str(ROOT)).build(directory=str(tmp_path), versions=["standard"])
+    with zipfile.ZipFile(wheel) as archive:
+        held = {name for name in archive.namelist() if ".dist-info/" not in name}
+    files = (path.relative_to(ROOT / "src") for path in ROOT.glob("src/**/*") if path.is_file())
+    assert held == {file.as_posix() for file in files if "__pycache__" not in file.parts}
+    assert {"dwellsim/server/static/index.html", "dwellsim/examples/starter/ada.ail"} <= held
+
+
+def imported():
+    for file in ROOT.glob("src/**/*.py"):
+        for node in ast.walk(ast.parse(file.read_bytes())):
+            if isinstance(node, ast.Import):
+                yield from (each.name.partition(".")[0] for each in node.names)
+            elif isinstance(node, ast.ImportFrom):
+                yield node.module.partition(".")[0]
+
+
+def test_whatever_the_package_imports_is_a_dependency_or_an_extra():
+    declared = {re.match(r"[\w.-]+", each)[0].lower() for each in PROJECT["dependencies"]}
+    declared |= {"llvmlite", "pydantic_core", "starlette"}  # parts of Numba, pydantic and FastAPI
+    own = {"dwellsim", "machine", *sys.stdlib_module_names}  # `machine` is a board's
+    foreign = set(imported()) - own - {module for module, _ in EXTRAS.values()}
+    providers = packages_distributions()
+    assert {m for m in foreign if not declared & {p.lower() for p in providers[m]}} == set()
+
+
+@pytest.mark.parametrize(
+    "extra", sorted(PROJECT["optional-dependencies"].keys() - {"dev", "benchmarks"})
+)
+def test_a_missing_extra_names_the_command_that_installs_it_for_this_python(extra, monkeypatch):
+    require(extra, "--option")
+    monkeypatch.setitem(sys.modules, EXTRAS[extra][0], None)
+    with pytest.raises(InputError, match=r"^--option: this needs") as refusal:
+        require(extra, "--option")
+    command = shlex.split(str(refusal.value).partition("Install it: ")[2])
+    assert command == [sys.executable, "-m", "pip", "install", f"dwellsim[{extra}]"]
