@@ -11,7 +11,7 @@ from dwellsim.climate.building import NO_FIXTURE, Building, describe
 from dwellsim.climate.levels import Levels
 from dwellsim.climate.spec import ClimateSpec, RoomClimate
 from dwellsim.climate.weather import Conditions, Weather, saturation
-from dwellsim.compiled import compiled
+from dwellsim.compiled import compiled, inner
 from dwellsim.messages.air import Air, Switches
 from dwellsim.messages.home import Level
 from dwellsim.messages.movement import Entries
@@ -179,7 +179,7 @@ def _simulate(
             air.illuminance[step, number] = lux * room["daylight"] + lamps[number]
 
 
-@compiled
+@inner
 def _relax(value: float, outside: float, source: float, exchange: float, store: float) -> float:
     """Solves store * d(value)/dt = source + exchange * (outside - value) over one step."""
     rate = exchange * _STEP_S / store
@@ -187,7 +187,7 @@ def _relax(value: float, outside: float, source: float, exchange: float, store: 
     return value + (source + exchange * (outside - value)) * _STEP_S / store * share
 
 
-@compiled
+@inner
 def _add_up(
     building: Building,
     on: NDArray[np.int64],
@@ -211,7 +211,7 @@ def _add_up(
             fresh[link["second"]] += _flow(link, on)
 
 
-@compiled
+@inner
 def _actuate(works: Any, levels: Numbers, heat: Numbers, flow: Numbers, shade: Numbers) -> None:
     heat[:], flow[:], shade[:] = 0.0, 0.0, 0.0
     for number in range(len(works)):
@@ -221,14 +221,14 @@ def _actuate(works: Any, levels: Numbers, heat: Numbers, flow: Numbers, shade: N
         shade[actuator["room"]] += actuator["shade"] * level
 
 
-@compiled
+@inner
 def _flow(link: Any, on: NDArray[np.int64]) -> float:
     return float(
         link["open"] if link["fixture"] != NO_FIXTURE and on[link["fixture"]] else link["shut"]
     )
 
 
-@compiled
+@inner
 def _mix(
     rooms: Any,
     links: Any,

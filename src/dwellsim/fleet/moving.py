@@ -38,6 +38,7 @@ from dwellsim.units import SECOND
 
 #: What can be done to a thing from outside. The last is for its sensors.
 ACTIONS = ("depart", "disconnect", "reconnect", "retire", "repair")
+_DEPART, _DISCONNECT, _RECONNECT, _RETIRE = range(4)
 
 
 @bare
@@ -82,30 +83,22 @@ def _happen(rules: Rules, state: State, log: Records, number: int) -> None:
         entry = _begin(state, log, number, time, event)
         thing["state"] = OFFLINE if event == DISCONNECTION else MOVING
         back = event == DISCONNECTION and thing["returns"] != NONE
-        thing["next"], due = (
-            (RECONNECTION, thing["returns"]) if back else (ARRIVAL, thing["arrives"])
-        )
+        thing["next"] = RECONNECTION if back else ARRIVAL
+        due = thing["returns"] if back else thing["arrives"]
         _end(rules, state, log, entry)
     elif event == OUTAGE:
         _mute(rules, state, log, number, time, not thing["muted"])
-        due = _unless_retired(
-            thing,
-            OUTAGE,
-            time + delay(kind["offline"] if thing["muted"] else kind["uptime"], thing),
-        )
+        lasts = delay(kind["offline"] if thing["muted"] else kind["uptime"], thing)
+        due = _unless_retired(thing, OUTAGE, time + lasts)
     elif event == APPEARANCE:
         entry = _begin(state, log, number, time, APPEARANCE)
         thing["state"], thing["next"], due = MOVING, ARRIVAL, time
-        thing["at"] = (
-            rules.calls[thing["call"]]["place"]
-            if kind["movement"] == ROUTE
-            else any_place(rules, kind, thing)
-        )
-        thing["goal"], entry["place"], entry["via"] = (
-            thing["at"],
-            thing["at"],
-            _via(rules, kind, thing),
-        )
+        if kind["movement"] == ROUTE:
+            thing["at"] = rules.calls[thing["call"]]["place"]
+        else:
+            thing["at"] = any_place(rules, kind, thing)
+        thing["goal"] = entry["place"] = thing["at"]
+        entry["via"] = _via(rules, kind, thing)
         _end(rules, state, log, entry)
     else:
         entry, due = _begin(state, log, number, time, RETIREMENT), FOREVER
@@ -119,11 +112,7 @@ def _happen(rules: Rules, state: State, log: Records, number: int) -> None:
 def _arrive(rules: Rules, state: State, log: Records, number: int, time: int) -> int:
     thing = state.things[number]
     kind = rules.thing_kinds[thing["kind"]]
-    place = (
-        destination(rules, state, kind, thing, time)
-        if thing["goal"] == NONE
-        else np.int64(thing["goal"])
-    )
+    place = destination(rules, state, kind, thing, time) if thing["goal"] == NONE else thing["goal"]
     full = state.seated[place] >= rules.places[place]["seats"]
     entry = _begin(state, log, number, time, REFUSAL if full else ARRIVAL)
     entry["place"], thing["at"], thing["goal"] = place, place, NONE
@@ -138,9 +127,8 @@ def _arrive(rules: Rules, state: State, log: Records, number: int, time: int) ->
         state.seated[place] += 1
         thing["state"] = STATIONARY
         if kind["movement"] == STILL:
-            due = _unless_retired(
-                thing, OUTAGE, time + delay(kind["uptime"], thing) if kind["outages"] else FOREVER
-            )
+            due = time + delay(kind["uptime"], thing) if kind["outages"] else FOREVER
+            due = _unless_retired(thing, OUTAGE, due)
         elif kind["timed"]:
             due = thing["week"] + rules.calls[thing["call"]]["depart"]
             due = _unless_retired(thing, DEPARTURE, due)
@@ -224,10 +212,8 @@ def _seat_at_start(rules: Rules, state: State, log: Records, number: int) -> Non
     else:
         count = kind["last"] - kind["first"]
         for attempt in range(count + 20):
-            if (
-                thing["goal"] != NONE
-                and state.seated[thing["goal"]] < rules.places[thing["goal"]]["seats"]
-            ):
+            goal = thing["goal"]
+            if goal != NONE and state.seated[goal] < rules.places[goal]["seats"]:
                 break
             in_turn = rules.options[kind["first"] + (number + attempt) % count]
             thing["goal"] = any_place(rules, kind, thing) if attempt < 19 else in_turn
@@ -240,11 +226,11 @@ def _obey(rules: Rules, state: State, log: Records, time: int, number: int, acti
     thing = state.things[number]
     if thing["state"] in (UNBORN, RETIRED):
         return
-    if action == 0 and thing["next"] == DEPARTURE:
+    if action == _DEPART and thing["next"] == DEPARTURE:
         thing["due"] = time
-    elif action in (1, 2) and thing["muted"] != (action == 1):
-        _mute(rules, state, log, number, time, action == 1)
-    elif action == 3:
+    elif action in (_DISCONNECT, _RECONNECT) and thing["muted"] != (action == _DISCONNECT):
+        _mute(rules, state, log, number, time, action == _DISCONNECT)
+    elif action == _RETIRE:
         thing["retires"] = time
         if thing["state"] == STATIONARY:
             thing["due"], thing["next"] = time, RETIREMENT
@@ -265,11 +251,8 @@ def _begin(state: State, log: Records, number: int, time: int, event: int) -> An
     state.agenda[0]["logged"] += 1
     entry["time"], entry["thing"], entry["kind"] = time, number, event
     entry["sensor"] = entry["place"] = entry["via"] = NONE
-    entry["was_at"], entry["was_goal"], entry["was_online"] = (
-        thing["at"],
-        thing["goal"],
-        thing["online"],
-    )
+    entry["was_at"], entry["was_goal"] = thing["at"], thing["goal"]
+    entry["was_online"] = thing["online"]
     entry["was_departed"], entry["was_arrives"] = thing["departed"], thing["arrives"]
     return entry
 

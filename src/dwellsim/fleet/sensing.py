@@ -65,9 +65,8 @@ def advance(
             if time >= ends:
                 sensor["due"] = sensor["retires"] = FOREVER
                 break
-            if agenda["readings"] + agenda["held"] + 2 > len(out.time) or agenda["logged"] == len(
-                log
-            ):
+            rows = agenda["readings"] + agenda["held"]
+            if rows + 2 > len(out.time) or agenda["logged"] == len(log):
                 agenda["sensor"] = number
                 return False
             while event != NONE and log[event]["time"] <= time:
@@ -81,42 +80,19 @@ def advance(
                 agenda["logged"] += 1
                 continue
             samples[sensor["kind"]] += 1
+            name = kind["property"]
             if kind["source"] == GPS:
                 latitude, longitude = _position(rules, state, log, sensor, event, time)
-                _put(
-                    out,
-                    agenda,
-                    number,
-                    sensor,
-                    kind["property"],
-                    round(latitude, 6),
-                    time,
-                    received,
-                )
-                _put(
-                    out,
-                    agenda,
-                    number,
-                    sensor,
-                    kind["property"] + 1,
-                    round(longitude, 6),
-                    time,
-                    received,
-                )
+                _put(out, agenda, number, sensor, name, round(latitude, 6), time, received)
+                _put(out, agenda, number, sensor, name + 1, round(longitude, 6), time, received)
                 sensor["seq"] += 1
             else:
-                value = (
-                    fed[number]
-                    if kind["source"] == FED
-                    else _value(rules, kind, sensor, number, time)
-                )
+                value = fed[number] if kind["source"] == FED else _value(rules, kind, sensor, time)
                 value = np.rint(value * kind["scale"]) / kind["scale"] + 0.0
                 value = min(max(value, kind["least"]), kind["most"])
-                sensor["latest"] = value
-                if value == value and (
-                    kind["tolerance"] < 0 or _surprises(kind, sensor, value, time)
-                ):
-                    _put(out, agenda, number, sensor, kind["property"], value, time, received)
+                sensor["latest"], always = value, kind["tolerance"] < 0
+                if not math.isnan(value) and (always or _surprises(kind, sensor, value, time)):
+                    _put(out, agenda, number, sensor, name, value, time, received)
                     sensor["seq"] += 1
             if chance(sensor) < kind["failure"]:
                 sensor["next"], sensor["due"] = FAILURE, time + delay(kind["fails_after"], sensor)
@@ -128,18 +104,9 @@ def advance(
 @inlined
 def _change(kind: Any, sensor: Any, number: int, entry: Any, time: int, received: int) -> None:
     event = RETIREMENT if time == sensor["retires"] else sensor["next"]
-    entry["time"], entry["kind"], entry["sensor"], entry["thing"] = (
-        time,
-        event,
-        number,
-        sensor["thing"],
-    )
-    entry["place"], entry["via"], entry["back"], entry["was_online"] = (
-        sensor["place"],
-        NONE,
-        received,
-        False,
-    )
+    entry["time"], entry["kind"], entry["sensor"] = time, event, number
+    entry["thing"], entry["place"], entry["via"] = sensor["thing"], sensor["place"], NONE
+    entry["back"], entry["was_online"] = received, False
     sensor["latest"] = np.nan
     if event == FAILURE:
         entry["state"], sensor["next"] = IMPAIRED, REPAIR
@@ -174,9 +141,9 @@ def _put(
 
 
 @inlined
-def _value(rules: Rules, kind: Any, sensor: Any, number: int, time: int) -> float:
+def _value(rules: Rules, kind: Any, sensor: Any, time: int) -> float:
     if kind["source"] == STOCK:
-        if sensor["latent"] != sensor["latent"]:
+        if math.isnan(sensor["latent"]):
             sensor["latent"] = chance(sensor)
         span = kind["most"] - kind["least"]
         return kind["most"] - (sensor["latent"] * span + kind["falls"] * time / DAY) % span  # type: ignore[no-any-return]
@@ -199,7 +166,7 @@ def _value(rules: Rules, kind: Any, sensor: Any, number: int, time: int) -> floa
 def _correlated(kind: Any, sensor: Any) -> float:
     """A Gaussian copula: a normal AR(1) process, as a share. So the distribution stays as it is."""
     fresh, memory = normal(luck(sensor), 0), kind["memory"]
-    if sensor["latent"] == sensor["latent"]:
+    if not math.isnan(sensor["latent"]):
         fresh = memory * sensor["latent"] + math.sqrt(1 - memory * memory) * fresh
     sensor["latent"] = fresh
     return min((1 + math.erf(fresh / math.sqrt(2))) / 2, 1 - 1e-12)
@@ -241,7 +208,7 @@ def on_trip(
     if goal == NONE or arrives <= departed:
         return rules.places[at]["latitude"], rules.places[at]["longitude"]
     share = min(max((time - departed) / (arrives - departed), 0.0), 1.0)
-    return position_on(rules.streets, rules.places, np.int64(at), np.int64(goal), share)  # type: ignore[arg-type]
+    return position_on(rules.streets, rules.places, at, goal, share)
 
 
 @compiled
@@ -250,11 +217,11 @@ def locate(rules: Rules, state: State, first: int, last: int, time: int) -> NDAr
     found = np.empty((3, last - first))
     for nth in range(last - first):
         sensor = state.sensors[first + nth]
-        at, goal, departed, arrives = np.int64(sensor["place"]), np.int64(NONE), 0, 0
+        at, goal, departed, arrives = sensor["place"], NONE, 0, 0
         if sensor["thing"] != NONE:
             thing = state.things[sensor["thing"]]
-            at, goal = np.int64(max(thing["at"], 0)), np.int64(thing["goal"])
+            at, goal = max(thing["at"], 0), thing["goal"]
             departed, arrives = thing["departed"], thing["arrives"]
-        found[0, nth], found[1, nth] = on_trip(rules, at, goal, departed, arrives, time)  # type: ignore[arg-type]
+        found[0, nth], found[1, nth] = on_trip(rules, at, goal, departed, arrives, time)
         found[2, nth] = uniform(sensor["key"], -time - 2)
     return found

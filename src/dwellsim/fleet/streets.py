@@ -108,15 +108,16 @@ def position_on(
         to_longitude = places[goal]["longitude"] if corner == NONE else streets.longitude[corner]
         leg = metres_between(latitude, longitude, to_latitude, to_longitude)
         if corner == NONE or leg > left:
-            part, east = (
-                min(left / max(leg, 1e-9), 1.0),
-                (to_longitude - longitude + 180) % 360 - 180,
-            )
-            return latitude + (to_latitude - latitude) * part, (
-                longitude + east * part + 180
-            ) % 360 - 180
+            part = min(left / max(leg, 1e-9), 1.0)
+            east = _wrapped(to_longitude - longitude)
+            return latitude + (to_latitude - latitude) * part, _wrapped(longitude + east * part)
         left, latitude, longitude = left - leg, to_latitude, to_longitude
         corner = _onwards(streets, corner, goal)
+
+
+@inner
+def _wrapped(degrees: float) -> float:
+    return (degrees + 180) % 360 - 180
 
 
 @inner

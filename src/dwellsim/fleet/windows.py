@@ -30,38 +30,37 @@ def close_window(
     return back
 
 
-@compiled
 def sort_out(held: Records, log: Records, counts: NDArray[np.int64]) -> tuple[Events, Records]:
     """The events whose time of receipt is known, and the rest. Those of the log are counted."""
     size = len(held) + len(log)
-    times, codes = np.empty((2, size), np.int64), np.empty((6, size), np.int32)
+    time, received = np.empty((2, size), np.int64)
+    columns = Events(time, *np.empty((6, size), np.int32), received)  # type: ignore[call-arg]
+    ready, rest = _sort_into(columns, held, log, counts)
+    return Events._make(column[:ready] for column in columns), rest
+
+
+@compiled
+def _sort_into(
+    out: Events, held: Records, log: Records, counts: NDArray[np.int64]
+) -> tuple[int, Records]:
+    time, thing, event, space, via, sensor, state, received = out
     ready, waiting = 0, [0][:0]
-    for serial in range(size):
+    for serial in range(len(time)):
         entry = held[serial] if serial < len(held) else log[serial - len(held)]
         counts[entry["kind"]] += serial >= len(held)
         # Its owner registers and strikes off a thing, whether or not it can be reached.
         registered = entry["sensor"] == NONE and (
             entry["time"] == 0 or entry["kind"] == APPEARANCE or entry["kind"] == RETIREMENT
         )
-        received = entry["time"] if entry["was_online"] or registered else entry["back"]
-        if received == OPEN:
+        received[ready] = entry["time"] if entry["was_online"] or registered else entry["back"]
+        if received[ready] == OPEN:
             waiting.append(serial)
             continue
-        times[0, ready], times[1, ready] = entry["time"], received
-        codes[0, ready], codes[1, ready], codes[2, ready] = (
-            entry["thing"],
-            entry["kind"],
-            entry["place"],
-        )
-        codes[3, ready], codes[4, ready], codes[5, ready] = (
-            entry["via"],
-            entry["sensor"],
-            entry["state"],
-        )
+        time[ready], thing[ready], event[ready] = entry["time"], entry["thing"], entry["kind"]
+        space[ready], via[ready] = entry["place"], entry["via"]
+        sensor[ready], state[ready] = entry["sensor"], entry["state"]
         ready += 1
     rest = np.empty(len(waiting), EVENT)
     for nth, serial in enumerate(waiting):
         rest[nth] = held[serial] if serial < len(held) else log[serial - len(held)]
-    thing, event, space = codes[0][:ready], codes[1][:ready], codes[2][:ready]
-    via, sensor, state = codes[3][:ready], codes[4][:ready], codes[5][:ready]
-    return Events(times[0][:ready], thing, event, space, via, sensor, state, times[1][:ready]), rest
+    return ready, rest

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dwellsim.compiled import compiled, draw, normal, uniform
+from dwellsim.compiled import bare, compiled, draw, inner, normal, uniform
 from dwellsim.laws import LAW, amount, sample
 from dwellsim.messages.movement import SEGMENT, Segments
 from dwellsim.space import Frame
@@ -126,14 +126,14 @@ def walk(
     return _resized(segments, count, count), arrivals[:done]
 
 
-@compiled
+@inner
 def _paced(gait: Gait, key: np.uint64) -> Gait:
     """For one walk, which is at most two deviations from the usual."""
     factor = math.exp(gait.spread * min(max(normal(key, 0), -2.0), 2.0))
     return Gait(gait.agent, gait.speed * factor, gait.noise, gait.spread)
 
 
-@compiled
+@inner
 def _pause(leg: Any, key: np.uint64, first: bool) -> int:
     if leg["fidgets"]:
         return 0 if first else amount(leg["pause"], draw(key, -4))
@@ -141,20 +141,20 @@ def _pause(leg: Any, key: np.uint64, first: bool) -> int:
     return pause
 
 
-@compiled
+@inner
 def _stir(leg: Any, key: np.uint64) -> int:
     if leg["fidgets"]:
         return max(amount(leg["stir"], key), _STIR_SHORTEST)
     return round(min(_STIR_MEDIAN * math.exp(_STIR_SIGMA * normal(key, 0)), _STIR_LONGEST))
 
 
-@compiled
+@inner
 def _reach(arrival: Any, tile: int, time: int, stopped: int, anchor: int, left: int) -> None:
     arrival["tile"], arrival["time"], arrival["stopped"] = tile, time, stopped
     arrival["anchor"], arrival["left"] = anchor, left
 
 
-@compiled
+@inner
 def _nearby(grid: Grid, anchor: int, radius_m: float, key: np.uint64) -> int:
     """The end of a random walk over free tiles that keeps to the room and the radius."""
     reach = radius_m / grid.frame.tile_m
@@ -169,7 +169,7 @@ def _nearby(grid: Grid, anchor: int, radius_m: float, key: np.uint64) -> int:
     return tile
 
 
-@compiled
+@inner
 def _arrival(frame: Frame, search: Search, gait: Gait, step: int) -> int:
     return int(round(search.cost[search.path[step]] * frame.tile_m / gait.speed * SECOND))  # noqa: RUF046
 
@@ -207,7 +207,7 @@ def standing(frame: Frame, agent: int, tile: int, start: int, end: int) -> Segme
     return segments
 
 
-@compiled
+@inner
 def _holds(tiles: NDArray[np.int64], low: int, high: int, tile: int) -> bool:
     """A binary search; NumPy's own takes seconds to compile."""
     while high - low > 1:
@@ -224,7 +224,7 @@ def _resized(segments: Segments, count: int, size: int) -> Segments:
     return resized
 
 
-@compiled
+@bare
 def fill_segment(
     segment: Any, frame: Frame, agent: int, tile: int, after: int, start: int, end: int
 ) -> None:
@@ -233,7 +233,7 @@ def fill_segment(
     segment["to_floor"], segment["to_x"], segment["to_y"] = position_of(frame, after)
 
 
-@compiled
+@inner
 def position_of(frame: Frame, tile: int) -> tuple[int, float, float]:
     line, x = divmod(tile, frame.columns)
     level, y = divmod(line, frame.rows)

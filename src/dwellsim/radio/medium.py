@@ -89,11 +89,8 @@ def _restock(ether: Ether, offers: Records) -> Records:
     for number in range(len(offers)):
         packet, offer = packets[len(old) - done + number], offers[number]
         packet["time"], packet["station"] = offer["time"], offer["station"]
-        packet["size"], packet["tag"], packet["upward"] = (
-            offer["size"],
-            offer["tag"],
-            offer["upward"],
-        )
+        packet["size"], packet["tag"] = offer["size"], offer["tag"]
+        packet["upward"] = offer["upward"]
     return packets
 
 

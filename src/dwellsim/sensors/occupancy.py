@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from dwellsim.compiled import compiled
+from dwellsim.compiled import bare, inner
 from dwellsim.messages.movement import Entries
 from dwellsim.space import Frame, Tiles
 from dwellsim.space.frame import OUTSIDE
@@ -67,7 +67,7 @@ class Occupancy(NamedTuple):
         return cls(np.full(agents, OUTSIDE), *np.zeros((3, sensors), np.int64))
 
 
-@compiled
+@bare
 def find_spells(
     index: Index, state: Occupancy, entries: Entries, until: int, spells: Spells
 ) -> int:
@@ -76,7 +76,6 @@ def find_spells(
     A sensor is looked at only when someone moves in its area, and once at the end. Moves come
     before readings at the same instant.
     """
-    # Unpacked once: every call that passes the tuples on counts references to all their arrays.
     (first, watchers, _), (tile_of, people, cause, ready) = index, state
     count = 0
     for entry in range(len(entries.time)):
@@ -105,12 +104,12 @@ def find_spells(
     return count
 
 
-@compiled
+@inner
 def _span(first: Integers, tile: int) -> tuple[int, int]:
     return (0, 0) if tile == OUTSIDE else (first[tile], first[tile + 1])
 
 
-@compiled
+@inner
 def _watches(index: Index, sensor: int, tile: int) -> bool:
     found = False
     for position in range(*_span(index.first, tile)):
@@ -118,7 +117,7 @@ def _watches(index: Index, sensor: int, tile: int) -> bool:
     return found
 
 
-@compiled
+@inner
 def _fire(index: Index, state: Occupancy, sensor: int, until: int, spell: Any) -> None:
     """Put the sensor's readings before `until` in `spell`."""
     agent = state.cause[sensor]

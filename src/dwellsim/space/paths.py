@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dwellsim.compiled import compiled, uniform
+from dwellsim.compiled import compiled, inner, uniform
 from dwellsim.space.frame import MOVES, STRAIGHT, Frame
 from dwellsim.space.raster import Mask, Moves
 
@@ -90,7 +90,7 @@ def find_path(
     return 0
 
 
-@compiled
+@inner
 def _trace_back(search: Search, start: int, goal: int) -> int:
     count, tile = 1, goal
     while tile != start:

@@ -16,13 +16,13 @@ from dwellsim.people.crowds.state import (
     STEP,
     Rules,
     State,
+    put,
 )
 from dwellsim.people.crowds.stepping import vacate
 from dwellsim.people.displacements import Displacement, turning_up, vanishing
 from dwellsim.people.walking import position_of
 from dwellsim.space import Plan
 from dwellsim.space.frame import OUTSIDE
-from dwellsim.specs.episodes import FOREVER
 
 
 class Displacer:
@@ -68,12 +68,7 @@ class Displacer:
         ends = [(time, member["tile"])] if unsampled and member["start"] != time - 1 else []
         for moment, place in (*ends, (time + 1, tile)):
             self.annals.sample(moment, np.array([[number, *position_of(frame, place)]]).T)
-        state.tiles[tile]["occupant"], state.tiles[tile]["entered"] = number, time + 1
-        member["origin"] = member["tile"] = tile
-        member["start"], member["ready"] = time, time + 1
-        member["goal"] = member["aim"] = NONE
-        if member["rests_until"] == FOREVER:  # they had got where they were going
-            member["rests_until"] = time
+        put(state, number, tile, time)
         return turning_up(frame, self.rules.first_agent + number, tile, time)
 
     def _vacant_near(self, state: State, wanted: int, own: int) -> int:

@@ -6,7 +6,7 @@ from heapq import heappop, heappush
 import numpy as np
 from numpy.typing import NDArray
 
-from dwellsim.compiled import compiled
+from dwellsim.compiled import compiled, inner
 from dwellsim.space import Tiles
 from dwellsim.space.frame import MOVES, STRAIGHT
 from dwellsim.space.paths import Grid
@@ -54,7 +54,7 @@ def march(grid: Grid, goal: Tiles, pace: Field, field: Field) -> None:
                 heappush(frontier, (np.float64(field[other]), other))
 
 
-@compiled
+@inner
 def _blend(
     grid: Grid,
     field: Field,

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from dwellsim.compiled import compiled, draw, inner, uniform
+from dwellsim.compiled import bare, draw, inner, uniform
 from dwellsim.laws import amount
 from dwellsim.people.crowds.state import (
     ADOPTS,
@@ -62,7 +62,7 @@ def hear(rules: Rules, state: State, number: int, message: int, time: int) -> No
         react(rules, member, rules.reactions[member["group"], message], time)
 
 
-@compiled
+@bare
 def hear_all(
     rules: Rules, state: State, numbers: NDArray[np.int64], message: int, time: int
 ) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from dwellsim.compiled import compiled, draw, draws, uniforms
+from dwellsim.compiled import bare, draw, draws, uniforms
 from dwellsim.devs import Stream
 from dwellsim.laws import NORMAL, Law, sample
 from dwellsim.messages.records import Records
@@ -50,7 +50,7 @@ def keys_of(crowds: Crowds, streams: Sequence[Stream]) -> NDArray[np.uint64]:
     return np.concatenate([draws(np.uint64(stream.key), group.size) for group, stream in pairs])
 
 
-@compiled
+@bare
 def _prepare(rules: Rules, members: Records, law: Law, conduct: int) -> None:
     for number in range(len(members)):
         member = members[number]

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from dwellsim.messages.movement import Movement, Segments
 from dwellsim.messages.records import joined
 from dwellsim.people.crowds.crowd import Crowd
-from dwellsim.people.crowds.state import COMING, GONE, INSIDE, LEAVE, NONE, STEP
+from dwellsim.people.crowds.state import COMING, GONE, INSIDE, LEAVE, NONE, STEP, put
 from dwellsim.people.crowds.stepping import vacate
 from dwellsim.people.displacements import turning_up, vanishing
 from dwellsim.space import Tiles
@@ -128,13 +128,6 @@ class _Usher:
         return start
 
     def _put(self, number: int, tile: int) -> None:
-        member, start, there = (
-            self.members[number],
-            self._lift(number),
-            self.crowd.state.tiles[tile],
-        )
-        there["occupant"], there["entered"] = number, start + 1
-        member["presence"], member["origin"], member["tile"] = INSIDE, tile, tile
-        if member["rests_until"] == FOREVER:  # they look again whether this is where they went
-            member["rests_until"] = start
+        start = self._lift(number)
+        put(self.crowd.state, number, tile, start)
         self.segments.append(turning_up(self.plan.frame, self._agent(number), tile, start))

@@ -98,6 +98,17 @@ def blank_members(count: int) -> Records:
     return members
 
 
+def put(state: State, number: int, tile: int, time: int) -> None:
+    """Have a member who holds no tile turn up on this one."""
+    member, there = state.members[number], state.tiles[tile]
+    there["occupant"], there["entered"] = number, time + 1
+    member["presence"], member["origin"], member["tile"] = INSIDE, tile, tile
+    member["start"], member["ready"] = time, time + 1
+    member["goal"] = member["aim"] = NONE
+    if member["rests_until"] == FOREVER:  # they look again whether this is where they went
+        member["rests_until"] = time
+
+
 def blank_tiles(count: int) -> Records:
     tiles = np.zeros(count, TILE)
     tiles["occupant"], tiles["entered"] = NONE, -FOREVER
