@@ -1,5 +1,6 @@
 """Errors that are meant for users: each says where, what is wrong and what to do."""
 
+from bisect import bisect
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
@@ -8,6 +9,8 @@ from typing import NamedTuple
 
 from dwellsim import limits
 
+#: Of more names, only so many neighbours in the alphabet are compared with a slip, as that is slow.
+_COMPARED = 600
 #: The way to a value in a file, such as ("people", "ada", "speed").
 KeyPath = tuple[str | int, ...]
 
@@ -123,7 +126,9 @@ class Problems:
 def nearest(name: str, known: Iterable[str]) -> str | None:
     """The known name that `name` is likely a slip for."""
     by_lower_case = {candidate.casefold(): candidate for candidate in known}
-    close = get_close_matches(name.casefold()[: limits.NAME_LENGTH], by_lower_case, n=1)
+    wanted, tried = name.casefold()[: limits.NAME_LENGTH], sorted(by_lower_case)
+    first = max(bisect(tried, wanted) - _COMPARED // 2, 0) if len(tried) > _COMPARED else 0
+    close = get_close_matches(wanted, tried[first : first + _COMPARED], n=1)
     return by_lower_case[close[0]] if close else None
 
 

@@ -7,13 +7,13 @@ The comments are the rows of the reference's table, and each limit has a case in
 FILE_BYTES = 16_000_000
 #: Characters in a scenario written as YAML
 YAML_BYTES = 4_000_000
-#: Values in a scenario, aliases counted in full
+#: Values in a scenario, aliases counted in full, and a text as one for each 16 characters
 VALUES = 2_000_000
 #: Depth of nesting in a scenario, or of blocks in a script
 NESTING = 40
 #: Characters in a name
 NAME_LENGTH = 200
-#: Lines in all files of a real log
+#: Lines in all files of a real log, or in one file of a GTFS feed
 LOG_ROWS = 50_000_000
 #: Characters in a line of a log or a GTFS feed
 LINE = 10_000
@@ -53,6 +53,8 @@ COUNTED_VALUES = 100_000
 ARCHIVE_BYTES = 1_000_000_000
 #: Files in a GTFS feed
 ARCHIVE_FILES = 10_000
+#: Rows in one of those, but for its stop times and shapes
+FEED_ROWS = 2_000_000
 #: Levels in a Sweet Home 3D file
 LEVELS = 200
 #: Square metres in its rooms

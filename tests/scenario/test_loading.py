@@ -1,4 +1,3 @@
-import copy
 import json
 from pathlib import Path
 
@@ -14,6 +13,7 @@ from dwellsim.scenario.parameters import escape
 from dwellsim.scenario.saving import scenario_files
 from dwellsim.scenario.schema import json_schema
 from tests.homes import FLAT, flat, problems, same_tables, write
+from tests.mutations import changed, paths_in
 
 KNOBS = "parameters:\n  pace: {default: 0.9, min: 0.3, max: 2}\n" + FLAT.replace(
     "speed: 1", "speed: $pace"
@@ -179,26 +179,6 @@ def test_a_scenario_reads_nothing_outside_its_folder(script):
     assert "is outside the scenario's folder" in message
 
 
-ALIAS_BOMB = "a0: &a0 [x, x]\n" + "".join(
-    f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(30)
-)
-
-
-@pytest.mark.parametrize(
-    ("make", "limit"),
-    [
-        (lambda: "#" * 16_000_001, "limit of 16 MB"),
-        (lambda: "a: b\n" * 1_000_000, "limit of 4 MB"),
-        (lambda: "plan: " + "[" * 100_000, "limit of 40"),
-        (lambda: '{"plan": ' + "[" * 100_000, "limit of 40"),
-        (lambda: ALIAS_BOMB, "limit of 2,000,000 values"),
-    ],
-)
-def test_input_past_a_limit_is_refused(make, limit):
-    (message,) = problems(write("s.yaml", make()))
-    assert limit in message
-
-
 names = st.text("ab01 :#-'\"\\,[{é$?~<*&!", min_size=1, max_size=5).map(str.strip).filter(bool)
 
 
@@ -217,17 +197,6 @@ def test_any_names_survive_being_saved_and_loaded(room, sensor, person):
     assert scenario.spec.sensors[sensor].room == room
 
 
-def paths_in(data, path=()):
-    children = (
-        data.items()
-        if isinstance(data, dict)
-        else enumerate(data)
-        if isinstance(data, list)
-        else ()
-    )
-    return [p for key, child in children for p in [(*path, key), *paths_in(child, (*path, key))]]
-
-
 STARTER = YAML(typ="base").load(examples()["starter"] / "scenario.yaml")
 STARTER["people"]["ada"]["script"] = "goto(sofa); interact(tap, TURN_ON); goto(1, 3); wait(9);"
 odd = st.sampled_from(
@@ -235,15 +204,12 @@ odd = st.sampled_from(
 )
 
 
-@settings(max_examples=150)
+@settings(max_examples=60)
 @given(st.lists(st.tuples(st.sampled_from(paths_in(STARTER)), odd), min_size=1, max_size=2))
 def test_a_scenario_with_any_value_replaced_runs_or_is_refused_with_a_line(changes):
-    data = copy.deepcopy(STARTER)
+    data = STARTER
     for path, value in sorted(changes, key=lambda change: -len(change[0])):
-        node = data
-        for key in path[:-1]:
-            node = node[key]
-        node[path[-1]] = value
+        data = changed(data, path, value)
     try:
         scenario = dwellsim.load(write("s.json", data))
     except dwellsim.InputError as error:

@@ -21,6 +21,9 @@ from dwellsim.textfiles.json_text import json_fault
 
 _TOO_DEEP = f"values are nested deeper than the limit of {limits.NESTING}."
 _TOO_MANY = f"this holds more than the limit of {limits.VALUES:,} values, aliases counted in full."
+#: A long text counts as a value for each so many characters, or its aliases could fill the memory.
+_TEXT_A_VALUE = 16
+_HALF = re.compile("[\ud800-\udfff]")
 
 
 class Document:
@@ -42,7 +45,7 @@ class Document:
             if len(text) <= limits.YAML_BYTES:
                 self._read_yaml()  # which says on what line
             raise InputError.at(file, f"{quoted(error)} is given twice.") from None
-        _check_size(self.data, file)
+        _check_values(self.data, file)
 
     def locate(self, path: KeyPath) -> Place:
         """Where the value is; or where the nearest value above it is, if it was left out."""
@@ -96,16 +99,25 @@ def _read_json(text: str, file: str) -> Any:
         raise InputError.at(file, _TOO_DEEP) from None
 
 
-def _check_size(data: Any, file: str) -> None:
+def weight(value: object) -> int:
+    """How many values it counts as, apart from any inside it."""
+    return 1 + len(value) // _TEXT_A_VALUE if isinstance(value, str) else 1
+
+
+def _check_values(data: Any, file: str) -> None:
     count, level = 0, [data]
     for _ in range(limits.NESTING + 1):
         below: list[Any] = []
         for value in level:
             if isinstance(value, dict | list):
                 count += len(value)
-                if count > limits.VALUES:
-                    raise InputError.at(file, _TOO_MANY)
                 below += value.values() if isinstance(value, dict) else value
+            elif isinstance(value, str):
+                count += weight(value) - 1
+                if not value.isascii() and _HALF.search(value):
+                    raise InputError.at(file, f"{quoted(value)} holds half of a Unicode pair.")
+            if count > limits.VALUES:
+                raise InputError.at(file, _TOO_MANY)
         level = below
     if level:
         raise InputError.at(file, _TOO_DEEP)
@@ -136,6 +148,10 @@ class _YamlReader:
             line = self.text.count("\n", 0, error.position) + 1
             message = "this line holds a control character. Save the file as plain UTF-8 text."
             raise InputError.at(Place(self.file, line), message) from None
+        except (AssertionError, OverflowError, ValueError):  # which the library lets through
+            message = "this is not valid YAML: a %YAML version or a \\U code is out of range."
+            place = Place(self.file, max(self.lines.values(), default=1))
+            raise InputError.at(place, message) from None
 
     def _value(self, event: Any, path: KeyPath) -> Any:
         self.lines.setdefault(path, event.start_mark.line + 1)
@@ -204,6 +220,8 @@ class _YamlReader:
             advice = "There is a non-breaking space here or just above. Type a plain space."
         elif "'\\t'" in problem:
             advice = "Indent with spaces, not tabs."
+        elif "escape" in problem:
+            advice = "Between double quotes, write / in a path, or \\\\ for a backslash."
         elif opened and re.search("flow (mapping|sequence)|quoted", context):
             advice = f"Check the commas, brackets and quotes from line {opened.line + 1} on."
         elif opened and "simple key" in context:

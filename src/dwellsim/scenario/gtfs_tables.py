@@ -36,9 +36,14 @@ class Tables:
         if name not in self:
             raise InputError.at(self.home, f"this feed has no {name}.txt.")
         file, opener = self.openers[f"{name}.txt"]
+        most = limits.LOG_ROWS if name in ("stop_times", "shapes") else limits.FEED_ROWS
         try:
             with io.TextIOWrapper(opener(), "utf-8-sig") as stream:
-                yield from _columns(lines_in(stream, file), needed, optional, file)
+                lines = lines_in(stream, file)
+                yield from _columns(islice(lines, most), needed, optional, file)
+                if any(lines):
+                    message = f"this has more than the limit of {most:,} rows. Take a part of it."
+                    raise InputError.at(file, message)
         except UnicodeDecodeError:
             raise InputError.at(file, NOT_UTF8) from None
         except _DAMAGED as error:

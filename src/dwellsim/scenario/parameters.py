@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from dwellsim import limits
 from dwellsim.errors import InputError, KeyPath, Place, Problems, quoted, unknown
-from dwellsim.scenario.document import Document
+from dwellsim.scenario.document import Document, weight
 from dwellsim.scenario.spec import NAMED, Knobs, Parameter, ScenarioSpec
 from dwellsim.specs import parse_duration
 from dwellsim.specs.base import checked
@@ -171,7 +171,7 @@ class _Substitution:
         self.count = 0
 
     def apply(self, data: Any, path: KeyPath, in_value: bool = False) -> Any:
-        self.count += 1
+        self.count += weight(data)
         if self.count > limits.VALUES + 1:
             message = f"its parameters make more than the limit of {limits.VALUES:,} values."
             raise InputError.at(self.document.file, message)

@@ -170,9 +170,12 @@ def _explain(details: ErrorDetails) -> tuple[KeyPath, str]:
         return (*path, context["key"]), context["message"]
     if kind == "value_error":
         return path, f"{subject}: {context['error']}" if path else str(context["error"])
+    if kind == "string_too_long":
+        most = context["max_length"]
+        return path, f"{subject} has {len(given):,} characters, and may have at most {most:,}."
     if kind == "too_long":
         count, most = context["actual_length"], context["max_length"]
-        return path, f"{subject} has {count or 'more'} items, and may have at most {most}."
+        return path, f"{subject} has {count or 'more'} items, and may have at most {most:,}."
 
     expected = _EXPECTED.get(kind.partition("_")[0]) if kind != "string_too_short" else None
     demand = f"should be {expected}" if expected else re.sub(r"^\w+ ", "", details["msg"])

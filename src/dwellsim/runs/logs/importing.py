@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
+from heapq import heappop, heappush
 from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -99,11 +100,13 @@ def _nested(activities: pa.Table, origin: int) -> Iterator[Interval]:
     """Each gets the least depth at which its agent has no other."""
     times = (activities[edge].cast(pa.int64()).to_pylist() for edge in ("start_time", "end_time"))
     words = (activities[name].to_pylist() for name in ("agent", "activity"))
-    busy_until: dict[str, dict[int, int]] = defaultdict(dict)
+    going: dict[str, list[tuple[int, int]]] = defaultdict(list)  # heaps of end and depth
+    vacant: dict[str, list[int]] = defaultdict(list)
     for agent, activity, start, end in zip(*words, *times, strict=True):
-        levels = busy_until[agent]
-        depth = next((level for level, until in levels.items() if until <= start), len(levels))
-        levels[depth] = end
+        while going[agent] and going[agent][0][0] <= start:
+            heappush(vacant[agent], heappop(going[agent])[1])
+        depth = heappop(vacant[agent]) if vacant[agent] else len(going[agent])
+        heappush(going[agent], (end, depth))
         yield Interval(agent, activity, start - origin, end - origin, depth)
 
 

@@ -59,8 +59,8 @@ def spanned(rows: Iterable[tuple[int, Content]], people: Sequence[str]) -> list[
     spelled: dict[str, str] = {}
     for time, content in rows:
         if not content.labels:
-            over = [agent for agent in going if content.cause in (agent, None)]
-            found += map(going.pop, over)
+            over = list(going) if content.cause is None else [content.cause]
+            found += [going.pop(agent) for agent in over if agent in going]
         for label, _ in content.labels:
             agent, name = _whose(label, content.cause, people)
             name = spelled.setdefault(name.casefold(), name)

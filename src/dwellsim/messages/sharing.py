@@ -1,0 +1,11 @@
+"""Marks what never changes during a run, so that copies of a simulation can share it."""
+
+from typing import TypeVar
+
+Kind = TypeVar("Kind", bound=type)
+
+
+def shared(kind: Kind) -> Kind:
+    """A decorator and not a base, since a named tuple can have none."""
+    kind.__deepcopy__ = lambda self, memo: self  # type: ignore[attr-defined]
+    return kind
