@@ -72,7 +72,7 @@ def test_the_buses_of_cairns_make_each_timed_call_of_a_monday():
             for n in ("trips", "stop_times", "stops")
         )
     weekday = {trip["trip_id"] for trip in trips if trip["service_id"].endswith("Weekday-00")}
-    names = {stop["stop_id"]: stop["stop_name"] for stop in stops}
+    names = {stop["stop_id"]: " ".join(stop["stop_name"].split()) for stop in stops}
     due = {
         (names[c["stop_id"]], c["arrival_time"])
         for c in calls

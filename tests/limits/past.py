@@ -310,7 +310,7 @@ CASES = {
     "TILES": loading("the limit is 4,000,000", plan=square(100_000)),
     "WALL_TILES": loading(
         "longer than 2,000,000 tiles",
-        plan=square(1_000, walls=[{"from": [0, 0], "to": [999, 999]}] * 1_500),
+        plan=square(1_000, walls=[{"from": [0, n / 4], "to": [999, 999]} for n in range(1_800)]),
     ),
     "AREA_TILES": loading(
         "limit of 40,000,000 tiles",

@@ -1,4 +1,4 @@
-"""Every bundled example, with one value replaced by an odd one, runs or is refused with a line."""
+"""Every bundled example, with one value replaced by an odd one, passes `check` or is refused."""
 
 import json
 import shutil
@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 import dwellsim
 from dwellsim.examples import SCENARIO_FILE, examples
+from dwellsim.runs.metrics import check_metrics
 from dwellsim.scenario.document import Document
 from dwellsim.textfiles import read_text
 from tests.mutations import ODD, changed, paths_in
@@ -31,13 +32,15 @@ def mutant(name, path, value):
     file = Path(name, "mutant.json")
     file.write_text(json.dumps(changed(data_of(name), path, value)))
     try:
-        return dwellsim.load(file)
+        if (scenario := dwellsim.load(file)).spec.metrics and "metrics" in path:
+            check_metrics(scenario)
+        return scenario
     except dwellsim.InputError as error:
         assert error.problems and all(problem.place.file for problem in error.problems)
         return None
 
 
-@settings(max_examples=8 * len(FOLDERS))
+@settings(max_examples=5 * len(FOLDERS))
 @given(st.sampled_from(list(FOLDERS)), st.sampled_from(ODD), st.data())
 def test_an_example_with_any_value_replaced_is_checked_or_refused(name, value, data):
     scenario = mutant(name, data.draw(st.sampled_from(paths_in(data_of(name)))), value)

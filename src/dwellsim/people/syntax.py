@@ -1,5 +1,6 @@
 """The grammar of AIL. Every statement has one shape; what it means is decided later."""
 
+import re
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -12,12 +13,15 @@ _GRAMMAR = r"""
     start: statement*
     statement: WORD "(" arguments CLOSE block? END*
              | WORD block END* -> bare_block
+             | SIMPLE END* -> simple
     arguments: (argument ("," argument)*)?
     argument: (TEXT | QUOTED) ("(" arguments CLOSE)?
     block: OPEN END* statement* "}"
 
     WORD: /[^\s,(){};"\/]+/
     TEXT: /[^\s,(){};"\/]+( +[^\s,(){};"\/]+)*/
+    // The commonest statements as one token, which reads a long script twice as fast.
+    SIMPLE.2: /\w+\(([\w.]+(, ?[\w.]+)*)?\);/
     QUOTED: /"[^"\n]*"/
     CLOSE: ")"
     OPEN: "{"
@@ -27,6 +31,7 @@ _GRAMMAR = r"""
     %ignore /\/\/[^\n]*/
     %ignore /\/\*.*?\*\//s
 """
+_SIMPLE_WORD = re.compile(r"[\w.]+")
 
 
 class Source(NamedTuple):
@@ -88,6 +93,14 @@ class _Builder(Transformer[Token, list[Statement]]):
         body = rest[0] if rest and isinstance(rest[0], list) else None
         unfinished = None if rest else Word(";", close.line, close.column + 1)
         return Statement(_word(name), arguments, body, unfinished)
+
+    def simple(self, parts: list[Any]) -> Statement:
+        line, column = parts[0].line, parts[0].column
+        name, *arguments = [
+            Word(plain_name(word[0]), line, column + word.start())
+            for word in _SIMPLE_WORD.finditer(parts[0])
+        ]
+        return Statement(name, tuple(arguments), None, None)
 
     def bare_block(self, parts: list[Any]) -> Statement:
         return Statement(_word(parts[0]), (), parts[1], None)
