@@ -3,14 +3,53 @@
 import sys
 import traceback
 from collections.abc import Callable, Iterable
+from functools import cached_property
 from importlib.metadata import entry_points
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import Any, Generic, Protocol, TypeVar
 
 from dwellsim.errors import InputError, Place
 
 _PREFIX = "dwellsim_plugin:"
+
+
+class _Named(Protocol):
+    @classmethod
+    def type_name(cls) -> str: ...
+
+
+Kind = TypeVar("Kind", bound=_Named)
+
+
+class Catalogue(Generic[Kind]):
+    """The kinds of one family that a scenario may use. Nothing here is global.
+
+    `near` are ours, and then those of plug-in files. Of two with one name, the later wins.
+    """
+
+    def __init__(self, near: Iterable[type[Kind]]) -> None:
+        self._near = list(near)
+
+    def installed(self) -> Iterable[type[Kind]]:
+        """Those of other packages, which are imported only for a name that is not near."""
+        raise NotImplementedError
+
+    def class_of(self, kind: type[Kind]) -> type:
+        """The class whose name serves as its `type` too."""
+        return kind
+
+    @cached_property
+    def kinds(self) -> dict[str, type[Kind]]:
+        """All of them by `type`."""
+        return {kind.type_name(): kind for kind in (*self.installed(), *self._near)}
+
+    def find(self, name: str) -> type[Kind] | None:
+        def among(kinds: Iterable[type[Kind]]) -> type[Kind] | None:
+            names = ((k, (k.type_name(), self.class_of(k).__name__.casefold())) for k in kinds)
+            return next((kind for kind, own in names if name.casefold() in own), None)
+
+        return among(reversed(self._near)) or among(self.kinds.values())
 
 
 def load_files(files: Iterable[str | Path]) -> list[ModuleType]:

@@ -1,7 +1,6 @@
 """Behaviour models of your own: where things go, and what sensors read."""
 
 from collections.abc import Iterable, Sequence
-from functools import cached_property
 from types import ModuleType
 from typing import NamedTuple
 
@@ -66,18 +65,14 @@ class ReadingModel(Behaviour):
         raise NotImplementedError(f"{type(self).__name__} needs a method values(self, samples)")
 
 
-class BehaviourCatalogue:
+class BehaviourCatalogue(plugins.Catalogue[Behaviour]):
     def __init__(self, base: type[Behaviour], modules: Iterable[ModuleType] = ()) -> None:
-        self.base, self.modules = base, list(modules)
+        self.base = base
+        super().__init__(k for module in modules for k in plugins.defined_in(module, base))
 
-    @cached_property
-    def kinds(self) -> dict[str, type[Behaviour]]:
-        near = [kind for module in self.modules for kind in behaviours_in(module)]
-        found = [*plugins.installed(ENTRY_POINTS, behaviours_in), *near]
-        return {kind.type_name(): kind for kind in found if issubclass(kind, self.base)}
-
-    def find(self, name: str) -> type[Behaviour] | None:
-        return self.kinds.get(name.casefold())
+    def installed(self) -> Iterable[type[Behaviour]]:
+        found = plugins.installed(ENTRY_POINTS, behaviours_in)
+        return [kind for kind in found if issubclass(kind, self.base)]
 
 
 def behaviours_in(module: ModuleType) -> list[type[Behaviour]]:

@@ -2,7 +2,6 @@
 
 import inspect
 from collections.abc import Iterable
-from functools import cached_property
 from types import ModuleType
 from typing import Annotated, Any, ClassVar
 
@@ -23,24 +22,15 @@ _TYPES: dict[object, Any] = {float: float, int: int, str: str, bool: bool}
 _TYPES |= {devices.Duration: Duration}
 
 
-class ModelCatalogue:
+class ModelCatalogue(plugins.Catalogue[ModelSpec]):
     def __init__(self, modules: Iterable[ModuleType] = ()) -> None:
-        self._near = [*KINDS, *(_spec_of(m) for module in modules for m in models_in(module))]
+        super().__init__([*KINDS, *(_spec_of(m) for module in modules for m in models_in(module))])
 
-    @cached_property
-    def kinds(self) -> dict[str, type[ModelSpec]]:
-        """All of them by `type`. Of two with one name, a plug-in file's wins, then ours."""
-        installed = map(_spec_of, plugins.installed(ENTRY_POINTS, models_in))
-        return {kind.type_name(): kind for kind in (*installed, *self._near)}
+    def installed(self) -> Iterable[type[ModelSpec]]:
+        return map(_spec_of, plugins.installed(ENTRY_POINTS, models_in))
 
-    def find(self, name: str) -> type[ModelSpec] | None:
-        """By `type` or by class name."""
-
-        def among(kinds: Iterable[type[ModelSpec]]) -> type[ModelSpec] | None:
-            names = ((k, (k.type_name(), k.model.__name__.casefold())) for k in kinds)
-            return next((kind for kind, own in names if name.casefold() in own), None)
-
-        return among(reversed(self._near)) or among(self.kinds.values())
+    def class_of(self, kind: type[ModelSpec]) -> type:
+        return kind.model
 
 
 def models_in(module: ModuleType) -> list[type[Atomic]]:

@@ -22,12 +22,8 @@ class Helm:
         throttle: Throttle,
         signals: list[signal.Signals],
     ) -> None:
-        self.driver, self.steering, self.throttle, self.signals = (
-            driver,
-            steering,
-            throttle,
-            signals,
-        )
+        self.driver, self.steering = driver, steering
+        self.throttle, self.signals = throttle, signals
         self.saved_at: int | None = None
         steering.folder, steering.interrupt = driver.writer.folder, driver.pause
         steering.editor = Editor(stage, driver, self._tend).apply

@@ -40,13 +40,10 @@ def is_part(path: Path) -> bool:
 
 def read(paths: Sequence[Path], city: City) -> None:
     with feed_tables(paths) as tables:
-        agency = (
-            [row for _, row in tables.rows("agency", ["agency_name"], ["agency_timezone"])]
-            if "agency" in tables
-            else []
-        )
-        city.name = agency[0][0] or city.name if agency else city.name
-        city.set_timezone(agency[0][1] if agency else None)
+        agencies = tables.rows("agency", ["agency_name"], ["agency_timezone"])
+        name, zone = next((cells for _, cells in agencies), ("", ""))
+        city.name = name or city.name
+        city.set_timezone(zone)
         stops = {
             id: Point(id, plain_text(name) or None, None, *where, None, None, None)
             for _, (id, latitude, longitude, name) in tables.rows(
@@ -67,7 +64,7 @@ def read(paths: Sequence[Path], city: City) -> None:
         used = {stop for service in city.services for stop in service["stops"]}
         city.points = [stop for id, stop in stops.items() if id in used]
         _add_routes(tables, stops, city)
-        if "shapes" in tables and not city.lines:
+        if not city.lines:
             _add_shapes(tables, {shape for *_, shape in trips.values()}, city)
 
 
@@ -87,7 +84,7 @@ def _dates(written: dict[str, Place]) -> dict[str, date]:
 def _spans(tables: Tables) -> dict[str, tuple[date, date, list[bool]]]:
     """Each service's first and last day, and whether it runs on each day of the week."""
     columns = ["service_id", "start_date", "end_date", *_WEEKDAYS]
-    rows = list(tables.rows("calendar", columns)) if "calendar" in tables else []
+    rows = list(tables.rows("calendar", columns))
     dates = _dates({text: place for place, cells in rows for text in cells[1:3]})
     return {
         id: (dates[first], dates[last], [_whole(each or "0", place) == 1 for each in runs])
@@ -97,7 +94,7 @@ def _spans(tables: Tables) -> dict[str, tuple[date, date, list[bool]]]:
 
 def _exceptions(tables: Tables) -> dict[tuple[str, date], bool]:
     columns = ["service_id", "date", "exception_type"]
-    rows = list(tables.rows("calendar_dates", columns)) if "calendar_dates" in tables else []
+    rows = list(tables.rows("calendar_dates", columns))
     dates = _dates({cells[1]: place for place, cells in rows})
     return {(id, dates[day]): _whole(kind, place) == 1 for place, (id, day, kind) in rows}
 
@@ -173,11 +170,8 @@ def _add_services(
             count += len(days[trips[trip][1]])
             limit_calls(count, place)
     repeats: dict[str, list[int]] = {}
-    for place, (trip, first, last, gap) in (
-        tables.rows("frequencies", ["trip_id", "start_time", "end_time", "headway_secs"])
-        if "frequencies" in tables
-        else ()
-    ):
+    columns = ["trip_id", "start_time", "end_time", "headway_secs"]
+    for place, (trip, first, last, gap) in tables.rows("frequencies", columns):
         span = _seconds(first, place) or 0, _seconds(last, place) or 0
         if trip in calls:
             again = range(*span, max(_whole(gap, place), 30))
@@ -231,11 +225,7 @@ def _timed(
 
 
 def _add_routes(tables: Tables, stops: dict[str, Point], city: City) -> None:
-    rows = (
-        tables.rows("routes", ["route_id"], ["route_short_name", "route_long_name"])
-        if "routes" in tables
-        else ()
-    )
+    rows = tables.rows("routes", ["route_id"], ["route_short_name", "route_long_name"])
     names = {id: plain_text(" ".join(parts)) for _, (id, *parts) in rows}
     served: dict[str, dict[str, Point]] = {}
     for service in city.services:

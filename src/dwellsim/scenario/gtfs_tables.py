@@ -16,6 +16,7 @@ from dwellsim.errors import InputError, Place, at_option
 from dwellsim.textfiles.tables import HEAD, check_width, heading, rows_in, separator_of
 from dwellsim.textfiles.text import NOT_UTF8, lines_in, opened
 
+_NEEDED = ("stops", "trips", "stop_times")
 _DAMAGED = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError, OSError)
 
 
@@ -26,15 +27,14 @@ class Tables:
         self.home = home
         self.openers: dict[str, tuple[str, Callable[[], IO[bytes]]]] = {}
 
-    def __contains__(self, name: str) -> bool:
-        return f"{name}.txt" in self.openers
-
     def rows(
         self, name: str, needed: Sequence[str], optional: Sequence[str] = ()
     ) -> Iterator[tuple[Place, list[str]]]:
-        """The cells of these columns. An optional one that is missing is empty."""
-        if name not in self:
-            raise InputError.at(self.home, f"this feed has no {name}.txt.")
+        """The cells of these columns. An optional column or table that is missing is empty."""
+        if f"{name}.txt" not in self.openers:
+            if name in _NEEDED:
+                raise InputError.at(self.home, f"this feed has no {name}.txt.")
+            return
         file, opener = self.openers[f"{name}.txt"]
         most = limits.LOG_ROWS if name in ("stop_times", "shapes") else limits.FEED_ROWS
         try:

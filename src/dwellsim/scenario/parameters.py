@@ -134,9 +134,9 @@ def _holds_names(path: KeyPath) -> bool:
     """Whether a missing key there is a mistyped name, and not a setting left at its default."""
     if len(path) == 1:
         return path[0] in NAMED
-    return (len(path) == 2 and path[0] in ("plan", "fleet") and path[1] != "words") or path[
-        ::2
-    ] == ("nodes", "models")
+    if len(path) == 2:
+        return path[0] in ("plan", "fleet") and path[1] != "words"
+    return path[::2] == ("nodes", "models")
 
 
 def _out_of_bounds(parameter: Parameter, value: object) -> str | None:

@@ -1,7 +1,6 @@
 """Finds the kinds of simulator: ours, those of installed packages, and those in plug-in files."""
 
 from collections.abc import Iterable
-from functools import cached_property
 from types import ModuleType
 from typing import Annotated
 
@@ -20,19 +19,12 @@ KINDS: list[type[SimulatorSpec]] = [Fire, Outside]
 AnySimulator = SerializeAsAny[Annotated[SimulatorSpec, as_its_kind("simulator")]]
 
 
-class SimulatorCatalogue:
+class SimulatorCatalogue(plugins.Catalogue[SimulatorSpec]):
     def __init__(self, modules: Iterable[ModuleType] = ()) -> None:
-        near = [*KINDS, *(kind for module in modules for kind in simulators_in(module))]
-        self._near = {kind.type_name(): kind for kind in near}
+        super().__init__([*KINDS, *(kind for module in modules for kind in simulators_in(module))])
 
-    @cached_property
-    def kinds(self) -> dict[str, type[SimulatorSpec]]:
-        """All of them by `type`. Of two with one name, a plug-in file's wins, then ours."""
-        installed = plugins.installed(ENTRY_POINTS, simulators_in)
-        return {kind.type_name(): kind for kind in installed} | self._near
-
-    def find(self, name: str) -> type[SimulatorSpec] | None:
-        return self._near.get(name.casefold()) or self.kinds.get(name.casefold())
+    def installed(self) -> Iterable[type[SimulatorSpec]]:
+        return plugins.installed(ENTRY_POINTS, simulators_in)
 
 
 def simulators_in(module: ModuleType) -> list[type[SimulatorSpec]]:

@@ -1,7 +1,6 @@
 """Finds the kinds of sensor: ours, those of installed packages, and those in plug-in files."""
 
 from collections.abc import Iterable
-from functools import cached_property
 from types import ModuleType
 from typing import Annotated
 
@@ -16,31 +15,16 @@ ENTRY_POINTS = "dwellsim.sensors"
 _FAMILIES = (PassiveSensor, PeriodicSensor, ActiveSensor, gauges.Gauge)
 
 
-class Catalogue:
-    """The kinds that one scenario may use. Nothing here is global."""
-
+class Catalogue(plugins.Catalogue[Sensor]):
     def __init__(self, modules: Iterable[ModuleType] = ()) -> None:
-        self._near = _OURS + [kind for module in modules for kind in own_kinds_in(module)]
+        super().__init__(_OURS + [kind for module in modules for kind in own_kinds_in(module)])
 
-    @cached_property
-    def kinds(self) -> dict[str, type[Sensor]]:
-        """All of them by `type`. Of two with one name, a plug-in file's wins, then ours."""
-        return {
-            kind.type_name(): kind
-            for kind in plugins.installed(ENTRY_POINTS, _kinds_in) + self._near
-        }
+    def installed(self) -> Iterable[type[Sensor]]:
+        return plugins.installed(ENTRY_POINTS, _kinds_in)
 
     def find(self, name: str) -> type[Sensor] | None:
-        """By `type`, or by class name as Linac writes it."""
-        wanted = name.rpartition(".")[2].casefold()
-
-        def among(kinds: Iterable[type[Sensor]]) -> type[Sensor] | None:
-            return next(
-                (k for k in kinds if wanted in (k.type_name(), k.__name__.casefold())), None
-            )
-
-        # Other packages are imported only for a name that is not found without them.
-        return among(reversed(self._near)) or among(self.kinds.values())
+        """Linac writes a Java package before it."""
+        return super().find(name.rpartition(".")[2])
 
 
 #: A sensor in a scenario.

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from dwellsim.errors import Place, Problem
+from dwellsim.errors import Place, Problem, some
 
 SHOWN, _NAMED = 10, 100
 
@@ -13,8 +13,8 @@ class Notes:
         self.counts: Counter[str] = Counter()
         self.cases: dict[str, list[Problem]] = {}
 
-    def add(self, kind: str, place: Place, message: str, count: int = 1) -> None:
-        self.counts[kind] += count
+    def add(self, kind: str, place: Place, message: str) -> None:
+        self.counts[kind] += 1
         cases = self.cases.setdefault(kind, [])
         if len(cases) < SHOWN:
             cases.append(Problem(place, message))
@@ -31,5 +31,4 @@ class Notes:
 
 def listed(kind: str, names: Sequence[str]) -> list[str]:
     """A note that names them, if there are any."""
-    more = f", and {len(names) - _NAMED:,} more" if len(names) > _NAMED else ""
-    return [f"{kind}: {', '.join(names[:_NAMED])}{more}"] if names else []
+    return [f"{kind}: {some(names, _NAMED)}"] if names else []

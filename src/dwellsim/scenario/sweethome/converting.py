@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from dwellsim import limits
-from dwellsim.errors import InputError, Place, Problems
+from dwellsim.errors import InputError, Place, Problems, some
 from dwellsim.scenario.saving import plan_text
 from dwellsim.scenario.sweethome.draft import Draft, slug
 from dwellsim.scenario.sweethome.floors import Floor, add_rooms, floors_of
@@ -66,5 +66,4 @@ def _choose_tile(floors: list[Floor], draft: Draft) -> None:
 
 
 def _listing(what: str, names: list[str]) -> list[str]:
-    more = f" and {len(names) - _SHOWN:,} more" if len(names) > _SHOWN else ""
-    return [f"{what}: {', '.join(names[:_SHOWN])}{more}."] if names else []
+    return [f"{what}: {some(names, _SHOWN)}."] if names else []
