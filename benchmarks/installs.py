@@ -20,9 +20,9 @@ from benchmarks.needs import ROOT, program
 NOTICE = "Compiling the inner loops."
 #: For each extra, the words of a command that needs it.
 NEEDS = {
-    "board": "-m dwellsim deploy blind blind --out node --wifi home --copy ./no-port",
+    "board": "-m dwellsim deploy blind blind --out node --mqtt broker.example --wifi w --copy x",
     "cluster": "-m dwellsim batch starter --seeds 1 --scheduler 127.0.0.1 --out batch",
-    "learn": "-m dwellsim forecast concourse --learn no-run --out forecast",
+    "learn": "-m dwellsim forecast concourse --learn-seeds 2 --out forecast",
     "mosaik": "-m dwellsim.live.mosaik",
 }
 
