@@ -21,7 +21,8 @@ SEEDS, PHONES = range(8), ("0.4", "0.8", "1")
 
 def rows():
     warm("hotspot")
-    one, two = (measure("batch", *LONG.split(), "--workers", count).seconds for count in (1, 2))
+    words = "batch", *LONG.split(), "--out", "batch", "--workers"
+    one, two = (measure(*words, count).seconds for count in (1, 2))
     ratio = at_least(1.7, one / two, "times as fast")
     yield Row("A batch of 120 runs on two cores", f"{two:.1f} s", ratio, f"One core: {one:.1f} s")
     alone = measure("run", "starter", "--for", "1h", tries=3).cpu_seconds
