@@ -9,6 +9,7 @@ from dwellsim.fleet.streets import Streets
 from dwellsim.laws import LAW
 from dwellsim.messages.records import Records, record
 from dwellsim.messages.rows import NEVER
+from dwellsim.messages.sharing import shared
 
 #: A time of arrival that is not known yet.
 OPEN = NEVER + 1
@@ -86,6 +87,7 @@ EVENT = record(
 AGENDA = record(int64="width bucket waiting logged readings held sensor")
 
 
+@shared
 class Rules(NamedTuple):
     """What does not change in a run."""
 
@@ -106,9 +108,6 @@ class Rules(NamedTuple):
     guides: NDArray[np.int64]
     #: The local time of the week at the start.
     clock: int
-
-    def __deepcopy__(self, memo: object) -> "Rules":
-        return self
 
 
 class State(NamedTuple):

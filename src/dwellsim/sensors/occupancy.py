@@ -1,13 +1,14 @@
 """The compiled loop that finds when passive sensors fire, through a tile-to-sensor index."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from dwellsim.compiled import bare, inner
 from dwellsim.messages.movement import Entries
+from dwellsim.messages.sharing import shared
 from dwellsim.space import Frame, Tiles
 from dwellsim.space.frame import OUTSIDE
 
@@ -20,6 +21,7 @@ SPELL = np.dtype(
 Spells = NDArray[Any]
 
 
+@shared
 class Index(NamedTuple):
     """The sensors that watch a tile are sensors[first[tile] : first[tile + 1]]."""
 
@@ -49,9 +51,6 @@ class Index(NamedTuple):
                 found.tolist(), np.split(np.repeat(inside, counts)[order], starts[1:]), strict=False
             )
         )
-
-    def __deepcopy__(self, memo: object) -> Self:
-        return self
 
 
 class Occupancy(NamedTuple):

@@ -5,6 +5,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from dwellsim.messages.sharing import shared
 from dwellsim.space.footprints import Footprint, room_holding
 from dwellsim.space.furniture import FURNITURE, Furniture, kind_of
 from dwellsim.space.layout import NO_ROOM, Layout
@@ -27,6 +28,7 @@ class Fixture(NamedTuple):
     draws: Furniture = Furniture()
 
 
+@shared
 class Fixtures(tuple[Fixture, ...]):
     """Messages name a fixture by its number here. Read-only, so copies share it."""
 
@@ -66,9 +68,6 @@ class Fixtures(tuple[Fixture, ...]):
 
     def light_of(self, room: int) -> int:
         return self.first_light + room
-
-    def __deepcopy__(self, memo: object) -> Self:
-        return self
 
 
 def rooms_beside(layout: Layout, wall: Wall) -> tuple[int, ...]:

@@ -6,7 +6,7 @@ import numpy as np
 
 from dwellsim import limits
 from dwellsim.errors import KeyPath, Problems, quoted
-from dwellsim.space.frame import MOVES, OUTSIDE, STRAIGHT, TOUCH_M, Tiles
+from dwellsim.space.frame import MOVES, OUTSIDE, STRAIGHT, TOUCH_M, Tiles, union
 from dwellsim.space.layout import NO_ROOM, Layout
 from dwellsim.space.raster import Mask
 from dwellsim.space.spec import Area, Placed
@@ -89,7 +89,7 @@ def tiles_of(layout: Layout, area: Area, floor: int) -> Tiles:
         listed: Tiles = frame.index_of(floor, *np.array(area.tiles, np.int64).reshape(-1, 2).T)
         if (listed == OUTSIDE).any():
             raise Misplaced(f"has the tile {area.tiles[listed.argmin()]}, outside the plan")
-        return np.unique(listed)
+        return union([listed])
     if area.at is not None:
         tiles = snapper.candidates(floor, area.at)
         if (snapper.walls.distance(floor, area.at) < TOUCH_M).any():
@@ -111,11 +111,11 @@ def tiles_of(layout: Layout, area: Area, floor: int) -> Tiles:
 
 def around(layout: Layout, tiles: Tiles) -> Tiles:
     """The tiles beside these, with no wall between."""
-    beside = [
+    beside = union(
         tiles[layout.moves[tiles] >> move & 1 == 1] + layout.frame.offset(move)
         for move in range(STRAIGHT)
-    ]
-    return np.setdiff1d(np.concatenate(beside), tiles)
+    )
+    return beside[~np.isin(beside, tiles)]
 
 
 def middle(layout: Layout, tiles: Tiles) -> int:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from dwellsim import limits
 from dwellsim.errors import Problems, quoted
+from dwellsim.messages.sharing import shared
 from dwellsim.space.frame import STRAIGHT, Frame, Tiles
 from dwellsim.space.openings import Bearings, cut_openings
 from dwellsim.space.raster import Mask, Moves, crossings, moves_between_walls
@@ -28,6 +29,7 @@ class Flight(NamedTuple):
     length_m: float
 
 
+@shared
 @dataclass(frozen=True)
 class Layout:
     frame: Frame
@@ -40,9 +42,6 @@ class Layout:
     walls: list[Wall]
     snapper: Snapper
     mapped_floors: range
-
-    def __deepcopy__(self, memo: object) -> "Layout":
-        return self
 
     def room_name(self, tile: int) -> str | None:
         return None if self.room_of[tile] == NO_ROOM else list(self.rooms)[self.room_of[tile]]

@@ -1,15 +1,15 @@
 """The furnished plan: where people can stand, and what they can reach from where."""
 
 from collections.abc import Iterable
-from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from dwellsim.errors import quoted
+from dwellsim.messages.sharing import shared
 from dwellsim.space.fixtures import Fixtures
 from dwellsim.space.footprints import Footprint, around
-from dwellsim.space.frame import STRAIGHT, Tiles
+from dwellsim.space.frame import STRAIGHT, Tiles, union
 from dwellsim.space.layout import Layout
 from dwellsim.space.paths import NO_REGION, Grid, Search, find_regions
 from dwellsim.space.raster import Mask, Moves, moves_between_objects
@@ -17,6 +17,7 @@ from dwellsim.space.raster import Mask, Moves, moves_between_objects
 _ARM_M = 1.0  # how far someone reaches over furniture
 
 
+@shared
 class Plan:
     """Read-only, so every copy of a simulation shares it."""
 
@@ -41,16 +42,13 @@ class Plan:
         # One more entry at the end, where NO_REGION points.
         self._region_size = np.append(np.bincount(self.region[free]), 0)
 
-    def __deepcopy__(self, memo: object) -> Self:
-        return self
-
     def settled(self, thing: Footprint) -> Footprint:
         """With a default interact area moved off the furniture, to the nearest free tiles."""
         area = thing.interact
         for _ in range(1 + round(_ARM_M / self.frame.tile_m) if thing.yielding else 0):
             if self.grid.free[area].any():
                 return thing._replace(interact=area[self.grid.free[area]])
-            area = np.union1d(area, around(self.layout, area))
+            area = union([area, around(self.layout, area)])
         return thing
 
     def home_region(self, tiles: Tiles) -> int:

@@ -5,15 +5,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
-from typing import Annotated, Any, NamedTuple, Self
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 from pydantic import BeforeValidator, WrapValidator
 
 from dwellsim.errors import UnknownName, quoted, unknown
 from dwellsim.messages.home import Sensed
+from dwellsim.messages.sharing import shared
 from dwellsim.space.footprints import Footprint, Misplaced, middle, tiles_of
-from dwellsim.space.frame import MOVES, OUTSIDE, Tiles
+from dwellsim.space.frame import MOVES, OUTSIDE, Tiles, union
 from dwellsim.space.plan import Plan
 from dwellsim.space.raster import crossings
 from dwellsim.space.spec import Area, Floor, Point
@@ -66,6 +67,7 @@ class Spot(NamedTuple):
     y: float
 
 
+@shared
 @dataclass(frozen=True)
 class Site:
     """Its methods raise ValueError, with a message for the user. Read-only, so copies share it."""
@@ -80,9 +82,6 @@ class Site:
     agents: Sequence[str] = ()
     #: Where each radio is, unless it is carried.
     radios: Mapping[str, Spot | None] = field(default_factory=dict)
-
-    def __deepcopy__(self, memo: object) -> Self:
-        return self
 
     @cached_property
     def agent_numbers(self) -> dict[str, int]:
@@ -112,7 +111,7 @@ class Site:
         places = [places] if isinstance(places, str | Patch) else places
         if not places:
             return np.flatnonzero(self.plan.layout.is_floor)
-        return np.unique(np.concatenate([self.footprint(place).interact for place in places]))
+        return union(self.footprint(place).interact for place in places)
 
     def tile(self, place: str | Patch) -> int:
         """The one in its middle."""

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from dwellsim import limits
 from dwellsim.errors import KeyPath, Problems, quoted
 from dwellsim.laws import FIXED, NORMAL, Law, delay_law
 from dwellsim.messages.home import DANGER
+from dwellsim.messages.sharing import shared
 from dwellsim.people.crowds.fields import march
 from dwellsim.people.crowds.ground import survey
 from dwellsim.people.crowds.spec import (
@@ -24,6 +25,7 @@ from dwellsim.people.crowds.state import CONDUCT, NONE, Rules
 from dwellsim.people.displacements import Displacement, displacements_of
 from dwellsim.people.targets import Targets
 from dwellsim.space import PlanSpec, Tiles
+from dwellsim.space.frame import union
 from dwellsim.space.site import Patch, Site
 
 _MOVEMENTS = ("stand", "waypoint", "go", "leave")
@@ -44,6 +46,7 @@ class Group(NamedTuple):
     waves: Waves | None
 
 
+@shared
 @dataclass(frozen=True)
 class Crowds:
     """A scenario's crowds, checked. Read-only, so copies share it."""
@@ -57,9 +60,6 @@ class Crowds:
     rules: Rules
     #: (member, displacement), in order of time.
     displacements: list[tuple[int, Displacement]]
-
-    def __deepcopy__(self, memo: object) -> Self:
-        return self
 
     @cached_property
     def numbers(self) -> dict[str, int]:
@@ -113,7 +113,7 @@ def cast_crowds(
         path = ("crowds", name)
         tiles = caster.standing_room(spec.start, (*path, "in"))
         comes = bool(spec.start) and all(place in caster.outer_doors for place in spec.start)
-        tiles = tiles if comes else np.setdiff1d(tiles, entrances)
+        tiles = tiles if comes else tiles[~np.isin(tiles, entrances)]
         if comes and spec.movement == "stand":
             message = (
                 "they would stand in the door that they come in by. Add movement: go or waypoint."
@@ -173,7 +173,10 @@ def _check_room(groups: list[Group], problems: Problems) -> None:
     """Groups are placed from the smallest area up, and each must fit whatever the draw."""
     placed: list[Group] = []
     for group in sorted((g for g in groups if not g.comes), key=lambda g: len(g.tiles)):
-        taken = sum(min(g.size, len(np.intersect1d(g.tiles, group.tiles))) for g in placed)
+        taken = sum(g.size for g in placed)
+        if group.size + taken > len(group.tiles):  # only then does it matter where they overlap
+            overlaps = (np.isin(g.tiles, group.tiles, kind="table").sum() for g in placed)
+            taken = sum(min(g.size, int(n)) for g, n in zip(placed, overlaps, strict=True))
         if len(group.tiles) and group.size > len(group.tiles) - taken:
             beside = " beside the other crowds" if taken else ""
             problems.add(
@@ -199,7 +202,7 @@ class _Caster:
 
     def standing_room(self, places: Sequence[str | Patch], path: KeyPath) -> Tiles:
         """The free tiles of each place, but for pockets that furniture or walls close off."""
-        plan, found = self.plan, [np.empty(0, np.int64)]
+        plan, found = self.plan, []
         for place in places or list(plan.layout.rooms) or [None]:  # type: ignore[list-item]
             with self.problems.at(path):
                 tiles = self.site.area([place] if place else [])
@@ -209,7 +212,7 @@ class _Caster:
                 if places and not len(tiles):
                     raise ValueError(f"{_said(place)} has no free tile to stand on.")
                 found.append(tiles)
-        return np.unique(np.concatenate(found))
+        return union(found)
 
     def can_leave(self, tiles: Tiles) -> bool:
         doors = [self.plan.layout.doors[name] for name in self.outer_doors]

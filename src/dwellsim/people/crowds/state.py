@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from dwellsim.laws import LAW
 from dwellsim.messages.records import Records, record
+from dwellsim.messages.sharing import shared
 from dwellsim.space.paths import Grid, Search
 from dwellsim.space.raster import Moves
 from dwellsim.specs.episodes import FOREVER
@@ -43,6 +44,7 @@ CONDUCT = np.dtype(
 EVENT = record(int64="time member kind what source")
 
 
+@shared
 class Rules(NamedTuple):
     """What does not change in a run. Targets are the areas that people make for."""
 
@@ -65,9 +67,6 @@ class Rules(NamedTuple):
     fields: NDArray[np.float32]
     #: The number of the first member among all agents.
     first_agent: int
-
-    def __deepcopy__(self, memo: object) -> "Rules":
-        return self
 
 
 class State(NamedTuple):
