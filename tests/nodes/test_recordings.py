@@ -18,6 +18,8 @@ def series(text):
         "Datum;Uhrzeit;T1 (°C)\n4. Mar 2025;6:00:00;20,500\n4. Mar 2025;6:01:30;-3,0\n",
         "Serial no.,12345\nExported,2025-03-05\ntime,T1\n0,20.5\n90,-3\n",
         "# Logger 3\n# time,T1\n0.0e+00,2.05e+01\n9.0e+01,-3.0e+00\n",
+        "elapsed,T (°C),T1\n0,7,20.5\n90,8,-3\n",
+        "Nr;Zeitpunkt;T1\n1;2025-03-04 06:00;20,5\n2;2025-03-04 06:01:30;-3\n",
         "time_s,T1\n1741064400,20.5\n1741064490,-3\n",
         'time,T1\n"Tue, March 4th, 2025 6:01:30 am",-3\n20250304 05:00 GMT,20.5\n',
     ],

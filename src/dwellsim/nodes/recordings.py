@@ -17,8 +17,10 @@ from dwellsim.units import MILLISECOND, SECOND
 Series = list[tuple[int, float | str]]
 
 _UNIT = re.compile(r"[(\[_ ](ms|s|sec|seconds|min|minutes|h|hours)[)\]]?$|^(ms|minutes|hours)$")
+#: A capital T is a temperature.
 _TIME = re.compile(
-    r"(time|timestamp|date|datetime|when|t|seconds|ms|minutes|hours)(?![a-z0-9])", re.IGNORECASE
+    r"(?i:time|timestamp|date|datetime|when|seconds|ms|minutes|hours)(?![A-Za-z0-9])"
+    r"|t($|[ _(\[]+(ms|s|min|h)\b)"
 )
 _DAY = re.compile(rf"(?!\d+$){DATE}", re.VERBOSE | re.IGNORECASE)
 #: Cadmium writes hours:minutes:seconds:milliseconds.
@@ -81,7 +83,9 @@ class Recording:
         day = next((n for n, cell in enumerate(cells) if _DAY.fullmatch(cell)), None)
         clocks = [n for n, cell in enumerate(cells) if re.match(r"\d\d?:\d\d", cell)]
         clock = next((n for n in clocks if n in named or (not named and n - 1 == day)), None)
-        return (named[:1] or [0]) if day is None or clock is None else [day, clock]
+        if day is not None and clock is not None:
+            return [day, clock]
+        return [*named, *(n for n, cell in enumerate(cells) if _DAY.match(cell)), 0][:1]
 
     def _index(self, column: str | None) -> int:
         others = [n for n in range(self.width) if n not in self.when]
