@@ -66,10 +66,10 @@ class Payloads:
         return topic, as_json({"event": event, "trace": {"concept:name": case}})
 
     def thing(
-        self, name: str, time: int, event: str, state: str, space: str | None
+        self, name: str, time: int, event: str, state: str, space: str | None, via: str | None
     ) -> tuple[str, str]:
         fields = {"time": self._moment(time)[1], "thing": name, "event": event, "state": state}
-        return self.own("things", name), as_json(fields | {"space": space})
+        return self.own("things", name), as_json(fields | {"space": space, "via": via})
 
     def _moment(self, time: int) -> tuple[datetime, str]:
         if self._last is None or self._last[0] != time:

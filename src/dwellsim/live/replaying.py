@@ -26,7 +26,7 @@ UNION ALL BY NAME SELECT epoch_us(start_time) - {start} AS at, 1 + depth AS turn
 UNION ALL BY NAME SELECT epoch_us(end_time) - {start} AS at, -1 - depth AS turn, agent AS subject,
     depth AS seq, activity AS name, epoch_us(start_time) - {start} AS other FROM activities
 UNION ALL BY NAME SELECT epoch_us(received) - {start} AS at, {thing} AS turn, thing AS subject,
-    row_number() OVER () AS seq, event AS name, state AS text, space AS cause,
+    row_number() OVER () AS seq, event AS name, state AS text, space AS cause, via,
     epoch_us(time) - {start} AS other FROM things WHERE received IS NOT NULL AND sensor IS NULL
 ORDER BY "at", turn, subject, seq
 """
@@ -67,11 +67,13 @@ def _publish(
     publisher: Publisher, time: int, turn: int, subject: str, seq: int, rows: Iterator[Any]
 ) -> None:
     parts = list(rows)
-    *_, sensed, name, _, text, cause, other = parts[0]
+    sensed, name, _, text, cause, other, via = parts[0][4:]
     if turn == _READING:
-        values = {name: value if text is None else text for *_, name, value, text, _, _ in parts}
+        values = {
+            name: value if text is None else text for name, value, text in (p[5:8] for p in parts)
+        }
         publisher.reading(Reading(sensed, subject, seq, values, cause, other))
     elif turn == _THING:
-        publisher.thing(subject, other, name, text, cause)
+        publisher.thing(subject, other, name, text, cause, via)
     else:
         publisher.activity(subject, name, other, time, turn > 0, seq)

@@ -16,7 +16,7 @@ from dwellsim.scenario import Scenario, World
 #: A fleet works out about so many rows at a time, so that a slow broker holds it back soon.
 _ROWS_AT_ONCE = 2_000
 _READING = ("received", "sensor", "seq", "time", "property", "value")
-_EVENT = ("received", "thing", "time", "event", "state", "space", "sensor")
+_EVENT = ("received", "thing", "time", "event", "state", "space", "via", "sensor")
 
 
 class ThingFeed:

@@ -5,7 +5,8 @@ from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 from dwellsim.devs import Stream
-from dwellsim.retrieval.topics import Topic, distance, matches
+from dwellsim.retrieval.positions import metres
+from dwellsim.retrieval.topics import Topic, matches
 from dwellsim.retrieval.web import Entity, Web
 
 _NEAREST = 10  # a topic with a place reaches about so many answers
@@ -44,10 +45,9 @@ class _Asker:
         """If it has many answers, only those near some place count."""
         topic = Topic.model_validate(given | {"text": given["text"][:1_000]})
         found, place = list(matches(topic, self.web)), self.pick(self.landmarks)
-        if len(found) <= _NEAREST or not place or place.latitude is None or place.longitude is None:
+        if len(found) <= _NEAREST or not place or not (near := place.position):
             return topic if found else None
-        near = place.latitude, place.longitude
-        within = sorted(distance(entity, near) for entity in found)[_NEAREST - 1]
+        within = sorted(metres(entity.position, near) for entity in found)[_NEAREST - 1]
         changes = {
             "text": f"{topic.text} near {place.name}",
             "near": near,

@@ -116,6 +116,7 @@ def _properties(entity: Entity, href: Href) -> Lines:
         yield _link("membership", entity, entity.parent, href)
     if entity.route and entity.route.details.get("route"):
         yield f'<route ref="{entity.route.id}">{escaped(entity.route.name)}</route>'
+    yield from _fields({"carrier": entity.carrier})
 
 
 def _location(entity: Entity) -> Lines:
@@ -124,6 +125,8 @@ def _location(entity: Entity) -> Lines:
     yield from _fields(
         {"latitude": place.latitude, "longitude": place.longitude, "elevation": place.elevation}
     )
+    if centre := place.details.get("centre"):
+        yield '<centre x="{}" y="{}" floor="{}"/>'.format(*centre)
     if place is entity:
         yield from _fields({tag: entity.details.get(key) for tag, key in _OF_PLACES.items()})
 

@@ -1,14 +1,14 @@
 """Two baseline search engines on SQLite FTS5. They know only the documents that they are given."""
 
+import math
 import sqlite3
 from collections.abc import Iterable
-from functools import lru_cache
 from typing import Any
 
 from lxml import etree
 
-from dwellsim.fleet.gazetteer import metres_between
 from dwellsim.retrieval.documents import NAMESPACE, ROOTS
+from dwellsim.retrieval.positions import Position, metres
 from dwellsim.retrieval.topics import Topic, words_in
 
 DEPTH = 100
@@ -25,9 +25,11 @@ _FIELDS = [
     for path in (
         *("w:properties/w:membership/@ref", "w:general/w:classification", "w:properties/w:state"),
         *("w:properties/w:availability", "w:properties/w:seats/@free"),
-        *("w:location/w:latitude", "w:location/w:longitude"),
     )
 ]
+_POSITION = _path(
+    "w:location/*[self::w:latitude or self::w:longitude]/text() | w:location/w:centre/@*"
+)
 _DESCRIBING = _path(
     "w:general/*[self::w:name or self::w:description or self::w:keywords]//text()"
     " | w:properties/w:characteristics//text()"
@@ -68,15 +70,14 @@ class Structured:
     def __init__(self, documents: Iterable[bytes]) -> None:
         self.index = index = sqlite3.connect(":memory:")
         index.executescript("""
-            CREATE TABLE entities (id PRIMARY KEY, level, parent, category, state, offline, free,
-                latitude, longitude);
+            CREATE TABLE entities (id PRIMARY KEY, level, parent, category, state, offline, free);
             CREATE TABLE latest (id, property, value);
             CREATE VIRTUAL TABLE texts USING fts5(
                 id UNINDEXED, body, tokenize = "unicode61 remove_diacritics 0");
             CREATE INDEX by_kind ON entities (level, category);
             CREATE INDEX by_parent ON entities (parent);
             CREATE INDEX by_id ON latest (id, property);""")
-        index.create_function("metres", 4, _metres, deterministic=True)
+        self.positions: dict[str, Position] = {}
         for root in map(etree.fromstring, documents):
             self._add(root)
 
@@ -92,13 +93,15 @@ class Structured:
         if words := _quoted(words_in(topic.words or ""), "AND"):
             tests["id IN (SELECT id FROM texts WHERE texts MATCH ?)"] = [words]
         tests |= {f"id IN ({_BELOW} SELECT id FROM below)": [topic.inside]} if topic.inside else {}
-        near: Any = topic.near or (None, None)
-        query = f"""SELECT id, coalesce(metres(latitude, longitude, ?, ?), offline) AS far
-            FROM entities WHERE {" AND ".join(tests)} ORDER BY far, id"""
-        values = [*near, *(value for each in tests.values() for value in each)]
+        query = f"SELECT id, offline FROM entities WHERE {' AND '.join(tests)}"
+        found = self.index.execute(query, [value for each in tests.values() for value in each])
+        if isinstance(near := topic.near, tuple):
+            ranked = [(metres(self.positions[id], near), id) for id, _ in found]
+        else:
+            ranked = [(offline, id) for id, offline in found]
         scores: dict[str, float] = {}
-        for id, far in self.index.execute(query, values).fetchall():
-            if len(scores) >= DEPTH:
+        for far, id in sorted(ranked):
+            if len(scores) >= DEPTH or far == math.inf:
                 break
             if self._reads(id, topic):
                 for answer in self._answers(id, topic):
@@ -107,11 +110,11 @@ class Structured:
 
     def _add(self, root: Any) -> None:
         id = root.get("id")
-        parent, category, state, availability, *numbers = (field(root) or None for field in _FIELDS)
+        parent, category, state, availability, free = (field(root) or None for field in _FIELDS)
         row = id, _LEVELS[root.tag], parent, category, state, availability == "unreachable"
-        numbers = [number and float(number) for number in numbers]
-        insert = "INSERT INTO entities VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"
-        self.index.execute(insert, (*row, *numbers))
+        insert = "INSERT INTO entities VALUES (?, ?, ?, ?, ?, ?, ?)"
+        self.index.execute(insert, (*row, free and int(free)))
+        self.positions[id] = tuple(map(float, _POSITION(root)))
         self.index.execute("INSERT INTO texts VALUES (?, ?)", (id, " ".join(_DESCRIBING(root))))
         results = _LATEST(root) if state == "active" else []
         rows = [
@@ -138,11 +141,6 @@ class Structured:
 
 _BELOW = """WITH RECURSIVE below(id) AS (SELECT id FROM entities WHERE parent = ?
     UNION SELECT entities.id FROM entities JOIN below ON parent = below.id)"""
-
-
-@lru_cache(maxsize=10_000)  # many things share a place
-def _metres(*degrees: float | None) -> float | None:
-    return None if None in degrees else float(metres_between(*degrees))
 
 
 def _typed(text: str | None) -> float | str | None:

@@ -1,33 +1,35 @@
 """A topic is a need for information. Its judgements follow from the true state of the web."""
 
-import math
 import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, Field, WrapValidator
+from pydantic import AfterValidator, Field, FiniteFloat, WrapValidator
 
 from dwellsim import limits
 from dwellsim.conditions import Tests
 from dwellsim.errors import Problems, quoted, unknown
-from dwellsim.fleet.gazetteer import metres_between
 from dwellsim.fleet.spec import Latitude, Longitude, Text
+from dwellsim.retrieval.positions import metres
 from dwellsim.retrieval.web import Entity, Web
 from dwellsim.scenario.document import Document
+from dwellsim.space.spec import Floor
 from dwellsim.specs import Name, Spec
 from dwellsim.specs.base import checked
 from dwellsim.textfiles import read_text
 
 Level = Literal["zone", "space", "subspace", "thing", "sensor"]
 GRADES = 3
+_Near = Name | tuple[Latitude, Longitude] | tuple[FiniteFloat, FiniteFloat, Floor]
+_NEAR = "a place, a thing, [latitude, longitude], or in a building [x, y, floor]"
 
 
 def _place_or_position(given: object, handler: object) -> object:
     try:
         return handler(given)  # type: ignore[operator]
     except ValueError:
-        raise ValueError("write the name of a place or thing, or [latitude, longitude].") from None
+        raise ValueError(f"write {_NEAR}.") from None
 
 
 def _one_word(name: str) -> str:
@@ -52,8 +54,8 @@ class Topic(Spec):
     reading: Tests = Field({}, description="By property, of it or of its sensors that work.")
     free_seats: int | None = Field(None, ge=1, description="It has at least so many.")
     inside: Name | None = Field(None, alias="in", description="It is in this place.")
-    near: Annotated[Name | tuple[Latitude, Longitude], WrapValidator(_place_or_position)] | None = (
-        Field(None, description="A place, a thing, or [latitude, longitude].")
+    near: Annotated[_Near, WrapValidator(_place_or_position)] | None = Field(
+        None, description=f"{_NEAR.capitalize()}."
     )
     within: float = Field(1_000, gt=0, description="Metres from `near`.")
     answer: Level | None = Field(
@@ -98,10 +100,9 @@ def _resolved(topic: Topic, web: Web) -> Topic:
         changes["inside"] = found(topic.inside, "place").id
     if isinstance(topic.near, str):
         named = web.find(topic.near, "place") or web.find(topic.near, "thing")
-        place = (named or found(topic.near, "place")).located
-        if place.latitude is None:
+        changes["near"] = (named or found(topic.near, "place")).position
+        if not changes["near"]:
             raise ValueError(f"{quoted(topic.near)} has no position. Use in.")
-        changes["near"] = place.latitude, place.longitude
     everything = web.entities.values()
     categories = {e.category for e in everything if e.level == topic.find}
     if topic.category and topic.category not in categories:
@@ -121,13 +122,6 @@ def _resolved(topic: Topic, web: Web) -> Topic:
 
 def words_in(text: str) -> list[str]:
     return re.findall(r"[^\W_]+", text.casefold())
-
-
-def distance(entity: Entity, position: tuple[float, float]) -> float:
-    place = entity.located
-    if place.latitude is None:
-        return math.inf
-    return float(metres_between(place.latitude, place.longitude, *position))
 
 
 def matches(topic: Topic, web: Web) -> Iterator[Entity]:
@@ -165,10 +159,10 @@ def judge(topic: Topic, web: Web) -> dict[str, int]:
     for entity in matches(topic, web):
         grade = 1 if entity.offline and topic.state != "offline" else GRADES
         if isinstance(topic.near, tuple):
-            metres = distance(entity, topic.near)
-            if metres > topic.within:
+            far = metres(entity.position, topic.near)
+            if far > topic.within:
                 continue
-            grade = max(GRADES - int(GRADES * metres / topic.within), 1)
+            grade = max(GRADES - int(GRADES * far / topic.within), 1)
         for answer in _at_level(entity, topic.answer or topic.find):
             grades[answer.id] = max(grades.get(answer.id, 0), grade)
     return grades

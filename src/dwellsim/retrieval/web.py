@@ -61,6 +61,8 @@ class Entity:
     place: "Entity | None" = None
     seated: bool = False
     route: "Entity | None" = None
+    #: Of a building's thing: the person who has it.
+    carrier: str | None = None
     state: str = "active"
     appeared: bool = True
     changed: int = 0
@@ -81,6 +83,14 @@ class Entity:
         if self.level == "sensor" and self.parent:
             return self.parent.located
         return self.place or self
+
+    @property
+    def position(self) -> tuple[float, ...]:
+        """As `positions` has it."""
+        place = self.located
+        if place.latitude is None or place.longitude is None:
+            return tuple(place.details.get("centre", ()))
+        return place.latitude, place.longitude
 
     def members(self) -> list["Entity"]:
         """In the order of their levels and numbers."""
@@ -152,9 +162,8 @@ class Web:
                 deque(maxlen=kept),
             )  # type: ignore[call-arg]
             self.entities[id], entity.changed = entity, self.start
-            # A fleet's rows come after a building's, and only its places and things have events.
             self._named[level if level in self._named else "place"][name] = entity
-            # A fleet's thing has no parent until its first event puts it somewhere.
+            # A thing that moves has no parent until its first event puts it somewhere.
             entity.appeared = appears == self.start and (level != "thing" or parent is not None)
             if parent is not None:
                 self._move(entity, self.entities[parent], self.start)
@@ -179,7 +188,7 @@ class Web:
         entity.events.append(Event(time, event, None if sensor else place))
         if place and not sensor and (event != "refusal" or not entity.parent):
             entity.place, entity.seated = place, event == "arrival"
-            entity.route = way or entity.route
+            entity.route, entity.carrier = way or entity.route, None if way else via
             self._move(entity, way or place, received)
         self._touch(entity, received)
         if was != (entity.exists, entity.offline):
