@@ -196,6 +196,7 @@ class Connections:
         def left() -> int:
             return sum(len(each.in_flight) + each.client.want_write() for each in self.all)
 
+        self.set_prompt(True)
         while (before := left()) and self.wait_for(lambda: left() < before):
             pass
 
@@ -242,8 +243,9 @@ class Connections:
         return connection.up and not busy and not self.congested()
 
     def _tune(self, sock: Any) -> None:
-        with suppress(AttributeError):  # a WebSocket has no options
+        with suppress(AttributeError):  # a WebSocket has no options, and only Linux the second
             sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, self.prompt)
+            sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_CORK, not self.prompt)
 
     def _watch(self, connection: Connection, sock: Any) -> None:
         self._tune(sock)
