@@ -43,10 +43,14 @@ class Sensed(NamedTuple):
     states: Sequence[str] = ()
     #: Whether it reports that something happens, and never that it has ended.
     pulses: bool = False
+    #: Who carries it on their body, if it has no place.
+    wearer: str | None = None
 
 
 #: What people are told by their own radios, and by their own eyes.
 CONNECTED, DISCONNECTED, DANGER = "connected", "disconnected", "danger"
+#: What ends a fall.
+HELPED_UP = "helped up"
 
 
 class Notice(NamedTuple):
@@ -55,6 +59,8 @@ class Notice(NamedTuple):
     text: str
     to: str | None = None
     sender: str | None = None
+    #: Of an alert: the sensor that raised it.
+    cause: str | None = None
 
 
 class Outdoors(NamedTuple):

@@ -14,8 +14,12 @@ BACKBONE = FIXED = -1
 
 
 class Parcel(NamedTuple):
-    """Goes from a radio to the backbone, or down to the radio. `label` is its row's payload."""
+    """Goes from a radio to the backbone, or down to the radio. `label` is its row's payload.
 
+    All who send parcels see all that arrive, and know their own by the `sender`.
+    """
+
+    sender: str
     radio: str
     upward: bool
     size: int

@@ -32,15 +32,14 @@ class Detour(Responder):
             for value in values:
                 if port is not self.arrivals:
                     self._send(*self.ways[port], value)
-                elif isinstance(value.content, tuple):
+                elif value.sender == self.name:
                     node, packet = value.content
                     self.outbox.append((self.ends[node, value.upward][1], packet))
 
     def _send(self, radio: str, node: str, upward: bool, packet: object) -> None:
         if isinstance(packet, Publish):
             size = _HEADER_BYTES + len(f"{packet.topic}{packet.payload}".encode(errors="replace"))
-            self.outbox.append(
-                (self.parcels, Parcel(radio, upward, size, packet.topic, (node, packet)))
-            )
+            parcel = Parcel(self.name, radio, upward, size, packet.topic, (node, packet))
+            self.outbox.append((self.parcels, parcel))
         else:
             self.outbox.append((self.ends[node, upward][1], packet))

@@ -22,6 +22,7 @@ from dwellsim.people.steps import Block, ComeHome, GetUp, Labelled, Remember, St
 from dwellsim.people.surroundings import Lacking, Surroundings
 from dwellsim.people.syntax import Source, Word
 from dwellsim.people.targets import TargetError, Targets
+from dwellsim.people.things import Portable, by_name
 from dwellsim.people.walking import LEG
 from dwellsim.space import Tiles
 from dwellsim.space.frame import OUTSIDE
@@ -48,6 +49,8 @@ class Person(NamedTuple):
     upsets: dict[str, Block]
     #: For each stove that they may leave on, how they go back and switch it off.
     stoves: dict[int, Block]
+    #: Whether they go to anyone or anything that moves.
+    seeks: bool
     #: None for someone who is there from the start.
     joins: int | None = None
     #: In order of time, from their joining on.
@@ -68,6 +71,7 @@ def cast(
     routine_specs: Mapping[str, RoutineSpec],
     scripts: tuple[Source | None, Mapping[str, Source]],
     targets: Targets | None,
+    things: Sequence[Portable],
     calendar: Calendar,
     problems: Problems,
 ) -> list[Person]:
@@ -80,7 +84,8 @@ def cast(
         return []
 
     # Macros that nobody runs are checked too, but not for being within anyone's reach.
-    anywhere = Compiler(Surroundings(targets, specs, "", None), partial(_report, problems))
+    surroundings = partial(Surroundings, targets, specs, by_name(things))
+    anywhere = Compiler(surroundings("", None), partial(_report, problems))
     run_by_someone = {part.main for part in parts.values()}
     for script in every_script:
         for definition in script.definitions():
@@ -96,7 +101,7 @@ def cast(
                 key = "at" if spec.tile is None else "tile"
                 problems.add(("people", name, key), f"{name} cannot start there: {error}")
             continue
-        around = Surroundings(targets, specs, name, start)
+        around = surroundings(name, start)
         people.append(
             _Casting(name, spec, parts[name], around, problems).person(start, routines, calendar)
         )
@@ -136,10 +141,11 @@ class _Casting:
             for h in part.handlers
         ]
         upsets, stoves = self._anomalies(calendar)
-        ready = self.around.tiles(), handlers, self.around.keys, spec.anomalies, upsets, stoves
+        around = self.around
+        ready = around.tiles(), handlers, around.keys, spec.anomalies, upsets, stoves, around.seeks
         joins = None if spec.joins is None else offset_of(spec.joins, calendar)
         displacements = [] if joins is None else [Displacement(joins, start)]
-        home, targets = np.array([start]), self.around.targets
+        home, targets = np.array([start]), around.targets
         displacements += displacements_of(
             spec, joins or 0, home, targets, calendar, self.path, self.problems
         )

@@ -20,7 +20,7 @@ class NewsLog(Population):
         self.rows: list[tuple[int, str, str | None, str | None]] = []
 
     def external(self, elapsed: int, bag: "Bag") -> None:
-        self.rows += [(self.now, text, to, sender) for text, to, sender in bag[self.notices]]
+        self.rows += [(self.now, text, to, sender) for text, to, sender, _ in bag[self.notices]]
         if len(self.rows) > _ROWS_HELD:
             self.catch_up()
 

@@ -13,6 +13,7 @@ from dwellsim.laws import REST, SHARE, Law, number
 from dwellsim.people import steps
 from dwellsim.people.amounts import duration_law, law_of
 from dwellsim.people.conditions import Condition
+from dwellsim.people.errands import Approach, PutDown
 from dwellsim.people.legs import STIRRING, Leg, fidgeting, resting
 from dwellsim.people.script import Definition, Script
 from dwellsim.people.steps import Block, Step
@@ -143,6 +144,13 @@ class Compiler:
         name, words, around = statement.name.text, statement.arguments, self.surroundings
         if macro := scope.script.macro_called(statement):
             return None, self._instance(macro, tuple(map(scope.written, words)), scope.timed)
+        target = scope.written(words[0])[0].spelling() if len(words) == 1 else ""
+        if name == "put" and around.is_thing(target):
+            return None, PutDown(self._text(words[0], scope, around.sought))
+        fetches = name == "take" and around.is_thing(target)
+        if fetches or name == "help_up" or (name == "goto" and around.moves(target)):
+            read = around.someone if name == "help_up" else around.sought
+            return None, Approach(self._text(words[0], scope, read), name)
         if name == "goto" and len(words) == 1:
             return self._text(words[0], scope, around.way_to), None
         if name == "goto":

@@ -1,6 +1,6 @@
 """A person as an atomic model: runs a script, and announces each walk before making it."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from dwellsim import limits
 from dwellsim.devs import Atomic, Port, Stream
 from dwellsim.errors import RunError
 from dwellsim.laws import FIXED, Law, sample
-from dwellsim.messages.home import Mark, Switch
+from dwellsim.messages.home import HELPED_UP, Mark, Switch
 from dwellsim.messages.movement import Movement
 from dwellsim.people.body import Body
 from dwellsim.people.cast import Person
@@ -16,6 +16,7 @@ from dwellsim.people.conditions import Condition, Key, Knowledge
 from dwellsim.people.days import Diary
 from dwellsim.people.household import Claim, Departure, Forgotten
 from dwellsim.people.mishaps import Mishaps
+from dwellsim.people.porter import Found, Put, Seek
 from dwellsim.people.steps import Block, During, Frame, KeepLit, Labelled, Repeat, Step, Stretch
 from dwellsim.people.walking import Gait, Legs, Span
 from dwellsim.space import Plan
@@ -28,6 +29,14 @@ if TYPE_CHECKING:
     from dwellsim.devs.models import Bag, Outputs
 
 _OPEN_ENDED = Span(0, 0, FOREVER)
+
+
+class _Alert(NamedTuple):
+    """What is to interrupt, and from when."""
+
+    time: int
+    block: Block
+    caller: str | None = None
 
 
 class Resident(Atomic):
@@ -46,6 +55,7 @@ class Resident(Atomic):
         self.granted, self.heard = self.input_port("granted"), self.input_port("heard")
         self.readings, self.switches = self.input_port("readings"), self.input_port("switches")
         self.outdoors, self.grids = self.input_port("outdoors"), self.input_port("grids")
+        self.errands, self.answers = self.output_port("errands"), self.input_port("answers")
 
         self.person, self.plan, self.calendar = person, plan, calendar
         self.body = Body(plan, person.tiles, gait, person.start, Stream(seed, self.name, "walks"))
@@ -54,14 +64,16 @@ class Resident(Atomic):
         self.mishaps = Mishaps(person.anomalies, seed, self.name, calendar)
         self.knowledge = Knowledge(person.keys)
         self.frames = [Frame(person.main, None, _OPEN_ENDED, False)]
-        self.alerts: list[tuple[int, Block]] = []  # what is to interrupt, each from when
+        self.alerts: list[_Alert] = []
+        self.caller: str | None = None  # the person or sensor that set off the latest handler
+        self.found: Found | None = None
         self.left_by: int | None = None  # the door, while they are out
         self.light: int | None = None
         self.asleep_since = FOREVER
         self.acted_at = self.waited_for = -1
         self.stoves_on: set[int] = set()
         self.wake: int | None = 0  # None while they wait for a fixture, or have nothing to do
-        self.queueing = False
+        self.queueing = False  # for a fixture, or within an instant for an answer
         self.ended: int | None = None  # when the script did
         self.steps_taken = self.steps_before = self.counted_from = 0
         self.outbox: list[tuple[Port, Any]] = [(self.movement, Movement(self.body.placed()))]
@@ -108,6 +120,8 @@ class Resident(Atomic):
         if self.granted in bag and self.present:
             self.queueing, self.wake = False, max(now, self.body.stopped)
             self.mark("activities", "queue", False)
+        if self.answers in bag and self.present:
+            self.queueing, self.wake, self.found = False, now, bag[self.answers][-1]
         for dark, rain in bag.get(self.outdoors, ()):
             self._learn(("dark",), float(dark))
             self._learn(("rain",), float(rain))
@@ -116,9 +130,11 @@ class Resident(Atomic):
                 self._learn(("sensor", reading.sensor, name), value)
         for switch in bag.get(self.switches, ()):
             self._learn(("fixture", switch.fixture), float(switch.on))
-        for text, to, sender in bag.get(self.heard, ()):
+        for text, to, sender, cause in bag.get(self.heard, ()):
             if to == self.name or (to is None and sender != self.name):
-                self._alert(text)
+                self._alert(text, cause or sender)
+                if text == HELPED_UP:
+                    self._get_up()
         if self.grids in bag:
             self.body.grid = bag[self.grids][-1]
             if self.body.is_headed_into_a_block(now):
@@ -201,6 +217,10 @@ class Resident(Atomic):
         if wanted:
             self.mark("activities", "queue", True)
 
+    def ask(self, seek: Seek) -> None:
+        self.queueing = True
+        self.say(self.errands, seek)
+
     def switch(self, fixture: int, on: bool) -> None:
         may_forget = not on and fixture in self.stoves_on and not self.frames[-1].shielded
         self.stoves_on.discard(fixture)
@@ -208,7 +228,7 @@ class Resident(Atomic):
             self.stoves_on.add(fixture)
         if may_forget and (length := self.mishaps.take("stove_left_on", self.now)):
             self.say(self.requests, Forgotten(fixture, self.name, remembered=False))
-            self.alerts.append((self.now + length, self.person.stoves[fixture]))
+            self.alerts.append(_Alert(self.now + length, self.person.stoves[fixture]))
         else:
             self.act(self.requests, Switch(fixture, on, self.name))
 
@@ -268,14 +288,25 @@ class Resident(Atomic):
             for trigger, _ in self.person.handlers:
                 about_it = not isinstance(trigger, str) and trigger.key == key
                 if about_it and trigger.holds(value) and not trigger.holds(before):  # type: ignore[union-attr]
-                    self._alert(trigger)
+                    self._alert(trigger, str(key[1]) if key[0] == "sensor" else None)
 
-    def _alert(self, trigger: object) -> None:
-        # One microsecond on, so that it does not matter in which step of this instant it came.
+    def _alert(self, trigger: object, caller: str | None) -> None:
+        """A handler waits once; but for someone who goes to callers, once for each."""
+        caller = caller if self.person.seeks else None
         for own, block in self.person.handlers:
-            new = all(block is not waiting for _, waiting in self.alerts)
+            new = all(waiting[1:] != (block, caller) for waiting in self.alerts)
             if own == trigger and new and self.present:
-                self.alerts.append((self.now + 1, block))
+                # A microsecond on, so that the step of this instant in which it came cannot matter.
+                self.alerts.append(_Alert(self.now + 1, block, caller))
+
+    def _get_up(self) -> None:
+        """Cut off the waits of a fall."""
+        for depth, frame in enumerate(self.frames):
+            if isinstance(frame.owner, Labelled) and frame.owner.name == "fall":
+                self._cut_short()
+                for inner in self.frames[depth:]:
+                    inner.span = Span(self.now, inner.span.length, self.now)
+                return
 
     def _next_alert(self) -> int:
         """When the person is next to be interrupted, if nothing changes."""
@@ -290,7 +321,9 @@ class Resident(Atomic):
             or (self.frames and self.frames[-1].shielded)
         ):
             return FOREVER
-        return min([*(time for time, _ in self.alerts), *map(self._upset_due, self.person.upsets)])
+        return min(
+            [*(alert.time for alert in self.alerts), *map(self._upset_due, self.person.upsets)]
+        )
 
     def _upset_due(self, kind: str) -> int:
         due = self.mishaps.next_of(kind)
@@ -322,6 +355,7 @@ class Resident(Atomic):
                 self.mark(frame.owner.table, frame.owner.name, False)
         self.frames, self.alerts, self.queueing = [], [], False
         self.say(self.requests, Departure(self.name))
+        self.say(self.errands, Put(self.name, None))
 
     def _take_alert(self) -> None:
         now, span = self.now, _OPEN_ENDED
@@ -330,8 +364,7 @@ class Resident(Atomic):
             length, block = self.mishaps.take(kind, now), self.person.upsets[kind]
             span = Span(start + length, length, FOREVER)
         else:
-            _, block = self.alerts.pop(
-                min(range(len(self.alerts)), key=lambda n: self.alerts[n][0])
-            )
+            self.alerts.remove(first := min(self.alerts, key=lambda alert: alert.time))
+            _, block, self.caller = first
         frame = self.enter(Block(block.label, [block, KeepLit(self.light)]))
         frame.span, frame.shielded = span, True

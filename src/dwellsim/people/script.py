@@ -22,7 +22,7 @@ COMMANDS = {
     **{name: ((0,), f"{name}();") for name in ("roam", "come_home", "light_on", "light_off")},
     **{
         n: ((1,), f"{n}(NAME);")
-        for n in ("switch_on", "switch_off", "open", "close", "take", "put")
+        for n in ("switch_on", "switch_off", "open", "close", "take", "put", "help_up")
     },
 }
 BLOCKS = {

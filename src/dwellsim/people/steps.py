@@ -127,7 +127,7 @@ class Repeat(Wrapping):
 
     def again(self, who: "Resident", frame: Frame) -> bool:
         frame.count -= 1
-        return frame.count != 0
+        return frame.count > 0 or (frame.count < 0 and who.now < frame.span.cut_off)
 
     def bodies(self) -> Sequence[tuple[Block, float]]:
         return [(self.body, float("inf") if self.times is None else self.times.least())]

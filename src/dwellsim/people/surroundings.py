@@ -1,16 +1,19 @@
 """The plan as one person finds it: what each name or kind stands for, and the way there."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 
-from dwellsim.errors import quoted, unknown
+from dwellsim.errors import nearest, quoted, unknown
 from dwellsim.people.conditions import Condition, Key, split_condition
 from dwellsim.people.legs import Leg, going
 from dwellsim.people.targets import TargetError, Targets
+from dwellsim.people.things import Portable
 from dwellsim.space import Footprint, Tiles
 from dwellsim.space.furniture import words_in
 
+#: Stands for the person or sensor that set off the latest handler.
+CALLER = "@caller"
 _ON = {"on": 1.0, "off": 0.0, "open": 1.0, "closed": 0.0, "taken": 1.0}
 
 
@@ -22,9 +25,14 @@ class Surroundings:
     """With no `start`, it only looks names up, and takes everything to be within reach."""
 
     def __init__(
-        self, targets: Targets, people: Collection[str], person: str, start: int | None
+        self,
+        targets: Targets,
+        people: Collection[str],
+        things: Mapping[str, Sequence[Portable]],
+        person: str,
+        start: int | None,
     ) -> None:
-        self.targets, self._plan = targets, targets.plan
+        self.targets, self._plan, self._things = targets, targets.plan, things
         self._people, self._person, self._start = people, person, start
         self._region = self._plan.home_region(np.array([] if start is None else [start], np.int64))
         self._ways: dict[object, Leg | str] = {}
@@ -32,6 +40,8 @@ class Surroundings:
         self._size = 0
         #: What conditions ask about, each with its value at the start.
         self.keys: dict[Key, object] = {}
+        #: Whether they go to anyone or anything that moves.
+        self.seeks = False
 
     def tiles(self) -> Tiles:
         """The array that all legs so far point into."""
@@ -43,6 +53,8 @@ class Surroundings:
             target = self.fixture(target)
         if target not in self._ways:
             if isinstance(target, str):
+                if not self.targets.knows(target):
+                    self._suggest(target, [*self._things, *self._people, CALLER])
                 label, thing = quoted(target), self.targets.named(target)
             elif isinstance(target, int):
                 fixture = self._plan.fixtures[target]
@@ -79,7 +91,7 @@ class Surroundings:
                 return fixtures.numbers[family, name]
         if not name.startswith("@"):
             names = [each.name for each in fixtures if each.family != "light"]
-            raise TargetError(unknown("object, door or window", name, names))
+            raise TargetError(unknown("object, door or window", name, [*names, *self._things]))
         wanted, _, beside = name[1:].partition(" near ")
         kinds = [kind.strip() for kind in wanted.split("|")]
         for kind in kinds:
@@ -104,9 +116,32 @@ class Surroundings:
             )
         return number
 
+    def moves(self, name: str) -> bool:
+        """Whether it names a thing that is carried about, a person or the caller."""
+        someone = name in self._people and not self.targets.knows(name)
+        return someone or name == CALLER or self.is_thing(name)
+
+    def is_thing(self, name: str) -> bool:
+        return name in self._things
+
+    def sought(self, name: str) -> list[str] | None:
+        """Whom or what the name stands for; None for the caller. A thing must be within reach."""
+        self.seeks = True
+        if not self.is_thing(name):
+            return None if name == CALLER else [self.person(name)]
+        things = self._things[name]
+        if ("thing", name) not in self._ways:
+            place = Footprint.of(np.array([things[0].start]))
+            self._ways["thing", name] = self._store(quoted(name), place)
+        self._found(("thing", name))
+        return [thing.name for thing in things]
+
+    def someone(self, name: str) -> list[str] | None:
+        return self.sought(name if name == CALLER else self.person(name))
+
     def has(self, name: str) -> bool:
         try:
-            self.way_to(name)
+            self.sought(name) if self.moves(name) else self.way_to(name)
         except TargetError:
             return False
         return True
@@ -141,6 +176,10 @@ class Surroundings:
             initial = float(self._plan.fixtures[number].starts_on)
         self.keys[key] = initial
         return Condition(key, test, value)
+
+    def _suggest(self, name: str, known: list[str]) -> None:
+        if nearest(name, [*self.targets.names(), *known]) in known:
+            raise TargetError(unknown("place, thing or person", name, known))
 
     def _is_fixture_only(self, name: str) -> bool:
         fixture = name.startswith("@") or ("window", name) in self._plan.fixtures.numbers

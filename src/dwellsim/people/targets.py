@@ -40,6 +40,9 @@ class Targets:
     def knows(self, name: str) -> bool:
         return name in self._areas
 
+    def names(self) -> list[str]:
+        return list(self._areas)
+
     def sensed(self, subject: str, value: float | str) -> tuple[tuple[str, str], object] | None:
         """(sensor, property) and its first value, for SENSOR or SENSOR.PROPERTY; else None."""
         name, _, wanted = (subject, "", "") if subject in self._sensed else subject.rpartition(".")
@@ -48,7 +51,7 @@ class Targets:
                 return None
             known = [*self._sensed, *(fixture.name for fixture in self.plan.fixtures)]
             raise TargetError(unknown("sensor, object, door or window", subject, known))
-        _, properties, states, _ = self._sensed[name]
+        properties, states = self._sensed[name].properties, self._sensed[name].states
         wanted = wanted or next(iter(properties))
         if wanted not in properties:
             raise TargetError(unknown(f"property of {quoted(name)}", wanted, properties))

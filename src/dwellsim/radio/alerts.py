@@ -1,11 +1,12 @@
 """Alerts: raised by a reading, a time or an MQTT message, and sent to people until they arrive."""
 
 from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from dwellsim.conditions import Watch, watch
 from dwellsim.devices.topics import topic_matches
-from dwellsim.devs import SECOND, Atomic, Port
+from dwellsim.devs import SECOND
 from dwellsim.errors import Problems, quoted
 from dwellsim.messages.home import Mark, Notice
 from dwellsim.messages.radio import Parcel
@@ -13,9 +14,10 @@ from dwellsim.radio.fitting import Radio
 from dwellsim.radio.spec import AlertSpec
 from dwellsim.space.site import Site
 from dwellsim.specs.episodes import FOREVER
+from dwellsim.waking import Responder
 
 if TYPE_CHECKING:
-    from dwellsim.devs.models import Bag, Outputs
+    from dwellsim.devs.models import Bag
 
 _BYTES = 100
 
@@ -64,7 +66,21 @@ def check_alerts(
     return alerts
 
 
-class Dispatcher(Atomic):
+@dataclass
+class _Call:
+    """One raising of an alert. It is next sent at `due`."""
+
+    number: int
+    cause: str | None
+    due: int
+    #: The carrier of each radio that has not got it.
+    unreached: dict[str, str]
+    raised: int
+    sent: int = 0
+    reached: int = 0
+
+
+class Dispatcher(Responder):
     """Of one alert. It acts a microsecond after its cause, whichever step of an instant that is."""
 
     def __init__(self, alert: Alert) -> None:
@@ -72,60 +88,76 @@ class Dispatcher(Atomic):
         self.readings, self.published = self.input_port("readings"), self.input_port("published")
         self.parcels, self.arrivals = self.output_port("parcels"), self.input_port("arrivals")
         self.notices, self.marks = self.output_port("notices"), self.output_port("marks")
-        self.alert, self.unreached = alert, dict(alert.carriers)
-        self.due = alert.at
-        self.raised: int | None = None
-        self.cause: str | None = None
-        self.armed = True
-        self.outbox: list[tuple[Port, Any]] = []
+        self.alert, self.timed = alert, alert.at
+        #: By cause, those that are still being sent.
+        self.calls: dict[str | None, _Call] = {}
+        self.latest: _Call | None = None
 
     def time_advance(self) -> int | None:
-        return 0 if self.outbox else None if self.due == FOREVER else self.due - self.now
-
-    def output(self) -> "Outputs":
-        return self.outbox
+        due = min([self.timed, *(call.due for call in self.calls.values())])
+        return 0 if self.outbox else None if due == FOREVER else due - self.now
 
     def internal(self) -> None:
-        alert, now, self.outbox = self.alert, self.now, []
-        if now != self.due:
-            return
-        if self.armed or self.raised is None:
-            self.raised, self.armed, self.unreached = now, False, dict(alert.carriers)
-            self._mark(True)
-            if not alert.spec.to:
-                self.outbox.append((self.notices, Notice(alert.name)))
-        if self.unreached and now <= self.raised + alert.spec.lasts:
-            parcels = (
-                Parcel(radio, False, _BYTES, alert.name, self.name) for radio in self.unreached
-            )
-            self.outbox += [(self.parcels, parcel) for parcel in parcels]
-            self.due = now + alert.spec.repeat
-        else:
-            self._mark(False)
-            self.due, self.armed = FOREVER, alert.spec.again
+        self.outbox = []
+        if self.timed == self.now:
+            self.timed = FOREVER
+            self._raise(None, self.now)
+        for call in [call for call in self.calls.values() if call.due == self.now]:
+            self._send(call)
 
     def external(self, elapsed: int, bag: "Bag") -> None:
         alert = self.alert
         for parcel in bag.get(self.arrivals, ()):
-            if parcel.content == self.name and (person := self.unreached.pop(parcel.radio, None)):
-                self.outbox.append((self.notices, Notice(alert.name, person, parcel.radio)))
-        if self.armed and self.due > self.now + 1:
-            readings, published = bag.get(self.readings, ()), bag.get(self.published, ())
-            causes = [r.sensor for r in readings if any(w.met_by(r) for w in alert.watches)]
-            causes += [p.topic for _, p in published if topic_matches(str(alert.topic), p.topic)]
-            if causes:
-                self.due, self.cause = self.now + 1, causes[0]
+            for call in self.calls.values():
+                ours = parcel.sender == self.name and parcel.content == call.number
+                if ours and parcel.radio in call.unreached:
+                    self._tell(call, call.unreached.pop(parcel.radio), parcel.radio)
+        readings, published = bag.get(self.readings, ()), bag.get(self.published, ())
+        causes = [r.sensor for r in readings if any(w.met_by(r) for w in alert.watches)]
+        causes += [p.topic for _, p in published if topic_matches(str(alert.topic), p.topic)]
+        for cause in causes:
+            self._raise(cause, self.now + 1)
 
     def summary(self) -> dict[str, Any]:
-        radios = len(self.alert.carriers)
+        """Of the latest time that it was raised."""
+        call = self.latest
         return {
-            "raised_s": None if self.raised is None else self.raised / SECOND,
-            "cause": self.cause,
-            "radios": radios,
-            "reached": radios - len(self.unreached),
-            "unreached": [] if self.raised is None else list(self.unreached.values()),
+            "times": call.number if call else 0,
+            "raised_s": call and call.raised / SECOND,
+            "cause": call and call.cause,
+            "radios": len(self.alert.carriers),
+            "reached": call.reached if call else 0,
+            "unreached": list(call.unreached.values()) if call else [],
         }
 
-    def _mark(self, starts: bool) -> None:
-        mark = Mark("incidents", self.alert.name, "alert", self.now, starts, self.cause)
+    def _raise(self, cause: str | None, time: int) -> None:
+        if cause not in self.calls and (self.latest is None or self.alert.spec.again):
+            number = self.latest.number + 1 if self.latest else 1
+            self.latest = _Call(number, cause, time, dict(self.alert.carriers), time)
+            self.calls[cause] = self.latest
+
+    def _send(self, call: _Call) -> None:
+        name, spec = self.alert.name, self.alert.spec
+        if not call.sent:
+            self._mark(call, True)
+            if not spec.to:
+                self._tell(call, None, None)
+        if call.unreached and self.now <= call.raised + spec.lasts:
+            radios = list(call.unreached)
+            for radio in [radios[call.sent % len(radios)]] if spec.in_turn else radios:
+                parcel = Parcel(self.name, radio, False, _BYTES, name, call.number)
+                self.outbox.append((self.parcels, parcel))
+            call.sent, call.due = call.sent + 1, self.now + spec.repeat
+        else:
+            self._mark(call, False)
+            del self.calls[call.cause]
+
+    def _tell(self, call: _Call, person: str | None, radio: str | None) -> None:
+        self.outbox.append((self.notices, Notice(self.alert.name, person, radio, call.cause)))
+        call.reached += radio is not None
+        if self.alert.spec.in_turn:
+            call.unreached.clear()
+
+    def _mark(self, call: _Call, starts: bool) -> None:
+        mark = Mark("incidents", self.alert.name, "alert", self.now, starts, call.cause)
         self.outbox.append((self.marks, mark))

@@ -1,6 +1,5 @@
 """Holds sensors' readings while they travel, so that each row can say when it was received."""
 
-from collections import deque
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
@@ -27,7 +26,7 @@ class Consignments:
 
     def __init__(self, radio_of: Mapping[str, int]) -> None:
         self.radio_of = radio_of
-        self.held: deque[_Consignment] = deque()
+        self.held: list[_Consignment] = []
         self.first = 0  # the item of received[0]
         self.received = np.empty(0, np.int64)
 
@@ -52,16 +51,18 @@ class Consignments:
         self.received[entries["item"] - self.first] = np.where(arrived, entries["received"], NEVER)
 
     def close(self, now: int, all_of_them: bool) -> Iterator[Rows]:
-        """The rows up to the first whose fate is open."""
-        waiting = np.flatnonzero((self.received == _OPEN) | (self.received > now))
-        count = int(waiting[0]) if len(waiting) and not all_of_them else len(self.received)
-        self.received[waiting[waiting < count]] = NEVER
-        while self.held and self.held[0].items[0] < self.first + count:
-            rows, items = self.held.popleft()
-            ready = items < self.first + count
-            if not ready.all():
-                self.held.appendleft(_Consignment(taken(rows, ~ready), items[~ready]))
-                rows = taken(rows, ready)
-            received = self.received[items[ready] - self.first]
-            yield Rows("readings", rows.columns | {"received": received})
+        """The rows whose fate is sealed."""
+        waiting = (self.received == _OPEN) | (self.received > now)
+        if all_of_them:
+            self.received[waiting], waiting[:] = NEVER, False
+        held, self.held = self.held, []
+        for rows, items in held:
+            waits = waiting[items - self.first]
+            if waits.any():
+                self.held.append(_Consignment(taken(rows, waits), items[waits]))
+                rows, items = taken(rows, ~waits), items[~waits]
+            if len(items):
+                received = self.received[items - self.first]
+                yield Rows("readings", rows.columns | {"received": received})
+        count = int(waiting.argmax()) if waiting.any() else len(waiting)
         self.received, self.first = self.received[count:], self.first + count

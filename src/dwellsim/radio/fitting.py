@@ -38,7 +38,7 @@ class Fitted:
 
     radios: list[Radio]
     air: Airspace
-    #: All who can carry one, by number: the people, and then the drones.
+    #: All who can carry one, by number: the people, the drones, and the things.
     carriers: Sequence[str]
 
     def __deepcopy__(self, memo: object) -> Self:
@@ -47,6 +47,10 @@ class Fitted:
     def of_sensors(self) -> dict[str, int]:
         return {name: n for n, radio in enumerate(self.radios) for name in radio.sensors}
 
+    def insistent(self) -> set[str]:
+        """The sensors whose readings are sent again if they are lost."""
+        return {name for radio in self.radios if radio.spec.resend for name in radio.sensors}
+
     def of_nodes(self) -> dict[str, str]:
         return {radio.spec.node: radio.name for radio in self.radios if radio.spec.node}
 
@@ -54,8 +58,10 @@ class Fitted:
 class Hosts(NamedTuple):
     """What radios can belong to, besides what a Site knows."""
 
-    crowds: Mapping[str, Sequence[str]]
-    drones: Sequence[str]
+    #: The members of each crowd, and of each group of things.
+    groups: Mapping[str, Sequence[str]]
+    #: The drones, and then the things.
+    movers: Sequence[str]
     nodes: Collection[str]
     #: When each sensor is installed.
     sensors: Mapping[str, int]
@@ -69,7 +75,7 @@ def fit(
     hosts: Hosts,
     problems: Problems,
 ) -> Fitted:
-    carriers = [*site.agents, *hosts.drones]
+    carriers = [*site.agents, *hosts.movers]
     fitter = _Fitter(site, hosts, carriers, problems)
     named = {sensor for spec in specs.values() for sensor in spec.sensors}
     radios: dict[str, Radio] = {}
@@ -151,17 +157,19 @@ class _Fitter:
     def radios(
         self, name: str, spec: RadioSpec, sensors: list[str], path: KeyPath
     ) -> Iterator[Radio]:
-        if spec.carrier in self.hosts.crowds:
+        if spec.carrier in self.hosts.groups:
             if sensors or spec.node:
-                self.problems.add(path, "the radios of a whole crowd take no sensors or node.")
-            for number, member in enumerate(self.hosts.crowds[str(spec.carrier)], 1):
+                self.problems.add(path, "the radios of a whole group take no sensors or node.")
+            for number, member in enumerate(self.hosts.groups[str(spec.carrier)], 1):
                 if int(number * spec.share + 1e-9) > int((number - 1) * spec.share + 1e-9):
                     yield Radio(f"{name}{number}", name, spec, carrier=member)
         elif spec.carrier in self.carriers:
             yield Radio(name, name, spec, carrier=spec.carrier, sensors=sensors)
         elif spec.carrier is not None:
-            known = [*self.hosts.crowds, *self.hosts.drones, *self.site.agents[:1_000]]
-            self.problems.unknown((*path, "carrier"), "person, crowd or drone", spec.carrier, known)
+            known = [*self.hosts.groups, *self.hosts.movers[:1_000], *self.site.agents[:1_000]]
+            self.problems.unknown(
+                (*path, "carrier"), "person, crowd, thing or drone", spec.carrier, known
+            )
         elif spec.at is not None:
             with self.problems.at((*path, "at")):
                 yield Radio(name, name, spec, self.site.spot(spec.at, spec.floor), sensors=sensors)
@@ -173,8 +181,9 @@ class _Fitter:
                 self.problems.add(path, "a radio for a node needs one place. Give it at.")
             for sensor in sensors:
                 own = name if single else f"{name}.{sensor}"
-                spot, installed = self.site.spot_of_sensor(sensor), self.hosts.sensors[sensor]
-                yield Radio(own, name, spec, spot, sensors=[sensor], installed=installed)
+                wearer = self.site.sensed[sensor].wearer
+                spot = None if wearer else self.site.spot_of_sensor(sensor)
+                yield Radio(own, name, spec, spot, wearer, [sensor], self.hosts.sensors[sensor])
 
     def check(self, spec: RadioSpec, specs: Collection[RadioSpec], path: KeyPath) -> None:
         if spec.node is not None:

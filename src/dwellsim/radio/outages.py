@@ -23,6 +23,7 @@ class Outages:
             (number, nth): (radio.name, outage, Stream(seed, radio.name, f"outage {nth}"))
             for number, radio in enumerate(radios)
             for nth, outage in enumerate(radio.spec.outages)
+            if outage.lasts != 0
         }
         #: When each began that is going on.
         self.begun: dict[tuple[int, int], int] = {}

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from dwellsim.devs import DAY, SECOND, Population, Port, Stream
+from dwellsim.devs import DAY, HOUR, SECOND, Population, Port, Stream
 from dwellsim.messages import Reading
 from dwellsim.messages.home import CONNECTED, DISCONNECTED, Notice
 from dwellsim.messages.movement import Itineraries, Movement, Segments
@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from dwellsim.devs.models import Bag, Outputs
 
 _ROWS_AT_ONCE, _ROWS_HELD = 100_000, 2_000
+_GIVES_UP = HOUR  # on a reading that it sends again
 
 
 class Post(Population):
@@ -95,6 +96,8 @@ class Post(Population):
         self.expected: dict[tuple[str, int], Reading] = {}
         self.awaited: dict[int, tuple[Port, Any]] = {}
         self.parcels_taken = 0
+        #: (time, item, entry, reading) of the readings that are to be sent again.
+        self.lost: list[tuple[int, int, Records, Reading]] = []
         #: (time, serial, port, value) of what is to be sent on.
         self.due: list[tuple[int, int, Port, Any]] = []
         self.serial = 0
@@ -123,6 +126,8 @@ class Post(Population):
         if now == self.horizon:
             self._advance()
             self.horizon = now + (HANDLING if self._is_awaiting() else self.stride)
+            if self.lost:
+                self.horizon = min(self.horizon, self.lost[0][0] + HANDLING)
             if self.believed:
                 if now % SECOND == SECOND - 1:
                     self._tell_carriers()
@@ -179,6 +184,7 @@ class Post(Population):
             return
         self.reached = until
         batches = [periodic(self.habits, since, until), *self._of_readings(), self._of_parcels()]
+        batches += self._sent_again()
         offers, segments = self.ledger.enter(batches), self._segments(since, until)
         ended: list[Interval] = []
         toggles = self.outages.advance(until, ended)
@@ -193,6 +199,7 @@ class Post(Population):
             reports = self.air.advance(until, offers, toggles, segments)
         self.logbook.take(reports)
         if len(sealed := self.ledger.settle(reports)):
+            sealed = self._without_those_to_resend(sealed) if self.awaited else sealed
             self.consignments.settle(sealed.compress(sealed["item"] >= 0))
             self._deliver(sealed)
 
@@ -229,6 +236,25 @@ class Post(Population):
             entry["label"], entry["item"] = self.ledger.label(parcel.label), -1 - self.parcels_taken
             self.awaited[-1 - self.parcels_taken] = self.arrivals, parcel
         return entries
+
+    def _without_those_to_resend(self, sealed: Records) -> Records:
+        kept = np.ones(len(sealed), np.bool_)
+        for row in np.flatnonzero((sealed["outcome"] != ARRIVED) & (sealed["item"] >= 0)).tolist():
+            station, item, lost_at = sealed[["station", "item", "received"]].item(row)
+            resend = self.fitted.radios[station].spec.resend
+            if resend and lost_at + resend <= self.awaited[item][1].time + _GIVES_UP:
+                entry = np.zeros(1, ENTRY)
+                for name in ("station", "size", "label", "item", "upward"):
+                    entry[name] = sealed[name][row]
+                entry["time"], kept[row] = lost_at + resend, False
+                heappush(self.lost, (lost_at + resend, item, entry, self.awaited.pop(item)[1]))
+        return sealed.compress(kept)
+
+    def _sent_again(self) -> Iterable[Records]:
+        while self.lost and self.lost[0][0] < self.now:
+            _, item, entry, reading = heappop(self.lost)
+            self.awaited[item] = self.delivered, reading
+            yield entry
 
     def _deliver(self, sealed: Records) -> None:
         if self.awaited:

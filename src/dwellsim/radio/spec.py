@@ -1,6 +1,6 @@
 """The `radios`, `propagation`, `drones` and `alerts` parts of a scenario."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
@@ -48,7 +48,9 @@ class Traffic(Spec):
 
 
 class Outage(Episodic):
-    """A time in which a radio is off. By default it lasts to the end."""
+    """A time in which a radio is off. By default it lasts to the end; with 0s, there is none."""
+
+    may_take_no_time: ClassVar[bool] = True
 
     @model_validator(mode="after")
     def _ends_if_it_recurs(self) -> Self:
@@ -84,13 +86,17 @@ class RadioSpec(Spec):
     )
     floor: Floor = 0
     carrier: Name | None = Field(
-        None, description="A person or drone; or a crowd, whose members get NAME1, NAME2, …"
+        None,
+        description="A person, thing or drone; or a group, whose members get NAME1, NAME2, …",
     )
     share: float = Field(1, ge=0, le=1, description="Of a crowd: the share who carry one.")
     sensors: Names = Field(
         [],
         description="Whose readings it sends, or `all` that are left. With no place or carrier, "
         "each of several gets a radio of its own, NAME.SENSOR.",
+    )
+    resend: Annotated[Duration, Field(ge=100_000)] | None = Field(
+        None, description="A reading that is lost is sent again after this long, for up to an hour."
     )
     node: Name | None = Field(None, description="A node, whose MQTT messages it carries.")
     send: Traffic | None = Field(None, description="Further packets that it sends.")
@@ -134,11 +140,13 @@ class RadioSpec(Spec):
         refused += ["sensors", "node", "send"] if self.hub else []
         refused += [] if self.hub and channels else ["channel"]
         refused += [] if self.type in ("wifi", "wired") else ["rate"]
-        refused += ["node"] if self.type == "ble" else []
+        refused += ["node", "resend"] if self.type == "ble" else []
         for key in refused:
             if getattr(self, key) not in (None, False, []):
                 what = "wire" if wired else f"{self.type} {'hub' if self.hub else 'station'}"
                 raise ValueError(f"a {what} takes no {key}.")
+        if self.resend and not self.sensors:
+            raise ValueError("resend is for the readings of sensors. Give it some, or take it out.")
         if self.channel is not None and self.channel not in channels:
             raise ValueError(f"{self.type} has the channels {channels[0]} to {channels[-1]}.")
         if self.type == "wifi" and self.rate not in (None, *RATES):
@@ -176,14 +184,21 @@ class AlertSpec(Spec):
     to: Names = Field(
         [], description="The radios whose carriers get it. By default all hear it, as a siren."
     )
+    in_turn: bool = Field(
+        False, description="It tries those radios one at a time, and stops at the first it reaches."
+    )
     repeat: Annotated[Duration, Field(ge=100_000)] = Field(
         "2s", validate_default=True, description="It is sent again this often until it arrives."
     )
     lasts: Duration = Field("10min", validate_default=True, description="But for no longer.")
-    again: bool = Field(False, description="Whether a reading or message can raise it once more.")
+    again: bool = Field(
+        False, description="Whether it can be raised any number of times, by each cause apart."
+    )
 
     @model_validator(mode="after")
     def _has_a_cause(self) -> Self:
         if not self.when and self.at is None and self.topic is None:
             raise ValueError("say what raises it, with when, at or topic.")
+        if self.in_turn and not self.to:
+            raise ValueError("in_turn needs radios to try. Name them with to.")
         return self

@@ -23,7 +23,9 @@ _TEXTS = (
     "parent",
     "name",
     "description",
+    "keywords",
     "category",
+    "characteristics",
     "property",
     "details",
 )
@@ -34,7 +36,9 @@ class _Inventory:
         self.layout, self.taken = scenario.plan.layout, dict(taken)
         self.rows: list[dict[str, Any]] = []
         spec, frame = scenario.spec, scenario.plan.frame
-        building = self.add("zone", scenario.name, "building", None, description=spec.about)
+        self.building = building = self.add(
+            "zone", scenario.name, "building", None, description=spec.about
+        )
         used = np.flatnonzero(self.layout.is_floor.reshape(frame.floors, -1).any(axis=1))
         self.floors = {
             n: self.add("space", f"floor {n}", "floor", building)
@@ -59,7 +63,9 @@ class _Inventory:
             return self.rooms[room]
         tiles = footprint.location
         floor = int(self.layout.frame.address(tiles[0])[0]) if len(tiles) else None
-        floor = floor if floor in self.floors else next(iter(self.floors))
+        return self.area(floor if floor in self.floors else next(iter(self.floors)))
+
+    def area(self, floor: int) -> str:
         if floor not in self.elsewhere:
             self.elsewhere[floor] = self.add(
                 "subspace", f"area {floor}", "area", self.floors[floor]
@@ -73,10 +79,27 @@ def building_rows(scenario: Scenario, taken: Mapping[str, int]) -> Rows:
     for name, footprint in scenario.objects.items():
         kind = kind_of(name, scenario.spec.plan.objects[name].kind) or "object"
         objects[name] = inventory.add("thing", name, kind, inventory.holder(footprint))
+    if things := scenario.premises.things:
+        layout = scenario.plan.layout
+        roomless = np.flatnonzero(layout.is_floor & (layout.room_of == NO_ROOM))
+        for floor in np.unique(layout.frame.address(roomless)[0]).tolist():
+            inventory.area(floor)  # a thing may be left there
+    for name, group, _ in things:
+        spec = scenario.spec.things[group]
+        texts = {
+            "description": spec.description,
+            "keywords": ", ".join(spec.keywords) or None,
+            "category": spec.category or group,
+            "characteristics": json.dumps(spec.characteristics, ensure_ascii=False),
+        }
+        inventory.add("thing", name, group, None, **texts)
     for name, sensor, footprint in scenario.sensors:
-        parent = objects.get(sensor.object or "") or inventory.holder(footprint)
         about = (type(sensor).__doc__ or "").strip().partition("\n")[0]
         details = json.dumps({"properties": dict(sensor.properties)}, ensure_ascii=False)
+        if wearer := scenario.premises.site.sensed[name].wearer:
+            parent, about = inventory.building, f"{about} It is worn by {wearer}."
+        else:
+            parent = objects.get(sensor.object or "") or inventory.holder(footprint)
         first = next(iter(sensor.properties))
         more = {"description": about, "property": first, "details": details}
         appears = offset_of(sensor.installed or 0, scenario.premises.site.calendar)

@@ -14,6 +14,7 @@ from dwellsim.messages.home import Sensed
 from dwellsim.nodes.catalogue import ModelCatalogue, models_in
 from dwellsim.nodes.network import Equipment
 from dwellsim.people import Person, Source, Targets, cast
+from dwellsim.people.things import place_things
 from dwellsim.plugins import load_files
 from dwellsim.scenario import linac
 from dwellsim.scenario.chronicle import check_chronicle
@@ -30,7 +31,7 @@ from dwellsim.scenario.spec import NAMED, ScenarioSpec
 from dwellsim.sensors import ActiveSensor, PassiveSensor
 from dwellsim.sensors.batches import blaming
 from dwellsim.sensors.catalogue import Catalogue, own_kinds_in
-from dwellsim.sensors.gauges import FixtureGauge, Gauge
+from dwellsim.sensors.gauges import FixtureGauge, Gauge, WearableSensor
 from dwellsim.sensors.mounting import Mounted, mount, settle
 from dwellsim.sensors.signals import tied_to
 from dwellsim.space import Footprint, Placer, Plan, PlanSpec, lay_out
@@ -128,7 +129,7 @@ def load_draft(
     drawn = spec.plan if spec.has_building else PlanSpec(map=["."])
     layout = lay_out(drawn, problems) if sound_plan else None
     if layout is None:
-        cast(spec.people, spec.routines, (shared, own), None, calendar, problems)
+        cast(spec.people, spec.routines, (shared, own), None, (), calendar, problems)
         raise problems.error()
 
     placer = Placer(layout, problems)
@@ -139,7 +140,7 @@ def load_draft(
         if footprint := placer.place(thing, ("plan", "objects", name)):
             objects[name] = footprint
     fixtures = Fixtures.of(spec.plan, layout, objects)
-    sensors = mount(spec.sensors, placer, fixtures)
+    sensors = mount(spec.sensors, placer, fixtures, spec.people)
     plan = Plan(
         layout, [*objects.items(), *((each.name, each.footprint) for each in sensors)], fixtures
     )
@@ -155,13 +156,14 @@ def load_draft(
             problems.unknown(("climate", "rooms", room), "room", room, layout.rooms)
     sensed = {each.name: _sensed(each, plan) for each in sensors}
     targets = Targets(plan, objects, footprints, sensed, owners)
-    people = cast(spec.people, spec.routines, (shared, own), targets, calendar, problems)
+    things = place_things(spec.things, targets, spec.people, problems)
+    people = cast(spec.people, spec.routines, (shared, own), targets, things, calendar, problems)
     title = spec.name or (file.resolve().parent.name if file.name == SCENARIO_FILE else file.stem)
     title = "".join(filter(str.isprintable, title))[: limits.NAME_LENGTH] or "scenario"
     files = Recordings(file.parent, calendar, problems)
     equipment = equip(title, spec, plan, sensed, files)
     site = Site(plan, calendar, objects, footprints, sensed, tuple(spec.people))
-    premises = check_premises(spec, site, equipment, problems)
+    premises = check_premises(spec, site, equipment, things, problems)
     fleet = take_census(spec.fleet, files, calendar, problems) if spec.fleet else None
     check_fleet_counts(spec.until, fleet, problems)
     check_chronicle(spec, calendar, problems)
@@ -198,7 +200,7 @@ def catalogues(plugins: Iterable[str | Path]) -> dict[str, Any]:
 
 def load_plan(scenario: str | Path) -> Scenario:
     """A scenario's plan and objects alone, which need no plug-in."""
-    rest = ("sensors", "people", "routines", "script", "nodes", "mqtt", "expect")
+    rest = ("sensors", "people", "things", "routines", "script", "nodes", "mqtt", "expect")
     more = ("crowds", "radios", "drones", "alerts", "simulators", "until", "fleet", "forecast")
     return load(scenario, settings=dict.fromkeys(rest + more, ""))
 
@@ -213,7 +215,8 @@ def _sensed(mounted: Mounted, plan: Plan) -> Sensed:
         return Sensed((), dict.fromkeys(sensor.properties), (), isinstance(sensor, PassiveSensor))
     tied = tied_to(sensor, plan) if isinstance(sensor, FixtureGauge) else ()
     first = sensor.states[any(plan.fixtures[number].starts_on for number in tied)]
-    return Sensed((), dict.fromkeys(sensor.properties, first), sensor.states)
+    wearer = sensor.wearer if isinstance(sensor, WearableSensor) else None
+    return Sensed((), dict.fromkeys(sensor.properties, first), sensor.states, wearer=wearer)
 
 
 def _check_keys(
@@ -250,6 +253,7 @@ def _leave_out(data: dict[str, Any], path: KeyPath, problems: Problems) -> bool:
         "plan",
         "sensors",
         "people",
+        "things",
         "script",
         "routines",
         "nodes",

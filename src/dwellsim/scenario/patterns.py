@@ -76,7 +76,12 @@ class ForecastSpec(Spec):
     horizon: Seconds = Field("5min", validate_default=True, description="How far it looks ahead.")
     interval: Seconds = Field("1min", validate_default=True, description="Between forecasts.")
     copies: int = Field(40, ge=2, le=limits.COPIES, description="How many are run ahead.")
-    threshold: float = Field(0.5, gt=0, le=1, description="The probability that makes an alert.")
+    threshold: float = Field(
+        0.5,
+        gt=0,
+        le=1,
+        description="The probability that makes an alert. It ends below half of this.",
+    )
     stale: Seconds | None = Field(
         None,
         description="The input is stale after this long with no reading. By default three "

@@ -13,6 +13,7 @@ from dwellsim.messages.home import CONNECTED, DANGER, DISCONNECTED
 from dwellsim.nodes.network import Equipment
 from dwellsim.nodes.topics import check_filter
 from dwellsim.people.crowds.casting import Crowds, cast_crowds, members_of
+from dwellsim.people.things import Portable, by_name
 from dwellsim.radio.alerts import Alert, check_alerts
 from dwellsim.radio.drones import routes_of
 from dwellsim.radio.fitting import Fitted, Hosts, fit
@@ -21,27 +22,36 @@ from dwellsim.scenario.spec import ScenarioSpec
 from dwellsim.space.site import Site, Spot
 from dwellsim.specs.episodes import offset_of
 
+_TAKEN = "names a crowd, its member or a drone too. Rename one."
+
 
 class Premises(NamedTuple):
     site: Site
     crowds: Crowds | None
     radios: Fitted | None
     routes: dict[str, list[Spot]]
+    things: list[Portable]
     alerts: list[Alert]
     until: Conditions | None
 
 
 def check_premises(
-    spec: ScenarioSpec, site: Site, equipment: Equipment, problems: Problems
+    spec: ScenarioSpec, site: Site, equipment: Equipment, things: list[Portable], problems: Problems
 ) -> Premises:
     """`site` has the residents as its agents, and gets the crowds and the radios."""
     members = members_of(spec.crowds, site.agents, problems)
     site = replace(site, agents=(*site.agents, *(n for names in members.values() for n in names)))
     routes, fitted = routes_of(spec.drones, site, problems), None
+    for thing in things:
+        for name in {thing.name, thing.group}:
+            if name in site.agent_numbers or name in routes or name in members:
+                problems.add(("things", thing.group), f"{quoted(name)} {_TAKEN}")
     if spec.radios:
         nodes: Collection[str] = equipment.simulated()
         sensors = {n: offset_of(s.installed or 0, site.calendar) for n, s in spec.sensors.items()}
-        hosts = Hosts(members, list(routes), nodes, sensors)
+        named = by_name(things).items()
+        groups = {name: [each.name for each in all] for name, all in named if all[0].name != name}
+        hosts = Hosts(members | groups, [*routes, *(each.name for each in things)], nodes, sensors)
         fitted = fit(spec.radios, spec.propagation, spec.plan, site, hosts, problems)
         site = replace(site, radios={radio.name: radio.spot for radio in fitted.radios})
     crowds = cast_crowds(spec.crowds, spec.plan, site, problems)
@@ -64,7 +74,7 @@ def check_premises(
         comes, sizes = zip(*((group.comes, group.size) for group in crowds.groups), strict=True)
         coming[crowds.rules.first_agent :] = np.repeat(comes, sizes)
     until = check_until(spec.until, site, coming, problems) if spec.until else None
-    return Premises(site, crowds, fitted if radios else None, routes, alerts, until)
+    return Premises(site, crowds, fitted if radios else None, routes, things, alerts, until)
 
 
 def _check_messages(spec: ScenarioSpec, problems: Problems) -> None:

@@ -21,6 +21,7 @@ from dwellsim.nodes.mqtt_spec import MqttSpec
 from dwellsim.nodes.spec import NodeSpec
 from dwellsim.people.crowds.spec import CrowdSpec
 from dwellsim.people.spec import PersonSpec, RoutineSpec
+from dwellsim.people.things import PortableSpec
 from dwellsim.radio.spec import AlertSpec, DroneSpec, PropagationSpec, RadioSpec
 from dwellsim.scenario.ending import UntilSpec
 from dwellsim.scenario.metrics import AnyMetric
@@ -35,7 +36,7 @@ from dwellsim.specs.moments import check_timezone, format_moment, localise, pars
 FORMAT = 1
 #: The sections that map names to entries, besides those of the plan.
 NAMED = (
-    *("parameters", "routines", "sensors", "people", "crowds", "actuators", "nodes"),
+    *("parameters", "routines", "sensors", "people", "things", "crowds", "actuators", "nodes"),
     *("radios", "drones", "alerts", "simulators", "expect", "metrics"),
 )
 
@@ -113,6 +114,9 @@ class ScenarioSpec(Knobs):
     script: str | None = Field(
         None, description="AIL for everyone, a file or inline: agent blocks and shared macros."
     )
+    things: dict[Name, PortableSpec] = Field(
+        {}, max_length=limits.PLAN_PARTS, description="What people carry about, by name."
+    )
     crowds: dict[Name, CrowdSpec] = Field({}, max_length=1_000, description="Crowds by name.")
     actuators: dict[Name, ActuatorSpec] = Field(
         {}, max_length=limits.PLAN_PARTS, description="Heaters, coolers, fans and blinds by name."
@@ -141,7 +145,7 @@ class ScenarioSpec(Knobs):
 
     @property
     def has_building(self) -> bool:
-        inside = self.sensors or self.people or self.crowds
+        inside = self.sensors or self.people or self.things or self.crowds
         return not (self.nodes or self.radios or self.fleet) or bool(inside) or self.plan.is_drawn()
 
     @field_validator("start")

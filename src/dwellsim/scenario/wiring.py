@@ -1,5 +1,6 @@
 """Wires a scenario's models into one coupled model."""
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping
 from functools import partial
 
@@ -18,6 +19,7 @@ from dwellsim.people.crowds.crowd import Crowd
 from dwellsim.people.drift import DriftLog
 from dwellsim.people.lookout import Lookout
 from dwellsim.people.news import NewsLog
+from dwellsim.people.porter import Porter
 from dwellsim.people.walking import Gait
 from dwellsim.radio.alerts import Dispatcher
 from dwellsim.radio.drones import Drone
@@ -27,11 +29,12 @@ from dwellsim.scenario.chronicle import chronicle
 from dwellsim.scenario.ending import Ending
 from dwellsim.scenario.loading import Scenario
 from dwellsim.sensors.gauges import AirGauge
-from dwellsim.sensors.instruments import Instruments
+from dwellsim.sensors.instruments import Instruments, sees_people
 from dwellsim.sensors.mounting import Mounted
 from dwellsim.sensors.population import Announcer, Sensors
 from dwellsim.simulators import Simulation
 from dwellsim.simulators.guest import Guest
+from dwellsim.space.frame import OUTSIDE
 
 
 class World(Coupled):
@@ -60,6 +63,7 @@ class World(Coupled):
         build = _Builder(self, scenario, seed, partners or {})
         self.sky, self.residents = build.sky(), build.residents()
         self.household, self.crowd = build.household(), build.crowd()
+        build.porter()
         self.guests = build.guests()
         self.sensors, self.announcers = build.sensors(announced)
         self.tracks, self.journal = build.records()
@@ -106,8 +110,10 @@ class _Builder:
         self.wanted = {key[1] for key in self.asked if key[0] == "sensor"}
         self.wanted |= scenario.equipment.heard()
         self.wanted |= {watch.sensor for alert in self.premises.alerts for watch in alert.watches}
+        self.wanted |= self.premises.radios.insistent() if self.premises.radios else set()
         if until := self.premises.until:
             self.wanted |= {watch.sensor for watch in until.watches}
+        self.seeking = any(person.seeks for person in scenario.people)
         self.senders: dict[str, list[Port]] = {
             "commands": [world.commands],
             "said": [world.notices],
@@ -129,6 +135,9 @@ class _Builder:
         for bus, port in ports.items():
             receives = port.is_input != (port.model is self.world)
             (self.receivers if receives else self.senders).setdefault(bus, []).append(port)
+
+    def _join_if(self, needed: object, **ports: Port) -> None:
+        self._join(**ports if needed else {})
 
     def _acting_on(self, messages: Collection[str]) -> set[int]:
         """The numbers of the residents who have a handler for one of them."""
@@ -153,14 +162,10 @@ class _Builder:
             self._join(requests=resident.requests, marks=resident.marks, grids=resident.grids)
             self._join(finished=resident.finished)
             about = {key[0] for key in person.keys}
-            for needed, bus, port in (
-                (person.handlers, "notices", resident.heard),
-                ("sensor" in about, "readings", resident.readings),
-                ("fixture" in about, "switches", resident.switches),
-                (about & {"dark", "rain"}, "outdoors", resident.outdoors),
-            ):
-                if needed:
-                    self._join(**{bus: port})
+            self._join_if(person.handlers or self.seeking, notices=resident.heard)
+            self._join_if("sensor" in about, readings=resident.readings)
+            self._join_if("fixture" in about, switches=resident.switches)
+            self._join_if(about & {"dark", "rain"}, outdoors=resident.outdoors)
             if drifts := spec.people[person.name].drift:
                 self._join(marks=self.world.add(DriftLog(person.name, drifts, site.calendar)).marks)
         if residents and spec.simulators:
@@ -179,6 +184,20 @@ class _Builder:
             self.world.connect(household.granted[resident.name], resident.granted)
         return household
 
+    def porter(self) -> None:
+        things, fitted = self.premises.things, self.premises.radios
+        if not (things or self.seeking):
+            return
+        starts = [each.start if each.joins is None else OUTSIDE for each in self.scenario.people]
+        carriers = {radio.carrier for radio in fitted.radios} if fitted else set()
+        tagged = any(thing.name in carriers for thing in things)
+        first = len(self.site.agents) + len(self.premises.routes)
+        porter = self.world.add(Porter("porter", self.site, starts, things, tagged, first))
+        self._join(walks=porter.movement, carried=porter.carried)
+        for resident in self.world.residents:
+            self.world.connect(resident.errands, porter.errands)
+            self.world.connect(porter.answers[resident.name], resident.answers)
+
     def crowd(self) -> Crowd | None:
         if (crowds := self.premises.crowds) is None:
             return None
@@ -186,8 +205,7 @@ class _Builder:
         crowd = self.world.add(Crowd("crowd", crowds, self.site, listeners, self.seed))
         self._join(steps=crowd.movement, requests=crowd.requests, hazards=crowd.hazards)
         self._join(notices=crowd.heard, said=crowd.notices, happenings=crowd.marks)
-        if any(listeners.values()):
-            self._join(walks=crowd.residents)
+        self._join_if(any(listeners.values()), walks=crowd.residents)
         return crowd
 
     def guests(self) -> list[Guest]:
@@ -198,7 +216,7 @@ class _Builder:
                 build = partial(Outsider, spec, self.site, self.seed, self.partners[name])
             guests.append(guest := self.world.add(Guest(name, self.site, build)))
             self._join(**{feed: guest.feeds[feed] for feed in guest.simulation.listens})
-            self._join(**{"readings": guest.feeds["readings"]} if guest.sensors else {})
+            self._join_if(guest.sensors, readings=guest.feeds["readings"])
             self._join(hazards=guest.hazards, damage=guest.damage, commands=guest.commands)
             self._join(requests=guest.requests, said=guest.notices, marks=guest.marks)
             self.wanted |= guest.sensors
@@ -207,20 +225,25 @@ class _Builder:
     def sensors(self, announced: Collection[str]) -> tuple[Sensors, list[Announcer]]:
         add, mounted = self.world.add, self.scenario.sensors
         sensors = add(Sensors("sensors", self._instruments(mounted)))
-        wanted = {*announced, *self.wanted}
-        heard = [each for each in mounted if each.name in wanted]
-        # Apart, since what people do shows at once in some, and in the air only at its next step.
-        of_air = [each for each in heard if isinstance(each.sensor, AirGauge)]
-        others = [each for each in heard if not isinstance(each.sensor, AirGauge)]
+        # Apart, since each kind has to look ahead afresh for other reasons.
+        wanted, heard = {*announced, *self.wanted}, defaultdict(list)
+        for each in mounted:
+            if each.name in wanted:
+                follows = "people" if sees_people(each.sensor) else "actions"
+                heard["air" if isinstance(each.sensor, AirGauge) else follows].append(each)
         announcers = [
-            add(Announcer(name, self._instruments(chosen)))
-            for name, chosen in (("announcer", others), ("air announcer", of_air))
-            if chosen
+            add(Announcer(f"announcer of {kind}", self._instruments(heard[kind])))
+            for kind in sorted(heard)
         ]
         for sensing in (sensors, *announcers):
-            self._join(commands=sensing.commands, switches=sensing.switches, damage=sensing.damage)
-            self._join(**{"movement": sensing.movement} if sensing.instruments.sees_people else {})
-            self._join(**{"levels": sensing.levels} if sensing.instruments.air else {})
+            instruments = sensing.instruments
+            self._join(commands=sensing.commands, damage=sensing.damage)
+            self._join_if(instruments.sees_people, movement=sensing.movement)
+            self._join_if(
+                instruments.air or instruments.signals.wiring.weights, switches=sensing.switches
+            )
+            self._join_if(instruments.air, levels=sensing.levels)
+            self._join_if(instruments.signals.wiring.worn, marks=sensing.marks)
         for announcer in announcers:
             self._join(readings=announcer.readings)
         return sensors, announcers
@@ -261,10 +284,9 @@ class _Builder:
         post = Post("radio", fitted, sensors, minding, outside, self.seed, self.site.calendar)
         self.world.add(post)
         self._join(damage=post.damage, parcels=post.parcels, arrivals=post.arrivals)
-        self._join(said=post.notices, flights=post.movement)
-        self._join(**{"movement": post.movement} if post.carries.any() else {})
-        if fitted.of_sensors():
-            self._join(readings=post.readings, delivered=post.delivered)
+        self._join(said=post.notices, flights=post.movement, carried=post.movement)
+        self._join_if(post.carries.any(), movement=post.movement)
+        self._join_if(fitted.of_sensors(), readings=post.readings, delivered=post.delivered)
         return post
 
     def dispatchers(self) -> list[Dispatcher]:
@@ -272,7 +294,7 @@ class _Builder:
         for each in dispatchers:
             self._join(delivered=each.readings, parcels=each.parcels, arrivals=each.arrivals)
             self._join(said=each.notices, marks=each.marks)
-            self._join(**{"published": each.published} if each.alert.topic else {})
+            self._join_if(each.alert.topic, published=each.published)
         return dispatchers
 
     def network(self, open: bool) -> Network | None:

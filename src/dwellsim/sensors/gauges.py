@@ -8,6 +8,7 @@ from pydantic import Field, model_validator
 
 from dwellsim.sensors.kinds import Sensor
 from dwellsim.specs import Name
+from dwellsim.specs.base import Names
 from dwellsim.specs.durations import Period
 
 Properties = Mapping[str, str]
@@ -102,6 +103,18 @@ class LightSensor(FixtureGauge):
     properties: ClassVar[Properties] = {"light": "ON or OFF"}
     states: ClassVar[tuple[str, ...]] = ("OFF", "ON")
     ways: ClassVar[tuple[str, ...]] = ("room", "object")
+
+
+class WearableSensor(Gauge):
+    """A fall detector, a call button or the like: ALARM while its wearer does what it `detects`."""
+
+    properties: ClassVar[Properties] = {"alarm": "ALARM or CLEAR"}
+    states: ClassVar[tuple[str, ...]] = ("CLEAR", "ALARM")
+    ways: ClassVar[tuple[str, ...]] = ("wearer",)
+
+    wearer: Name = Field(description="The person who wears it.")
+    detects: Names = Field(["fall"], description="Kinds of incident, or activities.")
+    delay: Period = Field("2s", description="How long it takes to notice a start or an end.")  # type: ignore[assignment]
 
 
 class NumberGauge(Gauge):

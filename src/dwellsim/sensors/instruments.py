@@ -11,8 +11,8 @@ from dwellsim.messages.rows import Interval, Rows, taken
 from dwellsim.sensors import faults
 from dwellsim.sensors.banks import ActiveBank, PassiveBank, PeriodicBank
 from dwellsim.sensors.batches import Batch, to_rows
-from dwellsim.sensors.gauges import Gauge
-from dwellsim.sensors.kinds import ActiveSensor
+from dwellsim.sensors.gauges import FixtureGauge, Gauge, Meter, WearableSensor
+from dwellsim.sensors.kinds import ActiveSensor, Sensor
 from dwellsim.sensors.mangling import Mangler
 from dwellsim.sensors.mounting import Mounted
 from dwellsim.sensors.reporting import GaugeBank
@@ -20,6 +20,13 @@ from dwellsim.sensors.signals import Happenings, Signals
 from dwellsim.space.site import Site
 from dwellsim.space.whereabouts import entries_of
 from dwellsim.specs.episodes import FOREVER, offset_of
+
+
+def sees_people(sensor: Sensor) -> bool:
+    """Whether its readings can depend on where anyone is."""
+    if isinstance(sensor, FixtureGauge):
+        return sensor.door is not None
+    return not isinstance(sensor, ActiveSensor | WearableSensor | Meter)
 
 
 class Instruments:
@@ -30,11 +37,12 @@ class Instruments:
     ) -> None:
         plan, agents, calendar = site.plan, site.agents, site.calendar
         self.sensors, self.site, self.air = tuple(sensors), site, air
-        self.sees_people = not all(isinstance(each.sensor, ActiveSensor) for each in sensors)
+        self.sees_people = any(sees_people(each.sensor) for each in sensors)
         self.passive = PassiveBank(sensors, plan.frame, len(agents))
         self.periodic = PeriodicBank(sensors, plan.frame, len(agents))
         self.active = ActiveBank(sensors)
-        self.gauges = GaugeBank(sensors, Signals(self.sensors, plan, len(agents), seed, air))
+        self.signals = Signals(self.sensors, plan, len(agents), seed, air)
+        self.gauges = GaugeBank(sensors, self.signals)
         self.faults, self.manglers = {}, {}
         for number, mounted in enumerate(sensors):
             installed = offset_of(mounted.sensor.installed or 0, calendar)

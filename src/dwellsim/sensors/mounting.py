@@ -1,6 +1,6 @@
 """Puts a scenario's sensors on its plan."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -14,6 +14,7 @@ from dwellsim.sensors.gauges import (
     MotionSensor,
     NumberGauge,
     PowerSensor,
+    WearableSensor,
 )
 from dwellsim.sensors.kinds import Sensor
 from dwellsim.sensors.sight import Sight
@@ -37,7 +38,9 @@ class Mounted(NamedTuple):
         return self
 
 
-def mount(sensors: Mapping[str, Sensor], placer: Placer, fixtures: Fixtures) -> list[Mounted]:
+def mount(
+    sensors: Mapping[str, Sensor], placer: Placer, fixtures: Fixtures, people: Collection[str]
+) -> list[Mounted]:
     """Those that can be placed; the others are reported."""
     layout, problems = placer.layout, placer.problems
     hosts = {
@@ -51,6 +54,13 @@ def mount(sensors: Mapping[str, Sensor], placer: Placer, fixtures: Fixtures) -> 
     for name, sensor in sensors.items():
         path = ("sensors", name)
         way = sensor.way()
+        if isinstance(sensor, WearableSensor):
+            if sensor.wearer in people:
+                mounted.append(Mounted(name, sensor, Footprint.of(everywhere[:0])))
+            else:
+                problems.unknown((*path, "wearer"), "person", sensor.wearer, people)
+                problems.broken_names.add(name)
+            continue
         host = None if way else Footprint(everywhere[:0], everywhere, True)
         if way in hosts:
             host = hosts[way].get(getattr(sensor, way))

@@ -10,6 +10,7 @@ import numpy as np
 
 from dwellsim.devs import DAY, MINUTE
 from dwellsim.messages import Reading
+from dwellsim.messages.home import Mark
 from dwellsim.messages.movement import Itineraries
 from dwellsim.messages.rows import NOTHING, Interval, Rows, interval_rows, taken
 from dwellsim.sensors.batches import to_messages
@@ -23,13 +24,14 @@ if TYPE_CHECKING:
 
 
 class _Sensing(Striding):
-    """Takes a Movement, Command, Switch, Level or Damage, and wakes before readings pile up."""
+    """Takes a Movement, Command, Switch, Level, Mark or Damage. Wakes before readings pile up."""
 
     def __init__(self, name: str, instruments: Instruments, readings: int, longest: int) -> None:
         super().__init__(name)
         self.movement, self.commands = self.input_port("movement"), self.input_port("commands")
         self.switches, self.levels = self.input_port("switches"), self.input_port("levels")
-        self.damage, self.instruments = self.input_port("damage"), instruments
+        self.damage, self.marks = self.input_port("damage"), self.input_port("marks")
+        self.instruments = instruments
         self.itineraries = Itineraries(len(instruments.site.agents))
         rate = instruments.peak_rate()
         self.stride = max(1, int(min(longest, readings / rate))) if rate else longest
@@ -43,11 +45,17 @@ class _Sensing(Striding):
             self.instruments.active.obey(now, sensor, command, number.get(cause, NOTHING))
         for fixture, on, cause in bag.get(self.switches, ()):
             self.instruments.switches.append((now, fixture, on, number.get(cause, NOTHING)))
+        for mark in self._detected(bag):
+            self.instruments.signals.notice(mark, number[mark.subject])
         for (device,) in bag.get(self.damage, ()):
             self.instruments.destroyed.setdefault(device, now)
         if self.instruments.air:
             for level in bag.get(self.levels, ()):
                 self.instruments.air.adjust(now, level)
+
+    def _detected(self, bag: "Bag") -> list[Mark]:
+        worn = self.instruments.signals.wiring.worn
+        return [mark for mark in bag.get(self.marks, ()) if (mark.subject, mark.name) in worn]
 
     def _redraw_faults(self) -> None:
         for faults in self.instruments.faults.values():
@@ -148,7 +156,10 @@ class Announcer(_Sensing):
 
     def external(self, elapsed: int, bag: "Bag") -> None:
         own = [command for command in bag.get(self.commands, ()) if command.sensor in self.next_seq]
-        self._take_in(bag | {self.commands: own})
+        bag = bag | {self.commands: own, self.marks: self._detected(bag)}
+        if not any(bag.values()):
+            return
+        self._take_in(bag)
         air, self.foreseen = self.instruments.air, None
         if air and self.only_air and self.damage not in bag:
             # Nothing of this shows before the next step of the air.

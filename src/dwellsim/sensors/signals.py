@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from dwellsim.compiled import normals, uniforms
 from dwellsim.devs import SECOND, Stream
 from dwellsim.messages.air import AirModel, Switches
+from dwellsim.messages.home import Mark
 from dwellsim.messages.movement import Entries, Segments
 from dwellsim.messages.rows import NOTHING
 from dwellsim.sensors import gauges
@@ -56,6 +57,7 @@ class _Wiring(NamedTuple):
     doors: Index
     weights: dict[int, tuple[Integers, Integers]]  # fixtures, and what each adds while on
     rooms: dict[int, int]
+    worn: dict[tuple[str, str], list[int]]  # by wearer and what they detect
     sensors: Sequence[Mounted]
 
     def __deepcopy__(self, memo: object) -> Self:
@@ -80,10 +82,14 @@ class Signals:
             if isinstance(each.sensor, gauges.MotionSensor)
         }
         weights, rooms = {}, {}
+        worn: dict[tuple[str, str], list[int]] = {}
         for number in self.level:
             sensor, footprint = sensors[number].sensor, sensors[number].footprint
             if isinstance(sensor, gauges.AirGauge):
                 rooms[number] = room_holding(plan.layout, footprint)
+            elif isinstance(sensor, gauges.WearableSensor):
+                for label in set(sensor.detects):
+                    worn.setdefault((sensor.wearer, label), []).append(number)
             elif isinstance(sensor, gauges.FixtureGauge | gauges.Meter):
                 tied = tied_to(sensor, plan)
                 self.level[number] = sum(
@@ -104,8 +110,16 @@ class Signals:
             index(lambda sensor: isinstance(sensor, gauges.ContactSensor) and sensor.door),
             weights,
             rooms,
+            worn,
             sensors,
         )
+
+    def notice(self, mark: Mark, agent: int) -> None:
+        """What someone begins or ends shows in their wearables after a delay."""
+        for number in self.wiring.worn[mark.subject, mark.name]:
+            sensor: Any = self.wiring.sensors[number].sensor
+            step = np.array([[mark.time + sensor.delay], [1 if mark.starts else -1], [agent]])
+            self.releases[number] = np.hstack([self.releases.get(number, _NONE), step])
 
     def advance(self, what: Happenings) -> Iterator[tuple[int, Signal]]:
         wiring = self.wiring

@@ -117,7 +117,7 @@ class Guest(Population):
                 _require(sensor, "sensor", site.sensed)
                 _require(command, f"command of {quoted(sensor)}", site.sensed[sensor].commands)
                 send((self.commands, message))
-            case Notice(text, to, sender):
+            case Notice(text, to, sender, _):
                 if to is not None:
                     _require(to, "person", self.people)
                 send((self.notices, Notice(check_name(text), to, sender or self.name)))

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from datetime import datetime
-from typing import Annotated, Self
+from typing import Annotated, ClassVar, Self
 
 from pydantic import Field, PlainSerializer, PlainValidator, WithJsonSchema, model_validator
 
@@ -45,6 +45,8 @@ def offset_of(when: int | datetime, calendar: Calendar) -> int:
 
 
 class Episodic(Spec):
+    may_take_no_time: ClassVar[bool] = False
+
     at: When | None = Field(
         None, description="When: a date and time, or a duration from the start, such as 3d."
     )
@@ -57,7 +59,7 @@ class Episodic(Spec):
     def _is_not_too_brief(self) -> Self:
         if self.every is not None and self.every < SECOND:
             raise ValueError("every must be at least 1s.")
-        if self.lasts == 0:
+        if self.lasts == 0 and not self.may_take_no_time:
             raise ValueError("lasts must be more than 0.")
         return self
 

@@ -1,0 +1,83 @@
+"""The steps that lead to someone or something that moves: going to it, taking it, helping up."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from dwellsim.messages.home import HELPED_UP, Notice
+from dwellsim.people.legs import going_to
+from dwellsim.people.porter import Put, Seek, Take
+from dwellsim.people.steps import Block, ComeHome, Frame, Step
+from dwellsim.space import Plan
+from dwellsim.space.frame import MOVES
+
+if TYPE_CHECKING:
+    from dwellsim.people.resident import Resident
+
+_MOST_WALKS = 20  # after someone who keeps walking on
+
+
+@dataclass(eq=False)
+class Approach(Step):
+    """Walks up to the nearest of `names`, or to the caller, and there does `command`."""
+
+    names: Sequence[str] | None
+    command: str
+
+    def start(self, who: "Resident") -> None:
+        round_trip = Block("", [ComeHome(), _Ask(self), _CloseIn(self.command)])
+        who.enter(round_trip, self).count = _MOST_WALKS
+
+    def again(self, who: "Resident", frame: Frame) -> bool:
+        frame.count -= 1
+        return frame.count >= 0
+
+
+@dataclass(eq=False)
+class _Ask(Step):
+    approach: Approach
+
+    def start(self, who: "Resident") -> None:
+        names = self.approach.names or ([who.caller] if who.caller else [])
+        who.ask(Seek(who.name, names, self.approach.command == "take"))
+
+
+@dataclass(eq=False)
+class _CloseIn(Step):
+    command: str
+
+    def start(self, who: "Resident") -> None:
+        found, here, frame = who.found, who.body.tile, who.frames[-1]
+        goal = found and _beside(who.plan, found.tile, here)
+        if goal is not None and goal != here:
+            who.set_out(going_to(goal))
+            return
+        frame.count = 0
+        if found and goal == here and self.command == "take":
+            who.act(who.errands, Take(who.name, found.name))
+        elif found and goal == here and self.command == "help_up":
+            who.act(who.notices, Notice(HELPED_UP, found.name, who.name))
+
+
+@dataclass(eq=False)
+class PutDown(Step):
+    things: Sequence[str]
+
+    def start(self, who: "Resident") -> None:
+        who.act(who.errands, Put(who.name, self.things))
+
+
+def _beside(plan: Plan, tile: int, here: int) -> int | None:
+    """Where to stand at `tile`, coming from `here`. None if no way leads there."""
+    moves = (move for move in range(len(MOVES)) if plan.grid.moves[tile] >> move & 1)
+    near = np.array([tile + plan.frame.offset(move) for move in moves], np.int64)
+    if here == tile or here in near:
+        return here
+    region = plan.home_region(np.array([here]))
+    for tiles in (near[plan.grid.free[near]], np.array([tile])):
+        if len(within_reach := plan.reachable(region, tiles)):
+            (x, y), (own_x, own_y) = plan.frame.centre(within_reach), plan.frame.centre(here)
+            return int(within_reach[np.hypot(x - own_x, y - own_y).round(6).argmin()])
+    return None

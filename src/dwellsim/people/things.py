@@ -1,0 +1,74 @@
+"""The `things` part of a scenario: equipment that people fetch, carry about and leave."""
+
+from collections.abc import Collection, Mapping
+from typing import Annotated, NamedTuple
+
+from pydantic import Field
+
+from dwellsim import limits
+from dwellsim.errors import Problems, quoted
+from dwellsim.people.starts import start_tile
+from dwellsim.people.targets import Targets
+from dwellsim.space.site import NameOrPoint
+from dwellsim.space.spec import Floor
+from dwellsim.specs import Name, Spec
+from dwellsim.specs.base import Names
+
+Text = Annotated[str, Field(max_length=2_000)]
+
+
+class PortableSpec(Spec):
+    """A thing that people `take` and `put`, or a group of like ones. It is in nobody's way."""
+
+    at: NameOrPoint = Field(
+        description="Where it starts: the name of an object or room, or [x, y] in metres."
+    )
+    floor: Floor = 0
+    count: int | None = Field(
+        None, ge=1, le=limits.PLAN_PARTS, description="Make this many: NAME1, NAME2, …"
+    )
+    description: Text | None = Field(None, description="What it is, for search engines.")
+    keywords: Names = Field([], description="Further words for them.")
+    category: Name | None = Field(None, description="Its class; by default, the group's name.")
+    characteristics: Annotated[dict[Name, Text], Field(max_length=100)] = Field(
+        {}, description="Texts by name, such as {colour: red}."
+    )
+
+
+class Portable(NamedTuple):
+    name: str
+    group: str
+    start: int
+
+
+def place_things(
+    specs: Mapping[str, PortableSpec], targets: Targets, people: Collection[str], problems: Problems
+) -> list[Portable]:
+    if sum(spec.count or 1 for spec in specs.values()) > limits.ENTITIES:
+        problems.add(("things",), f"there may be at most {limits.ENTITIES:,} things in all.")
+        raise problems.error()
+    things: list[Portable] = []
+    taken = set(people)
+    for group, spec in specs.items():
+        names = [f"{group}{n + 1}" for n in range(spec.count)] if spec.count else [group]
+        if clash := next((n for n in (group, *names) if n in taken or targets.knows(n)), None):
+            problems.add(
+                ("things", group), f"{quoted(clash)} names something else too. Rename one."
+            )
+        taken.update(names, [group])
+        placed = len(things)
+        with problems.at(("things", group, "at")):
+            tile = start_tile(targets, spec.floor, spec.at, None)
+            things += [Portable(name, group, tile) for name in names]
+        if len(things) == placed:
+            problems.broken_names.update(names, [group])
+    return things
+
+
+def by_name(things: Collection[Portable]) -> dict[str, list[Portable]]:
+    """What the name of each thing and of each group stands for."""
+    named = {thing.name: [thing] for thing in things}
+    for thing in things:
+        if thing.group != thing.name:
+            named.setdefault(thing.group, []).append(thing)
+    return named
