@@ -23,6 +23,7 @@ from dwellsim.simulators import (
     SimulatorSpec,
     Site,
     Switch,
+    Walk,
 )
 from dwellsim.specs.base import Names, listed
 from dwellsim.units import SECOND
@@ -93,7 +94,14 @@ class _Incident(_Said):
     starts: bool = True
 
 
-_Output = _Hazard | _Damage | _Command | _Notice | _Switch | _Signal | _Incident
+class _Move(_Said):
+    type: Literal["move"]
+    agent: str
+    to: tuple[float, ...] | None
+    end: int | None = None
+
+
+_Output = _Hazard | _Damage | _Command | _Notice | _Switch | _Signal | _Incident | _Move
 
 
 class _Answer(BaseModel):
@@ -146,6 +154,8 @@ class Outsider(Simulation):
                 seed=self.seed,
                 start=self.site.calendar.start.isoformat(),
                 settings=self.spec.settings,
+                people=self.site.agents,
+                walls=[wall._asdict() for wall in self.site.plan.layout.walls],
             )
 
     def _ask(self, op: str, now: int, **fields: object) -> _Answer:
@@ -204,3 +214,5 @@ class Outsider(Simulation):
                 return Signal(said.name, said.value)
             case _Incident():
                 return Incident(said.kind, said.subject, said.starts)
+            case _Move():
+                return Walk(said.agent, said.to, said.end)

@@ -57,6 +57,11 @@ class Person(NamedTuple):
     displacements: Sequence[Displacement] = ()
 
     @property
+    def is_idle(self) -> bool:
+        """Whether nothing of their own ever moves them, so that a simulator may."""
+        return not (self.size.steps or self.handlers or self.anomalies or self.displacements)
+
+    @property
     def comes_to_an_end(self) -> bool:
         """Whether their script ends, or they are removed."""
         removed = any(each.tile == OUTSIDE for each in self.displacements)

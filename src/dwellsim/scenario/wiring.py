@@ -34,6 +34,7 @@ from dwellsim.sensors.mounting import Mounted
 from dwellsim.sensors.population import Announcer, Sensors
 from dwellsim.simulators import Simulation
 from dwellsim.simulators.guest import Guest
+from dwellsim.simulators.walks import Usher
 from dwellsim.space.frame import OUTSIDE
 
 
@@ -219,7 +220,12 @@ class _Builder:
             self._join_if(guest.sensors, readings=guest.feeds["readings"])
             self._join(hazards=guest.hazards, damage=guest.damage, commands=guest.commands)
             self._join(requests=guest.requests, said=guest.notices, marks=guest.marks)
+            self._join(ordered=guest.walks)
             self.wanted |= guest.sensors
+        if guests:
+            idle = {each.name: each.start for each in self.scenario.people if each.is_idle}
+            usher = self.world.add(Usher("usher", self.site, idle))
+            self._join(ordered=usher.walks, walks=usher.movement)
         return guests
 
     def sensors(self, announced: Collection[str]) -> tuple[Sensors, list[Announcer]]:

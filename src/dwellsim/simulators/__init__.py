@@ -5,6 +5,7 @@ from dwellsim.messages.hazards import Damage, Hazard
 from dwellsim.messages.home import Notice, Signal, Switch
 from dwellsim.messages.movement import Movement
 from dwellsim.simulators.kinds import Incident, Message, Simulation, SimulatorSpec
+from dwellsim.simulators.walks import Walk
 from dwellsim.space.site import Place, Places, Site
 from dwellsim.space.whereabouts import Whereabouts
 from dwellsim.specs import Duration
@@ -30,6 +31,7 @@ __all__ = [
     "SimulatorSpec",
     "Site",
     "Switch",
+    "Walk",
     "When",
     "Whereabouts",
 ]

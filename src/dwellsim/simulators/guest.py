@@ -17,6 +17,7 @@ from dwellsim.messages.hazards import Damage, Hazard
 from dwellsim.messages.home import Mark, Notice, Signal, Switch
 from dwellsim.messages.rows import SignalRow, signal_rows
 from dwellsim.simulators.kinds import FEEDS, Incident, Message, Simulation
+from dwellsim.simulators.walks import Walk
 from dwellsim.space.site import Site
 from dwellsim.specs.base import check_name
 
@@ -34,6 +35,7 @@ class Guest(Population):
         self.hazards, self.damage = self.output_port("hazards"), self.output_port("damage")
         self.commands, self.requests = self.output_port("commands"), self.output_port("requests")
         self.notices, self.marks = self.output_port("says"), self.output_port("marks")
+        self.walks = self.output_port("walks")
         self.site, self.people = site, frozenset(site.agents)
         self.outbox: list[tuple[Port, Any]] = []
         self.rows: list[SignalRow] = []
@@ -133,6 +135,8 @@ class Guest(Population):
                     )
                 names = check_name(subject), check_name(kind)
                 send((self.marks, Mark("incidents", *names, self.now, bool(starts), self.name)))
+            case Walk():
+                send((self.walks, (self.name, message)))
             case Signal(name, value):
                 self.rows.append((self.now, self.name, check_name(name), *columns(value), None))
                 if len(self.rows) >= _ROWS_HELD:

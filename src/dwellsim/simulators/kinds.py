@@ -8,6 +8,7 @@ from pydantic import ConfigDict, Field
 from dwellsim.messages import Command
 from dwellsim.messages.hazards import Damage, Hazard
 from dwellsim.messages.home import Notice, Signal, Switch
+from dwellsim.simulators.walks import Walk
 from dwellsim.space.site import Site
 from dwellsim.specs import Spec
 from dwellsim.specs.base import words_of
@@ -22,7 +23,7 @@ class Incident(NamedTuple):
 
 
 #: What a simulator can send.
-Message = Hazard | Damage | Command | Notice | Switch | Signal | Incident
+Message = Hazard | Damage | Command | Notice | Switch | Signal | Incident | Walk
 #: What it can ask to be sent, besides readings.
 FEEDS = ("movement", "switches", "notices")
 
