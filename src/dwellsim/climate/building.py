@@ -3,12 +3,13 @@
 import math
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from dwellsim.climate.spec import ClimateSpec, RoomClimate
+from dwellsim.messages.sharing import shared
 from dwellsim.space import Plan, PlanSpec
 from dwellsim.space.actuators import ActuatorSpec
 from dwellsim.space.fixtures import rooms_beside
@@ -53,6 +54,7 @@ _ACTUATOR_W, _FAN_M3_H = 1_500, 150
 _SHOWER_W = 600  # from its hot water
 
 
+@shared
 class Building(NamedTuple):
     """Read-only, so every copy of a simulation shares it."""
 
@@ -61,9 +63,6 @@ class Building(NamedTuple):
     sources: NDArray[Any]
     room_of: NDArray[np.int32]
     works: NDArray[Any]
-
-    def __deepcopy__(self, memo: object) -> Self:
-        return self
 
 
 def describe(

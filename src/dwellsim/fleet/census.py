@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +18,7 @@ from dwellsim.fleet.streets import lay_streets
 from dwellsim.fleet.wording import Wording
 from dwellsim.laws import delay_law
 from dwellsim.messages.records import Records
+from dwellsim.messages.sharing import shared
 from dwellsim.specs.calendar import Calendar
 from dwellsim.units import DAY, HOUR, MINUTE, SECOND
 
@@ -54,6 +55,7 @@ class ThingGroup(NamedTuple):
         return 2.2 * len(self.members) / max(delay_law(spec.stay).mean() + trip, 1)
 
 
+@shared
 @dataclass(frozen=True)
 class Census:
     """A fleet, checked. Read-only, so copies share it."""
@@ -66,9 +68,6 @@ class Census:
     properties: list[str]
     gateways: Integers
     rules: Rules
-
-    def __deepcopy__(self, memo: object) -> Self:
-        return self
 
     def thing_rate(self) -> float:
         return sum(group.rate() for group in self.things)

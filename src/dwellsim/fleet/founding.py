@@ -12,6 +12,7 @@ from dwellsim.fleet.census import Census
 from dwellsim.fleet.gazetteer import NONE, samples
 from dwellsim.fleet.state import AGENDA, APPEARANCE, SAMPLING, SENSOR, THING, UNBORN, State
 from dwellsim.laws import delay_law
+from dwellsim.messages.sharing import shared
 from dwellsim.specs import LONGEST
 from dwellsim.specs.episodes import FOREVER
 from dwellsim.units import HOUR
@@ -20,6 +21,7 @@ Integers = NDArray[np.int64]
 _IN_A_BUCKET = 2  # events
 
 
+@shared
 class Births:
     """When each appears. It is known ahead, so a copy with a new seed keeps it."""
 
@@ -40,9 +42,6 @@ class Births:
                 owners + self.drawn(each.spec.after, each.kind, "after", len(each.members))
             )
         self.sensors = np.concatenate(parts)
-
-    def __deepcopy__(self, memo: object) -> "Births":
-        return self
 
     def drawn(self, delay: str | None, group: str, purpose: str, count: int) -> Integers:
         if delay is None:

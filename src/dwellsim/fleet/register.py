@@ -14,6 +14,7 @@ from dwellsim.fleet.spec import Described
 from dwellsim.fleet.wording import Strings, Wording
 from dwellsim.messages.entities import identifiers
 from dwellsim.messages.rows import NEVER, Labels, Rows, Vocabulary
+from dwellsim.messages.sharing import shared
 from dwellsim.specs import format_duration
 
 _AT_ONCE = 100_000
@@ -21,6 +22,7 @@ _OF_PLACES = ("feature_class", "feature_code", "domain")
 _OF_SENSORS = ("min", "max", "distribution", "tolerance", "fuses")
 
 
+@shared
 class Register:
     def __init__(self, census: Census, births: Births) -> None:
         self.census, self.births = census, births
@@ -30,9 +32,6 @@ class Register:
             f"{owner}.{group.name}" for group in census.sensors for owner in self._owners(group)
         )
         self.properties = Vocabulary(census.properties)
-
-    def __deepcopy__(self, memo: object) -> "Register":
-        return self
 
     def rows(self) -> Iterator[Rows]:
         census = self.census

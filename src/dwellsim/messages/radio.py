@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, Protocol
 from dwellsim.messages.movement import Segments
 from dwellsim.messages.records import Records, record
 from dwellsim.messages.rows import Rows
+from dwellsim.messages.sharing import shared
 
 TYPES = ("wifi", "802.15.4", "ble", "wired")
 WIFI, IEEE_802_15_4, BLE, WIRED = range(4)
@@ -45,15 +46,13 @@ class Propagation(NamedTuple):
     fading: bool
 
 
+@shared
 class Airspace(NamedTuple):
     """All that a medium knows from the start. Read-only, so copies share it."""
 
     radios: Records
     obstacles: Records
     propagation: Propagation
-
-    def __deepcopy__(self, memo: object) -> "Airspace":
-        return self
 
 
 #: One frame for a station to send, or to be sent to it. `tag` comes back in its report.

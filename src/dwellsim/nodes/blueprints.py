@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Collection, Mapping
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
 from dwellsim import limits
 from dwellsim.conditions import split, typed
@@ -13,6 +13,7 @@ from dwellsim.devices.values import as_number
 from dwellsim.devs import Atomic, Stream
 from dwellsim.errors import KeyPath, Problems, quoted
 from dwellsim.messages.home import Sensed
+from dwellsim.messages.sharing import shared
 from dwellsim.nodes import kinds
 from dwellsim.nodes.catalogue import SUPPLIED
 from dwellsim.nodes.recordings import Series
@@ -35,6 +36,7 @@ class Surroundings(NamedTuple):
     read: Callable[[str, str | None, KeyPath], Series | None]
 
 
+@shared
 class Blueprint(NamedTuple):
     """One node. Read-only, so every copy of a simulation shares it."""
 
@@ -51,9 +53,6 @@ class Blueprint(NamedTuple):
     peers: set[str]
     faults: list[NodeFault]
     installed: int
-
-    def __deepcopy__(self, memo: object) -> Self:
-        return self
 
 
 def draw_up(

@@ -3,11 +3,12 @@
 import math
 from collections.abc import Mapping, Sequence
 from functools import cache, partial
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 
 from dwellsim.errors import KeyPath, Problems, quoted
+from dwellsim.messages.sharing import shared
 from dwellsim.people.conditions import Condition, Key
 from dwellsim.people.days import Activity, Custom, Live, Ways
 from dwellsim.people.displacements import Displacement, displacements_of
@@ -30,6 +31,7 @@ from dwellsim.specs.calendar import Calendar
 from dwellsim.specs.episodes import offset_of
 
 
+@shared
 class Person(NamedTuple):
     """Someone who is ready to run. Read-only, so every copy of a simulation shares it."""
 
@@ -66,9 +68,6 @@ class Person(NamedTuple):
         """Whether their script ends, or they are removed."""
         removed = any(each.tile == OUTSIDE for each in self.displacements)
         return removed or not math.isinf(self.size.steps)
-
-    def __deepcopy__(self, memo: object) -> Self:
-        return self
 
 
 def cast(

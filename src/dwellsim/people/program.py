@@ -66,13 +66,19 @@ class Compiler:
     def __init__(self, surroundings: Surroundings, report: Report) -> None:
         self.surroundings, self._report = surroundings, report
         self._blocks: dict[tuple[Any, ...], Block] = {}
+        self._statements = 0
         self._waiting: list[tuple[Block, list[Statement], _Scope]] = []
 
     def compile(self, definition: Definition, timed: bool = False) -> Block:
         block = self._instance(definition, (), timed)
         while self._waiting:  # a list of our own, as macros may nest deeper than Python's stack
             pending, statements, scope = self._waiting.pop()
-            pending.steps = self._steps(statements, scope)
+            if statements and self._statements > limits.VALUES:
+                fault = f"its macros make more than the limit of {limits.VALUES:,} statements."
+                self._report(scope.script, statements[0].name, ValueError(fault))
+                self._waiting.clear()
+            else:
+                pending.steps = self._steps(statements, scope)
         return block
 
     def condition(self, word: Word, script: Script) -> Condition | None:
@@ -97,6 +103,7 @@ class Compiler:
         return self._blocks[key]
 
     def _steps(self, statements: list[Statement], scope: _Scope) -> list[Step]:
+        self._statements += len(statements)
         found: list[Step] = []
         legs: list[Leg] = []
         for position, statement in enumerate(statements):

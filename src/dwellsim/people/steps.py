@@ -3,13 +3,14 @@
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from dwellsim.laws import REST, Law
 from dwellsim.messages import Command
 from dwellsim.messages.home import Notice
+from dwellsim.messages.sharing import shared
 from dwellsim.people.conditions import Condition
 from dwellsim.people.household import Forgotten
 from dwellsim.people.legs import STIRRING, going_to, resting
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 _REST = np.array([resting(Law(REST), STIRRING["wait"])], LEG)
 
 
+@shared
 class Step:
     """Read-only, so every copy of a simulation shares it. What changes is kept in a Frame."""
 
@@ -36,9 +38,6 @@ class Step:
     def bodies(self) -> "Sequence[tuple[Block, float]]":
         """The blocks that it may run, each with the least number of times."""
         return ()
-
-    def __deepcopy__(self, memo: object) -> Self:
-        return self
 
 
 @dataclass(eq=False, repr=False)

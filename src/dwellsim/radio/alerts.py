@@ -125,6 +125,7 @@ class Dispatcher(Responder):
             "times": call.number if call else 0,
             "raised_s": call and call.raised / SECOND,
             "cause": call and call.cause,
+            "in_turn": self.alert.spec.in_turn,
             "radios": len(self.alert.carriers),
             "reached": call.reached if call else 0,
             "unreached": list(call.unreached.values()) if call else [],

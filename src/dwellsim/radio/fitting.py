@@ -2,13 +2,14 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 
 from dwellsim import limits
 from dwellsim.errors import KeyPath, Problems, quoted
 from dwellsim.messages.radio import FIXED, RADIO, TYPES, Airspace
+from dwellsim.messages.sharing import shared
 from dwellsim.radio.obstacles import obstacles_in
 from dwellsim.radio.spec import PropagationSpec, RadioSpec
 from dwellsim.radio.standards import USUAL
@@ -32,6 +33,7 @@ class Radio(NamedTuple):
     installed: int = 0
 
 
+@shared
 @dataclass(frozen=True)
 class Fitted:
     """A scenario's radios, checked. Read-only, so copies share it."""
@@ -40,9 +42,6 @@ class Fitted:
     air: Airspace
     #: All who can carry one, by number: the people, the drones, and the things.
     carriers: Sequence[str]
-
-    def __deepcopy__(self, memo: object) -> Self:
-        return self
 
     def of_sensors(self) -> dict[str, int]:
         return {name: n for n, radio in enumerate(self.radios) for name in radio.sensors}

@@ -71,6 +71,7 @@ def opening_record(scenario: Scenario, seed: int) -> dict[str, Any]:
                 "commands": list(equipment.sensors[each.name].commands),
                 "initial": dict(equipment.sensors[each.name].properties),
                 "pulses": equipment.sensors[each.name].pulses,
+                "wearer": equipment.sensors[each.name].wearer,
             }
             for each in scenario.sensors
         }
@@ -82,6 +83,7 @@ def opening_record(scenario: Scenario, seed: int) -> dict[str, Any]:
         "radios": _fixed_radios(radios) if radios else {},
         "until": until.model_dump(mode="json", exclude_defaults=True) if until else None,
         "drones": list(scenario.spec.drones),
+        "things": [thing.name for thing in scenario.premises.things],
         "building": scenario.spec.has_building,
         "mqtt": equipment.mqtt.model_dump(mode="json", exclude={"send", "outside", "delay"}),
         "subscribes": sorted({*equipment.subscribes(), *alert_topics}),

@@ -10,7 +10,7 @@ from dwellsim.messages.entities import identifiers
 from dwellsim.messages.rows import Rows, labels
 from dwellsim.scenario.loading import Scenario
 from dwellsim.space import Footprint
-from dwellsim.space.footprints import room_holding
+from dwellsim.space.footprints import middle, room_holding
 from dwellsim.space.furniture import kind_of
 from dwellsim.space.layout import NO_ROOM
 from dwellsim.specs.episodes import offset_of
@@ -45,7 +45,7 @@ class _Inventory:
             for n in (used + frame.lowest).tolist()
         }
         self.rooms = [
-            self.add("subspace", name, "room", self.floors[room.floor])
+            self.add("subspace", name, "room", self.floors[room.floor], details=self.centre(name))
             for name, room in spec.plan.rooms.items()
         ]
         self.elsewhere: dict[int, str] = {}
@@ -56,6 +56,15 @@ class _Inventory:
         known = {"id": number, "entity": name, "level": level, "kind": kind, "parent": parent}
         self.rows.append({**known, "name": name.replace("_", " "), "category": kind, **more})
         return number
+
+    def centre(self, room: str) -> str | None:
+        """As `details`."""
+        if not len(tiles := self.layout.rooms[room]):
+            return None
+        tile, frame = middle(self.layout, tiles), self.layout.frame
+        return json.dumps(
+            {"centre": [*map(float, frame.centre(tile)), int(frame.address(tile)[0])]}
+        )
 
     def holder(self, footprint: Footprint) -> str:
         """Its room; or a subspace for all of its floor that is in none."""

@@ -9,6 +9,7 @@ import numpy as np
 from dwellsim.errors import RunError, quoted, unknown
 from dwellsim.messages.movement import Entries
 from dwellsim.messages.rows import NOTHING
+from dwellsim.messages.sharing import shared
 from dwellsim.sensors.batches import Batch, blaming
 from dwellsim.sensors.kinds import ActiveSensor, PassiveSensor, PeriodicSensor, State
 from dwellsim.sensors.mounting import Mounted
@@ -19,15 +20,13 @@ from dwellsim.space.frame import OUTSIDE
 from dwellsim.units import SECOND
 
 
+@shared
 class Members(tuple[tuple[int, Mounted, Any], ...]):
     """(number, mounted, sensor) of a family's members. Read-only, so copies share it."""
 
     @classmethod
     def of(cls, sensors: Sequence[Mounted], family: type) -> "Members":
         return cls((n, s, s.sensor) for n, s in enumerate(sensors) if isinstance(s.sensor, family))
-
-    def __deepcopy__(self, memo: object) -> "Members":
-        return self
 
 
 class PassiveBank:

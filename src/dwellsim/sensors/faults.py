@@ -102,6 +102,12 @@ class Faults:
                 found.append(Spells(fault, self.noise[number].key, begins, begins + fault.length()))
         return found
 
+    def next_edge(self, since: int) -> int:
+        """When one next comes or goes."""
+        pairs = zip(self.faults, self.start, strict=True)
+        edges = [start if start >= since else start + fault.length() for fault, start in pairs]
+        return min([*edges, self.installed or FOREVER])
+
     def redraw(self, now: int) -> None:
         """Draw the random episodes that have not begun again. Their gaps have no memory."""
         for number, fault in enumerate(self.faults):

@@ -11,7 +11,7 @@ from dwellsim.messages.rows import Interval, Rows, taken
 from dwellsim.sensors import faults
 from dwellsim.sensors.banks import ActiveBank, PassiveBank, PeriodicBank
 from dwellsim.sensors.batches import Batch, to_rows
-from dwellsim.sensors.gauges import FixtureGauge, Gauge, Meter, WearableSensor
+from dwellsim.sensors.gauges import AirGauge, FixtureGauge, Gauge, Meter, WearableSensor
 from dwellsim.sensors.kinds import ActiveSensor, Sensor
 from dwellsim.sensors.mangling import Mangler
 from dwellsim.sensors.mounting import Mounted
@@ -43,6 +43,11 @@ class Instruments:
         self.active = ActiveBank(sensors)
         self.signals = Signals(self.sensors, plan, len(agents), seed, air)
         self.gauges = GaugeBank(sensors, self.signals)
+        timed = (*self.periodic.members, *self.gauges.members)
+        #: Of the readings that come by the clock, and of the air's steps.
+        self.periods = {each.period for *_, each in timed if each.period}
+        if air and any(isinstance(each, AirGauge) and each.on_change for *_, each in timed):
+            self.periods.add(air.step)
         self.faults, self.manglers = {}, {}
         for number, mounted in enumerate(sensors):
             installed = offset_of(mounted.sensor.installed or 0, calendar)
@@ -64,6 +69,20 @@ class Instruments:
         banks = self.passive, self.periodic, self.gauges
         episodes = (2 / f.every for each in self.faults.values() for f in each.faults if f.every)
         return sum(bank.peak_rate() for bank in banks) + sum(episodes)
+
+    def silent_until(self, itineraries: Itineraries) -> int:
+        """A time before which there is no further reading, unless more input comes."""
+        since, segments, occupancy = self.reached, itineraries.current(), self.passive.occupancy
+        moves = np.concatenate([segments["start"], (segments["start"] + segments["end"]) // 2])
+        times = [
+            *(since + -since % period for period in self.periods),
+            *(each[0] for each in (*self.switches, *self.active.waiting)),
+            *(rows[0, 0] for rows in self.signals.releases.values()),
+            *(each.next_edge(since) for each in self.faults.values()),
+            moves[moves >= since].min(initial=FOREVER),
+            occupancy.ready[occupancy.people > 0].min(initial=FOREVER),
+        ]
+        return int(min(times)) if since else 0
 
     def advance(self, itineraries: Itineraries, until: int) -> tuple[Rows | None, list[Interval]]:
         """The readings before `until`, and the episodes of faults that have ended."""

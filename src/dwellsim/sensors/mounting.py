@@ -1,11 +1,12 @@
 """Puts a scenario's sensors on its plan."""
 
 from collections.abc import Collection, Mapping
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 
 from dwellsim.errors import Problems, quoted
+from dwellsim.messages.sharing import shared
 from dwellsim.sensors.faults import NUMERIC, Fault
 from dwellsim.sensors.gauges import (
     AirGauge,
@@ -27,15 +28,13 @@ from dwellsim.space.spec import Area
 from dwellsim.specs.calendar import Calendar
 
 
+@shared
 class Mounted(NamedTuple):
     """A sensor in its place. Read-only, so every copy of a simulation shares it."""
 
     name: str
     sensor: Sensor
     footprint: Footprint
-
-    def __deepcopy__(self, memo: object) -> Self:
-        return self
 
 
 def mount(

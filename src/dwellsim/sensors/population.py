@@ -69,22 +69,28 @@ class Sensors(_Sensing):
         super().__init__(name, instruments, readings=100_000, longest=30 * DAY)
         self.by_radio: Mapping[str, int] = {}
         self.kept_back: list[Rows] = []
+        self.silent_until = 0
 
     def divert(self, sensors: Mapping[str, int]) -> None:
         self.by_radio = sensors
 
     def diverted(self) -> list[Rows]:
-        self.catch_up()
+        # A radio asks each millisecond while a packet is awaited, and mostly there is nothing.
+        if self.now > self.silent_until:
+            self.catch_up()
+            self.silent_until = self.instruments.silent_until(self.itineraries)
         rows, self.kept_back = self.kept_back, []
         return rows
 
     def external(self, elapsed: int, bag: "Bag") -> None:
         self._take_in(bag)
+        self.silent_until = 0
         if self.itineraries.piling_up():
             self.internal()
 
     def redraw(self) -> bool:
         self._redraw_faults()
+        self.silent_until = 0
         return False
 
     def catch_up(self) -> None:
@@ -162,9 +168,11 @@ class Announcer(_Sensing):
         self._take_in(bag)
         air, self.foreseen = self.instruments.air, None
         if air and self.only_air and self.damage not in bag:
-            # Nothing of this shows before the next step of the air.
-            self.horizon = min(self.horizon, self.now - self.now % air.step + air.step)
-            self.reach = min(self.stride, air.step) if self.levels in bag else self.reach
+            # Nothing of this shows before the next step of the air, nor before a sensor looks.
+            step = self.now - self.now % air.step + air.step
+            looks = min(step + -step % period for period in self.instruments.periods)
+            self.horizon = min(self.horizon, looks)
+            self.reach = min(self.stride, looks - self.now) if self.levels in bag else self.reach
             while self.upcoming and self.upcoming[-1].time >= self.horizon:
                 self.upcoming.pop()
         else:

@@ -1,7 +1,7 @@
 """The true value that each gauge follows, from what people do and from the air."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +12,7 @@ from dwellsim.messages.air import AirModel, Switches
 from dwellsim.messages.home import Mark
 from dwellsim.messages.movement import Entries, Segments
 from dwellsim.messages.rows import NOTHING
+from dwellsim.messages.sharing import shared
 from dwellsim.sensors import gauges
 from dwellsim.sensors.mounting import Mounted
 from dwellsim.sensors.occupancy import Index
@@ -49,6 +50,7 @@ class Signal(NamedTuple):
     foreseen: NDArray[np.bool_]
 
 
+@shared
 class _Wiring(NamedTuple):
     """What each gauge is tied to, by its number among all sensors. Read-only."""
 
@@ -59,9 +61,6 @@ class _Wiring(NamedTuple):
     rooms: dict[int, int]
     worn: dict[tuple[str, str], list[int]]  # by wearer and what they detect
     sensors: Sequence[Mounted]
-
-    def __deepcopy__(self, memo: object) -> Self:
-        return self
 
 
 class Signals:

@@ -113,7 +113,7 @@ things:
 sensors:
   ada_pendant: {type: wearable, wearer: ada}
   ben_pendant: {type: wearable, wearer: ben}
-  cy_pendant: {type: wearable, wearer: cy, faults: [{type: false_trigger, every: 4d}]}
+  cy_pendant: {type: wearable, wearer: cy, faults: [{type: false_trigger, every: 3d}]}
   dan_pendant: {type: wearable, wearer: dan}
   eve_pendant: {type: wearable, wearer: eve}
   fay_pendant: {type: wearable, wearer: fay}
@@ -136,7 +136,7 @@ sensors:
   T1: &thermometer
     type: temperature
     at: [1, 0.5]
-    period: 5min
+    period: 10min
     on_change: false
     faults: [&noise {type: noise, size: 0.05}]
   T2: {<<: *thermometer, at: [7, 0.5]}
@@ -153,7 +153,7 @@ nodes:
   t1:
     zone: lounge
     models:
-      adc: &adc {type: adc, input: T1, period: 5min, phase: 1s}
+      adc: &adc {type: adc, input: T1, period: 10min, phase: 1s}
       wrapper: &celsius {type: wrapper, input: adc, quantity: temperature, tolerance: 0.5}
       temperature: &agree {type: base, input: wrapper, rounds: 1}
   t2: {zone: lounge, models: {adc: {<<: *adc, input: T2}, wrapper: *celsius, temperature: *agree}}
@@ -162,7 +162,7 @@ nodes:
     zone: lounge
     models:
       zone: {type: listener, quantity: temperature}
-      pid: {type: pid, input: zone, setpoint: $setpoint, kp: 0.3, ki: 0.0001, timeout: 20min}
+      pid: {type: pid, input: zone, setpoint: $setpoint, kp: 0.3, ki: 0.0001, timeout: 30min}
       valve: {type: motor, input: pid, pin: 25, works: radiator}
 
 radios:
@@ -182,9 +182,9 @@ radios:
   mote: {type: 802.15.4, sensors: all, battery: 2400}
   # Each thermometer is wired to its node.
   probes: {type: wired, sensors: [T1, T2, T3]}
-  t1_radio: {type: 802.15.4, node: t1, at: T1}
-  t2_radio: {type: 802.15.4, node: t2, at: T2}
-  t3_radio: {type: 802.15.4, node: t3, at: T3}
+  t1_radio: {type: wifi, node: t1, at: T1}
+  t2_radio: {type: wifi, node: t2, at: T2}
+  t3_radio: {type: wifi, node: t3, at: T3}
   ap0: {type: wifi, hub: true, at: hall, channel: 1}
   ap1: {type: wifi, hub: true, at: corridor1, channel: 6}
   ap2: {type: wifi, hub: true, at: corridor2, channel: 11}
