@@ -139,7 +139,9 @@ def test_an_offline_thing_answers_503_until_it_is_back():
 
 def test_a_rooms_light_is_an_action_and_a_run_with_actions_can_be_repeated():
     plan = {"rooms": {"hall": {"rect": [0, 0, 3, 3]}}}
-    with serving({"plan": plan, "duration": "3s"}, 1) as ask:
+    sensors = {"pir": {"type": "motion", "room": "hall"}}
+    with serving({"plan": plan, "sensors": sensors, "duration": "3s"}, 1) as ask:
+        assert json.loads(ask("/things/SSS0001/properties/pir").body) == "OFF"
         path = "/things/SSS0001/actions/hall_light"
         assert [
             ask(path, "POST", body).status for body in ('"maybe"', "[", "1" * 20_000, '"ON"')

@@ -140,6 +140,17 @@ def test_a_fleet_goes_out_live_as_it_is_received_and_as_its_replay_does(mosquitt
     assert by_topic(later.until_offline().messages) == by_topic(peer.messages)
 
 
+def test_a_radios_scans_go_out_live_with_whom_they_heard(mosquitto):
+    radios = {
+        "gateway": {"type": "ble", "hub": True, "at": "living", "scan": "5s"},
+        "badge": {"type": "ble", "carrier": "ada"},
+    }
+    run, peer = live(mosquitto(), flat(DAY, HOME), settings={"radios": radios})
+    said = [json.loads(text) for text in peer.on("sensors/gateway")]
+    scans = rows(run, "readings", "cause", "value", sensor="gateway")
+    assert [(each["cause"], each["value"]) for each in said] == scans and len(scans) > 10
+
+
 def test_linacs_settings_give_linacs_messages(mosquitto):
     floor = linac_sensor("M28", "FloorSensor", [(1, 0)], [(1, 0)], walkable=True)
     plan = linac_plan("A..", passiveSensors=[floor])

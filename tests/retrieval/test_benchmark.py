@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 import dwellsim
 from dwellsim.retrieval.benchmark import write_topics
+from dwellsim.retrieval.positions import metres
 from dwellsim.retrieval.scoring import MEASURES, means, score
 from tests.fleets import fleet, layer
 from tests.homes import seconds, simulate, write
@@ -164,3 +165,9 @@ def test_a_home_has_topics_too():
     run = dwellsim.run("apartment", duration="9h")
     assert write_topics(run, "test", count=10)["topics"] == 10
     assert score("test", "test/runs/ideal.trec")["AP"] == 1
+
+
+def test_in_a_building_nearness_is_metres_on_the_plan_and_15_more_for_each_floor():
+    assert metres((0, 0, 0), (3, 4, 0)) == 5
+    assert metres((0, 0, 2), (3, 4, 0)) == 35
+    assert metres((0, 0, 0), (0, 0)) == metres((), ()) == float("inf")

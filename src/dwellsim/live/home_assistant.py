@@ -23,6 +23,7 @@ _BINARY = {
     "switch": "power",
     "light": "light",
     "triggered": "occupancy",
+    "alarm": "safety",
 }
 #: By property: the device class, and one of the units that Home Assistant allows it.
 _MEASURED = {
@@ -31,6 +32,7 @@ _MEASURED = {
     "co2": ("carbon_dioxide", "ppm"),
     "illuminance": ("illuminance", "lx"),
     "power": ("power", "W"),
+    "rssi": ("signal_strength", "dBm"),
     "flow": ("volume_flow_rate", "L/min"),
 }
 

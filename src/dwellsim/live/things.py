@@ -1,4 +1,4 @@
-"""Publishes what a run knows only as rows: what happens to things, and a fleet's readings."""
+"""Publishes what a run knows only as rows: things' events, fleets' readings and radios' scans."""
 
 from collections.abc import Iterator
 from itertools import groupby
@@ -15,7 +15,7 @@ from dwellsim.scenario import Scenario, World
 
 #: A fleet works out about so many rows at a time, so that a slow broker holds it back soon.
 _ROWS_AT_ONCE = 2_000
-_READING = ("received", "sensor", "seq", "time", "property", "value")
+_READING = ("received", "sensor", "seq", "time", "cause", "property", "value")
 _EVENT = ("received", "thing", "time", "event", "state", "space", "via", "sensor")
 
 
@@ -25,13 +25,16 @@ class ThingFeed:
     def __init__(self, publisher: Publisher) -> None:
         self.publisher = publisher
         self.start = epoch_us(publisher.payloads.calendar.start)
-        self.sensors: frozenset[str] = frozenset()
+        #: Those whose readings the building's sensors do not announce.
+        self.sensors: set[str] = set()
         self.readings: list[tuple[Any, ...]] = []
         self.events: list[tuple[Any, ...]] = []
 
     def begin(self, scenario: Scenario, world: World, simulator: Simulator) -> None:
+        radios = scenario.premises.radios
+        self.sensors = {each.name for each in (radios.radios if radios else ()) if each.spec.scan}
         if fleet := world.fleet:
-            self.sensors = frozenset(fleet.register.sensors)
+            self.sensors.update(fleet.register.sensors)
             fleet.stride = min(fleet.stride, int(_ROWS_AT_ONCE / max(sum(fleet.rates), 1e-12)) + 1)
 
     def take(self, table: str, rows: pa.RecordBatch) -> None:
@@ -52,9 +55,9 @@ class ThingFeed:
             for received, thing, time, *rest, _ in events
         ]
         readings.sort(key=itemgetter(0, 1, 2))
-        for (received, sensor, seq, time), parts in groupby(readings, itemgetter(0, 1, 2, 3)):
-            time, values = time - self.start, dict(part[4:] for part in parts)
-            reading = Reading(time, sensor, seq, values, None, time)
+        for (received, sensor, seq, time, cause), parts in groupby(readings, lambda row: row[:5]):
+            time, values = time - self.start, dict(part[5:] for part in parts)
+            reading = Reading(time, sensor, seq, values, cause, time)
             due.append((received, self.publisher.reading, (reading,)))
         for _, publish, message in sorted(due, key=itemgetter(0)):
             publish(*message)

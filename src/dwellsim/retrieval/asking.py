@@ -35,6 +35,8 @@ class _Asker:
         self.by_level: dict[str, list[Entity]] = {"subspace": [], "thing": [], "sensor": []}
         for entity in web:
             self.by_level.get(entity.level, []).append(entity)
+        #: Furniture is asked for only where nothing moves.
+        self.things = [e for e in self.by_level["thing"] if e.events] or self.by_level["thing"]
         self.seated = [place for place in self.by_level["subspace"] if place.seats is not None]
         self.landmarks = self.seated or self.by_level["subspace"]
 
@@ -56,7 +58,7 @@ class _Asker:
         return topic.model_copy(update=changes) if math.isfinite(within) else topic
 
     def free_thing(self) -> dict[str, Any] | None:
-        if not (thing := self.pick(self.by_level["thing"])):
+        if not (thing := self.pick(self.things)):
             return None
         reading = {"availability": 1} if "availability" in thing.latest() else {}
         text = f"available {_spoken(thing.category)}"
@@ -70,7 +72,7 @@ class _Asker:
         return {"text": text, "find": "subspace", "category": place.category, "free_seats": seats}
 
     def whereabouts(self) -> dict[str, Any] | None:
-        thing = self.pick(self.by_level["thing"])
+        thing = self.pick(self.things)
         if not thing or thing.state != "stationary":
             return None
         return {"text": f"where is {thing.name}", "entity": thing.id, "answer": "subspace"}
@@ -79,6 +81,7 @@ class _Asker:
         sensor = self.pick(self.by_level["sensor"])
         if not sensor or not (owner := sensor.parent) or len(latest := sensor.latest()) != 1:
             return None
+        owner = sensor if owner.level == "zone" else owner  # of which there is seldom a choice
         [(name, value)] = latest.items()
         test, words = {"is": value}, f"{value}"
         if isinstance(value, int | float) and value not in (0, 1):
@@ -94,7 +97,7 @@ class _Asker:
         return None if value is None else given
 
     def described_thing(self) -> dict[str, Any] | None:
-        thing = self.pick(self.by_level["thing"])
+        thing = self.pick(self.things)
         if not thing or not (words := self.pick(list(thing.characteristics.items()))):
             return None
         text = f"{_spoken(thing.category)} with {_spoken(words[0])} {words[1]}"

@@ -3,7 +3,7 @@
 import asyncio
 import json
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Mapping
 from typing import Annotated, Any
 
 from fastapi import APIRouter, HTTPException, Query, Request, Response
@@ -14,7 +14,7 @@ from dwellsim.devices.values import is_number
 from dwellsim.live.wot import descriptions
 from dwellsim.live.wot.crawling import existing, reachable
 from dwellsim.live.wot.view import View
-from dwellsim.retrieval.web import Entity, Observation
+from dwellsim.retrieval.web import Entity
 
 _POLL_S = 0.05
 _ACTIONS_A_SECOND = 1_000
@@ -38,7 +38,7 @@ class _Observer:
                 return [] if before == self.last else [self.last]
             fresh = [each for each in self.sensor.observations if each.seq > self.last]
             self.last = fresh[-1].seq if fresh else self.last
-            return [_value(each) for each in fresh]
+            return [_value(each.values) for each in fresh]
 
     def is_over(self) -> bool:
         return self.view.over or not (self.sensor or self.entity).exists
@@ -82,7 +82,7 @@ def routes(view: View) -> APIRouter:
         with view.lock:
             entity = reachable(view, id)
             sensors = descriptions.sensors_of(entity).items()
-            working = {name: _value(s.observations[-1]) for name, s in sensors if s.latest()}
+            working = {name: _value(values) for name, s in sensors if (values := view.latest(s))}
             return JSONResponse(descriptions.own_values(entity) | working)
 
     @router.api_route("/things/{id}/properties/{name:path}", methods=get)
@@ -91,14 +91,14 @@ def routes(view: View) -> APIRouter:
             entity = reachable(view, id)
             if (sensor := _sensor_for(entity, name)) is None:
                 return JSONResponse(descriptions.own_values(entity)[name])
-            if not sensor.latest():
+            if not (values := view.latest(sensor)):
                 why = (
                     "It has no reading yet."
                     if sensor.state == "active"
                     else "The sensor is impaired."
                 )
                 raise HTTPException(503, why, {"Retry-After": "60"})
-            return JSONResponse(_value(sensor.observations[-1]))
+            return JSONResponse(_value(values))
 
     @router.api_route("/things/{id}/next/{name:path}", methods=get)
     async def long_poll(id: str, name: str, request: Request) -> Response:
@@ -154,8 +154,7 @@ def _sensor_for(entity: Entity, name: str) -> Entity | None:
     return sensors.get(name)
 
 
-def _value(observation: Observation) -> Any:
-    values = observation.values
+def _value(values: Mapping[str, object]) -> Any:
     return next(iter(values.values())) if len(values) == 1 else dict(values)
 
 

@@ -2,7 +2,7 @@
 
 import threading
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 import pyarrow as pa
@@ -65,6 +65,12 @@ class View:
         if not self.ready:
             self.web.on_change, self.ready = self._changed.setdefault, True
             self.on_ready()
+
+    def latest(self, sensor: Entity) -> Mapping[str, object]:
+        """Empty if it is not known. A two-state gauge that has said nothing is at rest."""
+        sensed = self.scenario.equipment.sensors.get(sensor.entity)
+        at_rest = sensed and sensed.states and not sensor.observations
+        return sensed.properties if sensed and at_rest else sensor.latest()
 
     def actions(self, entity: Entity) -> dict[str, Action]:
         """A fleet's thing can be sent off and so on; a building has its actuators and commands."""
