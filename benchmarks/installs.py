@@ -115,7 +115,7 @@ def extras(installed):
     subprocess.run(["chmod", "-R", "u+w", installed.venv], check=True)
     for extra, words in NEEDS.items():
         _, said = installed.call("python", *words.split(), fails=True)
-        installed.shell(re.search(r"Install it: (.*)", said)[1])
+        installed.shell(said.rpartition("Install it: ")[2])
         installed.call("python", "-c", f"import dwellsim.extras as e; e.require('{extra}', '')")
     return f"the commands that are named for {', '.join(NEEDS)} install them"
 
