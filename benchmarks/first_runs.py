@@ -7,8 +7,8 @@ from benchmarks.table import Row, at_most
 
 
 def rows():
-    for example in ("apartment", "bicing", "office-fire"):
+    for words in ("apartment", "bicing", "office-fire", "care-home --for 1d"):
         with tempfile.TemporaryDirectory() as cache:
-            cost = measure("run", example, env={"NUMBA_CACHE_DIR": cache})
+            cost = measure("run", *words.split(), env={"NUMBA_CACHE_DIR": cache})
         ours = f"{cost.cpu_seconds:.1f} CPU s"
-        yield Row(f"First `run {example}`", ours, at_most(20, cost.seconds, "s"))
+        yield Row(f"First `run {words}`", ours, at_most(20, cost.seconds, "s"))
