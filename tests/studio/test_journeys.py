@@ -162,3 +162,16 @@ def test_a_real_log_is_opened_and_compared_with_a_run(tab):
     tab.go("compare", "real", "real")
     pulse = tab.page.get_by_role("row", name=re.compile("^pulse"))
     expect(pulse.get_by_role("cell").nth(1)).to_have_text(re.compile(r"^0(\.0+)?$"))
+
+
+def test_the_care_home_shows_its_fall_and_who_has_the_hoist(tab, server):
+    id = server.run("care-home", settings={"fall_at": "10min"}, duration="20min")
+    run = dwellsim.open_run(server.folder / "runs" / id)
+    taken = run.sql("FROM things WHERE thing = 'hoist' AND event = 'departure'").to_pylist()[0]
+    tab.go("run", id, "watch")
+    things, incidents = (tab.page.get_by_role("list", name=n) for n in ("Things", "Incidents"))
+    expect(things).to_contain_text("hoist in store")
+    tab.page.get_by_title("ada: fall").click()
+    expect(incidents.get_by_role("listitem").first).to_have_text("ada fall")
+    tab.seek((taken["time"] - run.start).total_seconds() + 0.1)
+    expect(things).to_contain_text(f"hoist with {taken['via']}, in store")

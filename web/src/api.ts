@@ -105,6 +105,7 @@ export interface Stage {
     { type: string; room: string | null; states: string[]; properties: Record<string, string> }
   >;
   duration_s: number | null;
+  landmarks: [at: number, what: string][];
 }
 
 export type Columns<Row> = { [Key in keyof Row]: Row[Key][] };
@@ -124,6 +125,8 @@ export interface Frame {
     payload: string | null;
     received: number | null;
   }>;
+  /** The things of a building. One that is being carried has its carrier as `via`. */
+  portable?: Columns<{ thing: string; space: string; via: string | null; state: string }>;
   things?: Columns<{ place: number; goal: number; share: number; state: number; seated: number }>;
   incidents: Columns<{ kind: string; subject: string; detail: string | null }>;
 }

@@ -2,6 +2,7 @@
 
 import gc
 import io
+import os
 import sys
 
 from dwellsim.cli.commands import app
@@ -9,6 +10,7 @@ from dwellsim.errors import DwellsimError
 
 
 def main() -> None:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # starting more costs more than they save
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # not every console has the drawing characters
     gc.set_threshold(50_000)  # importing and parsing make many objects, and little garbage

@@ -10,6 +10,7 @@ from typer import Argument, Exit, Option
 import dwellsim
 from dwellsim.cli import brokers, options
 from dwellsim.errors import InputError, at_option
+from dwellsim.extras import require
 from dwellsim.units import SECOND
 
 _COSIM_FORM = 'NAME=WHERE, as in --cosim "gas=python gas.py".'
@@ -150,6 +151,8 @@ def deploy(
     access = brokers.link_to(mqtt, broker).access()
     if copy is not None and wifi is None:
         raise InputError.at("--copy", "a board needs a network to join. Add --wifi NAME.")
+    if copy is not None:
+        require("board", "--copy")  # before the folder is written, or a second try would be refused
     if wifi is not None and access.address.host in ("127.0.0.1", "localhost", "::1"):
         raise InputError.at(
             "--mqtt", "give the broker's address on the network that a board joins."

@@ -3,6 +3,7 @@
 import math
 import shutil
 from collections.abc import Callable, Mapping, Sequence
+from datetime import datetime
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,6 +13,7 @@ from dwellsim.errors import counted, some
 from dwellsim.examples import SCENARIO_FILE, examples
 from dwellsim.scenario.document import Document
 from dwellsim.specs import format_duration
+from dwellsim.specs.calendar import Calendar
 from dwellsim.textfiles import read_text
 from dwellsim.units import SECOND
 
@@ -62,12 +64,13 @@ def print_run(run: "Run") -> None:
             "silent": _some(silent),
             "walked": _some(people),
             "labelled": _some(list(summary["people"])) if real else "",
+            "things": _some(run.info.get("things", [])),
             "fleet": _fleet(summary["fleet"]) if "fleet" in summary else "",
             "crowds": _lines(_crowd, summary.get("crowds", {})),
             "radios": _lines(
                 _radio, {n: r for n, r in summary.get("radios", {}).items() if not r["hub"]}
             ),
-            "alerts": _lines(_alert, summary.get("alerts", {})),
+            "alerts": _lines(partial(_alert, run.start), summary.get("alerts", {})),
             "lost": _lines(
                 lambda losses: f"{'; '.join(losses)}; a spare took over", summary.get("lost", {})
             ),
@@ -127,11 +130,15 @@ def _radio(radio: Mapping[str, Any]) -> str:
     return ", ".join(parts)
 
 
-def _alert(alert: Mapping[str, Any]) -> str:
+def _alert(start: datetime, alert: Mapping[str, Any]) -> str:
     if alert["raised_s"] is None:
         return "never raised"
     reach = f", and reached {alert['reached']:,} of {counted(alert['radios'], 'radio')}"
-    return f"raised after {alert['raised_s']:.1f} s{reach if alert['radios'] else ''}"
+    seconds, times = alert["raised_s"], alert.get("times", 1)
+    clock = Calendar(start).local(round(seconds * SECOND))
+    when = f"after {seconds:.1f} s" if seconds < 600 else f"at {clock:%Y-%m-%d %X}"
+    when = f"{times:,} times, last {when}" if times > 1 else when
+    return f"raised {when}{reach if alert['radios'] else ''}"
 
 
 def _traffic(mqtt: Mapping[str, Any]) -> str:
@@ -183,7 +190,7 @@ def print_plan(scenario: "Scenario", picture: Path | None) -> None:
 
 def print_scenario(scenario: "Scenario", picture: Path | None) -> None:
     spec, frame, fleet = scenario.spec, scenario.plan.frame, scenario.fleet
-    equipment = scenario.equipment
+    equipment, places = scenario.equipment, fleet.place_groups if fleet else ()
     print(f"{scenario.name}: no problems found")
     length = (
         f"until {'an end condition holds' if spec.until else 'the scripts end'}"
@@ -205,21 +212,11 @@ def print_scenario(scenario: "Scenario", picture: Path | None) -> None:
             ),
             "crowds": _some([f"{name} ({crowd.count:,})" for name, crowd in spec.crowds.items()]),
             "radios": _some(list(spec.radios)),
-            "subspaces": _some(
-                [
-                    f"{g.name} ({len(g.members):,})"
-                    for g in fleet.place_groups
-                    if g.level == "subspace"
-                ]
-            )
-            if fleet
-            else "",
-            "things": _some([f"{g.name} ({len(g.members):,})" for g in fleet.things])
-            if fleet
-            else "",
+            "subspaces": _some([_sized(g) for g in places if g.level == "subspace"]),
+            "things": _some([*spec.things, *map(_sized, fleet.things if fleet else ())]),
             "alerts": _some(list(spec.alerts)),
             "simulators": _some(list(spec.simulators)),
-            "actuators": _some(list(equipment.actuators)[::-1]),
+            "actuators": _some(list(dict.fromkeys([*spec.actuators, *equipment.actuators]))),
             "nodes": _some(list(equipment.nodes)),
             "expects": _some(list(spec.expect)),
             "parameters": ", ".join(
@@ -228,6 +225,10 @@ def print_scenario(scenario: "Scenario", picture: Path | None) -> None:
             "picture": str(picture or ""),
         }
     )
+
+
+def _sized(group: Any) -> str:
+    return f"{group.name} ({len(group.members):,})"
 
 
 def print_examples() -> None:

@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import cycle
 from typing import Any
 
 import matplotlib
@@ -12,7 +13,8 @@ from matplotlib.lines import Line2D
 ORANGE, BLUE, GREEN, VIOLET, OCHRE = "#d9572b", "#1f6fb2", "#2e8b57", "#8a4fbf", "#b8860b"
 GREY = "#9aa0ac"
 #: For things that are to be told apart, in this order.
-COLOURS = (ORANGE, BLUE, GREEN, VIOLET, OCHRE, "#c2185b", "#008b8b", "#555555")
+COLOURS = [ORANGE, BLUE, GREEN, VIOLET, OCHRE, "#c2185b", "#008b8b", "#555555"]
+COLOURS += ["#7a4a1e", "#6b8e23", "#e377c2", "#17becf"]
 _WIDTH = 11
 _STYLE: Any = {
     "text.parse_math": False,
@@ -41,6 +43,15 @@ def panels(count: int, height: float) -> tuple[Figure, list[Any]]:
     """So many of that height, one below the other, on one horizontal scale."""
     figure = figure_of(0.4 + height * count)
     return figure, list(figure.subplots(count, squeeze=False, sharex=True)[:, 0])
+
+
+def many_colours(names: Iterable[str]) -> dict[str, Any]:
+    """For areas. The first two are quiet, so give the names that cover most first."""
+    palette: list[Any] = ["#39456b", "#dfe3ea"]
+    for name, step in (("tab10", 1), ("Set2", 1), ("tab20b", -3), ("Pastel1", 1)):
+        shades: Any = matplotlib.colormaps[name]
+        palette += [c for c in shades.colors[::step] if max(c) - min(c) > 0.05]  # no greys
+    return dict(zip(names, cycle(palette), strict=False))
 
 
 def dot_key(marker: str, colour: str, label: str) -> Line2D:

@@ -35,7 +35,9 @@ def paint_signal(axes: Any, dbm: Any, edge: float) -> None:
     if min(dbm.shape) > 1 and dbm.min() < edge < dbm.max():
         axes.set_autoscale_on(False)
         extent = axes.images[0].get_extent()
-        axes.contour(dbm, [edge], extent=extent, origin="upper", colors=_EDGE, linewidths=1)
+        axes.contour(
+            dbm, [edge], extent=extent, origin="upper", colors=_EDGE, linewidths=1, linestyles="-"
+        )
     low, high = _SCALE_DBM
     if bar := paint(axes, dbm, "dBm", cmap="RdYlGn", vmin=low, vmax=high, alpha=0.65):
         bar.add_lines([edge], [_EDGE], [1])

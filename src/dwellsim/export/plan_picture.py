@@ -12,7 +12,8 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
 from dwellsim.errors import InputError
-from dwellsim.export.drawing import GREEN, ORANGE, VIOLET, dot_key, legend, styled
+from dwellsim.export.drawing import GREEN, OCHRE, ORANGE, VIOLET, dot_key, legend, styled
+from dwellsim.export.lettering import Lettering
 from dwellsim.scenario import Scenario
 from dwellsim.sensors import ActiveSensor
 from dwellsim.space import Tiles
@@ -21,9 +22,12 @@ from dwellsim.space.frame import MOVES, STRAIGHT
 
 _FORMATS = (".png", ".svg", ".pdf")
 _INK, _FLOOR, _OBJECT, _SOLID = "#2d3340", "#faf8f3", "#d8cbb3", "#b9bdc6"
-_PASSIVE, _ACTIVE, _PERSON, _RADIO = "#2a7fb8", VIOLET, ORANGE, GREEN
+_PASSIVE, _ACTIVE, _PERSON, _RADIO, _THING = "#2a7fb8", VIOLET, ORANGE, GREEN, OCHRE
 _WALL_STYLES = {"wall": (_INK, 3.0), "window": ("#8fd0ee", 3.0), "door": ("#b58a52", 1.0)}
 _MOST_LABELS = 300
+_WIDTH_IN, _SMALL_M = 9.3, 30
+#: Keeps a name readable on a wall.
+_BACKING = {"facecolor": _FLOOR, "alpha": 0.7, "linewidth": 0, "pad": 0.4}
 
 
 def save_plan_picture(scenario: Scenario, path: Path) -> None:
@@ -36,6 +40,7 @@ def save_plan_picture(scenario: Scenario, path: Path) -> None:
         Patch(color=_PASSIVE, alpha=0.2, linewidth=0, label="watched"),
         Patch(color=_OBJECT, label="object"),
         *([dot_key("s", _RADIO, "radio")] if scenario.spec.radios else []),
+        *([dot_key("P", _THING, "thing")] if scenario.spec.things else []),
     ]
     with styled():
         figure, _ = plan_figure(scenario)
@@ -48,33 +53,48 @@ def plan_figure(scenario: Scenario, plain: bool = False) -> tuple[Figure, dict[i
     frame = scenario.plan.frame
     used = scenario.plan.layout.is_floor.reshape(frame.floors, -1).any(axis=1)
     floors = (np.flatnonzero(used) + frame.lowest).tolist() or [frame.lowest]
-    height = min(max(10 * frame.rows / frame.columns, 2.5), 12, 80 / len(floors))
-    figure = Figure(figsize=(10.5, height * len(floors) + 0.9), dpi=110, layout="constrained")
-    drawn = dict(zip(floors, figure.subplots(len(floors), squeeze=False)[:, 0], strict=True))
+    # In a report, the floors of a small building stand two abreast.
+    across = 2 if plain and len(floors) > 1 and frame.columns * frame.tile_m <= _SMALL_M else 1
+    spans = {floor: _rows_of(scenario, floor) for floor in floors}
+    tiers = [floors[n : n + across] for n in range(0, len(floors), across)]
+    tallest = [max(len(spans[floor]) for floor in tier) for tier in tiers]
+    tile_in = min(_WIDTH_IN / across / frame.columns, 12 / max(tallest), 80 / sum(tallest))
+    heights = [max(rows * tile_in, 2) + 1.1 for rows in tallest]
+    figure = Figure(figsize=(10.5, sum(heights) + 0.5), dpi=110, layout="constrained")
+    grid = figure.add_gridspec(len(tiers), across, height_ratios=heights)
+    drawn = {floor: figure.add_subplot(grid[n]) for n, floor in enumerate(floors)}
     for floor, axes in drawn.items():
-        _FloorPicture(axes, scenario, floor, plain).draw()
+        lettering = Lettering(axes, 72 * tile_in / frame.tile_m)
+        _FloorPicture(axes, scenario, floor, lettering).draw(spans[floor], numbered=not plain)
         title = scenario.name if len(floors) == 1 else f"{scenario.name}, floor {floor}"
         axes.set_title(title, color=_INK)
     return figure, drawn
 
 
+def _rows_of(scenario: Scenario, floor: int) -> range:
+    """The rows of tiles that it takes up. The walls of a map are tiles, so it takes up all."""
+    frame, layout = scenario.plan.frame, scenario.plan.layout
+    is_floor = layout.is_floor.reshape(frame.floors, frame.rows, frame.columns)
+    used = np.flatnonzero(is_floor[floor - frame.lowest].any(axis=1))
+    whole = floor in layout.mapped_floors or not len(used)
+    return range(frame.rows) if whole else range(used[0], used[-1] + 1)
+
+
 class _FloorPicture:
-    def __init__(self, axes: Axes, scenario: Scenario, floor: int, plain: bool) -> None:
-        self.plain = plain
+    def __init__(self, axes: Axes, scenario: Scenario, floor: int, lettering: Lettering) -> None:
+        self.lettering = lettering
         self.axes, self.scenario, self.floor = axes, scenario, floor
         self.layout, self.frame = scenario.plan.layout, scenario.plan.frame
         self.labelled = len(scenario.objects) + len(scenario.sensors) <= _MOST_LABELS
-        self.stacked: dict[tuple[float, float], int] = {}
+        self.marked: set[tuple[float, float]] = set()
 
-    def draw(self) -> None:
-        self._tiles()
+    def draw(self, rows: range, numbered: bool) -> None:
+        self._tiles(rows)
         for kind, (colour, width) in _WALL_STYLES.items():
             pieces = [w for w in self.layout.walls if w.floor == self.floor and w.kind == kind]
             cap = "projecting" if kind == "wall" else "butt"
             lines = [(piece.start, piece.end) for piece in pieces]
             self.axes.add_collection(LineCollection(lines, colors=colour, lw=width, capstyle=cap))
-        for name, footprint in self.scenario.objects.items():
-            self._object(name, footprint.physical)
         for name, sensor, footprint in self.scenario.sensors:
             active = isinstance(sensor, ActiveSensor)
             where = footprint.location
@@ -91,12 +111,17 @@ class _FloorPicture:
                 self._mark(np.array([tile]), name, _RADIO, "s")
         for person in self.scenario.people[:_MOST_LABELS]:
             self._mark(np.array([person.start]), person.name, _PERSON, "o")
+        for thing in self.scenario.premises.things[:_MOST_LABELS]:
+            self._mark(np.array([thing.start]), thing.name, _THING, "P")
+        for name, footprint in self.scenario.objects.items():
+            self._object(name, footprint.physical)
         for name, tiles in self.layout.rooms.items():
             self._name_room(name, tiles)
+        self.lettering.write()
         self.axes.set_xlabel("metres", color="grey", loc="right")
         self.axes.tick_params(colors="grey", labelsize=8)
         self.axes.spines[:].set_visible(False)
-        if not self.plain:
+        if numbered:
             self._number_tiles()
 
     def _number_tiles(self) -> None:
@@ -110,9 +135,9 @@ class _FloorPicture:
             ruler.tick_params(colors="grey", labelsize=8)
             ruler.spines[:].set_visible(False)
 
-    def _tiles(self) -> None:
+    def _tiles(self, rows: range) -> None:
         frame, is_floor = self.frame, self.layout.is_floor
-        mapped = 0 <= self.floor < len(self.scenario.spec.plan.map)
+        mapped = self.floor in self.layout.mapped_floors
         colours = np.where(
             is_floor[:, None], to_rgba(_FLOOR), to_rgba(_SOLID if mapped else "white")
         )
@@ -130,6 +155,7 @@ class _FloorPicture:
         right, bottom = left + frame.columns * frame.tile_m, top + frame.rows * frame.tile_m
         self.axes.imshow(image, extent=(left, right, bottom, top), interpolation="nearest")
         margin = 0.015 * max(right - left, bottom - top)
+        top, bottom = top + rows.start * frame.tile_m, top + rows.stop * frame.tile_m
         self.axes.set(xlim=(left - margin, right + margin), ylim=(bottom + margin, top - margin))
 
     def _is_here(self, tiles: Tiles) -> bool:
@@ -145,21 +171,19 @@ class _FloorPicture:
             centres = np.stack([x[edge] + dx * half, y[edge] + dy * half], axis=1)
             sides += list(centres[:, None] + np.array([[dy, dx], [-dy, -dx]]) * half)
         self.axes.add_collection(LineCollection(sides, colors="#b3a283", lw=0.8, zorder=1))
-        marked = any(np.array_equal(s.footprint.physical, tiles) for s in self.scenario.sensors)
-        upright = np.ptp(y) > np.ptp(x) and not marked
+        upright = np.ptp(y) > np.ptp(x) and (x.mean(), y.mean()) not in self.marked
         style = {"color": "#6b5d45", "fontsize": 7, "rotation": 90 * upright}
-        self._write(name, x.mean(), y.mean(), (0, 9 * marked), **style)
+        self.lettering.add(name, x.mean(), y.mean(), (0, 0), **style)
 
     def _mark(self, tiles: Tiles, name: str, colour: str, marker: str) -> None:
         if not self._is_here(tiles):
             return
         x, y = (float(metres.mean()) for metres in self.frame.centre(tiles))
         self.axes.plot(x, y, marker=marker, color=colour, markersize=5 if marker in "Ds" else 8)
-        line = self.stacked[x, y] = self.stacked.get((x, y), 0) + 1
-        if marker == "o":
-            self._write(name, x, y, (7, 8 - 8 * line), color=colour, fontsize=8, ha="left")
-        elif self.labelled:
-            self._write(name, x, y, (0, -1 - 8 * line), color=colour, fontsize=7)
+        self.marked.add((x, y))
+        self.lettering.keep_clear(x, y)
+        if self.labelled or marker == "o":
+            self.lettering.add(name, x, y, (0, -9), color=colour, fontsize=7, bbox=_BACKING)
 
     def _name_room(self, name: str, tiles: Tiles) -> None:
         """The room and the sensors that cover it, in the spot that is clearest of all else."""
@@ -167,7 +191,7 @@ class _FloorPicture:
             return
         clear = np.zeros(self.frame.size, np.bool_)
         clear[tiles] = self.scenario.plan.grid.free[tiles]
-        for x, y in self.stacked:
+        for x, y in self.marked:
             clear[self.frame.under(self.floor, x, y)] = False
         while len(tiles) > 1 and clear[tiles].any():
             tiles = tiles[clear[tiles]]
@@ -177,11 +201,7 @@ class _FloorPicture:
             if clear[tiles].all():
                 break
         x, y = self.frame.centre(middle(self.layout, tiles))
-        self._write(name, x, y, (0, 4), color="#7d8391", fontsize=11, style="italic")
-        covering = [s.name for s in self.scenario.sensors if s.sensor.room == name]
-        for line, sensor in enumerate(covering[:7], 1):
-            self._write(sensor, x, y, (0, 1 - 8 * line), color=_PASSIVE, fontsize=7)
-
-    def _write(self, text: str, x: float, y: float, offset: tuple[int, int], **style: Any) -> None:
-        plain: dict[str, Any] = {"textcoords": "offset points", "ha": "center", "va": "center"}
-        self.axes.annotate(text, (x, y), offset, **plain | style)
+        self.lettering.add(name, x, y, (0, 4), color="#7d8391", fontsize=11, style="italic")
+        if covering := [s.name for s in self.scenario.sensors if s.sensor.room == name][:7]:
+            below = 0, -4 - 4 * len(covering)
+            self.lettering.add("\n".join(covering), x, y, below, color=_PASSIVE, fontsize=7)

@@ -42,6 +42,12 @@ def draw_floors(scenario: Scenario, width: int) -> dict[int, str] | None:
                 row = "".join(("│" if wall else " ") + mark for wall, mark in cells)
                 lines.append(f"{frame.top + y:>3} {row}")
         if floor.any():
+            last = (
+                frame.rows
+                if frame.lowest + level in layout.mapped_floors
+                else np.flatnonzero(floor.any(axis=1))[-1]
+            )
+            lines = lines[: 2 * last + 2]  # down to its last wall
             drawings[frame.lowest + level] = "\n".join(line.rstrip() for line in lines)
     return drawings
 

@@ -35,6 +35,12 @@ _SENSED = """SELECT coalesce(cause, 'nobody') AS who, time::DATE AS day, time, 1
         THEN property ELSE text END AS name,
     'complete' AS transition, NULL::BIGINT AS depth, value FROM readings
     WHERE received IS NOT NULL"""
+# Whoever puts a thing down is the last to have taken it.
+_HANDLED = f"""SELECT if(event = 'departure', 'take', 'put'), {iso("time")}, space, thing,
+        coalesce(via, lag(via) OVER (PARTITION BY thing ORDER BY time, nth)) AS who
+    FROM (SELECT *, row_number() OVER () AS nth FROM things)
+    WHERE thing IN (SELECT unnest($things)) AND event IN ('departure', 'arrival')
+    QUALIFY who IS NOT NULL ORDER BY time, nth"""
 
 
 def _wanted(job: Job, default: str) -> tuple[bool, bool]:
@@ -75,10 +81,13 @@ def write_xes(job: Job, file: TextIO) -> None:
 def write_ocel(job: Job, file: TextIO) -> None:
     """An activity is tied to its person; a reading to its sensor, and to whoever caused it."""
     sensors, people = job.run.sensors, dict.fromkeys(job.people())
+    things = job.run.info.get("things", [])
     types: dict[str, dict[str, str]] = {}
     objects = [{"id": f"person:{name}", "type": "person"} for name in people]
     objects += [{"id": f"sensor:{name}", "type": "sensor"} for name in sensors]
-    object_types: list[Any] = [{"name": name, "attributes": []} for name in ("person", "sensor")]
+    objects += [{"id": f"thing:{name}", "type": "thing"} for name in things]
+    kinds = ["person", "sensor", *(["thing"] if things else [])]
+    object_types: list[Any] = [{"name": name, "attributes": []} for name in kinds]
     file.write(
         f'{{"objectTypes": {json.dumps(object_types)},\n'
         f'"objects": {json.dumps(objects)},\n"events": ['
@@ -113,6 +122,9 @@ def _ocel_events(job: Job) -> Iterator[tuple[str, str, dict[str, Any], dict[str,
         FROM activities ORDER BY start_time, depth, agent"""
     for activity, start, end, depth, agent in job.rows(query) if activities else ():
         yield activity, start, {"end": end, "depth": depth}, {"actor": f"person:{agent}"}
+    things = job.run.info.get("things") if activities else None
+    for kind, time, room, thing, agent in job.rows(_HANDLED, things=things) if things else ():
+        yield kind, time, {"room": room}, {"actor": f"person:{agent}", "item": f"thing:{thing}"}
     sensors, people = job.run.sensors, dict.fromkeys(job.people())
     for sensor, _, cause, _, _, time, values in readings(job, iso("time")) if sensed else ():
         ties = {"source": f"sensor:{sensor}"} | (

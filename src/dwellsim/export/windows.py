@@ -14,10 +14,10 @@ from dwellsim.specs.calendar import Calendar
 _CELLS_AT_ONCE = 1_000_000
 _NO_LABEL = "none"
 
-# A state is 1 if it is ON, OPEN or ABSENT. Other text has no number, and is only counted.
+# A state is 1 if it is ON, OPEN, ABSENT or ALARM. Other text has no number, and is only counted.
 _FEATURES = """
 SELECT (epoch_us(time) - $origin) // $window - $first AS nth, sensor, property, count(*),
-       arg_max(coalesce(value, (text IN ('ON', 'OPEN', 'ABSENT'))::DOUBLE), (time, seq))
+       arg_max(coalesce(value, (text IN ('ON', 'OPEN', 'ABSENT', 'ALARM'))::DOUBLE), (time, seq))
 FROM readings WHERE received IS NOT NULL AND time >= make_timestamptz($since)
     AND time < make_timestamptz($until) GROUP BY ALL
 """

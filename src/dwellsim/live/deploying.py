@@ -15,7 +15,6 @@ import dwellsim
 from dwellsim import limits
 from dwellsim.devices.node import BENCH
 from dwellsim.errors import InputError, Place, RunError, quoted, unknown
-from dwellsim.extras import require
 from dwellsim.live.access import Access
 from dwellsim.live.pins import check_pins
 from dwellsim.nodes.blueprints import Blueprint
@@ -119,7 +118,6 @@ def deploy(
 
 def copy_to_board(folder: Path, port: str) -> None:
     """`port` is as mpremote's `connect` takes it: a serial port, or auto."""
-    require("board", "--copy")
     names = sorted(path.name for path in folder.iterdir() if not path.name.startswith("."))
     command = [sys.executable, "-m", "mpremote", "connect", port, "cp", "-r", *names, ":"]
     if subprocess.run([*command, "+", "reset"], cwd=folder, check=False).returncode:

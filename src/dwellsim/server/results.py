@@ -38,15 +38,17 @@ class Curve(BaseModel):
 
 @router.get("/stage", response_model=dict[str, Any])
 def stage(studio: TheStudio, id: str, covering: Annotated[list[str], Query()] = []) -> Response:  # noqa: B006
-    """What its frames are drawn on: its scenario's `sketch`, `sensors` and `duration_s`."""
+    """What its frames are drawn on: `sketch`, `sensors`, `duration_s`, `landmarks`."""
     folder = studio.workspace.run(id)
     scenario, sensors = shelf.scenario(folder, *studio.plugins), open_run(folder).info["sensors"]
-    if id not in studio.runner.live:
-        shelf.playback(folder, *studio.plugins)  # it opens now, so that no seek has to wait for it
+    live = id in studio.runner.live
+    landmarks = [] if live else shelf.playback(folder, *studio.plugins).landmarks()
     length = scenario.spec.duration if scenario else None
     seconds = None if length is None else length / SECOND
     drawn = scenario and sketch(scenario, covering)
-    return _json({"sketch": drawn, "sensors": sensors, "duration_s": seconds})
+    return _json(
+        {"sketch": drawn, "sensors": sensors, "duration_s": seconds, "landmarks": landmarks}
+    )
 
 
 @router.get("/frame", response_model=dict[str, Any])

@@ -26,7 +26,8 @@ class Camera:
         self.held: dict[str, list[pa.Table]] = {}
 
     def begin(self, scenario: Scenario, world: World, simulator: Simulator) -> None:
-        self.framer = Framer(scenario.spec.start, list(scenario.spec.sensors), scenario.fleet)
+        spec, portable = scenario.spec, [thing.name for thing in scenario.premises.things]
+        self.framer = Framer(spec.start, list(spec.sensors), portable, scenario.fleet)
         self.world, self.simulator = world, simulator
         self.agents = [*scenario.premises.site.agents, *scenario.spec.drones]
         self.tracks = [model for model in family(world) if isinstance(model, Tracks)]

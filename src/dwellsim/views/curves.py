@@ -68,6 +68,8 @@ _DOING = """SELECT start_time, 1 FROM activities WHERE activity = $1
 def measures(run: Run) -> dict[str, Measure]:
     """By their labels, those of the whole run first."""
     found = {k: v for table, each in _WHOLE.items() if run.parts(table) for k, v in each.items()}
+    if "fleet" not in run.summary:  # a building's things are never turned away
+        found.pop("Refusals", None)
     if "People inside" in found:
         drones = "\n".join(run.info.get("drones", ()))
         found["People inside"] = found["People inside"]._replace(names=(drones,))

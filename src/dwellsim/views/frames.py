@@ -28,7 +28,10 @@ _TRAVEL = ("arrival", "departure", "refusal", "appearance", "retirement")
 class Framer:
     """Says which `strands` of rows a run's frames need, and makes a frame from them."""
 
-    def __init__(self, start: datetime, sensors: list[str], fleet: Census | None) -> None:
+    def __init__(
+        self, start: datetime, sensors: list[str], portable: list[str], fleet: Census | None
+    ) -> None:
+        """The `portable` things are a building's. They share their table with a fleet's."""
         self.start = round(start.timestamp() * SECOND)
         self.things = thing_names(fleet) if fleet else []
         self.places = fleet.place_names[:MOST_PLACES] if fleet else []
@@ -42,9 +45,15 @@ class Framer:
             values = ("value", "text", "cause")
             keys = ("sensor", "property")
             self.strands["readings"] = Strand("readings", keys, values, {"sensor": sensors})
+        if portable:
+            among: dict[str, Any] = {"thing": portable, "sensor": [None]}
+            self.strands["portable"] = Strand(
+                "things", ("thing",), ("space", "via", "state"), among
+            )
         if fleet:
             own: dict[str, Any] = {"sensor": [None]}
-            own |= {"thing": self.things} if len(self.things) < len(fleet.gateways) else {}
+            if portable or len(self.things) < len(fleet.gateways):
+                own["thing"] = self.things
             self.strands["states"] = Strand("things", ("thing",), ("state",), own)
             travel = own | {"event": _TRAVEL}
             self.strands["trips"] = Strand("things", ("thing",), ("event", "space"), travel)
@@ -55,7 +64,7 @@ class Framer:
         parts = {
             name: self._columns(reel.latest(time))
             for name, reel in reels.items()
-            if name in ("readings", "links", "packets", "signals")
+            if name in ("readings", "links", "packets", "signals", "portable")
         }
         if "people" in reels:
             parts["people"] = _people(time, *reels["people"].around(time), open["activities"])

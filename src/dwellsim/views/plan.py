@@ -79,12 +79,17 @@ def _marks(scenario: Scenario) -> Iterator[Mark]:
         yield mark(
             "people", person.name, spec.people[person.name].routine, np.array([person.start])
         )
+    for name, group, start in scenario.premises.things:
+        yield mark("things", name, spec.things[group].category, np.array([start]), group=group)
     for name, footprint in scenario.objects.items():
         thing = spec.plan.objects[name]
         body = None if thing.corners() else patches(frame, footprint.physical)
         kind = kind_of(name, thing.kind)
         yield mark("objects", name, kind, footprint.physical, corners=thing.corners(), body=body)
     for name, sensor, footprint in scenario.sensors:
+        if wearer := scenario.premises.site.sensed[name].wearer:
+            yield mark("sensors", name, sensor.type, np.empty(0, int), carrier=wearer)
+            continue
         tiles = footprint.location if sensor.way() else footprint.location[:0]
         seen = footprint.interact[layout.is_floor[footprint.interact]]
         field = patches(frame, seen) if sensor.watches else None

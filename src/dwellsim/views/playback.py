@@ -12,11 +12,13 @@ import pyarrow.parquet as pq
 
 from dwellsim.fleet.census import Census
 from dwellsim.runs import Run
+from dwellsim.units import SECOND
 from dwellsim.views.frames import INTERVALS, Frame, Framer, Intervals
 from dwellsim.views.reels import Reel, Strand
 
 _STRETCH_ROWS = 50_000  # at least
 _WINDING_S = 3  # a larger run opens meanwhile, and its first seeks wait
+_MOST_LANDMARKS = 200
 _LAST = 2**62
 
 
@@ -25,7 +27,9 @@ class Playback:
 
     def __init__(self, run: Run, fleet: Census | None) -> None:
         self.run, self.lock = run, threading.Lock()
-        self.framer = Framer(run.start, list(run.info["sensors"]), fleet)
+        self.framer = Framer(
+            run.start, list(run.info["sensors"]), run.info.get("things", []), fleet
+        )
         strands = self.framer.strands.items()
         self.tapes = {name: _Tape(s, parts) for name, s in strands if (parts := run.parts(s.table))}
         self.intervals = {table: run.table(table) for table in INTERVALS}
@@ -47,13 +51,26 @@ class Playback:
                     tape.wind_to(number)
                 sleep(0.001)  # lets a frame that waits go first
 
+    def landmarks(self) -> list[tuple[float, str]]:
+        """The second at which each incident began, with words for it; but no sensor's fault."""
+        rows = self.intervals["incidents"].sort_by("start_time")
+        sensors = pa.array(self.run.info["sensors"], pa.string())
+        rows = rows.filter(pc.invert(pc.is_in(rows["subject"], sensors)))[:_MOST_LANDMARKS]
+        starts = rows["start_time"].cast(pa.int64()).to_pylist()
+        return [
+            ((start - self.framer.start) / SECOND, f"{each['subject']}: {each['kind']}")
+            for start, each in zip(
+                starts, rows.select(["subject", "kind"]).to_pylist(), strict=True
+            )
+        ]
+
     def frame(self, at: int, unwritten: Intervals | None = None) -> Frame:
         """`at` is microseconds from the start. A live run has intervals that are `unwritten`."""
         time = self.framer.start + at
         with self.lock:
             reels = {name: tape.reel_at(time) for name, tape in self.tapes.items()}
         # Whatever was going on when the run ended still is in its last frame.
-        moment = min(time, self.framer.start + round(self.run.summary["simulated_s"] * 1e6) - 1)
+        moment = min(time, self.framer.start + round(self.run.summary["simulated_s"] * SECOND) - 1)
         going_on = {}
         for table, rows in self.intervals.items():
             start, end = (rows[edge].cast(pa.int64()) for edge in ("start_time", "end_time"))

@@ -53,6 +53,12 @@ export const HEADINGS: Record<string, Section[]> = {
       "Many people at once, who take room and queue.",
       "Add a crowd, then say how many they are and how they move.",
     ),
+    section(
+      "Portable things",
+      "things",
+      "Equipment that people take, carry about and put down.",
+      "Add a thing, then have someone take it in their script.",
+    ),
     { ...section("Shared script", "", "Macros and handlers for everyone."), only: ["script"] },
   ],
   Building: [

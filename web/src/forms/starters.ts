@@ -9,7 +9,7 @@ import { nounOf } from "./wording";
 
 /** Entries that are refused unless another section has one. */
 const NEEDS: [string, Path][] = [
-  ["people|crowds|sensors|actuators|radios|simulators.*", ["plan", "rooms"]],
+  ["people|things|crowds|sensors|actuators|radios|simulators.*", ["plan", "rooms"]],
   ["plan.doors|windows|objects|stairs.*", ["plan", "rooms"]],
   ["fleet.zones|spaces|things.*", ["fleet", "subspaces"]],
 ];

@@ -18,6 +18,7 @@ const NOUNS = new Map(
 const FIRST: Record<string, string> = {
   "parameters.*": "default min max about",
   "people.*": "at routine script speed",
+  "things.*": "at count description",
   "routines.*": "like activities",
   "crowds.*": "count in movement to",
   "sensors.*": "faults",

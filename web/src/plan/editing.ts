@@ -65,7 +65,9 @@ export class Editing {
   /** The quick preview has no people, so theirs are the marks of the last full check. */
   readonly plan = computed(() => {
     const [full, quick] = [this.draft.checked.value?.sketch?.plan, this.preview.value?.plan];
-    const others = full?.marks.filter(({ section }) => ["people", "actuators"].includes(section));
+    const others = full?.marks.filter(({ section }) =>
+      ["people", "things", "actuators"].includes(section),
+    );
     return quick === undefined
       ? (full ?? null)
       : quick && {

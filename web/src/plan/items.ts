@@ -23,9 +23,10 @@ export const SECTIONS: Record<string, string> = {
   actuators: "Actuators",
   sensors: "Sensors",
   radios: "Radios",
+  things: "Things",
   people: "People",
 };
-const OUTSIDE_THE_PLAN = ["actuators", "sensors", "radios", "people"];
+const OUTSIDE_THE_PLAN = ["actuators", "sensors", "radios", "things", "people"];
 
 export const keyOf = (item: { section: string; name: string }) => `${item.section}/${item.name}`;
 
@@ -57,13 +58,17 @@ export function sketched(plan: Plan | null | undefined): Item[] {
 
 /** The file's own shapes come first, since they follow a drag at once and survive its problems. */
 export function written(data: Mapping, plan: Plan | null | undefined): Item[] {
-  const known = new Map(sketched(plan).map((item) => [keyOf(item), item]));
+  // Like things all start in one place, so one mark stands for their entry.
+  const drawn = sketched(plan).map((item) =>
+    item.section === "things" ? { ...item, name: item.group! } : item,
+  );
+  const known = new Map(drawn.map((item) => [keyOf(item), item]));
   return Object.keys(SECTIONS).flatMap((section) =>
     entries(valueAt(data, homeOf(section))).flatMap(([key, given]) => {
       const [name, filled] = [String(key), filledIn(given, data)];
       const entry = isMapping(filled) ? filled : {};
-      const drawn = known.get(keyOf({ section, name }));
-      const item = itemOf({ section, name, kind: null, floor: 0, at: null, ...drawn }, entry);
+      const mark = known.get(keyOf({ section, name }));
+      const item = itemOf({ section, name, kind: null, floor: 0, at: null, ...mark }, entry);
       if (section !== "stairs") return [item];
       const [from, to] = numbers<Point>(entry.floors, 2) ?? [0, 1];
       return [

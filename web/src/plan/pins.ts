@@ -6,14 +6,20 @@ import type { Item } from "./items";
 
 export const PIN_PX = 8;
 const MOST_SPREAD = 400;
-const PINS = ["stairs", "actuators", "sensors", "radios", "people"];
+const PINS = ["stairs", "actuators", "sensors", "radios", "things", "people"];
 /** In widths of a pin: along a row first, and then above and below. */
 const ASIDE = [0, 1, -1].flatMap((down) => [0, 1, -1, 2, -2].map((across) => [across, down]));
 
 export const isPin = (item: Item) => PINS.includes(item.section);
 
 export function colourOf({ section }: Item, c: Colours): string {
-  const known = { sensors: c.sensor, radios: c.radio, people: c.person, actuators: c.actuator };
+  const known = {
+    sensors: c.sensor,
+    radios: c.radio,
+    people: c.person,
+    actuators: c.actuator,
+    things: c.thing,
+  };
   return known[section as keyof typeof known] ?? c.ink;
 }
 

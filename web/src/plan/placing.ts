@@ -24,7 +24,18 @@ const SIZES_M: Record<string, Point> = {
   ...{ stove: [1, 0.5], tv: [1, 0.5], sink: [1, 0.5], shower: [1, 1], cabinet: [1, 0.5] },
 };
 /** The keys by which a sensor says where it is. */
-export const WAYS = ["room", "object", "door", "window", "rect", "polygon", "at", "tiles", "floor"];
+export const WAYS = [
+  "room",
+  "object",
+  "door",
+  "window",
+  "rect",
+  "polygon",
+  "at",
+  "tiles",
+  "floor",
+  "wearer",
+];
 
 export const onFloor = (floor: number): Mapping => (floor ? { floor } : {});
 
@@ -70,6 +81,8 @@ export function sensorAt(type: string, point: Point, ground: Ground): Mapping {
     if (host) return { [way]: host.name };
   }
   if (ways.includes("at")) return { at: snap(point, 0.05), ...onFloor(ground.floor) };
+  const wearer = ways.includes("wearer") && under("people");
+  if (wearer) return { wearer: wearer.name };
   const room = ways.includes("room") && under("rooms");
   if (room) return { room: room.name };
   throw new Error(

@@ -58,6 +58,7 @@ export function moved(item: Item, by: Point, step: number, ground: Ground): Chan
       return { [entry.to && `${entry.to}` === `${item.at}` ? "to" : "at"]: shift(item.at!) };
     case "sensors":
       return { ...without(WAYS), ...sensorAt(String(entry.type), to, ground) };
+    case "things":
     case "people":
       return { tile: undefined, at: standing(to, ground.tile), ...onFloor(item.floor) };
     case "actuators":

@@ -127,7 +127,9 @@ class Drawing {
       stroke(pen, colour, 1.5);
       const glyph =
         GLYPHS[item.kind ?? item.section] ??
-        (item.section === "people" ? item.name : (item.kind ?? "?"))[0].toUpperCase();
+        (["people", "things"].includes(item.section)
+          ? item.name
+          : (item.kind ?? "?"))[0].toUpperCase();
       write(pen, glyph, this.pinAt(item, this.board.pixel), solid ? c.floor : colour, {
         size: 9,
         bold: true,

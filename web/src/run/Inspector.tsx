@@ -9,7 +9,7 @@ import { Action, IconButton } from "../shell/parts";
 import { number, spaced } from "../shell/words";
 import { SpotField } from "./LivePlan";
 import type { Viewing } from "./Scenery";
-import { linksIn, readingsIn, signalsIn, stocksIn, whereIs } from "./states";
+import { linksIn, portableIn, readingsIn, signalsIn, stocksIn, whereIs } from "./states";
 
 const WHEN = "strftime(time, '%H:%M:%S') AS clock";
 const VALUE = "coalesce(text, round(value, 3)::VARCHAR) AS value";
@@ -35,7 +35,7 @@ const HISTORIES: Record<string, Record<string, string>> = {
     "Its sensors": `SELECT property, round(arg_max(value, time), 4) AS value FROM readings
       WHERE time > to_timestamp($2 - 7200) AND ${SO_FAR} AND sensor > $1 || '.' AND sensor < $1 || '/'
       GROUP BY ALL ORDER BY ALL`,
-    "Latest events": latest("event, space", "things WHERE thing = $1"),
+    "Latest events": latest("event, space, via", "things WHERE thing = $1"),
   },
 };
 HISTORIES.actuators = HISTORIES.models;
@@ -125,12 +125,15 @@ function factsOf(
     ...values.map(({ label, text }): [string, string] => [label, text]),
     ["incident", incidents.map(({ kind }) => spaced(kind)).join(", ")],
   ];
-  if (section === "sensors") facts.push(["room", stage.sensors[name]?.room]);
+  if (section === "sensors")
+    facts.push(["room", stage.sensors[name]?.room], ["worn by", mark?.carrier]);
   if (section === "rooms")
     facts.push(["people", `${people.filter((each) => isIn(mark, each)).length}`]);
   if (section === "people") {
     const person = people.find((each) => each.name === name);
+    const carried = rowsOf(frame?.portable).filter(({ via }) => via === name);
     facts.push(["doing", person && spaced(person.doing)]);
+    facts.push(["carries", carried.map(({ thing }) => thing).join(", ")]);
     facts.push([
       "room",
       person ? plan?.marks.find((room) => isIn(room, person))?.name : "not inside",
@@ -153,8 +156,10 @@ function factsOf(
         `${links.filter((each) => each.hub === name && each.event === "connected").length}`,
       ]);
   }
-  if (section === "things" && map)
-    facts.push(["where", whereIs(map.things.indexOf(name), frame, map.places.name)]);
+  if (section === "things") {
+    const inFleet = map && whereIs(map.things.indexOf(name), frame, map.places.name);
+    facts.push(["where", portableIn(frame).get(name) ?? inFleet]);
+  }
   if (section === "places" && map) {
     const [n, { seats, latitude, longitude }] = [map.places.name.indexOf(name), map.places];
     facts.push([

@@ -18,12 +18,16 @@ import { Life } from "./life";
 import type { Viewing } from "./Scenery";
 
 const ADDED = ["person", "sensor", "radio"];
+const MOVING = ["people", "things"];
 const GRID_M = 0.1;
 
 export function LivePlan({ feed, stage, selected, onSelect, edit }: Viewing) {
   const plan = stage.sketch!.plan!;
   const board = useRef<Board>(null);
-  const items = useMemo(() => sketched(plan).filter((item) => item.section !== "people"), [plan]);
+  const items = useMemo(
+    () => sketched(plan).filter((item) => !MOVING.includes(item.section)),
+    [plan],
+  );
   const life = useMemo(() => new Life(feed, stage, items), [feed, stage, items]);
   const floors = floorsOf(items, plan);
   const [floor, setFloor] = useState(floors.includes(0) ? 0 : floors[0]);
@@ -77,7 +81,7 @@ export function LivePlan({ feed, stage, selected, onSelect, edit }: Viewing) {
     },
     click(at) {
       if (adding && edit) void attempt(() => add(at));
-      else onSelect(near(at) ? `people/${near(at)}` : board.current!.idAt(at));
+      else onSelect(life.keyNear(at, 10 * board.current!.pixel) ?? board.current!.idAt(at));
     },
   };
 

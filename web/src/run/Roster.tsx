@@ -2,7 +2,15 @@
 import { rowsOf, type Frame, type Stage } from "../api";
 import { Listing, type Entry } from "../shell/Listing";
 import { duration, spaced } from "../shell/words";
-import { linksIn, readingsIn, signalsIn, stocksIn, whereIs, type Value } from "./states";
+import {
+  linksIn,
+  portableIn,
+  readingsIn,
+  signalsIn,
+  stocksIn,
+  whereIs,
+  type Value,
+} from "./states";
 
 const MOST_PACKETS = 12;
 
@@ -50,15 +58,23 @@ function groupsOf(frame: Frame | null, stage: Stage): [string, Entry[]][] {
     const names = new Set([...boxes, ...marks(section)].map(({ name }) => name));
     return [...names].map((name) => entry(section, name, first(signals.get(name))));
   };
+  // What befalls people comes first, and sensors' faults, which may last for ever, come last.
+  const rank = (name: string) => Number(name in stage.sensors) - Number(inside.has(name));
+  const incidents = rowsOf(frame?.incidents).sort((a, b) => rank(a.subject) - rank(b.subject));
   const packets = rowsOf(frame?.packets).sort((a, b) => b.time - a.time);
   return [
     [
       "Incidents",
-      rowsOf(frame?.incidents).map(({ kind, subject }) =>
-        entry(sectionOf(subject), subject, spaced(kind)),
-      ),
+      incidents.map(({ kind, subject }) => entry(sectionOf(subject), subject, spaced(kind))),
     ],
     ["People", [...people, ...out].sort((a, b) => byName.compare(a.name, b.name))],
+    [
+      "Things",
+      [
+        ...[...portableIn(frame)].map(([name, where]) => entry("things", name, where)),
+        ...(map?.things.map((name, n) => entry("things", name, whereIs(n, frame, places))) ?? []),
+      ],
+    ],
     [
       "Sensors",
       Object.keys(stage.sensors).map((name) => entry("sensors", name, first(readings.get(name)))),
@@ -89,10 +105,6 @@ function groupsOf(frame: Frame | null, stage: Stage): [string, Entry[]][] {
       places.flatMap((name, n) =>
         map!.places.level[n] === "subspace" ? [entry("places", name, `holds ${stocks[n]}`)] : [],
       ),
-    ],
-    [
-      "Things",
-      map?.things.map((name, n) => entry("things", name, whereIs(n, frame, places))) ?? [],
     ],
     ["Rooms", marks("rooms").map(({ name }) => entry("rooms", name))],
   ];

@@ -23,7 +23,7 @@ export function RunPage({ id, tab }: { id: string; tab: string }) {
   const run = status.value;
   const stage = useLoad(
     async () => run?.start && get<Stage>(url`runs/${id}/stage`),
-    [!run, run?.edits.length],
+    [!run, run?.edits.length, run?.status],
   );
   useEffect(() => setOver(!!run && !["live", "incomplete"].includes(run.status)), [run]);
   if (run && !run.start) return <Waiting on={{ error: run.cause! }} />;
@@ -157,7 +157,7 @@ function Opened({
           </div>
         </div>
       )}
-      <Timeline clock={clock} run={run} length={stage.duration_s} />
+      <Timeline clock={clock} run={run} stage={stage} />
     </>
   );
 }

@@ -1,7 +1,7 @@
 // Play, pause, step and speed, and the timeline that can be dragged.
 import { Pause, Play, Radio, StepForward } from "lucide-preact";
 import { useRef } from "preact/hooks";
-import { get, url, type Curve, type Status } from "../api";
+import { get, url, type Curve, type Stage, type Status } from "../api";
 import { isTyping, useAnimation, useKeys, useLoad } from "../shell/hooks";
 import { IconButton } from "../shell/parts";
 import { clockOf, duration, number, spaced } from "../shell/words";
@@ -9,8 +9,13 @@ import { SPEEDS, type Clock } from "./clock";
 
 const BINS = 240;
 
-/** `length` is how long the run is to be, if that is known. */
-export function Timeline(props: { clock: Clock; run: Status; length?: number | null }) {
+interface Props {
+  clock: Clock;
+  run: Status;
+  stage?: Stage;
+}
+
+export function Timeline(props: Props) {
   const { clock, run } = props;
   const [playing, speed, live] = [clock.playing.value, clock.speed.value, run.status === "live"];
   const last = useRef<number>(null);
@@ -69,9 +74,9 @@ export function Timeline(props: { clock: Clock; run: Status; length?: number | n
   );
 }
 
-function Track({ clock, run, length }: { clock: Clock; run: Status; length?: number | null }) {
+function Track({ clock, run, stage }: Props) {
   const at = clock.at.value;
-  const span = Math.max((run.status === "live" && length) || 0, clock.end, 1e-6);
+  const span = Math.max((run.status === "live" && stage?.duration_s) || 0, clock.end, 1e-6);
   const percent = (seconds: number) => `${(100 * seconds) / span}%`;
   return (
     <>
@@ -83,6 +88,17 @@ function Track({ clock, run, length }: { clock: Clock; run: Status; length?: num
             key={n}
             style={{ left: percent(edit.at_s) }}
             title={`${spaced(edit.do)} ${edit.name}`}
+          />
+        ))}
+        {/* A cause lies on top of what follows from it. */}
+        {stage?.landmarks.toReversed().map(([second, what], n) => (
+          <button
+            key={n}
+            class="landmark"
+            style={{ left: percent(second) }}
+            title={`${spaced(what)}, ${clockOf(run, second)}`}
+            tabIndex={-1}
+            onClick={() => clock.seek(second + 0.001)}
           />
         ))}
         <input

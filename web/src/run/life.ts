@@ -1,4 +1,4 @@
-// What goes on over a plan: people, sensors that fire, links, packets and incidents.
+// What goes on over a plan: people, their things, sensors that fire, links, packets and incidents.
 import { rowsOf, type Frame, type Point, type Stage } from "../api";
 import { distance } from "../plan/geometry";
 import { keyOf, type Item } from "../plan/items";
@@ -7,6 +7,7 @@ import { PIN_PX, pinsOf, type PinAt } from "../plan/pins";
 import { Spacing } from "../plan/spacing";
 import type { Colours } from "../shell/theme";
 import type { Feed } from "./clock";
+import { paintThings, placeThings } from "./portable";
 
 const FLASH_MS = 500;
 /** Further than this between two frames, a straight line might pass through walls. */
@@ -19,6 +20,7 @@ const MOST_FLASHES = 300;
 export class Life {
   /** Where each person on the floor was last drawn. */
   people = new Map<string, Point>();
+  private things = new Map<string, Point>();
   private seen: Frame | null = null;
   private earlier = new Map<string, number>();
   /** When each sensor last fired and each packet set out, by the screen's clock. */
@@ -37,8 +39,12 @@ export class Life {
   }
 
   personNear(point: Point, reach: number): string | undefined {
-    const near = [...this.people].filter(([, at]) => distance(at, point) < Math.max(reach, 0.25));
-    return near.sort((a, b) => distance(a[1], point) - distance(b[1], point))[0]?.[0];
+    return nearest(this.people, point, Math.max(reach, 0.25));
+  }
+
+  keyNear(point: Point, reach: number): string | undefined {
+    const [person, thing] = [this.personNear(point, reach), nearest(this.things, point, reach)];
+    return person ? `people/${person}` : thing && `things/${thing}`;
   }
 
   paint(pen: Pen, floor: number, selected: string | null, c: Colours): void {
@@ -46,10 +52,13 @@ export class Life {
     if (!frame) return;
     if (frame !== this.seen) this.notice(frame, now);
     this.place(frame, floor, this.feed.share(now));
+    this.things = placeThings(frame, floor, this.people, this.byKey, pixelOf(pen));
     this.incidents(pen, frame, floor, c);
     this.sensors(pen, frame, floor, now, c);
     this.radio(pen, frame, floor, now, selected, c);
-    this.crowd(pen, frame, selected, c);
+    const spacing = new Spacing(pixelOf(pen));
+    this.crowd(pen, frame, selected, spacing, c);
+    paintThings(pen, this.things, selected, spacing, c);
   }
 
   private notice(frame: Frame, now: number): void {
@@ -93,7 +102,7 @@ export class Life {
         trace(pen, room.corners, true);
         fill(pen, kind === "smoke" ? c.soft : c.bad, 0.3);
       } else if (at) {
-        circle(pen, at, (PIN_PX + 4) * pixelOf(pen));
+        circle(pen, at, Math.max((PIN_PX + 4) * pixelOf(pen), this.people.has(subject) ? 0.4 : 0));
         stroke(pen, c.bad, 2, [4, 2]);
       }
     }
@@ -156,7 +165,13 @@ export class Life {
     }
   }
 
-  private crowd(pen: Pen, frame: Frame, selected: string | null, c: Colours): void {
+  private crowd(
+    pen: Pen,
+    frame: Frame,
+    selected: string | null,
+    spacing: Spacing,
+    c: Colours,
+  ): void {
     const [pixel, named] = [pixelOf(pen), (frame.people?.name.length ?? 0) <= MOST_NAMED];
     const radius = Math.max(0.2, (named ? 7 : 3) * pixel);
     // One path of many circles is far slower to fill than many paths.
@@ -166,7 +181,6 @@ export class Life {
       circle(pen, at, radius);
       pen.fill();
     }
-    const spacing = new Spacing(pixel);
     if (named) for (const at of this.people.values()) spacing.take(at, (2 * radius) / pixel);
     frame.people?.name.forEach((name, n) => {
       const [at, chosen] = [this.people.get(name), selected === `people/${name}`];
@@ -174,7 +188,7 @@ export class Life {
       pen.beginPath();
       circle(pen, at, radius);
       stroke(pen, chosen ? c.sensor : c.floor, chosen ? 3 : 1.5);
-      const label = [name, frame.people!.doing[n].split(" › ")[0]].filter(Boolean).join(" · ");
+      const label = [name, frame.people!.doing[n].split(" › ").at(-1)].filter(Boolean).join(" · ");
       const spots = LABEL_LINES.map((line): Point => [
         at[0],
         at[1] + Math.sign(line) * (radius - 5 * pixel) + 14 * line * pixel,
@@ -186,9 +200,14 @@ export class Life {
 
   private spot(section: string, name: string, floor: number, pen: Pen): Point | undefined {
     const item = this.byKey.get(`${section}/${name}`);
-    if (item?.carrier) return this.people.get(item.carrier);
+    if (item?.carrier) return this.people.get(item.carrier) ?? this.things.get(item.carrier);
     return item?.at && item.floor === floor ? this.pinAt(item, pixelOf(pen)) : undefined;
   }
+}
+
+function nearest(spots: Map<string, Point>, point: Point, reach: number): string | undefined {
+  const near = [...spots].filter(([, at]) => distance(at, point) < reach);
+  return near.sort((a, b) => distance(a[1], point) - distance(b[1], point))[0]?.[0];
 }
 
 function between(from: Point, to: Point, share: number): Point {

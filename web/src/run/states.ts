@@ -53,6 +53,18 @@ export function whereIs(thing: number, frame: Frame | null, places: string[]): s
   return `${state === "offline" ? "offline, " : ""}${things.seated[thing] ? "at" : "under way from"} ${place}`;
 }
 
+/** By name, for the things of a building. */
+export function portableIn(frame: Frame | null): Map<string, string> {
+  return new Map(
+    rowsOf(frame?.portable).map(({ thing, space, via, state }) => [
+      thing,
+      [via && `with ${via}`, state === "offline" ? "outside" : `in ${space}`]
+        .filter(Boolean)
+        .join(", "),
+    ]),
+  );
+}
+
 /** For each place, how many things sit in it. */
 export function stocksIn(frame: Frame | null, places: number): Uint32Array {
   const stocks = new Uint32Array(places);

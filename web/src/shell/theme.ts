@@ -29,6 +29,7 @@ const PAIRS = {
   sensor: ["#1f6fa8", "#6cb4e8"],
   radio: ["#23804f", "#68c594"],
   actuator: ["#7a43ad", "#c39bea"],
+  thing: ["#8a6a12", "#e0c068"],
   person: ["#d9572b", "#ff8f63"],
   lit: ["#f2a900", "#ffd25e"],
   bad: ["#c62f25", "#f2736a"],

@@ -109,6 +109,7 @@ function argumentsOf(schema: Schema, data: Mapping, call: string, given: string[
     return shapeOf(shapes, valueAt(data, path))?.["x-commands"] ?? [];
   }
   const [sensors, people] = [names("sensor", "sensors"), names("person", "people")];
+  const things = names("thing", "things");
   const doors = names("door", "plan", "doors");
   const kinds = words(schema["x-ail"]?.kinds.map((kind) => `@${kind}`) ?? [], "kind");
   const objects = [
@@ -139,10 +140,12 @@ function argumentsOf(schema: Schema, data: Mapping, call: string, given: string[
       ...(call === "on" ? names("alert", "alerts") : []),
     ];
   }
-  if (call === "agent" || (call === "send" && given.length > 1)) return people;
+  if (call === "agent" || call === "help_up" || (call === "send" && given.length > 1))
+    return people;
   if (call === "leave") return doors;
   if (call === "open" || call === "close") return fixtures;
-  if (/^(switch_on|switch_off|take|put|use|has)$/.test(call)) return objects;
+  if (/^(take|put|has)$/.test(call)) return [...things, ...objects];
+  if (/^(switch_on|switch_off|use)$/.test(call)) return objects;
   if (call !== "goto" && (BLOCK.test(call) || /^(send|wait_until)$/.test(call))) return [];
-  return [...names("room", "plan", "rooms"), ...fixtures, ...sensors];
+  return [...names("room", "plan", "rooms"), ...fixtures, ...sensors, ...people, ...things];
 }

@@ -6,7 +6,7 @@ import { entries, fits, isMapping, plainValue } from "./data";
 export type Setting = "block" | "flow" | "json";
 
 export const SECTIONS = `format name about start timezone duration seed until parameters plan
-  climate sensors actuators routines people crowds script nodes mqtt propagation radios drones
+  climate sensors actuators routines people things crowds script nodes mqtt propagation radios drones
   alerts simulators fleet expect metrics forecast`.split(/\s+/);
 
 const BLOCKS = [
@@ -19,7 +19,7 @@ const BLOCKS = [
 ];
 
 const NAMED = [
-  "parameters|routines|sensors|people|crowds|actuators|nodes.*",
+  "parameters|routines|sensors|people|things|crowds|actuators|nodes.*",
   "radios|drones|alerts|simulators|expect.*",
   "plan|fleet.*.*",
   "climate.rooms.*",

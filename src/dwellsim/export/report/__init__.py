@@ -8,6 +8,7 @@ from dwellsim.export.pages import REPORT_FILE, write_page
 from dwellsim.export.report import (
     alerts,
     crowds,
+    falls,
     fleet,
     incidents,
     overview,
@@ -15,12 +16,13 @@ from dwellsim.export.report import (
     radio,
     sensors,
     signals,
+    things,
 )
 from dwellsim.runs import Run
 from dwellsim.runs.queries import connected
 from dwellsim.scenario.loading import load_plan
 
-_PARTS = overview, people, fleet, crowds, alerts, radio, sensors, signals, incidents
+_PARTS = overview, falls, things, people, fleet, crowds, alerts, radio, sensors, signals, incidents
 
 
 def report(run: Run, out: str | Path | None = None) -> Path:

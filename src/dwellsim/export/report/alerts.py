@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from dwellsim.errors import counted
+from dwellsim.errors import counted, some
 from dwellsim.export.drawing import ORANGE
 from dwellsim.export.job import Job
 from dwellsim.export.pages import Block, Picture, table
@@ -12,6 +12,13 @@ from dwellsim.scenario import Scenario
 from dwellsim.space.site import Spot
 
 _LATE_S, _MOST_ROWS = 10, 200
+_RAISINGS = f"""
+SELECT strftime(start_time, '%a %d %b %H:%M:%S'), detail,
+    list(coalesce(agent, 'everyone') ORDER BY time) FILTER (time IS NOT NULL),
+    epoch(min(time) - start_time)
+FROM incidents LEFT JOIN news ON message = subject AND time BETWEEN start_time AND end_time
+WHERE kind = 'alert' AND subject = $name
+GROUP BY start_time, detail ORDER BY start_time, detail LIMIT {_MOST_ROWS}"""
 _UNREACHED = """
 WITH place AS (SELECT agent, arg_max((floor, x, y, away), time) AS at FROM positions
         WHERE epoch(time) <= $raised GROUP BY agent),
@@ -44,13 +51,25 @@ def blocks(job: Job, plan: Scenario | None) -> Iterator[Block]:
         if alert["raised_s"] is None:
             yield Block(title=f"Alert: {name}", about="It was never raised.")
             continue
+        if alert.get("in_turn") or alert.get("times", 1) > 1:
+            yield _raisings(job, name)
+            continue
         raised = job.run.start.timestamp() + alert["raised_s"]
         cause = f" by {alert['cause']}" if alert["cause"] else ""
         reach = _reach(job, name, alert, raised) if alert["radios"] else "Everyone heard it."
         about = f"Raised after {alert['raised_s']:.1f} s{cause}. {reach}"
         yield Block(title=f"Alert: {name}", about=about)
-        if alert["radios"] and (missed := list(_missed(job, plan, name, alert, raised))):
+        if plan and alert["radios"] and (missed := list(_missed(job, plan, name, alert, raised))):
             yield from _not_reached(missed, plan)
+
+
+def _raisings(job: Job, name: str) -> Block:
+    rows = [
+        [when, cause, some(told or ["nobody"], 4), None if wait is None else f"{wait:,.3f} s"]
+        for when, cause, told, wait in job.rows(_RAISINGS, name=name)
+    ]
+    about = f"These are the first {_MOST_ROWS} times." if len(rows) == _MOST_ROWS else ""
+    return table(f"Alert: {name}", ["Raised", "By", "Told", "The first after"], rows, about)
 
 
 def _reach(job: Job, name: str, alert: dict[str, Any], raised: float) -> str:
@@ -62,13 +81,13 @@ def _reach(job: Job, name: str, alert: dict[str, Any], raised: float) -> str:
 
 
 def _missed(
-    job: Job, plan: Scenario | None, name: str, alert: dict[str, Any], raised: float
+    job: Job, plan: Scenario, name: str, alert: dict[str, Any], raised: float
 ) -> Iterator[_Missed]:
     people, carriers = set(job.people()), set(alert["unreached"])
     rows = job.database.execute(_UNREACHED, {"raised": raised, "name": name}).fetchall()
     for person, (*at, away), what, heard_s, out_s, overcome in rows:
         if person in people and not away:
-            room = plan.plan.layout.room_name(plan.plan.frame.under(*at)) if plan else None
+            room = plan.plan.layout.room_name(plan.plan.frame.under(*at))
             news, fate = "nothing", "still inside"
             if what:
                 news = f"{what[0]}{f' from {what[1]}' if what[1] else ''}, after {heard_s:.0f} s"
@@ -78,18 +97,16 @@ def _missed(
             yield _Missed(person, room, why, news, fate, Spot(*at))
 
 
-def _not_reached(missed: list[_Missed], plan: Scenario | None) -> Iterator[Block]:
+def _not_reached(missed: list[_Missed], plan: Scenario) -> Iterator[Block]:
     about = (
         f"The {len(missed)} who were inside, and never got it by radio, where they were when it "
         "was raised. Times count from then."
     )
     about += f" The table has the last {_MOST_ROWS} to leave." * (len(missed) > _MOST_ROWS)
-    yield Block(title="Who was not reached", about=about)
-    if plan:
-        figure, floors = plan_figure(plan, plain=True)
-        for floor, axes in floors.items():
-            x, y = ([each.at[n] for each in missed if each.at.floor == floor] for n in (1, 2))
-            axes.plot(x, y, "o", color=ORANGE, markersize=6, markeredgecolor="white")
-        yield Picture.of("", "Each is a dot.", figure)
+    figure, floors = plan_figure(plan, plain=True)
+    for floor, axes in floors.items():
+        x, y = ([each.at[n] for each in missed if each.at.floor == floor] for n in (1, 2))
+        axes.plot(x, y, "o", color=ORANGE, markersize=6, markeredgecolor="white")
+    yield Picture.of("Who was not reached", about, figure)
     columns = "Person", "Room", "Why", "First news", "Outcome"
     yield table("", columns, [each[:-1] for each in missed[:_MOST_ROWS]])

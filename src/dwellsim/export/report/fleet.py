@@ -60,12 +60,13 @@ def _events_chart(job: Job) -> Figure | None:
     """Events a second, of things and of sensors."""
     nth = f"{bin_of(job)} // {_BINS_JOINED}"
     query = f"""SELECT sensor IS NOT NULL, event, {nth}, count(*) FROM things
-            WHERE epoch(time) > {job.run.start.timestamp()} GROUP BY ALL
+            WHERE epoch(time) > {job.run.start.timestamp()}
+                AND thing NOT IN (SELECT unnest($carried::VARCHAR[])) GROUP BY ALL
         UNION ALL SELECT 2, 'readings sent', {nth}, count(*) FROM readings
             WHERE property != 'longitude' GROUP BY ALL ORDER BY ALL"""
     kinds: dict[int, dict[str, Any]] = {}
     bins = BINS // _BINS_JOINED
-    for kind, event, number, count in job.rows(query):
+    for kind, event, number, count in job.rows(query, carried=job.run.info.get("things", [])):
         kinds.setdefault(int(kind), {}).setdefault(event, np.zeros(bins))[number] = count
     if not kinds:
         return None

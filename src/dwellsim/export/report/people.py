@@ -1,9 +1,7 @@
 """The report's pictures of where the residents were, and of what they did."""
 
 from collections.abc import Iterator
-from typing import Any
 
-import matplotlib
 import numpy as np
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.colors import LogNorm
@@ -11,7 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
-from dwellsim.export.drawing import COLOURS, figure_of, legend
+from dwellsim.export.drawing import COLOURS, figure_of, legend, many_colours
 from dwellsim.export.job import Job
 from dwellsim.export.overlays import paint_tiles
 from dwellsim.export.pages import Block, Picture
@@ -75,7 +73,7 @@ def _plan_chart(job: Job, scenario: Scenario) -> Figure:
             lines = [(move[2:4], move[4:]) for move in moves if move[:2] == (person, floor)]
             axes.add_collection(LineCollection(lines, colors=colour, lw=0.8, alpha=0.22, zorder=1))
     handles = (Line2D([], [], color=colour, label=person) for person, colour in colours.items())
-    legend(figure, handles, loc="outside lower center", ncols=_MOST_PEOPLE)
+    legend(figure, handles, loc="outside lower center", ncols=6)
     return figure
 
 
@@ -91,14 +89,9 @@ def _activity_chart(job: Job) -> Figure | None:
     if not people:
         return None
     totals: dict[str, float] = {}
-    for _, activity, start, end in rows:
+    for _, activity, start, end in (row for row in rows if row[0] in people):
         totals[activity] = totals.get(activity, 0) + end - start
-    palette: list[Any] = ["#39456b", "#dfe3ea"]
-    for name, step in (("tab10", 1), ("Set2", 1), ("tab20b", -3), ("Pastel1", 1)):
-        palette += [c for c in matplotlib.colormaps[name].colors[::step] if np.ptp(c) > 0.05]  # type: ignore[attr-defined]
-    colours = {
-        a: palette[n % len(palette)] for n, a in enumerate(sorted(totals, key=lambda a: -totals[a]))
-    }
+    colours = many_colours(sorted(totals, key=lambda activity: -totals[activity]))
     first, last = int(min(row[2] for row in rows)), int(max(row[3] for row in rows) - 1e-9)
     days = last - first + 1
     across = min(7, max(130 // (max(map(len, colours)) + 4), 1))  # entries of the legend

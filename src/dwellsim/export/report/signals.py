@@ -50,7 +50,7 @@ def _signals_chart(job: Job) -> Figure | None:
         ORDER BY port = 'sample', port != 'agreed', name, port, node, day"""
     ports: dict[str, dict[str, list[Any]]] = {}
     for name, port, node, *point in job.rows(query):
-        ports.setdefault(f"{name}: {port}", {}).setdefault(node or "actuator", []).append(point)
+        ports.setdefault(f"{name}: {port}", {}).setdefault(node or name, []).append(point)
     if not ports:
         return None
     figure, column = panels(len(ports), 1.5)

@@ -75,8 +75,9 @@ class Pool:
             # Each worker has one core, and what it leaves behind goes with the scratch folder.
             environment = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "TMPDIR": own}
             environment["PYTHONPATH"] = os.pathsep.join(sys.path)
+            quiet = ["--quiet"] if self._all else []  # the first speaks for them all
             process = subprocess.Popen(
-                [sys.executable, "-P", "-m", "dwellsim.study.batch.worker", own],
+                [sys.executable, "-P", "-m", "dwellsim.study.batch.worker", own, *quiet],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 env=os.environ | environment,

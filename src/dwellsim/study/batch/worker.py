@@ -6,6 +6,7 @@ Job and folder with an Outcome. All are lines of JSON. It ends as soon as its in
 
 import gc
 import json
+import logging
 import os
 import socket
 import sys
@@ -78,6 +79,7 @@ def main() -> None:
     # Whatever a plug-in prints must not come between the answers.
     answers, lines = os.fdopen(os.dup(1), "w", encoding="utf-8"), SimpleQueue[bytes]()
     os.dup2(2, 1)
+    logging.getLogger("dwellsim.compiled").disabled = "--quiet" in sys.argv
 
     def listen() -> None:
         for line in sys.stdin.buffer:

@@ -18,6 +18,7 @@ from dwellsim.study.findings import Findings
 from dwellsim.study.forecast.forecaster import Forecaster
 from dwellsim.study.forecast.logbook import Logbook
 from dwellsim.study.forecast.scores import CLIMATOLOGY, COPIES, LEARNED
+from dwellsim.study.forecast.sources import Twin
 from dwellsim.units import MINUTE
 
 _PICTURES, _NAMED = 6, 5
@@ -75,7 +76,8 @@ def _caveats(forecaster: Forecaster) -> Iterator[str]:
         )
     newest = zip(source.brief.channels, source.inbox.newest, strict=True)
     heard = {channel.sensor for channel, time in newest if time != NEVER}
-    if unheard := sorted(source.brief.channels.sensors - heard):
+    unheard = sorted(source.brief.channels.sensors - heard)
+    if unheard and not isinstance(source, Twin):  # whose sensors cannot be under other names
         named = ", ".join(map(quoted, unheard[:_NAMED]))
         yield f"No usable reading came from {len(unheard):,} of the sensors, such as {named}."
     if logbook.silent:

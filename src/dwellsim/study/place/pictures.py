@@ -28,7 +28,8 @@ def layout_figure(scenario: Scenario, proposal: Proposal) -> Figure:
     task, frame = proposal.task, scenario.plan.frame
     new = task.entries(proposal.chosen)
     site = replace(scenario.premises.site, radios={})
-    bare = replace(scenario, sensors=[], people=[], premises=scenario.premises._replace(site=site))
+    premises = scenario.premises._replace(site=site, things=[])
+    bare = replace(scenario, sensors=[], people=[], premises=premises)
     figure, floors = plan_figure(bare, plain=True)
     names, is_hub = [*task.stock.staying, *new], isinstance(task, HubTask)
     if isinstance(task, HubTask):

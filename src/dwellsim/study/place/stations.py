@@ -58,10 +58,12 @@ def demand_of(scenario: Scenario, stations: Sequence[Radio], traces: Sequence[Tr
     stays = stays[stays["agent"].argsort(kind="stable")]
     numbers = {name: number for number, name in enumerate(scenario.premises.site.agents)}
     starts = np.searchsorted(stays["agent"], np.arange(len(numbers) + 1))
+    things = {thing.name for thing in scenario.premises.things}
     rows = [np.empty((0, 6))]
     for radio in stations:
-        if radio.carrier in numbers:
-            own = stays[starts[numbers[radio.carrier]] : starts[numbers[radio.carrier] + 1]]
+        if radio.carrier in numbers or radio.carrier in things:
+            who = numbers.get(str(radio.carrier))  # a thing may be left wherever people go
+            own = stays if who is None else stays[starts[who] : starts[who + 1]]
             spots = np.column_stack([frame.address(own["tile"])[0], *frame.centre(own["tile"])])
             share = own["seconds"] / (own["seconds"].sum() or 1)
         else:

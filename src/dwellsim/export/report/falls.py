@@ -1,0 +1,89 @@
+"""The report's story of each fall: what sensed it, who was told, who came, and when it ended."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from dwellsim.export.job import Job
+from dwellsim.export.pages import Block, table
+from dwellsim.messages.home import HELPED_UP
+from dwellsim.scenario import Scenario
+from dwellsim.specs import format_duration
+from dwellsim.units import SECOND
+
+_MOST = 100
+_BESIDE_TILES = 1.5  # takes in the eight tiles around one
+# Each step is the first of its kind that follows from the one before, while the person is down.
+_FALLS = f"""
+WITH falls AS (
+    SELECT subject AS who, start_time AS fell, end_time AS up, floor, x, y
+    FROM (FROM incidents WHERE kind = 'fall' ORDER BY start_time, subject LIMIT {_MOST})
+    ASOF LEFT JOIN positions ON agent = subject AND time <= start_time + INTERVAL 1 SECOND),
+sensed AS (
+    SELECT who, fell, min((time, sensor)) AS sensed FROM falls JOIN readings
+        ON cause = who AND text = 'ALARM' AND time BETWEEN fell AND up GROUP BY ALL),
+raised AS (
+    SELECT who, fell, min((start_time, subject)) AS raised
+    FROM falls JOIN sensed USING (who, fell) JOIN incidents
+        ON kind = 'alert' AND detail = sensed[2] AND start_time BETWEEN sensed[1] AND up
+    GROUP BY ALL),
+hearers AS (
+    SELECT who, fell, time AS heard, agent AS hearer
+    FROM falls JOIN raised USING (who, fell) JOIN news
+        ON message = raised[2] AND time BETWEEN raised[1] AND up AND agent IS DISTINCT FROM who),
+told AS (SELECT who, fell, min((heard, coalesce(hearer, 'everyone'))) AS told FROM hearers
+    GROUP BY ALL),
+came AS (
+    SELECT who, fell, min((time, agent)) AS came
+    FROM falls JOIN hearers USING (who, fell) JOIN positions step
+        ON agent = coalesce(hearer, agent) AND agent != who AND time BETWEEN heard AND up
+    WHERE step.floor = falls.floor AND (step.x - falls.x) ** 2 + (step.y - falls.y) ** 2 <= $near
+    GROUP BY ALL),
+helped AS (
+    SELECT who, fell, min(source) AS helper FROM falls JOIN news
+        ON agent = who AND message = '{HELPED_UP}' AND time BETWEEN fell AND up GROUP BY ALL)
+SELECT strftime(fell, '%a %d %b %H:%M:%S'), who, [floor, x, y], epoch(up) < $end, helper,
+    epoch(up - fell), [epoch(sensed[1] - fell), epoch(raised[1] - fell), epoch(told[1] - fell),
+        epoch(came[1] - fell)], [sensed[2], raised[2], told[2], came[2]]
+FROM falls LEFT JOIN sensed USING (who, fell) LEFT JOIN raised USING (who, fell)
+    LEFT JOIN told USING (who, fell) LEFT JOIN came USING (who, fell)
+    LEFT JOIN helped USING (who, fell)
+ORDER BY fell, who"""
+_STEPS = {"Sensed by": "nothing", "Alert": "none", "Told": "nobody", "Came": "nobody"}
+
+
+def blocks(job: Job, plan: Scenario | None) -> Iterator[Block]:
+    if plan is None or not list(job.rows("SELECT 1 FROM incidents WHERE kind = 'fall' LIMIT 1")):
+        return
+    near = (_BESIDE_TILES * plan.plan.frame.tile_m) ** 2
+    rows = [_row(plan, *fall) for fall in job.rows(_FALLS, near=near, end=job.run.end.timestamp())]
+    about = (
+        "Times count from the fall. The alert is raised when the wearable's alarm arrives. "
+        "Of those who were told, the first to stand beside the person is the one who came."
+    )
+    about += f" These are the first {_MOST}." * (len(rows) == _MOST)
+    yield table("Falls", ["When", "Who", "Where", *_STEPS, "Got up"], rows, about)
+
+
+def _row(
+    plan: Scenario,
+    when: str,
+    who: str,
+    at: list[Any],
+    got_up: bool,
+    helper: str | None,
+    down_s: float,
+    times_s: list[float],
+    names: list[str | None],
+) -> list[str | None]:
+    floor, x, y = at
+    room = plan.plan.layout.room_name(plan.plan.frame.under(int(floor), x, y))
+    steps = [
+        f"{name}, {_after(seconds)}" if name else lacking
+        for name, seconds, lacking in zip(names, times_s, _STEPS.values(), strict=True)
+    ]
+    how = f"helped by {helper}" if helper else "alone"
+    return [when, who, room, *steps, f"{how}, {_after(down_s)}" if got_up else "not by the end"]
+
+
+def _after(seconds: float) -> str:
+    return f"{seconds:.1f}s" if seconds < 60 else format_duration(round(seconds) * SECOND)
