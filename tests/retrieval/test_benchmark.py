@@ -167,6 +167,15 @@ def test_a_home_has_topics_too():
     assert score("test", "test/runs/ideal.trec")["AP"] == 1
 
 
+def test_things_in_a_building_are_graded_by_how_far_their_rooms_are():
+    rooms = {name: {"rect": [4 * n, 0, 4, 4]} for n, name in enumerate("abcde")}
+    objects = {f"{name}_chair": {"at": [4 * n + 1, 1]} for n, name in enumerate("abcde")}
+    run = simulate({"duration": "1s", "plan": {"rooms": rooms, "objects": objects}})
+    assert judged(run, seat={"near": "a", "within": 13}) == {
+        "seat": {"a_chair": 3, "b_chair": 3, "c_chair": 2, "d_chair": 1}
+    }
+
+
 def test_in_a_building_nearness_is_metres_on_the_plan_and_15_more_for_each_floor():
     assert metres((0, 0, 0), (3, 4, 0)) == 5
     assert metres((0, 0, 2), (3, 4, 0)) == 35

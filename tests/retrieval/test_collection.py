@@ -57,6 +57,18 @@ def test_the_examples_start_with_the_files_and_folders_of_the_papers_table_v(nam
     assert len(documents("later")) == files
 
 
+def test_a_thing_that_is_being_carried_is_filed_under_its_room_and_names_its_carrier():
+    run = dwellsim.run("care-home", duration="20min", settings={"fall_at": "1min"})
+    query = """SELECT t(time), space, via FROM things
+        WHERE thing = 'hoist' AND event = 'passage' ORDER BY time"""
+    time, room, nurse = seconds(run, query)[1]
+    write_collection(run, "web", f"{time + 0.01:.3f}s")
+    hoist, pendant = map(documents("web").get, ("hoist", "ada_pendant"))
+    found = [hoist.findtext(f"properties/{tag}", None, NAMES) for tag in ("membership", "carrier")]
+    assert found == [room.replace("_", " "), nurse] and nurse.endswith("nurse")
+    assert pendant.findtext(".//result", None, NAMES) == "ALARM"
+
+
 def test_a_web_that_is_brought_forward_has_the_documents_of_one_that_is_built_afresh():
     run, times = simulate(BUSY), [n * 10**6 for n in (0, 700, 730, 2_345, 7_200)]
     with connected(run) as database:
