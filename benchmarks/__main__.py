@@ -15,6 +15,7 @@ from benchmarks.yardstick import yardstick
 PARTS = (
     "first_runs",
     "homes",
+    "care_home",
     "linac",
     "kernel",
     "mqtt",

@@ -22,8 +22,6 @@ from dwellsim.scenario.spec import ScenarioSpec
 from dwellsim.space.site import Site, Spot
 from dwellsim.specs.episodes import offset_of
 
-_TAKEN = "names a crowd, its member or a drone too. Rename one."
-
 
 class Premises(NamedTuple):
     site: Site
@@ -42,15 +40,18 @@ def check_premises(
     members = members_of(spec.crowds, site.agents, problems)
     site = replace(site, agents=(*site.agents, *(n for names in members.values() for n in names)))
     routes, fitted = routes_of(spec.drones, site, problems), None
-    for thing in things:
-        for name in {thing.name, thing.group}:
-            if name in site.agent_numbers or name in routes or name in members:
-                problems.add(("things", thing.group), f"{quoted(name)} {_TAKEN}")
+    others = {*routes, *members, *site.agents[len(spec.people) :]}
+    for name, (first, *_) in by_name(things).items():
+        if name in others:
+            message = f"{quoted(name)} names a crowd, its member or a drone too. Rename one."
+            problems.add(("things", first.group), message)
     if spec.radios:
         nodes: Collection[str] = equipment.simulated()
         sensors = {n: offset_of(s.installed or 0, site.calendar) for n, s in spec.sensors.items()}
-        named = by_name(things).items()
-        groups = {name: [each.name for each in all] for name, all in named if all[0].name != name}
+        counted = (
+            (name, group) for name, group in by_name(things).items() if group[0].name != name
+        )
+        groups = {name: [each.name for each in group] for name, group in counted}
         hosts = Hosts(members | groups, [*routes, *(each.name for each in things)], nodes, sensors)
         fitted = fit(spec.radios, spec.propagation, spec.plan, site, hosts, problems)
         site = replace(site, radios={radio.name: radio.spot for radio in fitted.radios})
