@@ -153,3 +153,14 @@ def test_a_thing_behind_a_wall_is_refused_before_the_run():
     scenario = ward({"cart": {"at": "east"}}, ada=(0, "take(cart);"))
     scenario["plan"] = ROW | {"doors": {}}
     assert 'ada cannot reach "cart"' in problems(write("bad.json", scenario))[0]
+
+
+def test_beside_a_fleet_things_and_rooms_need_names_of_their_own():
+    fleet = {"subspaces": {"mid": {}}, "things": {"cart": {"count": 2}}}
+    scenario = ward(
+        {"cart2": {"at": "west"}}, {"fleet": fleet, "duration": "1h"}, ada=(0, "roam();")
+    )
+    said = "\n".join(problems(write("bad.json", scenario)))
+    assert (
+        '"cart2" names a thing of the fleet' in said and '"mid" names a place of the fleet' in said
+    )

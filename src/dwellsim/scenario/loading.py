@@ -24,7 +24,7 @@ from dwellsim.scenario.equipping import Recordings, equip
 from dwellsim.scenario.finding import find_scenario
 from dwellsim.scenario.parameters import resolve
 from dwellsim.scenario.patterns import Target, check_patterns
-from dwellsim.scenario.premises import Premises, check_premises
+from dwellsim.scenario.premises import Premises, check_names_apart, check_premises
 from dwellsim.scenario.scripts import ScriptFinder, read_script
 from dwellsim.scenario.simulators import SimulatorCatalogue, simulators_in
 from dwellsim.scenario.spec import NAMED, ScenarioSpec
@@ -165,6 +165,7 @@ def load_draft(
     site = Site(plan, calendar, objects, footprints, sensed, tuple(spec.people))
     premises = check_premises(spec, site, equipment, things, problems)
     fleet = take_census(spec.fleet, files, calendar, problems) if spec.fleet else None
+    check_names_apart(premises, fleet, problems)
     check_fleet_counts(spec.until, fleet, problems)
     check_chronicle(spec, calendar, problems)
     patterns = check_patterns(spec.forecast, premises.site, fleet, problems)

@@ -7,8 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from dwellsim.cosim.roster import RADIO
-from dwellsim.errors import Problems, nearest, quoted
+from dwellsim.errors import KeyPath, Problems, nearest, quoted
 from dwellsim.fire import Fire
+from dwellsim.fleet.census import Census
 from dwellsim.messages.home import CONNECTED, DANGER, DISCONNECTED
 from dwellsim.nodes.network import Equipment
 from dwellsim.nodes.topics import check_filter
@@ -76,6 +77,25 @@ def check_premises(
         coming[crowds.rules.first_agent :] = np.repeat(comes, sizes)
     until = check_until(spec.until, site, coming, problems) if spec.until else None
     return Premises(site, crowds, fitted if radios else None, routes, things, alerts, until)
+
+
+def check_names_apart(premises: Premises, fleet: Census | None, problems: Problems) -> None:
+    """In the rows of carried things, one name must not stand for two things, places or carriers."""
+    if not premises.things:
+        return
+    rooms, places = premises.site.plan.layout.rooms, set(fleet.place_names if fleet else ())
+    theirs = {name for group in (fleet.things if fleet else ()) for name in group.names()}
+    clashes: list[tuple[KeyPath, str, str]] = [
+        *(
+            (("things", t.group), t.name, "thing of the fleet")
+            for t in premises.things
+            if t.name in theirs
+        ),
+        *((("plan", "rooms", n), n, "place of the fleet") for n in rooms if n in places),
+        *((("people", n), n, "place") for n in premises.site.agents if n in rooms or n in places),
+    ]
+    for path, name, what in clashes:
+        problems.add(path, f"{quoted(name)} names a {what} too. Rename one.")
 
 
 def _check_messages(spec: ScenarioSpec, problems: Problems) -> None:

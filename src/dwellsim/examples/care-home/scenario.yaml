@@ -113,7 +113,7 @@ things:
 sensors:
   ada_pendant: {type: wearable, wearer: ada}
   ben_pendant: {type: wearable, wearer: ben}
-  cy_pendant: {type: wearable, wearer: cy, faults: [{type: false_trigger, every: 3d}]}
+  cy_pendant: {type: wearable, wearer: cy, faults: [{type: false_trigger, every: 2d}]}
   dan_pendant: {type: wearable, wearer: dan}
   eve_pendant: {type: wearable, wearer: eve}
   fay_pendant: {type: wearable, wearer: fay}
