@@ -5,7 +5,8 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+
+from dwellsim.study.arrays import Floats
 
 LEVEL = 0.95
 
@@ -18,7 +19,7 @@ class Estimate(NamedTuple):
     margin: float
 
 
-def estimate(values: NDArray[np.float64]) -> Estimate:
+def estimate(values: Floats) -> Estimate:
     """From a value for each seed; NaN is left out. Differences by seed give the paired interval."""
     known = values[~np.isnan(values)]
     count = len(known)

@@ -8,16 +8,16 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
-from numpy.typing import NDArray
 
 from dwellsim.export.drawing import BLUE, COLOURS, ORANGE, figure_of, legend
 from dwellsim.export.pages import Picture
+from dwellsim.study.arrays import Floats
 from dwellsim.study.batch.estimates import LEVEL, estimate
 from dwellsim.study.batch.records import Manifest
 from dwellsim.study.batch.values import amount
 
 #: A metric, with a row for each seed and a column for each point. NaN where it has no value.
-Grid = NDArray[np.float64]
+Grid = Floats
 #: For each line by its label: each mark's value of the key, and the points that it stands for.
 _Lines = dict[str, list[tuple[str, list[int]]]]
 _COLOURS = COLOURS[:6]

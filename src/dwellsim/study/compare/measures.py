@@ -7,9 +7,9 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from dwellsim.runs.logs import sensor_key
+from dwellsim.study.arrays import Flags, Integers
 from dwellsim.study.compare.streams import Stream
 
-Integers = NDArray[np.int64]
 #: The length of the runs of ON events that novelty looks for.
 RUN = 20
 
@@ -67,7 +67,7 @@ def pulses(stream: Stream) -> Integers:
     """The seconds from each ON to its sensor's next event, where that is an OFF."""
     order = np.argsort(stream.sensor, kind="stable")
     sensor, on = stream.sensor[order], stream.on[order]
-    ended: NDArray[np.bool_] = (sensor[:-1] == sensor[1:]) & on[:-1] & ~on[1:]
+    ended: Flags = (sensor[:-1] == sensor[1:]) & on[:-1] & ~on[1:]
     return np.diff(stream.second[order])[ended]
 
 

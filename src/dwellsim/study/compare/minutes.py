@@ -3,11 +3,11 @@
 import math
 
 import numpy as np
-from numpy.typing import NDArray
 
+from dwellsim.study.arrays import Floats, Integers
 from dwellsim.study.compare.streams import Stream
 
-Counts = NDArray[np.int64]
+Counts = Integers
 
 
 def by_minute(stream: Stream, start: int, end: int) -> Counts:
@@ -18,7 +18,7 @@ def by_minute(stream: Stream, start: int, end: int) -> Counts:
     return counts
 
 
-def correlations(real: Counts, simulated: Counts) -> NDArray[np.float64]:
+def correlations(real: Counts, simulated: Counts) -> Floats:
     """Pearson's r of each sensor: NaN if it does not vary in `real`, else 0 if not in the other."""
     a, b = (counts - counts.mean(axis=1, keepdims=True) for counts in (real, simulated))
     spread = np.sqrt((a * a).sum(axis=1) * (b * b).sum(axis=1))

@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
 from dwellsim.runs.folder import Run
 from dwellsim.runs.logs import Log
 from dwellsim.runs.queries import connected
+from dwellsim.study.arrays import Flags, Integers
 from dwellsim.units import SECOND
 
 DAY_S = 86_400
@@ -20,12 +20,12 @@ class Stream(NamedTuple):
     """In order of time."""
 
     #: Unix time, floored to whole seconds.
-    second: NDArray[np.int64]
+    second: Integers
     #: Of the local day.
-    hour: NDArray[np.int64]
+    hour: Integers
     #: An index into `names`.
-    sensor: NDArray[np.int64]
-    on: NDArray[np.bool_]
+    sensor: Integers
+    on: Flags
     names: list[str]
     #: The Unix seconds from and until which the sensors were watched.
     start: float

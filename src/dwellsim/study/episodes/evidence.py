@@ -5,12 +5,11 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from dwellsim.study.arrays import Flags
 from dwellsim.study.episodes.spots import TICK
 from dwellsim.study.episodes.viterbi import Scores
 
-Mask = NDArray[np.bool_]
 #: A sensor's number, and the ticks of its ON and its OFF.
 Pulse = tuple[int, int, int]
 
@@ -74,11 +73,11 @@ class Evidence:
             stopped = max(off - holds[sensor], on + 1)
             self.earnings[max(stopped - _SECOND // 2, on) : stopped, sensor] += 1 / 2
 
-    def left_by(self, others: Mask) -> Scores:
+    def left_by(self, others: Flags) -> Scores:
         """The earnings, less those for what the others' movement explains."""
         return np.where(others, np.minimum(self.earnings, 0), self.earnings)
 
-    def faults(self, seen: Mask) -> Iterator[Fault]:
+    def faults(self, seen: Flags) -> Iterator[Fault]:
         """Of the pulses that this movement would give."""
         matches: list[list[Pulse]] = [[] for _ in self.pulses]
         for sensor, on, off in self._pulses_from(seen):
@@ -111,7 +110,7 @@ class Evidence:
             earnings = self.earnings[max(start, 0) : max(end, 0), sensor]
             earnings[(earnings > 0) == more] *= _INSISTENCE
 
-    def _pulses_from(self, seen: Mask) -> Iterator[Pulse]:
+    def _pulses_from(self, seen: Flags) -> Iterator[Pulse]:
         for sensor in np.flatnonzero(seen.any(axis=0)).tolist():
             ticks, hold = np.flatnonzero(seen[:, sensor]), self.holds[sensor]
             breaks = np.flatnonzero(np.diff(ticks) > hold)

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from itertools import pairwise
 
 import numpy as np
-from numpy.typing import NDArray
 
+from dwellsim.study.arrays import Integers
 from dwellsim.study.episodes.viterbi import Scores, Track
 
 _UNDER_WAY = -1
@@ -29,7 +29,7 @@ def merged(old: Track, new: Track, losses: Callable[[Track], Scores]) -> Track:
     return joined if losses(joined).sum() < before.sum() else old
 
 
-def _spots(track: Track, ticks: int) -> NDArray[np.int64]:
+def _spots(track: Track, ticks: int) -> Integers:
     """Where they are as each tick begins."""
     spots, since, spot = np.empty(ticks, np.int64), 0, track.start
     for tick, walk in track.walks:

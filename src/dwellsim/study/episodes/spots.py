@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from dwellsim.sensors.mounting import Mounted
 from dwellsim.space import Plan, Tiles
 from dwellsim.space.frame import MOVES
 from dwellsim.space.paths import find_path
+from dwellsim.study.arrays import Flags
 
 #: Seconds in a tick, the step of time in which people are tracked.
 TICK = 0.25
@@ -25,7 +25,7 @@ class Walk(NamedTuple):
     goal: int
     seconds: float
     #: For each tick and sensor, whether that one sees it.
-    seen: NDArray[np.bool_]
+    seen: Flags
 
 
 class Spots:

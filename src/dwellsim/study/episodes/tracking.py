@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dwellsim.study.episodes.evidence import Evidence, Mask
+from dwellsim.study.arrays import Flags
+from dwellsim.study.episodes.evidence import Evidence
 from dwellsim.study.episodes.merging import merged
 from dwellsim.study.episodes.records import Label
 from dwellsim.study.episodes.spots import Spots
@@ -65,14 +66,14 @@ def track(
     return {name: tracks[name] for name in people}, sum(fault.loss == 1 for fault in faults)
 
 
-def _seen(tracks: Iterable[Track], shape: tuple[int, ...]) -> Mask:
+def _seen(tracks: Iterable[Track], shape: tuple[int, ...]) -> Flags:
     seen = np.zeros(shape, np.bool_)
     for tick, walk in (each for track in tracks for each in track.walks):
         seen[tick : tick + len(walk.seen)] |= walk.seen
     return seen
 
 
-def _losses(evidence: Evidence, others: Mask, marks: Scores, track: Track) -> Scores:
+def _losses(evidence: Evidence, others: Flags, marks: Scores, track: Track) -> Scores:
     """For each tick."""
     seen = _seen([track], others.shape)
     losses = np.zeros(len(seen), np.float32)

@@ -12,8 +12,8 @@ from dwellsim.messages.mqtt import Publish
 from dwellsim.nodes.topics import Topics
 from dwellsim.specs import format_duration
 from dwellsim.specs.calendar import Calendar
+from dwellsim.study.arrays import Floats, Integers
 from dwellsim.study.forecast.brief import Brief
-from dwellsim.study.forecast.channels import Integers, Numbers
 from dwellsim.study.forecast.scores import COPIES, LEARNED
 from dwellsim.units import SECOND
 
@@ -25,14 +25,14 @@ _CLEARS_BELOW = 0.5
 class Forecast(NamedTuple):
     time: int
     #: By predictor: for each target, within the horizon and at its end.
-    chances: Mapping[str, Numbers]
+    chances: Mapping[str, Floats]
     #: For each target, until it first holds; or NaN.
-    wait: Numbers
+    wait: Floats
     stale: bool
 
     @property
-    def probability(self) -> Numbers:
-        within: Numbers = self.chances[COPIES][0]
+    def probability(self) -> Floats:
+        within: Floats = self.chances[COPIES][0]
         return within
 
     def expected(self, target: int, calendar: Calendar) -> datetime | None:

@@ -5,7 +5,8 @@ import numpy as np
 from dwellsim.errors import InputError, quoted
 from dwellsim.scenario import Scenario
 from dwellsim.scenario.patterns import Target
-from dwellsim.study.forecast.channels import PEOPLE, Channels, Heard, Mask, Numbers
+from dwellsim.study.arrays import Flags, Floats
+from dwellsim.study.forecast.channels import PEOPLE, Channels, Heard
 from dwellsim.units import HOUR, SECOND
 
 UNSENSED = -1
@@ -65,11 +66,11 @@ class Brief:
     def checks(self, since: int, until: int) -> range:
         return range(since + self.tick, until + 1, self.tick)
 
-    def holds(self, quantities: Numbers) -> Mask:
-        holding: Mask = (quantities >= self.least) & (quantities <= self.most)
+    def holds(self, quantities: Floats) -> Flags:
+        holding: Flags = (quantities >= self.least) & (quantities <= self.most)
         return holding
 
-    def as_sensed(self, held: Numbers, heard: Heard, checks: range) -> Numbers:
+    def as_sensed(self, held: Floats, heard: Heard, checks: range) -> Floats:
         """The quantities by the readings from before each check; NaN where no sensor tells."""
         rows, first = [], 0
         for last in np.searchsorted(heard.time, checks).tolist():

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from dwellsim.conditions import Test, typed
 from dwellsim.messages.rows import NEVER, NOTHING, Rows
@@ -15,10 +14,8 @@ from dwellsim.sensors import PassiveSensor
 from dwellsim.sensors.counter import CounterSensor
 from dwellsim.sensors.gauges import AirGauge, Gauge, NumberGauge
 from dwellsim.sensors.mounting import Mounted
+from dwellsim.study.arrays import Flags, Floats, Integers
 
-Integers = NDArray[np.int64]
-Numbers = NDArray[np.float64]
-Mask = NDArray[np.bool_]
 #: A channel has a value, two states, or only pulses; or it is of air, people or a station's things.
 VALUE, STATE, PULSE, AIR, PEOPLE, THINGS = range(6)
 _TEXT = -1e13  # text is a code below this, which no test of a number reaches
@@ -29,7 +26,7 @@ class Heard(NamedTuple):
 
     time: Integers
     channel: Integers
-    value: Numbers
+    value: Floats
 
     @classmethod
     def of(cls, parts: Sequence["Heard"]) -> "Heard":
@@ -40,7 +37,7 @@ class Heard(NamedTuple):
     def part(self, chosen: Any) -> "Heard":
         return Heard._make(column[chosen] for column in self)
 
-    def after(self, held: Numbers) -> Numbers:
+    def after(self, held: Floats) -> Floats:
         """Each channel's latest value, given those from before."""
         held = held.copy()
         held[self.channel] = self.value  # of several, the last stays
@@ -86,7 +83,7 @@ class Channels(list[Channel]):
         self.on_change = np.array([each.on_change for each in self], np.bool_)
         self.slack = np.array([each.slack for each in self], np.float64)
         self.initial = np.array([self.encode(n, each.initial) for n, each in enumerate(self)])
-        self._known: tuple[object, Mask] = None, np.empty(0, np.bool_)
+        self._known: tuple[object, Flags] = None, np.empty(0, np.bool_)
 
     def encode(self, channel: int, value: object) -> float:
         """NaN if it means nothing."""
@@ -131,7 +128,7 @@ class Channels(list[Channel]):
                 value[row] = self.encode(channel[row], words[codes[row]])
         return Heard(columns["reported"][kept], channel, value).part(~np.isnan(value))
 
-    def summary(self, held: Numbers, heard: Heard, since: int, until: int) -> Numbers:
+    def summary(self, held: Floats, heard: Heard, since: int, until: int) -> Floats:
         """For each channel, its last value, its share of the time in use, or its pulses."""
         time, channel, value = heard.part(heard.channel.argsort(kind="stable"))
         first, start = np.diff(channel, prepend=-1) != 0, np.nan_to_num(held)

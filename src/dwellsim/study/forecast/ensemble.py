@@ -12,8 +12,9 @@ import numpy as np
 from dwellsim.devs import Stream
 from dwellsim.messages.mqtt import Publish
 from dwellsim.scenario import Scenario
+from dwellsim.study.arrays import Flags, Floats, Integers
 from dwellsim.study.forecast.brief import Brief
-from dwellsim.study.forecast.channels import THINGS, Integers, Mask, Numbers
+from dwellsim.study.forecast.channels import THINGS
 from dwellsim.study.forecast.inbox import Window
 from dwellsim.study.forecast.nudging import nudge
 from dwellsim.study.forecast.replica import Replica
@@ -26,12 +27,12 @@ class Outlook(NamedTuple):
     """For each target."""
 
     #: The chances that it holds at some check within the horizon, and at the last.
-    chances: Numbers
+    chances: Floats
     #: The median time until it first holds, in the copies in which it does; or NaN.
-    wait: Numbers
+    wait: Floats
 
 
-def chances_of(holding: Mask) -> Numbers:
+def chances_of(holding: Flags) -> Floats:
     """From whether each target holds in each copy at each check."""
     return np.array([holding.any(axis=1).mean(axis=0), holding[:, -1].mean(axis=0)])
 
@@ -96,7 +97,7 @@ class Climatology:
         self.copies = list(_unaware(brief, scenario, copies, start, seeds, tend))
         self.holding = np.empty((copies, 0, len(brief.targets)), np.bool_)
 
-    def chances(self, now: int) -> Numbers:
+    def chances(self, now: int) -> Floats:
         brief, later = self.brief, []
         for copy in self.copies:
             self.tend()
@@ -108,11 +109,11 @@ class Climatology:
         return chances_of(self.holding)
 
 
-def weigh(own: Numbers, real: Numbers, slack: Numbers) -> Numbers:
+def weigh(own: Floats, real: Floats, slack: Floats) -> Floats:
     """Student's t of each copy's misses, flattened as far as it takes for enough to survive."""
     misses = (own - real) / (own.std(axis=0) / 2 + slack)
     fit = -(_TAILS + 1) / 2 * np.log1p(misses**2 / _TAILS).sum(axis=1)
-    weights: Numbers = np.exp(fit - fit.max())
+    weights: Floats = np.exp(fit - fit.max())
     power = 1.0
     while weights.sum() ** 2 / (weights**2).sum() < _SURVIVING * len(own):
         power *= 0.8
@@ -120,7 +121,7 @@ def weigh(own: Numbers, real: Numbers, slack: Numbers) -> Numbers:
     return weights / float(weights.sum())
 
 
-def _resample(weights: Numbers, luck: np.random.Generator) -> Integers:
+def _resample(weights: Floats, luck: np.random.Generator) -> Integers:
     """Systematically, so that with equal weights each is kept once."""
     points = (np.arange(len(weights)) + luck.random()) / len(weights)
     return np.searchsorted(weights.cumsum(), points).clip(max=len(weights) - 1)

@@ -4,8 +4,8 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from dwellsim.study.arrays import Floats
 from dwellsim.study.forecast.alerts import Forecast, Herald
-from dwellsim.study.forecast.channels import Numbers
 from dwellsim.study.forecast.ensemble import Climatology, Ensemble
 from dwellsim.study.forecast.inbox import Window
 from dwellsim.study.forecast.logbook import Logbook
@@ -62,7 +62,7 @@ class Forecaster:
         self.logbook.note(forecast, cpu_s)
         return forecast
 
-    def _act(self, forecast: Forecast, present: Numbers) -> None:
+    def _act(self, forecast: Forecast, present: Floats) -> None:
         if (later := self.source.foresight()) is not None:
             self.logbook.settle(forecast.time, Outcome.of(self.source.brief, present, later))
         measures = self.herald.announce(forecast)

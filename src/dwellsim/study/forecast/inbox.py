@@ -8,8 +8,9 @@ import numpy as np
 
 from dwellsim import limits
 from dwellsim.messages.rows import NEVER
+from dwellsim.study.arrays import Flags, Floats, Integers
 from dwellsim.study.forecast.brief import Brief
-from dwellsim.study.forecast.channels import Heard, Integers, Mask, Numbers
+from dwellsim.study.forecast.channels import Heard
 
 _MISSED = 3  # periods, after which a sensor counts as silent
 
@@ -19,17 +20,17 @@ class Window(NamedTuple):
 
     since: int
     until: int
-    summary: Numbers
+    summary: Floats
     #: The latest value, and its time.
-    held: Numbers
+    held: Floats
     newest: Integers
     #: Whether it can be gone by.
-    usable: Mask
+    usable: Flags
     #: Whether it is overdue.
-    silent: Mask
+    silent: Flags
     stale: bool
     #: For each check and target, the quantity as far as sensors tell it.
-    quantities: Numbers
+    quantities: Floats
 
 
 class Inbox:

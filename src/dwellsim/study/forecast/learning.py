@@ -12,8 +12,8 @@ from dwellsim.errors import InputError, quoted
 from dwellsim.runs import Run, open_run
 from dwellsim.runs.folder import INFO_FILE
 from dwellsim.specs.calendar import Calendar
+from dwellsim.study.arrays import Floats
 from dwellsim.study.forecast.brief import Brief
-from dwellsim.study.forecast.channels import Numbers
 from dwellsim.study.forecast.predictor import Features, Memory, Predictor, Tree, task_of
 from dwellsim.study.forecast.scores import Hindsight
 from dwellsim.study.forecast.sources import Source
@@ -33,7 +33,7 @@ def learn(
     brief: Brief, sources: Iterable[tuple[Source, Calendar]], tend: Callable[[], object]
 ) -> Predictor:
     """It takes no more runs once it has as many examples as the limit allows."""
-    examples: dict[str, list[tuple[Features, Numbers]]] = {name: [] for name in brief.patterns}
+    examples: dict[str, list[tuple[Features, Floats]]] = {name: [] for name in brief.patterns}
     seeds, values = [], 0
     for source, calendar in sources:
         seeds.append(source.seed)
@@ -62,7 +62,7 @@ def learn(
     )
 
 
-def _forest(name: str, examples: Sequence[tuple[Features, Numbers]]) -> list[Tree]:
+def _forest(name: str, examples: Sequence[tuple[Features, Floats]]) -> list[Tree]:
     if not any(len(features) for features, _ in examples):
         raise InputError.at(
             "--learn",
@@ -72,7 +72,7 @@ def _forest(name: str, examples: Sequence[tuple[Features, Numbers]]) -> list[Tre
     return trees_of(fitted(*map(np.concatenate, zip(*examples, strict=True))))
 
 
-def fitted(features: Features, happened: Numbers) -> Any:
+def fitted(features: Features, happened: Floats) -> Any:
     """Regression on 0 and 1 makes the Brier score least."""
     from sklearn.ensemble import RandomForestRegressor
 

@@ -9,9 +9,9 @@ import numpy as np
 
 from dwellsim.export.text_tables import inert
 from dwellsim.specs.calendar import Calendar
+from dwellsim.study.arrays import Floats
 from dwellsim.study.forecast.alerts import Forecast
 from dwellsim.study.forecast.brief import Brief
-from dwellsim.study.forecast.channels import Numbers
 from dwellsim.study.forecast.inbox import Window
 from dwellsim.study.forecast.scores import CLIMATOLOGY, COPIES, LEARNED, Outcome, Scores
 
@@ -28,9 +28,9 @@ class Exposure:
         self.held = np.zeros(len(brief.targets), np.int64)
         self.peak = np.full(len(brief.targets), np.nan)
         self.span = min(_DRAWN, _VALUES_KEPT // (checks * len(brief.targets)) + 1)
-        self.recent: deque[tuple[range, Numbers]] = deque(maxlen=self.span)
+        self.recent: deque[tuple[range, Floats]] = deque(maxlen=self.span)
 
-    def take(self, window: Window, quantities: Numbers) -> None:
+    def take(self, window: Window, quantities: Floats) -> None:
         self.held += self.brief.holds(quantities).sum(axis=0) * self.brief.tick
         self.peak = np.fmax(self.peak, np.fmax.reduce(quantities))
         self.recent.append((self.brief.checks(window.since, window.until), quantities))
@@ -56,7 +56,7 @@ class Logbook:
         self._append(FORECASTS_FILE, [(*key, "expected", "stale", *chances)])
         self._append(OUTCOMES_FILE, [(*key, "held", "within", "at_end")])
 
-    def note_input(self, window: Window, quantities: Numbers) -> None:
+    def note_input(self, window: Window, quantities: Floats) -> None:
         self.exposure.take(window, quantities)
         if window.stale:
             self.stale += 1

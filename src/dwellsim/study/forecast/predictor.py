@@ -12,8 +12,9 @@ from pydantic import BaseModel, Field, ValidationError, model_validator
 from dwellsim import limits
 from dwellsim.errors import InputError
 from dwellsim.specs.calendar import Calendar
+from dwellsim.study.arrays import Floats, Integers
 from dwellsim.study.forecast.brief import Brief
-from dwellsim.study.forecast.channels import PEOPLE, THINGS, Integers, Numbers
+from dwellsim.study.forecast.channels import PEOPLE, THINGS
 from dwellsim.study.forecast.inbox import Window
 
 PREDICTOR_FILE = "predictor.json"
@@ -29,7 +30,7 @@ class Memory:
 
     def __init__(self, brief: Brief, calendar: Calendar) -> None:
         self.brief, self.calendar = brief, calendar
-        self.summaries: deque[Numbers] = deque(maxlen=_REMEMBERED)
+        self.summaries: deque[Floats] = deque(maxlen=_REMEMBERED)
         self.now = 0
 
     def take(self, window: Window) -> None:
@@ -71,7 +72,7 @@ class Tree(BaseModel):
                 raise ValueError
         return self
 
-    def predict(self, features: Features) -> Numbers:
+    def predict(self, features: Features) -> Floats:
         found = []
         for row in features.tolist():
             node = 0
@@ -91,7 +92,7 @@ class Predictor(BaseModel):
     examples: int
     forests: dict[str, Annotated[list[Tree], Field(min_length=1)]]
 
-    def chances(self, memory: Memory) -> Numbers:
+    def chances(self, memory: Memory) -> Floats:
         found = np.full((2, len(memory.brief.targets)), math.nan)
         for name, targets in memory.brief.patterns.items():
             features = memory.features(targets)

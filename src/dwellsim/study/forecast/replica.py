@@ -13,9 +13,10 @@ from dwellsim.scenario import Scenario, World
 from dwellsim.space import Tiles
 from dwellsim.space.site import Site
 from dwellsim.space.whereabouts import Whereabouts
+from dwellsim.study.arrays import Floats
 from dwellsim.study.asking import outside_simulators
 from dwellsim.study.forecast.brief import Brief
-from dwellsim.study.forecast.channels import Heard, Numbers
+from dwellsim.study.forecast.channels import Heard
 
 if TYPE_CHECKING:
     from dwellsim.devs.models import Bag
@@ -40,7 +41,7 @@ def headcounts(brief: Brief, tiles: Tiles) -> dict[int, int]:
 
 
 class Replica:
-    def __init__(self, brief: Brief, simulator: Simulator, held: Numbers) -> None:
+    def __init__(self, brief: Brief, simulator: Simulator, held: Floats) -> None:
         assert isinstance(simulator.top, World)
         self.brief, self.simulator, self.world = brief, simulator, simulator.top
         self.onlooker: Any = simulator.find("world.onlooker")
@@ -72,12 +73,12 @@ class Replica:
         self.held = heard.after(self.held)
         return heard
 
-    def foresee(self) -> Numbers:
+    def foresee(self) -> Floats:
         """The quantities at each check of the coming horizon, from a copy with the same seed."""
         reads = any(target.reading for target in self.brief.targets)
         return self.copy().watch(self.simulator.now + self.brief.horizon, reads)[1]
 
-    def watch(self, until: int, listening: bool = True) -> tuple[Heard, Numbers]:
+    def watch(self, until: int, listening: bool = True) -> tuple[Heard, Floats]:
         """Go on, and give the readings and the true quantity of each target at each check."""
         brief, held, checks = self.brief, self.held, self.brief.checks(self.simulator.now, until)
         stations = {n: t.station for n, t in enumerate(brief.targets) if t.station is not None}

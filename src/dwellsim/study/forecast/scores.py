@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from dwellsim.study.arrays import Flags, Floats, Integers
 from dwellsim.study.forecast.brief import Brief
-from dwellsim.study.forecast.channels import Integers, Mask, Numbers
 
 COPIES, LEARNED, CLIMATOLOGY = "copies", "learned", "climatology"
 PERSISTENCE, BASE_RATE = "persistence", "base rate"
@@ -16,14 +16,14 @@ PERSISTENCE, BASE_RATE = "persistence", "base rate"
 class Outcome(NamedTuple):
     """Of one forecast, for each target."""
 
-    known: Mask
+    known: Flags
     #: Whether it held when the forecast was made.
-    held: Mask
+    held: Flags
     #: 1 or 0: whether it held within the horizon, and whether at its end.
-    happened: Numbers
+    happened: Floats
 
     @classmethod
-    def of(cls, brief: Brief, then: Numbers, later: Numbers) -> "Outcome":
+    def of(cls, brief: Brief, then: Floats, later: Floats) -> "Outcome":
         known, holding = ~np.isnan(then + later.sum(axis=0)), brief.holds(later)
         return cls(known, brief.holds(then), np.array([holding.any(axis=0), holding[-1]], float))
 
@@ -31,9 +31,9 @@ class Outcome(NamedTuple):
 class Hindsight:
     def __init__(self, brief: Brief) -> None:
         self.brief = brief
-        self.recent: deque[Numbers] = deque(maxlen=brief.horizon // brief.tick + 1)
+        self.recent: deque[Floats] = deque(maxlen=brief.horizon // brief.tick + 1)
 
-    def take(self, quantities: Numbers) -> Outcome | None:
+    def take(self, quantities: Floats) -> Outcome | None:
         """Given those of an interval: the outcome of the forecast of a horizon before its end."""
         self.recent.extend(quantities)
         if len(self.recent) != self.recent.maxlen:
@@ -47,19 +47,19 @@ class Scores:
 
     def __init__(self, targets: int) -> None:
         self.count, self.happened = np.zeros(targets, np.int64), np.zeros((2, targets))
-        self.squares: dict[str, Numbers] = {}
+        self.squares: dict[str, Floats] = {}
 
-    def add(self, chances: Mapping[str, Numbers], outcome: Outcome) -> None:
+    def add(self, chances: Mapping[str, Floats], outcome: Outcome) -> None:
         self.count += outcome.known
         self.happened += outcome.happened * outcome.known
         for name, chance in {**chances, PERSISTENCE: outcome.held.astype(np.float64)}.items():
             square = (chance - outcome.happened) ** 2 * outcome.known
             self.squares[name] = self.squares.get(name, 0) + square
 
-    def rate(self, targets: Integers) -> Numbers:
+    def rate(self, targets: Integers) -> Floats:
         return self._mean(self.happened, targets)
 
-    def brier(self, targets: Integers) -> dict[str, Numbers]:
+    def brier(self, targets: Integers) -> dict[str, Floats]:
         """The base rate is that of these very forecasts, which no forecaster could have known.
 
         Each place has its own, or telling a busy place from a quiet one would pass for skill.
@@ -68,12 +68,12 @@ class Scores:
         means = {name: self._mean(squares, targets) for name, squares in self.squares.items()}
         return means | {BASE_RATE: self._mean(misses, targets)}
 
-    def skill(self, targets: Integers) -> dict[str, Numbers]:
+    def skill(self, targets: Integers) -> dict[str, Floats]:
         """Over the better of persistence and the base rate. NaN if that is faultless."""
         brier = self.brier(targets)
         better = np.minimum(brier[PERSISTENCE], brier[BASE_RATE])
         return {n: 1 - score / np.where(better > 0, better, np.nan) for n, score in brier.items()}
 
-    def _mean(self, sums: Numbers, targets: Integers) -> Numbers:
-        mean: Numbers = sums[:, targets].sum(axis=1) / max(self.count[targets].sum(), 1)
+    def _mean(self, sums: Floats, targets: Integers) -> Floats:
+        mean: Floats = sums[:, targets].sum(axis=1) / max(self.count[targets].sum(), 1)
         return mean

@@ -6,8 +6,8 @@ from datetime import datetime, timedelta
 from dwellsim.messages.mqtt import Publish
 from dwellsim.scenario import Scenario
 from dwellsim.specs.calendar import Calendar
+from dwellsim.study.arrays import Floats
 from dwellsim.study.forecast.brief import Brief
-from dwellsim.study.forecast.channels import Numbers
 from dwellsim.study.forecast.inbox import Inbox, Window
 from dwellsim.study.forecast.replica import Replica
 from dwellsim.units import DAY, HOUR
@@ -33,7 +33,7 @@ class Source:
         self.brief, self.start, self.end = brief, start - start % brief.interval, end
         self.inbox = Inbox(brief, self.start)
 
-    def windows(self) -> Iterator[tuple[Window, Numbers]]:
+    def windows(self) -> Iterator[tuple[Window, Floats]]:
         """Each interval, with the quantities at its checks as far as they are known."""
         while self.end is None or self.inbox.now + self.brief.interval <= self.end:
             if not self.fill(self.inbox.now + self.brief.interval):
@@ -45,10 +45,10 @@ class Source:
         """Put what arrives before then in the inbox. False if it has ended."""
         raise NotImplementedError
 
-    def truth(self, window: Window) -> Numbers:
+    def truth(self, window: Window) -> Floats:
         return window.quantities
 
-    def foresight(self) -> Numbers | None:
+    def foresight(self) -> Floats | None:
         """The quantities in the coming horizon if nothing more is done, where that can be known."""
         return None
 
@@ -73,10 +73,10 @@ class Twin(Source):
         self.inbox.extend(heard)
         return True
 
-    def truth(self, window: Window) -> Numbers:
+    def truth(self, window: Window) -> Floats:
         return self.quantities
 
-    def foresight(self) -> Numbers:
+    def foresight(self) -> Floats:
         return self.building.foresee()
 
     def send(self, packets: Sequence[Publish]) -> None:

@@ -11,8 +11,9 @@ from dwellsim.runs import Run
 from dwellsim.scenario import Scenario
 from dwellsim.space.frame import OUTSIDE
 from dwellsim.specs.calendar import Calendar
+from dwellsim.study.arrays import Floats
 from dwellsim.study.forecast.brief import Brief
-from dwellsim.study.forecast.channels import Heard, Numbers
+from dwellsim.study.forecast.channels import Heard
 from dwellsim.study.forecast.inbox import Window
 from dwellsim.study.forecast.replica import headcounts
 from dwellsim.study.forecast.sources import Source
@@ -81,7 +82,7 @@ class Stored(Source):
                 self.inbox.extend(Heard._make(map(np.array, zip(*found, strict=True))))
         return True
 
-    def truth(self, window: Window) -> Numbers:
+    def truth(self, window: Window) -> Floats:
         quantities = window.quantities.copy()
         for row, check in zip(quantities, self.brief.checks(*window[:2]), strict=True):
             if self.positions:

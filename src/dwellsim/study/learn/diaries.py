@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from dwellsim.study.arrays import Floats, Integers
 from dwellsim.study.compare.streams import DAY_S
-from dwellsim.study.learn.evidence import Episode, Evidence, Floats, Integers
+from dwellsim.study.learn.evidence import Episode, Evidence
 
 #: The context of time that has no label, and of the days that the log leaves out.
 FREE, UNWATCHED = 0, -1

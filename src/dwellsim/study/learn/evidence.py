@@ -7,14 +7,10 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
+from dwellsim.study.arrays import Flags, Floats, Integers
 from dwellsim.study.compare.streams import DAY_S
 from dwellsim.units import SECOND
-
-Floats = NDArray[np.float64]
-Integers = NDArray[np.int64]
-Flags = NDArray[np.bool_]
 
 _USUAL_PULSE_S = 3.0  # for an ON whose OFF is missing
 _IN_USE = ("ON", "OPEN", "ABSENT")

@@ -11,7 +11,7 @@ from dwellsim.space import Tiles
 from dwellsim.space.footprints import middle
 from dwellsim.space.furniture import words_in
 from dwellsim.space.paths import find_path
-from dwellsim.study.learn.evidence import Flags, Floats, Integers
+from dwellsim.study.arrays import Flags, Floats, Integers
 
 #: The kind of the objects that mark where people stop.
 SPOT = "spot"

@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from dwellsim.study.arrays import Flags, Floats, Integers
 from dwellsim.study.compare.streams import DAY_S
 from dwellsim.study.learn.bands import HOUR_S
 from dwellsim.study.learn.diaries import Diary, Entry
-from dwellsim.study.learn.evidence import Evidence, Flags, Floats, Integers
+from dwellsim.study.learn.evidence import Evidence
 from dwellsim.study.learn.manners import Length
 
 #: An earlier start belongs to the night of the day before, as in any routine.

@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from dwellsim.study.arrays import Integers
 from dwellsim.study.learn.bands import Band, fit_bands
 from dwellsim.study.learn.diaries import diary_of
-from dwellsim.study.learn.evidence import Episode, Evidence, Integers, Pulses
+from dwellsim.study.learn.evidence import Episode, Evidence, Pulses
 from dwellsim.study.learn.ground import Ground
 from dwellsim.study.learn.habits import Habit, fit_habits
 from dwellsim.study.learn.manners import Length, Manner, fit_manners

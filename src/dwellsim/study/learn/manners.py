@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from dwellsim.study.arrays import Floats, Integers
 from dwellsim.study.learn.bands import by_hour
 from dwellsim.study.learn.diaries import FREE, UNLABELLED
-from dwellsim.study.learn.evidence import Floats, Integers
 from dwellsim.study.learn.stays import OUT, Stays, Track
 from dwellsim.study.learn.uses import Use
 

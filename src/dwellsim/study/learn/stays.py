@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from dwellsim.study.arrays import Flags, Floats, Integers
 from dwellsim.study.learn.diaries import UNWATCHED, Diary
-from dwellsim.study.learn.evidence import Flags, Floats, Integers, Pulses
+from dwellsim.study.learn.evidence import Pulses
 from dwellsim.study.learn.ground import Ground
 
 #: In place of a spot.

@@ -6,8 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dwellsim.compiled import compiled
+from dwellsim.study.arrays import Flags, Floats, Integers
 from dwellsim.study.learn.diaries import FREE, Diary
-from dwellsim.study.learn.evidence import Flags, Floats, Integers, Pulses
+from dwellsim.study.learn.evidence import Pulses
 from dwellsim.study.learn.ground import Ground
 
 # Costs are negative log-likelihoods, set by hand and not fitted to any home.

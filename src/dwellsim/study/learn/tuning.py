@@ -10,11 +10,12 @@ from dwellsim.devs import DAY, Simulator
 from dwellsim.messages.rows import Rows
 from dwellsim.runs.tables import schema, to_arrow
 from dwellsim.scenario import World
+from dwellsim.study.arrays import Floats, Integers
 from dwellsim.study.compare.streams import DAY_S
 from dwellsim.study.learn.bands import HOURS, hour_of, smoothed
 from dwellsim.study.learn.diaries import FREE, Diary, diary_of
 from dwellsim.study.learn.drafting import draft
-from dwellsim.study.learn.evidence import Evidence, Floats, Integers
+from dwellsim.study.learn.evidence import Evidence
 from dwellsim.study.learn.habits import Habit
 from dwellsim.study.learn.household import Household, Resident
 from dwellsim.study.learn.premises import loaded

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from dwellsim.sensors import gauges
-from dwellsim.study.learn.evidence import Evidence, Floats
+from dwellsim.study.arrays import Floats
+from dwellsim.study.learn.evidence import Evidence
 from dwellsim.study.learn.ground import Ground
 from dwellsim.study.learn.stays import Track
 

@@ -3,11 +3,11 @@
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from dwellsim.devs import MINUTE, Simulator
 from dwellsim.messages.rows import NOTHING, Rows
 from dwellsim.scenario import World
+from dwellsim.study.arrays import Flags, Integers
 
 
 class Firings:
@@ -33,8 +33,8 @@ class Firings:
         self._turned_on[sensor[on], minute[on]] = True
         self._last[sensor, minute] = on
 
-    def on_in_minute_of(self, sensor: str, time: NDArray[np.int64]) -> NDArray[np.bool_]:
+    def on_in_minute_of(self, sensor: str, time: Integers) -> Flags:
         turned_on, last = (each[self._numbers[sensor]] for each in (self._turned_on, self._last))
         latest = np.maximum.accumulate(np.where(last != NOTHING, np.arange(len(last)), 0))
-        on: NDArray[np.bool_] = turned_on | np.append(False, last[latest][:-1] == 1)
+        on: Flags = turned_on | np.append(False, last[latest][:-1] == 1)
         return on[time // MINUTE]

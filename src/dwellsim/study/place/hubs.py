@@ -10,9 +10,10 @@ from dwellsim.radio.spec import RadioSpec
 from dwellsim.radio.standards import USUAL
 from dwellsim.space.frame import OUTSIDE
 from dwellsim.space.site import Spot
+from dwellsim.study.arrays import Floats
 from dwellsim.study.place.channels import CHANNELS, channels_for
 from dwellsim.study.place.drafts import Draft
-from dwellsim.study.place.reach import Floats, Points, Reach, failures, losses
+from dwellsim.study.place.reach import Points, Reach, failures, losses
 from dwellsim.study.place.rehearsals import Rehearsals
 from dwellsim.study.place.replacing import Stock, named_elsewhere, new_names
 from dwellsim.study.place.sampling import sites, spread

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from dwellsim.messages.rows import NOTHING
 from dwellsim.space import Layout, Tiles
 from dwellsim.space.layout import NO_ROOM
+from dwellsim.study.arrays import Floats, Integers
 from dwellsim.study.place.sampling import spread
 from dwellsim.study.place.traces import Trace
 
@@ -27,12 +27,12 @@ class Labelling(NamedTuple):
 
 
 class Movements(NamedTuple):
-    time: NDArray[np.int64]
+    time: Integers
     tile: Tiles
-    label: NDArray[np.int64]
+    label: Integers
     #: Each adds up to 1: with walks and small movements alike, and with all labels alike.
-    seen: NDArray[np.float64]
-    told: NDArray[np.float64]
+    seen: Floats
+    told: Floats
 
 
 def labelling_of(traces: Sequence[Trace], layout: Layout) -> Labelling:
@@ -61,9 +61,7 @@ def movements_of(trace: Trace, layout: Layout, labelling: Labelling) -> Movement
     return Movements(trace.moves["time"], trace.moves["tile"], label, *shares)
 
 
-def blurred(
-    layout: Layout, tiles: Tiles, worth: NDArray[np.float64]
-) -> tuple[Tiles, NDArray[np.float64]]:
+def blurred(layout: Layout, tiles: Tiles, worth: Floats) -> tuple[Tiles, Floats]:
     """More tiles, with a little of each room's `worth` (a row for each tile) spread over its floor.
 
     On other seeds, people also step where they have not been seen to.
@@ -77,7 +75,7 @@ def blurred(
     return wider, found
 
 
-def _labels(trace: Trace, layout: Layout, what: str | None) -> tuple[NDArray[np.int64], list[str]]:
+def _labels(trace: Trace, layout: Layout, what: str | None) -> tuple[Integers, list[str]]:
     if what == ACTIVITIES:
         return trace.activities()
     room = layout.room_of[trace.moves["tile"]].astype(np.int64)

@@ -11,8 +11,7 @@ from dwellsim.messages.radio import Airspace
 from dwellsim.radio.propagation import mean_losses
 from dwellsim.radio.standards import LOW_RATE_TRIES, WIFI_TRIES
 from dwellsim.space.site import Spot
-
-Floats = NDArray[np.float64]
+from dwellsim.study.arrays import Floats, Integers
 
 _TRIES = {"wifi": WIFI_TRIES, "802.15.4": LOW_RATE_TRIES, "ble": 1}
 _LEVELS = (np.arange(4) + 0.5) / 4
@@ -21,7 +20,7 @@ _LOGISTIC = 1.702  # this logistic curve is within 0.01 of the normal distributi
 
 
 class Points(NamedTuple):
-    floor: NDArray[np.int64]
+    floor: Integers
     x: Floats
     y: Floats
 

@@ -1,9 +1,9 @@
 """Thins out what there is too much of: the floor's tiles, and weighted records."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from dwellsim.space import Layout, Tiles
+from dwellsim.study.arrays import Floats, Integers
 
 
 def spread(layout: Layout, most: int) -> Tiles:
@@ -23,9 +23,7 @@ def spread(layout: Layout, most: int) -> Tiles:
         side *= max((len(chosen) / most) ** 0.5, 1.05)
 
 
-def thinned(
-    weights: NDArray[np.float64], most: int, luck: np.random.Generator
-) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
+def thinned(weights: Floats, most: int, luck: np.random.Generator) -> tuple[Integers, Floats]:
     """Which to keep, and new weights that leave every sum right on average.
 
     This is priority sampling (Duffield, Lund and Thorup, 2007).
@@ -38,7 +36,7 @@ def thinned(
     return kept, np.maximum(weights[kept], priority[order[most]])
 
 
-def sites(layout: Layout, busy: Tiles, weights: NDArray[np.float64], most: int) -> Tiles:
+def sites(layout: Layout, busy: Tiles, weights: Floats, most: int) -> Tiles:
     """Where a device may go: anywhere on a small plan; else on a lattice, and where it is busy."""
     if layout.is_floor.sum() <= most:
         return spread(layout, most)

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from typing import Protocol
 
 import numpy as np
-from numpy.typing import NDArray
+
+from dwellsim.study.arrays import Floats
 
 #: Candidates by number.
 Choice = tuple[int, ...]
@@ -19,7 +20,7 @@ class Estimate(Protocol):
 
     def value(self, chosen: Sequence[int]) -> float: ...
 
-    def gains(self, chosen: Sequence[int]) -> NDArray[np.float64]:
+    def gains(self, chosen: Sequence[int]) -> Floats:
         """What each candidate would add."""
 
 
@@ -40,7 +41,7 @@ def search(estimate: Estimate, counts: Sequence[int], seed: int) -> Iterator[Cho
         yield tuple(sorted(chosen))
 
 
-def _open_gains(estimate: Estimate, chosen: Sequence[int]) -> NDArray[np.float64]:
+def _open_gains(estimate: Estimate, chosen: Sequence[int]) -> Floats:
     gains = estimate.gains(chosen)
     gains[list(chosen)] = -np.inf
     return gains

@@ -12,8 +12,9 @@ from dwellsim.radio.fitting import Radio
 from dwellsim.radio.spec import RadioSpec
 from dwellsim.radio.standards import USUAL
 from dwellsim.scenario import Scenario, World
+from dwellsim.study.arrays import Floats
 from dwellsim.study.place.drafts import Draft
-from dwellsim.study.place.reach import Floats, Points
+from dwellsim.study.place.reach import Points
 from dwellsim.study.place.replacing import new_names
 from dwellsim.study.place.sampling import thinned
 from dwellsim.study.place.traces import Trace

@@ -3,16 +3,14 @@
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
-import numpy as np
-from numpy.typing import NDArray
-
 from dwellsim.space import Frame, Tiles
+from dwellsim.study.arrays import Floats
 from dwellsim.study.place.drafts import Draft
 from dwellsim.study.place.replacing import Stock
 from dwellsim.study.place.search import Choice, Estimate
 
 #: For each layout and fresh seed, the benefit and then its parts.
-Scores = NDArray[np.float64]
+Scores = Floats
 
 
 class Candidate(NamedTuple):
@@ -33,7 +31,7 @@ class Task(Protocol):
     #: The fewest new devices with which the scenario runs.
     fewest: int
     #: Where people and devices were on the known seeds, and how much.
-    busy: tuple[Tiles, NDArray[np.float64]]
+    busy: tuple[Tiles, Floats]
 
     def entries(self, chosen: Choice) -> dict[str, dict[str, object]]:
         """The new devices by name, as they stand in the file."""

@@ -3,12 +3,9 @@
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
 from dwellsim.compiled import compiled
-
-Integers = NDArray[np.int64]
-Floats = NDArray[np.float64]
+from dwellsim.study.arrays import Floats, Integers
 
 
 class Telling:

@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from dwellsim.devs import SECOND, Simulator
 from dwellsim.messages.movement import Movement
@@ -12,6 +11,7 @@ from dwellsim.messages.rows import NOTHING, Rows
 from dwellsim.scenario import Scenario, World
 from dwellsim.space.frame import OUTSIDE
 from dwellsim.space.whereabouts import Whereabouts
+from dwellsim.study.arrays import Integers
 from dwellsim.study.place.rehearsals import Observer, Rehearsals
 from dwellsim.study.place.sampling import thinned
 
@@ -49,7 +49,7 @@ class Trace:
         everyone, since = np.arange(len(self._entered)), self._entered
         self.stays = self._with(self.stays, since, everyone, self._people.tile_of, end - since)
 
-    def activities(self) -> tuple[NDArray[np.int64], list[str]]:
+    def activities(self) -> tuple[Integers, list[str]]:
         """The innermost activity of each move, or NOTHING; and their names."""
         names: dict[str, int] = {}
         batches = [np.empty((4, 0), np.int64)]
