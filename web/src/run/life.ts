@@ -13,8 +13,15 @@ const FLASH_MS = 500;
 /** Further than this between two frames, a straight line might pass through walls. */
 const GLIDE_M = 3;
 const MOST_NAMED = 25;
-/** Where a name may go: so many lines below its person. */
-const LABEL_LINES = [-1, 1, -2, 2, -3, 3, -4, 4];
+/** Where a name may go: above or below its person, beside them, and at last further off. */
+const AROUND = [
+  [0, -1],
+  [0, 1],
+  [-1, 0],
+  [1, 0],
+  [0, 1.7],
+  [0, -1.7],
+];
 const MOST_FLASHES = 300;
 
 export class Life {
@@ -189,10 +196,8 @@ export class Life {
       circle(pen, at, radius);
       stroke(pen, chosen ? c.sensor : c.floor, chosen ? 3 : 1.5);
       const label = [name, frame.people!.doing[n].split(" › ").at(-1)].filter(Boolean).join(" · ");
-      const spots = LABEL_LINES.map((line): Point => [
-        at[0],
-        at[1] + Math.sign(line) * (radius - 5 * pixel) + 14 * line * pixel,
-      ]);
+      const [line, aside] = [radius + 9 * pixel, radius + (3.7 * label.length + 4) * pixel];
+      const spots = AROUND.map(([x, y]): Point => [at[0] + x * aside, at[1] + y * line]);
       const spot = spacing.find(label, spots, 13) ?? (chosen && spots[0]);
       if (spot) write(pen, label, spot, c.person, { halo: c.floor, bold: true, size: 12 });
     });
