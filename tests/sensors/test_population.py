@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 import dwellsim
 from dwellsim.devs import SECOND, Simulator
 from dwellsim.messages import Command
+from dwellsim.messages.rows import readings_in
 from dwellsim.scenario import World
-from dwellsim.sensors.batches import to_messages
 from tests.homes import corridor, tiles
 
 TICK, END = SECOND // 2, 120
@@ -40,7 +40,7 @@ def listen_and_record(world, pauses):
     simulator.listen(world.readings, lambda time, reading: heard.append((time, reading)))
     for until in sorted(pauses):
         simulator.run(until)
-    return heard, [r for rows in batches if rows.table == "readings" for r in to_messages(rows)]
+    return heard, [r for rows in batches if rows.table == "readings" for _, r in readings_in(rows)]
 
 
 @settings(max_examples=60)

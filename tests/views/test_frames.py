@@ -92,7 +92,7 @@ def test_a_live_frame_is_that_of_the_replay(example):
 def test_a_run_in_many_parts_is_replayed_as_sql_says_in_any_order(monkeypatch):
     monkeypatch.setattr(driver, "_FLUSH_ROWS", 300)
     monkeypatch.setattr(playback, "_STRETCH_ROWS", 300)
-    monkeypatch.setattr("dwellsim.fleet.fleet._ROWS_AT_ONCE", 3000)
+    monkeypatch.setattr("dwellsim.fleet.chains._ROWS_AT_ONCE", 3000)
     run, fleet = dwellsim.run("ekobus", duration="6h"), dwellsim.load("ekobus").fleet
     assert len(run.parts("things")) > 10
     played = Playback(run, fleet)

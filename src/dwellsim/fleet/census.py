@@ -11,12 +11,13 @@ from dwellsim import limits
 from dwellsim.errors import KeyPath, Problems, quoted
 from dwellsim.fleet import routes
 from dwellsim.fleet.gazetteer import ANY_SEATS, NONE, Files, Gazetteer, PlaceGroup, read_with
-from dwellsim.fleet.outfitting import Outfit, Owners, SensorGroup
+from dwellsim.fleet.outfitting import LOCATION, Outfit, Owners, SensorGroup
 from dwellsim.fleet.spec import Described, FleetSpec, SubspaceSpec, ThingSpec
 from dwellsim.fleet.state import MODELLED, THING_KIND, Rules
 from dwellsim.fleet.streets import lay_streets
 from dwellsim.fleet.wording import Wording
 from dwellsim.laws import delay_law
+from dwellsim.messages.home import Sensed
 from dwellsim.messages.records import Records
 from dwellsim.messages.sharing import shared
 from dwellsim.specs.calendar import Calendar
@@ -68,6 +69,26 @@ class Census:
     properties: list[str]
     gateways: Integers
     rules: Rules
+
+    def sensed(self, mentions: Iterable[str]) -> dict[str, Sensed]:
+        """The sensors that these texts name, as SENSOR or SENSOR.PROPERTY; and to suggest for a
+        wrong name, the first of each group."""
+        names = {name for text in mentions for name in (text, text.rpartition(".")[0])}
+        found = {}
+        for group in self.sensors:
+            ending = f".{group.name}"
+            wanted = {name.removesuffix(ending) for name in names if name.endswith(ending)}
+            owners = self.owners(group) if names else []
+            reports = ["latitude", "longitude"] if group.observes == LOCATION else [group.observes]
+            for owner in (*owners[:1], *sorted(wanted.intersection(owners))):
+                found[owner + ending] = Sensed((), dict.fromkeys(reports))
+        return found
+
+    def owners(self, group: SensorGroup) -> list[str]:
+        """The name of the thing or place that each belongs to."""
+        if group.owners.level == "thing":
+            return next(each for each in self.things if each.name == group.owners.name).names()
+        return self.place_names[group.owners.members.start : group.owners.members.stop]
 
     def thing_rate(self) -> float:
         return sum(group.rate() for group in self.things)

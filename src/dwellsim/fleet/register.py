@@ -29,7 +29,7 @@ class Register:
         self.places = Vocabulary(census.place_names)
         self.things = Vocabulary(name for group in census.things for name in group.names())
         self.sensors = Vocabulary(
-            f"{owner}.{group.name}" for group in census.sensors for owner in self._owners(group)
+            f"{owner}.{group.name}" for group in census.sensors for owner in census.owners(group)
         )
         self.properties = Vocabulary(census.properties)
 
@@ -59,10 +59,6 @@ class Register:
         for sensors in census.sensors:
             for part in _parts(sensors.members):
                 yield self._sensor_rows(sensors, part, ids)
-
-    def _owners(self, group: SensorGroup) -> Sequence[str]:
-        names = self.things if group.owners.level == "thing" else self.places
-        return names[group.owners.members.start : group.owners.members.stop]
 
     def _place_rows(self, group: PlaceGroup, titles: Strings, ids: Strings) -> tuple[Rows, Strings]:
         own, spec = slice(group.members.start, group.members.stop), group.spec

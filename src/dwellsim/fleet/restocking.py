@@ -5,13 +5,13 @@ from numpy.typing import NDArray
 
 from dwellsim.compiled import bare
 from dwellsim.fleet import agenda
-from dwellsim.fleet.fleet import Fleet
+from dwellsim.fleet.chains import Chains
 from dwellsim.fleet.state import ARRIVAL, DEPARTURE, MOVING, ROUTE, STATIONARY, State
 
 Integers = NDArray[np.int64]
 
 
-def restock(fleet: Fleet, places: Integers, changes: Integers, luck: np.random.Generator) -> None:
+def restock(fleet: Chains, places: Integers, changes: Integers, luck: np.random.Generator) -> None:
     """Each place gets so many more things, or fewer. Those on a route are left to it.
 
     A surplus goes where things are lacking. The rest departs, or arrives, at once.
@@ -30,7 +30,7 @@ def restock(fleet: Fleet, places: Integers, changes: Integers, luck: np.random.G
     spare = np.concatenate([luck.permutation(surplus), luck.permutation(coming)])
     gaps = luck.permutation(np.repeat(np.arange(len(seated)), lacking.clip(0)))
     due = things["due"].copy()
-    things["due"][surplus] = fleet.now
+    things["due"][surplus] = fleet.reached
     for number, kind in enumerate(rules.thing_kinds):
         fitting = np.flatnonzero(np.isin(gaps, rules.options[kind["first"] : kind["last"]]))
         movers = spare[things["kind"][spare] == number][: len(fitting)]
@@ -39,9 +39,9 @@ def restock(fleet: Fleet, places: Integers, changes: Integers, luck: np.random.G
         np.subtract.at(seated, things["at"][movers[stands]], 1)
         np.add.at(seated, goals[stands], 1)
         things["at"][movers[stands]] = goals[stands]
-        things["due"][movers] = np.where(stands, due[movers], fleet.now)
+        things["due"][movers] = np.where(stands, due[movers], fleet.reached)
         things["goal"][movers[~stands]] = goals[~stands]
-        things["arrives"][movers[~stands]] = fleet.now
+        things["arrives"][movers[~stands]] = fleet.reached
     _rebook(state)
 
 

@@ -75,7 +75,7 @@ class Dwellsim(mosaik_api_v3.Simulator):
         self.simulator = Simulator(world)
         self.simulator.listen(world.delivered, self._note_reading)
         self.simulator.listen(world.network.states, self._note_state)
-        for name, sensed in loaded.equipment.sensors.items():
+        for name, sensed in loaded.premises.site.sensed.items():
             self.latest[f"sensor/{name}"] = next(iter(sensed.properties.values()))
         for name in loaded.equipment.actuators:
             self.latest[f"actuator/{name}"] = world.network.switchboard.state.get(name)

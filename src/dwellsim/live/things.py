@@ -34,8 +34,9 @@ class ThingFeed:
         radios = scenario.premises.radios
         self.sensors = {each.name for each in (radios.radios if radios else ()) if each.spec.scan}
         if fleet := world.fleet:
-            self.sensors.update(fleet.register.sensors)
-            fleet.stride = min(fleet.stride, int(_ROWS_AT_ONCE / max(sum(fleet.rates), 1e-12)) + 1)
+            self.sensors.update(fleet.chains.register.sensors)
+            rate = max(sum(fleet.chains.rates), 1e-12)
+            fleet.stride = min(fleet.stride, int(_ROWS_AT_ONCE / rate) + 1)
 
     def take(self, table: str, rows: pa.RecordBatch) -> None:
         if table == "readings" and self.sensors:

@@ -1,10 +1,13 @@
 """Rows of a run's tables, handed over in batches of columns."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby, repeat
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+
+from dwellsim.messages.sensing import Reading
 
 NOTHING = -1  # the code of a missing label
 NEVER = -(2**62)  # a missing time or whole number
@@ -62,6 +65,22 @@ def taken(rows: Rows, chosen: NDArray[np.bool_]) -> Rows:
         for name, column in rows.columns.items()
     }
     return Rows(rows.table, columns)
+
+
+def readings_in(rows: Rows) -> Iterator[tuple[int, Reading]]:
+    """Rows of `readings` as one message each, with when it was received."""
+
+    def column(name: str) -> Iterable[Any]:
+        data = rows.columns.get(name)
+        if isinstance(data, Labels):
+            return [None if code == NOTHING else data.words[code] for code in data.codes.tolist()]
+        return repeat(None) if data is None else data.tolist()
+
+    names = ("received", "time", "sensor", "seq", "cause", "reported", "property", "value", "text")
+    listed = zip(*map(column, names), strict=False)
+    for (received, time, sensor, seq, *rest), parts in groupby(listed, key=lambda row: row[:6]):
+        values = {name: value if text is None else text for *_, name, value, text in parts}
+        yield received, Reading(time, sensor, seq, values, *rest)
 
 
 def signal_rows(signals: Sequence[SignalRow]) -> Rows:

@@ -8,7 +8,7 @@ from dwellsim.conditions import Watch, watch
 from dwellsim.devices.topics import topic_matches
 from dwellsim.devs import SECOND
 from dwellsim.errors import Problems, quoted
-from dwellsim.messages.home import Mark, Notice
+from dwellsim.messages.home import Mark, Notice, Sensed
 from dwellsim.messages.radio import Parcel
 from dwellsim.radio.fitting import Radio
 from dwellsim.radio.spec import AlertSpec
@@ -37,6 +37,7 @@ def check_alerts(
     groups: Collection[str],
     radios: list[Radio],
     site: Site,
+    sensors: Mapping[str, Sensed],
     topic_of: Callable[[str], str],
     problems: Problems,
 ) -> list[Alert]:
@@ -59,9 +60,7 @@ def check_alerts(
         if spec.topic is not None:
             with problems.at((*path, "topic")):
                 topic = topic_of(spec.topic)
-        watches = [
-            watch(n, t, site.sensed, (*path, "when", n), problems) for n, t in spec.when.items()
-        ]
+        watches = [watch(n, t, sensors, (*path, "when", n), problems) for n, t in spec.when.items()]
         alerts.append(Alert(name, spec, at, watches, topic, carriers))
     return alerts
 

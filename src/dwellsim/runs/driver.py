@@ -225,7 +225,7 @@ class Driver:
         else:
             share = now / self.length if self.length else 1.0
         readings = sum(self.world.sensors.counts().values())
-        readings += int(self.world.fleet.samples.sum()) if self.world.fleet else 0
+        readings += int(self.world.fleet.chains.samples.sum()) if self.world.fleet else 0
         return Progress(share, timedelta(microseconds=now), readings)
 
 

@@ -91,7 +91,7 @@ def opening_record(scenario: Scenario, seed: int) -> dict[str, Any]:
 
 
 def with_fleet_sensors(record: dict[str, Any], world: World, start: datetime) -> dict[str, Any]:
-    entities = world.fleet.register.rows() if world.fleet else ()
+    entities = world.fleet.chains.register.rows() if world.fleet else ()
     fleet = sensors_among(to_arrow(rows, start) for rows in entities)
     return record | {"sensors": record["sensors"] | fleet}
 
@@ -139,7 +139,10 @@ def world_summary(world: World) -> dict[str, Any]:
     if world.dispatchers:
         layers["alerts"] = {each.alert.name: each.summary() for each in world.dispatchers}
     if fleet := world.fleet:
-        layers |= {"fleet": fleet.summary(), "ignored": layers.get("ignored", 0) + fleet.ignored}
+        layers |= {
+            "fleet": fleet.chains.summary(),
+            "ignored": layers.get("ignored", 0) + fleet.ignored,
+        }
     readings = sum(counts.values()) + layers.get("fleet", {}).get("readings", 0)
     return {"readings": readings, "people": people, "sensors": counts, **layers}
 

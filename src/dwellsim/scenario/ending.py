@@ -1,5 +1,6 @@
 """The `until` part of a scenario, and the model that ends a run when it says so."""
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
@@ -13,6 +14,7 @@ from dwellsim.devs import Atomic
 from dwellsim.errors import Problems
 from dwellsim.fleet.census import Census
 from dwellsim.fleet.founding import Births
+from dwellsim.messages.home import Sensed
 from dwellsim.messages.movement import Entries
 from dwellsim.space.site import Places, Site
 from dwellsim.space.whereabouts import Whereabouts
@@ -81,7 +83,11 @@ class Conditions(NamedTuple):
 
 
 def check_until(
-    spec: UntilSpec, site: Site, coming: NDArray[np.bool_], problems: Problems
+    spec: UntilSpec,
+    site: Site,
+    sensors: Mapping[str, Sensed],
+    coming: NDArray[np.bool_],
+    problems: Problems,
 ) -> Conditions:
     counts = []
     wanted = [("empty", spec.empty, 0)] if spec.empty is not None else []
@@ -94,9 +100,7 @@ def check_until(
             if len(site.agents) < max(people, 1) and not problems.broken_names:
                 raise ValueError(f"this can never happen with {len(site.agents):,} people.")
     path = ("until", "reading")
-    watches = [
-        watch(n, test, site.sensed, (*path, n), problems) for n, test in spec.reading.items()
-    ]
+    watches = [watch(n, test, sensors, (*path, n), problems) for n, test in spec.reading.items()]
     return Conditions(spec, counts, watches)
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from dwellsim import limits
-from dwellsim.errors import InputError, KeyPath, Place, Problems
+from dwellsim.errors import InputError, Place, Problems
 from dwellsim.examples import SCENARIO_FILE
 from dwellsim.fleet.behaviours import BehaviourCatalogue, MovementModel, ReadingModel, behaviours_in
 from dwellsim.fleet.census import Census, take_census
@@ -22,12 +22,13 @@ from dwellsim.scenario.document import Document
 from dwellsim.scenario.ending import check_fleet_counts
 from dwellsim.scenario.equipping import Recordings, equip
 from dwellsim.scenario.finding import find_scenario
+from dwellsim.scenario.keys import check_keys
 from dwellsim.scenario.parameters import resolve
 from dwellsim.scenario.patterns import Target, check_patterns
 from dwellsim.scenario.premises import Premises, check_names_apart, check_premises
 from dwellsim.scenario.scripts import ScriptFinder, read_script
 from dwellsim.scenario.simulators import SimulatorCatalogue, simulators_in
-from dwellsim.scenario.spec import NAMED, ScenarioSpec
+from dwellsim.scenario.spec import ScenarioSpec
 from dwellsim.sensors import ActiveSensor, PassiveSensor
 from dwellsim.sensors.batches import blaming
 from dwellsim.sensors.catalogue import Catalogue, own_kinds_in
@@ -40,7 +41,6 @@ from dwellsim.space.footprints import room_holding
 from dwellsim.space.furniture import SEATS, kind_of
 from dwellsim.space.layout import NO_ROOM
 from dwellsim.space.site import Site
-from dwellsim.specs import validate
 from dwellsim.specs.calendar import Calendar
 from dwellsim.textfiles import read_text
 
@@ -122,7 +122,7 @@ def load_draft(
         )
     parameters = resolve(document, settings or {}, problems)
     kinds = kinds or catalogues(plugins)
-    spec, sound_plan = _check_keys(document.data, kinds, problems)
+    spec, sound_plan = check_keys(document.data, kinds, problems)
     finder = ScriptFinder(document, file.parent, sources or {}, problems)
     shared, own = _scripts(spec, script, finder)
     calendar = Calendar(spec.start)
@@ -161,10 +161,11 @@ def load_draft(
     title = spec.name or (file.resolve().parent.name if file.name == SCENARIO_FILE else file.stem)
     title = "".join(filter(str.isprintable, title))[: limits.NAME_LENGTH] or "scenario"
     files = Recordings(file.parent, calendar, problems)
-    equipment = equip(title, spec, plan, sensed, files)
+    fleet = take_census(spec.fleet, files, calendar, problems) if spec.fleet else None
+    audible = (fleet.sensed(spec.mentions()) if fleet else {}) | sensed
+    equipment = equip(title, spec, plan, audible, files)
     site = Site(plan, calendar, objects, footprints, sensed, tuple(spec.people))
     premises = check_premises(spec, site, equipment, things, problems)
-    fleet = take_census(spec.fleet, files, calendar, problems) if spec.fleet else None
     check_names_apart(premises, fleet, problems)
     check_fleet_counts(spec.until, fleet, problems)
     check_chronicle(spec, calendar, problems)
@@ -218,51 +219,6 @@ def _sensed(mounted: Mounted, plan: Plan) -> Sensed:
     first = sensor.states[any(plan.fixtures[number].starts_on for number in tied)]
     wearer = sensor.wearer if isinstance(sensor, WearableSensor) else None
     return Sensed((), dict.fromkeys(sensor.properties, first), sensor.states, wearer=wearer)
-
-
-def _check_keys(
-    data: dict[str, Any], context: object, problems: Problems
-) -> tuple[ScenarioSpec, bool]:
-    """The spec, and whether its plan is sound. What is at fault is reported and left out."""
-    sound_plan, faults = True, validate(ScenarioSpec, data, context)
-    if not isinstance(faults, list):
-        return faults, sound_plan
-    for path, message in faults:
-        problems.add(path, message)
-        sound_plan &= _leave_out(data, path, problems)
-    drawn = data.get("plan") or not problems.broken_names  # or else its only nodes are at fault
-    sound_plan &= bool(drawn or data.get("nodes") or data.get("radios") or data.get("fleet"))
-    spec = validate(ScenarioSpec, data if sound_plan else data | {"plan": {}}, context)
-    if isinstance(spec, list):
-        raise problems.error()
-    return spec, sound_plan
-
-
-def _leave_out(data: dict[str, Any], path: KeyPath, problems: Problems) -> bool:
-    """Remove the entry that holds `path`. False if the plan cannot do without it."""
-    named = [(key,) for key in NAMED if key not in ("parameters", "routines")]
-    for section in (*named, ("plan", "objects")):
-        if path[: len(section)] == section and len(path) > len(section):
-            entries = data["plan"]["objects"] if len(section) == 2 else data[section[0]]
-            entries.pop(path[len(section)], None)
-            problems.broken_names.add(str(path[len(section)]))
-            return True
-    if path[0] != "plan":
-        data.pop(str(path[0]), None)
-    # A mistyped or faulty section would make every name in it seem unknown to the scripts.
-    return path[0] in set(ScenarioSpec.known_keys()) - {
-        "plan",
-        "sensors",
-        "people",
-        "things",
-        "script",
-        "routines",
-        "nodes",
-        "crowds",
-        "radios",
-        "drones",
-        "fleet",
-    }
 
 
 def _scripts(

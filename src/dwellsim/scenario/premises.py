@@ -62,7 +62,9 @@ def check_premises(
         return equipment.topics.given(check_filter(given))
 
     radios = fitted.radios if fitted else []
-    alerts = check_alerts(spec.alerts, spec.radios, radios, site, topic_of, problems)
+    alerts = check_alerts(
+        spec.alerts, spec.radios, radios, site, equipment.sensors, topic_of, problems
+    )
     for name, simulator in spec.simulators.items():
         with problems.at(("simulators", name)):
             if name == RADIO:
@@ -75,7 +77,9 @@ def check_premises(
     if crowds:
         comes, sizes = zip(*((group.comes, group.size) for group in crowds.groups), strict=True)
         coming[crowds.rules.first_agent :] = np.repeat(comes, sizes)
-    until = check_until(spec.until, site, coming, problems) if spec.until else None
+    until = (
+        check_until(spec.until, site, equipment.sensors, coming, problems) if spec.until else None
+    )
     return Premises(site, crowds, fitted if radios else None, routes, things, alerts, until)
 
 

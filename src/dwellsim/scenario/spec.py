@@ -1,5 +1,6 @@
 """The whole scenario file. Each model package owns its part."""
 
+from collections.abc import Iterator
 from datetime import datetime
 from typing import Annotated, Any
 
@@ -147,6 +148,16 @@ class ScenarioSpec(Knobs):
     def has_building(self) -> bool:
         inside = self.sensors or self.people or self.things or self.crowds
         return not (self.nodes or self.radios or self.fleet) or bool(inside) or self.plan.is_drawn()
+
+    def mentions(self) -> Iterator[str]:
+        """Each text in the parts that can listen to a sensor."""
+        parts = {"nodes", "expect", "alerts", "until"}
+        ahead = list(self.model_dump(include=parts, exclude_unset=True).values())
+        while ahead:
+            if isinstance(value := ahead.pop(), str):
+                yield value
+            elif isinstance(value, dict | list):
+                ahead += [*value, *(value.values() if isinstance(value, dict) else ())]
 
     @field_validator("start")
     @classmethod

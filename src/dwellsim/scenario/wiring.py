@@ -129,7 +129,10 @@ class _Builder:
         senders.setdefault("delivered", senders.get("readings", []))
         for bus, receivers in self.receivers.items():
             for receiver in receivers:
-                for sender in senders.get(bus, ()):
+                # A fleet's readings need no radio, and reach the outside as rows.
+                inside = receiver.model not in (self.world, self.world.post)
+                hears = inside and bus in ("readings", "delivered")
+                for sender in senders.get(bus, []) + senders.get("from_fleet", []) * hears:
                     self.world.connect(sender, receiver)
 
     def _join(self, **ports: Port) -> None:
@@ -321,13 +324,15 @@ class _Builder:
         if (census := self.scenario.fleet) is None:
             return None
         prefix = self.scenario.equipment.topics.own("things")
-        fleet = self.world.add(Fleet("fleet", census, prefix, self.seed))
+        heard = self.wanted - self.site.sensed.keys()
+        fleet = self.world.add(Fleet("fleet", census, prefix, heard, self.seed))
         self._join(published=fleet.published)
+        self._join_if(heard, from_fleet=fleet.readings)
         return fleet
 
     def ending(self) -> None:
         if until := self.premises.until:
-            births = self.world.fleet.births if self.world.fleet else None
+            births = self.world.fleet.chains.births if self.world.fleet else None
             ending = self.world.add(Ending("ending", until, self.site, births))
             self._join(movement=ending.movement, readings=ending.readings, ended=ending.ended)
             if until.spec.event:

@@ -4,14 +4,12 @@ import math
 import traceback
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from itertools import groupby
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from dwellsim.errors import RunError, quoted
-from dwellsim.messages import Reading
 from dwellsim.messages.rows import NOTHING, Labels, Rows
 from dwellsim.sensors.kinds import Values
 from dwellsim.sensors.mounting import Mounted
@@ -111,19 +109,3 @@ def _split(values: Any, words: list[str]) -> tuple[Any, Any]:
     ]
     words += map(str, texts)
     return [math.nan if v is None or isinstance(v, str) else float(v) for v in values], codes
-
-
-def to_messages(rows: Rows) -> Iterator[Reading]:
-    """The same readings, one message each."""
-
-    def column(name: str) -> list[Any]:
-        data = rows.columns[name]
-        if isinstance(data, Labels):
-            return [None if code == NOTHING else data.words[code] for code in data.codes.tolist()]
-        return list(data.tolist())
-
-    names = ("time", "sensor", "seq", "cause", "reported", "property", "value", "text")
-    listed = zip(*(column(name) for name in names), strict=True)
-    for (time, sensor, seq, cause, reported), parts in groupby(listed, key=lambda row: row[:5]):
-        values = {name: value if text is None else text for *_, name, value, text in parts}
-        yield Reading(time, sensor, seq, values, cause, reported)

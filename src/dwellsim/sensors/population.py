@@ -12,8 +12,7 @@ from dwellsim.devs import DAY, MINUTE
 from dwellsim.messages import Reading
 from dwellsim.messages.home import Mark
 from dwellsim.messages.movement import Itineraries
-from dwellsim.messages.rows import NOTHING, Interval, Rows, interval_rows, taken
-from dwellsim.sensors.batches import to_messages
+from dwellsim.messages.rows import NOTHING, Interval, Rows, interval_rows, readings_in, taken
 from dwellsim.sensors.gauges import AirGauge
 from dwellsim.sensors.instruments import Instruments
 from dwellsim.specs.episodes import FOREVER
@@ -193,5 +192,5 @@ class Announcer(_Sensing):
         self.horizon, self.reach = self.now + self.reach, min(self.stride, 4 * self.reach)
         self.foreseen = deepcopy(self.instruments)
         rows, _ = self.foreseen.advance(self.itineraries, self.horizon)
-        ahead = to_messages(rows) if rows else ()
-        self.upcoming = deque(r for r in ahead if r.seq >= self.next_seq[r.sensor])
+        ahead = readings_in(rows) if rows else ()
+        self.upcoming = deque(r for _, r in ahead if r.seq >= self.next_seq[r.sensor])

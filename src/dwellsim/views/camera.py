@@ -86,7 +86,8 @@ class Camera:
         """The arrivals that are known already. Most things choose where to go only as they come."""
         if self.world.fleet is None:
             return []
-        things, places = self.world.fleet.state.things, self.world.fleet.census.place_names
+        chains = self.world.fleet.chains
+        things, places = chains.state.things, chains.census.place_names
         things = things[: len(self.framer.things)]
         bound = np.flatnonzero((things["goal"] != NONE) & (things["arrives"] > now))
         columns = {

@@ -44,7 +44,7 @@ class View:
 
     def begin(self, scenario: Scenario, world: World, simulator: Simulator) -> None:
         self.scenario, self.world, self.simulator = scenario, world, simulator
-        self.in_fleet = frozenset(world.fleet.register.things if world.fleet else ())
+        self.in_fleet = frozenset(world.fleet.chains.register.things if world.fleet else ())
         if not self.ready:  # or else this is an edit, and the web goes on
             self.web = Web(epoch_us(scenario.spec.start))
 

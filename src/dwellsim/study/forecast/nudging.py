@@ -29,7 +29,8 @@ def nudge(replica: Replica, window: Window, own: Floats, luck: np.random.Generat
         recount(world.crowd, changes, window.until - window.since, luck)
     if world.fleet and off_by[things].any():
         stations = np.array([channels[number].station for number in things], np.int64)
-        restock(world.fleet, stations, off_by[things], luck)
+        world.fleet.catch_up()
+        restock(world.fleet.chains, stations, off_by[things], luck)
     for number in air:
         _set_air(
             replica, channels[number], window.held[number], window.newest[number] >= window.since

@@ -1,0 +1,46 @@
+"""Checks a scenario's keys and values, and leaves out what is at fault so that the rest goes on."""
+
+from typing import Any
+
+from dwellsim.errors import KeyPath, Problems
+from dwellsim.scenario.spec import NAMED, ScenarioSpec
+from dwellsim.specs import validate
+
+#: The sections whose names others use.
+_REFERRED_TO = {
+    *("plan", "sensors", "people", "things", "script", "routines"),
+    *("nodes", "crowds", "radios", "drones", "fleet"),
+}
+
+
+def check_keys(
+    data: dict[str, Any], context: object, problems: Problems
+) -> tuple[ScenarioSpec, bool]:
+    """The spec, and whether its plan is sound. What is at fault is reported and left out."""
+    sound_plan, faults = True, validate(ScenarioSpec, data, context)
+    if not isinstance(faults, list):
+        return faults, sound_plan
+    for path, message in faults:
+        problems.add(path, message)
+        sound_plan &= _leave_out(data, path, problems)
+    drawn = data.get("plan") or not problems.broken_names  # or else its only nodes are at fault
+    sound_plan &= bool(drawn or data.get("nodes") or data.get("radios") or data.get("fleet"))
+    spec = validate(ScenarioSpec, data if sound_plan else data | {"plan": {}}, context)
+    if isinstance(spec, list):
+        raise problems.error()
+    return spec, sound_plan
+
+
+def _leave_out(data: dict[str, Any], path: KeyPath, problems: Problems) -> bool:
+    """Remove the entry that holds `path`. False if the plan cannot do without it."""
+    named = [(key,) for key in NAMED if key not in ("parameters", "routines")]
+    for section in (*named, ("plan", "objects")):
+        if path[: len(section)] == section and len(path) > len(section):
+            entries = data["plan"]["objects"] if len(section) == 2 else data[section[0]]
+            entries.pop(path[len(section)], None)
+            problems.broken_names.add(str(path[len(section)]))
+            return True
+    if path[0] != "plan":
+        data.pop(str(path[0]), None)
+    # A mistyped or faulty section would make every name in it seem unknown to the scripts.
+    return path[0] in set(ScenarioSpec.known_keys()) - _REFERRED_TO
