@@ -9,7 +9,10 @@ if TYPE_CHECKING:
 
 
 class Responder(Atomic):
-    """Sends what it puts in `outbox` within the same instant, and otherwise sleeps."""
+    """Sends what it puts in `outbox` within the same instant, and otherwise sleeps.
+
+    One that also wakes by itself has a `time_advance` of its own.
+    """
 
     def __init__(self, name: str) -> None:
         super().__init__(name)

@@ -10,12 +10,11 @@ from dwellsim.fleet.behaviours import MovementModel, ReadingModel
 from dwellsim.fleet.measures import check_distribution
 from dwellsim.laws import Delay, delay_law, law_in, number
 from dwellsim.specs import Duration, Name, Spec
-from dwellsim.specs.base import Names, as_its_kind, listed
+from dwellsim.specs.base import Names, Text, as_its_kind, listed
 from dwellsim.specs.calendar import Clock
 from dwellsim.specs.durations import Period
 from dwellsim.units import SECOND
 
-Text = Annotated[str, Field(max_length=2_000)]
 Texts = Annotated[list[Text], BeforeValidator(listed, json_schema_input_type=str | list[str])]
 Chance = Annotated[float, Field(ge=0, le=1)]
 Latitude = Annotated[float, Field(ge=-90, le=90)]

@@ -6,21 +6,22 @@ from typing import TYPE_CHECKING, Any
 
 from dwellsim import plugins
 from dwellsim.devices.node import Node
-from dwellsim.devs import Port, Simulator, Stream
+from dwellsim.devs import Simulator, Stream
 from dwellsim.errors import RunError, quoted
 from dwellsim.messages.home import Order, Sensed, Signal
 from dwellsim.messages.mqtt import Publish
 from dwellsim.nodes.blueprints import Blueprint, End
 from dwellsim.nodes.faults import NodeFaults
-from dwellsim.nodes.signal_log import Logging
+from dwellsim.signal_log import Logging
 from dwellsim.specs.calendar import Calendar
 from dwellsim.specs.episodes import FOREVER
+from dwellsim.waking import Responder
 
 if TYPE_CHECKING:
-    from dwellsim.devs.models import Bag, Outputs
+    from dwellsim.devs.models import Bag
 
 
-class Host(Logging):
+class Host(Responder, Logging):
     """A crash discards that simulator, and the node comes back on a new one.
 
     `signals` carries the outputs that are `watched`.
@@ -50,14 +51,10 @@ class Host(Logging):
         #: Orders that wait for the node to come unstuck.
         self.withheld: dict[str, object] = {}
         self.ignored = 0
-        self.outbox: list[tuple[Port, Any]] = []
 
     def time_advance(self) -> int | None:
         due = self.now if self.outbox else min(self.due, self.faults.next_edge)
         return None if due >= FOREVER else due - self.now
-
-    def output(self) -> "Outputs":
-        return self.outbox
 
     def internal(self) -> None:
         self.confluent({})

@@ -14,9 +14,9 @@ from dwellsim.nodes.expectations import Expectation
 from dwellsim.nodes.host import Host
 from dwellsim.nodes.mqtt_spec import MqttSpec
 from dwellsim.nodes.referee import Referee
-from dwellsim.nodes.signal_log import Logging
 from dwellsim.nodes.switchboard import Switchboard
 from dwellsim.nodes.topics import Topics
+from dwellsim.signal_log import Logging
 from dwellsim.space.actuators import Actuator
 from dwellsim.specs.calendar import Calendar
 from dwellsim.specs.episodes import offset_of

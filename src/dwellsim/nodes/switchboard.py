@@ -10,8 +10,8 @@ from dwellsim.devs import MILLISECOND
 from dwellsim.messages import Command
 from dwellsim.messages.home import Level, Order, Signal, Switch
 from dwellsim.messages.mqtt import Publish, Subscribe
-from dwellsim.nodes.signal_log import Logging
 from dwellsim.nodes.topics import Topics
+from dwellsim.signal_log import Logging
 from dwellsim.space.actuators import Actuator
 
 if TYPE_CHECKING:

@@ -1,11 +1,11 @@
 """Keeps residents informed of hazards: which ways are blocked, and who is in danger."""
 
 from collections.abc import Collection
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from dwellsim.devs import SECOND, Atomic, Port
+from dwellsim.devs import SECOND
 from dwellsim.messages.home import DANGER, Notice
 from dwellsim.space.frame import MOVES, OUTSIDE
 from dwellsim.space.hindrance import Hindrance
@@ -13,12 +13,13 @@ from dwellsim.space.paths import Grid
 from dwellsim.space.raster import neighbour
 from dwellsim.space.site import Site
 from dwellsim.space.whereabouts import Whereabouts
+from dwellsim.waking import Responder
 
 if TYPE_CHECKING:
-    from dwellsim.devs.models import Bag, Outputs
+    from dwellsim.devs.models import Bag
 
 
-class Lookout(Atomic):
+class Lookout(Responder):
     """`grids` carries the Grid without the blocked ways. Each of `wary` is told DANGER once."""
 
     def __init__(self, name: str, site: Site, residents: int, wary: Collection[int]) -> None:
@@ -29,13 +30,9 @@ class Lookout(Atomic):
         self.hindrance = Hindrance(site.plan.layout)
         self.whereabouts = Whereabouts(site.plan.frame, residents)
         self.looks_at: int | None = None
-        self.outbox: list[tuple[Port, Any]] = []
 
     def time_advance(self) -> int | None:
         return 0 if self.outbox else None if self.looks_at is None else self.looks_at - self.now
-
-    def output(self) -> "Outputs":
-        return self.outbox
 
     def internal(self) -> None:
         self.outbox = []

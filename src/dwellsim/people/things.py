@@ -12,9 +12,7 @@ from dwellsim.people.targets import Targets
 from dwellsim.space.site import NameOrPoint
 from dwellsim.space.spec import Floor
 from dwellsim.specs import Name, Spec
-from dwellsim.specs.base import Names
-
-Text = Annotated[str, Field(max_length=2_000)]
+from dwellsim.specs.base import Names, Text
 
 
 class PortableSpec(Spec):

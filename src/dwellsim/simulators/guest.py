@@ -9,26 +9,25 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from dwellsim import plugins
-from dwellsim.devices.values import columns
-from dwellsim.devs import SECOND, Population, Port
+from dwellsim.devs import SECOND
 from dwellsim.errors import SimulatorError, quoted, unknown
 from dwellsim.messages import Command
 from dwellsim.messages.hazards import Damage, Hazard
 from dwellsim.messages.home import Mark, Notice, Signal, Switch
-from dwellsim.messages.rows import SignalRow, signal_rows
+from dwellsim.signal_log import Logging
 from dwellsim.simulators.kinds import FEEDS, Incident, Message, Simulation
 from dwellsim.simulators.walks import Walk
 from dwellsim.space.site import Site
 from dwellsim.specs.base import check_name
+from dwellsim.waking import Responder
 
 if TYPE_CHECKING:
-    from dwellsim.devs.models import Bag, Outputs
+    from dwellsim.devs.models import Bag
 
 _STEPS_AT_ONCE = 2_000
-_ROWS_HELD = 5_000
 
 
-class Guest(Population):
+class Guest(Responder, Logging):
     def __init__(self, name: str, site: Site, build: Callable[[], Simulation]) -> None:
         super().__init__(name)
         self.feeds = {feed: self.input_port(feed) for feed in (*FEEDS, "readings")}
@@ -37,8 +36,6 @@ class Guest(Population):
         self.notices, self.marks = self.output_port("says"), self.output_port("marks")
         self.walks = self.output_port("walks")
         self.site, self.people = site, frozenset(site.agents)
-        self.outbox: list[tuple[Port, Any]] = []
-        self.rows: list[SignalRow] = []
         self.open: Counter[tuple[str, str]] = Counter()
         self.steps, self.stepped_at = 0, -1
         self.destroyed: set[str] = set()
@@ -54,9 +51,6 @@ class Guest(Population):
 
     def time_advance(self) -> int | None:
         return 0 if self.outbox else None if self.due is None else self.due - self.now
-
-    def output(self) -> "Outputs":
-        return self.outbox
 
     def internal(self) -> None:
         # With something to send, that is what this transition was for; a step may follow.
@@ -82,11 +76,6 @@ class Guest(Population):
             with self._blamed():
                 self.simulation.update(self.now, messages)
                 self._note_next_time()
-
-    def catch_up(self) -> None:
-        if self.rows:
-            self.hand_over(signal_rows(self.rows))
-            self.rows = []
 
     def finish(self, end: int) -> None:
         with self._blamed():
@@ -138,9 +127,7 @@ class Guest(Population):
             case Walk():
                 send((self.walks, (self.name, message)))
             case Signal(name, value):
-                self.rows.append((self.now, self.name, check_name(name), *columns(value), None))
-                if len(self.rows) >= _ROWS_HELD:
-                    self.catch_up()
+                self.log(None, self.name, check_name(name), value)
             case _:
                 raise ValueError(f"it gave {quoted(repr(message))}, which is no kind of message.")
 

@@ -10,6 +10,7 @@ from pydantic import (
     BaseModel,
     BeforeValidator,
     ConfigDict,
+    Field,
     PlainValidator,
     ValidationError,
     ValidationInfo,
@@ -112,6 +113,7 @@ def words_of(class_name: str) -> list[str]:
 
 
 Name = Annotated[str, AfterValidator(check_name)]
+Text = Annotated[str, Field(max_length=2_000)]
 Names = Annotated[list[Name], BeforeValidator(listed, json_schema_input_type=str | list[str])]
 AnySpec = TypeVar("AnySpec", bound=Spec)
 
