@@ -1,6 +1,6 @@
 """Kills runs at random moments, and compares what is left with the whole run.
 
-Usage: python -m benchmarks.kills [KILLS]
+Usage: python -m benchmarks.kills [KILLS [EXAMPLE...]]
 """
 
 import itertools
@@ -24,6 +24,7 @@ RUNS = {
     "apartment": ["--for", "90d"],
     "assisted-living": ["--for", "6h", "--speed", "4000"],
     "bicing": ["--for", "6h", "--speed", "8000"],
+    "care-home": ["--for", "12h", "--speed", "8000"],
     "hotspot": ["--for", "2min", "--speed", "20"],
     "office-fire": ["--speed", "40"],
     "smart-room": ["--for", "30min", "--speed", "300"],
@@ -114,14 +115,16 @@ def outcome(out, whole):
     return counts + Counter({run.status if counts["rows"] else "no rows": 1})
 
 
-def main(kills=100):
+def main(kills=100, *names):
+    kills, names = int(kills), names or list(RUNS)
     draw, moments, total = random.Random(0), itertools.cycle(MOMENTS), Counter()
     print(f"{'':16}" + "".join(f"{column:>12}" for column in COLUMNS))
-    for number, (name, options) in enumerate(RUNS.items()):
+    for number, name in enumerate(names):
         with tempfile.TemporaryDirectory() as folder:
-            whole, counts = run_whole([name, *options], Path(folder, "whole")), Counter()
+            run_whole([name, "--for", "1min"], Path(folder, "first"))  # which may have to compile
+            whole, counts = run_whole([name, *RUNS[name]], Path(folder, "whole")), Counter()
             outs = (Path(folder, str(n), "run") for n in itertools.count())
-            while counts["killed"] < len(range(number, kills, len(RUNS))):
+            while counts["killed"] < len(range(number, kills, len(names))):
                 if kill(whole, next(moments), out := next(outs), draw):
                     counts += outcome(out, whole) + Counter(killed=1)
         total += counts
@@ -135,4 +138,4 @@ def show(name, counts):
 
 
 if __name__ == "__main__":
-    sys.exit(not main(*map(int, sys.argv[1:])))
+    sys.exit(not main(*sys.argv[1:]))

@@ -7,7 +7,7 @@ The comments are the rows of the reference's table, and each limit has a case in
 FILE_BYTES = 16_000_000
 #: Characters in a scenario written as YAML
 YAML_BYTES = 4_000_000
-#: Values in a scenario, aliases counted in full, and a text as one for each 16 characters
+#: Values in a scenario (16 characters of text are one) or statements, aliases and macros in full
 VALUES = 2_000_000
 #: Depth of nesting in a scenario, or of blocks in a script
 NESTING = 40

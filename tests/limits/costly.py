@@ -66,6 +66,11 @@ CASES = {
         ),
         "a script runs past the limit",
     ),
+    "macros with many arguments": Case(
+        lambda: load(people=scripted(doubling(f"macro(m,t){{{'wait(t);' * 99}}}", "m({m});"))),
+        "limit of 1,000 statements",
+        {"VALUES": 1_000},
+    ),
     "deep blocks": Case(lambda: load(people=scripted("repeat{" * 9_999 + "}" * 9_999)), "of 40"),
     "slips among many names": Case(slips, 'Did you mean "sensor_number_1234"?'),
     "overlapping activities": Case(overlapping, "2999"),
