@@ -10,13 +10,13 @@ from pydantic import AfterValidator, Field, FiniteFloat, WrapValidator
 from dwellsim import limits
 from dwellsim.conditions import Tests
 from dwellsim.errors import Problems, quoted, unknown
-from dwellsim.fleet.spec import Latitude, Longitude, Text
+from dwellsim.fleet.spec import Latitude, Longitude
 from dwellsim.retrieval.positions import metres
 from dwellsim.retrieval.web import Entity, Web
 from dwellsim.scenario.document import Document
 from dwellsim.space.spec import Floor
 from dwellsim.specs import Name, Spec
-from dwellsim.specs.base import checked
+from dwellsim.specs.base import Text, checked
 from dwellsim.textfiles import read_text
 
 Level = Literal["zone", "space", "subspace", "thing", "sensor"]
