@@ -107,7 +107,8 @@ def test_the_scores_are_the_mean_squares_of_what_was_said_and_what_happened(repl
 def test_forecasts_are_the_same_without_the_seed_and_with_no_table_but_readings(replayed):
     run, model, found = replayed
     shutil.copytree(run.path / "readings", "log/readings")
-    saved("log/run.json", json.dumps(run.info | {"seed": 77, "parts": {}}))
+    parts = {"readings": run.info["parts"]["readings"]}
+    saved("log/run.json", json.dumps(run.info | {"seed": 77, "parts": parts}))
     blind = dwellsim.forecast(model, source="log", settings={"seed": 78}, out="blind")
     assert rows(blind.path) == rows(found.path)
     assert len(rows(blind.path, "outcomes.csv")) == 3  # by the lobby's own counter
