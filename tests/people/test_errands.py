@@ -140,6 +140,7 @@ def test_adding_a_thing_changes_nothing_that_people_do():
         ({"cart": {"at": "west"}}, "goto(carts);", 'Did you mean "cart"?'),
         ({"cart": {"at": "west"}}, "help_up(cart);", 'there is no person named "cart"'),
         ({"cart": {"at": "wets"}}, "take(cart);", 'Did you mean "west"?'),
+        ({"cart": {"at": "west"}}, "switch_on(cart);", "can only be taken and put"),
         ({"mid": {"at": "west"}}, "wait(1);", '"mid" names something else too'),
         ({"ada": {"at": "west"}}, "wait(1);", '"ada" names something else too'),
     ],
@@ -161,6 +162,49 @@ def test_beside_a_fleet_things_and_rooms_need_names_of_their_own():
         {"cart2": {"at": "west"}}, {"fleet": fleet, "duration": "1h"}, ada=(0, "roam();")
     )
     said = "\n".join(problems(write("bad.json", scenario)))
-    assert (
-        '"cart2" names a thing of the fleet' in said and '"mid" names a place of the fleet' in said
+    assert '"cart2" names something else' in said and '"mid" names something else' in said
+
+
+def test_two_who_take_from_a_group_at_one_instant_get_one_each():
+    run = simulate(
+        ward({"cart": {"at": "mid", "count": 2}}, ada=(0, "take(cart);"), ben=(0, "take(cart);"))
     )
+    taken = (
+        "SELECT count(DISTINCT thing), count(DISTINCT via) FROM things WHERE event = 'departure'"
+    )
+    assert one(run, taken) == (2, 2)
+
+
+def test_who_has_one_of_a_group_takes_no_second():
+    run = simulate(ward({"cart": {"at": "west", "count": 2}}, ada=(0, "take(cart2); take(cart);")))
+    assert seconds(run, "SELECT thing FROM things WHERE event = 'departure'") == ["cart2"]
+
+
+def test_two_who_go_to_each_other_meet_in_the_middle():
+    run = simulate(ward(ada=(0, "goto(ben);"), ben=(11, "goto(ada);")))
+    assert (column_of(run, "ada"), column_of(run, "ben")) == (5, 6)
+
+
+def test_only_help_that_ends_a_fall_is_news():
+    falls = {"anomalies": [{"type": "fall", "at": "10s", "lasts": "1h"}]}
+    helps = 1, "help_up(ada); lie_still(20); help_up(ada); help_up(ada);"
+    run = simulate(ward(ada=(0, "lie_still(60);", falls), ben=helps))
+    assert seconds(run, "SELECT t(time), agent, source FROM news") == [(20, "ada", "ben")]
+
+
+def test_an_errand_is_given_up_when_a_fire_bars_the_way():
+    fire = {"simulators": {"fire": {"type": "fire", "in": "east", "at": "0s"}}, "duration": "20min"}
+    script = "lie_still(5min); activity(fetch) { take(cart); }"
+    run = simulate(ward({"cart": {"at": "east"}}, fire, ada=(0, script)))
+    [(_, start, end)] = spans(run)
+    assert end - start < 60 and len(events(run, "cart")) == 1
+
+
+def test_a_slip_in_what_a_handler_or_a_wearable_listens_for_is_refused():
+    more = {
+        "alerts": {"fall_alarm": {"at": "1s"}},
+        "sensors": {"button": {"type": "wearable", "wearer": "ada", "detects": "cal"}},
+    }
+    script = "on(fall_alrm) { roam(); } activity(call) { wait(5); }"
+    said = "\n".join(problems(write("bad.json", ward(None, more, ada=(0, script)))))
+    assert 'Did you mean "fall_alarm"?' in said and 'Did you mean "call"?' in said

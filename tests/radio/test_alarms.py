@@ -58,9 +58,23 @@ def test_an_alarm_in_an_outage_arrives_with_the_first_try_after_it_or_without_re
     assert told(simulate(ward(outage="20s", resend=None))) == []
 
 
-def test_a_reading_is_given_up_after_an_hour_and_holds_no_other_back():
+def test_after_an_outage_a_sensors_readings_arrive_in_their_order_and_only_the_oldest_is_tried():
+    run = simulate(ward(outage="60s", resend="7s"))
+    own = "SELECT seq FROM readings WHERE sensor = 'ada_pendant' ORDER BY received"
+    assert seconds(run, own) == [0, 1]
+    # ALARM at 12, 19, … 75 s, and then CLEAR.
+    assert one(run, "SELECT count(*) FROM packets WHERE payload = 'ada_pendant'") == 10 + 1
+
+
+def test_a_reading_is_given_up_after_an_hour():
     run = simulate(ward(outage="61min", resend="10min"), duration="3h")
     assert one(run, "SELECT count(*), count(received) FROM readings") == (4, 0)
+
+
+def test_nobody_is_sent_their_own_alarm():
+    scenario = ward(to=["own", "phone0"], in_turn=True)
+    scenario["radios"]["own"] = {"type": "wifi", "carrier": "ada"}
+    assert told(simulate(scenario)) == [("nurse0", 12), ("ada", 13)]
 
 
 def test_a_wearer_who_does_not_exist_gets_one_message():

@@ -49,7 +49,7 @@ class Sensed(NamedTuple):
 
 #: What people are told by their own radios, and by their own eyes.
 CONNECTED, DISCONNECTED, DANGER = "connected", "disconnected", "danger"
-#: What ends a fall.
+#: The news that someone has ended another's fall.
 HELPED_UP = "helped up"
 
 

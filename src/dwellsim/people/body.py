@@ -7,13 +7,14 @@ import numpy as np
 from dwellsim.devs import Stream
 from dwellsim.messages.movement import AWAY, SEGMENT, Segments
 from dwellsim.people.displacements import turning_up, vanishing
-from dwellsim.people.legs import resumed
+from dwellsim.people.legs import going_to, resumed
 from dwellsim.people.walking import ARRIVAL, CUT_OFF, LEG, NO_TILE, Gait, Legs, Span, standing, walk
 from dwellsim.space import Plan, Tiles
 from dwellsim.space.frame import MOVES, OUTSIDE
 from dwellsim.units import SECOND
 
 _DOORWAY = 4 * SECOND  # to open an outer door, pass and close it
+_NEAR = 4  # steps
 _NO_LEGS, _NO_ARRIVALS, _NO_SEGMENTS = (np.empty(0, kind) for kind in (LEG, ARRIVAL, SEGMENT))
 
 
@@ -41,6 +42,30 @@ class Body:
         )
         end: int = self.arrivals["time"].item(-1)
         return end
+
+    def half_way_to(self, goal: int) -> int:
+        """Along a shortest path; or the goal, if that is near or there is no way."""
+        gait, origin, span = self.gait._replace(noise=0.0), (self.tile, 0, 0), Span(0, 0, 0)
+        steps, _ = walk(
+            self.grid,
+            self.plan.search,
+            self.tiles,
+            going_to(goal),
+            gait,
+            origin,
+            span,
+            np.uint64(0),
+        )
+        if len(steps) < _NEAR:
+            return goal
+        middle = steps[len(steps) // 2]
+        return int(
+            self.plan.frame.under(int(middle["from_floor"]), middle["from_x"], middle["from_y"])
+        )
+
+    def is_cut_off(self) -> bool:
+        """Whether what was announced ends where a hazard bars the way."""
+        return bool(len(self.arrivals)) and self.arrivals["left"].item(-1) == CUT_OFF
 
     def arrive(self) -> Legs:
         """What was announced is over. Returns the legs that are still to do."""

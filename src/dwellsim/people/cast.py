@@ -20,7 +20,7 @@ from dwellsim.people.sizes import Size, size_of
 from dwellsim.people.spec import Anomaly, PersonSpec, RoutineSpec
 from dwellsim.people.starts import start_tile
 from dwellsim.people.steps import Block, ComeHome, GetUp, Labelled, Remember, Step, Stretch
-from dwellsim.people.surroundings import Lacking, Surroundings
+from dwellsim.people.surroundings import Lacking, Repertoire, Surroundings
 from dwellsim.people.syntax import Source, Word
 from dwellsim.people.targets import TargetError, Targets
 from dwellsim.people.things import Portable, by_name
@@ -51,8 +51,7 @@ class Person(NamedTuple):
     upsets: dict[str, Block]
     #: For each stove that they may leave on, how they go back and switch it off.
     stoves: dict[int, Block]
-    #: Whether they go to anyone or anything that moves.
-    seeks: bool
+    repertoire: Repertoire
     #: None for someone who is there from the start.
     joins: int | None = None
     #: In order of time, from their joining on.
@@ -146,7 +145,15 @@ class _Casting:
         ]
         upsets, stoves = self._anomalies(calendar)
         around = self.around
-        ready = around.tiles(), handlers, around.keys, spec.anomalies, upsets, stoves, around.seeks
+        ready = (
+            around.tiles(),
+            handlers,
+            around.keys,
+            spec.anomalies,
+            upsets,
+            stoves,
+            around.repertoire,
+        )
         joins = None if spec.joins is None else offset_of(spec.joins, calendar)
         displacements = [] if joins is None else [Displacement(joins, start)]
         home, targets = np.array([start]), around.targets
@@ -198,7 +205,9 @@ class _Casting:
         customs = []
         for label, habit in habits.items():
             if block := self._macro(habit.do or label, label, path, habit.optional):
+                self.around.repertoire.labels.add(habit.label or label)
                 customs.append(Custom.of(Activity(habit.label or label, block), habit))
+        self.around.repertoire.labels.add(between)
         filler = self._macro(between, between, path)
         return Ways(Activity(between, filler), customs) if filler else None
 

@@ -6,9 +6,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from dwellsim.messages.home import HELPED_UP, Notice
 from dwellsim.people.legs import going_to
-from dwellsim.people.porter import Put, Seek, Take
+from dwellsim.people.porter import Help, Put, Seek, Take
 from dwellsim.people.steps import Block, ComeHome, Frame, Step
 from dwellsim.space import Plan
 from dwellsim.space.frame import MOVES
@@ -16,7 +15,7 @@ from dwellsim.space.frame import MOVES
 if TYPE_CHECKING:
     from dwellsim.people.resident import Resident
 
-_MOST_WALKS = 20  # after someone who keeps walking on
+_MOST_WALKS = 50  # after someone who keeps walking on
 
 
 @dataclass(eq=False)
@@ -32,7 +31,7 @@ class Approach(Step):
 
     def again(self, who: "Resident", frame: Frame) -> bool:
         frame.count -= 1
-        return frame.count >= 0
+        return frame.count > 0
 
 
 @dataclass(eq=False)
@@ -50,15 +49,18 @@ class _CloseIn(Step):
 
     def start(self, who: "Resident") -> None:
         found, here, frame = who.found, who.body.tile, who.frames[-1]
-        goal = found and _beside(who.plan, found.tile, here)
-        if goal is not None and goal != here:
-            who.set_out(going_to(goal))
-            return
-        frame.count = 0
-        if found and goal == here and self.command == "take":
+        goal = None if found is None or found.held else _beside(who.plan, found.tile, here)
+        if found is None or goal is None:
+            frame.count = 0
+        elif goal != here:
+            # Half-way at a time, or two who seek each other would change places for ever.
+            who.set_out(going_to(goal if self.command == "take" else who.body.half_way_to(goal)))
+        elif self.command == "take":  # and ask once more, as someone may have been quicker
             who.act(who.errands, Take(who.name, found.name))
-        elif found and goal == here and self.command == "help_up":
-            who.act(who.notices, Notice(HELPED_UP, found.name, who.name))
+        else:
+            frame.count = 0
+            if self.command == "help_up":
+                who.act(who.errands, Help(who.name, found.name))
 
 
 @dataclass(eq=False)

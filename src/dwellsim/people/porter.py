@@ -40,11 +40,20 @@ class Found(NamedTuple):
 
     name: str
     tile: int
+    #: Whether the one who asks carries it.
+    held: bool = False
 
 
 class Take(NamedTuple):
     person: str
     thing: str
+
+
+class Help(NamedTuple):
+    """It is passed on to the other, who knows whether they have fallen."""
+
+    person: str
+    other: str
 
 
 class Put(NamedTuple):
@@ -54,9 +63,9 @@ class Put(NamedTuple):
     things: Sequence[str] | None
 
 
-def space_of(layout: Layout, tile: int) -> str:
-    """Its room; or the name for all of its floor that is in none."""
-    return layout.room_name(tile) or f"area {layout.frame.address(tile)[0]}"
+def area_name(floor: int) -> str:
+    """For all of a floor that is in no room."""
+    return f"area {floor}"
 
 
 class Porter(Responder, Population):
@@ -99,6 +108,9 @@ class Porter(Responder, Population):
                 self.outbox.append((self.answers[errand.person], self._find(person, errand)))
             elif isinstance(errand, Take):
                 self._take(person, errand.thing)
+            elif isinstance(errand, Help):
+                if errand.other in self.people:  # and not the place of a sensor
+                    self.outbox.append((self.answers[errand.other], errand))
             else:
                 self._put(person, errand.things)
         for movement in bag.get(self.movement, ()):
@@ -126,7 +138,9 @@ class Porter(Responder, Population):
                 math.dist(frame.centre(found.tile), frame.centre(here)) + _STAIRS_M * floors
             )
 
-        names = [n for n in seek.names if not seek.take or self.holders.get(n, person) == person]
+        if own := next((name for name in seek.names if self.holders.get(name) == person), None):
+            return Found(own, here, held=True)
+        names = [name for name in seek.names if not (seek.take and name in self.holders)]
         inside = (found for found in map(self._locate, names) if found.tile != OUTSIDE)
         return min(inside, key=metres, default=None)
 
@@ -177,7 +191,9 @@ class Porter(Responder, Population):
         entries, layout = self.whereabouts.advance(self.now), self.site.plan.layout
         for thing, holder in self.holders.items():
             own = entries.agent == holder
-            for time, tile in zip(*(part[own].tolist() for part in entries[::2]), strict=True):
+            for time, tile in zip(
+                entries.time[own].tolist(), entries.tile[own].tolist(), strict=True
+            ):
                 before = self.tiles[thing]
                 if tile == OUTSIDE and before != OUTSIDE:
                     self._note(time, thing, "disconnection", "offline")
@@ -189,7 +205,8 @@ class Porter(Responder, Population):
 
     def _note(self, time: int, thing: str, event: str, state: str) -> None:
         carrier = self.site.agents[self.holders[thing]] if thing in self.holders else None
-        space = space_of(self.site.plan.layout, self.tiles[thing])
+        layout, tile = self.site.plan.layout, self.tiles[thing]
+        space = layout.room_name(tile) or area_name(layout.frame.address(tile)[0])
         self.rows.append((time, thing, event, space, carrier, state))
 
 

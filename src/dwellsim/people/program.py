@@ -188,7 +188,8 @@ class Compiler:
             return None, steps.Leave(way, door)
         if name == "send":
             to = self._text(words[1], scope, around.person) if words[1:] else None
-            return None, steps.Send(self._text(words[0], scope), to)
+            around.repertoire.messages.add(text := self._text(words[0], scope))
+            return None, steps.Send(text, to)
         if name == "wait_until":
             return None, steps.WaitUntil(self._text(words[0], scope, parse_clock))
         return None, steps.ComeHome() if name == "come_home" else steps.Light(name == "light_on")
@@ -211,7 +212,9 @@ class Compiler:
         )
         if name in ("activity", "incident"):
             table = "activities" if name == "activity" else "incidents"
-            return steps.Labelled(body(), table, self._text(words[0], scope, check_name))
+            labelled = steps.Labelled(body(), table, self._text(words[0], scope, check_name))
+            self.surroundings.repertoire.labels.add(labelled.name)
+            return labelled
         if name == "repeat":
             times = self._read(words[0], scope, lambda w: law_of(w, _count)) if words else None
             return steps.Repeat(body(), times)

@@ -8,15 +8,16 @@ from dwellsim import limits
 from dwellsim.devs import Atomic, Port, Stream
 from dwellsim.errors import RunError
 from dwellsim.laws import FIXED, Law, sample
-from dwellsim.messages.home import HELPED_UP, Mark, Switch
+from dwellsim.messages.home import HELPED_UP, Mark, Notice, Switch
 from dwellsim.messages.movement import Movement
 from dwellsim.people.body import Body
 from dwellsim.people.cast import Person
 from dwellsim.people.conditions import Condition, Key, Knowledge
 from dwellsim.people.days import Diary
+from dwellsim.people.errands import Approach
 from dwellsim.people.household import Claim, Departure, Forgotten
 from dwellsim.people.mishaps import Mishaps
-from dwellsim.people.porter import Found, Put, Seek
+from dwellsim.people.porter import Found, Help, Put, Seek
 from dwellsim.people.steps import Block, During, Frame, KeepLit, Labelled, Repeat, Step, Stretch
 from dwellsim.people.walking import Gait, Legs, Span
 from dwellsim.space import Plan
@@ -73,7 +74,8 @@ class Resident(Atomic):
         self.acted_at = self.waited_for = -1
         self.stoves_on: set[int] = set()
         self.wake: int | None = 0  # None while they wait for a fixture, or have nothing to do
-        self.queueing = False  # for a fixture, or within an instant for an answer
+        self.queueing = False  # for a fixture
+        self.asking = False  # the porter, who answers within the instant
         self.ended: int | None = None  # when the script did
         self.steps_taken = self.steps_before = self.counted_from = 0
         self.outbox: list[tuple[Port, Any]] = [(self.movement, Movement(self.body.placed()))]
@@ -103,10 +105,10 @@ class Resident(Atomic):
         now = self.now
         if self.wake == now:
             self.wake = None
-            self._keep_for_later(self.body.arrive())
+            self._arrive()
         while self.displaced_at <= now:
             self._be_displaced()
-        if self.wake is None and not self.queueing and (self.present or not self.frames):
+        if self.wake is None and not self._held_up() and (self.present or not self.frames):
             self._read_on()
         # Only now, so that an interruption never falls between two activities.
         if self._next_alert() <= now:
@@ -120,8 +122,11 @@ class Resident(Atomic):
         if self.granted in bag and self.present:
             self.queueing, self.wake = False, max(now, self.body.stopped)
             self.mark("activities", "queue", False)
-        if self.answers in bag and self.present:
-            self.queueing, self.wake, self.found = False, now, bag[self.answers][-1]
+        for answer in bag.get(self.answers, ()) if self.present else ():
+            if isinstance(answer, Help):
+                self._get_up(answer.person)
+            else:
+                self.asking, self.wake, self.found = False, now, answer
         for dark, rain in bag.get(self.outdoors, ()):
             self._learn(("dark",), float(dark))
             self._learn(("rain",), float(rain))
@@ -133,8 +138,6 @@ class Resident(Atomic):
         for text, to, sender, cause in bag.get(self.heard, ()):
             if to == self.name or (to is None and sender != self.name):
                 self._alert(text, cause or sender)
-                if text == HELPED_UP:
-                    self._get_up()
         if self.grids in bag:
             self.body.grid = bag[self.grids][-1]
             if self.body.is_headed_into_a_block(now):
@@ -199,7 +202,7 @@ class Resident(Atomic):
         self.wake = self.body.set_out(legs, now, self.span, self.left_by is not None)
         if self.wake == now:
             self.wake = None
-            self._keep_for_later(self.body.arrive())
+            self._arrive()
         elif len(self.body.segments):
             self.say(self.movement, Movement(self.body.segments))
 
@@ -218,7 +221,7 @@ class Resident(Atomic):
             self.mark("activities", "queue", True)
 
     def ask(self, seek: Seek) -> None:
-        self.queueing = True
+        self.asking = True
         self.say(self.errands, seek)
 
     def switch(self, fixture: int, on: bool) -> None:
@@ -246,7 +249,7 @@ class Resident(Atomic):
         frames, now = self.frames, self.now
         if now - self.counted_from >= SECOND:
             self.counted_from, self.steps_before = now, self.steps_taken
-        while frames and self.wake is None and not self.queueing:
+        while frames and self.wake is None and not self._held_up():
             frame = frames[-1]
             self.steps_taken += 1
             if self.steps_taken - self.steps_before > limits.STEPS_A_SECOND:
@@ -262,6 +265,9 @@ class Resident(Atomic):
             self.ended = now
             self.say(self.finished, self.name)
 
+    def _held_up(self) -> bool:
+        return self.queueing or self.asking
+
     def _stalled(self) -> RunError:
         named = [frame for frame in self.frames if frame.block.label]
         loops = [frame for frame in named if isinstance(frame.owner, Repeat | During)]
@@ -270,6 +276,12 @@ class Resident(Atomic):
             f"{label} goes round and round for {self.name} with no time passing, at "
             f"{self.calendar.local(self.now):%Y-%m-%d %X}. Put a wait in it."
         )
+
+    def _arrive(self) -> None:
+        """A walk that is barred is tried again; on an errand, only after asking anew."""
+        barred, legs = self.body.is_cut_off(), self.body.arrive()
+        if not (barred and any(isinstance(frame.owner, Approach) for frame in self.frames[-2:])):
+            self._keep_for_later(legs)
 
     def _keep_for_later(self, legs: Legs) -> None:
         if len(legs):
@@ -292,17 +304,20 @@ class Resident(Atomic):
 
     def _alert(self, trigger: object, caller: str | None) -> None:
         """A handler waits once; but for someone who goes to callers, once for each."""
-        caller = caller if self.person.seeks else None
+        caller = caller if self.person.repertoire.caller else None
         for own, block in self.person.handlers:
-            new = all(waiting[1:] != (block, caller) for waiting in self.alerts)
+            new = all((each.block, each.caller) != (block, caller) for each in self.alerts)
             if own == trigger and new and self.present:
                 # A microsecond on, so that the step of this instant in which it came cannot matter.
                 self.alerts.append(_Alert(self.now + 1, block, caller))
 
-    def _get_up(self) -> None:
+    def _get_up(self, helper: str) -> None:
         """Cut off the waits of a fall."""
         for depth, frame in enumerate(self.frames):
             if isinstance(frame.owner, Labelled) and frame.owner.name == "fall":
+                if frame.span.cut_off <= self.now:
+                    return  # someone else has just helped
+                self.say(self.notices, Notice(HELPED_UP, self.name, helper))
                 self._cut_short()
                 for inner in self.frames[depth:]:
                     inner.span = Span(self.now, inner.span.length, self.now)
@@ -315,7 +330,7 @@ class Resident(Atomic):
         busy = self.wake is not None and not len(self.body.arrivals)  # with what cannot be cut
         if (
             busy
-            or self.queueing
+            or self._held_up()
             or not self.present
             or self.left_by is not None
             or (self.frames and self.frames[-1].shielded)
@@ -353,7 +368,7 @@ class Resident(Atomic):
         for frame in reversed(self.frames):
             if isinstance(frame.owner, Labelled):
                 self.mark(frame.owner.table, frame.owner.name, False)
-        self.frames, self.alerts, self.queueing = [], [], False
+        self.frames, self.alerts, self.queueing, self.asking = [], [], False, False
         self.say(self.requests, Departure(self.name))
         self.say(self.errands, Put(self.name, None))
 

@@ -1,6 +1,7 @@
 """The plan as one person finds it: what each name or kind stands for, and the way there."""
 
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -19,6 +20,18 @@ _ON = {"on": 1.0, "off": 0.0, "open": 1.0, "closed": 0.0, "taken": 1.0}
 
 class Lacking(TargetError):
     """The plan has nothing of a kind that is needed."""
+
+
+@dataclass
+class Repertoire:
+    """What one person's scripts turn out to hold."""
+
+    #: Whether they go to anyone or anything that moves; and to the caller.
+    seeks: bool = False
+    caller: bool = False
+    #: Their activities and incidents, and the messages that they send.
+    labels: set[str] = field(default_factory=set)
+    messages: set[str] = field(default_factory=set)
 
 
 class Surroundings:
@@ -40,8 +53,7 @@ class Surroundings:
         self._size = 0
         #: What conditions ask about, each with its value at the start.
         self.keys: dict[Key, object] = {}
-        #: Whether they go to anyone or anything that moves.
-        self.seeks = False
+        self.repertoire = Repertoire()
 
     def tiles(self) -> Tiles:
         """The array that all legs so far point into."""
@@ -89,6 +101,12 @@ class Surroundings:
         for family in ("object", "door", "window"):
             if (family, name) in fixtures.numbers:
                 return fixtures.numbers[family, name]
+        if self.is_thing(name):
+            raise TargetError(
+                f"{quoted(name)} is one of `things`, which can only be taken and put."
+            )
+        if name.startswith("@") and nearest(name, [CALLER]):
+            raise TargetError(f"{CALLER}, so spelled, goes only with goto and help_up.")
         if not name.startswith("@"):
             names = [each.name for each in fixtures if each.family != "light"]
             raise TargetError(unknown("object, door or window", name, [*names, *self._things]))
@@ -117,18 +135,21 @@ class Surroundings:
         return number
 
     def moves(self, name: str) -> bool:
-        """Whether it names a thing that is carried about, a person or the caller."""
+        """Whether it names a carried thing, a person, what they wear, or the caller."""
         someone = name in self._people and not self.targets.knows(name)
-        return someone or name == CALLER or self.is_thing(name)
+        return (
+            someone or name == CALLER or self.is_thing(name) or bool(self.targets.wearer_of(name))
+        )
 
     def is_thing(self, name: str) -> bool:
         return name in self._things
 
     def sought(self, name: str) -> list[str] | None:
         """Whom or what the name stands for; None for the caller. A thing must be within reach."""
-        self.seeks = True
+        self.repertoire.seeks = True
+        self.repertoire.caller |= name == CALLER
         if not self.is_thing(name):
-            return None if name == CALLER else [self.person(name)]
+            return None if name == CALLER else [self.targets.wearer_of(name) or self.person(name)]
         things = self._things[name]
         if ("thing", name) not in self._ways:
             place = Footprint.of(np.array([things[0].start]))

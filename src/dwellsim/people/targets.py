@@ -40,6 +40,9 @@ class Targets:
     def knows(self, name: str) -> bool:
         return name in self._areas
 
+    def wearer_of(self, sensor: str) -> str | None:
+        return self._sensed[sensor].wearer if sensor in self._sensed else None
+
     def names(self) -> list[str]:
         return list(self._areas)
 

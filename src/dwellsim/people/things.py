@@ -6,7 +6,7 @@ from typing import Annotated, NamedTuple
 from pydantic import Field
 
 from dwellsim import limits
-from dwellsim.errors import Problems, quoted
+from dwellsim.errors import Problems
 from dwellsim.people.starts import start_tile
 from dwellsim.people.targets import Targets
 from dwellsim.space.site import NameOrPoint
@@ -40,20 +40,14 @@ class Portable(NamedTuple):
 
 
 def place_things(
-    specs: Mapping[str, PortableSpec], targets: Targets, people: Collection[str], problems: Problems
+    specs: Mapping[str, PortableSpec], targets: Targets, problems: Problems
 ) -> list[Portable]:
     if sum(spec.count or 1 for spec in specs.values()) > limits.ENTITIES:
         problems.add(("things",), f"there may be at most {limits.ENTITIES:,} things in all.")
         raise problems.error()
     things: list[Portable] = []
-    taken = set(people)
     for group, spec in specs.items():
         names = [f"{group}{n + 1}" for n in range(spec.count)] if spec.count else [group]
-        if clash := next((n for n in (group, *names) if n in taken or targets.knows(n)), None):
-            problems.add(
-                ("things", group), f"{quoted(clash)} names something else too. Rename one."
-            )
-        taken.update(names, [group])
         placed = len(things)
         with problems.at(("things", group, "at")):
             tile = start_tile(targets, spec.floor, spec.at, None)

@@ -30,6 +30,8 @@ class Alert(NamedTuple):
     topic: str | None
     #: The carrier of each radio that it goes to.
     carriers: dict[str, str]
+    #: By sensor. Nobody is sent their own alarm.
+    wearers: dict[str, str | None]
 
 
 def check_alerts(
@@ -48,7 +50,10 @@ def check_alerts(
         for group in spec.to:
             chosen = [radio for radio in radios if group in (radio.group, radio.name)]
             if not chosen:
-                if group not in groups:
+                if own := [radio.name for radio in radios if radio.carrier == group]:
+                    advice = f"Name the radio that they carry, {quoted(own[0])}."
+                    problems.add((*path, "to"), f"{quoted(group)} is no radio. {advice}")
+                elif group not in groups:
                     problems.unknown((*path, "to"), "radio", group, groups)
             elif chosen[0].carrier not in people or chosen[0].spec.hub:
                 problems.add((*path, "to"), f"{quoted(group)} is no station that a person carries.")
@@ -61,7 +66,8 @@ def check_alerts(
             with problems.at((*path, "topic")):
                 topic = topic_of(spec.topic)
         watches = [watch(n, t, sensors, (*path, "when", n), problems) for n, t in spec.when.items()]
-        alerts.append(Alert(name, spec, at, watches, topic, carriers))
+        wearers = {w.sensor: sensors[w.sensor].wearer for w in watches if w.sensor in sensors}
+        alerts.append(Alert(name, spec, at, watches, topic, carriers, wearers))
     return alerts
 
 
@@ -133,7 +139,9 @@ class Dispatcher(Responder):
     def _raise(self, cause: str | None, time: int) -> None:
         if cause not in self.calls and (self.latest is None or self.alert.spec.again):
             number = self.latest.number + 1 if self.latest else 1
-            self.latest = _Call(number, cause, time, dict(self.alert.carriers), time)
+            wearer = self.alert.wearers.get(str(cause))
+            others = {radio: who for radio, who in self.alert.carriers.items() if who != wearer}
+            self.latest = _Call(number, cause, time, others, time)
             self.calls[cause] = self.latest
 
     def _send(self, call: _Call) -> None:

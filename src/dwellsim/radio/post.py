@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from dwellsim.devs import DAY, HOUR, SECOND, Population, Port, Stream
+from dwellsim.devs import DAY, SECOND, Population, Port, Stream
 from dwellsim.messages import Reading
 from dwellsim.messages.home import CONNECTED, DISCONNECTED, Notice
 from dwellsim.messages.movement import Itineraries, Movement, Segments
@@ -26,6 +26,7 @@ from dwellsim.radio.ledger import ENTRY, HABIT, HANDLING, Ledger, periodic
 from dwellsim.radio.logbook import Logbook
 from dwellsim.radio.medium import Air
 from dwellsim.radio.outages import Outages
+from dwellsim.radio.resending import Resender
 from dwellsim.radio.standards import USUAL
 from dwellsim.specs.calendar import Calendar
 from dwellsim.specs.episodes import FOREVER
@@ -34,7 +35,6 @@ if TYPE_CHECKING:
     from dwellsim.devs.models import Bag, Outputs
 
 _ROWS_AT_ONCE, _ROWS_HELD = 100_000, 2_000
-_GIVES_UP = HOUR  # on a reading that it sends again
 
 
 class Post(Population):
@@ -96,8 +96,8 @@ class Post(Population):
         self.expected: dict[tuple[str, int], Reading] = {}
         self.awaited: dict[int, tuple[Port, Any]] = {}
         self.parcels_taken = 0
-        #: (time, item, entry, reading) of the readings that are to be sent again.
-        self.lost: list[tuple[int, int, Records, Reading]] = []
+        self.resender = Resender(radios)
+        self.queued: dict[int, tuple[Port, Any]] = {}
         #: (time, serial, port, value) of what is to be sent on.
         self.due: list[tuple[int, int, Port, Any]] = []
         self.serial = 0
@@ -126,8 +126,7 @@ class Post(Population):
         if now == self.horizon:
             self._advance()
             self.horizon = now + (HANDLING if self._is_awaiting() else self.stride)
-            if self.lost:
-                self.horizon = min(self.horizon, self.lost[0][0] + HANDLING)
+            self.horizon = min(self.horizon, self.resender.next_time() + HANDLING)
             if self.believed:
                 if now % SECOND == SECOND - 1:
                     self._tell_carriers()
@@ -184,7 +183,7 @@ class Post(Population):
             return
         self.reached = until
         batches = [periodic(self.habits, since, until), *self._of_readings(), self._of_parcels()]
-        batches += self._sent_again()
+        batches += self._released()
         offers, segments = self.ledger.enter(batches), self._segments(since, until)
         ended: list[Interval] = []
         toggles = self.outages.advance(until, ended)
@@ -199,7 +198,7 @@ class Post(Population):
             reports = self.air.advance(until, offers, toggles, segments)
         self.logbook.take(reports)
         if len(sealed := self.ledger.settle(reports)):
-            sealed = self._without_those_to_resend(sealed) if self.awaited else sealed
+            sealed = self._set_aside(sealed, self.resender.final(sealed))
             self.consignments.settle(sealed.compress(sealed["item"] >= 0))
             self._deliver(sealed)
 
@@ -220,7 +219,7 @@ class Post(Population):
                 for item, (code, seq) in zip(entries["item"].tolist(), keys, strict=True):
                     if reading := self.expected.pop((names[code], seq), None):
                         self.awaited[item] = self.delivered, reading
-            yield entries
+            yield self._set_aside(entries, self.resender.hold(entries))
         if self.expected:  # what was not among them will never come
             self.expected = {key: r for key, r in self.expected.items() if r.time >= self.now}
 
@@ -237,24 +236,19 @@ class Post(Population):
             self.awaited[-1 - self.parcels_taken] = self.arrivals, parcel
         return entries
 
-    def _without_those_to_resend(self, sealed: Records) -> Records:
-        kept = np.ones(len(sealed), np.bool_)
-        for row in np.flatnonzero((sealed["outcome"] != ARRIVED) & (sealed["item"] >= 0)).tolist():
-            station, item, lost_at = sealed[["station", "item", "received"]].item(row)
-            resend = self.fitted.radios[station].spec.resend
-            if resend and lost_at + resend <= self.awaited[item][1].time + _GIVES_UP:
-                entry = np.zeros(1, ENTRY)
-                for name in ("station", "size", "label", "item", "upward"):
-                    entry[name] = sealed[name][row]
-                entry["time"], kept[row] = lost_at + resend, False
-                heappush(self.lost, (lost_at + resend, item, entry, self.awaited.pop(item)[1]))
-        return sealed.compress(kept)
-
-    def _sent_again(self) -> Iterable[Records]:
-        while self.lost and self.lost[0][0] < self.now:
-            _, item, entry, reading = heappop(self.lost)
-            self.awaited[item] = self.delivered, reading
+    def _released(self) -> Iterable[Records]:
+        for entry in self.resender.release(self.now):
+            item = int(entry["item"][0])
+            self.awaited[item] = self.queued.pop(item)
             yield entry
+
+    def _set_aside(self, before: Records, after: Records) -> Records:
+        """What the resender has kept is not awaited until it is under way. The wiring has such
+        sensors announced, so each was awaited."""
+        if len(after) < len(before):
+            for item in np.setdiff1d(before["item"], after["item"]).tolist():
+                self.queued[item] = self.awaited.pop(item)
+        return after
 
     def _deliver(self, sealed: Records) -> None:
         if self.awaited:

@@ -2,7 +2,7 @@
 
 from typing import Annotated, ClassVar, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from dwellsim import limits
 from dwellsim.conditions import Tests
@@ -12,7 +12,7 @@ from dwellsim.space.site import NameOrPoint
 from dwellsim.space.spec import Floor
 from dwellsim.specs import Duration, Name, Spec
 from dwellsim.specs.base import Names
-from dwellsim.specs.durations import Period
+from dwellsim.specs.durations import Period, parse_duration
 from dwellsim.specs.episodes import Episodic, Installed, When
 
 Milliamps = Annotated[float, Field(ge=0, le=10_000)]
@@ -21,6 +21,15 @@ _SPELLINGS = {"wi-fi": "wifi", "zigbee": "802.15.4", "thread": "802.15.4", "blue
 
 def type_named(given: object) -> object:
     return _SPELLINGS.get(word := str(given).casefold(), word)
+
+
+def _at_least(shortest: str) -> AfterValidator:
+    def check(duration: int) -> int:
+        if duration < parse_duration(shortest):
+            raise ValueError(f"it must be at least {shortest}.")
+        return duration
+
+    return AfterValidator(check)
 
 
 class PropagationSpec(Spec):
@@ -43,7 +52,7 @@ class PropagationSpec(Spec):
 class Traffic(Spec):
     """A packet in each period, at a random moment of it."""
 
-    every: Annotated[Duration, Field(ge=10)] = Field(description="The period.")
+    every: Annotated[Duration, _at_least("0.01ms")] = Field(description="The period.")
     size: int = Field(20, ge=1, le=65_535, description="Bytes of payload.")
 
 
@@ -95,7 +104,7 @@ class RadioSpec(Spec):
         description="Whose readings it sends, or `all` that are left. With no place or carrier, "
         "each of several gets a radio of its own, NAME.SENSOR.",
     )
-    resend: Annotated[Duration, Field(ge=100_000)] | None = Field(
+    resend: Annotated[Duration, _at_least("100ms")] | None = Field(
         None, description="A reading that is lost is sent again after this long, for up to an hour."
     )
     node: Name | None = Field(None, description="A node, whose MQTT messages it carries.")
@@ -187,7 +196,7 @@ class AlertSpec(Spec):
     in_turn: bool = Field(
         False, description="It tries those radios one at a time, and stops at the first it reaches."
     )
-    repeat: Annotated[Duration, Field(ge=100_000)] = Field(
+    repeat: Annotated[Duration, _at_least("100ms")] = Field(
         "2s", validate_default=True, description="It is sent again this often until it arrives."
     )
     lasts: Duration = Field("10min", validate_default=True, description="But for no longer.")

@@ -8,6 +8,7 @@ import numpy as np
 
 from dwellsim.messages.entities import identifiers
 from dwellsim.messages.rows import Rows, labels
+from dwellsim.people.porter import area_name
 from dwellsim.scenario.loading import Scenario
 from dwellsim.space import Footprint
 from dwellsim.space.footprints import middle, room_holding
@@ -77,7 +78,7 @@ class _Inventory:
     def area(self, floor: int) -> str:
         if floor not in self.elsewhere:
             self.elsewhere[floor] = self.add(
-                "subspace", f"area {floor}", "area", self.floors[floor]
+                "subspace", area_name(floor), "area", self.floors[floor]
             )
         return self.elsewhere[floor]
 

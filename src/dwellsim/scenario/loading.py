@@ -23,9 +23,10 @@ from dwellsim.scenario.ending import check_fleet_counts
 from dwellsim.scenario.equipping import Recordings, equip
 from dwellsim.scenario.finding import find_scenario
 from dwellsim.scenario.keys import check_keys
+from dwellsim.scenario.names import check_near_misses, check_things
 from dwellsim.scenario.parameters import resolve
 from dwellsim.scenario.patterns import Target, check_patterns
-from dwellsim.scenario.premises import Premises, check_names_apart, check_premises
+from dwellsim.scenario.premises import Premises, check_premises
 from dwellsim.scenario.scripts import ScriptFinder, read_script
 from dwellsim.scenario.simulators import SimulatorCatalogue, simulators_in
 from dwellsim.scenario.spec import ScenarioSpec
@@ -156,7 +157,7 @@ def load_draft(
             problems.unknown(("climate", "rooms", room), "room", room, layout.rooms)
     sensed = {each.name: _sensed(each, plan) for each in sensors}
     targets = Targets(plan, objects, footprints, sensed, owners)
-    things = place_things(spec.things, targets, spec.people, problems)
+    things = place_things(spec.things, targets, problems)
     people = cast(spec.people, spec.routines, (shared, own), targets, things, calendar, problems)
     title = spec.name or (file.resolve().parent.name if file.name == SCENARIO_FILE else file.stem)
     title = "".join(filter(str.isprintable, title))[: limits.NAME_LENGTH] or "scenario"
@@ -166,7 +167,8 @@ def load_draft(
     equipment = equip(title, spec, plan, audible, files)
     site = Site(plan, calendar, objects, footprints, sensed, tuple(spec.people))
     premises = check_premises(spec, site, equipment, things, problems)
-    check_names_apart(premises, fleet, problems)
+    check_things(spec, premises, fleet, problems)
+    check_near_misses(spec, people, problems)
     check_fleet_counts(spec.until, fleet, problems)
     check_chronicle(spec, calendar, problems)
     patterns = check_patterns(spec.forecast, premises.site, fleet, problems)

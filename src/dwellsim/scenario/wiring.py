@@ -114,7 +114,6 @@ class _Builder:
         self.wanted |= self.premises.radios.insistent() if self.premises.radios else set()
         if until := self.premises.until:
             self.wanted |= {watch.sensor for watch in until.watches}
-        self.seeking = any(person.seeks for person in scenario.people)
         self.senders: dict[str, list[Port]] = {
             "commands": [world.commands],
             "said": [world.notices],
@@ -166,7 +165,7 @@ class _Builder:
             self._join(requests=resident.requests, marks=resident.marks, grids=resident.grids)
             self._join(finished=resident.finished)
             about = {key[0] for key in person.keys}
-            self._join_if(person.handlers or self.seeking, notices=resident.heard)
+            self._join_if(person.handlers, notices=resident.heard)
             self._join_if("sensor" in about, readings=resident.readings)
             self._join_if("fixture" in about, switches=resident.switches)
             self._join_if(about & {"dark", "rain"}, outdoors=resident.outdoors)
@@ -190,7 +189,7 @@ class _Builder:
 
     def porter(self) -> None:
         things, fitted = self.premises.things, self.premises.radios
-        if not (things or self.seeking):
+        if not (things or any(each.repertoire.seeks for each in self.scenario.people)):
             return
         starts = [each.start if each.joins is None else OUTSIDE for each in self.scenario.people]
         carriers = {radio.carrier for radio in fitted.radios} if fitted else set()
