@@ -9,6 +9,8 @@ import pytest
 import dwellsim
 from dwellsim.export.formats import FORMATS, export
 from dwellsim.export.report import report
+from tests.homes import simulate
+from tests.radio.test_alarms import ward
 
 
 def rows_under(title, page):
@@ -52,3 +54,14 @@ def test_the_report_and_the_exports_tell_of_a_fall_whose_alarm_is_held_up():
         if event["relationships"][-1]["objectId"] == "thing:hoist"
     ]
     assert handled == [("take", f"person:{nurse}"), ("put", f"person:{nurse}")]
+
+
+def test_the_report_follows_a_late_alarm_a_removal_and_a_fall_outdoors():
+    scenario = ward(outage="58s")  # Ada is down from 10 s to 40 s, and the hub is back at 68 s
+    scenario["sensors"]["ada_pendant"]["faults"] = [{"type": "dropout", "lasts": "20s"}]
+    scenario["people"]["ben"]["removed"] = "21s"
+    scenario["people"]["cy"] = {"script": "leave(); wait(20); incident(fall) { wait(5); }"}
+    ada, ben, cy = rows_under("Falls", report(simulate(scenario)).read_text(encoding="utf-8"))
+    told = ada["Sensed by"], ada["Alert"], ada["Told"], ada["Got up"]
+    assert told == ("ada_pendant, 10.0s", "help, 1min", "nurse0, 1min", "alone, 30.0s")
+    assert (ben["Got up"], cy["Where"]) == ("removed, 10.0s", "outside")

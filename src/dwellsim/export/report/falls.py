@@ -12,24 +12,27 @@ from dwellsim.units import SECOND
 
 _MOST = 100
 _BESIDE_TILES = 1.5  # takes in the eight tiles around one
-# Each step is the first of its kind that follows from the one before, while the person is down.
+# Each step is the first of its kind that follows from the one before. An alarm that was held up
+# may raise its alert when the person is up again; only one who is down can be come to.
 _FALLS = f"""
 WITH falls AS (
-    SELECT subject AS who, start_time AS fell, end_time AS up, floor, x, y
+    SELECT subject AS who, start_time AS fell, end_time AS up, floor, x, y, away
     FROM (FROM incidents WHERE kind = 'fall' ORDER BY start_time, subject LIMIT {_MOST})
     ASOF LEFT JOIN positions ON agent = subject AND time <= start_time + INTERVAL 1 SECOND),
-sensed AS (
-    SELECT who, fell, min((time, sensor)) AS sensed FROM falls JOIN readings
-        ON cause = who AND text = 'ALARM' AND time BETWEEN fell AND up GROUP BY ALL),
+alarms AS (
+    SELECT who, fell, time, sensor, received
+    FROM falls JOIN (FROM readings WHERE text = 'ALARM') ON time BETWEEN fell AND up
+    WHERE list_contains($worn::VARCHAR[][], [sensor, who])),
+sensed AS (SELECT who, fell, min((time, sensor)) AS sensed FROM alarms GROUP BY ALL),
 raised AS (
-    SELECT who, fell, min((start_time, subject)) AS raised
-    FROM falls JOIN sensed USING (who, fell) JOIN incidents
-        ON kind = 'alert' AND detail = sensed[2] AND start_time BETWEEN sensed[1] AND up
+    SELECT who, fell, min((start_time, subject, end_time)) AS raised FROM alarms JOIN incidents
+        ON kind = 'alert' AND detail = sensor AND start_time = received + INTERVAL 1 MICROSECOND
     GROUP BY ALL),
 hearers AS (
     SELECT who, fell, time AS heard, agent AS hearer
     FROM falls JOIN raised USING (who, fell) JOIN news
-        ON message = raised[2] AND time BETWEEN raised[1] AND up AND agent IS DISTINCT FROM who),
+        ON message = raised[2] AND time BETWEEN raised[1] AND raised[3]
+        AND agent IS DISTINCT FROM who),
 told AS (SELECT who, fell, min((heard, coalesce(hearer, 'everyone'))) AS told FROM hearers
     GROUP BY ALL),
 came AS (
@@ -41,7 +44,9 @@ came AS (
 helped AS (
     SELECT who, fell, min(source) AS helper FROM falls JOIN news
         ON agent = who AND message = '{HELPED_UP}' AND time BETWEEN fell AND up GROUP BY ALL)
-SELECT strftime(fell, '%a %d %b %H:%M:%S'), who, [floor, x, y], epoch(up) < $end, helper,
+SELECT strftime(fell, '%a %d %b %H:%M:%S'), who, if(away, NULL, [floor, x, y]), epoch(up) < $end,
+    if(EXISTS (FROM incidents WHERE kind = 'removed' AND subject = who AND start_time = up),
+        'removed', coalesce('helped by ' || helper, 'alone')),
     epoch(up - fell), [epoch(sensed[1] - fell), epoch(raised[1] - fell), epoch(told[1] - fell),
         epoch(came[1] - fell)], [sensed[2], raised[2], told[2], came[2]]
 FROM falls LEFT JOIN sensed USING (who, fell) LEFT JOIN raised USING (who, fell)
@@ -55,7 +60,10 @@ def blocks(job: Job, plan: Scenario | None) -> Iterator[Block]:
     if plan is None or not list(job.rows("SELECT 1 FROM incidents WHERE kind = 'fall' LIMIT 1")):
         return
     near = (_BESIDE_TILES * plan.plan.frame.tile_m) ** 2
-    rows = [_row(plan, *fall) for fall in job.rows(_FALLS, near=near, end=job.run.end.timestamp())]
+    sensors = job.run.info["sensors"].items()
+    worn = [[name, about["wearer"]] for name, about in sensors if about.get("wearer")]
+    falls = job.rows(_FALLS, near=near, worn=worn, end=job.run.end.timestamp())
+    rows = [_row(plan, *fall) for fall in falls]
     about = (
         "Times count from the fall. The alert is raised when the wearable's alarm arrives. "
         "Of those who were told, the first to stand beside the person is the one who came."
@@ -68,20 +76,19 @@ def _row(
     plan: Scenario,
     when: str,
     who: str,
-    at: list[Any],
+    at: list[Any] | None,
     got_up: bool,
-    helper: str | None,
+    how: str,
     down_s: float,
     times_s: list[float],
     names: list[str | None],
 ) -> list[str | None]:
-    floor, x, y = at
-    room = plan.plan.layout.room_name(plan.plan.frame.under(int(floor), x, y))
+    frame, layout = plan.plan.frame, plan.plan.layout
+    room = layout.room_name(frame.under(int(at[0]), *at[1:])) if at else "outside"
     steps = [
         f"{name}, {_after(seconds)}" if name else lacking
         for name, seconds, lacking in zip(names, times_s, _STEPS.values(), strict=True)
     ]
-    how = f"helped by {helper}" if helper else "alone"
     return [when, who, room, *steps, f"{how}, {_after(down_s)}" if got_up else "not by the end"]
 
 
