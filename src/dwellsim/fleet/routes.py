@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from heapq import heappop, heappush
-from typing import Annotated, Literal, NamedTuple, Self, get_args
+from typing import Annotated, NamedTuple, Self
 
 import numpy as np
 from pydantic import Field, model_validator
@@ -14,11 +14,10 @@ from dwellsim.fleet.spec import SubspaceSpec
 from dwellsim.messages.records import Records, record
 from dwellsim.specs import Spec
 from dwellsim.specs.base import checked
+from dwellsim.specs.calendar import WEEKDAYS, Weekday
 from dwellsim.textfiles.json_text import parse_json
 from dwellsim.units import DAY, SECOND
 
-Day = Literal["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
-DAYS: tuple[Day, ...] = get_args(Day)
 WEEK = 7 * DAY
 #: Times count from Monday midnight; they are NONE without a timetable. `route` leads to the stop.
 CALL = record(int64="place route arrive depart")
@@ -33,7 +32,7 @@ class Service(Spec):
     #: From the start of a trip.
     arrive: list[Seconds]
     depart: list[Seconds] | None = None
-    days: list[Day] = Field(list(DAYS))
+    days: list[Weekday] = Field(list(WEEKDAYS))
     #: From midnight.
     starts: list[Seconds] = Field(min_length=1)
 
@@ -119,7 +118,7 @@ def duties(
         calls["arrive"], calls["depart"] = service.arrive, service.depart or service.arrive
         patterns.append(calls.view(np.int64).reshape(-1, 4) * [1, 1, SECOND, SECOND])
         starts = (
-            DAYS.index(day) * DAY + s * SECOND for day in service.days for s in service.starts
+            WEEKDAYS.index(day) * DAY + s * SECOND for day in service.days for s in service.starts
         )
         trips += [_Trip(start % WEEK, number) for start in starts]
 

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, NamedTuple
 from dwellsim.devs import Stream
 from dwellsim.people.drift import days_into
 from dwellsim.people.routines import window
-from dwellsim.people.spec import WEEK, Drift, Habit
+from dwellsim.people.spec import Drift, Habit
 from dwellsim.people.steps import Block, ComeHome, Frame, Labelled, Rest, Step, Use
 from dwellsim.people.walking import Span
-from dwellsim.specs.calendar import Calendar
+from dwellsim.specs.calendar import WEEKDAYS, Calendar
 from dwellsim.specs.episodes import FOREVER
 from dwellsim.units import DAY, MINUTE
 
@@ -36,7 +36,9 @@ class Custom(NamedTuple):
     def of(cls, step: "Activity", habit: Habit) -> "Custom":
         start = window(habit.start or (0, 0))
         end = habit.lasts or window(habit.until or (0, 0), start[0] + 1)
-        return cls(step, habit, start, end, tuple(habit.chance * (d in habit.days) for d in WEEK))
+        return cls(
+            step, habit, start, end, tuple(habit.chance * (d in habit.days) for d in WEEKDAYS)
+        )
 
 
 class Ways(NamedTuple):
@@ -80,7 +82,7 @@ def _blend(old: Ways, new: Ways, share: float, weekday: int) -> Ways:
                 start=mix(before.start, after.start), end=mix(before.end, after.end)
             )
         chance = old_chance + share * (new_chance - old_chance)
-        customs.append(custom._replace(chances=(chance,) * len(WEEK)))
+        customs.append(custom._replace(chances=(chance,) * len(WEEKDAYS)))
     return Ways((new if share >= 0.5 else old).between, customs)
 
 

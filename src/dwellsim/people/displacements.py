@@ -12,7 +12,7 @@ from dwellsim.people.targets import TargetError, Targets
 from dwellsim.people.walking import standing
 from dwellsim.space import Frame, Tiles
 from dwellsim.space.frame import OUTSIDE
-from dwellsim.space.site import NameOrPoint
+from dwellsim.space.places import NameOrPoint
 from dwellsim.space.spec import Floor
 from dwellsim.specs import Spec
 from dwellsim.specs.calendar import Calendar

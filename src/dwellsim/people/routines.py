@@ -8,10 +8,10 @@ from typing import NamedTuple
 from ruamel.yaml import YAML
 
 from dwellsim.errors import KeyPath, Problems, quoted
-from dwellsim.people.spec import WEEK, Habit, RoutineSpec
+from dwellsim.people.spec import Habit, RoutineSpec
 from dwellsim.people.syntax import Source
 from dwellsim.specs import format_duration
-from dwellsim.specs.calendar import format_clock
+from dwellsim.specs.calendar import WEEKDAYS, format_clock
 from dwellsim.units import DAY, HOUR
 
 _LIBRARY = Path(__file__).with_name("library")
@@ -101,12 +101,12 @@ def _check_fit(routine: Routine, path: KeyPath, problems: Problems) -> None:
                 f"{quoted(name)} cannot start {habit.times} times within its window. Widen that."
             )
             problems.add((*path, "activities", name), message)
-    for today, weekday in enumerate(WEEK):
+    for today, weekday in enumerate(WEEKDAYS):
         needs = [
             _need(name, habit, (day - today) * DAY)
             for day in (today - 1, today, today + 1)
             for name, habit in routine.habits.items()
-            if habit.chance == 1 and WEEK[day % 7] in habit.days
+            if habit.chance == 1 and WEEKDAYS[day % 7] in habit.days
         ]
         if clash := _clash(needs):
             name, why = clash

@@ -1,20 +1,23 @@
 """The `people` and `routines` parts of a scenario."""
 
-from typing import Annotated, Literal, Self, get_args
+from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
 from dwellsim.people.displacements import Displaced
-from dwellsim.space.site import NameOrPoint
+from dwellsim.space.places import NameOrPoint
 from dwellsim.space.spec import Floor, TileNumber
 from dwellsim.specs import Duration, Name, Spec
-from dwellsim.specs.calendar import Clock
+from dwellsim.specs.calendar import WEEKDAYS, Clock, Weekday
 from dwellsim.specs.episodes import Episodic, When
 from dwellsim.units import DAY
 
-Weekday = Literal["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
-WEEK: tuple[Weekday, ...] = get_args(Weekday)
-_DAYS = {"weekdays": WEEK[:5], "weekend": WEEK[5:], "weekends": WEEK[5:], "daily": WEEK}
+_DAYS = {
+    "weekdays": WEEKDAYS[:5],
+    "weekend": WEEKDAYS[5:],
+    "weekends": WEEKDAYS[5:],
+    "daily": WEEKDAYS,
+}
 
 
 def _pair(given: object) -> object:
@@ -47,7 +50,7 @@ class Habit(Spec):
     chance: float = Field(1, ge=0, le=1, description="That it happens on one of its days.")
     days: Annotated[
         list[Weekday], BeforeValidator(_days, json_schema_input_type=str | list[str])
-    ] = Field(list(WEEK), description="Such as [mon, thu], weekdays or weekend.")
+    ] = Field(list(WEEKDAYS), description="Such as [mon, thu], weekdays or weekend.")
     times: int = Field(1, ge=1, le=100, description="How often a day, spread over `start`.")
     rain: Factor = Field(1, description="Multiplies `chance` if it rains when it is due.")
     dark: Factor = Field(1, description="Multiplies `chance` if it is dark then.")

@@ -9,7 +9,7 @@ from dwellsim import limits
 from dwellsim.errors import Problems
 from dwellsim.people.starts import start_tile
 from dwellsim.people.targets import Targets
-from dwellsim.space.site import NameOrPoint
+from dwellsim.space.places import NameOrPoint
 from dwellsim.space.spec import Floor
 from dwellsim.specs import Name, Spec
 from dwellsim.specs.base import Names, Text

@@ -8,7 +8,7 @@ from dwellsim import limits
 from dwellsim.conditions import Tests
 from dwellsim.messages.radio import Propagation
 from dwellsim.radio.standards import RATES, USUAL
-from dwellsim.space.site import NameOrPoint
+from dwellsim.space.places import NameOrPoint
 from dwellsim.space.spec import Floor
 from dwellsim.specs import Duration, Name, Spec
 from dwellsim.specs.base import Names

@@ -134,7 +134,9 @@ def run(
             info = with_fleet_sensors(record, world, scenario.spec.start)
             session = stack.enter_context(link.connected(info))
         watchers = [stack.enter_context(http.serving())] if http else []
-        watchers += [session.watcher] if session else []
+        # A watcher has the run catch up five times a second, which would make readings late.
+        if session and (steering or _has_news_only_in_rows(scenario)):
+            watchers.append(session.watcher)
         watchers += [steering.watcher] if steering and steering.watcher else []
         signals = stack.enter_context(deferring_signals(simulator.pause))
         folder = begin_folder(scenario, record, length, out)
@@ -205,3 +207,8 @@ def length_of(scenario: Scenario, duration: str | timedelta | None) -> int | Non
             "instructions. Shorten it, or end the run sooner with --for.",
         )
     return None
+
+
+def _has_news_only_in_rows(scenario: Scenario) -> bool:
+    scans = any(radio.scan for radio in scenario.spec.radios.values())
+    return bool(scans or scenario.fleet or scenario.premises.things)

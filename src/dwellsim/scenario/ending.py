@@ -16,7 +16,8 @@ from dwellsim.fleet.census import Census
 from dwellsim.fleet.founding import Births
 from dwellsim.messages.home import Sensed
 from dwellsim.messages.movement import Entries
-from dwellsim.space.site import Places, Site
+from dwellsim.space.places import Places
+from dwellsim.space.site import Site
 from dwellsim.space.whereabouts import Whereabouts
 from dwellsim.specs import Spec
 from dwellsim.specs.base import Names

@@ -13,17 +13,17 @@ import numpy as np
 from dwellsim import limits
 from dwellsim.errors import InputError, Place, quoted
 from dwellsim.fleet.geojson import Point
-from dwellsim.fleet.routes import DAYS, limit_calls
+from dwellsim.fleet.routes import limit_calls
 from dwellsim.scenario.drafts import City, position
 from dwellsim.scenario.gtfs_tables import Tables, feed_tables
-from dwellsim.specs.calendar import parse_clock
+from dwellsim.specs.calendar import WEEKDAYS, parse_clock
 from dwellsim.specs.dates import UnclearDate, read_dates
 from dwellsim.textfiles.tables import number, plain_text
 from dwellsim.units import HOUR, SECOND
 
 _TABLES = "stops stop_times trips routes calendar agency calendar_dates shapes frequencies"
 _FILES = [f"{table}.txt" for table in _TABLES.split()]
-_WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+_DAY_COLUMNS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _WEEKS_TRIED, _MOST_POINTS = 12, 400_000
 #: Millions of calls share a few thousand times and numbers.
 _clock, _number = lru_cache(100_000)(parse_clock), lru_cache(10_000)(number)
@@ -83,7 +83,7 @@ def _dates(written: dict[str, Place]) -> dict[str, date]:
 
 def _spans(tables: Tables) -> dict[str, tuple[date, date, list[bool]]]:
     """Each service's first and last day, and whether it runs on each day of the week."""
-    columns = ["service_id", "start_date", "end_date", *_WEEKDAYS]
+    columns = ["service_id", "start_date", "end_date", *_DAY_COLUMNS]
     rows = list(tables.rows("calendar", columns))
     dates = _dates({text: place for place, cells in rows for text in cells[1:3]})
     return {
@@ -107,11 +107,11 @@ def _days(tables: Tables, trips: Counter[str], city: City) -> dict[str, list[str
     ]
     if not dates:
         city.assumed.append("The feed has no calendar, so every trip runs every day.")
-        return {trip: list(DAYS) for trip in trips}
+        return {trip: list(WEEKDAYS) for trip in trips}
 
     def week(monday: date) -> dict[str, list[str]]:
         found: dict[str, list[str]] = {id: [] for id in trips}
-        for nth, name in enumerate(DAYS):
+        for nth, name in enumerate(WEEKDAYS):
             day = monday + timedelta(nth)
             for id, days in found.items():
                 usual = id in spans and spans[id][0] <= day <= spans[id][1] and spans[id][2][nth]

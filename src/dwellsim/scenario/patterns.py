@@ -12,7 +12,8 @@ from dwellsim.fleet.census import Census
 from dwellsim.fleet.gazetteer import ANY_SEATS
 from dwellsim.nodes.topics import Topic
 from dwellsim.space import Tiles
-from dwellsim.space.site import Places, Site
+from dwellsim.space.places import Places
+from dwellsim.space.site import Site
 from dwellsim.specs import Duration, Name, Spec, format_duration
 from dwellsim.specs.base import Names, listed
 from dwellsim.units import SECOND

@@ -85,6 +85,14 @@ def _samples(
     ticks = np.arange(-(-since // period) * period, until, period) if period else _NO_TIMES
     edges = np.concatenate([[0], *(edge for each in spells for edge in (each.start, each.end))])
     edges = edges[(edges >= since) & (edges < until)]
+    if not len(signal.time) and not len(edges):  # as it mostly is, when stretches are short
+        count = len(ticks)
+        return (
+            ticks,
+            np.full(count, signal.before),
+            np.full(count, NOTHING),
+            np.ones(count, np.bool_),
+        )
     looks = np.union1d(ticks, edges) if len(edges) else ticks
     time = np.concatenate([signal.time, looks])
     # Within an instant: what was foreseen, then the look, then what people do in that instant.

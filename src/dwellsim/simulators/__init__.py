@@ -6,7 +6,8 @@ from dwellsim.messages.home import Notice, Signal, Switch
 from dwellsim.messages.movement import Movement
 from dwellsim.simulators.kinds import Incident, Message, Simulation, SimulatorSpec
 from dwellsim.simulators.walks import Walk
-from dwellsim.space.site import Place, Places, Site
+from dwellsim.space.places import Place, Places
+from dwellsim.space.site import Site
 from dwellsim.space.whereabouts import Whereabouts
 from dwellsim.specs import Duration
 from dwellsim.specs.episodes import When

@@ -2,12 +2,15 @@
 
 import re
 from datetime import UTC, date, datetime, time, timedelta
-from typing import Annotated, NamedTuple
+from typing import Annotated, Literal, NamedTuple, get_args
 
 from pydantic import BeforeValidator, PlainSerializer, WithJsonSchema
 
 from dwellsim.errors import quoted
 from dwellsim.units import DAY, HOUR, MINUTE, SECOND
+
+Weekday = Literal["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
+WEEKDAYS: tuple[Weekday, ...] = get_args(Weekday)
 
 _MICROSECOND = timedelta(microseconds=1)
 _CLOCK = re.compile(

@@ -26,7 +26,8 @@ from dwellsim.people.displacements import Displacement, displacements_of
 from dwellsim.people.targets import Targets
 from dwellsim.space import PlanSpec, Tiles
 from dwellsim.space.frame import union
-from dwellsim.space.site import Patch, Site
+from dwellsim.space.places import Patch
+from dwellsim.space.site import Site
 
 _MOVEMENTS = ("stand", "waypoint", "go", "leave")
 _TILE_M = 0.4, 0.6  # about the room that one person takes

@@ -7,7 +7,7 @@ from pydantic import AfterValidator, Field, WithJsonSchema, model_validator
 from dwellsim import limits
 from dwellsim.laws import Delay, Law, law_in, number
 from dwellsim.people.displacements import Displaced
-from dwellsim.space.site import Places
+from dwellsim.space.places import Places
 from dwellsim.specs import Name, Spec
 
 SLOWEST_M_S, FASTEST_M_S = 0.1, 10.0

@@ -4,9 +4,8 @@ import math
 from typing import Any
 
 from dwellsim.errors import counted
-from dwellsim.people.spec import WEEK
 from dwellsim.space.furniture import words_in
-from dwellsim.specs.calendar import format_clock
+from dwellsim.specs.calendar import WEEKDAYS, format_clock
 from dwellsim.study.compare.streams import DAY_S
 from dwellsim.study.learn.ground import SPOT, fresh_name
 from dwellsim.study.learn.habits import DAWN_S, Habit
@@ -20,7 +19,7 @@ _MEALS = {"meal", "breakfast", "lunch", "dinner", "supper", "eat", "eating", "co
 _SUREST = 0.99
 #: Assumed: in a log it cannot be told apart from the spread of the hold.
 _SPEED_SPREAD = 0.3
-_DAYS = {WEEK[:5]: "weekdays", WEEK[5:]: "weekend"}
+_DAYS = {WEEKDAYS[:5]: "weekdays", WEEKDAYS[5:]: "weekend"}
 
 
 def draft(household: Household, name: str) -> dict[str, Any]:
@@ -74,8 +73,8 @@ def _routine(habits: list[Habit], script: Script) -> dict[str, Any]:
             entry["lasts"] = [rough(min(seconds, DAY_S)) for seconds in habit.end]
         entry["chance"] = max(round(min(float(habit.chance), _SUREST), 2), 0.01)
         later = int((due[0] - DAWN_S) // DAY_S)  # a window's day is the one on which it opens
-        days = tuple(WEEK[day] for day in sorted((day + later) % 7 for day in habit.weekdays))
-        if len(days) < len(WEEK):
+        days = tuple(WEEKDAYS[day] for day in sorted((day + later) % 7 for day in habit.weekdays))
+        if len(days) < len(WEEKDAYS):
             entry["days"] = _DAYS.get(days, list(days))
         if _MEALS.intersection(words_in(habit.label)):
             entry["meal"] = True
