@@ -24,3 +24,7 @@ with (
     tab.pick("ada")
     tab.page.wait_for_timeout(4000)
     tab.page.screenshot(path=Path(__file__).with_name("studio.png"))
+    tab.go("run", server.run("care-home", duration="4h"))
+    tab.seek(3 * 3600 + 240)
+    tab.page.wait_for_timeout(4000)
+    tab.page.screenshot(path=Path(__file__).with_name("care-home.png"))

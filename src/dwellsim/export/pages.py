@@ -47,7 +47,8 @@ class Picture(Block):
 
     @classmethod
     def of(cls, title: str, about: str, figure: "Figure") -> "Picture":
-        figure.savefig(png := io.BytesIO(), format="png")
+        # The layout alone can cut off the title of axes that keep their proportions.
+        figure.savefig(png := io.BytesIO(), format="png", bbox_inches="tight")
         return cls(title=title, about=about, png=base64.b64encode(png.getvalue()).decode())
 
     @classmethod

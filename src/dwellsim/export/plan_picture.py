@@ -45,7 +45,7 @@ def save_plan_picture(scenario: Scenario, path: Path) -> None:
     with styled():
         figure, _ = plan_figure(scenario)
         legend(figure, keys, loc="outside lower center", ncols=len(keys))
-        figure.savefig(path)
+        figure.savefig(path, bbox_inches="tight")
 
 
 def plan_figure(scenario: Scenario, plain: bool = False) -> tuple[Figure, dict[int, Axes]]:
