@@ -1,8 +1,11 @@
 """People who go to one another, and the things that they carry. A step takes a second."""
 
 import math
+import re
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from tests.homes import all_rows, one, problems, seconds, simulate, spans, write
 
@@ -208,3 +211,27 @@ def test_a_slip_in_what_a_handler_or_a_wearable_listens_for_is_refused():
     script = "on(fall_alrm) { roam(); } activity(call) { wait(5); }"
     said = "\n".join(problems(write("bad.json", ward(None, more, ada=(0, script)))))
     assert 'Did you mean "fall_alarm"?' in said and 'Did you mean "call"?' in said
+
+
+COMMANDS = [
+    *(f"{verb}({thing});" for verb in ("take", "put", "goto") for thing in ("cart", "cart2")),
+    *(f"{verb}({who});" for verb in ("goto", "help_up") for who in ("ada", "ben", "@caller")),
+    *("leave();", "roam();", "wait(3);", "send(call);", "incident(fall) { lie_still(9); }"),
+]
+SCRIPTS = st.lists(st.sampled_from(COMMANDS), max_size=12).map(" ".join)
+
+
+@settings(max_examples=25)
+@given(scripts=st.tuples(SCRIPTS, SCRIPTS, SCRIPTS), seed=st.integers(0, 9))
+def test_whatever_people_do_their_scripts_end_and_a_thing_has_one_carrier_at_a_time(scripts, seed):
+    people = {
+        name: (5 * n, f"on(call) {{ goto(@caller); }} wait(1); {script}")
+        for n, (name, script) in enumerate(zip(("ada", "ben", "cy"), scripts, strict=True))
+    }
+    run = simulate(ward({"cart": {"at": "mid", "count": 2}}, **people), seed=seed, duration="3h")
+    assert all(each["script_ended_s"] for each in run.summary["people"].values())
+    for thing in ("cart1", "cart2"):
+        rows = [row for row in run.things.to_pylist() if row["thing"] == thing]
+        story = "".join(f"{row['event']} {row['via']}," for row in rows)
+        carried = r"departure (\w+),((passage|disconnection|reconnection) \2,)*"
+        assert re.fullmatch(rf"(arrival None,(?:{carried}(?=a|$)|$))+", story), story
