@@ -48,7 +48,8 @@ class Picture(Block):
     @classmethod
     def of(cls, title: str, about: str, figure: "Figure") -> "Picture":
         # The layout alone can cut off the title of axes that keep their proportions.
-        figure.savefig(png := io.BytesIO(), format="png", bbox_inches="tight")
+        to_scale = any(axes.get_aspect() != "auto" for axes in figure.axes)
+        figure.savefig(png := io.BytesIO(), format="png", bbox_inches="tight" if to_scale else None)
         return cls(title=title, about=about, png=base64.b64encode(png.getvalue()).decode())
 
     @classmethod
