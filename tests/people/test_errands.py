@@ -235,3 +235,11 @@ def test_whatever_people_do_their_scripts_end_and_a_thing_has_one_carrier_at_a_t
         story = "".join(f"{row['event']} {row['via']}," for row in rows)
         carried = r"departure (\w+),((passage|disconnection|reconnection) \2,)*"
         assert re.fullmatch(rf"(arrival None,(?:{carried}(?=a|$)|$))+", story), story
+
+
+def test_a_kind_of_object_that_is_spelled_like_the_caller_is_still_found():
+    scenario = ward(ada=(0, "goto(@cooler);"))
+    scenario["plan"] = ROW | {"objects": {"box": {"at": [11.5, 0.5], "kind": "cooler"}}}
+    assert column_of(simulate(scenario), "ada") == 10
+    [line] = problems(write("bad.json", ward(ada=(0, "goto(@callr);"))))
+    assert "@caller, so spelled" in line

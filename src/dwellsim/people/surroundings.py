@@ -11,7 +11,7 @@ from dwellsim.people.legs import Leg, going
 from dwellsim.people.targets import TargetError, Targets
 from dwellsim.people.things import Portable
 from dwellsim.space import Footprint, Tiles
-from dwellsim.space.furniture import words_in
+from dwellsim.space.furniture import FURNITURE, words_in
 
 #: Stands for the person or sensor that set off the latest handler.
 CALLER = "@caller"
@@ -105,8 +105,6 @@ class Surroundings:
             raise TargetError(
                 f"{quoted(name)} is one of `things`, which can only be taken and put."
             )
-        if name.startswith("@") and nearest(name, [CALLER]):
-            raise TargetError(f"{CALLER}, so spelled, goes only with goto and help_up.")
         if not name.startswith("@"):
             names = [each.name for each in fixtures if each.family != "light"]
             raise TargetError(unknown("object, door or window", name, [*names, *self._things]))
@@ -117,6 +115,8 @@ class Surroundings:
                 return self._pick(found, beside.strip())
         if kinds == ["exit"]:
             raise Lacking("the plan has no door that leads outdoors. Add one to an outer wall.")
+        if nearest(name, [CALLER]) and wanted not in FURNITURE:
+            raise Lacking(f"{CALLER}, so spelled, goes only with goto and help_up.")
         raise Lacking(
             f"the plan has no {' or '.join(kinds)}. Add an object named so, or give one "
             f"`kind: {kinds[0]}`."
