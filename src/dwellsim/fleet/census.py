@@ -11,7 +11,7 @@ from dwellsim import limits
 from dwellsim.errors import KeyPath, Problems, quoted
 from dwellsim.fleet import routes
 from dwellsim.fleet.gazetteer import ANY_SEATS, NONE, Files, Gazetteer, PlaceGroup, read_with
-from dwellsim.fleet.outfitting import LOCATION, Outfit, Owners, SensorGroup
+from dwellsim.fleet.outfitting import Outfit, Owners, SensorGroup
 from dwellsim.fleet.spec import Described, FleetSpec, SubspaceSpec, ThingSpec
 from dwellsim.fleet.state import MODELLED, THING_KIND, Rules
 from dwellsim.fleet.streets import lay_streets
@@ -79,9 +79,8 @@ class Census:
             ending = f".{group.name}"
             wanted = {name.removesuffix(ending) for name in names if name.endswith(ending)}
             owners = self.owners(group) if names else []
-            reports = ["latitude", "longitude"] if group.observes == LOCATION else [group.observes]
             for owner in (*owners[:1], *sorted(wanted.intersection(owners))):
-                found[owner + ending] = Sensed((), dict.fromkeys(reports))
+                found[owner + ending] = Sensed((), dict.fromkeys(group.reports))
         return found
 
     def owners(self, group: SensorGroup) -> list[str]:

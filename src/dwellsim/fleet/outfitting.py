@@ -46,6 +46,11 @@ class SensorGroup(NamedTuple):
         return self.spec.property or self.name
 
     @property
+    def reports(self) -> list[str]:
+        """The properties of its readings."""
+        return ["latitude", "longitude"] if self.observes == LOCATION else [self.observes]
+
+    @property
     def is_fed(self) -> bool:
         return bool(self.spec.fuses or self.spec.model)
 
@@ -96,7 +101,7 @@ class Outfit:
         ):
             raise ValueError("a location comes from where its thing is, and is always sent.")
         kind["property"] = len(self.properties)
-        self.properties += ["latitude", "longitude"] if located else [group.observes]
+        self.properties += group.reports
         kind["period"], kind["first_sample"] = spec.period, spec.first_sample
         kind["least"] = (0 if spec.falls else -np.inf) if spec.min is None else spec.min
         kind["most"] = np.inf if spec.max is None else spec.max

@@ -1,6 +1,5 @@
 """Knows where people and things are: tells those who seek them, and writes the rows of `things`."""
 
-import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -24,7 +23,6 @@ if TYPE_CHECKING:
     from dwellsim.devs.models import Bag
 
 _ROWS_HELD = 10_000
-_STAIRS_M = 15.0  # what a floor counts for, in choosing the nearest
 
 
 class Seek(NamedTuple):
@@ -130,19 +128,14 @@ class Porter(Responder, Population):
             self.rows = []
 
     def _find(self, person: int, seek: Seek) -> Found | None:
-        frame, here = self.site.plan.frame, int(self.whereabouts.tile_of[person])
-
-        def metres(found: Found) -> float:
-            floors = abs(frame.address(found.tile)[0] - frame.address(here)[0])
-            return float(
-                math.dist(frame.centre(found.tile), frame.centre(here)) + _STAIRS_M * floors
-            )
-
+        here, spot_on = int(self.whereabouts.tile_of[person]), self.site.spot_on
         if own := next((name for name in seek.names if self.holders.get(name) == person), None):
             return Found(own, here, held=True)
         names = [name for name in seek.names if not (seek.take and name in self.holders)]
         inside = (found for found in map(self._locate, names) if found.tile != OUTSIDE)
-        return min(inside, key=metres, default=None)
+        return min(
+            inside, key=lambda each: spot_on(each.tile).metres_to(spot_on(here)), default=None
+        )
 
     def _locate(self, name: str) -> Found:
         plan, sensed = self.site.plan, self.site.sensed.get(name)

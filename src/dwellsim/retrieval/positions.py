@@ -4,10 +4,10 @@ import math
 from functools import lru_cache
 
 from dwellsim.fleet.gazetteer import metres_between
+from dwellsim.space.site import Spot
 
 #: (latitude, longitude); or in a building, (x, y, floor).
 Position = tuple[float, ...]
-FLOOR_M = 15  # the walk to the stairs and back
 
 
 @lru_cache(maxsize=10_000)  # many things share a place
@@ -17,4 +17,5 @@ def metres(first: Position, second: Position) -> float:
         return math.inf
     if len(first) == 2:
         return float(metres_between(*first, *second))
-    return math.dist(first[:2], second[:2]) + FLOOR_M * abs(first[2] - second[2])
+    here, there = (Spot(int(floor), x, y) for x, y, floor in (first, second))
+    return here.metres_to(there)

@@ -35,6 +35,7 @@ _TEXTS = (
 class _Inventory:
     def __init__(self, scenario: Scenario, taken: Mapping[str, int]) -> None:
         self.layout, self.taken = scenario.plan.layout, dict(taken)
+        self.site = scenario.premises.site
         self.rows: list[dict[str, Any]] = []
         spec, frame = scenario.spec, scenario.plan.frame
         self.building = building = self.add(
@@ -62,10 +63,8 @@ class _Inventory:
         """As `details`."""
         if not len(tiles := self.layout.rooms[room]):
             return None
-        tile, frame = middle(self.layout, tiles), self.layout.frame
-        return json.dumps(
-            {"centre": [*map(float, frame.centre(tile)), int(frame.address(tile)[0])]}
-        )
+        floor, x, y = self.site.spot_on(middle(self.layout, tiles))
+        return json.dumps({"centre": [x, y, floor]})
 
     def holder(self, footprint: Footprint) -> str:
         """Its room; or a subspace for all of its floor that is in none."""

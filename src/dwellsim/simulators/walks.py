@@ -36,12 +36,9 @@ class Usher(Device):
     def __init__(self, name: str, site: Site, idle: Mapping[str, int]) -> None:
         super().__init__(name)
         self.walks, self.movement = self.input_port("walks"), self.output_port("movement")
-        self.site, frame = site, site.plan.frame
+        self.site = site
         self.walkers = {
-            person: _Walker(
-                site.agent_numbers[person],
-                Spot(int(frame.address(tile)[0]), *map(float, frame.centre(tile))),
-            )
+            person: _Walker(site.agent_numbers[person], site.spot_on(tile))
             for person, tile in idle.items()
         }
 

@@ -22,11 +22,18 @@ from dwellsim.space.whereabouts import Whereabouts
 from dwellsim.specs.calendar import Calendar
 from dwellsim.specs.episodes import offset_of
 
+_FLOOR_M = 15  # the walk to the stairs and back
+
 
 class Spot(NamedTuple):
     floor: int
     x: float
     y: float
+
+    def metres_to(self, other: "Spot") -> float:
+        """Roughly how far a walk is, to choose the nearest by."""
+        apart = math.hypot(self.x - other.x, self.y - other.y)
+        return apart + _FLOOR_M * abs(self.floor - other.floor)
 
 
 @shared
@@ -86,13 +93,13 @@ class Site:
         """The middle of a named place; or a point, which may be outdoors."""
         if not isinstance(at, str):
             return Spot(floor, *at)
-        return self._spot_on(self.tile(at))
+        return self.spot_on(self.tile(at))
 
     def spot_of_sensor(self, name: str) -> Spot:
         """Even if a room or an object has the same name."""
-        return self._spot_on(middle(self.plan.layout, self.sensors[name].location))
+        return self.spot_on(middle(self.plan.layout, self.sensors[name].location))
 
-    def _spot_on(self, tile: int) -> Spot:
+    def spot_on(self, tile: int) -> Spot:
         frame = self.plan.frame
         return Spot(int(frame.address(tile)[0]), *map(float, frame.centre(tile)))
 
