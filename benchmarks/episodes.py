@@ -13,10 +13,10 @@ import numpy as np
 import dwellsim
 from dwellsim.export.formats import export
 from dwellsim.runs.logs.importing import import_logs
+from dwellsim.study.compare.episode_spans import episodes
 from dwellsim.study.compare.measures import aligned
 from dwellsim.study.compare.minutes import by_minute, correlation
 from dwellsim.study.compare.streams import stream_of
-from dwellsim.study.compare.stretches import episodes
 from dwellsim.study.episodes import write_episode
 
 SEEDS = 20

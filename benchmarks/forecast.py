@@ -17,9 +17,9 @@ import numpy as np
 import dwellsim
 from benchmarks.table import Row, at_most
 from dwellsim.devs import MINUTE
-from dwellsim.study.forecast.brief import Brief
 from dwellsim.study.forecast.ensemble import Ensemble
-from dwellsim.study.forecast.sources import Twin
+from dwellsim.study.forecast.questions import ForecastQuestions
+from dwellsim.study.forecast.sources import SimulatedSource
 
 FIRST_SEED, LESSONS = 2000, 40
 # Fewer copies and forecasts than the example has, to make time for more seeds.
@@ -94,8 +94,10 @@ def effect(folder, seeds):
 def rows(copies=100):
     """The cost of taking in the readings of the sixth minute, and looking ahead from there."""
     scenario = dwellsim.load("concourse")
-    brief = Brief(scenario)
-    *earlier, last = (each for each, _ in Twin(brief, scenario, FIRST_SEED, 6 * MINUTE).windows())
+    brief = ForecastQuestions(scenario)
+    *earlier, last = (
+        each for each, _ in SimulatedSource(brief, scenario, FIRST_SEED, 6 * MINUTE).windows()
+    )
     ensemble = Ensemble(brief, scenario, copies, 0, lambda: None)
     for window in earlier:
         ensemble.take(window)

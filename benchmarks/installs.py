@@ -116,7 +116,9 @@ def extras(installed):
     for extra, words in NEEDS.items():
         _, said = installed.call("python", *words.split(), fails=True)
         installed.shell(said.rpartition("Install it: ")[2])
-        installed.call("python", "-c", f"import dwellsim.extras as e; e.require('{extra}', '')")
+        installed.call(
+            "python", "-c", f"import dwellsim.core.extras as e; e.require('{extra}', '')"
+        )
     return f"the commands that are named for {', '.join(NEEDS)} install them"
 
 

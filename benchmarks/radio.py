@@ -11,7 +11,7 @@ from pathlib import Path
 import dwellsim
 from benchmarks.radio_cases import by_distance, low_rate_load, saturated, wifi_load
 from benchmarks.table import Row, Skipped, at_least
-from dwellsim.cosim.ns3 import bridge
+from dwellsim.simulators.outside.ns3 import bridge
 
 # The model was built on other cases: 6 Mb/s at 70, 90, 100, 110 and 130 m; 802.15.4 at 60, 100 and
 # 140 m; ten stations under load; and 1, 10 and 50 saturated ones.

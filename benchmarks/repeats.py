@@ -16,10 +16,10 @@ from pathlib import Path
 
 import dwellsim
 from benchmarks.kills import compare
+from dwellsim.core.specs import LONGEST, parse_duration
+from dwellsim.engine import driver
+from dwellsim.engine.running import length_of
 from dwellsim.examples import examples
-from dwellsim.runs import driver
-from dwellsim.runs.running import length_of
-from dwellsim.specs import LONGEST, parse_duration
 
 #: An example with such a part is cut this many times shorter, since each second costs it more.
 _BUSIER = {"fleet": 24, "crowds": 240, "nodes": 24}

@@ -19,7 +19,7 @@ from benchmarks.processes import measure
 from benchmarks.recovery import recovered
 from benchmarks.table import Row, at_most
 from dwellsim.runs.logs import read_logs
-from dwellsim.study.compare.measures import Measures, measures
+from dwellsim.study.compare.measures import LikenessMeasures, measures
 from dwellsim.study.compare.streams import DAY_S, stream_of
 
 SEEDS = range(10)
@@ -67,7 +67,7 @@ def fidelity(log, folder):
         row(title, [measures(r, real)._replace(novelty=measures(r, known).novelty) for r in runs])
         return twin
 
-    print(f"| | {' | '.join(Measures._fields)} |\n|{'---|' * 8}")
+    print(f"| | {' | '.join(LikenessMeasures._fields)} |\n|{'---|' * 8}")
     scored("Twin of all, against all", log, log)
     scored("The same without labels", dataclasses.replace(log, activities=log.activities[:0]), log)
     twins = {}

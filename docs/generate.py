@@ -7,24 +7,24 @@ from pathlib import Path
 
 from typer.main import get_command
 
-from dwellsim import limits
 from dwellsim.cli.commands import app
+from dwellsim.core import limits
 from dwellsim.nodes.kinds import KINDS, ModelSpec
-from dwellsim.retrieval.topics import Topic
+from dwellsim.retrieval.topics import SearchTopic
 from dwellsim.scenario.schema import json_schema
 from dwellsim.sensors import ActiveSensor, Sensor
-from dwellsim.sensors.catalogue import Catalogue
+from dwellsim.sensors.catalogue import SensorCatalogue
 from dwellsim.sensors.gauges import Gauge
 from dwellsim.space.furniture import FURNITURE
 
 SECTIONS = {
     "Parameter": "parameters.NAME",
     "PlanSpec": "plan",
-    "Room": "plan.rooms.NAME",
+    "RoomSpec": "plan.rooms.NAME",
     "WallSpec": "plan.walls",
-    "Door": "plan.doors.NAME",
-    "Window": "plan.windows.NAME",
-    "Stairs": "plan.stairs.NAME",
+    "DoorSpec": "plan.doors.NAME",
+    "WindowSpec": "plan.windows.NAME",
+    "StairsSpec": "plan.stairs.NAME",
     "ObjectSpec": "plan.objects.NAME",
     "ClimateSpec": "climate",
     "OutdoorSpec": "climate.outdoor",
@@ -37,12 +37,12 @@ SECTIONS = {
     "CrowdSpec": "crowds.NAME",
     "Waves": "crowds.NAME.waves",
     "Reaction": "crowds.NAME.on.MESSAGE",
-    "Fault": "sensors.NAME.faults",
+    "SensorFault": "sensors.NAME.faults",
     "ActuatorSpec": "actuators.NAME",
     "NodeSpec": "nodes.NAME",
     "NodeFault": "nodes.NAME.faults",
     "MqttSpec": "mqtt",
-    "Message": "mqtt.send",
+    "ScheduledMessage": "mqtt.send",
     "RadioSpec": "radios.NAME",
     "Traffic": "radios.NAME.send",
     "Battery": "radios.NAME.battery",
@@ -58,16 +58,16 @@ SECTIONS = {
     "ThingSpec": "fleet.things.NAME",
     "Arrivals": "fleet.things.NAME.arrivals",
     "FleetSensor": "fleet.LEVEL.NAME.sensors.NAME",
-    "Daily": "fleet.LEVEL.NAME.sensors.NAME.daily",
-    "Contact": "fleet.LEVEL.NAME.contact",
+    "DailyProfile": "fleet.LEVEL.NAME.sensors.NAME.daily",
+    "ContactDetails": "fleet.LEVEL.NAME.contact",
     "UntilSpec": "until",
     "Crowded": "until.crowded",
     "ForecastSpec": "forecast",
     "PatternSpec": "forecast.patterns.NAME",
-    "Throng": "forecast.patterns.NAME.crowded",
-    "Measure": "forecast.patterns.NAME.countermeasure",
+    "CrowdingSpec": "forecast.patterns.NAME.crowded",
+    "CountermeasureSpec": "forecast.patterns.NAME.countermeasure",
     "ExpectationSpec": "expect.NAME",
-    "Test": "expect.NAME.when.NAME",
+    "ValueTest": "expect.NAME.when.NAME",
     "MetricSpec": "metrics.NAME",
 }
 #: What each limit is of, by its name.
@@ -137,7 +137,7 @@ def commands():
 
 
 def sensor_types(definitions):
-    for name, kind in Catalogue().kinds.items():
+    for name, kind in SensorCatalogue().kinds.items():
         family = (
             "Gauge" if issubclass(kind, Gauge) else kind.__base__.__name__.removesuffix("Sensor")
         )
@@ -169,7 +169,7 @@ def reference():
         ModelSpec.__doc__,
         keys(ModelSpec.model_json_schema()),
     ]
-    parts += ["## Topics", Topic.__doc__, keys(Topic.model_json_schema())]
+    parts += ["## Topics", SearchTopic.__doc__, keys(SearchTopic.model_json_schema())]
     parts += ["## Sensor types", *sensor_types(definitions)]
     parts += ["## Model types", *model_types(definitions)]
     kinds = [

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from dwellsim.cosim.ns3 import bridge
-from dwellsim.errors import RunError
+from dwellsim.core.errors import RunError
+from dwellsim.simulators.outside.ns3 import bridge
 from tests.brokers import Mosquitto
 from tests.servers import Server
 

@@ -4,8 +4,8 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 
 import dwellsim
-from dwellsim.runs.running import ExpectationError
-from dwellsim.runs.steering import Steering
+from dwellsim.engine.running import ExpectationError
+from dwellsim.engine.steering import Steering
 
 PATIENCE_S = 300
 

@@ -12,8 +12,8 @@ from pathlib import Path
 import pytest
 from hatchling.builders.wheel import WheelBuilder
 
-from dwellsim.errors import InputError
-from dwellsim.extras import EXTRAS, require
+from dwellsim.core.errors import InputError
+from dwellsim.core.extras import EXTRAS, require
 
 ROOT = Path(__file__).parent.parent
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]

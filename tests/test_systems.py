@@ -9,8 +9,8 @@ from typer.main import get_command
 import dwellsim
 from dwellsim.cli import options
 from dwellsim.cli.commands import app
+from dwellsim.core.specs import parse_duration
 from dwellsim.examples import examples
-from dwellsim.specs import parse_duration
 
 PAGE = Path(__file__).parent.parent / "docs/systems.md"
 #: What the page tells its reader to bring.

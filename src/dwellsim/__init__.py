@@ -25,12 +25,12 @@ __all__ = [
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from dwellsim.errors import InputError, RunError
+    from dwellsim.core.errors import InputError, RunError
+    from dwellsim.engine.running import ExpectationError, run
+    from dwellsim.engine.steering import Steering
     from dwellsim.live.link import Mqtt
     from dwellsim.live.wot.server import Http
     from dwellsim.runs import Run, open_run
-    from dwellsim.runs.running import ExpectationError, run
-    from dwellsim.runs.steering import Steering
     from dwellsim.scenario import load
     from dwellsim.study.batch.folder import Batch, open_batch
     from dwellsim.study.batch.running import batch
@@ -39,15 +39,15 @@ if TYPE_CHECKING:
     from dwellsim.study.place import place
 
 _HOMES = {
-    "InputError": "dwellsim.errors",
-    "RunError": "dwellsim.errors",
+    "InputError": "dwellsim.core.errors",
+    "RunError": "dwellsim.core.errors",
     "Run": "dwellsim.runs",
     "open_run": "dwellsim.runs",
-    "run": "dwellsim.runs.running",
-    "ExpectationError": "dwellsim.runs.running",
+    "run": "dwellsim.engine.running",
+    "ExpectationError": "dwellsim.engine.running",
     "Mqtt": "dwellsim.live.link",
     "Http": "dwellsim.live.wot.server",
-    "Steering": "dwellsim.runs.steering",
+    "Steering": "dwellsim.engine.steering",
     "load": "dwellsim.scenario",
     "batch": "dwellsim.study.batch.running",
     "Batch": "dwellsim.study.batch.folder",

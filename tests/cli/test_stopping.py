@@ -89,7 +89,7 @@ except KeyboardInterrupt: sys.exit(7)"""
     assert stopped(WHEN_BUSY + asking) == (7, "", [])
 
 
-@pytest.mark.parametrize("module", ["dwellsim.errors", "typer", "duckdb"])
+@pytest.mark.parametrize("module", ["dwellsim.core.errors", "typer", "duckdb"])
 def test_ctrl_c_while_a_command_loads_is_quiet(module):
     program = f"""
 import sys, time
@@ -120,7 +120,7 @@ def test_ctrl_c_ends_a_command_whatever_a_library_does_with_it(library):
 
 
 def test_a_command_that_puts_a_signal_off_still_exits_with_its_number():
-    later = """from dwellsim.runs.interrupts import deferring_signals
+    later = """from dwellsim.core.interrupts import deferring_signals
     with deferring_signals(lambda: None) as signals:
         print("ready", file=sys.stderr, flush=True)
         while not signals: time.sleep(0.01)

@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 import dwellsim
-from dwellsim.cosim.partner import Partner
 from dwellsim.devs import CopyError, Simulator
 from dwellsim.scenario import World
+from dwellsim.simulators.outside.process import OutsideProcess
 from tests.brokers import free_port, until
 from tests.homes import HOME, all_rows, flat, seconds
 
@@ -120,6 +120,6 @@ def test_a_scenario_starts_nothing_that_the_command_line_does_not_name(cosim, co
 
 
 def test_it_refuses_to_be_copied():
-    world = World(dwellsim.load(home()), 0, partners={"guest": Partner("guest", ["x"], 1)})
+    world = World(dwellsim.load(home()), 0, partners={"guest": OutsideProcess("guest", ["x"], 1)})
     with pytest.raises(CopyError, match="guest cannot be copied"):
         Simulator(world).copy()

@@ -9,7 +9,7 @@ import pytest
 
 import dwellsim
 from dwellsim.devices import drivers
-from dwellsim.devices.bench import Bench
+from dwellsim.devices.simulated_board import SimulatedBoard
 from tests.homes import rows, simulate
 
 # By ESP-IDF's calibration of ADC1 at 11 dB, a grounded pin reads 142 mV, and one at the supply
@@ -34,7 +34,7 @@ for mv in json.loads(sys.argv[1]):
 
 
 def sampled(driver, quantity):
-    bench = Bench("bench", {"m": driver})
+    bench = SimulatedBoard("bench", {"m": driver})
     bench.parts["m"].quantity = quantity
     reader = drivers.DRIVERS[driver](bench, "m")
     reader.start()

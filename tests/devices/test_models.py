@@ -12,7 +12,6 @@ from paho.mqtt.client import topic_matches_sub
 import dwellsim
 from dwellsim.devices import drivers
 from dwellsim.devices.adc import Adc
-from dwellsim.devices.bench import Bench
 from dwellsim.devices.broker import Broker
 from dwellsim.devices.motor import Motor
 from dwellsim.devices.pid import Pid
@@ -20,6 +19,7 @@ from dwellsim.devices.plant import Plant
 from dwellsim.devices.replay import Replay
 from dwellsim.devices.rule import Rule
 from dwellsim.devices.servo import ServoControl, ServoDriver
+from dwellsim.devices.simulated_board import SimulatedBoard
 from dwellsim.devices.topics import topic_matches
 from dwellsim.devices.values import decode, is_number, plain
 from dwellsim.devices.wrapper import Wrapper
@@ -70,7 +70,7 @@ def test_the_mhz19_driver_reads_the_data_sheets_frame_and_refuses_a_damaged_one(
     assert (
         drivers.mhz19_ppm(reply[:3] + b"\x91" + reply[4:]) is drivers.mhz19_ppm(reply[:8]) is None
     )
-    part = Bench("bench", {"co2": "mhz19"}).uart("co2", 9600)
+    part = SimulatedBoard("bench", {"co2": "mhz19"}).uart("co2", 9600)
     part.quantity = 400
     part.write(bytes.fromhex("FF 01 86 00 00 00 00 00 79"))
     assert part.read() == reply
@@ -78,14 +78,14 @@ def test_the_mhz19_driver_reads_the_data_sheets_frame_and_refuses_a_damaged_one(
 
 @pytest.mark.parametrize(("angle", "ns"), [(-90, 1e6), (0, 1.5e6), (45, 1.75e6), (200, 2e6)])
 def test_a_servos_pulse_runs_from_1_ms_to_2_ms(angle, ns):
-    servo = ServoDriver("servo", Bench("bench", {}))
+    servo = ServoDriver("servo", SimulatedBoard("bench", {}))
     assert play(servo, servo.pulse_us, [(0, servo.input, angle)], 1) == [(0, ns / 1000)]
     assert servo.pin.level == ns
 
 
 @pytest.mark.parametrize(("speed", "duty"), [(-0.5, 0), (0.2, 13107), (3, 65535), ("ON", 65535)])
 def test_a_motors_duty_is_zero_for_a_negative_input(speed, duty):
-    motor = Motor("motor", Bench("bench", {}))
+    motor = Motor("motor", SimulatedBoard("bench", {}))
     assert play(motor, motor.duty, [(0, motor.input, speed)], 1) == [(0, duty / 65535)]
     assert motor.pin.level == duty
 

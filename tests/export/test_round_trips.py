@@ -10,10 +10,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import dwellsim
+from dwellsim.core.textfiles.formulas import inert, original
 from dwellsim.export.formats import export
 from dwellsim.runs.logs.importing import import_logs
 from dwellsim.study.compare.streams import stream_of
-from dwellsim.textfiles.formulas import inert, original
 from tests.homes import write
 
 pytestmark = pytest.mark.filterwarnings("ignore:::pm4py")

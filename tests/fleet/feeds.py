@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 
 import dwellsim
-from dwellsim.scenario.importing import import_scenario
+from dwellsim.importers.scenarios import import_scenario
 from tests.homes import write
 
 _DAYS = "monday,tuesday,wednesday,thursday,friday,saturday,sunday"

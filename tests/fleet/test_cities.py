@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import dwellsim
-from dwellsim.scenario.importing import import_city
+from dwellsim.importers.scenarios import import_city
 from tests.conftest import samples
 from tests.fleets import layer
 from tests.homes import one, seconds, write
@@ -132,7 +132,7 @@ def test_a_faulty_gtfs_feed_is_refused_with_its_file_and_line(changes, complaint
 
 
 def test_an_oversized_archive_is_refused_by_what_it_declares(monkeypatch):
-    monkeypatch.setattr(dwellsim.limits, "ARCHIVE_BYTES", 2_000_000)
+    monkeypatch.setattr(dwellsim.core.limits, "ARCHIVE_BYTES", 2_000_000)
     assert "more than the limit of 2 MB" in refusal(feed(shapes="0" * 3_000_000))
     assert Path("feed.zip").stat().st_size < 10_000
 

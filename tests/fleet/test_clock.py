@@ -10,9 +10,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import dwellsim
+from dwellsim.core.specs.calendar import Calendar
+from dwellsim.core.units import DAY, HOUR, SECOND
 from dwellsim.fleet.clock import clock_table, local_time, run_time
-from dwellsim.specs.calendar import Calendar
-from dwellsim.units import DAY, HOUR, SECOND
 from tests.fleets import STEADY, fleet
 from tests.homes import seconds, simulate, write
 

@@ -10,10 +10,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from dwellsim import InputError
-from dwellsim.fleet.geojson import Point
+from dwellsim.core.specs.calendar import WEEKDAYS
+from dwellsim.fleet.geojson import GeoPoint
 from dwellsim.fleet.notes import FeedNotes
-from dwellsim.scenario.gtfs_times import StopTime, trip_times
-from dwellsim.specs.calendar import WEEKDAYS
+from dwellsim.importers.gtfs_times import StopTime, trip_times
 from tests.fleet.feeds import ROWS, ImportedCity, gtfs
 from tests.homes import seconds, write
 from tests.servers import succeeded
@@ -84,7 +84,7 @@ def test_a_trip_takes_the_time_that_its_stop_times_mean(calls, arrive, said):
 
 @given(st.lists(st.none() | st.tuples(*[st.integers(0, 360_000)] * 2), max_size=8))
 def test_any_stop_times_give_a_trip_that_runs_forwards_or_none(times):
-    stops = {str(n): Point(None, None, None, n % 3, 1, None, None, None) for n in range(1, 7)}
+    stops = {str(n): GeoPoint(None, None, None, n % 3, 1, None, None, None) for n in range(1, 7)}
     rows = [StopTime(n, str(n), *(pair or (None, None)), "") for n, pair in enumerate(times)]
     if found := trip_times("T", rows, stops, FeedNotes()):
         flat = [time for pair in zip(found.arrive, found.depart, strict=True) for time in pair]

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from dwellsim import InputError
-from dwellsim.fleet.gazetteer import ANY_SEATS
+from dwellsim.fleet.place_index import ANY_SEATS
 from dwellsim.retrieval.documents import render, side_by_side
 from dwellsim.retrieval.moments import web_at
 from dwellsim.runs.queries import connected

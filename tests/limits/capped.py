@@ -7,7 +7,7 @@ import sys
 import time
 from unittest import mock
 
-from dwellsim import limits
+from dwellsim.core import limits
 from tests.limits import costly, past
 
 MEMORY_BYTES = 1_500_000_000

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import dwellsim
-from dwellsim.errors import DwellsimError
+from dwellsim.core.errors import DwellsimError
 from tests.homes import write
 
 ROOM = {"rooms": {"hall": {"rect": [0, 0, 4, 4]}}}

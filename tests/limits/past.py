@@ -13,9 +13,11 @@ from fastapi import FastAPI
 from starlette.exceptions import HTTPException
 
 import dwellsim
-from dwellsim import limits
-from dwellsim.cosim.lines import Line, LineError
-from dwellsim.live.access import Access, Address
+from dwellsim.core import limits
+from dwellsim.core.specs.calendar import Calendar
+from dwellsim.core.units import HOUR
+from dwellsim.importers.scenarios import import_scenario
+from dwellsim.live.access import BrokerAccess, BrokerAddress
 from dwellsim.live.deploying import deploy
 from dwellsim.live.wot.things import routes
 from dwellsim.retrieval.benchmark import write_topics
@@ -24,23 +26,22 @@ from dwellsim.runs.logs import read_logs
 from dwellsim.runs.logs.importing import import_logs
 from dwellsim.runs.metrics import check_metrics
 from dwellsim.runs.record import opening_record
-from dwellsim.scenario.importing import import_scenario
-from dwellsim.server import lanes, questions
+from dwellsim.server import lanes
+from dwellsim.server import sql as questions
+from dwellsim.server.allowed_hosts import AllowedHosts
 from dwellsim.server.guards import Guards
-from dwellsim.server.linac_slots import Slot, Slots
-from dwellsim.server.orders import Order
-from dwellsim.server.reach import Reach
+from dwellsim.server.linac_slots import LinacSlot, LinacSlots
+from dwellsim.server.orders import RunOrder
 from dwellsim.server.runner import Runner
 from dwellsim.server.workspace import Workspace
-from dwellsim.specs.calendar import Calendar
+from dwellsim.simulators.outside.connections import ProcessConnection, ProcessConnectionError
 from dwellsim.study.compare import compare
 from dwellsim.study.episodes import write_episode
 from dwellsim.study.forecast import learning
-from dwellsim.study.forecast.brief import Brief
 from dwellsim.study.forecast.inbox import Inbox
 from dwellsim.study.forecast.predictor import read_predictor
-from dwellsim.study.forecast.sources import Twin
-from dwellsim.units import HOUR
+from dwellsim.study.forecast.questions import ForecastQuestions
+from dwellsim.study.forecast.sources import SimulatedSource
 from tests.fleets import layer
 from tests.homes import write
 from tests.limits.cases import (
@@ -145,7 +146,7 @@ def modelled():
 
 
 def flooded_inbox():
-    inbox = Inbox(Brief(load(**_WATCHED)), 0)
+    inbox = Inbox(ForecastQuestions(load(**_WATCHED)), 0)
     for number in range(limits.READINGS_WAITING + 3):
         inbox.add(number, 0, 1.0)
     return dict(inbox.counts)
@@ -165,13 +166,13 @@ def flooded_bridge():
 
 def examples_learned():
     scenario = load(**_WATCHED)
-    brief, calendar = Brief(scenario), Calendar(scenario.spec.start)
-    lessons = ((Twin(brief, scenario, seed, HOUR), calendar) for seed in range(9))
+    brief, calendar = ForecastQuestions(scenario), Calendar(scenario.spec.start)
+    lessons = ((SimulatedSource(brief, scenario, seed, HOUR), calendar) for seed in range(9))
     return f"from {learning.learn(brief, lessons, lambda: None).runs} run"
 
 
 def endless_answer():
-    line = Line(f"{sys.executable} -c \"while True: print(end='x' * 1000000)\"", 60)
+    line = ProcessConnection(f"{sys.executable} -c \"while True: print(end='x' * 1000000)\"", 60)
     try:
         return line.ask(b"{}\n")
     finally:
@@ -181,7 +182,7 @@ def endless_answer():
 def deployed():
     tape = {"type": "replay", "values": [[f"{n}s", n] for n in range(1_000)]}
     scenario = load(nodes={"n": {"models": {"tape": tape}}})
-    return deploy(scenario, "n", "board", Access(Address.parse("mqtt://127.0.0.1")))
+    return deploy(scenario, "n", "board", BrokerAccess(BrokerAddress.parse("mqtt://127.0.0.1")))
 
 
 def clients():
@@ -190,9 +191,9 @@ def clients():
 
 
 def slots():
-    taken = Slots()
+    taken = LinacSlots()
     for number in range(limits.LINAC_SLOTS + 1):
-        Slot(taken, str(number)).keep("plan", b"")
+        LinacSlot(taken, str(number)).keep("plan", b"")
 
 
 def late_job():
@@ -293,7 +294,9 @@ CASES = {
             "phone": {"type": "wifi", "carrier": "c", "send": {"every": "1ms"}},
         },
     ),
-    "ANSWER_BYTES": Case(endless_answer, "limit of 64,000,000 bytes", refusal=LineError),
+    "ANSWER_BYTES": Case(
+        endless_answer, "limit of 64,000,000 bytes", refusal=ProcessConnectionError
+    ),
     "NODES": loading("limit of 1,000 nodes", nodes=many(999, {"count": 1_000, "models": ADC})),
     "ZONE_NODES": Case(
         lambda: dwellsim.load("agreement", settings={"healthy": 100, "faulty": 1}), "limit of 100"
@@ -338,7 +341,9 @@ CASES = {
         "limit of 200 MB",
     ),
     "LIVE_RUNS": Case(
-        lambda: anyio.run(Runner(Workspace(Path.cwd()), Reach([])).start, Order(scenario=file())),
+        lambda: anyio.run(
+            Runner(Workspace(Path.cwd()), AllowedHosts([])).start, RunOrder(scenario=file())
+        ),
         "Stop one first",
         {"LIVE_RUNS": 0},
         HTTPException,

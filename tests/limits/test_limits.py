@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from docs.generate import LIMITS
-from dwellsim import limits
+from dwellsim.core import limits
 from tests.conftest import ROOT
 from tests.limits import costly, past
 

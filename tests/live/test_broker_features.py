@@ -15,7 +15,7 @@ import dwellsim
 from dwellsim import Mqtt
 from dwellsim.live import publisher
 from dwellsim.live.features import publish_bytes
-from dwellsim.live.following import following
+from dwellsim.live.subscriber import following
 from tests.brokers import until
 from tests.homes import HOME, flat
 from tests.live.raw_mqtt import field, framed

@@ -9,7 +9,7 @@ from dwellsim import Mqtt
 from dwellsim.live.home_assistant import Discovery
 from dwellsim.live.replaying import replay
 from dwellsim.messages import Reading
-from dwellsim.nodes.topics import Topics
+from dwellsim.nodes.topics import MqttTopics
 from tests.homes import write
 
 PLAN = {
@@ -56,7 +56,7 @@ EXPECTED = {
     "floor/pressurePosition": ("sensor", None, None, None),
     "floor_global/pressurePositions": ("sensor", None, None, None),
 }
-TOPICS = Topics.of("home", "base", "")
+TOPICS = MqttTopics.of("home", "base", "")
 
 
 def every_sensor():

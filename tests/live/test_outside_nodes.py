@@ -36,9 +36,9 @@ def played(monkeypatch, *messages):
     inputs = [(round(time * 1e6) or 1, Publish(*packet)) for time, *packet in messages]
     with monkeypatch.context() as patch:
         patch.setattr(
-            "dwellsim.runs.running.open_run", lambda path: path and dwellsim.open_run(path)
+            "dwellsim.engine.running.open_run", lambda path: path and dwellsim.open_run(path)
         )
-        patch.setattr("dwellsim.runs.running.recorded_inputs", lambda _: inputs)
+        patch.setattr("dwellsim.engine.running.recorded_inputs", lambda _: inputs)
         return dwellsim.run(write("home.yaml", HOME), inputs="")
 
 

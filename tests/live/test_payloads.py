@@ -8,10 +8,10 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from dwellsim.core.specs.calendar import Calendar
 from dwellsim.live.payloads import Payloads
 from dwellsim.messages import Reading
 from dwellsim.nodes.mqtt_spec import MqttSpec
-from dwellsim.specs.calendar import Calendar
 
 NAME = 'a "b" \\ é'
 #: Summer time ends 0.75 s later.

@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 
 import dwellsim
 from dwellsim import Mqtt
+from dwellsim.engine.steering import Steering
 from dwellsim.live.rate_limit import RateLimit
 from dwellsim.live.replaying import replay
-from dwellsim.runs.steering import Steering
 from tests.brokers import Mosquitto
 from tests.conftest import program
 from tests.live.test_publishing import sequences, ticking

@@ -5,10 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import dwellsim
+from dwellsim.core.specs.calendar import Calendar
+from dwellsim.core.specs.moments import localise, parse_moment
 from dwellsim.nodes.recordings import Recording
 from dwellsim.nodes.topics import level
-from dwellsim.specs.calendar import Calendar
-from dwellsim.specs.moments import localise, parse_moment
 from tests.homes import HOME, flat, problems, rows, write
 
 ADC = "a: {type: adc, value: 1}"

@@ -2,8 +2,8 @@
 
 import pytest
 
+from dwellsim.core.units import DAY, HOUR, MINUTE
 from dwellsim.nodes.recordings import Recording
-from dwellsim.units import DAY, HOUR, MINUTE
 from tests.textfiles.readers import CALENDAR
 
 

@@ -5,9 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import dwellsim
-from dwellsim.errors import Place, Problems
+from dwellsim.core.errors import Problems, SourceLocation
 from dwellsim.people.script import Script
-from dwellsim.people.syntax import Source
+from dwellsim.people.syntax import ScriptSource
 from tests.homes import FLAT, flat, problems, write
 
 
@@ -114,9 +114,9 @@ def test_macros_that_double_are_never_spelled_out():
 
 
 def read(text):
-    found = Problems(lambda path: Place("unused"))
+    found = Problems(lambda path: SourceLocation("unused"))
     with contextlib.suppress(dwellsim.InputError):
-        return Script(Source(text, "s.ail"), found), list(found.found)
+        return Script(ScriptSource(text, "s.ail"), found), list(found.found)
     return None, list(found.found)
 
 

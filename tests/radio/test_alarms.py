@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from dwellsim.sensors.instruments import Instruments
+from dwellsim.sensors.sensor_set import SensorSet
 from tests.homes import all_rows, one, problems, seconds, simulate, write
 from tests.radio.test_networks import CALM, hub
 
@@ -106,6 +106,6 @@ def test_skipping_the_catch_ups_of_silent_sensors_changes_no_row(seed):
     scenario["duration"] = "35s"
     run = simulate(scenario, seed=seed)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(Instruments, "silent_until", lambda *_: 0)
+        patch.setattr(SensorSet, "silent_until", lambda *_: 0)
         assert all_rows(simulate(scenario, seed=seed)) == all_rows(run)
     assert one(run, "SELECT count(DISTINCT sensor) FROM readings") == 8

@@ -7,7 +7,7 @@ import pytest
 
 import dwellsim
 from benchmarks.radio_cases import by_distance, low_rate_load, saturated, wifi_load
-from dwellsim.cosim.ns3 import INSTALL, bridge
+from dwellsim.simulators.outside.ns3 import INSTALL, bridge
 from tests.homes import all_rows, seconds, simulate, write
 
 

@@ -9,10 +9,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import dwellsim
+from dwellsim.engine.running import begin_folder
 from dwellsim.export.formats import FORMATS, export
 from dwellsim.export.report import report
 from dwellsim.runs.record import opening_record
-from dwellsim.runs.running import begin_folder
 from dwellsim.runs.tables import TABLES
 from tests.mutations import ODD, changed, paths_in
 from tests.runs.test_format_1 import KEPT, ROWS

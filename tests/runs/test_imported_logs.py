@@ -8,13 +8,13 @@ from typer.testing import CliRunner
 
 import dwellsim
 from dwellsim.cli.commands import app
-from dwellsim.errors import DwellsimError
+from dwellsim.core.errors import DwellsimError
 from dwellsim.export.formats import FORMATS, export
 from dwellsim.export.report import report
+from dwellsim.runs.figures import figures
 from dwellsim.runs.logs.importing import import_logs
-from dwellsim.views.curves import curve, measures
-from dwellsim.views.figures import figures
-from dwellsim.views.playback import Playback
+from dwellsim.server.views.curves import curve, measures
+from dwellsim.server.views.playback import Playback
 
 LOG = """\
 2025-03-04 06:00:05.000000 M046 ON R1_Sleep begin R2_Work begin

@@ -9,15 +9,15 @@ import pytest
 import dwellsim
 from dwellsim.devices.values import as_number, matches
 from dwellsim.export.formats import export
-from dwellsim.export.job import Job
+from dwellsim.export.job import ExportJob
 from dwellsim.export.report.sensors import _climate_chart
 from dwellsim.runs.logs.importing import import_logs
 from dwellsim.runs.queries import connected
 from dwellsim.runs.states import ACTIVE_STATES, INACTIVE_STATES
 from dwellsim.study.compare import compare
 from dwellsim.study.compare.streams import stream_of
-from dwellsim.study.episodes.records import Records
-from dwellsim.study.learn.evidence import Evidence
+from dwellsim.study.episodes.records import EpisodeRecords
+from dwellsim.study.learn.evidence import HomeEvidence
 from tests.homes import write
 from tests.runs.test_logs import read
 
@@ -143,7 +143,7 @@ def test_motion_is_measured_and_learned_in_any_words(words):
     text = log_of("hall_motion", on, off, "unavailable", on, off)
     log, run = read(text), imported(text)
     assert stream_of(log).on.tolist() == stream_of(run).on.tolist() == [True, False] * 2
-    pulses = Evidence(log.readings, log.activities).pulses({"hall_motion": 0})
+    pulses = HomeEvidence(log.readings, log.activities).pulses({"hall_motion": 0})
     assert (pulses.off - pulses.on).tolist() == [1, 1]
 
 
@@ -176,10 +176,10 @@ def test_where_casas_gives_a_door_and_a_motion_sensor_one_name_only_on_and_off_a
     log, run = read(text), imported(text)
     assert log.sensors == {name: "motion"} and "count as no motion: 3" in log.notes[0]
     assert stream_of(log).on.tolist() == stream_of(run).on.tolist() == [True, False] * 2
-    learned = Evidence(log.readings, log.activities).pulses({name: 0})
+    learned = HomeEvidence(log.readings, log.activities).pulses({name: 0})
     assert (learned.off - learned.on).tolist() == [6, 2]
     start = int(run.start.timestamp())
-    (_, on, off), (_, again, end) = Records(run, {name: 0}, start, start + 60).pulses()
+    (_, on, off), (_, again, end) = EpisodeRecords(run, {name: 0}, start, start + 60).pulses()
     assert off - on == 3 * (end - again) > 0
 
 
@@ -247,5 +247,5 @@ def test_a_button_of_home_assistant_keeps_the_time_that_is_its_state():
 def test_the_reports_curve_breaks_off_while_a_thermometer_is_unavailable():
     run = imported(STATES)
     with connected(run) as database:
-        (curve,) = _climate_chart(Job(run, database)).axes[0].lines
+        (curve,) = _climate_chart(ExportJob(run, database)).axes[0].lines
     np.testing.assert_array_equal(curve.get_ydata(), [21.5, np.nan, 21.6])

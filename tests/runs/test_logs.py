@@ -9,8 +9,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from dwellsim import limits
-from dwellsim.errors import InputError
+from dwellsim.core import limits
+from dwellsim.core.errors import InputError
 from dwellsim.runs.logs import read_logs
 from tests.conftest import samples
 

@@ -5,7 +5,7 @@ import pytest
 
 import dwellsim
 from dwellsim.compiled import compiled
-from dwellsim.runs import rehearsal
+from dwellsim.engine import precompiling
 
 
 def versions():
@@ -22,7 +22,7 @@ def versions():
     ],
 )
 def test_a_rehearsal_compiles_the_very_loops_that_an_example_needs(layer, example, modules):
-    rehearsal.rehearse(layer)
+    precompiling.rehearse(layer)
     rehearsed = versions()
     dwellsim.run(example, duration="1min")
     modules = {f"dwellsim.{name}" for name in modules}
@@ -34,10 +34,10 @@ def test_later_layers_are_rehearsed_from_the_first_miss_until_the_run_ends(monke
     def rehearsed():
         return len(set(psutil.Process().children()) - others)
 
-    monkeypatch.setattr(rehearsal, "_cores", lambda: 2)
+    monkeypatch.setattr(precompiling, "_cores", lambda: 2)
     monkeypatch.setattr("numba.core.config.CACHE_DIR", str(tmp_path))
     scenario, others = dwellsim.load("office-fire"), set(psutil.Process().children())
-    with rehearsal.rehearsing(scenario), rehearsal.rehearsing(scenario):
+    with precompiling.rehearsing(scenario), precompiling.rehearsing(scenario):
         assert rehearsed() == 0
         assert compiled(lambda number: number + 1)(1) == 2
         assert rehearsed() == 1  # for the radio, and not once for each of the two

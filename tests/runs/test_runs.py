@@ -10,8 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import dwellsim
+from dwellsim.engine import driver
 from dwellsim.examples import examples
-from dwellsim.runs import driver
 from tests.homes import corridor, flat, same_tables, tiles, write
 
 COLUMNS = {

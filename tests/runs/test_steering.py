@@ -6,7 +6,7 @@ import pytest
 
 import dwellsim
 from dwellsim.devs import HOUR, MINUTE, SECOND
-from dwellsim.runs.steering import Steering
+from dwellsim.engine.steering import Steering
 from tests.brokers import until
 from tests.homes import all_rows
 from tests.steered import done, steered

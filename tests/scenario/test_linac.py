@@ -10,7 +10,7 @@ import pytest
 
 import dwellsim
 from benchmarks.linac_agreement import BUSIEST, READINGS, SECONDS, summaries
-from dwellsim.scenario.importing import import_files
+from dwellsim.importers.scenarios import import_files
 from tests.homes import linac_plan, linac_sensor, problems, rows, same_tables, write
 
 

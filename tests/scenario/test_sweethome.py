@@ -10,9 +10,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import dwellsim
-from dwellsim import limits
-from dwellsim.errors import InputError
-from dwellsim.scenario.importing import import_scenario
+from dwellsim.core import limits
+from dwellsim.core.errors import InputError
+from dwellsim.importers.scenarios import import_scenario
 from tests.conftest import samples
 from tests.scenario.homes import (
     CATALOGUE,

@@ -9,10 +9,11 @@ import pytest
 from fastapi import HTTPException
 
 import dwellsim
-from dwellsim import limits
-from dwellsim.server import lanes, questions
-from dwellsim.server.orders import Order
-from dwellsim.server.reach import Reach
+from dwellsim.core import limits
+from dwellsim.server import lanes
+from dwellsim.server import sql as questions
+from dwellsim.server.allowed_hosts import AllowedHosts
+from dwellsim.server.orders import RunOrder
 from dwellsim.server.runner import Runner
 from dwellsim.server.serving import token_for
 from dwellsim.server.workspace import Workspace
@@ -103,7 +104,7 @@ def test_a_request_can_load_no_plug_in_and_start_no_program(server, tmp_path):
 
 
 def test_a_run_may_reach_only_loopback_and_what_was_allowed():
-    reach = Reach(["Broker.example:1883", "tcp://lab.example:5000"])
+    reach = AllowedHosts(["Broker.example:1883", "tcp://lab.example:5000"])
     for url in ("embedded", "mqtt://127.0.0.1:1", "ws://[::1]", "mqtt://me@broker.example"):
         reach.check_broker(url)
     for where in ("tcp://localhost:5000", "tcp://lab.example:5000"):
@@ -178,9 +179,9 @@ def test_a_query_is_cut_off_at_its_limits_of_time_and_memory(monkeypatch):
 
 def test_no_more_runs_go_on_at_once_than_the_limit(monkeypatch, tmp_path):
     monkeypatch.setattr(limits, "LIVE_RUNS", 0)
-    runner = Runner(Workspace(tmp_path), Reach([]))
+    runner = Runner(Workspace(tmp_path), AllowedHosts([]))
     with pytest.raises(HTTPException, match="Stop one first"):
-        anyio.run(runner.start, Order(scenario=tmp_path))
+        anyio.run(runner.start, RunOrder(scenario=tmp_path))
 
 
 def test_text_that_no_file_can_hold_is_refused(server):

@@ -8,8 +8,8 @@ import pytest
 
 import dwellsim
 from benchmarks.linac_agreement import READINGS
-from dwellsim import limits
-from dwellsim.errors import RunError
+from dwellsim.core import limits
+from dwellsim.core.errors import RunError
 from dwellsim.server import linac_slots
 from tests.brokers import until
 from tests.homes import linac_plan, linac_sensor
@@ -191,13 +191,13 @@ def test_a_broker_that_was_not_allowed_is_never_connected_to(client, mosquitto):
 
 
 def test_slots_are_capped_and_only_an_idle_one_gives_way():
-    slots = linac_slots.Slots()
+    slots = linac_slots.LinacSlots()
     for number in range(limits.LINAC_SLOTS):
-        linac_slots.Slot(slots, str(number)).keep("plan", b"{}")
-    linac_slots.Slot(slots, "").keep("plan", b"{}")
-    late = linac_slots.Slot(slots, "late")
+        linac_slots.LinacSlot(slots, str(number)).keep("plan", b"{}")
+    linac_slots.LinacSlot(slots, "").keep("plan", b"{}")
+    late = linac_slots.LinacSlot(slots, "late")
     with pytest.raises(RunError, match="slots are taken"):
         late.keep("plan", b"{}")
     slots.used["7"] -= 3_600
     late.keep("plan", b"{}")
-    assert [n for n in range(9) if not linac_slots.Slot(slots, str(n)).files()] == [7]
+    assert [n for n in range(9) if not linac_slots.LinacSlot(slots, str(n)).files()] == [7]

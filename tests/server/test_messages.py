@@ -10,7 +10,7 @@ from typer.main import get_command
 
 import dwellsim
 from dwellsim.cli.commands import app
-from dwellsim.options import Option
+from dwellsim.core.options import Option
 from dwellsim.server.spelling import spelled
 
 FLAG = re.compile(r"(?<![\w-])--([a-z]|$)")

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 import dwellsim
 from benchmarks.path_noise import measure
-from dwellsim.errors import Place, Problems
+from dwellsim.core.errors import Problems, SourceLocation
 from dwellsim.space import Plan, PlanSpec, lay_out
 from dwellsim.space.fixtures import Fixtures
 from dwellsim.space.paths import find_path
@@ -20,7 +20,7 @@ from dwellsim.space.spec import PATH_NOISE
 
 
 def build(spec):
-    problems = Problems(lambda path: Place(str(path)))
+    problems = Problems(lambda path: SourceLocation(str(path)))
     plan = Plan(lay_out(PlanSpec.model_validate(spec), problems), [], Fixtures())
     problems.raise_any()
     return plan

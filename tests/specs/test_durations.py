@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dwellsim.specs import LONGEST, format_duration, parse_duration
+from dwellsim.core.specs import LONGEST, format_duration, parse_duration
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from functools import cache
 import pytest
 import yaml
 
-from dwellsim.errors import InputError, Problems
+from dwellsim.core.errors import InputError, Problems
 from dwellsim.scenario.document import Document
 from dwellsim.scenario.keys import check_keys
 from dwellsim.scenario.loading import catalogues, load_draft

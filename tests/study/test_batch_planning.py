@@ -6,10 +6,10 @@ from pathlib import Path
 import pytest
 
 import dwellsim
-from dwellsim import limits
-from dwellsim.study.batch.keeping import claimed
+from dwellsim.core import limits
 from dwellsim.study.batch.planning import plan
 from dwellsim.study.batch.values import points, read_values
+from dwellsim.study.batch.writer import claimed
 from tests.homes import write
 
 SCENARIO = """\

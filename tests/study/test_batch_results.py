@@ -13,10 +13,10 @@ from dwellsim.cli.commands import app
 from dwellsim.study.batch import summary
 from dwellsim.study.batch.estimates import critical_t, estimate
 from dwellsim.study.batch.folder import Batch
-from dwellsim.study.batch.keeping import claimed, keep
 from dwellsim.study.batch.planning import plan
-from dwellsim.study.batch.records import Outcome
-from dwellsim.study.batch.worker import Bench
+from dwellsim.study.batch.records import RunOutcome
+from dwellsim.study.batch.worker import BatchWorker
+from dwellsim.study.batch.writer import claimed, keep
 from tests.homes import corridor, write
 
 SCENARIO = """\
@@ -45,7 +45,7 @@ def planned(vary, seeds, text=SCENARIO):
 def made(out, vary, seeds):
     manifest, kit = planned(vary, seeds)
     with claimed(Path(out), manifest) as scratch:
-        bench = Bench(kit, scratch)
+        bench = BatchWorker(kit, scratch)
         for number in range(manifest.size):
             keep(
                 Path(out), number, bench.attempt(manifest.job(number), scratch / "a"), scratch / "a"
@@ -68,7 +68,7 @@ def test_differences_are_paired_by_seed_as_in_scipy(undrawn):
     manifest, _ = planned({"value": "1,2"}, 5)
     first, second = [100.0, 250.0, 170.0, 310.0, 90.0], [104.0, 251.0, 176.0, 313.0, None]
     values = [value for pair in zip(first, second, strict=True) for value in pair]
-    outcomes = {n: Outcome(complete=True, metrics={"span": v}) for n, v in enumerate(values)}
+    outcomes = {n: RunOutcome(complete=True, metrics={"span": v}) for n, v in enumerate(values)}
     [table] = Batch(Path(), manifest, outcomes).findings().tables
     own = stats.ttest_1samp(first, 0).confidence_interval()
     paired = stats.ttest_rel(second[:4], first[:4]).confidence_interval()
@@ -78,7 +78,7 @@ def test_differences_are_paired_by_seed_as_in_scipy(undrawn):
 
 def test_seeds_that_all_agree_are_not_taken_for_certainty(undrawn):
     manifest, _ = planned({}, 3)
-    outcomes = {n: Outcome(complete=True, metrics={"span": 1}) for n in range(3)}
+    outcomes = {n: RunOutcome(complete=True, metrics={"span": 1}) for n in range(3)}
     most = stats.binomtest(0, 3, alternative="less").proportion_ci().high
     assert f"up to {most:.0%} of runs" in Batch(Path(), manifest, outcomes).findings().notes[-1]
 
@@ -86,7 +86,7 @@ def test_seeds_that_all_agree_are_not_taken_for_certainty(undrawn):
 def test_a_standard_figure_that_a_run_lacks_is_nought_if_it_is_a_count():
     manifest, _ = planned({}, 2, SCENARIO.partition("metrics")[0])
     figures = [{"Incidents": 4, "guest: last out (s)": 30}, {}]
-    outcomes = {n: Outcome(complete=True, metrics=each) for n, each in enumerate(figures)}
+    outcomes = {n: RunOutcome(complete=True, metrics=each) for n, each in enumerate(figures)}
     metrics = Batch(Path(), manifest, outcomes).metrics
     assert metrics == {"Incidents": [4, 0], "guest: last out (s)": [30, None]}
 
@@ -131,7 +131,7 @@ def test_a_worker_gets_each_script_that_is_varied_and_no_other_file():
     vary = {"people.ada.script": "scripts/near.ail,scripts/far.ail"}
     manifest, kit = plan(corridor("wait(1);"), 1, vary, None, None, None, {}, [])
     shutil.rmtree("scripts")
-    bench = Bench(kit, Path("elsewhere"))
+    bench = BatchWorker(kit, Path("elsewhere"))
     outcomes = [bench.attempt(manifest.job(n), Path(f"run-{n}")) for n in range(2)]
     assert [outcome.metrics["ada: metres walked"] for outcome in outcomes] == [2, 7]
     assert len(kit.files) == 3

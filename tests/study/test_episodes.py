@@ -9,7 +9,7 @@ from typer.testing import CliRunner
 
 import dwellsim
 from dwellsim.cli.commands import app
-from dwellsim.errors import InputError
+from dwellsim.core.errors import InputError
 from dwellsim.export.formats import export
 from dwellsim.runs.logs.importing import import_logs
 from dwellsim.study.compare import compare

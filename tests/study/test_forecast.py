@@ -14,7 +14,7 @@ from typer.testing import CliRunner
 
 import dwellsim
 from dwellsim.cli.commands import app
-from dwellsim.live import following
+from dwellsim.live import subscriber
 from dwellsim.study.findings import read_findings
 from dwellsim.study.forecast import learning
 from tests.brokers import until
@@ -186,7 +186,7 @@ def test_a_stream_of_today_with_repeats_nonsense_and_a_silence_is_followed(mosqu
 def test_neither_an_unset_clock_nor_a_brokers_restart_stops_it_but_the_buildings_end_does(
     mosquitto, monkeypatch
 ):
-    monkeypatch.setattr(following, "PARTING_S", 1)
+    monkeypatch.setattr(subscriber, "PARTING_S", 1)
     broker, words, zero = mosquitto(), [], datetime.fromisoformat("2031-05-06T00:00Z")
 
     def say(sensor, time):

@@ -6,18 +6,18 @@ import numpy as np
 import pytest
 
 import dwellsim
-from dwellsim import limits
+from dwellsim.core import limits
+from dwellsim.core.specs.calendar import Calendar
+from dwellsim.crowds.count_adjustment import recount
 from dwellsim.devs import SECOND, Simulator
-from dwellsim.people.crowds.recounting import recount
 from dwellsim.scenario import World
-from dwellsim.specs.calendar import Calendar
-from dwellsim.study.forecast.alerts import Forecast, Herald
-from dwellsim.study.forecast.brief import Brief
-from dwellsim.study.forecast.channels import Heard
+from dwellsim.study.forecast.alerts import Forecast, ForecastAlerter
+from dwellsim.study.forecast.channels import ChannelValues
 from dwellsim.study.forecast.ensemble import weigh
 from dwellsim.study.forecast.inbox import Inbox
+from dwellsim.study.forecast.questions import ForecastQuestions
 from dwellsim.study.forecast.replica import Replica
-from dwellsim.study.forecast.scores import BASE_RATE, COPIES, Outcome, Scores
+from dwellsim.study.forecast.scores import BASE_RATE, COPIES, ForecastOutcome, Scores
 
 ROOMS = """\
 plan:
@@ -62,7 +62,7 @@ def test_a_reseeded_copy_draws_the_next_wave_afresh_given_that_it_has_not_come()
 
 def test_a_recount_moves_people_between_a_counted_room_and_the_rest():
     scenario = loaded()
-    replica, hall = Replica.new(Brief(scenario), scenario, 0), scenario.targets[0].area
+    replica, hall = Replica.new(ForecastQuestions(scenario), scenario, 0), scenario.targets[0].area
     for step, (change, expected) in enumerate([(7, 7), (-4, 3), (50, 10)], 1):
         replica.listen((20 * step - 10) * SECOND)
         recount(replica.world.crowd, [(hall, change)], SECOND, np.random.default_rng(0))
@@ -88,18 +88,22 @@ def test_the_copies_that_fit_weigh_most_and_no_readings_leave_only_one():
 def test_each_place_has_a_base_rate_of_its_own():
     scores = Scores(2)
     for first in (1.0, 0.0):  # the second place is always crowded
-        scores.add({}, Outcome(np.ones(2, bool), np.ones(2, bool), np.array([[first, 1]] * 2)))
+        scores.add(
+            {}, ForecastOutcome(np.ones(2, bool), np.ones(2, bool), np.array([[first, 1]] * 2))
+        )
     assert scores.brier(np.arange(2))[BASE_RATE].tolist() == [(0.25 + 0) / 2] * 2
 
 
 def test_a_replayed_reading_from_a_clock_that_is_far_ahead_is_not_kept():
-    inbox = Inbox(Brief(loaded()), 0)
-    inbox.extend(Heard(np.array([4, 10**6]) * SECOND, np.array([0, 0]), np.array([1.0, 2.0])))
+    inbox = Inbox(ForecastQuestions(loaded()), 0)
+    inbox.extend(
+        ChannelValues(np.array([4, 10**6]) * SECOND, np.array([0, 0]), np.array([1.0, 2.0]))
+    )
     assert inbox.counts == {"on time": 1, "from the future": 1} and len(inbox.waiting) == 1
 
 
 def test_the_inbox_sorts_out_late_repeated_and_missing_readings(monkeypatch):
-    inbox, count, pir = Inbox(Brief(loaded()), 0), 0, 1
+    inbox, count, pir = Inbox(ForecastQuestions(loaded()), 0), 0, 1
 
     def after(*readings):
         for second, channel, value in readings:
@@ -120,7 +124,9 @@ def test_the_inbox_sorts_out_late_repeated_and_missing_readings(monkeypatch):
 def test_an_alert_begins_at_the_threshold_and_ends_below_half_of_it():
     scenario, alerted = loaded(), []
     calendar = Calendar(scenario.spec.start)
-    herald = Herald(Brief(scenario), scenario.equipment.topics, calendar, lambda *_: None)
+    herald = ForecastAlerter(
+        ForecastQuestions(scenario), scenario.equipment.topics, calendar, lambda *_: None
+    )
     for chance in (0.4, 0.5, 0.4, 0.6, 0.25, 0.2, 0.4):
         herald.announce(Forecast(0, {COPIES: np.full((2, 1), chance)}, np.zeros(1), stale=False))
         alerted.append(int(herald.alerted[0]))

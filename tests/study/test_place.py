@@ -10,7 +10,7 @@ from typer.testing import CliRunner
 
 import dwellsim
 from dwellsim.cli.commands import app
-from dwellsim.export.pages import Picture
+from dwellsim.export.pages import PictureBlock
 from dwellsim.scenario.document import Document
 from dwellsim.study.findings import read_findings
 from dwellsim.study.place.splicing import spliced
@@ -72,7 +72,9 @@ radios:
 @pytest.fixture
 def undrawn(monkeypatch):
     """Drawing takes longer than all else."""
-    monkeypatch.setattr(Picture, "drawn", lambda title, about, draw: Picture(title=title, png=""))
+    monkeypatch.setattr(
+        PictureBlock, "drawn", lambda title, about, draw: PictureBlock(title=title, png="")
+    )
 
 
 def house():

@@ -10,11 +10,11 @@ from hypothesis import strategies as st
 
 import dwellsim
 from dwellsim.study.place.baselines import grids
-from dwellsim.study.place.reach import Reach
+from dwellsim.study.place.coverage import CoverageEstimate
+from dwellsim.study.place.recognition import RecognitionEstimate
 from dwellsim.study.place.sampling import sites, thinned
 from dwellsim.study.place.search import search
 from dwellsim.study.place.tasks import Candidate
-from dwellsim.study.place.telling import Telling
 from tests.homes import write
 
 CANDIDATES, NEEDS = 9, 14
@@ -31,7 +31,7 @@ def some_sensors(luck):
                 cells[watchers].append(tile)
         return sum(seen[tiles].sum() + told[tiles].sum(axis=0).max() for tiles in cells.values())
 
-    return Telling(fields[:-1], fields[-1:], seen, told), plain
+    return RecognitionEstimate(fields[:-1], fields[-1:], seen, told), plain
 
 
 def some_hubs(luck):
@@ -41,7 +41,7 @@ def some_hubs(luck):
     def plain(chosen):
         return sum(worth[n] * (1 - fails[[*chosen, CANDIDATES], n].prod()) for n in range(NEEDS))
 
-    return Reach(fails[:-1], fails[-1].astype(float), worth), plain
+    return CoverageEstimate(fails[:-1], fails[-1].astype(float), worth), plain
 
 
 @settings(max_examples=30)
@@ -61,7 +61,7 @@ def test_the_search_comes_within_five_per_cent_of_trying_every_layout(seed, kind
 
 def test_the_search_gives_up_the_best_single_place_for_a_better_pair():
     fields = [np.array(tiles) for tiles in ([1, 2, 3, 4], [0, 1, 2], [3, 4, 5])]
-    estimate = Telling(fields, [], np.ones(6), np.zeros((6, 1)))
+    estimate = RecognitionEstimate(fields, [], np.ones(6), np.zeros((6, 1)))
     assert list(search(estimate, [1, 2], 0)) == [(0,), (1, 2)]
 
 

@@ -11,7 +11,7 @@ from markupsafe import escape
 import dwellsim
 from dwellsim.cli.findings import print_findings
 from dwellsim.study.batch.folder import Batch, run_folder
-from dwellsim.study.batch.records import Manifest, Outcome
+from dwellsim.study.batch.records import Manifest, RunOutcome
 from dwellsim.study.batch.running import resume
 from dwellsim.study.batch.summary import summarise
 from dwellsim.study.findings import read_findings
@@ -54,7 +54,7 @@ def verdict_for(values, monkeypatch, points=None, about=""):
         metrics={"wait": about},
     )
     flat = enumerate(value for row in values for value in row)
-    outcomes = {n: Outcome(complete=True, metrics={"wait": v}) for n, v in flat if v is not None}
+    outcomes = {n: RunOutcome(complete=True, metrics={"wait": v}) for n, v in flat if v is not None}
     return summarise(Batch(Path(), manifest, outcomes)).verdict
 
 

@@ -10,19 +10,19 @@ from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 import dwellsim
-from dwellsim.errors import Problems
+from dwellsim.core.errors import Problems
+from dwellsim.core.specs.base import checked
+from dwellsim.core.specs.calendar import Calendar
+from dwellsim.core.textfiles import read_text
 from dwellsim.fleet.routes import read_timetable
-from dwellsim.live.access import Address, password_for
+from dwellsim.importers.scenarios import import_scenario
+from dwellsim.live.access import BrokerAddress, password_for
 from dwellsim.nodes.recordings import Recording
 from dwellsim.retrieval.scoring import score
-from dwellsim.retrieval.topics import Topics
+from dwellsim.retrieval.topics import SearchTopics
 from dwellsim.runs.board_logs import import_board_logs, is_board_log
 from dwellsim.runs.logs import read_logs
 from dwellsim.scenario.document import Document
-from dwellsim.scenario.importing import import_scenario
-from dwellsim.specs.base import checked
-from dwellsim.specs.calendar import Calendar
-from dwellsim.textfiles import read_text
 from tests.homes import write
 from tests.scenario.homes import corners, piece, room, shell
 
@@ -178,13 +178,13 @@ READERS = TABLES | {
     "topics": Reader(
         "t.yaml",
         "topics:\n  bikes:\n    text: a free bicycle\n    free_seats: 2\n",
-        lambda file: checked(Topics, *_document(file)),
+        lambda file: checked(SearchTopics, *_document(file)),
         "free_seats=2",
     ),
     "password": Reader(
         "secret.txt",
         "open sesame\n",
-        lambda file: [password_for(Address.parse("mqtt://ada@127.0.0.1"), file)],
+        lambda file: [password_for(BrokerAddress.parse("mqtt://ada@127.0.0.1"), file)],
         "['open sesame']",
     ),
 }

@@ -9,11 +9,11 @@ from pathlib import Path
 
 import pytest
 
-from dwellsim.errors import InputError, RunError
-from dwellsim.export.pages import Block, write_page
+from dwellsim.core.errors import InputError, RunError
+from dwellsim.core.textfiles import drafts
+from dwellsim.core.textfiles.drafts import new_file, new_folder, write_new_files
+from dwellsim.export.pages import PageBlock, write_page
 from dwellsim.runs.writing import create_folder
-from dwellsim.textfiles import drafts
-from dwellsim.textfiles.drafts import new_file, new_folder, write_new_files
 
 
 def everything():
@@ -77,7 +77,7 @@ def test_several_files_come_all_or_none(monkeypatch, any_disk):
 def test_a_report_does_not_replace_a_file_that_appears_while_it_is_drawn():
     def blocks():
         Path("page.html").write_text("mine")
-        yield Block(about="ours")
+        yield PageBlock(about="ours")
 
     with pytest.raises(InputError, match="exists already"):
         write_page(Path("page.html"), "title", blocks())
@@ -115,7 +115,7 @@ def test_a_forked_child_that_is_ended_leaves_its_parents_draft_alone():
     program = """
 import os, signal
 from pathlib import Path
-from dwellsim.textfiles.drafts import new_file
+from dwellsim.core.textfiles.drafts import new_file
 with new_file(Path("out")) as draft:
     draft.write_text("whole")
     if not os.fork():

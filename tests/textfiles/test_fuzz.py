@@ -9,9 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from dwellsim import InputError
-from dwellsim.specs import parse_duration
-from dwellsim.specs.calendar import format_clock, parse_clock
-from dwellsim.specs.moments import format_moment, parse_moment
+from dwellsim.core.specs import parse_duration
+from dwellsim.core.specs.calendar import format_clock, parse_clock
+from dwellsim.core.specs.moments import format_moment, parse_moment
 from tests.homes import write
 from tests.mutations import ODD, changed, paths_in
 from tests.textfiles.readers import READERS

@@ -6,7 +6,7 @@ import pytest
 
 import dwellsim
 from dwellsim.runs.logs.importing import import_logs
-from dwellsim.views.curves import curve, measures
+from dwellsim.server.views.curves import curve, measures
 
 
 def logged(sensor, *states):

@@ -9,15 +9,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import dwellsim
-from dwellsim.runs import driver
-from dwellsim.space.frame import Frame
-from dwellsim.units import MINUTE, SECOND
-from dwellsim.views import playback
-from dwellsim.views.camera import Camera
-from dwellsim.views.curves import curve, measures
-from dwellsim.views.plan import patches
-from dwellsim.views.playback import Playback
-from dwellsim.views.reels import Reel, Strand
+from dwellsim.core.units import MINUTE, SECOND
+from dwellsim.engine import driver
+from dwellsim.server.views import playback
+from dwellsim.server.views.curves import curve, measures
+from dwellsim.server.views.latest_rows import LatestRows, RowOwners
+from dwellsim.server.views.live_frames import LiveFrames
+from dwellsim.server.views.plan import patches
+from dwellsim.server.views.playback import Playback
+from dwellsim.space.tiles import TileGrid
 from tests.steered import steered
 
 WALK = """
@@ -36,7 +36,7 @@ def test_a_reel_finds_the_rows_on_either_side_of_a_moment(written, time):
     columns = {"who": [w for w, _ in written], "time": [t for _, t in written]}
     types = pa.schema({"who": pa.string(), "time": pa.int64(), "nth": pa.int64()})
     table = pa.table(columns | {"nth": range(len(written))}, types)
-    last, following = Reel(Strand("", ("who",), ()), [table]).around(time)
+    last, following = LatestRows(RowOwners("", ("who",), ()), [table]).around(time)
     expected = []
     for who in "abc":
         own = sorted((t, n) for n, (w, t) in enumerate(written) if w == who)
@@ -48,14 +48,14 @@ def test_a_reel_finds_the_rows_on_either_side_of_a_moment(written, time):
 
 @given(st.sets(st.integers(0, 19)))
 def test_patches_cover_each_tile_once(tiles):
-    found = patches(Frame(1, -2, 3, 0, 5, 4, 1), np.array(sorted(tiles), int))
+    found = patches(TileGrid(1, -2, 3, 0, 5, 4, 1), np.array(sorted(tiles), int))
     cells = [(x + a, y + b) for x, y, w, h in found for a in range(w) for b in range(h)]
     assert sorted(cells) == sorted((tile % 5 - 2, tile // 5 + 3) for tile in tiles)
 
 
 def test_someone_who_walks_a_metre_a_second_is_drawn_so_live_and_in_replay():
     Path("walk.yaml").write_text(WALK)
-    camera = Camera()
+    camera = LiveFrames()
     with steered("walk.yaml", watcher=camera) as (steering, finished):
         steering.step(13_250_000).result()
         live = steering.call(camera.frame).result()
@@ -67,7 +67,7 @@ def test_someone_who_walks_a_metre_a_second_is_drawn_so_live_and_in_replay():
 
 @pytest.mark.parametrize("example", ["office-fire", "ekobus"])
 def test_a_live_frame_is_that_of_the_replay(example):
-    camera, at = Camera(), 50 * SECOND + 1 if example == "office-fire" else 30 * MINUTE + 1
+    camera, at = LiveFrames(), 50 * SECOND + 1 if example == "office-fire" else 30 * MINUTE + 1
     with steered(example, watcher=camera, duration="1h") as (steering, finished):
         steering.step(at).result()
         live = steering.call(camera.frame).result()
@@ -92,7 +92,7 @@ def test_a_live_frame_is_that_of_the_replay(example):
 def test_a_run_in_many_parts_is_replayed_as_sql_says_in_any_order(monkeypatch):
     monkeypatch.setattr(driver, "_FLUSH_ROWS", 300)
     monkeypatch.setattr(playback, "_STRETCH_ROWS", 300)
-    monkeypatch.setattr("dwellsim.fleet.chains._ROWS_AT_ONCE", 3000)
+    monkeypatch.setattr("dwellsim.fleet.stepper._ROWS_AT_ONCE", 3000)
     run, fleet = dwellsim.run("ekobus", duration="6h"), dwellsim.load("ekobus").fleet
     assert len(run.parts("things")) > 10
     played = Playback(run, fleet)

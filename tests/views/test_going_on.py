@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 import dwellsim
-from dwellsim.units import MINUTE, SECOND
-from dwellsim.views import incidents
-from dwellsim.views.camera import Camera
+from dwellsim.core.units import MINUTE, SECOND
+from dwellsim.server.views import incidents
+from dwellsim.server.views.live_frames import LiveFrames
 from tests.steered import done, steered
 
 TROUBLE = """
@@ -41,7 +41,7 @@ def rows(table):
 )
 def test_a_live_run_has_the_intervals_that_stopping_it_gives(scenario, at, kinds):
     Path("trouble.yaml").write_text(TROUBLE)
-    camera = Camera()
+    camera = LiveFrames()
     with steered(scenario, watcher=camera) as (steering, _):
         done(steering.step(at))
         live, written = steering.so_far, dwellsim.open_run(steering.folder)

@@ -1,7 +1,7 @@
 """A difference between two scenarios is put down to a parameter only where that is clear."""
 
 import dwellsim
-from dwellsim.views.scenario_changes import scenario_changes
+from dwellsim.server.views.scenario_changes import scenario_changes
 from tests.homes import write
 
 HOME = """

@@ -8,8 +8,8 @@ import duckdb
 
 from dwellsim.cli.process import STANDARD_OUTPUT
 from dwellsim.cli.wording import harmless
+from dwellsim.core.textfiles.drafts import naming_errors
 from dwellsim.export.text_tables import is_numeric, text_rows, write_csv
-from dwellsim.textfiles.drafts import naming_errors
 
 _ROWS_SHOWN = 200
 

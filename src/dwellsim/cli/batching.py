@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Exit, Option
 
 from dwellsim.cli import options
-from dwellsim.errors import InputError, quoted
+from dwellsim.core.errors import InputError, quoted
 
 
 def batch(
@@ -59,7 +59,7 @@ def batch(
                 workers=workers,
                 on_progress=on_progress,
             )
-    except running.Stopped as stopped:
+    except running.BatchStopped as stopped:
         options.tell(stopped)
         raise Exit(128 + stopped.cause) from None
     print_findings(read_findings(out), out)

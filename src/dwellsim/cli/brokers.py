@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any, TypedDict, get_args
 from typer import Option
 
 from dwellsim.cli.options import tell
-from dwellsim.errors import InputError
+from dwellsim.core.errors import InputError
 
 if TYPE_CHECKING:
     from dwellsim.live.link import Mqtt
@@ -19,7 +19,7 @@ URL_HELP = "A broker, as mqtt://, mqtts://, ws:// or wss://[USER@]HOST[:PORT]; o
 _OF_THE_SCENARIO = ("qos", "retain", "activities", "topic", "payload")
 
 
-class Credentials(TypedDict, total=False):
+class CredentialFlags(TypedDict, total=False):
     password_file: Annotated[
         Path | None,
         Option(metavar="FILE", help="Holds the password; or set DWELLSIM_MQTT_PASSWORD."),
@@ -34,7 +34,7 @@ class Credentials(TypedDict, total=False):
     ]
 
 
-class Connection(Credentials, total=False):
+class ConnectionFlags(CredentialFlags, total=False):
     version: Annotated[
         str | None,
         Option(
@@ -51,7 +51,7 @@ class Connection(Credentials, total=False):
     ]
 
 
-class Publishing(Connection, total=False):
+class PublishingFlags(ConnectionFlags, total=False):
     qos: Annotated[int | None, Option(metavar="N", help="0, 1 (the default) or 2.")]
     retain: Annotated[
         bool | None,

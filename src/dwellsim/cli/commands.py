@@ -21,7 +21,7 @@ from dwellsim.cli import (
     searching,
 )
 from dwellsim.cli.process import STANDARD_OUTPUT
-from dwellsim.textfiles.drafts import naming_errors
+from dwellsim.core.textfiles.drafts import naming_errors
 
 app = Typer(
     help="Simulate people, sensors and devices in a building. Try: dwellsim run apartment",
@@ -64,9 +64,9 @@ def check(
     """Check a scenario and its scripts, and draw its plan."""
     from dwellsim.cli.progress import progress_bar
     from dwellsim.cli.summaries import print_plan, print_scenario
+    from dwellsim.core.textfiles import read_text
     from dwellsim.scenario.finding import find_scenario
     from dwellsim.scenario.loading import load_draft
-    from dwellsim.textfiles import read_text
 
     file, given = find_scenario(scenario), options.settings(settings)
     with progress_bar():
@@ -93,7 +93,7 @@ def new(
 ) -> None:
     """Start a scenario of your own from an example."""
     from dwellsim.cli.summaries import print_written
-    from dwellsim.scenario.importing import copy_example
+    from dwellsim.importers.scenarios import copy_example
 
     print_written(copy_example(example, out or Path(example)))
 
@@ -126,7 +126,7 @@ def import_(
     """Convert another tool's plan or feed to a scenario, or logs to a run folder."""
     from dwellsim.cli.progress import progress_bar
     from dwellsim.cli.summaries import print_run, print_written
-    from dwellsim.runs.importing import import_any
+    from dwellsim.importers.any_file import import_any
 
     for_logs = {"plan": plan, "date_order": date_order, "timezone": timezone}
     with progress_bar():

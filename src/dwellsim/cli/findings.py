@@ -6,8 +6,8 @@ from pathlib import Path
 from typer import Exit
 
 from dwellsim.cli.wording import command_line, harmless
+from dwellsim.core.options import Option
 from dwellsim.export.pages import REPORT_FILE
-from dwellsim.options import Option
 from dwellsim.study.batch.folder import run_folder
 from dwellsim.study.findings import Findings, NextStep
 

@@ -51,7 +51,7 @@ def forecast(
     ] = None,
     settings: options.Settings = None,
     plugins: options.Plugins = None,
-    **broker: Unpack[brokers.Connection],
+    **broker: Unpack[brokers.ConnectionFlags],
 ) -> None:
     """Foresee a scenario's patterns from sensor readings: live, replayed or simulated."""
     from dwellsim.cli.findings import print_findings
@@ -82,7 +82,7 @@ def forecast(
                 out=out,
                 on_progress=show or (say if mqtt else None),
             )
-    except study.Interrupted as stop:
+    except study.ForecastInterrupted as stop:
         print_findings(stop.forecasts.findings, stop.forecasts.path)
         raise Exit(130) from None
     print_findings(found.findings, found.path)

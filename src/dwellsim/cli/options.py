@@ -8,7 +8,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 import dwellsim
-from dwellsim.errors import InputError
+from dwellsim.core.errors import InputError
 
 ScenarioArgument = Annotated[
     str,

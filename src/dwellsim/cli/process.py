@@ -8,8 +8,8 @@ import sys
 from contextlib import suppress
 
 from dwellsim.cli.stopping import ending_on_signals
-from dwellsim.errors import DwellsimError
-from dwellsim.textfiles.drafts import naming_errors
+from dwellsim.core.errors import DwellsimError
+from dwellsim.core.textfiles.drafts import naming_errors
 
 STANDARD_OUTPUT = "standard output"
 

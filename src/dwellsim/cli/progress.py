@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from dwellsim.cli.summaries import rough_duration
-from dwellsim.runs.driver import Progress
+from dwellsim.engine.driver import Progress
 
 
 @contextmanager

@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from dwellsim.cli.options import DateOrder, Plugins, Timezone, given
 from dwellsim.cli.wording import command_line
-from dwellsim.errors import InputError
+from dwellsim.core.errors import InputError
 
 Activity = Annotated[
     str | None, Option(metavar="NAME", help="An episode of this activity; R1_NAME for R1's only.")
@@ -37,10 +37,10 @@ def compare(
 ) -> None:
     """Measure how alike two runs or logs are."""
     from dwellsim.cli.findings import print_findings
+    from dwellsim.core.textfiles.drafts import check_new_folder
     from dwellsim.runs.logs.opening import as_runs
     from dwellsim.runs.writing import create_folder
     from dwellsim.study import compare as comparing
-    from dwellsim.textfiles.drafts import check_new_folder
 
     if plan and first.is_dir() and second.is_dir():
         raise InputError.at("--plan", "this is for a log file, and a run folder has its sensors.")

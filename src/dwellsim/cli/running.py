@@ -9,9 +9,9 @@ from typer import Argument, Exit, Option
 
 import dwellsim
 from dwellsim.cli import brokers, options
-from dwellsim.errors import InputError, at_option
-from dwellsim.extras import require
-from dwellsim.units import SECOND
+from dwellsim.core.errors import InputError, at_option
+from dwellsim.core.extras import require
+from dwellsim.core.units import SECOND
 
 _COSIM_FORM = 'NAME=WHERE, as in --cosim "gas=python gas.py".'
 
@@ -54,14 +54,14 @@ def run(
         str, Option(metavar="DURATION", help="How long one may take to answer; by default 60s.")
     ] = "60s",
     ns3: Annotated[bool, Option("--ns3", help="Let ns-3 carry the Wi-Fi and 802.15.4.")] = False,
-    **broker: Unpack[brokers.Publishing],
+    **broker: Unpack[brokers.PublishingFlags],
 ) -> None:
     """Run a scenario into a run folder."""
     from dwellsim.cli.progress import progress_bar
     from dwellsim.cli.summaries import print_run
-    from dwellsim.runs import running
+    from dwellsim.core.specs import parse_duration
+    from dwellsim.engine import running
     from dwellsim.scenario.parameters import Flag
-    from dwellsim.specs import parse_duration
 
     link = brokers.link_if_any(mqtt, broker)
     keys = brokers.scenario_keys(broker) | options.given(outside=outside)
@@ -110,7 +110,7 @@ def replay(
     folder: options.RunArgument,
     mqtt: Annotated[str, Option(metavar="URL", help=brokers.URL_HELP)],
     speed: options.Speed = None,
-    **broker: Unpack[brokers.Publishing],
+    **broker: Unpack[brokers.PublishingFlags],
 ) -> None:
     """Publish a stored run's readings, activities and events of things to a broker."""
     from dwellsim.live import replaying
@@ -143,7 +143,7 @@ def deploy(
     seed: options.Seed = None,
     settings: options.Settings = None,
     plugins: options.Plugins = None,
-    **broker: Unpack[brokers.Credentials],
+    **broker: Unpack[brokers.CredentialFlags],
 ) -> None:
     """Write one node's files for MicroPython on an ESP32."""
     from dwellsim.cli.summaries import print_deployed

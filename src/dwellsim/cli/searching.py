@@ -9,7 +9,7 @@ from typer import Argument, Option
 
 from dwellsim.cli import options
 from dwellsim.cli.wording import command_line
-from dwellsim.errors import InputError
+from dwellsim.core.errors import InputError
 
 At = Annotated[
     str | None, Option(metavar="TIME", help="Such as 12h, or a date and time; by default the end.")

@@ -15,8 +15,8 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from typing import Any, NoReturn
 
-from dwellsim.runs.interrupts import STOP_SIGNALS, Interrupter, is_unclaimed
-from dwellsim.textfiles.drafts import remove_drafts
+from dwellsim.core.interrupts import STOP_SIGNALS, Interrupter, is_unclaimed
+from dwellsim.core.textfiles.drafts import remove_drafts
 
 #: The time that a command has to tidy up by itself.
 _GRACE_S = 1.0

@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from dwellsim.cli.wording import command_line
-from dwellsim.errors import counted, some
+from dwellsim.core.errors import counted, some
+from dwellsim.core.specs import format_duration
+from dwellsim.core.specs.calendar import Calendar
+from dwellsim.core.textfiles import read_text
+from dwellsim.core.units import SECOND
 from dwellsim.examples import SCENARIO_FILE, examples
 from dwellsim.scenario.document import Document
-from dwellsim.specs import format_duration
-from dwellsim.specs.calendar import Calendar
-from dwellsim.textfiles import read_text
-from dwellsim.units import SECOND
 
 if TYPE_CHECKING:
     from dwellsim.runs import Run

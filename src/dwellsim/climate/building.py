@@ -54,7 +54,7 @@ _SHOWER_W = 600  # from its hot water
 
 
 @shared
-class Building(NamedTuple):
+class ThermalBuilding(NamedTuple):
     """Read-only, so every copy of a simulation shares it."""
 
     rooms: NDArray[Any]
@@ -66,7 +66,7 @@ class Building(NamedTuple):
 
 def describe(
     spec: ClimateSpec, drawn: PlanSpec, plan: Plan, actuators: Sequence[ActuatorSpec]
-) -> Building:
+) -> ThermalBuilding:
     layout, number = plan.layout, {name: n for n, name in enumerate(drawn.rooms)}
     shell, glazing = np.zeros((2, len(number)))
     inner: dict[tuple[int, int], float] = defaultdict(float)
@@ -135,4 +135,4 @@ def describe(
         sources.append((max(fixture.rooms), draws.standby, heat, draws.vapour / 3600, lux))
     links = [link for link in links if link[1] != NO_ROOM and link[0] != link[1]]
     parts = np.array(rooms, ROOM), np.array(links, LINK), np.array(sources, SOURCE)
-    return Building(*parts, layout.room_of, np.array(works, WORKS))
+    return ThermalBuilding(*parts, layout.room_of, np.array(works, WORKS))

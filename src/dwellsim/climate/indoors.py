@@ -7,19 +7,19 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dwellsim.climate.building import NO_FIXTURE, Building, describe
-from dwellsim.climate.levels import Levels
+from dwellsim.climate.building import NO_FIXTURE, ThermalBuilding, describe
+from dwellsim.climate.levels import ActuatorLevels
 from dwellsim.climate.spec import ClimateSpec, RoomClimate
-from dwellsim.climate.weather import Conditions, Weather, saturation
+from dwellsim.climate.weather import Weather, WeatherConditions, saturation
 from dwellsim.compiled import compiled, inner
-from dwellsim.messages.air import Air, Switches
-from dwellsim.messages.home import Level
-from dwellsim.messages.movement import Entries
+from dwellsim.core.specs.calendar import Calendar
+from dwellsim.core.units import DAY, HOUR, SECOND
+from dwellsim.messages.air import AirValues, Switches
+from dwellsim.messages.home import ActuatorLevel
+from dwellsim.messages.movement import TileEntries
 from dwellsim.space import Plan, PlanSpec
 from dwellsim.space.actuators import ActuatorSpec
 from dwellsim.space.layout import NO_ROOM
-from dwellsim.specs.calendar import Calendar
-from dwellsim.units import DAY, HOUR, SECOND
 
 Numbers = NDArray[np.float64]
 
@@ -33,7 +33,7 @@ _SUN_W_PER_LUX_M2 = 0.25 / 110  # through a window that faces any way; daylight 
 _MOST_MIXED = 0.1  # of the smaller room in one step through one link, which keeps it stable
 
 
-class _State(NamedTuple):
+class _AirState(NamedTuple):
     temperature: Numbers
     vapour: Numbers
     co2: Numbers
@@ -44,7 +44,7 @@ class _State(NamedTuple):
     time_on: NDArray[np.int64]
 
 
-class Indoors:
+class IndoorClimate:
     """The air of all rooms.
 
     Each step takes the people and the appliances as they are just before its end. A door or a
@@ -65,7 +65,7 @@ class Indoors:
     ) -> None:
         self.spec, self.weather, self.calendar = spec, weather, calendar
         self.building = describe(spec, drawn, plan, actuators)
-        self.levels = Levels([actuator.type == "blind" for actuator in actuators], STEP)
+        self.levels = ActuatorLevels([actuator.type == "blind" for actuator in actuators], STEP)
         self.rate = len(drawn.rooms) / STEP
         self.next_time = 0
         given = [spec.rooms.get(name, RoomClimate()).initial for name in drawn.rooms]
@@ -76,7 +76,7 @@ class Indoors:
         ]
         vapour = weather.at(np.zeros(1, np.int64)).vapour[0]
         on = np.array([fixture.starts_on for fixture in plan.fixtures], np.int64)
-        self.state = _State(
+        self.state = _AirState(
             np.array(warmth, np.float64),
             np.full(len(warmth), vapour),
             np.full(len(warmth), float(spec.outdoor.co2)),
@@ -86,7 +86,7 @@ class Indoors:
             on * STEP,
         )
 
-    def adjust(self, time: int, level: Level) -> None:
+    def adjust(self, time: int, level: ActuatorLevel) -> None:
         self.levels.change(time, level)
 
     def confine(self, quantity: str, room: int, least: float, most: float) -> None:
@@ -96,10 +96,10 @@ class Indoors:
             unit = saturation(state.temperature[room]) / 100 if quantity == "humidity" else 1
             store[room] = min(max(store[room], least * unit), most * unit)
 
-    def advance(self, entries: Entries, switches: Switches, until: int) -> Air:
+    def advance(self, entries: TileEntries, switches: Switches, until: int) -> AirValues:
         times = np.arange(self.next_time, until, STEP)
         self.next_time += len(times) * STEP
-        air = Air(times, *np.empty((4, len(times), len(self.building.rooms))))
+        air = AirValues(times, *np.empty((4, len(times), len(self.building.rooms))))
         co2 = float(self.spec.outdoor.co2), self.spec.co2_per_person / 3.6e6
         outside, setback = self.weather.at(times), self._setback(times)
         levels = self.levels.at(times)
@@ -119,15 +119,15 @@ class Indoors:
 
 @compiled
 def _simulate(
-    building: Building,
-    state: _State,
-    entries: Entries,
+    building: ThermalBuilding,
+    state: _AirState,
+    entries: TileEntries,
     switches: Switches,
     levels: Numbers,
-    outside: Conditions,
+    outside: WeatherConditions,
     setback: Numbers,
     co2: tuple[float, float],
-    air: Air,
+    air: AirValues,
 ) -> None:
     rooms, links, _, room_of, works = building
     temperature, vapour, ppm, people, room_of_agent, on, time_on = state
@@ -204,7 +204,7 @@ def _relax(value: float, outside: float, source: float, exchange: float, store: 
 
 @inner
 def _add_up(
-    building: Building,
+    building: ThermalBuilding,
     on: NDArray[np.int64],
     time_on: NDArray[np.int64],
     heat: Numbers,

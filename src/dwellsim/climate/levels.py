@@ -6,10 +6,10 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from dwellsim.messages.home import Level
+from dwellsim.messages.home import ActuatorLevel
 
 
-class Levels:
+class ActuatorLevels:
     """A heater, cooler or fan counts with its mean over a step, and a blind as it is at the end."""
 
     def __init__(self, blinds: Sequence[bool], step: int) -> None:
@@ -19,7 +19,7 @@ class Levels:
         self.changed: dict[int, tuple[list[float], list[float]]] = {}
         self.settled = list(self.latest)
 
-    def change(self, time: int, message: Level) -> None:
+    def change(self, time: int, message: ActuatorLevel) -> None:
         number, level = message
         end = time - time % self.step + self.step
         means, last = self.changed.setdefault(end, (list(self.latest), list(self.latest)))

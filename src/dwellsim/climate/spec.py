@@ -4,8 +4,8 @@ from typing import Annotated
 
 from pydantic import Field
 
-from dwellsim.specs import Name, Spec
-from dwellsim.specs.calendar import Clock
+from dwellsim.core.specs import Name, Spec
+from dwellsim.core.specs.calendar import Clock
 
 Celsius = Annotated[float, Field(ge=-60, le=60)]
 Kelvin = Annotated[float, Field(ge=0, le=40)]

@@ -25,7 +25,7 @@ _COLDEST_S = 20 * 86_400  # late January, in the north
 DARK_LUX = 2_000
 
 
-class Conditions(NamedTuple):
+class WeatherConditions(NamedTuple):
     temperature: Numbers
     vapour: Numbers  # g/m³
     lux: Numbers  # on a level surface
@@ -49,7 +49,7 @@ class Weather:
             Stream(seed, "weather", "clouds"),
         )
 
-    def at(self, times: NDArray[np.int64]) -> Conditions:
+    def at(self, times: NDArray[np.int64]) -> WeatherConditions:
         spec, epoch_s = self.spec, self.start_s + times / SECOND
         season = -np.cos(2 * np.pi * (epoch_s - _COLDEST_S) / _YEAR_S) * np.sign(self.latitude)
         nth, angle = times // _SPELL, times % _SPELL / _SPELL * np.pi / 2
@@ -69,10 +69,10 @@ class Weather:
         clear = 700 * np.exp(0.9 * np.minimum(height, 0))
         clear += 110_000 * np.sin(np.radians(np.maximum(height, 0))) ** 1.15
         # Kasten and Czeplak's share of sunlight that passes a cloud cover.
-        return Conditions(temperature, vapour, clear * (1 - 0.75 * cloud**3.4), rain)
+        return WeatherConditions(temperature, vapour, clear * (1 - 0.75 * cloud**3.4), rain)
 
 
-class Sky(Atomic):
+class DaylightAndRain(Atomic):
     """Says whether it is dark and whether it rains: at the start, and at each change."""
 
     def __init__(self, name: str, weather: Weather) -> None:

@@ -12,7 +12,7 @@ from numba.core.registry import CPUDispatcher
 from numba.core.types.misc import unliteral
 from numba.core.typing.templates import infer_global
 
-from dwellsim.compiled.keeping import Store
+from dwellsim.compiled.cache import Store
 from dwellsim.compiled.linking import LoopCompiler, PartCompiler
 
 Function = TypeVar("Function", bound=Callable[..., object])

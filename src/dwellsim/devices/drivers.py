@@ -2,7 +2,7 @@
 
 import math
 
-from dwellsim.units import MILLISECOND, MINUTE
+from dwellsim.core.units import MILLISECOND, MINUTE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -34,9 +34,9 @@ class Node(Coupled):
         self.client = self.add(Client(CLIENT))
         self.models: dict[str, Any] = {CLIENT: self.client}
         if board is None and any("board" in model[3] for model in blueprint["models"]):
-            from dwellsim.devices.bench import Bench
+            from dwellsim.devices.simulated_board import SimulatedBoard
 
-            board = self.models[BENCH] = self.add(Bench(BENCH, blueprint["parts"]))
+            board = self.models[BENCH] = self.add(SimulatedBoard(BENCH, blueprint["parts"]))
         for name, kind, settings, further in blueprint["models"]:
             arguments = dict(settings)
             if "board" in further:

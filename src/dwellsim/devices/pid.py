@@ -1,8 +1,8 @@
 """A PID controller."""
 
+from dwellsim.core.units import SECOND
 from dwellsim.devices.device import Device
 from dwellsim.devices.values import as_number, clamp
-from dwellsim.units import SECOND
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

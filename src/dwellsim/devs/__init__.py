@@ -1,5 +1,6 @@
 """The Parallel DEVS kernel. It runs on MicroPython too; docs/kernel.md is its contract."""
 
+from dwellsim.core.units import DAY, HOUR, MILLISECOND, MINUTE, SECOND
 from dwellsim.devs.clocks import Clock, PacedClock
 from dwellsim.devs.errors import CopyError, KernelError, StallError, WiringError
 from dwellsim.devs.models import Atomic, Coupled, Model, Population
@@ -7,7 +8,6 @@ from dwellsim.devs.ports import Port
 from dwellsim.devs.simulator import Simulator
 from dwellsim.devs.streams import Stream
 from dwellsim.devs.trace import Event
-from dwellsim.units import DAY, HOUR, MILLISECOND, MINUTE, SECOND
 
 __all__ = [
     "DAY",

@@ -17,7 +17,7 @@ WAITING = -1  # the model waits for input
 IMMINENT = -2  # the model has sent its output, and its transition comes in this step
 
 
-class Slot:
+class AgendaSlot:
     """The kernel's record of one atomic model, kept apart from the model's own attributes."""
 
     __slots__ = ("bag", "due", "inlet", "last", "model", "rank", "value")
@@ -46,9 +46,9 @@ class Agenda:
     """
 
     def __init__(self) -> None:
-        self.slots: list[Slot] = []
+        self.slots: list[AgendaSlot] = []
         self.times: list[int] = []
-        self.booked: dict[int, list[Slot]] = {}
+        self.booked: dict[int, list[AgendaSlot]] = {}
         self.stale = 0
 
     def next_time(self) -> int:
@@ -61,14 +61,14 @@ class Agenda:
             self.stale -= len(self.booked.pop(heappop(self.times)))
         return NEVER
 
-    def sift(self, entries: "list[Slot]", now: int) -> "list[Slot]":
+    def sift(self, entries: "list[AgendaSlot]", now: int) -> "list[AgendaSlot]":
         """The models among `entries` that are still due `now`, each once, in order of rank."""
         ranks = sorted({slot.rank for slot in entries if slot.due == now})
         self.stale -= len(entries) - len(ranks)
         slots = self.slots
         return [slots[rank] for rank in ranks]
 
-    def schedule(self, slots: "list[Slot]", now: int) -> None:
+    def schedule(self, slots: "list[AgendaSlot]", now: int) -> None:
         """Ask each model for its time advance, counted from `now`."""
         booked = self.booked
         for slot in slots:

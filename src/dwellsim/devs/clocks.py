@@ -18,7 +18,7 @@ class Clock:
         return until
 
 
-class Wall:
+class WallClock:
     """Real time in microseconds, from any origin. On a board, read it every few minutes."""
 
     def __init__(self) -> None:
@@ -46,8 +46,8 @@ class PacedClock(Clock):
     goes at full speed until it is on time again.
     """
 
-    def __init__(self, speed: float = 1, wall: "Wall | None" = None) -> None:
-        self._wall = wall or Wall()
+    def __init__(self, speed: float = 1, wall: "WallClock | None" = None) -> None:
+        self._wall = wall or WallClock()
         self._anchor: tuple[int, int] | None = None
         self.restart(speed)
 

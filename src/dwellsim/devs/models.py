@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable
     from typing import Any, TypeVar
 
-    from dwellsim.devs.agenda import Slot
+    from dwellsim.devs.agenda import AgendaSlot
     from dwellsim.devs.simulator import Simulator
 
     Bag = dict[Port, list[Any]]
@@ -27,7 +27,7 @@ class Model:
         self._own_ports: list[Port] = []
         self._container: Coupled | None = None
         self._simulator: Simulator | None = None
-        self._slot: Slot | None = None
+        self._slot: AgendaSlot | None = None
 
     @property
     def now(self) -> int:

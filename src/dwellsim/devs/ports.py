@@ -5,7 +5,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
     from typing import Any
 
-    from dwellsim.devs.agenda import Slot
+    from dwellsim.devs.agenda import AgendaSlot
     from dwellsim.devs.models import Model
 
     Listener = Callable[[int, Any], object]
@@ -37,7 +37,7 @@ class Port:
         # The flat view: the atomic inputs and the listeners that a value sent here reaches.
         # `sender` is set only while that view is current, so one test guards the hot path.
         self.sender: Model | None = None
-        self.route: Sequence[tuple[Slot, Port]] = ()
+        self.route: Sequence[tuple[AgendaSlot, Port]] = ()
         self.taps: Sequence[Listener] = ()
 
     def __repr__(self) -> str:
@@ -74,7 +74,7 @@ def outdate_routes(port: Port) -> None:
 
 def flatten(origin: Port) -> None:
     """Follow the couplings from an atomic model's output, depth first in the order made."""
-    route: list[tuple[Slot, Port]] = []
+    route: list[tuple[AgendaSlot, Port]] = []
     taps: list[Listener] = []
     ahead = [origin]
     while ahead:

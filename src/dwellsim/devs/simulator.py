@@ -2,9 +2,9 @@
 
 from heapq import heappop
 
-from dwellsim.devs.agenda import IMMINENT, NEVER, Agenda, Slot, microseconds
-from dwellsim.devs.door import Door
+from dwellsim.devs.agenda import IMMINENT, NEVER, Agenda, AgendaSlot, microseconds
 from dwellsim.devs.errors import KernelError, WiringError
+from dwellsim.devs.input_queue import InputQueue
 from dwellsim.devs.models import Atomic, Model, Population, family
 from dwellsim.devs.ports import Port, flatten, grown, outdate_routes
 from dwellsim.devs.trace import Event, transition_event
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
     from dwellsim.devs.clocks import Clock
     from dwellsim.devs.ports import Listener
-    from dwellsim.devs.stall import StallWatch
+    from dwellsim.devs.stall import StallDetector
 
 #: An instant is suspect after this many steps more than there are models: deeper than any chain.
 SPARE_STEPS = 1_000
@@ -49,15 +49,15 @@ class Simulator:
         self.on_input = on_input
         self._agenda = Agenda()
         self._populations: list[Population] = []
-        self._newcomers: list[Slot] = []
+        self._newcomers: list[AgendaSlot] = []
         self._arrivals: list[tuple[int | None, Port, Any]] = []
         self._called = False  # newcomers, arrivals or a pause want attention between steps
         self._pausing = False
         self._mid_step = False
         self._instant = -1  # the time of the latest step
         self._depth = 0  # how many steps have followed the first at that time
-        self._watch: StallWatch | None = None
-        self._door = Door()
+        self._watch: StallDetector | None = None
+        self._door = InputQueue()
         self._admit(self._door)
         self._admit(top)
 
@@ -144,7 +144,7 @@ class Simulator:
         for model in family(newcomer):
             model._simulator = self
             if isinstance(model, Atomic):
-                model._slot = Slot(model, len(slots), self.now)
+                model._slot = AgendaSlot(model, len(slots), self.now)
                 slots.append(model._slot)
                 self._newcomers.append(model._slot)
             if isinstance(model, Population):
@@ -188,10 +188,10 @@ class Simulator:
         self.now = self.clock.wait(self.now, until, lambda: self._called)
         return self.now == until and not self._called
 
-    def _suspect(self, now: int, imminent: "list[Slot]") -> None:
-        from dwellsim.devs.stall import StallWatch  # only now, to spare a board's memory
+    def _suspect(self, now: int, imminent: "list[AgendaSlot]") -> None:
+        from dwellsim.devs.stall import StallDetector  # only now, to spare a board's memory
 
-        self._watch = self._watch or StallWatch()
+        self._watch = self._watch or StallDetector()
         self._watch.observe(now, imminent)
 
     def _take_steps(self, end: int) -> None:
@@ -202,7 +202,7 @@ class Simulator:
         """
         agenda, trace = self._agenda, self.trace
         times, booked, schedule = agenda.times, agenda.booked, agenda.schedule
-        receivers: list[Slot] = []
+        receivers: list[AgendaSlot] = []
         self._mid_step = True
         while True:
             now = heappop(times)

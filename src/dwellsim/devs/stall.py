@@ -4,22 +4,22 @@ from dwellsim.devs.errors import StallError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from dwellsim.devs.agenda import Slot
+    from dwellsim.devs.agenda import AgendaSlot
 
 #: A suspect instant is stopped after this many further internal transitions.
 SPARE_TRANSITIONS = 500_000
 _NAMES_SHOWN = 12
 
 
-class StallWatch:
+class StallDetector:
     """Follows the steps of a suspect instant."""
 
     def __init__(self) -> None:
         self.time = -1
         self.transitions = 0
-        self.culprits: dict[int, Slot] = {}
+        self.culprits: dict[int, AgendaSlot] = {}
 
-    def observe(self, time: int, imminent: "list[Slot]") -> None:
+    def observe(self, time: int, imminent: "list[AgendaSlot]") -> None:
         if time != self.time:
             self.time, self.transitions, self.culprits = time, 0, {}
         self.transitions += len(imminent)

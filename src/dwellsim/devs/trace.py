@@ -1,6 +1,6 @@
 """The events of a trace, for debugging: `Simulator(top, trace=print)`."""
 
-from dwellsim.devs.agenda import IMMINENT, Slot
+from dwellsim.devs.agenda import IMMINENT, AgendaSlot
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -31,7 +31,7 @@ class Event:
         return f"{seconds}.{micro:06d} {self.model.full_name()} {self.kind}{values}"
 
 
-def transition_event(time: int, slot: Slot) -> Event:
+def transition_event(time: int, slot: AgendaSlot) -> Event:
     """The transition that `slot` is about to make."""
     if slot.inlet is None:
         return Event(time, slot.model, "internal", [])

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import Any, TextIO
 
+from dwellsim.core.textfiles.formulas import inert
 from dwellsim.export import text_tables
-from dwellsim.export.job import WHOSE, Job, iso, shown
+from dwellsim.export.job import WHOSE, ExportJob, iso, shown
 from dwellsim.export.linac_payload import linac_payload
-from dwellsim.textfiles.formulas import inert
 
 _ORDER = "ORDER BY time, sensor, seq, property"
 
@@ -47,13 +47,13 @@ FROM arrived LEFT JOIN firsts USING (time, sensor, seq, property) {_ORDER}
 """
 
 
-def write_csv(job: Job, file: TextIO) -> None:
+def write_csv(job: ExportJob, file: TextIO) -> None:
     job.with_labels(lost=True)
     columns = "time, sensor, seq, property, value, text, cause, activity, step, reported, received"
     text_tables.write_csv(job.database.sql(f"SELECT {columns} FROM labelled {_ORDER}"), file)
 
 
-def write_casas(job: Job, file: TextIO) -> None:
+def write_casas(job: ExportJob, file: TextIO) -> None:
     def word(text: object) -> str:
         return inert(re.sub(r"[\s,]+", "_", str(text)))
 
@@ -66,7 +66,7 @@ def write_casas(job: Job, file: TextIO) -> None:
         file.write(f"{time} {word(source)} {word(said)}{labels}\n")
 
 
-def _marked(job: Job) -> Iterator[tuple[Any, ...]]:
+def _marked(job: ExportJob) -> Iterator[tuple[Any, ...]]:
     """Each reading, with its cause, and its pairs of a label and begin or end."""
     if "logs" in job.run.info:
         yield from ((*row, None, marks or ()) for *row, marks in job.rows(_REAL_CASAS))
@@ -77,7 +77,7 @@ def _marked(job: Job) -> Iterator[tuple[Any, ...]]:
         yield *row, cause, [(f"{cause}_{activity}" if several else activity, mark)] if mark else ()
 
 
-def readings(job: Job, *times: str, lost: bool = False) -> Iterator[tuple[Any, ...]]:
+def readings(job: ExportJob, *times: str, lost: bool = False) -> Iterator[tuple[Any, ...]]:
     """(sensor, seq, cause, activity, step, *times, values) of each, given SQL for the times."""
     job.with_labels(lost)
     columns = f"sensor, seq, cause, activity, step, {', '.join(times)}, property, value, text"
@@ -86,18 +86,18 @@ def readings(job: Job, *times: str, lost: bool = False) -> Iterator[tuple[Any, .
         yield *head, {name: shown(value, text) for *_, name, value, text in parts}
 
 
-def write_jsonl(job: Job, file: TextIO) -> None:
+def write_jsonl(job: ExportJob, file: TextIO) -> None:
     times = ("time", "reported", "received")
     keys = ("sensor", "seq", "cause", "activity", "step", *times, "values")
     for reading in readings(job, *map(iso, times), lost=True):
         file.write(json.dumps(dict(zip(keys, reading, strict=True)), ensure_ascii=False) + "\n")
 
 
-def write_linac(job: Job, file: TextIO) -> None:
+def write_linac(job: ExportJob, file: TextIO) -> None:
     file.writelines(f"{payload}\n" for payload in linac_payloads(job))
 
 
-def linac_payloads(job: Job) -> Iterator[str]:
+def linac_payloads(job: ExportJob) -> Iterator[str]:
     sensors = job.run.sensors
     for sensor, *_, time, values in readings(job, "strftime(reported, '%Y-%m-%dT%H:%M:%S.%f')"):
         yield linac_payload(time, sensors[sensor]["class"], sensor, values)

@@ -4,30 +4,30 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple, TextIO
 
-from dwellsim.errors import InputError, unknown
+from dwellsim.core.errors import InputError, unknown
+from dwellsim.core.options import Option
+from dwellsim.core.textfiles.drafts import new_file
 from dwellsim.export import events, process_logs, windows
-from dwellsim.export.job import Job, Options
-from dwellsim.options import Option
+from dwellsim.export.job import ExportJob, ExportOptions
 from dwellsim.runs import Run
 from dwellsim.runs.queries import connected
-from dwellsim.textfiles.drafts import new_file
 
 
-class Format(NamedTuple):
-    write: Callable[[Job, TextIO], None]
+class ExportFormat(NamedTuple):
+    write: Callable[[ExportJob, TextIO], None]
     #: Of a file's name, where the user gives none.
     ending: str
     options: tuple[str, ...] = ()
 
 
 FORMATS = {
-    "csv": Format(events.write_csv, ".csv"),
-    "windows": Format(windows.write_windows, "-windows.csv", ("window",)),
-    "casas": Format(events.write_casas, "-casas.txt"),
-    "xes": Format(process_logs.write_xes, ".xes", ("events", "case", "lifecycle")),
-    "ocel": Format(process_logs.write_ocel, "-ocel.json", ("events",)),
-    "jsonl": Format(events.write_jsonl, ".jsonl"),
-    "linac": Format(events.write_linac, "-linac.jsonl"),
+    "csv": ExportFormat(events.write_csv, ".csv"),
+    "windows": ExportFormat(windows.write_windows, "-windows.csv", ("window",)),
+    "casas": ExportFormat(events.write_casas, "-casas.txt"),
+    "xes": ExportFormat(process_logs.write_xes, ".xes", ("events", "case", "lifecycle")),
+    "ocel": ExportFormat(process_logs.write_ocel, "-ocel.json", ("events",)),
+    "jsonl": ExportFormat(events.write_jsonl, ".jsonl"),
+    "linac": ExportFormat(events.write_linac, "-linac.jsonl"),
 }
 
 
@@ -41,12 +41,12 @@ def export(run: Run, format: str, out: str | Path, **options: str | None) -> Pat
         if name not in takes:
             message = f"the format {format} does not take this option."
             raise InputError.at(Option.__members__.get(name.upper(), name), message)
-    chosen, path = Options.checked(given), Path(out)
+    chosen, path = ExportOptions.checked(given), Path(out)
     path.parent.mkdir(parents=True, exist_ok=True)
     with (
         new_file(path) as draft,
         connected(run) as database,
         draft.open("w", encoding="utf-8", newline="") as file,
     ):
-        write(Job(run, database, chosen), file)
+        write(ExportJob(run, database, chosen), file)
     return path

@@ -5,13 +5,13 @@ from typing import Any, NamedTuple
 
 import duckdb
 
-from dwellsim.errors import InputError, at_option, unknown
-from dwellsim.options import Option
+from dwellsim.core.errors import InputError, at_option, unknown
+from dwellsim.core.options import Option
+from dwellsim.core.specs import parse_duration
+from dwellsim.core.units import MINUTE, SECOND
 from dwellsim.runs import Run
 from dwellsim.runs.logs.marks import RESIDENT
 from dwellsim.runs.queries import rows_of
-from dwellsim.specs import parse_duration
-from dwellsim.units import MINUTE, SECOND
 
 _CHOICES = {
     "events": ("activities", "sensors", "both"),
@@ -50,14 +50,14 @@ WHERE received IS NOT NULL OR {lost}
 WHOSE = f"CASE agent WHEN '{RESIDENT}' THEN '' ELSE agent || '_' END"
 
 
-class Options(NamedTuple):
+class ExportOptions(NamedTuple):
     window: int = MINUTE
     events: str | None = None
     case: str = "person-day"
     lifecycle: str = "both"
 
     @classmethod
-    def checked(cls, given: Mapping[str, str]) -> "Options":
+    def checked(cls, given: Mapping[str, str]) -> "ExportOptions":
         values: dict[str, Any] = dict(given)
         for name, choices in _CHOICES.items():
             if values.get(name, choices[0]) not in choices:
@@ -70,10 +70,10 @@ class Options(NamedTuple):
         return cls(**values)
 
 
-class Job(NamedTuple):
+class ExportJob(NamedTuple):
     run: Run
     database: duckdb.DuckDBPyConnection
-    options: Options = Options()
+    options: ExportOptions = ExportOptions()
 
     def people(self) -> list[str]:
         """The residents, and then the crowds' members."""

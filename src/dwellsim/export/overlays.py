@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colorbar import Colorbar
 
-from dwellsim.space import Frame
+from dwellsim.space import TileGrid
 
 _SCALE_DBM, _EDGE = (-100, -30), "#7a1f1f"
 
@@ -22,7 +22,7 @@ def paint(axes: Any, layer: Any, label: str | None, **style: Any) -> Colorbar | 
 
 
 def paint_tiles(
-    floors: Mapping[int, Axes], frame: Frame, values: Any, label: str | None, **style: Any
+    floors: Mapping[int, Axes], frame: TileGrid, values: Any, label: str | None, **style: Any
 ) -> None:
     """There is a value for each tile. Those of 0 stay bare."""
     layers = np.ma.masked_equal(values, 0).reshape(frame.floors, frame.rows, frame.columns)

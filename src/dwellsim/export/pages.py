@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 import jinja2
 from pydantic import BaseModel
 
-from dwellsim.textfiles.drafts import new_file
-from dwellsim.textfiles.text import start_of
+from dwellsim.core.textfiles.drafts import new_file
+from dwellsim.core.textfiles.text import start_of
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -19,47 +19,47 @@ REPORT_FILE = "report.html"
 _MARK = '<meta name="generator" content="dwellsim">'
 
 
-class Block(BaseModel):
+class PageBlock(BaseModel):
     """Without a title, it goes on under the one before."""
 
     title: str = ""
     about: str = ""
 
 
-class Caveat(Block):
+class CaveatBlock(PageBlock):
     warns: bool = True
 
 
-class LeadParagraph(Block):
+class LeadParagraph(PageBlock):
     """The sentences that a page opens with."""
 
     leads: bool = True
 
 
-class Counts(Block):
+class CountsBlock(PageBlock):
     counts: dict[str, int]
 
 
-class Table(Block):
+class TableBlock(PageBlock):
     """Its cells are as they are to be shown."""
 
     columns: list[str]
     rows: list[list[str]]
 
 
-class Picture(Block):
+class PictureBlock(PageBlock):
     #: In base64.
     png: str
 
     @classmethod
-    def of(cls, title: str, about: str, figure: "Figure") -> "Picture":
+    def of(cls, title: str, about: str, figure: "Figure") -> "PictureBlock":
         # The layout alone can cut off the title of axes that keep their proportions.
         to_scale = any(axes.get_aspect() != "auto" for axes in figure.axes)
         figure.savefig(png := io.BytesIO(), format="png", bbox_inches="tight" if to_scale else None)
         return cls(title=title, about=about, png=base64.b64encode(png.getvalue()).decode())
 
     @classmethod
-    def drawn(cls, title: str, about: str, draw: "Callable[[], Figure]") -> "Picture":
+    def drawn(cls, title: str, about: str, draw: "Callable[[], Figure]") -> "PictureBlock":
         """`draw` is called in the style of all reports."""
         from dwellsim.export.drawing import styled
 
@@ -69,9 +69,9 @@ class Picture(Block):
 
 def table(
     title: str, columns: Sequence[str], rows: Iterable[Sequence[Any]], about: str = ""
-) -> Table:
+) -> TableBlock:
     cells = [[cell(value) for value in row] for row in rows]
-    return Table(title=title, about=about, columns=list(columns), rows=cells)
+    return TableBlock(title=title, about=about, columns=list(columns), rows=cells)
 
 
 def cell(value: object) -> str:
@@ -83,14 +83,14 @@ def cell(value: object) -> str:
     return f"{value:,.0f}" if 1000 <= abs(value) < 1e15 else f"{value:.4g}"
 
 
-def page_text(title: str, blocks: Iterable[Block]) -> str:
+def page_text(title: str, blocks: Iterable[PageBlock]) -> str:
     """All text is escaped."""
     loader = jinja2.PackageLoader("dwellsim.export", "")
     pages = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True)
     return pages.get_template("page.html").render(title=title, blocks=blocks)
 
 
-def write_page(path: Path, title: str, blocks: Iterable[Block]) -> None:
+def write_page(path: Path, title: str, blocks: Iterable[PageBlock]) -> None:
     """It replaces only a report, and looks before it takes the first block."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with new_file(path, may_replace=_is_report) as draft:

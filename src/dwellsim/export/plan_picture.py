@@ -11,15 +11,15 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
-from dwellsim.errors import InputError
+from dwellsim.core.errors import InputError
+from dwellsim.core.textfiles.drafts import new_file
 from dwellsim.export.drawing import GREEN, OCHRE, ORANGE, VIOLET, dot_key, legend, styled
-from dwellsim.export.lettering import Lettering
+from dwellsim.export.label_placer import LabelPlacer
 from dwellsim.scenario import Scenario
 from dwellsim.sensors import ActiveSensor
 from dwellsim.space import Tiles
 from dwellsim.space.footprints import middle
-from dwellsim.space.frame import MOVES, STRAIGHT
-from dwellsim.textfiles.drafts import new_file
+from dwellsim.space.tiles import MOVES, STRAIGHT
 
 _FORMATS = (".png", ".svg", ".pdf")
 _INK, _FLOOR, _OBJECT, _SOLID = "#2d3340", "#faf8f3", "#d8cbb3", "#b9bdc6"
@@ -65,7 +65,7 @@ def plan_figure(scenario: Scenario, plain: bool = False) -> tuple[Figure, dict[i
     grid = figure.add_gridspec(len(tiers), across, height_ratios=heights)
     drawn = {floor: figure.add_subplot(grid[n]) for n, floor in enumerate(floors)}
     for floor, axes in drawn.items():
-        lettering = Lettering(axes, 72 * tile_in / frame.tile_m)
+        lettering = LabelPlacer(axes, 72 * tile_in / frame.tile_m)
         _FloorPicture(axes, scenario, floor, lettering).draw(spans[floor], numbered=not plain)
         title = scenario.name if len(floors) == 1 else f"{scenario.name}, floor {floor}"
         axes.set_title(title, color=_INK)
@@ -82,7 +82,7 @@ def _rows_of(scenario: Scenario, floor: int) -> range:
 
 
 class _FloorPicture:
-    def __init__(self, axes: Axes, scenario: Scenario, floor: int, lettering: Lettering) -> None:
+    def __init__(self, axes: Axes, scenario: Scenario, floor: int, lettering: LabelPlacer) -> None:
         self.lettering = lettering
         self.axes, self.scenario, self.floor = axes, scenario, floor
         self.layout, self.frame = scenario.plan.layout, scenario.plan.frame

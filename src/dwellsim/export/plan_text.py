@@ -5,7 +5,7 @@ import numpy as np
 from dwellsim.scenario import Scenario
 from dwellsim.sensors import ActiveSensor
 from dwellsim.space.footprints import middle
-from dwellsim.space.frame import MOVES
+from dwellsim.space.tiles import MOVES
 
 LEGEND = "@ person   ! active sensor   * watched by a sensor   ▒ object   ≡ stairs"
 # Indexed by the walls that meet at a corner: 1 left, 2 right, 4 up, 8 down.

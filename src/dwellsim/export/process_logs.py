@@ -6,10 +6,10 @@ from itertools import groupby
 from typing import Any, TextIO
 from xml.sax.saxutils import quoteattr
 
-from dwellsim.errors import InputError
+from dwellsim.core.errors import InputError
+from dwellsim.core.options import Option
 from dwellsim.export.events import readings
-from dwellsim.export.job import Job, iso
-from dwellsim.options import Option
+from dwellsim.export.job import ExportJob, iso
 from dwellsim.runs.states import is_missing
 
 _XES_HEAD = """<?xml version="1.0" encoding="UTF-8"?>
@@ -54,7 +54,7 @@ class _Time(str):
 _OCEL_TYPES: dict[type, str] = {_Time: "time", str: "string", int: "integer", float: "float"}
 
 
-def _wanted(job: Job, default: str) -> tuple[bool, bool]:
+def _wanted(job: ExportJob, default: str) -> tuple[bool, bool]:
     """Whether activities and whether readings are to be events."""
     events = job.options.events or default
     if events == "activities" and not job.run.has_rows("activities"):
@@ -66,7 +66,7 @@ def _wanted(job: Job, default: str) -> tuple[bool, bool]:
     return events != "sensors", events != "activities"
 
 
-def write_xes(job: Job, file: TextIO) -> None:
+def write_xes(job: ExportJob, file: TextIO) -> None:
     activities, sensed = _wanted(job, "activities" if job.run.has_rows("activities") else "sensors")
     parts = [_COMPLETES] * activities + [_SENSED] * sensed
     parts += [_STARTS] * (activities and job.options.lifecycle == "both")
@@ -90,7 +90,7 @@ def write_xes(job: Job, file: TextIO) -> None:
     file.write("</log>\n")
 
 
-def write_ocel(job: Job, file: TextIO) -> None:
+def write_ocel(job: ExportJob, file: TextIO) -> None:
     """An activity is tied to its person; a reading to its sensor, and to whoever caused it."""
     sensors, people = job.run.sensors, dict.fromkeys(job.people())
     things = job.run.info.get("things", [])
@@ -127,7 +127,7 @@ def write_ocel(job: Job, file: TextIO) -> None:
     file.write(f'],\n"eventTypes": {json.dumps(event_types)}}}\n')
 
 
-def _ocel_events(job: Job) -> Iterator[tuple[str, str, dict[str, Any], dict[str, str]]]:
+def _ocel_events(job: ExportJob) -> Iterator[tuple[str, str, dict[str, Any], dict[str, str]]]:
     activities, sensed = _wanted(job, "both")
     query = f"""SELECT activity, {iso("start_time")}, {iso("end_time")}, depth, agent
         FROM activities ORDER BY start_time, depth, agent"""

@@ -7,8 +7,8 @@ from typing import TextIO
 
 import duckdb
 
+from dwellsim.core.textfiles.formulas import MARKS, inert
 from dwellsim.runs.queries import rows_of
-from dwellsim.textfiles.formulas import MARKS, inert
 
 
 def text_rows(answer: duckdb.DuckDBPyRelation) -> Iterator[tuple[str | None, ...]]:

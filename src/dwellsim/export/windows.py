@@ -7,13 +7,13 @@ from typing import Any, TextIO
 import numpy as np
 from numpy.typing import NDArray
 
+from dwellsim.core.errors import InputError
+from dwellsim.core.options import Option
+from dwellsim.core.specs.calendar import Calendar
+from dwellsim.core.textfiles.formulas import inert
 from dwellsim.devices.values import state_number
-from dwellsim.errors import InputError
-from dwellsim.export.job import Job
-from dwellsim.options import Option
+from dwellsim.export.job import ExportJob
 from dwellsim.runs.states import STATE_SQL
-from dwellsim.specs.calendar import Calendar
-from dwellsim.textfiles.formulas import inert
 
 _CELLS_AT_ONCE = 1_000_000
 _NO_LABEL = "none"
@@ -53,7 +53,7 @@ GROUP BY ALL HAVING 2 * sum(share) >= $window OR heading LIKE 'incident:%'
 """
 
 
-def write_windows(job: Job, file: TextIO) -> None:
+def write_windows(job: ExportJob, file: TextIO) -> None:
     """A window that the run's end cuts short is left out."""
     run, window = job.run, job.options.window
     channels = [(s, p) for s, about in run.sensors.items() for p in about["properties"]]
@@ -109,7 +109,7 @@ def write_windows(job: Job, file: TextIO) -> None:
         latest = values[-1]
 
 
-def _initial_values(job: Job, channels: list[tuple[str, str]], origin: int) -> NDArray[Any]:
+def _initial_values(job: ExportJob, channels: list[tuple[str, str]], origin: int) -> NDArray[Any]:
     """A simulated sensor with states starts in a known one, unless it is installed later."""
     values = np.full(len(channels), math.nan)
     if "logs" in job.run.info:
@@ -130,7 +130,7 @@ def _state(text: str | None, own_states: list[str]) -> float:
 
 
 def _features(
-    job: Job,
+    job: ExportJob,
     bounds: dict[str, int],
     channels: list[tuple[str, str]],
     size: int,

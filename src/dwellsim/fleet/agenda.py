@@ -4,13 +4,13 @@ Each bucket is a list of things. Only the bucket in hand is sorted, in a small h
 """
 
 from dwellsim.compiled import inlined, inner
-from dwellsim.fleet.gazetteer import NONE
-from dwellsim.fleet.state import State
-from dwellsim.specs.episodes import FOREVER
+from dwellsim.core.specs.episodes import FOREVER
+from dwellsim.fleet.place_index import NONE
+from dwellsim.fleet.state import FleetState
 
 
 @inlined
-def book(state: State, thing: int, due: int) -> None:
+def book(state: FleetState, thing: int, due: int) -> None:
     agenda = state.agenda[0]
     state.things[thing]["due"] = due
     if due >= FOREVER:
@@ -24,7 +24,7 @@ def book(state: State, thing: int, due: int) -> None:
 
 
 @inlined
-def next_before(state: State, until: int) -> int:
+def next_before(state: FleetState, until: int) -> int:
     """Take the thing whose event comes first, the lowest number among equals; or NONE."""
     agenda = state.agenda[0]
     while not agenda["waiting"] and (agenda["bucket"] + 1) << agenda["width"] < until:
@@ -39,7 +39,7 @@ def next_before(state: State, until: int) -> int:
 
 
 @inner
-def rebook_all(state: State) -> None:
+def rebook_all(state: FleetState) -> None:
     """After `due` has been changed by hand."""
     state.agenda[0]["waiting"] = 0
     for place in range(len(state.buckets)):
@@ -49,7 +49,7 @@ def rebook_all(state: State) -> None:
 
 
 @inlined
-def _push(state: State, due: int, thing: int) -> None:
+def _push(state: FleetState, due: int, thing: int) -> None:
     heap, place = state.heap, state.agenda[0]["waiting"]
     state.agenda[0]["waiting"] += 1
     while place and _sooner(due, thing, heap[(place - 1) // 2, 0], heap[(place - 1) // 2, 1]):
@@ -59,7 +59,7 @@ def _push(state: State, due: int, thing: int) -> None:
 
 
 @inlined
-def _pop(state: State) -> int:
+def _pop(state: FleetState) -> int:
     heap, first = state.heap, state.heap[0, 1]
     state.agenda[0]["waiting"] = size = state.agenda[0]["waiting"] - 1
     due, thing, place = heap[size, 0], heap[size, 1], 0

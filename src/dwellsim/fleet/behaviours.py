@@ -8,15 +8,15 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from pydantic import ConfigDict, Field
 
-from dwellsim import plugins
-from dwellsim.specs import Spec
-from dwellsim.specs.base import words_of
+from dwellsim.core import plugins
+from dwellsim.core.specs import Spec
+from dwellsim.core.specs.base import words_of
 
 ENTRY_POINTS = "dwellsim.behaviours"
 Floats = NDArray[np.float64]
 
 
-class Localities(NamedTuple):
+class FleetPlaces(NamedTuple):
     """The subspaces among which some things move."""
 
     names: Sequence[str]
@@ -28,7 +28,7 @@ class Localities(NamedTuple):
     metres: Floats
 
 
-class Samples(NamedTuple):
+class FleetSamples(NamedTuple):
     """All the sensors of one kind at one instant."""
 
     seconds: float
@@ -53,7 +53,7 @@ class Behaviour(Spec):
 
 
 class MovementModel(Behaviour):
-    def weights(self, places: Localities, hour: int) -> ArrayLike:
+    def weights(self, places: FleetPlaces, hour: int) -> ArrayLike:
         """How much a thing at each place (a row) wants to go to each (a column), in this hour."""
         raise NotImplementedError(
             f"{type(self).__name__} needs a method weights(self, places, hour)"
@@ -61,12 +61,12 @@ class MovementModel(Behaviour):
 
 
 class ReadingModel(Behaviour):
-    def values(self, samples: Samples) -> ArrayLike:
+    def values(self, samples: FleetSamples) -> ArrayLike:
         """One for each sensor, or one for all. NaN is no reading. It must keep no state."""
         raise NotImplementedError(f"{type(self).__name__} needs a method values(self, samples)")
 
 
-class BehaviourCatalogue(plugins.Catalogue[Behaviour]):
+class BehaviourCatalogue(plugins.KindCatalogue[Behaviour]):
     def __init__(self, base: type[Behaviour], modules: Iterable[ModuleType] = ()) -> None:
         self.base = base
         super().__init__(k for module in modules for k in plugins.defined_in(module, base))

@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 
 from dwellsim.compiled import inlined, inner
+from dwellsim.core.specs import LONGEST
+from dwellsim.core.specs.calendar import Calendar
+from dwellsim.core.units import DAY, HOUR, SECOND
 from dwellsim.messages.records import Records, record
-from dwellsim.specs import LONGEST
-from dwellsim.specs.calendar import Calendar
-from dwellsim.units import DAY, HOUR, SECOND
 
 WEEK = 7 * DAY
 #: From the run's time `since` on, the local time is the run's time plus `ahead`. Local times from

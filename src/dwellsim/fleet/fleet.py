@@ -10,17 +10,17 @@ from urllib.parse import unquote
 import numpy as np
 
 from dwellsim.devs import HOUR
-from dwellsim.fleet.census import Census
-from dwellsim.fleet.chains import Chains
+from dwellsim.fleet.checks import CheckedFleet
+from dwellsim.fleet.stepper import FleetStepper
 from dwellsim.messages import Reading
 from dwellsim.messages.rows import NEVER, Rows, readings_in, taken
-from dwellsim.waking import Striding
+from dwellsim.world.waking import SteppedPopulation
 
 if TYPE_CHECKING:
     from dwellsim.devs.models import Bag, Outputs
 
 
-class Fleet(Striding):
+class Fleet(SteppedPopulation):
     """`published` takes (client, Publish): an action on the topic PREFIX/THING/set is obeyed.
 
     `readings` carries those of the sensors that are `heard`, each as it is received. For that it
@@ -28,11 +28,11 @@ class Fleet(Striding):
     """
 
     def __init__(
-        self, name: str, census: Census, prefix: str, heard: Collection[str], seed: int
+        self, name: str, census: CheckedFleet, prefix: str, heard: Collection[str], seed: int
     ) -> None:
         super().__init__(name)
         self.published, self.readings = self.input_port("published"), self.output_port("readings")
-        self.chains, self.prefix = Chains(census, seed), prefix
+        self.chains, self.prefix = FleetStepper(census, seed), prefix
         names = self.chains.register.sensors if heard else ()
         self.heard = [number for number, name in enumerate(names) if name in heard]
         self.stride = min(self.chains.stride, HOUR) if self.heard else self.chains.stride

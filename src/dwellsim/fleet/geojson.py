@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dwellsim import limits
-from dwellsim.errors import InputError, Place, quoted
+from dwellsim.core import limits
+from dwellsim.core.errors import InputError, SourceLocation, quoted
+from dwellsim.core.textfiles.json_text import parse_json
+from dwellsim.core.textfiles.tables import MISSING, number, plain_text
 from dwellsim.fleet.notes import FeedNotes
-from dwellsim.textfiles.json_text import parse_json
-from dwellsim.textfiles.tables import MISSING, number, plain_text
 
 #: The seats of a place with no limit, and the word for that in a file.
 ANY_SEATS, UNLIMITED = 2**40, "unlimited"
@@ -31,7 +31,7 @@ _NO_NUMBER = "Numbers that make no sense, and are taken as missing"
 Floats = NDArray[np.float64]
 
 
-class Point(NamedTuple):
+class GeoPoint(NamedTuple):
     """A place as a file gives it. What the file does not give is None."""
 
     id: str | None
@@ -43,16 +43,16 @@ class Point(NamedTuple):
     seats: int | None
     things: int | None
 
-    def with_room(self) -> "Point":
+    def with_room(self) -> "GeoPoint":
         """With a seat for each of its things, since real stations are sometimes overfull."""
         seats = None if self.seats is None else max(self.seats, self.things or 0)
         return self._replace(seats=seats)
 
 
-class Layer(NamedTuple):
+class GeoFeatures(NamedTuple):
     """The places and the lines of a file. An area counts as the point at its centre."""
 
-    points: list[Point]
+    points: list[GeoPoint]
     #: Rows of longitude and latitude.
     lines: list[Floats]
 
@@ -62,23 +62,23 @@ def is_geojson(data: Any) -> bool:
     return isinstance(data, dict) and data.get("type") in kinds
 
 
-def read_layer(text: str, file: str, notes: FeedNotes) -> Layer:
+def read_layer(text: str, file: str, notes: FeedNotes) -> GeoFeatures:
     return layer_of(parse_json(text, file), file, notes)
 
 
-def layer_of(data: Any, file: str, notes: FeedNotes) -> Layer:
+def layer_of(data: Any, file: str, notes: FeedNotes) -> GeoFeatures:
     """A faulty feature is left out and noted. Raises InputError if all of them are."""
     features = data.get("features", [data]) if is_geojson(data) else None
     if not isinstance(features, list):
         raise InputError.at(file, 'this is not GeoJSON with "type": "FeatureCollection".')
-    layer, seen, first_fault = Layer([], []), set[Point](), None
+    layer, seen, first_fault = GeoFeatures([], []), set[GeoPoint](), None
     for nth, feature in enumerate(features, 1):
         try:
             points, lines = _read_feature(feature, f"feature {nth}", notes)
         except ValueError as error:
             first_fault = first_fault or f"feature {nth}: {error}"
             what = "Features that cannot be read, and are left out"
-            notes.add_fault(what, Place(file), f"feature {nth}: {error}")
+            notes.add_fault(what, SourceLocation(file), f"feature {nth}: {error}")
             continue
         if points and points[0].id is not None and points[0] in seen:
             notes.add("Features that are listed again, and count once", points[0].id)
@@ -91,7 +91,7 @@ def layer_of(data: Any, file: str, notes: FeedNotes) -> Layer:
     return layer
 
 
-def _read_feature(feature: Any, label: str, notes: FeedNotes) -> Layer:
+def _read_feature(feature: Any, label: str, notes: FeedNotes) -> GeoFeatures:
     """Each point and area in it is a place. They share its seats and its things evenly."""
     if not isinstance(feature, dict):
         raise ValueError("it must be an object with a geometry.")
@@ -113,7 +113,7 @@ def _read_feature(feature: Any, label: str, notes: FeedNotes) -> Layer:
     if not centres:
         if not lines:
             notes.add("Features that have no position, and are left out", label)
-        return Layer([], lines)
+        return GeoFeatures([], lines)
     if (text(*_SEATS) or "").casefold() == UNLIMITED:
         seats: int | None = ANY_SEATS
     else:
@@ -131,7 +131,7 @@ def _read_feature(feature: Any, label: str, notes: FeedNotes) -> Layer:
         return total // len(centres) + (nth < total % len(centres))
 
     points = [
-        Point(
+        GeoPoint(
             None if nth else id,
             name or None,
             plain_text(address) or None,
@@ -143,7 +143,7 @@ def _read_feature(feature: Any, label: str, notes: FeedNotes) -> Layer:
         )
         for nth, (longitude, latitude, altitude) in enumerate(centres)
     ]
-    return Layer(points, lines)
+    return GeoFeatures(points, lines)
 
 
 def shapes_in(geometry: Any) -> tuple[list[tuple[float, float, float | None]], list[Floats]]:

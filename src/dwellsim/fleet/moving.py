@@ -6,10 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dwellsim.compiled import bare, inlined, inner
+from dwellsim.core.specs.episodes import FOREVER
+from dwellsim.core.units import SECOND
 from dwellsim.fleet import agenda
-from dwellsim.fleet.choosing import any_place, chance, delay, destination, end_of_stay
 from dwellsim.fleet.clock import WEEK, run_time
-from dwellsim.fleet.gazetteer import NONE
+from dwellsim.fleet.destinations import any_place, chance, delay, destination, end_of_stay
+from dwellsim.fleet.place_index import NONE
 from dwellsim.fleet.state import (
     APPEARANCE,
     ARRIVAL,
@@ -27,14 +29,12 @@ from dwellsim.fleet.state import (
     STATIONARY,
     STILL,
     UNBORN,
-    Rules,
-    State,
+    FleetRules,
+    FleetState,
 )
 from dwellsim.fleet.streets import way
 from dwellsim.messages.records import Records
 from dwellsim.messages.rows import NEVER
-from dwellsim.specs.episodes import FOREVER
-from dwellsim.units import SECOND
 
 #: What can be done to a thing from outside. The last is for its sensors.
 ACTIONS = ("depart", "disconnect", "reconnect", "retire", "repair")
@@ -43,8 +43,8 @@ _DEPART, _DISCONNECT, _RECONNECT, _RETIRE = range(4)
 
 @bare
 def advance(
-    rules: Rules,
-    state: State,
+    rules: FleetRules,
+    state: FleetState,
     log: Records,
     first: NDArray[np.int64],
     order: tuple[int, int, int],
@@ -72,7 +72,7 @@ def advance(
 
 
 @inlined
-def _happen(rules: Rules, state: State, log: Records, number: int) -> None:
+def _happen(rules: FleetRules, state: FleetState, log: Records, number: int) -> None:
     thing = state.things[number]
     kind, event, time = rules.thing_kinds[thing["kind"]], thing["next"], thing["due"]
     if event == ARRIVAL:
@@ -109,7 +109,7 @@ def _happen(rules: Rules, state: State, log: Records, number: int) -> None:
 
 
 @inlined
-def _arrive(rules: Rules, state: State, log: Records, number: int, time: int) -> int:
+def _arrive(rules: FleetRules, state: FleetState, log: Records, number: int, time: int) -> int:
     thing = state.things[number]
     kind = rules.thing_kinds[thing["kind"]]
     place = destination(rules, state, kind, thing, time) if thing["goal"] == NONE else thing["goal"]
@@ -148,7 +148,7 @@ def _unless_retired(thing: Any, event: int, due: int) -> int:
 
 
 @inlined
-def _depart(rules: Rules, state: State, log: Records, number: int, time: int) -> int:
+def _depart(rules: FleetRules, state: FleetState, log: Records, number: int, time: int) -> int:
     thing = state.things[number]
     kind, entry = rules.thing_kinds[thing["kind"]], _begin(state, log, number, time, DEPARTURE)
     state.seated[thing["at"]] -= 1
@@ -173,19 +173,19 @@ def _depart(rules: Rules, state: State, log: Records, number: int, time: int) ->
 
 
 @inlined
-def _departure(rules: Rules, number: int, week: int) -> int:
+def _departure(rules: FleetRules, number: int, week: int) -> int:
     """The run's time of a call's departure, in the week that begins at that local time."""
     call = rules.calls[number]
     return run_time(rules.clock, week + call["depart"], week + call["depart_anchor"])
 
 
 @inlined
-def _via(rules: Rules, kind: Any, thing: Any) -> Any:
+def _via(rules: FleetRules, kind: Any, thing: Any) -> Any:
     return rules.calls[thing["call"]]["route"] if kind["movement"] == ROUTE else kind["via"]
 
 
 @inlined
-def _set_out(rules: Rules, kind: Any, thing: Any, goal: int, time: int) -> None:
+def _set_out(rules: FleetRules, kind: Any, thing: Any, goal: int, time: int) -> None:
     thing["goal"], thing["departed"] = goal, time
     if kind["speed"]:
         metres = way(rules.streets, rules.places, thing["at"], goal)[0]
@@ -209,7 +209,7 @@ def _plan_connection(kind: Any, thing: Any, time: int) -> int:
 
 
 @inner
-def _seat_at_start(rules: Rules, state: State, log: Records, number: int) -> None:
+def _seat_at_start(rules: FleetRules, state: FleetState, log: Records, number: int) -> None:
     """At its own `goal` if that has room, or else at the next place that has."""
     thing = state.things[number]
     kind = rules.thing_kinds[thing["kind"]]
@@ -235,7 +235,9 @@ def _seat_at_start(rules: Rules, state: State, log: Records, number: int) -> Non
 
 
 @inner
-def _obey(rules: Rules, state: State, log: Records, time: int, number: int, action: int) -> None:
+def _obey(
+    rules: FleetRules, state: FleetState, log: Records, time: int, number: int, action: int
+) -> None:
     thing = state.things[number]
     if thing["state"] in (UNBORN, RETIRED):
         return
@@ -251,14 +253,16 @@ def _obey(rules: Rules, state: State, log: Records, time: int, number: int, acti
 
 
 @inner
-def _mute(rules: Rules, state: State, log: Records, number: int, time: int, muted: bool) -> None:
+def _mute(
+    rules: FleetRules, state: FleetState, log: Records, number: int, time: int, muted: bool
+) -> None:
     entry = _begin(state, log, number, time, DISCONNECTION if muted else RECONNECTION)
     state.things[number]["muted"] = muted
     _end(rules, state, log, entry)
 
 
 @inlined
-def _begin(state: State, log: Records, number: int, time: int, event: int) -> Any:
+def _begin(state: FleetState, log: Records, number: int, time: int, event: int) -> Any:
     """Start an entry, while the thing is still as it was."""
     entry, thing = log[state.agenda[0]["logged"]], state.things[number]
     state.agenda[0]["logged"] += 1
@@ -271,7 +275,7 @@ def _begin(state: State, log: Records, number: int, time: int, event: int) -> An
 
 
 @inlined
-def _end(rules: Rules, state: State, log: Records, entry: Any) -> None:
+def _end(rules: FleetRules, state: FleetState, log: Records, entry: Any) -> None:
     """Note the state that it is in now, and pass a change of connection on to its wards."""
     number = entry["thing"]
     _note_state(state, entry)
@@ -284,7 +288,7 @@ def _end(rules: Rules, state: State, log: Records, entry: Any) -> None:
 
 
 @inlined
-def _note_state(state: State, entry: Any) -> None:
+def _note_state(state: FleetState, entry: Any) -> None:
     thing = state.things[entry["thing"]]
     linked = thing["gateway"] == NONE or state.things[thing["gateway"]]["online"]
     thing["online"] = thing["state"] in (STATIONARY, MOVING) and linked and not thing["muted"]
@@ -292,7 +296,7 @@ def _note_state(state: State, entry: Any) -> None:
 
 
 @inlined
-def _link(state: State, log: Records) -> None:
+def _link(state: FleetState, log: Records) -> None:
     """Chain each thing's events, and work out from each when the thing is next online."""
     for serial in range(state.agenda[0]["logged"] - 1, -1, -1):
         entry = log[serial]

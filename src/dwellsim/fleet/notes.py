@@ -3,7 +3,7 @@
 from collections import Counter
 from pathlib import PurePath
 
-from dwellsim.errors import Place, Problem, quoted
+from dwellsim.core.errors import Problem, SourceLocation, quoted
 
 _EXAMPLES = 3
 
@@ -25,7 +25,7 @@ class FeedNotes:
             example = quoted(name) + (f" ({cause.removesuffix('.')})" if cause else "")
             examples += [] if example in examples else [example]
 
-    def add_fault(self, what: str, place: Place, cause: str) -> None:
+    def add_fault(self, what: str, place: SourceLocation, cause: str) -> None:
         self.first_fault = self.first_fault or Problem(place, cause)
         self.add(what, place._replace(file=PurePath(place.file).name), cause)
 

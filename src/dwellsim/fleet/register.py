@@ -6,16 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from dwellsim.fleet.census import Census
-from dwellsim.fleet.founding import Births
-from dwellsim.fleet.gazetteer import ANY_SEATS, LEVELS, NONE, PlaceGroup
-from dwellsim.fleet.outfitting import SensorGroup
+from dwellsim.core.specs import format_duration
+from dwellsim.fleet.checks import CheckedFleet
+from dwellsim.fleet.lifetimes import Lifetimes
+from dwellsim.fleet.name_templates import NameTemplates, Strings
+from dwellsim.fleet.place_index import ANY_SEATS, LEVELS, NONE, PlaceGroup
+from dwellsim.fleet.sensor_checks import SensorGroup
 from dwellsim.fleet.spec import Described
-from dwellsim.fleet.wording import Strings, Wording
 from dwellsim.messages.entities import identifiers
 from dwellsim.messages.rows import NEVER, Labels, Rows, Vocabulary
 from dwellsim.messages.sharing import shared
-from dwellsim.specs import format_duration
 
 _AT_ONCE = 100_000
 _OF_PLACES = ("feature_class", "feature_code", "domain")
@@ -23,8 +23,8 @@ _OF_SENSORS = ("min", "max", "distribution", "tolerance", "fuses")
 
 
 @shared
-class Register:
-    def __init__(self, census: Census, births: Births) -> None:
+class EntityRegister:
+    def __init__(self, census: CheckedFleet, births: Lifetimes) -> None:
         self.census, self.births = census, births
         self.places = Vocabulary(census.place_names)
         self.things = Vocabulary(name for group in census.things for name in group.names())
@@ -112,9 +112,12 @@ class Register:
     def _texts(
         self, group: str, spec: Described, first: int, above: Strings, address: str | None = None
     ) -> dict[str, Any]:
-        wording, members = Wording(group, self.census.spec.words), first + np.arange(len(above))
+        wording, members = (
+            NameTemplates(group, self.census.spec.words),
+            first + np.arange(len(above)),
+        )
 
-        def filled(texts: Sequence[str], escaped: Wording = wording) -> Any:
+        def filled(texts: Sequence[str], escaped: NameTemplates = wording) -> Any:
             plain = len(texts) == 1 and "{" not in texts[0]
             return (
                 np.full(len(above), texts[0], object)

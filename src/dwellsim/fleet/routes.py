@@ -5,17 +5,17 @@ from typing import Annotated, Literal, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from dwellsim import limits
-from dwellsim.errors import InputError, Place, Problems, quoted
+from dwellsim.core import limits
+from dwellsim.core.errors import InputError, Problems, SourceLocation, quoted
+from dwellsim.core.specs import Spec
+from dwellsim.core.specs.base import checked
+from dwellsim.core.specs.calendar import WEEKDAYS, Weekday
+from dwellsim.core.textfiles.json_text import parse_json
+from dwellsim.core.units import SECOND
 from dwellsim.fleet.clock import WEEK
-from dwellsim.fleet.gazetteer import NONE, Gazetteer, metres_between
+from dwellsim.fleet.place_index import NONE, PlaceIndex, metres_between
 from dwellsim.fleet.spec import SubspaceSpec
 from dwellsim.messages.records import Records, record
-from dwellsim.specs import Spec
-from dwellsim.specs.base import checked
-from dwellsim.specs.calendar import WEEKDAYS, Weekday
-from dwellsim.textfiles.json_text import parse_json
-from dwellsim.units import SECOND
 
 #: Times are local ones in the week, or NONE without a timetable. Each goes by the clock as it is
 #: set at its anchor, so a trip keeps its pace while the clocks change. `route` leads to the stop.
@@ -23,7 +23,7 @@ CALL = record(int64="place route arrive depart arrive_anchor depart_anchor")
 Seconds = Annotated[int, Field(ge=0, le=WEEK // SECOND)]
 
 
-class Service(Spec):
+class RouteService(Spec):
     """Trips that make the same calls at the same pace."""
 
     route: str
@@ -45,27 +45,29 @@ class Service(Spec):
         return self
 
 
-class Timetable(Spec):
+class RouteTimetable(Spec):
     """A week of trips. `starts` are what the local clock shows, or else count as in GTFS."""
 
     starts_from: Literal["midnight", "noon minus 12h"] = "midnight"
-    services: list[Service] = Field(min_length=1)
+    services: list[RouteService] = Field(min_length=1)
 
 
-def read_timetable(text: str, file: str) -> Timetable:
-    timetable = checked(Timetable, parse_json(text, file), Problems(lambda _: Place(file)))
+def read_timetable(text: str, file: str) -> RouteTimetable:
+    timetable = checked(
+        RouteTimetable, parse_json(text, file), Problems(lambda _: SourceLocation(file))
+    )
     calls = sum(len(s.stops) * len(s.starts) * len(s.days) for s in timetable.services)
-    limit_calls(calls, Place(file))
+    limit_calls(calls, SourceLocation(file))
     return timetable
 
 
-def limit_calls(calls: int, place: Place) -> None:
+def limit_calls(calls: int, place: SourceLocation) -> None:
     if calls > limits.CALLS:
         message = f"this has more than the limit of {limits.CALLS:,} calls a week."
         raise InputError.at(place, message)
 
 
-def round_trip(gazetteer: Gazetteer, route: int) -> Records:
+def round_trip(gazetteer: PlaceIndex, route: int) -> Records:
     """Out along a route's stops and back. Raises ValueError."""
     group = list(gazetteer.groups.values())[gazetteer.places[route]["group"]]
     if not isinstance(group.spec, SubspaceSpec) or not group.spec.stops:

@@ -11,9 +11,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dwellsim.compiled import bare, compiled, inlined, inner, normal, uniform
-from dwellsim.fleet.choosing import chance, delay, luck
+from dwellsim.core.specs.episodes import FOREVER
+from dwellsim.core.units import DAY, HOUR
 from dwellsim.fleet.clock import local_time
-from dwellsim.fleet.gazetteer import NONE
+from dwellsim.fleet.destinations import chance, delay, luck
+from dwellsim.fleet.place_index import NONE
 from dwellsim.fleet.state import (
     ACTIVE,
     APPEARANCE,
@@ -27,24 +29,22 @@ from dwellsim.fleet.state import (
     RETIREMENT,
     SAMPLING,
     STOCK,
-    Readings,
-    Rules,
-    State,
+    FleetReadings,
+    FleetRules,
+    FleetState,
 )
 from dwellsim.fleet.streets import position_on
 from dwellsim.messages.records import Records
-from dwellsim.specs.episodes import FOREVER
-from dwellsim.units import DAY, HOUR
 
 GUIDES = 4_096  # for each table, the cell at so many even steps of chance (Chen and Asau 1974)
 
 
 @bare
 def advance(
-    rules: Rules,
-    state: State,
+    rules: FleetRules,
+    state: FleetState,
     log: Records,
-    out: Readings,
+    out: FleetReadings,
     fed: NDArray[np.float64],
     samples: NDArray[np.int64],
     until: int,
@@ -122,7 +122,7 @@ def _change(kind: Any, sensor: Any, number: int, entry: Any, time: int, received
 
 @inlined
 def _put(
-    out: Readings,
+    out: FleetReadings,
     agenda: Any,
     number: int,
     sensor: Any,
@@ -142,7 +142,7 @@ def _put(
 
 
 @inlined
-def _value(rules: Rules, kind: Any, sensor: Any, time: int) -> float:
+def _value(rules: FleetRules, kind: Any, sensor: Any, time: int) -> float:
     if kind["source"] == STOCK:
         if math.isnan(sensor["latent"]):
             sensor["latent"] = chance(sensor)
@@ -188,7 +188,7 @@ def _surprises(kind: Any, sensor: Any, value: float, time: int) -> bool:
 
 @inner
 def _position(
-    rules: Rules, state: State, log: Records, sensor: Any, event: int, time: int
+    rules: FleetRules, state: FleetState, log: Records, sensor: Any, event: int, time: int
 ) -> tuple[float, float]:
     if sensor["thing"] == NONE:
         return rules.places[sensor["place"]]["latitude"], rules.places[sensor["place"]]["longitude"]
@@ -203,7 +203,7 @@ def _position(
 
 @inner
 def on_trip(
-    rules: Rules, at: int, goal: int, departed: int, arrives: int, time: int
+    rules: FleetRules, at: int, goal: int, departed: int, arrives: int, time: int
 ) -> tuple[float, float]:
     """With no goal, a thing is where it last was."""
     if goal == NONE or arrives <= departed:
@@ -213,7 +213,9 @@ def on_trip(
 
 
 @compiled
-def locate(rules: Rules, state: State, first: int, last: int, time: int) -> NDArray[np.float64]:
+def locate(
+    rules: FleetRules, state: FleetState, first: int, last: int, time: int
+) -> NDArray[np.float64]:
     """Rows of latitude, longitude and a fresh chance, for a range of sensors."""
     found = np.empty((3, last - first))
     for nth in range(last - first):

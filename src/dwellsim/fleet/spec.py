@@ -4,16 +4,16 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, SerializeAsAny, model_validator
 
-from dwellsim import limits
-from dwellsim.conditions import Number
+from dwellsim.core import limits
+from dwellsim.core.distributions import Delay, delay_law, law_in, number
+from dwellsim.core.specs import Duration, Name, Spec
+from dwellsim.core.specs.base import Names, Text, as_its_kind, listed
+from dwellsim.core.specs.calendar import Clock
+from dwellsim.core.specs.durations import Period
+from dwellsim.core.units import SECOND
 from dwellsim.fleet.behaviours import MovementModel, ReadingModel
-from dwellsim.fleet.measures import check_distribution
-from dwellsim.laws import Delay, delay_law, law_in, number
-from dwellsim.specs import Duration, Name, Spec
-from dwellsim.specs.base import Names, Text, as_its_kind, listed
-from dwellsim.specs.calendar import Clock
-from dwellsim.specs.durations import Period
-from dwellsim.units import SECOND
+from dwellsim.fleet.value_tables import check_distribution
+from dwellsim.world.conditions import Number
 
 Texts = Annotated[list[Text], BeforeValidator(listed, json_schema_input_type=str | list[str])]
 Chance = Annotated[float, Field(ge=0, le=1)]
@@ -31,7 +31,7 @@ def _some_hour(factors: list[float]) -> list[float]:
 Hourly = Annotated[list[Annotated[float, Field(ge=0, le=1e6)]], AfterValidator(_some_hour)]
 
 
-class Contact(Spec):
+class ContactDetails(Spec):
     """Who answers for an entity."""
 
     name: Text | None = Field(None, description="Of an organisation or a person.")
@@ -51,10 +51,10 @@ class Described(Spec):
     characteristics: Annotated[dict[Name, Text], Field(max_length=100)] = Field(
         {}, description="Texts by name, such as {colour: red}."
     )
-    contact: Contact | None = Field(None, description="By default, that of the level above.")
+    contact: ContactDetails | None = Field(None, description="By default, that of the level above.")
 
 
-class Daily(Spec):
+class DailyProfile(Spec):
     """A cosine over the local day that is added to the readings."""
 
     amplitude: Number = Field(description="In the sensor's unit.")
@@ -81,7 +81,9 @@ class FleetSensor(Described):
     correlation: Period | None = Field(
         None, description="The time in which the correlation of two readings falls to 1/e."
     )
-    daily: Daily | None = Field(None, description="A swing over the day, added to each reading.")
+    daily: DailyProfile | None = Field(
+        None, description="A swing over the day, added to each reading."
+    )
     falls: Annotated[float, Field(gt=0, le=1e12)] | None = Field(
         None, description="A stock: it falls by this much a day, and is refilled at `min`."
     )

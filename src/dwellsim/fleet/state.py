@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from dwellsim.core.distributions import LAW
 from dwellsim.fleet.streets import Streets
-from dwellsim.laws import LAW
 from dwellsim.messages.records import Records, record
 from dwellsim.messages.rows import NEVER
 from dwellsim.messages.sharing import shared
@@ -88,7 +88,7 @@ AGENDA = record(int64="width bucket waiting logged readings held sensor")
 
 
 @shared
-class Rules(NamedTuple):
+class FleetRules(NamedTuple):
     """What does not change in a run."""
 
     places: Records
@@ -110,7 +110,7 @@ class Rules(NamedTuple):
     clock: Records
 
 
-class State(NamedTuple):
+class FleetState(NamedTuple):
     things: Records
     sensors: Records
     #: For each place, the things that sit in it.
@@ -123,7 +123,7 @@ class State(NamedTuple):
     agenda: Records
 
 
-class Readings(NamedTuple):
+class FleetReadings(NamedTuple):
     """Columns. Those whose `received` is OPEN are filled in from the end."""
 
     time: NDArray[np.int64]
@@ -133,11 +133,11 @@ class Readings(NamedTuple):
     value: NDArray[np.float64]
     received: NDArray[np.int64]
 
-    def part(self, rows: Any) -> "Readings":
-        return Readings._make(column[rows] for column in self)
+    def part(self, rows: Any) -> "FleetReadings":
+        return FleetReadings._make(column[rows] for column in self)
 
 
-class Events(NamedTuple):
+class FleetEvents(NamedTuple):
     """The columns of `things`."""
 
     time: NDArray[np.int64]

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dwellsim import limits
 from dwellsim.compiled import compiled, inner
-from dwellsim.fleet.gazetteer import NONE, metres_between
+from dwellsim.core import limits
+from dwellsim.fleet.place_index import NONE, metres_between
 from dwellsim.messages.records import Records
 
 _DETOUR, _DETOUR_M = 3.0, 1_000.0  # a way that is longer than this allows is a gap in the layer

@@ -4,21 +4,29 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dwellsim.compiled import compiled
-from dwellsim.fleet.gazetteer import NONE
-from dwellsim.fleet.state import APPEARANCE, EVENT, OPEN, RETIREMENT, Events, Readings, State
+from dwellsim.fleet.place_index import NONE
+from dwellsim.fleet.state import (
+    APPEARANCE,
+    EVENT,
+    OPEN,
+    RETIREMENT,
+    FleetEvents,
+    FleetReadings,
+    FleetState,
+)
 from dwellsim.messages.records import Records
 
 
-def blank_readings(size: int) -> Readings:
+def blank_readings(size: int) -> FleetReadings:
     """In one block, which the allocator then keeps for the next window."""
     time, seq, value, received, codes = np.empty((5, size), np.int64)
     sensor, name = codes.view(np.int32).reshape(2, size)
-    return Readings(time, sensor, seq, name, value.view(np.float64), received)
+    return FleetReadings(time, sensor, seq, name, value.view(np.float64), received)
 
 
 @compiled
 def close_window(
-    state: State, log: Records, thing_events: int, owners: NDArray[np.int32]
+    state: FleetState, log: Records, thing_events: int, owners: NDArray[np.int32]
 ) -> NDArray[np.int64]:
     """When each of these things, which were offline as the window began, was back; or OPEN."""
     back = np.full(len(owners), OPEN)
@@ -30,18 +38,18 @@ def close_window(
     return back
 
 
-def sort_out(held: Records, log: Records, counts: NDArray[np.int64]) -> tuple[Events, Records]:
+def sort_out(held: Records, log: Records, counts: NDArray[np.int64]) -> tuple[FleetEvents, Records]:
     """The events whose time of receipt is known, and the rest. Those of the log are counted."""
     size = len(held) + len(log)
     time, received = np.empty((2, size), np.int64)
-    columns = Events(time, *np.empty((6, size), np.int32), received)  # type: ignore[call-arg]
+    columns = FleetEvents(time, *np.empty((6, size), np.int32), received)  # type: ignore[call-arg]
     ready, rest = _sort_into(columns, held, log, counts)
-    return Events._make(column[:ready] for column in columns), rest
+    return FleetEvents._make(column[:ready] for column in columns), rest
 
 
 @compiled
 def _sort_into(
-    out: Events, held: Records, log: Records, counts: NDArray[np.int64]
+    out: FleetEvents, held: Records, log: Records, counts: NDArray[np.int64]
 ) -> tuple[int, Records]:
     time, thing, event, space, via, sensor, state, received = out
     ready, waiting = 0, [0][:0]

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
-from dwellsim.errors import InputError
-from dwellsim.options import Option
-from dwellsim.textfiles import read_text
+from dwellsim.core.errors import InputError
+from dwellsim.core.options import Option
+from dwellsim.core.textfiles import read_text
 
 PASSWORD_VARIABLE = "DWELLSIM_MQTT_PASSWORD"
 #: How long a broker may take over each step of letting a client in.
@@ -18,7 +18,7 @@ _PORTS = {"mqtt": 1883, "mqtts": 8883, "ws": 80, "wss": 443}
 _ALSO = {"tcp": "mqtt", "ssl": "mqtts", "tls": "mqtts"}
 
 
-class Address(NamedTuple):
+class BrokerAddress(NamedTuple):
     scheme: str
     host: str
     port: int
@@ -26,7 +26,7 @@ class Address(NamedTuple):
     path: str = ""
 
     @classmethod
-    def parse(cls, url: str) -> "Address":
+    def parse(cls, url: str) -> "BrokerAddress":
         """No message repeats the URL, which may hold a password."""
         form = "Write it like mqtt://127.0.0.1:1883, mqtts://user@host or embedded."
         login = url.partition("://")[2].rpartition("@")[0] or url.rpartition("@")[0]
@@ -60,8 +60,8 @@ class Address(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Access:
-    address: Address
+class BrokerAccess:
+    address: BrokerAddress
     #: With None, it is 5 if the broker speaks that, and else 3.1.1.
     version: str | None = None
     password: str | None = field(default=None, repr=False)
@@ -105,7 +105,7 @@ class _ImpatientSocket(ssl.SSLSocket):
         super().do_handshake(block)
 
 
-def password_for(address: Address, file: Path | None) -> str | None:
+def password_for(address: BrokerAddress, file: Path | None) -> str | None:
     if file is not None and address.user is None:
         raise InputError.at(Option.MQTT, "a password needs a user, as in mqtt://user@host.")
     if file is not None:

@@ -5,14 +5,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from dwellsim import limits
+from dwellsim.core import limits
 from dwellsim.devices.topics import topic_matches
 from dwellsim.devs import SECOND, Simulator
 from dwellsim.live.filters import disjoint
 from dwellsim.live.node_statuses import NodeStatuses
-from dwellsim.live.session import Session
+from dwellsim.live.session import BrokerSession
 from dwellsim.live.things import ThingFeed
-from dwellsim.messages.home import Mark, Signal
+from dwellsim.messages.home import IntervalMark, Signal
 from dwellsim.messages.mqtt import Publish
 from dwellsim.nodes.network import OUTSIDE
 from dwellsim.nodes.outside import OFFLINE
@@ -20,10 +20,10 @@ from dwellsim.runs.tables import to_arrow
 from dwellsim.scenario import Scenario, World
 
 
-class Bridge:
+class BrokerBridge:
     """`filters` are what the simulated devices want of the outside world."""
 
-    def __init__(self, session: Session, filters: Sequence[str]) -> None:
+    def __init__(self, session: BrokerSession, filters: Sequence[str]) -> None:
         self.session, self.publisher = session, session.publisher
         self.wanted, self.filters = filters, disjoint(filters)
         self.publisher.main.filters += self.filters
@@ -41,8 +41,8 @@ class Bridge:
         self.ours: set[str] = set()
         self.waiting: list[Publish] = []
         self.inject: Callable[[Publish], object] = self.waiting.append
-        self.going_on: dict[str, list[Mark]] = {}
-        self.unsaid: list[Mark] = []
+        self.going_on: dict[str, list[IntervalMark]] = {}
+        self.unsaid: list[IntervalMark] = []
         self.received = self.ignored = self.unstamped = 0
 
     def begin(
@@ -111,7 +111,7 @@ class Bridge:
         notes = self.session.notes()
         return {"mqtt": self.session.summary() | counts} | ({"notes": notes} if notes else {})
 
-    def _mark(self, time: int, mark: Mark) -> None:
+    def _mark(self, time: int, mark: IntervalMark) -> None:
         """A start waits for its instant to end, since an activity that takes no time is none."""
         if mark.table != "activities":
             return

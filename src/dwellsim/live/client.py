@@ -10,9 +10,9 @@ from typing import Any
 from paho.mqtt import client as paho
 from paho.mqtt.enums import CallbackAPIVersion
 
-from dwellsim.live.access import ANSWER_S, PASSWORD_VARIABLE, Access
+from dwellsim.core.options import Option
+from dwellsim.live.access import ANSWER_S, PASSWORD_VARIABLE, BrokerAccess
 from dwellsim.live.features import BrokerFeatures
-from dwellsim.options import Option
 
 #: Why a broker may end the connection at a message, when it does not say.
 TWO_CAUSES = "Either this user may not publish there, or the message is too large"
@@ -31,7 +31,7 @@ _FINAL_REASONS = (
 )
 
 
-class Connection:
+class BrokerConnection:
     """One client. It counts as `up` once the broker has answered it and its subscriptions."""
 
     client: paho.Client
@@ -63,7 +63,9 @@ class Connection:
         self._receipt: int | None = None
         self._disconnections = 0
 
-    def reset(self, access: Access, tls: ssl.SSLContext | None, features: BrokerFeatures) -> None:
+    def reset(
+        self, access: BrokerAccess, tls: ssl.SSLContext | None, features: BrokerFeatures
+    ) -> None:
         """Start with a new paho client, which has no messages to send again. It has no socket."""
         self.close(politely=False)
         address = access.address

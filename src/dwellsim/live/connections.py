@@ -8,12 +8,12 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from dwellsim.errors import RunError
-from dwellsim.live.access import ANSWER_S, Access
-from dwellsim.live.client import TWO_CAUSES, Connection
+from dwellsim.core.errors import RunError
+from dwellsim.core.options import Option
+from dwellsim.live.access import ANSWER_S, BrokerAccess
+from dwellsim.live.client import TWO_CAUSES, BrokerConnection
 from dwellsim.live.features import BrokerFeatures, publish_bytes
 from dwellsim.live.rate_limit import RateLimit
-from dwellsim.options import Option
 
 if TYPE_CHECKING:
     from dwellsim.live.embedded import EmbeddedBroker
@@ -27,7 +27,7 @@ _READING_S = 0.004  # at a stretch, so that a flood cannot stop the run
 _NOTICEABLE_S = 2.0
 
 
-class Connections:
+class BrokerConnections:
     """All of a run's clients of one broker.
 
     Publishing blocks while the broker is slow or gone, so nothing queues and nothing is lost.
@@ -36,14 +36,14 @@ class Connections:
 
     def __init__(
         self,
-        access: Access,
+        access: BrokerAccess,
         notify: Callable[[str], object],
         rate: RateLimit,
         embedded: "EmbeddedBroker | None" = None,
     ) -> None:
         self.access, self.notify, self.rate, self.embedded = access, notify, rate, embedded
         self.tls = access.tls() if access.address.secure else None
-        self.all: list[Connection] = []
+        self.all: list[BrokerConnection] = []
         self.selector = selectors.DefaultSelector()  # select() stops at 1,024 sockets
         self.stopping: Callable[[], bool] = lambda: False
         self.features = BrokerFeatures()
@@ -62,8 +62,8 @@ class Connections:
         #: What a broker that announces nothing has been seen to take.
         self._taken_bytes, self._taken_qos, self._taken_retain = 0, 0, False
 
-    def add(self, name: str) -> Connection:
-        self.all.append(Connection(name, self.selector))
+    def add(self, name: str) -> BrokerConnection:
+        self.all.append(BrokerConnection(name, self.selector))
         if self.embedded:
             self.embedded.own_clients.add(name)
         return self.all[-1]
@@ -99,7 +99,7 @@ class Connections:
 
     def publish(
         self,
-        connection: Connection,
+        connection: BrokerConnection,
         topic: str,
         text: str,
         qos: int,
@@ -206,7 +206,7 @@ class Connections:
         end = "" if cause.endswith("?") else "."
         return RunError(f"Cannot use the broker at {self.access.address}: {cause}{end}")
 
-    def _refusal(self, connection: Connection) -> RunError:
+    def _refusal(self, connection: BrokerConnection) -> RunError:
         cause = str(connection.refusal)
         if topic := connection.forbidden:
             other_way = self.how_to_omit(topic) or "choose other topics"
@@ -221,7 +221,7 @@ class Connections:
         """By a brief connection with MQTT 5 and no will, whichever version the run is to use."""
         if self.embedded:
             return BrokerFeatures(True, packet_bytes=self.embedded.limits.packet_bytes)
-        asking = Connection(f"dwellsim{secrets.token_hex(4)}", self.selector)
+        asking = BrokerConnection(f"dwellsim{secrets.token_hex(4)}", self.selector)
         asking.reset(replace(self.access, version="5"), self.tls, self.features)
         self._open(asking)
         deadline = time.monotonic() + ANSWER_S
@@ -232,7 +232,7 @@ class Connections:
         asking.close(politely=True)
         return features
 
-    def _connect_client(self, connection: Connection) -> None:
+    def _connect_client(self, connection: BrokerConnection) -> None:
         """Under MQTT 3.1.1, a broker refuses a will that it cannot keep by closing the socket."""
         features = self.features
         may_lack = connection.will and not features.announced
@@ -259,13 +259,13 @@ class Connections:
             advice = "If this port takes TLS, start the URL with mqtts://"
         raise self.failure(f"{connection.why_down}. {advice}")
 
-    def _open(self, connection: Connection) -> None:
+    def _open(self, connection: BrokerConnection) -> None:
         try:
             connection.client.reconnect()
         except OSError as error:
             raise self.failure(_explain(error)) from None
 
-    def _is_let_in(self, connection: Connection) -> bool:
+    def _is_let_in(self, connection: BrokerConnection) -> bool:
         self._open(connection)
         deadline = time.monotonic() + ANSWER_S
         while not connection.up:
@@ -281,7 +281,7 @@ class Connections:
         return size <= self._taken_bytes and qos <= self._taken_qos and retain <= self._taken_retain
 
     def _try_out(
-        self, connection: Connection, topic: str, text: str, qos: int, retain: bool
+        self, connection: BrokerConnection, topic: str, text: str, qos: int, retain: bool
     ) -> None:
         """Sends a message alone, so that it is to blame if the broker closes the connection.
 
@@ -304,7 +304,7 @@ class Connections:
         raise self.failure(cause, too_large=topic)
 
     def _is_taken(
-        self, connection: Connection, topic: str, text: str, qos: int, retain: bool
+        self, connection: BrokerConnection, topic: str, text: str, qos: int, retain: bool
     ) -> bool:
         if not connection.up and not self.wait_for(lambda: connection.up):
             return False
@@ -326,7 +326,7 @@ class Connections:
                 f"({Option.MAX_RATE} 0 lifts that.)"
             )
 
-    def _has_room(self, connection: Connection) -> bool:
+    def _has_room(self, connection: BrokerConnection) -> bool:
         busy = len(connection.in_flight) >= connection.window or connection.client.want_write()
         return connection.up and not busy and not self._has_slow_subscriber()
 

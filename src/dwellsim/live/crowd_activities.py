@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from dwellsim.people.crowds.state import NONE
+from dwellsim.crowds.state import NONE
 
 if TYPE_CHECKING:
-    from dwellsim.people.crowds.crowd import Crowd
+    from dwellsim.crowds.crowd import Crowd
 
 
 class ActivityChange(NamedTuple):

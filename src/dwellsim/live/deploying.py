@@ -12,21 +12,28 @@ from pathlib import Path
 from typing import Any
 
 import dwellsim
-from dwellsim import limits
+from dwellsim.core import limits
+from dwellsim.core.errors import InputError, RunError, SourceLocation, quoted, unknown
+from dwellsim.core.options import Option
 from dwellsim.devices.node import BENCH
-from dwellsim.errors import InputError, Place, RunError, quoted, unknown
-from dwellsim.live.access import Access
+from dwellsim.live.access import BrokerAccess
 from dwellsim.live.pins import check_pins
 from dwellsim.live.trial import try_on_micropython
 from dwellsim.nodes.blueprints import Blueprint
-from dwellsim.options import Option
 from dwellsim.runs.writing import create_folder
 from dwellsim.scenario import Scenario
 
 WIFI_VARIABLE = "DWELLSIM_WIFI_PASSWORD"
 _PACKAGE = Path(dwellsim.__file__).parent
 _COPIED = (
-    *("__init__.py", "units.py", "devs/*.py", "devices/*.py", "live/__init__.py"),
+    *(
+        "__init__.py",
+        "core/__init__.py",
+        "core/units.py",
+        "devs/*.py",
+        "devices/*.py",
+        "live/__init__.py",
+    ),
     *("live/board/*.py", "messages/__init__.py", "messages/sensing.py", "messages/mqtt.py"),
 )
 _ON_A_BOARD = {
@@ -60,7 +67,7 @@ def deploy(
     scenario: Scenario,
     node: str,
     out: str | Path,
-    access: Access,
+    access: BrokerAccess,
     wifi: str | None = None,
     seed: int | None = None,
     notify: Callable[[str], object] = print,
@@ -187,7 +194,7 @@ def _place_model(model: type[Any], files: dict[str, str | bytes]) -> tuple[str, 
         path = f"lib/{name.replace('.', '/')}"
         if name not in _ON_A_BOARD and not {f"{path}.py", f"{path}/__init__.py"} & set(files):
             raise InputError.at(
-                Place(str(source), line),
+                SourceLocation(str(source), line),
                 f"a board has no module {name}. A model may import dwellsim.devs, "
                 f"dwellsim.devices and: {', '.join(sorted(_ON_A_BOARD))}.",
             )

@@ -10,7 +10,7 @@ import dwellsim
 from dwellsim.live.entity_classes import EntityClass, entity_class
 from dwellsim.live.payloads import as_json
 from dwellsim.messages import Reading
-from dwellsim.nodes.topics import Topics
+from dwellsim.nodes.topics import MqttTopics
 from dwellsim.space.actuators import Actuator
 
 STATUS, CONFIGS = "homeassistant/status", "homeassistant/+/+/config"
@@ -19,7 +19,7 @@ STATUS, CONFIGS = "homeassistant/status", "homeassistant/+/+/config"
 class Discovery:
     """Each sensor and actuator is a device. `info` is as in run.json."""
 
-    def __init__(self, info: Mapping[str, Any], topics: Topics, commandable: bool) -> None:
+    def __init__(self, info: Mapping[str, Any], topics: MqttTopics, commandable: bool) -> None:
         self.topics, self.imported = topics, bool(info.get("imported"))
         #: By sensor and property.
         self.classes: dict[tuple[str, str], EntityClass] = {}

@@ -8,18 +8,18 @@ from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
-from dwellsim import limits
-from dwellsim.errors import InputError
-from dwellsim.live.access import Access, Address, password_for
-from dwellsim.live.bridge import Bridge
-from dwellsim.live.connections import Connections
+from dwellsim.core import limits
+from dwellsim.core.errors import InputError
+from dwellsim.core.options import Option
+from dwellsim.core.specs import parse_duration
+from dwellsim.live.access import BrokerAccess, BrokerAddress, password_for
+from dwellsim.live.bridge import BrokerBridge
+from dwellsim.live.connections import BrokerConnections
 from dwellsim.live.home_assistant import Discovery
 from dwellsim.live.publisher import Publisher
 from dwellsim.live.rate_limit import DEFAULT_RATE, RateLimit
-from dwellsim.live.session import Session
+from dwellsim.live.session import BrokerSession
 from dwellsim.nodes.mqtt_spec import MqttSpec
-from dwellsim.options import Option
-from dwellsim.specs import parse_duration
 
 
 @dataclass(frozen=True)
@@ -52,27 +52,27 @@ class Mqtt:
             message = "give the most messages a second, from 0.01 on, or 0 for no limit."
             raise InputError.at(Option.MAX_RATE, message)
 
-    def access(self, port: int = 1883) -> Access:
+    def access(self, port: int = 1883) -> BrokerAccess:
         """`port` is the embedded broker's."""
         if self._embedded_port() is None:
-            address = Address.parse(self.url)
+            address = BrokerAddress.parse(self.url)
         else:
-            address = Address("mqtt", "127.0.0.1", port)
+            address = BrokerAddress("mqtt", "127.0.0.1", port)
         files = self.password_file, self.ca_file, self.cert_file, self.key_file
         password, *certificates = (None if file is None else Path(file) for file in files)
-        return Access(address, self.version, password_for(address, password), *certificates)
+        return BrokerAccess(address, self.version, password_for(address, password), *certificates)
 
     @contextmanager
-    def connected(self, info: dict[str, Any]) -> Iterator[Bridge]:
+    def connected(self, info: dict[str, Any]) -> Iterator[BrokerBridge]:
         with self.session(info, MqttSpec.model_validate(info["mqtt"]), commandable=True) as session:
-            bridge = Bridge(session, info["subscribes"])
+            bridge = BrokerBridge(session, info["subscribes"])
             session.connect()
             yield bridge
 
     @contextmanager
     def session(
         self, info: Mapping[str, Any], spec: MqttSpec, commandable: bool
-    ) -> Iterator[Session]:
+    ) -> Iterator[BrokerSession]:
         try:
             wait_s = parse_duration(self.wait) / 1e6
         except ValueError as error:
@@ -84,20 +84,20 @@ class Mqtt:
             topics = spec.topics(info["name"])
             discovery = Discovery(info, topics, commandable) if self.home_assistant else None
             publisher = Publisher(connections, info, spec, self.client_per_sensor, discovery)
-            session = Session(publisher, wait_s, self.forget)
+            session = BrokerSession(publisher, wait_s, self.forget)
             stack.callback(lambda: connections.close(politely=session.signed_off))
             yield session
 
-    def connections(self, stack: ExitStack) -> Connections:
+    def connections(self, stack: ExitStack) -> BrokerConnections:
         """As yet with no client. An embedded broker lasts as long as `stack`."""
         if (port := self._embedded_port()) is None:
-            return Connections(self.access(), self.notify, RateLimit(self.max_rate))
+            return BrokerConnections(self.access(), self.notify, RateLimit(self.max_rate))
         from dwellsim.live.embedded import embedded_broker
 
         after_the_broker = stack.enter_context(ExitStack())
         broker = stack.enter_context(embedded_broker(port))
         rate = RateLimit(self.max_rate or 0)  # this broker makes the run wait for its subscribers
-        connections = Connections(self.access(broker.port), self.notify, rate, broker)
+        connections = BrokerConnections(self.access(broker.port), self.notify, rate, broker)
         broker.stopping = lambda: connections.abandoned or connections.stopping()
         after_the_broker.callback(connections.relay_notes)
         return connections

@@ -4,28 +4,28 @@ import sys
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from dwellsim.cosim.outside import Outside
+from dwellsim.core.errors import InputError
+from dwellsim.core.extras import require
+from dwellsim.core.specs import LONGEST, format_duration
+from dwellsim.core.specs.base import check_name
+from dwellsim.core.textfiles import read_text
 from dwellsim.devices.values import encode
 from dwellsim.devs import SECOND, Simulator
-from dwellsim.errors import InputError
-from dwellsim.extras import require
+from dwellsim.engine.driver import Course, Driver
+from dwellsim.engine.running import begin_folder
+from dwellsim.engine.staging import Stage
 from dwellsim.live.mosaik_inputs import InputFilter, InputKey
 from dwellsim.messages import Command, Reading
 from dwellsim.messages.home import Notice, Signal
 from dwellsim.messages.mqtt import Publish
-from dwellsim.runs.driver import Course, Driver
 from dwellsim.runs.origin import origin_entry
 from dwellsim.runs.record import building_entities, opening_record
-from dwellsim.runs.running import begin_folder
-from dwellsim.runs.staging import Stage
-from dwellsim.runs.writing import Writer
+from dwellsim.runs.writing import RunWriter
 from dwellsim.scenario import Scenario
 from dwellsim.scenario.finding import find_scenario, is_stored
 from dwellsim.scenario.impossible import UNTIL_EVENT
 from dwellsim.scenario.loading import load_draft
-from dwellsim.specs import LONGEST, format_duration
-from dwellsim.specs.base import check_name
-from dwellsim.textfiles import read_text
+from dwellsim.simulators.outside.model import Outside
 
 require("mosaik", __name__)
 import mosaik_api_v3  # noqa: E402
@@ -106,7 +106,7 @@ class Dwellsim(mosaik_api_v3.Simulator):
         for name in loaded.equipment.actuators:
             self.latest[f"actuator/{name}"] = world.network.switchboard.state.get(name)
         record = opening_record(loaded, seed) | origin_entry(loaded, out)
-        writer = Writer(begin_folder(loaded, record, None, out), loaded.spec.start)
+        writer = RunWriter(begin_folder(loaded, record, None, out), loaded.spec.start)
         for rows in building_entities(loaded):
             writer.add(rows)
         self.driver = Driver(self.simulator, world, writer, record, Course(2**62, stage=stage))

@@ -2,7 +2,7 @@
 
 import time
 
-from dwellsim.live.client import Connection
+from dwellsim.live.client import BrokerConnection
 from dwellsim.nodes.outside import ONLINE, status_in
 
 #: How long a node gets to rejoin a broker that has restarted. A board tries at least every 16 s.
@@ -16,7 +16,7 @@ class NodeStatuses:
     lost them, it has lost the nodes' connections too, and each node says `online` as it rejoins.
     """
 
-    def __init__(self, connection: Connection) -> None:
+    def __init__(self, connection: BrokerConnection) -> None:
         self.connection = connection
         #: For each topic, the connection's `times_up` when it last said `online`.
         self._online: dict[str, int] = {}

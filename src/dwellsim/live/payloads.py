@@ -6,12 +6,12 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from dwellsim.core.specs.calendar import Calendar
+from dwellsim.core.units import SECOND
 from dwellsim.export.linac_payload import linac_payload
 from dwellsim.messages import Reading
 from dwellsim.nodes.mqtt_spec import MqttSpec
-from dwellsim.nodes.topics import FIELD, Topics, level
-from dwellsim.specs.calendar import Calendar
-from dwellsim.units import SECOND
+from dwellsim.nodes.topics import FIELD, MqttTopics, level
 
 as_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
 
@@ -38,7 +38,7 @@ class Payloads:
     """`sensors` is as in run.json."""
 
     def __init__(
-        self, spec: MqttSpec, topics: Topics, sensors: Mapping[str, Any], calendar: Calendar
+        self, spec: MqttSpec, topics: MqttTopics, sensors: Mapping[str, Any], calendar: Calendar
     ) -> None:
         self.spec, self.sensors, self.calendar = spec, sensors, calendar
         self.apart = "{property}" in spec.topic
@@ -48,7 +48,7 @@ class Payloads:
             for quantity in about["properties"]
         }
         self.own = topics.own
-        self.xes = Topics.of(topics.scenario, spec.xes_base, "")
+        self.xes = MqttTopics.of(topics.scenario, spec.xes_base, "")
         self.template = _Template(spec.payload)
         #: The latest whole second, and its text before and after the fraction.
         self._second: tuple[int | None, str, str] = None, "", ""

@@ -1,6 +1,6 @@
 """Checks a node's pins against those of the original ESP32 (ESP32-WROOM-32)."""
 
-from dwellsim.errors import InputError, Place, Problem
+from dwellsim.core.errors import InputError, Problem, SourceLocation
 from dwellsim.nodes.blueprints import Blueprint
 
 # 1 and 3 are the console, and 6 to 11 the flash memory.
@@ -32,7 +32,7 @@ def check_pins(file: str, blueprint: Blueprint, required: bool) -> None:
     if list(parts.values()).count("mhz19") > _UARTS:
         faults.append(f"{node} needs more than the {_UARTS} free UARTs of an ESP32.")
     if faults:
-        raise InputError(Problem(Place(file), fault) for fault in faults)
+        raise InputError(Problem(SourceLocation(file), fault) for fault in faults)
 
 
 def _listed(pins: set[int]) -> str:

@@ -7,16 +7,16 @@ from datetime import datetime
 from typing import Any
 from zoneinfo import ZoneInfo
 
+from dwellsim.core.options import Option
+from dwellsim.core.specs.calendar import Calendar
 from dwellsim.devices.topics import topic_matches
 from dwellsim.live import home_assistant
-from dwellsim.live.client import Connection
-from dwellsim.live.connections import Connections
+from dwellsim.live.client import BrokerConnection
+from dwellsim.live.connections import BrokerConnections
 from dwellsim.live.payloads import Payloads, as_text
 from dwellsim.messages import Reading
 from dwellsim.nodes.mqtt_spec import MqttSpec
 from dwellsim.nodes.topics import level
-from dwellsim.options import Option
-from dwellsim.specs.calendar import Calendar
 
 #: Home Assistant subscribes to an entity's state only some time after it has read its config. On a
 #: broker with no retained messages, the states are sent again this many seconds after the configs.
@@ -28,7 +28,7 @@ class Publisher:
 
     def __init__(
         self,
-        connections: Connections,
+        connections: BrokerConnections,
         info: Mapping[str, Any],
         spec: MqttSpec,
         client_per_sensor: bool,
@@ -43,7 +43,7 @@ class Publisher:
         self.main.will = self.topics.own("status"), "offline"
         connections.on_features, connections.how_to_shorten = self._adapt, self._how_to_shorten
         connections.how_to_omit = self._how_to_omit
-        self.own: dict[str, Connection] = {
+        self.own: dict[str, BrokerConnection] = {
             name: connections.add(f"{level(name)}-{token}")
             for name in (info["sensors"] if client_per_sensor else ())
         }

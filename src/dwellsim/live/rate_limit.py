@@ -4,7 +4,7 @@ import math
 import time
 from collections.abc import Callable
 
-from dwellsim.options import Option
+from dwellsim.core.options import Option
 
 #: Messages a second. A subscriber that takes 5 ms for each keeps up with this.
 DEFAULT_RATE = 200.0

@@ -4,16 +4,16 @@ from collections.abc import Iterator, Mapping
 from itertools import groupby
 from typing import Any
 
-from dwellsim.errors import InputError, Place, Problems
+from dwellsim.core.errors import InputError, Problems, SourceLocation
+from dwellsim.core.specs.base import checked
+from dwellsim.engine.pacing import paced_clock
 from dwellsim.live.link import Mqtt
 from dwellsim.live.publisher import Publisher
 from dwellsim.messages import Reading
 from dwellsim.nodes.mqtt_spec import MqttSpec
 from dwellsim.retrieval.web import epoch_us
 from dwellsim.runs import Run
-from dwellsim.runs.pacing import paced_clock
 from dwellsim.runs.queries import connected, rows_of
-from dwellsim.specs.base import checked
 
 # At one instant, inner activities end before outer ones, and then outer ones start before inner.
 # `other` is when a reading was reported, an activity began, or something happened to a thing.
@@ -44,7 +44,7 @@ def replay(
     if not any(map(run.parts, ("readings", "activities", "things"))):
         raise InputError.at(str(run.path), "this run has no readings or activities to replay.")
     given = run.info.get("mqtt", {}) | dict(settings or {})
-    spec = checked(MqttSpec, given, Problems(lambda path: Place(f"--{path[0]}")))
+    spec = checked(MqttSpec, given, Problems(lambda path: SourceLocation(f"--{path[0]}")))
     pace = paced_clock(speed)
     with (
         link.session(run.info | {"sensors": run.sensors}, spec, commandable=False) as session,

@@ -5,13 +5,13 @@ from collections.abc import Callable
 from typing import Any
 
 from dwellsim.devs import Clock, PacedClock
+from dwellsim.engine.pacing import Throttle
 from dwellsim.live.publisher import Publisher
-from dwellsim.runs.pacing import Throttle
 
 _TENDED_EVERY_S = 0.001
 
 
-class Session(Clock):
+class BrokerSession(Clock):
     """As a clock, it lets `pace` do the waiting, and tends the connections meanwhile."""
 
     def __init__(self, publisher: Publisher, wait_s: float, forget: bool) -> None:

@@ -11,11 +11,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
-from dwellsim.errors import InputError, Place, quoted
+from dwellsim.core.errors import InputError, SourceLocation, quoted
+from dwellsim.core.units import SECOND
 from dwellsim.live import trial_script
 from dwellsim.nodes.blueprints import Blueprint
 from dwellsim.scenario import Scenario
-from dwellsim.units import SECOND
 
 #: The script stops by itself after a few seconds, so only a step that hangs takes this long.
 TIME_LIMIT_S = 30.0
@@ -55,11 +55,11 @@ class _Failure(NamedTuple):
             "https://docs.micropython.org/en/latest/library/"
         )
 
-    def place(self, sources: Mapping[str, str]) -> Place | None:
+    def place(self, sources: Mapping[str, str]) -> SourceLocation | None:
         """The innermost line of the traceback that is in one of the user's files."""
         for file, line in reversed(_FRAME.findall(self.output)):
             if Path(file).name in sources:
-                return Place(sources[Path(file).name], int(line))
+                return SourceLocation(sources[Path(file).name], int(line))
         return None
 
 
@@ -91,7 +91,7 @@ def try_on_micropython(
             return f"Tried on MicroPython: {node} starts and runs."
         if trial_script.LOADED not in failure.output:
             return f"Not tried on MicroPython: {program} cannot run dwellsim: {failure.cause()}."
-        place = failure.place(sources) or Place(scenario.file)
+        place = failure.place(sources) or SourceLocation(scenario.file)
         started = trial_script.STARTED in failure.output
         if started and not failure.timed_out and _is_excusable_on_cpython(folder):
             return (

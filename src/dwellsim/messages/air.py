@@ -6,8 +6,8 @@ from typing import NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from dwellsim.messages.home import Level
-from dwellsim.messages.movement import Entries
+from dwellsim.messages.home import ActuatorLevel
+from dwellsim.messages.movement import TileEntries
 
 Integers = NDArray[np.int64]
 
@@ -29,7 +29,7 @@ class Switches(NamedTuple):
         return cls(*columns)
 
 
-class Air(NamedTuple):
+class AirValues(NamedTuple):
     """Each quantity has a row for each time and a column for each room."""
 
     time: Integers
@@ -45,11 +45,11 @@ class AirModel(Protocol):
     #: Its grid. What happens at any time shows first at the next multiple of this.
     step: int
 
-    def adjust(self, time: int, level: Level) -> None:
+    def adjust(self, time: int, level: ActuatorLevel) -> None:
         """An actuator changes, at a time that has not been advanced past."""
 
     def confine(self, quantity: str, room: int, least: float, most: float) -> None:
         """Bring a room's air within these bounds, as a reading of the real room says."""
 
-    def advance(self, entries: Entries, switches: Switches, until: int) -> Air:
+    def advance(self, entries: TileEntries, switches: Switches, until: int) -> AirValues:
         """Take in all that happened before `until`, and give the air at its grid times."""

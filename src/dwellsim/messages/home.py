@@ -12,14 +12,14 @@ class Switch(NamedTuple):
     cause: str | None
 
 
-class Order(NamedTuple):
+class ActuatorOrder(NamedTuple):
     """A node tells an actuator what to do."""
 
     actuator: str
     value: object
 
 
-class Level(NamedTuple):
+class ActuatorLevel(NamedTuple):
     """A heater, cooler, fan or blind changes. `actuator` is its place in the scenario's list."""
 
     actuator: int
@@ -33,7 +33,7 @@ class Signal(NamedTuple):
     value: object
 
 
-class Sensed(NamedTuple):
+class SensorInfo(NamedTuple):
     """What scripts and nodes need to know of a sensor."""
 
     commands: Sequence[str]
@@ -68,7 +68,7 @@ class Outdoors(NamedTuple):
     rain: bool
 
 
-class Mark(NamedTuple):
+class IntervalMark(NamedTuple):
     """The start or the end of a row of `activities` or `incidents`.
 
     An end closes the latest open row with the same table, subject and name.

@@ -45,7 +45,7 @@ class Movement(NamedTuple):
     segments: Segments
 
 
-class Entries(NamedTuple):
+class TileEntries(NamedTuple):
     """Agents entering tiles, in order of time."""
 
     time: NDArray[np.int64]

@@ -13,7 +13,7 @@ WIFI, IEEE_802_15_4, BLE, WIRED = range(4)
 BACKBONE = FIXED = -1
 
 
-class Parcel(NamedTuple):
+class Packet(NamedTuple):
     """Goes from a radio to the backbone, or down to the radio. `label` is its row's payload.
 
     All who send parcels see all that arrive, and know their own by the `sender`.
@@ -45,7 +45,7 @@ class Propagation(NamedTuple):
     fading: bool
 
 
-class Airspace(NamedTuple):
+class RadioSetup(NamedTuple):
     """All that a medium knows from the start."""
 
     radios: Records
@@ -65,7 +65,7 @@ ARRIVED, LOST, UNSENT, JOINED, PARTED, SCANNED, FLAT = range(7)
 REPORT = record(int64="time kind radio other tag tries", float64="rssi")
 
 
-class Changes(NamedTuple):
+class RadioChanges(NamedTuple):
     """What changes around the radios in a stretch of time, each in order of time."""
 
     segments: Segments
@@ -74,7 +74,7 @@ class Changes(NamedTuple):
 
 
 class Medium(Protocol):
-    def advance(self, until: int, offers: Records, changes: Changes) -> Records:
+    def advance(self, until: int, offers: Records, changes: RadioChanges) -> Records:
         """Take in all that begins before `until`, and report up to then."""
 
     def finish(self, end: int) -> None:

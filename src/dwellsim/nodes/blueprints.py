@@ -4,33 +4,33 @@ import inspect
 from collections.abc import Callable, Collection, Mapping
 from typing import Any, NamedTuple
 
-from dwellsim import limits
-from dwellsim.conditions import split, typed
-from dwellsim.devices.bench import Bench
+from dwellsim.core import limits
+from dwellsim.core.errors import KeyPath, Problems, quoted
+from dwellsim.core.specs.calendar import Calendar
+from dwellsim.core.specs.episodes import offset_of
 from dwellsim.devices.device import Device
 from dwellsim.devices.node import BENCH, CLIENT
+from dwellsim.devices.simulated_board import SimulatedBoard
 from dwellsim.devices.values import as_number
 from dwellsim.devs import Atomic, Stream
-from dwellsim.errors import KeyPath, Problems, quoted
-from dwellsim.messages.home import Sensed
+from dwellsim.messages.home import SensorInfo
 from dwellsim.messages.sharing import shared
 from dwellsim.nodes import kinds
 from dwellsim.nodes.catalogue import SUPPLIED
 from dwellsim.nodes.recordings import Series
 from dwellsim.nodes.spec import NodeFault, NodeSpec
-from dwellsim.nodes.topics import Topics
-from dwellsim.nodes.zones import Zones, feeders
-from dwellsim.specs.calendar import Calendar
-from dwellsim.specs.episodes import offset_of
+from dwellsim.nodes.topics import MqttTopics
+from dwellsim.nodes.zones import AgreementZones, feeders
+from dwellsim.world.conditions import split, typed
 
 #: A model's name, and one of its ports'.
 End = tuple[str, str]
 
 
-class Surroundings(NamedTuple):
-    sensors: Mapping[str, Sensed]
+class NodeContext(NamedTuple):
+    sensors: Mapping[str, SensorInfo]
     actuators: Collection[str]
-    topics: Topics
+    topics: MqttTopics
     calendar: Calendar
     #: Reads a column of a file beside the scenario; None if that is at fault, and reported.
     read: Callable[[str, str | None, KeyPath], Series | None]
@@ -60,12 +60,12 @@ class Blueprint(NamedTuple):
 
 
 def draw_up(
-    nodes: Mapping[str, NodeSpec], around: Surroundings, problems: Problems
+    nodes: Mapping[str, NodeSpec], around: NodeContext, problems: Problems
 ) -> dict[str, Blueprint]:
     if sum(len(node.names(group)) for group, node in nodes.items()) > limits.NODES:
         problems.add(("nodes",), f"there are more than the limit of {limits.NODES:,} nodes.")
         return {}
-    zones, blueprints = Zones(nodes, problems), {}
+    zones, blueprints = AgreementZones(nodes, problems), {}
     for group, node in nodes.items():
         for number, fault in enumerate(node.faults):
             if complaint := fault.too_early(around.calendar):
@@ -73,18 +73,18 @@ def draw_up(
         for name in node.names(group):
             if name in blueprints:
                 problems.add(("nodes", group), f"two nodes are named {quoted(name)}. Rename one.")
-            blueprints[name] = _Drawing(group, name, node, zones, around, problems).draw()
+            blueprints[name] = _BlueprintBuilder(group, name, node, zones, around, problems).draw()
     return blueprints
 
 
-class _Drawing:
+class _BlueprintBuilder:
     def __init__(
         self,
         group: str,
         name: str,
         node: NodeSpec,
-        zones: Zones,
-        around: Surroundings,
+        zones: AgreementZones,
+        around: NodeContext,
         problems: Problems,
     ) -> None:
         self.group, self.name, self.node = group, name, node
@@ -164,7 +164,7 @@ class _Drawing:
         if isinstance(spec, kinds.AdcSpec):
             further = ["board"] if spec.driver else ["stream"]
             self.data["parts"] |= {name: spec.driver} if spec.driver else {}
-        supplied = {"board": Bench(BENCH, self.data["parts"]), "stream": Stream(0, "", "")}
+        supplied = {"board": SimulatedBoard(BENCH, self.data["parts"]), "stream": Stream(0, "", "")}
         try:
             model = spec.model(name, **settings, **{key: supplied[key] for key in further})
             ports = model._own_ports

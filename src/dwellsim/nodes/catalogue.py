@@ -7,12 +7,13 @@ from typing import Annotated, Any, ClassVar
 
 from pydantic import SerializeAsAny, create_model
 
-from dwellsim import devices, plugins
+from dwellsim import devices
+from dwellsim.core import plugins
+from dwellsim.core.errors import InputError
+from dwellsim.core.specs import Duration
+from dwellsim.core.specs.base import as_its_kind
 from dwellsim.devs import Atomic
-from dwellsim.errors import InputError
 from dwellsim.nodes.kinds import KINDS, ModelSpec, Pinned
-from dwellsim.specs import Duration
-from dwellsim.specs.base import as_its_kind
 
 ENTRY_POINTS = "dwellsim.models"
 #: Arguments that a model gets from its node, and not from the scenario.
@@ -22,7 +23,7 @@ _TYPES: dict[object, Any] = {float: float, int: int, str: str, bool: bool}
 _TYPES |= {devices.Duration: Duration}
 
 
-class ModelCatalogue(plugins.Catalogue[ModelSpec]):
+class ModelCatalogue(plugins.KindCatalogue[ModelSpec]):
     def __init__(self, modules: Iterable[ModuleType] = ()) -> None:
         super().__init__([*KINDS, *(_spec_of(m) for module in modules for m in models_in(module))])
 

@@ -5,12 +5,12 @@ from typing import NamedTuple, Self
 
 from pydantic import Field, model_validator
 
-from dwellsim.conditions import Test, Tests, check_states, split, watch
-from dwellsim.errors import KeyPath, Problems
-from dwellsim.messages.home import Sensed
+from dwellsim.core.errors import KeyPath, Problems
+from dwellsim.core.specs import Duration, Spec, format_duration
+from dwellsim.messages.home import SensorInfo
 from dwellsim.nodes.blueprints import Blueprint, End
 from dwellsim.space.actuators import Actuator
-from dwellsim.specs import Duration, Spec, format_duration
+from dwellsim.world.conditions import Tests, ValueTest, check_states, split, watch
 
 
 class ExpectationSpec(Spec):
@@ -35,20 +35,20 @@ class ExpectationSpec(Spec):
         return self
 
 
-class Check(NamedTuple):
+class ExpectedValue(NamedTuple):
     #: A sensor's name and property, or an actuator's or port's name and None.
     key: tuple[str, str | None]
     name: str
-    test: Test
+    test: ValueTest
     initial: object
 
 
 class Expectation(NamedTuple):
     name: str
     spec: ExpectationSpec
-    when: list[Check]
+    when: list[ExpectedValue]
     #: What must follow, or always hold.
-    then: list[Check]
+    then: list[ExpectedValue]
     #: (node, port) of the outputs that it needs.
     ports: list[tuple[str, End]]
 
@@ -60,14 +60,14 @@ class Expectation(NamedTuple):
 
 def resolve(
     specs: Mapping[str, ExpectationSpec],
-    sensors: Mapping[str, Sensed],
+    sensors: Mapping[str, SensorInfo],
     actuators: Mapping[str, Actuator],
     nodes: Mapping[str, Blueprint],
     problems: Problems,
 ) -> list[Expectation]:
     ports = {".".join((n, *end)): (n, end) for n, each in nodes.items() for end in each.outputs}
 
-    def check(name: str, test: Test, path: KeyPath) -> Check:
+    def check(name: str, test: ValueTest, path: KeyPath) -> ExpectedValue:
         key: tuple[str, str | None] = (name, None)
         initial: object = None
         if split(name, sensors)[0] in sensors:
@@ -79,7 +79,7 @@ def resolve(
         elif name not in ports and name.partition(".")[0] not in problems.broken_names:
             known = [*sensors, *actuators, *ports]
             problems.unknown(path, "sensor, actuator or node's port", name, known)
-        return Check(key, name, test, initial)
+        return ExpectedValue(key, name, test, initial)
 
     found = []
     for name, spec in specs.items():

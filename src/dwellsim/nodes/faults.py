@@ -3,13 +3,13 @@
 import json
 from collections.abc import Sequence
 
+from dwellsim.core.specs.calendar import Calendar
+from dwellsim.core.specs.episodes import FOREVER
 from dwellsim.devices.values import decode, encode, is_number
 from dwellsim.devs import Stream
-from dwellsim.messages.home import Mark
+from dwellsim.messages.home import IntervalMark
 from dwellsim.messages.mqtt import Publish
 from dwellsim.nodes.spec import NodeFault
-from dwellsim.specs.calendar import Calendar
-from dwellsim.specs.episodes import FOREVER
 
 _MEASURES = ("value", "low", "high")
 
@@ -28,7 +28,7 @@ class NodeFaults:
         self.next_edge = min(self.edges, default=FOREVER)
         self.last_said: dict[tuple[str, object], dict[str, float]] = {}
 
-    def turn(self, now: int) -> list[Mark]:
+    def turn(self, now: int) -> list[IntervalMark]:
         """Start and end those that are due."""
         marks = []
         for number, fault in enumerate(self.faults):
@@ -37,7 +37,7 @@ class NodeFaults:
                 starts = number in self.present
                 gap = self.streams[number].exponential
                 self.edges[number] = now + fault.length() if starts else fault.after(now, gap)
-                marks.append(Mark("incidents", self.node, fault.type, now, starts))
+                marks.append(IntervalMark("incidents", self.node, fault.type, now, starts))
         self.next_edge = min(self.edges)
         return marks
 

@@ -4,24 +4,24 @@ from collections.abc import Collection, Mapping
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from dwellsim import plugins
+from dwellsim.core import plugins
+from dwellsim.core.errors import RunError, quoted
+from dwellsim.core.specs.calendar import Calendar
+from dwellsim.core.specs.episodes import FOREVER
 from dwellsim.devices.node import Node
 from dwellsim.devs import Simulator, Stream
-from dwellsim.errors import RunError, quoted
-from dwellsim.messages.home import Order, Sensed, Signal
+from dwellsim.messages.home import ActuatorOrder, SensorInfo, Signal
 from dwellsim.messages.mqtt import Publish
 from dwellsim.nodes.blueprints import Blueprint, End
 from dwellsim.nodes.faults import NodeFaults
-from dwellsim.signal_log import Logging
-from dwellsim.specs.calendar import Calendar
-from dwellsim.specs.episodes import FOREVER
-from dwellsim.waking import Responder
+from dwellsim.world.signal_log import SignalLogger
+from dwellsim.world.waking import RespondingModel
 
 if TYPE_CHECKING:
     from dwellsim.devs.models import Bag
 
 
-class Host(Responder, Logging):
+class NodeHost(RespondingModel, SignalLogger):
     """A crash discards that simulator, and the node comes back on a new one.
 
     `signals` carries the outputs that are `watched`.
@@ -30,7 +30,7 @@ class Host(Responder, Logging):
     def __init__(
         self,
         blueprint: Blueprint,
-        sensors: Mapping[str, Sensed],
+        sensors: Mapping[str, SensorInfo],
         watched: Collection[End],
         seed: int,
         calendar: Calendar,
@@ -126,7 +126,7 @@ class Host(Responder, Logging):
             for end in self.watched:
                 self._show(".".join((self.name, *end)), self.now, "crashed")
         if self.inner is None or not self.faults.has("stick"):
-            self.outbox += [(self.orders, Order(*order)) for order in self.withheld.items()]
+            self.outbox += [(self.orders, ActuatorOrder(*order)) for order in self.withheld.items()]
             self.withheld = {}
 
     def _listen(self, inner: Simulator, node: Node) -> None:
@@ -156,7 +156,7 @@ class Host(Responder, Logging):
         if self.faults.has("stick"):
             self.withheld[actuator] = value
         else:
-            self.outbox.append((self.orders, Order(actuator, value)))
+            self.outbox.append((self.orders, ActuatorOrder(actuator, value)))
 
 
 class _Seed(Stream):

@@ -11,14 +11,14 @@ from pydantic import (
     model_validator,
 )
 
-from dwellsim import limits
-from dwellsim.conditions import Number, typed
+from dwellsim.core import limits
+from dwellsim.core.specs import Duration, Name, Spec
+from dwellsim.core.specs.base import listed, words_of
+from dwellsim.core.specs.durations import Period
 from dwellsim.devices import adc, base, listener, motor, pid, plant, replay, rule, servo, wrapper
 from dwellsim.devs import Atomic
 from dwellsim.nodes.topics import Topic, TopicFilter
-from dwellsim.specs import Duration, Name, Spec
-from dwellsim.specs.base import listed, words_of
-from dwellsim.specs.durations import Period
+from dwellsim.world.conditions import Number, typed
 
 Positive = Annotated[float, Field(gt=0, le=1e12)]
 Count = Annotated[int, Field(ge=0, le=limits.NODES)]

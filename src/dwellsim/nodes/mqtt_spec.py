@@ -4,11 +4,11 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
-from dwellsim import limits
-from dwellsim.errors import quoted, unknown
-from dwellsim.nodes.topics import FIELD, BaseTopic, SensorTopic, Topic, Topics
-from dwellsim.specs import Duration, Name, Spec
-from dwellsim.specs.episodes import When
+from dwellsim.core import limits
+from dwellsim.core.errors import quoted, unknown
+from dwellsim.core.specs import Duration, Name, Spec
+from dwellsim.core.specs.episodes import When
+from dwellsim.nodes.topics import FIELD, BaseTopic, MqttTopics, SensorTopic, Topic
 
 PAYLOAD_FIELDS = (
     *("time", "unix", "unix_ms", "sensor", "type", "room", "seq"),
@@ -30,7 +30,7 @@ def _check_payload(payload: str) -> str:
     return payload
 
 
-class Message(Spec):
+class ScheduledMessage(Spec):
     """A message that somebody publishes to the simulated broker."""
 
     at: When = Field(description="When: a date and time, or a duration from the start.")
@@ -60,12 +60,12 @@ class MqttSpec(Spec):
         validate_default=True,
         description="The mean time that each of the simulated broker's buffers takes for a packet.",
     )
-    send: list[Message] = Field(
+    send: list[ScheduledMessage] = Field(
         [], max_length=limits.ENTITIES, description="Messages at set times, such as commands."
     )
     outside: list[Name] = Field(
         [], description="Nodes that are not simulated, since a real one stands in."
     )
 
-    def topics(self, scenario: str) -> Topics:
-        return Topics.of(scenario, self.base, self.topic)
+    def topics(self, scenario: str) -> MqttTopics:
+        return MqttTopics.of(scenario, self.base, self.topic)

@@ -3,25 +3,25 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from dwellsim.core.specs.calendar import Calendar
+from dwellsim.core.specs.episodes import offset_of
 from dwellsim.devices.broker import Broker
 from dwellsim.devices.replay import Replay
 from dwellsim.devs import Coupled, Port
-from dwellsim.messages.home import Sensed
+from dwellsim.messages.home import SensorInfo
 from dwellsim.messages.mqtt import Publish
+from dwellsim.nodes.actuator_controller import ActuatorController
 from dwellsim.nodes.blueprints import Blueprint
-from dwellsim.nodes.detour import Detour
+from dwellsim.nodes.expectation_checker import ExpectationChecker
 from dwellsim.nodes.expectations import Expectation
-from dwellsim.nodes.host import Host
+from dwellsim.nodes.host import NodeHost
 from dwellsim.nodes.mqtt_spec import MqttSpec
 from dwellsim.nodes.outside import OutsideNodes
 from dwellsim.nodes.phases import with_own_phase
-from dwellsim.nodes.referee import Referee
-from dwellsim.nodes.switchboard import Switchboard
-from dwellsim.nodes.topics import Topics
-from dwellsim.signal_log import Logging
+from dwellsim.nodes.radio_uplink import RadioUplink
+from dwellsim.nodes.topics import MqttTopics
 from dwellsim.space.actuators import Actuator
-from dwellsim.specs.calendar import Calendar
-from dwellsim.specs.episodes import offset_of
+from dwellsim.world.signal_log import SignalLogger
 
 if TYPE_CHECKING:
     from dwellsim.devs.models import Bag
@@ -30,14 +30,14 @@ if TYPE_CHECKING:
 OUTSIDE = "outside"
 
 
-class Equipment(NamedTuple):
+class CheckedNodes(NamedTuple):
     """A scenario's devices, checked."""
 
     mqtt: MqttSpec
-    topics: Topics
+    topics: MqttTopics
     nodes: Mapping[str, Blueprint]
     actuators: Mapping[str, Actuator]
-    sensors: Mapping[str, Sensed]
+    sensors: Mapping[str, SensorInfo]
     expectations: list[Expectation]
 
     def simulated(self) -> dict[str, Blueprint]:
@@ -71,7 +71,7 @@ class Equipment(NamedTuple):
         return sensed | {c.key[0] for e in self.expectations for c in e.when + e.then if c.key[1]}
 
 
-class Network(Coupled):
+class NodeNetwork(Coupled):
     """`inbound` takes a Publish from outside. `published` carries (client, Publish) for all.
 
     Expectations go by `readings`, and nodes by what is `delivered`. `radios` are the nodes' own.
@@ -80,7 +80,7 @@ class Network(Coupled):
     def __init__(
         self,
         name: str,
-        equipment: Equipment,
+        equipment: CheckedNodes,
         radios: Mapping[str, str],
         seed: int,
         calendar: Calendar,
@@ -97,9 +97,9 @@ class Network(Coupled):
         self.broker = self.add(Broker("broker", equipment.mqtt.delay, seed))
         self.connect(self.broker.published, self.published)
         self._attach(OUTSIDE, self.inbound, None)
-        self.connect(self.inbound, self.add(_Recorder(OUTSIDE)).packets)
+        self.connect(self.inbound, self.add(_SignalRecorder(OUTSIDE)).packets)
         commands = {name: each.commands for name, each in sensors.items() if each.commands}
-        board = Switchboard("actuators", equipment.actuators, commands, equipment.topics)
+        board = ActuatorController("actuators", equipment.actuators, commands, equipment.topics)
         self.switchboard = self.add(board)
         self._attach("actuators", board.to_broker, board.from_broker)
         self.connect(self.switches, board.switches)
@@ -118,16 +118,16 @@ class Network(Coupled):
         self.referee = None
         if expectations:
             pulsing = {name for name, each in sensors.items() if each.pulses}
-            self.referee = self.add(Referee("referee", expectations, pulsing))
+            self.referee = self.add(ExpectationChecker("referee", expectations, pulsing))
             self.connect(self.readings, self.referee.readings)
             self.connect(board.states, self.referee.signals)
-        self.hosts, detour = [], self.add(Detour("detour", radios))
+        self.hosts, detour = [], self.add(RadioUplink("detour", radios))
         self.connect(detour.parcels, self.parcels)
         self.connect(self.arrivals, detour.arrivals)
         for node, blueprint in equipment.simulated().items():
             watched = sorted({end for e in expectations for owner, end in e.ports if owner == node})
             phased = with_own_phase(blueprint, radios, seed)
-            host = self.add(Host(phased, sensors, watched, seed, calendar))
+            host = self.add(NodeHost(phased, sensors, watched, seed, calendar))
             self.hosts.append(host)
             sends, receives = host.to_broker, host.from_broker
             if node in radios:
@@ -156,7 +156,9 @@ class Network(Coupled):
             "expectations": self.referee.verdicts() if self.referee else {},
         } | ({"outside": self.outside_nodes.summary()} if self.outside_nodes else {})
 
-    def _add_outside_nodes(self, nodes: Mapping[str, Blueprint], topics: Topics) -> OutsideNodes:
+    def _add_outside_nodes(
+        self, nodes: Mapping[str, Blueprint], topics: MqttTopics
+    ) -> OutsideNodes:
         model = self.add(OutsideNodes("outside nodes", nodes, topics))
         self._attach(model.name, model.to_broker, model.from_broker)
         self.connect(self.inbound, model.inbound)
@@ -171,7 +173,7 @@ class Network(Coupled):
             self.connect(outlet, receives)
 
 
-class _Recorder(Logging):
+class _SignalRecorder(SignalLogger):
     """Writes down each message from outside, so that the run can be repeated.
 
     Its `port` is the topic, and its `value` is 1 if it was retained.

@@ -3,15 +3,15 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
+from dwellsim.core.units import SECOND
 from dwellsim.devices.values import decode, plain
 from dwellsim.devs import Population
-from dwellsim.messages.home import Mark, Order
+from dwellsim.messages.home import ActuatorOrder, IntervalMark
 from dwellsim.messages.mqtt import Publish, Subscribe
 from dwellsim.messages.rows import Interval, interval_rows
 from dwellsim.nodes.blueprints import Blueprint
-from dwellsim.nodes.topics import Topics
-from dwellsim.units import SECOND
-from dwellsim.waking import Responder
+from dwellsim.nodes.topics import MqttTopics
+from dwellsim.world.waking import RespondingModel
 
 if TYPE_CHECKING:
     from dwellsim.devs.models import Bag
@@ -23,7 +23,7 @@ ONLINE = "online"
 _FIRST_INPUT = 1
 
 
-class OutsideNodes(Responder, Population):
+class OutsideNodes(RespondingModel, Population):
     """The model that stands for the real nodes: it drops the actuators of one that dies.
 
     A node is dead from `offline` on its status topic until `online`. Those come by `from_broker`,
@@ -33,7 +33,7 @@ class OutsideNodes(Responder, Population):
     keeps no status counts as there all along, if it ever sends what the node would.
     """
 
-    def __init__(self, name: str, blueprints: Mapping[str, Blueprint], topics: Topics) -> None:
+    def __init__(self, name: str, blueprints: Mapping[str, Blueprint], topics: MqttTopics) -> None:
         super().__init__(name)
         self.inbound, self.from_broker = self.input_port("inbound"), self.input_port("packets")
         self.to_broker, self.orders = self.output_port("packets"), self.output_port("orders")
@@ -67,7 +67,9 @@ class OutsideNodes(Responder, Population):
                 self._die(node)
             elif status == ONLINE and node in self.dead_since:
                 self._count(node, self.now - self.dead_since.pop(node))
-                self.outbox.append((self.marks, Mark("incidents", node, OFFLINE, self.now, False)))
+                self.outbox.append(
+                    (self.marks, IntervalMark("incidents", node, OFFLINE, self.now, False))
+                )
 
     def catch_up(self) -> None:
         if self.rows:
@@ -120,8 +122,10 @@ class OutsideNodes(Responder, Population):
 
     def _die(self, node: str) -> None:
         self.dead_since[node] = self.now
-        self.outbox.append((self.marks, Mark("incidents", node, OFFLINE, self.now, True)))
-        self.outbox += [(self.orders, Order(name, 0)) for name in self.blueprints[node].dropped()]
+        self.outbox.append((self.marks, IntervalMark("incidents", node, OFFLINE, self.now, True)))
+        self.outbox += [
+            (self.orders, ActuatorOrder(name, 0)) for name in self.blueprints[node].dropped()
+        ]
 
     def _note_absence(self, node: str, end: int, detail: str) -> None:
         start = self.blueprints[node].installed

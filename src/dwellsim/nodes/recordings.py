@@ -4,16 +4,16 @@ import re
 from datetime import UTC
 from functools import cached_property
 
-from dwellsim.conditions import typed
+from dwellsim.core.errors import InputError, SourceLocation, at_option, quoted, unknown
+from dwellsim.core.specs import parse_duration
+from dwellsim.core.specs.calendar import Calendar
+from dwellsim.core.specs.dates import DATE, UnclearDate
+from dwellsim.core.specs.stamps import STAMP, UNIX, StampParser, whole_stamp
+from dwellsim.core.textfiles import tables
+from dwellsim.core.textfiles.tables import Row
+from dwellsim.core.units import MILLISECOND, SECOND
 from dwellsim.devices.values import MISSING_WORDS
-from dwellsim.errors import InputError, Place, at_option, quoted, unknown
-from dwellsim.specs import parse_duration
-from dwellsim.specs.calendar import Calendar
-from dwellsim.specs.dates import DATE, UnclearDate
-from dwellsim.specs.stamps import STAMP, UNIX, Stamps, whole_stamp
-from dwellsim.textfiles import tables
-from dwellsim.textfiles.tables import Row
-from dwellsim.units import MILLISECOND, SECOND
+from dwellsim.world.conditions import typed
 
 Series = list[tuple[int, float | str]]
 
@@ -45,7 +45,7 @@ class Recording:
         self.width = len(self.headings) or max(len(row.cells) for row in rows[first : first + 2])
         self.rows = rows[first:]
         for row in (row for row in self.rows if len(row.cells) > self.width):
-            with at_option(Place(file, row.line)):
+            with at_option(SourceLocation(file, row.line)):
                 tables.check_width(row.cells, self.width)
         self.when = self._time_columns()
         said = " ".join(self.headings[self.when[0] :][:1] + units[self.when[0] :][:1])
@@ -68,13 +68,13 @@ class Recording:
                     value = tables.number(cell, self.decimal_commas)
                     found.append((time, typed(cell) if value is None else value, row.line))
         except ValueError as error:
-            raise InputError.at(Place(self.file, row.line), str(error)) from None
+            raise InputError.at(SourceLocation(self.file, row.line), str(error)) from None
         if not found:
             raise InputError.at(self.file, f"the column {quoted(column or index + 1)} is empty.")
         words = [(value, line) for _, value, line in found if isinstance(value, str)]
         if 0 < len(words) < len(found):
             message = f"{quoted(words[0][0])} is not a number, and others in its column are."
-            raise InputError.at(Place(self.file, words[0][1]), message)
+            raise InputError.at(SourceLocation(self.file, words[0][1]), message)
         return [(time, value) for time, value, _ in found]
 
     def _time_columns(self) -> list[int]:
@@ -111,7 +111,7 @@ class Recording:
         """In order, each with its time from the start of the run."""
         first = self.rows[0].cell(self.when[0])
         unix = UNIX.fullmatch(first) and (self.unit != "ms" or len(first) > 11)
-        timed, dated, stamps = [], [], Stamps()
+        timed, dated, stamps = [], [], StampParser()
         try:
             for row in self.rows:
                 cell = row.cell(self.when[0])
@@ -125,12 +125,12 @@ class Recording:
                 dated.append(row)
             times = stamps.times(self.calendar.start.tzinfo or UTC)
         except UnclearDate as error:
-            place = Place(self.file, dated[stamps.first_on(error.text)].line)
+            place = SourceLocation(self.file, dated[stamps.first_on(error.text)].line)
             raise InputError.at(place, f"{error} Write dates like 2025-03-04.") from None
         except ValueError as error:
-            raise InputError.at(Place(self.file, row.line), str(error)) from None
+            raise InputError.at(SourceLocation(self.file, row.line), str(error)) from None
         for number, fault in times.faults.items():
-            raise InputError.at(Place(self.file, dated[number].line), fault)
+            raise InputError.at(SourceLocation(self.file, dated[number].line), fault)
         since = (times.time - round(self.calendar.start.timestamp() * SECOND)).tolist()
         timed += zip(since, (dated[number] for number in times.rows.tolist()), strict=True)
         return sorted(timed, key=lambda pair: pair[0])

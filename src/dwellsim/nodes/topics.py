@@ -6,8 +6,8 @@ from typing import Annotated, NamedTuple
 
 from pydantic import AfterValidator
 
-from dwellsim import limits
-from dwellsim.errors import quoted, unknown
+from dwellsim.core import limits
+from dwellsim.core.errors import quoted, unknown
 
 FIELD = re.compile(r"\{(\w+)\}")
 _SENSOR_FIELDS = ("base", "scenario", "sensor", "type", "room", "property")
@@ -50,13 +50,13 @@ TopicFilter = Annotated[str, AfterValidator(check_filter)]
 SensorTopic = Annotated[str, AfterValidator(_checker(*_SENSOR_FIELDS))]
 
 
-class Topics(NamedTuple):
+class MqttTopics(NamedTuple):
     base: str
     scenario: str
     template: str
 
     @classmethod
-    def of(cls, scenario: str, base: str, template: str) -> "Topics":
+    def of(cls, scenario: str, base: str, template: str) -> "MqttTopics":
         return cls(base.replace("{scenario}", level(scenario)).rstrip("/"), scenario, template)
 
     def own(self, *names: str) -> str:

@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from dwellsim import limits
-from dwellsim.errors import KeyPath, Problems, quoted
+from dwellsim.core import limits
+from dwellsim.core.errors import KeyPath, Problems, quoted
+from dwellsim.core.specs import format_duration
+from dwellsim.core.units import SECOND
 from dwellsim.nodes.kinds import AdcSpec, BaseSpec, ModelSpec, WrapperSpec
 from dwellsim.nodes.spec import NodeSpec
-from dwellsim.specs import format_duration
-from dwellsim.units import SECOND
 
 _SHARED = ("period", "method", "faulty_nodes", "rounds", "spacing", "timeout")
 
@@ -27,7 +27,7 @@ class _Terms(NamedTuple):
         return self.period if key == "period" else getattr(self.spec, key)
 
 
-class Zones:
+class AgreementZones:
     def __init__(self, nodes: Mapping[str, NodeSpec], problems: Problems) -> None:
         self.problems = problems
         self.terms: dict[tuple[str, str], _Terms] = {}

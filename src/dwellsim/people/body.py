@@ -4,15 +4,16 @@ from typing import Any
 
 import numpy as np
 
+from dwellsim.core.units import SECOND
 from dwellsim.devs import Stream
 from dwellsim.messages.movement import AWAY, SEGMENT, Segments
-from dwellsim.people.displacements import turning_up, vanishing
 from dwellsim.people.legs import going_to, resumed
-from dwellsim.people.walking import ARRIVAL, CUT_OFF, LEG, NO_TILE, Gait, Legs, Span, standing, walk
+from dwellsim.people.walking import ARRIVAL, CUT_OFF, LEG, NO_TILE, Gait, Legs, Span, walk
 from dwellsim.space import Plan, Tiles
-from dwellsim.space.frame import MOVES, OUTSIDE
+from dwellsim.space.segments import standing
+from dwellsim.space.tiles import MOVES, OUTSIDE
 from dwellsim.space.whereabouts import tiles_at_ends
-from dwellsim.units import SECOND
+from dwellsim.world.relocations import turning_up, vanishing
 
 _DOORWAY = 4 * SECOND  # to open an outer door, pass and close it
 _NEAR = 4  # steps

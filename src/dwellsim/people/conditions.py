@@ -4,7 +4,7 @@ import operator
 import re
 from typing import Any, NamedTuple
 
-from dwellsim.errors import quoted
+from dwellsim.core.errors import quoted
 
 #: ("sensor", name, property), ("fixture", number), ("dark",) or ("rain",).
 Key = tuple[Any, ...]

@@ -4,15 +4,15 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import TYPE_CHECKING, NamedTuple
 
+from dwellsim.core.specs.calendar import WEEKDAYS, Calendar
+from dwellsim.core.specs.episodes import FOREVER
+from dwellsim.core.units import DAY, MINUTE
 from dwellsim.devs import Stream
 from dwellsim.people.drift import days_into
 from dwellsim.people.routines import window
 from dwellsim.people.spec import Drift, Habit
-from dwellsim.people.steps import Block, ComeHome, Frame, Labelled, Rest, Step, Use
+from dwellsim.people.steps import CallFrame, ComeHome, Labelled, Rest, Step, StepBlock, UseFixture
 from dwellsim.people.walking import Span
-from dwellsim.specs.calendar import WEEKDAYS, Calendar
-from dwellsim.specs.episodes import FOREVER
-from dwellsim.units import DAY, MINUTE
 
 if TYPE_CHECKING:
     from dwellsim.people.resident import Resident
@@ -21,10 +21,10 @@ _TOO_LATE = 30 * MINUTE  # for one of several times a day
 NO_GAP = 2 * MINUTE  # a shorter one is not filled: the next activity starts early
 
 
-class Custom(NamedTuple):
+class CompiledHabit(NamedTuple):
     """A habit in numbers, ready to be drawn or blended. Times count from midnight."""
 
-    step: "Activity"
+    step: "RoutineActivity"
     habit: Habit
     start: tuple[float, float]
     #: Of `until` if it has that, else of `lasts`.
@@ -33,7 +33,7 @@ class Custom(NamedTuple):
     chances: tuple[float, ...]
 
     @classmethod
-    def of(cls, step: "Activity", habit: Habit) -> "Custom":
+    def of(cls, step: "RoutineActivity", habit: Habit) -> "CompiledHabit":
         start = window(habit.start or (0, 0))
         end = habit.lasts or window(habit.until or (0, 0), start[0] + 1)
         return cls(
@@ -41,28 +41,30 @@ class Custom(NamedTuple):
         )
 
 
-class Ways(NamedTuple):
+class CompiledRoutine(NamedTuple):
     """A compiled routine."""
 
-    between: "Activity"
-    customs: list[Custom]
+    between: "RoutineActivity"
+    customs: list[CompiledHabit]
 
 
-class Planned(NamedTuple):
+class PlannedActivity(NamedTuple):
     start: int
     end: int
     expires: int
-    custom: Custom
+    custom: CompiledHabit
     #: It happens if this is below its chance, as the weather sways it.
     luck: float
     chance: float
 
 
-def _blend(old: Ways, new: Ways, share: float, weekday: int) -> Ways:
+def _blend(
+    old: CompiledRoutine, new: CompiledRoutine, share: float, weekday: int
+) -> CompiledRoutine:
     """That weekday's times, lengths and chances, that far from the old to the new."""
 
-    def by_label(ways: Ways) -> dict[tuple[str, int], Custom]:
-        found: dict[tuple[str, int], Custom] = {}
+    def by_label(ways: CompiledRoutine) -> dict[tuple[str, int], CompiledHabit]:
+        found: dict[tuple[str, int], CompiledHabit] = {}
         for custom in sorted(ways.customs, key=lambda custom: custom.start):
             if custom.chances[weekday]:
                 found[custom.step.label, sum(label == custom.step.label for label, _ in found)] = (
@@ -83,24 +85,24 @@ def _blend(old: Ways, new: Ways, share: float, weekday: int) -> Ways:
             )
         chance = old_chance + share * (new_chance - old_chance)
         customs.append(custom._replace(chances=(chance,) * len(WEEKDAYS)))
-    return Ways((new if share >= 0.5 else old).between, customs)
+    return CompiledRoutine((new if share >= 0.5 else old).between, customs)
 
 
 @dataclass(eq=False)
-class Live(Step):
+class FollowRoutine(Step):
     """Does what is due, or else passes the time, for ever."""
 
-    ways: Ways
-    drifts: list[tuple[Drift, Ways]]
+    ways: CompiledRoutine
+    drifts: list[tuple[Drift, CompiledRoutine]]
 
     def start(self, who: "Resident") -> None:
-        who.enter(Block("", [_Next(self)]), self)
+        who.enter(StepBlock("", [_Next(self)]), self)
 
-    def again(self, who: "Resident", frame: Frame) -> bool:
+    def again(self, who: "Resident", frame: CallFrame) -> bool:
         return True
 
 
-class Diary:
+class DayPlan:
     """The days drawn so far, and what is left of them."""
 
     def __init__(self, seed: int, person: str, calendar: Calendar) -> None:
@@ -109,10 +111,10 @@ class Diary:
         # Yesterday's last activity may still be going on at the start.
         self.next_day = calendar.start.date() - timedelta(days=1)
         self.next_midnight = calendar.at(self.next_day, 0)
-        self.planned: list[Planned] = []
-        self.between: Activity | None = None
+        self.planned: list[PlannedActivity] = []
+        self.between: RoutineActivity | None = None
 
-    def draw_day(self, life: Live) -> None:
+    def draw_day(self, life: FollowRoutine) -> None:
         """Add the next day's activities."""
         day, stream = self.next_day, self.stream
         ways = self._ways_on(day, life)
@@ -131,13 +133,13 @@ class Diary:
                         _TOO_LATE if times > 1 else round(latest - clock) + custom.habit.patience
                     )
                     self.planned.append(
-                        Planned(start, end, expires, custom, stream.uniform(), chance)
+                        PlannedActivity(start, end, expires, custom, stream.uniform(), chance)
                     )
         self.planned.sort(key=lambda planned: -planned.start)
         self.next_day += timedelta(days=1)
         self.next_midnight = self.calendar.at(self.next_day, 0)
 
-    def _ways_on(self, day: date, life: Live) -> Ways:
+    def _ways_on(self, day: date, life: FollowRoutine) -> CompiledRoutine:
         ways = life.ways
         for drift, other in life.drifts:
             nth, days = days_into(drift, day, self.calendar), (drift.lasts or 0) // DAY
@@ -155,7 +157,7 @@ class Diary:
 
 @dataclass(eq=False)
 class _Next(Step):
-    life: Live
+    life: FollowRoutine
 
     def start(self, who: "Resident") -> None:
         diary, now = who.diary, who.now
@@ -172,7 +174,7 @@ class _Next(Step):
         assert diary.between is not None
         _spend(who, diary.between, end, end)
 
-    def _begin(self, who: "Resident", planned: Planned) -> bool:
+    def _begin(self, who: "Resident", planned: PlannedActivity) -> bool:
         habit, now = planned.custom.habit, who.now
         sway = (habit.rain if who.knows("rain") else 1) * (habit.dark if who.knows("dark") else 1)
         under_way = habit.until is not None or planned.start < 0
@@ -183,7 +185,10 @@ class _Next(Step):
         if habit.meal and who.mishaps.take("skipped_meal", now):
             assert who.diary.between is not None
             _spend(
-                who, Labelled(Block("", [who.diary.between]), "incidents", "skipped_meal"), end, end
+                who,
+                Labelled(StepBlock("", [who.diary.between]), "incidents", "skipped_meal"),
+                end,
+                end,
             )
         else:
             _spend(who, planned.custom.step, end, FOREVER)
@@ -195,24 +200,28 @@ def _best(habit: Habit) -> float:
 
 
 def _spend(who: "Resident", step: Step, end: int, cut_off: int) -> None:
-    who.enter(Block("", [step])).span = Span(end, end - who.now, cut_off)
+    who.enter(StepBlock("", [step])).span = Span(end, end - who.now, cut_off)
 
 
-class Activity(Step):
+class RoutineActivity(Step):
     """A routine's activity: its macro, then a wait for what is left of its time, then home.
 
     If the macro is all one `use`, the activity and its time begin only once the queueing is over.
     """
 
-    def __init__(self, label: str, macro: Block, is_sleep: bool = False) -> None:
+    def __init__(self, label: str, macro: StepBlock, is_sleep: bool = False) -> None:
         use = macro.steps[0] if len(macro.steps) == 1 else None
-        body = use.body if isinstance(use, Use) else macro
+        body = use.body if isinstance(use, UseFixture) else macro
         steps: list[Step] = [body, Rest(), ComeHome()]
         if is_sleep and label.casefold() != "sleep":  # a person knows that label by themselves
             steps = [_Asleep(True), *steps, _Asleep(False)]
-        step = Labelled(Block(macro.label, steps), "activities", label)
+        step = Labelled(StepBlock(macro.label, steps), "activities", label)
         self.label, self.macro, self.is_sleep = label, macro, is_sleep
-        self.step = Use(Block("", [_Afresh(step)]), use.fixture) if isinstance(use, Use) else step
+        self.step = (
+            UseFixture(StepBlock("", [_ReplanDay(step)]), use.fixture)
+            if isinstance(use, UseFixture)
+            else step
+        )
 
     def start(self, who: "Resident") -> None:
         self.step.start(who)
@@ -229,7 +238,7 @@ class _Asleep(Step):
 
 
 @dataclass(eq=False)
-class _Afresh(Step):
+class _ReplanDay(Step):
     step: Step
 
     def start(self, who: "Resident") -> None:

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from datetime import date, timedelta
 from typing import TYPE_CHECKING
 
+from dwellsim.core.specs.calendar import Calendar
+from dwellsim.core.specs.episodes import offset_of
 from dwellsim.devs import DAY, Atomic
-from dwellsim.messages.home import Mark
+from dwellsim.messages.home import IntervalMark
 from dwellsim.people.spec import Drift
-from dwellsim.specs.calendar import Calendar
-from dwellsim.specs.episodes import offset_of
 
 if TYPE_CHECKING:
     from dwellsim.devs.models import Outputs
@@ -21,7 +21,7 @@ def days_into(drift: Drift, day: date, calendar: Calendar) -> int:
     return days % (drift.every // DAY) if drift.every and days >= 0 else days
 
 
-class DriftLog(Atomic):
+class DriftRecorder(Atomic):
     """Looks at one person's drifts each midnight."""
 
     def __init__(self, person: str, drifts: Sequence[Drift], calendar: Calendar) -> None:
@@ -38,7 +38,9 @@ class DriftLog(Atomic):
         return [
             (
                 self.marks,
-                Mark("incidents", self.person, f"{d.type}_drift", self.now, n in after, d.to),
+                IntervalMark(
+                    "incidents", self.person, f"{d.type}_drift", self.now, n in after, d.to
+                ),
             )
             for n, d in enumerate(self.drifts)
             if (n in before) != (n in after)

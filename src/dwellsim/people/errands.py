@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from dwellsim.people.item_tracker import Help, Put, Seek, Take
 from dwellsim.people.legs import going_to
-from dwellsim.people.porter import Help, Put, Seek, Take
-from dwellsim.people.steps import Block, ComeHome, Frame, Step
+from dwellsim.people.steps import CallFrame, ComeHome, Step, StepBlock
 from dwellsim.space import Plan
-from dwellsim.space.frame import MOVES
+from dwellsim.space.tiles import MOVES
 
 if TYPE_CHECKING:
     from dwellsim.people.resident import Resident
@@ -26,10 +26,10 @@ class Approach(Step):
     command: str
 
     def start(self, who: "Resident") -> None:
-        round_trip = Block("", [ComeHome(), _Ask(self), _CloseIn(self.command)])
+        round_trip = StepBlock("", [ComeHome(), _Ask(self), _CloseIn(self.command)])
         who.enter(round_trip, self).count = _MOST_WALKS
 
-    def again(self, who: "Resident", frame: Frame) -> bool:
+    def again(self, who: "Resident", frame: CallFrame) -> bool:
         frame.count -= 1
         return frame.count > 0
 

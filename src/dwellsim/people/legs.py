@@ -4,19 +4,30 @@ from typing import Any
 
 import numpy as np
 
-from dwellsim.laws import FIXED, REST, Law
+from dwellsim.core.distributions import FIXED, REST, Distribution
+from dwellsim.core.units import MINUTE, SECOND
 from dwellsim.people.walking import LEG, NO_TILE, Legs
-from dwellsim.units import MINUTE, SECOND
 
 #: The mean time between small movements in each kind of wait. Typical, not measured.
 STIRRING = {"wait": 40 * SECOND, "sleep": 12 * MINUTE, "wander": 15 * SECOND, "lie_still": 0}
 #: The fields of one LEG.
 Leg = tuple[Any, ...]
-_NO_FIDGETS = False, Law(FIXED), Law(FIXED)
+_NO_FIDGETS = False, Distribution(FIXED), Distribution(FIXED)
 
 
 def going(area: int, area_end: int, goals_end: int) -> Leg:
-    return area, area_end, area_end, goals_end, NO_TILE, NO_TILE, *Law(FIXED), 0, 0, *_NO_FIDGETS
+    return (
+        area,
+        area_end,
+        area_end,
+        goals_end,
+        NO_TILE,
+        NO_TILE,
+        *Distribution(FIXED),
+        0,
+        0,
+        *_NO_FIDGETS,
+    )
 
 
 def going_to(tile: int) -> Legs:
@@ -25,11 +36,11 @@ def going_to(tile: int) -> Legs:
     return legs
 
 
-def resting(law: Law, gap: float, radius_m: float = 0) -> Leg:
+def resting(law: Distribution, gap: float, radius_m: float = 0) -> Leg:
     return 0, 0, 0, 0, NO_TILE, NO_TILE, *law, gap, radius_m, *_NO_FIDGETS
 
 
-def fidgeting(law: Law, pause: Law, stir: Law) -> Leg:
+def fidgeting(law: Distribution, pause: Distribution, stir: Distribution) -> Leg:
     return 0, 0, 0, 0, NO_TILE, NO_TILE, *law, 1, 0, True, pause, stir
 
 

@@ -3,14 +3,14 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from dwellsim.errors import Problems, unknown
+from dwellsim.core.errors import Problems, unknown
 from dwellsim.people.routines import library_source
 from dwellsim.people.script import Definition, Script
 from dwellsim.people.spec import PersonSpec
-from dwellsim.people.syntax import Source
+from dwellsim.people.syntax import ScriptSource
 
 
-class Part(NamedTuple):
+class ScriptPart(NamedTuple):
     main: Definition | None
     handlers: list[Definition]
     #: The script whose macros their routine can call.
@@ -19,10 +19,10 @@ class Part(NamedTuple):
 
 def find_parts(
     specs: Mapping[str, PersonSpec],
-    own_sources: Mapping[str, Source],
-    shared_source: Source | None,
+    own_sources: Mapping[str, ScriptSource],
+    shared_source: ScriptSource | None,
     problems: Problems,
-) -> tuple[dict[str, Part], list[Script]]:
+) -> tuple[dict[str, ScriptPart], list[Script]]:
     """Each person's part, and all the user's scripts."""
     lively = any(spec.routine or spec.anomalies for spec in specs.values())
     library = Script(library_source(), problems) if lively else None
@@ -47,7 +47,7 @@ def find_parts(
         ):
             advice = f"Call a macro, or add agent({name}) {{ … }}."
             own.complain(some.name, f"this script gives {name} nothing to do. {advice}")
-        parts[name] = Part(main, handlers, own or shared or library)
+        parts[name] = ScriptPart(main, handlers, own or shared or library)
 
     every_script = [*([shared] if shared else []), *scripts.values()]
     for script in every_script:

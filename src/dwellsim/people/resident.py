@@ -4,27 +4,36 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from dwellsim import limits
+from dwellsim.core import limits
+from dwellsim.core.distributions import FIXED, Distribution, sample
+from dwellsim.core.errors import RunError
+from dwellsim.core.specs.calendar import Calendar
+from dwellsim.core.specs.episodes import FOREVER
+from dwellsim.core.units import HOUR, SECOND
 from dwellsim.devs import Atomic, Port, Stream
-from dwellsim.errors import RunError
-from dwellsim.laws import FIXED, Law, sample
-from dwellsim.messages.home import HELPED_UP, Mark, Notice, Switch
+from dwellsim.messages.fixtures import Departure, FixtureClaim, LeftOn
+from dwellsim.messages.home import HELPED_UP, IntervalMark, Notice, Switch
 from dwellsim.messages.movement import Movement
+from dwellsim.people.anomalies import AnomalySchedule
 from dwellsim.people.body import Body
-from dwellsim.people.cast import Person
+from dwellsim.people.checks import Person
 from dwellsim.people.conditions import Condition, Key, Knowledge
-from dwellsim.people.days import Diary
+from dwellsim.people.days import DayPlan
 from dwellsim.people.errands import Approach
-from dwellsim.people.household import Claim, Departure, Forgotten
-from dwellsim.people.mishaps import Mishaps
-from dwellsim.people.porter import Found, Help, Put, Seek
-from dwellsim.people.steps import Block, During, Frame, KeepLit, Labelled, Repeat, Step, Stretch
+from dwellsim.people.item_tracker import Found, Help, Put, Seek
+from dwellsim.people.steps import (
+    CallFrame,
+    During,
+    KeepLit,
+    Labelled,
+    Repeat,
+    Step,
+    StepBlock,
+    WalkPlan,
+)
 from dwellsim.people.walking import Gait, Legs, Span
 from dwellsim.space import Plan
-from dwellsim.space.frame import OUTSIDE
-from dwellsim.specs.calendar import Calendar
-from dwellsim.specs.episodes import FOREVER
-from dwellsim.units import HOUR, SECOND
+from dwellsim.space.tiles import OUTSIDE
 
 if TYPE_CHECKING:
     from dwellsim.devs.models import Bag, Outputs
@@ -32,11 +41,11 @@ if TYPE_CHECKING:
 _OPEN_ENDED = Span(0, 0, FOREVER)
 
 
-class _Alert(NamedTuple):
+class _Interruption(NamedTuple):
     """What is to interrupt, and from when."""
 
     time: int
-    block: Block
+    block: StepBlock
     caller: str | None = None
 
 
@@ -61,11 +70,11 @@ class Resident(Atomic):
         self.person, self.plan, self.calendar = person, plan, calendar
         self.body = Body(plan, person.tiles, gait, person.start, Stream(seed, self.name, "walks"))
         self.choices = Stream(seed, self.name, "choices")
-        self.diary = Diary(seed, self.name, calendar)
-        self.mishaps = Mishaps(person.anomalies, seed, self.name, calendar)
+        self.diary = DayPlan(seed, self.name, calendar)
+        self.mishaps = AnomalySchedule(person.anomalies, seed, self.name, calendar)
         self.knowledge = Knowledge(person.keys)
-        self.frames = [Frame(person.main, None, _OPEN_ENDED, False)]
-        self.alerts: list[_Alert] = []
+        self.frames = [CallFrame(person.main, None, _OPEN_ENDED, False)]
+        self.alerts: list[_Interruption] = []
         self.caller: str | None = None  # the person or sensor that set off the latest handler
         self.found: Found | None = None
         self.left_by: int | None = None  # the door, while they are out
@@ -166,12 +175,12 @@ class Resident(Atomic):
     def span(self) -> Span:
         return self.frames[-1].span if self.frames else _OPEN_ENDED
 
-    def enter(self, block: Block, owner: Step | None = None) -> Frame:
+    def enter(self, block: StepBlock, owner: Step | None = None) -> CallFrame:
         shielded = bool(self.frames) and self.frames[-1].shielded
-        self.frames.append(Frame(block, owner, self.span, shielded))
+        self.frames.append(CallFrame(block, owner, self.span, shielded))
         return self.frames[-1]
 
-    def sample(self, law: Law) -> float:
+    def sample(self, law: Distribution) -> float:
         if law.kind == FIXED:
             return law.a
         span = self.span
@@ -195,7 +204,7 @@ class Resident(Atomic):
     def mark(self, table: str, name: str, starts: bool) -> None:
         if name.casefold() == "sleep":
             self.asleep_since = self.now if starts else FOREVER
-        self.say(self.marks, Mark(table, self.name, name, self.now, starts))
+        self.say(self.marks, IntervalMark(table, self.name, name, self.now, starts))
 
     def set_out(self, legs: Legs) -> None:
         now = self.now
@@ -216,7 +225,7 @@ class Resident(Atomic):
 
     def claim(self, fixture: int, wanted: bool) -> None:
         self.queueing = wanted
-        self.say(self.requests, Claim(fixture, wanted, self.name))
+        self.say(self.requests, FixtureClaim(fixture, wanted, self.name))
         if wanted:
             self.mark("activities", "queue", True)
 
@@ -230,8 +239,8 @@ class Resident(Atomic):
         if on and fixture in self.person.stoves:
             self.stoves_on.add(fixture)
         if may_forget and (length := self.mishaps.take("stove_left_on", self.now)):
-            self.say(self.requests, Forgotten(fixture, self.name, remembered=False))
-            self.alerts.append(_Alert(self.now + length, self.person.stoves[fixture]))
+            self.say(self.requests, LeftOn(fixture, self.name, remembered=False))
+            self.alerts.append(_Interruption(self.now + length, self.person.stoves[fixture]))
         else:
             self.act(self.requests, Switch(fixture, on, self.name))
 
@@ -289,7 +298,7 @@ class Resident(Atomic):
             if frame.owner is not None or frame.index < len(frame.block.steps):
                 frame = self.enter(frame.block)
             # A frame that is done is used again, or one long wait would pile them up.
-            frame.block, frame.index = Block(frame.block.label, [Stretch(legs, False)]), 0
+            frame.block, frame.index = StepBlock(frame.block.label, [WalkPlan(legs, False)]), 0
 
     # Interruptions
 
@@ -309,7 +318,7 @@ class Resident(Atomic):
             new = all((each.block, each.caller) != (block, caller) for each in self.alerts)
             if own == trigger and new and self.present:
                 # A microsecond on, so that the step of this instant in which it came cannot matter.
-                self.alerts.append(_Alert(self.now + 1, block, caller))
+                self.alerts.append(_Interruption(self.now + 1, block, caller))
 
     def _get_up(self, helper: str) -> None:
         """Cut off the waits of a fall."""
@@ -381,5 +390,5 @@ class Resident(Atomic):
         else:
             self.alerts.remove(first := min(self.alerts, key=lambda alert: alert.time))
             _, block, self.caller = first
-        frame = self.enter(Block(block.label, [block, KeepLit(self.light)]))
+        frame = self.enter(StepBlock(block.label, [block, KeepLit(self.light)]))
         frame.span, frame.shielded = span, True

@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 from ruamel.yaml import YAML
 
-from dwellsim.errors import KeyPath, Problems, quoted
+from dwellsim.core.errors import KeyPath, Problems, quoted
+from dwellsim.core.specs import format_duration
+from dwellsim.core.specs.calendar import WEEKDAYS, format_clock
+from dwellsim.core.units import DAY, HOUR
 from dwellsim.people.spec import Habit, RoutineSpec
-from dwellsim.people.syntax import Source
-from dwellsim.specs import format_duration
-from dwellsim.specs.calendar import WEEKDAYS, format_clock
-from dwellsim.units import DAY, HOUR
+from dwellsim.people.syntax import ScriptSource
 
 _LIBRARY = Path(__file__).with_name("library")
 #: An earlier start belongs to the night of the day before, so bedtime can cross midnight.
@@ -20,8 +20,8 @@ _DAWN = 4 * HOUR
 LIBRARY_FILE = "daily.ail (built in)"
 
 
-def library_source() -> Source:
-    return Source((_LIBRARY / "daily.ail").read_text(encoding="utf-8"), LIBRARY_FILE)
+def library_source() -> ScriptSource:
+    return ScriptSource((_LIBRARY / "daily.ail").read_text(encoding="utf-8"), LIBRARY_FILE)
 
 
 @cache

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
 
-from dwellsim import limits
-from dwellsim.errors import InputError, Place, Problems, quoted, unknown
-from dwellsim.people.syntax import Source, Statement, Word, parse
+from dwellsim.core import limits
+from dwellsim.core.errors import InputError, Problems, SourceLocation, quoted, unknown
+from dwellsim.people.syntax import ScriptSource, Statement, Word, parse
 
 #: For each command: its numbers of arguments, and how it is written.
 COMMANDS = {
@@ -51,7 +51,7 @@ class Definition:
     body: list[Statement]
     parameters: tuple[str, ...] = ()
 
-    def place(self) -> Place:
+    def place(self) -> SourceLocation:
         return self.script.place(self.name)
 
 
@@ -61,7 +61,9 @@ class Script:
     A statement whose form is at fault is reported and left out.
     """
 
-    def __init__(self, source: Source, problems: Problems, shared: "Script | None" = None) -> None:
+    def __init__(
+        self, source: ScriptSource, problems: Problems, shared: "Script | None" = None
+    ) -> None:
         self.source = source
         self.macros: dict[str, Definition] = {}
         self.agents: dict[str, Definition] = {}
@@ -99,7 +101,7 @@ class Script:
         macro = self.callable.get(statement.name.text) if statement.body is None else None
         return macro if macro and len(macro.parameters) == len(statement.arguments) else None
 
-    def place(self, word: Word) -> Place:
+    def place(self, word: Word) -> SourceLocation:
         return self.source.problem(word.line, word.column, "").place
 
     def complain(self, word: Word, message: str) -> None:

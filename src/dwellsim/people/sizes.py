@@ -4,12 +4,12 @@ import math
 from graphlib import TopologicalSorter
 from typing import NamedTuple
 
-from dwellsim.laws import FIXED
+from dwellsim.core.distributions import FIXED
 from dwellsim.people import steps
-from dwellsim.people.steps import Block
+from dwellsim.people.steps import StepBlock
 
 
-class Size(NamedTuple):
+class ScriptSize(NamedTuple):
     """The least that one run of a block takes. Both are infinite if it never ends."""
 
     steps: float
@@ -21,19 +21,19 @@ def _times(amount: float, times: float) -> float:
     return amount * times if math.inf in (amount, times) else min(amount * times, 1e100)
 
 
-def size_of(main: Block) -> Size:
-    inside: dict[Block, list[tuple[Block, float]]] = {}
+def size_of(main: StepBlock) -> ScriptSize:
+    inside: dict[StepBlock, list[tuple[StepBlock, float]]] = {}
     ahead = [main]
     while ahead:
         if (block := ahead.pop()) not in inside:
             inside[block] = [body for step in block.steps for body in step.bodies()]
             ahead += [body for body, _ in inside[block]]
-    sizes: dict[Block, Size] = {}
+    sizes: dict[StepBlock, ScriptSize] = {}
     for block in TopologicalSorter({b: [i for i, _ in inside[b]] for b in inside}).static_order():
-        legs = [step.legs for step in block.steps if isinstance(step, steps.Stretch)]
+        legs = [step.legs for step in block.steps if isinstance(step, steps.WalkPlan)]
         inner = [(sizes[body], times) for body, times in inside[block] if times]
         waits = sum(float(row["a"][row["law"] == FIXED].sum()) for row in legs)
-        sizes[block] = Size(
+        sizes[block] = ScriptSize(
             len(block.steps) + sum(_times(max(size.steps, 1), times) for size, times in inner),
             waits + sum(_times(size.waiting, times) for size, times in inner if size.waiting),
         )

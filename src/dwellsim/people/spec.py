@@ -4,13 +4,13 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from dwellsim.people.displacements import Displaced
+from dwellsim.core.specs import Duration, Name, Spec
+from dwellsim.core.specs.calendar import WEEKDAYS, Clock, Weekday
+from dwellsim.core.specs.episodes import Episodic, When
+from dwellsim.core.units import DAY
 from dwellsim.space.places import NameOrPoint
 from dwellsim.space.spec import Floor, TileNumber
-from dwellsim.specs import Duration, Name, Spec
-from dwellsim.specs.calendar import WEEKDAYS, Clock, Weekday
-from dwellsim.specs.episodes import Episodic, When
-from dwellsim.units import DAY
+from dwellsim.world.relocations import RelocationSpec
 
 _DAYS = {
     "weekdays": WEEKDAYS[:5],
@@ -125,7 +125,7 @@ class Drift(Spec):
         return self
 
 
-class PersonSpec(Displaced):
+class PersonSpec(RelocationSpec):
     """Someone who runs their script, if they have one, and then lives by their routine."""
 
     speed: float = Field(1.0, ge=0.01, le=100, description="Walking speed in m/s.")

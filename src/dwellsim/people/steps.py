@@ -7,41 +7,41 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from dwellsim.laws import REST, Law
+from dwellsim.core.distributions import REST, Distribution
+from dwellsim.core.units import DAY
 from dwellsim.messages import Command
+from dwellsim.messages.fixtures import DoorPassage, LeftOn
 from dwellsim.messages.home import Notice
 from dwellsim.messages.sharing import shared
 from dwellsim.people.conditions import Condition
-from dwellsim.people.household import Forgotten, Passage
 from dwellsim.people.legs import STIRRING, going_to, resting
 from dwellsim.people.walking import LEG, Legs, Span
 from dwellsim.space.layout import NO_ROOM
-from dwellsim.units import DAY
 
 if TYPE_CHECKING:
     from dwellsim.people.resident import Resident
 
-_REST = np.array([resting(Law(REST), STIRRING["wait"])], LEG)
+_REST = np.array([resting(Distribution(REST), STIRRING["wait"])], LEG)
 
 
 @shared
 class Step:
-    """Read-only, so every copy of a simulation shares it. What changes is kept in a Frame."""
+    """Read-only, so every copy of a simulation shares it. What changes is kept in a CallFrame."""
 
     def start(self, who: "Resident") -> None:
         raise NotImplementedError
 
-    def again(self, who: "Resident", frame: "Frame") -> bool:
+    def again(self, who: "Resident", frame: "CallFrame") -> bool:
         """The body that `start` began is over. True runs it once more."""
         return False
 
-    def bodies(self) -> "Sequence[tuple[Block, float]]":
+    def bodies(self) -> "Sequence[tuple[StepBlock, float]]":
         """The blocks that it may run, each with the least number of times."""
         return ()
 
 
 @dataclass(eq=False, repr=False)
-class Block(Step):
+class StepBlock(Step):
     """Steps in a row. As a step itself, it is a call."""
 
     #: What and where it is, for messages.
@@ -51,18 +51,18 @@ class Block(Step):
     def start(self, who: "Resident") -> None:
         who.enter(self)
 
-    def bodies(self) -> "Sequence[tuple[Block, float]]":
+    def bodies(self) -> "Sequence[tuple[StepBlock, float]]":
         return [(self, 1)]
 
 
-_NOTHING = Block()
+_NOTHING = StepBlock()
 
 
 @dataclass(slots=True)
-class Frame:
+class CallFrame:
     """A place in a block: plain data, so that a running script can be copied."""
 
-    block: Block
+    block: StepBlock
     owner: Step | None
     span: Span
     shielded: bool  # from interruptions
@@ -71,7 +71,7 @@ class Frame:
 
 
 @dataclass(eq=False)
-class Stretch(Step):
+class WalkPlan(Step):
     """Gotos and waits that need no decision on the way."""
 
     legs: Legs
@@ -80,17 +80,17 @@ class Stretch(Step):
     def start(self, who: "Resident") -> None:
         if self.walks and who.left_by is not None:
             first_goto = int((self.legs["area"] < self.legs["area_end"]).argmax())
-            waits = [Stretch(self.legs[:first_goto], False)] if first_goto else []
-            who.enter(Block("", [*waits, ComeHome(), Stretch(self.legs[first_goto:], True)]))
+            waits = [WalkPlan(self.legs[:first_goto], False)] if first_goto else []
+            who.enter(StepBlock("", [*waits, ComeHome(), WalkPlan(self.legs[first_goto:], True)]))
         else:
             who.set_out(self.legs)
 
 
 @dataclass(eq=False)
 class Wrapping(Step):
-    body: Block
+    body: StepBlock
 
-    def bodies(self) -> Sequence[tuple[Block, float]]:
+    def bodies(self) -> Sequence[tuple[StepBlock, float]]:
         return [(self.body, 1)]
 
 
@@ -105,7 +105,7 @@ class Labelled(Wrapping):
         who.mark(self.table, self.name, True)
         who.enter(self.body, self)
 
-    def again(self, who: "Resident", frame: Frame) -> bool:
+    def again(self, who: "Resident", frame: CallFrame) -> bool:
         if who.acted_at == who.now:
             # One microsecond more, so that the last action falls inside the label.
             frame.block = _NOTHING
@@ -117,18 +117,18 @@ class Labelled(Wrapping):
 
 @dataclass(eq=False)
 class Repeat(Wrapping):
-    times: Law | None  # None: for ever
+    times: Distribution | None  # None: for ever
 
     def start(self, who: "Resident") -> None:
         count = -1 if self.times is None else round(who.sample(self.times))
         if count:
             who.enter(self.body, self).count = count
 
-    def again(self, who: "Resident", frame: Frame) -> bool:
+    def again(self, who: "Resident", frame: CallFrame) -> bool:
         frame.count -= 1
         return frame.count > 0 or (frame.count < 0 and who.now < frame.span.cut_off)
 
-    def bodies(self) -> Sequence[tuple[Block, float]]:
+    def bodies(self) -> Sequence[tuple[StepBlock, float]]:
         return [(self.body, float("inf") if self.times is None else self.times.least())]
 
 
@@ -136,7 +136,7 @@ class Repeat(Wrapping):
 class During(Wrapping):
     """Repeats until the time is up, and cuts waits off then."""
 
-    length: Law
+    length: Distribution
 
     def start(self, who: "Resident") -> None:
         length = round(who.sample(self.length))
@@ -144,42 +144,42 @@ class During(Wrapping):
         if end > who.now:
             who.enter(self.body, self).span = Span(end, length, end)
 
-    def again(self, who: "Resident", frame: Frame) -> bool:
+    def again(self, who: "Resident", frame: CallFrame) -> bool:
         return who.now < frame.span.end
 
-    def bodies(self) -> Sequence[tuple[Block, float]]:
+    def bodies(self) -> Sequence[tuple[StepBlock, float]]:
         return [(self.body, 0)]
 
 
 @dataclass(eq=False)
 class Choose(Step):
-    options: list[Block]
+    options: list[StepBlock]
     running_totals: list[float]
 
     def start(self, who: "Resident") -> None:
         drawn = who.choices.uniform(0, self.running_totals[-1])
         who.enter(self.options[bisect_right(self.running_totals, drawn)])
 
-    def bodies(self) -> Sequence[tuple[Block, float]]:
+    def bodies(self) -> Sequence[tuple[StepBlock, float]]:
         return [(option, 0) for option in self.options]
 
 
 @dataclass(eq=False)
 class If(Step):
     condition: Condition
-    then: Block
-    otherwise: Block
+    then: StepBlock
+    otherwise: StepBlock
 
     def start(self, who: "Resident") -> None:
         if who.acted_at == who.now and self.condition.is_about_the_building():
             # What they have just done takes the rest of this instant to show.
-            who.enter(Block("", [self]))
+            who.enter(StepBlock("", [self]))
             who.rest_until(who.now + 1)
         else:
             holds = self.condition.holds(who.consider(self.condition))
             who.enter(self.then if holds else self.otherwise)
 
-    def bodies(self) -> Sequence[tuple[Block, float]]:
+    def bodies(self) -> Sequence[tuple[StepBlock, float]]:
         return [(self.then, 0), (self.otherwise, 0)]
 
 
@@ -189,20 +189,20 @@ class Between(Step):
 
     since: int
     until: int
-    then: Block
-    otherwise: Block
+    then: StepBlock
+    otherwise: StepBlock
 
     def start(self, who: "Resident") -> None:
         length = (self.until - self.since) % DAY or DAY
         holds = (who.calendar.clock(who.now) - self.since) % DAY < length
         who.enter(self.then if holds else self.otherwise)
 
-    def bodies(self) -> Sequence[tuple[Block, float]]:
+    def bodies(self) -> Sequence[tuple[StepBlock, float]]:
         return [(self.then, 0), (self.otherwise, 0)]
 
 
 @dataclass(eq=False)
-class Use(Wrapping):
+class UseFixture(Wrapping):
     """Waits until nobody else uses the fixture, and keeps it while the body runs."""
 
     fixture: int
@@ -211,7 +211,7 @@ class Use(Wrapping):
         who.enter(self.body, self)
         who.claim(self.fixture, True)
 
-    def again(self, who: "Resident", frame: Frame) -> bool:
+    def again(self, who: "Resident", frame: CallFrame) -> bool:
         who.claim(self.fixture, False)
         return False
 
@@ -238,7 +238,7 @@ class Remember(Step):
     fixture: int
 
     def start(self, who: "Resident") -> None:
-        who.act(who.requests, Forgotten(self.fixture, who.name, remembered=True))
+        who.act(who.requests, LeftOn(self.fixture, who.name, remembered=True))
 
 
 class Rest(Step):
@@ -257,7 +257,7 @@ class WaitUntil(Step):
         # Not the very moment that they have just waited for, or a daily loop would lose days.
         due = who.calendar.next_at(max(who.now, who.waited_for + 1), self.clock)
         who.waited_for, cut_off = min(due, who.span.cut_off), who.span.cut_off
-        who.enter(Block("", [Rest()])).span = Span(due, due - who.now, cut_off)
+        who.enter(StepBlock("", [Rest()])).span = Span(due, due - who.now, cut_off)
 
 
 @dataclass(eq=False)
@@ -307,7 +307,7 @@ class Leave(Wrapping):
 
     def start(self, who: "Resident") -> None:
         if who.left_by is None:
-            who.enter(Block("", [self.body, Light(False), _Pass(self.door, True)]))
+            who.enter(StepBlock("", [self.body, Light(False), _Pass(self.door, True)]))
 
 
 class ComeHome(Step):
@@ -325,7 +325,7 @@ class _Pass(Step):
 
     def start(self, who: "Resident") -> None:
         steps = [_Hold(self.door, True), _Cross(self.door, self.outwards), _Hold(self.door, False)]
-        who.enter(Block("", steps)).shielded = True
+        who.enter(StepBlock("", steps)).shielded = True
 
 
 @dataclass(eq=False)
@@ -336,7 +336,7 @@ class _Hold(Step):
     begins: bool
 
     def start(self, who: "Resident") -> None:
-        who.act(who.requests, Passage(self.door, self.begins, who.name, who.name))
+        who.act(who.requests, DoorPassage(self.door, self.begins, who.name, who.name))
 
 
 class _Cross(_Pass):

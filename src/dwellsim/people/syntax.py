@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 from lark import Lark, Token, Transformer, UnexpectedCharacters, UnexpectedToken
 
-from dwellsim.errors import InputError, Place, Problem, quoted
-from dwellsim.specs import plain_name
+from dwellsim.core.errors import InputError, Problem, SourceLocation, quoted
+from dwellsim.core.specs import plain_name
 
 _GRAMMAR = r"""
     start: statement*
@@ -34,7 +34,7 @@ _GRAMMAR = r"""
 _SIMPLE_WORD = re.compile(r"[\w.]+")
 
 
-class Source(NamedTuple):
+class ScriptSource(NamedTuple):
     """A script's text, and where it stands."""
 
     text: str
@@ -46,9 +46,9 @@ class Source(NamedTuple):
     def problem(self, line: int, column: int, message: str) -> Problem:
         if self.embedded or self.first_line is None:
             where = f"line {line}, column {column} of the script"
-            return Problem(Place(self.file, self.first_line), f"{where}: {message}")
+            return Problem(SourceLocation(self.file, self.first_line), f"{where}: {message}")
         indented = self.first_line > 1  # a block in a scenario, whose columns are not known
-        place = Place(self.file, self.first_line + line - 1, None if indented else column)
+        place = SourceLocation(self.file, self.first_line + line - 1, None if indented else column)
         return Problem(place, message)
 
 
@@ -84,7 +84,7 @@ class _TooDeep(Exception):
     pass
 
 
-class _Builder(Transformer[Token, list[Statement]]):
+class _StatementBuilder(Transformer[Token, list[Statement]]):
     def start(self, statements: list[Statement]) -> list[Statement]:
         return statements
 
@@ -122,10 +122,10 @@ class _Builder(Transformer[Token, list[Statement]]):
 
 @cache
 def _parser() -> Lark:
-    return Lark(_GRAMMAR, parser="lalr", transformer=_Builder())
+    return Lark(_GRAMMAR, parser="lalr", transformer=_StatementBuilder())
 
 
-def parse(source: Source) -> list[Statement]:
+def parse(source: ScriptSource) -> list[Statement]:
     try:
         statements: Any = _parser().parse(source.text)
     except UnexpectedCharacters as error:

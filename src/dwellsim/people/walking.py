@@ -6,13 +6,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dwellsim.compiled import bare, compiled, draw, inner, normal, uniform
-from dwellsim.laws import LAW, amount, sample
+from dwellsim.compiled import compiled, draw, inner, normal, uniform
+from dwellsim.core.distributions import LAW, amount, sample
+from dwellsim.core.units import SECOND
 from dwellsim.messages.movement import SEGMENT, Segments
-from dwellsim.space import Frame
-from dwellsim.space.frame import MOVES
-from dwellsim.space.paths import Grid, Search, find_path
-from dwellsim.units import SECOND
+from dwellsim.space import TileGrid
+from dwellsim.space.paths import PathGrid, PathSearch, find_path
+from dwellsim.space.segments import fill_segment
+from dwellsim.space.tiles import MOVES
 
 #: A goto or a wait. A goto's area, which is sorted, and its possible goals are ranges in an
 #: array of tiles. A wait has an empty area, and only if it is resumed, the `anchor` where it
@@ -63,8 +64,8 @@ class Span(NamedTuple):
 
 @compiled
 def walk(
-    grid: Grid,
-    search: Search,
+    grid: PathGrid,
+    search: PathSearch,
     tiles: NDArray[np.int64],
     legs: Legs,
     gait: Gait,
@@ -155,7 +156,7 @@ def _reach(arrival: Any, tile: int, time: int, stopped: int, anchor: int, left: 
 
 
 @inner
-def _nearby(grid: Grid, anchor: int, radius_m: float, key: np.uint64) -> int:
+def _nearby(grid: PathGrid, anchor: int, radius_m: float, key: np.uint64) -> int:
     """The end of a random walk over free tiles that keeps to the room and the radius."""
     reach = radius_m / grid.frame.tile_m
     tile, x, y = anchor, 0, 0
@@ -170,14 +171,14 @@ def _nearby(grid: Grid, anchor: int, radius_m: float, key: np.uint64) -> int:
 
 
 @inner
-def _arrival(frame: Frame, search: Search, gait: Gait, step: int) -> int:
+def _arrival(frame: TileGrid, search: PathSearch, gait: Gait, step: int) -> int:
     return int(round(search.cost[search.path[step]] * frame.tile_m / gait.speed * SECOND))  # noqa: RUF046
 
 
 @compiled
 def _follow(
-    frame: Frame,
-    search: Search,
+    frame: TileGrid,
+    search: PathSearch,
     gait: Gait,
     steps: int,
     departure: int,
@@ -200,13 +201,6 @@ def _follow(
     return segments
 
 
-def standing(frame: Frame, agent: int, tile: int, start: int, end: int) -> Segments:
-    """One segment that stays on a tile."""
-    segments = np.zeros(1, SEGMENT)
-    fill_segment(segments[0], frame, agent, tile, tile, start, end)
-    return segments
-
-
 @inner
 def _holds(tiles: NDArray[np.int64], low: int, high: int, tile: int) -> bool:
     """A binary search; NumPy's own takes seconds to compile."""
@@ -222,23 +216,3 @@ def _resized(segments: Segments, count: int, size: int) -> Segments:
     for index in range(count):
         resized[index] = segments[index]
     return resized
-
-
-@bare
-def fill_segment(
-    segment: Any, frame: Frame, agent: int, tile: int, after: int, start: int, end: int
-) -> None:
-    segment["agent"], segment["start"], segment["end"] = agent, start, end
-    segment["from_floor"], segment["from_x"], segment["from_y"] = position_of(frame, tile)
-    segment["to_floor"], segment["to_x"], segment["to_y"] = position_of(frame, after)
-
-
-@inner
-def position_of(frame: Frame, tile: int) -> tuple[int, float, float]:
-    line, x = divmod(tile, frame.columns)
-    level, y = divmod(line, frame.rows)
-    return (
-        level + frame.lowest,
-        (x + frame.left + 0.5) * frame.tile_m,
-        (y + frame.top + 0.5) * frame.tile_m,
-    )

@@ -8,9 +8,9 @@ import numpy as np
 from dwellsim.compiled import inner, uniform
 from dwellsim.messages.radio import ARRIVED, BACKBONE, BLE, IEEE_802_15_4, LOST, UNSENT, WIFI, WIRED
 from dwellsim.radio import links, standards
-from dwellsim.radio.ether import (
+from dwellsim.radio.medium_state import (
     NONE,
-    Ether,
+    MediumState,
     dbm_of,
     frame_at,
     is_on,
@@ -29,12 +29,12 @@ IDLE, BEGIN, ASSESS, SEND, SENT, ANSWER, ANSWERED, TIME_OUT, CARRIED = range(9)
 
 
 @inner
-def packet_at(ether: Ether, serial: int) -> Any:
+def packet_at(ether: MediumState, serial: int) -> Any:
     return ether.packets[serial - ether.clock[0]["first_packet"]]
 
 
 @inner
-def offer(ether: Ether, serial: int) -> None:
+def offer(ether: MediumState, serial: int) -> None:
     """Put a packet in the queue of the radio that is to send it."""
     packet = packet_at(ether, serial)
     station, time = packet["station"], packet["time"]
@@ -63,13 +63,13 @@ def offer(ether: Ether, serial: int) -> None:
 
 
 @inner
-def _refuse(ether: Ether, packet: Any, kind: int, hub: int) -> None:
+def _refuse(ether: MediumState, packet: Any, kind: int, hub: int) -> None:
     _close(ether, packet, kind, packet["time"], hub, 0, np.nan)
     packet["time"] = NONE
 
 
 @inner
-def _hub_for(ether: Ether, station: int, time: int) -> int:
+def _hub_for(ether: MediumState, station: int, time: int) -> int:
     if ether.air.radios[station]["type"] == WIFI:
         return int(ether.radios[station]["hub"])
     return links.best_hub(ether, station, time)[0]
@@ -77,7 +77,7 @@ def _hub_for(ether: Ether, station: int, time: int) -> int:
 
 @inner
 def _close(
-    ether: Ether, packet: Any, kind: int, time: int, hub: int, tries: int, rssi: float
+    ether: MediumState, packet: Any, kind: int, time: int, hub: int, tries: int, rssi: float
 ) -> None:
     if not packet["over"]:
         packet["over"] = True
@@ -85,13 +85,13 @@ def _close(
 
 
 @inner
-def _hub_of(ether: Ether, number: int) -> int:
+def _hub_of(ether: MediumState, number: int) -> int:
     """Of the exchange that this radio leads."""
     return number if ether.air.radios[number]["hub"] else int(ether.radios[number]["peer"])
 
 
 @inner
-def _drop(ether: Ether, number: int, time: int) -> None:
+def _drop(ether: MediumState, number: int, time: int) -> None:
     """Be done with the first packet in the queue, which is lost unless it has arrived."""
     radio = ether.radios[number]
     packet = packet_at(ether, radio["head"])
@@ -102,7 +102,7 @@ def _drop(ether: Ether, number: int, time: int) -> None:
 
 
 @inner
-def _begin(ether: Ether, number: int, time: int, fresh: bool) -> None:
+def _begin(ether: MediumState, number: int, time: int, fresh: bool) -> None:
     """Start a try at the first packet that can still be sent. `fresh`: the radio was idle."""
     radio, setup = ether.radios[number], ether.air.radios[number]
     kind = setup["type"]
@@ -139,7 +139,7 @@ def _begin(ether: Ether, number: int, time: int, fresh: bool) -> None:
 
 
 @inner
-def _contend(ether: Ether, number: int, time: int, fresh: bool) -> None:
+def _contend(ether: MediumState, number: int, time: int, fresh: bool) -> None:
     """Wi-Fi: wait until the channel has been idle for DIFS, and then for the back-off."""
     radio, busy_until = ether.radios[number], time
     for serial in range(oldest_since(ether, time), ether.clock[0]["frames"]):
@@ -154,7 +154,7 @@ def _contend(ether: Ether, number: int, time: int, fresh: bool) -> None:
 
 
 @inner
-def _back_off(ether: Ether, number: int, time: int) -> None:
+def _back_off(ether: MediumState, number: int, time: int) -> None:
     """802.15.4: wait a random time, and then listen for a moment."""
     radio = ether.radios[number]
     exponent = min(standards.BE_LEAST + radio["backoffs"], standards.BE_MOST)
@@ -163,7 +163,9 @@ def _back_off(ether: Ether, number: int, time: int) -> None:
 
 
 @inner
-def _transmit(ether: Ether, number: int, time: int, payload: int, rate: int, answers: int) -> int:
+def _transmit(
+    ether: MediumState, number: int, time: int, payload: int, rate: int, answers: int
+) -> int:
     """Put a frame on the air, and hold back the Wi-Fi radios that sense it. Returns its serial."""
     clock, setup = ether.clock[0], ether.air.radios[number]
     serial = clock["frames"]
@@ -190,7 +192,7 @@ def _transmit(ether: Ether, number: int, time: int, payload: int, rate: int, ans
 
 
 @inner
-def proceed(ether: Ether, number: int) -> None:
+def proceed(ether: MediumState, number: int) -> None:
     """A radio's phase is over."""
     radio, setup = ether.radios[number], ether.air.radios[number]
     phase, time = radio["phase"], radio["due"]
@@ -223,7 +225,7 @@ def proceed(ether: Ether, number: int) -> None:
 
 
 @inner
-def _assess(ether: Ether, number: int, time: int) -> None:
+def _assess(ether: MediumState, number: int, time: int) -> None:
     radio, since = ether.radios[number], time - standards.CCA
     spend(ether, number, ether.air.radios[number]["receiving"], standards.CCA, time)
     busy = False
@@ -241,7 +243,7 @@ def _assess(ether: Ether, number: int, time: int) -> None:
 
 
 @inner
-def _send(ether: Ether, number: int, time: int) -> None:
+def _send(ether: MediumState, number: int, time: int) -> None:
     radio, setup, rate = ether.radios[number], ether.air.radios[number], 0
     if not is_on(ether, number, time):
         return _begin(ether, number, time, False)
@@ -258,7 +260,7 @@ def _send(ether: Ether, number: int, time: int) -> None:
 
 
 @inner
-def _sent(ether: Ether, number: int, time: int) -> None:
+def _sent(ether: MediumState, number: int, time: int) -> None:
     radio, setup = ether.radios[number], ether.air.radios[number]
     frame, peer = frame_at(ether, radio["frame"]), radio["peer"]
     wifi, hub = setup["type"] == WIFI, _hub_of(ether, number)
@@ -278,7 +280,7 @@ def _sent(ether: Ether, number: int, time: int) -> None:
 
 
 @inner
-def _answered(ether: Ether, number: int, time: int) -> None:
+def _answered(ether: MediumState, number: int, time: int) -> None:
     radio, setup = ether.radios[number], ether.air.radios[number]
     wifi, power = setup["type"] == WIFI, reception(ether, radio["frame"], number)
     if power:
@@ -293,7 +295,7 @@ def _answered(ether: Ether, number: int, time: int) -> None:
 
 
 @inner
-def _failed(ether: Ether, number: int, time: int) -> None:
+def _failed(ether: MediumState, number: int, time: int) -> None:
     """Wi-Fi counts failed tries, even across a packet that went stale; 802.15.4 failed packets."""
     radio = ether.radios[number]
     if ether.air.radios[number]["type"] == WIFI:
@@ -308,7 +310,7 @@ def _failed(ether: Ether, number: int, time: int) -> None:
 
 
 @inner
-def _advertised(ether: Ether, number: int, time: int) -> None:
+def _advertised(ether: MediumState, number: int, time: int) -> None:
     """It goes out on three channels in turn, and each scanner listens to one at a time."""
     radio, best, strongest = ether.radios[number], NONE, 0.0
     for hub in ether.hubs:

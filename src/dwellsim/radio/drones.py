@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from dwellsim.core.errors import Problems, quoted
 from dwellsim.devs import SECOND, Atomic
-from dwellsim.errors import Problems, quoted
 from dwellsim.messages.movement import SEGMENT, Movement
 from dwellsim.radio.spec import DroneSpec
 from dwellsim.space.site import Site, Spot

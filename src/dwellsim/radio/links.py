@@ -5,10 +5,11 @@ import math
 import numpy as np
 
 from dwellsim.compiled import draw, inner, uniform
+from dwellsim.core.specs.episodes import FOREVER
 from dwellsim.messages.radio import BLE, FIXED, JOINED, PARTED, SCANNED, WIFI
-from dwellsim.radio.ether import (
+from dwellsim.radio.medium_state import (
     NONE,
-    Ether,
+    MediumState,
     dbm_of,
     is_on,
     luck,
@@ -20,7 +21,6 @@ from dwellsim.radio.ether import (
 )
 from dwellsim.radio.propagation import fade, may_lie_between
 from dwellsim.radio.standards import BEACON, BEACONS_MISSED, WIFI_TRIES
-from dwellsim.specs.episodes import FOREVER
 
 _ROAMS_BELOW_DBM, _ROAMS_FOR_DB = -70.0, 8.0  # as iPhones do
 _SAFE_DB = 20.0  # this far above the sensitivity, ten beacons in a row are never missed
@@ -31,7 +31,7 @@ _SCAN_LASTS = 120_000
 
 
 @inner
-def best_hub(ether: Ether, number: int, time: int) -> tuple[int, float]:
+def best_hub(ether: MediumState, number: int, time: int) -> tuple[int, float]:
     """The strongest working hub of a station's type, or NONE, and its mean power in dBm."""
     best, strongest = NONE, -np.inf
     for hub in ether.hubs:
@@ -44,7 +44,7 @@ def best_hub(ether: Ether, number: int, time: int) -> tuple[int, float]:
 
 
 @inner
-def link(ether: Ether, number: int, hub: int, time: int, dbm: float) -> None:
+def link(ether: MediumState, number: int, hub: int, time: int, dbm: float) -> None:
     """Leave the hub that a station has, if any, for another or for NONE."""
     radio = ether.radios[number]
     if radio["hub"] not in (hub, NONE):
@@ -56,7 +56,7 @@ def link(ether: Ether, number: int, hub: int, time: int, dbm: float) -> None:
 
 
 @inner
-def check(ether: Ether, number: int, time: int) -> None:
+def check(ether: MediumState, number: int, time: int) -> None:
     """A Wi-Fi station looks at its beacons: only the last few, and only when all may be missed."""
     radio, setup, beacon = ether.radios[number], ether.air.radios[number], time // BEACON
     power, sensitivity = -np.inf, setup["sensitivity"]
@@ -94,7 +94,7 @@ def check(ether: Ether, number: int, time: int) -> None:
 
 
 @inner
-def rouse(ether: Ether, switched: int, time: int) -> None:
+def rouse(ether: MediumState, switched: int, time: int) -> None:
     """A radio has been switched, so the beacons of its links are counted afresh from now."""
     for number in range(len(ether.radios)):
         radio = ether.radios[number]
@@ -106,7 +106,7 @@ def rouse(ether: Ether, switched: int, time: int) -> None:
 
 
 @inner
-def rouse_behind(ether: Ether, obstacle: int, time: int) -> None:
+def rouse_behind(ether: MediumState, obstacle: int, time: int) -> None:
     """A door has moved, so the links through it that were too good to check are checked again."""
     for number in range(len(ether.radios)):
         radio = ether.radios[number]
@@ -118,7 +118,7 @@ def rouse_behind(ether: Ether, obstacle: int, time: int) -> None:
 
 
 @inner
-def _count_beacons_afresh(ether: Ether, number: int, time: int) -> None:
+def _count_beacons_afresh(ether: MediumState, number: int, time: int) -> None:
     radio = ether.radios[number]
     radio["beacon"] = time // BEACON
     radio["check_at"] = (radio["beacon"] + _GRACE) * BEACON
@@ -126,13 +126,13 @@ def _count_beacons_afresh(ether: Ether, number: int, time: int) -> None:
 
 
 @inner
-def _hears(ether: Ether, number: int, beacon: int, dbm: float) -> bool:
+def _hears(ether: MediumState, number: int, beacon: int, dbm: float) -> bool:
     faded = milliwatts(dbm) * fade(ether.air, draw(ether.radios[number]["key"], -1), beacon)
     return faded >= milliwatts(ether.air.radios[number]["sensitivity"])
 
 
 @inner
-def _shakes_hands(ether: Ether, number: int, hub: int, dbm: float) -> bool:
+def _shakes_hands(ether: MediumState, number: int, hub: int, dbm: float) -> bool:
     """Its request to associate gets through, and so do the answer and its acknowledgement."""
     setup, hub_setup = ether.air.radios[number], ether.air.radios[hub]
     down = _chance(ether, dbm - setup["sensitivity"])
@@ -142,12 +142,12 @@ def _shakes_hands(ether: Ether, number: int, hub: int, dbm: float) -> bool:
 
 
 @inner
-def _chance(ether: Ether, margin_db: float) -> float:
+def _chance(ether: MediumState, margin_db: float) -> float:
     return math.exp(-milliwatts(-margin_db)) if ether.air.propagation.fading else margin_db >= 0
 
 
 @inner
-def scan(ether: Ether, number: int, time: int) -> None:
+def scan(ether: MediumState, number: int, time: int) -> None:
     """A hub measures the stations of its type, and a station the hubs; for BLE, all the others."""
     setup = ether.air.radios[number]
     if not is_on(ether, number, time):

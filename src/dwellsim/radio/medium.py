@@ -6,20 +6,29 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dwellsim.compiled import bare, compiled, inner
+from dwellsim.core.specs.episodes import FOREVER
 from dwellsim.devs import Stream
 from dwellsim.messages.movement import AWAY, SEGMENT
-from dwellsim.messages.radio import FLAT, REPORT, WIFI, Airspace, Changes
+from dwellsim.messages.radio import FLAT, REPORT, WIFI, RadioChanges, RadioSetup
 from dwellsim.messages.records import Records, joined
 from dwellsim.radio import access, links
-from dwellsim.radio.ether import CLOCK, FRAME, NONE, PACKET, TRANSCEIVER, Ether, report, switch
-from dwellsim.specs.episodes import FOREVER
+from dwellsim.radio.medium_state import (
+    CLOCK,
+    FRAME,
+    NONE,
+    PACKET,
+    TRANSCEIVER,
+    MediumState,
+    report,
+    switch,
+)
 
 
-class Air:
+class BuiltInMedium:
     """A radio that is not `ours` only scans here, and sends through another."""
 
     def __init__(
-        self, air: Airspace, names: Sequence[str], ours: NDArray[np.bool_], agents: int, seed: int
+        self, air: RadioSetup, names: Sequence[str], ours: NDArray[np.bool_], agents: int, seed: int
     ) -> None:
         setups, count = air.radios, len(air.radios)
         self.streams = [Stream(seed, name, "radio") for name in names]
@@ -34,7 +43,7 @@ class Air:
         moves["from_floor"] = moves["to_floor"] = AWAY
         #: The most that one event can report.
         self.burst = count + int(setups["queue"].max()) + 4
-        self.ether = Ether(
+        self.ether = MediumState(
             air._replace(obstacles=air.obstacles.copy()),  # their losses change
             radios,
             moves,
@@ -51,7 +60,7 @@ class Air:
     def redraw(self) -> None:
         self.ether.radios["key"] = [stream.key for stream in self.streams]
 
-    def advance(self, until: int, offers: Records, changes: Changes) -> Records:
+    def advance(self, until: int, offers: Records, changes: RadioChanges) -> Records:
         clock = self.ether.clock[0]
         clock["toggled"] = clock["moved"] = clock["altered"] = 0
         self.ether = ether = self.ether._replace(packets=_restock(self.ether, offers))
@@ -77,7 +86,7 @@ def shadow_key(seed: int) -> int:
 
 
 @compiled
-def _restock(ether: Ether, offers: Records) -> Records:
+def _restock(ether: MediumState, offers: Records) -> Records:
     """The packets that are still in a queue, and then the new ones."""
     old, done = ether.packets, 0
     while done < len(old) and old[done]["time"] == NONE:
@@ -95,7 +104,7 @@ def _restock(ether: Ether, offers: Records) -> Records:
 
 
 @bare
-def _run(ether: Ether, changes: Changes, until: int, room: int) -> bool:
+def _run(ether: MediumState, changes: RadioChanges, until: int, room: int) -> bool:
     """Take the events before `until`. False if it stopped early, to have its reports taken.
 
     Within an instant come moves, doors, switches, the radios' timers, their phases, and packets.
@@ -134,7 +143,7 @@ def _run(ether: Ether, changes: Changes, until: int, room: int) -> bool:
 
 
 @inner
-def _next_radio(ether: Ether) -> tuple[int, int]:
+def _next_radio(ether: MediumState) -> tuple[int, int]:
     """The busy radio whose phase ends first, and when. Those that have gone idle are struck off."""
     clock, first, due, kept = ether.clock[0], NONE, FOREVER, 0
     for number in ether.busy[: clock["busy"]]:
@@ -149,7 +158,7 @@ def _next_radio(ether: Ether) -> tuple[int, int]:
 
 
 @inner
-def _tick(ether: Ether, time: int, room: int) -> None:
+def _tick(ether: MediumState, time: int, room: int) -> None:
     """Batteries that are flat, beacons to check and scans to make."""
     clock, next_tick = ether.clock[0], FOREVER
     for number in range(len(ether.radios)):

@@ -8,9 +8,9 @@ import numpy as np
 from dwellsim.messages.radio import OBSTACLE
 from dwellsim.messages.records import Records
 from dwellsim.space import PlanSpec
-from dwellsim.space.frame import TOUCH_M
 from dwellsim.space.openings import Bearings
 from dwellsim.space.site import Site
+from dwellsim.space.tiles import TOUCH_M
 
 #: Drywall and brick are the light and heavy walls of COST 231. Glass, wood and concrete follow
 #: 3GPP TR 38.901 at 2.4 GHz. Metal is an assumption.

@@ -5,13 +5,13 @@ from heapq import heapify, heappop, heappush
 
 import numpy as np
 
+from dwellsim.core.specs.calendar import Calendar
+from dwellsim.core.specs.episodes import FOREVER
 from dwellsim.devs import Stream
 from dwellsim.messages.radio import TOGGLE
 from dwellsim.messages.records import Records
 from dwellsim.messages.rows import Interval
-from dwellsim.radio.fitting import Radio
-from dwellsim.specs.calendar import Calendar
-from dwellsim.specs.episodes import FOREVER
+from dwellsim.radio.checks import Radio
 
 _OFF, _ON = -2, -1  # in place of an outage's number: damage, and the wait to be installed
 

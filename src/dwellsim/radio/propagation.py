@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dwellsim.compiled import compiled, draw, inner, normal, uniform
-from dwellsim.messages.radio import Airspace
+from dwellsim.messages.radio import RadioSetup
 from dwellsim.messages.records import Records
 
 #: floor, x, y
@@ -19,7 +19,7 @@ _SHADOW_CELL_M = 2.0
 
 
 @inner
-def mean_loss(air: Airspace, a: Position, b: Position) -> tuple[float, bool]:
+def mean_loss(air: RadioSetup, a: Position, b: Position) -> tuple[float, bool]:
     """In dB, by the multi-wall model of COST 231; and whether anything stands between."""
     if b < a:  # so that a ray through the very end of a wall counts alike both ways
         a, b = b, a
@@ -60,7 +60,7 @@ def may_lie_between(wall: Any, a: Position, b: Position) -> bool:
 
 
 @inner
-def place_loss(air: Airspace, key: np.uint64, a: Position, b: Position) -> float:
+def place_loss(air: RadioSetup, key: np.uint64, a: Position, b: Position) -> float:
     """With the shadowing, which is fixed for each pair of cells of the plan."""
     loss, obstructed = mean_loss(air, a, b)
     settings = air.propagation
@@ -78,14 +78,14 @@ def _cell(place: Position) -> int:
 
 
 @inner
-def fade(air: Airspace, key: np.uint64, counter: int) -> float:
+def fade(air: RadioSetup, key: np.uint64, counter: int) -> float:
     """The factor by which Rayleigh fading changes the power of one frame at one receiver."""
     return 1e-30 - math.log(1 - uniform(key, counter)) if air.propagation.fading else 1.0
 
 
 @compiled
 def mean_losses(
-    air: Airspace, source: Position, floor: int, x: NDArray[np.float64], y: NDArray[np.float64]
+    air: RadioSetup, source: Position, floor: int, x: NDArray[np.float64], y: NDArray[np.float64]
 ) -> NDArray[np.float64]:
     """To many points of one floor."""
     losses = np.empty(len(x))

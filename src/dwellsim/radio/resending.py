@@ -6,11 +6,11 @@ from heapq import heappop, heappush
 
 import numpy as np
 
+from dwellsim.core.specs.episodes import FOREVER
+from dwellsim.core.units import HOUR
 from dwellsim.messages.radio import ARRIVED
 from dwellsim.messages.records import Records
-from dwellsim.radio.fitting import Radio
-from dwellsim.specs.episodes import FOREVER
-from dwellsim.units import HOUR
+from dwellsim.radio.checks import Radio
 
 _GIVES_UP = HOUR
 

@@ -2,18 +2,17 @@
 
 from typing import Annotated, ClassVar, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
-from dwellsim import limits
-from dwellsim.conditions import Tests
+from dwellsim.core import limits
+from dwellsim.core.specs import Duration, Name, Spec
+from dwellsim.core.specs.base import Names, at_least
+from dwellsim.core.specs.durations import Period
+from dwellsim.core.specs.episodes import Episodic, Installed
 from dwellsim.messages.radio import Propagation
 from dwellsim.radio.standards import RATES, USUAL
 from dwellsim.space.places import NameOrPoint
 from dwellsim.space.spec import Floor
-from dwellsim.specs import Duration, Name, Spec
-from dwellsim.specs.base import Names
-from dwellsim.specs.durations import Period, parse_duration
-from dwellsim.specs.episodes import Episodic, Installed, When
 
 Milliamps = Annotated[float, Field(ge=0, le=10_000)]
 _SPELLINGS = {"wi-fi": "wifi", "zigbee": "802.15.4", "thread": "802.15.4", "bluetooth": "ble"}
@@ -21,15 +20,6 @@ _SPELLINGS = {"wi-fi": "wifi", "zigbee": "802.15.4", "thread": "802.15.4", "blue
 
 def type_named(given: object) -> object:
     return _SPELLINGS.get(word := str(given).casefold(), word)
-
-
-def _at_least(shortest: str) -> AfterValidator:
-    def check(duration: int) -> int:
-        if duration < parse_duration(shortest):
-            raise ValueError(f"it must be at least {shortest}.")
-        return duration
-
-    return AfterValidator(check)
 
 
 class PropagationSpec(Spec):
@@ -52,7 +42,7 @@ class PropagationSpec(Spec):
 class Traffic(Spec):
     """A packet in each period, at a random moment of it."""
 
-    every: Annotated[Duration, _at_least("0.01ms")] = Field(description="The period.")
+    every: Annotated[Duration, at_least("0.01ms")] = Field(description="The period.")
     size: int = Field(20, ge=1, le=65_535, description="Bytes of payload.")
 
 
@@ -104,7 +94,7 @@ class RadioSpec(Spec):
         description="Whose readings it sends, or `all` that are left. With no place or carrier, "
         "each of several gets a radio of its own, NAME.SENSOR.",
     )
-    resend: Annotated[Duration, _at_least("100ms")] | None = Field(
+    resend: Annotated[Duration, at_least("100ms")] | None = Field(
         None, description="A reading that is lost is sent again after this long, for up to an hour."
     )
     node: Name | None = Field(None, description="A node, whose MQTT messages it carries.")
@@ -180,34 +170,3 @@ class DroneSpec(Spec):
     pause: Duration = Field("0s", validate_default=True, description="It hovers at each point.")
     after: Duration = Field("0s", validate_default=True, description="When it sets out.")
     loop: bool = Field(True, description="Whether it goes round again, or stays at the last point.")
-
-
-class AlertSpec(Spec):
-    """A message for people, under the alert's name. It is raised by whatever comes first."""
-
-    when: Tests = Field(
-        {}, description="Readings that raise it once they arrive, such as {smoke1: ALARM}."
-    )
-    at: When | None = Field(None, description="A date and time, or a duration from the start.")
-    topic: str | None = Field(None, description="Any message on this MQTT topic raises it.")
-    to: Names = Field(
-        [], description="The radios whose carriers get it. By default all hear it, as a siren."
-    )
-    in_turn: bool = Field(
-        False, description="It tries those radios one at a time, and stops at the first it reaches."
-    )
-    repeat: Annotated[Duration, _at_least("100ms")] = Field(
-        "2s", validate_default=True, description="It is sent again this often until it arrives."
-    )
-    lasts: Duration = Field("10min", validate_default=True, description="But for no longer.")
-    again: bool = Field(
-        False, description="Whether it can be raised any number of times, by each cause apart."
-    )
-
-    @model_validator(mode="after")
-    def _has_a_cause(self) -> Self:
-        if not self.when and self.at is None and self.topic is None:
-            raise ValueError("say what raises it, with when, at or topic.")
-        if self.in_turn and not self.to:
-            raise ValueError("in_turn needs radios to try. Name them with to.")
-        return self

@@ -7,7 +7,7 @@ from dwellsim.compiled import inner
 from dwellsim.messages.radio import BLE, IEEE_802_15_4, WIFI
 
 
-class Usual(NamedTuple):
+class RadioDefaults(NamedTuple):
     """A type of radio's defaults. Currents are typical of an ESP32, a CC2420 and an nRF52840."""
 
     power: float
@@ -23,10 +23,10 @@ class Usual(NamedTuple):
 
 
 USUAL = {
-    "wifi": Usual(16, -82, range(1, 14), 1, 500, 1500, 200, 85, 0.8),
-    "802.15.4": Usual(0, -100, range(11, 27), 11, 16, 116, 17.4, 18.8, 0.02),
-    "ble": Usual(0, -95, range(0), 0, 16, 31, 4.8, 4.6, 0.003),
-    "wired": Usual(0, 0, range(0), 0, 1000, 1500, 0, 0, 0),
+    "wifi": RadioDefaults(16, -82, range(1, 14), 1, 500, 1500, 200, 85, 0.8),
+    "802.15.4": RadioDefaults(0, -100, range(11, 27), 11, 16, 116, 17.4, 18.8, 0.02),
+    "ble": RadioDefaults(0, -95, range(0), 0, 16, 31, 4.8, 4.6, 0.003),
+    "wired": RadioDefaults(0, 0, range(0), 0, 1000, 1500, 0, 0, 0),
 }
 
 # IEEE 802.11g with long slots, in microseconds

@@ -8,7 +8,7 @@ from dwellsim.messages.movement import Itineraries, Movement, Segments
 from dwellsim.messages.radio import LOSS_CHANGE
 from dwellsim.messages.records import Records
 from dwellsim.messages.rows import NOTHING
-from dwellsim.radio.fitting import Fitted
+from dwellsim.radio.checks import CheckedRadios
 from dwellsim.space.doors import DoorStates
 from dwellsim.space.site import Site
 
@@ -18,7 +18,7 @@ _SWITCHES_HELD = 10_000
 class RadioSurroundings:
     """The movement and the switches that the medium has not been told of yet."""
 
-    def __init__(self, fitted: Fitted, site: Site) -> None:
+    def __init__(self, fitted: CheckedRadios, site: Site) -> None:
         self.fitted, self.doors = fitted, DoorStates(site.doorways)
         self.itineraries = Itineraries(len(fitted.carriers))
         agents = np.arange(len(fitted.carriers))

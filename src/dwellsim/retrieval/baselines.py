@@ -6,22 +6,25 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from dwellsim.core.specs import format_duration
+from dwellsim.core.units import HOUR, MINUTE, SECOND
 from dwellsim.retrieval.documents import render
-from dwellsim.retrieval.engines import Flat, Structured
+from dwellsim.retrieval.engines import FlatEngine, StructuredEngine
 from dwellsim.retrieval.scoring import Judgements, means
-from dwellsim.retrieval.topics import Topic
+from dwellsim.retrieval.topics import SearchTopic
 from dwellsim.retrieval.web import Web
-from dwellsim.specs import format_duration
-from dwellsim.units import HOUR, MINUTE, SECOND
 
 AGES = (HOUR, 15 * MINUTE, 5 * MINUTE, 2 * MINUTE, 30 * SECOND, 0)
-ENGINES: dict[str, type[Flat | Structured]] = {"flat": Flat, "structured": Structured}
+ENGINES: dict[str, type[FlatEngine | StructuredEngine]] = {
+    "flat": FlatEngine,
+    "structured": StructuredEngine,
+}
 
 
 def compare(
     folder: Path,
     crawls: Iterable[tuple[int, Web]],
-    topics: Mapping[str, Topic],
+    topics: Mapping[str, SearchTopic],
     judgements: Judgements,
     on_progress: Callable[[str], object],
 ) -> list[dict[str, Any]]:

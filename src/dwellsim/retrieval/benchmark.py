@@ -8,21 +8,21 @@ from typing import Any
 
 from lxml import etree
 
-from dwellsim import limits
-from dwellsim.errors import InputError
-from dwellsim.options import Option
+from dwellsim.core import limits
+from dwellsim.core.errors import InputError
+from dwellsim.core.options import Option
+from dwellsim.core.textfiles.drafts import new_folder
 from dwellsim.retrieval import baselines as experiment
-from dwellsim.retrieval.asking import make_up
 from dwellsim.retrieval.documents import render
 from dwellsim.retrieval.engines import text_of
 from dwellsim.retrieval.markup import add, stamp
 from dwellsim.retrieval.moments import moment_in, web_at, web_through
 from dwellsim.retrieval.scoring import QRELS_FILE, Judgements
-from dwellsim.retrieval.topics import Topic, judge, read_topics
+from dwellsim.retrieval.topic_generator import make_up
+from dwellsim.retrieval.topics import SearchTopic, judge, read_topics
 from dwellsim.retrieval.web import Web
 from dwellsim.runs import Run
 from dwellsim.runs.queries import connected
-from dwellsim.textfiles.drafts import new_folder
 
 
 def write_topics(
@@ -83,7 +83,7 @@ def _write_corpus(folder: Path, web: Web) -> int:
     return len(entities)
 
 
-def _write_topics(folder: Path, topics: Mapping[str, Topic], moment: str) -> None:
+def _write_topics(folder: Path, topics: Mapping[str, SearchTopic], moment: str) -> None:
     queries, tops = [], []
     for name, topic in topics.items():
         text = " ".join(topic.text.split())

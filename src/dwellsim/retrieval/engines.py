@@ -9,7 +9,7 @@ from lxml import etree
 
 from dwellsim.retrieval.documents import NAMESPACE, ROOTS
 from dwellsim.retrieval.positions import Position, metres
-from dwellsim.retrieval.topics import Topic, words_in
+from dwellsim.retrieval.topics import SearchTopic, words_in
 
 DEPTH = 100
 _LEVELS = {f"{{{NAMESPACE}}}{root}": level for level, root in ROOTS.items()}
@@ -45,7 +45,7 @@ def _quoted(words: Iterable[str], operator: str) -> str:
     return f" {operator} ".join(f'"{word}"' for word in words)
 
 
-class Flat:
+class FlatEngine:
     """BM25 over all the text of a document, with the topic's text as the query."""
 
     def __init__(self, documents: Iterable[bytes]) -> None:
@@ -56,7 +56,7 @@ class Flat:
         rows = ((number, text) for number, (_, text) in enumerate(texts))
         self.index.executemany("INSERT INTO texts (rowid, body) VALUES (?, ?)", rows)
 
-    def search(self, topic: Topic) -> Ranking:
+    def search(self, topic: SearchTopic) -> Ranking:
         query = """SELECT rowid, -bm25(texts) AS score FROM texts WHERE texts MATCH ?
             ORDER BY score DESC, rowid LIMIT ?"""
         words = _quoted(words_in(topic.text), "OR")
@@ -64,7 +64,7 @@ class Flat:
         return [(self.ids[number], score) for number, score in found]
 
 
-class Structured:
+class StructuredEngine:
     """Filters on the fields, the state and the latest readings, and ranks by distance."""
 
     def __init__(self, documents: Iterable[bytes]) -> None:
@@ -81,7 +81,7 @@ class Structured:
         for root in map(etree.fromstring, documents):
             self._add(root)
 
-    def search(self, topic: Topic) -> Ranking:
+    def search(self, topic: SearchTopic) -> Ranking:
         given = {
             "level": topic.find,
             "id": topic.entity,
@@ -122,14 +122,14 @@ class Structured:
         ]
         self.index.executemany("INSERT INTO latest VALUES (?, ?, ?)", rows)
 
-    def _reads(self, id: str, topic: Topic) -> bool:
+    def _reads(self, id: str, topic: SearchTopic) -> bool:
         query = "SELECT value FROM latest WHERE id = ? AND property = ?"
         return all(
             any(test.passes(value) for (value,) in self.index.execute(query, (id, name)))
             for name, test in topic.reading.items()
         )
 
-    def _answers(self, id: str, topic: Topic) -> list[str]:
+    def _answers(self, id: str, topic: SearchTopic) -> list[str]:
         if topic.answer in (None, topic.find):
             return [id]
         query = f"""{_BELOW},

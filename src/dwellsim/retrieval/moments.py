@@ -6,15 +6,15 @@ from itertools import pairwise
 
 import duckdb
 
-from dwellsim import limits
-from dwellsim.errors import InputError, quoted
-from dwellsim.options import Option
+from dwellsim.core import limits
+from dwellsim.core.errors import InputError, quoted
+from dwellsim.core.options import Option
+from dwellsim.core.specs import format_duration
+from dwellsim.core.specs.calendar import Calendar
+from dwellsim.core.specs.episodes import offset_of, parse_when
 from dwellsim.retrieval.web import HISTORY, Web, epoch_us
 from dwellsim.runs import Run
 from dwellsim.runs.queries import rows_of
-from dwellsim.specs import format_duration
-from dwellsim.specs.calendar import Calendar
-from dwellsim.specs.episodes import offset_of, parse_when
 
 # The latest of each entity, and the latest of each kind, which say where it is.
 _EVENTS = """

@@ -3,7 +3,7 @@
 import math
 from functools import lru_cache
 
-from dwellsim.fleet.gazetteer import metres_between
+from dwellsim.fleet.place_index import metres_between
 from dwellsim.space.site import Spot
 
 #: (latitude, longitude); or in a building, (x, y, floor).

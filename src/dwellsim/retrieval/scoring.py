@@ -8,8 +8,8 @@ from pathlib import Path
 
 import numpy as np
 
-from dwellsim.errors import InputError, Place, quoted
-from dwellsim.textfiles import read_text, tables
+from dwellsim.core.errors import InputError, SourceLocation, quoted
+from dwellsim.core.textfiles import read_text, tables
 
 QRELS_FILE = "qrels.trec"
 MEASURES = ("nDCG@10", "nDCG", "AP", "RR", "Rprec", "P@10", "R@100")
@@ -80,9 +80,9 @@ def _entries(file: Path, width: int, column: int, form: str) -> Iterator[tuple[s
         if value is None or any(cells[width:]):
             if not seen and not any(re.fullmatch(r"(IZ|SSS?|VT|VS)\d+", cell) for cell in cells):
                 continue
-            raise InputError.at(Place(str(file), number), f"write each line as {form}.")
+            raise InputError.at(SourceLocation(str(file), number), f"write each line as {form}.")
         key = cells[0], cells[2].rpartition("/")[2].removesuffix(".xml").upper()
         if seen.setdefault(key, number) != number:
             message = f"{quoted(key[1])} is on line {seen[key]} for this topic already. Keep one."
-            raise InputError.at(Place(str(file), number), message)
+            raise InputError.at(SourceLocation(str(file), number), message)
         yield *key, value

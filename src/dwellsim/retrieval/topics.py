@@ -7,17 +7,17 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field, FiniteFloat, WrapValidator
 
-from dwellsim import limits
-from dwellsim.conditions import Tests
-from dwellsim.errors import Problems, quoted, unknown
+from dwellsim.core import limits
+from dwellsim.core.errors import Problems, quoted, unknown
+from dwellsim.core.specs import Name, Spec
+from dwellsim.core.specs.base import Text, checked
+from dwellsim.core.textfiles import read_text
 from dwellsim.fleet.spec import Latitude, Longitude
 from dwellsim.retrieval.positions import metres
 from dwellsim.retrieval.web import Entity, Web
 from dwellsim.scenario.document import Document
 from dwellsim.space.spec import Floor
-from dwellsim.specs import Name, Spec
-from dwellsim.specs.base import Text, checked
-from dwellsim.textfiles import read_text
+from dwellsim.world.conditions import Tests
 
 Level = Literal["zone", "space", "subspace", "thing", "sensor"]
 GRADES = 3
@@ -38,7 +38,7 @@ def _one_word(name: str) -> str:
     return name
 
 
-class Topic(Spec):
+class SearchTopic(Spec):
     """It finds the entities of one level that meet all that is given."""
 
     text: Text = Field(description="What a person would type.")
@@ -63,24 +63,24 @@ class Topic(Spec):
     )
 
 
-class Topics(Spec):
-    topics: dict[Annotated[str, AfterValidator(_one_word)], Topic] = Field(
+class SearchTopics(Spec):
+    topics: dict[Annotated[str, AfterValidator(_one_word)], SearchTopic] = Field(
         min_length=1, max_length=limits.TOPICS
     )
 
 
-def read_topics(file: Path, web: Web) -> dict[str, Topic]:
+def read_topics(file: Path, web: Web) -> dict[str, SearchTopic]:
     """With each `near` as a position, and each `in` and `entity` as an id."""
     document = Document(read_text(file), str(file))
     problems, topics = Problems(document.locate), {}
-    for name, topic in checked(Topics, document.data, problems).topics.items():
+    for name, topic in checked(SearchTopics, document.data, problems).topics.items():
         with problems.at(("topics", name)):
             topics[name] = _resolved(topic, web)
     problems.raise_any()
     return topics
 
 
-def _resolved(topic: Topic, web: Web) -> Topic:
+def _resolved(topic: SearchTopic, web: Web) -> SearchTopic:
     def found(name: str, family: str) -> Entity:
         if entity := web.find(name, family):
             return entity
@@ -124,7 +124,7 @@ def words_in(text: str) -> list[str]:
     return re.findall(r"[^\W_]+", text.casefold())
 
 
-def matches(topic: Topic, web: Web) -> Iterator[Entity]:
+def matches(topic: SearchTopic, web: Web) -> Iterator[Entity]:
     """Whatever their distance."""
     wanted = set(words_in(topic.words or ""))
     for entity in web.entities.values():
@@ -150,7 +150,7 @@ def matches(topic: Topic, web: Web) -> Iterator[Entity]:
             yield entity
 
 
-def judge(topic: Topic, web: Web) -> dict[str, int]:
+def judge(topic: SearchTopic, web: Web) -> dict[str, int]:
     """The grade of each relevant document: 3, 2 or 1 by thirds of `within`.
 
     With no `near` it is 3, or 1 for something that is offline, and so cannot be used.

@@ -10,18 +10,18 @@ from typing import NamedTuple
 
 import pyarrow.parquet as pq
 
+from dwellsim.core.textfiles.drafts import naming_errors, new_folder, scratch_folder
 from dwellsim.retrieval.documents import SCHEMAS, render
 from dwellsim.retrieval.moments import blank_web, moment_in, require_entities, web_at
 from dwellsim.retrieval.web import HISTORY, Entity, Web
 from dwellsim.runs import Run, open_run
 from dwellsim.runs.queries import connected
-from dwellsim.textfiles.drafts import naming_errors, new_folder, scratch_folder
 
 _POLL_S = 0.2
 _SILENCE_S = 60.0  # a run writes every two seconds or so, so by now it has been killed
 
 
-class Size(NamedTuple):
+class TreeSize(NamedTuple):
     files: int
     folders: int
     bytes: int
@@ -29,7 +29,7 @@ class Size(NamedTuple):
 
 def write_collection(
     run: Run, out: str | Path, at: str | timedelta | datetime | None = None, history: int = HISTORY
-) -> Size:
+) -> TreeSize:
     """Into the new folder `out`, as it stood `at` a time; by default at the end."""
     offset = moment_in(run, at)
     with new_folder(Path(out)) as draft, connected(run) as database:
@@ -42,11 +42,11 @@ def write_schemas(out: Path) -> None:
             shutil.copyfile(file, draft / file.name)
 
 
-def size_of(run: Run, offset: int) -> Size:
+def size_of(run: Run, offset: int) -> TreeSize:
     with connected(run) as database:
         entities = list(web_at(run, database, offset))
     folders = sum(entity.level != "sensor" for entity in entities)
-    return Size(len(entities), folders, sum(len(render(entity)) for entity in entities))
+    return TreeSize(len(entities), folders, sum(len(render(entity)) for entity in entities))
 
 
 def _stem(entity: Entity) -> str:
@@ -54,7 +54,7 @@ def _stem(entity: Entity) -> str:
     return os.path.join(*reversed([entity.id, *(above.id for above in entity.ancestors())]))
 
 
-def _write_all(web: Web, folder: Path) -> Size:
+def _write_all(web: Web, folder: Path) -> TreeSize:
     files = folders = size = 0
     for entity in sorted(web, key=lambda entity: len(list(entity.ancestors()))):
         stem = os.path.join(folder, _stem(entity))
@@ -63,10 +63,10 @@ def _write_all(web: Web, folder: Path) -> Size:
         if entity.level != "sensor":
             os.mkdir(stem)
             folders += 1
-    return Size(files, folders, size)
+    return TreeSize(files, folders, size)
 
 
-class Mirror:
+class TreeWriter:
     """Keeps a folder equal to a web. A file is written elsewhere, and renamed into its place."""
 
     def __init__(self, web: Web) -> None:
@@ -122,7 +122,7 @@ def follow(
                 web.add(table, pq.read_table(part))
 
     with new_folder(out := Path(out)) as draft, scratch_folder(draft) as scratch:
-        mirror, reached = Mirror(web), None
+        mirror, reached = TreeWriter(web), None
         take_new_rows()
         mirror.update(draft, scratch)
     with scratch_folder(out.resolve().parent) as scratch, naming_errors(out):

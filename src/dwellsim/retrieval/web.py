@@ -18,7 +18,7 @@ COLUMNS = {
 }
 
 
-class Event(NamedTuple):
+class WebEvent(NamedTuple):
     time: int
     type: str
     place: "Entity | None"
@@ -52,7 +52,7 @@ class Entity:
     observes: str | None
     unit: str | None
     details: dict[str, Any]
-    events: deque[Event]
+    events: deque[WebEvent]
     observations: deque[Observation]
     #: What it belongs to now.
     parent: "Entity | None" = None
@@ -185,7 +185,7 @@ class Web:
         place, way = (self._named["place"].get(name or "") for name in (space, via))
         was, entity.state, entity.appeared = (entity.exists, entity.offline), state, True
         located = entity.place
-        entity.events.append(Event(time, event, None if sensor else place))
+        entity.events.append(WebEvent(time, event, None if sensor else place))
         if place and not sensor and (event != "refusal" or not entity.parent):
             entity.place, entity.seated = place, event == "arrival"
             entity.route, entity.carrier = way or entity.route, None if way else via

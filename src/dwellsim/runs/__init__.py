@@ -1,6 +1,6 @@
 """Running a scenario, and writing, opening and querying run folders.
 
-`run` is in `dwellsim.runs.running`, so that opening a run does not load the models. The names
+`run` is in `dwellsim.engine.running`, so that opening a run does not load the models. The names
 below load on first use, so that a command can take over Ctrl-C before it loads Arrow.
 """
 

@@ -9,15 +9,15 @@ from typing import Any, NamedTuple
 
 from pydantic import TypeAdapter
 
-from dwellsim import limits
-from dwellsim.errors import InputError, Place, quoted
+from dwellsim.core import limits
+from dwellsim.core.errors import InputError, SourceLocation, quoted
+from dwellsim.core.specs import LONGEST, Name, Spec
+from dwellsim.core.specs.moments import check_timezone, localise, parse_moment
+from dwellsim.core.textfiles.text import NOT_UTF8, opened, start_of
 from dwellsim.messages.rows import Interval, SignalRow, interval_rows, signal_rows
 from dwellsim.runs.folder import COMPLETE, INFO_FILE, Run, open_run
 from dwellsim.runs.record import blank_record, flushed_record
-from dwellsim.runs.writing import Writer, create_folder, info_text
-from dwellsim.specs import LONGEST, Name, Spec
-from dwellsim.specs.moments import check_timezone, localise, parse_moment
-from dwellsim.textfiles.text import NOT_UTF8, opened, start_of
+from dwellsim.runs.writing import RunWriter, create_folder, info_text
 
 _MARK = "@dwellsim "
 _COLOURS = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
@@ -34,8 +34,8 @@ class _Header(Spec):
     seed: int
 
 
-class _Line(NamedTuple):
-    place: Place
+class _ConsoleLine(NamedTuple):
+    place: SourceLocation
     #: None if it is garbled, as a serial line can be.
     content: _Header | tuple[Any, ...] | None
 
@@ -69,7 +69,7 @@ def import_board_logs(files: Sequence[Path], out: Path) -> Run:
     start = first.start
     record = blank_record(first.scenario, first.seed, start)
     record["imported"] = True
-    writer = Writer(create_folder(out, "", {INFO_FILE: info_text(record)}), start)
+    writer = RunWriter(create_folder(out, "", {INFO_FILE: info_text(record)}), start)
     copied = [_copy(file, header.node, writer) for file, header in headers.values()]
     writer.flush()
     record |= flushed_record(writer, max(end for end, _ in copied))
@@ -79,7 +79,7 @@ def import_board_logs(files: Sequence[Path], out: Path) -> Run:
     return open_run(writer.folder)
 
 
-def _copy(file: Path, node: str, writer: Writer) -> tuple[int, int]:
+def _copy(file: Path, node: str, writer: RunWriter) -> tuple[int, int]:
     """The time of its last row, and how many of its lines were of no use."""
     rows: list[SignalRow] = []
     origin, last, garbled = None, 0, 0
@@ -106,12 +106,12 @@ def _copy(file: Path, node: str, writer: Writer) -> tuple[int, int]:
     return last, garbled
 
 
-def _lines(file: Path) -> Iterator[_Line]:
+def _lines(file: Path) -> Iterator[_ConsoleLine]:
     """Whatever else is on a console, such as the boot loader's noise or time stamps, is passed."""
     with opened(file) as data, io.TextIOWrapper(data, "utf-8", "replace") as stream:
         for number, line in enumerate(iter(lambda: stream.readline(limits.PAYLOAD_BYTES), ""), 1):
             for text in _COLOURS.sub("", line).split(_MARK)[1:]:
-                yield _Line(Place(str(file), number), _parsed(text.strip()))
+                yield _ConsoleLine(SourceLocation(str(file), number), _parsed(text.strip()))
 
 
 def _parsed(text: str) -> _Header | tuple[Any, ...] | None:

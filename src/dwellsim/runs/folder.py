@@ -12,7 +12,7 @@ from zoneinfo import ZoneInfo
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from dwellsim.errors import RunError, unknown
+from dwellsim.core.errors import RunError, unknown
 from dwellsim.runs.fleet_sensors import sensors_among
 from dwellsim.runs.info import check_info
 from dwellsim.runs.tables import TABLES, schema

@@ -4,14 +4,14 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, ValidationError
 
-from dwellsim.specs.base import explain
+from dwellsim.core.specs.base import explain
 
 
-class _Part(BaseModel):
+class _InfoPart(BaseModel):
     model_config = ConfigDict(strict=True)
 
 
-class _Sensor(_Part):
+class _SensorEntry(_InfoPart):
     type: str
     properties: dict[str, str] = Field(min_length=1)
     room: str | None
@@ -21,7 +21,7 @@ class _Sensor(_Part):
     pulses: bool
 
 
-class _Summary(_Part):
+class _Summary(_InfoPart):
     """Empty until the first flush."""
 
     simulated_s: float = 0
@@ -37,7 +37,7 @@ class _Summary(_Part):
     notes: list[str] = []
 
 
-class _Info(_Part):
+class _Info(_InfoPart):
     status: Literal["complete", "incomplete"]
     stopped_by: str | None
     name: str
@@ -48,7 +48,7 @@ class _Info(_Part):
     end: str
     versions: dict[str, str]
     building: bool
-    sensors: dict[str, _Sensor]
+    sensors: dict[str, _SensorEntry]
     actuators: dict[str, dict[str, Any]] = {}
     radios: dict[str, dict[str, Any]] = {}
     mqtt: dict[str, Any] = {}

@@ -7,16 +7,16 @@ from typing import Literal, NamedTuple
 
 import duckdb
 
-from dwellsim import limits
-from dwellsim.errors import Problems, quoted
+from dwellsim.core import limits
+from dwellsim.core.errors import Problems, quoted
+from dwellsim.core.interrupts import every
+from dwellsim.core.textfiles import read_text
 from dwellsim.runs.folder import Run
-from dwellsim.runs.interrupts import every
 from dwellsim.runs.queries import Relations, connected, database_of, trimmed
 from dwellsim.runs.tables import TABLES, schema
 from dwellsim.scenario import Scenario
 from dwellsim.scenario.document import Document
 from dwellsim.scenario.metrics import MetricSpec
-from dwellsim.textfiles import read_text
 
 _NUMBERS = ("int", "integer", "float", "double", "decimal", "boolean")
 #: What a query gave. Each is made a number: an interval in seconds, and a truth value 0 or 1.
@@ -24,7 +24,7 @@ Kind = Literal["number", "interval", "truth"]
 _KINDS: dict[str, Kind] = {"interval": "interval", "boolean": "truth"}
 
 
-class Measured(NamedTuple):
+class MetricValues(NamedTuple):
     #: None where a query gives no row, null or no finite number, and where it fails.
     values: dict[str, float | None]
     #: What went wrong, by metric.
@@ -33,7 +33,7 @@ class Measured(NamedTuple):
     kinds: dict[str, Kind]
 
 
-def measure(run: Run, metrics: Mapping[str, MetricSpec]) -> Measured:
+def measure(run: Run, metrics: Mapping[str, MetricSpec]) -> MetricValues:
     # With one thread, a sum is made in one order, and so is the same to its last digit.
     with connected(run, confined=True, threads=1) as database:
         return _measured(database, metrics)
@@ -59,8 +59,10 @@ def metric_faults(scenario: Scenario) -> dict[str, str]:
         return _measured(database, scenario.spec.metrics).faults
 
 
-def _measured(database: duckdb.DuckDBPyConnection, metrics: Mapping[str, MetricSpec]) -> Measured:
-    found = Measured(dict.fromkeys(metrics), {}, {})
+def _measured(
+    database: duckdb.DuckDBPyConnection, metrics: Mapping[str, MetricSpec]
+) -> MetricValues:
+    found = MetricValues(dict.fromkeys(metrics), {}, {})
     for name, metric in metrics.items():
         try:
             with every(limits.QUERY_SECONDS, database.interrupt):

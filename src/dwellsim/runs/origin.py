@@ -9,7 +9,7 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from dwellsim.errors import RunError
+from dwellsim.core.errors import RunError
 from dwellsim.examples import SCENARIO_FILE, examples
 from dwellsim.runs.folder import Run, open_run
 from dwellsim.scenario import Scenario

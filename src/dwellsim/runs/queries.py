@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING, Any
 import duckdb
 import pyarrow
 
-from dwellsim import limits
-from dwellsim.errors import RunError
+from dwellsim.core import limits
+from dwellsim.core.errors import RunError
+from dwellsim.core.textfiles.drafts import scratch_folder
 from dwellsim.runs.tables import TABLES, schema
-from dwellsim.textfiles.drafts import scratch_folder
 
 if TYPE_CHECKING:
     from dwellsim.runs.folder import Run

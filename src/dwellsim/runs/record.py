@@ -10,16 +10,16 @@ import numpy
 import pyarrow
 
 import dwellsim
+from dwellsim.core.specs.calendar import Calendar
+from dwellsim.core.units import SECOND
 from dwellsim.messages.rows import Rows
-from dwellsim.radio.fitting import Fitted
+from dwellsim.radio.checks import CheckedRadios
 from dwellsim.runs.fleet_sensors import sensors_among
 from dwellsim.runs.folder import FORMAT, INCOMPLETE
 from dwellsim.runs.tables import to_arrow
-from dwellsim.runs.writing import Writer
+from dwellsim.runs.writing import RunWriter
 from dwellsim.scenario import Scenario, World
 from dwellsim.scenario.inventory import building_rows
-from dwellsim.specs.calendar import Calendar
-from dwellsim.units import SECOND
 
 _SCANNER: dict[str, Any] = {
     "type": "rssi",
@@ -96,7 +96,7 @@ def with_fleet_sensors(record: dict[str, Any], world: World, start: datetime) ->
     return record | {"sensors": record["sensors"] | fleet}
 
 
-def _fixed_radios(fitted: Fitted) -> dict[str, Any]:
+def _fixed_radios(fitted: CheckedRadios) -> dict[str, Any]:
     return {
         radio.name: {"type": radio.spec.type, "hub": radio.spec.hub, "at": radio.spot}
         | {key: float(setup[key]) for key in ("power", "sensitivity")}
@@ -116,7 +116,7 @@ def building_entities(scenario: Scenario) -> list[Rows]:
     return [building_rows(scenario, taken)] if scenario.spec.has_building else []
 
 
-def flushed_record(writer: Writer, now: int) -> dict[str, Any]:
+def flushed_record(writer: RunWriter, now: int) -> dict[str, Any]:
     """What changes in run.json with each flush."""
     rows = dict(writer.rows_written)
     return {

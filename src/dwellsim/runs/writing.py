@@ -15,11 +15,11 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from dwellsim.core.textfiles.drafts import FolderTaken, fill, new_folder, replacing
 from dwellsim.messages.rows import Rows
 from dwellsim.runs.folder import INFO_FILE, part_name
 from dwellsim.runs.tables import TABLES, schema, to_arrow
 from dwellsim.runs.used_names import is_unused
-from dwellsim.textfiles.drafts import FolderTaken, fill, new_folder, replacing
 
 _BATCHES_APART = 64  # more are joined, so that many small ones do not weigh more than their rows
 
@@ -53,7 +53,7 @@ def note_stop(folder: Path, cause: str) -> None:
     _replace(path, info_text(json.loads(path.read_bytes()) | {"stopped_by": cause}).encode())
 
 
-class Writer:
+class RunWriter:
     """Holds rows until `flush`, which makes one Parquet part for each table that has any.
 
     Files are written by a thread, in order, while the run goes on. A failure comes out at the

@@ -14,10 +14,10 @@ from ruamel.yaml import YAML, events
 from ruamel.yaml.error import MarkedYAMLError
 from ruamel.yaml.reader import ReaderError
 
-from dwellsim import limits
-from dwellsim.errors import InputError, KeyPath, Place, quoted
-from dwellsim.specs import plain_name
-from dwellsim.textfiles.json_text import json_fault
+from dwellsim.core import limits
+from dwellsim.core.errors import InputError, KeyPath, SourceLocation, quoted
+from dwellsim.core.specs import plain_name
+from dwellsim.core.textfiles.json_text import json_fault
 
 _TOO_DEEP = f"values are nested deeper than the limit of {limits.NESTING}."
 _TOO_MANY = f"this holds more than the limit of {limits.VALUES:,} values, aliases counted in full."
@@ -32,7 +32,7 @@ class Document:
         self._text = text
         self._yaml: _YamlReader | None = None
         #: Values that came from elsewhere, such as an option or a parameter.
-        self.origins: dict[KeyPath, Place] = {}
+        self.origins: dict[KeyPath, SourceLocation] = {}
         if not text.strip():
             raise InputError.at(file, "this file is empty.")
         try:
@@ -47,7 +47,7 @@ class Document:
             raise InputError.at(file, f"{quoted(error)} is given twice.") from None
         _check_values(self.data, file)
 
-    def locate(self, path: KeyPath) -> Place:
+    def locate(self, path: KeyPath) -> SourceLocation:
         """Where the value is; or where the nearest value above it is, if it was left out."""
         prefixes = [path[:length] for length in range(len(path), -1, -1)]
         for prefix in prefixes:
@@ -56,8 +56,8 @@ class Document:
         try:
             lines = self._read_yaml().lines
         except InputError:  # JSON that is too large to read as YAML, or is not YAML too
-            return Place(self.file)
-        return Place(self.file, next((lines[p] for p in prefixes if p in lines), 1))
+            return SourceLocation(self.file)
+        return SourceLocation(self.file, next((lines[p] for p in prefixes if p in lines), 1))
 
     def is_literal_block(self, path: KeyPath) -> bool:
         """Whether the text at `path` follows a `|`, so that its lines are the file's lines."""
@@ -147,10 +147,10 @@ class _YamlReader:
         except ReaderError as error:
             line = self.text.count("\n", 0, error.position) + 1
             message = "this line holds a control character. Save the file as plain UTF-8 text."
-            raise InputError.at(Place(self.file, line), message) from None
+            raise InputError.at(SourceLocation(self.file, line), message) from None
         except (AssertionError, OverflowError, ValueError):  # which the library lets through
             message = "this is not valid YAML: a %YAML version or a \\U code is out of range."
-            place = Place(self.file, max(self.lines.values(), default=1))
+            place = SourceLocation(self.file, max(self.lines.values(), default=1))
             raise InputError.at(place, message) from None
 
     def _value(self, event: Any, path: KeyPath) -> Any:
@@ -211,7 +211,7 @@ class _YamlReader:
         return inherited | own
 
     def _error(self, event: Any, message: str) -> InputError:
-        return InputError.at(Place(self.file, event.start_mark.line + 1), message)
+        return InputError.at(SourceLocation(self.file, event.start_mark.line + 1), message)
 
     def _syntax_error(self, error: MarkedYAMLError) -> InputError:
         mark, opened = error.problem_mark, error.context_mark
@@ -228,5 +228,5 @@ class _YamlReader:
             mark, advice = opened, 'Write "key: value", with a space after the colon.'
         else:
             advice = 'Check the indentation, and put text that holds ": " in quotes.'
-        place = Place(self.file, mark.line + 1, mark.column + 1)
+        place = SourceLocation(self.file, mark.line + 1, mark.column + 1)
         return InputError.at(place, f"this is not valid YAML: {problem}. {advice}")

@@ -5,14 +5,14 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from dwellsim.errors import InputError, Place, Problems, unknown
+from dwellsim.core.errors import InputError, Problems, SourceLocation, unknown
+from dwellsim.core.specs import Duration, Name, Spec
+from dwellsim.core.specs.base import checked
 from dwellsim.sensors.faults import FaultType
 from dwellsim.space.spec import Floor, Point
-from dwellsim.specs import Duration, Name, Spec
-from dwellsim.specs.base import checked
 
 #: Where an edit's problems are said to be.
-PLACE = Place("edit")
+PLACE = SourceLocation("edit")
 
 
 class AddPerson(Spec):

@@ -7,21 +7,21 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field, field_validator, model_validator
 
-from dwellsim import limits
 from dwellsim.compiled import compiled
-from dwellsim.conditions import Tests, Watch, watch
+from dwellsim.core import limits
+from dwellsim.core.errors import Problems
+from dwellsim.core.specs import Spec
+from dwellsim.core.specs.base import Names
+from dwellsim.core.specs.episodes import FOREVER
 from dwellsim.devs import Atomic
-from dwellsim.errors import Problems
-from dwellsim.fleet.census import Census
-from dwellsim.fleet.founding import Births
-from dwellsim.messages.home import Sensed
-from dwellsim.messages.movement import Entries
+from dwellsim.fleet.checks import CheckedFleet
+from dwellsim.fleet.lifetimes import Lifetimes
+from dwellsim.messages.home import SensorInfo
+from dwellsim.messages.movement import TileEntries
 from dwellsim.space.places import Places
 from dwellsim.space.site import Site
 from dwellsim.space.whereabouts import Whereabouts
-from dwellsim.specs import Spec
-from dwellsim.specs.base import Names
-from dwellsim.specs.episodes import FOREVER
+from dwellsim.world.conditions import SensorTest, Tests, watch
 
 if TYPE_CHECKING:
     from dwellsim.devs.models import Bag, Outputs
@@ -66,7 +66,7 @@ class UntilSpec(Spec):
         return self
 
 
-class Count(NamedTuple):
+class CountCondition(NamedTuple):
     """Met when the number of people on the tiles comes to `people`."""
 
     reason: str
@@ -77,19 +77,19 @@ class Count(NamedTuple):
     awaited: NDArray[np.bool_]
 
 
-class Conditions(NamedTuple):
+class EndConditions(NamedTuple):
     spec: UntilSpec
-    counts: list[Count]
-    watches: list[Watch]
+    counts: list[CountCondition]
+    watches: list[SensorTest]
 
 
 def check_until(
     spec: UntilSpec,
     site: Site,
-    sensors: Mapping[str, Sensed],
+    sensors: Mapping[str, SensorInfo],
     coming: NDArray[np.bool_],
     problems: Problems,
-) -> Conditions:
+) -> EndConditions:
     counts = []
     wanted = [("empty", spec.empty, 0)] if spec.empty is not None else []
     wanted += [("crowded", spec.crowded.place, spec.crowded.people)] if spec.crowded else []
@@ -97,15 +97,19 @@ def check_until(
         with problems.at(("until", key)):
             inside = np.zeros(site.plan.frame.size + 1, np.bool_)
             inside[site.area(places)] = True
-            counts.append(Count(key, inside, people, coming & (key == "empty" and not places)))
+            counts.append(
+                CountCondition(key, inside, people, coming & (key == "empty" and not places))
+            )
             if len(site.agents) < max(people, 1) and not problems.broken_names:
                 raise ValueError(f"this can never happen with {len(site.agents):,} people.")
     path = ("until", "reading")
     watches = [watch(n, test, sensors, (*path, n), problems) for n, test in spec.reading.items()]
-    return Conditions(spec, counts, watches)
+    return EndConditions(spec, counts, watches)
 
 
-def check_fleet_counts(spec: UntilSpec | None, fleet: Census | None, problems: Problems) -> None:
+def check_fleet_counts(
+    spec: UntilSpec | None, fleet: CheckedFleet | None, problems: Problems
+) -> None:
     for key in ("things", "sensors") if spec and (fleet or not problems.found) else ():
         most = sum(len(group.members) for group in getattr(fleet, key, ()))
         if (getattr(spec, key) or 0) > most:
@@ -114,11 +118,11 @@ def check_fleet_counts(spec: UntilSpec | None, fleet: Census | None, problems: P
             )
 
 
-class Ending(Atomic):
+class EndMonitor(Atomic):
     """`ended` carries the reason, at the very instant."""
 
     def __init__(
-        self, name: str, conditions: Conditions, site: Site, births: Births | None
+        self, name: str, conditions: EndConditions, site: Site, births: Lifetimes | None
     ) -> None:
         super().__init__(name)
         self.movement, self.readings = self.input_port("movement"), self.input_port("readings")
@@ -186,7 +190,7 @@ def _first_time(
     inside: NDArray[np.bool_],
     tile_of: NDArray[np.int64],
     awaited: NDArray[np.bool_],
-    entries: Entries,
+    entries: TileEntries,
     people: int,
 ) -> int:
     """When the count falls to 0, if that is wanted, or else rises to `people`; or FOREVER."""

@@ -3,22 +3,22 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from dwellsim.errors import InputError, KeyPath, Problems
-from dwellsim.messages.home import Sensed
-from dwellsim.nodes.blueprints import Surroundings, draw_up
+from dwellsim.core.errors import InputError, KeyPath, Problems
+from dwellsim.core.specs.calendar import Calendar
+from dwellsim.core.specs.episodes import offset_of
+from dwellsim.core.textfiles import read_text
+from dwellsim.messages.home import SensorInfo
+from dwellsim.nodes.blueprints import NodeContext, draw_up
 from dwellsim.nodes.expectations import resolve
-from dwellsim.nodes.network import Equipment
+from dwellsim.nodes.network import CheckedNodes
 from dwellsim.nodes.recordings import Recording, Series
-from dwellsim.scenario.beside import find_beside
+from dwellsim.scenario.named_files import find_beside
 from dwellsim.scenario.spec import ScenarioSpec
 from dwellsim.space import Plan
 from dwellsim.space.actuators import list_actuators
-from dwellsim.specs.calendar import Calendar
-from dwellsim.specs.episodes import offset_of
-from dwellsim.textfiles import read_text
 
 
-class Recordings:
+class ScenarioFiles:
     """Reads the files that a scenario names, each once."""
 
     def __init__(self, folder: Path, calendar: Calendar, problems: Problems) -> None:
@@ -51,12 +51,16 @@ class Recordings:
 
 
 def equip(
-    name: str, spec: ScenarioSpec, plan: Plan, sensors: Mapping[str, Sensed], files: Recordings
-) -> Equipment:
+    name: str,
+    spec: ScenarioSpec,
+    plan: Plan,
+    sensors: Mapping[str, SensorInfo],
+    files: ScenarioFiles,
+) -> CheckedNodes:
     problems, calendar = files.problems, files.calendar
     actuators = list_actuators(spec.actuators, plan, calendar, problems)
     topics = spec.mqtt.topics(name)
-    around = Surroundings(sensors, actuators, topics, calendar, files.read)
+    around = NodeContext(sensors, actuators, topics, calendar, files.read)
     nodes = draw_up(spec.nodes, around, problems)
     for number, node in enumerate(spec.mqtt.outside):
         if node not in nodes:
@@ -69,4 +73,4 @@ def equip(
         for node in {node for node, _ in expectation.ports} & set(spec.mqtt.outside):
             message_ = f"the ports of {node} cannot be seen, since it is outside. Test an actuator."
             problems.add(("expect", expectation.name), message_)
-    return Equipment(spec.mqtt, topics, nodes, actuators, sensors, expectations)
+    return CheckedNodes(spec.mqtt, topics, nodes, actuators, sensors, expectations)

@@ -3,8 +3,8 @@
 import os
 from pathlib import Path
 
-from dwellsim import limits
-from dwellsim.errors import InputError, nearest, quoted
+from dwellsim.core import limits
+from dwellsim.core.errors import InputError, nearest, quoted
 from dwellsim.examples import SCENARIO_FILE, examples
 
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from dwellsim.core.errors import quoted, unknown
 from dwellsim.devices.topics import topic_matches
 from dwellsim.devices.values import as_number, decode, plain
-from dwellsim.errors import quoted, unknown
-from dwellsim.nodes.network import Equipment
+from dwellsim.nodes.network import CheckedNodes
 from dwellsim.scenario.possible_values import Finding
 
 if TYPE_CHECKING:
@@ -38,7 +38,7 @@ def futile_commands(scenario: "Scenario") -> Iterator[Finding]:
             yield ("mqtt", "send", number), f"nothing would obey this message: {cause}"
 
 
-def _refusal_by_actuator(equipment: Equipment, name: str, payload: str) -> str | None:
+def _refusal_by_actuator(equipment: CheckedNodes, name: str, payload: str) -> str | None:
     (low, high), level = equipment.actuators[name].scale, as_number(plain(decode(payload)))
     if level is not None and low <= level <= high:
         return None
@@ -46,7 +46,7 @@ def _refusal_by_actuator(equipment: Equipment, name: str, payload: str) -> str |
     return f"{quoted(name)} takes {words}a number from {low:g} to {high:g}, not {quoted(payload)}."
 
 
-def _unknown_target(equipment: Equipment, topic: str) -> str | None:
+def _unknown_target(equipment: CheckedNodes, topic: str) -> str | None:
     """None if the topic does not look like a command."""
     levels = topic.removeprefix(f"{equipment.topics.base}/")
     match levels.split("/") if levels != topic else []:

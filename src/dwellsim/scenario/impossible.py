@@ -3,18 +3,18 @@
 from collections.abc import Collection, Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
-from dwellsim.errors import KeyPath, quoted, unknown
-from dwellsim.fire import Fire
+from dwellsim.core.errors import KeyPath, quoted, unknown
+from dwellsim.core.specs import parse_duration
+from dwellsim.core.specs.episodes import FOREVER, offset_of
+from dwellsim.core.units import DAY
 from dwellsim.messages.home import CONNECTED, DANGER, DISCONNECTED, HELPED_UP
 from dwellsim.nodes.outside import OFFLINE
-from dwellsim.scenario.chronicle import changes
 from dwellsim.scenario.futile_commands import futile_commands
 from dwellsim.scenario.possible_values import Finding, hopeless_tests
+from dwellsim.scenario.scheduled_incidents import changes
 from dwellsim.scenario.spec import ScenarioSpec
 from dwellsim.scenario.timed_events import device_faults, timed_events
-from dwellsim.specs import parse_duration
-from dwellsim.specs.episodes import FOREVER, offset_of
-from dwellsim.units import DAY
+from dwellsim.simulators.fire import Fire
 
 if TYPE_CHECKING:
     from dwellsim.scenario.loading import Scenario

@@ -6,15 +6,15 @@ from typing import Any
 
 import numpy as np
 
+from dwellsim.core.specs.episodes import offset_of
 from dwellsim.messages.entities import identifiers
 from dwellsim.messages.rows import Rows, labels
-from dwellsim.people.porter import area_name
+from dwellsim.people.item_tracker import area_name
 from dwellsim.scenario.loading import Scenario
 from dwellsim.space import Footprint
 from dwellsim.space.footprints import middle, room_holding
 from dwellsim.space.furniture import kind_of
 from dwellsim.space.layout import NO_ROOM
-from dwellsim.specs.episodes import offset_of
 
 _TEXTS = (
     "id",

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from dwellsim.errors import KeyPath, Problems
+from dwellsim.core.errors import KeyPath, Problems
+from dwellsim.core.specs import validate
 from dwellsim.scenario.spec import NAMED, ScenarioSpec
-from dwellsim.specs import validate
 
 #: The sections whose names others use.
 _REFERRED_TO = {

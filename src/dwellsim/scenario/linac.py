@@ -6,12 +6,12 @@ from typing import Any
 
 from pydantic import Field, model_validator
 
-from dwellsim import limits
-from dwellsim.errors import InputError, KeyPath, Place, Problems, quoted
+from dwellsim.core import limits
+from dwellsim.core.errors import InputError, KeyPath, Problems, SourceLocation, quoted
+from dwellsim.core.specs import Name, Spec, format_duration
+from dwellsim.core.specs.base import checked
 from dwellsim.scenario.document import Document
 from dwellsim.scenario.parameters import escape
-from dwellsim.specs import Name, Spec, format_duration
-from dwellsim.specs.base import checked
 
 
 class _Lenient(Spec):
@@ -31,25 +31,25 @@ class _Lenient(Spec):
         }
 
 
-class _Tile(_Lenient):
+class _LinacTile(_Lenient):
     x: int
     y: int
 
 
-class _Agent(_Lenient):
+class _LinacAgent(_Lenient):
     id: Name
-    initialPosition: _Tile
+    initialPosition: _LinacTile
     speed: float
 
 
-class _Entity(_Lenient):
+class _LinacEntity(_Lenient):
     name: Name
-    physicalArea: list[_Tile] = Field([])
-    interactArea: list[_Tile] = Field([])
+    physicalArea: list[_LinacTile] = Field([])
+    interactArea: list[_LinacTile] = Field([])
     walkable: bool = False
 
 
-class _Sensor(_Entity):
+class _LinacSensor(_LinacEntity):
     type: str
     triggerFrequency: int | None = Field(None, ge=0, lt=2**63)
 
@@ -58,14 +58,14 @@ class _FloorPlan(_Lenient):
     tileSideLength: float
     width: int = Field(ge=1)
     height: int = Field(ge=1)
-    walls: list[_Tile] = Field([])
-    agents: list[_Agent] = Field([])
-    entities: list[_Entity] = Field([])
-    activeSensors: list[_Sensor] = Field([])
-    passiveSensors: list[_Sensor] = Field([])
+    walls: list[_LinacTile] = Field([])
+    agents: list[_LinacAgent] = Field([])
+    entities: list[_LinacEntity] = Field([])
+    activeSensors: list[_LinacSensor] = Field([])
+    passiveSensors: list[_LinacSensor] = Field([])
 
 
-class Settings(_Lenient):
+class LinacSettings(_Lenient):
     clock: str | None = None
     seed: int | None = None
     mqttOutput: bool = False
@@ -92,7 +92,7 @@ def is_settings(data: object) -> bool:
 
 def settings(document: Document) -> dict[str, object]:
     """The start, the seed and the form of its messages. Its broker is never taken over."""
-    given = checked(Settings, document.data, Problems(document.locate))
+    given = checked(LinacSettings, document.data, Problems(document.locate))
     seed = None if given.seed is None else given.seed % 2**63  # Java's seeds may be negative
     found: dict[str, object] = {"start": given.clock, "seed": seed}
     if given.mqttOutput:
@@ -104,7 +104,7 @@ def settings(document: Document) -> dict[str, object]:
     return {key: value for key, value in found.items() if value is not None}
 
 
-def translate(document: Document) -> Callable[[KeyPath], Place]:
+def translate(document: Document) -> Callable[[KeyPath], SourceLocation]:
     """Rewrite a floor plan's data as a scenario's. Returns where each new value came from."""
     problems = Problems(document.locate)
     plan = checked(_FloorPlan, document.data, problems)
@@ -153,19 +153,19 @@ def translate(document: Document) -> Callable[[KeyPath], Place]:
     document.data = escape({"plan": ours, "sensors": sensors, "people": people})
     renamed = {"tile": "initialPosition", "period": "triggerFrequency", "interact": "interactArea"}
 
-    def locate(path: KeyPath) -> Place:
+    def locate(path: KeyPath) -> SourceLocation:
         for length in range(len(path), 0, -1):
             if path[:length] in document.origins:
                 return document.origins[path[:length]]
             if path[:length] in came_from:
                 inner = [renamed.get(str(key), key) for key in path[length : length + 1]]
                 return document.locate((*came_from[path[:length]], *inner))
-        return Place(document.file)
+        return SourceLocation(document.file)
 
     return locate
 
 
-def _areas(entity: _Entity) -> dict[str, Any]:
+def _areas(entity: _LinacEntity) -> dict[str, Any]:
     return {
         "tiles": [[tile.x, tile.y] for tile in entity.physicalArea],
         "interact": {"tiles": [[tile.x, tile.y] for tile in entity.interactArea]},

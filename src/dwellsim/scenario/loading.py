@@ -6,48 +6,50 @@ from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
-from dwellsim import limits
-from dwellsim.errors import InputError, KeyPath, Place, Problem, Problems, at_option
+from dwellsim.core import limits
+from dwellsim.core.errors import InputError, KeyPath, Problem, Problems, SourceLocation, at_option
+from dwellsim.core.options import Option
+from dwellsim.core.plugins import load_files
+from dwellsim.core.specs import parse_duration
+from dwellsim.core.specs.calendar import Calendar
+from dwellsim.core.textfiles import read_text
 from dwellsim.fleet.behaviours import BehaviourCatalogue, MovementModel, ReadingModel, behaviours_in
-from dwellsim.fleet.census import Census, take_census
-from dwellsim.messages.home import Sensed
+from dwellsim.fleet.checks import CheckedFleet, take_census
+from dwellsim.messages.home import SensorInfo
 from dwellsim.nodes.catalogue import ModelCatalogue, models_in
-from dwellsim.nodes.network import Equipment
-from dwellsim.options import Option
-from dwellsim.people import Person, Source, Targets, cast
-from dwellsim.people.things import place_things
-from dwellsim.plugins import load_files
+from dwellsim.nodes.network import CheckedNodes
+from dwellsim.people.checks import Person, cast
+from dwellsim.people.items import place_things
+from dwellsim.people.syntax import ScriptSource
 from dwellsim.scenario import linac
-from dwellsim.scenario.chronicle import check_chronicle
 from dwellsim.scenario.document import Document
 from dwellsim.scenario.ending import check_fleet_counts
-from dwellsim.scenario.equipping import Recordings, equip
+from dwellsim.scenario.equipping import ScenarioFiles, equip
 from dwellsim.scenario.finding import find_scenario, is_stored, title_of
 from dwellsim.scenario.impossible import find_impossible, latest_end, written_duration
 from dwellsim.scenario.keys import check_keys
 from dwellsim.scenario.names import check_near_misses, check_things
 from dwellsim.scenario.parameters import resolve
-from dwellsim.scenario.patterns import Target, check_patterns
+from dwellsim.scenario.patterns import ForecastTarget, check_patterns
 from dwellsim.scenario.premises import Premises, check_premises
+from dwellsim.scenario.scheduled_incidents import check_chronicle
 from dwellsim.scenario.scripts import ScriptFinder, read_script
 from dwellsim.scenario.simulators import SimulatorCatalogue, simulators_in
 from dwellsim.scenario.spec import ScenarioSpec
 from dwellsim.sensors import ActiveSensor, PassiveSensor
 from dwellsim.sensors.batches import blaming
-from dwellsim.sensors.catalogue import Catalogue, own_kinds_in
+from dwellsim.sensors.catalogue import SensorCatalogue, own_kinds_in
 from dwellsim.sensors.consumption import Consumers
 from dwellsim.sensors.gauges import FixtureGauge, Gauge, WearableSensor
-from dwellsim.sensors.mounting import Mounted, mount, settle
-from dwellsim.sensors.signals import tied_to
+from dwellsim.sensors.mounting import MountedSensor, mount, settle
+from dwellsim.sensors.true_values import tied_to
 from dwellsim.space import Footprint, Placer, Plan, PlanSpec, lay_out
 from dwellsim.space.fixtures import Fixtures
 from dwellsim.space.footprints import room_holding
 from dwellsim.space.furniture import SEATS, kind_of
 from dwellsim.space.layout import NO_ROOM
 from dwellsim.space.site import Site
-from dwellsim.specs import parse_duration
-from dwellsim.specs.calendar import Calendar
-from dwellsim.textfiles import read_text
+from dwellsim.space.targets import Targets
 
 
 @dataclass(frozen=True)
@@ -60,23 +62,23 @@ class Scenario:
     parameters: dict[str, Any]
     plan: Plan
     objects: dict[str, Footprint]
-    sensors: list[Mounted]
+    sensors: list[MountedSensor]
     people: list[Person]
-    shared_script: Source | None
-    own_scripts: dict[str, Source]
-    equipment: Equipment
+    shared_script: ScriptSource | None
+    own_scripts: dict[str, ScriptSource]
+    equipment: CheckedNodes
     premises: Premises
-    fleet: Census | None
+    fleet: CheckedFleet | None
     #: The text of each file that it names, but for scripts.
     recordings: dict[str, str]
     #: The kinds that it was checked against, plug-ins' included.
     kinds: Mapping[str, Any]
     #: Each pattern of `forecast` at each of its places.
-    targets: list[Target]
+    targets: list[ForecastTarget]
     #: What it declares that can never happen, each with where that is declared.
-    impossible: list[tuple[KeyPath | Place, Problem]] = field(default_factory=list)
+    impossible: list[tuple[KeyPath | SourceLocation, Problem]] = field(default_factory=list)
 
-    def room_of(self, sensor: Mounted) -> str | None:
+    def room_of(self, sensor: MountedSensor) -> str | None:
         """The room that a sensor is in, if it has a place."""
         room = room_holding(self.plan.layout, sensor.footprint)
         placed = sensor.sensor.way() is not None and room != NO_ROOM
@@ -113,7 +115,7 @@ def load_draft(
     plugins: Iterable[str | Path] = (),
     *,
     kinds: Mapping[str, Any] | None = None,
-    sources: Mapping[str, Source] | None = None,
+    sources: Mapping[str, ScriptSource] | None = None,
     duration: str | timedelta | None = None,
     strict: bool = True,
 ) -> tuple[Scenario, Problems]:
@@ -132,7 +134,7 @@ def load_draft(
         problems = Problems(document.locate)
     else:
         raise InputError.at(
-            Place(str(file), 1),
+            SourceLocation(str(file), 1),
             "this is neither a scenario nor a Linac floor plan. A scenario has keys such as plan "
             f"and people. (A script goes after {Option.SCRIPT}; "
             "`dwellsim new` writes a scenario to start from.)",
@@ -180,7 +182,7 @@ def load_draft(
     things = place_things(spec.things, targets, problems)
     people = cast(spec.people, spec.routines, (shared, own), targets, things, calendar, problems)
     title = title_of(file, spec.name)
-    files = Recordings(file.parent, calendar, problems)
+    files = ScenarioFiles(file.parent, calendar, problems)
     fleet = take_census(spec.fleet, files, calendar, problems) if spec.fleet else None
     audible = (fleet.sensed(spec.mentions()) if fleet else {}) | sensed
     equipment = equip(title, spec, plan, audible, files)
@@ -199,7 +201,12 @@ def load_draft(
     for where, message in found if strict and not is_stored(file) else ():
         problems.add(where, message)
     impossible = [
-        (where, Problem(where if isinstance(where, Place) else problems.locate(where), message))
+        (
+            where,
+            Problem(
+                where if isinstance(where, SourceLocation) else problems.locate(where), message
+            ),
+        )
         for where, message in found[: limits.PROBLEMS]
     ]
     return replace(loaded, impossible=impossible), problems
@@ -223,7 +230,7 @@ def catalogues(plugins: Iterable[str | Path]) -> dict[str, Any]:
                 "dwellsim.simulators; or MovementModel or ReadingModel from dwellsim.fleet.",
             )
     return {
-        "sensors": Catalogue(modules),
+        "sensors": SensorCatalogue(modules),
         "models": ModelCatalogue(modules),
         "simulators": SimulatorCatalogue(modules),
         "movement models": BehaviourCatalogue(MovementModel, modules),
@@ -238,23 +245,25 @@ def load_plan(scenario: str | Path) -> Scenario:
     return load(scenario, settings=dict.fromkeys(rest + more, ""))
 
 
-def _sensed(mounted: Mounted, plan: Plan) -> Sensed:
+def _sensed(mounted: MountedSensor, plan: Plan) -> SensorInfo:
     sensor = mounted.sensor
     if isinstance(sensor, ActiveSensor):
         with blaming(mounted):
             state = sensor.initial_state()
-            return Sensed(sensor.commands, {name: state[name] for name in sensor.properties})
+            return SensorInfo(sensor.commands, {name: state[name] for name in sensor.properties})
     if not (isinstance(sensor, Gauge) and sensor.states):
-        return Sensed((), dict.fromkeys(sensor.properties), (), isinstance(sensor, PassiveSensor))
+        return SensorInfo(
+            (), dict.fromkeys(sensor.properties), (), isinstance(sensor, PassiveSensor)
+        )
     on = isinstance(sensor, FixtureGauge) and plan.fixtures[tied_to(sensor, plan)].starts_on
     first = sensor.states[on]
     wearer = sensor.wearer if isinstance(sensor, WearableSensor) else None
-    return Sensed((), dict.fromkeys(sensor.properties, first), sensor.states, wearer=wearer)
+    return SensorInfo((), dict.fromkeys(sensor.properties, first), sensor.states, wearer=wearer)
 
 
 def _scripts(
     spec: ScenarioSpec, replacement: str | Path | None, finder: ScriptFinder
-) -> tuple[Source | None, dict[str, Source]]:
+) -> tuple[ScriptSource | None, dict[str, ScriptSource]]:
     if replacement is not None:
         try:
             return read_script(Path(replacement)), {}

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import BeforeValidator, Field
 
-from dwellsim.specs import Spec
+from dwellsim.core.specs import Spec
 
 _LONGEST_LABEL = 70
 

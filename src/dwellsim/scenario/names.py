@@ -3,21 +3,21 @@
 from collections.abc import Collection, Sequence
 from typing import get_args
 
-from dwellsim.errors import KeyPath, Problems, nearest, quoted
-from dwellsim.fire import Fire
-from dwellsim.fleet.census import Census
+from dwellsim.core.errors import KeyPath, Problems, nearest, quoted
+from dwellsim.fleet.checks import CheckedFleet
 from dwellsim.messages.home import CONNECTED, DANGER, DISCONNECTED, HELPED_UP
-from dwellsim.people import Person
+from dwellsim.people.checks import Person
 from dwellsim.people.spec import Anomaly
 from dwellsim.scenario.premises import Premises
 from dwellsim.scenario.spec import ScenarioSpec
 from dwellsim.sensors.gauges import WearableSensor
+from dwellsim.simulators.fire import Fire
 
 _OWN_LABELS = (*get_args(Anomaly.model_fields["type"].annotation), "queue", "check_stove")
 
 
 def check_things(
-    spec: ScenarioSpec, premises: Premises, fleet: Census | None, problems: Problems
+    spec: ScenarioSpec, premises: Premises, fleet: CheckedFleet | None, problems: Problems
 ) -> None:
     """In the rows of carried things, one name must not stand for two things, places or carriers."""
     if not premises.things:

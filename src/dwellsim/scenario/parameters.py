@@ -7,13 +7,13 @@ from collections.abc import Mapping
 from numbers import Number
 from typing import Any, NamedTuple
 
-from dwellsim import limits
-from dwellsim.errors import InputError, KeyPath, Place, Problems, quoted, unknown
-from dwellsim.options import Option
+from dwellsim.core import limits
+from dwellsim.core.errors import InputError, KeyPath, Problems, SourceLocation, quoted, unknown
+from dwellsim.core.options import Option
+from dwellsim.core.specs import parse_duration
+from dwellsim.core.specs.base import checked
 from dwellsim.scenario.document import Document, weight
-from dwellsim.scenario.spec import NAMED, Knobs, Parameter, ScenarioSpec
-from dwellsim.specs import parse_duration
-from dwellsim.specs.base import checked
+from dwellsim.scenario.spec import NAMED, Parameter, ParametersSpec, ScenarioSpec
 
 # The keys whose text may start with a brace.
 _TEMPLATE = re.compile(r"mqtt\.(.*\.)?(topic|payload|base|xes_base)|nodes\..*\.(topic|publish)")
@@ -36,10 +36,12 @@ def resolve(
     for key, value in settings.items():
         if key not in names:
             _set_path(document, key, value, names, problems)
-    given = {key: document.data.pop(key) for key in Knobs.known_keys() if key in document.data}
-    knobs = checked(Knobs, given, problems)
+    given = {
+        key: document.data.pop(key) for key in ParametersSpec.known_keys() if key in document.data
+    }
+    knobs = checked(ParametersSpec, given, problems)
 
-    values: dict[str, tuple[Any, Place]] = {}
+    values: dict[str, tuple[Any, SourceLocation]] = {}
     for name, parameter in knobs.parameters.items():
         if name in settings:
             values[name] = _parsed(name, settings[name]), _option(name, settings[name])
@@ -80,10 +82,10 @@ def _typed(value: Any) -> Any:
     return json.loads(value) if plain else value
 
 
-def _option(key: str, value: object) -> Place:
+def _option(key: str, value: object) -> SourceLocation:
     if isinstance(value, Flag):
-        return Place(value.option)
-    return Place(f"{Option.SETTINGS} {quoted(f'{key}={value}')[1:-1]}")
+        return SourceLocation(value.option)
+    return SourceLocation(f"{Option.SETTINGS} {quoted(f'{key}={value}')[1:-1]}")
 
 
 def _parsed(key: str, value: object) -> Any:
@@ -166,7 +168,10 @@ def _amount(value: object) -> tuple[float, str]:
 
 class _Substitution:
     def __init__(
-        self, document: Document, values: Mapping[str, tuple[Any, Place]], problems: Problems
+        self,
+        document: Document,
+        values: Mapping[str, tuple[Any, SourceLocation]],
+        problems: Problems,
     ) -> None:
         self.document, self.values, self.problems = document, values, problems
         self.count = 0

@@ -5,18 +5,18 @@ from typing import Annotated, NamedTuple, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from dwellsim import limits
-from dwellsim.conditions import Test, Tests, watch
-from dwellsim.errors import KeyPath, Problems, quoted
-from dwellsim.fleet.census import Census
-from dwellsim.fleet.gazetteer import ANY_SEATS
+from dwellsim.core import limits
+from dwellsim.core.errors import KeyPath, Problems, quoted
+from dwellsim.core.specs import Duration, Name, Spec, format_duration
+from dwellsim.core.specs.base import Names, listed
+from dwellsim.core.units import SECOND
+from dwellsim.fleet.checks import CheckedFleet
+from dwellsim.fleet.place_index import ANY_SEATS
 from dwellsim.nodes.topics import Topic
 from dwellsim.space import Tiles
 from dwellsim.space.places import Places
 from dwellsim.space.site import Site
-from dwellsim.specs import Duration, Name, Spec, format_duration
-from dwellsim.specs.base import Names, listed
-from dwellsim.units import SECOND
+from dwellsim.world.conditions import Tests, ValueTest, watch
 
 
 def _whole_seconds(duration: int) -> int:
@@ -28,7 +28,7 @@ def _whole_seconds(duration: int) -> int:
 Seconds = Annotated[Duration, AfterValidator(_whole_seconds)]
 
 
-class Measure(Spec):
+class CountermeasureSpec(Spec):
     """An MQTT message, such as a command to an actuator or one that raises an alert."""
 
     topic: Topic = Field(description="Its topic. `{base}` stands for `mqtt.base`.")
@@ -36,13 +36,13 @@ class Measure(Spec):
 
 
 Measures = Annotated[
-    list[Measure],
-    BeforeValidator(listed, json_schema_input_type=Measure | list[Measure]),
+    list[CountermeasureSpec],
+    BeforeValidator(listed, json_schema_input_type=CountermeasureSpec | list[ForecastQuantity]),
     Field(max_length=100),
 ]
 
 
-class Throng(Spec):
+class CrowdingSpec(Spec):
     """So many people are in a place at once."""
 
     place: Places = Field(
@@ -54,7 +54,7 @@ class Throng(Spec):
 class PatternSpec(Spec):
     """Something to foresee. It has one of `crowded`, `reading`, `empty` and `full`."""
 
-    crowded: Throng | None = Field(None, description="A place is crowded.")
+    crowded: CrowdingSpec | None = Field(None, description="A place is crowded.")
     reading: Tests = Field({}, description="Each of these, such as {hall_co2: {above: 1200}}.")
     empty: Names = Field([], description="A fleet's subspaces, or groups of them, hold nothing.")
     full: Names = Field([], description="They have no seat left.")
@@ -100,12 +100,12 @@ class ForecastSpec(Spec):
         return self
 
 
-class Target(NamedTuple):
+class ForecastTarget(NamedTuple):
     """A pattern at one place. It holds when a quantity passes `test`. The rest says which."""
 
     pattern: str
     place: str
-    test: Test
+    test: ValueTest
     #: The people on these tiles.
     area: Tiles | None = None
     #: The latest reading of this sensor and property.
@@ -115,9 +115,9 @@ class Target(NamedTuple):
 
 
 def check_patterns(
-    spec: ForecastSpec | None, site: Site, fleet: Census | None, problems: Problems
-) -> list[Target]:
-    targets: dict[tuple[str, str], Target] = {}
+    spec: ForecastSpec | None, site: Site, fleet: CheckedFleet | None, problems: Problems
+) -> list[ForecastTarget]:
+    targets: dict[tuple[str, str], ForecastTarget] = {}
     for name, pattern in spec.patterns.items() if spec else ():
         path = ("forecast", "patterns", name)
         with problems.at(path):
@@ -134,20 +134,20 @@ def _targets(
     name: str,
     pattern: PatternSpec,
     site: Site,
-    fleet: Census | None,
+    fleet: CheckedFleet | None,
     path: KeyPath,
     problems: Problems,
-) -> Iterator[Target]:
+) -> Iterator[ForecastTarget]:
     if throng := pattern.crowded:
-        test = Test.model_validate({"above": throng.people - 0.5})
+        test = ValueTest.model_validate({"above": throng.people - 0.5})
         for nth, place in enumerate(throng.place, 1):
             title = place if isinstance(place, str) else f"area {nth}"
-            yield Target(name, title, test, area=site.area([place]))
+            yield ForecastTarget(name, title, test, area=site.area([place]))
         if not throng.place:
-            yield Target(name, "the building", test, area=site.area([]))
+            yield ForecastTarget(name, "the building", test, area=site.area([]))
     for key, test in pattern.reading.items():
         sensor, quantity, _ = watch(key, test, site.sensed, (*path, "reading", key), problems)
-        yield Target(name, key, test, reading=(sensor, quantity))
+        yield ForecastTarget(name, key, test, reading=(sensor, quantity))
     for given in (*pattern.empty, *pattern.full):
         if fleet is None:
             if not problems.found:
@@ -157,11 +157,13 @@ def _targets(
             seats = int(fleet.rules.places["seats"][station])
             if pattern.full and seats >= ANY_SEATS:
                 raise ValueError(f"{quoted(given)} can never be full. Give it seats.")
-            test = Test.model_validate({"above": seats - 0.5} if pattern.full else {"below": 0.5})
-            yield Target(name, fleet.place_names[station], test, station=station)
+            test = ValueTest.model_validate(
+                {"above": seats - 0.5} if pattern.full else {"below": 0.5}
+            )
+            yield ForecastTarget(name, fleet.place_names[station], test, station=station)
 
 
-def _stations(name: str, fleet: Census, path: KeyPath, problems: Problems) -> range:
+def _stations(name: str, fleet: CheckedFleet, path: KeyPath, problems: Problems) -> range:
     groups = {g.name: g.members for g in fleet.place_groups if g.level == "subspace"}
     if name in groups:
         return groups[name]

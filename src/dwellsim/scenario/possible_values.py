@@ -5,19 +5,19 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
-from dwellsim.conditions import Test, split, typed
+from dwellsim.core.errors import KeyPath, SourceLocation, quoted
 from dwellsim.devices.values import as_number
-from dwellsim.errors import KeyPath, Place, quoted
 from dwellsim.nodes import kinds
-from dwellsim.people.chances import steps_in
 from dwellsim.people.conditions import Condition
+from dwellsim.people.first_times import steps_in
 from dwellsim.people.steps import If
 from dwellsim.sensors.gauges import NumberGauge
+from dwellsim.world.conditions import ValueTest, split, typed
 
 if TYPE_CHECKING:
     from dwellsim.scenario.loading import Scenario
 
-Finding = tuple[KeyPath | Place, str]
+Finding = tuple[KeyPath | SourceLocation, str]
 _LABEL = re.compile(r"(.*?):(\d+)(?::\d+)?: ")
 
 
@@ -30,7 +30,7 @@ class ValueRange(NamedTuple):
     #: Whether ON, which stands for 1, makes sense for it.
     has_on: bool = True
 
-    def can_pass(self, test: Test) -> bool:
+    def can_pass(self, test: ValueTest) -> bool:
         if self.states:
             return any(map(test.passes, self.states))
         if test.equals is None:
@@ -78,7 +78,7 @@ def hopeless_tests(scenario: "Scenario") -> Iterator[Finding]:
         if values and not values.can_hold(condition) and (found := _LABEL.match(label)):
             wanted = value if isinstance(value, str) else f"{comparison} {value:g}"
             cause = f"{quoted(key[1])} is {values}, never {quoted(wanted)}."
-            yield Place(found[1], int(found[2])), cause
+            yield SourceLocation(found[1], int(found[2])), cause
 
 
 class _Ranges:
@@ -138,9 +138,9 @@ class _Ranges:
 
 def _tests(
     scenario: "Scenario", ranges: _Ranges
-) -> Iterator[tuple[KeyPath, str, ValueRange | None, Test]]:
+) -> Iterator[tuple[KeyPath, str, ValueRange | None, ValueTest]]:
     spec = scenario.spec
-    of_readings: list[tuple[KeyPath, dict[str, Test]]] = [
+    of_readings: list[tuple[KeyPath, dict[str, ValueTest]]] = [
         (("alerts", name, "when"), alert.when) for name, alert in spec.alerts.items()
     ]
     of_readings += [(("until", "reading"), spec.until.reading)] if spec.until else []
@@ -162,10 +162,10 @@ def _tests(
 
 def _rule_tests(
     path: KeyPath, rule: kinds.RuleSpec, node: str, ranges: _Ranges
-) -> Iterator[tuple[KeyPath, str, ValueRange | None, Test]]:
+) -> Iterator[tuple[KeyPath, str, ValueRange | None, ValueTest]]:
     ranged = rule.above is not None or rule.below is not None
     equals = rule.equals or (None if ranged else "ON")
-    test = Test.model_construct(equals=equals, above=rule.above, below=rule.below)
+    test = ValueTest.model_construct(equals=equals, above=rule.above, below=rule.below)
     for source in rule.input:
         if isinstance(source, str):
             yield path, source, ranges.of_source(node, source), test

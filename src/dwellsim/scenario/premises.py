@@ -6,33 +6,33 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dwellsim.cosim.roster import RADIO
-from dwellsim.errors import Problems, quoted
-from dwellsim.nodes.network import Equipment
+from dwellsim.alerts.sender import Alert, check_alerts
+from dwellsim.core.errors import Problems, quoted
+from dwellsim.core.specs.episodes import offset_of
+from dwellsim.crowds.checks import CheckedCrowds, cast_crowds, members_of
+from dwellsim.nodes.network import CheckedNodes
 from dwellsim.nodes.topics import check_filter
-from dwellsim.people.crowds.casting import Crowds, cast_crowds, members_of
-from dwellsim.people.things import Portable, by_name
-from dwellsim.radio.alerts import Alert, check_alerts
+from dwellsim.people.items import Item, by_name
+from dwellsim.radio.checks import CheckedRadios, RadioCarriers, fit
 from dwellsim.radio.drones import routes_of
-from dwellsim.radio.fitting import Fitted, Hosts, fit
-from dwellsim.scenario.ending import Conditions, check_until
+from dwellsim.scenario.ending import EndConditions, check_until
 from dwellsim.scenario.spec import ScenarioSpec
+from dwellsim.simulators.outside.addresses import RADIO
 from dwellsim.space.site import Site, Spot
-from dwellsim.specs.episodes import offset_of
 
 
 class Premises(NamedTuple):
     site: Site
-    crowds: Crowds | None
-    radios: Fitted | None
+    crowds: CheckedCrowds | None
+    radios: CheckedRadios | None
     routes: dict[str, list[Spot]]
-    things: list[Portable]
+    things: list[Item]
     alerts: list[Alert]
-    until: Conditions | None
+    until: EndConditions | None
 
 
 def check_premises(
-    spec: ScenarioSpec, site: Site, equipment: Equipment, things: list[Portable], problems: Problems
+    spec: ScenarioSpec, site: Site, equipment: CheckedNodes, things: list[Item], problems: Problems
 ) -> Premises:
     """`site` has the residents as its agents, and gets the crowds and the radios."""
     members = members_of(spec.crowds, site.agents, problems)
@@ -46,7 +46,9 @@ def check_premises(
             (name, group) for name, group in by_name(things).items() if group[0].name != name
         )
         groups = {name: [each.name for each in group] for name, group in counted}
-        hosts = Hosts(members | groups, [*routes, *(each.name for each in things)], nodes, sensors)
+        hosts = RadioCarriers(
+            members | groups, [*routes, *(each.name for each in things)], nodes, sensors
+        )
         fitted = fit(spec.radios, spec.propagation, spec.plan, site, hosts, problems)
         spots = {radio.name: radio.spot for radio in fitted.radios}
         installations = sensors | {radio.name: radio.installed for radio in fitted.radios}

@@ -10,7 +10,7 @@ from ruamel.yaml import YAML
 from ruamel.yaml.representer import SafeRepresenter
 
 from dwellsim.nodes.kinds import ReplaySpec
-from dwellsim.people import Source
+from dwellsim.people.syntax import ScriptSource
 from dwellsim.scenario.loading import Scenario
 from dwellsim.scenario.parameters import escape
 from dwellsim.scenario.spec import FORMAT, NAMED, ScenarioSpec
@@ -54,9 +54,9 @@ def scenario_data(
         # What a routine leaves out it takes from the one it is like, not from the defaults.
         data["routines"][name] = routine.model_dump(mode="json", exclude_unset=True)
     files: dict[str, str] = {}
-    names: dict[Source, str] = {}
+    names: dict[ScriptSource, str] = {}
 
-    def store(entry: dict[str, Any], source: Source | None, name: str) -> None:
+    def store(entry: dict[str, Any], source: ScriptSource | None, name: str) -> None:
         entry.pop("script", None)
         if source is not None:
             entry["script"] = names.setdefault(source, f"{name}.ail")
@@ -104,7 +104,7 @@ def _files_of(fleet: dict[str, Any]) -> list[tuple[dict[str, Any], str]]:
     return [(entry, key) for entry in (fleet, *groups, *sensors) for key in keys if key in entry]
 
 
-class _Entry(dict[str, Any]):
+class _YamlEntry(dict[str, Any]):
     """A mapping that is written on one line."""
 
 
@@ -118,21 +118,21 @@ class _Representer(SafeRepresenter):
         inline = all(isinstance(item, int | float) for item in items)
         return self.represent_sequence("tag:yaml.org,2002:seq", items, flow_style=inline or None)
 
-    def entry(self, entry: _Entry) -> Any:
+    def entry(self, entry: _YamlEntry) -> Any:
         return self.represent_mapping("tag:yaml.org,2002:map", entry, flow_style=True)
 
 
 _Representer.add_representer(str, _Representer.text)
 _Representer.add_representer(list, _Representer.numbers)
-_Representer.add_representer(_Entry, _Representer.entry)
+_Representer.add_representer(_YamlEntry, _Representer.entry)
 
 
 def _lines(entry: dict[str, Any]) -> dict[str, Any]:
     """A line for each model of a node, activity of a routine or line of a script; else just one."""
     for key in ("models", "activities"):
         if key in entry:
-            return entry | {key: {name: _Entry(part) for name, part in entry[key].items()}}
-    return entry if "\n" in entry.get("script", "") else _Entry(entry)
+            return entry | {key: {name: _YamlEntry(part) for name, part in entry[key].items()}}
+    return entry if "\n" in entry.get("script", "") else _YamlEntry(entry)
 
 
 def _yaml(data: dict[str, Any]) -> str:
@@ -143,7 +143,7 @@ def _yaml(data: dict[str, Any]) -> str:
             elif isinstance(entries, dict) and (key in NAMED or section is not data):
                 section[key] = {name: _lines(entry) for name, entry in entries.items()}
             elif key == "walls":
-                section[key] = [_Entry(entry) for entry in entries]
+                section[key] = [_YamlEntry(entry) for entry in entries]
     return yaml_text(data)
 
 

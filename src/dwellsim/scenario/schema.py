@@ -9,6 +9,7 @@ from typing import Any
 
 from pydantic.json_schema import models_json_schema
 
+from dwellsim.core.specs import Spec
 from dwellsim.people.routines import library_source, personas
 from dwellsim.people.script import BLOCKS, COMMANDS
 from dwellsim.people.syntax import parse
@@ -16,19 +17,18 @@ from dwellsim.scenario.loading import catalogues
 from dwellsim.scenario.spec import ScenarioSpec
 from dwellsim.sensors import ActiveSensor, Sensor
 from dwellsim.space.furniture import FURNITURE, KIND_BY_WORD
-from dwellsim.specs import Spec
 
 _PARAMETER = {"type": "string", "pattern": r"^\$"}
 _SPELL = {"to": "retiree", "at": "7d"}
 #: What a new entry starts as. Where a key takes a name, the studio puts in one of the file's.
 _STARTS: dict[str, list[dict[str, Any]]] = {
     "Parameter": [{"default": 1}],
-    "Room": [{"rect": [0, 0, 5, 4]}],
+    "RoomSpec": [{"rect": [0, 0, 5, 4]}],
     "WallSpec": [{"from": [2, 0], "to": [2, 2]}],
-    "Door": [{"at": [0, 2]}],
-    "Window": [{"at": [2, 0]}],
+    "DoorSpec": [{"at": [0, 2]}],
+    "WindowSpec": [{"at": [2, 0]}],
     "ObjectSpec": [{"rect": [1, 1, 1, 1]}],
-    "Area": [{"rect": [0, 0, 1, 1]}],
+    "AreaSpec": [{"rect": [0, 0, 1, 1]}],
     "Patch": [{"rect": [0, 0, 1, 1]}],
     "Habit": [{"start": "15:00", "lasts": "30min"}],
     "Anomaly": [{"type": "fall", "at": "1min"}],
@@ -39,7 +39,7 @@ _STARTS: dict[str, list[dict[str, Any]]] = {
     ],
     "CrowdSpec": [{"count": 10, "movement": "waypoint"}],
     "Reaction": [{"movement": "leave"}],
-    "Fault": [
+    "SensorFault": [
         *({"type": kind} for kind in ("dropout", "stuck", "false_trigger")),
         *({"type": kind, "size": 1} for kind in ("noise", "bias", "drift", "clock_skew")),
     ],
@@ -53,7 +53,7 @@ _STARTS: dict[str, list[dict[str, Any]]] = {
     "ListenerSpec": [{"type": "listener", "quantity": "level"}],
     "WrapperSpec": [{"type": "wrapper", "input": "adc", "quantity": "level", "tolerance": 1}],
     "ReplaySpec": [{"type": "replay", "values": [["3s", "40"]]}],
-    "Message": [{"at": "10s", "topic": "home/command", "payload": "ON"}],
+    "ScheduledMessage": [{"at": "10s", "topic": "home/command", "payload": "ON"}],
     "RadioSpec": [
         *({"type": kind, "hub": True, "at": "room"} for kind in ("wifi", "802.15.4", "ble")),
         {"type": "wired", "sensors": "sensor"},
@@ -61,7 +61,7 @@ _STARTS: dict[str, list[dict[str, Any]]] = {
     "Outage": [{"at": "1min"}],
     "DroneSpec": [{"route": [[0, 0], [5, 4]]}],
     "AlertSpec": [{"at": "1min"}],
-    "Test": [{"is": "ON"}],
+    "ValueTest": [{"is": "ON"}],
     "ExpectationSpec": [{"when": {"sensor": "ON"}, "then": {"sensor": "OFF"}, "within": "1h"}],
     "SubspaceSpec": [{"count": 5}],
     "ThingSpec": [{"count": 10}],
@@ -78,7 +78,7 @@ _STAND_INS: dict[str, dict[str, list[str]]] = {
     "ReplaySpec": {"values": ["file"]},
     "RadioSpec": {"hub": ["sensors", "node", "send"], "at": ["carrier", "sensors"]},
     "AlertSpec": {"at": ["when", "topic"]},
-    "Test": {"is": ["above", "below"]},
+    "ValueTest": {"is": ["above", "below"]},
     "ExpectationSpec": {key: ["always"] for key in ("when", "then", "within")},
     "SubspaceSpec": {"count": ["file"]},
     "ThingSpec": {"count": ["timetable"]},
@@ -137,7 +137,7 @@ def _hint(top: dict[str, Any], definitions: dict[str, Any]) -> None:
         definitions[name]["examples"] = starts
     for name, stand_ins in _STAND_INS.items():
         definitions[name]["x-stand-ins"] = stand_ins
-    for name in ("Room", "ObjectSpec", "Area", "Patch"):
+    for name in ("RoomSpec", "ObjectSpec", "AreaSpec", "Patch"):
         keys = definitions[name]["properties"]
         definitions[name]["x-ways"] = [way for way in Sensor.ways if way in keys]
     heads = [statement.arguments for statement in parse(library_source())]

@@ -6,11 +6,11 @@ from typing import Annotated
 
 from pydantic import SerializeAsAny
 
-from dwellsim import plugins
-from dwellsim.cosim.outside import Outside
-from dwellsim.fire import Fire
+from dwellsim.core import plugins
+from dwellsim.core.specs.base import as_its_kind
 from dwellsim.simulators import SimulatorSpec
-from dwellsim.specs.base import as_its_kind
+from dwellsim.simulators.fire import Fire
+from dwellsim.simulators.outside.model import Outside
 
 ENTRY_POINTS = "dwellsim.simulators"
 KINDS: list[type[SimulatorSpec]] = [Fire, Outside]
@@ -19,7 +19,7 @@ KINDS: list[type[SimulatorSpec]] = [Fire, Outside]
 AnySimulator = SerializeAsAny[Annotated[SimulatorSpec, as_its_kind("simulator")]]
 
 
-class SimulatorCatalogue(plugins.Catalogue[SimulatorSpec]):
+class SimulatorCatalogue(plugins.KindCatalogue[SimulatorSpec]):
     def __init__(self, modules: Iterable[ModuleType] = ()) -> None:
         super().__init__([*KINDS, *(kind for module in modules for kind in simulators_in(module))])
 

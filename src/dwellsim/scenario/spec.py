@@ -14,16 +14,19 @@ from pydantic import (
     field_validator,
 )
 
-from dwellsim import limits
+from dwellsim.alerts.spec import AlertSpec
 from dwellsim.climate.spec import ClimateSpec
+from dwellsim.core import limits
+from dwellsim.core.specs import Duration, Name, Spec
+from dwellsim.core.specs.moments import check_timezone, format_moment, localise, parse_moment
+from dwellsim.crowds.spec import CrowdSpec
 from dwellsim.fleet.spec import FleetSpec
 from dwellsim.nodes.expectations import ExpectationSpec
 from dwellsim.nodes.mqtt_spec import MqttSpec
 from dwellsim.nodes.spec import NodeSpec
-from dwellsim.people.crowds.spec import CrowdSpec
+from dwellsim.people.items import ItemSpec
 from dwellsim.people.spec import PersonSpec, RoutineSpec
-from dwellsim.people.things import PortableSpec
-from dwellsim.radio.spec import AlertSpec, DroneSpec, PropagationSpec, RadioSpec
+from dwellsim.radio.spec import DroneSpec, PropagationSpec, RadioSpec
 from dwellsim.scenario.ending import UntilSpec
 from dwellsim.scenario.metrics import AnyMetric
 from dwellsim.scenario.patterns import ForecastSpec
@@ -31,8 +34,6 @@ from dwellsim.scenario.simulators import AnySimulator
 from dwellsim.sensors.catalogue import AnySensor
 from dwellsim.space import PlanSpec
 from dwellsim.space.actuators import ActuatorSpec
-from dwellsim.specs import Duration, Name, Spec
-from dwellsim.specs.moments import check_timezone, format_moment, localise, parse_moment
 
 FORMAT = 1
 #: The sections that map names to entries, besides those of the plan.
@@ -69,7 +70,7 @@ def _spelled_out(given: object) -> object:
     return given if isinstance(given, dict) else {"default": given}
 
 
-class Knobs(Spec):
+class ParametersSpec(Spec):
     """The part of a scenario that is checked before the rest, since the rest depends on it."""
 
     format: int = Field(FORMAT, ge=1, description="The version of this file format.")
@@ -85,7 +86,7 @@ class Knobs(Spec):
         return version
 
 
-class ScenarioSpec(Knobs):
+class ScenarioSpec(ParametersSpec):
     """A scenario. It needs a `plan`, unless it has only `nodes`, `radios` or a `fleet`."""
 
     name: Name | None = Field(None, description="By default, the file's name.")
@@ -115,7 +116,7 @@ class ScenarioSpec(Knobs):
     script: str | None = Field(
         None, description="AIL for everyone, a file or inline: agent blocks and shared macros."
     )
-    things: dict[Name, PortableSpec] = Field(
+    things: dict[Name, ItemSpec] = Field(
         {}, max_length=limits.PLAN_PARTS, description="What people carry about, by name."
     )
     crowds: dict[Name, CrowdSpec] = Field({}, max_length=1_000, description="Crowds by name.")

@@ -3,17 +3,17 @@
 from collections.abc import Collection, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
+from dwellsim.core.distributions import delay_law
+from dwellsim.core.errors import KeyPath, quoted, some
+from dwellsim.core.specs.calendar import Calendar
+from dwellsim.core.specs.episodes import FOREVER, Episodic, offset_of
 from dwellsim.devices.drivers import DRIVERS
-from dwellsim.errors import KeyPath, quoted, some
-from dwellsim.fire import Fire
-from dwellsim.laws import delay_law
 from dwellsim.nodes.kinds import AdcSpec, ReplaySpec
-from dwellsim.scenario.chronicle import changes
+from dwellsim.scenario.scheduled_incidents import changes
 from dwellsim.scenario.spec import ScenarioSpec
 from dwellsim.sensors.counter import CounterSensor
 from dwellsim.sensors.gauges import Gauge
-from dwellsim.specs.calendar import Calendar
-from dwellsim.specs.episodes import FOREVER, Episodic, offset_of
+from dwellsim.simulators.fire import Fire
 
 if TYPE_CHECKING:
     from dwellsim.scenario.loading import Scenario

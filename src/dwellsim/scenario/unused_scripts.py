@@ -4,14 +4,14 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from dwellsim.errors import InputError, Place, Problem, Problems, unknown
-from dwellsim.people import Targets
-from dwellsim.people.cast import check_names
+from dwellsim.core.errors import InputError, Problem, Problems, SourceLocation, unknown
+from dwellsim.people.checks import check_names
 from dwellsim.people.routines import library_source
 from dwellsim.people.script import Script
 from dwellsim.people.syntax import parse
 from dwellsim.scenario.loading import Scenario
 from dwellsim.scenario.scripts import read_script
+from dwellsim.space.targets import Targets
 
 
 def check_unused(files: Iterable[Path], scenario: Scenario | None) -> list[Problem]:
@@ -31,7 +31,7 @@ def check_unused(files: Iterable[Path], scenario: Scenario | None) -> list[Probl
 
 
 def _check(file: Path, scenario: Scenario) -> None:
-    problems, reported = (Problems(lambda _: Place(str(file))) for _ in range(2))
+    problems, reported = (Problems(lambda _: SourceLocation(str(file))) for _ in range(2))
     shared = Script(library_source(), reported)
     if scenario.shared_script:
         with suppress(InputError):  # its problems are the scenario's

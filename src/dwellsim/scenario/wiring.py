@@ -4,40 +4,43 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import partial
 
-from dwellsim.climate import Indoors, Sky, Weather
-from dwellsim.cosim.medium import OutsideMedium
-from dwellsim.cosim.outside import Outside, Outsider
-from dwellsim.cosim.partner import Partner
-from dwellsim.cosim.roster import RADIO
+from dwellsim.alerts.sender import AlertSender
+from dwellsim.climate import DaylightAndRain, IndoorClimate, Weather
+from dwellsim.crowds.crowd import Crowd
 from dwellsim.devices.replay import Replay
 from dwellsim.devs import Coupled, Port
+from dwellsim.fixtures.state import FixtureState
 from dwellsim.fleet.fleet import Fleet
 from dwellsim.messages.home import CONNECTED, DANGER, DISCONNECTED
 from dwellsim.messages.rows import Rows, interval_rows
-from dwellsim.nodes.network import Network
-from dwellsim.people import Household, Journal, Resident, Tracks
-from dwellsim.people.crowds.crowd import Crowd
-from dwellsim.people.drift import DriftLog
-from dwellsim.people.lookout import Lookout
-from dwellsim.people.news import NewsLog
-from dwellsim.people.porter import Porter
+from dwellsim.nodes.network import NodeNetwork
+from dwellsim.people.drift import DriftRecorder
+from dwellsim.people.hazard_monitor import HazardMonitor
+from dwellsim.people.item_tracker import ItemTracker
+from dwellsim.people.resident import Resident
 from dwellsim.people.walking import Gait
-from dwellsim.radio.alerts import Dispatcher
 from dwellsim.radio.drones import Drone
 from dwellsim.radio.medium import shadow_key
-from dwellsim.radio.post import Post
-from dwellsim.scenario.chronicle import chronicle
-from dwellsim.scenario.ending import Ending
+from dwellsim.radio.network import RadioNetwork
+from dwellsim.radio.outside_medium import OutsideMedium
+from dwellsim.scenario.ending import EndMonitor
 from dwellsim.scenario.loading import Scenario
+from dwellsim.scenario.scheduled_incidents import chronicle
 from dwellsim.sensors.consumption import Consumers
 from dwellsim.sensors.gauges import AirGauge
-from dwellsim.sensors.instruments import Instruments, sees_people
-from dwellsim.sensors.mounting import Mounted
-from dwellsim.sensors.population import Announcer, Sensors
+from dwellsim.sensors.mounting import MountedSensor
+from dwellsim.sensors.population import LiveReadings, SensorRecorder
+from dwellsim.sensors.sensor_set import SensorSet, sees_people
 from dwellsim.simulators import Simulation
-from dwellsim.simulators.guest import Guest
-from dwellsim.simulators.walks import Usher
-from dwellsim.space.frame import OUTSIDE
+from dwellsim.simulators.host import SimulatorHost
+from dwellsim.simulators.outside.addresses import RADIO
+from dwellsim.simulators.outside.model import Outside, OutsideSimulation
+from dwellsim.simulators.outside.process import OutsideProcess
+from dwellsim.simulators.walks import SimulatorWalks
+from dwellsim.space.tiles import OUTSIDE
+from dwellsim.world.intervals import IntervalRecorder
+from dwellsim.world.news import NewsRecorder
+from dwellsim.world.position_recorder import PositionRecorder
 
 
 class World(Coupled):
@@ -57,7 +60,7 @@ class World(Coupled):
         seed: int,
         announced: Collection[str] = (),
         open: bool = False,
-        partners: Mapping[str, Partner] | None = None,
+        partners: Mapping[str, OutsideProcess] | None = None,
     ) -> None:
         super().__init__("world")
         self.commands, self.notices = self.input_port("commands"), self.input_port("notices")
@@ -119,7 +122,7 @@ class _Builder:
     """Adds the models. Each port joins a bus, on which all senders reach all receivers."""
 
     def __init__(
-        self, world: World, scenario: Scenario, seed: int, partners: Mapping[str, Partner]
+        self, world: World, scenario: Scenario, seed: int, partners: Mapping[str, OutsideProcess]
     ) -> None:
         self.world, self.scenario, self.seed, self.partners = world, scenario, seed, partners
         self.spec, self.premises, self.site = (
@@ -170,10 +173,10 @@ class _Builder:
         people = enumerate(self.scenario.people)
         return {n for n, person in people if any(on in messages for on, _ in person.handlers)}
 
-    def sky(self) -> Sky | None:
+    def sky(self) -> DaylightAndRain | None:
         if not any(len(key) == 1 for key in self.asked):
             return None
-        sky = self.world.add(Sky("sky", self.weather))
+        sky = self.world.add(DaylightAndRain("sky", self.weather))
         self._join(outdoors=sky.outdoors)
         return sky
 
@@ -193,17 +196,19 @@ class _Builder:
             self._join_if("fixture" in about, switches=resident.switches)
             self._join_if(about & {"dark", "rain"}, outdoors=resident.outdoors)
             if drifts := spec.people[person.name].drift:
-                self._join(marks=self.world.add(DriftLog(person.name, drifts, site.calendar)).marks)
+                self._join(
+                    marks=self.world.add(DriftRecorder(person.name, drifts, site.calendar)).marks
+                )
         if residents and spec.simulators:
-            lookout = Lookout("lookout", site, len(residents), self._acting_on([DANGER]))
+            lookout = HazardMonitor("lookout", site, len(residents), self._acting_on([DANGER]))
             self.world.add(lookout)
             self._join(hazards=lookout.hazards, walks=lookout.movement)
             self._join(grids=lookout.grids, said=lookout.notices)
         return residents
 
-    def household(self) -> Household:
+    def household(self) -> FixtureState:
         names = [person.name for person in self.scenario.people]
-        household = self.world.add(Household("household", self.site.plan.fixtures, names))
+        household = self.world.add(FixtureState("household", self.site.plan.fixtures, names))
         self._join(requests=household.requests, switches=household.switches, marks=household.marks)
         self._join(said=household.notices, notices=household.passed_on)
         for resident in self.world.residents:
@@ -218,7 +223,7 @@ class _Builder:
         carriers = {radio.carrier for radio in fitted.radios} if fitted else set()
         tagged = any(thing.name in carriers for thing in things)
         first = len(self.site.agents) + len(self.premises.routes)
-        porter = self.world.add(Porter("porter", self.site, starts, things, tagged, first))
+        porter = self.world.add(ItemTracker("porter", self.site, starts, things, tagged, first))
         self._join(walks=porter.movement, carried=porter.carried)
         for resident in self.world.residents:
             self.world.connect(resident.errands, porter.errands)
@@ -234,13 +239,13 @@ class _Builder:
         self._join_if(any(listeners.values()), walks=crowd.residents)
         return crowd
 
-    def guests(self) -> list[Guest]:
+    def guests(self) -> list[SimulatorHost]:
         guests = []
         for name, spec in self.spec.simulators.items():
             build: Callable[[], Simulation] = partial(spec.build, name, self.site, self.seed)
             if isinstance(spec, Outside):
-                build = partial(Outsider, spec, self.site, self.seed, self.partners[name])
-            guests.append(guest := self.world.add(Guest(name, self.site, build)))
+                build = partial(OutsideSimulation, spec, self.site, self.seed, self.partners[name])
+            guests.append(guest := self.world.add(SimulatorHost(name, self.site, build)))
             self._join(**{feed: guest.feeds[feed] for feed in guest.simulation.listens})
             self._join_if(guest.sensors, readings=guest.feeds["readings"])
             self._join(hazards=guest.hazards, damage=guest.damage, commands=guest.commands)
@@ -249,13 +254,13 @@ class _Builder:
             self.wanted |= guest.sensors
         if guests:
             idle = {each.name: each.start for each in self.scenario.people if each.is_idle}
-            usher = self.world.add(Usher("usher", self.site, idle))
+            usher = self.world.add(SimulatorWalks("usher", self.site, idle))
             self._join(ordered=usher.walks, walks=usher.movement)
         return guests
 
-    def sensors(self, announced: Collection[str]) -> tuple[Sensors, list[Announcer]]:
+    def sensors(self, announced: Collection[str]) -> tuple[SensorRecorder, list[LiveReadings]]:
         add, mounted = self.world.add, self.scenario.sensors
-        sensors = add(Sensors("sensors", self._instruments(mounted)))
+        sensors = add(SensorRecorder("sensors", self._instruments(mounted)))
         # Apart, since each kind has to look ahead afresh for other reasons.
         wanted, heard = {*announced, *self.wanted}, defaultdict(list)
         for each in mounted:
@@ -263,7 +268,7 @@ class _Builder:
                 follows = "people" if sees_people(each.sensor) else "actions"
                 heard["air" if isinstance(each.sensor, AirGauge) else follows].append(each)
         announcers = [
-            add(Announcer(f"announcer of {kind}", self._instruments(heard[kind])))
+            add(LiveReadings(f"announcer of {kind}", self._instruments(heard[kind])))
             for kind in sorted(heard)
         ]
         for sensing in (sensors, *announcers):
@@ -277,34 +282,36 @@ class _Builder:
             self._join(readings=announcer.readings)
         return sensors, announcers
 
-    def _instruments(self, sensors: list[Mounted]) -> Instruments:
+    def _instruments(self, sensors: list[MountedSensor]) -> SensorSet:
         spec, site, air = self.spec, self.site, None
         if any(isinstance(each.sensor, AirGauge) for each in sensors):
             works, people = list(spec.actuators.values()), len(site.agents)
-            air = Indoors(
+            air = IndoorClimate(
                 spec.climate, spec.plan, site.plan, self.weather, site.calendar, people, works
             )
-        return Instruments(sensors, site, self.seed, air, self.consumers)
+        return SensorSet(sensors, site, self.seed, air, self.consumers)
 
-    def records(self) -> tuple[Tracks, Journal]:
+    def records(self) -> tuple[PositionRecorder, IntervalRecorder]:
         add, names = self.world.add, [person.name for person in self.scenario.people]
-        tracks, journal = add(Tracks("tracks", names)), add(Journal("journal"))
-        self._join(walks=tracks.movement, marks=journal.marks, notices=add(NewsLog("news")).notices)
+        tracks, journal = add(PositionRecorder("tracks", names)), add(IntervalRecorder("journal"))
+        self._join(
+            walks=tracks.movement, marks=journal.marks, notices=add(NewsRecorder("news")).notices
+        )
         if marks := chronicle(self.spec, self.site.calendar):
             self._join(marks=add(Replay("the chronicle", marks)).value)
         return tracks, journal
 
-    def drones(self) -> Tracks | None:
+    def drones(self) -> PositionRecorder | None:
         if not (routes := self.premises.routes):
             return None
         add, first = self.world.add, len(self.site.agents)
-        flights = add(Tracks("flights", [*self.site.agents, *routes]))
+        flights = add(PositionRecorder("flights", [*self.site.agents, *routes]))
         self._join(flights=flights.movement)
         for number, (name, route) in enumerate(routes.items(), first):
             self._join(flights=add(Drone(name, self.spec.drones[name], route, number)).movement)
         return flights
 
-    def post(self, sensors: Sensors) -> Post | None:
+    def post(self, sensors: SensorRecorder) -> RadioNetwork | None:
         if (fitted := self.premises.radios) is None:
             return None
         minding = {self.site.agents[n] for n in self._acting_on([CONNECTED, DISCONNECTED])}
@@ -315,7 +322,7 @@ class _Builder:
             outside = OutsideMedium(
                 fitted.air, self.seed, shadow_key(self.seed), self.partners[RADIO]
             )
-        post = Post("radio", fitted, sensors, minding, outside, self.seed, self.site)
+        post = RadioNetwork("radio", fitted, sensors, minding, outside, self.seed, self.site)
         self.world.add(post)
         self._join(damage=post.damage, parcels=post.parcels, arrivals=post.arrivals)
         self._join(said=post.notices, flights=post.movement, carried=post.movement)
@@ -324,21 +331,21 @@ class _Builder:
         self._join_if(fitted.of_sensors(), readings=post.readings, delivered=post.delivered)
         return post
 
-    def dispatchers(self) -> list[Dispatcher]:
-        dispatchers = [self.world.add(Dispatcher(alert)) for alert in self.premises.alerts]
+    def dispatchers(self) -> list[AlertSender]:
+        dispatchers = [self.world.add(AlertSender(alert)) for alert in self.premises.alerts]
         for each in dispatchers:
             self._join(delivered=each.readings, parcels=each.parcels, arrivals=each.arrivals)
             self._join(said=each.notices, marks=each.marks)
             self._join_if(each.alert.topic, published=each.published)
         return dispatchers
 
-    def network(self, open: bool) -> Network | None:
+    def network(self, open: bool) -> NodeNetwork | None:
         equipment, fitted = self.scenario.equipment, self.premises.radios
         if equipment.idle() and not open:
             return None
         radios = fitted.of_nodes() if fitted else {}
         network = self.world.add(
-            Network("network", equipment, radios, self.seed, self.site.calendar)
+            NodeNetwork("network", equipment, radios, self.seed, self.site.calendar)
         )
         self._join(switches=network.switches, requests=network.requests, marks=network.marks)
         self._join(levels=network.levels, commands=network.commands, published=network.published)
@@ -359,7 +366,7 @@ class _Builder:
     def ending(self) -> None:
         if until := self.premises.until:
             births = self.world.fleet.chains.births if self.world.fleet else None
-            ending = self.world.add(Ending("ending", until, self.site, births))
+            ending = self.world.add(EndMonitor("ending", until, self.site, births))
             self._join(movement=ending.movement, readings=ending.readings, ended=ending.ended)
             if until.spec.event:
                 self._join(notices=ending.notices, marks=ending.marks, happenings=ending.marks)

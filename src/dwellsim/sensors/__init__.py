@@ -1,5 +1,6 @@
 """Sensors: the kinds there are, and the one model that runs all those of a building."""
 
+from dwellsim.core.specs.durations import Period
 from dwellsim.sensors.kinds import (
     ActiveSensor,
     Draw,
@@ -10,7 +11,6 @@ from dwellsim.sensors.kinds import (
     Values,
 )
 from dwellsim.sensors.views import Pulses, Samples
-from dwellsim.specs.durations import Period
 
 __all__ = [
     "ActiveSensor",

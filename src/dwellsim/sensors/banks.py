@@ -6,38 +6,40 @@ from typing import Any
 
 import numpy as np
 
-from dwellsim.errors import RunError, quoted, unknown
-from dwellsim.messages.movement import Entries
+from dwellsim.core.errors import RunError, quoted, unknown
+from dwellsim.core.units import SECOND
+from dwellsim.messages.movement import TileEntries
 from dwellsim.messages.rows import NOTHING
 from dwellsim.messages.sharing import shared
-from dwellsim.sensors.batches import Batch, blaming
+from dwellsim.sensors.batches import ReadingBatch, blaming
 from dwellsim.sensors.kinds import ActiveSensor, PassiveSensor, PeriodicSensor, State
-from dwellsim.sensors.mounting import Mounted
-from dwellsim.sensors.occupancy import SPELL, Index, Occupancy, find_spells, most_spells
+from dwellsim.sensors.mounting import MountedSensor
+from dwellsim.sensors.occupancy import SPELL, Occupancy, TileSensorIndex, find_spells, most_spells
 from dwellsim.sensors.timing import SensorClocks
 from dwellsim.sensors.views import Pulses, Samples
-from dwellsim.space import Frame
-from dwellsim.space.frame import OUTSIDE, union
-from dwellsim.units import SECOND
+from dwellsim.space import TileGrid
+from dwellsim.space.tiles import OUTSIDE, union
 
 
 @shared
-class Members(tuple[tuple[int, Mounted, Any], ...]):
+class BankMembers(tuple[tuple[int, MountedSensor, Any], ...]):
     """(number, mounted, sensor) of a family's members. Read-only, so copies share it."""
 
     @classmethod
-    def of(cls, sensors: Sequence[Mounted], family: type) -> "Members":
+    def of(cls, sensors: Sequence[MountedSensor], family: type) -> "BankMembers":
         return cls((n, s, s.sensor) for n, s in enumerate(sensors) if isinstance(s.sensor, family))
 
 
 class PassiveBank:
     def __init__(
-        self, sensors: Sequence[Mounted], frame: Frame, agents: int, clocks: SensorClocks
+        self, sensors: Sequence[MountedSensor], frame: TileGrid, agents: int, clocks: SensorClocks
     ) -> None:
         self.frame = frame
-        self.members = Members.of(sensors, PassiveSensor)
+        self.members = BankMembers.of(sensors, PassiveSensor)
         areas = [mounted.footprint.interact for _, mounted, _ in self.members]
-        self.index = Index.of(areas, [sensor.period for *_, sensor in self.members], frame.size)
+        self.index = TileSensorIndex.of(
+            areas, [sensor.period for *_, sensor in self.members], frame.size
+        )
         self.occupancy = Occupancy.empty(agents, len(self.members))
         self.occupancy.ready[:] = [clocks[number].installed for number, *_ in self.members]
 
@@ -48,7 +50,7 @@ class PassiveBank:
         busiest_tile = np.diff(so_far[self.index.first]).max()
         return float(min(rates.sum(), busiest_tile * len(self.occupancy.tile_of)))
 
-    def advance(self, entries: Entries, since: int, until: int) -> list[Batch]:
+    def advance(self, entries: TileEntries, since: int, until: int) -> list[ReadingBatch]:
         spells = np.empty(most_spells(self.index, entries, self.occupancy), SPELL)
         spells = spells[: find_spells(self.index, self.occupancy, entries, until, spells)]
         order = spells["sensor"].argsort(kind="stable")
@@ -67,16 +69,16 @@ class PassiveBank:
             own = slice(start, stop)
             pulses = Pulses(self.frame, mounted.footprint, time[own], tile[own], people[own])
             with blaming(mounted):
-                batches.append(Batch(number, time[own], agent[own], sensor.read(pulses)))
+                batches.append(ReadingBatch(number, time[own], agent[own], sensor.read(pulses)))
         return batches
 
 
 class PeriodicBank:
     def __init__(
-        self, sensors: Sequence[Mounted], frame: Frame, agents: int, clocks: SensorClocks
+        self, sensors: Sequence[MountedSensor], frame: TileGrid, agents: int, clocks: SensorClocks
     ) -> None:
         self.frame, self.clocks = frame, clocks
-        self.members = Members.of(sensors, PeriodicSensor)
+        self.members = BankMembers.of(sensors, PeriodicSensor)
         self.tile_of = np.full(agents, OUTSIDE)
 
     def peak_rate(self) -> float:
@@ -85,7 +87,7 @@ class PeriodicBank:
             sum(1 / sensor.period for *_, sensor in self.members) * (1 + len(self.tile_of))
         )
 
-    def advance(self, entries: Entries, since: int, until: int) -> list[Batch]:
+    def advance(self, entries: TileEntries, since: int, until: int) -> list[ReadingBatch]:
         due = [
             (number, mounted, sensor, ticks.between(since, until))
             for number, mounted, sensor in self.members
@@ -99,10 +101,10 @@ class PeriodicBank:
             tiles = all_tiles[np.searchsorted(all_times, time)]
             with blaming(mounted):
                 values = sensor.read(Samples(self.frame, mounted.footprint, time, tiles))
-            batches.append(Batch(number, time, np.full(len(time), NOTHING), values))
+            batches.append(ReadingBatch(number, time, np.full(len(time), NOTHING), values))
         return batches
 
-    def _tiles_at(self, times: Any, entries: Entries) -> Any:
+    def _tiles_at(self, times: Any, entries: TileEntries) -> Any:
         """Each agent's tile at each time: that of their latest entry, or else the one they had."""
         agents = len(self.tile_of)
         latest = np.tile(np.arange(agents), (len(times) + 1, 1))
@@ -112,8 +114,8 @@ class PeriodicBank:
 
 
 class ActiveBank:
-    def __init__(self, sensors: Sequence[Mounted]) -> None:
-        self.members = Members.of(sensors, ActiveSensor)
+    def __init__(self, sensors: Sequence[MountedSensor]) -> None:
+        self.members = BankMembers.of(sensors, ActiveSensor)
         self.by_name = {mounted.name: member for member, (_, mounted, _) in enumerate(self.members)}
         self.states: list[State] = []
         for _, mounted, sensor in self.members:
@@ -141,7 +143,7 @@ class ActiveBank:
         if after != before:
             self.waiting.append((now, member, cause, after))
 
-    def advance(self, entries: Entries, since: int, until: int) -> list[Batch]:
+    def advance(self, entries: TileEntries, since: int, until: int) -> list[ReadingBatch]:
         by_member: dict[int, list[tuple[int, int, list[Any]]]] = {}
         for time, member, cause, values in self.waiting:
             if time < until:
@@ -152,5 +154,5 @@ class ActiveBank:
             number, _, sensor = self.members[member]
             times, causes, states = zip(*readings, strict=True)
             columns = dict(zip(sensor.properties, zip(*states, strict=True), strict=True))
-            batches.append(Batch(number, np.array(times), np.array(causes), columns))
+            batches.append(ReadingBatch(number, np.array(times), np.array(causes), columns))
         return batches

@@ -9,15 +9,15 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dwellsim.errors import RunError, quoted
+from dwellsim.core.errors import RunError, quoted
 from dwellsim.messages.rows import NOTHING, Labels, Rows
 from dwellsim.sensors.kinds import Values
-from dwellsim.sensors.mounting import Mounted
+from dwellsim.sensors.mounting import MountedSensor
 
 FALSE_TRIGGER = -2  # as a cause
 
 
-class Batch(NamedTuple):
+class ReadingBatch(NamedTuple):
     """Readings of one sensor, in order of time. `cause` holds numbers of agents, or NOTHING."""
 
     sensor: int
@@ -29,7 +29,7 @@ class Batch(NamedTuple):
 
 
 @contextmanager
-def blaming(mounted: Mounted) -> Iterator[None]:
+def blaming(mounted: MountedSensor) -> Iterator[None]:
     """Turn a fault in the code of a kind of sensor into a message that names it."""
     try:
         yield
@@ -45,7 +45,10 @@ def blaming(mounted: Mounted) -> Iterator[None]:
 
 
 def to_rows(
-    batches: list[Batch], sensors: Sequence[Mounted], agents: Sequence[str], seq: NDArray[np.int64]
+    batches: list[ReadingBatch],
+    sensors: Sequence[MountedSensor],
+    agents: Sequence[str],
+    seq: NDArray[np.int64],
 ) -> Rows:
     """One row for each property, ordered by time and sensor. `seq` counts on for each sensor."""
     batches = sorted(batches, key=lambda batch: batch.sensor)

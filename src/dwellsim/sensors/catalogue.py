@@ -6,16 +6,16 @@ from typing import Annotated
 
 from pydantic import SerializeAsAny
 
-from dwellsim import plugins
+from dwellsim.core import plugins
+from dwellsim.core.specs.base import as_its_kind
 from dwellsim.sensors import counter, gauges, linac, smoke
 from dwellsim.sensors.kinds import ActiveSensor, PassiveSensor, PeriodicSensor, Sensor
-from dwellsim.specs.base import as_its_kind
 
 ENTRY_POINTS = "dwellsim.sensors"
 _FAMILIES = (PassiveSensor, PeriodicSensor, ActiveSensor, gauges.Gauge)
 
 
-class Catalogue(plugins.Catalogue[Sensor]):
+class SensorCatalogue(plugins.KindCatalogue[Sensor]):
     def __init__(self, modules: Iterable[ModuleType] = ()) -> None:
         super().__init__(_OURS + [kind for module in modules for kind in own_kinds_in(module)])
 

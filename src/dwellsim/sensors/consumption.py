@@ -8,18 +8,18 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dwellsim.errors import Problems, quoted
-from dwellsim.messages.home import Level
+from dwellsim.core.errors import Problems, quoted
+from dwellsim.core.specs.episodes import FOREVER
+from dwellsim.messages.home import ActuatorLevel
 from dwellsim.messages.rows import NOTHING
 from dwellsim.messages.sharing import shared
 from dwellsim.sensors.gauges import Meter, PowerSensor
 from dwellsim.sensors.kinds import ActiveSensor, Draw
-from dwellsim.sensors.mounting import Mounted
+from dwellsim.sensors.mounting import MountedSensor
 from dwellsim.space import Plan
 from dwellsim.space.actuators import ActuatorSpec, light_name
 from dwellsim.space.fixtures import Fixture
 from dwellsim.space.footprints import room_holding
-from dwellsim.specs.episodes import FOREVER
 
 Integers = NDArray[np.int64]
 
@@ -49,7 +49,7 @@ class Consumers:
     """
 
     def __init__(
-        self, plan: Plan, actuators: Mapping[str, ActuatorSpec], sensors: Sequence[Mounted]
+        self, plan: Plan, actuators: Mapping[str, ActuatorSpec], sensors: Sequence[MountedSensor]
     ) -> None:
         fixtures = plan.fixtures
         room_names = dict(enumerate(plan.layout.rooms))
@@ -84,7 +84,7 @@ class Consumers:
         draws = self.fixtures[fixture].draws
         return Draw(draws.power, draws.water) if on else Draw(draws.standby)
 
-    def check_meters(self, sensors: Sequence[Mounted], problems: Problems) -> None:
+    def check_meters(self, sensors: Sequence[MountedSensor], problems: Problems) -> None:
         """Report each meter on an object that can never draw what it measures."""
         draws = {number: [self.of_fixture(number, True)] for number in range(len(self.fixtures))}
         for number, actuator in enumerate(self.actuators, len(self.fixtures)):
@@ -120,7 +120,7 @@ class Consumption:
     def switch(self, time: int, fixture: int, on: bool, cause: int) -> None:
         self._add(time, fixture, _SWITCHED, self.consumers.of_fixture(fixture, on), cause)
 
-    def adjust(self, time: int, level: Level) -> None:
+    def adjust(self, time: int, level: ActuatorLevel) -> None:
         consumer = len(self.consumers.fixtures) + level.actuator
         power = self.consumers.actuators[level.actuator].electric_w * level.level
         self._add(time, consumer, _SWITCHED, Draw(power), NOTHING)

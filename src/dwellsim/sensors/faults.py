@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 from pydantic import Field, model_validator
 
 from dwellsim.compiled import normals
+from dwellsim.core.specs.calendar import Calendar
+from dwellsim.core.specs.episodes import FOREVER, Episodic
 from dwellsim.devs import DAY, SECOND, Stream
 from dwellsim.messages.rows import Interval
-from dwellsim.specs.calendar import Calendar
-from dwellsim.specs.episodes import FOREVER, Episodic
 
 Integers = NDArray[np.int64]
 #: The faults that change a number, and so need a sensor that reports one.
@@ -20,7 +20,7 @@ FaultType = Literal["noise", "bias", "drift", "stuck", "dropout", "false_trigger
 _BLIP = 3 * SECOND
 
 
-class Fault(Episodic):
+class SensorFault(Episodic):
     """By default it is there from the start to the end."""
 
     type: FaultType = Field(description="What goes wrong.")
@@ -51,10 +51,10 @@ class Fault(Episodic):
         return self.lasts or (_BLIP if self.type == "false_trigger" else FOREVER)
 
 
-class Spells(NamedTuple):
+class FaultPeriods(NamedTuple):
     """The episodes of one fault that touch a stretch of time, in order."""
 
-    fault: Fault
+    fault: SensorFault
     key: int
     start: Integers
     end: Integers
@@ -65,11 +65,16 @@ class Spells(NamedTuple):
         return (latest >= 0) & (times < self.end[latest]), self.start[latest]
 
 
-class Faults:
+class SensorFaults:
     """Those of one sensor. Until it is `installed`, it has a dropout that is no incident."""
 
     def __init__(
-        self, faults: Sequence[Fault], installed: int, sensor: str, seed: int, calendar: Calendar
+        self,
+        faults: Sequence[SensorFault],
+        installed: int,
+        sensor: str,
+        seed: int,
+        calendar: Calendar,
     ) -> None:
         self.installed = installed  # 0 once that is past
         # A size of 0 switches a fault off, and so it is no incident.
@@ -82,12 +87,12 @@ class Faults:
             f.first(calendar, s.exponential) for f, s in zip(self.faults, self.times, strict=True)
         ]
 
-    def advance(self, until: int, ended: list[Interval]) -> list[Spells]:
+    def advance(self, until: int, ended: list[Interval]) -> list[FaultPeriods]:
         """The episodes since the last call. Those that are over are added to `ended`."""
         found = []
         if self.installed:
             absence = np.array([0]), np.array([self.installed])
-            found.append(Spells(Fault(type="dropout"), 0, *absence))
+            found.append(FaultPeriods(SensorFault(type="dropout"), 0, *absence))
             self.installed *= self.installed >= until
         for number, fault in enumerate(self.faults):
             starts = []
@@ -99,7 +104,9 @@ class Faults:
                 self.start[number] = fault.after(end, self.times[number].exponential)
             if starts:
                 begins = np.array(starts)
-                found.append(Spells(fault, self.noise[number].key, begins, begins + fault.length()))
+                found.append(
+                    FaultPeriods(fault, self.noise[number].key, begins, begins + fault.length())
+                )
         return found
 
     def next_edge(self, since: int) -> int:
@@ -121,7 +128,7 @@ class Faults:
         ]
 
 
-def during(kind: str, spells: Sequence[Spells], times: Integers) -> NDArray[np.bool_]:
+def during(kind: str, spells: Sequence[FaultPeriods], times: Integers) -> NDArray[np.bool_]:
     there = np.zeros(len(times), np.bool_)
     for each in spells:
         if each.fault.type == kind:
@@ -129,7 +136,7 @@ def during(kind: str, spells: Sequence[Spells], times: Integers) -> NDArray[np.b
     return there
 
 
-def error(spells: Sequence[Spells], times: Integers) -> NDArray[np.float64]:
+def error(spells: Sequence[FaultPeriods], times: Integers) -> NDArray[np.float64]:
     """What noise, bias, drift and spikes add to a number."""
     total = np.zeros(len(times))
     for each in spells:
@@ -144,7 +151,7 @@ def error(spells: Sequence[Spells], times: Integers) -> NDArray[np.float64]:
     return total
 
 
-def reported(spells: Sequence[Spells], times: Integers) -> Integers:
+def reported(spells: Sequence[FaultPeriods], times: Integers) -> Integers:
     """The times by the sensor's own clock."""
     shown = times
     for each in spells:

@@ -6,10 +6,10 @@ from typing import ClassVar, Self
 
 from pydantic import Field, model_validator
 
+from dwellsim.core.specs import Name
+from dwellsim.core.specs.base import Names
+from dwellsim.core.specs.durations import Period
 from dwellsim.sensors.kinds import Phase, Sensor
-from dwellsim.specs import Name
-from dwellsim.specs.base import Names
-from dwellsim.specs.durations import Period
 
 Properties = Mapping[str, str]
 

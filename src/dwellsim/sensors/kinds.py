@@ -6,14 +6,14 @@ from typing import Annotated, Any, ClassVar, NamedTuple, Self
 from numpy.typing import NDArray
 from pydantic import ConfigDict, Field, model_validator
 
+from dwellsim.core.specs import Name
+from dwellsim.core.specs.base import words_of
+from dwellsim.core.specs.durations import PERIOD_CHECK, Duration, Period
+from dwellsim.core.specs.episodes import Installed
 from dwellsim.messages.rows import Labels
-from dwellsim.sensors.faults import Fault
+from dwellsim.sensors.faults import SensorFault
 from dwellsim.sensors.views import Pulses, Samples
 from dwellsim.space import Placed
-from dwellsim.specs import Name
-from dwellsim.specs.base import words_of
-from dwellsim.specs.durations import PERIOD_CHECK, Duration, Period
-from dwellsim.specs.episodes import Installed
 
 #: For each property: one number or text for all the readings, or one for each.
 Values = Mapping[str, float | str | NDArray[Any] | Sequence[float] | Sequence[str] | Labels]
@@ -56,7 +56,7 @@ class Sensor(Placed):
     object: Name | None = Field(None, description="It shares this object's areas.")
     door: Name | None = Field(None, description="It covers the tiles on both sides of this door.")
     walkable: bool = Field(True, description="Whether people may walk through it.")
-    faults: list[Fault] = Field([], max_length=1_000, description="What goes wrong with it.")
+    faults: list[SensorFault] = Field([], max_length=1_000, description="What goes wrong with it.")
     installed: Installed = None
 
     @classmethod

@@ -5,10 +5,10 @@ from typing import ClassVar
 
 from pydantic import Field
 
+from dwellsim.core.units import MINUTE
 from dwellsim.sensors.kinds import ActiveSensor, Draw, PassiveSensor, PeriodicSensor, State, Values
 from dwellsim.sensors.views import Pulses, Samples
 from dwellsim.space.furniture import FURNITURE
-from dwellsim.units import MINUTE
 
 Properties = Mapping[str, str]
 

@@ -7,17 +7,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dwellsim.compiled import normals, uniforms
+from dwellsim.core.specs.episodes import FOREVER
 from dwellsim.devs import SECOND, Stream
 from dwellsim.messages.air import Switches
 from dwellsim.messages.movement import Segments
 from dwellsim.messages.sharing import shared
 from dwellsim.sensors.gauges import MotionSensor
-from dwellsim.sensors.mounting import Mounted
-from dwellsim.sensors.occupancy import Index
-from dwellsim.space import Frame
-from dwellsim.space.frame import OUTSIDE, union
+from dwellsim.sensors.mounting import MountedSensor
+from dwellsim.sensors.occupancy import TileSensorIndex
+from dwellsim.space import TileGrid
+from dwellsim.space.tiles import OUTSIDE, union
 from dwellsim.space.whereabouts import tiles_at_ends
-from dwellsim.specs.episodes import FOREVER
 
 Integers = NDArray[np.int64]
 
@@ -30,13 +30,13 @@ class _Fields(NamedTuple):
 
     sensors: dict[int, MotionSensor]
     #: The tiles that each sensor always sees.
-    direct: Index
+    direct: TileSensorIndex
     #: The areas that are seen through doors; and for each, its sensor and those doors.
-    behind_doors: Index
+    behind_doors: TileSensorIndex
     views: list[tuple[int, Integers]]
 
 
-class _Movements(NamedTuple):
+class _SeenMovements(NamedTuple):
     """Movement on one tile each: half of a step, or a small movement on the spot."""
 
     begin: Integers
@@ -48,7 +48,7 @@ class _Movements(NamedTuple):
 class MotionDetection:
     """What all motion sensors of a set notice. Sensors go by their numbers in that set."""
 
-    def __init__(self, sensors: Sequence[Mounted], frame: Frame, seed: int) -> None:
+    def __init__(self, sensors: Sequence[MountedSensor], frame: TileGrid, seed: int) -> None:
         own = {n: s.sensor for n, s in enumerate(sensors) if isinstance(s.sensor, MotionSensor)}
         self.frame = frame
         self.streams = {n: Stream(seed, sensors[n].name, "sensitivity") for n in own}
@@ -59,7 +59,10 @@ class MotionDetection:
             direct[number] = np.setdiff1d(footprint.interact, hidden, assume_unique=True)
             areas += [tiles for _, tiles in footprint.behind_doors]
             views += [(number, np.array(doors)) for doors, _ in footprint.behind_doors]
-        indexes = Index.of(direct, [], frame.size), Index.of(areas, [], frame.size)
+        indexes = (
+            TileSensorIndex.of(direct, [], frame.size),
+            TileSensorIndex.of(areas, [], frame.size),
+        )
         self.fields = _Fields(own, *indexes, views)
 
     def doors(self) -> set[int]:
@@ -88,7 +91,7 @@ class MotionDetection:
         begin, finish = np.concatenate([start, half_way]), np.concatenate([half_way, end])
         tiles = np.concatenate([origin, np.where(small, OUTSIDE, target)])
         agent = np.tile(segments["agent"].astype(np.int64), 2)
-        moves = _Movements(begin, finish, agent, np.tile(small, 2))
+        moves = _SeenMovements(begin, finish, agent, np.tile(small, 2))
         tiles[begin >= until] = OUTSIDE
 
         new = np.where(begin >= since, tiles, OUTSIDE)
@@ -110,7 +113,7 @@ class MotionDetection:
                     yield number, _rows(first[starts], 1, who[starts])
                     yield number, _rows(self._released(number, last[ends]), -1, who[ends])
 
-    def _noticed(self, number: int, moves: _Movements, seen: Integers) -> Integers:
+    def _noticed(self, number: int, moves: _SeenMovements, seen: Integers) -> Integers:
         """Every step, and a share of the small movements."""
         luck = uniforms(np.uint64(self.streams[number].key), moves.begin[seen])
         noticed: Integers = seen[

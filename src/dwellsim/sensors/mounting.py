@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dwellsim.errors import Problems, quoted
+from dwellsim.core.errors import Problems, quoted
+from dwellsim.core.specs.calendar import Calendar
 from dwellsim.messages.sharing import shared
-from dwellsim.sensors.faults import NUMERIC, Fault
+from dwellsim.sensors.faults import NUMERIC, SensorFault
 from dwellsim.sensors.gauges import (
     AirGauge,
     Gauge,
@@ -23,15 +24,14 @@ from dwellsim.space import Footprint, Placer, Plan
 from dwellsim.space.actuators import ActuatorSpec, light_name
 from dwellsim.space.fixtures import Fixtures
 from dwellsim.space.footprints import room_holding
-from dwellsim.space.frame import union
 from dwellsim.space.layout import NO_ROOM
 from dwellsim.space.paths import NO_REGION
-from dwellsim.space.spec import Area
-from dwellsim.specs.calendar import Calendar
+from dwellsim.space.spec import AreaSpec
+from dwellsim.space.tiles import union
 
 
 @shared
-class Mounted(NamedTuple):
+class MountedSensor(NamedTuple):
     """A sensor in its place. Read-only, so every copy of a simulation shares it."""
 
     name: str
@@ -45,7 +45,7 @@ def mount(
     fixtures: Fixtures,
     people: Collection[str],
     actuators: Mapping[str, ActuatorSpec],
-) -> list[Mounted]:
+) -> list[MountedSensor]:
     """Those that can be placed; the others are reported."""
     layout, problems = placer.layout, placer.problems
     hosts = {
@@ -64,7 +64,7 @@ def mount(
         way = sensor.way()
         if isinstance(sensor, WearableSensor):
             if sensor.wearer in people:
-                mounted.append(Mounted(name, sensor, Footprint.of(everywhere[:0])))
+                mounted.append(MountedSensor(name, sensor, Footprint.of(everywhere[:0])))
             else:
                 problems.unknown((*path, "wearer"), "person", sensor.wearer, people)
                 problems.broken_names.add(name)
@@ -81,18 +81,18 @@ def mount(
         if footprint := placer.place(sensor, path, host):
             if isinstance(sensor, MotionSensor):
                 footprint = sight.seen(sensor, footprint)
-            mounted.append(Mounted(name, sensor, footprint))
+            mounted.append(MountedSensor(name, sensor, footprint))
     return mounted
 
 
 def settle(
-    mounted: list[Mounted], plan: Plan, calendar: Calendar, problems: Problems
-) -> list[Mounted]:
+    mounted: list[MountedSensor], plan: Plan, calendar: Calendar, problems: Problems
+) -> list[MountedSensor]:
     """The sensors among the furniture. One that could never work is reported."""
     settled = [each._replace(footprint=plan.settled(each.footprint)) for each in mounted]
     for name, sensor, footprint in settled:
         # Linac's plans list tiles one by one, and may hold such sensors.
-        listed = isinstance(sensor.interact, Area) and sensor.interact.tiles is not None
+        listed = isinstance(sensor.interact, AreaSpec) and sensor.interact.tiles is not None
         covered = union([footprint.interact, *(tiles for _, tiles in footprint.behind_doors)])
         if sensor.watches and not listed and plan.home_region(covered) == NO_REGION:
             problems.add(
@@ -110,7 +110,7 @@ def settle(
     return settled
 
 
-def _misfit(fault: Fault, sensor: Sensor) -> str | None:
+def _misfit(fault: SensorFault, sensor: Sensor) -> str | None:
     if isinstance(sensor, Gauge) and sensor.states and fault.type in NUMERIC:
         return (
             f"{fault.type} changes a number, and a {sensor.type} sensor has only two states. "

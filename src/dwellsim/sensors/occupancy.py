@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dwellsim.compiled import bare, inner
-from dwellsim.messages.movement import Entries
+from dwellsim.messages.movement import TileEntries
 from dwellsim.messages.sharing import shared
 from dwellsim.space import Tiles
-from dwellsim.space.frame import OUTSIDE
+from dwellsim.space.tiles import OUTSIDE
 
 Integers = NDArray[np.int64]
 
@@ -22,7 +22,7 @@ Spells = NDArray[Any]
 
 
 @shared
-class Index(NamedTuple):
+class TileSensorIndex(NamedTuple):
     """The sensors that watch a tile are sensors[first[tile] : first[tile + 1]]."""
 
     first: Integers
@@ -30,7 +30,7 @@ class Index(NamedTuple):
     period: Integers
 
     @classmethod
-    def of(cls, areas: Sequence[Tiles], periods: Sequence[int], size: int) -> "Index":
+    def of(cls, areas: Sequence[Tiles], periods: Sequence[int], size: int) -> "TileSensorIndex":
         """`size` is the number of tiles in the plan."""
         tiles = np.concatenate([np.empty(0, np.int64), *areas])
         sensors = np.repeat(np.arange(len(areas)), [len(area) for area in areas])
@@ -69,7 +69,7 @@ class Occupancy(NamedTuple):
 
 @bare
 def find_spells(
-    index: Index, state: Occupancy, entries: Entries, until: int, spells: Spells
+    index: TileSensorIndex, state: Occupancy, entries: TileEntries, until: int, spells: Spells
 ) -> int:
     """Bring `state` up to `until`, and put what fires on the way in `spells`. Returns how many.
 
@@ -110,7 +110,7 @@ def _span(first: Integers, tile: int) -> tuple[int, int]:
 
 
 @inner
-def _watches(index: Index, sensor: int, tile: int) -> bool:
+def _watches(index: TileSensorIndex, sensor: int, tile: int) -> bool:
     found = False
     for position in range(*_span(index.first, tile)):
         found |= index.sensors[position] == sensor
@@ -118,7 +118,7 @@ def _watches(index: Index, sensor: int, tile: int) -> bool:
 
 
 @inner
-def _fire(index: Index, state: Occupancy, sensor: int, until: int, spell: Any) -> None:
+def _fire(index: TileSensorIndex, state: Occupancy, sensor: int, until: int, spell: Any) -> None:
     """Put the sensor's readings before `until` in `spell`."""
     agent = state.cause[sensor]
     if not _watches(index, sensor, state.tile_of[agent]):
@@ -133,7 +133,7 @@ def _fire(index: Index, state: Occupancy, sensor: int, until: int, spell: Any) -
     state.ready[sensor] += spell["count"] * index.period[sensor]
 
 
-def most_spells(index: Index, entries: Entries, state: Occupancy) -> int:
+def most_spells(index: TileSensorIndex, entries: TileEntries, state: Occupancy) -> int:
     """A bound: each visit to a watched tile ends a spell on entering and one on leaving."""
     tiles = np.concatenate([entries.tile, state.tile_of])
     tiles = tiles[tiles != OUTSIDE]

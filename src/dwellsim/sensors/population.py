@@ -8,24 +8,24 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from dwellsim.core.specs.episodes import FOREVER
 from dwellsim.devs import DAY, MINUTE
 from dwellsim.messages import Reading
-from dwellsim.messages.home import Mark
+from dwellsim.messages.home import IntervalMark
 from dwellsim.messages.movement import Itineraries
 from dwellsim.messages.rows import NOTHING, Interval, Rows, interval_rows, readings_in, taken
 from dwellsim.sensors.gauges import AirGauge
-from dwellsim.sensors.instruments import Instruments
-from dwellsim.specs.episodes import FOREVER
-from dwellsim.waking import Striding
+from dwellsim.sensors.sensor_set import SensorSet
+from dwellsim.world.waking import SteppedPopulation
 
 if TYPE_CHECKING:
     from dwellsim.devs.models import Bag, Outputs
 
 
-class _Sensing(Striding):
-    """Takes a Movement, Command, Switch, Level, Mark or Damage. Wakes before readings pile up."""
+class _Sensing(SteppedPopulation):
+    """A model that stores what happens around some sensors, and wakes before readings pile up."""
 
-    def __init__(self, name: str, instruments: Instruments, readings: int, longest: int) -> None:
+    def __init__(self, name: str, instruments: SensorSet, readings: int, longest: int) -> None:
         super().__init__(name)
         self.movement, self.commands = self.input_port("movement"), self.input_port("commands")
         self.switches, self.levels = self.input_port("switches"), self.input_port("levels")
@@ -62,7 +62,7 @@ class _Sensing(Striding):
     def _obey(self, sensor: str, command: str, cause: int) -> None:
         self.instruments.active.obey(self.now, sensor, command, cause)
 
-    def _detected(self, bag: "Bag") -> list[Mark]:
+    def _detected(self, bag: "Bag") -> list[IntervalMark]:
         worn = self.instruments.signals.wiring.worn
         return [mark for mark in bag.get(self.marks, ()) if (mark.subject, mark.name) in worn]
 
@@ -71,10 +71,10 @@ class _Sensing(Striding):
             faults.redraw(self.now)
 
 
-class Sensors(_Sensing):
+class SensorRecorder(_Sensing):
     """Hands over the `readings` table, and the sensors' rows of `incidents`."""
 
-    def __init__(self, name: str, instruments: Instruments) -> None:
+    def __init__(self, name: str, instruments: SensorSet) -> None:
         super().__init__(name, instruments, readings=100_000, longest=30 * DAY)
         self.by_radio: Mapping[str, int] = {}
         self.kept_back: list[Rows] = []
@@ -139,20 +139,20 @@ class Sensors(_Sensing):
             self.hand_over(interval_rows("incidents", sorted(intervals, key=lambda i: i.end)))
 
 
-class Announcer(_Sensing):
+class LiveReadings(_Sensing):
     """Sends each reading at its own instant, from twins of the sensors that someone listens to.
 
     It looks ahead on a copy of their state, afresh after every input.
     """
 
-    def __init__(self, name: str, instruments: Instruments) -> None:
+    def __init__(self, name: str, instruments: SensorSet) -> None:
         super().__init__(name, instruments, readings=1_000, longest=30 * MINUTE)
         self.readings = self.output_port("readings")
         self.next_seq = {each.name: 0 for each in instruments.sensors}
         self.upcoming: deque[Reading] = deque()
         self.reach = self.stride  # short while a controller keeps spoiling the view
         #: Their state at the horizon, which holds unless an input comes first.
-        self.foreseen: Instruments | None = None
+        self.foreseen: SensorSet | None = None
         self.only_air = all(isinstance(each.sensor, AirGauge) for each in instruments.sensors)
         self.on_change = any(gauge.on_change for *_, gauge in instruments.gauges.members)
 

@@ -8,14 +8,14 @@ from numpy.typing import NDArray
 from dwellsim.compiled import compiled
 from dwellsim.messages.rows import NOTHING, Labels
 from dwellsim.sensors import faults
-from dwellsim.sensors.banks import Members
-from dwellsim.sensors.batches import FALSE_TRIGGER, Batch
-from dwellsim.sensors.faults import Spells
+from dwellsim.sensors.banks import BankMembers
+from dwellsim.sensors.batches import FALSE_TRIGGER, ReadingBatch
+from dwellsim.sensors.faults import FaultPeriods
 from dwellsim.sensors.gauges import AirGauge, Gauge, NumberGauge
-from dwellsim.sensors.mounting import Mounted
-from dwellsim.sensors.signals import Happenings, Signal, Signals
+from dwellsim.sensors.mounting import MountedSensor
 from dwellsim.sensors.timing import SensorClock, SensorClocks
-from dwellsim.space.frame import union
+from dwellsim.sensors.true_values import GaugeInputs, TrueValue, TrueValues
+from dwellsim.space.tiles import union
 
 Mask = NDArray[np.bool_]
 Times = NDArray[np.int64]
@@ -24,8 +24,10 @@ Times = NDArray[np.int64]
 class GaugeBank:
     """Faults act before a change is looked for, so two states alternate whatever goes wrong."""
 
-    def __init__(self, sensors: Sequence[Mounted], signals: Signals, clocks: SensorClocks) -> None:
-        self.members, self.signals, self.clocks = Members.of(sensors, Gauge), signals, clocks
+    def __init__(
+        self, sensors: Sequence[MountedSensor], signals: TrueValues, clocks: SensorClocks
+    ) -> None:
+        self.members, self.signals, self.clocks = BankMembers.of(sensors, Gauge), signals, clocks
         self.member_of = {number: member for member, (number, *_) in enumerate(self.members)}
         # One at rest says nothing until something happens; any other says how it starts.
         self.said = np.array([0.0 if gauge.states else np.nan for *_, gauge in self.members])
@@ -35,7 +37,9 @@ class GaugeBank:
         air = self.signals.air.rate if self.signals.air else 0
         return float(air + sum(1 / gauge.period for *_, gauge in self.members if gauge.period))
 
-    def advance(self, what: Happenings, spells: Mapping[int, list[Spells]]) -> list[Batch]:
+    def advance(
+        self, what: GaugeInputs, spells: Mapping[int, list[FaultPeriods]]
+    ) -> list[ReadingBatch]:
         signals = self.signals.advance(what) if self.members else ()
         batches = [
             self._report(number, signal, what, spells.get(number, []))
@@ -44,13 +48,15 @@ class GaugeBank:
         ]
         return [batch for batch in batches if len(batch.time)]
 
-    def _looks(self, number: int, what: Happenings) -> bool:
+    def _looks(self, number: int, what: GaugeInputs) -> bool:
         """Whether its own clock makes it look in this stretch."""
         clock, since, until = self.clocks[number], what.since, what.until
         due = min(clock.reports.next_from(since), clock.samples.next_from(since))
         return not since or due < until or since <= clock.ready < until
 
-    def _report(self, number: int, signal: Signal, what: Happenings, spells: list[Spells]) -> Batch:
+    def _report(
+        self, number: int, signal: TrueValue, what: GaugeInputs, spells: list[FaultPeriods]
+    ) -> ReadingBatch:
         member, clock = self.member_of[number], self.clocks[number]
         gauge = self.members[member][2]
         polls = isinstance(gauge, AirGauge)
@@ -85,10 +91,12 @@ class GaugeBank:
             lost |= (time == clock.installed) & (time < clock.ready) & (cause == NOTHING)
         sent, self.said[member] = _select(value, forced, lost, least, self.said[member])
         values = value[sent] if numeric else Labels(value[sent].astype(np.int64), gauge.states)
-        return Batch(number, time[sent], cause[sent], {next(iter(gauge.properties)): values})
+        return ReadingBatch(number, time[sent], cause[sent], {next(iter(gauge.properties)): values})
 
 
-def _look_times(clock: SensorClock, what: Happenings, spells: list[Spells]) -> tuple[Times, Mask]:
+def _look_times(
+    clock: SensorClock, what: GaugeInputs, spells: list[FaultPeriods]
+) -> tuple[Times, Mask]:
     """When a gauge looks by itself: at the start, by its clock, and as faults come and go.
 
     Also gives whether each look is on its period, and so is sent even if nothing has changed.
@@ -105,7 +113,7 @@ def _look_times(clock: SensorClock, what: Happenings, spells: list[Spells]) -> t
 
 
 def _with_steps(
-    signal: Signal, looks: Times, forced: Mask
+    signal: TrueValue, looks: Times, forced: Mask
 ) -> tuple[Times, NDArray[np.float64], NDArray[np.int64], Mask]:
     """The times, values, causes and `forced` of its looks and of its signal's steps together."""
     time = np.concatenate([signal.time, looks])

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from dwellsim.core.specs.episodes import FOREVER
 from dwellsim.devs import SECOND, Stream
 from dwellsim.messages.sharing import shared
-from dwellsim.specs.episodes import FOREVER
 
 #: The tolerance that IEEE 802.15.4 allows a radio's crystal.
 _MOST_CLOCK_ERROR = 40e-6

@@ -7,15 +7,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from dwellsim.core.units import SECOND
 from dwellsim.messages.rows import Labels
-from dwellsim.space import Footprint, Frame
-from dwellsim.space.frame import OUTSIDE
-from dwellsim.units import SECOND
+from dwellsim.space import Footprint, TileGrid
+from dwellsim.space.tiles import OUTSIDE
 
 
 @dataclass
 class _View:
-    frame: Frame
+    frame: TileGrid
     footprint: Footprint
     #: Of each reading, in microseconds from the start of the run.
     time: NDArray[np.int64]

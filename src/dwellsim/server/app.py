@@ -13,7 +13,7 @@ from pydantic_core import from_json
 from starlette.exceptions import HTTPException
 
 import dwellsim
-from dwellsim.errors import DwellsimError
+from dwellsim.core.errors import DwellsimError
 from dwellsim.server import imports, linac, results, runs, scenarios, studies
 from dwellsim.server.guards import Guards
 from dwellsim.server.refusals import DAMAGED, Refusal, refusal, refusal_of, refusal_of_request

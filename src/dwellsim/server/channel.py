@@ -17,13 +17,13 @@ from typing import Any, NoReturn
 
 from pydantic_core import to_json
 
-from dwellsim.errors import DwellsimError, RunError
+from dwellsim.core.errors import DwellsimError, RunError
 from dwellsim.server.refusals import refusal_of
 
 ORDER, BROKE_OFF = 0, -1
 
 
-class Channel:
+class WorkerChannel:
     def __init__(self) -> None:
         # Whatever a plug-in prints must not come between the answers.
         self.answers, self.lock = os.fdopen(os.dup(1), "w", encoding="utf-8"), threading.Lock()

@@ -10,13 +10,13 @@ from pathlib import Path
 
 from fastapi import HTTPException
 
-from dwellsim import limits
-from dwellsim.errors import InputError, quoted
+from dwellsim.core import limits
+from dwellsim.core.errors import InputError, quoted
+from dwellsim.core.textfiles import read_text
+from dwellsim.core.textfiles.drafts import new_file, replacing
 from dwellsim.examples import SCENARIO_FILE
 from dwellsim.scenario.document import Document
 from dwellsim.server.history import History, Source
-from dwellsim.textfiles import read_text
-from dwellsim.textfiles.drafts import new_file, replacing
 
 TEXTS = (".yaml", ".yml", ".ail")
 PICTURES = {".png": "image/png", ".jpg": "image/jpeg", ".jpeg": "image/jpeg", ".webp": "image/webp"}
@@ -24,7 +24,7 @@ _DATA = (".csv", ".geojson", ".json")
 _LEGAL = re.compile(r'[^./\\:*?"<>|][^/\\:*?"<>|]{0,100}')
 
 
-class Files:
+class WorkspaceFiles:
     """A scenario's files. One that lies loose among others has only scripts and pictures.
 
     With a `history`, each version of a text file that is shown, saved or replaced goes into that.

@@ -8,7 +8,7 @@ from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from dwellsim import limits
+from dwellsim.core import limits
 from dwellsim.live.origins import objection
 from dwellsim.server.refusals import refusal
 

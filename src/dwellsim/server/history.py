@@ -27,7 +27,7 @@ _TABLE = """
 Source = Literal["studio", "disk"]
 
 
-class Version(BaseModel):
+class SavedVersion(BaseModel):
     number: int = Field(description="It counts the versions of all the scenario's files.")
     file: str
     time: float = Field(description="When it was saved or first read, in seconds of the epoch.")
@@ -62,18 +62,18 @@ class History:
             row = file, time.time(), source, line, excerpt, *stored
             db.execute("INSERT INTO versions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
 
-    def versions(self, file: str | None, before: int | None, count: int) -> list[Version]:
+    def versions(self, file: str | None, before: int | None, count: int) -> list[SavedVersion]:
         """The newest first."""
         if not self.path.exists():
             return []
-        keys = list(Version.model_fields)
+        keys = list(SavedVersion.model_fields)
         with self._opened() as db:
             rows = db.execute(
                 f"SELECT {', '.join(keys)} FROM versions WHERE file = coalesce(?, file) "
                 "AND number < coalesce(?, number + 1) ORDER BY number DESC LIMIT ?",
                 [file, before, count],
             )
-            return [Version(**dict(zip(keys, row, strict=True))) for row in rows]
+            return [SavedVersion(**dict(zip(keys, row, strict=True))) for row in rows]
 
     def content(self, number: int) -> bytes:
         if [each.number for each in self.versions(None, number + 1, 1)] != [number]:

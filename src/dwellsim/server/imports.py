@@ -11,11 +11,11 @@ from fastapi import APIRouter, HTTPException, Query, Response, UploadFile
 from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, Field
 
-from dwellsim.errors import InputError, quoted
+from dwellsim.core.errors import InputError, quoted
+from dwellsim.importers.any_file import are_home_logs, import_any
+from dwellsim.importers.own_format import is_scenario
 from dwellsim.runs import Run
-from dwellsim.runs.importing import are_home_logs, import_any
 from dwellsim.runs.writing import create_folder
-from dwellsim.scenario.recognizing import is_scenario
 from dwellsim.scenario.saving import safe_name
 from dwellsim.server import lanes
 from dwellsim.server.own_uploads import as_folder

@@ -4,18 +4,18 @@ import json
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from dwellsim import limits
-from dwellsim.errors import InputError
+from dwellsim.core import limits
+from dwellsim.core.errors import InputError
+from dwellsim.core.textfiles import read_text
 from dwellsim.export import formats
 from dwellsim.runs import Run
 from dwellsim.runs.metrics import metric_faults
 from dwellsim.scenario.loading import Scenario, load_draft
 from dwellsim.scenario.unused_scripts import check_unused
 from dwellsim.server.refusals import problems_in
+from dwellsim.server.views.sketch import sketch
 from dwellsim.study.batch.folder import open_batch
 from dwellsim.study.findings import Findings
-from dwellsim.textfiles import read_text
-from dwellsim.views.sketch import sketch
 
 
 def check(

@@ -14,8 +14,8 @@ from fastapi import HTTPException, Request, Response
 from fastapi.responses import FileResponse
 from starlette.types import Receive, Scope, Send
 
-from dwellsim import limits
-from dwellsim.errors import RunError
+from dwellsim.core import limits
+from dwellsim.core.errors import RunError
 
 Result = TypeVar("Result")
 _ANY = anyio.CapacityLimiter(math.inf)

@@ -12,12 +12,12 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import PlainTextResponse
 from fastapi.routing import APIRoute
 
-from dwellsim import limits
-from dwellsim.errors import DwellsimError, Place, RunError
+from dwellsim.core import limits
+from dwellsim.core.errors import DwellsimError, RunError, SourceLocation
 from dwellsim.server import linac_jobs
 from dwellsim.server.lanes import CHECKS, OTHERS
 from dwellsim.server.linac_jobs import PLAN, SCRIPT, SETTINGS
-from dwellsim.server.linac_slots import Slot, Slots
+from dwellsim.server.linac_slots import LinacSlot, LinacSlots
 from dwellsim.server.refusals import Refusal, refusal_of
 from dwellsim.server.runs import run_status
 from dwellsim.server.studio import TheStudio
@@ -26,7 +26,7 @@ RUN_HEADER = "dwellsim-run"
 _CONSUMED = "consumed"
 
 
-class _Call(APIRoute):
+class _LinacCall(APIRoute):
     """Linac refuses in plain text, and with the status 200 unless it cannot read the request."""
 
     def get_route_handler(self) -> Callable[[Request], Any]:
@@ -46,17 +46,17 @@ class _Call(APIRoute):
         return answer
 
 
-router = APIRouter(tags=["linac"], route_class=_Call, default_response_class=PlainTextResponse)
+router = APIRouter(tags=["linac"], route_class=_LinacCall, default_response_class=PlainTextResponse)
 
 
 def add_calls(app: FastAPI) -> None:
-    app.state.linac_slots = Slots()
+    app.state.linac_slots = LinacSlots()
     app.include_router(router, prefix="/api")
     app.include_router(router, prefix="/linac/{slot}/api", include_in_schema=False)
 
 
-async def _slot(request: Request) -> Slot:
-    return Slot(request.app.state.linac_slots, request.path_params.get("slot", ""))
+async def _slot(request: Request) -> LinacSlot:
+    return LinacSlot(request.app.state.linac_slots, request.path_params.get("slot", ""))
 
 
 async def _body(request: Request) -> bytes:
@@ -78,7 +78,7 @@ def _json_body(body: Annotated[bytes, Depends(_body)]) -> bytes:
     return body
 
 
-TheSlot = Annotated[Slot, Depends(_slot)]
+TheSlot = Annotated[LinacSlot, Depends(_slot)]
 Text = Annotated[bytes, Depends(_body)]
 Json = Annotated[bytes, Depends(_json_body)]
 
@@ -180,6 +180,6 @@ def _error(cause: str | Refusal, status: int = 200) -> Response:
         lines = []
         for each in cause.problems:
             file = each.file if each.file in (PLAN, SCRIPT) else SETTINGS
-            lines.append(f"{Place(file, each.line, each.column)}: {each.message}")
+            lines.append(f"{SourceLocation(file, each.line, each.column)}: {each.message}")
         cause = "\n".join(lines) or cause.message
     return PlainTextResponse(f"ERROR: {cause}", status)

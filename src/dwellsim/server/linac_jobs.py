@@ -10,10 +10,14 @@ from typing import NamedTuple
 
 from pydantic import Field
 
-from dwellsim.errors import InputError, Problems
+from dwellsim.core.errors import InputError, Problems
+from dwellsim.core.plugins import load_files
+from dwellsim.core.specs.base import checked
+from dwellsim.core.textfiles import read_text
+from dwellsim.core.textfiles.drafts import replacing
+from dwellsim.core.textfiles.formulas import inert
 from dwellsim.export.events import linac_payloads
-from dwellsim.export.job import Job
-from dwellsim.plugins import load_files
+from dwellsim.export.job import ExportJob
 from dwellsim.runs import open_run
 from dwellsim.runs.queries import connected
 from dwellsim.scenario import linac, load
@@ -21,18 +25,14 @@ from dwellsim.scenario.document import Document
 from dwellsim.scenario.saving import safe_name
 from dwellsim.sensors import ActiveSensor
 from dwellsim.sensors import linac as library
-from dwellsim.sensors.catalogue import Catalogue, own_kinds_in
-from dwellsim.server.orders import Order
-from dwellsim.specs.base import checked
-from dwellsim.textfiles import read_text
-from dwellsim.textfiles.drafts import replacing
-from dwellsim.textfiles.formulas import inert
+from dwellsim.sensors.catalogue import SensorCatalogue, own_kinds_in
+from dwellsim.server.orders import RunOrder
 
 PLAN, SCRIPT, SETTINGS = "floorplan.json", "input", "simulator.json"
 _HOST = re.compile(r"[\w.-]+|\[[0-9A-Fa-f:]+\]", re.ASCII)
 
 
-class _Settings(linac.Settings):
+class _LinacRunSettings(linac.LinacSettings):
     """With the keys that say how to run, which a scenario has no place for."""
 
     instantSimulation: bool = True
@@ -44,7 +44,7 @@ class _Settings(linac.Settings):
     caseID: str | None = None
 
 
-class Table(NamedTuple):
+class LinacTable(NamedTuple):
     """The CSV file that the settings ask for."""
 
     name: str
@@ -53,7 +53,9 @@ class Table(NamedTuple):
 
 def sensor_classes(active: bool, plugins: Sequence[Path]) -> list[str]:
     """Linac's own, and those of the server's plug-ins."""
-    kinds = [kind for kind in Catalogue().kinds.values() if kind.__module__ == library.__name__]
+    kinds = [
+        kind for kind in SensorCatalogue().kinds.values() if kind.__module__ == library.__name__
+    ]
     kinds += [kind for module in load_files(plugins) for kind in own_kinds_in(module)]
     wanted = (kind for kind in kinds if issubclass(kind, ActiveSensor) == active)
     return sorted({f"entities.library.{kind.__name__}" for kind in wanted})
@@ -68,10 +70,10 @@ def check(folder: Path, plugins: Sequence[Path]) -> str:
     return source.text if source else ""
 
 
-def order(folder: Path, name: str, plugins: list[Path]) -> tuple[Order, Table | None]:
+def order(folder: Path, name: str, plugins: list[Path]) -> tuple[RunOrder, LinacTable | None]:
     document = _document(folder / SETTINGS)
     problems = Problems(document.locate)
-    given = checked(_Settings, document.data, problems)
+    given = checked(_LinacRunSettings, document.data, problems)
     if not (given.instantSimulation or given.relativeTime):
         problems.add(("relativeTime",), "give relativeTime: real seconds for each simulated one.")
     if given.mqttOutput and not (_HOST.fullmatch(given.mqttHost) and given.mqttPort.isdecimal()):
@@ -85,7 +87,7 @@ def order(folder: Path, name: str, plugins: list[Path]) -> tuple[Order, Table | 
     settings = linac.settings(document) | {"name": name}
     if given.mqttOutput:
         settings |= {"mqtt.qos": given.qualityOfService or 0, "mqtt.activities": False}
-    return Order(
+    return RunOrder(
         scenario=folder / PLAN,
         script=folder / SCRIPT,
         settings=settings,
@@ -93,10 +95,10 @@ def order(folder: Path, name: str, plugins: list[Path]) -> tuple[Order, Table | 
         seed=None if given.seed else secrets.randbits(31),  # to Linac, 0 is no seed either
         speed=None if given.instantSimulation else 1 / given.relativeTime,
         mqtt=f"mqtt://{given.mqttHost}:{given.mqttPort}" if given.mqttOutput else None,
-    ), Table(given.csvFileName, given.caseID) if given.csvOutput else None
+    ), LinacTable(given.csvFileName, given.caseID) if given.csvOutput else None
 
 
-def write_table(folder: Path, table: Table) -> None:
+def write_table(folder: Path, table: LinacTable) -> None:
     """In the run folder, with Linac's columns: any case, then time, type, name and state."""
     run, case = open_run(folder), [] if table.case is None else [table.case]
     with (
@@ -105,7 +107,7 @@ def write_table(folder: Path, table: Table) -> None:
         draft.open("w", encoding="utf-8", newline="") as file,
     ):
         writer = csv.writer(file, lineterminator="\n")
-        for payload in linac_payloads(Job(run, database)):
+        for payload in linac_payloads(ExportJob(run, database)):
             *about, state = json.loads(payload).values()
             pairs = "; ".join(f"{key}={_shown(value)}" for key, value in state.items())
             writer.writerow(map(inert, [*case, *about, f"{{{pairs}}}"]))

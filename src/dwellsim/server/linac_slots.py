@@ -4,14 +4,14 @@ import re
 import time
 from typing import NamedTuple
 
-from dwellsim import limits
-from dwellsim.errors import RunError, quoted
+from dwellsim.core import limits
+from dwellsim.core.errors import RunError, quoted
 
 _NAME = re.compile(r"[A-Za-z0-9_-]{0,40}")
 _FORGOTTEN_S = 3_600
 
 
-class Slots:
+class LinacSlots:
     """The default slot, whose name is empty, is always there. Any other begins with its plan."""
 
     def __init__(self) -> None:
@@ -39,8 +39,8 @@ class Slots:
             self.used[name] = time.monotonic()
 
 
-class Slot(NamedTuple):
-    slots: Slots
+class LinacSlot(NamedTuple):
+    slots: LinacSlots
     name: str
 
     def files(self) -> dict[str, bytes]:

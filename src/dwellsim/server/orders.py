@@ -6,7 +6,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 
-class Choices(BaseModel):
+class RunChoices(BaseModel):
     """How to run a scenario."""
 
     model_config = ConfigDict(extra="forbid")
@@ -27,7 +27,7 @@ class Choices(BaseModel):
     )
 
 
-class Order(Choices):
+class RunOrder(RunChoices):
     """Its paths are the server's own finding, and never a request's."""
 
     scenario: Path
@@ -37,7 +37,7 @@ class Order(Choices):
     plugins: list[Path] = []
 
 
-class Control(BaseModel):
+class RunControl(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     do: Literal["play", "pause", "step", "stop"] | None = Field(

@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
-from dwellsim.errors import InputError, some
+from dwellsim.core.errors import InputError, some
+from dwellsim.core.textfiles import read_text
 from dwellsim.examples import SCENARIO_FILE
 from dwellsim.runs.folder import INFO_FILE
 from dwellsim.scenario.document import Document
 from dwellsim.server.files import read_limited, texts_in
-from dwellsim.textfiles import read_text
 
 _SHOWN = 8
 

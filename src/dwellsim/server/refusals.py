@@ -8,16 +8,16 @@ from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel, Field
 from starlette.responses import JSONResponse
 
-from dwellsim import errors
+from dwellsim.core import errors
+from dwellsim.core.specs.base import explain
 from dwellsim.server.spelling import label_of, options_in, spelled
-from dwellsim.specs.base import explain
 
 DAMAGED = "A part of this run is damaged. Copy the run folder anew, or run it again."
 #: The keys that say which of several kinds of request a body is.
 _KIND_KEYS = ("kind", "do")
 
 
-class Problem(BaseModel):
+class RefusalProblem(BaseModel):
     """`file` may be a key of the request too, such as `seed`."""
 
     file: str
@@ -31,14 +31,14 @@ class Problem(BaseModel):
 
 class Refusal(BaseModel):
     message: str
-    problems: list[Problem] = []
+    problems: list[RefusalProblem] = []
 
 
-def problems_in(found: Iterable[errors.Problem]) -> list[Problem]:
+def problems_in(found: Iterable[errors.Problem]) -> list[RefusalProblem]:
     return [_problem(*each) for each in found]
 
 
-def _problem(place: errors.Place, message: str) -> Problem:
+def _problem(place: errors.SourceLocation, message: str) -> RefusalProblem:
     """A file goes by its name alone, as it does in the API."""
     file, fields = place.file, [option.field for option in options_in(message)]
     flag, _, entry = file.partition(" ")
@@ -48,20 +48,20 @@ def _problem(place: errors.Place, message: str) -> Problem:
         field = options[0].field
         file = entry or field
         fields.insert(0, f"{field}.{entry.partition('=')[0]}" if entry else field)
-    return Problem(
+    return RefusalProblem(
         file=file, line=place.line, column=place.column, message=spelled(message), fields=fields
     )
 
 
 def refusal_of(error: errors.DwellsimError) -> Refusal:
     if not isinstance(error, errors.InputError):
-        named = _problem(errors.Place("request"), str(error))
+        named = _problem(errors.SourceLocation("request"), str(error))
         return Refusal(message=named.message, problems=[named] if named.fields else [])
     problems = problems_in(error.problems)
     lines = []
     for each in problems:
         name = label_of(each.file) if each.file in each.fields else each.file
-        lines.append(f"{errors.Place(name, each.line, each.column)}: {each.message}")
+        lines.append(f"{errors.SourceLocation(name, each.line, each.column)}: {each.message}")
     return Refusal(message="\n".join(lines), problems=problems)
 
 
@@ -72,7 +72,7 @@ def refusal_of_request(error: RequestValidationError) -> Refusal:
     return Refusal(message="\n".join(each.message for each in problems), problems=problems)
 
 
-def _invalid(details: Any, kinds: list[object]) -> Problem:
+def _invalid(details: Any, kinds: list[object]) -> RefusalProblem:
     path, context = details["loc"][1:], details.get("ctx", {})
     path = path[1:] if path and path[0] in kinds else path
     field = ".".join(map(str, path))
@@ -84,7 +84,7 @@ def _invalid(details: Any, kinds: list[object]) -> Problem:
         message = f"{field} should be one of {known}." if known else f"{field} is missing."
     else:
         _, message = explain(details | {"loc": (label_of(field) or "the request",)})
-    return Problem(file=field or "request", message=message, fields=[field] if field else [])
+    return RefusalProblem(file=field or "request", message=message, fields=[field] if field else [])
 
 
 def refusal(status: int, cause: str | Refusal) -> JSONResponse:

@@ -11,24 +11,24 @@ from fastapi.responses import FileResponse
 from pydantic import BaseModel, Field
 from pydantic_core import to_json
 
-from dwellsim.errors import InputError, RunError, unknown
+from dwellsim.core.errors import InputError, RunError, unknown
+from dwellsim.core.specs import LONGEST
+from dwellsim.core.units import SECOND
 from dwellsim.export.formats import FORMATS
 from dwellsim.runs import Run
-from dwellsim.server import jobs, lanes, shelf
-from dwellsim.server.questions import Answer, Question, answered
+from dwellsim.server import jobs, lanes, run_cache
 from dwellsim.server.refusals import DAMAGED
 from dwellsim.server.runner import Ended
 from dwellsim.server.so_far import open_so_far
 from dwellsim.server.spelling import spelled
+from dwellsim.server.sql import Answer, Question, answered
 from dwellsim.server.studio import Studio, TheStudio
-from dwellsim.specs import LONGEST
+from dwellsim.server.views import curves
+from dwellsim.server.views.incidents import Landmarks
+from dwellsim.server.views.outcomes import RunOutcomes, outcomes
+from dwellsim.server.views.scenario_changes import ScenarioChanges, scenario_changes
+from dwellsim.server.views.sketch import sketch
 from dwellsim.study.findings import Findings
-from dwellsim.units import SECOND
-from dwellsim.views import curves
-from dwellsim.views.incidents import Landmarks
-from dwellsim.views.outcomes import Outcomes, outcomes
-from dwellsim.views.scenario_changes import ScenarioChanges, scenario_changes
-from dwellsim.views.sketch import sketch
 
 router = APIRouter(prefix="/runs/{id}", tags=["results"])
 Seconds = Annotated[float, Query(ge=0, le=LONGEST / SECOND, description="From the run's start.")]
@@ -37,13 +37,13 @@ _ENDINGS = {name: each.ending for name, each in FORMATS.items()}
 _ENDINGS |= {"report": "-report.html", "folder": ".zip"}
 
 
-class Curve(BaseModel):
+class CurveResponse(BaseModel):
     unit: str
     times: list[float]
     values: list[float | None]
 
 
-class Differences(Outcomes):
+class RunDifferences(RunOutcomes):
     changes: ScenarioChanges | None = Field(description="Null if one is a real log.")
 
 
@@ -69,16 +69,16 @@ def _own_queries() -> Iterator[None]:
 @_own_queries()
 def stage(studio: TheStudio, run: TheRun, covering: Annotated[list[str], Query()] = []) -> Response:  # noqa: B006
     """What its frames are drawn on: `sketch`, `sensors`, `duration_s`, `landmarks`."""
-    scenario = shelf.scenario(run.path, *studio.plugins)
+    scenario = run_cache.scenario(run.path, *studio.plugins)
     if run.complete:
-        shelf.playback(run, *studio.plugins)  # so that the first seek is quick
+        run_cache.playback(run, *studio.plugins)  # so that the first seek is quick
     length = scenario.spec.duration if scenario else None
     return _json(
         {
             "sketch": scenario and sketch(scenario, covering),
             "sensors": run.info["sensors"],
             "duration_s": None if length is None else length / SECOND,
-            "landmarks": shelf.landmarks(run).shown,
+            "landmarks": run_cache.landmarks(run).shown,
         }
     )
 
@@ -87,7 +87,7 @@ def stage(studio: TheStudio, run: TheRun, covering: Annotated[list[str], Query()
 @_own_queries()
 def landmarks(run: TheRun) -> Landmarks:
     """When each incident began, but for the faults of sensors."""
-    return shelf.landmarks(run)
+    return run_cache.landmarks(run)
 
 
 @router.get("/frame", response_model=dict[str, Any])
@@ -105,7 +105,7 @@ async def frame(studio: TheStudio, id: str, at: Seconds | None = None) -> Respon
 @_own_queries()
 def list_measures(run: TheRun) -> list[str]:
     """What can be charted."""
-    return list(shelf.measures(run))
+    return list(run_cache.measures(run))
 
 
 @router.get("/curve")
@@ -116,28 +116,28 @@ def curve(
     since: Seconds = 0,
     until: Seconds | None = None,
     bins: Annotated[int, Query(ge=1, le=10_000)] = 300,
-) -> Curve:
+) -> CurveResponse:
     """One measure over time. A value is null where it is not known."""
-    known = shelf.measures(run)
+    known = run_cache.measures(run)
     if measure not in known:
         raise InputError.at("measure", unknown("measure", measure, known))
     end = run.summary.get("simulated_s", 0) if until is None else until
-    return Curve(**curves.curve(run, known[measure], since, end, bins))
+    return CurveResponse(**curves.curve(run, known[measure], since, end, bins))
 
 
 @router.get("/differences/{other}")
-async def differences(studio: TheStudio, run: TheRun, other: str) -> Differences:
+async def differences(studio: TheStudio, run: TheRun, other: str) -> RunDifferences:
     """Against another run: where the scenarios differ, and the metrics, totals and incidents."""
     runs = run, await _so_far(studio, other)
     first, second = [
-        await run_in_threadpool(shelf.scenario, each.path, *studio.plugins) for each in runs
+        await run_in_threadpool(run_cache.scenario, each.path, *studio.plugins) for each in runs
     ]
     changes = None
     if first and second and not any("logs" in each.info for each in runs):
         parameters = runs[0].info["parameters"], runs[1].info["parameters"]
         changes = await run_in_threadpool(scenario_changes, first, second, parameters)
     metrics = [each.spec.metrics if each else {} for each in (first, second)]
-    return Differences(changes=changes, **dict(await lanes.OTHERS.do(outcomes, runs, metrics)))
+    return RunDifferences(changes=changes, **dict(await lanes.OTHERS.do(outcomes, runs, metrics)))
 
 
 @router.get("/likeness/{other}")
@@ -174,7 +174,7 @@ async def download(
 def _stored_frame(studio: Studio, run: Run, at: float | None) -> Response:
     end = run.summary.get("simulated_s", 0)
     moment = round((end if at is None else min(at, end)) * SECOND)
-    return _json(shelf.playback(run, *studio.plugins).frame(moment))
+    return _json(run_cache.playback(run, *studio.plugins).frame(moment))
 
 
 def _json(body: object) -> Response:

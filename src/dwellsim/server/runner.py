@@ -12,10 +12,10 @@ from pathlib import Path
 
 from fastapi import HTTPException
 
-from dwellsim import limits
+from dwellsim.core import limits
 from dwellsim.runs.writing import note_stop
-from dwellsim.server.orders import Order
-from dwellsim.server.reach import Reach
+from dwellsim.server.allowed_hosts import AllowedHosts
+from dwellsim.server.orders import RunOrder
 from dwellsim.server.refusals import Refusal
 from dwellsim.server.workspace import RUNS, Workspace
 
@@ -26,7 +26,7 @@ class Ended(Exception):
     """The run's process has gone."""
 
 
-class Process:
+class WorkerProcess:
     """The server's end of a worker's `Channel`."""
 
     def __init__(self, child: asyncio.subprocess.Process) -> None:
@@ -37,7 +37,7 @@ class Process:
         self.over = asyncio.ensure_future(self._listen())
 
     @classmethod
-    async def start(cls, folder: Path, module: str = "worker") -> "Process":
+    async def start(cls, folder: Path, module: str = "worker") -> "WorkerProcess":
         pipe = asyncio.subprocess.PIPE
         child = await asyncio.create_subprocess_exec(
             # -P keeps a file in the workspace from being imported in place of a module.
@@ -105,18 +105,18 @@ class Process:
 class Runner:
     """One process is always kept ready, so that a run does not wait for Python's imports."""
 
-    def __init__(self, workspace: Workspace, reach: Reach) -> None:
+    def __init__(self, workspace: Workspace, reach: AllowedHosts) -> None:
         self.workspace, self.reach = workspace, reach
         #: The runs that are going on, by id.
-        self.live: dict[str, Process] = {}
-        self.studies: dict[str, Process] = {}
-        self._busy: set[Process] = set()
-        self._spare: asyncio.Future[Process] | None = None
+        self.live: dict[str, WorkerProcess] = {}
+        self.studies: dict[str, WorkerProcess] = {}
+        self._busy: set[WorkerProcess] = set()
+        self._spare: asyncio.Future[WorkerProcess] | None = None
 
     def prepare(self) -> None:
-        self._spare = asyncio.ensure_future(Process.start(self.workspace.root))
+        self._spare = asyncio.ensure_future(WorkerProcess.start(self.workspace.root))
 
-    async def start(self, order: Order) -> str:
+    async def start(self, order: RunOrder) -> str:
         """The run's id, once it has its folder."""
         if order.mqtt is not None:
             self.reach.check_broker(order.mqtt)
@@ -141,7 +141,7 @@ class Runner:
         `ended` is told later why it broke off, if it did, and whether it was cancelled.
         """
         self._check_room()
-        process = self._employ(await Process.start(self.workspace.root, "study_worker"))
+        process = self._employ(await WorkerProcess.start(self.workspace.root, "study_worker"))
         try:
             await process.order(order)
         except Ended:
@@ -175,17 +175,17 @@ class Runner:
         if len(self._busy) >= limits.LIVE_RUNS:
             raise HTTPException(429, f"{limits.LIVE_RUNS} runs are going on. Stop one first.")
 
-    def _employ(self, process: Process) -> Process:
+    def _employ(self, process: WorkerProcess) -> WorkerProcess:
         self._busy.add(process)
         process.over.add_done_callback(lambda _: self._busy.discard(process))
         return process
 
-    async def _take_spare(self) -> Process:
+    async def _take_spare(self) -> WorkerProcess:
         spare = self._spare
         self.prepare()
         assert spare
         process = await spare
-        return await Process.start(self.workspace.root) if process.over.done() else process
+        return await WorkerProcess.start(self.workspace.root) if process.over.done() else process
 
     def _retire(self, id: str, cause: str | None) -> None:
         if cause:

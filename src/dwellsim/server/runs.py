@@ -11,29 +11,29 @@ from fastapi import APIRouter, HTTPException
 from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, Field
 
-from dwellsim.errors import RunError
+from dwellsim.core.errors import RunError
+from dwellsim.core.units import SECOND
 from dwellsim.runs import Run, open_run
+from dwellsim.runs.figures import figures
 from dwellsim.runs.folder import INFO_FILE
 from dwellsim.scenario.edits import Edit
-from dwellsim.server.orders import Choices, Control, Order
+from dwellsim.server.orders import RunChoices, RunControl, RunOrder
 from dwellsim.server.runner import Ended
 from dwellsim.server.so_far import SO_FAR_FILE
 from dwellsim.server.spelling import Spelled
 from dwellsim.server.studio import Studio, TheStudio
-from dwellsim.units import SECOND
-from dwellsim.views.figures import figures
 
 router = APIRouter(tags=["runs"])
 _ON_PURPOSE = ("Ctrl-C", "SIGTERM", "SIGHUP")
 
 
-class Start(Choices):
+class StartRequest(RunChoices):
     scenario: str | None = Field(None, description="A scenario's id, such as example:apartment.")
     repeat: str | None = Field(None, description="In its place: a run's id, edits and all.")
     wait: bool = Field(False, description="Answer only when the run has ended.")
 
 
-class Status(BaseModel):
+class RunStatus(BaseModel):
     id: str
     name: str
     status: Literal["live", "complete", "failed", "incomplete"]
@@ -53,17 +53,17 @@ class Status(BaseModel):
     )
 
 
-class Reached(BaseModel):
+class RunPosition(BaseModel):
     at: float = Field(description="When it took effect, in seconds of the run.")
 
 
 @router.get("/runs")
-def list_runs(studio: TheStudio) -> list[Status]:
+def list_runs(studio: TheStudio) -> list[RunStatus]:
     """The latest first."""
     return statuses(studio, studio.workspace.runs())
 
 
-def statuses(studio: Studio, folders: Mapping[str, Path]) -> list[Status]:
+def statuses(studio: Studio, folders: Mapping[str, Path]) -> list[RunStatus]:
     found = []
     for id, folder in folders.items():
         with suppress(OSError):  # it was discarded just now
@@ -72,7 +72,7 @@ def statuses(studio: Studio, folders: Mapping[str, Path]) -> list[Status]:
 
 
 @router.post("/runs", status_code=201)
-async def start_run(studio: TheStudio, start: Start) -> Status:
+async def start_run(studio: TheStudio, start: StartRequest) -> RunStatus:
     """Run a scenario in a process of its own. 422, with its problems, if it is not valid."""
     if start.scenario is not None and start.repeat is None:
         source = studio.workspace.scenario(start.scenario)
@@ -80,8 +80,8 @@ async def start_run(studio: TheStudio, start: Start) -> Status:
         source = studio.workspace.run(start.repeat)
     else:
         raise HTTPException(422, "Give either a scenario, or a run to repeat.")
-    choices = start.model_dump(include=set(Choices.model_fields))
-    order = Order(scenario=source, repeats=bool(start.repeat), plugins=studio.plugins, **choices)
+    choices = start.model_dump(include=set(RunChoices.model_fields))
+    order = RunOrder(scenario=source, repeats=bool(start.repeat), plugins=studio.plugins, **choices)
     id = await studio.runner.start(order)
     if start.wait:
         await studio.runner.finished(id)
@@ -89,7 +89,7 @@ async def start_run(studio: TheStudio, start: Start) -> Status:
 
 
 @router.get("/runs/{id}")
-def run_status(studio: TheStudio, id: str) -> Status:
+def run_status(studio: TheStudio, id: str) -> RunStatus:
     return _status(studio, id, studio.workspace.run(id))
 
 
@@ -102,7 +102,7 @@ def discard_run(studio: TheStudio, id: str) -> None:
 
 
 @router.post("/runs/{id}/control")
-async def control_run(studio: TheStudio, id: str, control: Control) -> Reached:
+async def control_run(studio: TheStudio, id: str, control: RunControl) -> RunPosition:
     """Play, pause, step, change the speed or stop. It answers when that is done."""
     process = studio.runner.live.get(id)
     try:
@@ -113,24 +113,24 @@ async def control_run(studio: TheStudio, id: str, control: Control) -> Reached:
     if control.do != "stop":
         return reached
     await studio.runner.finished(id)
-    return Reached(at=run_status(studio, id).simulated_s)
+    return RunPosition(at=run_status(studio, id).simulated_s)
 
 
 @router.post("/runs/{id}/edits")
-async def edit_run(studio: TheStudio, id: str, edit: Edit) -> Reached:
+async def edit_run(studio: TheStudio, id: str, edit: Edit) -> RunPosition:
     """Change a live run from now on. The edit goes into its scenario, so it can be repeated."""
     return await _ask(studio, id, "edit", edit.model_dump(mode="json", exclude_unset=True))
 
 
-async def _ask(studio: Studio, id: str, kind: str, body: object) -> Reached:
+async def _ask(studio: Studio, id: str, kind: str, body: object) -> RunPosition:
     if process := studio.runner.live.get(id):
         with suppress(Ended):
-            return Reached(at=json.loads(await process.ask(kind, body)) / SECOND)
+            return RunPosition(at=json.loads(await process.ask(kind, body)) / SECOND)
     studio.workspace.run(id)
     raise HTTPException(409, "This run has ended.")
 
 
-def _status(studio: Studio, id: str, folder: Path) -> Status:
+def _status(studio: Studio, id: str, folder: Path) -> RunStatus:
     live, changed = id in studio.runner.live, (folder / INFO_FILE).stat().st_mtime
     try:
         return _described(id, open_run(folder), live, changed)
@@ -138,14 +138,14 @@ def _status(studio: Studio, id: str, folder: Path) -> Status:
         cause = str(error).rstrip(".")
     except (LookupError, TypeError, ValueError, AttributeError):
         cause = f"its {INFO_FILE} is damaged"
-    return Status(id=id, name=folder.name, status="failed", cause=cause, changed=changed)
+    return RunStatus(id=id, name=folder.name, status="failed", cause=cause, changed=changed)
 
 
-def _described(id: str, run: Run, live: bool, changed: float) -> Status:
+def _described(id: str, run: Run, live: bool, changed: float) -> RunStatus:
     cause = run.info.get("stopped_by")
     unmet = [name for name, each in run.summary.get("expectations", {}).items() if not each["met"]]
     status: Any = "failed" if cause and cause not in _ON_PURPOSE else run.status
-    return Status(
+    return RunStatus(
         id=id,
         name=run.name,
         status="live" if live else status,

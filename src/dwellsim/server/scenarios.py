@@ -10,7 +10,8 @@ from fastapi import APIRouter, Header, HTTPException, Query, Request, Response
 from fastapi import Path as InPath
 from pydantic import BaseModel, ConfigDict, Field
 
-from dwellsim.errors import InputError, RunError
+from dwellsim.core.errors import InputError, RunError
+from dwellsim.core.textfiles import read_text
 from dwellsim.examples import SCENARIO_FILE
 from dwellsim.runs import Run, open_run
 from dwellsim.runs.origin import comes_from
@@ -18,15 +19,14 @@ from dwellsim.runs.writing import create_folder
 from dwellsim.scenario.document import Document
 from dwellsim.scenario.finding import title_of
 from dwellsim.server import jobs, lanes
-from dwellsim.server.files import PICTURES, Files, version_of
-from dwellsim.server.history import History, Version
-from dwellsim.server.refusals import Problem
-from dwellsim.server.runs import Status, statuses
+from dwellsim.server.files import PICTURES, WorkspaceFiles, version_of
+from dwellsim.server.history import History, SavedVersion
+from dwellsim.server.refusals import RefusalProblem
+from dwellsim.server.runs import RunStatus, statuses
 from dwellsim.server.studio import Studio, TheStudio
+from dwellsim.server.views.palette import palette
 from dwellsim.server.workspace import EXAMPLE, PROPOSED
 from dwellsim.study.findings import FINDINGS_FILE, PLACEMENT_FILES
-from dwellsim.textfiles import read_text
-from dwellsim.views.palette import palette
 
 router = APIRouter(tags=["scenarios"])
 _BLANK = "start: 2025-03-03 06:00\nduration: 1d\n"
@@ -35,7 +35,7 @@ _LAST_NUMBER = 2**62
 _HEAD = 20_000  # characters; a file that is longer is not parsed just to be listed
 
 
-class Listed(BaseModel):
+class ListedScenario(BaseModel):
     id: str
     name: str
     about: str | None
@@ -43,12 +43,12 @@ class Listed(BaseModel):
     changed: float = Field(description="In seconds of the epoch.")
 
 
-class Opened(Listed):
+class OpenedScenario(ListedScenario):
     main: str = Field(description="The name of the scenario's own file.")
     files: dict[str, str] = Field(description="The version of each; the scenario comes first.")
 
 
-class New(BaseModel):
+class NewScenario(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     name: str = Field("home", description="Of its folder; with a number, if that was ever taken.")
@@ -57,7 +57,7 @@ class New(BaseModel):
     )
 
 
-class Draft(BaseModel):
+class UnsavedScenario(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     text: str | None = Field(None, description="To be checked in place of the saved file.")
@@ -66,8 +66,8 @@ class Draft(BaseModel):
     unused_scripts: bool = Field(False, description="Also check the scripts that nobody runs.")
 
 
-class Checked(BaseModel):
-    problems: list[Problem]
+class CheckedScenario(BaseModel):
+    problems: list[RefusalProblem]
     sketch: dict[str, Any] | None = Field(description="`plan`, `coverage`, `map` and `diagram`.")
 
 
@@ -84,12 +84,12 @@ def kinds(studio: TheStudio) -> dict[str, Any]:
 
 
 @router.get("/scenarios")
-def list_scenarios(studio: TheStudio) -> list[Listed]:
+def list_scenarios(studio: TheStudio) -> list[ListedScenario]:
     return [_listed(id, file) for id, file in studio.workspace.scenarios().items()]
 
 
 @router.post("/scenarios", status_code=201)
-async def create_scenario(studio: TheStudio, new: New) -> Opened:
+async def create_scenario(studio: TheStudio, new: NewScenario) -> OpenedScenario:
     contents: dict[str, bytes] = {SCENARIO_FILE: _BLANK.encode()}
     if new.like is not None:
         files = _files(studio, new.like)
@@ -103,7 +103,7 @@ async def create_scenario(studio: TheStudio, new: New) -> Opened:
 
 
 @router.get("/scenarios/{id}")
-def open_scenario(studio: TheStudio, id: str, deleted: bool = False) -> Opened:
+def open_scenario(studio: TheStudio, id: str, deleted: bool = False) -> OpenedScenario:
     """With `deleted`, also one whose file is gone, as long as it has a history."""
     files, versions = _files(studio, id, deleted), {}
     for name in files.names():
@@ -112,7 +112,9 @@ def open_scenario(studio: TheStudio, id: str, deleted: bool = False) -> Opened:
     if files.main.exists():
         # Before an edit hides that it is back from the trash:
         studio.workspace.scenario_since(id, studio.workspace.scenario(id))
-    return Opened(**_listed(id, files.main).model_dump(), main=files.main.name, files=versions)
+    return OpenedScenario(
+        **_listed(id, files.main).model_dump(), main=files.main.name, files=versions
+    )
 
 
 @router.delete("/scenarios/{id}", status_code=204)
@@ -165,7 +167,7 @@ def list_versions(
     id: str,
     file: str | None = None,
     before: Annotated[int | None, Query(ge=1, le=_LAST_NUMBER)] = None,
-) -> list[Version]:
+) -> list[SavedVersion]:
     """The latest 200 versions of its text files, or of one; or those `before` that number."""
     return _history(studio, id).versions(file, before, _VERSIONS)
 
@@ -178,8 +180,8 @@ def read_version(
     return Response(_history(studio, id).content(number), media_type="text/plain")
 
 
-@router.post("/scenarios/{id}/check", response_model=Checked)
-async def check_scenario(studio: TheStudio, id: str, draft: Draft) -> Response:
+@router.post("/scenarios/{id}/check", response_model=CheckedScenario)
+async def check_scenario(studio: TheStudio, id: str, draft: UnsavedScenario) -> Response:
     """All its problems, and a drawing of whatever is sound."""
     files, given = _files(studio, id, deleted=True), (draft.text, draft.settings, draft.covering)
     scripts = files.scripts() if draft.unused_scripts else []
@@ -188,7 +190,7 @@ async def check_scenario(studio: TheStudio, id: str, draft: Draft) -> Response:
 
 
 @router.get("/scenarios/{id}/runs")
-def scenario_runs(studio: TheStudio, id: str) -> list[Status]:
+def scenario_runs(studio: TheStudio, id: str) -> list[RunStatus]:
     """The runs that were made from it, here or on the command line. The latest first."""
     made = _test_of_origin(studio, id, studio.workspace.scenario(id))
 
@@ -201,7 +203,7 @@ def scenario_runs(studio: TheStudio, id: str) -> list[Status]:
 
 
 @router.get("/runs/{id}/scenario")
-def run_scenario(studio: TheStudio, id: str) -> Listed | None:
+def run_scenario(studio: TheStudio, id: str) -> ListedScenario | None:
     """The scenario that it was made from. Null if that is not in the workspace."""
     run = open_run(studio.workspace.run(id))
     for scenario, file in studio.workspace.scenarios().items():
@@ -225,9 +227,9 @@ def _said_in(file: Path) -> dict[str, str]:
     return {k: v for k, v in data.items() if isinstance(v, str)} if isinstance(data, dict) else {}
 
 
-def _listed(id: str, file: Path) -> Listed:
+def _listed(id: str, file: Path) -> ListedScenario:
     said = _said_in(file)
-    return Listed(
+    return ListedScenario(
         id=id,
         name=id.removeprefix(EXAMPLE).removeprefix(PROPOSED),
         about=said.get("about"),
@@ -236,14 +238,14 @@ def _listed(id: str, file: Path) -> Listed:
     )
 
 
-def _files(studio: Studio, id: str, deleted: bool = False) -> Files:
+def _files(studio: Studio, id: str, deleted: bool = False) -> WorkspaceFiles:
     workspace = studio.workspace
     file = (deleted and workspace.deleted_scenario(id)) or workspace.scenario(id)
     history = None if id.startswith((EXAMPLE, PROPOSED)) else History(workspace.history(id))
-    return Files(file, file.parent == workspace.root, history)
+    return WorkspaceFiles(file, file.parent == workspace.root, history)
 
 
-def _own_files(studio: Studio, id: str, deleted: bool = False) -> Files:
+def _own_files(studio: Studio, id: str, deleted: bool = False) -> WorkspaceFiles:
     if id.startswith((EXAMPLE, PROPOSED)):
         raise HTTPException(403, "An example or a proposal cannot be changed. Make a copy of it.")
     return _files(studio, id, deleted)

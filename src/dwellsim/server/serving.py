@@ -12,12 +12,12 @@ from threading import Thread
 
 import uvicorn
 
-from dwellsim.errors import InputError
+from dwellsim.core.errors import InputError
+from dwellsim.core.options import Option
 from dwellsim.live.origins import is_loopback
-from dwellsim.options import Option
 from dwellsim.scenario.schema import json_schema
+from dwellsim.server.allowed_hosts import AllowedHosts
 from dwellsim.server.app import make_app
-from dwellsim.server.reach import Reach
 from dwellsim.server.runner import Runner
 from dwellsim.server.studio import Studio
 from dwellsim.server.workspace import Workspace
@@ -30,7 +30,7 @@ def serve(
 ) -> None:
     """Until Ctrl-C."""
     plugins = [plugin.absolute() for plugin in plugins]
-    schema, reach, token = json_schema(plugins), Reach(allow), token_for(host)
+    schema, reach, token = json_schema(plugins), AllowedHosts(allow), token_for(host)
     with _listen(host, port) as listener:
         workspace = Workspace(folder)
         studio = Studio(workspace, Runner(workspace, reach), plugins, schema)

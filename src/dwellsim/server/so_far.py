@@ -10,10 +10,10 @@ from pathlib import Path
 
 import pyarrow as pa
 
+from dwellsim.core.textfiles.drafts import replacing
+from dwellsim.engine.steering import Steering
 from dwellsim.runs import Run, open_run
 from dwellsim.runs.info import check_info
-from dwellsim.runs.steering import Steering
-from dwellsim.textfiles.drafts import replacing
 
 SO_FAR_FILE = ".so-far.json"
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator
 
-from dwellsim.options import Option
+from dwellsim.core.options import Option
 
 #: Of the fields whose label is not just their name. Some are keys of the scenario here.
 _LABELS = {

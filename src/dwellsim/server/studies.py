@@ -10,12 +10,12 @@ from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
 from dwellsim.server import jobs, lanes
-from dwellsim.server.questions import Answer, Question, answered
 from dwellsim.server.runner import Ended
 from dwellsim.server.spelling import spelled
+from dwellsim.server.sql import Answer, Question, answered
 from dwellsim.server.studio import Studio, TheStudio
 from dwellsim.server.study_orders import Asked, ForecastAsked, StudyOrder
-from dwellsim.server.study_states import Note, Study, lacks_findings, live_study, stored_study
+from dwellsim.server.study_states import Study, StudyNote, lacks_findings, live_study, stored_study
 from dwellsim.server.workspace import EXAMPLE
 from dwellsim.study.batch.records import INPUTS
 from dwellsim.study.findings import FINDINGS_FILE, Findings, read_findings
@@ -132,10 +132,10 @@ def _order(studio: Studio, folder: Path, asked: Asked) -> StudyOrder:
 async def _start(studio: Studio, id: str, order: StudyOrder, asked: Asked | None) -> None:
     def ended(cause: str | None, cancelled: bool) -> None:
         with suppress(OSError):
-            Note(asked=asked, cause=cause, ended=not cancelled).write(order.out)
+            StudyNote(asked=asked, cause=cause, ended=not cancelled).write(order.out)
 
     await studio.runner.start_study(id, order.model_dump_json(), ended)
-    Note(asked=asked).write(order.out)
+    StudyNote(asked=asked).write(order.out)
 
 
 async def _described(studio: Studio, id: str, folder: Path) -> Study:

@@ -7,20 +7,20 @@ from typing import Literal
 
 from pydantic import BaseModel, Field, ValidationError
 
-from dwellsim.errors import RunError
+from dwellsim.core.errors import RunError
+from dwellsim.core.textfiles.drafts import replacing
 from dwellsim.examples import SCENARIO_FILE
 from dwellsim.server.spelling import Spelled
 from dwellsim.server.study_orders import Asked, BatchAsked
 from dwellsim.server.workspace import ASKED_FILE
 from dwellsim.study.batch import BATCH_FILE
 from dwellsim.study.batch.folder import failure_file, read_manifest, run_folder
-from dwellsim.study.batch.keeping import is_running
 from dwellsim.study.batch.records import INPUTS
+from dwellsim.study.batch.writer import is_running
 from dwellsim.study.findings import FINDINGS_FILE, read_findings
-from dwellsim.textfiles.drafts import replacing
 
 
-class Note(BaseModel):
+class StudyNote(BaseModel):
     """What the server knows of a study beside its findings."""
 
     asked: Asked | None = None
@@ -28,7 +28,7 @@ class Note(BaseModel):
     ended: bool = False
 
     @classmethod
-    def read(cls, folder: Path) -> "Note":
+    def read(cls, folder: Path) -> "StudyNote":
         try:
             return cls.model_validate_json((folder / ASKED_FILE).read_bytes())
         except (OSError, ValidationError):
@@ -55,12 +55,12 @@ class Study(BaseModel):
 
 def live_study(id: str, folder: Path, share: float | None, doing: str) -> Study:
     update = {"share": share, "doing": doing, "cancellable": True}
-    return _described(id, folder, Note.read(folder)).model_copy(update=update)
+    return _described(id, folder, StudyNote.read(folder)).model_copy(update=update)
 
 
 def stored_study(id: str, folder: Path) -> Study:
     """One that this server is not working on."""
-    note = Note.read(folder)
+    note = StudyNote.read(folder)
     study = _described(id, folder, note)
     cause, answer, cut_short = note.cause, None, note.asked is not None and not note.ended
     study.resumable = cut_short and isinstance(note.asked, BatchAsked)  # it may have no runs yet
@@ -93,7 +93,7 @@ def lacks_findings(folder: Path) -> bool:
     return True
 
 
-def _described(id: str, folder: Path, note: Note) -> Study:
+def _described(id: str, folder: Path, note: StudyNote) -> Study:
     return Study(
         id=id,
         status="live",

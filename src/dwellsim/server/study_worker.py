@@ -6,16 +6,16 @@ from concurrent.futures import Future
 from typing import Any
 
 import dwellsim
-from dwellsim.errors import DwellsimError
-from dwellsim.server.channel import BROKE_OFF, ORDER, Channel
+from dwellsim.core.errors import DwellsimError
+from dwellsim.server.channel import BROKE_OFF, ORDER, WorkerChannel
 from dwellsim.server.study_orders import StudyOrder
 from dwellsim.study.batch.running import resume
 from dwellsim.study.findings import CHECKING
 
 
-class Worker:
+class StudyWorker:
     def __init__(self) -> None:
-        self.channel, self.accepted = Channel(), False
+        self.channel, self.accepted = WorkerChannel(), False
         self.progress: tuple[float | None, str] = None, "starting"
 
     def work(self, line: str) -> None:
@@ -57,5 +57,5 @@ class Worker:
 
 
 if __name__ == "__main__":
-    worker = Worker()
+    worker = StudyWorker()
     worker.channel.serve(worker.work)

@@ -5,25 +5,25 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from dwellsim.errors import DwellsimError, InputError, RunError
+from dwellsim.core.errors import DwellsimError, InputError, RunError
+from dwellsim.core.specs import parse_duration
+from dwellsim.engine.links import recorded_inputs
+from dwellsim.engine.running import ExpectationError, Interrupted, run
 from dwellsim.live.link import Mqtt
 from dwellsim.runs import open_run
-from dwellsim.runs.links import recorded_inputs
-from dwellsim.runs.running import ExpectationError, Interrupted, run
 from dwellsim.scenario import Scenario, load
-from dwellsim.server.channel import BROKE_OFF, ORDER, Channel
-from dwellsim.server.orders import Control, Order
+from dwellsim.server.channel import BROKE_OFF, ORDER, WorkerChannel
+from dwellsim.server.orders import RunControl, RunOrder
 from dwellsim.server.so_far import NotingSteering
-from dwellsim.specs import parse_duration
-from dwellsim.views.camera import Camera
+from dwellsim.server.views.live_frames import LiveFrames
 
 
-class Worker:
+class RunWorker:
     def __init__(self) -> None:
-        self.channel, self.camera, self.started = Channel(), Camera(), False
+        self.channel, self.camera, self.started = WorkerChannel(), LiveFrames(), False
 
     def work(self, line: str) -> None:
-        order = Order.model_validate_json(line)
+        order = RunOrder.model_validate_json(line)
         try:
             self.steering = NotingSteering(order.speed, order.paused, self.camera)
             self.steering.call(self._begun)
@@ -48,7 +48,7 @@ class Worker:
             return steering.call(lambda: self.camera.frame() | self._state())
         if kind == "edit":
             return steering.edit(body)
-        control = Control.model_validate(body)
+        control = RunControl.model_validate(body)
         if "speed" in control.model_fields_set:
             steering.set_speed(control.speed)
         if control.do == "step":
@@ -64,7 +64,7 @@ class Worker:
         return {"live": {"paused": self.steering.paused, "speed": self.steering.speed}}
 
 
-def _loaded(order: Order) -> tuple[Scenario, Path | None]:
+def _loaded(order: RunOrder) -> tuple[Scenario, Path | None]:
     """With the run whose inputs are fed in again, if any."""
     options = order.model_dump(include={"script", "settings", "plugins", "duration"})
     scenario = load(order.scenario, **options)
@@ -81,5 +81,5 @@ def _loaded(order: Order) -> tuple[Scenario, Path | None]:
 
 
 if __name__ == "__main__":
-    worker = Worker()
+    worker = RunWorker()
     worker.channel.serve(worker.work)

@@ -1,5 +1,8 @@
-"""All that a simulator of your own needs. `dwellsim.fire` is written against this alone."""
+"""All that a simulator of your own needs. The fire is written against this alone."""
 
+from dwellsim.core.specs import Duration
+from dwellsim.core.specs.episodes import When
+from dwellsim.core.units import MINUTE, SECOND
 from dwellsim.messages import Command, Reading
 from dwellsim.messages.hazards import Damage, Hazard
 from dwellsim.messages.home import Notice, Signal, Switch
@@ -10,9 +13,6 @@ from dwellsim.simulators.walks import Walk
 from dwellsim.space.places import Place, Places
 from dwellsim.space.site import Site
 from dwellsim.space.whereabouts import Whereabouts
-from dwellsim.specs import Duration
-from dwellsim.specs.episodes import When
-from dwellsim.units import MINUTE, SECOND
 
 __all__ = [
     "MINUTE",

@@ -2,13 +2,13 @@
 
 import numpy as np
 
+from dwellsim.core.units import SECOND
 from dwellsim.messages.air import Switches
 from dwellsim.messages.home import Switch
 from dwellsim.messages.movement import Itineraries, Movement
 from dwellsim.messages.rows import NOTHING
 from dwellsim.space.doors import DoorStates
 from dwellsim.space.site import Site
-from dwellsim.units import SECOND
 
 
 class DoorTracker:

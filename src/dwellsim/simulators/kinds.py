@@ -5,13 +5,13 @@ from typing import Any, NamedTuple
 
 from pydantic import ConfigDict, Field
 
+from dwellsim.core.specs import Spec
+from dwellsim.core.specs.base import words_of
 from dwellsim.messages import Command
 from dwellsim.messages.hazards import Damage, Hazard
 from dwellsim.messages.home import Notice, Signal, Switch
 from dwellsim.simulators.walks import Walk
 from dwellsim.space.site import Site
-from dwellsim.specs import Spec
-from dwellsim.specs.base import words_of
 
 
 class Incident(NamedTuple):

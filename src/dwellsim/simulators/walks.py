@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from dwellsim.core.errors import SimulatorError, quoted, unknown
+from dwellsim.core.units import SECOND
 from dwellsim.devices import Device
-from dwellsim.errors import SimulatorError, quoted, unknown
 from dwellsim.messages.movement import AWAY, SEGMENT, Movement
-from dwellsim.space.frame import OUTSIDE
 from dwellsim.space.site import Site, Spot
-from dwellsim.units import SECOND
+from dwellsim.space.tiles import OUTSIDE
 
 if TYPE_CHECKING:
     from dwellsim.devs.models import Bag
@@ -30,7 +30,7 @@ class Walk(NamedTuple):
     end: int | None = None
 
 
-class Usher(Device):
+class SimulatorWalks(Device):
     """Turns each (simulator, Walk) into Movement. `idle` has the tile of all who may be moved."""
 
     def __init__(self, name: str, site: Site, idle: Mapping[str, int]) -> None:

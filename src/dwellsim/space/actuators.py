@@ -5,12 +5,12 @@ from typing import Literal, NamedTuple, Self
 
 from pydantic import Field, model_validator
 
-from dwellsim.errors import Problems, quoted
+from dwellsim.core.errors import Problems, quoted
+from dwellsim.core.specs import Name, Spec
+from dwellsim.core.specs.calendar import Calendar
+from dwellsim.core.specs.episodes import Installed, offset_of
 from dwellsim.space.layout import NO_ROOM
 from dwellsim.space.plan import Plan
-from dwellsim.specs import Name, Spec
-from dwellsim.specs.calendar import Calendar
-from dwellsim.specs.episodes import Installed, offset_of
 
 _USUAL_W, _USUAL_M3_H = 1_500, 150
 # Typical of a room air conditioner, and of a small ventilation fan.

@@ -5,15 +5,15 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from dwellsim.core.specs.episodes import FOREVER
+from dwellsim.core.units import SECOND
 from dwellsim.messages.air import Switches
 from dwellsim.messages.movement import Segments
 from dwellsim.messages.sharing import shared
-from dwellsim.space.frame import OUTSIDE
 from dwellsim.space.plan import Plan
 from dwellsim.space.raster import crossings
+from dwellsim.space.tiles import OUTSIDE
 from dwellsim.space.whereabouts import tiles_at_ends
-from dwellsim.specs.episodes import FOREVER
-from dwellsim.units import SECOND
 
 Integers = NDArray[np.int64]
 

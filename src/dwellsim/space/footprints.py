@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dwellsim import limits
-from dwellsim.errors import KeyPath, Problems, quoted
-from dwellsim.space.frame import MOVES, OUTSIDE, STRAIGHT, TOUCH_M, Tiles, union
+from dwellsim.core import limits
+from dwellsim.core.errors import KeyPath, Problems, quoted
 from dwellsim.space.layout import NO_ROOM, Layout
 from dwellsim.space.raster import Mask
-from dwellsim.space.spec import Area, Placed
+from dwellsim.space.spec import AreaSpec, Placed
+from dwellsim.space.tiles import MOVES, OUTSIDE, STRAIGHT, TOUCH_M, Tiles, union
 
 
 class Footprint(NamedTuple):
@@ -73,7 +73,7 @@ class Placer:
     def _interact_area(
         self, spec: Placed, floor: int, physical: Tiles, host: Footprint | None
     ) -> tuple[Tiles, bool]:
-        if isinstance(spec.interact, Area):
+        if isinstance(spec.interact, AreaSpec):
             return tiles_of(self.layout, spec.interact, floor), False
         if spec.range is not None:
             return _in_sight(self.layout, physical, spec.range), False
@@ -86,7 +86,7 @@ class Placer:
         return around(self.layout, physical), True
 
 
-def tiles_of(layout: Layout, area: Area, floor: int) -> Tiles:
+def tiles_of(layout: Layout, area: AreaSpec, floor: int) -> Tiles:
     frame, snapper = layout.frame, layout.snapper
     if area.tiles is not None:
         listed: Tiles = frame.index_of(floor, *np.array(area.tiles, np.int64).reshape(-1, 2).T)

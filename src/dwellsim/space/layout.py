@@ -7,14 +7,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dwellsim import limits
-from dwellsim.errors import Problems, quoted
+from dwellsim.core import limits
+from dwellsim.core.errors import Problems, quoted
 from dwellsim.messages.sharing import shared
-from dwellsim.space.frame import STRAIGHT, Frame, Tiles
 from dwellsim.space.openings import Bearings, cut_openings
 from dwellsim.space.raster import Mask, Moves, crossings, moves_between_walls
 from dwellsim.space.snapping import Snapper
 from dwellsim.space.spec import PlanSpec
+from dwellsim.space.tiles import STRAIGHT, TileGrid, Tiles
 from dwellsim.space.walls import Wall, derive_walls, is_mapped
 
 NO_ROOM = -1
@@ -32,7 +32,7 @@ class Flight(NamedTuple):
 @shared
 @dataclass(frozen=True)
 class Layout:
-    frame: Frame
+    frame: TileGrid
     is_floor: Mask
     moves: Moves
     room_of: NDArray[np.int32]
@@ -92,7 +92,7 @@ def lay_out(spec: PlanSpec, problems: Problems) -> Layout | None:
     )
 
 
-def _frame(spec: PlanSpec, maps: list[list[str]], problems: Problems) -> Frame | None:
+def _frame(spec: PlanSpec, maps: list[list[str]], problems: Problems) -> TileGrid | None:
     corners = [
         (room.floor, x / spec.tile, y / spec.tile)
         for room in spec.rooms.values()
@@ -106,7 +106,7 @@ def _frame(spec: PlanSpec, maps: list[list[str]], problems: Problems) -> Frame |
     lowest, left, top = (math.floor(min(c) + 1e-6) for c in zip(*corners, strict=True))
     highest, right, bottom = (math.ceil(max(c) - 1e-6) for c in zip(*corners, strict=True))
     columns, rows = max(right - left, 1), max(bottom - top, 1)
-    frame = Frame(spec.tile, left, top, lowest, columns, rows, highest - lowest + 1)
+    frame = TileGrid(spec.tile, left, top, lowest, columns, rows, highest - lowest + 1)
     if frame.size > limits.TILES:
         problems.add(
             ("plan", "tile"),
@@ -117,7 +117,7 @@ def _frame(spec: PlanSpec, maps: list[list[str]], problems: Problems) -> Frame |
     return frame
 
 
-def _mapped_floor(frame: Frame, maps: list[list[str]], problems: Problems) -> Mask:
+def _mapped_floor(frame: TileGrid, maps: list[list[str]], problems: Problems) -> Mask:
     is_floor = np.zeros(frame.size, np.bool_)
     for floor, lines in enumerate(maps):
         for row, line in enumerate(lines):
@@ -134,7 +134,7 @@ def _mapped_floor(frame: Frame, maps: list[list[str]], problems: Problems) -> Ma
 
 
 def _rooms(
-    spec: PlanSpec, frame: Frame, problems: Problems
+    spec: PlanSpec, frame: TileGrid, problems: Problems
 ) -> tuple[NDArray[np.int32], dict[str, Tiles]]:
     room_of = np.full(frame.size, NO_ROOM, np.int32)
     rooms: dict[str, Tiles] = {}
@@ -150,7 +150,9 @@ def _rooms(
     return room_of, rooms
 
 
-def _doors(frame: Frame, is_floor: Mask, walls: list[Wall], problems: Problems) -> dict[str, Tiles]:
+def _doors(
+    frame: TileGrid, is_floor: Mask, walls: list[Wall], problems: Problems
+) -> dict[str, Tiles]:
     """The tiles on both sides of each door."""
     gaps = [wall for wall in walls if wall.kind == "door"]
     # A move that grazes the doorpost does not count, so the gaps are taken a hair narrower.

@@ -6,9 +6,9 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from dwellsim.errors import Problems, quoted
-from dwellsim.space.frame import TOUCH_M, Numbers, contains
-from dwellsim.space.spec import Door, PlanSpec, Point, Window
+from dwellsim.core.errors import Problems, quoted
+from dwellsim.space.spec import DoorSpec, PlanSpec, Point, WindowSpec
+from dwellsim.space.tiles import TOUCH_M, Numbers, contains
 from dwellsim.space.walls import Wall
 
 _SNAP_M = 0.5  # how far from a wall an opening may be given
@@ -61,7 +61,7 @@ class Bearings(NamedTuple):
         return float(x), float(y)
 
 
-class Threshold(NamedTuple):
+class DoorTiles(NamedTuple):
     """The floor inside a thick wall's doorway, which belongs to no room."""
 
     floor: int
@@ -91,12 +91,12 @@ class _Outlines:
 
 def cut_openings(
     walls: list[Wall], spec: PlanSpec, problems: Problems
-) -> tuple[list[Wall], list[Threshold]]:
+) -> tuple[list[Wall], list[DoorTiles]]:
     """The walls, split so that each door and window is a piece of its own."""
     bearings = Bearings.of(walls)
     cuts: dict[int, list[_Cut]] = defaultdict(list)
     thresholds, outlines = [], _Outlines(spec)
-    openings: list[tuple[Literal["door", "window"], str, Door | Window]] = [
+    openings: list[tuple[Literal["door", "window"], str, DoorSpec | WindowSpec]] = [
         *(("door", name, door) for name, door in spec.doors.items()),
         *(("window", name, window) for name, window in spec.windows.items()),
     ]
@@ -131,7 +131,7 @@ def cut_openings(
             cuts[face].append(cut)
             if kind == "door":
                 far = [bearings.point(face, cut.high), bearings.point(face, cut.low)]
-                thresholds.append(Threshold(opening.floor, [*ends, *far]))
+                thresholds.append(DoorTiles(opening.floor, [*ends, *far]))
 
     pieces = []
     for number, whole in enumerate(walls):

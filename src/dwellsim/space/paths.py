@@ -8,17 +8,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dwellsim.compiled import compiled, inner, uniform
-from dwellsim.space.frame import MOVES, STRAIGHT, Frame
 from dwellsim.space.raster import Mask, Moves
+from dwellsim.space.tiles import MOVES, STRAIGHT, TileGrid
 
 NO_REGION = -1
 _DIAGONAL = math.sqrt(2)
 
 
-class Grid(NamedTuple):
+class PathGrid(NamedTuple):
     """Where people can go. A tile that has moves but is not `free` can only start or end a walk."""
 
-    frame: Frame
+    frame: TileGrid
     moves: Moves
     free: Mask
     room_of: NDArray[np.int32]
@@ -28,7 +28,7 @@ class Grid(NamedTuple):
     flight_tiles: NDArray[np.float64]
 
 
-class Search(NamedTuple):
+class PathSearch(NamedTuple):
     """Working memory, so that a search costs what it visits and not what the plan holds."""
 
     serial: NDArray[np.int64]  # one number, which grows with each search
@@ -38,7 +38,7 @@ class Search(NamedTuple):
     path: NDArray[np.int32]
 
     @classmethod
-    def over(cls, frame: Frame) -> "Search":
+    def over(cls, frame: TileGrid) -> "PathSearch":
         size = frame.size
         serial, mark = np.zeros(1, np.int64), np.zeros(size, np.int64)
         return cls(serial, mark, np.empty(size), np.empty(size, np.int32), np.empty(size, np.int32))
@@ -46,7 +46,7 @@ class Search(NamedTuple):
 
 @compiled
 def find_path(
-    grid: Grid, search: Search, start: int, goal: int, noise: float, key: np.uint64
+    grid: PathGrid, search: PathSearch, start: int, goal: int, noise: float, key: np.uint64
 ) -> int:
     """Put the tiles from `start` to `goal` in `search.path`; return how many, or 0 if cut off.
 
@@ -91,7 +91,7 @@ def find_path(
 
 
 @inner
-def _trace_back(search: Search, start: int, goal: int) -> int:
+def _trace_back(search: PathSearch, start: int, goal: int) -> int:
     count, tile = 1, goal
     while tile != start:
         count, tile = count + 1, search.came_from[tile]
@@ -103,7 +103,7 @@ def _trace_back(search: Search, start: int, goal: int) -> int:
 
 
 @compiled
-def find_regions(grid: Grid) -> NDArray[np.int32]:
+def find_regions(grid: PathGrid) -> NDArray[np.int32]:
     """Number the sets of free tiles that are connected. Straight moves suffice for that."""
     region = np.full(len(grid.free), NO_REGION, np.int32)
     count = 0

@@ -4,12 +4,12 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, WrapValidator
 
-from dwellsim.space.spec import Area, Floor, Point
-from dwellsim.specs import Name
-from dwellsim.specs.base import check_name
+from dwellsim.core.specs import Name
+from dwellsim.core.specs.base import check_name
+from dwellsim.space.spec import AreaSpec, Floor, Point
 
 
-class Patch(Area):
+class Patch(AreaSpec):
     """A part of one floor."""
 
     floor: Floor = 0

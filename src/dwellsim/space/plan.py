@@ -5,14 +5,14 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
-from dwellsim.errors import quoted
+from dwellsim.core.errors import quoted
 from dwellsim.messages.sharing import shared
 from dwellsim.space.fixtures import Fixtures
 from dwellsim.space.footprints import Footprint, around
-from dwellsim.space.frame import STRAIGHT, Tiles, union
 from dwellsim.space.layout import Layout
-from dwellsim.space.paths import NO_REGION, Grid, Search, find_regions
+from dwellsim.space.paths import NO_REGION, PathGrid, PathSearch, find_regions
 from dwellsim.space.raster import Mask, Moves, moves_between_objects
+from dwellsim.space.tiles import STRAIGHT, Tiles, union
 
 _ARM_M = 1.0  # how far someone reaches over furniture
 
@@ -37,7 +37,7 @@ class Plan:
         self.standable &= layout.is_floor
         moves = moves_between_objects(self.frame, layout.moves, free, self.standable)
         self.grid = _grid(layout, moves, free)
-        self.search = Search.over(self.frame)
+        self.search = PathSearch.over(self.frame)
         self.region = find_regions(self.grid)
         # One more entry at the end, where NO_REGION points.
         self._region_size = np.append(np.bincount(self.region[free]), 0)
@@ -137,7 +137,7 @@ class Plan:
         return self.region[np.array([tiles, *beside])]
 
 
-def _grid(layout: Layout, moves: Moves, free: Mask) -> Grid:
+def _grid(layout: Layout, moves: Moves, free: Mask) -> PathGrid:
     frame = layout.frame
     flights = sorted(
         (origin, end, flight.length_m / frame.tile_m)
@@ -146,6 +146,6 @@ def _grid(layout: Layout, moves: Moves, free: Mask) -> Grid:
     )
     origins, ends, lengths = np.array(flights).reshape(-1, 3).T
     first_flight = np.searchsorted(origins, np.arange(frame.size + 1)).astype(np.int32)
-    return Grid(
+    return PathGrid(
         frame, moves, free, layout.room_of, first_flight, ends.astype(np.int64), lengths.copy()
     )

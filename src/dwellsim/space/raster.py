@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dwellsim.space.frame import MOVES, OUTSIDE, STRAIGHT, TOUCH_M, Frame, Tiles
 from dwellsim.space.openings import Bearings
+from dwellsim.space.tiles import MOVES, OUTSIDE, STRAIGHT, TOUCH_M, TileGrid, Tiles
 from dwellsim.space.walls import Wall
 
 Mask = NDArray[np.bool_]
@@ -23,7 +23,7 @@ class Crossing(NamedTuple):
     on_wall: Mask
 
 
-def crossings(frame: Frame, walls: list[Wall]) -> Iterator[Crossing]:
+def crossings(frame: TileGrid, walls: list[Wall]) -> Iterator[Crossing]:
     """Every move between tile centres that touches one of the walls, from one end or both."""
     whole = Bearings.of(walls)
     # Samples a tile apart: a move that touches the wall has an end within a tile of one.
@@ -52,7 +52,7 @@ def crossings(frame: Frame, walls: list[Wall]) -> Iterator[Crossing]:
             yield Crossing(move, tiles[hit], number[hit], on_wall[hit])
 
 
-def moves_between_walls(frame: Frame, floor: Mask, walls: list[Wall]) -> tuple[Mask, Moves]:
+def moves_between_walls(frame: TileGrid, floor: Mask, walls: list[Wall]) -> tuple[Mask, Moves]:
     """The floor less the tiles that stand in a wall, and the moves that the walls allow."""
     floor = floor.copy()
     clear = np.ones((len(MOVES), frame.size), np.bool_)
@@ -70,7 +70,7 @@ def moves_between_walls(frame: Frame, floor: Mask, walls: list[Wall]) -> tuple[M
     return floor, np.packbits(allowed, axis=0, bitorder="little")[0]
 
 
-def moves_between_objects(frame: Frame, moves: Moves, free: Mask, standable: Mask) -> Moves:
+def moves_between_objects(frame: TileGrid, moves: Moves, free: Mask, standable: Mask) -> Moves:
     """What is left of `moves` among objects. One may be brushed past, but not two at once."""
     allowed = [standable & neighbour(frame, standable, move) for move in range(len(MOVES))]
     for move in range(STRAIGHT, len(MOVES)):
@@ -80,7 +80,7 @@ def moves_between_objects(frame: Frame, moves: Moves, free: Mask, standable: Mas
     return left
 
 
-def neighbour(frame: Frame, mask: Mask, move: int) -> Mask:
+def neighbour(frame: TileGrid, mask: Mask, move: int) -> Mask:
     """For each tile, `mask` at the tile one move away; False past the frame's edge."""
     dx, dy = MOVES[move]
     padded = np.pad(mask.reshape(frame.floors, frame.rows, frame.columns), ((0, 0), (1, 1), (1, 1)))

@@ -9,18 +9,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dwellsim.errors import UnknownName, quoted, unknown
-from dwellsim.messages.home import Sensed
+from dwellsim.core.errors import UnknownName, quoted, unknown
+from dwellsim.core.specs.calendar import Calendar
+from dwellsim.core.specs.episodes import offset_of
+from dwellsim.messages.home import SensorInfo
 from dwellsim.messages.sharing import shared
 from dwellsim.space.doors import NO_DOOR, Doorways
 from dwellsim.space.footprints import Footprint, Misplaced, middle, tiles_of
-from dwellsim.space.frame import MOVES, Tiles, union
 from dwellsim.space.places import Patch
 from dwellsim.space.plan import Plan
 from dwellsim.space.spec import Point
+from dwellsim.space.tiles import MOVES, Tiles, union
 from dwellsim.space.whereabouts import Whereabouts, tiles_at_ends
-from dwellsim.specs.calendar import Calendar
-from dwellsim.specs.episodes import offset_of
 
 _FLOOR_M = 15  # the walk to the stairs and back
 
@@ -46,7 +46,7 @@ class Site:
     objects: Mapping[str, Footprint]
     #: Where each sensor is, and what it reports and obeys.
     sensors: Mapping[str, Footprint]
-    sensed: Mapping[str, Sensed]
+    sensed: Mapping[str, SensorInfo]
     #: Everyone by number, as in a Movement: first the residents, then the crowds' members.
     agents: Sequence[str] = ()
     #: Where each radio is, unless it is carried.

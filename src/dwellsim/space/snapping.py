@@ -6,16 +6,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dwellsim.space.frame import TOUCH_M, Frame, Tiles
 from dwellsim.space.openings import Bearings
 from dwellsim.space.raster import Mask
 from dwellsim.space.spec import Point
+from dwellsim.space.tiles import TOUCH_M, TileGrid, Tiles
 
 _REACH = 1.5  # tiles; enough to get out of a corner whose own tile is lost to the walls
 
 
 class Snapper(NamedTuple):
-    frame: Frame
+    frame: TileGrid
     is_floor: Mask
     #: Doors count too, so that what stands by a doorway stays in its room.
     walls: Bearings

@@ -4,10 +4,10 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import BeforeValidator, Field, WrapValidator, model_validator
 
-from dwellsim import limits
-from dwellsim.errors import unknown
-from dwellsim.specs import Name, Spec
-from dwellsim.specs.base import Names, listed
+from dwellsim.core import limits
+from dwellsim.core.errors import unknown
+from dwellsim.core.specs import Name, Spec
+from dwellsim.core.specs.base import Names, listed
 
 Metres = Annotated[float, Field(ge=-100_000, le=100_000)]
 Length = Annotated[float, Field(ge=0.001, le=100_000)]
@@ -57,7 +57,7 @@ class Outlined(Spec):
         return abs(sum(x0 * y1 - x1 * y0 for (x0, y0), (x1, y1) in pairs)) / 2
 
 
-class Area(Outlined):
+class AreaSpec(Outlined):
     """A set of tiles: those whose centre lies inside, or those nearest to a thinner shape."""
 
     ways: ClassVar[tuple[str, ...]] = (*Outlined.ways, "at", "tiles")
@@ -70,13 +70,13 @@ class Area(Outlined):
 
 def _word_or_area(given: Any, _: object) -> object:
     if not isinstance(given, str):
-        return Area.model_validate(given)
+        return AreaSpec.model_validate(given)
     if given not in ("around", "top"):
         raise ValueError(unknown("interact area", given, ["around", "top"]))
     return given
 
 
-class Placed(Area):
+class Placed(AreaSpec):
     """An object or a sensor."""
 
     #: Whether people come to use it, as opposed to merely being seen by it.
@@ -84,12 +84,12 @@ class Placed(Area):
 
     floor: Floor = 0
     walkable: bool = Field(False, description="Whether people may walk through it.")
-    interact: Annotated[Literal["around", "top"] | Area, WrapValidator(_word_or_area)] | None = (
-        Field(
-            None,
-            description="The interact area: `around` it (the default), on `top` of it "
-            "(the default for a bed, sofa or chair, and if it is walkable), or an area.",
-        )
+    interact: (
+        Annotated[Literal["around", "top"] | AreaSpec, WrapValidator(_word_or_area)] | None
+    ) = Field(
+        None,
+        description="The interact area: `around` it (the default), on `top` of it "
+        "(the default for a bed, sofa or chair, and if it is walkable), or an area.",
     )
     range: Annotated[Length, Field(le=100)] | None = Field(
         None, description="In place of `interact`: all tiles in sight within this many metres."
@@ -121,7 +121,7 @@ class ObjectSpec(Placed):
     )
 
 
-class Room(Outlined):
+class RoomSpec(Outlined):
     """A room has a wall along its whole outline, but for doors and `open_to`."""
 
     floor: Floor = 0
@@ -138,7 +138,7 @@ class WallSpec(Spec):
     material: Material = Field("drywall", description="What it is made of.")
 
 
-class Door(Spec):
+class DoorSpec(Spec):
     """A gap in the nearest wall, through which people pass."""
 
     at: Point = Field(description="Its middle, [x, y], within 0.5 m of a wall.")
@@ -155,7 +155,7 @@ class Door(Spec):
     )
 
 
-class Window(Spec):
+class WindowSpec(Spec):
     """A part of the nearest wall. Nobody passes through it."""
 
     at: Point = Field(description="Its middle, [x, y], within 0.5 m of a wall.")
@@ -165,7 +165,7 @@ class Window(Spec):
     open: bool = Field(False, description="Whether it is open at the start.")
 
 
-class Stairs(Spec):
+class StairsSpec(Spec):
     """Joins a tile on one floor to a tile on another, both ways."""
 
     at: Point = Field(description="Where they start on the first of their floors, [x, y].")
@@ -179,7 +179,7 @@ class Stairs(Spec):
     width: float = Field(1.2, ge=0.5, le=2, description="Metres; it limits the flow of a crowd.")
 
 
-class Picture(Spec):
+class PictureSpec(Spec):
     """A picture of the plan, which the studio shows to trace over. A run takes no notice of it."""
 
     file: str = Field(description="A PNG, JPEG or WebP file beside the scenario.")
@@ -208,15 +208,15 @@ class PlanSpec(Spec):
             "map for each floor from 0 up. On a mapped floor, rooms only name areas.",
         )
     )
-    rooms: Annotated[dict[Name, Room], _FEW] = Field({}, description="Rooms by name.")
+    rooms: Annotated[dict[Name, RoomSpec], _FEW] = Field({}, description="Rooms by name.")
     walls: Annotated[list[WallSpec], _FEW] = Field([], description="Further walls.")
-    doors: Annotated[dict[Name, Door], _FEW] = Field({}, description="Doors by name.")
-    windows: Annotated[dict[Name, Window], _FEW] = Field({}, description="Windows by name.")
-    stairs: Annotated[dict[Name, Stairs], _FEW] = Field({}, description="Stairs by name.")
+    doors: Annotated[dict[Name, DoorSpec], _FEW] = Field({}, description="Doors by name.")
+    windows: Annotated[dict[Name, WindowSpec], _FEW] = Field({}, description="Windows by name.")
+    stairs: Annotated[dict[Name, StairsSpec], _FEW] = Field({}, description="Stairs by name.")
     objects: dict[Name, ObjectSpec] = Field(
         {}, max_length=limits.ENTITIES, description="Objects by name."
     )
-    pictures: Annotated[dict[Name, Picture], _FEW] = Field(
+    pictures: Annotated[dict[Name, PictureSpec], _FEW] = Field(
         {}, exclude=True, description="Pictures to trace over, by name."
     )
 

@@ -6,9 +6,9 @@ from collections import defaultdict
 from itertools import pairwise
 from typing import Literal, NamedTuple, get_args
 
-from dwellsim.errors import Problems, quoted
-from dwellsim.space.frame import edges
+from dwellsim.core.errors import Problems, quoted
 from dwellsim.space.spec import Material, PlanSpec, Point
+from dwellsim.space.tiles import edges
 
 
 class Wall(NamedTuple):

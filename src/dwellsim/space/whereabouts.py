@@ -5,20 +5,20 @@ import math
 import numpy as np
 
 from dwellsim.compiled import compiled, inner
-from dwellsim.messages.movement import Entries, Itineraries, Movement, Segments
-from dwellsim.space.frame import OUTSIDE, TOUCH_M, Frame, Tiles
+from dwellsim.messages.movement import Itineraries, Movement, Segments, TileEntries
+from dwellsim.space.tiles import OUTSIDE, TOUCH_M, TileGrid, Tiles
 
 
-def entries_of(segments: Segments, frame: Frame, since: int, until: int) -> Entries:
+def entries_of(segments: Segments, frame: TileGrid, since: int, until: int) -> TileEntries:
     half_way = (segments["start"] + segments["end"]) // 2
     chosen = np.flatnonzero((half_way >= since) & (half_way < until))
     chosen = chosen[np.lexsort((segments["agent"][chosen], half_way[chosen]))]
     _, tile = tiles_at_ends(segments.take(chosen), frame)
-    return Entries(half_way[chosen], segments["agent"][chosen].astype(np.int64), tile)
+    return TileEntries(half_way[chosen], segments["agent"][chosen].astype(np.int64), tile)
 
 
 @compiled
-def tiles_at_ends(segments: Segments, frame: Frame) -> tuple[Tiles, Tiles]:
+def tiles_at_ends(segments: Segments, frame: TileGrid) -> tuple[Tiles, Tiles]:
     """Where each segment starts and where it ends; OUTSIDE for someone who is out."""
     origin, target = np.empty(len(segments), np.int64), np.empty(len(segments), np.int64)
     for number in range(len(segments)):
@@ -29,8 +29,8 @@ def tiles_at_ends(segments: Segments, frame: Frame) -> tuple[Tiles, Tiles]:
 
 
 @inner
-def _tile_under(frame: Frame, floor: int, x: float, y: float) -> int:
-    """As `Frame.under`, for one point inside a compiled loop."""
+def _tile_under(frame: TileGrid, floor: int, x: float, y: float) -> int:
+    """As `TileGrid.under`, for one point inside a compiled loop."""
     column = math.floor((x + TOUCH_M) / frame.tile_m) - frame.left
     row = math.floor((y + TOUCH_M) / frame.tile_m) - frame.top
     level = floor - frame.lowest
@@ -42,7 +42,7 @@ def _tile_under(frame: Frame, floor: int, x: float, y: float) -> int:
 class Whereabouts:
     """Give it each Movement, and `advance` it to learn who went where."""
 
-    def __init__(self, frame: Frame, agents: int) -> None:
+    def __init__(self, frame: TileGrid, agents: int) -> None:
         self.frame, self.itineraries = frame, Itineraries(agents)
         #: Each agent's tile just before `reached`, or OUTSIDE.
         self.tile_of = np.full(agents, OUTSIDE)
@@ -51,11 +51,11 @@ class Whereabouts:
     def add(self, now: int, movement: Movement) -> None:
         self.itineraries.add(now, movement)
 
-    def ahead(self, until: int) -> Entries:
+    def ahead(self, until: int) -> TileEntries:
         """The tiles that will be entered before `until`, unless someone changes their mind."""
         return entries_of(self.itineraries.current(), self.frame, self.reached, until)
 
-    def advance(self, now: int) -> Entries:
+    def advance(self, now: int) -> TileEntries:
         """The tiles that were entered since the last call."""
         entries = self.ahead(now)
         self.tile_of[entries.agent] = entries.tile  # of several for one agent, the last stays

@@ -6,18 +6,18 @@ from typing import Literal
 
 from pydantic import BaseModel, ValidationError
 
-from dwellsim.errors import RunError
+from dwellsim.core.errors import RunError
+from dwellsim.core.textfiles.drafts import replacing
 from dwellsim.export.pages import (
     REPORT_FILE,
-    Block,
-    Caveat,
+    CaveatBlock,
     LeadParagraph,
-    Picture,
-    Table,
+    PageBlock,
+    PictureBlock,
+    TableBlock,
     page_text,
     write_page,
 )
-from dwellsim.textfiles.drafts import replacing
 
 FINDINGS_FILE = "findings.json"
 #: The files of a placement's report have one of these stems, and one of these endings.
@@ -71,8 +71,8 @@ class Findings(BaseModel):
     notes: list[str] = []
     #: What went wrong or is missing. With any, the command exits with 1.
     failures: list[str] = []
-    tables: list[Table] = []
-    pictures: list[Picture] = []
+    tables: list[TableBlock] = []
+    pictures: list[PictureBlock] = []
 
     def write(self, folder: Path) -> None:
         """As data and as a page, in place of earlier ones."""
@@ -87,15 +87,15 @@ class Findings(BaseModel):
     def write_page(self, path: Path) -> None:
         write_page(path, *self._page())
 
-    def _page(self) -> tuple[str, list[Block]]:
-        failures = (Caveat(about=failure) for failure in self.failures)
-        notes = (Block(about=note) for note in self.notes)
-        opening: list[Block] = []
+    def _page(self) -> tuple[str, list[PageBlock]]:
+        failures = (CaveatBlock(about=failure) for failure in self.failures)
+        notes = (PageBlock(about=note) for note in self.notes)
+        opening: list[PageBlock] = []
         if self.verdict:
             answer, *rest = self.verdict.paragraphs()
-            opening = [LeadParagraph(about=answer), *(Block(about=each) for each in rest)]
+            opening = [LeadParagraph(about=answer), *(PageBlock(about=each) for each in rest)]
         details = [*failures, *notes, *self.tables, *self.pictures]
-        heading = [Block(title="Details")] if opening else []
+        heading = [PageBlock(title="Details")] if opening else []
         return f"{self.name}: {self.kind}", [*opening, *heading, *details]
 
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from dwellsim.export.drawing import styled
-from dwellsim.export.job import Job
+from dwellsim.export.job import ExportJob
 from dwellsim.export.pages import REPORT_FILE, write_page
 from dwellsim.export.report import (
     alerts,
@@ -30,6 +30,6 @@ def report(run: Run, out: str | Path | None = None) -> Path:
     path = run.path / REPORT_FILE if out is None else Path(out)
     plan = load_plan(run.path) if run.info.get("building", True) else None
     with connected(run) as database, styled():
-        job = Job(run, database)
+        job = ExportJob(run, database)
         write_page(path, run.name, (block for part in _PARTS for block in part.blocks(job, plan)))
     return path

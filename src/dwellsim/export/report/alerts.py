@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from dwellsim.errors import counted, some
+from dwellsim.core.errors import counted, some
 from dwellsim.export.drawing import ORANGE
-from dwellsim.export.job import Job
-from dwellsim.export.pages import Block, Picture, table
+from dwellsim.export.job import ExportJob
+from dwellsim.export.pages import PageBlock, PictureBlock, table
 from dwellsim.export.plan_picture import plan_figure
 from dwellsim.scenario import Scenario
 from dwellsim.space.site import Spot
@@ -46,10 +46,10 @@ class _Missed(NamedTuple):
     at: Spot
 
 
-def blocks(job: Job, plan: Scenario | None) -> Iterator[Block]:
+def blocks(job: ExportJob, plan: Scenario | None) -> Iterator[PageBlock]:
     for name, alert in job.run.summary.get("alerts", {}).items():
         if alert["raised_s"] is None:
-            yield Block(title=f"Alert: {name}", about="It was never raised.")
+            yield PageBlock(title=f"Alert: {name}", about="It was never raised.")
             continue
         if alert.get("in_turn") or alert.get("times", 1) > 1:
             yield _raisings(job, name)
@@ -58,12 +58,12 @@ def blocks(job: Job, plan: Scenario | None) -> Iterator[Block]:
         cause = f" by {alert['cause']}" if alert["cause"] else ""
         reach = _reach(job, name, alert, raised) if alert["radios"] else "Everyone heard it."
         about = f"Raised after {alert['raised_s']:.1f} s{cause}. {reach}"
-        yield Block(title=f"Alert: {name}", about=about)
+        yield PageBlock(title=f"Alert: {name}", about=about)
         if plan and alert["radios"] and (missed := list(_missed(job, plan, name, alert, raised))):
             yield from _not_reached(missed, plan)
 
 
-def _raisings(job: Job, name: str) -> Block:
+def _raisings(job: ExportJob, name: str) -> PageBlock:
     rows = [
         [when, cause, some(told or ["nobody"], 4), None if wait is None else f"{wait:,.3f} s"]
         for when, cause, told, wait in job.rows(_RAISINGS, name=name)
@@ -72,7 +72,7 @@ def _raisings(job: Job, name: str) -> Block:
     return table(f"Alert: {name}", ["Raised", "By", "Told", "The first after"], rows, about)
 
 
-def _reach(job: Job, name: str, alert: dict[str, Any], raised: float) -> str:
+def _reach(job: ExportJob, name: str, alert: dict[str, Any], raised: float) -> str:
     query = """SELECT count(DISTINCT target) FROM packets
         WHERE payload = $name AND epoch(received) > $due"""
     [(late,)] = job.rows(query, name=name, due=raised + _LATE_S)
@@ -81,7 +81,7 @@ def _reach(job: Job, name: str, alert: dict[str, Any], raised: float) -> str:
 
 
 def _missed(
-    job: Job, plan: Scenario, name: str, alert: dict[str, Any], raised: float
+    job: ExportJob, plan: Scenario, name: str, alert: dict[str, Any], raised: float
 ) -> Iterator[_Missed]:
     people, carriers = set(job.people()), set(alert["unreached"])
     rows = job.database.execute(_UNREACHED, {"raised": raised, "name": name}).fetchall()
@@ -97,7 +97,7 @@ def _missed(
             yield _Missed(person, room, why, news, fate, Spot(*at))
 
 
-def _not_reached(missed: list[_Missed], plan: Scenario) -> Iterator[Block]:
+def _not_reached(missed: list[_Missed], plan: Scenario) -> Iterator[PageBlock]:
     about = (
         f"The {len(missed)} who were inside, and never got it by radio, where they were when it "
         "was raised. Times count from then."
@@ -107,6 +107,6 @@ def _not_reached(missed: list[_Missed], plan: Scenario) -> Iterator[Block]:
     for floor, axes in floors.items():
         x, y = ([each.at[n] for each in missed if each.at.floor == floor] for n in (1, 2))
         axes.plot(x, y, "o", color=ORANGE, markersize=6, markeredgecolor="white")
-    yield Picture.of("Who was not reached", about, figure)
+    yield PictureBlock.of("Who was not reached", about, figure)
     columns = "Person", "Room", "Why", "First news", "Outcome"
     yield table("", columns, [each[:-1] for each in missed[:_MOST_ROWS]])

@@ -7,9 +7,9 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from dwellsim.export.drawing import figure_of, side_legend
-from dwellsim.export.job import Job
+from dwellsim.export.job import ExportJob
 from dwellsim.export.overlays import paint_tiles
-from dwellsim.export.pages import Block, Picture, table
+from dwellsim.export.pages import PageBlock, PictureBlock, table
 from dwellsim.export.plan_picture import plan_figure
 from dwellsim.export.report.timeline import time_axis
 from dwellsim.scenario import Scenario
@@ -17,7 +17,7 @@ from dwellsim.scenario import Scenario
 _POINTS, _MOST_ACTIVITIES = 500, 10
 
 
-def blocks(job: Job, plan: Scenario | None) -> Iterator[Block]:
+def blocks(job: ExportJob, plan: Scenario | None) -> Iterator[PageBlock]:
     if not (crowds := job.run.summary.get("crowds")):
         return
     rows = [
@@ -34,13 +34,13 @@ def blocks(job: Job, plan: Scenario | None) -> Iterator[Block]:
     columns = "Crowd", "People", "Left", "The last after", "Overcome", "Ways out"
     yield table("Crowds", columns, rows)
     if figure := _doings_chart(job):
-        yield Picture.of("", "Those who were inside, by what they were doing.", figure)
+        yield PictureBlock.of("", "Those who were inside, by what they were doing.", figure)
     if plan and (figure := _density_chart(job, plan)):
         about = "The mean density over the run. It is high where people stood or queued."
-        yield Picture.of("", about, figure)
+        yield PictureBlock.of("", about, figure)
 
 
-def _not_residents(job: Job) -> str:
+def _not_residents(job: ExportJob) -> str:
     """Adds a table of those who are in no crowd, and gives SQL that leaves them out."""
     others = [*job.run.summary.get("people", ()), *job.run.info.get("drones", ())]
     job.database.execute(
@@ -49,7 +49,7 @@ def _not_residents(job: Job) -> str:
     return "agent NOT IN (FROM others)"
 
 
-def _density_chart(job: Job, scenario: Scenario) -> Figure | None:
+def _density_chart(job: ExportJob, scenario: Scenario) -> Figure | None:
     """The share of the run for which each tile was taken. It is high where people queued."""
     frame, seconds = scenario.plan.frame, max(job.run.summary["simulated_s"], 1)
     on_a_second = f"(epoch_us(time) - {round(job.run.start.timestamp() * 1e6)}) % 1000000 = 0"
@@ -67,7 +67,7 @@ def _density_chart(job: Job, scenario: Scenario) -> Figure | None:
     return figure
 
 
-def _doings_chart(job: Job) -> Figure | None:
+def _doings_chart(job: ExportJob) -> Figure | None:
     """How many were inside, stacked by what they were doing."""
     start, length = job.run.start.timestamp(), max(job.run.summary["simulated_s"], 1e-6)
     query = f"""SELECT activity, ceil((epoch(time) - {start}) / {length} * {_POINTS})::INT,

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from typing import Any
 
-from dwellsim.export.job import Job
-from dwellsim.export.pages import Block, table
+from dwellsim.core.specs import format_duration
+from dwellsim.core.units import SECOND
+from dwellsim.export.job import ExportJob
+from dwellsim.export.pages import PageBlock, table
 from dwellsim.messages.home import HELPED_UP
 from dwellsim.scenario import Scenario
-from dwellsim.specs import format_duration
-from dwellsim.units import SECOND
 
 _MOST = 100
 _BESIDE_TILES = 1.5  # takes in the eight tiles around one
@@ -56,7 +56,7 @@ ORDER BY fell, who"""
 _STEPS = {"Sensed by": "nothing", "Alert": "none", "Told": "nobody", "Came": "nobody"}
 
 
-def blocks(job: Job, plan: Scenario | None) -> Iterator[Block]:
+def blocks(job: ExportJob, plan: Scenario | None) -> Iterator[PageBlock]:
     if plan is None or not list(job.rows("SELECT 1 FROM incidents WHERE kind = 'fall' LIMIT 1")):
         return
     near = (_BESIDE_TILES * plan.plan.frame.tile_m) ** 2

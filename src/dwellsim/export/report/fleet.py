@@ -7,33 +7,33 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
+from dwellsim.core.units import SECOND
 from dwellsim.export.drawing import figure_of, panels, side_legend
-from dwellsim.export.job import Job
-from dwellsim.export.pages import Block, Counts, Picture, table
+from dwellsim.export.job import ExportJob
+from dwellsim.export.pages import CountsBlock, PageBlock, PictureBlock, table
 from dwellsim.export.report.timeline import BINS, bin_of, time_axis
 from dwellsim.retrieval.tree import size_of
 from dwellsim.scenario import Scenario
-from dwellsim.units import SECOND
 
 _MOST_SIZED = 50_000  # entities
 _BINS_JOINED = 5
 _LEVELS = "zones", "spaces", "subspaces", "things", "sensors"
 
 
-def blocks(job: Job, plan: Scenario | None) -> Iterator[Block]:
+def blocks(job: ExportJob, plan: Scenario | None) -> Iterator[PageBlock]:
     if not (fleet := job.run.summary.get("fleet")):
         return
-    yield Counts(title="Fleet", counts={level: fleet[level] for level in _LEVELS})
+    yield CountsBlock(title="Fleet", counts={level: fleet[level] for level in _LEVELS})
     events = {f"Events: {name}": count for name, count in fleet["events"].items() if count}
     yield table("", ["Figure", "Value"], (_figures(job) | events).items())
     if figure := _map_chart(job):
         about = "A map of the subspaces that things have been in, by what they held on average."
-        yield Picture.of("Map", about, figure)
+        yield PictureBlock.of("Map", about, figure)
     if figure := _events_chart(job):
-        yield Picture.of("Events over time", "", figure)
+        yield PictureBlock.of("Events over time", "", figure)
 
 
-def _map_chart(job: Job) -> Figure | None:
+def _map_chart(job: ExportJob) -> Figure | None:
     """The subspaces that things have been in, by how many they held on average."""
     end, seconds = job.run.end.timestamp(), max(job.run.summary["simulated_s"], 1e-6)
     query = f"""SELECT longitude, latitude, seats, sum(({end} - epoch(time) + 1e-6)
@@ -56,7 +56,7 @@ def _map_chart(job: Job) -> Figure | None:
     return figure
 
 
-def _events_chart(job: Job) -> Figure | None:
+def _events_chart(job: ExportJob) -> Figure | None:
     """Events a second, of things and of sensors."""
     nth = f"{bin_of(job)} // {_BINS_JOINED}"
     query = f"""SELECT sensor IS NOT NULL, event, {nth}, count(*) FROM things
@@ -81,7 +81,7 @@ def _events_chart(job: Job) -> Figure | None:
     return figure
 
 
-def _figures(job: Job) -> dict[str, Any]:
+def _figures(job: ExportJob) -> dict[str, Any]:
     """Those of table V in the paper on WoTSim, and what the run cost."""
     run, summary = job.run, job.run.summary
     seconds, found = max(summary["simulated_s"], 1e-6), {}

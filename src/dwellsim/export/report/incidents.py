@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator
 
-from dwellsim.export.job import Job
-from dwellsim.export.pages import Block, table
+from dwellsim.core.specs import format_duration
+from dwellsim.core.units import SECOND
+from dwellsim.export.job import ExportJob
+from dwellsim.export.pages import PageBlock, table
 from dwellsim.scenario import Scenario
-from dwellsim.specs import format_duration
-from dwellsim.units import SECOND
 
 _MOST = 300
 
 
-def blocks(job: Job, plan: Scenario | None) -> Iterator[Block]:
+def blocks(job: ExportJob, plan: Scenario | None) -> Iterator[PageBlock]:
     query = f"""SELECT strftime(start_time, '%a %Y-%m-%d %H:%M:%S'), kind, subject,
         round(epoch(end_time) - epoch(start_time))::BIGINT, detail FROM incidents
         ORDER BY start_time, subject LIMIT {_MOST}"""
@@ -20,7 +20,7 @@ def blocks(job: Job, plan: Scenario | None) -> Iterator[Block]:
         about = f"The first {_MOST}." if job.run.summary["rows"]["incidents"] > _MOST else ""
         yield table("Incidents", ["Start", "Kind", "Subject", "Lasts", "Detail"], rows, about)
     elif "logs" in job.run.info:
-        yield Block(title="Incidents", about="A log does not record any.")
+        yield PageBlock(title="Incidents", about="A log does not record any.")
     else:
         beyond = ", beyond the events of the fleet" if "fleet" in job.run.summary else ""
-        yield Block(title="Incidents", about=f"No faults, anomalies, alerts or drift{beyond}.")
+        yield PageBlock(title="Incidents", about=f"No faults, anomalies, alerts or drift{beyond}.")

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from typing import Any
 
-from dwellsim.export.job import Job
-from dwellsim.export.pages import Block, Caveat, Counts, table
+from dwellsim.export.job import ExportJob
+from dwellsim.export.pages import CaveatBlock, CountsBlock, PageBlock, table
 from dwellsim.scenario import Scenario
 
 
-def blocks(job: Job, plan: Scenario | None) -> Iterator[Block]:
+def blocks(job: ExportJob, plan: Scenario | None) -> Iterator[PageBlock]:
     run, summary = job.run, job.run.summary
     period = f"{run.start:%Y-%m-%d %H:%M} to {run.end:%Y-%m-%d %H:%M}, {run.timezone}."
     if logs := run.info.get("logs"):
@@ -17,10 +17,10 @@ def blocks(job: Job, plan: Scenario | None) -> Iterator[Block]:
         origin = f"Seed {run.seed}. Logged by deployed nodes."
     else:
         origin = f"Seed {run.seed}. Simulated data, labelled by the model."
-    yield Block(about=f"{period} {origin}")
+    yield PageBlock(about=f"{period} {origin}")
     for note in filter(None, [*summary.get("notes", ()), run.caveat()]):
-        yield Caveat(about=note)
-    yield Counts(counts={name: count for name, count in _counts(job).items() if count})
+        yield CaveatBlock(about=note)
+    yield CountsBlock(counts={name: count for name, count in _counts(job).items() if count})
     if verdicts := summary.get("expectations"):
         rows = [
             [name, each["wanted"], each["checked"], each["missed"], _verdict(each)]
@@ -29,7 +29,7 @@ def blocks(job: Job, plan: Scenario | None) -> Iterator[Block]:
         yield table("Expectations", ["Name", "Wants", "Checks", "Missed", "Verdict"], rows)
 
 
-def _counts(job: Job) -> dict[str, int]:
+def _counts(job: ExportJob) -> dict[str, int]:
     summary, rows = job.run.summary, job.run.summary.get("rows", {})
     return {
         "people": len(job.people()),

@@ -10,9 +10,9 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
 from dwellsim.export.drawing import COLOURS, figure_of, legend, many_colours
-from dwellsim.export.job import Job
+from dwellsim.export.job import ExportJob
 from dwellsim.export.overlays import paint_tiles
-from dwellsim.export.pages import Block, Picture
+from dwellsim.export.pages import PageBlock, PictureBlock
 from dwellsim.export.plan_picture import plan_figure
 from dwellsim.scenario import Scenario
 
@@ -25,7 +25,7 @@ _LEGS = """(SELECT *, lead(x) OVER own AS next_x, lead(y) OVER own AS next_y,
     WINDOW own AS (PARTITION BY agent ORDER BY time))"""
 
 
-def blocks(job: Job, plan: Scenario | None) -> Iterator[Block]:
+def blocks(job: ExportJob, plan: Scenario | None) -> Iterator[PageBlock]:
     people, is_log = job.run.summary.get("people"), "logs" in job.run.info
     if not people:
         return
@@ -35,20 +35,20 @@ def blocks(job: Job, plan: Scenario | None) -> Iterator[Block]:
         )
         if len(people) > _MOST_PEOPLE:
             about += f" Walks and activities are shown for the first {_MOST_PEOPLE} people."
-        yield Picture.of("Where people were", about, _plan_chart(job, plan))
+        yield PictureBlock.of("Where people were", about, _plan_chart(job, plan))
     if figure := _activity_chart(job):
         what = "As the log labels them" if is_log else "The outermost activity, and any anomaly"
-        yield Picture.of("Activities by day", f"{what}, by the local clock.", figure)
+        yield PictureBlock.of("Activities by day", f"{what}, by the local clock.", figure)
     else:
         about = "This run has none. Give people a routine, or put activity blocks in their scripts."
-        yield Block(title="Activities by day", about=about)
+        yield PageBlock(title="Activities by day", about=about)
 
 
-def _people(job: Job) -> list[str]:
+def _people(job: ExportJob) -> list[str]:
     return list(job.run.summary.get("people", ()))[:_MOST_PEOPLE]
 
 
-def _plan_chart(job: Job, scenario: Scenario) -> Figure:
+def _plan_chart(job: ExportJob, scenario: Scenario) -> Figure:
     """The first paths of each person, over the time that was spent on each tile."""
     figure, floors = plan_figure(scenario, plain=True)
     frame, legs = scenario.plan.frame, _LEGS.format(end=job.run.end.timestamp())
@@ -77,7 +77,7 @@ def _plan_chart(job: Job, scenario: Scenario) -> Figure:
     return figure
 
 
-def _activity_chart(job: Job) -> Figure | None:
+def _activity_chart(job: ExportJob) -> Figure | None:
     """A line for each day, by the local clock, for each person."""
     rows = list(
         job.rows(f"""SELECT agent, activity, epoch(start_time::TIMESTAMP) / 86400,

@@ -6,36 +6,36 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
+from dwellsim.export.coverage import empty_air, strongest
 from dwellsim.export.drawing import ORANGE, panels, side_legend
-from dwellsim.export.job import Job
+from dwellsim.export.job import ExportJob
 from dwellsim.export.overlays import paint_signal
-from dwellsim.export.pages import Block, Picture, table
+from dwellsim.export.pages import PageBlock, PictureBlock, table
 from dwellsim.export.plan_picture import plan_figure
 from dwellsim.export.report.timeline import BINS, bin_of, time_axis
 from dwellsim.scenario import Scenario
 from dwellsim.space.site import Spot
-from dwellsim.views.coverage import empty_air, strongest
 
 _MOST_HUBS, _MOST_CELLS = 200, 300_000
 _MOST_ROWS, _WORST, _BINS_JOINED = 200, 10, 10
 
 
-def blocks(job: Job, plan: Scenario | None) -> Iterator[Block]:
+def blocks(job: ExportJob, plan: Scenario | None) -> Iterator[PageBlock]:
     if not (radios := job.run.summary.get("radios")):
         return
     stations = [_row(name, radio) for name, radio in radios.items() if not radio["hub"]]
     columns = ["Stations", "Type", "Count", "Packets", "Received", "Mean delay"]
     yield table("Radio", [*columns, "Disconnections", "Lowest battery"], stations[:_MOST_ROWS])
     if worst := [f"{name} ({lost} of {sent})" for name, sent, lost in _worst_senders(job)]:
-        yield Block(about=f"The senders that lost most: {', '.join(worst)}.")
+        yield PageBlock(about=f"The senders that lost most: {', '.join(worst)}.")
     if figure := _delivery_chart(job):
-        yield Picture.of("", "Delivery and connections over time.", figure)
+        yield PictureBlock.of("", "Delivery and connections over time.", figure)
     about = (
         "The mean signal of the strongest fixed hub that worked at the end, without shadowing "
         "and fading. The dark line is the sensitivity."
     )
     for kind, figure in _coverage_charts(job, plan) if plan else ():
-        yield Picture.of(f"Coverage of {kind}", about, figure)
+        yield PictureBlock.of(f"Coverage of {kind}", about, figure)
 
 
 def _row(name: str, radio: dict[str, Any]) -> list[object]:
@@ -52,7 +52,7 @@ def _row(name: str, radio: dict[str, Any]) -> list[object]:
     ]
 
 
-def _coverage_charts(job: Job, scenario: Scenario) -> Iterator[tuple[str, Figure]]:
+def _coverage_charts(job: ExportJob, scenario: Scenario) -> Iterator[tuple[str, Figure]]:
     fixed, air = job.run.info.get("radios", {}), empty_air(scenario)
     query = f"""SELECT subject FROM incidents WHERE kind IN ('outage', 'destroyed', 'flat_battery')
         AND epoch(end_time) >= {job.run.end.timestamp() - 1e-3}"""
@@ -80,7 +80,7 @@ def _mark(axes: Any, name: str, radio: dict[str, Any], off: bool) -> None:
         axes.annotate(text, (x, y), (8, 0), textcoords="offset points", va="center", weight="bold")
 
 
-def _delivery_chart(job: Job) -> Figure | None:
+def _delivery_chart(job: ExportJob) -> Figure | None:
     """The share of packets that arrived, and the stations that were connected, over time."""
     shares = list(
         job.rows(f"""SELECT {bin_of(job)} // {_BINS_JOINED}, avg((received IS NOT NULL)::INT)
@@ -110,7 +110,7 @@ def _delivery_chart(job: Job) -> Figure | None:
     return figure
 
 
-def _worst_senders(job: Job) -> list[tuple[Any, ...]]:
+def _worst_senders(job: ExportJob) -> list[tuple[Any, ...]]:
     """(radio, sent, lost), of those that lost most."""
     hubs = [name for name, radio in job.run.summary.get("radios", {}).items() if radio["hub"]]
     query = f"""SELECT source, count(*), count(*) - count(received) AS lost FROM packets

@@ -8,43 +8,43 @@ import numpy as np
 from matplotlib.colors import ListedColormap, LogNorm
 from matplotlib.figure import Figure
 
+from dwellsim.core.textfiles import read_text
 from dwellsim.examples import SCENARIO_FILE
 from dwellsim.export.drawing import figure_of, panels, side_legend
-from dwellsim.export.job import Job
+from dwellsim.export.job import ExportJob
 from dwellsim.export.overlays import paint_tiles
-from dwellsim.export.pages import Block, Picture
+from dwellsim.export.pages import PageBlock, PictureBlock
 from dwellsim.export.plan_picture import plan_figure
 from dwellsim.export.report.timeline import BINS, bin_of, time_axis
 from dwellsim.runs.states import NUMBER_SQL
 from dwellsim.scenario import Scenario
 from dwellsim.scenario.loading import load_draft
-from dwellsim.textfiles import read_text
 
 _MOST_SENSORS, _MOST_CURVES = 120, 10
 _CURVES = {"temperature": "°C", "humidity": "%", "co2": "ppm", "illuminance": "lx"}
 
 
-def blocks(job: Job, plan: Scenario | None) -> Iterator[Block]:
+def blocks(job: ExportJob, plan: Scenario | None) -> Iterator[PageBlock]:
     if not (sensors := job.run.info["sensors"]):
         return
     if plan and "logs" in job.run.info:
         about = "Each tile has the ON events of the busiest motion sensor that sees it."
-        yield Picture.of("Where motion was sensed", about, _sensed_chart(job))
+        yield PictureBlock.of("Where motion was sensed", about, _sensed_chart(job))
     if figure := _raster_chart(job):
         about = "Readings in each thousandth of the run."
         about += f" At most {_MOST_SENSORS} sensors are shown." * (len(sensors) > _MOST_SENSORS)
-        yield Picture.of("Sensor events", about, figure)
+        yield PictureBlock.of("Sensor events", about, figure)
     else:
-        yield Block(title="Sensor events", about="No sensor reported an event.")
+        yield PageBlock(title="Sensor events", about="No sensor reported an event.")
     if figure := _climate_chart(job):
         about = (
             "As the sensors reported it, faults included; the mean in each thousandth of the run, "
             f"for up to {_MOST_CURVES} sensors of a kind."
         )
-        yield Picture.of("Climate", about, figure)
+        yield PictureBlock.of("Climate", about, figure)
 
 
-def _sensed_chart(job: Job) -> Figure:
+def _sensed_chart(job: ExportJob) -> Figure:
     """A real log has no positions to draw."""
     file = job.run.path / SCENARIO_FILE
     scenario, _ = load_draft(file, read_text(file))  # less the sensors that need a plug-in
@@ -60,7 +60,7 @@ def _sensed_chart(job: Job) -> Figure:
     return figure
 
 
-def _raster_chart(job: Job) -> Figure | None:
+def _raster_chart(job: ExportJob) -> Figure | None:
     """When each sensor reported. Those of the air, which report all the time, are left out."""
     sensors = [
         name for name, about in job.run.info["sensors"].items() if about["type"] not in _CURVES
@@ -88,7 +88,7 @@ def _raster_chart(job: Job) -> Figure | None:
     return figure
 
 
-def _climate_chart(job: Job) -> Figure | None:
+def _climate_chart(job: ExportJob) -> Figure | None:
     """A panel for each quantity, with a curve for each sensor."""
     curves: dict[str, dict[str, list[tuple[float, float]]]] = {}
     query = f"""SELECT property, sensor, {bin_of(job)} AS nth, avg(value),

@@ -7,8 +7,8 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from dwellsim.export.drawing import figure_of, panels, side_legend
-from dwellsim.export.job import Job
-from dwellsim.export.pages import Block, Picture
+from dwellsim.export.job import ExportJob
+from dwellsim.export.pages import PageBlock, PictureBlock
 from dwellsim.export.report.timeline import bin_of, time_axis
 from dwellsim.runs.states import NUMBER_SQL
 from dwellsim.scenario import Scenario
@@ -21,22 +21,22 @@ _SHOWN = """port NOT IN ('low', 'high', 'fused', 'estimate')
 _OWN_NAME = "CASE WHEN node IS NULL THEN model ELSE model[length(node) + 2:] END"
 
 
-def blocks(job: Job, plan: Scenario | None) -> Iterator[Block]:
+def blocks(job: ExportJob, plan: Scenario | None) -> Iterator[PageBlock]:
     if figure := _rounds_chart(job):
         about = (
             "Each node starts a poll with what its own sensors say. "
             f"The first polls, for up to {_MOST_CURVES} nodes."
         )
-        yield Picture.of("Agreement, round by round", about, figure)
+        yield PictureBlock.of("Agreement, round by round", about, figure)
     if figure := _signals_chart(job):
         about = (
             "What models output and actuators did; a value is drawn as holding until the next, "
             f"and ON as 1. Up to {_MOST_PANELS} panels of {_MOST_CURVES} nodes."
         )
-        yield Picture.of("Signals", about, figure)
+        yield PictureBlock.of("Signals", about, figure)
 
 
-def _signals_chart(job: Job) -> Figure | None:
+def _signals_chart(job: ExportJob) -> Figure | None:
     """A panel for each model's name and port, with a curve for each node that has it."""
     query = f"""WITH points AS (SELECT {_OWN_NAME} AS name, port, node, time, {NUMBER_SQL} AS number
             FROM signals WHERE {_SHOWN} AND number IS NOT NULL),
@@ -66,7 +66,7 @@ def _signals_chart(job: Job) -> Figure | None:
     return figure
 
 
-def _rounds_chart(job: Job) -> Figure | None:
+def _rounds_chart(job: ExportJob) -> Figure | None:
     """A panel for each of the first polls: what each node held as each round began."""
     query = f"""WITH marked AS (SELECT {_OWN_NAME} AS name, node, port, time, value,
             count(*) FILTER (port != 'estimate') OVER (PARTITION BY model

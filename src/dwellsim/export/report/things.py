@@ -7,10 +7,10 @@ from typing import NamedTuple
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
-from dwellsim.errors import some
+from dwellsim.core.errors import some
 from dwellsim.export.drawing import figure_of, legend, many_colours
-from dwellsim.export.job import Job
-from dwellsim.export.pages import Block, Picture, table
+from dwellsim.export.job import ExportJob
+from dwellsim.export.pages import PageBlock, PictureBlock, table
 from dwellsim.export.report.timeline import time_axis
 from dwellsim.scenario import Scenario
 
@@ -21,7 +21,7 @@ _SPELLS = """SELECT thing, space, via, event, epoch(time) / 86400,
     WHERE thing IN (SELECT unnest($names)) AND sensor IS NULL ORDER BY time, nth"""
 
 
-class _Spell(NamedTuple):
+class _ItemStay(NamedTuple):
     """From one event of a thing to its next. Times are in days."""
 
     room: str
@@ -31,31 +31,31 @@ class _Spell(NamedTuple):
     end: float
 
 
-def blocks(job: Job, plan: Scenario | None) -> Iterator[Block]:
-    names, spells = job.run.info.get("things", []), dict[str, list[_Spell]]()
+def blocks(job: ExportJob, plan: Scenario | None) -> Iterator[PageBlock]:
+    names, spells = job.run.info.get("things", []), dict[str, list[_ItemStay]]()
     if not names:
         return
     for thing, *spell in job.rows(_SPELLS, names=names[:_MOST], end=job.run.end.timestamp()):
-        spells.setdefault(thing, []).append(_Spell(*spell))
+        spells.setdefault(thing, []).append(_ItemStay(*spell))
     if spells:
         columns = "Thing", "Times taken", "By", "Lay longest in", "At the end"
         about = f"The first {_MOST}." if len(names) > _MOST else ""
         yield table(
             "Things", columns, [[name, *_cells(own)] for name, own in spells.items()], about
         )
-        yield Picture.of(
+        yield PictureBlock.of(
             "", "The room that each lay in, and when it was carried.", _chart(job, spells)
         )
 
 
-def _cells(spells: list[_Spell]) -> list[object]:
+def _cells(spells: list[_ItemStay]) -> list[object]:
     takers = Counter(spell.carrier for spell in spells if spell.event == "departure")
     by, last = [f"{who} {count}" for who, count in takers.most_common()], spells[-1]
     end = f"with {last.carrier}" if last.carrier else f"in {last.room}"
     return [takers.total(), some(by, 4), _rooms(spells)[0], end]
 
 
-def _rooms(spells: list[_Spell]) -> list[str]:
+def _rooms(spells: list[_ItemStay]) -> list[str]:
     """Those in which they lay, the longest first."""
     days: dict[str, float] = {}
     for room, carrier, _, start, end in spells:
@@ -64,7 +64,7 @@ def _rooms(spells: list[_Spell]) -> list[str]:
     return sorted(days, key=lambda room: -days[room])
 
 
-def _chart(job: Job, spells: dict[str, list[_Spell]]) -> Figure:
+def _chart(job: ExportJob, spells: dict[str, list[_ItemStay]]) -> Figure:
     colours = many_colours(_rooms([spell for own in spells.values() for spell in own]))
     figure = figure_of(1.3 + 0.4 * len(spells))
     axes = figure.subplots()

@@ -1,9 +1,9 @@
 """Keeps a board on its broker. As the wall of a paced clock, it listens whenever it would sleep."""
 
-from dwellsim.devs.clocks import Wall
+from dwellsim.core.units import SECOND
+from dwellsim.devs.clocks import WallClock
 from dwellsim.live.board.transport import KEEP_ALIVE_S, Closed, Transport
 from dwellsim.messages.mqtt import Publish, Subscribe
-from dwellsim.units import SECOND
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,7 +14,7 @@ _AT_ONCE = 4  # packets
 _LONGEST_PAUSE = 16 * SECOND
 
 
-class Uplink(Wall):
+class Uplink(WallClock):
     """The node's connection. While it is down the node goes on, and what it publishes is lost.
 
     The latest payload on each of the topics in `repeated` is sent again when it is back, and when a

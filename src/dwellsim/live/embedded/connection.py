@@ -8,7 +8,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import cast
 
-from dwellsim.errors import quoted
+from dwellsim.core.errors import quoted
 from dwellsim.live.embedded import packets
 from dwellsim.live.embedded.packets import ConnectRequest
 from dwellsim.live.embedded.router import MessageRouter

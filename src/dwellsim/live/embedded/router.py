@@ -4,7 +4,7 @@ import asyncio
 import time
 from dataclasses import dataclass
 
-from dwellsim.errors import quoted
+from dwellsim.core.errors import quoted
 from dwellsim.live.embedded.packets import (
     NEVER,
     ApplicationMessage,

@@ -9,10 +9,10 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
 from contextlib import contextmanager
 
-from dwellsim.errors import InputError
+from dwellsim.core.errors import InputError
+from dwellsim.core.options import Option
 from dwellsim.live.embedded.connection import ClientConnection
 from dwellsim.live.embedded.router import BrokerLimits, MessageRouter
-from dwellsim.options import Option
 
 HOST = "127.0.0.1"
 _CHECK_EVERY_S = 0.25

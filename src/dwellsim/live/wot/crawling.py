@@ -9,7 +9,7 @@ from typing import Annotated
 from fastapi import APIRouter, HTTPException, Query, Request, Response
 from lxml import etree
 
-from dwellsim.live.wot.view import View
+from dwellsim.live.wot.view import LiveWeb
 from dwellsim.retrieval.documents import SCHEMAS, render, side_by_side
 from dwellsim.retrieval.markup import Element, add, stamp
 from dwellsim.retrieval.web import Entity
@@ -18,7 +18,7 @@ _SITEMAP, _ATOM = "http://www.sitemaps.org/schemas/sitemap/0.9", "http://www.w3.
 _URLS_IN_A_SITEMAP, _ENTRIES_IN_A_FEED = 50_000, 1_000
 
 
-def existing(view: View, id: str) -> Entity:
+def existing(view: LiveWeb, id: str) -> Entity:
     entity = view.web.entities.get(id)
     if entity is None or not entity.exists:
         was = entity and any(each.state == "retired" for each in (entity, *entity.ancestors()))
@@ -28,14 +28,14 @@ def existing(view: View, id: str) -> Entity:
     return entity
 
 
-def reachable(view: View, id: str) -> Entity:
+def reachable(view: LiveWeb, id: str) -> Entity:
     entity = existing(view, id)
     if entity.offline:
         raise HTTPException(503, "It is offline.", {"Retry-After": "60"})
     return entity
 
 
-def routes(view: View) -> APIRouter:
+def routes(view: LiveWeb) -> APIRouter:
     router = APIRouter()
     get = ["GET", "HEAD"]
 

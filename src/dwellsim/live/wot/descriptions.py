@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 from urllib.parse import quote
 
-from dwellsim.live.wot.view import Action
+from dwellsim.live.wot.view import WebAction
 from dwellsim.retrieval.web import Entity
 
 # Clients that know only version 1.0 look for its context first.
@@ -62,7 +62,7 @@ def _schema_of(sensor: Entity) -> Json:
     return schema | {key: text for key, text in about.items() if text}
 
 
-def describe(entity: Entity, actions: Mapping[str, Action], base: str) -> Json:
+def describe(entity: Entity, actions: Mapping[str, WebAction], base: str) -> Json:
     home = f"{base}things/{entity.id}"
     schemas = _own_schemas(entity) | {name: _schema_of(s) for name, s in sensors_of(entity).items()}
     properties = {}

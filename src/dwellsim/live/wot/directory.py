@@ -6,14 +6,14 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, HTTPException, Query, Request, Response
 from fastapi.responses import JSONResponse
 
-from dwellsim import limits
+from dwellsim.core import limits
 from dwellsim.live.wot import descriptions
 from dwellsim.live.wot.crawling import existing
-from dwellsim.live.wot.view import View
+from dwellsim.live.wot.view import LiveWeb
 from dwellsim.retrieval.web import Entity
 
 
-def routes(view: View) -> APIRouter:
+def routes(view: LiveWeb) -> APIRouter:
     router = APIRouter()
     get = ["GET", "HEAD"]
 

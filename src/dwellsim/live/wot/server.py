@@ -13,11 +13,11 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
-from dwellsim.errors import InputError
+from dwellsim.core.errors import InputError
+from dwellsim.core.options import Option
 from dwellsim.live.origins import objection
 from dwellsim.live.wot import crawling, things
-from dwellsim.live.wot.view import View
-from dwellsim.options import Option
+from dwellsim.live.wot.view import LiveWeb
 
 HOST = "127.0.0.1"
 
@@ -30,7 +30,7 @@ class Http:
     notify: Callable[[str], object] = print
 
     @contextmanager
-    def serving(self) -> Iterator[View]:
+    def serving(self) -> Iterator[LiveWeb]:
         try:
             listener = socket.create_server((HOST, self.port))
         except (OSError, OverflowError):
@@ -39,7 +39,7 @@ class Http:
             ) from None
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         address = f"http://{HOST}:{listener.getsockname()[1]}/"
-        view = View(lambda: self.notify(address))
+        view = LiveWeb(lambda: self.notify(address))
         config = uvicorn.Config(
             _app(view),
             log_config=None,
@@ -59,7 +59,7 @@ class Http:
             listener.close()
 
 
-def _app(view: View) -> FastAPI:
+def _app(view: LiveWeb) -> FastAPI:
     async def admit(request: Request) -> None:
         if cause := objection(request):
             raise HTTPException(403, cause)

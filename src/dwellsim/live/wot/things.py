@@ -9,21 +9,21 @@ from typing import Any
 from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.responses import JSONResponse, StreamingResponse
 
-from dwellsim import limits
+from dwellsim.core import limits
 from dwellsim.devices.values import is_number
 from dwellsim.live.wot import descriptions, directory
 from dwellsim.live.wot.crawling import existing, reachable
-from dwellsim.live.wot.view import View
+from dwellsim.live.wot.view import LiveWeb
 from dwellsim.retrieval.web import Entity
 
 _POLL_S = 0.05
 _ACTIONS_A_SECOND = 1_000
 
 
-class _Observer:
+class _PropertyObserver:
     """Gives the values that one property has had since it was last asked."""
 
-    def __init__(self, view: View, id: str, name: str) -> None:
+    def __init__(self, view: LiveWeb, id: str, name: str) -> None:
         self.view, self.name = view, name
         with view.lock:
             self.entity = reachable(view, id)
@@ -44,7 +44,7 @@ class _Observer:
         return self.view.over or not (self.sensor or self.entity).exists
 
 
-def routes(view: View) -> APIRouter:
+def routes(view: LiveWeb) -> APIRouter:
     router, acted = APIRouter(), [0, 0]
     get = ["GET", "HEAD"]
 
@@ -75,7 +75,7 @@ def routes(view: View) -> APIRouter:
 
     @router.api_route("/things/{id}/next/{name:path}", methods=get)
     async def long_poll(id: str, name: str, request: Request) -> Response:
-        observer = _Observer(view, id, name)
+        observer = _PropertyObserver(view, id, name)
         while request.method == "GET" and not await request.is_disconnected():
             if news := observer.news():
                 return JSONResponse(news[-1])
@@ -86,7 +86,7 @@ def routes(view: View) -> APIRouter:
 
     @router.api_route("/things/{id}/stream/{name:path}", methods=get)
     async def stream(id: str, name: str, request: Request) -> Response:
-        observer = _Observer(view, id, name)
+        observer = _PropertyObserver(view, id, name)
 
         async def events() -> AsyncIterator[str]:
             yield ": open\n\n"

@@ -16,14 +16,14 @@ from dwellsim.scenario import Scenario, World
 CHANGES_KEPT = 100_000
 
 
-class Change(NamedTuple):
+class WebChange(NamedTuple):
     serial: int
     entity: Entity
     time: int
     exists: bool
 
 
-class Action(NamedTuple):
+class WebAction(NamedTuple):
     """It publishes `payload`, or with None its input, which fits `schema`."""
 
     topic: str
@@ -31,13 +31,13 @@ class Action(NamedTuple):
     schema: dict[str, Any] | None = None
 
 
-class View:
+class LiveWeb:
     """A Watcher. Hold `lock` to read `web` or `changes`."""
 
     def __init__(self, on_ready: Callable[[], object]) -> None:
         self.lock, self.on_ready = threading.Lock(), on_ready
         self.ready = self.over = False
-        self.changes: deque[Change] = deque(maxlen=CHANGES_KEPT)
+        self.changes: deque[WebChange] = deque(maxlen=CHANGES_KEPT)
         self.serial = 0
         self._rows: list[tuple[str, pa.RecordBatch]] = []
         self._changed: dict[Entity, None] = {}
@@ -58,7 +58,7 @@ class View:
                 self.web.add(table, rows)
             for entity in sorted(self._changed, key=lambda entity: entity.changed):
                 self.serial += 1
-                self.changes.append(Change(self.serial, entity, entity.changed, entity.exists))
+                self.changes.append(WebChange(self.serial, entity, entity.changed, entity.exists))
             self._rows.clear()
             self._changed.clear()
             self.now = self.web.start + now
@@ -72,13 +72,14 @@ class View:
         at_rest = sensed and sensed.states and not sensor.observations
         return sensed.properties if sensed and at_rest else sensor.latest()
 
-    def actions(self, entity: Entity) -> dict[str, Action]:
+    def actions(self, entity: Entity) -> dict[str, WebAction]:
         """A fleet's thing can be sent off and so on; a building has its actuators and commands."""
         equipment = self.scenario.equipment
         topics, found = equipment.topics, {}
         if entity.level == "thing" and entity.entity in self.in_fleet:
             return {
-                name: Action(topics.own("things", entity.entity, "set"), name) for name in ACTIONS
+                name: WebAction(topics.own("things", entity.entity, "set"), name)
+                for name in ACTIONS
             }
         for sensor in entity.members():
             if (
@@ -87,7 +88,7 @@ class View:
                 and sensed.commands
             ):
                 schema = {"type": "string", "enum": list(sensed.commands)}
-                found[sensor.entity] = Action(
+                found[sensor.entity] = WebAction(
                     topics.own("sensors", sensor.entity, "set"), None, schema
                 )
         for name, actuator in equipment.actuators.items():
@@ -100,7 +101,7 @@ class View:
                 least, most = actuator.scale
                 scale = {"type": "number", "minimum": least, "maximum": most}
                 switch = {"type": "string", "enum": ["ON", "OFF"]}
-                found[name] = Action(
+                found[name] = WebAction(
                     topics.command(name), None, switch if actuator.switched else scale
                 )
         return found

@@ -4,11 +4,11 @@ import math
 import re
 from typing import NamedTuple
 
-from dwellsim import limits
-from dwellsim.errors import quoted
-from dwellsim.specs.base import CONTROL
-from dwellsim.textfiles.formulas import original
-from dwellsim.textfiles.tables import MISSING, NUMBER, number, plain_text
+from dwellsim.core import limits
+from dwellsim.core.errors import quoted
+from dwellsim.core.specs.base import CONTROL
+from dwellsim.core.textfiles.formulas import original
+from dwellsim.core.textfiles.tables import MISSING, NUMBER, number, plain_text
 
 _MARK = re.compile(r"""(.+?)(?:\s+|\s*=\s*)["']?(begin|start|end)["']?""", re.IGNORECASE)
 #: States that nobody would call a sensor or an activity, so that they show where a row's value is.

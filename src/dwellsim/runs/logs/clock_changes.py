@@ -14,13 +14,13 @@ from zoneinfo import ZoneInfo, available_timezones
 import numpy as np
 from numpy.typing import NDArray
 
-from dwellsim.errors import InputError, Place
-from dwellsim.options import Option
+from dwellsim.core.errors import InputError, SourceLocation
+from dwellsim.core.options import Option
+from dwellsim.core.specs.stamps import JITTER
+from dwellsim.core.units import HOUR, SECOND
 from dwellsim.runs.logs.cells import Content
-from dwellsim.runs.logs.notes import Notes
-from dwellsim.runs.logs.rows import Rows
-from dwellsim.specs.stamps import JITTER
-from dwellsim.units import HOUR, SECOND
+from dwellsim.runs.logs.notes import LogNotes
+from dwellsim.runs.logs.rows import LogRows
 
 UNPLACED = "Hours that come twice, in which the order of rows does not show the change"
 BACKWARDS = "Places where the rows go back in time, and are sorted in among the earlier ones"
@@ -33,19 +33,23 @@ _EXAMPLES = ("Europe/Berlin", "Europe/London", "America/New_York", "Australia/Sy
 
 class _File(NamedTuple):
     name: str
-    rows: Rows
+    rows: LogRows
     #: A number for the sensor of each `Content`.
     sensor_of: NDArray[np.intp]
 
-    def place(self, row: int) -> Place:
-        return Place(self.name, int(self.rows.line[row]))
+    def place(self, row: int) -> SourceLocation:
+        return SourceLocation(self.name, int(self.rows.line[row]))
 
     def sensors(self, part: slice) -> NDArray[np.intp]:
         return self.sensor_of[self.rows.content[part]]
 
 
 def settle_clocks(
-    names: Sequence[str], parts: list[Rows], contents: list[Content], zone: ZoneInfo, notes: Notes
+    names: Sequence[str],
+    parts: list[LogRows],
+    contents: list[Content],
+    zone: ZoneInfo,
+    notes: LogNotes,
 ) -> None:
     """Moves rows to the second pass of their hour, if another file shows that they belong there."""
     numbers: dict[str, int] = {}
@@ -98,7 +102,7 @@ def _continuations(files: list[_File], contents: list[Content]) -> Iterator[tupl
                 break
 
 
-def _check_steps(file: _File, zone: ZoneInfo, notes: Notes) -> None:
+def _check_steps(file: _File, zone: ZoneInfo, notes: LogNotes) -> None:
     times, local = file.rows.time, file.rows.local
     rows = np.flatnonzero(np.diff(times) < -JITTER) + 1
     if len(rows) > max(2, len(times) // 4):  # it is in no order at all
@@ -169,7 +173,7 @@ def _offset(zone: ZoneInfo, clock: datetime) -> timedelta:
 
 
 def _refusal(
-    place: Place, before: datetime, after: datetime, zone: ZoneInfo, where: str = ""
+    place: SourceLocation, before: datetime, after: datetime, zone: ZoneInfo, where: str = ""
 ) -> InputError:
     names = _zones_repeating(before, after)
     message = f"the clock goes back from {before}{where} to {after.time()}, "

@@ -9,10 +9,10 @@ from operator import itemgetter
 import numpy as np
 from numpy.typing import NDArray
 
-from dwellsim.errors import quoted
+from dwellsim.core.errors import quoted
+from dwellsim.core.specs.stamps import StampParser, whole_stamp
+from dwellsim.core.textfiles.tables import MISSING
 from dwellsim.messages.rows import NEVER
-from dwellsim.specs.stamps import Stamps, whole_stamp
-from dwellsim.textfiles.tables import MISSING
 
 SEQ, REPORTED, RECEIVED = "seq", "reported", "received"
 #: What a row has without such a column: no number, and no delay.
@@ -46,7 +46,7 @@ class Deliveries:
         self.times_of = itemgetter(time, *self.clocks.values())
         self.numbers, self.lost = array("q"), array("q")
         #: The times that differ from their row's own, with the number of each one's row.
-        self.stamps = {name: (Stamps(), array("q")) for name in self.clocks}
+        self.stamps = {name: (StampParser(), array("q")) for name in self.clocks}
 
     def add(self, cells: list[str]) -> None:
         """Raises ValueError with what is wrong, and then keeps nothing of the row."""

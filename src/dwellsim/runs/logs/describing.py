@@ -7,7 +7,7 @@ from dwellsim.devices.values import state_number
 from dwellsim.runs.logs.merging import Log
 from dwellsim.runs.record import opening_record
 from dwellsim.scenario import Scenario
-from dwellsim.sensors.catalogue import Catalogue
+from dwellsim.sensors.catalogue import SensorCatalogue
 from dwellsim.sensors.kinds import PassiveSensor
 
 
@@ -52,7 +52,7 @@ def _states(usual: list[str], texts: set[str | None]) -> list[str]:
 
 
 def _of_type(kind: str) -> dict[str, Any]:
-    known = Catalogue().find(kind)
+    known = SensorCatalogue().find(kind)
     return {
         "type": kind,
         "class": known.__name__ if known else "Sensor",

@@ -14,22 +14,22 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from dwellsim.errors import InputError
+from dwellsim.core.errors import InputError
+from dwellsim.core.options import Option
+from dwellsim.core.textfiles.drafts import check_new_folder, fill, new_folder
+from dwellsim.core.units import MINUTE, SECOND
 from dwellsim.examples import SCENARIO_FILE
 from dwellsim.messages.rows import NEVER, NOTHING, Interval, Labels, Rows, interval_rows
-from dwellsim.options import Option
 from dwellsim.runs.folder import COMPLETE, Run, open_run
-from dwellsim.runs.logs.backdrop import backdrop, on_plan
 from dwellsim.runs.logs.describing import described
 from dwellsim.runs.logs.merging import Log, read_logs
 from dwellsim.runs.logs.notes import listed
+from dwellsim.runs.logs.plan_only import backdrop, on_plan
 from dwellsim.runs.logs.sensor_types import OTHER
 from dwellsim.runs.record import blank_record, building_entities, flushed_record, opening_record
-from dwellsim.runs.writing import Writer
+from dwellsim.runs.writing import RunWriter
 from dwellsim.scenario import Scenario, load
 from dwellsim.scenario.saving import scenario_text
-from dwellsim.textfiles.drafts import check_new_folder, fill, new_folder
-from dwellsim.units import MINUTE, SECOND
 
 _PART_ROWS = 200_000
 
@@ -75,7 +75,7 @@ def _write(log: Log, plan: Scenario | None, out: Path, name: str, files: list[st
     record |= {"sensors": sensors, "building": plan is not None, "imported": True, "logs": files}
     if plan:
         fill(out, {SCENARIO_FILE: scenario_text(backdrop(plan, name, start, length))})
-    with closing(Writer(out, start)) as writer:
+    with closing(RunWriter(out, start)) as writer:
         for rows in building_entities(plan) if plan else ():
             writer.add(rows)
         if intervals := list(_nested(log.activities, origin)):

@@ -4,11 +4,18 @@ import re
 from collections.abc import Hashable, Sequence
 from typing import Any, Protocol
 
-from dwellsim.errors import InputError, Place, quoted
+from dwellsim.core.errors import InputError, SourceLocation, quoted
+from dwellsim.core.specs.stamps import STAMP, UNIX, Minute, split_stamp, whole_stamp
+from dwellsim.core.textfiles.tables import (
+    MISSING,
+    SPOILT,
+    cells_of,
+    check_width,
+    heading,
+    separator_of,
+)
 from dwellsim.runs.logs.cells import Cells, is_value
 from dwellsim.runs.logs.deliveries import delivery_columns
-from dwellsim.specs.stamps import STAMP, UNIX, Minute, split_stamp, whole_stamp
-from dwellsim.textfiles.tables import MISSING, SPOILT, cells_of, check_width, heading, separator_of
 
 _HEADINGS = {
     "date": ("date", "day"),
@@ -24,14 +31,14 @@ FORM = "A row reads like 2025-03-04 06:00:00,M001,ON"
 _DATE_OR_TIME = re.compile(r"\d{4}-\d\d-\d\d|\d\d:\d\d")
 
 
-class Layout(Protocol):
+class LogLayout(Protocol):
     def split(self, line: str) -> tuple[Minute, float, Hashable]:
         """Its minute, its seconds and the rest. Raises ValueError with what is wrong."""
 
     def cells(self, rest: Any) -> Cells: ...
 
 
-class Bare:
+class BareLayout:
     """The time, the sensor, the value, and perhaps a label."""
 
     def split(self, line: str) -> tuple[Minute, float, str]:
@@ -47,7 +54,7 @@ class Bare:
         return Cells(sensor, value, " ".join(label))
 
 
-class Headed:
+class HeadedLayout:
     """Columns in any order, known by their headings."""
 
     def __init__(
@@ -89,7 +96,7 @@ class Headed:
         return Cells(sensor, said, label, name, agent, True, is_text, self.ours)
 
 
-def layout_of(head: Sequence[str], file: str) -> tuple[Layout, int]:
+def layout_of(head: Sequence[str], file: str) -> tuple[LogLayout, int]:
     """From a file's first lines: its layout, and how many of them are titles and headings."""
     fault = None
     for number, line in enumerate(head):
@@ -97,16 +104,16 @@ def layout_of(head: Sequence[str], file: str) -> tuple[Layout, int]:
         if dated and not fault:
             if number and _is_wide(head[number - 1], line[dated.end() :]):
                 message = "this seems to have a column for each sensor. Give each reading a row."
-                raise InputError.at(Place(file, number), f"{message} {FORM}")
-            return Bare(), number
+                raise InputError.at(SourceLocation(file, number), f"{message} {FORM}")
+            return BareLayout(), number
         try:
             if not dated and (headed := _headed(line, head[number + 1 :])):
                 return headed, number + 1
         except ValueError as error:  # unless it is a title, and the headings follow
-            fault = InputError.at(Place(file, number + 1), str(error))
+            fault = InputError.at(SourceLocation(file, number + 1), str(error))
     if fault:
         raise fault
-    return Bare(), 0
+    return BareLayout(), 0
 
 
 def is_row(line: str) -> bool:
@@ -120,7 +127,7 @@ def _is_wide(above: str, rest: str) -> bool:
     return headed and bool(re.match(r'[\s",;|]*-?\d+([.,]\d+)?["\s]*[,;|\t]', rest))
 
 
-def _headed(line: str, below: Sequence[str]) -> Headed | None:
+def _headed(line: str, below: Sequence[str]) -> HeadedLayout | None:
     line = line.lstrip("# ").rstrip("\n")
     separator = separator_of(line)
     headings = cells_of(line, separator)
@@ -142,4 +149,4 @@ def _headed(line: str, below: Sequence[str]) -> Headed | None:
         return None
     if twice := next((plain[n] for n in columns.values() if plain.count(plain[n]) > 1), None):
         raise ValueError(f"two columns are headed {quoted(twice)}.")
-    return Headed(headings, separator, columns, below)
+    return HeadedLayout(headings, separator, columns, below)

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from dwellsim.errors import Place, quoted
+from dwellsim.core.errors import SourceLocation, quoted
 from dwellsim.runs.logs.cells import BEGIN, END, Content
-from dwellsim.runs.logs.notes import Notes
+from dwellsim.runs.logs.notes import LogNotes
 
 #: Whose an activity is if its label does not say.
 RESIDENT = "resident"
@@ -16,7 +16,7 @@ _NO_ACTIVITY = ("other_activity", "other", "none")
 _NUMBERED = re.compile(r"(R\d+)[_. ](.+)", re.IGNORECASE)
 
 
-class Activity(NamedTuple):
+class LabelledActivity(NamedTuple):
     agent: str
     activity: str
     start: int
@@ -24,11 +24,11 @@ class Activity(NamedTuple):
 
 
 def paired(
-    rows: Iterable[tuple[int, Content, Place]], people: Sequence[str], notes: Notes
-) -> list[Activity]:
+    rows: Iterable[tuple[int, Content, SourceLocation]], people: Sequence[str], notes: LogNotes
+) -> list[LabelledActivity]:
     """From the rows that have a label, in order of time. An end closes the latest begin."""
-    found: list[Activity] = []
-    begun: dict[tuple[str, str], tuple[int, str, str, Place]] = {}
+    found: list[LabelledActivity] = []
+    begun: dict[tuple[str, str], tuple[int, str, str, SourceLocation]] = {}
     for time, content, place in rows:
         for label, mark in content.labels:
             agent, name = _whose(label, content.cause, people)
@@ -39,7 +39,7 @@ def paired(
                 begun[key] = time, name, label, place
             elif mark == END and key in begun:
                 start, name, *_ = begun.pop(key)
-                found.append(Activity(agent, name, start, time))
+                found.append(LabelledActivity(agent, name, start, time))
             elif mark == END:
                 notes.add(UNPAIRED, place, f"{quoted(label)} ends, and has not begun.")
             elif key not in begun and key[1] not in _NO_ACTIVITY:
@@ -49,13 +49,13 @@ def paired(
     return found
 
 
-def spanned(rows: Iterable[tuple[int, Content]], people: Sequence[str]) -> list[Activity]:
+def spanned(rows: Iterable[tuple[int, Content]], people: Sequence[str]) -> list[LabelledActivity]:
     """From a log that labels each row. An activity spans its agent's rows while they carry it.
 
     A row with no label ends that of its cause, or without one, everyone's.
     """
-    found: list[Activity] = []
-    going: dict[str, Activity] = {}
+    found: list[LabelledActivity] = []
+    going: dict[str, LabelledActivity] = {}
     spelled: dict[str, str] = {}
     for time, content in rows:
         if not content.labels:
@@ -66,13 +66,13 @@ def spanned(rows: Iterable[tuple[int, Content]], people: Sequence[str]) -> list[
             name = spelled.setdefault(name.casefold(), name)
             if agent in going and going[agent].activity != name:
                 found.append(going.pop(agent))
-            going[agent] = Activity(
+            going[agent] = LabelledActivity(
                 agent, name, going[agent].start if agent in going else time, time
             )
     return [each for each in (*found, *going.values()) if each[1].casefold() not in _NO_ACTIVITY]
 
 
-def _never_ends(label: str, place: Place, notes: Notes) -> None:
+def _never_ends(label: str, place: SourceLocation, notes: LogNotes) -> None:
     notes.add(UNPAIRED, place, f"{quoted(label)} begins, and never ends.")
 
 

@@ -11,18 +11,22 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from dwellsim import limits
+from dwellsim.core import limits
+from dwellsim.core.errors import InputError, SourceLocation, at_option, quoted, unknown
+from dwellsim.core.options import Option
+from dwellsim.core.specs import LONGEST
+from dwellsim.core.specs.dates import DATE_ORDERS
+from dwellsim.core.specs.moments import check_timezone
+from dwellsim.core.units import DAY
 from dwellsim.devices.values import state_number
-from dwellsim.errors import InputError, Place, at_option, quoted, unknown
 from dwellsim.messages.rows import NEVER
-from dwellsim.options import Option
 from dwellsim.runs.logs.cells import DURING, Content
 from dwellsim.runs.logs.clock_changes import settle_clocks
 from dwellsim.runs.logs.deliveries import DEFAULTS, SEQ
-from dwellsim.runs.logs.marks import Activity, paired, spanned
+from dwellsim.runs.logs.marks import LabelledActivity, paired, spanned
 from dwellsim.runs.logs.names import sensor_key
-from dwellsim.runs.logs.notes import SHOWN, Notes
-from dwellsim.runs.logs.rows import Reader, Rows
+from dwellsim.runs.logs.notes import SHOWN, LogNotes
+from dwellsim.runs.logs.rows import LogReader, LogRows
 from dwellsim.runs.logs.sensor_types import (
     MOTION,
     OTHER,
@@ -33,10 +37,6 @@ from dwellsim.runs.logs.sensor_types import (
     stated_type,
 )
 from dwellsim.runs.states import OF_A_PERSON, is_missing
-from dwellsim.specs import LONGEST
-from dwellsim.specs.dates import DATE_ORDERS
-from dwellsim.specs.moments import check_timezone
-from dwellsim.units import DAY
 
 SILENCES = "Silences of over a day, which count as days without events"
 REPEATS = "Rows that another file has too, which are kept once"
@@ -75,9 +75,9 @@ def read_logs(
 
     `types` are those of sensors that are known, as from a plan.
     """
-    paths, notes = [Path(file) for file in files], Notes()
+    paths, notes = [Path(file) for file in files], LogNotes()
     timezone = _checked(paths, date_order, timezone)
-    reader = Reader(date_order, ZoneInfo(timezone), notes)
+    reader = LogReader(date_order, ZoneInfo(timezone), notes)
     parts = [reader.read(path) for path in paths]
     settle_clocks(list(map(str, paths)), parts, reader.contents, reader.zone, notes)
     merged = _Merged(paths, parts, reader.contents, notes)
@@ -110,7 +110,7 @@ class _Merged:
     """The rows of all files by time. Those of one instant stay in the order of their files."""
 
     def __init__(
-        self, paths: list[Path], parts: list[Rows], contents: list[Content], notes: Notes
+        self, paths: list[Path], parts: list[LogRows], contents: list[Content], notes: LogNotes
     ) -> None:
         self.paths, self.contents, self.notes = paths, contents, notes
         sizes = [len(part.time) for part in parts]
@@ -136,8 +136,8 @@ class _Merged:
         self.code, self.line, self.file = self.code[rows], self.line[rows], self.file[rows]
         self.delivery = {name: column[rows] for name, column in self.delivery.items()}
 
-    def place(self, row: int) -> Place:
-        return Place(str(self.paths[self.file[row]]), int(self.line[row]))
+    def place(self, row: int) -> SourceLocation:
+        return SourceLocation(str(self.paths[self.file[row]]), int(self.line[row]))
 
     def check_times(self) -> None:
         steps = np.diff(self.time)
@@ -251,7 +251,7 @@ class _Merged:
             message = f"{quoted(content.sensor)} says {quoted(said)}."
             self.notes.add(UNMEASURED, self.place(row), message)
 
-    def activities(self, people: Sequence[str]) -> list[Activity]:
+    def activities(self, people: Sequence[str]) -> list[LabelledActivity]:
         marks = {mark for content in self.contents for _, mark in content.labels}
         if marks != {DURING}:
             rows = self._rows([bool(each.labels) for each in self.contents])
@@ -284,7 +284,9 @@ class _Merged:
             elif _names_readings(numbered := table.append_column(name, pa.array(column))):
                 table = numbered
             else:
-                self.notes.add(RENUMBERED, Place(str(self.paths[0])), "are they of several runs?")
+                self.notes.add(
+                    RENUMBERED, SourceLocation(str(self.paths[0])), "are they of several runs?"
+                )
         return table
 
 
@@ -315,7 +317,7 @@ def _names_readings(table: pa.Table) -> bool:
     return bool(seq.min() >= 0 and not (one_reading & clash).any())
 
 
-def _activity_table(found: list[Activity], clock: pa.DataType) -> pa.Table:
+def _activity_table(found: list[LabelledActivity], clock: pa.DataType) -> pa.Table:
     found = sorted(found, key=lambda each: (each.start, -each.end))
     kinds = {"agent": pa.string(), "activity": pa.string(), "start_time": clock, "end_time": clock}
     columns = enumerate(kinds.items())

@@ -3,17 +3,17 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from dwellsim.errors import Place, Problem, some
+from dwellsim.core.errors import Problem, SourceLocation, some
 
 SHOWN, _NAMED = 10, 100
 
 
-class Notes:
+class LogNotes:
     def __init__(self) -> None:
         self.counts: Counter[str] = Counter()
         self.cases: dict[str, list[Problem]] = {}
 
-    def add(self, kind: str, place: Place, message: str) -> None:
+    def add(self, kind: str, place: SourceLocation, message: str) -> None:
         self.counts[kind] += 1
         cases = self.cases.setdefault(kind, [])
         if len(cases) < SHOWN:

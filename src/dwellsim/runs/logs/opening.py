@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from dwellsim.errors import InputError
-from dwellsim.options import Option
+from dwellsim.core.errors import InputError
+from dwellsim.core.options import Option
+from dwellsim.core.textfiles.drafts import scratch_folder
 from dwellsim.runs.folder import Run, open_run
 from dwellsim.runs.logs.importing import import_logs
-from dwellsim.textfiles.drafts import scratch_folder
 
 
 @contextmanager

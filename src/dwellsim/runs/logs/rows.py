@@ -11,18 +11,18 @@ from zoneinfo import ZoneInfo
 import numpy as np
 from numpy.typing import NDArray
 
-from dwellsim import limits
+from dwellsim.core import limits
+from dwellsim.core.errors import InputError, SourceLocation, quoted
+from dwellsim.core.options import Option
+from dwellsim.core.specs.dates import UnclearDate
+from dwellsim.core.specs.stamps import ParsedTimes, StampParser, Unplaced, undated
+from dwellsim.core.textfiles.tables import HEAD, has_decimal_commas, is_blank
+from dwellsim.core.textfiles.text import lines_in, opened, start_of
 from dwellsim.devices.values import state_number
-from dwellsim.errors import InputError, Place, quoted
-from dwellsim.options import Option
 from dwellsim.runs.logs.cells import Content, content
 from dwellsim.runs.logs.deliveries import Deliveries
-from dwellsim.runs.logs.layouts import FORM, Headed, is_row, layout_of
-from dwellsim.runs.logs.notes import Notes
-from dwellsim.specs.dates import UnclearDate
-from dwellsim.specs.stamps import Stamps, Times, Unplaced, undated
-from dwellsim.textfiles.tables import HEAD, has_decimal_commas, is_blank
-from dwellsim.textfiles.text import lines_in, opened, start_of
+from dwellsim.runs.logs.layouts import FORM, HeadedLayout, is_row, layout_of
+from dwellsim.runs.logs.notes import LogNotes
 
 UNREAD, TITLES = "Rows that cannot be read", "Lines above the first row, taken for a title"
 UNUSED = "Files with columns that are not imported"
@@ -32,7 +32,7 @@ _SAMPLE = 1_000_000  # characters, among which decimal commas are looked for
 _NO_CHANCE = 20
 
 
-class Rows(NamedTuple):
+class LogRows(NamedTuple):
     """The good rows of one file, in its order; or from the last on, if the newest comes first."""
 
     #: In Unix microseconds.
@@ -47,31 +47,31 @@ class Rows(NamedTuple):
     delivery: dict[str, NDArray[np.int64]]
 
 
-class Reader:
+class LogReader:
     """Reads the files of one log."""
 
-    def __init__(self, date_order: str | None, zone: ZoneInfo, notes: Notes) -> None:
+    def __init__(self, date_order: str | None, zone: ZoneInfo, notes: LogNotes) -> None:
         self.date_order, self.zone, self.notes = date_order, zone, notes
         self.contents: list[Content] = []
         self.lines_left = limits.LOG_ROWS
         #: Whether any file has a heading row, and whether all are our own CSV.
         self.headed, self.ours = False, True
 
-    def read(self, path: Path) -> Rows:
+    def read(self, path: Path) -> LogRows:
         file, first = str(path), len(self.contents)
         self.first_fault: tuple[int, str] | None = None
         known: dict[Hashable, int] = {}
-        stamps, content_of, line_of = Stamps(), array("i"), array("i")
+        stamps, content_of, line_of = StampParser(), array("i"), array("i")
         commas = has_decimal_commas(start_of(path, _SAMPLE))
         lines = self._lines(path)
         head = list(islice(lines, HEAD))
         layout, above = layout_of(head, file)
-        headed = layout if isinstance(layout, Headed) else None
+        headed = layout if isinstance(layout, HeadedLayout) else None
         self._note_titles(head[:above], file, headed=bool(headed))
         self.headed |= bool(headed)
         self.ours &= bool(headed and headed.ours)
         if headed and headed.unused:
-            self.notes.add(UNUSED, Place(file, above), ", ".join(headed.unused))
+            self.notes.add(UNUSED, SourceLocation(file, above), ", ".join(headed.unused))
         deliveries = None
         if headed and headed.delivery:
             deliveries = Deliveries(headed.delivery, headed.when[-1])
@@ -95,15 +95,15 @@ class Reader:
             raise self._no_rows(file)
         codes = np.asarray(content_of)[times.rows]
         if not any(stamps.seconds):
-            self._note_rounding(codes, Place(file, line_of[0]))
+            self._note_rounding(codes, SourceLocation(file, line_of[0]))
         if all(each.text is None and each.value != each.value for each in self.contents[first:]):
-            raise InputError.at(Place(file, line_of[0]), f"no row has a value. {FORM}")
+            raise InputError.at(SourceLocation(file, line_of[0]), f"no row has a value. {FORM}")
         delivery = self._delivery(deliveries, times, line_of, file) if deliveries else {}
         numbers = np.asarray(line_of)[times.rows]
-        return Rows(times.time, codes, numbers, times.local, times.unplaced, delivery)
+        return LogRows(times.time, codes, numbers, times.local, times.unplaced, delivery)
 
     def _delivery(
-        self, deliveries: Deliveries, times: Times, lines: Sequence[int], file: str
+        self, deliveries: Deliveries, times: ParsedTimes, lines: Sequence[int], file: str
     ) -> dict[str, NDArray[np.int64]]:
         time = np.zeros(len(lines), np.int64)
         time[times.rows] = times.time
@@ -113,22 +113,24 @@ class Reader:
             advice = f"Choose its date order ({Option.DATE_ORDER})."
             raise InputError.at(file, f"{error} {advice}") from None
         for row in sorted(faults.keys() - times.faults.keys()):
-            raise InputError.at(Place(file, lines[row]), f"in reported or received, {faults[row]}")
+            raise InputError.at(
+                SourceLocation(file, lines[row]), f"in reported or received, {faults[row]}"
+            )
         return {name: column[times.rows] for name, column in columns.items()}
 
-    def _times(self, stamps: Stamps, lines: Sequence[int], file: str) -> Times:
+    def _times(self, stamps: StampParser, lines: Sequence[int], file: str) -> ParsedTimes:
         try:
             times = stamps.times(self.zone, self.date_order)
         except UnclearDate as error:
             choices = " or ".join(f"{Option.DATE_ORDER} {order}" for order in error.orders)
             advice = f"Choose its date order (with {choices})."
-            place = Place(file, lines[stamps.first_on(error.text)])
+            place = SourceLocation(file, lines[stamps.first_on(error.text)])
             raise InputError.at(place, f"{error} {advice}") from None
         for row, fault in times.faults.items():
             self._unread(file, lines[row], fault)
         return times
 
-    def _note_rounding(self, codes: NDArray[np.int32], place: Place) -> None:
+    def _note_rounding(self, codes: NDArray[np.int32], place: SourceLocation) -> None:
         pulsing = np.array([state_number(each.text) is not None for each in self.contents])
         if pulsing[codes].sum() >= _NO_CHANCE:
             self.notes.add(ROUNDED, place, "every ON and OFF is on the minute.")
@@ -151,14 +153,14 @@ class Reader:
             if is_row(line) and not headed:
                 self._unread(file, number, undated(line))
             elif not is_blank(line):
-                self.notes.add(TITLES, Place(file, number), quoted(line.strip()))
+                self.notes.add(TITLES, SourceLocation(file, number), quoted(line.strip()))
 
     def _unread(self, file: str, line: int, message: str) -> None:
         self.first_fault = self.first_fault or (line, message)
-        self.notes.add(UNREAD, Place(file, line), message)
+        self.notes.add(UNREAD, SourceLocation(file, line), message)
 
     def _no_rows(self, file: str) -> InputError:
         if self.first_fault is None:
             return InputError.at(file, f"this log has no rows. {FORM}")
         line, message = self.first_fault
-        return InputError.at(Place(file, line), f"{message} No row can be read. {FORM}")
+        return InputError.at(SourceLocation(file, line), f"{message} No row can be read. {FORM}")

@@ -8,10 +8,10 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
+from dwellsim.core.units import MINUTE, SECOND
 from dwellsim.devices.values import state_number
 from dwellsim.runs.logs.cells import Content
 from dwellsim.runs.states import DOOR_STATES
-from dwellsim.units import MINUTE, SECOND
 
 MOTION, OTHER = "motion", "other"
 
@@ -156,9 +156,11 @@ def may_be_motion(name: str, said: Reported, pulses: Switching) -> bool:
 
 @cache
 def _types_by_properties() -> dict[frozenset[str], str]:
-    from dwellsim.sensors.catalogue import Catalogue  # slow to load, and exports do without it
+    from dwellsim.sensors.catalogue import (
+        SensorCatalogue,  # slow to load, and exports do without it
+    )
 
-    return {frozenset(kind.properties): name for name, kind in Catalogue().kinds.items()}
+    return {frozenset(kind.properties): name for name, kind in SensorCatalogue().kinds.items()}
 
 
 def _by_code(name: str, said: Reported) -> str | None:

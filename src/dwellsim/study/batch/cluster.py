@@ -13,11 +13,11 @@ from queue import Empty, SimpleQueue
 from typing import IO, Any
 from zipfile import ZipFile
 
-from dwellsim.errors import InputError, RunError, quoted
-from dwellsim.extras import require
-from dwellsim.options import Option
+from dwellsim.core.errors import InputError, RunError, quoted
+from dwellsim.core.extras import require
+from dwellsim.core.options import Option
 from dwellsim.study.batch.pool import TRIES
-from dwellsim.study.batch.records import Job, Kit, Outcome
+from dwellsim.study.batch.records import BatchFiles, BatchJob, RunOutcome
 
 #: No more of a run than this is in memory at once, here or on a worker.
 PIECE_BYTES = 4_000_000
@@ -25,16 +25,16 @@ _CONNECT_S, _RECOUNT_S = 10, 1
 _INSTALL = "pip install 'dwellsim[cluster]'"
 
 
-class Cluster:
+class DaskExecutor:
     def __init__(self, client: Any, workers: int | None) -> None:
         self.client, self.most = client, workers
         self.name = f"dwellsim-{secrets.token_hex(8)}"
-        self.in_hand: dict[Any, Job] = {}
+        self.in_hand: dict[Any, BatchJob] = {}
         self.ended: SimpleQueue[Any] = SimpleQueue()
         self.losses: Counter[int] = Counter()
         self.threads, self.counted = 0, -float("inf")
 
-    def begin(self, kit: Kit, scratch: Path) -> None:
+    def begin(self, kit: BatchFiles, scratch: Path) -> None:
         self.scratch, self.version = scratch, kit.version
         # As a task, the kit goes to each worker once, and is made again if they all die.
         self.kit = self.client.submit(bytes.decode, kit.model_dump_json().encode(), key=self.name)
@@ -46,7 +46,7 @@ class Cluster:
                 self.threads, self.counted = sum(self.client.nthreads().values()), time.monotonic()
         return min(2 * self.threads, self.most or 2 * self.threads)
 
-    def start(self, job: Job) -> None:
+    def start(self, job: BatchJob) -> None:
         self._check_connection()
         arguments = self.name, self.version, self.kit, job.model_dump_json(), PIECE_BYTES
         key = f"{self.name}-{job.number}-{self.losses[job.number]}"
@@ -54,7 +54,7 @@ class Cluster:
         self.in_hand[future] = job
         future.add_done_callback(self.ended.put)
 
-    def finished(self, timeout_s: float) -> tuple[Job, Outcome, Path] | None:
+    def finished(self, timeout_s: float) -> tuple[BatchJob, RunOutcome, Path] | None:
         from distributed import KilledWorker
 
         try:
@@ -82,7 +82,7 @@ class Cluster:
             if self.losses[job.number] < TRIES:
                 self.start(job)
                 return None
-            outcome = Outcome(complete=False, error="its Dask worker died each time.")
+            outcome = RunOutcome(complete=False, error="its Dask worker died each time.")
         return job, outcome, folder
 
     def close(self) -> None:
@@ -93,7 +93,7 @@ class Cluster:
 
     def _bring(
         self, folder: Path, answer: str, worker: str, name: str | None, content: bytes
-    ) -> Outcome | None:
+    ) -> RunOutcome | None:
         """None if the worker is lost before all has come."""
         with tempfile.TemporaryFile(dir=self.scratch) as file:
             file.write(content)
@@ -101,7 +101,7 @@ class Cluster:
                 return None
             with ZipFile(file) as archive:
                 archive.extractall(folder)
-        return Outcome.model_validate_json(answer)
+        return RunOutcome.model_validate_json(answer)
 
     def _fetch(self, worker: str, name: str, file: IO[bytes]) -> bool:
         while True:

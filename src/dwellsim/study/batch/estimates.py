@@ -11,7 +11,7 @@ from dwellsim.study.arrays import Floats
 LEVEL = 0.95
 
 
-class Estimate(NamedTuple):
+class MeanEstimate(NamedTuple):
     """The interval is `mean` ± `margin`. What too few values cannot tell is NaN."""
 
     seeds: int
@@ -19,16 +19,16 @@ class Estimate(NamedTuple):
     margin: float
 
 
-def estimate(values: Floats, level: float = LEVEL) -> Estimate:
+def estimate(values: Floats, level: float = LEVEL) -> MeanEstimate:
     """From a value for each seed; NaN is left out. Differences by seed give the paired interval."""
     known = values[~np.isnan(values)]
     count = len(known)
     if count < 2:
-        return Estimate(count, float(known[0]) if count else math.nan, math.nan)
+        return MeanEstimate(count, float(known[0]) if count else math.nan, math.nan)
     if known.min() == known.max():
-        return Estimate(count, float(known[0]), 0.0)
+        return MeanEstimate(count, float(known[0]), 0.0)
     error = float(known.std(ddof=1)) / math.sqrt(count)
-    return Estimate(count, float(known.mean()), critical_t(count - 1, level) * error)
+    return MeanEstimate(count, float(known.mean()), critical_t(count - 1, level) * error)
 
 
 @cache

@@ -9,11 +9,11 @@ import duckdb
 import pyarrow as pa
 from pydantic import BaseModel, ValidationError
 
-from dwellsim.errors import RunError
+from dwellsim.core.errors import RunError
 from dwellsim.runs import Run, open_run
 from dwellsim.runs.tables import TABLES
 from dwellsim.study.batch import BATCH_FILE, tables
-from dwellsim.study.batch.records import FORMAT, Manifest, Outcome
+from dwellsim.study.batch.records import FORMAT, Manifest, RunOutcome
 
 if TYPE_CHECKING:
     from dwellsim.study.findings import Findings
@@ -25,7 +25,7 @@ Record = TypeVar("Record", bound=BaseModel)
 class Batch:
     """A batch folder as it stood when opened. Each table is an attribute, as of a Run."""
 
-    def __init__(self, path: Path, manifest: Manifest, outcomes: dict[int, Outcome]) -> None:
+    def __init__(self, path: Path, manifest: Manifest, outcomes: dict[int, RunOutcome]) -> None:
         self.path, self.manifest, self.name = path.absolute(), manifest, manifest.name
         #: By the number of each run that has ended.
         self.outcomes = outcomes
@@ -130,9 +130,9 @@ def open_batch(path: str | Path) -> Batch:
     manifest, outcomes = read_manifest(path), {}
     for number in range(manifest.size):
         if (folder := run_folder(path, number)).exists():
-            outcomes[number] = _read(Outcome, folder / OUTCOME_FILE)
+            outcomes[number] = _read(RunOutcome, folder / OUTCOME_FILE)
         elif (failure := failure_file(path, number)).exists():
-            outcomes[number] = _read(Outcome, failure)
+            outcomes[number] = _read(RunOutcome, failure)
     return Batch(path, manifest, outcomes)
 
 
@@ -158,5 +158,5 @@ def _read(kind: type[Record], file: Path) -> Record:
         return kind.model_validate_json(file.read_bytes())
     except (ValidationError, OSError) as error:
         why = error.strerror if isinstance(error, OSError) else "this file is damaged"
-        advice = " Delete its run to have that made again." if kind is Outcome else ""
+        advice = " Delete its run to have that made again." if kind is RunOutcome else ""
         raise RunError(f"{file}: {why}.{advice}") from None

@@ -5,21 +5,21 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from dwellsim.errors import InputError, RunError
-from dwellsim.runs.running import length_of
+from dwellsim.core.errors import InputError, RunError
+from dwellsim.core.textfiles import read_text
+from dwellsim.engine.running import length_of
 from dwellsim.runs.writing import create_folder
 from dwellsim.scenario import load
 from dwellsim.scenario.loading import load_draft
 from dwellsim.study.batch.folder import open_batch, read_manifest, run_folder
-from dwellsim.study.batch.meaning import meaning_of
-from dwellsim.study.batch.records import INPUTS, Kit, Manifest, digest_of
-from dwellsim.textfiles import read_text
+from dwellsim.study.batch.records import INPUTS, BatchFiles, Manifest, digest_of
+from dwellsim.study.batch.same_scenario import meaning_of
 
 #: A worker writes each file under its name, so none from batch.json may lead out of its folder.
 _PLUGIN = re.compile(r"plugin-[0-9]+/[^/]+")
 
 
-def keep_inputs(out: Path, kit: Kit) -> None:
+def keep_inputs(out: Path, kit: BatchFiles) -> None:
     """Plug-ins are left out, since code is never run from a folder of results."""
     is_first = read_manifest(out).fingerprint == digest_of(kit.files)
     if is_first and not (out / INPUTS).exists():
@@ -27,7 +27,7 @@ def keep_inputs(out: Path, kit: Kit) -> None:
         create_folder(out / INPUTS, "", files)
 
 
-def stored_kit(out: Path, manifest: Manifest, plugins: Sequence[Path]) -> Kit:
+def stored_kit(out: Path, manifest: Manifest, plugins: Sequence[Path]) -> BatchFiles:
     """`plugins` must hold those that the batch was started with."""
     assert manifest.inputs is not None
     by_digest = {hashlib.sha256(code).hexdigest(): code for code in map(Path.read_bytes, plugins)}
@@ -46,7 +46,7 @@ def stored_kit(out: Path, manifest: Manifest, plugins: Sequence[Path]) -> Kit:
             f"This batch's copy of its scenario, in its folder {INPUTS}, has been changed. "
             "Put it back as it was, or start a new batch."
         )
-    return Kit(
+    return BatchFiles(
         version=manifest.version,
         files=files,
         scenario=manifest.inputs.scenario,

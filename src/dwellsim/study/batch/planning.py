@@ -7,20 +7,20 @@ from datetime import timedelta
 from pathlib import Path, PurePosixPath
 
 import dwellsim
-from dwellsim import limits
-from dwellsim.errors import InputError, Place, Problem, quoted
-from dwellsim.options import Option
+from dwellsim.core import limits
+from dwellsim.core.errors import InputError, Problem, SourceLocation, quoted
+from dwellsim.core.options import Option
+from dwellsim.core.specs import format_duration
+from dwellsim.core.textfiles import read_text
+from dwellsim.engine.running import checked_seed, length_of
 from dwellsim.runs.metrics import check_metrics
-from dwellsim.runs.running import checked_seed, length_of
 from dwellsim.scenario import Scenario
 from dwellsim.scenario.finding import find_scenario, is_stored
 from dwellsim.scenario.loading import catalogues, load_draft
-from dwellsim.specs import format_duration
-from dwellsim.study.asking import checked_count, outside_simulators
-from dwellsim.study.batch.meaning import meaning_of
-from dwellsim.study.batch.records import Inputs, Kit, Manifest, digest_of
-from dwellsim.study.batch.values import Range, Values, points, read_values
-from dwellsim.textfiles import read_text
+from dwellsim.study.batch.records import BatchFiles, BatchInputs, Manifest, digest_of
+from dwellsim.study.batch.same_scenario import meaning_of
+from dwellsim.study.batch.values import Values, VariedRange, points, read_values
+from dwellsim.study.checks import checked_count, outside_simulators
 
 
 def plan(
@@ -32,7 +32,7 @@ def plan(
     script: str | Path | None,
     settings: Mapping[str, object],
     plugins: Sequence[Path],
-) -> tuple[Manifest, Kit]:
+) -> tuple[Manifest, BatchFiles]:
     """Raises InputError for a value that the scenario refuses."""
     count = len(seeds) if isinstance(seeds, Sequence) else seeds
     count = checked_count(Option.SEEDS, count, 1, limits.BATCH_RUNS)
@@ -74,7 +74,7 @@ def plan(
     home = f"scenario/{file.resolve().parent.name or 'root'}"
     own = {f"plugin-{n}/{path.name}": path.read_bytes() for n, path in enumerate(plugins, 1)}
     given = {f"script/{Path(script).name}": Path(script).read_bytes()} if script else {}
-    kit = Kit(
+    kit = BatchFiles(
         version=dwellsim.__version__,
         files={f"{home}/{name}": content for name, content in beside.items()} | own | given,
         scenario=f"{home}/{file.name}",
@@ -83,7 +83,7 @@ def plan(
         settings=fixed,
         duration=None if duration is None or length is None else format_duration(length),
     )
-    inputs = Inputs(
+    inputs = BatchInputs(
         files=list(kit.files),
         scenario=kit.scenario,
         script=kit.script,
@@ -148,7 +148,9 @@ def _probes(axes: Mapping[str, Values]) -> Iterator[dict[str, str]]:
     yield first
     for key, values in axes.items():
         later = range(1, len(values))
-        for index in sorted({*later[:1], *later[-1:]}) if isinstance(values, Range) else later:
+        for index in (
+            sorted({*later[:1], *later[-1:]}) if isinstance(values, VariedRange) else later
+        ):
             yield first | {key: values[index]}
 
 
@@ -157,7 +159,7 @@ def _blaming(error: InputError, point: Mapping[str, str], others_pass: bool) -> 
     options = tuple(f"{Option.SETTINGS} {quoted(key)[1:-1]}=" for key in point)
     values = ", ".join(f"{key}={value}" for key, value in point.items())
     return InputError(
-        Problem(Place(place.file.replace(Option.SETTINGS, Option.VARY, 1)), message)
+        Problem(SourceLocation(place.file.replace(Option.SETTINGS, Option.VARY, 1)), message)
         if place.file.startswith(options)
         else Problem(place, f"{message} (With {quoted(values)}.)" if others_pass else message)
         for place, message in error.problems

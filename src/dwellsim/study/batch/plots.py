@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from dwellsim.export.drawing import BLUE, COLOURS, ORANGE, figure_of, legend
-from dwellsim.export.pages import Picture
+from dwellsim.export.pages import PictureBlock
 from dwellsim.study.arrays import Floats
 from dwellsim.study.batch.estimates import LEVEL, estimate
 from dwellsim.study.batch.records import Manifest
@@ -24,20 +24,20 @@ _COLOURS = COLOURS[:6]
 _MOST_PANELS, _ACROSS, _LABEL_LENGTH = 12, 3, 40
 
 
-def pictures(manifest: Manifest, grids: Mapping[str, Grid]) -> list[Picture]:
+def pictures(manifest: Manifest, grids: Mapping[str, Grid]) -> list[PictureBlock]:
     shown = dict(list(grids.items())[:_MOST_PANELS])
     keys = [key for key in manifest.varied if len({point[key] for point in manifest.points}) > 1]
     if not shown or manifest.size == 1:
         return []
     if not keys:
         about = "How many runs gave each value. The line is the mean."
-        return [Picture.drawn("Spread over seeds", about, partial(_spread, shown))]
+        return [PictureBlock.drawn("Spread over seeds", about, partial(_spread, shown))]
     drawn = []
     for key in keys:
         lines, words = _lines(manifest, key, [other for other in keys if other != key])
         draw = partial(_against, key, lines, shown, joined=not manifest.sampled)
         about = f"Means over seeds, with {LEVEL:.0%} intervals.{words}"
-        drawn.append(Picture.drawn(f"Against {key}", about, draw))
+        drawn.append(PictureBlock.drawn(f"Against {key}", about, draw))
     return drawn
 
 

@@ -11,8 +11,8 @@ import threading
 from contextlib import suppress
 from pathlib import Path
 
-from dwellsim.errors import RunError
-from dwellsim.study.batch.records import Job, Outcome
+from dwellsim.core.errors import RunError
+from dwellsim.study.batch.records import BatchJob, RunOutcome
 
 #: A run is given up when this many workers have died of it.
 TRIES = 3
@@ -28,7 +28,7 @@ class Pool:
         self._all: set[_Process] = set()
         self._idle: list[_Process] = []
 
-    def attempt(self, job: Job, folder: Path) -> Outcome:
+    def attempt(self, job: BatchJob, folder: Path) -> RunOutcome:
         """Make the run in `folder`. Raises RunError if no worker can start."""
         for _ in range(TRIES):
             process = self._worker()
@@ -36,10 +36,10 @@ class Pool:
             if answer is not None:
                 with self._lock:
                     self._idle.append(process)
-                return Outcome.model_validate_json(answer)
+                return RunOutcome.model_validate_json(answer)
             cause = self._bury(process)
             shutil.rmtree(folder, ignore_errors=True)
-        return Outcome(complete=False, error=f"its worker died {TRIES} times, last {cause}.")
+        return RunOutcome(complete=False, error=f"its worker died {TRIES} times, last {cause}.")
 
     def close(self) -> None:
         """End all processes now. A thread in `attempt` then gets a RunError."""

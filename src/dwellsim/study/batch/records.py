@@ -11,7 +11,7 @@ FORMAT = 1
 INPUTS = "inputs"
 
 
-class Job(BaseModel):
+class BatchJob(BaseModel):
     """One run to make."""
 
     number: int
@@ -23,8 +23,8 @@ class Job(BaseModel):
         return f"Run {self.number} (seed {self.seed}{values})"
 
 
-class Inputs(BaseModel):
-    """What a batch is made from. Paths are those in its Kit, and in its folder `inputs`."""
+class BatchInputs(BaseModel):
+    """What a batch is made from. Paths are those in its BatchFiles, and in its folder `inputs`."""
 
     #: In the order of the fingerprint, plug-ins included.
     files: list[str]
@@ -46,7 +46,7 @@ class Manifest(BaseModel):
     #: SHA-256 of the scenario's files, the script and the plug-ins.
     fingerprint: str
     #: A batch from an early version has none.
-    inputs: Inputs | None = None
+    inputs: BatchInputs | None = None
     timezone: str
     seeds: list[int]
     #: Each combination of the varied values. With nothing varied there is one, and it is empty.
@@ -67,13 +67,13 @@ class Manifest(BaseModel):
     def varied(self) -> list[str]:
         return list(self.points[0])
 
-    def job(self, number: int) -> Job:
+    def job(self, number: int) -> BatchJob:
         """Seed by seed, so that a batch that stops early has whole pairs to compare."""
         seed, point = divmod(number, len(self.points))
-        return Job(number=number, seed=self.seeds[seed], point=self.points[point])
+        return BatchJob(number=number, seed=self.seeds[seed], point=self.points[point])
 
 
-class Kit(BaseModel):
+class BatchFiles(BaseModel):
     """All that a worker needs, so that it reads nothing from the disk of whoever sent it."""
 
     model_config = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
@@ -88,7 +88,7 @@ class Kit(BaseModel):
     duration: str | None
 
 
-class Outcome(BaseModel):
+class RunOutcome(BaseModel):
     """How a run ended."""
 
     #: Whether it reached its end. Only then are its tables kept.

@@ -9,25 +9,25 @@ from functools import cache
 from pathlib import Path
 
 import dwellsim
-from dwellsim import limits
-from dwellsim.errors import RunError
-from dwellsim.options import Option
-from dwellsim.runs.interrupts import deferring_signals
+from dwellsim.core import limits
+from dwellsim.core.errors import RunError
+from dwellsim.core.interrupts import deferring_signals
+from dwellsim.core.options import Option
 from dwellsim.scenario.finding import find_scenario
-from dwellsim.study.asking import checked_count
-from dwellsim.study.batch.cluster import Cluster, connected
-from dwellsim.study.batch.crews import Cores, Crew
+from dwellsim.study.batch.cluster import DaskExecutor, connected
+from dwellsim.study.batch.executors import BatchExecutor, LocalExecutor
 from dwellsim.study.batch.folder import Batch, open_batch, read_manifest
 from dwellsim.study.batch.inputs import fits_its_runs, keep_inputs, stored_kit
-from dwellsim.study.batch.keeping import check_folder, claimed, keep
 from dwellsim.study.batch.planning import plan
-from dwellsim.study.batch.records import Kit
+from dwellsim.study.batch.records import BatchFiles
+from dwellsim.study.batch.writer import check_folder, claimed, keep
+from dwellsim.study.checks import checked_count
 from dwellsim.study.findings import CHECKING, OnProgress
 
 _PROGRESS_S = 0.2
 
 
-class Stopped(KeyboardInterrupt):
+class BatchStopped(KeyboardInterrupt):
     """Ctrl-C or a polite kill. The runs that were done are in `batch`."""
 
     def __init__(self, batch: Batch, cause: signal.Signals) -> None:
@@ -67,10 +67,10 @@ def batch(
     fits = cache(lambda: fits_its_runs(out, find_scenario(scenario), script))
     check_folder(out, manifest, fits)
     with ExitStack() as stack:
-        crew: Crew = (
-            Cores(workers)
+        crew: BatchExecutor = (
+            LocalExecutor(workers)
             if scheduler is None
-            else Cluster(stack.enter_context(connected(scheduler)), workers)
+            else DaskExecutor(stack.enter_context(connected(scheduler)), workers)
         )
         scratch = stack.enter_context(claimed(out, manifest, fits))
         keep_inputs(out, kit)
@@ -86,10 +86,14 @@ def resume(
         raise RunError(f"This batch needs dwellsim {manifest.version}, with which it was begun.")
     kit = stored_kit(out, manifest, plugins)
     with claimed(out, manifest) as scratch:
-        return _finish(out, kit, Cores(None), scratch, on_progress or (lambda share, words: None))
+        return _finish(
+            out, kit, LocalExecutor(None), scratch, on_progress or (lambda share, words: None)
+        )
 
 
-def _finish(out: Path, kit: Kit, crew: Crew, scratch: Path, show: OnProgress) -> Batch:
+def _finish(
+    out: Path, kit: BatchFiles, crew: BatchExecutor, scratch: Path, show: OnProgress
+) -> Batch:
     with deferring_signals(lambda: None) as signals:
         show(None, "starting")
         crew.begin(kit, scratch)
@@ -97,13 +101,15 @@ def _finish(out: Path, kit: Kit, crew: Crew, scratch: Path, show: OnProgress) ->
             _work(open_batch(out), crew, signals, show)
     result = open_batch(out)
     if signals and not result.complete:
-        raise Stopped(result, signals[0])
+        raise BatchStopped(result, signals[0])
     show(1, "writing the report")
     result.findings().write(out)
     return result
 
 
-def _work(before: Batch, crew: Crew, signals: list[signal.Signals], show: OnProgress) -> None:
+def _work(
+    before: Batch, crew: BatchExecutor, signals: list[signal.Signals], show: OnProgress
+) -> None:
     manifest = before.manifest
     kept = {number for number, outcome in before.outcomes.items() if outcome.complete}
     waiting = deque(number for number in range(manifest.size) if number not in kept)

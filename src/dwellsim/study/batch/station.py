@@ -16,9 +16,9 @@ from zipfile import ZipFile
 from distributed import get_worker
 
 import dwellsim
-from dwellsim.errors import RunError
+from dwellsim.core.errors import RunError
 from dwellsim.study.batch.pool import Pool
-from dwellsim.study.batch.records import Job
+from dwellsim.study.batch.records import BatchJob
 
 #: A batch that is killed cannot close its stations, so one that is idle for this long closes.
 _IDLE_S = 600
@@ -52,7 +52,7 @@ def attempt(
         raise RunError(f"it has dwellsim {dwellsim.__version__}, and the batch has {version}.")
     with _station(batch, kit) as station, tempfile.TemporaryDirectory(dir=station.folder) as own:
         folder, address = Path(own, "run"), get_worker().address
-        outcome = station.pool.attempt(Job.model_validate_json(job), folder)
+        outcome = station.pool.attempt(BatchJob.model_validate_json(job), folder)
         archive = Path(f"{own}.zip")
         with ZipFile(archive, "w") as packed:
             for file in sorted(folder.rglob("*")) if outcome.complete else ():

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from dwellsim.errors import counted
-from dwellsim.export.pages import Table, cell, table
-from dwellsim.study.batch.estimates import LEVEL, Estimate, estimate
+from dwellsim.core.errors import counted
+from dwellsim.export.pages import TableBlock, cell, table
+from dwellsim.study.batch.estimates import LEVEL, MeanEstimate, estimate
 from dwellsim.study.batch.plots import Grid, pictures
 from dwellsim.study.batch.records import Manifest
 from dwellsim.study.batch.tables import renamed
@@ -79,7 +79,7 @@ def _false_certainty(grids: Mapping[str, Grid]) -> Iterator[str]:
         )
 
 
-def _means(grids: Mapping[str, Grid]) -> Table:
+def _means(grids: Mapping[str, Grid]) -> TableBlock:
     rows = []
     for name, grid in grids.items():
         found, extremes = estimate(grid[:, 0]), (float(np.nanmin(grid)), float(np.nanmax(grid)))
@@ -87,7 +87,7 @@ def _means(grids: Mapping[str, Grid]) -> Table:
     return table("Means over seeds", ["Metric", "Seeds", "Mean", _INTERVAL, "Least", "Most"], rows)
 
 
-def _comparison(manifest: Manifest, name: str, grid: Grid) -> Table:
+def _comparison(manifest: Manifest, name: str, grid: Grid) -> TableBlock:
     rows = []
     for index, point in enumerate(manifest.points[:_MOST_POINTS]):
         own, paired = estimate(grid[:, index]), estimate(grid[:, index] - grid[:, 0])
@@ -101,7 +101,7 @@ def _comparison(manifest: Manifest, name: str, grid: Grid) -> Table:
     return table(name, columns, rows, about)
 
 
-def _cells(found: Estimate, sign: str = "") -> list[str]:
+def _cells(found: MeanEstimate, sign: str = "") -> list[str]:
     """The mean and its interval, with as many figures as it takes to tell its ends apart."""
     mean, margin = found.mean, found.margin
     decimals = max(0, 1 - math.floor(math.log10(margin))) if margin > 0 else None

@@ -9,14 +9,16 @@ import pyarrow as pa
 
 from dwellsim.runs.queries import Relations, database_of
 from dwellsim.runs.tables import TABLES, schema
-from dwellsim.study.batch.records import Manifest, Outcome
+from dwellsim.study.batch.records import Manifest, RunOutcome
 from dwellsim.study.batch.values import NUMBER, WHOLE
 
 _OWN_COLUMNS = ("run", "seed", "status", "error", "worker", "cpu_s")
 
 
 def runs_table(
-    manifest: Manifest, outcomes: Mapping[int, Outcome], metrics: Mapping[str, list[float | None]]
+    manifest: Manifest,
+    outcomes: Mapping[int, RunOutcome],
+    metrics: Mapping[str, list[float | None]],
 ) -> pa.Table:
     ended = [outcomes.get(number) for number in range(manifest.size)]
     columns = _labels(manifest, _OWN_COLUMNS)
@@ -101,5 +103,5 @@ def _free(name: str, prefix: str, taken: Iterable[str]) -> str:
     return name
 
 
-def _status(outcome: Outcome | None) -> str:
+def _status(outcome: RunOutcome | None) -> str:
     return "waiting" if outcome is None else "complete" if outcome.complete else "failed"

@@ -8,12 +8,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
 
-from dwellsim import limits
+from dwellsim.core import limits
+from dwellsim.core.errors import InputError, at_option, quoted
+from dwellsim.core.options import Option
+from dwellsim.core.specs import format_duration, parse_duration
+from dwellsim.core.units import SECOND
 from dwellsim.devs import Stream
-from dwellsim.errors import InputError, at_option, quoted
-from dwellsim.options import Option
-from dwellsim.specs import format_duration, parse_duration
-from dwellsim.units import SECOND
 
 NUMBER = re.compile(r"[+-]?([0-9]{1,18}(\.[0-9]{0,18})?|\.[0-9]{1,18})([eE][+-]?[0-9]{1,2})?")
 WHOLE = re.compile(r"[+-]?[0-9]{1,18}")
@@ -22,7 +22,7 @@ _RANGE = re.compile(r"([^:,]+?)\.\.([^:,]+)(?::([^,]*))?")
 
 
 @dataclass(frozen=True)
-class Range:
+class VariedRange:
     """Evenly spaced values, as text. Those of durations count in seconds."""
 
     first: Decimal
@@ -40,7 +40,7 @@ class Range:
         )
 
 
-Values = list[str] | Range
+Values = list[str] | VariedRange
 
 
 def amount(text: str) -> tuple[Decimal, bool] | None:
@@ -85,7 +85,7 @@ def _split(text: str) -> list[str]:
     return values
 
 
-def _range(text: str, sampled: bool) -> Range | None:
+def _range(text: str, sampled: bool) -> VariedRange | None:
     match = _RANGE.fullmatch(text)
     written = [part.strip() for part in match.groups() if part is not None] if match else []
     amounts = [found for part in written if (found := amount(part))]
@@ -113,7 +113,7 @@ def _range(text: str, sampled: bool) -> Range | None:
         raise ValueError("the step must be above 0.")
     if (last - first) / step >= 2**53:
         raise ValueError("the step is too small for this range.")
-    return Range(first, step, int((last - first) // step) + 1, of_durations)
+    return VariedRange(first, step, int((last - first) // step) + 1, of_durations)
 
 
 def points(axes: Mapping[str, Values], sample: int | None, seeds: int) -> list[dict[str, str]]:

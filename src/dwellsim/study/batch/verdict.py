@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dwellsim import limits
-from dwellsim.errors import counted, quoted, some
+from dwellsim.core import limits
+from dwellsim.core.errors import counted, quoted, some
 from dwellsim.export.pages import cell
 from dwellsim.scenario.metrics import metric_label
 from dwellsim.study.batch.estimates import LEVEL, estimate

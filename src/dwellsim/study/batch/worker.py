@@ -1,7 +1,8 @@
 """The process that makes a batch's runs, one after another.
 
-It reads a Kit, and answers with an empty line or with why it cannot start. Then it answers each
-Job and folder with an Outcome. All are lines of JSON. It ends as soon as its input does.
+It reads BatchFiles, and answers with an empty line or with why it cannot start. Then it answers
+each BatchJob and folder with a RunOutcome.
+All are lines of JSON. It ends as soon as its input does.
 """
 
 import gc
@@ -17,23 +18,23 @@ from functools import lru_cache
 from pathlib import Path
 from queue import SimpleQueue
 
-from dwellsim.errors import DwellsimError
-from dwellsim.plugins import place_of
+from dwellsim.core.errors import DwellsimError
+from dwellsim.core.plugins import place_of
+from dwellsim.core.textfiles import read_text
+from dwellsim.engine.running import ExpectationError, run
+from dwellsim.runs.figures import figures
 from dwellsim.runs.metrics import measure
-from dwellsim.runs.running import ExpectationError, run
 from dwellsim.scenario import Scenario
 from dwellsim.scenario.loading import catalogues, load_draft
-from dwellsim.study.batch.records import Job, Kit, Outcome
-from dwellsim.textfiles import read_text
-from dwellsim.views.figures import figures
+from dwellsim.study.batch.records import BatchFiles, BatchJob, RunOutcome
 
 _SCENARIOS_KEPT = 8
 
 
-class Bench:
+class BatchWorker:
     """Holds what runs share: the unpacked kit, its plug-ins, and the scenarios last loaded."""
 
-    def __init__(self, kit: Kit, folder: Path) -> None:
+    def __init__(self, kit: BatchFiles, folder: Path) -> None:
         self.kit, self.folder = kit, folder
         for name, content in kit.files.items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
@@ -41,21 +42,21 @@ class Bench:
         self.kinds = catalogues([folder / name for name in kit.plugins])
         self.load = lru_cache(_SCENARIOS_KEPT)(self._load)
 
-    def attempt(self, job: Job, out: Path) -> Outcome:
+    def attempt(self, job: BatchJob, out: Path) -> RunOutcome:
         began = time.process_time()
         try:
             outcome = self._run(job, out)
         except DwellsimError as error:
-            outcome = Outcome(complete=False, error=str(error).partition("\nThe run so far")[0])
+            outcome = RunOutcome(complete=False, error=str(error).partition("\nThe run so far")[0])
         except Exception as error:
-            outcome = Outcome(complete=False, error=f"{place_of(error)}{error!r}")
+            outcome = RunOutcome(complete=False, error=f"{place_of(error)}{error!r}")
         for name in self.kit.files if outcome.error else ():
             outcome.error = str(outcome.error).replace(str(self.folder / name), Path(name).name)
         outcome.worker = f"{socket.gethostname()}:{os.getpid()}"
         outcome.cpu_s = round(time.process_time() - began, 4)
         return outcome
 
-    def _run(self, job: Job, out: Path) -> Outcome:
+    def _run(self, job: BatchJob, out: Path) -> RunOutcome:
         scenario, errors = self.load(*job.point.items()), []
         try:
             made = run(scenario, seed=job.seed, duration=self.kit.duration, out=out)
@@ -64,7 +65,7 @@ class Bench:
         metrics = scenario.spec.metrics
         values, faults = measure(made, metrics)[:2] if metrics else ({**figures(made)}, {})
         error = " ".join([*errors, *faults.values()]) or None
-        return Outcome(complete=True, error=error, metrics=values, parts=made.info["parts"])
+        return RunOutcome(complete=True, error=error, metrics=values, parts=made.info["parts"])
 
     def _load(self, *point: tuple[str, str]) -> Scenario:
         file = self.folder / self.kit.scenario
@@ -90,7 +91,7 @@ def main() -> None:
 
     threading.Thread(target=listen, daemon=True).start()
     try:
-        bench = Bench(Kit.model_validate_json(lines.get()), Path(sys.argv[1]))
+        bench = BatchWorker(BatchFiles.model_validate_json(lines.get()), Path(sys.argv[1]))
     except (DwellsimError, OSError) as error:
         print(json.dumps(str(error)), file=answers, flush=True)
         os._exit(1)
@@ -99,7 +100,7 @@ def main() -> None:
         print(file=answers, flush=True)
         while True:
             job, out = json.loads(lines.get())
-            outcome = bench.attempt(Job.model_validate(job), Path(out))
+            outcome = bench.attempt(BatchJob.model_validate(job), Path(out))
             print(outcome.model_dump_json(), file=answers, flush=True)
 
 

@@ -7,19 +7,19 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from dwellsim import limits
-from dwellsim.errors import InputError, counted
-from dwellsim.export.pages import Picture, Table, table
-from dwellsim.options import Option
+from dwellsim.core import limits
+from dwellsim.core.errors import InputError, counted
+from dwellsim.core.options import Option
+from dwellsim.core.specs import format_duration
+from dwellsim.core.units import SECOND
+from dwellsim.export.pages import PictureBlock, TableBlock, table
 from dwellsim.runs import Run
-from dwellsim.specs import format_duration
 from dwellsim.study.compare import pictures
+from dwellsim.study.compare.episode_spans import EpisodeChoice, EpisodeSpan, whole
 from dwellsim.study.compare.measures import RUN, aligned, events_a_day, measures
 from dwellsim.study.compare.minutes import by_minute, correlation, correlations
-from dwellsim.study.compare.streams import DAY_S, Stream, known_types, stream_of
-from dwellsim.study.compare.stretches import Choice, Stretch, whole
+from dwellsim.study.compare.streams import DAY_S, MotionEvents, known_types, stream_of
 from dwellsim.study.findings import Findings
-from dwellsim.units import SECOND
 
 #: A run that is no longer than this, and lies within the other, is taken for an episode of it.
 _EPISODE_S = 3 * 3600
@@ -38,9 +38,9 @@ _MEANINGS = {
 class _Side(NamedTuple):
     run: Run
     name: str
-    stretch: Stretch
+    stretch: EpisodeSpan
     #: Of the stretch.
-    stream: Stream
+    stream: MotionEvents
 
 
 def compare(
@@ -58,7 +58,7 @@ def compare(
     stretch of both.
     """
     runs = first, second
-    chosen = _episodes(runs, Choice(activity, number, start, end))
+    chosen = _episodes(runs, EpisodeChoice(activity, number, start, end))
     stretches = chosen or [whole(run) for run in runs]
     names = [run.name for run in runs]
     if names[0] == names[1]:
@@ -89,7 +89,7 @@ def compare(
     return findings
 
 
-def _episodes(runs: Sequence[Run], choice: Choice) -> list[Stretch]:
+def _episodes(runs: Sequence[Run], choice: EpisodeChoice) -> list[EpisodeSpan]:
     chosen = [stretch for run in runs if (stretch := choice.of(run))]
     if any(each.end - each.start > limits.EPISODE_DAYS * DAY_S for each in chosen):
         message = f"an episode lasts at most {limits.EPISODE_DAYS} days. Choose a shorter one."
@@ -104,7 +104,7 @@ def _episodes(runs: Sequence[Run], choice: Choice) -> list[Stretch]:
     return chosen
 
 
-def _sizes(sides: Sequence[_Side]) -> Table:
+def _sizes(sides: Sequence[_Side]) -> TableBlock:
     def column(side: _Side) -> list[object]:
         start, end = side.stretch[:2]
         (found,) = side.run.sql(
@@ -189,16 +189,16 @@ def _add_heat_maps(
     names, sensors = [side.name for side in sides], sides[0].stream.names
     draw = partial(pictures.heat_maps, counts, sensors, names, across, unit)
     about = f"Motion events, ON and OFF, of up to {pictures.MOST_SENSORS} sensors."
-    findings.pictures.append(Picture.drawn(f"Sensor by {across}", about, draw))
+    findings.pictures.append(PictureBlock.drawn(f"Sensor by {across}", about, draw))
 
 
 def _add_distributions(findings: Findings, sides: Sequence[_Side]) -> None:
     both = [side.stream for side in sides], [side.name for side in sides]
     about = "The largest height between the two curves is the measure: pulse, and gap."
-    findings.pictures.append(Picture.drawn("Timing", about, partial(pictures.timings, *both)))
+    findings.pictures.append(PictureBlock.drawn("Timing", about, partial(pictures.timings, *both)))
     about = "Half of all the differences in height is the measure: sensor, and hour."
     findings.pictures.append(
-        Picture.drawn("Where and when", about, partial(pictures.shares, *both))
+        PictureBlock.drawn("Where and when", about, partial(pictures.shares, *both))
     )
 
 

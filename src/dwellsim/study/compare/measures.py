@@ -8,13 +8,13 @@ from numpy.typing import NDArray
 
 from dwellsim.runs.logs import sensor_key
 from dwellsim.study.arrays import Flags, Integers
-from dwellsim.study.compare.streams import Stream
+from dwellsim.study.compare.streams import MotionEvents
 
 #: The length of the runs of ON events that novelty looks for.
 RUN = 20
 
 
-class Measures(NamedTuple):
+class LikenessMeasures(NamedTuple):
     """Each is NaN where a stream has too few events for it."""
 
     #: The first's events a day over the second's.
@@ -30,12 +30,12 @@ class Measures(NamedTuple):
     novelty: float
 
 
-def measures(first: Stream, second: Stream) -> Measures:
+def measures(first: MotionEvents, second: MotionEvents) -> LikenessMeasures:
     """`first` against `second`: a twin against a real log."""
     first, second = aligned(first, second)
     a, b = first.sensor[first.on], second.sensor[second.on]
     width = len(first.names)
-    return Measures(
+    return LikenessMeasures(
         volume=_ratio(events_a_day(first), events_a_day(second)),
         pulse=ks_distance(pulses(first), pulses(second)),
         gap=ks_distance(gaps(first), gaps(second)),
@@ -46,24 +46,24 @@ def measures(first: Stream, second: Stream) -> Measures:
     )
 
 
-def aligned(first: Stream, second: Stream) -> tuple[Stream, Stream]:
+def aligned(first: MotionEvents, second: MotionEvents) -> tuple[MotionEvents, MotionEvents]:
     """With one list of names, in which M46 and M046 are the same."""
     spelled = {sensor_key(name): name for name in (*second.names, *first.names)}
     keys = sorted(spelled, key=spelled.__getitem__)
     index, names = {key: n for n, key in enumerate(keys)}, [spelled[key] for key in keys]
 
-    def recoded(stream: Stream) -> Stream:
+    def recoded(stream: MotionEvents) -> MotionEvents:
         codes = np.array([index[sensor_key(name)] for name in stream.names], np.int64)
         return stream._replace(sensor=codes[stream.sensor], names=names)
 
     return recoded(first), recoded(second)
 
 
-def events_a_day(stream: Stream) -> float:
+def events_a_day(stream: MotionEvents) -> float:
     return _ratio(len(stream.second), stream.days)
 
 
-def pulses(stream: Stream) -> Integers:
+def pulses(stream: MotionEvents) -> Integers:
     """The seconds from each ON to its sensor's next event, where that is an OFF."""
     order = np.argsort(stream.sensor, kind="stable")
     sensor, on = stream.sensor[order], stream.on[order]
@@ -71,7 +71,7 @@ def pulses(stream: Stream) -> Integers:
     return np.diff(stream.second[order])[ended]
 
 
-def gaps(stream: Stream) -> Integers:
+def gaps(stream: MotionEvents) -> Integers:
     return np.diff(stream.second)
 
 

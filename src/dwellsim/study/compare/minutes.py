@@ -5,12 +5,12 @@ import math
 import numpy as np
 
 from dwellsim.study.arrays import Floats, Integers
-from dwellsim.study.compare.streams import Stream
+from dwellsim.study.compare.streams import MotionEvents
 
 Counts = Integers
 
 
-def by_minute(stream: Stream, start: int, end: int) -> Counts:
+def by_minute(stream: MotionEvents, start: int, end: int) -> Counts:
     """A row for each sensor. Minutes count from `start`, so the last one may be short."""
     part = stream.between(start, end)
     counts = np.zeros((len(stream.names), math.ceil((end - start) / 60)), np.int64)

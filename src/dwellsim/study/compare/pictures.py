@@ -10,7 +10,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from dwellsim.export.drawing import BLUE, ORANGE, figure_of, legend
 from dwellsim.study.compare.measures import gaps, pulses
-from dwellsim.study.compare.streams import Stream
+from dwellsim.study.compare.streams import MotionEvents
 
 MOST_SENSORS = 60
 _COLOURS = ORANGE, BLUE
@@ -35,7 +35,7 @@ def heat_maps(
     return figure
 
 
-def timings(streams: Sequence[Stream], names: Sequence[str]) -> Figure:
+def timings(streams: Sequence[MotionEvents], names: Sequence[str]) -> Figure:
     figure = figure_of(3.2)
     kinds = {"How long ON lasts": pulses, "Time between events": gaps}
     for axes, (title, seconds_of) in zip(figure.subplots(1, 2), kinds.items(), strict=True):
@@ -58,7 +58,7 @@ def timings(streams: Sequence[Stream], names: Sequence[str]) -> Figure:
     return figure
 
 
-def shares(streams: Sequence[Stream], names: Sequence[str]) -> Figure:
+def shares(streams: Sequence[MotionEvents], names: Sequence[str]) -> Figure:
     figure, sensors = figure_of(5.2), streams[0].names
     above, below = figure.subplots(2)
     by_sensor = [_shares(each.sensor[each.on], len(sensors)) for each in streams]

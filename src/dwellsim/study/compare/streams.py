@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from dwellsim.core.units import SECOND
 from dwellsim.devices.values import state_number
 from dwellsim.runs.folder import Run
 from dwellsim.runs.logs import Log, sensor_key
@@ -14,12 +15,11 @@ from dwellsim.runs.logs.sensor_types import MOTION, OTHER
 from dwellsim.runs.queries import connected
 from dwellsim.runs.states import DOOR_STATES, OF_A_PERSON
 from dwellsim.study.arrays import Flags, Floats, Integers
-from dwellsim.units import SECOND
 
 DAY_S = 86_400
 
 
-class Stream(NamedTuple):
+class MotionEvents(NamedTuple):
     """In order of time."""
 
     #: Unix time, floored to whole seconds.
@@ -38,14 +38,14 @@ class Stream(NamedTuple):
     def days(self) -> float:
         return (self.end - self.start) / DAY_S
 
-    def between(self, start: float, end: float) -> "Stream":
+    def between(self, start: float, end: float) -> "MotionEvents":
         """From one Unix second up to, but without, another."""
         part = slice(*np.searchsorted(self.second, [start, end]))
         columns = self.second[part], self.hour[part], self.sensor[part], self.on[part]
-        return Stream(*columns, self.names, max(start, self.start), min(end, self.end))
+        return MotionEvents(*columns, self.names, max(start, self.start), min(end, self.end))
 
 
-def stream_of(source: Run | Log, known: Mapping[str, str] | None = None) -> Stream:
+def stream_of(source: Run | Log, known: Mapping[str, str] | None = None) -> MotionEvents:
     """The ON and OFF of its motion sensors. Each reading of Linac's passive ones is an ON.
 
     `known` has the types that a plan or another run gives. They replace those that were guessed.
@@ -94,14 +94,14 @@ def _has_guessed_types(run: Run) -> bool:
     return "logs" in run.info and not run.info["building"]
 
 
-def stream(readings: pa.Table, motion: Collection[str], start: float, end: float) -> Stream:
+def stream(readings: pa.Table, motion: Collection[str], start: float, end: float) -> MotionEvents:
     """From a table of time, sensor, value and text that is in order of time."""
     names = sorted(set(motion))
     sensor = pc.index_in(readings["sensor"], pa.array(names, pa.string()))
     numbers = motion_numbers(readings)
     kept = sensor.is_valid().to_numpy() & np.isin(numbers, (0, 1))
     time = readings["time"].filter(kept)
-    return Stream(
+    return MotionEvents(
         time.cast(pa.int64()).to_numpy() // SECOND,
         pc.hour(time).to_numpy(),
         sensor.filter(kept).to_numpy().astype(np.int64),

@@ -27,7 +27,7 @@ _MARGIN = _SECOND + 1
 _FAR = 4 * _SECOND
 
 
-class Fault(NamedTuple):
+class SensorDefect(NamedTuple):
     """A sensor should see `more` movement between two ticks, or less."""
 
     sensor: int
@@ -38,7 +38,7 @@ class Fault(NamedTuple):
     loss: float
 
 
-class Evidence:
+class EpisodeEvidence:
     """A sensor is ON from a movement until `hold` after the last. Each pulse is worth 1.
 
     The first `lead` ticks come before the episode. They matter most for what they leave ON.
@@ -77,7 +77,7 @@ class Evidence:
         """The earnings, less those for what the others' movement explains."""
         return np.where(others, np.minimum(self.earnings, 0), self.earnings)
 
-    def faults(self, seen: Flags) -> Iterator[Fault]:
+    def faults(self, seen: Flags) -> Iterator[SensorDefect]:
         """Of the pulses that this movement would give."""
         matches: list[list[Pulse]] = [[] for _ in self.pulses]
         for sensor, on, off in self._pulses_from(seen):
@@ -85,7 +85,7 @@ class Evidence:
             if (under >= 0).any():
                 matches[np.bincount(under[under >= 0]).argmax()].append((sensor, on, off))
             else:
-                yield Fault(
+                yield SensorDefect(
                     sensor,
                     on - _SECOND,
                     off - self.holds[sensor] + _SECOND,
@@ -95,17 +95,19 @@ class Evidence:
         for (sensor, on, off), found in zip(self.pulses, matches, strict=True):
             hold = self.holds[sensor]
             if not found:
-                yield Fault(sensor, on, max(off - hold, on + _SECOND), True, self._worth(off))
+                yield SensorDefect(
+                    sensor, on, max(off - hold, on + _SECOND), True, self._worth(off)
+                )
                 # Perhaps it ran into the one before, or the one after.
-                yield Fault(sensor, on - hold - _SECOND, off + _SECOND, False, 0)
+                yield SensorDefect(sensor, on - hold - _SECOND, off + _SECOND, False, 0)
                 continue
             for before, after in pairwise(found):
-                yield Fault(sensor, before[2] - hold, after[1], True, self._worth(after[1]))
+                yield SensorDefect(sensor, before[2] - hold, after[1], True, self._worth(after[1]))
             came_on, went_off = found[0][1], found[-1][2]
             yield from self._mistimed(sensor, on, came_on, 0, more=came_on > on)
             yield from self._mistimed(sensor, off, went_off, hold, more=went_off < off)
 
-    def insist(self, faults: Sequence[Fault]) -> None:
+    def insist(self, faults: Sequence[SensorDefect]) -> None:
         for sensor, start, end, more, _ in faults:
             earnings = self.earnings[max(start, 0) : max(end, 0), sensor]
             earnings[(earnings > 0) == more] *= _INSISTENCE
@@ -117,13 +119,15 @@ class Evidence:
             for on, last in zip(ticks[[0, *breaks + 1]], ticks[[*breaks, -1]], strict=True):
                 yield sensor, int(on), min(int(last) + 1 + hold, len(seen))
 
-    def _mistimed(self, sensor: int, due: int, came: int, lag: int, more: bool) -> Iterator[Fault]:
+    def _mistimed(
+        self, sensor: int, due: int, came: int, lag: int, more: bool
+    ) -> Iterator[SensorDefect]:
         """Unless it is within its own second, whose middle is `due`. Its cause is `lag` before."""
         if abs(came - due) >= _SECOND // 2:
             early, late = sorted((due, came))
             loss = self._worth(late) * (1 + min((late - early) / _FAR, 1)) / 4
             strays = early <= self.lead <= late  # into the episode, or out of it
-            yield Fault(sensor, early - lag - 1, late - lag + 1, more, 1 if strays else loss)
+            yield SensorDefect(sensor, early - lag - 1, late - lag + 1, more, 1 if strays else loss)
 
     def _worth(self, tick: int) -> float:
         return 1 if tick >= self.lead else _BEFORE

@@ -6,14 +6,14 @@ from itertools import pairwise
 import numpy as np
 
 from dwellsim.study.arrays import Integers
-from dwellsim.study.episodes.viterbi import Scores, Track
+from dwellsim.study.episodes.viterbi import Scores, SpotTrack
 
 _UNDER_WAY = -1
 #: Ticks for which two tracks must agree, so that the sensors have forgotten how they differed.
 _AGREED = 8
 
 
-def merged(old: Track, new: Track, losses: Callable[[Track], Scores]) -> Track:
+def merged(old: SpotTrack, new: SpotTrack, losses: Callable[[SpotTrack], Scores]) -> SpotTrack:
     """`losses` gives a track's loss at each tick. The result is never worse than `old`."""
     before, after = losses(old), losses(new)
     here, there = _spots(old, len(before)), _spots(new, len(before))
@@ -25,11 +25,11 @@ def merged(old: Track, new: Track, losses: Callable[[Track], Scores]) -> Track:
         taken[start:end] = after[start:end].sum() < before[start:end].sum()
     walks = [each for each in old.walks if not taken[each[0]]]
     walks += [each for each in new.walks if taken[each[0]]]
-    joined = Track((new if taken[0] else old).start, sorted(walks, key=lambda each: each[0]))
+    joined = SpotTrack((new if taken[0] else old).start, sorted(walks, key=lambda each: each[0]))
     return joined if losses(joined).sum() < before.sum() else old
 
 
-def _spots(track: Track, ticks: int) -> Integers:
+def _spots(track: SpotTrack, ticks: int) -> Integers:
     """Where they are as each tick begins."""
     spots, since, spot = np.empty(ticks, np.int64), 0, track.start
     for tick, walk in track.walks:

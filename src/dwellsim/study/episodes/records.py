@@ -2,17 +2,17 @@
 
 from typing import NamedTuple
 
+from dwellsim.core.units import SECOND
 from dwellsim.runs import Run
 from dwellsim.runs.states import NUMBER_SQL
 from dwellsim.study.compare.streams import motion_numbers
 from dwellsim.study.episodes.evidence import Pulse
 from dwellsim.study.episodes.spots import TICK
-from dwellsim.units import SECOND
 
 _SHORT = round(2 / TICK)
 
 
-class Label(NamedTuple):
+class EpisodeLabel(NamedTuple):
     activity: str
     start: int
     end: int
@@ -21,7 +21,7 @@ class Label(NamedTuple):
     ended_at: int | None
 
 
-class Records:
+class EpisodeRecords:
     """`sensors` has a number for each name in the run that is a motion sensor of the plan."""
 
     def __init__(self, run: Run, sensors: dict[str, int], start: int, end: int) -> None:
@@ -50,7 +50,7 @@ class Records:
             since[sensor] = tick if on else None
         return found + [(sensor, on, self.ticks) for sensor, on in since.items() if on is not None]
 
-    def labels(self) -> dict[str, list[Label]]:
+    def labels(self) -> dict[str, list[EpisodeLabel]]:
         """All of each agent's, in order of their starts."""
         marked = f"(SELECT list(sensor) FROM readings WHERE {NUMBER_SQL} = 1 AND time = {{}})"
         rows = self.run.sql(
@@ -58,11 +58,11 @@ class Records:
             f"{marked.format('start_time')} AS begun, {marked.format('end_time')} AS ended "
             "FROM activities ORDER BY since, depth"
         )
-        found: dict[str, list[Label]] = {}
+        found: dict[str, list[EpisodeLabel]] = {}
         for agent, activity, start, end, *marks in zip(*rows.to_pydict().values(), strict=True):
             # Of several at one instant, there is no telling which had the mark.
             begun, ended = (self.sensors.get(m[0]) if m and len(m) == 1 else None for m in marks)
-            label = Label(activity, self._tick(start), self._tick(end), begun, ended)
+            label = EpisodeLabel(activity, self._tick(start), self._tick(end), begun, ended)
             found.setdefault(agent, []).append(label)
         return found
 

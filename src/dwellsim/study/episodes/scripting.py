@@ -7,12 +7,12 @@ from datetime import datetime
 from itertools import groupby
 from typing import NamedTuple
 
-from dwellsim.specs.calendar import Calendar
-from dwellsim.study.episodes.records import Label
-from dwellsim.study.episodes.spots import TICK, Spots, Walk
-from dwellsim.study.episodes.viterbi import Track
+from dwellsim.core.specs.calendar import Calendar
+from dwellsim.core.units import SECOND
+from dwellsim.study.episodes.records import EpisodeLabel
+from dwellsim.study.episodes.spots import TICK, Spots, SpotWalk
+from dwellsim.study.episodes.viterbi import SpotTrack
 from dwellsim.study.spelling import ail_name
-from dwellsim.units import SECOND
 
 _HEAD = """\
 // Times are in seconds. A place is named after the sensors that see it, or else its room.
@@ -29,10 +29,10 @@ class _Act(NamedTuple):
     #: The command, or None for a walk.
     name: str | None
     until: float
-    walk: Walk | None = None
+    walk: SpotWalk | None = None
 
 
-class _Call(NamedTuple):
+class _MacroCall(NamedTuple):
     text: str
     at: float
     activity: str | None
@@ -43,8 +43,8 @@ class _Call(NamedTuple):
 def script(
     title: str,
     spots: Spots,
-    tracks: Mapping[str, Track],
-    labels: Mapping[str, Sequence[Label]],
+    tracks: Mapping[str, SpotTrack],
+    labels: Mapping[str, Sequence[EpisodeLabel]],
     start: datetime,
     seconds: float,
 ) -> str:
@@ -80,7 +80,7 @@ class _Places:
             yield f"macro({name}) {{ goto({column}, {row}, {floor}); }}\n"
 
 
-def _acts(track: Track, spots: Spots, seconds: float) -> list[_Act]:
+def _acts(track: SpotTrack, spots: Spots, seconds: float) -> list[_Act]:
     acts = [_Act("pause", 0)]
     for tick, walk in track.walks:
         if tick * TICK > acts[-1].until:
@@ -95,7 +95,7 @@ def _acts(track: Track, spots: Spots, seconds: float) -> list[_Act]:
     return [*acts, _Act("pause", seconds)]
 
 
-def _joined(first: Walk, second: Walk, spots: Spots) -> Walk | None:
+def _joined(first: SpotWalk, second: SpotWalk, spots: Spots) -> SpotWalk | None:
     direct = spots.walk(first.start, second.goal) if first.start != second.goal else None
     if direct is None or direct.seconds < first.seconds + second.seconds - _SHORTCUT_S:
         return None
@@ -104,8 +104,8 @@ def _joined(first: Walk, second: Walk, spots: Spots) -> Walk | None:
 
 
 def _calls(
-    acts: list[_Act], spot: int, labels: Sequence[Label], places: _Places
-) -> Iterator[_Call]:
+    acts: list[_Act], spot: int, labels: Sequence[EpisodeLabel], places: _Places
+) -> Iterator[_MacroCall]:
     """A walk takes what it takes, and the next wait makes up the difference."""
     edges, now = sorted(edge * TICK for each in labels for edge in each[1:3]), 0.0
 
@@ -116,19 +116,19 @@ def _calls(
     for act in acts:
         if act.walk:
             if (early := round(act.until - act.walk.seconds - now, 1)) >= TICK:
-                yield _Call(f"pause({early:g});", now, doing(), spot)
+                yield _MacroCall(f"pause({early:g});", now, doing(), spot)
                 now += early
             spot = act.walk.goal
-            yield _Call(f"{places.macro(spot)}();", now, doing(), spot)
+            yield _MacroCall(f"{places.macro(spot)}();", now, doing(), spot)
             now += act.walk.seconds
             continue
         for until in (*(edge for edge in edges if now < edge < act.until), act.until):
             if (length := round(until - now, 1)) >= _SHORTEST_S:
-                yield _Call(f"{act.name}({length:g});", now, doing(), spot)
+                yield _MacroCall(f"{act.name}({length:g});", now, doing(), spot)
                 now += length
 
 
-def _body(calls: list[_Call], places: _Places, calendar: Calendar) -> Iterator[str]:
+def _body(calls: list[_MacroCall], places: _Places, calendar: Calendar) -> Iterator[str]:
     for activity, part in groupby(calls, lambda call: call.activity):
         lines = _lines(list(part), places, calendar)
         yield from (
@@ -136,7 +136,7 @@ def _body(calls: list[_Call], places: _Places, calendar: Calendar) -> Iterator[s
         )
 
 
-def _lines(calls: list[_Call], places: _Places, calendar: Calendar) -> Iterator[str]:
+def _lines(calls: list[_MacroCall], places: _Places, calendar: Calendar) -> Iterator[str]:
     """Each is in one room, and says which, and when it begins."""
     for room, part in groupby(calls, lambda call: places.room(call.spot)):
         lines: list[tuple[float, str]] = []

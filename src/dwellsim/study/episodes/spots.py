@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dwellsim.sensors.mounting import Mounted
+from dwellsim.sensors.mounting import MountedSensor
 from dwellsim.space import Plan, Tiles
-from dwellsim.space.frame import MOVES
 from dwellsim.space.paths import find_path
+from dwellsim.space.tiles import MOVES
 from dwellsim.study.arrays import Flags
 
 #: Seconds in a tick, the step of time in which people are tracked.
@@ -18,7 +18,7 @@ TICK = 0.25
 SPEED = 1.5
 
 
-class Walk(NamedTuple):
+class SpotWalk(NamedTuple):
     """From a spot to a spot; or with both the same, a tick of moving about on one."""
 
     start: int
@@ -31,7 +31,7 @@ class Walk(NamedTuple):
 class Spots:
     """A spot is the middle of a patch of floor that the same sensors see."""
 
-    def __init__(self, plan: Plan, sensors: list[Mounted]) -> None:
+    def __init__(self, plan: Plan, sensors: list[MountedSensor]) -> None:
         self.plan, self.sensors = plan, sensors
         watched = np.concatenate([each.footprint.interact for each in sensors])
         floor = plan.reachable(plan.home_region(watched), np.flatnonzero(plan.standable))
@@ -45,17 +45,17 @@ class Spots:
     def watchers(self, spot: int) -> list[int]:
         return self._watchers[self.tiles[spot]]
 
-    def walks(self) -> Iterator[Walk]:
+    def walks(self) -> Iterator[SpotWalk]:
         """To each patch that is at most two away, and on each spot."""
         for spot, beside in enumerate(self._beside):
             seen = np.zeros((1, len(self.sensors)), np.bool_)
             seen[0, self.watchers(spot)] = True
-            yield Walk(spot, spot, TICK, seen)
+            yield SpotWalk(spot, spot, TICK, seen)
             for goal in sorted(beside.union(*(self._beside[n] for n in beside)) - {spot}):
                 if walk := self.walk(spot, goal):
                     yield walk
 
-    def walk(self, start: int, goal: int) -> Walk | None:
+    def walk(self, start: int, goal: int) -> SpotWalk | None:
         """As a resident takes it, with no path noise."""
         plan, ends = self.plan, (self.tiles[start], self.tiles[goal])
         path = plan.search.path[: find_path(plan.grid, plan.search, *ends, 0.0, np.uint64(0))]
@@ -68,7 +68,7 @@ class Spots:
         ticks = np.minimum(changes / arrivals[-1] * len(seen), len(seen) - 1).astype(int)
         for tile, first, last in zip(path.tolist(), ticks, ticks[1:], strict=False):
             seen[first : last + 1, self._watchers[tile]] = True
-        return Walk(start, goal, float(arrivals[-1]), seen)
+        return SpotWalk(start, goal, float(arrivals[-1]), seen)
 
     def _patches(self, floor: Tiles) -> tuple[list[list[int]], list[set[int]]]:
         """The tiles of each, and the patches beside it."""

@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from dwellsim.study.arrays import Flags
-from dwellsim.study.episodes.evidence import Evidence
+from dwellsim.study.episodes.evidence import EpisodeEvidence
 from dwellsim.study.episodes.merging import merged
-from dwellsim.study.episodes.records import Label
+from dwellsim.study.episodes.records import EpisodeLabel
 from dwellsim.study.episodes.spots import Spots
-from dwellsim.study.episodes.viterbi import Scores, Track, Tracker
+from dwellsim.study.episodes.viterbi import Scores, SpotTrack, Tracker
 from dwellsim.study.findings import OnProgress
 
 ROUNDS = 8
@@ -35,10 +35,10 @@ class Clues(NamedTuple):
 
 def track(
     spots: Spots,
-    evidence: Evidence,
-    people: Mapping[str, Sequence[Label]],
+    evidence: EpisodeEvidence,
+    people: Mapping[str, Sequence[EpisodeLabel]],
     on_progress: OnProgress | None = None,
-) -> tuple[dict[str, Track], int]:
+) -> tuple[dict[str, SpotTrack], int]:
     """Everyone's track, and how many pulses those miss or add.
 
     Each in turn explains what the others leave. After each round what is still wrong weighs more,
@@ -46,7 +46,7 @@ def track(
     """
     tracker, shape = Tracker(spots), evidence.earnings.shape
     clues = {name: _clues(labels, spots, tracker, shape) for name, labels in people.items()}
-    tracks: dict[str, Track] = {}
+    tracks: dict[str, SpotTrack] = {}
     for done in range(ROUNDS):
         if on_progress:
             on_progress(done / ROUNDS, "working out who went where")
@@ -66,14 +66,14 @@ def track(
     return {name: tracks[name] for name in people}, sum(fault.loss == 1 for fault in faults)
 
 
-def _seen(tracks: Iterable[Track], shape: tuple[int, ...]) -> Flags:
+def _seen(tracks: Iterable[SpotTrack], shape: tuple[int, ...]) -> Flags:
     seen = np.zeros(shape, np.bool_)
     for tick, walk in (each for track in tracks for each in track.walks):
         seen[tick : tick + len(walk.seen)] |= walk.seen
     return seen
 
 
-def _losses(evidence: Evidence, others: Flags, marks: Scores, track: Track) -> Scores:
+def _losses(evidence: EpisodeEvidence, others: Flags, marks: Scores, track: SpotTrack) -> Scores:
     """For each tick."""
     seen = _seen([track], others.shape)
     losses = np.zeros(len(seen), np.float32)
@@ -86,7 +86,7 @@ def _losses(evidence: Evidence, others: Flags, marks: Scores, track: Track) -> S
 
 
 def _clues(
-    labels: Sequence[Label], spots: Spots, tracker: Tracker, shape: tuple[int, ...]
+    labels: Sequence[EpisodeLabel], spots: Spots, tracker: Tracker, shape: tuple[int, ...]
 ) -> Clues:
     ticks, sensors = shape
     under: list[list[int]] = [[] for _ in range(sensors)]

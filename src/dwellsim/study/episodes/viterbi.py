@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dwellsim.study.episodes.spots import Spots, Walk
+from dwellsim.study.episodes.spots import Spots, SpotWalk
 
 Scores = NDArray[np.float32]
 
@@ -14,16 +14,16 @@ _WALK_COST, _SECOND_COST = 0.08, 0.02
 _TICKS_AT_ONCE = 512
 
 
-class Track(NamedTuple):
+class SpotTrack(NamedTuple):
     start: int
     #: Each with the tick at which it begins. Between them, the person is still.
-    walks: list[tuple[int, Walk]]
+    walks: list[tuple[int, SpotWalk]]
 
 
 class Tracker:
     def __init__(self, spots: Spots) -> None:
         self.count, sensors = len(spots.tiles), len(spots.sensors)
-        rests = [Walk(n, n, 0, np.zeros((1, sensors), np.bool_)) for n in range(self.count)]
+        rests = [SpotWalk(n, n, 0, np.zeros((1, sensors), np.bool_)) for n in range(self.count)]
         # The longest first, so that those which reach a given tick are the first so many.
         self.walks = sorted([*rests, *spots.walks()], key=lambda walk: -len(walk.seen))
         self.starts, self.goals = np.array([walk[:2] for walk in self.walks]).T
@@ -48,7 +48,7 @@ class Tracker:
             seconds = sooner
         return seconds
 
-    def best(self, earnings: Scores, first: Scores, last: Scores) -> Track:
+    def best(self, earnings: Scores, first: Scores, last: Scores) -> SpotTrack:
         """`earnings` is for moving in each sensor's sight at each tick; the others, by spot."""
         longest, spots = len(self.sights), np.arange(self.count)
         totals = np.full((longest + len(earnings), self.count), -np.inf, np.float32)
@@ -68,7 +68,7 @@ class Tracker:
             walk = self.walks[self.ways[spot, chosen[tick - 1, spot]]]
             spot, tick = walk.start, tick - len(walk.seen)
             walks += [(tick, walk)] if walk.seconds else []
-        return Track(spot, walks[::-1])
+        return SpotTrack(spot, walks[::-1])
 
     def _gains(self, padded: Scores) -> Scores:
         """What each walk earns if it ends with each of the ticks after the padding."""

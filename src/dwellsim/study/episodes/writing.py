@@ -6,27 +6,27 @@ from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from dwellsim import limits
-from dwellsim.errors import InputError
-from dwellsim.options import Option
+from dwellsim.core import limits
+from dwellsim.core.errors import InputError
+from dwellsim.core.options import Option
+from dwellsim.core.textfiles.drafts import check_new_file, write_new_files
+from dwellsim.core.units import SECOND
+from dwellsim.importers.scenarios import scenario_target
 from dwellsim.runs import Run
-from dwellsim.runs.logs.backdrop import backdrop, on_plan
 from dwellsim.runs.logs.marks import RESIDENT
 from dwellsim.runs.logs.notes import listed
+from dwellsim.runs.logs.plan_only import backdrop, on_plan
 from dwellsim.scenario import Scenario, load
-from dwellsim.scenario.importing import scenario_target
 from dwellsim.scenario.saving import safe_name, scenario_text
 from dwellsim.sensors.gauges import MotionSensor
+from dwellsim.study.compare.episode_spans import EpisodeChoice, EpisodeSpan, whole
 from dwellsim.study.compare.streams import stream_of
-from dwellsim.study.compare.stretches import Choice, Stretch, whole
-from dwellsim.study.episodes.evidence import Evidence
-from dwellsim.study.episodes.records import Label, Records
+from dwellsim.study.episodes.evidence import EpisodeEvidence
+from dwellsim.study.episodes.records import EpisodeLabel, EpisodeRecords
 from dwellsim.study.episodes.scripting import script
 from dwellsim.study.episodes.spots import SPEED, TICK, Spots
 from dwellsim.study.episodes.tracking import track
 from dwellsim.study.findings import OnProgress
-from dwellsim.textfiles.drafts import check_new_file, write_new_files
-from dwellsim.units import SECOND
 
 #: A replay starts this much early, so that what is ON as the episode begins is ON in it too.
 LEAD_S = 15
@@ -35,7 +35,7 @@ LEAD_S = 15
 class Episode(NamedTuple):
     #: The scenario, and its script.
     files: list[Path]
-    stretch: Stretch
+    stretch: EpisodeSpan
     notes: list[str]
 
 
@@ -57,16 +57,16 @@ def write_episode(
     script_file = target.with_name(f"{safe_name(target.stem)}.ail")
     check_new_file(target)
     check_new_file(script_file)
-    stretch = Choice(activity, number, start, end).of(run) or whole(run)
+    stretch = EpisodeChoice(activity, number, start, end).of(run) or whole(run)
     if plan is None and not run.info["building"]:
         raise InputError.at(Option.PLAN, f"{run.name} has no plan of its own. Name a scenario.")
     scenario = load(plan or run.path, plugins=plugins)
     spots, numbers, notes = _spots(run, scenario, stretch)
-    records = Records(run, numbers, stretch.start - LEAD_S, stretch.end)
+    records = EpisodeRecords(run, numbers, stretch.start - LEAD_S, stretch.end)
     _check_size(spots, stretch)
     people = _people(records.labels(), scenario, residents)
     holds = [math.ceil(_hold(each.sensor) / SECOND / TICK) for each in spots.sensors]
-    evidence = Evidence(records.pulses(), holds, records.ticks, round(LEAD_S / TICK))
+    evidence = EpisodeEvidence(records.pulses(), holds, records.ticks, round(LEAD_S / TICK))
     tracks, wrong = track(spots, evidence, people, on_progress)
 
     begin, seconds = datetime.fromtimestamp(records.start, run.start.tzinfo), records.ticks * TICK
@@ -94,7 +94,7 @@ def _hold(sensor: object) -> int:
 
 
 def _spots(
-    run: Run, scenario: Scenario, stretch: Stretch
+    run: Run, scenario: Scenario, stretch: EpisodeSpan
 ) -> tuple[Spots, dict[str, int], list[str]]:
     """With the numbers of the run's sensors, and notes on those that have none."""
     motion = [each.name for each in scenario.sensors if isinstance(each.sensor, MotionSensor)]
@@ -119,7 +119,7 @@ def _spots(
     return Spots(scenario.plan, sensors), numbers, notes
 
 
-def _check_size(spots: Spots, stretch: Stretch) -> None:
+def _check_size(spots: Spots, stretch: EpisodeSpan) -> None:
     if len(spots.tiles) > limits.EPISODE_SPOTS:
         message = f"its sensors tell {len(spots.tiles):,} places apart"
         raise InputError.at(Option.PLAN, f"{message}, and the limit is {limits.EPISODE_SPOTS:,}.")
@@ -132,8 +132,8 @@ def _check_size(spots: Spots, stretch: Stretch) -> None:
 
 
 def _people(
-    labels: dict[str, list[Label]], scenario: Scenario, count: int | None
-) -> dict[str, list[Label]]:
+    labels: dict[str, list[EpisodeLabel]], scenario: Scenario, count: int | None
+) -> dict[str, list[EpisodeLabel]]:
     """Those whom the labels name; if they name nobody, as many as the plan has."""
     names = sorted(labels.keys() - {RESIDENT}) or list(labels)
     if count is None:

@@ -7,15 +7,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from dwellsim.core.specs import format_duration
+from dwellsim.core.specs.calendar import Calendar
+from dwellsim.core.units import SECOND
 from dwellsim.live.payloads import as_json
 from dwellsim.messages.mqtt import Publish
-from dwellsim.nodes.topics import Topics
-from dwellsim.specs import format_duration
-from dwellsim.specs.calendar import Calendar
+from dwellsim.nodes.topics import MqttTopics
 from dwellsim.study.arrays import Floats, Integers
-from dwellsim.study.forecast.brief import Brief
+from dwellsim.study.forecast.questions import ForecastQuestions
 from dwellsim.study.forecast.scores import COPIES, LEARNED
-from dwellsim.units import SECOND
 
 _PLACES_SAID, _ALERTS_KEPT = 10, 200
 #: Of the threshold. A share of a few copies is noisy, and would make an alert flicker.
@@ -40,13 +40,13 @@ class Forecast(NamedTuple):
         return None if np.isnan(wait) else calendar.local(self.time + round(wait / SECOND) * SECOND)
 
 
-class Herald:
+class ForecastAlerter:
     """`publish` takes a topic and a text."""
 
     def __init__(
         self,
-        brief: Brief,
-        topics: Topics,
+        brief: ForecastQuestions,
+        topics: MqttTopics,
         calendar: Calendar,
         publish: Callable[[str, str], object],
     ) -> None:

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from dwellsim.conditions import Test, typed
 from dwellsim.devices.values import state_number
 from dwellsim.messages.rows import NEVER, NOTHING, Rows
 from dwellsim.runs.states import is_missing
@@ -15,15 +14,16 @@ from dwellsim.scenario import Scenario
 from dwellsim.sensors import PassiveSensor
 from dwellsim.sensors.counter import CounterSensor
 from dwellsim.sensors.gauges import AirGauge, Gauge, NumberGauge
-from dwellsim.sensors.mounting import Mounted
+from dwellsim.sensors.mounting import MountedSensor
 from dwellsim.study.arrays import Flags, Floats, Integers
+from dwellsim.world.conditions import ValueTest, typed
 
 #: A channel has a value, two states, or only pulses; or it is of air, people or a station's things.
 VALUE, STATE, PULSE, AIR, PEOPLE, THINGS = range(6)
 _TEXT = -1e13  # text is a code below this, which no test of a number reaches
 
 
-class Heard(NamedTuple):
+class ChannelValues(NamedTuple):
     """Readings, in order of time for each channel. This is all that a predictor gets to see."""
 
     time: Integers
@@ -31,13 +31,13 @@ class Heard(NamedTuple):
     value: Floats
 
     @classmethod
-    def of(cls, parts: Sequence["Heard"]) -> "Heard":
+    def of(cls, parts: Sequence["ChannelValues"]) -> "ChannelValues":
         blank = np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0)
         joined = cls._make(map(np.concatenate, zip(blank, *parts, strict=True)))
         return joined.part(joined.time.argsort(kind="stable"))
 
-    def part(self, chosen: Any) -> "Heard":
-        return Heard._make(column[chosen] for column in self)
+    def part(self, chosen: Any) -> "ChannelValues":
+        return ChannelValues._make(column[chosen] for column in self)
 
     def after(self, held: Floats) -> Floats:
         """Each channel's latest value, given those from before."""
@@ -58,7 +58,7 @@ class Channel(NamedTuple):
     slack: float = 1.0
     initial: object = None
     states: Sequence[str] = ()
-    mounted: Mounted | None = None
+    mounted: MountedSensor | None = None
     station: int | None = None
 
 
@@ -103,7 +103,7 @@ class Channels(list[Channel]):
             return math.nan if numeric else _TEXT - code
         return float(value) if isinstance(value, int | float) and abs(value) < -_TEXT else math.nan
 
-    def bounds(self, channel: int | None, test: Test) -> tuple[float, float]:
+    def bounds(self, channel: int | None, test: ValueTest) -> tuple[float, float]:
         """The least and the most that pass."""
         if channel is not None and (states := self[channel].states):
             passing = [number for number, state in enumerate(states) if test.passes(state)]
@@ -114,7 +114,7 @@ class Channels(list[Channel]):
         most = -_TEXT if test.below is None else test.below
         return math.nextafter(least, math.inf), math.nextafter(most, -math.inf)
 
-    def heard_in(self, rows: Rows) -> Heard:
+    def heard_in(self, rows: Rows) -> ChannelValues:
         """As they would arrive: by the sensor's own clock, and without those that were lost."""
         columns: dict[str, Any] = rows.columns
         (sensor, sensors), (quantity, quantities) = columns["sensor"], columns["property"]
@@ -131,9 +131,9 @@ class Channels(list[Channel]):
             codes, words = columns["text"].codes[kept], columns["text"].words
             for row in np.flatnonzero(codes != NOTHING).tolist():
                 value[row] = self.encode(channel[row], words[codes[row]])
-        return Heard(columns["reported"][kept], channel, value).part(~np.isnan(value))
+        return ChannelValues(columns["reported"][kept], channel, value).part(~np.isnan(value))
 
-    def summary(self, held: Floats, heard: Heard, since: int, until: int) -> Floats:
+    def summary(self, held: Floats, heard: ChannelValues, since: int, until: int) -> Floats:
         """For each channel, its last value, its share of the time in use, or its pulses."""
         time, channel, value = heard.part(heard.channel.argsort(kind="stable"))
         first, start = np.diff(channel, prepend=-1) != 0, np.nan_to_num(held)
@@ -145,7 +145,7 @@ class Channels(list[Channel]):
         return np.select([in_use, self.kind == PULSE], [share, pulses], last)
 
 
-def _channel(mounted: Mounted, quantity: str, initial: object) -> Channel:
+def _channel(mounted: MountedSensor, quantity: str, initial: object) -> Channel:
     sensor = mounted.sensor
     period = getattr(sensor, "period", None) or 0
     plain = Channel(mounted.name, quantity, VALUE, period, not period, 1, initial, (), mounted)

@@ -13,10 +13,10 @@ from dwellsim.devs import Stream
 from dwellsim.messages.mqtt import Publish
 from dwellsim.scenario import Scenario
 from dwellsim.study.arrays import Flags, Floats, Integers
-from dwellsim.study.forecast.brief import Brief
 from dwellsim.study.forecast.channels import THINGS
-from dwellsim.study.forecast.inbox import Window
+from dwellsim.study.forecast.inbox import ReadingInterval
 from dwellsim.study.forecast.nudging import nudge
+from dwellsim.study.forecast.questions import ForecastQuestions
 from dwellsim.study.forecast.replica import Replica
 
 _SURVIVING = 0.2  # the least effective share of the copies, after one interval
@@ -41,14 +41,19 @@ class Ensemble:
     """`tend` is called between copies, for whatever cannot wait."""
 
     def __init__(
-        self, brief: Brief, scenario: Scenario, copies: int, start: int, tend: Callable[[], object]
+        self,
+        brief: ForecastQuestions,
+        scenario: Scenario,
+        copies: int,
+        start: int,
+        tend: Callable[[], object],
     ) -> None:
         self.brief, self.tend = brief, tend
         self.seeds = Stream(0, "forecast", "copies")
         self.luck = np.random.default_rng(self.seeds.bits())
         self.copies = list(_unaware(brief, scenario, copies, start, self.seeds, tend))
 
-    def take(self, window: Window) -> None:
+    def take(self, window: ReadingInterval) -> None:
         """Go through an interval, keep the copies that fit its readings, and nudge them."""
         channels, summaries = self.brief.channels, []
         # A count is set beside the copy's count of the same moment.
@@ -90,7 +95,12 @@ class Climatology:
     """What the scenario and the time alone foretell: copies that are shown no reading."""
 
     def __init__(
-        self, brief: Brief, scenario: Scenario, copies: int, start: int, tend: Callable[[], object]
+        self,
+        brief: ForecastQuestions,
+        scenario: Scenario,
+        copies: int,
+        start: int,
+        tend: Callable[[], object],
     ) -> None:
         self.brief, self.tend = brief, tend
         seeds = Stream(0, "forecast", "climatology")
@@ -128,7 +138,7 @@ def _resample(weights: Floats, luck: np.random.Generator) -> Integers:
 
 
 def _unaware(
-    brief: Brief,
+    brief: ForecastQuestions,
     scenario: Scenario,
     count: int,
     start: int,

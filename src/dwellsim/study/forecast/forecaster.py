@@ -5,27 +5,27 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from dwellsim.study.arrays import Floats
-from dwellsim.study.forecast.alerts import Forecast, Herald
+from dwellsim.study.forecast.alerts import Forecast, ForecastAlerter
 from dwellsim.study.forecast.ensemble import Climatology, Ensemble
-from dwellsim.study.forecast.inbox import Window
-from dwellsim.study.forecast.logbook import Logbook
+from dwellsim.study.forecast.inbox import ReadingInterval
+from dwellsim.study.forecast.log import ForecastLog
 from dwellsim.study.forecast.predictor import Memory, Predictor
-from dwellsim.study.forecast.scores import CLIMATOLOGY, COPIES, LEARNED, Hindsight, Outcome
-from dwellsim.study.forecast.sources import Source, Twin
+from dwellsim.study.forecast.scores import CLIMATOLOGY, COPIES, LEARNED, ForecastOutcome, Hindsight
+from dwellsim.study.forecast.sources import ForecastSource, SimulatedSource
 
 
 @dataclass
 class Forecaster:
-    source: Source
+    source: ForecastSource
     ensemble: Ensemble
     climatology: Climatology
     predictor: Predictor | None
-    herald: Herald
-    logbook: Logbook
+    herald: ForecastAlerter
+    logbook: ForecastLog
     #: Whether countermeasures are sent.
     acts: bool
     #: The same twin again, to which none is sent.
-    control: Twin | None
+    control: SimulatedSource | None
 
     def follow(self, on_forecast: Callable[[float | None, str], object]) -> None:
         source, logbook, brief = self.source, self.logbook, self.source.brief
@@ -52,7 +52,7 @@ class Forecaster:
             span = source.end and source.end - source.start
             on_forecast(span and (window.until - source.start) / span, self.herald.words(forecast))
 
-    def _forecast(self, window: Window, memory: Memory, began: float) -> Forecast:
+    def _forecast(self, window: ReadingInterval, memory: Memory, began: float) -> Forecast:
         outlook = self.ensemble.look_ahead()
         cpu_s, chances = time.process_time() - began, {COPIES: outlook.chances}
         if self.predictor:
@@ -64,7 +64,9 @@ class Forecaster:
 
     def _act(self, forecast: Forecast, present: Floats) -> None:
         if (later := self.source.foresight()) is not None:
-            self.logbook.settle(forecast.time, Outcome.of(self.source.brief, present, later))
+            self.logbook.settle(
+                forecast.time, ForecastOutcome.of(self.source.brief, present, later)
+            )
         measures = self.herald.announce(forecast)
         if self.acts:
             self.source.send(measures)

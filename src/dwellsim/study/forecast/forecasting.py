@@ -9,35 +9,35 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from dwellsim import limits
+from dwellsim.core import limits
+from dwellsim.core.errors import InputError, RunError
+from dwellsim.core.extras import require
+from dwellsim.core.interrupts import deferring_signals
+from dwellsim.core.options import Option
+from dwellsim.core.specs import format_duration
+from dwellsim.core.specs.calendar import Calendar
+from dwellsim.core.textfiles.drafts import write_new_files
 from dwellsim.devs import CopyError, StallError, Stream
-from dwellsim.errors import InputError, RunError
-from dwellsim.extras import require
-from dwellsim.live.following import Follower, following
+from dwellsim.engine.running import checked_seed
 from dwellsim.live.link import Mqtt
-from dwellsim.options import Option
+from dwellsim.live.subscriber import ReadingSubscriber, following
 from dwellsim.runs import Run, open_run
-from dwellsim.runs.interrupts import deferring_signals
 from dwellsim.runs.queries import connected
-from dwellsim.runs.running import checked_seed
 from dwellsim.scenario import Scenario, load
-from dwellsim.specs import format_duration
-from dwellsim.specs.calendar import Calendar
-from dwellsim.study.asking import check_vacant, checked_count, checked_length, study_folder
+from dwellsim.study.checks import check_vacant, checked_count, checked_length, study_folder
 from dwellsim.study.findings import Findings, OnProgress
 from dwellsim.study.forecast import learning, stream
-from dwellsim.study.forecast.alerts import Herald
-from dwellsim.study.forecast.brief import Brief
+from dwellsim.study.forecast.alerts import ForecastAlerter
 from dwellsim.study.forecast.ensemble import Climatology, Ensemble
 from dwellsim.study.forecast.forecaster import Forecaster
-from dwellsim.study.forecast.logbook import Exposure, Logbook
+from dwellsim.study.forecast.log import Exposure, ForecastLog
 from dwellsim.study.forecast.predictor import PREDICTOR_FILE, read_predictor
+from dwellsim.study.forecast.questions import ForecastQuestions
 from dwellsim.study.forecast.replica import check_copyable
 from dwellsim.study.forecast.reporting import findings_of
-from dwellsim.study.forecast.sources import Source, Twin, later_start
-from dwellsim.study.forecast.stored import Stored
+from dwellsim.study.forecast.sources import ForecastSource, SimulatedSource, later_start
+from dwellsim.study.forecast.stored import StoredSource
 from dwellsim.study.forecast.verdict import NO_FORECAST
-from dwellsim.textfiles.drafts import write_new_files
 
 #: The scenario, for readings that begin at this moment.
 Dated = Callable[[datetime], Scenario]
@@ -48,7 +48,7 @@ class Forecasts(NamedTuple):
     findings: Findings
 
 
-class Interrupted(KeyboardInterrupt):
+class ForecastInterrupted(KeyboardInterrupt):
     """Ctrl-C or a polite kill ended it. `forecasts` holds everything up to that moment."""
 
     def __init__(self, forecasts: Forecasts) -> None:
@@ -86,7 +86,7 @@ def forecast(
     settings = {**(settings or {})}
     loader = partial(load, scenario, plugins=list(plugins))
     loaded = loader(settings=settings)
-    brief, length = Brief(loaded), checked_length(duration)
+    brief, length = ForecastQuestions(loaded), checked_length(duration)
     check_copyable(loaded)
     copies = brief.spec.copies if copies is None else copies
     _check_numbers(copies, learn_seeds, speed)
@@ -116,14 +116,14 @@ def forecast(
         return loader(settings=settings | {"start": f"{start:%Y-%m-%d %X}"}) if start else loaded
 
     with ExitStack() as stack:
-        chores = _Chores(stack.enter_context(deferring_signals(lambda: None)), on_progress)
+        chores = _PeriodicTasks(stack.enter_context(deferring_signals(lambda: None)), on_progress)
         if link:
             sensors = {} if run else stream.followed(brief, loaded)
             chores.follower = stack.enter_context(following(link, loaded, sensors))
-        feed: Source | None = None
+        feed: ForecastSource | None = None
         if run:
             loaded = dated(run.start)
-            feed = Stored(brief, loaded, run, stack.enter_context(connected(run)), length)
+            feed = StoredSource(brief, loaded, run, stack.enter_context(connected(run)), length)
         folder = forecaster = None
         try:
             if past or learn_seeds:
@@ -136,26 +136,28 @@ def forecast(
                 chores.say(None, f"waiting for readings from {follower.connections.access.address}")
                 first, early = stream.first_readings(brief, loaded, follower, speed, chores.tend)
                 loaded = dated(first)
-                feed = stream.Stream(
+                feed = stream.StreamSource(
                     brief, loaded, follower, first, early, length, speed, chores.tend
                 )
             chores.say(None, "starting the copies")
-            feed = feed or Twin(brief, loaded, seed, simulated)
+            feed = feed or SimulatedSource(brief, loaded, seed, simulated)
             calendar, topics = Calendar(loaded.spec.start), loaded.equipment.topics
             acts = not run and (not link if countermeasure is None else countermeasure)
             acts &= any(each.countermeasure for each in brief.spec.patterns.values())
-            control = Twin(brief, loaded, seed, simulated) if acts and not link else None
-            logbook = Logbook(brief, calendar, folder)
+            control = SimulatedSource(brief, loaded, seed, simulated) if acts and not link else None
+            logbook = ForecastLog(brief, calendar, folder)
             logbook.untreated = Exposure(brief) if control else None
             model = brief, loaded, copies, feed.start, chores.tend
-            herald = Herald(brief, topics, calendar, chores.publish)
+            herald = ForecastAlerter(brief, topics, calendar, chores.publish)
             forecaster = Forecaster(
                 feed, Ensemble(*model), Climatology(*model), learned, herald, logbook, acts, control
             )
             forecaster.follow(chores.say)
         except KeyboardInterrupt:
             folder = folder or study_folder(out, loaded.name, "forecast", {})
-            raise Interrupted(_conclude(folder, loaded, forecaster, chores, stopped=True)) from None
+            raise ForecastInterrupted(
+                _conclude(folder, loaded, forecaster, chores, stopped=True)
+            ) from None
         except (RunError, CopyError, StallError) as error:
             if folder is None:
                 raise
@@ -163,12 +165,12 @@ def forecast(
         return _conclude(folder, loaded, forecaster, chores)
 
 
-class _Chores:
+class _PeriodicTasks:
     """What goes on beside the work: the broker, the progress, and a request to stop."""
 
     def __init__(self, signals: Sequence[object], on_progress: OnProgress | None) -> None:
         self.signals, self.say = signals, on_progress or (lambda share, words: None)
-        self.follower: Follower | None = None
+        self.follower: ReadingSubscriber | None = None
 
     def tend(self) -> None:
         if self.signals:
@@ -182,23 +184,23 @@ class _Chores:
 
 
 def _lessons(
-    brief: Brief,
+    brief: ForecastQuestions,
     scenario: Scenario,
     past: Sequence[Run],
     seeds: int,
     length: int,
     dated: Dated,
-    chores: _Chores,
-) -> Iterator[tuple[Source, Calendar]]:
+    chores: _PeriodicTasks,
+) -> Iterator[tuple[ForecastSource, Calendar]]:
     total, draws = len(past) + seeds, Stream(0, "forecast", "lessons")
     for nth in range(total):
         chores.say(nth / total, f"learning from run {nth + 1:,} of {total:,}")
         if nth < len(past):
             own = dated(past[nth].start)
             with connected(past[nth]) as database:
-                yield Stored(brief, own, past[nth], database), Calendar(own.spec.start)
+                yield StoredSource(brief, own, past[nth], database), Calendar(own.spec.start)
         else:
-            twin = Twin(brief, scenario, draws.bits() >> 1, length + brief.horizon)
+            twin = SimulatedSource(brief, scenario, draws.bits() >> 1, length + brief.horizon)
             yield twin, Calendar(scenario.spec.start)
 
 
@@ -206,7 +208,7 @@ def _conclude(
     folder: Path,
     scenario: Scenario,
     forecaster: Forecaster | None,
-    chores: _Chores,
+    chores: _PeriodicTasks,
     stopped: bool = False,
     failure: str | None = None,
 ) -> Forecasts:
@@ -229,7 +231,7 @@ def _conclude(
     return Forecasts(folder, findings)
 
 
-def _own_length(scenario: Scenario, brief: Brief) -> int:
+def _own_length(scenario: Scenario, brief: ForecastQuestions) -> int:
     length = scenario.spec.duration
     if length is None:
         message = f"nothing would end its simulated twin. Give it a duration ({Option.DURATION})."
@@ -238,7 +240,7 @@ def _own_length(scenario: Scenario, brief: Brief) -> int:
     return length
 
 
-def _check_length(where: str, length: int, brief: Brief) -> None:
+def _check_length(where: str, length: int, brief: ForecastQuestions) -> None:
     if length < brief.interval:
         message = f"this is shorter than the interval of {format_duration(brief.interval)}."
         raise InputError.at(where, message)

@@ -6,16 +6,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dwellsim import limits
+from dwellsim.core import limits
 from dwellsim.messages.rows import NEVER
 from dwellsim.study.arrays import Flags, Floats, Integers
-from dwellsim.study.forecast.brief import Brief
-from dwellsim.study.forecast.channels import Heard
+from dwellsim.study.forecast.channels import ChannelValues
+from dwellsim.study.forecast.questions import ForecastQuestions
 
 _MISSED = 3  # periods, after which a sensor counts as silent
 
 
-class Window(NamedTuple):
+class ReadingInterval(NamedTuple):
     """What the readings say of one interval. The arrays have an item for each channel."""
 
     since: int
@@ -34,7 +34,7 @@ class Window(NamedTuple):
 
 
 class Inbox:
-    def __init__(self, brief: Brief, start: int) -> None:
+    def __init__(self, brief: ForecastQuestions, start: int) -> None:
         self.brief, self.channels, self.start, self.now = brief, brief.channels, start, start
         self.held = self.channels.initial * (np.nan if start else 1)
         self.newest = np.full(len(self.channels), NEVER)
@@ -56,7 +56,7 @@ class Inbox:
             self.waiting[time, channel, value] = None
             self.counts["late" if time < self.now else "on time"] += 1
 
-    def extend(self, heard: Heard) -> None:
+    def extend(self, heard: ChannelValues) -> None:
         """These have arrived by the end of the next interval."""
         possible = self.now + self.brief.interval + self.brief.leeway
         for time, channel, value in zip(*(column.tolist() for column in heard), strict=True):
@@ -65,13 +65,15 @@ class Inbox:
             else:
                 self.add(time, channel, value)
 
-    def close(self) -> Window:
+    def close(self) -> ReadingInterval:
         """The next interval."""
         brief, channels, since = self.brief, self.channels, self.now
         self.now = until = since + brief.interval
         due = [reading for reading in self.waiting if reading[0] < until]
         self.waiting = {reading: None for reading in self.waiting if reading[0] >= until}
-        heard = Heard.of([Heard._make(map(np.array, zip(*due, strict=True)))] if due else [])
+        heard = ChannelValues.of(
+            [ChannelValues._make(map(np.array, zip(*due, strict=True)))] if due else []
+        )
         summary = channels.summary(self.held, heard, since, until)
         quantities = brief.as_sensed(self.held, heard, brief.checks(since, until))
         self.held, self.newest = heard.after(self.held), self.newest.copy()
@@ -84,4 +86,4 @@ class Inbox:
         usable = (fresh | channels.on_change) & ~silent & ~np.isnan(summary)
         quantities[:, silent[brief.sensed]] = np.nan
         parts = summary, self.held, self.newest, usable, silent, stale, quantities
-        return Window(since, until, *parts)
+        return ReadingInterval(since, until, *parts)

@@ -7,17 +7,17 @@ from typing import Any
 
 import numpy as np
 
-from dwellsim import limits
-from dwellsim.errors import InputError, quoted
-from dwellsim.options import Option
+from dwellsim.core import limits
+from dwellsim.core.errors import InputError, quoted
+from dwellsim.core.options import Option
+from dwellsim.core.specs.calendar import Calendar
 from dwellsim.runs import Run, open_run
 from dwellsim.runs.folder import INFO_FILE
-from dwellsim.specs.calendar import Calendar
 from dwellsim.study.arrays import Floats
-from dwellsim.study.forecast.brief import Brief
 from dwellsim.study.forecast.predictor import Features, Memory, Predictor, Tree, task_of
+from dwellsim.study.forecast.questions import ForecastQuestions
 from dwellsim.study.forecast.scores import Hindsight
-from dwellsim.study.forecast.sources import Source
+from dwellsim.study.forecast.sources import ForecastSource
 
 
 def runs_in(folders: Iterable[str | Path]) -> list[Run]:
@@ -31,7 +31,9 @@ def runs_in(folders: Iterable[str | Path]) -> list[Run]:
 
 
 def learn(
-    brief: Brief, sources: Iterable[tuple[Source, Calendar]], tend: Callable[[], object]
+    brief: ForecastQuestions,
+    sources: Iterable[tuple[ForecastSource, Calendar]],
+    tend: Callable[[], object],
 ) -> Predictor:
     """It takes no more runs once it has as many examples as the limit allows."""
     examples: dict[str, list[tuple[Features, Floats]]] = {name: [] for name in brief.patterns}

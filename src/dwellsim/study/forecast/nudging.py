@@ -2,17 +2,19 @@
 
 import numpy as np
 
-from dwellsim.fleet.restocking import restock
-from dwellsim.people.crowds.recounting import recount
+from dwellsim.crowds.count_adjustment import recount
+from dwellsim.fleet.count_adjustment import restock
 from dwellsim.sensors.gauges import AirGauge
 from dwellsim.space.footprints import room_holding
 from dwellsim.study.arrays import Floats
 from dwellsim.study.forecast.channels import AIR, PEOPLE, THINGS, Channel
-from dwellsim.study.forecast.inbox import Window
+from dwellsim.study.forecast.inbox import ReadingInterval
 from dwellsim.study.forecast.replica import Replica
 
 
-def nudge(replica: Replica, window: Window, own: Floats, luck: np.random.Generator) -> None:
+def nudge(
+    replica: Replica, window: ReadingInterval, own: Floats, luck: np.random.Generator
+) -> None:
     """`own` is the copy's summary of the window. Go on in a copy with a new seed.
 
     A count is some seconds old, so the copy changes by how far off it was then.

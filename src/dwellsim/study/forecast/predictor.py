@@ -9,13 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel, Field, ValidationError, model_validator
 
-from dwellsim import limits
-from dwellsim.errors import InputError
-from dwellsim.specs.calendar import Calendar
+from dwellsim.core import limits
+from dwellsim.core.errors import InputError
+from dwellsim.core.specs.calendar import Calendar
 from dwellsim.study.arrays import Floats, Integers
-from dwellsim.study.forecast.brief import Brief
 from dwellsim.study.forecast.channels import PEOPLE, THINGS
-from dwellsim.study.forecast.inbox import Window
+from dwellsim.study.forecast.inbox import ReadingInterval
+from dwellsim.study.forecast.questions import ForecastQuestions
 
 PREDICTOR_FILE = "predictor.json"
 LEAF = -1
@@ -28,12 +28,12 @@ Chance = Annotated[float, Field(ge=0, le=1)]
 class Memory:
     """The latest windows, from which the features are made."""
 
-    def __init__(self, brief: Brief, calendar: Calendar) -> None:
+    def __init__(self, brief: ForecastQuestions, calendar: Calendar) -> None:
         self.brief, self.calendar = brief, calendar
         self.summaries: deque[Floats] = deque(maxlen=_REMEMBERED)
         self.now = 0
 
-    def take(self, window: Window) -> None:
+    def take(self, window: ReadingInterval) -> None:
         kind, summary = self.brief.channels.kind, window.summary
         everyone = np.nansum(summary[kind == PEOPLE])
         summary = np.append(summary, [everyone, np.nan])  # the last is for UNSENSED
@@ -100,7 +100,7 @@ class Predictor(BaseModel):
         return found
 
 
-def task_of(brief: Brief) -> dict[str, str]:
+def task_of(brief: ForecastQuestions) -> dict[str, str]:
     return {
         "horizon": str(brief.horizon),
         "interval": str(brief.interval),
@@ -109,7 +109,7 @@ def task_of(brief: Brief) -> dict[str, str]:
     }
 
 
-def read_predictor(path: Path, brief: Brief) -> Predictor:
+def read_predictor(path: Path, brief: ForecastQuestions) -> Predictor:
     """From its file, or from the folder of the forecast that learned it."""
     file = path / PREDICTOR_FILE if path.is_dir() else path
     try:

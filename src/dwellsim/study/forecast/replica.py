@@ -4,20 +4,20 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from dwellsim.core.errors import InputError, quoted
+from dwellsim.core.options import Option
+from dwellsim.crowds.stepping import locate
 from dwellsim.devs import Atomic, Simulator
-from dwellsim.errors import InputError, quoted
 from dwellsim.messages.mqtt import Publish
 from dwellsim.messages.rows import Rows
-from dwellsim.options import Option
-from dwellsim.people.crowds.stepping import locate
 from dwellsim.scenario import Scenario, World
 from dwellsim.space import Tiles
 from dwellsim.space.site import Site
 from dwellsim.space.whereabouts import Whereabouts
 from dwellsim.study.arrays import Floats
-from dwellsim.study.asking import outside_simulators
-from dwellsim.study.forecast.brief import Brief
-from dwellsim.study.forecast.channels import Heard
+from dwellsim.study.checks import outside_simulators
+from dwellsim.study.forecast.channels import ChannelValues
+from dwellsim.study.forecast.questions import ForecastQuestions
 
 if TYPE_CHECKING:
     from dwellsim.devs.models import Bag
@@ -32,7 +32,7 @@ def check_copyable(scenario: Scenario) -> None:
         )
 
 
-def headcounts(brief: Brief, tiles: Tiles) -> dict[int, int]:
+def headcounts(brief: ForecastQuestions, tiles: Tiles) -> dict[int, int]:
     """For each target with an area, how many of the tiles are in it. An area is in order."""
     return {
         number: int((area[np.searchsorted(area, tiles) % len(area)] == tiles).sum())
@@ -42,20 +42,22 @@ def headcounts(brief: Brief, tiles: Tiles) -> dict[int, int]:
 
 
 class Replica:
-    def __init__(self, brief: Brief, simulator: Simulator, held: Floats) -> None:
+    def __init__(self, brief: ForecastQuestions, simulator: Simulator, held: Floats) -> None:
         assert isinstance(simulator.top, World)
         self.brief, self.simulator, self.world = brief, simulator, simulator.top
         self.onlooker: Any = simulator.find("world.onlooker")
         #: The latest value of each channel.
         self.held = held
-        self._heard: list[Heard] = []
+        self._heard: list[ChannelValues] = []
         simulator.writer = self._take
 
     @classmethod
-    def new(cls, brief: Brief, scenario: Scenario, seed: int) -> "Replica":
+    def new(cls, brief: ForecastQuestions, scenario: Scenario, seed: int) -> "Replica":
         acts = any(each.countermeasure or each.all_clear for each in brief.spec.patterns.values())
         world = World(scenario, seed, open=acts)
-        onlooker = world.add(_Onlooker("onlooker", scenario.premises.site, len(world.residents)))
+        onlooker = world.add(
+            _CountRecorder("onlooker", scenario.premises.site, len(world.residents))
+        )
         for resident in world.residents:
             world.connect(resident.movement, onlooker.movement)
         return cls(brief, Simulator(world), brief.channels.initial)
@@ -67,10 +69,10 @@ class Replica:
         assert self.world.network is not None
         self.simulator.inject(self.world.network.inbound, packet)
 
-    def listen(self, until: int) -> Heard:
+    def listen(self, until: int) -> ChannelValues:
         """Go on, and give the readings."""
         self.simulator.run(until)
-        heard, self._heard = Heard.of(self._heard), []
+        heard, self._heard = ChannelValues.of(self._heard), []
         self.held = heard.after(self.held)
         return heard
 
@@ -79,7 +81,7 @@ class Replica:
         reads = any(target.reading for target in self.brief.targets)
         return self.copy().watch(self.simulator.now + self.brief.horizon, reads)[1]
 
-    def watch(self, until: int, listening: bool = True) -> tuple[Heard, Floats]:
+    def watch(self, until: int, listening: bool = True) -> tuple[ChannelValues, Floats]:
         """Go on, and give the readings and the true quantity of each target at each check."""
         brief, held, checks = self.brief, self.held, self.brief.checks(self.simulator.now, until)
         stations = {n: t.station for n, t in enumerate(brief.targets) if t.station is not None}
@@ -92,7 +94,7 @@ class Replica:
                 fleet.catch_up()
                 found |= zip(stations, fleet.chains.state.seated[[*stations.values()]], strict=True)
             measured.append(found)
-        heard = self.listen(until) if listening else Heard.of([])
+        heard = self.listen(until) if listening else ChannelValues.of([])
         quantities = brief.as_sensed(held, heard, checks)
         for row, found in zip(quantities, measured, strict=True):
             row[list(found)] = list(found.values())
@@ -114,7 +116,7 @@ class Replica:
             self._heard.append(self.brief.channels.heard_in(rows))
 
 
-class _Onlooker(Atomic):
+class _CountRecorder(Atomic):
     """Follows the residents."""
 
     def __init__(self, name: str, site: Site, residents: int) -> None:

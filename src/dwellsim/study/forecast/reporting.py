@@ -9,18 +9,18 @@ import numpy as np
 from matplotlib.dates import ConciseDateFormatter
 from matplotlib.figure import Figure
 
-from dwellsim.errors import quoted
+from dwellsim.core.errors import quoted
+from dwellsim.core.specs import format_duration
+from dwellsim.core.units import MINUTE
 from dwellsim.export.drawing import BLUE, GREY, ORANGE, figure_of
-from dwellsim.export.pages import Picture, Table, table
+from dwellsim.export.pages import PictureBlock, TableBlock, table
 from dwellsim.messages.rows import NEVER
-from dwellsim.specs import format_duration
 from dwellsim.study.findings import Findings
 from dwellsim.study.forecast.forecaster import Forecaster
-from dwellsim.study.forecast.logbook import Exposure, Logbook
+from dwellsim.study.forecast.log import Exposure, ForecastLog
 from dwellsim.study.forecast.scores import CLIMATOLOGY, COPIES, LEARNED
-from dwellsim.study.forecast.sources import Twin
+from dwellsim.study.forecast.sources import SimulatedSource
 from dwellsim.study.forecast.verdict import came_about, verdict_on
-from dwellsim.units import MINUTE
 
 _PICTURES, _NAMED = 6, 5
 _COLOURS = {COPIES: ORANGE, LEARNED: BLUE, CLIMATOLOGY: GREY}
@@ -73,7 +73,9 @@ def _caveats(forecaster: Forecaster) -> Iterator[str]:
     newest = zip(source.brief.channels, source.inbox.newest, strict=True)
     heard = {channel.sensor for channel, time in newest if time != NEVER}
     unheard = sorted(source.brief.channels.sensors - heard)
-    if unheard and not isinstance(source, Twin):  # whose sensors cannot be under other names
+    if unheard and not isinstance(
+        source, SimulatedSource
+    ):  # whose sensors cannot be under other names
         named = ", ".join(map(quoted, unheard[:_NAMED]))
         yield f"No usable reading came from {len(unheard):,} of the sensors, such as {named}."
     if logbook.silent:
@@ -110,7 +112,7 @@ def _caveats(forecaster: Forecaster) -> Iterator[str]:
     )
 
 
-def _went_unheeded(logbook: Logbook, untreated: Exposure) -> bool:
+def _went_unheeded(logbook: ForecastLog, untreated: Exposure) -> bool:
     """Whether there was something to avert, and all went just as it did with no countermeasure."""
     patterns = logbook.brief.spec.patterns
     helped = [each for n, each in logbook.brief.patterns.items() if patterns[n].countermeasure]
@@ -119,7 +121,7 @@ def _went_unheeded(logbook: Logbook, untreated: Exposure) -> bool:
     return alike and any(came_about(logbook, targets) for targets in helped)
 
 
-def _effect(logbook: Logbook) -> Iterator[Table]:
+def _effect(logbook: ForecastLog) -> Iterator[TableBlock]:
     if untreated := logbook.untreated:
         rows = [
             [name]
@@ -131,7 +133,7 @@ def _effect(logbook: Logbook) -> Iterator[Table]:
         yield table("Countermeasures", columns, rows, "The same twin, left alone and helped.")
 
 
-def _scores(logbook: Logbook) -> Iterator[Table]:
+def _scores(logbook: ForecastLog) -> Iterator[TableBlock]:
     scores, horizon = logbook.scores, format_duration(logbook.brief.horizon)
     for name, targets in logbook.brief.patterns.items():
         if count := scores.count[targets].sum():
@@ -149,7 +151,7 @@ def _scores(logbook: Logbook) -> Iterator[Table]:
             yield table(f"Scores for {name}", columns, rows, about)
 
 
-def _alerts(forecaster: Forecaster) -> Iterator[Table]:
+def _alerts(forecaster: Forecaster) -> Iterator[TableBlock]:
     def clock(time: str) -> str:
         return f"{datetime.fromisoformat(time):%Y-%m-%d %X}"
 
@@ -163,7 +165,7 @@ def _alerts(forecaster: Forecaster) -> Iterator[Table]:
         yield table("Alerts", ("At", "Pattern", "Place", "Probability", "Expected"), rows, about)
 
 
-def _pictures(forecaster: Forecaster) -> Iterator[Picture]:
+def _pictures(forecaster: Forecaster) -> Iterator[PictureBlock]:
     logbook, brief = forecaster.logbook, forecaster.source.brief
     for name, targets in list(brief.patterns.items())[:_PICTURES]:
         target = int(targets[forecaster.herald.counts[targets].argmax()])
@@ -171,10 +173,10 @@ def _pictures(forecaster: Forecaster) -> Iterator[Picture]:
         about += " Crosses mark stale input." * any(each.stale for each in logbook.recent)
         about += " This is the place with the most alerts." * (len(targets) > 1)
         title = f"{name} at {brief.targets[target].place}"
-        yield Picture.drawn(title, about, partial(_chart, logbook, target))
+        yield PictureBlock.drawn(title, about, partial(_chart, logbook, target))
 
 
-def _chart(logbook: Logbook, target: int) -> Figure:
+def _chart(logbook: ForecastLog, target: int) -> Figure:
     def clock(times: Any) -> Any:
         return [logbook.calendar.local(time).replace(tzinfo=None) for time in times]
 

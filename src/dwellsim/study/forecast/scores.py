@@ -7,13 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from dwellsim.study.arrays import Flags, Floats, Integers
-from dwellsim.study.forecast.brief import Brief
+from dwellsim.study.forecast.questions import ForecastQuestions
 
 COPIES, LEARNED, CLIMATOLOGY = "copies", "learned", "climatology"
 PERSISTENCE, BASE_RATE = "persistence", "base rate"
 
 
-class Outcome(NamedTuple):
+class ForecastOutcome(NamedTuple):
     """Of one forecast, for each target."""
 
     known: Flags
@@ -23,23 +23,23 @@ class Outcome(NamedTuple):
     happened: Floats
 
     @classmethod
-    def of(cls, brief: Brief, then: Floats, later: Floats) -> "Outcome":
+    def of(cls, brief: ForecastQuestions, then: Floats, later: Floats) -> "ForecastOutcome":
         known, holding = ~np.isnan(then + later.sum(axis=0)), brief.holds(later)
         return cls(known, brief.holds(then), np.array([holding.any(axis=0), holding[-1]], float))
 
 
 class Hindsight:
-    def __init__(self, brief: Brief) -> None:
+    def __init__(self, brief: ForecastQuestions) -> None:
         self.brief = brief
         self.recent: deque[Floats] = deque(maxlen=brief.horizon // brief.tick + 1)
 
-    def take(self, quantities: Floats) -> Outcome | None:
+    def take(self, quantities: Floats) -> ForecastOutcome | None:
         """Given those of an interval: the outcome of the forecast of a horizon before its end."""
         self.recent.extend(quantities)
         if len(self.recent) != self.recent.maxlen:
             return None
         recent = np.array(self.recent)
-        return Outcome.of(self.brief, recent[0], recent[1:])
+        return ForecastOutcome.of(self.brief, recent[0], recent[1:])
 
 
 class Scores:
@@ -49,7 +49,7 @@ class Scores:
         self.count, self.happened = np.zeros(targets, np.int64), np.zeros((2, targets))
         self.squares: dict[str, Floats] = {}
 
-    def add(self, chances: Mapping[str, Floats], outcome: Outcome) -> None:
+    def add(self, chances: Mapping[str, Floats], outcome: ForecastOutcome) -> None:
         self.count += outcome.known
         self.happened += outcome.happened * outcome.known
         for name, chance in {**chances, PERSISTENCE: outcome.held.astype(np.float64)}.items():

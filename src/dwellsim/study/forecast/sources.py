@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 
+from dwellsim.core.specs.calendar import Calendar
+from dwellsim.core.units import DAY, HOUR
 from dwellsim.messages.mqtt import Publish
 from dwellsim.scenario import Scenario
-from dwellsim.specs.calendar import Calendar
 from dwellsim.study.arrays import Floats
-from dwellsim.study.forecast.brief import Brief
-from dwellsim.study.forecast.inbox import Inbox, Window
+from dwellsim.study.forecast.inbox import Inbox, ReadingInterval
+from dwellsim.study.forecast.questions import ForecastQuestions
 from dwellsim.study.forecast.replica import Replica
-from dwellsim.units import DAY, HOUR
 
 
 def later_start(scenario: Scenario, first: datetime) -> datetime | None:
@@ -22,18 +22,18 @@ def later_start(scenario: Scenario, first: datetime) -> datetime | None:
     return moved if moved <= first else moved - timedelta(days=1)
 
 
-class Source:
+class ForecastSource:
     """The predictors get its windows. All else that it knows is for the scores."""
 
     #: For the report.
     title: str
     seed: int | None = None
 
-    def __init__(self, brief: Brief, start: int, end: int | None) -> None:
+    def __init__(self, brief: ForecastQuestions, start: int, end: int | None) -> None:
         self.brief, self.start, self.end = brief, start - start % brief.interval, end
         self.inbox = Inbox(brief, self.start)
 
-    def windows(self) -> Iterator[tuple[Window, Floats]]:
+    def windows(self) -> Iterator[tuple[ReadingInterval, Floats]]:
         """Each interval, with the quantities at its checks as far as they are known."""
         while self.end is None or self.inbox.now + self.brief.interval <= self.end:
             if not self.fill(self.inbox.now + self.brief.interval):
@@ -45,7 +45,7 @@ class Source:
         """Put what arrives before then in the inbox. False if it has ended."""
         raise NotImplementedError
 
-    def truth(self, window: Window) -> Floats:
+    def truth(self, window: ReadingInterval) -> Floats:
         return window.quantities
 
     def foresight(self) -> Floats | None:
@@ -60,10 +60,10 @@ class Source:
         raise NotImplementedError
 
 
-class Twin(Source):
+class SimulatedSource(ForecastSource):
     """A simulation stands in for the building."""
 
-    def __init__(self, brief: Brief, scenario: Scenario, seed: int, end: int) -> None:
+    def __init__(self, brief: ForecastQuestions, scenario: Scenario, seed: int, end: int) -> None:
         super().__init__(brief, 0, end)
         self.title, self.seed = f"a simulated twin with the seed {seed}", seed
         self.building = Replica.new(brief, scenario, seed)
@@ -73,7 +73,7 @@ class Twin(Source):
         self.inbox.extend(heard)
         return True
 
-    def truth(self, window: Window) -> Floats:
+    def truth(self, window: ReadingInterval) -> Floats:
         return self.quantities
 
     def foresight(self) -> Floats:

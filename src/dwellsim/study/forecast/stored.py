@@ -6,17 +6,17 @@ from typing import Any
 import duckdb
 import numpy as np
 
-from dwellsim.errors import InputError
+from dwellsim.core.errors import InputError
+from dwellsim.core.specs.calendar import Calendar
 from dwellsim.runs import Run
 from dwellsim.scenario import Scenario
-from dwellsim.space.frame import OUTSIDE
-from dwellsim.specs.calendar import Calendar
+from dwellsim.space.tiles import OUTSIDE
 from dwellsim.study.arrays import Floats
-from dwellsim.study.forecast.brief import Brief
-from dwellsim.study.forecast.channels import Heard
-from dwellsim.study.forecast.inbox import Window
+from dwellsim.study.forecast.channels import ChannelValues
+from dwellsim.study.forecast.inbox import ReadingInterval
+from dwellsim.study.forecast.questions import ForecastQuestions
 from dwellsim.study.forecast.replica import headcounts
-from dwellsim.study.forecast.sources import Source
+from dwellsim.study.forecast.sources import ForecastSource
 
 # The first column is when a row becomes known.
 _READINGS = """SELECT epoch_us(received) - $zero, epoch_us(coalesce(reported, time)) - $zero,
@@ -32,12 +32,12 @@ _THINGS = """SELECT epoch_us(time) - $zero, list_position($names, space) - 1,
     ORDER BY 1"""
 
 
-class Stored(Source):
+class StoredSource(ForecastSource):
     """`database` holds the run's tables. Its positions and things are read only for the scores."""
 
     def __init__(
         self,
-        brief: Brief,
+        brief: ForecastQuestions,
         scenario: Scenario,
         run: Run,
         database: duckdb.DuckDBPyConnection,
@@ -55,7 +55,7 @@ class Stored(Source):
         firsts = {each.sensor: n for n, each in reversed(list(enumerate(brief.channels)))}
         lone = database.sql(_LONE, params={"names": sensors}).fetchall()
         self.numbers = {pair: firsts[pair[0]] for pair in lone} | brief.channels.numbers
-        self.readings = _Rows(database, _READINGS, zero=zero, names=sensors)
+        self.readings = _StoredRows(database, _READINGS, zero=zero, names=sensors)
         if self.readings.batch is None:
             message = (
                 f"the run {run.path.name} has no reading from any sensor that {scenario.name} "
@@ -64,13 +64,13 @@ class Stored(Source):
             raise InputError.at(str(run.path), message)
         self.positions = self.things = None
         if run.parts("positions") and any(target.area is not None for target in brief.targets):
-            self.positions = _Rows(database, _POSITIONS, zero=zero)
+            self.positions = _StoredRows(database, _POSITIONS, zero=zero)
             agents = database.sql("SELECT count(DISTINCT agent) FROM positions").fetchall()[0][0]
             self.tile_of = np.full(agents, OUTSIDE)
         stations = {n: t.place for n, t in enumerate(brief.targets) if t.station is not None}
         if run.parts("things") and stations:
             names, self.place_of = np.unique(list(stations.values()), return_inverse=True)
-            self.things = _Rows(database, _THINGS, zero=zero, names=names.tolist())
+            self.things = _StoredRows(database, _THINGS, zero=zero, names=names.tolist())
             self.stations, self.seated = list(stations), np.zeros(len(names))
 
     def fill(self, until: int) -> bool:
@@ -83,10 +83,10 @@ class Stored(Source):
                 if (channel := self.numbers.get((sensor, quantity))) is not None
             ]
             if found:
-                self.inbox.extend(Heard._make(map(np.array, zip(*found, strict=True))))
+                self.inbox.extend(ChannelValues._make(map(np.array, zip(*found, strict=True))))
         return True
 
-    def truth(self, window: Window) -> Floats:
+    def truth(self, window: ReadingInterval) -> Floats:
         quantities = window.quantities.copy()
         for row, check in zip(quantities, self.brief.checks(*window[:2]), strict=True):
             if self.positions:
@@ -101,7 +101,7 @@ class Stored(Source):
         return quantities
 
 
-class _Rows:
+class _StoredRows:
     """The answer to a query in order of its first column, a batch at a time."""
 
     def __init__(self, database: duckdb.DuckDBPyConnection, query: str, **given: object) -> None:

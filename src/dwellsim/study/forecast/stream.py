@@ -6,21 +6,21 @@ from collections.abc import Callable, Mapping, Sequence
 from datetime import UTC, datetime
 from typing import Any
 
-from dwellsim import limits
-from dwellsim.live.following import Follower
+from dwellsim.core import limits
+from dwellsim.core.specs.calendar import Calendar
+from dwellsim.core.units import DAY, HOUR, SECOND
+from dwellsim.live.subscriber import ReadingSubscriber
 from dwellsim.messages.mqtt import Publish
 from dwellsim.scenario import Scenario
-from dwellsim.specs.calendar import Calendar
-from dwellsim.study.forecast.brief import Brief
-from dwellsim.study.forecast.sources import Source, later_start
-from dwellsim.units import DAY, HOUR, SECOND
+from dwellsim.study.forecast.questions import ForecastQuestions
+from dwellsim.study.forecast.sources import ForecastSource, later_start
 
 _GRACE_S = 2.0  # of the wall's, that a reading may take without being late
 _WAKES_S = 0.05
 Early = deque[tuple[datetime, str, Mapping[str, object]]]
 
 
-def followed(brief: Brief, scenario: Scenario) -> dict[str, dict[str, Any]]:
+def followed(brief: ForecastQuestions, scenario: Scenario) -> dict[str, dict[str, Any]]:
     """The sensors, as a topic's template needs them."""
     sensors: dict[str, dict[str, Any]] = {}
     for channel in brief.channels:
@@ -32,9 +32,13 @@ def followed(brief: Brief, scenario: Scenario) -> dict[str, dict[str, Any]]:
 
 
 def first_readings(
-    brief: Brief, scenario: Scenario, follower: Follower, speed: float, tend: Callable[[], object]
+    brief: ForecastQuestions,
+    scenario: Scenario,
+    follower: ReadingSubscriber,
+    speed: float,
+    tend: Callable[[], object],
 ) -> tuple[datetime, Early]:
-    """Wait until they tell the time. The list goes on filling until a Stream takes over.
+    """Wait until they tell the time. The list goes on filling until a StreamSource takes over.
 
     One sensor's clock may be wrong, so a time that is neither the wall's nor the scenario's waits
     a while for a second sensor to agree.
@@ -66,14 +70,14 @@ def first_readings(
     return min(believed, default=early[0][0]), early
 
 
-class Stream(Source):
+class StreamSource(ForecastSource):
     """`speed` is how fast the building's clock runs, which matters only while it is silent."""
 
     def __init__(
         self,
-        brief: Brief,
+        brief: ForecastQuestions,
         scenario: Scenario,
-        follower: Follower,
+        follower: ReadingSubscriber,
         first: datetime,
         early: Early,
         duration: int | None,

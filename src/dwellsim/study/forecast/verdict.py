@@ -2,16 +2,16 @@
 
 import numpy as np
 
-from dwellsim.errors import counted, quoted
+from dwellsim.core.errors import counted, quoted
+from dwellsim.core.specs import format_duration
+from dwellsim.core.units import MINUTE
 from dwellsim.export.pages import cell
-from dwellsim.specs import format_duration
 from dwellsim.study.arrays import Integers
 from dwellsim.study.findings import NextStep, Verdict
 from dwellsim.study.forecast.forecaster import Forecaster
-from dwellsim.study.forecast.logbook import Logbook
+from dwellsim.study.forecast.log import ForecastLog
 from dwellsim.study.forecast.scores import BASE_RATE, COPIES, PERSISTENCE
-from dwellsim.study.forecast.sources import Twin
-from dwellsim.units import MINUTE
+from dwellsim.study.forecast.sources import SimulatedSource
 
 #: Forecasts less than a horizon apart share their outcome, so it is horizons that are counted.
 _HORIZONS_WANTED = 20
@@ -36,7 +36,10 @@ def verdict_on(forecaster: Forecaster) -> Verdict:
     patterns = sorted(logbook.brief.patterns.items(), key=lambda p: not came_about(logbook, p[1]))
     answers = [_answer(forecaster, *each) for each in patterns[:_PATTERNS_SAID]]
     targets, brief = patterns[0][1], logbook.brief
-    scored, is_twin = int(logbook.scores.count[targets].max()), isinstance(forecaster.source, Twin)
+    scored, is_twin = (
+        int(logbook.scores.count[targets].max()),
+        isinstance(forecaster.source, SimulatedSource),
+    )
     covered, wanted = scored * brief.interval, _HORIZONS_WANTED * max(brief.horizon, brief.interval)
     tested = scored and logbook.scores.happened[0, targets].any()
     basis = f"It rests on {counted(scored, 'forecast')} over {format_duration(covered)}"
@@ -55,7 +58,7 @@ def verdict_on(forecaster: Forecaster) -> Verdict:
     return Verdict(answer=" ".join(answers), trust=trust, step=_step(is_twin, enough, longer))
 
 
-def came_about(logbook: Logbook, targets: Integers) -> bool:
+def came_about(logbook: ForecastLog, targets: Integers) -> bool:
     """Whether the pattern held at any time, with or without countermeasures."""
     exposures = logbook.exposure, logbook.untreated
     return any(each.held[targets].any() for each in exposures if each)
@@ -84,7 +87,7 @@ def _answer(forecaster: Forecaster, name: str, targets: Integers) -> str:
     return f"{course} The forecasts raised {raised}{_skill(logbook, targets)}."
 
 
-def _absence(logbook: Logbook, name: str, targets: Integers) -> str:
+def _absence(logbook: ForecastLog, name: str, targets: Integers) -> str:
     brief, exposure = logbook.brief, logbook.untreated or logbook.exposure
     target = int(targets[np.nanargmax(exposure.peak[targets])])
     if brief.spec.patterns[name].crowded:
@@ -102,7 +105,7 @@ def _absence(logbook: Logbook, name: str, targets: Integers) -> str:
     return words
 
 
-def _skill(logbook: Logbook, targets: Integers) -> str:
+def _skill(logbook: ForecastLog, targets: Integers) -> str:
     if not logbook.scores.count[targets].any():
         return ""
     brier, skill = logbook.scores.brier(targets), logbook.scores.skill(targets)[COPIES][0]

@@ -7,7 +7,7 @@ import numpy as np
 
 from dwellsim.study.arrays import Floats, Integers
 from dwellsim.study.compare.streams import DAY_S
-from dwellsim.study.learn.evidence import Episode, Evidence
+from dwellsim.study.learn.evidence import HomeEvidence, LabelledEpisode
 
 #: The context of time that has no label, and of the days that the log leaves out.
 FREE, UNWATCHED = 0, -1
@@ -16,14 +16,14 @@ _FULLY_LABELLED = 0.98
 _FILLS_A_DAY = 3
 
 
-class Entry(NamedTuple):
-    episode: Episode
+class DiaryEntry(NamedTuple):
+    episode: LabelledEpisode
     #: Those that lie inside it. What lies inside these counts as a part of them.
-    parts: list[Episode]
+    parts: list[LabelledEpisode]
 
 
 class Diary(NamedTuple):
-    entries: list[Entry]
+    entries: list[DiaryEntry]
     #: Of each context. The first is that of free time.
     labels: list[str]
     #: The context is contexts[n] from edges[n] up to edges[n + 1].
@@ -40,7 +40,9 @@ class Diary(NamedTuple):
         return spent.astype(np.float64)
 
 
-def diary_of(episodes: list[Episode], evidence: Evidence, labels: list[str] | None = None) -> Diary:
+def diary_of(
+    episodes: list[LabelledEpisode], evidence: HomeEvidence, labels: list[str] | None = None
+) -> Diary:
     """`labels` are those of another diary, to number the contexts alike."""
     free = labels[FREE] if labels else _filler(_nested(episodes), evidence)
     entries = _nested([each for each in episodes if each.label != free])
@@ -56,12 +58,12 @@ def diary_of(episodes: list[Episode], evidence: Evidence, labels: list[str] | No
     return Diary(entries, labels, edges, contexts)
 
 
-def _nested(episodes: list[Episode]) -> list[Entry]:
-    entries: list[Entry] = []
+def _nested(episodes: list[LabelledEpisode]) -> list[DiaryEntry]:
+    entries: list[DiaryEntry] = []
     for episode in episodes:
         middle = episode.start + episode.length / 2
         if not entries or middle >= entries[-1].episode.end:
-            entries.append(Entry(episode, []))
+            entries.append(DiaryEntry(episode, []))
             continue
         whole, parts = entries[-1]
         if episode.label != whole.label and not (parts and middle < parts[-1].end):
@@ -69,7 +71,7 @@ def _nested(episodes: list[Episode]) -> list[Entry]:
     return entries
 
 
-def _filler(entries: list[Entry], evidence: Evidence) -> str:
+def _filler(entries: list[DiaryEntry], evidence: HomeEvidence) -> str:
     """In a log that labels every moment, the commonest label is what fills the gaps."""
     if sum(entry.episode.length for entry in entries) > _FULLY_LABELLED * evidence.days * DAY_S:
         ((label, count),) = Counter(entry.episode.label for entry in entries).most_common(1)

@@ -3,16 +3,16 @@
 import math
 from typing import Any
 
-from dwellsim.errors import counted
+from dwellsim.core.errors import counted
+from dwellsim.core.specs.calendar import WEEKDAYS, format_clock
+from dwellsim.core.units import MINUTE
 from dwellsim.space.furniture import words_in
-from dwellsim.specs.calendar import WEEKDAYS, format_clock
 from dwellsim.study.compare.streams import DAY_S
-from dwellsim.study.learn.ground import SPOT, fresh_name
-from dwellsim.study.learn.habits import DAWN_S, Habit
-from dwellsim.study.learn.household import Household, Resident
-from dwellsim.study.learn.premises import premises
-from dwellsim.study.learn.scripting import Script, rough
-from dwellsim.units import MINUTE
+from dwellsim.study.learn.habits import DAWN_S, FittedHabit
+from dwellsim.study.learn.household import FittedHousehold, FittedResident
+from dwellsim.study.learn.plan_data import premises
+from dwellsim.study.learn.scripting import TwinScript, rough
+from dwellsim.study.learn.sensor_map import SPOT, fresh_name
 
 _MEALS = {"meal", "breakfast", "lunch", "dinner", "supper", "eat", "eating", "cook", "cooking"}
 #: No learned habit is certain, so none is refused for clashing with another.
@@ -22,7 +22,7 @@ _SPEED_SPREAD = 0.3
 _DAYS = {WEEKDAYS[:5]: "weekdays", WEEKDAYS[5:]: "weekend"}
 
 
-def draft(household: Household, name: str) -> dict[str, Any]:
+def draft(household: FittedHousehold, name: str) -> dict[str, Any]:
     ground, evidence = household.ground, household.evidence
     days = max(round(evidence.days), 1)
     data: dict[str, Any] = {
@@ -37,7 +37,7 @@ def draft(household: Household, name: str) -> dict[str, Any]:
     data |= {"routines": {}, "people": {}}
     spots: set[int] = set()
     for resident in household.residents:
-        script, home = Script(resident, household), _home(resident)
+        script, home = TwinScript(resident, household), _home(resident)
         routine = fresh_name(f"{resident.name}_days", set(data["routines"]))
         data["routines"][routine] = _routine(resident.habits, script)
         data["people"][resident.name] = {
@@ -56,13 +56,13 @@ def draft(household: Household, name: str) -> dict[str, Any]:
     return data
 
 
-def _home(resident: Resident) -> int:
+def _home(resident: FittedResident) -> int:
     """The spot at which they spend most time."""
     haunts = [haunt for manner in resident.manners for haunt in manner.haunts if haunt.stops]
     return max(haunts, key=lambda haunt: haunt.seconds.sum()).stops[0].spot if haunts else 0
 
 
-def _routine(habits: list[Habit], script: Script) -> dict[str, Any]:
+def _routine(habits: list[FittedHabit], script: TwinScript) -> dict[str, Any]:
     activities, taken = {}, set[str]()
     for habit in habits:
         due = habit.start[0] - habit.lead, habit.start[1] - habit.lead

@@ -8,14 +8,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from dwellsim.core.units import SECOND
 from dwellsim.study.arrays import Flags, Floats, Integers
 from dwellsim.study.compare.streams import DAY_S, motion_numbers, numbers_of
-from dwellsim.units import SECOND
 
 _USUAL_PULSE_S = 3.0  # for an ON whose OFF is missing
 
 
-class Pulses(NamedTuple):
+class MotionPulses(NamedTuple):
     """The times that motion sensors were ON, in order of their starts."""
 
     on: Floats
@@ -26,11 +26,11 @@ class Pulses(NamedTuple):
     #: The row of its ON.
     row: Integers
 
-    def take(self, which: Flags | Integers) -> "Pulses":
-        return Pulses._make(column[which] for column in self)
+    def take(self, which: Flags | Integers) -> "MotionPulses":
+        return MotionPulses._make(column[which] for column in self)
 
 
-class Episode(NamedTuple):
+class LabelledEpisode(NamedTuple):
     """One time that someone did an activity."""
 
     label: str
@@ -42,7 +42,7 @@ class Episode(NamedTuple):
         return self.end - self.start
 
 
-class Evidence:
+class HomeEvidence:
     def __init__(self, readings: pa.Table, activities: pa.Table) -> None:
         """`readings` has a row at least, and is in order of time."""
         self.readings, self.activities = readings, activities
@@ -64,7 +64,7 @@ class Evidence:
     def days(self) -> float:
         return (self.end - self.start) / DAY_S - int((~self.covered).sum())
 
-    def pulses(self, numbers: Mapping[str, int]) -> Pulses:
+    def pulses(self, numbers: Mapping[str, int]) -> MotionPulses:
         """Of the sensors that have a number."""
         code = pc.index_in(self.readings["sensor"], pa.array(numbers, pa.string()))
         sensor = np.array([*numbers.values(), -1])[code.fill_null(-1).to_numpy()]
@@ -74,10 +74,10 @@ class Evidence:
         after, on = np.roll(rows, -1), self.time[rows]
         ended = (sensor[after] == sensor[rows]) & is_off[after] & (self.time[after] >= on)
         off = np.where(ended, self.time[after], on + _USUAL_PULSE_S)
-        pulses = Pulses(on, off, sensor[rows], ended, rows).take(is_on[rows])
+        pulses = MotionPulses(on, off, sensor[rows], ended, rows).take(is_on[rows])
         return pulses.take(np.lexsort((pulses.row, pulses.on)))
 
-    def causes(self, pulses: Pulses, people: Sequence[str]) -> Integers:
+    def causes(self, pulses: MotionPulses, people: Sequence[str]) -> Integers:
         """The number of whoever set each off, or -1 where the log does not say."""
         found = pc.index_in(self.readings["cause"].take(pulses.row), pa.array(people, pa.string()))
         return np.array(found.fill_null(-1), np.int64)
@@ -92,14 +92,16 @@ class Evidence:
         changes = self.time[rows][np.diff(in_use, prepend=False)]
         return changes[:-1:2], changes[1::2]
 
-    def episodes(self) -> dict[str, list[Episode]]:
+    def episodes(self) -> dict[str, list[LabelledEpisode]]:
         """By agent, in order of their starts."""
-        table, found = self.activities, dict[str, list[Episode]]()
+        table, found = self.activities, dict[str, list[LabelledEpisode]]()
         times = (_local_seconds(table[key]) - self._midnight for key in ("start_time", "end_time"))
         for agent, label, start, end in zip(
             table["agent"].to_pylist(), table["activity"].to_pylist(), *times, strict=True
         ):
-            found.setdefault(agent, []).append(Episode(label, float(start), max(end, start + 1)))
+            found.setdefault(agent, []).append(
+                LabelledEpisode(label, float(start), max(end, start + 1))
+            )
         return {
             a: sorted(found[a], key=lambda e: (e.start, -e.end, e.label)) for a in sorted(found)
         }

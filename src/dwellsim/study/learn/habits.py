@@ -8,10 +8,10 @@ import numpy as np
 
 from dwellsim.study.arrays import Flags, Floats, Integers
 from dwellsim.study.compare.streams import DAY_S
+from dwellsim.study.learn.activity_patterns import FittedLength
 from dwellsim.study.learn.bands import HOUR_S
-from dwellsim.study.learn.diaries import Diary, Entry
-from dwellsim.study.learn.evidence import Evidence
-from dwellsim.study.learn.manners import Length
+from dwellsim.study.learn.diaries import Diary, DiaryEntry
+from dwellsim.study.learn.evidence import HomeEvidence
 
 #: An earlier start belongs to the night of the day before, as in any routine.
 DAWN_S = 4 * HOUR_S
@@ -29,7 +29,7 @@ _WEEKEND_GAIN, _OTHER_GAIN = 3.0, 7.0
 _MOST_HABITS = 200
 
 
-class Habit(NamedTuple):
+class FittedHabit(NamedTuple):
     """Times are seconds from midnight, and may pass the next."""
 
     label: str
@@ -43,7 +43,7 @@ class Habit(NamedTuple):
     lead: float = 0
 
 
-class Part(NamedTuple):
+class HabitPart(NamedTuple):
     """An activity within another."""
 
     label: str
@@ -51,12 +51,12 @@ class Part(NamedTuple):
     #: The shares of the whole at which it begins and ends, on average.
     begins: float
     ends: float
-    length: Length
+    length: FittedLength
 
 
-def fit_habits(diary: Diary, evidence: Evidence) -> list[Habit]:
+def fit_habits(diary: Diary, evidence: HomeEvidence) -> list[FittedHabit]:
     """In the order of the day."""
-    habits: list[Habit] = []
+    habits: list[FittedHabit] = []
     for label in diary.labels:
         own = [entry.episode[1:] for entry in diary.entries if entry.episode.label == label]
         start, end = np.array(own).reshape(-1, 2).T
@@ -67,13 +67,13 @@ def fit_habits(diary: Diary, evidence: Evidence) -> list[Habit]:
             long[:] = long.mean() > 0.5  # they are of one sort, on both sides of the line
         for sort in (long, ~long):
             for which, clock in _clusters(start[sort], evidence.days):
-                times = _Times(start[sort][which], end[sort][which], clock)
+                times = _StartTimes(start[sort][which], end[sort][which], clock)
                 habits += _habits(label, times, sort is long, evidence)
     likeliest = sorted(habits, key=lambda habit: -habit.chance)[:_MOST_HABITS]
     return sorted(likeliest, key=lambda habit: sum(habit.start))
 
 
-def fit_parts(entries: list[Entry]) -> list[Part]:
+def fit_parts(entries: list[DiaryEntry]) -> list[HabitPart]:
     """Of the entries of one activity, in order. A part's second time in an entry is another."""
     seen: dict[tuple[str, int], list[tuple[float, float, float]]] = {}
     for whole, parts in entries:
@@ -84,19 +84,19 @@ def fit_parts(entries: list[Entry]) -> list[Part]:
     found = []
     for (label, _), rows in seen.items():
         begins, ends = np.mean(rows, axis=0)[:2]
-        length = Length.of(np.array(rows)[:, 2], 0.5)
-        found.append(Part(label, len(rows) / len(entries), begins, ends, length))
+        length = FittedLength.of(np.array(rows)[:, 2], 0.5)
+        found.append(HabitPart(label, len(rows) / len(entries), begins, ends, length))
     return sorted(found, key=lambda part: part.begins)
 
 
-class _Times(NamedTuple):
+class _StartTimes(NamedTuple):
     start: Floats
     end: Floats
     #: Of each start, with no jump at midnight.
     clock: Floats
 
-    def take(self, which: Flags | Integers) -> "_Times":
-        return _Times._make(column[which] for column in self)
+    def take(self, which: Flags | Integers) -> "_StartTimes":
+        return _StartTimes._make(column[which] for column in self)
 
     @property
     def day(self) -> Integers:
@@ -130,7 +130,9 @@ def _split(group: Integers, clock: Floats, stray: int) -> list[Integers]:
     return _split(group[:cut], clock, stray) + _split(group[cut:], clock, stray)
 
 
-def _habits(label: str, times: _Times, long: bool, evidence: Evidence) -> Iterator[Habit]:
+def _habits(
+    label: str, times: _StartTimes, long: bool, evidence: HomeEvidence
+) -> Iterator[FittedHabit]:
     lengths, today = times.end - times.start, evidence.first_day.weekday()
     days = np.arange(-1, len(evidence.covered))
     due = days * DAY_S + times.clock.mean()
@@ -153,7 +155,7 @@ def _habits(label: str, times: _Times, long: bool, evidence: Evidence) -> Iterat
             end = _window(np.full(1, mean) if long else lengths, mean / 5, 0.8 * mean)
             end, long = (end[0], min(end[1], DAY_S)), False
         chance = len(lengths) / offered[list(weekdays)].sum()
-        yield Habit(label, start, end, long, chance, weekdays)
+        yield FittedHabit(label, start, end, long, chance, weekdays)
 
 
 def _window(values: Floats, usual: float, widest: float) -> tuple[float, float]:

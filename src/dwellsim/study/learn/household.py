@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from dwellsim.study.arrays import Integers
+from dwellsim.study.learn.activity_patterns import ActivityPattern, FittedLength, fit_manners
 from dwellsim.study.learn.bands import Band, fit_bands
 from dwellsim.study.learn.diaries import diary_of
-from dwellsim.study.learn.evidence import Episode, Evidence, Pulses
-from dwellsim.study.learn.ground import Ground
-from dwellsim.study.learn.habits import Habit, fit_habits
-from dwellsim.study.learn.manners import Length, Manner, fit_manners
-from dwellsim.study.learn.stays import Track
+from dwellsim.study.learn.evidence import HomeEvidence, LabelledEpisode, MotionPulses
+from dwellsim.study.learn.habits import FittedHabit, fit_habits
+from dwellsim.study.learn.sensor_map import SensorMap
+from dwellsim.study.learn.stays import ResidentTrack
 from dwellsim.study.learn.tracking import distinct, track
 from dwellsim.study.learn.uses import uses_by
 
@@ -22,44 +22,46 @@ _HOLD_SHARE = 0.9
 
 
 @dataclass
-class Resident:
+class FittedResident:
     name: str
-    track: Track
-    habits: list[Habit]
+    track: ResidentTrack
+    habits: list[FittedHabit]
     #: One for each of the labels of their diary.
-    manners: list[Manner]
+    manners: list[ActivityPattern]
     speed: float = 0.7
 
 
 @dataclass
-class Household:
-    ground: Ground
-    evidence: Evidence
+class FittedHousehold:
+    ground: SensorMap
+    evidence: HomeEvidence
     zones: Integers
     bands: list[Band]
-    residents: list[Resident]
+    residents: list[FittedResident]
     #: In seconds, by the name of the sensor. Empty if the log has too few OFFs to tell.
     holds: dict[str, float]
     #: What every hold is multiplied by, and how much it varies.
-    hold: Length = field(default_factory=lambda: Length(1, 0.5))
+    hold: FittedLength = field(default_factory=lambda: FittedLength(1, 0.5))
     #: Of a small movement.
-    stir: Length = field(default_factory=lambda: Length(3.5, 1.2))
+    stir: FittedLength = field(default_factory=lambda: FittedLength(3.5, 1.2))
     #: Walks add pulses that no stop can take away, so stops aim at the log over this factor.
     excess: float = 1.12
 
 
 def fit_household(
-    evidence: Evidence,
-    ground: Ground,
+    evidence: HomeEvidence,
+    ground: SensorMap,
     logged: Mapping[str, str],
-    episodes: Mapping[str, list[Episode]],
-) -> Household:
+    episodes: Mapping[str, list[LabelledEpisode]],
+) -> FittedHousehold:
     """`logged` has the log's name for the plan's sensors, and `episodes` all the residents."""
     every = evidence.pulses({logged[each.name]: n for n, each in enumerate(ground.sensors)})
     pulses, holds = distinct(every, ground), _holds(every, ground)
     diaries = [diary_of(own, evidence) for own in episodes.values()]
     who = track(pulses, diaries, ground, evidence.causes(pulses, list(episodes)))
-    tracks = [Track(pulses.take(who == n), diary, ground) for n, diary in enumerate(diaries)]
+    tracks = [
+        ResidentTrack(pulses.take(who == n), diary, ground) for n, diary in enumerate(diaries)
+    ]
     zones = ground.zones(np.bincount(pulses.sensor, minlength=len(ground.sensors)).astype(float))
     hold_s = float(np.median(list(holds.values()) or [2]))
     residents = []
@@ -67,14 +69,14 @@ def fit_household(
         episodes, tracks, uses_by(tracks, evidence, ground, logged), strict=True
     ):
         habits, manners = fit_habits(own.diary, evidence), fit_manners(own, zones, uses, hold_s)
-        residents.append(Resident(name, own, habits, manners))
-    return Household(ground, evidence, zones, fit_bands(pulses.on), residents, holds)
+        residents.append(FittedResident(name, own, habits, manners))
+    return FittedHousehold(ground, evidence, zones, fit_bands(pulses.on), residents, holds)
 
 
-def _holds(pulses: Pulses, ground: Ground) -> dict[str, float]:
+def _holds(pulses: MotionPulses, ground: SensorMap) -> dict[str, float]:
     """Sensors are taken to be alike, but for one that is far from the rest."""
 
-    def hold_s(own: Pulses) -> float | None:
+    def hold_s(own: MotionPulses) -> float | None:
         lengths = np.sort((own.off - own.on)[own.ended])
         if len(lengths) < _ENOUGH_PULSES:
             return None

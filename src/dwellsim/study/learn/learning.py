@@ -4,20 +4,20 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from dwellsim.errors import InputError
-from dwellsim.export.pages import Table, table
-from dwellsim.options import Option
+from dwellsim.core.errors import InputError
+from dwellsim.core.options import Option
+from dwellsim.core.textfiles.drafts import check_new_file, write_new_files
+from dwellsim.export.pages import TableBlock, table
 from dwellsim.scenario import Scenario, load
 from dwellsim.scenario.loading import load_draft
 from dwellsim.scenario.saving import safe_name, scenario_text
 from dwellsim.study.findings import Findings, OnProgress
 from dwellsim.study.learn.drafting import draft
-from dwellsim.study.learn.ground import Ground
-from dwellsim.study.learn.household import Household, fit_household
-from dwellsim.study.learn.premises import left_behind
+from dwellsim.study.learn.household import FittedHousehold, fit_household
+from dwellsim.study.learn.plan_data import left_behind
+from dwellsim.study.learn.sensor_map import SensorMap
 from dwellsim.study.learn.sources import Source, match_sensors, name_residents, open_evidence
 from dwellsim.study.learn.tuning import TRIALS, try_out
-from dwellsim.textfiles.drafts import check_new_file, write_new_files
 
 _HEADING = """\
 # Written by `dwellsim learn`. It is a model of the residents, so what its runs say of them is
@@ -63,7 +63,7 @@ def learn(
     evidence = open_evidence(log, base, date_order, timezone, notes)
     home, logged, sensors = match_sensors(evidence, base, notes)
     episodes = name_residents(evidence, base, residents, notes)
-    household = fit_household(evidence, Ground(home, sensors), logged, episodes)
+    household = fit_household(evidence, SensorMap(home, sensors), logged, episodes)
     for number in range(trials):
         if on_progress:
             on_progress(number / trials, f"trial {number + 1} of {trials}")
@@ -95,7 +95,7 @@ def _check_free(out: Path) -> None:
         raise InputError.at(str(out), f"there is no folder {out.parent}.")
 
 
-def _residents(household: Household) -> Table:
+def _residents(household: FittedHousehold) -> TableBlock:
     rows = []
     for resident in household.residents:
         diary, days = resident.track.diary, household.evidence.days

@@ -2,16 +2,16 @@
 
 from textwrap import indent, wrap
 
+from dwellsim.core.specs.calendar import format_clock
+from dwellsim.core.units import HOUR
 from dwellsim.people.script import BLOCKS, COMMANDS
-from dwellsim.specs.calendar import format_clock
+from dwellsim.study.learn.activity_patterns import ActivityPattern, FittedLength, Stop, ZoneVisit
 from dwellsim.study.learn.bands import smoothed
 from dwellsim.study.learn.diaries import FREE
-from dwellsim.study.learn.ground import fresh_name
 from dwellsim.study.learn.habits import fit_parts
-from dwellsim.study.learn.household import Household, Resident
-from dwellsim.study.learn.manners import Haunt, Length, Manner, Stop
+from dwellsim.study.learn.household import FittedHousehold, FittedResident
+from dwellsim.study.learn.sensor_map import fresh_name
 from dwellsim.study.spelling import ail_name
-from dwellsim.units import HOUR
 
 #: A choice that would take less than this share of both the turns and the time is left out.
 _NEGLIGIBLE = 0.004
@@ -22,10 +22,10 @@ _WIDTH = 84
 _Option = tuple[float, float, str]
 
 
-class Script:
+class TwinScript:
     """`text` is the AIL, which calls on the places in `spots`."""
 
-    def __init__(self, resident: Resident, household: Household) -> None:
+    def __init__(self, resident: FittedResident, household: FittedHousehold) -> None:
         self._resident, self._ground = resident, household.ground
         self._bands = household.bands
         self._people = [each.name for each in household.residents]
@@ -98,7 +98,7 @@ class Script:
             body = [f"{on}({ail_name(thing)});", *body, f"{off}({ail_name(thing)});"]
         return body
 
-    def _free_time(self, manner: Manner) -> str:
+    def _free_time(self, manner: ActivityPattern) -> str:
         if not manner.haunts:
             return self._idle
         calls = [f"{self._define(self._title(h), [self._visit(h)])}();" for h in manner.haunts]
@@ -121,7 +121,7 @@ class Script:
             bands.append(_block(f"if(between({since}, {until}))", [_choice(options, packed=True)]))
         return _block("during(rest)", bands)
 
-    def _title(self, haunt: Haunt) -> str:
+    def _title(self, haunt: ZoneVisit) -> str:
         if haunt.use:
             return fresh_name(f"{haunt.use.verbs[0]}_{haunt.use.thing}", self._taken)
         if not haunt.stops:
@@ -129,7 +129,7 @@ class Script:
         place = self._ground.names[haunt.stops[0].spot]
         return fresh_name(f"{'rest' if haunt.calm else 'be'}_{place}", self._taken)
 
-    def _visit(self, haunt: Haunt) -> str:
+    def _visit(self, haunt: ZoneVisit) -> str:
         length = _law(haunt.visit)
         if haunt.use:
             thing, (on, off) = ail_name(haunt.use.thing), haunt.use.verbs
@@ -141,7 +141,7 @@ class Script:
     def _going_out(self, length: str) -> str:
         return f"leave({ail_name(self._door or '@exit')}); wait({length});"
 
-    def _stops(self, haunt: Haunt) -> str:
+    def _stops(self, haunt: ZoneVisit) -> str:
         stays = [
             f"stay({self._place(stop, haunt.calm)}, {_law(stop.stay)}, {_law(stop.pause)});"
             for stop in haunt.stops
@@ -183,7 +183,7 @@ def _block(head: str, body: list[str]) -> str:
     return f"{head} {{\n{indent(text, '  ')}\n}}"
 
 
-def _law(length: Length) -> str:
+def _law(length: FittedLength) -> str:
     return f"lognormal({rough(length.mean)}, {rough(length.deviation)})"
 
 

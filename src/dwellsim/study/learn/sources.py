@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pyarrow.compute as pc
 
-from dwellsim import limits
-from dwellsim.errors import InputError, quoted, some
-from dwellsim.options import Option
+from dwellsim.core import limits
+from dwellsim.core.errors import InputError, quoted, some
+from dwellsim.core.options import Option
 from dwellsim.runs import Run, open_run
 from dwellsim.runs.logs import Log, read_logs, sensor_key
 from dwellsim.runs.logs.marks import RESIDENT
@@ -15,11 +15,11 @@ from dwellsim.runs.logs.opening import refuse_for_a_run
 from dwellsim.scenario import Scenario
 from dwellsim.sensors import PassiveSensor
 from dwellsim.sensors.gauges import MotionSensor
-from dwellsim.sensors.mounting import Mounted
+from dwellsim.sensors.mounting import MountedSensor
 from dwellsim.study.compare.streams import arrived
-from dwellsim.study.learn.evidence import Episode, Evidence
-from dwellsim.study.learn.ground import fresh_name, within_reach
-from dwellsim.study.learn.premises import with_motion
+from dwellsim.study.learn.evidence import HomeEvidence, LabelledEpisode
+from dwellsim.study.learn.plan_data import with_motion
+from dwellsim.study.learn.sensor_map import fresh_name, within_reach
 
 Source = str | Path | Sequence[str | Path] | Run | Log
 _FEWEST_PULSES, _SHORTEST_S = 20, 3600
@@ -27,7 +27,7 @@ _FEWEST_PULSES, _SHORTEST_S = 20, 3600
 
 def open_evidence(
     source: Source, plan: Scenario, date_order: str | None, timezone: str | None, notes: list[str]
-) -> Evidence:
+) -> HomeEvidence:
     if not isinstance(source, Run | Log):
         paths = [Path(source)] if isinstance(source, str | Path) else [*map(Path, source)]
         if folders := [path for path in paths if path.is_dir()]:
@@ -42,7 +42,7 @@ def open_evidence(
     readings = arrived(source.readings).select(["time", "sensor", "value", "text", "cause"])
     readings = readings.sort_by("time")
     if len(readings):
-        evidence = Evidence(readings, source.activities)
+        evidence = HomeEvidence(readings, source.activities)
         if evidence.end - evidence.start >= _SHORTEST_S:
             return evidence
     raise InputError.at(
@@ -51,8 +51,8 @@ def open_evidence(
 
 
 def match_sensors(
-    evidence: Evidence, plan: Scenario, notes: list[str]
-) -> tuple[Scenario, dict[str, str], list[Mounted]]:
+    evidence: HomeEvidence, plan: Scenario, notes: list[str]
+) -> tuple[Scenario, dict[str, str], list[MountedSensor]]:
     """The plan, the log's name for each sensor of both, and the motion sensors to learn from."""
     counts = {
         each["values"]: each["counts"]
@@ -98,8 +98,8 @@ def match_sensors(
 
 
 def name_residents(
-    evidence: Evidence, plan: Scenario, count: int | None, notes: list[str]
-) -> dict[str, list[Episode]]:
+    evidence: HomeEvidence, plan: Scenario, count: int | None, notes: list[str]
+) -> dict[str, list[LabelledEpisode]]:
     """Those whom the labels name, or else the plan's people; each with their episodes."""
     episodes = evidence.episodes()
     if not episodes:

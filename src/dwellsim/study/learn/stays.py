@@ -6,8 +6,8 @@ import numpy as np
 
 from dwellsim.study.arrays import Flags, Floats, Integers
 from dwellsim.study.learn.diaries import UNWATCHED, Diary
-from dwellsim.study.learn.evidence import Pulses
-from dwellsim.study.learn.ground import Ground
+from dwellsim.study.learn.evidence import MotionPulses
+from dwellsim.study.learn.sensor_map import SensorMap
 
 #: In place of a spot.
 OUT = -1
@@ -31,10 +31,10 @@ class Stays(NamedTuple):
         return Stays._make(column[which] for column in self)
 
 
-class Track:
+class ResidentTrack:
     """A run is a row of pulses from one sensor."""
 
-    def __init__(self, pulses: Pulses, diary: Diary, ground: Ground) -> None:
+    def __init__(self, pulses: MotionPulses, diary: Diary, ground: SensorMap) -> None:
         self.pulses, self.diary, self.ground = pulses, diary, ground
         #: For each pulse, whether it begins a run.
         self.arrives: Flags = np.diff(pulses.sensor, prepend=-1) != 0

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from dwellsim.compiled import compiled
 from dwellsim.study.arrays import Flags, Floats, Integers
 from dwellsim.study.learn.diaries import FREE, Diary
-from dwellsim.study.learn.evidence import Pulses
-from dwellsim.study.learn.ground import Ground
+from dwellsim.study.learn.evidence import MotionPulses
+from dwellsim.study.learn.sensor_map import SensorMap
 
 # Costs are negative log-likelihoods, set by hand and not fitted to any home.
 _SAME_SPOT, _NEXT_SPOT, _EACH_MISSED, _MOST_MISSED = 0.6, 1.5, 2.0, 4
@@ -22,7 +22,9 @@ _PASSES, _PLENTY = 3, 150_000  # with plenty of pulses, the first shares are goo
 _AT_A_MARK_S = 5
 
 
-def track(pulses: Pulses, diaries: list[Diary], ground: Ground, told: Integers) -> Integers:
+def track(
+    pulses: MotionPulses, diaries: list[Diary], ground: SensorMap, told: Integers
+) -> Integers:
     """The number of a resident for each pulse. It is in `told` already, where that is not -1."""
     who = np.zeros(len(pulses.on), np.int64)
     if len(diaries) == 1:
@@ -41,7 +43,9 @@ def track(pulses: Pulses, diaries: list[Diary], ground: Ground, told: Integers) 
     return who
 
 
-def _unmixed(pulses: Pulses, diaries: list[Diary], contexts: Integers, sensors: int) -> Floats:
+def _unmixed(
+    pulses: MotionPulses, diaries: list[Diary], contexts: Integers, sensors: int
+) -> Floats:
     """Each resident's part in each pulse, as if each activity set off each sensor at a steady rate.
 
     This is expectation-maximisation, begun from the pulses at which activities begin and end.
@@ -63,7 +67,7 @@ def _unmixed(pulses: Pulses, diaries: list[Diary], contexts: Integers, sensors: 
 
 
 def _shares(
-    pulses: Pulses, diaries: list[Diary], contexts: Integers, parts: Floats | Flags
+    pulses: MotionPulses, diaries: list[Diary], contexts: Integers, parts: Floats | Flags
 ) -> Floats:
     """By the rates at which each sets off that sensor in that context, given their `parts`."""
     rates = np.empty(contexts.shape)
@@ -75,7 +79,7 @@ def _shares(
     return shares
 
 
-def _likeliest(pulses: Pulses, costs: Floats, moves: Floats, by_exit: Flags) -> Integers:
+def _likeliest(pulses: MotionPulses, costs: Floats, moves: Floats, by_exit: Flags) -> Integers:
     (count, people), who = costs.shape, np.empty(len(costs), np.int64)
     latest, totals = np.full((2, _BEAM, people), -1), np.full((2, _BEAM), np.inf)
     offers, trail = np.empty(_BEAM * people), np.zeros((count, _BEAM), np.int16)
@@ -85,7 +89,7 @@ def _likeliest(pulses: Pulses, costs: Floats, moves: Floats, by_exit: Flags) -> 
 
 @compiled
 def _search(
-    pulses: Pulses,
+    pulses: MotionPulses,
     costs: Floats,
     moves: Floats,
     by_exit: Flags,
@@ -134,7 +138,7 @@ def _search(
         guess, who[pulse] = trail[pulse, guess] // people, trail[pulse, guess] % people
 
 
-def distinct(pulses: Pulses, ground: Ground) -> Pulses:
+def distinct(pulses: MotionPulses, ground: SensorMap) -> MotionPulses:
     """Without the pulses that only echo a narrower sensor within the same view."""
     kept = np.ones(len(pulses.on), np.bool_)
     for shift in (-2, -1, 1, 2):

@@ -15,11 +15,11 @@ from dwellsim.study.compare.streams import DAY_S
 from dwellsim.study.learn.bands import HOURS, hour_of, smoothed
 from dwellsim.study.learn.diaries import FREE, Diary, diary_of
 from dwellsim.study.learn.drafting import draft
-from dwellsim.study.learn.evidence import Evidence
-from dwellsim.study.learn.habits import Habit
-from dwellsim.study.learn.household import Household, Resident
-from dwellsim.study.learn.premises import loaded
-from dwellsim.study.learn.stays import Track
+from dwellsim.study.learn.evidence import HomeEvidence
+from dwellsim.study.learn.habits import FittedHabit
+from dwellsim.study.learn.household import FittedHousehold, FittedResident
+from dwellsim.study.learn.plan_data import loaded
+from dwellsim.study.learn.stays import ResidentTrack
 from dwellsim.study.learn.tracking import distinct
 
 #: Of each trial: its days, and how much of each difference is made up after it.
@@ -46,7 +46,7 @@ class _Counts(NamedTuple):
     climbs: Floats
 
     @classmethod
-    def of(cls, track: Track, zones: Integers) -> "_Counts":
+    def of(cls, track: ResidentTrack, zones: Integers) -> "_Counts":
         counts = np.zeros((2, len(track.diary.labels), len(zones)))
         np.add.at(counts, (track.arrives.astype(np.int64), track.context, track.pulses.sensor), 1)
         crossings, climbs = (
@@ -56,14 +56,14 @@ class _Counts(NamedTuple):
         return cls(counts[1], counts[0], crossings.astype(float), climbs.astype(float))
 
 
-def try_out(household: Household, number: int) -> None:
+def try_out(household: FittedHousehold, number: int) -> None:
     """One of the TRIALS."""
     (days, step), ground = TRIALS[number], household.ground
     numbers = {sensor.name: n for n, sensor in enumerate(ground.sensors)}
     readings, activities = _rehearse(household, _SEEDS + number, days)
     if len(readings) < _ENOUGH:
         return
-    evidence = Evidence(readings, activities)
+    evidence = HomeEvidence(readings, activities)
     pulses, episodes = distinct(evidence.pulses(numbers), ground), evidence.episodes()
     who = evidence.causes(pulses, [resident.name for resident in household.residents])
     tracks = []
@@ -71,7 +71,7 @@ def try_out(household: Household, number: int) -> None:
         labels = resident.track.diary.labels
         own = [each for each in episodes.get(resident.name, []) if each.label in labels]
         diary = diary_of(own, evidence, labels)
-        tracks.append(Track(pulses.take(who == nth), diary, ground))
+        tracks.append(ResidentTrack(pulses.take(who == nth), diary, ground))
     scale = household.evidence.days / evidence.days
     if number >= _ROUGH_TRIALS:
         real = sum(len(resident.track.pulses.on) for resident in household.residents)
@@ -85,7 +85,7 @@ def try_out(household: Household, number: int) -> None:
     _tune_hours(household, tracks, scale, step)
 
 
-def _rehearse(household: Household, seed: int, days: int) -> tuple[pa.Table, pa.Table]:
+def _rehearse(household: FittedHousehold, seed: int, days: int) -> tuple[pa.Table, pa.Table]:
     """The readings of its motion sensors, in order, and its activities."""
     data, ground = draft(household, "trial"), household.ground
     data["sensors"] = {each.name: data["sensors"][each.name] for each in ground.sensors}
@@ -113,7 +113,11 @@ def _factor(wanted: Floats, got: Floats, step: float) -> Floats:
 
 
 def _tune_manners(
-    household: Household, resident: Resident, tried: Track, scale: float, step: float
+    household: FittedHousehold,
+    resident: FittedResident,
+    tried: ResidentTrack,
+    scale: float,
+    step: float,
 ) -> None:
     """Too few pulses: more and shorter stops there. Too few repeats: shorter pauses."""
     zones = household.zones
@@ -146,7 +150,7 @@ def _tune_manners(
 
 
 def _tune_habits(
-    resident: Resident, tried: Diary, log: Evidence, trial: Evidence, step: float
+    resident: FittedResident, tried: Diary, log: HomeEvidence, trial: HomeEvidence, step: float
 ) -> None:
     """The log's starts include waiting for what came before, and so do the twin's: once more."""
     habits = resident.habits
@@ -158,7 +162,7 @@ def _tune_habits(
             habits[number] = habit._replace(lead=lead)
 
 
-def _lateness(habits: list[Habit], diary: Diary, evidence: Evidence) -> list[list[float]]:
+def _lateness(habits: list[FittedHabit], diary: Diary, evidence: HomeEvidence) -> list[list[float]]:
     """For each habit, the episodes that are nearest to it: how long after its middle they start."""
     found: list[list[float]] = [[] for _ in habits]
     for (label, start, _), _ in diary.entries:
@@ -174,7 +178,7 @@ def _lateness(habits: list[Habit], diary: Diary, evidence: Evidence) -> list[lis
     return found
 
 
-def _tune_speed(resident: Resident, tried: Track, step: float) -> None:
+def _tune_speed(resident: FittedResident, tried: ResidentTrack, step: float) -> None:
     """It shows in the time from one sensor to the next, where they do not dawdle."""
     real, twin = resident.track.passing_s(), tried.passing_s()
     if min(len(real), len(twin)) >= _ENOUGH and (brisk := _mean_between(real, 0.1, 0.6)) > 0:
@@ -182,7 +186,7 @@ def _tune_speed(resident: Resident, tried: Track, step: float) -> None:
         resident.speed = float(np.clip(speed, *_SPEEDS))
 
 
-def _tune_timing(household: Household, tracks: list[Track], step: float) -> None:
+def _tune_timing(household: FittedHousehold, tracks: list[ResidentTrack], step: float) -> None:
     """The hold shifts all pulses, its spread shows in short ones, and movements in long ones."""
     real, twin = _lengths([each.track for each in household.residents]), _lengths(tracks)
     if not household.holds or min(len(real), len(twin)) < _ENOUGH:
@@ -200,7 +204,7 @@ def _tune_timing(household: Household, tracks: list[Track], step: float) -> None
     hold.stretch(math.exp(2 * step * np.clip(shift_s / hold_s, -0.2, 0.2)))
 
 
-def _lengths(tracks: list[Track]) -> Floats:
+def _lengths(tracks: list[ResidentTrack]) -> Floats:
     """Of pulses, sorted. They count in whole seconds, as many logs do."""
     ended = [track.pulses.take(track.pulses.ended) for track in tracks]
     return np.sort(np.concatenate([np.floor(each.off) - np.floor(each.on) for each in ended]))
@@ -211,7 +215,9 @@ def _mean_between(values: Floats, low: float, high: float) -> float:
     return float(np.sort(values)[int(low * len(values)) : int(high * len(values))].mean())
 
 
-def _tune_hours(household: Household, tracks: list[Track], scale: float, step: float) -> None:
+def _tune_hours(
+    household: FittedHousehold, tracks: list[ResidentTrack], scale: float, step: float
+) -> None:
     """Where a part of the day is too quiet, less of its free time is spent out or at rest."""
 
     def hourly(times: list[Floats]) -> Floats:

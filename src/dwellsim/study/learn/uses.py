@@ -7,12 +7,12 @@ import numpy as np
 
 from dwellsim.sensors import gauges
 from dwellsim.study.arrays import Floats
-from dwellsim.study.learn.evidence import Evidence
-from dwellsim.study.learn.ground import Ground
-from dwellsim.study.learn.stays import Track
+from dwellsim.study.learn.evidence import HomeEvidence
+from dwellsim.study.learn.sensor_map import SensorMap
+from dwellsim.study.learn.stays import ResidentTrack
 
 
-class Use(NamedTuple):
+class ObjectUse(NamedTuple):
     thing: str
     #: The commands that begin and end it.
     verbs: tuple[str, str]
@@ -21,10 +21,13 @@ class Use(NamedTuple):
 
 
 def uses_by(
-    tracks: list[Track], evidence: Evidence, ground: Ground, logged: Mapping[str, str]
-) -> list[list[Use]]:
+    tracks: list[ResidentTrack],
+    evidence: HomeEvidence,
+    ground: SensorMap,
+    logged: Mapping[str, str],
+) -> list[list[ObjectUse]]:
     """For each track. `logged` has the log's name for each of the plan's sensors that it holds."""
-    found: list[list[Use]] = [[] for _ in tracks]
+    found: list[list[ObjectUse]] = [[] for _ in tracks]
     fixtures, seen = ground.plan.fixtures, set()
     for name, sensor, _ in ground.scenario.sensors:
         family = sensor.way()
@@ -41,11 +44,11 @@ def uses_by(
         start, end = evidence.spells(logged[name])
         nearest = np.argmin([_remoteness(track, metres, start) for track in tracks], axis=0)
         for number, own in enumerate(found):
-            own.append(Use(thing, verbs, start[nearest == number], end[nearest == number]))
+            own.append(ObjectUse(thing, verbs, start[nearest == number], end[nearest == number]))
     return found
 
 
-def _remoteness(track: Track, metres: Floats, times: Floats) -> Floats:
+def _remoteness(track: ResidentTrack, metres: Floats, times: Floats) -> Floats:
     """How far away they were last seen, and a little for how long ago."""
     if not len(track.pulses.on):
         return np.full(len(times), np.inf)

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from dwellsim.messages.radio import TYPES, Airspace
+from dwellsim.messages.radio import TYPES, RadioSetup
 from dwellsim.radio.standards import band
 from dwellsim.space.site import Spot
-from dwellsim.study.place.reach import Points, losses
+from dwellsim.study.place.coverage import SamplePoints, losses
 
 #: Those of Wi-Fi do not overlap, and those of 802.15.4 lie between and above them.
 CHANNELS = {"wifi": (1, 6, 11), "802.15.4": (15, 20, 25, 26)}
@@ -15,10 +15,12 @@ _ROUNDS = 4
 
 
 def channels_for(
-    air: Airspace, kind: str, new: Sequence[Spot], others: Sequence[tuple[Spot, str, int]]
+    air: RadioSetup, kind: str, new: Sequence[Spot], others: Sequence[tuple[Spot, str, int]]
 ) -> list[int]:
     """`others` are hubs that stay, each with its type and channel."""
-    everyone = Points(*map(np.array, zip(*new, *(spot for spot, _, _ in others), strict=True)))
+    everyone = SamplePoints(
+        *map(np.array, zip(*new, *(spot for spot, _, _ in others), strict=True))
+    )
     heard = np.array([10 ** (-losses(air, spot, everyone) / 10) for spot in new])
     np.fill_diagonal(heard, 0)
     offered = np.array([band(TYPES.index(kind), channel) for channel in CHANNELS[kind]])

@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from dwellsim.errors import InputError, Place, Problem, Problems
+from dwellsim.core.errors import InputError, Problem, Problems, SourceLocation
+from dwellsim.core.textfiles import read_text
 from dwellsim.examples import SCENARIO_FILE
 from dwellsim.scenario import Scenario, linac
 from dwellsim.scenario.document import Document
@@ -14,11 +15,10 @@ from dwellsim.scenario.loading import load_draft
 from dwellsim.scenario.parameters import make_defaults
 from dwellsim.scenario.saving import scenario_files
 from dwellsim.study.place.splicing import as_read, spliced
-from dwellsim.textfiles import read_text
 
 
 @dataclass(frozen=True)
-class Draft:
+class ScenarioDraft:
     data: dict[str, Any]
     #: The text that it started from, and the files that this names.
     text: str
@@ -29,7 +29,7 @@ class Draft:
     #: The author's file, for messages.
     origin: str
 
-    def with_section(self, key: str, entries: Mapping[str, Any]) -> "Draft":
+    def with_section(self, key: str, entries: Mapping[str, Any]) -> "ScenarioDraft":
         data = self.data | {key: dict(entries)}
         return replace(self, data={k: v for k, v in data.items() if k != key or entries})
 
@@ -44,7 +44,7 @@ class Draft:
         )
         if problems.found:
             said = (f"with the new devices, {problem.message}" for problem in problems.found)
-            raise InputError(Problem(Place(self.origin), message) for message in said)
+            raise InputError(Problem(SourceLocation(self.origin), message) for message in said)
         return scenario
 
     def written(self) -> tuple[str, bool]:
@@ -59,7 +59,7 @@ def draft_of(
     own_script: bool,
     folder: Path,
     taken: set[str],
-) -> Draft:
+) -> ScenarioDraft:
     """Its files are copied to the empty `folder`. None of them gets a name that is `taken`."""
     file = Path(scenario.file)
     text = read_text(file).replace("\r\n", "\n").removesuffix("\n") + "\n"
@@ -89,7 +89,7 @@ def draft_of(
         (folder / name).write_text(content, encoding="utf-8")
     # A name that came from its file's would be lost, and MQTT topics hold it.
     data = document.data if document.data.get("name") else document.data | {"name": scenario.name}
-    return Draft(data, text, files, folder, scenario.kinds, scenario.file)
+    return ScenarioDraft(data, text, files, folder, scenario.kinds, scenario.file)
 
 
 def _has_plain_sections(data: dict[str, Any]) -> bool:

@@ -6,20 +6,20 @@ from typing import NamedTuple
 
 import numpy as np
 
+from dwellsim.export.coverage import empty_air
 from dwellsim.radio.spec import RadioSpec
 from dwellsim.radio.standards import USUAL
-from dwellsim.space.frame import OUTSIDE
 from dwellsim.space.site import Spot
+from dwellsim.space.tiles import OUTSIDE
 from dwellsim.study.arrays import Floats
 from dwellsim.study.place.channels import CHANNELS, channels_for
-from dwellsim.study.place.drafts import Draft
-from dwellsim.study.place.reach import Points, Reach, failures, losses
-from dwellsim.study.place.rehearsals import Rehearsals
-from dwellsim.study.place.replacing import Stock, named_elsewhere, new_names
+from dwellsim.study.place.coverage import CoverageEstimate, SamplePoints, failures, losses
+from dwellsim.study.place.drafts import ScenarioDraft
+from dwellsim.study.place.replacing import ExistingDevices, named_elsewhere, new_names
 from dwellsim.study.place.sampling import sites, spread
-from dwellsim.study.place.search import Choice, Estimate
+from dwellsim.study.place.search import BenefitEstimate, Choice
 from dwellsim.study.place.stations import (
-    Deliveries,
+    StationDeliveries,
     demand_of,
     stations_of,
     strengths,
@@ -28,7 +28,7 @@ from dwellsim.study.place.stations import (
 )
 from dwellsim.study.place.tasks import Candidate, Scores, position
 from dwellsim.study.place.traces import traced
-from dwellsim.views.coverage import empty_air
+from dwellsim.study.place.trial_runs import TrialRuns
 
 #: For each technology, its hub in words, and the stem of a new one's name.
 HUBS = {
@@ -52,7 +52,7 @@ class _Hub(NamedTuple):
 
 class HubTask:
     def __init__(
-        self, draft: Draft, rehearsals: Rehearsals, keep: bool, kind: str, most_sites: int
+        self, draft: ScenarioDraft, rehearsals: TrialRuns, keep: bool, kind: str, most_sites: int
     ) -> None:
         self.draft, self.rehearsals, self.kind, self.noun = draft, rehearsals, kind, HUBS[kind][0]
         self.scenario = scenario = draft.load()
@@ -62,7 +62,9 @@ class HubTask:
         self.has_carried_hub = any(radio.carrier and radio.spec.type == kind for radio in hubs)
         own = [name for name, hub in self.hubs.items() if hub.spec.type == kind]
         going = [] if keep else own
-        self.stock = Stock(own if keep else [], going, named_elsewhere(draft, scenario, going))
+        self.stock = ExistingDevices(
+            own if keep else [], going, named_elsewhere(draft, scenario, going)
+        )
         self.fewest = len(self.stock.named)
         first = draft.section("radios")[own[0]] if own else {}
         self.inherited = {key: first[key] for key in _INHERITED if key in first}
@@ -78,7 +80,7 @@ class HubTask:
         tiles = frame.under(*self.demand.points)
         self.busy = tiles[tiles != OUTSIDE], self.demand.share[tiles != OUTSIDE]
         tiles = spread(layout, _FLOOR_POINTS)
-        self.floor = Points(frame.address(tiles)[0], *frame.centre(tiles))
+        self.floor = SamplePoints(frame.address(tiles)[0], *frame.centre(tiles))
 
         self.good_dbm = USUAL[kind].sensitivity + GOOD_MARGIN_DB
         covered = f"the share of the floor with a mean signal of {self.good_dbm:g} dBm or more"
@@ -93,7 +95,7 @@ class HubTask:
                 f"and one quarter is {covered}."
             )
         self.candidates = [Candidate(t) for t in sites(layout, *self.busy, most_sites).tolist()]
-        self.estimate: Estimate = self._reach()
+        self.estimate: BenefitEstimate = self._reach()
 
     def entries(self, chosen: Choice) -> dict[str, dict[str, object]]:
         """A name that something relies on passes to the nearest new hub."""
@@ -121,7 +123,7 @@ class HubTask:
             for nth, number in enumerate(chosen)
         }
 
-    def equipped(self, chosen: Choice) -> Draft:
+    def equipped(self, chosen: Choice) -> ScenarioDraft:
         left = {n: r for n, r in self.draft.section("radios").items() if n not in self.stock.going}
         return self.draft.with_section("radios", left | self.entries(chosen))
 
@@ -144,11 +146,11 @@ class HubTask:
         radios = dict(sorted(radios.items(), key=lambda entry: entry[0] in last))
         scenario, scores = draft.with_section("radios", radios).load(), []
         for seed in self.rehearsals.fresh:
-            self.rehearsals.run(scenario, seed, deliveries := Deliveries(self.stations))
+            self.rehearsals.run(scenario, seed, deliveries := StationDeliveries(self.stations))
             scores.append((covered, deliveries.share()))
         return scores
 
-    def _lending(self, draft: Draft) -> Draft:
+    def _lending(self, draft: ScenarioDraft) -> ScenarioDraft:
         return with_carriers(draft, self.scenario, self.kind) if self.lent else draft
 
     def _new(self, number: int) -> _Hub:
@@ -156,7 +158,7 @@ class HubTask:
         spot = Spot(int(frame.address(tile)[0]), *map(float, frame.centre(tile)))
         return _Hub(spot, self.pattern)
 
-    def _reach(self) -> Reach:
+    def _reach(self) -> CoverageEstimate:
         levels = len(self._failures(self._new(0)))
         worth = [np.full(len(self.floor.x), self.weights[0] / len(self.floor.x))]
         worth += [self.demand.share * (1 - self.weights[0]) / levels] * levels
@@ -170,7 +172,7 @@ class HubTask:
         for name in self.stock.staying:
             staying *= fails(self.hubs[name])
         each = [fails(self._new(n)).astype(np.float32) for n in range(len(self.candidates))]
-        return Reach(np.array(each), staying, np.concatenate(worth))
+        return CoverageEstimate(np.array(each), staying, np.concatenate(worth))
 
     def _spare_db(self, hub: _Hub) -> Floats:
         return strengths(hub.spec)[0] - losses(self.air, hub.spot, self.floor) - self.good_dbm

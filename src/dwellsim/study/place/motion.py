@@ -5,23 +5,23 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from dwellsim.errors import InputError
+from dwellsim.core.errors import InputError
 from dwellsim.scenario import Scenario
 from dwellsim.sensors.gauges import MotionSensor
 from dwellsim.sensors.sight import Sight
 from dwellsim.space import Footprint, Tiles
-from dwellsim.space.frame import MOVES, STRAIGHT
 from dwellsim.space.paths import NO_REGION
-from dwellsim.study.place.drafts import Draft
-from dwellsim.study.place.firings import Firings
+from dwellsim.space.tiles import MOVES, STRAIGHT
+from dwellsim.study.place.drafts import ScenarioDraft
+from dwellsim.study.place.motion_minutes import MotionMinutes
 from dwellsim.study.place.movements import Movements, blurred, labelling_of, movements_of
-from dwellsim.study.place.rehearsals import Rehearsals
-from dwellsim.study.place.replacing import Stock, named_elsewhere, new_names, rewired
+from dwellsim.study.place.recognition import RecognitionEstimate
+from dwellsim.study.place.replacing import ExistingDevices, named_elsewhere, new_names, rewired
 from dwellsim.study.place.sampling import sites
-from dwellsim.study.place.search import Choice, Estimate
+from dwellsim.study.place.search import BenefitEstimate, Choice
 from dwellsim.study.place.tasks import Candidate, Scores, position
-from dwellsim.study.place.telling import Telling
 from dwellsim.study.place.traces import traced
+from dwellsim.study.place.trial_runs import TrialRuns
 
 #: The keys that new sensors take over from the first that the scenario has.
 _INHERITED = ("hold", "sensitivity")
@@ -31,7 +31,12 @@ class MotionTask:
     noun, fewest = "motion sensor", 0
 
     def __init__(
-        self, draft: Draft, rehearsals: Rehearsals, keep: bool, range_m: float, most_sites: int
+        self,
+        draft: ScenarioDraft,
+        rehearsals: TrialRuns,
+        keep: bool,
+        range_m: float,
+        most_sites: int,
     ) -> None:
         self.draft, self.rehearsals, self.range_m = draft, rehearsals, range_m
         self.scenario = scenario = draft.load()
@@ -39,7 +44,7 @@ class MotionTask:
         own = [each.name for each in scenario.sensors if isinstance(each.sensor, MotionSensor)]
         named = [] if keep else named_elsewhere(draft, scenario, own)
         staying = own if keep else named
-        self.stock = Stock(staying, [name for name in own if name not in staying], named)
+        self.stock = ExistingDevices(staying, [name for name in own if name not in staying], named)
         first = draft.section("sensors")[own[0]] if own else {}
         self.inherited = {key: first[key] for key in _INHERITED if key in first}
 
@@ -72,7 +77,7 @@ class MotionTask:
         self.candidates = list(fields)
         worth = np.column_stack([seen * self.weights[0], self.told * (1 - self.weights[0])])
         tiles, worth = blurred(layout, self.tiles, worth)
-        self.estimate: Estimate = Telling(
+        self.estimate: BenefitEstimate = RecognitionEstimate(
             [_among(tiles, field) for field in fields.values()],
             [_among(tiles, scenario.premises.site.sensors[name].interact) for name in staying],
             worth[:, 0].copy(),
@@ -83,7 +88,7 @@ class MotionTask:
         names = new_names(self.scenario, "motion", self.stock.going)
         return {next(names): self._entry(self.candidates[n]) | self.inherited for n in chosen}
 
-    def equipped(self, chosen: Choice) -> Draft:
+    def equipped(self, chosen: Choice) -> ScenarioDraft:
         going, new = self.stock.going, self.entries(chosen)
         left = {name: s for name, s in self.draft.section("sensors").items() if name not in going}
         return rewired(self.draft.with_section("sensors", left | new), self.scenario, going, [*new])
@@ -107,7 +112,7 @@ class MotionTask:
     def _judge(
         self, scenario: Scenario, seed: int, sensors: list[str], sets: list[list[str]]
     ) -> list[tuple[float, float]]:
-        firings = Firings(sensors, self.rehearsals.length)
+        firings = MotionMinutes(sensors, self.rehearsals.length)
         trace = traced(self.rehearsals, scenario, seed, firings)
         moves = movements_of(trace, scenario.plan.layout, self.labelling)
         reported, visited = {}, {}

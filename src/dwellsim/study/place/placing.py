@@ -5,15 +5,16 @@ from datetime import timedelta
 from pathlib import Path
 from typing import NamedTuple
 
-from dwellsim import limits
+from dwellsim.core import limits
+from dwellsim.core.errors import InputError, quoted, unknown
+from dwellsim.core.options import Option
+from dwellsim.core.specs import format_duration
+from dwellsim.core.textfiles.drafts import scratch_folder
 from dwellsim.devs import DAY
-from dwellsim.errors import InputError, quoted, unknown
 from dwellsim.examples import SCENARIO_FILE
-from dwellsim.options import Option
 from dwellsim.radio.spec import type_named
 from dwellsim.scenario import Scenario, load
-from dwellsim.specs import format_duration
-from dwellsim.study.asking import (
+from dwellsim.study.checks import (
     check_vacant,
     checked_count,
     checked_length,
@@ -25,11 +26,10 @@ from dwellsim.study.place.drafts import draft_of
 from dwellsim.study.place.hubs import HUBS, HubTask
 from dwellsim.study.place.motion import MotionTask
 from dwellsim.study.place.proposals import check_room, counts_for, propose
-from dwellsim.study.place.rehearsals import Rehearsals
 from dwellsim.study.place.reporting import report
-from dwellsim.study.place.tasks import Task
+from dwellsim.study.place.tasks import PlacementTask
+from dwellsim.study.place.trial_runs import TrialRuns
 from dwellsim.study.place.verdict import verdict_on
-from dwellsim.textfiles.drafts import scratch_folder
 
 #: The longest runs unless told otherwise. Radios cost more to simulate, and vary less by day.
 SENSOR_RUNS, HUB_RUNS = 7 * DAY, DAY
@@ -75,7 +75,7 @@ def place(
     seed = given.spec.seed if seed is None else seed
     checked_count(Option.SEED, seed, 0, 2**63 - 2 * seeds)
     hub_runs = len(counts_for(access_points)) + 3 if access_points else 0
-    meter = _Meter(seeds * (2 * bool(sensors) + hub_runs), on_progress)
+    meter = _ProgressCounter(seeds * (2 * bool(sensors) + hub_runs), on_progress)
     findings, proposals, runs = Findings(kind="place", name=given.name), [], {}
     with scratch_folder() as scratch:
         taken = {SCENARIO_FILE, *PLACEMENT_FILES}
@@ -87,7 +87,7 @@ def place(
             rehearsals = rehearsals_for(given, seed, seeds, duration, longest, meter.step)
             meter.say("following the people")
             sites = max(_SITES, _SITES_FOR_EACH * budget)
-            task: Task
+            task: PlacementTask
             if option == Option.SENSORS:
                 task = MotionTask(draft, rehearsals, keep, range_m, sites)
             else:
@@ -116,7 +116,7 @@ def rehearsals_for(
     duration: str | timedelta | None,
     longest: int,
     on_step: Callable[[float], object] = lambda share: None,
-) -> Rehearsals:
+) -> TrialRuns:
     """Without a `duration`, they last as the scenario does, but no more than `longest`."""
     spec = scenario.spec
     asked = checked_length(duration)
@@ -134,10 +134,10 @@ def rehearsals_for(
     own = spec.duration or (DAY if spec.until or not scripts_end else longest)
     numbers = list(range(seed, seed + 2 * seeds))
     length = asked or min(own, longest)
-    return Rehearsals(numbers[:seeds], numbers[seeds:], length, open_ended and scripts_end, on_step)
+    return TrialRuns(numbers[:seeds], numbers[seeds:], length, open_ended and scripts_end, on_step)
 
 
-class _Meter:
+class _ProgressCounter:
     """Counts progress in runs."""
 
     def __init__(self, runs: int, on_progress: OnProgress | None) -> None:
@@ -177,7 +177,7 @@ def _check_scenario(scenario: Scenario) -> None:
         raise InputError.at(scenario.file, message)
 
 
-def _method(runs: Mapping[str, Rehearsals]) -> str:
+def _method(runs: Mapping[str, TrialRuns]) -> str:
     first = next(iter(runs.values()))
     known, fresh = (
         f"seeds {seeds[0]} to {seeds[-1]}" if len(seeds) > 1 else f"seed {seeds[0]}"

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dwellsim.errors import InputError
-from dwellsim.options import Option
+from dwellsim.core.errors import InputError
+from dwellsim.core.options import Option
 from dwellsim.space import Layout
 from dwellsim.study.place.baselines import RANDOM_LAYOUTS, grids, random_layouts
 from dwellsim.study.place.search import Choice, search
-from dwellsim.study.place.tasks import Scores, Task
+from dwellsim.study.place.tasks import PlacementTask, Scores
 
 _CURVE_STEPS = 8
 #: A difference in benefit below the first is not worth a word, and one above the second is large.
@@ -18,7 +18,7 @@ CLOSE, FAR = 0.005, 0.05
 
 
 class Proposal(NamedTuple):
-    task: Task
+    task: PlacementTask
     chosen: Choice
     #: The curve: numbers of new devices, and for each the estimate and the scores.
     counts: list[int]
@@ -49,7 +49,12 @@ def check_room(option: str, budget: int, room: int) -> None:
 
 
 def propose(
-    task: Task, layout: Layout, budget: int, seed: int, option: str, say: Callable[[str], object]
+    task: PlacementTask,
+    layout: Layout,
+    budget: int,
+    seed: int,
+    option: str,
+    say: Callable[[str], object],
 ) -> Proposal:
     check_room(option, budget, sum(each.facing is None for each in task.candidates))
     if budget < task.fewest:

@@ -6,10 +6,10 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from dwellsim.scenario import Scenario
-from dwellsim.study.place.drafts import Draft
+from dwellsim.study.place.drafts import ScenarioDraft
 
 
-class Stock(NamedTuple):
+class ExistingDevices(NamedTuple):
     """The scenario's own devices of one kind."""
 
     staying: list[str]
@@ -18,7 +18,7 @@ class Stock(NamedTuple):
     named: list[str]
 
 
-def named_elsewhere(draft: Draft, scenario: Scenario, names: Sequence[str]) -> list[str]:
+def named_elsewhere(draft: ScenarioDraft, scenario: Scenario, names: Sequence[str]) -> list[str]:
     """Those that a script, node, alert or the like holds as a word, in a topic too."""
     apart = {"name", "about", "plan", "sensors", "radios", "parameters", "climate", "fleet"}
     spec = scenario.spec.model_dump(mode="json", exclude_unset=True, exclude=apart)
@@ -45,7 +45,9 @@ def new_names(scenario: Scenario, stem: str, freed: Collection[str] = ()) -> Ite
     return (name for n in itertools.count(1) if (name := f"{stem}_{n}") not in taken)
 
 
-def rewired(draft: Draft, scenario: Scenario, going: Collection[str], new: Sequence[str]) -> Draft:
+def rewired(
+    draft: ScenarioDraft, scenario: Scenario, going: Collection[str], new: Sequence[str]
+) -> ScenarioDraft:
     """The first radio that sent for a sensor that goes now sends for the new ones."""
     radios, specs = draft.section("radios"), scenario.spec.radios
     homeless = [] if any("all" in spec.sensors for spec in specs.values()) else list(new)

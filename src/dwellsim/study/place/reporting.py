@@ -6,8 +6,8 @@ import io
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from dwellsim.errors import counted, some
-from dwellsim.export.pages import Picture, Table, table
+from dwellsim.core.errors import counted, some
+from dwellsim.export.pages import PictureBlock, TableBlock, table
 from dwellsim.scenario import Scenario
 from dwellsim.study.findings import HUBS_STEM, PLACEMENT_ENDINGS, SENSORS_STEM, Findings
 from dwellsim.study.place.hubs import HubTask
@@ -33,8 +33,8 @@ def report(findings: Findings, scenario: Scenario, proposal: Proposal) -> dict[s
     rows = [[count, *map(_percent, shares)] for count, *shares in curve]
     findings.tables.append(table(f"{title}: benefit by number", columns, rows, about))
     pictures = [
-        Picture.drawn(f"{title}: the layout", "", lambda: layout_figure(scenario, proposal)),
-        Picture.drawn(f"{title}: the curve", task.meaning, lambda: curve_figure(proposal)),
+        PictureBlock.drawn(f"{title}: the layout", "", lambda: layout_figure(scenario, proposal)),
+        PictureBlock.drawn(f"{title}: the curve", task.meaning, lambda: curve_figure(proposal)),
     ]
     findings.pictures += pictures
     contents = [*(base64.b64decode(picture.png) for picture in pictures), _csv(columns, curve)]
@@ -73,7 +73,7 @@ def _notes(proposal: Proposal) -> Iterator[str]:
         yield f"These stay and count, since the scenario names them elsewhere: {some(named)}."
 
 
-def _devices(title: str, scenario: Scenario, proposal: Proposal) -> Table:
+def _devices(title: str, scenario: Scenario, proposal: Proposal) -> TableBlock:
     entries: dict[str, Any] = proposal.task.entries(proposal.chosen)
     key = "channel" if isinstance(proposal.task, HubTask) else "facing"
     rows = []
@@ -84,7 +84,7 @@ def _devices(title: str, scenario: Scenario, proposal: Proposal) -> Table:
     return table(title, ["name", "room", "floor", "x", "y", key], rows)
 
 
-def _rivals(title: str, proposal: Proposal) -> Table:
+def _rivals(title: str, proposal: Proposal) -> TableBlock:
     own = proposal.scores[-1]
     rows = [["the proposal", *map(_percent, own.mean(axis=0)), ""]]
     for name, scores in proposal.rivals.items():

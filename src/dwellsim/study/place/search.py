@@ -15,7 +15,7 @@ _MOST_ROUNDS = 8
 _SHAKES = 60  # shared among the devices, since each makes a shake dearer
 
 
-class Estimate(Protocol):
+class BenefitEstimate(Protocol):
     """The benefit that is to be expected, from 0 to 1, with the devices that stay."""
 
     def value(self, chosen: Sequence[int]) -> float: ...
@@ -24,7 +24,7 @@ class Estimate(Protocol):
         """What each candidate would add."""
 
 
-def search(estimate: Estimate, counts: Sequence[int], seed: int) -> Iterator[Choice]:
+def search(estimate: BenefitEstimate, counts: Sequence[int], seed: int) -> Iterator[Choice]:
     """A choice for each of the rising counts: add the best, move each, and shake now and then."""
     luck, candidates = np.random.default_rng(seed), len(estimate.gains([]))
     chosen: list[int] = []
@@ -41,13 +41,13 @@ def search(estimate: Estimate, counts: Sequence[int], seed: int) -> Iterator[Cho
         yield tuple(sorted(chosen))
 
 
-def _open_gains(estimate: Estimate, chosen: Sequence[int]) -> Floats:
+def _open_gains(estimate: BenefitEstimate, chosen: Sequence[int]) -> Floats:
     gains = estimate.gains(chosen)
     gains[list(chosen)] = -np.inf
     return gains
 
 
-def _settled(estimate: Estimate, chosen: list[int]) -> list[int]:
+def _settled(estimate: BenefitEstimate, chosen: list[int]) -> list[int]:
     """Each device in turn moves to its best place, until none has a better one."""
     content = 0
     for _ in range(_MOST_ROUNDS * len(chosen)):

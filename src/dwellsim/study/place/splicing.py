@@ -8,9 +8,9 @@ from typing import Any
 from ruamel.yaml import YAML
 from ruamel.yaml.nodes import MappingNode, ScalarNode
 
-from dwellsim.errors import InputError
+from dwellsim.core.errors import InputError
+from dwellsim.core.specs import plain_name
 from dwellsim.scenario.document import Document
-from dwellsim.specs import plain_name
 
 #: From, up to, and what comes in place of that.
 _Splice = tuple[int, int, str]

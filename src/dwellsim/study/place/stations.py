@@ -8,13 +8,13 @@ import numpy as np
 from dwellsim.devs import SECOND, Simulator
 from dwellsim.messages.records import joined
 from dwellsim.messages.rows import NEVER, NOTHING, Rows
-from dwellsim.radio.fitting import Radio
+from dwellsim.radio.checks import Radio
 from dwellsim.radio.spec import RadioSpec
 from dwellsim.radio.standards import USUAL
 from dwellsim.scenario import Scenario, World
 from dwellsim.study.arrays import Floats
-from dwellsim.study.place.drafts import Draft
-from dwellsim.study.place.reach import Points
+from dwellsim.study.place.coverage import SamplePoints
+from dwellsim.study.place.drafts import ScenarioDraft
 from dwellsim.study.place.replacing import new_names
 from dwellsim.study.place.sampling import thinned
 from dwellsim.study.place.traces import Trace
@@ -25,7 +25,7 @@ _LEAST_GAP = SECOND // 20  # between any two of those, so that they load no chan
 
 
 class Demand(NamedTuple):
-    points: Points
+    points: SamplePoints
     #: Of the station at each point, in dBm.
     power: Floats
     sensitivity: Floats
@@ -38,7 +38,7 @@ def stations_of(scenario: Scenario, kind: str) -> list[Radio]:
     return [radio for radio in radios if radio.spec.type == kind and not radio.spec.hub]
 
 
-def with_carriers(draft: Draft, scenario: Scenario, kind: str) -> Draft:
+def with_carriers(draft: ScenarioDraft, scenario: Scenario, kind: str) -> ScenarioDraft:
     """Everyone carries a station; of very many, an even sample."""
     agents, names = scenario.premises.site.agents, new_names(scenario, "carried")
     sample = agents[:: 1 + (len(agents) - 1) // _MOST_CARRIERS] if agents else ()
@@ -81,7 +81,7 @@ def demand_of(scenario: Scenario, stations: Sequence[Radio], traces: Sequence[Tr
     kept, share = thinned(shares, _MOST_POINTS, np.random.default_rng(0))
     floor, x, y, power, sensitivity = distinct[kept].T
     return Demand(
-        Points(floor.astype(np.int64), x, y), power, sensitivity, share / (share.sum() or 1)
+        SamplePoints(floor.astype(np.int64), x, y), power, sensitivity, share / (share.sum() or 1)
     )
 
 
@@ -91,7 +91,7 @@ def strengths(spec: RadioSpec) -> tuple[float, float]:
     return usual.power if spec.power is None else spec.power, spec.sensitivity or usual.sensitivity
 
 
-class Deliveries:
+class StationDeliveries:
     """Counts the packets that some stations send in a run."""
 
     def __init__(self, stations: Sequence[Radio]) -> None:

@@ -9,11 +9,11 @@ from dwellsim.messages.movement import Movement
 from dwellsim.messages.records import Records, joined, record
 from dwellsim.messages.rows import NOTHING, Rows
 from dwellsim.scenario import Scenario, World
-from dwellsim.space.frame import OUTSIDE
+from dwellsim.space.tiles import OUTSIDE
 from dwellsim.space.whereabouts import Whereabouts
 from dwellsim.study.arrays import Integers
-from dwellsim.study.place.rehearsals import Observer, Rehearsals
 from dwellsim.study.place.sampling import thinned
+from dwellsim.study.place.trial_runs import TrialObserver, TrialRuns
 
 #: A step, a small movement or a stay. Its `seconds` also stand for those that were thinned out.
 SPELL = record(int64="time agent tile", float64="seconds", bool="walks")
@@ -110,7 +110,7 @@ class Trace:
         return spells
 
 
-def traced(rehearsals: Rehearsals, scenario: Scenario, seed: int, *others: Observer) -> Trace:
+def traced(rehearsals: TrialRuns, scenario: Scenario, seed: int, *others: TrialObserver) -> Trace:
     trace = Trace(scenario)
     trace.finish(rehearsals.run(scenario, seed, trace, *others))
     return trace

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from dwellsim.errors import counted, some
+from dwellsim.core.errors import counted, some
 from dwellsim.scenario import Scenario
 from dwellsim.study.findings import NextStep, Verdict
 from dwellsim.study.place.proposals import CLOSE, FAR, Proposal

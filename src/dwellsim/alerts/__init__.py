@@ -1,0 +1,1 @@
+"""The layer that raises alerts, and sends them to people by radio."""

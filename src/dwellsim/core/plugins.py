@@ -1,0 +1,107 @@
+"""Finds users' own classes: in plug-in files, and in installed packages."""
+
+import sys
+import traceback
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from importlib.metadata import entry_points
+from pathlib import Path
+from types import ModuleType
+from typing import Any, Generic, Protocol, TypeVar
+
+from dwellsim.core.errors import InputError, SourceLocation
+
+_PREFIX = "dwellsim_plugin:"
+
+
+class _Named(Protocol):
+    @classmethod
+    def type_name(cls) -> str: ...
+
+
+Kind = TypeVar("Kind", bound=_Named)
+
+
+class KindCatalogue(Generic[Kind]):
+    """The kinds of one family that a scenario may use. Nothing here is global.
+
+    `near` are ours, and then those of plug-in files. Of two with one name, the later wins.
+    """
+
+    def __init__(self, near: Iterable[type[Kind]]) -> None:
+        self._near = list(near)
+
+    def installed(self) -> Iterable[type[Kind]]:
+        """Those of other packages, which are imported only for a name that is not near."""
+        raise NotImplementedError
+
+    def class_of(self, kind: type[Kind]) -> type:
+        """The class whose name serves as its `type` too."""
+        return kind
+
+    @cached_property
+    def kinds(self) -> dict[str, type[Kind]]:
+        """All of them by `type`."""
+        return {kind.type_name(): kind for kind in (*self.installed(), *self._near)}
+
+    def find(self, name: str) -> type[Kind] | None:
+        def among(kinds: Iterable[type[Kind]]) -> type[Kind] | None:
+            names = ((k, (k.type_name(), self.class_of(k).__name__.casefold())) for k in kinds)
+            return next((kind for kind, own in names if name.casefold() in own), None)
+
+        return among(reversed(self._near)) or among(self.kinds.values())
+
+
+def load_files(files: Iterable[str | Path]) -> list[ModuleType]:
+    return [_load(Path(file)) for file in ([files] if isinstance(files, str | Path) else files)]
+
+
+def installed(group: str, kinds_in: Callable[[ModuleType], list[Any]]) -> list[Any]:
+    """An entry point names a class, or a module of them."""
+    kinds = []
+    for entry in entry_points(group=group):
+        try:
+            loaded = entry.load()
+        except Exception as error:
+            raise InputError.at(
+                entry.value, f"this installed plug-in fails to load: {error!r}. Mend or remove it."
+            ) from error
+        kinds += kinds_in(loaded) if isinstance(loaded, ModuleType) else [loaded]
+    return kinds
+
+
+def defined_in(module: ModuleType, base: type) -> list[Any]:
+    """Its own public subclasses of `base`."""
+    return [
+        kind
+        for name, kind in vars(module).items()
+        if isinstance(kind, type)
+        and issubclass(kind, base)
+        and kind.__module__ == module.__name__
+        and not name.startswith("_")
+    ]
+
+
+def place_of(error: BaseException) -> str:
+    """The last line of a plug-in file that led to it, as "FILE:LINE: "; or nothing."""
+    lines = [
+        f"{frame.f_code.co_filename}:{line}: "
+        for frame, line in traceback.walk_tb(error.__traceback__)
+        if frame.f_globals.get("__name__", "").startswith(_PREFIX)
+    ]
+    return lines[-1] if lines else ""
+
+
+def _load(path: Path) -> ModuleType:
+    module = ModuleType(f"{_PREFIX}{path.resolve()}")
+    module.__file__ = str(path)
+    sys.modules[module.__name__] = module  # where pydantic looks up the names in annotations
+    try:
+        exec(compile(path.read_bytes(), str(path), "exec"), vars(module))
+    except Exception as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        lines = [frame.lineno for frame in frames if frame.filename == str(path)]
+        line = lines[-1] if lines else getattr(error, "lineno", None)
+        message = f"this plug-in fails to load: {type(error).__name__}: {error}"
+        raise InputError.at(SourceLocation(str(path), line), message) from error
+    return module

@@ -1,0 +1,77 @@
+"""When something happens: at a set time, or at random. Faults and anomalies share this."""
+
+from collections.abc import Callable
+from datetime import datetime
+from typing import Annotated, ClassVar, Self
+
+from pydantic import Field, PlainSerializer, PlainValidator, WithJsonSchema, model_validator
+
+from dwellsim.core.specs.base import Spec
+from dwellsim.core.specs.calendar import Calendar
+from dwellsim.core.specs.durations import Duration, format_duration, parse_duration
+from dwellsim.core.specs.moments import parse_moment
+from dwellsim.core.units import SECOND
+
+FOREVER = 2**61
+
+
+def parse_when(given: object) -> int | datetime:
+    try:
+        return parse_duration(given)
+    except ValueError as not_a_duration:
+        try:
+            return parse_moment(given)
+        except ValueError as not_a_moment:
+            dated = sum(str(given).count(mark) for mark in "-/:") > 0
+            raise (not_a_moment if dated else not_a_duration) from None
+
+
+#: A duration from the start of the run, or a local date and time.
+When = Annotated[
+    int | datetime,
+    PlainValidator(parse_when),
+    PlainSerializer(lambda w: format_duration(w) if isinstance(w, int) else w.isoformat(" ")),
+    WithJsonSchema({"type": "string", "examples": ["3d", "2025-03-05 14:00"]}),
+]
+
+
+Installed = Annotated[
+    When | None, Field(description="When it is put in; until then it does nothing.")
+]
+
+
+def offset_of(when: int | datetime, calendar: Calendar) -> int:
+    return when if isinstance(when, int) else calendar.offset_of(when)
+
+
+class Episodic(Spec):
+    may_take_no_time: ClassVar[bool] = False
+
+    at: When | None = Field(
+        None, description="When: a date and time, or a duration from the start, such as 3d."
+    )
+    every: Duration | None = Field(
+        None, description="Again and again at random, with this mean gap; from `at` on, if given."
+    )
+    lasts: Duration | None = Field(None, description="How long each time.")
+
+    @model_validator(mode="after")
+    def _is_not_too_brief(self) -> Self:
+        if self.every is not None and self.every < SECOND:
+            raise ValueError("every must be at least 1s.")
+        if self.lasts == 0 and not self.may_take_no_time:
+            raise ValueError("lasts must be more than 0.")
+        return self
+
+    def first(self, calendar: Calendar, exponential: Callable[[float], float], now: int = 0) -> int:
+        start = offset_of(self.at or 0, calendar)
+        return start if self.every is None else self.after(max(start, now), exponential)
+
+    def after(self, end: int, exponential: Callable[[float], float]) -> int:
+        """The start of the one that follows an episode which ended at `end`."""
+        return FOREVER if self.every is None else end + 1 + round(exponential(self.every))
+
+    def too_early(self, calendar: Calendar) -> str | None:
+        if offset_of(self.at or 0, calendar) < 0:
+            return f"{self.at} is before the run starts, at {calendar.start:%Y-%m-%d %H:%M}."
+        return None

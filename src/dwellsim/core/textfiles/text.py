@@ -1,0 +1,52 @@
+"""Reads a user's text file: whole, line by line, or just its start."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
+
+from dwellsim.core import limits
+from dwellsim.core.errors import InputError, SourceLocation
+
+NOT_UTF8 = "this is not UTF-8 text. Save the file as UTF-8."
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[IO[bytes]]:
+    try:
+        with path.open("rb") as file:
+            yield file
+    except OSError as error:
+        raise InputError.at(str(path), f"cannot read this file: {error.strerror}.") from None
+
+
+def read_text(path: Path) -> str:
+    """The file as UTF-8, without a byte-order mark, and with every line end as a newline."""
+    with opened(path) as file:
+        data = file.read(limits.FILE_BYTES + 1)
+    if len(data) > limits.FILE_BYTES:
+        size = limits.FILE_BYTES // 1_000_000
+        raise InputError.at(str(path), f"this file is larger than the limit of {size} MB.")
+    try:
+        return data.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
+    except UnicodeDecodeError as error:
+        place = SourceLocation(str(path), data.count(b"\n", 0, error.start) + 1)
+        raise InputError.at(place, NOT_UTF8) from None
+
+
+def lines_in(stream: IO[str], file: str) -> Iterator[str]:
+    """For a file that may be too large to hold."""
+    for number, line in enumerate(iter(lambda: stream.readline(limits.LINE + 1), ""), 1):
+        if len(line) > limits.LINE and not line.endswith("\n"):
+            message = f"this line is over the limit of {limits.LINE:,} characters."
+            raise InputError.at(SourceLocation(file, number), message)
+        yield line
+
+
+def start_of(path: Path, size: int) -> str:
+    """To tell what kind of file it is. Empty if it cannot be read, which its reader will say."""
+    try:
+        with path.open(encoding="utf-8-sig", errors="replace") as stream:
+            return stream.read(size)
+    except OSError:
+        return ""

@@ -1,0 +1,241 @@
+"""All the crowds of a scenario as one atomic model, which sends a Movement each second."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from dwellsim.crowds import decisions, starts, stepping, word_of_mouth
+from dwellsim.crowds.checks import CheckedCrowds
+from dwellsim.crowds.fields import march
+from dwellsim.crowds.recorder import CrowdRecorder
+from dwellsim.crowds.relocation import CrowdRelocator
+from dwellsim.crowds.start_times import StartTimes
+from dwellsim.crowds.state import (
+    ADOPTS,
+    COMES_IN,
+    EVENT,
+    GOES_OUT,
+    GONE,
+    HEARS,
+    INSIDE,
+    IS_OVERCOME,
+    NONE,
+    STEP,
+    CrowdLog,
+    CrowdState,
+)
+from dwellsim.devs import Population, Port, Stream
+from dwellsim.messages.fixtures import DoorPassage
+from dwellsim.messages.home import IntervalMark, Notice
+from dwellsim.messages.movement import SEGMENT, Movement
+from dwellsim.messages.records import Records, joined
+from dwellsim.messages.rows import Rows
+from dwellsim.space.doors import CLOSING_TIME
+from dwellsim.space.hazard_map import HazardMap
+from dwellsim.space.site import Site
+from dwellsim.space.tiles import OUTSIDE
+from dwellsim.space.whereabouts import Whereabouts
+
+if TYPE_CHECKING:
+    from dwellsim.devs.models import Bag, Outputs
+
+_ROWS_HELD = 100_000
+
+
+class Crowd(Population):
+    """`listeners` gives, by message, the numbers of the residents who would act on it."""
+
+    def __init__(
+        self,
+        name: str,
+        crowds: CheckedCrowds,
+        site: Site,
+        listeners: Mapping[str, Sequence[int]],
+        seed: int,
+    ) -> None:
+        super().__init__(name)
+        self.heard, self.hazards = self.input_port("heard"), self.input_port("hazards")
+        self.residents = self.input_port("residents")
+        self.movement, self.requests = self.output_port("movement"), self.output_port("requests")
+        self.notices, self.marks = self.output_port("notices"), self.output_port("marks")
+        self.crowds, self.site, self.annals = crowds, site, CrowdRecorder(crowds)
+        plan, rules = site.plan, crowds.rules
+        self.streams = [Stream(seed, group.name, "crowd") for group in crowds.groups]
+        members, tiles = starts.place(crowds, self.streams)
+        self.timetable = StartTimes(crowds, members, seed)
+        self.hindrance, self.surveyed = HazardMap(plan.layout), True
+        self.alarming = np.zeros(plan.frame.size, np.bool_)
+        self.state = CrowdState(
+            members,
+            tiles,
+            np.zeros(len(rules.flights), np.int64),
+            np.zeros((len(members), len(crowds.messages)), np.bool_),
+            self.hindrance.pace,
+            rules.fields.copy(),
+            plan.search,
+        )
+        self.queues = decisions.no_queues(len(rules.flows))
+        self.log = CrowdLog(
+            np.zeros(stepping.most_segments(members["speed"], plan.frame.tile_m), SEGMENT),
+            np.empty(len(members) * (len(crowds.messages) + 4), EVENT),
+            np.zeros(2, np.int64),
+        )
+        told = rules.conducts["message"][rules.conducts["tell"] > 0]
+        #: For each message that is passed on, the residents who have yet to hear it.
+        self.untold = {m: list(listeners.get(crowds.messages[m], ())) for m in set(told.tolist())}
+        self.whereabouts = Whereabouts(plan.frame, rules.first_agent)
+        self.door_at = {
+            tile: number
+            for number, fixture in enumerate(plan.fixtures)
+            if fixture.kind == "exit"
+            for tile in fixture.footprint.interact.tolist()
+        }
+        self.open_until: dict[int, int] = {}
+        self.displacer = CrowdRelocator(crowds.displacements, plan, rules, self.annals)
+        self.next_step: int | None = 0
+        self.inbox: deque[tuple[int, Port, list[Any]]] = deque()
+        self.outbox: list[tuple[Port, Any]] = [(self.movement, Movement(self._placed()))]
+
+    @property
+    def number(self) -> Mapping[str, int]:
+        return self.crowds.numbers
+
+    def time_advance(self) -> int | None:
+        if self.outbox:
+            return 0
+        return None if self.next_step is None else self.next_step - self.now
+
+    def output(self) -> "Outputs":
+        return self.outbox
+
+    def internal(self) -> None:
+        self.outbox = []
+        if self.next_step == self.now:
+            self._step()
+
+    def external(self, elapsed: int, bag: "Bag") -> None:
+        self.inbox += [
+            (self.now, port, bag[port]) for port in (self.heard, self.hazards) if port in bag
+        ]
+        for movement in bag.get(self.residents, ()):
+            self.whereabouts.add(self.now, movement)
+        if self.next_step is None:
+            self.inbox.clear()
+        if self.whereabouts.itineraries.piling_up():
+            self.whereabouts.advance(self.now)
+
+    def redraw(self) -> bool:
+        self.state.members["key"] = starts.keys_of(self.crowds, self.streams)
+        self.timetable.redraw(self.state.members, self.now)
+        return bool(self.outbox)  # if its people have been recounted
+
+    def is_inside(self, member: str) -> bool:
+        return bool(self.state.members["presence"][self.number[member]] == INSIDE)
+
+    def catch_up(self) -> None:
+        self._hand_over(self.annals.rows_before(self.now, self.state.members["tile"]))
+
+    def finish(self, end: int) -> None:
+        if self.next_step is not None:
+            places = stepping.locate(self.crowds.rules, self.state, self.next_step)
+            self.annals.sample(self.next_step, places)
+        self._hand_over(self.annals.closing_rows(end, self.state.members["tile"]))
+
+    def _hand_over(self, batches: Iterable[Rows]) -> None:
+        for rows in batches:
+            self.hand_over(rows)
+
+    def _placed(self) -> Records:
+        members, frame = self.state.members, self.site.plan.frame
+        inside = np.flatnonzero(members["presence"] == INSIDE)
+        segments, tiles = np.zeros(len(inside), SEGMENT), members["tile"][inside]
+        segments["agent"] = self.crowds.rules.first_agent + inside
+        for end in ("from", "to"):
+            segments[f"{end}_floor"] = frame.address(tiles)[0]
+            segments[f"{end}_x"], segments[f"{end}_y"] = frame.centre(tiles)
+        return segments
+
+    def _step(self) -> None:
+        now, rules, state, log = self.now, self.crowds.rules, self.state, self.log
+        if self.annals.rows_held > _ROWS_HELD:
+            self.catch_up()
+        log.filled[:] = 0
+        self._take_in()
+        if not self.surveyed:
+            self._survey()
+        for message, residents in self.untold.items():
+            self._pass_on(message, residents)
+        places = stepping.locate(rules, state, now)
+        self.annals.sample(now, places)
+        jumps = self.displacer.displace(state, now) if self.displacer.is_due(now) else []
+        stepping.step(rules, state, log, self.queues, self.alarming, now)
+        segments, events = log.segments[: log.filled[0]], log.events[: log.filled[1]]
+        self.annals.note(events)
+        self.outbox.append((self.movement, Movement(joined([*jumps, segments]))))
+        if len(events) and self.marks.targets:
+            self.outbox += [(self.marks, mark) for mark in self._beginnings(events)]
+        if self.open_until or (len(events) and self.door_at):
+            self.outbox += [(self.requests, passage) for passage in self._swing_doors(events)]
+        over = not (places.size or self.open_until) and (state.members["presence"] == GONE).all()
+        self.next_step = None if over else now + STEP
+
+    def _take_in(self) -> None:
+        """Only what came before this instant, so that the order within it does not matter."""
+        while self.inbox and self.inbox[0][0] < self.now:
+            time, port, messages = self.inbox.popleft()
+            for message in messages:
+                if port is self.hazards:
+                    self.hindrance.take(message)
+                    self.surveyed = False
+                else:
+                    self._hear(message, time)
+
+    def _hear(self, notice: Notice, time: int) -> None:
+        if notice.text in self.crowds.messages and (notice.to is None or notice.to in self.number):
+            to = np.arange(len(self.number)) if notice.to is None else [self.number[notice.to]]
+            message = self.crowds.messages.index(notice.text)
+            decisions.hear_all(self.crowds.rules, self.state, np.asarray(to), message, time)
+
+    def _survey(self) -> None:
+        rules, pace = self.crowds.rules, self.hindrance.pace
+        self.alarming = self.hindrance.alarming()
+        for target, field in enumerate(self.state.safe_fields):
+            march(rules.grid, rules.tiles[slice(*rules.first[target : target + 2])], pace, field)
+        self.surveyed = True
+
+    def _pass_on(self, message: int, residents: list[int]) -> None:
+        heard = self.state.heard[:, message]
+        inside = self.state.members["presence"] == INSIDE
+        if not (heard & inside).any() or not (residents or (inside & ~heard).any()):
+            return
+        teller = word_of_mouth.spread(self.crowds.rules, self.state, self.log, message, self.now)
+        if residents:
+            self.whereabouts.advance(self.now)
+        for resident in list(residents):
+            tile = self.whereabouts.tile_of[resident]
+            if tile != OUTSIDE and teller[tile] != NONE:
+                residents.remove(resident)
+                names = self.site.agents[resident], self.crowds.names[teller[tile]]
+                self.outbox.append((self.notices, Notice(self.crowds.messages[message], *names)))
+
+    def _beginnings(self, events: Records) -> Iterator[IntervalMark]:
+        """For whoever waits for an event; the rows come from the annals."""
+        names = {ADOPTS: self.crowds.labels, HEARS: self.crowds.messages, IS_OVERCOME: ["overcome"]}
+        latest_first = sorted(events[["time", "kind", "what"]].tolist(), reverse=True)
+        for (kind, what), time in {(kind, what): time for time, kind, what in latest_first}.items():
+            if kind in names:
+                yield IntervalMark("", self.name, names[kind][what], time, True)
+
+    def _swing_doors(self, events: Records) -> Iterator[DoorPassage]:
+        tile_of = self.state.members["tile"]
+        for _, member, kind, what, _ in events.tolist():
+            tile = what if kind == COMES_IN else tile_of[member] if kind == GOES_OUT else NONE
+            if (door := self.door_at.get(tile)) is not None:
+                if door not in self.open_until:
+                    yield DoorPassage(door, True, None, self.crowds.names[member])
+                self.open_until[door] = self.now + STEP + CLOSING_TIME
+        for door in [door for door, until in self.open_until.items() if until <= self.now]:
+            del self.open_until[door]
+            yield DoorPassage(door, False, None, None)

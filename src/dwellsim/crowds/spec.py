@@ -1,0 +1,114 @@
+"""The `crowds` part of a scenario."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, Field, WithJsonSchema, model_validator
+
+from dwellsim.core import limits
+from dwellsim.core.distributions import Delay, Distribution, law_in, number
+from dwellsim.core.specs import Name, Spec
+from dwellsim.space.places import Places
+from dwellsim.world.relocations import RelocationSpec
+
+SLOWEST_M_S, FASTEST_M_S = 0.1, 10.0
+
+
+def speed_law(text: str) -> Distribution:
+    law = law_in(text, number)
+    if not SLOWEST_M_S <= law.a <= FASTEST_M_S or max(law[1:]) > FASTEST_M_S:
+        raise ValueError(f"a speed is from {SLOWEST_M_S:g} to {FASTEST_M_S:g} m/s.")
+    return law
+
+
+Speed = Annotated[
+    str,
+    AfterValidator(lambda text: speed_law(text) and text),
+    WithJsonSchema({"type": "string", "examples": ["1.2", "normal(1.34, 0.26)"]}),
+]
+Amount = Annotated[
+    str,
+    AfterValidator(lambda text: law_in(text, number) and text),
+    WithJsonSchema({"type": "string", "examples": ["80", "uniform(40, 200)"]}),
+]
+
+
+class CrowdBehaviour(Spec):
+    """What members do. A duration may be a distribution, such as `uniform(10s, 100s)`."""
+
+    movement: Literal["stand", "waypoint", "go", "leave"] = Field(
+        "stand",
+        description="They stand; walk from one random point to the next; go somewhere and stay; "
+        "or leave the building for good.",
+    )
+    to: Places = Field(
+        [],
+        description="Where `go` goes; where `waypoint` picks its points (by default, where they "
+        "started); or the ways out for `leave` (by default, all outer doors).",
+    )
+    after: Delay = Field("0s", description="How long each takes to react.")
+    pause: Delay = Field("0s", description="How long each rests at a waypoint.")
+    guided: bool = Field(
+        False, description="Whether they know where any danger is, and keep clear of it."
+    )
+    label: Name | None = Field(None, description="In `activities`; by default, the movement.")
+
+    @model_validator(mode="after")
+    def _has_a_goal_that_suits_it(self) -> Self:
+        if self.movement == "go" and not self.to:
+            raise ValueError("say where they go, with to.")
+        if self.movement == "stand" and self.to:
+            raise ValueError("those who stand take no to. Add movement: go, waypoint or leave.")
+        return self
+
+
+class Reaction(CrowdBehaviour):
+    """What members do once they have got a message."""
+
+    tell: float = Field(
+        0, ge=0, le=100, description="They pass it on to all within a walk of this many metres."
+    )
+
+
+class Waves(Spec):
+    """They set out in waves, as from trains, until `count` is used up."""
+
+    first: Delay = Field("0s", description="When the first wave comes.")
+    every: Delay = Field(description="From one wave to the next, such as `uniform(4min, 9min)`.")
+    size: Amount = Field(description="The people in a wave: a number or a distribution.")
+
+
+class CrowdSpec(CrowdBehaviour):
+    """A group of people, named NAME1, NAME2, … They take room, and so they queue."""
+
+    count: int = Field(ge=0, le=limits.ENTITIES, description="How many.")
+    start: Places = Field(
+        [],
+        alias="in",
+        description="Where they start, at random; by default, anywhere. If it is an outer door, "
+        "each comes in by it when `after` is over.",
+    )
+    speed: Speed | None = Field(
+        None, description="In m/s: a number or a distribution. By default normal(1.34, 0.26)."
+    )
+    age: float | None = Field(
+        None, ge=20, le=70, description="In place of `speed`: they walk as people of this age."
+    )
+    waves: Waves | None = Field(None, description="`after` then counts from each one's wave.")
+    on: dict[Name, Reaction] = Field(
+        {},
+        max_length=100,
+        description="Reactions by message: an alert, what a script sends, `connected`, "
+        "`disconnected` or `danger`. At `danger` they leave, unless this says otherwise.",
+    )
+    members: dict[Name, RelocationSpec] = Field(
+        {}, max_length=limits.ENTITIES, description="Those who are moved or removed, by name."
+    )
+
+    @model_validator(mode="after")
+    def _has_one_speed(self) -> Self:
+        if self.speed is not None and self.age is not None:
+            raise ValueError("it has both speed and age. Keep one of them.")
+        return self
+
+    def names(self, name: str) -> list[str]:
+        return [f"{name}{n + 1}" for n in range(self.count)]

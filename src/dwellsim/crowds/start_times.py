@@ -1,0 +1,95 @@
+"""Draws when a crowd's members first set out: in waves, and afresh in a copy with a new seed."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dwellsim.compiled import compiled, draw
+from dwellsim.core.distributions import Distribution, delay_law, law_in, number, sample
+from dwellsim.core.specs import LONGEST
+from dwellsim.core.specs.episodes import FOREVER
+from dwellsim.crowds.checks import CheckedCrowds, CrowdGroup
+from dwellsim.crowds.spec import Waves
+from dwellsim.crowds.state import GONE, NONE
+from dwellsim.devs import Stream
+from dwellsim.messages.records import Records
+
+_TRIES = 200  # for a draw that is late enough
+
+
+class StartTimes:
+    def __init__(self, crowds: CheckedCrowds, members: Records, seed: int) -> None:
+        self.crowds = crowds
+        self.streams = [Stream(seed, group.name, "waves") for group in crowds.groups]
+        #: When each member's wave comes. Without waves, that is the start.
+        self.released = np.zeros(len(members), np.int64)
+        for group, stream, own in self._groups(members):
+            if group.waves:
+                first = _drawn(delay_law(group.waves.first), stream)
+                self.released[own] = _waves(group.waves, first, len(own), stream)
+        members["next_at"] += self.released
+
+    def redraw(self, members: Records, now: int) -> None:
+        """Of those who have yet to set out, given that they have not done so by now.
+
+        A wave that has begun keeps its size.
+        """
+        for group, stream, own in self._groups(members):
+            their = members[own]
+            unmoved = (their["conduct"] == NONE) & (their["next_conduct"] == group.conduct)
+            waiting = own[unmoved & (their["next_at"] >= now) & (their["presence"] != GONE)]
+            if group.waves and len(later := waiting[self.released[waiting] >= now]):
+                begun = self.released[own][self.released[own] < now]
+                law = delay_law(group.waves.every if len(begun) else group.waves.first)
+                since, known = begun.max(initial=0), self.released[later].min()
+                due = _after(law, stream, np.array([since]), np.array([known]), now)[0]
+                self.released[later] = _waves(group.waves, int(due), len(later), stream)
+            law = Distribution(*self.crowds.rules.conducts[group.conduct]["after"].tolist())
+            since, known = self.released[waiting], members["next_at"][waiting]
+            members["next_at"][waiting] = _after(law, stream, since, known, now)
+
+    def postpone(self, member: int, group: CrowdGroup) -> None:
+        """They have not come after all, and are left for a later wave."""
+        self.released[member] = LONGEST if group.waves else 0
+
+    def _groups(self, members: Records) -> Iterator[tuple[CrowdGroup, Stream, NDArray[np.int64]]]:
+        for nth, group in enumerate(self.crowds.groups):
+            yield group, self.streams[nth], np.flatnonzero(members["group"] == nth)
+
+
+def _drawn(law: Distribution, stream: Stream) -> int:
+    return round(sample(*law, np.uint64(stream.bits()), 0, 0))
+
+
+def _waves(waves: Waves, time: int, people: int, stream: Stream) -> NDArray[np.int64]:
+    every, size = delay_law(waves.every), law_in(waves.size, number)
+    times, first = np.empty(people, np.int64), 0
+    while first < people:
+        last = first + max(_drawn(size, stream), 1)
+        times[first:last] = time
+        first, time = last, min(time + _drawn(every, stream), LONGEST)
+    return times
+
+
+def _after(
+    law: Distribution, stream: Stream, since: NDArray[np.int64], known: NDArray[np.int64], now: int
+) -> NDArray[np.int64]:
+    """For each, `since` and a draw that takes it past now; failing that, what is `known`."""
+    times = _late_enough(law, np.uint64(stream.bits()), since, now)
+    return np.where(times == FOREVER, known, times)
+
+
+@compiled
+def _late_enough(
+    law: Distribution, key: np.uint64, since: NDArray[np.int64], now: int
+) -> NDArray[np.int64]:
+    times = np.full(len(since), FOREVER)
+    for nth in range(len(since)):
+        for attempt in range(_TRIES):
+            own = draw(draw(key, nth), attempt)
+            time = since[nth] + round(sample(law.kind, law.a, law.b, law.c, own, 0, 0))
+            if time >= now:
+                times[nth] = time
+                break
+    return times

@@ -1,0 +1,1 @@
+"""Drives a simulation: step by step, to its end, or at a set pace."""

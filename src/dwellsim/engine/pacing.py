@@ -1,0 +1,47 @@
+"""The clocks for `--speed` and for a steered run."""
+
+import threading
+import time
+from collections.abc import Callable
+
+from dwellsim.core.errors import InputError
+from dwellsim.core.options import Option
+from dwellsim.devs import Clock, PacedClock
+
+_HELD_NAP_S = 0.02
+_STALL_S = 0.25
+
+
+def paced_clock(speed: float | None) -> PacedClock | None:
+    try:
+        return None if speed is None else PacedClock(speed)
+    except ValueError as error:
+        raise InputError.at(Option.SPEED, f"{error}. 1 is real time.") from None
+
+
+class Throttle(Clock):
+    """A pace that can be changed or held. It never makes up for a stall, which would be a jump."""
+
+    def __init__(self, stirred: threading.Event) -> None:
+        self.stirred = stirred
+        self.speed: float | None = None
+        self.held = False
+        self._pace: PacedClock | None = None
+        self._left = 0.0
+
+    def set(self, speed: float | None, held: bool) -> None:
+        if (speed, held) != (self.speed, self.held):
+            self.speed, self.held, self._pace = speed, held, paced_clock(speed)
+
+    def wait(self, now: int, until: int, called: Callable[[], bool]) -> int:
+        if self.held:
+            while not called() and not self.stirred.wait(_HELD_NAP_S):
+                pass
+            return now
+        if self._pace is None:
+            return until
+        if time.monotonic() - self._left > _STALL_S:
+            self._pace.restart()
+        reached = self._pace.wait(now, until, called)
+        self._left = time.monotonic()
+        return reached

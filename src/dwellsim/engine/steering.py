@@ -1,0 +1,188 @@
+"""The handle by which other threads play, pause, step, stop and look into a run."""
+
+import threading
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import Future
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+from dwellsim.core.errors import InputError, RunError
+from dwellsim.engine.links import Watcher
+from dwellsim.engine.pacing import paced_clock
+from dwellsim.runs.folder import Run
+from dwellsim.scenario.edits import Edit, checked_edit
+
+T = TypeVar("T")
+
+
+class SteeringRequest(NamedTuple):
+    """Work for the simulation's thread."""
+
+    function: Callable[[], Any]
+    future: Future[Any]
+    #: Whether any failure but bad input ends the run.
+    vital: bool = False
+
+
+class SteeringState(NamedTuple):
+    """What is wanted of the run, all as of one moment."""
+
+    paused: bool
+    speed: float | None
+    #: Where the step in hand ends.
+    goal: int | None
+    stop: bool
+    #: How many are waiting.
+    jobs: int
+
+
+class Steering:
+    """Hand this to one `run`, and use it from any thread. No method waits for the run.
+
+    `paused` and `speed` are what was last asked for; during a step `paused` is false. `now` is
+    the simulated microsecond as of the run's last look at its steering, a few times a second.
+    """
+
+    def __init__(
+        self, speed: float | None = None, paused: bool = False, watcher: Watcher | None = None
+    ) -> None:
+        paced_clock(speed)
+        self.speed, self.paused, self.watcher = speed, paused, watcher
+        self.now = 0
+        self.folder: Path | None = None
+        #: The run as of its last flush, with the intervals that were going on then.
+        self.so_far: Run | None = None
+        #: Set whenever something new is wanted; `interrupt` makes a busy run look.
+        self.stirred = threading.Event()
+        self.interrupt: Callable[[], object] = lambda: None
+        self.editor: Callable[[Edit], int] | None = None
+        self._lock = threading.Lock()
+        self._jobs: list[SteeringRequest] = []
+        self._steps: list[Future[int]] = []
+        self._further = 0
+        self._goal: int | None = None
+        self._stop = self._used = self._over = False
+
+    def play(self) -> None:
+        with self._changing():
+            self.paused, self._further, self._goal = False, 0, None
+
+    def pause(self) -> None:
+        with self._changing():
+            self.paused, self._further, self._goal = True, 0, None
+
+    def step(self, duration_us: int) -> Future[int]:
+        """Go exactly so much further, as fast as possible, and pause. Steps add up.
+
+        The result is the time at which the step was done or cut short.
+        """
+        if duration_us < 1:
+            raise InputError.at("step", "a step lasts a microsecond or more.")
+        future: Future[int] = Future()
+        future.set_running_or_notify_cancel()
+        with self._changing():
+            if self._over:
+                return _too_late(future)
+            self.paused, self._further = False, self._further + duration_us
+            self._steps.append(future)
+        return future
+
+    def set_speed(self, speed: float | None) -> None:
+        """Simulated seconds for each real one; None is as fast as possible."""
+        paced_clock(speed)
+        with self._changing():
+            self.speed = speed
+
+    def stop(self) -> None:
+        """End the run now, as a complete one."""
+        with self._changing():
+            self._stop = True
+
+    def call(self, function: Callable[[], T]) -> Future[T]:
+        """Run `function` on the simulation's thread, between instants, with all rows shown."""
+        return self._submit(function, vital=False)
+
+    def edit(self, edit: Edit | Mapping[str, Any]) -> Future[int]:
+        """Change the run from now on. The result is that time, or else an InputError."""
+
+        def apply() -> int:
+            assert self.editor is not None
+            return self.editor(checked_edit(edit))
+
+        return self._submit(apply, vital=True)
+
+    def _submit(self, function: Callable[[], T], vital: bool) -> Future[T]:
+        future: Future[T] = Future()
+        with self._changing():
+            if self._over:
+                return _too_late(future)
+            self._jobs.append(SteeringRequest(function, future, vital))
+        return future
+
+    @contextmanager
+    def _changing(self) -> Iterator[None]:
+        with self._lock:
+            yield
+            self.stirred.set()
+        self.interrupt()
+
+    # The rest is for the run's own thread.
+
+    @contextmanager
+    def in_use(self) -> Iterator[None]:
+        """However the run ends, nobody is left waiting for it."""
+        with self._lock:
+            if self._used:
+                raise RunError("This Steering has had its run. Make a new one.")
+            self._used = True
+        try:
+            yield
+        except BaseException:
+            self._close(failed=True)
+            raise
+        self._close(failed=False)
+
+    def wishes(self, now: int) -> SteeringState:
+        with self._lock:
+            self.stirred.clear()
+            self.now = now
+            if self._further:
+                self._goal, self._further = (self._goal or now) + self._further, 0
+            if self._goal is not None and self._goal <= now:
+                self.paused, self._goal = True, None
+            return SteeringState(self.paused, self.speed, self._goal, self._stop, len(self._jobs))
+
+    def keep(self, so_far: Run) -> None:
+        self.so_far = so_far
+
+    def next_job(self) -> SteeringRequest:
+        with self._lock:
+            return self._jobs.pop(0)
+
+    def settle_steps(self) -> None:
+        """Tell those who wait for a step, if none is under way any more."""
+        with self._lock:
+            if self._goal is not None or self._further:
+                return
+            steps, self._steps = self._steps, []
+        for step in steps:
+            step.set_result(self.now)
+
+    def _close(self, failed: bool) -> None:
+        with self._lock:
+            self._over, self.interrupt, self.editor = True, lambda: None, None
+            jobs, steps, self._jobs, self._steps = self._jobs, self._steps, [], []
+        for job in jobs:
+            if job.future.set_running_or_notify_cancel():
+                _too_late(job.future)
+        for step in steps:
+            if failed:
+                _too_late(step)
+            else:
+                step.set_result(self.now)
+
+
+def _too_late(future: Future[T]) -> Future[T]:
+    future.set_exception(RunError("The run has ended."))
+    return future

@@ -1,0 +1,69 @@
+"""The mean signal of some radios over each floor, on a grid that is coarse enough to be quick."""
+
+from collections.abc import Collection, Iterable
+from typing import Any
+
+import numpy as np
+
+from dwellsim.messages.radio import RADIO, RadioSetup
+from dwellsim.radio.obstacles import obstacles_in
+from dwellsim.radio.propagation import mean_losses
+from dwellsim.scenario import Scenario
+from dwellsim.space import Plan
+from dwellsim.space.site import Spot
+
+_MOST_CELLS, _MOST_RADIOS = 20_000, 50
+_SILENCE_DBM = -200.0
+
+
+def empty_air(scenario: Scenario) -> RadioSetup:
+    """Its obstacles and its propagation, without its radios."""
+    obstacles = obstacles_in(scenario.spec.plan, scenario.premises.site)
+    return RadioSetup(np.empty(0, RADIO), obstacles, scenario.spec.propagation.settings())
+
+
+def strongest(
+    plan: Plan,
+    air: RadioSetup,
+    sources: Iterable[tuple[Spot, float]],
+    floor: int,
+    most_cells: int = _MOST_CELLS,
+) -> Any:
+    """The dBm in each cell, masked where is no floor. Each source comes with its power."""
+    frame, side = plan.frame, _tiles_to_a_side(plan, most_cells)
+    tiles = np.arange(frame.size).reshape(frame.floors, frame.rows, frame.columns)
+    cells = tiles[floor - frame.lowest, ::side, ::side]
+    dbm, (x, y) = np.full(cells.size, _SILENCE_DBM), frame.centre(cells.ravel())
+    for spot, power in sources:
+        source = int(spot.floor), float(spot.x), float(spot.y)
+        dbm = np.maximum(dbm, power - mean_losses(air, source, floor, x, y))
+    return np.ma.array(dbm.reshape(cells.shape), mask=~plan.layout.is_floor[cells])
+
+
+def coverage(scenario: Scenario, names: Collection[str]) -> dict[str, Any] | None:
+    """For each floor, the dBm of the strongest in each cell, row by row; 0 where is no floor."""
+    fitted, plan, frame = scenario.premises.radios, scenario.plan, scenario.plan.frame
+    if fitted is None:
+        return None
+    chosen = [
+        (radio.spot, setup)
+        for radio, setup in zip(fitted.radios, fitted.air.radios, strict=True)
+        if radio.name in names and radio.spot and radio.spec.type != "wired"
+    ][:_MOST_RADIOS]
+    if not chosen:
+        return None
+    sources = [(spot, setup["power"]) for spot, setup in chosen]
+    floors = {
+        floor: strongest(plan, fitted.air, sources, floor).round().clip(max=-1).filled(0)
+        for floor in range(frame.lowest, frame.lowest + frame.floors)
+    }
+    return {
+        "columns": floors[frame.lowest].shape[1],
+        "cell": _tiles_to_a_side(plan, _MOST_CELLS) * frame.tile_m,
+        "sensitivity": float(chosen[0][1]["sensitivity"]),
+        "floors": {floor: dbm.astype(int).ravel().tolist() for floor, dbm in floors.items()},
+    }
+
+
+def _tiles_to_a_side(plan: Plan, most_cells: int) -> int:
+    return 1 + int((plan.frame.size / most_cells) ** 0.5)

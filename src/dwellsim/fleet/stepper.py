@@ -1,0 +1,188 @@
+"""The state of a fleet's things and sensors, and their rows, window by window."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dwellsim.devs import DAY, Stream
+from dwellsim.fleet import lifetimes, moving, python_values, sensing, windows
+from dwellsim.fleet.checks import CheckedFleet
+from dwellsim.fleet.clock import next_hour
+from dwellsim.fleet.place_index import NONE
+from dwellsim.fleet.register import EntityRegister
+from dwellsim.fleet.state import (
+    EVENT,
+    EVENTS,
+    OPEN,
+    REPAIR,
+    RETIRED,
+    ROUTE,
+    STATES,
+    FleetEvents,
+    FleetReadings,
+)
+from dwellsim.messages.records import Records, joined
+from dwellsim.messages.rows import NEVER, Labels, Rows, Vocabulary
+
+_ROWS_AT_ONCE = 400_000
+_NOBODY, _NO_ORDER = np.empty(0, np.int64), (0, NONE, 0)
+_EVENTS, _STATES = Vocabulary(EVENTS), Vocabulary(STATES)
+
+
+class FleetStepper:
+    """What happens to a thing that is offline is held back until it is known when it is back."""
+
+    def __init__(self, census: CheckedFleet, seed: int) -> None:
+        self.census = census
+        self.births = lifetimes.Lifetimes(census, seed)
+        self.register, self.state = (
+            EntityRegister(census, self.births),
+            lifetimes.found(census, self.births),
+        )
+        self.streams = [Stream(seed, group.name, "things") for group in census.things]
+        self.streams += [Stream(seed, group.kind, "sensors") for group in census.sensors]
+        self.reached, self.begun = 0, False
+        self.redraw()
+        self.rates = census.thing_rate() + census.sample_rate() / 40, census.sample_rate() * 1.05
+        # Each window looks at every sensor, so it must not be much shorter than their periods.
+        rows = max(_ROWS_AT_ONCE, len(self.state.sensors))
+        self.stride = max(int(min(rows / max(sum(self.rates), 1e-12), 30 * DAY)), 1)
+        self.fed = np.zeros(len(self.state.sensors) if any(g.is_fed for g in census.sensors) else 0)
+        self.held_events: Records = np.empty(0, EVENT)
+        self.log = self.held_events.copy()  # working memory
+        self.held = windows.blank_readings(0)
+        self.samples = np.zeros(len(census.sensors), np.int64)
+        self.counts = np.zeros(len(EVENTS), np.int64)
+        self.orders: list[tuple[int, int, int]] = []
+
+    def order(self, time: int, thing: str, action: str) -> bool:
+        """False if there is no such thing or action."""
+        if known := action in moving.ACTIONS and thing in self.register.things:
+            self.orders.append(
+                (time, self.register.things.index(thing), moving.ACTIONS.index(action))
+            )
+        return known
+
+    def redraw(self) -> None:
+        """With a new seed, a trip whose length does not depend on its goal gets a new one."""
+        lifetimes.give_keys(self.census, self.state, self.streams)
+        kinds, things = self.census.rules.thing_kinds, self.state.things
+        free = ((kinds["movement"] != ROUTE) & (kinds["speed"] == 0))[things["kind"]]
+        things["goal"][free & (things["arrives"] > self.reached)] = NONE
+
+    def advance(self, now: int) -> Iterator[Rows]:
+        """The things that are there at the start are in their places even in a run of no length."""
+        if not self.begun:
+            self.begun = True
+            yield from self.register.rows()
+            self._feed(0)
+            yield from self._window(0, lifetimes.seating_order(self.census), _NO_ORDER)
+        while self.reached < now:
+            due = self.orders and self.orders[0][0] == self.reached
+            order = self.orders.pop(0) if due else _NO_ORDER
+            until = min(now, self._feed(self.reached), *(time for time, *_ in self.orders[:1]))
+            yield from self._window(until, _NOBODY, order)
+
+    def finish(self) -> Iterator[Rows]:
+        """What has not been received by now never is."""
+        self.held.received[:], self.held_events["back"] = NEVER, NEVER
+        yield from self._reading_rows(self.held)
+        yield from self._event_rows(
+            windows.sort_out(self.held_events, self.held_events[:0], self.counts)[0]
+        )
+        self.held, self.held_events = windows.blank_readings(0), self.held_events[:0]
+
+    def summary(self) -> dict[str, Any]:
+        levels: dict[str, int] = {}
+        for group in self.census.place_groups:
+            levels[f"{group.level}s"] = levels.get(f"{group.level}s", 0) + len(group.members)
+        born = {
+            key: int((getattr(self.births, key) <= self.reached).sum())
+            for key in ("things", "sensors")
+        }
+        events = dict(zip(EVENTS, self.counts.tolist(), strict=True))
+        events["sampling"] = int(self.samples.sum())
+        return {
+            **levels,
+            **born,
+            "events": events,
+            "readings": int(self.state.sensors["seq"].sum()),
+        }
+
+    def _feed(self, time: int) -> int:
+        """Work out what Python gives at this time. Returns when it next has to."""
+        census, due = self.census, time + self.stride
+        for group in census.sensors:
+            if group.is_fed:
+                if time % group.spec.period == 0 and group.members:
+                    values = python_values.fed_values(census, self.state, group, time)
+                    self.fed[group.members.start : group.members.stop] = values
+                due = min(due, time + group.spec.period - time % group.spec.period)
+        for kind, things in zip(census.rules.thing_kinds, census.things, strict=True):
+            if things.spec.model:
+                if not time or next_hour(census.rules.clock, time - 1) == time:
+                    table = python_values.choices(census, things, time)
+                    self.state.tables[kind["table"] : kind["table"] + len(table)] = table
+                due = min(due, next_hour(census.rules.clock, time))
+        return due
+
+    def _window(
+        self, until: int, first: NDArray[np.int64], order: tuple[int, int, int]
+    ) -> Iterator[Rows]:
+        rules, state, agenda = self.census.rules, self.state, self.state.agenda[0]
+        events, readings = (int(1.1 * rate * (until - self.reached)) + 1_000 for rate in self.rates)
+        events += len(first) + 3 * len(rules.wards)
+        log = self.log if len(self.log) >= events else np.empty(events, EVENT)
+        agenda["logged"] = agenda["readings"] = agenda["held"] = agenda["sensor"] = 0
+        if order[1] != NONE and moving.ACTIONS[order[2]] == "repair":
+            broken = (state.sensors["thing"] == order[1]) & (state.sensors["next"] == REPAIR)
+            state.sensors["due"][broken] = order[0]
+        while not moving.advance(rules, state, log, first, order, until):
+            log, first, order = joined([log, log]), _NOBODY, _NO_ORDER
+        thing_events = int(agenda["logged"])
+
+        kept_back = [self.held]
+        done = False
+        while not done:
+            out, agenda["readings"], agenda["held"] = windows.blank_readings(readings), 0, 0
+            done = sensing.advance(rules, state, log, out, self.fed, self.samples, until)
+            yield from self._reading_rows(out.part(slice(agenda["readings"])))
+            kept_back.append(out.part(slice(None, -agenda["held"] - 1, -1)))
+            log = joined([log, log]) if agenda["logged"] == len(log) else log
+            readings = min(2 * readings, max(_ROWS_AT_ONCE, readings))
+        yield from self._release(kept_back, log[: agenda["logged"]], thing_events)
+        self.reached, self.log = until, log
+
+    def _release(
+        self, kept_back: list[FleetReadings], log: Records, thing_events: int
+    ) -> Iterator[Rows]:
+        """This window's events, and all that was held of things that are back."""
+        held, events = self.held, self.held_events
+        owners = np.concatenate([self.state.sensors["thing"][held.sensor], events["thing"]])
+        back = windows.close_window(self.state, log, thing_events, owners)
+        gateways = self.census.gateways[owners]
+        orphaned = (gateways != NONE) & (self.state.things["state"][gateways] == RETIRED)
+        back[orphaned & (back == OPEN)] = NEVER
+        held.received[:], events["back"] = back[: len(held.time)], back[len(held.time) :]
+        held = FleetReadings(*map(np.concatenate, zip(*kept_back, strict=True)))
+        waits = held.received == OPEN
+        self.held = held.part(waits)
+        yield from self._reading_rows(held.part(~waits))
+        columns, self.held_events = windows.sort_out(events, log, self.counts)
+        yield from self._event_rows(columns)
+
+    def _reading_rows(self, readings: FleetReadings) -> Iterator[Rows]:
+        if len(readings.time):
+            columns: dict[str, Any] = readings._asdict() | {"reported": readings.time}
+            columns["sensor"] = Labels(readings.sensor, self.register.sensors)
+            columns["property"] = Labels(readings.property, self.register.properties)
+            yield Rows("readings", columns)
+
+    def _event_rows(self, events: FleetEvents) -> Iterator[Rows]:
+        if len(events.time):
+            names, columns = self.register, dict[str, Any](events._asdict())
+            words = {"thing": names.things, "space": names.places, "via": names.places}
+            words |= {"sensor": names.sensors, "event": _EVENTS, "state": _STATES}
+            yield Rows("things", columns | {k: Labels(columns[k], w) for k, w in words.items()})

@@ -1,0 +1,1 @@
+"""Makes scenarios of other tools' plans and feeds."""

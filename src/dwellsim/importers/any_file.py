@@ -1,0 +1,41 @@
+"""Imports whatever the files turn out to be: logs become a run, and all else a scenario."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from dwellsim.core.errors import InputError
+from dwellsim.core.options import Option
+from dwellsim.core.textfiles.drafts import new_folder
+from dwellsim.importers.own_format import is_scenario
+from dwellsim.importers.scenarios import import_scenario
+from dwellsim.importers.sniffing import are_logs
+from dwellsim.runs.board_logs import import_board_logs, is_board_log
+from dwellsim.runs.folder import Run, open_run
+from dwellsim.runs.logs.importing import import_logs
+
+
+def are_home_logs(files: Sequence[Path]) -> bool:
+    return not any(map(is_board_log, files)) and are_logs(files)
+
+
+def import_any(
+    files: Sequence[Path],
+    out: Callable[[bool], Path],
+    plugins: Sequence[Path],
+    **for_logs: str | None,
+) -> Run | tuple[list[Path], list[str]]:
+    """The run; or the scenario's files, and notes. `out` is told whether it is to be a run."""
+    for file in filter(is_scenario, files):
+        message = "this is a dwellsim scenario already, and needs no import. Run it as it is."
+        advice = f"(For a log's plan, give it with {Option.PLAN}.)"
+        raise InputError.at(str(file), f"{message} {advice}")
+    if are_home_logs(files):
+        return import_logs(files, out(True), plugins=plugins, **for_logs)
+    for option in (key for key, value in for_logs.items() if value is not None):
+        message = "this is for the log of a home, and these files are something else."
+        raise InputError.at(Option[option.upper()], message)
+    if any(map(is_board_log, files)):
+        with new_folder(folder := out(True)) as draft:  # a fault far into a log leaves nothing
+            import_board_logs(files, draft)
+        return open_run(folder)
+    return import_scenario(files, out(False), plugins)

@@ -1,0 +1,73 @@
+"""Takes a home through each step, and writes the scenario with what was assumed."""
+
+from pathlib import Path
+
+from dwellsim.core import limits
+from dwellsim.core.errors import InputError, Problems, SourceLocation, some
+from dwellsim.importers.sweethome.draft import PlanDraft, slug
+from dwellsim.importers.sweethome.floors import NumberedFloor, add_rooms, floors_of
+from dwellsim.importers.sweethome.furnishing import add_furniture
+from dwellsim.importers.sweethome.home import read_home
+from dwellsim.importers.sweethome.openings import add_openings
+from dwellsim.importers.sweethome.passages import clear_passages
+from dwellsim.importers.sweethome.rooms import TooIntricate
+from dwellsim.scenario.saving import plan_text
+from dwellsim.space.walls import derive_walls
+
+_SHOWN, _LARGE_M2 = 8, 15_000
+_NO_EXIT = "No door leads outdoors from the ground floor. Add one if anyone is to go out."
+
+
+def home_text(file: Path) -> tuple[str, list[str]]:
+    """The scenario, and what was left out or had to be assumed."""
+    storeys, draft = read_home(file), PlanDraft()
+    try:
+        floors = floors_of(storeys, draft)
+        for floor in floors:
+            add_rooms(floor, draft)
+        _check_size(draft)
+        _choose_tile(floors, draft)
+        if not floors:
+            message = "this home has no rooms, and its walls enclose none. Draw a room."
+            raise InputError.at(str(file), message)
+        walls = derive_walls(draft.spec(), Problems(lambda _: SourceLocation(str(file))))
+        for floor in floors:
+            add_openings(floor, walls, draft)
+            add_furniture(floor, floors, draft)
+        _check_size(draft)
+    except TooIntricate as error:
+        raise InputError.at(str(file), f"this home is past a limit: {error}.") from None
+    cleared, cut_off = clear_passages(draft, str(file))
+
+    undrawn = [room.name for floor in floors for room in floor.division.rooms if not room.drawn]
+    counts = [f"{what} ({count:,})" for what, count in draft.left_out.items() if count]
+    upstairs = [name for name, door in draft.parts["doors"].items() if "exit" in door]
+    notes = [
+        "Walls have no thickness here, so each room reaches to their middle. All are drywall.",
+        *_listing("Spaces between walls that are taken as rooms", undrawn),
+        *_listing("Left out", counts),
+        *_listing("Made walkable, as they bar the way", cleared),
+        *_listing("No door or stairs lead from the other rooms to", cut_off),
+        *_listing("Doors in an outer wall upstairs, which are taken as no way out", upstairs),
+        *(() if draft.has_exit else [_NO_EXIT]),
+    ]
+    text = plan_text(slug(file.stem) or "home", draft.data())
+    return "".join(f"# {note}\n" for note in notes) + text, notes
+
+
+def _check_size(draft: PlanDraft) -> None:
+    for what, entries in (*draft.parts.items(), ("walls", draft.walls)):
+        if len(entries) > limits.PLAN_PARTS:
+            raise TooIntricate(f"there are more than {limits.PLAN_PARTS:,} {what}")
+
+
+def _choose_tile(floors: list[NumberedFloor], draft: PlanDraft) -> None:
+    area_m2 = sum(room.shape.area for floor in floors for room in floor.division.rooms) / 10_000
+    if area_m2 > limits.HOME_M2:
+        raise TooIntricate(f"its rooms cover more than {limits.HOME_M2:,} square metres")
+    if area_m2 > _LARGE_M2:
+        draft.tile *= 2
+
+
+def _listing(what: str, names: list[str]) -> list[str]:
+    return [f"{what}: {some(names, _SHOWN)}."] if names else []

@@ -1,0 +1,51 @@
+"""The plan while it is being put together, and what there is to say about it."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any
+
+from dwellsim.core.specs.base import plain_name
+from dwellsim.space import PlanSpec
+
+Entry = dict[str, Any]
+NAMED = ("rooms", "doors", "windows", "stairs", "objects")
+_LONGEST = 60
+
+
+def slug(name: str) -> str:
+    """Such as living_room, which a script can use as it is."""
+    return "_".join(re.findall(r"[^\W_]+", plain_name(name).lower()))[:_LONGEST].strip("_")
+
+
+@dataclass
+class PlanDraft:
+    #: Fine enough for the gaps between real furniture. No tile's centre is on a whole centimetre.
+    tile: float = 0.25
+    parts: dict[str, dict[str, Entry]] = field(default_factory=lambda: {key: {} for key in NAMED})
+    walls: list[Entry] = field(default_factory=list)
+    #: How many of each sort of thing are left out.
+    left_out: Counter[str] = field(default_factory=Counter)
+    has_exit: bool = False
+    _uses: Counter[str] = field(default_factory=Counter)
+
+    def add(self, section: str, wanted: str, usual: str, floor: int, entry: Entry) -> str:
+        """Returns its name, which nothing else in the plan has."""
+        stem = name = f"{usual}_{wanted}".strip("_") if not wanted[:1].isalpha() else wanted
+        while any(name in entries for entries in self.parts.values()):
+            self._uses[stem] += 1
+            name = f"{stem}_{self._uses[stem] + 1}"
+        self.parts[section][name] = entry | on_floor(floor)
+        return name
+
+    def data(self) -> Entry:
+        rooms, *rest = self.parts.items()
+        sections = [("tile", self.tile), rooms, ("walls", self.walls), *rest]
+        return {key: value for key, value in sections if value}
+
+    def spec(self) -> PlanSpec:
+        return PlanSpec.model_validate(self.data())
+
+
+def on_floor(floor: int) -> Entry:
+    return {"floor": floor} if floor else {}

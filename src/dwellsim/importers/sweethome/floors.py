@@ -1,0 +1,97 @@
+"""Numbers the storeys, names their rooms, and finds the room that a point is in."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cached_property
+
+from shapely import STRtree
+from shapely.geometry.base import BaseGeometry
+
+from dwellsim.core import limits
+from dwellsim.importers.sweethome import catalogue
+from dwellsim.importers.sweethome.draft import PlanDraft, on_floor, slug
+from dwellsim.importers.sweethome.home import DrawnWall, Piece, Storey
+from dwellsim.importers.sweethome.rooms import DividedRoom, Division, TooIntricate, divide
+from dwellsim.importers.sweethome.shapes import dot_at, line_through, outlined, position
+
+#: A room with no name is called after the first of these that it holds.
+_NAMED_AFTER = {
+    "bed": "bedroom",
+    "sofa": "living_room",
+    "stove": "kitchen",
+    "shower": "bathroom",
+    "toilet": "lavatory",
+}
+_LOWEST = -20
+
+
+@dataclass
+class NumberedFloor:
+    number: int
+    elevation: float
+    pieces: list[Piece]
+    division: Division
+
+    @cached_property
+    def _tree(self) -> STRtree:
+        return STRtree([room.shape for room in self.division.rooms])
+
+    def rooms_under(self, shape: BaseGeometry) -> list[DividedRoom]:
+        return [self.division.rooms[n] for n in sorted(self._tree.query(shape, "intersects"))]
+
+    def room_at(self, point: complex) -> DividedRoom | None:
+        return next(iter(self.rooms_under(dot_at(point))), None)
+
+
+def floors_of(storeys: list[Storey], draft: PlanDraft) -> list[NumberedFloor]:
+    """Those that have rooms. The one nearest to the ground is floor 0."""
+    floors: list[NumberedFloor] = []
+    for storey in storeys:
+        entrances = [
+            piece._replace(width=1).outline()
+            for piece in storey.pieces
+            if catalogue.is_door(piece) or catalogue.is_staircase(piece)
+        ]
+        division = divide(storey.walls + _lone_doors(storey), storey.areas, entrances)
+        draft.left_out["outdoor areas"] += division.outdoor_areas
+        if division.rooms:
+            floors.append(NumberedFloor(len(floors), storey.elevation, storey.pieces, division))
+        elif storey.walls or storey.pieces:
+            draft.left_out["levels with no closed room"] += 1
+    ground = min(floors, key=lambda floor: abs(floor.elevation)).number if floors else 0
+    for floor in floors:
+        floor.number -= min(ground, -_LOWEST)
+    return floors
+
+
+def _lone_doors(storey: Storey) -> list[DrawnWall]:
+    """A door that stands in a gap between two walls closes it, as a piece of wall would."""
+    bodies = STRtree([line_through(*w.points).buffer(w.thickness / 2) for w in storey.walls])
+    return [
+        DrawnWall([piece.point(-piece.width / 2, 0), piece.point(piece.width / 2, 0)], piece.depth)
+        for piece in storey.pieces
+        if catalogue.is_door(piece)
+        for through in [line_through(*(piece.point(0, side * piece.depth) for side in (-1, 1)))]
+        if not len(bodies.query(through, "intersects"))
+    ]
+
+
+def add_rooms(floor: NumberedFloor, draft: PlanDraft) -> None:
+    held = defaultdict(set)
+    for piece in floor.pieces:
+        held[floor.room_at(piece.centre)].add(catalogue.kind(piece))
+    rooms = floor.division.rooms
+    # Of two parts of one room, the larger keeps the name.
+    for room in sorted(rooms, key=lambda r: (not (r.drawn and r.drawn.name), -r.shape.area)):
+        guess = next((name for kind, name in _NAMED_AFTER.items() if kind in held[room]), "")
+        given, entry = slug(room.drawn.name) if room.drawn else "", outlined(room.shape)
+        if len(entry.get("polygon", ())) > limits.CORNERS:
+            raise TooIntricate(f"a room has more than {limits.CORNERS:,} corners")
+        room.name = draft.add("rooms", given or guess, "room", floor.number, entry)
+    for room in rooms:
+        if room.open_to:
+            draft.parts["rooms"][room.name]["open_to"] = [other.name for other in room.open_to]
+    draft.walls += [
+        {"from": position(start), "to": position(end)} | on_floor(floor.number)
+        for start, end in floor.division.walls
+    ]

@@ -1,0 +1,36 @@
+"""What people ask of doors, lights and appliances, beside switching them."""
+
+from typing import NamedTuple
+
+
+class FixtureClaim(NamedTuple):
+    """Someone wants a fixture to themselves, or gives it up."""
+
+    fixture: int
+    wanted: bool
+    person: str
+
+
+class LeftOn(NamedTuple):
+    """Someone leaves a fixture on that they should have switched off, or comes back to it."""
+
+    fixture: int
+    person: str
+    remembered: bool
+
+
+class DoorPassage(NamedTuple):
+    """Someone begins or ends passing an outer door. A crowd ends all its passing at once."""
+
+    fixture: int
+    begins: bool
+    #: The resident, or None for the crowds.
+    by: str | None
+    #: The person whom a contact names.
+    cause: str | None
+
+
+class Departure(NamedTuple):
+    """Someone is gone for good, and gives up all that they use, wait for or have switched on."""
+
+    person: str

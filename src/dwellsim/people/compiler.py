@@ -1,0 +1,280 @@
+"""Turns checked statements into steps, with every name looked up and every target reachable."""
+
+import re
+from collections.abc import Callable
+from itertools import accumulate
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from dwellsim.core import limits
+from dwellsim.core.distributions import REST, SHARE, Distribution, number
+from dwellsim.core.errors import quoted
+from dwellsim.core.specs.base import check_name
+from dwellsim.core.specs.calendar import parse_clock
+from dwellsim.people import steps
+from dwellsim.people.amounts import duration_law, law_of
+from dwellsim.people.conditions import Condition
+from dwellsim.people.errands import Approach, PutDown
+from dwellsim.people.known_places import KnownPlaces
+from dwellsim.people.legs import STIRRING, Leg, fidgeting, resting
+from dwellsim.people.script import Definition, Script
+from dwellsim.people.steps import Step, StepBlock
+from dwellsim.people.syntax import Statement, Word
+from dwellsim.people.walking import LEG
+from dwellsim.space.targets import TargetError
+
+_SWITCHES = {
+    "switch_on": True,
+    "open": True,
+    "take": True,
+    "switch_off": False,
+    "close": False,
+    "put": False,
+}
+_WANDER_M = 1.5
+_MOST_LEGS = 128  # in one stretch, since what is left of one may have to be copied
+
+#: A value in a script, with the script in which it is written.
+Written = tuple[Word, Script]
+Report = Callable[[Script, Word, ValueError], None]
+
+
+class _Scope(NamedTuple):
+    script: Script
+    arguments: dict[str, Written]
+    #: Whether `rest` means something here.
+    timed: bool
+
+    def written(self, word: Word) -> Written:
+        """The word, with the macro's arguments put in for its parameters."""
+        if word.arguments is not None:
+            inner = tuple(self.written(argument)[0] for argument in word.arguments)
+            return word._replace(
+                arguments=tuple(w._replace(arguments=None) for w in inner)
+            ), self.script
+        return self.arguments.get(word.text, (word, self.script))
+
+
+class _Refused(Exception):
+    """A value was at fault, and has been reported."""
+
+
+class ScriptCompiler:
+    """A macro is compiled once for each set of arguments that it is called with."""
+
+    def __init__(self, surroundings: KnownPlaces, report: Report) -> None:
+        self.surroundings, self._report = surroundings, report
+        self._blocks: dict[tuple[Any, ...], StepBlock] = {}
+        self._statements = 0
+        self._waiting: list[tuple[StepBlock, list[Statement], _Scope]] = []
+
+    def compile(self, definition: Definition, timed: bool = False) -> StepBlock:
+        block = self._instance(definition, (), timed)
+        while self._waiting:  # a list of our own, as macros may nest deeper than Python's stack
+            pending, statements, scope = self._waiting.pop()
+            if statements and self._statements > limits.VALUES:
+                fault = f"its macros make more than the limit of {limits.VALUES:,} statements."
+                self._report(scope.script, statements[0].name, ValueError(fault))
+                self._waiting.clear()
+            else:
+                pending.steps = self._steps(statements, scope)
+        return block
+
+    def condition(self, word: Word, script: Script) -> Condition | None:
+        try:
+            return self.surroundings.condition(word.text)
+        except ValueError as error:
+            self._report(script, word, error)
+            return None
+
+    def _instance(
+        self, macro: Definition, arguments: tuple[Written, ...], timed: bool
+    ) -> StepBlock:
+        key = macro, timed, *(word.spelling() for word, _ in arguments)
+        if key not in self._blocks:
+            self._blocks[key] = StepBlock(f"{macro.place()}: {quoted(macro.name.text)}")
+            if len(self._blocks) <= limits.ENTITIES:
+                scope = _Scope(
+                    macro.script, dict(zip(macro.parameters, arguments, strict=True)), timed
+                )
+                self._waiting.append((self._blocks[key], macro.body, scope))
+            else:
+                fault = f"macros are called in more than the limit of {limits.ENTITIES:,} ways."
+                self._report(macro.script, macro.name, ValueError(fault))
+        return self._blocks[key]
+
+    def _steps(self, statements: list[Statement], scope: _Scope) -> list[Step]:
+        self._statements += len(statements)
+        found: list[Step] = []
+        legs: list[Leg] = []
+        for position, statement in enumerate(statements):
+            try:
+                if statement.body is None:
+                    leg, step = self._command(statement, scope)
+                else:
+                    leg, step = (
+                        None,
+                        self._block(statement, statements[position + 1 : position + 2], scope),
+                    )
+            except _Refused:
+                continue
+            legs += [leg] if leg else []
+            if step is not None:
+                found += [*_stretch(legs), step]
+                legs = []
+        return found + _stretch(legs)
+
+    def _read(self, word: Word, scope: _Scope, read: Callable[[Word], Any]) -> Any:
+        word, script = scope.written(word)
+        try:
+            return read(word)
+        except ValueError as error:
+            self._report(script, word, error)
+            raise _Refused from None
+
+    def _text(self, word: Word, scope: _Scope, read: Callable[[str], Any] = str) -> Any:
+        return self._read(word, scope, lambda word: read(word.spelling()))
+
+    def _duration(self, word: Word, scope: _Scope) -> Distribution:
+        def read(word: Word) -> Distribution:
+            law = duration_law(word)
+            if law.kind in (REST, SHARE) and not scope.timed:
+                raise ValueError(
+                    f"{word.text} has a meaning only in a routine's activity, or in during."
+                )
+            return law
+
+        law: Distribution = self._read(word, scope, read)
+        return law
+
+    def _command(self, statement: Statement, scope: _Scope) -> tuple[Leg | None, Step | None]:
+        """A leg, a step, or a leg and then a step."""
+        name, words, around = statement.name.text, statement.arguments, self.surroundings
+        if macro := scope.script.macro_called(statement):
+            return None, self._instance(macro, tuple(map(scope.written, words)), scope.timed)
+        target = scope.written(words[0])[0].spelling() if len(words) == 1 else ""
+        if name == "put" and around.is_thing(target):
+            return None, PutDown(self._text(words[0], scope, around.sought))
+        fetches = name == "take" and around.is_thing(target)
+        if fetches or name == "help_up" or (name == "goto" and around.moves(target)):
+            read = around.someone if name == "help_up" else around.sought
+            return None, Approach(self._text(words[0], scope, read), name)
+        if name == "goto" and len(words) == 1:
+            return self._text(words[0], scope, around.way_to), None
+        if name == "goto":
+            column, row, floor = [*(self._text(word, scope, _tile_number) for word in words), 0][:3]
+            return self._read(words[0], scope, lambda _: around.way_to((floor, column, row))), None
+        if name == "roam":
+            return around.way_to_anywhere(), None
+        if name in STIRRING:
+            radius = self._text(words[1], scope, number) if words[1:] else _WANDER_M
+            law = self._duration(words[0], scope)
+            return resting(law, STIRRING[name], radius if name == "wander" else 0), None
+        if name == "fidget":
+            pause, stir = (self._duration(w, scope._replace(timed=False)) for w in words[1:])
+            return fidgeting(self._duration(words[0], scope), pause, stir), None
+        if name == "interact":
+            leg = self._text(words[0], scope, around.way_to_sensor)
+            sensor = self._text(words[0], scope)
+            command = self._text(words[1], scope, lambda text: around.targets.command(sensor, text))
+            return leg, steps.Interact(sensor, command)
+        if name in _SWITCHES:
+            fixture = self._text(words[0], scope, lambda text: around.part(text, "switch" in name))
+            leg = None if name == "put" else self._way_to_fixture(words[0], scope, fixture)
+            return leg, steps.Flip(fixture, _SWITCHES[name])
+        if name == "leave":
+            word = words[0] if words else statement.name._replace(text="@exit")
+            door = self._text(word, scope, around.exit)
+            way = StepBlock("", _stretch([self._way_to_fixture(word, scope, door)]))
+            return None, steps.Leave(way, door)
+        if name == "send":
+            to = self._text(words[1], scope, around.person) if words[1:] else None
+            around.repertoire.messages.add(text := self._text(words[0], scope))
+            return None, steps.Send(text, to)
+        if name == "wait_until":
+            return None, steps.WaitUntil(self._text(words[0], scope, parse_clock))
+        return None, steps.ComeHome() if name == "come_home" else steps.Light(name == "light_on")
+
+    def _way_to_fixture(self, word: Word, scope: _Scope, fixture: int) -> Any:
+        return self._read(word, scope, lambda _: self.surroundings.way_to(fixture))
+
+    def _block(
+        self, statement: Statement, following: list[Statement], scope: _Scope
+    ) -> Step | None:
+        name, words = statement.name.text, statement.arguments
+
+        def body(of: Statement | None = statement, timed: bool = False) -> StepBlock:
+            inner = scope._replace(timed=scope.timed or timed)
+            label = f"{scope.script.place(statement.name)}: this {name}"
+            return StepBlock(label, self._steps(of.body or [], inner) if of else [])
+
+        otherwise = next(
+            (s for s in following if s.name.text == "else" and s.body is not None), None
+        )
+        if name in ("activity", "incident"):
+            table = "activities" if name == "activity" else "incidents"
+            labelled = steps.Labelled(body(), table, self._text(words[0], scope, check_name))
+            self.surroundings.repertoire.labels.add(labelled.name)
+            return labelled
+        if name == "repeat":
+            times = self._read(words[0], scope, lambda w: law_of(w, _count)) if words else None
+            return steps.Repeat(body(), times)
+        if name == "during":
+            return steps.During(body(timed=True), self._duration(words[0], scope))
+        if name == "use":
+            return steps.UseFixture(body(), self._text(words[0], scope, self.surroundings.fixture))
+        if name == "chance":
+            chance = self._text(words[0], scope, _chance)
+            return steps.Choose([body(), body(otherwise)], [chance, 1.0])
+        if name == "choose":
+            options = statement.body or []
+            totals = list(accumulate(self._text(o.arguments[0], scope, number) for o in options))
+            if options and not any(totals):
+                fault = ValueError("choose needs a weight above 0.")
+                self._report(scope.script, statement.name, fault)
+            if not any(totals):
+                return None
+            return steps.Choose([body(option) for option in options], totals)
+        if name == "if" and words[0].text == "has" and words[0].arguments:
+            wanted = (scope.written(word)[0].text for word in words[0].arguments)
+            return body(statement if all(map(self.surroundings.has, wanted)) else otherwise)
+        if name == "if" and words[0].text == "between" and words[0].arguments is not None:
+            if len(words[0].arguments) != 2:
+                fault = ValueError("write between(FROM, UNTIL), such as between(22:00, 06:30).")
+                self._report(scope.script, words[0], fault)
+                return None
+            since, until = (self._text(word, scope, parse_clock) for word in words[0].arguments)
+            return steps.Between(since, until, body(), body(otherwise))
+        if name == "if":
+            return steps.If(self._text(words[0], scope, self._required), body(), body(otherwise))
+        return None  # an else, which its if has taken
+
+    def _required(self, text: str) -> Condition:
+        if condition := self.surroundings.condition(text):
+            return condition
+        raise TargetError(f"{quoted(text)} is no condition. Write it like tv == ON, or co2 > 900.")
+
+
+def _stretch(legs: list[Leg]) -> list[Step]:
+    rows = (np.array(legs[n : n + _MOST_LEGS], LEG) for n in range(0, len(legs), _MOST_LEGS))
+    return [steps.WalkPlan(row, bool((row["area"] < row["area_end"]).any())) for row in rows]
+
+
+def _tile_number(text: str) -> int:
+    if not re.fullmatch(r"[+-]?[0-9]{1,9}", text):
+        raise ValueError("goto(X, Y) takes whole numbers: tiles, not metres.")
+    return int(text)
+
+
+def _count(text: str) -> float:
+    if not number(text).is_integer():
+        raise ValueError(f"{text} is not a whole number of times.")
+    return number(text)
+
+
+def _chance(text: str) -> float:
+    chance = number(text[:-1].strip()) / 100 if text.endswith("%") else number(text)
+    if chance > 1:
+        raise ValueError(f"a chance is from 0 to 1, or 0% to 100%, not {text}.")
+    return chance

@@ -1,0 +1,71 @@
+"""Keeps residents informed of hazards: which ways are blocked, and who is in danger."""
+
+from collections.abc import Collection
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from dwellsim.devs import SECOND
+from dwellsim.messages.home import DANGER, Notice
+from dwellsim.space.hazard_map import HazardMap
+from dwellsim.space.paths import PathGrid
+from dwellsim.space.raster import neighbour
+from dwellsim.space.site import Site
+from dwellsim.space.tiles import MOVES, OUTSIDE
+from dwellsim.space.whereabouts import Whereabouts
+from dwellsim.world.waking import RespondingModel
+
+if TYPE_CHECKING:
+    from dwellsim.devs.models import Bag
+
+
+class HazardMonitor(RespondingModel):
+    """`grids` carries the PathGrid without the blocked ways. Each of `wary` is told DANGER once."""
+
+    def __init__(self, name: str, site: Site, residents: int, wary: Collection[int]) -> None:
+        super().__init__(name)
+        self.hazards, self.movement = self.input_port("hazards"), self.input_port("movement")
+        self.grids, self.notices = self.output_port("grids"), self.output_port("notices")
+        self.site, self.wary = site, sorted(wary)
+        self.hindrance = HazardMap(site.plan.layout)
+        self.whereabouts = Whereabouts(site.plan.frame, residents)
+        self.looks_at: int | None = None
+
+    def time_advance(self) -> int | None:
+        return 0 if self.outbox else None if self.looks_at is None else self.looks_at - self.now
+
+    def internal(self) -> None:
+        self.outbox = []
+        if self.looks_at == self.now:
+            self.whereabouts.advance(self.now)
+            alarming, tile_of = self.hindrance.alarming(), self.whereabouts.tile_of
+            for resident in list(self.wary):
+                if tile_of[resident] != OUTSIDE and alarming[tile_of[resident]]:
+                    self.wary.remove(resident)
+                    self.outbox.append((self.notices, Notice(DANGER, self.site.agents[resident])))
+            self.looks_at = self.now + SECOND if self.wary and alarming.any() else None
+
+    def external(self, elapsed: int, bag: "Bag") -> None:
+        for movement in bag.get(self.movement, ()):
+            self.whereabouts.add(self.now, movement)
+        if self.whereabouts.itineraries.piling_up():
+            self.whereabouts.advance(self.now)
+        if self.hazards in bag:
+            before = self.hindrance.pace == 0
+            for hazard in bag[self.hazards]:
+                self.hindrance.take(hazard)
+            if not np.array_equal(before, self.hindrance.pace == 0):
+                self.outbox.append((self.grids, self._grid()))
+            if self.wary and self.looks_at is None:
+                self.looks_at = self.now + 1
+
+    def _grid(self) -> PathGrid:
+        """One may walk out of the blocked tiles, but not into them."""
+        grid, blocked = self.site.plan.grid, self.hindrance.pace == 0
+        closed = [neighbour(grid.frame, blocked, move) & ~blocked for move in range(len(MOVES))]
+        moves = grid.moves & ~np.packbits(closed, axis=0, bitorder="little")[0]
+        origins = np.repeat(np.arange(grid.frame.size), np.diff(grid.first_flight))
+        # Such a flight leads back to where it starts.
+        return grid._replace(
+            moves=moves, flight_to=np.where(blocked[grid.flight_to], origins, grid.flight_to)
+        )

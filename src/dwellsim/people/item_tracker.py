@@ -1,0 +1,211 @@
+"""Knows where people and things are: tells those who seek them, and writes the rows of `things`."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from dwellsim.devs import Population
+from dwellsim.messages.movement import Movement, Segments
+from dwellsim.messages.records import joined
+from dwellsim.messages.rows import Rows, labels
+from dwellsim.people.items import Item
+from dwellsim.space import Layout
+from dwellsim.space.footprints import middle
+from dwellsim.space.layout import NO_ROOM
+from dwellsim.space.segments import standing
+from dwellsim.space.site import Site
+from dwellsim.space.tiles import OUTSIDE
+from dwellsim.space.whereabouts import Whereabouts
+from dwellsim.world.waking import RespondingModel
+
+if TYPE_CHECKING:
+    from dwellsim.devs.models import Bag
+
+_ROWS_HELD = 10_000
+
+
+class Seek(NamedTuple):
+    """Where is the nearest of these people, sensors or things? To `take`, it must be free."""
+
+    person: str
+    names: Sequence[str]
+    take: bool
+
+
+class Found(NamedTuple):
+    """The answer. For a sensor that someone wears, the name is theirs."""
+
+    name: str
+    tile: int
+    #: Whether the one who asks carries it.
+    held: bool = False
+
+
+class Take(NamedTuple):
+    person: str
+    thing: str
+
+
+class Help(NamedTuple):
+    """It is passed on to the other, who knows whether they have fallen."""
+
+    person: str
+    other: str
+
+
+class Put(NamedTuple):
+    """Puts down whichever of these they carry; with None, all."""
+
+    person: str
+    things: Sequence[str] | None
+
+
+def area_name(floor: int) -> str:
+    """For all of a floor that is in no room."""
+    return f"area {floor}"
+
+
+class ItemTracker(RespondingModel, Population):
+    """`starts` are the residents' tiles. `carried` has the moves of the things that are `tagged`
+    with a radio, whose numbers count on from `first_number`."""
+
+    def __init__(
+        self,
+        name: str,
+        site: Site,
+        starts: Sequence[int],
+        things: Sequence[Item],
+        tagged: bool,
+        first_number: int,
+    ) -> None:
+        super().__init__(name)
+        self.errands, self.movement = self.input_port("errands"), self.input_port("movement")
+        self.carried = self.output_port("carried")
+        self.people = {person: n for n, person in enumerate(site.agents[: len(starts)])}
+        self.answers = {person: self.output_port(f"answers {person}") for person in self.people}
+        self.site, self.tagged = site, tagged
+        self.whereabouts = Whereabouts(site.plan.frame, len(starts))
+        self.whereabouts.tile_of[:] = starts
+        self.numbers = {thing.name: first_number + n for n, thing in enumerate(things)}
+        self.tiles = {thing.name: thing.start for thing in things}
+        #: The number of the person who has it, for each thing that is being carried.
+        self.holders: dict[str, int] = {}
+        #: (time, thing, event, space, via, state)
+        self.rows: list[tuple[Any, ...]] = []
+        for thing in things:
+            self._rest(0, thing.name)
+
+    def external(self, elapsed: int, bag: "Bag") -> None:
+        # Errands first: whoever moves in the same step does so after them.
+        if self.errands in bag or self.whereabouts.itineraries.piling_up():
+            self._follow()
+        for errand in bag.get(self.errands, ()):
+            person = self.people[errand.person]
+            if isinstance(errand, Seek):
+                self.outbox.append((self.answers[errand.person], self._find(person, errand)))
+            elif isinstance(errand, Take):
+                self._take(person, errand.thing)
+            elif isinstance(errand, Help):
+                if errand.other in self.people:  # and not the place of a sensor
+                    self.outbox.append((self.answers[errand.other], errand))
+            else:
+                self._put(person, errand.things)
+        for movement in bag.get(self.movement, ()):
+            self.whereabouts.add(self.now, movement)
+            if self.tagged and self.holders:
+                self._carry_along(movement.segments)
+        if len(self.rows) > _ROWS_HELD:
+            self.catch_up()
+
+    def catch_up(self) -> None:
+        self._follow()
+        if self.rows:
+            time, *texts = zip(*self.rows, strict=True)
+            names, times = ("thing", "event", "space", "via", "state"), np.array(time)
+            columns = dict(zip(names, map(labels, texts), strict=True))
+            self.hand_over(Rows("things", {"time": times, "received": times, **columns}))
+            self.rows = []
+
+    def _find(self, person: int, seek: Seek) -> Found | None:
+        here, spot_on = int(self.whereabouts.tile_of[person]), self.site.spot_on
+        if own := next((name for name in seek.names if self.holders.get(name) == person), None):
+            return Found(own, here, held=True)
+        names = [name for name in seek.names if not (seek.take and name in self.holders)]
+        inside = (found for found in map(self._locate, names) if found.tile != OUTSIDE)
+        return min(
+            inside, key=lambda each: spot_on(each.tile).metres_to(spot_on(here)), default=None
+        )
+
+    def _locate(self, name: str) -> Found:
+        plan, sensed = self.site.plan, self.site.sensed.get(name)
+        if name in self.tiles:
+            return Found(name, self.tiles[name])
+        if sensed and name not in self.people:
+            if sensed.wearer is None:
+                area = self.site.sensors[name].interact
+                area = area[plan.standable[area]]
+                return Found(name, middle(plan.layout, area) if len(area) else OUTSIDE)
+            name = sensed.wearer
+        known = name in self.people  # a message may come from a radio or a crowd too
+        return Found(name, int(self.whereabouts.tile_of[self.people[name]]) if known else OUTSIDE)
+
+    def _take(self, person: int, thing: str) -> None:
+        """Someone else may have been a step quicker."""
+        if thing not in self.holders:
+            self.holders[thing] = person
+            self._note(self.now, thing, "departure", "moving")
+            self.tiles[thing] = int(self.whereabouts.tile_of[person])
+
+    def _put(self, person: int, things: Sequence[str] | None) -> None:
+        for thing, holder in list(self.holders.items()):
+            wanted = holder == person and (things is None or thing in things)
+            if wanted and self.tiles[thing] != OUTSIDE:
+                del self.holders[thing]
+                self._rest(self.now, thing)
+
+    def _rest(self, now: int, thing: str) -> None:
+        self._note(now, thing, "arrival", "stationary")
+        if self.tagged:
+            frame, number = self.site.plan.frame, self.numbers[thing]
+            halt = standing(frame, number, self.tiles[thing], now, now)
+            self.outbox.append((self.carried, Movement(halt)))
+
+    def _carry_along(self, segments: Segments) -> None:
+        copies = [segments[:0]]
+        for thing, holder in self.holders.items():
+            copies.append(segments.compress(segments["agent"] == holder))
+            copies[-1]["agent"] = self.numbers[thing]
+        if len(moves := joined(copies)):
+            self.outbox.append((self.carried, Movement(moves)))
+
+    def _follow(self) -> None:
+        """Take what is carried through the rooms that its carrier has entered."""
+        entries, layout = self.whereabouts.advance(self.now), self.site.plan.layout
+        for thing, holder in self.holders.items():
+            own = entries.agent == holder
+            for time, tile in zip(
+                entries.time[own].tolist(), entries.tile[own].tolist(), strict=True
+            ):
+                before = self.tiles[thing]
+                if tile == OUTSIDE and before != OUTSIDE:
+                    self._note(time, thing, "disconnection", "offline")
+                self.tiles[thing] = tile
+                if before == OUTSIDE and tile != OUTSIDE:
+                    self._note(time, thing, "reconnection", "moving")
+                elif tile != OUTSIDE and _enters(layout, before, tile):
+                    self._note(time, thing, "passage", "moving")
+
+    def _note(self, time: int, thing: str, event: str, state: str) -> None:
+        carrier = self.site.agents[self.holders[thing]] if thing in self.holders else None
+        layout, tile = self.site.plan.layout, self.tiles[thing]
+        space = layout.room_name(tile) or area_name(layout.frame.address(tile)[0])
+        self.rows.append((time, thing, event, space, carrier, state))
+
+
+def _enters(layout: Layout, before: int, tile: int) -> bool:
+    """Another room or floor. A doorway in a thick wall is in no room, and does not count."""
+    room, frame = layout.room_of[tile], layout.frame
+    if room != NO_ROOM:
+        return bool(room != layout.room_of[before])
+    return bool(frame.address(tile)[0] != frame.address(before)[0])

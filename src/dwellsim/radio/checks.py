@@ -1,0 +1,215 @@
+"""Checks a scenario's radios against its plan, people, sensors and nodes, and lists each one."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from dwellsim.core import limits
+from dwellsim.core.errors import KeyPath, Problems, quoted
+from dwellsim.core.specs.episodes import offset_of
+from dwellsim.core.units import HOUR, SECOND
+from dwellsim.messages.radio import FIXED, RADIO, TYPES, RadioSetup
+from dwellsim.messages.sharing import shared
+from dwellsim.radio.obstacles import obstacles_in, openings_in
+from dwellsim.radio.spec import PropagationSpec, RadioSpec
+from dwellsim.radio.standards import USUAL
+from dwellsim.space import PlanSpec
+from dwellsim.space.site import Site, Spot
+
+_WIRE_MB_S = 100
+_NOWHERE = Spot(0, 0.0, 0.0)
+
+
+class Radio(NamedTuple):
+    name: str
+    #: Its name in the scenario, which may stand for many.
+    group: str
+    spec: RadioSpec
+    spot: Spot | None = None
+    carrier: str | None = None
+    sensors: Sequence[str] = ()
+    installed: int = 0
+
+
+@shared
+@dataclass(frozen=True)
+class CheckedRadios:
+    """A scenario's radios, checked. Read-only, so copies share it."""
+
+    radios: list[Radio]
+    air: RadioSetup
+    #: All who can carry one, by number: the people, the drones, and the things.
+    carriers: Sequence[str]
+    #: The obstacles that each door and window stands for, with their loss while it is shut.
+    openings: Mapping[int, Sequence[tuple[int, float]]]
+
+    def of_sensors(self) -> dict[str, int]:
+        return {name: n for n, radio in enumerate(self.radios) for name in radio.sensors}
+
+    def insistent(self) -> set[str]:
+        """The sensors whose readings are sent again if they are lost."""
+        return {name for radio in self.radios if radio.spec.resend for name in radio.sensors}
+
+    def of_nodes(self) -> dict[str, str]:
+        return {radio.spec.node: radio.name for radio in self.radios if radio.spec.node}
+
+
+class RadioCarriers(NamedTuple):
+    """What radios can belong to, besides what a Site knows."""
+
+    #: The members of each crowd, and of each group of things.
+    groups: Mapping[str, Sequence[str]]
+    #: The drones, and then the things.
+    movers: Sequence[str]
+    nodes: Collection[str]
+    #: When each sensor is installed.
+    sensors: Mapping[str, int]
+
+
+def fit(
+    specs: Mapping[str, RadioSpec],
+    propagation: PropagationSpec,
+    plan: PlanSpec,
+    site: Site,
+    hosts: RadioCarriers,
+    problems: Problems,
+) -> CheckedRadios:
+    carriers = [*site.agents, *hosts.movers]
+    fitter = _RadioChecker(site, hosts, carriers, problems)
+    named = {sensor for spec in specs.values() for sensor in spec.sensors}
+    radios: dict[str, Radio] = {}
+    for name, spec in specs.items():
+        path = ("radios", name)
+        for radio in fitter.radios(name, spec, fitter.sensors(spec, named, path), path):
+            if radio.name in radios or radio.name in site.sensors:
+                problems.add(
+                    path, f"{quoted(radio.name)} names another radio or sensor. Rename one."
+                )
+            installed = max(radio.installed, offset_of(spec.installed or 0, site.calendar))
+            radios[radio.name] = radio._replace(installed=installed)
+        if len(radios) > limits.RADIOS:
+            problems.add(path, f"a scenario may have at most {limits.RADIOS:,} radios.")
+            raise problems.error()
+        fitter.check(spec, specs.values(), path)
+    rate = sum(_frames_a_second(radio.spec) for radio in radios.values())
+    if rate > limits.FRAMES_A_SECOND:
+        most = f"{limits.FRAMES_A_SECOND:,}"
+        problems.add(
+            ("radios",), f"they would send {rate:,.0f} frames a second; the limit is {most}."
+        )
+    numbers = {name: number for number, name in enumerate(carriers)}
+    setups = np.zeros(len(radios), RADIO)
+    # Draws go by a radio's number, which one that is installed later must not shift.
+    listed = sorted(radios.values(), key=lambda radio: radio.installed)
+    for setup, radio in zip(setups, listed, strict=True):
+        _set_up(setup, radio, numbers)
+    air = RadioSetup(setups, obstacles_in(plan, site), propagation.settings())
+    return CheckedRadios(listed, air, carriers, openings_in(plan, site))
+
+
+def _frames_a_second(spec: RadioSpec) -> float:
+    if spec.send is None:
+        return 0
+    return -(-spec.send.size // USUAL[spec.type].payload) * SECOND / spec.send.every
+
+
+def _set_up(setup: np.void, radio: Radio, numbers: Mapping[str, int]) -> None:
+    spec, usual = radio.spec, USUAL[radio.spec.type]
+    setup["type"], setup["hub"] = TYPES.index(spec.type), spec.hub
+    setup["agent"] = FIXED if radio.carrier is None else numbers[radio.carrier]
+    setup["floor"], setup["x"], setup["y"] = radio.spot or _NOWHERE
+    for key in ("channel", "queue", "power", "sensitivity"):
+        setup[key] = getattr(usual, key) if getattr(spec, key) is None else getattr(spec, key)
+    for key in ("scan", "latency", "loss", "rate"):
+        setup[key] = getattr(spec, key) or 0
+    if spec.type == "wired":
+        setup["rate"] = spec.rate or _WIRE_MB_S
+    if battery := spec.battery:
+        setup["battery"] = battery.capacity * HOUR
+        for key in ("sending", "receiving", "idle"):
+            setup[key] = (
+                getattr(usual, key) if getattr(battery, key) is None else getattr(battery, key)
+            )
+        if spec.hub:
+            setup["idle"] = setup["receiving"]
+
+
+class _RadioChecker:
+    def __init__(
+        self, site: Site, hosts: RadioCarriers, carriers: list[str], problems: Problems
+    ) -> None:
+        self.site, self.hosts, self.problems = site, hosts, problems
+        self.carriers = set(carriers)
+        self.taken: set[tuple[str, str]] = set()
+
+    def sensors(self, spec: RadioSpec, named: set[str], path: KeyPath) -> list[str]:
+        known, found = self.site.sensors, []
+        for name in spec.sensors:
+            if name == "all" and name not in known:
+                found += [sensor for sensor in known if sensor not in named]
+            elif name in known:
+                found.append(name)
+            else:
+                self.problems.unknown((*path, "sensors"), "sensor", name, known)
+        for name in found:
+            self._take("sensor", name, (*path, "sensors"))
+        return found
+
+    def radios(
+        self, name: str, spec: RadioSpec, sensors: list[str], path: KeyPath
+    ) -> Iterator[Radio]:
+        if spec.carrier in self.hosts.groups:
+            if sensors or spec.node:
+                self.problems.add(path, "the radios of a whole group take no sensors or node.")
+            for number, member in enumerate(self.hosts.groups[str(spec.carrier)], 1):
+                if int(number * spec.share + 1e-9) > int((number - 1) * spec.share + 1e-9):
+                    yield Radio(f"{name}{number}", name, spec, carrier=member)
+        elif spec.carrier in self.carriers:
+            yield Radio(name, name, spec, carrier=spec.carrier, sensors=sensors)
+        elif spec.carrier is not None:
+            known = [*self.hosts.groups, *self.hosts.movers[:1_000], *self.site.agents[:1_000]]
+            self.problems.unknown(
+                (*path, "carrier"), "person, crowd, thing or drone", spec.carrier, known
+            )
+        elif spec.at is not None:
+            with self.problems.at((*path, "at")):
+                yield Radio(name, name, spec, self.site.spot(spec.at, spec.floor), sensors=sensors)
+        elif not spec.sensors:
+            yield Radio(name, name, spec)
+        else:
+            single = len(spec.sensors) == 1 and sensors == spec.sensors
+            if spec.node and not single:
+                self.problems.add(path, "a radio for a node needs one place. Give it at.")
+            for sensor in sensors:
+                own = name if single else f"{name}.{sensor}"
+                wearer = self.site.sensed[sensor].wearer
+                spot = None if wearer else self.site.spot_of_sensor(sensor)
+                yield Radio(own, name, spec, spot, wearer, [sensor], self.hosts.sensors[sensor])
+
+    def check(self, spec: RadioSpec, specs: Collection[RadioSpec], path: KeyPath) -> None:
+        if spec.node is not None:
+            self._take("node", spec.node, (*path, "node"))
+            if spec.node not in self.hosts.nodes:
+                self.problems.unknown(
+                    (*path, "node"), "simulated node", spec.node, self.hosts.nodes
+                )
+        needs_hub = spec.type != "wired" and (spec.sensors or spec.node or spec.send)
+        if needs_hub and not self.problems.broken_names:
+            # BLE beacons may be there only to be scanned.
+            listens = (
+                o.type == spec.type and (o.hub or (o.scan and o.type == "ble")) for o in specs
+            )
+            if not any(listens):
+                self.problems.add(
+                    path, f"nothing would receive it. Add a {spec.type} radio with hub: true."
+                )
+        for number, outage in enumerate(spec.outages):
+            if complaint := outage.too_early(self.site.calendar):
+                self.problems.add((*path, "outages", number), complaint)
+
+    def _take(self, kind: str, name: str, path: KeyPath) -> None:
+        if (kind, name) in self.taken:
+            self.problems.add(path, f"the {kind} {quoted(name)} has a radio already.")
+        self.taken.add((kind, name))

@@ -1,0 +1,279 @@
+"""All radios as one atomic model: it hands packets to the medium, and tells of what arrives."""
+
+from collections.abc import Collection, Iterable
+from heapq import heappop, heappush
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from dwellsim.core.specs.episodes import FOREVER
+from dwellsim.devs import DAY, SECOND, Population, Port, Stream
+from dwellsim.messages import Reading
+from dwellsim.messages.home import CONNECTED, DISCONNECTED, Notice
+from dwellsim.messages.radio import (
+    ARRIVED,
+    IEEE_802_15_4,
+    WIFI,
+    Medium,
+    Packet,
+    RadioChanges,
+    ReadingSource,
+)
+from dwellsim.messages.records import Records, joined
+from dwellsim.messages.rows import Interval, Rows, interval_rows
+from dwellsim.radio.checks import CheckedRadios
+from dwellsim.radio.in_flight import ReadingsInFlight
+from dwellsim.radio.link_recorder import LinkRecorder
+from dwellsim.radio.medium import BuiltInMedium
+from dwellsim.radio.outages import Outages
+from dwellsim.radio.packet_recorder import ENTRY, HABIT, HANDLING, PacketRecorder, periodic
+from dwellsim.radio.resending import Resender
+from dwellsim.radio.standards import USUAL
+from dwellsim.radio.surroundings import RadioSurroundings
+from dwellsim.space.site import Site
+
+if TYPE_CHECKING:
+    from dwellsim.devs.models import Bag, Outputs
+
+_ROWS_AT_ONCE, _ROWS_HELD = 100_000, 2_000
+
+
+class RadioNetwork(Population):
+    """It catches up in long stretches, and each millisecond while something awaited is under way.
+
+    `delivered` carries each Reading that came in on `readings` when it has arrived: at once if
+    its sensor has no radio. `arrivals` does the same for each Packet. The carriers in `minding`
+    are told, at the end of each second, if they have become connected or disconnected. `outside`
+    stands in for our medium for Wi-Fi and 802.15.4.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        fitted: CheckedRadios,
+        sensors: ReadingSource,
+        minding: Collection[str],
+        outside: Medium | None,
+        seed: int,
+        site: Site,
+    ) -> None:
+        super().__init__(name)
+        self.movement, self.damage = self.input_port("movement"), self.input_port("damage")
+        self.readings, self.delivered = self.input_port("readings"), self.output_port("delivered")
+        self.parcels, self.arrivals = self.input_port("parcels"), self.output_port("arrivals")
+        self.switches, self.notices = self.input_port("switches"), self.output_port("notices")
+        radios, setups = fitted.radios, fitted.air.radios
+        names = [radio.name for radio in radios]
+        self.fitted, self.sensors, self.outside = fitted, sensors, outside
+        self.copyable = outside is None
+        self.number = {name: number for number, name in enumerate(names)}
+        self.ours = ~np.isin(setups["type"], (WIFI, IEEE_802_15_4)) | (outside is None)
+        self.air = BuiltInMedium(fitted.air, names, self.ours, len(fitted.carriers), seed)
+        self.surroundings = RadioSurroundings(fitted, site)
+        self.outages, self.logbook = Outages(radios, seed, site.calendar), LinkRecorder(fitted)
+        self.ledger = PacketRecorder(
+            names, np.array([USUAL[radio.spec.type].payload for radio in radios])
+        )
+        self.consignments = ReadingsInFlight(fitted.of_sensors())
+        self.by_radio = {name: radio.installed for radio in radios for name in radio.sensors}
+        sensors.divert(self.by_radio)
+        sending = [(n, radio.spec.send) for n, radio in enumerate(radios) if radio.spec.send]
+        self.streams = [Stream(seed, names[n], "traffic") for n, _ in sending]
+        self.habits = np.array([(n, send.every, send.size, 0) for n, send in sending], HABIT)
+        self.habits["key"] = [stream.key for stream in self.streams]
+
+        #: For each radio whose carrier minds, whether they think that it is connected.
+        #: With Wi-Fi, which joins unasked, even the first second tells them one or the other.
+        self.believed = {
+            n: None if radio.spec.type == "wifi" and not radio.installed else False
+            for n, radio in enumerate(radios)
+            if radio.carrier in minding and not radio.spec.hub
+        }
+        self.logbook.changed.update(self.believed)
+        self.stride = self._stride()
+        self.reached = self.horizon = 0
+        self.close_at = _ROWS_HELD
+        #: Parcels and readings that are awaited: before they have an item number, and by it.
+        self.posted: list[tuple[int, Packet]] = []
+        self.expected: dict[tuple[str, int], Reading] = {}
+        self.awaited: dict[int, tuple[Port, Any]] = {}
+        self.parcels_taken = 0
+        self.resender = Resender(radios)
+        self.queued: dict[int, tuple[Port, Any]] = {}
+        #: (time, serial, port, value) of what is to be sent on.
+        self.due: list[tuple[int, int, Port, Any]] = []
+        self.serial = 0
+
+    def _stride(self) -> int:
+        setups, frames = self.fitted.air.radios, self.ledger.payloads[self.habits["station"]]
+        rate = (np.ceil(self.habits["size"] / frames) / self.habits["every"]).sum()
+        rate += (len(setups) / setups["scan"][setups["scan"] > 0]).sum() + self.outages.rate()
+        rate += len(setups) / (10 * SECOND)  # links that come and go
+        longest = min(DAY, self.sensors.stride) if self.consignments.radio_of else DAY
+        # An outside medium is slow, and a run should not seem to hang.
+        return max(
+            1, int(min(longest, (_ROWS_AT_ONCE / 100 if self.outside else _ROWS_AT_ONCE) / rate))
+        )
+
+    def time_advance(self) -> int:
+        return min(self.horizon, self.due[0][0] if self.due else self.horizon) - self.now
+
+    def output(self) -> "Outputs":
+        return [(port, value) for time, _, port, value in sorted(self.due) if time == self.now]
+
+    def internal(self) -> None:
+        now = self.now
+        while self.due and self.due[0][0] == now:
+            heappop(self.due)
+        if now == self.horizon:
+            self._advance()
+            self.horizon = now + (HANDLING if self._is_awaiting() else self.stride)
+            self.horizon = min(self.horizon, self.resender.next_time() + HANDLING)
+            if self.believed:
+                if now % SECOND == SECOND - 1:
+                    self._tell_carriers()
+                self.horizon = min(self.horizon, (now + 1) // SECOND * SECOND + SECOND - 1)
+            if len(self.ledger.entries) + self.logbook.rows_held >= self.close_at:
+                self._close()
+                self.close_at = _ROWS_HELD + 2 * len(self.ledger.entries)
+
+    def external(self, elapsed: int, bag: "Bag") -> None:
+        now = self.now
+        for movement in bag.get(self.movement, ()):
+            self.surroundings.move(now, movement)
+        for switch in bag.get(self.switches, ()):
+            self.surroundings.switch(now, switch)
+        for (device,) in bag.get(self.damage, ()):
+            if device in self.number:
+                self.outages.damage(self.number[device], now)
+        for reading in bag.get(self.readings, ()):
+            if self.by_radio.get(reading.sensor, FOREVER) <= now:
+                self.expected[reading.sensor, reading.seq] = reading
+            else:
+                self._send_at(now, self.delivered, reading)
+        self.posted += [(now, parcel) for parcel in bag.get(self.parcels, ())]
+        if self._is_awaiting() or self.surroundings.piling_up():
+            self.horizon = min(self.horizon, now + HANDLING)
+
+    def redraw(self) -> bool:
+        self.air.redraw()
+        self.outages.redraw(self.now)
+        self.habits["key"] = [stream.key for stream in self.streams]
+        return False
+
+    def catch_up(self) -> None:
+        self._advance()
+        self._close()
+
+    def finish(self, end: int) -> None:
+        """What is still under way counts as not received."""
+        self._close(end)
+        self._hand_over_incidents(self.going_on(end))
+
+    def going_on(self, end: int) -> list[Interval]:
+        """The outages and flat batteries that there are now, as if they ended at `end`."""
+        return [*self.outages.going_on(end), *self.logbook.flat_until(end)]
+
+    def summary(self) -> dict[str, Any]:
+        return self.logbook.summary(self.ledger.tallies, self.air.charge_left(self.reached))
+
+    def _is_awaiting(self) -> bool:
+        return bool(self.posted or self.expected or self.awaited)
+
+    def _send_at(self, time: int, port: Port, value: object) -> None:
+        self.serial += 1
+        heappush(self.due, (time, self.serial, port, value))
+
+    def _advance(self) -> None:
+        since, until = self.reached, self.now
+        if until == since:
+            return
+        self.reached = until
+        batches = [periodic(self.habits, since, until), *self._of_readings(), self._of_parcels()]
+        batches += self._released()
+        offers = self.ledger.enter(batches)
+        ended: list[Interval] = []
+        changes = RadioChanges(
+            *self.surroundings.advance(since, until), self.outages.advance(until, ended)
+        )
+        self._hand_over_incidents(ended)
+        if self.outside:
+            ours = self.ours[offers["station"]]
+            theirs = self.outside.advance(until, offers.compress(~ours), changes)
+            reports = joined([self.air.advance(until, offers.compress(ours), changes), theirs])
+        else:
+            reports = self.air.advance(until, offers, changes)
+        self.logbook.take(reports)
+        if len(sealed := self.ledger.settle(reports)):
+            sealed = self._set_aside(sealed, self.resender.final(sealed))
+            self.consignments.settle(sealed.compress(sealed["item"] >= 0))
+            self._deliver(sealed)
+
+    def _of_readings(self) -> Iterable[Records]:
+        for rows in self.sensors.diverted() if self.consignments.radio_of else ():
+            entries, first = self.consignments.take(rows, self.ledger)
+            columns: Any = rows.columns
+            if self.expected:
+                codes, names = columns["sensor"]
+                keys = zip(codes[first].tolist(), columns["seq"][first].tolist(), strict=True)
+                for item, (code, seq) in zip(entries["item"].tolist(), keys, strict=True):
+                    if reading := self.expected.pop((names[code], seq), None):
+                        self.awaited[item] = self.delivered, reading
+            yield self._set_aside(entries, self.resender.hold(entries))
+        if self.expected:  # what was not among them will never come
+            self.expected = {key: r for key, r in self.expected.items() if r.time >= self.now}
+
+    def _of_parcels(self) -> Records:
+        """Their item numbers count down, below NOTHING."""
+        ready = [posted for posted in self.posted if posted[0] < self.now]
+        del self.posted[: len(ready)]
+        entries = np.zeros(len(ready), ENTRY)
+        for entry, (time, parcel) in zip(entries, ready, strict=True):
+            self.parcels_taken += 1
+            entry["time"], entry["station"] = time, self.number[parcel.radio]
+            entry["size"], entry["upward"] = parcel.size, parcel.upward
+            entry["label"], entry["item"] = self.ledger.label(parcel.label), -1 - self.parcels_taken
+            self.awaited[-1 - self.parcels_taken] = self.arrivals, parcel
+        return entries
+
+    def _released(self) -> Iterable[Records]:
+        for entry in self.resender.release(self.now):
+            item = int(entry["item"][0])
+            self.awaited[item] = self.queued.pop(item)
+            yield entry
+
+    def _set_aside(self, before: Records, after: Records) -> Records:
+        """What the resender has kept is not awaited until it is under way. The wiring has such
+        sensors announced, so each was awaited."""
+        if len(after) < len(before):
+            for item in np.setdiff1d(before["item"], after["item"]).tolist():
+                self.queued[item] = self.awaited.pop(item)
+        return after
+
+    def _deliver(self, sealed: Records) -> None:
+        if self.awaited:
+            for item, outcome, received in sealed[["item", "outcome", "received"]].tolist():
+                if (awaited := self.awaited.pop(item, None)) and outcome == ARRIVED:
+                    self._send_at(received, *awaited)
+
+    def _tell_carriers(self) -> None:
+        for number in sorted(self.logbook.changed & self.believed.keys()):
+            connected, radio = bool(self.logbook.connected[number]), self.fitted.radios[number]
+            if connected != self.believed[number]:
+                self.believed[number] = connected
+                text = CONNECTED if connected else DISCONNECTED
+                self._send_at(self.now, self.notices, Notice(text, radio.carrier, radio.name))
+        self.logbook.changed.clear()
+
+    def _close(self, end: int | None = None) -> None:
+        batches: list[Rows | None] = [
+            self.ledger.close(self.reached, end is not None),
+            *self.logbook.rows(),
+        ]
+        for rows in (*batches, *self.consignments.close(self.reached, end is not None)):
+            if rows:
+                self.hand_over(rows)
+
+    def _hand_over_incidents(self, intervals: list[Interval]) -> None:
+        if intervals:
+            self.hand_over(interval_rows("incidents", intervals))

@@ -1,0 +1,140 @@
+"""Follows each packet from its sending until it has arrived or is lost, and then makes its row."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dwellsim.compiled import compiled, uniform
+from dwellsim.core.units import MILLISECOND
+from dwellsim.messages.radio import ARRIVED, BACKBONE, LOST, OFFER, UNSENT
+from dwellsim.messages.records import Records, joined, record
+from dwellsim.messages.rows import NEVER, NOTHING, Labels, Rows
+
+#: What the backbone and the software at both ends add. It lets a listener be told on time.
+HANDLING = MILLISECOND
+#: `frames` counts those with no outcome yet. `label` is a place in the ledger's words, and `item`
+#: the sender's own number for it, or NOTHING for periodic traffic.
+ENTRY = record(
+    int64="time station size label item frames outcome received hub tries",
+    float64="rssi",
+    bool="upward",
+)
+#: A radio's periodic traffic.
+HABIT = record(int64="station every size", uint64="key")
+#: What has been counted for each station.
+TALLY = record(int64="sent arrived delay")
+
+
+class PacketRecorder:
+    """A packet too large for one frame goes in several, and is lost if one of them is."""
+
+    def __init__(self, names: Sequence[str], payloads: NDArray[np.int64]) -> None:
+        self.names, self.payloads = [*names, "backbone"], payloads
+        self.entries = np.empty(0, ENTRY)
+        self.first = 0  # the tag of entries[0]
+        self.words: dict[str, int] = {}
+        self.tallies = np.zeros(len(names), TALLY)
+
+    def label(self, word: str) -> int:
+        return self.words.setdefault(word, len(self.words))
+
+    def enter(self, batches: list[Records]) -> Records:
+        """Take in new packets, and give the frames for them in order of time."""
+        new = joined(batches)
+        new = new.take(np.lexsort((new["station"], new["time"])))
+        offers = _frames_of(new, self.payloads, self.first + len(self.entries))
+        self.entries = joined([self.entries, new])
+        return offers
+
+    def settle(self, reports: Records) -> Records:
+        """The packets with an item whose fate these reports have sealed."""
+        return self.entries.take(_settle(self.entries, reports, self.first))
+
+    def close(self, now: int, last: bool) -> Rows | None:
+        """The rows up to the first that is under way; the `last` time, all of them."""
+        arriving = (self.entries["outcome"] == ARRIVED) & (self.entries["received"] > now)
+        waiting = np.flatnonzero((self.entries["frames"] > 0) | arriving)
+        count = int(waiting[0]) if len(waiting) and not last else len(self.entries)
+        done, self.entries = self.entries[:count], self.entries[count:].copy()
+        self.first += count
+        done = done.compress(done["outcome"] != UNSENT)
+        if not len(done):
+            return None
+        arrived = (done["outcome"] == ARRIVED) & (done["frames"] == 0) & (done["received"] <= now)
+        station, size = done["station"], len(self.tallies)
+        delay = (done["received"] - done["time"]) * arrived
+        for name, weights in (("sent", None), ("arrived", arrived), ("delay", delay)):
+            self.tallies[name] += np.bincount(station, weights, size).astype(np.int64)
+        hub = np.where(done["hub"] == BACKBONE, np.where(arrived, size, NOTHING), done["hub"])
+        columns: dict[str, Any] = {
+            "time": done["time"],
+            "source": Labels(np.where(done["upward"], station, hub), self.names),
+            "target": Labels(np.where(done["upward"], hub, station), self.names),
+            "size": done["size"],
+            "payload": Labels(done["label"], list(self.words)),
+            "received": np.where(arrived, done["received"], NEVER),
+            "tries": done["tries"],
+            "rssi": done["rssi"].round(1),
+        }
+        return Rows("packets", columns)
+
+
+@compiled
+def periodic(habits: Records, since: int, until: int) -> Records:
+    """The packets of all habits in a stretch of time."""
+    most = 0
+    for number in range(len(habits)):
+        most += (until - 1) // habits[number]["every"] - since // habits[number]["every"] + 1
+    entries, count = np.zeros(most, ENTRY), 0
+    for number in range(len(habits)):
+        habit = habits[number]
+        for period in range(since // habit["every"], (until - 1) // habit["every"] + 1):
+            time = period * habit["every"] + int(uniform(habit["key"], period) * habit["every"])
+            if since <= time < until:
+                entry, count = entries[count], count + 1
+                entry["time"], entry["station"], entry["size"] = (
+                    time,
+                    habit["station"],
+                    habit["size"],
+                )
+                entry["label"], entry["item"], entry["upward"] = NOTHING, NOTHING, True
+    return entries[:count]
+
+
+@compiled
+def _frames_of(entries: Records, payloads: NDArray[np.int64], first_tag: int) -> Records:
+    total = 0
+    for number in range(len(entries)):
+        entry = entries[number]
+        entry["frames"] = -(-entry["size"] // payloads[entry["station"]])
+        entry["outcome"], entry["hub"], entry["rssi"] = ARRIVED, BACKBONE, np.nan
+        total += entry["frames"]
+    offers, count = np.zeros(total, OFFER), 0
+    for number in range(len(entries)):
+        entry = entries[number]
+        most = payloads[entry["station"]]
+        for sent in range(0, entry["size"], most):
+            offer, count = offers[count], count + 1
+            offer["time"], offer["station"] = entry["time"], entry["station"]
+            offer["size"], offer["upward"] = min(most, entry["size"] - sent), entry["upward"]
+            offer["tag"] = first_tag + number
+    return offers
+
+
+@compiled
+def _settle(entries: Records, reports: Records, first_tag: int) -> NDArray[np.int64]:
+    sealed, count = np.empty(len(reports), np.int64), 0
+    for number in range(len(reports)):
+        report = reports[number]
+        if report["kind"] in (ARRIVED, LOST, UNSENT):
+            entry = entries[report["tag"] - first_tag]
+            entry["frames"] -= 1
+            entry["tries"] += report["tries"]
+            entry["outcome"] = max(entry["outcome"], report["kind"])
+            entry["received"] = max(entry["received"], report["time"] + HANDLING)
+            entry["hub"], entry["rssi"] = report["other"], report["rssi"]
+            if entry["frames"] == 0 and entry["item"] != NOTHING:
+                sealed[count], count = report["tag"] - first_tag, count + 1
+    return sealed[:count]

@@ -1,0 +1,43 @@
+"""The plan and the sensors of a scenario, without its life, to set a real log against."""
+
+from collections.abc import Iterable, Mapping
+from datetime import datetime
+from typing import Any
+
+from dwellsim.core.specs import format_duration
+from dwellsim.core.specs.moments import format_moment
+from dwellsim.examples import SCENARIO_FILE
+from dwellsim.runs.logs.names import sensor_key
+from dwellsim.scenario import Scenario
+from dwellsim.scenario.saving import scenario_data
+
+#: What happens to a sensor in a simulation, which says nothing of the real one.
+_SIMULATED = ("faults", "installed")
+
+
+def backdrop(scenario: Scenario, name: str, start: datetime, length: int) -> dict[str, Any]:
+    """The data of a scenario in which nothing happens."""
+    data, _ = scenario_data(scenario, SCENARIO_FILE, defaults=False, changes={})
+    plan = data["plan"]
+    plan["objects"] = {n: _without(each, ["owner"]) for n, each in plan.get("objects", {}).items()}
+    return {
+        "format": data["format"],
+        "name": name,
+        "timezone": str(start.tzinfo),
+        "start": format_moment(start),
+        "duration": format_duration(length),
+        "plan": plan,
+        "sensors": {n: _without(each, _SIMULATED) for n, each in data["sensors"].items()},
+    }
+
+
+def on_plan(names: Iterable[str], scenario: Scenario) -> dict[str, str]:
+    """The plan's spelling of each of those sensors that it has."""
+    drawn = scenario.spec.sensors
+    spelled = {sensor_key(name): name for name in drawn}
+    found = {name: name if name in drawn else spelled.get(sensor_key(name)) for name in names}
+    return {name: theirs for name, theirs in found.items() if theirs}
+
+
+def _without(entry: Mapping[str, Any], keys: Iterable[str]) -> dict[str, Any]:
+    return {key: value for key, value in entry.items() if key not in keys}

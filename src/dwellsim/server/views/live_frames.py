@@ -1,0 +1,99 @@
+"""The frames of a run that is going on."""
+
+from collections import deque
+
+import numpy as np
+import pyarrow as pa
+
+from dwellsim.devs import Simulator
+from dwellsim.devs.models import family
+from dwellsim.fleet.place_index import NONE
+from dwellsim.messages.movement import AWAY, Segments
+from dwellsim.messages.records import joined
+from dwellsim.runs.tables import to_tables
+from dwellsim.scenario import Scenario, World
+from dwellsim.server.views.frames import Frame, FrameBuilder
+from dwellsim.server.views.latest_rows import LatestRows
+from dwellsim.world.position_recorder import PositionRecorder
+
+_MOST_HELD = 200_000  # rows of one strand
+
+
+class LiveFrames:
+    """A run's Watcher. It keeps each owner's latest row, and asks the models what is under way."""
+
+    def __init__(self) -> None:
+        self.held: dict[str, list[pa.Table]] = {}
+
+    def begin(self, scenario: Scenario, world: World, simulator: Simulator) -> None:
+        spec, portable = scenario.spec, [thing.name for thing in scenario.premises.things]
+        self.framer = FrameBuilder(spec.start, list(spec.sensors), portable, scenario.fleet)
+        self.world, self.simulator, self.start = world, simulator, spec.start
+        self.agents = [*scenario.premises.site.agents, *scenario.spec.drones]
+        self.tracks = [model for model in family(world) if isinstance(model, PositionRecorder)]
+        self.steps: deque[Segments] = deque(maxlen=2)  # a step may reach into the next second
+        if world.crowd:
+            simulator.listen(world.crowd.movement, lambda _, sent: self.steps.append(sent.segments))
+
+    def take(self, table: str, rows: pa.RecordBatch) -> None:
+        for name, strand in self.framer.strands.items():
+            if strand.table == table:
+                held = self.held.setdefault(name, [])
+                held.append(strand.taken_from(pa.Table.from_batches([rows])))
+                if len(held) > 100 or sum(map(len, held)) > _MOST_HELD:
+                    self._thin_out(name)
+
+    def reached(self, now: int) -> None:
+        pass
+
+    def frame(self) -> Frame:
+        """Of the present. Call it between instants, when the models have caught up."""
+        now = self.simulator.now
+        for name in self.held:
+            self._thin_out(name)
+        under_way = {"people": self._walking(now), "trips": self._travelling(now)}
+        reels = {}
+        for name, strand in self.framer.strands.items():
+            more = [rows.select(strand.columns) for rows in under_way.get(name, ())]
+            if tables := self.held.get(name, []) + more:
+                reels[name] = LatestRows(strand, tables)
+        return self.framer.frame(now, reels, to_tables(self.world.going_on(now), self.start))
+
+    def _thin_out(self, name: str) -> None:
+        reel = LatestRows(self.framer.strands[name], self.held[name])
+        self.held[name] = [reel.latest(self.framer.start + self.simulator.now)]
+
+    def _walking(self, now: int) -> list[pa.Table]:
+        """A move has a row only where it turns, so each step in hand gives a place of its own."""
+        steps = joined([*(tracks.itineraries.current() for tracks in self.tracks), *self.steps])
+        steps = steps[steps["start"] <= now]
+        if not len(steps):
+            return []
+        length = steps["end"] - steps["start"]
+        share = np.where(length > 0, (now - steps["start"]) / np.maximum(length, 1), 1).clip(max=1)
+        floor = np.where(share < 0.5, steps["from_floor"], steps["to_floor"]).astype(np.int64)
+        columns = {
+            "time": self.framer.start + np.minimum(steps["end"], now),
+            "agent": [self.agents[number] for number in steps["agent"].tolist()],
+            "floor": floor,
+            "x": steps["from_x"] + share * (steps["to_x"] - steps["from_x"]),
+            "y": steps["from_y"] + share * (steps["to_y"] - steps["from_y"]),
+            "away": floor == AWAY,
+        }
+        return [pa.table(columns)]
+
+    def _travelling(self, now: int) -> list[pa.Table]:
+        """The arrivals of the things that are under way."""
+        if self.world.fleet is None:
+            return []
+        chains = self.world.fleet.chains
+        things, places = chains.state.things, chains.census.place_names
+        things = things[: len(self.framer.things)]
+        bound = np.flatnonzero((things["goal"] != NONE) & (things["arrives"] > now))
+        columns = {
+            "time": self.framer.start + things["arrives"][bound],
+            "thing": [self.framer.things[number] for number in bound.tolist()],
+            "event": ["arrival"] * len(bound),
+            "space": [places[number] for number in things["goal"][bound].tolist()],
+        }
+        return [pa.table(columns)] if len(bound) else []

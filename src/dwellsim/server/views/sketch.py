@@ -1,0 +1,21 @@
+"""A scenario as the studio draws it: its plan, its fleet's map and its nodes' diagram."""
+
+from collections.abc import Collection
+from typing import Any
+
+from dwellsim.export.coverage import coverage
+from dwellsim.scenario import Scenario
+from dwellsim.server.views.diagram import diagram
+from dwellsim.server.views.fleet_map import fleet_map
+from dwellsim.server.views.plan import plan
+
+
+def sketch(scenario: Scenario, covering: Collection[str] = ()) -> dict[str, Any]:
+    """With the coverage of the radios that are `covering`. A part that it lacks is None."""
+    has_plan = scenario.spec.has_building
+    return {
+        "plan": plan(scenario) if has_plan else None,
+        "coverage": coverage(scenario, covering) if has_plan else None,
+        "map": fleet_map(scenario.fleet) if scenario.fleet else None,
+        "diagram": diagram(scenario.equipment) if scenario.equipment.nodes else None,
+    }

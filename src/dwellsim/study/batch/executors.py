@@ -1,0 +1,53 @@
+"""What a batch asks of those who make its runs, and the crew that is this machine's cores."""
+
+import os
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from pathlib import Path
+from typing import Protocol
+
+from dwellsim.study.batch.pool import Pool
+from dwellsim.study.batch.records import BatchFiles, BatchJob, RunOutcome
+
+
+class BatchExecutor(Protocol):
+    def begin(self, kit: BatchFiles, scratch: Path) -> None:
+        """`scratch` is a folder for the crew's own use, on the batch's disk."""
+
+    def capacity(self) -> int:
+        """How many runs it wants to have in hand just now."""
+
+    def start(self, job: BatchJob) -> None: ...
+
+    def finished(self, timeout_s: float) -> tuple[BatchJob, RunOutcome, Path] | None:
+        """A run that has ended, with its folder in `scratch`; None if none does in that time."""
+
+    def close(self) -> None:
+        """Drop the runs in hand, and leave no process behind."""
+
+
+class LocalExecutor:
+    def __init__(self, workers: int | None) -> None:
+        usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else None
+        self.count = workers or usable or os.cpu_count() or 1
+        self.threads = ThreadPoolExecutor(self.count)
+        self.in_hand: dict[Future[RunOutcome], tuple[BatchJob, Path]] = {}
+
+    def begin(self, kit: BatchFiles, scratch: Path) -> None:
+        self.pool, self.scratch = Pool(kit.model_dump_json(), scratch), scratch
+
+    def capacity(self) -> int:
+        return 2 * self.count  # so that a worker finds its next run waiting
+
+    def start(self, job: BatchJob) -> None:
+        folder = self.scratch / str(job.number)
+        self.in_hand[self.threads.submit(self.pool.attempt, job, folder)] = job, folder
+
+    def finished(self, timeout_s: float) -> tuple[BatchJob, RunOutcome, Path] | None:
+        for future in wait(self.in_hand, timeout_s, FIRST_COMPLETED).done:
+            job, folder = self.in_hand.pop(future)
+            return job, future.result(), folder
+        return None
+
+    def close(self) -> None:
+        self.pool.close()
+        self.threads.shutdown(cancel_futures=True)

@@ -1,0 +1,107 @@
+"""Writes a batch folder, so that each run is in it once and whole, whatever stops the batch."""
+
+import fcntl
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from dwellsim.core.errors import RunError
+from dwellsim.core.options import Option
+from dwellsim.core.textfiles.drafts import replacing
+from dwellsim.study.batch import BATCH_FILE
+from dwellsim.study.batch.folder import OUTCOME_FILE, failure_file, read_manifest, run_folder
+from dwellsim.study.batch.records import Manifest, RunOutcome
+from dwellsim.study.checks import check_vacant
+
+_LOCK_FILE, _SCRATCH = ".batch-lock", ".batch-scratch"
+_DIFFERENCES = {
+    "version": "version of dwellsim",
+    "seeds": Option.SEEDS,
+    "points": f"{Option.VARY} or {Option.SAMPLE}",
+    "duration": Option.DURATION,
+    "settings": Option.SETTINGS,
+}
+
+
+def check_folder(out: Path, manifest: Manifest, fits: Callable[[], bool] = lambda: False) -> None:
+    """It must be free, or hold this very batch.
+
+    Where the files differ, and the folder does not say what they meant, `fits` is asked.
+    """
+    if (out / BATCH_FILE).exists():
+        there = read_manifest(out)
+        differing = [
+            words
+            for key, words in _DIFFERENCES.items()
+            if getattr(there, key) != getattr(manifest, key)
+        ]
+        if not _same_inputs(there, manifest, fits):
+            differing.insert(0, "scenario, script or plug-in")
+        if differing:
+            raise RunError(
+                f"{out}: this holds a batch with another {'; another '.join(differing)}. "
+                f"To resume it, put that back as it was ({BATCH_FILE} says how it was asked for). "
+                f"Or start a new batch (with another {Option.OUT})."
+            )
+    else:
+        check_vacant(out)
+
+
+def _same_inputs(there: Manifest, given: Manifest, fits: Callable[[], bool]) -> bool:
+    if there.fingerprint == given.fingerprint or given.inputs is None:
+        return there.fingerprint == given.fingerprint
+    if there.inputs is None:
+        return not given.inputs.plugins and fits()
+    same_plugins = [*there.inputs.plugins.values()] == [*given.inputs.plugins.values()]
+    return same_plugins and there.inputs.meaning == given.inputs.meaning
+
+
+def is_running(out: Path) -> bool:
+    """Whether some process has claimed the folder."""
+    with suppress(FileNotFoundError), (out / _LOCK_FILE).open() as lock:
+        try:
+            if (out / _SCRATCH).exists():  # or else asking could turn away a batch that starts
+                fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return True
+    return False
+
+
+@contextmanager
+def claimed(
+    out: Path, manifest: Manifest, fits: Callable[[], bool] = lambda: False
+) -> Iterator[Path]:
+    """Has the folder to itself meanwhile. Yields a scratch folder inside it."""
+    out.mkdir(parents=True, exist_ok=True)
+    with (out / _LOCK_FILE).open("a") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise RunError(f"{out}: a batch is running in this folder now.") from None
+        check_folder(out, manifest, fits)
+        if not (out / BATCH_FILE).exists() or read_manifest(out).inputs is None:
+            with replacing(out / BATCH_FILE) as draft:
+                draft.write_text(manifest.model_dump_json(indent=1), encoding="utf-8")
+        scratch = out.absolute() / _SCRATCH
+        shutil.rmtree(scratch, ignore_errors=True)
+        scratch.mkdir(exist_ok=True)
+        try:
+            yield scratch
+        finally:
+            shutil.rmtree(scratch, ignore_errors=True)
+
+
+def keep(out: Path, number: int, outcome: RunOutcome, made: Path) -> None:
+    """A complete run counts from the moment that its folder, `made`, is renamed into place."""
+    failure = failure_file(out, number)
+    if outcome.complete:
+        (made / OUTCOME_FILE).write_text(outcome.model_dump_json(), encoding="utf-8")
+        run_folder(out, number).parent.mkdir(exist_ok=True)
+        made.rename(run_folder(out, number))
+        failure.unlink(missing_ok=True)
+    else:
+        shutil.rmtree(made, ignore_errors=True)
+        failure.parent.mkdir(exist_ok=True)
+        with replacing(failure) as draft:
+            draft.write_text(outcome.model_dump_json(), encoding="utf-8")

@@ -1,0 +1,46 @@
+"""What all studies check of their options and their scenario, and how they come by a folder."""
+
+from collections.abc import Mapping
+from datetime import timedelta
+from numbers import Integral
+from pathlib import Path
+from typing import Any
+
+from dwellsim.core.errors import InputError, at_option
+from dwellsim.core.options import Option
+from dwellsim.core.specs import parse_duration
+from dwellsim.core.textfiles.drafts import check_new_folder
+from dwellsim.runs.writing import create_folder
+from dwellsim.scenario import Scenario
+from dwellsim.scenario.saving import safe_name
+from dwellsim.simulators.outside.model import Outside
+
+
+def checked_count(option: str, given: Any, least: int, most: int) -> int:
+    if not isinstance(given, Integral) or not least <= int(given) <= most:
+        raise InputError.at(option, f"give a whole number from {least} to {most:,}, not {given!r}.")
+    return int(given)
+
+
+def checked_length(duration: str | timedelta | None) -> int | None:
+    with at_option(Option.DURATION):
+        return None if duration is None else parse_duration(duration)
+
+
+def outside_simulators(scenario: Scenario) -> list[str]:
+    return [name for name, each in scenario.spec.simulators.items() if isinstance(each, Outside)]
+
+
+def check_vacant(out: str | Path | None) -> None:
+    """A study's folder is new, or holds only hidden files, such as the studio's note of it."""
+    if out is not None:
+        check_new_folder(Path(out), hidden_files_allowed=True)
+
+
+def study_folder(
+    out: str | Path | None, name: str, ending: str, files: Mapping[str, str | bytes]
+) -> Path:
+    """Make `out`, or else the first free runs/NAME-ENDING-N, holding `files`."""
+    check_vacant(out)
+    folder = None if out is None else Path(out)
+    return create_folder(folder, f"{safe_name(name)}-{ending}", files, hidden_files_allowed=True)

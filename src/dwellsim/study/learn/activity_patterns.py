@@ -1,0 +1,189 @@
+"""Fits how a resident spends the time of each activity: visits to zones, and stops within them."""
+
+import math
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from dwellsim.study.arrays import Floats, Integers
+from dwellsim.study.learn.bands import by_hour
+from dwellsim.study.learn.diaries import FREE, UNLABELLED
+from dwellsim.study.learn.stays import OUT, ResidentTrack, Stays
+from dwellsim.study.learn.uses import ObjectUse
+
+_SHORTEST_VISIT_S = 6.0
+#: A long stay in free time is several such visits, so that the time of day can have its say.
+_LONGEST_VISIT_S, _LONGEST_USE_S = 1500.0, 600.0
+#: The most by which the logarithm of each length may scatter.
+_FLOOR_SPREAD, _VISIT_SPREAD, _STAY_SPREAD, _PAUSE_SPREAD = 0.6, 1.0, 1.6, 1.8
+#: A stop or haunt with less than this share of both the time and the moves is left out.
+_RARE_STOP, _RARE_IN_ACTIVITY, _RARE_IN_FREE_TIME = 0.005, 0.04, 0.002
+_MOSTLY, _SOME = 0.7, 0.15
+_MOST_STRETCHED, _WIDEST_SPREAD = 8.0, 2.1
+
+
+@dataclass
+class FittedLength:
+    """A log-normal number of seconds."""
+
+    mean: float
+    #: The deviation of its logarithm.
+    spread: float
+    stretched: float = 1.0
+
+    @classmethod
+    def of(cls, seconds: Floats, widest: float) -> "FittedLength":
+        """With their mean and their geometric mean. Few of them say little about the spread."""
+        seconds = np.maximum(seconds, 0.5)
+        variance = 2 * (math.log(seconds.mean()) - np.log(seconds).mean())
+        variance = (variance * len(seconds) + 1) / (len(seconds) + 1)
+        return cls(float(seconds.mean()), min(math.sqrt(variance), widest))
+
+    def stretch(self, factor: float) -> None:
+        """But never far from what the log showed."""
+        stretched = min(max(self.stretched * factor, 1 / _MOST_STRETCHED), _MOST_STRETCHED)
+        self.mean, self.stretched = self.mean * stretched / self.stretched, stretched
+
+    def draw_out(self, factor: float) -> None:
+        """Stretch the long ones more than the short, so that bursts of movement stay bursts."""
+        before = self.mean
+        self.stretch(factor)
+        variance = self.spread**2 + math.log(self.mean / before)
+        self.spread = math.sqrt(min(max(variance, 0.25), _WIDEST_SPREAD**2))
+
+    @property
+    def deviation(self) -> float:
+        return self.mean * math.sqrt(math.expm1(self.spread**2))
+
+
+@dataclass
+class Stop:
+    spot: int
+    #: How often it is chosen, beside the others of its haunt.
+    weight: float
+    stay: FittedLength
+    #: Between small movements.
+    pause: FittedLength
+
+
+@dataclass(eq=False)
+class ZoneVisit:
+    """Somewhere to spend a while: a zone with its stops; a thing in use; or with neither, out."""
+
+    visit: FittedLength
+    #: How much time goes to it, in each hour of the day.
+    seconds: Floats
+    calm: bool = False
+    zone: int = OUT
+    stops: list[Stop] = field(default_factory=list)
+    use: ObjectUse | None = None
+
+
+@dataclass
+class ActivityPattern:
+    haunts: list[ZoneVisit]
+    #: What is on or open from start to end.
+    throughout: list[ObjectUse] = field(default_factory=list)
+    #: For each floor, how long they are up and about there before they may take the stairs.
+    floors: dict[int, FittedLength] = field(default_factory=dict)
+
+
+def fit_manners(
+    track: ResidentTrack, zones: Integers, uses: list[ObjectUse], hold_s: float
+) -> list[ActivityPattern]:
+    """One for each context."""
+    stays, manners = track.stays(), []
+    for context, seconds in enumerate(track.diary.seconds()):
+        manner = ActivityPattern(
+            _haunts(track, stays.take(stays.context == context), zones, hold_s)
+        )
+        manners.append(manner)
+        if context == FREE:
+            manner.floors = _floors(stays.take(stays.context == FREE), track.ground.floors)
+        out = [haunt for haunt in manner.haunts if not haunt.stops]
+        if context != FREE and out and out[0].seconds.sum() > _MOSTLY * seconds:
+            manner.haunts = out
+            continue
+        if track.diary.labels[context] != UNLABELLED:
+            stirs = (track.context == context) & track.calm & ~track.arrives
+            manner.haunts = _borne_out(manner.haunts, zones[track.pulses.sensor[stirs]])
+        for use in uses:
+            own = track.diary.context_at(use.start + 0.5) == context
+            lengths = (use.end - use.start)[own]
+            if context != FREE and lengths.sum() > _MOSTLY * seconds:
+                manner.throughout.append(use)
+            elif own.any() and manner.haunts:
+                lengths = np.clip(lengths, 1, _LONGEST_USE_S)
+                spent = by_hour(use.start[own], use.start[own] + lengths)
+                manner.haunts.append(ZoneVisit(FittedLength.of(lengths, 0.6), spent, use=use))
+    return manners
+
+
+def _haunts(track: ResidentTrack, stays: Stays, zones: Integers, hold_s: float) -> list[ZoneVisit]:
+    if not len(stays.start):
+        return []
+    lengths, kind = stays.end - stays.start, 2 * np.append(zones, OUT)[stays.spot] + stays.calm
+    visit = _visits(stays, kind)
+    lasting = np.bincount(visit, lengths)[visit]
+    kept = lasting >= min(_SHORTEST_VISIT_S, lasting.max())
+    stays, kind, lengths = stays.take(kept), kind[kept], lengths[kept]
+    visit = _visits(stays, kind)
+    rare = _RARE_IN_FREE_TIME if stays.context[0] == FREE else _RARE_IN_ACTIVITY
+    haunts = []
+    for each in np.unique(kind).tolist():
+        own = stays.take(kind == each)
+        if (own.end - own.start).sum() < rare * lengths.sum() and len(own.end) < rare * len(kind):
+            continue
+        firsts = np.flatnonzero(np.diff(visit[kind == each], prepend=-1))
+        starts, ends = own.start[firsts], np.maximum.reduceat(own.end, firsts)
+        length = FittedLength.of(ends - starts, _VISIT_SPREAD)
+        if length.mean > _LONGEST_VISIT_S and stays.context[0] == FREE:
+            length = FittedLength(_LONGEST_VISIT_S, _VISIT_SPREAD / 2)
+        zone, calm = divmod(each, 2)
+        stops = [] if zone == OUT else _stops(track, own, hold_s)
+        haunts.append(ZoneVisit(length, by_hour(starts, ends), bool(calm), zone, stops))
+    return sorted(haunts, key=lambda haunt: -haunt.seconds.sum())
+
+
+def _borne_out(haunts: list[ZoneVisit], stirred_in: Integers) -> list[ZoneVisit]:
+    """Without the calm ones that only silence speaks for, given the zone of each calm movement.
+
+    Of two people under one sensor, one seems to have stayed behind, or to have gone out.
+    """
+    busy = [
+        h for h in haunts if h.stops and (stirred_in == h.zone).sum() >= _SOME * len(stirred_in)
+    ]
+    return [haunt for haunt in haunts if not haunt.calm or haunt in busy] or haunts
+
+
+def _floors(stays: Stays, floor_of: Integers) -> dict[int, FittedLength]:
+    stays = stays.take(~stays.calm)
+    floor = floor_of[stays.spot]
+    if len(np.unique(floor)) < 2:
+        return {}
+    firsts = np.flatnonzero(np.diff(floor, prepend=floor[0] - 1))
+    lengths = np.add.reduceat(stays.end - stays.start, firsts)
+    return {
+        each: FittedLength.of(lengths[floor[firsts] == each], _FLOOR_SPREAD)
+        for each in np.unique(floor).tolist()
+    }
+
+
+def _visits(stays: Stays, kind: Integers) -> Integers:
+    """Numbers the rows of stays that are of one kind, with no break of a minute."""
+    breaks = (np.diff(kind) != 0) | (stays.start[1:] - stays.end[:-1] > 60)
+    return np.concatenate([[0], breaks.cumsum()])
+
+
+def _stops(track: ResidentTrack, stays: Stays, hold_s: float) -> list[Stop]:
+    on, sensor = track.pulses.on, track.pulses.sensor
+    within = np.searchsorted(stays.start, on) - 1
+    repeats = ~track.arrives & (within >= 0) & (on <= stays.end[within])
+    pauses, paused_at = track.silence[repeats] + hold_s, sensor[repeats]
+    lengths, stops = stays.end - stays.start, []
+    for spot in np.unique(stays.spot).tolist():
+        own, its_pauses = lengths[stays.spot == spot], pauses[paused_at == spot]
+        if len(own) >= _RARE_STOP * len(lengths) or own.sum() >= _RARE_STOP * lengths.sum():
+            pause = FittedLength.of(its_pauses if len(its_pauses) else own + 10, _PAUSE_SPREAD)
+            stops.append(Stop(spot, len(own), FittedLength.of(own, _STAY_SPREAD), pause))
+    return sorted(stops, key=lambda stop: -stop.weight)

@@ -1,5 +1,0 @@
-"""Reads users' files as they really save them, and writes new ones without harm to any."""
-
-from dwellsim.textfiles.text import read_text
-
-__all__ = ["read_text"]

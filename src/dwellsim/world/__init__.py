@@ -1,0 +1,1 @@
+"""What the layers of a simulation share: their interface, topics, agents and recorders."""

@@ -1,0 +1,64 @@
+"""Writes `activities`, and people's rows of `incidents`."""
+
+from typing import TYPE_CHECKING
+
+from dwellsim.devs import Population
+from dwellsim.messages.home import IntervalMark
+from dwellsim.messages.rows import Interval, interval_rows
+
+if TYPE_CHECKING:
+    from dwellsim.devs.models import Bag
+
+_ROWS_HELD = 10_000
+
+
+class IntervalRecorder(Population):
+    """Pairs starts with ends. An activity that takes no time leaves no row."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self.marks = self.input_port("marks")
+        self.open: dict[tuple[str, str], list[IntervalMark]] = {}
+        self.closed: dict[str, list[Interval]] = {"activities": [], "incidents": []}
+
+    def external(self, elapsed: int, bag: "Bag") -> None:
+        for mark in bag[self.marks]:
+            begun = self.open.setdefault((mark.table, mark.subject), [])
+            if mark.starts:
+                begun.append(mark)
+            else:
+                same = (
+                    n
+                    for n, start in enumerate(begun)
+                    if (start.name, start.detail) == (mark.name, mark.detail)
+                )
+                self._close(begun, max(same), mark.time)
+        if any(len(rows) > _ROWS_HELD for rows in self.closed.values()):
+            self.catch_up()
+
+    def catch_up(self) -> None:
+        for table, intervals in self.closed.items():
+            if intervals:
+                self.hand_over(interval_rows(table, intervals))
+                intervals.clear()
+
+    def going_on(self, table: str, end: int) -> list[Interval]:
+        """The rows of that table which have begun and not ended, as if they ended at `end`."""
+        return [
+            Interval(mark.subject, mark.name, mark.time, end, depth, mark.detail)
+            for begun in self.open.values()
+            for depth, mark in enumerate(begun)
+            if mark.table == table
+        ]
+
+    def finish(self, end: int) -> None:
+        """Close what is still going on when the run ends."""
+        for begun in self.open.values():
+            while begun:
+                self._close(begun, len(begun) - 1, end)
+        self.catch_up()
+
+    def _close(self, begun: list[IntervalMark], depth: int, end: int) -> None:
+        table, subject, name, start, _, detail = begun.pop(depth)
+        if end > start or table == "incidents":
+            self.closed[table].append(Interval(subject, name, start, end, depth, detail))
