@@ -37,7 +37,7 @@ class CountermeasureSpec(Spec):
 
 Measures = Annotated[
     list[CountermeasureSpec],
-    BeforeValidator(listed, json_schema_input_type=CountermeasureSpec | list[ForecastQuantity]),
+    BeforeValidator(listed, json_schema_input_type=CountermeasureSpec | list[CountermeasureSpec]),
     Field(max_length=100),
 ]
 
