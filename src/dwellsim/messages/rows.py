@@ -47,8 +47,32 @@ class Interval(NamedTuple):
     detail: str | None = None
 
 
-#: time, model, port, value, text, node
-SignalRow = tuple[int, str, str, float | None, str | None, str | None]
+class RowFormat:
+    """The columns of a table that the items of a tuple go to, in order, each with its type.
+
+    Such as `RowFormat("news", time=int, message=str)`. A `str` or a `float` may be None.
+    """
+
+    def __init__(self, table: str, /, **columns: type[int | float | str]) -> None:
+        self.table, self.columns = table, columns
+
+    def batch(self, rows: Sequence[tuple[Any, ...]]) -> Rows:
+        """One or more tuples as a batch of columns."""
+        cells = zip(self.columns.items(), zip(*rows, strict=True), strict=True)
+        columns = {
+            name: labels(column) if kind is str else np.array(column, kind)
+            for (name, kind), column in cells
+        }
+        return Rows(self.table, columns)
+
+
+SIGNALS = RowFormat("signals", time=int, model=str, port=str, value=float, text=str, node=str)
+_SPAN: dict[str, Any] = {"start_time": int, "end_time": int, "depth": int, "detail": str}
+#: The formats of an Interval. Each table ignores the column that it does not have.
+INTERVALS = {
+    "activities": RowFormat("activities", agent=str, activity=str, **_SPAN),
+    "incidents": RowFormat("incidents", subject=str, kind=str, **_SPAN),
+}
 
 
 def labels(texts: Sequence[str | None]) -> Labels:
@@ -83,27 +107,5 @@ def readings_in(rows: Rows) -> Iterator[tuple[int, Reading]]:
         yield received, Reading(time, sensor, seq, values, *rest)
 
 
-def signal_rows(signals: Sequence[SignalRow]) -> Rows:
-    time, model, port, value, text, node = zip(*signals, strict=True)
-    numbers = {"time": np.array(time), "value": np.array(value, np.float64)}
-    texts = {"model": model, "port": port, "text": text, "node": node}
-    return Rows("signals", {**numbers, **{name: labels(each) for name, each in texts.items()}})
-
-
 def interval_rows(table: str, intervals: Sequence[Interval]) -> Rows:
-    subjects, names, starts, ends, depths, details = zip(*intervals, strict=True)
-    times = {"start_time": np.array(starts), "end_time": np.array(ends)}
-    if table == "activities":
-        return Rows(
-            table,
-            {
-                "agent": labels(subjects),
-                "activity": labels(names),
-                "depth": np.array(depths),
-                **times,
-            },
-        )
-    return Rows(
-        table,
-        {"kind": labels(names), "subject": labels(subjects), "detail": labels(details), **times},
-    )
+    return INTERVALS[table].batch(intervals)

@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING, Any
 from dwellsim.core.specs.episodes import FOREVER
 from dwellsim.core.units import SECOND
 from dwellsim.devs import Population
-from dwellsim.messages.rows import Interval, interval_rows
+from dwellsim.messages.rows import INTERVALS, Interval
 from dwellsim.nodes.expectations import Expectation, ExpectedValue
+from dwellsim.world.row_buffer import RowBuffer
 
 if TYPE_CHECKING:
     from dwellsim.devs.models import Bag
 
 Key = tuple[str, str | None]
 Values = dict[Key, object]
-_ROWS_HELD = 5_000
 #: A trigger this close to the end of a run is never held against an automation.
 _LAST_MOMENT = SECOND
 
@@ -30,7 +30,8 @@ class ExpectationChecker(Population):
     ) -> None:
         super().__init__(name)
         self.readings, self.signals = self.input_port("readings"), self.input_port("signals")
-        self.cases, self.pulsing = [_Case(each) for each in expectations], pulsing
+        self.misses = RowBuffer(INTERVALS["incidents"], self.hand_over)
+        self.cases, self.pulsing = [_Case(each, self.misses) for each in expectations], pulsing
         self.values: Values = {c.key: c.initial for e in expectations for c in e.when + e.then}
         self.changed: set[Key] = set()
 
@@ -40,8 +41,6 @@ class ExpectationChecker(Population):
 
     def internal(self) -> None:
         self._judge(self.now - 1)
-        if sum(len(case.misses) for case in self.cases) > _ROWS_HELD:
-            self.catch_up()
 
     def external(self, elapsed: int, bag: "Bag") -> None:
         news: list[tuple[Key, object]] = [((n, None), v) for n, v in bag.get(self.signals, ())]
@@ -63,10 +62,7 @@ class ExpectationChecker(Population):
         self.changed = set()
 
     def catch_up(self) -> None:
-        for case in self.cases:
-            if case.misses:
-                self.hand_over(interval_rows("incidents", case.misses))
-                case.misses = []
+        self.misses.flush()
 
     def finish(self, end: int) -> None:
         self._judge(end - 1 if self.now == end else end)
@@ -84,7 +80,7 @@ class ExpectationChecker(Population):
 
 
 class _Case:
-    def __init__(self, expectation: Expectation) -> None:
+    def __init__(self, expectation: Expectation, misses: RowBuffer) -> None:
         self.expectation, self.spec = expectation, expectation.spec
         self.keys = {check.key for check in expectation.when or expectation.then}
         self.starts = self.spec.after or 0
@@ -97,7 +93,7 @@ class _Case:
         #: How long the last trigger had waited, if the run ended with no answer to it.
         self.unanswered: int | None = None
         self.first_miss: int | None = None
-        self.misses: list[Interval] = []
+        self.misses = misses
 
     def next_time(self) -> int:
         return min(self.ripe_at, self.deadline) if self.begun else self.starts
@@ -149,7 +145,7 @@ class _Case:
     def miss(self, start: int, end: int) -> None:
         self.missed += 1
         self.first_miss = start if self.first_miss is None else self.first_miss
-        self.misses.append(self.incident(start, end))
+        self.misses.add(self.incident(start, end))
 
     def incident(self, start: int, end: int) -> Interval:
         name, wanted = self.expectation.name, self.expectation.wanted()

@@ -185,4 +185,5 @@ class _SignalRecorder(SignalLogger):
 
     def external(self, elapsed: int, bag: "Bag") -> None:
         for packet in bag[self.packets]:
-            self.add((self.now, self.name, packet.topic, int(packet.retain), packet.payload, None))
+            retained = int(packet.retain)
+            self.rows.add((self.now, self.name, packet.topic, retained, packet.payload, None))

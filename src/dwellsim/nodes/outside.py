@@ -8,9 +8,10 @@ from dwellsim.devices.values import decode, plain
 from dwellsim.devs import Population
 from dwellsim.messages.home import ActuatorOrder, IntervalMark
 from dwellsim.messages.mqtt import Publish, Subscribe
-from dwellsim.messages.rows import Interval, interval_rows
+from dwellsim.messages.rows import INTERVALS, Interval
 from dwellsim.nodes.blueprints import Blueprint
 from dwellsim.nodes.topics import MqttTopics
+from dwellsim.world.row_buffer import RowBuffer
 from dwellsim.world.waking import RespondingModel
 
 if TYPE_CHECKING:
@@ -52,7 +53,7 @@ class OutsideNodes(RespondingModel, Population):
         self.dead_since: dict[str, int] = {}
         self.times_offline = dict.fromkeys(blueprints, 0)
         self.time_offline = dict.fromkeys(blueprints, 0)
-        self.rows: list[Interval] = []
+        self.rows = RowBuffer(INTERVALS["incidents"], self.hand_over)
         self.outbox += [(self.to_broker, Subscribe(topic)) for topic in self.by_status]
 
     def external(self, elapsed: int, bag: "Bag") -> None:
@@ -72,9 +73,7 @@ class OutsideNodes(RespondingModel, Population):
                 )
 
     def catch_up(self) -> None:
-        if self.rows:
-            self.hand_over(interval_rows("incidents", self.rows))
-            self.rows = []
+        self.rows.flush()
 
     def going_on(self, end: int) -> list[Interval]:
         """The absence of each node that has not been heard yet, as if it ended at `end`."""
@@ -131,7 +130,7 @@ class OutsideNodes(RespondingModel, Population):
         start = self.blueprints[node].installed
         if end > start:
             self._count(node, end - start)
-            self.rows.append(Interval(node, OFFLINE, start, end, detail=detail))
+            self.rows.add(Interval(node, OFFLINE, start, end, detail=detail))
 
     def _count(self, node: str, length: int) -> None:
         self.times_offline[node] += 1

@@ -1,14 +1,12 @@
 """Knows where people and things are: tells those who seek them, and writes the rows of `things`."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
-
-import numpy as np
+from typing import TYPE_CHECKING, NamedTuple
 
 from dwellsim.devs import Population
 from dwellsim.messages.movement import Movement, Segments
 from dwellsim.messages.records import joined
-from dwellsim.messages.rows import Rows, labels
+from dwellsim.messages.rows import RowFormat
 from dwellsim.people.items import Item
 from dwellsim.space import Layout
 from dwellsim.space.footprints import middle
@@ -17,12 +15,15 @@ from dwellsim.space.segments import standing
 from dwellsim.space.site import Site
 from dwellsim.space.tiles import OUTSIDE
 from dwellsim.space.whereabouts import Whereabouts
+from dwellsim.world.row_buffer import RowBuffer
 from dwellsim.world.waking import RespondingModel
 
 if TYPE_CHECKING:
     from dwellsim.devs.models import Bag
 
-_ROWS_HELD = 10_000
+_THINGS = RowFormat(
+    "things", time=int, received=int, thing=str, event=str, space=str, via=str, state=str
+)
 
 
 class Seek(NamedTuple):
@@ -91,8 +92,8 @@ class ItemTracker(RespondingModel, Population):
         self.tiles = {thing.name: thing.start for thing in things}
         #: The number of the person who has it, for each thing that is being carried.
         self.holders: dict[str, int] = {}
-        #: (time, thing, event, space, via, state)
-        self.rows: list[tuple[Any, ...]] = []
+        self.rows = RowBuffer(_THINGS, self.hand_over)
+        self.rows.size += len(things)  # their first rows must wait until there is a writer
         for thing in things:
             self._rest(0, thing.name)
 
@@ -115,17 +116,10 @@ class ItemTracker(RespondingModel, Population):
             self.whereabouts.add(self.now, movement)
             if self.tagged and self.holders:
                 self._carry_along(movement.segments)
-        if len(self.rows) > _ROWS_HELD:
-            self.catch_up()
 
     def catch_up(self) -> None:
         self._follow()
-        if self.rows:
-            time, *texts = zip(*self.rows, strict=True)
-            names, times = ("thing", "event", "space", "via", "state"), np.array(time)
-            columns = dict(zip(names, map(labels, texts), strict=True))
-            self.hand_over(Rows("things", {"time": times, "received": times, **columns}))
-            self.rows = []
+        self.rows.flush()
 
     def _find(self, person: int, seek: Seek) -> Found | None:
         here, spot_on = int(self.whereabouts.tile_of[person]), self.site.spot_on
@@ -200,7 +194,7 @@ class ItemTracker(RespondingModel, Population):
         carrier = self.site.agents[self.holders[thing]] if thing in self.holders else None
         layout, tile = self.site.plan.layout, self.tiles[thing]
         space = layout.room_name(tile) or area_name(layout.frame.address(tile)[0])
-        self.rows.append((time, thing, event, space, carrier, state))
+        self.rows.add((time, time, thing, event, space, carrier, state))
 
 
 def _enters(layout: Layout, before: int, tile: int) -> bool:

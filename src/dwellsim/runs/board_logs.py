@@ -14,15 +14,16 @@ from dwellsim.core.errors import InputError, SourceLocation, quoted
 from dwellsim.core.specs import LONGEST, Name, Spec
 from dwellsim.core.specs.moments import check_timezone, localise, parse_moment
 from dwellsim.core.textfiles.text import NOT_UTF8, opened, start_of
-from dwellsim.messages.rows import Interval, SignalRow, interval_rows, signal_rows
+from dwellsim.messages.rows import SIGNALS, Interval, Rows, interval_rows
 from dwellsim.runs.folder import COMPLETE, INFO_FILE, Run, open_run
 from dwellsim.runs.record import blank_record, flushed_record
 from dwellsim.runs.writing import RunWriter, create_folder, info_text
+from dwellsim.world.row_buffer import RowBuffer
 
 _MARK = "@dwellsim "
 _COLOURS = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 _ROW = TypeAdapter(tuple[int, str, str, float | None, str | None])
-_ROWS_HELD = 200_000
+_ROWS_IN_A_PART = 200_000
 _SNIFFED = 1_000_000
 
 
@@ -81,7 +82,13 @@ def import_board_logs(files: Sequence[Path], out: Path) -> Run:
 
 def _copy(file: Path, node: str, writer: RunWriter) -> tuple[int, int]:
     """The time of its last row, and how many of its lines were of no use."""
-    rows: list[SignalRow] = []
+
+    def write(batch: Rows) -> None:
+        writer.add(batch)
+        if writer.rows_held >= _ROWS_IN_A_PART:
+            writer.flush()
+
+    rows = RowBuffer(SIGNALS, write)
     origin, last, garbled = None, 0, 0
     for place, content in _lines(file):
         if isinstance(content, _Header):
@@ -96,13 +103,8 @@ def _copy(file: Path, node: str, writer: RunWriter) -> tuple[int, int]:
         else:
             time, model, port, value, text = content
             last = max(last, origin + time)
-            rows.append((origin + time, f"{node}.{model}", port, value, text, node))
-        if len(rows) >= _ROWS_HELD:
-            writer.add(signal_rows(rows))
-            writer.flush()
-            rows = []
-    if rows:
-        writer.add(signal_rows(rows))
+            rows.add((origin + time, f"{node}.{model}", port, value, text, node))
+    rows.flush()
     return last, garbled
 
 

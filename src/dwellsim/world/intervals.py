@@ -4,12 +4,11 @@ from typing import TYPE_CHECKING
 
 from dwellsim.devs import Population
 from dwellsim.messages.home import IntervalMark
-from dwellsim.messages.rows import Interval, interval_rows
+from dwellsim.messages.rows import INTERVALS, Interval
+from dwellsim.world.row_buffer import RowBuffer
 
 if TYPE_CHECKING:
     from dwellsim.devs.models import Bag
-
-_ROWS_HELD = 10_000
 
 
 class IntervalRecorder(Population):
@@ -19,7 +18,7 @@ class IntervalRecorder(Population):
         super().__init__(name)
         self.marks = self.input_port("marks")
         self.open: dict[tuple[str, str], list[IntervalMark]] = {}
-        self.closed: dict[str, list[Interval]] = {"activities": [], "incidents": []}
+        self.closed = {table: RowBuffer(each, self.hand_over) for table, each in INTERVALS.items()}
 
     def external(self, elapsed: int, bag: "Bag") -> None:
         for mark in bag[self.marks]:
@@ -33,14 +32,10 @@ class IntervalRecorder(Population):
                     if (start.name, start.detail) == (mark.name, mark.detail)
                 )
                 self._close(begun, max(same), mark.time)
-        if any(len(rows) > _ROWS_HELD for rows in self.closed.values()):
-            self.catch_up()
 
     def catch_up(self) -> None:
-        for table, intervals in self.closed.items():
-            if intervals:
-                self.hand_over(interval_rows(table, intervals))
-                intervals.clear()
+        for rows in self.closed.values():
+            rows.flush()
 
     def going_on(self, table: str, end: int) -> list[Interval]:
         """The rows of that table which have begun and not ended, as if they ended at `end`."""
@@ -61,4 +56,4 @@ class IntervalRecorder(Population):
     def _close(self, begun: list[IntervalMark], depth: int, end: int) -> None:
         table, subject, name, start, _, detail = begun.pop(depth)
         if end > start or table == "incidents":
-            self.closed[table].append(Interval(subject, name, start, end, depth, detail))
+            self.closed[table].add(Interval(subject, name, start, end, depth, detail))

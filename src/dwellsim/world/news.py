@@ -2,31 +2,27 @@
 
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from dwellsim.devs import Population
-from dwellsim.messages.rows import Rows, labels
+from dwellsim.messages.rows import RowFormat
+from dwellsim.world.row_buffer import RowBuffer
 
 if TYPE_CHECKING:
     from dwellsim.devs.models import Bag
 
-_ROWS_HELD = 10_000
+_NEWS = RowFormat("news", time=int, message=str, agent=str, source=str)
 
 
 class NewsRecorder(Population):
+    """The recorder of notices. Each one is a row of `news`."""
+
     def __init__(self, name: str) -> None:
         super().__init__(name)
         self.notices = self.input_port("notices")
-        self.rows: list[tuple[int, str, str | None, str | None]] = []
+        self.rows = RowBuffer(_NEWS, self.hand_over)
 
     def external(self, elapsed: int, bag: "Bag") -> None:
-        self.rows += [(self.now, text, to, sender) for text, to, sender, _ in bag[self.notices]]
-        if len(self.rows) > _ROWS_HELD:
-            self.catch_up()
+        for text, to, sender, _ in bag[self.notices]:
+            self.rows.add((self.now, text, to, sender))
 
     def catch_up(self) -> None:
-        if self.rows:
-            time, *texts = zip(*self.rows, strict=True)
-            columns = dict(zip(("message", "agent", "source"), map(labels, texts), strict=True))
-            self.hand_over(Rows("news", {"time": np.array(time), **columns}))
-            self.rows = []
+        self.rows.flush()

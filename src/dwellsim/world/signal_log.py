@@ -2,9 +2,8 @@
 
 from dwellsim.devices.values import columns
 from dwellsim.devs import Population
-from dwellsim.messages.rows import SignalRow, signal_rows
-
-_ROWS_HELD = 5_000
+from dwellsim.messages.rows import SIGNALS
+from dwellsim.world.row_buffer import RowBuffer
 
 
 class SignalLogger(Population):
@@ -12,17 +11,10 @@ class SignalLogger(Population):
 
     def __init__(self, name: str) -> None:
         super().__init__(name)
-        self.rows: list[SignalRow] = []
+        self.rows = RowBuffer(SIGNALS, self.hand_over)
 
     def log(self, node: str | None, model: str, port: str, value: object) -> None:
-        self.add((self.now, model, port, *columns(value), node))
-
-    def add(self, row: SignalRow) -> None:
-        self.rows.append(row)
-        if len(self.rows) >= _ROWS_HELD:
-            self.catch_up()
+        self.rows.add((self.now, model, port, *columns(value), node))
 
     def catch_up(self) -> None:
-        if self.rows:
-            self.hand_over(signal_rows(self.rows))
-            self.rows = []
+        self.rows.flush()
