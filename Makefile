@@ -45,8 +45,8 @@ tools: .tools/micropython/conda-meta .tools/mosquitto/conda-meta .tools/node-wot
 
 docs: .venv/.dev
 	$(BIN)/python -m docs.generate
-	rm -f docs/apartment.png
-	$(BIN)/dwellsim check apartment --picture docs/apartment.png > /dev/null
+	rm -f docs/pictures/apartment.png
+	$(BIN)/dwellsim check apartment --picture docs/pictures/apartment.png > /dev/null
 	$(BIN)/python -m docs.picture
 
 # All of them, or only PARTS='kernel radio'.

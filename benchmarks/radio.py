@@ -54,7 +54,7 @@ def rows():
     try:
         bridge()
     except dwellsim.RunError:
-        raise Skipped("ns-3 is not installed: see docs/cosim.md") from None
+        raise Skipped("ns-3 is not installed: see docs/how-to/cosim.md") from None
     with tempfile.TemporaryDirectory() as folder:
         for number in range(4):  # the first loads the compiled loops
             began = time.process_time()

@@ -187,9 +187,9 @@ def reference():
 
 def pages():
     schema = json.dumps(json_schema(), indent=1, ensure_ascii=False) + "\n"
-    return {"reference.md": reference(), "scenario.schema.json": schema}
+    return {"reference/commands-and-keys.md": reference(), "scenario.schema.json": schema}
 
 
 if __name__ == "__main__":
     for name, text in pages().items():
-        Path(__file__).with_name(name).write_text(text, encoding="utf-8")
+        (Path(__file__).parent / name).write_text(text, encoding="utf-8")

@@ -10,7 +10,7 @@ from tests.servers import Server
 
 with tempfile.TemporaryDirectory() as folder:
     placed = dwellsim.place("apartment", sensors=6, out=folder)
-    shutil.copyfile(placed.path / "sensors.png", Path(__file__).with_name("placement.png"))
+    shutil.copyfile(placed.path / "sensors.png", PICTURES / "placement.png")
 
 with (
     tempfile.TemporaryDirectory() as folder,
@@ -23,8 +23,8 @@ with (
     tab.seek(86_400 + 7.33 * 3600)
     tab.pick("ada")
     tab.page.wait_for_timeout(4000)
-    tab.page.screenshot(path=Path(__file__).with_name("studio.png"))
+    tab.page.screenshot(path=PICTURES / "studio.png")
     tab.go("run", server.run("care-home", duration="4h"))
     tab.seek(3 * 3600 + 240)
     tab.page.wait_for_timeout(4000)
-    tab.page.screenshot(path=Path(__file__).with_name("care-home.png"))
+    tab.page.screenshot(path=PICTURES / "care-home.png")

@@ -12,7 +12,12 @@ from docs.generate import pages
 from tests.homes import linac_plan, write
 
 ROOT = Path(__file__).parent.parent
-PAGES = {page.name: page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
+DOCS = ROOT / "docs"
+INDEX = DOCS / "README.md"
+PAGES = {
+    page.relative_to(ROOT).as_posix(): page
+    for page in [ROOT / "README.md", *sorted(DOCS.rglob("*.md"))]
+}
 
 
 def blocks(name):
@@ -20,30 +25,50 @@ def blocks(name):
     return re.findall(r"^```(yaml|c|python|sh)\n(.*?)^```", text, re.M | re.S)
 
 
-def test_the_reference_is_fresh():
-    assert (ROOT / "docs/reference.md").read_text(encoding="utf-8") == pages()["reference.md"]
+def prose(page):
+    return re.sub(r"^```.*?^```", "", page.read_text(encoding="utf-8"), flags=re.M | re.S)
 
 
-def test_the_published_schema_is_fresh():
-    published = (ROOT / "docs/scenario.schema.json").read_text(encoding="utf-8")
-    assert published == pages()["scenario.schema.json"], "run `make docs`"
+def links(page):
+    """The file and the anchor of each link that stays within the repository."""
+    found = re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose(page))
+    return [((page.parent / (file or page.name)).resolve(), anchor) for file, anchor in found]
+
+
+def anchors(page):
+    """The anchors that GitHub gives to a page's headings."""
+    headings = re.findall(r"^#+ (.*)", prose(page), re.M)
+    return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
+def test_the_generated_pages_are_fresh():
+    for name, text in pages().items():
+        assert (DOCS / name).read_text(encoding="utf-8") == text, "run `make docs`"
+
+
+def test_the_index_lists_every_page():
+    listed = {file for file, _ in links(INDEX)}
+    assert {page.resolve() for page in DOCS.rglob("*.md") if page != INDEX} - listed == set()
 
 
 @pytest.mark.parametrize("name", PAGES)
 def test_every_link_leads_to_a_file_and_heading(name):
-    links = re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", PAGES[name].read_text(encoding="utf-8"))
-    for file, anchor in links:
-        target = PAGES[name].parent / (file or name)
-        assert target.is_file()
-        if anchor:
-            headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.M)
-            assert anchor in [heading.strip("`").lower().replace(" ", "-") for heading in headings]
+    for file, anchor in links(PAGES[name]):
+        assert file.is_file()
+        assert not anchor or anchor in anchors(file), f"{file.name} has no #{anchor}"
+
+
+def test_every_page_that_the_code_names_exists():
+    code = [file for kind in ("py", "cc", "yaml") for file in ROOT.glob(f"src/**/*.{kind}")]
+    for file in [*code, *ROOT.glob("benchmarks/*.py")]:
+        for page in re.findall(r"\bdocs/[\w/-]+\.md", file.read_text(encoding="utf-8")):
+            assert page in PAGES, file
 
 
 @pytest.mark.parametrize("name", [name for name in PAGES if blocks(name)])
 def test_the_examples_on_a_page_run_in_an_empty_folder(name):
     """A block whose first line is a comment with a file name is saved under that name."""
-    if name == "linac.md":
+    if PAGES[name].name == "linac.md":
         linac_plan("A..")
         write("input.json", {"input": "agent(A){goto(2,0);}"})
         write("simulator.json", {"clock": "2020-01-01T00:00:00.000000000", "seed": None})

@@ -1,4 +1,4 @@
-"""The commands in the tables of docs/systems.md are sound. Most take too long to run here."""
+"""The commands in docs/explanation/systems.md are sound. Most take too long to run here."""
 
 import re
 import shlex
@@ -12,7 +12,7 @@ from dwellsim.cli.commands import app
 from dwellsim.core.specs import parse_duration
 from dwellsim.examples import examples
 
-PAGE = Path(__file__).parent.parent / "docs/systems.md"
+PAGE = Path(__file__).parent.parent / "docs/explanation/systems.md"
 #: What the page tells its reader to bring.
 BROUGHT = {"floorplan.json", "input.json", "bedroom.csv", "everything_else.csv"}
 READ = ("scenario", "script", "plan", "folder", "files", "log", "first", "second", "ranking")

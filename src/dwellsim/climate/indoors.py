@@ -1,4 +1,4 @@
-"""Steps the air of every room on a grid of its own. docs/climate.md gives the equations."""
+"""Steps the air of every room on its own time grid, as in docs/reference/climate.md."""
 
 import math
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""Device logic. Every module here runs unchanged on MicroPython; docs/devices.md describes them.
+"""Device logic, which runs unchanged on MicroPython; see docs/reference/devices.md.
 
 A board has little memory, so each model is imported from its own module.
 """

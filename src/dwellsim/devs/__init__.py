@@ -1,4 +1,4 @@
-"""The Parallel DEVS kernel. It runs on MicroPython too; docs/kernel.md is its contract."""
+"""The Parallel DEVS kernel, also for MicroPython. docs/reference/kernel.md is its contract."""
 
 from dwellsim.core.units import DAY, HOUR, MILLISECOND, MINUTE, SECOND
 from dwellsim.devs.clocks import Clock, PacedClock

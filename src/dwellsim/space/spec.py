@@ -19,7 +19,8 @@ Floor = Annotated[int, Field(ge=-20, le=200, description="The floor; 0 is the gr
 #: From light to heavy: where two rooms share a wall, the heavier material counts.
 Material = Literal["glass", "drywall", "wood", "brick", "concrete", "coated_glass", "metal"]
 
-#: The largest n at which fewer than 1 move in 1,000 is counterproductive; see docs/validation.md.
+#: The largest n at which fewer than 1 move in 1,000 is counterproductive.
+#: See docs/explanation/validation.md.
 PATH_NOISE = 3.0
 
 
