@@ -8,6 +8,8 @@ import dwellsim
 from tests.browsers import Tab, chromium
 from tests.servers import Server
 
+PICTURES = Path(__file__).with_name("pictures")
+
 with tempfile.TemporaryDirectory() as folder:
     placed = dwellsim.place("apartment", sensors=6, out=folder)
     shutil.copyfile(placed.path / "sensors.png", PICTURES / "placement.png")
