@@ -3,7 +3,6 @@
 import gc
 import io
 import os
-import signal
 import sys
 from contextlib import suppress
 
@@ -12,6 +11,7 @@ from dwellsim.core.errors import DwellsimError
 from dwellsim.core.textfiles.drafts import naming_errors
 
 STANDARD_OUTPUT = "standard output"
+_BROKEN_PIPE_CODE = 141  # what a shell shows for a program that SIGPIPE has ended
 
 
 def run_command() -> None:
@@ -25,7 +25,7 @@ def run_command() -> None:
     except DwellsimError as error:
         sys.exit(str(error))
     except BrokenPipeError:  # the reader has had enough, as `head` does
-        sys.exit(128 + signal.SIGPIPE)
+        sys.exit(_BROKEN_PIPE_CODE)
     except OSError as error:
         sys.exit(f"{error.filename or 'dwellsim'}: {error.strerror or error}.")
     finally:

@@ -8,6 +8,7 @@ noted as well, and a thread ends a command that takes too long over it.
 import atexit
 import os
 import signal
+import socket
 import sys
 import threading
 import traceback
@@ -15,7 +16,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from typing import Any, NoReturn
 
-from dwellsim.core.interrupts import STOP_SIGNALS, Interrupter, is_unclaimed
+from dwellsim.core.interrupts import STOP_SIGNALS, Interrupter, is_unclaimed, signal_main_thread
 from dwellsim.core.textfiles.drafts import remove_drafts
 
 #: The time that a command has to tidy up by itself.
@@ -54,12 +55,12 @@ def ending_on_signals() -> Iterator[None]:
 
 @contextmanager
 def _watching(interrupter: Interrupter) -> Iterator[None]:
-    """Python writes each signal's number to a pipe at once, even if it cannot run a handler."""
-    (reader, writer), done = os.pipe(), threading.Event()
+    """Python writes each signal's number to a socket at once, even if it cannot run a handler."""
+    (reader, writer), done = socket.socketpair(), threading.Event()  # Windows takes no pipe
 
     def watch() -> None:
-        with open(reader, "rb", buffering=0) as numbers:
-            while written := numbers.read(1):
+        with reader:
+            while written := reader.recv(1):
                 if (number := written[0]) not in STOP_SIGNALS:
                     continue
                 deferred = signal.getsignal(number) is not interrupter  # as while a run goes on
@@ -68,17 +69,17 @@ def _watching(interrupter: Interrupter) -> Iterator[None]:
                 if interrupter.signal or not deferred:
                     _exit_now(number)
                 if _is_compiling():  # the run would not pause for many seconds
-                    os.kill(os.getpid(), number)
+                    signal_main_thread(number)
 
-    os.set_blocking(writer, False)
-    usual = signal.set_wakeup_fd(writer, warn_on_full_buffer=False)
+    writer.setblocking(False)
+    usual = signal.set_wakeup_fd(writer.fileno(), warn_on_full_buffer=False)
     threading.Thread(target=watch, daemon=True).start()
     try:
         yield
     finally:
         signal.set_wakeup_fd(usual)
         done.set()
-        os.close(writer)
+        writer.close()
 
 
 def _is_compiling() -> bool:

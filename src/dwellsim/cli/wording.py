@@ -1,7 +1,8 @@
 """Makes text fit for a terminal."""
 
-import shlex
 from pathlib import Path
+
+from dwellsim.core.system import join_command
 
 
 def harmless(text: str) -> str:
@@ -11,7 +12,7 @@ def harmless(text: str) -> str:
 
 def command_line(*words: str | Path) -> str:
     """As it can be pasted into a shell, where no path may look like an option."""
-    return shlex.join(word if isinstance(word, str) else _path(word) for word in words)
+    return join_command(word if isinstance(word, str) else _path(word) for word in words)
 
 
 def _path(path: Path) -> str:

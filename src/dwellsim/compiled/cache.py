@@ -8,11 +8,12 @@ from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
 
-import locket
 import numpy as np
 from numba.core.caching import FunctionCache
 from numba.core.runtime import rtsys
 from numba.core.types.containers import BaseNamedTuple
+
+from dwellsim.core.locks import file_lock
 
 _LOADS_S = 1  # whoever has the turn for longer is compiling
 _STUCK_S = 60
@@ -31,12 +32,10 @@ class Store(FunctionCache):  # type: ignore[misc]
         """One process compiles a loop, and the others that need it wait and load it."""
         path = Path(self.cache_path, f"{self._impl.filename_base}.lock")
         with ExitStack() as stack:
-            with suppress(locket.LockError, OSError):
-                try:
-                    stack.enter_context(locket.lock_file(path, timeout=_LOADS_S))
-                except locket.LockError:
+            with suppress(OSError):
+                if not stack.enter_context(file_lock(path, _LOADS_S)):
                     on_wait()
-                    stack.enter_context(locket.lock_file(path, timeout=_STUCK_S))
+                    stack.enter_context(file_lock(path, _STUCK_S))
             yield
 
     def load_overload(self, signature: Any, context: Any) -> Any:
@@ -61,10 +60,9 @@ def claim(task: str) -> Iterator[bool]:
     """True for one at a time of the processes that share a cache; never where there is none."""
     with ExitStack() as stack:
         claimed = False
-        with suppress(RuntimeError, OSError, locket.LockError):
+        with suppress(RuntimeError, OSError):
             path = Path(FunctionCache(_fingerprint).cache_path, f"{task}.lock")
-            stack.enter_context(locket.lock_file(path, timeout=0))
-            claimed = True
+            claimed = stack.enter_context(file_lock(path))
         yield claimed
 
 

@@ -1,10 +1,10 @@
 """The optional dependencies: a feature that lacks one names the command that installs it."""
 
-import shlex
 import sys
 from importlib.util import find_spec
 
 from dwellsim.core.errors import InputError
+from dwellsim.core.system import join_command
 
 #: For each extra in pyproject.toml, the module that it brings and the name that people know.
 EXTRAS = {
@@ -20,5 +20,5 @@ def require(extra: str, feature: str) -> None:
     module, name = EXTRAS[extra]
     if find_spec(module) is None:
         # Only this Python's pip takes dwellsim as installed, and fetches just what is missing.
-        command = shlex.join([sys.executable, "-m", "pip", "install", f"dwellsim[{extra}]"])
+        command = join_command([sys.executable, "-m", "pip", "install", f"dwellsim[{extra}]"])
         raise InputError.at(feature, f"this needs {name}. Install it: {command}")

@@ -6,7 +6,11 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+#: Signals that ask a program to end, other than Ctrl-C. SIGBREAK is Ctrl-Break on Windows.
+KILL_SIGNALS: tuple[signal.Signals, ...] = tuple(
+    getattr(signal, name) for name in ("SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)
+)
+STOP_SIGNALS = (signal.SIGINT, *KILL_SIGNALS)
 
 
 class Interrupter:
@@ -33,6 +37,14 @@ def is_unclaimed(number: int) -> bool:
         signal.SIG_DFL,
         signal.default_int_handler,
     )
+
+
+def signal_main_thread(number: int) -> None:
+    """Send a signal to this process from any thread. `os.kill` would run no handler on Windows."""
+    if send := getattr(signal, "pthread_kill", None):
+        send(threading.main_thread().ident, number)  # this also ends a sleep
+    else:
+        signal.raise_signal(number)
 
 
 @contextmanager

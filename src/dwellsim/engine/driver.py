@@ -1,9 +1,7 @@
 """Drives a simulation from pause to pause, and keeps its run folder up to date."""
 
 import json
-import resource
 import signal
-import sys
 import time
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
@@ -16,6 +14,7 @@ from dwellsim.core.errors import KeyPath, RunError, SimulatorError
 from dwellsim.core.interrupts import every
 from dwellsim.core.options import Option
 from dwellsim.core.specs import LONGEST
+from dwellsim.core.system import peak_memory_mb
 from dwellsim.devs import Simulator, StallError
 from dwellsim.engine.links import LinkSession, Watcher
 from dwellsim.engine.staging import Stage
@@ -209,7 +208,7 @@ class Driver:
             self.record["summary"] |= {
                 "wall_s": round(self.flushed - self.began, 3),
                 "cpu_s": round(time.process_time() - self.cpu_began, 3),
-                "peak_mb": _peak_mb(),
+                "peak_mb": peak_memory_mb(),
                 **world_summary(self.world),
                 **({"ended_by": self.ended_by} if outcome.get("status") else {}),
                 **({"lost": lost} if lost else {}),
@@ -258,9 +257,3 @@ class Driver:
         readings = sum(self.world.sensors.counts().values())
         readings += int(self.world.fleet.chains.samples.sum()) if self.world.fleet else 0
         return Progress(share, timedelta(microseconds=now), readings)
-
-
-def _peak_mb() -> int:
-    """Of the whole process."""
-    unit = 1 if sys.platform == "darwin" else 1024
-    return round(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e6)

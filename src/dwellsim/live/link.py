@@ -12,6 +12,7 @@ from dwellsim.core import limits
 from dwellsim.core.errors import InputError
 from dwellsim.core.options import Option
 from dwellsim.core.specs import parse_duration
+from dwellsim.core.system import allow_open_files
 from dwellsim.live.access import BrokerAccess, BrokerAddress, password_for
 from dwellsim.live.bridge import BrokerBridge
 from dwellsim.live.connections import BrokerConnections
@@ -119,12 +120,4 @@ def _make_room_for_sockets(clients: int) -> None:
     if clients > limits.CLIENTS:
         message = f"this would make more than the limit of {limits.CLIENTS:,} clients."
         raise InputError.at(Option.CLIENT_PER_SENSOR, message)
-    try:
-        import resource
-    except ImportError:  # Windows has no such limit
-        return
-    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    wanted = 2 * clients + 256  # the embedded broker holds the other end of each
-    if soft != resource.RLIM_INFINITY and soft < wanted:
-        most = wanted if hard == resource.RLIM_INFINITY else min(wanted, hard)
-        resource.setrlimit(resource.RLIMIT_NOFILE, (most, hard))
+    allow_open_files(2 * clients + 256)  # the embedded broker holds the other end of each

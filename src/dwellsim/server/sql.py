@@ -1,6 +1,5 @@
 """Answers SQL from others, over a run or a batch."""
 
-import resource
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
@@ -13,6 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from dwellsim.core import limits
 from dwellsim.core.errors import RunError
+from dwellsim.core.system import memory_limit
 from dwellsim.export.text_tables import is_numeric, write_csv
 from dwellsim.runs import Run, open_run
 from dwellsim.runs.queries import connected, trimmed
@@ -82,12 +82,8 @@ def _asked(
 @contextmanager
 def _memory_capped() -> Iterator[None]:
     """DuckDB's own limit does not count the values in hand. This one has room for Python too."""
-    soft, hard = resource.getrlimit(resource.RLIMIT_DATA)
-    if soft == resource.RLIM_INFINITY:
-        resource.setrlimit(resource.RLIMIT_DATA, (2 * limits.QUERY_BYTES, hard))
     try:
-        yield
+        with memory_limit(2 * limits.QUERY_BYTES):
+            yield
     except MemoryError:
         raise RunError("This query needs more memory than the limit allows.") from None
-    finally:
-        resource.setrlimit(resource.RLIMIT_DATA, (soft, hard))

@@ -15,14 +15,16 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from dwellsim.core.errors import InputError, RunError
+from dwellsim.core.interrupts import KILL_SIGNALS
 from dwellsim.core.options import Option
 
 _ENDING = ".dwellsim-draft"
 _TAKEN = "this exists already, and is never overwritten."
-#: What `link` answers on a file system without hard links, such as FAT.
-_NO_LINKS = (errno.EPERM, errno.EOPNOTSUPP, errno.ENOTSUP, errno.ENOSYS, errno.EMLINK)
+#: What `link` answers on a file system without hard links, such as FAT. Windows says EINVAL.
+_NO_LINKS = (errno.EPERM, errno.EOPNOTSUPP, errno.ENOTSUP, errno.ENOSYS, errno.EMLINK, errno.EINVAL)
 _unfinished: set[Path] = set()
-os.register_at_fork(after_in_child=_unfinished.clear)  # a child that is ended leaves ours alone
+if register_at_fork := getattr(os, "register_at_fork", None):
+    register_at_fork(after_in_child=_unfinished.clear)  # a child that is ended leaves ours alone
 
 
 class FolderTaken(RunError):
@@ -195,7 +197,7 @@ def _tidying_before_a_kill() -> Iterator[None]:
 
     with ExitStack() as stack:
         if threading.current_thread() is threading.main_thread():
-            for number in (signal.SIGTERM, signal.SIGHUP):
+            for number in KILL_SIGNALS:
                 if signal.getsignal(number) == signal.SIG_DFL:
                     stack.callback(signal.signal, number, signal.signal(number, tidy))
         yield

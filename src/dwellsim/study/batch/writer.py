@@ -1,12 +1,12 @@
 """Writes a batch folder, so that each run is in it once and whole, whatever stops the batch."""
 
-import fcntl
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from dwellsim.core.errors import RunError
+from dwellsim.core.locks import file_lock
 from dwellsim.core.options import Option
 from dwellsim.core.textfiles.drafts import replacing
 from dwellsim.study.batch import BATCH_FILE
@@ -15,6 +15,8 @@ from dwellsim.study.batch.records import Manifest, RunOutcome
 from dwellsim.study.checks import check_vacant
 
 _LOCK_FILE, _SCRATCH = ".batch-lock", ".batch-scratch"
+#: `is_running` holds the lock for a moment, so others wait a little for it.
+_ASKING_S = 0.05
 _DIFFERENCES = {
     "version": "version of dwellsim",
     "seeds": Option.SEEDS,
@@ -59,12 +61,9 @@ def _same_inputs(there: Manifest, given: Manifest, fits: Callable[[], bool]) -> 
 
 def is_running(out: Path) -> bool:
     """Whether some process has claimed the folder."""
-    with suppress(FileNotFoundError), (out / _LOCK_FILE).open() as lock:
-        try:
-            if (out / _SCRATCH).exists():  # or else asking could turn away a batch that starts
-                fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
-        except BlockingIOError:
-            return True
+    if (out / _SCRATCH).exists():
+        with suppress(OSError), file_lock(out / _LOCK_FILE, _ASKING_S) as locked:
+            return not locked
     return False
 
 
@@ -74,11 +73,9 @@ def claimed(
 ) -> Iterator[Path]:
     """Has the folder to itself meanwhile. Yields a scratch folder inside it."""
     out.mkdir(parents=True, exist_ok=True)
-    with (out / _LOCK_FILE).open("a") as lock:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise RunError(f"{out}: a batch is running in this folder now.") from None
+    with file_lock(out / _LOCK_FILE, 10 * _ASKING_S) as locked:
+        if not locked:
+            raise RunError(f"{out}: a batch is running in this folder now.")
         check_folder(out, manifest, fits)
         if not (out / BATCH_FILE).exists() or read_manifest(out).inputs is None:
             with replacing(out / BATCH_FILE) as draft:
