@@ -106,7 +106,7 @@ def test_with_no_spare_a_failure_names_it_and_leaves_the_run_so_far_and_no_child
 @pytest.mark.parametrize(
     ("cosim", "complaint"),
     [
-        ({}, "--cosim guest=COMMAND"),
+        ({}, "cosim={'guest': 'COMMAND'}"),
         ({"guest": "x", "gust": "x"}, 'Did you mean "guest"?'),
         ({"guest": "tcp://127.0.0.1"}, "tcp://HOST:PORT"),
         ({"guest": "x", "radio": "ns3"}, "no radios"),

@@ -222,7 +222,7 @@ def test_an_empty_run_gives_a_report_and_every_export():
     ("format", "options", "expected"),
     [
         ("cvs", {}, 'Did you mean "csv"?'),
-        ("csv", {"window": "1min"}, "--window: the format csv does not take this option."),
+        ("csv", {"window": "1min"}, "window=: the format csv does not take this option."),
         ("windows", {"window": "60"}, "needs a unit"),
         ("xes", {"case": "persons"}, 'Did you mean "person"?'),
     ],

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import re
 import socket
 import socketserver
 import subprocess
@@ -106,14 +107,19 @@ def test_the_will_stands_on_a_broker_with_no_retain_and_only_qos_0(mosquitto, li
 
 def test_readings_that_are_to_be_retained_are_refused_where_none_can_be(mosquitto, link_to):
     link = link_to(mosquitto("retain_available false"))
-    with pytest.raises(dwellsim.RunError, match=r"keeps no retained messages.*Give --no-retain"):
+    with pytest.raises(
+        dwellsim.RunError, match=r"keeps no retained messages.*'mqtt.retain': False"
+    ):
         dwellsim.run(ticking(1, 3), link=link, settings={"mqtt.retain": True})
 
 
 @pytest.mark.parametrize("qos", [0, 1])
 def test_a_packet_that_is_too_large_fails_the_run_with_advice_that_works(mosquitto, link_to, qos):
     broker, home = mosquitto("max_packet_size 150"), flat(DAY, HOME)
-    advice = "leave out --home-assistant, give --payload value, give --no-activities"
+    advice = re.escape(
+        "leave out Mqtt(home_assistant=), give settings={'mqtt.payload': 'value'}, "
+        "give settings={'mqtt.activities': False}"
+    )
     with pytest.raises(dwellsim.RunError, match=f"on homeassistant/.*max_packet_size.*{advice}"):
         dwellsim.run(home, link=link_to(broker, home_assistant=True), settings={"mqtt.qos": qos})
     advised = {"mqtt": {"qos": qos, "payload": "value", "activities": False}}
@@ -198,7 +204,10 @@ def test_a_forecast_follows_and_alerts_on_a_broker_with_only_qos_0(mosquitto, li
 
 @pytest.mark.parametrize(
     ("options", "advice"),
-    [({}, "give --no-activities"), ({"home_assistant": True}, "leave out --home-assistant")],
+    [
+        ({}, "give settings={'mqtt.activities': False"),
+        ({"home_assistant": True}, "leave out Mqtt.home_assistant="),
+    ],
 )
 def test_a_forbidden_topic_is_named_with_the_option_that_avoids_it(mosquitto, options, advice):
     Path("rules").write_text("topic readwrite dwellsim/#\n")
@@ -211,6 +220,6 @@ def test_a_forbidden_topic_is_named_with_the_option_that_avoids_it(mosquitto, op
 def test_a_broker_that_takes_too_few_clients_is_said_to(mosquitto):
     link = Mqtt(mosquitto("max_connections 3").url, client_per_sensor=True)
     with pytest.raises(
-        dwellsim.RunError, match=r"of our 6 clients\. Leave out --client-per-sensor"
+        dwellsim.RunError, match=r"of our 6 clients\. Leave out Mqtt\(client_per_sensor="
     ):
         dwellsim.run(ticking(5, 1), link=link)

@@ -61,7 +61,7 @@ def test_the_default_gives_way_to_a_speed_and_says_when_that_may_have_cost_messa
     assert (default.delay_s(), default.notes()) == (0, [])
     assert chosen.delay_s() == default.delay_s(on_the_clock=False) == pytest.approx(801 / 200)
     default.count()
-    assert "lower --speed or add --max-rate 200" in default.notes()[0]
+    assert "lower speed= or add Mqtt(max_rate=200)" in default.notes()[0]
 
 
 def test_a_replay_at_qos_0_is_limited_too(mosquitto):
@@ -93,7 +93,7 @@ def test_the_option_sets_or_lifts_the_limit_and_the_summary_says_when_it_held(
 
 @pytest.mark.parametrize("rate", [-1, float("nan"), "fast", 1e-9])
 def test_a_rate_that_makes_no_sense_is_refused(rate):
-    with pytest.raises(dwellsim.InputError, match="--max-rate: give the most messages a second"):
+    with pytest.raises(dwellsim.InputError, match=r"max_rate=\): give the most messages a second"):
         Mqtt("embedded", max_rate=rate)
 
 

@@ -90,7 +90,7 @@ def test_the_command_tells_a_log_from_a_plan_and_overwrites_nothing():
     Path("plan.json").write_text("{}")
     for words, cause in (
         ("data --out run", "exists already"),
-        ("plan.json --out x --timezone UTC", "--timezone: this is for the log"),
+        ("plan.json --out x --timezone UTC", "timezone=: this is for the log"),
         ("data ./data --out x", "given twice"),
         ("dada --out x", "dada: cannot read"),
     ):

@@ -55,7 +55,7 @@ def test_with_its_zone_the_hour_that_comes_twice_keeps_its_order_and_its_activit
 @pytest.mark.parametrize("zone", ["UTC", "Europe/Berlin"])
 @pytest.mark.parametrize("how", SAVED)
 def test_without_its_zone_such_a_log_is_refused(how, zone):
-    with pytest.raises(InputError, match=r"\.txt:\d: the clock goes back .* with --timezone"):
+    with pytest.raises(InputError, match=r"\.txt:\d: the clock goes back .* with timezone="):
         read(*SAVED[how], timezone=zone)
 
 
@@ -95,7 +95,7 @@ def test_local_times_come_back_as_the_instants_that_they_were(
     text = "".join(f"{time.astimezone(zone):%F %T},{name},20\n" for time, name in saved)
     found = rows(read(text, timezone=change[0]).readings, "time", "sensor")
     assert sorted((time.astimezone(UTC), name) for time, name in found) == sorted(events)
-    with pytest.raises(InputError, match="--timezone"):
+    with pytest.raises(InputError, match="timezone="):
         read(text)
 
 

@@ -151,7 +151,7 @@ def test_a_sensor_of_no_known_type_is_motion_if_the_other_run_says_so():
     text = "plan: {rooms: {a: {rect: [0, 0, 2, 2]}}}\nsensors: {x: {type: motion, room: a}}"
     log = log_of("x", "ON", "OFF")
     bare, planned = imported(log), imported(log, "planned", plan=write("plan.yaml", text))
-    assert bare.summary["notes"][0].endswith("only if --plan says so: x")
+    assert bare.summary["notes"][0].endswith("only if a plan says so: x")
     assert "no motion events" in compare(bare, bare).notes[0]
     assert "has 1.00 times the motion events" in " ".join(compare(bare, planned).notes)
 

@@ -165,7 +165,7 @@ def test_labels_on_every_row_last_until_a_row_without():
 
 def test_the_order_of_day_and_month_is_never_guessed():
     text = "2/1/2009,8:00:38 AM,M1,ON\n"
-    with pytest.raises(InputError, match=r"2 January 2009 or 1 February 2009.*--date-order mdy"):
+    with pytest.raises(InputError, match=r"2 January 2009 or 1 February 2009.*date_order='mdy'"):
         read(text)
     assert rows(read(text + "2/13/2009,8:00 AM,M1,ON").readings)[0][0] == at(8, 0, 38)
     assert rows(read(text, date_order="dmy").readings)[0][0].month == 1

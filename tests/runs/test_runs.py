@@ -133,7 +133,7 @@ def test_a_path_that_looks_like_a_pattern_is_taken_literally():
 
 
 def test_a_run_that_nothing_would_end_is_refused():
-    with pytest.raises(dwellsim.InputError, match="Give --script or --for"):
+    with pytest.raises(dwellsim.InputError, match="Give script= or duration="):
         dwellsim.run(corridor(None))
 
 

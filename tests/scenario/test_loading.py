@@ -167,7 +167,9 @@ def test_set_reaches_into_lists_and_adds_entries():
     ],
 )
 def test_a_bad_setting_is_blamed_on_the_option(key, value, expected):
-    assert problems(flat(text=KNOBS), settings={key: value}) == [f"--set {key}={value}: {expected}"]
+    assert problems(flat(text=KNOBS), settings={key: value}) == [
+        f"settings={ {key: value} }: {expected}"
+    ]
 
 
 @pytest.mark.parametrize("script", ["../secret.ail", "link.ail", "{absolute}"])

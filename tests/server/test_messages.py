@@ -10,12 +10,15 @@ from typer.main import get_command
 
 import dwellsim
 from dwellsim.cli.commands import app
-from dwellsim.core.options import Option
-from dwellsim.server.spelling import spelled
+from dwellsim.cli.spelling import flag_of, for_terminal
+from dwellsim.core.options import Option, for_python
+from dwellsim.server.spelling import for_studio
 
 FLAG = re.compile(r"(?<![\w-])--([a-z]|$)")
 #: These give flags to other programs, or read comments in SQL.
 NO_MESSAGES = {"--quiet", "--"}
+#: This is for the terminal in which the server was started.
+NO_MESSAGES.add("To connect there, the server must be started with --allow ")
 
 
 def texts_in(file):
@@ -31,7 +34,7 @@ def test_only_the_command_line_writes_out_a_flag():
     found = [
         (file.name, text)
         for file in package.rglob("*.py")
-        if file.relative_to(package).parts[0] not in ("cli", "options.py")
+        if file.relative_to(package).parts[0] != "cli"
         for text in texts_in(file)
         if FLAG.search(text) and text not in NO_MESSAGES
     ]
@@ -41,7 +44,7 @@ def test_only_the_command_line_writes_out_a_flag():
 def test_each_option_is_a_flag_of_some_command():
     commands = get_command(app).commands.values()
     flags = {flag for c in commands for p in c.params for flag in p.opts + p.secondary_opts}
-    assert set(Option) <= flags
+    assert {flag_of(option.name.lower()) for option in Option} <= flags
 
 
 @pytest.mark.parametrize("path", ["schema", "palette", "openapi.json", "scenarios"])
@@ -50,18 +53,34 @@ def test_no_description_names_a_flag(server, path):
 
 
 @pytest.mark.parametrize(
-    ("text", "expected"),
+    ("text", "python", "terminal", "studio"),
     [
-        ("Give it a duration (--for), or until.", "Give it a duration, or until."),
-        ("It ends there. (A topic goes in --topic.)", "It ends there."),
-        ("more --seeds or a longer --for", 'more "seeds" or a longer "duration"'),
-        ('no room named "--for". (With "a=1 --set".)', None),
-        ("LINE 1: SELECT max(x --count\n", None),
-        ("a--for.yaml (twice) --forest", None),
+        (f"End it ({Option.DURATION}).", "End it (duration=).", "End it (--for).", "End it."),
+        (f"more {Option.SEEDS}", "more seeds=", "more --seeds", 'more "seeds"'),
+        (Option.MAX_RATE.set_to(0), "Mqtt(max_rate=0)", "--max-rate 0", '"max rate" 0'),
+        (
+            Option.RETAIN.set_to(False),
+            "settings={'mqtt.retain': False}",
+            "--no-retain",
+            '"mqtt.retain: false"',
+        ),
+        (
+            f"No. (Try {Option.SETTINGS.entry('a', 'f(1)')}.)",
+            "No. (Try settings={'a': 'f(1)'}.)",
+            "No. (Try --set a=f(1).)",
+            "No.",
+        ),
     ],
 )
-def test_options_are_spelled_for_the_studio_and_the_users_text_is_not(text, expected):
-    assert spelled(text) == (expected or text)
+def test_each_front_end_spells_an_option_in_its_own_way(text, python, terminal, studio):
+    assert (for_python(text), for_terminal(text), for_studio(text)) == (python, terminal, studio)
+
+
+@pytest.mark.parametrize(
+    "text", ['no room named "--for" (or --set).', "--for.yaml: duration= is --count", "\ufdd0x"]
+)
+def test_text_that_only_looks_like_an_option_stays_as_it_is(text):
+    assert for_python(text) == for_terminal(text) == for_studio(text) == text
 
 
 @pytest.mark.parametrize(

@@ -69,18 +69,18 @@ def test_a_sample_repeats_no_combination():
     [
         (
             {"vary": {"levl": "1,2"}},
-            '--vary levl=1: there is no parameter or key named "levl". Did',
+            '}: there is no parameter or key named "levl". Did',
         ),
-        ({"vary": {"level": [1, 12, 2]}}, "--vary level=12: the parameter level must be at most 9"),
-        ({"vary": {"level": "1..10"}}, "--vary level=10: the parameter level must be at most 9"),
+        ({"vary": {"level": [1, 12, 2]}}, "'level': '12'}: the parameter level must be at most 9"),
+        ({"vary": {"level": "1..10"}}, "'level': '10'}: the parameter level must be at most 9"),
         ({"vary": {"level": "0.5..2"}}, "needs a step"),
         ({"vary": {"level": "1..2:0"}}, "above 0"),
         ({"vary": {"level": "1,1.0"}}, "given twice"),
         ({"vary": {"level": []}}, "a value is missing"),
-        ({"vary": {"level": "1,2"}, "settings": {"level": 1}}, "given by --set already"),
+        ({"vary": {"level": "1,2"}, "settings": {"level": 1}}, "given by settings= already"),
         ({"vary": {"level": "1,2"}, "sample": 3}, "only 2 to choose from"),
         ({"vary": {"level": "0..1:1e-12"}}, "more than the limit of 100,000"),
-        ({"seeds": 0}, "--seeds: give a whole number"),
+        ({"seeds": 0}, "seeds=: give a whole number"),
         ({"seeds": [1, 1]}, "given twice"),
         ({"settings": {"duration": ""}}, "nothing would end this run"),
         ({"scheduler": ""}, "write tcp://HOST:PORT"),
@@ -114,7 +114,7 @@ def test_without_dask_the_error_says_how_to_install_it(monkeypatch):
 def test_a_folder_with_another_batch_or_with_other_files_is_refused():
     with claimed(Path("out"), plan("box.yaml", 2, {}, None, None, None, {}, [])[0]):
         before = Path("out/batch.json").read_bytes()
-    with pytest.raises(dwellsim.RunError, match="another --seeds; another --for"):
+    with pytest.raises(dwellsim.RunError, match="another seeds=; another duration="):
         dwellsim.batch("box.yaml", seeds=3, duration="1s", out="out")
     write("box.yaml", SCENARIO.replace("[[1s", "[[2s"))
     with pytest.raises(dwellsim.RunError, match="another scenario"):

@@ -204,8 +204,8 @@ def test_a_cancelled_study_leaves_nothing():
     ("options", "message"),
     [
         ({}, "give a budget"),
-        ({"sensors": -1}, "--sensors: give a whole number from 0 to 200"),
-        ({"access_points": 201}, "--access-points: give a whole number from 0 to 200"),
+        ({"sensors": -1}, "sensors=: give a whole number from 0 to 200"),
+        ({"access_points": 201}, "access_points=: give a whole number from 0 to 200"),
         ({"access_points": 1, "radio": "wify"}, 'Did you mean "wifi"'),
         ({"sensors": 1, "range_m": math.nan}, "--range"),
         ({"sensors": 1, "duration": "91d"}, "at most 90d"),

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from typer import Exit
 
+from dwellsim.cli.spelling import flag_of
 from dwellsim.cli.wording import command_line, harmless
-from dwellsim.core.options import Option
 from dwellsim.export.pages import REPORT_FILE
 from dwellsim.study.batch.folder import run_folder
 from dwellsim.study.findings import Findings, NextStep
@@ -44,5 +44,5 @@ def _command_for(step: NextStep, folder: Path) -> str | None:
         return "the batch's command, given again"
     if step.run is not None:
         return command_line("dwellsim", "report", run_folder(folder, step.run))
-    changes = [command_line(Option[key.upper()], to) for key, to in step.changes.items() if to]
+    changes = [command_line(flag_of(key), to) for key, to in step.changes.items() if to]
     return f"the same command with {' '.join(changes)}, into another folder" if changes else None

@@ -6,8 +6,10 @@ import os
 import sys
 from contextlib import suppress
 
+from dwellsim.cli.spelling import for_terminal
 from dwellsim.cli.stopping import ending_on_signals
 from dwellsim.core.errors import DwellsimError
+from dwellsim.core.options import spelling
 from dwellsim.core.textfiles.drafts import naming_errors
 
 STANDARD_OUTPUT = "standard output"
@@ -20,10 +22,10 @@ def run_command() -> None:
         sys.stdout.reconfigure(errors="replace")  # not every console has the drawing characters
     gc.set_threshold(50_000)  # importing and parsing make many objects, and little garbage
     try:
-        with ending_on_signals():
+        with ending_on_signals(), spelling(for_terminal):
             _call_app()
     except DwellsimError as error:
-        sys.exit(str(error))
+        sys.exit(for_terminal(error.marked))
     except BrokenPipeError:  # the reader has had enough, as `head` does
         sys.exit(_BROKEN_PIPE_CODE)
     except OSError as error:

@@ -8,6 +8,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from dwellsim.core import limits
+from dwellsim.core.options import mentions, spelled
 
 #: Of more names, only so many neighbours in the alphabet are compared with a slip, as that is slow.
 _COMPARED = 600
@@ -16,7 +17,7 @@ KeyPath = tuple[str | int, ...]
 
 
 class SourceLocation(NamedTuple):
-    """Where in the user's input; `file` may be a command-line option too."""
+    """Where in the user's input; `file` may be the mark of an option too."""
 
     file: str
     line: int | None = None
@@ -37,6 +38,14 @@ class Problem(NamedTuple):
 class DwellsimError(Exception):
     """A failure whose message is all that the user needs."""
 
+    @property
+    def marked(self) -> str:
+        """The message, with the marks of its options not yet spelled."""
+        return super().__str__()
+
+    def __str__(self) -> str:
+        return spelled(self.marked)
+
 
 class RunError(DwellsimError):
     """A run could not start, go on or be opened."""
@@ -50,11 +59,20 @@ class InputError(DwellsimError):
     """Everything that is wrong with the input, one problem to a line."""
 
     def __init__(self, problems: Iterable[Problem]) -> None:
-        self.problems = list(problems)
-        super().__init__(self.problems)
+        self.marked_problems = list(problems)
+        super().__init__(self.marked_problems)
 
-    def __str__(self) -> str:
-        lines = [str(problem) for problem in self.problems]
+    @property
+    def problems(self) -> list[Problem]:
+        """Each has a `place` and a `message`."""
+        return [
+            Problem(place._replace(file=spelled(place.file)), spelled(message))
+            for place, message in self.marked_problems
+        ]
+
+    @property
+    def marked(self) -> str:
+        lines = [str(problem) for problem in self.marked_problems]
         if len(lines) >= limits.PROBLEMS:
             lines.append(f"Stopped looking after {limits.PROBLEMS} problems.")
         return "\n".join(lines)
@@ -114,7 +132,7 @@ class Problems:
                 self.add(where, str(error))
 
     def absorb(self, error: InputError) -> None:
-        for problem in error.problems:
+        for problem in error.marked_problems:
             self.add(*problem)
 
     def raise_any(self) -> None:
@@ -122,7 +140,12 @@ class Problems:
             raise self.error() from None
 
     def error(self) -> InputError:
-        return InputError(sorted(self.found, key=lambda p: (p.place.file, p.place.line or 0)))
+        return InputError(sorted(self.found, key=_options_first))
+
+
+def _options_first(problem: Problem) -> tuple[bool, str, int]:
+    file, line, _ = problem.place
+    return not mentions(file), file, line or 0
 
 
 def nearest(name: str, known: Iterable[str]) -> str | None:

@@ -1,79 +1,180 @@
-"""The options that messages name, so that each front end can spell them in its own way."""
+"""How a message names an option, so that each front end can spell it in its own way.
 
-from enum import StrEnum
+`f"Give it a duration ({Option.DURATION})."` holds a mark, which `spelled` turns into `duration=`
+in Python, `--for` in the terminal and the field's label in the studio. An error keeps its marks
+until it is shown. Any other text, such as a note, goes through `spelled` where it is made.
+"""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from enum import StrEnum, auto
+from typing import NamedTuple
+
+# Unicode reserves these characters for a program's own use, and `quoted` and `repr` escape them.
+_OPEN, _NEXT, _CLOSE = "\ufdd0", "\ufdd1", "\ufdd2"
+_PART = f"([^{_OPEN}-{_CLOSE}]*)"
+MARK = re.compile(_OPEN + _NEXT.join([_PART] * 3) + _CLOSE)
+_LONGEST_VALUE = 80
+
+
+class Mention(NamedTuple):
+    """An option as a message names it. `key` and `value` are written as in Python, or empty."""
+
+    field: str
+    key: str = ""
+    value: str = ""
+
+    def __str__(self) -> str:
+        return _OPEN + _NEXT.join(self) + _CLOSE
 
 
 class Option(StrEnum):
-    """An option of a command. Its name is the field in Python and the API, and its value the flag.
+    """The mark of each option that messages name. As a problem's place, it is the one at fault.
 
-    As the place of a problem, it says which field is at fault. A key may follow it, after a space.
-    In a message, the command line shows its flag and the studio the label of its field. The studio
-    leaves out any brackets that hold an option, so advice for the command line alone goes there.
+    The studio leaves out brackets that hold a mark, so advice on what to type goes in brackets.
     """
 
-    ACCESS_POINTS = "--access-points"
-    ACTIVITY = "--activity"
-    ALLOW = "--allow"
-    AT = "--at"
-    CASE = "--case"
-    CA_FILE = "--ca-file"
-    CERT_FILE = "--cert-file"
-    CLIENT_PER_SENSOR = "--client-per-sensor"
-    COPIES = "--copies"
-    COSIM = "--cosim"
-    COSIM_TIMEOUT = "--cosim-timeout"
-    COUNT = "--count"
-    COUNTERMEASURE = "--countermeasure"
-    DATE_ORDER = "--date-order"
-    DURATION = "--for"
-    END = "--to"
-    EVENTS = "--events"
-    FORMAT = "--format"
-    HISTORY = "--history"
-    HOME_ASSISTANT = "--home-assistant"
-    HOST = "--host"
-    HTTP = "--http"
-    INPUTS = "--inputs"
-    KEEP = "--keep"
-    KEY_FILE = "--key-file"
-    LEARN = "--learn"
-    LEARN_SEEDS = "--learn-seeds"
-    LIFECYCLE = "--lifecycle"
-    MAX_RATE = "--max-rate"
-    MQTT = "--mqtt"
-    MQTT_VERSION = "--mqtt-version"
-    NO_ACTIVITIES = "--no-activities"
-    NO_COUNTERMEASURE = "--no-countermeasure"
-    NO_RETAIN = "--no-retain"
-    NS3 = "--ns3"
-    NUMBER = "--number"
-    OUT = "--out"
-    PASSWORD_FILE = "--password-file"
-    PAYLOAD = "--payload"
-    PLAN = "--plan"
-    PLUGINS = "--plugin"
-    PORT = "--port"
-    PREDICTOR = "--predictor"
-    RADIO = "--radio"
-    RANGE_M = "--range"
-    RESIDENTS = "--residents"
-    SAMPLE = "--sample"
-    SCHEDULER = "--scheduler"
-    SCRIPT = "--script"
-    SEED = "--seed"
-    SEEDS = "--seeds"
-    SENSORS = "--sensors"
-    SETTINGS = "--set"
-    SPEED = "--speed"
-    START = "--from"
-    TIMEZONE = "--timezone"
-    TOPIC = "--topic"
-    TRIALS = "--trials"
-    VARY = "--vary"
-    WAIT = "--wait"
-    WINDOW = "--window"
-    WORKERS = "--workers"
+    @staticmethod
+    def _generate_next_value_(name: str, *_: object) -> str:
+        return str(Mention(name.lower()))
 
-    @property
-    def field(self) -> str:
-        return self.name.lower()
+    ACCESS_POINTS = auto()
+    ACTIVITIES = auto()
+    ACTIVITY = auto()
+    ALLOW = auto()
+    AT = auto()
+    CASE = auto()
+    CA_FILE = auto()
+    CERT_FILE = auto()
+    CLIENT_PER_SENSOR = auto()
+    COPIES = auto()
+    COPY = auto()
+    COSIM = auto()
+    COSIM_TIMEOUT_S = auto()
+    COUNT = auto()
+    COUNTERMEASURE = auto()
+    DATE_ORDER = auto()
+    DURATION = auto()
+    END = auto()
+    EVENTS = auto()
+    FORMAT = auto()
+    HISTORY = auto()
+    HOME_ASSISTANT = auto()
+    HOST = auto()
+    HTTP = auto()
+    INPUTS = auto()
+    KEEP = auto()
+    KEY_FILE = auto()
+    LEARN = auto()
+    LEARN_SEEDS = auto()
+    LIFECYCLE = auto()
+    LINK = auto()
+    MAX_RATE = auto()
+    MQTT = auto()
+    MQTT_VERSION = auto()
+    NUMBER = auto()
+    OUT = auto()
+    OUTSIDE = auto()
+    PASSWORD_FILE = auto()
+    PAYLOAD = auto()
+    PLAN = auto()
+    PLUGINS = auto()
+    PORT = auto()
+    PREDICTOR = auto()
+    QOS = auto()
+    RADIO = auto()
+    RANGE_M = auto()
+    RESIDENTS = auto()
+    RETAIN = auto()
+    SAMPLE = auto()
+    SCHEDULER = auto()
+    SCRIPT = auto()
+    SEED = auto()
+    SEEDS = auto()
+    SENSORS = auto()
+    SETTINGS = auto()
+    SPEED = auto()
+    START = auto()
+    TIMEZONE = auto()
+    TOPIC = auto()
+    TRIALS = auto()
+    VARY = auto()
+    WAIT = auto()
+    WIFI = auto()
+    WINDOW = auto()
+    WORKERS = auto()
+
+    def set_to(self, value: object) -> str:
+        """The mark of this option with a value: `speed=60`, or `--speed 60`."""
+        return str(Mention(self.name.lower(), value=_literal(value)))
+
+    def entry(self, key: str, value: object = ...) -> str:
+        """The mark of one entry of a mapping: `settings={'pace': 2}`, or `--set pace=2`."""
+        return str(Mention(self.name.lower(), _literal(key), _literal(value)))
+
+
+def _literal(value: object) -> str:
+    if value is ...:
+        return ""
+    if isinstance(value, str):
+        return repr(value if len(value) <= _LONGEST_VALUE else f"{value[:_LONGEST_VALUE]}…")
+    return _literal(" ".join(repr(value).split()))[1:-1].replace("\\'", "'")
+
+
+def unquoted(literal: str) -> str:
+    """A mention's key or value as it was typed."""
+    return re.sub(r"\\([\\'])", r"\1", literal[1:-1]) if literal.startswith(("'", '"')) else literal
+
+
+def mentions(text: str) -> list[Mention]:
+    return [Mention(*parts) for parts in MARK.findall(text)]
+
+
+def replace_marks(text: str, spell: Callable[[Mention], str]) -> str:
+    return MARK.sub(lambda mark: spell(Mention(*mark.groups())), text)
+
+
+#: These options are short for the keys of the same names in a scenario's `mqtt`.
+MQTT_KEYS = ("activities", "outside", "payload", "qos", "retain", "topic")
+#: In Python these go to `dwellsim.Mqtt`.
+_MQTT_ARGUMENTS = {"mqtt": "url", "mqtt_version": "version"} | {
+    name: name
+    for name in (
+        *("ca_file", "cert_file", "key_file", "password_file"),
+        *("client_per_sensor", "home_assistant", "max_rate", "wait"),
+    )
+}
+
+
+def _as_argument(mention: Mention) -> str:
+    field, key, value = mention
+    if field in MQTT_KEYS:
+        field, key = "settings", repr(f"mqtt.{field}")
+    if field == "plugins" and value:
+        value = f"[{value}]"
+    if field in _MQTT_ARGUMENTS:
+        return f"Mqtt({_MQTT_ARGUMENTS[field]}={value})"
+    return f"{field}={{{key}: {value or '...'}}}" if key else f"{field}={value}"
+
+
+def for_python(text: str) -> str:
+    return replace_marks(text, _as_argument)
+
+
+_spellings: list[Callable[[str], str]] = [for_python]
+
+
+def spelled(text: str) -> str:
+    """The text with its options spelled for the front end that this process serves."""
+    return _spellings[-1](text)
+
+
+@contextmanager
+def spelling(spell: Callable[[str], str]) -> Iterator[None]:
+    """Inside this block, `spelled` and errors use `spell` in place of Python's spelling."""
+    _spellings.append(spell)
+    try:
+        yield
+    finally:
+        _spellings.remove(spell)

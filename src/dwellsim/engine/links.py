@@ -69,7 +69,7 @@ def recorded_inputs(run: Run) -> list[tuple[int, Publish]]:
         inputs = [(time, Publish(*packet)) for time, *packet in rows_of(database.sql(query))]
     if "mqtt" not in run.summary and not inputs:
         raise RunError(
-            f"{run.path}: this run was not made with {Option.MQTT} or {Option.HTTP}, "
+            f"{run.path}: this run was not made with {Option.LINK} or {Option.HTTP}, "
             "so it had no input."
         )
     return inputs

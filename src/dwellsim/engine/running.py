@@ -115,7 +115,7 @@ def run(
         is_open = link is not None or http is not None or inputs is not None
         if scenario.spec.mqtt.outside and not is_open:
             message = (
-                f"a node that is outside needs a broker ({Option.MQTT}, or {Option.INPUTS} "
+                f"a node that is outside needs a broker ({Option.LINK}, or {Option.INPUTS} "
                 "with the run that it was in)."
             )
             raise InputError.at(scenario.file, message)
@@ -124,7 +124,7 @@ def run(
             r.battery for r in scenario.spec.radios.values() if r.type != "ble"
         ):
             message = "ns-3 drains no batteries here. Take them out to use it."
-            raise InputError.at(Option.NS3, message)
+            raise InputError.at(Option.COSIM.entry(RADIO, "ns3"), message)
 
         wanted = [
             name for name, each in scenario.spec.simulators.items() if isinstance(each, Outside)

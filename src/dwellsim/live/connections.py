@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from dwellsim.core.errors import RunError
-from dwellsim.core.options import Option
+from dwellsim.core.options import Option, spelled
 from dwellsim.live.access import ANSWER_S, BrokerAccess
 from dwellsim.live.client import TWO_CAUSES, BrokerConnection
 from dwellsim.live.features import BrokerFeatures, publish_bytes
@@ -321,9 +321,9 @@ class BrokerConnections:
         before = rate.held_back_s
         rate.held_back_s += time.monotonic() - began
         if before < _NOTICEABLE_S <= rate.held_back_s:
+            advice = f"({Option.MAX_RATE.set_to(0)} lifts that.)"
             self.notify(
-                f"Sending at most {rate.per_second:,g} messages a second. "
-                f"({Option.MAX_RATE} 0 lifts that.)"
+                spelled(f"Sending at most {rate.per_second:,g} messages a second. {advice}")
             )
 
     def _has_room(self, connection: BrokerConnection) -> bool:
@@ -362,7 +362,8 @@ def _explain(error: OSError) -> str:
     if isinstance(error, ssl.SSLError | ConnectionResetError):
         return f"the handshake failed ({error}). Check mqtt:// or mqtts://, and the certificates"
     if isinstance(error, ConnectionRefusedError):
-        return f"nothing listens there. Start a broker, or use embedded ({Option.MQTT} embedded)"
+        embedded = Option.MQTT.set_to("embedded")
+        return f"nothing listens there. Start a broker, or use embedded ({embedded})"
     if isinstance(error, TimeoutError):
         return f"it did not answer in {ANSWER_S} s"
     return str(error.strerror or error).lower()

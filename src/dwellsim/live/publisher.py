@@ -169,7 +169,8 @@ class Publisher:
             if self.spec.retain:
                 raise connections.failure(
                     "it keeps no retained messages, and this run is to retain its readings. "
-                    f"Give {Option.NO_RETAIN}, or allow them (retain_available true in Mosquitto)"
+                    f"Give {Option.RETAIN.set_to(False)}, or allow them "
+                    "(retain_available true in Mosquitto)"
                 )
             connections.note(
                 "This broker keeps no retained messages, so none is sent as retained. A client "
@@ -180,9 +181,8 @@ class Publisher:
     def _how_to_omit(self, topic: str) -> str:
         if self.discovery and topic in self.discovery.configs:
             return f"leave out {Option.HOME_ASSISTANT}"
-        return (
-            f"give {Option.NO_ACTIVITIES}" if topic.startswith(f"{self.payloads.xes.base}/") else ""
-        )
+        is_activity = topic.startswith(f"{self.payloads.xes.base}/")
+        return f"give {Option.ACTIVITIES.set_to(False)}" if is_activity else ""
 
     def _how_to_shorten(self, topic: str) -> str:
         """All the options that shorten this run's messages, if one of them helps on this topic."""
@@ -191,7 +191,7 @@ class Publisher:
             return ""
         options = {
             f"leave out {Option.HOME_ASSISTANT}": self.discovery,
-            f"give {Option.PAYLOAD} value": self.spec.payload != "value",
-            f"give {Option.NO_ACTIVITIES}": self.spec.activities,
+            f"give {Option.PAYLOAD.set_to('value')}": self.spec.payload != "value",
+            f"give {Option.ACTIVITIES.set_to(False)}": self.spec.activities,
         }
         return ", ".join(option for option, applies in options.items() if applies)

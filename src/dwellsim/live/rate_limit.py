@@ -4,7 +4,7 @@ import math
 import time
 from collections.abc import Callable
 
-from dwellsim.core.options import Option
+from dwellsim.core.options import Option, spelled
 
 #: Messages a second. A subscriber that takes 5 ms for each keeps up with this.
 DEFAULT_RATE = 200.0
@@ -52,15 +52,16 @@ class RateLimit:
             notes.append(
                 f"The limit of {self.per_second:,g} messages a second held the run back for "
                 f"{self.held_back_s:,.1f} s, so that slow subscribers get everything. "
-                f"(Set it with {Option.MAX_RATE} N, or lift it with {Option.MAX_RATE} 0.)"
+                f"(Set it with {Option.MAX_RATE}, or lift it with {Option.MAX_RATE.set_to(0)}.)"
             )
         if self._overflowed:
+            limit = Option.MAX_RATE.set_to(DEFAULT_RATE)
             notes.append(
                 f"The run sent more than {self.per_second:,g} messages a second, and a broker "
                 "drops messages for a subscriber that cannot keep up. If yours missed any, run "
-                f"more slowly (lower {Option.SPEED} or add {Option.MAX_RATE} {self.per_second:g})."
+                f"more slowly (lower {Option.SPEED} or add {limit})."
             )
-        return notes
+        return [spelled(note) for note in notes]
 
     def _queue_now(self) -> float:
         now = self._clock()

@@ -5,6 +5,7 @@ from itertools import groupby
 from typing import Any
 
 from dwellsim.core.errors import InputError, Problems, SourceLocation
+from dwellsim.core.options import Mention
 from dwellsim.core.specs.base import checked
 from dwellsim.engine.pacing import paced_clock
 from dwellsim.live.link import Mqtt
@@ -44,7 +45,9 @@ def replay(
     if not any(map(run.parts, ("readings", "activities", "things"))):
         raise InputError.at(str(run.path), "this run has no readings or activities to replay.")
     given = run.info.get("mqtt", {}) | dict(settings or {})
-    spec = checked(MqttSpec, given, Problems(lambda path: SourceLocation(f"--{path[0]}")))
+    spec = checked(
+        MqttSpec, given, Problems(lambda path: SourceLocation(str(Mention(str(path[0])))))
+    )
     pace = paced_clock(speed)
     with (
         link.session(run.info | {"sensors": run.sensors}, spec, commandable=False) as session,

@@ -96,5 +96,5 @@ def _loaded(
         except InputError as error:
             raise InputError(
                 Problem(PLACE if place.file.startswith(folder) else place, message)
-                for place, message in error.problems
+                for place, message in error.marked_problems
             ) from None

@@ -1,4 +1,4 @@
-"""Applies `--set`, and puts each parameter's value where `$name` stands."""
+"""Applies a run's settings, and puts each parameter's value where `$name` stands."""
 
 import json
 import math
@@ -85,7 +85,7 @@ def _typed(value: Any) -> Any:
 def _option(key: str, value: object) -> SourceLocation:
     if isinstance(value, Flag):
         return SourceLocation(value.option)
-    return SourceLocation(f"{Option.SETTINGS} {quoted(f'{key}={value}')[1:-1]}")
+    return SourceLocation(Option.SETTINGS.entry(key, value))
 
 
 def _parsed(key: str, value: object) -> Any:

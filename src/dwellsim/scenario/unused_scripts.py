@@ -26,7 +26,7 @@ def check_unused(files: Iterable[Path], scenario: Scenario | None) -> list[Probl
             elif file.resolve() not in skipped:
                 _check(file, scenario)
         except InputError as error:
-            found += error.problems
+            found += error.marked_problems
     return found
 
 

@@ -26,7 +26,7 @@ class AllowedHosts:
         self._check(Option.MQTT, address.host, address.port, address.user is None)
 
     def check_simulator(self, where: str, name: str = "") -> None:
-        place = f"{Option.COSIM} {name}"
+        place = Option.COSIM.entry(name)
         if not where.startswith("tcp://"):
             message = "a request cannot start a program. Give tcp://HOST:PORT."
             raise HTTPException(403, refusal_of(InputError.at(place, message)))
@@ -38,14 +38,14 @@ class AllowedHosts:
         if (host, port) in self.allowed or (loopback_will_do and is_loopback(host)):
             return
         address = f"{f'[{host}]' if ':' in host else host}:{port}"
-        advice = f"To connect there, the server must be started with {Option.ALLOW} {address}"
+        advice = f"To connect there, the server must be started with --allow {address}"
         print(advice if advice.isprintable() else repr(advice), file=sys.stderr)
         words = (
             f"this server may not connect to {address}. Whoever starts it can allow that, as its "
             "terminal now explains."
         )
         # A form shows the problem beside its field. The message is for programs.
-        problems = problems_in(InputError.at(place, words).problems)
+        problems = problems_in(InputError.at(place, words).marked_problems)
         raise HTTPException(403, Refusal(message=advice, problems=problems))
 
 

@@ -18,7 +18,9 @@ from typing import Any, NoReturn
 from pydantic_core import to_json
 
 from dwellsim.core.errors import DwellsimError, RunError
+from dwellsim.core.options import spelling
 from dwellsim.server.refusals import refusal_of
+from dwellsim.server.spelling import for_studio
 
 ORDER, BROKE_OFF = 0, -1
 
@@ -32,7 +34,8 @@ class WorkerChannel:
     def serve(self, work: Callable[[str], object]) -> NoReturn:
         """Does the `work` of the order, if one comes, and exits."""
         if line := sys.stdin.readline():
-            work(line)
+            with spelling(for_studio):
+                work(line)
         sys.stderr.flush()
         os._exit(0)  # the thread that waits for requests would hold up an ordinary exit
 

@@ -19,7 +19,6 @@ from dwellsim.runs.writing import create_folder
 from dwellsim.scenario.saving import safe_name
 from dwellsim.server import lanes
 from dwellsim.server.own_uploads import as_folder
-from dwellsim.server.spelling import Spelled
 from dwellsim.server.studio import TheStudio
 from dwellsim.server.workspace import Workspace
 
@@ -29,7 +28,7 @@ router = APIRouter(tags=["scenarios"])
 class Imported(BaseModel):
     kind: Literal["scenario", "run", "log"]
     id: str | None = Field(description="None for a `log`, of which nothing was made.")
-    notes: list[Spelled] = Field(description="What was assumed or left out.")
+    notes: list[str] = Field(description="What was assumed or left out.")
 
 
 @router.post("/imports", status_code=201)

@@ -34,9 +34,9 @@ def check(
         if scenario.spec.metrics:
             for name, fault in metric_faults(scenario).items():
                 problems.add(("metrics", name), fault)
-        found, drawn = problems.error().problems, sketch(scenario, covering)
+        found, drawn = problems.error().marked_problems, sketch(scenario, covering)
     except InputError as error:
-        scenario, found, drawn = None, error.problems, None
+        scenario, found, drawn = None, error.marked_problems, None
     found = list(dict.fromkeys([*found, *check_unused(scripts, scenario)]))[: limits.PROBLEMS]
     return json.dumps({"problems": [p.model_dump() for p in problems_in(found)], "sketch": drawn})
 

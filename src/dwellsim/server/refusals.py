@@ -9,8 +9,9 @@ from pydantic import BaseModel, Field
 from starlette.responses import JSONResponse
 
 from dwellsim.core import errors
+from dwellsim.core.options import mentions, unquoted
 from dwellsim.core.specs.base import explain
-from dwellsim.server.spelling import label_of, options_in, spelled
+from dwellsim.server.spelling import for_studio, label_of, request_keys
 
 DAMAGED = "A part of this run is damaged. Copy the run folder anew, or run it again."
 #: The keys that say which of several kinds of request a body is.
@@ -40,24 +41,21 @@ def problems_in(found: Iterable[errors.Problem]) -> list[RefusalProblem]:
 
 def _problem(place: errors.SourceLocation, message: str) -> RefusalProblem:
     """A file goes by its name alone, as it does in the API."""
-    file, fields = place.file, [option.field for option in options_in(message)]
-    flag, _, entry = file.partition(" ")
+    file, fields = place.file, [*request_keys(place.file), *request_keys(message)]
     if Path(file).is_absolute():
         file, message = Path(file).name, message.replace(f"{Path(file).parent}/", "")
-    elif options := options_in(flag):
-        field = options[0].field
-        file = entry or field
-        fields.insert(0, f"{field}.{entry.partition('=')[0]}" if entry else field)
+    for field, key, value in mentions(file):
+        file = "=".join(unquoted(part) for part in (key, value) if part) if key else field
     return RefusalProblem(
-        file=file, line=place.line, column=place.column, message=spelled(message), fields=fields
+        file=file, line=place.line, column=place.column, message=for_studio(message), fields=fields
     )
 
 
 def refusal_of(error: errors.DwellsimError) -> Refusal:
     if not isinstance(error, errors.InputError):
-        named = _problem(errors.SourceLocation("request"), str(error))
+        named = _problem(errors.SourceLocation("request"), error.marked)
         return Refusal(message=named.message, problems=[named] if named.fields else [])
-    problems = problems_in(error.problems)
+    problems = problems_in(error.marked_problems)
     lines = []
     for each in problems:
         name = label_of(each.file) if each.file in each.fields else each.file

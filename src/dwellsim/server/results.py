@@ -20,7 +20,6 @@ from dwellsim.server import jobs, lanes, run_cache
 from dwellsim.server.refusals import DAMAGED
 from dwellsim.server.runner import Ended
 from dwellsim.server.so_far import open_so_far
-from dwellsim.server.spelling import spelled
 from dwellsim.server.sql import Answer, Question, answered
 from dwellsim.server.studio import Studio, TheStudio
 from dwellsim.server.views import curves
@@ -143,8 +142,7 @@ async def differences(studio: TheStudio, run: TheRun, other: str) -> RunDifferen
 @router.get("/likeness/{other}")
 async def likeness(studio: TheStudio, run: TheRun, other: str) -> Findings:
     """How alike its motion events are to another run's, as by `dwellsim compare`."""
-    found = await lanes.OTHERS.do(jobs.likeness, run, await _so_far(studio, other))
-    return found.model_copy(update={"notes": list(map(spelled, found.notes))})
+    return await lanes.OTHERS.do(jobs.likeness, run, await _so_far(studio, other))
 
 
 @router.post("/sql", response_model=Answer)

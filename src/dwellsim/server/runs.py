@@ -20,7 +20,7 @@ from dwellsim.scenario.edits import Edit
 from dwellsim.server.orders import RunChoices, RunControl, RunOrder
 from dwellsim.server.runner import Ended
 from dwellsim.server.so_far import SO_FAR_FILE
-from dwellsim.server.spelling import Spelled
+from dwellsim.server.spelling import FailureCause
 from dwellsim.server.studio import Studio, TheStudio
 
 router = APIRouter(tags=["runs"])
@@ -37,7 +37,7 @@ class RunStatus(BaseModel):
     id: str
     name: str
     status: Literal["live", "complete", "failed", "incomplete"]
-    cause: Spelled | None = Field(None, description="Why it failed, or what it did not meet.")
+    cause: FailureCause | None = Field(None, description="Why it failed, or what it did not meet.")
     changed: float = Field(description="In seconds of the epoch.")
     seed: int | None = None
     parameters: dict[str, Any] = {}
@@ -47,7 +47,7 @@ class RunStatus(BaseModel):
     rows: dict[str, int] = {}
     figures: dict[str, float] = {}
     edits: list[dict[str, Any]] = Field([], description="Those made while it ran.")
-    notes: list[Spelled] = Field([], description="What was assumed, left out or not reached.")
+    notes: list[str] = Field([], description="What was assumed, left out or not reached.")
     lacks_going_on: bool = Field(
         False, description="Whether it lacks the activities and incidents that had not ended."
     )

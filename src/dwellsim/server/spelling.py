@@ -1,29 +1,24 @@
-"""Words a message for the studio: options as its forms spell them, and none of Python's own."""
+"""Words a message for the studio: options by their labels, and none of Python's own errors."""
 
 import re
 from typing import Annotated
 
 from pydantic import AfterValidator
 
-from dwellsim.core.options import Option
+from dwellsim.core.options import MARK, MQTT_KEYS, Mention, mentions, replace_marks, unquoted
 
-#: Of the fields whose label is not just their name. Some are keys of the scenario here.
+#: The labels that are not just the option's name.
 _LABELS = {
     "cosim": "outside simulator",
     "learn_seeds": "runs to learn from",
+    "link": "MQTT broker",
     "mqtt": "MQTT broker",
-    "no_activities": "mqtt.activities: false",
-    "no_retain": "mqtt.retain: false",
-    "payload": "mqtt.payload",
     "sensors": "motion sensors",
     "settings": "parameters",
     "timezone": "time zone",
 }
-#: What is in quotes is the user's own text, and so is the line of SQL that DuckDB points at.
-_OWN_TEXT = r'"[^"\n]*"|^LINE \d+:.*'
-_FLAG = rf"(?<![^\s(])(?:{'|'.join(Option)})(?![\w-])"
-_OPTIONS = re.compile(rf"{_OWN_TEXT}|({_FLAG})", re.MULTILINE)
-_PIECES = re.compile(rf'{_OWN_TEXT}|({_FLAG})|( ?\((?:"[^"\n]*"|[^()"\n])*\))', re.MULTILINE)
+#: Brackets that hold an option say what to type, which a form does not need.
+_TYPING_ADVICE = re.compile(rf" ?\((?:[^()\n]*?{MARK.pattern})[^()\n]*\)")
 #: What Python or a library said of a fault, which the command line shows; and what stands for it.
 _INTERNALS = (
     (r"(this (?:file|part) is damaged) \(.*\)", r"\1. Copy the run folder anew, or run it again"),
@@ -36,23 +31,27 @@ def label_of(field: str) -> str:
     return _LABELS.get(field, field.replace("_", " "))
 
 
-def options_in(text: str) -> list[Option]:
-    return [Option(flag) for flag in _OPTIONS.findall(text) if flag]
+def request_keys(text: str) -> list[str]:
+    """The keys of a request that a message names, such as seed or settings.pace."""
+    return [f"{field}.{unquoted(key)}" if key else field for field, key, _ in mentions(text)]
 
 
-def spelled(text: str) -> str:
-    """Each option becomes its label, and brackets that hold an option are left out."""
+def for_studio(text: str) -> str:
+    return without_internals(replace_marks(_TYPING_ADVICE.sub("", text), _as_label))
 
-    def respell(piece: re.Match[str]) -> str:
-        flag, brackets = piece.groups()
-        if flag:
-            return f'"{label_of(Option(flag).field)}"'
-        return "" if brackets and options_in(brackets) else piece[0]
 
+def _as_label(mention: Mention) -> str:
+    field, _, value = mention
+    if field in MQTT_KEYS:  # the studio has these in the scenario
+        return f'"mqtt.{field}: {unquoted(value).lower()}"' if value else f'"mqtt.{field}"'
+    return f'"{label_of(field)}" {unquoted(value)}'.rstrip()
+
+
+def without_internals(text: str) -> str:
     for pattern, plain in _INTERNALS:
         text = re.sub(pattern, plain, text, flags=re.DOTALL)
-    return _PIECES.sub(respell, text)
+    return text
 
 
-#: A message in an answer of the server.
-Spelled = Annotated[str, AfterValidator(spelled)]
+#: Why something failed, in an answer of the server.
+FailureCause = Annotated[str, AfterValidator(without_internals)]

@@ -11,7 +11,7 @@ from fastapi.concurrency import run_in_threadpool
 
 from dwellsim.server import jobs, lanes
 from dwellsim.server.runner import Ended
-from dwellsim.server.spelling import spelled
+from dwellsim.server.spelling import without_internals
 from dwellsim.server.sql import Answer, Question, answered
 from dwellsim.server.studio import Studio, TheStudio
 from dwellsim.server.study_orders import Asked, ForecastAsked, StudyOrder
@@ -89,8 +89,7 @@ async def study_findings(studio: TheStudio, id: str) -> Findings | None:
     if not (folder / FINDINGS_FILE).exists():
         return None
     findings = await run_in_threadpool(read_findings, folder)
-    findings.notes = [*map(spelled, findings.notes)]
-    findings.failures = [*map(spelled, findings.failures)]
+    findings.failures = [*map(without_internals, findings.failures)]
     return findings
 
 

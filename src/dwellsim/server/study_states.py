@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field, ValidationError
 from dwellsim.core.errors import RunError
 from dwellsim.core.textfiles.drafts import replacing
 from dwellsim.examples import SCENARIO_FILE
-from dwellsim.server.spelling import Spelled
+from dwellsim.server.spelling import FailureCause
 from dwellsim.server.study_orders import Asked, BatchAsked
 from dwellsim.server.workspace import ASKED_FILE
 from dwellsim.study.batch import BATCH_FILE
@@ -42,8 +42,8 @@ class StudyNote(BaseModel):
 class Study(BaseModel):
     id: str
     status: Literal["live", "complete", "failed", "cancelled"]
-    cause: Spelled | None = None
-    answer: Spelled | None = Field(None, description="What it found, once it is complete.")
+    cause: FailureCause | None = None
+    answer: str | None = Field(None, description="What it found, once it is complete.")
     changed: float = Field(description="In seconds of the epoch.")
     asked: Asked | None = Field(None, description="Null if the command line made it.")
     share: float | None = Field(None, description="How much is done, if it is live and has an end.")

@@ -104,7 +104,7 @@ def _unknown_type(given: object, what: str, known: Iterable[str]) -> ValueError:
     if not isinstance(name, str):
         return ValueError(f"give it a type, one of: {', '.join(known) or 'those of your plug-in'}.")
     message = unknown(f"{what} type", name, known)
-    message += f" A kind of your own needs a plug-in ({Option.PLUGINS} FILE.py)."
+    message += f" A kind of your own needs a plug-in ({Option.PLUGINS.set_to('FILE.py')})."
     return PydanticCustomError("about_key", "{message}", {"key": "type", "message": message})
 
 

@@ -30,7 +30,8 @@ if register_at_fork := getattr(os, "register_at_fork", None):
 class FolderTaken(RunError):
     """There is something already where a new folder was to be written. It takes that path."""
 
-    def __str__(self) -> str:
+    @property
+    def marked(self) -> str:
         return f"{self.args[0]}: {_TAKEN} Choose another folder ({Option.OUT})."
 
 

@@ -97,7 +97,7 @@ def _write(log: Log, plan: Scenario | None, out: Path, name: str, files: list[st
 
 def _untyped(sensors: dict[str, dict[str, Any]]) -> list[str]:
     names = [name for name, each in sensors.items() if each["type"] == OTHER and each["states"]]
-    heading = f"Sensors of no known type, which count as motion only if {Option.PLAN} says so"
+    heading = "Sensors of no known type, which count as motion only if a plan says so"
     return listed(heading, names)
 
 

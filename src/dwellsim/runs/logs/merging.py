@@ -41,9 +41,7 @@ from dwellsim.runs.states import OF_A_PERSON, is_missing
 SILENCES = "Silences of over a day, which count as days without events"
 REPEATS = "Rows that another file has too, which are kept once"
 UNMEASURED = "Readings of a motion sensor that are neither ON nor OFF, and count as no motion"
-ASSUMED = (
-    f"Sensors that are taken for motion sensors, as in CASAS, unless {Option.PLAN} says otherwise"
-)
+ASSUMED = "Sensors that are taken for motion sensors, as in CASAS, unless a plan says otherwise"
 RENUMBERED = "Logs whose seq does not name one reading each, so that they are numbered afresh"
 RESPELLED = "Sensors that are spelled in more than one way, and taken for one"
 _SENSING_PEOPLE = (MOTION, "pressure")

@@ -122,7 +122,7 @@ class LogReader:
         try:
             times = stamps.times(self.zone, self.date_order)
         except UnclearDate as error:
-            choices = " or ".join(f"{Option.DATE_ORDER} {order}" for order in error.orders)
+            choices = " or ".join(map(Option.DATE_ORDER.set_to, error.orders))
             advice = f"Choose its date order (with {choices})."
             place = SourceLocation(file, lines[stamps.first_on(error.text)])
             raise InputError.at(place, f"{error} {advice}") from None

@@ -22,7 +22,7 @@ def partners(
 ) -> Iterator[dict[str, OutsideProcess]]:
     """None is started before it is first asked something, and none outlives this context."""
     if not 0 < timeout_s <= 1e6:
-        raise InputError.at(Option.COSIM_TIMEOUT, "give a duration above 0, such as 60s.")
+        raise InputError.at(Option.COSIM_TIMEOUT_S, "give a duration above 0, such as 60s.")
     places = {name: [w] if isinstance(w, str) else list(w) for name, w in given.items()}
     for name, wheres in places.items():
         if name == RADIO and not has_radios:
@@ -33,15 +33,13 @@ def partners(
             try:
                 connections.parse(where)
             except ValueError as error:
-                raise InputError.at(f"{Option.COSIM} {name}", f"{quoted(where)}: {error}") from None
+                raise InputError.at(Option.COSIM.entry(name), f"{quoted(where)}: {error}") from None
             if (name, where) == (RADIO, "ns3"):
                 wheres[number] = shlex.quote(str(ns3.bridge()))
     for name in wanted:
         if not places.get(name):
-            option = shlex.quote(f"{name}=COMMAND")
-            raise InputError.at(
-                Option.COSIM, f"say where {quoted(name)} is (with {Option.COSIM} {option})."
-            )
+            option = Option.COSIM.entry(name, "COMMAND")
+            raise InputError.at(Option.COSIM, f"say where {quoted(name)} is (with {option}).")
     with ExitStack() as stack:
         yield {
             n: stack.enter_context(closing(OutsideProcess(n, w, timeout_s)))

@@ -52,7 +52,7 @@ class ProcessConnection:
             self.socket.sendall(request)
             line = self._read_line(time.monotonic() + self.timeout_s)
         except TimeoutError:
-            patience = f"{self.timeout_s:g} s ({Option.COSIM_TIMEOUT} gives it longer)"
+            patience = f"{self.timeout_s:g} s ({Option.COSIM_TIMEOUT_S} gives it longer)"
             raise ProcessConnectionError(f"gave no answer within {patience}") from None
         except OSError:
             line = b""

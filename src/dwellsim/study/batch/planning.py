@@ -124,7 +124,7 @@ def _check_keys(
     for key in vary:
         if key in rivals:
             message = f"{quoted(key)} is given by {rivals[key]} already."
-            raise InputError.at(f"{Option.VARY} {quoted(key)[1:-1]}", message)
+            raise InputError.at(Option.VARY.entry(key), message)
 
 
 def _text(value: object) -> str:
@@ -156,13 +156,13 @@ def _probes(axes: Mapping[str, Values]) -> Iterator[dict[str, str]]:
 
 def _blaming(error: InputError, point: Mapping[str, str], others_pass: bool) -> InputError:
     """The same problems, with the option that their values came from."""
-    options = tuple(f"{Option.SETTINGS} {quoted(key)[1:-1]}=" for key in point)
+    varied = {Option.SETTINGS.entry(*each): Option.VARY.entry(*each) for each in point.items()}
     values = ", ".join(f"{key}={value}" for key, value in point.items())
     return InputError(
-        Problem(SourceLocation(place.file.replace(Option.SETTINGS, Option.VARY, 1)), message)
-        if place.file.startswith(options)
+        Problem(SourceLocation(varied[place.file]), message)
+        if place.file in varied
         else Problem(place, f"{message} (With {quoted(values)}.)" if others_pass else message)
-        for place, message in error.problems
+        for place, message in error.marked_problems
     )
 
 

@@ -53,7 +53,7 @@ def amount(text: str) -> tuple[Decimal, bool] | None:
 
 
 def read_values(key: str, given: str | Iterable[str], sampled: bool) -> Values:
-    with at_option(f"{Option.VARY} {quoted(key)[1:-1]}"):
+    with at_option(Option.VARY.entry(key)):
         if isinstance(given, str) and (found := _range(given, sampled)):
             return found
         values = [value.strip() for value in (_split(given) if isinstance(given, str) else given)]

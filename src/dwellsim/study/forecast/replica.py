@@ -25,10 +25,11 @@ if TYPE_CHECKING:
 
 def check_copyable(scenario: Scenario) -> None:
     for name in outside_simulators(scenario):
+        removal = Option.SETTINGS.entry(f"simulators.{name}", "")
         raise InputError.at(
             scenario.file,
             f"{quoted(name)} is an outside simulator, which a forecast cannot copy and run "
-            f"ahead. Take it out of the scenario (or use {Option.SETTINGS} simulators.{name}=).",
+            f"ahead. Take it out of the scenario (or use {removal}).",
         )
 
 

@@ -160,7 +160,7 @@ def _check(sensors: int, access_points: int, radio: str, range_m: float, seeds: 
     if not sensors and not access_points:
         message = (
             "give a budget of at least one motion sensor or access point "
-            f"(such as {Option.SENSORS} 6 or {Option.ACCESS_POINTS} 2)."
+            f"(such as {Option.SENSORS.set_to(6)} or {Option.ACCESS_POINTS.set_to(2)})."
         )
         raise InputError.at("place", message)
     if radio not in HUBS:
