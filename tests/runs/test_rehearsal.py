@@ -34,7 +34,7 @@ def test_later_layers_are_rehearsed_from_the_first_miss_until_the_run_ends(monke
     def rehearsed():
         return len(set(psutil.Process().children()) - others)
 
-    monkeypatch.setattr(precompiling, "_cores", lambda: 2)
+    monkeypatch.setattr(precompiling, "usable_cores", lambda: 2)
     monkeypatch.setattr("numba.core.config.CACHE_DIR", str(tmp_path))
     scenario, others = dwellsim.load("office-fire"), set(psutil.Process().children())
     with precompiling.rehearsing(scenario), precompiling.rehearsing(scenario):

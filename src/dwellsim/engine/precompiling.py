@@ -4,9 +4,6 @@ Numba compiles a loop when it is first called. So a process for each layer runs 
 just that layer, and the run finds the loops in the cache.
 """
 
-import os
-import subprocess
-import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
@@ -14,7 +11,9 @@ from pathlib import Path
 
 from dwellsim.compiled import on_compile
 from dwellsim.compiled.cache import claim
+from dwellsim.core.system import usable_cores
 from dwellsim.devs import MINUTE, Simulator
+from dwellsim.engine.workers import Worker
 from dwellsim.scenario import Scenario, World, load
 
 _SCENARIOS = Path(__file__).with_name("precompiling_scenarios")
@@ -27,10 +26,10 @@ def rehearsing(scenario: Scenario) -> Iterator[None]:
 
         @cache
         def start() -> None:
-            for layer in layers_of(scenario)[1:] if _cores() > 1 else ():
+            for layer in layers_of(scenario)[1:] if usable_cores() > 1 else ():
                 if stack.enter_context(claim(layer)):  # or each of a batch's workers would
                     with suppress(OSError):
-                        stack.enter_context(_process(layer))
+                        _precompile(layer, stack.enter_context(Worker("precompile", silent=True)))
 
         with on_compile(start):
             yield
@@ -53,25 +52,6 @@ def rehearse(layer: str) -> None:
     world.finish(MINUTE)
 
 
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-
-
-@contextmanager
-def _process(layer: str) -> Iterator[None]:
+def _precompile(layer: str, worker: Worker) -> None:
     """If it fails, the run compiles the loops itself."""
-    with subprocess.Popen(
-        [sys.executable, "-P", "-m", __name__, layer],
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-        env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
-    ) as process:
-        try:
-            yield
-        finally:
-            process.kill()
-
-
-if __name__ == "__main__":
-    rehearse(sys.argv[1])
+    worker.submit(rehearse, layer).add_done_callback(lambda _: worker.kill())
