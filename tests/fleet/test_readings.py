@@ -17,7 +17,7 @@ def values(run, where="true"):
 
 
 @pytest.mark.parametrize(
-    ("sensor", "law"),
+    ("sensor", "distribution"),
     [
         ({"min": 3, "max": 7}, stats.uniform(3, 4)),
         ({"distribution": "normal(-5, 2)"}, stats.norm(-5, 2)),
@@ -38,23 +38,25 @@ def values(run, where="true"):
         ({"distribution": "gamma(200, 3)"}, stats.gamma(200, 0, 3)),
     ],
 )
-def test_readings_follow_their_distribution(sensor, law):
-    assert stats.kstest(values(sense(decimals=9, **sensor)), law.cdf).pvalue > 0.001
+def test_readings_follow_their_distribution(sensor, distribution):
+    assert stats.kstest(values(sense(decimals=9, **sensor)), distribution.cdf).pvalue > 0.001
 
 
 @pytest.mark.parametrize(
-    ("text", "law"),
+    ("text", "distribution"),
     [
         ("binomial(8, 0.3)", stats.binom(8, 0.3)),
         ("poisson(2.5)", stats.poisson(2.5)),
         ("bernoulli(0.01)", stats.bernoulli(0.01)),
     ],
 )
-def test_counts_follow_their_distribution(text, law):
+def test_counts_follow_their_distribution(text, distribution):
     drawn = values(sense(distribution=text))
     shares = np.bincount(drawn.astype(int)) / len(drawn)
-    assert shares == pytest.approx(law.pmf(np.arange(len(shares))), abs=0.012)
-    assert drawn.mean() == pytest.approx(law.mean(), abs=4 * law.std() / len(drawn) ** 0.5)
+    assert shares == pytest.approx(distribution.pmf(np.arange(len(shares))), abs=0.012)
+    assert drawn.mean() == pytest.approx(
+        distribution.mean(), abs=4 * distribution.std() / len(drawn) ** 0.5
+    )
 
 
 def test_correlation_falls_to_one_over_e_in_its_time_and_leaves_the_spread_alone():

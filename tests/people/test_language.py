@@ -65,7 +65,7 @@ def lognormal_cdf(x, mean=60, deviation=30):
 
 
 @pytest.mark.parametrize(
-    ("law", "cdf"),
+    ("distribution", "cdf"),
     [
         ("uniform(10, 1min)", lambda x: (x - 10) / 50),
         ("normal(1min, 5)", statistics.NormalDist(60, 5).cdf),
@@ -74,8 +74,8 @@ def lognormal_cdf(x, mean=60, deviation=30):
         ("triangular(0, 10, 40)", lambda x: x * x / 400 if x < 10 else 1 - (40 - x) ** 2 / 1200),
     ],
 )
-def test_random_durations_pass_kolmogorov_smirnov_at_one_per_cent(law, cdf):
-    found = labels(f"repeat(2000) {{ activity(a) {{ wait({law}); }} }}")
+def test_random_durations_pass_kolmogorov_smirnov_at_one_per_cent(distribution, cdf):
+    found = labels(f"repeat(2000) {{ activity(a) {{ wait({distribution}); }} }}")
     lengths = sorted(end - start for _, start, end in found)
     assert max(abs(cdf(x) - n / 2000) for n, x in enumerate(lengths)) < 1.63 / math.sqrt(2000)
 
@@ -208,7 +208,7 @@ def test_a_script_without_end_needs_a_duration():
     ("script", "expected"),
     [
         ("wait(gaussian(1, 2));", 'there is no distribution named "gaussian"'),
-        ("wait(uniform(5, 1));", "write uniform(LEAST, MOST)."),
+        ("wait(uniform(5, 1));", "as uniform(LEAST, MOST): the values must go from the lowest"),
         ("wait(uniform(1, uniform(1, 2)));", "takes plain values"),
         ("wait(rest);", "only in a routine's activity, or in during"),
         ("wait_until(7pm);", '"7pm" is not a time of day'),

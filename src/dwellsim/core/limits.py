@@ -47,7 +47,7 @@ STREET_TABLE = 100_000_000
 MODELLED_PLACES = 3_000
 #: Calls in a week of a timetable
 CALLS = 10_000_000
-#: Trials of a fleet sensor's `binomial`; half that for the mean of its `poisson`
+#: Tries of a `binomial` distribution; half that for the mean of a `poisson`
 COUNTED_VALUES = 100_000
 #: Bytes in a GTFS feed or a Sweet Home 3D file, unpacked
 ARCHIVE_BYTES = 1_000_000_000

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dwellsim.core import limits
-from dwellsim.core.distributions import FIXED, NORMAL, Distribution, delay_law
+from dwellsim.core.distributions import FIXED, NORMAL, Distribution, parse_delay
 from dwellsim.core.errors import KeyPath, Problems, quoted
 from dwellsim.crowds.capacities import survey
 from dwellsim.crowds.fields import march
@@ -17,7 +17,7 @@ from dwellsim.crowds.spec import (
     CrowdSpec,
     Reaction,
     Waves,
-    speed_law,
+    parse_speed,
 )
 from dwellsim.crowds.state import CONDUCT, NONE, CrowdRules
 from dwellsim.messages.home import DANGER
@@ -169,7 +169,7 @@ def _speed(spec: CrowdSpec) -> Distribution:
     if spec.age is not None:
         ages, speeds = list(_SPEED_BY_AGE), list(_SPEED_BY_AGE.values())
         return Distribution(FIXED, float(np.interp(spec.age, ages, speeds)))
-    return _USUAL_SPEED if spec.speed is None else speed_law(spec.speed)
+    return _USUAL_SPEED if spec.speed is None else parse_speed(spec.speed)
 
 
 def _check_room(groups: list[CrowdGroup], problems: Problems) -> None:
@@ -246,9 +246,9 @@ class _CrowdChecker:
                 why = self.plan.why_cut_off(int(lost[0]), np.concatenate(goals))
                 self.problems.add(where, f"{who} cannot get there: {why}.")
         tell = spec.tell if isinstance(spec, Reaction) else 0
-        laws = delay_law(spec.after), delay_law(spec.pause)
+        distributions = parse_delay(spec.after), parse_delay(spec.pause)
         movement = _MOVEMENTS.index(spec.movement)
-        self.conducts.append((movement, target, message, *laws, tell, spec.guided))
+        self.conducts.append((movement, target, message, *distributions, tell, spec.guided))
         self.ways_out.append(exits)
         self.labels.append(spec.label or spec.movement)
         return len(self.conducts) - 1

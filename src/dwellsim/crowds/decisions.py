@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dwellsim.compiled import bare, draw, inner, uniform
-from dwellsim.core.distributions import amount
+from dwellsim.compiled.sampling import amount
 from dwellsim.core.specs.episodes import FOREVER
 from dwellsim.crowds.state import (
     ADOPTS,

@@ -2,10 +2,19 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, Field, WithJsonSchema, model_validator
+from pydantic import Field, WithJsonSchema, model_validator
 
 from dwellsim.core import limits
-from dwellsim.core.distributions import Delay, Distribution, law_in, number
+from dwellsim.core.distributions import (
+    BETA,
+    BINOMIAL,
+    GAMMA,
+    POISSON,
+    Delay,
+    Distribution,
+    checked_by,
+    parse_distribution,
+)
 from dwellsim.core.specs import Name, Spec
 from dwellsim.space.places import Places
 from dwellsim.world.relocations import RelocationSpec
@@ -13,21 +22,22 @@ from dwellsim.world.relocations import RelocationSpec
 SLOWEST_M_S, FASTEST_M_S = 0.1, 10.0
 
 
-def speed_law(text: str) -> Distribution:
-    law = law_in(text, number)
-    if not SLOWEST_M_S <= law.a <= FASTEST_M_S or max(law[1:]) > FASTEST_M_S:
+def parse_speed(text: str) -> Distribution:
+    speed = parse_distribution(text)
+    speeds = (speed.mean(),) if speed.kind in (GAMMA, BETA, BINOMIAL, POISSON) else speed[1:]
+    if speeds[0] < SLOWEST_M_S or max(speeds) > FASTEST_M_S:
         raise ValueError(f"a speed is from {SLOWEST_M_S:g} to {FASTEST_M_S:g} m/s.")
-    return law
+    return speed
 
 
 Speed = Annotated[
     str,
-    AfterValidator(lambda text: speed_law(text) and text),
+    checked_by(parse_speed),
     WithJsonSchema({"type": "string", "examples": ["1.2", "normal(1.34, 0.26)"]}),
 ]
 Amount = Annotated[
     str,
-    AfterValidator(lambda text: law_in(text, number) and text),
+    checked_by(parse_distribution),
     WithJsonSchema({"type": "string", "examples": ["80", "uniform(40, 200)"]}),
 ]
 

@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dwellsim.compiled import compiled, draw
-from dwellsim.core.distributions import Distribution, delay_law, law_in, number, sample
+from dwellsim.compiled.sampling import sample
+from dwellsim.core.distributions import Distribution, parse_delay, parse_distribution
 from dwellsim.core.specs import LONGEST
 from dwellsim.core.specs.episodes import FOREVER
 from dwellsim.crowds.checks import CheckedCrowds, CrowdGroup
@@ -26,7 +27,7 @@ class StartTimes:
         self.released = np.zeros(len(members), np.int64)
         for group, stream, own in self._groups(members):
             if group.waves:
-                first = _drawn(delay_law(group.waves.first), stream)
+                first = _drawn(parse_delay(group.waves.first), stream)
                 self.released[own] = _waves(group.waves, first, len(own), stream)
         members["next_at"] += self.released
 
@@ -41,13 +42,15 @@ class StartTimes:
             waiting = own[unmoved & (their["next_at"] >= now) & (their["presence"] != GONE)]
             if group.waves and len(later := waiting[self.released[waiting] >= now]):
                 begun = self.released[own][self.released[own] < now]
-                law = delay_law(group.waves.every if len(begun) else group.waves.first)
+                distribution = parse_delay(group.waves.every if len(begun) else group.waves.first)
                 since, known = begun.max(initial=0), self.released[later].min()
-                due = _after(law, stream, np.array([since]), np.array([known]), now)[0]
+                due = _after(distribution, stream, np.array([since]), np.array([known]), now)[0]
                 self.released[later] = _waves(group.waves, int(due), len(later), stream)
-            law = Distribution(*self.crowds.rules.conducts[group.conduct]["after"].tolist())
+            distribution = Distribution(
+                *self.crowds.rules.conducts[group.conduct]["after"].tolist()
+            )
             since, known = self.released[waiting], members["next_at"][waiting]
-            members["next_at"][waiting] = _after(law, stream, since, known, now)
+            members["next_at"][waiting] = _after(distribution, stream, since, known, now)
 
     def postpone(self, member: int, group: CrowdGroup) -> None:
         """They have not come after all, and are left for a later wave."""
@@ -58,12 +61,12 @@ class StartTimes:
             yield group, self.streams[nth], np.flatnonzero(members["group"] == nth)
 
 
-def _drawn(law: Distribution, stream: Stream) -> int:
-    return round(sample(*law, np.uint64(stream.bits()), 0, 0))
+def _drawn(distribution: Distribution, stream: Stream) -> int:
+    return round(sample(*distribution, np.uint64(stream.bits()), 0, 0))
 
 
 def _waves(waves: Waves, time: int, people: int, stream: Stream) -> NDArray[np.int64]:
-    every, size = delay_law(waves.every), law_in(waves.size, number)
+    every, size = parse_delay(waves.every), parse_distribution(waves.size)
     times, first = np.empty(people, np.int64), 0
     while first < people:
         last = first + max(_drawn(size, stream), 1)
@@ -73,22 +76,28 @@ def _waves(waves: Waves, time: int, people: int, stream: Stream) -> NDArray[np.i
 
 
 def _after(
-    law: Distribution, stream: Stream, since: NDArray[np.int64], known: NDArray[np.int64], now: int
+    distribution: Distribution,
+    stream: Stream,
+    since: NDArray[np.int64],
+    known: NDArray[np.int64],
+    now: int,
 ) -> NDArray[np.int64]:
     """For each, `since` and a draw that takes it past now; failing that, what is `known`."""
-    times = _late_enough(law, np.uint64(stream.bits()), since, now)
+    times = _late_enough(distribution, np.uint64(stream.bits()), since, now)
     return np.where(times == FOREVER, known, times)
 
 
 @compiled
 def _late_enough(
-    law: Distribution, key: np.uint64, since: NDArray[np.int64], now: int
+    distribution: Distribution, key: np.uint64, since: NDArray[np.int64], now: int
 ) -> NDArray[np.int64]:
     times = np.full(len(since), FOREVER)
     for nth in range(len(since)):
         for attempt in range(_TRIES):
             own = draw(draw(key, nth), attempt)
-            time = since[nth] + round(sample(law.kind, law.a, law.b, law.c, own, 0, 0))
+            time = since[nth] + round(
+                sample(distribution.kind, distribution.a, distribution.b, distribution.c, own, 0, 0)
+            )
             if time >= now:
                 times[nth] = time
                 break

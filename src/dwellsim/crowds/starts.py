@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dwellsim.compiled import bare, draw, draws, uniforms
-from dwellsim.core.distributions import NORMAL, Distribution, sample
+from dwellsim.compiled.sampling import sample
+from dwellsim.core.distributions import NORMAL, Distribution
 from dwellsim.crowds import decisions
 from dwellsim.crowds.checks import CheckedCrowds
 from dwellsim.crowds.spec import FASTEST_M_S, SLOWEST_M_S
@@ -51,13 +52,18 @@ def keys_of(crowds: CheckedCrowds, streams: Sequence[Stream]) -> NDArray[np.uint
 
 
 @bare
-def _prepare(rules: CrowdRules, members: Records, law: Distribution, conduct: int) -> None:
+def _prepare(rules: CrowdRules, members: Records, distribution: Distribution, conduct: int) -> None:
     for number in range(len(members)):
         member = members[number]
         for attempt in range(20):
             key = draw(draw(member["key"], -5), attempt)
-            speed = sample(law.kind, law.a, law.b, law.c, key, 0, 0)
-            if law.kind != NORMAL or abs(speed - law.a) <= _DEVIATIONS * law.b:
+            speed = sample(
+                distribution.kind, distribution.a, distribution.b, distribution.c, key, 0, 0
+            )
+            if (
+                distribution.kind != NORMAL
+                or abs(speed - distribution.a) <= _DEVIATIONS * distribution.b
+            ):
                 break
         member["speed"] = min(max(speed, SLOWEST_M_S), FASTEST_M_S)
         decisions.react(rules, member, conduct, 0)

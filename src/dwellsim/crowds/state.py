@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dwellsim.core.distributions import LAW
+from dwellsim.core.distributions import DISTRIBUTION
 from dwellsim.core.specs.episodes import FOREVER
 from dwellsim.core.units import SECOND
 from dwellsim.messages.records import Records, record
@@ -36,7 +36,12 @@ TILE = record(int64="entered left cleared opens falling rising occupant")
 CONDUCT = np.dtype(
     [
         *((name, np.int64) for name in ("movement", "target", "message")),
-        *(("after", LAW), ("pause", LAW), ("tell", np.float64), ("guided", np.bool_)),
+        *(
+            ("after", DISTRIBUTION),
+            ("pause", DISTRIBUTION),
+            ("tell", np.float64),
+            ("guided", np.bool_),
+        ),
     ],
     align=True,
 )

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dwellsim.core import limits
-from dwellsim.core.distributions import delay_law
+from dwellsim.core.distributions import parse_delay
 from dwellsim.core.errors import KeyPath, Problems, quoted
 from dwellsim.core.specs.calendar import Calendar
 from dwellsim.core.units import DAY, SECOND
@@ -58,11 +58,13 @@ class ThingGroup(NamedTuple):
             return 2.2 * sum(map(len, self.calls)) / WEEK
         if spec.movement == "still":
             cycle = (
-                delay_law(spec.uptime).mean() + delay_law(spec.offline).mean() if spec.uptime else 0
+                parse_delay(spec.uptime).mean() + parse_delay(spec.offline).mean()
+                if spec.uptime
+                else 0
             )
             return 2 * len(self.members) / max(cycle, 1) if spec.uptime else 0
-        trip = 0 if spec.speed else delay_law(spec.leg).mean()
-        return 2.2 * len(self.members) / max(delay_law(spec.stay).mean() + trip, 1)
+        trip = 0 if spec.speed else parse_delay(spec.leg).mean()
+        return 2.2 * len(self.members) / max(parse_delay(spec.stay).mean() + trip, 1)
 
 
 @shared
@@ -301,7 +303,7 @@ class _FleetChecker:
             for key in ("disconnect", "reconnect", "speed", "reach"):
                 kind[key] = getattr(spec, key) or 0
             for key in ("stay", "retry", "leg", "offline", "uptime"):
-                kind[key] = tuple(delay_law(getattr(spec, key) or "0s"))
+                kind[key] = tuple(parse_delay(getattr(spec, key) or "0s"))
             kind["drawn"] = (
                 spec.movement == "near"
                 or (attraction[self.places["group"][group.options]] != 1).any()

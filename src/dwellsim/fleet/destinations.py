@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from dwellsim.compiled import draw, inlined, uniform
-from dwellsim.core.distributions import amount
+from dwellsim.compiled.sampling import amount
 from dwellsim.core.units import DAY
 from dwellsim.fleet.clock import local_hour, next_hour
 from dwellsim.fleet.place_index import metres_between
@@ -28,9 +28,9 @@ def chance(entity: Any) -> float:
 
 
 @inlined
-def delay(law: Any, entity: Any) -> int:
+def delay(distribution: Any, entity: Any) -> int:
     """At least a microsecond, so that time always goes on."""
-    return max(amount(law, luck(entity)), 1)
+    return max(amount(distribution, luck(entity)), 1)
 
 
 @inlined

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dwellsim.compiled import draws
-from dwellsim.core.distributions import delay_law
+from dwellsim.core.distributions import parse_delay
 from dwellsim.core.specs import LONGEST
 from dwellsim.core.specs.episodes import FOREVER
 from dwellsim.core.units import HOUR
@@ -46,7 +46,7 @@ class Lifetimes:
     def drawn(self, delay: str | None, group: str, purpose: str, count: int) -> Integers:
         if delay is None:
             return np.full(count, FOREVER)
-        return samples(delay_law(delay), np.uint64(Stream(self.seed, group, purpose).key), count)
+        return samples(parse_delay(delay), np.uint64(Stream(self.seed, group, purpose).key), count)
 
 
 def found(census: CheckedFleet, births: Lifetimes) -> FleetState:

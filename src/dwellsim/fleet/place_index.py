@@ -10,8 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dwellsim.compiled import compiled, draw, inner, uniforms
+from dwellsim.compiled.sampling import sample
 from dwellsim.core import limits
-from dwellsim.core.distributions import Distribution, law_in, number, sample
+from dwellsim.core.distributions import Distribution, parse_distribution
 from dwellsim.core.errors import InputError, KeyPath, Problems, quoted, unknown
 from dwellsim.devs import Stream
 from dwellsim.fleet.geojson import ANY_SEATS as ANY_SEATS
@@ -133,7 +134,7 @@ class PlaceIndex:
         places["seats"] = ANY_SEATS
         if isinstance(spec, SubspaceSpec) and spec.seats:
             key = np.uint64(Stream(0, name, "seats").key)
-            places["seats"] = samples(law_in(spec.seats, number), key, len(places)).clip(
+            places["seats"] = samples(parse_distribution(spec.seats), key, len(places)).clip(
                 0, ANY_SEATS
             )
         if points:
@@ -181,10 +182,20 @@ def _locate(places: Records, name: str, spec: PlaceSpec, points: Sequence[GeoPoi
 
 
 @compiled
-def samples(law: Distribution, key: np.uint64, count: int) -> NDArray[np.int64]:
+def samples(distribution: Distribution, key: np.uint64, count: int) -> NDArray[np.int64]:
     drawn = np.empty(count, np.int64)
     for nth in range(count):
-        drawn[nth] = round(sample(law.kind, law.a, law.b, law.c, draw(key, nth), 0, 0))
+        drawn[nth] = round(
+            sample(
+                distribution.kind,
+                distribution.a,
+                distribution.b,
+                distribution.c,
+                draw(key, nth),
+                0,
+                0,
+            )
+        )
     return drawn
 
 

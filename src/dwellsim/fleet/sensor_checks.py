@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from dwellsim.core import limits
-from dwellsim.core.distributions import delay_law
+from dwellsim.core.distributions import parse_delay
 from dwellsim.core.errors import KeyPath, Problems, quoted, unknown
 from dwellsim.core.specs.calendar import Calendar
 from dwellsim.core.specs.episodes import FOREVER
@@ -118,8 +118,8 @@ class FleetSensorChecker:
         kind["tolerance"] = -1 if spec.tolerance is None else spec.tolerance
         kind["heartbeat"], kind["trend"] = spec.heartbeat or FOREVER, spec.prediction == "trend"
         kind["fails_after"], kind["repair"] = (
-            tuple(delay_law(spec.fails_after)),
-            tuple(delay_law(spec.repair)),
+            tuple(parse_delay(spec.fails_after)),
+            tuple(parse_delay(spec.repair)),
         )
         if kind["source"] == DRAWN:
             self._tabulate(kind, spec, path)

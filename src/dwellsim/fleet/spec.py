@@ -5,14 +5,14 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, SerializeAsAny, model_validator
 
 from dwellsim.core import limits
-from dwellsim.core.distributions import Delay, delay_law, law_in, number
+from dwellsim.core.distributions import Delay, checked_by, parse_delay, parse_distribution
 from dwellsim.core.specs import Duration, Name, Spec
 from dwellsim.core.specs.base import Names, Text, as_its_kind, listed
 from dwellsim.core.specs.calendar import Clock
 from dwellsim.core.specs.durations import Period
 from dwellsim.core.units import SECOND
 from dwellsim.fleet.behaviours import MovementModel, ReadingModel
-from dwellsim.fleet.value_tables import check_distribution
+from dwellsim.fleet.value_tables import parse_values
 from dwellsim.world.conditions import Number
 
 Texts = Annotated[list[Text], BeforeValidator(listed, json_schema_input_type=str | list[str])]
@@ -68,7 +68,7 @@ class FleetSensor(Described):
         None, description="What it observes; by default, its name. `location` is a GPS."
     )
     unit: Text | None = Field(None, description="Such as °C.")
-    distribution: Annotated[str, AfterValidator(check_distribution)] | None = Field(
+    distribution: Annotated[str, checked_by(parse_values)] | None = Field(
         None,
         description="Of its readings, such as normal(20, 3). "
         "By default uniform, from `min` to `max` or over a span of 1.",
@@ -170,11 +170,9 @@ class PlaceSpec(Described):
 class SubspaceSpec(PlaceSpec):
     """A subspace holds things. It has all the keys of a space too."""
 
-    seats: Annotated[str, AfterValidator(lambda text: law_in(text, number) and text)] | None = (
-        Field(
-            None,
-            description="The things that it holds: a number or a distribution. By default any.",
-        )
+    seats: Annotated[str, checked_by(parse_distribution)] | None = Field(
+        None,
+        description="The things that it holds: a number or a distribution. By default any.",
     )
     file: str | None = Field(None, description="A GeoJSON file with a point for each.")
     attraction: Hourly | None = Field(
@@ -253,7 +251,7 @@ class ThingSpec(Described):
             raise ValueError("name its routes, with via.")
         trip = ("stay",) if self.speed else ("stay", "leg")
         for keys in (("retry",), ("uptime", "offline") if self.uptime else trip):
-            if sum(delay_law(getattr(self, key)).mean() for key in keys) < SECOND:
+            if sum(parse_delay(getattr(self, key)).mean() for key in keys) < SECOND:
                 raise ValueError(f"{' plus '.join(keys)} must be at least 1s on average.")
         if self.timetable and (self.count is not None or self.arrivals or self.rush):
             raise ValueError(

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dwellsim.core.distributions import LAW
+from dwellsim.core.distributions import DISTRIBUTION
 from dwellsim.fleet.streets import Streets
 from dwellsim.messages.records import Records, record
 from dwellsim.messages.rows import NEVER
@@ -28,15 +28,17 @@ UNIFORM, NEAR, ROUTE, STILL, MODELLED = range(5)
 DRAWN, STOCK, GPS, FED = range(4)
 
 
-def _with_laws(
-    base: np.dtype[np.void], laws: str, *more: tuple[str, type, int]
+def _with_distributions(
+    base: np.dtype[np.void], distributions: str, *more: tuple[str, type, int]
 ) -> np.dtype[np.void]:
     fields = [(name, base[name]) for name in base.names or ()]
-    return np.dtype([*fields, *((name, LAW) for name in laws.split()), *more], align=True)
+    return np.dtype(
+        [*fields, *((name, DISTRIBUTION) for name in distributions.split()), *more], align=True
+    )
 
 
 #: Its places are options[first:last], and its model's table starts at `table`.
-THING_KIND = _with_laws(
+THING_KIND = _with_distributions(
     record(
         int64="movement first last via table",
         float64="disconnect reconnect speed reach",
@@ -58,7 +60,7 @@ THING = record(
     bool="online muted",
 )
 #: Its table's cells are those from `first` to `last`. `memory` is the correlation over one period.
-SENSOR_KIND = _with_laws(
+SENSOR_KIND = _with_distributions(
     record(
         int64="source period first_sample heartbeat first last guide property",
         float64="least most scale memory falls tolerance failure",

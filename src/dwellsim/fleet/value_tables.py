@@ -1,32 +1,32 @@
 """What a sensor's readings are drawn from: a table of the cumulative distribution."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from dwellsim.core import limits
-from dwellsim.core.distributions import called
-from dwellsim.core.errors import quoted, unknown
+from dwellsim.core.distributions import (
+    BETA,
+    BINOMIAL,
+    FIXED,
+    GAMMA,
+    LOGNORMAL,
+    NORMAL,
+    POISSON,
+    TRIANGULAR,
+    UNIFORM,
+    WEIBULL,
+    Distribution,
+    parse_distribution,
+    signed_number,
+)
+from dwellsim.core.errors import quoted
 from dwellsim.core.units import DAY, HOUR
 
 Floats = NDArray[np.float64]
 _CELLS = 4_096
-FORMS = {
-    "uniform": "LEAST, MOST",
-    "normal": "MEAN, DEVIATION",
-    "lognormal": "MEAN, DEVIATION",
-    "exponential": "MEAN",
-    "triangular": "LEAST, LIKELIEST, MOST",
-    "weibull": "SCALE, SHAPE",
-    "gamma": "SHAPE, SCALE",
-    "beta": "ALPHA, BETA",
-    "binomial": "TRIES, CHANCE",
-    "bernoulli": "CHANCE",
-    "poisson": "MEAN",
-}
 _log_gamma = np.vectorize(math.lgamma)
 
 
@@ -46,74 +46,48 @@ class FittedDistribution(NamedTuple):
     hourly: Floats
 
 
-def parse(text: str) -> tuple[str, list[float]]:
-    """Raises ValueError. A plain number is a constant."""
-    name, arguments = called(text) or ("constant", [text])
-    if name not in (*FORMS, "constant"):
-        raise ValueError(unknown("distribution", name, FORMS))
-    try:
-        numbers = [float(argument) for argument in arguments]
-    except ValueError:
-        numbers = []
-    if name == "constant" and not numbers:
-        raise ValueError(
-            f"{quoted(text)} is neither a number nor a distribution such as normal(20, 3)."
-        )
-    form = FORMS.get(name, "VALUE")
-    if len(numbers) != form.count(",") + 1 or not all(abs(each) <= 1e12 for each in numbers):
-        raise ValueError(f"write {name}({form}).")
-    first, last = numbers[0], numbers[-1]
-    if name in ("binomial", "bernoulli") and not 0 <= last <= 1:
-        raise ValueError(f"a chance is from 0 to 1, not {last:g}.")
-    sound = {
-        "constant": True,
-        "bernoulli": True,
-        "uniform": first < last,
-        "triangular": first < last and numbers == sorted(numbers),
-        "normal": last > 0,
-        "binomial": first.is_integer() and 1 <= first <= limits.COUNTED_VALUES,
-        "poisson": 0 < first <= limits.COUNTED_VALUES / 2,
-    }.get(name, min(numbers) > 0)
-    if not sound:
-        raise ValueError(f"{quoted(text)} does not make sense as {name}({form}).")
-    return name, numbers
-
-
-def check_distribution(text: str) -> str:
-    parse(text)
-    return text
+def parse_values(text: str) -> Distribution:
+    """The distribution of a sensor's values, which may be below 0. Raises ValueError."""
+    return parse_distribution(text, signed_number)
 
 
 def tabulate(text: str, least: float | None, most: float | None) -> CumulativeTable:
     """Cut off at `least` and `most`, except that a beta is stretched between them."""
-    name, numbers = parse(text)
+    distribution = parse_values(text)
+    if _has_one_value(distribution):
+        distribution = Distribution(FIXED, distribution.mean())
     low, high = -math.inf if least is None else least, math.inf if most is None else most
-    stepped = name in ("constant", "bernoulli", "binomial", "poisson")
+    stepped = distribution.kind in (FIXED, BINOMIAL, POISSON)
     with np.errstate(all="ignore"):
         if stepped:
-            values, chances = _chances(name, numbers)
+            values, chances = _chances(distribution)
             kept = (values >= low) & (values <= high)
             edges, chances = np.append(values[kept], 0), chances[kept]
-        elif name == "beta":
-            edges, chances = _beta(*numbers)
-            edges = (least or 0) + edges * (
-                ((least or 0) + 1 if most is None else most) - (least or 0)
-            )
+        elif distribution.kind == BETA:
+            edges, chances = _beta(distribution.a, distribution.b)
+            start = least or 0
+            edges = start + edges * ((start + 1 if most is None else most) - start)
         else:
-            edges, chances = _cells(name, numbers, low, high)
+            edges, chances = _cells(distribution, low, high)
     if not chances.sum() > 0:
         raise ValueError(f"{quoted(text)} gives nothing from min to max.")
     return CumulativeTable(edges, np.append(0, chances.cumsum()) / chances.cumsum()[-1], stepped)
 
 
-def _chances(name: str, numbers: Sequence[float]) -> tuple[Floats, Floats]:
-    if name == "constant":
-        return np.array(numbers), np.ones(1)
-    if name == "poisson":
-        mean = numbers[0]
+def _has_one_value(distribution: Distribution) -> bool:
+    kind, a, b, c = distribution
+    widths = {UNIFORM: b - a, TRIANGULAR: c - a, NORMAL: b, LOGNORMAL: a * b, GAMMA: b}
+    return widths.get(kind, a) == 0
+
+
+def _chances(distribution: Distribution) -> tuple[Floats, Floats]:
+    if distribution.kind == FIXED:
+        return np.array([distribution.a]), np.ones(1)
+    if distribution.kind == POISSON:
+        mean = distribution.a
         k = np.arange(math.ceil(mean + 12 * math.sqrt(mean) + 12.0), dtype=np.float64)
         return k, np.exp(k * math.log(mean) - mean - _log_gamma(k + 1))
-    n, p = (1.0, numbers[0]) if name == "bernoulli" else numbers
+    n, p = distribution.a, distribution.b
     k = np.arange(n + 1)
     ways = math.lgamma(n + 1) - _log_gamma(k + 1) - _log_gamma(n - k + 1)
     logs = ways + np.where(k, k * np.log(p), 0) + np.where(n - k, (n - k) * np.log1p(-p), 0)
@@ -135,34 +109,34 @@ def _log_power_steps(edges: Floats, power: float) -> Floats:
     return steps - math.log(power)
 
 
-def _cells(name: str, numbers: Sequence[float], low: float, high: float) -> tuple[Floats, Floats]:
-    a, b = numbers[0], numbers[-1]
-    spread = math.sqrt(math.log(1 + (b / a) ** 2)) if name == "lognormal" else 0.0
-    centre = math.log(a) - spread**2 / 2 if name == "lognormal" else 0.0
+def _cells(distribution: Distribution, low: float, high: float) -> tuple[Floats, Floats]:
+    kind, a, b, c = distribution
+    spread = math.sqrt(math.log(1 + (b / a) ** 2)) if kind == LOGNORMAL else 0.0
+    centre = math.log(a) - spread**2 / 2 if kind == LOGNORMAL else 0.0
     erf = np.vectorize(math.erf)
     below: Callable[[Floats], Floats] | None = None
-    if name in ("uniform", "triangular"):
-        start, end, mode = a, b, numbers[len(numbers) // 2]
-        rise, fall = max(mode - a, 1e-300), max(b - mode, 1e-300)
+    if kind in (UNIFORM, TRIANGULAR):
+        start, mode, end = a, b, c if kind == TRIANGULAR else b
+        top, rise, fall = end, max(mode - a, 1e-300), max(end - mode, 1e-300)
 
         def below(x: Floats) -> Floats:
-            peaked = np.where(x < mode, (x - a) ** 2 / rise, b - a - (b - x) ** 2 / fall)
-            return x if name == "uniform" else peaked
-    elif name == "normal":
+            peaked = np.where(x < mode, (x - a) ** 2 / rise, top - a - (top - x) ** 2 / fall)
+            return x if kind == UNIFORM else peaked
+    elif kind == NORMAL:
         start, end, below = a - 7 * b, a + 7 * b, lambda x: erf((x - a) / b / math.sqrt(2))
-    elif name == "lognormal":
+    elif kind == LOGNORMAL:
         start, end = math.exp(centre - 7 * spread), math.exp(centre + 7 * spread)
         below = lambda x: erf((np.log(x) - centre) / spread / math.sqrt(2))  # noqa: E731
-    elif name == "gamma":
+    elif kind == GAMMA:
         start, end = b * max(a - 8 * math.sqrt(a), 0), b * (a + 8 * math.sqrt(a) + 25)
     else:
-        shape = b if name == "weibull" else 1.0
+        shape = b if kind == WEIBULL else 1.0
         start, end = 0.0, a * 25 ** (1 / max(shape, 0.02))
         below = lambda x: -np.expm1(-((x / a) ** shape))  # noqa: E731
     start, end = max(start, low), min(end, high)
     if start >= end:
         return np.zeros(1), np.zeros(1)
-    skewed = name not in ("uniform", "triangular", "normal")  # so the cells widen to the right
+    skewed = kind not in (UNIFORM, TRIANGULAR, NORMAL)  # so the cells widen to the right
     edges = start + (end - start) * np.linspace(0, 1, _CELLS + 1) ** (4 if skewed else 1)
     if below:
         return edges, np.maximum(np.diff(below(edges)), 0)

@@ -13,7 +13,7 @@ from dwellsim.core.errors import quoted
 from dwellsim.core.specs.base import check_name
 from dwellsim.core.specs.calendar import parse_clock
 from dwellsim.people import steps
-from dwellsim.people.amounts import duration_law, law_of
+from dwellsim.people.amounts import parse_length, parse_times
 from dwellsim.people.conditions import Condition
 from dwellsim.people.errands import Approach, PutDown
 from dwellsim.people.known_places import KnownPlaces
@@ -138,15 +138,15 @@ class ScriptCompiler:
 
     def _duration(self, word: Word, scope: _Scope) -> Distribution:
         def read(word: Word) -> Distribution:
-            law = duration_law(word)
-            if law.kind in (REST, SHARE) and not scope.timed:
+            distribution = parse_length(word.spelling())
+            if distribution.kind in (REST, SHARE) and not scope.timed:
                 raise ValueError(
                     f"{word.text} has a meaning only in a routine's activity, or in during."
                 )
-            return law
+            return distribution
 
-        law: Distribution = self._read(word, scope, read)
-        return law
+        distribution: Distribution = self._read(word, scope, read)
+        return distribution
 
     def _command(self, statement: Statement, scope: _Scope) -> tuple[Leg | None, Step | None]:
         """A leg, a step, or a leg and then a step."""
@@ -169,8 +169,8 @@ class ScriptCompiler:
             return around.way_to_anywhere(), None
         if name in STIRRING:
             radius = self._text(words[1], scope, number) if words[1:] else _WANDER_M
-            law = self._duration(words[0], scope)
-            return resting(law, STIRRING[name], radius if name == "wander" else 0), None
+            distribution = self._duration(words[0], scope)
+            return resting(distribution, STIRRING[name], radius if name == "wander" else 0), None
         if name == "fidget":
             pause, stir = (self._duration(w, scope._replace(timed=False)) for w in words[1:])
             return fidgeting(self._duration(words[0], scope), pause, stir), None
@@ -218,7 +218,7 @@ class ScriptCompiler:
             self.surroundings.repertoire.labels.add(labelled.name)
             return labelled
         if name == "repeat":
-            times = self._read(words[0], scope, lambda w: law_of(w, _count)) if words else None
+            times = self._text(words[0], scope, parse_times) if words else None
             return steps.Repeat(body(), times)
         if name == "during":
             return steps.During(body(timed=True), self._duration(words[0], scope))
@@ -265,12 +265,6 @@ def _tile_number(text: str) -> int:
     if not re.fullmatch(r"[+-]?[0-9]{1,9}", text):
         raise ValueError("goto(X, Y) takes whole numbers: tiles, not metres.")
     return int(text)
-
-
-def _count(text: str) -> float:
-    if not number(text).is_integer():
-        raise ValueError(f"{text} is not a whole number of times.")
-    return number(text)
 
 
 def _chance(text: str) -> float:

@@ -36,12 +36,12 @@ def going_to(tile: int) -> Legs:
     return legs
 
 
-def resting(law: Distribution, gap: float, radius_m: float = 0) -> Leg:
-    return 0, 0, 0, 0, NO_TILE, NO_TILE, *law, gap, radius_m, *_NO_FIDGETS
+def resting(length: Distribution, gap: float, radius_m: float = 0) -> Leg:
+    return 0, 0, 0, 0, NO_TILE, NO_TILE, *length, gap, radius_m, *_NO_FIDGETS
 
 
-def fidgeting(law: Distribution, pause: Distribution, stir: Distribution) -> Leg:
-    return 0, 0, 0, 0, NO_TILE, NO_TILE, *law, 1, 0, True, pause, stir
+def fidgeting(length: Distribution, pause: Distribution, stir: Distribution) -> Leg:
+    return 0, 0, 0, 0, NO_TILE, NO_TILE, *length, 1, 0, True, pause, stir
 
 
 def resumed(legs: Legs, anchor: int, left: int, go_back: bool) -> Legs:
@@ -49,6 +49,6 @@ def resumed(legs: Legs, anchor: int, left: int, go_back: bool) -> Legs:
     legs = np.array(legs)
     first = legs[0]
     first["anchor"], first["tile"] = anchor, anchor if go_back else NO_TILE
-    if first["law"] != REST:
-        first["law"], first["a"] = FIXED, left
+    if first["distribution"] != REST:
+        first["distribution"], first["a"] = FIXED, left
     return legs

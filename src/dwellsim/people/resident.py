@@ -4,8 +4,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from dwellsim.compiled.sampling import sample
 from dwellsim.core import limits
-from dwellsim.core.distributions import FIXED, Distribution, sample
+from dwellsim.core.distributions import FIXED, Distribution
 from dwellsim.core.errors import RunError
 from dwellsim.core.specs.calendar import Calendar
 from dwellsim.core.specs.episodes import FOREVER
@@ -180,11 +181,13 @@ class Resident(Atomic):
         self.frames.append(CallFrame(block, owner, self.span, shielded))
         return self.frames[-1]
 
-    def sample(self, law: Distribution) -> float:
-        if law.kind == FIXED:
-            return law.a
+    def sample(self, distribution: Distribution) -> float:
+        if distribution.kind == FIXED:
+            return distribution.a
         span = self.span
-        return sample(*law, np.uint64(self.choices.bits()), span.end - self.now, span.length)
+        return sample(
+            *distribution, np.uint64(self.choices.bits()), span.end - self.now, span.length
+        )
 
     def knows(self, weather: str) -> bool:
         return bool(self.knowledge.latest((weather,)))

@@ -32,7 +32,7 @@ def size_of(main: StepBlock) -> ScriptSize:
     for block in TopologicalSorter({b: [i for i, _ in inside[b]] for b in inside}).static_order():
         legs = [step.legs for step in block.steps if isinstance(step, steps.WalkPlan)]
         inner = [(sizes[body], times) for body, times in inside[block] if times]
-        waits = sum(float(row["a"][row["law"] == FIXED].sum()) for row in legs)
+        waits = sum(float(row["a"][row["distribution"] == FIXED].sum()) for row in legs)
         sizes[block] = ScriptSize(
             len(block.steps) + sum(_times(max(size.steps, 1), times) for size, times in inner),
             waits + sum(_times(size.waiting, times) for size, times in inner if size.waiting),

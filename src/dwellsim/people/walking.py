@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dwellsim.compiled import compiled, draw, inner, normal, uniform
-from dwellsim.core.distributions import LAW, amount, sample
+from dwellsim.compiled.sampling import amount, sample
+from dwellsim.core.distributions import DISTRIBUTION
 from dwellsim.core.units import SECOND
 from dwellsim.messages.movement import SEGMENT, Segments
 from dwellsim.space import TileGrid
@@ -19,14 +20,15 @@ from dwellsim.space.tiles import MOVES
 #: array of tiles. A wait has an empty area, and only if it is resumed, the `anchor` where it
 #: began and perhaps a `tile` to go back to. It has a
 #: small movement, or with a `radius` in metres a short walk, every `gap` microseconds or so.
-#: One that `fidgets` starts and ends with one, and has laws for them and for the pauses between.
+#: One that `fidgets` starts and ends with one, and has distributions for their lengths
+#: (`stir`) and for the pauses between them.
 LEG = np.dtype(
     [
         (name, np.int64)
-        for name in ("area", "area_end", "goals", "goals_end", "tile", "anchor", "law")
+        for name in ("area", "area_end", "goals", "goals_end", "tile", "anchor", "distribution")
     ]
     + [(name, np.float64) for name in ("a", "b", "c", "gap", "radius")]
-    + [("fidgets", np.bool_), ("pause", LAW), ("stir", LAW)]
+    + [("fidgets", np.bool_), ("pause", DISTRIBUTION), ("stir", DISTRIBUTION)]
 )
 #: Where and when a leg ends, and when the latest move ended. Of a wait, where it began and how
 #: much of it is left over for the next message.
@@ -98,7 +100,13 @@ def walk(
 
         wait_key, anchor = draw(leg_key, -2), tile if leg["anchor"] == NO_TILE else leg["anchor"]
         wait = sample(
-            leg["law"], leg["a"], leg["b"], leg["c"], wait_key, span.end - time, span.length
+            leg["distribution"],
+            leg["a"],
+            leg["b"],
+            leg["c"],
+            wait_key,
+            span.end - time,
+            span.length,
         )
         end, nth = max(time, min(time + round(wait), span.cut_off)), 0
         closing = end - _stir(leg, draw(wait_key, -5)) if leg["fidgets"] else end

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
-from dwellsim.core.distributions import delay_law
+from dwellsim.core.distributions import parse_delay
 from dwellsim.core.errors import KeyPath, quoted, some
 from dwellsim.core.specs.calendar import Calendar
 from dwellsim.core.specs.episodes import FOREVER, Episodic, offset_of
@@ -67,7 +67,7 @@ def timed_events(scenario: "Scenario") -> Iterator[TimedEvent]:
         yield TimedEvent(("drones", name, "after"), f"the flight of {name}", drone.after)
     for name, crowd in spec.crowds.items():
         delays = [crowd.after, *([crowd.waves.first] if crowd.waves else [])]
-        time = round(sum(delay_law(delay).least() for delay in delays))
+        time = round(sum(parse_delay(delay).least() for delay in delays))
         if crowd.count:
             yield TimedEvent(("crowds", name), f"the start of the crowd {name}", time)
     for name, expectation in spec.expect.items():

@@ -15,12 +15,18 @@ const DEFINITIONS = {
   agent: "agent(PERSON) { … }",
   on: "on(MESSAGE) { … } or on(CONDITION) { … }",
 };
-const LAWS = [
+const DISTRIBUTIONS = [
   "uniform(LEAST, MOST)",
   "normal(MEAN, DEVIATION)",
   "lognormal(MEAN, DEVIATION)",
   "exponential(MEAN)",
   "triangular(LEAST, LIKELIEST, MOST)",
+  "weibull(SCALE, SHAPE)",
+  "gamma(SHAPE, SCALE)",
+  "beta(ALPHA, BETA)",
+  "binomial(TRIES, CHANCE)",
+  "bernoulli(CHANCE)",
+  "poisson(MEAN)",
 ];
 const BLOCK = /^(macro|agent|on|activity|incident|use|repeat|during|choose|weight|chance|if|else)$/;
 
@@ -139,10 +145,10 @@ function argumentsOf(schema: Schema, data: Mapping, call: string, given: string[
       : sensors.filter(({ label }) => commands(label).length);
   }
   if (/^(wait|sleep|lie_still|wander|during|repeat)$/.test(call)) {
-    return LAWS.map((law) =>
-      snippetCompletion(law.replace(/\(.*/, "(${})"), {
-        label: law.replace(/\(.*/, ""),
-        info: law,
+    return DISTRIBUTIONS.map((distribution) =>
+      snippetCompletion(distribution.replace(/\(.*/, "(${})"), {
+        label: distribution.replace(/\(.*/, ""),
+        info: distribution,
       }),
     );
   }

@@ -43,7 +43,7 @@ class TwinScript:
             label: fresh_name(f"do_{label}", self._taken)
             for label in dict.fromkeys(habit.label for habit in resident.habits)
         }
-        stay = f"goto(place); fidget(length, pause, {_law(household.stir)});"
+        stay = f"goto(place); fidget(length, pause, {_lognormal(household.stir)});"
         self._macros.append("// Go there and stay so long, with such pauses between movements.")
         self._macros.append(_block("macro(stay, place, length, pause)", [stay]))
         for label, macro in self.doing.items():
@@ -66,7 +66,7 @@ class TwinScript:
             if part.begins - reached >= 0.01:
                 body.append(_block(f"during({part.begins - reached:.0%})", [own]))
             share = part.ends - part.begins
-            length = f"{share:.0%}" if share > 0.1 else _law(part.length)
+            length = f"{share:.0%}" if share > 0.1 else _lognormal(part.length)
             length = "rest" if part.ends > 0.99 and part.chance > 0.9 else length
             doing = _block(f"during({length})", [self._called(part.label)])
             doing = _block(f"activity({ail_name(part.label)})", [doing])
@@ -115,7 +115,7 @@ class TwinScript:
             for floor, there in by_floor.items():
                 if floor is not None and (total := sum(option[0] for option in there)):
                     length = manner.floors[floor]
-                    body = _block(f"during({_law(length)})", [_choice(there, packed=True)])
+                    body = _block(f"during({_lognormal(length)})", [_choice(there, packed=True)])
                     options.append((total, length.mean, body))
             since, until = (format_clock(hour * HOUR) for hour in (band[0], band[-1] + 1))
             bands.append(_block(f"if(between({since}, {until}))", [_choice(options, packed=True)]))
@@ -130,7 +130,7 @@ class TwinScript:
         return fresh_name(f"{'rest' if haunt.calm else 'be'}_{place}", self._taken)
 
     def _visit(self, haunt: ZoneVisit) -> str:
-        length = _law(haunt.visit)
+        length = _lognormal(haunt.visit)
         if haunt.use:
             thing, (on, off) = ail_name(haunt.use.thing), haunt.use.verbs
             return f"{on}({thing}); wait({length}); {off}({thing});"
@@ -143,7 +143,8 @@ class TwinScript:
 
     def _stops(self, haunt: ZoneVisit) -> str:
         stays = [
-            f"stay({self._place(stop, haunt.calm)}, {_law(stop.stay)}, {_law(stop.pause)});"
+            f"stay({self._place(stop, haunt.calm)}, "
+            f"{_lognormal(stop.stay)}, {_lognormal(stop.pause)});"
             for stop in haunt.stops
         ]
         spent = [(stop.weight * stop.stay.mean, stop.stay.mean) for stop in haunt.stops]
@@ -183,7 +184,7 @@ def _block(head: str, body: list[str]) -> str:
     return f"{head} {{\n{indent(text, '  ')}\n}}"
 
 
-def _law(length: FittedLength) -> str:
+def _lognormal(length: FittedLength) -> str:
     return f"lognormal({rough(length.mean)}, {rough(length.deviation)})"
 
 
