@@ -8,6 +8,7 @@ import socketserver
 import subprocess
 import sys
 import threading
+import time
 from pathlib import Path
 
 import pytest
@@ -215,6 +216,20 @@ def test_a_forbidden_topic_is_named_with_the_option_that_avoids_it(mosquitto, op
     with pytest.raises(dwellsim.RunError, match=f"Not authorized.*publish there, or {advice}"):
         dwellsim.run(home, link=Mqtt(url, **options))
     assert dwellsim.run(home, link=Mqtt(url), settings={"mqtt.activities": False}).complete
+
+
+def test_a_refusal_is_heard_though_the_broker_hangs_up_in_a_burst(mosquitto, monkeypatch):
+    """Mosquitto refuses one message and hangs up at the next. Slow writes make a later one fail."""
+
+    def send_slowly(sock, data, send=socket.socket.send):
+        time.sleep(0.02)
+        return send(sock, data)
+
+    Path("rules").write_text("topic readwrite dwellsim/#\n")
+    link = Mqtt(mosquitto(f"acl_file {Path('rules').absolute()}").url, home_assistant=True)
+    monkeypatch.setattr(socket.socket, "send", send_slowly)
+    with pytest.raises(dwellsim.RunError, match=r"homeassistant/.*Not authorized.*publish there"):
+        dwellsim.run(flat(DAY, HOME), link=link)
 
 
 def test_a_broker_that_takes_too_few_clients_is_said_to(mosquitto):

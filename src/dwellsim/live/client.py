@@ -3,9 +3,10 @@
 import selectors
 import socket
 import ssl
+from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 from paho.mqtt import client as paho
 from paho.mqtt.enums import CallbackAPIVersion
@@ -31,6 +32,13 @@ _FINAL_REASONS = (
 )
 
 
+class _OutgoingMessage(NamedTuple):
+    topic: str
+    text: str
+    qos: int
+    retain: bool
+
+
 class BrokerConnection:
     """One client. It counts as `up` once the broker has answered it and its subscriptions."""
 
@@ -48,8 +56,10 @@ class BrokerConnection:
         self.window = _WINDOW
         #: The properties of the latest CONNACK.
         self.connack: Any = None
-        #: The topic of each message that has not been acknowledged.
-        self.in_flight: dict[int, str] = {}
+        #: The messages that have not been acknowledged, by their packet's number.
+        self.in_flight: dict[int, _OutgoingMessage] = {}
+        #: Messages to send again, one at a time. Each stays here until it is acknowledged.
+        self._singly: deque[_OutgoingMessage] = deque()
         #: Whether it has sent at QoS 0 since the broker last showed that it has read everything.
         self.unconfirmed = False
         self.denied: list[str] = []
@@ -67,36 +77,34 @@ class BrokerConnection:
         self, access: BrokerAccess, tls: ssl.SSLContext | None, features: BrokerFeatures
     ) -> None:
         """Start with a new paho client, which has no messages to send again. It has no socket."""
-        self.close(politely=False)
-        address = access.address
-        self.client = client = paho.Client(
-            CallbackAPIVersion.VERSION2,
-            self.name,
-            protocol=paho.MQTTv5 if access.version == "5" else paho.MQTTv311,
-            transport="websockets" if address.scheme.startswith("ws") else "tcp",
-            reconnect_on_failure=False,
-        )
-        client.connect_timeout, client.max_inflight_messages = ANSWER_S, 0
-        client.ws_set_options(address.path or "/mqtt")
-        if address.user:
-            client.username_pw_set(address.user, access.password)
-        if tls:
-            client.tls_set_context(tls)
-        if self.will:
-            client.will_set(*self.will, min(features.max_qos, 1), features.retain)
-        client.on_connect, client.on_disconnect = self._connected, self._disconnected
-        client.on_subscribe, client.on_unsubscribe = self._subscribed, self._unsubscribed
-        client.on_socket_open, client.on_socket_close = self._opened, self._closed
-        client.on_message = self._heard
-        client.connect_async(address.host, address.port, features.keep_alive_s)
-        self.in_flight, self.unconfirmed, self._disconnections = {}, False, 0
+        self._settings = access, tls, features
+        self._singly.clear()
+        self._disconnections = 0
+        self._replace_client()
+
+    def reconnect(self) -> None:
+        """Open a socket. Raises OSError.
+
+        paho sends all unacknowledged messages again in one burst. A broker may refuse the first and
+        hang up at the next, as Mosquitto does. Our next write then fails, and paho closes the
+        socket with the refusal unread. So before we give up, the messages go one at a time.
+        """
+        if self._disconnections == _DISCONNECTIONS - 1 and not self._singly:
+            self._singly.extend(self.in_flight.values())
+            self._replace_client()
+        self.client.reconnect()
+
+    def has_room(self) -> bool:
+        """Whether a further message can be sent now."""
+        busy = len(self.in_flight) >= self.window or self._singly or self.client.want_write()
+        return self.up and not busy
 
     def send(self, topic: str, text: str, qos: int, retain: bool) -> None:
         if not qos:
             self.unconfirmed, self._receipt = True, None
         sent = self.client.publish(topic, text, qos, retain)
         if qos:
-            self.in_flight[sent.mid] = topic
+            self.in_flight[sent.mid] = _OutgoingMessage(topic, text, qos, retain)
             if len(self.in_flight) == 1:  # not before: at QoS 0 the call would double paho's work
                 self.client.on_publish = self._acknowledged
 
@@ -117,7 +125,7 @@ class BrokerConnection:
 
     def outstanding(self) -> int:
         """0 once the broker has all that was sent."""
-        return len(self.in_flight) + self.client.want_write() + self.unconfirmed
+        return len(self._singly or self.in_flight) + self.client.want_write() + self.unconfirmed
 
     def exchange_filters(self, old: list[str], new: list[str]) -> None:
         self.filters = [*(topic for topic in self.filters if topic not in old), *new]
@@ -150,6 +158,32 @@ class BrokerConnection:
                 self._selector.unregister(sock)
             self.client.on_socket_close = None
             sock.close()
+
+    def _replace_client(self) -> None:
+        self.close(politely=False)
+        access, tls, features = self._settings
+        address = access.address
+        self.client = client = paho.Client(
+            CallbackAPIVersion.VERSION2,
+            self.name,
+            protocol=paho.MQTTv5 if access.version == "5" else paho.MQTTv311,
+            transport="websockets" if address.scheme.startswith("ws") else "tcp",
+            reconnect_on_failure=False,
+        )
+        client.connect_timeout, client.max_inflight_messages = ANSWER_S, 0
+        client.ws_set_options(address.path or "/mqtt")
+        if address.user:
+            client.username_pw_set(address.user, access.password)
+        if tls:
+            client.tls_set_context(tls)
+        if self.will:
+            client.will_set(*self.will, min(features.max_qos, 1), features.retain)
+        client.on_connect, client.on_disconnect = self._connected, self._disconnected
+        client.on_subscribe, client.on_unsubscribe = self._subscribed, self._unsubscribed
+        client.on_socket_open, client.on_socket_close = self._opened, self._closed
+        client.on_message = self._heard
+        client.connect_async(address.host, address.port, features.keep_alive_s)
+        self.in_flight, self.unconfirmed = {}, False
 
     def _tune(self, sock: Any) -> None:
         with suppress(AttributeError):  # a WebSocket has no options, and only Linux the second
@@ -202,13 +236,18 @@ class BrokerConnection:
 
     def _come_up(self) -> None:
         self.up, self.times_up = True, self.times_up + 1
+        self._send_next_singly()
+
+    def _send_next_singly(self) -> None:
+        if self._singly and not self.in_flight and not self.refusal:
+            self.send(*self._singly[0])
 
     def _disconnected(
         self, client: paho.Client, _: Any, flags: Any, reason: Any, extra: Any
     ) -> None:
         was_let_in = self.up or bool(self._subscribing)
         self.up, self.unconfirmed, self._receipt, self._subscribing = False, False, None, {}
-        oldest = next(iter(self.in_flight.values()), None)
+        oldest = next((each.topic for each in self.in_flight.values()), None)
         if flags.is_disconnect_packet_from_server:
             self.why_down = f'it said "{reason}"'
             if str(reason) in _FINAL_REASONS:
@@ -222,10 +261,13 @@ class BrokerConnection:
             self.too_large = oldest
 
     def _acknowledged(self, client: paho.Client, _: Any, mid: int, reason: Any, extra: Any) -> None:
-        if (topic := self.in_flight.pop(mid, None)) is None:
+        if (message := self.in_flight.pop(mid, None)) is None:
             return
         self._disconnections = 0
         if reason.is_failure and not self.refusal:
-            self.refusal = f'it refused a message on {topic} ("{reason}")'
+            self.refusal = f'it refused a message on {message.topic} ("{reason}")'
             if reason == "Not authorized":
-                self.forbidden = topic
+                self.forbidden = message.topic
+        if self._singly:
+            self._singly.popleft()
+            self._send_next_singly()

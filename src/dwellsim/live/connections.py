@@ -141,7 +141,7 @@ class BrokerConnections:
                 connection.client.loop_misc()
                 continue
             try:
-                connection.client.reconnect()
+                connection.reconnect()
             except OSError as error:
                 connection.why_down = _explain(error)
                 break
@@ -261,7 +261,7 @@ class BrokerConnections:
 
     def _open(self, connection: BrokerConnection) -> None:
         try:
-            connection.client.reconnect()
+            connection.reconnect()
         except OSError as error:
             raise self.failure(_explain(error)) from None
 
@@ -327,8 +327,7 @@ class BrokerConnections:
             )
 
     def _has_room(self, connection: BrokerConnection) -> bool:
-        busy = len(connection.in_flight) >= connection.window or connection.client.want_write()
-        return connection.up and not busy and not self._has_slow_subscriber()
+        return connection.has_room() and not self._has_slow_subscriber()
 
     def _has_slow_subscriber(self) -> bool:
         """Only the embedded broker shows that."""
