@@ -16,8 +16,8 @@ from dwellsim.runs.logs.importing import import_logs
 from dwellsim.study.compare.episode_spans import episodes
 from dwellsim.study.compare.measures import aligned
 from dwellsim.study.compare.minutes import by_minute, correlation
-from dwellsim.study.compare.streams import stream_of
 from dwellsim.study.episodes import write_episode
+from dwellsim.study.evidence.motion import motion_events
 
 SEEDS = 20
 ACTIVITIES = ("Meal_Preparation", "Bed_Toilet_Transition")
@@ -30,13 +30,13 @@ def replays(log, activity, number, folder, seeds):
 
 
 def counts(real, run, stretch):
-    return [by_minute(each, *stretch[:2]) for each in aligned(real, stream_of(run))]
+    return [by_minute(each, *stretch[:2]) for each in aligned(real, motion_events(run))]
 
 
 def real_episodes(log, folder):
     print("| Episode | Lasts | Sensors | Events | Sensors, replay | Events, replay | r | Range |")
     print("|---|---|---|---|---|---|---|---|")
-    real = stream_of(log)
+    real = motion_events(log)
     found = [(a, n, each) for a in ACTIVITIES for n, each in enumerate(episodes(log, a), 1)]
     for activity, number, stretch in sorted(found, key=lambda row: row[2].start - row[2].end):
         runs = replays(log, activity, number, folder / f"{activity}{number}", SEEDS)
@@ -64,7 +64,7 @@ def first_of_each(log):
 
 def other_activities(log, folder):
     """The tracker's constants were chosen without a look at these."""
-    real = stream_of(log)
+    real = motion_events(log)
     for activity, number, stretch in first_of_each(log):
         if activity not in ACTIVITIES:
             runs = replays(log, activity, number, folder / activity, 3)

@@ -20,7 +20,8 @@ from benchmarks.recovery import recovered
 from benchmarks.table import Row, at_most
 from dwellsim.runs.logs import read_logs
 from dwellsim.study.compare.measures import LikenessMeasures, measures
-from dwellsim.study.compare.streams import DAY_S, stream_of
+from dwellsim.study.evidence.motion import motion_events
+from dwellsim.study.evidence.readings import DAY_S
 
 SEEDS = range(10)
 HALVES = {"days 1-2": (0, 2), "days 3-4": (2, 4)}
@@ -62,8 +63,8 @@ def fidelity(log, folder):
         began = time.process_time()
         twin = dwellsim.learn(known, plan="kyoto").scenario
         title += f" ({time.process_time() - began:.0f} CPU s)"
-        runs = [stream_of(simulate(twin, seed, 8, folder)) for seed in SEEDS]
-        real, known = stream_of(real), stream_of(known)
+        runs = [motion_events(simulate(twin, seed, 8, folder)) for seed in SEEDS]
+        real, known = motion_events(real), motion_events(known)
         row(title, [measures(r, real)._replace(novelty=measures(r, known).novelty) for r in runs])
         return twin
 
@@ -74,13 +75,13 @@ def fidelity(log, folder):
     for known, unseen in (list(HALVES), list(HALVES)[::-1]):
         logs = days_of(log, *HALVES[known]), days_of(log, *HALVES[unseen])
         twins[known] = scored(f"Twin of {known}, against {unseen}", *logs)
-        row(f"Real {known}, against {unseen}", [measures(*map(stream_of, logs))])
+        row(f"Real {known}, against {unseen}", [measures(*map(motion_events, logs))])
     return twins
 
 
 def windows(source, sensors, people):
     """Features from the motion sensors and the clock, and each person's innermost label."""
-    stream = stream_of(source)
+    stream = motion_events(source)
     start = stream.start // WINDOW_S * WINDOW_S
     count = int((stream.end - start) // WINDOW_S) + 1
     column = np.array([sensors.index(name) for name in stream.names])[stream.sensor[stream.on]]
@@ -106,7 +107,7 @@ def classifier(log, twins, folder):
     from sklearn.ensemble import RandomForestClassifier
     from sklearn.metrics import accuracy_score, f1_score
 
-    sensors, people = stream_of(log).names, sorted(set(log.activities["agent"].to_pylist()))
+    sensors, people = motion_events(log).names, sorted(set(log.activities["agent"].to_pylist()))
     features, labels = windows(log, sensors, people)
     day = np.arange(len(features)) * WINDOW_S // DAY_S
     scores = {}
@@ -148,7 +149,7 @@ def recovery(folder, days):
         print(f"  {each.agent} {each.activity}: {each.late_min:+.0f} min, {each.longer:+.0%}")
     late, longer = (max(abs(each[n]) for each in found) for n in (2, 3))
     print(f"At most {late:.0f} minutes and {longer:.0%} off")
-    row("Its motion", [measures(stream_of(again), stream_of(home))])
+    row("Its motion", [measures(motion_events(again), motion_events(home))])
 
 
 def rows():

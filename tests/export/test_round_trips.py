@@ -13,7 +13,7 @@ import dwellsim
 from dwellsim.core.textfiles.formulas import inert, original
 from dwellsim.export.formats import export
 from dwellsim.runs.logs.importing import import_logs
-from dwellsim.study.compare.streams import stream_of
+from dwellsim.study.evidence.motion import motion_events
 from tests.homes import write
 
 pytestmark = pytest.mark.filterwarnings("ignore:::pm4py")
@@ -66,7 +66,7 @@ def test_what_was_lost_stays_out_of_measures_and_exports_after_a_round_trip(loss
         "FROM readings WHERE received NOT NULL AND sensor NOT IN ('-cold', 'PIR') "
         "AND property != 'proximity'"
     )
-    assert len(stream_of(back).on) == len(stream_of(lossy).on) == events.num_rows
+    assert len(motion_events(back).on) == len(motion_events(lossy).on) == events.num_rows
 
 
 def test_casas_gives_back_negative_numbers_and_guarded_names(lossy):

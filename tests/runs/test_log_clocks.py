@@ -12,7 +12,7 @@ from typer.testing import CliRunner
 
 from dwellsim.cli.commands import app
 from dwellsim.core.errors import InputError
-from dwellsim.study.learn.evidence import HomeEvidence
+from dwellsim.study.learn.home_log import HomeLog
 from tests.runs.test_logs import read, rows
 
 ZONE = "America/Los_Angeles"
@@ -138,6 +138,6 @@ def test_files_that_overlap_give_each_reading_once_and_keep_all_labels():
 
 def test_a_twin_is_learned_from_rows_in_their_true_order():
     log = read("".join(AUTUMN), timezone=ZONE)
-    evidence = HomeEvidence(log.readings, log.activities)
+    evidence = HomeLog(log.readings, log.activities)
     assert (np.diff(evidence.time) > 0).all() and evidence.time[-1] == 2.5 * 3600
-    assert evidence.pulses({"M001": 0, "M002": 1}).row.tolist() == [0, 2, 4, 6]
+    assert evidence.pulses(["M001", "M002"]).row.tolist() == [0, 2, 4, 6]

@@ -15,9 +15,9 @@ from dwellsim.runs.logs.importing import import_logs
 from dwellsim.runs.queries import connected
 from dwellsim.runs.states import ACTIVE_STATES, INACTIVE_STATES
 from dwellsim.study.compare import compare
-from dwellsim.study.compare.streams import stream_of
-from dwellsim.study.episodes.records import EpisodeRecords
-from dwellsim.study.learn.evidence import HomeEvidence
+from dwellsim.study.episodes.ticks import ReplayTicks
+from dwellsim.study.evidence.motion import motion_events
+from dwellsim.study.learn.home_log import HomeLog
 from tests.homes import write
 from tests.runs.test_logs import read
 
@@ -142,8 +142,8 @@ def test_motion_is_measured_and_learned_in_any_words(words):
     on, off = words.split()
     text = log_of("hall_motion", on, off, "unavailable", on, off)
     log, run = read(text), imported(text)
-    assert stream_of(log).on.tolist() == stream_of(run).on.tolist() == [True, False] * 2
-    pulses = HomeEvidence(log.readings, log.activities).pulses({"hall_motion": 0})
+    assert motion_events(log).on.tolist() == motion_events(run).on.tolist() == [True, False] * 2
+    pulses = HomeLog(log.readings, log.activities).pulses(["hall_motion"])
     assert (pulses.off - pulses.on).tolist() == [1, 1]
 
 
@@ -175,11 +175,11 @@ def test_where_casas_gives_a_door_and_a_motion_sensor_one_name_only_on_and_off_a
     text = casas_log(name, "ON", "OPEN", "CLOSE", "OFF", "OPEN", "ON", "OFF", apart_s=2)
     log, run = read(text), imported(text)
     assert log.sensors == {name: "motion"} and "count as no motion: 3" in log.notes[0]
-    assert stream_of(log).on.tolist() == stream_of(run).on.tolist() == [True, False] * 2
-    learned = HomeEvidence(log.readings, log.activities).pulses({name: 0})
+    assert motion_events(log).on.tolist() == motion_events(run).on.tolist() == [True, False] * 2
+    learned = HomeLog(log.readings, log.activities).pulses([name])
     assert (learned.off - learned.on).tolist() == [6, 2]
     start = int(run.start.timestamp())
-    (_, on, off), (_, again, end) = EpisodeRecords(run, {name: 0}, start, start + 60).pulses()
+    (_, on, off), (_, again, end) = ReplayTicks(start, start + 60).pulses(motion_events(run))
     assert off - on == 3 * (end - again) > 0
 
 

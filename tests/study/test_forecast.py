@@ -156,7 +156,7 @@ def test_a_building_on_a_broker_is_warned_and_obeys(mosquitto):
     assert run.summary["crowds"]["guest"]["exits"]["side"] > 30
 
 
-def test_a_stream_of_today_with_repeats_nonsense_and_a_silence_is_followed(mosquitto):
+def test_a_motion_events_today_with_repeats_nonsense_and_a_silence_is_followed(mosquitto):
     broker, words = mosquitto(), []
     peer, day = broker.peer("dwellsim/hall/forecasts"), datetime.fromisoformat("2031-05-06T00:00Z")
 

@@ -12,7 +12,7 @@ from dwellsim import InputError
 from dwellsim.cli.commands import app
 from dwellsim.runs.logs import Log, read_logs
 from dwellsim.study.compare.measures import measures
-from dwellsim.study.compare.streams import stream_of
+from dwellsim.study.evidence.motion import motion_events
 from tests.conftest import samples
 
 # Ann works at a desk on weekdays, and Bob goes out. Each has a bedroom, and the hall lies between.
@@ -123,7 +123,7 @@ def test_parts_of_activities_and_the_use_of_things_carry_over_under_any_name(hom
 
 
 def test_the_motion_is_like_the_homes_and_the_hold_is_found(home, twin, again):
-    alike = measures(stream_of(again), stream_of(home))
+    alike = measures(motion_events(again), motion_events(home))
     assert 0.75 < alike.volume < 1.35
     assert max(alike.pulse, alike.sensor, alike.hour) < 0.15
     assert dwellsim.load(twin).spec.sensors["M1"].hold == pytest.approx(4e6, rel=0.25)
@@ -160,7 +160,7 @@ def test_a_log_without_labels_gives_a_twin_and_a_stray_sensor_is_reported(folder
     assert "no labels" in said.output
     run = dwellsim.run("twin.yaml", duration="7d")
     assert len(run.summary["people"]) == 2
-    alike = measures(stream_of(run), stream_of(home))
+    alike = measures(motion_events(run), motion_events(home))
     assert max(alike.sensor, alike.hour) < 0.28
 
 
@@ -217,7 +217,7 @@ def test_what_cannot_be_learned_is_refused_and_nothing_is_written(folder, home, 
 
 
 def test_the_kyoto_plan_has_side_by_side_the_sensors_that_follow_each_other_in_its_log():
-    stream = stream_of(read_logs(sorted(samples("casas").glob("*.csv"))))
+    stream = motion_events(read_logs(sorted(samples("casas").glob("*.csv"))))
     sensors = dwellsim.load("kyoto").spec.sensors
     assert stream.names == [name for name, sensor in sensors.items() if sensor.type == "motion"]
     order, follows = stream.sensor[stream.on], np.zeros((51, 51))

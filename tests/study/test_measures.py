@@ -15,17 +15,18 @@ from dwellsim.study.compare.measures import (
     pulses,
     total_variation,
 )
-from dwellsim.study.compare.streams import DAY_S, stream_of
+from dwellsim.study.evidence.motion import motion_events
+from dwellsim.study.evidence.readings import DAY_S
 from tests.conftest import samples
 
 
 def stream(tmp_path, *rows, timezone="UTC"):
     (file := tmp_path / "log.txt").write_text("".join(f"2025-03-04 {row}\n" for row in rows))
-    return stream_of(read_logs([file], timezone=timezone))
+    return motion_events(read_logs([file], timezone=timezone))
 
 
 def test_the_halves_of_the_real_log_score_what_an_independent_script_found():
-    whole = stream_of(read_logs(sorted(samples("casas").glob("*.csv"))))
+    whole = motion_events(read_logs(sorted(samples("casas").glob("*.csv"))))
     middle = whole.second[0] + 2 * DAY_S
     found = measures(whole.between(0, middle), whole.between(middle, math.inf))
     assert [round(each, 2) for each in found] == [1.42, 0.02, 0.05, 0.12, 0.27, 0.27, 1]

@@ -18,7 +18,8 @@ from dwellsim.study.compare import pictures
 from dwellsim.study.compare.episode_spans import EpisodeChoice, EpisodeSpan, whole
 from dwellsim.study.compare.measures import RUN, aligned, events_a_day, measures
 from dwellsim.study.compare.minutes import by_minute, correlation, correlations
-from dwellsim.study.compare.streams import DAY_S, MotionEvents, known_types, stream_of
+from dwellsim.study.evidence.motion import MotionEvents, known_types, motion_events
+from dwellsim.study.evidence.readings import DAY_S
 from dwellsim.study.findings import Findings
 
 #: A run that is no longer than this, and lies within the other, is taken for an episode of it.
@@ -65,7 +66,9 @@ def compare(
         names = [run.path.name for run in runs]
     if names[0] == names[1]:
         names = [f"{names[0]} (first)", f"{names[1]} (second)"]
-    streams = aligned(stream_of(first, known_types(second)), stream_of(second, known_types(first)))
+    streams = aligned(
+        motion_events(first, known_types(second)), motion_events(second, known_types(first))
+    )
     sides = [
         _Side(run, name, stretch, stream.between(*stretch[:2]))
         for run, name, stretch, stream in zip(runs, names, stretches, streams, strict=True)

@@ -7,8 +7,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from dwellsim.runs.logs import sensor_key
-from dwellsim.study.arrays import Flags, Integers
-from dwellsim.study.compare.streams import MotionEvents
+from dwellsim.study.arrays import Integers
+from dwellsim.study.evidence.motion import MotionEvents
 
 #: The length of the runs of ON events that novelty looks for.
 RUN = 20
@@ -49,26 +49,18 @@ def measures(first: MotionEvents, second: MotionEvents) -> LikenessMeasures:
 def aligned(first: MotionEvents, second: MotionEvents) -> tuple[MotionEvents, MotionEvents]:
     """With one list of names, in which M46 and M046 are the same."""
     spelled = {sensor_key(name): name for name in (*second.names, *first.names)}
-    keys = sorted(spelled, key=spelled.__getitem__)
-    index, names = {key: n for n, key in enumerate(keys)}, [spelled[key] for key in keys]
-
-    def recoded(stream: MotionEvents) -> MotionEvents:
-        codes = np.array([index[sensor_key(name)] for name in stream.names], np.int64)
-        return stream._replace(sensor=codes[stream.sensor], names=names)
-
-    return recoded(first), recoded(second)
+    spelling = {name: spelled[sensor_key(name)] for name in (*first.names, *second.names)}
+    names = sorted(spelled.values())
+    return first.renumbered(names, spelling), second.renumbered(names, spelling)
 
 
 def events_a_day(stream: MotionEvents) -> float:
-    return _ratio(len(stream.second), stream.days)
+    return _ratio(len(stream.time), stream.days)
 
 
 def pulses(stream: MotionEvents) -> Integers:
     """The seconds from each ON to its sensor's next event, where that is an OFF."""
-    order = np.argsort(stream.sensor, kind="stable")
-    sensor, on = stream.sensor[order], stream.on[order]
-    ended: Flags = (sensor[:-1] == sensor[1:]) & on[:-1] & ~on[1:]
-    return np.diff(stream.second[order])[ended]
+    return stream.pulses().lengths()
 
 
 def gaps(stream: MotionEvents) -> Integers:

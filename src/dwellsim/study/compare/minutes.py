@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from dwellsim.study.arrays import Floats, Integers
-from dwellsim.study.compare.streams import MotionEvents
+from dwellsim.study.evidence.motion import MotionEvents
 
 Counts = Integers
 

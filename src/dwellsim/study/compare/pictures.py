@@ -10,7 +10,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from dwellsim.export.drawing import BLUE, ORANGE, figure_of, legend
 from dwellsim.study.compare.measures import gaps, pulses
-from dwellsim.study.compare.streams import MotionEvents
+from dwellsim.study.evidence.motion import MotionEvents
 
 MOST_SENSORS = 60
 _COLOURS = ORANGE, BLUE

@@ -1,18 +1,17 @@
 """Writes people's tracks as AIL that reads like a diary."""
 
-import re
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
-from itertools import groupby
+from itertools import compress, groupby
 from typing import NamedTuple
 
 from dwellsim.core.specs.calendar import Calendar
 from dwellsim.core.units import SECOND
-from dwellsim.study.episodes.records import EpisodeLabel
-from dwellsim.study.episodes.spots import TICK, Spots, SpotWalk
+from dwellsim.study.episodes.ticks import MarkedEpisode
 from dwellsim.study.episodes.viterbi import SpotTrack
-from dwellsim.study.spelling import ail_name
+from dwellsim.study.episodes.walks import TICK, SpotWalk, walk_between
+from dwellsim.study.evidence.spots import Spots
+from dwellsim.study.script_writer import ScriptWriter, ail_name, block
 
 _HEAD = """\
 // Times are in seconds. A place is named after the sensors that see it, or else its room.
@@ -44,40 +43,38 @@ def script(
     title: str,
     spots: Spots,
     tracks: Mapping[str, SpotTrack],
-    labels: Mapping[str, Sequence[EpisodeLabel]],
+    labels: Mapping[str, Sequence[MarkedEpisode]],
     start: datetime,
     seconds: float,
 ) -> str:
-    places = _Places(spots)
-    blocks = []
+    writer = ScriptWriter()
+    writer.lines += [f"// {title}", _HEAD]
+    places = _Places(spots, writer)
     for name, track in tracks.items():
         calls = _calls(_acts(track, spots, seconds), track.start, labels[name], places)
-        lines = _indented(_body(list(calls), places, Calendar(start)))
-        blocks.append("\n".join([f"agent({ail_name(name)}) {{", *lines, "}\n"]))
-    return "\n".join([f"// {title}\n{_HEAD}", *blocks, "".join(places.macros())])
+        body = _body(list(calls), places, Calendar(start))
+        writer.lines += [block(f"agent({ail_name(name)})", body), ""]
+    for spot, name in sorted(places.names.items(), key=lambda item: item[1]):
+        floor, column, row = spots.plan.frame.address(int(spots.tiles[spot]))
+        writer.define(name, [f"goto({column}, {row}, {floor});"])
+    return writer.text()
 
 
 class _Places:
-    """Names the spots that are walked to."""
+    """Names a macro for each spot that is walked to."""
 
-    def __init__(self, spots: Spots) -> None:
-        self.spots, self.names, self.taken = spots, dict[int, str](), Counter[str]()
+    def __init__(self, spots: Spots, writer: ScriptWriter) -> None:
+        self.spots, self.writer, self.names = spots, writer, dict[int, str]()
 
     def room(self, spot: int) -> str:
         return self.spots.plan.layout.room_name(self.spots.tiles[spot]) or ""
 
     def macro(self, spot: int) -> str:
         if spot not in self.names:
-            seen_by = [self.spots.sensors[n].name for n in self.spots.watchers(spot)]
-            name = re.sub(r"\W+", "_", "_".join(seen_by or [self.room(spot) or "corner"]))[:100]
-            self.taken[name] += 1
-            self.names[spot] = f"to_{name}" + f".{self.taken[name]}" * (self.taken[name] > 1)
+            seen_by = [s.name for s in compress(self.spots.sensors, self.spots.watched[:, spot])]
+            words = "_".join(seen_by or [self.room(spot) or "corner"])
+            self.names[spot] = self.writer.name(f"to_{words}")
         return self.names[spot]
-
-    def macros(self) -> Iterator[str]:
-        for spot, name in sorted(self.names.items(), key=lambda item: item[1]):
-            floor, column, row = self.spots.plan.frame.address(self.spots.tiles[spot])
-            yield f"macro({name}) {{ goto({column}, {row}, {floor}); }}\n"
 
 
 def _acts(track: SpotTrack, spots: Spots, seconds: float) -> list[_Act]:
@@ -96,7 +93,7 @@ def _acts(track: SpotTrack, spots: Spots, seconds: float) -> list[_Act]:
 
 
 def _joined(first: SpotWalk, second: SpotWalk, spots: Spots) -> SpotWalk | None:
-    direct = spots.walk(first.start, second.goal) if first.start != second.goal else None
+    direct = walk_between(spots, first.start, second.goal) if first.start != second.goal else None
     if direct is None or direct.seconds < first.seconds + second.seconds - _SHORTCUT_S:
         return None
     same = (direct.seen.any(0) == first.seen.any(0) | second.seen.any(0)).all()
@@ -104,7 +101,7 @@ def _joined(first: SpotWalk, second: SpotWalk, spots: Spots) -> SpotWalk | None:
 
 
 def _calls(
-    acts: list[_Act], spot: int, labels: Sequence[EpisodeLabel], places: _Places
+    acts: list[_Act], spot: int, labels: Sequence[MarkedEpisode], places: _Places
 ) -> Iterator[_MacroCall]:
     """A walk takes what it takes, and the next wait makes up the difference."""
     edges, now = sorted(edge * TICK for each in labels for edge in each[1:3]), 0.0
@@ -131,9 +128,7 @@ def _calls(
 def _body(calls: list[_MacroCall], places: _Places, calendar: Calendar) -> Iterator[str]:
     for activity, part in groupby(calls, lambda call: call.activity):
         lines = _lines(list(part), places, calendar)
-        yield from (
-            [f"activity({ail_name(activity)}) {{", *_indented(lines), "}"] if activity else lines
-        )
+        yield from [block(f"activity({ail_name(activity)})", lines)] if activity else lines
 
 
 def _lines(calls: list[_MacroCall], places: _Places, calendar: Calendar) -> Iterator[str]:
@@ -147,7 +142,3 @@ def _lines(calls: list[_MacroCall], places: _Places, calendar: Calendar) -> Iter
                 lines.append((call.at, call.text))
         for at, text in lines:
             yield f"{text:{_WIDTH}} // {calendar.local(round(at * SECOND)):%X} {room}".rstrip()
-
-
-def _indented(lines: Iterator[str]) -> list[str]:
-    return [f"  {line}" for line in lines]

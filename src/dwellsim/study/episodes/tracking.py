@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from dwellsim.study.arrays import Flags
-from dwellsim.study.episodes.evidence import EpisodeEvidence
 from dwellsim.study.episodes.merging import merged
-from dwellsim.study.episodes.records import EpisodeLabel
-from dwellsim.study.episodes.spots import Spots
+from dwellsim.study.episodes.scoring import PulseScores
+from dwellsim.study.episodes.ticks import MarkedEpisode
 from dwellsim.study.episodes.viterbi import Scores, SpotTrack, Tracker
+from dwellsim.study.evidence.spots import Spots
 from dwellsim.study.findings import OnProgress
 
 ROUNDS = 8
@@ -35,8 +35,8 @@ class Clues(NamedTuple):
 
 def track(
     spots: Spots,
-    evidence: EpisodeEvidence,
-    people: Mapping[str, Sequence[EpisodeLabel]],
+    evidence: PulseScores,
+    people: Mapping[str, Sequence[MarkedEpisode]],
     on_progress: OnProgress | None = None,
 ) -> tuple[dict[str, SpotTrack], int]:
     """Everyone's track, and how many pulses those miss or add.
@@ -73,7 +73,7 @@ def _seen(tracks: Iterable[SpotTrack], shape: tuple[int, ...]) -> Flags:
     return seen
 
 
-def _losses(evidence: EpisodeEvidence, others: Flags, marks: Scores, track: SpotTrack) -> Scores:
+def _losses(evidence: PulseScores, others: Flags, marks: Scores, track: SpotTrack) -> Scores:
     """For each tick."""
     seen = _seen([track], others.shape)
     losses = np.zeros(len(seen), np.float32)
@@ -86,13 +86,9 @@ def _losses(evidence: EpisodeEvidence, others: Flags, marks: Scores, track: Spot
 
 
 def _clues(
-    labels: Sequence[EpisodeLabel], spots: Spots, tracker: Tracker, shape: tuple[int, ...]
+    labels: Sequence[MarkedEpisode], spots: Spots, tracker: Tracker, shape: tuple[int, ...]
 ) -> Clues:
-    ticks, sensors = shape
-    under: list[list[int]] = [[] for _ in range(sensors)]
-    for spot in range(tracker.count):
-        for sensor in spots.watchers(spot):
-            under[sensor].append(spot)
+    ticks, under = shape[0], [np.flatnonzero(seen).tolist() for seen in spots.watched]
 
     def seconds_from(*marked: int | None) -> Scores:
         starts = [spot for sensor in marked if sensor is not None for spot in under[sensor]]

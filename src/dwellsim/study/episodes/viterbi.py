@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dwellsim.study.episodes.spots import Spots, SpotWalk
+from dwellsim.study.episodes.walks import SpotWalk, short_walks
+from dwellsim.study.evidence.spots import Spots
 
 Scores = NDArray[np.float32]
 
@@ -25,7 +26,7 @@ class Tracker:
         self.count, sensors = len(spots.tiles), len(spots.sensors)
         rests = [SpotWalk(n, n, 0, np.zeros((1, sensors), np.bool_)) for n in range(self.count)]
         # The longest first, so that those which reach a given tick are the first so many.
-        self.walks = sorted([*rests, *spots.walks()], key=lambda walk: -len(walk.seen))
+        self.walks = sorted([*rests, *short_walks(spots)], key=lambda walk: -len(walk.seen))
         self.starts, self.goals = np.array([walk[:2] for walk in self.walks]).T
         self.ticks = np.array([len(walk.seen) for walk in self.walks])
         self.seconds = np.array([walk.seconds for walk in self.walks], np.float32)

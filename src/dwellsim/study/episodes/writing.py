@@ -20,12 +20,13 @@ from dwellsim.scenario import Scenario, load
 from dwellsim.scenario.saving import safe_name, scenario_text
 from dwellsim.sensors.gauges import MotionSensor
 from dwellsim.study.compare.episode_spans import EpisodeChoice, EpisodeSpan, whole
-from dwellsim.study.compare.streams import stream_of
-from dwellsim.study.episodes.evidence import EpisodeEvidence
-from dwellsim.study.episodes.records import EpisodeLabel, EpisodeRecords
+from dwellsim.study.episodes.scoring import PulseScores
 from dwellsim.study.episodes.scripting import script
-from dwellsim.study.episodes.spots import SPEED, TICK, Spots
+from dwellsim.study.episodes.ticks import MarkedEpisode, ReplayTicks
 from dwellsim.study.episodes.tracking import track
+from dwellsim.study.episodes.walks import SPEED, TICK
+from dwellsim.study.evidence.motion import MotionEvents, motion_events
+from dwellsim.study.evidence.spots import Spots
 from dwellsim.study.findings import OnProgress
 
 #: A replay starts this much early, so that what is ON as the episode begins is ON in it too.
@@ -61,21 +62,21 @@ def write_episode(
     if plan is None and not run.info["building"]:
         raise InputError.at(Option.PLAN, f"{run.name} has no plan of its own. Name a scenario.")
     scenario = load(plan or run.path, plugins=plugins)
-    spots, numbers, notes = _spots(run, scenario, stretch)
-    records = EpisodeRecords(run, numbers, stretch.start - LEAD_S, stretch.end)
+    spots, events, notes = _spots(run, scenario, stretch)
+    ticks = ReplayTicks(stretch.start - LEAD_S, stretch.end)
     _check_size(spots, stretch)
-    people = _people(records.labels(), scenario, residents)
+    people = _people(ticks.labels(events, run.activities), scenario, residents)
     holds = [math.ceil(_hold(each.sensor) / SECOND / TICK) for each in spots.sensors]
-    evidence = EpisodeEvidence(records.pulses(), holds, records.ticks, round(LEAD_S / TICK))
+    evidence = PulseScores(ticks.pulses(events), holds, ticks.count, round(LEAD_S / TICK))
     tracks, wrong = track(spots, evidence, people, on_progress)
 
-    begin, seconds = datetime.fromtimestamp(records.start, run.start.tzinfo), records.ticks * TICK
+    begin, seconds = datetime.fromtimestamp(ticks.start, run.start.tzinfo), ticks.count * TICK
     name = safe_name(target.stem if target == Path(out) else target.parent.resolve().name)
     data = backdrop(scenario, name, begin, round(seconds * SECOND))
     data["plan"]["path_noise"] = 0  # or walks would be longer than the script allows for
     data["people"] = {}
     for person, each in tracks.items():
-        floor, *tile = scenario.plan.frame.address(spots.tiles[each.start])
+        floor, *tile = scenario.plan.frame.address(int(spots.tiles[each.start]))
         data["people"][person] = {"tile": tile, "floor": floor, "speed": SPEED}
     title = f"{stretch}, as worked out from the log {run.name}."
     texts = {
@@ -95,10 +96,10 @@ def _hold(sensor: object) -> int:
 
 def _spots(
     run: Run, scenario: Scenario, stretch: EpisodeSpan
-) -> tuple[Spots, dict[str, int], list[str]]:
-    """With the numbers of the run's sensors, and notes on those that have none."""
+) -> tuple[Spots, MotionEvents, list[str]]:
+    """The spots, the events of their sensors, and notes on the sensors that the plan lacks."""
     motion = [each.name for each in scenario.sensors if isinstance(each.sensor, MotionSensor)]
-    stream = stream_of(run, dict.fromkeys(motion, "motion"))
+    stream = motion_events(run, dict.fromkeys(motion, "motion"))
     drawn = on_plan(stream.names, scenario)
     # Of a sensor that is not in the log at all, there is no telling when it would be ON.
     sensors = [
@@ -106,17 +107,16 @@ def _spots(
         for each in scenario.sensors
         if isinstance(each.sensor, MotionSensor) and each.name in drawn.values()
     ]
-    order = {each.name: number for number, each in enumerate(sensors)}
-    numbers = {name: order[theirs] for name, theirs in drawn.items() if theirs in order}
+    names = [each.name for each in sensors]
     heard = [stream.names[n] for n in sorted(set(stream.between(*stretch[:2]).sensor.tolist()))]
     if not heard:
         raise InputError.at(run.name, f"there are no motion events in {stretch}.")
-    if not numbers.keys() & heard:
+    missing = [name for name in heard if drawn.get(name) not in names]
+    if missing == heard:
         message = f"it has none of the episode's sensors, such as {heard[0]}, with the type motion."
         raise InputError.at(Option.PLAN, message)
-    missing = [name for name in heard if name not in numbers]
     notes = listed("Motion sensors that the plan lacks, whose events are left out", missing)
-    return Spots(scenario.plan, sensors), numbers, notes
+    return Spots(scenario.plan, sensors), stream.renumbered(names, drawn), notes
 
 
 def _check_size(spots: Spots, stretch: EpisodeSpan) -> None:
@@ -132,8 +132,8 @@ def _check_size(spots: Spots, stretch: EpisodeSpan) -> None:
 
 
 def _people(
-    labels: dict[str, list[EpisodeLabel]], scenario: Scenario, count: int | None
-) -> dict[str, list[EpisodeLabel]]:
+    labels: dict[str, list[MarkedEpisode]], scenario: Scenario, count: int | None
+) -> dict[str, list[MarkedEpisode]]:
     """Those whom the labels name; if they name nobody, as many as the plan has."""
     names = sorted(labels.keys() - {RESIDENT}) or list(labels)
     if count is None:

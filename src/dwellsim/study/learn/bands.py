@@ -3,7 +3,7 @@
 import numpy as np
 
 from dwellsim.study.arrays import Floats, Integers
-from dwellsim.study.compare.streams import DAY_S
+from dwellsim.study.evidence.readings import DAY_S
 
 HOURS, HOUR_S = 24, 3600
 #: A few days say little about one hour, so there are only so many parts, of so many hours.

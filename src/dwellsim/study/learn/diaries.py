@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from dwellsim.study.arrays import Floats, Integers
-from dwellsim.study.compare.streams import DAY_S
-from dwellsim.study.learn.evidence import HomeEvidence, LabelledEpisode
+from dwellsim.study.evidence.labels import LabelledEpisode
+from dwellsim.study.evidence.readings import DAY_S
+from dwellsim.study.learn.home_log import HomeLog
 
 #: The context of time that has no label, and of the days that the log leaves out.
 FREE, UNWATCHED = 0, -1
@@ -41,7 +42,7 @@ class Diary(NamedTuple):
 
 
 def diary_of(
-    episodes: list[LabelledEpisode], evidence: HomeEvidence, labels: list[str] | None = None
+    episodes: list[LabelledEpisode], evidence: HomeLog, labels: list[str] | None = None
 ) -> Diary:
     """`labels` are those of another diary, to number the contexts alike."""
     free = labels[FREE] if labels else _filler(_nested(episodes), evidence)
@@ -71,7 +72,7 @@ def _nested(episodes: list[LabelledEpisode]) -> list[DiaryEntry]:
     return entries
 
 
-def _filler(entries: list[DiaryEntry], evidence: HomeEvidence) -> str:
+def _filler(entries: list[DiaryEntry], evidence: HomeLog) -> str:
     """In a log that labels every moment, the commonest label is what fills the gaps."""
     if sum(entry.episode.length for entry in entries) > _FULLY_LABELLED * evidence.days * DAY_S:
         ((label, count),) = Counter(entry.episode.label for entry in entries).most_common(1)

@@ -7,12 +7,13 @@ from dwellsim.core.errors import counted
 from dwellsim.core.specs.calendar import WEEKDAYS, format_clock
 from dwellsim.core.units import MINUTE
 from dwellsim.space.furniture import words_in
-from dwellsim.study.compare.streams import DAY_S
+from dwellsim.study.evidence.readings import DAY_S
 from dwellsim.study.learn.habits import DAWN_S, FittedHabit
 from dwellsim.study.learn.household import FittedHousehold, FittedResident
 from dwellsim.study.learn.plan_data import premises
 from dwellsim.study.learn.scripting import TwinScript, rough
-from dwellsim.study.learn.sensor_map import SPOT, fresh_name
+from dwellsim.study.learn.sensor_map import SPOT
+from dwellsim.study.script_writer import fresh_name
 
 _MEALS = {"meal", "breakfast", "lunch", "dinner", "supper", "eat", "eating", "cook", "cooking"}
 #: No learned habit is certain, so none is refused for clashing with another.

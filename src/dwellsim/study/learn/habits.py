@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from dwellsim.study.arrays import Flags, Floats, Integers
-from dwellsim.study.compare.streams import DAY_S
+from dwellsim.study.evidence.readings import DAY_S
 from dwellsim.study.learn.activity_patterns import FittedLength
 from dwellsim.study.learn.bands import HOUR_S
 from dwellsim.study.learn.diaries import Diary, DiaryEntry
-from dwellsim.study.learn.evidence import HomeEvidence
+from dwellsim.study.learn.home_log import HomeLog
 
 #: An earlier start belongs to the night of the day before, as in any routine.
 DAWN_S = 4 * HOUR_S
@@ -54,7 +54,7 @@ class HabitPart(NamedTuple):
     length: FittedLength
 
 
-def fit_habits(diary: Diary, evidence: HomeEvidence) -> list[FittedHabit]:
+def fit_habits(diary: Diary, evidence: HomeLog) -> list[FittedHabit]:
     """In the order of the day."""
     habits: list[FittedHabit] = []
     for label in diary.labels:
@@ -130,9 +130,7 @@ def _split(group: Integers, clock: Floats, stray: int) -> list[Integers]:
     return _split(group[:cut], clock, stray) + _split(group[cut:], clock, stray)
 
 
-def _habits(
-    label: str, times: _StartTimes, long: bool, evidence: HomeEvidence
-) -> Iterator[FittedHabit]:
+def _habits(label: str, times: _StartTimes, long: bool, evidence: HomeLog) -> Iterator[FittedHabit]:
     lengths, today = times.end - times.start, evidence.first_day.weekday()
     days = np.arange(-1, len(evidence.covered))
     due = days * DAY_S + times.clock.mean()

@@ -6,11 +6,13 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from dwellsim.study.arrays import Integers
+from dwellsim.study.evidence.labels import LabelledEpisode
+from dwellsim.study.evidence.motion import MotionPulses
 from dwellsim.study.learn.activity_patterns import ActivityPattern, FittedLength, fit_manners
 from dwellsim.study.learn.bands import Band, fit_bands
 from dwellsim.study.learn.diaries import diary_of
-from dwellsim.study.learn.evidence import HomeEvidence, LabelledEpisode, MotionPulses
 from dwellsim.study.learn.habits import FittedHabit, fit_habits
+from dwellsim.study.learn.home_log import HomeLog
 from dwellsim.study.learn.sensor_map import SensorMap
 from dwellsim.study.learn.stays import ResidentTrack
 from dwellsim.study.learn.tracking import distinct, track
@@ -34,7 +36,7 @@ class FittedResident:
 @dataclass
 class FittedHousehold:
     ground: SensorMap
-    evidence: HomeEvidence
+    evidence: HomeLog
     zones: Integers
     bands: list[Band]
     residents: list[FittedResident]
@@ -49,13 +51,13 @@ class FittedHousehold:
 
 
 def fit_household(
-    evidence: HomeEvidence,
+    evidence: HomeLog,
     ground: SensorMap,
     logged: Mapping[str, str],
     episodes: Mapping[str, list[LabelledEpisode]],
 ) -> FittedHousehold:
     """`logged` has the log's name for the plan's sensors, and `episodes` all the residents."""
-    every = evidence.pulses({logged[each.name]: n for n, each in enumerate(ground.sensors)})
+    every = evidence.pulses([logged[each.name] for each in ground.sensors])
     pulses, holds = distinct(every, ground), _holds(every, ground)
     diaries = [diary_of(own, evidence) for own in episodes.values()]
     who = track(pulses, diaries, ground, evidence.causes(pulses, list(episodes)))

@@ -4,14 +4,12 @@ from textwrap import indent, wrap
 
 from dwellsim.core.specs.calendar import format_clock
 from dwellsim.core.units import HOUR
-from dwellsim.people.script import BLOCKS, COMMANDS
 from dwellsim.study.learn.activity_patterns import ActivityPattern, FittedLength, Stop, ZoneVisit
 from dwellsim.study.learn.bands import smoothed
 from dwellsim.study.learn.diaries import FREE
 from dwellsim.study.learn.habits import fit_parts
 from dwellsim.study.learn.household import FittedHousehold, FittedResident
-from dwellsim.study.learn.sensor_map import fresh_name
-from dwellsim.study.spelling import ail_name
+from dwellsim.study.script_writer import ScriptWriter, ail_name, block
 
 #: A choice that would take less than this share of both the turns and the time is left out.
 _NEGLIGIBLE = 0.004
@@ -32,30 +30,26 @@ class TwinScript:
         self._door, _ = resident.track.outings()
         # Whoever set off no sensor in the log must set off none in the twin.
         self._idle = "wait(rest);" if len(resident.track.pulses.on) else "lie_still(rest);"
-        self._taken = {*COMMANDS, *BLOCKS, "stay"} - {"sleep"}
-        self._macros: list[str] = []
+        self._writer = writer = ScriptWriter()
+        stay = writer.name("stay")
         self._written: dict[str, str] = {}
         self.spots: set[int] = set()
         labels = resident.track.diary.labels
         #: The macro for free time, and for each activity by its label.
-        self.between = fresh_name(labels[FREE], self._taken)
+        self.between = writer.name(labels[FREE])
         self.doing = {
-            label: fresh_name(f"do_{label}", self._taken)
+            label: writer.name(f"do_{label}")
             for label in dict.fromkeys(habit.label for habit in resident.habits)
         }
-        stay = f"goto(place); fidget(length, pause, {_lognormal(household.stir)});"
-        self._macros.append("// Go there and stay so long, with such pauses between movements.")
-        self._macros.append(_block("macro(stay, place, length, pause)", [stay]))
+        staying = f"goto(place); fidget(length, pause, {_lognormal(household.stir)});"
+        writer.lines.append("// Go there and stay so long, with such pauses between movements.")
+        writer.define(stay, [staying], "place", "length", "pause")
         for label, macro in self.doing.items():
-            self._macros.append(f"\n// {label}")
-            self._define(macro, self._activity(label))
-        self._macros.append("\n// All other time: where they go, by the time of day.")
-        self._define(self.between, [self._free_time(resident.manners[FREE])])
-        self.text = "\n".join(self._macros) + "\n"
-
-    def _define(self, name: str, body: list[str]) -> str:
-        self._macros.append(_block(f"macro({name})", body))
-        return name
+            writer.lines.append(f"\n// {label}")
+            writer.define(macro, self._activity(label))
+        writer.lines.append("\n// All other time: where they go, by the time of day.")
+        writer.define(self.between, [self._free_time(resident.manners[FREE])])
+        self.text = writer.text()
 
     def _activity(self, label: str) -> list[str]:
         entries = [e for e in self._resident.track.diary.entries if e.episode.label == label]
@@ -64,23 +58,21 @@ class TwinScript:
         own, body, reached = self._called(label), [], 0.0
         for part in parts:
             if part.begins - reached >= 0.01:
-                body.append(_block(f"during({part.begins - reached:.0%})", [own]))
+                body.append(block(f"during({part.begins - reached:.0%})", [own]))
             share = part.ends - part.begins
             length = f"{share:.0%}" if share > 0.1 else _lognormal(part.length)
             length = "rest" if part.ends > 0.99 and part.chance > 0.9 else length
-            doing = _block(f"during({length})", [self._called(part.label)])
-            doing = _block(f"activity({ail_name(part.label)})", [doing])
-            body.append(
-                doing if part.chance == 1 else _block(f"chance({part.chance:.2g})", [doing])
-            )
+            doing = block(f"during({length})", [self._called(part.label)])
+            doing = block(f"activity({ail_name(part.label)})", [doing])
+            body.append(doing if part.chance == 1 else block(f"chance({part.chance:.2g})", [doing]))
             reached = max(reached, part.begins) + part.chance * share
         return [*body, own]
 
     def _called(self, label: str) -> str:
         """The call of a macro that spends the rest of the time as in that activity itself."""
         if label not in self._written:
-            name = fresh_name(f"as_in_{label}", self._taken)
-            self._written[label] = self._define(name, self._spending(label))
+            name = self._writer.name(f"as_in_{label}")
+            self._written[label] = self._writer.define(name, self._spending(label))
         return f"{self._written[label]}();"
 
     def _spending(self, label: str) -> list[str]:
@@ -88,10 +80,10 @@ class TwinScript:
         if len(manner.haunts) == 1 and not manner.haunts[0].stops:
             body = [self._going_out("rest")]
         elif len(manner.haunts) == 1:
-            body = [_block("during(rest)", [self._stops(manner.haunts[0])])]
+            body = [block("during(rest)", [self._stops(manner.haunts[0])])]
         elif manner.haunts:
             options = [(h.seconds.sum(), h.visit.mean, self._visit(h)) for h in manner.haunts]
-            body = [_block("during(rest)", [_choice(options)])]
+            body = [block("during(rest)", [_choice(options)])]
         else:
             body = [self._idle]
         for thing, (on, off), *_ in manner.throughout:
@@ -101,7 +93,9 @@ class TwinScript:
     def _free_time(self, manner: ActivityPattern) -> str:
         if not manner.haunts:
             return self._idle
-        calls = [f"{self._define(self._title(h), [self._visit(h)])}();" for h in manner.haunts]
+        calls = [
+            f"{self._writer.define(self._title(h), [self._visit(h)])}();" for h in manner.haunts
+        ]
         bands = []
         for band in self._bands:
             spent = [smoothed(haunt.seconds)[band].sum() for haunt in manner.haunts]
@@ -115,19 +109,19 @@ class TwinScript:
             for floor, there in by_floor.items():
                 if floor is not None and (total := sum(option[0] for option in there)):
                     length = manner.floors[floor]
-                    body = _block(f"during({_lognormal(length)})", [_choice(there, packed=True)])
+                    body = block(f"during({_lognormal(length)})", [_choice(there, packed=True)])
                     options.append((total, length.mean, body))
             since, until = (format_clock(hour * HOUR) for hour in (band[0], band[-1] + 1))
-            bands.append(_block(f"if(between({since}, {until}))", [_choice(options, packed=True)]))
-        return _block("during(rest)", bands)
+            bands.append(block(f"if(between({since}, {until}))", [_choice(options, packed=True)]))
+        return block("during(rest)", bands)
 
     def _title(self, haunt: ZoneVisit) -> str:
         if haunt.use:
-            return fresh_name(f"{haunt.use.verbs[0]}_{haunt.use.thing}", self._taken)
+            return self._writer.name(f"{haunt.use.verbs[0]}_{haunt.use.thing}")
         if not haunt.stops:
-            return fresh_name("be_out", self._taken)
+            return self._writer.name("be_out")
         place = self._ground.names[haunt.stops[0].spot]
-        return fresh_name(f"{'rest' if haunt.calm else 'be'}_{place}", self._taken)
+        return self._writer.name(f"{'rest' if haunt.calm else 'be'}_{place}")
 
     def _visit(self, haunt: ZoneVisit) -> str:
         length = _lognormal(haunt.visit)
@@ -136,7 +130,7 @@ class TwinScript:
             return f"{on}({thing}); wait({length}); {off}({thing});"
         if not haunt.stops:
             return self._going_out(length)
-        return _block(f"during({length})", [self._stops(haunt)])
+        return block(f"during({length})", [self._stops(haunt)])
 
     def _going_out(self, length: str) -> str:
         return f"leave({ail_name(self._door or '@exit')}); wait({length});"
@@ -167,21 +161,12 @@ def _choice(options: list[_Option], packed: bool = False) -> str:
     if len(kept) == 1:
         return kept[0][2]
     kept.sort(key=lambda share: -share[0])
-    lines = [_block(f"weight({_figures(100 * turn)})", [body]) for turn, _, body in kept]
+    lines = [block(f"weight({_figures(100 * turn)})", [body]) for turn, _, body in kept]
     if packed:
         text = " ".join(line.replace(" ", "\0") for line in lines if "\n" not in line)
         short = [line.replace("\0", " ") for line in wrap(text, _WIDTH, break_long_words=False)]
         lines = [line for line in lines if "\n" in line] + short
     return "choose {\n" + indent("\n".join(lines), "  ") + "\n}"
-
-
-def _block(head: str, body: list[str]) -> str:
-    text = "\n".join(body)
-    if "\n" not in text:
-        return f"{head} {{ {text} }}"
-    if len(body) == 1 and not head.startswith("macro") and text.startswith(("choose", "during")):
-        return f"{head} {{ {text} }}"
-    return f"{head} {{\n{indent(text, '  ')}\n}}"
 
 
 def _lognormal(length: FittedLength) -> str:

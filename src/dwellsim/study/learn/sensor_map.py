@@ -1,7 +1,7 @@
 """The plan as the motion sensors show it: a spot for each, the ways between, and zones."""
 
 from collections.abc import Collection
-from itertools import combinations, count
+from itertools import combinations
 
 import numpy as np
 
@@ -10,8 +10,9 @@ from dwellsim.sensors.mounting import MountedSensor
 from dwellsim.space import Tiles
 from dwellsim.space.footprints import middle
 from dwellsim.space.furniture import words_in
-from dwellsim.space.paths import find_path
 from dwellsim.study.arrays import Flags, Floats, Integers
+from dwellsim.study.evidence.spots import Spots
+from dwellsim.study.script_writer import fresh_name
 
 #: The kind of the objects that mark where people stop.
 SPOT = "spot"
@@ -20,32 +21,23 @@ _BESIDE_M = 0.8
 _BY_THE_DOOR_M = 1.3  # beyond the spot that is nearest to it
 
 
-def within_reach(scenario: Scenario, tiles: Tiles) -> Tiles:
-    """Those at which a walk can end, from the largest part of the plan."""
-    plan = scenario.plan
-    return plan.reachable(plan.home_region(np.flatnonzero(plan.grid.free)), tiles)
-
-
 class SensorMap:
     """Sensors, and their spots, go by their number in `sensors`. Each sees something in reach."""
 
     def __init__(self, scenario: Scenario, sensors: list[MountedSensor]) -> None:
         self.scenario, self.plan, self.sensors = scenario, scenario.plan, sensors
-        self._sees = np.zeros((len(sensors), self.plan.frame.size), np.bool_)
-        for number, sensor in enumerate(sensors):
-            self._sees[number, sensor.footprint.interact] = True
-        self.tiles = np.array([self._spot(sensor) for sensor in sensors])
+        self._spots = spots = Spots(self.plan, sensors)
+        self.tiles = np.array([spots.typical(number) for number in range(len(sensors))])
         self.floors: Integers = self.plan.frame.address(self.tiles)[0]
         #: Whether the first sensor sees the second's spot.
-        self.overlooks: Flags = self._sees[:, self.tiles]
+        self.overlooks: Flags = spots.sees[:, self.tiles]
         #: Of the walk between two spots; and how many sensors would notice only its middle.
         self.metres: Floats = np.zeros(self.overlooks.shape)
         self.passed: Integers = np.zeros(self.overlooks.shape, np.int64)
         for a, b in combinations(range(len(sensors)), 2):
-            metres, path = self._walk(self.tiles[a], self.tiles[b])
-            seen = self._sees[:, path]
+            metres, seen = spots.route(self.tiles[a], self.tiles[b])
             unseen = ~seen[a] & ~seen[b]
-            self.metres[a, b] = self.metres[b, a] = metres
+            self.metres[a, b] = self.metres[b, a] = metres.max(initial=0)
             self.passed[a, b] = self.passed[b, a] = seen[:, unseen].any(axis=1).sum()
         #: For each outer door, the spots at which someone is last seen as they leave by it.
         self.exits: dict[str, Flags] = {}
@@ -57,10 +49,12 @@ class SensorMap:
 
     def metres_to(self, area: Tiles) -> Floats | None:
         """From each spot. None if nobody can walk there."""
-        if not len(area := within_reach(self.scenario, area)):
+        if not len(area := self._spots.in_reach(area)):
             return None
         goal = middle(self.plan.layout, area)
-        return np.array([self._walk(tile, goal)[0] for tile in self.tiles])
+        return np.array(
+            [self._spots.route(tile, goal).metres.max(initial=0) for tile in self.tiles]
+        )
 
     def zones(self, busyness: Floats) -> Integers:
         """For each spot, the busy one nearby, in the same room, that it belongs with."""
@@ -77,26 +71,12 @@ class SensorMap:
         found = []
         for name, footprint in self.scenario.objects.items():
             kind = self.plan.fixtures[self.plan.fixtures.numbers["object", name]].kind
-            if kind in kinds and len(tiles := within_reach(self.scenario, footprint.interact)):
+            if kind in kinds and len(tiles := self._spots.in_reach(footprint.interact)):
                 owner = self.scenario.spec.plan.objects[name].owner
                 owners = {p for p in people if p == owner or p.casefold() in words_in(name)}
-                if self._sees[spot, tiles].all() and (person in owners or not owners):
+                if self._spots.sees[spot, tiles].all() and (person in owners or not owners):
                     found.append((kinds.index(kind), not owners, name))
         return min(found)[-1] if found else None
-
-    def _spot(self, sensor: MountedSensor) -> int:
-        """Of the tiles that the fewest other sensors see, the nearest to the middle of its view."""
-        view, frame = sensor.footprint.interact, self.plan.frame
-        tiles = within_reach(self.scenario, view)
-        (x, y), (middle_x, middle_y) = frame.centre(tiles), np.mean(frame.centre(view), axis=1)
-        order = np.lexsort((np.hypot(x - middle_x, y - middle_y), self._sees[:, tiles].sum(axis=0)))
-        return int(tiles[order[0]])
-
-    def _walk(self, start: int, goal: int) -> tuple[float, Tiles]:
-        plan = self.plan
-        steps = find_path(plan.grid, plan.search, int(start), int(goal), 0.0, np.uint64(0))
-        metres = float(plan.search.cost[goal]) * plan.frame.tile_m
-        return metres, plan.search.path[:steps].astype(np.int64)
 
     def _names(self) -> list[str]:
         """After the object beside each spot, or its room. Never after a sensor, which may move."""
@@ -117,11 +97,3 @@ class SensorMap:
                     stem, nearest = f"by_{name}", away.min()
             names.append(fresh_name(stem, taken))
         return names
-
-
-def fresh_name(words: str, taken: set[str]) -> str:
-    """A name that needs no quotes, which is then taken too."""
-    stem = "".join(c if c.isalnum() else "_" for c in words)[:60]
-    names = (stem if n == 1 else f"{stem}_{n}" for n in count(1))
-    taken.add(name := next(name for name in names if name not in taken))
-    return name

@@ -1,6 +1,7 @@
 """Opens what is to be learned from, and matches its sensors and residents with the plan's."""
 
 from collections.abc import Collection, Sequence
+from itertools import compress
 from pathlib import Path
 
 import pyarrow.compute as pc
@@ -16,10 +17,12 @@ from dwellsim.scenario import Scenario
 from dwellsim.sensors import PassiveSensor
 from dwellsim.sensors.gauges import MotionSensor
 from dwellsim.sensors.mounting import MountedSensor
-from dwellsim.study.compare.streams import arrived
-from dwellsim.study.learn.evidence import HomeEvidence, LabelledEpisode
+from dwellsim.study.evidence.labels import LabelledEpisode
+from dwellsim.study.evidence.readings import arrived
+from dwellsim.study.evidence.spots import Spots
+from dwellsim.study.learn.home_log import HomeLog
 from dwellsim.study.learn.plan_data import with_motion
-from dwellsim.study.learn.sensor_map import fresh_name, within_reach
+from dwellsim.study.script_writer import fresh_name
 
 Source = str | Path | Sequence[str | Path] | Run | Log
 _FEWEST_PULSES, _SHORTEST_S = 20, 3600
@@ -27,7 +30,7 @@ _FEWEST_PULSES, _SHORTEST_S = 20, 3600
 
 def open_evidence(
     source: Source, plan: Scenario, date_order: str | None, timezone: str | None, notes: list[str]
-) -> HomeEvidence:
+) -> HomeLog:
     if not isinstance(source, Run | Log):
         paths = [Path(source)] if isinstance(source, str | Path) else [*map(Path, source)]
         if folders := [path for path in paths if path.is_dir()]:
@@ -42,7 +45,7 @@ def open_evidence(
     readings = arrived(source.readings).select(["time", "sensor", "value", "text", "cause"])
     readings = readings.sort_by("time")
     if len(readings):
-        evidence = HomeEvidence(readings, source.activities)
+        evidence = HomeLog(readings, source.activities)
         if evidence.end - evidence.start >= _SHORTEST_S:
             return evidence
     raise InputError.at(
@@ -51,7 +54,7 @@ def open_evidence(
 
 
 def match_sensors(
-    evidence: HomeEvidence, plan: Scenario, notes: list[str]
+    evidence: HomeLog, plan: Scenario, notes: list[str]
 ) -> tuple[Scenario, dict[str, str], list[MountedSensor]]:
     """The plan, the log's name for each sensor of both, and the motion sensors to learn from."""
     counts = {
@@ -76,8 +79,8 @@ def match_sensors(
         )
     motion = [each for each in plan.sensors if isinstance(each.sensor, MotionSensor)]
     shared = [each for each in motion if each.name in logged]
-    usable = [each for each in shared if len(within_reach(plan, each.footprint.interact))]
-    pulses = evidence.pulses({logged[each.name]: 0 for each in usable})
+    usable = list(compress(shared, Spots(plan.plan, shared).watched.sum(axis=1)))
+    pulses = evidence.pulses([logged[each.name] for each in usable])
     if len(pulses.on) < _FEWEST_PULSES:
         raise InputError.at(
             plan.name,
@@ -98,7 +101,7 @@ def match_sensors(
 
 
 def name_residents(
-    evidence: HomeEvidence, plan: Scenario, count: int | None, notes: list[str]
+    evidence: HomeLog, plan: Scenario, count: int | None, notes: list[str]
 ) -> dict[str, list[LabelledEpisode]]:
     """Those whom the labels name, or else the plan's people; each with their episodes."""
     episodes = evidence.episodes()

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from dwellsim.study.arrays import Flags, Floats, Integers
+from dwellsim.study.evidence.motion import MotionPulses
 from dwellsim.study.learn.diaries import UNWATCHED, Diary
-from dwellsim.study.learn.evidence import MotionPulses
 from dwellsim.study.learn.sensor_map import SensorMap
 
 #: In place of a spot.

@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 from dwellsim.compiled import compiled
 from dwellsim.study.arrays import Flags, Floats, Integers
+from dwellsim.study.evidence.motion import MotionPulses
 from dwellsim.study.learn.diaries import FREE, Diary
-from dwellsim.study.learn.evidence import MotionPulses
 from dwellsim.study.learn.sensor_map import SensorMap
 
 # Costs are negative log-likelihoods, set by hand and not fitted to any home.
@@ -103,7 +103,7 @@ def _search(
 
     Those two have a page for before the pulse in hand and one for after, which take turns.
     """
-    (count, people), (on, off, sensor, _, _) = costs.shape, pulses
+    (count, people), on, off, sensor = costs.shape, pulses.on, pulses.off, pulses.sensor
     totals[0, 0] = 0.0
     for pulse in range(count):
         old, new, here = pulse % 2, 1 - pulse % 2, sensor[pulse]

@@ -11,12 +11,12 @@ from dwellsim.messages.rows import Rows
 from dwellsim.runs.tables import schema, to_arrow
 from dwellsim.scenario import World
 from dwellsim.study.arrays import Floats, Integers
-from dwellsim.study.compare.streams import DAY_S
+from dwellsim.study.evidence.readings import DAY_S
 from dwellsim.study.learn.bands import HOURS, hour_of, smoothed
 from dwellsim.study.learn.diaries import FREE, Diary, diary_of
 from dwellsim.study.learn.drafting import draft
-from dwellsim.study.learn.evidence import HomeEvidence
 from dwellsim.study.learn.habits import FittedHabit
+from dwellsim.study.learn.home_log import HomeLog
 from dwellsim.study.learn.household import FittedHousehold, FittedResident
 from dwellsim.study.learn.plan_data import loaded
 from dwellsim.study.learn.stays import ResidentTrack
@@ -59,12 +59,12 @@ class _Counts(NamedTuple):
 def try_out(household: FittedHousehold, number: int) -> None:
     """One of the TRIALS."""
     (days, step), ground = TRIALS[number], household.ground
-    numbers = {sensor.name: n for n, sensor in enumerate(ground.sensors)}
+    names = [sensor.name for sensor in ground.sensors]
     readings, activities = _rehearse(household, _SEEDS + number, days)
     if len(readings) < _ENOUGH:
         return
-    evidence = HomeEvidence(readings, activities)
-    pulses, episodes = distinct(evidence.pulses(numbers), ground), evidence.episodes()
+    evidence = HomeLog(readings, activities)
+    pulses, episodes = distinct(evidence.pulses(names), ground), evidence.episodes()
     who = evidence.causes(pulses, [resident.name for resident in household.residents])
     tracks = []
     for nth, resident in enumerate(household.residents):
@@ -150,7 +150,7 @@ def _tune_manners(
 
 
 def _tune_habits(
-    resident: FittedResident, tried: Diary, log: HomeEvidence, trial: HomeEvidence, step: float
+    resident: FittedResident, tried: Diary, log: HomeLog, trial: HomeLog, step: float
 ) -> None:
     """The log's starts include waiting for what came before, and so do the twin's: once more."""
     habits = resident.habits
@@ -162,7 +162,7 @@ def _tune_habits(
             habits[number] = habit._replace(lead=lead)
 
 
-def _lateness(habits: list[FittedHabit], diary: Diary, evidence: HomeEvidence) -> list[list[float]]:
+def _lateness(habits: list[FittedHabit], diary: Diary, evidence: HomeLog) -> list[list[float]]:
     """For each habit, the episodes that are nearest to it: how long after its middle they start."""
     found: list[list[float]] = [[] for _ in habits]
     for (label, start, _), _ in diary.entries:
@@ -205,9 +205,8 @@ def _tune_timing(household: FittedHousehold, tracks: list[ResidentTrack], step: 
 
 
 def _lengths(tracks: list[ResidentTrack]) -> Floats:
-    """Of pulses, sorted. They count in whole seconds, as many logs do."""
-    ended = [track.pulses.take(track.pulses.ended) for track in tracks]
-    return np.sort(np.concatenate([np.floor(each.off) - np.floor(each.on) for each in ended]))
+    """The lengths of everyone's pulses, sorted."""
+    return np.sort(np.concatenate([track.pulses.lengths() for track in tracks], dtype=np.float64))
 
 
 def _mean_between(values: Floats, low: float, high: float) -> float:

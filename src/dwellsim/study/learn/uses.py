@@ -7,7 +7,7 @@ import numpy as np
 
 from dwellsim.sensors import gauges
 from dwellsim.study.arrays import Floats
-from dwellsim.study.learn.evidence import HomeEvidence
+from dwellsim.study.learn.home_log import HomeLog
 from dwellsim.study.learn.sensor_map import SensorMap
 from dwellsim.study.learn.stays import ResidentTrack
 
@@ -22,7 +22,7 @@ class ObjectUse(NamedTuple):
 
 def uses_by(
     tracks: list[ResidentTrack],
-    evidence: HomeEvidence,
+    evidence: HomeLog,
     ground: SensorMap,
     logged: Mapping[str, str],
 ) -> list[list[ObjectUse]]:

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from dwellsim.study.arrays import Flags
-from dwellsim.study.episodes.spots import TICK
 from dwellsim.study.episodes.viterbi import Scores
+from dwellsim.study.episodes.walks import TICK
 
 #: A sensor's number, and the ticks of its ON and its OFF.
 Pulse = tuple[int, int, int]
@@ -38,7 +38,7 @@ class SensorDefect(NamedTuple):
     loss: float
 
 
-class EpisodeEvidence:
+class PulseScores:
     """A sensor is ON from a movement until `hold` after the last. Each pulse is worth 1.
 
     The first `lead` ticks come before the episode. They matter most for what they leave ON.

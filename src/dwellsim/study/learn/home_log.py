@@ -1,8 +1,7 @@
 """What a log or a run says about a home, as arrays. Times are local seconds from a midnight."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from datetime import date, timedelta
-from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -10,43 +9,18 @@ import pyarrow.compute as pc
 
 from dwellsim.core.units import SECOND
 from dwellsim.study.arrays import Flags, Floats, Integers
-from dwellsim.study.compare.streams import DAY_S, motion_numbers, numbers_of
+from dwellsim.study.evidence.labels import LabelledEpisode, episodes_by_agent
+from dwellsim.study.evidence.motion import MotionEvents, MotionPulses
+from dwellsim.study.evidence.readings import DAY_S, numbers_of
 
 _USUAL_PULSE_S = 3.0  # for an ON whose OFF is missing
 
 
-class MotionPulses(NamedTuple):
-    """The times that motion sensors were ON, in order of their starts."""
-
-    on: Floats
-    off: Floats
-    sensor: Integers
-    #: Whether its OFF is in the log.
-    ended: Flags
-    #: The row of its ON.
-    row: Integers
-
-    def take(self, which: Flags | Integers) -> "MotionPulses":
-        return MotionPulses._make(column[which] for column in self)
-
-
-class LabelledEpisode(NamedTuple):
-    """One time that someone did an activity."""
-
-    label: str
-    start: float
-    end: float
-
-    @property
-    def length(self) -> float:
-        return self.end - self.start
-
-
-class HomeEvidence:
+class HomeLog:
     def __init__(self, readings: pa.Table, activities: pa.Table) -> None:
         """`readings` has a row at least, and is in order of time."""
         self.readings, self.activities = readings, activities
-        self.numbers, self.motion = numbers_of(readings), motion_numbers(readings)
+        self.numbers = numbers_of(readings)
         local = _local_seconds(readings["time"])
         self._midnight = local[0] // DAY_S * DAY_S
         self.first_day = date(1970, 1, 1) + timedelta(seconds=self._midnight)
@@ -64,18 +38,12 @@ class HomeEvidence:
     def days(self) -> float:
         return (self.end - self.start) / DAY_S - int((~self.covered).sum())
 
-    def pulses(self, numbers: Mapping[str, int]) -> MotionPulses:
-        """Of the sensors that have a number."""
-        code = pc.index_in(self.readings["sensor"], pa.array(numbers, pa.string()))
-        sensor = np.array([*numbers.values(), -1])[code.fill_null(-1).to_numpy()]
-        is_on, is_off = self.motion == 1, self.motion == 0
-        rows = np.flatnonzero((sensor >= 0) & (is_on | is_off))
-        rows = rows[sensor[rows].argsort(kind="stable")]
-        after, on = np.roll(rows, -1), self.time[rows]
-        ended = (sensor[after] == sensor[rows]) & is_off[after] & (self.time[after] >= on)
-        off = np.where(ended, self.time[after], on + _USUAL_PULSE_S)
-        pulses = MotionPulses(on, off, sensor[rows], ended, rows).take(is_on[rows])
-        return pulses.take(np.lexsort((pulses.row, pulses.on)))
+    def pulses(self, names: list[str]) -> MotionPulses:
+        """The pulses of these motion sensors whose ON is in the log."""
+        events = MotionEvents.of(self.readings, names)
+        pulses = events._replace(time=self.time[events.row]).pulses()
+        off = np.where(pulses.ended, pulses.off, pulses.on + _USUAL_PULSE_S)
+        return pulses._replace(off=off).take(pulses.begun)
 
     def causes(self, pulses: MotionPulses, people: Sequence[str]) -> Integers:
         """The number of whoever set each off, or -1 where the log does not say."""
@@ -94,22 +62,16 @@ class HomeEvidence:
 
     def episodes(self) -> dict[str, list[LabelledEpisode]]:
         """By agent, in order of their starts."""
-        table, found = self.activities, dict[str, list[LabelledEpisode]]()
-        times = (_local_seconds(table[key]) - self._midnight for key in ("start_time", "end_time"))
-        for agent, label, start, end in zip(
-            table["agent"].to_pylist(), table["activity"].to_pylist(), *times, strict=True
-        ):
-            found.setdefault(agent, []).append(
-                LabelledEpisode(label, float(start), max(end, start + 1))
-            )
+        found = episodes_by_agent(self.activities, lambda t: _local_seconds(t) - self._midnight)
         return {
-            a: sorted(found[a], key=lambda e: (e.start, -e.end, e.label)) for a in sorted(found)
+            agent: [each._replace(end=max(each.end, each.start + 1)) for each in episodes]
+            for agent, episodes in found.items()
         }
 
     def has_two_states(self, sensor: str) -> bool:
         """Whether it says ON and then OFF, in any words or as 1 and 0, and no other number."""
         only_states = np.isin(self.numbers[self._rows_of(sensor)], (0, 1)).all()
-        return bool(only_states and self.pulses({sensor: 0}).ended.any())
+        return bool(only_states and self.pulses([sensor]).ended.any())
 
     def _rows_of(self, sensor: str) -> Integers:
         """Those that have a number or a state."""
