@@ -6,9 +6,8 @@ from itertools import islice
 
 import duckdb
 
-from dwellsim.cli.process import STANDARD_OUTPUT
 from dwellsim.cli.wording import harmless
-from dwellsim.core.textfiles.drafts import naming_errors
+from dwellsim.core.textfiles.drafts import STANDARD_OUTPUT, naming_errors
 from dwellsim.export.text_tables import is_numeric, text_rows, write_csv
 
 _ROWS_SHOWN = 200

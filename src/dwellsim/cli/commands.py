@@ -20,8 +20,7 @@ from dwellsim.cli import (
     running,
     searching,
 )
-from dwellsim.cli.process import STANDARD_OUTPUT
-from dwellsim.core.textfiles.drafts import naming_errors
+from dwellsim.core.textfiles.drafts import STANDARD_OUTPUT, naming_errors
 
 app = Typer(
     help="Simulate people, sensors and devices in a building. Try: dwellsim run apartment",

@@ -10,9 +10,8 @@ from dwellsim.cli.spelling import for_terminal
 from dwellsim.cli.stopping import ending_on_signals
 from dwellsim.core.errors import DwellsimError
 from dwellsim.core.options import spelling
-from dwellsim.core.textfiles.drafts import naming_errors
+from dwellsim.core.textfiles.drafts import STANDARD_OUTPUT, naming_errors
 
-STANDARD_OUTPUT = "standard output"
 _BROKEN_PIPE_CODE = 141  # what a shell shows for a program that SIGPIPE has ended
 
 

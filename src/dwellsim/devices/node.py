@@ -2,6 +2,7 @@
 
 from dwellsim.devices.client import Client
 from dwellsim.devs import Coupled, Stream
+from dwellsim.devs.models import ports_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -54,5 +55,5 @@ class Node(Coupled):
             self.connect(self.port(source, False), self.client.publish(topic, retain))
 
     def port(self, end: "Any", is_input: bool) -> "Port":
-        ports: list[Port] = self.models[end[0]]._own_ports
+        ports = ports_of(self.models[end[0]])
         return next(port for port in ports if port.name == end[1] and port.is_input == is_input)

@@ -146,6 +146,11 @@ class Coupled(Model):
         return []
 
 
+def ports_of(model: Model) -> "list[Port]":
+    """A model's own input and output ports, in the order added."""
+    return model._own_ports
+
+
 def family(model: Model) -> "list[Model]":
     """`model` and all that it holds, depth first in the order added."""
     found, ahead = [], [model]

@@ -13,6 +13,7 @@ from dwellsim.devices.node import BENCH, CLIENT
 from dwellsim.devices.simulated_board import SimulatedBoard
 from dwellsim.devices.values import as_number
 from dwellsim.devs import Atomic, Stream
+from dwellsim.devs.models import ports_of
 from dwellsim.messages.home import SensorInfo
 from dwellsim.messages.sharing import shared
 from dwellsim.nodes import kinds
@@ -167,7 +168,7 @@ class _BlueprintBuilder:
         supplied = {"board": SimulatedBoard(BENCH, self.data["parts"]), "stream": Stream(0, "", "")}
         try:
             model = spec.model(name, **settings, **{key: supplied[key] for key in further})
-            ports = model._own_ports
+            ports = ports_of(model)
             deaf = type(model).external is Device.external and type(model).receive is Device.receive  # type: ignore[attr-defined]
             if deaf and any(port.is_input for port in ports):
                 raise TypeError("it has an input, so it needs a method receive(self, bag)")

@@ -11,6 +11,7 @@ from dwellsim.core.errors import KeyPath, Problems, quoted
 from dwellsim.core.specs.calendar import Calendar
 from dwellsim.core.specs.episodes import FOREVER, offset_of
 from dwellsim.messages.sharing import shared
+from dwellsim.people.blocks import Step, StepBlock
 from dwellsim.people.compiler import ScriptCompiler
 from dwellsim.people.conditions import Condition, Key
 from dwellsim.people.days import CompiledHabit, CompiledRoutine, FollowRoutine, RoutineActivity
@@ -28,7 +29,7 @@ from dwellsim.people.routines import LIBRARY_FILE, Routine, resolve_routines
 from dwellsim.people.script import Definition, Script
 from dwellsim.people.sizes import ScriptSize, size_of
 from dwellsim.people.spec import Anomaly, PersonSpec, RoutineSpec
-from dwellsim.people.steps import ComeHome, GetUp, Labelled, Remember, Step, StepBlock, WalkPlan
+from dwellsim.people.steps import ComeHome, GetUp, Labelled, Remember, WalkPlan
 from dwellsim.people.syntax import ScriptSource, Word
 from dwellsim.people.walking import LEG
 from dwellsim.space import Tiles

@@ -14,12 +14,12 @@ from dwellsim.core.specs.base import check_name
 from dwellsim.core.specs.calendar import parse_clock
 from dwellsim.people import steps
 from dwellsim.people.amounts import parse_length, parse_times
+from dwellsim.people.blocks import Step, StepBlock
 from dwellsim.people.conditions import Condition
 from dwellsim.people.errands import Approach, PutDown
 from dwellsim.people.known_places import KnownPlaces
 from dwellsim.people.legs import STIRRING, Leg, fidgeting, resting
 from dwellsim.people.script import Definition, Script
-from dwellsim.people.steps import Step, StepBlock
 from dwellsim.people.syntax import Statement, Word
 from dwellsim.people.walking import LEG
 from dwellsim.space.targets import TargetError

@@ -2,20 +2,18 @@
 
 from dataclasses import dataclass
 from datetime import date, timedelta
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from dwellsim.core.specs.calendar import WEEKDAYS, Calendar
 from dwellsim.core.specs.episodes import FOREVER
 from dwellsim.core.units import DAY, MINUTE
 from dwellsim.devs import Stream
+from dwellsim.people.blocks import Actor, CallFrame, Step, StepBlock
 from dwellsim.people.drift import days_into
 from dwellsim.people.routines import window
 from dwellsim.people.spec import Drift, Habit
-from dwellsim.people.steps import CallFrame, ComeHome, Labelled, Rest, Step, StepBlock, UseFixture
+from dwellsim.people.steps import ComeHome, Labelled, Rest, UseFixture
 from dwellsim.people.walking import Span
-
-if TYPE_CHECKING:
-    from dwellsim.people.resident import Resident
 
 _TOO_LATE = 30 * MINUTE  # for one of several times a day
 NO_GAP = 2 * MINUTE  # a shorter one is not filled: the next activity starts early
@@ -95,10 +93,10 @@ class FollowRoutine(Step):
     ways: CompiledRoutine
     drifts: list[tuple[Drift, CompiledRoutine]]
 
-    def start(self, who: "Resident") -> None:
+    def start(self, who: Actor) -> None:
         who.enter(StepBlock("", [_Next(self)]), self)
 
-    def again(self, who: "Resident", frame: CallFrame) -> bool:
+    def again(self, who: Actor, frame: CallFrame) -> bool:
         return True
 
 
@@ -159,8 +157,9 @@ class DayPlan:
 class _Next(Step):
     life: FollowRoutine
 
-    def start(self, who: "Resident") -> None:
-        diary, now = who.diary, who.now
+    def start(self, who: Actor) -> None:
+        diary: DayPlan = who.diary
+        now = who.now
         while diary.next_midnight <= now:
             diary.draw_day(self.life)
         while diary.planned and diary.planned[-1].start <= now + NO_GAP:
@@ -174,7 +173,7 @@ class _Next(Step):
         assert diary.between is not None
         _spend(who, diary.between, end, end)
 
-    def _begin(self, who: "Resident", planned: PlannedActivity) -> bool:
+    def _begin(self, who: Actor, planned: PlannedActivity) -> bool:
         habit, now = planned.custom.habit, who.now
         sway = (habit.rain if who.knows("rain") else 1) * (habit.dark if who.knows("dark") else 1)
         under_way = habit.until is not None or planned.start < 0
@@ -199,7 +198,7 @@ def _best(habit: Habit) -> float:
     return max(habit.rain, 1) * max(habit.dark, 1)
 
 
-def _spend(who: "Resident", step: Step, end: int, cut_off: int) -> None:
+def _spend(who: Actor, step: Step, end: int, cut_off: int) -> None:
     who.enter(StepBlock("", [step])).span = Span(end, end - who.now, cut_off)
 
 
@@ -223,7 +222,7 @@ class RoutineActivity(Step):
             else step
         )
 
-    def start(self, who: "Resident") -> None:
+    def start(self, who: Actor) -> None:
         self.step.start(who)
 
 
@@ -233,7 +232,7 @@ class _Asleep(Step):
 
     begins: bool
 
-    def start(self, who: "Resident") -> None:
+    def start(self, who: Actor) -> None:
         who.asleep_since = who.now if self.begins else FOREVER
 
 
@@ -241,5 +240,5 @@ class _Asleep(Step):
 class _ReplanDay(Step):
     step: Step
 
-    def start(self, who: "Resident") -> None:
+    def start(self, who: Actor) -> None:
         _spend(who, self.step, who.now + who.span.length, who.span.cut_off)

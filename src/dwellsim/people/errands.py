@@ -2,18 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from dwellsim.people.blocks import Actor, CallFrame, Step, StepBlock
 from dwellsim.people.item_tracker import Help, Put, Seek, Take
 from dwellsim.people.legs import going_to
-from dwellsim.people.steps import CallFrame, ComeHome, Step, StepBlock
+from dwellsim.people.steps import ComeHome
 from dwellsim.space import Plan
 from dwellsim.space.tiles import MOVES
-
-if TYPE_CHECKING:
-    from dwellsim.people.resident import Resident
 
 _MOST_WALKS = 50  # after someone who keeps walking on
 
@@ -25,11 +22,11 @@ class Approach(Step):
     names: Sequence[str] | None
     command: str
 
-    def start(self, who: "Resident") -> None:
+    def start(self, who: Actor) -> None:
         round_trip = StepBlock("", [ComeHome(), _Ask(self), _CloseIn(self.command)])
         who.enter(round_trip, self).count = _MOST_WALKS
 
-    def again(self, who: "Resident", frame: CallFrame) -> bool:
+    def again(self, who: Actor, frame: CallFrame) -> bool:
         frame.count -= 1
         return frame.count > 0
 
@@ -38,7 +35,7 @@ class Approach(Step):
 class _Ask(Step):
     approach: Approach
 
-    def start(self, who: "Resident") -> None:
+    def start(self, who: Actor) -> None:
         names = self.approach.names or ([who.caller] if who.caller else [])
         who.ask(Seek(who.name, names, self.approach.command == "take"))
 
@@ -47,7 +44,7 @@ class _Ask(Step):
 class _CloseIn(Step):
     command: str
 
-    def start(self, who: "Resident") -> None:
+    def start(self, who: Actor) -> None:
         found, here, frame = who.found, who.body.tile, who.frames[-1]
         goal = None if found is None or found.held else _beside(who.plan, found.tile, here)
         if found is None or goal is None:
@@ -67,7 +64,7 @@ class _CloseIn(Step):
 class PutDown(Step):
     things: Sequence[str]
 
-    def start(self, who: "Resident") -> None:
+    def start(self, who: Actor) -> None:
         who.act(who.errands, Put(who.name, self.things))
 
 

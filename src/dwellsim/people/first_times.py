@@ -7,11 +7,12 @@ from typing import NamedTuple
 from dwellsim.core.specs.calendar import WEEKDAYS, Calendar
 from dwellsim.core.specs.episodes import FOREVER
 from dwellsim.core.units import DAY, HOUR
+from dwellsim.people.blocks import Step, StepBlock
 from dwellsim.people.days import NO_GAP, CompiledHabit
 from dwellsim.people.legs import STIRRING
 from dwellsim.people.routines import window
 from dwellsim.people.spec import Habit
-from dwellsim.people.steps import Flip, Labelled, Step, StepBlock, WalkPlan
+from dwellsim.people.steps import Flip, Labelled, WalkPlan
 
 #: The small hours, counted from the midnight before an activity's day.
 _NIGHT = DAY + HOUR, DAY + 5 * HOUR

@@ -16,22 +16,14 @@ from dwellsim.messages.fixtures import Departure, FixtureClaim, LeftOn
 from dwellsim.messages.home import HELPED_UP, IntervalMark, Notice, Switch
 from dwellsim.messages.movement import Movement
 from dwellsim.people.anomalies import AnomalySchedule
+from dwellsim.people.blocks import CallFrame, Step, StepBlock
 from dwellsim.people.body import Body
 from dwellsim.people.checks import Person
 from dwellsim.people.conditions import Condition, Key, Knowledge
 from dwellsim.people.days import DayPlan
 from dwellsim.people.errands import Approach
 from dwellsim.people.item_tracker import Found, Help, Put, Seek
-from dwellsim.people.steps import (
-    CallFrame,
-    During,
-    KeepLit,
-    Labelled,
-    Repeat,
-    Step,
-    StepBlock,
-    WalkPlan,
-)
+from dwellsim.people.steps import During, KeepLit, Labelled, Repeat, WalkPlan
 from dwellsim.people.walking import Gait, Legs, Span
 from dwellsim.space import Plan
 from dwellsim.space.tiles import OUTSIDE

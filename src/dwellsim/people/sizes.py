@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from dwellsim.core.distributions import FIXED
 from dwellsim.people import steps
-from dwellsim.people.steps import StepBlock
+from dwellsim.people.blocks import StepBlock
 
 
 class ScriptSize(NamedTuple):

@@ -2,8 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -12,62 +11,14 @@ from dwellsim.core.units import DAY
 from dwellsim.messages import Command
 from dwellsim.messages.fixtures import DoorPassage, LeftOn
 from dwellsim.messages.home import Notice
-from dwellsim.messages.sharing import shared
+from dwellsim.people.blocks import Actor, CallFrame, Step, StepBlock
 from dwellsim.people.conditions import Condition
 from dwellsim.people.legs import STIRRING, going_to, resting
 from dwellsim.people.walking import LEG, Legs, Span
 from dwellsim.space.layout import NO_ROOM
 
-if TYPE_CHECKING:
-    from dwellsim.people.resident import Resident
-
 _REST = np.array([resting(Distribution(REST), STIRRING["wait"])], LEG)
-
-
-@shared
-class Step:
-    """Read-only, so every copy of a simulation shares it. What changes is kept in a CallFrame."""
-
-    def start(self, who: "Resident") -> None:
-        raise NotImplementedError
-
-    def again(self, who: "Resident", frame: "CallFrame") -> bool:
-        """The body that `start` began is over. True runs it once more."""
-        return False
-
-    def bodies(self) -> "Sequence[tuple[StepBlock, float]]":
-        """The blocks that it may run, each with the least number of times."""
-        return ()
-
-
-@dataclass(eq=False, repr=False)
-class StepBlock(Step):
-    """Steps in a row. As a step itself, it is a call."""
-
-    #: What and where it is, for messages.
-    label: str = ""
-    steps: list[Step] = field(default_factory=list)
-
-    def start(self, who: "Resident") -> None:
-        who.enter(self)
-
-    def bodies(self) -> "Sequence[tuple[StepBlock, float]]":
-        return [(self, 1)]
-
-
 _NOTHING = StepBlock()
-
-
-@dataclass(slots=True)
-class CallFrame:
-    """A place in a block: plain data, so that a running script can be copied."""
-
-    block: StepBlock
-    owner: Step | None
-    span: Span
-    shielded: bool  # from interruptions
-    index: int = 0
-    count: int = 0
 
 
 @dataclass(eq=False)
@@ -77,7 +28,7 @@ class WalkPlan(Step):
     legs: Legs
     walks: bool
 
-    def start(self, who: "Resident") -> None:
+    def start(self, who: Actor) -> None:
         if self.walks and who.left_by is not None:
             first_goto = int((self.legs["area"] < self.legs["area_end"]).argmax())
             waits = [WalkPlan(self.legs[:first_goto], False)] if first_goto else []
@@ -101,11 +52,11 @@ class Labelled(Wrapping):
     table: str
     name: str
 
-    def start(self, who: "Resident") -> None:
+    def start(self, who: Actor) -> None:
         who.mark(self.table, self.name, True)
         who.enter(self.body, self)
 
-    def again(self, who: "Resident", frame: CallFrame) -> bool:
+    def again(self, who: Actor, frame: CallFrame) -> bool:
         if who.acted_at == who.now:
             # One microsecond more, so that the last action falls inside the label.
             frame.block = _NOTHING
@@ -119,12 +70,12 @@ class Labelled(Wrapping):
 class Repeat(Wrapping):
     times: Distribution | None  # None: for ever
 
-    def start(self, who: "Resident") -> None:
+    def start(self, who: Actor) -> None:
         count = -1 if self.times is None else round(who.sample(self.times))
         if count:
             who.enter(self.body, self).count = count
 
-    def again(self, who: "Resident", frame: CallFrame) -> bool:
+    def again(self, who: Actor, frame: CallFrame) -> bool:
         frame.count -= 1
         return frame.count > 0 or (frame.count < 0 and who.now < frame.span.cut_off)
 
@@ -138,13 +89,13 @@ class During(Wrapping):
 
     length: Distribution
 
-    def start(self, who: "Resident") -> None:
+    def start(self, who: Actor) -> None:
         length = round(who.sample(self.length))
         end = min(who.now + length, who.span.cut_off)
         if end > who.now:
             who.enter(self.body, self).span = Span(end, length, end)
 
-    def again(self, who: "Resident", frame: CallFrame) -> bool:
+    def again(self, who: Actor, frame: CallFrame) -> bool:
         return who.now < frame.span.end
 
     def bodies(self) -> Sequence[tuple[StepBlock, float]]:
@@ -156,7 +107,7 @@ class Choose(Step):
     options: list[StepBlock]
     running_totals: list[float]
 
-    def start(self, who: "Resident") -> None:
+    def start(self, who: Actor) -> None:
         drawn = who.choices.uniform(0, self.running_totals[-1])
         who.enter(self.options[bisect_right(self.running_totals, drawn)])
 
@@ -170,7 +121,7 @@ class If(Step):
     then: StepBlock
     otherwise: StepBlock
 
-    def start(self, who: "Resident") -> None:
+    def start(self, who: Actor) -> None:
         if who.acted_at == who.now and self.condition.is_about_the_building():
             # What they have just done takes the rest of this instant to show.
             who.enter(StepBlock("", [self]))
@@ -192,7 +143,7 @@ class Between(Step):
     then: StepBlock
     otherwise: StepBlock
 
-    def start(self, who: "Resident") -> None:
+    def start(self, who: Actor) -> None:
         length = (self.until - self.since) % DAY or DAY
         holds = (who.calendar.clock(who.now) - self.since) % DAY < length
         who.enter(self.then if holds else self.otherwise)
@@ -207,11 +158,11 @@ class UseFixture(Wrapping):
 
     fixture: int
 
-    def start(self, who: "Resident") -> None:
+    def start(self, who: Actor) -> None:
         who.enter(self.body, self)
         who.claim(self.fixture, True)
 
-    def again(self, who: "Resident", frame: CallFrame) -> bool:
+    def again(self, who: Actor, frame: CallFrame) -> bool:
         who.claim(self.fixture, False)
         return False
 
@@ -219,7 +170,7 @@ class UseFixture(Wrapping):
 class GetUp(Step):
     """Off the furniture that they are on, if any."""
 
-    def start(self, who: "Resident") -> None:
+    def start(self, who: Actor) -> None:
         who.set_out(going_to(who.plan.free_beside(who.body.tile)))
 
 
@@ -227,7 +178,7 @@ class GetUp(Step):
 class KeepLit(Step):
     light: int | None
 
-    def start(self, who: "Resident") -> None:
+    def start(self, who: Actor) -> None:
         who.keep_lit(self.light)
 
 
@@ -237,14 +188,14 @@ class Remember(Step):
 
     fixture: int
 
-    def start(self, who: "Resident") -> None:
+    def start(self, who: Actor) -> None:
         who.act(who.requests, LeftOn(self.fixture, who.name, remembered=True))
 
 
 class Rest(Step):
     """Waits out what is left of the activity."""
 
-    def start(self, who: "Resident") -> None:
+    def start(self, who: Actor) -> None:
         if who.span.end > who.now:
             who.set_out(_REST)
 
@@ -253,7 +204,7 @@ class Rest(Step):
 class WaitUntil(Step):
     clock: int
 
-    def start(self, who: "Resident") -> None:
+    def start(self, who: Actor) -> None:
         # Not the very moment that they have just waited for, or a daily loop would lose days.
         due = who.calendar.next_at(max(who.now, who.waited_for + 1), self.clock)
         who.waited_for, cut_off = min(due, who.span.cut_off), who.span.cut_off
@@ -265,7 +216,7 @@ class Interact(Step):
     sensor: str
     command: str
 
-    def start(self, who: "Resident") -> None:
+    def start(self, who: Actor) -> None:
         who.act(who.commands, Command(self.sensor, self.command, who.name))
 
 
@@ -274,7 +225,7 @@ class Flip(Step):
     fixture: int
     on: bool
 
-    def start(self, who: "Resident") -> None:
+    def start(self, who: Actor) -> None:
         who.switch(self.fixture, self.on)
 
 
@@ -284,7 +235,7 @@ class Light(Step):
 
     on: bool
 
-    def start(self, who: "Resident") -> None:
+    def start(self, who: Actor) -> None:
         room = int(who.plan.layout.room_of[who.body.tile])
         here = self.on and room != NO_ROOM and who.left_by is None
         who.keep_lit(who.plan.fixtures.light_of(room) if here else None)
@@ -295,7 +246,7 @@ class Send(Step):
     text: str
     to: str | None
 
-    def start(self, who: "Resident") -> None:
+    def start(self, who: Actor) -> None:
         who.act(who.notices, Notice(self.text, self.to, who.name))
 
 
@@ -305,13 +256,13 @@ class Leave(Wrapping):
 
     door: int
 
-    def start(self, who: "Resident") -> None:
+    def start(self, who: Actor) -> None:
         if who.left_by is None:
             who.enter(StepBlock("", [self.body, Light(False), _Pass(self.door, True)]))
 
 
 class ComeHome(Step):
-    def start(self, who: "Resident") -> None:
+    def start(self, who: Actor) -> None:
         if who.left_by is not None:
             _Pass(who.left_by, False).start(who)
 
@@ -323,7 +274,7 @@ class _Pass(Step):
     door: int
     outwards: bool
 
-    def start(self, who: "Resident") -> None:
+    def start(self, who: Actor) -> None:
         steps = [_Hold(self.door, True), _Cross(self.door, self.outwards), _Hold(self.door, False)]
         who.enter(StepBlock("", steps)).shielded = True
 
@@ -335,10 +286,10 @@ class _Hold(Step):
     door: int
     begins: bool
 
-    def start(self, who: "Resident") -> None:
+    def start(self, who: Actor) -> None:
         who.act(who.requests, DoorPassage(self.door, self.begins, who.name, who.name))
 
 
 class _Cross(_Pass):
-    def start(self, who: "Resident") -> None:
+    def start(self, who: Actor) -> None:
         who.cross(self.door, self.outwards)

@@ -3,11 +3,13 @@
 import re
 from datetime import UTC, datetime, timedelta
 from functools import lru_cache
+from typing import Any, TypeAlias
 from xml.sax.saxutils import escape
 
 from lxml import etree
 
-Element = etree._Element
+#: An element of lxml's. Its class has no public name that type checkers know.
+Element: TypeAlias = Any
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _MORE = {'"': "&quot;", "\n": "&#10;", "\r": "&#13;", "\t": "&#9;"}
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)

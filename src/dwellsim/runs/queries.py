@@ -4,9 +4,10 @@ import glob
 import signal
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from pathlib import Path
 from threading import current_thread, main_thread
 from types import FrameType
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 import duckdb
 import pyarrow
@@ -16,15 +17,20 @@ from dwellsim.core.errors import RunError
 from dwellsim.core.textfiles.drafts import scratch_folder
 from dwellsim.runs.tables import TABLES, schema
 
-if TYPE_CHECKING:
-    from dwellsim.runs.folder import Run
-
-
 Relations = dict[str, duckdb.DuckDBPyRelation]
 
 
+class StoredTables(Protocol):
+    """Where a run's rows are: in Parquet files, and in memory for those that are not final."""
+
+    timezone: str
+    going_on: dict[str, pyarrow.Table]
+
+    def parts(self, table: str) -> list[Path]: ...
+
+
 def connected(
-    run: "Run", confined: bool = False, threads: int | None = None
+    run: StoredTables, confined: bool = False, threads: int | None = None
 ) -> AbstractContextManager[duckdb.DuckDBPyConnection]:
     """A database in memory with a view of each table, in the run's time zone.
 
@@ -95,7 +101,7 @@ def _interruptible(database: duckdb.DuckDBPyConnection) -> Iterator[None]:
 
 
 def _rows(
-    database: duckdb.DuckDBPyConnection, run: "Run", table: str, confined: bool
+    database: duckdb.DuckDBPyConnection, run: StoredTables, table: str, confined: bool
 ) -> duckdb.DuckDBPyRelation:
     written = _written_rows(database, run, table, confined)
     if table in run.going_on:
@@ -104,7 +110,7 @@ def _rows(
 
 
 def _written_rows(
-    database: duckdb.DuckDBPyConnection, run: "Run", table: str, confined: bool
+    database: duckdb.DuckDBPyConnection, run: StoredTables, table: str, confined: bool
 ) -> duckdb.DuckDBPyRelation:
     parts = [str(part) for part in run.parts(table)]
     if not parts:

@@ -18,6 +18,8 @@ from dwellsim.core.errors import InputError, RunError
 from dwellsim.core.interrupts import KILL_SIGNALS
 from dwellsim.core.options import Option
 
+#: What errors call the terminal or pipe that a command prints to.
+STANDARD_OUTPUT = "standard output"
 _ENDING = ".dwellsim-draft"
 _TAKEN = "this exists already, and is never overwritten."
 #: What `link` answers on a file system without hard links, such as FAT. Windows says EINVAL.

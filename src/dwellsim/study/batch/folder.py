@@ -1,7 +1,6 @@
 """Opens a batch folder."""
 
 from contextlib import AbstractContextManager
-from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
@@ -14,6 +13,7 @@ from dwellsim.runs import Run, open_run
 from dwellsim.runs.tables import TABLES
 from dwellsim.study.batch import BATCH_FILE, tables
 from dwellsim.study.batch.records import FORMAT, Manifest, RunOutcome
+from dwellsim.study.batch.results import BatchResults
 
 if TYPE_CHECKING:
     from dwellsim.study.findings import Findings
@@ -22,13 +22,12 @@ OUTCOME_FILE = "outcome.json"
 Record = TypeVar("Record", bound=BaseModel)
 
 
-class Batch:
+class Batch(BatchResults):
     """A batch folder as it stood when opened. Each table is an attribute, as of a Run."""
 
     def __init__(self, path: Path, manifest: Manifest, outcomes: dict[int, RunOutcome]) -> None:
-        self.path, self.manifest, self.name = path.absolute(), manifest, manifest.name
-        #: By the number of each run that has ended.
-        self.outcomes = outcomes
+        super().__init__(manifest, outcomes)
+        self.path = path.absolute()
 
     def __repr__(self) -> str:
         return f"<Batch {self.name!r}, {self.done} of {self.manifest.size} runs, in {self.path}>"
@@ -37,38 +36,6 @@ class Batch:
         if name not in TABLES:
             raise AttributeError(name)
         return self.sql(f"FROM {name}")
-
-    @property
-    def done(self) -> int:
-        return sum(outcome.complete for outcome in self.outcomes.values())
-
-    @property
-    def complete(self) -> bool:
-        return self.done == self.manifest.size
-
-    @property
-    def failures(self) -> list[str]:
-        """A line for each run that went wrong, with its seed and values."""
-        return [
-            f"{self.manifest.job(number)}: {outcome.error}"
-            for number, outcome in self.outcomes.items()
-            if outcome.error
-        ]
-
-    @cached_property
-    def metrics(self) -> dict[str, list[float | None]]:
-        """Each metric's value in every run, in their order."""
-        found = {n: outcome.metrics for n, outcome in self.outcomes.items() if outcome.complete}
-        names = dict.fromkeys([*self.manifest.metrics, *(k for v in found.values() for k in v)])
-        columns = {}
-        for name in names:
-            # The standard figures leave out a count of nothing. All others end in their unit.
-            absent = None if self.manifest.metrics or name.endswith(")") else 0.0
-            columns[name] = [
-                found[n].get(name, absent) if n in found else None
-                for n in range(self.manifest.size)
-            ]
-        return columns
 
     @property
     def runs(self) -> pa.Table:
@@ -114,14 +81,6 @@ class Batch:
             return self.path / REPORT_FILE
         self.findings().write_page(Path(out))
         return Path(out)
-
-    def caveat(self) -> str | None:
-        """What a user of an incomplete batch should be told."""
-        if self.complete:
-            return None
-        return (
-            f"This batch is incomplete: {self.done:,} of its {self.manifest.size:,} runs are done."
-        )
 
 
 def open_batch(path: str | Path) -> Batch:

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -11,18 +10,16 @@ from dwellsim.export.pages import TableBlock, cell, table
 from dwellsim.study.batch.estimates import LEVEL, MeanEstimate, estimate
 from dwellsim.study.batch.plots import Grid, pictures
 from dwellsim.study.batch.records import Manifest
+from dwellsim.study.batch.results import BatchResults
 from dwellsim.study.batch.tables import renamed
 from dwellsim.study.batch.verdict import verdict_on
 from dwellsim.study.findings import Findings
-
-if TYPE_CHECKING:
-    from dwellsim.study.batch.folder import Batch
 
 _MOST_FIGURES, _MOST_POINTS, _MOST_FAILURES = 12, 500, 50
 _INTERVAL = f"{LEVEL:.0%} interval"
 
 
-def summarise(batch: "Batch") -> Findings:
+def summarise(batch: BatchResults) -> Findings:
     manifest, shape = batch.manifest, (len(batch.manifest.seeds), len(batch.manifest.points))
     names = list(batch.metrics)[: None if manifest.metrics else _MOST_FIGURES]
     grids = {name: np.array(batch.metrics[name], float).reshape(shape) for name in names}
@@ -46,7 +43,7 @@ def summarise(batch: "Batch") -> Findings:
     )
 
 
-def _qualifications(batch: "Batch", grids: Mapping[str, Grid]) -> Iterator[str]:
+def _qualifications(batch: BatchResults, grids: Mapping[str, Grid]) -> Iterator[str]:
     manifest, seeds = batch.manifest, len(batch.manifest.seeds)
     size = f"{batch.done:,} of {manifest.size:,} runs are done: {counted(seeds, 'seed')}"
     if len(manifest.points) > 1:

@@ -1,0 +1,104 @@
+"""What a compiled script is made of, and what its steps may do to the person who runs it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+from dwellsim.core.distributions import Distribution
+from dwellsim.core.specs.calendar import Calendar
+from dwellsim.devs import Port, Stream
+from dwellsim.messages.sharing import shared
+from dwellsim.people.anomalies import AnomalySchedule
+from dwellsim.people.body import Body
+from dwellsim.people.conditions import Condition
+from dwellsim.people.item_tracker import Found, Seek
+from dwellsim.people.walking import Legs, Span
+from dwellsim.space import Plan
+
+
+@shared
+class Step:
+    """One instruction of a compiled script.
+
+    A step is read-only, so every copy of a simulation shares it. What changes is in a CallFrame.
+    """
+
+    def start(self, who: "Actor") -> None:
+        raise NotImplementedError
+
+    def again(self, who: "Actor", frame: "CallFrame") -> bool:
+        """Called when the block that `start` entered is over. True runs it once more."""
+        return False
+
+    def bodies(self) -> "Sequence[tuple[StepBlock, float]]":
+        """The blocks that it may run, each with the least number of times."""
+        return ()
+
+
+@dataclass(eq=False, repr=False)
+class StepBlock(Step):
+    """A sequence of steps. As a step itself, it is a call."""
+
+    #: What and where it is, for messages.
+    label: str = ""
+    steps: list[Step] = field(default_factory=list)
+
+    def start(self, who: "Actor") -> None:
+        who.enter(self)
+
+    def bodies(self) -> "Sequence[tuple[StepBlock, float]]":
+        return [(self, 1)]
+
+
+@dataclass(slots=True)
+class CallFrame:
+    """A position in a running block. It is plain data, so that a running script can be copied."""
+
+    block: StepBlock
+    owner: Step | None
+    span: Span
+    shielded: bool  # from interruptions
+    index: int = 0
+    count: int = 0
+
+
+class Actor(Protocol):
+    """The person who runs a step, as the step sees them. `Resident` describes each member."""
+
+    name: str
+    plan: Plan
+    calendar: Calendar
+    body: Body
+    choices: Stream
+    mishaps: AnomalySchedule
+    #: A `days.DayPlan`, which itself holds steps.
+    diary: Any
+    frames: list[CallFrame]
+    caller: str | None
+    found: Found | None
+    left_by: int | None
+    asleep_since: int
+    acted_at: int
+    waited_for: int
+    commands: Port
+    errands: Port
+    notices: Port
+    requests: Port
+
+    @property
+    def now(self) -> int: ...
+    @property
+    def span(self) -> Span: ...
+    def enter(self, block: StepBlock, owner: Step | None = None) -> CallFrame: ...
+    def sample(self, distribution: Distribution) -> float: ...
+    def knows(self, weather: str) -> bool: ...
+    def consider(self, condition: Condition) -> object: ...
+    def act(self, port: Port, message: object) -> None: ...
+    def mark(self, table: str, name: str, starts: bool) -> None: ...
+    def set_out(self, legs: Legs) -> None: ...
+    def rest_until(self, time: int) -> None: ...
+    def cross(self, door: int, outwards: bool) -> None: ...
+    def claim(self, fixture: int, wanted: bool) -> None: ...
+    def ask(self, seek: Seek) -> None: ...
+    def switch(self, fixture: int, on: bool) -> None: ...
+    def keep_lit(self, light: int | None) -> None: ...
