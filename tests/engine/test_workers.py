@@ -1,4 +1,4 @@
-"""The worker processes that batches, the server and precompiling share."""
+"""The worker processes that batches and the server share."""
 
 import os
 import signal

@@ -18,7 +18,6 @@ from dwellsim.devs import DAY, SECOND, Simulator
 from dwellsim.engine.driver import Course, Driver, Progress
 from dwellsim.engine.links import Link, Server, recorded_inputs
 from dwellsim.engine.pacing import Throttle, paced_clock
-from dwellsim.engine.precompiling import rehearsing
 from dwellsim.engine.staging import Stage, stored_files
 from dwellsim.engine.steered_loop import SteeredLoop
 from dwellsim.engine.steering import Steering
@@ -132,7 +131,6 @@ def run(
         has_radios = scenario.premises.radios is not None
         outside = stack.enter_context(partners(wanted, has_radios, cosim or {}, cosim_timeout_s))
         stage = Stage(scenario, seed, length, link is not None, is_open, outside, on_reading)
-        stack.enter_context(rehearsing(scenario))
         world = stage.world(scenario)
         throttle = Throttle(steering.stirred) if steering else None
         if steering and speed is not None:
