@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from dwellsim.cli.summaries import rough_duration
+from dwellsim.core.compile_progress import on_compile
 from dwellsim.engine.driver import Progress
 
 
@@ -38,6 +39,8 @@ def study_bar() -> Iterator[Callable[[float | None, str], None] | None]:
     )
     with bars.Progress(*columns, console=Console(stderr=True), transient=True) as bar:
         task = bar.add_task("loading", total=None)
-        yield lambda share, words: bar.update(
-            task, total=None if share is None else 1, completed=share, description=words
-        )
+        compiling = bar.add_task("", total=None, visible=False)
+        with on_compile(lambda text: bar.update(compiling, description=text, visible=bool(text))):
+            yield lambda share, words: bar.update(
+                task, total=None if share is None else 1, completed=share, description=words
+            )

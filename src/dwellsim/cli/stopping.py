@@ -11,11 +11,11 @@ import signal
 import socket
 import sys
 import threading
-import traceback
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from typing import Any, NoReturn
 
+from dwellsim.core.compile_progress import COMPILING
 from dwellsim.core.interrupts import STOP_SIGNALS, Interrupter, is_unclaimed, signal_main_thread
 from dwellsim.core.textfiles.drafts import remove_drafts
 
@@ -68,7 +68,7 @@ def _watching(interrupter: Interrupter) -> Iterator[None]:
                     return
                 if interrupter.signal or not deferred:
                     _exit_now(number)
-                if _is_compiling():  # the run would not pause for many seconds
+                if COMPILING.is_set():  # the run would not pause for many seconds
                     signal_main_thread(number)
 
     writer.setblocking(False)
@@ -80,11 +80,6 @@ def _watching(interrupter: Interrupter) -> Iterator[None]:
         signal.set_wakeup_fd(usual)
         done.set()
         writer.close()
-
-
-def _is_compiling() -> bool:
-    frames = traceback.walk_stack(sys._current_frames()[threading.main_thread().ident or 0])
-    return any(frame.f_globals.get("__name__", "").startswith("numba.") for frame, _ in frames)
 
 
 def _exit_now(number: int) -> NoReturn:

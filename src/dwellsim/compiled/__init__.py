@@ -1,6 +1,6 @@
 """What compiled loops share: the decorators that compile them, and the random draw."""
 
-from dwellsim.compiled.loops import bare, compiled, inlined, inner, on_compile
+from dwellsim.compiled.loops import bare, compiled, inlined, inner
 from dwellsim.compiled.randomness import draw, draws, normal, normals, uniform, uniforms
 
 __all__ = [
@@ -12,7 +12,6 @@ __all__ = [
     "inner",
     "normal",
     "normals",
-    "on_compile",
     "uniform",
     "uniforms",
 ]

@@ -55,17 +55,6 @@ class Store(FunctionCache):  # type: ignore[misc]
         return super()._index_key(signature, codegen), _field_names(signature)
 
 
-@contextmanager
-def claim(task: str) -> Iterator[bool]:
-    """True for one at a time of the processes that share a cache; never where there is none."""
-    with ExitStack() as stack:
-        claimed = False
-        with suppress(RuntimeError, OSError):
-            path = Path(FunctionCache(_fingerprint).cache_path, f"{task}.lock")
-            claimed = stack.enter_context(file_lock(path))
-        yield claimed
-
-
 def _field_names(types: Any) -> tuple[object, ...]:
     """Of named tuples, whose types Numba takes for equal when two fields change places."""
     tuples = (each for each in types if isinstance(each, BaseNamedTuple))

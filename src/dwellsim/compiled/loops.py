@@ -14,6 +14,7 @@ from numba.core.typing.templates import infer_global
 
 from dwellsim.compiled.cache import Store
 from dwellsim.compiled.linking import LoopCompiler, PartCompiler
+from dwellsim.core.compile_progress import COMPILING
 
 Function = TypeVar("Function", bound=Callable[..., object])
 
@@ -23,7 +24,6 @@ _EACH_TIME = (
     "Compiling the inner loops. To keep them for next time, set NUMBA_CACHE_DIR to a folder "
     "that you can write to."
 )
-_listeners: list[Callable[[], object]] = []
 _parts: list["_Part"] = []  # Numba holds them only weakly
 
 
@@ -47,16 +47,6 @@ def inlined(function: Function) -> Function:
     """The same, and copied into each caller: quicker to run, and slower to compile."""
     infer_global(function, _part(function, counts_references=False, inline=True))
     return function
-
-
-@contextmanager
-def on_compile(notify: Callable[[], object]) -> Iterator[None]:
-    """Call `notify` whenever a loop is not in the cache, which takes seconds."""
-    _listeners.append(notify)
-    try:
-        yield
-    finally:
-        _listeners.remove(notify)
 
 
 def _loop(function: Function, counts_references: bool) -> Function:
@@ -126,8 +116,6 @@ class _Miss(event.Listener):  # type: ignore[misc]
 
 def _announce(kept: bool) -> None:
     _say(_ONCE if kept else _EACH_TIME)
-    for notify in list(_listeners):
-        notify()
 
 
 @cache
@@ -141,8 +129,10 @@ def _no_collecting() -> Iterator[None]:
     """The compiler makes millions of objects, which are slow to look through."""
     was_on = gc.isenabled()
     gc.disable()
+    COMPILING.set()
     try:
         yield
     finally:
+        COMPILING.clear()
         if was_on:
             gc.enable()

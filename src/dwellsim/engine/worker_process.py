@@ -20,8 +20,12 @@ from functools import partial
 from queue import SimpleQueue
 from typing import IO, Any, NoReturn
 
+from dwellsim.core.compile_progress import on_compile
 from dwellsim.core.errors import DwellsimError
 from dwellsim.core.interrupts import signal_main_thread
+
+#: The number of a message that answers no request, but says how compiling is going.
+COMPILE_PROGRESS = -1
 
 
 class RequestKind(IntEnum):
@@ -53,8 +57,9 @@ class _WorkerLoop:
 
     def run(self) -> None:
         threading.Thread(target=self._listen, daemon=True).start()
-        while job := self.jobs.get():
-            self._do(*job)
+        with on_compile(partial(self._answer, COMPILE_PROGRESS, False)):
+            while job := self.jobs.get():
+                self._do(*job)
 
     def _do(self, number: int, call: bytes) -> None:
         try:

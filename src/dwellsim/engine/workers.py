@@ -21,9 +21,10 @@ from pathlib import Path
 from queue import SimpleQueue
 from typing import Any, ParamSpec, Self, TypeVar
 
+from dwellsim.core.compile_progress import report_compiling
 from dwellsim.core.errors import RunError
 from dwellsim.core.system import OWN_PROCESS_GROUP
-from dwellsim.engine.worker_process import RequestKind, read_messages
+from dwellsim.engine.worker_process import COMPILE_PROGRESS, RequestKind, read_messages
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -67,7 +68,6 @@ class Worker:
         folder: Path | None = None,
         environment: Mapping[str, str] | None = None,
         grace_s: float = 0,
-        silent: bool = False,
     ) -> None:
         search_path = os.pathsep.join(os.path.abspath(each) for each in sys.path)
         self._process = subprocess.Popen(
@@ -75,7 +75,6 @@ class Worker:
             [sys.executable, "-P", "-m", "dwellsim.engine.worker_process", name, str(grace_s)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL if silent else None,
             cwd=folder,
             env={**os.environ, "PYTHONPATH": search_path, **(environment or {})},
             **OWN_PROCESS_GROUP,
@@ -84,6 +83,8 @@ class Worker:
         self._pending: dict[int, Future[Any]] = {}
         self._outbox: SimpleQueue[bytes | None] = SimpleQueue()
         self._exit_code: int | None = None
+        #: What the process is compiling, as a line for the user, or "".
+        self.compiling = ""
         threading.Thread(target=self._write, daemon=True).start()
         threading.Thread(target=self._read, daemon=True).start()
         self.ready = self.submit(setup)
@@ -157,6 +158,9 @@ class Worker:
         assert self._process.stdout
         with self._process.stdout as pipe:
             for number, failed, content in read_messages(pipe):
+                if number == COMPILE_PROGRESS:
+                    self._note_compiling(pickle.loads(content))
+                    continue
                 future = self._pending.pop(number)
                 try:
                     outcome = pickle.loads(content)
@@ -164,11 +168,17 @@ class Worker:
                     failed, outcome = True, error
                 (future.set_exception if failed else future.set_result)(outcome)
         self.kill()
+        self._note_compiling("")
         self._outbox.put(None)
         with self._lock:
             self._exit_code, unanswered, self._pending = self._process.wait(), self._pending, {}
         for future in unanswered.values():
             future.set_exception(WorkerDied(self._exit_code))
+
+    def _note_compiling(self, text: str) -> None:
+        if text != self.compiling:
+            self.compiling = text
+            report_compiling(text)
 
 
 class WorkerPool:
