@@ -14,7 +14,7 @@ _AGREED = 8
 
 
 def merged(old: SpotTrack, new: SpotTrack, losses: Callable[[SpotTrack], Scores]) -> SpotTrack:
-    """`losses` gives a track's loss at each tick. The result is never worse than `old`."""
+    """Take each stretch from the track with the lower `losses`. It is never worse than `old`."""
     before, after = losses(old), losses(new)
     here, there = _spots(old, len(before)), _spots(new, len(before))
     edges = np.diff((here == there) & (here != _UNDER_WAY), prepend=False, append=False)
@@ -30,7 +30,7 @@ def merged(old: SpotTrack, new: SpotTrack, losses: Callable[[SpotTrack], Scores]
 
 
 def _spots(track: SpotTrack, ticks: int) -> Integers:
-    """Where they are as each tick begins."""
+    """The spot that the person is on as each tick begins, or _UNDER_WAY."""
     spots, since, spot = np.empty(ticks, np.int64), 0, track.start
     for tick, walk in track.walks:
         spots[since : tick + 1] = spot

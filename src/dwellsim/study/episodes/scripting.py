@@ -103,7 +103,7 @@ def _joined(first: SpotWalk, second: SpotWalk, spots: Spots) -> SpotWalk | None:
 def _calls(
     acts: list[_Act], spot: int, labels: Sequence[MarkedEpisode], places: _Places
 ) -> Iterator[_MacroCall]:
-    """A walk takes what it takes, and the next wait makes up the difference."""
+    """The acts as calls. A walk has a fixed length, so the next wait absorbs any difference."""
     edges, now = sorted(edge * TICK for each in labels for edge in each[1:3]), 0.0
 
     def doing() -> str | None:
@@ -132,7 +132,7 @@ def _body(calls: list[_MacroCall], places: _Places, calendar: Calendar) -> Itera
 
 
 def _lines(calls: list[_MacroCall], places: _Places, calendar: Calendar) -> Iterator[str]:
-    """Each is in one room, and says which, and when it begins."""
+    """Lines of calls. Each stays in one room, and a comment gives its time and the room."""
     for room, part in groupby(calls, lambda call: places.room(call.spot)):
         lines: list[tuple[float, str]] = []
         for call in part:

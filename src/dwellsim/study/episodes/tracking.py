@@ -10,22 +10,26 @@ from dwellsim.study.arrays import Flags
 from dwellsim.study.episodes.merging import merged
 from dwellsim.study.episodes.scoring import PulseScores
 from dwellsim.study.episodes.ticks import MarkedEpisode
-from dwellsim.study.episodes.viterbi import Scores, SpotTrack, Tracker
+from dwellsim.study.episodes.viterbi import Scores, SpotTrack, TrackFinder
 from dwellsim.study.evidence.spots import Spots
 from dwellsim.study.findings import OnProgress
 
 ROUNDS = 8
-#: What it is worth, in pulses, to be at the sensor that bears one's own mark within so many ticks.
+#: The reward, in pulses, for being at the sensor of one's own label, and the ticks of leeway.
 _MARK, _PUNCTUAL = 10, 8
 #: During an activity, what is more than so many seconds' walk from its marks earns only a share.
 _NEARBY_S, _FAR_SHARE = 3, 0.5
-#: What each second's walk costs from the latest mark before the episode, and to the next after.
+#: The cost of each second's walk from the last label before the episode, or to the next after it.
 _ASTRAY = 0.05
 _LONGEST_WALK_S = 60
 
 
-class Clues(NamedTuple):
-    """What someone's labels say of where they were."""
+class LabelHints(NamedTuple):
+    """What someone's labels say of where they were.
+
+    `factor` multiplies their rewards and `bonus` is added, by tick and sensor. `first` and `last`
+    are the rewards for starting and for ending at each spot.
+    """
 
     factor: Scores
     bonus: Scores
@@ -35,34 +39,34 @@ class Clues(NamedTuple):
 
 def track(
     spots: Spots,
-    evidence: PulseScores,
+    scores: PulseScores,
     people: Mapping[str, Sequence[MarkedEpisode]],
     on_progress: OnProgress | None = None,
 ) -> tuple[dict[str, SpotTrack], int]:
-    """Everyone's track, and how many pulses those miss or add.
+    """Everyone's track, and the number of pulses that the tracks miss or add.
 
-    Each in turn explains what the others leave. After each round what is still wrong weighs more,
-    and of each new track the stretches are kept that come closer to the log.
+    Each person in turn explains the pulses that the others leave. After each round, what is still
+    wrong weighs more. Of each new track, only the stretches that come closer to the log are kept.
     """
-    tracker, shape = Tracker(spots), evidence.earnings.shape
-    clues = {name: _clues(labels, spots, tracker, shape) for name, labels in people.items()}
+    finder, shape = TrackFinder(spots), scores.rewards.shape
+    hints = {name: _hints(labels, spots, finder, shape) for name, labels in people.items()}
     tracks: dict[str, SpotTrack] = {}
     for done in range(ROUNDS):
         if on_progress:
             on_progress(done / ROUNDS, "working out who went where")
-        for name in sorted(people, key=lambda name: -clues[name].bonus.sum()):
-            factor, bonus, first, last = clues[name]
+        for name in sorted(people, key=lambda name: -hints[name].bonus.sum()):
+            factor, bonus, first, last = hints[name]
             others = _seen([each for other, each in tracks.items() if other != name], shape)
-            earnings = evidence.left_by(others)
-            earnings = np.where(earnings > 0, earnings * factor, earnings)
-            earnings += bonus if done else bonus * _MARK
-            new = tracker.best(earnings, first, last)
-            losses = partial(_losses, evidence, others, bonus)
+            rewards = scores.left_by(others)
+            rewards = np.where(rewards > 0, rewards * factor, rewards)
+            rewards += bonus if done else bonus * _MARK
+            new = finder.best(rewards, first, last)
+            losses = partial(_losses, scores, others, bonus)
             tracks[name] = merged(tracks[name], new, losses) if done else new
-        faults = list(evidence.faults(_seen(tracks.values(), shape)))
+        faults = list(scores.faults(_seen(tracks.values(), shape)))
         if not faults:
             break
-        evidence.insist(faults)
+        scores.reweight(faults)
     return {name: tracks[name] for name in people}, sum(fault.loss == 1 for fault in faults)
 
 
@@ -73,26 +77,26 @@ def _seen(tracks: Iterable[SpotTrack], shape: tuple[int, ...]) -> Flags:
     return seen
 
 
-def _losses(evidence: PulseScores, others: Flags, marks: Scores, track: SpotTrack) -> Scores:
-    """For each tick."""
+def _losses(scores: PulseScores, others: Flags, marks: Scores, track: SpotTrack) -> Scores:
+    """The track's loss at each tick."""
     seen = _seen([track], others.shape)
     losses = np.zeros(len(seen), np.float32)
     for tick, sensor in np.argwhere(marks):
         losses[tick] += _MARK * ~seen[max(tick - _PUNCTUAL, 0) : tick + _PUNCTUAL, sensor].any()
-    for fault in evidence.faults(seen | others):
+    for fault in scores.faults(seen | others):
         tick = min(max((fault.start + fault.end) // 2, 0), len(losses) - 1)
-        losses[tick] += fault.loss * evidence.weights[fault.sensor]
+        losses[tick] += fault.loss * scores.weights[fault.sensor]
     return losses
 
 
-def _clues(
-    labels: Sequence[MarkedEpisode], spots: Spots, tracker: Tracker, shape: tuple[int, ...]
-) -> Clues:
+def _hints(
+    labels: Sequence[MarkedEpisode], spots: Spots, finder: TrackFinder, shape: tuple[int, ...]
+) -> LabelHints:
     ticks, under = shape[0], [np.flatnonzero(seen).tolist() for seen in spots.watched]
 
     def seconds_from(*marked: int | None) -> Scores:
         starts = [spot for sensor in marked if sensor is not None for spot in under[sensor]]
-        seconds = tracker.seconds_from(starts) if starts else np.zeros(tracker.count, np.float32)
+        seconds = finder.seconds_from(starts) if starts else np.zeros(finder.count, np.float32)
         return np.minimum(seconds, _LONGEST_WALK_S)
 
     factor, bonus = np.ones(shape, np.float32), np.zeros(shape, np.float32)
@@ -106,4 +110,6 @@ def _clues(
         bonus[tick, sensor] = 1
     before = [sensor for tick, sensor in placed if tick < 0][-1:]
     after = [sensor for tick, sensor in placed if tick >= ticks][:1]
-    return Clues(factor, bonus, -_ASTRAY * seconds_from(*before), -_ASTRAY * seconds_from(*after))
+    return LabelHints(
+        factor, bonus, -_ASTRAY * seconds_from(*before), -_ASTRAY * seconds_from(*after)
+    )

@@ -1,4 +1,4 @@
-"""Finds the row of walks and rests that earns one person the most, by the Viterbi algorithm."""
+"""Finds the walks and rests that earn one person the highest reward, by the Viterbi algorithm."""
 
 from typing import NamedTuple
 
@@ -16,12 +16,16 @@ _TICKS_AT_ONCE = 512
 
 
 class SpotTrack(NamedTuple):
+    """One person's movement: the spot at which they start, and their walks."""
+
     start: int
     #: Each with the tick at which it begins. Between them, the person is still.
     walks: list[tuple[int, SpotWalk]]
 
 
-class Tracker:
+class TrackFinder:
+    """Finds the best track over a set of spots, for any rewards."""
+
     def __init__(self, spots: Spots) -> None:
         self.count, sensors = len(spots.tiles), len(spots.sensors)
         rests = [SpotWalk(n, n, 0, np.zeros((1, sensors), np.bool_)) for n in range(self.count)]
@@ -49,22 +53,22 @@ class Tracker:
             seconds = sooner
         return seconds
 
-    def best(self, earnings: Scores, first: Scores, last: Scores) -> SpotTrack:
-        """`earnings` is for moving in each sensor's sight at each tick; the others, by spot."""
+    def best(self, rewards: Scores, first: Scores, last: Scores) -> SpotTrack:
+        """`rewards` are by tick and sensor. `first` and `last` are for the start and end spot."""
         longest, spots = len(self.sights), np.arange(self.count)
-        totals = np.full((longest + len(earnings), self.count), -np.inf, np.float32)
+        totals = np.full((longest + len(rewards), self.count), -np.inf, np.float32)
         totals[longest - 1] = first
         earlier = ((longest - self.ticks) * self.count + self.starts)[self.ways]
-        padded = np.pad(earnings, ((longest, 0), (0, 0)))
-        chosen = np.empty((len(earnings), self.count), np.int32)
-        for tick in range(len(earnings)):
+        padded = np.pad(rewards, ((longest, 0), (0, 0)))
+        chosen = np.empty((len(rewards), self.count), np.int32)
+        for tick in range(len(rewards)):
             if tick % _TICKS_AT_ONCE == 0:
                 gains = self._gains(padded[tick : tick + longest + _TICKS_AT_ONCE])
             offers = totals[tick : tick + longest].take(earlier)
             offers += gains[tick % _TICKS_AT_ONCE].take(self.ways)
             chosen[tick] = offers.argmax(axis=1)
             totals[tick + longest] = offers[spots, chosen[tick]]
-        spot, tick, walks = int((totals[-1] + last).argmax()), len(earnings), []
+        spot, tick, walks = int((totals[-1] + last).argmax()), len(rewards), []
         while tick:
             walk = self.walks[self.ways[spot, chosen[tick - 1, spot]]]
             spot, tick = walk.start, tick - len(walk.seen)

@@ -34,6 +34,8 @@ LEAD_S = 15
 
 
 class Episode(NamedTuple):
+    """What `write_episode` wrote, and for which stretch of the log."""
+
     #: The scenario, and its script.
     files: list[Path]
     stretch: EpisodeSpan
@@ -134,7 +136,7 @@ def _check_size(spots: Spots, stretch: EpisodeSpan) -> None:
 def _people(
     labels: dict[str, list[MarkedEpisode]], scenario: Scenario, count: int | None
 ) -> dict[str, list[MarkedEpisode]]:
-    """Those whom the labels name; if they name nobody, as many as the plan has."""
+    """Each resident's labels. If the labels name nobody, there are as many as the plan has."""
     names = sorted(labels.keys() - {RESIDENT}) or list(labels)
     if count is None:
         count = len(labels.keys() - {RESIDENT}) or len(scenario.spec.people) or 1

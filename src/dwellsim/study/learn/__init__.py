@@ -1,4 +1,4 @@
-"""Learns a twin of a home from its log: an ordinary scenario whose people live as its own did."""
+"""Learns a twin of a home from its log: a scenario whose people live like the home's residents."""
 
 from dwellsim.study.learn.learning import Twin, learn
 

@@ -16,7 +16,7 @@ _SHORTEST_VISIT_S = 6.0
 _LONGEST_VISIT_S, _LONGEST_USE_S = 1500.0, 600.0
 #: The most by which the logarithm of each length may scatter.
 _FLOOR_SPREAD, _VISIT_SPREAD, _STAY_SPREAD, _PAUSE_SPREAD = 0.6, 1.0, 1.6, 1.8
-#: A stop or haunt with less than this share of both the time and the moves is left out.
+#: A stop or visit with less than this share of both the time and the moves is left out.
 _RARE_STOP, _RARE_IN_ACTIVITY, _RARE_IN_FREE_TIME = 0.005, 0.04, 0.002
 _MOSTLY, _SOME = 0.7, 0.15
 _MOST_STRETCHED, _WIDEST_SPREAD = 8.0, 2.1
@@ -33,19 +33,19 @@ class FittedLength:
 
     @classmethod
     def of(cls, seconds: Floats, widest: float) -> "FittedLength":
-        """With their mean and their geometric mean. Few of them say little about the spread."""
+        """Fit the mean and the geometric mean. With few values, the spread tends towards 1."""
         seconds = np.maximum(seconds, 0.5)
         variance = 2 * (math.log(seconds.mean()) - np.log(seconds).mean())
         variance = (variance * len(seconds) + 1) / (len(seconds) + 1)
         return cls(float(seconds.mean()), min(math.sqrt(variance), widest))
 
     def stretch(self, factor: float) -> None:
-        """But never far from what the log showed."""
+        """Multiply the mean, but keep it within a fixed factor of what the log showed."""
         stretched = min(max(self.stretched * factor, 1 / _MOST_STRETCHED), _MOST_STRETCHED)
         self.mean, self.stretched = self.mean * stretched / self.stretched, stretched
 
-    def draw_out(self, factor: float) -> None:
-        """Stretch the long ones more than the short, so that bursts of movement stay bursts."""
+    def stretch_tail(self, factor: float) -> None:
+        """Stretch long draws more than short ones, so that bursts of movement remain."""
         before = self.mean
         self.stretch(factor)
         variance = self.spread**2 + math.log(self.mean / before)
@@ -58,19 +58,21 @@ class FittedLength:
 
 @dataclass
 class Stop:
+    """A spot at which someone stays during a visit to its zone."""
+
     spot: int
-    #: How often it is chosen, beside the others of its haunt.
+    #: How often it is chosen, relative to the other stops of its visit.
     weight: float
     stay: FittedLength
-    #: Between small movements.
+    #: The time between small movements.
     pause: FittedLength
 
 
 @dataclass(eq=False)
 class ZoneVisit:
-    """Somewhere to spend a while: a zone with its stops; a thing in use; or with neither, out."""
+    """A way to spend a while: at the stops of a zone, using an object, or else out."""
 
-    visit: FittedLength
+    length: FittedLength
     #: How much time goes to it, in each hour of the day.
     seconds: Floats
     calm: bool = False
@@ -81,79 +83,84 @@ class ZoneVisit:
 
 @dataclass
 class ActivityPattern:
-    haunts: list[ZoneVisit]
+    """How a resident spends the time of one activity, or their free time."""
+
+    visits: list[ZoneVisit]
     #: What is on or open from start to end.
     throughout: list[ObjectUse] = field(default_factory=list)
     #: For each floor, how long they are up and about there before they may take the stairs.
     floors: dict[int, FittedLength] = field(default_factory=dict)
 
 
-def fit_manners(
+def fit_patterns(
     track: ResidentTrack, zones: Integers, uses: list[ObjectUse], hold_s: float
 ) -> list[ActivityPattern]:
-    """One for each context."""
-    stays, manners = track.stays(), []
+    """A pattern for each context of the resident's diary."""
+    stays, patterns = track.stays(), []
     for context, seconds in enumerate(track.diary.seconds()):
-        manner = ActivityPattern(
-            _haunts(track, stays.take(stays.context == context), zones, hold_s)
+        pattern = ActivityPattern(
+            _zone_visits(track, stays.take(stays.context == context), zones, hold_s)
         )
-        manners.append(manner)
+        patterns.append(pattern)
         if context == FREE:
-            manner.floors = _floors(stays.take(stays.context == FREE), track.ground.floors)
-        out = [haunt for haunt in manner.haunts if not haunt.stops]
+            pattern.floors = _floors(stays.take(stays.context == FREE), track.sensor_map.floors)
+        out = [visit for visit in pattern.visits if not visit.stops]
         if context != FREE and out and out[0].seconds.sum() > _MOSTLY * seconds:
-            manner.haunts = out
+            pattern.visits = out
             continue
         if track.diary.labels[context] != UNLABELLED:
-            stirs = (track.context == context) & track.calm & ~track.arrives
-            manner.haunts = _borne_out(manner.haunts, zones[track.pulses.sensor[stirs]])
+            fidgets = (track.context == context) & track.calm & ~track.arrives
+            pattern.visits = _supported(pattern.visits, zones[track.pulses.sensor[fidgets]])
         for use in uses:
             own = track.diary.context_at(use.start + 0.5) == context
             lengths = (use.end - use.start)[own]
             if context != FREE and lengths.sum() > _MOSTLY * seconds:
-                manner.throughout.append(use)
-            elif own.any() and manner.haunts:
+                pattern.throughout.append(use)
+            elif own.any() and pattern.visits:
                 lengths = np.clip(lengths, 1, _LONGEST_USE_S)
                 spent = by_hour(use.start[own], use.start[own] + lengths)
-                manner.haunts.append(ZoneVisit(FittedLength.of(lengths, 0.6), spent, use=use))
-    return manners
+                pattern.visits.append(ZoneVisit(FittedLength.of(lengths, 0.6), spent, use=use))
+    return patterns
 
 
-def _haunts(track: ResidentTrack, stays: Stays, zones: Integers, hold_s: float) -> list[ZoneVisit]:
+def _zone_visits(
+    track: ResidentTrack, stays: Stays, zones: Integers, hold_s: float
+) -> list[ZoneVisit]:
     if not len(stays.start):
         return []
     lengths, kind = stays.end - stays.start, 2 * np.append(zones, OUT)[stays.spot] + stays.calm
-    visit = _visits(stays, kind)
-    lasting = np.bincount(visit, lengths)[visit]
+    number = _visit_numbers(stays, kind)
+    lasting = np.bincount(number, lengths)[number]
     kept = lasting >= min(_SHORTEST_VISIT_S, lasting.max())
     stays, kind, lengths = stays.take(kept), kind[kept], lengths[kept]
-    visit = _visits(stays, kind)
+    number = _visit_numbers(stays, kind)
     rare = _RARE_IN_FREE_TIME if stays.context[0] == FREE else _RARE_IN_ACTIVITY
-    haunts = []
+    visits = []
     for each in np.unique(kind).tolist():
         own = stays.take(kind == each)
         if (own.end - own.start).sum() < rare * lengths.sum() and len(own.end) < rare * len(kind):
             continue
-        firsts = np.flatnonzero(np.diff(visit[kind == each], prepend=-1))
+        firsts = np.flatnonzero(np.diff(number[kind == each], prepend=-1))
         starts, ends = own.start[firsts], np.maximum.reduceat(own.end, firsts)
         length = FittedLength.of(ends - starts, _VISIT_SPREAD)
         if length.mean > _LONGEST_VISIT_S and stays.context[0] == FREE:
             length = FittedLength(_LONGEST_VISIT_S, _VISIT_SPREAD / 2)
         zone, calm = divmod(each, 2)
         stops = [] if zone == OUT else _stops(track, own, hold_s)
-        haunts.append(ZoneVisit(length, by_hour(starts, ends), bool(calm), zone, stops))
-    return sorted(haunts, key=lambda haunt: -haunt.seconds.sum())
+        visits.append(ZoneVisit(length, by_hour(starts, ends), bool(calm), zone, stops))
+    return sorted(visits, key=lambda visit: -visit.seconds.sum())
 
 
-def _borne_out(haunts: list[ZoneVisit], stirred_in: Integers) -> list[ZoneVisit]:
-    """Without the calm ones that only silence speaks for, given the zone of each calm movement.
+def _supported(visits: list[ZoneVisit], fidgeted_in: Integers) -> list[ZoneVisit]:
+    """The visits, without calm ones for which silence is the only evidence.
 
-    Of two people under one sensor, one seems to have stayed behind, or to have gone out.
+    `fidgeted_in` has the zone of each calm movement. When two people are under one sensor, one of
+    them wrongly seems to have stayed behind, or to have gone out.
     """
     busy = [
-        h for h in haunts if h.stops and (stirred_in == h.zone).sum() >= _SOME * len(stirred_in)
+        h for h in visits if h.stops and (fidgeted_in == h.zone).sum() >= _SOME * len(fidgeted_in)
     ]
-    return [haunt for haunt in haunts if not haunt.calm or haunt in busy] or haunts
+    return [visit for visit in visits if not visit.calm or visit in busy] or visits
 
 
 def _floors(stays: Stays, floor_of: Integers) -> dict[int, FittedLength]:
@@ -169,8 +176,8 @@ def _floors(stays: Stays, floor_of: Integers) -> dict[int, FittedLength]:
     }
 
 
-def _visits(stays: Stays, kind: Integers) -> Integers:
-    """Numbers the rows of stays that are of one kind, with no break of a minute."""
+def _visit_numbers(stays: Stays, kind: Integers) -> Integers:
+    """Number the visits: runs of stays of one kind, with no break of over a minute."""
     breaks = (np.diff(kind) != 0) | (stays.start[1:] - stays.end[:-1] > 60)
     return np.concatenate([[0], breaks.cumsum()])
 

@@ -8,7 +8,7 @@ from dwellsim.study.evidence.readings import DAY_S
 HOURS, HOUR_S = 24, 3600
 #: A few days say little about one hour, so there are only so many parts, of so many hours.
 _BANDS, _SHORTEST, _LONGEST = 9, 2, 4
-_LENT_TO_A_NEIGHBOUR = 0.1
+_NEIGHBOUR_SHARE = 0.1
 
 #: The hours of one part of the day, in order. It may cross midnight.
 Band = list[int]
@@ -31,12 +31,12 @@ def by_hour(starts: Floats, ends: Floats) -> Floats:
 
 
 def smoothed(hourly: Floats) -> Floats:
-    lent = _LENT_TO_A_NEIGHBOUR * (np.roll(hourly, 1) + np.roll(hourly, -1))
-    return (1 - 2 * _LENT_TO_A_NEIGHBOUR) * hourly + lent
+    lent = _NEIGHBOUR_SHARE * (np.roll(hourly, 1) + np.roll(hourly, -1))
+    return (1 - 2 * _NEIGHBOUR_SHARE) * hourly + lent
 
 
 def fit_bands(times: Floats) -> list[Band]:
-    """Such that the hours of each are about equally busy, on a logarithmic scale."""
+    """Cut the day so that the hours of each band are about equally busy, on a log scale."""
     counts = np.bincount(hour_of(times), minlength=HOURS)
     level = np.log(counts + counts.mean() / 10)
     cuts = []

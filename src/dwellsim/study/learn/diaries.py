@@ -18,14 +18,21 @@ _FILLS_A_DAY = 3
 
 
 class DiaryEntry(NamedTuple):
+    """A main episode, and the episodes that lie inside it."""
+
     episode: LabelledEpisode
-    #: Those that lie inside it. What lies inside these counts as a part of them.
+    #: Only one level deep: an episode inside a part is left out.
     parts: list[LabelledEpisode]
 
 
 class Diary(NamedTuple):
+    """One resident's episodes, and their context at each time.
+
+    A context is the number of a label: that of the innermost activity, or FREE.
+    """
+
     entries: list[DiaryEntry]
-    #: Of each context. The first is that of free time.
+    #: The label of each context. The first is that of free time.
     labels: list[str]
     #: The context is contexts[n] from edges[n] up to edges[n + 1].
     edges: Floats
@@ -35,27 +42,27 @@ class Diary(NamedTuple):
         return self.contexts[np.searchsorted(self.edges[1:-1], times, "right")]
 
     def seconds(self) -> Floats:
-        """In each context."""
+        """The time spent in each context."""
         known = self.contexts != UNWATCHED
         spent = np.bincount(self.contexts[known], np.diff(self.edges)[known], len(self.labels))
         return spent.astype(np.float64)
 
 
 def diary_of(
-    episodes: list[LabelledEpisode], evidence: HomeLog, labels: list[str] | None = None
+    episodes: list[LabelledEpisode], home_log: HomeLog, labels: list[str] | None = None
 ) -> Diary:
-    """`labels` are those of another diary, to number the contexts alike."""
-    free = labels[FREE] if labels else _filler(_nested(episodes), evidence)
+    """Pass the `labels` of another diary to number the contexts as that one does."""
+    free = labels[FREE] if labels else _gap_label(_nested(episodes), home_log)
     entries = _nested([each for each in episodes if each.label != free])
     painted = [entry.episode for entry in entries] + [p for entry in entries for p in entry.parts]
     labels = labels or [free, *dict.fromkeys(each.label for each in painted)]
-    midnights = np.arange(len(evidence.covered)) * DAY_S
-    marks = [evidence.end, *midnights, *(time for each in painted for time in each[1:])]
-    edges = np.unique(np.clip(marks, evidence.start, evidence.end))
+    midnights = np.arange(len(home_log.covered)) * DAY_S
+    marks = [home_log.end, *midnights, *(time for each in painted for time in each[1:])]
+    edges = np.unique(np.clip(marks, home_log.start, home_log.end))
     contexts = np.full(len(edges) - 1, FREE)
     for label, start, end in painted:
         contexts[slice(*np.searchsorted(edges, [start, end]))] = labels.index(label)
-    contexts[~evidence.watched(edges[:-1])] = UNWATCHED
+    contexts[~home_log.watched(edges[:-1])] = UNWATCHED
     return Diary(entries, labels, edges, contexts)
 
 
@@ -72,10 +79,10 @@ def _nested(episodes: list[LabelledEpisode]) -> list[DiaryEntry]:
     return entries
 
 
-def _filler(entries: list[DiaryEntry], evidence: HomeLog) -> str:
-    """In a log that labels every moment, the commonest label is what fills the gaps."""
-    if sum(entry.episode.length for entry in entries) > _FULLY_LABELLED * evidence.days * DAY_S:
+def _gap_label(entries: list[DiaryEntry], home_log: HomeLog) -> str:
+    """The label of free time. In a log that labels every moment, it is the commonest one."""
+    if sum(entry.episode.length for entry in entries) > _FULLY_LABELLED * home_log.days * DAY_S:
         ((label, count),) = Counter(entry.episode.label for entry in entries).most_common(1)
-        if count >= _FILLS_A_DAY * max(evidence.days, 1):
+        if count >= _FILLS_A_DAY * max(home_log.days, 1):
             return label
     return UNLABELLED

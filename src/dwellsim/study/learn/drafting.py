@@ -8,32 +8,32 @@ from dwellsim.core.specs.calendar import WEEKDAYS, format_clock
 from dwellsim.core.units import MINUTE
 from dwellsim.space.furniture import words_in
 from dwellsim.study.evidence.readings import DAY_S
-from dwellsim.study.learn.habits import DAWN_S, FittedHabit
+from dwellsim.study.learn.habits import DAY_START_S, FittedHabit
 from dwellsim.study.learn.household import FittedHousehold, FittedResident
 from dwellsim.study.learn.plan_data import premises
-from dwellsim.study.learn.scripting import TwinScript, rough
+from dwellsim.study.learn.scripting import TwinScript, rounded_duration
 from dwellsim.study.learn.sensor_map import SPOT
 from dwellsim.study.script_writer import fresh_name
 
 _MEALS = {"meal", "breakfast", "lunch", "dinner", "supper", "eat", "eating", "cook", "cooking"}
 #: No learned habit is certain, so none is refused for clashing with another.
-_SUREST = 0.99
+_HIGHEST_CHANCE = 0.99
 #: Assumed: in a log it cannot be told apart from the spread of the hold.
 _SPEED_SPREAD = 0.3
 _DAYS = {WEEKDAYS[:5]: "weekdays", WEEKDAYS[5:]: "weekend"}
 
 
 def draft(household: FittedHousehold, name: str) -> dict[str, Any]:
-    ground, evidence = household.ground, household.evidence
-    days = max(round(evidence.days), 1)
+    sensor_map, home_log = household.sensor_map, household.home_log
+    days = max(round(home_log.days), 1)
     data: dict[str, Any] = {
         "name": name,
-        "about": f"A twin of {ground.scenario.name}, learned from {counted(days, 'day')}.",
-        "start": f"{evidence.first_day} 00:00",
+        "about": f"A twin of {sensor_map.scenario.name}, learned from {counted(days, 'day')}.",
+        "start": f"{home_log.first_day} 00:00",
         "duration": f"{days}d",
-    } | premises(ground.scenario, [resident.name for resident in household.residents])
+    } | premises(sensor_map.scenario, [resident.name for resident in household.residents])
     for sensor, hold_s in household.holds.items():
-        data["sensors"][sensor]["hold"] = rough(hold_s * household.hold.mean)
+        data["sensors"][sensor]["hold"] = rounded_duration(hold_s * household.hold.mean)
         data["sensors"][sensor]["hold_spread"] = round(household.hold.spread, 2)
     data |= {"routines": {}, "people": {}}
     spots: set[int] = set()
@@ -44,23 +44,26 @@ def draft(household: FittedHousehold, name: str) -> dict[str, Any]:
         data["people"][resident.name] = {
             "speed": round(float(resident.speed), 2),
             "speed_spread": _SPEED_SPREAD,
-            "at": ground.names[home],
+            "at": sensor_map.names[home],
             "routine": routine,
             "script": script.text,
         }
         spots |= {home, *script.spots}
-    for spot in sorted(spots, key=ground.names.__getitem__):
-        tile, frame = int(ground.tiles[spot]), ground.plan.frame
+    for spot in sorted(spots, key=sensor_map.names.__getitem__):
+        tile, frame = int(sensor_map.tiles[spot]), sensor_map.plan.frame
         at, floor = [round(metres, 4) for metres in frame.centre(tile)], frame.address(tile)[0]
         where = {"kind": SPOT, "at": at} | ({"floor": floor} if floor else {})
-        data["plan"]["objects"][ground.names[spot]] = where | {"walkable": True, "interact": "top"}
+        data["plan"]["objects"][sensor_map.names[spot]] = where | {
+            "walkable": True,
+            "interact": "top",
+        }
     return data
 
 
 def _home(resident: FittedResident) -> int:
-    """The spot at which they spend most time."""
-    haunts = [haunt for manner in resident.manners for haunt in manner.haunts if haunt.stops]
-    return max(haunts, key=lambda haunt: haunt.seconds.sum()).stops[0].spot if haunts else 0
+    """The spot at which the resident spends most time."""
+    visits = [visit for pattern in resident.patterns for visit in pattern.visits if visit.stops]
+    return max(visits, key=lambda visit: visit.seconds.sum()).stops[0].spot if visits else 0
 
 
 def _routine(habits: list[FittedHabit], script: TwinScript) -> dict[str, Any]:
@@ -71,9 +74,9 @@ def _routine(habits: list[FittedHabit], script: TwinScript) -> dict[str, Any]:
         if habit.by_the_clock:
             entry["until"] = _clocks(habit.end)
         else:
-            entry["lasts"] = [rough(min(seconds, DAY_S)) for seconds in habit.end]
-        entry["chance"] = max(round(min(float(habit.chance), _SUREST), 2), 0.01)
-        later = int((due[0] - DAWN_S) // DAY_S)  # a window's day is the one on which it opens
+            entry["lasts"] = [rounded_duration(min(seconds, DAY_S)) for seconds in habit.end]
+        entry["chance"] = max(round(min(float(habit.chance), _HIGHEST_CHANCE), 2), 0.01)
+        later = int((due[0] - DAY_START_S) // DAY_S)  # a window's day is the one on which it opens
         days = tuple(WEEKDAYS[day] for day in sorted((day + later) % 7 for day in habit.weekdays))
         if len(days) < len(WEEKDAYS):
             entry["days"] = _DAYS.get(days, list(days))

@@ -14,7 +14,7 @@ from dwellsim.study.learn.diaries import Diary, DiaryEntry
 from dwellsim.study.learn.home_log import HomeLog
 
 #: An earlier start belongs to the night of the day before, as in any routine.
-DAWN_S = 4 * HOUR_S
+DAY_START_S = 4 * HOUR_S
 #: An activity that is longer ends by the clock, and not after its length.
 _LONG_S = 3 * HOUR_S
 #: Starts that are farther apart, with next to none between, are different habits.
@@ -30,7 +30,7 @@ _MOST_HABITS = 200
 
 
 class FittedHabit(NamedTuple):
-    """Times are seconds from midnight, and may pass the next."""
+    """When someone usually does an activity, in seconds from midnight, which may pass 24 h."""
 
     label: str
     start: tuple[float, float]
@@ -44,7 +44,7 @@ class FittedHabit(NamedTuple):
 
 
 class HabitPart(NamedTuple):
-    """An activity within another."""
+    """An activity that often takes place within another."""
 
     label: str
     chance: float
@@ -54,27 +54,27 @@ class HabitPart(NamedTuple):
     length: FittedLength
 
 
-def fit_habits(diary: Diary, evidence: HomeLog) -> list[FittedHabit]:
-    """In the order of the day."""
+def fit_habits(diary: Diary, home_log: HomeLog) -> list[FittedHabit]:
+    """The habits that a diary shows, in the order of the day."""
     habits: list[FittedHabit] = []
     for label in diary.labels:
         own = [entry.episode[1:] for entry in diary.entries if entry.episode.label == label]
         start, end = np.array(own).reshape(-1, 2).T
-        whole = (start > evidence.start) & (end < evidence.end)  # and not cut off by the log
+        whole = (start > home_log.start) & (end < home_log.end)  # and not cut off by the log
         start, end = (start[whole], end[whole]) if whole.any() else (start, end)
         long = end - start >= _LONG_S
         if long.any() and (end - start)[~long].min(initial=np.inf) > _LONG_S / 3:
             long[:] = long.mean() > 0.5  # they are of one sort, on both sides of the line
         for sort in (long, ~long):
-            for which, clock in _clusters(start[sort], evidence.days):
+            for which, clock in _clusters(start[sort], home_log.days):
                 times = _StartTimes(start[sort][which], end[sort][which], clock)
-                habits += _habits(label, times, sort is long, evidence)
+                habits += _habits(label, times, sort is long, home_log)
     likeliest = sorted(habits, key=lambda habit: -habit.chance)[:_MOST_HABITS]
     return sorted(likeliest, key=lambda habit: sum(habit.start))
 
 
 def fit_parts(entries: list[DiaryEntry]) -> list[HabitPart]:
-    """Of the entries of one activity, in order. A part's second time in an entry is another."""
+    """The parts of one activity, in order. A part that comes twice in an entry counts as two."""
     seen: dict[tuple[str, int], list[tuple[float, float, float]]] = {}
     for whole, parts in entries:
         for number, part in enumerate(parts):
@@ -92,7 +92,7 @@ def fit_parts(entries: list[DiaryEntry]) -> list[HabitPart]:
 class _StartTimes(NamedTuple):
     start: Floats
     end: Floats
-    #: Of each start, with no jump at midnight.
+    #: Each start's time of day, with no jump at midnight.
     clock: Floats
 
     def take(self, which: Flags | Integers) -> "_StartTimes":
@@ -104,7 +104,7 @@ class _StartTimes(NamedTuple):
 
 
 def _clusters(starts: Floats, days: float) -> Iterator[tuple[Integers, Floats]]:
-    """Groups of starts by their time of day, each for about one a day at the most."""
+    """Groups of starts by their time of day. A group has at most about one start a day."""
     if not len(starts):
         return
     order = np.argsort(starts % DAY_S)
@@ -114,12 +114,12 @@ def _clusters(starts: Floats, days: float) -> Iterator[tuple[Integers, Floats]]:
     for group in _split(np.arange(len(clock)), clock, stray=int(days // 14)):
         times = math.ceil(len(group) / max(days, 1) - 0.15)
         for some in np.array_split(group, max(times, 1)):
-            shift = (clock[some].mean() - DAWN_S) // DAY_S * DAY_S
+            shift = (clock[some].mean() - DAY_START_S) // DAY_S * DAY_S
             yield order[some], clock[some] - shift
 
 
 def _split(group: Integers, clock: Floats, stray: int) -> list[Integers]:
-    """At the widest gap, again and again. A gap may hold a few stray starts."""
+    """Split a group at its widest gap, repeatedly. A gap may hold a few stray starts."""
     times, step = clock[group], 1 + stray
     gaps = times[step:] - times[:-step]
     if not len(gaps) or (gaps.max() < _APART_S and np.ptp(times) < 2 * _WIDEST_S):
@@ -130,11 +130,11 @@ def _split(group: Integers, clock: Floats, stray: int) -> list[Integers]:
     return _split(group[:cut], clock, stray) + _split(group[cut:], clock, stray)
 
 
-def _habits(label: str, times: _StartTimes, long: bool, evidence: HomeLog) -> Iterator[FittedHabit]:
-    lengths, today = times.end - times.start, evidence.first_day.weekday()
-    days = np.arange(-1, len(evidence.covered))
+def _habits(label: str, times: _StartTimes, long: bool, home_log: HomeLog) -> Iterator[FittedHabit]:
+    lengths, today = times.end - times.start, home_log.first_day.weekday()
+    days = np.arange(-1, len(home_log.covered))
     due = days * DAY_S + times.clock.mean()
-    could = evidence.watched(due) & evidence.watched(due + lengths.mean())
+    could = home_log.watched(due) & home_log.watched(due + lengths.mean())
     offered = np.bincount((np.union1d(days[could], times.day) + today) % 7, minlength=7)
     weekday = (times.day + today) % 7
     kinds = _kinds_of_day(times.clock + lengths * long, weekday) if offered.all() else [_WEEK]
@@ -157,14 +157,17 @@ def _habits(label: str, times: _StartTimes, long: bool, evidence: HomeLog) -> It
 
 
 def _window(values: Floats, usual: float, widest: float) -> tuple[float, float]:
-    """With their mean and deviation. `usual` is the deviation of one more, imagined, value."""
+    """The range of a triangular distribution with the values' mean and deviation.
+
+    `usual` is the deviation of one more, imagined, value, which matters when there are few.
+    """
     deviation = math.sqrt((values.var() * len(values) + usual**2) / (len(values) + 1))
     reach = min(_REACH * deviation, widest)
     return float(values.mean() - reach), float(values.mean() + reach)
 
 
 def _kinds_of_day(clock: Floats, weekday: Integers) -> list[frozenset[int]]:
-    """Weekends apart, if its time clearly differs then."""
+    """The sets of weekdays to fit apart: weekends, if the time clearly differs then."""
     best, kinds = 3.0, [_WEEK]  # in standard errors
     for days in (_WEEKEND, _WEEKEND_NIGHTS):
         inside = np.isin(weekday, list(days))
@@ -177,7 +180,7 @@ def _kinds_of_day(clock: Floats, weekday: Integers) -> list[frozenset[int]]:
 
 
 def _usual_days(done: Integers, offered: Integers) -> list[frozenset[int]]:
-    """Some days apart from the others, if its chance clearly differs on them."""
+    """The sets of weekdays to fit apart, if the chance clearly differs between them."""
     done = np.minimum(done, offered)
 
     def likelihood(days: frozenset[int]) -> float:

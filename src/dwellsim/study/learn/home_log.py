@@ -1,4 +1,4 @@
-"""What a log or a run says about a home, as arrays. Times are local seconds from a midnight."""
+"""A home's log or run on the local clock, from which a twin is learned."""
 
 from collections.abc import Sequence
 from datetime import date, timedelta
@@ -17,8 +17,10 @@ _USUAL_PULSE_S = 3.0  # for an ON whose OFF is missing
 
 
 class HomeLog:
+    """The readings and labels of a home. Times are local seconds from its first midnight."""
+
     def __init__(self, readings: pa.Table, activities: pa.Table) -> None:
-        """`readings` has a row at least, and is in order of time."""
+        """`readings` must have at least one row, and be in order of time."""
         self.readings, self.activities = readings, activities
         self.numbers = numbers_of(readings)
         local = _local_seconds(readings["time"])
@@ -30,6 +32,7 @@ class HomeLog:
         self.covered: Flags = np.bincount((self.time // DAY_S).astype(np.int64)) > 0
 
     def watched(self, times: Floats) -> Flags:
+        """For each time, whether the log covers it."""
         day = np.clip(times // DAY_S, 0, len(self.covered) - 1).astype(np.int64)
         watched: Flags = (times >= self.start) & (times <= self.end) & self.covered[day]
         return watched
@@ -46,12 +49,12 @@ class HomeLog:
         return pulses._replace(off=off).take(pulses.begun)
 
     def causes(self, pulses: MotionPulses, people: Sequence[str]) -> Integers:
-        """The number of whoever set each off, or -1 where the log does not say."""
+        """For each pulse, the number in `people` of who set it off, or -1 if unknown."""
         found = pc.index_in(self.readings["cause"].take(pulses.row), pa.array(people, pa.string()))
         return np.array(found.fill_null(-1), np.int64)
 
-    def spells(self, sensor: str) -> tuple[Floats, Floats]:
-        """When a switch, contact, tag or meter went into use, and out of it."""
+    def periods_in_use(self, sensor: str) -> tuple[Floats, Floats]:
+        """The times at which a switch, contact, tag or meter went into use, and out of use."""
         rows = self._rows_of(sensor)
         in_use, values = self.numbers[rows] == 1, self.readings["value"].take(rows).to_numpy()
         if len(known := values[~np.isnan(values)]):
@@ -61,7 +64,7 @@ class HomeLog:
         return changes[:-1:2], changes[1::2]
 
     def episodes(self) -> dict[str, list[LabelledEpisode]]:
-        """By agent, in order of their starts."""
+        """Each agent's episodes in order of their starts. Each lasts at least a second."""
         found = episodes_by_agent(self.activities, lambda t: _local_seconds(t) - self._midnight)
         return {
             agent: [each._replace(end=max(each.end, each.start + 1)) for each in episodes]
@@ -69,18 +72,21 @@ class HomeLog:
         }
 
     def has_two_states(self, sensor: str) -> bool:
-        """Whether it says ON and then OFF, in any words or as 1 and 0, and no other number."""
+        """Whether the sensor reports ON and then OFF, in any words, and no other values."""
         only_states = np.isin(self.numbers[self._rows_of(sensor)], (0, 1)).all()
         return bool(only_states and self.pulses([sensor]).ended.any())
 
     def _rows_of(self, sensor: str) -> Integers:
-        """Those that have a number or a state."""
+        """The sensor's rows that hold a number or a state."""
         own = pc.equal(self.readings["sensor"], sensor).to_numpy()
         return np.flatnonzero(own & ~np.isnan(self.numbers))
 
 
 def _local_seconds(times: pa.ChunkedArray) -> Floats:
-    """The two passes of the hour that comes twice get half of it each, so time never goes back."""
+    """The times on the local clock, which never runs backwards here.
+
+    When summer time ends, one hour comes twice. Each pass is squeezed into half of that hour.
+    """
     local = pc.local_timestamp(times)
     clock, actual = local.cast(pa.int64()).to_numpy(), times.cast(pa.int64()).to_numpy()
     first, second = (

@@ -8,14 +8,14 @@ import numpy as np
 from dwellsim.study.arrays import Integers
 from dwellsim.study.evidence.labels import LabelledEpisode
 from dwellsim.study.evidence.motion import MotionPulses
-from dwellsim.study.learn.activity_patterns import ActivityPattern, FittedLength, fit_manners
+from dwellsim.study.learn.activity_patterns import ActivityPattern, FittedLength, fit_patterns
 from dwellsim.study.learn.bands import Band, fit_bands
 from dwellsim.study.learn.diaries import diary_of
 from dwellsim.study.learn.habits import FittedHabit, fit_habits
 from dwellsim.study.learn.home_log import HomeLog
 from dwellsim.study.learn.sensor_map import SensorMap
 from dwellsim.study.learn.stays import ResidentTrack
-from dwellsim.study.learn.tracking import distinct, track
+from dwellsim.study.learn.tracking import track, without_echoes
 from dwellsim.study.learn.uses import uses_by
 
 _ENOUGH_PULSES = 30
@@ -25,18 +25,22 @@ _HOLD_SHARE = 0.9
 
 @dataclass
 class FittedResident:
+    """Everything that is fitted for one resident."""
+
     name: str
     track: ResidentTrack
     habits: list[FittedHabit]
     #: One for each of the labels of their diary.
-    manners: list[ActivityPattern]
+    patterns: list[ActivityPattern]
     speed: float = 0.7
 
 
 @dataclass
 class FittedHousehold:
-    ground: SensorMap
-    evidence: HomeLog
+    """Everything that is fitted for a home. Trial runs adjust it in place."""
+
+    sensor_map: SensorMap
+    home_log: HomeLog
     zones: Integers
     bands: list[Band]
     residents: list[FittedResident]
@@ -44,39 +48,41 @@ class FittedHousehold:
     holds: dict[str, float]
     #: What every hold is multiplied by, and how much it varies.
     hold: FittedLength = field(default_factory=lambda: FittedLength(1, 0.5))
-    #: Of a small movement.
-    stir: FittedLength = field(default_factory=lambda: FittedLength(3.5, 1.2))
+    #: The length of a small movement.
+    fidget: FittedLength = field(default_factory=lambda: FittedLength(3.5, 1.2))
     #: Walks add pulses that no stop can take away, so stops aim at the log over this factor.
     excess: float = 1.12
 
 
 def fit_household(
-    evidence: HomeLog,
-    ground: SensorMap,
+    home_log: HomeLog,
+    sensor_map: SensorMap,
     logged: Mapping[str, str],
     episodes: Mapping[str, list[LabelledEpisode]],
 ) -> FittedHousehold:
-    """`logged` has the log's name for the plan's sensors, and `episodes` all the residents."""
-    every = evidence.pulses([logged[each.name] for each in ground.sensors])
-    pulses, holds = distinct(every, ground), _holds(every, ground)
-    diaries = [diary_of(own, evidence) for own in episodes.values()]
-    who = track(pulses, diaries, ground, evidence.causes(pulses, list(episodes)))
+    """`logged` has the log's names for the plan's sensors. `episodes` names all residents."""
+    every = home_log.pulses([logged[each.name] for each in sensor_map.sensors])
+    pulses, holds = without_echoes(every, sensor_map), _holds(every, sensor_map)
+    diaries = [diary_of(own, home_log) for own in episodes.values()]
+    who = track(pulses, diaries, sensor_map, home_log.causes(pulses, list(episodes)))
     tracks = [
-        ResidentTrack(pulses.take(who == n), diary, ground) for n, diary in enumerate(diaries)
+        ResidentTrack(pulses.take(who == n), diary, sensor_map) for n, diary in enumerate(diaries)
     ]
-    zones = ground.zones(np.bincount(pulses.sensor, minlength=len(ground.sensors)).astype(float))
+    zones = sensor_map.zones(
+        np.bincount(pulses.sensor, minlength=len(sensor_map.sensors)).astype(float)
+    )
     hold_s = float(np.median(list(holds.values()) or [2]))
     residents = []
     for name, own, uses in zip(
-        episodes, tracks, uses_by(tracks, evidence, ground, logged), strict=True
+        episodes, tracks, uses_by(tracks, home_log, sensor_map, logged), strict=True
     ):
-        habits, manners = fit_habits(own.diary, evidence), fit_manners(own, zones, uses, hold_s)
-        residents.append(FittedResident(name, own, habits, manners))
-    return FittedHousehold(ground, evidence, zones, fit_bands(pulses.on), residents, holds)
+        habits, patterns = fit_habits(own.diary, home_log), fit_patterns(own, zones, uses, hold_s)
+        residents.append(FittedResident(name, own, habits, patterns))
+    return FittedHousehold(sensor_map, home_log, zones, fit_bands(pulses.on), residents, holds)
 
 
-def _holds(pulses: MotionPulses, ground: SensorMap) -> dict[str, float]:
-    """Sensors are taken to be alike, but for one that is far from the rest."""
+def _holds(pulses: MotionPulses, sensor_map: SensorMap) -> dict[str, float]:
+    """Each sensor's hold in seconds. All get the same, unless one's is much longer."""
 
     def hold_s(own: MotionPulses) -> float | None:
         lengths = np.sort((own.off - own.on)[own.ended])
@@ -86,9 +92,11 @@ def _holds(pulses: MotionPulses, ground: SensorMap) -> dict[str, float]:
 
     if (overall := hold_s(pulses)) is None:
         return {}
-    own = [hold_s(pulses.take(pulses.sensor == n)) or overall for n in range(len(ground.sensors))]
+    own = [
+        hold_s(pulses.take(pulses.sensor == n)) or overall for n in range(len(sensor_map.sensors))
+    ]
 
     return {
         sensor.name: hold if hold > 2.5 * overall else overall
-        for sensor, hold in zip(ground.sensors, own, strict=True)
+        for sensor, hold in zip(sensor_map.sensors, own, strict=True)
     }

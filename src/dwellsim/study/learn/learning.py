@@ -14,10 +14,10 @@ from dwellsim.scenario.saving import safe_name, scenario_text
 from dwellsim.study.findings import Findings, OnProgress
 from dwellsim.study.learn.drafting import draft
 from dwellsim.study.learn.household import FittedHousehold, fit_household
-from dwellsim.study.learn.plan_data import left_behind
+from dwellsim.study.learn.plan_data import dropped_sections
 from dwellsim.study.learn.sensor_map import SensorMap
-from dwellsim.study.learn.sources import Source, match_sensors, name_residents, open_evidence
-from dwellsim.study.learn.tuning import TRIALS, try_out
+from dwellsim.study.learn.sources import Source, match_sensors, name_residents, open_log
+from dwellsim.study.learn.tuning import TRIALS, run_trial
 
 _HEADING = """\
 # Written by `dwellsim learn`. It is a model of the residents, so what its runs say of them is
@@ -27,9 +27,11 @@ _HEADING = """\
 
 
 class Twin(NamedTuple):
+    """What `learn` returns: the learned scenario, and a summary of what was learned."""
+
     #: Ready to run.
     scenario: Scenario
-    #: Of its file.
+    #: The text of its file.
     text: str
     findings: Findings
 
@@ -60,14 +62,14 @@ def learn(
         raise InputError.at(Option.TRIALS, f"this is from 0 to {len(TRIALS)}, not {trials}.")
     base = plan if isinstance(plan, Scenario) else load(plan, settings=settings, plugins=plugins)
     notes: list[str] = []
-    evidence = open_evidence(log, base, date_order, timezone, notes)
-    home, logged, sensors = match_sensors(evidence, base, notes)
-    episodes = name_residents(evidence, base, residents, notes)
-    household = fit_household(evidence, SensorMap(home, sensors), logged, episodes)
+    home_log = open_log(log, base, date_order, timezone, notes)
+    home, logged, sensors = match_sensors(home_log, base, notes)
+    episodes = name_residents(home_log, base, residents, notes)
+    household = fit_household(home_log, SensorMap(home, sensors), logged, episodes)
     for number in range(trials):
         if on_progress:
             on_progress(number / trials, f"trial {number + 1} of {trials}")
-        try_out(household, number)
+        run_trial(household, number)
 
     file = Path(out or "twin.yaml")
     text = _HEADING + scenario_text(draft(household, safe_name(file.stem)))
@@ -75,14 +77,14 @@ def learn(
     problems.raise_any()
     if out is not None:
         write_new_files(file.parent, {file.name: text})
-    if dropped := left_behind(base):
+    if dropped := dropped_sections(base):
         notes.append(f"The twin does not take over the plan's {', '.join(dropped)}.")
     if unseen := [each.name for each in household.residents if not len(each.track.pulses.on)]:
         notes.append(f"No ON is put down to them, so they never move: {', '.join(unseen)}.")
     if not household.holds:
         notes.append("The log has too few OFFs to time the sensors by, so they keep their hold.")
     pulses = sum(len(resident.track.pulses.on) for resident in household.residents)
-    answer = f"Learned from {evidence.days:.1f} days: {pulses:,} ONs of {len(sensors)} sensors."
+    answer = f"Learned from {home_log.days:.1f} days: {pulses:,} ONs of {len(sensors)} sensors."
     findings = Findings(
         kind="learn", name=scenario.name, notes=[answer, *notes], tables=[_residents(household)]
     )
@@ -98,7 +100,7 @@ def _check_free(out: Path) -> None:
 def _residents(household: FittedHousehold) -> TableBlock:
     rows = []
     for resident in household.residents:
-        diary, days = resident.track.diary, household.evidence.days
+        diary, days = resident.track.diary, household.home_log.days
         rows.append(
             [
                 resident.name,

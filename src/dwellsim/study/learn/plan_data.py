@@ -19,7 +19,10 @@ _REPLACED |= {"people", "routines", "script"}
 
 
 def premises(plan: Scenario, people: Collection[str]) -> dict[str, Any]:
-    """As plain data, without other people's claims on its objects, or an earlier twin's spots."""
+    """The sections that a twin keeps, as plain data.
+
+    Owners of objects who are not among `people` are left out, and so are an earlier twin's spots.
+    """
     given, _ = scenario_data(plan, "", defaults=False, changes={})
     data = {key: given[key] for key in _KEPT if key in given}
     hosts = {sensor.object for sensor in plan.spec.sensors.values()}
@@ -31,13 +34,13 @@ def premises(plan: Scenario, people: Collection[str]) -> dict[str, Any]:
     return data
 
 
-def left_behind(plan: Scenario) -> list[str]:
-    """The sections that it has, and a twin of it lacks."""
+def dropped_sections(plan: Scenario) -> list[str]:
+    """The sections that the plan's scenario has and its twin does not."""
     return sorted(plan.spec.model_dump(exclude_defaults=True).keys() - {*_KEPT} - _REPLACED)
 
 
 def with_motion(plan: Scenario, names: Collection[str]) -> Scenario:
-    """The premises alone, with a motion sensor over the area of each of these sensors."""
+    """The kept sections alone, with each of these sensors replaced by a motion sensor."""
     data = premises(plan, ())
     data["name"] = plan.name
     for name in names:
@@ -48,7 +51,7 @@ def with_motion(plan: Scenario, names: Collection[str]) -> Scenario:
 
 
 def loaded(data: dict[str, Any], plan: Scenario) -> Scenario:
-    """By way of JSON, which is far quicker to write and to read than YAML."""
+    """Load scenario data through JSON, which is far quicker to write and to read than YAML."""
     text = json.dumps(escape(data))
     scenario, problems = load_draft(Path("the twin"), text, kinds=plan.kinds)
     problems.raise_any()

@@ -1,4 +1,4 @@
-"""The plan as the motion sensors show it: a spot for each, the ways between, and zones."""
+"""One spot for each motion sensor, with the distances between them, their zones and names."""
 
 from collections.abc import Collection
 from itertools import combinations
@@ -22,7 +22,10 @@ _BY_THE_DOOR_M = 1.3  # beyond the spot that is nearest to it
 
 
 class SensorMap:
-    """Sensors, and their spots, go by their number in `sensors`. Each sees something in reach."""
+    """The plan as its motion sensors show it, with one spot for each sensor.
+
+    A sensor and its spot go by their number in `sensors`. Each sensor must see a tile in reach.
+    """
 
     def __init__(self, scenario: Scenario, sensors: list[MountedSensor]) -> None:
         self.scenario, self.plan, self.sensors = scenario, scenario.plan, sensors
@@ -31,7 +34,8 @@ class SensorMap:
         self.floors: Integers = self.plan.frame.address(self.tiles)[0]
         #: Whether the first sensor sees the second's spot.
         self.overlooks: Flags = spots.sees[:, self.tiles]
-        #: Of the walk between two spots; and how many sensors would notice only its middle.
+        #: The length of the walk between two spots, and the number of sensors that see a part
+        #: of it that the sensors at its two ends do not.
         self.metres: Floats = np.zeros(self.overlooks.shape)
         self.passed: Integers = np.zeros(self.overlooks.shape, np.int64)
         for a, b in combinations(range(len(sensors)), 2):
@@ -48,7 +52,7 @@ class SensorMap:
         self.names = self._names()
 
     def metres_to(self, area: Tiles) -> Floats | None:
-        """From each spot. None if nobody can walk there."""
+        """The walking distance from each spot to the area, or None if nobody can walk there."""
         if not len(area := self._spots.in_reach(area)):
             return None
         goal = middle(self.plan.layout, area)
@@ -57,17 +61,17 @@ class SensorMap:
         )
 
     def zones(self, busyness: Floats) -> Integers:
-        """For each spot, the busy one nearby, in the same room, that it belongs with."""
+        """For each spot, the busy spot nearby, in the same room, that is its zone's centre."""
         room = self.plan.layout.room_of[self.tiles]
         apart = np.where(room[:, None] == room, self.metres, np.inf)
-        hubs: list[int] = []
+        centres: list[int] = []
         for spot in np.argsort(-busyness, kind="stable").tolist():
-            if (apart[spot, hubs] > _ZONE_M).all():
-                hubs.append(spot)
-        return np.array([hubs[nearest] for nearest in apart[:, hubs].argmin(axis=1)])
+            if (apart[spot, centres] > _ZONE_M).all():
+                centres.append(spot)
+        return np.array([centres[nearest] for nearest in apart[:, centres].argmin(axis=1)])
 
     def seat(self, spot: int, person: str, people: Collection[str], kinds: list[str]) -> str | None:
-        """Furniture that this spot's sensor sees all of: their own, or else nobody's."""
+        """Furniture in full view of the spot's sensor: the person's own, or else nobody's."""
         found = []
         for name, footprint in self.scenario.objects.items():
             kind = self.plan.fixtures[self.plan.fixtures.numbers["object", name]].kind
@@ -79,7 +83,7 @@ class SensorMap:
         return min(found)[-1] if found else None
 
     def _names(self) -> list[str]:
-        """After the object beside each spot, or its room. Never after a sensor, which may move."""
+        """Name each spot after an object beside it, or its room. A sensor might be moved."""
         layout, frame = self.plan.layout, self.plan.frame
         fixtures = [fixture for fixture in self.plan.fixtures if fixture.kind != SPOT]
         objects = {each.name: each.footprint for each in fixtures if each.family == "object"}

@@ -1,4 +1,4 @@
-"""Opens what is to be learned from, and matches its sensors and residents with the plan's."""
+"""Opens the log to learn from, and matches its sensors and residents with the plan's."""
 
 from collections.abc import Collection, Sequence
 from itertools import compress
@@ -28,7 +28,7 @@ Source = str | Path | Sequence[str | Path] | Run | Log
 _FEWEST_PULSES, _SHORTEST_S = 20, 3600
 
 
-def open_evidence(
+def open_log(
     source: Source, plan: Scenario, date_order: str | None, timezone: str | None, notes: list[str]
 ) -> HomeLog:
     if not isinstance(source, Run | Log):
@@ -45,21 +45,21 @@ def open_evidence(
     readings = arrived(source.readings).select(["time", "sensor", "value", "text", "cause"])
     readings = readings.sort_by("time")
     if len(readings):
-        evidence = HomeLog(readings, source.activities)
-        if evidence.end - evidence.start >= _SHORTEST_S:
-            return evidence
+        home_log = HomeLog(readings, source.activities)
+        if home_log.end - home_log.start >= _SHORTEST_S:
+            return home_log
     raise InputError.at(
         "the log", "it covers less than an hour, which is too little to learn from."
     )
 
 
 def match_sensors(
-    evidence: HomeLog, plan: Scenario, notes: list[str]
+    home_log: HomeLog, plan: Scenario, notes: list[str]
 ) -> tuple[Scenario, dict[str, str], list[MountedSensor]]:
-    """The plan, the log's name for each sensor of both, and the motion sensors to learn from."""
+    """The plan, the log's name for each of its sensors, and the motion sensors to learn from."""
     counts = {
         each["values"]: each["counts"]
-        for each in pc.value_counts(evidence.readings["sensor"]).to_pylist()
+        for each in pc.value_counts(home_log.readings["sensor"]).to_pylist()
     }
     keyed = {sensor_key(name): name for name in sorted(counts, key=counts.__getitem__)}
     logged = {
@@ -71,7 +71,7 @@ def match_sensors(
         name
         for name, sensor in plan.spec.sensors.items()
         if isinstance(sensor, PassiveSensor) and name in logged
-        if evidence.has_two_states(logged[name])
+        if home_log.has_two_states(logged[name])
     ]:
         plan = with_motion(plan, passive)
         notes.append(
@@ -80,7 +80,7 @@ def match_sensors(
     motion = [each for each in plan.sensors if isinstance(each.sensor, MotionSensor)]
     shared = [each for each in motion if each.name in logged]
     usable = list(compress(shared, Spots(plan.plan, shared).watched.sum(axis=1)))
-    pulses = evidence.pulses([logged[each.name] for each in usable])
+    pulses = home_log.pulses([logged[each.name] for each in usable])
     if len(pulses.on) < _FEWEST_PULSES:
         raise InputError.at(
             plan.name,
@@ -101,10 +101,10 @@ def match_sensors(
 
 
 def name_residents(
-    evidence: HomeLog, plan: Scenario, count: int | None, notes: list[str]
+    home_log: HomeLog, plan: Scenario, count: int | None, notes: list[str]
 ) -> dict[str, list[LabelledEpisode]]:
-    """Those whom the labels name, or else the plan's people; each with their episodes."""
-    episodes = evidence.episodes()
+    """Each resident's episodes. Residents are those whom the labels name, or else the plan's."""
+    episodes = home_log.episodes()
     if not episodes:
         notes.append("The log has no labels, so the twin has places and hours, and no activities.")
     if RESIDENT in episodes and len(episodes) > 1:

@@ -9,17 +9,17 @@ from dwellsim.study.evidence.motion import MotionPulses
 from dwellsim.study.learn.diaries import UNWATCHED, Diary
 from dwellsim.study.learn.sensor_map import SensorMap
 
-#: In place of a spot.
+#: Stands for a spot while someone is out.
 OUT = -1
 _LINGERS_S, _DETOUR_M, _USUAL_SPEED = 2.5, 1.5, 1.0
-#: A silence this long is an outing if both its ends are at an outer door; this long, if one is.
+#: The shortest silence that is an outing: with both its ends at an outer door, and with one.
 _ERRAND_S, _OUTING_S = 120, 1200
 #: Someone is calm while they make at most so many pulses within so many seconds either way.
 _CALM_PULSES, _CALM_S = 16, 600
 
 
 class Stays(NamedTuple):
-    """In order of time. Each lies in one context."""
+    """The stops and outings of one resident, in order of time. Each lies in one context."""
 
     start: Floats
     end: Floats
@@ -32,32 +32,34 @@ class Stays(NamedTuple):
 
 
 class ResidentTrack:
-    """A run is a row of pulses from one sensor."""
+    """The pulses that one resident set off. A run is a row of pulses from one sensor."""
 
-    def __init__(self, pulses: MotionPulses, diary: Diary, ground: SensorMap) -> None:
-        self.pulses, self.diary, self.ground = pulses, diary, ground
+    def __init__(self, pulses: MotionPulses, diary: Diary, sensor_map: SensorMap) -> None:
+        self.pulses, self.diary, self.sensor_map = pulses, diary, sensor_map
         #: For each pulse, whether it begins a run.
         self.arrives: Flags = np.diff(pulses.sensor, prepend=-1) != 0
         self.context = diary.context_at(pulses.on)
         self.calm = self._calm(pulses.on)
-        #: From the end of the pulse before.
+        #: For each pulse, the seconds since the one before ended.
         self.silence: Floats = pulses.on - np.concatenate([pulses.on[:1], pulses.off[:-1]])
         self._first = np.flatnonzero(self.arrives)
         spot = pulses.sensor[self._first]
         before, after = np.roll(spot, 1), np.roll(spot, -1)
-        self._ahead_m = ground.metres[spot, after]
-        detour_m = ground.metres[before, spot] + self._ahead_m - ground.metres[before, after]
+        self._ahead_m = sensor_map.metres[spot, after]
+        detour_m = (
+            sensor_map.metres[before, spot] + self._ahead_m - sensor_map.metres[before, after]
+        )
         self._dwell = np.diff(pulses.on[self._first], append=diary.edges[-1])
         self._direct = (detour_m < _DETOUR_M) & (np.diff(self._first, append=len(pulses.on)) == 1)
 
     def passing_s(self) -> Floats:
-        """How long it took from one sensor to the next, each time that they walked by."""
+        """The seconds from one sensor to the next, each time that they walked straight past."""
         return np.compress(self._direct & (self._dwell < 3 + 2 * self._ahead_m), self._dwell)
 
     def outings(self) -> tuple[str | None, Flags]:
-        """The door that they use most, and for each pulse whether they were out before it."""
+        """The outer door that they use most, and for each pulse whether they were out before."""
         found: dict[str | None, Flags] = {None: np.zeros(len(self.silence), np.bool_)}
-        for door, near in self.ground.exits.items():
+        for door, near in self.sensor_map.exits.items():
             back = near[self.pulses.sensor]
             found[door] = (back & np.roll(back, 1) & (self.silence > _ERRAND_S)) | (
                 (back | np.roll(back, 1)) & (self.silence > _OUTING_S)
@@ -75,9 +77,9 @@ class ResidentTrack:
         spots = sensor[self._first][stops]
         changes = np.flatnonzero(np.diff(self.calm)) + 1
         edges = self.diary.edges[np.diff(self.diary.contexts, prepend=-2, append=-2) != 0]
-        hushes = off[:-1][self.silence[1:] > _CALM_S]
+        silences = off[:-1][self.silence[1:] > _CALM_S]
         cuts = np.unique(
-            np.concatenate([starts, ends, off[back - 1], on[back], on[changes], hushes, edges])
+            np.concatenate([starts, ends, off[back - 1], on[back], on[changes], silences, edges])
         )
         middle = (cuts[:-1] + cuts[1:]) / 2
         stop, outing = (np.searchsorted(begun, middle) - 1 for begun in (starts, off[back - 1]))

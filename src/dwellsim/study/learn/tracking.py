@@ -18,23 +18,23 @@ _GOING_OUT = 6.0  # the most that a silence costs at an outer door
 _HABIT_WEIGHT = 0.5  # pulses in a row are not independent evidence of whose place it is
 _RULED_OUT = 100.0
 _BEAM = 24
-_PASSES, _PLENTY = 3, 150_000  # with plenty of pulses, the first shares are good enough
+_PASSES, _MANY_PULSES = 3, 150_000  # with plenty of pulses, the first shares are good enough
 _AT_A_MARK_S = 5
 
 
 def track(
-    pulses: MotionPulses, diaries: list[Diary], ground: SensorMap, told: Integers
+    pulses: MotionPulses, diaries: list[Diary], sensor_map: SensorMap, told: Integers
 ) -> Integers:
-    """The number of a resident for each pulse. It is in `told` already, where that is not -1."""
+    """The number of the resident who set off each pulse. `told` has it, or -1, from the log."""
     who = np.zeros(len(pulses.on), np.int64)
     if len(diaries) == 1:
         return who
     contexts = np.array([diary.context_at(pulses.on) for diary in diaries])
-    moves = _NEXT_SPOT + _EACH_MISSED * np.minimum(ground.passed, _MOST_MISSED)
+    moves = _NEXT_SPOT + _EACH_MISSED * np.minimum(sensor_map.passed, _MOST_MISSED)
     np.fill_diagonal(moves, _SAME_SPOT)
-    by_exit = np.any([np.zeros(len(moves), np.bool_), *ground.exits.values()], axis=0)
-    shares = _unmixed(pulses, diaries, contexts, len(moves))
-    for _ in range(_PASSES if len(who) < _PLENTY else 1):
+    by_exit = np.any([np.zeros(len(moves), np.bool_), *sensor_map.exits.values()], axis=0)
+    shares = _initial_shares(pulses, diaries, contexts, len(moves))
+    for _ in range(_PASSES if len(who) < _MANY_PULSES else 1):
         doubt = np.where(contexts == FREE, 0.1, 0.01)  # free time has fewer rules
         costs = np.ascontiguousarray(-_HABIT_WEIGHT * np.log(shares + doubt).T)
         costs[(told[:, None] >= 0) & (told[:, None] != np.arange(len(diaries)))] = _RULED_OUT
@@ -43,12 +43,12 @@ def track(
     return who
 
 
-def _unmixed(
+def _initial_shares(
     pulses: MotionPulses, diaries: list[Diary], contexts: Integers, sensors: int
 ) -> Floats:
-    """Each resident's part in each pulse, as if each activity set off each sensor at a steady rate.
+    """Each resident's share of each pulse, if each activity sets off sensors at steady rates.
 
-    This is expectation-maximisation, begun from the pulses at which activities begin and end.
+    This is expectation-maximisation. It starts from the pulses at which activities begin and end.
     """
     marked = np.full(contexts.shape, 0.05)
     for row, diary in zip(marked, diaries, strict=True):
@@ -69,7 +69,7 @@ def _unmixed(
 def _shares(
     pulses: MotionPulses, diaries: list[Diary], contexts: Integers, parts: Floats | Flags
 ) -> Floats:
-    """By the rates at which each sets off that sensor in that context, given their `parts`."""
+    """New shares, from the rate at which each resident sets off each sensor in each context."""
     rates = np.empty(contexts.shape)
     for number, (diary, context) in enumerate(zip(diaries, contexts, strict=True)):
         cell = pulses.sensor * len(diary.labels) + context
@@ -99,9 +99,10 @@ def _search(
     trail: NDArray[np.int16],
     who: Integers,
 ) -> None:
-    """A beam search. A guess is everyone's `latest` pulse, and its cost is in `totals`.
+    """A beam search that fills `who`.
 
-    Those two have a page for before the pulse in hand and one for after, which take turns.
+    A guess consists of each person's `latest` pulse, and has its cost in `totals`. Both arrays have
+    two rows, for before and after the current pulse, which swap roles at each pulse.
     """
     (count, people), on, off, sensor = costs.shape, pulses.on, pulses.off, pulses.sensor
     totals[0, 0] = 0.0
@@ -138,11 +139,13 @@ def _search(
         guess, who[pulse] = trail[pulse, guess] // people, trail[pulse, guess] % people
 
 
-def distinct(pulses: MotionPulses, ground: SensorMap) -> MotionPulses:
-    """Without the pulses that only echo a narrower sensor within the same view."""
+def without_echoes(pulses: MotionPulses, sensor_map: SensorMap) -> MotionPulses:
+    """The pulses, without those of a sensor that only repeats a narrower one in its view."""
     kept = np.ones(len(pulses.on), np.bool_)
     for shift in (-2, -1, 1, 2):
         own, other = pulses.sensor, np.roll(pulses.sensor, shift)
-        wider = ground.overlooks[own, other] & (~ground.overlooks[other, own] | (own > other))
+        wider = sensor_map.overlooks[own, other] & (
+            ~sensor_map.overlooks[other, own] | (own > other)
+        )
         kept &= ~(wider & (abs(pulses.on - np.roll(pulses.on, shift)) < 0.5))
     return pulses.take(kept)

@@ -20,14 +20,14 @@ from dwellsim.study.learn.home_log import HomeLog
 from dwellsim.study.learn.household import FittedHousehold, FittedResident
 from dwellsim.study.learn.plan_data import loaded
 from dwellsim.study.learn.stays import ResidentTrack
-from dwellsim.study.learn.tracking import distinct
+from dwellsim.study.learn.tracking import without_echoes
 
-#: Of each trial: its days, and how much of each difference is made up after it.
+#: For each trial, its length in days, and the share of each difference that is then corrected.
 TRIALS = ((2, 1.0), (3, 1.0), (5, 0.9), (7, 0.8), (7, 0.6), (12, 0.5))
 _ROUGH_TRIALS = 2
 _SEEDS = 2**40  # from here on, so that no trial is a run that a user would make
 #: Counts are compared with this many added to each, so that small ones move little.
-_DOUBT = 6.0
+_PRIOR_COUNT = 6.0
 _MOST_AT_ONCE = 2.0
 _SPEEDS = 0.3, 1.8
 _ENOUGH = 50
@@ -37,8 +37,11 @@ _SETTLED_S, _IN_PASSING_S = 15, 45
 
 
 class _Counts(NamedTuple):
-    """Of pulses, by context: the first of each run and the rest, by sensor; changes of zone and
-    of floor."""
+    """Counts of pulses, by context.
+
+    `arrivals` are the first pulses of runs and `repeats` the others, both also by sensor.
+    `crossings` are changes of zone, and `climbs` changes of floor.
+    """
 
     arrivals: Floats
     repeats: Floats
@@ -51,45 +54,45 @@ class _Counts(NamedTuple):
         np.add.at(counts, (track.arrives.astype(np.int64), track.context, track.pulses.sensor), 1)
         crossings, climbs = (
             np.bincount(track.context, np.diff(part, prepend=part[:1]) != 0, counts.shape[1])
-            for part in (zones[track.pulses.sensor], track.ground.floors[track.pulses.sensor])
+            for part in (zones[track.pulses.sensor], track.sensor_map.floors[track.pulses.sensor])
         )
         return cls(counts[1], counts[0], crossings.astype(float), climbs.astype(float))
 
 
-def try_out(household: FittedHousehold, number: int) -> None:
-    """One of the TRIALS."""
-    (days, step), ground = TRIALS[number], household.ground
-    names = [sensor.name for sensor in ground.sensors]
+def run_trial(household: FittedHousehold, number: int) -> None:
+    """Run one of the TRIALS, and adjust the household by how it differs from the log."""
+    (days, step), sensor_map = TRIALS[number], household.sensor_map
+    names = [sensor.name for sensor in sensor_map.sensors]
     readings, activities = _rehearse(household, _SEEDS + number, days)
     if len(readings) < _ENOUGH:
         return
-    evidence = HomeLog(readings, activities)
-    pulses, episodes = distinct(evidence.pulses(names), ground), evidence.episodes()
-    who = evidence.causes(pulses, [resident.name for resident in household.residents])
+    home_log = HomeLog(readings, activities)
+    pulses, episodes = without_echoes(home_log.pulses(names), sensor_map), home_log.episodes()
+    who = home_log.causes(pulses, [resident.name for resident in household.residents])
     tracks = []
     for nth, resident in enumerate(household.residents):
         labels = resident.track.diary.labels
         own = [each for each in episodes.get(resident.name, []) if each.label in labels]
-        diary = diary_of(own, evidence, labels)
-        tracks.append(ResidentTrack(pulses.take(who == nth), diary, ground))
-    scale = household.evidence.days / evidence.days
+        diary = diary_of(own, home_log, labels)
+        tracks.append(ResidentTrack(pulses.take(who == nth), diary, sensor_map))
+    scale = household.home_log.days / home_log.days
     if number >= _ROUGH_TRIALS:
         real = sum(len(resident.track.pulses.on) for resident in household.residents)
         excess = household.excess * (scale * len(pulses.on) / real) ** (step / 4)
         household.excess = float(np.clip(excess, 0.8, 1.35))
     for resident, tried in zip(household.residents, tracks, strict=True):
-        _tune_manners(household, resident, tried, scale, step)
-        _tune_habits(resident, tried.diary, household.evidence, evidence, step)
+        _tune_patterns(household, resident, tried, scale, step)
+        _tune_habits(resident, tried.diary, household.home_log, home_log, step)
         _tune_speed(resident, tried, step)
-    _tune_timing(household, tracks, step / 2)  # its three knobs all pull the same way
+    _tune_timing(household, tracks, step / 2)  # half, since its three adjustments add up
     _tune_hours(household, tracks, scale, step)
 
 
 def _rehearse(household: FittedHousehold, seed: int, days: int) -> tuple[pa.Table, pa.Table]:
     """The readings of its motion sensors, in order, and its activities."""
-    data, ground = draft(household, "trial"), household.ground
-    data["sensors"] = {each.name: data["sensors"][each.name] for each in ground.sensors}
-    scenario = loaded(data, ground.scenario)
+    data, sensor_map = draft(household, "trial"), household.sensor_map
+    data["sensors"] = {each.name: data["sensors"][each.name] for each in sensor_map.sensors}
+    scenario = loaded(data, sensor_map.scenario)
     world, rows, start = World(scenario, seed), list[Rows](), scenario.spec.start
     simulator = Simulator(world)
     simulator.writer = rows.append
@@ -107,23 +110,25 @@ def _rehearse(household: FittedHousehold, seed: int, days: int) -> tuple[pa.Tabl
 
 
 def _factor(wanted: Floats, got: Floats, step: float) -> Floats:
-    ratio = np.clip((wanted + _DOUBT) / (got + _DOUBT), 1 / _MOST_AT_ONCE, _MOST_AT_ONCE)
+    ratio = np.clip(
+        (wanted + _PRIOR_COUNT) / (got + _PRIOR_COUNT), 1 / _MOST_AT_ONCE, _MOST_AT_ONCE
+    )
     factor: Floats = ratio**step
     return factor
 
 
-def _tune_manners(
+def _tune_patterns(
     household: FittedHousehold,
     resident: FittedResident,
     tried: ResidentTrack,
     scale: float,
     step: float,
 ) -> None:
-    """Too few pulses: more and shorter stops there. Too few repeats: shorter pauses."""
+    """Give a spot with too few pulses more and shorter stops, and shorten pauses for repeats."""
     zones = household.zones
     wanted, got = _Counts.of(resident.track, zones), _Counts.of(tried, zones)
     spent, tried_spent = resident.track.diary.seconds(), tried.diary.seconds()
-    for context, manner in enumerate(resident.manners):
+    for context, pattern in enumerate(resident.patterns):
         if tried_spent[context] < spent[context] / 4:
             continue
         size = scale if context == FREE else spent[context] / max(tried_spent[context], 1)
@@ -134,25 +139,28 @@ def _tune_manners(
         )
         totals = [(counts.arrivals + counts.repeats)[context] for counts in (wanted, got)]
         pulses = _factor(totals[0], size * totals[1], step)
-        for length in manner.floors.values():
+        for length in pattern.floors.values():
             length.stretch(1 / float(climbs))
-        for haunt in manner.haunts:
-            if haunt.stops and not haunt.calm:
-                haunt.visit.stretch(1 / float(crossings))
-                if haunt.visit.mean / haunt.visit.stretched < _IN_PASSING_S:
-                    real, twin = (counts[zones == haunt.zone].sum() for counts in totals)
-                    haunt.seconds *= _factor(real, size * twin, step)
-            for stop in haunt.stops:
+        for visit in pattern.visits:
+            if visit.stops and not visit.calm:
+                visit.length.stretch(1 / float(crossings))
+                if visit.length.mean / visit.length.stretched < _IN_PASSING_S:
+                    real, twin = (counts[zones == visit.zone].sum() for counts in totals)
+                    visit.seconds *= _factor(real, size * twin, step)
+            for stop in visit.stops:
                 stop.weight *= pulses[stop.spot]
                 if stop.stay.mean > _SETTLED_S:
-                    stop.stay.draw_out(1 / pulses[stop.spot])
-                stop.pause.draw_out(1 / repeats[stop.spot])
+                    stop.stay.stretch_tail(1 / pulses[stop.spot])
+                stop.pause.stretch_tail(1 / repeats[stop.spot])
 
 
 def _tune_habits(
     resident: FittedResident, tried: Diary, log: HomeLog, trial: HomeLog, step: float
 ) -> None:
-    """The log's starts include waiting for what came before, and so do the twin's: once more."""
+    """Make habits due earlier where the twin starts them late.
+
+    The log's starts already include waiting for the activity before, and the twin waits again.
+    """
     habits = resident.habits
     wanted, got = _lateness(habits, resident.track.diary, log), _lateness(habits, tried, trial)
     for number, (habit, real, twin) in enumerate(zip(habits, wanted, got, strict=True)):
@@ -162,15 +170,15 @@ def _tune_habits(
             habits[number] = habit._replace(lead=lead)
 
 
-def _lateness(habits: list[FittedHabit], diary: Diary, evidence: HomeLog) -> list[list[float]]:
-    """For each habit, the episodes that are nearest to it: how long after its middle they start."""
+def _lateness(habits: list[FittedHabit], diary: Diary, home_log: HomeLog) -> list[list[float]]:
+    """For each habit, how long after the middle of its window each of its episodes starts."""
     found: list[list[float]] = [[] for _ in habits]
     for (label, start, _), _ in diary.entries:
         offers = []
         for number, habit in enumerate(habits):
-            if habit.label == label and start > evidence.start:
+            if habit.label == label and start > home_log.start:
                 day, late = divmod(start - sum(habit.start) / 2 + DAY_S / 2, DAY_S)
-                if (day + evidence.first_day.weekday()) % 7 in habit.weekdays:
+                if (day + home_log.first_day.weekday()) % 7 in habit.weekdays:
                     offers.append((abs(late - DAY_S / 2), late - DAY_S / 2, number))
         if offers:
             _, late, number = min(offers)
@@ -179,7 +187,7 @@ def _lateness(habits: list[FittedHabit], diary: Diary, evidence: HomeLog) -> lis
 
 
 def _tune_speed(resident: FittedResident, tried: ResidentTrack, step: float) -> None:
-    """It shows in the time from one sensor to the next, where they do not dawdle."""
+    """Match the time from one sensor to the next, on the brisker walks."""
     real, twin = resident.track.passing_s(), tried.passing_s()
     if min(len(real), len(twin)) >= _ENOUGH and (brisk := _mean_between(real, 0.1, 0.6)) > 0:
         speed = resident.speed * (_mean_between(twin, 0.1, 0.6) / brisk) ** step
@@ -187,7 +195,11 @@ def _tune_speed(resident: FittedResident, tried: ResidentTrack, step: float) -> 
 
 
 def _tune_timing(household: FittedHousehold, tracks: list[ResidentTrack], step: float) -> None:
-    """The hold shifts all pulses, its spread shows in short ones, and movements in long ones."""
+    """Match the lengths of pulses.
+
+    The hold shifts all of them. Its spread shows in the short ones, and the length of a small
+    movement in the long ones.
+    """
     real, twin = _lengths([each.track for each in household.residents]), _lengths(tracks)
     if not household.holds or min(len(real), len(twin)) < _ENOUGH:
         return
@@ -195,7 +207,7 @@ def _tune_timing(household: FittedHousehold, tracks: list[ResidentTrack], step: 
     hold = household.hold
     hold_s = hold.mean * float(np.median(list(household.holds.values())))
     hold.spread = float(np.clip(hold.spread + 2 * step * (wanted[0] - got[0]) / hold_s, 0, 0.9))
-    household.stir.stretch(float(np.clip((wanted[1] + 0.1) / (got[1] + 0.1), 0.5, 2)) ** step)
+    household.fidget.stretch(float(np.clip((wanted[1] + 0.1) / (got[1] + 0.1), 0.5, 2)) ** step)
     # Shift until the distribution is as far ahead of the log's in one place as behind in another.
     seconds = np.union1d(real, twin)
     ahead = np.searchsorted(twin, seconds, "right") / len(twin)
@@ -210,7 +222,7 @@ def _lengths(tracks: list[ResidentTrack]) -> Floats:
 
 
 def _mean_between(values: Floats, low: float, high: float) -> float:
-    """Of those between two quantiles."""
+    """The mean of the values between two quantiles."""
     return float(np.sort(values)[int(low * len(values)) : int(high * len(values))].mean())
 
 
@@ -231,6 +243,6 @@ def _tune_hours(
     )
     factors = _factor(wanted, got * wanted.sum() / max(got.sum(), 1), step)
     for resident in household.residents:
-        for haunt in resident.manners[FREE].haunts:
+        for visit in resident.patterns[FREE].visits:
             for band, factor in zip(household.bands, factors, strict=True):
-                haunt.seconds[band] *= 1 if haunt.calm else factor
+                visit.seconds[band] *= 1 if visit.calm else factor

@@ -1,4 +1,4 @@
-"""Finds when things were opened, taken or switched on, and gives each time to whoever was near."""
+"""Finds when objects were opened, taken or switched on, and which resident was nearest."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -13,6 +13,8 @@ from dwellsim.study.learn.stays import ResidentTrack
 
 
 class ObjectUse(NamedTuple):
+    """The times that one resident used one object in one way."""
+
     thing: str
     #: The commands that begin and end it.
     verbs: tuple[str, str]
@@ -22,14 +24,14 @@ class ObjectUse(NamedTuple):
 
 def uses_by(
     tracks: list[ResidentTrack],
-    evidence: HomeLog,
-    ground: SensorMap,
+    home_log: HomeLog,
+    sensor_map: SensorMap,
     logged: Mapping[str, str],
 ) -> list[list[ObjectUse]]:
-    """For each track. `logged` has the log's name for each of the plan's sensors that it holds."""
+    """The uses of objects for each track. `logged` has the log's names for the plan's sensors."""
     found: list[list[ObjectUse]] = [[] for _ in tracks]
-    fixtures, seen = ground.plan.fixtures, set()
-    for name, sensor, _ in ground.scenario.sensors:
+    fixtures, seen = sensor_map.plan.fixtures, set()
+    for name, sensor, _ in sensor_map.scenario.sensors:
         family = sensor.way()
         handled = isinstance(sensor, gauges.FixtureGauge | gauges.Meter)
         if not (handled and name in logged and family in ("object", "window")):
@@ -37,22 +39,22 @@ def uses_by(
         thing, verbs = getattr(sensor, family), ("switch_on", "switch_off")
         if isinstance(sensor, gauges.ContactSensor | gauges.ItemSensor):
             verbs = ("take", "put") if isinstance(sensor, gauges.ItemSensor) else ("open", "close")
-        area = ground.plan.settled(fixtures[fixtures.numbers[family, thing]].footprint).interact
-        if (thing, verbs) in seen or (metres := ground.metres_to(area)) is None:
+        area = sensor_map.plan.settled(fixtures[fixtures.numbers[family, thing]].footprint).interact
+        if (thing, verbs) in seen or (metres := sensor_map.metres_to(area)) is None:
             continue
         seen.add((thing, verbs))
-        start, end = evidence.spells(logged[name])
-        nearest = np.argmin([_remoteness(track, metres, start) for track in tracks], axis=0)
+        start, end = home_log.periods_in_use(logged[name])
+        nearest = np.argmin([_distance_from(track, metres, start) for track in tracks], axis=0)
         for number, own in enumerate(found):
             own.append(ObjectUse(thing, verbs, start[nearest == number], end[nearest == number]))
     return found
 
 
-def _remoteness(track: ResidentTrack, metres: Floats, times: Floats) -> Floats:
-    """How far away they were last seen, and a little for how long ago."""
+def _distance_from(track: ResidentTrack, metres: Floats, times: Floats) -> Floats:
+    """How far away the resident was last seen, plus a little for how long ago that was."""
     if not len(track.pulses.on):
         return np.full(len(times), np.inf)
     last = np.maximum(np.searchsorted(track.pulses.on, times, "right") - 1, 0)
     ago = np.maximum(times - track.pulses.off[last], 0)
-    remoteness: Floats = metres[track.pulses.sensor[last]] + np.log1p(ago)
-    return remoteness
+    distance: Floats = metres[track.pulses.sensor[last]] + np.log1p(ago)
+    return distance
