@@ -1,7 +1,6 @@
 """What a request cannot do."""
 
 import socket
-import sys
 
 import anyio
 import httpx
@@ -160,8 +159,6 @@ def test_queries_whose_askers_have_gone_hold_up_nobody(server):
 
 
 def test_a_query_is_cut_off_at_its_limits_of_time_and_memory(monkeypatch):
-    # A job's process imports this, which one of xdist's lacks.
-    monkeypatch.setattr(sys.modules["__main__"], "__file__", limits.__file__, raising=False)
     folder = dwellsim.run("starter", duration="1min").path
     greedy = "SELECT max(repeat('x', 5000000) || range) FROM range(2000)"
     with pytest.raises(dwellsim.RunError, match=r"(?i)memory"):

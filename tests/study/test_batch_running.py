@@ -81,7 +81,7 @@ def workers():
     """Those that this process has started, at any remove."""
     children = psutil.Process().children(recursive=True)
     alive = [child for child in children if child.status() != psutil.STATUS_ZOMBIE]
-    return [child for child in alive if "dwellsim.study.batch.worker" in child.cmdline()]
+    return [child for child in alive if "batch" in child.cmdline()]
 
 
 def test_a_batch_outlives_a_stop_a_fault_and_dying_workers(monkeypatch):

@@ -33,6 +33,16 @@ def usable_cores() -> int:
     return os.cpu_count() or 1
 
 
+def lower_priority() -> None:
+    """Let other processes go first. Processes that this one starts inherit that."""
+    if nice := getattr(os, "nice", None):
+        nice(5)
+    elif sys.platform == "win32":
+        import psutil
+
+        psutil.Process().nice(psutil.BELOW_NORMAL_PRIORITY_CLASS)
+
+
 def peak_memory_mb() -> int:
     """The most memory that this process has held, or 0 if the system does not say."""
     if sys.platform == "win32":

@@ -48,6 +48,7 @@ class _WorkerLoop:
 
     def __init__(self, grace_s: float) -> None:
         self.grace_s, self.lock = grace_s, threading.Lock()
+        self.set_up = threading.Event()
         #: None stands for the end.
         self.jobs: SimpleQueue[tuple[int, bytes] | None] = SimpleQueue()
         # The pipes move to other numbers, so that a job that prints or reads cannot disturb them.
@@ -60,6 +61,7 @@ class _WorkerLoop:
         with on_compile(partial(self._answer, COMPILE_PROGRESS, False)):
             while job := self.jobs.get():
                 self._do(*job)
+                self.set_up.set()
 
     def _do(self, number: int, call: bytes) -> None:
         try:
@@ -74,6 +76,7 @@ class _WorkerLoop:
             elif kind == RequestKind.INTERRUPT:
                 signal_main_thread(signal.SIGTERM)
             else:
+                self.set_up.wait()  # or two threads would import the same modules at once
                 try:
                     pickle.loads(call)().add_done_callback(partial(self._answer_question, number))
                 except Exception as error:
@@ -87,17 +90,23 @@ class _WorkerLoop:
     def _answer_question(self, number: int, done: Future[Any]) -> None:
         try:
             self._answer(number, False, done.result())
-        except BaseException as error:
+        except Exception as error:
             self._answer_error(number, error)
+        except BaseException as error:  # such as KeyboardInterrupt, which would stop the parent
+            self._answer_error(number, RuntimeError(repr(error)))
 
-    def _answer_error(self, number: int, error: BaseException) -> None:
+    def _answer_error(self, number: int, error: Exception) -> None:
         """An error that cannot be pickled goes as its text. A traceback goes as a note."""
-        expected, sent = isinstance(error, DwellsimError), error
+        sent = error
         try:
             pickle.loads(pickle.dumps(error))
         except Exception:
-            sent = DwellsimError(str(error)) if expected else RuntimeError(repr(error))
-        if not expected:
+            sent = (
+                DwellsimError(error.marked)
+                if isinstance(error, DwellsimError)
+                else RuntimeError(repr(error))
+            )
+        if not isinstance(error, DwellsimError):
             sent.add_note("In the worker:\n" + "".join(traceback.format_tb(error.__traceback__)))
         self._answer(number, True, sent)
 

@@ -45,7 +45,8 @@ class WorkerDied(RunError):
         name = {each.value: each.name for each in signal.Signals}.get(-code, f"signal {-code}")
         return f"by {name}" + (", as happens when memory runs out" if code == -9 else "")
 
-    def __str__(self) -> str:
+    @property
+    def marked(self) -> str:
         return f"A worker process ended {self.how}."
 
 

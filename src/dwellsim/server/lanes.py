@@ -1,24 +1,24 @@
 """Does work whose cost is up to the user in other processes, which are killed if they are late."""
 
 import asyncio
-import math
 import shutil
 import tempfile
 from collections.abc import Awaitable, Callable
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
 import anyio
-from anyio import to_process
 from fastapi import HTTPException, Request, Response
 from fastapi.responses import FileResponse
 from starlette.types import Receive, Scope, Send
 
 from dwellsim.core import limits
 from dwellsim.core.errors import RunError
+from dwellsim.engine.workers import Worker, WorkerDied, WorkerPool
 
 Result = TypeVar("Result")
-_ANY = anyio.CapacityLimiter(math.inf)
+_WORKERS = WorkerPool(partial(Worker, "request"))
 
 
 class Lane:
@@ -30,16 +30,14 @@ class Lane:
     async def do(self, job: Callable[..., Result], *arguments: object) -> Result:
         try:
             async with self.room:
-                with anyio.fail_after(self.seconds):
-                    return await to_process.run_sync(
-                        job, *arguments, cancellable=True, limiter=_ANY
-                    )
+                with anyio.fail_after(self.seconds), _WORKERS.borrow() as worker:
+                    return await asyncio.wrap_future(worker.submit(job, *arguments))
         except TimeoutError:
             advice = "The command line has no such limit."
             raise RunError(
                 f"This took longer than the limit of {self.seconds} s. {advice}"
             ) from None
-        except anyio.BrokenWorkerProcess:
+        except WorkerDied:
             raise RunError(
                 "The process that worked on this died. It may have lacked memory."
             ) from None

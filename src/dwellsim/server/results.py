@@ -14,11 +14,11 @@ from pydantic_core import to_json
 from dwellsim.core.errors import InputError, RunError, unknown
 from dwellsim.core.specs import LONGEST
 from dwellsim.core.units import SECOND
+from dwellsim.engine.workers import WorkerDied
 from dwellsim.export.formats import FORMATS
 from dwellsim.runs import Run
-from dwellsim.server import jobs, lanes, run_cache
+from dwellsim.server import jobs, lanes, run_cache, run_worker
 from dwellsim.server.refusals import DAMAGED
-from dwellsim.server.runner import Ended
 from dwellsim.server.so_far import open_so_far
 from dwellsim.server.sql import Answer, Question, answered
 from dwellsim.server.studio import Studio, TheStudio
@@ -94,8 +94,8 @@ async def frame(studio: TheStudio, id: str, at: Seconds | None = None) -> Respon
     """Everything as it was `at` a time. Without one: now if the run is live, else at its end."""
     if at is None and (process := studio.runner.live.get(id)):
         try:
-            return Response(await process.ask("frame"), media_type="application/json")
-        except (Ended, HTTPException):
+            return Response(await process.ask(run_worker.frame), media_type="application/json")
+        except (WorkerDied, HTTPException):
             await studio.runner.finished(id)
     return await run_in_threadpool(_stored_frame, studio, await _so_far(studio, id), at)
 

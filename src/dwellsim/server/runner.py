@@ -1,120 +1,89 @@
-"""Starts each run and study in a process of its own, passes requests on, and notes how it ended."""
+"""Starts each run and study in a worker process of its own, and notes how it ended."""
 
 import asyncio
-import itertools
-import json
-import signal
-import sys
-from collections import deque
+import traceback
 from collections.abc import Callable
+from concurrent.futures import Future
 from contextlib import suppress
-from pathlib import Path
+from functools import partial
+from typing import TypeVar
 
 from fastapi import HTTPException
 
 from dwellsim.core import limits
+from dwellsim.core.errors import DwellsimError, RunError
+from dwellsim.engine.workers import Worker, WorkerDied, WorkerPool
 from dwellsim.runs.writing import note_stop
+from dwellsim.server import run_worker, study_worker
 from dwellsim.server.allowed_hosts import AllowedHosts
 from dwellsim.server.orders import RunOrder
-from dwellsim.server.refusals import Refusal
+from dwellsim.server.refusals import refusal_of
+from dwellsim.server.study_orders import StudyOrder
 from dwellsim.server.workspace import RUNS, Workspace
 
+Answer = TypeVar("Answer")
+#: How long a run has to save its rows when the server stops.
 _GRACE_S = 10
 
 
-class Ended(Exception):
-    """The run's process has gone."""
+class WorkerTask:
+    """A run or a study that is going on. Its worker ends with it."""
 
-
-class WorkerProcess:
-    """The server's end of a worker's `Channel`."""
-
-    def __init__(self, child: asyncio.subprocess.Process) -> None:
-        self.child, self.numbers = child, itertools.count()
-        self.waiting: dict[int, asyncio.Future[bytes]] = {}
-        self.cancelled = False
-        #: Its result is why the run broke off, or None.
-        self.over = asyncio.ensure_future(self._listen())
-
-    @classmethod
-    async def start(cls, folder: Path, module: str = "worker") -> "WorkerProcess":
-        pipe = asyncio.subprocess.PIPE
-        child = await asyncio.create_subprocess_exec(
-            # -P keeps a file in the workspace from being imported in place of a module.
-            *(sys.executable, "-P", "-m", f"dwellsim.server.{module}"),
-            stdin=pipe,
-            stdout=pipe,
-            stderr=pipe,
-            cwd=folder,
-            limit=limits.ANSWER_BYTES,
-            start_new_session=True,  # Ctrl-C is for the server, which then ends its runs
-        )
-        return cls(child)
+    def __init__(self, worker: Worker, job: Callable[[], object]) -> None:
+        self.worker, self.cancelled = worker, False
+        self.job = worker.submit(job)
+        self.job.add_done_callback(lambda _: worker.kill())
+        #: Its result is why the work broke off, or None.
+        self.over = asyncio.ensure_future(self._outcome())
 
     def cancel(self) -> None:
         self.cancelled = True
-        with suppress(ProcessLookupError):
-            self.child.terminate()
+        self.worker.interrupt()
 
-    async def order(self, line: str) -> bytes:
-        return await self._send(next(self.numbers), line)
+    async def ask(self, question: Callable[..., Future[Answer]], *arguments: object) -> Answer:
+        """Raises WorkerDied if the work has ended, and HTTPException if it refuses."""
+        try:
+            return await asyncio.wrap_future(self.worker.ask(question, *arguments))
+        except WorkerDied:
+            raise
+        except DwellsimError as error:
+            raise HTTPException(422, refusal_of(error)) from None
+        except Exception as error:
+            traceback.print_exception(error)
+            raise HTTPException(422, refusal_of(RunError(repr(error)))) from None
 
-    async def ask(self, kind: str, body: object = None) -> bytes:
-        """The answer as JSON."""
-        number = next(self.numbers)
-        return await self._send(number, json.dumps([number, kind, body]))
-
-    async def _send(self, number: int, line: str) -> bytes:
-        assert self.child.stdin
-        if self.over.done():
-            raise Ended
-        self.waiting[number] = asyncio.get_running_loop().create_future()
-        self.child.stdin.write(f"{line}\n".encode())
-        return await self.waiting[number]
-
-    async def _listen(self) -> str | None:
-        assert self.child.stdout
-        last_words, cause = asyncio.ensure_future(self._last_words()), None
-        while (line := await self.child.stdout.readline()).endswith(b"\n"):
-            number, verdict, body = line.split(b" ", 2)
-            asker = self.waiting.pop(int(number), None)
-            if int(number) < 0:
-                cause = Refusal.model_validate_json(body).message
-            elif asker and not asker.done() and verdict == b"ok":
-                asker.set_result(body)
-            elif asker and not asker.done():
-                asker.set_exception(HTTPException(422, Refusal.model_validate_json(body)))
-        code, said = await self.child.wait(), await last_words
-        for asker in self.waiting.values():
-            if not asker.done():
-                asker.set_exception(Ended())
-        if code < 0:
-            why = ", as happens when memory runs out" if -code == signal.SIGKILL else ""
-            return f"its process was ended by {signal.Signals(-code).name}{why}"
-        return f"its process crashed: {said}" if code else cause
-
-    async def _last_words(self) -> str:
-        assert self.child.stderr
-        lines = deque([b""], 1)
-        async for line in self.child.stderr:
-            lines.append(line)
-            sys.stderr.write(line.decode(errors="replace"))
-        return lines[0].decode(errors="replace").strip()
+    async def _outcome(self) -> str | None:
+        try:
+            await asyncio.wrap_future(self.job)
+        except WorkerDied as death:
+            return f"its process ended {death.how}"
+        except DwellsimError as error:
+            return refusal_of(error).message
+        except Exception as error:
+            traceback.print_exception(error)
+            return f"its process crashed: {type(error).__name__}: {error}"
+        return None
 
 
 class Runner:
-    """One process is always kept ready, so that a run does not wait for Python's imports."""
+    """The runs and studies that are going on.
+
+    One worker is always kept ready, so that a run does not wait for Python's imports.
+    """
 
     def __init__(self, workspace: Workspace, reach: AllowedHosts) -> None:
         self.workspace, self.reach = workspace, reach
         #: The runs that are going on, by id.
-        self.live: dict[str, WorkerProcess] = {}
-        self.studies: dict[str, WorkerProcess] = {}
-        self._busy: set[WorkerProcess] = set()
-        self._spare: asyncio.Future[WorkerProcess] | None = None
+        self.live: dict[str, WorkerTask] = {}
+        self.studies: dict[str, WorkerTask] = {}
+        #: Both kinds, and those that are still starting.
+        self._tasks: set[WorkerTask] = set()
+        self._workers = WorkerPool(
+            partial(Worker, "studio", run_worker.prepare, folder=workspace.root, grace_s=_GRACE_S)
+        )
 
     def prepare(self) -> None:
-        self._spare = asyncio.ensure_future(WorkerProcess.start(self.workspace.root))
+        self._workers.keep_one_ready()
 
     async def start(self, order: RunOrder) -> str:
         """The run's id, once it has its folder."""
@@ -123,69 +92,62 @@ class Runner:
         for name, places in order.cosim.items():
             for where in places:
                 self.reach.check_simulator(where, name)
-        self._check_room()
-        process = self._employ(await self._take_spare())
-        try:
-            id: str = json.loads(await process.order(order.model_dump_json()))
-        except Ended:
-            raise HTTPException(500, f"The run did not start: {await process.over}.") from None
-        self.live[id] = process
-        process.over.add_done_callback(lambda over: self._retire(id, over.result()))
+        task, id = await self._begin("run", partial(run_worker.work, order), run_worker.started)
+        self.live[id] = task
+        task.over.add_done_callback(lambda over: self._retire(id, over.result()))
         return id
 
     async def start_study(
-        self, id: str, order: str, ended: Callable[[str | None, bool], object]
+        self, id: str, order: StudyOrder, ended: Callable[[str | None, bool], object]
     ) -> None:
         """Returns once the study has accepted its options, and raises its refusal if it does not.
 
         `ended` is told later why it broke off, if it did, and whether it was cancelled.
         """
-        self._check_room()
-        process = self._employ(await WorkerProcess.start(self.workspace.root, "study_worker"))
-        try:
-            await process.order(order)
-        except Ended:
-            why = await process.over or "it was stopped"
-            raise HTTPException(500, f"The study did not start: {why}.") from None
-        self.studies[id] = process
+        job = partial(study_worker.work, order)
+        task, _ = await self._begin("study", job, study_worker.started)
+        self.studies[id] = task
 
         def retire(over: asyncio.Future[str | None]) -> None:
-            ended(None if process.cancelled else over.result(), process.cancelled)
+            ended(None if task.cancelled else over.result(), task.cancelled)
             self.studies.pop(id, None)
 
-        process.over.add_done_callback(retire)
+        task.over.add_done_callback(retire)
 
     async def finished(self, id: str) -> None:
         """Returns when run.json says how it ended."""
-        while process := self.live.get(id):
-            await asyncio.shield(process.over)
+        while task := self.live.get(id):
+            await asyncio.shield(task.over)
             await asyncio.sleep(0)
 
     async def close(self) -> None:
         """Each run keeps its rows so far, and is marked incomplete."""
-        processes = [*self._busy, *([await self._spare] if self._spare else [])]
-        for process in processes:
-            process.cancel()
-        await asyncio.wait([process.over for process in processes], timeout=_GRACE_S)
-        for process in processes:
-            with suppress(ProcessLookupError):
-                process.child.kill()
+        for task in self._tasks:
+            task.cancel()
+        endings = asyncio.gather(*(task.over for task in self._tasks))
+        await asyncio.wait([endings], timeout=_GRACE_S)
+        self._workers.close()
+        await endings
 
-    def _check_room(self) -> None:
-        if len(self._busy) >= limits.LIVE_RUNS:
+    async def _begin(
+        self, noun: str, job: Callable[[], object], started: Callable[[], Future[Answer]]
+    ) -> tuple[WorkerTask, Answer]:
+        """Waits for the answer to `started`. If the job fails before that, raises its error."""
+        if len(self._tasks) >= limits.LIVE_RUNS:
             raise HTTPException(429, f"{limits.LIVE_RUNS} runs are going on. Stop one first.")
-
-    def _employ(self, process: WorkerProcess) -> WorkerProcess:
-        self._busy.add(process)
-        process.over.add_done_callback(lambda _: self._busy.discard(process))
-        return process
-
-    async def _take_spare(self) -> WorkerProcess:
-        spare = self._spare
+        worker = self._workers.take()
         self.prepare()
-        assert spare
-        process = await spare
-        return await WorkerProcess.start(self.workspace.root) if process.over.done() else process
+        answer = worker.ask(started)  # before the job, which may be over at once
+        self._tasks.add(task := WorkerTask(worker, job))
+        task.over.add_done_callback(lambda _: self._tasks.discard(task))
+        try:
+            return task, await asyncio.wrap_future(answer)
+        except WorkerDied:
+            cause, error = await asyncio.shield(task.over), task.job.exception()
+            if isinstance(error, DwellsimError) and not isinstance(error, WorkerDied):
+                raise error from None
+            cause = cause or "it was stopped"
+            raise HTTPException(500, f"The {noun} did not start: {cause}.") from None
 
     def _retire(self, id: str, cause: str | None) -> None:
         if cause:

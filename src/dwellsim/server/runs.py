@@ -1,7 +1,7 @@
 """The routes that list, start and steer runs."""
 
-import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from concurrent.futures import Future
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
@@ -13,18 +13,19 @@ from pydantic import BaseModel, Field
 
 from dwellsim.core.errors import RunError
 from dwellsim.core.units import SECOND
+from dwellsim.engine.workers import WorkerDied
 from dwellsim.runs import Run, open_run
 from dwellsim.runs.figures import figures
 from dwellsim.runs.folder import INFO_FILE
 from dwellsim.scenario.edits import Edit
+from dwellsim.server import run_worker
 from dwellsim.server.orders import RunChoices, RunControl, RunOrder
-from dwellsim.server.runner import Ended
 from dwellsim.server.so_far import SO_FAR_FILE
 from dwellsim.server.spelling import FailureCause
 from dwellsim.server.studio import Studio, TheStudio
 
 router = APIRouter(tags=["runs"])
-_ON_PURPOSE = ("Ctrl-C", "SIGTERM", "SIGHUP")
+_ON_PURPOSE = ("Ctrl-C", "SIGTERM", "SIGHUP", "SIGBREAK")
 
 
 class StartRequest(RunChoices):
@@ -106,7 +107,7 @@ async def control_run(studio: TheStudio, id: str, control: RunControl) -> RunPos
     """Play, pause, step, change the speed or stop. It answers when that is done."""
     process = studio.runner.live.get(id)
     try:
-        reached = await _ask(studio, id, "control", control.model_dump(exclude_unset=True))
+        reached = await _ask(studio, id, run_worker.control, control)
     except HTTPException:
         if not (process and control.do == "stop"):
             raise
@@ -119,13 +120,15 @@ async def control_run(studio: TheStudio, id: str, control: RunControl) -> RunPos
 @router.post("/runs/{id}/edits")
 async def edit_run(studio: TheStudio, id: str, edit: Edit) -> RunPosition:
     """Change a live run from now on. The edit goes into its scenario, so it can be repeated."""
-    return await _ask(studio, id, "edit", edit.model_dump(mode="json", exclude_unset=True))
+    return await _ask(studio, id, run_worker.edit, edit.model_dump(mode="json", exclude_unset=True))
 
 
-async def _ask(studio: Studio, id: str, kind: str, body: object) -> RunPosition:
+async def _ask(
+    studio: Studio, id: str, question: Callable[..., Future[int]], body: object
+) -> RunPosition:
     if process := studio.runner.live.get(id):
-        with suppress(Ended):
-            return RunPosition(at=json.loads(await process.ask(kind, body)) / SECOND)
+        with suppress(WorkerDied):
+            return RunPosition(at=await process.ask(question, body) / SECOND)
     studio.workspace.run(id)
     raise HTTPException(409, "This run has ended.")
 

@@ -1,7 +1,6 @@
 """The routes for batches, forecasts and placements."""
 
 import asyncio
-import json
 import shutil
 from contextlib import suppress
 from pathlib import Path
@@ -9,8 +8,8 @@ from pathlib import Path
 from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
-from dwellsim.server import jobs, lanes
-from dwellsim.server.runner import Ended
+from dwellsim.engine.workers import WorkerDied
+from dwellsim.server import jobs, lanes, study_worker
 from dwellsim.server.spelling import without_internals
 from dwellsim.server.sql import Answer, Question, answered
 from dwellsim.server.studio import Studio, TheStudio
@@ -133,15 +132,15 @@ async def _start(studio: Studio, id: str, order: StudyOrder, asked: Asked | None
         with suppress(OSError):
             StudyNote(asked=asked, cause=cause, ended=not cancelled).write(order.out)
 
-    await studio.runner.start_study(id, order.model_dump_json(), ended)
+    await studio.runner.start_study(id, order, ended)
     StudyNote(asked=asked).write(order.out)
 
 
 async def _described(studio: Studio, id: str, folder: Path) -> Study:
     share, doing = None, ""
     if process := studio.runner.studies.get(id):
-        with suppress(Ended, TimeoutError):  # a compiled loop may keep it from answering
-            share, doing = json.loads(await asyncio.wait_for(process.ask("progress"), 1))
+        with suppress(WorkerDied, TimeoutError):  # a compiled loop may keep it from answering
+            share, doing = await asyncio.wait_for(process.ask(study_worker.progress), 1)
     if id in studio.runner.studies:
         return live_study(id, folder, share, doing)
     return await run_in_threadpool(stored_study, id, folder)

@@ -151,11 +151,11 @@ def _connect(address: str) -> Any:
 
 
 def _at_station(function: str) -> Callable[..., Any]:
-    """A function of `station`. It travels by name, so that the scheduler needs no dwellsim."""
+    """A function of `dask_host`. It travels by name, so that the scheduler needs no dwellsim."""
 
     def call(*arguments: object) -> Any:
         from importlib import import_module
 
-        return getattr(import_module("dwellsim.study.batch.station"), function)(*arguments)
+        return getattr(import_module("dwellsim.study.batch.dask_host"), function)(*arguments)
 
     return call

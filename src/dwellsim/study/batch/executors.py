@@ -1,11 +1,11 @@
 """What a batch asks of those who make its runs, and the crew that is this machine's cores."""
 
-import os
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from pathlib import Path
 from typing import Protocol
 
-from dwellsim.study.batch.pool import Pool
+from dwellsim.core.system import usable_cores
+from dwellsim.study.batch.pool import BatchPool
 from dwellsim.study.batch.records import BatchFiles, BatchJob, RunOutcome
 
 
@@ -27,13 +27,12 @@ class BatchExecutor(Protocol):
 
 class LocalExecutor:
     def __init__(self, workers: int | None) -> None:
-        usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else None
-        self.count = workers or usable or os.cpu_count() or 1
+        self.count = workers or usable_cores()
         self.threads = ThreadPoolExecutor(self.count)
         self.in_hand: dict[Future[RunOutcome], tuple[BatchJob, Path]] = {}
 
     def begin(self, kit: BatchFiles, scratch: Path) -> None:
-        self.pool, self.scratch = Pool(kit.model_dump_json(), scratch), scratch
+        self.pool, self.scratch = BatchPool(kit, scratch), scratch
 
     def capacity(self) -> int:
         return 2 * self.count  # so that a worker finds its next run waiting

@@ -1,22 +1,12 @@
-"""The process that makes a batch's runs, one after another.
-
-It reads BatchFiles, and answers with an empty line or with why it cannot start. Then it answers
-each BatchJob and folder with a RunOutcome.
-All are lines of JSON. It ends as soon as its input does.
-"""
+"""The jobs of a batch's worker process: `prepare` once, and then `attempt` for each run."""
 
 import gc
-import json
-import logging
 import os
 import socket
-import sys
-import threading
+import tempfile
 import time
-from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
-from queue import SimpleQueue
 
 from dwellsim.core.errors import DwellsimError
 from dwellsim.core.plugins import place_of
@@ -78,34 +68,15 @@ class BatchWorker:
         return scenario
 
 
-def main() -> None:
-    # Whatever a plug-in prints must not come between the answers.
-    answers, lines = os.fdopen(os.dup(1), "w", encoding="utf-8"), SimpleQueue[bytes]()
-    os.dup2(2, 1)
-    logging.getLogger("dwellsim.compiled").disabled = "--quiet" in sys.argv
+_worker: BatchWorker
 
-    def listen() -> None:
-        for line in sys.stdin.buffer:
-            lines.put(line)
-        os._exit(0)  # the batch is gone, however that came about
 
-    threading.Thread(target=listen, daemon=True).start()
-    try:
-        bench = BatchWorker(BatchFiles.model_validate_json(lines.get()), Path(sys.argv[1]))
-    except (DwellsimError, OSError) as error:
-        print(json.dumps(str(error)), file=answers, flush=True)
-        os._exit(1)
+def prepare(files: BatchFiles, scratch: Path) -> None:
+    """Unpack the batch's files into a folder of this worker's own."""
+    global _worker
+    _worker = BatchWorker(files, Path(tempfile.mkdtemp(dir=scratch)))
     gc.freeze()  # what has been imported stays, so the collector need not look at it again
-    with suppress(BrokenPipeError):
-        print(file=answers, flush=True)
-        while True:
-            job, out = json.loads(lines.get())
-            outcome = bench.attempt(BatchJob.model_validate(job), Path(out))
-            print(outcome.model_dump_json(), file=answers, flush=True)
 
 
-if __name__ == "__main__":
-    try:
-        main()
-    finally:
-        os._exit(1)  # the listening thread would hold up an ordinary exit
+def attempt(job: BatchJob, out: Path) -> RunOutcome:
+    return _worker.attempt(job, out)

@@ -17,8 +17,8 @@ from distributed import get_worker
 
 import dwellsim
 from dwellsim.core.errors import RunError
-from dwellsim.study.batch.pool import Pool
-from dwellsim.study.batch.records import BatchJob
+from dwellsim.study.batch.pool import BatchPool
+from dwellsim.study.batch.records import BatchFiles, BatchJob
 
 #: A batch that is killed cannot close its stations, so one that is idle for this long closes.
 _IDLE_S = 600
@@ -27,7 +27,7 @@ _IDLE_S = 600
 class _Station:
     def __init__(self, kit: str, disk: str) -> None:
         self.folder = Path(tempfile.mkdtemp(prefix="dwellsim-", dir=disk)).absolute()
-        self.pool = Pool(kit, self.folder)
+        self.pool = BatchPool(BatchFiles.model_validate_json(kit), self.folder)
         self.users, self.used, self.closing = 0, time.monotonic(), threading.Event()
 
     def clear(self) -> None:
