@@ -7,8 +7,8 @@ import dwellsim
 from dwellsim.devs import SECOND, Simulator
 from dwellsim.messages.movement import AWAY
 from dwellsim.scenario import World
+from dwellsim.space.segments import entries_of
 from dwellsim.space.tiles import MOVES
-from dwellsim.space.whereabouts import entries_of
 from tests.homes import all_rows, one, problems, seconds, simulate, write
 
 TWO_ROOMS = {

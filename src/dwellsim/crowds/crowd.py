@@ -36,7 +36,7 @@ from dwellsim.space.doors import CLOSING_TIME
 from dwellsim.space.hazard_map import HazardMap
 from dwellsim.space.site import Site
 from dwellsim.space.tiles import OUTSIDE
-from dwellsim.space.whereabouts import Whereabouts
+from dwellsim.world.positions import Whereabouts
 
 if TYPE_CHECKING:
     from dwellsim.devs.models import Bag, Outputs
@@ -119,12 +119,9 @@ class Crowd(Population):
         self.inbox += [
             (self.now, port, bag[port]) for port in (self.heard, self.hazards) if port in bag
         ]
-        for movement in bag.get(self.residents, ()):
-            self.whereabouts.add(self.now, movement)
+        self.whereabouts.follow(self.now, bag.get(self.residents, ()))
         if self.next_step is None:
             self.inbox.clear()
-        if self.whereabouts.itineraries.piling_up():
-            self.whereabouts.advance(self.now)
 
     def redraw(self) -> bool:
         self.state.members["key"] = starts.keys_of(self.crowds, self.streams)

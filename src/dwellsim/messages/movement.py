@@ -80,6 +80,11 @@ class Itineraries:
             self._keep(segments if kept.all() else segments.compress(kept))
         return self.batches[0]
 
+    def starting(self, since: int, until: int) -> Segments:
+        """The segments that begin from `since` up to, but not including, `until`."""
+        segments = self.current()
+        return segments.compress((segments["start"] >= since) & (segments["start"] < until))
+
     def forget(self, before: int) -> None:
         segments = self.current()
         self._keep(segments.compress(segments["end"] >= before))  # faster than a mask on records

@@ -10,9 +10,8 @@ from dwellsim.messages.movement import AWAY, SEGMENT, Segments
 from dwellsim.people.legs import going_to, resumed
 from dwellsim.people.walking import ARRIVAL, CUT_OFF, LEG, NO_TILE, Gait, Legs, Span, walk
 from dwellsim.space import Plan, Tiles
-from dwellsim.space.segments import standing
+from dwellsim.space.segments import standing, tiles_at_ends
 from dwellsim.space.tiles import MOVES, OUTSIDE
-from dwellsim.space.whereabouts import tiles_at_ends
 from dwellsim.world.relocations import turning_up, vanishing
 
 _DOORWAY = 4 * SECOND  # to open an outer door, pass and close it

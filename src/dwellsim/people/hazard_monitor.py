@@ -12,7 +12,7 @@ from dwellsim.space.paths import PathGrid
 from dwellsim.space.raster import neighbour
 from dwellsim.space.site import Site
 from dwellsim.space.tiles import MOVES, OUTSIDE
-from dwellsim.space.whereabouts import Whereabouts
+from dwellsim.world.positions import Whereabouts
 from dwellsim.world.waking import RespondingModel
 
 if TYPE_CHECKING:
@@ -37,8 +37,7 @@ class HazardMonitor(RespondingModel):
     def internal(self) -> None:
         self.outbox = []
         if self.looks_at == self.now:
-            self.whereabouts.advance(self.now)
-            alarming, tile_of = self.hindrance.alarming(), self.whereabouts.tile_of
+            alarming, tile_of = self.hindrance.alarming(), self.whereabouts.tiles_at(self.now)
             for resident in list(self.wary):
                 if tile_of[resident] != OUTSIDE and alarming[tile_of[resident]]:
                     self.wary.remove(resident)
@@ -46,10 +45,7 @@ class HazardMonitor(RespondingModel):
             self.looks_at = self.now + SECOND if self.wary and alarming.any() else None
 
     def external(self, elapsed: int, bag: "Bag") -> None:
-        for movement in bag.get(self.movement, ()):
-            self.whereabouts.add(self.now, movement)
-        if self.whereabouts.itineraries.piling_up():
-            self.whereabouts.advance(self.now)
+        self.whereabouts.follow(self.now, bag.get(self.movement, ()))
         if self.hazards in bag:
             before = self.hindrance.pace == 0
             for hazard in bag[self.hazards]:

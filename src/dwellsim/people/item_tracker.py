@@ -14,7 +14,7 @@ from dwellsim.space.layout import NO_ROOM
 from dwellsim.space.segments import standing
 from dwellsim.space.site import Site
 from dwellsim.space.tiles import OUTSIDE
-from dwellsim.space.whereabouts import Whereabouts
+from dwellsim.world.positions import Whereabouts
 from dwellsim.world.row_buffer import RowBuffer
 from dwellsim.world.waking import RespondingModel
 
@@ -99,7 +99,7 @@ class ItemTracker(RespondingModel, Population):
 
     def external(self, elapsed: int, bag: "Bag") -> None:
         # Errands first: whoever moves in the same step does so after them.
-        if self.errands in bag or self.whereabouts.itineraries.piling_up():
+        if self.errands in bag or self.whereabouts.piling_up():
             self._follow()
         for errand in bag.get(self.errands, ()):
             person = self.people[errand.person]

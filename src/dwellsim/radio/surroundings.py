@@ -42,8 +42,7 @@ class RadioSurroundings:
 
     def advance(self, since: int, until: int) -> tuple[Segments, Records]:
         """The carriers' segments that begin in that time, and the changes of loss."""
-        segments = self.itineraries.current()
-        begun = segments.compress((segments["start"] >= since) & (segments["start"] < until))
+        begun = self.itineraries.starting(since, until)
         self.itineraries.forget(until)
         losses = np.empty(0, LOSS_CHANGE)
         if len(begun) or self.switches or self.doors.next_closing() < until:

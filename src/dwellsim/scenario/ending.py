@@ -20,8 +20,8 @@ from dwellsim.messages.home import SensorInfo
 from dwellsim.messages.movement import TileEntries
 from dwellsim.space.places import Places
 from dwellsim.space.site import Site
-from dwellsim.space.whereabouts import Whereabouts
 from dwellsim.world.conditions import SensorTest, Tests, watch
+from dwellsim.world.positions import Whereabouts
 
 if TYPE_CHECKING:
     from dwellsim.devs.models import Bag, Outputs

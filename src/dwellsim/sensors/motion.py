@@ -16,8 +16,8 @@ from dwellsim.sensors.gauges import MotionSensor
 from dwellsim.sensors.mounting import MountedSensor
 from dwellsim.sensors.occupancy import TileSensorIndex
 from dwellsim.space import TileGrid
+from dwellsim.space.segments import tiles_at_ends
 from dwellsim.space.tiles import OUTSIDE, union
-from dwellsim.space.whereabouts import tiles_at_ends
 
 Integers = NDArray[np.int64]
 

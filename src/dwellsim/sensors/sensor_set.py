@@ -23,8 +23,8 @@ from dwellsim.sensors.reporting import GaugeBank
 from dwellsim.sensors.timing import SensorClock, SensorClocks
 from dwellsim.sensors.true_values import GaugeInputs, TrueValues
 from dwellsim.space.doors import DoorStates
+from dwellsim.space.segments import entries_of
 from dwellsim.space.site import Site
-from dwellsim.space.whereabouts import entries_of
 
 
 def sees_people(sensor: Sensor) -> bool:

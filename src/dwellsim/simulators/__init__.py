@@ -12,7 +12,7 @@ from dwellsim.simulators.kinds import Incident, Message, Simulation, SimulatorSp
 from dwellsim.simulators.walks import Walk
 from dwellsim.space.places import Place, Places
 from dwellsim.space.site import Site
-from dwellsim.space.whereabouts import Whereabouts
+from dwellsim.world.positions import Whereabouts
 
 __all__ = [
     "MINUTE",

@@ -12,8 +12,8 @@ from dwellsim.messages.movement import Segments
 from dwellsim.messages.sharing import shared
 from dwellsim.space.plan import Plan
 from dwellsim.space.raster import crossings
+from dwellsim.space.segments import tiles_at_ends
 from dwellsim.space.tiles import OUTSIDE
-from dwellsim.space.whereabouts import tiles_at_ends
 
 Integers = NDArray[np.int64]
 

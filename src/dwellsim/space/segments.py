@@ -1,12 +1,14 @@
-"""Makes the segments of a Movement from tiles."""
+"""Converts between the segments of a Movement, and tiles and points."""
 
+import math
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from dwellsim.compiled import bare, inner
-from dwellsim.messages.movement import SEGMENT, Segments
-from dwellsim.space import TileGrid
+from dwellsim.compiled import bare, compiled, inner
+from dwellsim.messages.movement import SEGMENT, Segments, TileEntries
+from dwellsim.space.tiles import OUTSIDE, TOUCH_M, TileGrid, Tiles
 
 
 def standing(frame: TileGrid, agent: int, tile: int, start: int, end: int) -> Segments:
@@ -34,3 +36,45 @@ def position_of(frame: TileGrid, tile: int) -> tuple[int, float, float]:
         (x + frame.left + 0.5) * frame.tile_m,
         (y + frame.top + 0.5) * frame.tile_m,
     )
+
+
+def entries_of(segments: Segments, frame: TileGrid, since: int, until: int) -> TileEntries:
+    half_way = (segments["start"] + segments["end"]) // 2
+    chosen = np.flatnonzero((half_way >= since) & (half_way < until))
+    chosen = chosen[np.lexsort((segments["agent"][chosen], half_way[chosen]))]
+    _, tile = tiles_at_ends(segments.take(chosen), frame)
+    return TileEntries(half_way[chosen], segments["agent"][chosen].astype(np.int64), tile)
+
+
+@compiled
+def tiles_at_ends(segments: Segments, frame: TileGrid) -> tuple[Tiles, Tiles]:
+    """Where each segment starts and where it ends; OUTSIDE for someone who is out."""
+    origin, target = np.empty(len(segments), np.int64), np.empty(len(segments), np.int64)
+    for number in range(len(segments)):
+        each = segments[number]
+        origin[number] = _tile_under(frame, each["from_floor"], each["from_x"], each["from_y"])
+        target[number] = _tile_under(frame, each["to_floor"], each["to_x"], each["to_y"])
+    return origin, target
+
+
+@inner
+def _tile_under(frame: TileGrid, floor: int, x: float, y: float) -> int:
+    """As `TileGrid.under`, for one point inside a compiled loop."""
+    column = math.floor((x + TOUCH_M) / frame.tile_m) - frame.left
+    row = math.floor((y + TOUCH_M) / frame.tile_m) - frame.top
+    level = floor - frame.lowest
+    if 0 <= level < frame.floors and 0 <= row < frame.rows and 0 <= column < frame.columns:
+        return (level * frame.rows + row) * frame.columns + column
+    return OUTSIDE
+
+
+def points_at(segments: Segments, time: int) -> tuple[NDArray[Any], ...]:
+    """The share of each begun segment that is done at `time`, and the floor, x and y reached."""
+    length = segments["end"] - segments["start"]
+    share = np.where(length > 0, (time - segments["start"]) / np.maximum(length, 1), 1).clip(max=1)
+    floor = np.where(share < 0.5, segments["from_floor"], segments["to_floor"])
+    x, y = (
+        segments[f"from_{axis}"] + (segments[f"to_{axis}"] - segments[f"from_{axis}"]) * share
+        for axis in "xy"
+    )
+    return share, floor, x, y

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -13,14 +13,15 @@ from dwellsim.core.errors import UnknownName, quoted, unknown
 from dwellsim.core.specs.calendar import Calendar
 from dwellsim.core.specs.episodes import offset_of
 from dwellsim.messages.home import SensorInfo
+from dwellsim.messages.movement import Segments
 from dwellsim.messages.sharing import shared
 from dwellsim.space.doors import NO_DOOR, Doorways
 from dwellsim.space.footprints import Footprint, Misplaced, middle, tiles_of
 from dwellsim.space.places import Patch
 from dwellsim.space.plan import Plan
+from dwellsim.space.segments import tiles_at_ends
 from dwellsim.space.spec import Point
 from dwellsim.space.tiles import MOVES, Tiles, union
-from dwellsim.space.whereabouts import Whereabouts, tiles_at_ends
 
 _FLOOR_M = 15  # the walk to the stairs and back
 
@@ -34,6 +35,12 @@ class Spot(NamedTuple):
         """Roughly how far a walk is, to choose the nearest by."""
         apart = math.hypot(self.x - other.x, self.y - other.y)
         return apart + _FLOOR_M * abs(self.floor - other.floor)
+
+
+class StepSource(Protocol):
+    """What a site needs of a Whereabouts."""
+
+    def steps_between(self, since: int, until: int) -> Segments: ...
 
 
 @shared
@@ -145,16 +152,10 @@ class Site:
         for flight in range(grid.first_flight[tile], grid.first_flight[tile + 1]):
             yield int(grid.flight_to[flight]), grid.flight_tiles[flight] * frame.tile_m, None
 
-    def doors_passed(self, people: Whereabouts, since: int, until: int) -> set[int]:
-        """The inner doors that anyone went through. It advances `people`."""
-        people.advance(max(since, people.reached))
-        segments = people.itineraries.current()
-        half_way = (segments["start"] + segments["end"]) // 2
-        steps = segments.compress((half_way >= people.reached) & (half_way < until))
-        people.advance(until)
-        return set(self.doorways.between(*tiles_at_ends(steps, self.plan.frame)).tolist()) - {
-            NO_DOOR
-        }
+    def doors_passed(self, people: StepSource, since: int, until: int) -> set[int]:
+        """The inner doors that anyone went through. `people` is a Whereabouts, which advances."""
+        ends = tiles_at_ends(people.steps_between(since, until), self.plan.frame)
+        return set(self.doorways.between(*ends).tolist()) - {NO_DOOR}
 
     @cached_property
     def doorways(self) -> Doorways:

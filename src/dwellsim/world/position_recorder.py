@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from dwellsim.devs import Population
 from dwellsim.messages.movement import AWAY, Itineraries, Segments
 from dwellsim.messages.rows import Labels, Rows
+from dwellsim.space.segments import points_at
 
 if TYPE_CHECKING:
     from dwellsim.devs.models import Bag
@@ -69,9 +70,7 @@ class PositionRecorder(Population):
         moves &= (floors[0] != AWAY) & (floors[1] != AWAY)
         moves &= (segments["start"] < self.caught_up) & (self.latest_row[segments["agent"]] < end)
         cut = segments.compress(moves)
-        share = (end - cut["start"]) / (cut["end"] - cut["start"])
-        x, y = (cut[f"from_{c}"] + (cut[f"to_{c}"] - cut[f"from_{c}"]) * share for c in "xy")
-        floor = np.where(share < 0.5, cut["from_floor"], cut["to_floor"])
+        share, floor, x, y = points_at(cut, end)
         self._write(np.full(len(cut), end), cut["agent"], floor, x, y, np.zeros(len(cut), np.bool_))
         self.walked_m[cut["agent"]] += _lengths_m(cut) * share
 

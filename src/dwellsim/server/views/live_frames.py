@@ -14,6 +14,7 @@ from dwellsim.runs.tables import to_tables
 from dwellsim.scenario import Scenario, World
 from dwellsim.server.views.frames import Frame, FrameBuilder
 from dwellsim.server.views.latest_rows import LatestRows
+from dwellsim.space.segments import points_at
 from dwellsim.world.position_recorder import PositionRecorder
 
 _MOST_HELD = 200_000  # rows of one strand
@@ -69,15 +70,13 @@ class LiveFrames:
         steps = steps[steps["start"] <= now]
         if not len(steps):
             return []
-        length = steps["end"] - steps["start"]
-        share = np.where(length > 0, (now - steps["start"]) / np.maximum(length, 1), 1).clip(max=1)
-        floor = np.where(share < 0.5, steps["from_floor"], steps["to_floor"]).astype(np.int64)
+        _, floor, x, y = points_at(steps, now)
         columns = {
             "time": self.framer.start + np.minimum(steps["end"], now),
             "agent": [self.agents[number] for number in steps["agent"].tolist()],
-            "floor": floor,
-            "x": steps["from_x"] + share * (steps["to_x"] - steps["from_x"]),
-            "y": steps["from_y"] + share * (steps["to_y"] - steps["from_y"]),
+            "floor": floor.astype(np.int64),
+            "x": x,
+            "y": y,
             "away": floor == AWAY,
         }
         return [pa.table(columns)]

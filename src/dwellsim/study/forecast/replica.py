@@ -13,11 +13,11 @@ from dwellsim.messages.rows import Rows
 from dwellsim.scenario import Scenario, World
 from dwellsim.space import Tiles
 from dwellsim.space.site import Site
-from dwellsim.space.whereabouts import Whereabouts
 from dwellsim.study.arrays import Floats
 from dwellsim.study.checks import outside_simulators
 from dwellsim.study.forecast.channels import ChannelValues
 from dwellsim.study.forecast.questions import ForecastQuestions
+from dwellsim.world.positions import Whereabouts
 
 if TYPE_CHECKING:
     from dwellsim.devs.models import Bag
@@ -126,7 +126,4 @@ class _CountRecorder(Atomic):
         self.whereabouts = Whereabouts(site.plan.frame, residents)
 
     def external(self, elapsed: int, bag: "Bag") -> None:
-        for movement in bag[self.movement]:
-            self.whereabouts.add(self.now, movement)
-        if self.whereabouts.itineraries.piling_up():
-            self.whereabouts.advance(self.now)
+        self.whereabouts.follow(self.now, bag[self.movement])

@@ -9,11 +9,12 @@ from dwellsim.messages.movement import Movement
 from dwellsim.messages.records import Records, joined, record
 from dwellsim.messages.rows import NOTHING, Rows
 from dwellsim.scenario import Scenario, World
+from dwellsim.space.segments import tiles_at_ends
 from dwellsim.space.tiles import OUTSIDE
-from dwellsim.space.whereabouts import Whereabouts
 from dwellsim.study.arrays import Integers
 from dwellsim.study.place.sampling import thinned
 from dwellsim.study.place.trial_runs import TrialObserver, TrialRuns
+from dwellsim.world.positions import Whereabouts
 
 #: A step, a small movement or a stay. Its `seconds` also stand for those that were thinned out.
 SPELL = record(int64="time agent tile", float64="seconds", bool="walks")
@@ -74,18 +75,13 @@ class Trace:
 
     def _hear(self, now: int, movement: Movement) -> None:
         self._people.add(now, movement)
-        if self._people.itineraries.piling_up():
+        if self._people.piling_up():
             self._catch_up(now)
 
     def _catch_up(self, now: int) -> None:
         people = self._people
-        segments = people.itineraries.current()
-        segments = segments[(segments["start"] >= people.reached) & (segments["start"] < now)]
-        floor, start = segments["from_floor"].astype(np.int64), segments["start"]
-        tile = people.frame.under(floor, segments["from_x"], segments["from_y"])
-        target = people.frame.under(
-            segments["to_floor"].astype(np.int64), segments["to_x"], segments["to_y"]
-        )
+        segments = people.starting(now)
+        start, (tile, target) = segments["start"], tiles_at_ends(segments, people.frame)
         lasts, agent = segments["end"] - start, segments["agent"]
         self.moves = self._with(self.moves, start, agent, tile, lasts, tile != target)
 

@@ -1,0 +1,71 @@
+"""Follows where everyone is. Whatever needs that, in any layer or study, uses this tracker."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from dwellsim.messages.movement import Itineraries, Movement, Segments, TileEntries
+from dwellsim.space.segments import entries_of
+from dwellsim.space.tiles import OUTSIDE, TileGrid, Tiles
+
+
+class Whereabouts:
+    """The tile that each agent is on. `add` each Movement, `advance`, and read `tile_of`.
+
+    An agent changes tile half-way through a step. Since a Movement only changes the future, it does
+    not matter whether one is added before or after advancing to the time at which it was sent.
+    """
+
+    def __init__(self, frame: TileGrid, agents: int) -> None:
+        self.frame, self._itineraries = frame, Itineraries(agents)
+        #: Each agent's tile just before `reached`, or OUTSIDE.
+        self.tile_of = np.full(agents, OUTSIDE)
+        self.reached = 0
+
+    def add(self, now: int, movement: Movement) -> None:
+        self._itineraries.add(now, movement)
+
+    def piling_up(self) -> bool:
+        """Whether it is time to `advance`, to keep memory bounded."""
+        return self._itineraries.piling_up()
+
+    def follow(self, now: int, movements: Iterable[Movement]) -> None:
+        """Add these, and advance when memory calls for it. For those who need no past entries."""
+        for movement in movements:
+            self.add(now, movement)
+        if self.piling_up():
+            self.advance(now)
+
+    def segments(self) -> Segments:
+        """The moves that are known and had not ended before `reached`."""
+        return self._itineraries.current()
+
+    def starting(self, until: int) -> Segments:
+        """The moves that begin from `reached` up to, but not including, `until`."""
+        return self._itineraries.starting(self.reached, until)
+
+    def ahead(self, until: int) -> TileEntries:
+        """The tiles that will be entered before `until`, unless someone changes their mind."""
+        return entries_of(self.segments(), self.frame, self.reached, until)
+
+    def advance(self, now: int) -> TileEntries:
+        """Go on to `now`, and return the tiles that were entered since the last call."""
+        entries = self.ahead(now)
+        self.tile_of[entries.agent] = entries.tile  # of several for one agent, the last stays
+        self._itineraries.forget(now)
+        self.reached = now
+        return entries
+
+    def tiles_at(self, now: int) -> Tiles:
+        """Advance to `now`, and return each agent's tile."""
+        self.advance(now)
+        return self.tile_of
+
+    def steps_between(self, since: int, until: int) -> Segments:
+        """Advance to `until`, and return the moves whose middle lies in that time."""
+        self.advance(max(since, self.reached))
+        segments = self.segments()
+        half_way = (segments["start"] + segments["end"]) // 2
+        steps = segments.compress((half_way >= self.reached) & (half_way < until))
+        self.advance(until)
+        return steps
