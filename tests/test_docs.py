@@ -22,7 +22,7 @@ PAGES = {
 
 def blocks(name):
     text = PAGES[name].read_text(encoding="utf-8")
-    return re.findall(r"^```(yaml|c|python|sh)\n(.*?)^```", text, re.M | re.S)
+    return re.findall(r"^```(yaml|c|python|sh|csv)\n(.*?)^```", text, re.M | re.S)
 
 
 def prose(page):
@@ -67,16 +67,24 @@ def test_every_page_that_the_code_names_exists():
 
 @pytest.mark.parametrize("name", [name for name in PAGES if blocks(name)])
 def test_the_examples_on_a_page_run_in_an_empty_folder(name):
-    """A block whose first line is a comment with a file name is saved under that name."""
+    """A block whose first line is a comment with a file name is saved under that name.
+
+    A `csv` block is what the last command before it prints.
+    """
     if PAGES[name].name == "linac.md":
         linac_plan("A..")
         write("input.json", {"input": "agent(A){goto(2,0);}"})
         write("simulator.json", {"clock": "2020-01-01T00:00:00.000000000", "seed": None})
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
+    printed = ""
     for language, code in blocks(name):
-        if file := re.match(r"(#|//) (\w+\.\w+)\n", code):
+        if language == "csv":
+            shown = code.splitlines()
+            assert shown and printed.splitlines()[-len(shown) :] == shown
+        elif file := re.match(r"(#|//) (\w+\.\w+)\n", code):
             write(file[2], code)
         elif not code.startswith("make"):
             program = [sys.executable] if language == "python" else ["sh", "-e"]
             done = subprocess.run([*program, "-c", code], env=environment, capture_output=True)
             assert done.returncode == 0, done.stderr.decode()
+            printed = done.stdout.decode()

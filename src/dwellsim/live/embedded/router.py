@@ -23,7 +23,7 @@ _MOST_NOTES = 20
 
 @dataclass(frozen=True)
 class BrokerLimits:
-    """The limits of the embedded broker. docs/how-to/mqtt.md says what happens past each."""
+    """The limits of the embedded broker. docs/reference/mqtt.md says what happens past each."""
 
     packet_bytes: int = 16_000_000
     #: Connected or kept.
