@@ -7,8 +7,8 @@ import shapely
 
 import dwellsim
 from benchmarks.table import Row, at_least, at_most, rounded
-from dwellsim.devs import SECOND, Simulator
-from dwellsim.scenario import World
+from dwellsim.devs import SECOND
+from dwellsim.engine.live_run import LiveRun
 
 DOORS = [(x, y) for y in (0, 20) for x in (7.5, 22.5)]
 
@@ -18,12 +18,11 @@ def engine(scenario, seconds):
     tries = []
     for _ in range(4):  # the first loads the compiled loops
         began = time.process_time()
-        world = World(scenario, 0)
-        simulator = Simulator(world, writer=lambda rows: None)
-        simulator.listen(world.ended, lambda *_, simulator=simulator: simulator.pause())
-        simulator.run(seconds * SECOND)
+        live = LiveRun(scenario, 0)
+        live.run_until(seconds * SECOND)
+        live.catch_up()
         tries.append(time.process_time() - began)
-    return np.median(tries[1:]) / (simulator.now / SECOND)
+    return np.median(tries[1:]) / (live.now / SECOND)
 
 
 def peer():

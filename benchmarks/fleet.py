@@ -9,7 +9,7 @@ import dwellsim
 from benchmarks.needs import ROOT
 from benchmarks.processes import measure, warm
 from benchmarks.table import Row, at_least, at_most
-from dwellsim.devs import HOUR, Simulator
+from dwellsim.devs import HOUR
 
 MILLION = {"bikes": 1_000_000, "stations": 70_000}
 
@@ -23,14 +23,14 @@ def process(hours, settings, tries):
 
 def engine(hours, settings, tries):
     """CPU seconds, without building the model or writing."""
-    from dwellsim.scenario import World  # only now, or it would count in a process's memory
-
     scenario, seconds = dwellsim.load("bicing", settings=settings), []
     for _ in range(tries):
-        simulator = Simulator(World(scenario, 0), writer=lambda rows: None)
-        simulator.run(1)  # which names and describes all entities
+        live = dwellsim.LiveRun(scenario, 0)
+        live.run_until(1)
+        live.catch_up()  # which names and describes all entities
         began = time.process_time()
-        simulator.run(hours * HOUR)
+        live.run_until(hours * HOUR)
+        live.catch_up()
         seconds.append(time.process_time() - began)
     return median(seconds)
 

@@ -17,8 +17,8 @@ from pathlib import Path
 import dwellsim
 from benchmarks.kills import compare
 from dwellsim.core.specs import LONGEST, parse_duration
-from dwellsim.engine import driver
-from dwellsim.engine.running import length_of
+from dwellsim.engine import loops, recorder
+from dwellsim.engine.arguments import length_of
 from dwellsim.examples import examples
 
 #: An example with such a part is cut this many times shorter, since each second costs it more.
@@ -27,7 +27,7 @@ _BUSIER = {"fleet": 24, "crowds": 240, "nodes": 24}
 
 def run_all(folder, hurried, longest):
     if hurried:
-        driver._PROGRESS_S, driver._FLUSH_S = 0.03, 0
+        loops._PROGRESS_S, recorder._FLUSH_S = 0.03, 0
     for name in examples():
         scenario, duration = dwellsim.load(name), None
         if longest:

@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 
 import dwellsim
-from dwellsim.engine.running import ExpectationError
+from dwellsim.engine.expectations import ExpectationError
 from dwellsim.engine.steering import Steering
 
 PATIENCE_S = 300

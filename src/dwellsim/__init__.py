@@ -9,6 +9,7 @@ __all__ = [
     "ExpectationError",
     "Http",
     "InputError",
+    "LiveRun",
     "Mqtt",
     "Run",
     "RunError",
@@ -21,12 +22,15 @@ __all__ = [
     "open_run",
     "place",
     "run",
+    "start",
 ]
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from dwellsim.core.errors import InputError, RunError
-    from dwellsim.engine.running import ExpectationError, run
+    from dwellsim.engine.expectations import ExpectationError
+    from dwellsim.engine.live_run import LiveRun
+    from dwellsim.engine.running import run, start
     from dwellsim.engine.steering import Steering
     from dwellsim.live.link import Mqtt
     from dwellsim.live.wot.server import Http
@@ -44,7 +48,9 @@ _HOMES = {
     "Run": "dwellsim.runs",
     "open_run": "dwellsim.runs",
     "run": "dwellsim.engine.running",
-    "ExpectationError": "dwellsim.engine.running",
+    "start": "dwellsim.engine.running",
+    "LiveRun": "dwellsim.engine.live_run",
+    "ExpectationError": "dwellsim.engine.expectations",
     "Mqtt": "dwellsim.live.link",
     "Http": "dwellsim.live.wot.server",
     "Steering": "dwellsim.engine.steering",

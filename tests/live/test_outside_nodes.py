@@ -35,10 +35,7 @@ def played(monkeypatch, *messages):
     """The run in which these (second, topic, payload, retained) come from outside."""
     inputs = [(round(time * 1e6) or 1, Publish(*packet)) for time, *packet in messages]
     with monkeypatch.context() as patch:
-        patch.setattr(
-            "dwellsim.engine.running.open_run", lambda path: path and dwellsim.open_run(path)
-        )
-        patch.setattr("dwellsim.engine.running.recorded_inputs", lambda _: inputs)
+        patch.setattr("dwellsim.engine.running.inputs_for", lambda *_: inputs)
         return dwellsim.run(write("home.yaml", HOME), inputs="")
 
 

@@ -9,10 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import dwellsim
-from dwellsim.engine.running import begin_folder
+from dwellsim.engine.live_run import LiveRun
 from dwellsim.export.formats import FORMATS, export
 from dwellsim.export.report import report
-from dwellsim.runs.record import opening_record
 from dwellsim.runs.tables import TABLES
 from tests.mutations import ODD, changed, paths_in
 from tests.runs.test_format_1 import KEPT, ROWS
@@ -65,7 +64,7 @@ def test_a_stray_copy_of_a_part_is_not_read_and_another_tables_part_is_refused()
 
 def test_a_run_killed_during_its_first_flush_is_empty_and_can_be_exported_and_reported():
     scenario = dwellsim.load("run")
-    folder = begin_folder(scenario, opening_record(scenario, 7), None, "killed")
+    folder = LiveRun(scenario, 7).record_to("killed").folder
     for table in ("entities", "readings"):
         shutil.copytree(f"run/{table}", folder / table)
     run = dwellsim.open_run(folder)

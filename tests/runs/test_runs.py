@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import dwellsim
-from dwellsim.engine import driver
+from dwellsim.engine import loops, recorder
 from dwellsim.examples import examples
 from tests.homes import corridor, flat, same_tables, tiles, write
 
@@ -63,8 +63,8 @@ def test_adding_a_sensor_moves_nobody_and_changes_no_other_reading(seed, kind, x
 
 def test_speed_listeners_and_frequent_flushes_change_no_row(monkeypatch):
     plain = dwellsim.run("apartment", duration="9h")
-    monkeypatch.setattr(driver, "_FLUSH_S", 0)
-    monkeypatch.setattr(driver, "_PROGRESS_S", 0.005)
+    monkeypatch.setattr(recorder, "_FLUSH_S", 0)
+    monkeypatch.setattr(loops, "_PROGRESS_S", 0.005)
     heard = []
     busy = dwellsim.run("apartment", duration="9h", speed=50_000, on_reading=heard.append)
     assert len(busy.parts("readings")) > 2

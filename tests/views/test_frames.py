@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import dwellsim
 from dwellsim.core.units import MINUTE, SECOND
-from dwellsim.engine import driver
+from dwellsim.engine import recorder
 from dwellsim.server.views import playback
 from dwellsim.server.views.curves import curve, measures
 from dwellsim.server.views.latest_rows import LatestRows, RowOwners
@@ -90,7 +90,7 @@ def test_a_live_frame_is_that_of_the_replay(example):
 
 
 def test_a_run_in_many_parts_is_replayed_as_sql_says_in_any_order(monkeypatch):
-    monkeypatch.setattr(driver, "_FLUSH_ROWS", 300)
+    monkeypatch.setattr(recorder, "_FLUSH_ROWS", 300)
     monkeypatch.setattr(playback, "_STRETCH_ROWS", 300)
     monkeypatch.setattr("dwellsim.fleet.stepper._ROWS_AT_ONCE", 3000)
     run, fleet = dwellsim.run("ekobus", duration="6h"), dwellsim.load("ekobus").fleet

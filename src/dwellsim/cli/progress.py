@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from dwellsim.cli.summaries import rough_duration
 from dwellsim.core.compile_progress import on_compile
-from dwellsim.engine.driver import Progress
+from dwellsim.engine.loops import Progress
 
 
 @contextmanager

@@ -61,6 +61,7 @@ def run(
     from dwellsim.cli.summaries import print_run
     from dwellsim.core.specs import parse_duration
     from dwellsim.engine import running
+    from dwellsim.engine.expectations import ExpectationError
     from dwellsim.scenario.parameters import Flag
 
     link = brokers.link_if_any(mqtt, broker)
@@ -73,7 +74,7 @@ def run(
         places.setdefault(name, []).append(where)
     with at_option("--cosim-timeout"):
         timeout_s = parse_duration(cosim_timeout, bare_unit="s") / SECOND
-    ending: running.Interrupted | running.ExpectationError | None = None
+    ending: running.Interrupted | ExpectationError | None = None
     try:
         with progress_bar() as on_progress:
             result = running.run(
@@ -92,7 +93,7 @@ def run(
                 cosim_timeout_s=timeout_s,
                 on_progress=on_progress,
             )
-    except (running.Interrupted, running.ExpectationError) as stopped:
+    except (running.Interrupted, ExpectationError) as stopped:
         result, ending = stopped.run, stopped
     if as_json:
         print(json.dumps({"path": str(result.path)} | result.info, indent=2))

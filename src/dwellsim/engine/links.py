@@ -6,12 +6,7 @@ from typing import Any, Protocol
 
 import pyarrow as pa
 
-from dwellsim.core.errors import RunError
-from dwellsim.core.options import Option
 from dwellsim.devs import Simulator
-from dwellsim.messages.mqtt import Publish
-from dwellsim.nodes.network import OUTSIDE
-from dwellsim.runs.folder import Run
 from dwellsim.scenario import Scenario, World
 
 
@@ -55,21 +50,3 @@ class Watcher(Protocol):
 class Server(Protocol):
     def serving(self) -> AbstractContextManager[Watcher]:
         """No folder is made unless this succeeds."""
-
-
-def recorded_inputs(run: Run) -> list[tuple[int, Publish]]:
-    """The messages that came from outside, in the order in which they did."""
-    from dwellsim.runs.queries import connected, rows_of
-
-    start = round(run.start.timestamp() * 1_000_000)
-    query = f"""SELECT epoch_us(time) - {start}, port, text, value = 1 FROM signals
-        WHERE node IS NULL AND model = '{OUTSIDE}' AND value IS NOT NULL
-        AND text IS NOT NULL"""
-    with connected(run) as database:
-        inputs = [(time, Publish(*packet)) for time, *packet in rows_of(database.sql(query))]
-    if "mqtt" not in run.summary and not inputs:
-        raise RunError(
-            f"{run.path}: this run was not made with {Option.LINK} or {Option.HTTP}, "
-            "so it had no input."
-        )
-    return inputs

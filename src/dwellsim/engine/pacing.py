@@ -22,8 +22,8 @@ def paced_clock(speed: float | None) -> PacedClock | None:
 class Throttle(Clock):
     """A pace that can be changed or held. It never makes up for a stall, which would be a jump."""
 
-    def __init__(self, stirred: threading.Event) -> None:
-        self.stirred = stirred
+    def __init__(self, changed: threading.Event) -> None:
+        self.changed = changed
         self.speed: float | None = None
         self.held = False
         self._pace: PacedClock | None = None
@@ -35,7 +35,7 @@ class Throttle(Clock):
 
     def wait(self, now: int, until: int, called: Callable[[], bool]) -> int:
         if self.held:
-            while not called() and not self.stirred.wait(_HELD_NAP_S):
+            while not called() and not self.changed.wait(_HELD_NAP_S):
                 pass
             return now
         if self._pace is None:

@@ -24,6 +24,15 @@ class SteeringRequest(NamedTuple):
     #: Whether any failure but bad input ends the run.
     vital: bool = False
 
+    def carry_out(self) -> None:
+        if self.future.set_running_or_notify_cancel():
+            try:
+                self.future.set_result(self.function())
+            except BaseException as error:
+                self.future.set_exception(error)
+                if not isinstance(error, InputError if self.vital else Exception):
+                    raise
+
 
 class SteeringState(NamedTuple):
     """What is wanted of the run, all as of one moment."""
@@ -34,7 +43,7 @@ class SteeringState(NamedTuple):
     goal: int | None
     stop: bool
     #: How many are waiting.
-    jobs: int
+    requests: int
 
 
 class Steering:
@@ -54,11 +63,11 @@ class Steering:
         #: The run as of its last flush, with the intervals that were going on then.
         self.so_far: Run | None = None
         #: Set whenever something new is wanted; `interrupt` makes a busy run look.
-        self.stirred = threading.Event()
+        self.changed = threading.Event()
         self.interrupt: Callable[[], object] = lambda: None
         self.editor: Callable[[Edit], int] | None = None
         self._lock = threading.Lock()
-        self._jobs: list[SteeringRequest] = []
+        self._requests: list[SteeringRequest] = []
         self._steps: list[Future[int]] = []
         self._further = 0
         self._goal: int | None = None
@@ -117,14 +126,14 @@ class Steering:
         with self._changing():
             if self._over:
                 return _too_late(future)
-            self._jobs.append(SteeringRequest(function, future, vital))
+            self._requests.append(SteeringRequest(function, future, vital))
         return future
 
     @contextmanager
     def _changing(self) -> Iterator[None]:
         with self._lock:
             yield
-            self.stirred.set()
+            self.changed.set()
         self.interrupt()
 
     # The rest is for the run's own thread.
@@ -143,22 +152,24 @@ class Steering:
             raise
         self._close(failed=False)
 
-    def wishes(self, now: int) -> SteeringState:
+    def wanted(self, now: int) -> SteeringState:
         with self._lock:
-            self.stirred.clear()
+            self.changed.clear()
             self.now = now
             if self._further:
                 self._goal, self._further = (self._goal or now) + self._further, 0
             if self._goal is not None and self._goal <= now:
                 self.paused, self._goal = True, None
-            return SteeringState(self.paused, self.speed, self._goal, self._stop, len(self._jobs))
+            return SteeringState(
+                self.paused, self.speed, self._goal, self._stop, len(self._requests)
+            )
 
     def keep(self, so_far: Run) -> None:
         self.so_far = so_far
 
-    def next_job(self) -> SteeringRequest:
+    def next_request(self) -> SteeringRequest:
         with self._lock:
-            return self._jobs.pop(0)
+            return self._requests.pop(0)
 
     def settle_steps(self) -> None:
         """Tell those who wait for a step, if none is under way any more."""
@@ -172,7 +183,7 @@ class Steering:
     def _close(self, failed: bool) -> None:
         with self._lock:
             self._over, self.interrupt, self.editor = True, lambda: None, None
-            jobs, steps, self._jobs, self._steps = self._jobs, self._steps, [], []
+            jobs, steps, self._requests, self._steps = self._requests, self._steps, [], []
         for job in jobs:
             if job.future.set_running_or_notify_cancel():
                 _too_late(job.future)

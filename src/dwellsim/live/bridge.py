@@ -7,7 +7,8 @@ from typing import Any
 
 from dwellsim.core import limits
 from dwellsim.devices.topics import topic_matches
-from dwellsim.devs import SECOND, Simulator
+from dwellsim.devs import Simulator
+from dwellsim.engine.live_run import Interfaces, LiveRun
 from dwellsim.live.filters import disjoint
 from dwellsim.live.node_statuses import NodeStatuses
 from dwellsim.live.session import BrokerSession
@@ -16,7 +17,6 @@ from dwellsim.messages.home import IntervalMark, Signal
 from dwellsim.messages.mqtt import Publish
 from dwellsim.nodes.network import OUTSIDE
 from dwellsim.nodes.outside import OFFLINE
-from dwellsim.runs.tables import to_arrow
 from dwellsim.scenario import Scenario, World
 
 
@@ -195,5 +195,5 @@ def _rehearse(scenario: Scenario) -> None:
     bare = scenario.equipment._replace(nodes={}, expectations=[])
     spec = scenario.spec.model_copy(update={"simulators": {}})
     scenario = replace(scenario, premises=scenario.premises._replace(until=None))
-    world = World(replace(scenario, spec=spec, equipment=bare, fleet=None), 0, list(spec.sensors))
-    Simulator(world, writer=lambda rows: to_arrow(rows, scenario.spec.start)).run(SECOND)
+    scenario = replace(scenario, spec=spec, equipment=bare, fleet=None)
+    LiveRun(scenario, 0, interfaces=Interfaces(live_readings=True)).advance("1s")

@@ -10,17 +10,12 @@ from dwellsim.core.specs import LONGEST, format_duration
 from dwellsim.core.specs.base import check_name
 from dwellsim.core.textfiles import read_text
 from dwellsim.devices.values import encode
-from dwellsim.devs import SECOND, Simulator
-from dwellsim.engine.driver import Course, Driver
-from dwellsim.engine.running import begin_folder
-from dwellsim.engine.staging import Stage
+from dwellsim.devs import SECOND
+from dwellsim.engine.live_run import Interfaces, LiveRun
 from dwellsim.live.mosaik_inputs import InputFilter, InputKey
 from dwellsim.messages import Command, Reading
 from dwellsim.messages.home import Notice, Signal
 from dwellsim.messages.mqtt import Publish
-from dwellsim.runs.origin import origin_entry
-from dwellsim.runs.record import building_entities, opening_record
-from dwellsim.runs.writing import RunWriter
 from dwellsim.scenario import Scenario
 from dwellsim.scenario.finding import find_scenario, is_stored
 from dwellsim.scenario.impossible import UNTIL_EVENT
@@ -62,7 +57,7 @@ class Dwellsim(mosaik_api_v3.Simulator):
 
     def __init__(self) -> None:
         super().__init__(_META)  # type: ignore[no-untyped-call]
-        self.driver: Driver | None = None
+        self.live: LiveRun | None = None
         #: The latest step's time and `max_advance`, and the next multiple of `step_size`.
         self.time, self.horizon, self.next_regular = -1, 1, 0
         self.is_repeat = False
@@ -87,35 +82,30 @@ class Dwellsim(mosaik_api_v3.Simulator):
         plugins: Iterable[str] = (),
         out: str | None = None,
     ) -> list[Any]:
-        if num != 1 or self.driver:
+        if num != 1 or self.live:
             raise InputError.at("mosaik", "a dwellsim simulator holds one Scenario. Start another.")
-        self.scenario = loaded = _load(scenario, settings, plugins)
+        loaded = _load(scenario, settings, plugins)
         if any(isinstance(each, Outside) for each in loaded.spec.simulators.values()):
             raise InputError.at(
                 loaded.file, "take out its outside simulators, and let mosaik run them."
             )
         seed = loaded.spec.seed if seed is None else seed
-        stage = Stage(loaded, seed, None, linked=True, is_open=True, partners={}, on_reading=None)
-        self.world = world = stage.world(loaded)
+        self.live = live = LiveRun(loaded, seed, LONGEST, Interfaces(live_readings=True, open=True))
+        world = live.world
         assert world.network is not None
-        self.simulator = Simulator(world)
-        self.simulator.listen(world.delivered, self._note_reading)
-        self.simulator.listen(world.network.states, self._note_state)
+        live.simulator.listen(world.delivered, self._note_reading)
+        live.simulator.listen(world.network.states, self._note_state)
         for name, sensed in loaded.premises.site.sensed.items():
             self.latest[f"sensor/{name}"] = next(iter(sensed.properties.values()))
         for name in loaded.equipment.actuators:
             self.latest[f"actuator/{name}"] = world.network.switchboard.state.get(name)
-        record = opening_record(loaded, seed) | origin_entry(loaded, out)
-        writer = RunWriter(begin_folder(loaded, record, None, out), loaded.spec.start)
-        for rows in building_entities(loaded):
-            writer.add(rows)
-        self.driver = Driver(self.simulator, world, writer, record, Course(2**62, stage=stage))
+        live.record_to(out, threaded=True)
         children = [{"eid": eid, "type": eid.partition("/")[0].title()} for eid in self.latest]
         return [{"eid": _WHOLE, "type": model, "children": children}]
 
     def step(self, time: int, inputs: Any, max_advance: int) -> int:
-        assert self.driver is not None
-        self.driver.advance(round(time * self.tick))
+        assert self.live is not None
+        self.live.run_until(round(time * self.tick))
         given: dict[InputKey, object] = {}
         events: list[tuple[str, object]] = []
         for eid, attributes in inputs.items():
@@ -126,7 +116,7 @@ class Dwellsim(mosaik_api_v3.Simulator):
                     given |= {(eid, source): value for source, value in by_source.items()}
         for eid, value in self.inputs.acting(given) + events:
             if value is not None:
-                self._obey(eid, encode(value))
+                _obey(self.live, eid, encode(value))
         is_regular = time >= self.next_regular
         self.next_regular += self.step_size * is_regular
         following = min(self.next_regular, max(max_advance, time) + 1)
@@ -136,7 +126,7 @@ class Dwellsim(mosaik_api_v3.Simulator):
         # that has just moved up to the next regular step is taken for the first.
         in_step = max_advance + 1 == self.next_regular and max_advance != self.horizon
         goal = following if in_step else min(following, max(max_advance, time + 1))
-        self.driver.advance(round(goal * self.tick))
+        self.live.run_until(round(goal * self.tick))
         self.readings, self.fresh = (self.fresh, []) if is_regular else (None, self.fresh)
         self.is_repeat, self.time, self.horizon = time == self.time, time, max_advance
         return following
@@ -155,24 +145,14 @@ class Dwellsim(mosaik_api_v3.Simulator):
         return data | {"time": self.next_regular if self.is_repeat else self.time}
 
     def finalize(self) -> None:
-        if self.driver:
+        if (live := self.live) and not live.failed:
             # mosaik does not say why it stops, but an error or Ctrl-C is still on its way up.
             failed = sys.exc_info()[1] not in (None, self.handled_error)
-            early = failed or self.simulator.now < round(self.horizon * self.tick)
-            self.driver.close("mosaik stopped early" if early else None)
-
-    def _obey(self, eid: str, text: str) -> None:
-        (family, _, name), world = eid.partition("/"), self.world
-        assert world.network is not None
-        if family == _WHOLE:
-            self.simulator.inject(world.notices, Notice(check_name(text)))
-        elif family == "sensor":
-            self.simulator.inject(world.commands, Command(name, text, None))
-        else:
-            topic = self.scenario.equipment.topics.command(name)
-            # The actuators subscribe in the first instant.
-            at = None if self.simulator.now else 1
-            self.simulator.inject(world.network.inbound, Publish(topic, text, False), at)
+            if not live.ended and (failed or live.now < round(self.horizon * self.tick)):
+                live.abandon("mosaik stopped early")
+            else:
+                live.end("duration")
+                live.close()
 
     def _note_reading(self, _: int, reading: Reading) -> None:
         times = {"time": reading.time / SECOND, "reported": reading.reported / SECOND}
@@ -181,6 +161,16 @@ class Dwellsim(mosaik_api_v3.Simulator):
 
     def _note_state(self, _: int, state: Signal) -> None:
         self.latest[f"actuator/{state.name}"] = state.value
+
+
+def _obey(live: LiveRun, eid: str, text: str) -> None:
+    family, _, name = eid.partition("/")
+    if family == _WHOLE:
+        live.simulator.inject(live.world.notices, Notice(check_name(text)))
+    elif family == "sensor":
+        live.simulator.inject(live.world.commands, Command(name, text, None))
+    else:
+        live.send(Publish(live.scenario.equipment.topics.command(name), text, False))
 
 
 def _load(scenario: str, settings: Mapping[str, object] | None, plugins: Iterable[str]) -> Scenario:

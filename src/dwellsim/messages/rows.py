@@ -81,7 +81,8 @@ def labels(texts: Sequence[str | None]) -> Labels:
     return Labels(np.array(codes), list(words))
 
 
-def taken(rows: Rows, chosen: NDArray[np.bool_]) -> Rows:
+def taken(rows: Rows, chosen: NDArray[Any]) -> Rows:
+    """The rows that a mask or a list of positions chooses."""
     columns = {
         name: Labels(column.codes[chosen], column.words)
         if isinstance(column, Labels)

@@ -29,6 +29,7 @@ class ActuatorController(Device, SignalLogger):
         name: str,
         actuators: Mapping[str, Actuator],
         commands: Mapping[str, Sequence[str]],
+        openings: Mapping[str, int],
         topics: MqttTopics,
     ) -> None:
         super().__init__(name)
@@ -39,13 +40,16 @@ class ActuatorController(Device, SignalLogger):
         self.actuators, self.known_commands = actuators, commands
         self.by_topic = {topics.command(name): name for name in actuators}
         self.sensor_by_topic = {topics.own("sensors", name, "set"): name for name in commands}
+        self.opening_by_topic = {
+            topics.own("openings", name, "set"): number for name, number in openings.items()
+        }
         self.by_fixture = {a.number: name for name, a in actuators.items() if a.switched}
         self.state: dict[str, float | str] = {
             name: "OFF" if actuator.switched else 0.0 for name, actuator in actuators.items()
         }
         self.coming: deque[tuple[int, str, float | str]] = deque()
         self.ignored = 0
-        for family in ("actuators", "sensors"):
+        for family in ("actuators", "sensors", "openings"):
             self.send(self.to_broker, Subscribe(f"{topics.own(family)}/+/set"))
 
     def receive(self, bag: "Bag") -> None:
@@ -77,6 +81,10 @@ class ActuatorController(Device, SignalLogger):
         value = plain(decode(packet.payload))
         if packet.topic in self.by_topic:
             return self._take(ActuatorOrder(self.by_topic[packet.topic], value), strict=True)
+        if packet.topic in self.opening_by_topic and value in ("OPEN", "CLOSED"):
+            door = self.opening_by_topic[packet.topic]
+            self.send(self.requests, Switch(door, value == "OPEN", None))
+            return True
         sensor = self.sensor_by_topic.get(packet.topic, "")
         for command in self.known_commands.get(sensor, ()):
             if command.casefold() == str(value).casefold():

@@ -39,6 +39,8 @@ class CheckedNodes(NamedTuple):
     actuators: Mapping[str, Actuator]
     sensors: Mapping[str, SensorInfo]
     expectations: list[Expectation]
+    #: The fixture of each door and window, by name.
+    openings: Mapping[str, int]
 
     def simulated(self) -> dict[str, Blueprint]:
         return {name: node for name, node in self.nodes.items() if name not in self.mqtt.outside}
@@ -99,7 +101,9 @@ class NodeNetwork(Coupled):
         self._attach(OUTSIDE, self.inbound, None)
         self.connect(self.inbound, self.add(_SignalRecorder(OUTSIDE)).packets)
         commands = {name: each.commands for name, each in sensors.items() if each.commands}
-        board = ActuatorController("actuators", equipment.actuators, commands, equipment.topics)
+        board = ActuatorController(
+            "actuators", equipment.actuators, commands, equipment.openings, equipment.topics
+        )
         self.switchboard = self.add(board)
         self._attach("actuators", board.to_broker, board.from_broker)
         self.connect(self.switches, board.switches)

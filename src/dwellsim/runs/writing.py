@@ -56,27 +56,33 @@ def note_stop(folder: Path, cause: str) -> None:
 class RunWriter:
     """Holds rows until `flush`, which makes one Parquet part for each table that has any.
 
-    Files are written by a thread, in order, while the run goes on. A failure comes out at the
-    next `flush` or `wait`, and nothing is written after it.
+    If it is `threaded`, a thread writes the files in order while the run goes on, and a failure
+    is raised by the next `flush` or `wait`. Nothing is written after a failure.
     """
 
-    def __init__(self, folder: Path, start: datetime) -> None:
-        self.folder, self.start = folder, start
+    def __init__(self, folder: Path, start: datetime, threaded: bool = True) -> None:
+        self.folder, self.start = folder.absolute(), start
         self.rows_written = dict.fromkeys(TABLES, 0)
         self.parts_written = dict.fromkeys(TABLES, 0)
         self.rows_held = 0
-        #: They are called with each table's name and batch, as they are added.
-        self.taps: list[Callable[[str, pa.RecordBatch], object]] = []
+        self._taps: list[Callable[[str, pa.RecordBatch], object]] = []
         self._held: dict[str, list[pa.RecordBatch]] = {}
-        self._thread = ThreadPoolExecutor(1)
+        self._thread = ThreadPoolExecutor(1) if threaded else None
         self._jobs: deque[Future[None]] = deque()
         self._failed = False
+
+    def tap(self, take: Callable[[str, pa.RecordBatch], object]) -> None:
+        """Call `take` with the table's name and each batch that is held, or is added later."""
+        self._taps.append(take)
+        for name, batches in self._held.items():
+            for batch in batches:
+                take(name, batch)
 
     def add(self, rows: Rows) -> None:
         batches = self._held.setdefault(rows.table, [])
         batches.append(to_arrow(rows, self.start))
         self.rows_held += batches[-1].num_rows
-        for tap in self.taps:
+        for tap in self._taps:
             tap(rows.table, batches[-1])
         if len(batches) > _BATCHES_APART:
             batches[:] = self._table(rows.table, batches).combine_chunks().to_batches()
@@ -101,7 +107,7 @@ class RunWriter:
             if not self._failed:
                 call()
 
-        self._jobs.append(self._thread.submit(job))
+        self._submit(job)
 
     def rewrite(self, files: Mapping[str, str]) -> None:
         """Replace each of these files in turn, at one stroke."""
@@ -110,17 +116,25 @@ class RunWriter:
 
     def note_stop(self, cause: str) -> None:
         """Add the cause to the last run.json that reached the disk, even after a failure."""
-        self._thread.shutdown()
+        if self._thread:
+            self._thread.shutdown()
         note_stop(self.folder, cause)
 
     def close(self) -> None:
         """Let the thread end, so that nothing more is written."""
-        self._thread.shutdown(cancel_futures=True)
+        if self._thread:
+            self._thread.shutdown(cancel_futures=True)
 
     def wait(self) -> None:
         """Until all is on the disk."""
         while self._jobs:
             self._jobs.popleft().result()
+
+    def _submit(self, job: Callable[[], None]) -> None:
+        if self._thread:
+            self._jobs.append(self._thread.submit(job))
+        else:
+            job()
 
     def _table(self, name: str, batches: list[pa.RecordBatch]) -> pa.Table:
         if any(batch.schema != batches[0].schema for batch in batches):
@@ -135,7 +149,7 @@ class RunWriter:
                 _replace(path, content())
                 self._failed = False
 
-        self._jobs.append(self._thread.submit(job))
+        self._submit(job)
 
 
 def _parquet(table: pa.Table, plain: pa.Schema) -> Any:

@@ -73,4 +73,6 @@ def equip(
         for node in {node for node, _ in expectation.ports} & set(spec.mqtt.outside):
             message_ = f"the ports of {node} cannot be seen, since it is outside. Test an actuator."
             problems.add(("expect", expectation.name), message_)
-    return CheckedNodes(spec.mqtt, topics, nodes, actuators, sensors, expectations)
+    fixtures = plan.fixtures.numbers.items()
+    openings = {name: n for (family, name), n in fixtures if family in ("door", "window")}
+    return CheckedNodes(spec.mqtt, topics, nodes, actuators, sensors, expectations, openings)

@@ -14,8 +14,9 @@ from pydantic_core import to_json
 from dwellsim.core.errors import RunError, at_option
 from dwellsim.core.options import spelling
 from dwellsim.core.specs import parse_duration
-from dwellsim.engine.links import recorded_inputs
-from dwellsim.engine.running import ExpectationError, Interrupted, run
+from dwellsim.engine.expectations import ExpectationError
+from dwellsim.engine.inputs import recorded_inputs
+from dwellsim.engine.running import Interrupted, run
 from dwellsim.live.link import Mqtt
 from dwellsim.runs import open_run
 from dwellsim.scenario import Scenario, load

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from dwellsim.core.errors import InputError, RunError
 from dwellsim.core.textfiles import read_text
-from dwellsim.engine.running import length_of
+from dwellsim.engine.arguments import length_of
 from dwellsim.runs.writing import create_folder
 from dwellsim.scenario import load
 from dwellsim.scenario.loading import load_draft

@@ -12,7 +12,7 @@ from dwellsim.core.errors import InputError, Problem, SourceLocation, quoted
 from dwellsim.core.options import Option
 from dwellsim.core.specs import format_duration
 from dwellsim.core.textfiles import read_text
-from dwellsim.engine.running import checked_seed, length_of
+from dwellsim.engine.arguments import checked_seed, length_of
 from dwellsim.runs.metrics import check_metrics
 from dwellsim.scenario import Scenario
 from dwellsim.scenario.finding import find_scenario, is_stored

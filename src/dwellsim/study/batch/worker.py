@@ -11,7 +11,8 @@ from pathlib import Path
 from dwellsim.core.errors import DwellsimError
 from dwellsim.core.plugins import place_of
 from dwellsim.core.textfiles import read_text
-from dwellsim.engine.running import ExpectationError, run
+from dwellsim.engine.expectations import ExpectationError
+from dwellsim.engine.running import run
 from dwellsim.runs.figures import figures
 from dwellsim.runs.metrics import measure
 from dwellsim.scenario import Scenario

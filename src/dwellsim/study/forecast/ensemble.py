@@ -111,7 +111,7 @@ class Climatology:
         brief, later = self.brief, []
         for copy in self.copies:
             self.tend()
-            if copy.simulator.now < now:
+            if copy.live.now < now:
                 copy.listen(now)
             later.append(brief.holds(copy.watch(now + brief.horizon)[1]))
         checks = brief.horizon // brief.tick

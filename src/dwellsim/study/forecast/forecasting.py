@@ -18,7 +18,7 @@ from dwellsim.core.specs import format_duration
 from dwellsim.core.specs.calendar import Calendar
 from dwellsim.core.textfiles.drafts import write_new_files
 from dwellsim.devs import CopyError, StallError, Stream
-from dwellsim.engine.running import checked_seed
+from dwellsim.engine.arguments import checked_seed
 from dwellsim.live.link import Mqtt
 from dwellsim.live.subscriber import ReadingSubscriber, following
 from dwellsim.runs import Run, open_run

@@ -7,10 +7,11 @@ import numpy as np
 from dwellsim.core.errors import InputError, quoted
 from dwellsim.core.options import Option
 from dwellsim.crowds.stepping import locate
-from dwellsim.devs import Atomic, Simulator
+from dwellsim.devs import Atomic
+from dwellsim.engine.live_run import Interfaces, LiveRun
 from dwellsim.messages.mqtt import Publish
 from dwellsim.messages.rows import Rows
-from dwellsim.scenario import Scenario, World
+from dwellsim.scenario import Scenario
 from dwellsim.space import Tiles
 from dwellsim.space.site import Site
 from dwellsim.study.arrays import Floats
@@ -43,36 +44,36 @@ def headcounts(brief: ForecastQuestions, tiles: Tiles) -> dict[int, int]:
 
 
 class Replica:
-    def __init__(self, brief: ForecastQuestions, simulator: Simulator, held: Floats) -> None:
-        assert isinstance(simulator.top, World)
-        self.brief, self.simulator, self.world = brief, simulator, simulator.top
-        self.onlooker: Any = simulator.find("world.onlooker")
+    def __init__(self, brief: ForecastQuestions, live: LiveRun, held: Floats) -> None:
+        self.brief, self.live, self.world = brief, live, live.world
+        self.onlooker: Any = live.simulator.find("world.onlooker")
         #: The latest value of each channel.
         self.held = held
         self._heard: list[ChannelValues] = []
-        simulator.writer = self._take
+        live.row_listeners.append(self._take)
 
     @classmethod
     def new(cls, brief: ForecastQuestions, scenario: Scenario, seed: int) -> "Replica":
         acts = any(each.countermeasure or each.all_clear for each in brief.spec.patterns.values())
-        world = World(scenario, seed, open=acts)
+        live = LiveRun(scenario, seed, interfaces=Interfaces(open=acts), obeys_until=False)
+        world = live.world
         onlooker = world.add(
             _CountRecorder("onlooker", scenario.premises.site, len(world.residents))
         )
         for resident in world.residents:
             world.connect(resident.movement, onlooker.movement)
-        return cls(brief, Simulator(world), brief.channels.initial)
+        return cls(brief, live, brief.channels.initial)
 
     def copy(self, seed: int | None = None) -> "Replica":
-        return Replica(self.brief, self.simulator.copy(seed), self.held)
+        return Replica(self.brief, self.live.copy(seed), self.held)
 
     def send(self, packet: Publish) -> None:
-        assert self.world.network is not None
-        self.simulator.inject(self.world.network.inbound, packet)
+        self.live.send(packet)
 
     def listen(self, until: int) -> ChannelValues:
         """Go on, and give the readings."""
-        self.simulator.run(until)
+        self.live.run_until(until)
+        self.live.catch_up()
         heard, self._heard = ChannelValues.of(self._heard), []
         self.held = heard.after(self.held)
         return heard
@@ -80,16 +81,16 @@ class Replica:
     def foresee(self) -> Floats:
         """The quantities at each check of the coming horizon, from a copy with the same seed."""
         reads = any(target.reading for target in self.brief.targets)
-        return self.copy().watch(self.simulator.now + self.brief.horizon, reads)[1]
+        return self.copy().watch(self.live.now + self.brief.horizon, reads)[1]
 
     def watch(self, until: int, listening: bool = True) -> tuple[ChannelValues, Floats]:
         """Go on, and give the readings and the true quantity of each target at each check."""
-        brief, held, checks = self.brief, self.held, self.brief.checks(self.simulator.now, until)
+        brief, held, checks = self.brief, self.held, self.brief.checks(self.live.now, until)
         stations = {n: t.station for n, t in enumerate(brief.targets) if t.station is not None}
         counts_people = any(target.area is not None for target in brief.targets)
         measured = []
         for check in checks:
-            self.simulator.run(check, catch_up=False)
+            self.live.run_until(check)
             found = headcounts(brief, self._tiles()) if counts_people else {}
             if stations and (fleet := self.world.fleet):
                 fleet.catch_up()
@@ -103,7 +104,7 @@ class Replica:
 
     def _tiles(self) -> Tiles:
         """Of everyone who is inside."""
-        now, residents = self.simulator.now, self.onlooker.whereabouts
+        now, residents = self.live.now, self.onlooker.whereabouts
         if self.world.residents:
             residents.advance(now)
         tiles: Tiles = residents.tile_of

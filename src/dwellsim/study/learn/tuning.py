@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from dwellsim.devs import DAY, Simulator
+from dwellsim.devs import DAY
+from dwellsim.engine.live_run import LiveRun
 from dwellsim.messages.rows import Rows
 from dwellsim.runs.tables import schema, to_arrow
-from dwellsim.scenario import World
 from dwellsim.study.arrays import Floats, Integers
 from dwellsim.study.evidence.readings import DAY_S
 from dwellsim.study.learn.bands import HOURS, hour_of, smoothed
@@ -93,12 +93,10 @@ def _rehearse(household: FittedHousehold, seed: int, days: int) -> tuple[pa.Tabl
     data, sensor_map = draft(household, "trial"), household.sensor_map
     data["sensors"] = {each.name: data["sensors"][each.name] for each in sensor_map.sensors}
     scenario = loaded(data, sensor_map.scenario)
-    world, rows, start = World(scenario, seed), list[Rows](), scenario.spec.start
-    simulator = Simulator(world)
-    simulator.writer = rows.append
-    simulator.run(days * DAY)
-    simulator.catch_up()
-    world.finish(days * DAY)
+    live, rows, start = LiveRun(scenario, seed, days * DAY), list[Rows](), scenario.spec.start
+    live.row_listeners.append(rows.append)
+    live.run_until(days * DAY)
+    live.close()
 
     def table(name: str) -> pa.Table:
         batches = [to_arrow(each, start) for each in rows if each.table == name]

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Protocol
 
-from dwellsim.core.errors import RunError
 from dwellsim.core.interrupts import deferring_signals
-from dwellsim.devs import Simulator, StallError
+from dwellsim.devs import Simulator
+from dwellsim.engine.live_run import LiveRun
 from dwellsim.messages.rows import Rows
 from dwellsim.scenario import Scenario, World
 
@@ -33,38 +33,16 @@ class TrialRuns:
 
     def run(self, scenario: Scenario, seed: int, *observers: TrialObserver) -> int:
         """Returns the time at which it ended."""
-        world = World(scenario, seed)
-        simulator, ends = Simulator(world), [self.length]
-        awaited = [each for each in world.residents if each.person.comes_to_an_end]
-
-        def end(now: int, _: object) -> None:
-            ends.append(now)
-            simulator.pause()
-
-        def end_if_last(now: int, person: object) -> None:
-            awaited.pop()
-            if not awaited:
-                end(now, person)
-
-        def take(rows: Rows) -> None:
-            for observer in observers:
-                observer.take(rows)
-
-        simulator.writer = take
-        simulator.listen(world.ended, end)
-        if self.ends_with_scripts:
-            simulator.listen(world.finished, end_if_last)
+        live = LiveRun(scenario, seed, None if self.ends_with_scripts else self.length)
         for observer in observers:
-            observer.begin(world, simulator)
-        with deferring_signals(simulator.pause) as signals:
+            observer.begin(live.world, live.simulator)
+            live.row_listeners.append(observer.take)
+        with deferring_signals(live.pause) as signals:
             for stretch in range(1, _STRETCHES + 1):
-                if len(ends) == 1 and not signals:
-                    try:
-                        simulator.run(self.length * stretch // _STRETCHES)
-                    except StallError as error:
-                        raise RunError(str(error)) from None
+                live.run_until(self.length * stretch // _STRETCHES, lambda: bool(signals))
+                live.catch_up()
                 self.on_step(1 / _STRETCHES)
         if signals:
             raise KeyboardInterrupt
-        world.finish(min(ends))
-        return min(ends)
+        live.close()
+        return live.reached

@@ -1,0 +1,72 @@
+"""Checks a command from Python, and turns it into the MQTT message that a device would send."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from dwellsim.core.errors import InputError, at_option, quoted, unknown
+from dwellsim.devices.values import as_number, decode, encode
+from dwellsim.fleet.moving import ACTIONS
+from dwellsim.messages.mqtt import Publish
+from dwellsim.scenario import Scenario
+
+
+def command_message(scenario: Scenario, name: str, value: object) -> Publish:
+    """Raises InputError if nothing of that name can be set to that value."""
+    equipment, value = scenario.equipment, value.item() if isinstance(value, np.generic) else value
+    sensor, actuator = equipment.sensors.get(name), equipment.actuators.get(name)
+    with at_option("value"):
+        if actuator and actuator.switched:
+            family, payload = "actuators", _state(name, value, "OFF", "ON")
+        elif actuator:
+            family, payload = "actuators", _level(name, value, actuator.scale, actuator.type)
+        elif sensor and sensor.commands:
+            family, payload = "sensors", _word(name, value, sensor.commands)
+        elif name in equipment.openings:
+            family, payload = "openings", _state(name, value, "CLOSED", "OPEN")
+        elif name in _things(scenario):
+            family, payload = "things", _word(name, value, ACTIONS)
+        else:
+            raise InputError.at("name", _cannot_set(scenario, str(name)))
+    return Publish(equipment.topics.own(family, name, "set"), payload, False)
+
+
+def _number(value: object) -> float | None:
+    """A number, also in a text; or 1 and 0 for true and false, and for states such as ON."""
+    return as_number(decode(value) if isinstance(value, str) else value)
+
+
+def _state(name: str, value: object, off: str, on: str) -> str:
+    if (number := _number(value)) not in (0, 1):
+        raise ValueError(f'{name} takes "{on}" or "{off}", or True or False, not {quoted(value)}.')
+    return on if number else off
+
+
+def _level(name: str, value: object, scale: tuple[float, float], kind: str) -> str:
+    number, (least, most) = _number(value), scale
+    is_state = isinstance(decode(value) if isinstance(value, str) else value, str | bool)
+    if number is None or not least <= number <= most or (kind == "blind" and is_state):
+        raise ValueError(f"{name} takes a number from {least} to {most}, not {quoted(value)}.")
+    return encode(number)
+
+
+def _word(name: str, value: object, choices: Sequence[str]) -> str:
+    given = encode(value) if isinstance(value, bool) else str(value)
+    for choice in choices:
+        if choice.casefold() == given.casefold():
+            return choice
+    raise ValueError(unknown(f"command of {name}", given, choices))
+
+
+def _things(scenario: Scenario) -> list[str]:
+    groups = scenario.fleet.things if scenario.fleet else ()
+    return [name for group in groups for name in group.names()]
+
+
+def _cannot_set(scenario: Scenario, name: str) -> str:
+    equipment = scenario.equipment
+    if name in equipment.sensors:
+        return f"the sensor {quoted(name)} only measures, and takes no commands."
+    active = [each for each, sensor in equipment.sensors.items() if sensor.commands]
+    known = [*equipment.actuators, *active, *equipment.openings, *_things(scenario)]
+    return unknown("actuator, door, window or active sensor", name, known)

@@ -1,0 +1,175 @@
+"""The loops that take a LiveRun to its end: straight through, or as a Steering says."""
+
+import signal
+from collections.abc import Callable, Sequence
+from datetime import timedelta
+from typing import NamedTuple
+
+from dwellsim.core.interrupts import every
+from dwellsim.devs import Clock
+from dwellsim.engine.editing import Editor
+from dwellsim.engine.links import LinkSession, Watcher
+from dwellsim.engine.live_run import LiveRun
+from dwellsim.engine.pacing import Throttle
+from dwellsim.engine.readings import report_readings
+from dwellsim.engine.steering import Steering
+from dwellsim.messages import Reading
+from dwellsim.scenario import Scenario
+
+_PROGRESS_S = 0.2
+
+
+class Progress(NamedTuple):
+    """How far a run has come, as `on_progress` is told."""
+
+    share: float  # from 0 to 1
+    simulated: timedelta
+    readings: int
+
+
+class Listeners(NamedTuple):
+    """Everyone who follows a run while it goes on."""
+
+    session: LinkSession | None
+    watchers: Sequence[Watcher]
+    on_reading: Callable[[Reading], object] | None
+    on_progress: Callable[[Progress], object] | None
+
+
+class RunLoop:
+    """A loop that runs a recorded LiveRun to its end, or until one of `signals` has come.
+
+    It pauses the run five times a second, to tell the listeners how far it is.
+    """
+
+    def __init__(
+        self,
+        live: LiveRun,
+        listeners: Listeners,
+        signals: list[signal.Signals],
+        clock: Clock | None,
+    ) -> None:
+        assert live.recorder is not None
+        self.live, self.recorder = live, live.recorder
+        self.listeners, self.signals = listeners, signals
+        live.simulator.clock = clock
+        if session := listeners.session:
+            session.begin(live.scenario, live.world, live.simulator, lambda: bool(signals))
+            self.recorder.link_summary = session.summary
+        self._attach()
+        for watcher in listeners.watchers:
+            self.recorder.writer.tap(watcher.take)
+        if on_reading := listeners.on_reading:
+            live.row_listeners.append(
+                lambda rows: report_readings(rows, on_reading, live.scenario.spec.sensors)
+            )
+        self.recorder.restart_timers()
+
+    def run(self) -> None:
+        live, (session, watchers, on_reading, on_progress) = self.live, self.listeners
+        with live.noting_failure():
+            with every(_PROGRESS_S, live.pause):
+                while not (live.ended or self.signals):
+                    self._turn()
+                    if watchers or (on_reading and has_unannounced_readings(live.scenario)):
+                        self._update_watchers()
+                    if on_progress:
+                        on_progress(self._progress())
+            until = live.scenario.spec.until
+            if not live.ended and until and until.by_hand and self.signals[0] == signal.SIGINT:
+                live.end()
+                self.signals.clear()
+            if session:
+                live.flush()
+                session.finish(live.reached)
+            if live.ended:
+                live.close()
+                self._update_watchers()
+            else:
+                live.abandon("Ctrl-C" if self.signals[0] == signal.SIGINT else self.signals[0].name)
+
+    def _turn(self) -> None:
+        self.live.run_to_pause()
+
+    def _attach(self) -> None:
+        """Connect the listeners to the simulation: at the start, and after an edit replaces it."""
+        live = self.live
+        if on_reading := self.listeners.on_reading:
+            live.simulator.listen(live.world.readings, lambda _, reading: on_reading(reading))
+        for watcher in self.listeners.watchers:
+            watcher.begin(live.scenario, live.world, live.simulator)
+
+    def _update_watchers(self) -> None:
+        self.live.catch_up()
+        for watcher in self.listeners.watchers:
+            watcher.reached(self.live.now)
+
+    def _progress(self) -> Progress:
+        live, world = self.live, self.live.world
+        readings = sum(world.sensors.counts().values())
+        readings += int(world.fleet.chains.samples.sum()) if world.fleet else 0
+        return Progress(live.share_done(), timedelta(microseconds=live.now), readings)
+
+
+class SteeredLoop(RunLoop):
+    """A RunLoop that plays, pauses, steps and edits the run as a Steering asks."""
+
+    def __init__(
+        self, live: LiveRun, listeners: Listeners, signals: list[signal.Signals], steering: Steering
+    ) -> None:
+        #: The run's clock. With a link, that is the clock, and this sets its pace.
+        self.throttle = Throttle(steering.changed)
+        super().__init__(live, listeners, signals, self.throttle)
+        self.steering = steering
+        self.saved_at: int | None = None
+        steering.folder, steering.interrupt = self.recorder.folder, live.pause
+        self.recorder.on_flushed = steering.keep
+        steering.editor = Editor(live, self._keep_link_alive, self._reattach).apply
+
+    def run(self) -> None:
+        self._update_watchers()
+        super().run()
+        self.steering.now = self.live.reached
+
+    def _turn(self) -> None:
+        live, steering, simulator = self.live, self.steering, self.live.simulator
+        wanted = steering.wanted(live.now)
+        for _ in range(wanted.requests):
+            self._update_watchers()
+            steering.next_request().carry_out()
+        if wanted.stop:
+            return live.end()
+        if wanted.paused and self.saved_at != live.now:
+            self.saved_at = live.now
+            live.flush()
+            self.recorder.wait()
+        steering.settle_steps()
+        self.throttle.set(wanted.speed if wanted.goal is None else None, wanted.paused)
+        if not self.listeners.session:
+            live.simulator.clock = None if self.throttle.speed is None else self.throttle
+        if wanted.paused:
+            return self._wait(lambda: bool(self.signals))
+        if live.simulator is not simulator:
+            return None  # an edit's new simulator has missed any pause asked for meanwhile
+        return live.run_to_pause(wanted.goal)
+
+    def _wait(self, until: Callable[[], bool]) -> None:
+        """Let no simulated time pass. A link, as the clock, serves its connections meanwhile."""
+        simulator = self.live.simulator
+        (simulator.clock or self.throttle).wait(simulator.now, simulator.now, until)
+
+    def _keep_link_alive(self) -> bool:
+        """Called during a long edit. Returns whether the run has been interrupted."""
+        self.throttle.set(None, held=False)
+        self._wait(lambda: True)
+        return bool(self.signals)
+
+    def _reattach(self) -> None:
+        self._attach()
+        if session := self.listeners.session:
+            session.carry_on(self.live.world, self.live.simulator, self.live.describe())
+
+
+def has_unannounced_readings(scenario: Scenario) -> bool:
+    """Whether it has a fleet or a scanning radio, whose readings come only as batches of rows."""
+    return bool(scenario.fleet) or any(radio.scan for radio in scenario.spec.radios.values())

@@ -1,0 +1,184 @@
+"""Keeps a run's folder up to date while the run goes on."""
+
+import json
+import time
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from dwellsim.core.errors import KeyPath, RunError
+from dwellsim.core.specs import LONGEST, format_duration
+from dwellsim.core.system import peak_memory_mb
+from dwellsim.examples import SCENARIO_FILE
+from dwellsim.messages.rows import Rows, taken
+from dwellsim.runs.folder import COMPLETE, INFO_FILE, Run
+from dwellsim.runs.origin import origin_entry
+from dwellsim.runs.record import building_entities, flushed_record, opening_record, world_summary
+from dwellsim.runs.tables import row_count, to_tables
+from dwellsim.runs.writing import RunWriter, create_folder, info_text
+from dwellsim.scenario import Scenario, World
+from dwellsim.scenario.saving import safe_name, scenario_files
+from dwellsim.scenario.timed_events import cut_off
+from dwellsim.simulators.outside.process import OutsideProcess
+
+_FLUSH_S = 2.0
+_FLUSH_ROWS = 200_000
+#: The keys of run.json that an edit can change.
+_EDITABLE = ("sensors", "actuators", "radios", "subscribes", "building")
+
+
+class RunRecorder:
+    """The writing side of a run folder: its tables, its run.json and its copy of the scenario.
+
+    Making one makes the folder. Flush it only when the models have caught up, so that all tables
+    are complete up to the same moment. If it is `threaded`, a thread writes the files.
+    """
+
+    def __init__(
+        self,
+        scenario: Scenario,
+        seed: int,
+        length: int | None,
+        out: str | Path | None,
+        threaded: bool,
+    ) -> None:
+        self.scenario, self.seed, self.length = scenario, seed, length
+        #: The contents of run.json.
+        self.info: dict[str, Any] = opening_record(scenario, seed) | origin_entry(scenario, out)
+        files = {INFO_FILE: info_text(self.info)} | self._scenario_files()
+        try:
+            given = None if out is None else Path(out)
+            self.folder = create_folder(given, safe_name(scenario.name), files)
+        except OSError as error:
+            message = f"{out or 'runs'}: cannot make the run folder: {error.strerror}."
+            raise RunError(message) from None
+        self.writer = RunWriter(self.folder, scenario.spec.start, threaded)
+        #: The outside simulators, whose losses go into the summary.
+        self.processes: Collection[OutsideProcess] = ()
+        #: Gives the broker link's part of the summary.
+        self.link_summary: Callable[[], dict[str, Any]] | None = None
+        #: Is given the run as of each flush, with its open intervals, once that is on the disk.
+        self.on_flushed: Callable[[Run], object] | None = None
+        self.restart_timers()
+        for rows in building_entities(scenario):
+            self.add(rows)
+
+    def restart_timers(self) -> None:
+        """The summary's `wall_s` and `cpu_s` count from here."""
+        self._began = self._flushed = time.monotonic()
+        self._cpu_began = time.process_time()
+
+    def add(self, rows: Rows) -> None:
+        self.writer.add(rows)
+
+    def is_full(self) -> bool:
+        return self.writer.rows_held >= _FLUSH_ROWS
+
+    def is_due(self) -> bool:
+        return self.is_full() or time.monotonic() - self._flushed >= _FLUSH_S
+
+    def flush(self, world: World, now: int) -> None:
+        self._write(world, now, {})
+
+    def wait(self) -> None:
+        """Return when all that was flushed is on the disk."""
+        with self._writing():
+            self.writer.wait()
+
+    def complete(self, world: World, end: int, ended_by: str) -> None:
+        """The last flush of a run that has come to its end."""
+        with self._writing():
+            if ended_by in ("duration", "hand") and end != self.length:
+                self.length = end
+                self.writer.rewrite(self._scenario_files())
+        self._write(world, end, {"status": COMPLETE}, ended_by)
+        self.wait()
+        self.writer.close()
+
+    def abandon(self, world: World, now: int, cause: str) -> None:
+        """The last flush of a run that stays incomplete."""
+        self._write(world, now, {"stopped_by": cause})
+        self.wait()
+        self.writer.close()
+
+    def note_failure(self, cause: str) -> None:
+        with suppress(OSError):  # on a full disk, the last run.json stays: it says incomplete
+            self.writer.note_stop(cause.rstrip("."))
+
+    def note_edit(self, scenario: Scenario, edit: dict[str, Any]) -> None:
+        """Store `scenario`, which has the edit in it, in place of the one so far."""
+        known = sum(row_count(rows) for rows in building_entities(self.scenario))
+        for rows in building_entities(scenario):  # a new sensor is the last of them
+            if row_count(rows) > known:
+                self.add(taken(rows, np.arange(row_count(rows)) >= known))
+        self.scenario, described = scenario, opening_record(scenario, self.seed)
+        self.info |= {key: described[key] for key in _EDITABLE}
+        self.info["edits"] = [*self.info["edits"], edit]
+        with self._writing():
+            self.writer.rewrite(self._scenario_files())
+
+    def _scenario_files(self) -> dict[str, str]:
+        """The scenario's own file comes last, so that it never names a file that is missing."""
+        changes: dict[str, object] = {"seed": self.seed}
+        if self.length is not None and self.length < LONGEST:
+            changes["duration"] = format_duration(self.length)
+        files = scenario_files(self.scenario, SCENARIO_FILE, defaults=True, changes=changes)
+        return dict(reversed(files.items()))
+
+    def _write(
+        self, world: World, now: int, outcome: dict[str, str], ended_by: str | None = None
+    ) -> None:
+        with self._writing():
+            self.writer.flush()
+            self._flushed = time.monotonic()
+            self.info |= flushed_record(self.writer, now)
+            self.info["summary"] |= self._summary(world, now, ended_by)
+            self.writer.write_info(self.info | outcome)
+            if self.on_flushed:
+                going_on = () if ended_by else world.going_on(now)
+                so_far = self._so_far(self.info | outcome, to_tables(going_on, self.writer.start))
+                self.writer.when_written(partial(self.on_flushed, so_far))
+            if self.link_summary:  # the rows are safe, whatever the broker does next
+                self.writer.wait()
+
+    def _summary(self, world: World, now: int, ended_by: str | None) -> dict[str, Any]:
+        lost = {each.name: each.losses for each in self.processes if each.losses and each.places}
+        summary = {
+            "wall_s": round(self._flushed - self._began, 3),
+            "cpu_s": round(time.process_time() - self._cpu_began, 3),
+            "peak_mb": peak_memory_mb(),
+            **world_summary(world),
+            **({"ended_by": ended_by} if ended_by else {}),
+            **({"lost": lost} if lost else {}),
+            **(self.link_summary() if self.link_summary else {}),
+        }
+        if ended_by and (missed := self._missed(world, now, ended_by)):
+            summary["notes"] = [*summary.get("notes", ()), f"The run ended before {missed}."]
+        return summary
+
+    def _missed(self, world: World, end: int, ended_by: str) -> str:
+        """What the scenario schedules for after the run's end, in words."""
+        still_due: set[KeyPath] = {
+            ("people", resident.name, "anomalies", number)
+            for resident in world.residents
+            for number in resident.mishaps.not_yet_come()
+        }
+        includes_end = ended_by not in ("duration", "hand")
+        return cut_off(self.scenario, end + includes_end, still_due)
+
+    def _so_far(self, info: dict[str, Any], going_on: dict[str, Any]) -> Run:
+        info = json.loads(info_text(info))
+        for table, rows in going_on.items():
+            info["summary"]["rows"][table] += rows.num_rows
+        return Run(self.folder, info, going_on)
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise RunError(f"Cannot write to {self.folder}: {error.strerror}.") from None
