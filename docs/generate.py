@@ -10,6 +10,7 @@ from typer.main import get_command
 from dwellsim.cli.commands import app
 from dwellsim.core import limits
 from dwellsim.nodes.kinds import KINDS, ModelSpec
+from dwellsim.radio.standards.catalogue import StandardCatalogue
 from dwellsim.retrieval.topics import SearchTopic
 from dwellsim.scenario.schema import json_schema
 from dwellsim.sensors import ActiveSensor, Sensor
@@ -156,6 +157,18 @@ def model_types(definitions):
         yield keys(definitions[kind.__name__], lambda key: key not in ModelSpec.model_fields)
 
 
+def radio_types():
+    header = ["`type`", "Also", "Channels", "`power`", "`sensitivity`", "`rate`", "`queue`"]
+    rows = []
+    for each in StandardCatalogue().kinds.values():
+        channels = each.channels_in_words() if each.access.has_hub_channel else ""
+        levels = [f"{n:g}" * each.access.wireless for n in (each.power_dbm, each.sensitivity_dbm)]
+        rates = ", ".join(f"{rate.mbps:g}" for rate in each.rates)
+        names = code([each.name]), code(each.aliases)
+        rows.append([*names, channels, *levels, rates, f"{each.queue_frames:,}"])
+    return table(header, rows)
+
+
 def reference():
     schema = json_schema()
     definitions = schema["$defs"]
@@ -172,6 +185,7 @@ def reference():
     parts += ["## Topics", SearchTopic.__doc__, keys(SearchTopic.model_json_schema())]
     parts += ["## Sensor types", *sensor_types(definitions)]
     parts += ["## Model types", *model_types(definitions)]
+    parts += ["## Radio types", radio_types()]
     kinds = [
         [f"`{kind}`", *(f"{n:g}" if n else "" for n in draws)] for kind, draws in FURNITURE.items()
     ]

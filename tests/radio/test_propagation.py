@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import dwellsim
+from dwellsim.radio import WifiStandard
 from dwellsim.radio.propagation import mean_losses
 from tests.homes import one, seconds, simulate, write
 
@@ -31,7 +32,12 @@ def air_of(plan):
 
 def loss(air, a, b):
     return mean_losses(
-        air, (a[0], float(a[1]), float(a[2])), b[0], np.array([b[1] + 0.0]), np.array([b[2] + 0.0])
+        air,
+        WifiStandard.band(),
+        (a[0], float(a[1]), float(a[2])),
+        b[0],
+        np.array([b[1] + 0.0]),
+        np.array([b[2] + 0.0]),
     )[0]
 
 

@@ -92,6 +92,7 @@ export interface Palette {
   sensors: Record<string, { ways: string[]; about: string }>;
   objects: string[];
   routines: string[];
+  radios: Record<string, { stem: string; entry: Mapping }>;
 }
 export interface Status {
   id: string;

@@ -57,8 +57,9 @@ def check_alerts(
                     problems.unknown((*path, "to"), "radio", group, groups)
             elif chosen[0].carrier not in people or chosen[0].spec.hub:
                 problems.add((*path, "to"), f"{quoted(group)} is no station that a person carries.")
-            elif chosen[0].spec.type == "ble":
-                problems.add((*path, "to"), f"{quoted(group)} is BLE, and so can only advertise.")
+            elif not (standard := chosen[0].spec.standard).access.two_way:
+                message = f"{quoted(group)} is {standard.title}, and so can only advertise."
+                problems.add((*path, "to"), message)
             carriers |= {radio.name: str(radio.carrier) for radio in chosen}
         with problems.at((*path, "at")):
             at = FOREVER if spec.at is None else site.time(spec.at)

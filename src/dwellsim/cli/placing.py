@@ -18,7 +18,8 @@ def place(
         bool, Option("--keep", help="Those that it has stay and count, and are not replaced.")
     ] = False,
     radio: Annotated[
-        str, Option(metavar="TYPE", help="Of the access points: wifi, 802.15.4 or ble.")
+        str,
+        Option(metavar="TYPE", help="Of the access points: wifi, 802.15.4, ble or a plug-in's."),
     ] = "wifi",
     range_m: Annotated[
         float, Option("--range", metavar="METRES", help="How far the new sensors see.")

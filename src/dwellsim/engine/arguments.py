@@ -69,7 +69,9 @@ def outside_processes(
 ) -> AbstractContextManager[Mapping[str, OutsideProcess]]:
     """The outside simulators that `cosim` names, open for as long as the context lasts."""
     spec = scenario.spec
-    if RADIO in (cosim or ()) and any(r.battery for r in spec.radios.values() if r.type != "ble"):
+    if RADIO in (cosim or ()) and any(
+        r.battery for r in spec.radios.values() if r.standard.carried_outside()
+    ):
         message = "ns-3 drains no batteries here. Take them out to use it."
         raise InputError.at(Option.COSIM.entry(RADIO, "ns3"), message)
     wanted = [name for name, each in spec.simulators.items() if isinstance(each, Outside)]

@@ -8,6 +8,7 @@ import numpy as np
 from dwellsim.messages.radio import RADIO, RadioSetup
 from dwellsim.radio.obstacles import obstacles_in
 from dwellsim.radio.propagation import mean_losses
+from dwellsim.radio.standards.base import RadioBand
 from dwellsim.scenario import Scenario
 from dwellsim.space import Plan
 from dwellsim.space.site import Spot
@@ -25,18 +26,18 @@ def empty_air(scenario: Scenario) -> RadioSetup:
 def strongest(
     plan: Plan,
     air: RadioSetup,
-    sources: Iterable[tuple[Spot, float]],
+    sources: Iterable[tuple[Spot, float, RadioBand]],
     floor: int,
     most_cells: int = _MOST_CELLS,
 ) -> Any:
-    """The dBm in each cell, masked where is no floor. Each source comes with its power."""
+    """The dBm in each cell, masked where is no floor. Each source has a power and a band."""
     frame, side = plan.frame, _tiles_to_a_side(plan, most_cells)
     tiles = np.arange(frame.size).reshape(frame.floors, frame.rows, frame.columns)
     cells = tiles[floor - frame.lowest, ::side, ::side]
     dbm, (x, y) = np.full(cells.size, _SILENCE_DBM), frame.centre(cells.ravel())
-    for spot, power in sources:
+    for spot, power, band in sources:
         source = int(spot.floor), float(spot.x), float(spot.y)
-        dbm = np.maximum(dbm, power - mean_losses(air, source, floor, x, y))
+        dbm = np.maximum(dbm, power - mean_losses(air, band, source, floor, x, y))
     return np.ma.array(dbm.reshape(cells.shape), mask=~plan.layout.is_floor[cells])
 
 
@@ -46,13 +47,13 @@ def coverage(scenario: Scenario, names: Collection[str]) -> dict[str, Any] | Non
     if fitted is None:
         return None
     chosen = [
-        (radio.spot, setup)
-        for radio, setup in zip(fitted.radios, fitted.air.radios, strict=True)
-        if radio.name in names and radio.spot and radio.spec.type != "wired"
+        (radio.spot, radio.spec)
+        for radio in fitted.radios
+        if radio.name in names and radio.spot and radio.spec.standard.access.wireless
     ][:_MOST_RADIOS]
     if not chosen:
         return None
-    sources = [(spot, setup["power"]) for spot, setup in chosen]
+    sources = [(spot, spec.power_dbm, spec.standard.band()) for spot, spec in chosen]
     floors = {
         floor: strongest(plan, fitted.air, sources, floor).round().clip(max=-1).filled(0)
         for floor in range(frame.lowest, frame.lowest + frame.floors)
@@ -60,7 +61,7 @@ def coverage(scenario: Scenario, names: Collection[str]) -> dict[str, Any] | Non
     return {
         "columns": floors[frame.lowest].shape[1],
         "cell": _tiles_to_a_side(plan, _MOST_CELLS) * frame.tile_m,
-        "sensitivity": float(chosen[0][1]["sensitivity"]),
+        "sensitivity": float(chosen[0][1].sensitivity_dbm),
         "floors": {floor: dbm.astype(int).ravel().tolist() for floor, dbm in floors.items()},
     }
 

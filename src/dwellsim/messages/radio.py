@@ -7,8 +7,10 @@ from dwellsim.messages.movement import Segments
 from dwellsim.messages.records import Records, record
 from dwellsim.messages.rows import Rows
 
-TYPES = ("wifi", "802.15.4", "ble", "wired")
-WIFI, IEEE_802_15_4, BLE, WIRED = range(4)
+#: A radio's `type`, as outside network simulators are told it. Any further standard is OTHER_TYPE.
+WIFI_TYPE, IEEE_802_15_4_TYPE, BLE_TYPE, WIRED_TYPE, OTHER_TYPE = range(5)
+#: The types whose frames those simulators carry.
+CARRIED_OUTSIDE = (WIFI_TYPE, IEEE_802_15_4_TYPE)
 #: As a radio's number: the wired network behind the hubs. As an agent's number: nobody.
 BACKBONE = FIXED = -1
 

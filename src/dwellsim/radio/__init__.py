@@ -1,1 +1,26 @@
-"""Radios and wires, packet by packet: Wi-Fi, IEEE 802.15.4 and BLE advertising."""
+"""The layer of radios, wires and drones. A radio standard of your own needs only these names."""
+
+from dwellsim.radio.standards.access_methods import (
+    AdvertisingAccess,
+    CsmaAccess,
+    DcfAccess,
+    WireAccess,
+)
+from dwellsim.radio.standards.base import DataRate, RadioStandard
+from dwellsim.radio.standards.ble import BleStandard
+from dwellsim.radio.standards.ieee_802_15_4 import Ieee802154Standard
+from dwellsim.radio.standards.wifi import WifiStandard
+from dwellsim.radio.standards.wired import WiredStandard
+
+__all__ = [
+    "AdvertisingAccess",
+    "BleStandard",
+    "CsmaAccess",
+    "DataRate",
+    "DcfAccess",
+    "Ieee802154Standard",
+    "RadioStandard",
+    "WifiStandard",
+    "WireAccess",
+    "WiredStandard",
+]

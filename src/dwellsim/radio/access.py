@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 
 from dwellsim.compiled import inner, uniform
-from dwellsim.messages.radio import ARRIVED, BACKBONE, BLE, IEEE_802_15_4, LOST, UNSENT, WIFI, WIRED
-from dwellsim.radio import links, standards
+from dwellsim.messages.radio import ARRIVED, BACKBONE, LOST, UNSENT
+from dwellsim.radio import links
+from dwellsim.radio.frames import airtime_us, rate_for
 from dwellsim.radio.medium_state import (
     NONE,
     MediumState,
@@ -16,13 +17,16 @@ from dwellsim.radio.medium_state import (
     is_on,
     luck,
     mean_dbm,
+    noise_dbm,
     oldest_since,
     reception,
     report,
+    same_standard,
     senses,
     spend,
+    standard_of,
 )
-from dwellsim.radio.standards import DIFS, PREAMBLE, SIFS, SLOT
+from dwellsim.radio.standards.access_methods import ADVERTISING, CSMA, DCF, WIRE
 
 #: A radio's phase, named for what happens at its end.
 IDLE, BEGIN, ASSESS, SEND, SENT, ANSWER, ANSWERED, TIME_OUT, CARRIED = range(9)
@@ -38,10 +42,10 @@ def offer(ether: MediumState, serial: int) -> None:
     """Put a packet in the queue of the radio that is to send it."""
     packet = packet_at(ether, serial)
     station, time = packet["station"], packet["time"]
-    kind, sender = ether.air.radios[station]["type"], station
+    sender = station
     if not is_on(ether, station, time):
         return _refuse(ether, packet, UNSENT, NONE)
-    if kind != WIRED and not packet["upward"]:
+    if standard_of(ether, station)["access"] != WIRE and not packet["upward"]:
         sender = _hub_for(ether, station, time)
     if sender == NONE or ether.radios[sender]["queued"] >= ether.air.radios[sender]["queue"]:
         return _refuse(
@@ -70,7 +74,7 @@ def _refuse(ether: MediumState, packet: Any, kind: int, hub: int) -> None:
 
 @inner
 def _hub_for(ether: MediumState, station: int, time: int) -> int:
-    if ether.air.radios[station]["type"] == WIFI:
+    if standard_of(ether, station)["access"] == DCF:
         return int(ether.radios[station]["hub"])
     return links.best_hub(ether, station, time)[0]
 
@@ -105,17 +109,18 @@ def _drop(ether: MediumState, number: int, time: int) -> None:
 def _begin(ether: MediumState, number: int, time: int, fresh: bool) -> None:
     """Start a try at the first packet that can still be sent. `fresh`: the radio was idle."""
     radio, setup = ether.radios[number], ether.air.radios[number]
-    kind = setup["type"]
+    standard = standard_of(ether, number)
+    method = standard["access"]
     while radio["queued"]:
         packet = packet_at(ether, radio["head"])
-        if kind in (BLE, WIRED):
+        if method in (ADVERTISING, WIRE):
             radio["peer"] = BACKBONE
         elif setup["hub"]:
             radio["peer"] = packet["station"]
         else:
             radio["peer"] = _hub_for(ether, number, time)
-        stale = kind == WIFI and time - packet["time"] > standards.LIFETIME
-        alone = radio["peer"] == NONE and kind in (WIFI, IEEE_802_15_4)
+        stale = method == DCF and time - packet["time"] > standard["lifetime_us"]
+        alone = radio["peer"] == NONE and method in (DCF, CSMA)
         if is_on(ether, number, time) and not stale and not alone:
             break
         if alone:
@@ -123,16 +128,20 @@ def _begin(ether: MediumState, number: int, time: int, fresh: bool) -> None:
         _drop(ether, number, time)
     if not radio["queued"]:
         radio["phase"] = IDLE
-    elif kind == WIFI:
+    elif method == DCF:
         _contend(ether, number, time, fresh)
-    elif kind == IEEE_802_15_4:
+    elif method == CSMA:
         if not setup["hub"]:
             radio["channel"] = ether.radios[radio["peer"]]["channel"]
         radio["backoffs"] = 0
         _back_off(ether, number, time)
-    elif kind == BLE:
-        delay = int(uniform(luck(ether, number), 0) * standards.ADVERTISING_DELAY)
-        radio["channel"], radio["phase"], radio["due"] = 0, SEND, time + delay
+    elif method == ADVERTISING:
+        delay = int(uniform(luck(ether, number), 0) * standard["delay_us"])
+        radio["channel"], radio["phase"], radio["due"] = (
+            standard["first_channel"],
+            SEND,
+            time + delay,
+        )
     else:
         bits = 8 * packet_at(ether, radio["head"])["size"]
         radio["phase"], radio["due"] = CARRIED, time + math.ceil(bits / setup["rate"])
@@ -140,54 +149,55 @@ def _begin(ether: MediumState, number: int, time: int, fresh: bool) -> None:
 
 @inner
 def _contend(ether: MediumState, number: int, time: int, fresh: bool) -> None:
-    """Wi-Fi: wait until the channel has been idle for DIFS, and then for the back-off."""
-    radio, busy_until = ether.radios[number], time
+    """DCF: wait until the channel has been idle for DIFS, and then for the back-off."""
+    radio, standard, busy_until = ether.radios[number], standard_of(ether, number), time
     for serial in range(oldest_since(ether, time), ether.clock[0]["frames"]):
         frame = frame_at(ether, serial)
         if frame["end"] > time and senses(ether, frame, number):
             busy_until, radio["sensed"] = max(busy_until, frame["end"]), serial
-    window = min((standards.CW_LEAST + 1 << radio["failures"]) - 1, standards.CW_MOST)
+    window = min((standard["least_window"] + 1 << radio["failures"]) - 1, standard["most_window"])
     slots = int(uniform(luck(ether, number), 0) * (window + 1))
     radio["backoff"] = 0 if fresh and busy_until == time else slots
-    radio["idle_from"] = busy_until + DIFS
-    radio["phase"], radio["due"] = SEND, radio["idle_from"] + SLOT * radio["backoff"]
+    radio["idle_from"] = busy_until + standard["difs_us"]
+    radio["phase"], radio["due"] = SEND, radio["idle_from"] + standard["slot_us"] * radio["backoff"]
 
 
 @inner
 def _back_off(ether: MediumState, number: int, time: int) -> None:
-    """802.15.4: wait a random time, and then listen for a moment."""
-    radio = ether.radios[number]
-    exponent = min(standards.BE_LEAST + radio["backoffs"], standards.BE_MOST)
+    """CSMA: wait a random time, and then listen for a moment."""
+    radio, standard = ether.radios[number], standard_of(ether, number)
+    exponent = min(standard["least_exponent"] + radio["backoffs"], standard["most_exponent"])
     units = int(uniform(luck(ether, number), 0) * 2**exponent)
-    radio["phase"], radio["due"] = ASSESS, time + units * standards.BACKOFF_UNIT + standards.CCA
+    wait = units * standard["backoff_unit_us"] + standard["assessment_us"]
+    radio["phase"], radio["due"] = ASSESS, time + wait
 
 
 @inner
 def _transmit(
-    ether: MediumState, number: int, time: int, payload: int, rate: int, answers: int
+    ether: MediumState, number: int, time: int, size: int, rate: int, answers: int
 ) -> int:
-    """Put a frame on the air, and hold back the Wi-Fi radios that sense it. Returns its serial."""
+    """Put a frame on the air, and hold back the DCF radios that sense it. Returns its serial."""
     clock, setup = ether.clock[0], ether.air.radios[number]
     serial = clock["frames"]
     frame = frame_at(ether, serial)
-    frame["sender"], frame["type"], frame["key"] = number, setup["type"], luck(ether, number)
+    frame["sender"], frame["key"] = number, luck(ether, number)
     frame["channel"] = ether.radios[number]["channel"]
-    frame["size"], frame["rate"] = standards.frame_bytes(setup["type"], payload), rate
-    lasts = standards.airtime(setup["type"], frame["size"], rate)
+    frame["size"], frame["rate"] = size, rate
+    lasts = airtime_us(standard_of(ether, number), size, ether.tables.rates[rate]["mbps"])
     frame["start"], frame["end"], frame["answers"] = time, time + lasts, answers
     clock["frames"], clock["longest"] = serial + 1, max(clock["longest"], lasts)
     spend(ether, number, setup["sending"], lasts, time)
     for other in ether.busy[: clock["busy"]]:
-        radio = ether.radios[other]
-        waits = radio["phase"] == SEND and ether.air.radios[other]["type"] == WIFI
-        if not waits or (radio["due"] <= time + PREAMBLE and other != number):
+        radio, its = ether.radios[other], standard_of(ether, other)
+        waits, noticed = radio["phase"] == SEND and its["access"] == DCF, time + its["detection_us"]
+        if not waits or (radio["due"] <= noticed and other != number):
             continue
         # Whoever heard a frame keeps quiet for its acknowledgement too.
         if (answers != NONE and radio["sensed"] == answers) or senses(ether, frame, other):
-            counted = max(time + PREAMBLE - radio["idle_from"], 0) // SLOT
+            counted = max(noticed - radio["idle_from"], 0) // its["slot_us"]
             radio["backoff"], radio["sensed"] = max(radio["backoff"] - counted, 0), serial
-            radio["idle_from"] = max(radio["idle_from"], frame["end"] + DIFS)
-            radio["due"] = radio["idle_from"] + SLOT * radio["backoff"]
+            radio["idle_from"] = max(radio["idle_from"], frame["end"] + its["difs_us"])
+            radio["due"] = radio["idle_from"] + its["slot_us"] * radio["backoff"]
     return int(serial)
 
 
@@ -195,20 +205,21 @@ def _transmit(
 def proceed(ether: MediumState, number: int) -> None:
     """A radio's phase is over."""
     radio, setup = ether.radios[number], ether.air.radios[number]
-    phase, time = radio["phase"], radio["due"]
+    phase, time, standard = radio["phase"], radio["due"], standard_of(ether, number)
     if phase == BEGIN:
         _begin(ether, number, time, False)
     elif phase == ASSESS:
         _assess(ether, number, time)
     elif phase == SEND:
         _send(ether, number, time)
-    elif phase == SENT and setup["type"] == BLE:
+    elif phase == SENT and standard["access"] == ADVERTISING:
         _advertised(ether, number, time)
     elif phase == SENT:
         _sent(ether, number, time)
     elif phase == ANSWER:
-        rate = standards.ack_rate(frame_at(ether, radio["frame"])["rate"])
-        radio["frame"] = _transmit(ether, radio["peer"], time, NONE, rate, radio["frame"])
+        rate = ether.tables.rates[frame_at(ether, radio["frame"])["rate"]]["ack_rate"]
+        size = standard["ack_bytes"]
+        radio["frame"] = _transmit(ether, radio["peer"], time, size, rate, radio["frame"])
         radio["phase"], radio["due"] = ANSWERED, frame_at(ether, radio["frame"])["end"]
     elif phase == ANSWERED:
         _answered(ether, number, time)
@@ -226,15 +237,16 @@ def proceed(ether: MediumState, number: int) -> None:
 
 @inner
 def _assess(ether: MediumState, number: int, time: int) -> None:
-    radio, since = ether.radios[number], time - standards.CCA
-    spend(ether, number, ether.air.radios[number]["receiving"], standards.CCA, time)
+    radio, standard = ether.radios[number], standard_of(ether, number)
+    since = time - standard["assessment_us"]
+    spend(ether, number, ether.air.radios[number]["receiving"], time - since, time)
     busy = False
     for serial in range(oldest_since(ether, since), ether.clock[0]["frames"]):
         frame = frame_at(ether, serial)
         busy = busy or (frame["end"] > since and senses(ether, frame, number))
     if not busy:
-        radio["phase"], radio["due"] = SEND, time + standards.TURNAROUND
-    elif radio["backoffs"] < standards.BACKOFFS:
+        radio["phase"], radio["due"] = SEND, time + standard["turnaround_us"]
+    elif radio["backoffs"] < standard["backoffs"]:
         radio["backoffs"] += 1
         _back_off(ether, number, time)
     else:
@@ -244,16 +256,17 @@ def _assess(ether: MediumState, number: int, time: int) -> None:
 
 @inner
 def _send(ether: MediumState, number: int, time: int) -> None:
-    radio, setup, rate = ether.radios[number], ether.air.radios[number], 0
+    radio, standard = ether.radios[number], standard_of(ether, number)
     if not is_on(ether, number, time):
         return _begin(ether, number, time, False)
-    if setup["type"] == WIFI:
-        noise = standards.noise_dbm(WIFI, ether.air.radios[radio["peer"]]["sensitivity"])
-        snr = 0.0 if setup["rate"] else mean_dbm(ether, number, radio["peer"], time) - noise
-        rate = standards.rate_for(setup["rate"], snr, radio["tries"])
-    radio["tries"] += setup["type"] != BLE or radio["channel"] == 0
+    advertises = standard["access"] == ADVERTISING
+    mbps, snr_db = ether.air.radios[number]["rate"], -np.inf
+    if standard["rates"] > 1 and not mbps and not advertises:
+        snr_db = mean_dbm(ether, number, radio["peer"], time) - noise_dbm(ether, radio["peer"])
+    rate = rate_for(ether.tables, standard, mbps, snr_db, radio["tries"])
+    radio["tries"] += not advertises or radio["channel"] == standard["first_channel"]
     radio["phase"] = SENT
-    size = packet_at(ether, radio["head"])["size"]
+    size = packet_at(ether, radio["head"])["size"] + standard["header_bytes"]
     radio["frame"] = _transmit(ether, number, time, size, rate, NONE)
     radio["due"] = frame_at(ether, radio["frame"])["end"]
     return None
@@ -261,69 +274,71 @@ def _send(ether: MediumState, number: int, time: int) -> None:
 
 @inner
 def _sent(ether: MediumState, number: int, time: int) -> None:
-    radio, setup = ether.radios[number], ether.air.radios[number]
-    frame, peer = frame_at(ether, radio["frame"]), radio["peer"]
-    wifi, hub = setup["type"] == WIFI, _hub_of(ether, number)
-    if not wifi and ether.radios[peer]["phase"] == IDLE:
+    """A data frame has ended. If its receiver got it, an acknowledgement follows."""
+    radio, standard = ether.radios[number], standard_of(ether, number)
+    frame, peer, hub = frame_at(ether, radio["frame"]), radio["peer"], _hub_of(ether, number)
+    if standard["access"] == CSMA and ether.radios[peer]["phase"] == IDLE:
         ether.radios[peer]["channel"] = ether.radios[hub]["channel"]
     tuned = ether.radios[peer]["channel"] == frame["channel"]
     power = reception(ether, radio["frame"], peer) if tuned else 0.0
-    wait = SIFS + SLOT + 20 if wifi else standards.ACK_WAIT
-    spend(ether, number, setup["receiving"], wait, time)
+    spend(ether, number, ether.air.radios[number]["receiving"], standard["ack_wait_us"], time)
     if power:
         spend(ether, peer, ether.air.radios[peer]["receiving"], time - frame["start"], time)
         packet = packet_at(ether, radio["head"])
         _close(ether, packet, ARRIVED, time, hub, radio["tries"], dbm_of(power))
-        radio["phase"], radio["due"] = ANSWER, time + (SIFS if wifi else standards.TURNAROUND)
+        radio["phase"], radio["due"] = ANSWER, time + standard["turnaround_us"]
     else:
-        radio["phase"], radio["due"] = TIME_OUT, time + wait
+        radio["phase"], radio["due"] = TIME_OUT, time + standard["ack_wait_us"]
 
 
 @inner
 def _answered(ether: MediumState, number: int, time: int) -> None:
-    radio, setup = ether.radios[number], ether.air.radios[number]
-    wifi, power = setup["type"] == WIFI, reception(ether, radio["frame"], number)
+    """An acknowledgement has ended. If it was lost, CSMA waits out its time before a retry."""
+    radio, standard = ether.radios[number], standard_of(ether, number)
+    csma, power = standard["access"] == CSMA, reception(ether, radio["frame"], number)
     if power:
         radio["failures"] = 0
-        if not wifi and not setup["hub"]:
+        if csma and not ether.air.radios[number]["hub"]:
             links.link(ether, number, radio["peer"], time, dbm_of(power))
         _drop(ether, number, time)
-        radio["phase"], radio["due"] = BEGIN, time + (0 if wifi else standards.LIFS)
+        radio["phase"], radio["due"] = BEGIN, time + standard["gap_us"]
     else:
-        asked = frame_at(ether, radio["frame"])["start"] - standards.TURNAROUND
-        radio["phase"], radio["due"] = TIME_OUT, time if wifi else asked + standards.ACK_WAIT
+        sent = frame_at(ether, radio["frame"])["start"] - standard["turnaround_us"]
+        radio["phase"] = TIME_OUT
+        radio["due"] = max(sent + standard["ack_wait_us"], time) if csma else time
 
 
 @inner
 def _failed(ether: MediumState, number: int, time: int) -> None:
-    """Wi-Fi counts failed tries, even across a packet that went stale; 802.15.4 failed packets."""
-    radio = ether.radios[number]
-    if ether.air.radios[number]["type"] == WIFI:
-        radio["failures"] = (radio["failures"] + 1) % standards.WIFI_TRIES
+    """`failures` counts tries with DCF, even across a stale packet, and packets with CSMA."""
+    radio, standard = ether.radios[number], standard_of(ether, number)
+    if standard["access"] == DCF:
+        radio["failures"] = (radio["failures"] + 1) % standard["tries"]
         if not radio["failures"]:
             _drop(ether, number, time)
-    elif radio["tries"] >= standards.LOW_RATE_TRIES:
+    elif radio["tries"] >= standard["tries"]:
         _drop(ether, number, time)
         radio["failures"] += 1
-        if radio["failures"] >= standards.FAILURES_TO_PART:  # with no beacons, its only sign
+        if radio["failures"] >= standard["failures_to_disconnect"]:
             links.link(ether, number, NONE, time, np.nan)
 
 
 @inner
 def _advertised(ether: MediumState, number: int, time: int) -> None:
-    """It goes out on three channels in turn, and each scanner listens to one at a time."""
-    radio, best, strongest = ether.radios[number], NONE, 0.0
+    """An advertisement has ended on one channel. Each hub listens to one channel at a time."""
+    radio, standard, best, strongest = ether.radios[number], standard_of(ether, number), NONE, 0.0
+    nth_channel = radio["channel"] - standard["first_channel"]
     for hub in ether.hubs:
-        listens = (time // standards.SCAN_WINDOW + hub) % 3 == radio["channel"]
-        if listens and ether.air.radios[hub]["type"] == BLE:
+        listens = (time // standard["scan_window_us"] + hub) % standard["channels"] == nth_channel
+        if listens and same_standard(ether, hub, number):
             power = reception(ether, radio["frame"], hub)
             if power > strongest:
                 best, strongest = hub, power
     if best != NONE:
         _close(ether, packet_at(ether, radio["head"]), ARRIVED, time, best, 1, dbm_of(strongest))
-    if radio["channel"] < 2:
+    if nth_channel + 1 < standard["channels"]:
         radio["channel"] += 1
-        radio["phase"], radio["due"] = SEND, time + standards.ADVERTISING_GAP
+        radio["phase"], radio["due"] = SEND, time + standard["gap_us"]
     else:
         _drop(ether, number, time)
         _begin(ether, number, time, False)

@@ -10,15 +10,13 @@ from dwellsim.core import limits
 from dwellsim.core.errors import KeyPath, Problems, quoted
 from dwellsim.core.specs.episodes import offset_of
 from dwellsim.core.units import HOUR, SECOND
-from dwellsim.messages.radio import FIXED, RADIO, TYPES, RadioSetup
+from dwellsim.messages.radio import FIXED, RADIO, RadioSetup
 from dwellsim.messages.sharing import shared
 from dwellsim.radio.obstacles import obstacles_in, openings_in
 from dwellsim.radio.spec import PropagationSpec, RadioSpec
-from dwellsim.radio.standards import USUAL
 from dwellsim.space import PlanSpec
 from dwellsim.space.site import Site, Spot
 
-_WIRE_MB_S = 100
 _NOWHERE = Spot(0, 0.0, 0.0)
 
 
@@ -112,26 +110,25 @@ def fit(
 def _frames_a_second(spec: RadioSpec) -> float:
     if spec.send is None:
         return 0
-    return -(-spec.send.size // USUAL[spec.type].payload) * SECOND / spec.send.every
+    return -(-spec.send.size // spec.standard.payload_bytes) * SECOND / spec.send.every
 
 
 def _set_up(setup: np.void, radio: Radio, numbers: Mapping[str, int]) -> None:
-    spec, usual = radio.spec, USUAL[radio.spec.type]
-    setup["type"], setup["hub"] = TYPES.index(spec.type), spec.hub
+    spec, standard = radio.spec, radio.spec.standard
+    setup["type"], setup["hub"] = standard.protocol_type, spec.hub
     setup["agent"] = FIXED if radio.carrier is None else numbers[radio.carrier]
     setup["floor"], setup["x"], setup["y"] = radio.spot or _NOWHERE
-    for key in ("channel", "queue", "power", "sensitivity"):
-        setup[key] = getattr(usual, key) if getattr(spec, key) is None else getattr(spec, key)
+    setup["channel"], setup["queue"] = spec.channel_number, spec.queue or standard.queue_frames
+    setup["power"], setup["sensitivity"] = spec.power_dbm, spec.sensitivity_dbm
     for key in ("scan", "latency", "loss", "rate"):
         setup[key] = getattr(spec, key) or 0
-    if spec.type == "wired":
-        setup["rate"] = spec.rate or _WIRE_MB_S
+    if not standard.access.wireless:
+        setup["rate"] = spec.rate or standard.rates[-1].mbps
     if battery := spec.battery:
         setup["battery"] = battery.capacity * HOUR
         for key in ("sending", "receiving", "idle"):
-            setup[key] = (
-                getattr(usual, key) if getattr(battery, key) is None else getattr(battery, key)
-            )
+            given = getattr(battery, key)
+            setup[key] = getattr(standard, f"{key}_ma") if given is None else given
         if spec.hub:
             setup["idle"] = setup["receiving"]
 
@@ -195,11 +192,12 @@ class _RadioChecker:
                 self.problems.unknown(
                     (*path, "node"), "simulated node", spec.node, self.hosts.nodes
                 )
-        needs_hub = spec.type != "wired" and (spec.sensors or spec.node or spec.send)
+        access = spec.standard.access
+        needs_hub = access.wireless and (spec.sensors or spec.node or spec.send)
         if needs_hub and not self.problems.broken_names:
-            # BLE beacons may be there only to be scanned.
+            # Radios that only advertise may be there only to be scanned.
             listens = (
-                o.type == spec.type and (o.hub or (o.scan and o.type == "ble")) for o in specs
+                o.type == spec.type and (o.hub or (o.scan and not access.two_way)) for o in specs
             )
             if not any(listens):
                 self.problems.add(

@@ -6,7 +6,7 @@ import numpy as np
 
 from dwellsim.compiled import draw, inner, uniform
 from dwellsim.core.specs.episodes import FOREVER
-from dwellsim.messages.radio import BLE, FIXED, JOINED, PARTED, SCANNED, WIFI
+from dwellsim.messages.radio import FIXED, JOINED, PARTED, SCANNED
 from dwellsim.radio.medium_state import (
     NONE,
     MediumState,
@@ -17,17 +17,15 @@ from dwellsim.radio.medium_state import (
     milliwatts,
     position,
     report,
+    same_standard,
     spend,
+    standard_of,
 )
 from dwellsim.radio.propagation import fade, may_lie_between
-from dwellsim.radio.standards import BEACON, BEACONS_MISSED, WIFI_TRIES
+from dwellsim.radio.standards.access_methods import ADVERTISING, DCF
 
-_ROAMS_BELOW_DBM, _ROAMS_FOR_DB = -70.0, 8.0  # as iPhones do
 _SAFE_DB = 20.0  # this far above the sensitivity, ten beacons in a row are never missed
-# A station gives up as the last of those beacons is due, so that one no longer saves the link.
-_GRACE = BEACONS_MISSED - 1
 _RETRY = 4  # beacons until it tries again to associate; calibrated on ns-3
-_SCAN_LASTS = 120_000
 
 
 @inner
@@ -35,8 +33,7 @@ def best_hub(ether: MediumState, number: int, time: int) -> tuple[int, float]:
     """The strongest working hub of a station's type, or NONE, and its mean power in dBm."""
     best, strongest = NONE, -np.inf
     for hub in ether.hubs:
-        same = ether.air.radios[hub]["type"] == ether.air.radios[number]["type"]
-        if same and is_on(ether, hub, time):
+        if same_standard(ether, hub, number) and is_on(ether, hub, time):
             power = mean_dbm(ether, hub, number, time)
             if power > strongest:
                 best, strongest = hub, power
@@ -57,13 +54,15 @@ def link(ether: MediumState, number: int, hub: int, time: int, dbm: float) -> No
 
 @inner
 def check(ether: MediumState, number: int, time: int) -> None:
-    """A Wi-Fi station looks at its beacons: only the last few, and only when all may be missed."""
-    radio, setup, beacon = ether.radios[number], ether.air.radios[number], time // BEACON
+    """A DCF station looks at its beacons: only the last few, and only when all may be missed."""
+    radio, setup = ether.radios[number], ether.air.radios[number]
+    standard, grace = standard_of(ether, number), _grace(ether, number)
+    beacon, roam_below_dbm = time // standard["beacon_us"], standard["roam_below_dbm"]
     power, sensitivity = -np.inf, setup["sensitivity"]
     if radio["hub"] != NONE:
         if is_on(ether, radio["hub"], time) and is_on(ether, number, time):
             power = mean_dbm(ether, radio["hub"], number, time)
-        for earlier in range(beacon, max(radio["beacon"], beacon - _GRACE), -1):
+        for earlier in range(beacon, max(radio["beacon"], beacon - grace), -1):
             # Where it was then is no longer known, so the power is taken to have changed evenly.
             share = (beacon - earlier) / max(beacon - radio["checked"], 1)
             then = (
@@ -72,23 +71,24 @@ def check(ether: MediumState, number: int, time: int) -> None:
             if _hears(ether, number, earlier, then):
                 radio["beacon"] = earlier
                 break
-        if beacon - radio["beacon"] >= _GRACE:
+        if beacon - radio["beacon"] >= grace:
             link(ether, number, NONE, time, np.nan)
-    due = radio["beacon"] + _GRACE
-    if is_on(ether, number, time) and (radio["hub"] == NONE or power < _ROAMS_BELOW_DBM):
+    due = radio["beacon"] + grace
+    if is_on(ether, number, time) and (radio["hub"] == NONE or power < roam_below_dbm):
         hub, offered = best_hub(ether, number, time)
-        better = radio["hub"] == NONE or offered >= power + _ROAMS_FOR_DB
+        better = radio["hub"] == NONE or offered >= power + standard["roam_gain_db"]
         heard = better and _hears(ether, number, beacon, offered)
         if heard and _shakes_hands(ether, number, hub, offered):
             link(ether, number, hub, time, offered)
-            radio["beacon"], power, due = beacon - 1, offered, beacon - 1 + _GRACE
+            radio["beacon"], power, due = beacon - 1, offered, beacon - 1 + grace
         elif radio["hub"] == NONE:
             near = offered > sensitivity - 10
-            due = beacon + (_RETRY if heard else 1 if near else BEACONS_MISSED)
+            due = beacon + (_RETRY if heard else 1 if near else standard["beacons_missed"])
     elif radio["hub"] == NONE:
-        due = beacon + BEACONS_MISSED
-    radio["check_at"], radio["checked"], radio["checked_dbm"] = due * BEACON, beacon, power
-    steady = radio["hub"] != NONE and power > max(sensitivity + _SAFE_DB, _ROAMS_BELOW_DBM)
+        due = beacon + standard["beacons_missed"]
+    radio["check_at"] = due * standard["beacon_us"]
+    radio["checked"], radio["checked_dbm"] = beacon, power
+    steady = radio["hub"] != NONE and power > max(sensitivity + _SAFE_DB, roam_below_dbm)
     if steady and setup["agent"] == ether.air.radios[radio["hub"]]["agent"] == FIXED:
         radio["check_at"] = FOREVER
 
@@ -98,8 +98,8 @@ def rouse(ether: MediumState, switched: int, time: int) -> None:
     """A radio has been switched, so the beacons of its links are counted afresh from now."""
     for number in range(len(ether.radios)):
         radio = ether.radios[number]
-        wifi = ether.air.radios[number]["type"] == WIFI
-        if wifi and radio["hub"] != NONE and switched in (number, radio["hub"]):
+        follows_beacons = standard_of(ether, number)["access"] == DCF
+        if follows_beacons and radio["hub"] != NONE and switched in (number, radio["hub"]):
             _count_beacons_afresh(ether, number, time)
         elif number == switched and not radio["off"] and radio["check_at"] != FOREVER:
             radio["check_at"] = ether.clock[0]["next_tick"] = time  # it looks for a hub at once
@@ -111,7 +111,7 @@ def rouse_behind(ether: MediumState, obstacle: int, time: int) -> None:
     for number in range(len(ether.radios)):
         radio = ether.radios[number]
         steady = radio["check_at"] == FOREVER and radio["hub"] != NONE
-        if steady and ether.air.radios[number]["type"] == WIFI:
+        if steady and standard_of(ether, number)["access"] == DCF:
             here, there = position(ether, number, time), position(ether, radio["hub"], time)
             if may_lie_between(ether.air.obstacles[obstacle], here, there):
                 _count_beacons_afresh(ether, number, time)
@@ -120,9 +120,16 @@ def rouse_behind(ether: MediumState, obstacle: int, time: int) -> None:
 @inner
 def _count_beacons_afresh(ether: MediumState, number: int, time: int) -> None:
     radio = ether.radios[number]
-    radio["beacon"] = time // BEACON
-    radio["check_at"] = (radio["beacon"] + _GRACE) * BEACON
+    interval = standard_of(ether, number)["beacon_us"]
+    radio["beacon"] = time // interval
+    radio["check_at"] = (radio["beacon"] + _grace(ether, number)) * interval
     ether.clock[0]["next_tick"] = min(ether.clock[0]["next_tick"], radio["check_at"])
+
+
+@inner
+def _grace(ether: MediumState, number: int) -> int:
+    """The beacons that can save a link. The station gives up just as the last one is due."""
+    return int(standard_of(ether, number)["beacons_missed"] - 1)
 
 
 @inner
@@ -137,8 +144,9 @@ def _shakes_hands(ether: MediumState, number: int, hub: int, dbm: float) -> bool
     setup, hub_setup = ether.air.radios[number], ether.air.radios[hub]
     down = _chance(ether, dbm - setup["sensitivity"])
     up = _chance(ether, dbm - hub_setup["power"] + setup["power"] - hub_setup["sensitivity"])
-    chance = (1 - (1 - up) ** WIFI_TRIES) * (1 - (1 - down * up) ** WIFI_TRIES)
-    return uniform(luck(ether, number), 0) < chance
+    tries = standard_of(ether, number)["tries"]
+    chance = (1 - (1 - up) ** tries) * (1 - (1 - down * up) ** tries)
+    return bool(uniform(luck(ether, number), 0) < chance)
 
 
 @inner
@@ -148,21 +156,17 @@ def _chance(ether: MediumState, margin_db: float) -> float:
 
 @inner
 def scan(ether: MediumState, number: int, time: int) -> None:
-    """A hub measures the stations of its type, and a station the hubs; for BLE, all the others."""
-    setup = ether.air.radios[number]
+    """A hub hears the stations of its standard, and a station the hubs. All hear advertisers."""
+    setup, standard = ether.air.radios[number], standard_of(ether, number)
     if not is_on(ether, number, time):
         return
     key = draw(draw(ether.radios[number]["key"], -2), time)
-    spend(ether, number, setup["receiving"], min(_SCAN_LASTS, setup["scan"]), time)
+    spend(ether, number, setup["receiving"], min(standard["scan_us"], setup["scan"]), time)
     for other in range(len(ether.radios)):
-        its = ether.air.radios[other]
-        wanted = not its["hub"] if setup["type"] == BLE else its["hub"] != setup["hub"]
-        if (
-            wanted
-            and other != number
-            and its["type"] == setup["type"]
-            and is_on(ether, other, time)
-        ):
+        is_hub = ether.air.radios[other]["hub"]
+        wanted = not is_hub if standard["access"] == ADVERTISING else is_hub != setup["hub"]
+        wanted = wanted and other != number and same_standard(ether, other, number)
+        if wanted and is_on(ether, other, time):
             dbm = mean_dbm(ether, other, number, time) + dbm_of(fade(ether.air, key, other))
             if dbm >= setup["sensitivity"]:
                 report(ether, time, SCANNED, number, other, NONE, 0, dbm)

@@ -1,7 +1,5 @@
 """Our own medium: one compiled loop that takes all radios from event to event."""
 
-from collections.abc import Sequence
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -9,9 +7,10 @@ from dwellsim.compiled import bare, compiled, inner
 from dwellsim.core.specs.episodes import FOREVER
 from dwellsim.devs import Stream
 from dwellsim.messages.movement import AWAY, SEGMENT
-from dwellsim.messages.radio import FLAT, REPORT, WIFI, RadioChanges, RadioSetup
+from dwellsim.messages.radio import FLAT, REPORT, RadioChanges
 from dwellsim.messages.records import Records, joined
 from dwellsim.radio import access, links
+from dwellsim.radio.checks import CheckedRadios
 from dwellsim.radio.medium_state import (
     CLOCK,
     FRAME,
@@ -22,29 +21,37 @@ from dwellsim.radio.medium_state import (
     report,
     switch,
 )
+from dwellsim.radio.standards.tables import tables_of
 
 
 class BuiltInMedium:
     """A radio that is not `ours` only scans here, and sends through another."""
 
-    def __init__(
-        self, air: RadioSetup, names: Sequence[str], ours: NDArray[np.bool_], agents: int, seed: int
-    ) -> None:
-        setups, count = air.radios, len(air.radios)
-        self.streams = [Stream(seed, name, "radio") for name in names]
+    def __init__(self, fitted: CheckedRadios, ours: NDArray[np.bool_], seed: int) -> None:
+        air, setups, count = fitted.air, fitted.air.radios, len(fitted.radios)
+        self.streams = [Stream(seed, radio.name, "radio") for radio in fitted.radios]
+        standards = [radio.spec.standard for radio in fitted.radios]
+        in_use = list(dict.fromkeys(standards))
+        tables = tables_of(in_use)
         radios = np.zeros(count, TRANSCEIVER)
         radios["hub"] = radios["sensed"] = NONE
-        radios["channel"] = setups["channel"]
-        radios["check_at"] = np.where(ours & (setups["type"] == WIFI) & ~setups["hub"], 0, FOREVER)
+        radios["standard"] = [in_use.index(standard) for standard in standards]
+        radios["channel"] = tables.standards["first_channel"][radios["standard"]] + [
+            list(standard.channels_mhz).index(channel)
+            for standard, channel in zip(standards, setups["channel"].tolist(), strict=True)
+        ]
+        associates = np.array([standard.access.associates for standard in standards])
+        radios["check_at"] = np.where(ours & associates & ~setups["hub"], 0, FOREVER)
         radios["scan_at"] = np.where(setups["scan"], 0, FOREVER)
         lasts = np.minimum(setups["battery"] / np.maximum(setups["idle"], 1e-9), FOREVER)
         radios["flat_at"] = np.where(setups["battery"], lasts.astype(np.int64), FOREVER)
-        moves = np.zeros(agents, SEGMENT)
+        moves = np.zeros(len(fitted.carriers), SEGMENT)
         moves["from_floor"] = moves["to_floor"] = AWAY
         #: The most that one event can report.
         self.burst = count + int(setups["queue"].max()) + 4
         self.ether = MediumState(
             air._replace(obstacles=air.obstacles.copy()),  # their losses change
+            tables,
             radios,
             moves,
             np.empty(0, PACKET),

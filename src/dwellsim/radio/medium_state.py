@@ -9,25 +9,29 @@ from numpy.typing import NDArray
 from dwellsim.compiled import draw, inner, uniform
 from dwellsim.core.specs.episodes import FOREVER
 from dwellsim.messages.movement import AWAY, Segments
-from dwellsim.messages.radio import FIXED, WIFI, RadioSetup
+from dwellsim.messages.radio import FIXED, RadioSetup
 from dwellsim.messages.records import Records, record
-from dwellsim.radio import standards
+from dwellsim.radio.frames import errors_per_byte
 from dwellsim.radio.propagation import Position, fade, place_loss
+from dwellsim.radio.standards.access_methods import DCF
+from dwellsim.radio.standards.base import RadioBand
+from dwellsim.radio.standards.tables import StandardTables
 
 NONE = -1
 
 #: A radio as it runs. Its queue is linked from `head` to `tail`. At `due`, its `phase` ends.
-#: A Wi-Fi radio counts `backoff` slots down from `idle_from`. `used` is charge beyond idling.
+#: With DCF it counts `backoff` slots down from `idle_from`. `used` is charge beyond idling.
+#: `standard` and `channel`, here and in a frame, are rows of the tables.
 TRANSCEIVER = record(
-    int64="off hub channel head tail queued phase due peer frame tries backoff backoffs idle_from "
-    "sensed draws beacon check_at checked failures scan_at flat_at off_since",
+    int64="standard off hub channel head tail queued phase due peer frame tries backoff backoffs "
+    "idle_from sensed draws beacon check_at checked failures scan_at flat_at off_since",
     uint64="key",
     float64="used checked_dbm",
 )
 #: It is `over` once it has been reported, and its `time` is NONE once it has left its queue.
 PACKET = record(int64="time station size tag next", bool="upward over")
-#: `channel` is 0 to 2 for BLE. `answers` is the frame that it acknowledges.
-FRAME = record(int64="start end sender type channel size rate answers", uint64="key")
+#: `rate` is a row of the tables. `answers` is the frame that it acknowledges.
+FRAME = record(int64="start end sender channel size rate answers", uint64="key")
 #: `first_packet` is the serial number of packets[0], and `frames` counts all there have been.
 CLOCK = record(
     int64="frames longest first_packet offered busy reports next_tick toggled moved altered"
@@ -36,6 +40,7 @@ CLOCK = record(
 
 class MediumState(NamedTuple):
     air: RadioSetup
+    tables: StandardTables
     radios: Records
     #: The latest segment of each agent.
     moves: Segments
@@ -48,6 +53,23 @@ class MediumState(NamedTuple):
     reports: Records
     clock: Records
     shadow_key: np.uint64
+
+
+@inner
+def standard_of(ether: MediumState, number: int) -> Any:
+    """The constants of a radio's standard."""
+    return ether.tables.standards[ether.radios[number]["standard"]]
+
+
+@inner
+def same_standard(ether: MediumState, number: int, other: int) -> bool:
+    return bool(ether.radios[number]["standard"] == ether.radios[other]["standard"])
+
+
+@inner
+def noise_dbm(ether: MediumState, number: int) -> float:
+    margin_db = standard_of(ether, number)["noise_margin_db"]
+    return float(ether.air.radios[number]["sensitivity"] - margin_db)
 
 
 @inner
@@ -102,7 +124,9 @@ def mean_dbm(ether: MediumState, sender: int, receiver: int, time: int) -> float
     if here[0] == AWAY or there[0] == AWAY:
         return -300.0
     power: float = ether.air.radios[sender]["power"]
-    return power - place_loss(ether.air, ether.shadow_key, here, there)
+    standard = standard_of(ether, sender)
+    band = RadioBand(standard["loss_at_one_metre_db"], standard["obstacle_factor"])
+    return power - place_loss(ether.air, band, ether.shadow_key, here, there)
 
 
 @inner
@@ -133,23 +157,22 @@ def oldest_since(ether: MediumState, time: int) -> int:
 @inner
 def power_in_band(ether: MediumState, frame: Any, number: int, channel: int) -> float:
     """The milliwatts of a frame that reach a radio on a channel."""
-    middle, width = standards.band(ether.air.radios[number]["type"], channel)
-    its_middle, its_width = standards.band(frame["type"], frame["channel"])
-    shared = min((width + its_width) / 2 - abs(middle - its_middle), width, its_width)
+    own, its = ether.tables.channels[channel], ether.tables.channels[frame["channel"]]
+    width, its_width = own["width_mhz"], its["width_mhz"]
+    shared = min((width + its_width) / 2 - abs(own["mhz"] - its["mhz"]), width, its_width)
     if shared <= 0:
         return 0.0
     mean = milliwatts(mean_dbm(ether, frame["sender"], number, frame["start"]))
-    return mean * fade(ether.air, frame["key"], number) * shared / its_width
+    return float(mean * fade(ether.air, frame["key"], number) * shared / its_width)
 
 
 @inner
 def notices(ether: MediumState, frame: Any, number: int, channel: int, power: float) -> bool:
     """Whether a radio can lock on to a frame of this power."""
-    setup = ether.air.radios[number]
-    if frame["type"] != setup["type"] or frame["channel"] != channel:
+    if frame["channel"] != channel:  # each standard has channels of its own
         return False
-    # Only Wi-Fi needs more than the noise to begin; the others try, and then make errors.
-    return power >= milliwatts(setup["sensitivity"] - (0.0 if setup["type"] == WIFI else 5.0))
+    margin_db = standard_of(ether, number)["lock_margin_db"]
+    return power >= milliwatts(ether.air.radios[number]["sensitivity"] - margin_db)
 
 
 @inner
@@ -159,21 +182,24 @@ def senses(ether: MediumState, frame: Any, number: int) -> bool:
         return True
     setup, channel = ether.air.radios[number], ether.radios[number]["channel"]
     power = power_in_band(ether, frame, number, channel)
-    energy = standards.ENERGY_DBM if setup["type"] == WIFI else setup["sensitivity"] + 10
-    return notices(ether, frame, number, channel, power) or power >= milliwatts(energy)
+    standard = standard_of(ether, number)
+    relative_dbm = setup["sensitivity"] + standard["busy_margin_db"]
+    busy_dbm = standard["busy_dbm"] if standard["access"] == DCF else relative_dbm
+    return notices(ether, frame, number, channel, power) or power >= milliwatts(busy_dbm)
 
 
 @inner
 def reception(ether: MediumState, serial: int, number: int) -> float:
     """The milliwatts with which a radio got a frame that has just ended, or 0 if it did not."""
-    frame, setup = frame_at(ether, serial), ether.air.radios[number]
-    kind, channel, start, end = frame["type"], frame["channel"], frame["start"], frame["end"]
+    frame, standard = frame_at(ether, serial), standard_of(ether, number)
+    channel, start, end, rate = frame["channel"], frame["start"], frame["end"], frame["rate"]
     power = power_in_band(ether, frame, number, channel)
     if not is_on(ether, number, end) or not notices(ether, frame, number, channel, power):
         return 0.0
-    noise = milliwatts(standards.noise_dbm(kind, setup["sensitivity"]))
+    noise = milliwatts(noise_dbm(ether, number))
     at_first = in_all = overlap = 0.0
-    grace = standards.PREAMBLE if kind == WIFI else 0
+    # With DCF, frames that begin within the detection time compete. Otherwise the first one wins.
+    detects, grace = standard["access"] == DCF, standard["detection_us"]
     for other_serial in range(oldest_since(ether, start), ether.clock[0]["frames"]):
         other = frame_at(ether, other_serial)
         if other_serial == serial or other["end"] <= start or other["start"] >= end:
@@ -181,19 +207,19 @@ def reception(ether: MediumState, serial: int, number: int) -> float:
         if other["sender"] == number:
             return 0.0
         stray = power_in_band(ether, other, number, channel)
-        earlier = other["start"] < start - grace or (kind != WIFI and other_serial < serial)
+        earlier = other["start"] < start - grace or (not detects and other_serial < serial)
         if earlier and notices(ether, other, number, channel, stray):
             return 0.0  # it is busy with that one
         in_all += stray
         at_first += stray if other["start"] <= start + grace else 0.0
         if stray > noise / 10:
             overlap = max(overlap, min(end, other["end"]) - max(start, other["start"]))
-    if kind == WIFI and power < (noise + at_first) * milliwatts(standards.DETECTS_DB):
+    if detects and power < (noise + at_first) * milliwatts(standard["detection_db"]):
         return 0.0
     share = overlap / (end - start)
-    errors = (1 - share) * standards.errors_per_byte(kind, frame["rate"], power / noise)
+    errors = (1 - share) * errors_per_byte(ether.tables, rate, power / noise)
     if share:
-        errors += share * standards.errors_per_byte(kind, frame["rate"], power / (noise + in_all))
+        errors += share * errors_per_byte(ether.tables, rate, power / (noise + in_all))
     return power if uniform(frame["key"], -1 - number) < math.exp(-errors * frame["size"]) else 0.0
 
 

@@ -12,8 +12,6 @@ from dwellsim.messages import Reading
 from dwellsim.messages.home import CONNECTED, DISCONNECTED, Notice
 from dwellsim.messages.radio import (
     ARRIVED,
-    IEEE_802_15_4,
-    WIFI,
     Medium,
     Packet,
     RadioChanges,
@@ -28,7 +26,6 @@ from dwellsim.radio.medium import BuiltInMedium
 from dwellsim.radio.outages import Outages
 from dwellsim.radio.packet_recorder import ENTRY, HABIT, HANDLING, PacketRecorder, periodic
 from dwellsim.radio.resending import Resender
-from dwellsim.radio.standards import USUAL
 from dwellsim.radio.surroundings import RadioSurroundings
 from dwellsim.space.site import Site
 
@@ -62,17 +59,17 @@ class RadioNetwork(Population):
         self.readings, self.delivered = self.input_port("readings"), self.output_port("delivered")
         self.parcels, self.arrivals = self.input_port("parcels"), self.output_port("arrivals")
         self.switches, self.notices = self.input_port("switches"), self.output_port("notices")
-        radios, setups = fitted.radios, fitted.air.radios
+        radios = fitted.radios
         names = [radio.name for radio in radios]
         self.fitted, self.sensors, self.outside = fitted, sensors, outside
         self.copyable = outside is None
         self.number = {name: number for number, name in enumerate(names)}
-        self.ours = ~np.isin(setups["type"], (WIFI, IEEE_802_15_4)) | (outside is None)
-        self.air = BuiltInMedium(fitted.air, names, self.ours, len(fitted.carriers), seed)
+        self.ours = np.array([not (outside and r.spec.standard.carried_outside()) for r in radios])
+        self.air = BuiltInMedium(fitted, self.ours, seed)
         self.surroundings = RadioSurroundings(fitted, site)
         self.outages, self.logbook = Outages(radios, seed, site.calendar), LinkRecorder(fitted)
         self.ledger = PacketRecorder(
-            names, np.array([USUAL[radio.spec.type].payload for radio in radios])
+            names, np.array([radio.spec.standard.payload_bytes for radio in radios])
         )
         self.consignments = ReadingsInFlight(fitted.of_sensors())
         self.by_radio = {name: radio.installed for radio in radios for name in radio.sensors}
@@ -85,7 +82,7 @@ class RadioNetwork(Population):
         #: For each radio whose carrier minds, whether they think that it is connected.
         #: With Wi-Fi, which joins unasked, even the first second tells them one or the other.
         self.believed = {
-            n: None if radio.spec.type == "wifi" and not radio.installed else False
+            n: None if radio.spec.standard.access.associates and not radio.installed else False
             for n, radio in enumerate(radios)
             if radio.carrier in minding and not radio.spec.hub
         }

@@ -9,23 +9,23 @@ from numpy.typing import NDArray
 from dwellsim.compiled import compiled, draw, inner, normal, uniform
 from dwellsim.messages.radio import RadioSetup
 from dwellsim.messages.records import Records
+from dwellsim.radio.standards.base import RadioBand
 
 #: floor, x, y
 Position = tuple[int, float, float]
 
-AT_ONE_METRE_DB = 40.05  # free space at 2.4 GHz
 _STOREY_M = 3.0
 _SHADOW_CELL_M = 2.0
 
 
 @inner
-def mean_loss(air: RadioSetup, a: Position, b: Position) -> tuple[float, bool]:
+def mean_loss(air: RadioSetup, band: RadioBand, a: Position, b: Position) -> tuple[float, bool]:
     """In dB, by the multi-wall model of COST 231; and whether anything stands between."""
     if b < a:  # so that a ray through the very end of a wall counts alike both ways
         a, b = b, a
     floors = b[0] - a[0]
     squared = (b[1] - a[1]) ** 2 + (b[2] - a[2]) ** 2 + (floors * _STOREY_M) ** 2
-    loss = AT_ONE_METRE_DB + 5 * air.propagation.exponent * math.log10(max(squared, 1.0))
+    loss = band.loss_at_one_metre_db + 5 * air.propagation.exponent * math.log10(max(squared, 1.0))
     if floors == 0:
         between = _through(air.obstacles, a[0], a[1], a[2], b[1], b[2])
     else:
@@ -33,7 +33,7 @@ def mean_loss(air: RadioSetup, a: Position, b: Position) -> tuple[float, bool]:
         between = 18.3 * floors ** ((floors + 2) / (floors + 1) - 0.46)
         between += _through(air.obstacles, a[0], a[1], a[2], x, y)
         between += _through(air.obstacles, b[0], x, y, b[1], b[2])
-    return loss + between, between > 0
+    return loss + between * band.obstacle_factor, between > 0
 
 
 @inner
@@ -60,9 +60,9 @@ def may_lie_between(wall: Any, a: Position, b: Position) -> bool:
 
 
 @inner
-def place_loss(air: RadioSetup, key: np.uint64, a: Position, b: Position) -> float:
+def place_loss(air: RadioSetup, band: RadioBand, key: np.uint64, a: Position, b: Position) -> float:
     """With the shadowing, which is fixed for each pair of cells of the plan."""
-    loss, obstructed = mean_loss(air, a, b)
+    loss, obstructed = mean_loss(air, band, a, b)
     settings = air.propagation
     deviation = settings.obstructed_shadowing_db if obstructed else settings.shadowing_db
     if deviation == 0:
@@ -85,10 +85,15 @@ def fade(air: RadioSetup, key: np.uint64, counter: int) -> float:
 
 @compiled
 def mean_losses(
-    air: RadioSetup, source: Position, floor: int, x: NDArray[np.float64], y: NDArray[np.float64]
+    air: RadioSetup,
+    band: RadioBand,
+    source: Position,
+    floor: int,
+    x: NDArray[np.float64],
+    y: NDArray[np.float64],
 ) -> NDArray[np.float64]:
     """To many points of one floor."""
     losses = np.empty(len(x))
     for number in range(len(x)):
-        losses[number] = mean_loss(air, source, (floor, x[number], y[number]))[0]
+        losses[number] = mean_loss(air, band, source, (floor, x[number], y[number]))[0]
     return losses

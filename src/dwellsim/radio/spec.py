@@ -1,25 +1,42 @@
-"""The `radios`, `propagation`, `drones` and `alerts` parts of a scenario."""
+"""The `radios`, `propagation` and `drones` parts of a scenario."""
 
-from typing import Annotated, ClassVar, Literal, Self
+from collections.abc import Mapping
+from typing import Annotated, Any, ClassVar, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import (
+    BeforeValidator,
+    Field,
+    PrivateAttr,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
 from dwellsim.core import limits
+from dwellsim.core.errors import unknown
+from dwellsim.core.options import Option
 from dwellsim.core.specs import Duration, Name, Spec
 from dwellsim.core.specs.base import Names, at_least
 from dwellsim.core.specs.durations import Period
 from dwellsim.core.specs.episodes import Episodic, Installed
 from dwellsim.messages.radio import Propagation
-from dwellsim.radio.standards import RATES, USUAL
+from dwellsim.radio.standards.base import Milliamps, RadioStandard
+from dwellsim.radio.standards.catalogue import StandardCatalogue
 from dwellsim.space.places import NameOrPoint
 from dwellsim.space.spec import Floor
 
-Milliamps = Annotated[float, Field(ge=0, le=10_000)]
-_SPELLINGS = {"wi-fi": "wifi", "zigbee": "802.15.4", "thread": "802.15.4", "bluetooth": "ble"}
+#: The key of the StandardCatalogue in the context in which a scenario is checked.
+STANDARDS = "radio standards"
+_Standard = type[RadioStandard]
 
 
-def type_named(given: object) -> object:
-    return _SPELLINGS.get(word := str(given).casefold(), word)
+def standard_named(name: str, kinds: Mapping[str, Any]) -> _Standard:
+    """`kinds` are a scenario's catalogues. Raises ValueError if no standard has this name."""
+    catalogue: StandardCatalogue = kinds[STANDARDS]
+    if standard := catalogue.find(name):
+        return standard
+    advice = f"A standard of your own needs a plug-in ({Option.PLUGINS} FILE.py)."
+    raise ValueError(f"{unknown('radio type', name, catalogue.kinds)} {advice}")
 
 
 class PropagationSpec(Spec):
@@ -74,9 +91,7 @@ def _capacity(given: object) -> object:
 class RadioSpec(Spec):
     """A radio or a wire. It is `at` a place, or has a `carrier`, or is at each of its `sensors`."""
 
-    type: Annotated[Literal["wifi", "802.15.4", "ble", "wired"], BeforeValidator(type_named)] = (
-        Field(description="Its technology.")
-    )
+    type: str = Field(description="Its standard. A plug-in can add one.")
     hub: bool = Field(
         False, description="An access point, coordinator or BLE gateway, on the wired backbone."
     )
@@ -103,23 +118,23 @@ class RadioSpec(Spec):
         None, description="How often it logs the strength of what it hears, as `rssi` readings."
     )
     channel: int | None = Field(
-        None, description="Of a hub: 1 (the default) to 13 for Wi-Fi, 11 to 26 for 802.15.4."
+        None, description="Of a hub. By default the first that its type has."
     )
-    power: float | None = Field(None, ge=-50, le=40, description="In dBm: 16 for Wi-Fi, else 0.")
+    power: float | None = Field(None, ge=-50, le=40, description="In dBm. By default its type's.")
     sensitivity: float | None = Field(
-        None, ge=-130, le=-30, description="In dBm: -82 for Wi-Fi, -100 for 802.15.4, -95 for BLE."
+        None, ge=-130, le=-30, description="In dBm. By default its type's."
     )
     rate: float | None = Field(
         None,
         ge=0.001,
         le=100_000,
-        description="In Mb/s. Wi-Fi adapts it by default; a wire has 100.",
+        description="In Mb/s, for a wire or a type with several rates. By default those adapt.",
     )
     queue: int | None = Field(
         None,
         ge=1,
         le=10_000,
-        description="The frames that can wait: 500 for Wi-Fi, 1,000 for a wire, else 16.",
+        description="The frames that can wait. By default its type's.",
     )
     latency: Duration | None = Field(None, description="Of a wire.")
     loss: float | None = Field(None, ge=0, le=1, description="Of a wire: the share that is lost.")
@@ -130,26 +145,53 @@ class RadioSpec(Spec):
     outages: list[Outage] = Field([], max_length=1_000, description="When it is off.")
     installed: Installed = None
 
+    _standard: _Standard = PrivateAttr()
+
+    @property
+    def standard(self) -> _Standard:
+        return self._standard
+
+    @property
+    def power_dbm(self) -> float:
+        return self.standard.power_dbm if self.power is None else self.power
+
+    @property
+    def sensitivity_dbm(self) -> float:
+        return self.standard.sensitivity_dbm if self.sensitivity is None else self.sensitivity
+
+    @property
+    def channel_number(self) -> int:
+        return self.standard.default_channel() if self.channel is None else self.channel
+
+    @field_validator("type")
+    @classmethod
+    def _is_a_standard(cls, name: str, info: ValidationInfo) -> str:
+        return standard_named(name, info.context or {}).name
+
     @model_validator(mode="after")
-    def _has_what_its_type_takes(self) -> Self:
-        wired, channels = self.type == "wired", USUAL[self.type].channels
+    def _has_what_its_type_takes(self, info: ValidationInfo) -> Self:
+        self._standard = standard = standard_named(self.type, info.context or {})
+        access, rates = standard.access, [rate.mbps for rate in standard.rates]
+        wired = not access.wireless
         refused = (
             ["hub", "scan", "power", "sensitivity", "battery"] if wired else ["latency", "loss"]
         )
         refused += ["sensors", "node", "send"] if self.hub else []
-        refused += [] if self.hub and channels else ["channel"]
-        refused += [] if self.type in ("wifi", "wired") else ["rate"]
-        refused += ["node", "resend"] if self.type == "ble" else []
+        refused += [] if self.hub and access.has_hub_channel else ["channel"]
+        refused += [] if wired or len(rates) > 1 else ["rate"]
+        refused += [] if access.two_way else ["node", "resend"]
+        refused += [] if standard.scan_us else ["scan"]
         for key in refused:
             if getattr(self, key) not in (None, False, []):
                 what = "wire" if wired else f"{self.type} {'hub' if self.hub else 'station'}"
                 raise ValueError(f"a {what} takes no {key}.")
         if self.resend and not self.sensors:
             raise ValueError("resend is for the readings of sensors. Give it some, or take it out.")
-        if self.channel is not None and self.channel not in channels:
-            raise ValueError(f"{self.type} has the channels {channels[0]} to {channels[-1]}.")
-        if self.type == "wifi" and self.rate not in (None, *RATES):
-            raise ValueError(f"the rates of Wi-Fi are {', '.join(f'{r:g}' for r in RATES)}.")
+        if self.channel_number not in standard.channels_mhz:
+            raise ValueError(f"{self.type} has the channels {standard.channels_in_words()}.")
+        if not wired and self.rate not in (None, *rates):
+            listed = ", ".join(f"{rate:g}" for rate in rates)
+            raise ValueError(f"the rates of {standard.title} are {listed}.")
         if self.at is not None and self.carrier is not None:
             raise ValueError("it has both at and carrier. Keep one of them.")
         if self.at is None and self.carrier is None and not self.sensors and not wired:
@@ -157,6 +199,16 @@ class RadioSpec(Spec):
         if self.latency is not None and self.latency > 60_000_000:
             raise ValueError("the longest latency is 60s.")
         return self
+
+
+def describe_standards(definition: dict[str, Any], catalogue: StandardCatalogue) -> None:
+    """Add the known types to RadioSpec's JSON Schema, each with an entry to start from."""
+    definition["properties"]["type"]["enum"] = list(catalogue.kinds)
+    definition["examples"] = [
+        {"type": name}
+        | ({"hub": True, "at": "room"} if each.access.wireless else {"sensors": "sensor"})
+        for name, each in catalogue.kinds.items()
+    ]
 
 
 class DroneSpec(Spec):

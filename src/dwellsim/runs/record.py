@@ -100,8 +100,9 @@ def _fixed_radios(fitted: CheckedRadios) -> dict[str, Any]:
     return {
         radio.name: {"type": radio.spec.type, "hub": radio.spec.hub, "at": radio.spot}
         | {key: float(setup[key]) for key in ("power", "sensitivity")}
+        | {"band": radio.spec.standard.band()._asdict()}
         for radio, setup in zip(fitted.radios, fitted.air.radios, strict=True)
-        if radio.spot and radio.spec.type != "wired"
+        if radio.spot and radio.spec.standard.access.wireless
     }
 
 

@@ -21,6 +21,8 @@ from dwellsim.nodes.network import CheckedNodes
 from dwellsim.people.checks import Person, cast
 from dwellsim.people.items import place_things
 from dwellsim.people.syntax import ScriptSource
+from dwellsim.radio.spec import STANDARDS
+from dwellsim.radio.standards.catalogue import StandardCatalogue, standards_in
 from dwellsim.scenario import linac
 from dwellsim.scenario.document import Document
 from dwellsim.scenario.ending import check_fleet_counts
@@ -221,18 +223,21 @@ def catalogues(plugins: Iterable[str | Path]) -> dict[str, Any]:
             or models_in(module)
             or simulators_in(module)
             or behaviours_in(module)
+            or standards_in(module)
         ):
             raise InputError.at(
                 str(module.__file__),
                 "this plug-in defines no kind of sensor, model or simulator. Subclass "
                 "PassiveSensor, PeriodicSensor or ActiveSensor from dwellsim.sensors and give "
                 "the class `properties`; or Device from dwellsim.devices; or SimulatorSpec from "
-                "dwellsim.simulators; or MovementModel or ReadingModel from dwellsim.fleet.",
+                "dwellsim.simulators; or MovementModel or ReadingModel from dwellsim.fleet; "
+                "or RadioStandard from dwellsim.radio.",
             )
     return {
         "sensors": SensorCatalogue(modules),
         "models": ModelCatalogue(modules),
         "simulators": SimulatorCatalogue(modules),
+        STANDARDS: StandardCatalogue(modules),
         "movement models": BehaviourCatalogue(MovementModel, modules),
         "reading models": BehaviourCatalogue(ReadingModel, modules),
     }

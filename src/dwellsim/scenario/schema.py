@@ -13,6 +13,7 @@ from dwellsim.core.specs import Spec
 from dwellsim.people.routines import library_source, personas
 from dwellsim.people.script import BLOCKS, COMMANDS
 from dwellsim.people.syntax import parse
+from dwellsim.radio.spec import STANDARDS, describe_standards
 from dwellsim.scenario.loading import catalogues
 from dwellsim.scenario.spec import ScenarioSpec
 from dwellsim.sensors import ActiveSensor, Sensor
@@ -54,10 +55,6 @@ _STARTS: dict[str, list[dict[str, Any]]] = {
     "WrapperSpec": [{"type": "wrapper", "input": "adc", "quantity": "level", "tolerance": 1}],
     "ReplaySpec": [{"type": "replay", "values": [["3s", "40"]]}],
     "ScheduledMessage": [{"at": "10s", "topic": "home/command", "payload": "ON"}],
-    "RadioSpec": [
-        *({"type": kind, "hub": True, "at": "room"} for kind in ("wifi", "802.15.4", "ble")),
-        {"type": "wired", "sensors": "sensor"},
-    ],
     "Outage": [{"at": "1min"}],
     "DroneSpec": [{"route": [[0, 0], [5, 4]]}],
     "AlertSpec": [{"at": "1min"}],
@@ -108,6 +105,7 @@ def json_schema(plugins: Iterable[str | Path] = ()) -> dict[str, Any]:
             about = definition.get("description")
             definition["properties"]["type"] = {"const": name, "description": about}
             _hint_at_kind(definition, name, kind)
+    describe_standards(definitions["RadioSpec"], known[STANDARDS])
     _hint(top, definitions)
     for definition in (top, *definitions.values()):
         for field in definition.get("properties", {}).values():

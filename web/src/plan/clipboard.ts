@@ -222,7 +222,7 @@ function withoutRadioShares(text: string, copies: Item[]): string {
   for (const radio of copies.filter(({ section }) => section === "radios")) {
     const entry = (valueAt(rootOf(text).value, pathOf(radio)) ?? {}) as Mapping;
     const own = [entry.sensors ?? []].flat().filter((name) => sensors.includes(String(name)));
-    if (!own.length && !entry.at && !entry.carrier && entry.type !== "wired")
+    if (entry.sensors && !own.length && !entry.at && !entry.carrier)
       throw new Error("This radio is at its sensors, and a sensor can have only one radio.");
     const kept = own.length ? { sensors: own } : { sensors: undefined, resend: undefined };
     text = applied(text, { ...radio, entry }, { ...kept, node: undefined });

@@ -13,12 +13,6 @@ export interface Ground {
 }
 
 export const ROAMING = "roams about";
-export const RADIOS: Record<string, [stem: string, entry: Mapping]> = {
-  "Wi-Fi access point": ["access_point", { type: "wifi", hub: true }],
-  "802.15.4 coordinator": ["coordinator", { type: "802.15.4", hub: true }],
-  "BLE gateway": ["gateway", { type: "ble", hub: true }],
-  "BLE beacon": ["beacon", { type: "ble", send: { every: "1s" } }],
-};
 const SIZES_M: Record<string, Point> = {
   ...{ bed: [2, 1], sofa: [2, 1], table: [1.5, 1], desk: [1.5, 0.5], wardrobe: [1.5, 0.5] },
   ...{ stove: [1, 0.5], tv: [1, 0.5], sink: [1, 0.5], shower: [1, 1], cabinet: [1, 0.5] },

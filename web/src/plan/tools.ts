@@ -22,7 +22,6 @@ import {
   inWall,
   objectAt,
   onFloor,
-  RADIOS,
   ROAMING,
   sensorAt,
   standing,
@@ -124,11 +123,12 @@ export const TOOLS: Record<string, Tool> = {
     }),
   },
   radio: {
-    ...{ label: "Radio", key: "a", icon: Wifi, clicks: 1, kinds: () => Object.keys(RADIOS) },
+    ...{ label: "Radio", key: "a", icon: Wifi, clicks: 1 },
+    kinds: (palette) => Object.keys(palette.radios),
     hint: "Drag one in, or click where it goes.",
-    make: ([at], kind, { floor }) => ({
-      ...{ section: "radios", stem: RADIOS[kind][0] },
-      entry: { ...RADIOS[kind][1], at: snap(at, 0.05), ...onFloor(floor) },
+    make: ([at], kind, { floor, palette }) => ({
+      ...{ section: "radios", stem: palette.radios[kind].stem },
+      entry: { ...palette.radios[kind].entry, at: snap(at, 0.05), ...onFloor(floor) },
     }),
   },
   person: {

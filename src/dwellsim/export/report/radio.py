@@ -13,6 +13,7 @@ from dwellsim.export.overlays import paint_signal
 from dwellsim.export.pages import PageBlock, PictureBlock, table
 from dwellsim.export.plan_picture import plan_figure
 from dwellsim.export.report.timeline import BINS, bin_of, time_axis
+from dwellsim.radio.standards.base import RadioBand
 from dwellsim.scenario import Scenario
 from dwellsim.space.site import Spot
 
@@ -60,7 +61,7 @@ def _coverage_charts(job: ExportJob, scenario: Scenario) -> Iterator[tuple[str, 
     for kind in dict.fromkeys(radio["type"] for radio in fixed.values() if radio["hub"]):
         own = {name: radio for name, radio in fixed.items() if radio["type"] == kind}
         hubs = [radio for name, radio in own.items() if radio["hub"] and name not in off]
-        sources = [(Spot(*hub["at"]), hub["power"]) for hub in hubs[:_MOST_HUBS]]
+        sources = [(Spot(*hub["at"]), hub["power"], _band_of(hub)) for hub in hubs[:_MOST_HUBS]]
         edge = next(radio["sensitivity"] for radio in own.values() if radio["hub"])
         figure, floors = plan_figure(scenario, plain=True)
         for floor, axes in floors.items():
@@ -69,6 +70,11 @@ def _coverage_charts(job: ExportJob, scenario: Scenario) -> Iterator[tuple[str, 
                 if radio["at"][0] == floor and (radio["hub"] or len(own) <= _MOST_HUBS):
                     _mark(axes, name, radio, name in off)
         yield kind, figure
+
+
+def _band_of(radio: dict[str, Any]) -> RadioBand:
+    """A run folder that records no band is from when all radios used 2.4 GHz."""
+    return RadioBand(**radio["band"]) if "band" in radio else RadioBand.at(2400)
 
 
 def _mark(axes: Any, name: str, radio: dict[str, Any], off: bool) -> None:

@@ -8,12 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dwellsim.messages.radio import RadioSetup
+from dwellsim.radio import RadioStandard
 from dwellsim.radio.propagation import mean_losses
-from dwellsim.radio.standards import LOW_RATE_TRIES, WIFI_TRIES
 from dwellsim.space.site import Spot
 from dwellsim.study.arrays import Floats, Integers
 
-_TRIES = {"wifi": WIFI_TRIES, "802.15.4": LOW_RATE_TRIES, "ble": 1}
 _LEVELS = (np.arange(4) + 0.5) / 4
 _LEAST_DEVIATION_DB = 1.5  # smooths the steps between the levels
 _LOGISTIC = 1.702  # this logistic curve is within 0.01 of the normal distribution
@@ -48,33 +47,39 @@ class CoverageEstimate:
         return unmet * self.staying * self.worth
 
 
-def losses(air: RadioSetup, source: Spot, points: SamplePoints) -> Floats:
+def losses(
+    air: RadioSetup, standard: type[RadioStandard], source: Spot, points: SamplePoints
+) -> Floats:
     """In dB, without shadowing."""
     found = np.empty(len(points.x))
     start = int(source.floor), float(source.x), float(source.y)
     for floor in np.unique(points.floor).tolist():
         own = points.floor == floor
-        found[own] = mean_losses(air, start, floor, points.x[own], points.y[own])
+        found[own] = mean_losses(air, standard.band(), start, floor, points.x[own], points.y[own])
     return found
 
 
 def failures(
-    air: RadioSetup, kind: str, hub: Spot, points: SamplePoints, allowed_db: Floats
+    air: RadioSetup,
+    standard: type[RadioStandard],
+    hub: Spot,
+    points: SamplePoints,
+    allowed_db: Floats,
 ) -> Floats:
     """The chance that shadowing takes each point's margin below each of the levels."""
-    loss, settings = losses(air, hub, points), air.propagation
-    in_the_open = losses(air._replace(obstacles=air.obstacles[:0]), hub, points)
+    loss, settings = losses(air, standard, hub, points), air.propagation
+    in_the_open = losses(air._replace(obstacles=air.obstacles[:0]), standard, hub, points)
     obstructed = (loss > in_the_open) | (points.floor != hub.floor)
     deviation = np.where(obstructed, settings.obstructed_shadowing_db, settings.shadowing_db)
-    above = (allowed_db - loss) - _margins_db(kind, settings.fading)[:, None]
+    above = (allowed_db - loss) - _margins_db(standard, settings.fading)[:, None]
     odds = _LOGISTIC * above / np.maximum(deviation, _LEAST_DEVIATION_DB)
     chances: Floats = 1 / (1 + np.exp(odds.clip(-20, 20)))
     return chances
 
 
-def _margins_db(kind: str, fading: bool) -> Floats:
+def _margins_db(standard: type[RadioStandard], fading: bool) -> Floats:
     """Above the sensitivity, at which each level of delivery is reached, by Rayleigh's law."""
-    each_try = 1 - (1 - _LEVELS) ** (1 / _TRIES[kind])
-    if kind == "wifi":  # a station needs its hub's frames too, to stay with it
+    each_try = 1 - (1 - _LEVELS) ** (1 / standard.access.most_tries())
+    if standard.access.associates:  # a station needs its hub's frames too, to stay with it
         each_try **= 0.5
     return np.array([-10 * math.log10(-math.log(chance)) * fading for chance in each_try])

@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from dwellsim.export.coverage import empty_air
+from dwellsim.radio import RadioStandard
 from dwellsim.radio.spec import RadioSpec
-from dwellsim.radio.standards import USUAL
 from dwellsim.space.site import Spot
 from dwellsim.space.tiles import OUTSIDE
 from dwellsim.study.arrays import Floats
-from dwellsim.study.place.channels import CHANNELS, channels_for
+from dwellsim.study.place.channels import channels_for
 from dwellsim.study.place.coverage import CoverageEstimate, SamplePoints, failures, losses
 from dwellsim.study.place.drafts import ScenarioDraft
 from dwellsim.study.place.replacing import ExistingDevices, named_elsewhere, new_names
@@ -22,7 +22,6 @@ from dwellsim.study.place.stations import (
     StationDeliveries,
     demand_of,
     stations_of,
-    strengths,
     traffic_for,
     with_carriers,
 )
@@ -30,12 +29,6 @@ from dwellsim.study.place.tasks import Candidate, Scores, position
 from dwellsim.study.place.traces import traced
 from dwellsim.study.place.trial_runs import TrialRuns
 
-#: For each technology, its hub in words, and the stem of a new one's name.
-HUBS = {
-    "wifi": ("access point", "ap"),
-    "802.15.4": ("coordinator", "coordinator"),
-    "ble": ("BLE gateway", "gateway"),
-}
 #: Above the sensitivity. For Wi-Fi that makes -67 dBm, the usual aim of a site survey.
 GOOD_MARGIN_DB = 15
 _DELIVERY = 0.75  # of the benefit
@@ -52,9 +45,16 @@ class _Hub(NamedTuple):
 
 class HubTask:
     def __init__(
-        self, draft: ScenarioDraft, rehearsals: TrialRuns, keep: bool, kind: str, most_sites: int
+        self,
+        draft: ScenarioDraft,
+        rehearsals: TrialRuns,
+        keep: bool,
+        standard: type[RadioStandard],
+        most_sites: int,
     ) -> None:
-        self.draft, self.rehearsals, self.kind, self.noun = draft, rehearsals, kind, HUBS[kind][0]
+        self.draft, self.rehearsals, self.standard = draft, rehearsals, standard
+        self.kind = kind = standard.name
+        self.noun = standard.hub_noun
         self.scenario = scenario = draft.load()
         frame, layout, fitted = scenario.plan.frame, scenario.plan.layout, scenario.premises.radios
         hubs = [radio for radio in (fitted.radios if fitted else ()) if radio.spec.hub]
@@ -68,7 +68,7 @@ class HubTask:
         self.fewest = len(self.stock.named)
         first = draft.section("radios")[own[0]] if own else {}
         self.inherited = {key: first[key] for key in _INHERITED if key in first}
-        plain = RadioSpec.model_validate({"type": kind, "at": [0, 0]})
+        plain = RadioSpec.model_validate({"type": kind, "at": [0, 0]}, context=scenario.kinds)
         self.pattern = self.hubs[own[0]].spec if own else plain
         self.air = empty_air(scenario)
 
@@ -82,7 +82,7 @@ class HubTask:
         tiles = spread(layout, _FLOOR_POINTS)
         self.floor = SamplePoints(frame.address(tiles)[0], *frame.centre(tiles))
 
-        self.good_dbm = USUAL[kind].sensitivity + GOOD_MARGIN_DB
+        self.good_dbm = standard.sensitivity_dbm + GOOD_MARGIN_DB
         covered = f"the share of the floor with a mean signal of {self.good_dbm:g} dBm or more"
         self.parts, self.weights = ["floor covered"], [1.0]
         self.meaning = f"With nobody to serve, the benefit is {covered}."
@@ -106,15 +106,16 @@ class HubTask:
             far = [(abs(s.floor - floor), math.hypot(s.x - x, s.y - y)) for s in spots]
             heirs[min(set(range(len(spots))) - set(heirs), key=far.__getitem__)] = name
         tunings: list[dict[str, object]] = [{} for _ in chosen]
-        if chosen and self.kind in CHANNELS:
+        if chosen and self.standard.access.has_hub_channel:
             others = [
-                (hub.spot, hub.spec.type, hub.spec.channel or USUAL[hub.spec.type].channel)
+                hub
                 for name, hub in self.hubs.items()
-                if name not in self.stock.going and hub.spec.type in CHANNELS
+                if name not in self.stock.going and hub.spec.standard.access.has_hub_channel
             ]
-            tunings = [{"channel": c} for c in channels_for(self.air, self.kind, spots, others)]
+            tunings = [{"channel": c} for c in channels_for(self.air, self.standard, spots, others)]
         freed = set(self.stock.going) - set(self.stock.named)
-        names, frame = new_names(self.scenario, HUBS[self.kind][1], freed), self.scenario.plan.frame
+        stem = self.standard.hub_stem or self.noun.replace(" ", "_")
+        names, frame = new_names(self.scenario, stem, freed), self.scenario.plan.frame
         return {
             heirs.get(nth) or next(names): {"type": self.kind, "hub": True}
             | position(frame, self.candidates[number].tile)
@@ -175,11 +176,12 @@ class HubTask:
         return CoverageEstimate(np.array(each), staying, np.concatenate(worth))
 
     def _spare_db(self, hub: _Hub) -> Floats:
-        return strengths(hub.spec)[0] - losses(self.air, hub.spot, self.floor) - self.good_dbm
+        loss_db = losses(self.air, self.standard, hub.spot, self.floor)
+        return hub.spec.power_dbm - loss_db - self.good_dbm
 
     def _failures(self, hub: _Hub) -> Floats:
-        (power, sensitivity), demand = strengths(hub.spec), self.demand
-        allowed_db = demand.power - sensitivity
-        if self.kind == "wifi":
-            allowed_db = np.minimum(allowed_db, power - demand.sensitivity)
-        return failures(self.air, self.kind, hub.spot, demand.points, allowed_db)
+        demand = self.demand
+        allowed_db = demand.power - hub.spec.sensitivity_dbm
+        if self.standard.access.associates:
+            allowed_db = np.minimum(allowed_db, hub.spec.power_dbm - demand.sensitivity)
+        return failures(self.air, self.standard, hub.spot, demand.points, allowed_db)

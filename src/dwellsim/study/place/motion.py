@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dwellsim.core.errors import InputError
+from dwellsim.radio import WiredStandard
 from dwellsim.scenario import Scenario
 from dwellsim.sensors.gauges import MotionSensor
 from dwellsim.sensors.sight import Sight
@@ -100,7 +101,12 @@ class MotionTask:
         new = {names[n]: self._entry(self.candidates[n]) | self.inherited for n in wanted}
         draft = self.draft.with_section("sensors", self.draft.section("sensors") | new)
         if new and (radios := draft.section("radios")):  # so that they take no time on the air
-            wire = {next(new_names(self.scenario, "wire")): {"type": "wired", "sensors": [*new]}}
+            wire = {
+                next(new_names(self.scenario, "wire")): {
+                    "type": WiredStandard.name,
+                    "sensors": [*new],
+                }
+            }
             draft = draft.with_section("radios", radios | wire)
         staying, going, _ = self.stock
         sets = [staying + (going if c is None else [names[n] for n in c]) for c in layouts]

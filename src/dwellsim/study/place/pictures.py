@@ -17,7 +17,6 @@ from dwellsim.export.plan_picture import plan_figure
 from dwellsim.scenario import Scenario
 from dwellsim.study.place.hubs import HubTask
 from dwellsim.study.place.proposals import Proposal
-from dwellsim.study.place.stations import strengths
 
 _NEW, _OLD, _BUSY, _VIEW = "#12306b", "#6b7280", ORANGE, "#2a7fb8"
 _MOST_LABELS, _MOST_DOTS = 40, 4_000
@@ -78,7 +77,8 @@ def _paint_signal(
     floors: dict[int, Axes], scenario: Scenario, task: HubTask, names: list[str]
 ) -> None:
     spots, specs = scenario.premises.site.radios, scenario.spec.radios
-    sources = [(spot, strengths(specs[name])[0]) for name in names if (spot := spots[name])]
+    band = task.standard.band()
+    sources = [(spot, specs[name].power_dbm, band) for name in names if (spot := spots[name])]
     for floor, axes in floors.items():
         paint_signal(axes, strongest(scenario.plan, task.air, sources, floor), task.good_dbm)
 

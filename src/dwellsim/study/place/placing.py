@@ -12,7 +12,8 @@ from dwellsim.core.specs import format_duration
 from dwellsim.core.textfiles.drafts import scratch_folder
 from dwellsim.devs import DAY
 from dwellsim.examples import SCENARIO_FILE
-from dwellsim.radio.spec import type_named
+from dwellsim.radio import RadioStandard
+from dwellsim.radio.spec import STANDARDS
 from dwellsim.scenario import Scenario, load
 from dwellsim.study.checks import (
     check_vacant,
@@ -23,7 +24,7 @@ from dwellsim.study.checks import (
 )
 from dwellsim.study.findings import PLACEMENT_FILES, Findings, OnProgress
 from dwellsim.study.place.drafts import draft_of
-from dwellsim.study.place.hubs import HUBS, HubTask
+from dwellsim.study.place.hubs import HubTask
 from dwellsim.study.place.motion import MotionTask
 from dwellsim.study.place.proposals import check_room, counts_for, propose
 from dwellsim.study.place.reporting import report
@@ -64,11 +65,11 @@ def place(
     access points' technology, and `range_m` how far the sensors see. It learns from `seeds` runs
     from `seed` on, and is judged on as many more. Nothing is written until all is done.
     """
-    radio = str(type_named(radio))
-    _check(sensors, access_points, radio, range_m, seeds)
+    _check(sensors, access_points, range_m, seeds)
     check_vacant(out)
     given = load(scenario, script=script, settings=settings, plugins=plugins)
     _check_scenario(given)
+    standard = _placeable(radio, given)
     budgets = {Option.SENSORS: sensors, Option.ACCESS_POINTS: access_points}
     for option, budget in budgets.items():
         check_room(option, budget, int(given.plan.layout.is_floor.sum()))
@@ -91,7 +92,7 @@ def place(
             if option == Option.SENSORS:
                 task = MotionTask(draft, rehearsals, keep, range_m, sites)
             else:
-                task = HubTask(draft, rehearsals, keep, radio, sites)
+                task = HubTask(draft, rehearsals, keep, standard, sites)
             proposals.append(propose(task, given.plan.layout, budget, seed, option, meter.say))
             draft, runs[task.noun] = task.equipped(proposals[-1].chosen), rehearsals
         meter.done = meter.runs  # some layouts need no run
@@ -153,7 +154,7 @@ class _ProgressCounter:
             self.on_progress(min(self.done / self.runs, 1), self.words)
 
 
-def _check(sensors: int, access_points: int, radio: str, range_m: float, seeds: int) -> None:
+def _check(sensors: int, access_points: int, range_m: float, seeds: int) -> None:
     checked_count(Option.SENSORS, sensors, 0, limits.PLACED_DEVICES)
     checked_count(Option.ACCESS_POINTS, access_points, 0, limits.PLACED_DEVICES)
     checked_count(Option.SEEDS, seeds, 1, limits.PLACING_SEEDS)
@@ -163,10 +164,17 @@ def _check(sensors: int, access_points: int, radio: str, range_m: float, seeds: 
             f"(such as {Option.SENSORS.set_to(6)} or {Option.ACCESS_POINTS.set_to(2)})."
         )
         raise InputError.at("place", message)
-    if radio not in HUBS:
-        raise InputError.at(Option.RADIO, unknown("type of hub", radio, HUBS))
     if not 0.5 <= range_m <= limits.PLACED_RANGE_M:
         raise InputError.at(Option.RANGE_M, f"give from 0.5 to {limits.PLACED_RANGE_M} metres.")
+
+
+def _placeable(name: str, scenario: Scenario) -> type[RadioStandard]:
+    catalogue = scenario.kinds[STANDARDS]
+    standard: type[RadioStandard] | None = catalogue.find(str(name))
+    if standard is None or not standard.placeable:
+        known = [each.name for each in catalogue.kinds.values() if each.placeable]
+        raise InputError.at(Option.RADIO, unknown("type of hub", name, known))
+    return standard
 
 
 def _check_scenario(scenario: Scenario) -> None:

@@ -9,8 +9,6 @@ from dwellsim.devs import SECOND, Simulator
 from dwellsim.messages.records import joined
 from dwellsim.messages.rows import NEVER, NOTHING, Rows
 from dwellsim.radio.checks import Radio
-from dwellsim.radio.spec import RadioSpec
-from dwellsim.radio.standards import USUAL
 from dwellsim.scenario import Scenario, World
 from dwellsim.study.arrays import Floats
 from dwellsim.study.place.coverage import SamplePoints
@@ -72,9 +70,8 @@ def demand_of(scenario: Scenario, stations: Sequence[Radio], traces: Sequence[Tr
                 [radio.spot] if radio.spot else scenario.premises.routes[radio.carrier or ""]
             )
             share = np.full(len(spots), 1 / len(spots))
-        rows.append(
-            np.column_stack([spots, np.tile(strengths(radio.spec), (len(spots), 1)), share])
-        )
+        strengths = radio.spec.power_dbm, radio.spec.sensitivity_dbm
+        rows.append(np.column_stack([spots, np.tile(strengths, (len(spots), 1)), share]))
     everywhere = np.concatenate(rows)
     distinct, which = np.unique(everywhere[:, :5], axis=0, return_inverse=True)
     shares = np.bincount(which, everywhere[:, 5]).astype(np.float64)
@@ -83,12 +80,6 @@ def demand_of(scenario: Scenario, stations: Sequence[Radio], traces: Sequence[Tr
     return Demand(
         SamplePoints(floor.astype(np.int64), x, y), power, sensitivity, share / (share.sum() or 1)
     )
-
-
-def strengths(spec: RadioSpec) -> tuple[float, float]:
-    """A radio's power and its sensitivity."""
-    usual = USUAL[spec.type]
-    return usual.power if spec.power is None else spec.power, spec.sensitivity or usual.sensitivity
 
 
 class StationDeliveries:
