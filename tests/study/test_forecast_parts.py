@@ -52,7 +52,7 @@ def test_a_reseeded_copy_draws_the_next_wave_afresh_given_that_it_has_not_come()
     waves = "waves: {first: 'uniform(0s, 100s)', every: 1h, size: 1}"
     scenario = loaded(f"{{count: 1, in: entry, movement: go, to: hall, {waves}}}")
     worlds = (World(scenario, seed) for seed in range(50))
-    simulator = Simulator(next(w for w in worlds if w.crowd.timetable.released[0] > 60 * SECOND))
+    simulator = Simulator(next(w for w in worlds if w.crowd.start_times.released[0] > 60 * SECOND))
     simulator.run(60 * SECOND)
     copies = (simulator.copy(seed).top.crowd for seed in range(40))
     times = np.array([crowd.state.members["next_at"][0] for crowd in copies]) / SECOND

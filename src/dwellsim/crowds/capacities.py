@@ -18,11 +18,13 @@ _ON_STAIRS_M2 = 2.0  # people on a square metre of a full flight
 
 #: Microseconds from one person's arrival to the next's, by a straight move and by a slanted one.
 HEADWAY = np.dtype([("straight", np.int64), ("slanted", np.int64)])
-#: For each flight in each direction, in the order of the Grid.
+#: For each flight in each direction, in the order of the PathGrid.
 FLIGHT = np.dtype([("headway", np.int64), ("holds", np.int64)])
 
 
 class FlowCapacities(NamedTuple):
+    """The limits on how quickly people pass through a plan's tiles, doors and stairs."""
+
     headways: NDArray[Any]
     flights: NDArray[Any]
     in_door: NDArray[np.bool_]
@@ -30,7 +32,7 @@ class FlowCapacities(NamedTuple):
     door_flows: dict[str, float]
 
 
-def survey(plan: Plan, spec: PlanSpec) -> FlowCapacities:
+def flow_capacities(plan: Plan, spec: PlanSpec) -> FlowCapacities:
     layout, grid, tile_m = plan.layout, plan.grid, plan.frame.tile_m
     headways = np.empty(plan.frame.size, HEADWAY)
     headways["straight"] = SECOND / (FLOW * tile_m)

@@ -10,8 +10,8 @@ import numpy as np
 from dwellsim.core import limits
 from dwellsim.core.distributions import FIXED, NORMAL, Distribution, parse_delay
 from dwellsim.core.errors import KeyPath, Problems, quoted
-from dwellsim.crowds.capacities import survey
-from dwellsim.crowds.fields import march
+from dwellsim.crowds.capacities import flow_capacities
+from dwellsim.crowds.fields import fill_distances
 from dwellsim.crowds.spec import (
     CrowdBehaviour,
     CrowdSpec,
@@ -19,7 +19,7 @@ from dwellsim.crowds.spec import (
     Waves,
     parse_speed,
 )
-from dwellsim.crowds.state import CONDUCT, NONE, CrowdRules
+from dwellsim.crowds.state import BEHAVIOUR, NONE, CrowdRules
 from dwellsim.messages.home import DANGER
 from dwellsim.messages.sharing import shared
 from dwellsim.space import PlanSpec, Tiles
@@ -37,10 +37,12 @@ _NO_QUEUE = 1e6  # people a second
 
 
 class CrowdGroup(NamedTuple):
+    """One entry of `crowds`, checked. `tiles` are where its members may start."""
+
     name: str
     size: int
     speed: Distribution
-    conduct: int
+    behaviour: int
     tiles: Tiles
     #: Whether they come in by an outer door.
     comes: bool
@@ -54,20 +56,20 @@ class CheckedCrowds:
 
     groups: list[CrowdGroup]
     names: list[str]
-    #: The last is DANGER.
+    #: The messages that anyone reacts to. The last is DANGER.
     messages: list[str]
     labels: list[str]
     targets: list[str]
     rules: CrowdRules
-    #: (member, displacement), in order of time.
-    displacements: list[tuple[int, Relocation]]
+    #: (member, relocation), in order of time.
+    relocations: list[tuple[int, Relocation]]
 
     @cached_property
     def numbers(self) -> dict[str, int]:
         return {member: number for number, member in enumerate(self.names)}
 
     def reacting_to(self, message: str) -> set[str]:
-        """The names of those who have a reaction to it."""
+        """The names of the members who have a reaction to the message."""
         if message not in self.messages:
             return set()
         reacts = self.rules.reactions[:, self.messages.index(message)] != NONE
@@ -78,7 +80,7 @@ class CheckedCrowds:
 def members_of(
     specs: Mapping[str, CrowdSpec], residents: Collection[str], problems: Problems
 ) -> dict[str, list[str]]:
-    """The names in each crowd."""
+    """The names of each crowd's members."""
     if sum(spec.count for spec in specs.values()) > limits.ENTITIES:
         problems.add(("crowds",), f"crowds may hold at most {limits.ENTITIES:,} people in all.")
         raise problems.error()
@@ -94,7 +96,7 @@ def members_of(
 def cast_crowds(
     specs: Mapping[str, CrowdSpec], plan_spec: PlanSpec, site: Site, problems: Problems
 ) -> CheckedCrowds | None:
-    """None if they are empty or at fault."""
+    """Check the crowds against the plan. Return None if there are none, or they are faulty."""
     if not specs:
         return None
     if not _TILE_M[0] <= plan_spec.tile <= _TILE_M[1]:
@@ -104,16 +106,16 @@ def cast_crowds(
             f"{_TILE_M[0]} to {_TILE_M[1]} m, not {plan_spec.tile:g}.",
         )
         return None
-    known, caster = len(problems.found), _CrowdChecker(plan_spec, site, problems)
+    known, checker = len(problems.found), _CrowdChecker(plan_spec, site, problems)
     messages = [*dict.fromkeys(m for s in specs.values() for m in s.on if m != DANGER), DANGER]
     reactions = np.full((len(specs), len(messages)), NONE)
     groups = []
-    doors = [n for s in specs.values() for n in s.start if n in caster.outer_doors]
+    doors = [n for s in specs.values() for n in s.start if n in checker.outer_doors]
     entrances = site.area(doors) if doors else np.empty(0, np.int64)
     for number, (name, spec) in enumerate(specs.items()):
         path = ("crowds", name)
-        tiles = caster.standing_room(spec.start, (*path, "in"))
-        comes = bool(spec.start) and all(place in caster.outer_doors for place in spec.start)
+        tiles = checker.standing_room(spec.start, (*path, "in"))
+        comes = bool(spec.start) and all(place in checker.outer_doors for place in spec.start)
         tiles = tiles if comes else tiles[~np.isin(tiles, entrances)]
         if comes and spec.movement == "stand":
             message = (
@@ -122,28 +124,30 @@ def cast_crowds(
             problems.add(path, message)
         if not spec.start and not len(tiles):
             problems.add(path, "the plan has no free tile for them to stand on.")
-        home = caster.standing_room([], path) if comes else tiles
-        conduct = caster.conduct(spec, NONE, tiles, home, path)
-        groups.append(CrowdGroup(name, spec.count, _speed(spec), conduct, tiles, comes, spec.waves))
+        home = checker.standing_room([], path) if comes else tiles
+        behaviour = checker.behaviour(spec, NONE, tiles, home, path)
+        groups.append(
+            CrowdGroup(name, spec.count, _speed(spec), behaviour, tiles, comes, spec.waves)
+        )
         for message, reaction in spec.on.items():
             nth = messages.index(message)
             where = (*path, "on", message)
-            reactions[number, nth] = caster.conduct(reaction, nth, tiles, home, where)
-        if DANGER not in spec.on and caster.can_leave(tiles):
+            reactions[number, nth] = checker.behaviour(reaction, nth, tiles, home, where)
+        if DANGER not in spec.on and checker.can_leave(tiles):
             flight = Reaction(movement="leave")
-            reactions[number, -1] = caster.conduct(flight, len(messages) - 1, tiles, home, path)
+            reactions[number, -1] = checker.behaviour(flight, len(messages) - 1, tiles, home, path)
     _check_room(groups, problems)
-    displacements = _displacements(specs, groups, site, problems)
+    relocations = _relocations(specs, groups, site, problems)
     names = [member for name, spec in specs.items() for member in spec.names(name)]
     if len(problems.found) > known or problems.broken_names or not names:
         return None
-    rules = caster.rules(reactions, len(site.agents) - len(names))
+    rules = checker.rules(reactions, len(site.agents) - len(names))
     return CheckedCrowds(
-        groups, names, messages, caster.labels, caster.target_names, rules, displacements
+        groups, names, messages, checker.labels, checker.target_names, rules, relocations
     )
 
 
-def _displacements(
+def _relocations(
     specs: Mapping[str, CrowdSpec], groups: list[CrowdGroup], site: Site, problems: Problems
 ) -> list[tuple[int, Relocation]]:
     found, first = [], 0
@@ -173,7 +177,7 @@ def _speed(spec: CrowdSpec) -> Distribution:
 
 
 def _check_room(groups: list[CrowdGroup], problems: Problems) -> None:
-    """Groups are placed from the smallest area up, and each must fit whatever the draw."""
+    """Check that each group fits, however those with smaller areas were placed before it."""
     placed: list[CrowdGroup] = []
     for group in sorted((g for g in groups if not g.comes), key=lambda g: len(g.tiles)):
         taken = sum(g.size for g in placed)
@@ -193,9 +197,9 @@ def _check_room(groups: list[CrowdGroup], problems: Problems) -> None:
 class _CrowdChecker:
     def __init__(self, spec: PlanSpec, site: Site, problems: Problems) -> None:
         self.site, self.plan, self.problems = site, site.plan, problems
-        self.ground = survey(site.plan, spec)
+        self.capacities = flow_capacities(site.plan, spec)
         self.outer_doors = [f.name for f in site.plan.fixtures if f.kind == "exit"]
-        self.conducts: list[tuple[object, ...]] = []
+        self.behaviours: list[tuple[object, ...]] = []
         self.ways_out: list[list[int]] = []
         self.labels: list[str] = []
         self.numbers: dict[tuple[bytes, bool], int] = {}
@@ -204,7 +208,7 @@ class _CrowdChecker:
         self.flows: list[float] = []
 
     def standing_room(self, places: Sequence[str | Patch], path: KeyPath) -> Tiles:
-        """The free tiles of each place, but for pockets that furniture or walls close off."""
+        """The free tiles of the places, without pockets that furniture or walls close off."""
         plan, found = self.plan, []
         for place in places or list(plan.layout.rooms) or [None]:  # type: ignore[list-item]
             with self.problems.at(path):
@@ -213,7 +217,7 @@ class _CrowdChecker:
                     plan.grid.free[tiles] & (plan.region[tiles] == plan.home_region(tiles))
                 ]
                 if places and not len(tiles):
-                    raise ValueError(f"{_said(place)} has no free tile to stand on.")
+                    raise ValueError(f"{_described(place)} has no free tile to stand on.")
                 found.append(tiles)
         return union(found)
 
@@ -221,7 +225,7 @@ class _CrowdChecker:
         doors = [self.plan.layout.doors[name] for name in self.outer_doors]
         return bool(doors) and bool(self._reach(tiles, np.concatenate(doors)).all())
 
-    def conduct(
+    def behaviour(
         self, spec: CrowdBehaviour, message: int, start: Tiles, home: Tiles, path: KeyPath
     ) -> int:
         target, exits, where = NONE, [], (*path, "to") if spec.to else path
@@ -230,7 +234,9 @@ class _CrowdChecker:
                 self.problems.add(path, "there is no outer door to leave by. Add one, or give to.")
             for place in spec.to or self.outer_doors:
                 flow = (
-                    self.ground.door_flows[str(place)] if place in self.outer_doors else _NO_QUEUE
+                    self.capacities.door_flows[str(place)]
+                    if place in self.outer_doors
+                    else _NO_QUEUE
                 )
                 name = place if isinstance(place, str) else "area"
                 exits.append(self._target(self.standing_room([place], where), name, flow, where))
@@ -248,27 +254,27 @@ class _CrowdChecker:
         tell = spec.tell if isinstance(spec, Reaction) else 0
         distributions = parse_delay(spec.after), parse_delay(spec.pause)
         movement = _MOVEMENTS.index(spec.movement)
-        self.conducts.append((movement, target, message, *distributions, tell, spec.guided))
+        self.behaviours.append((movement, target, message, *distributions, tell, spec.guided))
         self.ways_out.append(exits)
         self.labels.append(spec.label or spec.movement)
-        return len(self.conducts) - 1
+        return len(self.behaviours) - 1
 
     def rules(self, reactions: Tiles, first_agent: int) -> CrowdRules:
-        plan, ground = self.plan, self.ground
-        ways_out = np.zeros((len(self.conducts), len(self.targets)), np.bool_)
-        for conduct, exits in enumerate(self.ways_out):
-            ways_out[conduct, exits] = True
+        plan, capacities = self.plan, self.capacities
+        ways_out = np.zeros((len(self.behaviours), len(self.targets)), np.bool_)
+        for behaviour, exits in enumerate(self.ways_out):
+            ways_out[behaviour, exits] = True
         fields = np.empty((len(self.targets), plan.frame.size), np.float32)
         for tiles, field in zip(self.targets, fields, strict=True):
-            march(plan.grid, tiles, np.ones_like(field), field)
+            fill_distances(plan.grid, tiles, np.ones_like(field), field)
         return CrowdRules(
             plan.grid,
             plan.layout.moves,
             plan.region,
-            ground.headways,
-            ground.flights,
-            ground.in_door,
-            np.array(self.conducts, CONDUCT),
+            capacities.headways,
+            capacities.flights,
+            capacities.in_door,
+            np.array(self.behaviours, BEHAVIOUR),
             reactions,
             ways_out,
             np.cumsum([0, *map(len, self.targets)]),
@@ -297,5 +303,5 @@ class _CrowdChecker:
         return number
 
 
-def _said(place: str | Patch) -> str:
+def _described(place: str | Patch) -> str:
     return quoted(place) if isinstance(place, str) else "this place"

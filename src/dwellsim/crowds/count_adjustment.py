@@ -15,32 +15,32 @@ from dwellsim.messages.records import joined
 from dwellsim.space import Tiles
 from dwellsim.world.relocations import turning_up, vanishing
 
-_HABITS = ("conduct", "next_conduct", "next_at", "target", "rests_until", "aware")
+_COPIED_FIELDS = ("behaviour", "next_behaviour", "next_at", "target", "rests_until", "aware")
 
 
 def recount(
-    crowd: Crowd, changes: Sequence[tuple[Tiles, int]], lapse: int, luck: np.random.Generator
+    crowd: Crowd, changes: Sequence[tuple[Tiles, int]], elapsed: int, rng: np.random.Generator
 ) -> None:
-    """Each area gets so many more people, or fewer. Go on in a copy with a new seed.
+    """Add people to each area, or remove some. Afterwards, go on in a copy with a new seed.
 
-    `lapse` is the time since the last count.
+    `elapsed` is the time since the last count.
     """
-    usher = _CountAdjuster(crowd, [area for area, _ in changes], luck)
-    goals = [len(usher.within(area)) + change for area, change in changes]
+    adjuster = _CountAdjuster(crowd, [area for area, _ in changes], rng)
+    goals = [len(adjuster.within(area)) + change for area, change in changes]
     for nth in np.argsort([change for _, change in changes]):  # the surplus is needed first
-        area, present = changes[nth][0], usher.within(changes[nth][0])
-        for number in luck.permutation(present)[: max(len(present) - goals[nth], 0)]:
-            usher.dismiss(number)
+        area, present = changes[nth][0], adjuster.within(changes[nth][0])
+        for number in rng.permutation(present)[: max(len(present) - goals[nth], 0)]:
+            adjuster.remove(number)
         if goals[nth] > len(present):
-            usher.admit(area, present, goals[nth] - len(present), lapse)
-    if usher.segments:
-        crowd.outbox.append((crowd.movement, Movement(joined(usher.segments))))
+            adjuster.add(area, present, goals[nth] - len(present), elapsed)
+    if adjuster.segments:
+        crowd.outbox.append((crowd.movement, Movement(joined(adjuster.segments))))
         crowd.next_step = crowd.now + -crowd.now % STEP
 
 
 class _CountAdjuster:
-    def __init__(self, crowd: Crowd, areas: Sequence[Tiles], luck: np.random.Generator) -> None:
-        self.crowd, self.luck, self.plan = crowd, luck, crowd.site.plan
+    def __init__(self, crowd: Crowd, areas: Sequence[Tiles], rng: np.random.Generator) -> None:
+        self.crowd, self.rng, self.plan = crowd, rng, crowd.site.plan
         self.members, self.rules = crowd.state.members, crowd.crowds.rules
         self.unwatched = self.plan.grid.free & self.plan.layout.is_floor
         self.unwatched[np.concatenate(areas)] = False
@@ -50,63 +50,70 @@ class _CountAdjuster:
         inside = np.flatnonzero(self.members["presence"] == INSIDE)
         return inside[np.isin(self.members["tile"][inside], area)]
 
-    def dismiss(self, number: int) -> None:
-        """They have not come yet; or they are where nobody counts; or they have left."""
+    def remove(self, number: int) -> None:
+        """Take someone out of a counted area.
+
+        They go back to waiting for their wave, or move to where no counter looks, or else leave.
+        """
         member = self.members[number]
         group, tile = self.crowd.crowds.groups[member["group"]], int(member["tile"])
-        conduct = member["conduct"]
+        behaviour = member["behaviour"]
         if not group.comes and (
-            conduct == NONE or self.rules.conducts[conduct]["movement"] != LEAVE
+            behaviour == NONE or self.rules.behaviours[behaviour]["movement"] != LEAVE
         ):
             reachable = self.unwatched & (self.plan.region == self.plan.region[tile])
             if len(elsewhere := self._vacant(np.flatnonzero(reachable))):
-                return self._put(number, self.luck.choice(elsewhere))
-        start = self._lift(number)
+                return self._put(number, self.rng.choice(elsewhere))
+        start = self._take_off_tile(number)
         self.segments.append(vanishing(self.plan.frame, self._agent(number), tile, start))
         member["presence"] = COMING if group.comes else GONE
         if group.comes:
-            member["origin"] = member["tile"] = self.luck.choice(group.tiles)
-            member["conduct"], member["next_conduct"] = NONE, group.conduct
+            member["origin"] = member["tile"] = self.rng.choice(group.tiles)
+            member["behaviour"], member["next_behaviour"] = NONE, group.behaviour
             member["target"], member["next_at"] = NONE, FOREVER
-            self.crowd.timetable.postpone(number, group)
+            self.crowd.start_times.postpone(number, group)
         return None
 
-    def admit(self, area: Tiles, present: NDArray[np.int64], count: int, lapse: int) -> None:
-        """Each stands by someone of their own crowd who is there, and does as they do.
+    def add(self, area: Tiles, present: NDArray[np.int64], count: int, elapsed: int) -> None:
+        """Put each beside someone of their own group who is present, and copy what that one does.
 
-        With nobody to go by, one who has just come in is no further than they could have walked.
+        If there is nobody, one who has just come in is put no further than they could have walked.
         """
         members, vacant = self.members, self._vacant(area)
         x, y = self.plan.frame.centre(vacant)
         free = np.ones(len(vacant), np.bool_)
-        for number in self._spares(present)[:count]:
+        for number in self._available(present)[:count]:
             member = members[number]
             room = free & (self.plan.region[vacant] == self.plan.region[member["tile"]])
             if not room.any():
                 continue
-            if len(kin := present[members["group"][present] == member["group"]]):
-                model = members[self.luck.choice(kin)]
+            if len(same_group := present[members["group"][present] == member["group"]]):
+                model = members[self.rng.choice(same_group)]
                 near_x, near_y = self.plan.frame.centre(model["tile"])
                 nth = np.where(room, np.hypot(x - near_x, y - near_y), np.inf).argmin()
-                for habit in _HABITS:
+                for habit in _COPIED_FIELDS:
                     member[habit] = model[habit]
             else:
                 if member["presence"] == COMING:
                     member["next_at"] = self.crowd.now - 1  # past, so it is not drawn again
                     door_x, door_y = self.plan.frame.centre(member["tile"])
-                    near = np.hypot(x - door_x, y - door_y) <= member["speed"] * lapse / SECOND
+                    near = np.hypot(x - door_x, y - door_y) <= member["speed"] * elapsed / SECOND
                     room = room & near if (room & near).any() else room
-                nth = self.luck.choice(np.flatnonzero(room))
+                nth = self.rng.choice(np.flatnonzero(room))
             free[nth] = False
             self._put(number, vacant[nth])
 
-    def _spares(self, present: NDArray[np.int64]) -> NDArray[np.int64]:
-        """Who is due last, then who is where nobody counts, then who has left; kin first."""
+    def _available(self, present: NDArray[np.int64]) -> NDArray[np.int64]:
+        """Those who can be moved into an area, best first.
+
+        Members of the groups that are present come first. Within those come the ones who are due
+        last, then those whom no counter sees, then those who have left.
+        """
         members = self.members
         presence = members["presence"]
         spare = np.flatnonzero((presence != INSIDE) | self.unwatched[members["tile"]])
         strangers = ~np.isin(members["group"][spare], members["group"][present])
-        order = self.luck.random(len(spare)), -members["next_at"][spare], presence[spare], strangers
+        order = self.rng.random(len(spare)), -members["next_at"][spare], presence[spare], strangers
         return spare[np.lexsort(order)]
 
     def _vacant(self, area: Tiles) -> Tiles:
@@ -117,8 +124,8 @@ class _CountAdjuster:
     def _agent(self, number: int) -> int:
         return self.rules.first_agent + number
 
-    def _lift(self, number: int) -> int:
-        """Take them off their tile once their move is over, and say when that is."""
+    def _take_off_tile(self, number: int) -> int:
+        """Take a member off their tile once their move is over, and return that time."""
         member = self.members[number]
         start = max(self.crowd.now, int(member["ready"]))
         if member["presence"] == INSIDE:
@@ -128,6 +135,6 @@ class _CountAdjuster:
         return start
 
     def _put(self, number: int, tile: int) -> None:
-        start = self._lift(number)
+        start = self._take_off_tile(number)
         put(self.crowd.state, number, tile, start)
         self.segments.append(turning_up(self.plan.frame, self._agent(number), tile, start))

@@ -8,7 +8,7 @@ import numpy as np
 
 from dwellsim.crowds import decisions, starts, stepping, word_of_mouth
 from dwellsim.crowds.checks import CheckedCrowds
-from dwellsim.crowds.fields import march
+from dwellsim.crowds.fields import fill_distances
 from dwellsim.crowds.recorder import CrowdRecorder
 from dwellsim.crowds.relocation import CrowdRelocator
 from dwellsim.crowds.start_times import StartTimes
@@ -45,7 +45,10 @@ _ROWS_HELD = 100_000
 
 
 class Crowd(Population):
-    """`listeners` gives, by message, the numbers of the residents who would act on it."""
+    """The model of all crowds. It works out one second at a time.
+
+    `listeners` gives, for each message, the numbers of the residents who would act on it.
+    """
 
     def __init__(
         self,
@@ -64,15 +67,15 @@ class Crowd(Population):
         plan, rules = site.plan, crowds.rules
         self.streams = [Stream(seed, group.name, "crowd") for group in crowds.groups]
         members, tiles = starts.place(crowds, self.streams)
-        self.timetable = StartTimes(crowds, members, seed)
-        self.hindrance, self.surveyed = HazardMap(plan.layout), True
+        self.start_times = StartTimes(crowds, members, seed)
+        self.hazard_map, self.knows_hazards = HazardMap(plan.layout), True
         self.alarming = np.zeros(plan.frame.size, np.bool_)
         self.state = CrowdState(
             members,
             tiles,
             np.zeros(len(rules.flights), np.int64),
             np.zeros((len(members), len(crowds.messages)), np.bool_),
-            self.hindrance.pace,
+            self.hazard_map.pace,
             rules.fields.copy(),
             plan.search,
         )
@@ -82,7 +85,7 @@ class Crowd(Population):
             np.empty(len(members) * (len(crowds.messages) + 4), EVENT),
             np.zeros(2, np.int64),
         )
-        told = rules.conducts["message"][rules.conducts["tell"] > 0]
+        told = rules.behaviours["message"][rules.behaviours["tell"] > 0]
         #: For each message that is passed on, the residents who have yet to hear it.
         self.untold = {m: list(listeners.get(crowds.messages[m], ())) for m in set(told.tolist())}
         self.whereabouts = Whereabouts(plan.frame, rules.first_agent)
@@ -93,7 +96,7 @@ class Crowd(Population):
             for tile in fixture.footprint.interact.tolist()
         }
         self.open_until: dict[int, int] = {}
-        self.displacer = CrowdRelocator(crowds.displacements, plan, rules, self.annals)
+        self.relocator = CrowdRelocator(crowds.relocations, plan, rules, self.annals)
         self.next_step: int | None = 0
         self.inbox: deque[tuple[int, Port, list[Any]]] = deque()
         self.outbox: list[tuple[Port, Any]] = [(self.movement, Movement(self._placed()))]
@@ -125,8 +128,8 @@ class Crowd(Population):
 
     def redraw(self) -> bool:
         self.state.members["key"] = starts.keys_of(self.crowds, self.streams)
-        self.timetable.redraw(self.state.members, self.now)
-        return bool(self.outbox)  # if its people have been recounted
+        self.start_times.redraw(self.state.members, self.now)
+        return bool(self.outbox)  # there is output if its counts have been adjusted
 
     def is_inside(self, member: str) -> bool:
         return bool(self.state.members["presence"][self.number[member]] == INSIDE)
@@ -160,13 +163,13 @@ class Crowd(Population):
             self.catch_up()
         log.filled[:] = 0
         self._take_in()
-        if not self.surveyed:
-            self._survey()
+        if not self.knows_hazards:
+            self._update_safe_fields()
         for message, residents in self.untold.items():
             self._pass_on(message, residents)
         places = stepping.locate(rules, state, now)
         self.annals.sample(now, places)
-        jumps = self.displacer.displace(state, now) if self.displacer.is_due(now) else []
+        jumps = self.relocator.relocate(state, now) if self.relocator.is_due(now) else []
         stepping.step(rules, state, log, self.queues, self.alarming, now)
         segments, events = log.segments[: log.filled[0]], log.events[: log.filled[1]]
         self.annals.note(events)
@@ -174,18 +177,18 @@ class Crowd(Population):
         if len(events) and self.marks.targets:
             self.outbox += [(self.marks, mark) for mark in self._beginnings(events)]
         if self.open_until or (len(events) and self.door_at):
-            self.outbox += [(self.requests, passage) for passage in self._swing_doors(events)]
+            self.outbox += [(self.requests, passage) for passage in self._door_passages(events)]
         over = not (places.size or self.open_until) and (state.members["presence"] == GONE).all()
         self.next_step = None if over else now + STEP
 
     def _take_in(self) -> None:
-        """Only what came before this instant, so that the order within it does not matter."""
+        """Handle the messages from before this instant, so its order of steps does not matter."""
         while self.inbox and self.inbox[0][0] < self.now:
             time, port, messages = self.inbox.popleft()
             for message in messages:
                 if port is self.hazards:
-                    self.hindrance.take(message)
-                    self.surveyed = False
+                    self.hazard_map.take(message)
+                    self.knows_hazards = False
                 else:
                     self._hear(message, time)
 
@@ -195,12 +198,14 @@ class Crowd(Population):
             message = self.crowds.messages.index(notice.text)
             decisions.hear_all(self.crowds.rules, self.state, np.asarray(to), message, time)
 
-    def _survey(self) -> None:
-        rules, pace = self.crowds.rules, self.hindrance.pace
-        self.alarming = self.hindrance.alarming()
+    def _update_safe_fields(self) -> None:
+        rules, pace = self.crowds.rules, self.hazard_map.pace
+        self.alarming = self.hazard_map.alarming()
         for target, field in enumerate(self.state.safe_fields):
-            march(rules.grid, rules.tiles[slice(*rules.first[target : target + 2])], pace, field)
-        self.surveyed = True
+            fill_distances(
+                rules.grid, rules.tiles[slice(*rules.first[target : target + 2])], pace, field
+            )
+        self.knows_hazards = True
 
     def _pass_on(self, message: int, residents: list[int]) -> None:
         heard = self.state.heard[:, message]
@@ -218,14 +223,14 @@ class Crowd(Population):
                 self.outbox.append((self.notices, Notice(self.crowds.messages[message], *names)))
 
     def _beginnings(self, events: Records) -> Iterator[IntervalMark]:
-        """For whoever waits for an event; the rows come from the annals."""
+        """Marks for models that wait for an event. The recorder writes the rows."""
         names = {ADOPTS: self.crowds.labels, HEARS: self.crowds.messages, IS_OVERCOME: ["overcome"]}
         latest_first = sorted(events[["time", "kind", "what"]].tolist(), reverse=True)
         for (kind, what), time in {(kind, what): time for time, kind, what in latest_first}.items():
             if kind in names:
                 yield IntervalMark("", self.name, names[kind][what], time, True)
 
-    def _swing_doors(self, events: Records) -> Iterator[DoorPassage]:
+    def _door_passages(self, events: Records) -> Iterator[DoorPassage]:
         tile_of = self.state.members["tile"]
         for _, member, kind, what, _ in events.tolist():
             tile = what if kind == COMES_IN else tile_of[member] if kind == GOES_OUT else NONE

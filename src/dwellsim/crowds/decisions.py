@@ -25,15 +25,15 @@ from dwellsim.crowds.state import (
 from dwellsim.space.paths import PathGrid, find_path
 from dwellsim.space.tiles import MOVES, STRAIGHT
 
-_UPSTAIRS = 1e6  # tiles; how far a tile on another floor counts as
+_VERY_FAR = 1e6  # the distance to a tile on another floor, and the cost of a forbidden exit
 _THINKS_EVERY = 4  # steps
-# Someone changes to another exit only for this share of the time, less these seconds.
+# Someone changes to another exit only if it takes under this share of the time, less these seconds.
 _BETTER_SHARE, _BETTER_S = 0.9, 3.0
 _QUEUE_TILES = 256  # queues are counted up to this distance from their exit
 
 
 @inner
-def note(log: CrowdLog, time: int, member: int, kind: int, what: int, source: int) -> None:
+def log_event(log: CrowdLog, time: int, member: int, kind: int, what: int, source: int) -> None:
     event = log.events[log.filled[1]]
     event["time"], event["member"], event["kind"] = time, member, kind
     event["what"], event["source"] = what, source
@@ -41,17 +41,17 @@ def note(log: CrowdLog, time: int, member: int, kind: int, what: int, source: in
 
 
 @inner
-def react(rules: CrowdRules, member: Any, conduct: int, time: int) -> None:
-    """Take up a conduct after its delay. Nothing turns someone back from leaving."""
-    latest = member["conduct"] if member["next_conduct"] == NONE else member["next_conduct"]
-    if conduct in (NONE, latest) or member["presence"] == GONE:
+def react(rules: CrowdRules, member: Any, behaviour: int, time: int) -> None:
+    """Schedule a behaviour after its delay. Someone who is leaving never stops leaving."""
+    latest = member["behaviour"] if member["next_behaviour"] == NONE else member["next_behaviour"]
+    if behaviour in (NONE, latest) or member["presence"] == GONE:
         return
-    due = time + amount(rules.conducts[conduct]["after"], draw(draw(member["key"], -1), time))
-    if latest != NONE and rules.conducts[latest]["movement"] == LEAVE:
-        if rules.conducts[conduct]["movement"] != LEAVE:
+    due = time + amount(rules.behaviours[behaviour]["after"], draw(draw(member["key"], -1), time))
+    if latest != NONE and rules.behaviours[latest]["movement"] == LEAVE:
+        if rules.behaviours[behaviour]["movement"] != LEAVE:
             return
         due = min(due, member["next_at"])
-    member["next_conduct"], member["next_at"] = conduct, due
+    member["next_behaviour"], member["next_at"] = behaviour, due
 
 
 @inner
@@ -71,49 +71,50 @@ def hear_all(
 
 
 @inner
-def take_fright(
+def notice_danger(
     rules: CrowdRules, state: CrowdState, log: CrowdLog, number: int, danger: int, now: int
 ) -> None:
     member = state.members[number]
     member["alarmed"] = member["aware"] = True
     hear(rules, state, number, danger, now)
-    note(log, now, number, HEARS, danger, NONE)
+    log_event(log, now, number, HEARS, danger, NONE)
 
 
 @inner
 def adopt(rules: CrowdRules, state: CrowdState, log: CrowdLog, number: int, time: int) -> None:
+    """Begin the behaviour that was scheduled."""
     member = state.members[number]
-    conduct = rules.conducts[member["next_conduct"]]
-    member["conduct"], member["next_conduct"] = member["next_conduct"], NONE
+    behaviour = rules.behaviours[member["next_behaviour"]]
+    member["behaviour"], member["next_behaviour"] = member["next_behaviour"], NONE
     member["next_at"], member["rests_until"] = FOREVER, time
     member["goal"] = member["aim"] = NONE
-    member["target"] = conduct["target"]
-    member["aware"] |= conduct["guided"]
-    note(log, time, number, ADOPTS, member["conduct"], NONE)
+    member["target"] = behaviour["target"]
+    member["aware"] |= behaviour["guided"]
+    log_event(log, time, number, ADOPTS, member["behaviour"], NONE)
 
 
 @inner
 def distance(rules: CrowdRules, state: CrowdState, member: Any, tile: int) -> float:
     """How many tiles this member would have left to walk from there."""
     if member["aim"] != NONE:
-        return _as_the_crow_flies(rules.grid, tile, member["aim"])
+        return _straight_distance(rules.grid, tile, member["aim"])
     fields = state.safe_fields if member["aware"] else rules.fields
     return float(fields[member["target"], tile])
 
 
 @inner
-def _as_the_crow_flies(grid: PathGrid, tile: int, aim: int) -> float:
+def _straight_distance(grid: PathGrid, tile: int, aim: int) -> float:
     columns, rows = grid.frame.columns, grid.frame.rows
     line, aim_line = tile // columns, aim // columns
     if grid.frame.floors > 1 and line // rows != aim_line // rows:
-        return _UPSTAIRS
+        return _VERY_FAR
     across = aim - tile - (aim_line - line) * columns
     return math.sqrt(across**2 + (aim_line - line) ** 2)
 
 
 @inner
 def count_queues(rules: CrowdRules, state: CrowdState, queues: NDArray[np.int64]) -> None:
-    """For each exit and distance, how many of those who have chosen it are that near."""
+    """For each exit and distance, count those who have chosen it and are at most that far."""
     for target in range(len(queues)):
         for far in range(_QUEUE_TILES):
             queues[target, far] = 0
@@ -136,7 +137,7 @@ def _place_in_queue(rules: CrowdRules, member: Any, target: int) -> int:
 
 
 @inner
-def thinks_again(number: int, now: int) -> bool:
+def reconsiders_exit(number: int, now: int) -> bool:
     return (number + now // STEP) % _THINKS_EVERY == 0
 
 
@@ -144,9 +145,9 @@ def thinks_again(number: int, now: int) -> bool:
 def choose_exit(
     rules: CrowdRules, state: CrowdState, queues: NDArray[np.int64], member: Any
 ) -> None:
-    """The quickest way out, by the walk or by the queue, whichever takes longer.
+    """Choose the quickest exit. Its time is that of the walk or the queue, whichever is longer.
 
-    If all the ways that they were given are cut off, any other will do.
+    If all the exits that they were given are cut off, they take any other.
     """
     fields = state.safe_fields if member["aware"] else rules.fields
     chosen, best, least = member["target"], NONE, np.inf
@@ -157,8 +158,8 @@ def choose_exit(
             seconds = max(walk, wait) + walk / 10
             if target == chosen:
                 seconds = seconds * _BETTER_SHARE - _BETTER_S
-            if not rules.ways_out[member["conduct"], target]:
-                seconds += _UPSTAIRS
+            if not rules.ways_out[member["behaviour"], target]:
+                seconds += _VERY_FAR
             if seconds < least:
                 best, least = target, seconds
     if best != chosen:
@@ -171,35 +172,35 @@ def choose_exit(
 
 @inner
 def roam(rules: CrowdRules, state: CrowdState, member: Any, time: int) -> None:
-    """In the area that they made for, pick a point; at that point, rest."""
+    """Once in their target area, pick a point in it. Once at that point, rest."""
     target, tile = member["target"], member["tile"]
     if member["goal"] == NONE and rules.fields[target, tile] == 0:
         key, count = draw(member["key"], time), rules.first[target + 1] - rules.first[target]
         goal = rules.tiles[rules.first[target] + int(uniform(key, 0) * count)]
         member["goal"] = goal if rules.region[goal] == rules.region[tile] else tile
         member["aim"] = NONE
-        if member["goal"] == tile:  # with no walk to take time, a rest must
-            return settle(rules, member, time + STEP)
+        if member["goal"] == tile:  # there is no walk, so the rest has to take some time
+            return begin_rest(rules, member, time + STEP)
     if member["goal"] == tile:
-        settle(rules, member, time)
+        begin_rest(rules, member, time)
     elif member["goal"] != NONE and member["aim"] in (NONE, tile):
-        take_aim(rules, state, member)
+        choose_aim(rules, state, member)
     return None
 
 
 @inner
-def settle(rules: CrowdRules, member: Any, time: int) -> None:
-    conduct = rules.conducts[member["conduct"]]
-    pause = amount(conduct["pause"], draw(draw(member["key"], -2), time))
-    stays = conduct["movement"] == GO and rules.fields[member["target"], member["tile"]] == 0
+def begin_rest(rules: CrowdRules, member: Any, time: int) -> None:
+    behaviour = rules.behaviours[member["behaviour"]]
+    pause = amount(behaviour["pause"], draw(draw(member["key"], -2), time))
+    stays = behaviour["movement"] == GO and rules.fields[member["target"], member["tile"]] == 0
     stays = stays and not rules.in_door[member["tile"]]  # where they would keep others out
     member["rests_until"] = FOREVER if stays else time + max(pause, 1)
     member["goal"] = member["aim"] = NONE
 
 
 @inner
-def take_aim(rules: CrowdRules, state: CrowdState, member: Any) -> None:
-    """The furthest point on the way to their goal to which they can walk straight."""
+def choose_aim(rules: CrowdRules, state: CrowdState, member: Any) -> None:
+    """Aim at the furthest point on the way to their goal that they can walk straight to."""
     grid, tile, path = rules.grid, member["tile"], state.search.path
     member["aim"] = member["goal"]
     if not _is_clear(grid, tile, member["goal"]):
@@ -213,8 +214,8 @@ def take_aim(rules: CrowdRules, state: CrowdState, member: Any) -> None:
 @inner
 def _is_clear(grid: PathGrid, tile: int, aim: int) -> bool:
     """Whether nothing is in the way of someone who always takes the move that gains most."""
-    left = _as_the_crow_flies(grid, tile, aim)
-    while 0 < left < _UPSTAIRS:
+    left = _straight_distance(grid, tile, aim)
+    while 0 < left < _VERY_FAR:
         columns, best, most = grid.frame.columns, 0, 0.0
         across, down = aim % columns - tile % columns, aim // columns - tile // columns
         for way in range(len(MOVES)):
@@ -225,5 +226,5 @@ def _is_clear(grid: PathGrid, tile: int, aim: int) -> bool:
         other = tile + MOVES[best][0] + MOVES[best][1] * columns
         if not (grid.moves[tile] >> best & 1 and grid.free[other]):
             return False
-        tile, left = other, _as_the_crow_flies(grid, other, aim)
+        tile, left = other, _straight_distance(grid, other, aim)
     return left == 0

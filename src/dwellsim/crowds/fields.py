@@ -12,12 +12,12 @@ from dwellsim.space.paths import PathGrid
 from dwellsim.space.tiles import MOVES, STRAIGHT
 
 Field = NDArray[np.float32]
-_IN_FLAMES = 0.2  # the pace at which a way out of a blocked area is weighed
+_BLOCKED_PACE = 0.2  # the pace at which a way out of a blocked area is weighed
 
 
 @compiled
-def march(grid: PathGrid, goal: Tiles, pace: Field, field: Field) -> None:
-    """Fill `field`, in tiles; infinite where the goal cannot be reached.
+def fill_distances(grid: PathGrid, goal: Tiles, pace: Field, field: Field) -> None:
+    """Fill `field` with each tile's distance to `goal`, in tiles; infinite if cut off.
 
     A tile counts 1 / pace² times, so people go further round smoke than its delay alone would make
     them. A way may lead out of blocked tiles, but never into them.
@@ -44,7 +44,7 @@ def march(grid: PathGrid, goal: Tiles, pace: Field, field: Field) -> None:
                 continue
             if known[other] or not grid.free[other] or pace[tile] == 0 < pace[other]:
                 continue
-            cost = 1 / max(pace[other], _IN_FLAMES) ** 2
+            cost = 1 / max(pace[other], _BLOCKED_PACE) ** 2
             if way >= STRAIGHT:
                 distance = field[tile] + cost * grid.flight_tiles[first + way - STRAIGHT]
             else:

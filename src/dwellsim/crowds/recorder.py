@@ -29,6 +29,8 @@ _LEAVING = GOES_OUT, IS_OVERCOME, IS_REMOVED
 
 
 class CrowdRecorder:
+    """Collects a crowd's events and positions, and turns those that are past into rows."""
+
     def __init__(self, crowds: CheckedCrowds) -> None:
         self.crowds = crowds
         count = len(crowds.names)
@@ -78,7 +80,7 @@ class CrowdRecorder:
             yield Rows("news", columns)
 
     def closing_rows(self, end: int, tile_of: NDArray[np.int32]) -> Iterator[Rows]:
-        """Call it after `rows_before`, and after one more sample, at the next step."""
+        """The last rows. Call it after `rows_before`, and after a sample at the next step."""
         numbers, ahead = self._places(self.samples, joined(self.events), tile_of)
         following = self.latest.copy()
         following[:, numbers[::-1]] = ahead[:, ::-1]  # of several for one member, the first stays
@@ -117,7 +119,7 @@ class CrowdRecorder:
         return found
 
     def _who(self, numbers: NDArray[Any]) -> Labels:
-        """Only the names that are needed, since each costs time to write."""
+        """The members' names as a column, with only the names needed, as each costs time."""
         needed, codes = np.unique(numbers, return_inverse=True)
         names = [self.crowds.names[number] for number in needed.tolist()]
         return Labels(np.where(numbers == NONE, NOTHING, codes), names)
@@ -150,7 +152,7 @@ class CrowdRecorder:
             yield Rows("positions", columns | {"floor": floor, "x": x, "y": y, "away": away > 0})
 
     def _activities(self, changes: Records) -> Iterator[Rows]:
-        """Each change ends what that member did before."""
+        """The activities that these events end. Each ends what its member did before."""
         changes = changes[changes["member"].argsort(kind="stable")]
         member, end = changes["member"], changes["time"]
         after = np.where(changes["kind"] == ADOPTS, changes["what"], NONE)

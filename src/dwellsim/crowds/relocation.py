@@ -26,7 +26,7 @@ from dwellsim.world.relocations import Relocation, turning_up, vanishing
 
 
 class CrowdRelocator:
-    """`waiting` are (member, displacement) in order of time."""
+    """Carries out a crowd's relocations. `waiting` has (member, relocation) in order of time."""
 
     def __init__(
         self,
@@ -40,8 +40,11 @@ class CrowdRelocator:
     def is_due(self, now: int) -> bool:
         return bool(self.waiting) and self.waiting[0][1].time <= now
 
-    def displace(self, state: CrowdState, now: int) -> list[Segments]:
-        """Before the step at `now`. Whoever is in a move that outlasts it waits for the next."""
+    def relocate(self, state: CrowdState, now: int) -> list[Segments]:
+        """Carry out those that are due before the step at `now`.
+
+        Someone whose move outlasts this step waits for a later one.
+        """
         segments, later = [], []
         for entry in self.waiting:
             number, (time, tile) = entry
@@ -78,7 +81,7 @@ class CrowdRelocator:
         return turning_up(frame, self.rules.first_agent + number, tile, time)
 
     def _vacant_near(self, state: CrowdState, wanted: int, own: int) -> int:
-        """In the same room if there is one; if all are taken, the tile that they had."""
+        """The nearest free tile, in the same room if possible. If all are taken, `own`."""
         plan = self.plan
         reachable = plan.grid.free & (plan.region == plan.home_region(np.array([wanted])))
         tiles = np.flatnonzero(reachable & (state.tiles["occupant"] == NONE))

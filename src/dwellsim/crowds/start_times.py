@@ -20,6 +20,8 @@ _TRIES = 200  # for a draw that is late enough
 
 
 class StartTimes:
+    """The time at which each member's wave comes, from which their first delay counts."""
+
     def __init__(self, crowds: CheckedCrowds, members: Records, seed: int) -> None:
         self.crowds = crowds
         self.streams = [Stream(seed, group.name, "waves") for group in crowds.groups]
@@ -32,13 +34,13 @@ class StartTimes:
         members["next_at"] += self.released
 
     def redraw(self, members: Records, now: int) -> None:
-        """Of those who have yet to set out, given that they have not done so by now.
+        """Draw new times for those who have not set out, given that they have not by `now`.
 
         A wave that has begun keeps its size.
         """
         for group, stream, own in self._groups(members):
             their = members[own]
-            unmoved = (their["conduct"] == NONE) & (their["next_conduct"] == group.conduct)
+            unmoved = (their["behaviour"] == NONE) & (their["next_behaviour"] == group.behaviour)
             waiting = own[unmoved & (their["next_at"] >= now) & (their["presence"] != GONE)]
             if group.waves and len(later := waiting[self.released[waiting] >= now]):
                 begun = self.released[own][self.released[own] < now]
@@ -47,13 +49,13 @@ class StartTimes:
                 due = _after(distribution, stream, np.array([since]), np.array([known]), now)[0]
                 self.released[later] = _waves(group.waves, int(due), len(later), stream)
             distribution = Distribution(
-                *self.crowds.rules.conducts[group.conduct]["after"].tolist()
+                *self.crowds.rules.behaviours[group.behaviour]["after"].tolist()
             )
             since, known = self.released[waiting], members["next_at"][waiting]
             members["next_at"][waiting] = _after(distribution, stream, since, known, now)
 
     def postpone(self, member: int, group: CrowdGroup) -> None:
-        """They have not come after all, and are left for a later wave."""
+        """Leave a member who has not come after all for a later wave."""
         self.released[member] = LONGEST if group.waves else 0
 
     def _groups(self, members: Records) -> Iterator[tuple[CrowdGroup, Stream, NDArray[np.int64]]]:
@@ -82,7 +84,7 @@ def _after(
     known: NDArray[np.int64],
     now: int,
 ) -> NDArray[np.int64]:
-    """For each, `since` and a draw that takes it past now; failing that, what is `known`."""
+    """For each of `since`, add a draw that takes it past `now`. If none does, use `known`."""
     times = _late_enough(distribution, np.uint64(stream.bits()), since, now)
     return np.where(times == FOREVER, known, times)
 

@@ -26,7 +26,7 @@ _DEVIATIONS = 2.5  # where a normal distribution of speeds is cut off
 
 
 def place(crowds: CheckedCrowds, streams: Sequence[Stream]) -> tuple[Records, Records]:
-    """The members, and the tiles with them on."""
+    """The members at the start, and the tiles with their occupants."""
     members, tiles = blank_members(len(crowds.names)), blank_tiles(len(crowds.rules.region))
     sizes = [group.size for group in crowds.groups]
     members["group"] = np.repeat(np.arange(len(sizes)), sizes)
@@ -41,7 +41,7 @@ def place(crowds: CheckedCrowds, streams: Sequence[Stream]) -> tuple[Records, Re
             chosen = vacant[uniforms(key, -1 - vacant).argsort()[: group.size]]
             own["presence"], own["tile"] = INSIDE, chosen
             tiles["occupant"][chosen] = first + np.arange(group.size)
-        _prepare(crowds.rules, own, group.speed, group.conduct)
+        _prepare(crowds.rules, own, group.speed, group.behaviour)
     members["origin"] = members["tile"]
     return members, tiles
 
@@ -52,7 +52,9 @@ def keys_of(crowds: CheckedCrowds, streams: Sequence[Stream]) -> NDArray[np.uint
 
 
 @bare
-def _prepare(rules: CrowdRules, members: Records, distribution: Distribution, conduct: int) -> None:
+def _prepare(
+    rules: CrowdRules, members: Records, distribution: Distribution, behaviour: int
+) -> None:
     for number in range(len(members)):
         member = members[number]
         for attempt in range(20):
@@ -66,4 +68,4 @@ def _prepare(rules: CrowdRules, members: Records, distribution: Distribution, co
             ):
                 break
         member["speed"] = min(max(speed, SLOWEST_M_S), FASTEST_M_S)
-        decisions.react(rules, member, conduct, 0)
+        decisions.react(rules, member, behaviour, 0)

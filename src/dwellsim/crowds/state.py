@@ -20,20 +20,22 @@ COMING, INSIDE, GONE = range(3)
 ADOPTS, COMES_IN, GOES_OUT, IS_OVERCOME, HEARS, IS_REMOVED = range(6)
 
 
-#: Their latest move was from `origin` at `start` to `tile`, where they are `ready` for the next.
-#: They follow the field numbered `target`; or, within it, make for `goal` by way of `aim`.
+#: A member's latest move left `origin` at the time `start`, and reaches `tile` at the time `ready`.
+#: They follow the distance field of `target`. Inside that area they walk to the tile `goal`, in
+#: straight lines, of which the current one ends at `aim`. `next_behaviour` begins at `next_at`.
 MEMBER = record(
-    int64="start ready next_at rests_until group presence conduct next_conduct origin tile target "
-    "goal aim flight scorched",
+    int64="start ready next_at rests_until group presence behaviour next_behaviour origin tile "
+    "target goal aim flight blocked_steps",
     uint64="key",
     float64="speed",
     bool="aware alarmed",
 )
-#: When the latest person arrived, set out again, and got to their next tile; when someone may next
-#: go out or take the stairs here; and until when each diagonal to its lower right is in use.
+#: A tile's times: its latest occupant `entered` it, `left` it, and had `cleared` it on reaching the
+#: next. From `opens` on, someone may go out or take the stairs here. The two diagonals at its lower
+#: right corner are in use until `falling` and `rising`.
 TILE = record(int64="entered left cleared opens falling rising occupant")
-#: `message` is what brings it about. `target` is of `waypoint` and `go`.
-CONDUCT = np.dtype(
+#: What members do. `message` is the one that causes it. Only `waypoint` and `go` have a `target`.
+BEHAVIOUR = np.dtype(
     [
         *((name, np.int64) for name in ("movement", "target", "message")),
         *(
@@ -45,13 +47,13 @@ CONDUCT = np.dtype(
     ],
     align=True,
 )
-#: `what` is a conduct, the tile of coming in, the target of going out, or a message from `source`.
+#: By its `kind`, `what` is a behaviour, the tile entered by, the exit, or a message from `source`.
 EVENT = record(int64="time member kind what source")
 
 
 @shared
 class CrowdRules(NamedTuple):
-    """What does not change in a run. Targets are the areas that people make for."""
+    """What does not change during a run. A target is an area that people walk to."""
 
     grid: PathGrid
     unfurnished: Moves
@@ -59,14 +61,15 @@ class CrowdRules(NamedTuple):
     headways: Records
     flights: Records
     in_door: NDArray[np.bool_]
-    conducts: Records
-    #: For each group and message, a conduct or NONE.
+    behaviours: Records
+    #: For each group and message, a behaviour or NONE.
     reactions: NDArray[np.int64]
-    #: For each conduct and target, whether one may leave by it.
+    #: For each behaviour and target, whether one may leave by it.
     ways_out: NDArray[np.bool_]
-    #: The tiles of target n are tiles[first[n] : first[n + 1]]. So many a second can leave by it.
+    #: The tiles of target n are tiles[first[n] : first[n + 1]].
     first: NDArray[np.int64]
     tiles: NDArray[np.int64]
+    #: For each target, the people a second who can leave by it; 0 if it is not an exit.
     flows: NDArray[np.float64]
     #: For each target and tile, the distance with no hazard.
     fields: NDArray[np.float32]
@@ -75,19 +78,22 @@ class CrowdRules(NamedTuple):
 
 
 class CrowdState(NamedTuple):
+    """What changes as a crowd moves."""
+
     members: Records
     tiles: Records
     on_flight: NDArray[np.int64]
     #: For each member and message, whether they have had it.
     heard: NDArray[np.bool_]
+    #: For each tile, the share of their speed at which people cross it; 0 if it is blocked.
     pace: NDArray[np.float32]
-    #: The fields of those who know of the hazards.
+    #: The distance fields that go round the hazards, for those who know of them.
     safe_fields: NDArray[np.float32]
     search: PathSearch
 
 
 class CrowdLog(NamedTuple):
-    """What a step yields. `filled` counts the segments, and then the events."""
+    """The moves and events of one step. `filled` has the number of each."""
 
     segments: Records
     events: Records
@@ -96,14 +102,14 @@ class CrowdLog(NamedTuple):
 
 def blank_members(count: int) -> Records:
     members = np.zeros(count, MEMBER)
-    for name in ("conduct", "next_conduct", "target", "goal", "aim", "flight"):
+    for name in ("behaviour", "next_behaviour", "target", "goal", "aim", "flight"):
         members[name] = NONE
     members["next_at"] = FOREVER
     return members
 
 
 def put(state: CrowdState, number: int, tile: int, time: int) -> None:
-    """Have a member who holds no tile turn up on this one."""
+    """Put a member who holds no tile on this one."""
     member, there = state.members[number], state.tiles[tile]
     there["occupant"], there["entered"] = number, time + 1
     member["presence"], member["origin"], member["tile"] = INSIDE, tile, tile

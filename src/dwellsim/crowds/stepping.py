@@ -33,14 +33,14 @@ from dwellsim.messages.movement import AWAY
 from dwellsim.space.segments import fill_segment, position_of
 from dwellsim.space.tiles import MOVES, STRAIGHT
 
-_SWEEPS = 4  # in a step: how often someone who is held up looks for a gap
+_SWEEPS = 4  # how often in a step someone who is held up looks for a gap
 _LEAST_GAIN = 1e-3  # tiles
 _PATIENCE = 2 * SECOND  # before squeezing past someone who is not coming the other way
 _GIVES_UP = 6 * SECOND  # on a waypoint
 _SQUEEZE = 1_500_000  # microseconds in which two people pass each other
-_CRAWL = 0.2  # the pace on a blocked tile
-_ENDURES = 10  # steps on blocked tiles
-_STIRS = 1 / 25  # the chance of a small movement in a step spent still
+_BLOCKED_PACE = 0.2  # the pace on a blocked tile
+_MOST_BLOCKED_STEPS = 10  # after more steps on blocked tiles, someone is overcome
+_FIDGET_CHANCE = 1 / 25  # the chance of a small movement in a step spent still
 
 
 def most_segments(speeds: NDArray[np.float64], tile_m: float) -> int:
@@ -56,25 +56,28 @@ def step(
     alarming: NDArray[np.bool_],
     now: int,
 ) -> None:
-    """Log the moves that begin before the next step. Danger is the last of the messages."""
+    """Move everyone on by one step, and log the moves that begin in it.
+
+    `alarming` marks the tiles on which people notice danger, which is the last of the messages.
+    """
     members, count = state.members, len(state.members)
     decisions.count_queues(rules, state, queues)
     for number in range(count):
         member = members[number]
         if member["presence"] == INSIDE:
             if alarming[member["tile"]] and not member["alarmed"]:
-                decisions.take_fright(rules, state, log, number, state.heard.shape[1] - 1, now)
-            member["scorched"] += state.pace[member["tile"]] == 0
-            if member["scorched"] > _ENDURES and member["ready"] < now + STEP:
+                decisions.notice_danger(rules, state, log, number, state.heard.shape[1] - 1, now)
+            member["blocked_steps"] += state.pace[member["tile"]] == 0
+            if member["blocked_steps"] > _MOST_BLOCKED_STEPS and member["ready"] < now + STEP:
                 time = max(now, member["ready"])
-                _vanish(rules, state, log, number, time, time + 1)
-                decisions.note(log, time, number, IS_OVERCOME, NONE, NONE)
-            elif _does(rules, member) == LEAVE and decisions.thinks_again(number, now):
+                _take_outside(rules, state, log, number, time, time + 1)
+                decisions.log_event(log, time, number, IS_OVERCOME, NONE, NONE)
+            elif _movement_of(rules, member) == LEAVE and decisions.reconsiders_exit(number, now):
                 decisions.choose_exit(rules, state, queues, member)
 
     for begin in range(now, now + STEP, STEP // _SWEEPS):
-        end, luck = begin + STEP // _SWEEPS, draw(members[0]["key"], -3 - begin)
-        first, backwards = int(uniform(luck, 0) * count), uniform(luck, 1) < 0.5
+        end, key = begin + STEP // _SWEEPS, draw(members[0]["key"], -3 - begin)
+        first, backwards = int(uniform(key, 0) * count), uniform(key, 1) < 0.5
         for nth in range(first, first + count):  # so that nobody always comes first
             number = nth if nth < count else nth - count
             number = count - 1 - number if backwards else number
@@ -88,14 +91,14 @@ def step(
     for number in range(count):
         member = members[number]
         still = member["presence"] == INSIDE and member["ready"] <= now
-        if still and uniform(draw(member["key"], -4), now) < _STIRS:
+        if still and uniform(draw(member["key"], -4), now) < _FIDGET_CHANCE:
             _log(rules, log, number, member["tile"], member["tile"], now, now + STEP)
 
 
 @inner
-def _does(rules: CrowdRules, member: Any) -> int:
-    conduct = member["conduct"]
-    return STAND if conduct == NONE else rules.conducts[conduct]["movement"]
+def _movement_of(rules: CrowdRules, member: Any) -> int:
+    behaviour = member["behaviour"]
+    return STAND if behaviour == NONE else rules.behaviours[behaviour]["movement"]
 
 
 @inner
@@ -108,19 +111,19 @@ def _act(
     time: int,
     end: int,
 ) -> bool:
-    """Begin one move from `time` on. False if there is none to begin before `end`."""
+    """Begin one move at `time` or later. Return False if none can begin before `end`."""
     member = state.members[number]
     if member["next_at"] < end:
         time = max(time, member["next_at"])
         if member["presence"] == COMING:
             return _come_in(rules, state, log, number, time)
         decisions.adopt(rules, state, log, number, time)
-        if _does(rules, member) == LEAVE:
+        if _movement_of(rules, member) == LEAVE:
             decisions.choose_exit(rules, state, queues, member)
     if member["target"] == NONE or member["rests_until"] >= end:
         return False
     time = max(time, member["rests_until"])
-    if _does(rules, member) != LEAVE:
+    if _movement_of(rules, member) != LEAVE:
         decisions.roam(rules, state, member, time)
         if member["rests_until"] > time:
             return True
@@ -133,11 +136,11 @@ def _act(
 def _walk(
     rules: CrowdRules, state: CrowdState, log: CrowdLog, number: int, time: int, end: int
 ) -> bool:
-    """Take the free move that gains most for its time; failing that, pass someone."""
+    """Take the free move that gains most distance for its time, or else pass someone."""
     grid, member = rules.grid, state.members[number]
     tile = member["tile"]
     left, pace = decisions.distance(rules, state, member, tile), state.pace[tile]
-    stride = grid.frame.tile_m / (member["speed"] * max(pace, _CRAWL)) * SECOND
+    stride = grid.frame.tile_m / (member["speed"] * max(pace, _BLOCKED_PACE)) * SECOND
     best, best_way, best_start, best_end, best_rate = NONE, NONE, 0, 0, 0.0
     blocker, blocked_gain, has_a_way = NONE, 0.0, False
     for way in range(len(MOVES)):
@@ -175,9 +178,9 @@ def _walk(
         return True
     if member["goal"] != NONE:
         if time - max(member["ready"], member["rests_until"]) > _GIVES_UP:
-            decisions.settle(rules, member, time)
+            decisions.begin_rest(rules, member, time)
         elif not has_a_way:
-            decisions.take_aim(rules, state, member)
+            decisions.choose_aim(rules, state, member)
     return blocker != NONE and _pass(rules, state, log, number, blocker, blocked_gain, time, end)
 
 
@@ -192,7 +195,7 @@ def _pass(
     time: int,
     end: int,
 ) -> bool:
-    """Change places, if the two gain by it on the whole. So nobody is ever stuck for good."""
+    """Swap places with the blocker, if the two gain on the whole. So nobody is stuck for good."""
     member, other = state.members[number], state.members[blocker]
     if other["ready"] >= end or member["flight"] != NONE:
         return False
@@ -211,7 +214,7 @@ def _pass(
     _move(rules, state, log, number, there, start, arrival)
     _move(rules, state, log, blocker, here, start, arrival)
     if other["rests_until"] == FOREVER:  # and may now be outside the place that they went to
-        decisions.settle(rules, other, arrival)
+        decisions.begin_rest(rules, other, arrival)
     return True
 
 
@@ -248,7 +251,7 @@ def _take_stairs(
     end: int,
     lasts: float,
 ) -> bool:
-    """They count as on the flight, and hold no tile, until they step off its far end."""
+    """Step onto a flight. A member holds no tile until they step off its far end."""
     member, limits = state.members[number], rules.flights[flight]
     here = state.tiles[member["tile"]]
     start = max(time, here["opens"])
@@ -273,8 +276,8 @@ def _go_out(
         here["opens"] = start + rules.headways[member["tile"]]["straight"]
         out = start + round(rules.grid.frame.tile_m / 2 / member["speed"] * SECOND)
         # They count as outside from half-way, which is when they reach the door.
-        _vanish(rules, state, log, number, start, 2 * out - start)
-        decisions.note(log, out, number, GOES_OUT, member["target"], NONE)
+        _take_outside(rules, state, log, number, start, 2 * out - start)
+        decisions.log_event(log, out, number, GOES_OUT, member["target"], NONE)
     return False
 
 
@@ -291,12 +294,12 @@ def _come_in(rules: CrowdRules, state: CrowdState, log: CrowdLog, number: int, t
     _move(rules, state, log, number, tile, start, arrival)
     log.segments[log.filled[0] - 1]["from_floor"] = AWAY
     member["presence"] = INSIDE
-    decisions.note(log, start, number, COMES_IN, tile, NONE)
+    decisions.log_event(log, start, number, COMES_IN, tile, NONE)
     return True
 
 
 @inner
-def _vanish(
+def _take_outside(
     rules: CrowdRules, state: CrowdState, log: CrowdLog, number: int, start: int, end: int
 ) -> None:
     member = state.members[number]
@@ -308,6 +311,7 @@ def _vanish(
 
 @inner
 def vacate(state: CrowdState, number: int, start: int, end: int) -> None:
+    """Free the member's tile or flight, for a move that lasts from `start` to `end`."""
     member = state.members[number]
     if member["flight"] == NONE:
         here = state.tiles[member["tile"]]

@@ -15,9 +15,10 @@ from dwellsim.space.tiles import MOVES, STRAIGHT
 def spread(
     rules: CrowdRules, state: CrowdState, log: CrowdLog, message: int, now: int
 ) -> NDArray[np.int64]:
-    """Those who act on `message` tell all in earshot. Returns who is heard on each tile, or NONE.
+    """Let those who act on `message` tell everyone in earshot.
 
-    A voice goes where a person could walk on an unfurnished floor, but takes no stairs.
+    A voice goes where a person could walk on an unfurnished floor, but takes no stairs. The result
+    has, for each tile, the member who is heard there, or NONE.
     """
     grid, members = rules.grid, state.members
     carries = np.zeros(len(grid.free), np.float32)  # how many tiles further
@@ -25,10 +26,10 @@ def spread(
     ahead = [0][:0]
     for number in range(len(members)):
         member = members[number]
-        if member["presence"] == INSIDE and member["conduct"] != NONE:
-            conduct, tile = rules.conducts[member["conduct"]], member["tile"]
-            if conduct["message"] == message and conduct["tell"] > 0:
-                carries[tile], teller[tile] = conduct["tell"] / grid.frame.tile_m, number
+        if member["presence"] == INSIDE and member["behaviour"] != NONE:
+            behaviour, tile = rules.behaviours[member["behaviour"]], member["tile"]
+            if behaviour["message"] == message and behaviour["tell"] > 0:
+                carries[tile], teller[tile] = behaviour["tell"] / grid.frame.tile_m, number
                 ahead.append(tile)
     done = 0
     while done < len(ahead):
@@ -46,5 +47,5 @@ def spread(
         source = teller[member["tile"]]
         if source != NONE and member["presence"] == INSIDE and not state.heard[number, message]:
             decisions.hear(rules, state, number, message, now)
-            decisions.note(log, now, number, HEARS, message, source)
+            decisions.log_event(log, now, number, HEARS, message, source)
     return teller
