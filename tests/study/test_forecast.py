@@ -327,7 +327,7 @@ def test_an_interrupted_forecast_leaves_its_findings_in_the_folder_that_it_was_g
         ({"duration": "5s", "mqtt": "127.0.0.1:1"}, "shorter than the interval"),
         ({"speed": 5}, "followed on a broker"),
         ({"settings": {"forecast.patterns.odd.reading.way_count": "high"}}, "can never hold"),
-        ({"predictor": "hall.yaml"}, "this is no predictor"),
+        ({"predictor": "hall.yaml"}, "this is not a predictor"),
     ],
 )
 def test_bad_input_is_refused_before_a_folder_is_made(options, message):

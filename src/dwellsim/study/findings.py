@@ -37,19 +37,19 @@ CHECKING = "checking"
 
 
 class NextStep(BaseModel):
-    """What to do after a study. The studio makes a button of it, and the terminal a command."""
+    """What to do after a study. The studio shows it as a button, and the terminal as a command."""
 
-    #: Make the study again with `changes`, finish it, take its scenario, or look at its `run`.
+    #: Repeat the study with `changes`, resume it, adopt its scenario, or watch its `run`.
     do: Literal["repeat", "resume", "adopt", "watch"]
     label: str
     words: str
-    #: By field. None leaves that one out.
+    #: New values of the study's options, by name. None removes an option.
     changes: dict[str, str | None] = {}
     run: int | None = None
 
 
 class Verdict(BaseModel):
-    """What a study opens with, in plain sentences."""
+    """The summary that a study opens with: its answer, how far to trust it, and what to do next."""
 
     answer: str
     trust: str
@@ -60,12 +60,14 @@ class Verdict(BaseModel):
 
 
 class Findings(BaseModel):
+    """The results of a study: a verdict, notes, tables and pictures."""
+
     format: int = 1
     #: The command that made it.
     kind: str
-    #: Of its scenario.
+    #: The name of its scenario.
     name: str
-    #: Of a batch, a forecast or a placement.
+    #: Only a batch, a forecast and a placement have one.
     verdict: Verdict | None = None
     #: The details, in a sentence each. With no verdict, the first is the answer.
     notes: list[str] = []
@@ -75,13 +77,13 @@ class Findings(BaseModel):
     pictures: list[PictureBlock] = []
 
     def write(self, folder: Path) -> None:
-        """As data and as a page, in place of earlier ones."""
+        """Write them as data and as a page, replacing any that are there."""
         self.write_page(folder / REPORT_FILE)
         with replacing(folder / FINDINGS_FILE) as draft:
             draft.write_text(self.model_dump_json(), encoding="utf-8")
 
     def files(self) -> dict[str, str]:
-        """The same two files by name, for a new folder."""
+        """The text of the same two files, by name, for a new folder."""
         return {REPORT_FILE: page_text(*self._page()), FINDINGS_FILE: self.model_dump_json()}
 
     def write_page(self, path: Path) -> None:

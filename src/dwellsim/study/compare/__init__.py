@@ -1,4 +1,4 @@
-"""How alike two runs or logs are."""
+"""Measures how alike two runs or logs are."""
 
 from dwellsim.study.compare.comparing import compare
 

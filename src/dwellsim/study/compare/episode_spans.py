@@ -15,7 +15,7 @@ _LISTED = 30
 
 
 class EpisodeSpan(NamedTuple):
-    """In whole Unix seconds, from `start` up to but without `end`."""
+    """The stretch of an episode, in whole Unix seconds. It includes `start`, and not `end`."""
 
     start: int
     end: int
@@ -24,7 +24,7 @@ class EpisodeSpan(NamedTuple):
     what: str = ""
 
     def moments(self) -> tuple[str, str]:
-        """As `--from` and `--to` take them."""
+        """Its start and end as text, in the form that the options take."""
         start, end = (datetime.fromtimestamp(edge, ZoneInfo(self.timezone)) for edge in self[:2])
         return format_moment(start), format_moment(end)
 
@@ -43,7 +43,7 @@ class EpisodeChoice(NamedTuple):
     end: str | None = None
 
     def of(self, run: Run) -> EpisodeSpan | None:
-        """None if no option is given."""
+        """The episode of the run that the options pick, or None if no option is given."""
         if self.activity is not None and (self.start or self.end):
             raise InputError.at(
                 Option.ACTIVITY, f"give either this, or {Option.START} and {Option.END}."
@@ -64,7 +64,10 @@ def whole(run: Run) -> EpisodeSpan:
 
 
 def episodes(run: Run, activity: str) -> list[EpisodeSpan]:
-    """In order, in any letter case. With R1_ before it, only R1's. Each holds its last second."""
+    """The run's episodes of an activity, in order. Each includes its last second.
+
+    Letter case does not matter. With a prefix such as `R1_`, only that agent's are found.
+    """
     rows = run.sql(
         "SELECT agent, activity, epoch_us(start_time) AS since, epoch_us(end_time) AS until "
         "FROM activities ORDER BY since, agent, depth"

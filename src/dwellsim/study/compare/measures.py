@@ -15,7 +15,7 @@ RUN = 20
 
 
 class LikenessMeasures(NamedTuple):
-    """Each is NaN where a stream has too few events for it."""
+    """How one stream of motion events differs from another. With too few, a measure is NaN."""
 
     #: The first's events a day over the second's.
     volume: float
@@ -31,7 +31,7 @@ class LikenessMeasures(NamedTuple):
 
 
 def measures(first: MotionEvents, second: MotionEvents) -> LikenessMeasures:
-    """`first` against `second`: a twin against a real log."""
+    """Measure `first` against `second`, such as a twin against a real log."""
     first, second = aligned(first, second)
     a, b = first.sensor[first.on], second.sensor[second.on]
     width = len(first.names)
@@ -47,7 +47,7 @@ def measures(first: MotionEvents, second: MotionEvents) -> LikenessMeasures:
 
 
 def aligned(first: MotionEvents, second: MotionEvents) -> tuple[MotionEvents, MotionEvents]:
-    """With one list of names, in which M46 and M046 are the same."""
+    """Both, with one list of sensor names, in which M46 and M046 are the same."""
     spelled = {sensor_key(name): name for name in (*second.names, *first.names)}
     spelling = {name: spelled[sensor_key(name)] for name in (*first.names, *second.names)}
     names = sorted(spelled.values())
@@ -68,7 +68,7 @@ def gaps(stream: MotionEvents) -> Integers:
 
 
 def ks_distance(a: Integers, b: Integers) -> float:
-    """The largest difference between their cumulative distributions."""
+    """The Kolmogorov-Smirnov distance: the largest gap between the cumulative distributions."""
     if not len(a) or not len(b):
         return np.nan
     values = np.union1d(a, b)
@@ -77,7 +77,7 @@ def ks_distance(a: Integers, b: Integers) -> float:
 
 
 def total_variation(a: Integers, b: Integers) -> float:
-    """The share of one's items that would have to change for it to be spread like the other."""
+    """The share of `a`'s items that would have to change for it to be distributed like `b`."""
     if not len(a) or not len(b):
         return np.nan
     values = np.union1d(a, b)
@@ -88,7 +88,7 @@ def total_variation(a: Integers, b: Integers) -> float:
 
 
 def novelty(new: Integers, known: Integers) -> float:
-    """Both are the sensors of ON events, in order."""
+    """The share of `new`'s runs that `known` lacks. Both list the sensors of ON events."""
     runs = _runs(new)
     return float(1 - np.isin(runs, _runs(known)).mean()) if len(runs) else np.nan
 

@@ -11,7 +11,7 @@ Counts = Integers
 
 
 def by_minute(stream: MotionEvents, start: int, end: int) -> Counts:
-    """A row for each sensor. Minutes count from `start`, so the last one may be short."""
+    """Event counts by sensor and minute. Minutes count from `start`, so the last may be short."""
     part = stream.between(start, end)
     counts = np.zeros((len(stream.names), math.ceil((end - start) / 60)), np.int64)
     np.add.at(counts, (part.sensor, (part.second - start) // 60), 1)
@@ -19,7 +19,10 @@ def by_minute(stream: MotionEvents, start: int, end: int) -> Counts:
 
 
 def correlations(real: Counts, simulated: Counts) -> Floats:
-    """Pearson's r of each sensor: NaN if it does not vary in `real`, else 0 if not in the other."""
+    """Pearson's r for each sensor.
+
+    It is NaN if the sensor does not vary in `real`, and otherwise 0 if it does not in `simulated`.
+    """
     a, b = (counts - counts.mean(axis=1, keepdims=True) for counts in (real, simulated))
     spread = np.sqrt((a * a).sum(axis=1) * (b * b).sum(axis=1))
     r = np.divide((a * b).sum(axis=1), spread, out=np.zeros(len(a)), where=spread > 0)

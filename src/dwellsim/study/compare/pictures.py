@@ -1,4 +1,4 @@
-"""The pictures of a comparison. Each takes two of a kind, with their names."""
+"""The pictures of a comparison. Each function takes the data of both runs, and their names."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -19,7 +19,7 @@ _COLOURS = ORANGE, BLUE
 def heat_maps(
     counts: Sequence[Any], sensors: list[str], names: Sequence[str], across: str, unit: str
 ) -> Figure:
-    """Each of `counts` has a row for each sensor. Both are on one scale."""
+    """Two heat maps on one scale. Each of `counts` has a row for each sensor."""
     rows = _busiest(sum(each.sum(axis=1) for each in counts))
     figure = figure_of(1.1 + 0.16 * len(rows))
     panels = figure.subplots(1, 2, sharey=True)
@@ -83,5 +83,5 @@ def _shares(items: Any, size: int) -> Any:
 
 
 def _busiest(totals: Any) -> Any:
-    """Those with any events, in their own order."""
+    """The numbers of the sensors with the most events, in their original order."""
     return np.sort(np.argsort(-totals, kind="stable")[: min(MOST_SENSORS, (totals > 0).sum())])

@@ -18,15 +18,17 @@ from dwellsim.study.forecast.questions import ForecastQuestions
 from dwellsim.study.forecast.scores import COPIES, LEARNED
 
 _PLACES_SAID, _ALERTS_KEPT = 10, 200
-#: Of the threshold. A share of a few copies is noisy, and would make an alert flicker.
+#: An alert clears below this share of the threshold. Otherwise noise would make it flicker.
 _CLEARS_BELOW = 0.5
 
 
 class Forecast(NamedTuple):
+    """One forecast: the chances of each target, as estimated at `time`."""
+
     time: int
     #: By predictor: for each target, within the horizon and at its end.
     chances: Mapping[str, Floats]
-    #: For each target, until it first holds; or NaN.
+    #: For each target, the expected time until it first holds, or NaN.
     wait: Floats
     stale: bool
 
@@ -41,7 +43,7 @@ class Forecast(NamedTuple):
 
 
 class ForecastAlerter:
-    """`publish` takes a topic and a text."""
+    """Publishes forecasts and alerts, by calling `publish` with a topic and a text."""
 
     def __init__(
         self,
@@ -58,7 +60,10 @@ class ForecastAlerter:
         self.stale: bool | None = None
 
     def announce(self, forecast: Forecast) -> list[Publish]:
-        """Returns the countermeasures that are due. Stale input changes no alert, and has none."""
+        """Publish a forecast, and return the countermeasures that are due.
+
+        A forecast from stale input changes no alert, and has no countermeasures.
+        """
         if forecast.stale != self.stale:
             self.stale = forecast.stale
             self.publish(self.topics.own("forecasts"), "stale" if self.stale else "fresh")

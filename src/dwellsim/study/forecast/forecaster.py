@@ -1,4 +1,4 @@
-"""The round that is made at each interval: read, estimate, look ahead, warn, act and score."""
+"""The work of each interval: read, estimate, look ahead, warn, act and score."""
 
 import time
 from collections.abc import Callable
@@ -16,6 +16,8 @@ from dwellsim.study.forecast.sources import ForecastSource, SimulatedSource
 
 @dataclass
 class Forecaster:
+    """Makes a forecast after each interval of a source, and acts on it."""
+
     source: ForecastSource
     ensemble: Ensemble
     climatology: Climatology
@@ -24,7 +26,7 @@ class Forecaster:
     logbook: ForecastLog
     #: Whether countermeasures are sent.
     acts: bool
-    #: The same twin again, to which none is sent.
+    #: The same twin again, without countermeasures.
     control: SimulatedSource | None
 
     def follow(self, on_forecast: Callable[[float | None, str], object]) -> None:

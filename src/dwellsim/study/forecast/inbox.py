@@ -24,16 +24,18 @@ class ReadingInterval(NamedTuple):
     #: The latest value, and its time.
     held: Floats
     newest: Integers
-    #: Whether it can be gone by.
+    #: Whether its summary can be relied on.
     usable: Flags
     #: Whether it is overdue.
     silent: Flags
     stale: bool
-    #: For each check and target, the quantity as far as sensors tell it.
+    #: For each check and target, the quantity by the sensors, or NaN.
     quantities: Floats
 
 
 class Inbox:
+    """Collects readings as they arrive, and hands them on one interval at a time."""
+
     def __init__(self, brief: ForecastQuestions, start: int) -> None:
         self.brief, self.channels, self.start, self.now = brief, brief.channels, start, start
         self.held = self.channels.initial * (np.nan if start else 1)
@@ -42,7 +44,7 @@ class Inbox:
         self.counts: Counter[str] = Counter()
 
     def add(self, time: int, channel: int, value: float) -> None:
-        """One that is late still counts, unless its sensor has said more since."""
+        """Take one reading. A late one still counts, unless its channel has a newer one."""
         newest = self.newest[channel]
         if math.isnan(value):
             self.counts["unreadable"] += 1
@@ -57,7 +59,7 @@ class Inbox:
             self.counts["late" if time < self.now else "on time"] += 1
 
     def extend(self, heard: ChannelValues) -> None:
-        """These have arrived by the end of the next interval."""
+        """Take readings that have arrived by the end of the next interval."""
         possible = self.now + self.brief.interval + self.brief.leeway
         for time, channel, value in zip(*(column.tolist() for column in heard), strict=True):
             if time > possible:
@@ -66,7 +68,7 @@ class Inbox:
                 self.add(time, channel, value)
 
     def close(self) -> ReadingInterval:
-        """The next interval."""
+        """End the next interval, and return what its readings say."""
         brief, channels, since = self.brief, self.channels, self.now
         self.now = until = since + brief.interval
         due = [reading for reading in self.waiting if reading[0] < until]

@@ -21,7 +21,7 @@ from dwellsim.study.forecast.sources import ForecastSource
 
 
 def runs_in(folders: Iterable[str | Path]) -> list[Run]:
-    """Each is a run folder, or holds some, as a batch does."""
+    """The runs in these folders. Each is a run folder, or holds some, as a batch does."""
     runs = []
     for folder in map(Path, folders):
         inner = [*folder.glob(f"[!.]*/{INFO_FILE}"), *folder.glob(f"[!.]*/[!.]*/{INFO_FILE}")]
@@ -35,7 +35,7 @@ def learn(
     sources: Iterable[tuple[ForecastSource, Calendar]],
     tend: Callable[[], object],
 ) -> Predictor:
-    """It takes no more runs once it has as many examples as the limit allows."""
+    """Learn a predictor from the sources, stopping early at the limit on examples."""
     examples: dict[str, list[tuple[Features, Floats]]] = {name: [] for name in brief.patterns}
     seeds, values = [], 0
     for source, calendar in sources:
@@ -76,7 +76,7 @@ def _forest(name: str, examples: Sequence[tuple[Features, Floats]]) -> list[Tree
 
 
 def fitted(features: Features, happened: Floats) -> Any:
-    """Regression on 0 and 1 makes the Brier score least."""
+    """A forest that is fitted by regression on 0 and 1, which minimises the Brier score."""
     from sklearn.ensemble import RandomForestRegressor
 
     forest = RandomForestRegressor(

@@ -22,7 +22,7 @@ _DRAWN, _VALUES_KEPT = 500, 1_000_000  # intervals in a picture, unless there ar
 
 
 class Exposure:
-    """How long each target has held, and its latest quantities."""
+    """A record of how long each target has held, with its peak and its latest quantities."""
 
     def __init__(self, brief: ForecastQuestions) -> None:
         self.brief, checks = brief, brief.interval // brief.tick
@@ -38,10 +38,12 @@ class Exposure:
 
 
 class ForecastLog:
+    """The files of forecasts and outcomes, and the totals from which the report is made."""
+
     def __init__(self, brief: ForecastQuestions, calendar: Calendar, folder: Path) -> None:
         self.brief, self.calendar, self.folder = brief, calendar, folder
         self.scores, self.exposure = Scores(len(brief.targets)), Exposure(brief)
-        #: That of the same twin, left alone.
+        #: The exposure of the same twin without countermeasures.
         self.untreated: Exposure | None = None
         self.recent: deque[Forecast] = deque(maxlen=self.exposure.span)
         self.unsettled: dict[int, Forecast] = {}
@@ -86,7 +88,7 @@ class ForecastLog:
         self._append(FORECASTS_FILE, rows)
 
     def settle(self, time: int, outcome: ForecastOutcome) -> None:
-        """Of the forecast that was made at that time, if there is one still to be scored."""
+        """Score the forecast that was made at `time`, unless there is none or it is scored."""
         if forecast := self.unsettled.pop(time, None):
             self.scores.add(forecast.chances, outcome)
             stamp, facts = self.calendar.local(time).isoformat(), np.vstack(outcome[1:]).astype(int)

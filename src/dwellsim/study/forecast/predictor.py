@@ -26,7 +26,7 @@ Chance = Annotated[float, Field(ge=0, le=1)]
 
 
 class Memory:
-    """The latest windows, from which the features are made."""
+    """The latest intervals of readings, from which a predictor's features are made."""
 
     def __init__(self, brief: ForecastQuestions, calendar: Calendar) -> None:
         self.brief, self.calendar = brief, calendar
@@ -41,7 +41,7 @@ class Memory:
         self.now = window.until
 
     def features(self, targets: Integers) -> Features:
-        """A row for each: all the building's sensors and the target's own, with their changes."""
+        """A row for each target: the building's sensors and its own, with their changes."""
         brief, recent, local = self.brief, np.array(self.summaries), self.calendar.local(self.now)
         table = np.concatenate([recent[-1:], np.diff(recent, axis=0)])
         building = table[:, :-1][:, np.append(brief.channels.kind != THINGS, True)].ravel()
@@ -53,13 +53,13 @@ class Memory:
 
 
 class Tree(BaseModel):
-    """Its lists have an item for each node. A feature up to the threshold leads to the left."""
+    """A decision tree, as lists with an item for each node. Up to the threshold, go left."""
 
     feature: list[Annotated[int, Field(ge=0, lt=2**31)]]
     threshold: list[float]
     left: list[int]
     right: list[int]
-    #: Within the horizon, and at its end.
+    #: The chances that the target holds within the horizon, and at its end.
     chances: list[tuple[Chance, Chance]]
 
     @model_validator(mode="after")
@@ -84,6 +84,8 @@ class Tree(BaseModel):
 
 
 class Predictor(BaseModel):
+    """A learned predictor as it is stored, with a forest for each pattern."""
+
     format: Literal[1] = 1
     #: What it was learned for.
     task: dict[str, str]
@@ -101,6 +103,7 @@ class Predictor(BaseModel):
 
 
 def task_of(brief: ForecastQuestions) -> dict[str, str]:
+    """What a forecast must share with the one that a predictor was learned for."""
     return {
         "horizon": str(brief.horizon),
         "interval": str(brief.interval),
@@ -110,7 +113,7 @@ def task_of(brief: ForecastQuestions) -> dict[str, str]:
 
 
 def read_predictor(path: Path, brief: ForecastQuestions) -> Predictor:
-    """From its file, or from the folder of the forecast that learned it."""
+    """Read a predictor from its file, or from the folder of the forecast that learned it."""
     file = path / PREDICTOR_FILE if path.is_dir() else path
     try:
         with file.open("rb") as stream:
@@ -119,7 +122,9 @@ def read_predictor(path: Path, brief: ForecastQuestions) -> Predictor:
         raise InputError.at(str(file), f"cannot read this file: {error.strerror}.") from None
     if len(data) > limits.PREDICTOR_BYTES:
         raise InputError.at(str(file), f"it is past the limit of {limits.PREDICTOR_BYTES:,} bytes.")
-    damaged = InputError.at(str(file), "this is no predictor, or it is damaged. Learn one again.")
+    damaged = InputError.at(
+        str(file), "this is not a predictor, or it is damaged. Learn one again."
+    )
     try:
         predictor = Predictor.model_validate_json(data)
     except ValidationError:

@@ -1,4 +1,4 @@
-"""What is asked: the patterns as bounds on quantities, and the times at which they are checked."""
+"""What a forecast is asked: its patterns as bounds on quantities, and when they are checked."""
 
 import numpy as np
 
@@ -25,6 +25,12 @@ The example "concourse" shows how."""
 
 
 class ForecastQuestions:
+    """A scenario's patterns in the form that forecasts use.
+
+    A target is one pattern at one place. Its quantity, such as a head count, is checked once every
+    `tick`, and the target holds while that lies between `least` and `most`.
+    """
+
     def __init__(self, scenario: Scenario) -> None:
         if scenario.spec.forecast is None:
             raise InputError.at(scenario.file, _NO_PATTERNS)
@@ -40,7 +46,7 @@ class ForecastQuestions:
         if not self.targets:
             raise InputError.at(scenario.file, "the patterns of its forecast have no places.")
         seconds, longest = self.interval // SECOND, max(self.horizon // SECOND // _CHECKS, 1)
-        #: Between checks.
+        #: The time between checks.
         self.tick = SECOND * next(n for n in range(longest, 0, -1) if not seconds % n)
         periods = channels.period[channels.period > 0]
         self.stale = self.spec.stale or (3 * int(periods.min()) if len(periods) else HOUR)
@@ -71,7 +77,7 @@ class ForecastQuestions:
         return holding
 
     def as_sensed(self, held: Floats, heard: ChannelValues, checks: range) -> Floats:
-        """The quantities by the readings from before each check; NaN where no sensor tells."""
+        """Each target's quantity at each check, by the readings; NaN if no sensor measures it."""
         rows, first = [], 0
         for last in np.searchsorted(heard.time, checks).tolist():
             held, first = heard.part(slice(first, last)).after(held), last

@@ -1,4 +1,4 @@
-"""Says what a forecaster foresaw, and how well."""
+"""Reports what a forecaster predicted, and how well."""
 
 from collections.abc import Iterator, Mapping
 from datetime import datetime
@@ -27,7 +27,7 @@ _COLOURS = {COPIES: ORANGE, LEARNED: BLUE, CLIMATOLOGY: GREY}
 
 
 def findings_of(forecaster: Forecaster, name: str, counts: Mapping[str, int]) -> Findings:
-    """`counts` says what became of the readings."""
+    """The findings of a forecast. `counts` has the readings by what became of them."""
     logbook = forecaster.logbook
     tables = [*_effect(logbook), *_scores(logbook), *_alerts(forecaster)]
     tables.append(table("Readings", list(counts), [list(counts.values())]))
@@ -73,9 +73,8 @@ def _caveats(forecaster: Forecaster) -> Iterator[str]:
     newest = zip(source.brief.channels, source.inbox.newest, strict=True)
     heard = {channel.sensor for channel, time in newest if time != NEVER}
     unheard = sorted(source.brief.channels.sensors - heard)
-    if unheard and not isinstance(
-        source, SimulatedSource
-    ):  # whose sensors cannot be under other names
+    # A simulated twin's sensors cannot have other names, so their silence is no mistake.
+    if unheard and not isinstance(source, SimulatedSource):
         named = ", ".join(map(quoted, unheard[:_NAMED]))
         yield f"No usable reading came from {len(unheard):,} of the sensors, such as {named}."
     if logbook.silent:
@@ -113,7 +112,7 @@ def _caveats(forecaster: Forecaster) -> Iterator[str]:
 
 
 def _went_unheeded(logbook: ForecastLog, untreated: Exposure) -> bool:
-    """Whether there was something to avert, and all went just as it did with no countermeasure."""
+    """Whether there was something to prevent, and the countermeasures changed nothing."""
     patterns = logbook.brief.spec.patterns
     helped = [each for n, each in logbook.brief.patterns.items() if patterns[n].countermeasure]
     pairs = zip(logbook.exposure.recent, untreated.recent, strict=True)

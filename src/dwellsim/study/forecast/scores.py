@@ -1,4 +1,4 @@
-"""Scores forecasts against what then happened, beside what takes no skill to say."""
+"""Scores forecasts against what then happened, and against baselines that take no skill."""
 
 from collections import deque
 from collections.abc import Mapping
@@ -14,7 +14,7 @@ PERSISTENCE, BASE_RATE = "persistence", "base rate"
 
 
 class ForecastOutcome(NamedTuple):
-    """Of one forecast, for each target."""
+    """What happened after one forecast, for each target."""
 
     known: Flags
     #: Whether it held when the forecast was made.
@@ -29,12 +29,14 @@ class ForecastOutcome(NamedTuple):
 
 
 class Hindsight:
+    """Keeps the last horizon's quantities, to tell the outcomes of earlier forecasts."""
+
     def __init__(self, brief: ForecastQuestions) -> None:
         self.brief = brief
         self.recent: deque[Floats] = deque(maxlen=brief.horizon // brief.tick + 1)
 
     def take(self, quantities: Floats) -> ForecastOutcome | None:
-        """Given those of an interval: the outcome of the forecast of a horizon before its end."""
+        """Add an interval's quantities. Return the outcome of the forecast one horizon earlier."""
         self.recent.extend(quantities)
         if len(self.recent) != self.recent.maxlen:
             return None
@@ -43,7 +45,7 @@ class Hindsight:
 
 
 class Scores:
-    """Running sums for each target. Each score is a pair: within the horizon, and at its end."""
+    """Running scores for each target. Each is a pair: within the horizon, and at its end."""
 
     def __init__(self, targets: int) -> None:
         self.count, self.happened = np.zeros(targets, np.int64), np.zeros((2, targets))
@@ -60,16 +62,17 @@ class Scores:
         return self._mean(self.happened, targets)
 
     def brier(self, targets: Integers) -> dict[str, Floats]:
-        """The base rate is that of these very forecasts, which no forecaster could have known.
+        """The Brier score of each predictor and baseline.
 
-        Each place has its own, or telling a busy place from a quiet one would pass for skill.
+        The base rate is that of these very forecasts, which no forecaster could have known. Each
+        place has its own, or telling a busy place from a quiet one would count as skill.
         """
         misses = self.happened * (1 - self.happened / self.count.clip(1))
         means = {name: self._mean(squares, targets) for name, squares in self.squares.items()}
         return means | {BASE_RATE: self._mean(misses, targets)}
 
     def skill(self, targets: Integers) -> dict[str, Floats]:
-        """Over the better of persistence and the base rate. NaN if that is faultless."""
+        """Each one's skill over the better of the two baselines; NaN if that made no mistake."""
         brier = self.brier(targets)
         better = np.minimum(brier[PERSISTENCE], brier[BASE_RATE])
         return {n: 1 - score / np.where(better > 0, better, np.nan) for n, score in brier.items()}

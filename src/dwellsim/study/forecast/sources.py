@@ -14,7 +14,7 @@ from dwellsim.study.forecast.replica import Replica
 
 
 def later_start(scenario: Scenario, first: datetime) -> datetime | None:
-    """If readings begin outside the scenario's time: its start, moved by whole days to theirs."""
+    """The scenario's start, moved by whole days to `first`. None if `first` is within its time."""
     start = scenario.spec.start
     if -HOUR < Calendar(start).offset_of(first) < max(scenario.spec.duration or 0, DAY):
         return None
@@ -23,7 +23,7 @@ def later_start(scenario: Scenario, first: datetime) -> datetime | None:
 
 
 class ForecastSource:
-    """The predictors get its windows. All else that it knows is for the scores."""
+    """A source of readings. Predictors see only its intervals: all else is for the scores."""
 
     #: For the report.
     title: str
@@ -34,7 +34,7 @@ class ForecastSource:
         self.inbox = Inbox(brief, self.start)
 
     def windows(self) -> Iterator[tuple[ReadingInterval, Floats]]:
-        """Each interval, with the quantities at its checks as far as they are known."""
+        """Each interval, with the true quantities at its checks, as far as they are known."""
         while self.end is None or self.inbox.now + self.brief.interval <= self.end:
             if not self.fill(self.inbox.now + self.brief.interval):
                 return
@@ -42,14 +42,14 @@ class ForecastSource:
             yield window, self.truth(window)
 
     def fill(self, until: int) -> bool:
-        """Put what arrives before then in the inbox. False if it has ended."""
+        """Put the readings that arrive before `until` in the inbox. Return False at the end."""
         raise NotImplementedError
 
     def truth(self, window: ReadingInterval) -> Floats:
         return window.quantities
 
     def foresight(self) -> Floats | None:
-        """The quantities in the coming horizon if nothing more is done, where that can be known."""
+        """The quantities in the coming horizon if nothing more is done; None if unknown."""
         return None
 
     def is_ahead(self) -> bool:
@@ -61,7 +61,7 @@ class ForecastSource:
 
 
 class SimulatedSource(ForecastSource):
-    """A simulation stands in for the building."""
+    """A source in which a simulation stands in for the building."""
 
     def __init__(self, brief: ForecastQuestions, scenario: Scenario, seed: int, end: int) -> None:
         super().__init__(brief, 0, end)

@@ -33,7 +33,10 @@ _THINGS = """SELECT epoch_us(time) - $zero, list_position($names, space) - 1,
 
 
 class StoredSource(ForecastSource):
-    """`database` holds the run's tables. Its positions and things are read only for the scores."""
+    """A source of readings from a stored run, whose tables are in `database`.
+
+    The run's positions and things are read only for the scores.
+    """
 
     def __init__(
         self,
@@ -102,7 +105,7 @@ class StoredSource(ForecastSource):
 
 
 class _StoredRows:
-    """The answer to a query in order of its first column, a batch at a time."""
+    """The rows of a query that is ordered by its first column, a time. It reads them in batches."""
 
     def __init__(self, database: duckdb.DuckDBPyConnection, query: str, **given: object) -> None:
         self.cursor = database.cursor()
@@ -110,7 +113,7 @@ class _StoredRows:
         self.batch = self._next()
 
     def before(self, time: int) -> Iterator[list[Any]]:
-        """The other columns."""
+        """The rows from before `time` that are still unread, without their first column."""
         while self.batch is not None:
             batch, cut = self.batch, np.searchsorted(self.batch[0], time)
             whole = cut == len(batch[0])

@@ -1,4 +1,4 @@
-"""A live stream as the source. Its clock is the readings' own, and in a silence the wall's."""
+"""A live stream as a source. It goes by the readings' times, and in a silence by the wall clock."""
 
 import time
 from collections import deque
@@ -15,13 +15,13 @@ from dwellsim.scenario import Scenario
 from dwellsim.study.forecast.questions import ForecastQuestions
 from dwellsim.study.forecast.sources import ForecastSource, later_start
 
-_GRACE_S = 2.0  # of the wall's, that a reading may take without being late
+_GRACE_S = 2.0  # how long a reading may take, by the wall clock, without being late
 _WAKES_S = 0.05
 Early = deque[tuple[datetime, str, Mapping[str, object]]]
 
 
 def followed(brief: ForecastQuestions, scenario: Scenario) -> dict[str, dict[str, Any]]:
-    """The sensors, as a topic's template needs them."""
+    """The sensors to subscribe to, with the details that a topic template needs."""
     sensors: dict[str, dict[str, Any]] = {}
     for channel in brief.channels:
         about: dict[str, Any] = {"type": channel.property, "properties": []}
@@ -38,10 +38,11 @@ def first_readings(
     speed: float,
     tend: Callable[[], object],
 ) -> tuple[datetime, Early]:
-    """Wait until they tell the time. The list goes on filling until a StreamSource takes over.
+    """Wait for readings that show what time it is, and return that time and the readings.
 
-    One sensor's clock may be wrong, so a time that is neither the wall's nor the scenario's waits
-    a while for a second sensor to agree.
+    The list goes on filling until a StreamSource takes over. One sensor's clock may be wrong, so a
+    time that fits neither the wall clock nor the scenario waits a while for a second sensor to
+    agree.
     """
     early: Early = deque(maxlen=limits.READINGS_WAITING)
     clocks: dict[str, datetime] = {}
@@ -71,7 +72,10 @@ def first_readings(
 
 
 class StreamSource(ForecastSource):
-    """`speed` is how fast the building's clock runs, which matters only while it is silent."""
+    """A source of readings from a broker.
+
+    `speed` is how fast the building's clock runs, which matters only while it is silent.
+    """
 
     def __init__(
         self,
@@ -89,7 +93,7 @@ class StreamSource(ForecastSource):
         super().__init__(brief, start, start + duration if duration else None)
         self.title = f"the broker at {follower.connections.access.address}"
         self.follower, self.speed, self.tend = follower, speed, tend
-        #: The time of the latest reading, and of the wall when it came.
+        #: The time of the latest reading, and the wall clock's time when it came.
         self.latest, self.heard_at = start, time.monotonic()
         #: The sensor and time of a reading from far ahead.
         self.leap: tuple[str, int] | None = None
@@ -134,7 +138,7 @@ class StreamSource(ForecastSource):
                 self.latest, self.heard_at = taken, time.monotonic()
 
     def _believes(self, sensor: str, taken: int) -> bool:
-        """A leap in time needs a second witness, or one sensor's wrong clock would carry us off."""
+        """Whether a reading's time is plausible. A jump ahead needs a second sensor to agree."""
         usual = self.brief.leeway
         ahead = taken - self._clock() - round(_GRACE_S * self.speed * SECOND)
         if ahead <= usual:

@@ -15,7 +15,7 @@ from dwellsim.study.forecast.sources import SimulatedSource
 
 #: Forecasts less than a horizon apart share their outcome, so it is horizons that are counted.
 _HORIZONS_WANTED = 20
-#: A skill nearer to 0 than this is not worth a word.
+#: A skill nearer to 0 than this counts as none.
 _NOTABLE_SKILL = 0.1
 _PATTERNS_SAID = 3
 _BASELINES = {

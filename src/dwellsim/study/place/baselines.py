@@ -14,7 +14,7 @@ _MOST_TILES, _MOST_ROWS = 20_000, 20
 
 
 def grids(layout: Layout, candidates: Sequence[Candidate], count: int) -> list[Choice]:
-    """One for each number of rows, both ways round. Each device gets an equal share of floor."""
+    """Even grids, one for each number of rows and of columns. Devices share the floor equally."""
     usable = np.array([n for n, each in enumerate(candidates) if each.facing is None])
     offered = _points(layout, np.array([candidates[number].tile for number in usable]))
     tiles = _points(layout, spread(layout, _MOST_TILES))
@@ -32,11 +32,11 @@ def grids(layout: Layout, candidates: Sequence[Candidate], count: int) -> list[C
 
 
 def random_layouts(candidates: Sequence[Candidate], count: int, seed: int) -> list[Choice]:
-    """Every other one has only devices that work all round, which cover more."""
-    luck = np.random.default_rng(seed)
+    """Random layouts. Every second one has only all-round devices, which cover more."""
+    rng = np.random.default_rng(seed)
     pools = [n for n, each in enumerate(candidates) if each.facing is None], range(len(candidates))
     return [
-        tuple(sorted(luck.choice(pools[number % 2], count, replace=False).tolist()))
+        tuple(sorted(rng.choice(pools[number % 2], count, replace=False).tolist()))
         for number in range(RANDOM_LAYOUTS)
     ]
 

@@ -1,4 +1,4 @@
-"""What movement there was in some runs, and what it is worth to see it and to name it."""
+"""The movement in trial runs, and the worth of seeing it and of naming its activity."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -20,17 +20,20 @@ _BLUR, _BLUR_TILES = 0.02, 5_000
 
 
 class Labelling(NamedTuple):
-    """What is to be told apart: ACTIVITIES, ROOMS, or nothing."""
+    """What the sensors are to tell apart: ACTIVITIES, ROOMS, or nothing."""
 
     what: str | None
     names: list[str]
 
 
 class Movements(NamedTuple):
+    """People's steps and small movements, each with its label and its worth."""
+
     time: Integers
     tile: Tiles
     label: Integers
-    #: Each adds up to 1: with walks and small movements alike, and with all labels alike.
+    #: The worth of seeing it, and of telling its label. Each adds up to 1. Walks and small
+    #: movements have equal totals in `seen`, and all labels have equal totals in `told`.
     seen: Floats
     told: Floats
 
@@ -62,9 +65,9 @@ def movements_of(trace: Trace, layout: Layout, labelling: Labelling) -> Movement
 
 
 def blurred(layout: Layout, tiles: Tiles, worth: Floats) -> tuple[Tiles, Floats]:
-    """More tiles, with a little of each room's `worth` (a row for each tile) spread over its floor.
+    """More tiles, with a little of each room's `worth` spread over the room's whole floor.
 
-    On other seeds, people also step where they have not been seen to.
+    `worth` has a row for each tile. On other seeds, people also step where they have not so far.
     """
     wider = np.union1d(tiles, spread(layout, _BLUR_TILES))
     _, room, sizes = np.unique(layout.room_of[wider], return_inverse=True, return_counts=True)

@@ -13,11 +13,13 @@ from dwellsim.study.place.search import Choice, search
 from dwellsim.study.place.tasks import PlacementTask, Scores
 
 _CURVE_STEPS = 8
-#: A difference in benefit below the first is not worth a word, and one above the second is large.
+#: A difference in benefit below CLOSE counts as none, and one above FAR as large.
 CLOSE, FAR = 0.005, 0.05
 
 
 class Proposal(NamedTuple):
+    """The best layout found for one kind of device, with its scores and those of its rivals."""
+
     task: PlacementTask
     chosen: Choice
     #: The curve: numbers of new devices, and for each the estimate and the scores.
@@ -35,7 +37,7 @@ class Proposal(NamedTuple):
 
 
 def counts_for(budget: int, fewest: int = 0) -> list[int]:
-    """Every number up to a small budget; else some, closer together at first."""
+    """The numbers of devices on the curve: all up to a small budget, or else a selection."""
     if budget <= _CURVE_STEPS:
         return list(range(fewest, budget + 1))
     steps = np.linspace(0, 1, _CURVE_STEPS + 1)

@@ -1,4 +1,4 @@
-"""Estimates how much movement some fields of view take in, and how well they tell activities."""
+"""Estimates how much movement some fields of view see, and how well they tell activities apart."""
 
 from collections.abc import Sequence
 
@@ -9,14 +9,18 @@ from dwellsim.study.arrays import Floats, Integers
 
 
 class RecognitionEstimate:
-    """The fields cut the floor into cells. Each but the unseen one stands for its top activity."""
+    """The benefit of motion sensors.
+
+    Their fields of view cut the floor into cells. Each cell that is seen is taken to mean its
+    commonest activity.
+    """
 
     def __init__(
         self, fields: Sequence[Integers], staying: Sequence[Integers], seen: Floats, told: Floats
     ) -> None:
-        """A field lists tiles by their place in `seen` and `told`.
+        """A field lists tiles by their index in `seen` and `told`.
 
-        Those give what it is worth to see each tile, and to name each activity there.
+        `seen` has the worth of seeing each tile, and `told` that of naming each activity there.
         """
         self.fields, self.seen, self.told = fields, seen, told
         self.tiles = np.concatenate(fields)
@@ -37,7 +41,7 @@ class RecognitionEstimate:
 
 
 def _cut(cell: Integers, fields: Sequence[Integers]) -> Integers:
-    """Cell 0 stays the one that nothing sees."""
+    """Split the cells by these fields of view. Cell 0 remains the one that nothing sees."""
     cell, count = cell.copy(), cell.max(initial=0) + 1
     for field in fields:
         parts, part = np.unique(cell[field], return_inverse=True)

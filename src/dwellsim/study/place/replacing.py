@@ -19,7 +19,7 @@ class ExistingDevices(NamedTuple):
 
 
 def named_elsewhere(draft: ScenarioDraft, scenario: Scenario, names: Sequence[str]) -> list[str]:
-    """Those that a script, node, alert or the like holds as a word, in a topic too."""
+    """The names that a script, node, alert or other section mentions, also within a topic."""
     apart = {"name", "about", "plan", "sensors", "radios", "parameters", "climate", "fleet"}
     spec = scenario.spec.model_dump(mode="json", exclude_unset=True, exclude=apart)
     texts = [text for section in spec.values() for text in _texts(section)]
@@ -48,7 +48,7 @@ def new_names(scenario: Scenario, stem: str, freed: Collection[str] = ()) -> Ite
 def rewired(
     draft: ScenarioDraft, scenario: Scenario, going: Collection[str], new: Sequence[str]
 ) -> ScenarioDraft:
-    """The first radio that sent for a sensor that goes now sends for the new ones."""
+    """Make the first radio that sent for a removed sensor send for the new sensors."""
     radios, specs = draft.section("radios"), scenario.spec.radios
     homeless = [] if any("all" in spec.sensors for spec in specs.values()) else list(new)
     for name, spec in specs.items():

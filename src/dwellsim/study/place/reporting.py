@@ -17,7 +17,7 @@ from dwellsim.study.place.verdict import rooms_of
 
 
 def report(findings: Findings, scenario: Scenario, proposal: Proposal) -> dict[str, bytes]:
-    """Adds to the findings, and returns files by name. `scenario` has the new devices."""
+    """Add a proposal to the findings, and return its files. `scenario` has the new devices."""
     task = proposal.task
     title = f"{task.noun[0].upper()}{task.noun[1:]}s"
     findings.notes += _notes(proposal)

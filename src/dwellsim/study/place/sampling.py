@@ -1,4 +1,4 @@
-"""Thins out what there is too much of: the floor's tiles, and weighted records."""
+"""Takes samples of a floor's tiles, and of weighted records, where there are too many."""
 
 import numpy as np
 
@@ -7,7 +7,7 @@ from dwellsim.study.arrays import Floats, Integers
 
 
 def spread(layout: Layout, most: int) -> Tiles:
-    """All floor tiles if they are few; else the middlemost one of each square of a lattice."""
+    """At most `most` floor tiles: all, or else the central one of each square of a lattice."""
     tiles = np.flatnonzero(layout.is_floor)
     if len(tiles) <= most:
         return tiles
@@ -23,21 +23,21 @@ def spread(layout: Layout, most: int) -> Tiles:
         side *= max((len(chosen) / most) ** 0.5, 1.05)
 
 
-def thinned(weights: Floats, most: int, luck: np.random.Generator) -> tuple[Integers, Floats]:
+def thinned(weights: Floats, most: int, rng: np.random.Generator) -> tuple[Integers, Floats]:
     """Which to keep, and new weights that leave every sum right on average.
 
     This is priority sampling (Duffield, Lund and Thorup, 2007).
     """
     if len(weights) <= most:
         return np.arange(len(weights)), weights
-    priority = weights / (1 - luck.random(len(weights)))
+    priority = weights / (1 - rng.random(len(weights)))
     order = np.argpartition(-priority, most)
     kept = np.sort(order[:most])
     return kept, np.maximum(weights[kept], priority[order[most]])
 
 
 def sites(layout: Layout, busy: Tiles, weights: Floats, most: int) -> Tiles:
-    """Where a device may go: anywhere on a small plan; else on a lattice, and where it is busy."""
+    """The tiles where a device may go: all of a small plan, or else a lattice and busy tiles."""
     if layout.is_floor.sum() <= most:
         return spread(layout, most)
     tiles, which = np.unique(busy, return_inverse=True)

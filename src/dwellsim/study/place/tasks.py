@@ -1,4 +1,4 @@
-"""What the placing of one kind of device offers, be it sensors or hubs."""
+"""The interface of a placement task, which places one kind of device: sensors or hubs."""
 
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
@@ -14,13 +14,17 @@ Scores = Floats
 
 
 class Candidate(NamedTuple):
+    """A place for a device."""
+
     tile: int
-    #: In degrees, unless it works all round.
+    #: The direction in degrees, or None if it works all round.
     facing: int | None = None
 
 
 class PlacementTask(Protocol):
-    #: One device, in words.
+    """The placing of one kind of device: its candidates, and how layouts of them are judged."""
+
+    #: What one device is called, such as "motion sensor".
     noun: str
     #: What the benefit is, and the names of its parts.
     meaning: str
@@ -39,7 +43,7 @@ class PlacementTask(Protocol):
     def equipped(self, chosen: Choice) -> ScenarioDraft: ...
 
     def judge(self, layouts: Sequence[Choice | None]) -> Scores:
-        """By running them on the fresh seeds. None is the scenario as it was given."""
+        """Score the layouts by running them on the fresh seeds. None is the original layout."""
 
 
 def position(frame: TileGrid, tile: int) -> dict[str, object]:

@@ -21,7 +21,7 @@ _LONGER = NextStep(
 
 
 def verdict_on(scenario: Scenario, proposals: Sequence[Proposal]) -> Verdict:
-    """`scenario` has the new devices."""
+    """The verdict on the proposals. `scenario` has the new devices."""
     seeds = proposals[0].scores.shape[1]
     trust = f"It was tried on {counted(seeds, 'simulated run')} that the search had not seen"
     trust += ", which is too few to judge by." if seeds < _FEWEST_SEEDS else "."
@@ -34,7 +34,7 @@ def verdict_on(scenario: Scenario, proposals: Sequence[Proposal]) -> Verdict:
 
 
 def rooms_of(scenario: Scenario, proposal: Proposal) -> list[str | None]:
-    """Of each new device."""
+    """The room of each new device."""
     plan = scenario.plan
     entries: Iterable[Any] = proposal.task.entries(proposal.chosen).values()
     tiles = (plan.frame.under(each.get("floor", 0), *each["at"]) for each in entries)
@@ -59,7 +59,7 @@ def _answer(scenario: Scenario, proposal: Proposal) -> str:
 
 
 def _standing(proposal: Proposal) -> str:
-    """Against the best of the other layouts, and against what the search expected."""
+    """How the proposal did against its best rival, and against the search's estimate."""
     own = proposal.scores[-1, :, 0]
     name, scores = max(proposal.rivals.items(), key=lambda rival: rival[1][:, 0].mean())
     lead, subject = own.mean() - scores[:, 0].mean(), f"The layout of {proposal.task.noun}s"
