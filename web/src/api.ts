@@ -108,6 +108,7 @@ export interface Status {
   rows: Record<string, number>;
   figures: Record<string, number>;
   notes: string[];
+  compiling: string;
   lacks_going_on: boolean;
   edits: { at_s: number; do: string; name: string }[];
 }

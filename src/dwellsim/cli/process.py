@@ -19,7 +19,9 @@ def run_command() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # starting more costs more than they save
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # not every console has the drawing characters
-    gc.set_threshold(50_000)  # importing and parsing make many objects, and little garbage
+    # Starting a run makes about 200,000 objects and little garbage, so the first collection waits.
+    gc.set_threshold(250_000)
+    gc.callbacks.append(lambda *_: gc.set_threshold(50_000))
     try:
         with ending_on_signals(), spelling(for_terminal):
             _call_app()

@@ -49,6 +49,7 @@ class RunStatus(BaseModel):
     figures: dict[str, float] = {}
     edits: list[dict[str, Any]] = Field([], description="Those made while it ran.")
     notes: list[str] = Field([], description="What was assumed, left out or not reached.")
+    compiling: str = Field("", description="What a live run is compiling just now, if anything.")
     lacks_going_on: bool = Field(
         False, description="Whether it lacks the activities and incidents that had not ended."
     )
@@ -134,9 +135,11 @@ async def _ask(
 
 
 def _status(studio: Studio, id: str, folder: Path) -> RunStatus:
-    live, changed = id in studio.runner.live, (folder / INFO_FILE).stat().st_mtime
+    task, changed = studio.runner.live.get(id), (folder / INFO_FILE).stat().st_mtime
     try:
-        return _described(id, open_run(folder), live, changed)
+        status = _described(id, open_run(folder), task is not None, changed)
+        status.compiling = task.worker.compiling if task else ""
+        return status
     except RunError as error:
         cause = str(error).rstrip(".")
     except (LookupError, TypeError, ValueError, AttributeError):

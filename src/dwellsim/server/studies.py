@@ -141,6 +141,7 @@ async def _described(studio: Studio, id: str, folder: Path) -> Study:
     if process := studio.runner.studies.get(id):
         with suppress(WorkerDied, TimeoutError):  # a compiled loop may keep it from answering
             share, doing = await asyncio.wait_for(process.ask(study_worker.progress), 1)
+        doing = process.worker.compiling or doing
     if id in studio.runner.studies:
         return live_study(id, folder, share, doing)
     return await run_in_threadpool(stored_study, id, folder)

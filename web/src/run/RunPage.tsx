@@ -154,7 +154,7 @@ function Opened({
       )}
       {tab === "watch" ? (
         <div class="split">
-          <Scenery {...viewing} />
+          <Scenery {...viewing} compiling={run.compiling} />
           <Side {...viewing} run={run} />
         </div>
       ) : (

@@ -19,7 +19,7 @@ export interface Viewing {
 const VIEWS = { plan: LivePlan, map: LiveMap, diagram: LiveDiagram };
 const LABELS = { plan: "Plan", map: "Map", diagram: "Devices" };
 
-export function Scenery(props: Viewing) {
+export function Scenery(props: Viewing & { compiling?: string }) {
   const has = (Object.keys(VIEWS) as (keyof typeof VIEWS)[]).filter(
     (view) => props.stage.sketch?.[view],
   );
@@ -46,12 +46,12 @@ export function Scenery(props: Viewing) {
           ))}
         </div>
       )}
-      <Trouble feed={props.feed} />
+      <Trouble feed={props.feed} compiling={props.compiling} />
     </div>
   );
 }
 
-function Trouble({ feed }: { feed: Feed }) {
+function Trouble({ feed, compiling }: { feed: Feed; compiling?: string }) {
   if (!reachable.value) return null;
   if (feed.error.value)
     return (
@@ -59,12 +59,12 @@ function Trouble({ feed }: { feed: Feed }) {
         {feed.error.value}
       </p>
     );
-  if (feed.behind)
+  if (compiling || feed.behind)
     return (
       <p class="trouble notice" role="status">
-        Loading this moment…
+        {compiling || "Loading this moment…"}
       </p>
     );
   if (feed.frame.value) return null;
-  return <p class="trouble notice late">Starting. The very first run compiles for a while.</p>;
+  return <p class="trouble notice late">Starting…</p>;
 }
