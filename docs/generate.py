@@ -5,9 +5,7 @@ import json
 import re
 from pathlib import Path
 
-from typer.main import get_command
-
-from dwellsim.cli.commands import app
+from dwellsim.cli.commands import COMMANDS, load_command
 from dwellsim.core import limits
 from dwellsim.nodes.kinds import KINDS, ModelSpec
 from dwellsim.radio.standards.catalogue import StandardCatalogue
@@ -126,7 +124,8 @@ def keys(definition, wanted=lambda name: True):
 
 
 def commands():
-    for name, command in get_command(app).commands.items():
+    for name in COMMANDS:
+        command = load_command(name)
         arguments = [p.metavar for p in command.params if p.param_type_name == "argument"]
         rows = [
             [f"`{p.opts[0]}{f' {p.metavar}' if p.metavar else ''}`", p.help]

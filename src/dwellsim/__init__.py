@@ -1,6 +1,8 @@
 """dwellsim simulates people, sensors and devices in a building, on one clock.
 
-The names below load on first use, so that `dwellsim.devs` can be imported alone, on a board too.
+Each command has a function of its name here. The exceptions are `import_`, `list_examples`, and
+`Run.export`. The names load on first use, so that `dwellsim.devs` can be imported alone, on a board
+too.
 """
 
 __version__ = "0.1.0"
@@ -13,58 +15,108 @@ __all__ = [
     "Mqtt",
     "Run",
     "RunError",
+    "Scenario",
     "Steering",
     "batch",
+    "check",
+    "collection",
+    "compare",
+    "deploy",
+    "episode",
     "forecast",
+    "import_",
     "learn",
+    "list_examples",
     "load",
+    "new",
     "open_batch",
     "open_run",
     "place",
+    "query",
+    "replay",
+    "report",
     "run",
+    "schema",
+    "score",
+    "serve",
     "start",
+    "topics",
 ]
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from dwellsim.commands.results import query, report
+    from dwellsim.commands.scenarios import check, list_examples, schema
     from dwellsim.core.errors import InputError, RunError
     from dwellsim.engine.expectations import ExpectationError
     from dwellsim.engine.live_run import LiveRun
     from dwellsim.engine.running import run, start
     from dwellsim.engine.steering import Steering
+    from dwellsim.importers.any_file import import_
+    from dwellsim.importers.scenarios import new
+    from dwellsim.live.deploying import deploy
     from dwellsim.live.link import Mqtt
+    from dwellsim.live.replaying import replay
     from dwellsim.live.wot.server import Http
+    from dwellsim.retrieval.benchmark import write_topics as topics
+    from dwellsim.retrieval.scoring import score
+    from dwellsim.retrieval.tree import collection
     from dwellsim.runs import Run, open_run
-    from dwellsim.scenario import load
+    from dwellsim.scenario import Scenario, load
+    from dwellsim.server.serving import serve
     from dwellsim.study.batch.folder import Batch, open_batch
     from dwellsim.study.batch.running import batch
+    from dwellsim.study.compare import compare
+    from dwellsim.study.episodes import write_episode as episode
     from dwellsim.study.forecast import forecast
     from dwellsim.study.learn import learn
     from dwellsim.study.place import place
 
+# No name here may be that of a subpackage, since importing one sets the attribute of its name.
 _HOMES = {
-    "InputError": "dwellsim.core.errors",
-    "RunError": "dwellsim.core.errors",
-    "Run": "dwellsim.runs",
-    "open_run": "dwellsim.runs",
-    "run": "dwellsim.engine.running",
-    "start": "dwellsim.engine.running",
-    "LiveRun": "dwellsim.engine.live_run",
-    "ExpectationError": "dwellsim.engine.expectations",
-    "Mqtt": "dwellsim.live.link",
-    "Http": "dwellsim.live.wot.server",
-    "Steering": "dwellsim.engine.steering",
-    "load": "dwellsim.scenario",
-    "batch": "dwellsim.study.batch.running",
-    "Batch": "dwellsim.study.batch.folder",
-    "open_batch": "dwellsim.study.batch.folder",
-    "learn": "dwellsim.study.learn",
-    "place": "dwellsim.study.place",
-    "forecast": "dwellsim.study.forecast",
+    "Batch": "study.batch.folder.Batch",
+    "ExpectationError": "engine.expectations.ExpectationError",
+    "Http": "live.wot.server.Http",
+    "InputError": "core.errors.InputError",
+    "LiveRun": "engine.live_run.LiveRun",
+    "Mqtt": "live.link.Mqtt",
+    "Run": "runs.Run",
+    "RunError": "core.errors.RunError",
+    "Scenario": "scenario.Scenario",
+    "Steering": "engine.steering.Steering",
+    "batch": "study.batch.running.batch",
+    "check": "commands.scenarios.check",
+    "collection": "retrieval.tree.collection",
+    "compare": "study.compare.compare",
+    "deploy": "live.deploying.deploy",
+    "episode": "study.episodes.write_episode",
+    "forecast": "study.forecast.forecast",
+    "import_": "importers.any_file.import_",
+    "learn": "study.learn.learn",
+    "list_examples": "commands.scenarios.list_examples",
+    "load": "scenario.load",
+    "new": "importers.scenarios.new",
+    "open_batch": "study.batch.folder.open_batch",
+    "open_run": "runs.open_run",
+    "place": "study.place.place",
+    "query": "commands.results.query",
+    "replay": "live.replaying.replay",
+    "report": "commands.results.report",
+    "run": "engine.running.run",
+    "schema": "commands.scenarios.schema",
+    "score": "retrieval.scoring.score",
+    "serve": "server.serving.serve",
+    "start": "engine.running.start",
+    "topics": "retrieval.benchmark.write_topics",
 }
 
 
 def __getattr__(name: str) -> object:
     if name not in _HOMES:
         raise AttributeError(f"module 'dwellsim' has no attribute '{name}'")
-    return getattr(__import__(_HOMES[name], None, None, [name]), name)
+    module, _, attribute = _HOMES[name].rpartition(".")
+    return getattr(__import__(f"dwellsim.{module}", None, None, [attribute]), attribute)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

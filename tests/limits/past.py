@@ -18,7 +18,7 @@ from dwellsim.core.specs.calendar import Calendar
 from dwellsim.core.units import HOUR
 from dwellsim.importers.scenarios import import_scenario
 from dwellsim.live.access import BrokerAccess, BrokerAddress
-from dwellsim.live.deploying import deploy
+from dwellsim.live.deploying import write_node_files
 from dwellsim.live.wot.things import routes
 from dwellsim.retrieval.benchmark import write_topics
 from dwellsim.retrieval.moments import blank_web
@@ -182,7 +182,9 @@ def endless_answer():
 def deployed():
     tape = {"type": "replay", "values": [[f"{n}s", n] for n in range(1_000)]}
     scenario = load(nodes={"n": {"models": {"tape": tape}}})
-    return deploy(scenario, "n", "board", BrokerAccess(BrokerAddress.parse("mqtt://127.0.0.1")))
+    return write_node_files(
+        scenario, "n", "board", BrokerAccess(BrokerAddress.parse("mqtt://127.0.0.1"))
+    )
 
 
 def clients():

@@ -9,7 +9,7 @@ import pytest
 import dwellsim
 from dwellsim import Mqtt
 from dwellsim.export.report import report
-from dwellsim.live.deploying import deploy
+from dwellsim.live.deploying import write_node_files
 from dwellsim.runs.board_logs import import_board_logs
 from tests.brokers import until
 from tests.devices.tables import sensing, table_3
@@ -38,7 +38,7 @@ def start(micropython):
 
 
 def deployed(scenario, node, url, link=None, **options):
-    return deploy(
+    return write_node_files(
         dwellsim.load(scenario, **options), node, node, Mqtt(url, **(link or {})).access()
     )
 

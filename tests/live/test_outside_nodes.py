@@ -9,7 +9,7 @@ import dwellsim
 from dwellsim import Mqtt
 from dwellsim.cli.summaries import print_run
 from dwellsim.live import node_statuses
-from dwellsim.live.deploying import deploy
+from dwellsim.live.deploying import write_node_files
 from dwellsim.messages.mqtt import Publish
 from tests.brokers import until
 from tests.homes import rows, same_tables, seconds, spans, write
@@ -83,7 +83,7 @@ def test_a_node_that_is_not_there_at_the_start_is_noted(
 @pytest.mark.parametrize("setting", ["retain_available true", "retain_available false"])
 def test_a_deployed_node_says_when_it_is_killed_and_what_it_works(mosquitto, micropython, setting):
     broker = mosquitto(setting)
-    folder = deploy(
+    folder = write_node_files(
         dwellsim.load(write("home.yaml", HOME)), "boiler", "n", Mqtt(broker.url).access()
     )
     peer = broker.peer(STATUS, HEAT)
@@ -103,7 +103,7 @@ def test_a_deployed_node_says_when_it_is_killed_and_what_it_works(mosquitto, mic
 
 def test_the_heater_of_a_killed_micropython_node_goes_off_in_a_live_run(mosquitto, micropython):
     broker, home, steering, started = mosquitto(), write("home.yaml", HOME), dwellsim.Steering(), []
-    folder = deploy(dwellsim.load(home), "boiler", "n", Mqtt(broker.url).access())
+    folder = write_node_files(dwellsim.load(home), "boiler", "n", Mqtt(broker.url).access())
 
     def react(peer, topic, text):
         if (topic, text) == ("dwellsim/home/status", "online") and not started:

@@ -9,7 +9,7 @@ import pytest
 import dwellsim
 from dwellsim import Mqtt
 from dwellsim.live import trial
-from dwellsim.live.deploying import deploy
+from dwellsim.live.deploying import write_node_files
 from tests.homes import write
 
 MODEL = """\
@@ -60,7 +60,7 @@ POLLED = SCENARIO.replace(
 def said_of(port, init="pass", receive="pass", wake="pass", text=SCENARIO):
     plugin = write("mine.py", MODEL.format(init=init, receive=receive, wake=wake))
     scenario, said = dwellsim.load(write("s.yaml", text), plugins=plugin), []
-    deploy(scenario, "n", "node", Mqtt(f"127.0.0.1:{port}").access(), notify=said.append)
+    write_node_files(scenario, "n", "node", Mqtt(f"127.0.0.1:{port}").access(), notify=said.append)
     assert Path("node/main.py").exists()
     return said[0]
 

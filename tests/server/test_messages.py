@@ -6,10 +6,9 @@ import re
 from pathlib import Path
 
 import pytest
-from typer.main import get_command
 
 import dwellsim
-from dwellsim.cli.commands import app
+from dwellsim.cli.commands import COMMANDS, load_command
 from dwellsim.cli.spelling import flag_of, for_terminal
 from dwellsim.core.options import Option, for_python
 from dwellsim.server.spelling import for_studio
@@ -42,7 +41,7 @@ def test_only_the_command_line_writes_out_a_flag():
 
 
 def test_each_option_is_a_flag_of_some_command():
-    commands = get_command(app).commands.values()
+    commands = map(load_command, COMMANDS)
     flags = {flag for c in commands for p in c.params for flag in p.opts + p.secondary_opts}
     assert {flag_of(option.name.lower()) for option in Option} <= flags
 

@@ -7,6 +7,7 @@ import pytest
 
 import dwellsim
 from dwellsim.core import limits
+from dwellsim.options.studies import BatchOptions
 from dwellsim.study.batch.planning import plan
 from dwellsim.study.batch.values import points, read_values
 from dwellsim.study.batch.writer import claimed
@@ -112,7 +113,7 @@ def test_without_dask_the_error_says_how_to_install_it(monkeypatch):
 
 
 def test_a_folder_with_another_batch_or_with_other_files_is_refused():
-    with claimed(Path("out"), plan("box.yaml", 2, {}, None, None, None, {}, [])[0]):
+    with claimed(Path("out"), plan(BatchOptions("box.yaml", out="out", seeds=2))[0]):
         before = Path("out/batch.json").read_bytes()
     with pytest.raises(dwellsim.RunError, match="another seeds=; another duration="):
         dwellsim.batch("box.yaml", seeds=3, duration="1s", out="out")

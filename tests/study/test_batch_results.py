@@ -10,6 +10,7 @@ from typer.testing import CliRunner
 
 import dwellsim
 from dwellsim.cli.commands import app
+from dwellsim.options.studies import BatchOptions
 from dwellsim.study.batch import summary
 from dwellsim.study.batch.estimates import critical_t, estimate
 from dwellsim.study.batch.folder import Batch
@@ -39,7 +40,7 @@ def undrawn(monkeypatch):
 
 
 def planned(vary, seeds, text=SCENARIO):
-    return plan(write("box.yaml", text), seeds, vary, None, None, None, {}, [])
+    return plan(BatchOptions(write("box.yaml", text), out="out", seeds=seeds, vary=vary))
 
 
 def made(out, vary, seeds):
@@ -129,7 +130,7 @@ def test_a_worker_gets_each_script_that_is_varied_and_no_other_file():
     for name, tile in (("near", 2), ("far", 7), ("unused", 1)):
         write(f"scripts/{name}.ail", f"goto({tile}, 0);")
     vary = {"people.ada.script": "scripts/near.ail,scripts/far.ail"}
-    manifest, kit = plan(corridor("wait(1);"), 1, vary, None, None, None, {}, [])
+    manifest, kit = plan(BatchOptions(corridor("wait(1);"), out="out", seeds=1, vary=vary))
     shutil.rmtree("scripts")
     bench = BatchWorker(kit, Path("elsewhere"))
     outcomes = [bench.attempt(manifest.job(n), Path(f"run-{n}")) for n in range(2)]

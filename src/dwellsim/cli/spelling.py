@@ -4,6 +4,7 @@ from dwellsim.core.options import Mention, replace_marks, unquoted
 
 #: The flags that are not just the option's name with hyphens.
 _FLAGS = {
+    "as_json": "--json",
     "cosim_timeout_s": "--cosim-timeout",
     "duration": "--for",
     "end": "--to",
@@ -11,7 +12,10 @@ _FLAGS = {
     "plugins": "--plugin",
     "range_m": "--range",
     "settings": "--set",
+    "source": "--from",
     "start": "--from",
+    "url": "--mqtt",
+    "version": "--mqtt-version",
 }
 
 

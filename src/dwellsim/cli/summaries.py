@@ -12,10 +12,7 @@ from dwellsim.cli.wording import command_line
 from dwellsim.core.errors import counted, some
 from dwellsim.core.specs import format_duration
 from dwellsim.core.specs.calendar import Calendar
-from dwellsim.core.textfiles import read_text
 from dwellsim.core.units import SECOND
-from dwellsim.examples import SCENARIO_FILE, examples
-from dwellsim.scenario.document import Document
 
 if TYPE_CHECKING:
     from dwellsim.runs import Run
@@ -251,9 +248,8 @@ def _sized(group: Any) -> str:
     return f"{group.name} ({len(group.members):,})"
 
 
-def print_examples() -> None:
-    files = {name: folder / SCENARIO_FILE for name, folder in examples().items()}
-    _print_facts({name: Document(read_text(f), str(f)).data["about"] for name, f in files.items()})
+def print_examples(about: dict[str, str]) -> None:
+    _print_facts(about)
     print("Run one with `dwellsim run NAME`, or copy it with `dwellsim new NAME`.")
 
 

@@ -1,8 +1,14 @@
 """Makes text fit for a terminal."""
 
+import sys
 from pathlib import Path
 
 from dwellsim.core.system import join_command
+
+
+def tell(line: object) -> None:
+    """Print something that is not part of the answer, on standard error."""
+    print(line, file=sys.stderr)
 
 
 def harmless(text: str) -> str:

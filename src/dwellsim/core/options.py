@@ -58,6 +58,7 @@ class Option(StrEnum):
     DURATION = auto()
     END = auto()
     EVENTS = auto()
+    FOLLOW = auto()
     FORMAT = auto()
     HISTORY = auto()
     HOME_ASSISTANT = auto()
@@ -72,7 +73,6 @@ class Option(StrEnum):
     LINK = auto()
     MAX_RATE = auto()
     MQTT = auto()
-    MQTT_VERSION = auto()
     NUMBER = auto()
     OUT = auto()
     OUTSIDE = auto()
@@ -100,6 +100,7 @@ class Option(StrEnum):
     TOPIC = auto()
     TRIALS = auto()
     VARY = auto()
+    VERSION = auto()
     WAIT = auto()
     WIFI = auto()
     WINDOW = auto()
@@ -138,11 +139,11 @@ def replace_marks(text: str, spell: Callable[[Mention], str]) -> str:
 #: These options are short for the keys of the same names in a scenario's `mqtt`.
 MQTT_KEYS = ("activities", "outside", "payload", "qos", "retain", "topic")
 #: In Python these go to `dwellsim.Mqtt`.
-_MQTT_ARGUMENTS = {"mqtt": "url", "mqtt_version": "version"} | {
+_MQTT_ARGUMENTS = {"mqtt": "url"} | {
     name: name
     for name in (
-        *("ca_file", "cert_file", "key_file", "password_file"),
-        *("client_per_sensor", "home_assistant", "max_rate", "wait"),
+        *("url", "version", "ca_file", "cert_file", "key_file", "password_file"),
+        *("client_per_sensor", "home_assistant", "forget", "max_rate", "wait"),
     )
 }
 

@@ -1,35 +1,27 @@
-"""Checks the arguments of a run against its scenario: seed, duration and outside simulators."""
+"""Checks the arguments of a run against its scenario: its duration and its outside simulators."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import AbstractContextManager
 from datetime import timedelta
-from typing import Any
 
 from dwellsim.core import limits
-from dwellsim.core.errors import InputError, at_option
+from dwellsim.core.errors import InputError
 from dwellsim.core.options import Option
 from dwellsim.core.specs import LONGEST, parse_duration
 from dwellsim.devs import DAY
+from dwellsim.options.running import StartOptions
 from dwellsim.scenario import Scenario
 from dwellsim.simulators.outside.addresses import RADIO, partners
 from dwellsim.simulators.outside.model import Outside
 from dwellsim.simulators.outside.process import OutsideProcess
 
 
-def checked_seed(seed: Any) -> int:
-    if not hasattr(seed, "__index__") or not 0 <= seed < 2**63:
-        message = f"a seed is a whole number from 0 to 2^63 - 1, not {seed!r}."
-        raise InputError.at(Option.SEED, message)
-    return int(seed)
-
-
 def length_of(
     scenario: Scenario, duration: str | timedelta | None, may_be_endless: bool = False
 ) -> int | None:
     """The run's length in microseconds, or None if it ends with its last script."""
-    with at_option(Option.DURATION):
-        length = scenario.spec.duration if duration is None else parse_duration(duration)
+    length = scenario.spec.duration if duration is None else parse_duration(duration)
     if length is not None:
         return length
     if until := scenario.spec.until:
@@ -65,14 +57,14 @@ def _why_endless(scenario: Scenario) -> str | None:
 
 
 def outside_processes(
-    scenario: Scenario, cosim: Mapping[str, str | Sequence[str]] | None, timeout_s: float
+    scenario: Scenario, options: StartOptions
 ) -> AbstractContextManager[Mapping[str, OutsideProcess]]:
     """The outside simulators that `cosim` names, open for as long as the context lasts."""
-    spec = scenario.spec
-    if RADIO in (cosim or ()) and any(
+    spec, cosim = scenario.spec, options.cosim or {}
+    if RADIO in cosim and any(
         r.battery for r in spec.radios.values() if r.standard.carried_outside()
     ):
         message = "ns-3 drains no batteries here. Take them out to use it."
         raise InputError.at(Option.COSIM.entry(RADIO, "ns3"), message)
     wanted = [name for name, each in spec.simulators.items() if isinstance(each, Outside)]
-    return partners(wanted, scenario.premises.radios is not None, cosim or {}, timeout_s)
+    return partners(wanted, scenario.premises.radios is not None, cosim, options.cosim_timeout_s)

@@ -4,19 +4,17 @@ import threading
 import time
 from collections.abc import Callable
 
-from dwellsim.core.errors import InputError
-from dwellsim.core.options import Option
 from dwellsim.devs import Clock, PacedClock
+from dwellsim.options.running import RunOptions
 
 _HELD_NAP_S = 0.02
 _STALL_S = 0.25
 
 
 def paced_clock(speed: float | None) -> PacedClock | None:
-    try:
-        return None if speed is None else PacedClock(speed)
-    except ValueError as error:
-        raise InputError.at(Option.SPEED, f"{error}. 1 is real time.") from None
+    """Raises InputError for a speed that is out of range."""
+    speed = RunOptions.fields()["speed"].checked(speed)
+    return None if speed is None else PacedClock(speed)
 
 
 class Throttle(Clock):

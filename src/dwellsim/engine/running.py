@@ -1,29 +1,25 @@
 """`run` and `start`: the two ways to simulate a scenario into a run folder."""
 
 import signal
-from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import ExitStack
-from datetime import timedelta
-from pathlib import Path
 
 from dwellsim.core.errors import InputError
 from dwellsim.core.interrupts import deferring_signals
 from dwellsim.core.options import Option
-from dwellsim.engine.arguments import checked_seed, length_of, outside_processes
+from dwellsim.engine.arguments import length_of, outside_processes
 from dwellsim.engine.expectations import check_expectations
 from dwellsim.engine.inputs import COMMANDED, inputs_for
-from dwellsim.engine.links import Link, Server
+from dwellsim.engine.links import Watcher
 from dwellsim.engine.live_run import Interfaces, LiveRun
 from dwellsim.engine.loops import (
     Listeners,
-    Progress,
     RunLoop,
     SteeredLoop,
     has_unannounced_readings,
 )
 from dwellsim.engine.pacing import paced_clock
-from dwellsim.engine.steering import Steering
-from dwellsim.messages import Reading
+from dwellsim.options.model import takes
+from dwellsim.options.running import RunOptions, StartOptions
 from dwellsim.runs.folder import Run, open_run
 from dwellsim.scenario import Scenario, load
 
@@ -36,89 +32,51 @@ class Interrupted(KeyboardInterrupt):
         self.run, self.cause = run, cause
 
 
-def start(
-    scenario: str | Path | Scenario,
-    *,
-    seed: int | None = None,
-    duration: str | timedelta | None = None,
-    script: str | Path | None = None,
-    settings: Mapping[str, object] | None = None,
-    plugins: Iterable[str | Path] = (),
-    out: str | Path | None = None,
-    cosim: Mapping[str, str | Sequence[str]] | None = None,
-    cosim_timeout_s: float = 60,
-) -> LiveRun:
+@takes(StartOptions)
+def start(options: StartOptions) -> LiveRun:
     """Set a scenario up at its first instant, for your own loop to advance, read and control.
 
     The arguments are those of `run`, and the run ends where that would. If nothing would end it,
     it goes on until you finish it. Use the result in a `with` block, or call its `finish`.
     """
-    scenario = _loaded(scenario, script, settings, plugins, duration)
-    seed = scenario.spec.seed if seed is None else checked_seed(seed)
-    length = length_of(scenario, duration, may_be_endless=True)
+    scenario = _loaded(options)
+    seed = scenario.spec.seed if options.seed is None else options.seed
+    length = length_of(scenario, options.duration, may_be_endless=True)
     with ExitStack() as stack:
-        processes = stack.enter_context(outside_processes(scenario, cosim, cosim_timeout_s))
+        processes = stack.enter_context(outside_processes(scenario, options))
         live = LiveRun(scenario, seed, length, Interfaces(open=True, processes=processes))
-        live.record_to(out).info[COMMANDED] = True
+        live.record_to(options.out).info[COMMANDED] = True
         live.resources = stack.pop_all()
     return live
 
 
-def run(
-    scenario: str | Path | Scenario,
-    *,
-    seed: int | None = None,
-    duration: str | timedelta | None = None,
-    script: str | Path | None = None,
-    settings: Mapping[str, object] | None = None,
-    plugins: Iterable[str | Path] = (),
-    out: str | Path | None = None,
-    speed: float | None = None,
-    steering: Steering | None = None,
-    link: Link | None = None,
-    http: Server | None = None,
-    inputs: str | Path | None = None,
-    cosim: Mapping[str, str | Sequence[str]] | None = None,
-    cosim_timeout_s: float = 60,
-    on_reading: Callable[[Reading], object] | None = None,
-    on_progress: Callable[[Progress], object] | None = None,
-) -> Run:
+@takes(RunOptions)
+def run(options: RunOptions) -> Run:
     """Run a scenario to its end, and open its run folder.
 
-    Args:
-        scenario: A file, a folder, an example's name, a dict, or what `load` returned.
-        seed, duration: They replace the scenario's own.
-        script, settings, plugins: As for `load`.
-        out: The new folder. By default it is runs/NAME-N.
-        speed: Simulated seconds for each real one. By default, as fast as possible.
-        steering: Lets other threads play, pause and edit the run.
-        link: Puts the run on an MQTT broker.
-        http: Serves the run as a web of things.
-        inputs: An earlier run, whose messages from outside are sent in again.
-        cosim: Each outside simulator's command or tcp://HOST:PORT, and then those of its spares.
-            {"radio": "ns3"} has ns-3 carry the radio traffic.
-        cosim_timeout_s: How long to wait for an outside simulator's answer.
-        on_reading: Is called with every reading.
-        on_progress: Is called with a Progress a few times a second.
+    With a `steering`, other threads can play, pause and edit the run. `on_reading` is called with
+    every reading, and `on_progress` with a Progress a few times a second. With
+    `cosim={"radio": "ns3"}`, ns-3 carries the radio traffic.
     """
+    steering, speed, link, inputs = options.steering, options.speed, options.link, options.inputs
     with ExitStack() as stack:
         if steering:
             stack.enter_context(steering.in_use())
-        scenario = _loaded(scenario, script, settings, plugins, duration)
-        seed = scenario.spec.seed if seed is None else checked_seed(seed)
-        length, clock = length_of(scenario, duration), paced_clock(speed)
+        scenario = _loaded(options)
+        seed = scenario.spec.seed if options.seed is None else options.seed
+        length, clock = length_of(scenario, options.duration), paced_clock(speed)
         recorded = inputs_for(scenario, inputs)
-        is_open = link is not None or http is not None or recorded is not None
+        is_open = link is not None or options.http is not None or recorded is not None
         _check_outside_nodes(scenario, is_open)
-        processes = stack.enter_context(outside_processes(scenario, cosim, cosim_timeout_s))
+        processes = stack.enter_context(outside_processes(scenario, options))
 
-        interfaces = Interfaces(bool(link or on_reading), is_open, processes)
+        interfaces = Interfaces(bool(link or options.on_reading), is_open, processes)
         live = LiveRun(scenario, seed, length, interfaces)
         for time, message in recorded or ():
             live.send(message, time)
-        listeners = _connect(stack, live, link, http, steering, on_reading, on_progress)
+        listeners = _connect(stack, live, options)
         signals = stack.enter_context(deferring_signals(live.pause))
-        recorder = live.record_to(out, threaded=True)
+        recorder = live.record_to(options.out, threaded=True)
         if recorded and inputs is None:
             recorder.info[COMMANDED] = True
         if steering:
@@ -133,13 +91,9 @@ def run(
     return result
 
 
-def _loaded(
-    scenario: str | Path | Scenario,
-    script: str | Path | None,
-    settings: Mapping[str, object] | None,
-    plugins: Iterable[str | Path],
-    duration: str | timedelta | None,
-) -> Scenario:
+def _loaded(options: StartOptions) -> Scenario:
+    scenario, script = options.scenario, options.script
+    settings, plugins, duration = options.settings, options.plugins, options.duration
     if not isinstance(scenario, Scenario):
         return load(scenario, script=script, settings=settings, plugins=plugins, duration=duration)
     if script or settings or plugins:
@@ -156,18 +110,11 @@ def _check_outside_nodes(scenario: Scenario, is_open: bool) -> None:
         raise InputError.at(scenario.file, message)
 
 
-def _connect(
-    stack: ExitStack,
-    live: LiveRun,
-    link: Link | None,
-    http: Server | None,
-    steering: Steering | None,
-    on_reading: Callable[[Reading], object] | None,
-    on_progress: Callable[[Progress], object] | None,
-) -> Listeners:
+def _connect(stack: ExitStack, live: LiveRun, options: RunOptions) -> Listeners:
     """Reach the broker and open the HTTP port, so that a failure of either leaves no folder."""
+    link, http, steering = options.link, options.http, options.steering
     session = stack.enter_context(link.connected(live.describe())) if link else None
-    watchers = [stack.enter_context(http.serving())] if http else []
+    watchers: list[Watcher] = [stack.enter_context(http.serving())] if http else []
     premises = live.scenario.premises
     has_rows_to_send = has_unannounced_readings(live.scenario) or premises.things or premises.crowds
     # A watcher makes the run catch up five times a second, which delays a paced run's readings.
@@ -175,4 +122,4 @@ def _connect(
         watchers.append(session.watcher)
     if steering and steering.watcher:
         watchers.append(steering.watcher)
-    return Listeners(session, watchers, on_reading, on_progress)
+    return Listeners(session, watchers, options.on_reading, options.on_progress)

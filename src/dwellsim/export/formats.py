@@ -6,10 +6,13 @@ from typing import NamedTuple, TextIO
 
 from dwellsim.core.errors import InputError, unknown
 from dwellsim.core.options import Option
+from dwellsim.core.specs import parse_duration
 from dwellsim.core.textfiles.drafts import new_file
 from dwellsim.export import events, process_logs, windows
-from dwellsim.export.job import ExportJob, ExportOptions
-from dwellsim.runs import Run
+from dwellsim.export.job import ExportJob, FormatSettings
+from dwellsim.options.model import takes
+from dwellsim.options.results import ExportOptions
+from dwellsim.runs.folder import as_run
 from dwellsim.runs.queries import connected
 
 
@@ -31,17 +34,21 @@ FORMATS = {
 }
 
 
-def export(run: Run, format: str, out: str | Path, **options: str | None) -> Path:
-    """Write the run to the new file `out`. `options` are those of `dwellsim export`."""
+@takes(ExportOptions)
+def export(options: ExportOptions) -> Path:
+    """Write a run in another tool's format, and return the new file."""
+    run, format = as_run(options.run), options.format
     if format.casefold() not in FORMATS:
         raise InputError.at(Option.FORMAT, unknown("format", format, FORMATS))
-    write, _, takes = FORMATS[format.casefold()]
-    given = {name: value for name, value in options.items() if value is not None}
+    write, _, accepted = FORMATS[format.casefold()]
+    given = {n: value for n in FormatSettings._fields if (value := getattr(options, n)) is not None}
     for name in given:
-        if name not in takes:
+        if name not in accepted:
             message = f"the format {format} does not take this option."
-            raise InputError.at(Option.__members__.get(name.upper(), name), message)
-    chosen, path = ExportOptions.checked(given), Path(out)
+            raise InputError.at(Option[name.upper()], message)
+    if "window" in given:
+        given["window"] = parse_duration(given["window"])
+    chosen, path = FormatSettings(**given), Path(options.out)
     path.parent.mkdir(parents=True, exist_ok=True)
     with (
         new_file(path) as draft,

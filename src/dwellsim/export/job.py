@@ -1,23 +1,15 @@
 """What every export starts from: the run's tables, its options, and each person's labels."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import duckdb
 
-from dwellsim.core.errors import InputError, at_option, unknown
-from dwellsim.core.options import Option
 from dwellsim.core.specs import parse_duration
-from dwellsim.core.units import MINUTE, SECOND
+from dwellsim.options.results import CASES, DEFAULT_WINDOW, LIFECYCLES
 from dwellsim.runs import Run
 from dwellsim.runs.logs.marks import RESIDENT
 from dwellsim.runs.queries import rows_of
-
-_CHOICES = {
-    "events": ("activities", "sensors", "both"),
-    "case": ("person-day", "person", "day"),
-    "lifecycle": ("both", "complete"),
-}
 
 # From each start or end on: the outermost activity and the innermost; and the `headline`, which
 # is an anomaly if there is one, and else the outermost.
@@ -50,30 +42,19 @@ WHERE received IS NOT NULL OR {lost}
 WHOSE = f"CASE agent WHEN '{RESIDENT}' THEN '' ELSE agent || '_' END"
 
 
-class ExportOptions(NamedTuple):
-    window: int = MINUTE
-    events: str | None = None
-    case: str = "person-day"
-    lifecycle: str = "both"
+class FormatSettings(NamedTuple):
+    """The options of an export, with their defaults filled in. `window` is in microseconds."""
 
-    @classmethod
-    def checked(cls, given: Mapping[str, str]) -> "ExportOptions":
-        values: dict[str, Any] = dict(given)
-        for name, choices in _CHOICES.items():
-            if values.get(name, choices[0]) not in choices:
-                raise InputError.at(Option[name.upper()], unknown("choice", values[name], choices))
-        if "window" in values:
-            with at_option(Option.WINDOW):
-                values["window"] = parse_duration(values["window"])
-            if values["window"] < SECOND:
-                raise InputError.at(Option.WINDOW, "the shortest window is 1s.")
-        return cls(**values)
+    window: int = parse_duration(DEFAULT_WINDOW)
+    events: str | None = None
+    case: str = CASES[0]
+    lifecycle: str = LIFECYCLES[0]
 
 
 class ExportJob(NamedTuple):
     run: Run
     database: duckdb.DuckDBPyConnection
-    options: ExportOptions = ExportOptions()
+    options: FormatSettings = FormatSettings()
 
     def people(self) -> list[str]:
         """The residents, and then the crowds' members."""

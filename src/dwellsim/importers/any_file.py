@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from dwellsim.core.errors import InputError
 from dwellsim.core.options import Option
@@ -9,6 +10,8 @@ from dwellsim.core.textfiles.drafts import new_folder
 from dwellsim.importers.own_format import is_scenario
 from dwellsim.importers.scenarios import import_scenario
 from dwellsim.importers.sniffing import are_logs
+from dwellsim.options.model import takes
+from dwellsim.options.scenarios import ImportOptions
 from dwellsim.runs.board_logs import import_board_logs, is_board_log
 from dwellsim.runs.folder import Run, open_run
 from dwellsim.runs.logs.importing import import_logs
@@ -18,13 +21,35 @@ def are_home_logs(files: Sequence[Path]) -> bool:
     return not any(map(is_board_log, files)) and are_logs(files)
 
 
+class ImportedScenario(NamedTuple):
+    """A scenario that was converted from another tool's files."""
+
+    #: The files that were written, the scenario first.
+    files: list[Path]
+    #: What was left out, or had to be assumed.
+    notes: list[str]
+
+
+@takes(ImportOptions)
+def import_(options: ImportOptions) -> Run | ImportedScenario:
+    """Convert logs to a run folder, or another tool's plan or feed to a scenario."""
+    return import_any(
+        [*map(Path, options.files)],
+        lambda is_run: Path(options.out),
+        [*map(Path, options.plugins)],
+        plan=None if options.plan is None else str(options.plan),
+        date_order=options.date_order,
+        timezone=options.timezone,
+    )
+
+
 def import_any(
     files: Sequence[Path],
     out: Callable[[bool], Path],
     plugins: Sequence[Path],
     **for_logs: str | None,
-) -> Run | tuple[list[Path], list[str]]:
-    """The run; or the scenario's files, and notes. `out` is told whether it is to be a run."""
+) -> Run | ImportedScenario:
+    """`out` is told whether the result is a run, and answers where to write it."""
     for file in filter(is_scenario, files):
         message = "this is a dwellsim scenario already, and needs no import. Run it as it is."
         advice = f"(For a log's plan, give it with {Option.PLAN}.)"
@@ -38,4 +63,4 @@ def import_any(
         with new_folder(folder := out(True)) as draft:  # a fault far into a log leaves nothing
             import_board_logs(files, draft)
         return open_run(folder)
-    return import_scenario(files, out(False), plugins)
+    return ImportedScenario(*import_scenario(files, out(False), plugins))

@@ -12,6 +12,8 @@ from dwellsim.core.textfiles.json_text import is_json
 from dwellsim.examples import SCENARIO_FILE, examples
 from dwellsim.importers.cities import city_files, is_city
 from dwellsim.importers.sweethome.archive import is_home
+from dwellsim.options.model import takes
+from dwellsim.options.scenarios import NewOptions
 from dwellsim.scenario import linac
 from dwellsim.scenario.document import Document
 from dwellsim.scenario.loading import load
@@ -107,8 +109,13 @@ def scenario_target(out: Path) -> Path:
     return out if out.suffix.lower() in (".yaml", ".yml") else out / SCENARIO_FILE
 
 
-def copy_example(name: str, folder: Path) -> list[Path]:
-    """Copy an example, with the schema that lets an editor complete and check it."""
+@takes(NewOptions)
+def new(options: NewOptions) -> list[Path]:
+    """Copy an example to start a scenario of your own, and return the files, the scenario first.
+
+    One of them is the schema that lets an editor complete and check it.
+    """
+    name, folder = options.example, Path(options.out or options.example)
     bundled = examples()
     if name not in bundled:
         raise InputError.at("new", unknown("example", name, bundled))

@@ -70,8 +70,6 @@ class BrokerAccess:
     key_file: Path | None = None
 
     def __post_init__(self) -> None:
-        if self.version not in (None, "3.1.1", "5"):
-            raise InputError.at(Option.MQTT_VERSION, "the versions are 3.1.1 and 5.")
         if (self.ca_file or self.cert_file or self.key_file) and not self.address.secure:
             message = "certificates need TLS. Start the URL with mqtts:// or wss://."
             raise InputError.at(Option.MQTT, message)

@@ -207,7 +207,7 @@ class BrokerConnection:
                 )
             elif reason == "Unsupported protocol version":
                 self.refusal = (
-                    f"it does not speak this version of MQTT (leave out {Option.MQTT_VERSION})"
+                    f"it does not speak this version of MQTT (leave out {Option.VERSION})"
                 )
             elif not self.times_up or str(reason) in _FINAL_REASONS:
                 self.refusal = f'it refused the connection ("{reason}")'

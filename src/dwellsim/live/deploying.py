@@ -7,21 +7,25 @@ import json
 import os
 import subprocess
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import dwellsim
 from dwellsim.core import limits
 from dwellsim.core.errors import InputError, RunError, SourceLocation, quoted, unknown
+from dwellsim.core.extras import require
 from dwellsim.core.options import Option
 from dwellsim.devices.node import BENCH
 from dwellsim.live.access import BrokerAccess
+from dwellsim.live.link import as_link
 from dwellsim.live.pins import check_pins
 from dwellsim.live.trial import try_on_micropython
 from dwellsim.nodes.blueprints import Blueprint
+from dwellsim.options.model import takes
+from dwellsim.options.running import DeployOptions
 from dwellsim.runs.writing import create_folder
-from dwellsim.scenario import Scenario
+from dwellsim.scenario import Scenario, load
 
 WIFI_VARIABLE = "DWELLSIM_WIFI_PASSWORD"
 _PACKAGE = Path(dwellsim.__file__).parent
@@ -63,7 +67,40 @@ except Exception as error:
 '''
 
 
-def deploy(
+class Deployment(NamedTuple):
+    """The files that `deploy` wrote for a node."""
+
+    path: Path
+    #: The GPIO numbers of each of the node's models.
+    pins: Mapping[str, list[int]]
+
+
+@takes(DeployOptions)
+def deploy(options: DeployOptions) -> Deployment:
+    """Write one node's files for MicroPython on an ESP32.
+
+    The node is first tried on MicroPython. `notify` gets a line that says whether it could be.
+    """
+    link = as_link(options.mqtt)
+    if link.is_embedded:
+        message = "a node needs the broker's address, as in mqtt://HOST:PORT."
+        raise InputError.at(Option.MQTT, message)
+    access = link.access()
+    if options.copy is not None:
+        require("board", Option.COPY)  # before the folder is written, which a second try would find
+    if options.wifi is not None and access.address.host in ("127.0.0.1", "localhost", "::1"):
+        message = "give the broker's address on the network that a board joins."
+        raise InputError.at(Option.MQTT, message)
+    scenario = load(options.scenario, settings=options.settings, plugins=options.plugins)
+    folder = write_node_files(
+        scenario, options.node, options.out, access, options.wifi, options.seed, options.notify
+    )
+    if options.copy is not None:
+        copy_to_board(folder, options.copy)
+    return Deployment(folder, scenario.equipment.nodes[options.node].pins)
+
+
+def write_node_files(
     scenario: Scenario,
     node: str,
     out: str | Path,
@@ -72,10 +109,7 @@ def deploy(
     seed: int | None = None,
     notify: Callable[[str], object] = print,
 ) -> Path:
-    """Make the new folder `out`. The model files in it are copies of those that are simulated.
-
-    The node is first tried on MicroPython. `notify` gets a line that says whether it could be.
-    """
+    """Make the new folder `out`. The model files in it are copies of those that are simulated."""
     equipment, address = scenario.equipment, access.address
     if node not in equipment.nodes:
         raise InputError.at(scenario.file, unknown("node", node, equipment.nodes))

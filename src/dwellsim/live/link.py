@@ -1,10 +1,9 @@
 """The link from a run to an MQTT broker."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
-from dataclasses import KW_ONLY, dataclass, replace
-from datetime import timedelta
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -21,37 +20,18 @@ from dwellsim.live.publisher import Publisher
 from dwellsim.live.rate_limit import DEFAULT_RATE, RateLimit
 from dwellsim.live.session import BrokerSession
 from dwellsim.nodes.mqtt_spec import MqttSpec
+from dwellsim.options.running import BrokerOptions
 
 
-@dataclass(frozen=True)
-class Mqtt:
-    """Hand this to `dwellsim.run` as `link`. The options are those of `dwellsim run`.
+class Mqtt(BrokerOptions):
+    """A link to an MQTT broker. Hand it to `dwellsim.run` as `link`.
 
-    `max_rate` is the most messages a second, with 0 for no limit. By default it is 200 on an
-    outside broker, unless the run has a speed.
-    `notify` gets a line for the user whenever the connection changes.
+    Its arguments are the broker's options in `dwellsim run --help`. `notify` is called with a line
+    for the user whenever the connection changes.
     """
 
-    url: str
-    _: KW_ONLY
-    version: str | None = None
-    password_file: str | Path | None = None
-    ca_file: str | Path | None = None
-    cert_file: str | Path | None = None
-    key_file: str | Path | None = None
-    client_per_sensor: bool = False
-    home_assistant: bool = False
-    forget: bool = False
-    wait: str | timedelta = "0s"
-    max_rate: float | None = None
-    notify: Callable[[str], object] = lambda line: None
-
-    def __post_init__(self) -> None:
+    def check_together(self) -> None:
         self.access()
-        rate = self.max_rate
-        if rate is not None and not (isinstance(rate, int | float) and (rate == 0 or rate >= 0.01)):
-            message = "give the most messages a second, from 0.01 on, or 0 for no limit."
-            raise InputError.at(Option.MAX_RATE, message)
 
     def access(self, port: int = 1883) -> BrokerAccess:
         """`port` is the embedded broker's."""
@@ -74,10 +54,7 @@ class Mqtt:
     def session(
         self, info: Mapping[str, Any], spec: MqttSpec, commandable: bool
     ) -> Iterator[BrokerSession]:
-        try:
-            wait_s = parse_duration(self.wait) / 1e6
-        except ValueError as error:
-            raise InputError.at(Option.WAIT, str(error)) from None
+        wait_s = parse_duration(self.wait) / 1e6
         if self.client_per_sensor:
             _make_room_for_sockets(len(info["sensors"]))
         with ExitStack() as stack:
@@ -105,8 +82,12 @@ class Mqtt:
 
     def limited_at_any_speed(self) -> "Mqtt":
         """For a run whose speed the user did not choose: the default limit does not give way."""
-        is_default = self.max_rate is None and self._embedded_port() is None
+        is_default = self.max_rate is None and not self.is_embedded
         return replace(self, max_rate=DEFAULT_RATE) if is_default else self
+
+    @property
+    def is_embedded(self) -> bool:
+        return self._embedded_port() is not None
 
     def _embedded_port(self) -> int | None:
         found = re.fullmatch(r"embedded(?::(.*))?", self.url.strip(), re.IGNORECASE)
@@ -114,6 +95,10 @@ class Mqtt:
         if port and not (re.fullmatch(r"[0-9]{1,5}", port) and int(port) < 65536):
             raise InputError.at(Option.MQTT, "after embedded: comes a port, as in embedded:1884.")
         return int(port) if port else None
+
+
+def as_link(given: Mqtt | str) -> Mqtt:
+    return given if isinstance(given, Mqtt) else Mqtt(given)
 
 
 def _make_room_for_sockets(clients: int) -> None:

@@ -1,6 +1,6 @@
 """Publishes a stored run to a broker, as it was or would have been published live."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from itertools import groupby
 from typing import Any
 
@@ -8,12 +8,14 @@ from dwellsim.core.errors import InputError, Problems, SourceLocation
 from dwellsim.core.options import Mention
 from dwellsim.core.specs.base import checked
 from dwellsim.engine.pacing import paced_clock
-from dwellsim.live.link import Mqtt
+from dwellsim.live.link import as_link
 from dwellsim.live.publisher import Publisher
 from dwellsim.messages import Reading
 from dwellsim.nodes.mqtt_spec import MqttSpec
+from dwellsim.options.model import takes
+from dwellsim.options.running import ReplayOptions
 from dwellsim.retrieval.web import epoch_us
-from dwellsim.runs import Run
+from dwellsim.runs.folder import as_run
 from dwellsim.runs.queries import connected, rows_of
 
 # At one instant, inner activities end before outer ones, and then outer ones start before inner.
@@ -34,21 +36,18 @@ ORDER BY "at", turn, subject, seq
 _THING, _READING = 1_000_000, 1_000_001
 
 
-def replay(
-    run: Run,
-    link: Mqtt,
-    *,
-    speed: float | None = None,
-    settings: Mapping[str, object] | None = None,
-) -> dict[str, Any]:
-    """Its readings, activities and things. `settings` replace keys of the scenario's `mqtt`."""
+@takes(ReplayOptions)
+def replay(options: ReplayOptions) -> dict[str, Any]:
+    """Publish a stored run's readings, activities and events of things, and return a summary."""
+    run, link = as_run(options.run), as_link(options.link)
     if not any(map(run.parts, ("readings", "activities", "things"))):
         raise InputError.at(str(run.path), "this run has no readings or activities to replay.")
-    given = run.info.get("mqtt", {}) | dict(settings or {})
+    changed = {key.removeprefix("mqtt."): value for key, value in (options.settings or {}).items()}
+    given = run.info.get("mqtt", {}) | changed
     spec = checked(
         MqttSpec, given, Problems(lambda path: SourceLocation(str(Mention(str(path[0])))))
     )
-    pace = paced_clock(speed)
+    pace = paced_clock(options.speed)
     with (
         link.session(run.info | {"sensors": run.sensors}, spec, commandable=False) as session,
         connected(run) as database,

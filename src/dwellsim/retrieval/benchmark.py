@@ -1,17 +1,16 @@
 """Writes a test collection for one moment of a run: its corpus, topics and judgements."""
 
 import json
-from collections.abc import Callable, Iterable, Mapping
-from datetime import datetime, timedelta
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 from lxml import etree
 
-from dwellsim.core import limits
 from dwellsim.core.errors import InputError
-from dwellsim.core.options import Option
 from dwellsim.core.textfiles.drafts import new_folder
+from dwellsim.options.model import takes
+from dwellsim.options.results import TopicsOptions
 from dwellsim.retrieval import baselines as experiment
 from dwellsim.retrieval.documents import render
 from dwellsim.retrieval.engines import text_of
@@ -21,27 +20,25 @@ from dwellsim.retrieval.scoring import QRELS_FILE, Judgements
 from dwellsim.retrieval.topic_generator import make_up
 from dwellsim.retrieval.topics import SearchTopic, judge, read_topics
 from dwellsim.retrieval.web import Web
-from dwellsim.runs import Run
+from dwellsim.runs.folder import as_run
 from dwellsim.runs.queries import connected
 
 
-def write_topics(
-    run: Run,
-    out: str | Path,
-    at: str | timedelta | datetime | None = None,
-    count: int = 50,
-    seed: int = 0,
-    topics: str | Path | None = None,
-    baselines: bool = False,
-    on_progress: Callable[[str], object] = lambda line: None,
-) -> dict[str, Any]:
-    """Into the new folder `out`. `topics` is a file, in place of `count` generated ones."""
-    offset = moment_in(run, at)
-    if not 1 <= count <= limits.TOPICS:
-        raise InputError.at(Option.COUNT, f"give a number from 1 to {limits.TOPICS:,}.")
-    with new_folder(Path(out)) as folder, connected(run) as database:
+@takes(TopicsOptions)
+def write_topics(options: TopicsOptions) -> dict[str, Any]:
+    """Write topics, judgements and a corpus for one moment of a run, and return their counts.
+
+    `on_progress` is called with a line for each baseline that is measured.
+    """
+    run, topics = as_run(options.run), options.topics
+    offset = moment_in(run, options.at)
+    with new_folder(Path(options.out)) as folder, connected(run) as database:
         truth = web_at(run, database, offset, history=1, true=True)
-        asked = make_up(truth, count, seed) if topics is None else read_topics(Path(topics), truth)
+        asked = (
+            make_up(truth, options.count, options.seed)
+            if topics is None
+            else read_topics(Path(topics), truth)
+        )
         judged = {name: judge(topic, truth) for name, topic in asked.items()}
         judgements = {name: grades for name, grades in judged.items() if grades}
         if not judgements:
@@ -59,11 +56,13 @@ def write_topics(
         found: dict[str, Any] = {"time": moment, "topics": len(asked)}
         found["unanswerable"] = [name for name in asked if name not in judgements]
         found["documents"] = _write_corpus(folder, web_at(run, database, offset))
-        if baselines:
+        if options.baselines:
             ages = [age for age in experiment.AGES if age <= offset]
             webs = web_through(run, database, [offset - age for age in ages])
             crawls = zip(ages, webs, strict=True)
-            found["baselines"] = experiment.compare(folder, crawls, asked, judgements, on_progress)
+            found["baselines"] = experiment.compare(
+                folder, crawls, asked, judgements, options.on_progress
+            )
     return found
 
 

@@ -6,13 +6,13 @@ from itertools import pairwise
 
 import duckdb
 
-from dwellsim.core import limits
 from dwellsim.core.errors import InputError, quoted
 from dwellsim.core.options import Option
 from dwellsim.core.specs import format_duration
 from dwellsim.core.specs.calendar import Calendar
 from dwellsim.core.specs.episodes import offset_of, parse_when
-from dwellsim.retrieval.web import HISTORY, Web, epoch_us
+from dwellsim.options.results import DEFAULT_HISTORY, CollectionOptions
+from dwellsim.retrieval.web import Web, epoch_us
 from dwellsim.runs import Run
 from dwellsim.runs.queries import rows_of
 
@@ -51,10 +51,8 @@ def moment_in(run: Run, at: str | timedelta | datetime | None) -> int:
     return offset
 
 
-def blank_web(run: Run, history: int = HISTORY) -> Web:
-    if not 1 <= history <= limits.HISTORY:
-        raise InputError.at(Option.HISTORY, f"give a number from 1 to {limits.HISTORY:,}.")
-    return Web(epoch_us(run.start), history)
+def blank_web(run: Run, history: int = DEFAULT_HISTORY) -> Web:
+    return Web(epoch_us(run.start), CollectionOptions.fields()["history"].checked(history))
 
 
 def require_entities(run: Run) -> None:
@@ -66,7 +64,7 @@ def web_at(
     run: Run,
     database: duckdb.DuckDBPyConnection,
     offset: int,
-    history: int = HISTORY,
+    history: int = DEFAULT_HISTORY,
     true: bool = False,
 ) -> Web:
     """With all that had been received by then; or if `true`, with all that had happened."""
@@ -77,7 +75,7 @@ def web_through(
     run: Run,
     database: duckdb.DuckDBPyConnection,
     offsets: Iterable[int],
-    history: int = HISTORY,
+    history: int = DEFAULT_HISTORY,
     true: bool = False,
 ) -> Iterator[Web]:
     """One and the same web, brought up to each of these rising times in turn."""

@@ -10,6 +10,8 @@ import numpy as np
 
 from dwellsim.core.errors import InputError, SourceLocation, quoted
 from dwellsim.core.textfiles import read_text, tables
+from dwellsim.options.model import takes
+from dwellsim.options.results import ScoreOptions
 
 QRELS_FILE = "qrels.trec"
 MEASURES = ("nDCG@10", "nDCG", "AP", "RR", "Rprec", "P@10", "R@100")
@@ -19,8 +21,10 @@ Judgements = Mapping[str, Mapping[str, int]]
 Scores = Mapping[str, Mapping[str, float]]
 
 
-def score(folder: str | Path, ranking: str | Path) -> dict[str, float]:
+@takes(ScoreOptions)
+def score(options: ScoreOptions) -> dict[str, float]:
     """The means over all judged topics of a folder that `topics` wrote, for a TREC run file."""
+    folder, ranking = options.folder, options.ranking
     judgements: dict[str, dict[str, int]] = {}
     if not Path(folder, QRELS_FILE).is_file():
         raise InputError.at(str(folder), f"this has no {QRELS_FILE}. Give what `topics` wrote.")

@@ -11,10 +11,13 @@ from typing import NamedTuple
 import pyarrow.parquet as pq
 
 from dwellsim.core.textfiles.drafts import naming_errors, new_folder, scratch_folder
+from dwellsim.options.model import takes
+from dwellsim.options.results import DEFAULT_HISTORY, CollectionOptions
 from dwellsim.retrieval.documents import SCHEMAS, render
 from dwellsim.retrieval.moments import blank_web, moment_in, require_entities, web_at
-from dwellsim.retrieval.web import HISTORY, Entity, Web
+from dwellsim.retrieval.web import Entity, Web
 from dwellsim.runs import Run, open_run
+from dwellsim.runs.folder import as_run
 from dwellsim.runs.queries import connected
 
 _POLL_S = 0.2
@@ -27,8 +30,23 @@ class TreeSize(NamedTuple):
     bytes: int
 
 
+@takes(CollectionOptions)
+def collection(options: CollectionOptions) -> TreeSize | Run:
+    """Write a run's entities as a tree of XML documents, and return its size.
+
+    With `follow`, it returns the run once that has ended.
+    """
+    run = as_run(options.run)
+    if options.follow:
+        return follow(run.path, options.out, options.history)
+    return write_collection(run, options.out, options.at, options.history)
+
+
 def write_collection(
-    run: Run, out: str | Path, at: str | timedelta | datetime | None = None, history: int = HISTORY
+    run: Run,
+    out: str | Path,
+    at: str | timedelta | datetime | None = None,
+    history: int = DEFAULT_HISTORY,
 ) -> TreeSize:
     """Into the new folder `out`, as it stood `at` a time; by default at the end."""
     offset = moment_in(run, at)
@@ -106,7 +124,7 @@ class TreeWriter:
 def follow(
     path: str | Path,
     out: str | Path,
-    history: int = HISTORY,
+    history: int = DEFAULT_HISTORY,
     on_update: Callable[[Run], object] | None = None,
 ) -> Run:
     """Keep the new folder `out` up to date with a run that is going on, until it ends."""

@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 
 import pyarrow as pa
 
-HISTORY = 10
+from dwellsim.options.results import DEFAULT_HISTORY
+
 #: The columns that `Web.take` needs, in this order. Times are microseconds since 1970.
 COLUMNS = {
     "things": ("time", "received", "thing", "sensor", "event", "space", "via", "state"),
@@ -121,7 +122,7 @@ class Entity:
 class Web:
     """`on_change` is called with each entity whose document changes, comes or goes."""
 
-    def __init__(self, start: int, history: int = HISTORY) -> None:
+    def __init__(self, start: int, history: int = DEFAULT_HISTORY) -> None:
         self.start, self.history = start, history
         self.entities: dict[str, Entity] = {}
         self.on_change: Callable[[Entity], object] = lambda entity: None

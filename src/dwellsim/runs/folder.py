@@ -136,3 +136,7 @@ def open_run(path: str | Path) -> Run:
         if not all(os.path.isfile(Path(path, table, part_name(n))) for n in range(count)):
             raise RunError(f"{Path(path, table)}: parts are missing. Copy the whole run folder.")
     return run
+
+
+def as_run(given: Run | str | Path) -> Run:
+    return given if isinstance(given, Run) else open_run(given)

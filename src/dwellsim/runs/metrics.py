@@ -41,22 +41,22 @@ def measure(run: Run, metrics: Mapping[str, MetricSpec]) -> MetricValues:
 
 def check_metrics(scenario: Scenario) -> None:
     """Raises InputError."""
-    if faults := metric_faults(scenario):
-        problems = Problems(Document(read_text(Path(scenario.file)), scenario.file).locate)
-        for name, fault in faults.items():
-            problems.add(("metrics", name), fault)
-        problems.raise_any()
+    problems = Problems(Document(read_text(Path(scenario.file)), scenario.file).locate)
+    add_metric_faults(scenario, problems)
+    problems.raise_any()
 
 
-def metric_faults(scenario: Scenario) -> dict[str, str]:
-    """What goes wrong when each is tried on empty tables, by metric."""
+def add_metric_faults(scenario: Scenario, problems: Problems) -> None:
+    """Try each metric on empty tables, and add what goes wrong."""
     timezone = scenario.spec.timezone
 
     def views(database: duckdb.DuckDBPyConnection) -> Relations:
         return {name: database.from_arrow(schema(name, timezone).empty_table()) for name in TABLES}
 
     with database_of(views, timezone, confined=True, threads=1) as database:
-        return _measured(database, scenario.spec.metrics).faults
+        faults = _measured(database, scenario.spec.metrics).faults
+    for name, fault in faults.items():
+        problems.add(("metrics", name), fault)
 
 
 def _measured(

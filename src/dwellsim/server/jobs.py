@@ -9,7 +9,7 @@ from dwellsim.core.errors import InputError
 from dwellsim.core.textfiles import read_text
 from dwellsim.export import formats
 from dwellsim.runs import Run
-from dwellsim.runs.metrics import metric_faults
+from dwellsim.runs.metrics import add_metric_faults
 from dwellsim.scenario.loading import Scenario, load_draft
 from dwellsim.scenario.unused_scripts import check_unused
 from dwellsim.server.refusals import problems_in
@@ -32,8 +32,7 @@ def check(
         text = read_text(file) if text is None else text.lstrip("\ufeff").replace("\r\n", "\n")
         scenario, problems = load_draft(file, text, None, settings, plugins)
         if scenario.spec.metrics:
-            for name, fault in metric_faults(scenario).items():
-                problems.add(("metrics", name), fault)
+            add_metric_faults(scenario, problems)
         found, drawn = problems.error().marked_problems, sketch(scenario, covering)
     except InputError as error:
         scenario, found, drawn = None, error.marked_problems, None

@@ -5,7 +5,6 @@ import secrets
 import socket
 import sys
 import webbrowser
-from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from threading import Thread
@@ -15,6 +14,8 @@ import uvicorn
 from dwellsim.core.errors import InputError
 from dwellsim.core.options import Option
 from dwellsim.live.origins import is_loopback
+from dwellsim.options.model import takes
+from dwellsim.options.scenarios import ServeOptions
 from dwellsim.scenario.schema import json_schema
 from dwellsim.server.allowed_hosts import AllowedHosts
 from dwellsim.server.app import make_app
@@ -25,14 +26,13 @@ from dwellsim.server.workspace import Workspace
 TOKEN_VARIABLE = "DWELLSIM_TOKEN"
 
 
-def serve(
-    folder: Path, host: str, port: int, allow: Sequence[str], plugins: Sequence[Path], browse: bool
-) -> None:
-    """Until Ctrl-C."""
-    plugins = [plugin.absolute() for plugin in plugins]
-    schema, reach, token = json_schema(plugins), AllowedHosts(allow), token_for(host)
-    with _listen(host, port) as listener:
-        workspace = Workspace(folder)
+@takes(ServeOptions)
+def serve(options: ServeOptions) -> None:
+    """Serve the studio and the REST API until Ctrl-C."""
+    host, plugins = options.host, [Path(plugin).absolute() for plugin in options.plugins]
+    schema, reach, token = json_schema(plugins), AllowedHosts(options.allow), token_for(host)
+    with _listen(host, options.port) as listener:
+        workspace = Workspace(Path(options.workspace))
         studio = Studio(workspace, Runner(workspace, reach), plugins, schema)
         shown = socket.gethostname() if host in ("0.0.0.0", "::") else host
         address = f"http://{f'[{shown}]' if ':' in shown else shown}:{listener.getsockname()[1]}/"
@@ -40,7 +40,7 @@ def serve(
             address += f"?token={token}"
         print(f"The studio is at {address}", flush=True)
         print(f"Its scenarios and runs are in {workspace.root}. Ctrl-C ends it.", flush=True)
-        if browse and sys.stdout.isatty() and _has_screen():
+        if options.browser and sys.stdout.isatty() and _has_screen():
             Thread(target=webbrowser.open, args=(address,), daemon=True).start()
         config = uvicorn.Config(
             make_app(studio, token),
@@ -63,8 +63,8 @@ def _listen(host: str, port: int) -> socket.socket:
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         listener = socket.create_server((host, port), family=family)
-    except (OSError, OverflowError) as error:
-        cause = os.strerror(error.errno) if isinstance(error, OSError) and error.errno else error
+    except OSError as error:
+        cause = os.strerror(error.errno) if error.errno else error
         raise InputError.at(
             f"{host}:{port}",
             f"cannot listen here ({cause}). Choose another {Option.PORT} or {Option.HOST}.",

@@ -2,12 +2,8 @@
 
 from collections.abc import Mapping
 from datetime import timedelta
-from numbers import Integral
 from pathlib import Path
-from typing import Any
 
-from dwellsim.core.errors import InputError, at_option
-from dwellsim.core.options import Option
 from dwellsim.core.specs import parse_duration
 from dwellsim.core.textfiles.drafts import check_new_folder
 from dwellsim.runs.writing import create_folder
@@ -16,15 +12,8 @@ from dwellsim.scenario.saving import safe_name
 from dwellsim.simulators.outside.model import Outside
 
 
-def checked_count(option: str, given: Any, least: int, most: int) -> int:
-    if not isinstance(given, Integral) or not least <= int(given) <= most:
-        raise InputError.at(option, f"give a whole number from {least} to {most:,}, not {given!r}.")
-    return int(given)
-
-
-def checked_length(duration: str | timedelta | None) -> int | None:
-    with at_option(Option.DURATION):
-        return None if duration is None else parse_duration(duration)
+def microseconds_of(duration: str | timedelta | None) -> int | None:
+    return None if duration is None else parse_duration(duration)
 
 
 def outside_simulators(scenario: Scenario) -> list[str]:

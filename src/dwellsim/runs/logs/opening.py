@@ -1,32 +1,33 @@
 """Opens what may be run folders or logs, as runs."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
 from dwellsim.core.errors import InputError
 from dwellsim.core.options import Option
 from dwellsim.core.textfiles.drafts import scratch_folder
-from dwellsim.runs.folder import Run, open_run
+from dwellsim.runs.folder import Run, as_run
 from dwellsim.runs.logs.importing import import_logs
 
 
 @contextmanager
 def as_runs(
-    paths: Sequence[Path],
+    given: Sequence[Run | str | Path],
     date_order: str | None = None,
     timezone: str | None = None,
-    plan: str | None = None,
-    plugins: Sequence[str | Path] = (),
+    plan: str | Path | None = None,
+    plugins: Iterable[str | Path] = (),
 ) -> Iterator[list[Run]]:
-    """A log is imported for the while, by default in the zone of a run beside it, or the plan."""
-    runs = {path: open_run(path) for path in paths if path.is_dir()}
-    if all(path in runs for path in paths):
+    """A log is imported into a scratch folder, by default in the zone of a run beside it."""
+    sources = [each if isinstance(each, Run) else Path(each) for each in given]
+    runs = {each: as_run(each) for each in sources if not is_log(each)}
+    if all(each in runs for each in sources):
         refuse_for_a_run(date_order, timezone)
     timezone = timezone or next((run.timezone for run in runs.values()), None)
     with scratch_folder() as folder:
-        for number, path in enumerate(paths):
-            if path not in runs:
+        for number, path in enumerate(sources):
+            if isinstance(path, Path) and path not in runs:
                 out = Path(folder, str(number), path.name or "log")
                 runs[path] = import_logs(
                     [path],
@@ -36,7 +37,11 @@ def as_runs(
                     timezone=timezone,
                     plugins=plugins,
                 )
-        yield [runs[path] for path in paths]
+        yield [runs[each] for each in sources]
+
+
+def is_log(given: Run | str | Path) -> bool:
+    return not (isinstance(given, Run) or Path(given).is_dir())
 
 
 def refuse_for_a_run(date_order: str | None, timezone: str | None) -> None:

@@ -21,8 +21,6 @@ def partners(
     timeout_s: float,
 ) -> Iterator[dict[str, OutsideProcess]]:
     """None is started before it is first asked something, and none outlives this context."""
-    if not 0 < timeout_s <= 1e6:
-        raise InputError.at(Option.COSIM_TIMEOUT_S, "give a duration above 0, such as 60s.")
     places = {name: [w] if isinstance(w, str) else list(w) for name, w in given.items()}
     for name, wheres in places.items():
         if name == RADIO and not has_radios:

@@ -12,7 +12,9 @@ from dwellsim.core.errors import InputError, Problem, SourceLocation, quoted
 from dwellsim.core.options import Option
 from dwellsim.core.specs import format_duration
 from dwellsim.core.textfiles import read_text
-from dwellsim.engine.arguments import checked_seed, length_of
+from dwellsim.engine.arguments import length_of
+from dwellsim.options.running import RunOptions
+from dwellsim.options.studies import BatchOptions
 from dwellsim.runs.metrics import check_metrics
 from dwellsim.scenario import Scenario
 from dwellsim.scenario.finding import find_scenario, is_stored
@@ -20,29 +22,29 @@ from dwellsim.scenario.loading import catalogues, load_draft
 from dwellsim.study.batch.records import BatchFiles, BatchInputs, Manifest, digest_of
 from dwellsim.study.batch.same_scenario import meaning_of
 from dwellsim.study.batch.values import Values, VariedRange, points, read_values
-from dwellsim.study.checks import checked_count, outside_simulators
+from dwellsim.study.checks import outside_simulators
 
 
-def plan(
-    scenario: str | Path,
-    seeds: int | Sequence[int],
-    vary: Mapping[str, Iterable[object] | str],
-    sample: int | None,
-    duration: str | timedelta | None,
-    script: str | Path | None,
-    settings: Mapping[str, object],
-    plugins: Sequence[Path],
-) -> tuple[Manifest, BatchFiles]:
+def plan(options: BatchOptions) -> tuple[Manifest, BatchFiles]:
     """Raises InputError for a value that the scenario refuses."""
+    vary, settings, plugins = (
+        options.vary or {},
+        options.settings or {},
+        [*map(Path, options.plugins)],
+    )
+    seeds, sample, duration, script = (
+        options.seeds,
+        options.sample,
+        options.duration,
+        options.script,
+    )
     count = len(seeds) if isinstance(seeds, Sequence) else seeds
-    count = checked_count(Option.SEEDS, count, 1, limits.BATCH_RUNS)
-    sample = None if sample is None else checked_count(Option.SAMPLE, sample, 1, limits.BATCH_RUNS)
     _check_keys(vary, settings, duration)
     axes = {key: read_values(key, _texts(given), bool(sample)) for key, given in vary.items()}
     chosen = points(axes, sample, count)
     fixed = {key: _text(value) for key, value in settings.items()}
 
-    file = find_scenario(scenario)
+    file = find_scenario(options.scenario)
     text, kinds = read_text(file), catalogues(plugins)
     beside, first, checked = {file.name: file.read_bytes()}, None, []
     meaning = hashlib.sha256()
@@ -109,9 +111,7 @@ def plan(
 
 def _seeds(given: int | Sequence[int], first: int) -> list[int]:
     seeds = given if isinstance(given, Sequence) else range(first, first + given)
-    if len(set(seeds)) < len(seeds):
-        raise InputError.at(Option.SEEDS, "a seed is given twice.")
-    return [checked_seed(seed) for seed in seeds]
+    return [RunOptions.fields()["seed"].checked(seed) for seed in seeds]
 
 
 def _check_keys(

@@ -2,17 +2,16 @@
 
 import signal
 from collections import deque
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import ExitStack, closing
-from datetime import timedelta
 from functools import cache
 from pathlib import Path
 
 import dwellsim
-from dwellsim.core import limits
 from dwellsim.core.errors import RunError
 from dwellsim.core.interrupts import deferring_signals
-from dwellsim.core.options import Option
+from dwellsim.options.model import takes
+from dwellsim.options.studies import BatchOptions
 from dwellsim.scenario.finding import find_scenario
 from dwellsim.study.batch.cluster import DaskExecutor, connected
 from dwellsim.study.batch.executors import BatchExecutor, LocalExecutor
@@ -21,7 +20,6 @@ from dwellsim.study.batch.inputs import fits_its_runs, keep_inputs, stored_kit
 from dwellsim.study.batch.planning import plan
 from dwellsim.study.batch.records import BatchFiles
 from dwellsim.study.batch.writer import check_folder, claimed, keep
-from dwellsim.study.checks import checked_count
 from dwellsim.study.findings import CHECKING, OnProgress
 
 _PROGRESS_S = 0.2
@@ -35,36 +33,18 @@ class BatchStopped(KeyboardInterrupt):
         self.batch, self.cause = batch, cause
 
 
-def batch(
-    scenario: str | Path,
-    *,
-    out: str | Path,
-    seeds: int | Sequence[int] = 10,
-    vary: Mapping[str, Iterable[object] | str] | None = None,
-    sample: int | None = None,
-    duration: str | timedelta | None = None,
-    script: str | Path | None = None,
-    settings: Mapping[str, object] | None = None,
-    plugins: Iterable[str | Path] = (),
-    scheduler: str | None = None,
-    workers: int | None = None,
-    on_progress: OnProgress | None = None,
-) -> Batch:
+@takes(BatchOptions)
+def batch(options: BatchOptions) -> Batch:
     """Run each seed with each combination of the values in `vary`, or with a `sample` of those.
 
-    `seeds` is how many, counted from the scenario's own, or else the seeds themselves. If `out`
-    holds this batch already, the runs that it lacks are made. A run that fails raises nothing: it
-    is in the result's `failures`. `scheduler` is the address of a Dask cluster, and `workers` the
-    most runs at a time.
+    `seeds` may be a list of the seeds themselves. If `out` holds this batch already, the runs that
+    it lacks are made. A run that fails raises nothing: it is in the result's `failures`.
     """
-    out, show = Path(out), on_progress or (lambda share, words: None)
-    workers = None if workers is None else checked_count(Option.WORKERS, workers, 1, limits.WORKERS)
-    files = [Path(each) for each in ([plugins] if isinstance(plugins, str | Path) else plugins)]
+    out, show = Path(options.out), options.on_progress or (lambda share, words: None)
+    workers, scheduler = options.workers, options.scheduler
     show(None, CHECKING)
-    manifest, kit = plan(
-        scenario, seeds, vary or {}, sample, duration, script, settings or {}, files
-    )
-    fits = cache(lambda: fits_its_runs(out, find_scenario(scenario), script))
+    manifest, kit = plan(options)
+    fits = cache(lambda: fits_its_runs(out, find_scenario(options.scenario), options.script))
     check_folder(out, manifest, fits)
     with ExitStack() as stack:
         crew: BatchExecutor = (

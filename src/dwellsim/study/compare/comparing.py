@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from functools import partial
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,9 +12,14 @@ from dwellsim.core import limits
 from dwellsim.core.errors import InputError, counted
 from dwellsim.core.options import Option
 from dwellsim.core.specs import format_duration
+from dwellsim.core.textfiles.drafts import check_new_folder
 from dwellsim.core.units import SECOND
 from dwellsim.export.pages import PictureBlock, TableBlock, table
+from dwellsim.options.logs import CompareOptions
+from dwellsim.options.model import takes
 from dwellsim.runs import Run
+from dwellsim.runs.logs.opening import as_runs, is_log
+from dwellsim.runs.writing import create_folder
 from dwellsim.study.compare import pictures
 from dwellsim.study.compare.episode_spans import EpisodeChoice, EpisodeSpan, whole
 from dwellsim.study.compare.measures import RUN, aligned, events_a_day, measures
@@ -44,22 +50,31 @@ class _Side(NamedTuple):
     stream: MotionEvents
 
 
-def compare(
-    first: Run,
-    second: Run,
-    *,
-    activity: str | None = None,
-    number: int | None = None,
-    start: str | None = None,
-    end: str | None = None,
-) -> Findings:
-    """`first` against `second`, such as a twin against the real log.
+@takes(CompareOptions)
+def compare(options: CompareOptions) -> Findings:
+    """Measure how alike two runs or logs are, such as a twin and the real log.
 
-    With an `activity`, each run's own episode of that `number`. With `start` and `end`, that
-    stretch of both.
+    With an `activity`, it takes each one's own episode of that `number`. With `start` and `end`,
+    it takes that stretch of both.
     """
+    given = options.first, options.second
+    if options.plan and not any(map(is_log, given)):
+        message = "this is for a log file, and a run folder has its sensors."
+        raise InputError.at(Option.PLAN, message)
+    if options.out:
+        check_new_folder(Path(options.out))
+    choice = EpisodeChoice(options.activity, options.number, options.start, options.end)
+    opened = as_runs(given, options.date_order, options.timezone, options.plan, options.plugins)
+    with opened as (first, second):
+        findings = _compared(first, second, choice)
+    if options.out:
+        create_folder(Path(options.out), "", findings.files())
+    return findings
+
+
+def _compared(first: Run, second: Run, choice: EpisodeChoice) -> Findings:
     runs = first, second
-    chosen = _episodes(runs, EpisodeChoice(activity, number, start, end))
+    chosen = _episodes(runs, choice)
     stretches = chosen or [whole(run) for run in runs]
     names = [run.name for run in runs]
     if names[0] == names[1]:

@@ -1,7 +1,6 @@
 """Makes the scenario and the script of an episode, and says what they leave out."""
 
 import math
-from collections.abc import Iterable
 from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
@@ -12,9 +11,12 @@ from dwellsim.core.options import Option
 from dwellsim.core.textfiles.drafts import check_new_file, write_new_files
 from dwellsim.core.units import SECOND
 from dwellsim.importers.scenarios import scenario_target
+from dwellsim.options.logs import EpisodeOptions
+from dwellsim.options.model import takes
 from dwellsim.runs import Run
 from dwellsim.runs.logs.marks import RESIDENT
 from dwellsim.runs.logs.notes import listed
+from dwellsim.runs.logs.opening import as_runs, is_log
 from dwellsim.runs.logs.plan_only import backdrop, on_plan
 from dwellsim.scenario import Scenario, load
 from dwellsim.scenario.saving import safe_name, scenario_text
@@ -27,7 +29,6 @@ from dwellsim.study.episodes.tracking import track
 from dwellsim.study.episodes.walks import SPEED, TICK
 from dwellsim.study.evidence.motion import MotionEvents, motion_events
 from dwellsim.study.evidence.spots import Spots
-from dwellsim.study.findings import OnProgress
 
 #: A replay starts this much early, so that what is ON as the episode begins is ON in it too.
 LEAD_S = 15
@@ -42,35 +43,35 @@ class Episode(NamedTuple):
     notes: list[str]
 
 
-def write_episode(
-    run: Run,
-    out: str | Path,
-    *,
-    plan: str | Path | None = None,
-    activity: str | None = None,
-    number: int | None = None,
-    start: str | None = None,
-    end: str | None = None,
-    residents: int | None = None,
-    plugins: Iterable[str | Path] = (),
-    on_progress: OnProgress | None = None,
-) -> Episode:
-    """`out` is a new .yaml file, or a folder. The plan is by default the run's own."""
+@takes(EpisodeOptions)
+def write_episode(options: EpisodeOptions) -> Episode:
+    """Write a scenario whose residents act out a stretch of a run or a log."""
+    given = options.run
+    opened = as_runs([given], options.date_order, options.timezone, options.plan, options.plugins)
+    with opened as (run,):
+        episode = _written(run, options)
+    import_notes = run.summary["notes"] if is_log(given) else []
+    return episode._replace(notes=[*import_notes, *episode.notes])
+
+
+def _written(run: Run, options: EpisodeOptions) -> Episode:
+    out, plan = options.out, options.plan
+    choice = EpisodeChoice(options.activity, options.number, options.start, options.end)
     target = scenario_target(Path(out))
     script_file = target.with_name(f"{safe_name(target.stem)}.ail")
     check_new_file(target)
     check_new_file(script_file)
-    stretch = EpisodeChoice(activity, number, start, end).of(run) or whole(run)
+    stretch = choice.of(run) or whole(run)
     if plan is None and not run.info["building"]:
         raise InputError.at(Option.PLAN, f"{run.name} has no plan of its own. Name a scenario.")
-    scenario = load(plan or run.path, plugins=plugins)
+    scenario = load(plan or run.path, plugins=options.plugins)
     spots, events, notes = _spots(run, scenario, stretch)
     ticks = ReplayTicks(stretch.start - LEAD_S, stretch.end)
     _check_size(spots, stretch)
-    people = _people(ticks.labels(events, run.activities), scenario, residents)
+    people = _people(ticks.labels(events, run.activities), scenario, options.residents)
     holds = [math.ceil(_hold(each.sensor) / SECOND / TICK) for each in spots.sensors]
     evidence = PulseScores(ticks.pulses(events), holds, ticks.count, round(LEAD_S / TICK))
-    tracks, wrong = track(spots, evidence, people, on_progress)
+    tracks, wrong = track(spots, evidence, people, options.on_progress)
 
     begin, seconds = datetime.fromtimestamp(ticks.start, run.start.tzinfo), ticks.count * TICK
     name = safe_name(target.stem if target == Path(out) else target.parent.resolve().name)

@@ -1,15 +1,13 @@
 """Sets a forecast up from what the user gave, runs it, and writes its folder."""
 
-import math
 import secrets
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
-from datetime import datetime, timedelta
+from datetime import datetime
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from dwellsim.core import limits
 from dwellsim.core.errors import InputError, RunError
 from dwellsim.core.extras import require
 from dwellsim.core.interrupts import deferring_signals
@@ -18,13 +16,15 @@ from dwellsim.core.specs import format_duration
 from dwellsim.core.specs.calendar import Calendar
 from dwellsim.core.textfiles.drafts import write_new_files
 from dwellsim.devs import CopyError, StallError, Stream
-from dwellsim.engine.arguments import checked_seed
-from dwellsim.live.link import Mqtt
+from dwellsim.live.link import as_link
 from dwellsim.live.subscriber import ReadingSubscriber, following
-from dwellsim.runs import Run, open_run
+from dwellsim.options.model import takes
+from dwellsim.options.studies import ForecastOptions
+from dwellsim.runs import Run
+from dwellsim.runs.folder import as_run
 from dwellsim.runs.queries import connected
 from dwellsim.scenario import Scenario, load
-from dwellsim.study.checks import check_vacant, checked_count, checked_length, study_folder
+from dwellsim.study.checks import check_vacant, microseconds_of, study_folder
 from dwellsim.study.findings import Findings, OnProgress
 from dwellsim.study.forecast import learning, stream
 from dwellsim.study.forecast.alerts import ForecastAlerter
@@ -56,55 +56,26 @@ class ForecastInterrupted(KeyboardInterrupt):
         self.forecasts = forecasts
 
 
-def forecast(
-    scenario: str | Path,
-    *,
-    source: str | Path | None = None,
-    mqtt: str | Mqtt | None = None,
-    seed: int | None = None,
-    duration: str | timedelta | None = None,
-    settings: Mapping[str, object] | None = None,
-    copies: int | None = None,
-    countermeasure: bool | None = None,
-    learn: str | Path | Sequence[str | Path] = (),
-    learn_seeds: int = 0,
-    predictor: str | Path | None = None,
-    speed: float = 1,
-    plugins: Iterable[str | Path] = (),
-    out: str | Path | None = None,
-    on_progress: OnProgress | None = None,
-) -> Forecasts:
-    """Forecast a scenario's patterns into the folder `out`, by default runs/NAME-forecast-N.
+@takes(ForecastOptions)
+def forecast(options: ForecastOptions) -> Forecasts:
+    """Forecast a scenario's patterns from sensor readings.
 
-    The readings are those of the run folder `source`, or else of the building on the broker
-    `mqtt`, or else of a simulated twin with the `seed`, by default a fresh one.
-    Alerts go to `mqtt`. Countermeasures go to a twin unless `countermeasure` is False, and to a
-    broker only if it is True. A second predictor learns from the folders `learn` and from
-    `learn_seeds` simulated runs, or is read from `predictor`. `speed` is that of a simulated
-    building on the broker.
+    The readings are those of the run `source`, or else of the building on the broker `mqtt`, or
+    else of a simulated twin.
     """
-    settings = {**(settings or {})}
-    loader = partial(load, scenario, plugins=list(plugins))
+    settings, out, speed = {**(options.settings or {})}, options.out, options.speed
+    learn_seeds, predictor = options.learn_seeds, options.predictor
+    loader = partial(load, options.scenario, plugins=options.plugins)
     loaded = loader(settings=settings)
-    brief, length = ForecastQuestions(loaded), checked_length(duration)
+    brief, length = ForecastQuestions(loaded), microseconds_of(options.duration)
     check_copyable(loaded)
-    copies = brief.spec.copies if copies is None else copies
-    _check_numbers(copies, learn_seeds, speed)
-    run, link = source and open_run(source), Mqtt(mqtt) if isinstance(mqtt, str) else mqtt
-    if seed is not None and (run or link):
-        message = "this is the seed of a simulated twin. Leave it out here."
-        raise InputError.at(Option.SEED, message)
-    if countermeasure and run:
-        raise InputError.at(Option.COUNTERMEASURE, "a stored run is over, and cannot be acted on.")
-    if speed != 1 and (run or not link):
-        message = "this is the speed of a building that is followed on a broker. Leave it out here."
-        raise InputError.at(Option.SPEED, message)
-    seed = secrets.randbelow(10**9) if seed is None else checked_seed(seed)
-    past = learning.runs_in([learn] if isinstance(learn, str | Path) else learn)
+    copies = options.copies or brief.spec.copies
+    run = None if options.source is None else as_run(options.source)
+    link = None if options.mqtt is None else as_link(options.mqtt)
+    seed = secrets.randbelow(10**9) if options.seed is None else options.seed
+    past = learning.runs_in(options.learn)
     if past or learn_seeds:
         require("learn", Option.LEARN if past else Option.LEARN_SEEDS)
-        if predictor:
-            raise InputError.at(Option.PREDICTOR, "either learn a predictor or give one, not both.")
     learned = read_predictor(Path(predictor), brief) if predictor else None
     if length is not None:
         _check_length(Option.DURATION, length, brief)
@@ -116,7 +87,9 @@ def forecast(
         return loader(settings=settings | {"start": f"{start:%Y-%m-%d %X}"}) if start else loaded
 
     with ExitStack() as stack:
-        chores = _PeriodicTasks(stack.enter_context(deferring_signals(lambda: None)), on_progress)
+        chores = _PeriodicTasks(
+            stack.enter_context(deferring_signals(lambda: None)), options.on_progress
+        )
         if link:
             sensors = {} if run else stream.followed(brief, loaded)
             chores.follower = stack.enter_context(following(link, loaded, sensors))
@@ -142,7 +115,9 @@ def forecast(
             chores.say(None, "starting the copies")
             feed = feed or SimulatedSource(brief, loaded, seed, simulated)
             calendar, topics = Calendar(loaded.spec.start), loaded.equipment.topics
-            acts = not run and (not link if countermeasure is None else countermeasure)
+            acts = not run and (
+                not link if options.countermeasure is None else options.countermeasure
+            )
             acts &= any(each.countermeasure for each in brief.spec.patterns.values())
             control = SimulatedSource(brief, loaded, seed, simulated) if acts and not link else None
             logbook = ForecastLog(brief, calendar, folder)
@@ -244,10 +219,3 @@ def _check_length(where: str, length: int, brief: ForecastQuestions) -> None:
     if length < brief.interval:
         message = f"this is shorter than the interval of {format_duration(brief.interval)}."
         raise InputError.at(where, message)
-
-
-def _check_numbers(copies: int, learn_seeds: int, speed: float) -> None:
-    checked_count(Option.COPIES, copies, 2, limits.COPIES)
-    checked_count(Option.LEARN_SEEDS, learn_seeds, 0, limits.COPIES)
-    if not 0 < speed < math.inf:
-        raise InputError.at(Option.SPEED, f"give a number above 0, not {speed:g}.")

@@ -1,23 +1,23 @@
 """From a log and a plan to the file of a twin."""
 
-from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
 from dwellsim.core.errors import InputError
-from dwellsim.core.options import Option
 from dwellsim.core.textfiles.drafts import check_new_file, write_new_files
 from dwellsim.export.pages import TableBlock, table
+from dwellsim.options.logs import LearnOptions
+from dwellsim.options.model import takes
 from dwellsim.scenario import Scenario, load
 from dwellsim.scenario.loading import load_draft
 from dwellsim.scenario.saving import safe_name, scenario_text
-from dwellsim.study.findings import Findings, OnProgress
+from dwellsim.study.findings import Findings
 from dwellsim.study.learn.drafting import draft
 from dwellsim.study.learn.household import FittedHousehold, fit_household
 from dwellsim.study.learn.plan_data import dropped_sections
 from dwellsim.study.learn.sensor_map import SensorMap
-from dwellsim.study.learn.sources import Source, match_sensors, name_residents, open_log
-from dwellsim.study.learn.tuning import TRIALS, run_trial
+from dwellsim.study.learn.sources import match_sensors, name_residents, open_log
+from dwellsim.study.learn.tuning import run_trial
 
 _HEADING = """\
 # Written by `dwellsim learn`. It is a model of the residents, so what its runs say of them is
@@ -36,35 +36,21 @@ class Twin(NamedTuple):
     findings: Findings
 
 
-def learn(
-    log: Source,
-    *,
-    plan: str | Path | Scenario,
-    out: str | Path | None = None,
-    residents: int | None = None,
-    date_order: str | None = None,
-    timezone: str | None = None,
-    trials: int = len(TRIALS),
-    settings: Mapping[str, object] | None = None,
-    plugins: Iterable[str | Path] = (),
-    on_progress: OnProgress | None = None,
-) -> Twin:
+@takes(LearnOptions)
+def learn(options: LearnOptions) -> Twin:
     """Fit a scenario to log files or a run, and write it to the new file `out`, if one is given.
 
-    `plan` is a scenario whose sensors have the log's names; `settings` and `plugins` go to its
-    `load`. `residents` is how many live there, if the labels or the plan's people do not tell.
-    `timezone` is that of the log's clock, by default the plan's.
-    Fewer `trials` are quicker, and fit less closely.
+    `settings` and `plugins` apply to the `plan`, whose time zone is the log's by default.
     """
+    out, trials, on_progress, base = options.out, options.trials, options.on_progress, options.plan
     if out is not None:
         _check_free(Path(out))
-    if not 0 <= trials <= len(TRIALS):
-        raise InputError.at(Option.TRIALS, f"this is from 0 to {len(TRIALS)}, not {trials}.")
-    base = plan if isinstance(plan, Scenario) else load(plan, settings=settings, plugins=plugins)
+    if not isinstance(base, Scenario):
+        base = load(base, settings=options.settings, plugins=options.plugins)
     notes: list[str] = []
-    home_log = open_log(log, base, date_order, timezone, notes)
+    home_log = open_log(options.log, base, options.date_order, options.timezone, notes)
     home, logged, sensors = match_sensors(home_log, base, notes)
-    episodes = name_residents(home_log, base, residents, notes)
+    episodes = name_residents(home_log, base, options.residents, notes)
     household = fit_household(home_log, SensorMap(home, sensors), logged, episodes)
     for number in range(trials):
         if on_progress:

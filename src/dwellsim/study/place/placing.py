@@ -1,6 +1,6 @@
 """Checks what is asked for, places each kind of device in turn, and writes the folder."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from datetime import timedelta
 from pathlib import Path
 from typing import NamedTuple
@@ -12,13 +12,14 @@ from dwellsim.core.specs import format_duration
 from dwellsim.core.textfiles.drafts import scratch_folder
 from dwellsim.devs import DAY
 from dwellsim.examples import SCENARIO_FILE
+from dwellsim.options.model import takes
+from dwellsim.options.studies import PlaceOptions
 from dwellsim.radio import RadioStandard
 from dwellsim.radio.spec import STANDARDS
 from dwellsim.scenario import Scenario, load
 from dwellsim.study.checks import (
     check_vacant,
-    checked_count,
-    checked_length,
+    microseconds_of,
     outside_simulators,
     study_folder,
 )
@@ -42,41 +43,25 @@ class Placement(NamedTuple):
     findings: Findings
 
 
-def place(
-    scenario: str | Path,
-    *,
-    sensors: int = 0,
-    access_points: int = 0,
-    keep: bool = False,
-    radio: str = "wifi",
-    range_m: float = 4,
-    seed: int | None = None,
-    seeds: int = 5,
-    duration: str | timedelta | None = None,
-    script: str | Path | None = None,
-    settings: Mapping[str, object] | None = None,
-    plugins: Iterable[str | Path] = (),
-    out: str | Path | None = None,
-    on_progress: OnProgress | None = None,
-) -> Placement:
-    """Propose places for so many new motion sensors and access points, in the new folder `out`.
+@takes(PlaceOptions)
+def place(options: PlaceOptions) -> Placement:
+    """Propose places for new motion sensors and access points.
 
-    With `keep`, those that the scenario has stay and count; else they are replaced. `radio` is the
-    access points' technology, and `range_m` how far the sensors see. It learns from `seeds` runs
-    from `seed` on, and is judged on as many more. Nothing is written until all is done.
+    It learns from some runs, and is judged on as many more. Nothing is written until all is done.
     """
-    _check(sensors, access_points, range_m, seeds)
-    check_vacant(out)
-    given = load(scenario, script=script, settings=settings, plugins=plugins)
+    sensors, access_points, keep = options.sensors, options.access_points, options.keep
+    seeds, script, settings = options.seeds, options.script, options.settings
+    check_vacant(options.out)
+    given = load(options.scenario, script=script, settings=settings, plugins=options.plugins)
     _check_scenario(given)
-    standard = _placeable(radio, given)
+    standard = _placeable(options.radio, given)
     budgets = {Option.SENSORS: sensors, Option.ACCESS_POINTS: access_points}
     for option, budget in budgets.items():
         check_room(option, budget, int(given.plan.layout.is_floor.sum()))
-    seed = given.spec.seed if seed is None else seed
-    checked_count(Option.SEED, seed, 0, 2**63 - 2 * seeds)
+    seed = given.spec.seed if options.seed is None else options.seed
+    PlaceOptions.fields()["seed"].checked(seed + 2 * seeds - 1)  # the last run's
     hub_runs = len(counts_for(access_points)) + 3 if access_points else 0
-    meter = _ProgressCounter(seeds * (2 * bool(sensors) + hub_runs), on_progress)
+    meter = _ProgressCounter(seeds * (2 * bool(sensors) + hub_runs), options.on_progress)
     findings, proposals, runs = Findings(kind="place", name=given.name), [], {}
     with scratch_folder() as scratch:
         taken = {SCENARIO_FILE, *PLACEMENT_FILES}
@@ -85,12 +70,12 @@ def place(
             if not budget:
                 continue
             longest = SENSOR_RUNS if option == Option.SENSORS else HUB_RUNS
-            rehearsals = rehearsals_for(given, seed, seeds, duration, longest, meter.step)
+            rehearsals = rehearsals_for(given, seed, seeds, options.duration, longest, meter.step)
             meter.say("following the people")
             sites = max(_SITES, _SITES_FOR_EACH * budget)
             task: PlacementTask
             if option == Option.SENSORS:
-                task = MotionTask(draft, rehearsals, keep, range_m, sites)
+                task = MotionTask(draft, rehearsals, keep, options.range_m, sites)
             else:
                 task = HubTask(draft, rehearsals, keep, standard, sites)
             proposals.append(propose(task, given.plan.layout, budget, seed, option, meter.say))
@@ -106,7 +91,7 @@ def place(
     findings.notes.append(_method(runs))
     if not with_comments:
         findings.notes.append("The scenario had to be written afresh, without its comments.")
-    folder = study_folder(out, given.name, "placed", files | findings.files())
+    folder = study_folder(options.out, given.name, "placed", files | findings.files())
     return Placement(folder, findings)
 
 
@@ -120,7 +105,7 @@ def rehearsals_for(
 ) -> TrialRuns:
     """Without a `duration`, they last as the scenario does, but no more than `longest`."""
     spec = scenario.spec
-    asked = checked_length(duration)
+    asked = microseconds_of(duration)
     if asked is not None and not 0 < asked <= limits.PLACING_DAYS * DAY:
         raise InputError.at(
             Option.DURATION, f"give more than 0s, and at most {limits.PLACING_DAYS}d."
@@ -152,20 +137,6 @@ class _ProgressCounter:
         self.done += runs
         if self.on_progress:
             self.on_progress(min(self.done / self.runs, 1), self.words)
-
-
-def _check(sensors: int, access_points: int, range_m: float, seeds: int) -> None:
-    checked_count(Option.SENSORS, sensors, 0, limits.PLACED_DEVICES)
-    checked_count(Option.ACCESS_POINTS, access_points, 0, limits.PLACED_DEVICES)
-    checked_count(Option.SEEDS, seeds, 1, limits.PLACING_SEEDS)
-    if not sensors and not access_points:
-        message = (
-            "give a budget of at least one motion sensor or access point "
-            f"(such as {Option.SENSORS.set_to(6)} or {Option.ACCESS_POINTS.set_to(2)})."
-        )
-        raise InputError.at("place", message)
-    if not 0.5 <= range_m <= limits.PLACED_RANGE_M:
-        raise InputError.at(Option.RANGE_M, f"give from 0.5 to {limits.PLACED_RANGE_M} metres.")
 
 
 def _placeable(name: str, scenario: Scenario) -> type[RadioStandard]:

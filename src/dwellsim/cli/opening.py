@@ -1,0 +1,25 @@
+"""Opens the folder that a command was given, and warns if it is incomplete."""
+
+from pathlib import Path
+
+import dwellsim
+from dwellsim.cli.wording import tell
+
+
+def opened_run(folder: str) -> "dwellsim.Run":
+    run = dwellsim.open_run(folder)
+    if caveat := run.caveat():
+        tell(f"{Path(folder)}: {caveat}")
+    return run
+
+
+def opened_run_or_batch(folder: str) -> "dwellsim.Run | dwellsim.Batch":
+    from dwellsim.commands.results import open_results
+
+    found = open_results(folder)
+    if caveat := found.caveat():
+        advice = (
+            "" if isinstance(found, dwellsim.Run) else " Its command, given again, tries the rest."
+        )
+        tell(f"{Path(folder)}: {caveat}{advice}")
+    return found

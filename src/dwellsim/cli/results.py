@@ -1,0 +1,35 @@
+"""The commands that query, export and report on a run."""
+
+from pathlib import Path
+
+import dwellsim
+from dwellsim.cli.arguments import Given, command
+from dwellsim.cli.opening import opened_run, opened_run_or_batch
+from dwellsim.options.results import ExportOptions, QueryOptions, ReportOptions
+
+
+@command(QueryOptions, arguments=2)
+def query(given: Given) -> None:
+    from dwellsim.cli.answers import print_answer
+    from dwellsim.commands.results import answering
+
+    with answering(opened_run_or_batch(given["folder"]), given["sql"]) as answer:
+        if answer is not None:
+            print_answer(answer)
+
+
+@command(ExportOptions)
+def export(given: Given) -> None:
+    from dwellsim.export import formats
+
+    print(f"Wrote {formats.export(opened_run(given.pop('run')), **given)}")
+
+
+@command(ReportOptions)
+def report(given: Given) -> None:
+    from dwellsim.cli.progress import progress_bar
+
+    folder, out = given["folder"], given.get("out")
+    with progress_bar():
+        page = dwellsim.report(opened_run_or_batch(folder), out)
+    print(f"Wrote {out or Path(folder, page.name)}")

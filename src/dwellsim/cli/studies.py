@@ -1,0 +1,61 @@
+"""The commands for batches, placements and forecasts."""
+
+from typer import Exit
+
+import dwellsim
+from dwellsim.cli import brokers
+from dwellsim.cli.arguments import Given, command
+from dwellsim.cli.opening import opened_run
+from dwellsim.cli.wording import command_line, harmless, tell
+from dwellsim.options.studies import BatchOptions, ForecastOptions, PlaceOptions
+
+
+@command(BatchOptions)
+def batch(given: Given) -> None:
+    from dwellsim.cli.findings import print_findings
+    from dwellsim.cli.progress import study_bar
+    from dwellsim.study.batch.running import BatchStopped
+    from dwellsim.study.findings import read_findings
+
+    try:
+        with study_bar() as show:
+            dwellsim.batch(**given, on_progress=show)
+    except BatchStopped as stopped:
+        tell(stopped)
+        raise Exit(128 + stopped.cause) from None
+    print_findings(read_findings(given["out"]), given["out"])
+
+
+@command(PlaceOptions)
+def place(given: Given) -> None:
+    from dwellsim.cli.findings import print_findings
+    from dwellsim.cli.progress import study_bar
+
+    with study_bar() as show:
+        folder, findings = dwellsim.place(**given, on_progress=show)
+    print_findings(findings, folder)
+    more = [word for plugin in given.get("plugins", ()) for word in ("--plugin", plugin)]
+    more += ["--for", given["duration"]] if "duration" in given else []
+    print("Next:", command_line("dwellsim", "run", folder, *more))
+
+
+@command(ForecastOptions, extra=brokers.CONNECTION_FLAGS)
+def forecast(given: Given) -> None:
+    from dwellsim.cli.findings import print_findings
+    from dwellsim.cli.progress import study_bar
+    from dwellsim.study.forecast import ForecastInterrupted
+
+    def say(share: float | None, words: str) -> None:
+        tell(harmless(words))
+
+    brokers.gather_link(given, "mqtt")
+    if "source" in given:
+        given["source"] = opened_run(given["source"])
+    try:
+        with study_bar() as show:
+            on_progress = show or (say if "mqtt" in given else None)
+            found = dwellsim.forecast(**given, on_progress=on_progress)
+    except ForecastInterrupted as stop:
+        print_findings(stop.forecasts.findings, stop.forecasts.path)
+        raise Exit(130) from None
+    print_findings(found.findings, found.path)

@@ -1,0 +1,45 @@
+"""The options that several commands have."""
+
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from dwellsim.options.kinds import (
+    ListKind,
+    MappingKind,
+    OptionKind,
+    PathKind,
+    SeedKind,
+    SpeedKind,
+    TextKind,
+)
+
+if TYPE_CHECKING:
+    import dwellsim
+
+_SCENARIO = OptionKind("A scenario file or folder, an example, or a Linac plan.", "SCENARIO")
+ScenarioFile = Annotated[str | Path, _SCENARIO]
+ScenarioArgument = Annotated["str | Path | dwellsim.Scenario", _SCENARIO]
+RunArgument = Annotated["dwellsim.Run | str | Path", OptionKind("A run folder.", "RUN")]
+ScriptFile = Annotated[
+    str | Path | None, PathKind("An AIL script, in place of the scenario's own.", "FILE")
+]
+Settings = Annotated[
+    Mapping[str, object] | None,
+    MappingKind("Set a parameter, or any value by its dotted path.", "KEY=VALUE"),
+]
+PluginFiles = Annotated[
+    Iterable[str | Path],
+    ListKind(PathKind("Run this file for more kinds of sensor, model or simulator.", "FILE.py")),
+]
+Seed = Annotated[int | None, SeedKind("The seed of all random draws, in place of the scenario's.")]
+Speed = Annotated[float | None, SpeedKind("Pace the run: 1 is real time, 60 a minute a second.")]
+DateOrder = Annotated[
+    str | None, TextKind("How a log writes dates such as 2/1/2009: dmy, mdy or ymd.", "ORDER")
+]
+LogZone = Annotated[
+    str | None, TextKind("The time zone of a log's clock, such as America/Los_Angeles.", "ZONE")
+]
+NewFolder = Annotated[str | Path, PathKind("The new folder.", "DIR")]
+#: It is called with the share that is done, or None if that is unknown, and a few words.
+StudyProgress = Callable[[float | None, str], object] | None
