@@ -1,5 +1,6 @@
 """A run that a Python loop advances, reads and controls."""
 
+import gc
 import signal
 import threading
 import tracemalloc
@@ -292,6 +293,7 @@ def test_memory_does_not_grow_with_the_steps(monkeypatch):
         for step in range(300):
             live.advance("1min")
             live.set("heater", step % 2)
+        gc.collect()
         held.append(tracemalloc.get_traced_memory()[0] + pa.total_allocated_bytes())
     tracemalloc.stop()
     assert held[2] - held[1] < 300 * 100

@@ -83,11 +83,11 @@ def cell(value: object) -> str:
     return f"{value:,.0f}" if 1000 <= abs(value) < 1e15 else f"{value:.4g}"
 
 
-def page_text(title: str, blocks: Iterable[PageBlock]) -> str:
+def page_text(title: str, blocks: Iterable[PageBlock], template: str = "page.html") -> str:
     """All text is escaped."""
     loader = jinja2.PackageLoader("dwellsim.export", "")
     pages = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True)
-    return pages.get_template("page.html").render(title=title, blocks=blocks)
+    return pages.get_template(template).render(title=title, blocks=blocks)
 
 
 def write_page(path: Path, title: str, blocks: Iterable[PageBlock]) -> None:

@@ -2,17 +2,24 @@
 
 import csv
 import math
-from typing import Any, TextIO
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+from typing import Any, NamedTuple, TextIO
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
 
-from dwellsim.core.errors import InputError
+from dwellsim.core.errors import InputError, at_option
 from dwellsim.core.options import Option
+from dwellsim.core.specs import parse_duration
 from dwellsim.core.specs.calendar import Calendar
 from dwellsim.core.textfiles.formulas import inert
+from dwellsim.core.units import SECOND
 from dwellsim.devices.values import state_number
-from dwellsim.export.job import ExportJob
+from dwellsim.export.job import ExportJob, ExportOptions
+from dwellsim.runs import Run
+from dwellsim.runs.queries import connected
 from dwellsim.runs.states import STATE_SQL
 
 _CELLS_AT_ONCE = 1_000_000
@@ -53,28 +60,83 @@ GROUP BY ALL HAVING 2 * sum(share) >= $window OR heading LIKE 'incident:%'
 """
 
 
+class _Windows(NamedTuple):
+    """Some consecutive windows. Each array has a row for each of them."""
+
+    starts: list[datetime]
+    counts: NDArray[np.int64]
+    latest: NDArray[np.float64]
+    labels: NDArray[np.object_]
+
+
 def write_windows(job: ExportJob, file: TextIO) -> None:
-    """A window that the run's end cuts short is left out."""
-    run, window = job.run, job.options.window
-    channels = [(s, p) for s, about in run.sensors.items() for p in about["properties"]]
-    people = job.people()
-    headings = [
-        f"{kind}:{person}" for kind in ("activity", "step", "incident") for person in people
+    writer = csv.writer(file, lineterminator="\n")
+    writer.writerow(_header(job))
+    for starts, counts, latest, labels in _windows(job):
+        cells = latest.astype(object)
+        cells[np.isnan(latest)] = ""
+        for start, *row in zip(starts, counts.tolist(), cells.tolist(), labels, strict=True):
+            when = start.isoformat(" "), _hour(start), start.weekday()
+            writer.writerow([*when, *row[0], *row[1], *map(inert, row[2])])
+
+
+def windows_table(run: Run, window: str | timedelta) -> pa.Table:
+    """The rows that `write_windows` writes. A value that is not known is null."""
+    with at_option(Option.WINDOW):
+        length = parse_duration(window)
+        if length < SECOND:
+            raise ValueError("the shortest window is 1s.")
+        if run.end == run.start:
+            raise ValueError("the run is shorter than one window.")
+    with connected(run) as database:
+        job = ExportJob(run, database, ExportOptions(window=length))
+        batches = [
+            pa.record_batch(_columns(each, run.timezone), _header(job)) for each in _windows(job)
+        ]
+    return pa.Table.from_batches(batches)
+
+
+def _columns(windows: _Windows, timezone: str) -> list[pa.Array]:
+    starts, counts, latest, labels = windows
+    return [
+        pa.array(starts, pa.timestamp("us", timezone)),
+        pa.array(map(_hour, starts), pa.float64()),
+        pa.array((start.weekday() for start in starts), pa.int64()),
+        *(pa.array(column) for column in counts.T),
+        *(pa.array(column, mask=np.isnan(column)) for column in latest.T),
+        *(pa.array(column, pa.string()) for column in labels.T),
     ]
+
+
+def _hour(start: datetime) -> float:
+    return round(start.hour + start.minute / 60 + start.second / 3600, 4)
+
+
+def _channels(run: Run) -> list[tuple[str, str]]:
+    """Each sensor with each of its properties."""
+    return [(sensor, name) for sensor, about in run.sensors.items() for name in about["properties"]]
+
+
+def _label_headings(job: ExportJob) -> list[str]:
+    people = job.people()
+    return [f"{kind}:{person}" for kind in ("activity", "step", "incident") for person in people]
+
+
+def _header(job: ExportJob) -> list[str]:
+    sensors = job.run.sensors
+    names = [s if len(sensors[s]["properties"]) == 1 else f"{s}.{p}" for s, p in _channels(job.run)]
+    features = [f"{kind}:{name}" for kind in ("count", "last") for name in names]
+    return ["start", "hour", "weekday", *features, *_label_headings(job)]
+
+
+def _windows(job: ExportJob) -> Iterator[_Windows]:
+    """All whole windows, in portions. One that the run's end cuts short is left out."""
+    run, window = job.run, job.options.window
+    channels, headings = _channels(run), _label_headings(job)
     job.with_labels()
     job.database.execute(_SPELLS)
-    names = [s if len(run.sensors[s]["properties"]) == 1 else f"{s}.{p}" for s, p in channels]
-    header = [
-        "start",
-        "hour",
-        "weekday",
-        *(f"{kind}:{n}" for kind in ("count", "last") for n in names),
-    ]
-    writer = csv.writer(file, lineterminator="\n")
-    writer.writerow([*header, *headings])
-
     calendar = Calendar(run.start)
-    total, at_once = calendar.offset_of(run.end) // window, 1 + _CELLS_AT_ONCE // len(header)
+    total, at_once = calendar.offset_of(run.end) // window, 1 + _CELLS_AT_ONCE // len(_header(job))
     if not total and run.end > run.start:
         raise InputError.at(
             Option.WINDOW, "the run is shorter than one window. Choose a shorter one."
@@ -95,17 +157,9 @@ def write_windows(job: ExportJob, file: TextIO) -> None:
         labels = np.full((size, len(headings)), _NO_LABEL, object)
         for nth, heading, label in job.database.execute(_LONGEST, bounds).fetchall():
             if heading in headings:  # and not a sensor's incident
-                labels[nth, headings.index(heading)] = inert(label)
-        cells = values.astype(object)
-        cells[np.isnan(values)] = ""
-        for nth, row in enumerate(
-            zip(counts.tolist(), cells.tolist(), labels.tolist(), strict=True)
-        ):
-            start = calendar.local((first + nth) * window)
-            hour = round(start.hour + start.minute / 60 + start.second / 3600, 4)
-            writer.writerow(
-                [start.isoformat(" "), hour, start.weekday(), *row[0], *row[1], *row[2]]
-            )
+                labels[nth, headings.index(heading)] = label
+        starts = [calendar.local((first + nth) * window) for nth in range(size)]
+        yield _Windows(starts, counts, values, labels)
         latest = values[-1]
 
 

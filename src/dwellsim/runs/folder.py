@@ -3,9 +3,10 @@
 import json
 import os
 from collections.abc import Mapping
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import cached_property
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -94,11 +95,27 @@ class Run:
 
     def sql(self, query: str) -> pa.Table:
         """The answer to a DuckDB query over the run's tables."""
-        from dwellsim.runs.queries import connected
+        from dwellsim.runs.queries import answer_table, connected
 
         with connected(self) as database:
-            answer = database.sql(query)
-            return pa.table({}) if answer is None else answer.to_arrow_table()
+            return answer_table(database.sql(query))
+
+    # These are built on packages above this one, which are loaded only when they are needed.
+
+    def export(self, format: str, out: str | Path, **options: str | timedelta | None) -> Path:
+        """Write the run to the new file `out`. The options are those of `dwellsim export`."""
+        return Path(resolve_name("dwellsim.export.formats:export")(self, format, out, **options))
+
+    def report(self, out: str | Path | None = None) -> Path:
+        """Draw the run on one HTML page, by default report.html in its folder. Returns the path."""
+        return Path(resolve_name("dwellsim.export.report:report")(self, out))
+
+    def windows(self, window: str | timedelta = "1min") -> pa.Table:
+        """A row for each window of that length, with features and labels, for machine learning."""
+        return resolve_name("dwellsim.export.windows:windows_table")(self, window)
+
+    def _repr_html_(self) -> str:
+        return str(resolve_name("dwellsim.export.notebook:run_html")(self))
 
     def caveat(self) -> str | None:
         """What a user of an incomplete run should be told."""

@@ -10,13 +10,18 @@ from types import FrameType
 from typing import Any, Protocol
 
 import duckdb
+import numpy as np
 import pyarrow
 
 from dwellsim.core import limits
 from dwellsim.core.errors import RunError
 from dwellsim.core.textfiles.drafts import scratch_folder
+from dwellsim.core.units import DAY
 from dwellsim.runs.tables import TABLES, schema
 
+_INTERVAL = pyarrow.month_day_nano_interval()
+#: How Arrow lays one out.
+_INTERVAL_PARTS = np.dtype([("months", "i4"), ("days", "i4"), ("nanoseconds", "i8")])
 Relations = dict[str, duckdb.DuckDBPyRelation]
 
 
@@ -128,6 +133,39 @@ def trimmed(sql: str) -> str:
     while tokens and text[tokens[-1][0] :].startswith((b";", b"--", b"/*")):
         text = text[: tokens.pop()[0]]
     return text.decode().strip()
+
+
+def answer_table(answer: duckdb.DuckDBPyRelation | None) -> pyarrow.Table:
+    """The whole answer, with intervals as durations, which pandas takes for timedeltas.
+
+    A month counts as 30 days, as in DuckDB's `epoch`.
+    """
+    if answer is None:
+        return pyarrow.table({})
+    table = answer.to_arrow_table()
+    for number, field in enumerate(table.schema):
+        if str(_INTERVAL) in str(field.type):
+            column = _with_durations(table.column(number).combine_chunks())
+            table = table.set_column(number, field.name, column)
+    return table
+
+
+def _with_durations(array: pyarrow.Array) -> pyarrow.Array:
+    """The array with each interval as a duration, also inside lists and structs."""
+    nulls = array.is_null()
+    if array.type == _INTERVAL:
+        data = array.buffers()[1] or b""
+        parts = np.frombuffer(data, _INTERVAL_PARTS, array.offset + len(array))[array.offset :]
+        days = 30 * parts["months"].astype(np.int64) + parts["days"]
+        lengths = days * DAY + parts["nanoseconds"] // 1_000
+        return pyarrow.array(lengths, pyarrow.duration("us"), mask=nulls.to_numpy(False))
+    if pyarrow.types.is_list(array.type):
+        values = _with_durations(array.values)
+        return pyarrow.ListArray.from_arrays(array.offsets, values, mask=nulls)
+    if pyarrow.types.is_struct(array.type):
+        values = [_with_durations(each) for each in array.flatten()]
+        return pyarrow.StructArray.from_arrays(values, array.type.names, mask=nulls)
+    return array
 
 
 def rows_of(answer: duckdb.DuckDBPyRelation) -> Iterator[tuple[Any, ...]]:

@@ -10,6 +10,7 @@ from pydantic import BaseModel, ValidationError
 
 from dwellsim.core.errors import RunError
 from dwellsim.runs import Run, open_run
+from dwellsim.runs.queries import answer_table
 from dwellsim.runs.tables import TABLES
 from dwellsim.study.batch import BATCH_FILE, tables
 from dwellsim.study.batch.records import FORMAT, Manifest, RunOutcome
@@ -64,8 +65,7 @@ class Batch(BatchResults):
 
     def sql(self, query: str) -> pa.Table:
         with self.connected() as database:
-            answer = database.sql(query)
-            return pa.table({}) if answer is None else answer.to_arrow_table()
+            return answer_table(database.sql(query))
 
     def findings(self) -> "Findings":
         from dwellsim.study.batch.summary import summarise
