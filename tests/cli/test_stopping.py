@@ -26,14 +26,14 @@ threading.Thread(target=announce, daemon=True).start()
 #: An export that writes a little, and then does something else for ever.
 STALLED = """
 import sys, time
-from dwellsim.export.formats import FORMATS, Format, export
+from dwellsim.export.formats import FORMATS, ExportFormat, export
 def wait():
     print("ready", file=sys.stderr, flush=True)
     time.sleep(600)
 def write(job, file):
     file.write("half"), file.flush()
     {}
-FORMATS["csv"] = Format(write, ".csv")
+FORMATS["csv"] = ExportFormat(write, ".csv")
 """
 
 

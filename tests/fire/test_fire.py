@@ -3,9 +3,9 @@ import shutil
 import pytest
 
 import dwellsim
-from dwellsim import fire
 from dwellsim.devs import MINUTE
 from dwellsim.export.report import report
+from dwellsim.simulators import fire
 from tests.homes import all_rows, one, problems, seconds, simulate, write
 from tests.steered import done, steered
 

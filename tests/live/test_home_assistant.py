@@ -9,7 +9,7 @@ from dwellsim import Mqtt
 from dwellsim.live.home_assistant import Discovery
 from dwellsim.live.replaying import replay
 from dwellsim.messages import Reading
-from dwellsim.nodes.topics import MqttTopics
+from dwellsim.world.mqtt_topics import MqttTopics
 from tests.homes import write
 
 PLAN = {

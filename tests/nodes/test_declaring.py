@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 import dwellsim
 from dwellsim.core.specs.calendar import Calendar
 from dwellsim.core.specs.moments import localise, parse_moment
-from dwellsim.nodes.recordings import Recording
-from dwellsim.nodes.topics import level
+from dwellsim.world.mqtt_topics import level
+from dwellsim.world.recordings import Recording
 from tests.homes import HOME, flat, problems, rows, write
 
 ADC = "a: {type: adc, value: 1}"

@@ -3,7 +3,7 @@
 import pytest
 
 from dwellsim.core.units import DAY, HOUR, MINUTE
-from dwellsim.nodes.recordings import Recording
+from dwellsim.world.recordings import Recording
 from tests.textfiles.readers import CALENDAR
 
 

@@ -4,6 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import dwellsim
+from dwellsim.crowds.layer import CrowdsLayer
 from dwellsim.devs import SECOND, Simulator
 from dwellsim.messages.movement import AWAY
 from dwellsim.scenario import World
@@ -43,7 +44,9 @@ def test_people_keep_to_allowed_moves_and_their_speed_and_never_share_a_tile(
     scenario = dwellsim.load(write("s.json", crowds(plan=plan, **groups)))
     world, batches = World(scenario, seed), []
     simulator = Simulator(world)
-    simulator.listen(world.crowd.movement, lambda _, movement: batches.append(movement.segments))
+    simulator.listen(
+        world.models(CrowdsLayer).movement, lambda _, movement: batches.append(movement.segments)
+    )
     simulator.run(400 * SECOND)
     segments, frame = np.concatenate(batches), scenario.plan.frame
     walked = segments[segments["to_floor"] != AWAY]

@@ -10,7 +10,9 @@ import pytest
 
 import dwellsim
 from dwellsim.devs import SECOND, Simulator
+from dwellsim.messages import topics
 from dwellsim.messages.home import Notice
+from dwellsim.people.layer import PeopleLayer
 from dwellsim.scenario import World
 from tests.homes import FLAT, HOME, corridor, flat, problems, rows, spans, tiles
 
@@ -157,9 +159,9 @@ def test_a_handler_answers_a_sensor_each_time_its_condition_becomes_true():
 def test_a_message_from_outside_reaches_a_handler():
     world = World(dwellsim.load(corridor("on(go) { goto(3, 0); }")), 0)
     simulator = Simulator(world)
-    simulator.inject(world.notices, Notice("go"), at=5 * SECOND)
+    world.inject(topics.NOTICES_SENT, Notice("go"), at=5 * SECOND)
     simulator.run(60 * SECOND)
-    assert world.tracks.walked_m.tolist() == [3]
+    assert world.positions.walked_m.tolist() == [3]
 
 
 def test_people_take_turns_to_use_a_thing_in_the_order_in_which_they_asked():
@@ -275,8 +277,8 @@ def test_a_long_wait_or_script_takes_no_more_memory_as_it_goes():
     simulator = Simulator(world)
     for days in (99, 115):
         simulator.run(days * 86_400 * SECOND)
-        assert len(world.residents[0].frames) <= 2
-        assert len(world.residents[0].body.legs) <= 128
+        assert len(world.models(PeopleLayer).residents[0].frames) <= 2
+        assert len(world.models(PeopleLayer).residents[0].body.legs) <= 128
 
 
 def test_someone_who_roams_gets_to_each_room_by_its_share_of_the_free_floor():

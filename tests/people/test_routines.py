@@ -8,8 +8,10 @@ import pytest
 
 import dwellsim
 from dwellsim.devs import Simulator
+from dwellsim.people.layer import PeopleLayer
 from dwellsim.people.routines import personas
 from dwellsim.scenario import World
+from dwellsim.sensors.layer import SensorsLayer
 from tests.homes import HOME, flat, problems, rows, spans, write
 
 HOUR, DAY = 3600, 86_400
@@ -352,8 +354,13 @@ def test_a_copy_with_a_new_seed_draws_its_anomalies_and_faults_afresh():
     simulator = Simulator(World(scenario, 0))
     simulator.run(1_000_000)
     worlds = [simulator.copy(seed).top for seed in (None, 1, 2)]
-    assert len({world.residents[0].mishaps.due[0] for world in worlds}) == 3
-    assert len({world.sensors.instruments.faults[0].start[0] for world in worlds}) == 3
+    assert len({world.models(PeopleLayer).residents[0].mishaps.due[0] for world in worlds}) == 3
+    assert (
+        len(
+            {world.models(SensorsLayer).recorder.instruments.faults[0].start[0] for world in worlds}
+        )
+        == 3
+    )
 
 
 def test_a_fall_that_had_to_wait_for_a_queue_leaves_no_time_unlabelled():

@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 import dwellsim
 from dwellsim.core.errors import Problems, SourceLocation
+from dwellsim.core.textfiles.script_source import ScriptSource
 from dwellsim.people.script import Script
-from dwellsim.people.syntax import ScriptSource
 from tests.homes import FLAT, flat, problems, write
 
 

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 import dwellsim
 from dwellsim.radio import WifiStandard
+from dwellsim.radio.layer import RadioLayer
 from dwellsim.radio.propagation import mean_losses
 from tests.homes import one, seconds, simulate, write
 
@@ -27,7 +28,7 @@ PLAN = {
 
 def air_of(plan):
     scenario = {"plan": plan, "radios": {"r": {"type": "ble", "at": [0, 0]}}}
-    return dwellsim.load(write("s.json", scenario)).premises.radios.air
+    return dwellsim.load(write("s.json", scenario)).layer(RadioLayer).radios.air
 
 
 def loss(air, a, b):

@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 
 import dwellsim
 from dwellsim.core.textfiles import read_text
+from dwellsim.core.textfiles.document import Document
 from dwellsim.examples import SCENARIO_FILE, examples
 from dwellsim.runs.metrics import check_metrics
-from dwellsim.scenario.document import Document
 from tests.mutations import ODD, changed, paths_in
 from tests.runs.test_format_1 import KEPT
 

@@ -8,9 +8,10 @@ from hypothesis import strategies as st
 
 import dwellsim
 from dwellsim.devs import SECOND, Simulator
-from dwellsim.messages import Command
+from dwellsim.messages import Command, topics
 from dwellsim.messages.rows import readings_in
 from dwellsim.scenario import World
+from dwellsim.sensors.layer import SensorsLayer
 from tests.homes import corridor, tiles
 
 TICK, END = SECOND // 2, 120
@@ -37,7 +38,7 @@ def script(plan):
 def listen_and_record(world, pauses):
     heard, batches = [], []
     simulator = Simulator(world, writer=batches.append)
-    simulator.listen(world.readings, lambda time, reading: heard.append((time, reading)))
+    world.listen(topics.READINGS, lambda time, reading: heard.append((time, reading)))
     for until in sorted(pauses):
         simulator.run(until)
     return heard, [r for rows in batches if rows.table == "readings" for _, r in readings_in(rows)]
@@ -92,8 +93,8 @@ def test_a_command_from_outside_is_obeyed_and_announced_at_its_instant():
     }
     world = World(dwellsim.load(corridor("wait(9);", sensors)), 0, announced=["tv"])
     simulator, heard = Simulator(world), []
-    simulator.listen(world.readings, lambda time, reading: heard.append((time, *reading)))
-    simulator.inject(world.commands, Command("tv", "ON", None), at=7)
+    world.listen(topics.READINGS, lambda time, reading: heard.append((time, *reading)))
+    world.inject(topics.COMMANDS, Command("tv", "ON", None), at=7)
     simulator.run(10 * SECOND)
     assert heard == [(7, 7, "tv", 0, {"power": "ON", "channel": 1, "volume": 5}, None, 7)]
 
@@ -103,7 +104,7 @@ def test_an_unknown_command_from_outside_is_refused(command):
     sensors = {"tv": {"type": "television", "tiles": tiles(5)}}
     world = World(dwellsim.load(corridor("wait(9);", sensors)), 0)
     simulator = Simulator(world)
-    simulator.inject(world.commands, Command(*command, None))
+    world.inject(topics.COMMANDS, Command(*command, None))
     with pytest.raises(dwellsim.RunError, match="there is no"):
         simulator.run(SECOND)
 
@@ -114,5 +115,5 @@ def test_a_long_wait_is_handed_over_in_bounded_batches():
     world = World(dwellsim.load(corridor("wait(1000);", sensors)), 0)
     simulator = Simulator(world, writer=lambda rows: sizes.append(len(rows.columns["time"])))
     simulator.run(1000 * SECOND)
-    assert world.sensors.counts() == {"mat": 1_000_000}
+    assert world.models(SensorsLayer).recorder.counts() == {"mat": 1_000_000}
     assert max(sizes) <= 100_000

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 import dwellsim
 from dwellsim.devs import SECOND, Simulator
+from dwellsim.people.layer import PeopleLayer
 from dwellsim.scenario import World
 from dwellsim.simulators import DoorTracker, Whereabouts
 from tests.homes import one, rows, seconds, simulate, write
@@ -189,11 +190,11 @@ def test_a_contact_follows_a_door_that_has_one_room_on_both_sides():
 
 def test_a_simulator_learns_which_doors_are_open_and_which_were_passed():
     scenario = dwellsim.load(write("s.json", two_rooms("lie_still(10); goto(7, 0);")))
-    site, world = scenario.premises.site, World(scenario, 0)
+    site, world = scenario.site, World(scenario, 0)
     doors, people = DoorTracker(site), Whereabouts(site.plan.frame, 1)
     simulator = Simulator(world)
-    simulator.listen(world.residents[0].movement, doors.add)
-    simulator.listen(world.residents[0].movement, people.add)
+    simulator.listen(world.models(PeopleLayer).residents[0].movement, doors.add)
+    simulator.listen(world.models(PeopleLayer).residents[0].movement, people.add)
     simulator.run(20 * SECOND)
     door, times = site.fixture("door", "d"), range(0, 20 * SECOND, SECOND)
     assert [t // SECOND for t in times if doors.open_between(t, t + SECOND) == {door}] == [

@@ -14,9 +14,10 @@ import pytest
 import yaml
 
 from dwellsim.core.errors import InputError, Problems
-from dwellsim.scenario.document import Document
+from dwellsim.core.textfiles.document import Document
+from dwellsim.scenario.catalogues import catalogues
 from dwellsim.scenario.keys import check_keys
-from dwellsim.scenario.loading import catalogues, load_draft
+from dwellsim.scenario.loading import load_draft
 from dwellsim.scenario.parameters import resolve
 from tests.studio.plans import PlanEditor
 from tests.studio.random_editor import WEIGHTS, RandomEditor

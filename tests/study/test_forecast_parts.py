@@ -9,8 +9,10 @@ import dwellsim
 from dwellsim.core import limits
 from dwellsim.core.specs.calendar import Calendar
 from dwellsim.crowds.count_adjustment import recount
+from dwellsim.crowds.layer import CrowdsLayer
 from dwellsim.devs import SECOND, Simulator
 from dwellsim.scenario import World
+from dwellsim.scenario.patterns import ForecastLayer
 from dwellsim.study.forecast.alerts import Forecast, ForecastAlerter
 from dwellsim.study.forecast.channels import ChannelValues
 from dwellsim.study.forecast.ensemble import weigh
@@ -62,14 +64,19 @@ def test_a_reseeded_copy_draws_the_next_wave_afresh_given_that_it_has_not_come()
 
 def test_a_recount_moves_people_between_a_counted_room_and_the_rest():
     scenario = loaded()
-    replica, hall = Replica.new(ForecastQuestions(scenario), scenario, 0), scenario.targets[0].area
+    replica, hall = (
+        Replica.new(ForecastQuestions(scenario), scenario, 0),
+        scenario.layer(ForecastLayer).targets[0].area,
+    )
     for step, (change, expected) in enumerate([(7, 7), (-4, 3), (50, 10)], 1):
         replica.listen((20 * step - 10) * SECOND)
-        recount(replica.world.crowd, [(hall, change)], SECOND, np.random.default_rng(0))
+        recount(
+            replica.world.models(CrowdsLayer), [(hall, change)], SECOND, np.random.default_rng(0)
+        )
         replica = replica.copy(step)
         _, truly = replica.watch(20 * step * SECOND)
         assert truly[-1, 0] == replica.held[0] == expected
-        assert (replica.world.crowd.state.tiles["occupant"] >= 0).sum() == 10
+        assert (replica.world.models(CrowdsLayer).state.tiles["occupant"] >= 0).sum() == 10
 
 
 @pytest.mark.parametrize(("again", "times"), [("true", 2), ("false", 1)])

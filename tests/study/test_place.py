@@ -10,8 +10,8 @@ from typer.testing import CliRunner
 
 import dwellsim
 from dwellsim.cli.commands import app
+from dwellsim.core.textfiles.document import Document
 from dwellsim.export.pages import PictureBlock
-from dwellsim.scenario.document import Document
 from dwellsim.study.findings import read_findings
 from dwellsim.study.place.splicing import spliced
 from tests.homes import linac_plan, one, write
@@ -137,7 +137,7 @@ plan: {tile: 1, rooms: {a: {rect: [0, 0, 7, 3]}}}
 people: {ada: {at: [0.5, 0.5], script: "goto(1, 0); goto(0, 0);"}}
 """
     dwellsim.place(write("corner.yaml", text), sensors=1, **QUICK)
-    assert len(dwellsim.load("out").premises.site.sensors["motion_1"].interact) == 7 * 3
+    assert len(dwellsim.load("out").site.sensors["motion_1"].interact) == 7 * 3
 
 
 def test_a_hub_that_a_drone_carries_delivers_without_any_new_one(undrawn):

@@ -14,15 +14,15 @@ from dwellsim.core.errors import Problems
 from dwellsim.core.specs.base import checked
 from dwellsim.core.specs.calendar import Calendar
 from dwellsim.core.textfiles import read_text
+from dwellsim.core.textfiles.document import Document
 from dwellsim.fleet.routes import read_timetable
 from dwellsim.importers.scenarios import import_scenario
 from dwellsim.live.access import BrokerAddress, password_for
-from dwellsim.nodes.recordings import Recording
 from dwellsim.retrieval.scoring import score
 from dwellsim.retrieval.topics import SearchTopics
 from dwellsim.runs.board_logs import import_board_logs, is_board_log
 from dwellsim.runs.logs import read_logs
-from dwellsim.scenario.document import Document
+from dwellsim.world.recordings import Recording
 from tests.homes import write
 from tests.scenario.homes import corners, piece, room, shell
 

@@ -1,19 +1,14 @@
 """Alerts: raised by a reading, a time or an MQTT message, and sent to people until they arrive."""
 
-from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, TypedDict
 
-from dwellsim.alerts.spec import AlertSpec
-from dwellsim.core.errors import Problems, quoted
+from dwellsim.alerts.checks import Alert
 from dwellsim.core.specs.episodes import FOREVER
 from dwellsim.devices.topics import topic_matches
 from dwellsim.devs import SECOND
-from dwellsim.messages.home import IntervalMark, Notice, SensorInfo
+from dwellsim.messages.home import IntervalMark, Notice
 from dwellsim.messages.radio import Packet
-from dwellsim.radio.checks import Radio
-from dwellsim.space.site import Site
-from dwellsim.world.conditions import SensorTest, watch
 from dwellsim.world.waking import RespondingModel
 
 if TYPE_CHECKING:
@@ -22,54 +17,16 @@ if TYPE_CHECKING:
 _BYTES = 100
 
 
-class Alert(NamedTuple):
-    name: str
-    spec: AlertSpec
-    at: int
-    watches: list[SensorTest]
-    topic: str | None
-    #: The carrier of each radio that it goes to.
-    carriers: dict[str, str]
-    #: By sensor. Nobody is sent their own alarm.
-    wearers: dict[str, str | None]
+class AlertSummary(TypedDict):
+    """How often an alert was raised, and what came of it the latest time."""
 
-
-def check_alerts(
-    specs: Mapping[str, AlertSpec],
-    groups: Collection[str],
-    radios: list[Radio],
-    site: Site,
-    sensors: Mapping[str, SensorInfo],
-    topic_of: Callable[[str], str],
-    problems: Problems,
-) -> list[Alert]:
-    alerts, people = [], set(site.agents)
-    for name, spec in specs.items():
-        path, topic, at = ("alerts", name), None, FOREVER
-        carriers: dict[str, str] = {}
-        for group in spec.to:
-            chosen = [radio for radio in radios if group in (radio.group, radio.name)]
-            if not chosen:
-                if own := [radio.name for radio in radios if radio.carrier == group]:
-                    advice = f"Name the radio that they carry, {quoted(own[0])}."
-                    problems.add((*path, "to"), f"{quoted(group)} is no radio. {advice}")
-                elif group not in groups:
-                    problems.unknown((*path, "to"), "radio", group, groups)
-            elif chosen[0].carrier not in people or chosen[0].spec.hub:
-                problems.add((*path, "to"), f"{quoted(group)} is no station that a person carries.")
-            elif not (standard := chosen[0].spec.standard).access.two_way:
-                message = f"{quoted(group)} is {standard.title}, and so can only advertise."
-                problems.add((*path, "to"), message)
-            carriers |= {radio.name: str(radio.carrier) for radio in chosen}
-        with problems.at((*path, "at")):
-            at = FOREVER if spec.at is None else site.time(spec.at)
-        if spec.topic is not None:
-            with problems.at((*path, "topic")):
-                topic = topic_of(spec.topic)
-        watches = [watch(n, t, sensors, (*path, "when", n), problems) for n, t in spec.when.items()]
-        wearers = {w.sensor: sensors[w.sensor].wearer for w in watches if w.sensor in sensors}
-        alerts.append(Alert(name, spec, at, watches, topic, carriers, wearers))
-    return alerts
+    times: int
+    raised_s: float | None
+    cause: str | None
+    in_turn: bool
+    radios: int
+    reached: int
+    unreached: list[str]
 
 
 @dataclass
@@ -124,13 +81,12 @@ class AlertSender(RespondingModel):
         for cause in causes:
             self._raise(cause, self.now + 1)
 
-    def summary(self) -> dict[str, Any]:
-        """Of the latest time that it was raised."""
+    def summary(self) -> AlertSummary:
         call = self.latest
         return {
             "times": call.number if call else 0,
-            "raised_s": call and call.raised / SECOND,
-            "cause": call and call.cause,
+            "raised_s": call.raised / SECOND if call else None,
+            "cause": call.cause if call else None,
             "in_turn": self.alert.spec.in_turn,
             "radios": len(self.alert.carriers),
             "reached": call.reached if call else 0,

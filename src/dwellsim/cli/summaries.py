@@ -199,7 +199,7 @@ def print_plan(scenario: "Scenario", picture: Path | None) -> None:
 
 
 def print_scenario(scenario: "Scenario", picture: Path | None) -> None:
-    from dwellsim.scenario.timed_events import cut_off
+    from dwellsim.scenario.impossible import cut_off
 
     spec, frame, fleet = scenario.spec, scenario.plan.frame, scenario.fleet
     equipment, places = scenario.equipment, fleet.place_groups if fleet else ()
@@ -240,7 +240,7 @@ def print_scenario(scenario: "Scenario", picture: Path | None) -> None:
     if scenario.impossible:
         print("It is a run's own scenario, so it runs again, though these can never happen:")
         print("\n".join(f"  {problem}" for _, problem in scenario.impossible))
-    elif spec.duration and (missed := cut_off(scenario, spec.duration, ())):
+    elif spec.duration and (missed := cut_off(scenario.declared.timed_events, spec.duration)):
         print(f"The run will end before {missed}.")
 
 

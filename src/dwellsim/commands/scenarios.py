@@ -5,11 +5,11 @@ from typing import Any
 
 from dwellsim.core.errors import InputError
 from dwellsim.core.textfiles import read_text
+from dwellsim.core.textfiles.document import Document
 from dwellsim.examples import SCENARIO_FILE, examples
 from dwellsim.options.model import takes
 from dwellsim.options.scenarios import CheckOptions, SchemaOptions
 from dwellsim.scenario import Scenario
-from dwellsim.scenario.document import Document
 from dwellsim.scenario.finding import find_scenario
 from dwellsim.scenario.loading import load_draft
 from dwellsim.scenario.schema import json_schema

@@ -39,6 +39,9 @@ class KindCatalogue(Generic[Kind]):
         """The class whose name serves as its `type` too."""
         return kind
 
+    def has_kind_from(self, module: ModuleType) -> bool:
+        return any(self.class_of(kind).__module__ == module.__name__ for kind in self._near)
+
     @cached_property
     def kinds(self) -> dict[str, type[Kind]]:
         """All of them by `type`."""

@@ -141,7 +141,7 @@ def cast_crowds(
     names = [member for name, spec in specs.items() for member in spec.names(name)]
     if len(problems.found) > known or problems.broken_names or not names:
         return None
-    rules = checker.rules(reactions, len(site.agents) - len(names))
+    rules = checker.rules(reactions, site.agent_numbers[names[0]])
     return CheckedCrowds(
         groups, names, messages, checker.labels, checker.target_names, rules, relocations
     )

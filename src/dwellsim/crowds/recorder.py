@@ -3,7 +3,7 @@
 from bisect import insort
 from collections.abc import Iterator
 from operator import itemgetter
-from typing import Any
+from typing import Any, TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,6 +26,16 @@ from dwellsim.messages.rows import NOTHING, Labels, Rows
 #: A time, with rows of the number, floor, x and y of those who are inside.
 Sample = tuple[int, NDArray[np.float64]]
 _LEAVING = GOES_OUT, IS_OVERCOME, IS_REMOVED
+
+
+class CrowdSummary(TypedDict):
+    """What has become of one crowd. `exits` counts those who left, by where."""
+
+    count: int
+    left: int
+    overcome: int
+    last_out_s: float | None
+    exits: dict[str, int]
 
 
 class CrowdRecorder:
@@ -100,8 +110,9 @@ class CrowdRecorder:
             ends = np.full(len(busy), end)
             yield self._activity_rows(busy, self.doing[busy], self.since[busy], ends)
 
-    def summary(self) -> dict[str, Any]:
-        found, first = {}, 0
+    def summary(self) -> dict[str, CrowdSummary]:
+        found: dict[str, CrowdSummary] = {}
+        first = 0
         for group in self.crowds.groups:
             gone_at, went_by = (a[first : first + group.size] for a in (self.gone_at, self.went_by))
             exits: dict[str, int] = {}

@@ -9,6 +9,7 @@ from dwellsim.messages.mqtt import Publish, Subscribe
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterable
     from typing import Any
 
     from dwellsim.devs import Port
@@ -32,8 +33,12 @@ class Broker(Coupled):
         self.connect(self.core.deliveries, self.sending.deliveries)
         self.connect(self.core.published, self.published)
 
-    def attach(self, client: str) -> "tuple[Port, Port]":
-        """The ports to and from the broker for a new client, which has a name of its own."""
+    def attach(self, client: str, filters: "Iterable[str]" = ()) -> "tuple[Port, Port]":
+        """The ports to and from the broker for a new client, which has a name of its own.
+
+        It is subscribed to `filters` from the start, with no packet that would delay others.
+        """
+        self.core.subscriptions.update([(client, pattern) for pattern in filters])
         inlet, outlet = self.input_port(client), self.output_port(client)
         self.sending.outlets[client] = self.sending.output_port(client)
         self.connect(inlet, self.receiving.input_port(client))

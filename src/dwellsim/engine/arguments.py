@@ -11,10 +11,12 @@ from dwellsim.core.options import Option
 from dwellsim.core.specs import LONGEST, parse_duration
 from dwellsim.devs import DAY
 from dwellsim.options.running import StartOptions
+from dwellsim.radio.layer import RadioLayer
 from dwellsim.scenario import Scenario
-from dwellsim.simulators.outside.addresses import RADIO, partners
+from dwellsim.simulators.outside.addresses import partners
 from dwellsim.simulators.outside.model import Outside
 from dwellsim.simulators.outside.process import OutsideProcess
+from dwellsim.world.outside import RADIO
 
 
 def length_of(
@@ -67,4 +69,6 @@ def outside_processes(
         message = "ns-3 drains no batteries here. Take them out to use it."
         raise InputError.at(Option.COSIM.entry(RADIO, "ns3"), message)
     wanted = [name for name, each in spec.simulators.items() if isinstance(each, Outside)]
-    return partners(wanted, scenario.premises.radios is not None, cosim, options.cosim_timeout_s)
+    return partners(
+        wanted, scenario.layer(RadioLayer).radios is not None, cosim, options.cosim_timeout_s
+    )

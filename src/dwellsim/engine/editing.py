@@ -6,13 +6,13 @@ from typing import Any
 
 from dwellsim.core.errors import InputError, RunError
 from dwellsim.core.interrupts import every
+from dwellsim.crowds.layer import CrowdsLayer
 from dwellsim.devs import MINUTE, SECOND, CopyError, Port, StallError
 from dwellsim.engine.fingerprints import Fingerprint
 from dwellsim.engine.live_run import LiveRun
 from dwellsim.scenario import Scenario
 from dwellsim.scenario.apply_edits import amended
 from dwellsim.scenario.edits import PLACE, AddPerson, Edit, MovePerson, RemovePerson
-from dwellsim.scenario.scheduled_incidents import chronicle
 
 _MEANWHILE_EVERY_S = 0.1
 
@@ -63,9 +63,9 @@ class Editor:
         return now
 
     def _check_presence(self, name: str, removing: bool) -> None:
-        now, crowd, scenario = self.live.now, self.live.world.crowd, self.live.scenario
-        events = chronicle(scenario.spec, scenario.premises.site.calendar)
-        if any((m.subject, m.name) == (name, "removed") and time <= now for time, m in events):
+        now, crowd = self.live.now, self.live.world.models(CrowdsLayer)
+        changes = self.live.scenario.declared.changes
+        if any((c.subject, c.kind) == (name, "removed") and c.time <= now for c in changes):
             raise InputError.at(PLACE, f"{name} has been removed already.")
         if crowd and name in crowd.number and not removing and not crowd.is_inside(name):
             raise InputError.at(PLACE, f"{name} is not in the building.")

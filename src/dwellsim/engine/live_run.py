@@ -21,8 +21,12 @@ from dwellsim.engine.commands import command_message
 from dwellsim.engine.expectations import check_expectations
 from dwellsim.engine.readings import LatestValues, readings_table
 from dwellsim.engine.recorder import RunRecorder
+from dwellsim.fixtures.layer import FixturesLayer
+from dwellsim.messages import topics
 from dwellsim.messages.mqtt import Publish
 from dwellsim.messages.rows import Rows
+from dwellsim.nodes.layer import NodesLayer
+from dwellsim.people.layer import PeopleLayer
 from dwellsim.runs.folder import Run, open_run
 from dwellsim.runs.record import opening_record, with_fleet_sensors
 from dwellsim.scenario import Scenario, World
@@ -205,20 +209,21 @@ class LiveRun:
         assert isinstance(simulator.top, World)
         self.scenario, self.simulator, self.world = scenario, simulator, simulator.top
         # A run that ends with its scripts does not wait for an endless one that an edit has added.
-        self._awaited = [each for each in self.world.residents if each.person.comes_to_an_end]
+        people = self.world.models(PeopleLayer)
+        residents = people.residents if people else []
+        self._awaited = [each for each in residents if each.person.comes_to_an_end]
         self._scripts_running = sum(each.ended is None for each in self._awaited)
         simulator.writer = self._take
         if self.obeys_until:
-            simulator.listen(self.world.ended, self._end_at)
+            self.world.listen(topics.RUN_ENDED, self._end_at)
         if self.length is None:
-            simulator.listen(self.world.finished, self._script_ended)
+            self.world.listen(topics.SCRIPT_ENDED, self._script_ended)
 
     def send(self, message: Publish, at: int | None = None) -> None:
         """Give the simulated broker a message from outside, as soon as possible or `at` a time."""
-        assert self.world.network is not None
         if at is None and self.now == 0:
             at = 1  # the devices subscribe in the first instant
-        self.simulator.inject(self.world.network.inbound, message, at)
+        self.world.inject(topics.MQTT_INBOUND, message, at)
 
     def run_until(self, goal: int, stop: Callable[[], bool] = bool) -> None:
         """Simulate up to `goal` or the end, or until `stop()` is true at a pause."""
@@ -317,7 +322,9 @@ class LiveRun:
 
     def _states(self) -> dict[str, object]:
         """The state of each door, window and actuator."""
-        is_on, network = self.world.household.on, self.world.network
+        fixtures, network = self.world.models(FixturesLayer), self.world.models(NodesLayer)
+        assert fixtures is not None
+        is_on = fixtures.on
         openings = self.scenario.equipment.openings.items()
         states: dict[str, object] = {name: "OPEN" if is_on[n] else "CLOSED" for name, n in openings}
         return states | dict(network.switchboard.state if network else {})

@@ -13,8 +13,10 @@ from dwellsim.engine.live_run import LiveRun
 from dwellsim.engine.pacing import Throttle
 from dwellsim.engine.readings import report_readings
 from dwellsim.engine.steering import Steering
-from dwellsim.messages import Reading
+from dwellsim.fleet.layer import FleetLayer
+from dwellsim.messages import Reading, topics
 from dwellsim.scenario import Scenario
+from dwellsim.sensors.layer import SensorsLayer
 
 _PROGRESS_S = 0.2
 
@@ -95,7 +97,9 @@ class RunLoop:
         """Connect the listeners to the simulation: at the start, and after an edit replaces it."""
         live = self.live
         if on_reading := self.listeners.on_reading:
-            live.simulator.listen(live.world.readings, lambda _, reading: on_reading(reading))
+            live.world.listen(
+                topics.READINGS, lambda _, reading: on_reading(reading), live.world.site.sensed
+            )
         for watcher in self.listeners.watchers:
             watcher.begin(live.scenario, live.world, live.simulator)
 
@@ -106,8 +110,9 @@ class RunLoop:
 
     def _progress(self) -> Progress:
         live, world = self.live, self.live.world
-        readings = sum(world.sensors.counts().values())
-        readings += int(world.fleet.chains.samples.sum()) if world.fleet else 0
+        sensors, fleet = world.models(SensorsLayer), world.models(FleetLayer)
+        readings = sum(sensors.recorder.counts().values()) if sensors else 0
+        readings += int(fleet.chains.samples.sum()) if fleet else 0
         return Progress(live.share_done(), timedelta(microseconds=live.now), readings)
 
 

@@ -13,16 +13,18 @@ import numpy as np
 from dwellsim.core.errors import KeyPath, RunError
 from dwellsim.core.specs import LONGEST, format_duration
 from dwellsim.core.system import peak_memory_mb
+from dwellsim.core.textfiles.names import safe_name
 from dwellsim.examples import SCENARIO_FILE
 from dwellsim.messages.rows import Rows, taken
+from dwellsim.people.layer import PeopleLayer
 from dwellsim.runs.folder import COMPLETE, INFO_FILE, Run
 from dwellsim.runs.origin import origin_entry
-from dwellsim.runs.record import building_entities, flushed_record, opening_record, world_summary
+from dwellsim.runs.record import building_entities, flushed_record, opening_record
 from dwellsim.runs.tables import row_count, to_tables
 from dwellsim.runs.writing import RunWriter, create_folder, info_text
 from dwellsim.scenario import Scenario, World
-from dwellsim.scenario.saving import safe_name, scenario_files
-from dwellsim.scenario.timed_events import cut_off
+from dwellsim.scenario.impossible import cut_off
+from dwellsim.scenario.saving import scenario_files
 from dwellsim.simulators.outside.process import OutsideProcess
 
 _FLUSH_S = 2.0
@@ -151,7 +153,7 @@ class RunRecorder:
             "wall_s": round(self._flushed - self._began, 3),
             "cpu_s": round(time.process_time() - self._cpu_began, 3),
             "peak_mb": peak_memory_mb(),
-            **world_summary(world),
+            **world.summary(),
             **({"ended_by": ended_by} if ended_by else {}),
             **({"lost": lost} if lost else {}),
             **(self.link_summary() if self.link_summary else {}),
@@ -162,13 +164,14 @@ class RunRecorder:
 
     def _missed(self, world: World, end: int, ended_by: str) -> str:
         """What the scenario schedules for after the run's end, in words."""
+        people = world.models(PeopleLayer)
         still_due: set[KeyPath] = {
             ("people", resident.name, "anomalies", number)
-            for resident in world.residents
+            for resident in (people.residents if people else ())
             for number in resident.mishaps.not_yet_come()
         }
         includes_end = ended_by not in ("duration", "hand")
-        return cut_off(self.scenario, end + includes_end, still_due)
+        return cut_off(self.scenario.declared.timed_events, end + includes_end, still_due)
 
     def _so_far(self, info: dict[str, Any], going_on: dict[str, Any]) -> Run:
         info = json.loads(info_text(info))

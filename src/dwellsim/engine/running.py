@@ -6,6 +6,7 @@ from contextlib import ExitStack
 from dwellsim.core.errors import InputError
 from dwellsim.core.interrupts import deferring_signals
 from dwellsim.core.options import Option
+from dwellsim.crowds.layer import CrowdsLayer
 from dwellsim.engine.arguments import length_of, outside_processes
 from dwellsim.engine.expectations import check_expectations
 from dwellsim.engine.inputs import COMMANDED, inputs_for
@@ -20,6 +21,7 @@ from dwellsim.engine.loops import (
 from dwellsim.engine.pacing import paced_clock
 from dwellsim.options.model import takes
 from dwellsim.options.running import RunOptions, StartOptions
+from dwellsim.people.layer import PeopleLayer
 from dwellsim.runs.folder import Run, open_run
 from dwellsim.scenario import Scenario, load
 
@@ -115,8 +117,11 @@ def _connect(stack: ExitStack, live: LiveRun, options: RunOptions) -> Listeners:
     link, http, steering = options.link, options.http, options.steering
     session = stack.enter_context(link.connected(live.describe())) if link else None
     watchers: list[Watcher] = [stack.enter_context(http.serving())] if http else []
-    premises = live.scenario.premises
-    has_rows_to_send = has_unannounced_readings(live.scenario) or premises.things or premises.crowds
+    has_rows_to_send = (
+        has_unannounced_readings(live.scenario)
+        or live.scenario.layer(PeopleLayer).items
+        or live.scenario.layer(CrowdsLayer).crowds
+    )
     # A watcher makes the run catch up five times a second, which delays a paced run's readings.
     if session and (steering or has_rows_to_send):
         watchers.append(session.watcher)

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from dwellsim.messages.radio import RADIO, RadioSetup
+from dwellsim.radio.layer import RadioLayer
 from dwellsim.radio.obstacles import obstacles_in
 from dwellsim.radio.propagation import mean_losses
 from dwellsim.radio.standards.base import RadioBand
@@ -19,7 +20,7 @@ _SILENCE_DBM = -200.0
 
 def empty_air(scenario: Scenario) -> RadioSetup:
     """Its obstacles and its propagation, without its radios."""
-    obstacles = obstacles_in(scenario.spec.plan, scenario.premises.site)
+    obstacles = obstacles_in(scenario.spec.plan, scenario.site)
     return RadioSetup(np.empty(0, RADIO), obstacles, scenario.spec.propagation.settings())
 
 
@@ -43,7 +44,7 @@ def strongest(
 
 def coverage(scenario: Scenario, names: Collection[str]) -> dict[str, Any] | None:
     """For each floor, the dBm of the strongest in each cell, row by row; 0 where is no floor."""
-    fitted, plan, frame = scenario.premises.radios, scenario.plan, scenario.plan.frame
+    fitted, plan, frame = scenario.layer(RadioLayer).radios, scenario.plan, scenario.plan.frame
     if fitted is None:
         return None
     chosen = [

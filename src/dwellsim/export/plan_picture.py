@@ -15,6 +15,7 @@ from dwellsim.core.errors import InputError
 from dwellsim.core.textfiles.drafts import new_file
 from dwellsim.export.drawing import GREEN, OCHRE, ORANGE, VIOLET, dot_key, legend, styled
 from dwellsim.export.label_placer import LabelPlacer
+from dwellsim.people.layer import PeopleLayer
 from dwellsim.scenario import Scenario
 from dwellsim.sensors import ActiveSensor
 from dwellsim.space import Tiles
@@ -106,13 +107,13 @@ class _FloorPicture:
         for name, flight in self.layout.stairs.items():
             for end in (flight.first, flight.second):
                 self._mark(np.array([end]), name, _INK, "^")
-        for name, spot in list(self.scenario.premises.site.radios.items())[:_MOST_LABELS]:
+        for name, spot in list(self.scenario.site.radios.items())[:_MOST_LABELS]:
             tile = spot and self.layout.snapper.nearest(spot.floor, spot[1:])
             if tile is not None and name in self.scenario.spec.radios:
                 self._mark(np.array([tile]), name, _RADIO, "s")
         for person in self.scenario.people[:_MOST_LABELS]:
             self._mark(np.array([person.start]), person.name, _PERSON, "o")
-        for thing in self.scenario.premises.things[:_MOST_LABELS]:
+        for thing in self.scenario.layer(PeopleLayer).items[:_MOST_LABELS]:
             self._mark(np.array([thing.start]), thing.name, _THING, "P")
         for name, footprint in self.scenario.objects.items():
             self._object(name, footprint.physical)

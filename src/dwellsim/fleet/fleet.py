@@ -27,19 +27,22 @@ class Fleet(SteppedPopulation):
     looks ahead on a copy, and so works everything out twice.
     """
 
-    def __init__(
-        self, name: str, census: CheckedFleet, prefix: str, heard: Collection[str], seed: int
-    ) -> None:
+    def __init__(self, name: str, census: CheckedFleet, prefix: str, seed: int) -> None:
         super().__init__(name)
         self.published, self.readings = self.input_port("published"), self.output_port("readings")
         self.chains, self.prefix = FleetStepper(census, seed), prefix
-        names = self.chains.register.sensors if heard else ()
-        self.heard = [number for number, name in enumerate(names) if name in heard]
-        self.stride = min(self.chains.stride, HOUR) if self.heard else self.chains.stride
+        self.heard: list[int] = []
+        self.stride = self.chains.stride
         self.horizon = self.ignored = 0
         self.upcoming: deque[tuple[int, Reading]] = deque()
         #: The instant in which readings were last sent, and which.
         self.sent: tuple[int, list[Reading]] = (-1, [])
+
+    def announce(self, sensors: Collection[str]) -> None:
+        """Send these sensors' readings as they are received. Call it before the run starts."""
+        names = self.chains.register.sensors
+        self.heard = [number for number, name in enumerate(names) if name in sensors]
+        self.stride = min(self.stride, HOUR) if self.heard else self.stride
 
     def time_advance(self) -> int:
         return (self.upcoming[0][0] if self.upcoming else self.horizon) - self.now

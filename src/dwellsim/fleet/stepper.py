@@ -1,7 +1,8 @@
 """The state of a fleet's things and sensors, and their rows, window by window."""
 
+from collections import Counter
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,6 +30,18 @@ from dwellsim.messages.rows import NEVER, Labels, Rows, Vocabulary
 _ROWS_AT_ONCE = 400_000
 _NOBODY, _NO_ORDER = np.empty(0, np.int64), (0, NONE, 0)
 _EVENTS, _STATES = Vocabulary(EVENTS), Vocabulary(STATES)
+
+
+class FleetCounts(TypedDict):
+    """How many entities of each level a fleet has by now, and how many events of each kind."""
+
+    zones: int
+    spaces: int
+    subspaces: int
+    things: int
+    sensors: int
+    events: dict[str, int]
+    readings: int
 
 
 class FleetStepper:
@@ -94,22 +107,21 @@ class FleetStepper:
         )
         self.held, self.held_events = windows.blank_readings(0), self.held_events[:0]
 
-    def summary(self) -> dict[str, Any]:
-        levels: dict[str, int] = {}
+    def summary(self) -> FleetCounts:
+        places: Counter[str] = Counter()
         for group in self.census.place_groups:
-            levels[f"{group.level}s"] = levels.get(f"{group.level}s", 0) + len(group.members)
-        born = {
-            key: int((getattr(self.births, key) <= self.reached).sum())
-            for key in ("things", "sensors")
-        }
+            places[group.level] += len(group.members)
         events = dict(zip(EVENTS, self.counts.tolist(), strict=True))
         events["sampling"] = int(self.samples.sum())
-        return {
-            **levels,
-            **born,
-            "events": events,
-            "readings": int(self.state.sensors["seq"].sum()),
-        }
+        return FleetCounts(
+            zones=places["zone"],
+            spaces=places["space"],
+            subspaces=places["subspace"],
+            things=int((self.births.things <= self.reached).sum()),
+            sensors=int((self.births.sensors <= self.reached).sum()),
+            events=events,
+            readings=int(self.state.sensors["seq"].sum()),
+        )
 
     def _feed(self, time: int) -> int:
         """Work out what Python gives at this time. Returns when it next has to."""

@@ -9,12 +9,12 @@ from typing import Any
 from dwellsim.core import limits
 from dwellsim.core.errors import InputError, SourceLocation, quoted, some
 from dwellsim.core.textfiles.json_text import parse_json
+from dwellsim.core.textfiles.names import safe_name
 from dwellsim.fleet.geojson import is_geojson, layer_of
 from dwellsim.importers import gbfs, gtfs
 from dwellsim.importers.city_data import CityData, position
 from dwellsim.importers.feed_files import FeedFile, FeedFolder, is_container, levels_in, on_disk
 from dwellsim.importers.gtfs_tables import FILES
-from dwellsim.scenario.saving import safe_name
 
 #: The marks of a JSON file that holds places.
 _PLACES = re.compile(r'"(stations|bikes|vehicles|(Multi)?(Point|Polygon))"')

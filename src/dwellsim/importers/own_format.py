@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from dwellsim.core.textfiles import read_text
+from dwellsim.core.textfiles.document import Document
 from dwellsim.importers.cities import is_city
-from dwellsim.scenario.document import Document
 
 #: A file with one of these keys is taken for a scenario.
 SCENARIO_KEYS = ("plan", "fleet", "nodes", "radios")

@@ -7,6 +7,7 @@ from pathlib import Path
 from dwellsim.core import limits
 from dwellsim.core.errors import InputError, unknown
 from dwellsim.core.textfiles import read_text
+from dwellsim.core.textfiles.document import Document
 from dwellsim.core.textfiles.drafts import write_new_files
 from dwellsim.core.textfiles.json_text import is_json
 from dwellsim.examples import SCENARIO_FILE, examples
@@ -15,7 +16,6 @@ from dwellsim.importers.sweethome.archive import is_home
 from dwellsim.options.model import takes
 from dwellsim.options.scenarios import NewOptions
 from dwellsim.scenario import linac
-from dwellsim.scenario.document import Document
 from dwellsim.scenario.loading import load
 from dwellsim.scenario.saving import scenario_files
 from dwellsim.scenario.schema import json_schema

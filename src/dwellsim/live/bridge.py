@@ -2,22 +2,26 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from typing import Any
 
 from dwellsim.core import limits
 from dwellsim.devices.topics import topic_matches
 from dwellsim.devs import Simulator
 from dwellsim.engine.live_run import Interfaces, LiveRun
+from dwellsim.fleet.layer import FleetLayer
 from dwellsim.live.filters import disjoint
 from dwellsim.live.node_statuses import NodeStatuses
 from dwellsim.live.session import BrokerSession
 from dwellsim.live.things import ThingFeed
+from dwellsim.messages import topics
 from dwellsim.messages.home import IntervalMark, Signal
 from dwellsim.messages.mqtt import Publish
+from dwellsim.nodes.layer import NodesLayer
 from dwellsim.nodes.network import OUTSIDE
 from dwellsim.nodes.outside import OFFLINE
 from dwellsim.scenario import Scenario, World
+from dwellsim.simulators.layer import SimulatorsLayer
+from dwellsim.world.ending import EndingLayer
 
 
 class BrokerBridge:
@@ -48,7 +52,7 @@ class BrokerBridge:
     def begin(
         self, scenario: Scenario, world: World, simulator: Simulator, stopping: Callable[[], bool]
     ) -> None:
-        network, publisher = world.network, self.publisher
+        network, publisher = world.models(NodesLayer), self.publisher
         assert network is not None
         if simulator.clock is not None:
             _rehearse(scenario)
@@ -68,7 +72,7 @@ class BrokerBridge:
                 self.inject(packet)
 
     def carry_on(self, world: World, simulator: Simulator, info: dict[str, Any]) -> None:
-        network, publisher = world.network, self.publisher
+        network, publisher = world.models(NodesLayer), self.publisher
         assert network is not None
         self._attach(world, simulator)
         publisher.describe(info)
@@ -85,17 +89,16 @@ class BrokerBridge:
             publisher.main.exchange_filters(before, self.filters)
 
     def _attach(self, world: World, simulator: Simulator) -> None:
-        network = world.network
-        assert network is not None
-        simulator.listen(world.delivered, lambda _, reading: self.publisher.reading(reading))
-        simulator.listen(world.journal.marks, self._mark)
-        simulator.listen(network.states, self._state)
-        simulator.listen(network.published, self._forward)
+        building = world.site.sensed  # a fleet's readings are published from its rows
+        world.listen(topics.DELIVERED, lambda _, reading: self.publisher.reading(reading), building)
+        simulator.listen(world.intervals.marks, self._mark)
+        world.listen(topics.ACTUATOR_STATES, self._state)
+        world.listen(topics.MQTT_PUBLISHED, self._forward)
         simulator.on_input, simulator.clock = self._stamped, self.session
 
         def inject(packet: Publish) -> None:
             # Nodes subscribe in the first instant.
-            simulator.inject(network.inbound, packet, None if simulator.now else 1)
+            world.inject(topics.MQTT_INBOUND, packet, None if simulator.now else 1)
 
         self.inject = inject
 
@@ -192,8 +195,5 @@ def _trim(remembered: dict[Any, Any]) -> None:
 
 def _rehearse(scenario: Scenario) -> None:
     """Load or compile the inner loops on a throwaway world, before the wall clock counts."""
-    bare = scenario.equipment._replace(nodes={}, expectations=[])
-    spec = scenario.spec.model_copy(update={"simulators": {}})
-    scenario = replace(scenario, premises=scenario.premises._replace(until=None))
-    scenario = replace(scenario, spec=spec, equipment=bare, fleet=None)
+    scenario = scenario.without(NodesLayer, SimulatorsLayer, FleetLayer, EndingLayer)
     LiveRun(scenario, 0, interfaces=Interfaces(live_readings=True)).advance("1s")

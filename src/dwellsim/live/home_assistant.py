@@ -10,8 +10,8 @@ import dwellsim
 from dwellsim.live.entity_classes import EntityClass, entity_class
 from dwellsim.live.payloads import as_json
 from dwellsim.messages import Reading
-from dwellsim.nodes.topics import MqttTopics
 from dwellsim.space.actuators import Actuator
+from dwellsim.world.mqtt_topics import MqttTopics
 
 STATUS, CONFIGS = "homeassistant/status", "homeassistant/+/+/config"
 

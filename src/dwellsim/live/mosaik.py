@@ -13,14 +13,15 @@ from dwellsim.devices.values import encode
 from dwellsim.devs import SECOND
 from dwellsim.engine.live_run import Interfaces, LiveRun
 from dwellsim.live.mosaik_inputs import InputFilter, InputKey
-from dwellsim.messages import Command, Reading
+from dwellsim.messages import Command, Reading, topics
 from dwellsim.messages.home import Notice, Signal
 from dwellsim.messages.mqtt import Publish
+from dwellsim.nodes.layer import NodesLayer
 from dwellsim.scenario import Scenario
 from dwellsim.scenario.finding import find_scenario, is_stored
-from dwellsim.scenario.impossible import UNTIL_EVENT
 from dwellsim.scenario.loading import load_draft
 from dwellsim.simulators.outside.model import Outside
+from dwellsim.world.ending import UNTIL_EVENT
 
 require("mosaik", __name__)
 import mosaik_api_v3  # noqa: E402
@@ -92,13 +93,14 @@ class Dwellsim(mosaik_api_v3.Simulator):
         seed = loaded.spec.seed if seed is None else seed
         self.live = live = LiveRun(loaded, seed, LONGEST, Interfaces(live_readings=True, open=True))
         world = live.world
-        assert world.network is not None
-        live.simulator.listen(world.delivered, self._note_reading)
-        live.simulator.listen(world.network.states, self._note_state)
-        for name, sensed in loaded.premises.site.sensed.items():
+        network = world.models(NodesLayer)
+        assert network is not None
+        world.listen(topics.DELIVERED, self._note_reading, world.site.sensed)
+        world.listen(topics.ACTUATOR_STATES, self._note_state)
+        for name, sensed in loaded.site.sensed.items():
             self.latest[f"sensor/{name}"] = next(iter(sensed.properties.values()))
         for name in loaded.equipment.actuators:
-            self.latest[f"actuator/{name}"] = world.network.switchboard.state.get(name)
+            self.latest[f"actuator/{name}"] = network.switchboard.state.get(name)
         live.record_to(out, threaded=True)
         children = [{"eid": eid, "type": eid.partition("/")[0].title()} for eid in self.latest]
         return [{"eid": _WHOLE, "type": model, "children": children}]
@@ -166,9 +168,9 @@ class Dwellsim(mosaik_api_v3.Simulator):
 def _obey(live: LiveRun, eid: str, text: str) -> None:
     family, _, name = eid.partition("/")
     if family == _WHOLE:
-        live.simulator.inject(live.world.notices, Notice(check_name(text)))
+        live.world.inject(topics.NOTICES_SENT, Notice(check_name(text)))
     elif family == "sensor":
-        live.simulator.inject(live.world.commands, Command(name, text, None))
+        live.world.inject(topics.COMMANDS, Command(name, text, None))
     else:
         live.send(Publish(live.scenario.equipment.topics.command(name), text, False))
 

@@ -11,7 +11,7 @@ from dwellsim.core.units import SECOND
 from dwellsim.export.linac_payload import linac_payload
 from dwellsim.messages import Reading
 from dwellsim.nodes.mqtt_spec import MqttSpec
-from dwellsim.nodes.topics import FIELD, MqttTopics, level
+from dwellsim.world.mqtt_topics import FIELD, MqttTopics, level
 
 as_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
 

@@ -16,7 +16,7 @@ from dwellsim.live.connections import BrokerConnections
 from dwellsim.live.payloads import Payloads, as_text
 from dwellsim.messages import Reading
 from dwellsim.nodes.mqtt_spec import MqttSpec
-from dwellsim.nodes.topics import level
+from dwellsim.world.mqtt_topics import level
 
 #: Home Assistant subscribes to an entity's state only some time after it has read its config. On a
 #: broker with no retained messages, the states are sent again this many seconds after the configs.

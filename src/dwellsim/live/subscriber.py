@@ -12,9 +12,9 @@ from dwellsim.core import limits
 from dwellsim.core.errors import InputError
 from dwellsim.live.connections import BrokerConnections
 from dwellsim.live.link import Mqtt
-from dwellsim.nodes.topics import FIELD
 from dwellsim.scenario import Scenario
 from dwellsim.world.conditions import typed
+from dwellsim.world.mqtt_topics import FIELD
 
 #: When it was taken, if it says so; its sensor; and its values by property.
 OnReading = Callable[[datetime | None, str, Mapping[str, object]], object]

@@ -7,10 +7,13 @@ from typing import Any
 
 import pyarrow as pa
 
+from dwellsim.crowds.layer import CrowdsLayer
 from dwellsim.devs import Simulator
+from dwellsim.fleet.layer import FleetLayer
 from dwellsim.live.crowd_activities import ActivityChange, CrowdActivities
 from dwellsim.live.publisher import Publisher
 from dwellsim.messages import Reading
+from dwellsim.radio.layer import RadioLayer
 from dwellsim.retrieval.web import epoch_us, plain_rows
 from dwellsim.scenario import Scenario, World
 
@@ -35,11 +38,11 @@ class ThingFeed:
         self.changes: list[ActivityChange] = []
 
     def begin(self, scenario: Scenario, world: World, simulator: Simulator) -> None:
-        radios = scenario.premises.radios
+        radios = scenario.layer(RadioLayer).radios
         self.sensors = {each.name for each in (radios.radios if radios else ()) if each.spec.scan}
-        if world.crowd and self.publisher.spec.activities:
-            self.crowd.follow(world.crowd)
-        if fleet := world.fleet:
+        if (crowd := world.models(CrowdsLayer)) and self.publisher.spec.activities:
+            self.crowd.follow(crowd)
+        if fleet := world.models(FleetLayer):
             self.sensors.update(fleet.chains.register.sensors)
             rate = max(sum(fleet.chains.rates), 1e-12)
             limit = self.publisher.connections.rate

@@ -10,8 +10,8 @@ from dwellsim.devs import MILLISECOND
 from dwellsim.messages import Command
 from dwellsim.messages.home import ActuatorLevel, ActuatorOrder, Signal, Switch
 from dwellsim.messages.mqtt import Publish, Subscribe
-from dwellsim.nodes.topics import MqttTopics
 from dwellsim.space.actuators import Actuator
+from dwellsim.world.mqtt_topics import MqttTopics
 from dwellsim.world.signal_log import SignalLogger
 
 if TYPE_CHECKING:
@@ -49,7 +49,7 @@ class ActuatorController(Device, SignalLogger):
         }
         self.coming: deque[tuple[int, str, float | str]] = deque()
         self.ignored = 0
-        for family in ("actuators", "sensors", "openings"):
+        for family in ("actuators", "sensors"):
             self.send(self.to_broker, Subscribe(f"{topics.own(family)}/+/set"))
 
     def receive(self, bag: "Bag") -> None:

@@ -18,11 +18,11 @@ from dwellsim.messages.home import SensorInfo
 from dwellsim.messages.sharing import shared
 from dwellsim.nodes import kinds
 from dwellsim.nodes.catalogue import SUPPLIED
-from dwellsim.nodes.recordings import Series
 from dwellsim.nodes.spec import NodeFault, NodeSpec
-from dwellsim.nodes.topics import MqttTopics
 from dwellsim.nodes.zones import AgreementZones, feeders
 from dwellsim.world.conditions import split, typed
+from dwellsim.world.mqtt_topics import MqttTopics
+from dwellsim.world.recordings import Series
 
 #: A model's name, and one of its ports'.
 End = tuple[str, str]

@@ -1,7 +1,7 @@
 """Checks a scenario's expectations as it runs."""
 
 from collections.abc import Collection, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, TypedDict
 
 from dwellsim.core.specs.episodes import FOREVER
 from dwellsim.core.units import SECOND
@@ -17,6 +17,19 @@ Key = tuple[str, str | None]
 Values = dict[Key, object]
 #: A trigger this close to the end of a run is never held against an automation.
 _LAST_MOMENT = SECOND
+
+
+class ExpectationSummary(TypedDict):
+    """Whether an expectation was met. `waiting` is for a trigger that came too late to judge."""
+
+    met: bool
+    waiting: bool
+    wanted: str
+    checked: int
+    at_least: int
+    missed: int
+    first_miss_s: float | None
+    unanswered_s: float | None
 
 
 class ExpectationChecker(Population):
@@ -75,7 +88,7 @@ class ExpectationChecker(Population):
         broken = ((case, case.broken_at) for case in self.cases)
         return [case.incident(since, end) for case, since in broken if since is not None]
 
-    def verdicts(self) -> dict[str, dict[str, Any]]:
+    def verdicts(self) -> dict[str, ExpectationSummary]:
         return {case.expectation.name: case.verdict() for case in self.cases}
 
 
@@ -151,7 +164,7 @@ class _Case:
         name, wanted = self.expectation.name, self.expectation.wanted()
         return Interval(name, "unmet_expectation", start, end, detail=wanted)
 
-    def verdict(self) -> dict[str, Any]:
+    def verdict(self) -> ExpectationSummary:
         # What must always hold does not, if it never has a value.
         at_least = max(self.spec.at_least, bool(self.spec.always) and self.begun)
         return {

@@ -17,8 +17,8 @@ from dwellsim.core.specs.base import listed, words_of
 from dwellsim.core.specs.durations import Period
 from dwellsim.devices import adc, base, listener, motor, pid, plant, replay, rule, servo, wrapper
 from dwellsim.devs import Atomic
-from dwellsim.nodes.topics import Topic, TopicFilter
 from dwellsim.world.conditions import Number, typed
+from dwellsim.world.mqtt_topics import TopicFilter, TopicName
 
 Positive = Annotated[float, Field(gt=0, le=1e12)]
 Count = Annotated[int, Field(ge=0, le=limits.NODES)]
@@ -74,7 +74,7 @@ class ModelSpec(Spec):
     works: Annotated[
         list[Name], BeforeValidator(listed, json_schema_input_type=str | list[str])
     ] = Field([], description="The actuators that its main output works.")
-    publish: Topic | None = Field(None, description="A topic for its main output.")
+    publish: TopicName | None = Field(None, description="A topic for its main output.")
     retain: bool = Field(False, description="Whether the broker keeps the last value there.")
     log: bool = Field(True, description="Whether its outputs go in `signals`.")
 

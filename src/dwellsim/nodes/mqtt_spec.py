@@ -8,7 +8,7 @@ from dwellsim.core import limits
 from dwellsim.core.errors import quoted, unknown
 from dwellsim.core.specs import Duration, Name, Spec
 from dwellsim.core.specs.episodes import When
-from dwellsim.nodes.topics import FIELD, BaseTopic, MqttTopics, SensorTopic, Topic
+from dwellsim.world.mqtt_topics import FIELD, BaseTopic, MqttTopics, SensorTopic, TopicName
 
 PAYLOAD_FIELDS = (
     *("time", "unix", "unix_ms", "sensor", "type", "room", "seq"),
@@ -34,7 +34,7 @@ class ScheduledMessage(Spec):
     """A message that somebody publishes to the simulated broker."""
 
     at: When = Field(description="When: a date and time, or a duration from the start.")
-    topic: Topic = Field(description="Its topic. `{base}` stands for `mqtt.base`.")
+    topic: TopicName = Field(description="Its topic. `{base}` stands for `mqtt.base`.")
     payload: str = Field(max_length=limits.PAYLOAD_BYTES, description="Its text.")
     retain: bool = Field(False, description="Whether the broker keeps it for later subscribers.")
 

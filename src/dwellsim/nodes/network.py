@@ -1,7 +1,7 @@
 """Wires a scenario's nodes, broker, actuators and expectations together."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, NotRequired, TypedDict
 
 from dwellsim.core.specs.calendar import Calendar
 from dwellsim.core.specs.episodes import offset_of
@@ -12,15 +12,15 @@ from dwellsim.messages.home import SensorInfo
 from dwellsim.messages.mqtt import Publish
 from dwellsim.nodes.actuator_controller import ActuatorController
 from dwellsim.nodes.blueprints import Blueprint
-from dwellsim.nodes.expectation_checker import ExpectationChecker
+from dwellsim.nodes.expectation_checker import ExpectationChecker, ExpectationSummary
 from dwellsim.nodes.expectations import Expectation
 from dwellsim.nodes.host import NodeHost
 from dwellsim.nodes.mqtt_spec import MqttSpec
-from dwellsim.nodes.outside import OutsideNodes
+from dwellsim.nodes.outside import OutsideNodes, OutsideNodeSummary
 from dwellsim.nodes.phases import with_own_phase
 from dwellsim.nodes.radio_uplink import RadioUplink
-from dwellsim.nodes.topics import MqttTopics
 from dwellsim.space.actuators import Actuator
+from dwellsim.world.mqtt_topics import MqttTopics
 from dwellsim.world.signal_log import SignalLogger
 
 if TYPE_CHECKING:
@@ -73,6 +73,15 @@ class CheckedNodes(NamedTuple):
         return sensed | {c.key[0] for e in self.expectations for c in e.when + e.then if c.key[1]}
 
 
+class NodesSummary(TypedDict):
+    """The nodes' part of a run's summary. `ignored` counts the messages that made no sense."""
+
+    nodes: list[str]
+    ignored: int
+    expectations: dict[str, ExpectationSummary]
+    outside: NotRequired[dict[str, OutsideNodeSummary]]
+
+
 class NodeNetwork(Coupled):
     """`inbound` takes a Publish from outside. `published` carries (client, Publish) for all.
 
@@ -105,7 +114,8 @@ class NodeNetwork(Coupled):
             "actuators", equipment.actuators, commands, equipment.openings, equipment.topics
         )
         self.switchboard = self.add(board)
-        self._attach("actuators", board.to_broker, board.from_broker)
+        openings = f"{equipment.topics.own('openings')}/+/set"
+        self._attach("actuators", board.to_broker, board.from_broker, openings)
         self.connect(self.switches, board.switches)
         for port in ("requests", "levels", "commands", "states"):
             self.connect(getattr(board, port), getattr(self, port))
@@ -148,17 +158,15 @@ class NodeNetwork(Coupled):
         real = {n: each for n, each in equipment.nodes.items() if n in equipment.mqtt.outside}
         self.outside_nodes = self._add_outside_nodes(real, equipment.topics) if real else None
 
-    def finish(self, end: int) -> None:
-        """Note the outside nodes that never turned up."""
+    def summary(self) -> NodesSummary:
+        summary = NodesSummary(
+            nodes=[host.name for host in self.hosts],
+            ignored=self.switchboard.ignored + sum(host.ignored for host in self.hosts),
+            expectations=self.referee.verdicts() if self.referee else {},
+        )
         if self.outside_nodes:
-            self.outside_nodes.finish(end)
-
-    def summary(self) -> dict[str, Any]:
-        return {
-            "nodes": [host.name for host in self.hosts],
-            "ignored": self.switchboard.ignored + sum(host.ignored for host in self.hosts),
-            "expectations": self.referee.verdicts() if self.referee else {},
-        } | ({"outside": self.outside_nodes.summary()} if self.outside_nodes else {})
+            summary["outside"] = self.outside_nodes.summary()
+        return summary
 
     def _add_outside_nodes(
         self, nodes: Mapping[str, Blueprint], topics: MqttTopics
@@ -170,8 +178,8 @@ class NodeNetwork(Coupled):
         self.connect(model.marks, self.marks)
         return model
 
-    def _attach(self, client: str, sends: Port, receives: Port | None) -> None:
-        inlet, outlet = self.broker.attach(client)
+    def _attach(self, client: str, sends: Port, receives: Port | None, *filters: str) -> None:
+        inlet, outlet = self.broker.attach(client, filters)
         self.connect(sends, inlet)
         if receives:
             self.connect(outlet, receives)

@@ -1,7 +1,7 @@
 """Follows whether the nodes that run outside the simulation are there."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, TypedDict
 
 from dwellsim.core.units import SECOND
 from dwellsim.devices.values import decode, plain
@@ -10,7 +10,7 @@ from dwellsim.messages.home import ActuatorOrder, IntervalMark
 from dwellsim.messages.mqtt import Publish, Subscribe
 from dwellsim.messages.rows import INTERVALS, Interval
 from dwellsim.nodes.blueprints import Blueprint
-from dwellsim.nodes.topics import MqttTopics
+from dwellsim.world.mqtt_topics import MqttTopics
 from dwellsim.world.row_buffer import RowBuffer
 from dwellsim.world.waking import RespondingModel
 
@@ -22,6 +22,15 @@ OFFLINE = "offline"
 ONLINE = "online"
 #: What came from outside before the run's clock started has this time.
 _FIRST_INPUT = 1
+
+
+class OutsideNodeSummary(TypedDict):
+    """Whether a node that runs outside the simulation was there."""
+
+    turned_up: bool
+    offline_at_end: bool
+    times_offline: int
+    offline_s: float
 
 
 class OutsideNodes(RespondingModel, Population):
@@ -91,7 +100,7 @@ class OutsideNodes(RespondingModel, Population):
             self._count(node, end - since)
         self.catch_up()
 
-    def summary(self) -> dict[str, dict[str, Any]]:
+    def summary(self) -> dict[str, OutsideNodeSummary]:
         return {
             node: {
                 "turned_up": node not in self.unheard,

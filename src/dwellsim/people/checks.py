@@ -10,6 +10,7 @@ import numpy as np
 from dwellsim.core.errors import KeyPath, Problems, quoted
 from dwellsim.core.specs.calendar import Calendar
 from dwellsim.core.specs.episodes import FOREVER, offset_of
+from dwellsim.core.textfiles.script_source import ScriptSource
 from dwellsim.messages.sharing import shared
 from dwellsim.people.blocks import Step, StepBlock
 from dwellsim.people.compiler import ScriptCompiler
@@ -30,7 +31,7 @@ from dwellsim.people.script import Definition, Script
 from dwellsim.people.sizes import ScriptSize, size_of
 from dwellsim.people.spec import Anomaly, PersonSpec, RoutineSpec
 from dwellsim.people.steps import ComeHome, GetUp, Labelled, Remember, WalkPlan
-from dwellsim.people.syntax import ScriptSource, Word
+from dwellsim.people.syntax import Word
 from dwellsim.people.walking import LEG
 from dwellsim.space import Tiles
 from dwellsim.space.starts import start_tile

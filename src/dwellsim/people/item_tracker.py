@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from dwellsim.devs import Population
+from dwellsim.messages.entities import area_name
 from dwellsim.messages.movement import Movement, Segments
 from dwellsim.messages.records import joined
 from dwellsim.messages.rows import RowFormat
@@ -60,11 +61,6 @@ class Put(NamedTuple):
 
     person: str
     things: Sequence[str] | None
-
-
-def area_name(floor: int) -> str:
-    """For all of a floor that is in no room."""
-    return f"area {floor}"
 
 
 class ItemTracker(RespondingModel, Population):

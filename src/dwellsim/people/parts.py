@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from dwellsim.core.errors import Problems, unknown
+from dwellsim.core.textfiles.script_source import ScriptSource
 from dwellsim.people.routines import library_source
 from dwellsim.people.script import Definition, Script
 from dwellsim.people.spec import PersonSpec
-from dwellsim.people.syntax import ScriptSource
 
 
 class ScriptPart(NamedTuple):

@@ -10,9 +10,9 @@ from ruamel.yaml import YAML
 from dwellsim.core.errors import KeyPath, Problems, quoted
 from dwellsim.core.specs import format_duration
 from dwellsim.core.specs.calendar import WEEKDAYS, format_clock
+from dwellsim.core.textfiles.script_source import ScriptSource
 from dwellsim.core.units import DAY, HOUR
 from dwellsim.people.spec import Habit, RoutineSpec
-from dwellsim.people.syntax import ScriptSource
 
 _LIBRARY = Path(__file__).with_name("library")
 #: An earlier start belongs to the night of the day before, so bedtime can cross midnight.

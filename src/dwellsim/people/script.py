@@ -6,7 +6,8 @@ from graphlib import CycleError, TopologicalSorter
 
 from dwellsim.core import limits
 from dwellsim.core.errors import InputError, Problems, SourceLocation, quoted, unknown
-from dwellsim.people.syntax import ScriptSource, Statement, Word, parse
+from dwellsim.core.textfiles.script_source import ScriptSource
+from dwellsim.people.syntax import Statement, Word, parse
 
 #: For each command: its numbers of arguments, and how it is written.
 COMMANDS = {

@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 
 from lark import Lark, Token, Transformer, UnexpectedCharacters, UnexpectedToken
 
-from dwellsim.core.errors import InputError, Problem, SourceLocation, quoted
+from dwellsim.core.errors import InputError, quoted
 from dwellsim.core.specs import plain_name
+from dwellsim.core.textfiles.script_source import ScriptSource
 
 _GRAMMAR = r"""
     start: statement*
@@ -32,24 +33,6 @@ _GRAMMAR = r"""
     %ignore /\/\*.*?\*\//s
 """
 _SIMPLE_WORD = re.compile(r"[\w.]+")
-
-
-class ScriptSource(NamedTuple):
-    """A script's text, and where it stands."""
-
-    text: str
-    file: str
-    first_line: int | None = 1
-    #: A string inside another file, whose lines are not the file's lines.
-    embedded: bool = False
-
-    def problem(self, line: int, column: int, message: str) -> Problem:
-        if self.embedded or self.first_line is None:
-            where = f"line {line}, column {column} of the script"
-            return Problem(SourceLocation(self.file, self.first_line), f"{where}: {message}")
-        indented = self.first_line > 1  # a block in a scenario, whose columns are not known
-        place = SourceLocation(self.file, self.first_line + line - 1, None if indented else column)
-        return Problem(place, message)
 
 
 class Word(NamedTuple):

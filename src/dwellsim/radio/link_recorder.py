@@ -1,7 +1,7 @@
 """What a medium reports besides packets: connections, scans and flat batteries."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +11,19 @@ from dwellsim.messages.radio import FLAT, JOINED, PARTED, SCANNED
 from dwellsim.messages.records import Records, joined
 from dwellsim.messages.rows import Interval, Labels, Rows
 from dwellsim.radio.checks import CheckedRadios
+
+
+class RadioSummary(TypedDict):
+    """The traffic of the radios that have one name in the scenario. `battery_left` is the least."""
+
+    type: str
+    hub: bool
+    count: int
+    sent: int
+    received: int
+    mean_delay_ms: float | None
+    disconnections: int
+    battery_left: float | None
 
 
 class LinkRecorder:
@@ -62,12 +75,14 @@ class LinkRecorder:
         pairs = zip(self.fitted.radios, self.scans.tolist(), strict=True)
         return {radio.name: count for radio, count in pairs if radio.spec.scan}
 
-    def summary(self, tallies: Records, charge_left: NDArray[np.float64]) -> dict[str, Any]:
+    def summary(
+        self, tallies: Records, charge_left: NDArray[np.float64]
+    ) -> dict[str, RadioSummary]:
         """For each name in the scenario."""
         members: dict[str, list[int]] = {}
         for number, radio in enumerate(self.fitted.radios):
             members.setdefault(radio.group, []).append(number)
-        found = {}
+        found: dict[str, RadioSummary] = {}
         for group, numbers in members.items():
             spec, own = self.fitted.radios[numbers[0]].spec, tallies[numbers]
             arrived, delay = int(own["arrived"].sum()), int(own["delay"].sum())

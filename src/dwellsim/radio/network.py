@@ -21,7 +21,7 @@ from dwellsim.messages.records import Records, joined
 from dwellsim.messages.rows import Interval, Rows, interval_rows
 from dwellsim.radio.checks import CheckedRadios
 from dwellsim.radio.in_flight import ReadingsInFlight
-from dwellsim.radio.link_recorder import LinkRecorder
+from dwellsim.radio.link_recorder import LinkRecorder, RadioSummary
 from dwellsim.radio.medium import BuiltInMedium
 from dwellsim.radio.outages import Outages
 from dwellsim.radio.packet_recorder import ENTRY, HABIT, HANDLING, PacketRecorder, periodic
@@ -171,7 +171,7 @@ class RadioNetwork(Population):
         """The outages and flat batteries that there are now, as if they ended at `end`."""
         return [*self.outages.going_on(end), *self.logbook.flat_until(end)]
 
-    def summary(self) -> dict[str, Any]:
+    def summary(self) -> dict[str, RadioSummary]:
         return self.logbook.summary(self.ledger.tallies, self.air.charge_left(self.reached))
 
     def _is_awaiting(self) -> bool:

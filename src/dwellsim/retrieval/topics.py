@@ -12,10 +12,10 @@ from dwellsim.core.errors import Problems, quoted, unknown
 from dwellsim.core.specs import Name, Spec
 from dwellsim.core.specs.base import Text, checked
 from dwellsim.core.textfiles import read_text
+from dwellsim.core.textfiles.document import Document
 from dwellsim.fleet.spec import Latitude, Longitude
 from dwellsim.retrieval.positions import metres
 from dwellsim.retrieval.web import Entity, Web
-from dwellsim.scenario.document import Document
 from dwellsim.space.spec import Floor
 from dwellsim.world.conditions import Tests
 

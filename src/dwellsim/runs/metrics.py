@@ -11,11 +11,11 @@ from dwellsim.core import limits
 from dwellsim.core.errors import Problems, quoted
 from dwellsim.core.interrupts import every
 from dwellsim.core.textfiles import read_text
+from dwellsim.core.textfiles.document import Document
 from dwellsim.runs.folder import Run
 from dwellsim.runs.queries import Relations, connected, database_of, trimmed
 from dwellsim.runs.tables import TABLES, schema
 from dwellsim.scenario import Scenario
-from dwellsim.scenario.document import Document
 from dwellsim.scenario.metrics import MetricSpec
 
 _NUMBERS = ("int", "integer", "float", "double", "decimal", "boolean")

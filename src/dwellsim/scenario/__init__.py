@@ -1,6 +1,7 @@
-"""The scenario file: loading, checking, importing, saving, and wiring its models together."""
+"""The scenario file: loading, checking and saving it, and building its world, layer by layer."""
 
-from dwellsim.scenario.loading import Scenario, load
-from dwellsim.scenario.wiring import World
+from dwellsim.scenario.checked import Scenario
+from dwellsim.scenario.loading import load
+from dwellsim.scenario.world import World
 
 __all__ = ["Scenario", "World", "load"]

@@ -8,8 +8,9 @@ from typing import Any
 
 from dwellsim.core.errors import InputError, Problem, quoted, unknown
 from dwellsim.core.specs import format_duration
+from dwellsim.core.textfiles.script_source import ScriptSource
 from dwellsim.examples import SCENARIO_FILE
-from dwellsim.people.syntax import ScriptSource
+from dwellsim.scenario.checked import Scenario
 from dwellsim.scenario.edits import (
     PLACE,
     AddDevice,
@@ -19,7 +20,7 @@ from dwellsim.scenario.edits import (
     MovePerson,
     RemovePerson,
 )
-from dwellsim.scenario.loading import Scenario, load_draft
+from dwellsim.scenario.loading import load_draft
 from dwellsim.scenario.parameters import escape
 from dwellsim.scenario.saving import scenario_data
 
@@ -71,7 +72,7 @@ def _person(scenario: Scenario, data: Data, name: str) -> Data:
     if entry is None:
         crowds = (key for key, crowd in scenario.spec.crowds.items() if name in crowd.names(key))
         if (crowd := next(crowds, None)) is None:
-            raise InputError.at(PLACE, unknown("person", name, scenario.premises.site.agents))
+            raise InputError.at(PLACE, unknown("person", name, scenario.site.agents))
         members: dict[str, Data] = data["crowds"][crowd]["members"]
         entry = members.setdefault(name, {})
     return entry

@@ -10,7 +10,7 @@ from dwellsim.core import limits
 from dwellsim.core.errors import InputError, KeyPath, Problems, SourceLocation, quoted
 from dwellsim.core.specs import Name, Spec, format_duration
 from dwellsim.core.specs.base import checked
-from dwellsim.scenario.document import Document
+from dwellsim.core.textfiles.document import Document
 from dwellsim.scenario.parameters import escape
 
 

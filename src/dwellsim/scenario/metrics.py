@@ -4,7 +4,9 @@ from typing import Annotated
 
 from pydantic import BeforeValidator, Field
 
-from dwellsim.core.specs import Spec
+from dwellsim.core import limits
+from dwellsim.core.specs import Name, Spec
+from dwellsim.world.layer import Layer
 
 _LONGEST_LABEL = 70
 
@@ -31,3 +33,17 @@ def _spelled_out(given: object) -> object:
 AnyMetric = Annotated[
     MetricSpec, BeforeValidator(_spelled_out, json_schema_input_type=MetricSpec | str)
 ]
+
+
+class MetricsSections(Spec):
+    """The metrics' part of a scenario."""
+
+    metrics: dict[Name, AnyMetric] = Field(
+        {}, max_length=limits.METRICS, description="What a batch measures in each run, by name."
+    )
+
+
+class MetricsLayer(Layer[MetricsSections, None]):
+    """The numbers that are worked out from a finished run. It has no models."""
+
+    sections = MetricsSections

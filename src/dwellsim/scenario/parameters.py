@@ -12,8 +12,8 @@ from dwellsim.core.errors import InputError, KeyPath, Problems, SourceLocation, 
 from dwellsim.core.options import Option
 from dwellsim.core.specs import parse_duration
 from dwellsim.core.specs.base import checked
-from dwellsim.scenario.document import Document, weight
-from dwellsim.scenario.spec import NAMED, Parameter, ParametersSpec, ScenarioSpec
+from dwellsim.core.textfiles.document import Document, weight
+from dwellsim.scenario.spec import Parameter, ParametersSpec, ScenarioSpec
 
 # The keys whose text may start with a brace.
 _TEMPLATE = re.compile(r"mqtt\.(.*\.)?(topic|payload|base|xes_base)|nodes\..*\.(topic|publish)")
@@ -28,14 +28,14 @@ class Flag(NamedTuple):
 
 
 def resolve(
-    document: Document, settings: Mapping[str, object], problems: Problems
+    document: Document, settings: Mapping[str, object], kind: type[ScenarioSpec], problems: Problems
 ) -> dict[str, Any]:
     """Rewrite the document's data, and return the value of each parameter."""
     declared = document.data.get("parameters")
     names = list(declared) if isinstance(declared, dict) else []
     for key, value in settings.items():
         if key not in names:
-            _set_path(document, key, value, names, problems)
+            _set_path(document, key, value, names, kind, problems)
     given = {
         key: document.data.pop(key) for key in ParametersSpec.known_keys() if key in document.data
     }
@@ -53,12 +53,14 @@ def resolve(
     return {name: _typed(value) for name, (value, _) in values.items()}
 
 
-def make_defaults(document: Document, settings: Mapping[str, object], problems: Problems) -> None:
+def make_defaults(
+    document: Document, settings: Mapping[str, object], kind: type[ScenarioSpec], problems: Problems
+) -> None:
     """Write the settings into the document's data, whose parameters stay parameters."""
     declared = document.data.get("parameters") or {}
     for key, value in settings.items():
         if key not in declared:
-            _set_path(document, key, value, list(declared), problems)
+            _set_path(document, key, value, list(declared), kind, problems)
         else:
             parameters, default = document.data["parameters"], _parsed(key, value)
             rest = parameters[key] if isinstance(parameters[key], dict) else {}
@@ -101,13 +103,16 @@ def _parsed(key: str, value: object) -> Any:
 
 
 def _set_path(
-    document: Document, dotted: str, value: object, parameters: list[str], problems: Problems
+    document: Document,
+    dotted: str,
+    value: object,
+    parameters: list[str],
+    kind: type[ScenarioSpec],
+    problems: Problems,
 ) -> None:
     option, parts = _option(dotted, value), dotted.split(".")
-    if parts[0] not in ScenarioSpec.known_keys():
-        problems.add(
-            option, unknown("parameter or key", parts[0], parameters + ScenarioSpec.known_keys())
-        )
+    if parts[0] not in kind.known_keys():
+        problems.add(option, unknown("parameter or key", parts[0], parameters + kind.known_keys()))
         return
     node, path = document.data, ()
     while True:
@@ -115,7 +120,7 @@ def _set_path(
         keys = {str(key): key for key in (node if isinstance(node, dict) else range(len(node)))}
         taken = next((n for n in range(len(parts), 0, -1) if ".".join(parts[:n]) in keys), 1)
         name, parts = ".".join(parts[:taken]), parts[taken:]
-        if name not in keys and (isinstance(node, list) or (parts and _holds_names(path))):
+        if name not in keys and (isinstance(node, list) or (parts and _holds_names(path, kind))):
             problems.add(option, unknown(f"entry of {'.'.join(map(str, path))}", name, keys))
             return
         key = keys.get(name, name)
@@ -133,10 +138,10 @@ def _set_path(
         node = node[key]
 
 
-def _holds_names(path: KeyPath) -> bool:
+def _holds_names(path: KeyPath, kind: type[ScenarioSpec]) -> bool:
     """Whether a missing key there is a mistyped name, and not a setting left at its default."""
     if len(path) == 1:
-        return path[0] in NAMED
+        return path[0] in kind.named_sections()
     if len(path) == 2:
         return path[0] in ("plan", "fleet") and path[1] != "words"
     return path[::2] == ("nodes", "models")

@@ -1,5 +1,6 @@
 """The `forecast` part of a scenario: the patterns to look for, and what to do about them."""
 
+import math
 from collections.abc import Iterator
 from typing import Annotated, NamedTuple, Self
 
@@ -10,13 +11,14 @@ from dwellsim.core.errors import KeyPath, Problems, quoted
 from dwellsim.core.specs import Duration, Name, Spec, format_duration
 from dwellsim.core.specs.base import Names, listed
 from dwellsim.core.units import SECOND
-from dwellsim.fleet.checks import CheckedFleet
-from dwellsim.fleet.place_index import ANY_SEATS
-from dwellsim.nodes.topics import Topic
 from dwellsim.space import Tiles
 from dwellsim.space.places import Places
 from dwellsim.space.site import Site
+from dwellsim.world.checking import CheckContext
 from dwellsim.world.conditions import Tests, ValueTest, watch
+from dwellsim.world.declarations import Stations
+from dwellsim.world.layer import Layer
+from dwellsim.world.mqtt_topics import TopicName
 
 
 def _whole_seconds(duration: int) -> int:
@@ -31,7 +33,7 @@ Seconds = Annotated[Duration, AfterValidator(_whole_seconds)]
 class CountermeasureSpec(Spec):
     """An MQTT message, such as a command to an actuator or one that raises an alert."""
 
-    topic: Topic = Field(description="Its topic. `{base}` stands for `mqtt.base`.")
+    topic: TopicName = Field(description="Its topic. `{base}` stands for `mqtt.base`.")
     payload: str = Field("ON", max_length=limits.PAYLOAD_BYTES, description="Its text.")
 
 
@@ -114,8 +116,26 @@ class ForecastTarget(NamedTuple):
     station: int | None = None
 
 
-def check_patterns(
-    spec: ForecastSpec | None, site: Site, fleet: CheckedFleet | None, problems: Problems
+class ForecastSections(Spec):
+    """The forecasts' part of a scenario."""
+
+    forecast: ForecastSpec | None = Field(None, description="What a forecast looks for.")
+
+
+class ForecastLayer(Layer[ForecastSections, None]):
+    """What a forecast looks for. It has no models, since a run takes no notice of it."""
+
+    sections = ForecastSections
+
+    def check(self, context: CheckContext) -> None:
+        #: Each pattern at each of its places.
+        self.targets = _check_patterns(
+            self.spec.forecast, context.site, context.declared.stations, context.problems
+        )
+
+
+def _check_patterns(
+    spec: ForecastSpec | None, site: Site, fleet: Stations | None, problems: Problems
 ) -> list[ForecastTarget]:
     targets: dict[tuple[str, str], ForecastTarget] = {}
     for name, pattern in spec.patterns.items() if spec else ():
@@ -134,7 +154,7 @@ def _targets(
     name: str,
     pattern: PatternSpec,
     site: Site,
-    fleet: CheckedFleet | None,
+    fleet: Stations | None,
     path: KeyPath,
     problems: Problems,
 ) -> Iterator[ForecastTarget]:
@@ -154,20 +174,20 @@ def _targets(
                 raise ValueError("empty and full are for a fleet's subspaces. There is no fleet.")
             return
         for station in _stations(given, fleet, path, problems):
-            seats = int(fleet.rules.places["seats"][station])
-            if pattern.full and seats >= ANY_SEATS:
+            seats = fleet.seats[station]
+            if pattern.full and math.isinf(seats):
                 raise ValueError(f"{quoted(given)} can never be full. Give it seats.")
             test = ValueTest.model_validate(
                 {"above": seats - 0.5} if pattern.full else {"below": 0.5}
             )
-            yield ForecastTarget(name, fleet.place_names[station], test, station=station)
+            yield ForecastTarget(name, fleet.names[station], test, station=station)
 
 
-def _stations(name: str, fleet: CheckedFleet, path: KeyPath, problems: Problems) -> range:
-    groups = {g.name: g.members for g in fleet.place_groups if g.level == "subspace"}
+def _stations(name: str, fleet: Stations, path: KeyPath, problems: Problems) -> range:
+    groups = fleet.groups
     if name in groups:
         return groups[name]
-    number = fleet.place_names.index(name) if name in fleet.place_names else -1
+    number = fleet.names.index(name) if name in fleet.names else -1
     if not any(number in members for members in groups.values()):
         problems.unknown(path, "subspace", name, groups)
         return range(0)

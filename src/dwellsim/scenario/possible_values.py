@@ -12,12 +12,12 @@ from dwellsim.people.conditions import Condition
 from dwellsim.people.first_times import steps_in
 from dwellsim.people.steps import If
 from dwellsim.sensors.gauges import NumberGauge
+from dwellsim.world.checking import Finding
 from dwellsim.world.conditions import ValueTest, split, typed
 
 if TYPE_CHECKING:
-    from dwellsim.scenario.loading import Scenario
+    from dwellsim.scenario.checked import Scenario
 
-Finding = tuple[KeyPath | SourceLocation, str]
 _LABEL = re.compile(r"(.*?):(\d+)(?::\d+)?: ")
 
 

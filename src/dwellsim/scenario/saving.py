@@ -9,18 +9,13 @@ from typing import Any
 from ruamel.yaml import YAML
 from ruamel.yaml.representer import SafeRepresenter
 
-from dwellsim.nodes.kinds import ReplaySpec
-from dwellsim.people.syntax import ScriptSource
-from dwellsim.scenario.loading import Scenario
+from dwellsim.core.textfiles.names import safe_name
+from dwellsim.scenario.checked import Scenario
 from dwellsim.scenario.parameters import escape
-from dwellsim.scenario.spec import FORMAT, NAMED, ScenarioSpec
+from dwellsim.scenario.spec import FORMAT, ScenarioSpec
+from dwellsim.world.files import SavedScenario
 
 _LARGE = 300_000  # characters
-
-
-def safe_name(name: str) -> str:
-    """A part of a file's name that is legal everywhere and stays in its folder."""
-    return re.sub(r"[^\w-]+", "-", name)[:40].strip("-") or "unnamed"
 
 
 def scenario_files(
@@ -45,37 +40,21 @@ def scenario_data(
         mode="json", by_alias=True, exclude_none=True, exclude_unset=not defaults
     )
     data: dict[str, Any] = {"format": FORMAT, "name": scenario.name} | dumped | dict(changes)
-    data = {key: data[key] for key in ScenarioSpec.known_keys() if key in data}
-    data["sensors"] = {name: {"type": s["type"]} | s for name, s in data.get("sensors", {}).items()}
-    if not scenario.spec.radios:
-        data.pop("propagation", None)
+    data = {key: data[key] for key in scenario.spec.known_keys() if key in data}
     data.pop("parameters", None)
-    for name, routine in scenario.spec.routines.items():
-        # What a routine leaves out it takes from the one it is like, not from the defaults.
-        data["routines"][name] = routine.model_dump(mode="json", exclude_unset=True)
     files: dict[str, str] = {}
-    names: dict[ScriptSource, str] = {}
-
-    def store(entry: dict[str, Any], source: ScriptSource | None, name: str) -> None:
-        entry.pop("script", None)
-        if source is not None:
-            entry["script"] = names.setdefault(source, f"{name}.ail")
-            files[names[source]] = source.text
-
     stem = safe_name(file_name.rpartition(".")[0])
-    store(data, scenario.shared_script, stem)
-    for number, (name, person) in enumerate(data.get("people", {}).items(), 1):
-        store(person, scenario.own_scripts.get(name), f"{stem}-{number}-{safe_name(name)}")
+    for layer in scenario.layers:
+        layer.save(SavedScenario(data, files, stem))
     copies = {
         given: f"{stem}-input-{n}{_suffix(given)}" for n, given in enumerate(scenario.recordings, 1)
     }
     files |= {copies[given]: text for given, text in scenario.recordings.items()}
-    for name, node in scenario.spec.nodes.items():
-        for model, spec in node.models.items():
-            if isinstance(spec, ReplaySpec) and spec.file:
-                data["nodes"][name]["models"][model]["file"] = copies[spec.file]
-    for entry, key in _files_of(data.get("fleet", {})):
-        entry[key] = copies[entry[key]]
+    for (*parents, key), given in scenario.file_references.items():
+        entry: Any = data
+        for parent in parents:
+            entry = entry[parent]
+        entry[key] = copies[given]
     if not scenario.spec.has_building:
         data["plan"] = {}
     if len(data["plan"].get("map", [])) == 1:
@@ -90,18 +69,6 @@ def plan_text(name: str, plan: dict[str, Any]) -> str:
 
 def _suffix(file: str) -> str:
     return next((s for s in (".geojson", ".json") if file.casefold().endswith(s)), ".csv")
-
-
-def _files_of(fleet: dict[str, Any]) -> list[tuple[dict[str, Any], str]]:
-    """The entries of a fleet that name a file, each with that key."""
-    groups = [
-        g
-        for level in ("zones", "spaces", "subspaces", "things")
-        for g in fleet.get(level, {}).values()
-    ]
-    sensors = [sensor for group in groups for sensor in group.get("sensors", {}).values()]
-    keys = ("streets", "file", "timetable", "fit")
-    return [(entry, key) for entry in (fleet, *groups, *sensors) for key in keys if key in entry]
 
 
 class _YamlEntry(dict[str, Any]):
@@ -136,11 +103,12 @@ def _lines(entry: dict[str, Any]) -> dict[str, Any]:
 
 
 def _yaml(data: dict[str, Any]) -> str:
+    named = ScenarioSpec.named_sections()
     for section in (data, data["plan"]):
         for key, entries in list(section.items()):
             if entries in ({}, []) and key != "plan":
                 del section[key]
-            elif isinstance(entries, dict) and (key in NAMED or section is not data):
+            elif isinstance(entries, dict) and (key in named or section is not data):
                 section[key] = {name: _lines(entry) for name, entry in entries.items()}
             elif key == "walls":
                 section[key] = [_YamlEntry(entry) for entry in entries]

@@ -14,7 +14,7 @@ from dwellsim.people.routines import library_source, personas
 from dwellsim.people.script import BLOCKS, COMMANDS
 from dwellsim.people.syntax import parse
 from dwellsim.radio.spec import STANDARDS, describe_standards
-from dwellsim.scenario.loading import catalogues
+from dwellsim.scenario.catalogues import catalogues
 from dwellsim.scenario.spec import ScenarioSpec
 from dwellsim.sensors import ActiveSensor, Sensor
 from dwellsim.space.furniture import FURNITURE, KIND_BY_WORD

@@ -6,11 +6,12 @@ from pathlib import Path
 
 from dwellsim.core.errors import InputError, Problem, Problems, SourceLocation, unknown
 from dwellsim.people.checks import check_names
+from dwellsim.people.layer import PeopleLayer
 from dwellsim.people.routines import library_source
 from dwellsim.people.script import Script
+from dwellsim.people.script_files import read_script
 from dwellsim.people.syntax import parse
-from dwellsim.scenario.loading import Scenario
-from dwellsim.scenario.scripts import read_script
+from dwellsim.scenario.checked import Scenario
 from dwellsim.space.targets import Targets
 
 
@@ -37,9 +38,9 @@ def _check(file: Path, scenario: Scenario) -> None:
         with suppress(InputError):  # its problems are the scenario's
             shared = Script(scenario.shared_script, reported, shared)
     script = Script(read_script(file), problems, shared)
-    site, people = scenario.premises.site, scenario.spec.people
+    site, people = scenario.site, scenario.spec.people
     targets = Targets(site.plan, site.objects, site.sensors, site.sensed, {})
-    check_names(script.definitions(), targets, people, scenario.premises.things, problems)
+    check_names(script.definitions(), targets, people, scenario.layer(PeopleLayer).items, problems)
     for name, block in script.agents.items():
         if name not in people:
             script.complain(block.name, unknown("person", name, people))

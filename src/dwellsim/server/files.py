@@ -13,9 +13,9 @@ from fastapi import HTTPException
 from dwellsim.core import limits
 from dwellsim.core.errors import InputError, quoted
 from dwellsim.core.textfiles import read_text
+from dwellsim.core.textfiles.document import Document
 from dwellsim.core.textfiles.drafts import new_file, replacing
 from dwellsim.examples import SCENARIO_FILE
-from dwellsim.scenario.document import Document
 from dwellsim.server.history import History, Source
 
 TEXTS = (".yaml", ".yml", ".ail")

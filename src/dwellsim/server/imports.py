@@ -12,11 +12,11 @@ from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, Field
 
 from dwellsim.core.errors import InputError, quoted
+from dwellsim.core.textfiles.names import safe_name
 from dwellsim.importers.any_file import are_home_logs, import_any
 from dwellsim.importers.own_format import is_scenario
 from dwellsim.runs import Run
 from dwellsim.runs.writing import create_folder
-from dwellsim.scenario.saving import safe_name
 from dwellsim.server import lanes
 from dwellsim.server.own_uploads import as_folder
 from dwellsim.server.studio import TheStudio

@@ -10,7 +10,8 @@ from dwellsim.core.textfiles import read_text
 from dwellsim.export import formats
 from dwellsim.runs import Run
 from dwellsim.runs.metrics import add_metric_faults
-from dwellsim.scenario.loading import Scenario, load_draft
+from dwellsim.scenario.checked import Scenario
+from dwellsim.scenario.loading import load_draft
 from dwellsim.scenario.unused_scripts import check_unused
 from dwellsim.server.refusals import problems_in
 from dwellsim.server.views.sketch import sketch

@@ -14,15 +14,15 @@ from dwellsim.core.errors import InputError, Problems
 from dwellsim.core.plugins import load_files
 from dwellsim.core.specs.base import checked
 from dwellsim.core.textfiles import read_text
+from dwellsim.core.textfiles.document import Document
 from dwellsim.core.textfiles.drafts import replacing
 from dwellsim.core.textfiles.formulas import inert
+from dwellsim.core.textfiles.names import safe_name
 from dwellsim.export.events import linac_payloads
 from dwellsim.export.job import ExportJob
 from dwellsim.runs import open_run
 from dwellsim.runs.queries import connected
 from dwellsim.scenario import linac, load
-from dwellsim.scenario.document import Document
-from dwellsim.scenario.saving import safe_name
 from dwellsim.sensors import ActiveSensor
 from dwellsim.sensors import linac as library
 from dwellsim.sensors.catalogue import SensorCatalogue, own_kinds_in

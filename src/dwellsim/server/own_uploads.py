@@ -5,9 +5,9 @@ from pathlib import Path, PurePosixPath, PureWindowsPath
 
 from dwellsim.core.errors import InputError, some
 from dwellsim.core.textfiles import read_text
+from dwellsim.core.textfiles.document import Document
 from dwellsim.examples import SCENARIO_FILE
 from dwellsim.runs.folder import INFO_FILE
-from dwellsim.scenario.document import Document
 from dwellsim.server.files import read_limited, texts_in
 
 _SHOWN = 8

@@ -12,11 +12,11 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from dwellsim.core.errors import InputError, RunError
 from dwellsim.core.textfiles import read_text
+from dwellsim.core.textfiles.document import Document
 from dwellsim.examples import SCENARIO_FILE
 from dwellsim.runs import Run, open_run
 from dwellsim.runs.origin import comes_from
 from dwellsim.runs.writing import create_folder
-from dwellsim.scenario.document import Document
 from dwellsim.scenario.finding import title_of
 from dwellsim.server import jobs, lanes
 from dwellsim.server.files import PICTURES, WorkspaceFiles, version_of

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from dwellsim.core.specs import parse_duration
 from dwellsim.core.textfiles.drafts import check_new_folder
+from dwellsim.core.textfiles.names import safe_name
 from dwellsim.runs.writing import create_folder
 from dwellsim.scenario import Scenario
-from dwellsim.scenario.saving import safe_name
 from dwellsim.simulators.outside.model import Outside
 
 

@@ -6,6 +6,8 @@ from dwellsim.core.errors import SimulatorError
 
 #: The version of the messages that are exchanged with it.
 PROTOCOL = 1
+#: The name of the outside simulator that takes the place of our radio medium.
+RADIO = "radio"
 
 
 class OutsideSimulator(Protocol):

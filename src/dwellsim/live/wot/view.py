@@ -8,7 +8,9 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 
 from dwellsim.devs import Simulator
+from dwellsim.fleet.layer import FleetLayer
 from dwellsim.fleet.moving import ACTIONS
+from dwellsim.messages import topics
 from dwellsim.messages.mqtt import Publish
 from dwellsim.retrieval.web import Entity, Web, epoch_us
 from dwellsim.scenario import Scenario, World
@@ -44,7 +46,8 @@ class LiveWeb:
 
     def begin(self, scenario: Scenario, world: World, simulator: Simulator) -> None:
         self.scenario, self.world, self.simulator = scenario, world, simulator
-        self.in_fleet = frozenset(world.fleet.chains.register.things if world.fleet else ())
+        fleet = world.models(FleetLayer)
+        self.in_fleet = frozenset(fleet.chains.register.things if fleet else ())
         if not self.ready:  # or else this is an edit, and the web goes on
             self.web = Web(epoch_us(scenario.spec.start))
 
@@ -108,5 +111,4 @@ class LiveWeb:
 
     def publish(self, topic: str, payload: str) -> None:
         """As a message from outside, which the run records."""
-        assert self.world.network is not None
-        self.simulator.inject(self.world.network.inbound, Publish(topic, payload, False))
+        self.world.inject(topics.MQTT_INBOUND, Publish(topic, payload, False))

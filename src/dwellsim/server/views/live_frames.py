@@ -6,16 +6,18 @@ import numpy as np
 import pyarrow as pa
 
 from dwellsim.devs import Simulator
-from dwellsim.devs.models import family
+from dwellsim.fleet.layer import FleetLayer
 from dwellsim.fleet.place_index import NONE
+from dwellsim.messages import topics
 from dwellsim.messages.movement import AWAY, Segments
 from dwellsim.messages.records import joined
+from dwellsim.people.layer import PeopleLayer
 from dwellsim.runs.tables import to_tables
 from dwellsim.scenario import Scenario, World
 from dwellsim.server.views.frames import Frame, FrameBuilder
 from dwellsim.server.views.latest_rows import LatestRows
 from dwellsim.space.segments import points_at
-from dwellsim.world.position_recorder import PositionRecorder
+from dwellsim.world.agents import CROWD_MEMBER
 
 _MOST_HELD = 200_000  # rows of one strand
 
@@ -27,14 +29,15 @@ class LiveFrames:
         self.held: dict[str, list[pa.Table]] = {}
 
     def begin(self, scenario: Scenario, world: World, simulator: Simulator) -> None:
-        spec, portable = scenario.spec, [thing.name for thing in scenario.premises.things]
+        spec, portable = scenario.spec, [thing.name for thing in scenario.layer(PeopleLayer).items]
         self.framer = FrameBuilder(spec.start, list(spec.sensors), portable, scenario.fleet)
         self.world, self.simulator, self.start = world, simulator, spec.start
-        self.agents = [*scenario.premises.site.agents, *scenario.spec.drones]
-        self.tracks = [model for model in family(world) if isinstance(model, PositionRecorder)]
+        self.agents = scenario.declared.agents.names
+        self.tracks = [world.positions]
         self.steps: deque[Segments] = deque(maxlen=2)  # a step may reach into the next second
-        if world.crowd:
-            simulator.listen(world.crowd.movement, lambda _, sent: self.steps.append(sent.segments))
+        world.listen(
+            topics.MOVEMENT, lambda _, sent: self.steps.append(sent.segments), [CROWD_MEMBER]
+        )
 
     def take(self, table: str, rows: pa.RecordBatch) -> None:
         for name, strand in self.framer.strands.items():
@@ -83,9 +86,9 @@ class LiveFrames:
 
     def _travelling(self, now: int) -> list[pa.Table]:
         """The arrivals of the things that are under way."""
-        if self.world.fleet is None:
+        if (fleet := self.world.models(FleetLayer)) is None:
             return []
-        chains = self.world.fleet.chains
+        chains = fleet.chains
         things, places = chains.state.things, chains.census.place_names
         things = things[: len(self.framer.things)]
         bound = np.flatnonzero((things["goal"] != NONE) & (things["arrives"] > now))

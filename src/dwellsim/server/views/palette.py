@@ -7,7 +7,7 @@ from typing import Any
 from dwellsim.people.routines import personas
 from dwellsim.radio import RadioStandard
 from dwellsim.radio.spec import STANDARDS
-from dwellsim.scenario.loading import catalogues
+from dwellsim.scenario.catalogues import catalogues
 from dwellsim.space.furniture import FURNITURE
 
 

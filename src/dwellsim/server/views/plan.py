@@ -6,6 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from dwellsim.crowds.layer import CrowdsLayer
+from dwellsim.people.layer import PeopleLayer
+from dwellsim.radio.layer import RadioLayer
 from dwellsim.scenario import Scenario
 from dwellsim.space import Tiles
 from dwellsim.space.footprints import middle
@@ -50,7 +53,7 @@ def patches(frame: TileGrid, tiles: Tiles) -> list[list[float]]:
 
 def _crowds(scenario: Scenario) -> list[tuple[int, float, float]]:
     """(floor, x, y) of some who stand where the crowds start, to give an idea of them."""
-    frame, crowds = scenario.plan.frame, scenario.premises.crowds
+    frame, crowds = scenario.plan.frame, scenario.layer(CrowdsLayer).crowds
     found: list[Any] = []
     for group in crowds.groups[:20] if crowds else ():
         tiles = np.random.default_rng(0).choice(group.tiles, min(group.size, _MOST_STANDING))
@@ -79,7 +82,7 @@ def _marks(scenario: Scenario) -> Iterator[Mark]:
         yield mark(
             "people", person.name, spec.people[person.name].routine, np.array([person.start])
         )
-    for name, group, start in scenario.premises.things:
+    for name, group, start in scenario.layer(PeopleLayer).items:
         yield mark("things", name, spec.things[group].category, np.array([start]), group=group)
     for name, footprint in scenario.objects.items():
         thing = spec.plan.objects[name]
@@ -87,7 +90,7 @@ def _marks(scenario: Scenario) -> Iterator[Mark]:
         kind = kind_of(name, thing.kind)
         yield mark("objects", name, kind, footprint.physical, corners=thing.corners(), body=body)
     for name, sensor, footprint in scenario.sensors:
-        if wearer := scenario.premises.site.sensed[name].wearer:
+        if wearer := scenario.site.sensed[name].wearer:
             yield mark("sensors", name, sensor.type, np.empty(0, int), carrier=wearer)
             continue
         tiles = footprint.location if sensor.way() else footprint.location[:0]
@@ -101,7 +104,8 @@ def _marks(scenario: Scenario) -> Iterator[Mark]:
     for name, actuator in spec.actuators.items():
         room = layout.rooms.get(scenario.equipment.actuators[name].room or "", np.empty(0, int))
         yield mark("actuators", name, actuator.type, room)
-    for radio in scenario.premises.radios.radios if scenario.premises.radios else ():
+    radios = scenario.layer(RadioLayer).radios
+    for radio in radios.radios if radios else ():
         where = {"floor": radio.spot.floor, "at": radio.spot[1:]} if radio.spot else {}
         about = {"hub": radio.spec.hub, "carrier": radio.carrier, "group": radio.group}
         yield mark("radios", radio.name, radio.spec.type, np.empty(0, int), **about, **where)

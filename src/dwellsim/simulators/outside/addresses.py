@@ -8,9 +8,9 @@ from dwellsim.core.errors import InputError, quoted, unknown
 from dwellsim.core.options import Option
 from dwellsim.simulators.outside import connections, ns3
 from dwellsim.simulators.outside.process import OutsideProcess
+from dwellsim.world.outside import RADIO
 
 #: The name under which a simulator stands in for our own medium.
-RADIO = "radio"
 
 
 @contextmanager

@@ -17,8 +17,9 @@ from dwellsim.options.running import RunOptions
 from dwellsim.options.studies import BatchOptions
 from dwellsim.runs.metrics import check_metrics
 from dwellsim.scenario import Scenario
+from dwellsim.scenario.catalogues import catalogues
 from dwellsim.scenario.finding import find_scenario, is_stored
-from dwellsim.scenario.loading import catalogues, load_draft
+from dwellsim.scenario.loading import load_draft
 from dwellsim.study.batch.records import BatchFiles, BatchInputs, Manifest, digest_of
 from dwellsim.study.batch.same_scenario import meaning_of
 from dwellsim.study.batch.values import Values, VariedRange, points, read_values

@@ -3,8 +3,9 @@
 import hashlib
 import json
 
+from dwellsim.core.textfiles.script_source import ScriptSource
 from dwellsim.examples import SCENARIO_FILE
-from dwellsim.people.syntax import ScriptSource, Statement, parse
+from dwellsim.people.syntax import Statement, parse
 from dwellsim.scenario import Scenario
 from dwellsim.scenario.saving import scenario_data
 

@@ -16,7 +16,8 @@ from dwellsim.engine.running import run
 from dwellsim.runs.figures import figures
 from dwellsim.runs.metrics import measure
 from dwellsim.scenario import Scenario
-from dwellsim.scenario.loading import catalogues, load_draft
+from dwellsim.scenario.catalogues import catalogues
+from dwellsim.scenario.loading import load_draft
 from dwellsim.study.batch.records import BatchFiles, BatchJob, RunOutcome
 
 _SCENARIOS_KEPT = 8

@@ -9,6 +9,7 @@ from dwellsim.core import limits
 from dwellsim.core.errors import InputError
 from dwellsim.core.options import Option
 from dwellsim.core.textfiles.drafts import check_new_file, write_new_files
+from dwellsim.core.textfiles.names import safe_name
 from dwellsim.core.units import SECOND
 from dwellsim.importers.scenarios import scenario_target
 from dwellsim.options.logs import EpisodeOptions
@@ -19,7 +20,7 @@ from dwellsim.runs.logs.notes import listed
 from dwellsim.runs.logs.opening import as_runs, is_log
 from dwellsim.runs.logs.plan_only import backdrop, on_plan
 from dwellsim.scenario import Scenario, load
-from dwellsim.scenario.saving import safe_name, scenario_text
+from dwellsim.scenario.saving import scenario_text
 from dwellsim.sensors.gauges import MotionSensor
 from dwellsim.study.compare.episode_spans import EpisodeChoice, EpisodeSpan, whole
 from dwellsim.study.episodes.scoring import PulseScores

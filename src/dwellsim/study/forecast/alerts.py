@@ -12,10 +12,10 @@ from dwellsim.core.specs.calendar import Calendar
 from dwellsim.core.units import SECOND
 from dwellsim.live.payloads import as_json
 from dwellsim.messages.mqtt import Publish
-from dwellsim.nodes.topics import MqttTopics
 from dwellsim.study.arrays import Floats, Integers
 from dwellsim.study.forecast.questions import ForecastQuestions
 from dwellsim.study.forecast.scores import COPIES, LEARNED
+from dwellsim.world.mqtt_topics import MqttTopics
 
 _PLACES_SAID, _ALERTS_KEPT = 10, 200
 #: An alert clears below this share of the threshold. Otherwise noise would make it flicker.

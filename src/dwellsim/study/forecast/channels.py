@@ -66,7 +66,7 @@ class Channels(list[Channel]):
     """All of a building's sensors, and those of a fleet that count the things in a place."""
 
     def __init__(self, scenario: Scenario) -> None:
-        sensed = scenario.premises.site.sensed
+        sensed = scenario.site.sensed
         for mounted in scenario.sensors:
             self += [_channel(mounted, *each) for each in sensed[mounted.name].properties.items()]
         if fleet := scenario.fleet:

@@ -4,7 +4,6 @@ It is given the scenario and readings. Its seeds are its own, and the same every
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -12,12 +11,14 @@ import numpy as np
 from dwellsim.devs import Stream
 from dwellsim.messages.mqtt import Publish
 from dwellsim.scenario import Scenario
+from dwellsim.sensors.layer import SensorsLayer
 from dwellsim.study.arrays import Flags, Floats, Integers
 from dwellsim.study.forecast.channels import THINGS
 from dwellsim.study.forecast.inbox import ReadingInterval
 from dwellsim.study.forecast.nudging import nudge
 from dwellsim.study.forecast.questions import ForecastQuestions
 from dwellsim.study.forecast.replica import Replica
+from dwellsim.world.ending import EndingLayer
 
 _SURVIVING = 0.2  # the least effective share of the copies, after one interval
 _TAILS = 4  # degrees of freedom: heavy tails keep one wild reading from deciding
@@ -146,10 +147,7 @@ def _unaware(
     tend: Callable[[], object],
 ) -> Iterator[Replica]:
     """Runs up to `start`, with sensors that have no faults and with nothing to end them."""
-    sound = [
-        m._replace(sensor=m.sensor.model_copy(update={"faults": []})) for m in scenario.sensors
-    ]
-    model = replace(scenario, sensors=sound, premises=scenario.premises._replace(until=None))
+    model = scenario.without(EndingLayer).with_layer(scenario.layer(SensorsLayer).without_faults())
     for _ in range(count):
         tend()
         replica = Replica.new(brief, model, seeds.bits())

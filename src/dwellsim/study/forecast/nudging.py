@@ -3,8 +3,11 @@
 import numpy as np
 
 from dwellsim.crowds.count_adjustment import recount
+from dwellsim.crowds.layer import CrowdsLayer
 from dwellsim.fleet.count_adjustment import restock
+from dwellsim.fleet.layer import FleetLayer
 from dwellsim.sensors.gauges import AirGauge
+from dwellsim.sensors.layer import SensorsLayer
 from dwellsim.space.footprints import room_holding
 from dwellsim.study.arrays import Floats
 from dwellsim.study.forecast.channels import AIR, PEOPLE, THINGS, Channel
@@ -25,14 +28,15 @@ def nudge(
     people, things, air = (
         np.flatnonzero(usable & (channels.kind == k)) for k in (PEOPLE, THINGS, AIR)
     )
-    if world.crowd and off_by[people].any():
+    crowd, fleet = world.models(CrowdsLayer), world.models(FleetLayer)
+    if crowd and off_by[people].any():
         counters = ((channels[number].mounted, int(off_by[number])) for number in people)
         changes = [(mounted.footprint.interact, by) for mounted, by in counters if mounted]
-        recount(world.crowd, changes, window.until - window.since, luck)
-    if world.fleet and off_by[things].any():
+        recount(crowd, changes, window.until - window.since, luck)
+    if fleet and off_by[things].any():
         stations = np.array([channels[number].station for number in things], np.int64)
-        world.fleet.catch_up()
-        restock(world.fleet.chains, stations, off_by[things], luck)
+        fleet.catch_up()
+        restock(fleet.chains, stations, off_by[things], luck)
     for number in air:
         _set_air(
             replica, channels[number], window.held[number], window.newest[number] >= window.since
@@ -46,7 +50,9 @@ def _set_air(replica: Replica, channel: Channel, value: float, fresh: bool) -> N
     """A gauge that has kept quiet is still within its threshold of what it said."""
     mounted, world = channel.mounted, replica.world
     assert mounted and isinstance(mounted.sensor, AirGauge)
-    for sensing in (world.sensors, *world.announcers):
+    sensors = world.models(SensorsLayer)
+    assert sensors
+    for sensing in (sensors.recorder, *sensors.live):
         instruments = sensing.instruments
         if air := instruments.air:
             slack = 0 if fresh else mounted.sensor.threshold

@@ -5,7 +5,7 @@ import numpy as np
 from dwellsim.core.errors import InputError, quoted
 from dwellsim.core.units import HOUR, SECOND
 from dwellsim.scenario import Scenario
-from dwellsim.scenario.patterns import ForecastTarget
+from dwellsim.scenario.patterns import ForecastLayer, ForecastTarget
 from dwellsim.study.arrays import Flags, Floats
 from dwellsim.study.forecast.channels import PEOPLE, Channels, ChannelValues
 
@@ -34,7 +34,7 @@ class ForecastQuestions:
     def __init__(self, scenario: Scenario) -> None:
         if scenario.spec.forecast is None:
             raise InputError.at(scenario.file, _NO_PATTERNS)
-        self.spec, self.targets = scenario.spec.forecast, scenario.targets
+        self.spec, self.targets = scenario.spec.forecast, scenario.layer(ForecastLayer).targets
         self.horizon, self.interval = self.spec.horizon, self.spec.interval
         self.channels = channels = Channels(scenario)
         if not channels:

@@ -6,9 +6,12 @@ import numpy as np
 
 from dwellsim.core.errors import InputError, quoted
 from dwellsim.core.options import Option
+from dwellsim.crowds.layer import CrowdsLayer
 from dwellsim.crowds.stepping import locate
 from dwellsim.devs import Atomic
 from dwellsim.engine.live_run import Interfaces, LiveRun
+from dwellsim.fleet.layer import FleetLayer
+from dwellsim.messages import topics
 from dwellsim.messages.mqtt import Publish
 from dwellsim.messages.rows import Rows
 from dwellsim.scenario import Scenario
@@ -18,6 +21,7 @@ from dwellsim.study.arrays import Floats
 from dwellsim.study.checks import outside_simulators
 from dwellsim.study.forecast.channels import ChannelValues
 from dwellsim.study.forecast.questions import ForecastQuestions
+from dwellsim.world.agents import RESIDENT
 from dwellsim.world.positions import Whereabouts
 
 if TYPE_CHECKING:
@@ -57,11 +61,8 @@ class Replica:
         acts = any(each.countermeasure or each.all_clear for each in brief.spec.patterns.values())
         live = LiveRun(scenario, seed, interfaces=Interfaces(open=acts), obeys_until=False)
         world = live.world
-        onlooker = world.add(
-            _CountRecorder("onlooker", scenario.premises.site, len(world.residents))
-        )
-        for resident in world.residents:
-            world.connect(resident.movement, onlooker.movement)
+        onlooker = world.add(_CountRecorder("onlooker", scenario.site, len(scenario.people)))
+        world.receive(topics.MOVEMENT, onlooker.movement, [RESIDENT])
         return cls(brief, live, brief.channels.initial)
 
     def copy(self, seed: int | None = None) -> "Replica":
@@ -92,7 +93,7 @@ class Replica:
         for check in checks:
             self.live.run_until(check)
             found = headcounts(brief, self._tiles()) if counts_people else {}
-            if stations and (fleet := self.world.fleet):
+            if stations and (fleet := self.world.models(FleetLayer)):
                 fleet.catch_up()
                 found |= zip(stations, fleet.chains.state.seated[[*stations.values()]], strict=True)
             measured.append(found)
@@ -105,10 +106,10 @@ class Replica:
     def _tiles(self) -> Tiles:
         """Of everyone who is inside."""
         now, residents = self.live.now, self.onlooker.whereabouts
-        if self.world.residents:
+        if len(residents.tile_of):
             residents.advance(now)
         tiles: Tiles = residents.tile_of
-        if crowd := self.world.crowd:
+        if crowd := self.world.models(CrowdsLayer):
             _, floor, x, y = locate(crowd.crowds.rules, crowd.state, now)
             tiles = np.concatenate([tiles, residents.frame.under(floor.astype(np.int64), x, y)])
         return tiles

@@ -5,12 +5,13 @@ from typing import NamedTuple
 
 from dwellsim.core.errors import InputError
 from dwellsim.core.textfiles.drafts import check_new_file, write_new_files
+from dwellsim.core.textfiles.names import safe_name
 from dwellsim.export.pages import TableBlock, table
 from dwellsim.options.logs import LearnOptions
 from dwellsim.options.model import takes
 from dwellsim.scenario import Scenario, load
 from dwellsim.scenario.loading import load_draft
-from dwellsim.scenario.saving import safe_name, scenario_text
+from dwellsim.scenario.saving import scenario_text
 from dwellsim.study.findings import Findings
 from dwellsim.study.learn.drafting import draft
 from dwellsim.study.learn.household import FittedHousehold, fit_household

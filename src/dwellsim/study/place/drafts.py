@@ -8,9 +8,9 @@ from typing import Any
 
 from dwellsim.core.errors import InputError, Problem, Problems, SourceLocation
 from dwellsim.core.textfiles import read_text
+from dwellsim.core.textfiles.document import Document
 from dwellsim.examples import SCENARIO_FILE
 from dwellsim.scenario import Scenario, linac
-from dwellsim.scenario.document import Document
 from dwellsim.scenario.loading import load_draft
 from dwellsim.scenario.parameters import make_defaults
 from dwellsim.scenario.saving import scenario_files
@@ -78,7 +78,7 @@ def draft_of(
         text = files.pop(SCENARIO_FILE)
         document = Document(text, SCENARIO_FILE)
     else:
-        make_defaults(document, settings, Problems(document.locate))
+        make_defaults(document, settings, type(scenario.spec), Problems(document.locate))
         files = {str(paths[given]): content for given, content in files.items()}
         if not own_script and scenario.shared_script:
             files = {str(paths[given]): content for given, content in scenario.recordings.items()}

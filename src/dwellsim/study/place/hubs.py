@@ -8,6 +8,7 @@ import numpy as np
 
 from dwellsim.export.coverage import empty_air
 from dwellsim.radio import RadioStandard
+from dwellsim.radio.layer import RadioLayer
 from dwellsim.radio.spec import RadioSpec
 from dwellsim.space.site import Spot
 from dwellsim.space.tiles import OUTSIDE
@@ -56,7 +57,11 @@ class HubTask:
         self.kind = kind = standard.name
         self.noun = standard.hub_noun
         self.scenario = scenario = draft.load()
-        frame, layout, fitted = scenario.plan.frame, scenario.plan.layout, scenario.premises.radios
+        frame, layout, fitted = (
+            scenario.plan.frame,
+            scenario.plan.layout,
+            scenario.layer(RadioLayer).radios,
+        )
         hubs = [radio for radio in (fitted.radios if fitted else ()) if radio.spec.hub]
         self.hubs = {radio.name: _Hub(radio.spot, radio.spec) for radio in hubs if radio.spot}
         self.has_carried_hub = any(radio.carrier and radio.spec.type == kind for radio in hubs)

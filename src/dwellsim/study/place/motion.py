@@ -80,7 +80,7 @@ class MotionTask:
         tiles, worth = blurred(layout, self.tiles, worth)
         self.estimate: BenefitEstimate = RecognitionEstimate(
             [_among(tiles, field) for field in fields.values()],
-            [_among(tiles, scenario.premises.site.sensors[name].interact) for name in staying],
+            [_among(tiles, scenario.site.sensors[name].interact) for name in staying],
             worth[:, 0].copy(),
             worth[:, 1:].copy(),
         )
@@ -123,7 +123,7 @@ class MotionTask:
         moves = movements_of(trace, scenario.plan.layout, self.labelling)
         reported, visited = {}, {}
         for name in sensors:
-            field = scenario.premises.site.sensors[name].interact
+            field = scenario.site.sensors[name].interact
             in_view = np.flatnonzero(np.isin(moves.tile, field))
             reported[name] = in_view[firings.on_in_minute_of(name, moves.time[in_view])]
             visited[name] = _among(self.tiles, field)

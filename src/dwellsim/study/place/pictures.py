@@ -1,6 +1,7 @@
 """Draws a proposed layout, and its curve of benefit against the number of devices."""
 
 from collections.abc import Iterator
+from copy import copy
 from dataclasses import replace
 from typing import Any
 
@@ -14,7 +15,9 @@ from dwellsim.export.coverage import strongest
 from dwellsim.export.drawing import GREEN, OCHRE, ORANGE, dot_key, figure_of
 from dwellsim.export.overlays import paint_signal, paint_tiles
 from dwellsim.export.plan_picture import plan_figure
+from dwellsim.people.layer import PeopleLayer
 from dwellsim.scenario import Scenario
+from dwellsim.sensors.layer import SensorsLayer
 from dwellsim.study.place.hubs import HubTask
 from dwellsim.study.place.proposals import Proposal
 
@@ -26,9 +29,10 @@ def layout_figure(scenario: Scenario, proposal: Proposal) -> Figure:
     """`scenario` has the new devices."""
     task, frame = proposal.task, scenario.plan.frame
     new = task.entries(proposal.chosen)
-    site = replace(scenario.premises.site, radios={})
-    premises = scenario.premises._replace(site=site, things=[])
-    bare = replace(scenario, sensors=[], people=[], premises=premises)
+    site = replace(scenario.site, radios={})
+    sensors, people = copy(scenario.layer(SensorsLayer)), copy(scenario.layer(PeopleLayer))
+    sensors.sensors, people.people, people.items = [], [], []
+    bare = replace(scenario, site=site).with_layer(sensors).with_layer(people)
     figure, floors = plan_figure(bare, plain=True)
     names, is_hub = [*task.stock.staying, *new], isinstance(task, HubTask)
     if isinstance(task, HubTask):
@@ -76,7 +80,7 @@ def curve_figure(proposal: Proposal) -> Figure:
 def _paint_signal(
     floors: dict[int, Axes], scenario: Scenario, task: HubTask, names: list[str]
 ) -> None:
-    spots, specs = scenario.premises.site.radios, scenario.spec.radios
+    spots, specs = scenario.site.radios, scenario.spec.radios
     band = task.standard.band()
     sources = [(spot, specs[name].power_dbm, band) for name in names if (spot := spots[name])]
     for floor, axes in floors.items():
@@ -86,7 +90,7 @@ def _paint_signal(
 def _paint_fields(floors: dict[int, Axes], scenario: Scenario, names: list[str]) -> None:
     watchers = np.zeros(scenario.plan.frame.size, np.int16)
     for name in names:
-        watchers[scenario.premises.site.sensors[name].interact] += 1
+        watchers[scenario.site.sensors[name].interact] += 1
     style = {"cmap": "Blues", "vmin": -1, "vmax": 4, "alpha": 0.5, "interpolation": "nearest"}
     paint_tiles(floors, scenario.plan.frame, watchers, None, **style)
 
@@ -94,7 +98,7 @@ def _paint_fields(floors: dict[int, Axes], scenario: Scenario, names: list[str])
 def _devices(
     scenario: Scenario, names: list[str], are_hubs: bool, floor: int
 ) -> Iterator[tuple[str, float, float]]:
-    site = scenario.premises.site
+    site = scenario.site
     for name in names:
         spot = site.radios[name] if are_hubs else site.spot_of_sensor(name)
         if spot and spot.floor == floor:

@@ -38,7 +38,7 @@ def _texts(data: Any) -> Iterator[str]:
 
 
 def new_names(scenario: Scenario, stem: str, freed: Collection[str] = ()) -> Iterator[str]:
-    site = scenario.premises.site
+    site = scenario.site
     layout = scenario.plan.layout
     taken = {*site.sensors, *site.radios, *scenario.spec.radios, *site.objects, *site.agents}
     taken = {*taken, *layout.rooms, *layout.doors, *scenario.spec.nodes} - set(freed)

@@ -10,7 +10,7 @@ from ruamel.yaml.nodes import MappingNode, ScalarNode
 
 from dwellsim.core.errors import InputError
 from dwellsim.core.specs import plain_name
-from dwellsim.scenario.document import Document
+from dwellsim.core.textfiles.document import Document
 
 #: From, up to, and what comes in place of that.
 _Splice = tuple[int, int, str]

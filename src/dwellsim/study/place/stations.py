@@ -8,7 +8,9 @@ import numpy as np
 from dwellsim.devs import SECOND, Simulator
 from dwellsim.messages.records import joined
 from dwellsim.messages.rows import NEVER, NOTHING, Rows
+from dwellsim.people.layer import PeopleLayer
 from dwellsim.radio.checks import Radio
+from dwellsim.radio.layer import RadioLayer
 from dwellsim.scenario import Scenario, World
 from dwellsim.study.arrays import Floats
 from dwellsim.study.place.coverage import SamplePoints
@@ -32,13 +34,14 @@ class Demand(NamedTuple):
 
 
 def stations_of(scenario: Scenario, kind: str) -> list[Radio]:
-    radios = scenario.premises.radios.radios if scenario.premises.radios else []
+    checked = scenario.layer(RadioLayer).radios
+    radios = checked.radios if checked else []
     return [radio for radio in radios if radio.spec.type == kind and not radio.spec.hub]
 
 
 def with_carriers(draft: ScenarioDraft, scenario: Scenario, kind: str) -> ScenarioDraft:
     """Everyone carries a station; of very many, an even sample."""
-    agents, names = scenario.premises.site.agents, new_names(scenario, "carried")
+    agents, names = scenario.site.agents, new_names(scenario, "carried")
     sample = agents[:: 1 + (len(agents) - 1) // _MOST_CARRIERS] if agents else ()
     carried = {next(names): {"type": kind, "carrier": agent} for agent in sample}
     return draft.with_section("radios", draft.section("radios") | carried)
@@ -55,9 +58,9 @@ def traffic_for(stations: Sequence[Radio], lasts: int) -> dict[str, dict[str, st
 def demand_of(scenario: Scenario, stations: Sequence[Radio], traces: Sequence[Trace]) -> Demand:
     frame, stays = scenario.plan.frame, joined([trace.stays for trace in traces])
     stays = stays[stays["agent"].argsort(kind="stable")]
-    numbers = {name: number for number, name in enumerate(scenario.premises.site.agents)}
+    numbers = {name: number for number, name in enumerate(scenario.site.agents)}
     starts = np.searchsorted(stays["agent"], np.arange(len(numbers) + 1))
-    things = {thing.name for thing in scenario.premises.things}
+    things = {thing.name for thing in scenario.layer(PeopleLayer).items}
     rows = [np.empty((0, 6))]
     for radio in stations:
         if radio.carrier in numbers or radio.carrier in things:
@@ -67,7 +70,9 @@ def demand_of(scenario: Scenario, stations: Sequence[Radio], traces: Sequence[Tr
             share = own["seconds"] / (own["seconds"].sum() or 1)
         else:
             spots = np.array(
-                [radio.spot] if radio.spot else scenario.premises.routes[radio.carrier or ""]
+                [radio.spot]
+                if radio.spot
+                else scenario.layer(RadioLayer).routes[radio.carrier or ""]
             )
             share = np.full(len(spots), 1 / len(spots))
         strengths = radio.spec.power_dbm, radio.spec.sensitivity_dbm

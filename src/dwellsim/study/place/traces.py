@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from dwellsim.devs import SECOND, Simulator
+from dwellsim.messages import topics
 from dwellsim.messages.movement import Movement
 from dwellsim.messages.records import Records, joined, record
 from dwellsim.messages.rows import NOTHING, Rows
@@ -25,20 +26,19 @@ class Trace:
     """It is complete after `finish`."""
 
     def __init__(self, scenario: Scenario) -> None:
-        agents = scenario.premises.site.agents
+        agents = scenario.site.agents
         self.moves: Records = np.empty(0, SPELL)
         self.stays: Records = np.empty(0, SPELL)
         self.end = 0
         self._numbers = {name: number for number, name in enumerate(agents)}
         self._people = Whereabouts(scenario.plan.frame, len(agents))
         self._entered = np.zeros(len(agents), np.int64)
+        self._roles = scenario.declared.agents.person_roles
         self._activities: list[Any] = []
         self._luck = np.random.default_rng(0)
 
     def begin(self, world: World, simulator: Simulator) -> None:
-        for mover in (*world.residents, world.crowd):
-            if mover:
-                simulator.listen(mover.movement, self._hear)
+        world.listen(topics.MOVEMENT, self._hear, self._roles)
 
     def take(self, rows: Rows) -> None:
         if rows.table == "activities":

@@ -1,6 +1,6 @@
 """The `until` part of a scenario, and the model that ends a run when it says so."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
@@ -9,22 +9,25 @@ from pydantic import Field, field_validator, model_validator
 
 from dwellsim.compiled import compiled
 from dwellsim.core import limits
-from dwellsim.core.errors import Problems
+from dwellsim.core.errors import quoted, unknown
 from dwellsim.core.specs import Spec
 from dwellsim.core.specs.base import Names
 from dwellsim.core.specs.episodes import FOREVER
 from dwellsim.devs import Atomic
-from dwellsim.fleet.checks import CheckedFleet
-from dwellsim.fleet.lifetimes import Lifetimes
-from dwellsim.messages.home import SensorInfo
+from dwellsim.messages import topics
 from dwellsim.messages.movement import TileEntries
 from dwellsim.space.places import Places
 from dwellsim.space.site import Site
+from dwellsim.world.builder import WorldBuilder
+from dwellsim.world.checking import CheckContext, Finding
 from dwellsim.world.conditions import SensorTest, Tests, watch
+from dwellsim.world.layer import Layer
 from dwellsim.world.positions import Whereabouts
 
 if TYPE_CHECKING:
     from dwellsim.devs.models import Bag, Outputs
+
+UNTIL_EVENT = ("until", "event")
 
 
 class Crowded(Spec):
@@ -83,13 +86,64 @@ class EndConditions(NamedTuple):
     watches: list[SensorTest]
 
 
-def check_until(
-    spec: UntilSpec,
-    site: Site,
-    sensors: Mapping[str, SensorInfo],
-    coming: NDArray[np.bool_],
-    problems: Problems,
-) -> EndConditions:
+class EndingSections(Spec):
+    """The end conditions' part of a scenario."""
+
+    until: UntilSpec | None = Field(None, description="What ends the run before its duration.")
+
+
+class EndingLayer(Layer[EndingSections, None]):
+    """The conditions that end a run."""
+
+    sections = EndingSections
+
+    def declare(self, context: CheckContext) -> None:
+        context.declared.mention(self.spec.until.reading if self.spec.until else ())
+
+    def check(self, context: CheckContext) -> None:
+        self.conditions = _check_until(self.spec.until, context) if self.spec.until else None
+
+    def find_impossible(self, context: CheckContext) -> Iterator[Finding]:
+        declared = context.declared
+        for name in self.spec.until.event if self.spec.until else ():
+            if name in declared.events or declared.has_any_events:
+                continue
+            if name in declared.late_events:
+                cause = f"an incident of the kind {quoted(name)} cannot end a run. Use `duration`."
+            else:
+                cause = unknown(
+                    "message, alert, activity or incident", name, sorted(declared.events)
+                )
+                cause = f"this can never happen, since in this scenario {cause}"
+            yield UNTIL_EVENT, cause
+
+    def build(self, builder: WorldBuilder) -> None:
+        if not (conditions := self.conditions):
+            return
+        monitor = builder.add(EndMonitor("ending", conditions, builder.site, builder.appearances))
+        builder.send(topics.RUN_ENDED, monitor.ended)
+        builder.receive(topics.MOVEMENT, monitor.movement, builder.declared.agents.person_roles)
+        builder.receive_readings(monitor.readings, {each.sensor for each in conditions.watches})
+        if conditions.spec.event:
+            builder.receive(topics.NOTICES, monitor.notices)
+            builder.receive(topics.INTERVALS, monitor.marks)
+
+    def describe(self) -> dict[str, Any]:
+        until = self.spec.until
+        return {"until": until.model_dump(mode="json", exclude_defaults=True) if until else None}
+
+
+def _check_until(spec: UntilSpec, context: CheckContext) -> EndConditions:
+    site, problems, declared = context.site, context.problems, context.declared
+    sensors, coming = (
+        declared.sensors,
+        np.array([n in declared.arriving for n in site.agents], bool),
+    )
+    for key, level in (("things", "thing"), ("sensors", "sensor")):
+        most = declared.entity_counts[level]
+        if (getattr(spec, key) or 0) > most and (declared.stations or not problems.found):
+            advice = "Give it arrivals."
+            problems.add(("until", key), f"the fleet never has more than {most:,}. {advice}")
     counts = []
     wanted = [("empty", spec.empty, 0)] if spec.empty is not None else []
     wanted += [("crowded", spec.crowded.place, spec.crowded.people)] if spec.crowded else []
@@ -107,22 +161,15 @@ def check_until(
     return EndConditions(spec, counts, watches)
 
 
-def check_fleet_counts(
-    spec: UntilSpec | None, fleet: CheckedFleet | None, problems: Problems
-) -> None:
-    for key in ("things", "sensors") if spec and (fleet or not problems.found) else ():
-        most = sum(len(group.members) for group in getattr(fleet, key, ()))
-        if (getattr(spec, key) or 0) > most:
-            problems.add(
-                ("until", key), f"the fleet never has more than {most:,}. Give it arrivals."
-            )
-
-
 class EndMonitor(Atomic):
     """`ended` carries the reason, at the very instant."""
 
     def __init__(
-        self, name: str, conditions: EndConditions, site: Site, births: Lifetimes | None
+        self,
+        name: str,
+        conditions: EndConditions,
+        site: Site,
+        appearances: Mapping[str, NDArray[np.int64]],
     ) -> None:
         super().__init__(name)
         self.movement, self.readings = self.input_port("movement"), self.input_port("readings")
@@ -137,7 +184,7 @@ class EndMonitor(Atomic):
         for key in ("things", "sensors"):
             if count := getattr(conditions.spec, key):  # just after, so that its rows are there
                 self.certain = min(
-                    self.certain, (int(np.sort(getattr(births, key))[count - 1]) + 1, key)
+                    self.certain, (int(np.sort(appearances[key])[count - 1]) + 1, key)
                 )
 
     def time_advance(self) -> int | None:

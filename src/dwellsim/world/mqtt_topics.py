@@ -45,7 +45,7 @@ def _checker(*fields: str, wildcards: bool = False) -> Callable[[str], str]:
 
 check_filter = _checker("base", wildcards=True)
 BaseTopic = Annotated[str, AfterValidator(_checker("scenario"))]
-Topic = Annotated[str, AfterValidator(_checker("base"))]
+TopicName = Annotated[str, AfterValidator(_checker("base"))]
 TopicFilter = Annotated[str, AfterValidator(check_filter)]
 SensorTopic = Annotated[str, AfterValidator(_checker(*_SENSOR_FIELDS))]
 

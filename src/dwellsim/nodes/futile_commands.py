@@ -1,22 +1,17 @@
 """Finds the commands in `mqtt.send` that no actuator or sensor would obey."""
 
-from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Iterator
 
 from dwellsim.core.errors import quoted, unknown
 from dwellsim.devices.topics import topic_matches
 from dwellsim.devices.values import as_number, decode, plain
 from dwellsim.nodes.network import CheckedNodes
-from dwellsim.scenario.possible_values import Finding
-
-if TYPE_CHECKING:
-    from dwellsim.scenario.loading import Scenario
+from dwellsim.world.checking import Finding
 
 
-def futile_commands(scenario: "Scenario") -> Iterator[Finding]:
-    """Where each is, and why. A message that a node or an alert listens for is not futile."""
-    equipment, topics = scenario.equipment, scenario.equipment.topics
-    filters = [topics.given(each.topic) for each in scenario.spec.alerts.values() if each.topic]
+def futile_commands(equipment: CheckedNodes, other_filters: Iterable[str]) -> Iterator[Finding]:
+    """Where each is, and why. A message that a node or another layer listens for is not futile."""
+    topics, filters = equipment.topics, list(other_filters)
     filters += [topic for node in equipment.nodes.values() for topic, *_ in node.data["subscribes"]]
     actuators = {topics.command(name): name for name in equipment.actuators}
     sensors = {

@@ -1,0 +1,63 @@
+"""The layer of alerts."""
+
+from typing import TypedDict
+
+from pydantic import Field
+
+from dwellsim.alerts.checks import check_alert
+from dwellsim.alerts.sender import AlertSender, AlertSummary
+from dwellsim.alerts.spec import AlertSpec
+from dwellsim.core.specs import Name, Spec
+from dwellsim.messages import topics
+from dwellsim.world.builder import WorldBuilder
+from dwellsim.world.checking import CheckContext
+from dwellsim.world.layer import Layer
+
+
+class AlertsSections(Spec):
+    """The alerts' part of a scenario."""
+
+    alerts: dict[Name, AlertSpec] = Field({}, max_length=100, description="Alerts by name.")
+
+
+class AlertsSummary(TypedDict):
+    """The alerts' part of a run's summary."""
+
+    alerts: dict[str, AlertSummary]
+
+
+class AlertsLayer(Layer[AlertsSections, list[AlertSender]]):
+    """The messages for people that a reading, a time or an MQTT message sets off."""
+
+    sections = AlertsSections
+
+    def declare(self, context: CheckContext) -> None:
+        context.declared.mention(name for spec in self.spec.alerts.values() for name in spec.when)
+
+    def check(self, context: CheckContext) -> None:
+        declared = context.declared
+        self.alerts = [check_alert(name, spec, context) for name, spec in self.spec.alerts.items()]
+        for alert in self.alerts:
+            declared.messages.add(alert.name)
+            declared.events |= {alert.name, "alert"}
+            if alert.topic:
+                declared.mqtt_filters.add(alert.topic)
+            if alert.spec.at is not None:
+                path = ("alerts", alert.name, "at")
+                context.add_event(path, f"the alert {alert.name}", alert.spec.at)
+
+    def build(self, builder: WorldBuilder) -> list[AlertSender] | None:
+        senders = [builder.add(AlertSender(alert)) for alert in self.alerts]
+        for sender in senders:
+            watched = {watch.sensor for watch in sender.alert.watches}
+            builder.receive_readings(sender.readings, watched, topics.DELIVERED)
+            builder.receive(topics.ARRIVALS, sender.arrivals)
+            builder.send(topics.PACKETS, sender.parcels)
+            builder.send(topics.NOTICES_SENT, sender.notices)
+            builder.send(topics.INTERVALS, sender.marks)
+            if sender.alert.topic:
+                builder.receive(topics.MQTT_PUBLISHED, sender.published)
+        return senders or None
+
+    def summary(self, models: list[AlertSender]) -> AlertsSummary:
+        return AlertsSummary(alerts={sender.alert.name: sender.summary() for sender in models})

@@ -1,0 +1,53 @@
+"""The layer of the weather and the indoor air."""
+
+from functools import partial
+
+from pydantic import Field
+
+from dwellsim.climate.indoors import IndoorClimate
+from dwellsim.climate.spec import ClimateSpec
+from dwellsim.climate.weather import DaylightAndRain, Weather
+from dwellsim.core.specs import Spec
+from dwellsim.messages import topics
+from dwellsim.world.builder import WorldBuilder
+from dwellsim.world.checking import CheckContext
+from dwellsim.world.layer import Layer
+
+
+class ClimateSections(Spec):
+    """The climate's part of a scenario."""
+
+    climate: ClimateSpec = Field(default_factory=ClimateSpec, description="Weather and indoor air.")
+
+
+class ClimateLayer(Layer[ClimateSections, None]):
+    """The weather, and the air of each room. Each is worked out only if something needs it."""
+
+    sections = ClimateSections
+
+    def check(self, context: CheckContext) -> None:
+        self.common, rooms = context.spec, context.site.plan.layout.rooms
+        for room in self.spec.climate.rooms:
+            if room not in rooms:
+                context.problems.unknown(("climate", "rooms", room), "room", room, rooms)
+
+    def build(self, builder: WorldBuilder) -> None:
+        site, climate, common = builder.site, self.spec.climate, self.common
+        weather, actuators = Weather(climate, common.start, builder.seed), common.actuators.values()
+        builder.air = partial(
+            IndoorClimate,
+            climate,
+            common.plan,
+            site.plan,
+            weather,
+            site.calendar,
+            len(site.agents),
+            list(actuators),
+        )
+        builder.later(partial(_add_daylight_and_rain, builder, weather))
+
+
+def _add_daylight_and_rain(builder: WorldBuilder, weather: Weather) -> None:
+    if topics.OUTDOORS in builder.receivers:
+        model = builder.add(DaylightAndRain("daylight and rain", weather))
+        builder.send(topics.OUTDOORS, model.outdoors)

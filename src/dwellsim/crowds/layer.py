@@ -1,0 +1,94 @@
+"""The layer of crowds."""
+
+from collections.abc import Iterable
+from typing import Annotated, TypedDict
+
+from pydantic import Field
+
+from dwellsim.core.distributions import parse_delay
+from dwellsim.core.specs import Name, Spec
+from dwellsim.crowds.checks import cast_crowds, members_of
+from dwellsim.crowds.crowd import Crowd
+from dwellsim.crowds.recorder import CrowdSummary
+from dwellsim.crowds.spec import CrowdSpec
+from dwellsim.messages import topics
+from dwellsim.messages.rows import Rows
+from dwellsim.world.agents import CROWD_MEMBER, RESIDENT
+from dwellsim.world.builder import ALREADY_RECORDED, WorldBuilder
+from dwellsim.world.checking import CheckContext
+from dwellsim.world.layer import Layer
+from dwellsim.world.sections import Section
+
+
+class CrowdsSections(Spec):
+    """The crowds' part of a scenario."""
+
+    crowds: Annotated[dict[Name, CrowdSpec], Section.REFERRED_TO, Section.NEEDS_PLAN] = Field(
+        {}, max_length=1_000, description="Crowds by name."
+    )
+
+
+class CrowdsSummary(TypedDict):
+    """The crowds' part of a run's summary."""
+
+    crowds: dict[str, CrowdSummary]
+
+
+class CrowdsLayer(Layer[CrowdsSections, Crowd]):
+    """People by the thousand, who are all moved by one model."""
+
+    sections = CrowdsSections
+
+    def declare(self, context: CheckContext) -> None:
+        agents = context.declared.agents
+        residents = agents.names_of(RESIDENT)
+        for name, members in members_of(self.spec.crowds, residents, context.problems).items():
+            agents.add(CROWD_MEMBER, members, group=name)
+
+    def check(self, context: CheckContext) -> None:
+        specs, declared = self.spec.crowds, context.declared
+        self.crowds = cast_crowds(specs, context.spec.plan, context.site, context.problems)
+        for name, spec in specs.items():
+            path = ("crowds", name)
+            declared.listened_for += [((*path, "on", message), message) for message in spec.on]
+            for member, changes in spec.members.items():
+                context.add_relocations((*path, "members", member), member, changes)
+            if spec.count:
+                delays = [spec.after, *([spec.waves.first] if spec.waves else [])]
+                earliest = round(sum(parse_delay(delay).least() for delay in delays))
+                context.add_event(path, f"the start of the crowd {name}", earliest)
+        if crowds := self.crowds:
+            declared.events.update(crowds.labels)
+            for message in crowds.messages:
+                declared.reacting[message] |= crowds.reacting_to(message)
+            for group in crowds.groups:
+                declared.arriving.update(declared.agents.groups[group.name] if group.comes else ())
+
+    def build(self, builder: WorldBuilder) -> Crowd | None:
+        if self.crowds is None:
+            return None
+        agents, reacting = builder.declared.agents, builder.declared.reacting
+        residents = list(zip(agents.numbers_of(RESIDENT), agents.names_of(RESIDENT), strict=True))
+        listeners = {
+            message: [number for number, name in residents if name in reacting[message]]
+            for message in self.crowds.messages
+        }
+        crowd = builder.add(Crowd("crowd", self.crowds, builder.site, listeners, builder.seed))
+        builder.send(topics.MOVEMENT, crowd.movement, [CROWD_MEMBER])
+        builder.send(topics.FIXTURE_REQUESTS, crowd.requests)
+        builder.send(topics.NOTICES_SENT, crowd.notices)
+        builder.send(topics.INTERVALS, crowd.marks, [ALREADY_RECORDED])
+        builder.receive(topics.HAZARDS, crowd.hazards)
+        builder.receive(topics.NOTICES, crowd.heard)
+        if any(listeners.values()):
+            builder.receive(topics.MOVEMENT, crowd.residents, [RESIDENT])
+        return crowd
+
+    def going_on(self, models: Crowd, now: int) -> Iterable[Rows]:
+        return models.annals.going_on(now)
+
+    def finish(self, models: Crowd, end: int) -> None:
+        models.finish(end)
+
+    def summary(self, models: Crowd) -> CrowdsSummary:
+        return CrowdsSummary(crowds=models.annals.summary())

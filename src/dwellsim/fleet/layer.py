@@ -1,0 +1,114 @@
+"""The layer of a city's fleet of things."""
+
+from types import ModuleType
+from typing import Annotated, TypedDict
+
+import numpy as np
+from pydantic import Field
+
+from dwellsim.core.errors import KeyPath, quoted
+from dwellsim.core.specs import Spec
+from dwellsim.fleet.behaviours import BehaviourCatalogue, MovementModel, ReadingModel
+from dwellsim.fleet.checks import CheckedFleet, take_census
+from dwellsim.fleet.fleet import Fleet
+from dwellsim.fleet.place_index import ANY_SEATS
+from dwellsim.fleet.spec import FleetSpec
+from dwellsim.fleet.stepper import FleetCounts
+from dwellsim.messages import topics
+from dwellsim.world.agents import ITEM, RESIDENT
+from dwellsim.world.builder import WorldBuilder
+from dwellsim.world.checking import CheckContext
+from dwellsim.world.declarations import Stations
+from dwellsim.world.layer import Layer
+from dwellsim.world.sections import Section
+
+
+class FleetSections(Spec):
+    """The fleet's part of a scenario."""
+
+    fleet: Annotated[FleetSpec | None, Section.REFERRED_TO, Section.STANDS_ALONE] = Field(
+        None, description="A web of things."
+    )
+
+
+class FleetSummary(TypedDict):
+    """The fleet's part of a run's summary. `ignored` counts the actions that made no sense."""
+
+    fleet: FleetCounts
+    readings: int
+    ignored: int
+
+
+class FleetLayer(Layer[FleetSections, Fleet]):
+    """A web of things: places, the things that move among them, and their sensors."""
+
+    sections = FleetSections
+
+    @classmethod
+    def catalogues(cls, plugins: list[ModuleType]) -> dict[str, BehaviourCatalogue]:
+        return {
+            "movement models": BehaviourCatalogue(MovementModel, plugins),
+            "reading models": BehaviourCatalogue(ReadingModel, plugins),
+        }
+
+    def install(self, context: CheckContext) -> None:
+        spec, declared = self.spec.fleet, context.declared
+        files, calendar, problems = context.files, context.calendar, context.problems
+        self.fleet = take_census(spec, files, calendar, problems) if spec else None
+        if not (fleet := self.fleet):
+            return
+        declared.sensors = fleet.sensed(declared.mentions) | declared.sensors
+        seats = fleet.rules.places["seats"]
+        declared.stations = Stations(
+            fleet.place_names,
+            {g.name: g.members for g in fleet.place_groups if g.level == "subspace"},
+            np.where(seats >= ANY_SEATS, np.inf, seats).tolist(),
+        )
+        for places in fleet.place_groups:
+            declared.entity_counts[places.level] += len(places.members)
+        declared.entity_counts["thing"] += len(fleet.gateways)
+        declared.entity_counts["sensor"] += sum(len(group.members) for group in fleet.sensors)
+
+    def check(self, context: CheckContext) -> None:
+        if self.fleet and context.declared.agents.names_of(ITEM):
+            for path, name in _clashes_with_items(self.fleet, context).items():
+                context.problems.add(path, f"{quoted(name)} names something else too. Rename one.")
+
+    def build(self, builder: WorldBuilder) -> Fleet | None:
+        if not self.fleet:
+            return None
+        prefix = builder.declared.mqtt_topics.own("things")
+        model = builder.add(Fleet("fleet", self.fleet, prefix, builder.seed))
+        builder.receive(topics.MQTT_PUBLISHED, model.published)
+        births = model.chains.births
+        builder.appearances = {"things": births.things, "sensors": births.sensors}
+        builder.later(lambda: _announce(builder, model))
+        return model
+
+    def finish(self, models: Fleet, end: int) -> None:
+        models.finish(end)
+
+    def summary(self, models: Fleet) -> FleetSummary:
+        counts = models.chains.summary()
+        return FleetSummary(fleet=counts, readings=counts["readings"], ignored=models.ignored)
+
+
+def _announce(builder: WorldBuilder, model: Fleet) -> None:
+    if sensors := builder.wanted - builder.site.sensed.keys():
+        model.announce(sensors)
+        builder.send_readings(model.readings, sensors)
+
+
+def _clashes_with_items(fleet: CheckedFleet, context: CheckContext) -> dict[KeyPath, str]:
+    """Carried items share the table `things` with the fleet, so their names must differ."""
+    agents, places = context.declared.agents, set(fleet.place_names)
+    rooms = context.site.plan.layout.rooms
+    clashes: dict[KeyPath, str] = {("plan", "rooms", n): n for n in rooms if n in places}
+    clashes |= {("people", n): n for n in agents.names_of(RESIDENT) if n in places}
+    things = {name for group in fleet.things for name in group.names()}
+    group_of = {member: group for group, members in agents.groups.items() for member in members}
+    for item in agents.names_of(ITEM):
+        group = group_of.get(item, item)
+        if group in things or item in things:
+            clashes.setdefault(("things", group), group if group in things else item)
+    return clashes

@@ -1,0 +1,126 @@
+"""The layer of nodes, their MQTT broker, the actuators and the expectations."""
+
+from collections.abc import Iterable
+from types import ModuleType
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from dwellsim.core import limits
+from dwellsim.core.specs import Name, Spec
+from dwellsim.messages import topics
+from dwellsim.messages.rows import Rows, interval_rows
+from dwellsim.nodes.blueprints import NodeContext, draw_up
+from dwellsim.nodes.catalogue import ModelCatalogue
+from dwellsim.nodes.events import declare_events
+from dwellsim.nodes.expectations import ExpectationSpec, resolve
+from dwellsim.nodes.futile_commands import futile_commands
+from dwellsim.nodes.mqtt_spec import MqttSpec
+from dwellsim.nodes.network import CheckedNodes, NodeNetwork, NodesSummary
+from dwellsim.nodes.spec import NodeSpec
+from dwellsim.space.actuators import list_actuators
+from dwellsim.world.builder import WorldBuilder
+from dwellsim.world.checking import CheckContext, Finding
+from dwellsim.world.layer import Layer
+from dwellsim.world.sections import Section
+
+
+class NodesSections(Spec):
+    """The nodes' part of a scenario."""
+
+    nodes: Annotated[dict[Name, NodeSpec], Section.REFERRED_TO, Section.STANDS_ALONE] = Field(
+        {}, max_length=limits.NODES, description="Nodes by name."
+    )
+    mqtt: MqttSpec = Field(default_factory=MqttSpec, description="Topics, payloads and messages.")
+    expect: dict[Name, ExpectationSpec] = Field(
+        {}, max_length=1_000, description="What must happen, by name. A miss fails the run."
+    )
+
+
+class NodesLayer(Layer[NodesSections, NodeNetwork]):
+    """The device logic of a scenario. It runs if it has work, or may get some from outside."""
+
+    sections = NodesSections
+
+    @classmethod
+    def catalogues(cls, plugins: list[ModuleType]) -> dict[str, ModelCatalogue]:
+        return {"models": ModelCatalogue(plugins)}
+
+    def declare(self, context: CheckContext) -> None:
+        spec, declared = self.spec, context.declared
+        declared.mqtt_topics = spec.mqtt.topics(context.name)
+        names = (name for group, node in spec.nodes.items() for name in node.names(group))
+        declared.nodes += [name for name in names if name not in spec.mqtt.outside]
+        declared.mention(spec.model_dump(include={"nodes", "expect"}, exclude_unset=True).values())
+
+    def check(self, context: CheckContext) -> None:
+        spec, problems, calendar = self.spec, context.problems, context.calendar
+        sensors, mqtt_topics = context.declared.sensors, context.declared.mqtt_topics
+        actuators = list_actuators(context.spec.actuators, context.site.plan, calendar, problems)
+        around = NodeContext(sensors, actuators, mqtt_topics, calendar, context.files.read)
+        nodes = draw_up(spec.nodes, around, problems)
+        for number, node in enumerate(spec.mqtt.outside):
+            if node not in nodes:
+                problems.unknown(("mqtt", "outside", number), "node", node, nodes)
+        for number, sent in enumerate(spec.mqtt.send):
+            if context.time(sent.at) < 0:
+                problems.add(("mqtt", "send", number), f"{sent.at} is before the run starts.")
+        expectations = resolve(spec.expect, sensors, actuators, nodes, problems)
+        for expectation in expectations:
+            for node in {node for node, _ in expectation.ports} & set(spec.mqtt.outside):
+                problems.add(
+                    ("expect", expectation.name),
+                    f"the ports of {node} cannot be seen, since it is outside. Test an actuator.",
+                )
+        fixtures = context.site.plan.fixtures.numbers.items()
+        openings = {name: n for (family, name), n in fixtures if family in ("door", "window")}
+        self.nodes = CheckedNodes(
+            spec.mqtt, mqtt_topics, nodes, actuators, sensors, expectations, openings
+        )
+        self.other_filters = context.declared.mqtt_filters
+        declare_events(spec.nodes, self.nodes, context)
+
+    def find_impossible(self, context: CheckContext) -> Iterable[Finding]:
+        return futile_commands(self.nodes, self.other_filters)
+
+    def build(self, builder: WorldBuilder) -> NodeNetwork | None:
+        if self.nodes.idle() and not builder.options.is_open:
+            return None
+        radios = {radio.node: radio.name for radio in builder.declared.radios if radio.node}
+        network = NodeNetwork("nodes", self.nodes, radios, builder.seed, builder.site.calendar)
+        builder.add(network)
+        heard = self.nodes.heard()
+        builder.receive_readings(network.readings, heard)
+        builder.receive_readings(network.delivered, heard, topics.DELIVERED)
+        builder.receive(topics.SWITCHES, network.switches)
+        builder.receive(topics.ARRIVALS, network.arrivals)
+        builder.receive(topics.MQTT_INBOUND, network.inbound)
+        builder.send(topics.MQTT_PUBLISHED, network.published)
+        builder.send(topics.FIXTURE_REQUESTS, network.requests)
+        builder.send(topics.ACTUATOR_LEVELS, network.levels)
+        builder.send(topics.ACTUATOR_STATES, network.states)
+        builder.send(topics.COMMANDS, network.commands)
+        builder.send(topics.PACKETS, network.parcels)
+        builder.send(topics.INTERVALS, network.marks)
+        return network
+
+    def describe(self) -> dict[str, Any]:
+        actuators = self.nodes.actuators
+        return {
+            "actuators": {name: {"type": a.type, "room": a.room} for name, a in actuators.items()},
+            "mqtt": self.spec.mqtt.model_dump(mode="json", exclude={"send", "outside", "delay"}),
+            "subscribes": sorted({*self.nodes.subscribes(), *self.other_filters}),
+        }
+
+    def going_on(self, models: NodeNetwork, now: int) -> Iterable[Rows]:
+        for model in (models.referee, models.outside_nodes):
+            if model and (incidents := model.going_on(now)):
+                yield interval_rows("incidents", incidents)
+
+    def finish(self, models: NodeNetwork, end: int) -> None:
+        for model in (models.referee, models.outside_nodes):
+            if model:
+                model.finish(end)
+
+    def summary(self, models: NodeNetwork) -> NodesSummary:
+        return models.summary()

@@ -1,0 +1,85 @@
+"""Declares what the residents can do and when, and finds the anomalies that can never come."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import get_args
+
+from dwellsim.core.specs.episodes import FOREVER
+from dwellsim.messages.home import HELPED_UP
+from dwellsim.people.checks import Person
+from dwellsim.people.spec import Anomaly, PersonSpec
+from dwellsim.world.checking import CheckContext, Finding
+from dwellsim.world.declarations import TimedEvent
+
+_BUILT_IN_LABELS = (*get_args(Anomaly.model_fields["type"].annotation), "queue", "check_stove")
+_WAITS_FOR = {"night_wandering": "sleep", "skipped_meal": "a meal", "stove_left_on": "cooking"}
+_NO_CHANCE = {
+    "night_wandering": "never sleeps for over an hour. Give their night's activity `label: sleep`",
+    "skipped_meal": "has no meal. Give an activity of their routine `meal: true`",
+    "stove_left_on": "never switches a stove on and off. Have their script or routine do that",
+}
+
+
+def declare_events(
+    specs: Mapping[str, PersonSpec], people: Sequence[Person], context: CheckContext
+) -> None:
+    declared = context.declared
+    declared.messages.add(HELPED_UP)
+    for name, spec in specs.items():
+        context.add_change(("people", name, "joins"), "joined", name, spec.joins)
+        context.add_relocations(("people", name), name, spec)
+        _declare_drifts(name, spec, context)
+    for person in people:
+        declared.labels[person.name] = {*person.repertoire.labels, *_BUILT_IN_LABELS}
+        if person.is_idle:
+            declared.idle[person.name] = person.start
+        declared.messages |= person.repertoire.messages
+        declared.events |= _event_names(person)
+        for trigger, _ in person.handlers:
+            if isinstance(trigger, str):
+                declared.reacting[trigger].add(person.name)
+                declared.listened_for.append((("people", person.name), trigger))
+        declared.timed_events += _anomalies(person, context)
+
+
+def anomalies_without_a_chance(
+    specs: Mapping[str, PersonSpec], people: Sequence[Person], context: CheckContext
+) -> Iterator[Finding]:
+    for person in people:
+        name, removed = person.name, specs[person.name].removed
+        chances = zip(person.anomalies, person.chances, strict=True)
+        for number, (anomaly, time) in enumerate(chances):
+            path, never = ("people", name, "anomalies", number), f"{anomaly.type} can never come"
+            if time == FOREVER:
+                yield path, f"{never}, since {name} {_NO_CHANCE[anomaly.type]}."
+            elif removed is not None and time >= context.time(removed):
+                yield path, f"{never}, since {name} is removed before it can. Make it earlier."
+
+
+def _event_names(person: Person) -> set[str]:
+    names = person.repertoire.labels | person.repertoire.messages
+    names |= {"queue"} if person.size.steps or person.handlers else set()
+    names |= {HELPED_UP} if person.repertoire.seeks else set()
+    names |= {"check_stove"} if person.stoves else set()
+    return names | {anomaly.type for anomaly in person.anomalies}
+
+
+def _declare_drifts(name: str, spec: PersonSpec, context: CheckContext) -> None:
+    for number, drift in enumerate(spec.drift):
+        context.declared.events.add(f"{drift.type}_drift")
+        context.add_event(
+            ("people", name, "drift", number),
+            f"{name}'s drift to {drift.to}",
+            context.calendar.next_at(context.time(drift.at), 0),
+            "A drift begins at the first midnight from `at` on. Make it earlier",
+        )
+
+
+def _anomalies(person: Person, context: CheckContext) -> Iterator[TimedEvent]:
+    for number, (anomaly, time) in enumerate(zip(person.anomalies, person.chances, strict=True)):
+        due = max(context.time(anomaly.at or 0), person.joins or 0)
+        cause = _WAITS_FOR.get(anomaly.type) if time > due else None
+        advice = f"It waits for {cause}. Make it earlier" if cause else "Make it earlier"
+        if time < FOREVER:
+            path = ("people", person.name, "anomalies", number)
+            planned = anomaly.at is not None or anomaly.every is None
+            yield TimedEvent(path, f"{person.name}'s {anomaly.type}", time, advice, planned)

@@ -1,0 +1,181 @@
+"""The layer of radios, wires and drones."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from types import ModuleType
+from typing import Annotated, Any, TypedDict
+
+from pydantic import Field
+
+from dwellsim.core import limits
+from dwellsim.core.specs import Name, Spec
+from dwellsim.messages import topics
+from dwellsim.messages.home import CONNECTED, DISCONNECTED
+from dwellsim.messages.rows import Rows, interval_rows
+from dwellsim.radio.checks import CheckedRadios, Radio, RadioCarriers, fit
+from dwellsim.radio.drones import Drone, routes_of
+from dwellsim.radio.link_recorder import RadioSummary
+from dwellsim.radio.medium import shadow_key
+from dwellsim.radio.network import RadioNetwork
+from dwellsim.radio.outside_medium import OutsideMedium
+from dwellsim.radio.spec import STANDARDS, DroneSpec, PropagationSpec, RadioSpec
+from dwellsim.radio.standards.catalogue import StandardCatalogue
+from dwellsim.world.agents import DRONE
+from dwellsim.world.builder import WorldBuilder
+from dwellsim.world.checking import CheckContext
+from dwellsim.world.declarations import RadioInfo
+from dwellsim.world.files import SavedScenario
+from dwellsim.world.layer import Layer
+from dwellsim.world.outside import RADIO
+from dwellsim.world.sections import Section
+
+#: What run.json says of a radio that scans, which is a sensor of its own.
+_SCANNER: dict[str, Any] = {
+    "type": "rssi",
+    "class": "Radio",
+    "properties": {"rssi": "dBm, of the radio that is its cause"},
+    "room": None,
+    "states": [],
+    "commands": [],
+    "initial": {"rssi": None},
+    "pulses": False,
+}
+
+
+class RadioSections(Spec):
+    """The radios' part of a scenario."""
+
+    radios: Annotated[dict[Name, RadioSpec], Section.REFERRED_TO, Section.STANDS_ALONE] = Field(
+        {}, max_length=limits.RADIOS, description="Radios and wires by name."
+    )
+    propagation: PropagationSpec = Field(
+        default_factory=PropagationSpec, description="How radio signals weaken."
+    )
+    drones: Annotated[dict[Name, DroneSpec], Section.REFERRED_TO] = Field(
+        {}, max_length=1_000, description="Drones by name."
+    )
+
+
+class RadiosSummary(TypedDict):
+    """The radios' part of a run's summary. The readings are those of scans."""
+
+    radios: dict[str, RadioSummary]
+    readings: int
+    sensors: dict[str, int]
+
+
+class RadioLayer(Layer[RadioSections, RadioNetwork]):
+    """The radios and wires that carry packets, and the drones that carry radios."""
+
+    sections = RadioSections
+
+    @classmethod
+    def catalogues(cls, plugins: list[ModuleType]) -> dict[str, StandardCatalogue]:
+        return {STANDARDS: StandardCatalogue(plugins)}
+
+    def declare(self, context: CheckContext) -> None:
+        context.declared.agents.add(DRONE, self.spec.drones)
+
+    def install(self, context: CheckContext) -> None:
+        spec, site, declared = self.spec, context.site, context.declared
+        self.routes = routes_of(spec.drones, site, context.problems)
+        self.radios: CheckedRadios | None = None
+        if not spec.radios:
+            return
+        agents = declared.agents
+        movers = agents.names[len(agents.people) :]
+        hosts = RadioCarriers(agents.groups, movers, set(declared.nodes), site.installations)
+        fitted = fit(
+            spec.radios, spec.propagation, context.spec.plan, site, hosts, context.problems
+        )
+        self.radios = fitted if fitted.radios else None
+        declared.radios += map(_info, fitted.radios)
+        declared.radio_groups += spec.radios
+        context.site = replace(
+            site,
+            radios={radio.name: radio.spot for radio in fitted.radios},
+            installations={**site.installations, **{r.name: r.installed for r in fitted.radios}},
+        )
+
+    def check(self, context: CheckContext) -> None:
+        context.declared.messages |= {CONNECTED, DISCONNECTED}
+        context.declared.late_events.add("outage")
+        for name, radio in self.spec.radios.items():
+            path = ("radios", name)
+            context.declared.events |= {CONNECTED, DISCONNECTED}
+            context.add_change((*path, "installed"), "installed", name, radio.installed)
+            for number, outage in enumerate(radio.outages):
+                if outage.lasts != 0:
+                    what = f"the outage of {name}"
+                    context.add_fault((*path, "outages", number), what, outage, radio.installed)
+        for name, drone in self.spec.drones.items():
+            context.add_event(("drones", name, "after"), f"the flight of {name}", drone.after)
+
+    def build(self, builder: WorldBuilder) -> RadioNetwork | None:
+        numbers = builder.declared.agents.numbers_of(DRONE)
+        for number, (name, route) in zip(numbers, self.routes.items(), strict=True):
+            drone = builder.add(Drone(name, self.spec.drones[name], route, number))
+            builder.send(topics.MOVEMENT, drone.movement, [DRONE])
+        return _add_network(builder, self.radios) if self.radios else None
+
+    def save(self, saved: SavedScenario) -> None:
+        if not self.spec.radios:
+            saved.data.pop("propagation", None)
+
+    def describe(self) -> dict[str, Any]:
+        radios = self.radios.radios if self.radios else []
+        setups: Iterable[Any] = self.radios.air.radios if self.radios else []
+        return {
+            "sensors": {radio.name: _SCANNER for radio in radios if radio.spec.scan},
+            "radios": {
+                radio.name: {"type": radio.spec.type, "hub": radio.spec.hub, "at": radio.spot}
+                | {key: float(setup[key]) for key in ("power", "sensitivity")}
+                | {"band": radio.spec.standard.band()._asdict()}
+                for radio, setup in zip(radios, setups, strict=True)
+                if radio.spot and radio.spec.standard.access.wireless
+            },
+            "drones": list(self.spec.drones),
+        }
+
+    def going_on(self, models: RadioNetwork, now: int) -> Iterable[Rows]:
+        outages = models.going_on(now)
+        return [interval_rows("incidents", outages)] if outages else []
+
+    def finish(self, models: RadioNetwork, end: int) -> None:
+        models.finish(end)
+        if models.outside:
+            models.outside.finish(end)
+
+    def summary(self, models: RadioNetwork) -> RadiosSummary:
+        scans = models.logbook.scan_counts()
+        return RadiosSummary(radios=models.summary(), readings=sum(scans.values()), sensors=scans)
+
+
+def _info(radio: Radio) -> RadioInfo:
+    spec, standard = radio.spec, radio.spec.standard
+    deaf = None if standard.access.two_way else f"is {standard.title}, and so can only advertise"
+    return RadioInfo(radio.name, radio.group, radio.carrier, spec.node, spec.hub, deaf)
+
+
+def _add_network(builder: WorldBuilder, radios: CheckedRadios) -> RadioNetwork:
+    seed, site, declared = builder.seed, builder.site, builder.declared
+    told = {*declared.reacting.get(CONNECTED, ()), *declared.reacting.get(DISCONNECTED, ())}
+    outside = None
+    if process := builder.options.outside.get(RADIO):
+        outside = OutsideMedium(radios.air, seed, shadow_key(seed), process)
+    assert builder.reading_source is not None
+    network = RadioNetwork("radio", radios, builder.reading_source, told, outside, seed, site)
+    builder.add(network)
+    builder.receive(topics.DAMAGE, network.damage)
+    builder.receive(topics.PACKETS, network.parcels)
+    builder.send(topics.ARRIVALS, network.arrivals)
+    builder.send(topics.NOTICES_SENT, network.notices)
+    follows_people = network.surroundings.matter.any()
+    roles = [role for role in declared.agents.roles if follows_people or not role.is_person]
+    builder.receive(topics.MOVEMENT, network.movement, roles)
+    if radios.openings:
+        builder.receive(topics.SWITCHES, network.switches)
+    if radios.of_sensors():
+        builder.delay_readings(network.readings, network.delivered, site.sensed)
+    builder.wanted |= radios.insistent()
+    return network

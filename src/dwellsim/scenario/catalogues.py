@@ -1,0 +1,47 @@
+"""Gathers the layers and the kinds that a scenario may use, from us and from plug-ins."""
+
+from collections.abc import Collection, Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from dwellsim.core.errors import InputError, quoted
+from dwellsim.core.plugins import load_files
+from dwellsim.scenario.layers import LAYERS, LayerClass, installed_layers, layers_in, sections_of
+from dwellsim.scenario.spec import spec_class
+
+
+def catalogues(plugins: Iterable[str | Path]) -> dict[str, Any]:
+    """The "layers", and each family of kinds by name: the context for checking a scenario."""
+    modules = load_files(plugins)
+    layers = [*LAYERS, *(layer for module in modules for layer in layers_in(module))]
+    families = {name: each for layer in layers for name, each in layer.catalogues(modules).items()}
+    for module in modules:
+        if not (layers_in(module) or any(each.has_kind_from(module) for each in families.values())):
+            raise InputError.at(
+                str(module.__file__),
+                "this plug-in defines no kind of sensor, model or simulator. Subclass "
+                "PassiveSensor, PeriodicSensor or ActiveSensor from dwellsim.sensors and give "
+                "the class `properties`; or Device from dwellsim.devices; or SimulatorSpec from "
+                "dwellsim.simulators; or MovementModel or ReadingModel from dwellsim.fleet; "
+                "or RadioStandard from dwellsim.radio; or Layer from dwellsim.world.layer.",
+            )
+    return families | {"layers": layers}
+
+
+def layers_for(kinds: Mapping[str, Any], keys: Collection[str] | None) -> tuple[LayerClass, ...]:
+    """The layers of a scenario with these top-level keys; with None, all that there are.
+
+    Installed packages are imported only for a key that no other layer has.
+    """
+    layers: list[LayerClass] = kinds["layers"]
+    others = None if keys is None else set(keys) - set(spec_class(LAYERS).known_keys())
+    if others is None or others - sections_of(layers):
+        layers = [*layers, *(each for each in installed_layers(others) if each not in layers)]
+    taken = set(spec_class(()).known_keys())
+    for layer in layers:
+        for key in layer.sections.known_keys():
+            if key in taken:
+                message = f"its section {quoted(key)} belongs to another layer. Rename it."
+                raise InputError.at(layer.__name__, message)
+            taken.add(key)
+    return tuple(layers)

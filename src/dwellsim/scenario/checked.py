@@ -1,0 +1,95 @@
+"""A scenario that has been checked."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar
+
+from dwellsim.core.errors import KeyPath, Problem, SourceLocation
+from dwellsim.core.textfiles.script_source import ScriptSource
+from dwellsim.fleet.checks import CheckedFleet
+from dwellsim.fleet.layer import FleetLayer
+from dwellsim.nodes.layer import NodesLayer
+from dwellsim.nodes.network import CheckedNodes
+from dwellsim.people.checks import Person
+from dwellsim.people.layer import PeopleLayer
+from dwellsim.scenario.layers import LayerClass
+from dwellsim.scenario.spec import ScenarioSpec
+from dwellsim.sensors.layer import SensorsLayer
+from dwellsim.sensors.mounting import MountedSensor
+from dwellsim.space import Footprint, Plan
+from dwellsim.space.site import Site
+from dwellsim.world.declarations import Declarations
+from dwellsim.world.layer import Layer
+
+AnyLayer = TypeVar("AnyLayer", bound=Layer[Any, Any])
+
+
+@dataclass(frozen=True)
+class Scenario:
+    """A checked scenario. It holds no state of a run, so it can be run any number of times."""
+
+    name: str
+    file: str
+    spec: ScenarioSpec
+    parameters: dict[str, Any]
+    site: Site
+    layers: Sequence[Layer[Any, Any]]
+    #: What the layers know of one another.
+    declared: Declarations
+    #: The text of each file that it names, but for scripts; and where it names them.
+    recordings: dict[str, str]
+    file_references: dict[KeyPath, str]
+    #: The kinds that it was checked against, plug-ins' included.
+    kinds: Mapping[str, Any]
+    #: What it declares that can never happen, each with where that is declared.
+    impossible: list[tuple[KeyPath | SourceLocation, Problem]] = field(default_factory=list)
+
+    def layer(self, kind: type[AnyLayer]) -> AnyLayer:
+        """The layer of that class, which holds its checked part of this scenario."""
+        for layer in self.layers:
+            if isinstance(layer, kind):
+                return layer
+        raise KeyError(f"This scenario has no {kind.__name__}.")
+
+    def without(self, *kinds: LayerClass) -> "Scenario":
+        """The same scenario, but those layers take no part in its runs."""
+        return replace(self, layers=[each for each in self.layers if not isinstance(each, kinds)])
+
+    def with_layer(self, new: Layer[Any, Any]) -> "Scenario":
+        """The same scenario, with a changed copy in place of one of its layers."""
+        return replace(self, layers=[new if type(new) is type(old) else old for old in self.layers])
+
+    @property
+    def plan(self) -> Plan:
+        return self.site.plan
+
+    @property
+    def objects(self) -> Mapping[str, Footprint]:
+        return self.site.objects
+
+    @property
+    def sensors(self) -> list[MountedSensor]:
+        return self.layer(SensorsLayer).sensors
+
+    @property
+    def people(self) -> list[Person]:
+        return self.layer(PeopleLayer).people
+
+    @property
+    def shared_script(self) -> ScriptSource | None:
+        return self.layer(PeopleLayer).scripts.shared
+
+    @property
+    def own_scripts(self) -> Mapping[str, ScriptSource]:
+        return self.layer(PeopleLayer).scripts.own
+
+    @property
+    def equipment(self) -> CheckedNodes:
+        return self.layer(NodesLayer).nodes
+
+    @property
+    def fleet(self) -> CheckedFleet | None:
+        return self.layer(FleetLayer).fleet
+
+    def room_of(self, sensor: MountedSensor) -> str | None:
+        return self.layer(SensorsLayer).room_of(sensor)

@@ -1,0 +1,94 @@
+"""The layer of further simulators: the fire, plug-ins and outside processes."""
+
+from collections.abc import Callable
+from functools import partial
+from types import ModuleType
+
+from pydantic import Field
+
+from dwellsim.core.errors import quoted
+from dwellsim.core.specs import Name, Spec
+from dwellsim.messages import topics
+from dwellsim.messages.home import DANGER
+from dwellsim.simulators.catalogue import AnySimulator, SimulatorCatalogue
+from dwellsim.simulators.fire import Fire
+from dwellsim.simulators.host import SimulatorHost
+from dwellsim.simulators.kinds import Simulation, SimulatorSpec
+from dwellsim.simulators.outside.model import Outside, OutsideSimulation
+from dwellsim.simulators.walks import SimulatorWalks
+from dwellsim.world.agents import RESIDENT
+from dwellsim.world.builder import WorldBuilder
+from dwellsim.world.checking import CheckContext
+from dwellsim.world.layer import Layer
+from dwellsim.world.outside import RADIO
+
+_FIRE_EVENTS = {"fire", "smoke", "destroyed", "overcome", DANGER}
+
+
+class SimulatorsSections(Spec):
+    """The simulators' part of a scenario."""
+
+    simulators: dict[Name, AnySimulator] = Field(
+        {}, max_length=100, description="Further simulators by name, such as a fire."
+    )
+
+
+class SimulatorsLayer(Layer[SimulatorsSections, list[SimulatorHost]]):
+    """The simulators that are written against the plug-in API, each in a host that checks it."""
+
+    sections = SimulatorsSections
+
+    @classmethod
+    def catalogues(cls, plugins: list[ModuleType]) -> dict[str, SimulatorCatalogue]:
+        return {"simulators": SimulatorCatalogue(plugins)}
+
+    def check(self, context: CheckContext) -> None:
+        declared = context.declared
+        declared.messages.add(DANGER)
+        for name, spec in self.spec.simulators.items():
+            with context.problems.at(("simulators", name)):
+                if name == RADIO:
+                    raise ValueError(f"the name {quoted(name)} is kept for ns-3. Choose another.")
+                spec.check(context.site)
+            if isinstance(spec, Fire):
+                context.add_event(("simulators", name, "at"), f"the fire {quoted(name)}", spec.at)
+                declared.events |= _FIRE_EVENTS
+            declared.has_any_events |= type(spec) is not Fire
+
+    def build(self, builder: WorldBuilder) -> list[SimulatorHost] | None:
+        hosts = [_add_host(builder, name, spec) for name, spec in self.spec.simulators.items()]
+        if not hosts:
+            return None
+        walks = builder.add(SimulatorWalks("walks", builder.site, builder.declared.idle))
+        builder.send(topics.MOVEMENT, walks.movement, [RESIDENT])
+        for host in hosts:
+            builder.world.connect(host.walks, walks.walks)
+        return hosts
+
+    def finish(self, models: list[SimulatorHost], end: int) -> None:
+        for host in models:
+            host.finish(end)
+
+
+def _add_host(builder: WorldBuilder, name: str, spec: SimulatorSpec) -> SimulatorHost:
+    site, seed = builder.site, builder.seed
+    build: Callable[[], Simulation] = partial(spec.build, name, site, seed)
+    if isinstance(spec, Outside):
+        build = partial(OutsideSimulation, spec, site, seed, builder.options.outside[name])
+    host = builder.add(SimulatorHost(name, site, build))
+    listens, feeds = host.simulation.listens, host.feeds
+    if "movement" in listens:
+        builder.receive(topics.MOVEMENT, feeds["movement"], builder.declared.agents.person_roles)
+    if "switches" in listens:
+        builder.receive(topics.SWITCHES, feeds["switches"])
+    if "notices" in listens:
+        builder.receive(topics.NOTICES, feeds["notices"])
+    if host.sensors:
+        builder.receive_readings(feeds["readings"], host.sensors)
+    builder.send(topics.HAZARDS, host.hazards)
+    builder.send(topics.DAMAGE, host.damage)
+    builder.send(topics.COMMANDS, host.commands)
+    builder.send(topics.FIXTURE_REQUESTS, host.requests)
+    builder.send(topics.NOTICES_SENT, host.notices)
+    builder.send(topics.INTERVALS, host.marks)
+    return host
