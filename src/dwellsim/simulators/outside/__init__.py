@@ -1,1 +1,1 @@
-"""Simulators in other processes and on other machines; docs/how-to/cosim.md gives the protocol."""
+"""Simulators in other processes and on other machines; see docs/reference/cosim-protocol.md."""

@@ -1,4 +1,4 @@
-// Carries dwellsim's Wi-Fi and 802.15.4 frames through ns-3. docs/how-to/cosim.md gives the protocol.
+// Carries Wi-Fi and 802.15.4 frames through ns-3; see docs/reference/cosim-protocol.md.
 #include <deque>
 #include <iostream>
 #include <unordered_map>
