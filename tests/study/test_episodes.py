@@ -114,7 +114,7 @@ def test_without_motion_events_there_is_nothing_to_measure(log):
         ({"activity": "cock"}, 'Did you mean "cook"'),
         ({"activity": "cook", "number": 2}, "1  ada's cook, 2025-03-04 06:00:20"),
         ({"start": "2025-03-05 06:00"}, "start=: this is outside log"),
-        ({"start": "2025-03-04 06:02", "end": "2025-03-04 06:01"}, "later than --from"),
+        ({"start": "2025-03-04 06:02", "end": "2025-03-04 06:01"}, "later than start="),
         ({"end": "2025-03-04 06:00:10"}, "no motion events"),
         ({"residents": 1}, "must be from 2"),
         ({"plan": "starter"}, "none of the episode's sensors"),

@@ -204,7 +204,7 @@ def test_a_presence_sensor_that_says_on_and_off_in_the_log_becomes_a_motion_sens
         ({"out": "taken.yaml"}, "exists already"),
         ({"out": "nowhere/twin.yaml"}, "no folder nowhere"),
         ({"residents": 1}, "labels name 2 residents"),
-        ({"residents": 0}, "from 1 to 8 residents, not 0"),
+        ({"residents": 0}, "from 1 to 8, not 0"),
         ({"trials": 99}, "from 0 to"),
         ({"plan": "starter"}, "Give them the log's names: D1, M1"),
     ],

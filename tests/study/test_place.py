@@ -207,7 +207,7 @@ def test_a_cancelled_study_leaves_nothing():
         ({"sensors": -1}, "sensors=: give a whole number from 0 to 200"),
         ({"access_points": 201}, "access_points=: give a whole number from 0 to 200"),
         ({"access_points": 1, "radio": "wify"}, 'Did you mean "wifi"'),
-        ({"sensors": 1, "range_m": math.nan}, "--range"),
+        ({"sensors": 1, "range_m": math.nan}, "range_m="),
         ({"sensors": 1, "duration": "91d"}, "at most 90d"),
         ({"sensors": 40, "duration": "1min"}, "places for 36, not for 40"),
         ({"sensors": 1, "settings": {"people": ""}}, "nobody moves"),

@@ -10,14 +10,14 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from dwellsim.core.errors import InputError, at_option
+from dwellsim.core.errors import InputError
 from dwellsim.core.options import Option
 from dwellsim.core.specs import parse_duration
 from dwellsim.core.specs.calendar import Calendar
 from dwellsim.core.textfiles.formulas import inert
-from dwellsim.core.units import SECOND
 from dwellsim.devices.values import state_number
-from dwellsim.export.job import ExportJob, ExportOptions
+from dwellsim.export.job import ExportJob, FormatSettings
+from dwellsim.options.results import ExportOptions
 from dwellsim.runs import Run
 from dwellsim.runs.queries import connected
 from dwellsim.runs.states import STATE_SQL
@@ -82,14 +82,11 @@ def write_windows(job: ExportJob, file: TextIO) -> None:
 
 def windows_table(run: Run, window: str | timedelta) -> pa.Table:
     """The rows that `write_windows` writes. A value that is not known is null."""
-    with at_option(Option.WINDOW):
-        length = parse_duration(window)
-        if length < SECOND:
-            raise ValueError("the shortest window is 1s.")
-        if run.end == run.start:
-            raise ValueError("the run is shorter than one window.")
+    length = parse_duration(ExportOptions.fields()["window"].checked(window))
+    if run.end == run.start:
+        raise InputError.at(Option.WINDOW, "the run is shorter than one window.")
     with connected(run) as database:
-        job = ExportJob(run, database, ExportOptions(window=length))
+        job = ExportJob(run, database, FormatSettings(window=length))
         batches = [
             pa.record_batch(_columns(each, run.timezone), _header(job)) for each in _windows(job)
         ]

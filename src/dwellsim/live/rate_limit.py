@@ -55,7 +55,7 @@ class RateLimit:
                 f"(Set it with {Option.MAX_RATE}, or lift it with {Option.MAX_RATE.set_to(0)}.)"
             )
         if self._overflowed:
-            limit = Option.MAX_RATE.set_to(DEFAULT_RATE)
+            limit = Option.MAX_RATE.set_to(round(self.per_second))
             notes.append(
                 f"The run sent more than {self.per_second:,g} messages a second, and a broker "
                 "drops messages for a subscriber that cannot keep up. If yours missed any, run "
