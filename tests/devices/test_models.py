@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from paho.mqtt.client import topic_matches_sub
 
 import dwellsim
+from dwellsim.core.values import decode, is_number, plain
 from dwellsim.devices import drivers
 from dwellsim.devices.adc import Adc
 from dwellsim.devices.broker import Broker
@@ -21,7 +22,6 @@ from dwellsim.devices.rule import Rule
 from dwellsim.devices.servo import ServoControl, ServoDriver
 from dwellsim.devices.simulated_board import SimulatedBoard
 from dwellsim.devices.topics import topic_matches
-from dwellsim.devices.values import decode, is_number, plain
 from dwellsim.devices.wrapper import Wrapper
 from dwellsim.devs import MILLISECOND, SECOND, Simulator
 from dwellsim.messages.mqtt import Publish, Subscribe
@@ -126,7 +126,7 @@ def test_the_plants_step_response_is_the_closed_form_after_its_delay():
 
 
 def test_a_rule_switches_off_only_when_no_sensor_has_seen_anything_for_a_while():
-    rule = Rule("rule", ["a", "b"], [], "ON", None, None, "ON", "OFF", 300 * SECOND)
+    rule = Rule("rule", ["a", "b"], [], [("==", "ON")], "ON", "OFF", 300 * SECOND)
     a, b = rule.inputs
     inputs = [(0, a, "OFF"), (10, a, "ON"), (11, b, "ON"), (12, a, "OFF"), (400, b, "OFF")]
     inputs += [(500, a, "OFF")]  # a heartbeat, which puts nothing off
@@ -134,7 +134,7 @@ def test_a_rule_switches_off_only_when_no_sensor_has_seen_anything_for_a_while()
 
 
 def test_a_rule_counts_from_the_last_pulse_of_a_sensor_that_never_says_off():
-    rule = Rule("rule", ["a"], ["a"], "ON", None, None, "ON", "OFF", 60 * SECOND)
+    rule = Rule("rule", ["a"], ["a"], [("==", "ON")], "ON", "OFF", 60 * SECOND)
     heard = play(rule, rule.action, [(0, rule.inputs[0], 1), (5, rule.inputs[0], 1)], 99)
     assert heard == [(0, "ON"), (5, "ON"), (65, "OFF")]
 

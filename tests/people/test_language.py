@@ -221,7 +221,10 @@ def test_a_script_without_end_needs_a_duration():
         ("activity(a); wait(1);", "write activity(NAME) { … }"),
         ("if(tv) { wait(1); }", '"tv" is no condition'),
         ("if(tvv == ON) { wait(1); }", 'Did you mean "tv"?'),
-        ("if(tv.volume == loud) { wait(1); }", "tv.volume is a number."),
+        (
+            "if(tv.volume == loud) { wait(1); }",
+            '"tv.volume" is a number from 0 to 10, never "loud"',
+        ),
         ("macro(go, place) { goto(place); }\ngo(frige);", "ada.ail:2:4: there is no object"),
         ("macro(go, place) { goto(place); } go(); wait(1);", "write go(place);"),
         ("send(hello, bob);", 'there is no person named "bob"'),

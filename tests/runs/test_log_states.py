@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import dwellsim
-from dwellsim.devices.values import as_number, matches
+from dwellsim.core.values import as_number, passes
 from dwellsim.export.formats import export
 from dwellsim.export.job import ExportJob
 from dwellsim.export.report.sensors import _climate_chart
@@ -160,7 +160,7 @@ def test_device_logic_goes_by_the_same_states():
     assert {as_number(word.lower()) for word in ACTIVE_STATES} == {1}
     assert {as_number(word) for word in INACTIVE_STATES} == {0}
     assert {as_number(word) for word in ("", "ON|TRUE", "unknown")} == {None}
-    assert matches("ALARM", "on", None, None) and not matches("CLOSING", "OPENING", None, None)
+    assert passes("ALARM", [("==", "on")]) and not passes("CLOSING", [("==", "OPENING")])
     assert not set(ACTIVE_STATES) & set(INACTIVE_STATES)
 
 

@@ -104,7 +104,7 @@ def test_what_comes_only_after_the_end_is_refused_at_its_line(line, what):
             '"smoke" is ALARM or CLEAR,',
         ),
         ('  ben: {script: "if(smoke == ALARMED) { wait(1); }"}', '"smoke" is ALARM or CLEAR,'),
-        ('  ben: {script: "on(air == HOT) { wait(1); }"}', '"air" is a number, never "hot".'),
+        ('  ben: {script: "on(air == HOT) { wait(1); }"}', '"air" is a number, never "HOT".'),
     ],
 )
 def test_a_test_that_no_value_can_pass_is_refused(line, message):
@@ -117,8 +117,8 @@ def test_a_test_that_no_value_can_pass_is_refused(line, message):
     [
         ("humidity", "until: {reading: {air: {above: 100}}}", 'from 0 to 100, never "above 100".'),
         ("power", "alerts: {bell: {when: {air: {below: 0}}}}", 'from 0 up, never "below 0".'),
-        ("humidity", '  ben: {script: "on(air > 120) { wait(1); }"}', 'never "> 120".'),
-        ("co2", '  ben: {script: "if(air == -1) { wait(1); }"}', 'never "== -1".'),
+        ("humidity", '  ben: {script: "on(air > 120) { wait(1); }"}', 'never "above 120".'),
+        ("co2", '  ben: {script: "if(air == -1) { wait(1); }"}', 'never "-1".'),
     ],
 )
 def test_a_number_beyond_a_gauges_scale_is_refused(kind, line, message):

@@ -3,10 +3,10 @@
 from typing import NamedTuple
 
 from dwellsim.alerts.spec import AlertSpec
+from dwellsim.core.conditions import SensorTest, watch
 from dwellsim.core.errors import KeyPath, quoted
 from dwellsim.core.specs.episodes import FOREVER
 from dwellsim.world.checking import CheckContext
-from dwellsim.world.conditions import SensorTest, watch
 from dwellsim.world.mqtt_topics import check_filter
 
 

@@ -76,7 +76,9 @@ class AlertSender(RespondingModel):
                 if ours and parcel.radio in call.unreached:
                     self._tell(call, call.unreached.pop(parcel.radio), parcel.radio)
         readings, published = bag.get(self.readings, ()), bag.get(self.published, ())
-        causes = [r.sensor for r in readings if any(w.met_by(r) for w in alert.watches)]
+        causes = [
+            r.sensor for r in readings if any(w.met_by(r.sensor, r.values) for w in alert.watches)
+        ]
         causes += [p.topic for _, p in published if topic_matches(str(alert.topic), p.topic)]
         for cause in causes:
             self._raise(cause, self.now + 1)

@@ -4,10 +4,10 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
+from dwellsim.core.conditions import Tests
 from dwellsim.core.specs import Duration, Spec
 from dwellsim.core.specs.base import Names, at_least
 from dwellsim.core.specs.episodes import When
-from dwellsim.world.conditions import Tests
 
 
 class AlertSpec(Spec):

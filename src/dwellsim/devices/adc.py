@@ -1,8 +1,8 @@
 """Polls a sensor."""
 
 from dwellsim.core.units import MILLISECOND, SECOND
+from dwellsim.core.values import as_number
 from dwellsim.devices.device import Device, next_tick
-from dwellsim.devices.values import as_number
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -1,8 +1,8 @@
 """Fuses a node's sensors, then agrees with the other nodes of its zone, round by round."""
 
+from dwellsim.core.values import clamp, is_number
 from dwellsim.devices.device import Device
 from dwellsim.devices.fusion import fuse
-from dwellsim.devices.values import clamp, is_number
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

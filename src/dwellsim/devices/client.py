@@ -1,8 +1,8 @@
 """A node's MQTT client, above the transport: topics and payloads in, values out."""
 
+from dwellsim.core.values import as_number, decode, encode, is_number, plain
 from dwellsim.devices.device import Device
 from dwellsim.devices.topics import topic_matches
-from dwellsim.devices.values import as_number, decode, encode, is_number, plain
 from dwellsim.messages.mqtt import Publish, Subscribe
 
 TYPE_CHECKING = False

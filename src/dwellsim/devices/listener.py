@@ -1,8 +1,8 @@
 """Hears what a zone has agreed on, without trusting any one of its nodes."""
 
+from dwellsim.core.values import is_number
 from dwellsim.devices.device import Device
 from dwellsim.devices.fusion import fuse
-from dwellsim.devices.values import is_number
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

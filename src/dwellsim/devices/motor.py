@@ -1,7 +1,7 @@
 """Drivers of a DC motor and of a relay."""
 
+from dwellsim.core.values import as_number, clamp
 from dwellsim.devices.device import Device
-from dwellsim.devices.values import as_number, clamp
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -1,8 +1,8 @@
 """A PID controller."""
 
 from dwellsim.core.units import SECOND
+from dwellsim.core.values import as_number, clamp
 from dwellsim.devices.device import Device
-from dwellsim.devices.values import as_number, clamp
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -1,8 +1,8 @@
 """A second-order system with a dead time, to try a controller on."""
 
 from dwellsim.core.units import SECOND
+from dwellsim.core.values import as_number
 from dwellsim.devices.device import Device, next_tick
-from dwellsim.devices.values import as_number
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -1,7 +1,7 @@
 """A simple rule, such as: on motion, light on; off after five minutes."""
 
+from dwellsim.core.values import passes
 from dwellsim.devices.device import Device
-from dwellsim.devices.values import matches
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,9 +20,7 @@ class Rule(Device):
         name: str,
         sources: "list[str]",
         pulses: "list[str]",
-        equals: object,
-        above: "float | None",
-        below: "float | None",
+        comparisons: "list[tuple[str, object]]",
         then: object,
         otherwise: object,
         after: int,
@@ -30,7 +28,7 @@ class Rule(Device):
         super().__init__(name)
         self.inputs = [self.input_port(source) for source in sources]
         self.action = self.output_port("action")
-        self.pulses, self.test = pulses, (equals, above, below)
+        self.pulses, self.comparisons = pulses, comparisons
         self.then, self.otherwise, self.after = then, otherwise, after
         self.passing: set[str] = set()
 
@@ -38,7 +36,7 @@ class Rule(Device):
         for port in self.inputs:
             for value in bag.get(port, ()):
                 passed = port.name in self.passing
-                if matches(value, *self.test):
+                if passes(value, self.comparisons):
                     # Each time, since somebody may have switched the light off in between.
                     if not passed:
                         self.send(self.action, self.then)

@@ -1,8 +1,8 @@
 """Turns a servo smoothly, and drives an SG90."""
 
 from dwellsim.core.units import SECOND
+from dwellsim.core.values import as_number, clamp
 from dwellsim.devices.device import Device
-from dwellsim.devices.values import as_number, clamp
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -2,8 +2,8 @@
 
 import math
 
+from dwellsim.core.values import as_number, clamp
 from dwellsim.devices import drivers
-from dwellsim.devices.values import as_number, clamp
 from dwellsim.devs import Atomic
 
 TYPE_CHECKING = False

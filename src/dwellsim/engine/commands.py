@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from dwellsim.core.errors import InputError, at_option, quoted, unknown
-from dwellsim.devices.values import as_number, decode, encode
+from dwellsim.core.values import as_number, decode, encode
 from dwellsim.fleet.moving import ACTIONS
 from dwellsim.messages.mqtt import Publish
 from dwellsim.scenario import Scenario

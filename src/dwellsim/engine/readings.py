@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from dwellsim.core.conditions import split
 from dwellsim.core.errors import InputError, unknown
 from dwellsim.messages import Reading
 from dwellsim.messages.rows import NEVER, Rows, readings_in, taken
 from dwellsim.runs.tables import schema, to_tables
-from dwellsim.world.conditions import split
 
 
 def readings_table(batches: Sequence[Rows], start: datetime) -> pa.Table:

@@ -5,6 +5,7 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, SerializeAsAny, model_validator
 
 from dwellsim.core import limits
+from dwellsim.core.conditions import Number
 from dwellsim.core.distributions import Delay, checked_by, parse_delay, parse_distribution
 from dwellsim.core.specs import Duration, Name, Spec
 from dwellsim.core.specs.base import Names, Text, as_its_kind, listed
@@ -13,7 +14,6 @@ from dwellsim.core.specs.durations import Period
 from dwellsim.core.units import SECOND
 from dwellsim.fleet.behaviours import MovementModel, ReadingModel
 from dwellsim.fleet.value_tables import parse_values
-from dwellsim.world.conditions import Number
 
 Texts = Annotated[list[Text], BeforeValidator(listed, json_schema_input_type=str | list[str])]
 Chance = Annotated[float, Field(ge=0, le=1)]

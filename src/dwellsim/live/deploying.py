@@ -34,6 +34,7 @@ _COPIED = (
         "__init__.py",
         "core/__init__.py",
         "core/units.py",
+        "core/values.py",
         "devs/*.py",
         "devices/*.py",
         "live/__init__.py",

@@ -9,7 +9,7 @@ from dwellsim.core.extras import require
 from dwellsim.core.specs import LONGEST, format_duration
 from dwellsim.core.specs.base import check_name
 from dwellsim.core.textfiles import read_text
-from dwellsim.devices.values import encode
+from dwellsim.core.values import encode
 from dwellsim.devs import SECOND
 from dwellsim.engine.live_run import Interfaces, LiveRun
 from dwellsim.live.mosaik_inputs import InputFilter, InputKey

@@ -9,11 +9,11 @@ from datetime import datetime
 from typing import Any
 
 from dwellsim.core import limits
+from dwellsim.core.conditions import typed
 from dwellsim.core.errors import InputError
 from dwellsim.live.connections import BrokerConnections
 from dwellsim.live.link import Mqtt
 from dwellsim.scenario import Scenario
-from dwellsim.world.conditions import typed
 from dwellsim.world.mqtt_topics import FIELD
 
 #: When it was taken, if it says so; its sensor; and its values by property.

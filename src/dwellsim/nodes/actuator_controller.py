@@ -4,8 +4,8 @@ from collections import deque
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
+from dwellsim.core.values import as_number, clamp, decode, plain
 from dwellsim.devices.device import Device
-from dwellsim.devices.values import as_number, clamp, decode, plain
 from dwellsim.devs import MILLISECOND
 from dwellsim.messages import Command
 from dwellsim.messages.home import ActuatorLevel, ActuatorOrder, Signal, Switch

@@ -5,13 +5,14 @@ from collections.abc import Callable, Collection, Mapping
 from typing import Any, NamedTuple
 
 from dwellsim.core import limits
+from dwellsim.core.conditions import find_property, split, typed
 from dwellsim.core.errors import KeyPath, Problems, quoted
 from dwellsim.core.specs.calendar import Calendar
 from dwellsim.core.specs.episodes import offset_of
+from dwellsim.core.values import as_number
 from dwellsim.devices.device import Device
 from dwellsim.devices.node import BENCH, CLIENT
 from dwellsim.devices.simulated_board import SimulatedBoard
-from dwellsim.devices.values import as_number
 from dwellsim.devs import Atomic, Stream
 from dwellsim.devs.models import ports_of
 from dwellsim.messages.home import SensorInfo
@@ -20,7 +21,6 @@ from dwellsim.nodes import kinds
 from dwellsim.nodes.catalogue import SUPPLIED
 from dwellsim.nodes.spec import NodeFault, NodeSpec
 from dwellsim.nodes.zones import AgreementZones, feeders
-from dwellsim.world.conditions import split, typed
 from dwellsim.world.mqtt_topics import MqttTopics
 from dwellsim.world.recordings import Series
 
@@ -234,11 +234,9 @@ class _BlueprintBuilder:
             else:
                 self.data["wires"].append(((owner, part or outputs[0]), target))
         elif owner in sensors and owner not in near:
-            properties = list(sensors[owner].properties)
-            if part is not None and part not in properties:
-                self.problems.unknown(path, f"property of {quoted(owner)}", part, properties)
-            else:
-                self.blueprint.senses.append((owner, part or properties[0], target))
+            with self.problems.at(path):
+                if found := find_property(source, sensors):
+                    self.blueprint.senses.append((*found, target))
         elif owner not in near:
             self.problems.unknown(
                 path, "model in this node or sensor", owner, [*sorted(near), *sensors]
@@ -267,10 +265,7 @@ class _BlueprintBuilder:
                 self.problems.add(
                     (*path, key), f"an actuator takes ON, OFF or a number, not {said}."
                 )
-        if rule.above is not None and rule.below is not None and rule.above >= rule.below:
-            self.problems.add(path, "no number is both above and below these. Swap the two.")
-        tested = (rule.equals, rule.above, rule.below) != (None, None, None)
-        for source in () if tested else sources:
+        for source in () if rule.comparisons() else sources:
             sensor = None if source in self.node.models else self.around.sensors.get(source)
             if sensor and not (sensor.states or sensor.pulses or sensor.commands):
                 self.problems.add(path, f"{quoted(source)} gives numbers. Add above, below or is.")

@@ -5,12 +5,12 @@ from typing import NamedTuple, Self
 
 from pydantic import Field, model_validator
 
+from dwellsim.core.conditions import Tests, ValueTest, check_states, split, watch
 from dwellsim.core.errors import KeyPath, Problems
 from dwellsim.core.specs import Duration, Spec, format_duration
 from dwellsim.messages.home import SensorInfo
 from dwellsim.nodes.blueprints import Blueprint, End
 from dwellsim.space.actuators import Actuator
-from dwellsim.world.conditions import Tests, ValueTest, check_states, split, watch
 
 
 class ExpectationSpec(Spec):
@@ -75,7 +75,8 @@ def resolve(
             initial = sensors[key[0]].properties.get(str(key[1]))
         elif name in actuators:
             initial, states = ("OFF", ("OFF", "ON")) if actuators[name].switched else (0.0, ())
-            check_states(name, test, states, path, problems)
+            with problems.at(path):
+                check_states(name, test, states)
         elif name not in ports and name.partition(".")[0] not in problems.broken_names:
             known = [*sensors, *actuators, *ports]
             problems.unknown(path, "sensor, actuator or node's port", name, known)

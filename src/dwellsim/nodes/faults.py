@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from dwellsim.core.specs.calendar import Calendar
 from dwellsim.core.specs.episodes import FOREVER
-from dwellsim.devices.values import decode, encode, is_number
+from dwellsim.core.values import decode, encode, is_number
 from dwellsim.devs import Stream
 from dwellsim.messages.home import IntervalMark
 from dwellsim.messages.mqtt import Publish

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 
 from dwellsim.core.errors import quoted, unknown
+from dwellsim.core.values import as_number, decode, plain
 from dwellsim.devices.topics import topic_matches
-from dwellsim.devices.values import as_number, decode, plain
 from dwellsim.nodes.network import CheckedNodes
 from dwellsim.world.checking import Finding
 

@@ -12,12 +12,12 @@ from pydantic import (
 )
 
 from dwellsim.core import limits
+from dwellsim.core.conditions import Comparisons, Number, ValueTest, typed
 from dwellsim.core.specs import Duration, Name, Spec
 from dwellsim.core.specs.base import listed, words_of
 from dwellsim.core.specs.durations import Period
 from dwellsim.devices import adc, base, listener, motor, pid, plant, replay, rule, servo, wrapper
 from dwellsim.devs import Atomic
-from dwellsim.world.conditions import Number, typed
 from dwellsim.world.mqtt_topics import TopicFilter, TopicName
 
 Positive = Annotated[float, Field(gt=0, le=1e12)]
@@ -271,26 +271,23 @@ class ReplaySpec(ModelSpec):
         return self
 
 
-class RuleSpec(ModelSpec):
-    """Acts when any input passes a test, and again once none has for a while."""
+class RuleSpec(Comparisons, ModelSpec):
+    """Acts when any input passes a test (by default `is: ON`), and again once none does."""
 
     model = rule.Rule
     takes = "value"
 
-    equals: str | None = Field(
-        None, alias="is", description="The value that passes. By default ON, OPEN or 1."
-    )
-    above: Number | None = Field(None, description="In place of that: a number passes above this,")
-    below: Number | None = Field(None, description="and below this.")
     then: str = Field("ON", description="What it outputs when an input passes.")
     otherwise: str = Field("OFF", description="What it outputs when none does any more,")
     after: Duration = _default("0s", "and has not for this long.")
 
+    def test(self) -> ValueTest:
+        keys = {key: getattr(self, key) for key in Comparisons.model_fields}
+        return ValueTest.model_construct(**keys) if self.comparisons() else ValueTest.of("==", "ON")
+
     def settings(self) -> dict[str, Any]:
-        ranged = self.above is not None or self.below is not None
-        equals = None if self.equals is None and ranged else typed(self.equals or "ON")
         outputs = {"then": typed(self.then), "otherwise": typed(self.otherwise)}
-        return super().settings() | outputs | {"equals": equals}
+        return outputs | {"comparisons": self.test().comparisons(), "after": self.after}
 
 
 KINDS: list[type[ModelSpec]] = [

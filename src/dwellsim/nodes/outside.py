@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, TypedDict
 
 from dwellsim.core.units import SECOND
-from dwellsim.devices.values import decode, plain
+from dwellsim.core.values import decode, plain
 from dwellsim.devs import Population
 from dwellsim.messages.home import ActuatorOrder, IntervalMark
 from dwellsim.messages.mqtt import Publish, Subscribe

@@ -5,11 +5,11 @@ from typing import Literal, Self
 from pydantic import Field, model_validator
 
 from dwellsim.core import limits
+from dwellsim.core.conditions import Number
 from dwellsim.core.specs import Name, Spec
 from dwellsim.core.specs.episodes import FOREVER, Episodic, Installed
 from dwellsim.nodes.catalogue import AnyModel
 from dwellsim.nodes.kinds import Count
-from dwellsim.world.conditions import Number
 
 
 class NodeFault(Episodic):

@@ -1,53 +1,25 @@
 """Conditions on sensors, fixtures and the weather, and what a person knows of those."""
 
-import operator
-import re
 from typing import Any, NamedTuple
 
-from dwellsim.core.errors import quoted
+from dwellsim.core.conditions import ValueTest
 
 #: ("sensor", name, property), ("fixture", number), ("dark",) or ("rain",).
 Key = tuple[Any, ...]
 
-_TESTS = {
-    "==": operator.eq,
-    "!=": operator.ne,
-    "<=": operator.le,
-    ">=": operator.ge,
-    "<": operator.lt,
-    ">": operator.gt,
-}
-
 
 class Condition(NamedTuple):
-    key: Key
-    test: str
-    value: float | str
+    """A script's test of one thing that the person knows."""
 
-    def holds(self, known: Any) -> bool:
+    key: Key
+    test: ValueTest
+
+    def holds(self, known: object) -> bool:
         """False while nothing is known."""
-        if isinstance(known, str):
-            known = known.casefold()
-        if known is None or isinstance(known, str) != isinstance(self.value, str):
-            return False
-        return bool(_TESTS[self.test](known, self.value))
+        return self.test.passes(known)
 
     def is_about_the_building(self) -> bool:
         return len(self.key) > 1
-
-
-def split_condition(text: str) -> tuple[str, str, float | str] | None:
-    """(subject, test, value) of a comparison; None if the text is none. Raises ValueError."""
-    found = re.fullmatch(r"(.*?[^=!<>])([=!<>]=|[<>=])([^=<>]+)", text)
-    if not found:
-        return None
-    subject, test, value = (part.strip() for part in found.groups())
-    test = "==" if test == "=" else test
-    if re.fullmatch(r"-?[0-9]{1,15}(\.[0-9]+)?", value):
-        return subject, test, float(value)
-    if test not in ("==", "!="):
-        raise ValueError(f"{test} compares numbers, and {quoted(value)} is not one.")
-    return subject, test, value.casefold()
 
 
 class Knowledge:

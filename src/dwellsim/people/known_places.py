@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from dwellsim.core.conditions import SensorTest, ValueTest, parse_comparison
 from dwellsim.core.errors import nearest, quoted, unknown
-from dwellsim.people.conditions import Condition, Key, split_condition
+from dwellsim.people.conditions import Condition, Key
 from dwellsim.people.items import Item
 from dwellsim.people.legs import Leg, going
 from dwellsim.space import Footprint, Tiles
@@ -15,7 +16,8 @@ from dwellsim.space.targets import TargetError, Targets
 
 #: Stands for the person or sensor that set off the latest handler.
 CALLER = "@caller"
-_ON = {"on": 1.0, "off": 0.0, "open": 1.0, "closed": 0.0, "taken": 1.0}
+#: The states of an object, door or window, each with the state that it is tested as.
+_STATES = {"on": "ON", "off": "OFF", "open": "ON", "closed": "OFF", "taken": "ON"}
 
 
 class MissingObject(TargetError):
@@ -187,21 +189,26 @@ class KnownPlaces:
         """None if the text is not a comparison."""
         if text in ("dark", "rain"):
             self.keys[(text,)] = 0.0
-            return Condition((text,), "==", 1.0)
-        if (parts := split_condition(text)) is None:
+            return Condition((text,), ValueTest.of("==", "ON"))
+        if (comparison := parse_comparison(text)) is None:
             return None
-        subject, test, value = parts
-        key: Key
-        if sensed := self.targets.sensed(subject, value):
-            key, initial = ("sensor", *sensed[0]), sensed[1]
-        else:
-            if not isinstance(value, str) or value not in _ON:
-                raise TargetError(f"{quoted(subject)} is ON or OFF, OPEN or CLOSED, or TAKEN.")
-            number = self.part(subject, value in ("on", "off"))
-            key, value = ("fixture", number), _ON[value]
-            initial = float(self._plan.fixtures[number].starts_on)
-        self.keys[key] = initial
-        return Condition(key, test, value)
+        if found := SensorTest.find(*comparison, self.targets.sensed):
+            key = "sensor", found.sensor, found.property
+            self.keys[key] = self.targets.sensed[found.sensor].properties[found.property]
+            return Condition(key, found.test)
+        return self._fixture_condition(*comparison)
+
+    def _fixture_condition(self, name: str, test: ValueTest) -> Condition:
+        fixtures = [fixture.name for fixture in self._plan.fixtures]
+        if not name.startswith("@") and name not in fixtures:
+            known = [*self.targets.sensed, *fixtures]
+            raise TargetError(unknown("sensor, object, door or window", name, known))
+        [(operator, value)] = test.comparisons()
+        if (state := str(value).casefold()) not in _STATES:
+            raise TargetError(f"{quoted(name)} is ON or OFF, OPEN or CLOSED, or TAKEN.")
+        number = self.part(name, state in ("on", "off"))
+        self.keys["fixture", number] = float(self._plan.fixtures[number].starts_on)
+        return Condition(("fixture", number), ValueTest.of(operator, _STATES[state]))
 
     def _suggest(self, name: str, known: list[str]) -> None:
         if nearest(name, [*self.targets.names(), *known]) in known:

@@ -8,6 +8,7 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, Field, FiniteFloat, WrapValidator
 
 from dwellsim.core import limits
+from dwellsim.core.conditions import Tests
 from dwellsim.core.errors import Problems, quoted, unknown
 from dwellsim.core.specs import Name, Spec
 from dwellsim.core.specs.base import Text, checked
@@ -17,7 +18,6 @@ from dwellsim.fleet.spec import Latitude, Longitude
 from dwellsim.retrieval.positions import metres
 from dwellsim.retrieval.web import Entity, Web
 from dwellsim.space.spec import Floor
-from dwellsim.world.conditions import Tests
 
 Level = Literal["zone", "space", "subspace", "thing", "sensor"]
 GRADES = 3

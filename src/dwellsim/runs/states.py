@@ -1,6 +1,6 @@
-"""What the words in a reading's `text` mean. The list itself is in `devices.values`."""
+"""What the words in a reading's `text` mean. The list itself is in `core.values`."""
 
-from dwellsim.devices.values import ACTIVE_WORDS, INACTIVE_WORDS, MISSING_WORDS
+from dwellsim.core.values import ACTIVE_WORDS, INACTIVE_WORDS, MISSING_WORDS
 
 ACTIVE_STATES, INACTIVE_STATES, MISSING_STATES = (
     tuple(words.strip("|").split("|")) for words in (ACTIVE_WORDS, INACTIVE_WORDS, MISSING_WORDS)

@@ -7,6 +7,7 @@ from typing import Annotated, NamedTuple, Self
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from dwellsim.core import limits
+from dwellsim.core.conditions import Tests, ValueTest, watch
 from dwellsim.core.errors import KeyPath, Problems, quoted
 from dwellsim.core.specs import Duration, Name, Spec, format_duration
 from dwellsim.core.specs.base import Names, listed
@@ -15,7 +16,6 @@ from dwellsim.space import Tiles
 from dwellsim.space.places import Places
 from dwellsim.space.site import Site
 from dwellsim.world.checking import CheckContext
-from dwellsim.world.conditions import Tests, ValueTest, watch
 from dwellsim.world.declarations import Stations
 from dwellsim.world.layer import Layer
 from dwellsim.world.mqtt_topics import TopicName
@@ -67,6 +67,8 @@ class PatternSpec(Spec):
     def _is_of_one_kind(self) -> Self:
         if sum(map(bool, (self.crowded, self.reading, self.empty, self.full))) != 1:
             raise ValueError("give one of: crowded, reading, empty, full.")
+        if any(test.is_not is not None for test in self.reading.values()):
+            raise ValueError("a pattern takes no is_not. Name the state or the range to foresee.")
         return self
 
 

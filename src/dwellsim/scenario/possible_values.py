@@ -1,19 +1,17 @@
 """Finds the tests that no value of their sensor, actuator or port can pass."""
 
-import math
 import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
+from dwellsim.core.conditions import ValueRange, ValueTest, split, typed
 from dwellsim.core.errors import KeyPath, SourceLocation, quoted
-from dwellsim.devices.values import as_number
 from dwellsim.nodes import kinds
 from dwellsim.people.conditions import Condition
 from dwellsim.people.first_times import steps_in
 from dwellsim.people.steps import If
 from dwellsim.sensors.gauges import NumberGauge
 from dwellsim.world.checking import Finding
-from dwellsim.world.conditions import ValueTest, split, typed
 
 if TYPE_CHECKING:
     from dwellsim.scenario.checked import Scenario
@@ -21,47 +19,12 @@ if TYPE_CHECKING:
 _LABEL = re.compile(r"(.*?):(\d+)(?::\d+)?: ")
 
 
-class ValueRange(NamedTuple):
-    """The values that something can have: its `states`, or else the numbers from low to high."""
-
-    states: tuple[float | str, ...] = ()
-    low: float = -math.inf
-    high: float = math.inf
-    #: Whether ON, which stands for 1, makes sense for it.
-    has_on: bool = True
-
-    def can_pass(self, test: ValueTest) -> bool:
-        if self.states:
-            return any(map(test.passes, self.states))
-        if test.equals is None:
-            reaches_above = test.above is None or test.above < self.high
-            return reaches_above and (test.below is None or test.below > self.low)
-        number = as_number(wanted := typed(test.equals))
-        if number is None or (isinstance(wanted, str) and number and not self.has_on):
-            return False
-        return self.low <= number <= self.high and test.passes(number)
-
-    def can_hold(self, condition: Condition) -> bool:
-        """The same for a script. If any number passes, an end does, or the one that it names."""
-        value = condition.value
-        named = [] if isinstance(value, str) or not self.low <= value <= self.high else [value]
-        return any(map(condition.holds, self.states or [self.low, self.high, *named]))
-
-    def __str__(self) -> str:
-        if self.states:
-            return " or ".join(s if isinstance(s, str) else f"{s:g}" for s in self.states)
-        if self.high < math.inf:
-            return f"a number from {self.low:g} to {self.high:g}"
-        return "a number" + (" from 0 up" if self.low == 0 else "")
-
-
 def hopeless_tests(scenario: "Scenario") -> Iterator[Finding]:
     """Where each is, and why. Nothing is said of plug-ins, whose values are not known."""
     ranges = _Ranges(scenario)
     for path, name, values, test in _tests(scenario, ranges):
-        if values is not None and not values.can_pass(test):
+        if values and (cause := values.objection(name, test)):
             advice = "" if values.states or not test.equals else " Test it with above or below."
-            cause = f"{quoted(name)} is {values}, never {quoted(test)}."
             yield path, f"this can never hold: {cause}{advice}"
     sensors = scenario.equipment.sensors
     for expectation in scenario.equipment.expectations:
@@ -72,13 +35,12 @@ def hopeless_tests(scenario: "Scenario") -> Iterator[Finding]:
                     f"a reading of {quoted(check.name)} lasts no time, so it never holds that "
                     "long. Take out `for`, or use a motion sensor.",
                 )
-    for label, condition in _script_conditions(scenario):
-        key, comparison, value = condition
+    for label, (key, test) in _script_conditions(scenario):
         values = ranges.of_sensor(*key[1:]) if key[0] == "sensor" else None
-        if values and not values.can_hold(condition) and (found := _LABEL.match(label)):
-            wanted = value if isinstance(value, str) else f"{comparison} {value:g}"
-            cause = f"{quoted(key[1])} is {values}, never {quoted(wanted)}."
-            yield SourceLocation(found[1], int(found[2])), cause
+        if values and (found := _LABEL.match(label)):
+            is_first = key[2] == next(iter(sensors[key[1]].properties))
+            if cause := values.objection(key[1] if is_first else f"{key[1]}.{key[2]}", test):
+                yield SourceLocation(found[1], int(found[2])), cause
 
 
 class _Ranges:
@@ -163,12 +125,9 @@ def _tests(
 def _rule_tests(
     path: KeyPath, rule: kinds.RuleSpec, node: str, ranges: _Ranges
 ) -> Iterator[tuple[KeyPath, str, ValueRange | None, ValueTest]]:
-    ranged = rule.above is not None or rule.below is not None
-    equals = rule.equals or (None if ranged else "ON")
-    test = ValueTest.model_construct(equals=equals, above=rule.above, below=rule.below)
     for source in rule.input:
         if isinstance(source, str):
-            yield path, source, ranges.of_source(node, source), test
+            yield path, source, ranges.of_source(node, source), rule.test()
 
 
 def _script_conditions(scenario: "Scenario") -> Iterator[tuple[str, Condition]]:

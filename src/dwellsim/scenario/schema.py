@@ -75,7 +75,7 @@ _STAND_INS: dict[str, dict[str, list[str]]] = {
     "ReplaySpec": {"values": ["file"]},
     "RadioSpec": {"hub": ["sensors", "node", "send"], "at": ["carrier", "sensors"]},
     "AlertSpec": {"at": ["when", "topic"]},
-    "ValueTest": {"is": ["above", "below"]},
+    "ValueTest": {"is": ["is_not", "above", "at_least", "below", "at_most"]},
     "ExpectationSpec": {key: ["always"] for key in ("when", "then", "within")},
     "SubspaceSpec": {"count": ["file"]},
     "ThingSpec": {"count": ["timetable"]},

@@ -25,7 +25,7 @@ class Targets:
         owners: Mapping[str, str],
     ) -> None:
         self.plan = plan
-        self.owners, self._sensed = owners, sensed
+        self.owners, self.sensed = owners, sensed
         self._commands = {name: sensor.commands for name, sensor in sensed.items()}
         self._areas: dict[str, dict[str, Footprint]] = {}
         for kind, things in {
@@ -41,30 +41,10 @@ class Targets:
         return name in self._areas
 
     def wearer_of(self, sensor: str) -> str | None:
-        return self._sensed[sensor].wearer if sensor in self._sensed else None
+        return self.sensed[sensor].wearer if sensor in self.sensed else None
 
     def names(self) -> list[str]:
         return list(self._areas)
-
-    def sensed(self, subject: str, value: float | str) -> tuple[tuple[str, str], object] | None:
-        """(sensor, property) and its first value, for SENSOR or SENSOR.PROPERTY; else None."""
-        name, _, wanted = (subject, "", "") if subject in self._sensed else subject.rpartition(".")
-        if name not in self._sensed:
-            if subject.startswith("@") or any(subject == f.name for f in self.plan.fixtures):
-                return None
-            known = [*self._sensed, *(fixture.name for fixture in self.plan.fixtures)]
-            raise TargetError(unknown("sensor, object, door or window", subject, known))
-        properties, states = self._sensed[name].properties, self._sensed[name].states
-        wanted = wanted or next(iter(properties))
-        if wanted not in properties:
-            raise TargetError(unknown(f"property of {quoted(name)}", wanted, properties))
-        if states and value not in [state.casefold() for state in states]:
-            raise TargetError(f"{quoted(name)} is {' or '.join(states)}.")
-        first = properties[wanted]
-        if first is not None and isinstance(first, str) != isinstance(value, str):
-            kind = "text, such as " + first if isinstance(first, str) else "a number"
-            raise TargetError(f"{name}.{wanted} is {kind}.")
-        return (name, wanted), first
 
     def named(self, name: str, kind: str | None = None) -> Footprint:
         """The one thing with that name."""

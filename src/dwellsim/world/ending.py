@@ -9,6 +9,7 @@ from pydantic import Field, field_validator, model_validator
 
 from dwellsim.compiled import compiled
 from dwellsim.core import limits
+from dwellsim.core.conditions import SensorTest, Tests, watch
 from dwellsim.core.errors import quoted, unknown
 from dwellsim.core.specs import Spec
 from dwellsim.core.specs.base import Names
@@ -20,7 +21,6 @@ from dwellsim.space.places import Places
 from dwellsim.space.site import Site
 from dwellsim.world.builder import WorldBuilder
 from dwellsim.world.checking import CheckContext, Finding
-from dwellsim.world.conditions import SensorTest, Tests, watch
 from dwellsim.world.layer import Layer
 from dwellsim.world.positions import Whereabouts
 
@@ -205,7 +205,8 @@ class EndMonitor(Atomic):
             if mark.starts and mark.name in spec.event:  # a crowd's may be later in its step
                 self.certain = min(self.certain, (max(mark.time, self.now), f"event {mark.name}"))
         for reading in bag.get(self.readings, ()):
-            reasons += [f"reading {w.sensor} {w.test}" for w in watches if w.met_by(reading)]
+            met = [each for each in watches if each.met_by(reading.sensor, reading.values)]
+            reasons += [f"reading {each.sensor} {each.test}" for each in met]
         if self.movement in bag:
             self.steps += self.stepped_at != self.now
             self.stepped_at = self.now

@@ -4,6 +4,7 @@ import re
 from datetime import UTC
 from functools import cached_property
 
+from dwellsim.core.conditions import typed
 from dwellsim.core.errors import InputError, SourceLocation, at_option, quoted, unknown
 from dwellsim.core.specs import parse_duration
 from dwellsim.core.specs.calendar import Calendar
@@ -12,8 +13,7 @@ from dwellsim.core.specs.stamps import STAMP, UNIX, StampParser, whole_stamp
 from dwellsim.core.textfiles import tables
 from dwellsim.core.textfiles.tables import Row
 from dwellsim.core.units import MILLISECOND, SECOND
-from dwellsim.devices.values import MISSING_WORDS
-from dwellsim.world.conditions import typed
+from dwellsim.core.values import MISSING_WORDS
 
 Series = list[tuple[int, float | str]]
 

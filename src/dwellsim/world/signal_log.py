@@ -1,6 +1,6 @@
 """Gathers rows of `signals`."""
 
-from dwellsim.devices.values import columns
+from dwellsim.core.values import columns
 from dwellsim.devs import Population
 from dwellsim.messages.rows import SIGNALS
 from dwellsim.world.row_buffer import RowBuffer

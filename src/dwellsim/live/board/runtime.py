@@ -4,8 +4,8 @@ import gc
 import json
 import sys
 
+from dwellsim.core.values import columns
 from dwellsim.devices.node import Node
-from dwellsim.devices.values import columns
 from dwellsim.devs import SECOND, PacedClock, Simulator
 from dwellsim.live.board.uplink import Uplink
 from dwellsim.messages.mqtt import Publish, Subscribe

@@ -10,7 +10,7 @@ from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.responses import JSONResponse, StreamingResponse
 
 from dwellsim.core import limits
-from dwellsim.devices.values import is_number
+from dwellsim.core.values import is_number
 from dwellsim.live.wot import descriptions, directory
 from dwellsim.live.wot.crawling import existing, reachable
 from dwellsim.live.wot.view import LiveWeb

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from typing import Any
 
-from dwellsim.devices.values import state_number
+from dwellsim.core.values import state_number
 from dwellsim.runs.logs.merging import Log
 from dwellsim.runs.record import opening_record
 from dwellsim.scenario import Scenario

@@ -18,7 +18,7 @@ from dwellsim.core.specs import LONGEST
 from dwellsim.core.specs.dates import DATE_ORDERS
 from dwellsim.core.specs.moments import check_timezone
 from dwellsim.core.units import DAY
-from dwellsim.devices.values import state_number
+from dwellsim.core.values import state_number
 from dwellsim.messages.rows import NEVER
 from dwellsim.runs.logs.cells import DURING, Content
 from dwellsim.runs.logs.clock_changes import settle_clocks

@@ -18,7 +18,7 @@ from dwellsim.core.specs.dates import UnclearDate
 from dwellsim.core.specs.stamps import ParsedTimes, StampParser, Unplaced, undated
 from dwellsim.core.textfiles.tables import HEAD, has_decimal_commas, is_blank
 from dwellsim.core.textfiles.text import lines_in, opened, start_of
-from dwellsim.devices.values import state_number
+from dwellsim.core.values import state_number
 from dwellsim.runs.logs.cells import Content, content
 from dwellsim.runs.logs.deliveries import Deliveries
 from dwellsim.runs.logs.layouts import FORM, HeadedLayout, is_row, layout_of

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dwellsim.core.units import MINUTE, SECOND
-from dwellsim.devices.values import state_number
+from dwellsim.core.values import state_number
 from dwellsim.runs.logs.cells import Content
 from dwellsim.runs.states import DOOR_STATES
 

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from dwellsim.core.units import SECOND
-from dwellsim.devices.values import state_number
+from dwellsim.core.values import state_number
 from dwellsim.fleet.checks import CheckedFleet
 from dwellsim.fleet.state import STATES
 from dwellsim.runs.tables import schema

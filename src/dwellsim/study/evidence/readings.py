@@ -5,7 +5,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from dwellsim.core.units import SECOND
-from dwellsim.devices.values import state_number
+from dwellsim.core.values import state_number
 from dwellsim.runs.states import DOOR_STATES, OF_A_PERSON
 from dwellsim.study.arrays import Floats
 

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from dwellsim.devices.values import state_number
+from dwellsim.core.conditions import ValueTest, typed
+from dwellsim.core.values import state_number
 from dwellsim.messages.rows import NEVER, NOTHING, Rows
 from dwellsim.runs.states import is_missing
 from dwellsim.scenario import Scenario
@@ -16,7 +17,6 @@ from dwellsim.sensors.counter import CounterSensor
 from dwellsim.sensors.gauges import AirGauge, Gauge, NumberGauge
 from dwellsim.sensors.mounting import MountedSensor
 from dwellsim.study.arrays import Flags, Floats, Integers
-from dwellsim.world.conditions import ValueTest, typed
 
 #: A channel has a value, two states, or only pulses; or it is of air, people or a station's things.
 VALUE, STATE, PULSE, AIR, PEOPLE, THINGS = range(6)
@@ -110,9 +110,8 @@ class Channels(list[Channel]):
             return min(passing), max(passing)
         if channel is not None and test.equals is not None:
             return (self.encode(channel, typed(test.equals)),) * 2
-        least = _TEXT if test.above is None else test.above
-        most = -_TEXT if test.below is None else test.below
-        return math.nextafter(least, math.inf), math.nextafter(most, -math.inf)
+        least, most = test.bounds()
+        return max(least, math.nextafter(_TEXT, 0)), min(most, math.nextafter(-_TEXT, 0))
 
     def heard_in(self, rows: Rows) -> ChannelValues:
         """As they would arrive: by the sensor's own clock, and without those that were lost."""

@@ -1,5 +1,6 @@
 """Reports what a forecaster predicted, and how well."""
 
+import math
 from collections.abc import Iterator, Mapping
 from datetime import datetime
 from functools import partial
@@ -198,7 +199,7 @@ def _chart(logbook: ForecastLog, target: int) -> Figure:
         above.set_yticks([])
         above.text(0.5, 0.5, "Nothing tells how it went.", ha="center", transform=above.transAxes)
     else:
-        for limit in {subject.test.above, subject.test.below} - {None}:
+        for limit in filter(math.isfinite, subject.test.bounds()):
             above.axhline(limit, color=_COLOURS[COPIES], lw=0.8, ls=":")
     unit = subject.reading[1] if subject.reading else "things" if subject.area is None else "people"
     above.set_ylabel(unit)

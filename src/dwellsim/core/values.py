@@ -1,4 +1,7 @@
-"""What device models pass to one another, and its form in a payload and in a log."""
+"""Values of sensors and devices: states and numbers, how they compare, and their payloads.
+
+This module runs on MicroPython too.
+"""
 
 import json
 import math
@@ -47,17 +50,25 @@ def clamp(value: float, low: float, high: float) -> float:
     return min(max(value, low), high)
 
 
-def matches(value: object, equals: object, above: "float | None", below: "float | None") -> bool:
-    """Whether `value` passes each test that is given. Letter case counts for nothing."""
-    number = as_number(value)
-    if equals is not None:
-        word = str(equals).upper()
-        by_number = is_number(equals) or word in _GENERAL
-        if not (number == as_number(equals) if by_number else str(value).upper() == word):
-            return False
-    if number is None:
-        return value is not None and above is None and below is None
-    return (above is None or number > above) and (below is None or number < below)
+def passes(value: object, comparisons: "list[tuple[str, Any]]") -> bool:
+    """Whether `value` passes each (operator, wanted), such as (">", 900) or ("==", "ON")."""
+    return all(_compare(value, operator, wanted) for operator, wanted in comparisons)
+
+
+def _compare(value: object, operator: str, wanted: "Any") -> bool:
+    number, text, word = as_number(value), str(value).upper(), str(wanted).upper()
+    if value is None or (number is None and is_number(wanted)):
+        return False
+    if operator in ("==", "!="):
+        by_number = is_number(wanted) or word in _GENERAL
+        equal = number == as_number(wanted) if by_number else text == word
+        if operator == "==":
+            return equal
+        # To differ, it must be of the same sort, and not a word that stands for no value.
+        same_sort = by_number or not is_number(value)
+        return same_sort and not equal and "|" + text + "|" not in MISSING_WORDS
+    beyond = number > wanted if operator[0] == ">" else number < wanted
+    return bool(beyond or (operator[-1] == "=" and number == wanted))
 
 
 def encode(value: object) -> str:
