@@ -1,6 +1,7 @@
 """The quick part of `make installs`: what the wheel holds, and what it asks for."""
 
 import ast
+import json
 import re
 import shlex
 import sys
@@ -55,4 +56,33 @@ def test_a_missing_extra_names_the_command_that_installs_it_for_this_python(extr
     with pytest.raises(InputError, match=r"^--option: this needs") as refusal:
         require(extra, "--option")
     command = shlex.split(str(refusal.value).partition("Install it: ")[2])
-    assert command == [sys.executable, "-m", "pip", "install", f"dwellsim[{extra}]"]
+    assert command[:4] == [sys.executable, "-m", "pip", "install"] and f"[{extra}]" in command[-1]
+
+
+GIT = {"url": "https://git.example/d.git", "vcs_info": {"vcs": "git", "commit_id": "abc123"}}
+WHEEL = "https://files.example/dwellsim.whl"
+
+
+@pytest.mark.parametrize(
+    ("origin", "arguments"),
+    [
+        (GIT, ["dwellsim[board] @ git+https://git.example/d.git@abc123"]),
+        ({"url": WHEEL, "archive_info": {}}, [f"dwellsim[board] @ {WHEEL}"]),
+        ({"url": ROOT.as_uri(), "dir_info": {}}, [f"{ROOT}[board]"]),
+        ({"url": ROOT.as_uri(), "dir_info": {"editable": True}}, ["--editable", f"{ROOT}[board]"]),
+        ({"url": (ROOT / "removed").as_uri(), "dir_info": {}}, ["PATH/TO/dwellsim[board]"]),
+        (None, ["PATH/TO/dwellsim[board]"]),
+    ],
+)
+def test_the_install_command_names_the_path_or_url_that_dwellsim_came_from(
+    origin, arguments, tmp_path, monkeypatch
+):
+    installed = tmp_path / "dwellsim-1.0.dist-info"
+    installed.mkdir()
+    if origin:
+        (installed / "direct_url.json").write_text(json.dumps(origin), encoding="utf-8")
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setitem(sys.modules, "mpremote", None)
+    with pytest.raises(InputError) as refusal:
+        require("board", "--copy")
+    assert shlex.split(str(refusal.value).partition(" pip install ")[2]) == arguments

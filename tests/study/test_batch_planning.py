@@ -1,5 +1,6 @@
 """What a batch makes of its options, and what it refuses before anything starts."""
 
+import re
 import sys
 from pathlib import Path
 
@@ -109,7 +110,7 @@ def test_each_bad_metric_is_refused_with_its_line(monkeypatch):
 
 def test_without_dask_the_error_says_how_to_install_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    assert "pip install 'dwellsim[cluster]'" in refusal(scheduler="tcp://127.0.0.1:1")
+    assert re.search(r"pip install .*\[cluster\]", refusal(scheduler="tcp://127.0.0.1:1"))
 
 
 def test_a_folder_with_another_batch_or_with_other_files_is_refused():

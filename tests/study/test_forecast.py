@@ -297,7 +297,7 @@ def test_stored_trees_predict_what_scikit_learn_does():
 
 def test_without_scikit_learn_it_says_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "sklearn", None)
-    with pytest.raises(dwellsim.InputError, match=r"pip install 'dwellsim\[learn\]'"):
+    with pytest.raises(dwellsim.InputError, match=r"pip install .*\[learn\]"):
         dwellsim.forecast(saved("hall.yaml", MODEL), learn_seeds=2)
 
 

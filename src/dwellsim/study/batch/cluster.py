@@ -22,7 +22,7 @@ from dwellsim.study.batch.records import BatchFiles, BatchJob, RunOutcome
 #: No more of a run than this is in memory at once, here or on a worker.
 PIECE_BYTES = 4_000_000
 _CONNECT_S, _RECOUNT_S = 10, 1
-_INSTALL = "pip install 'dwellsim[cluster]'"
+_INSTALL = "pip install 'PATH/TO/dwellsim[cluster]'"
 
 
 class DaskExecutor:
