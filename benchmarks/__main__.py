@@ -15,6 +15,7 @@ from benchmarks.yardstick import yardstick
 PARTS = (
     "first_runs",
     "homes",
+    "live_run",
     "care_home",
     "linac",
     "kernel",

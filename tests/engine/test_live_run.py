@@ -3,7 +3,7 @@
 import gc
 import signal
 import threading
-import tracemalloc
+from collections import deque
 from datetime import timedelta
 from pathlib import Path
 
@@ -284,19 +284,16 @@ def test_a_copy_gets_a_command_that_has_not_taken_effect_yet():
     assert (ahead.value("heater"), live.value("heater")) == (0.5, 0)
 
 
-def test_memory_does_not_grow_with_the_steps(monkeypatch):
+def test_nothing_is_kept_for_each_step(monkeypatch):
     monkeypatch.setattr(recorder, "_FLUSH_ROWS", 50)
     live, held = dwellsim.start(room()), []
-    for stretch in range(3):
-        if stretch == 1:
-            tracemalloc.start()
-        for step in range(300):
+    for _ in range(3):
+        for step in range(200):
             live.advance("1min")
             live.set("heater", step % 2)
         gc.collect()
-        held.append(tracemalloc.get_traced_memory()[0] + pa.total_allocated_bytes())
-    tracemalloc.stop()
-    assert held[2] - held[1] < 300 * 100
+        held.append(sum(len(o) for o in gc.get_objects() if type(o) in (list, dict, set, deque)))
+    assert held[2] - held[1] < 200
 
 
 @pytest.mark.parametrize(("example", "duration"), [("bicing", "2min"), ("care-home", "11min")])

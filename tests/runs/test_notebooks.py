@@ -24,7 +24,8 @@ def run():
 def test_intervals_arrive_in_pandas_as_timedeltas(run):
     frame = run.sql(
         """SELECT end_time - start_time AS lasts, INTERVAL '1 month 2 days 3 us' AS long,
-        NULL::INTERVAL AS unknown, [-INTERVAL 1 hour, NULL] AS few, {a: INTERVAL 2 second, b: 1} AS pair
+        NULL::INTERVAL AS unknown, [-INTERVAL 1 hour, NULL] AS few,
+        {a: INTERVAL 2 second, b: 1} AS pair
         FROM activities"""
     ).to_pandas()
     assert frame["lasts"].dt.total_seconds().tolist() == [60, 60]
@@ -62,7 +63,7 @@ def test_a_run_writes_its_report(run):
 def test_a_run_and_a_scenario_show_their_plan_and_escape_their_text():
     home = {"name": "<b>x", "about": "<script>y", "duration": "1s", "plan": {"map": "..."}}
     scenario = dwellsim.load(write("home.json", home))
-    for shown in (dwellsim.run(scenario, out="<i>z"),):
+    for shown in (scenario, dwellsim.run(scenario, out="<i>z")):
         page = shown._repr_html_()
         assert "&lt;b&gt;x" in page
         assert not re.search("<(b|i|script|style)>", page)

@@ -2,7 +2,7 @@
 
 import signal
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -63,7 +63,9 @@ def every(seconds: float, action: Callable[[], object]) -> Iterator[None]:
 
 
 @contextmanager
-def deferring_signals(pause: Callable[[], object]) -> Iterator[list[signal.Signals]]:
+def deferring_signals(
+    pause: Callable[[], object], numbers: Iterable[int] = STOP_SIGNALS
+) -> Iterator[list[signal.Signals]]:
     """Note Ctrl-C and polite kills in the list, and pause. A second one acts as usual.
 
     Signals that the program handles or ignores itself are left alone.
@@ -87,7 +89,7 @@ def deferring_signals(pause: Callable[[], object]) -> Iterator[list[signal.Signa
         pause()
 
     if threading.current_thread() is threading.main_thread():
-        for number in filter(is_unclaimed, STOP_SIGNALS):
+        for number in filter(is_unclaimed, numbers):
             usual[number] = signal.signal(number, note)
     try:
         yield caught

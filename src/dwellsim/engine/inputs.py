@@ -19,7 +19,7 @@ def inputs_for(scenario: Scenario, inputs: str | Path | None) -> list[tuple[int,
     """The messages of the run `inputs`. By default, the commands of the run that is repeated."""
     if inputs is not None:
         return recorded_inputs(open_run(inputs))
-    if is_stored(file := Path(scenario.file)):
+    if is_stored(file := scenario.source.file):
         with suppress(RunError):  # a scenario runs even if the folder around it is damaged
             if (earlier := open_run(file.parent)).info.get(COMMANDED):
                 return recorded_inputs(earlier)

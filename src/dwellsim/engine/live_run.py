@@ -1,6 +1,7 @@
 """A simulation in progress. Everything that runs a scenario does so through a LiveRun."""
 
 import copy
+import signal
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from datetime import datetime, timedelta
@@ -101,7 +102,7 @@ class LiveRun:
             goal = self.now + parse_duration(duration)
         self._check_usable()
         stretch = self._stretch = self._stretch or []
-        with deferring_signals(self.pause) as signals:
+        with deferring_signals(self.pause, [signal.SIGINT]) as signals:
             self.run_until(goal, lambda: bool(signals))
             if self.ended:
                 self.close()

@@ -94,13 +94,13 @@ def run(options: RunOptions) -> Run:
 
 
 def _loaded(options: StartOptions) -> Scenario:
-    scenario, script = options.scenario, options.script
-    settings, plugins, duration = options.settings, options.plugins, options.duration
-    if not isinstance(scenario, Scenario):
-        return load(scenario, script=script, settings=settings, plugins=plugins, duration=duration)
-    if script or settings or plugins:
-        raise TypeError("script, settings and plugins are applied by load(), not to its result")
-    return scenario
+    return load(
+        options.scenario,
+        script=options.script,
+        settings=options.settings,
+        plugins=options.plugins,
+        duration=options.duration,
+    )
 
 
 def _check_outside_nodes(scenario: Scenario, is_open: bool) -> None:

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 _SCENARIO = OptionKind("A scenario file or folder, an example, or a Linac plan.", "SCENARIO")
 ScenarioFile = Annotated[str | Path, _SCENARIO]
-ScenarioArgument = Annotated["str | Path | dwellsim.Scenario", _SCENARIO]
+ScenarioArgument = Annotated["str | Path | Mapping[str, object] | dwellsim.Scenario", _SCENARIO]
 RunArgument = Annotated["dwellsim.Run | str | Path", OptionKind("A run folder.", "RUN")]
 ScriptFile = Annotated[
     str | Path | None, PathKind("An AIL script, in place of the scenario's own.", "FILE")

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Literal, NamedTuple
 
 import duckdb
@@ -10,7 +9,6 @@ import duckdb
 from dwellsim.core import limits
 from dwellsim.core.errors import Problems, quoted
 from dwellsim.core.interrupts import every
-from dwellsim.core.textfiles import read_text
 from dwellsim.core.textfiles.document import Document
 from dwellsim.runs.folder import Run
 from dwellsim.runs.queries import Relations, connected, database_of, trimmed
@@ -41,7 +39,7 @@ def measure(run: Run, metrics: Mapping[str, MetricSpec]) -> MetricValues:
 
 def check_metrics(scenario: Scenario) -> None:
     """Raises InputError."""
-    problems = Problems(Document(read_text(Path(scenario.file)), scenario.file).locate)
+    problems = Problems(Document(scenario.source.text, scenario.file).locate)
     add_metric_faults(scenario, problems)
     problems.raise_any()
 

@@ -13,6 +13,7 @@ from dwellsim.core.errors import RunError
 from dwellsim.examples import SCENARIO_FILE, examples
 from dwellsim.runs.folder import Run, open_run
 from dwellsim.scenario import Scenario
+from dwellsim.scenario.dicts import DICT_FILE
 from dwellsim.scenario.finding import is_stored
 
 
@@ -38,11 +39,11 @@ def origin_of(run: Run) -> Origin | None:
 
 def origin_entry(scenario: Scenario, out: str | Path | None) -> dict[str, object]:
     """For the run.json of a run into `out`, or else into runs/. A repeat has its first run's."""
-    file, origin = Path(scenario.file).resolve(), None
+    file, origin = scenario.source.file.resolve(), None
     parent = Path("runs").resolve() if out is None else Path(out).resolve().parent
     if not is_stored(file):
         origin = Origin(example=_example_at(file), time=time.time())
-        origin.file = None if origin.example else str(file)
+        origin.file = None if origin.example or scenario.file == DICT_FILE else str(file)
     else:
         with suppress(RunError):
             origin = origin_of(open_run(file.parent))

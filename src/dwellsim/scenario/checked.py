@@ -2,7 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, TypeVar
+from datetime import timedelta
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any, NamedTuple, TypeVar
 
 from dwellsim.core.errors import KeyPath, Problem, SourceLocation
 from dwellsim.core.textfiles.script_source import ScriptSource
@@ -24,12 +27,24 @@ from dwellsim.world.layer import Layer
 AnyLayer = TypeVar("AnyLayer", bound=Layer[Any, Any])
 
 
-@dataclass(frozen=True)
+class ScenarioSource(NamedTuple):
+    """What a scenario was loaded from, so that it can be loaded again with other settings."""
+
+    file: Path
+    text: str
+    script: Path | None
+    settings: Mapping[str, object]
+    plugins: tuple[Path, ...]
+    duration: str | timedelta | None
+
+
+@dataclass(frozen=True, repr=False)
 class Scenario:
     """A checked scenario. It holds no state of a run, so it can be run any number of times."""
 
     name: str
     file: str
+    source: ScenarioSource
     spec: ScenarioSpec
     parameters: dict[str, Any]
     site: Site
@@ -43,6 +58,13 @@ class Scenario:
     kinds: Mapping[str, Any]
     #: What it declares that can never happen, each with where that is declared.
     impossible: list[tuple[KeyPath | SourceLocation, Problem]] = field(default_factory=list)
+
+    def __repr__(self) -> str:
+        return f"<Scenario {self.name!r}, from {self.file}>"
+
+    def _repr_html_(self) -> str:
+        """The drawing is in a package above this one, which is loaded only now."""
+        return str(resolve_name("dwellsim.export.notebook:scenario_html")(self))
 
     def layer(self, kind: type[AnyLayer]) -> AnyLayer:
         """The layer of that class, which holds its checked part of this scenario."""

@@ -6,6 +6,7 @@ from pathlib import Path
 from dwellsim.core import limits
 from dwellsim.core.errors import InputError, nearest, quoted
 from dwellsim.examples import SCENARIO_FILE, examples
+from dwellsim.scenario.dicts import DICT_FILE
 
 
 def is_stored(file: Path) -> bool:
@@ -16,11 +17,15 @@ def is_stored(file: Path) -> bool:
 def title_of(file: Path, name: str | None) -> str:
     """What a scenario and its runs are called: its `name`, or else its folder's or file's."""
     title = name or (file.resolve().parent.name if file.name == SCENARIO_FILE else file.stem)
+    title = "" if title == DICT_FILE else title
     return "".join(filter(str.isprintable, title))[: limits.NAME_LENGTH] or "scenario"
 
 
 def find_scenario(given: str | Path) -> Path:
     """A file; else the scenario in a folder, a run folder too; else a bundled example."""
+    if not isinstance(given, str | os.PathLike):
+        message = f"give a file, a folder or an example's name here, not a {type(given).__name__}."
+        raise InputError.at("scenario", message)
     path, bundled = Path(given), examples()
     if os.path.exists(path) and not path.is_dir():
         return path

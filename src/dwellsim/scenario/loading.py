@@ -1,6 +1,7 @@
 """Loads a scenario and checks all of it, so that a run that starts can finish."""
 
 from collections.abc import Iterable, Mapping
+from copy import deepcopy
 from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
@@ -8,7 +9,7 @@ from typing import Any
 
 from dwellsim.core import limits
 from dwellsim.core.errors import InputError, Problem, Problems, SourceLocation, at_option
-from dwellsim.core.options import Option
+from dwellsim.core.options import Option, mentions
 from dwellsim.core.specs import parse_duration
 from dwellsim.core.specs.calendar import Calendar
 from dwellsim.core.textfiles import read_text
@@ -16,8 +17,9 @@ from dwellsim.core.textfiles.document import Document
 from dwellsim.core.textfiles.script_source import ScriptSource
 from dwellsim.scenario import linac
 from dwellsim.scenario.catalogues import catalogues, layers_for
-from dwellsim.scenario.checked import Scenario
+from dwellsim.scenario.checked import Scenario, ScenarioSource
 from dwellsim.scenario.checking import check_layers
+from dwellsim.scenario.dicts import DICT_FILE, DictDocument, dict_text
 from dwellsim.scenario.finding import find_scenario, is_stored, title_of
 from dwellsim.scenario.impossible import latest_end, too_late, written_duration
 from dwellsim.scenario.keys import check_keys
@@ -29,22 +31,42 @@ from dwellsim.world.files import GivenScripts, ScenarioFiles
 
 
 def load(
-    scenario: str | Path,
+    scenario: str | Path | Mapping[str, Any] | Scenario,
     *,
     script: str | Path | None = None,
     settings: Mapping[str, object] | None = None,
     plugins: Iterable[str | Path] = (),
     duration: str | timedelta | None = None,
 ) -> Scenario:
-    """Load a scenario file, a folder with one, a bundled example or a Linac floor plan.
+    """Load and check a scenario. Raises InputError, with every problem that can be found.
 
-    `script` is a file that replaces all its scripts. `settings` maps parameters and dotted paths
-    to values. Raises InputError, with every problem that can be found. What comes after the
-    scenario's end is one, unless it comes within `duration`, for which you mean to run it.
+    Args:
+        scenario: A file, a folder with one, an example's name, a Linac floor plan or a dict. If it
+            is a loaded scenario, the other arguments are added to those that it was loaded with.
+        script: A file that replaces all its scripts.
+        settings: New values for parameters and for dotted paths.
+        plugins: Python files with more kinds of sensor, model or simulator.
+        duration: How long you mean to run it, if that is longer than it says. An event after the
+            end is a problem.
     """
-    file = find_scenario(scenario)
+    plugins, kinds = list(plugins), None
+    if isinstance(scenario, Scenario):
+        if not (script or settings or plugins):
+            return scenario
+        earlier, kinds = scenario.source, None if plugins else scenario.kinds
+        file, text, plugins = earlier.file, earlier.text, [*earlier.plugins, *plugins]
+        script, duration = script or earlier.script, duration or earlier.duration
+        kept = {
+            key: value for key, value in earlier.settings.items() if key not in (settings or ())
+        }
+        settings = {**kept, **(settings or {})}
+    elif isinstance(scenario, Mapping):
+        file, text = Path(DICT_FILE), dict_text(scenario)
+    else:
+        file = find_scenario(scenario)
+        text = read_text(file)
     loaded, problems = load_draft(
-        file, read_text(file), script, settings, plugins, duration=duration
+        file, text, script, settings, plugins, kinds=kinds, duration=duration
     )
     problems.raise_any()
     return loaded
@@ -72,7 +94,8 @@ def load_draft(
     has the length that the run was cut to, and must run again. `duration` is as for `load`.
     With `plan_only`, the sections of all layers are left out.
     """
-    document = Document(text, str(file))
+    document = DictDocument(text) if file.name == DICT_FILE else Document(text, str(file))
+    plugin_files = [Path(each) for each in plugins]
     if linac.is_floor_plan(document.data):
         problems = Problems(linac.translate(document))
     elif isinstance(document.data, dict) and not linac.is_script(document.data):
@@ -90,7 +113,7 @@ def load_draft(
     if plan_only:
         kept = spec_class(()).known_keys()
         document.data = {key: value for key, value in document.data.items() if key in kept}
-    kinds, settings = kinds or catalogues(plugins), settings or {}
+    kinds, settings = kinds or catalogues(plugin_files), settings or {}
     classes = layers_for(kinds, {*document.data, *(key.partition(".")[0] for key in settings)})
     parameters = resolve(document, settings, spec_class(classes), problems)
     spec, is_plan_sound = check_keys(spec_class(classes), document.data, kinds, problems)
@@ -102,7 +125,15 @@ def load_draft(
     check_layers(layers, context, is_plan_sound)
     loaded = Scenario(
         name=title,
-        file=str(file),
+        file=document.file,
+        source=ScenarioSource(
+            file.absolute(),
+            text,
+            None if script is None else Path(script).absolute(),
+            deepcopy(dict(settings)),
+            tuple(each.absolute() for each in plugin_files),
+            duration,
+        ),
         spec=spec,
         parameters=parameters,
         site=context.site,
@@ -112,7 +143,7 @@ def load_draft(
         file_references=files.references,
         kinds=kinds,
     )
-    defaults = {path for path, origin in document.origins.items() if origin.file == str(file)}
+    defaults = {path for path, origin in document.origins.items() if not mentions(origin.file)}
     found = [*too_late(context, latest_end(spec, written, asked), defaults), *context.impossible]
     found += () if problems.found else hopeless_tests(loaded)
     for where, message in found if strict and not is_stored(file) else ():

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping
+from functools import lru_cache
 from typing import Annotated, NamedTuple
 
 from pydantic import AfterValidator
@@ -13,6 +14,7 @@ FIELD = re.compile(r"\{(\w+)\}")
 _SENSOR_FIELDS = ("base", "scenario", "sensor", "type", "room", "property")
 
 
+@lru_cache(4_096)
 def level(name: str) -> str:
     """A name as one level of a topic. Two names never give the same level."""
     return "".join(

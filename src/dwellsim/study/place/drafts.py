@@ -7,7 +7,6 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from dwellsim.core.errors import InputError, Problem, Problems, SourceLocation
-from dwellsim.core.textfiles import read_text
 from dwellsim.core.textfiles.document import Document
 from dwellsim.examples import SCENARIO_FILE
 from dwellsim.scenario import Scenario, linac
@@ -61,8 +60,7 @@ def draft_of(
     taken: set[str],
 ) -> ScenarioDraft:
     """Its files are copied to the empty `folder`. None of them gets a name that is `taken`."""
-    file = Path(scenario.file)
-    text = read_text(file).replace("\r\n", "\n").removesuffix("\n") + "\n"
+    text = scenario.source.text.replace("\r\n", "\n").removesuffix("\n") + "\n"
     document, files = Document(text, scenario.file), dict(scenario.recordings)
     named = [(scenario.spec.script, scenario.shared_script)]
     named += [(scenario.spec.people[who].script, s) for who, s in scenario.own_scripts.items()]
