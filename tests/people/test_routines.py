@@ -356,9 +356,7 @@ def test_a_copy_with_a_new_seed_draws_its_anomalies_and_faults_afresh():
     worlds = [simulator.copy(seed).top for seed in (None, 1, 2)]
     assert len({world.models(PeopleLayer).residents[0].mishaps.due[0] for world in worlds}) == 3
     assert (
-        len(
-            {world.models(SensorsLayer).recorder.instruments.faults[0].start[0] for world in worlds}
-        )
+        len({world.models(SensorsLayer).source.rest.sensors.faults[0].start[0] for world in worlds})
         == 3
     )
 

@@ -115,5 +115,5 @@ def test_a_long_wait_is_handed_over_in_bounded_batches():
     world = World(dwellsim.load(corridor("wait(1000);", sensors)), 0)
     simulator = Simulator(world, writer=lambda rows: sizes.append(len(rows.columns["time"])))
     simulator.run(1000 * SECOND)
-    assert world.models(SensorsLayer).recorder.counts() == {"mat": 1_000_000}
+    assert world.models(SensorsLayer).source.counts() == {"mat": 1_000_000}
     assert max(sizes) <= 100_000

@@ -33,6 +33,8 @@ export interface Mark {
   corners?: Point[];
   body?: Rect[];
   field?: Rect[];
+  /** The letter or two on its pin, if its kind has chosen them. */
+  glyph?: string;
   hub?: boolean;
   carrier?: string;
   /** The entry of the scenario that it comes from, if that makes several. */
@@ -89,7 +91,7 @@ export interface Checked {
   sketch: Sketch | null;
 }
 export interface Palette {
-  sensors: Record<string, { ways: string[]; about: string }>;
+  sensors: Record<string, { ways: string[]; about: string; attaches: boolean }>;
   objects: string[];
   routines: string[];
   radios: Record<string, { stem: string; entry: Mapping }>;

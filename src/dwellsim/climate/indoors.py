@@ -17,6 +17,7 @@ from dwellsim.core.units import DAY, HOUR, SECOND
 from dwellsim.messages.air import AirValues, Switches
 from dwellsim.messages.home import ActuatorLevel
 from dwellsim.messages.movement import TileEntries
+from dwellsim.messages.sharing import shared
 from dwellsim.space import Plan, PlanSpec
 from dwellsim.space.actuators import ActuatorSpec
 from dwellsim.space.layout import NO_ROOM
@@ -25,6 +26,7 @@ Numbers = NDArray[np.float64]
 
 STEP = 30 * SECOND
 _STEP_S = STEP / SECOND
+_STEPS_AHEAD = 720
 _AIR_J_M3K = 1_200.0
 _PERSON_W, _PERSON_VAPOUR_G_S = 80.0, 45 / 3600
 _MOISTURE_BUFFER = 1.5  # surfaces take up half as much again as the air does
@@ -42,6 +44,21 @@ class _AirState(NamedTuple):
     on: NDArray[np.int64]
     #: For each fixture, the microseconds that it is on in this step, unless it is switched again.
     time_on: NDArray[np.int64]
+
+
+@shared
+class _Outside(NamedTuple):
+    """The weather and the setback at each step from the `first` on. Read-only."""
+
+    #: That of the Weather. A copy with a new seed has another.
+    key: int
+    first: int
+    weather: WeatherConditions
+    setback: Numbers
+
+    @property
+    def stop(self) -> int:
+        return self.first + len(self.setback)
 
 
 class IndoorClimate:
@@ -68,6 +85,7 @@ class IndoorClimate:
         self.levels = ActuatorLevels([actuator.type == "blind" for actuator in actuators], STEP)
         self.rate = len(drawn.rooms) / STEP
         self.next_time = 0
+        self.known: _Outside | None = None
         given = [spec.rooms.get(name, RoomClimate()).initial for name in drawn.rooms]
         setpoints = self.building.rooms["setpoint"]
         warmth = [
@@ -101,10 +119,21 @@ class IndoorClimate:
         self.next_time += len(times) * STEP
         air = AirValues(times, *np.empty((4, len(times), len(self.building.rooms))))
         co2 = float(self.spec.outdoor.co2), self.spec.co2_per_person / 3.6e6
-        outside, setback = self.weather.at(times), self._setback(times)
+        outside, setback = self._outside(times)
         levels = self.levels.at(times)
         _simulate(self.building, self.state, entries, switches, levels, outside, setback, co2, air)
         return air
+
+    def _outside(self, times: NDArray[np.int64]) -> tuple[WeatherConditions, Numbers]:
+        """The weather and the setback at these steps, which are the next."""
+        known, count, first = self.known, len(times), self.next_time // STEP - len(times)
+        if known is None or known.key != self.weather.key or first + count > known.stop:
+            # Working them out for one step costs about as much as for hundreds.
+            ahead = np.arange(first, first + max(count, _STEPS_AHEAD)) * STEP
+            known = _Outside(self.weather.key, first, self.weather.at(ahead), self._setback(ahead))
+            self.known = known if count < _STEPS_AHEAD else None
+        part = slice(first - known.first, first - known.first + count)
+        return WeatherConditions._make([each[part] for each in known.weather]), known.setback[part]
 
     def _setback(self, times: NDArray[np.int64]) -> Numbers:
         """By the local clock, whose offset changes only on the hour or half hour."""

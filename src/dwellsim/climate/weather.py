@@ -49,6 +49,11 @@ class Weather:
             Stream(seed, "weather", "clouds"),
         )
 
+    @property
+    def key(self) -> int:
+        """A number that changes when a copy of the simulation is given a new seed."""
+        return self.spells.key
+
     def at(self, times: NDArray[np.int64]) -> WeatherConditions:
         spec, epoch_s = self.spec, self.start_s + times / SECOND
         season = -np.cos(2 * np.pi * (epoch_s - _COLDEST_S) / _YEAR_S) * np.sign(self.latitude)

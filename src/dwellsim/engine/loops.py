@@ -111,8 +111,8 @@ class RunLoop:
     def _progress(self) -> Progress:
         live, world = self.live, self.live.world
         sensors, fleet = world.models(SensorsLayer), world.models(FleetLayer)
-        readings = sum(sensors.recorder.counts().values()) if sensors else 0
-        readings += int(fleet.chains.samples.sum()) if fleet else 0
+        readings = sum(sensors.source.counts().values()) if sensors else 0
+        readings += int(fleet.source.samples.sum()) if fleet else 0
         return Progress(live.share_done(), timedelta(microseconds=live.now), readings)
 
 

@@ -80,22 +80,22 @@ class FleetLayer(Layer[FleetSections, Fleet]):
         prefix = builder.declared.mqtt_topics.own("things")
         model = builder.add(Fleet("fleet", self.fleet, prefix, builder.seed))
         builder.receive(topics.MQTT_PUBLISHED, model.published)
-        births = model.chains.births
+        births = model.source.births
         builder.appearances = {"things": births.things, "sensors": births.sensors}
-        builder.later(lambda: _announce(builder, model))
+        builder.later(lambda: _send_readings(builder, model))
         return model
 
     def finish(self, models: Fleet, end: int) -> None:
         models.finish(end)
 
     def summary(self, models: Fleet) -> FleetSummary:
-        counts = models.chains.summary()
+        counts = models.source.summary()
         return FleetSummary(fleet=counts, readings=counts["readings"], ignored=models.ignored)
 
 
-def _announce(builder: WorldBuilder, model: Fleet) -> None:
+def _send_readings(builder: WorldBuilder, model: Fleet) -> None:
     if sensors := builder.wanted - builder.site.sensed.keys():
-        model.announce(sensors)
+        model.source.listen_to(sensors)
         builder.send_readings(model.readings, sensors)
 
 

@@ -1,13 +1,14 @@
 """The state of a fleet's things and sensors, and their rows, window by window."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from copy import deepcopy
 from typing import Any, TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
 
-from dwellsim.devs import DAY, Stream
+from dwellsim.devs import DAY, HOUR, Stream
 from dwellsim.fleet import lifetimes, moving, python_values, sensing, windows
 from dwellsim.fleet.checks import CheckedFleet
 from dwellsim.fleet.clock import next_hour
@@ -24,8 +25,10 @@ from dwellsim.fleet.state import (
     FleetEvents,
     FleetReadings,
 )
+from dwellsim.messages import Reading
 from dwellsim.messages.records import Records, joined
-from dwellsim.messages.rows import NEVER, Labels, Rows, Vocabulary
+from dwellsim.messages.rows import NEVER, Labels, Rows, Vocabulary, readings_in, taken
+from dwellsim.world.live_readings import Outlook
 
 _ROWS_AT_ONCE = 400_000
 _NOBODY, _NO_ORDER = np.empty(0, np.int64), (0, NONE, 0)
@@ -45,7 +48,11 @@ class FleetCounts(TypedDict):
 
 
 class FleetStepper:
-    """What happens to a thing that is offline is held back until it is known when it is back."""
+    """The ReadingSource of a fleet, which works out its rows in windows of time.
+
+    The rows of a thing that is offline are held back until it is known when it comes back.
+    `peek` runs a copy of the whole fleet ahead, so with a listener everything is worked out twice.
+    """
 
     def __init__(self, census: CheckedFleet, seed: int) -> None:
         self.census = census
@@ -61,6 +68,8 @@ class FleetStepper:
         self.rates = census.thing_rate() + census.sample_rate() / 40, census.sample_rate() * 1.05
         # Each window looks at every sensor, so it must not be much shorter than their periods.
         rows = max(_ROWS_AT_ONCE, len(self.state.sensors))
+        #: The numbers of the sensors that are listened to.
+        self.heard: list[int] = []
         self.stride = max(int(min(rows / max(sum(self.rates), 1e-12), 30 * DAY)), 1)
         self.fed = np.zeros(len(self.state.sensors) if any(g.is_fed for g in census.sensors) else 0)
         self.held_events: Records = np.empty(0, EVENT)
@@ -69,6 +78,10 @@ class FleetStepper:
         self.samples = np.zeros(len(census.sensors), np.int64)
         self.counts = np.zeros(len(EVENTS), np.int64)
         self.orders: list[tuple[int, int, int]] = []
+
+    def listen_to(self, sensors: Collection[str]) -> None:
+        self.heard = [n for n, name in enumerate(self.register.sensors) if name in sensors]
+        self.stride = min(self.stride, HOUR) if self.heard else self.stride
 
     def order(self, time: int, thing: str, action: str) -> bool:
         """False if there is no such thing or action."""
@@ -97,6 +110,16 @@ class FleetStepper:
             order = self.orders.pop(0) if due else _NO_ORDER
             until = min(now, self._feed(self.reached), *(time for time, *_ in self.orders[:1]))
             yield from self._window(until, _NOBODY, order)
+
+    def peek(self, now: int, until: int) -> Outlook:
+        found: list[tuple[int, Reading]] = []
+        for rows in deepcopy(self).advance(until) if self.heard else ():
+            if rows.table == "readings":
+                columns: Any = rows.columns
+                chosen = np.isin(columns["sensor"].codes, self.heard) & (columns["received"] >= now)
+                found += readings_in(taken(rows, chosen))
+        found.sort(key=lambda each: (each[0], each[1].sensor, each[1].seq))
+        return Outlook(found, until)
 
     def finish(self) -> Iterator[Rows]:
         """What has not been received by now never is."""

@@ -1,31 +1,21 @@
 """Chooses Home Assistant's component, device class, unit and state class for a sensor's property.
 
-The classes, and the units and state classes that each allows, are those of Home Assistant's
-`sensor` and `binary_sensor` components.
+What a kind of sensor declares comes first. The tables here serve for the rest: a fleet's sensors,
+a real log's, and kinds that declare nothing. The classes, and the units and state classes that
+each allows, are those of Home Assistant's `sensor` and `binary_sensor` components.
 """
 
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from dwellsim.live.payloads import as_text
+from dwellsim.sensors.catalogue import usual_displays
 
 #: The payload that makes an entity's state unknown.
 _UNKNOWN = "None"
 _LONGEST_STATE = 255
 _PULSE_S = 10
 
-#: By property.
-_BINARY_CLASSES = {
-    "motion": "motion",
-    "pressure": "occupancy",
-    "contact": "opening",
-    "item": "moving",
-    "switch": "power",
-    "power": "power",
-    "light": "light",
-    "alarm": "safety",
-    "smoke": "smoke",
-}
 #: The states that Home Assistant's "off" and "on" stand for.
 _STATE_PAIRS = (
     ("OFF", "ON"),
@@ -114,18 +104,22 @@ def entity_class(about: Mapping[str, Any], quantity: str, imported: bool) -> Ent
     if not states and not imported:
         named = set(description.split(" or "))
         states = next((pair for pair in _STATE_PAIRS if set(pair) == named), ())
+    declared = about.get("display", {}).get(quantity, {})
     if states:
-        return EntityClass(
-            "binary_sensor", _given(device_class=_BINARY_CLASSES.get(quantity)), states
-        )
+        usual = usual_displays().get(quantity, {})
+        # The class of a number does not suit two states.
+        classes = (each.get("device_class") for each in (declared, usual) if "unit" not in each)
+        device_class = next(filter(None, classes), None)
+        return EntityClass("binary_sensor", _given(device_class=device_class), states)
 
     first = about["initial"][quantity]
-    unit = about["unit"] if "unit" in about else _unit_in(description)
+    unit = about["unit"] if "unit" in about else declared.get("unit", _unit_in(description))
     is_number = "unit" in about or unit is not None or isinstance(first, int | float)
     if not is_number or isinstance(first, str) or quantity in _LABELS:
         return EntityClass("sensor", {})
     by_property, units = _CLASS_BY_PROPERTY.get(quantity, (None, ()))
-    device_class = by_property if unit in units else _CLASS_BY_UNIT.get(unit or "")
+    guessed = by_property if unit in units else _CLASS_BY_UNIT.get(unit or "")
+    device_class = declared.get("device_class") or guessed
     state_class = _STATE_CLASSES.get(device_class or "", "measurement")
     config = _given(device_class=device_class, unit_of_measurement=unit, state_class=state_class)
     return EntityClass("sensor", config)

@@ -43,11 +43,11 @@ class ThingFeed:
         if (crowd := world.models(CrowdsLayer)) and self.publisher.spec.activities:
             self.crowd.follow(crowd)
         if fleet := world.models(FleetLayer):
-            self.sensors.update(fleet.chains.register.sensors)
-            rate = max(sum(fleet.chains.rates), 1e-12)
+            self.sensors.update(fleet.source.register.sensors)
+            rate = max(sum(fleet.source.rates), 1e-12)
             limit = self.publisher.connections.rate
             at_once = min(_ROWS_AT_ONCE, limit.per_second) if limit.applies() else _ROWS_AT_ONCE
-            fleet.stride = min(fleet.stride, int(at_once / rate) + 1)
+            fleet.source.stride = min(fleet.source.stride, int(at_once / rate) + 1)
 
     def take(self, table: str, rows: pa.RecordBatch) -> None:
         if table == "readings" and self.sensors:

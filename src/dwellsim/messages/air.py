@@ -1,6 +1,7 @@
 """What sensors need of a model of the indoor climate, which they do not import."""
 
 from bisect import bisect_left
+from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -37,6 +38,11 @@ class AirValues(NamedTuple):
     humidity: NDArray[np.float64]
     co2: NDArray[np.float64]
     illuminance: NDArray[np.float64]
+
+    @classmethod
+    def joined(cls, parts: Sequence["AirValues"]) -> "AirValues":
+        """Consecutive stretches of time as one."""
+        return cls._make(map(np.concatenate, zip(*parts, strict=True)))
 
 
 class AirModel(Protocol):

@@ -1,11 +1,9 @@
 """What travels by radio, and what a medium that carries it must do: ours, or ns-3."""
 
-from collections.abc import Mapping
 from typing import Any, NamedTuple, Protocol
 
 from dwellsim.messages.movement import Segments
 from dwellsim.messages.records import Records, record
-from dwellsim.messages.rows import Rows
 
 #: A radio's `type`, as outside network simulators are told it. Any further standard is OTHER_TYPE.
 WIFI_TYPE, IEEE_802_15_4_TYPE, BLE_TYPE, WIRED_TYPE, OTHER_TYPE = range(5)
@@ -81,16 +79,3 @@ class Medium(Protocol):
 
     def finish(self, end: int) -> None:
         """The run is complete."""
-
-
-class ReadingSource(Protocol):
-    """What radios need of the sensors, which they do not import."""
-
-    #: The longest time for which its readings fit in memory.
-    stride: int
-
-    def divert(self, sensors: Mapping[str, int]) -> None:
-        """Keep the rows of these sensors back, each from its time on."""
-
-    def diverted(self) -> list[Rows]:
-        """Catch up, and give what was kept back since the last call."""

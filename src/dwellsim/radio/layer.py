@@ -163,8 +163,7 @@ def _add_network(builder: WorldBuilder, radios: CheckedRadios) -> RadioNetwork:
     outside = None
     if process := builder.options.outside.get(RADIO):
         outside = OutsideMedium(radios.air, seed, shadow_key(seed), process)
-    assert builder.reading_source is not None
-    network = RadioNetwork("radio", radios, builder.reading_source, told, outside, seed, site)
+    network = RadioNetwork("radio", radios, told, outside, seed, site)
     builder.add(network)
     builder.receive(topics.DAMAGE, network.damage)
     builder.receive(topics.PACKETS, network.parcels)
@@ -177,5 +176,6 @@ def _add_network(builder: WorldBuilder, radios: CheckedRadios) -> RadioNetwork:
         builder.receive(topics.SWITCHES, network.switches)
     if radios.of_sensors():
         builder.delay_readings(network.readings, network.delivered, site.sensed)
+        builder.reading_stage = network
     builder.wanted |= radios.insistent()
     return network

@@ -1,6 +1,6 @@
 """All radios as one atomic model: it hands packets to the medium, and tells of what arrives."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from heapq import heappop, heappush
 from typing import TYPE_CHECKING, Any
 
@@ -15,10 +15,9 @@ from dwellsim.messages.radio import (
     Medium,
     Packet,
     RadioChanges,
-    ReadingSource,
 )
 from dwellsim.messages.records import Records, joined
-from dwellsim.messages.rows import Interval, Rows, interval_rows
+from dwellsim.messages.rows import Interval, Rows, interval_rows, taken
 from dwellsim.radio.checks import CheckedRadios
 from dwellsim.radio.in_flight import ReadingsInFlight
 from dwellsim.radio.link_recorder import LinkRecorder, RadioSummary
@@ -28,6 +27,7 @@ from dwellsim.radio.packet_recorder import ENTRY, HABIT, HANDLING, PacketRecorde
 from dwellsim.radio.resending import Resender
 from dwellsim.radio.surroundings import RadioSurroundings
 from dwellsim.space.site import Site
+from dwellsim.world.live_readings import ReadingSource
 
 if TYPE_CHECKING:
     from dwellsim.devs.models import Bag, Outputs
@@ -48,7 +48,6 @@ class RadioNetwork(Population):
         self,
         name: str,
         fitted: CheckedRadios,
-        sensors: ReadingSource,
         minding: Collection[str],
         outside: Medium | None,
         seed: int,
@@ -61,7 +60,9 @@ class RadioNetwork(Population):
         self.switches, self.notices = self.input_port("switches"), self.output_port("notices")
         radios = fitted.radios
         names = [radio.name for radio in radios]
-        self.fitted, self.sensors, self.outside = fitted, sensors, outside
+        self.fitted, self.outside = fitted, outside
+        #: The building's sensors, if any of them has a radio.
+        self.source: ReadingSource | None = None
         self.copyable = outside is None
         self.number = {name: number for number, name in enumerate(names)}
         self.ours = np.array([not (outside and r.spec.standard.carried_outside()) for r in radios])
@@ -73,7 +74,6 @@ class RadioNetwork(Population):
         )
         self.consignments = ReadingsInFlight(fitted.of_sensors())
         self.by_radio = {name: radio.installed for radio in radios for name in radio.sensors}
-        sensors.divert(self.by_radio)
         sending = [(n, radio.spec.send) for n, radio in enumerate(radios) if radio.spec.send]
         self.streams = [Stream(seed, names[n], "traffic") for n, _ in sending]
         self.habits = np.array([(n, send.every, send.size, 0) for n, send in sending], HABIT)
@@ -101,15 +101,17 @@ class RadioNetwork(Population):
         self.due: list[tuple[int, int, Port, Any]] = []
         self.serial = 0
 
+    def attach(self, source: ReadingSource) -> None:
+        self.source, self.stride = source, min(self.stride, source.stride)
+
     def _stride(self) -> int:
         setups, frames = self.fitted.air.radios, self.ledger.payloads[self.habits["station"]]
         rate = (np.ceil(self.habits["size"] / frames) / self.habits["every"]).sum()
         rate += (len(setups) / setups["scan"][setups["scan"] > 0]).sum() + self.outages.rate()
         rate += len(setups) / (10 * SECOND)  # links that come and go
-        longest = min(DAY, self.sensors.stride) if self.consignments.radio_of else DAY
         # An outside medium is slow, and a run should not seem to hang.
         return max(
-            1, int(min(longest, (_ROWS_AT_ONCE / 100 if self.outside else _ROWS_AT_ONCE) / rate))
+            1, int(min(DAY, (_ROWS_AT_ONCE / 100 if self.outside else _ROWS_AT_ONCE) / rate))
         )
 
     def time_advance(self) -> int:
@@ -206,8 +208,23 @@ class RadioNetwork(Population):
             self.consignments.settle(sealed.compress(sealed["item"] >= 0))
             self._deliver(sealed)
 
+    def _carried_readings(self) -> Iterator[Rows]:
+        """The source's readings that go by radio. Its other rows go straight to the writer."""
+        for rows in self.source.advance(self.now) if self.source else ():
+            if rows.table != "readings":
+                self.hand_over(rows)
+                continue
+            columns: Any = rows.columns
+            codes, names = columns["sensor"]
+            since = np.array([self.by_radio.get(name, FOREVER) for name in names])
+            carried = since[codes] <= columns["time"]
+            if not carried.all():
+                self.hand_over(taken(rows, ~carried))
+            if carried.any():
+                yield taken(rows, carried)
+
     def _of_readings(self) -> Iterable[Records]:
-        for rows in self.sensors.diverted() if self.consignments.radio_of else ():
+        for rows in self._carried_readings():
             entries, first = self.consignments.take(rows, self.ledger)
             columns: Any = rows.columns
             if self.expected:

@@ -55,7 +55,7 @@ def opening_record(scenario: Scenario, seed: int) -> dict[str, Any]:
 
 def with_fleet_sensors(record: dict[str, Any], world: World, start: datetime) -> dict[str, Any]:
     model = world.models(FleetLayer)
-    entities = model.chains.register.rows() if model else ()
+    entities = model.source.register.rows() if model else ()
     fleet = sensors_among(to_arrow(rows, start) for rows in entities)
     return record | {"sensors": record["sensors"] | fleet}
 

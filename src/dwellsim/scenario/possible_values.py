@@ -10,7 +10,7 @@ from dwellsim.nodes import kinds
 from dwellsim.people.conditions import Condition
 from dwellsim.people.first_times import steps_in
 from dwellsim.people.steps import If
-from dwellsim.sensors.gauges import NumberGauge
+from dwellsim.sensors.gauges import Gauge
 from dwellsim.world.checking import Finding
 
 if TYPE_CHECKING:
@@ -53,8 +53,10 @@ class _Ranges:
         }
 
     def of_sensor(self, name: str, quantity: str | None) -> ValueRange | None:
-        """Our own kinds describe each property as "A or B", "1 to 4", "always 1" or a unit."""
+        """A gauge declares its values. Our other kinds say "A or B", "1 to 4" or "always 1"."""
         sensor = self.spec.sensors.get(name)
+        if isinstance(sensor, Gauge) and quantity in (None, sensor.quantity()):
+            return ValueRange(sensor.states, *sensor.scale, has_on=False)
         if sensor is None or not type(sensor).__module__.startswith("dwellsim."):
             return None
         about = sensor.properties.get(quantity or next(iter(sensor.properties)))
@@ -66,8 +68,6 @@ class _Ranges:
             return ValueRange((1,))
         if not sensor.faults and (span := re.fullmatch(r"(\d+) to (\d+)", about)):
             return ValueRange(low=int(span[1]), high=int(span[2]))
-        if isinstance(sensor, NumberGauge):
-            return ValueRange((), *sensor.scale, has_on=False)
         return ValueRange()
 
     def of_reading(self, name: str) -> ValueRange | None:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from dwellsim.core.errors import RunError, quoted, unknown
+from dwellsim.core.specs.episodes import FOREVER
 from dwellsim.core.units import SECOND
 from dwellsim.messages.movement import TileEntries
 from dwellsim.messages.rows import NOTHING
@@ -14,7 +15,8 @@ from dwellsim.messages.sharing import shared
 from dwellsim.sensors.batches import ReadingBatch, blaming
 from dwellsim.sensors.kinds import ActiveSensor, PassiveSensor, PeriodicSensor, State
 from dwellsim.sensors.mounting import MountedSensor
-from dwellsim.sensors.occupancy import SPELL, Occupancy, TileSensorIndex, find_spells, most_spells
+from dwellsim.sensors.passive_firing import SPELL, Occupancy, find_spells, most_spells
+from dwellsim.sensors.tile_index import TileSensorIndex
 from dwellsim.sensors.timing import SensorClocks
 from dwellsim.sensors.views import Pulses, Samples
 from dwellsim.space import TileGrid
@@ -37,20 +39,24 @@ class PassiveBank:
         self.frame = frame
         self.members = BankMembers.of(sensors, PassiveSensor)
         areas = [mounted.footprint.interact for _, mounted, _ in self.members]
-        self.index = TileSensorIndex.of(
-            areas, [sensor.period for *_, sensor in self.members], frame.size
-        )
-        self.occupancy = Occupancy.empty(agents, len(self.members))
+        self.index = TileSensorIndex.of(dict(enumerate(areas)), frame.size)
+        self.occupancy = Occupancy.empty(agents, [sensor.period for *_, sensor in self.members])
         self.occupancy.ready[:] = [clocks[number].installed for number, *_ in self.members]
 
     def peak_rate(self) -> float:
         """The most readings in a microsecond while nobody moves."""
-        rates = 1 / self.index.period
+        rates = 1 / self.occupancy.period
         so_far = np.concatenate([[0], rates[self.index.sensors].cumsum()])
         busiest_tile = np.diff(so_far[self.index.first]).max()
         return float(min(rates.sum(), busiest_tile * len(self.occupancy.tile_of)))
 
+    def next_change(self) -> int:
+        """When one next fires, if nobody moves."""
+        return int(self.occupancy.ready[self.occupancy.people > 0].min(initial=FOREVER))
+
     def advance(self, entries: TileEntries, since: int, until: int) -> list[ReadingBatch]:
+        if not len(entries.time) and not self.occupancy.people.any():
+            return []
         spells = np.empty(most_spells(self.index, entries, self.occupancy), SPELL)
         spells = spells[: find_spells(self.index, self.occupancy, entries, until, spells)]
         order = spells["sensor"].argsort(kind="stable")
@@ -60,7 +66,7 @@ class PassiveBank:
             spells[n][spell] for n in ("sensor", "agent", "tile", "people")
         )
         nth = np.arange(len(spell)) - np.repeat(counts.cumsum() - counts, counts)
-        time = spells["first"][spell] + nth * self.index.period[member]
+        time = spells["first"][spell] + nth * self.occupancy.period[member]
         batches = []
         for start, stop in pairwise(
             np.flatnonzero(np.diff(member, prepend=-1, append=-1)).tolist()
@@ -86,6 +92,10 @@ class PeriodicBank:
         return float(
             sum(1 / sensor.period for *_, sensor in self.members) * (1 + len(self.tile_of))
         )
+
+    def next_change(self) -> int:
+        """Never: their clocks alone say when they report."""
+        return FOREVER
 
     def advance(self, entries: TileEntries, since: int, until: int) -> list[ReadingBatch]:
         due = [
@@ -125,10 +135,6 @@ class ActiveBank:
         self.waiting: list[tuple[int, int, int, list[Any]]] = []
 
     def obey(self, now: int, name: str, command: str, cause: int) -> None:
-        if name not in self.by_name:
-            raise RunError(
-                f"A command was sent, but {unknown('active sensor', name, self.by_name)}"
-            )
         member = self.by_name[name]
         (_, mounted, sensor), state = self.members[member], self.states[member]
         if command not in sensor.commands:
@@ -142,6 +148,13 @@ class ActiveBank:
                 raise TypeError(f"each property must be a number or text, not {after}")
         if after != before:
             self.waiting.append((now, member, cause, after))
+
+    def peak_rate(self) -> float:
+        return 0
+
+    def next_change(self) -> int:
+        """The time of the first reading that has not been handed over."""
+        return self.waiting[0][0] if self.waiting else FOREVER
 
     def advance(self, entries: TileEntries, since: int, until: int) -> list[ReadingBatch]:
         by_member: dict[int, list[tuple[int, int, list[Any]]]] = {}

@@ -26,6 +26,20 @@ class ReadingBatch(NamedTuple):
     values: Values
     #: By the sensor's own clock; by default, `time`.
     reported: NDArray[np.int64] | None = None
+    #: The `seq` of the first.
+    first_seq: int = 0
+
+    def up_to(self, last: int) -> "ReadingBatch":
+        """Those at the time `last` or before."""
+        count = int(self.time.searchsorted(last, "right"))
+        values = {name: _first(count, column) for name, column in self.values.items()}
+        return ReadingBatch(self.sensor, self.time[:count], self.cause[:count], values)
+
+
+def _first(count: int, values: Any) -> Any:
+    if isinstance(values, Labels):
+        return Labels(values.codes[:count], values.words)
+    return values if np.ndim(values) == 0 else values[:count]
 
 
 @contextmanager
@@ -45,26 +59,23 @@ def blaming(mounted: MountedSensor) -> Iterator[None]:
 
 
 def to_rows(
-    batches: list[ReadingBatch],
-    sensors: Sequence[MountedSensor],
-    agents: Sequence[str],
-    seq: NDArray[np.int64],
+    batches: list[ReadingBatch], sensors: Sequence[MountedSensor], agents: Sequence[str]
 ) -> Rows:
-    """One row for each property, ordered by time and sensor. `seq` counts on for each sensor."""
+    """One row for each property, ordered by time and sensor."""
     batches = sorted(batches, key=lambda batch: batch.sensor)
     size = sum(len(batch.time) * len(sensors[batch.sensor].sensor.properties) for batch in batches)
     time, number, reported = np.empty((3, size), np.int64)
     sensor, cause, name, text = np.empty((4, size), np.int32)
     value = np.empty(size)
     names: dict[str, int] = {}
+    codes: dict[str, int] = {}
     words: list[str] = []
     start = 0
-    for code, batch in enumerate(batches):
+    for batch in batches:
         properties, count = sensors[batch.sensor].sensor.properties, len(batch.time)
         stop = start + count * len(properties)
-        sensor[start:stop] = code
-        numbers = np.arange(count) + seq[batch.sensor]
-        seq[batch.sensor] += count
+        sensor[start:stop] = codes.setdefault(sensors[batch.sensor].name, len(codes))
+        numbers = np.arange(batch.first_seq, batch.first_seq + count)
         with blaming(sensors[batch.sensor]):
             given = list(batch.values) if isinstance(batch.values, Mapping) else batch.values
             if not isinstance(given, list) or set(given) != set(properties):
@@ -83,7 +94,7 @@ def to_rows(
         "readings",
         {
             "time": time,
-            "sensor": Labels(sensor[order], [sensors[batch.sensor].name for batch in batches]),
+            "sensor": Labels(sensor[order], list(codes)),
             "seq": number[order],
             "property": Labels(name[order], list(names)),
             "value": value[order],

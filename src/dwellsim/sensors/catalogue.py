@@ -8,11 +8,18 @@ from pydantic import SerializeAsAny
 
 from dwellsim.core import plugins
 from dwellsim.core.specs.base import as_its_kind
-from dwellsim.sensors import counter, gauges, linac, smoke
-from dwellsim.sensors.kinds import ActiveSensor, PassiveSensor, PeriodicSensor, Sensor
+from dwellsim.sensors import counter, linac, smoke
+from dwellsim.sensors.gauges import Gauge, air, fixtures, meters, motion, occupancy, wearable
+from dwellsim.sensors.kinds import (
+    ActiveSensor,
+    PassiveSensor,
+    PeriodicSensor,
+    PropertyDisplay,
+    Sensor,
+)
 
 ENTRY_POINTS = "dwellsim.sensors"
-_FAMILIES = (PassiveSensor, PeriodicSensor, ActiveSensor, gauges.Gauge)
+_FAMILIES = (PassiveSensor, PeriodicSensor, ActiveSensor, Gauge)
 
 
 class SensorCatalogue(plugins.KindCatalogue[Sensor]):
@@ -43,4 +50,13 @@ def own_kinds_in(module: ModuleType) -> list[type[Sensor]]:
     return [kind for kind in _kinds_in(module) if kind not in _OURS]
 
 
-_OURS = _kinds_in(gauges) + _kinds_in(counter) + _kinds_in(smoke) + _kinds_in(linac)
+def usual_displays() -> dict[str, PropertyDisplay]:
+    """How our own kinds show each property, by its name.
+
+    They stand in for the `display` that run.json has only for a kind that declares one.
+    """
+    return {next(iter(kind.properties)): kind.display() for kind in _OURS}
+
+
+_MODULES = (motion, occupancy, fixtures, wearable, meters, air, counter, smoke, linac)
+_OURS = [kind for module in _MODULES for kind in _kinds_in(module)]

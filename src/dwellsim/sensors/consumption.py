@@ -3,17 +3,15 @@
 from bisect import bisect_left, insort
 from collections.abc import Mapping, Sequence
 from operator import itemgetter
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from dwellsim.core.errors import Problems, quoted
 from dwellsim.core.specs.episodes import FOREVER
 from dwellsim.messages.home import ActuatorLevel
 from dwellsim.messages.rows import NOTHING
 from dwellsim.messages.sharing import shared
-from dwellsim.sensors.gauges import Meter, PowerSensor
 from dwellsim.sensors.kinds import ActiveSensor, Draw
 from dwellsim.sensors.mounting import MountedSensor
 from dwellsim.space import Plan
@@ -22,6 +20,7 @@ from dwellsim.space.fixtures import Fixture
 from dwellsim.space.footprints import room_holding
 
 Integers = NDArray[np.int64]
+Supply = Literal["power", "water"]
 
 #: Meters count in thousandths, since whole numbers add up without drifting.
 MILLI = 1_000
@@ -36,9 +35,6 @@ class DrawChanges(NamedTuple):
     power: Integers
     water: Integers
     cause: Integers
-
-
-NO_CHANGES = DrawChanges(*np.empty((5, 0), np.int64))
 
 
 @shared
@@ -76,35 +72,28 @@ class Consumers:
             for circuit in {(called, None), (None, room), (None, None)}:
                 self.circuits.setdefault(circuit, []).append(number)
 
-    def behind(self, meter: Meter) -> list[int]:
-        """The consumers that a meter counts, in order."""
-        return self.circuits.get((meter.object, meter.room), [])
+    def behind(self, object: str | None, room: str | None) -> list[int]:
+        """The consumers, in order, that a meter with this `object` and `room` counts."""
+        return self.circuits.get((object, room), [])
 
     def of_fixture(self, fixture: int, on: bool) -> Draw:
         draws = self.fixtures[fixture].draws
         return Draw(draws.power, draws.water) if on else Draw(draws.standby)
 
-    def check_meters(self, sensors: Sequence[MountedSensor], problems: Problems) -> None:
-        """Report each meter on an object that can never draw what it measures."""
-        draws = {number: [self.of_fixture(number, True)] for number in range(len(self.fixtures))}
-        for number, actuator in enumerate(self.actuators, len(self.fixtures)):
-            draws[number] = [Draw(actuator.electric_w)]
-        for number, draw in self.commanded.values():
-            draws.setdefault(number, []).append(draw)
-        for name, meter, _ in sensors:
-            if isinstance(meter, Meter) and meter.object is not None:
-                key = "power" if isinstance(meter, PowerSensor) else "water"
-                behind = self.behind(meter)
-                if not any(getattr(draw, key) for number in behind for draw in draws[number]):
-                    setting = key if behind[0] < len(self.fixtures) else "draws"
-                    message = f"{quoted(meter.object)} draws no {key}. Give it `{setting}`."
-                    problems.add(("sensors", name), message)
+    def can_draw(self, circuit: Sequence[int], supply: Supply) -> bool:
+        """Whether any of these consumers ever draws power, or water."""
+        first_actuator = len(self.fixtures)
+        draws = [draw for number, draw in self.commanded.values() if number in circuit]
+        draws += [self.of_fixture(number, True) for number in circuit if number < first_actuator]
+        actuators = enumerate(self.actuators, first_actuator)
+        draws += [Draw(each.electric_w) for number, each in actuators if number in circuit]
+        return any(getattr(draw, supply) for draw in draws)
 
-    def at_start(self, meter: Meter) -> int:
-        """What a meter reads before anything happens, in thousandths."""
-        fixtures = (number for number in self.behind(meter) if number < len(self.fixtures))
+    def at_start(self, circuit: Sequence[int], supply: Supply) -> int:
+        """What these consumers draw before anything happens, in thousandths."""
+        fixtures = (number for number in circuit if number < len(self.fixtures))
         draws = (self.of_fixture(n, self.fixtures[n].starts_on) for n in fixtures)
-        return sum(_thousandths(draw)[not isinstance(meter, PowerSensor)] for draw in draws)
+        return sum(round(getattr(draw, supply) * MILLI) for draw in draws)
 
 
 class Consumption:
@@ -125,8 +114,9 @@ class Consumption:
         power = self.consumers.actuators[level.actuator].electric_w * level.level
         self._add(time, consumer, _SWITCHED, Draw(power), NOTHING)
 
-    def obey(self, time: int, sensor: str, command: str, cause: int) -> None:
-        if (sensor, command) in self.consumers.commanded:
+    def obey(self, time: int, sensor: str, command: str, cause: int) -> bool:
+        """Returns whether the command changes what anything draws."""
+        if changes_draw := (sensor, command) in self.consumers.commanded:
             consumer, draw = self.consumers.commanded[sensor, command]
             if draw.lasts is not None:
                 # Given again before it is over, it goes on for that much longer.
@@ -135,14 +125,13 @@ class Consumption:
                 end = (ends[-1][0] if ends else time) + draw.lasts
                 self._add(end, consumer, _COMMANDED, Draw(), cause)
             self._add(time, consumer, _COMMANDED, draw, cause)
+        return changes_draw
 
     def next_change(self) -> int:
         return self.waiting[0][0] if self.waiting else FOREVER
 
     def advance(self, until: int) -> DrawChanges:
-        if not (count := bisect_left(self.waiting, until, key=itemgetter(0))):
-            return NO_CHANGES
-        changes = []
+        count, changes = bisect_left(self.waiting, until, key=itemgetter(0)), []
         for time, consumer, way, draw, cause in self.waiting[:count]:
             if consumer not in self.latest:
                 self.latest[consumer] = [self._at_start(consumer), (0, 0)]
@@ -152,7 +141,7 @@ class Consumption:
             new_power, new_water = map(max, *ways)
             changes.append((time, consumer, new_power - power, new_water - water, cause))
         del self.waiting[:count]
-        return DrawChanges(*np.array(changes, np.int64).T)
+        return DrawChanges(*np.array(changes, np.int64).reshape(-1, 5).T)
 
     def _add(self, time: int, consumer: int, way: int, draw: Draw, cause: int) -> None:
         insort(self.waiting, (time, consumer, way, draw, cause), key=itemgetter(0))

@@ -1,18 +1,18 @@
 """The sensor that counts people."""
 
-from collections.abc import Mapping
 from typing import ClassVar
 
-from dwellsim.sensors.kinds import PeriodicSensor, Phase, Values
+from dwellsim.sensors.kinds import PeriodicSensor, Phase, Properties, Values
 from dwellsim.sensors.views import Samples
 
 
 class CounterSensor(PeriodicSensor):
     """Counts the people in its area, as a camera overhead does. Give it `noise` to miscount."""
 
-    properties: ClassVar[Mapping[str, str]] = {"people": "How many are there"}
+    properties: ClassVar[Properties] = {"people": "How many are there"}
     needs_place: ClassVar[bool] = True
     watches: ClassVar[bool] = True
+    has_own_clock: ClassVar[bool] = True
 
     phase: Phase = None
 

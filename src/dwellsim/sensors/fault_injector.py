@@ -41,7 +41,7 @@ class FaultInjector:
                 None if values is None else self._table(values, 1)[0]
             )
 
-    def mangle(
+    def apply(
         self, batch: ReadingBatch | None, spells: Sequence[FaultPeriods], since: int, until: int
     ) -> ReadingBatch | None:
         none = np.empty(0, np.int64)

@@ -1,7 +1,7 @@
 """The three families of sensor. A kind is a subclass of one: its settings and its behaviour."""
 
 from collections.abc import Mapping, Sequence
-from typing import Annotated, Any, ClassVar, NamedTuple, Self
+from typing import Annotated, Any, ClassVar, NamedTuple, Self, TypedDict
 
 from numpy.typing import NDArray
 from pydantic import ConfigDict, Field, model_validator
@@ -10,14 +10,21 @@ from dwellsim.core.specs import Name
 from dwellsim.core.specs.base import words_of
 from dwellsim.core.specs.durations import PERIOD_CHECK, Duration, Period
 from dwellsim.core.specs.episodes import Installed
+from dwellsim.messages.home import SensorInfo
 from dwellsim.messages.rows import Labels
 from dwellsim.sensors.faults import SensorFault
+from dwellsim.sensors.sight import Sight
 from dwellsim.sensors.views import Pulses, Samples
-from dwellsim.space import Placed
+from dwellsim.space import Footprint, Placed, Plan
+from dwellsim.space.paths import NO_REGION
+from dwellsim.space.spec import AreaSpec
+from dwellsim.space.tiles import union
 
 #: For each property: one number or text for all the readings, or one for each.
 Values = Mapping[str, float | str | NDArray[Any] | Sequence[float] | Sequence[str] | Labels]
 State = dict[str, Any]
+#: What a kind of sensor reports: the name of each property, and its unit or meaning.
+Properties = Mapping[str, str]
 
 _PERIOD: Any = Field("5s", description="The time between its readings.")
 #: The setting of a sensor that has a clock of its own.
@@ -39,6 +46,15 @@ class Draw(NamedTuple):
     lasts: int | None = None
 
 
+class PropertyDisplay(TypedDict, total=False):
+    """How Home Assistant and the report show a property. The keys are those that a Gauge has."""
+
+    device_class: str | None
+    unit: str
+    chart: str | None
+    caption: str
+
+
 class Sensor(Placed):
     """What every sensor has. It has a shape of its own, or belongs to a room, object or door."""
 
@@ -48,8 +64,15 @@ class Sensor(Placed):
     ways: ClassVar[tuple[str, ...]] = ("room", "object", "door", *Placed.ways)
     #: Whether it senses the people in its interact area.
     watches: ClassVar[bool] = False
-    #: What it reports, each with its meaning.
-    properties: ClassVar[Mapping[str, str]] = {}
+    properties: ClassVar[Properties] = {}
+    #: Whether it has a `phase`, and without one a clock that is out of step with all others.
+    has_own_clock: ClassVar[bool] = False
+    #: Home Assistant's class for its first property. By default, that is guessed from the unit.
+    device_class: ClassVar[str | None] = None
+    #: The letter or two on its pin in the studio. By default, the first letter of its type.
+    glyph: ClassVar[str | None] = None
+    #: Whether the studio ties it to the door, window or object on which it is dropped.
+    attaches: ClassVar[bool] = True
 
     type: str = Field(description="The kind of sensor.")
     room: Name | None = Field(None, description="It covers this room.")
@@ -81,6 +104,55 @@ class Sensor(Placed):
         """Its `type` in a scenario: FloorSensorGlobal is floor_global."""
         return "_".join(word for word in words_of(cls.__name__) if word != "sensor") or cls.__name__
 
+    @classmethod
+    def describe_kind(cls) -> dict[str, Any]:
+        """What run.json says of every sensor of this kind."""
+        return {
+            "type": cls.type_name(),
+            "class": cls.__name__,
+            "properties": dict(cls.properties),
+            "states": [],
+            "pulses": False,
+            "display": {name: cls.display() for name in list(cls.properties)[:1]},
+        }
+
+    @classmethod
+    def display(cls) -> PropertyDisplay:
+        """How its first property is shown."""
+        return PropertyDisplay(device_class=cls.device_class)
+
+    def sensor_info(self, plan: Plan) -> SensorInfo:
+        """What scripts and nodes need to know of it."""
+        return SensorInfo((), dict.fromkeys(self.properties))
+
+    def sees_people(self) -> bool:
+        """Whether its readings can depend on where anyone is."""
+        return True
+
+    def fits_actuators(self) -> bool:
+        """Whether its `object` may name an actuator or a room's light."""
+        return False
+
+    def sensed_area(self, footprint: Footprint, sight: Sight) -> Footprint:
+        """Its footprint, with the interact area cut to what it can sense."""
+        return footprint
+
+    def place_problem(self, plan: Plan, footprint: Footprint) -> str | None:
+        """Why it cannot work in this place, as the rest of a sentence that starts with its name."""
+        # Linac's plans list tiles one by one, and may hold sensors that never fire.
+        listed = isinstance(self.interact, AreaSpec) and self.interact.tiles is not None
+        covered = union([footprint.interact, *(tiles for _, tiles in footprint.behind_doors)])
+        if self.watches and not listed and plan.home_region(covered) == NO_REGION:
+            return (
+                "could never fire: nobody can walk into the area that it covers. "
+                "Give it a range or an object, or move it off the furniture."
+            )
+        return None
+
+    def fault_problem(self, fault: SensorFault) -> str | None:
+        """Why it cannot have this fault, if it cannot."""
+        return None
+
 
 class PassiveSensor(Sensor):
     """Reports when someone is in its interact area, but at most once a period."""
@@ -92,6 +164,13 @@ class PassiveSensor(Sensor):
     def read(self, pulses: Pulses) -> Values:
         """The values of a batch of readings. It must keep no state: it may be asked twice."""
         raise NotImplementedError(f"{type(self).__name__} needs a method read(self, pulses)")
+
+    @classmethod
+    def describe_kind(cls) -> dict[str, Any]:
+        return super().describe_kind() | {"pulses": True}
+
+    def sensor_info(self, plan: Plan) -> SensorInfo:
+        return super().sensor_info(plan)._replace(pulses=True)
 
 
 class PeriodicSensor(Sensor):
@@ -123,3 +202,10 @@ class ActiveSensor(Sensor):
     def draws(self) -> Mapping[str, Draw]:
         """What it draws after each command that changes that. The meters count it."""
         return {}
+
+    def sensor_info(self, plan: Plan) -> SensorInfo:
+        state = self.initial_state()
+        return SensorInfo(self.commands, {name: state[name] for name in self.properties})
+
+    def sees_people(self) -> bool:
+        return False

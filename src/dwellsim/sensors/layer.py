@@ -1,12 +1,11 @@
 """The layer of a building's sensors."""
 
 import json
-from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from copy import copy
 from dataclasses import replace
 from types import ModuleType
-from typing import Annotated, Any, NamedTuple, TypedDict
+from typing import Annotated, Any, TypedDict
 
 from pydantic import Field
 
@@ -14,17 +13,16 @@ from dwellsim.core import limits
 from dwellsim.core.specs import Name, Spec
 from dwellsim.messages import topics
 from dwellsim.messages.home import SensorInfo
-from dwellsim.messages.rows import Rows, interval_rows
+from dwellsim.messages.rows import Rows
 from dwellsim.sensors.batches import blaming
 from dwellsim.sensors.catalogue import AnySensor, SensorCatalogue
 from dwellsim.sensors.consumption import Consumers
-from dwellsim.sensors.counter import CounterSensor
-from dwellsim.sensors.gauges import AirGauge, FixtureGauge, Gauge, WearableSensor
-from dwellsim.sensors.kinds import ActiveSensor, PassiveSensor, Sensor
+from dwellsim.sensors.gauges import AirGauge, WearableSensor
+from dwellsim.sensors.gauges.meters import check_meters
+from dwellsim.sensors.gauges.sources import SourceContext
+from dwellsim.sensors.kinds import Sensor
 from dwellsim.sensors.mounting import MountedSensor, mount, settle
-from dwellsim.sensors.population import LiveReadings, SensorRecorder
-from dwellsim.sensors.sensor_set import SensorSet, sees_people
-from dwellsim.sensors.true_values import tied_to
+from dwellsim.sensors.population import BuildingSensors, SensorPopulation
 from dwellsim.space import Footprint, Placer, Plan
 from dwellsim.space.fixtures import Fixtures
 from dwellsim.space.footprints import room_holding
@@ -46,13 +44,6 @@ class SensorsSections(Spec):
     )
 
 
-class SensorModels(NamedTuple):
-    """The model that records all sensors, and those that send some readings as they happen."""
-
-    recorder: SensorRecorder
-    live: list[LiveReadings]
-
-
 class SensorsSummary(TypedDict):
     """The sensors' part of a run's summary: the number of readings in all, and of each sensor."""
 
@@ -60,7 +51,7 @@ class SensorsSummary(TypedDict):
     sensors: dict[str, int]
 
 
-class SensorsLayer(Layer[SensorsSections, SensorModels]):
+class SensorsLayer(Layer[SensorsSections, SensorPopulation]):
     """The sensors in a building."""
 
     sections = SensorsSections
@@ -80,7 +71,7 @@ class SensorsLayer(Layer[SensorsSections, SensorModels]):
         self.plan = plan = context.site.plan
         self.sensors = settle(self.sensors, plan, context.calendar, context.problems)
         self.consumers = Consumers(plan, context.spec.actuators, self.sensors)
-        self.consumers.check_meters(self.sensors, context.problems)
+        check_meters(self.consumers, self.sensors, context.problems)
         self.info = {each.name: _info(each, plan) for each in self.sensors}
         context.declared.sensors |= self.info
         context.site = replace(
@@ -113,12 +104,13 @@ class SensorsLayer(Layer[SensorsSections, SensorModels]):
         ]
         return sound
 
-    def build(self, builder: WorldBuilder) -> SensorModels:
-        recorder = builder.add(SensorRecorder("sensors", self._sensor_set(builder, self.sensors)))
-        _connect(builder, recorder)
-        builder.reading_source, models = recorder, SensorModels(recorder, [])
-        builder.later(lambda: models.live.extend(self._add_live_readings(builder)))
-        return models
+    def build(self, builder: WorldBuilder) -> SensorPopulation:
+        reads_air = any(isinstance(each.sensor, AirGauge) for each in self.sensors)
+        air = builder.air() if reads_air and builder.air else None
+        context = SourceContext(builder.site, builder.seed, self.consumers)
+        model = SensorPopulation("sensors", BuildingSensors(self.sensors, context, air))
+        builder.later(lambda: _connect(builder, model))
+        return builder.add(model)
 
     def save(self, saved: SavedScenario) -> None:
         entries = saved.data.get("sensors", {})
@@ -145,63 +137,42 @@ class SensorsLayer(Layer[SensorsSections, SensorModels]):
                 appears=building.site.installed(name),
             )
 
-    def going_on(self, models: SensorModels, now: int) -> Iterable[Rows]:
-        faults = models.recorder.going_on(now)
-        return [interval_rows("incidents", faults)] if faults else []
+    def going_on(self, models: SensorPopulation, now: int) -> Iterable[Rows]:
+        return models.source.faults_going_on(now)
 
-    def finish(self, models: SensorModels, end: int) -> None:
-        models.recorder.finish(end)
+    def finish(self, models: SensorPopulation, end: int) -> None:
+        for rows in models.source.faults_going_on(end):
+            models.hand_over(rows)
 
-    def summary(self, models: SensorModels) -> SensorsSummary:
-        counts = models.recorder.counts()
+    def summary(self, models: SensorPopulation) -> SensorsSummary:
+        counts = models.source.counts()
         return SensorsSummary(readings=sum(counts.values()), sensors=counts)
 
     def _description(self, mounted: MountedSensor) -> dict[str, Any]:
-        sensor, info = mounted.sensor, self.info[mounted.name]
-        return {
-            "type": sensor.type,
-            "class": type(sensor).__name__,
-            "properties": dict(sensor.properties),
+        info = self.info[mounted.name]
+        return mounted.sensor.describe_kind() | {
             "room": self.room_of(mounted),
-            "states": list(info.states),
             "commands": list(info.commands),
             "initial": dict(info.properties),
-            "pulses": info.pulses,
             "wearer": info.wearer,
         }
 
-    def _add_live_readings(self, builder: WorldBuilder) -> list[LiveReadings]:
-        """One for each kind of cause, since each has to look ahead afresh for other reasons."""
-        by_cause, models = defaultdict(list), []
-        for each in self.sensors:
-            if each.name in builder.wanted:
-                follows = "people" if sees_people(each.sensor) else "actions"
-                by_cause["air" if isinstance(each.sensor, AirGauge) else follows].append(each)
-        for cause, sensors in sorted(by_cause.items()):
-            model = LiveReadings(f"live readings of {cause}", self._sensor_set(builder, sensors))
-            models.append(builder.add(model))
-            _connect(builder, model)
-            builder.send_readings(model.readings, [each.name for each in sensors])
-        return models
 
-    def _sensor_set(self, builder: WorldBuilder, sensors: list[MountedSensor]) -> SensorSet:
-        reads_air = any(isinstance(each.sensor, AirGauge) for each in sensors)
-        air = builder.air() if reads_air and builder.air else None
-        return SensorSet(sensors, builder.site, builder.seed, air, self.consumers)
-
-
-def _connect(builder: WorldBuilder, model: SensorRecorder | LiveReadings) -> None:
-    sensors = model.instruments
-    builder.receive(topics.COMMANDS, model.commands)
-    builder.receive(topics.DAMAGE, model.damage)
-    if sensors.sees_people:
-        builder.receive(topics.MOVEMENT, model.movement, builder.declared.agents.person_roles)
-    if model.fixtures:
-        builder.receive(topics.SWITCHES, model.switches)
-    if sensors.air or sensors.consumption:
-        builder.receive(topics.ACTUATOR_LEVELS, model.levels)
-    if sensors.signals.wiring.worn:
-        builder.receive(topics.INTERVALS, model.marks, keys=())
+def _connect(builder: WorldBuilder, model: SensorPopulation) -> None:
+    """Call it when all layers have said which readings they need as they happen."""
+    if wanted := builder.wanted & builder.site.sensed.keys():
+        builder.send_readings(model.readings, wanted)
+    model.source.listen_to(wanted)
+    if builder.reading_stage:
+        model.pass_rows_to(builder.reading_stage)
+    keys: dict[object, Iterable[Hashable]] = {
+        topics.MOVEMENT: builder.declared.agents.person_roles,
+        topics.INTERVALS: (),
+    }
+    needed = model.source.input_types()
+    for topic, port in model.inputs.items():
+        if topic.carries in needed:
+            builder.receive(topic, port, keys.get(topic))
 
 
 def _declare_events(name: str, sensor: Sensor, context: CheckContext) -> None:
@@ -212,21 +183,12 @@ def _declare_events(name: str, sensor: Sensor, context: CheckContext) -> None:
         if fault.size != 0 or fault.offset:
             what = f"the {fault.type} fault of {name}"
             context.add_fault((*path, "faults", number), what, fault, sensor.installed)
-    if isinstance(sensor, Gauge | CounterSensor) and sensor.phase and sensor.period:
+    clocked: Any = sensor
+    if sensor.has_own_clock and clocked.phase and clocked.period:
         what = f"the first period of {name}"
-        context.add_event((*path, "phase"), what, sensor.phase, "Shorten its `phase`")
+        context.add_event((*path, "phase"), what, clocked.phase, "Shorten its `phase`")
 
 
 def _info(mounted: MountedSensor, plan: Plan) -> SensorInfo:
-    sensor = mounted.sensor
-    if isinstance(sensor, ActiveSensor):
-        with blaming(mounted):
-            state = sensor.initial_state()
-            return SensorInfo(sensor.commands, {name: state[name] for name in sensor.properties})
-    if not (isinstance(sensor, Gauge) and sensor.states):
-        pulses = isinstance(sensor, PassiveSensor)
-        return SensorInfo((), dict.fromkeys(sensor.properties), (), pulses)
-    on = isinstance(sensor, FixtureGauge) and plan.fixtures[tied_to(sensor, plan)].starts_on
-    first = sensor.states[on]
-    wearer = sensor.wearer if isinstance(sensor, WearableSensor) else None
-    return SensorInfo((), dict.fromkeys(sensor.properties, first), sensor.states, wearer=wearer)
+    with blaming(mounted):
+        return mounted.sensor.sensor_info(plan)

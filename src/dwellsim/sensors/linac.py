@@ -6,11 +6,17 @@ from typing import ClassVar
 from pydantic import Field
 
 from dwellsim.core.units import MINUTE
-from dwellsim.sensors.kinds import ActiveSensor, Draw, PassiveSensor, PeriodicSensor, State, Values
+from dwellsim.sensors.kinds import (
+    ActiveSensor,
+    Draw,
+    PassiveSensor,
+    PeriodicSensor,
+    Properties,
+    State,
+    Values,
+)
 from dwellsim.sensors.views import Pulses, Samples
 from dwellsim.space.furniture import FURNITURE
-
-Properties = Mapping[str, str]
 
 
 class PresenceSensor(PassiveSensor):
@@ -64,6 +70,8 @@ class Television(ActiveSensor):
         *("ON", "OFF", "VOLUME_UP", "VOLUME_DOWN"),
         *("CHANNEL1", "CHANNEL2", "CHANNEL3", "CHANNEL4"),
     )
+    device_class: ClassVar[str | None] = "power"
+    glyph: ClassVar[str | None] = "TV"
 
     def initial_state(self) -> State:
         return {"power": "OFF", "channel": 1, "volume": 5}

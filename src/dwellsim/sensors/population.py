@@ -1,220 +1,223 @@
-"""The sensors of a building as atomic models: one that records them, one that announces some."""
+"""All the sensors of a building: as a source of readings, and as the model that feeds it."""
 
-from collections import deque
-from collections.abc import Mapping
-from copy import deepcopy
-from itertools import takewhile
+from collections.abc import Collection, Sequence
+from operator import itemgetter
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from dwellsim.core.errors import RunError, unknown
 from dwellsim.core.specs.episodes import FOREVER
-from dwellsim.devs import DAY, MINUTE
-from dwellsim.messages import Reading
-from dwellsim.messages.home import IntervalMark
-from dwellsim.messages.movement import Itineraries
-from dwellsim.messages.rows import NOTHING, Interval, Rows, interval_rows, readings_in, taken
+from dwellsim.devs import DAY
+from dwellsim.messages import Command, topics
+from dwellsim.messages.air import AirModel, AirValues
+from dwellsim.messages.hazards import Damage
+from dwellsim.messages.movement import Movement
+from dwellsim.messages.rows import Interval, Rows, interval_rows
+from dwellsim.messages.sharing import shared
+from dwellsim.sensors.batches import ReadingBatch, to_rows
 from dwellsim.sensors.gauges import AirGauge
+from dwellsim.sensors.gauges.sources import SensorInput, SourceContext
+from dwellsim.sensors.groups import LiveSensorGroup, SensorGroup, time_for
+from dwellsim.sensors.kinds import ActiveSensor
+from dwellsim.sensors.mounting import MountedSensor
 from dwellsim.sensors.sensor_set import SensorSet
-from dwellsim.world.waking import SteppedPopulation
+from dwellsim.space.footprints import room_holding
+from dwellsim.world.live_readings import LiveReadings, Outlook
 
 if TYPE_CHECKING:
-    from dwellsim.devs.models import Bag, Outputs
+    from dwellsim.devs.models import Bag
+
+_READINGS_AT_ONCE, _LONGEST_STRIDE = 100_000, 30 * DAY
+_REST = "rest"
+#: The messages of one step are taken in this order.
+_INPUT_TOPICS: list[topics.Topic[Any]] = [
+    topics.MOVEMENT,
+    topics.COMMANDS,
+    topics.SWITCHES,
+    topics.INTERVALS,
+    topics.DAMAGE,
+    topics.ACTUATOR_LEVELS,
+]
 
 
-class _Sensing(SteppedPopulation):
-    """A model that stores what happens around some sensors, and wakes before readings pile up."""
-
-    def __init__(self, name: str, instruments: SensorSet, readings: int, longest: int) -> None:
-        super().__init__(name)
-        self.movement, self.commands = self.input_port("movement"), self.input_port("commands")
-        self.switches, self.levels = self.input_port("switches"), self.input_port("levels")
-        self.damage, self.marks = self.input_port("damage"), self.input_port("marks")
-        self.instruments = instruments
-        self.itineraries = Itineraries(len(instruments.site.agents))
-        rate = instruments.peak_rate()
-        self.stride = max(1, int(min(longest, readings / rate))) if rate else longest
-        self.horizon = 0
-        self.fixtures = instruments.fixtures_followed()
-
-    def _take_in(self, bag: "Bag") -> None:
-        now, instruments, number = self.now, self.instruments, self.instruments.site.agent_numbers
-        consumption = instruments.consumption
-        for movement in bag.get(self.movement, ()):
-            self.itineraries.add(now, movement)
-        for sensor, command, cause in bag.get(self.commands, ()):
-            self._obey(sensor, command, number.get(cause, NOTHING))
-            if consumption:
-                consumption.obey(now, sensor, command, number.get(cause, NOTHING))
-        for fixture, on, cause in bag.get(self.switches, ()):
-            instruments.switches.append((now, fixture, on, number.get(cause, NOTHING)))
-            if consumption:
-                consumption.switch(now, fixture, on, number.get(cause, NOTHING))
-        for mark in self._detected(bag):
-            instruments.signals.notice(mark, number[mark.subject])
-        for (device,) in bag.get(self.damage, ()):
-            instruments.destroyed.setdefault(device, now)
-        for level in bag.get(self.levels, ()):
-            for follower in (instruments.air, consumption):
-                if follower:
-                    follower.adjust(now, level)
-
-    def _obey(self, sensor: str, command: str, cause: int) -> None:
-        self.instruments.active.obey(self.now, sensor, command, cause)
-
-    def _detected(self, bag: "Bag") -> list[IntervalMark]:
-        worn = self.instruments.signals.wiring.worn
-        return [mark for mark in bag.get(self.marks, ()) if (mark.subject, mark.name) in worn]
-
-    def _redraw_faults(self) -> None:
-        for faults in self.instruments.faults.values():
-            faults.redraw(self.now)
+@shared
+class _AllSensors(tuple[MountedSensor, ...]):
+    """A building's sensors by number. Read-only, so copies share it."""
 
 
-class SensorRecorder(_Sensing):
-    """Hands over the `readings` table, and the sensors' rows of `incidents`."""
+class BuildingSensors:
+    """The ReadingSource of a building. Each sensor is in one group, and so is the climate.
 
-    def __init__(self, name: str, instruments: SensorSet) -> None:
-        super().__init__(name, instruments, readings=100_000, longest=30 * DAY)
-        self.by_radio: Mapping[str, int] = {}
-        self.kept_back: list[Rows] = []
-        self.silent_until = 0
-
-    def divert(self, sensors: Mapping[str, int]) -> None:
-        self.by_radio = sensors
-
-    def diverted(self) -> list[Rows]:
-        # A radio asks each millisecond while a packet is awaited, and mostly there is nothing.
-        if self.now > self.silent_until:
-            self.catch_up()
-            self.silent_until = self.instruments.silent_until(self.itineraries)
-        rows, self.kept_back = self.kept_back, []
-        return rows
-
-    def external(self, elapsed: int, bag: "Bag") -> None:
-        self._take_in(bag)
-        self.silent_until = 0
-        if self.itineraries.piling_up():
-            self.internal()
-
-    def redraw(self) -> bool:
-        self._redraw_faults()
-        self.silent_until = 0
-        return False
-
-    def catch_up(self) -> None:
-        if self.now > self.instruments.reached:
-            rows, ended = self.instruments.advance(self.itineraries, self.now)
-            self.itineraries.forget(self.now)
-            if rows and self.by_radio:
-                rows = self._keep_back(rows)
-            if rows:
-                self.hand_over(rows)
-            self._hand_over_faults(ended)
-
-    def going_on(self, end: int) -> list[Interval]:
-        """The faults that are still there, as if they ended at `end`."""
-        faulty = self.instruments.faults.values()
-        return [interval for faults in faulty for interval in faults.going_on(end)]
-
-    def finish(self, end: int) -> None:
-        self._hand_over_faults(self.going_on(end))
-
-    def counts(self) -> dict[str, int]:
-        """How many readings of each sensor have been handed over."""
-        names = [each.name for each in self.instruments.sensors]
-        return dict(zip(names, self.instruments.seq.tolist(), strict=True))
-
-    def _keep_back(self, rows: Rows) -> Rows | None:
-        """Returns the rest."""
-        sensor: Any = rows.columns["sensor"]
-        since = np.array([self.by_radio.get(name, FOREVER) for name in sensor.words])
-        kept = since[sensor.codes] <= rows.columns["time"]
-        if kept.any():
-            self.kept_back.append(taken(rows, kept))
-        return None if kept.all() else taken(rows, ~kept)
-
-    def _hand_over_faults(self, intervals: list[Interval]) -> None:
-        if intervals:
-            self.hand_over(interval_rows("incidents", sorted(intervals, key=lambda i: i.end)))
-
-
-class LiveReadings(_Sensing):
-    """Sends each reading at its own instant, from twins of the sensors that someone listens to.
-
-    It looks ahead on a copy of their state, afresh after every input.
+    The sensors that are listened to are in up to three groups, by what they follow: actions, the
+    air or people. So each group looks ahead again only after the input that concerns it. The rest
+    are in one group, which only catches up.
     """
 
-    def __init__(self, name: str, instruments: SensorSet) -> None:
-        super().__init__(name, instruments, readings=1_000, longest=30 * MINUTE)
-        self.readings = self.output_port("readings")
-        self.next_seq = {each.name: 0 for each in instruments.sensors}
-        self.upcoming: deque[Reading] = deque()
-        self.reach = self.stride  # short while a controller keeps spoiling the view
-        #: Their state at the horizon, which holds unless an input comes first.
-        self.foreseen: SensorSet | None = None
-        self.only_air = all(isinstance(each.sensor, AirGauge) for each in instruments.sensors)
-        self.on_change = any(gauge.on_change for *_, gauge in instruments.gauges.members)
+    def __init__(
+        self, sensors: Sequence[MountedSensor], context: SourceContext, air: AirModel | None
+    ) -> None:
+        self.sensors, self.context, self.site = _AllSensors(sensors), context, context.site
+        self.numbers = {each.name: number for number, each in enumerate(sensors)}
+        #: The climate, until `listen_to` gives it to a group.
+        self.air = air
+        self.live: list[LiveSensorGroup] = []
+        self.rest: SensorGroup | None = None
+        self.groups: list[SensorGroup] = []
+        self.stride = _LONGEST_STRIDE
+        #: The output that `advance` has not given yet.
+        self.batches: list[ReadingBatch] = []
+        self.incidents: list[Interval] = []
+        #: It has caught up to the first of these times, and has no reading before the second.
+        self.reached = self.silent_until = 0
 
-    def time_advance(self) -> int:
-        return (self.upcoming[0].time if self.upcoming else self.horizon) - self.now
+    def listen_to(self, sensors: Collection[str]) -> None:
+        members: dict[str, dict[int, MountedSensor]] = {}
+        for number, each in enumerate(self.sensors):
+            key = _follows(each) if each.name in sensors else _REST
+            members.setdefault(key, {})[number] = each
+        air, self.air = self.air, None
+        keeps_air, step = "air" if "air" in members else _REST, air.step if air else None
+        sets = {
+            key: SensorSet(members[key], self.context, step, air if key == keeps_air else None)
+            for key in sorted(members)
+        }
+        rate = sum(each.peak_rate() for each in sets.values())
+        self.stride = time_for(_READINGS_AT_ONCE, rate, _LONGEST_STRIDE)
+        self.rest = SensorGroup(sets.pop(_REST)) if _REST in sets else None
+        self.live = [LiveSensorGroup(each, self.sensors) for each in sets.values()]
+        self.groups = [*self.live, *([self.rest] if self.rest else [])]
 
-    def output(self) -> "Outputs":
-        now = self.now
-        return [(self.readings, r) for r in takewhile(lambda r: r.time == now, self.upcoming)]
+    def input_types(self) -> set[type]:
+        """The types of message that it must be given."""
+        types: set[type] = {Command}  # even with no sensor to obey it, so that it is refused
+        for group in self.groups:
+            types.update(group.sensors.input_types(), [Movement] * group.sensors.sees_people)
+        return types
 
-    def internal(self) -> None:
-        while self.upcoming and self.upcoming[0].time == self.now:
-            reading = self.upcoming.popleft()
-            self.next_seq[reading.sensor] = reading.seq + 1
-        if self.now == self.horizon:
-            if self.foreseen:
-                self.instruments = self.foreseen
-                self.itineraries.forget(self.now)
-            self._look_ahead()
+    def take(self, now: int, message: Movement | SensorInput | Damage) -> None:
+        if isinstance(message, Command):
+            self._check_is_active(message.sensor)
+        for group in self.groups:
+            if group.take(now, message):
+                self.silent_until = 0
+
+    def outlook_holds_until(self) -> int:
+        return min([group.horizon for group in self.live], default=FOREVER)
+
+    def piling_up(self) -> bool:
+        """Whether it should catch up, to keep its memory bounded."""
+        return any(group.itineraries.piling_up() for group in self.groups)
+
+    def catch_up(self, now: int) -> None:
+        """Bring the state of every sensor, and of the climate, up to `now`."""
+        if now == self.reached:
+            return
+        self.reached = now
+        for live in self.live:
+            live.catch_up(now)
+        if self.rest:
+            parts = [each.air for live in self.live for each in live.output if each.air]
+            self.rest.catch_up(now, AirValues.joined(parts) if parts else None)
+        for group in self.groups:
+            for output in group.output:
+                self.batches += output.batches
+                self.incidents += output.incidents
+            group.output = []
+
+    def advance(self, until: int) -> list[Rows]:
+        # The radios ask each millisecond while a packet is awaited, and mostly there is nothing.
+        if until > max(self.reached, self.silent_until):
+            self.catch_up(until)
+            silences = (
+                each.sensors.silent_until(each.itineraries.current()) for each in self.groups
+            )
+            self.silent_until = min(silences, default=FOREVER)
+        rows = [to_rows(self.batches, self.sensors, self.site.agents)] if self.batches else []
+        rows += self._incident_rows(self.incidents)
+        self.batches, self.incidents = [], []
+        return rows
+
+    def peek(self, now: int, until: int) -> Outlook:
+        for group in self.live:
+            group.look_ahead(now)
+        until = min(until, self.outlook_holds_until())
+        readings = [each for group in self.live for each in group.readings_between(now, until)]
+        return Outlook(sorted(readings, key=itemgetter(0)), until)
+
+    def redraw(self, now: int) -> None:
+        self.silent_until = 0
+        for group in self.groups:
+            group.redraw(now)
+
+    def faults_going_on(self, end: int) -> list[Rows]:
+        """The rows of the faults that are still there, as if they ended at `end`."""
+        faulty = (faults for group in self.groups for faults in group.sensors.faults.values())
+        return self._incident_rows([interval for each in faulty for interval in each.going_on(end)])
+
+    def counts(self) -> dict[str, int]:
+        """How many readings each sensor has made."""
+        counts = np.zeros(len(self.sensors), np.int64)
+        for group in self.groups:
+            counts[group.sensors.members.numbers] = group.sensors.counts
+        return dict(zip(self.numbers, counts.tolist(), strict=True))
+
+    def match_air(self, name: str, value: float, slack: float) -> None:
+        """Bring the air of a gauge's room within `slack` of `value`, as if the gauge had sent that.
+
+        Call it when the sensors have caught up, and go on in a copy with a new seed.
+        """
+        _, gauge, footprint = self.sensors[self.numbers[name]]
+        assert isinstance(gauge, AirGauge)
+        room = room_holding(self.site.plan.layout, footprint)
+        for sensors in (group.sensors for group in self.groups):
+            if sensors.air:
+                sensors.air.confine(gauge.quantity(), room, value - slack, value + slack)
+            if name in sensors.members.place_of:
+                sensors.gauges.sent[sensors.members.place_of[name]] = value
+
+    def _incident_rows(self, intervals: list[Interval]) -> list[Rows]:
+        intervals = sorted(intervals, key=lambda each: (each.end, self.numbers[each.subject]))
+        return [interval_rows("incidents", intervals)] if intervals else []
+
+    def _check_is_active(self, name: str) -> None:
+        number = self.numbers.get(name)
+        if number is None or not isinstance(self.sensors[number].sensor, ActiveSensor):
+            active = [each.name for each in self.sensors if isinstance(each.sensor, ActiveSensor)]
+            raise RunError(f"A command was sent, but {unknown('active sensor', name, active)}")
+
+
+def _follows(mounted: MountedSensor) -> str:
+    if isinstance(mounted.sensor, AirGauge):
+        return "air"
+    return "people" if mounted.sensor.sees_people() else "actions"
+
+
+class SensorPopulation(LiveReadings[BuildingSensors]):
+    """The model of all the sensors of a building. It passes what happens on to them."""
+
+    def __init__(self, name: str, source: BuildingSensors) -> None:
+        super().__init__(name, source)
+        self.inputs = {topic: self.input_port(topic.name) for topic in _INPUT_TOPICS}
 
     def external(self, elapsed: int, bag: "Bag") -> None:
-        consumption = self.instruments.consumption
-        metered = consumption.consumers.commanded if consumption else {}
-        commands = bag.get(self.commands, ())
-        bag = bag | {
-            self.commands: [c for c in commands if c.sensor in self.next_seq or c[:2] in metered],
-            self.switches: [s for s in bag.get(self.switches, ()) if s.fixture in self.fixtures],
-            self.marks: self._detected(bag),
-        }
-        if not any(bag.values()):
-            return
-        self._take_in(bag)
-        air, self.foreseen = self.instruments.air, None
-        if air and self.only_air and self.damage not in bag:
-            # Nothing of this shows before the next step of the air, nor before a sensor looks.
-            step = self.now - self.now % air.step + air.step
-            looks = step if self.on_change else self.instruments.clocks.next_from(step)
-            self.horizon = min(self.horizon, looks)
-            self.reach = min(self.stride, looks - self.now) if self.levels in bag else self.reach
-            while self.upcoming and self.upcoming[-1].time >= self.horizon:
-                self.upcoming.pop()
-        else:
-            self._look_ahead()
-
-    def redraw(self) -> bool:
-        self._redraw_faults()
-        self._look_ahead()
-        return True
+        now, source = self.now, self.source
+        for port in self.inputs.values():
+            for message in bag.get(port, ()):
+                source.take(now, message)
+        if source.piling_up():
+            self.catch_up()
+        if source.live:
+            if (until := source.outlook_holds_until()) > now:
+                self.cut_outlook(until)
+            else:
+                self.look_ahead()
 
     def catch_up(self) -> None:
-        if self.now > self.instruments.reached:
-            self.instruments.advance(self.itineraries, self.now)
-            self.itineraries.forget(self.now)
+        self.source.catch_up(self.now)
+        super().catch_up()
 
-    def _obey(self, sensor: str, command: str, cause: int) -> None:
-        if sensor in self.next_seq:  # any other's command matters only to a meter
-            super()._obey(sensor, command, cause)
-
-    def _look_ahead(self) -> None:
-        self.catch_up()
-        self.horizon, self.reach = self.now + self.reach, min(self.stride, 4 * self.reach)
-        self.foreseen = deepcopy(self.instruments)
-        rows, _ = self.foreseen.advance(self.itineraries, self.horizon)
-        ahead = readings_in(rows) if rows else ()
-        self.upcoming = deque(r for _, r in ahead if r.seq >= self.next_seq[r.sensor])
+    def redraw(self) -> bool:
+        self.source.redraw(self.now)
+        self.look_ahead()
+        return True

@@ -1,110 +1,171 @@
 """From the true value that a gauge follows, through its faults, to the readings that it sends."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from dwellsim.compiled import compiled
+from dwellsim.core.specs.episodes import FOREVER
 from dwellsim.messages.rows import NOTHING, Labels
 from dwellsim.sensors import faults
 from dwellsim.sensors.banks import BankMembers
 from dwellsim.sensors.batches import FALSE_TRIGGER, ReadingBatch
 from dwellsim.sensors.faults import FaultPeriods
-from dwellsim.sensors.gauges import AirGauge, Gauge, NumberGauge
+from dwellsim.sensors.gauges import Gauge
+from dwellsim.sensors.gauges.sources import (
+    Floats,
+    GaugeInputs,
+    SourceContext,
+    TrueValueSource,
+    TrueValueSteps,
+)
 from dwellsim.sensors.mounting import MountedSensor
 from dwellsim.sensors.timing import SensorClock, SensorClocks
-from dwellsim.sensors.true_values import GaugeInputs, TrueValue, TrueValues
 from dwellsim.space.tiles import union
 
 Mask = NDArray[np.bool_]
 Times = NDArray[np.int64]
 
 
+_FEW_STEPS = 30
+_NO_STEPS = TrueValueSteps(
+    np.empty(0, np.int64), np.empty(0), np.empty(0, np.int64), np.empty(0, np.bool_)
+)
+
+
 class GaugeBank:
-    """Faults act before a change is looked for, so two states alternate whatever goes wrong."""
+    """The state of a set's gauges, which turns their true values into readings.
+
+    Faults act before a gauge looks for a change, so two states alternate whatever goes wrong.
+    """
 
     def __init__(
-        self, sensors: Sequence[MountedSensor], signals: TrueValues, clocks: SensorClocks
+        self, sensors: Sequence[MountedSensor], context: SourceContext, clocks: SensorClocks
     ) -> None:
-        self.members, self.signals, self.clocks = BankMembers.of(sensors, Gauge), signals, clocks
-        self.member_of = {number: member for member, (number, *_) in enumerate(self.members)}
+        self.members, self.clocks = BankMembers.of(sensors, Gauge), clocks
+        self.any_on_change = any(gauge.on_change for *_, gauge in self.members)
+        families: dict[type[TrueValueSource], dict[int, MountedSensor]] = {}
+        for number, mounted, gauge in self.members:
+            families.setdefault(gauge.source, {})[number] = mounted
+        self.sources = [source(gauges, context) for source, gauges in families.items()]
+        # These arrays go by a sensor's number in the set.
+        #: The true value, the value that it would keep if it stuck, and the value last sent.
+        self.true, self.shown, self.sent = np.full((3, len(sensors)), np.nan)
+        #: When its own clock next makes it look.
+        self.next_look = np.full(len(sensors), FOREVER)
+        for source in self.sources:
+            for number in source.gauges:
+                self.true[number], self.next_look[number] = source.first_value(number), 0
         # One at rest says nothing until something happens; any other says how it starts.
-        self.said = np.array([0.0 if gauge.states else np.nan for *_, gauge in self.members])
-        self.sound = np.full(len(self.members), np.nan)  # the value that a stuck one keeps
+        self.sent[[number for number, _, gauge in self.members if gauge.states]] = 0
 
     def peak_rate(self) -> float:
-        air = self.signals.air.rate if self.signals.air else 0
-        return float(air + sum(1 / gauge.period for *_, gauge in self.members if gauge.period))
+        return float(sum(1 / gauge.period for *_, gauge in self.members if gauge.period))
 
     def advance(
-        self, what: GaugeInputs, spells: Mapping[int, list[FaultPeriods]]
+        self, inputs: GaugeInputs, episodes: Mapping[int, list[FaultPeriods]]
     ) -> list[ReadingBatch]:
-        signals = self.signals.advance(what) if self.members else ()
-        batches = [
-            self._report(number, signal, what, spells.get(number, []))
-            for number, signal in signals
-            if len(signal.time) or spells.get(number) or self._looks(number, what)
-        ]
-        return [batch for batch in batches if len(batch.time)]
+        batches: list[ReadingBatch | None] = []
+        looking = set(np.flatnonzero(self.next_look < inputs.until).tolist())
+        looking.update(number for number, own in episodes.items() if own)
+        for source in self.sources:
+            changed = dict(source.advance(inputs))
+            for number in changed.keys() | (looking & source.gauges.keys()):
+                gauge: Any = source.gauges[number].sensor
+                steps = changed.get(number, _NO_STEPS)
+                if number in looking or (len(steps.time) and not gauge.polls):
+                    if not (gauge.polls and self._stays_quiet(number, gauge, steps, inputs)):
+                        own = episodes.get(number, [])
+                        batches.append(self._report(number, gauge, steps, inputs, own))
+                    self.next_look[number] = self.clocks[number].next_from(inputs.until)
+                if len(steps.time):
+                    self.true[number] = steps.value[-1]
+        return [batch for batch in batches if batch and len(batch.time)]
 
-    def _looks(self, number: int, what: GaugeInputs) -> bool:
-        """Whether its own clock makes it look in this stretch."""
-        clock, since, until = self.clocks[number], what.since, what.until
-        due = min(clock.reports.next_from(since), clock.samples.next_from(since))
-        return not since or due < until or since <= clock.ready < until
+    def _stays_quiet(
+        self, number: int, gauge: Gauge, steps: TrueValueSteps, inputs: GaugeInputs
+    ) -> bool:
+        """A quick test for short stretches: it has no reason but a change, and none is enough."""
+        clock = self.clocks[number]
+        if len(steps.time) > _FEW_STEPS or gauge.faults or inputs.since <= clock.ready:
+            return False
+        if clock.reports.next_from(inputs.since) < inputs.until:
+            return False
+        sent, margin = self.sent.item(number), gauge.least_change() - 10.0**-gauge.decimals
+        values = [self.true.item(number), *steps.value.tolist()]
+        return all(abs(value - sent) < margin for value in values)
 
     def _report(
-        self, number: int, signal: TrueValue, what: GaugeInputs, spells: list[FaultPeriods]
-    ) -> ReadingBatch:
-        member, clock = self.member_of[number], self.clocks[number]
-        gauge = self.members[member][2]
-        polls = isinstance(gauge, AirGauge)
+        self,
+        number: int,
+        gauge: Gauge,
+        steps: TrueValueSteps,
+        inputs: GaugeInputs,
+        episodes: list[FaultPeriods],
+    ) -> ReadingBatch | None:
+        clock = self.clocks[number]
         # After a dropout it waits for its own clock, so that one power cut does not align them all.
-        waits = polls and gauge.phase is None
-        sudden = [each for each in spells if not (waits and each.fault.type == "dropout")]
-        looks, forced = _look_times(clock, what, sudden)
-        if polls or not len(signal.time):
-            steps = np.concatenate([[signal.before], signal.value])
-            time, value = looks, steps[np.searchsorted(signal.time, looks, "right")]
+        waits = gauge.polls and gauge.phase is None
+        sudden = [each for each in episodes if not (waits and each.fault.type == "dropout")]
+        looks, forced = _look_times(clock, inputs, sudden)
+        values = np.concatenate([self.true[number : number + 1], steps.value])
+        if gauge.polls or not len(steps.time):
+            time, value = looks, values[steps.time.searchsorted(looks, "right")]
             cause = np.full(len(looks), NOTHING)
         else:
-            time, value, cause, forced = _with_steps(signal, looks, forced)
-        if spells:
-            phantom = faults.during("false_trigger", spells, time)
-            cause = np.where(phantom & ((value == 0) | (not gauge.states)), FALSE_TRIGGER, cause)
-            value = (
-                np.maximum(value, phantom) if gauge.states else value + faults.error(spells, time)
-            )
-            if len(value):
-                kept = value[0] if np.isnan(self.sound[member]) else self.sound[member]
-                value = np.concatenate([[kept], value])[
-                    faults.frozen(faults.during("stuck", spells, time))
-                ]
-        if len(value):
-            self.sound[member] = value[-1]
-        numeric = isinstance(gauge, NumberGauge)
-        value = value.clip(*gauge.scale).round(gauge.decimals) + 0.0 if numeric else value
-        least = np.inf if not gauge.on_change else float(gauge.threshold if numeric else 0)
-        lost = faults.during("dropout", spells, time)
-        if what.since < clock.ready:  # what it finds at first waits until it has started up
+            time, value, cause, forced = _with_steps(values, steps, looks, forced)
+        if not len(time):
+            return None
+        lost = np.zeros(len(time), np.bool_)
+        if episodes:
+            value, cause = self._with_faults(number, gauge, episodes, time, value, cause)
+            lost = faults.during("dropout", episodes, time)
+        self.shown[number] = value[-1]
+        if not gauge.states:
+            low, high = gauge.scale
+            value = np.minimum(np.maximum(value, low), high).round(gauge.decimals) + 0.0
+        if inputs.since < clock.ready:  # what it finds at first waits until it has started up
             lost |= (time == clock.installed) & (time < clock.ready) & (cause == NOTHING)
-        sent, self.said[member] = _select(value, forced, lost, least, self.said[member])
-        values = value[sent] if numeric else Labels(value[sent].astype(np.int64), gauge.states)
-        return ReadingBatch(number, time[sent], cause[sent], {next(iter(gauge.properties)): values})
+        least = float(gauge.least_change()) if gauge.on_change else np.inf
+        sent, self.sent[number] = _select(value, forced, lost, least, self.sent[number])
+        column = Labels(value[sent].astype(np.int64), gauge.states) if gauge.states else value[sent]
+        return ReadingBatch(number, time[sent], cause[sent], {gauge.quantity(): column})
+
+    def _with_faults(
+        self,
+        number: int,
+        gauge: Gauge,
+        episodes: list[FaultPeriods],
+        time: Times,
+        value: Floats,
+        cause: Times,
+    ) -> tuple[Floats, Times]:
+        """The values and causes as its faults make them."""
+        is_false = faults.during("false_trigger", episodes, time)
+        cause = np.where(is_false & ((value == 0) | (not gauge.states)), FALSE_TRIGGER, cause)
+        value = (
+            np.maximum(value, is_false) if gauge.states else value + faults.error(episodes, time)
+        )
+        kept = value[0] if np.isnan(self.shown[number]) else self.shown[number]
+        stuck = faults.during("stuck", episodes, time)
+        return np.concatenate([[kept], value])[faults.frozen(stuck)], cause
 
 
 def _look_times(
-    clock: SensorClock, what: GaugeInputs, spells: list[FaultPeriods]
+    clock: SensorClock, inputs: GaugeInputs, spells: list[FaultPeriods]
 ) -> tuple[Times, Mask]:
     """When a gauge looks by itself: at the start, by its clock, and as faults come and go.
 
     Also gives whether each look is on its period, and so is sent even if nothing has changed.
     """
-    since, until = what.since, what.until
+    since, until = inputs.since, inputs.until
     ticks, samples = clock.reports.between(since, until), clock.samples.between(since, until)
-    edges = np.concatenate([[0, clock.ready], *(e for s in spells for e in (s.start, s.end))])
-    edges = edges[(edges >= since) & (edges < until)]
+    edges = _NO_STEPS.time
+    if spells or since <= clock.ready:
+        edges = np.concatenate([[0, clock.ready], *(e for s in spells for e in (s.start, s.end))])
+        edges = edges[(edges >= since) & (edges < until)]
     if not len(edges) and not (len(ticks) and len(samples)):  # as mostly, when stretches are short
         looks = ticks if len(ticks) else samples
         return looks, np.full(len(looks), looks is ticks)
@@ -113,17 +174,20 @@ def _look_times(
 
 
 def _with_steps(
-    signal: TrueValue, looks: Times, forced: Mask
-) -> tuple[Times, NDArray[np.float64], NDArray[np.int64], Mask]:
-    """The times, values, causes and `forced` of its looks and of its signal's steps together."""
-    time = np.concatenate([signal.time, looks])
+    values: Floats, steps: TrueValueSteps, looks: Times, forced: Mask
+) -> tuple[Times, Floats, NDArray[np.int64], Mask]:
+    """The times, values, causes and `forced` of its looks and of its steps together.
+
+    `values` has the true value before the first step, and after each.
+    """
+    time = np.concatenate([steps.time, looks])
     # Within an instant: what was foreseen, then the look, then what people do in that instant.
-    late = np.maximum.accumulate(np.where(signal.foreseen, -1, signal.time)) == signal.time
+    late = np.maximum.accumulate(np.where(steps.foreseen, -1, steps.time)) == steps.time
     order = np.lexsort((np.concatenate([2 * late, np.ones(len(looks))]), time))
-    stepped = order < len(signal.time)
-    value = np.concatenate([[signal.before], signal.value])[stepped.cumsum()]
-    cause = np.concatenate([signal.cause, np.full(len(looks), NOTHING)])[order]
-    forced = np.concatenate([np.zeros(len(signal.time), np.bool_), forced])[order]
+    stepped = order < len(steps.time)
+    value = values[stepped.cumsum()]
+    cause = np.concatenate([steps.cause, np.full(len(looks), NOTHING)])[order]
+    forced = np.concatenate([np.zeros(len(steps.time), np.bool_), forced])[order]
     time = time[order]
     # A look takes the place of a step without a cause at the same instant.
     kept = ~(stepped & (cause == NOTHING) & _among(time, looks))
@@ -137,12 +201,12 @@ def _among(times: NDArray[np.int64], ordered: NDArray[np.int64]) -> Mask:
 
 @compiled
 def _select(
-    value: NDArray[np.float64], forced: Mask, lost: Mask, least: float, said: float
+    value: Floats, forced: Mask, lost: Mask, least: float, last: float
 ) -> tuple[Mask, float]:
     """Which samples are sent, and the last value sent."""
     sent = np.zeros(len(value), np.bool_)
     for index in range(len(value)):
-        changed = value[index] != said and not abs(value[index] - said) < least - 1e-9
+        changed = value[index] != last and not abs(value[index] - last) < least - 1e-9
         if not lost[index] and (forced[index] or (changed and least < np.inf)):
-            sent[index], said = True, value[index]
-    return sent, said
+            sent[index], last = True, value[index]
+    return sent, last

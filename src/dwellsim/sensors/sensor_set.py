@@ -1,155 +1,190 @@
 """The state of a set of sensors, and their readings as time goes on."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from dwellsim.core.specs.episodes import FOREVER
 from dwellsim.devs import Stream
-from dwellsim.messages.air import AirModel, Switches
-from dwellsim.messages.movement import Itineraries
-from dwellsim.messages.rows import Interval, Rows, taken
+from dwellsim.messages import Command
+from dwellsim.messages.air import AirModel, AirValues, Switches
+from dwellsim.messages.hazards import Damage
+from dwellsim.messages.home import ActuatorLevel, Switch
+from dwellsim.messages.movement import Segments
+from dwellsim.messages.rows import Interval
+from dwellsim.messages.sharing import shared
 from dwellsim.sensors import faults
 from dwellsim.sensors.banks import ActiveBank, PassiveBank, PeriodicBank
-from dwellsim.sensors.batches import ReadingBatch, to_rows
-from dwellsim.sensors.consumption import NO_CHANGES, Consumers, Consumption
-from dwellsim.sensors.counter import CounterSensor
+from dwellsim.sensors.batches import ReadingBatch, blaming
 from dwellsim.sensors.fault_injector import FaultInjector
-from dwellsim.sensors.gauges import AirGauge, FixtureGauge, Gauge, Meter, WearableSensor
-from dwellsim.sensors.kinds import ActiveSensor, PeriodicSensor, Sensor
+from dwellsim.sensors.gauges import Gauge
+from dwellsim.sensors.gauges.sources import GaugeInputs, SensorInput, SourceContext
+from dwellsim.sensors.kinds import PeriodicSensor
 from dwellsim.sensors.mounting import MountedSensor
 from dwellsim.sensors.reporting import GaugeBank
 from dwellsim.sensors.timing import SensorClock, SensorClocks
-from dwellsim.sensors.true_values import GaugeInputs, TrueValues
 from dwellsim.space.doors import DoorStates
 from dwellsim.space.segments import entries_of
-from dwellsim.space.site import Site
 
 
-def sees_people(sensor: Sensor) -> bool:
-    """Whether its readings can depend on where anyone is."""
-    if isinstance(sensor, FixtureGauge):
-        return sensor.door is not None
-    return not isinstance(sensor, ActiveSensor | WearableSensor | Meter)
+class SensorOutput(NamedTuple):
+    """What a set of sensors gives for one stretch of time."""
+
+    batches: list[ReadingBatch]
+    #: The episodes of faults that have ended.
+    incidents: list[Interval]
+    air: AirValues | None
 
 
-def _clock_of(mounted: MountedSensor, site: Site, seed: int, air: AirModel | None) -> SensorClock:
-    """Gauges and counters have clocks of their own. Other periodic sensors keep Linac's timing."""
-    sensor, installed = mounted.sensor, site.installed(mounted.name)
-    if not isinstance(sensor, Gauge | CounterSensor):
-        period = sensor.period if isinstance(sensor, PeriodicSensor) else None
-        return SensorClock.exact(installed, installed, period, None)
-    step = air.step if air and isinstance(sensor, AirGauge) and sensor.on_change else None
-    if sensor.phase is not None:
-        return SensorClock.exact(installed, sensor.phase, sensor.period, step)
-    return SensorClock.drawn(installed, Stream(seed, mounted.name, "clock"), sensor.period, step)
+@shared
+class _SetMembers(NamedTuple):
+    """What never changes about a set's sensors. Each has a place in the set, counted from 0."""
+
+    sensors: list[MountedSensor]
+    #: The number of each among all the building's sensors.
+    numbers: list[int]
+    place_of: dict[str, int]
+    #: The fixtures whose switching can change a reading.
+    fixtures: set[int]
 
 
 class SensorSet:
-    """A set of sensors, with their state. A sensor reads the same whichever others are in it."""
+    """Some of a building's sensors, with their state. Each reads the same in whichever set it is.
+
+    `air_step` is the step of the building's climate. The one set that is given the climate itself,
+    as `air`, advances it. Any other with gauges of the air is passed its values in `advance`.
+    """
 
     def __init__(
         self,
-        sensors: Sequence[MountedSensor],
-        site: Site,
-        seed: int,
+        numbered: Mapping[int, MountedSensor],
+        context: SourceContext,
+        air_step: int | None,
         air: AirModel | None,
-        consumers: Consumers,
     ) -> None:
-        plan, agents, calendar = site.plan, site.agents, site.calendar
-        self.sensors, self.site, self.air = tuple(sensors), site, air
-        self.sees_people = any(sees_people(each.sensor) for each in sensors)
-        self.clocks = SensorClocks.of(_clock_of(each, site, seed, air) for each in sensors)
-        self.passive = PassiveBank(sensors, plan.frame, len(agents), self.clocks)
-        self.periodic = PeriodicBank(sensors, plan.frame, len(agents), self.clocks)
+        sensors, (site, seed, _) = list(numbered.values()), context
+        frame, agents = site.plan.frame, len(site.agents)
+        self.site, self.air = site, air
+        self.sees_people = air is not None or any(each.sensor.sees_people() for each in sensors)
+        self.clocks = SensorClocks.of(_clock_of(each, context, air_step) for each in sensors)
+        passive = PassiveBank(sensors, frame, agents, self.clocks)
+        periodic = PeriodicBank(sensors, frame, agents, self.clocks)
         self.active = ActiveBank(sensors)
-        self.signals = TrueValues(self.sensors, plan, len(agents), seed, air, consumers)
-        self.gauges = GaugeBank(sensors, self.signals, self.clocks)
+        self.banks = [bank for bank in (passive, periodic, self.active) if bank.members]
+        self.gauges = GaugeBank(sensors, context, self.clocks)
         self.doors = DoorStates(site.doorways)
-        self.consumption = Consumption(consumers) if self.signals.wiring.meters else None
-        self.faults, self.manglers = {}, {}
-        for number, mounted in enumerate(sensors):
-            installed = self.clocks[number].installed
-            if mounted.sensor.faults or installed:
-                self.faults[number] = faults.SensorFaults(
-                    mounted.sensor.faults, installed, mounted.name, seed, calendar
+        fixtures = {number for source in self.gauges.sources for number in source.fixtures()}
+        fixtures.update(range(len(site.plan.fixtures)) if air else ())
+        place_of = {each.name: place for place, each in enumerate(sensors)}
+        self.members = _SetMembers(sensors, list(numbered), place_of, fixtures)
+        self.faults, self.injectors = {}, {}
+        for place, (name, sensor, _) in enumerate(sensors):
+            installed = self.clocks[place].installed
+            if sensor.faults or installed:
+                self.faults[place] = faults.SensorFaults(
+                    sensor.faults, installed, name, seed, site.calendar
                 )
-                if not isinstance(mounted.sensor, Gauge):
-                    self.manglers[number] = FaultInjector(number, mounted, plan.frame)
-        self.seq = np.zeros(len(sensors), np.int64)
-        #: (time, fixture, on, cause) of those that have not been taken in.
+                if not isinstance(sensor, Gauge):
+                    self.injectors[place] = FaultInjector(place, sensors[place], frame)
+        #: How many readings each has made.
+        self.counts = np.zeros(len(sensors), np.int64)
+        #: (time, fixture, on, cause) of the switches that `advance` has not come to.
         self.switches: list[tuple[int, int, int, int]] = []
-        self.reached = 0
         #: The last instant in which each sensor that has been destroyed could report.
-        self.destroyed: dict[str, int] = {}
+        self.destroyed: dict[int, int] = {}
+        self.reached = 0
 
-    def fixtures_followed(self) -> frozenset[int]:
-        """Those whose switching can change a reading."""
-        wiring, fixtures = self.signals.wiring, range(len(self.site.plan.fixtures))
-        if self.air:
-            return frozenset(fixtures)
-        metered = np.flatnonzero(np.diff(wiring.metering.first)[: len(fixtures)]).tolist()
-        return frozenset([*wiring.fixtures.values(), *self.signals.motion.doors(), *metered])
+    def input_types(self) -> set[type]:
+        """The types of message, other than movement, that can change its readings."""
+        types = {Command, Damage, *(kind for each in self.gauges.sources for kind in each.takes)}
+        types.update([Switch] if self.members.fixtures else [], [ActuatorLevel] if self.air else [])
+        return types
+
+    def take(self, now: int, message: SensorInput | Damage) -> bool:
+        """Note a message. Returns whether it can change a reading."""
+        places, matters = self.members.place_of, False
+        if isinstance(message, Damage):
+            if matters := message.device in places:
+                self.destroyed.setdefault(places[message.device], now)
+            return matters
+        if isinstance(message, Switch):
+            if not (matters := message.fixture in self.members.fixtures):
+                return False
+            cause = self.site.cause_number(message.cause)
+            self.switches.append((now, message.fixture, message.on, cause))
+        elif isinstance(message, Command) and (matters := message.sensor in places):
+            cause = self.site.cause_number(message.cause)
+            self.active.obey(now, message.sensor, message.command, cause)
+        elif isinstance(message, ActuatorLevel) and self.air:
+            self.air.adjust(now, message)
+            matters = True
+        for source in self.gauges.sources:
+            matters |= isinstance(message, source.takes) and source.take(now, message)
+        return matters
 
     def peak_rate(self) -> float:
-        """Readings in a microsecond while nobody does anything, at the most."""
-        banks = self.passive, self.periodic, self.gauges
+        """The most readings, and values of the air, in a microsecond while nobody does anything."""
         episodes = (2 / f.every for each in self.faults.values() for f in each.faults if f.every)
-        return sum(bank.peak_rate() for bank in banks) + sum(episodes)
+        rate = sum(bank.peak_rate() for bank in self.banks) + self.gauges.peak_rate()
+        return rate + sum(episodes) + (self.air.rate if self.air else 0)
 
-    def silent_until(self, itineraries: Itineraries) -> int:
+    def silent_until(self, segments: Segments) -> int:
         """A time before which there is no further reading, unless more input comes."""
-        since, segments, occupancy = self.reached, itineraries.current(), self.passive.occupancy
-        start, end = segments["start"], segments["end"]
+        since, start, end = self.reached, segments["start"], segments["end"]
         moves = np.concatenate([start, (start + end) // 2, end])
         times = [
             self.clocks.next_from(since),
             self.doors.next_closing(),
-            self.consumption.next_change() if self.consumption else FOREVER,
-            *(each[0] for each in (*self.switches, *self.active.waiting)),
-            *(rows[0, 0] for rows in self.signals.releases.values()),
+            *(switch[0] for switch in self.switches[:1]),
+            *(bank.next_change() for bank in self.banks),
+            *(source.next_change() for source in self.gauges.sources),
             *(each.next_edge(since) for each in self.faults.values()),
             moves[moves >= since].min(initial=FOREVER),
-            occupancy.ready[occupancy.people > 0].min(initial=FOREVER),
         ]
         return int(min(times)) if since else 0
 
-    def advance(self, itineraries: Itineraries, until: int) -> tuple[Rows | None, list[Interval]]:
-        """The readings before `until`, and the episodes of faults that have ended."""
-        since, self.reached, segments = self.reached, until, itineraries.current()
+    def advance(self, segments: Segments, until: int, air: AirValues | None = None) -> SensorOutput:
+        """Work out the readings before `until`."""
+        since, self.reached = self.reached, until
         entries = entries_of(segments, self.site.plan.frame, since, until)
         ended: list[Interval] = []
-        spells = {number: each.advance(until, ended) for number, each in self.faults.items()}
-        plain = {
-            batch.sensor: batch
-            for bank in (self.passive, self.periodic, self.active)
-            if bank.members
-            for batch in bank.advance(entries, since, until)
-        }
+        episodes = {place: each.advance(until, ended) for place, each in self.faults.items()}
+        plain = {b.sensor: b for bank in self.banks for b in bank.advance(entries, since, until)}
         were_open, switches = self.doors.are_open(), Switches.taken_from(self.switches, until)
         switches = self.doors.advance(segments, switches, since, until)
-        draws = self.consumption.advance(until) if self.consumption else NO_CHANGES
-        what = GaugeInputs(since, until, segments, entries, switches, were_open, draws)
-        batches = self.gauges.advance(what, spells)
-        for number, mangler in self.manglers.items():
-            if batch := mangler.mangle(plain.pop(number, None), spells[number], since, until):
+        air = self.air.advance(entries, switches, until) if self.air else air
+        inputs = GaugeInputs(since, until, segments, entries, switches, were_open, air)
+        batches = self.gauges.advance(inputs, episodes)
+        for place, injector in self.injectors.items():
+            if batch := injector.apply(plain.pop(place, None), episodes[place], since, until):
                 batches.append(batch)
-        batches = [
-            batch._replace(reported=faults.reported(spells.get(batch.sensor, []), batch.time))
-            for batch in (*batches, *plain.values())
-        ]
-        batches = [batch for batch in batches if self._works_at(batch.sensor) >= batch.time[0]]
-        rows = to_rows(batches, self.sensors, self.site.agents, self.seq) if batches else None
-        return self._before_destruction(rows, batches) if rows and self.destroyed else rows, ended
+        batches += plain.values()
+        finished = (self._finished(batch, episodes.get(batch.sensor, [])) for batch in batches)
+        return SensorOutput([batch for batch in finished if len(batch.time)], ended, air)
 
-    def _works_at(self, sensor: int) -> int:
-        return self.destroyed.get(self.sensors[sensor].name, FOREVER)
+    def _finished(self, batch: ReadingBatch, episodes: list[faults.FaultPeriods]) -> ReadingBatch:
+        """The batch as it leaves the set: numbered, and with its times by the sensor's clock."""
+        place = batch.sensor
+        if place in self.destroyed:
+            with blaming(self.members.sensors[place]):
+                batch = batch.up_to(self.destroyed[place])
+        first_seq = int(self.counts[place])
+        self.counts[place] += len(batch.time)
+        reported = faults.reported(episodes, batch.time)
+        number, (_, time, cause, values, *_) = self.members.numbers[place], batch
+        return ReadingBatch(number, time, cause, values, reported, first_seq)
 
-    def _before_destruction(self, rows: Rows, batches: list[ReadingBatch]) -> Rows:
-        for batch in batches:
-            self.seq[batch.sensor] -= np.count_nonzero(batch.time > self._works_at(batch.sensor))
-        columns: Any = rows.columns
-        codes, names = columns["sensor"]
-        last = np.array([self.destroyed.get(name, FOREVER) for name in names])
-        return taken(rows, columns["time"] <= last[codes])
+
+def _clock_of(mounted: MountedSensor, context: SourceContext, air_step: int | None) -> SensorClock:
+    """A periodic sensor without a clock of its own keeps Linac's timing."""
+    sensor: Any = mounted.sensor
+    installed = context.site.installed(mounted.name)
+    if not sensor.has_own_clock:
+        period = sensor.period if isinstance(sensor, PeriodicSensor) else None
+        return SensorClock.exact(installed, installed, period, None)
+    step = air_step if isinstance(sensor, Gauge) and sensor.polls and sensor.on_change else None
+    if sensor.phase is not None:
+        return SensorClock.exact(installed, sensor.phase, sensor.period, step)
+    stream = Stream(context.seed, mounted.name, "clock")
+    return SensorClock.drawn(installed, stream, sensor.period, step)

@@ -1,18 +1,29 @@
 """What a motion sensor can see."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-from dwellsim.sensors.gauges import MotionSensor
 from dwellsim.space import Footprint, Layout, Tiles
 from dwellsim.space.fixtures import Fixtures
 from dwellsim.space.footprints import middle, straight_lines_pass
 from dwellsim.space.openings import Bearings
 from dwellsim.space.raster import Mask
+from dwellsim.space.spec import Point
 
-#: Of one that is given only a point.
-_USUAL_RANGE_M = 4.0
-_USUAL_ANGLE = 100
 _OFF_THE_WALL = 0.01  # of the way to its tile's centre, so that a wall behind it hides the far side
+
+
+class FieldOfView(NamedTuple):
+    """The point from which a sensor looks, and how far and which way."""
+
+    #: None for the middle of its physical area.
+    at: Point | None
+    #: None if it looks at its interact area, however far that is.
+    range_m: float | None
+    #: In degrees. None is all round.
+    facing: float | None
+    angle: float
 
 
 class Sight:
@@ -33,9 +44,9 @@ class Sight:
         )
         self.starts_shut = np.array([not fixture.starts_on for fixture in fixtures], np.bool_)
 
-    def seen(self, sensor: MotionSensor, footprint: Footprint) -> Footprint:
+    def seen(self, view: FieldOfView, footprint: Footprint) -> Footprint:
         """The footprint with its interact area cut to what the sensor can see."""
-        tiles, doors, crossed = self._lines(sensor, footprint)
+        tiles, doors, crossed = self._lines(view, footprint)
         behind = crossed.any(axis=1)
         areas: dict[tuple[int, ...], list[int]] = {}
         for tile, row in zip(tiles[behind].tolist(), crossed[behind], strict=True):
@@ -45,16 +56,16 @@ class Sight:
             behind_doors=tuple((key, np.array(area)) for key, area in areas.items()),
         )
 
-    def _lines(self, sensor: MotionSensor, footprint: Footprint) -> tuple[Tiles, Tiles, Mask]:
+    def _lines(self, view: FieldOfView, footprint: Footprint) -> tuple[Tiles, Tiles, Mask]:
         """The tiles in sight with all doors open; the doors nearby; which each line passes."""
         layout, frame, tiles = self.layout, self.layout.frame, footprint.interact
         if not len(tiles):
             return tiles, tiles, np.empty((0, 0), np.bool_)
         own = middle(layout, footprint.location)
         floor, centre = int(frame.address(own)[0]), np.array(frame.centre(own))
-        eye = centre if sensor.at is None else sensor.at + (centre - sensor.at) * _OFF_THE_WALL
-        if sensor.range is not None or (sensor.at is not None and sensor.interact is None):
-            reach = sensor.range or _USUAL_RANGE_M
+        eye = centre if view.at is None else view.at + (centre - view.at) * _OFF_THE_WALL
+        if view.range_m is not None:
+            reach = view.range_m
             tiles = frame.box(floor, [tuple(eye - reach), tuple(eye + reach)])
             tiles = tiles[layout.is_floor[tiles]]
         else:
@@ -62,9 +73,9 @@ class Sight:
         across, down = np.array(frame.centre(tiles)) - eye[:, None]
         distance = np.hypot(across, down)
         seen, reach = distance <= reach, min(reach, distance.max())
-        if sensor.facing is not None:
-            off_axis = (np.degrees(np.arctan2(down, across)) - sensor.facing + 180) % 360 - 180
-            seen &= abs(off_axis) <= (sensor.angle or _USUAL_ANGLE) / 2 + 1e-9
+        if view.facing is not None:
+            off_axis = (np.degrees(np.arctan2(down, across)) - view.facing + 180) % 360 - 180
+            seen &= abs(off_axis) <= view.angle / 2 + 1e-9
         tiles = tiles[seen | (tiles == own)]
         tiles = tiles[~self.snapper.hidden(floor, tuple(eye), tiles, reach)]
         if floor in layout.mapped_floors and len(tiles):

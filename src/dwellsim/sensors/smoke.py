@@ -1,17 +1,19 @@
 """The smoke detector."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import ClassVar
 
-from dwellsim.sensors.kinds import ActiveSensor, State
+from dwellsim.sensors.kinds import ActiveSensor, Properties, State
 
 
 class SmokeSensor(ActiveSensor):
     """Raises the alarm when the smoke of a `fire` reaches it. With `room`, it is in the middle."""
 
     handled: ClassVar[bool] = False
-    properties: ClassVar[Mapping[str, str]] = {"smoke": "ALARM or CLEAR"}
+    properties: ClassVar[Properties] = {"smoke": "ALARM or CLEAR"}
     commands: ClassVar[Sequence[str]] = ("SMOKE", "RESET")
+    device_class: ClassVar[str | None] = "smoke"
+    attaches: ClassVar[bool] = False
 
     def initial_state(self) -> State:
         return {"smoke": "CLEAR"}

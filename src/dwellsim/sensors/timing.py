@@ -65,6 +65,11 @@ class SensorClock(NamedTuple):
     def all_ticks(self) -> tuple[Ticks, ...]:
         return Ticks(self.ready, FOREVER), self.reports, self.samples
 
+    def next_from(self, time: int) -> int:
+        """The first time from then on at which it looks."""
+        start_up = self.ready if self.ready >= time else FOREVER
+        return min(start_up, self.reports.next_from(time), self.samples.next_from(time))
+
 
 @shared
 class SensorClocks(tuple[SensorClock, ...]):

@@ -14,6 +14,7 @@ from dwellsim.core.specs.calendar import Calendar
 from dwellsim.core.specs.episodes import offset_of
 from dwellsim.messages.home import SensorInfo
 from dwellsim.messages.movement import Segments
+from dwellsim.messages.rows import NOTHING
 from dwellsim.messages.sharing import shared
 from dwellsim.space.doors import NO_DOOR, Doorways
 from dwellsim.space.footprints import Footprint, Misplaced, middle, tiles_of
@@ -64,6 +65,10 @@ class Site:
     @cached_property
     def agent_numbers(self) -> dict[str, int]:
         return {agent: number for number, agent in enumerate(self.agents)}
+
+    def cause_number(self, cause: str | None) -> int:
+        """The number of the agent who is a message's cause, or NOTHING if it is none of them."""
+        return NOTHING if cause is None else self.agent_numbers.get(cause, NOTHING)
 
     def footprint(self, place: str | Patch) -> Footprint:
         layout = self.plan.layout

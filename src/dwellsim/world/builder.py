@@ -10,12 +10,12 @@ from numpy.typing import NDArray
 from dwellsim.devs import Coupled, Port, WiringError
 from dwellsim.messages import Reading, topics
 from dwellsim.messages.air import AirModel
-from dwellsim.messages.radio import ReadingSource
 from dwellsim.messages.sharing import shared
 from dwellsim.messages.topics import Topic
 from dwellsim.space.site import Site
 from dwellsim.world.declarations import Declarations
 from dwellsim.world.intervals import IntervalRecorder
+from dwellsim.world.live_readings import ReadingStage
 from dwellsim.world.news import NewsRecorder
 from dwellsim.world.outside import OutsideSimulator
 from dwellsim.world.position_recorder import PositionRecorder
@@ -69,10 +69,10 @@ class WorldBuilder:
         self._delayed: Collection[str] = ()
         self._later: list[Callable[[], object]] = []
 
-        #: Makes a model of the indoor air, for the sensors that read it.
+        #: Makes the model of the indoor air. The sensors call it once, if any reads the air.
         self.air: Callable[[], AirModel] | None = None
-        #: The building's sensors, for the radios that carry their readings.
-        self.reading_source: ReadingSource | None = None
+        #: The radios, if the rows of the building's sensors must pass through them.
+        self.reading_stage: ReadingStage | None = None
         #: When each of a fleet's "things" and "sensors" appears.
         self.appearances: dict[str, NDArray[np.int64]] = {}
 

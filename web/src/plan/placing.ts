@@ -66,14 +66,12 @@ export function inWall(point: Point, ground: Ground): Point | null {
 
 /** It belongs to what lies under it, if it can. Throws what to do if it cannot go there at all. */
 export function sensorAt(type: string, point: Point, ground: Ground): Mapping {
-  const ways = ground.palette.sensors[type]?.ways ?? ["at"];
+  const { ways = ["at"], attaches = true } = ground.palette.sensors[type] ?? {};
   const under = (section: string) =>
     ground.items.find(
       (item) => item.section === section && item.floor === ground.floor && covers(item, point),
     );
-  // A motion sensor sees a field of its own, and the air is that of the room.
-  const free = ["motion", "temperature", "humidity", "co2", "illuminance", "smoke"].includes(type);
-  for (const way of free ? [] : ["door", "window", "object"]) {
+  for (const way of attaches ? ["door", "window", "object"] : []) {
     const host = ways.includes(way) && under(`${way}s`);
     if (host) return { [way]: host.name };
   }

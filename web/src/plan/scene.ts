@@ -24,10 +24,6 @@ export interface Scene {
 }
 
 const WALL_PX: Record<string, number> = { brick: 5, concrete: 6, metal: 6, glass: 2 };
-const GLYPHS: Record<string, string> = {
-  ...{ temperature: "°", co2: "C₂", contact: "⊣", pressure: "▭", power: "W", water: "≈" },
-  ...{ illuminance: "lx", humidity: "%", television: "TV", stairs: "≡" },
-};
 
 export function draw(board: Board, scene: Scene, colours: Colours): void {
   const drawing = new Drawing(board, scene, colours);
@@ -126,7 +122,8 @@ class Drawing {
       fill(pen, solid ? colour : c.floor);
       stroke(pen, colour, 1.5);
       const glyph =
-        GLYPHS[item.kind ?? item.section] ??
+        item.glyph ??
+        (item.section === "stairs" ? "≡" : undefined) ??
         (["people", "things"].includes(item.section)
           ? item.name
           : (item.kind ?? "?"))[0].toUpperCase();

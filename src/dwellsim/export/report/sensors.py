@@ -1,7 +1,7 @@
 """The report's pictures of what a building's sensors read."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import matplotlib
 import numpy as np
@@ -19,9 +19,10 @@ from dwellsim.export.report.timeline import BINS, bin_of, time_axis
 from dwellsim.runs.states import NUMBER_SQL
 from dwellsim.scenario import Scenario
 from dwellsim.scenario.loading import load_draft
+from dwellsim.sensors.catalogue import usual_displays
+from dwellsim.sensors.gauges import MotionSensor
 
 _MOST_SENSORS, _MOST_CURVES = 120, 10
-_CURVES = {"temperature": "°C", "humidity": "%", "co2": "ppm", "illuminance": "lx"}
 
 
 def blocks(job: ExportJob, plan: Scenario | None) -> Iterator[PageBlock]:
@@ -36,12 +37,39 @@ def blocks(job: ExportJob, plan: Scenario | None) -> Iterator[PageBlock]:
         yield PictureBlock.of("Sensor events", about, figure)
     else:
         yield PageBlock(title="Sensor events", about="No sensor reported an event.")
-    if figure := _climate_chart(job):
-        about = (
-            "As the sensors reported it, faults included; the mean in each thousandth of the run, "
-            f"for up to {_MOST_CURVES} sensors of a kind."
-        )
-        yield PictureBlock.of("Climate", about, figure)
+    about = (
+        "As the sensors reported it, faults included; the mean in each thousandth of the run, "
+        f"for up to {_MOST_CURVES} sensors of a kind."
+    )
+    for title, panels_in_it in _panels_by_chart(sensors).items():
+        if figure := _curves_chart(job, panels_in_it):
+            yield PictureBlock.of(title, about, figure)
+
+
+class _CurvePanel(NamedTuple):
+    """The panel of a picture that has the curves of one property."""
+
+    quantity: str
+    caption: str
+    unit: str
+
+
+def _panels_by_chart(sensors: dict[str, Any]) -> dict[str, dict[_CurvePanel, list[str]]]:
+    """For the title of each picture of curves: its panels, and the sensors in each."""
+    usual = usual_displays()
+    rank = {quantity: n for n, quantity in enumerate(usual)}
+    found = [
+        (rank.get(quantity, len(rank)), name, quantity, about.get("display", {}).get(quantity, {}))
+        for name, about in sensors.items()
+        for quantity in about["properties"]
+    ]
+    charts: dict[str, dict[_CurvePanel, list[str]]] = {}
+    for _, name, quantity, declared in sorted(found, key=lambda each: each[:2]):
+        shown: Any = {} if sensors[name]["states"] else usual.get(quantity, {}) | declared
+        if shown.get("chart"):
+            panel = _CurvePanel(quantity, shown["caption"], shown["unit"])
+            charts.setdefault(shown["chart"], {}).setdefault(panel, []).append(name)
+    return charts
 
 
 def _sensed_chart(job: ExportJob) -> Figure:
@@ -54,16 +82,21 @@ def _sensed_chart(job: ExportJob) -> Figure:
     frame = scenario.plan.frame
     events = np.zeros(frame.size)
     for name, sensor, footprint in scenario.sensors:
-        if sensor.type == "motion":
+        if isinstance(sensor, MotionSensor):
             np.maximum.at(events, footprint.interact, counts.get(name, 0))
     paint_tiles(floors, frame, events, "ON events", vmin=0, vmax=max(events.max(), 1), alpha=0.45)
     return figure
 
 
 def _raster_chart(job: ExportJob) -> Figure | None:
-    """When each sensor reported. Those of the air, which report all the time, are left out."""
+    """When each sensor reported. Those whose one property is drawn as a curve are left out."""
+    described = job.run.info["sensors"]
+    charts = _panels_by_chart(described).values()
+    curved = {name for chart in charts for names in chart.values() for name in names}
     sensors = [
-        name for name, about in job.run.info["sensors"].items() if about["type"] not in _CURVES
+        name
+        for name, about in described.items()
+        if name not in curved or len(about["properties"]) > 1
     ][:_MOST_SENSORS]
     counts = np.zeros((len(sensors), BINS))
     for sensor, nth, count in job.rows(
@@ -88,26 +121,30 @@ def _raster_chart(job: ExportJob) -> Figure | None:
     return figure
 
 
-def _climate_chart(job: ExportJob) -> Figure | None:
+def _curves_chart(job: ExportJob, sensors_in: dict[_CurvePanel, list[str]]) -> Figure | None:
     """A panel for each quantity, with a curve for each sensor."""
-    curves: dict[str, dict[str, list[tuple[float, float]]]] = {}
+    curves: dict[tuple[str, str], list[tuple[float, float]]] = {}
+    quantities = ", ".join("'" + panel.quantity.replace("'", "''") + "'" for panel in sensors_in)
     query = f"""SELECT property, sensor, {bin_of(job)} AS nth, avg(value),
             arg_max(value IS NULL, time) AS ends_unknown FROM readings
-        WHERE property IN {tuple(_CURVES)} GROUP BY ALL ORDER BY ALL"""
+        WHERE property IN ({quantities}) GROUP BY ALL ORDER BY ALL"""
     for quantity, sensor, nth, value, ends_unknown in job.rows(query):
-        if sensor not in job.run.info["sensors"]:  # it is of a fleet
-            continue
         if value is not None:
-            curves.setdefault(quantity, {}).setdefault(sensor, []).append((nth, value))
-        if ends_unknown and sensor in curves.get(quantity, ()):  # the curve breaks off here
-            curves[quantity][sensor].append((nth + 0.5, np.nan))
-    quantities = [quantity for quantity in _CURVES if quantity in curves]
-    if not quantities:
+            curves.setdefault((quantity, sensor), []).append((nth, value))
+        if ends_unknown and (quantity, sensor) in curves:  # the curve breaks off here
+            curves[quantity, sensor].append((nth + 0.5, np.nan))
+    drawn = {
+        panel: reporting[:_MOST_CURVES]
+        for panel, sensors in sensors_in.items()
+        if (reporting := [name for name in sensors if (panel.quantity, name) in curves])
+    }
+    if not drawn:
         return None
-    figure, column = panels(len(quantities), 1.9)
-    for quantity, axes in zip(quantities, column, strict=True):
+    figure, column = panels(len(drawn), 1.9)
+    for (panel, sensors), axes in zip(drawn.items(), column, strict=True):
         start, end = time_axis(job, axes)
-        for sensor, points in list(curves[quantity].items())[:_MOST_CURVES]:
+        for sensor in sensors:
+            points = curves[panel.quantity, sensor]
             nth, values = np.array(points).T
             # A long silence is shown as a gap, not as a straight line.
             gaps = (
@@ -116,6 +153,6 @@ def _climate_chart(job: ExportJob) -> Figure | None:
             times = np.insert(start + (nth + 0.5) * (end - start) / BINS, gaps, np.nan)
             values = np.insert(values, gaps, np.nan)
             axes.plot(times, values, lw=1, label=sensor, drawstyle="steps-post")
-        axes.set(title=quantity.replace("co2", "CO₂"), ylabel=_CURVES[quantity])
+        axes.set(title=panel.caption, ylabel=panel.unit)
         side_legend(axes)
     return figure

@@ -47,7 +47,7 @@ class LiveWeb:
     def begin(self, scenario: Scenario, world: World, simulator: Simulator) -> None:
         self.scenario, self.world, self.simulator = scenario, world, simulator
         fleet = world.models(FleetLayer)
-        self.in_fleet = frozenset(fleet.chains.register.things if fleet else ())
+        self.in_fleet = frozenset(fleet.source.register.things if fleet else ())
         if not self.ready:  # or else this is an edit, and the web goes on
             self.web = Web(epoch_us(scenario.spec.start))
 

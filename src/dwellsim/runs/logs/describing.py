@@ -8,7 +8,7 @@ from dwellsim.runs.logs.merging import Log
 from dwellsim.runs.record import opening_record
 from dwellsim.scenario import Scenario
 from dwellsim.sensors.catalogue import SensorCatalogue
-from dwellsim.sensors.kinds import PassiveSensor
+from dwellsim.sensors.kinds import Sensor
 
 
 def described(log: Log, plan: Scenario | None, names: dict[str, str]) -> dict[str, dict[str, Any]]:
@@ -53,11 +53,7 @@ def _states(usual: list[str], texts: set[str | None]) -> list[str]:
 
 def _of_type(kind: str) -> dict[str, Any]:
     known = SensorCatalogue().find(kind)
-    return {
-        "type": kind,
-        "class": known.__name__ if known else "Sensor",
-        "properties": dict(known.properties) if known else {"value": ""},
-        "room": None,
-        "states": list(getattr(known, "states", ())),
-        "pulses": bool(known and issubclass(known, PassiveSensor)),
-    }
+    about = (
+        known.describe_kind() if known else Sensor.describe_kind() | {"properties": {"value": ""}}
+    )
+    return about | {"type": kind, "room": None}

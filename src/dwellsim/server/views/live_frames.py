@@ -88,8 +88,8 @@ class LiveFrames:
         """The arrivals of the things that are under way."""
         if (fleet := self.world.models(FleetLayer)) is None:
             return []
-        chains = fleet.chains
-        things, places = chains.state.things, chains.census.place_names
+        source = fleet.source
+        things, places = source.state.things, source.census.place_names
         things = things[: len(self.framer.things)]
         bound = np.flatnonzero((things["goal"] != NONE) & (things["arrives"] > now))
         columns = {

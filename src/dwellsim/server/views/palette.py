@@ -16,7 +16,12 @@ def palette(plugins: Iterable[Path]) -> dict[str, Any]:
     known = catalogues(plugins)
     return {
         "sensors": {
-            name: {"ways": kind.ways, "about": kind.__doc__, "watches": kind.watches}
+            name: {
+                "ways": kind.ways,
+                "about": kind.__doc__,
+                "watches": kind.watches,
+                "attaches": kind.attaches,
+            }
             for name, kind in known["sensors"].kinds.items()
         },
         "objects": list(FURNITURE),

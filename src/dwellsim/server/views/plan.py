@@ -91,7 +91,8 @@ def _marks(scenario: Scenario) -> Iterator[Mark]:
         yield mark("objects", name, kind, footprint.physical, corners=thing.corners(), body=body)
     for name, sensor, footprint in scenario.sensors:
         if wearer := scenario.site.sensed[name].wearer:
-            yield mark("sensors", name, sensor.type, np.empty(0, int), carrier=wearer)
+            nowhere = np.empty(0, int)
+            yield mark("sensors", name, sensor.type, nowhere, carrier=wearer, glyph=sensor.glyph)
             continue
         tiles = footprint.location if sensor.way() else footprint.location[:0]
         seen = footprint.interact[layout.is_floor[footprint.interact]]
@@ -100,7 +101,7 @@ def _marks(scenario: Scenario) -> Iterator[Mark]:
             getattr(sensor, "window", "")
         )
         at = opening.at if opening else sensor.at
-        yield mark("sensors", name, sensor.type, tiles, at=at, field=field)
+        yield mark("sensors", name, sensor.type, tiles, at=at, field=field, glyph=sensor.glyph)
     for name, actuator in spec.actuators.items():
         room = layout.rooms.get(scenario.equipment.actuators[name].room or "", np.empty(0, int))
         yield mark("actuators", name, actuator.type, room)

@@ -14,7 +14,7 @@ from dwellsim.runs.states import is_missing
 from dwellsim.scenario import Scenario
 from dwellsim.sensors import PassiveSensor
 from dwellsim.sensors.counter import CounterSensor
-from dwellsim.sensors.gauges import AirGauge, Gauge, NumberGauge
+from dwellsim.sensors.gauges import AirGauge, Gauge
 from dwellsim.sensors.mounting import MountedSensor
 from dwellsim.study.arrays import Flags, Floats, Integers
 
@@ -150,9 +150,9 @@ def _channel(mounted: MountedSensor, quantity: str, initial: object) -> Channel:
     plain = Channel(mounted.name, quantity, VALUE, period, not period, 1, initial, (), mounted)
     if isinstance(sensor, PassiveSensor):
         return plain._replace(kind=PULSE, period=0, on_change=True)
-    if isinstance(sensor, NumberGauge):
-        kind = AIR if isinstance(sensor, AirGauge) else VALUE
-        slack = max(sensor.threshold / 2, 10.0**-sensor.decimals)
+    if isinstance(sensor, Gauge) and not sensor.states:
+        kind = AIR if isinstance(sensor, AirGauge) and sensor.reads_air_directly() else VALUE
+        slack = max(sensor.least_change() / 2, 10.0**-sensor.decimals)
         return plain._replace(kind=kind, on_change=sensor.on_change, slack=slack)
     if isinstance(sensor, Gauge):
         states = [state.upper() for state in sensor.states]

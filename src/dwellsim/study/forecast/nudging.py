@@ -8,7 +8,6 @@ from dwellsim.fleet.count_adjustment import restock
 from dwellsim.fleet.layer import FleetLayer
 from dwellsim.sensors.gauges import AirGauge
 from dwellsim.sensors.layer import SensorsLayer
-from dwellsim.space.footprints import room_holding
 from dwellsim.study.arrays import Floats
 from dwellsim.study.forecast.channels import AIR, PEOPLE, THINGS, Channel
 from dwellsim.study.forecast.inbox import ReadingInterval
@@ -36,7 +35,7 @@ def nudge(
     if fleet and off_by[things].any():
         stations = np.array([channels[number].station for number in things], np.int64)
         fleet.catch_up()
-        restock(fleet.chains, stations, off_by[things], luck)
+        restock(fleet.source, stations, off_by[things], luck)
     for number in air:
         _set_air(
             replica, channels[number], window.held[number], window.newest[number] >= window.since
@@ -52,12 +51,4 @@ def _set_air(replica: Replica, channel: Channel, value: float, fresh: bool) -> N
     assert mounted and isinstance(mounted.sensor, AirGauge)
     sensors = world.models(SensorsLayer)
     assert sensors
-    for sensing in (sensors.recorder, *sensors.live):
-        instruments = sensing.instruments
-        if air := instruments.air:
-            slack = 0 if fresh else mounted.sensor.threshold
-            room = room_holding(instruments.site.plan.layout, mounted.footprint)
-            air.confine(channel.property, room, value - slack, value + slack)
-            for member, (_, each, _) in enumerate(instruments.gauges.members):
-                if each.name == mounted.name:
-                    instruments.gauges.said[member] = value
+    sensors.source.match_air(mounted.name, value, 0 if fresh else mounted.sensor.threshold)

@@ -95,7 +95,7 @@ class Replica:
             found = headcounts(brief, self._tiles()) if counts_people else {}
             if stations and (fleet := self.world.models(FleetLayer)):
                 fleet.catch_up()
-                found |= zip(stations, fleet.chains.state.seated[[*stations.values()]], strict=True)
+                found |= zip(stations, fleet.source.state.seated[[*stations.values()]], strict=True)
             measured.append(found)
         heard = self.listen(until) if listening else ChannelValues.of([])
         quantities = brief.as_sensed(held, heard, checks)

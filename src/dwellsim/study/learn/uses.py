@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dwellsim.sensors import gauges
+from dwellsim.sensors.gauges import Gauge
 from dwellsim.study.arrays import Floats
 from dwellsim.study.learn.home_log import HomeLog
 from dwellsim.study.learn.sensor_map import SensorMap
@@ -33,12 +33,10 @@ def uses_by(
     fixtures, seen = sensor_map.plan.fixtures, set()
     for name, sensor, _ in sensor_map.scenario.sensors:
         family = sensor.way()
-        handled = isinstance(sensor, gauges.FixtureGauge | gauges.Meter)
-        if not (handled and name in logged and family in ("object", "window")):
+        verbs = sensor.use_commands if isinstance(sensor, Gauge) else None
+        if not (verbs and name in logged and family in ("object", "window")):
             continue
-        thing, verbs = getattr(sensor, family), ("switch_on", "switch_off")
-        if isinstance(sensor, gauges.ContactSensor | gauges.ItemSensor):
-            verbs = ("take", "put") if isinstance(sensor, gauges.ItemSensor) else ("open", "close")
+        thing = getattr(sensor, family)
         area = sensor_map.plan.settled(fixtures[fixtures.numbers[family, thing]].footprint).interact
         if (thing, verbs) in seen or (metres := sensor_map.metres_to(area)) is None:
             continue

@@ -155,7 +155,7 @@ class MotionTask:
             facings = [round(np.degrees(np.arctan2(*MOVES[way][::-1]))) for way in ways]
             for facing in [None, *(facings if by_a_wall else ())]:
                 sensor = MotionSensor.model_validate(self._entry(Candidate(tile, facing)))
-                field = sight.seen(sensor, Footprint.of(np.array([tile]))).interact
+                field = sensor.sensed_area(Footprint.of(np.array([tile])), sight).interact
                 if len(_among(self.tiles, field)) or plan.home_region(field) != NO_REGION:
                     yield Candidate(tile, facing), field
 

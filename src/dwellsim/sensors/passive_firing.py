@@ -8,8 +8,7 @@ from numpy.typing import NDArray
 
 from dwellsim.compiled import bare, inner
 from dwellsim.messages.movement import TileEntries
-from dwellsim.messages.sharing import shared
-from dwellsim.space import Tiles
+from dwellsim.sensors.tile_index import TileSensorIndex, span_of, watches
 from dwellsim.space.tiles import OUTSIDE
 
 Integers = NDArray[np.int64]
@@ -21,39 +20,6 @@ SPELL = np.dtype(
 Spells = NDArray[Any]
 
 
-@shared
-class TileSensorIndex(NamedTuple):
-    """The sensors that watch a tile are sensors[first[tile] : first[tile + 1]]."""
-
-    first: Integers
-    sensors: Integers
-    period: Integers
-
-    @classmethod
-    def of(cls, areas: Sequence[Tiles], periods: Sequence[int], size: int) -> "TileSensorIndex":
-        """`size` is the number of tiles in the plan."""
-        tiles = np.concatenate([np.empty(0, np.int64), *areas])
-        sensors = np.repeat(np.arange(len(areas)), [len(area) for area in areas])
-        first = np.concatenate([[0], np.bincount(tiles, minlength=size).cumsum()])
-        return cls(first, sensors[tiles.argsort(kind="stable")], np.array(periods, np.int64))
-
-    def watchers(self, tiles: Integers) -> dict[int, Integers]:
-        """For each sensor that watches any of `tiles`, the positions of those."""
-        inside = np.flatnonzero(tiles != OUTSIDE)
-        first = self.first[tiles[inside]]
-        counts = self.first[tiles[inside] + 1] - first
-        sensors = self.sensors[
-            np.arange(counts.sum()) + np.repeat(first - counts.cumsum() + counts, counts)
-        ]
-        order = sensors.argsort(kind="stable")
-        found, starts = np.unique(sensors[order], return_index=True)
-        return dict(
-            zip(
-                found.tolist(), np.split(np.repeat(inside, counts)[order], starts[1:]), strict=False
-            )
-        )
-
-
 class Occupancy(NamedTuple):
     """The tile of each agent; and for each sensor, who is in its area and when it may next fire."""
 
@@ -61,10 +27,12 @@ class Occupancy(NamedTuple):
     people: Integers
     cause: Integers  # the first to enter; once they leave, the first of the rest by number
     ready: Integers
+    period: Integers
 
     @classmethod
-    def empty(cls, agents: int, sensors: int) -> "Occupancy":
-        return cls(np.full(agents, OUTSIDE), *np.zeros((3, sensors), np.int64))
+    def empty(cls, agents: int, periods: Sequence[int]) -> "Occupancy":
+        people, cause, ready = np.zeros((3, len(periods)), np.int64)
+        return cls(np.full(agents, OUTSIDE), people, cause, ready, np.array(periods, np.int64))
 
 
 @bare
@@ -76,7 +44,7 @@ def find_spells(
     A sensor is looked at only when someone moves in its area, and once at the end. Moves come
     before readings at the same instant.
     """
-    (first, watchers, _), (tile_of, people, cause, ready) = index, state
+    (first, watchers), (tile_of, people, cause, ready, _) = index, state
     count = 0
     for entry in range(len(entries.time)):
         time, agent, tile = entries.time[entry], entries.agent[entry], entries.tile[entry]
@@ -84,18 +52,18 @@ def find_spells(
         if tile == before:
             continue
         for watched in (before, tile):
-            for position in range(*_span(first, watched)):
+            for position in range(*span_of(first, watched)):
                 sensor = watchers[position]
                 if people[sensor] and ready[sensor] < time:
                     _fire(index, state, sensor, time, spells[count])
                     count += 1
         tile_of[agent] = tile
-        for position in range(*_span(first, tile)):
+        for position in range(*span_of(first, tile)):
             sensor = watchers[position]
             if people[sensor] == 0:
                 cause[sensor], ready[sensor] = agent, max(ready[sensor], time)
             people[sensor] += 1
-        for position in range(*_span(first, before)):
+        for position in range(*span_of(first, before)):
             people[watchers[position]] -= 1
     for sensor in range(len(people)):
         if people[sensor] and ready[sensor] < until:
@@ -105,32 +73,19 @@ def find_spells(
 
 
 @inner
-def _span(first: Integers, tile: int) -> tuple[int, int]:
-    return (0, 0) if tile == OUTSIDE else (first[tile], first[tile + 1])
-
-
-@inner
-def _watches(index: TileSensorIndex, sensor: int, tile: int) -> bool:
-    found = False
-    for position in range(*_span(index.first, tile)):
-        found |= index.sensors[position] == sensor
-    return found
-
-
-@inner
 def _fire(index: TileSensorIndex, state: Occupancy, sensor: int, until: int, spell: Any) -> None:
     """Put the sensor's readings before `until` in `spell`."""
     agent = state.cause[sensor]
-    if not _watches(index, sensor, state.tile_of[agent]):
+    if not watches(index, sensor, state.tile_of[agent]):
         agent = 0
-        while not _watches(index, sensor, state.tile_of[agent]):
+        while not watches(index, sensor, state.tile_of[agent]):
             agent += 1
         state.cause[sensor] = agent
     spell["sensor"], spell["people"] = sensor, state.people[sensor]
     spell["agent"], spell["tile"] = agent, state.tile_of[agent]
     spell["first"] = state.ready[sensor]
-    spell["count"] = (until - 1 - state.ready[sensor]) // index.period[sensor] + 1
-    state.ready[sensor] += spell["count"] * index.period[sensor]
+    spell["count"] = (until - 1 - state.ready[sensor]) // state.period[sensor] + 1
+    state.ready[sensor] += spell["count"] * state.period[sensor]
 
 
 def most_spells(index: TileSensorIndex, entries: TileEntries, state: Occupancy) -> int:

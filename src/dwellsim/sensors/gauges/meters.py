@@ -1,0 +1,135 @@
+"""Meters: the gauges that follow the power or the water that is drawn."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, ClassVar
+
+import numpy as np
+
+from dwellsim.core.errors import Problems, quoted
+from dwellsim.messages import Command
+from dwellsim.messages.home import ActuatorLevel, Switch
+from dwellsim.sensors.consumption import MILLI, Consumers, Consumption, Supply
+from dwellsim.sensors.gauges.base import SWITCHING, NumberGauge
+from dwellsim.sensors.gauges.sources import (
+    CountSource,
+    Floats,
+    GaugeInputs,
+    Integers,
+    SensorInput,
+    SourceContext,
+    TrueValueSource,
+    TrueValueSteps,
+)
+from dwellsim.sensors.kinds import Properties
+from dwellsim.sensors.mounting import MountedSensor
+from dwellsim.sensors.tile_index import TileSensorIndex
+
+
+class DrawSource(CountSource):
+    """Adds up what the consumers behind each meter draw."""
+
+    takes: ClassVar[tuple[type, ...]] = (Switch, Command, ActuatorLevel)
+
+    def __init__(self, gauges: Mapping[int, MountedSensor], context: SourceContext) -> None:
+        super().__init__(gauges, context)
+        self.site, consumers = context.site, context.consumers
+        self.consumption = Consumption(consumers)
+        circuits = {}
+        for number, mounted in gauges.items():
+            meter: Any = mounted.sensor
+            circuit = consumers.behind(meter.object, meter.room)
+            circuits[number] = np.array(circuit, np.int64)
+            self.counts[number] = consumers.at_start(circuit, meter.measures)
+        #: The meters that count each consumer. A consumer takes the place of a tile.
+        self.index = TileSensorIndex.of(circuits, consumers.count)
+
+    def fixtures(self) -> set[int]:
+        meters_of_each = np.diff(self.index.first)[: len(self.site.plan.fixtures)]
+        return set(np.flatnonzero(meters_of_each).tolist())
+
+    def amounts(self, counts: Integers) -> Floats:
+        return counts / MILLI
+
+    def take(self, now: int, message: SensorInput) -> bool:
+        if isinstance(message, Command):
+            cause = self.site.cause_number(message.cause)
+            return self.consumption.obey(now, message.sensor, message.command, cause)
+        if isinstance(message, Switch):
+            cause = self.site.cause_number(message.cause)
+            self.consumption.switch(now, message.fixture, message.on, cause)
+        elif isinstance(message, ActuatorLevel):
+            self.consumption.adjust(now, message)
+        return True
+
+    def next_change(self) -> int:
+        return self.consumption.next_change()
+
+    def advance(self, inputs: GaugeInputs) -> Iterator[tuple[int, TrueValueSteps]]:
+        if self.next_change() < inputs.until:
+            draws = self.consumption.advance(inputs.until)
+            for number, own in self.index.watchers(draws.consumer).items():
+                meter: Any = self.gauges[number].sensor
+                events = np.array([draws.time, getattr(draws, meter.measures), draws.cause])
+                yield number, self.apply(number, events[:, own])
+
+
+class Meter(NumberGauge):
+    """A gauge whose `true_value` is given the watts, or the litres a minute, that are drawn.
+
+    It counts one object, all in a room, or with neither, the whole building.
+    """
+
+    source: ClassVar[type[TrueValueSource]] = DrawSource
+    measures: ClassVar[Supply] = "power"
+    ways: ClassVar[tuple[str, ...]] = ("object", "room")
+    needs_place: ClassVar[bool] = False
+    use_commands: ClassVar[tuple[str, str] | None] = SWITCHING
+
+    @classmethod
+    def __pydantic_init_subclass__(cls, **options: Any) -> None:
+        super().__pydantic_init_subclass__(**options)
+        if cls.measures not in ("power", "water"):
+            raise TypeError('measures is "power" or "water"')
+
+    def sees_people(self) -> bool:
+        return False
+
+    def fits_actuators(self) -> bool:
+        return self.measures == "power"
+
+
+class PowerSensor(Meter):
+    """The power drawn by an object or actuator, a room, or with neither, the whole building."""
+
+    properties: ClassVar[Properties] = {"power": "W"}
+    scale: ClassVar[tuple[float, float]] = (0, math.inf)
+    device_class: ClassVar[str | None] = "power"
+    glyph: ClassVar[str | None] = "W"
+    chart: ClassVar[str | None] = None
+
+
+class WaterSensor(Meter):
+    """The water drawn by an object, by a room, or with neither, by the whole building."""
+
+    properties: ClassVar[Properties] = {"flow": "litres a minute"}
+    measures: ClassVar[Supply] = "water"
+    unit: ClassVar[str | None] = "L/min"
+    decimals: ClassVar[int] = 2
+    scale: ClassVar[tuple[float, float]] = (0, math.inf)
+    device_class: ClassVar[str | None] = "volume_flow_rate"
+    glyph: ClassVar[str | None] = "≈"
+    chart: ClassVar[str | None] = None
+
+
+def check_meters(
+    consumers: Consumers, sensors: Sequence[MountedSensor], problems: Problems
+) -> None:
+    """Report each meter on an object that can never draw what it measures."""
+    for name, meter, _ in sensors:
+        if isinstance(meter, Meter) and meter.object is not None:
+            circuit, supply = consumers.behind(meter.object, meter.room), meter.measures
+            if not consumers.can_draw(circuit, supply):
+                setting = supply if circuit[0] < len(consumers.fixtures) else "draws"
+                message = f"{quoted(meter.object)} draws no {supply}. Give it `{setting}`."
+                problems.add(("sensors", name), message)

@@ -1,0 +1,162 @@
+"""The base classes of the sources from which gauges get their true values."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dwellsim.core.specs.episodes import FOREVER
+from dwellsim.messages import Command
+from dwellsim.messages.air import AirValues, Switches
+from dwellsim.messages.home import ActuatorLevel, IntervalMark, Switch
+from dwellsim.messages.movement import Segments, TileEntries
+from dwellsim.messages.sharing import shared
+from dwellsim.sensors.batches import blaming
+from dwellsim.sensors.consumption import Consumers
+from dwellsim.sensors.mounting import MountedSensor
+from dwellsim.space.site import Site
+
+Integers = NDArray[np.int64]
+Floats = NDArray[np.float64]
+#: The messages, other than movement, that can change what a sensor reads.
+SensorInput = Switch | Command | ActuatorLevel | IntervalMark
+
+_NO_CHANGES = np.empty((3, 0), np.int64)
+
+
+@shared
+class SourceContext(NamedTuple):
+    """The parts of a run that a source may need when it is built."""
+
+    site: Site
+    seed: int
+    consumers: Consumers
+
+
+class GaugeInputs(NamedTuple):
+    """What happened in the building from `since` up to `until`."""
+
+    since: int
+    until: int
+    segments: Segments
+    entries: TileEntries
+    switches: Switches
+    #: The state of each fixture before those switches.
+    were_open: NDArray[np.bool_]
+    #: None if no gauge needs it.
+    air: AirValues | None
+
+
+class TrueValueSteps(NamedTuple):
+    """The times at which a gauge's true value changes, with the new values and their causes."""
+
+    time: Integers
+    value: Floats
+    cause: Integers
+    #: Whether each step was known before its instant, and so comes before a periodic reading.
+    foreseen: NDArray[np.bool_]
+
+
+@shared
+class _Gauges(dict[int, MountedSensor]):
+    """Gauges by their numbers. Read-only, so copies share it."""
+
+
+class TrueValueSource:
+    """Works out the true values of all the gauges that name this class as their `source`.
+
+    A gauge is known by its number in its set of sensors.
+    """
+
+    #: The types of message that `take` is given.
+    takes: ClassVar[tuple[type, ...]] = ()
+
+    def __init__(self, gauges: Mapping[int, MountedSensor], context: SourceContext) -> None:
+        self.gauges = _Gauges(gauges)
+
+    def fixtures(self) -> set[int]:
+        """The fixtures whose switching can change a value."""
+        return set()
+
+    def first_value(self, number: int) -> float:
+        """A gauge's true value before anything happens. NaN if it is not known yet."""
+        return np.nan
+
+    def take(self, now: int, message: SensorInput) -> bool:
+        """Note a message. Returns whether it can change a value."""
+        return False
+
+    def next_change(self) -> int:
+        """The time of the first change that is already known."""
+        return FOREVER
+
+    def advance(self, inputs: GaugeInputs) -> Iterator[tuple[int, TrueValueSteps]]:
+        """Yield the steps of each gauge whose true value changes in this stretch of time."""
+        raise NotImplementedError
+
+    def true_values(self, number: int, given: object, count: int) -> Floats:
+        """Call a gauge's `true_value`, which may be a plug-in's, and check its `count` results."""
+        gauge: Any = self.gauges[number].sensor
+        with blaming(self.gauges[number]):
+            values = np.asarray(gauge.true_value(given), np.float64)
+            if values.shape != (count,):
+                if values.ndim:
+                    raise ValueError(f"true_value gave {values.size} values for {count} times")
+                values = np.full(count, values)
+            if not np.isfinite(values).all():
+                raise ValueError(f"true_value gave {values[~np.isfinite(values)][0]}")
+        return (values != 0).astype(np.float64) if gauge.states else values
+
+
+class CountSource(TrueValueSource):
+    """A source that keeps a whole number for each gauge, which events move up and down.
+
+    A subclass gives its events as an array of three rows: times, changes and causes.
+    """
+
+    def __init__(self, gauges: Mapping[int, MountedSensor], context: SourceContext) -> None:
+        super().__init__(gauges, context)
+        self.counts = dict.fromkeys(gauges, 0)
+        #: For each gauge, the events that are known and still to come.
+        self.scheduled: dict[int, Integers] = {}
+
+    def amounts(self, counts: Integers) -> NDArray[Any]:
+        """What `true_value` is given for these counts."""
+        return counts
+
+    def first_value(self, number: int) -> float:
+        return float(self.true_values(number, self.amounts(np.array([self.counts[number]])), 1)[0])
+
+    def next_change(self) -> int:
+        return int(min((events[0].min() for events in self.scheduled.values()), default=FOREVER))
+
+    def schedule(self, number: int, events: Integers) -> None:
+        """Add events, in any order, for `apply_scheduled` to apply when their time comes."""
+        if events.size:
+            earlier = self.scheduled.get(number, _NO_CHANGES)
+            self.scheduled[number] = np.concatenate([earlier, events], axis=1)
+
+    def apply_scheduled(self, until: int) -> Iterator[tuple[int, TrueValueSteps]]:
+        for number in list(self.scheduled):
+            events = self.scheduled.pop(number)
+            # Within an instant, falls come first, and then the order is by cause. So it does not
+            # depend on how time was cut into stretches.
+            events = events[:, np.lexsort((events[2], events[1], events[0]))]
+            due = np.searchsorted(events[0], until)
+            self.schedule(number, events[:, due:])
+            if due:
+                yield number, self.apply(number, events[:, :due], events[1, :due] < 0)
+
+    def apply(
+        self, number: int, events: Integers, foreseen: NDArray[np.bool_] | None = None
+    ) -> TrueValueSteps:
+        """Apply events that are in order."""
+        counts = np.concatenate([[self.counts[number]], events[1]]).cumsum()
+        self.counts[number] = int(counts[-1])
+        values = self.true_values(number, self.amounts(counts), len(counts))
+        steps = values[1:] != values[:-1]
+        foreseen = np.zeros(len(steps), np.bool_) if foreseen is None else foreseen
+        return TrueValueSteps(
+            events[0, steps], values[1:][steps], events[2, steps], foreseen[steps]
+        )

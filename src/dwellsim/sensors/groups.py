@@ -1,0 +1,116 @@
+"""Groups of sensors that catch up together, and look ahead for the same reasons."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from copy import deepcopy
+from operator import itemgetter
+
+from dwellsim.devs import MINUTE
+from dwellsim.messages import Reading
+from dwellsim.messages.air import AirValues
+from dwellsim.messages.hazards import Damage
+from dwellsim.messages.home import ActuatorLevel
+from dwellsim.messages.movement import Itineraries, Movement
+from dwellsim.messages.rows import readings_in
+from dwellsim.sensors.batches import to_rows
+from dwellsim.sensors.gauges.sources import SensorInput
+from dwellsim.sensors.mounting import MountedSensor
+from dwellsim.sensors.sensor_set import SensorOutput, SensorSet
+
+_READINGS_AHEAD, _LONGEST_AHEAD = 1_000, 30 * MINUTE
+
+
+def time_for(readings: int, rate: float, longest: int) -> int:
+    """The microseconds in which that many readings come at this rate, but `longest` at most."""
+    return max(1, int(min(longest, readings / rate))) if rate else longest
+
+
+class SensorGroup:
+    """A set of sensors, with the movement that it has yet to see and the output not yet taken."""
+
+    def __init__(self, sensors: SensorSet) -> None:
+        self.sensors = sensors
+        self.itineraries = Itineraries(len(sensors.site.agents))
+        self.output: list[SensorOutput] = []
+
+    def take(self, now: int, message: Movement | SensorInput | Damage) -> bool:
+        """Note a message. Returns whether it can change a reading."""
+        if not isinstance(message, Movement):
+            return self.sensors.take(now, message)
+        if self.sensors.sees_people:
+            self.itineraries.add(now, message)
+        return self.sensors.sees_people
+
+    def catch_up(self, now: int, air: AirValues | None = None) -> None:
+        if now > self.sensors.reached:
+            self.output.append(self.sensors.advance(self.itineraries.current(), now, air))
+            self.itineraries.forget(now)
+
+    def redraw(self, now: int) -> None:
+        for faults in self.sensors.faults.values():
+            faults.redraw(now)
+
+
+class LiveSensorGroup(SensorGroup):
+    """A group of sensors that are listened to. It looks ahead on a copy of their state.
+
+    `all_sensors` are those of the building, by number.
+    """
+
+    def __init__(self, sensors: SensorSet, all_sensors: Sequence[MountedSensor]) -> None:
+        super().__init__(sensors)
+        self.all_sensors = all_sensors
+        #: How far it looks ahead: at the most, and the next time.
+        self.stride = self.reach = time_for(_READINGS_AHEAD, sensors.peak_rate(), _LONGEST_AHEAD)
+        #: The latest look ahead, which holds before `horizon`.
+        self.upcoming: list[tuple[int, Reading]] = []
+        self.horizon = 0
+        #: The state at the horizon, and the output up to it, while no input has come since.
+        self.foreseen: tuple[SensorSet, SensorOutput] | None = None
+
+    def take(self, now: int, message: Movement | SensorInput | Damage) -> bool:
+        if matters := super().take(now, message):
+            self.foreseen = None
+            self.horizon = min(self.horizon, self._first_effect(now, message))
+        return matters
+
+    def catch_up(self, now: int, air: AirValues | None = None) -> None:
+        if self.foreseen and now == self.horizon:
+            (self.sensors, output), self.foreseen = self.foreseen, None
+            self.output.append(output)
+            self.itineraries.forget(now)
+        elif now > self.sensors.reached:
+            self.foreseen = None  # its output would now hold some readings a second time
+            super().catch_up(now, air)
+
+    def redraw(self, now: int) -> None:
+        super().redraw(now)
+        self.foreseen, self.horizon = None, now
+
+    def look_ahead(self, now: int) -> None:
+        """Make sure that its horizon lies after `now`."""
+        if self.horizon > now:
+            return
+        self.catch_up(now)
+        self.horizon, self.reach = now + self.reach, min(self.stride, 4 * self.reach)
+        copy = deepcopy(self.sensors)
+        output = copy.advance(self.itineraries.current(), self.horizon)
+        self.foreseen, agents = (copy, output), copy.site.agents
+        rows = to_rows(output.batches, self.all_sensors, agents) if output.batches else None
+        self.upcoming = list(readings_in(rows)) if rows else []
+
+    def readings_between(self, since: int, until: int) -> list[tuple[int, Reading]]:
+        first, last = (bisect_left(self.upcoming, t, key=itemgetter(0)) for t in (since, until))
+        return self.upcoming[first:last]
+
+    def _first_effect(self, now: int, message: object) -> int:
+        """The earliest time at which a message can change a reading."""
+        air = self.sensors.air
+        if air is None or isinstance(message, Damage):
+            return now
+        # Nothing shows before the next step of the air, nor before a gauge looks at it.
+        step = now - now % air.step + air.step
+        look = step if self.sensors.gauges.any_on_change else self.sensors.clocks.next_from(step)
+        if isinstance(message, ActuatorLevel):  # a controller keeps spoiling a long look ahead
+            self.reach = min(self.stride, look - now)
+        return look
