@@ -1,4 +1,4 @@
-"""What compiled loops share: the decorators that compile them, and the random draw."""
+"""The decorators that compile loops with Numba, and the random draws that loops use."""
 
 from dwellsim.compiled.loops import bare, compiled, inlined, inner
 from dwellsim.compiled.randomness import draw, draws, normal, normals, uniform, uniforms

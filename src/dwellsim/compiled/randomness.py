@@ -1,4 +1,4 @@
-"""The random draw, for use inside compiled loops."""
+"""Random draws for compiled loops. A draw is a pure function of a stream's key and a counter."""
 
 import math
 
@@ -10,7 +10,7 @@ from dwellsim.compiled.loops import compiled
 
 @compiled
 def draw(key: np.uint64, counter: int) -> np.uint64:
-    """The twin of `devs.streams.draw`, for use inside compiled loops."""
+    """64 random bits: the same as `devs.streams.draw` gives."""
     bits = key + np.uint64(counter + 1) * np.uint64(0x9E3779B97F4A7C15)
     bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
@@ -19,7 +19,7 @@ def draw(key: np.uint64, counter: int) -> np.uint64:
 
 @compiled
 def uniform(key: np.uint64, counter: int) -> float:
-    """The same draw as a number in [0, 1)."""
+    """The draw as a number in [0, 1)."""
     return float(draw(key, counter) >> np.uint64(11)) / 2.0**53
 
 
@@ -32,6 +32,7 @@ def normal(key: np.uint64, counter: int) -> float:
 
 @compiled
 def draws(key: np.uint64, count: int) -> NDArray[np.uint64]:
+    """The first `count` draws of a stream."""
     drawn = np.empty(count, np.uint64)
     for counter in range(count):
         drawn[counter] = draw(key, counter)
@@ -40,6 +41,7 @@ def draws(key: np.uint64, count: int) -> NDArray[np.uint64]:
 
 @compiled
 def uniforms(key: np.uint64, counters: NDArray[np.int64]) -> NDArray[np.float64]:
+    """A number in [0, 1) for each counter."""
     drawn = np.empty(len(counters))
     for index, counter in enumerate(counters):
         drawn[index] = uniform(key, counter)
@@ -48,6 +50,7 @@ def uniforms(key: np.uint64, counters: NDArray[np.int64]) -> NDArray[np.float64]
 
 @compiled
 def normals(key: np.uint64, counters: NDArray[np.int64]) -> NDArray[np.float64]:
+    """A standard normal number for each counter."""
     drawn = np.empty(len(counters))
     for index, counter in enumerate(counters):
         drawn[index] = normal(key, counter)

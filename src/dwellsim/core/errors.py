@@ -10,14 +10,14 @@ from typing import NamedTuple
 from dwellsim.core import limits
 from dwellsim.core.options import mentions, spelled
 
-#: Of more names, only so many neighbours in the alphabet are compared with a slip, as that is slow.
+#: Comparing names is slow, so a misspelling is compared with only this many names around it.
 _COMPARED = 600
-#: The way to a value in a file, such as ("people", "ada", "speed").
+#: The path to a value in a file, such as ("people", "ada", "speed").
 KeyPath = tuple[str | int, ...]
 
 
 class SourceLocation(NamedTuple):
-    """Where in the user's input; `file` may be the mark of an option too."""
+    """A place in the user's input. `file` may also be an `Option`, for a faulty argument."""
 
     file: str
     line: int | None = None
@@ -28,6 +28,8 @@ class SourceLocation(NamedTuple):
 
 
 class Problem(NamedTuple):
+    """One thing that is wrong with the input, and where."""
+
     place: SourceLocation
     message: str
 
@@ -40,7 +42,7 @@ class DwellsimError(Exception):
 
     @property
     def marked(self) -> str:
-        """The message, with the marks of its options not yet spelled."""
+        """The message, before its `Option` marks are spelled for a front end."""
         return super().__str__()
 
     def __str__(self) -> str:
@@ -52,7 +54,7 @@ class RunError(DwellsimError):
 
 
 class SimulatorError(RunError):
-    """A simulator that was plugged in, or an outside one, has failed."""
+    """The failure of a plugged-in or outside simulator."""
 
 
 class InputError(DwellsimError):
@@ -84,7 +86,7 @@ class InputError(DwellsimError):
 
 @contextmanager
 def at_option(place: SourceLocation | str) -> Iterator[None]:
-    """A ValueError inside becomes a problem with that option, or that place in a file."""
+    """Turn a ValueError inside into an InputError about that option or place."""
     try:
         yield
     except ValueError as error:
@@ -92,6 +94,8 @@ def at_option(place: SourceLocation | str) -> Iterator[None]:
 
 
 class UnknownName(ValueError):
+    """The error for a name that the scenario does not define."""
+
     def __init__(self, name: str, message: str) -> None:
         super().__init__(message)
         self.name = name
@@ -105,7 +109,7 @@ class Problems:
         self.found: dict[Problem, None] = {}
         #: Names whose own definition is at fault. A use of one is not a further problem.
         self.broken_names: set[str] = set()
-        #: Values that have been reported, and of which nothing more needs to be said.
+        #: The paths of values that have been reported already. They get no further problems.
         self.excused: set[KeyPath] = set()
 
     def add(self, where: KeyPath | SourceLocation, message: str) -> None:
@@ -119,12 +123,13 @@ class Problems:
     def unknown(
         self, where: KeyPath | SourceLocation, what: str, name: str, known: Iterable[str]
     ) -> None:
+        """Record that there is no `what` of that name, unless its definition is at fault."""
         if name not in self.broken_names:
             self.add(where, unknown(what, name, known))
 
     @contextmanager
     def at(self, where: KeyPath) -> Iterator[None]:
-        """A ValueError inside becomes a problem with that value."""
+        """Record a ValueError inside as a problem with the value at that path."""
         try:
             yield
         except ValueError as error:
@@ -132,6 +137,7 @@ class Problems:
                 self.add(where, str(error))
 
     def absorb(self, error: InputError) -> None:
+        """Record all the problems of an error."""
         for problem in error.marked_problems:
             self.add(*problem)
 
@@ -149,7 +155,7 @@ def _options_first(problem: Problem) -> tuple[bool, str, int]:
 
 
 def nearest(name: str, known: Iterable[str]) -> str | None:
-    """The known name that `name` is likely a slip for."""
+    """The known name that `name` is most likely a misspelling of."""
     by_lower_case = {candidate.casefold(): candidate for candidate in known}
     wanted, tried = name.casefold()[: limits.NAME_LENGTH], sorted(by_lower_case)
     first = max(bisect(tried, wanted) - _COMPARED // 2, 0) if len(tried) > _COMPARED else 0
@@ -175,10 +181,11 @@ def quoted(text: object) -> str:
 
 
 def counted(number: int, noun: str) -> str:
+    """A number with its noun, such as "1 room" or "3 rooms"."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def some(names: Collection[str], most: int = 12) -> str:
-    """The first few, and how many more there are."""
+    """The first few names, and how many more there are."""
     more = f" and {len(names) - most:,} more" if len(names) > most else ""
     return ", ".join(islice(names, most)) + more

@@ -31,7 +31,7 @@ class Interrupter:
 
 
 def is_unclaimed(number: int) -> bool:
-    """Whether the signal just ends the program, which neither ignores it nor has a use for it."""
+    """Whether the signal has its default effect: the program neither ignores nor handles it."""
     handler = signal.getsignal(number)
     return isinstance(handler, Interrupter) or handler in (
         signal.SIG_DFL,
@@ -49,6 +49,7 @@ def signal_main_thread(number: int) -> None:
 
 @contextmanager
 def every(seconds: float, action: Callable[[], object]) -> Iterator[None]:
+    """Call `action` at this interval, from a thread, until the block ends."""
     done = threading.Event()
 
     def tick() -> None:
@@ -66,9 +67,10 @@ def every(seconds: float, action: Callable[[], object]) -> Iterator[None]:
 def deferring_signals(
     pause: Callable[[], object], numbers: Iterable[int] = STOP_SIGNALS
 ) -> Iterator[list[signal.Signals]]:
-    """Note Ctrl-C and polite kills in the list, and pause. A second one acts as usual.
+    """On Ctrl-C or a request to end, call `pause` and add the signal to the yielded list.
 
-    Signals that the program handles or ignores itself are left alone.
+    A second signal has its usual effect. Signals that the program handles or ignores itself are
+    left alone.
     """
     caught: list[signal.Signals] = []
     noted: list[int] = []  # the caller may empty `caught`

@@ -23,58 +23,60 @@ Kind = TypeVar("Kind", bound=_Named)
 
 
 class KindCatalogue(Generic[Kind]):
-    """The kinds of one family that a scenario may use. Nothing here is global.
+    """The kinds of one family, such as sensors, that a scenario may name in `type`.
 
-    `near` are ours, and then those of plug-in files. Of two with one name, the later wins.
+    `local` are the built-in kinds, followed by those of plug-in files. If two have the same name,
+    the later one wins.
     """
 
-    def __init__(self, near: Iterable[type[Kind]]) -> None:
-        self._near = list(near)
+    def __init__(self, local: Iterable[type[Kind]]) -> None:
+        self._local = list(local)
 
     def installed(self) -> Iterable[type[Kind]]:
-        """Those of other packages, which are imported only for a name that is not near."""
+        """The kinds of installed packages. They are imported only for a name that is not local."""
         raise NotImplementedError
 
     def class_of(self, kind: type[Kind]) -> type:
-        """The class whose name serves as its `type` too."""
+        """The class whose name is also accepted as this kind's `type`."""
         return kind
 
     def has_kind_from(self, module: ModuleType) -> bool:
-        return any(self.class_of(kind).__module__ == module.__name__ for kind in self._near)
+        return any(self.class_of(kind).__module__ == module.__name__ for kind in self._local)
 
     @cached_property
     def kinds(self) -> dict[str, type[Kind]]:
-        """All of them by `type`."""
-        return {kind.type_name(): kind for kind in (*self.installed(), *self._near)}
+        """All kinds, by `type`."""
+        return {kind.type_name(): kind for kind in (*self.installed(), *self._local)}
 
     def find(self, name: str) -> type[Kind] | None:
         def among(kinds: Iterable[type[Kind]]) -> type[Kind] | None:
             names = ((k, (k.type_name(), self.class_of(k).__name__.casefold())) for k in kinds)
             return next((kind for kind, own in names if name.casefold() in own), None)
 
-        return among(reversed(self._near)) or among(self.kinds.values())
+        return among(reversed(self._local)) or among(self.kinds.values())
 
 
 def load_files(files: Iterable[str | Path]) -> list[ModuleType]:
+    """Run each plug-in file, and return it as a module."""
     return [_load(Path(file)) for file in ([files] if isinstance(files, str | Path) else files)]
 
 
 def installed(group: str, kinds_in: Callable[[ModuleType], list[Any]]) -> list[Any]:
-    """An entry point names a class, or a module of them."""
+    """The classes in a group of entry points. Each entry names a class, or a module of them."""
     kinds = []
     for entry in entry_points(group=group):
         try:
             loaded = entry.load()
         except Exception as error:
             raise InputError.at(
-                entry.value, f"this installed plug-in fails to load: {error!r}. Mend or remove it."
+                entry.value, f"this installed plug-in fails to load: {error!r}. Fix or remove it."
             ) from error
         kinds += kinds_in(loaded) if isinstance(loaded, ModuleType) else [loaded]
     return kinds
 
 
 def defined_in(module: ModuleType, base: type) -> list[Any]:
-    """Its own public subclasses of `base`."""
+    """The public subclasses of `base` that the module itself defines."""
     return [
         kind
         for name, kind in vars(module).items()
@@ -86,7 +88,7 @@ def defined_in(module: ModuleType, base: type) -> list[Any]:
 
 
 def place_of(error: BaseException) -> str:
-    """The last line of a plug-in file that led to it, as "FILE:LINE: "; or nothing."""
+    """The last line of a plug-in file in the error's traceback, as "FILE:LINE: ", or ""."""
     lines = [
         f"{frame.f_code.co_filename}:{line}: "
         for frame, line in traceback.walk_tb(error.__traceback__)

@@ -42,7 +42,8 @@ class AgendaSlot:
 class Agenda:
     """A heap of times, and for each the models that are due then. Idle models cost nothing.
 
-    A model that is rescheduled leaves its old entry behind, known by no longer matching its slot.
+    A model that is rescheduled leaves its old entry behind. Such a stale entry is recognised by its
+    time, which no longer matches the slot's.
     """
 
     def __init__(self) -> None:

@@ -40,14 +40,14 @@ class WallClock:
 
 
 class PacedClock(Clock):
-    """Lets `speed` simulated seconds pass in each real one.
+    """A clock that lets `speed` simulated seconds pass in each real one.
 
-    Every wait is measured from one anchor, so delays do not add up: a run that falls behind
-    goes at full speed until it is on time again.
+    Every wait is measured from one anchor, so delays do not add up: a run that falls behind goes at
+    full speed until it is on time again.
     """
 
     def __init__(self, speed: float = 1, wall: "WallClock | None" = None) -> None:
-        self._wall = wall or WallClock()
+        self.wall = wall or WallClock()
         self._anchor: tuple[int, int] | None = None
         self.restart(speed)
 
@@ -61,12 +61,12 @@ class PacedClock(Clock):
         self._anchor = None
 
     def wait(self, now: int, until: int, called: "Callable[[], bool]") -> int:
-        anchor = self._anchor = self._anchor or (now, self._wall.read())
+        anchor = self._anchor = self._anchor or (now, self.wall.read())
         per_billion = self._per_billion
         while True:
-            reached = anchor[0] + (self._wall.read() - anchor[1]) * per_billion // 1_000_000_000
+            reached = anchor[0] + (self.wall.read() - anchor[1]) * per_billion // 1_000_000_000
             if reached >= until:
                 return until
             if called():
                 return max(now, reached)
-            self._wall.sleep(min(_NAP_US, (until - reached) * 1_000_000_000 // per_billion + 1))
+            self.wall.sleep(min(_NAP_US, (until - reached) * 1_000_000_000 // per_billion + 1))

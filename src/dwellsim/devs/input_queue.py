@@ -1,4 +1,4 @@
-"""The one door through which input from outside enters a simulation."""
+"""The one model through which input from outside enters a simulation."""
 
 from heapq import heappop, heappush
 
@@ -13,7 +13,10 @@ if TYPE_CHECKING:
 
 
 class InputQueue(Atomic):
-    """Sends each input at its time. It is the first model to join, so it comes first in bags."""
+    """The model that sends each outside input at its time.
+
+    It is the first model to join, so its values come first in a bag.
+    """
 
     def __init__(self) -> None:
         super().__init__("outside")

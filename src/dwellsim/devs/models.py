@@ -76,7 +76,7 @@ class Atomic(Model):
         self.external(0, bag)
 
     def redraw(self) -> bool:
-        """This is a copy with a new seed: forget whatever was drawn ahead of its time.
+        """Called on a copy with a new seed: forget whatever was drawn ahead of its time.
 
         Return True to count as a transition, so that `time_advance` is asked again.
         """

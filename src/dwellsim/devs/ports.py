@@ -30,7 +30,7 @@ class Port:
         self.model = model
         self.name = name
         self.is_input = is_input
-        # Most stay empty, and on a board five lists would be most of a port's weight.
+        # Most stay empty, and on a board five lists would be most of a port's memory.
         self.sources: Sequence[Port] = ()
         self.targets: Sequence[Port] = ()
         self.listeners: Sequence[Listener] = ()
@@ -55,7 +55,7 @@ def couple(source: Port, target: Port) -> None:
 
 
 def grown(items: "Any", item: object) -> "Any":
-    """`items` and one more: a tuple for the first, and a list that grows from then on."""
+    """Append to a sequence. One item is kept in a tuple, which saves memory on a board."""
     if not items:
         return (item,)
     items = items if isinstance(items, list) else list(items)
@@ -64,7 +64,7 @@ def grown(items: "Any", item: object) -> "Any":
 
 
 def outdate_routes(port: Port) -> None:
-    """Have every route that passes through `port` flattened again before its next use."""
+    """Mark every route through `port` as out of date, to be flattened before its next use."""
     upstream = [port]
     while upstream:
         port = upstream.pop()

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from dwellsim.devs.ports import Listener
     from dwellsim.devs.stall import StallDetector
 
-#: An instant is suspect after this many steps more than there are models: deeper than any chain.
+#: An instant may be endless once its steps outnumber the models by this much.
 SPARE_STEPS = 1_000
 
 
@@ -49,22 +49,22 @@ class Simulator:
         self.on_input = on_input
         self._agenda = Agenda()
         self._populations: list[Population] = []
-        self._newcomers: list[AgendaSlot] = []
+        self._joined: list[AgendaSlot] = []
         self._arrivals: list[tuple[int | None, Port, Any]] = []
-        self._called = False  # newcomers, arrivals or a pause want attention between steps
+        self._wants_attention = False  # a model has joined, input has come, or a pause is due
         self._pausing = False
         self._mid_step = False
         self._instant = -1  # the time of the latest step
         self._depth = 0  # how many steps have followed the first at that time
-        self._watch: StallDetector | None = None
-        self._door = InputQueue()
-        self._admit(self._door)
+        self._stall_detector: StallDetector | None = None
+        self._input_queue = InputQueue()
+        self._admit(self._input_queue)
         self._admit(top)
 
     @property
     def next_time(self) -> "int | None":
         """When the next step is due; None if every model waits for input."""
-        self._attend()
+        self._between_steps()
         due = self._agenda.next_time()
         return None if due == NEVER else due
 
@@ -81,7 +81,7 @@ class Simulator:
         if end < self.now:
             raise KernelError(f"Cannot run until {end}: the time is {self.now} already.")
         while True:
-            self._attend()
+            self._between_steps()
             due = self._agenda.next_time()
             if due != self._instant:
                 if self._pausing:
@@ -99,7 +99,7 @@ class Simulator:
 
     def pause(self) -> None:
         """Make `run` return as soon as the current instant is complete."""
-        self._pausing = self._called = True
+        self._pausing = self._wants_attention = True
 
     def catch_up(self) -> None:
         """Have every population compute what happened before `now`, and hand it over."""
@@ -115,7 +115,7 @@ class Simulator:
             if at < self._first_untouched():
                 raise KernelError(f"Input for {port} at {at} is too late: that time has begun.")
         self._arrivals.append((at, port, value))
-        self._called = True
+        self._wants_attention = True
 
     def listen(self, port: Port, listener: "Listener") -> None:
         """Call `listener(time, value)` for each value that passes through `port`."""
@@ -135,21 +135,21 @@ class Simulator:
         """An independent simulation in the same state; with a `seed`, its future draws differ."""
         from dwellsim.devs.copying import copy_simulation  # a board has no `copy` module
 
-        self._attend()
+        self._between_steps()
         self.catch_up()
         return copy_simulation(self, seed)
 
-    def _admit(self, newcomer: Model) -> None:
+    def _admit(self, joining: Model) -> None:
         slots = self._agenda.slots
-        for model in family(newcomer):
+        for model in family(joining):
             model._simulator = self
             if isinstance(model, Atomic):
                 model._slot = AgendaSlot(model, len(slots), self.now)
                 slots.append(model._slot)
-                self._newcomers.append(model._slot)
+                self._joined.append(model._slot)
             if isinstance(model, Population):
                 self._populations.append(model)
-        self._called = True
+        self._wants_attention = True
 
     def _first_untouched(self) -> int:
         """The earliest time at which no step has been taken.
@@ -158,13 +158,13 @@ class Simulator:
         """
         return max(self.now, self._instant + 1)
 
-    def _attend(self) -> None:
-        """Between steps: schedule the models that have joined, and stamp outside input."""
+    def _between_steps(self) -> None:
+        """Schedule the models that have joined, and stamp outside input."""
         if self._mid_step:
             raise KernelError("The simulation is in the middle of a step, or a step has failed.")
         self._mid_step = True  # and so it stays, if a model or a hook fails here
-        self._called = self._pausing
-        changed, self._newcomers = self._newcomers, []
+        self._wants_attention = self._pausing
+        changed, self._joined = self._joined, []
         for slot in changed:
             for port in slot.model._own_ports:
                 if not port.is_input:
@@ -172,7 +172,7 @@ class Simulator:
         count = len(self._arrivals)  # another thread may be appending
         for at, port, value in self._arrivals[:count]:
             time = max(at or 0, self._first_untouched())
-            self._door.expect(time, port, value)
+            self._input_queue.expect(time, port, value)
             if self.on_input is not None:
                 self.on_input(time, port, value)
         if count:
@@ -185,14 +185,14 @@ class Simulator:
         """Let the clock run to `until`. False if something came up on the way."""
         if self.clock is None or until == NEVER:
             return True
-        self.now = self.clock.wait(self.now, until, lambda: self._called)
-        return self.now == until and not self._called
+        self.now = self.clock.wait(self.now, until, lambda: self._wants_attention)
+        return self.now == until and not self._wants_attention
 
-    def _suspect(self, now: int, imminent: "list[AgendaSlot]") -> None:
+    def _check_for_stall(self, now: int, imminent: "list[AgendaSlot]") -> None:
         from dwellsim.devs.stall import StallDetector  # only now, to spare a board's memory
 
-        self._watch = self._watch or StallDetector()
-        self._watch.observe(now, imminent)
+        self._stall_detector = self._stall_detector or StallDetector()
+        self._stall_detector.observe(now, imminent)
 
     def _take_steps(self, end: int) -> None:
         """Take the next step, then those before `end` for as long as nothing wants attention.
@@ -212,7 +212,7 @@ class Simulator:
             if now == self._instant:
                 self._depth += 1
                 if self._depth > len(agenda.slots) + SPARE_STEPS:
-                    self._suspect(now, active)
+                    self._check_for_stall(now, active)
             elif active:
                 self.now = self._instant = now
                 self._depth = 0
@@ -256,7 +256,7 @@ class Simulator:
                 else:
                     slot.model.external(now - slot.last, bag)
             schedule(active, now)
-            if self._called or not times or times[0] >= end:
+            if self._wants_attention or not times or times[0] >= end:
                 break
         self._mid_step = False
 

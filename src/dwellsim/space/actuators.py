@@ -1,4 +1,4 @@
-"""Actuators: what devices and outside commands can work in the building."""
+"""Actuators: what devices and outside commands can control in the building."""
 
 from collections.abc import Mapping
 from typing import Literal, NamedTuple, Self
@@ -18,7 +18,7 @@ _COOLING_PER_W, _FAN_W_PER_M3_H = 3, 0.3
 
 
 class ActuatorSpec(Spec):
-    """A heater, cooler or fan takes a level from 0 to 1, and a blind an angle from -90 to 90."""
+    """A heater, cooler or fan, set to a level from 0 to 1, or a blind, set from -90 to 90."""
 
     type: Literal["heater", "cooler", "fan", "blind"] = Field(description="What it is.")
     room: Name | None = Field(None, description="Where a heater, cooler or fan is.")
@@ -40,7 +40,7 @@ class ActuatorSpec(Spec):
 
     @property
     def heat_w(self) -> float:
-        """What it gives its room at level 1."""
+        """The heat that it gives its room at level 1. A cooler's is negative."""
         sign = {"heater": 1, "cooler": -1}.get(self.type, 0)
         return sign * (_USUAL_W if self.power is None else self.power)
 
@@ -50,7 +50,7 @@ class ActuatorSpec(Spec):
 
     @property
     def electric_w(self) -> float:
-        """What it draws at level 1."""
+        """The power that it draws at level 1."""
         if self.draws is not None:
             return self.draws
         efficiency = _COOLING_PER_W if self.type == "cooler" else 1
@@ -69,6 +69,8 @@ class ActuatorSpec(Spec):
 
 
 class Actuator(NamedTuple):
+    """Anything that a command can set: a declared actuator, a light or an appliance's switch."""
+
     type: str  # one of ActuatorSpec's, or light or switch
     room: str | None
     #: The fixture of a light or switch; otherwise its place among the scenario's `actuators`.
@@ -92,6 +94,7 @@ def light_name(room: str) -> str:
 def list_actuators(
     declared: Mapping[str, ActuatorSpec], plan: Plan, calendar: Calendar, problems: Problems
 ) -> dict[str, Actuator]:
+    """All actuators by name: the plan's lights and appliances, and the declared ones."""
     rooms, found, windows = list(plan.layout.rooms), {}, {}
     for number, fixture in enumerate(plan.fixtures):
         room = None if max(fixture.rooms) == NO_ROOM else rooms[max(fixture.rooms)]

@@ -27,7 +27,7 @@ class Doorways(NamedTuple):
     """A table of the steps that lead through a door. A step is `tile * plan size + next tile`."""
 
     plan: Plan
-    steps: Integers  # sorted, and ending in one that no step reaches
+    steps: Integers  # sorted, with a sentinel at the end
     doors: Integers  # the fixture for each
 
     @classmethod
@@ -72,14 +72,14 @@ class DoorStates:
         self.closings = np.empty((3, 0), np.int64)
 
     def are_open(self) -> NDArray[np.bool_]:
-        """By fixture, at the end of the latest `advance`."""
+        """Whether each fixture is open or on, at the end of the latest `advance`."""
         return self.reasons > 0
 
     def next_closing(self) -> int:
         return int(self.closings[0].min()) if self.closings.size else FOREVER
 
     def advance(self, segments: Segments, switches: Switches, since: int, until: int) -> Switches:
-        """The changes of all fixtures from `since` up to `until`, with the doors' true ones.
+        """All fixtures' changes from `since` up to `until`, with those that passages cause.
 
         Within an instant, passages end, then passages begin, and then come the switches.
         """

@@ -17,12 +17,14 @@ _PAST_A_THICK_WALL_M = 0.61
 
 
 class Fixture(NamedTuple):
-    family: str  # object, door, window, light; or lid, which is an object's being open or taken
-    name: str  # a light has its room's
+    """Something that can be switched or opened: an object, a door, a window or a room's light."""
+
+    family: str  # object, door, window or light; or lid, for whether an object is open or taken
+    name: str  # a light has the name of its room
     kind: str | None
     #: A door or window has a room on each side. NO_ROOM is outdoors.
     rooms: tuple[int, ...]
-    #: Where one stands to work it.
+    #: Where one stands to use it.
     footprint: Footprint
     starts_on: bool = False
     draws: Furniture = Furniture()
@@ -30,7 +32,7 @@ class Fixture(NamedTuple):
 
 @shared
 class Fixtures(tuple[Fixture, ...]):
-    """Messages name a fixture by its number here. Read-only, so copies share it."""
+    """All fixtures of a plan. Messages name one by its index here. Copies share this object."""
 
     numbers: dict[tuple[str, str], int]
     first_light: int
@@ -83,6 +85,7 @@ def rooms_beside(layout: Layout, wall: Wall) -> tuple[int, ...]:
 
 
 def _probe(wall: Wall, aside_m: float) -> tuple[float, float]:
+    """The point that lies this far to the side of the wall's middle."""
     (x0, y0), (x1, y1) = wall.start, wall.end
     scale = aside_m / float(np.hypot(x1 - x0, y1 - y0))
     return (x0 + x1) / 2 + (y0 - y1) * scale, (y0 + y1) / 2 + (x1 - x0) * scale

@@ -13,13 +13,15 @@ from dwellsim.space.tiles import MOVES, OUTSIDE, STRAIGHT, TOUCH_M, Tiles, union
 
 
 class Footprint(NamedTuple):
+    """The tiles that something takes up (`physical`), and those from which it is used."""
+
     physical: Tiles
     interact: Tiles
     walkable: bool
     #: Whether the interact area is a default, which should give way to the furniture.
     yielding: bool = False
-    #: Of a motion sensor: each area that it sees only while some doors are open, after those
-    #: doors' fixtures. Its interact area is what it sees with the doors as they are drawn.
+    #: For a motion sensor: pairs of some doors' fixtures, and the area that it sees only while they
+    #: are open. Its interact area is what it sees with the doors as they are drawn.
     behind_doors: tuple[tuple[tuple[int, ...], Tiles], ...] = ()
 
     @property
@@ -34,18 +36,18 @@ class Footprint(NamedTuple):
 
 
 class Misplaced(Exception):
-    pass
+    """The error for a shape that is off the floor. Its text completes a sentence about it."""
 
 
 class Placer:
-    """Puts things on a layout, and stops before their areas can fill the memory."""
+    """Finds the footprints of objects and sensors, and limits the memory that they take."""
 
     def __init__(self, layout: Layout, problems: Problems) -> None:
         self.layout, self.problems = layout, problems
         self._tiles_placed = 0
 
     def place(self, spec: Placed, path: KeyPath, host: Footprint | None = None) -> Footprint | None:
-        """By its own shape, or where its `host` is. None if it misses the floor."""
+        """The footprint of its own shape, or else that of its `host`. None if it is misplaced."""
         floor, part = spec.floor, path
         try:
             if host is not None and len(host.interact) and spec.needs_place:
@@ -87,6 +89,7 @@ class Placer:
 
 
 def tiles_of(layout: Layout, area: AreaSpec, floor: int) -> Tiles:
+    """The floor tiles of an area. Raises Misplaced."""
     frame, snapper = layout.frame, layout.snapper
     if area.tiles is not None:
         listed: Tiles = frame.index_of(floor, *np.array(area.tiles, np.int64).reshape(-1, 2).T)

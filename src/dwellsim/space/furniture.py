@@ -1,4 +1,4 @@
-"""The kinds of object that are known, and what each draws. The figures are typical ones."""
+"""The known kinds of object, and what each consumes. The figures are typical ones."""
 
 import re
 from itertools import pairwise
@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 
 class Furniture(NamedTuple):
+    """The power and water that an object uses, and the vapour that it gives off."""
+
     power: float = 0  # watts while on
     standby: float = 0  # watts otherwise
     water: float = 0  # litres a minute while on
@@ -72,7 +74,7 @@ def words_in(name: str) -> list[str]:
 
 
 def kind_of(name: str, given: str | None) -> str | None:
-    """Unless given, the last word of the name that is a known kind: bed_lamp is a lamp."""
+    """The given kind, or else the last known kind in the name: bed_lamp is a lamp."""
     if given:
         return KIND_BY_WORD.get(given.casefold(), given)
     pairs = reversed(list(pairwise(["", *words_in(name)])))

@@ -1,4 +1,4 @@
-"""Adds up the hazards on each tile."""
+"""Combines the hazards on each tile."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,7 +9,10 @@ from dwellsim.space.layout import NO_ROOM, Layout
 
 
 class HazardMap:
-    """`pace` is the share of their speed at which people cross each tile: the least of all."""
+    """How much hazards slow people down on each tile.
+
+    `pace` is the share of their usual speed. Where hazards overlap, the lowest share counts.
+    """
 
     def __init__(self, layout: Layout) -> None:
         self.layout = layout

@@ -22,7 +22,7 @@ _FLIGHT_M = 6.0  # a storey's 15 steps take about as long as walking this far
 
 
 class Flight(NamedTuple):
-    """The two tiles that stairs join."""
+    """A flight of stairs: the two tiles that it joins, and its length as a walk."""
 
     first: int
     second: int
@@ -32,6 +32,8 @@ class Flight(NamedTuple):
 @shared
 @dataclass(frozen=True)
 class Layout:
+    """The building without its furniture, as tiles."""
+
     frame: TileGrid
     is_floor: Mask
     moves: Moves
@@ -48,7 +50,7 @@ class Layout:
 
 
 def lay_out(spec: PlanSpec, problems: Problems) -> Layout | None:
-    """None if the plan is too faulty to check anything against."""
+    """The layout of a plan, or None if the plan is too faulty to check anything against."""
     maps = [text.strip("\n").split("\n") for text in spec.map]
     frame = _frame(spec, maps, problems)
     if frame is None:
@@ -155,7 +157,7 @@ def _doors(
 ) -> dict[str, Tiles]:
     """The tiles on both sides of each door."""
     gaps = [wall for wall in walls if wall.kind == "door"]
-    # A move that grazes the doorpost does not count, so the gaps are taken a hair narrower.
+    # A move that grazes the doorpost does not count, so the gaps are taken slightly narrower.
     narrowed = [
         gap._replace(start=tuple(a + (b - a) * 1e-5), end=tuple(b + (a - b) * 1e-5))
         for gap in gaps
@@ -184,8 +186,8 @@ def _stairs(spec: PlanSpec, snapper: Snapper, problems: Problems) -> dict[str, F
         first = snapper.nearest(floors[0], stairs.at)
         second = snapper.nearest(floors[1], stairs.to or stairs.at)
         if first is None or second is None:
-            astray = floors[first is not None]
-            problems.add(path, f"the stairs {quoted(name)} end in no room on floor {astray}.")
+            missing = floors[first is not None]
+            problems.add(path, f"the stairs {quoted(name)} end in no room on floor {missing}.")
         elif floors[0] == floors[1]:
             problems.add(path, f"the stairs {quoted(name)} must join two different floors.")
         else:

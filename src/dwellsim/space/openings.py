@@ -69,12 +69,16 @@ class DoorTiles(NamedTuple):
 
 
 class _Cut(NamedTuple):
+    """The stretch of a wall that an opening replaces, in metres along it."""
+
     low: float
     high: float
     opening: Wall
 
 
 class _Outlines:
+    """The rooms' outlines, to count those that hold a point."""
+
     def __init__(self, spec: PlanSpec) -> None:
         self.rooms = list(spec.rooms.values())
         corners = [room.corners() or [] for room in self.rooms]

@@ -16,7 +16,10 @@ _DIAGONAL = math.sqrt(2)
 
 
 class PathGrid(NamedTuple):
-    """Where people can go. A tile that has moves but is not `free` can only start or end a walk."""
+    """The moves that people can make from each tile.
+
+    A tile that has moves but is not `free`, such as a bed's, can only start or end a walk.
+    """
 
     frame: TileGrid
     moves: Moves

@@ -19,7 +19,7 @@ _ARM_M = 1.0  # how far someone reaches over furniture
 
 @shared
 class Plan:
-    """Read-only, so every copy of a simulation shares it."""
+    """A layout with its furniture and fixtures. It is read-only, so copies of a run share it."""
 
     def __init__(
         self, layout: Layout, things: Iterable[tuple[str, Footprint]], fixtures: Fixtures
@@ -43,7 +43,7 @@ class Plan:
         self._region_size = np.append(np.bincount(self.region[free]), 0)
 
     def settled(self, thing: Footprint) -> Footprint:
-        """With a default interact area moved off the furniture, to the nearest free tiles."""
+        """The footprint, with a default interact area moved off furniture to free tiles."""
         area = thing.interact
         for _ in range(1 + round(_ARM_M / self.frame.tile_m) if thing.yielding else 0):
             if self.grid.free[area].any():
@@ -82,7 +82,7 @@ class Plan:
         return next((name for name, thing in self.obstacles if tile in thing.physical), None)
 
     def why_cut_off(self, start: int, targets: Tiles) -> str:
-        """Why none of `targets` is reachable from `start`, and so what to mend."""
+        """Why none of `targets` is reachable from `start`, in words for the user."""
         layout = self.layout
         targets = targets[layout.is_floor[targets]]
         if not len(targets):

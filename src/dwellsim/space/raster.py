@@ -15,7 +15,10 @@ Moves = NDArray[np.uint8]
 
 
 class Crossing(NamedTuple):
-    """Tiles from which `move` touches a wall; the wall's number for each; which lie right on it."""
+    """The tiles from which one move touches a wall.
+
+    `walls` has the wall's number for each tile, and `on_wall` whether the tile's centre is on it.
+    """
 
     move: int
     tiles: Tiles

@@ -39,6 +39,7 @@ def position_of(frame: TileGrid, tile: int) -> tuple[int, float, float]:
 
 
 def entries_of(segments: Segments, frame: TileGrid, since: int, until: int) -> TileEntries:
+    """Who enters which tile from `since` up to `until`. They enter half-way through a step."""
     half_way = (segments["start"] + segments["end"]) // 2
     chosen = np.flatnonzero((half_way >= since) & (half_way < until))
     chosen = chosen[np.lexsort((segments["agent"][chosen], half_way[chosen]))]

@@ -28,6 +28,8 @@ _FLOOR_M = 15  # the walk to the stairs and back
 
 
 class Spot(NamedTuple):
+    """A point in the building: a floor, and x and y in metres."""
+
     floor: int
     x: float
     y: float
@@ -47,7 +49,10 @@ class StepSource(Protocol):
 @shared
 @dataclass(frozen=True)
 class Site:
-    """Its methods raise ValueError, with a message for the user. Read-only, so copies share it."""
+    """The plan, with the names of its places and people. Copies of a run share it.
+
+    Its methods raise ValueError, with a message for the user.
+    """
 
     plan: Plan
     calendar: Calendar
@@ -97,7 +102,7 @@ class Site:
         return union(self.footprint(place).interact for place in places)
 
     def tile(self, place: str | Patch) -> int:
-        """The one in its middle."""
+        """The tile in the middle of a place."""
         tiles = self.footprint(place).location
         if not len(tiles):
             raise ValueError(f"{quoted(place)} has no place of its own.")

@@ -15,6 +15,8 @@ _REACH = 1.5  # tiles; enough to get out of a corner whose own tile is lost to t
 
 
 class Snapper(NamedTuple):
+    """Finds the floor tiles that are nearest to a point, on its own side of the walls."""
+
     frame: TileGrid
     is_floor: Mask
     #: Doors count too, so that what stands by a doorway stays in its room.
@@ -46,7 +48,7 @@ class Snapper(NamedTuple):
         return next(iter(self.candidates(floor, point).tolist()), None)
 
     def along(self, floor: int, corners: Sequence[Point]) -> Tiles:
-        """For a shape that holds no tile's centre: the tiles nearest to its long axis."""
+        """The tiles nearest to the long axis of a shape too thin to hold a tile's centre."""
         frame = self.frame
         low, high = np.min(corners, axis=0), np.max(corners, axis=0)
         points = [(low + high) / 2]

@@ -25,7 +25,7 @@ PATH_NOISE = 3.0
 
 
 class Outlined(Spec):
-    """Something that says where it is with exactly one of the keys in `ways`."""
+    """Something with a shape. It gives that with exactly one of the keys in `ways`."""
 
     ways: ClassVar[tuple[str, ...]] = ("rect", "polygon")
     needs_place: ClassVar[bool] = True
@@ -43,7 +43,7 @@ class Outlined(Spec):
         return self
 
     def way(self) -> str | None:
-        """The key by which it says where it is."""
+        """The key that gives its shape."""
         return next((way for way in self.ways if getattr(self, way) is not None), None)
 
     def corners(self) -> list[Point] | None:
@@ -78,7 +78,7 @@ def _word_or_area(given: Any, _: object) -> object:
 
 
 class Placed(AreaSpec):
-    """An object or a sensor."""
+    """An object or a sensor, with its place on the plan and the area from which it is used."""
 
     #: Whether people come to use it, as opposed to merely being seen by it.
     handled: ClassVar[bool] = True
@@ -123,7 +123,7 @@ class ObjectSpec(Placed):
 
 
 class RoomSpec(Outlined):
-    """A room has a wall along its whole outline, but for doors and `open_to`."""
+    """A room. It has a wall along its whole outline, except at doors and for `open_to`."""
 
     floor: Floor = 0
     material: Material = Field("drywall", description="Of its walls.")
@@ -140,7 +140,7 @@ class WallSpec(Spec):
 
 
 class DoorSpec(Spec):
-    """A gap in the nearest wall, through which people pass."""
+    """A door: a gap in the nearest wall, through which people pass."""
 
     at: Point = Field(description="Its middle, [x, y], within 0.5 m of a wall.")
     floor: Floor = 0
@@ -157,7 +157,7 @@ class DoorSpec(Spec):
 
 
 class WindowSpec(Spec):
-    """A part of the nearest wall. Nobody passes through it."""
+    """A window: a part of the nearest wall, which nobody passes through."""
 
     at: Point = Field(description="Its middle, [x, y], within 0.5 m of a wall.")
     floor: Floor = 0
@@ -167,7 +167,7 @@ class WindowSpec(Spec):
 
 
 class StairsSpec(Spec):
-    """Joins a tile on one floor to a tile on another, both ways."""
+    """Stairs, which join a tile on one floor to a tile on another, in both directions."""
 
     at: Point = Field(description="Where they start on the first of their floors, [x, y].")
     to: Point | None = Field(None, description="Where they end on the second; by default `at`.")

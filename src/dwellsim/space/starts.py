@@ -12,7 +12,7 @@ from dwellsim.space.targets import TargetError, Targets
 def start_tile(
     targets: Targets, floor: int, at: str | Point | None, tile: tuple[int, int] | None
 ) -> int:
-    """In an area, it is the middle one of those that open onto the most room."""
+    """The tile to start on. In an area, it is the middle of the part with most room around."""
     plan = targets.plan
     if tile is not None:
         place = targets.tile(floor, *tile)

@@ -12,10 +12,12 @@ from dwellsim.space.tiles import OUTSIDE, TOUCH_M, tile_number
 
 
 class TargetError(ValueError):
-    """A name or tile that cannot be used. The message is for the user."""
+    """The error for a name or tile that cannot be used. The message is for the user."""
 
 
 class Targets:
+    """Looks up the objects, sensors, rooms and doors that scripts name. Raises TargetError."""
+
     def __init__(
         self,
         plan: Plan,
@@ -99,7 +101,7 @@ class Targets:
         raise TargetError(message)
 
     def commands(self, sensor: str) -> Sequence[str]:
-        """What an active sensor obeys."""
+        """The commands that an active sensor obeys."""
         if sensor in self._areas and not self._commands.get(sensor):
             what = "a passive sensor" if sensor in self._commands else "not a sensor"
             raise TargetError(f"{quoted(sensor)} is {what}, and takes no commands. Use goto.")

@@ -1,4 +1,4 @@
-"""The base class of checked specs, and the wording of what it refuses."""
+"""The base class of checked specs, and the messages for values that they refuse."""
 
 import re
 import unicodedata
@@ -26,7 +26,7 @@ from dwellsim.core.specs.durations import parse_duration
 CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 
 
-class _Stray(NamedTuple):
+class _UnknownKey(NamedTuple):
     """Stands in for the value of an unknown key, to tell the message which keys are known."""
 
     known: list[str]
@@ -49,12 +49,12 @@ class Spec(BaseModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _tidy(cls, given: Any) -> Any:
+    def _drop_empty_and_mark_unknown(cls, given: Any) -> Any:
         if not isinstance(given, dict):
             return {} if given is None else given
         known = cls.known_keys()
         return {
-            key: value if key in known else _Stray(known)
+            key: value if key in known else _UnknownKey(known)
             for key, value in given.items()
             if value is not None or key not in known
         }
@@ -64,7 +64,7 @@ class Spec(BaseModel):
 
 
 def plain_name(name: str) -> str:
-    """One spelling for names that look alike: accents composed, and no space at the ends."""
+    """The name with composed accents and no space at the ends, so that look-alikes match."""
     return unicodedata.normalize("NFC", name).strip()
 
 
@@ -78,12 +78,15 @@ def check_name(given: str) -> str:
 
 
 def listed(given: object) -> object:
-    """One item stands for a list of one."""
+    """A list as it is, and anything else as a list of one item."""
     return given if isinstance(given, list | tuple) else [given]
 
 
 def as_its_kind(what: str) -> PlainValidator:
-    """Checks an entry as the kind that its `type` names, by the catalogue in the context."""
+    """A validator that checks an entry as the class that its `type` names.
+
+    It looks the class up in the catalogue that the validation context holds.
+    """
 
     def check(given: Any, info: ValidationInfo) -> Any:
         catalogue = (info.context or {})[f"{what}s"]
@@ -130,7 +133,7 @@ def validate(
 
 
 def checked(kind: type[AnySpec], data: object, problems: Problems) -> AnySpec:
-    """The checked spec. If there is none, raises all the problems found so far."""
+    """The checked spec. If `data` is faulty, raises its problems with those found so far."""
     spec = validate(kind, data)
     if not isinstance(spec, list):
         return spec
@@ -157,13 +160,13 @@ def explain(details: ErrorDetails) -> tuple[KeyPath, str]:
     path = tuple(part for part in details["loc"] if part != "[key]")
     kind, given, context = details["type"], details["input"], details.get("ctx", {})
     subject = ".".join(quoted(part)[1:-1] for part in path) or "the file"
-    if isinstance(given, _Stray) and str(path[-1]).partition(":")[0] in given.known:
+    if isinstance(given, _UnknownKey) and str(path[-1]).partition(":")[0] in given.known:
         return path, f"put a space after the colon in {quoted(path[-1])}."
-    if isinstance(given, _Stray) and str(path[-1]).endswith(")"):
+    if isinstance(given, _UnknownKey) and str(path[-1]).endswith(")"):
         return path, 'inside { }, a value with a comma needs quotes, as in "uniform(1s, 5s)".'
-    if isinstance(given, _Stray) and str(path[-1]).isdigit():
+    if isinstance(given, _UnknownKey) and str(path[-1]).isdigit():
         return path, f"{unknown('key', str(path[-1]), ())} Write decimals with a point."
-    if isinstance(given, _Stray):
+    if isinstance(given, _UnknownKey):
         return path, unknown("key", str(path[-1]), given.known)
     if kind == "missing" and isinstance(path[-1], int):
         owner = subject.rpartition(".")[0]
@@ -193,6 +196,8 @@ def explain(details: ErrorDetails) -> tuple[KeyPath, str]:
 
 
 def at_least(shortest: str) -> AfterValidator:
+    """A validator that refuses a duration shorter than this."""
+
     def check(duration: int) -> int:
         if duration < parse_duration(shortest):
             raise ValueError(f"it must be at least {shortest}.")

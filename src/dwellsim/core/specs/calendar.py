@@ -1,4 +1,4 @@
-"""Between a run's microseconds and the local clock, across changes to and from summer time."""
+"""Converts between a run's microseconds and the local clock, across summer-time changes."""
 
 import re
 from datetime import UTC, date, datetime, time, timedelta
@@ -20,11 +20,16 @@ _CLOCK = re.compile(
 
 
 class Calendar(NamedTuple):
+    """The start of a run, from which local dates and clock times follow."""
+
     #: In its time zone.
     start: datetime
 
     def offset_of(self, moment: datetime) -> int:
-        """A moment without a zone is local. One that the clocks skip comes an hour later."""
+        """The run's time at a moment, which is local if it has no zone.
+
+        A moment that the clocks skip counts as an hour later.
+        """
         aware = moment if moment.tzinfo else moment.replace(tzinfo=self.start.tzinfo)
         return (aware.astimezone(UTC) - self.start.astimezone(UTC)) // _MICROSECOND
 
@@ -32,7 +37,7 @@ class Calendar(NamedTuple):
         return (self.start.astimezone(UTC) + now * _MICROSECOND).astimezone(self.start.tzinfo)
 
     def clock(self, now: int) -> int:
-        """What the local clock shows, from midnight."""
+        """The local time of day, in microseconds from midnight."""
         local = self.local(now)
         return local.hour * HOUR + local.minute * MINUTE + local.second * SECOND + local.microsecond
 
@@ -48,7 +53,7 @@ class Calendar(NamedTuple):
 
 
 def parse_clock(given: object, latest: int = DAY) -> int:
-    """Microseconds from midnight."""
+    """A time of day, in microseconds from midnight. Raises ValueError."""
     if found := _CLOCK.fullmatch(str(given).strip()):
         hour, minute, second, fraction, half = found.groups("0")
         hours = int(hour)

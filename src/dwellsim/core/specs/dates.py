@@ -1,4 +1,4 @@
-"""Dates in any spelling. Which is the day and which the month is never guessed."""
+"""Reads dates in any spelling. It never guesses which number is the day and which the month."""
 
 import re
 from collections.abc import Iterable
@@ -9,7 +9,7 @@ from dwellsim.core.errors import quoted
 DATE_ORDERS = ("dmy", "mdy", "ymd")
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6}\.?,?[ ])?"
 _MONTH, _DAY = r"[a-z]{3,9}\.?", r"\d\d?(?:st|nd|rd|th)?"
-#: What looks like one, as a verbose pattern that ignores case.
+#: Anything that looks like a date, as a verbose pattern that ignores case.
 DATE = rf"""{_WEEKDAY} (?: \d{{1,4}}[-/.]\d\d?[-/.]\d{{1,4}} | {_DAY}\.?[- ]{_MONTH},?[- ]\d{{2,4}}
     | {_MONTH}[ ]{_DAY},?[ ]\d{{4}} | \d\d?\.[ ]\d\d?\.[ ]\d{{4}} | \d{{4}}[ ]\d\d?[ ]\d\d?
     | \d{{8}} )"""
@@ -20,7 +20,7 @@ _MONTHS = {
 
 
 class UnclearDate(ValueError):
-    """`text` is read otherwise in one of these two `orders` than in the other."""
+    """The error for a date, `text`, that two `orders` of day and month read differently."""
 
     def __init__(self, text: str, orders: Iterable[str], message: str) -> None:
         super().__init__(f"{quoted(text)} {message}")
@@ -28,7 +28,10 @@ class UnclearDate(ValueError):
 
 
 def read_dates(texts: Iterable[str], order: str | None = None) -> dict[str, date]:
-    """Those of one file that are dates. It has one order: that given, or the only one that fits."""
+    """The date for each text that is one. Raises UnclearDate.
+
+    All texts come from one file and have one order: the given one, or else the only one that fits.
+    """
     words = {text: _words(text) for text in texts}
     readings = {
         each: {text: day for text in words if (day := _date(words[text], each))}

@@ -1,4 +1,4 @@
-"""When something happens: at a set time, or at random. Faults and anomalies share this."""
+"""Says when something happens: at a set time, or at random. Faults and anomalies share this."""
 
 from collections.abc import Callable
 from datetime import datetime
@@ -16,6 +16,7 @@ FOREVER = 2**61
 
 
 def parse_when(given: object) -> int | datetime:
+    """A duration from the start of the run, or a date and time. Raises ValueError."""
     try:
         return parse_duration(given)
     except ValueError as not_a_duration:
@@ -41,10 +42,13 @@ Installed = Annotated[
 
 
 def offset_of(when: int | datetime, calendar: Calendar) -> int:
+    """The run's time for a `When`, in microseconds."""
     return when if isinstance(when, int) else calendar.offset_of(when)
 
 
 class Episodic(Spec):
+    """Something that happens once at a set time, or repeatedly at random, and lasts a while."""
+
     may_take_no_time: ClassVar[bool] = False
 
     at: When | None = Field(
@@ -64,14 +68,16 @@ class Episodic(Spec):
         return self
 
     def first(self, calendar: Calendar, exponential: Callable[[float], float], now: int = 0) -> int:
+        """The start of the first episode. `exponential` draws a gap with a given mean."""
         start = offset_of(self.at or 0, calendar)
         return start if self.every is None else self.after(max(start, now), exponential)
 
     def after(self, end: int, exponential: Callable[[float], float]) -> int:
-        """The start of the one that follows an episode which ended at `end`."""
+        """The start of the next episode, after one that ended at `end`."""
         return FOREVER if self.every is None else end + 1 + round(exponential(self.every))
 
     def too_early(self, calendar: Calendar) -> str | None:
+        """The message for the user if `at` is before the run starts, or else None."""
         if offset_of(self.at or 0, calendar) < 0:
             return f"{self.at} is before the run starts, at {calendar.start:%Y-%m-%d %H:%M}."
         return None

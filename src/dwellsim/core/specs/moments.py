@@ -1,4 +1,4 @@
-"""A date with its time, and a time zone, as people write them."""
+"""Reads a date with its time, and a time zone, as people write them."""
 
 import re
 from datetime import UTC, date, datetime, time, timedelta, timezone
@@ -16,7 +16,7 @@ _OFFSET = re.compile(r"(.*?)\s*(Z|UTC|GMT)?\s*(?:([+-])(\d\d?):?(\d\d)?)?", re.I
 
 
 def check_timezone(name: str) -> str:
-    """The zone's own spelling."""
+    """The official spelling of a time zone's name. Raises ValueError."""
     if name == "UTC":
         return name
     known = available_timezones() - {"localtime", "Factory"}
@@ -30,7 +30,7 @@ def check_timezone(name: str) -> str:
 
 
 def parse_moment(given: object) -> datetime:
-    """A date in any spelling that can mean only one, then perhaps a time and an offset."""
+    """An unambiguous date, with an optional time and offset. Raises ValueError."""
     text = " ".join(str(given)[:100].split())
     clock = _TIME.search(text)
     day = text[: clock.start()] if clock else text
@@ -44,7 +44,7 @@ def parse_moment(given: object) -> datetime:
 
 
 def on_day(day: date, clock: str) -> datetime:
-    """`clock` is a time of day, perhaps with AM or PM and an offset."""
+    """The moment at `clock` on that day. `clock` may have AM or PM, and an offset."""
     if not 1800 <= day.year <= 2150:
         raise ValueError(f"the year must be from 1800 to 2150, not {day.year}.")
     midnight, since = _time(clock)
@@ -64,7 +64,7 @@ def _time(text: str) -> tuple[time, timedelta]:
 
 
 def localise(moment: datetime, name: str) -> datetime:
-    """The moment in the time zone. One that the clocks skip or pass twice is refused."""
+    """The moment in the named time zone. One that the clocks skip or repeat is refused."""
     zone = ZoneInfo(name)
     if moment.tzinfo is not None:
         return moment.astimezone(zone)
@@ -78,6 +78,6 @@ def localise(moment: datetime, name: str) -> datetime:
 
 
 def format_moment(moment: datetime) -> str:
-    """In local time, with the offset only where that is ambiguous."""
+    """The moment in local time. It has an offset only in the hour that the clocks repeat."""
     ambiguous = moment.replace(fold=0).utcoffset() != moment.replace(fold=1).utcoffset()
     return (moment if ambiguous else moment.replace(tzinfo=None)).isoformat(" ")

@@ -1,4 +1,4 @@
-"""A column of dates and times. Each minute is worked out once, since rows repeat them."""
+"""Reads a column of timestamps. Rows repeat their minutes, so each minute is parsed once."""
 
 import re
 from array import array
@@ -35,7 +35,7 @@ Minute = tuple[str, str, str]
 
 
 def split_stamp(line: str) -> tuple[Minute, float, str]:
-    """The minute that it starts with, the seconds after that, and the rest. Raises ValueError."""
+    """A line's opening minute, the seconds after it, and the rest. Raises ValueError."""
     if stamp := STAMP.match(line):
         day, clock, written, suffix = stamp.groups("0")
         if (seconds := float(written.replace(",", "."))) >= 61:
@@ -54,11 +54,12 @@ def split_stamp(line: str) -> tuple[Minute, float, str]:
 
 
 def undated(line: str) -> str:
+    """The message for a line that does not start with a timestamp."""
     return f"{quoted(line.strip())} does not start with a date and a time of day."
 
 
 def whole_stamp(*cells: str) -> tuple[Minute, float]:
-    """Of one cell, or of a date's and a time's. Raises ValueError."""
+    """The timestamp in one cell, or in a date cell and a time cell. Raises ValueError."""
     alone = len(cells) == 1 or STAMP.match(cells[-1]) or UNIX.match(cells[-1])
     text = cells[-1] if alone else " ".join(cells)
     minute, seconds, rest = split_stamp(text)
@@ -68,7 +69,7 @@ def whole_stamp(*cells: str) -> tuple[Minute, float]:
 
 
 class Unplaced(NamedTuple):
-    """Rows in the hour that comes twice, whose order does not show to which pass they belong."""
+    """Rows in the hour that the clocks repeat, which may belong to either pass through it."""
 
     #: Positions in `ParsedTimes.time`.
     rows: NDArray[np.int64]
@@ -77,9 +78,11 @@ class Unplaced(NamedTuple):
 
 
 class ParsedTimes(NamedTuple):
-    #: The rows that have a good time; from the last on, if the newest comes first.
+    """The times of a file's rows, and the faults of rows that have none."""
+
+    #: The rows that have a valid time. They are reversed if the file has the newest first.
     rows: NDArray[np.int64]
-    #: Of each of those, in Unix microseconds.
+    #: The time of each of those, in Unix microseconds.
     time: NDArray[np.int64]
     #: What is wrong with each of the others.
     faults: dict[int, str]
@@ -89,7 +92,7 @@ class ParsedTimes(NamedTuple):
 
 
 class StampParser:
-    """Gathers a file's stamps, since only all together tell the order of day and month."""
+    """Collects a file's timestamps. Only all of them together show the order of day and month."""
 
     def __init__(self) -> None:
         self.minutes: dict[Minute, int] = {}
@@ -100,11 +103,11 @@ class StampParser:
         self.seconds.append(seconds)
 
     def first_on(self, day: str) -> int:
-        """The first row whose date is written so."""
+        """The first row whose date is written like this."""
         return self.which.index(next(n for minute, n in self.minutes.items() if minute[0] == day))
 
     def times(self, zone: tzinfo, order: str | None = None) -> ParsedTimes:
-        """Those with no offset are local to `zone`. Raises UnclearDate."""
+        """The times of all rows. Those with no offset are in `zone`. Raises UnclearDate."""
         days = read_dates((minute[0] for minute in self.minutes), order)
         instants, faults = np.zeros((2, len(self.minutes)), np.int64), {}
         for minute, number in self.minutes.items():
@@ -126,7 +129,7 @@ class StampParser:
 def _instants(
     minute: Minute, days: dict[str, date], zone: tzinfo, order: str | None
 ) -> tuple[int, int]:
-    """In Unix seconds. The two differ only in the hour that the clocks pass twice."""
+    """The minute's earlier and later Unix time. They differ only in a repeated hour."""
     day, clock, suffix = minute
     if day not in days:
         raise ValueError(f"{quoted(day)} is not a date{f' in the order {order}' if order else ''}.")
@@ -140,7 +143,7 @@ def _instants(
 
 
 def _newest_first(time: NDArray[np.float64]) -> bool:
-    """Then its rows of one instant are backwards too, such as an OFF above its ON."""
+    """Whether the file runs backwards. If so, even rows of one instant are in reverse order."""
     steps = np.diff(time)
     return bool((steps < 0).sum() > max((steps > 0).sum(), 1))
 
@@ -148,7 +151,7 @@ def _newest_first(time: NDArray[np.float64]) -> bool:
 def _in_sequence(
     instants: NDArray[np.int64], which: NDArray[np.int32], seconds: NDArray[np.float64]
 ) -> tuple[NDArray[np.int64], list[Unplaced]]:
-    """In the hour that comes twice, the rows after the clock jumps back are of the second pass."""
+    """Each row's time. In a repeated hour, rows after the jump back are in the second pass."""
     early, late = instants
     time: NDArray[np.int64] = early[which] + np.rint(seconds * SECOND).astype(np.int64)
     twice = np.flatnonzero((early != late)[which])
@@ -171,6 +174,6 @@ def _in_sequence(
 
 
 def _is_hourly(time: NDArray[np.int64], night: NDArray[np.int64], shift: int) -> bool:
-    """Readings on the hour never jump back: one time just stands there twice."""
+    """Whether these are hourly readings, which show a repeated hour as one time given twice."""
     around = np.diff(time[max(night[0] - 1, 0) : night[-1] + 2]).tolist()
     return len(night) % 2 == 0 and around == [shift, *[0] * (len(night) - 1), 2 * shift]

@@ -1,4 +1,4 @@
-"""Reads users' files as they really save them, and writes new ones without harm to any."""
+"""Reads text files in the forms that users save them in, and writes new ones safely."""
 
 from dwellsim.core.textfiles.text import read_text
 

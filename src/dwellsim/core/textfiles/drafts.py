@@ -26,11 +26,11 @@ _TAKEN = "this exists already, and is never overwritten."
 _NO_LINKS = (errno.EPERM, errno.EOPNOTSUPP, errno.ENOTSUP, errno.ENOSYS, errno.EMLINK, errno.EINVAL)
 _unfinished: set[Path] = set()
 if register_at_fork := getattr(os, "register_at_fork", None):
-    register_at_fork(after_in_child=_unfinished.clear)  # a child that is ended leaves ours alone
+    register_at_fork(after_in_child=_unfinished.clear)  # a child must not remove our drafts
 
 
 class FolderTaken(RunError):
-    """There is something already where a new folder was to be written. It takes that path."""
+    """The error for a new folder whose path is in use. Its argument is that path."""
 
     @property
     def marked(self) -> str:
@@ -57,7 +57,7 @@ def new_file(path: Path, may_replace: Callable[[Path], bool] | None = None) -> I
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """Yields a draft to write, which then replaces `path`. This is for files that we keep up."""
+    """Yields a draft to write, which then replaces `path`. Use it only for our own files."""
     with _draft_for(path, path.parent) as draft:
         yield draft
         draft.replace(path)
@@ -81,7 +81,7 @@ def write_new_files(folder: Path, files: Mapping[str, str | bytes]) -> list[Path
 
 @contextmanager
 def new_folder(folder: Path, hidden_files_allowed: bool = False) -> Iterator[Path]:
-    """Yields a draft to fill, which then becomes `folder`. That may be there, if it is empty."""
+    """Yields a draft to fill, which then becomes `folder`. An empty one may exist already."""
     if not _is_free(folder, hidden_files_allowed):
         raise FolderTaken(folder)
     # A folder that is there may be the current one, or on another disk than its parent.
@@ -93,7 +93,7 @@ def new_folder(folder: Path, hidden_files_allowed: bool = False) -> Iterator[Pat
             if not existed and not os.path.lexists(folder):
                 _move(draft, folder)
             elif _is_free(folder, hidden_files_allowed):
-                # Whoever finds the run.json of a run takes the rest to be there.
+                # run.json goes last, since its readers assume that the rest is there.
                 names = sorted(os.listdir(draft), key=lambda name: (name.endswith(".json"), name))
                 _move_all(draft, folder, names)
             else:
@@ -114,20 +114,20 @@ def fill(draft: Path, files: Mapping[str, str | bytes], private: Collection[str]
 
 @contextmanager
 def scratch_folder(parent: Path | None = None) -> Iterator[Path]:
-    """Yields a private folder for the while, by default among the system's temporary files."""
+    """Yields a private, temporary folder, by default among the system's temporary files."""
     with _removed_afterwards(parent or Path(tempfile.gettempdir()), "scratch") as folder:
         folder.mkdir(0o700)
         yield folder
 
 
 def check_new_file(path: Path) -> None:
-    """Refuse at once what would be refused after long work."""
+    """Raise an error now if `new_file` would refuse the path after long work."""
     if os.path.lexists(path):
         raise _file_taken(path)
 
 
 def check_new_folder(folder: Path, hidden_files_allowed: bool = False) -> None:
-    """Refuse at once what would be refused after long work."""
+    """Raise an error now if `new_folder` would refuse the path after long work."""
     if not _is_free(folder, hidden_files_allowed):
         raise FolderTaken(folder)
     above = next(each for each in (folder, *folder.absolute().parents) if each.exists())
@@ -137,7 +137,7 @@ def check_new_folder(folder: Path, hidden_files_allowed: bool = False) -> None:
 
 @contextmanager
 def naming_errors(file: Path | str) -> Iterator[None]:
-    """An error of the system that names no file, such as that of a full disk, gets this name."""
+    """Give this file name to an OSError that has none, such as that of a full disk."""
     try:
         yield
     except OSError as error:
@@ -165,7 +165,7 @@ def _file_taken(path: Path) -> InputError:
 
 @contextmanager
 def _draft_for(target: Path, parent: Path) -> Iterator[Path]:
-    """Errors name the target, since the user never sees the draft."""
+    """Yields a draft's path. Errors name the target, since the user never sees the draft."""
     with _removed_afterwards(parent, target.name) as draft:
         try:
             with naming_errors(draft):
@@ -191,7 +191,7 @@ def _removed_afterwards(parent: Path, hint: str = "") -> Iterator[Path]:
 
 @contextmanager
 def _tidying_before_a_kill() -> Iterator[None]:
-    """SIGTERM and SIGHUP end a program at once, unless it handles them. They still do so."""
+    """Remove the drafts if SIGTERM or SIGHUP ends the program inside this block."""
 
     def tidy(number: int, frame: object) -> None:
         remove_drafts()
@@ -213,7 +213,7 @@ def _remove(path: Path) -> None:
 
 
 def _move_all(draft: Path, folder: Path, names: list[str]) -> None:
-    """If one of them cannot be moved, those before it are taken out again."""
+    """Move the named entries into the folder. If one fails, remove those already moved."""
     with ExitStack() as undo:
         for name in dict.fromkeys(names):
             _move(draft / name, folder / name)
@@ -240,5 +240,5 @@ def _link(source: Path, target: Path) -> None:
     except OSError as error:
         if error.errno not in _NO_LINKS:
             raise
-        target.touch(exist_ok=False)  # of two who try, one gets the name
+        target.touch(exist_ok=False)  # if two processes try this, only one succeeds
         source.replace(target)

@@ -1,4 +1,4 @@
-"""Keeps a spreadsheet from taking text for a formula, in a way that can be undone."""
+"""Escapes text that a spreadsheet would take for a formula, in a way that can be undone."""
 
 import re
 
@@ -9,10 +9,10 @@ _NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?(e[-+]?[0-9]+)?")
 
 
 def inert(text: str) -> str:
-    """A formula gets an apostrophe in front, and so does one that has some there already."""
+    """Put an apostrophe before a formula, or before one that has apostrophes already."""
     return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
 
 
 def original(cell: str) -> str:
-    """The text that `inert` made this of."""
+    """The text from which `escape_formula` made this cell."""
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell

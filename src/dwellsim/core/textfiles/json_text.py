@@ -1,4 +1,4 @@
-"""Reads JSON, and words what is wrong with it."""
+"""Reads JSON, and explains what is wrong with it."""
 
 import json
 from typing import Any
@@ -30,5 +30,5 @@ def json_fault(error: json.JSONDecodeError, file: str) -> InputError:
 
 
 def is_json(text: str, file: str) -> bool:
-    """Whether it is meant to be, which a script never is."""
+    """Whether the text is meant to be JSON, going by the file's name or its first character."""
     return file.casefold().endswith(".json") or text.lstrip().startswith("{")

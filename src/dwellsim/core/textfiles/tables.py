@@ -11,16 +11,18 @@ from dwellsim.core.errors import InputError, SourceLocation, quoted
 
 #: What stands in a cell that has no value, in lower case.
 MISSING = ("", "na", "n/a", "#n/a", "nan", "null")
-#: So many lines at the top may be titles and headings.
+#: This many lines at the top may be titles and headings.
 HEAD = 50
 NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE | re.ASCII)
-#: What a spreadsheet saves for a cell that is too narrow, or in error. It is no comment.
+#: What a spreadsheet saves for a cell that is too narrow, or in error. It is not a comment.
 SPOILT = re.compile(r"\s*(##+\s*[,;|\t]|#{5,}\s+\d|#N/A|#[A-Z/0]+[!?])")
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 _LONE_COMMA = re.compile(r'[;|\t"] ?([-+]?\d+,\d+) ?(?=[;|\t"]|$)', re.MULTILINE)
 
 
 class Row(NamedTuple):
+    """The cells of one row of a table, with its line number."""
+
     line: int
     cells: list[str]
 
@@ -29,7 +31,7 @@ class Row(NamedTuple):
 
 
 def separator_of(line: str) -> str:
-    """Each cell may hold one decimal comma, and a date spaces, so those two come last."""
+    """The mark between a line's cells. Commas and spaces come last, as cells may hold them."""
     bare = re.sub(r'"[^"]*"', "", line).strip()
     mark = max("\t;|", key=bare.count)
     if mark in bare and bare.count(mark) + 1 >= bare.count(","):
@@ -38,7 +40,7 @@ def separator_of(line: str) -> str:
 
 
 def cells_of(line: str, separator: str) -> list[str]:
-    """Of a row that is one line. Raises ValueError."""
+    """The cells of a row that is on one line. Raises ValueError."""
     if '"' not in line:
         return line.split(None if separator == " " else separator)
     try:
@@ -48,7 +50,7 @@ def cells_of(line: str, separator: str) -> list[str]:
 
 
 def rows_in(lines: Iterable[str], separator: str, file: str, above: int = 0) -> Iterator[Row]:
-    """Those that are not empty, less their empty cells at the end. `above` lines came before."""
+    """The non-empty rows, without trailing empty cells. `above` counts the lines before."""
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     try:
         for written in reader:
@@ -63,6 +65,7 @@ def rows_in(lines: Iterable[str], separator: str, file: str, above: int = 0) -> 
 
 
 def check_width(cells: list[str], width: int) -> None:
+    """Raise ValueError if the row has values beyond the table's last column."""
     if any(map(str.strip, cells[width:])):
         raise ValueError(
             f"this row has {len(cells)} cells, and the table {width} columns. With decimal "
@@ -71,28 +74,28 @@ def check_width(cells: list[str], width: int) -> None:
 
 
 def is_blank(line: str) -> bool:
-    """Or a comment."""
+    """Whether the line is empty, holds only separators, or is a comment."""
     comment = line.lstrip().startswith(("#", "```")) and not SPOILT.match(line)
     return comment or not line.strip(' \t\n,;|"')
 
 
 def plain_text(cell: str) -> str:
-    """One spelling for texts that look alike: accents composed, and single plain spaces."""
+    """The text with composed accents and single plain spaces, so that look-alikes match."""
     return unicodedata.normalize("NFC", " ".join(cell.split()))
 
 
 def heading(cell: str) -> str:
-    """The same for all spellings, such as stop_id and "Stop ID", and without a unit in brackets."""
+    """A heading without case, punctuation or a unit in brackets: "Stop ID" matches stop_id."""
     return re.sub(r"(?<=.)[(\[].*|[\W_]", "", plain_text(cell).casefold())
 
 
 def has_decimal_commas(text: str) -> bool:
-    """Whether a cell such as 20,5 shows that in this table 1,250 is not over a thousand."""
+    """Whether the table has a cell such as 20,5, which shows that 1,250 means 1.25."""
     return not all(_THOUSANDS.fullmatch(found[1]) for found in _LONE_COMMA.finditer(text))
 
 
 def number(cell: str, decimal_commas: bool = False) -> float | None:
-    """None for a word. Raises ValueError for what starts as a number, and is not plainly one."""
+    """The cell's number, or None for a word. Raises ValueError for an unclear number."""
     cell = cell.strip().replace("\N{MINUS SIGN}", "-")
     if not decimal_commas and _THOUSANDS.fullmatch(cell):
         raise ValueError(

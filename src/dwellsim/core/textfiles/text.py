@@ -13,6 +13,7 @@ NOT_UTF8 = "this is not UTF-8 text. Save the file as UTF-8."
 
 @contextmanager
 def opened(path: Path) -> Iterator[IO[bytes]]:
+    """Open a file to read its bytes. An OSError becomes an InputError."""
     try:
         with path.open("rb") as file:
             yield file
@@ -35,7 +36,7 @@ def read_text(path: Path) -> str:
 
 
 def lines_in(stream: IO[str], file: str) -> Iterator[str]:
-    """For a file that may be too large to hold."""
+    """The lines of a file that may be too large to hold. An overlong line is an error."""
     for number, line in enumerate(iter(lambda: stream.readline(limits.LINE + 1), ""), 1):
         if len(line) > limits.LINE and not line.endswith("\n"):
             message = f"this line is over the limit of {limits.LINE:,} characters."
@@ -44,7 +45,7 @@ def lines_in(stream: IO[str], file: str) -> Iterator[str]:
 
 
 def start_of(path: Path, size: int) -> str:
-    """To tell what kind of file it is. Empty if it cannot be read, which its reader will say."""
+    """The first characters of a file, to tell its kind by. Empty if it cannot be read."""
     try:
         with path.open(encoding="utf-8-sig", errors="replace") as stream:
             return stream.read(size)

@@ -40,7 +40,7 @@ def main(folder: str, seconds: "float | None" = None) -> None:
 
 class _ListeningClock(PacedClock):
     def wait(self, now: int, until: int, called: "Callable[[], bool]") -> int:
-        self._wall.sleep(0)  # a node that is behind the clock would otherwise never listen
+        self.wall.sleep(0)  # a node that is behind the clock would otherwise never listen
         return super().wait(now, until, called)
 
 
