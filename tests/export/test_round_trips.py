@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import dwellsim
-from dwellsim.core.textfiles.formulas import inert, original
+from dwellsim.core.textfiles.formulas import escape_formula, unescape_formula
 from dwellsim.export.formats import export
 from dwellsim.runs.logs.importing import import_logs
 from dwellsim.study.evidence.motion import motion_events
@@ -99,7 +99,9 @@ def test_a_column_of_another_program_named_received_loses_no_reading():
 
 @given(st.text("'=+-@\t1e.x", max_size=5))
 def test_the_guard_against_formulas_can_be_undone(text):
-    assert original(inert(text)) == text and not inert(text).startswith(("=", "+", "@", "\t"))
+    assert unescape_formula(escape_formula(text)) == text and not escape_formula(text).startswith(
+        ("=", "+", "@", "\t")
+    )
 
 
 def record(**fields):

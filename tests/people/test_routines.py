@@ -354,7 +354,10 @@ def test_a_copy_with_a_new_seed_draws_its_anomalies_and_faults_afresh():
     simulator = Simulator(World(scenario, 0))
     simulator.run(1_000_000)
     worlds = [simulator.copy(seed).top for seed in (None, 1, 2)]
-    assert len({world.models(PeopleLayer).residents[0].mishaps.due[0] for world in worlds}) == 3
+    assert (
+        len({world.models(PeopleLayer).residents[0].anomaly_schedule.due[0] for world in worlds})
+        == 3
+    )
     assert (
         len({world.models(SensorsLayer).source.rest.sensors.faults[0].start[0] for world in worlds})
         == 3

@@ -168,7 +168,7 @@ class RunRecorder:
         still_due: set[KeyPath] = {
             ("people", resident.name, "anomalies", number)
             for resident in (people.residents if people else ())
-            for number in resident.mishaps.not_yet_come()
+            for number in resident.anomaly_schedule.not_yet_come()
         }
         includes_end = ended_by not in ("duration", "hand")
         return cut_off(self.scenario.declared.timed_events, end + includes_end, still_due)

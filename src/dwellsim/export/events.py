@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import Any, TextIO
 
-from dwellsim.core.textfiles.formulas import inert
+from dwellsim.core.textfiles.formulas import escape_formula
 from dwellsim.export import text_tables
 from dwellsim.export.job import WHOSE, ExportJob, iso, shown
 from dwellsim.export.linac_payload import linac_payload
@@ -55,7 +55,7 @@ def write_csv(job: ExportJob, file: TextIO) -> None:
 
 def write_casas(job: ExportJob, file: TextIO) -> None:
     def word(text: object) -> str:
-        return inert(re.sub(r"[\s,]+", "_", str(text)))
+        return escape_formula(re.sub(r"[\s,]+", "_", str(text)))
 
     sensors = job.run.sensors
     for time, sensor, name, value, text, cause, marks in _marked(job):

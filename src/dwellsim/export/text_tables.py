@@ -7,7 +7,7 @@ from typing import TextIO
 
 import duckdb
 
-from dwellsim.core.textfiles.formulas import MARKS, inert
+from dwellsim.core.textfiles.formulas import MARKS, escape_formula
 from dwellsim.runs.queries import rows_of
 
 
@@ -27,10 +27,10 @@ def write_csv(answer: duckdb.DuckDBPyRelation, file: TextIO) -> None:
     texts = [
         n for n, kind in enumerate(answer.types) if not is_numeric(kind) and str(kind) != "INTERVAL"
     ]
-    writer.writerow([inert(name) for name in answer.columns])
+    writer.writerow([escape_formula(name) for name in answer.columns])
     for row in text_rows(answer):
         cells = list(row)
         for column in texts:
             if (cell := cells[column]) and cell.startswith(MARKS):
-                cells[column] = inert(cell)
+                cells[column] = escape_formula(cell)
         writer.writerow(cells)

@@ -77,7 +77,7 @@ def write_windows(job: ExportJob, file: TextIO) -> None:
         cells[np.isnan(latest)] = ""
         for start, *row in zip(starts, counts.tolist(), cells.tolist(), labels, strict=True):
             when = start.isoformat(" "), _hour(start), start.weekday()
-            writer.writerow([*when, *row[0], *row[1], *map(inert, row[2])])
+            writer.writerow([*when, *row[0], *row[1], *map(escape_formula, row[2])])
 
 
 def windows_table(run: Run, window: str | timedelta) -> pa.Table:

@@ -63,16 +63,16 @@ class CallFrame:
 
 
 class Actor(Protocol):
-    """The person who runs a step, as the step sees them. `Resident` describes each member."""
+    """The person who runs a step, as the step sees them. `Resident` implements it."""
 
     name: str
     plan: Plan
     calendar: Calendar
     body: Body
     choices: Stream
-    mishaps: AnomalySchedule
+    anomaly_schedule: AnomalySchedule
     #: A `days.DayPlan`, which itself holds steps.
-    diary: Any
+    day_plan: Any
     frames: list[CallFrame]
     caller: str | None
     found: Found | None

@@ -20,11 +20,14 @@ _NO_LEGS, _NO_ARRIVALS, _NO_SEGMENTS = (np.empty(0, kind) for kind in (LEG, ARRI
 
 
 class Body:
-    """Announced legs count as done only once they are over, so a cut has nothing to undo."""
+    """A person's position, and the legs that they are walking or waiting through.
+
+    Announced legs count as done only once they are over, so an interruption has nothing to undo.
+    """
 
     def __init__(self, plan: Plan, tiles: Tiles, gait: Gait, start: int, stream: Stream) -> None:
         self.plan, self.tiles, self.gait, self.stream = plan, tiles, gait, stream
-        self.grid, self.tile = plan.grid, start  # a hazard takes ways out of the grid
+        self.grid, self.tile = plan.grid, start  # a hazard removes moves from the grid
         self.stopped = 0  # when the latest move ended
         self.legs, self.arrivals, self.segments = _NO_LEGS, _NO_ARRIVALS, _NO_SEGMENTS
 
@@ -45,7 +48,7 @@ class Body:
         return end
 
     def half_way_to(self, goal: int) -> int:
-        """Along a shortest path; or the goal, if that is near or there is no way."""
+        """The middle of a shortest path to the goal, or the goal if it is near or cut off."""
         gait, origin, span = self.gait._replace(noise=0.0), (self.tile, 0, 0), Span(0, 0, 0)
         steps, _ = walk(
             self.grid,
@@ -65,11 +68,11 @@ class Body:
         )
 
     def is_cut_off(self) -> bool:
-        """Whether what was announced ends where a hazard bars the way."""
+        """Whether the announced legs end where a hazard blocks the way."""
         return bool(len(self.arrivals)) and self.arrivals["left"].item(-1) == CUT_OFF
 
     def arrive(self) -> Legs:
-        """What was announced is over. Returns the legs that are still to do."""
+        """Finish the announced legs. Returns those that are still to do."""
         legs, done = self.legs, len(self.arrivals)
         if done:
             last: Any = self.arrivals.item(-1)
@@ -80,9 +83,9 @@ class Body:
         return legs
 
     def cut_short(self, now: int) -> tuple[int, Legs]:
-        """Stop once the segment in hand is complete, and put that in `segments`.
+        """Stop at the end of the current segment, and leave only that one in `segments`.
 
-        Returns when that is, and the legs that are still to do.
+        Returns the time of the stop, and the legs that are still to do.
         """
         begun = self.segments[self.segments["start"] <= now]
         end, mid_walk = now, False
@@ -106,7 +109,7 @@ class Body:
         return end, legs
 
     def is_headed_into_a_block(self, now: int) -> bool:
-        """Whether a move that has not begun is no longer in the grid."""
+        """Whether a hazard now blocks a move that is announced but has not begun."""
         ahead, frame, grid = self.segments[self.segments["start"] > now], self.plan.frame, self.grid
         here, there = tiles_at_ends(ahead, frame)
         gone = self.plan.grid.moves[here] & ~grid.moves[here]
@@ -115,7 +118,7 @@ class Body:
         return any(step.any() for step in steps) or bool(np.isin(there, closed).any())
 
     def cross(self, now: int, outwards: bool) -> int:
-        """Step out of the plan, or back in, where one stands. Returns when that is over."""
+        """Step out through an outer door, or back in. Returns when that is over."""
         self.segments = self._standing(now, now + _DOORWAY, stops=True)
         self.segments["to_floor" if outwards else "from_floor"] = AWAY
         # Its row of `positions` is half-way, so a walk that follows needs a first row of its own.
@@ -123,12 +126,12 @@ class Body:
         return now + _DOORWAY
 
     def displace(self, now: int, start: int, tile: int, inside: bool) -> int:
-        """At `start`, once the move in hand is over, be put on `tile` or taken OUTSIDE.
+        """Put the person on `tile`, or take them OUTSIDE, at `start`. Returns when that is done.
 
-        Returns when that is done.
+        `start` is when the current move ends.
         """
         frame, agent = self.plan.frame, self.gait.agent
-        # What was announced from now on is replaced by the next message, so it is said again.
+        # What was announced from now on is replaced by the next message, so repeat it.
         parts = [self.segments[(self.segments["start"] >= now) & (self.segments["end"] > now)]]
         if tile != OUTSIDE:
             if inside and self.stopped != start:

@@ -17,7 +17,7 @@ from dwellsim.people.compiler import ScriptCompiler
 from dwellsim.people.conditions import Condition, Key
 from dwellsim.people.days import CompiledHabit, CompiledRoutine, FollowRoutine, RoutineActivity
 from dwellsim.people.first_times import (
-    WatchedActivity,
+    PossibleActivity,
     allows,
     first_chance,
     is_nights_sleep,
@@ -42,25 +42,25 @@ from dwellsim.world.relocations import Relocation, displacements_of
 
 @shared
 class Person(NamedTuple):
-    """Someone who is ready to run. Read-only, so every copy of a simulation shares it."""
+    """A resident's compiled scripts and schedule. Every copy of a simulation shares it."""
 
     name: str
     speed: float
     start: int
     main: StepBlock
     size: ScriptSize
-    #: What their legs point into.
+    #: The array of tiles that their legs refer to.
     tiles: Tiles
     #: Each with the message or the condition that sets it off.
     handlers: list[tuple[str | Condition, StepBlock]]
-    #: What they need to be told of, each with its value at the start.
+    #: What their conditions test, each with its value at the start.
     keys: dict[Key, object]
     anomalies: Sequence[Anomaly]
     #: What the anomalies that interrupt make them do, by type.
-    upsets: dict[str, StepBlock]
+    anomaly_blocks: dict[str, StepBlock]
     #: For each stove that they may leave on, how they go back and switch it off.
     stoves: dict[int, StepBlock]
-    repertoire: ScriptNeeds
+    needs: ScriptNeeds
     #: None for someone who is there from the start.
     joins: int | None = None
     #: In order of time, from their joining on.
@@ -72,7 +72,7 @@ class Person(NamedTuple):
 
     @property
     def is_idle(self) -> bool:
-        """Whether nothing of their own ever moves them, so that a simulator may."""
+        """Whether the person has nothing to do, so that a simulator may move them."""
         return not (self.size.steps or self.handlers or self.anomalies or self.displacements)
 
     @property
@@ -82,7 +82,7 @@ class Person(NamedTuple):
         return removed or not math.isinf(self.size.steps)
 
 
-def cast(
+def prepare_people(
     specs: Mapping[str, PersonSpec],
     routine_specs: Mapping[str, RoutineSpec],
     scripts: tuple[ScriptSource | None, Mapping[str, ScriptSource]],
@@ -91,8 +91,10 @@ def cast(
     calendar: Calendar,
     problems: Problems,
 ) -> list[Person]:
-    """`scripts` are the shared one and each person's own. Without `targets`, which need a sound
-    plan, scripts and routines are only checked in themselves."""
+    """Compile everyone's scripts and routines.
+
+    `targets` is None if the plan is faulty. Then they are only checked in themselves.
+    """
     parts, every_script = find_parts(specs, scripts[1], scripts[0], problems)
     needed = routine_specs or any(spec.routine for spec in specs.values())
     routines = resolve_routines(routine_specs, problems) if needed else {}
@@ -104,7 +106,7 @@ def cast(
     others = (d for script in every_script for d in script.definitions() if d not in run_by_someone)
     check_names(others, targets, specs, things, problems)
 
-    surroundings = partial(KnownPlaces, targets, specs, by_name(things))
+    places_of = partial(KnownPlaces, targets, specs, by_name(things))
     find_start, people = cache(partial(start_tile, targets)), []
     for name, spec in specs.items():
         try:
@@ -114,9 +116,9 @@ def cast(
                 key = "at" if spec.tile is None else "tile"
                 problems.add(("people", name, key), f"{name} cannot start there: {error}")
             continue
-        around = surroundings(name, start)
+        places = places_of(name, start)
         people.append(
-            _PersonBuilder(name, spec, parts[name], around, problems).person(
+            _PersonBuilder(name, spec, parts[name], places, problems).person(
                 start, routines, calendar
             )
         )
@@ -130,7 +132,7 @@ def check_names(
     things: Sequence[Item],
     problems: Problems,
 ) -> None:
-    """Look up all that these parts of scripts name, wherever it is on the plan."""
+    """Report the unknown names in these definitions, without checking that they can be reached."""
     anywhere = KnownPlaces(targets, people, by_name(things), "", None)
     compiler = ScriptCompiler(anywhere, partial(_report, problems))
     for definition in definitions:
@@ -140,53 +142,55 @@ def check_names(
 
 def _report(problems: Problems, script: Script, word: Word, error: ValueError) -> None:
     if word.text not in problems.broken_names:
-        script.complain(word, str(error))
+        script.report(word, str(error))
 
 
 class _PersonBuilder:
     def __init__(
-        self, name: str, spec: PersonSpec, part: ScriptPart, around: KnownPlaces, problems: Problems
+        self, name: str, spec: PersonSpec, part: ScriptPart, places: KnownPlaces, problems: Problems
     ) -> None:
         self.name, self.spec, self.part = name, spec, part
-        self.around, self.problems = around, problems
+        self.places, self.problems = places, problems
         self.path: KeyPath = ("people", name)
-        self.compiler = ScriptCompiler(around, partial(_report, problems))
+        self.compiler = ScriptCompiler(places, partial(_report, problems))
         self.said: set[str] = set()
-        self.pastimes: list[WatchedActivity] = []
+        self.activities: list[PossibleActivity] = []
 
     def person(self, start: int, routines: Mapping[str, Routine], calendar: Calendar) -> Person:
         spec, part = self.spec, self.part
         main = self.compiler.compile(part.main) if part.main else StepBlock()
         size = size_of(main)
-        self.pastimes.append(WatchedActivity(main, 0))
+        self.activities.append(PossibleActivity(main, 0))
         if spec.routine is not None:
             main, size = (
-                StepBlock(main.label, [main, *self._life(routines, calendar)]),
+                StepBlock(main.label, [main, *self._routine_steps(routines, calendar)]),
                 ScriptSize(math.inf, 0),
             )
-            self.around.keys |= {("dark",): 0.0, ("rain",): 0.0}
+            self.places.keys |= {("dark",): 0.0, ("rain",): 0.0}
         handlers: list[tuple[str | Condition, StepBlock]] = [
             (
                 self.compiler.condition(h.name, h.script) or h.name.text,
-                _homing(self.compiler.compile(h)),
+                _then_come_home(self.compiler.compile(h)),
             )
             for h in part.handlers
         ]
-        blocks = [each.block for each in self.pastimes]
-        upsets, stoves = self._anomalies(calendar, [*blocks, *(block for _, block in handlers)])
-        around = self.around
+        blocks = [each.block for each in self.activities]
+        anomaly_blocks, stoves = self._anomalies(
+            calendar, [*blocks, *(block for _, block in handlers)]
+        )
+        places = self.places
         ready = (
-            around.tiles(),
+            places.tiles(),
             handlers,
-            around.keys,
+            places.keys,
             spec.anomalies,
-            upsets,
+            anomaly_blocks,
             stoves,
-            around.repertoire,
+            places.needs,
         )
         joins = None if spec.joins is None else offset_of(spec.joins, calendar)
         displacements = [] if joins is None else [Relocation(joins, start)]
-        home, targets = np.array([start]), around.targets
+        home, targets = np.array([start]), places.targets
         displacements += displacements_of(
             spec, joins or 0, home, targets, calendar, self.path, self.problems
         )
@@ -197,7 +201,7 @@ class _PersonBuilder:
     def _macro(
         self, name: str, purpose: str, path: KeyPath, optional: bool = False
     ) -> StepBlock | None:
-        """For a routine or an anomaly. What a built-in macro lacks is reported at `path`."""
+        """Compile a routine's or anomaly's macro. A built-in one's faults are put at `path`."""
         macros = self.part.script.callable if self.part.script else {}
         if name not in macros or macros[name].parameters:
             if self.part.script and self.part.script.readable:
@@ -205,7 +209,7 @@ class _PersonBuilder:
                 self.problems.unknown(path, "built-in activity or macro", name, plain)
             return None
         faults: list[tuple[Script, Word, ValueError]] = []
-        block = ScriptCompiler(self.around, lambda *fault: faults.append(fault)).compile(
+        block = ScriptCompiler(self.places, lambda *fault: faults.append(fault)).compile(
             macros[name], True
         )
         if optional and any(isinstance(error, MissingObject) for *_, error in faults):
@@ -218,44 +222,46 @@ class _PersonBuilder:
                 self.problems.add(path, f"{self.name} cannot do {quoted(purpose)}: {error}")
         return block
 
-    def _life(self, routines: Mapping[str, Routine], calendar: Calendar) -> list[Step]:
-        ways = self._ways(self.spec.routine or "", routines, (*self.path, "routine"), 0)
+    def _routine_steps(self, routines: Mapping[str, Routine], calendar: Calendar) -> list[Step]:
+        routine = self._compile_routine(
+            self.spec.routine or "", routines, (*self.path, "routine"), 0
+        )
         drifts = []
         for number, drift in enumerate(self.spec.drift):
             path = (*self.path, "drift", number)
             if (since := offset_of(drift.at, calendar)) < 0:
                 self.problems.add(path, f"{drift.at} is before the run starts.")
-            if other := self._ways(drift.to, routines, (*path, "to"), since):
+            if other := self._compile_routine(drift.to, routines, (*path, "to"), since):
                 drifts.append((drift, other))
-        return [FollowRoutine(ways, drifts)] if ways else []
+        return [FollowRoutine(routine, drifts)] if routine else []
 
-    def _ways(
+    def _compile_routine(
         self, name: str, routines: Mapping[str, Routine], path: KeyPath, since: int
     ) -> CompiledRoutine | None:
         if name not in routines:
             self.problems.unknown(path, "routine", name, routines)
             return None
         between, habits = routines[name]
-        customs = []
+        compiled_habits = []
         for label, habit in habits.items():
             if block := self._macro(habit.do or label, label, path, habit.optional):
-                self.around.repertoire.labels.add(habit.label or label)
+                self.places.needs.labels.add(habit.label or label)
                 is_sleep = is_nights_sleep(label, habit, block)
-                customs.append(
+                compiled_habits.append(
                     CompiledHabit.of(RoutineActivity(habit.label or label, block, is_sleep), habit)
                 )
-                self.pastimes.append(WatchedActivity(block, since, customs[-1]))
-        self.around.repertoire.labels.add(between)
+                self.activities.append(PossibleActivity(block, since, compiled_habits[-1]))
+        self.places.needs.labels.add(between)
         filler = self._macro(between, between, path)
         if filler is None:
             return None
-        self.pastimes.append(
-            WatchedActivity(StepBlock("", [Labelled(filler, "activities", between)]), since)
+        self.activities.append(
+            PossibleActivity(StepBlock("", [Labelled(filler, "activities", between)]), since)
         )
-        return CompiledRoutine(RoutineActivity(between, filler), customs)
+        return CompiledRoutine(RoutineActivity(between, filler), compiled_habits)
 
     def _chances(self, joins: int, stoves: set[int], calendar: Calendar) -> list[int]:
-        allowing = cache(lambda kind: [p for p in self.pastimes if allows(kind, p, stoves)])
+        allowing = cache(lambda kind: [p for p in self.activities if allows(kind, p, stoves)])
         chances = []
         for anomaly in self.spec.anomalies:
             due = max(offset_of(anomaly.at or 0, calendar), joins)
@@ -268,8 +274,8 @@ class _PersonBuilder:
     def _anomalies(
         self, calendar: Calendar, blocks: Sequence[StepBlock]
     ) -> tuple[dict[str, StepBlock], dict[int, StepBlock]]:
-        """`blocks` are all that the person may run."""
-        upsets: dict[str, StepBlock] = {}
+        """The blocks for anomalies, and for stoves left on. `blocks` are all that may run."""
+        anomaly_blocks: dict[str, StepBlock] = {}
         stoves: dict[int, StepBlock] = {}
         for number, anomaly in enumerate(self.spec.anomalies):
             kind, path = anomaly.type, (*self.path, "anomalies", number)
@@ -281,26 +287,26 @@ class _PersonBuilder:
                 labelled = Labelled(
                     StepBlock("", [RoutineActivity(kind, block)]), "incidents", kind
                 )
-                upsets[kind] = StepBlock(block.label, [GetUp(), labelled])
+                anomaly_blocks[kind] = StepBlock(block.label, [GetUp(), labelled])
             elif kind == "stove_left_on" and not stoves:
                 try:
                     stoves = self._ways_back_to_stoves(blocks)
                 except TargetError as error:
                     self.problems.add(path, f"{self.name} cannot leave a stove on: {error}")
-        return upsets, stoves
+        return anomaly_blocks, stoves
 
     def _ways_back_to_stoves(self, blocks: Sequence[StepBlock]) -> dict[int, StepBlock]:
-        """For each stove that the blocks switch on. Raises TargetError if the plan has none."""
-        self.around.fixture("@stove")
-        fixtures, found = self.around.targets.plan.fixtures, {}
+        """A block to switch off each stove that `blocks` switch on. Raises TargetError."""
+        self.places.fixture("@stove")
+        fixtures, found = self.places.targets.plan.fixtures, {}
         for stove in sorted(switched(blocks, on=True)):
             if fixtures[stove].kind == "stove":
-                way = WalkPlan(np.array([self.around.way_to(stove)], LEG), True)
+                way = WalkPlan(np.array([self.places.way_to(stove)], LEG), True)
                 check = Labelled(StepBlock("", [way, Remember(stove)]), "activities", "check_stove")
                 found[stove] = StepBlock("", [check])
         return found
 
 
-def _homing(handler: StepBlock) -> StepBlock:
-    """What was interrupted goes on indoors."""
+def _then_come_home(handler: StepBlock) -> StepBlock:
+    """The handler, and then coming home, since what it interrupted goes on indoors."""
     return StepBlock(handler.label, [handler, ComeHome()])

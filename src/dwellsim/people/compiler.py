@@ -18,7 +18,7 @@ from dwellsim.people.blocks import Step, StepBlock
 from dwellsim.people.conditions import Condition
 from dwellsim.people.errands import Approach, PutDown
 from dwellsim.people.known_places import KnownPlaces
-from dwellsim.people.legs import STIRRING, Leg, fidgeting, resting
+from dwellsim.people.legs import STIR_GAPS, Leg, fidgeting, resting
 from dwellsim.people.script import Definition, Script
 from dwellsim.people.syntax import Statement, Word
 from dwellsim.people.walking import LEG
@@ -33,7 +33,7 @@ _SWITCHES = {
     "put": False,
 }
 _WANDER_M = 1.5
-_MOST_LEGS = 128  # in one stretch, since what is left of one may have to be copied
+_MOST_LEGS = 128  # in one WalkPlan, since an interruption copies what is left of it
 
 #: A value in a script, with the script in which it is written.
 Written = tuple[Word, Script]
@@ -41,6 +41,8 @@ Report = Callable[[Script, Word, ValueError], None]
 
 
 class _Scope(NamedTuple):
+    """The script in which statements stand, and the arguments of their macro."""
+
     script: Script
     arguments: dict[str, Written]
     #: Whether `rest` means something here.
@@ -61,10 +63,13 @@ class _Refused(Exception):
 
 
 class ScriptCompiler:
-    """A macro is compiled once for each set of arguments that it is called with."""
+    """Compiles a script's definitions into blocks of steps for one person.
 
-    def __init__(self, surroundings: KnownPlaces, report: Report) -> None:
-        self.surroundings, self._report = surroundings, report
+    A macro is compiled once for each set of arguments that it is called with.
+    """
+
+    def __init__(self, places: KnownPlaces, report: Report) -> None:
+        self.places, self._report = places, report
         self._blocks: dict[tuple[Any, ...], StepBlock] = {}
         self._statements = 0
         self._waiting: list[tuple[StepBlock, list[Statement], _Scope]] = []
@@ -83,7 +88,7 @@ class ScriptCompiler:
 
     def condition(self, word: Word, script: Script) -> Condition | None:
         try:
-            return self.surroundings.condition(word.text)
+            return self.places.condition(word.text)
         except ValueError as error:
             self._report(script, word, error)
             return None
@@ -121,9 +126,9 @@ class ScriptCompiler:
                 continue
             legs += [leg] if leg else []
             if step is not None:
-                found += [*_stretch(legs), step]
+                found += [*_walk_plans(legs), step]
                 legs = []
-        return found + _stretch(legs)
+        return found + _walk_plans(legs)
 
     def _read(self, word: Word, scope: _Scope, read: Callable[[Word], Any]) -> Any:
         word, script = scope.written(word)
@@ -150,54 +155,54 @@ class ScriptCompiler:
 
     def _command(self, statement: Statement, scope: _Scope) -> tuple[Leg | None, Step | None]:
         """A leg, a step, or a leg and then a step."""
-        name, words, around = statement.name.text, statement.arguments, self.surroundings
+        name, words, places = statement.name.text, statement.arguments, self.places
         if macro := scope.script.macro_called(statement):
             return None, self._instance(macro, tuple(map(scope.written, words)), scope.timed)
         target = scope.written(words[0])[0].spelling() if len(words) == 1 else ""
-        if name == "put" and around.is_thing(target):
-            return None, PutDown(self._text(words[0], scope, around.sought))
-        fetches = name == "take" and around.is_thing(target)
-        if fetches or name == "help_up" or (name == "goto" and around.moves(target)):
-            read = around.someone if name == "help_up" else around.sought
+        if name == "put" and places.is_thing(target):
+            return None, PutDown(self._text(words[0], scope, places.sought))
+        fetches = name == "take" and places.is_thing(target)
+        if fetches or name == "help_up" or (name == "goto" and places.moves(target)):
+            read = places.someone if name == "help_up" else places.sought
             return None, Approach(self._text(words[0], scope, read), name)
         if name == "goto" and len(words) == 1:
-            return self._text(words[0], scope, around.way_to), None
+            return self._text(words[0], scope, places.way_to), None
         if name == "goto":
             column, row, floor = [*(self._text(word, scope, _tile_number) for word in words), 0][:3]
-            return self._read(words[0], scope, lambda _: around.way_to((floor, column, row))), None
+            return self._read(words[0], scope, lambda _: places.way_to((floor, column, row))), None
         if name == "roam":
-            return around.way_to_anywhere(), None
-        if name in STIRRING:
+            return places.way_to_anywhere(), None
+        if name in STIR_GAPS:
             radius = self._text(words[1], scope, number) if words[1:] else _WANDER_M
             distribution = self._duration(words[0], scope)
-            return resting(distribution, STIRRING[name], radius if name == "wander" else 0), None
+            return resting(distribution, STIR_GAPS[name], radius if name == "wander" else 0), None
         if name == "fidget":
             pause, stir = (self._duration(w, scope._replace(timed=False)) for w in words[1:])
             return fidgeting(self._duration(words[0], scope), pause, stir), None
         if name == "interact":
-            leg = self._text(words[0], scope, around.way_to_sensor)
+            leg = self._text(words[0], scope, places.way_to_sensor)
             sensor = self._text(words[0], scope)
-            command = self._text(words[1], scope, lambda text: around.targets.command(sensor, text))
+            command = self._text(words[1], scope, lambda text: places.targets.command(sensor, text))
             return leg, steps.Interact(sensor, command)
         if name in _SWITCHES:
-            fixture = self._text(words[0], scope, lambda text: around.part(text, "switch" in name))
+            fixture = self._text(words[0], scope, lambda text: places.part(text, "switch" in name))
             leg = None if name == "put" else self._way_to_fixture(words[0], scope, fixture)
-            return leg, steps.Flip(fixture, _SWITCHES[name])
+            return leg, steps.SetFixture(fixture, _SWITCHES[name])
         if name == "leave":
             word = words[0] if words else statement.name._replace(text="@exit")
-            door = self._text(word, scope, around.exit)
-            way = StepBlock("", _stretch([self._way_to_fixture(word, scope, door)]))
+            door = self._text(word, scope, places.exit)
+            way = StepBlock("", _walk_plans([self._way_to_fixture(word, scope, door)]))
             return None, steps.Leave(way, door)
         if name == "send":
-            to = self._text(words[1], scope, around.person) if words[1:] else None
-            around.repertoire.messages.add(text := self._text(words[0], scope))
+            to = self._text(words[1], scope, places.person) if words[1:] else None
+            places.needs.messages.add(text := self._text(words[0], scope))
             return None, steps.Send(text, to)
         if name == "wait_until":
             return None, steps.WaitUntil(self._text(words[0], scope, parse_clock))
         return None, steps.ComeHome() if name == "come_home" else steps.Light(name == "light_on")
 
     def _way_to_fixture(self, word: Word, scope: _Scope, fixture: int) -> Any:
-        return self._read(word, scope, lambda _: self.surroundings.way_to(fixture))
+        return self._read(word, scope, lambda _: self.places.way_to(fixture))
 
     def _block(
         self, statement: Statement, following: list[Statement], scope: _Scope
@@ -215,7 +220,7 @@ class ScriptCompiler:
         if name in ("activity", "incident"):
             table = "activities" if name == "activity" else "incidents"
             labelled = steps.Labelled(body(), table, self._text(words[0], scope, check_name))
-            self.surroundings.repertoire.labels.add(labelled.name)
+            self.places.needs.labels.add(labelled.name)
             return labelled
         if name == "repeat":
             times = self._text(words[0], scope, parse_times) if words else None
@@ -223,7 +228,7 @@ class ScriptCompiler:
         if name == "during":
             return steps.During(body(timed=True), self._duration(words[0], scope))
         if name == "use":
-            return steps.UseFixture(body(), self._text(words[0], scope, self.surroundings.fixture))
+            return steps.UseFixture(body(), self._text(words[0], scope, self.places.fixture))
         if name == "chance":
             chance = self._text(words[0], scope, _chance)
             return steps.Choose([body(), body(otherwise)], [chance, 1.0])
@@ -238,7 +243,7 @@ class ScriptCompiler:
             return steps.Choose([body(option) for option in options], totals)
         if name == "if" and words[0].text == "has" and words[0].arguments:
             wanted = (scope.written(word)[0].text for word in words[0].arguments)
-            return body(statement if all(map(self.surroundings.has, wanted)) else otherwise)
+            return body(statement if all(map(self.places.has, wanted)) else otherwise)
         if name == "if" and words[0].text == "between" and words[0].arguments is not None:
             if len(words[0].arguments) != 2:
                 fault = ValueError("write between(FROM, UNTIL), such as between(22:00, 06:30).")
@@ -251,12 +256,12 @@ class ScriptCompiler:
         return None  # an else, which its if has taken
 
     def _required(self, text: str) -> Condition:
-        if condition := self.surroundings.condition(text):
+        if condition := self.places.condition(text):
             return condition
         raise TargetError(f"{quoted(text)} is no condition. Write it like tv == ON, or co2 > 900.")
 
 
-def _stretch(legs: list[Leg]) -> list[Step]:
+def _walk_plans(legs: list[Leg]) -> list[Step]:
     rows = (np.array(legs[n : n + _MOST_LEGS], LEG) for n in range(0, len(legs), _MOST_LEGS))
     return [steps.WalkPlan(row, bool((row["area"] < row["area_end"]).any())) for row in rows]
 

@@ -23,10 +23,10 @@ class Condition(NamedTuple):
 
 
 class Knowledge:
-    """The latest value of each key.
+    """What a person knows: the latest value of each sensor, fixture or weather that they test.
 
-    What is learnt at an instant counts only after it, so that the order of the steps within an
-    instant, which listeners can change, never changes a decision.
+    A value that arrives at an instant counts only after it. Listeners can change the order of the
+    steps within an instant, and that must never change a decision.
     """
 
     def __init__(self, initial: dict[Key, Any]) -> None:

@@ -1,4 +1,4 @@
-"""Draws each day from a routine, which may drift, and lives it."""
+"""Draws each day's activities from a routine, which may drift, and runs them."""
 
 from dataclasses import dataclass
 from datetime import date, timedelta
@@ -15,7 +15,7 @@ from dwellsim.people.spec import Drift, Habit
 from dwellsim.people.steps import ComeHome, Labelled, Rest, UseFixture
 from dwellsim.people.walking import Span
 
-_TOO_LATE = 30 * MINUTE  # for one of several times a day
+_TOO_LATE = 30 * MINUTE  # to start an activity that comes several times a day
 NO_GAP = 2 * MINUTE  # a shorter one is not filled: the next activity starts early
 
 
@@ -40,57 +40,59 @@ class CompiledHabit(NamedTuple):
 
 
 class CompiledRoutine(NamedTuple):
-    """A compiled routine."""
+    """A routine that is ready to run: its habits, and the activity that fills the gaps."""
 
     between: "RoutineActivity"
-    customs: list[CompiledHabit]
+    compiled_habits: list[CompiledHabit]
 
 
 class PlannedActivity(NamedTuple):
+    """One occurrence of a habit, with its drawn times. It is skipped if not begun by `expires`."""
+
     start: int
     end: int
     expires: int
-    custom: CompiledHabit
-    #: It happens if this is below its chance, as the weather sways it.
-    luck: float
+    compiled: CompiledHabit
+    #: It happens if this is below its chance, times the weather's factor.
+    roll: float
     chance: float
 
 
 def _blend(
     old: CompiledRoutine, new: CompiledRoutine, share: float, weekday: int
 ) -> CompiledRoutine:
-    """That weekday's times, lengths and chances, that far from the old to the new."""
+    """That weekday's routine, with times and chances `share` of the way from old to new."""
 
-    def by_label(ways: CompiledRoutine) -> dict[tuple[str, int], CompiledHabit]:
+    def by_label(routine: CompiledRoutine) -> dict[tuple[str, int], CompiledHabit]:
         found: dict[tuple[str, int], CompiledHabit] = {}
-        for custom in sorted(ways.customs, key=lambda custom: custom.start):
-            if custom.chances[weekday]:
-                found[custom.step.label, sum(label == custom.step.label for label, _ in found)] = (
-                    custom
-                )
+        for compiled in sorted(routine.compiled_habits, key=lambda compiled: compiled.start):
+            if compiled.chances[weekday]:
+                found[
+                    compiled.step.label, sum(label == compiled.step.label for label, _ in found)
+                ] = compiled
         return found
 
     def mix(first: tuple[float, float], second: tuple[float, float]) -> tuple[float, float]:
         return first[0] + share * (second[0] - first[0]), first[1] + share * (second[1] - first[1])
 
-    olds, news, customs = by_label(old), by_label(new), []
-    for key, custom in (olds | news if share >= 0.5 else news | olds).items():
+    olds, news, compiled_habits = by_label(old), by_label(new), []
+    for key, compiled in (olds | news if share >= 0.5 else news | olds).items():
         before, after = olds.get(key), news.get(key)
         old_chance, new_chance = (c.chances[weekday] if c else 0 for c in (before, after))
         if before and after and bool(before.habit.until) == bool(after.habit.until):
-            custom = custom._replace(
+            compiled = compiled._replace(
                 start=mix(before.start, after.start), end=mix(before.end, after.end)
             )
         chance = old_chance + share * (new_chance - old_chance)
-        customs.append(custom._replace(chances=(chance,) * len(WEEKDAYS)))
-    return CompiledRoutine((new if share >= 0.5 else old).between, customs)
+        compiled_habits.append(compiled._replace(chances=(chance,) * len(WEEKDAYS)))
+    return CompiledRoutine((new if share >= 0.5 else old).between, compiled_habits)
 
 
 @dataclass(eq=False)
 class FollowRoutine(Step):
-    """Does what is due, or else passes the time, for ever."""
+    """The endless step that does each activity when it is due, and fills the time between."""
 
-    ways: CompiledRoutine
+    routine: CompiledRoutine
     drifts: list[tuple[Drift, CompiledRoutine]]
 
     def start(self, who: Actor) -> None:
@@ -101,7 +103,7 @@ class FollowRoutine(Step):
 
 
 class DayPlan:
-    """The days drawn so far, and what is left of them."""
+    """One person's upcoming activities, drawn a day at a time."""
 
     def __init__(self, seed: int, person: str, calendar: Calendar) -> None:
         self.stream = Stream(seed, person, "days")
@@ -112,85 +114,91 @@ class DayPlan:
         self.planned: list[PlannedActivity] = []
         self.between: RoutineActivity | None = None
 
-    def draw_day(self, life: FollowRoutine) -> None:
+    def draw_day(self, follow: FollowRoutine) -> None:
         """Add the next day's activities."""
         day, stream = self.next_day, self.stream
-        ways = self._ways_on(day, life)
-        self.between = ways.between
-        for custom in ways.customs:
-            (earliest, latest), times = custom.start, custom.habit.times
+        routine = self._routine_on(day, follow)
+        self.between = routine.between
+        for compiled in routine.compiled_habits:
+            (earliest, latest), times = compiled.start, compiled.habit.times
             for nth in range(times):
                 # The mean of two draws: the middle of a window is likelier than its ends.
                 early, long = ((stream.uniform() + stream.uniform()) / 2 for _ in range(2))
                 clock = earliest + (latest - earliest) * (nth + early) / times
                 start = self.calendar.at(day, round(clock))
-                amount = round(custom.end[0] + (custom.end[1] - custom.end[0]) * long)
-                end = self.calendar.at(day, amount) if custom.habit.until else start + amount
-                if end > 0 and (chance := custom.chances[day.weekday()]):
+                amount = round(compiled.end[0] + (compiled.end[1] - compiled.end[0]) * long)
+                end = self.calendar.at(day, amount) if compiled.habit.until else start + amount
+                if end > 0 and (chance := compiled.chances[day.weekday()]):
                     expires = start + (
-                        _TOO_LATE if times > 1 else round(latest - clock) + custom.habit.patience
+                        _TOO_LATE if times > 1 else round(latest - clock) + compiled.habit.patience
                     )
                     self.planned.append(
-                        PlannedActivity(start, end, expires, custom, stream.uniform(), chance)
+                        PlannedActivity(start, end, expires, compiled, stream.uniform(), chance)
                     )
         self.planned.sort(key=lambda planned: -planned.start)
         self.next_day += timedelta(days=1)
         self.next_midnight = self.calendar.at(self.next_day, 0)
 
-    def _ways_on(self, day: date, life: FollowRoutine) -> CompiledRoutine:
-        ways = life.ways
-        for drift, other in life.drifts:
+    def _routine_on(self, day: date, follow: FollowRoutine) -> CompiledRoutine:
+        routine = follow.routine
+        for drift, other in follow.drifts:
             nth, days = days_into(drift, day, self.calendar), (drift.lasts or 0) // DAY
             share = (nth + 1) / (days + 1)
             if nth < 0:
                 continue
             if drift.type == "recurring":
-                ways = other if nth < days else ways
+                routine = other if nth < days else routine
             elif share >= 1 or (drift.type == "gradual" and self.stream.uniform() < share):
-                ways = other
+                routine = other
             elif drift.type == "incremental":
-                ways = _blend(ways, other, share, day.weekday())
-        return ways
+                routine = _blend(routine, other, share, day.weekday())
+        return routine
 
 
 @dataclass(eq=False)
 class _Next(Step):
-    life: FollowRoutine
+    """Starts the activity that is due, or else fills the time until the next."""
+
+    follow: FollowRoutine
 
     def start(self, who: Actor) -> None:
-        diary: DayPlan = who.diary
+        day_plan: DayPlan = who.day_plan
         now = who.now
-        while diary.next_midnight <= now:
-            diary.draw_day(self.life)
-        while diary.planned and diary.planned[-1].start <= now + NO_GAP:
-            if self._begin(who, diary.planned.pop()):
+        while day_plan.next_midnight <= now:
+            day_plan.draw_day(self.follow)
+        while day_plan.planned and day_plan.planned[-1].start <= now + NO_GAP:
+            if self._begin(who, day_plan.planned.pop()):
                 return
-        # Those that no weather could bring about need not break up the time between.
+        # An activity that will be skipped in any weather need not interrupt the filler.
         likely = (
-            p.start for p in reversed(diary.planned) if p.luck < p.chance * _best(p.custom.habit)
+            p.start
+            for p in reversed(day_plan.planned)
+            if p.roll < p.chance * _best(p.compiled.habit)
         )
-        end = min(next(likely, FOREVER), diary.next_midnight)
-        assert diary.between is not None
-        _spend(who, diary.between, end, end)
+        end = min(next(likely, FOREVER), day_plan.next_midnight)
+        assert day_plan.between is not None
+        _spend(who, day_plan.between, end, end)
 
     def _begin(self, who: Actor, planned: PlannedActivity) -> bool:
-        habit, now = planned.custom.habit, who.now
-        sway = (habit.rain if who.knows("rain") else 1) * (habit.dark if who.knows("dark") else 1)
+        habit, now = planned.compiled.habit, who.now
+        weather_factor = (habit.rain if who.knows("rain") else 1) * (
+            habit.dark if who.knows("dark") else 1
+        )
         under_way = habit.until is not None or planned.start < 0
         end = planned.end if under_way else now + planned.end - planned.start
         missed = end <= now or (not under_way and now > planned.expires)
-        if missed or planned.luck >= planned.chance * sway:
+        if missed or planned.roll >= planned.chance * weather_factor:
             return False
-        if habit.meal and who.mishaps.take("skipped_meal", now):
-            assert who.diary.between is not None
+        if habit.meal and who.anomaly_schedule.take("skipped_meal", now):
+            assert who.day_plan.between is not None
             _spend(
                 who,
-                Labelled(StepBlock("", [who.diary.between]), "incidents", "skipped_meal"),
+                Labelled(StepBlock("", [who.day_plan.between]), "incidents", "skipped_meal"),
                 end,
                 end,
             )
         else:
-            _spend(who, planned.custom.step, end, FOREVER)
+            _spend(who, planned.compiled.step, end, FOREVER)
         return True
 
 
@@ -203,21 +211,21 @@ def _spend(who: Actor, step: Step, end: int, cut_off: int) -> None:
 
 
 class RoutineActivity(Step):
-    """A routine's activity: its macro, then a wait for what is left of its time, then home.
+    """A routine's activity: its macro, a wait for the rest of its time, and coming home.
 
-    If the macro is all one `use`, the activity and its time begin only once the queueing is over.
+    If the whole macro is one `use`, the activity and its time begin only after the queueing.
     """
 
     def __init__(self, label: str, macro: StepBlock, is_sleep: bool = False) -> None:
         use = macro.steps[0] if len(macro.steps) == 1 else None
         body = use.body if isinstance(use, UseFixture) else macro
         steps: list[Step] = [body, Rest(), ComeHome()]
-        if is_sleep and label.casefold() != "sleep":  # a person knows that label by themselves
+        if is_sleep and label.casefold() != "sleep":  # Resident.mark handles that label
             steps = [_Asleep(True), *steps, _Asleep(False)]
         step = Labelled(StepBlock(macro.label, steps), "activities", label)
         self.label, self.macro, self.is_sleep = label, macro, is_sleep
         self.step = (
-            UseFixture(StepBlock("", [_ReplanDay(step)]), use.fixture)
+            UseFixture(StepBlock("", [_RestartTime(step)]), use.fixture)
             if isinstance(use, UseFixture)
             else step
         )
@@ -237,7 +245,9 @@ class _Asleep(Step):
 
 
 @dataclass(eq=False)
-class _ReplanDay(Step):
+class _RestartTime(Step):
+    """Runs a step with the activity's full length counted from now, after queueing."""
+
     step: Step
 
     def start(self, who: Actor) -> None:

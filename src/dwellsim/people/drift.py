@@ -15,14 +15,17 @@ if TYPE_CHECKING:
 
 
 def days_into(drift: Drift, day: date, calendar: Calendar) -> int:
-    """Counted from 0 on its first day, and anew in each recurring spell; negative before."""
+    """How many days of the drift came before `day`. It is negative before the drift begins.
+
+    A recurring drift counts from 0 each time.
+    """
     eve = calendar.local(offset_of(drift.at, calendar) - 1).date()
     days = (day - eve).days - 1
     return days % (drift.every // DAY) if drift.every and days >= 0 else days
 
 
 class DriftRecorder(Atomic):
-    """Looks at one person's drifts each midnight."""
+    """The model that records one person's drifts as incidents. It wakes each midnight."""
 
     def __init__(self, person: str, drifts: Sequence[Drift], calendar: Calendar) -> None:
         super().__init__(f"{person} drift")
@@ -50,7 +53,7 @@ class DriftRecorder(Atomic):
         self.day += timedelta(days=1)
 
     def _going_on(self, day: date) -> set[int]:
-        """A sudden drift lasts until a later one in the list has wholly replaced it."""
+        """The drifts of that day. A sudden one lasts until a later one has fully replaced it."""
         going: set[int] = set()
         for number, drift in enumerate(self.drifts):
             nth, days = days_into(drift, day, self.calendar), (drift.lasts or 0) // DAY

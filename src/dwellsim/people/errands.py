@@ -1,4 +1,4 @@
-"""The steps that lead to someone or something that moves: going to it, taking it, helping up."""
+"""The steps that concern something that moves: going to it, taking it, or helping it up."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ _MOST_WALKS = 50  # after someone who keeps walking on
 
 @dataclass(eq=False)
 class Approach(Step):
-    """Walks up to the nearest of `names`, or to the caller, and there does `command`."""
+    """Walks up to the nearest of `names`, or with None to the caller, and does `command`."""
 
     names: Sequence[str] | None
     command: str
@@ -33,6 +33,8 @@ class Approach(Step):
 
 @dataclass(eq=False)
 class _Ask(Step):
+    """Asks the item tracker where the target is."""
+
     approach: Approach
 
     def start(self, who: Actor) -> None:
@@ -42,6 +44,8 @@ class _Ask(Step):
 
 @dataclass(eq=False)
 class _CloseIn(Step):
+    """Walks towards what was found, or acts on it when it is within reach."""
+
     command: str
 
     def start(self, who: Actor) -> None:
@@ -62,6 +66,8 @@ class _CloseIn(Step):
 
 @dataclass(eq=False)
 class PutDown(Step):
+    """Puts down any of these items that the person carries."""
+
     things: Sequence[str]
 
     def start(self, who: Actor) -> None:

@@ -29,10 +29,10 @@ def declare_events(
         context.add_relocations(("people", name), name, spec)
         _declare_drifts(name, spec, context)
     for person in people:
-        declared.labels[person.name] = {*person.repertoire.labels, *_BUILT_IN_LABELS}
+        declared.labels[person.name] = {*person.needs.labels, *_BUILT_IN_LABELS}
         if person.is_idle:
             declared.idle[person.name] = person.start
-        declared.messages |= person.repertoire.messages
+        declared.messages |= person.needs.messages
         declared.events |= _event_names(person)
         for trigger, _ in person.handlers:
             if isinstance(trigger, str):
@@ -56,9 +56,9 @@ def anomalies_without_a_chance(
 
 
 def _event_names(person: Person) -> set[str]:
-    names = person.repertoire.labels | person.repertoire.messages
+    names = person.needs.labels | person.needs.messages
     names |= {"queue"} if person.size.steps or person.handlers else set()
-    names |= {HELPED_UP} if person.repertoire.seeks else set()
+    names |= {HELPED_UP} if person.needs.seeks else set()
     names |= {"check_stove"} if person.stoves else set()
     return names | {anomaly.type for anomaly in person.anomalies}
 

@@ -20,14 +20,18 @@ if TYPE_CHECKING:
 
 
 class HazardMonitor(RespondingModel):
-    """`grids` carries the PathGrid without the blocked ways. Each of `wary` is told DANGER once."""
+    """The model that tells residents of hazards.
 
-    def __init__(self, name: str, site: Site, residents: int, wary: Collection[int]) -> None:
+    It sends a PathGrid without the blocked moves on `grids`. Each resident in `unwarned` gets one
+    DANGER notice, when they first notice a hazard.
+    """
+
+    def __init__(self, name: str, site: Site, residents: int, unwarned: Collection[int]) -> None:
         super().__init__(name)
         self.hazards, self.movement = self.input_port("hazards"), self.input_port("movement")
         self.grids, self.notices = self.output_port("grids"), self.output_port("notices")
-        self.site, self.wary = site, sorted(wary)
-        self.hindrance = HazardMap(site.plan.layout)
+        self.site, self.unwarned = site, sorted(unwarned)
+        self.hazard_map = HazardMap(site.plan.layout)
         self.whereabouts = Whereabouts(site.plan.frame, residents)
         self.looks_at: int | None = None
 
@@ -37,31 +41,31 @@ class HazardMonitor(RespondingModel):
     def internal(self) -> None:
         self.outbox = []
         if self.looks_at == self.now:
-            alarming, tile_of = self.hindrance.alarming(), self.whereabouts.tiles_at(self.now)
-            for resident in list(self.wary):
+            alarming, tile_of = self.hazard_map.alarming(), self.whereabouts.tiles_at(self.now)
+            for resident in list(self.unwarned):
                 if tile_of[resident] != OUTSIDE and alarming[tile_of[resident]]:
-                    self.wary.remove(resident)
+                    self.unwarned.remove(resident)
                     self.outbox.append((self.notices, Notice(DANGER, self.site.agents[resident])))
-            self.looks_at = self.now + SECOND if self.wary and alarming.any() else None
+            self.looks_at = self.now + SECOND if self.unwarned and alarming.any() else None
 
     def external(self, elapsed: int, bag: "Bag") -> None:
         self.whereabouts.follow(self.now, bag.get(self.movement, ()))
         if self.hazards in bag:
-            before = self.hindrance.pace == 0
+            before = self.hazard_map.pace == 0
             for hazard in bag[self.hazards]:
-                self.hindrance.take(hazard)
-            if not np.array_equal(before, self.hindrance.pace == 0):
+                self.hazard_map.take(hazard)
+            if not np.array_equal(before, self.hazard_map.pace == 0):
                 self.outbox.append((self.grids, self._grid()))
-            if self.wary and self.looks_at is None:
+            if self.unwarned and self.looks_at is None:
                 self.looks_at = self.now + 1
 
     def _grid(self) -> PathGrid:
-        """One may walk out of the blocked tiles, but not into them."""
-        grid, blocked = self.site.plan.grid, self.hindrance.pace == 0
+        """The grid in which one may walk out of blocked tiles, but not into them."""
+        grid, blocked = self.site.plan.grid, self.hazard_map.pace == 0
         closed = [neighbour(grid.frame, blocked, move) & ~blocked for move in range(len(MOVES))]
         moves = grid.moves & ~np.packbits(closed, axis=0, bitorder="little")[0]
         origins = np.repeat(np.arange(grid.frame.size), np.diff(grid.first_flight))
-        # Such a flight leads back to where it starts.
+        # Blocked stairs lead back to where they start.
         return grid._replace(
             moves=moves, flight_to=np.where(blocked[grid.flight_to], origins, grid.flight_to)
         )

@@ -1,4 +1,4 @@
-"""Knows where people and things are: tells those who seek them, and writes the rows of `things`."""
+"""Tracks where people and items are, for those who seek them and for the `things` table."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
@@ -28,7 +28,7 @@ _THINGS = RowFormat(
 
 
 class Seek(NamedTuple):
-    """Where is the nearest of these people, sensors or things? To `take`, it must be free."""
+    """A request for the nearest of these people, sensors or items. To `take`, it must be free."""
 
     person: str
     names: Sequence[str]
@@ -36,7 +36,7 @@ class Seek(NamedTuple):
 
 
 class Found(NamedTuple):
-    """The answer. For a sensor that someone wears, the name is theirs."""
+    """The answer to a Seek. For a worn sensor, `name` is that of its wearer."""
 
     name: str
     tile: int
@@ -45,27 +45,32 @@ class Found(NamedTuple):
 
 
 class Take(NamedTuple):
+    """A request to pick up an item."""
+
     person: str
     thing: str
 
 
 class Help(NamedTuple):
-    """It is passed on to the other, who knows whether they have fallen."""
+    """An offer to help `other` up. It is passed on to them, who know whether they have fallen."""
 
     person: str
     other: str
 
 
 class Put(NamedTuple):
-    """Puts down whichever of these they carry; with None, all."""
+    """A request to put down any of these items that the person carries, or with None, all."""
 
     person: str
     things: Sequence[str] | None
 
 
 class ItemTracker(RespondingModel, Population):
-    """`starts` are the residents' tiles. `carried` has the moves of the things that are `tagged`
-    with a radio, whose numbers count on from `first_number`."""
+    """The model that knows where residents and items are, and who carries what.
+
+    `starts` are the residents' tiles. If items are `tagged` with a radio, their moves are sent on
+    `carried`, with agent numbers from `first_number` on.
+    """
 
     def __init__(
         self,
@@ -141,7 +146,7 @@ class ItemTracker(RespondingModel, Population):
         return Found(name, int(self.whereabouts.tile_of[self.people[name]]) if known else OUTSIDE)
 
     def _take(self, person: int, thing: str) -> None:
-        """Someone else may have been a step quicker."""
+        """Pick the item up, unless someone else was quicker."""
         if thing not in self.holders:
             self.holders[thing] = person
             self._note(self.now, thing, "departure", "moving")
@@ -170,7 +175,7 @@ class ItemTracker(RespondingModel, Population):
             self.outbox.append((self.carried, Movement(moves)))
 
     def _follow(self) -> None:
-        """Take what is carried through the rooms that its carrier has entered."""
+        """Move carried items through the rooms that their carriers have entered."""
         entries, layout = self.whereabouts.advance(self.now), self.site.plan.layout
         for thing, holder in self.holders.items():
             own = entries.agent == holder
@@ -194,7 +199,7 @@ class ItemTracker(RespondingModel, Population):
 
 
 def _enters(layout: Layout, before: int, tile: int) -> bool:
-    """Another room or floor. A doorway in a thick wall is in no room, and does not count."""
+    """Whether the step enters another room or floor. A doorway in no room does not count."""
     room, frame = layout.room_of[tile], layout.frame
     if room != NO_ROOM:
         return bool(room != layout.room_of[before])

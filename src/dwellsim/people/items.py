@@ -18,7 +18,7 @@ from dwellsim.world.checking import CheckContext
 
 
 class ItemSpec(Spec):
-    """A thing that people `take` and `put`, or a group of like ones. It is in nobody's way."""
+    """A thing that people `take` and `put`, or a group of alike ones. It blocks nobody's way."""
 
     at: NameOrPoint = Field(
         description="Where it starts: the name of an object or room, or [x, y] in metres."
@@ -39,6 +39,8 @@ class ItemSpec(Spec):
 
 
 class Item(NamedTuple):
+    """One thing that people can carry, and the tile on which it starts."""
+
     name: str
     group: str
     start: int
@@ -57,7 +59,7 @@ def declare_items(specs: Mapping[str, ItemSpec], context: CheckContext) -> None:
 def check_item_names(
     specs: Mapping[str, ItemSpec], items: Sequence[Item], context: CheckContext
 ) -> None:
-    """In the rows of carried items, one name must not stand for two items, places or carriers."""
+    """Report names that would be ambiguous in the rows of the `things` table."""
     if not items:
         return
     site, agents = context.site, context.declared.agents
@@ -77,7 +79,7 @@ def check_item_names(
         context.problems.add(path, f"{quoted(name)} names something else too. Rename one.")
 
 
-def place_things(specs: Mapping[str, ItemSpec], targets: Targets, problems: Problems) -> list[Item]:
+def place_items(specs: Mapping[str, ItemSpec], targets: Targets, problems: Problems) -> list[Item]:
     things: list[Item] = []
     for group, spec in specs.items():
         names = spec.names(group)
@@ -91,7 +93,7 @@ def place_things(specs: Mapping[str, ItemSpec], targets: Targets, problems: Prob
 
 
 def by_name(things: Collection[Item]) -> dict[str, list[Item]]:
-    """What the name of each thing and of each group stands for."""
+    """The items that each item's name and each group's name stands for."""
     named = {thing.name: [thing] for thing in things}
     for thing in things:
         if thing.group != thing.name:

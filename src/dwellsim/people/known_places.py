@@ -1,4 +1,4 @@
-"""The plan as one person finds it: what each name or kind stands for, and the way there."""
+"""Looks up the names in one person's scripts, and finds the way to each."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -21,14 +21,14 @@ _STATES = {"on": "ON", "off": "OFF", "open": "ON", "closed": "OFF", "taken": "ON
 
 
 class MissingObject(TargetError):
-    """The plan has nothing of a kind that is needed."""
+    """The error for a kind of object that the plan does not have."""
 
 
 @dataclass
 class ScriptNeeds:
-    """What one person's scripts turn out to hold."""
+    """What compiling one person's scripts has found that they use."""
 
-    #: Whether they go to anyone or anything that moves; and to the caller.
+    #: Whether they go to anyone or anything that moves, and whether to the caller.
     seeks: bool = False
     caller: bool = False
     #: Their activities and incidents, and the messages that they send.
@@ -37,7 +37,10 @@ class ScriptNeeds:
 
 
 class KnownPlaces:
-    """With no `start`, it only looks names up, and takes everything to be within reach."""
+    """The places, fixtures, items and people that one person's scripts can name.
+
+    Its methods raise TargetError. With no `start`, it takes everything to be within reach.
+    """
 
     def __init__(
         self,
@@ -55,7 +58,7 @@ class KnownPlaces:
         self._size = 0
         #: What conditions ask about, each with its value at the start.
         self.keys: dict[Key, object] = {}
-        self.repertoire = ScriptNeeds()
+        self.needs = ScriptNeeds()
 
     def tiles(self) -> Tiles:
         """The array that all legs so far point into."""
@@ -72,14 +75,17 @@ class KnownPlaces:
                 label, thing = quoted(target), self.targets.named(target)
             elif isinstance(target, int):
                 fixture = self._plan.fixtures[target]
-                label, thing = quoted(fixture.name), self._plan.settled(fixture.footprint)
+                label, thing = (
+                    quoted(fixture.name),
+                    self._plan.clear_of_furniture(fixture.footprint),
+                )
             else:
                 label, thing = f"tile ({target[1]}, {target[2]})", self.targets.tile(*target)
             self._ways[target] = self._store(label, thing)
         return self._found(target)
 
     def way_to_anywhere(self) -> Leg:
-        """Its area is a tile that nobody is ever on, so it always sets out."""
+        """The leg to a random tile. Its area holds no real tile, so the person always walks."""
         if self._start is None:
             return going(0, 0, 0)
         if None not in self._ways:
@@ -128,7 +134,7 @@ class KnownPlaces:
         )
 
     def part(self, name: str, switched: bool) -> int:
-        """The fixture that is switched on and off; or else the one that is opened or taken."""
+        """The fixture to switch on and off, if `switched`, or else the one to open or take."""
         number = self.fixture(name)
         fixture = self._plan.fixtures[number]
         if fixture.family == "object":
@@ -150,9 +156,12 @@ class KnownPlaces:
         return name in self._things
 
     def sought(self, name: str) -> list[str] | None:
-        """Whom or what the name stands for; None for the caller. A thing must be within reach."""
-        self.repertoire.seeks = True
-        self.repertoire.caller |= name == CALLER
+        """The people or items that the name stands for, or None for the caller.
+
+        An item must be within reach.
+        """
+        self.needs.seeks = True
+        self.needs.caller |= name == CALLER
         if not self.is_thing(name):
             return None if name == CALLER else [self.targets.wearer_of(name) or self.person(name)]
         things = self._things[name]
@@ -186,7 +195,7 @@ class KnownPlaces:
         return name
 
     def condition(self, text: str) -> Condition | None:
-        """None if the text is not a comparison."""
+        """The condition that the text states, or None if it is not a comparison."""
         if text in ("dark", "rain"):
             self.keys[(text,)] = 0.0
             return Condition((text,), ValueTest.of("==", "ON"))
@@ -219,7 +228,11 @@ class KnownPlaces:
         return fixture and not self.targets.knows(name)
 
     def _pick(self, numbers: list[int], beside: str) -> int:
-        """Their own; else one of nobody's. Then the nearest to `beside`, or else one each."""
+        """Choose among fixtures of one kind.
+
+        A person prefers their own, and then those with no owner. Of those they take the nearest to
+        `beside`. Without `beside`, the fixtures are shared out in the order of `people`.
+        """
         fixtures, frame = self._plan.fixtures, self._plan.frame
 
         def owner(number: int) -> str | None:
@@ -256,7 +269,7 @@ class KnownPlaces:
         return fixture.kind == "exit" and floor(int(fixture.footprint.interact[0]))[0] > 0
 
     def _reaches(self, thing: Footprint) -> bool:
-        return len(self._plan.goals(self._region, self._plan.settled(thing))) > 0
+        return len(self._plan.goals(self._region, self._plan.clear_of_furniture(thing))) > 0
 
     def _found(self, target: object) -> Leg:
         if isinstance(way := self._ways[target], str):

@@ -13,11 +13,11 @@ from dwellsim.messages import topics
 from dwellsim.messages.home import DANGER
 from dwellsim.messages.topics import Topic
 from dwellsim.people import events
-from dwellsim.people.checks import Person, cast
+from dwellsim.people.checks import Person, prepare_people
 from dwellsim.people.drift import DriftRecorder
 from dwellsim.people.hazard_monitor import HazardMonitor
 from dwellsim.people.item_tracker import ItemTracker
-from dwellsim.people.items import ItemSpec, check_item_names, declare_items, place_things
+from dwellsim.people.items import ItemSpec, check_item_names, declare_items, place_items
 from dwellsim.people.resident import Resident
 from dwellsim.people.script_files import find_scripts, save_scripts
 from dwellsim.people.spec import PersonSpec, RoutineSpec
@@ -89,7 +89,9 @@ class PeopleLayer(Layer[PeopleSections, PeopleModels]):
 
     def check_without_plan(self, context: CheckContext) -> None:
         spec = self.spec
-        cast(spec.people, spec.routines, self.scripts, None, (), context.calendar, context.problems)
+        prepare_people(
+            spec.people, spec.routines, self.scripts, None, (), context.calendar, context.problems
+        )
 
     def check(self, context: CheckContext) -> None:
         spec, site, problems = self.spec, context.site, context.problems
@@ -99,9 +101,9 @@ class PeopleLayer(Layer[PeopleSections, PeopleModels]):
             if spec.people and owner not in spec.people:  # a plan may be loaded without its people
                 problems.unknown(("plan", "objects", name, "owner"), "person", owner, spec.people)
         targets = Targets(site.plan, site.objects, site.sensors, site.sensed, owners)
-        self.items = place_things(spec.things, targets, problems)
+        self.items = place_items(spec.things, targets, problems)
         check_item_names(spec.things, self.items, context)
-        self.people = cast(
+        self.people = prepare_people(
             spec.people, spec.routines, self.scripts, targets, self.items, site.calendar, problems
         )
         events.declare_events(spec.people, self.people, context)
@@ -113,7 +115,7 @@ class PeopleLayer(Layer[PeopleSections, PeopleModels]):
         residents = [self._add_resident(builder, *each) for each in enumerate(self.people)]
         if residents:
             builder.later(lambda: self._add_hazard_monitor(builder))
-        if self.items or any(person.repertoire.seeks for person in self.people):
+        if self.items or any(person.needs.seeks for person in self.people):
             self._add_item_tracker(builder, residents)
         return PeopleModels(residents, builder.positions)
 

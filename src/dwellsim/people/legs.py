@@ -1,4 +1,4 @@
-"""Makes single legs for the compiled walk."""
+"""Makes legs, which are the single gotos and waits that the compiled walk takes."""
 
 from typing import Any
 
@@ -9,7 +9,7 @@ from dwellsim.core.units import MINUTE, SECOND
 from dwellsim.people.walking import LEG, NO_TILE, Legs
 
 #: The mean time between small movements in each kind of wait. Typical, not measured.
-STIRRING = {"wait": 40 * SECOND, "sleep": 12 * MINUTE, "wander": 15 * SECOND, "lie_still": 0}
+STIR_GAPS = {"wait": 40 * SECOND, "sleep": 12 * MINUTE, "wander": 15 * SECOND, "lie_still": 0}
 #: The fields of one LEG.
 Leg = tuple[Any, ...]
 _NO_FIDGETS = False, Distribution(FIXED), Distribution(FIXED)

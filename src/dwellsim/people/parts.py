@@ -11,6 +11,8 @@ from dwellsim.people.spec import PersonSpec
 
 
 class ScriptPart(NamedTuple):
+    """The instructions and handlers that one person runs."""
+
     main: Definition | None
     handlers: list[Definition]
     #: The script whose macros their routine can call.
@@ -24,41 +26,41 @@ def find_parts(
     problems: Problems,
 ) -> tuple[dict[str, ScriptPart], list[Script]]:
     """Each person's part, and all the user's scripts."""
-    lively = any(spec.routine or spec.anomalies for spec in specs.values())
-    library = Script(library_source(), problems) if lively else None
+    uses_library = any(spec.routine or spec.anomalies for spec in specs.values())
+    library = Script(library_source(), problems) if uses_library else None
     shared = Script(shared_source, problems, library) if shared_source else None
     scripts = {
         s: Script(s, problems, shared or library) for s in dict.fromkeys(own_sources.values())
     }
     parts = {}
     # Loose instructions are for the only person, whoever may join later.
-    cast = [name for name, spec in specs.items() if spec.joins is None] or list(specs)
+    present = [name for name, spec in specs.items() if spec.joins is None] or list(specs)
     for name, spec in specs.items():
         own = scripts[own_sources[name]] if name in own_sources else None
         used = [script for script in (own, shared) if script]
         handlers = [
             h for script in used for key in (name, None) for h in script.handlers.get(key, [])
         ]
-        main = _main(name, own, shared, cast == [name])
+        main = _main(name, own, shared, present == [name])
         if (
             own
             and not (main or handlers or spec.routine)
             and (some := next(own.definitions(), None))
         ):
             advice = f"Call a macro, or add agent({name}) {{ … }}."
-            own.complain(some.name, f"this script gives {name} nothing to do. {advice}")
+            own.report(some.name, f"this script gives {name} nothing to do. {advice}")
         parts[name] = ScriptPart(main, handlers, own or shared or library)
 
     every_script = [*([shared] if shared else []), *scripts.values()]
     for script in every_script:
         for name, block in script.agents.items():
             if name not in parts and name not in problems.broken_names:
-                script.complain(block.name, unknown("person", name, parts))
+                script.report(block.name, unknown("person", name, parts))
             elif name in parts and parts[name].main is None:
                 advice = f"Make it the script of {name} too, or the scenario's own `script`."
-                script.complain(block.name, f"{name} does not use this script. {advice}")
-    if shared and shared.loose and len(cast) != 1 and not problems.broken_names:
-        shared.complain(shared.loose.name, "say who does this: put it inside agent(NAME) { … }.")
+                script.report(block.name, f"{name} does not use this script. {advice}")
+    if shared and shared.loose and len(present) != 1 and not problems.broken_names:
+        shared.report(shared.loose.name, "say who does this: put it inside agent(NAME) { … }.")
     return parts, every_script
 
 
@@ -69,5 +71,5 @@ def _main(name: str, own: Script | None, shared: Script | None, alone: bool) -> 
     found = [offer for offer in offers if offer]
     for other in found[1:]:
         message = f"{name} has instructions at {found[0].place()} already. Join the two."
-        other.script.complain(other.name, message)
+        other.script.report(other.name, message)
     return found[0] if found else None

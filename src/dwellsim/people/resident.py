@@ -35,7 +35,7 @@ _OPEN_ENDED = Span(0, 0, FOREVER)
 
 
 class _Interruption(NamedTuple):
-    """What is to interrupt, and from when."""
+    """A block that is to interrupt the script, and the time from which it may."""
 
     time: int
     block: StepBlock
@@ -43,9 +43,10 @@ class _Interruption(NamedTuple):
 
 
 class Resident(Atomic):
-    """Wakes only where its script decides or does something, or when it is interrupted.
+    """The model of one person who runs a script.
 
-    The gotos and waits in between go out as one Movement.
+    It wakes only where the script decides or does something, or for an interruption. The gotos and
+    waits in between go out as one Movement.
     """
 
     def __init__(
@@ -63,11 +64,11 @@ class Resident(Atomic):
         self.person, self.plan, self.calendar = person, plan, calendar
         self.body = Body(plan, person.tiles, gait, person.start, Stream(seed, self.name, "walks"))
         self.choices = Stream(seed, self.name, "choices")
-        self.diary = DayPlan(seed, self.name, calendar)
-        self.mishaps = AnomalySchedule(person.anomalies, seed, self.name, calendar)
+        self.day_plan = DayPlan(seed, self.name, calendar)
+        self.anomaly_schedule = AnomalySchedule(person.anomalies, seed, self.name, calendar)
         self.knowledge = Knowledge(person.keys)
         self.frames = [CallFrame(person.main, None, _OPEN_ENDED, False)]
-        self.alerts: list[_Interruption] = []
+        self.interruptions: list[_Interruption] = []
         self.caller: str | None = None  # the person or sensor that set off the latest handler
         self.found: Found | None = None
         self.left_by: int | None = None  # the door, while they are out
@@ -77,8 +78,8 @@ class Resident(Atomic):
         self.stoves_on: set[int] = set()
         self.wake: int | None = 0  # None while they wait for a fixture, or have nothing to do
         self.queueing = False  # for a fixture
-        self.asking = False  # the porter, who answers within the instant
-        self.ended: int | None = None  # when the script did
+        self.asking = False  # the item tracker, which answers within the instant
+        self.ended: int | None = None  # when the script ended
         self.steps_taken = self.steps_before = self.counted_from = 0
         self.outbox: list[tuple[Port, Any]] = [(self.movement, Movement(self.body.placed()))]
         self.displacements = list(person.displacements)
@@ -93,7 +94,7 @@ class Resident(Atomic):
         if self.outbox:
             return 0
         wake = FOREVER if self.wake is None else self.wake
-        due = min(self._next_alert(), wake, self.displaced_at)
+        due = min(self._next_interruption(), wake, self.displaced_at)
         return None if due == FOREVER else max(due - self.now, 0)
 
     def output(self) -> "Outputs":
@@ -110,14 +111,14 @@ class Resident(Atomic):
             self._arrive()
         while self.displaced_at <= now:
             self._be_displaced()
-        if self.wake is None and not self._held_up() and (self.present or not self.frames):
-            self._read_on()
+        if self.wake is None and not self._is_blocked() and (self.present or not self.frames):
+            self._take_steps()
         # Only now, so that an interruption never falls between two activities.
-        if self._next_alert() <= now:
+        if self._next_interruption() <= now:
             self._cut_short()
-            self._take_alert()
+            self._interrupt()
             if self.wake is None:
-                self._read_on()
+                self._take_steps()
 
     def external(self, elapsed: int, bag: "Bag") -> None:
         now = self.now
@@ -139,7 +140,7 @@ class Resident(Atomic):
             self._learn(("fixture", switch.fixture), float(switch.on))
         for text, to, sender, cause in bag.get(self.heard, ()):
             if to == self.name or (to is None and sender != self.name):
-                self._alert(text, cause or sender)
+                self._queue_handlers(text, cause or sender)
         if self.grids in bag:
             self.body.grid = bag[self.grids][-1]
             if self.body.is_headed_into_a_block(now):
@@ -151,13 +152,13 @@ class Resident(Atomic):
         self._go_on()
 
     def redraw(self) -> bool:
-        """Finish the step in hand, and plan the rest afresh."""
+        """Finish the current step, and plan the rest afresh."""
         self._cut_short()
-        self.mishaps.redraw(self.now)
+        self.anomaly_schedule.redraw(self.now)
         return True
 
     def share_done(self) -> float:
-        """Roughly how much of the script is behind, from 0 to 1."""
+        """Roughly how much of the script is done, from 0 to 1."""
         steps, waiting = self.person.size
         share = self.now / waiting if waiting else self.steps_taken / max(steps, 1)
         return min(share, 0.99) if self.ended is None else 1.0
@@ -169,6 +170,7 @@ class Resident(Atomic):
         return self.frames[-1].span if self.frames else _OPEN_ENDED
 
     def enter(self, block: StepBlock, owner: Step | None = None) -> CallFrame:
+        """Start running a block. `owner` is asked at its end whether to run it again."""
         shielded = bool(self.frames) and self.frames[-1].shielded
         self.frames.append(CallFrame(block, owner, self.span, shielded))
         return self.frames[-1]
@@ -185,6 +187,7 @@ class Resident(Atomic):
         return bool(self.knowledge.latest((weather,)))
 
     def consider(self, condition: Condition) -> object:
+        """The value that a condition tests, as the person knows it now."""
         if condition.is_about_the_building():
             return self.knowledge.value(condition.key, self.now)
         return self.knowledge.latest(condition.key)
@@ -193,15 +196,18 @@ class Resident(Atomic):
         self.outbox.append((port, message))
 
     def act(self, port: Port, message: object) -> None:
+        """Send a message that changes the building."""
         self.acted_at = self.now
         self.outbox.append((port, message))
 
     def mark(self, table: str, name: str, starts: bool) -> None:
+        """Start or end an activity or an incident."""
         if name.casefold() == "sleep":
             self.asleep_since = self.now if starts else FOREVER
         self.say(self.marks, IntervalMark(table, self.name, name, self.now, starts))
 
     def set_out(self, legs: Legs) -> None:
+        """Start these gotos and waits, and wake when the announced ones are over."""
         now = self.now
         self.wake = self.body.set_out(legs, now, self.span, self.left_by is not None)
         if self.wake == now:
@@ -214,17 +220,20 @@ class Resident(Atomic):
         self.wake = time
 
     def cross(self, door: int, outwards: bool) -> None:
+        """Go out or come in through an outer door."""
         self.left_by = door if outwards else None
         self.wake = self.body.cross(self.now, outwards)
         self.say(self.movement, Movement(self.body.segments))
 
     def claim(self, fixture: int, wanted: bool) -> None:
+        """Queue for a fixture, or give it up."""
         self.queueing = wanted
         self.say(self.requests, FixtureClaim(fixture, wanted, self.name))
         if wanted:
             self.mark("activities", "queue", True)
 
     def ask(self, seek: Seek) -> None:
+        """Ask the item tracker, and wait for its answer in `found`."""
         self.asking = True
         self.say(self.errands, seek)
 
@@ -233,13 +242,14 @@ class Resident(Atomic):
         self.stoves_on.discard(fixture)
         if on and fixture in self.person.stoves:
             self.stoves_on.add(fixture)
-        if may_forget and (length := self.mishaps.take("stove_left_on", self.now)):
+        if may_forget and (length := self.anomaly_schedule.take("stove_left_on", self.now)):
             self.say(self.requests, LeftOn(fixture, self.name, remembered=False))
-            self.alerts.append(_Interruption(self.now + length, self.person.stoves[fixture]))
+            self.interruptions.append(_Interruption(self.now + length, self.person.stoves[fixture]))
         else:
             self.act(self.requests, Switch(fixture, on, self.name))
 
     def keep_lit(self, light: int | None) -> None:
+        """Switch this light on, and the one that the person had on before off."""
         if light != self.light:
             for fixture, state in ((light, True), (self.light, False)):
                 if fixture is not None:
@@ -248,12 +258,12 @@ class Resident(Atomic):
 
     # Running the script
 
-    def _read_on(self) -> None:
+    def _take_steps(self) -> None:
         """Take steps until one takes time."""
         frames, now = self.frames, self.now
         if now - self.counted_from >= SECOND:
             self.counted_from, self.steps_before = now, self.steps_taken
-        while frames and self.wake is None and not self._held_up():
+        while frames and self.wake is None and not self._is_blocked():
             frame = frames[-1]
             self.steps_taken += 1
             if self.steps_taken - self.steps_before > limits.STEPS_A_SECOND:
@@ -269,7 +279,7 @@ class Resident(Atomic):
             self.ended = now
             self.say(self.finished, self.name)
 
-    def _held_up(self) -> bool:
+    def _is_blocked(self) -> bool:
         return self.queueing or self.asking
 
     def _stalled(self) -> RunError:
@@ -282,7 +292,7 @@ class Resident(Atomic):
         )
 
     def _arrive(self) -> None:
-        """A walk that is barred is tried again; on an errand, only after asking anew."""
+        """Finish a walk. A blocked one is tried again, but an errand first asks where to go."""
         barred, legs = self.body.is_cut_off(), self.body.arrive()
         if not (barred and any(isinstance(frame.owner, Approach) for frame in self.frames[-2:])):
             self._keep_for_later(legs)
@@ -304,19 +314,19 @@ class Resident(Atomic):
             for trigger, _ in self.person.handlers:
                 about_it = not isinstance(trigger, str) and trigger.key == key
                 if about_it and trigger.holds(value) and not trigger.holds(before):  # type: ignore[union-attr]
-                    self._alert(trigger, str(key[1]) if key[0] == "sensor" else None)
+                    self._queue_handlers(trigger, str(key[1]) if key[0] == "sensor" else None)
 
-    def _alert(self, trigger: object, caller: str | None) -> None:
-        """A handler waits once; but for someone who goes to callers, once for each."""
-        caller = caller if self.person.repertoire.caller else None
+    def _queue_handlers(self, trigger: object, caller: str | None) -> None:
+        """Queue the trigger's handlers. Each waits once, or once per caller if it goes to them."""
+        caller = caller if self.person.needs.caller else None
         for own, block in self.person.handlers:
-            new = all((each.block, each.caller) != (block, caller) for each in self.alerts)
+            new = all((each.block, each.caller) != (block, caller) for each in self.interruptions)
             if own == trigger and new and self.present:
-                # A microsecond on, so that the step of this instant in which it came cannot matter.
-                self.alerts.append(_Interruption(self.now + 1, block, caller))
+                # A microsecond later, so that the order of steps within this instant cannot matter.
+                self.interruptions.append(_Interruption(self.now + 1, block, caller))
 
     def _get_up(self, helper: str) -> None:
-        """Cut off the waits of a fall."""
+        """End the waits of a fall, since someone has come to help."""
         for depth, frame in enumerate(self.frames):
             if isinstance(frame.owner, Labelled) and frame.owner.name == "fall":
                 if frame.span.cut_off <= self.now:
@@ -327,25 +337,30 @@ class Resident(Atomic):
                     inner.span = Span(self.now, inner.span.length, self.now)
                 return
 
-    def _next_alert(self) -> int:
+    def _next_interruption(self) -> int:
         """When the person is next to be interrupted, if nothing changes."""
-        if not self.alerts and self.mishaps.next_upset > (self.wake or FOREVER - 1):
+        if not self.interruptions and self.anomaly_schedule.next_interruption > (
+            self.wake or FOREVER - 1
+        ):
             return FOREVER
-        busy = self.wake is not None and not len(self.body.arrivals)  # with what cannot be cut
+        busy = self.wake is not None and not len(self.body.arrivals)  # and cannot be cut short
         if (
             busy
-            or self._held_up()
+            or self._is_blocked()
             or not self.present
             or self.left_by is not None
             or (self.frames and self.frames[-1].shielded)
         ):
             return FOREVER
         return min(
-            [*(alert.time for alert in self.alerts), *map(self._upset_due, self.person.upsets)]
+            [
+                *(interruption.time for interruption in self.interruptions),
+                *map(self._anomaly_due, self.person.anomaly_blocks),
+            ]
         )
 
-    def _upset_due(self, kind: str) -> int:
-        due = self.mishaps.next_of(kind)
+    def _anomaly_due(self, kind: str) -> int:
+        due = self.anomaly_schedule.next_of(kind)
         return due if kind == "fall" else min(max(due, self.asleep_since + HOUR), FOREVER)
 
     def _cut_short(self) -> None:
@@ -372,18 +387,22 @@ class Resident(Atomic):
         for frame in reversed(self.frames):
             if isinstance(frame.owner, Labelled):
                 self.mark(frame.owner.table, frame.owner.name, False)
-        self.frames, self.alerts, self.queueing, self.asking = [], [], False, False
+        self.frames, self.interruptions, self.queueing, self.asking = [], [], False, False
         self.say(self.requests, Departure(self.name))
         self.say(self.errands, Put(self.name, None))
 
-    def _take_alert(self) -> None:
+    def _interrupt(self) -> None:
         now, span = self.now, _OPEN_ENDED
         start = now if self.wake is None else self.wake
-        if kind := next((k for k in self.person.upsets if self._upset_due(k) <= now), None):
-            length, block = self.mishaps.take(kind, now), self.person.upsets[kind]
+        if kind := next(
+            (k for k in self.person.anomaly_blocks if self._anomaly_due(k) <= now), None
+        ):
+            length, block = self.anomaly_schedule.take(kind, now), self.person.anomaly_blocks[kind]
             span = Span(start + length, length, FOREVER)
         else:
-            self.alerts.remove(first := min(self.alerts, key=lambda alert: alert.time))
+            self.interruptions.remove(
+                first := min(self.interruptions, key=lambda interruption: interruption.time)
+            )
             _, block, self.caller = first
         frame = self.enter(StepBlock(block.label, [block, KeepLit(self.light)]))
         frame.span, frame.shielded = span, True

@@ -1,4 +1,4 @@
-"""Routines: the personas that ship, how one builds on another, and whether one fits its day."""
+"""Routines: the built-in personas, how one builds on another, and whether one fits its day."""
 
 from collections.abc import Mapping
 from functools import cache
@@ -31,18 +31,20 @@ def personas() -> dict[str, RoutineSpec]:
 
 
 class Routine(NamedTuple):
+    """A routine's activities by name, with those of the one it is `like`, and what fills gaps."""
+
     between: str
     habits: dict[str, Habit]
 
 
 def window(clocks: tuple[int, int], after: int = _DAWN) -> tuple[int, int]:
-    """A pair of clock times as the first such span from `after` on, counted from midnight."""
+    """The first span between these clock times from `after` on, counted from midnight."""
     first = after + (clocks[0] - after) % DAY
     return first, first + (clocks[1] - clocks[0] + DAY * (clocks[1] < clocks[0]))
 
 
 def resolve_routines(own: Mapping[str, RoutineSpec], problems: Problems) -> dict[str, Routine]:
-    """Every routine with what it is like filled in. Those at fault are reported and left out."""
+    """All routines, with `like` filled in. Faulty ones are reported and left out."""
     done: dict[str, Routine] = {}
     for specs in (personas(), own):
         for name, spec in specs.items():
@@ -81,7 +83,7 @@ def _built_on(base: Routine, spec: RoutineSpec, path: KeyPath, problems: Problem
 
 
 class _Need(NamedTuple):
-    """What an activity takes at the very least."""
+    """The least time that an activity takes, and when it must take it."""
 
     name: str
     earliest: int

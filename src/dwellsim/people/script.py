@@ -57,9 +57,10 @@ class Definition:
 
 
 class Script:
-    """One script. It may call the macros of `shared` too, unless it has its own of that name.
+    """One parsed and checked script.
 
-    A statement whose form is at fault is reported and left out.
+    It may call the macros of `shared` too, unless it has its own of that name. A malformed
+    statement is reported and left out.
     """
 
     def __init__(
@@ -72,7 +73,7 @@ class Script:
         #: By agent; under None, those for everyone who uses this script.
         self.handlers: dict[str | None, list[Definition]] = {}
         self.callable: dict[str, Definition] = dict(shared.callable) if shared else {}
-        #: False if it, or the script that it leans on, could not be parsed.
+        #: False if it, or the shared script, could not be parsed.
         self.readable: bool = shared is None or shared.readable
         self._problems = problems
         try:
@@ -98,25 +99,25 @@ class Script:
             yield self.loose
 
     def macro_called(self, statement: Statement) -> Definition | None:
-        """A macro hides a command of its name only where the number of arguments fits."""
+        """The macro that it calls. A macro hides a command only if the argument counts match."""
         macro = self.callable.get(statement.name.text) if statement.body is None else None
         return macro if macro and len(macro.parameters) == len(statement.arguments) else None
 
     def place(self, word: Word) -> SourceLocation:
         return self.source.problem(word.line, word.column, "").place
 
-    def complain(self, word: Word, message: str) -> None:
+    def report(self, word: Word, message: str) -> None:
         self._problems.add(*self.source.problem(word.line, word.column, message))
 
     def _take_definitions(self, statements: list[Statement], agent: str | None) -> list[Statement]:
-        """Returns the other statements."""
+        """Store the macros, agents and handlers, and return the other statements."""
         others = []
         for statement in statements:
             kind, arguments, body = statement.name.text, statement.arguments, statement.body
             if body is None or kind not in _DEFINITIONS or (agent is not None and kind != "on"):
                 others.append(statement)
             elif not arguments or (kind != "macro" and len(arguments) > 1):
-                self.complain(statement.name, f"write {_DEFINITIONS[kind]}")
+                self.report(statement.name, f"write {_DEFINITIONS[kind]}")
             elif kind == "on":
                 self.handlers.setdefault(agent, []).append(Definition(arguments[0], self, body))
             else:
@@ -124,7 +125,7 @@ class Script:
                 known = self.macros if kind == "macro" else self.agents
                 if name in known:
                     message = f"{kind} {quoted(name)} is at {known[name].place()} already."
-                    self.complain(arguments[0], f"{message} Join or rename them.")
+                    self.report(arguments[0], f"{message} Join or rename them.")
                 else:
                     known[name] = Definition(arguments[0], self, body, tuple(parameters))
         return others
@@ -134,12 +135,12 @@ class Script:
         for statement in statements:
             name = statement.name.text
             if statement.unfinished and name not in (*BLOCKS, *_DEFINITIONS):
-                self.complain(statement.unfinished, f'a ";" is missing after {name}(…).')
+                self.report(statement.unfinished, f'a ";" is missing after {name}(…).')
             if (fault := self._fault(statement, parent, previous, depth)) is None:
                 body = statement.body and self._checked(statement.body, name, depth + 1)
                 sound.append(statement._replace(body=body) if body is not None else statement)
             elif fault:
-                self.complain(statement.name, fault)
+                self.report(statement.name, fault)
             previous = name if statement.body is not None else ""
         return sound
 
@@ -186,7 +187,7 @@ class Script:
                 loop: list[Definition] = error.args[1][::-1]
             names = [macro.name.text for macro in loop]
             chain = " -> ".join(names if len(names) < 9 else [*names[:4], "…", *names[-4:]])
-            self.complain(
+            self.report(
                 loop[0].name,
                 f"the macro {quoted(names[0])} calls itself ({chain}) and would never end. "
                 "Remove one of these calls, or use repeat.",

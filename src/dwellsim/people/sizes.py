@@ -10,14 +10,14 @@ from dwellsim.people.blocks import StepBlock
 
 
 class ScriptSize(NamedTuple):
-    """The least that one run of a block takes. Both are infinite if it never ends."""
+    """The fewest steps and least waiting in one run of a block. An endless one has infinities."""
 
     steps: float
     waiting: float
 
 
 def _times(amount: float, times: float) -> float:
-    """Only what really has no end becomes infinite."""
+    """The product, capped so that it is infinite only if a factor is."""
     return amount * times if math.inf in (amount, times) else min(amount * times, 1e100)
 
 

@@ -1,4 +1,4 @@
-"""The steps of a compiled script. Each knows what it does to the person who runs it."""
+"""The steps that a script's commands and blocks compile to."""
 
 from bisect import bisect_right
 from collections.abc import Sequence
@@ -13,17 +13,17 @@ from dwellsim.messages.fixtures import DoorPassage, LeftOn
 from dwellsim.messages.home import Notice
 from dwellsim.people.blocks import Actor, CallFrame, Step, StepBlock
 from dwellsim.people.conditions import Condition
-from dwellsim.people.legs import STIRRING, going_to, resting
+from dwellsim.people.legs import STIR_GAPS, going_to, resting
 from dwellsim.people.walking import LEG, Legs, Span
 from dwellsim.space.layout import NO_ROOM
 
-_REST = np.array([resting(Distribution(REST), STIRRING["wait"])], LEG)
+_REST = np.array([resting(Distribution(REST), STIR_GAPS["wait"])], LEG)
 _NOTHING = StepBlock()
 
 
 @dataclass(eq=False)
 class WalkPlan(Step):
-    """Gotos and waits that need no decision on the way."""
+    """A run of gotos and waits that needs no decision on the way."""
 
     legs: Legs
     walks: bool
@@ -38,7 +38,9 @@ class WalkPlan(Step):
 
 
 @dataclass(eq=False)
-class Wrapping(Step):
+class StepWithBody(Step):
+    """A step that has a block of its own."""
+
     body: StepBlock
 
     def bodies(self) -> Sequence[tuple[StepBlock, float]]:
@@ -46,8 +48,8 @@ class Wrapping(Step):
 
 
 @dataclass(eq=False)
-class Labelled(Wrapping):
-    """An activity or an incident."""
+class Labelled(StepWithBody):
+    """Runs its body as an activity or an incident."""
 
     table: str
     name: str
@@ -67,7 +69,9 @@ class Labelled(Wrapping):
 
 
 @dataclass(eq=False)
-class Repeat(Wrapping):
+class Repeat(StepWithBody):
+    """Runs its body a number of times."""
+
     times: Distribution | None  # None: for ever
 
     def start(self, who: Actor) -> None:
@@ -84,8 +88,8 @@ class Repeat(Wrapping):
 
 
 @dataclass(eq=False)
-class During(Wrapping):
-    """Repeats until the time is up, and cuts waits off then."""
+class During(StepWithBody):
+    """Repeats its body until the time is up, and cuts waits off then."""
 
     length: Distribution
 
@@ -104,6 +108,8 @@ class During(Wrapping):
 
 @dataclass(eq=False)
 class Choose(Step):
+    """Runs one of its options, chosen at random by weight."""
+
     options: list[StepBlock]
     running_totals: list[float]
 
@@ -117,6 +123,8 @@ class Choose(Step):
 
 @dataclass(eq=False)
 class If(Step):
+    """Runs one of two blocks, by a condition."""
+
     condition: Condition
     then: StepBlock
     otherwise: StepBlock
@@ -153,7 +161,7 @@ class Between(Step):
 
 
 @dataclass(eq=False)
-class UseFixture(Wrapping):
+class UseFixture(StepWithBody):
     """Waits until nobody else uses the fixture, and keeps it while the body runs."""
 
     fixture: int
@@ -168,7 +176,7 @@ class UseFixture(Wrapping):
 
 
 class GetUp(Step):
-    """Off the furniture that they are on, if any."""
+    """Steps off the furniture that the person is on, if any."""
 
     def start(self, who: Actor) -> None:
         who.set_out(going_to(who.plan.free_beside(who.body.tile)))
@@ -176,6 +184,8 @@ class GetUp(Step):
 
 @dataclass(eq=False)
 class KeepLit(Step):
+    """Makes this the one light that the person keeps on."""
+
     light: int | None
 
     def start(self, who: Actor) -> None:
@@ -184,7 +194,7 @@ class KeepLit(Step):
 
 @dataclass(eq=False)
 class Remember(Step):
-    """Switches off what they left on, unless someone has seen to it."""
+    """Switches off what the person left on, unless someone else has."""
 
     fixture: int
 
@@ -202,6 +212,8 @@ class Rest(Step):
 
 @dataclass(eq=False)
 class WaitUntil(Step):
+    """Waits until the local clock next shows this time."""
+
     clock: int
 
     def start(self, who: Actor) -> None:
@@ -213,6 +225,8 @@ class WaitUntil(Step):
 
 @dataclass(eq=False)
 class Interact(Step):
+    """Gives a command to an active sensor."""
+
     sensor: str
     command: str
 
@@ -221,7 +235,9 @@ class Interact(Step):
 
 
 @dataclass(eq=False)
-class Flip(Step):
+class SetFixture(Step):
+    """Switches a fixture on or off, or opens or closes it."""
+
     fixture: int
     on: bool
 
@@ -231,7 +247,7 @@ class Flip(Step):
 
 @dataclass(eq=False)
 class Light(Step):
-    """Someone keeps one room's light on at a time."""
+    """Switches the current room's light on, or the person's light off. They keep only one on."""
 
     on: bool
 
@@ -243,6 +259,8 @@ class Light(Step):
 
 @dataclass(eq=False)
 class Send(Step):
+    """Sends a message to one person, or to everyone."""
+
     text: str
     to: str | None
 
@@ -251,8 +269,8 @@ class Send(Step):
 
 
 @dataclass(eq=False)
-class Leave(Wrapping):
-    """`body` walks to the door."""
+class Leave(StepWithBody):
+    """Leaves the building by a door. `body` is the walk to it."""
 
     door: int
 
@@ -262,6 +280,8 @@ class Leave(Wrapping):
 
 
 class ComeHome(Step):
+    """Comes back in by the door that the person left by, if they are out."""
+
     def start(self, who: Actor) -> None:
         if who.left_by is not None:
             _Pass(who.left_by, False).start(who)

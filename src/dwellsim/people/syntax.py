@@ -36,6 +36,8 @@ _SIMPLE_WORD = re.compile(r"[\w.]+")
 
 
 class Word(NamedTuple):
+    """A name or a value in a script, with its position."""
+
     text: str
     line: int
     column: int
@@ -49,7 +51,7 @@ class Word(NamedTuple):
 
 
 class Statement(NamedTuple):
-    """`name(arguments);` or `name(arguments) { body }`."""
+    """One statement: `name(arguments);` or `name(arguments) { body }`."""
 
     name: Word
     arguments: tuple[Word, ...]

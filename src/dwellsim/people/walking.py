@@ -16,12 +16,13 @@ from dwellsim.space.paths import PathGrid, PathSearch, find_path
 from dwellsim.space.segments import fill_segment
 from dwellsim.space.tiles import MOVES
 
-#: A goto or a wait. A goto's area, which is sorted, and its possible goals are ranges in an
-#: array of tiles. A wait has an empty area, and only if it is resumed, the `anchor` where it
-#: began and perhaps a `tile` to go back to. It has a
-#: small movement, or with a `radius` in metres a short walk, every `gap` microseconds or so.
-#: One that `fidgets` starts and ends with one, and has distributions for their lengths
-#: (`stir`) and for the pauses between them.
+#: A goto or a wait.
+#: - A goto's sorted `area` and its possible `goals` are ranges in an array of tiles.
+#: - A wait has an empty area, and a distribution of its length. About every `gap` microseconds it
+#:   has a small movement (a stir), or with a `radius` in metres, a short walk.
+#: - A resumed wait has the `anchor` where it began, and perhaps a `tile` to go back to.
+#: - A wait that `fidgets` starts and ends with a stir. `stir` is the distribution of their lengths,
+#:   and `pause` that of the times between them.
 LEG = np.dtype(
     [
         (name, np.int64)
@@ -30,13 +31,13 @@ LEG = np.dtype(
     + [(name, np.float64) for name in ("a", "b", "c", "gap", "radius")]
     + [("fidgets", np.bool_), ("pause", DISTRIBUTION), ("stir", DISTRIBUTION)]
 )
-#: Where and when a leg ends, and when the latest move ended. Of a wait, where it began and how
-#: much of it is left over for the next message.
+#: Where and when a leg ends, and when the latest move ended. For a wait, it also has where that
+#: began and how much of it is left for the next message.
 ARRIVAL = np.dtype([(name, np.int64) for name in ("tile", "time", "stopped", "anchor", "left")])
 Legs = NDArray[Any]
 Arrivals = NDArray[Any]
 NO_TILE = -1
-#: As what is left of a leg: all of it, since the way is blocked. It is tried again a second on.
+#: The value of `left` for a leg whose way is blocked. All of it is tried again a second later.
 CUT_OFF = -1
 
 # How far one message looks ahead: enough to spread the cost of a Python call, little enough
@@ -45,10 +46,12 @@ _ENOUGH_SEGMENTS = 256
 # A small movement's length is log-normal. With a hold of 2 s these give about the ON times of the
 # ceiling sensors in the CASAS Kyoto flat: a median of 4 s, and one in ten over 11 s.
 _STIR_MEDIAN, _STIR_SIGMA, _STIR_LONGEST = 1.6 * SECOND, 1.1, 30 * SECOND
-_STIR_SHORTEST = SECOND // 10  # whatever a script asks for, so that time gets on
+_STIR_SHORTEST = SECOND // 10  # whatever a script asks for, so that time advances
 
 
 class Gait(NamedTuple):
+    """How one agent walks: their speed in m/s, and the noise of their path search."""
+
     agent: int
     speed: float
     noise: float
@@ -57,7 +60,7 @@ class Gait(NamedTuple):
 
 
 class Span(NamedTuple):
-    """The activity or `during` block in hand: its end and length, and where waits are cut off."""
+    """The current activity or `during` block: its end, its length, and when waits are cut off."""
 
     end: int
     length: int

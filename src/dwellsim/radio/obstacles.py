@@ -8,7 +8,7 @@ import numpy as np
 from dwellsim.messages.radio import OBSTACLE
 from dwellsim.messages.records import Records
 from dwellsim.space import PlanSpec
-from dwellsim.space.openings import Bearings
+from dwellsim.space.openings import WallArrays
 from dwellsim.space.site import Site
 from dwellsim.space.tiles import TOUCH_M
 
@@ -48,7 +48,7 @@ def _openings(site: Site) -> dict[int, list[tuple[int, float]]]:
             pieces[fixture].append(number)
     found = {}
     for fixture, numbers in pieces.items():
-        faces = Bearings.of([walls[number] for number in numbers])
+        faces = WallArrays.of([walls[number] for number in numbers])
         _, aside = faces.measure(*faces.start[0])
         loss = MATERIAL_DB[walls[numbers[0]].material] / (2 if abs(aside).max() > TOUCH_M else 1)
         found[fixture] = [(number, loss) for number in numbers]

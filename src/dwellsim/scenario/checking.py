@@ -30,7 +30,7 @@ def check_layers(
     fixtures = Fixtures.of(spec.plan, layout, objects)
     others = [each for layer in layers for each in layer.furnish(context, placer, fixtures)]
     plan = Plan(layout, [*objects.items(), *others], fixtures)
-    objects = {name: plan.settled(footprint) for name, footprint in objects.items()}
+    objects = {name: plan.clear_of_furniture(footprint) for name, footprint in objects.items()}
     context.site = Site(plan, context.calendar, objects, {}, {}, declared.agents.people)
 
     for layer in layers:

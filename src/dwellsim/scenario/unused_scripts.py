@@ -43,5 +43,5 @@ def _check(file: Path, scenario: Scenario) -> None:
     check_names(script.definitions(), targets, people, scenario.layer(PeopleLayer).items, problems)
     for name, block in script.agents.items():
         if name not in people:
-            script.complain(block.name, unknown("person", name, people))
+            script.report(block.name, unknown("person", name, people))
     problems.raise_any()

@@ -73,7 +73,7 @@ def settle(
     mounted: list[MountedSensor], plan: Plan, calendar: Calendar, problems: Problems
 ) -> list[MountedSensor]:
     """The sensors among the furniture. One that could never work is reported."""
-    settled = [each._replace(footprint=plan.settled(each.footprint)) for each in mounted]
+    settled = [each._replace(footprint=plan.clear_of_furniture(each.footprint)) for each in mounted]
     for name, sensor, footprint in settled:
         if problem := sensor.place_problem(plan, footprint):
             problems.add(("sensors", name), f"{quoted(name)} {problem}")

@@ -7,7 +7,7 @@ import numpy as np
 from dwellsim.space import Footprint, Layout, Tiles
 from dwellsim.space.fixtures import Fixtures
 from dwellsim.space.footprints import middle, straight_lines_pass
-from dwellsim.space.openings import Bearings
+from dwellsim.space.openings import WallArrays
 from dwellsim.space.raster import Mask
 from dwellsim.space.spec import Point
 
@@ -37,8 +37,8 @@ class Sight:
             if ("door", wall.name) in fixtures.numbers and wall.kind == "door"
         ]
         solid = [wall for wall in layout.walls if wall.kind != "door"]
-        self.snapper = layout.snapper._replace(walls=Bearings.of(solid))
-        self.doors = Bearings.of(doors)
+        self.snapper = layout.snapper._replace(walls=WallArrays.of(solid))
+        self.doors = WallArrays.of(doors)
         self.door_numbers = np.array(
             [fixtures.numbers["door", str(w.name)] for w in doors], np.int64
         )

@@ -16,7 +16,7 @@ from dwellsim.core.specs.base import checked
 from dwellsim.core.textfiles import read_text
 from dwellsim.core.textfiles.document import Document
 from dwellsim.core.textfiles.drafts import replacing
-from dwellsim.core.textfiles.formulas import inert
+from dwellsim.core.textfiles.formulas import escape_formula
 from dwellsim.core.textfiles.names import safe_name
 from dwellsim.export.events import linac_payloads
 from dwellsim.export.job import ExportJob
@@ -110,7 +110,7 @@ def write_table(folder: Path, table: LinacTable) -> None:
         for payload in linac_payloads(ExportJob(run, database)):
             *about, state = json.loads(payload).values()
             pairs = "; ".join(f"{key}={_shown(value)}" for key, value in state.items())
-            writer.writerow(map(inert, [*case, *about, f"{{{pairs}}}"]))
+            writer.writerow(map(escape_formula, [*case, *about, f"{{{pairs}}}"]))
 
 
 def _shown(value: object) -> str:

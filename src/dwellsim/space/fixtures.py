@@ -7,7 +7,7 @@ import numpy as np
 
 from dwellsim.messages.sharing import shared
 from dwellsim.space.footprints import Footprint, room_holding
-from dwellsim.space.furniture import FURNITURE, Furniture, kind_of
+from dwellsim.space.furniture import FURNITURE, Consumption, kind_of
 from dwellsim.space.layout import NO_ROOM, Layout
 from dwellsim.space.spec import PlanSpec
 from dwellsim.space.walls import Wall
@@ -27,7 +27,7 @@ class Fixture(NamedTuple):
     #: Where one stands to use it.
     footprint: Footprint
     starts_on: bool = False
-    draws: Furniture = Furniture()
+    draws: Consumption = Consumption()
 
 
 @shared
@@ -43,8 +43,8 @@ class Fixtures(tuple[Fixture, ...]):
         for name, footprint in objects.items():
             given = spec.objects[name]
             kind = kind_of(name, given.kind)
-            own = {key: getattr(given, key) for key in Furniture._fields}
-            usual = FURNITURE.get(kind or "", Furniture())
+            own = {key: getattr(given, key) for key in Consumption._fields}
+            usual = FURNITURE.get(kind or "", Consumption())
             draws = usual._replace(**{key: v for key, v in own.items() if v is not None})
             room = room_holding(layout, footprint)
             found.append(Fixture("object", name, kind, (room,), footprint, draws=draws))
@@ -59,10 +59,10 @@ class Fixtures(tuple[Fixture, ...]):
                 found.append(Fixture(family, name, kind, sides, area, spec.doors[name].open))
             elif family == "window":
                 tiles = layout.snapper.candidates(wall.floor, _probe(wall, 0))
-                area = Footprint(np.sort(tiles), np.sort(tiles), True, yielding=True)
+                area = Footprint(np.sort(tiles), np.sort(tiles), True, is_default_area=True)
                 found.append(Fixture(family, name, family, sides, area, spec.windows[name].open))
         for number, (name, tiles) in enumerate(layout.rooms.items()):
-            draws = Furniture(power=round(_LIGHT_W_M2 * spec.rooms[name].area_m2()))
+            draws = Consumption(power=round(_LIGHT_W_M2 * spec.rooms[name].area_m2()))
             found.append(Fixture("light", name, None, (number,), Footprint.of(tiles), draws=draws))
         fixtures = cls(found)
         fixtures.numbers = {(each.family, each.name): n for n, each in enumerate(found)}

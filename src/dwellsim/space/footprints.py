@@ -19,7 +19,7 @@ class Footprint(NamedTuple):
     interact: Tiles
     walkable: bool
     #: Whether the interact area is a default, which should give way to the furniture.
-    yielding: bool = False
+    is_default_area: bool = False
     #: For a motion sensor: pairs of some doors' fixtures, and the area that it sees only while they
     #: are open. Its interact area is what it sees with the doors as they are drawn.
     behind_doors: tuple[tuple[tuple[int, ...], Tiles], ...] = ()
@@ -56,7 +56,7 @@ class Placer:
                     raise Misplaced(f"belongs to something on floor {floor}, not {spec.floor}")
             physical = host.physical if host else tiles_of(self.layout, spec, floor)
             part = (*path, "interact")
-            interact, yielding = self._interact_area(spec, floor, physical, host)
+            interact, is_default_area = self._interact_area(spec, floor, physical, host)
         except Misplaced as fault:
             what = "" if part == path else "the interact area of "
             self.problems.add(part, f"{what}{quoted(path[-1])} {fault}.")
@@ -70,7 +70,7 @@ class Placer:
                 "all. Make plan.tile larger.",
             )
             raise self.problems.error()
-        return Footprint(physical, interact, spec.walkable, yielding)
+        return Footprint(physical, interact, spec.walkable, is_default_area)
 
     def _interact_area(
         self, spec: Placed, floor: int, physical: Tiles, host: Footprint | None
@@ -82,7 +82,7 @@ class Placer:
         if spec.interact == "top":
             return physical, False
         if spec.interact is None and host is not None:
-            return host.interact, host.yielding
+            return host.interact, host.is_default_area
         if spec.interact is None and spec.walkable:
             return physical, spec.handled
         return around(self.layout, physical), True

@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 
-class Furniture(NamedTuple):
+class Consumption(NamedTuple):
     """The power and water that an object uses, and the vapour that it gives off."""
 
     power: float = 0  # watts while on
@@ -15,33 +15,35 @@ class Furniture(NamedTuple):
 
 
 FURNITURE = {
-    **dict.fromkeys(("bed", "sofa", "chair", "table", "desk", "wardrobe", "cabinet"), Furniture()),
-    "medicine": Furniture(),
-    "stove": Furniture(power=1500, vapour=700),
-    "kettle": Furniture(power=2000, vapour=400),
-    "microwave": Furniture(power=1100, standby=2),
-    "fridge": Furniture(power=35, standby=35),
-    "tv": Furniture(power=90, standby=1),
-    "computer": Furniture(power=80, standby=1),
-    "lamp": Furniture(power=8),
-    "heater": Furniture(power=1500),
-    "toaster": Furniture(power=900),
-    "washer": Furniture(power=500),
-    "dishwasher": Furniture(power=1000),
-    "dryer": Furniture(power=2000),
-    "iron": Furniture(power=1200),
-    "vacuum": Furniture(power=800),
-    "fan": Furniture(power=40),
-    "freezer": Furniture(power=30, standby=30),
-    "coffee_machine": Furniture(power=1000),
-    "laptop": Furniture(power=40),
-    "printer": Furniture(power=300, standby=3),
-    "radio": Furniture(power=10),
-    "router": Furniture(power=8, standby=8),
-    "sink": Furniture(water=6),
-    "basin": Furniture(water=4),
-    "shower": Furniture(water=9, vapour=2600),
-    "toilet": Furniture(water=6),
+    **dict.fromkeys(
+        ("bed", "sofa", "chair", "table", "desk", "wardrobe", "cabinet"), Consumption()
+    ),
+    "medicine": Consumption(),
+    "stove": Consumption(power=1500, vapour=700),
+    "kettle": Consumption(power=2000, vapour=400),
+    "microwave": Consumption(power=1100, standby=2),
+    "fridge": Consumption(power=35, standby=35),
+    "tv": Consumption(power=90, standby=1),
+    "computer": Consumption(power=80, standby=1),
+    "lamp": Consumption(power=8),
+    "heater": Consumption(power=1500),
+    "toaster": Consumption(power=900),
+    "washer": Consumption(power=500),
+    "dishwasher": Consumption(power=1000),
+    "dryer": Consumption(power=2000),
+    "iron": Consumption(power=1200),
+    "vacuum": Consumption(power=800),
+    "fan": Consumption(power=40),
+    "freezer": Consumption(power=30, standby=30),
+    "coffee_machine": Consumption(power=1000),
+    "laptop": Consumption(power=40),
+    "printer": Consumption(power=300, standby=3),
+    "radio": Consumption(power=10),
+    "router": Consumption(power=8, standby=8),
+    "sink": Consumption(water=6),
+    "basin": Consumption(water=4),
+    "shower": Consumption(water=9, vapour=2600),
+    "toilet": Consumption(water=6),
 }
 #: People use these from on top.
 SEATS = ("bed", "sofa", "chair")

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from dwellsim.core import limits
 from dwellsim.core.errors import Problems, quoted
 from dwellsim.messages.sharing import shared
-from dwellsim.space.openings import Bearings, cut_openings
+from dwellsim.space.openings import WallArrays, cut_openings
 from dwellsim.space.raster import Mask, Moves, crossings, moves_between_walls
 from dwellsim.space.snapping import Snapper
 from dwellsim.space.spec import PlanSpec
@@ -86,7 +86,7 @@ def lay_out(spec: PlanSpec, problems: Problems) -> Layout | None:
                 "plan.tile smaller.",
             )
     doors = _doors(frame, is_floor, walls, problems)
-    snapper = Snapper(frame, is_floor, Bearings.of(walls))
+    snapper = Snapper(frame, is_floor, WallArrays.of(walls))
     stairs = _stairs(spec, snapper, problems)
     problems.broken_names.update(set(spec.doors) - set(doors), set(spec.stairs) - set(stairs))
     return Layout(

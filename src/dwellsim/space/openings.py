@@ -16,7 +16,7 @@ _THICKEST_M = 0.6  # rooms this close are taken to have one thick wall between t
 _DOOR_M, _WINDOW_M = 0.9, 1.2
 
 
-class Bearings(NamedTuple):
+class WallArrays(NamedTuple):
     """Walls as arrays: where each starts, its unit direction, and its length."""
 
     floor: Numbers
@@ -25,7 +25,7 @@ class Bearings(NamedTuple):
     length: Numbers
 
     @classmethod
-    def of(cls, walls: list[Wall]) -> "Bearings":
+    def of(cls, walls: list[Wall]) -> "WallArrays":
         start = np.array([wall.start for wall in walls]).reshape(-1, 2)
         span = np.array([wall.end for wall in walls]).reshape(-1, 2) - start
         length = np.hypot(*span.T)
@@ -53,8 +53,8 @@ class Bearings(NamedTuple):
         crossed: Numbers = across & (meets >= -TOUCH_M) & (meets <= self.length + TOUCH_M)
         return crossed
 
-    def part(self, chosen: Numbers) -> "Bearings":
-        return Bearings(*(column[chosen] for column in self))
+    def part(self, chosen: Numbers) -> "WallArrays":
+        return WallArrays(*(column[chosen] for column in self))
 
     def point(self, wall: int, along: float) -> Point:
         x, y = self.start[wall] + along * self.direction[wall]
@@ -97,7 +97,7 @@ def cut_openings(
     walls: list[Wall], spec: PlanSpec, problems: Problems
 ) -> tuple[list[Wall], list[DoorTiles]]:
     """The walls, split so that each door and window is a piece of its own."""
-    bearings = Bearings.of(walls)
+    wall_arrays = WallArrays.of(walls)
     cuts: dict[int, list[_Cut]] = defaultdict(list)
     thresholds, outlines = [], _Outlines(spec)
     openings: list[tuple[Literal["door", "window"], str, DoorSpec | WindowSpec]] = [
@@ -105,7 +105,7 @@ def cut_openings(
         *(("window", name, window) for name, window in spec.windows.items()),
     ]
     for kind, name, opening in openings:
-        path, distance = ("plan", f"{kind}s", name), bearings.distance(opening.floor, opening.at)
+        path, distance = ("plan", f"{kind}s", name), wall_arrays.distance(opening.floor, opening.at)
         if not (distance <= _SNAP_M).any():
             problems.add(
                 path,
@@ -116,9 +116,9 @@ def cut_openings(
             continue
         wall = int(distance.argmin())
         # On a slanted wall, rows of tile centres cross further apart.
-        one_tile = 1.02 * spec.tile / abs(bearings.direction[wall]).max()
+        one_tile = 1.02 * spec.tile / abs(wall_arrays.direction[wall]).max()
         usual = max(_DOOR_M, one_tile) if kind == "door" else _WINDOW_M
-        width = min(opening.width or usual, bearings.length[wall])
+        width = min(opening.width or usual, wall_arrays.length[wall])
         if (opening.width or 0) > width + TOUCH_M:
             problems.add(
                 path,
@@ -126,50 +126,50 @@ def cut_openings(
                 f"only {width:g} m long. Lengths are in metres.",
             )
         # It slides to fit, so that it never cuts into the wall of a third room.
-        along = bearings.measure(*opening.at)[0][wall]
-        low = min(max(along - width / 2, 0), bearings.length[wall] - width)
-        ends = bearings.point(wall, low), bearings.point(wall, low + width)
+        along = wall_arrays.measure(*opening.at)[0][wall]
+        low = min(max(along - width / 2, 0), wall_arrays.length[wall] - width)
+        ends = wall_arrays.point(wall, low), wall_arrays.point(wall, low + width)
         piece = Wall(opening.floor, *ends, opening.material, kind, name)
         cuts[wall].append(_Cut(low, low + width, piece))
-        for face, cut in _far_faces(bearings, piece, outlines):
+        for face, cut in _far_faces(wall_arrays, piece, outlines):
             cuts[face].append(cut)
             if kind == "door":
-                far = [bearings.point(face, cut.high), bearings.point(face, cut.low)]
+                far = [wall_arrays.point(face, cut.high), wall_arrays.point(face, cut.low)]
                 thresholds.append(DoorTiles(opening.floor, [*ends, *far]))
 
     pieces = []
     for number, whole in enumerate(walls):
-        pieces += _split(whole, number, bearings, cuts[number]) if number in cuts else [whole]
+        pieces += _split(whole, number, wall_arrays, cuts[number]) if number in cuts else [whole]
     return pieces, thresholds
 
 
-def _far_faces(bearings: Bearings, opening: Wall, rooms: _Outlines) -> list[tuple[int, _Cut]]:
+def _far_faces(wall_arrays: WallArrays, opening: Wall, rooms: _Outlines) -> list[tuple[int, _Cut]]:
     """Where the opening comes out on the other face of a thick wall, or of rooms that overlap."""
     (low, aside), (high, aside_too) = (
-        bearings.measure(*opening.start),
-        bearings.measure(*opening.end),
+        wall_arrays.measure(*opening.start),
+        wall_arrays.measure(*opening.end),
     )
     middle = (low + high) / 2
-    facing = (bearings.floor == opening.floor) & (abs(aside - aside_too) < 1e-3)
+    facing = (wall_arrays.floor == opening.floor) & (abs(aside - aside_too) < 1e-3)
     facing &= (abs(aside) > 1e-4) & (abs(aside) <= _THICKEST_M + TOUCH_M)
-    facing &= (middle > 0) & (middle < bearings.length)
+    facing &= (middle > 0) & (middle < wall_arrays.length)
     faces = []
     for face in np.flatnonzero(facing).tolist():
         between = np.mean(
-            [opening.start, opening.end, *[bearings.point(face, middle[face])] * 2], 0
+            [opening.start, opening.end, *[wall_arrays.point(face, middle[face])] * 2], 0
         )
         if rooms.count_holding(opening.floor, between) != 1:
-            cut = _Cut(max(low[face], 0), min(high[face], bearings.length[face]), opening)
+            cut = _Cut(max(low[face], 0), min(high[face], wall_arrays.length[face]), opening)
             faces.append((face, cut))
     return faces
 
 
-def _split(whole: Wall, number: int, bearings: Bearings, cuts: list[_Cut]) -> list[Wall]:
-    marks = {0.0, bearings.length[number], *(end for cut in cuts for end in (cut.low, cut.high))}
+def _split(whole: Wall, number: int, wall_arrays: WallArrays, cuts: list[_Cut]) -> list[Wall]:
+    marks = {0.0, wall_arrays.length[number], *(end for cut in cuts for end in (cut.low, cut.high))}
     pieces = []
     for low, high in pairwise(sorted(marks)):
         if high - low > TOUCH_M:
             filling = next((cut.opening for cut in cuts if cut.low <= low < cut.high), whole)
-            start, end = bearings.point(number, low), bearings.point(number, high)
+            start, end = wall_arrays.point(number, low), wall_arrays.point(number, high)
             pieces.append(filling._replace(start=start, end=end))
     return pieces

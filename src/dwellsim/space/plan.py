@@ -42,10 +42,10 @@ class Plan:
         # One more entry at the end, where NO_REGION points.
         self._region_size = np.append(np.bincount(self.region[free]), 0)
 
-    def settled(self, thing: Footprint) -> Footprint:
+    def clear_of_furniture(self, thing: Footprint) -> Footprint:
         """The footprint, with a default interact area moved off furniture to free tiles."""
         area = thing.interact
-        for _ in range(1 + round(_ARM_M / self.frame.tile_m) if thing.yielding else 0):
+        for _ in range(1 + round(_ARM_M / self.frame.tile_m) if thing.is_default_area else 0):
             if self.grid.free[area].any():
                 return thing._replace(interact=area[self.grid.free[area]])
             area = union([area, around(self.layout, area)])

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dwellsim.space.openings import Bearings
+from dwellsim.space.openings import WallArrays
 from dwellsim.space.tiles import MOVES, OUTSIDE, STRAIGHT, TOUCH_M, TileGrid, Tiles
 from dwellsim.space.walls import Wall
 
@@ -28,7 +28,7 @@ class Crossing(NamedTuple):
 
 def crossings(frame: TileGrid, walls: list[Wall]) -> Iterator[Crossing]:
     """Every move between tile centres that touches one of the walls, from one end or both."""
-    whole = Bearings.of(walls)
+    whole = WallArrays.of(walls)
     # Samples a tile apart: a move that touches the wall has an end within a tile of one.
     counts = np.ceil(whole.length / frame.tile_m).astype(np.int64) + 1
     number = np.repeat(np.arange(len(walls)), counts)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dwellsim.space.openings import Bearings
+from dwellsim.space.openings import WallArrays
 from dwellsim.space.raster import Mask
 from dwellsim.space.spec import Point
 from dwellsim.space.tiles import TOUCH_M, TileGrid, Tiles
@@ -20,7 +20,7 @@ class Snapper(NamedTuple):
     frame: TileGrid
     is_floor: Mask
     #: Doors count too, so that what stands by a doorway stays in its room.
-    walls: Bearings
+    walls: WallArrays
 
     def candidates(self, floor: int, point: Point) -> Tiles:
         """The floor tiles near the point with no wall between, the nearest first."""

@@ -68,7 +68,7 @@ def whole_stamp(*cells: str) -> tuple[Minute, float]:
     return minute, seconds
 
 
-class Unplaced(NamedTuple):
+class AmbiguousRows(NamedTuple):
     """Rows in the hour that the clocks repeat, which may belong to either pass through it."""
 
     #: Positions in `ParsedTimes.time`.
@@ -88,7 +88,7 @@ class ParsedTimes(NamedTuple):
     faults: dict[int, str]
     #: For each `time`, whether it was written with no offset.
     local: NDArray[np.bool_]
-    unplaced: list[Unplaced]
+    ambiguous: list[AmbiguousRows]
 
 
 class StampParser:
@@ -122,8 +122,8 @@ class StampParser:
             rows = rows[::-1]
         wrong = {row: faults[self.which[row]] for row in np.flatnonzero(bad).tolist()}
         local = np.array([not _OFFSET.search(suffix) for *_, suffix in self.minutes], np.bool_)
-        time, unplaced = _in_sequence(instants * SECOND, which[rows], seconds[rows])
-        return ParsedTimes(rows, time, wrong, local[which[rows]], unplaced)
+        time, ambiguous = _in_sequence(instants * SECOND, which[rows], seconds[rows])
+        return ParsedTimes(rows, time, wrong, local[which[rows]], ambiguous)
 
 
 def _instants(
@@ -150,7 +150,7 @@ def _newest_first(time: NDArray[np.float64]) -> bool:
 
 def _in_sequence(
     instants: NDArray[np.int64], which: NDArray[np.int32], seconds: NDArray[np.float64]
-) -> tuple[NDArray[np.int64], list[Unplaced]]:
+) -> tuple[NDArray[np.int64], list[AmbiguousRows]]:
     """Each row's time. In a repeated hour, rows after the jump back are in the second pass."""
     early, late = instants
     time: NDArray[np.int64] = early[which] + np.rint(seconds * SECOND).astype(np.int64)
@@ -160,17 +160,17 @@ def _in_sequence(
     shifts = (late - early)[which]
     restarts = np.flatnonzero(time[1:] + shifts[1:] < time[:-1] - _RESTART)
     apart = (np.abs(np.diff(time[twice])) > 2 * HOUR) | (np.diff(restarts.searchsorted(twice)) > 0)
-    unplaced = []
+    ambiguous = []
     for night in np.split(twice, np.flatnonzero(apart) + 1):
         steps, shift = np.diff(time[night]), int(shifts[night[0]])
         if jumps := (steps < -JITTER).sum():
             time[night[steps.argmin() + 1 :]] += shift
-            unplaced += [Unplaced(night, 0)] if jumps > 1 else []
+            ambiguous += [AmbiguousRows(night, 0)] if jumps > 1 else []
         elif _is_hourly(time, night, shift):
             time[night[len(night) // 2 :]] += shift
         else:
-            unplaced.append(Unplaced(night, shift))
-    return time, unplaced
+            ambiguous.append(AmbiguousRows(night, shift))
+    return time, ambiguous
 
 
 def _is_hourly(time: NDArray[np.int64], night: NDArray[np.int64], shift: int) -> bool:

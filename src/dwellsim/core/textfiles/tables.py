@@ -15,7 +15,7 @@ MISSING = ("", "na", "n/a", "#n/a", "nan", "null")
 HEAD = 50
 NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE | re.ASCII)
 #: What a spreadsheet saves for a cell that is too narrow, or in error. It is not a comment.
-SPOILT = re.compile(r"\s*(##+\s*[,;|\t]|#{5,}\s+\d|#N/A|#[A-Z/0]+[!?])")
+BROKEN_CELL = re.compile(r"\s*(##+\s*[,;|\t]|#{5,}\s+\d|#N/A|#[A-Z/0]+[!?])")
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 _LONE_COMMA = re.compile(r'[;|\t"] ?([-+]?\d+,\d+) ?(?=[;|\t"]|$)', re.MULTILINE)
 
@@ -75,7 +75,7 @@ def check_width(cells: list[str], width: int) -> None:
 
 def is_blank(line: str) -> bool:
     """Whether the line is empty, holds only separators, or is a comment."""
-    comment = line.lstrip().startswith(("#", "```")) and not SPOILT.match(line)
+    comment = line.lstrip().startswith(("#", "```")) and not BROKEN_CELL.match(line)
     return comment or not line.strip(' \t\n,;|"')
 
 

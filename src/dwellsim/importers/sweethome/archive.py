@@ -3,6 +3,7 @@
 import zipfile
 import zlib
 from pathlib import Path
+from typing import Any, TypeAlias
 
 from lxml import etree
 
@@ -10,6 +11,8 @@ from dwellsim.core import limits
 from dwellsim.core.errors import InputError, SourceLocation
 from dwellsim.core.textfiles.text import opened
 
+#: An element of lxml's. Its class has no public name that type checkers know.
+Element: TypeAlias = Any
 XML_ENTRY, _JAVA_ENTRY = "Home.xml", "Home"
 _DAMAGED = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, ValueError)
 
@@ -18,7 +21,7 @@ def is_home(file: Path) -> bool:
     return file.suffix.casefold() in (".sh3d", ".sh3x")
 
 
-def read_xml(file: Path) -> etree._Element:
+def read_xml(file: Path) -> Element:
     data, inner = _unpacked(file), f"{file}/{XML_ENTRY}"
     # Entities can be declared nowhere else. The parser is held to UTF-8, so this cannot hide.
     if b"<!DOCTYPE" in data:

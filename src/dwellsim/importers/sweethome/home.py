@@ -8,12 +8,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 import shapely
-from lxml.etree import _Element as Element
 from shapely import Polygon
 
 from dwellsim.core import limits
 from dwellsim.core.errors import InputError, SourceLocation, quoted
-from dwellsim.importers.sweethome.archive import XML_ENTRY, read_xml
+from dwellsim.importers.sweethome.archive import XML_ENTRY, Element, read_xml
 from dwellsim.importers.sweethome.shapes import polygons_in, xy
 
 _PIECES = ("pieceOfFurniture", "doorOrWindow", "light", "shelfUnit", "furnitureGroup")
@@ -180,7 +179,7 @@ class _HomeReader:
         raise self._fault(element, f"has {quoted(text)} as its {key}, which is no usable number")
 
     def _fault(self, element: Element, what: str) -> InputError:
-        line: int | None = element.sourceline  # type: ignore[assignment]
+        line: int | None = element.sourceline
         return InputError.at(SourceLocation(self.file, line), f"this {element.tag} {what}.")
 
 

@@ -33,10 +33,12 @@ def clear_passages(draft: PlanDraft, file: str) -> tuple[list[str], list[str]]:
     later = _WalkablePlan(plan)
     for name, thing in objects.items():
         kind = kind_of(name, entries[name].get("kind"))
-        if kind in FURNITURE and not later.reaches(plan.settled(thing).interact):
-            beside = Footprint(thing.physical, around(layout, thing.physical), False, yielding=True)
+        if kind in FURNITURE and not later.reaches(plan.clear_of_furniture(thing).interact):
+            beside = Footprint(
+                thing.physical, around(layout, thing.physical), False, is_default_area=True
+            )
             entries[name]["interact"] = "around"
-            if not later.reaches(plan.settled(beside).interact):
+            if not later.reaches(plan.clear_of_furniture(beside).interact):
                 later.clear_to(beside.interact)
     later.make_walkable(draft)
     cut_off = [name for name, tiles in layout.rooms.items() if ways.main.isdisjoint(tiles.tolist())]

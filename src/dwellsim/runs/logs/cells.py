@@ -7,7 +7,7 @@ from typing import NamedTuple
 from dwellsim.core import limits
 from dwellsim.core.errors import quoted
 from dwellsim.core.specs.base import CONTROL
-from dwellsim.core.textfiles.formulas import original
+from dwellsim.core.textfiles.formulas import unescape_formula
 from dwellsim.core.textfiles.tables import MISSING, NUMBER, number, plain_text
 
 _MARK = re.compile(r"""(.+?)(?:\s+|\s*=\s*)["']?(begin|start|end)["']?""", re.IGNORECASE)
@@ -42,7 +42,7 @@ class Content(NamedTuple):
 
 def content(cells: Cells, decimal_commas: bool) -> Content:
     """Raises ValueError with what is wrong."""
-    sensor, value, label, name, agent = (original(plain_text(cell)) for cell in cells[:5])
+    sensor, value, label, name, agent = (unescape_formula(plain_text(cell)) for cell in cells[:5])
     if not sensor:
         raise ValueError("it names no sensor.")
     if sensor in STATES and not cells.headed:

@@ -56,11 +56,11 @@ def settle_clocks(
     sensor_of = np.array([numbers.setdefault(each.sensor, len(numbers)) for each in contents])
     files = [_File(name, rows, sensor_of) for name, rows in zip(names, parts, strict=True)]
     for earlier, later in _continuations(files, contents):
-        unplaced = later.rows.unplaced
-        if unplaced and unplaced[0].rows[0] == 0 and unplaced[0].shift:
-            rows, shift = unplaced.pop(0)
+        ambiguous = later.rows.ambiguous
+        if ambiguous and ambiguous[0].rows[0] == 0 and ambiguous[0].shift:
+            rows, shift = ambiguous.pop(0)
             later.rows.time[rows] += shift
-            hours, last = earlier.rows.unplaced, len(earlier.rows.time) - 1
+            hours, last = earlier.rows.ambiguous, len(earlier.rows.time) - 1
             hours[:] = [hour for hour in hours if hour.rows[-1] < last]
         else:
             before, after = _clock(earlier.rows.time[-1], zone), _clock(later.rows.time[0], zone)
@@ -68,7 +68,7 @@ def settle_clocks(
                 raise _refusal(later.place(0), before, after, zone, f" in {earlier.name}")
     for file in files:
         _check_steps(file, zone, notes)
-        for rows, _ in file.rows.unplaced:
+        for rows, _ in file.rows.ambiguous:
             message = "some rows from here on may be an hour off. Times with offsets would tell."
             notes.add(UNPLACED, file.place(rows[0]), message)
 

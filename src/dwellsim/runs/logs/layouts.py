@@ -7,8 +7,8 @@ from typing import Any, Protocol
 from dwellsim.core.errors import InputError, SourceLocation, quoted
 from dwellsim.core.specs.stamps import STAMP, UNIX, Minute, split_stamp, whole_stamp
 from dwellsim.core.textfiles.tables import (
+    BROKEN_CELL,
     MISSING,
-    SPOILT,
     cells_of,
     check_width,
     heading,
@@ -118,7 +118,7 @@ def layout_of(head: Sequence[str], file: str) -> tuple[LogLayout, int]:
 
 def is_row(line: str) -> bool:
     """By its looks, even if it cannot be read. A title has no time of day, or begins in words."""
-    return bool(SPOILT.match(line) or re.match(r'[\s"]*\d.*\d:\d\d', line))
+    return bool(BROKEN_CELL.match(line) or re.match(r'[\s"]*\d.*\d:\d\d', line))
 
 
 def _is_wide(above: str, rest: str) -> bool:

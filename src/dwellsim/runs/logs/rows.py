@@ -15,7 +15,7 @@ from dwellsim.core import limits
 from dwellsim.core.errors import InputError, SourceLocation, quoted
 from dwellsim.core.options import Option
 from dwellsim.core.specs.dates import UnclearDate
-from dwellsim.core.specs.stamps import ParsedTimes, StampParser, Unplaced, undated
+from dwellsim.core.specs.stamps import AmbiguousRows, ParsedTimes, StampParser, undated
 from dwellsim.core.textfiles.tables import HEAD, has_decimal_commas, is_blank
 from dwellsim.core.textfiles.text import lines_in, opened, start_of
 from dwellsim.core.values import state_number
@@ -42,7 +42,7 @@ class LogRows(NamedTuple):
     line: NDArray[np.int32]
     #: Whether its time was written with no offset.
     local: NDArray[np.bool_]
-    unplaced: list[Unplaced]
+    ambiguous: list[AmbiguousRows]
     #: Those that the file has of `seq`, and of the delays to `reported` and `received`.
     delivery: dict[str, NDArray[np.int64]]
 
@@ -100,7 +100,7 @@ class LogReader:
             raise InputError.at(SourceLocation(file, line_of[0]), f"no row has a value. {FORM}")
         delivery = self._delivery(deliveries, times, line_of, file) if deliveries else {}
         numbers = np.asarray(line_of)[times.rows]
-        return LogRows(times.time, codes, numbers, times.local, times.unplaced, delivery)
+        return LogRows(times.time, codes, numbers, times.local, times.ambiguous, delivery)
 
     def _delivery(
         self, deliveries: Deliveries, times: ParsedTimes, lines: Sequence[int], file: str

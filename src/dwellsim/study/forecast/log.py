@@ -9,7 +9,7 @@ import numpy as np
 
 from dwellsim.core.specs.calendar import Calendar
 from dwellsim.core.textfiles.drafts import naming_errors, write_new_files
-from dwellsim.core.textfiles.formulas import inert
+from dwellsim.core.textfiles.formulas import escape_formula
 from dwellsim.study.arrays import Floats
 from dwellsim.study.forecast.alerts import Forecast
 from dwellsim.study.forecast.inbox import ReadingInterval
@@ -53,7 +53,9 @@ class ForecastLog:
         self.silent: Counter[str] = Counter()
         #: The CPU time of all estimates and looks ahead, and of the slowest.
         self.cpu_s = self.slowest_s = 0.0
-        self.names = [(inert(each.pattern), inert(each.place)) for each in brief.targets]
+        self.names = [
+            (escape_formula(each.pattern), escape_formula(each.place)) for each in brief.targets
+        ]
         key = "time", "pattern", "place"
         chances = [f"{name}_{when}" for name in _PREDICTORS for when in ("within", "at_end")]
         # Of two forecasts that are given one folder, only one gets these files.

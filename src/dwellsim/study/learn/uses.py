@@ -37,7 +37,8 @@ def uses_by(
         if not (verbs and name in logged and family in ("object", "window")):
             continue
         thing = getattr(sensor, family)
-        area = sensor_map.plan.settled(fixtures[fixtures.numbers[family, thing]].footprint).interact
+        footprint = fixtures[fixtures.numbers[family, thing]].footprint
+        area = sensor_map.plan.clear_of_furniture(footprint).interact
         if (thing, verbs) in seen or (metres := sensor_map.metres_to(area)) is None:
             continue
         seen.add((thing, verbs))
