@@ -14,6 +14,7 @@ from dwellsim.core.errors import InputError
 from dwellsim.core.options import Option
 from dwellsim.core.specs import parse_duration
 from dwellsim.core.specs.calendar import Calendar
+from dwellsim.core.textfiles.formulas import escape_formula
 from dwellsim.core.values import state_number
 from dwellsim.export.job import ExportJob, FormatSettings
 from dwellsim.options.results import ExportOptions
