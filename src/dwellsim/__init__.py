@@ -119,4 +119,4 @@ def __getattr__(name: str) -> object:
 
 
 def __dir__() -> list[str]:
-    return [*__all__, "__version__"]
+    return __all__ + ["__version__"]  # noqa: RUF005 (MicroPython cannot unpack in a list)
