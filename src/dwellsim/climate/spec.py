@@ -17,23 +17,33 @@ class OutdoorSpec(Spec):
     """The weather is drawn from these. With the three swings at 0, the temperature is constant."""
 
     temperature: Celsius = Field(9, description="The year's mean, in °C.")
-    seasonal: Kelvin = Field(8, description="How far summer is above that, and winter below.")
+    seasonal: Kelvin = Field(
+        8, description="How many degrees summer is above the year's mean, and winter below it."
+    )
     daily: Kelvin = Field(3, description="How far the afternoon is above the day's mean.")
-    spells: Kelvin = Field(3, description="The deviation of warm and cold spells.")
-    humidity: float = Field(80, ge=0, le=100, description="Relative, in %, at the day's mean.")
-    co2: float = Field(420, ge=0, le=5_000, description="In ppm.")
+    spells: Kelvin = Field(
+        3, description="The standard deviation of warm and cold spells, in degrees."
+    )
+    humidity: float = Field(
+        80, ge=0, le=100, description="The relative humidity at the day's mean temperature, in %."
+    )
+    co2: float = Field(420, ge=0, le=5_000, description="The CO2 of outdoor air, in ppm.")
     rain: float = Field(0.12, ge=0, le=1, description="The share of the time that it rains.")
 
 
 class RoomClimate(Spec):
-    """Where one room differs."""
+    """The climate settings of one room, where they differ from the building's."""
 
-    air_changes: Rate | None = Field(None, description="An hour, with everything shut.")
+    air_changes: Rate | None = Field(None, description="Air changes an hour, with everything shut.")
     loss: Watts | None = Field(
-        None, description="W/K through its outer walls and windows; by default, from the plan."
+        None,
+        description="Its heat loss through outer walls and windows, in W/K. By default, computed "
+        "from the plan.",
     )
     heating: Watts | None = Field(None, description="The most that its heater gives, in W.")
-    setpoint: Celsius | None = Field(None, description="By day, in °C.")
+    setpoint: Celsius | None = Field(
+        None, description="The temperature that the heating keeps by day, in °C."
+    )
     initial: Celsius | None = Field(None, description="Its temperature at the start.")
 
 
@@ -45,19 +55,36 @@ class ClimateSpec(Spec):
     )
     longitude: float | None = Field(None, ge=-180, le=180, description="Degrees east.")
     outdoor: OutdoorSpec = Field(default_factory=OutdoorSpec, description="The weather.")
-    air_changes: Rate = Field(0.6, description="An hour in each room, with everything shut.")
-    height: float = Field(2.5, ge=1, le=100, description="Of the rooms, in metres.")
-    heat_capacity: float = Field(80, ge=1, le=10_000, description="In kJ/K for each m² of floor.")
-    wall_u: Rate = Field(0.4, description="Of outer walls and doors, in W/(m²·K).")
-    window_u: Rate = Field(1.6, description="Of windows, in W/(m²·K).")
-    heating: float = Field(70, ge=0, le=10_000, description="The most, in W for each m²; 0: none.")
-    setpoint: Celsius = Field(21, description="By day, in °C.")
-    setback: Kelvin = Field(3, description="How much lower it is at night.")
+    air_changes: Rate = Field(
+        0.6, description="Air changes an hour in each room, with everything shut."
+    )
+    height: float = Field(2.5, ge=1, le=100, description="The height of the rooms, in metres.")
+    heat_capacity: float = Field(
+        80, ge=1, le=10_000, description="The heat capacity, in kJ/K for each m² of floor."
+    )
+    wall_u: Rate = Field(0.4, description="The U-value of outer walls and doors, in W/(m²·K).")
+    window_u: Rate = Field(1.6, description="The U-value of windows, in W/(m²·K).")
+    heating: float = Field(
+        70,
+        ge=0,
+        le=10_000,
+        description="The greatest heating power, in W for each m². 0 means no heating.",
+    )
+    setpoint: Celsius = Field(
+        21, description="The temperature that the heating keeps by day, in °C."
+    )
+    setback: Kelvin = Field(3, description="How many degrees lower the setpoint is at night.")
     night: tuple[Clock, Clock] = Field(
         default=("22:30", "06:00"),
         validate_default=True,
-        description="From when until when.",
+        description="The times at which the night setback begins and ends.",
     )
-    initial: Celsius | None = Field(None, description="At the start; by default the setpoint.")
-    co2_per_person: Rate = Field(16, description="Litres an hour.")
-    rooms: dict[Name, RoomClimate] = Field({}, description="By room.")
+    initial: Celsius | None = Field(
+        None, description="The temperature at the start. By default, the setpoint."
+    )
+    co2_per_person: Rate = Field(
+        16, description="The litres of CO2 that a person breathes out in an hour."
+    )
+    rooms: dict[Name, RoomClimate] = Field(
+        {}, description="Settings for single rooms, by the room's name."
+    )

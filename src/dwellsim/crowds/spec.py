@@ -60,7 +60,9 @@ class CrowdBehaviour(Spec):
     guided: bool = Field(
         False, description="Whether they know where any danger is, and keep clear of it."
     )
-    label: Name | None = Field(None, description="In `activities`; by default, the movement.")
+    label: Name | None = Field(
+        None, description="Its name in the table `activities`. By default, the movement."
+    )
 
     @model_validator(mode="after")
     def _has_a_goal_that_suits_it(self) -> Self:
@@ -75,7 +77,10 @@ class Reaction(CrowdBehaviour):
     """What members do once they have got a message."""
 
     tell: float = Field(
-        0, ge=0, le=100, description="They pass it on to all within a walk of this many metres."
+        0,
+        ge=0,
+        le=100,
+        description="They pass the message on to everyone within a walk of this many metres.",
     )
 
 
@@ -83,32 +88,40 @@ class Waves(Spec):
     """They set out in waves, as from trains, until `count` is used up."""
 
     first: Delay = Field("0s", description="When the first wave comes.")
-    every: Delay = Field(description="From one wave to the next, such as `uniform(4min, 9min)`.")
+    every: Delay = Field(
+        description="The time from one wave to the next, such as `uniform(4min, 9min)`."
+    )
     size: Amount = Field(description="The people in a wave: a number or a distribution.")
 
 
 class CrowdSpec(CrowdBehaviour):
-    """A group of people, named NAME1, NAME2, … They take room, and so they queue."""
+    """A group of people, named NAME1, NAME2, … They take up space, and so they queue."""
 
-    count: int = Field(ge=0, le=limits.ENTITIES, description="How many.")
+    count: int = Field(ge=0, le=limits.ENTITIES, description="How many members it has.")
     start: Places = Field(
         [],
         alias="in",
-        description="Where they start, at random; by default, anywhere. If it is an outer door, "
-        "each comes in by it when `after` is over.",
+        description="The place in which they start, at random. By default, anywhere. If it is an "
+        "outer door, each enters by it when `after` has passed.",
     )
     speed: Speed | None = Field(
         None, description="In m/s: a number or a distribution. By default normal(1.34, 0.26)."
     )
     age: float | None = Field(
-        None, ge=20, le=70, description="In place of `speed`: they walk as people of this age."
+        None,
+        ge=20,
+        le=70,
+        description="They walk at the speed of people of this age. Use it instead of `speed`.",
     )
-    waves: Waves | None = Field(None, description="`after` then counts from each one's wave.")
+    waves: Waves | None = Field(
+        None,
+        description="Makes them set out in waves. `after` then counts from each member's wave.",
+    )
     on: dict[Name, Reaction] = Field(
         {},
         max_length=100,
-        description="Reactions by message: an alert, what a script sends, `connected`, "
-        "`disconnected` or `danger`. At `danger` they leave, unless this says otherwise.",
+        description="Reactions, by the name of the message: an alert, a message from a script, "
+        "`connected`, `disconnected` or `danger`. By default they leave at `danger`.",
     )
     members: dict[Name, RelocationSpec] = Field(
         {}, max_length=limits.ENTITIES, description="Those who are moved or removed, by name."

@@ -48,7 +48,9 @@ class PeopleSections(Spec):
         {}, max_length=limits.ENTITIES, description="People by name."
     )
     script: Annotated[str | None, Section.REFERRED_TO] = Field(
-        None, description="AIL for everyone, a file or inline: agent blocks and shared macros."
+        None,
+        description="A script for everyone, with agent blocks and shared macros: a file name, or "
+        "the AIL itself.",
     )
     things: Annotated[dict[Name, ItemSpec], Section.REFERRED_TO, Section.NEEDS_PLAN] = Field(
         {}, max_length=limits.PLAN_PARTS, description="What people carry about, by name."

@@ -43,15 +43,31 @@ class Habit(Spec):
         None, description="How long: [least, most], or one duration."
     )
     until: Annotated[tuple[Clock, Clock], _EITHER] | None = Field(
-        None, description="In place of `lasts`: when it ends, the next day if need be."
+        None,
+        description="The time at which it ends, on the next day if necessary. Use it instead of "
+        "`lasts`.",
     )
-    do: Name | None = Field(None, description="The macro to run; by default, that of its name.")
-    label: Name | None = Field(None, description="In `activities`; by default, its name.")
-    chance: float = Field(1, ge=0, le=1, description="That it happens on one of its days.")
+    do: Name | None = Field(
+        None, description="The macro to run. By default, the macro with the activity's name."
+    )
+    label: Name | None = Field(
+        None, description="Its name in the table `activities`. By default, its own name."
+    )
+    chance: float = Field(
+        1, ge=0, le=1, description="The probability that it happens on one of its days."
+    )
     days: Annotated[
         list[Weekday], BeforeValidator(_days, json_schema_input_type=str | list[str])
-    ] = Field(list(WEEKDAYS), description="Such as [mon, thu], weekdays or weekend.")
-    times: int = Field(1, ge=1, le=100, description="How often a day, spread over `start`.")
+    ] = Field(
+        list(WEEKDAYS),
+        description="The days on which it can happen, such as [mon, thu], weekdays or weekend.",
+    )
+    times: int = Field(
+        1,
+        ge=1,
+        le=100,
+        description="How many times a day it happens. They are spread over the range of `start`.",
+    )
     rain: Factor = Field(1, description="Multiplies `chance` if it rains when it is due.")
     dark: Factor = Field(1, description="Multiplies `chance` if it is dark then.")
     patience: Duration = Field(
@@ -78,17 +94,19 @@ class RoutineSpec(Spec):
     """Activities from which each day is drawn."""
 
     like: Name | None = Field(
-        None, description="Start from this routine; an activity named again changes what it gives."
+        None,
+        description="A routine to start from. If you name one of its activities again, only the "
+        "keys that you give are changed.",
     )
     between: Name | None = Field(
-        None, description="The macro, and the label, for all other time; by default relax."
+        None, description="The macro and label for all time between activities. By default, relax."
     )
     activities: dict[Name, Habit] = Field({}, max_length=200, description="Activities by name.")
     without: list[Name] = Field([], description="Activities of `like` to leave out.")
 
 
 class Anomaly(Episodic):
-    """Something rare. It comes at the first chance from its time on."""
+    """An unusual event. It happens at the first opportunity from its time on."""
 
     type: Literal["fall", "night_wandering", "skipped_meal", "stove_left_on"] = Field(
         description="What happens."
@@ -104,13 +122,19 @@ class Anomaly(Episodic):
 class Drift(Spec):
     """A change from one routine to another. It goes by whole local days."""
 
-    type: Literal["sudden", "gradual", "recurring", "incremental"] = Field(description="How.")
-    to: Name = Field(description="The other routine.")
-    at: When = Field(description="From the first midnight at or after this time or duration.")
+    type: Literal["sudden", "gradual", "recurring", "incremental"] = Field(
+        description="How the routine changes."
+    )
+    to: Name = Field(description="The routine to change to.")
+    at: When = Field(
+        description="The change begins at the first midnight at or after this time or duration."
+    )
     lasts: Duration | None = Field(
         None, description="How long a gradual or incremental change, or a recurring spell, takes."
     )
-    every: Duration | None = Field(None, description="From one recurring spell to the next.")
+    every: Duration | None = Field(
+        None, description="For a recurring drift: the time from one spell to the next."
+    )
 
     @model_validator(mode="after")
     def _has_what_its_type_needs(self) -> Self:
@@ -130,7 +154,10 @@ class PersonSpec(RelocationSpec):
 
     speed: float = Field(1.0, ge=0.01, le=100, description="Walking speed in m/s.")
     speed_spread: float = Field(
-        0, ge=0, le=1, description="How it varies from walk to walk: at 0.2, by about 20 %."
+        0,
+        ge=0,
+        le=1,
+        description="How much the speed varies from walk to walk. At 0.2, it varies by about 20 %.",
     )
     at: NameOrPoint | None = Field(
         None,
@@ -138,7 +165,7 @@ class PersonSpec(RelocationSpec):
         "By default, the middle of the first room.",
     )
     tile: tuple[TileNumber, TileNumber] | None = Field(
-        None, description="In place of `at`: [column, row]."
+        None, description="The tile on which they start, as [column, row]. Use it instead of `at`."
     )
     floor: Floor = 0
     script: str | None = Field(None, description="An AIL file beside the scenario, or AIL itself.")

@@ -89,11 +89,14 @@ class Placed(AreaSpec):
         Annotated[Literal["around", "top"] | AreaSpec, WrapValidator(_word_or_area)] | None
     ) = Field(
         None,
-        description="The interact area: `around` it (the default), on `top` of it "
-        "(the default for a bed, sofa or chair, and if it is walkable), or an area.",
+        description="Where people stand to use it: `around` it, on `top` of it, or in an area "
+        "that you give. The default is `top` for a bed, sofa, chair or anything walkable, and "
+        "otherwise `around`.",
     )
     range: Annotated[Length, Field(le=100)] | None = Field(
-        None, description="In place of `interact`: all tiles in sight within this many metres."
+        None,
+        description="Use this instead of `interact` to make the interact area all tiles in sight "
+        "within this many metres.",
     )
 
     @model_validator(mode="after")
@@ -110,15 +113,23 @@ class ObjectSpec(Placed):
     """An object. Its physical area is where it is; its interact area is where people use it."""
 
     kind: Name | None = Field(
-        None, description="What routines know it as. By default, a known kind in its name."
+        None,
+        description="The kind by which routines find it, such as bed. By default, a known kind "
+        "that is in its name.",
     )
-    owner: Name | None = Field(None, description="Whose it is. By default, a person in its name.")
-    power: Amount | None = Field(None, description="Watts while on. By default, as its kind.")
+    owner: Name | None = Field(
+        None,
+        description="The person who owns it. By default, the person whose name is in its name.",
+    )
+    power: Amount | None = Field(
+        None, description="The watts that it draws while on. The default depends on its kind."
+    )
     standby: Amount | None = Field(None, description="Watts while off.")
     water: Amount | None = Field(None, description="Litres a minute while on.")
     vapour: Amount | None = Field(None, description="Grams of water into the air an hour while on.")
     loss: Annotated[float, Field(ge=0, le=200)] | None = Field(
-        None, description="dB that it takes from a radio signal. By default, as its kind."
+        None,
+        description="By how many dB it weakens a radio signal. The default depends on its kind.",
     )
 
 
@@ -126,7 +137,7 @@ class RoomSpec(Outlined):
     """A room. It has a wall along its whole outline, except at doors and for `open_to`."""
 
     floor: Floor = 0
-    material: Material = Field("drywall", description="Of its walls.")
+    material: Material = Field("drywall", description="What its walls are made of.")
     open_to: Names = Field([], description="Neighbouring rooms with no wall between.")
 
 
@@ -145,14 +156,17 @@ class DoorSpec(Spec):
     at: Point = Field(description="Its middle, [x, y], within 0.5 m of a wall.")
     floor: Floor = 0
     width: Length | None = Field(
-        None, description="Metres. By default 0.9, or just over one tile if that is more."
+        None,
+        description="Its width in metres. By default 0.9, or just over one tile if that is more.",
     )
     material: Material = Field("wood", description="What it is made of.")
     open: bool = Field(
         False, description="Whether it stands open. If not, it opens as people pass."
     )
     exit: bool = Field(
-        True, description="In an outer wall: whether people can leave by it. A balcony's is false."
+        True,
+        description="Whether people can leave the building by it, if it is in an outer wall. Set "
+        "it to false for a balcony.",
     )
 
 
@@ -161,7 +175,7 @@ class WindowSpec(Spec):
 
     at: Point = Field(description="Its middle, [x, y], within 0.5 m of a wall.")
     floor: Floor = 0
-    width: Length | None = Field(None, description="Metres. By default 1.2.")
+    width: Length | None = Field(None, description="Its width in metres. By default 1.2.")
     material: Material = Field("glass", description="What it is made of.")
     open: bool = Field(False, description="Whether it is open at the start.")
 
@@ -174,10 +188,12 @@ class StairsSpec(Spec):
     floors: tuple[Floor, Floor] = Field((0, 1), description="The two floors.")
     length: Annotated[Length, Field(le=1_000)] | None = Field(
         None,
-        description="They take as long as a walk of this many metres. By default 6 for each "
-        "floor; never less than the distance between their ends.",
+        description="Using them takes as long as a walk of this many metres. By default 6 for "
+        "each floor. It is never less than the distance between their ends.",
     )
-    width: float = Field(1.2, ge=0.5, le=2, description="Metres; it limits the flow of a crowd.")
+    width: float = Field(
+        1.2, ge=0.5, le=2, description="Their width in metres, which limits the flow of a crowd."
+    )
 
 
 class PictureSpec(Spec):
@@ -199,14 +215,15 @@ class PlanSpec(Spec):
         PATH_NOISE,
         ge=0,
         le=1_000,
-        description="The n of the randomised A*: 0 gives shortest paths, more gives more detours.",
+        description="How much paths vary, as the n of the randomised A*. 0 gives shortest paths.",
     )
     map: Annotated[list[str], BeforeValidator(listed, json_schema_input_type=str | list[str])] = (
         Field(
             [],
             max_length=200,
-            description="Floor 0 drawn in tiles, `#` for wall and `.` for floor; or a list, one "
-            "map for each floor from 0 up. On a mapped floor, rooms only name areas.",
+            description="Floor 0 drawn in tiles, with `#` for wall and `.` for floor. A list gives "
+            "one map for each floor from 0 up. On such a floor, rooms only name areas and have no "
+            "walls.",
         )
     )
     rooms: Annotated[dict[Name, RoomSpec], _FEW] = Field({}, description="Rooms by name.")

@@ -37,7 +37,7 @@ When = Annotated[
 
 
 Installed = Annotated[
-    When | None, Field(description="When it is put in; until then it does nothing.")
+    When | None, Field(description="When it is installed. Until then, it does nothing.")
 ]
 
 
@@ -55,9 +55,11 @@ class Episodic(Spec):
         None, description="When: a date and time, or a duration from the start, such as 3d."
     )
     every: Duration | None = Field(
-        None, description="Again and again at random, with this mean gap; from `at` on, if given."
+        None,
+        description="Makes it recur at random, with this mean gap. If `at` is given, that starts "
+        "then.",
     )
-    lasts: Duration | None = Field(None, description="How long each time.")
+    lasts: Duration | None = Field(None, description="How long it lasts each time.")
 
     @model_validator(mode="after")
     def _is_not_too_brief(self) -> Self:
