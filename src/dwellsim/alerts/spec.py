@@ -11,7 +11,7 @@ from dwellsim.core.specs.episodes import When
 
 
 class AlertSpec(Spec):
-    """A message for people, under the alert's name. It is raised by whatever comes first."""
+    """A message for people, with the alert's name. The first of its triggers raises it."""
 
     when: Tests = Field(
         {}, description="Readings that raise it once they arrive, such as {smoke1: ALARM}."
@@ -19,7 +19,8 @@ class AlertSpec(Spec):
     at: When | None = Field(None, description="A date and time, or a duration from the start.")
     topic: str | None = Field(None, description="Any message on this MQTT topic raises it.")
     to: Names = Field(
-        [], description="The radios whose carriers get it. By default all hear it, as a siren."
+        [],
+        description="The radios whose carriers get it. By default everyone hears it, like a siren.",
     )
     in_turn: bool = Field(
         False, description="It tries those radios one at a time, and stops at the first it reaches."
@@ -27,9 +28,13 @@ class AlertSpec(Spec):
     repeat: Annotated[Duration, at_least("100ms")] = Field(
         "2s", validate_default=True, description="It is sent again this often until it arrives."
     )
-    lasts: Duration = Field("10min", validate_default=True, description="But for no longer.")
+    lasts: Duration = Field(
+        "10min", validate_default=True, description="For how long it is sent again, at most."
+    )
     again: bool = Field(
-        False, description="Whether it can be raised any number of times, by each cause apart."
+        False,
+        description="Whether it can be raised more than once. Each sensor or topic then raises it "
+        "separately.",
     )
 
     @model_validator(mode="after")

@@ -20,12 +20,16 @@ class ExpectationSpec(Spec):
     """
 
     when: Tests = Field({}, description="What sets it off, such as {hall_motion: ON}.")
-    held: Duration | None = Field(None, alias="for", description="Only once that has held so long.")
+    held: Duration | None = Field(
+        None, alias="for", description="It is triggered only once `when` has held for this long."
+    )
     then: Tests = Field({}, description="What must follow, such as {hall_light: ON}.")
     within: Duration | None = Field(None, description="How soon, in simulated time.")
     always: Tests = Field({}, description="What must hold all the time.")
     after: Duration | None = Field(None, description="It is not checked before this time.")
-    at_least: int = Field(0, ge=0, description="It is unmet if it is checked fewer times.")
+    at_least: int = Field(
+        0, ge=0, description="It is not met if it is checked fewer times than this."
+    )
 
     @model_validator(mode="after")
     def _has_one_form(self) -> Self:

@@ -73,7 +73,7 @@ class ModelSpec(Spec):
     inputs: dict[Name, Sources] = Field({}, description="The same for its other inputs, by port.")
     works: Annotated[
         list[Name], BeforeValidator(listed, json_schema_input_type=str | list[str])
-    ] = Field([], description="The actuators that its main output works.")
+    ] = Field([], description="The actuators that its main output controls.")
     publish: TopicName | None = Field(None, description="A topic for its main output.")
     retain: bool = Field(False, description="Whether the broker keeps the last value there.")
     log: bool = Field(True, description="Whether its outputs go in `signals`.")
@@ -140,7 +140,7 @@ class WrapperSpec(ModelSpec):
     unlogged = ("interval",)
 
     quantity: Name = Field(description="What they measure, such as temperature.")
-    tolerance: Positive = Field(description="How far a sound sample can be from the truth.")
+    tolerance: Positive = Field(description="How far a correct sample can be from the true value.")
 
     def settings(self) -> dict[str, Any]:
         return {"tolerance": self.tolerance}
@@ -161,12 +161,14 @@ class BaseSpec(ModelSpec):
     faulty_nodes: Count | None = Field(
         None, description="How many nodes of the zone may be wrong; by default, under half."
     )
-    rounds: int = Field(10, ge=1, le=100, description="Of agreement, after each poll.")
+    rounds: int = Field(
+        10, ge=1, le=100, description="The number of rounds of agreement after each poll."
+    )
     spacing: Period = _default("50ms", "The time between rounds.")
     timeout: Period | None = Field(
         None,
-        description="How long a round waits for a silent node. By default, half of what the "
-        "rounds leave of the period, and at most 1 s.",
+        description="How long a round waits for a silent node. By default it is half of the part "
+        "of the period that the rounds do not use, and at most 1 s.",
     )
 
 
@@ -175,8 +177,10 @@ class ListenerSpec(ModelSpec):
 
     model = listener.Listener
 
-    quantity: Name = Field(description="As its wrappers name it.")
-    zone: Name | None = Field(None, description="By default, its node's.")
+    quantity: Name = Field(description="The quantity to listen for, as the wrappers name it.")
+    zone: Name | None = Field(
+        None, description="The zone to listen to. By default, the zone of its node."
+    )
 
 
 class PidSpec(ModelSpec):
@@ -184,15 +188,21 @@ class PidSpec(ModelSpec):
 
     model = pid.Pid
 
-    setpoint: Number = Field(description="At the start.")
-    kp: Annotated[Number, Field(ge=0)] = Field(0, description="Output for each unit of error.")
-    ki: Annotated[Number, Field(ge=0)] = Field(0, description="The same for each second.")
-    kd: Annotated[Number, Field(ge=0)] = Field(0, description="For each unit a second of change.")
+    setpoint: Number = Field(description="The setpoint at the start.")
+    kp: Annotated[Number, Field(ge=0)] = Field(
+        0, description="The proportional gain: output for each unit of error."
+    )
+    ki: Annotated[Number, Field(ge=0)] = Field(
+        0, description="The integral gain: output for each unit of error and each second."
+    )
+    kd: Annotated[Number, Field(ge=0)] = Field(
+        0, description="The derivative gain: output for each unit of change a second."
+    )
     direction: Literal["raise", "lower"] = Field(
         "raise", description="What its output does to the value: a heater raises, a cooler lowers."
     )
     low: Number = Field(0, description="Its least output.")
-    high: Number = Field(1, description="Its greatest.")
+    high: Number = Field(1, description="Its greatest output.")
     timeout: Period | None = Field(None, description="After this long with no input, it gives 0.")
 
     @model_validator(mode="after")
@@ -207,12 +217,12 @@ class PlantSpec(ModelSpec):
 
     model = plant.Plant
 
-    a: Positive = Field(16, description="Of y'', in s².")
-    b: Number = Field(1, description="Of y', in s.")
-    c: Number = Field(1, description="Of y.")
+    a: Positive = Field(16, description="The coefficient of y'', in s².")
+    b: Number = Field(1, description="The coefficient of y', in s.")
+    c: Number = Field(1, description="The coefficient of y.")
     delay: Duration = _default("10s", "Its dead time.")
     period: Period = _default("1s", "The time between its outputs.")
-    step: Period = _default("10ms", "Of the solver.")
+    step: Period = _default("10ms", "The time step of the solver.")
 
     @model_validator(mode="after")
     def _is_solved_stably(self) -> Self:
@@ -228,7 +238,7 @@ class MotorSpec(Pinned):
     model = motor.Motor
 
     full: Positive = Field(1, description="The input that gives a duty of 1.")
-    frequency: int = Field(1_000, ge=1, le=100_000, description="In Hz.")
+    frequency: int = Field(1_000, ge=1, le=100_000, description="The PWM frequency in Hz.")
 
 
 class RelaySpec(Pinned):
@@ -260,7 +270,9 @@ class ReplaySpec(ModelSpec):
     file: str | None = Field(None, description="A CSV file beside the scenario; times come first.")
     column: Name | None = Field(None, description="Its heading; needed if there are several.")
     values: Annotated[list[tuple[Duration, str]], Field(max_length=limits.ENTITIES)] = Field(
-        [], description="In place of a file: [[3s, 40], [9s, 0]]."
+        [],
+        description="Pairs of time and value, such as [[3s, 40], [9s, 0]]. Use them instead of a "
+        "file.",
     )
     repeat: Period | None = Field(None, description="It starts again this often.")
 
@@ -278,8 +290,10 @@ class RuleSpec(Comparisons, ModelSpec):
     takes = "value"
 
     then: str = Field("ON", description="What it outputs when an input passes.")
-    otherwise: str = Field("OFF", description="What it outputs when none does any more,")
-    after: Duration = _default("0s", "and has not for this long.")
+    otherwise: str = Field("OFF", description="What it outputs when no input passes any more.")
+    after: Duration = _default(
+        "0s", "For how long no input must have passed before it outputs `otherwise`."
+    )
 
     def test(self) -> ValueTest:
         keys = {key: getattr(self, key) for key in Comparisons.model_fields}

@@ -45,16 +45,20 @@ class MqttSpec(Spec):
     base: BaseTopic = Field("dwellsim/{scenario}", description="The start of every topic.")
     topic: SensorTopic = Field(
         "{base}/sensors/{sensor}",
-        description="Of readings. Fields: `{base}`, `{scenario}`, `{sensor}`, `{type}`, `{room}`, "
-        "and `{property}`, which gives each property a message of its own.",
+        description="The topic of readings. It can use `{base}`, `{scenario}`, `{sensor}`, "
+        "`{type}` and `{room}`. With `{property}`, each property gets its own message.",
     )
     payload: Annotated[
         str, Field(max_length=limits.PAYLOAD_BYTES), AfterValidator(_check_payload)
-    ] = Field("json", description="Of readings: `json`, `value`, `linac` or a template.")
+    ] = Field(
+        "json", description="The payload of readings: `json`, `value`, `linac` or a template."
+    )
     qos: int = Field(1, ge=0, le=2, description="The quality of service.")
     retain: bool = Field(False, description="Whether the broker keeps each sensor's last reading.")
     activities: bool = Field(True, description="Whether activities are published, as MQTT-XES.")
-    xes_base: BaseTopic = Field("dwellsim-xes", description="The start of their topics.")
+    xes_base: BaseTopic = Field(
+        "dwellsim-xes", description="The start of the topics of activities."
+    )
     delay: Duration = Field(
         "0.1ms",
         validate_default=True,
@@ -64,7 +68,9 @@ class MqttSpec(Spec):
         [], max_length=limits.ENTITIES, description="Messages at set times, such as commands."
     )
     outside: list[Name] = Field(
-        [], description="Nodes that are not simulated, since a real one stands in."
+        [],
+        description="Nodes that are left out of the simulation, because real ones take their "
+        "place.",
     )
 
     def topics(self, scenario: str) -> MqttTopics:

@@ -13,13 +13,13 @@ from dwellsim.nodes.kinds import Count
 
 
 class NodeFault(Episodic):
-    """By default it is there from the start to the end. With `lasts`, the node comes back."""
+    """A fault of a node. It lasts for the whole run, unless you give `lasts`."""
 
     type: Literal["crash", "stick", "lie"] = Field(
-        description="It stops, and later starts afresh; its actuators and the numbers that it "
-        "publishes stay as they were; or `size` is added to those numbers."
+        description="`crash` stops the node, and later restarts it. `stick` freezes its actuators "
+        "and the numbers that it publishes. `lie` adds `size` to those numbers."
     )
-    size: Number | None = Field(None, description="Of a lie.")
+    size: Number | None = Field(None, description="For `lie`: the amount that is added.")
 
     @model_validator(mode="after")
     def _is_complete(self) -> Self:
@@ -36,7 +36,9 @@ class NodeFault(Episodic):
 class NodeSpec(Spec):
     """One board, with the models that run on it."""
 
-    count: Count | None = Field(None, description="Make this many alike: NAME1, NAME2, …")
+    count: Count | None = Field(
+        None, description="Makes this many identical nodes, named NAME1, NAME2, …"
+    )
     zone: Name | None = Field(None, description="It agrees with the other nodes of this zone.")
     models: dict[Name, AnyModel] = Field(
         min_length=1, max_length=limits.MODELS, description="Its models by name."

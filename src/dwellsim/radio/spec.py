@@ -43,13 +43,24 @@ class PropagationSpec(Spec):
     """How signals weaken. The walls, floors and furniture of the plan come on top of this."""
 
     exponent: float = Field(
-        2, ge=1, le=6, description="Of distance. Use about 3 for a plan without its inner walls."
+        2,
+        ge=1,
+        le=6,
+        description="The path-loss exponent. Use about 3 for a plan that lacks its inner walls.",
     )
     shadowing: float = Field(
-        3, ge=0, le=20, description="Its deviation in dB, with a line of sight."
+        3,
+        ge=0,
+        le=20,
+        description="The standard deviation of shadowing in dB, where there is a line of sight.",
     )
-    obstructed_shadowing: float = Field(8, ge=0, le=20, description="The same without one.")
-    fading: bool = Field(True, description="Whether each frame fades anew, as by Rayleigh.")
+    obstructed_shadowing: float = Field(
+        8,
+        ge=0,
+        le=20,
+        description="The standard deviation of shadowing in dB, where there is no line of sight.",
+    )
+    fading: bool = Field(True, description="Whether Rayleigh fading is drawn for each frame.")
 
     def settings(self) -> Propagation:
         numbers = float(self.exponent), float(self.shadowing), float(self.obstructed_shadowing)
@@ -76,7 +87,10 @@ class Outage(Episodic):
 
 
 class Battery(Spec):
-    """`battery: 2400` is short for its capacity. Currents are by default those of the type."""
+    """A radio's battery.
+
+    `battery: 2400` is short for its capacity. The default currents depend on the radio's type.
+    """
 
     capacity: float = Field(gt=0, le=1_000_000, description="In mAh.")
     sending: Milliamps | None = Field(None, description="mA while it sends.")
@@ -93,7 +107,9 @@ class RadioSpec(Spec):
 
     type: str = Field(description="Its standard. A plug-in can add one.")
     hub: bool = Field(
-        False, description="An access point, coordinator or BLE gateway, on the wired backbone."
+        False,
+        description="Whether it is an access point, coordinator or BLE gateway, on the wired "
+        "backbone.",
     )
     at: NameOrPoint | None = Field(
         None, description="The name of a room, object or sensor; or [x, y] in metres."
@@ -101,13 +117,19 @@ class RadioSpec(Spec):
     floor: Floor = 0
     carrier: Name | None = Field(
         None,
-        description="A person, thing or drone; or a group, whose members get NAME1, NAME2, …",
+        description="The person, thing or drone that carries it. For a group, each member gets a "
+        "radio: NAME1, NAME2, …",
     )
-    share: float = Field(1, ge=0, le=1, description="Of a crowd: the share who carry one.")
+    share: float = Field(
+        1,
+        ge=0,
+        le=1,
+        description="If the carrier is a crowd: the share of its members who carry one.",
+    )
     sensors: Names = Field(
         [],
-        description="Whose readings it sends, or `all` that are left. With no place or carrier, "
-        "each of several gets a radio of its own, NAME.SENSOR.",
+        description="The sensors whose readings it sends. `all` means all that have no other "
+        "radio. With no place or carrier, each sensor gets its own radio, named NAME.SENSOR.",
     )
     resend: Annotated[Duration, at_least("100ms")] | None = Field(
         None, description="A reading that is lost is sent again after this long, for up to an hour."
@@ -118,30 +140,41 @@ class RadioSpec(Spec):
         None, description="How often it logs the strength of what it hears, as `rssi` readings."
     )
     channel: int | None = Field(
-        None, description="Of a hub. By default the first that its type has."
+        None, description="A hub's channel. By default, the first channel of its type."
     )
-    power: float | None = Field(None, ge=-50, le=40, description="In dBm. By default its type's.")
+    power: float | None = Field(
+        None,
+        ge=-50,
+        le=40,
+        description="Its transmit power in dBm. The default depends on its type.",
+    )
     sensitivity: float | None = Field(
-        None, ge=-130, le=-30, description="In dBm. By default its type's."
+        None,
+        ge=-130,
+        le=-30,
+        description="Its receiver's sensitivity in dBm. The default depends on its type.",
     )
     rate: float | None = Field(
         None,
         ge=0.001,
         le=100_000,
-        description="In Mb/s, for a wire or a type with several rates. By default those adapt.",
+        description="The data rate in Mb/s, for a wire or for a type with several rates. By "
+        "default, such a type adapts its rate.",
     )
     queue: int | None = Field(
         None,
         ge=1,
         le=10_000,
-        description="The frames that can wait. By default its type's.",
+        description="How many frames can wait to be sent. The default depends on its type.",
     )
-    latency: Duration | None = Field(None, description="Of a wire.")
-    loss: float | None = Field(None, ge=0, le=1, description="Of a wire: the share that is lost.")
+    latency: Duration | None = Field(None, description="The latency of a wire.")
+    loss: float | None = Field(
+        None, ge=0, le=1, description="The share of packets that a wire loses."
+    )
     battery: (
         Annotated[Battery, BeforeValidator(_capacity, json_schema_input_type=Battery | float)]
         | None
-    ) = Field(None, description="By default it is on the mains.")
+    ) = Field(None, description="Its battery. By default, it has mains power.")
     outages: list[Outage] = Field([], max_length=1_000, description="When it is off.")
     installed: Installed = None
 
@@ -212,13 +245,15 @@ def describe_standards(definition: dict[str, Any], catalogue: StandardCatalogue)
 
 
 class DroneSpec(Spec):
-    """It flies straight from point to point, whatever is in the way. Only radios know of it."""
+    """A drone. It flies straight from point to point, through walls. Only radios notice it."""
 
     route: list[NameOrPoint] = Field(
         min_length=1, max_length=limits.CORNERS, description="Names of places, or [x, y]."
     )
     floor: Floor = 0
     speed: float = Field(3, ge=0.01, le=100, description="In m/s.")
-    pause: Duration = Field("0s", validate_default=True, description="It hovers at each point.")
+    pause: Duration = Field(
+        "0s", validate_default=True, description="How long it hovers at each point."
+    )
     after: Duration = Field("0s", validate_default=True, description="When it sets out.")
     loop: bool = Field(True, description="Whether it goes round again, or stays at the last point.")

@@ -21,17 +21,23 @@ _BLIP = 3 * SECOND
 
 
 class SensorFault(Episodic):
-    """By default it is there from the start to the end."""
+    """A fault of a sensor. By default it lasts for the whole run."""
 
     type: FaultType = Field(description="What goes wrong.")
     size: float | None = Field(
         None,
         ge=-1e9,
         le=1e9,
-        description="In the sensor's unit: the deviation of noise, a bias, a drift in a day, or "
-        "the spike of a false trigger. For clock_skew, the seconds gained in a day.",
+        description="How large it is, in the sensor's unit: the standard deviation of `noise`, "
+        "the `bias`, the `drift` in a day, or the spike of a `false_trigger`. For `clock_skew`, "
+        "it is the seconds gained in a day.",
     )
-    offset: float = Field(0, ge=-1e9, le=1e9, description="For clock_skew: seconds ahead at once.")
+    offset: float = Field(
+        0,
+        ge=-1e9,
+        le=1e9,
+        description="For `clock_skew`: how many seconds the clock is ahead from the outset.",
+    )
 
     @model_validator(mode="after")
     def _is_complete(self) -> Self:

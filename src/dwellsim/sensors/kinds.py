@@ -31,8 +31,9 @@ _PERIOD: Any = Field("5s", description="The time between its readings.")
 Phase = Annotated[
     Duration | None,
     Field(
-        description="Gives it an exact clock, whose period comes round this long after the run "
-        "starts. By default, each sensor's clock is at a random phase, and a little fast or slow."
+        description="Gives it an exact clock, with the first periodic reading this long after the "
+        "run starts. By default, each sensor's clock has a random phase, and runs slightly fast "
+        "or slow."
     ),
 ]
 

@@ -156,18 +156,24 @@ class MotionSensor(Gauge):
 
     hold: Period = Field("2s", description="How long it stays ON after the last movement.")  # type: ignore[assignment]
     hold_spread: float = Field(
-        0, ge=0, le=1, description="How the hold varies from time to time: at 0.2, by about 20 %."
+        0,
+        ge=0,
+        le=1,
+        description="How much the hold varies each time. At 0.2, it varies by about 20 %.",
     )
     facing: float | None = Field(
         None,
         ge=-360,
         le=360,
-        description="Degrees: 0 is to the right, 90 down. By default, all round.",
+        description="The direction in which it looks, in degrees: 0 is right, and 90 is down. By "
+        "default it sees all round.",
     )
     angle: float | None = Field(
         None, gt=0, le=360, description="Its field of view around `facing`; by default 100."
     )
-    sensitivity: float = Field(0.85, ge=0, le=1, description="The share of small movements seen.")
+    sensitivity: float = Field(
+        0.85, ge=0, le=1, description="The share of small movements that it notices."
+    )
 
     @model_validator(mode="after")
     def _faces_some_way(self) -> Self:

@@ -61,7 +61,9 @@ class WearableSensor(Gauge):
     device_class: ClassVar[str | None] = "safety"
 
     wearer: Name = Field(description="The person who wears it.")
-    detects: Names = Field(["fall"], description="Kinds of incident, or activities.")
+    detects: Names = Field(
+        ["fall"], description="The kinds of incident, or the activities, that set it off."
+    )
     delay: Period = Field("2s", description="How long it takes to notice a start or an end.")  # type: ignore[assignment]
 
     def sees_people(self) -> bool:
