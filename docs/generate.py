@@ -85,6 +85,14 @@ def code(names):
     return ", ".join(f"`{name}`" for name in names)
 
 
+def number(value):
+    return (
+        f"{value:g}".replace("e+0", "e").replace("e+", "e")
+        if abs(value) >= 1e9
+        else f"{value:,.10g}"
+    )
+
+
 def key_row(name, field, required):
     about = field.get("description", "")
     for part in (field, *field.get("anyOf", [])):
@@ -107,7 +115,7 @@ def key_row(name, field, required):
         ):
             about += f" One of {code(part['enum'])}."
         if name != "floor" and "maximum" in part:
-            about += f" From {part.get('minimum', 0):g} to {part['maximum']:,.0f}."
+            about += f" From {number(part.get('minimum', 0))} to {number(part['maximum'])}."
         most = part.get("maxProperties") or part.get("maxItems") or part.get("maxLength")
         if most and most != part.get("minItems"):
             about += f" At most {most:,}{' characters' if 'maxLength' in part else ''}."
@@ -171,7 +179,14 @@ def radio_types():
 def reference():
     schema = json_schema()
     definitions = schema["$defs"]
-    parts = ["# Reference", "<!-- Written by `make docs`. Edit the code, not this page. -->"]
+    parts = [
+        "# Commands and keys",
+        "<!-- Written by `make docs`. Edit the code, not this page. -->",
+        "This page lists every [command](#commands), every key of a [scenario](#scenario), the "
+        "types of [sensor](#sensor-types), [model](#model-types) and [radio](#radio-types), the "
+        "[kinds of object](#kinds-of-object), and the [limits](#limits). In a heading, `NAME` "
+        "stands for a name that you choose.",
+    ]
     parts += ["## Commands", *commands(), "## Scenario", schema["description"], keys(schema)]
     for name, heading in SECTIONS.items():
         parts += [f"### `{heading}`", definitions[name]["description"], keys(definitions[name])]
@@ -190,10 +205,11 @@ def reference():
     ]
     parts += [
         "## Kinds of object",
+        "These are the defaults of [an object's keys](#planobjectsname) for each kind.",
         table(["Kind", "`power`", "`standby`", "`water`", "`vapour`"], kinds),
     ]
     rows = [[what, f"{getattr(limits, name):,}"] for name, what in LIMITS.items()]
-    others = "The range or greatest length of a single key stands with that key, above."
+    others = "The limits of a single key are given with that key, above."
     parts += ["## Limits", table(["What", "At most"], rows), others]
     return "\n\n".join(part for part in parts if part) + "\n"
 

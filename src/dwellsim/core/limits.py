@@ -7,7 +7,7 @@ The comments are the rows of the reference's table, and each limit has a case in
 FILE_BYTES = 16_000_000
 #: Characters in a scenario written as YAML
 YAML_BYTES = 4_000_000
-#: Values in a scenario (16 characters of text are one) or statements, aliases and macros in full
+#: Values in a scenario (16 characters count as one), or statements in a script, once expanded
 VALUES = 2_000_000
 #: Depth of nesting in a scenario, or of blocks in a script
 NESTING = 40
@@ -23,9 +23,9 @@ LOG_SENSORS = 10_000
 EPISODE_DAYS = 31
 #: Hours in an episode that is replayed
 REPLAY_HOURS = 3
-#: Residents in it
+#: Residents in an episode that is replayed
 EPISODE_RESIDENTS = 10
-#: Places that its plan's motion sensors tell apart
+#: Places that the motion sensors of an episode's plan tell apart
 EPISODE_SPOTS = 2_000
 #: Residents of a twin that is learned
 TWIN_RESIDENTS = 8
@@ -45,7 +45,7 @@ FLEET_EVENTS_A_SECOND = 10_000_000
 STREET_TABLE = 100_000_000
 #: Subspaces among which a movement model chooses
 MODELLED_PLACES = 3_000
-#: Calls in a week of a timetable
+#: Calls at stops in a week of a timetable
 CALLS = 10_000_000
 #: Tries of a `binomial` distribution; half that for the mean of a `poisson`
 COUNTED_VALUES = 100_000
@@ -53,35 +53,35 @@ COUNTED_VALUES = 100_000
 ARCHIVE_BYTES = 1_000_000_000
 #: Files in a GTFS feed
 ARCHIVE_FILES = 10_000
-#: Rows in one of those, but for its stop times and shapes
+#: Rows in one file of a GTFS feed, except for its stop times and shapes
 FEED_ROWS = 2_000_000
 #: Levels in a Sweet Home 3D file
 LEVELS = 200
-#: Square metres in its rooms
+#: Square metres in the rooms of a Sweet Home 3D file
 HOME_M2 = 100_000
-#: Meetings of its walls and rooms' sides on one floor
+#: Crossings of walls and sides of rooms on one floor of a Sweet Home 3D file
 CROSSINGS = 200_000
-#: Topics
+#: Search topics
 TOPICS = 10_000
 #: Readings and events in a document's `--history`
 HISTORY = 100_000
 #: New devices of one kind, for `place`
 PLACED_DEVICES = 200
-#: Metres that its sensors see
+#: Metres that a new sensor sees, for `place`
 PLACED_RANGE_M = 30
-#: Its `--seeds`
+#: `--seeds` of `place`
 PLACING_SEEDS = 100
-#: Days in each of its runs
+#: Days in each run of `place`
 PLACING_DAYS = 90
 #: Thing Descriptions in one answer
 DESCRIPTIONS = 10_000
 #: Copies in a forecast, or seeds that it simulates to learn from
 COPIES = 2_000
-#: Places of all its patterns
+#: Places in all patterns of a forecast
 FORECAST_PLACES = 10_000
-#: Intervals in its horizon
+#: Intervals in a forecast's horizon
 HORIZON_INTERVALS = 1_000
-#: Readings that wait for it; more are dropped and counted
+#: Readings that wait for a forecast; any more are dropped and counted
 READINGS_WAITING = 200_000
 #: Examples times features that a predictor learns from
 LEARNED_VALUES = 50_000_000
@@ -127,23 +127,23 @@ STEPS_A_SECOND = 100_000
 METRICS = 100
 #: Runs in a batch
 BATCH_RUNS = 100_000
-#: Keys that it varies
+#: Keys that a batch varies
 VARIED = 20
-#: Its `--workers`
+#: `--workers` of a batch
 WORKERS = 1_024
 #: Bytes in a request to the studio
 UPLOAD_BYTES = 200_000_000
 #: Runs that the studio has going at once
 LIVE_RUNS = 16
-#: Slots for Linac's REST calls
+#: Names under `/linac/NAME`, for Linac's REST calls
 LINAC_SLOTS = 100
 #: Seconds for the studio to check, import or export
 JOB_SECONDS = 300
 #: Seconds for SQL over HTTP, or in a metric
 QUERY_SECONDS = 60
-#: Bytes of memory for it; over HTTP on Linux, twice that for its process
+#: Bytes of memory for such SQL; over HTTP on Linux, its process may use twice that
 QUERY_BYTES = 2_000_000_000
-#: Rows of its answer as JSON; as CSV it has all
+#: Rows in the JSON answer to SQL over HTTP; a CSV answer has all rows
 QUERY_ROWS = 1_000
 #: Problems reported at once
 PROBLEMS = 100

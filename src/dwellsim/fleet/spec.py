@@ -32,9 +32,9 @@ Hourly = Annotated[list[Annotated[float, Field(ge=0, le=1e6)]], AfterValidator(_
 
 
 class ContactDetails(Spec):
-    """Who answers for an entity."""
+    """Who is responsible for a place, thing or sensor."""
 
-    name: Text | None = Field(None, description="Of an organisation or a person.")
+    name: Text | None = Field(None, description="The name of an organisation or a person.")
     role: Text = Field("operator", description="Such as owner or manufacturer.")
     email: Text | None = Field(None, description="An address.")
     phone: Text | None = Field(None, description="A number.")
@@ -44,14 +44,20 @@ class ContactDetails(Spec):
 class Described(Spec):
     """What every level has. In a text, `{n}`, `{place}`, `{1..9}` and `{street}` are filled in."""
 
-    name: Texts = Field([], description="A text; or a list, which the members take in turn.")
-    description: Texts = Field([], description="The same.")
+    name: Texts = Field(
+        [], description="Its display name. If you give a list, the members take its items in turn."
+    )
+    description: Texts = Field(
+        [], description="Its description. If you give a list, the members take its items in turn."
+    )
     keywords: Texts = Field([], description="Words for search engines.")
     category: Text | None = Field(None, description="Its class; by default, the group's name.")
     characteristics: Annotated[dict[Name, Text], Field(max_length=100)] = Field(
         {}, description="Texts by name, such as {colour: red}."
     )
-    contact: ContactDetails | None = Field(None, description="By default, that of the level above.")
+    contact: ContactDetails | None = Field(
+        None, description="Who is responsible for it. By default, the contact of the level above."
+    )
 
 
 class DailyProfile(Spec):
@@ -67,16 +73,19 @@ class FleetSensor(Described):
     property: Name | None = Field(
         None, description="What it observes; by default, its name. `location` is a GPS."
     )
-    unit: Text | None = Field(None, description="Such as °C.")
+    unit: Text | None = Field(None, description="The unit of its readings, such as °C.")
     distribution: Annotated[str, checked_by(parse_values)] | None = Field(
         None,
-        description="Of its readings, such as normal(20, 3). "
-        "By default uniform, from `min` to `max` or over a span of 1.",
+        description="The distribution of its readings, such as normal(20, 3). By default it is "
+        "uniform from `min` to `max`, or over a span of 1.",
     )
     min: Number | None = Field(None, description="The least reading.")
-    max: Number | None = Field(None, description="The greatest.")
+    max: Number | None = Field(None, description="The greatest value allowed.")
     decimals: int | None = Field(
-        None, ge=0, le=9, description="Of a reading. By default 2, or more for a narrow range."
+        None,
+        ge=0,
+        le=9,
+        description="The decimal places of a reading. By default 2, or more for a narrow range.",
     )
     correlation: Period | None = Field(
         None, description="The time in which the correlation of two readings falls to 1/e."
@@ -85,12 +94,20 @@ class FleetSensor(Described):
         None, description="A swing over the day, added to each reading."
     )
     falls: Annotated[float, Field(gt=0, le=1e12)] | None = Field(
-        None, description="A stock: it falls by this much a day, and is refilled at `min`."
+        None,
+        description="Makes the value a stock that falls by this much a day, and is refilled when "
+        "it reaches `min`.",
     )
-    fit: str | None = Field(None, description="A CSV file with a real series to take after.")
-    column: Name | None = Field(None, description="Of that file, if it has several.")
+    fit: str | None = Field(
+        None, description="A CSV file with a real time series that the readings imitate."
+    )
+    column: Name | None = Field(
+        None, description="The column of the `fit` file, if it has several."
+    )
     fuses: Names = Field(
-        [], description="Other sensors: of the same owner, or GROUP.SENSOR within a place."
+        [],
+        description="The sensors whose readings it combines: those of the same owner, or "
+        "GROUP.SENSOR for the things at a place.",
     )
     by: Literal["mean", "min", "max", "sum", "count"] = Field(
         "mean", description="How their latest readings are fused."
@@ -98,26 +115,31 @@ class FleetSensor(Described):
     model: SerializeAsAny[Annotated[ReadingModel, as_its_kind("reading model")]] | None = Field(
         None, description="A plug-in that gives the readings, as {type: NAME, …}."
     )
-    period: Period = Field("60s", validate_default=True, description="Between samples.")
+    period: Period = Field("60s", validate_default=True, description="The time between samples.")
     first_sample: Duration = Field(
         "1s",
         validate_default=True,
-        description="After it appears. A fused one waits for a whole period.",
+        description="The time from its appearance to its first sample. A sensor with `fuses` "
+        "waits for a whole period.",
     )
     tolerance: Annotated[Number, Field(ge=0)] | None = Field(
         None, description="It sends a sample only if that is further than this from the prediction."
     )
     prediction: Literal["last", "trend"] = Field(
-        "last", description="The last reading sent, or the line through the last two."
+        "last",
+        description="For `tolerance`: `last` predicts the last reading sent, and `trend` extends "
+        "the line through the last two.",
     )
     heartbeat: Period | None = Field(
-        None, description="With `tolerance`: it is never silent longer."
+        None, description="For `tolerance`: the longest time for which it stays silent."
     )
-    failure: Chance = Field(
-        0.01, description="The chance that a sample is its last until a repair."
+    failure: Chance = Field(0.01, description="The probability that it fails after a sample.")
+    fails_after: Delay = Field(
+        "exponential(200s)", description="The time from its last sample to the failure."
     )
-    fails_after: Delay = Field("exponential(200s)", description="From that sample to the failure.")
-    repair: Delay = Field("exponential(1000s)", description="From the failure to the repair.")
+    repair: Delay = Field(
+        "exponential(1000s)", description="The time from the failure to the repair."
+    )
     after: Delay = Field("0s", description="It appears this long after its owner.")
     lifetime: Delay | None = Field(None, description="It retires this long after it appeared.")
 
@@ -149,22 +171,31 @@ class PlaceSpec(Described):
     parent: Name | None = Field(
         None,
         alias="in",
-        description="One of the level above, or a group to spread it over. By default the first.",
+        description="The place on the level above that holds it, or a group to spread it over. By "
+        "default, the first such place.",
     )
-    latitude: Latitude | None = Field(None, description="By default, that of the level above.")
-    longitude: Longitude | None = Field(None, description="The same.")
-    elevation: Number | None = Field(None, description="The same, in metres.")
+    latitude: Latitude | None = Field(
+        None, description="Degrees north. By default, the latitude of the level above."
+    )
+    longitude: Longitude | None = Field(
+        None, description="Degrees east. By default, the longitude of the level above."
+    )
+    elevation: Number | None = Field(
+        None, description="In metres. By default, the elevation of the level above."
+    )
     radius: float | None = Field(
         None,
         ge=0,
         le=5e6,
         description="Metres within which a group is scattered; by default 2,000.",
     )
-    feature_class: Text | None = Field(None, description="Of GeoNames, such as P.")
-    feature_code: Text | None = Field(None, description="Of GeoNames, such as PPLA.")
+    feature_class: Text | None = Field(None, description="Its GeoNames feature class, such as P.")
+    feature_code: Text | None = Field(None, description="Its GeoNames feature code, such as PPLA.")
     address: Text | None = Field(None, description="Its address, or the name of its location.")
     domain: Text | None = Field(None, description="Its web domain.")
-    sensors: Annotated[dict[Name, FleetSensor], _FEW] = Field({}, description="Fixed to it.")
+    sensors: Annotated[dict[Name, FleetSensor], _FEW] = Field(
+        {}, description="The sensors that are fixed to it, by name."
+    )
 
 
 class SubspaceSpec(PlaceSpec):
@@ -172,14 +203,18 @@ class SubspaceSpec(PlaceSpec):
 
     seats: Annotated[str, checked_by(parse_distribution)] | None = Field(
         None,
-        description="The things that it holds: a number or a distribution. By default any.",
+        description="How many things it can hold: a number or a distribution. By default there is "
+        "no limit.",
     )
-    file: str | None = Field(None, description="A GeoJSON file with a point for each.")
+    file: str | None = Field(
+        None, description="A GeoJSON file with a point for each subspace of the group."
+    )
     attraction: Hourly | None = Field(
-        None, description="How much it draws things, for each local hour."
+        None,
+        description="24 factors, one for each local hour, on how likely things are to go there.",
     )
     stops: Names = Field(
-        [], description="Makes it a route: its stops, or a group to pick them from."
+        [], description="Makes it a route. Give its stops, or a group from which they are picked."
     )
     length: int = Field(6, ge=2, le=1_000, description="How many stops are picked.")
 
@@ -204,43 +239,78 @@ class ThingSpec(Described):
         None,
         ge=0,
         le=limits.THINGS,
-        description="How many at the start: NAME1, NAME2, … By default one, or as its files say.",
+        description="How many there are at the start, named NAME1, NAME2, … By default one, or as "
+        "many as its data files say.",
     )
-    arrivals: Arrivals | None = Field(None, description="More that come later.")
-    lifetime: Delay | None = Field(None, description="It retires at its first stop after this.")
-    places: Names = Field([], alias="in", description="Subspaces or their groups; by default all.")
+    arrivals: Arrivals | None = Field(
+        None, description="Further things that appear during the run."
+    )
+    lifetime: Delay | None = Field(
+        None, description="It retires at its first stop after this much time."
+    )
+    places: Names = Field(
+        [],
+        alias="in",
+        description="The subspaces, or groups of them, that it uses. By default, all.",
+    )
     via: Name | None = Field(
-        None, description="The subspace that it belongs to under way, or the group of its routes."
+        None,
+        description="The subspace that it belongs to during a trip. For `route`, the route or "
+        "group of routes.",
     )
     movement: Literal["uniform", "near", "route", "still"] = Field(
-        "uniform", description="To any subspace; the nearer the likelier; along `via`; or nowhere."
+        "uniform",
+        description="Where it goes. `uniform` picks any subspace, `near` prefers near ones, "
+        "`route` follows `via`, and `still` stays.",
     )
     reach: float = Field(
-        1_500, gt=0, le=1e8, description="For `near`: the metres over which liking falls to 1/e."
+        1_500,
+        gt=0,
+        le=1e8,
+        description="For `near`: the distance in metres at which a subspace is 1/e times as "
+        "likely to be picked.",
     )
     timetable: str | None = Field(None, description="For `route`: a JSON file of services.")
     model: SerializeAsAny[Annotated[MovementModel, as_its_kind("movement model")]] | None = Field(
         None, description="A plug-in that says where it goes, as {type: NAME, …}."
     )
     speed: float | None = Field(
-        None, ge=0.01, le=1_000, description="In m/s. With it, a trip lasts as its length says."
+        None,
+        ge=0.01,
+        le=1_000,
+        description="In m/s. If it is given, a trip takes its length divided by this.",
     )
-    rush: Hourly | None = Field(None, description="How much it travels, for each local hour.")
-    stay: Delay = Field("exponential(500s)", description="In a subspace.")
-    retry: Delay = Field("exponential(10s)", description="After finding one full.")
+    rush: Hourly | None = Field(
+        None,
+        description="24 factors, one for each local hour. A higher factor makes stays end sooner.",
+    )
+    stay: Delay = Field("exponential(500s)", description="How long it stays in a subspace.")
+    retry: Delay = Field(
+        "exponential(10s)",
+        description="How long it takes to try again, after finding a subspace full.",
+    )
     leg: Delay = Field(
-        "exponential(200s)", description="With no `speed`: each online leg of a trip."
+        "exponential(200s)",
+        description="How long each online leg of a trip takes, if there is no `speed`.",
     )
-    offline: Delay = Field("exponential(200s)", description="With no `speed`: an offline leg.")
+    offline: Delay = Field(
+        "exponential(200s)", description="How long an offline leg takes, if there is no `speed`."
+    )
     disconnect: Chance = Field(0.1, description="The chance that it goes offline on a trip.")
     reconnect: Chance = Field(0.2, description="The chance that it then comes back on the way.")
     uptime: Delay | None = Field(
-        None, description="For `still`: it goes `offline` after each of these."
+        None,
+        description="For `still`: how long it stays online before it goes offline for the time "
+        "`offline`.",
     )
     through: Name | None = Field(
-        None, description="A group of gateways. It is online only while its own, taken in turn, is."
+        None,
+        description="A group of gateways, which are assigned to the things in turn. A thing is "
+        "online only while its gateway is.",
     )
-    sensors: Annotated[dict[Name, FleetSensor], _FEW] = Field({}, description="That each has.")
+    sensors: Annotated[dict[Name, FleetSensor], _FEW] = Field(
+        {}, description="The sensors that each thing has, by name."
+    )
 
     @model_validator(mode="after")
     def _suits_its_movement(self) -> Self:
@@ -263,8 +333,12 @@ class ThingSpec(Described):
 class FleetSpec(Spec):
     """Five levels: zones hold spaces, spaces subspaces, subspaces things, and things sensors."""
 
-    zones: Annotated[dict[Name, PlaceSpec], _FEW] = Field({}, description="By default, one.")
-    spaces: Annotated[dict[Name, PlaceSpec], _FEW] = Field({}, description="By default, one.")
+    zones: Annotated[dict[Name, PlaceSpec], _FEW] = Field(
+        {}, description="Zones by name. By default there is one."
+    )
+    spaces: Annotated[dict[Name, PlaceSpec], _FEW] = Field(
+        {}, description="Spaces by name. By default there is one."
+    )
     subspaces: Annotated[dict[Name, SubspaceSpec], Field(max_length=limits.PLAN_PARTS)] = Field(
         min_length=1, description="Groups of subspaces by name."
     )
@@ -272,6 +346,8 @@ class FleetSpec(Spec):
         {}, description="Groups of things by name."
     )
     words: Annotated[dict[Name, Annotated[Texts, Field(min_length=1)]], _FEW] = Field(
-        {}, description="Lists by name. `{NAME}` in a text stands for one of them."
+        {},
+        description="Lists of words, by name. In a text, `{NAME}` is replaced by a word from that "
+        "list.",
     )
     streets: str | None = Field(None, description="A GeoJSON file of lines, along which things go.")

@@ -39,27 +39,32 @@ def _one_word(name: str) -> str:
 
 
 class SearchTopic(Spec):
-    """It finds the entities of one level that meet all that is given."""
+    """A search topic. Its answers are the entities of one level that meet all given keys."""
 
     text: Text = Field(description="What a person would type.")
     find: Level = Field("thing", description="The level that is searched.")
     entity: Name | None = Field(None, description="Just this one, by its name in the tables.")
     category: Text | None = Field(None, description="Its category.")
     words: Text | None = Field(
-        None, description="All are in its name, description, keywords or characteristics."
+        None,
+        description="Words that must all be in its name, description, keywords or characteristics.",
     )
     state: Literal["stationary", "moving", "offline", "active", "impaired"] | None = Field(
         None, description="Its state."
     )
-    reading: Tests = Field({}, description="By property, of it or of its sensors that work.")
-    free_seats: int | None = Field(None, ge=1, description="It has at least so many.")
+    reading: Tests = Field(
+        {}, description="Tests by property, on its own readings or those of its working sensors."
+    )
+    free_seats: int | None = Field(None, ge=1, description="It has at least this many free seats.")
     inside: Name | None = Field(None, alias="in", description="It is in this place.")
     near: Annotated[_Near, WrapValidator(_place_or_position)] | None = Field(
         None, description=f"{_NEAR.capitalize()}."
     )
     within: float = Field(1_000, gt=0, description="Metres from `near`.")
     answer: Level | None = Field(
-        None, description="The level of the answers: those above or below what is found."
+        None,
+        description="The level of the answers, if they are the entities above or below those that "
+        "are found.",
     )
 
 

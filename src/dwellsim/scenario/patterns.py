@@ -48,7 +48,10 @@ class CrowdingSpec(Spec):
     """So many people are in a place at once."""
 
     place: Places = Field(
-        [], alias="in", description="One or more places, each by itself; by default, the building."
+        [],
+        alias="in",
+        description="One or more places, each of which is forecast separately. By default, the "
+        "whole building.",
     )
     people: int = Field(ge=1, le=2 * limits.ENTITIES, description="At least this many.")
 
@@ -57,11 +60,22 @@ class PatternSpec(Spec):
     """Something to foresee. It has one of `crowded`, `reading`, `empty` and `full`."""
 
     crowded: CrowdingSpec | None = Field(None, description="A place is crowded.")
-    reading: Tests = Field({}, description="Each of these, such as {hall_co2: {above: 1200}}.")
-    empty: Names = Field([], description="A fleet's subspaces, or groups of them, hold nothing.")
-    full: Names = Field([], description="They have no seat left.")
-    countermeasure: Measures = Field([], description="Sent at each forecast that is an alert.")
-    all_clear: Measures = Field([], description="Sent when the last of its alerts is over.")
+    reading: Tests = Field(
+        {},
+        description="One of these sensors reports such a value, as in {hall_co2: {above: 1200}}.",
+    )
+    empty: Names = Field(
+        [], description="One of these subspaces of a fleet, or of these groups, holds no thing."
+    )
+    full: Names = Field(
+        [], description="One of these subspaces of a fleet, or of these groups, has no free seat."
+    )
+    countermeasure: Measures = Field(
+        [], description="Messages that are sent at each forecast during an alert."
+    )
+    all_clear: Measures = Field(
+        [], description="Messages that are sent when the pattern's last alert has ended."
+    )
 
     @model_validator(mode="after")
     def _is_of_one_kind(self) -> Self:
@@ -79,13 +93,21 @@ class ForecastSpec(Spec):
         min_length=1, max_length=100, description="Patterns by name."
     )
     horizon: Seconds = Field("5min", validate_default=True, description="How far it looks ahead.")
-    interval: Seconds = Field("1min", validate_default=True, description="Between forecasts.")
-    copies: int = Field(40, ge=2, le=limits.COPIES, description="How many are run ahead.")
+    interval: Seconds = Field(
+        "1min", validate_default=True, description="The time between forecasts."
+    )
+    copies: int = Field(
+        40,
+        ge=2,
+        le=limits.COPIES,
+        description="How many copies of the scenario are run ahead for each forecast.",
+    )
     threshold: float = Field(
         0.5,
         gt=0,
         le=1,
-        description="The probability that makes an alert. It ends below half of this.",
+        description="The probability at which a forecast becomes an alert. The alert ends below "
+        "half of this.",
     )
     stale: Seconds | None = Field(
         None,

@@ -17,10 +17,12 @@ class Parameter(Spec):
     """A value that each run may set. `$name` stands for it. `name: 3` is short for a default."""
 
     default: Any = Field(
-        None, description="Its value unless set. With none, its keys count as left out."
+        None,
+        description="Its value if it is not set. With no default, each key that uses it keeps its "
+        "own default.",
     )
     min: str | None = Field(None, description="The least number or duration allowed.")
-    max: str | None = Field(None, description="The greatest.")
+    max: str | None = Field(None, description="The greatest value allowed.")
     choices: list[str] | None = Field(None, description="The only values allowed.")
     about: str | None = Field(None, description="What it means.")
 

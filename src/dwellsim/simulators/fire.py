@@ -36,13 +36,19 @@ class Fire(SimulatorSpec):
 
     origin: Place = Field(alias="in", description="Where it starts: a room, an object or a point.")
     at: When = Field("0s", description="When: a date and time, or a duration from the start.")  # type: ignore[assignment]
-    flames: float = Field(0.02, gt=0, le=100, description="The speed of their front in m/s.")
-    smoke: float = Field(0.3, gt=0, le=100, description="The speed of its front in m/s.")
+    flames: float = Field(
+        0.02, gt=0, le=100, description="The speed at which flames spread, in m/s."
+    )
+    smoke: float = Field(0.3, gt=0, le=100, description="The speed at which smoke spreads, in m/s.")
     pace: float = Field(
         0.5, gt=0, le=1, description="The share of their speed that people keep in smoke."
     )
-    door_holds_flames: Duration = Field("20min", description="For how long, while it stays shut.")  # type: ignore[assignment]
-    door_holds_smoke: Duration = Field("5min", description="The same for smoke.")  # type: ignore[assignment]
+    door_holds_flames: Duration = Field(
+        "20min", description="For how long a shut door holds back flames."
+    )  # type: ignore[assignment]
+    door_holds_smoke: Duration = Field(
+        "5min", description="For how long a shut door holds back smoke."
+    )  # type: ignore[assignment]
 
     def check(self, site: Site) -> None:
         site.tile(self.origin)

@@ -33,28 +33,43 @@ UNTIL_EVENT = ("until", "event")
 class Crowded(Spec):
     """So many people are in a place at once."""
 
-    place: Places = Field([], alias="in", description="By default, the whole building.")
+    place: Places = Field([], alias="in", description="The place. By default, the whole building.")
     people: int = Field(ge=1, le=2 * limits.ENTITIES, description="At least this many.")
 
 
 class UntilSpec(Spec):
-    """The run ends at the first of these, or after its `duration`, by default a day."""
+    """Conditions that end the run as soon as one of them holds.
+
+    Otherwise it ends after its `duration`, which is then a day by default.
+    """
 
     empty: Places | None = Field(
         None, description="The last person has left this place; with `true`, the building."
     )
     crowded: Crowded | None = Field(None, description="A place has filled up.")
-    reading: Tests = Field({}, description="Any of these, such as {hall_co2: {above: 1500}}.")
+    reading: Tests = Field(
+        {},
+        description="Any of these sensors reports such a value, as in {hall_co2: {above: 1500}}.",
+    )
     event: Names = Field(
         [], description="A message, an alert, an activity or a kind of incident begins."
     )
     steps: int | None = Field(
-        None, ge=1, description="So many steps are over: seconds of a crowd, or residents' walks."
+        None,
+        ge=1,
+        description="This many steps have passed. A step is a second of a crowd, or a walk of a "
+        "resident.",
     )
-    things: int | None = Field(None, ge=1, description="So many of a fleet's things have appeared.")
-    sensors: int | None = Field(None, ge=1, description="The same for its sensors.")
+    things: int | None = Field(
+        None, ge=1, description="This many of a fleet's things have appeared."
+    )
+    sensors: int | None = Field(
+        None, ge=1, description="This many of a fleet's sensors have appeared."
+    )
     by_hand: bool = Field(
-        False, description="Ctrl-C completes the run, which has no default duration."
+        False,
+        description="Whether Ctrl-C ends the run as complete. The run then has no default "
+        "duration.",
     )
 
     @field_validator("empty", mode="before", json_schema_input_type=Places | bool | None)

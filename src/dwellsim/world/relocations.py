@@ -30,7 +30,11 @@ class MoveSpec(Spec):
 class RelocationSpec(Spec):
     """What is done to one person."""
 
-    moves: list[MoveSpec] = Field([], max_length=1_000, description="When they are put elsewhere.")
+    moves: list[MoveSpec] = Field(
+        [],
+        max_length=1_000,
+        description="The times at which they are put somewhere else, and where.",
+    )
     removed: When | None = Field(None, description="When they are taken out, for good.")
 
 

@@ -43,10 +43,10 @@ class Section(Enum):
 class CommonSections(Spec):
     """The part of a scenario that all layers can read."""
 
-    name: Name | None = Field(None, description="By default, the file's name.")
+    name: Name | None = Field(None, description="The scenario's name. By default, the file's name.")
     about: str | None = Field(None, description="What it shows, in a sentence.")
     timezone: Annotated[str, AfterValidator(check_timezone)] = Field(
-        "UTC", description="Of the start and of the tables, such as Europe/Copenhagen."
+        "UTC", description="The time zone of `start` and of the tables, such as Europe/Copenhagen."
     )
     start: Moment = Field(
         default="2020-01-01 00:00",
@@ -56,7 +56,7 @@ class CommonSections(Spec):
     duration: Duration | None = Field(
         None, description="How long it runs. By default, until the last script ends."
     )
-    seed: Seed = Field(0, description="Of all random draws.")
+    seed: Seed = Field(0, description="The seed of all random draws.")
     plan: Annotated[PlanSpec, Section.REFERRED_TO] = Field(
         default_factory=PlanSpec, description="The building."
     )
