@@ -11,7 +11,7 @@ from dwellsim.core.conditions import split
 from dwellsim.core.errors import InputError, unknown
 from dwellsim.messages import Reading
 from dwellsim.messages.rows import NEVER, Rows, readings_in, taken
-from dwellsim.runs.tables import schema, to_tables
+from dwellsim.runs.tables import FEW_ROWS, row_count, schema, to_tables
 
 
 def readings_table(batches: Sequence[Rows], start: datetime) -> pa.Table:
@@ -37,6 +37,17 @@ def report_readings(
         on_reading(reading)
 
 
+def _last_of_each(rows: Rows) -> Rows:
+    """The last row that was received of each property of each sensor."""
+    columns: Any = rows.columns
+    sensors, properties = columns["sensor"], columns["property"]
+    order = columns["time"].argsort(kind="stable")
+    order = order[columns["received"][order] != NEVER]
+    channels = sensors.codes.astype(np.int64) * len(properties.words) + properties.codes
+    last = dict(zip(channels[order].tolist(), order.tolist(), strict=True))
+    return taken(rows, np.fromiter(last.values(), np.int64))
+
+
 class LatestValues:
     """The latest value of each property of each sensor. A reading that was lost does not count."""
 
@@ -45,14 +56,9 @@ class LatestValues:
         self._known: dict[tuple[str, str], tuple[int, object]] = {}
 
     def add(self, rows: Rows) -> None:
-        columns: Any = rows.columns
-        sensors, properties = columns["sensor"], columns["property"]
-        order = columns["time"].argsort(kind="stable")
-        order = order[columns["received"][order] != NEVER]
-        channels = sensors.codes.astype(np.int64) * len(properties.words) + properties.codes
-        last = dict(zip(channels[order].tolist(), order.tolist(), strict=True))
-        for _, reading in readings_in(taken(rows, np.fromiter(last.values(), np.int64))):
-            for name, value in reading.values.items():
+        few = rows if row_count(rows) <= FEW_ROWS else _last_of_each(rows)
+        for received, reading in readings_in(few):
+            for name, value in reading.values.items() if received != NEVER else ():
                 if reading.time >= self._known.get((reading.sensor, name), (0,))[0]:
                     self._known[reading.sensor, name] = reading.time, value
 

@@ -92,14 +92,19 @@ def taken(rows: Rows, chosen: NDArray[Any]) -> Rows:
     return Rows(rows.table, columns)
 
 
+def cells(column: NDArray[Any] | Labels) -> list[Any]:
+    """A column as a list of Python values."""
+    if isinstance(column, Labels):
+        codes, words = column
+        return [None if code == NOTHING else words[code] for code in codes.tolist()]
+    return list(column.tolist())
+
+
 def readings_in(rows: Rows) -> Iterator[tuple[int, Reading]]:
     """Rows of `readings` as one message each, with when it was received."""
 
     def column(name: str) -> Iterable[Any]:
-        data = rows.columns.get(name)
-        if isinstance(data, Labels):
-            return [None if code == NOTHING else data.words[code] for code in data.codes.tolist()]
-        return repeat(None) if data is None else data.tolist()
+        return cells(rows.columns[name]) if name in rows.columns else repeat(None)
 
     names = ("received", "time", "sensor", "seq", "cause", "reported", "property", "value", "text")
     listed = zip(*map(column, names), strict=False)

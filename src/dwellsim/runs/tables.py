@@ -3,13 +3,14 @@
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime, timedelta
 from functools import cache
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from dwellsim.messages.rows import NEVER, NOTHING, Labels, Rows, Vocabulary
+from dwellsim.messages.rows import NEVER, NOTHING, Labels, Rows, Vocabulary, cells
 
 TABLES = {
     "readings": "time:time sensor:text seq:int property:text value:float text:text cause:text "
@@ -28,6 +29,8 @@ TABLES = {
     "keywords:text category:text characteristics:text address:text latitude:float longitude:float "
     "elevation:float seats:int property:text unit:text appears:time details:text",
 }
+#: Up to so many rows, plain Python is quicker than calls to NumPy and Arrow.
+FEW_ROWS = 100
 _SMALL = 30_000  # words; more would not fit a Parquet dictionary
 
 
@@ -73,12 +76,16 @@ def to_tables(batches: Iterable[Rows], start: datetime) -> dict[str, pa.Table]:
     """For each table that has rows among them, all of those, with text as plain text."""
     found: dict[str, list[pa.RecordBatch]] = {}
     for rows in batches:
-        plain = to_arrow(rows, start).cast(schema(rows.table, str(start.tzinfo)))
-        found.setdefault(rows.table, []).append(plain)
+        batch, plain = to_arrow(rows, start), schema(rows.table, str(start.tzinfo))
+        found.setdefault(rows.table, []).append(
+            batch if batch.schema == plain else batch.cast(plain)
+        )
     return {name: pa.Table.from_batches(each) for name, each in found.items()}
 
 
 def _of_labels(column: Labels) -> pa.Array:
+    if len(column.codes) <= FEW_ROWS and not isinstance(column.words, Vocabulary):
+        return _texts([text or "" for text in cells(column)], column.codes != NOTHING)
     codes = _array(column.codes.astype(np.int32, copy=False), pa.int32(), column.codes != NOTHING)
     if isinstance(column.words, Vocabulary) and 0 < len(column.words) <= _SMALL:
         return pa.DictionaryArray.from_arrays(codes, _texts(column.words), safe=False)
@@ -89,20 +96,23 @@ def _of_labels(column: Labels) -> pa.Array:
 def _array(
     values: NDArray[Any], kind: pa.DataType, valid: NDArray[np.bool_] | None = None
 ) -> pa.Array:
-    bits = None if valid is None or valid.all() else _bits(valid)
-    buffers = [bits, pa.py_buffer(np.ascontiguousarray(values))]
+    buffers = [_validity(valid), pa.py_buffer(np.ascontiguousarray(values))]
     return pa.Array.from_buffers(kind, len(values), buffers)
 
 
-def _texts(words: Sequence[str]) -> pa.Array:
+def _texts(words: Sequence[str], valid: NDArray[np.bool_] | None = None) -> pa.Array:
     if isinstance(words, Vocabulary):
         if words.encoded is None:
             words.encoded = _texts(list(words))
         return words.encoded
     encoded = [word.encode(errors="replace") for word in words]
-    offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int32)
-    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
+    offsets = np.fromiter(accumulate(map(len, encoded), initial=0), np.int32)
+    buffers = [_validity(valid), pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
     return pa.Array.from_buffers(pa.string(), len(words), buffers)
+
+
+def _validity(valid: NDArray[np.bool_] | None) -> pa.Buffer | None:
+    return None if valid is None or np.count_nonzero(valid) == len(valid) else _bits(valid)
 
 
 def _bits(mask: NDArray[np.bool_]) -> pa.Buffer:

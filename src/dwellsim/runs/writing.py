@@ -18,7 +18,8 @@ import pyarrow.parquet as pq
 from dwellsim.core.textfiles.drafts import FolderTaken, fill, new_folder, replacing
 from dwellsim.messages.rows import Rows
 from dwellsim.runs.folder import INFO_FILE, part_name
-from dwellsim.runs.tables import TABLES, schema, to_arrow
+from dwellsim.runs.small_batches import SmallBatches
+from dwellsim.runs.tables import TABLES, row_count, schema, to_arrow
 from dwellsim.runs.used_names import is_unused
 
 _BATCHES_APART = 64  # more are joined, so that many small ones do not weigh more than their rows
@@ -66,6 +67,7 @@ class RunWriter:
         self.parts_written = dict.fromkeys(TABLES, 0)
         self.rows_held = 0
         self._taps: list[Callable[[str, pa.RecordBatch], object]] = []
+        self._small: dict[str, SmallBatches] = {}
         self._held: dict[str, list[pa.RecordBatch]] = {}
         self._thread = ThreadPoolExecutor(1) if threaded else None
         self._jobs: deque[Future[None]] = deque()
@@ -73,21 +75,21 @@ class RunWriter:
 
     def tap(self, take: Callable[[str, pa.RecordBatch], object]) -> None:
         """Call `take` with the table's name and each batch that is held, or is added later."""
+        self._drain_small()
         self._taps.append(take)
         for name, batches in self._held.items():
             for batch in batches:
                 take(name, batch)
 
     def add(self, rows: Rows) -> None:
-        batches = self._held.setdefault(rows.table, [])
-        batches.append(to_arrow(rows, self.start))
-        self.rows_held += batches[-1].num_rows
-        for tap in self._taps:
-            tap(rows.table, batches[-1])
-        if len(batches) > _BATCHES_APART:
-            batches[:] = self._table(rows.table, batches).combine_chunks().to_batches()
+        self.rows_held += row_count(rows)
+        if rows.table not in self._small:
+            self._small[rows.table] = SmallBatches(rows.table)
+        for ready in [rows] if self._taps else self._small[rows.table].add(rows):
+            self._hold(ready)
 
     def flush(self) -> None:
+        self._drain_small()
         held, self._held, self.rows_held = self._held, {}, 0
         self.wait()
         for name, batches in held.items():
@@ -129,6 +131,19 @@ class RunWriter:
         """Until all is on the disk."""
         while self._jobs:
             self._jobs.popleft().result()
+
+    def _drain_small(self) -> None:
+        for small in self._small.values():
+            for rows in small.drain():
+                self._hold(rows)
+
+    def _hold(self, rows: Rows) -> None:
+        batches = self._held.setdefault(rows.table, [])
+        batches.append(to_arrow(rows, self.start))
+        for tap in self._taps:
+            tap(rows.table, batches[-1])
+        if len(batches) > _BATCHES_APART:
+            batches[:] = self._table(rows.table, batches).combine_chunks().to_batches()
 
     def _submit(self, job: Callable[[], None]) -> None:
         if self._thread:
