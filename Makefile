@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test warm lint web studio tools docs benchmark installs
+.PHONY: demo test warm lint web types studio tools docs benchmark installs
 
 demo: .venv/.product
 	@out=runs/demo-$$(date +%Y%m%d-%H%M%S) && $(BIN)/dwellsim run apartment --out $$out \
@@ -22,9 +22,10 @@ lint: .venv/.dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# Checks the studio's source, and that the committed bundle is what it builds.
+# Checks the studio's source, and that its generated types and its committed bundle are fresh.
 ifneq ($(CI)$(shell command -v npm),)
-web: web/node_modules/.installed
+web: web/node_modules/.installed .venv/.dev
+	$(BIN)/python web/openapi.py | (cd web && node generate.js --check)
 	cd web && npm run --silent check
 	cd web && npx vite build --logLevel warn --outDir ../build/static
 	@diff -rq build/static src/dwellsim/server/static || (echo 'Run `make studio`.'; false)
@@ -33,7 +34,11 @@ web:
 	@echo "The studio's source is not checked: npm is not installed."
 endif
 
-studio: web/node_modules/.installed
+# Writes the studio's types and its forms' options from the server's OpenAPI document.
+types: web/node_modules/.installed .venv/.dev
+	$(BIN)/python web/openapi.py | (cd web && node generate.js)
+
+studio: types
 	cd web && npx vite build
 
 web/node_modules/.installed: web/package-lock.json

@@ -48,7 +48,7 @@ def test_a_port_that_never_answers_is_given_up(scheme, monkeypatch):
         ("ada:hunter2@127.0.0.1", "others can read a password in a URL"),
         ("http://127.0.0.1", "not the URL of a broker"),
         ("mqtt://127.0.0.1:hunter2", "host or port is not valid"),
-        ("mqtt://127.0.0.1/topic", "A topic goes in --topic"),
+        ("mqtt://127.0.0.1/topic", "A topic goes in settings={'mqtt.topic': ...}"),
         ("embedded:99999", "comes a port"),
     ],
 )

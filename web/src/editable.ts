@@ -1,15 +1,11 @@
 // What the canvas and the forms need of the scenario that they edit.
+import type { Refusal } from "./api";
 
 export type Data = string | number | boolean | null | Data[] | Mapping;
 export type Mapping = { [key: string]: Data };
 export type Path = readonly (string | number)[];
 
-export interface Problem {
-  file: string;
-  line: number | null;
-  column: number | null;
-  message: string;
-}
+export type Problem = Omit<Refusal["problems"][number], "fields">;
 
 /** A scenario's text, and by their file names the scripts that belong to it. */
 export interface Sources {

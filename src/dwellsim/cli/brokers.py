@@ -4,7 +4,7 @@ import dwellsim
 from dwellsim.cli.arguments import Given, switch
 from dwellsim.cli.wording import tell
 from dwellsim.core.errors import InputError
-from dwellsim.core.options import MQTT_KEYS, Mention
+from dwellsim.core.options import MQTT_KEYS, mark
 from dwellsim.options.kinds import OptionKind
 from dwellsim.options.model import OptionField
 from dwellsim.options.running import BrokerOptions
@@ -36,7 +36,7 @@ def gather_link(given: Given, name: str) -> None:
     for key in given:
         if key in _LINK or (key in MQTT_KEYS and key != "outside"):
             message = "this needs a broker. Add --mqtt URL or --mqtt embedded."
-            raise InputError.at(str(Mention(key)), message)
+            raise InputError.at(mark(key), message)
 
 
 def take_scenario_keys(given: Given) -> dict[str, object]:

@@ -10,7 +10,7 @@ from dwellsim.cli import brokers
 from dwellsim.cli.arguments import Given, command, switch
 from dwellsim.cli.opening import opened_run
 from dwellsim.cli.wording import tell
-from dwellsim.core.options import Mention
+from dwellsim.core.options import mark
 from dwellsim.options.kinds import ListKind, TextKind
 from dwellsim.options.model import OptionField
 from dwellsim.options.running import DeployOptions, ReplayOptions, RunOptions
@@ -57,7 +57,7 @@ def _gather_run_flags(given: Given) -> None:
     if "http" in given or (link and (link.home_assistant or "outside" in given)):
         brokers.default_to_real_time(given)
     for key, value in brokers.take_scenario_keys(given).items():
-        given.setdefault("settings", {})[f"mqtt.{key}"] = Flag(str(Mention(key)), value)
+        given.setdefault("settings", {})[f"mqtt.{key}"] = Flag(mark(key), value)
     if given.pop("ns3", False):
         given.setdefault("cosim", {}).setdefault("radio", []).insert(0, "ns3")
     if "http" in given:

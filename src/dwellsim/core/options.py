@@ -14,7 +14,8 @@ from typing import NamedTuple
 # Unicode reserves these characters for a program's own use, and `quoted` and `repr` escape them.
 _OPEN, _NEXT, _CLOSE = "\ufdd0", "\ufdd1", "\ufdd2"
 _PART = f"([^{_OPEN}-{_CLOSE}]*)"
-MARK = re.compile(_OPEN + _NEXT.join([_PART] * 3) + _CLOSE)
+_MARK = re.compile(_OPEN + _NEXT.join([_PART] * 3) + _CLOSE)
+_TYPING_ADVICE = re.compile(rf" ?\([^()\n]*?{_MARK.pattern}[^()\n]*\)")
 _LONGEST_VALUE = 80
 
 
@@ -29,6 +30,11 @@ class Mention(NamedTuple):
         return _OPEN + _NEXT.join(self) + _CLOSE
 
 
+def mark(field: str) -> str:
+    """The mark of the option of that name."""
+    return str(Mention(field))
+
+
 class Option(StrEnum):
     """The mark of each option that messages name. As a problem's place, it is the one at fault.
 
@@ -37,22 +43,19 @@ class Option(StrEnum):
 
     @staticmethod
     def _generate_next_value_(name: str, *_: object) -> str:
-        return str(Mention(name.lower()))
+        return mark(name.lower())
 
     ACCESS_POINTS = auto()
     ACTIVITIES = auto()
     ACTIVITY = auto()
     ALLOW = auto()
     AT = auto()
-    CASE = auto()
     CA_FILE = auto()
     CERT_FILE = auto()
     CLIENT_PER_SENSOR = auto()
-    COPIES = auto()
     COPY = auto()
     COSIM = auto()
     COSIM_TIMEOUT_S = auto()
-    COUNT = auto()
     COUNTERMEASURE = auto()
     DATE_ORDER = auto()
     DURATION = auto()
@@ -60,7 +63,6 @@ class Option(StrEnum):
     EVENTS = auto()
     FOLLOW = auto()
     FORMAT = auto()
-    HISTORY = auto()
     HOME_ASSISTANT = auto()
     HOST = auto()
     HTTP = auto()
@@ -69,22 +71,18 @@ class Option(StrEnum):
     KEY_FILE = auto()
     LEARN = auto()
     LEARN_SEEDS = auto()
-    LIFECYCLE = auto()
     LINK = auto()
     MAX_RATE = auto()
     MQTT = auto()
     NUMBER = auto()
     OUT = auto()
-    OUTSIDE = auto()
     PASSWORD_FILE = auto()
     PAYLOAD = auto()
     PLAN = auto()
     PLUGINS = auto()
     PORT = auto()
     PREDICTOR = auto()
-    QOS = auto()
     RADIO = auto()
-    RANGE_M = auto()
     RESIDENTS = auto()
     RETAIN = auto()
     SAMPLE = auto()
@@ -98,13 +96,10 @@ class Option(StrEnum):
     START = auto()
     TIMEZONE = auto()
     TOPIC = auto()
-    TRIALS = auto()
     VARY = auto()
     VERSION = auto()
-    WAIT = auto()
     WIFI = auto()
     WINDOW = auto()
-    WORKERS = auto()
 
     def set_to(self, value: object) -> str:
         """The mark of this option with a value: `speed=60`, or `--speed 60`."""
@@ -129,11 +124,16 @@ def unquoted(literal: str) -> str:
 
 
 def mentions(text: str) -> list[Mention]:
-    return [Mention(*parts) for parts in MARK.findall(text)]
+    return [Mention(*parts) for parts in _MARK.findall(text)]
 
 
 def replace_marks(text: str, spell: Callable[[Mention], str]) -> str:
-    return MARK.sub(lambda mark: spell(Mention(*mark.groups())), text)
+    return _MARK.sub(lambda found: spell(Mention(*found.groups())), text)
+
+
+def without_typing_advice(text: str) -> str:
+    """The text without the brackets that hold a mark."""
+    return _TYPING_ADVICE.sub("", text)
 
 
 #: These options are short for the keys of the same names in a scenario's `mqtt`.
@@ -161,6 +161,11 @@ def _as_argument(mention: Mention) -> str:
 
 def for_python(text: str) -> str:
     return replace_marks(text, _as_argument)
+
+
+def for_any_reader(text: str) -> str:
+    """For text that is stored, by a process that does not know which front end it serves."""
+    return replace_marks(without_typing_advice(text), lambda each: each.field.replace("_", " "))
 
 
 _spellings: list[Callable[[str], str]] = [for_python]

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple, TextIO
 
 from dwellsim.core.errors import InputError, unknown
-from dwellsim.core.options import Option
+from dwellsim.core.options import Option, mark
 from dwellsim.core.specs import parse_duration
 from dwellsim.core.textfiles.drafts import new_file
 from dwellsim.export import events, process_logs, windows
@@ -45,7 +45,7 @@ def export(options: ExportOptions) -> Path:
     for name in given:
         if name not in accepted:
             message = f"the format {format} does not take this option."
-            raise InputError.at(Option[name.upper()], message)
+            raise InputError.at(mark(name), message)
     if "window" in given:
         given["window"] = parse_duration(given["window"])
     chosen, path = FormatSettings(**given), Path(options.out)

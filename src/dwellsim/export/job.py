@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import duckdb
 
 from dwellsim.core.specs import parse_duration
-from dwellsim.options.results import CASES, DEFAULT_WINDOW, LIFECYCLES
+from dwellsim.options.defaults import CASES, DEFAULT_WINDOW, LIFECYCLES
 from dwellsim.runs import Run
 from dwellsim.runs.logs.marks import RESIDENT
 from dwellsim.runs.queries import rows_of

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import jinja2
-from pydantic import BaseModel
+from pydantic import BaseModel, ConfigDict
 
 from dwellsim.core.textfiles.drafts import new_file
 from dwellsim.core.textfiles.text import start_of
@@ -21,6 +21,8 @@ _MARK = '<meta name="generator" content="dwellsim">'
 
 class PageBlock(BaseModel):
     """Without a title, it goes on under the one before."""
+
+    model_config = ConfigDict(json_schema_serialization_defaults_required=True)
 
     title: str = ""
     about: str = ""

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from dwellsim.core.errors import InputError
-from dwellsim.core.options import Option
+from dwellsim.core.options import Option, mark
 from dwellsim.core.textfiles.drafts import new_folder
 from dwellsim.importers.own_format import is_scenario
 from dwellsim.importers.scenarios import import_scenario
@@ -58,7 +58,7 @@ def import_any(
         return import_logs(files, out(True), plugins=plugins, **for_logs)
     for option in (key for key, value in for_logs.items() if value is not None):
         message = "this is for the log of a home, and these files are something else."
-        raise InputError.at(Option[option.upper()], message)
+        raise InputError.at(mark(option), message)
     if any(map(is_board_log, files)):
         with new_folder(folder := out(True)) as draft:  # a fault far into a log leaves nothing
             import_board_logs(files, draft)

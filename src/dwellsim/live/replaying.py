@@ -5,7 +5,7 @@ from itertools import groupby
 from typing import Any
 
 from dwellsim.core.errors import InputError, Problems, SourceLocation
-from dwellsim.core.options import Mention
+from dwellsim.core.options import mark
 from dwellsim.core.specs.base import checked
 from dwellsim.engine.pacing import paced_clock
 from dwellsim.live.link import as_link
@@ -44,9 +44,7 @@ def replay(options: ReplayOptions) -> dict[str, Any]:
         raise InputError.at(str(run.path), "this run has no readings or activities to replay.")
     changed = {key.removeprefix("mqtt."): value for key, value in (options.settings or {}).items()}
     given = run.info.get("mqtt", {}) | changed
-    spec = checked(
-        MqttSpec, given, Problems(lambda path: SourceLocation(str(Mention(str(path[0])))))
-    )
+    spec = checked(MqttSpec, given, Problems(lambda path: SourceLocation(mark(str(path[0])))))
     pace = paced_clock(options.speed)
     with (
         link.session(run.info | {"sensors": run.sensors}, spec, commandable=False) as session,

@@ -8,7 +8,7 @@ from functools import cache, wraps
 from typing import Annotated, Any, ForwardRef, NamedTuple, ParamSpec, TypeVar, get_args, get_origin
 
 from dwellsim.core.errors import InputError, Problem, at_option
-from dwellsim.core.options import Mention
+from dwellsim.core.options import mark
 from dwellsim.options.kinds import OptionKind
 
 #: The default of an option that must be given.
@@ -32,7 +32,7 @@ class OptionField(NamedTuple):
         """None stands for the default. Raises InputError, which names this option."""
         if value is None and self.default is not REQUIRED:
             return self.default
-        with at_option(str(Mention(self.name))):
+        with at_option(mark(self.name)):
             return self.kind.checked(value)
 
 

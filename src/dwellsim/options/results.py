@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 from dwellsim.core import limits
 from dwellsim.core.errors import InputError
 from dwellsim.core.options import Option
+from dwellsim.options.defaults import CASES, DEFAULT_HISTORY, DEFAULT_WINDOW, LIFECYCLES
 from dwellsim.options.kinds import (
     ChoiceKind,
     CountKind,
@@ -24,11 +25,6 @@ from dwellsim.options.shared import NewFolder, RunArgument
 
 if TYPE_CHECKING:
     import dwellsim
-
-DEFAULT_WINDOW = "1min"
-#: The first of each is the default.
-CASES, LIFECYCLES = ("person-day", "person", "day"), ("both", "complete")
-DEFAULT_HISTORY = 10
 
 _RunOrBatch = Annotated[
     "dwellsim.Run | dwellsim.Batch | str | Path", OptionKind("A run folder, or a batch's.", "RUN")

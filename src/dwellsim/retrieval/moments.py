@@ -11,7 +11,8 @@ from dwellsim.core.options import Option
 from dwellsim.core.specs import format_duration
 from dwellsim.core.specs.calendar import Calendar
 from dwellsim.core.specs.episodes import offset_of, parse_when
-from dwellsim.options.results import DEFAULT_HISTORY, CollectionOptions
+from dwellsim.options.defaults import DEFAULT_HISTORY
+from dwellsim.options.results import CollectionOptions
 from dwellsim.retrieval.web import Web, epoch_us
 from dwellsim.runs import Run
 from dwellsim.runs.queries import rows_of

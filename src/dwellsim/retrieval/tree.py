@@ -11,8 +11,9 @@ from typing import NamedTuple
 import pyarrow.parquet as pq
 
 from dwellsim.core.textfiles.drafts import naming_errors, new_folder, scratch_folder
+from dwellsim.options.defaults import DEFAULT_HISTORY
 from dwellsim.options.model import takes
-from dwellsim.options.results import DEFAULT_HISTORY, CollectionOptions
+from dwellsim.options.results import CollectionOptions
 from dwellsim.retrieval.documents import SCHEMAS, render
 from dwellsim.retrieval.moments import blank_web, moment_in, require_entities, web_at
 from dwellsim.retrieval.web import Entity, Web

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import pyarrow as pa
 
-from dwellsim.options.results import DEFAULT_HISTORY
+from dwellsim.options.defaults import DEFAULT_HISTORY
 
 #: The columns that `Web.take` needs, in this order. Times are microseconds since 1970.
 COLUMNS = {

@@ -14,6 +14,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from dwellsim.core.errors import RunError, unknown
+from dwellsim.options.defaults import DEFAULT_WINDOW
 from dwellsim.runs.fleet_sensors import sensors_among
 from dwellsim.runs.info import check_info
 from dwellsim.runs.tables import TABLES, schema
@@ -110,7 +111,7 @@ class Run:
         """Draw the run on one HTML page, by default report.html in its folder. Returns the path."""
         return Path(resolve_name("dwellsim.export.report:report")(self, out))
 
-    def windows(self, window: str | timedelta = "1min") -> pa.Table:
+    def windows(self, window: str | timedelta = DEFAULT_WINDOW) -> pa.Table:
         """A row for each window of that length, with features and labels, for machine learning."""
         return resolve_name("dwellsim.export.windows:windows_table")(self, window)
 

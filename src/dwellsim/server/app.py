@@ -11,6 +11,7 @@ from fastapi.staticfiles import StaticFiles
 from pyarrow import ArrowException
 from pydantic_core import from_json
 from starlette.exceptions import HTTPException
+from starlette.types import Lifespan
 
 import dwellsim
 from dwellsim.core.errors import DwellsimError
@@ -21,13 +22,8 @@ from dwellsim.server.shutdown import AnswerWhenStopped
 from dwellsim.server.studio import Studio
 
 
-def make_app(studio: Studio, token: str | None) -> FastAPI:
-    @asynccontextmanager
-    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        studio.runner.prepare()
-        yield
-        await studio.runner.close()
-
+def api(lifespan: Lifespan[FastAPI] | None = None) -> FastAPI:
+    """The routes alone, which is enough for the OpenAPI document."""
     app = FastAPI(
         title="dwellsim",
         version=dwellsim.__version__,
@@ -38,10 +34,21 @@ def make_app(studio: Studio, token: str | None) -> FastAPI:
         responses={"4XX": {"model": Refusal, "description": "What is wrong, and what to do."}},
         generate_unique_id_function=lambda route: route.name,
     )
-    app.state.studio = studio
     for part in (scenarios, imports, runs, results, studies):
         app.include_router(part.router, prefix="/api", dependencies=[Depends(_strict_json)])
     linac.add_calls(app)
+    return app
+
+
+def make_app(studio: Studio, token: str | None) -> FastAPI:
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        studio.runner.prepare()
+        yield
+        await studio.runner.close()
+
+    app = api(lifespan)
+    app.state.studio = studio
     for kind in (
         HTTPException,
         RequestValidationError,

@@ -3,27 +3,27 @@
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
+
+from dwellsim.options.running import BrokerOptions, RunOptions
+from dwellsim.server.schemas import RequestModel, option
 
 
-class RunChoices(BaseModel):
-    """How to run a scenario."""
+class RunChoices(RequestModel):
+    """The options of `dwellsim run` that a request may give."""
 
-    model_config = ConfigDict(extra="forbid")
-
-    settings: dict[str, Any] = Field({}, description="Values by parameter or dotted path.")
-    seed: int | None = None
-    duration: str | None = Field(None, description="Such as 90min or 30d.")
-    speed: float | None = Field(None, description="1 is real time. Null is as fast as possible.")
+    settings: dict[str, Any] = option(RunOptions, "settings", default={})
+    seed: int | None = option(RunOptions, "seed")
+    duration: str | None = option(RunOptions, "duration")
+    speed: float | None = option(RunOptions, "speed")
     paused: bool = Field(False, description="Whether it waits at its start.")
-    mqtt: str | None = Field(None, description="A broker's URL, or embedded:PORT.")
-    max_rate: float | None = Field(
-        None,
-        description="The most messages a second to the broker; 0 is no limit. "
-        "Null is 200 on an outside broker, while the run has no speed.",
-    )
-    cosim: dict[str, list[str]] = Field(
-        {}, description="For each outside simulator, tcp://HOST:PORT and then its spares'."
+    mqtt: str | None = option(RunOptions, "link")
+    max_rate: float | None = option(BrokerOptions, "max_rate")
+    cosim: dict[str, list[str]] = option(
+        RunOptions,
+        "cosim",
+        default={},
+        description="For each outside simulator, tcp://HOST:PORT and then the spares' addresses.",
     )
 
 
@@ -34,12 +34,10 @@ class RunOrder(RunChoices):
     #: Whether `scenario` is a run, whose messages from outside come again too.
     repeats: bool = False
     script: Path | None = None
-    plugins: list[Path] = []
+    plugins: list[Path] = Field([])
 
 
-class RunControl(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
+class RunControl(RequestModel):
     do: Literal["play", "pause", "step", "stop"] | None = Field(
         None, description="A step ends in a pause. A stop ends the run as a complete one."
     )

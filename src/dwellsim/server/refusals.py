@@ -5,20 +5,21 @@ from pathlib import Path
 from typing import Any
 
 from fastapi.exceptions import RequestValidationError
-from pydantic import BaseModel, Field
+from pydantic import Field
 from starlette.responses import JSONResponse
 
 from dwellsim.core import errors
 from dwellsim.core.options import mentions, unquoted
 from dwellsim.core.specs.base import explain
-from dwellsim.server.spelling import for_studio, label_of, request_keys
+from dwellsim.server.schemas import ResponseModel
+from dwellsim.server.spelling import for_studio, key_of, label_of, request_keys
 
 DAMAGED = "A part of this run is damaged. Copy the run folder anew, or run it again."
 #: The keys that say which of several kinds of request a body is.
 _KIND_KEYS = ("kind", "do")
 
 
-class RefusalProblem(BaseModel):
+class RefusalProblem(ResponseModel):
     """`file` may be a key of the request too, such as `seed`."""
 
     file: str
@@ -30,9 +31,9 @@ class RefusalProblem(BaseModel):
     )
 
 
-class Refusal(BaseModel):
+class Refusal(ResponseModel):
     message: str
-    problems: list[RefusalProblem] = []
+    problems: list[RefusalProblem] = Field([])
 
 
 def problems_in(found: Iterable[errors.Problem]) -> list[RefusalProblem]:
@@ -45,7 +46,7 @@ def _problem(place: errors.SourceLocation, message: str) -> RefusalProblem:
     if Path(file).is_absolute():
         file, message = Path(file).name, message.replace(f"{Path(file).parent}/", "")
     for field, key, value in mentions(file):
-        file = "=".join(unquoted(part) for part in (key, value) if part) if key else field
+        file = "=".join(unquoted(part) for part in (key, value) if part) if key else key_of(field)
     return RefusalProblem(
         file=file, line=place.line, column=place.column, message=for_studio(message), fields=fields
     )

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Annotated, Any
+from typing import Annotated
 
 import duckdb
 from fastapi import APIRouter, Depends, HTTPException, Query, Request, Response
@@ -26,6 +26,7 @@ from dwellsim.server.views import curves
 from dwellsim.server.views.incidents import Landmarks
 from dwellsim.server.views.outcomes import RunOutcomes, outcomes
 from dwellsim.server.views.scenario_changes import ScenarioChanges, scenario_changes
+from dwellsim.server.views.shapes import RunFrame, RunStage
 from dwellsim.server.views.sketch import sketch
 from dwellsim.study.findings import Findings
 
@@ -64,10 +65,10 @@ def _own_queries() -> Iterator[None]:
         raise
 
 
-@router.get("/stage", response_model=dict[str, Any])
+@router.get("/stage", response_model=RunStage)
 @_own_queries()
 def stage(studio: TheStudio, run: TheRun, covering: Annotated[list[str], Query()] = []) -> Response:  # noqa: B006
-    """What its frames are drawn on: `sketch`, `sensors`, `duration_s`, `landmarks`."""
+    """What its frames are drawn on."""
     scenario = run_cache.scenario(run.path, *studio.plugins)
     if run.complete:
         run_cache.playback(run, *studio.plugins)  # so that the first seek is quick
@@ -89,7 +90,7 @@ def landmarks(run: TheRun) -> Landmarks:
     return run_cache.landmarks(run)
 
 
-@router.get("/frame", response_model=dict[str, Any])
+@router.get("/frame", response_model=RunFrame)
 async def frame(studio: TheStudio, id: str, at: Seconds | None = None) -> Response:
     """Everything as it was `at` a time. Without one: now if the run is live, else at its end."""
     if at is None and (process := studio.runner.live.get(id)):

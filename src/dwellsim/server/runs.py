@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from fastapi import APIRouter, HTTPException
 from fastapi.concurrency import run_in_threadpool
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, ConfigDict, Field
 
 from dwellsim.core.errors import RunError
 from dwellsim.core.units import SECOND
@@ -20,6 +20,7 @@ from dwellsim.runs.folder import INFO_FILE
 from dwellsim.scenario.edits import Edit
 from dwellsim.server import run_worker
 from dwellsim.server.orders import RunChoices, RunControl, RunOrder
+from dwellsim.server.schemas import ResponseModel
 from dwellsim.server.so_far import SO_FAR_FILE
 from dwellsim.server.spelling import FailureCause
 from dwellsim.server.studio import Studio, TheStudio
@@ -34,20 +35,30 @@ class StartRequest(RunChoices):
     wait: bool = Field(False, description="Answer only when the run has ended.")
 
 
-class RunStatus(BaseModel):
+class MadeEdit(ResponseModel):
+    """An edit that was made to a live run. It has the keys of its request too."""
+
+    model_config = ConfigDict(extra="allow")
+
+    at_s: float
+    do: str
+    name: str
+
+
+class RunStatus(ResponseModel):
     id: str
     name: str
     status: Literal["live", "complete", "failed", "incomplete"]
     cause: FailureCause | None = Field(None, description="Why it failed, or what it did not meet.")
     changed: float = Field(description="In seconds of the epoch.")
     seed: int | None = None
-    parameters: dict[str, Any] = {}
+    parameters: dict[str, Any] = Field({})
     start: datetime | None = None
     timezone: str = "UTC"
     simulated_s: float = Field(0, description="How far its rows on disk go.")
-    rows: dict[str, int] = {}
-    figures: dict[str, float] = {}
-    edits: list[dict[str, Any]] = Field([], description="Those made while it ran.")
+    rows: dict[str, int] = Field({})
+    figures: dict[str, float] = Field({})
+    edits: list[MadeEdit] = Field([], description="Those made while it ran.")
     notes: list[str] = Field([], description="What was assumed, left out or not reached.")
     compiling: str = Field("", description="What a live run is compiling just now, if anything.")
     lacks_going_on: bool = Field(

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Header, HTTPException, Query, Request, Response
 from fastapi import Path as InPath
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, Field
 
 from dwellsim.core.errors import InputError, RunError
 from dwellsim.core.textfiles import read_text
@@ -23,8 +23,10 @@ from dwellsim.server.files import PICTURES, WorkspaceFiles, version_of
 from dwellsim.server.history import History, SavedVersion
 from dwellsim.server.refusals import RefusalProblem
 from dwellsim.server.runs import RunStatus, statuses
+from dwellsim.server.schemas import RequestModel
 from dwellsim.server.studio import Studio, TheStudio
 from dwellsim.server.views.palette import palette
+from dwellsim.server.views.shapes import PaletteKinds, ScenarioSketch
 from dwellsim.server.workspace import EXAMPLE, PROPOSED
 from dwellsim.study.findings import FINDINGS_FILE, PLACEMENT_FILES
 
@@ -48,18 +50,14 @@ class OpenedScenario(ListedScenario):
     files: dict[str, str] = Field(description="The version of each; the scenario comes first.")
 
 
-class NewScenario(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
+class NewScenario(RequestModel):
     name: str = Field("home", description="Of its folder; with a number, if that was ever taken.")
     like: str | None = Field(
         None, description="The id of a scenario to copy. Without, it is empty."
     )
 
 
-class UnsavedScenario(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
+class UnsavedScenario(RequestModel):
     text: str | None = Field(None, description="To be checked in place of the saved file.")
     settings: dict[str, Any] = Field({}, description="Values by parameter or dotted path.")
     covering: list[str] = Field([], description="The radios whose coverage is wanted.")
@@ -68,7 +66,7 @@ class UnsavedScenario(BaseModel):
 
 class CheckedScenario(BaseModel):
     problems: list[RefusalProblem]
-    sketch: dict[str, Any] | None = Field(description="`plan`, `coverage`, `map` and `diagram`.")
+    sketch: ScenarioSketch | None
 
 
 @router.get("/schema")
@@ -77,7 +75,7 @@ def schema(studio: TheStudio) -> dict[str, Any]:
     return studio.schema
 
 
-@router.get("/palette")
+@router.get("/palette", response_model=PaletteKinds)
 def kinds(studio: TheStudio) -> dict[str, Any]:
     """The kinds of sensor, object and routine that can be put on a plan."""
     return palette(studio.plugins)

@@ -5,20 +5,29 @@ from typing import Annotated
 
 from pydantic import AfterValidator
 
-from dwellsim.core.options import MARK, MQTT_KEYS, Mention, mentions, replace_marks, unquoted
+from dwellsim.core.options import (
+    MQTT_KEYS,
+    Mention,
+    mentions,
+    replace_marks,
+    unquoted,
+    without_typing_advice,
+)
 
 #: The labels that are not just the option's name.
 _LABELS = {
     "cosim": "outside simulator",
+    "keep": "keep those there",
     "learn_seeds": "runs to learn from",
-    "link": "MQTT broker",
     "mqtt": "MQTT broker",
+    "range_m": "range",
     "sensors": "motion sensors",
     "settings": "parameters",
+    "source": "readings from",
     "timezone": "time zone",
 }
-#: Brackets that hold an option say what to type, which a form does not need.
-_TYPING_ADVICE = re.compile(rf" ?\((?:[^()\n]*?{MARK.pattern})[^()\n]*\)")
+#: The options that a request has under another key.
+_REQUEST_KEYS = {"link": "mqtt", "url": "mqtt"}
 #: What Python or a library said of a fault, which the command line shows; and what stands for it.
 _INTERNALS = (
     (r"(this (?:file|part) is damaged) \(.*\)", r"\1. Copy the run folder anew, or run it again"),
@@ -27,17 +36,23 @@ _INTERNALS = (
 )
 
 
+def key_of(field: str) -> str:
+    return _REQUEST_KEYS.get(field, field)
+
+
 def label_of(field: str) -> str:
-    return _LABELS.get(field, field.replace("_", " "))
+    return _LABELS.get(key_of(field), field.replace("_", " "))
 
 
 def request_keys(text: str) -> list[str]:
     """The keys of a request that a message names, such as seed or settings.pace."""
-    return [f"{field}.{unquoted(key)}" if key else field for field, key, _ in mentions(text)]
+    return [
+        f"{field}.{unquoted(key)}" if key else key_of(field) for field, key, _ in mentions(text)
+    ]
 
 
 def for_studio(text: str) -> str:
-    return without_internals(replace_marks(_TYPING_ADVICE.sub("", text), _as_label))
+    return without_internals(replace_marks(without_typing_advice(text), _as_label))
 
 
 def _as_label(mention: Mention) -> str:

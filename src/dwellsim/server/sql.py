@@ -8,7 +8,7 @@ from typing import Literal
 
 import duckdb
 from fastapi import Request, Response
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, Field
 
 from dwellsim.core import limits
 from dwellsim.core.errors import RunError
@@ -17,15 +17,14 @@ from dwellsim.export.text_tables import is_numeric, write_csv
 from dwellsim.runs import Run, open_run
 from dwellsim.runs.queries import connected, trimmed
 from dwellsim.server.lanes import QUERIES, while_wanted
+from dwellsim.server.schemas import RequestModel
 from dwellsim.study.batch import BATCH_FILE
 from dwellsim.study.batch.folder import open_batch
 
 _CELL_LENGTH = 2_000
 
 
-class Question(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
+class Question(RequestModel):
     sql: str = Field(description="DuckDB SQL. It can read this run's tables and nothing else.")
     values: list[str | float | None] = Field([], description="For $1, $2 and so on.")
     format: Literal["json", "csv"] = "json"

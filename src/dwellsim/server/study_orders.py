@@ -3,45 +3,53 @@
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, Field
+
+from dwellsim.options.studies import BatchOptions, ForecastOptions, PlaceOptions
+from dwellsim.server.schemas import RequestModel, option
 
 
-class _Asked(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
+class _Asked(RequestModel):
     scenario: str = Field(description="A scenario's id, such as example:hotspot.")
-    settings: dict[str, Any] = Field({}, description="Values by parameter or dotted path.")
-    duration: str | None = Field(None, description="Of each run, such as 90min or 30d.")
+    settings: dict[str, Any] = option(BatchOptions, "settings", default={})
 
 
 class BatchAsked(_Asked):
-    """As `dwellsim batch`, on the server's own cores."""
+    """The options of `dwellsim batch`, which runs on the server's own cores."""
 
     kind: Literal["batch"]
-    seeds: int = 10
-    vary: dict[str, str] = Field({}, description="For each parameter, its values: 1,2,5 or 1..5.")
-    sample: int | None = None
+    duration: str | None = option(BatchOptions, "duration")
+    seeds: int = option(BatchOptions, "seeds")
+    vary: dict[str, str] = option(BatchOptions, "vary", default={})
+    sample: int | None = option(BatchOptions, "sample")
 
 
 class ForecastAsked(_Asked):
-    """As `dwellsim forecast`."""
+    """The options of `dwellsim forecast`. `source` is a run's id."""
 
     kind: Literal["forecast"]
-    source: str | None = Field(None, description="The id of a run whose readings are followed.")
-    mqtt: str | None = Field(None, description="A broker. With neither, a twin is simulated.")
-    seed: int | None = None
-    copies: int | None = None
-    countermeasure: bool | None = None
-    learn_seeds: int = 0
+    duration: str | None = option(ForecastOptions, "duration")
+    source: str | None = option(ForecastOptions, "source")
+    mqtt: str | None = option(ForecastOptions, "mqtt")
+    seed: int | None = option(ForecastOptions, "seed")
+    copies: int | None = option(ForecastOptions, "copies")
+    countermeasure: bool | None = option(ForecastOptions, "countermeasure")
+    learn_seeds: int = option(ForecastOptions, "learn_seeds")
+    speed: float = option(ForecastOptions, "speed")
 
 
 class PlaceAsked(_Asked):
-    """As `dwellsim place`."""
+    """The options of `dwellsim place`."""
 
     kind: Literal["place"]
-    sensors: int = 0
-    access_points: int = 0
-    keep: bool = False
+    duration: str | None = option(PlaceOptions, "duration")
+    sensors: int = option(PlaceOptions, "sensors")
+    access_points: int = option(PlaceOptions, "access_points")
+    keep: bool = option(PlaceOptions, "keep")
+    radio: str = option(PlaceOptions, "radio")
+    range_m: float = option(PlaceOptions, "range_m")
+    seed: int | None = option(PlaceOptions, "seed")
+    seeds: int = option(PlaceOptions, "seeds")
 
 
 Asked = Annotated[BatchAsked | ForecastAsked | PlaceAsked, Field(discriminator="kind")]

@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field, ValidationError
 from dwellsim.core.errors import RunError
 from dwellsim.core.textfiles.drafts import replacing
 from dwellsim.examples import SCENARIO_FILE
+from dwellsim.server.schemas import ResponseModel
 from dwellsim.server.spelling import FailureCause
 from dwellsim.server.study_orders import Asked, BatchAsked
 from dwellsim.server.workspace import ASKED_FILE
@@ -39,7 +40,7 @@ class StudyNote(BaseModel):
             draft.write_text(self.model_dump_json(), encoding="utf-8")
 
 
-class Study(BaseModel):
+class Study(ResponseModel):
     id: str
     status: Literal["live", "complete", "failed", "cancelled"]
     cause: FailureCause | None = None

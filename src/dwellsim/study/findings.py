@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Literal
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, ConfigDict, ValidationError
 
 from dwellsim.core.errors import RunError
 from dwellsim.core.textfiles.drafts import replacing
@@ -39,6 +39,8 @@ CHECKING = "checking"
 class NextStep(BaseModel):
     """What to do after a study. The studio shows it as a button, and the terminal as a command."""
 
+    model_config = ConfigDict(json_schema_serialization_defaults_required=True)
+
     #: Repeat the study with `changes`, resume it, adopt its scenario, or watch its `run`.
     do: Literal["repeat", "resume", "adopt", "watch"]
     label: str
@@ -61,6 +63,8 @@ class Verdict(BaseModel):
 
 class Findings(BaseModel):
     """The results of a study: a verdict, notes, tables and pictures."""
+
+    model_config = ConfigDict(json_schema_serialization_defaults_required=True)
 
     format: int = 1
     #: The command that made it.

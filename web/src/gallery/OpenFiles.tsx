@@ -1,14 +1,8 @@
 // Makes a scenario or a run of the user's files, and asks what a home's log does not say itself.
 import { useState } from "preact/hooks";
-import { request, url, type Listed } from "../api";
+import { request, url, type Imported, type Listed } from "../api";
 import { say, useBusy } from "../shell/parts";
 import { go } from "../shell/route";
-
-interface Imported {
-  kind: "scenario" | "run" | "log";
-  id: string;
-  notes: string[];
-}
 
 /** Opens what the files become. Says false if they are logs and have no options yet. */
 export async function openFiles(files: File[], forLogs?: Record<string, string>): Promise<boolean> {
@@ -17,7 +11,7 @@ export async function openFiles(files: File[], forLogs?: Record<string, string>)
   const query = new URLSearchParams(forLogs ?? { hold_logs: "true" });
   const answer = await request(`${url`imports`}?${query}`, { method: "POST", body });
   const { kind, id, notes }: Imported = await answer.json();
-  if (kind === "log") return false;
+  if (kind === "log" || id === null) return false;
   if (kind === "scenario" && notes.length) say(notes.join("\n")); // a run's page has its own
   go(kind, id, kind === "run" ? "charts" : "plan");
   return true;

@@ -22,7 +22,7 @@ export function ToolPanel({ editing, onReframe }: { editing: Editing; onReframe(
             <button
               key={kind}
               class="quiet small"
-              title={name === "sensor" ? editing.palette.sensors[kind].about : undefined}
+              title={(name === "sensor" && editing.palette.sensors[kind].about) || undefined}
               aria-pressed={kind === editing.kind}
               draggable={tool.clicks === 1}
               onClick={() => choose(kind)}

@@ -3,6 +3,7 @@ import { FastForward, Play } from "lucide-preact";
 import { get, url, type Status } from "../api";
 import type { Mapping } from "../editable";
 import { Thumbnail } from "../gallery/Thumbnail";
+import OPTIONS from "../generated/options.json";
 import { RunTable } from "../results/RunList";
 import { useLoad } from "../shell/hooks";
 import { Action } from "../shell/parts";
@@ -18,19 +19,9 @@ function optionsOfARun(draft: Draft): Choice[] {
     ([, each]) => isMapping(each) && each.type === "outside",
   );
   return [
-    ...unlessParameter(draft, {
-      key: "duration",
-      label: "duration",
-      about: "Such as 90min or 30d",
-    }),
-    ...unlessParameter(draft, {
-      key: "seed",
-      label: "seed",
-      default: 0,
-      wholeFrom: 0,
-      about: "Another seed, other draws",
-    }),
-    { key: "mqtt", label: "MQTT broker", about: "If wanted: embedded, or mqtt://127.0.0.1" },
+    ...unlessParameter(draft, OPTIONS.run.duration),
+    ...unlessParameter(draft, { ...OPTIONS.run.seed, default: 0 }),
+    OPTIONS.run.mqtt,
     ...outsiders.map(([name]) => ({
       key: `cosim.${name}`,
       label: `${name}`,

@@ -18,6 +18,8 @@ export interface Choice {
   max?: unknown;
   /** It takes a whole number, and none below this. */
   wholeFrom?: number;
+  /** Nor any above this. */
+  wholeTo?: number;
   /** It takes several values, with commas between them. */
   several?: boolean;
 }
@@ -78,8 +80,9 @@ export function shownIn(choice: Choice, typed: Typed): string {
 }
 
 /** What is wrong with it, as far as the browser can tell. */
-export function faultIn({ wholeFrom }: Choice, value: string): string | null {
+export function faultIn({ wholeFrom, wholeTo = Infinity }: Choice, value: string): string | null {
   if (wholeFrom === undefined || !value.trim()) return null;
+  if (Number(value) > wholeTo) return `Give at most ${wholeTo.toLocaleString("en")}.`;
   const sound = /^\d+$/.test(value.trim()) && Number(value) >= wholeFrom;
   return sound ? null : `Give a whole number, ${wholeFrom} or more.`;
 }
@@ -94,7 +97,7 @@ export function requestFrom(choices: Choice[], typed: Typed): Mapping {
 }
 
 /** What would have to be typed to make this request. */
-export function typedFrom(request: Mapping): Typed {
+export function typedFrom(request: object): Typed {
   const fields = Object.entries(request).flatMap(([key, value]): [string, unknown][] =>
     isMapping(value)
       ? Object.entries(value).map(([name, each]) => [`${key}.${name}`, each])

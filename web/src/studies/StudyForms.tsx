@@ -1,6 +1,7 @@
 // Starting a batch, a forecast or a placement of a scenario.
 import { useEffect, useState } from "preact/hooks";
 import { get, url, type Status } from "../api";
+import OPTIONS from "../generated/options.json";
 import { parametersOf, shownIn, typedFor, unlessParameter, type Choice } from "../scenario/choices";
 import type { Draft } from "../scenario/draft";
 import { launch } from "../scenario/launch";
@@ -11,20 +12,18 @@ import { route } from "../shell/route";
 import "./studies.css";
 import { varied } from "./varied";
 
+const { batch, forecast, place } = OPTIONS;
 const TWIN = "a simulated twin";
 
 export function StudyForms({ draft }: { draft: Draft }) {
   const runs = useLoad(() => get<Status[]>(url`runs`), []).value ?? [];
   const source: Choice = {
-    key: "source",
-    label: "readings from",
+    ...forecast.source,
     default: TWIN,
     choices: [TWIN, ...runs.filter((run) => run.status === "complete").map(({ id }) => id)],
   };
   const typed = typedFor(draft.about.id, "forecast").value;
   const ofTwin = !typed.mqtt && (shownIn(source, typed) || TWIN) === TWIN;
-  const duration = (about: string) =>
-    unlessParameter(draft, { key: "duration", label: "duration", about });
   return (
     <div class="scroll">
       <div class="page studies">
@@ -35,10 +34,10 @@ export function StudyForms({ draft }: { draft: Draft }) {
           about="Many runs, over seeds and parameter values, with means and confidence intervals."
           action="Run the batch"
           choices={[
-            whole("seeds", "seeds", 1, 10, "For each combination of values"),
+            batch.seeds,
             ...parametersOf(draft, "vary").map(varied),
-            whole("sample", "sample", 1, null, "Try only so many of the combinations"),
-            ...duration("Of each run"),
+            batch.sample,
+            ...unlessParameter(draft, batch.duration),
           ]}
         />
         <StudyForm
@@ -53,12 +52,12 @@ export function StudyForms({ draft }: { draft: Draft }) {
           action="Start the forecast"
           choices={[
             source,
-            { key: "mqtt", label: "MQTT broker", about: "If wanted: a live building to follow" },
-            { key: "countermeasure", label: "countermeasure", default: ofTwin },
-            whole("copies", "copies", 2, null, "That run ahead for each forecast"),
-            whole("learn_seeds", "runs to learn from", 0, 0, "For a second predictor"),
-            ...(ofTwin ? [whole("seed", "seed", 0, null, "Of the twin. If empty, a new one")] : []),
-            ...duration("How long it follows the building"),
+            forecast.mqtt,
+            { ...forecast.countermeasure, default: ofTwin },
+            forecast.copies,
+            forecast.learn_seeds,
+            ...(ofTwin ? [forecast.seed] : []),
+            ...unlessParameter(draft, forecast.duration),
           ]}
           parameters={parametersOf(draft, "settings")}
         />
@@ -68,21 +67,12 @@ export function StudyForms({ draft }: { draft: Draft }) {
           title="Placement"
           about="Where motion sensors and access points do most good, for these people on this plan."
           action="Propose places"
-          choices={[
-            whole("sensors", "motion sensors", 0, 0),
-            whole("access_points", "access points", 0, 0),
-            { key: "keep", label: "keep those there", default: false },
-            { key: "duration", label: "duration", about: "Of each trial run" },
-          ]}
+          choices={[place.sensors, place.access_points, place.keep, place.duration]}
           parameters={parametersOf(draft, "settings")}
         />
       </div>
     </div>
   );
-}
-
-function whole(key: string, label: string, from: number, usual: number | null, about = ""): Choice {
-  return { key, label, about, default: usual, wholeFrom: from };
 }
 
 function StudyForm(props: {

@@ -8,6 +8,7 @@ from dwellsim.runs import Run
 from dwellsim.runs.figures import figures
 from dwellsim.runs.metrics import Kind, measure
 from dwellsim.scenario.metrics import MetricSpec, metric_label
+from dwellsim.server.schemas import ResponseModel
 
 _MOST_KINDS = 100
 _INCIDENTS = f"""
@@ -19,7 +20,7 @@ FROM incidents GROUP BY kind ORDER BY count, kind LIMIT {_MOST_KINDS}
 """
 
 
-class Figure(BaseModel):
+class Figure(ResponseModel):
     name: str
     label: str = Field(description="What a sentence calls it.")
     kind: Kind = Field("number", description="An interval is in seconds, and a truth 0 or 1.")

@@ -9,6 +9,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from dwellsim.core.errors import DwellsimError
+from dwellsim.core.options import for_any_reader, spelling
 from dwellsim.core.plugins import place_of
 from dwellsim.core.textfiles import read_text
 from dwellsim.engine.expectations import ExpectationError
@@ -37,9 +38,11 @@ class BatchWorker:
     def attempt(self, job: BatchJob, out: Path) -> RunOutcome:
         began = time.process_time()
         try:
-            outcome = self._run(job, out)
+            with spelling(for_any_reader):
+                outcome = self._run(job, out)
         except DwellsimError as error:
-            outcome = RunOutcome(complete=False, error=str(error).partition("\nThe run so far")[0])
+            cause = for_any_reader(error.marked).partition("\nThe run so far")[0]
+            outcome = RunOutcome(complete=False, error=cause)
         except Exception as error:
             outcome = RunOutcome(complete=False, error=f"{place_of(error)}{error!r}")
         for name in self.kit.files if outcome.error else ():

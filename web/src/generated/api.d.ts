@@ -1,0 +1,1473 @@
+// Written by `make types`.
+export type paths = Record<string, never>;
+export type webhooks = Record<string, never>;
+export interface components {
+    schemas: {
+        /**
+         * AddDevice
+         * @description A device is installed.
+         */
+        AddDevice: {
+            /**
+             * Do
+             * @default add_device
+             * @constant
+             */
+            do: "add_device";
+            /**
+             * Section
+             * @enum {string}
+             */
+            section: "sensors" | "radios" | "actuators" | "nodes";
+            /** Name */
+            name: string;
+            /**
+             * Spec
+             * @description Its entry, as in a scenario file.
+             */
+            spec: {
+                [key: string]: unknown;
+            };
+        };
+        /**
+         * AddPerson
+         * @description Someone turns up. With neither a script nor a routine, they stand still.
+         */
+        AddPerson: {
+            /**
+             * Do
+             * @default add_person
+             * @constant
+             */
+            do: "add_person";
+            /** Name */
+            name: string;
+            /**
+             * At
+             * @description [x, y] in metres.
+             */
+            at: [
+                number,
+                number
+            ];
+            /**
+             * Floor
+             * @description The floor; 0 is the ground floor.
+             * @default 0
+             */
+            floor: number;
+            /**
+             * Routine
+             * @description A persona, or one of the scenario's routines.
+             */
+            routine?: string | null;
+            /**
+             * Script
+             * @description AIL itself, never the name of a file.
+             */
+            script?: string | null;
+            /**
+             * Speed
+             * @description Walking speed in m/s.
+             */
+            speed?: number | null;
+        };
+        /** Answer */
+        Answer: {
+            /** Columns */
+            columns: string[];
+            /** Numeric */
+            numeric: boolean[];
+            /** Rows */
+            rows: (string | null)[][];
+            /**
+             * More
+             * @description Whether rows were left out. The CSV has them all.
+             */
+            more: boolean;
+        };
+        /**
+         * BatchAsked
+         * @description The options of `dwellsim batch`, which runs on the server's own cores.
+         */
+        BatchAsked: {
+            /**
+             * Scenario
+             * @description A scenario's id, such as example:hotspot.
+             */
+            scenario: string;
+            /**
+             * parameters
+             * @description Set a parameter, or any value by its dotted path.
+             * @default {}
+             */
+            settings: {
+                [key: string]: unknown;
+            };
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "batch";
+            /**
+             * duration
+             * @description How long each run is.
+             */
+            duration?: string | null;
+            /**
+             * seeds
+             * @description How many seeds, counted from the scenario's own.
+             * @default 10
+             */
+            seeds: number;
+            /**
+             * vary
+             * @description A parameter or dotted path, with a,b,c or FROM..TO[:STEP].
+             * @default {}
+             */
+            vary: {
+                [key: string]: string;
+            };
+            /**
+             * sample
+             * @description Try only this many combinations of the values.
+             */
+            sample?: number | null;
+        };
+        /** Body_import_files */
+        Body_import_files: {
+            /** Files */
+            files: string[];
+        };
+        /** CheckedScenario */
+        CheckedScenario: {
+            /** Problems */
+            problems: components["schemas"]["RefusalProblem"][];
+            sketch: components["schemas"]["ScenarioSketch"] | null;
+        };
+        /**
+         * CoverageGrid
+         * @description For each floor, the strongest signal in each cell in dBm, row by row; 0 where is no floor.
+         */
+        CoverageGrid: {
+            /** Columns */
+            columns: number;
+            /** Cell */
+            cell: number;
+            /** Sensitivity */
+            sensitivity: number;
+            /** Floors */
+            floors: {
+                [key: string]: number[];
+            };
+        };
+        /** CurveResponse */
+        CurveResponse: {
+            /** Unit */
+            unit: string;
+            /** Times */
+            times: number[];
+            /** Values */
+            values: (number | null)[];
+        };
+        /**
+         * DiagramBox
+         * @description A model, sensor, topic or actuator in the diagram of the nodes.
+         */
+        DiagramBox: {
+            /** Id */
+            id: number;
+            /** Section */
+            section: string;
+            /** Name */
+            name: string;
+            /** Kind */
+            kind: string;
+            /** Node */
+            node: string | null;
+        };
+        /**
+         * FailSensor
+         * @description A sensor gets a fault.
+         */
+        FailSensor: {
+            /**
+             * Do
+             * @default fail_sensor
+             * @constant
+             */
+            do: "fail_sensor";
+            /** Name */
+            name: string;
+            /**
+             * Fault
+             * @default dropout
+             * @enum {string}
+             */
+            fault: "noise" | "bias" | "drift" | "stuck" | "dropout" | "false_trigger" | "clock_skew";
+            /**
+             * Lasts
+             * @description By default, to the end.
+             */
+            lasts?: string | null;
+            /**
+             * Size
+             * @description For the faults that need one, such as noise.
+             */
+            size?: number | null;
+        };
+        /** Figure */
+        Figure: {
+            /** Name */
+            name: string;
+            /**
+             * Label
+             * @description What a sentence calls it.
+             */
+            label: string;
+            /**
+             * Kind
+             * @description An interval is in seconds, and a truth 0 or 1.
+             * @default number
+             * @enum {string}
+             */
+            kind: "number" | "interval" | "truth";
+            /**
+             * Values
+             * @description Of each run; null where it has none.
+             */
+            values: (number | null)[];
+            /**
+             * Notes
+             * @description What it means, and what limits the comparison.
+             * @default []
+             */
+            notes: string[];
+        };
+        /**
+         * Findings
+         * @description The results of a study: a verdict, notes, tables and pictures.
+         */
+        Findings: {
+            /**
+             * Format
+             * @default 1
+             */
+            format: number;
+            /** Kind */
+            kind: string;
+            /** Name */
+            name: string;
+            verdict: components["schemas"]["Verdict"] | null;
+            /**
+             * Notes
+             * @default []
+             */
+            notes: string[];
+            /**
+             * Failures
+             * @default []
+             */
+            failures: string[];
+            /**
+             * Tables
+             * @default []
+             */
+            tables: components["schemas"]["TableBlock"][];
+            /**
+             * Pictures
+             * @default []
+             */
+            pictures: components["schemas"]["PictureBlock"][];
+        };
+        /**
+         * FleetMapShapes
+         * @description A fleet's places, streets and routes. `things` names those that are drawn.
+         */
+        FleetMapShapes: {
+            places: components["schemas"]["MapPlaces"];
+            /** Things */
+            things: string[];
+            /** Thing Count */
+            thing_count: number;
+            /** Streets */
+            streets: [
+                number,
+                number,
+                number,
+                number
+            ][];
+            /** Routes */
+            routes: [
+                number,
+                number,
+                number,
+                number
+            ][];
+        };
+        /**
+         * ForecastAsked
+         * @description The options of `dwellsim forecast`. `source` is a run's id.
+         */
+        ForecastAsked: {
+            /**
+             * Scenario
+             * @description A scenario's id, such as example:hotspot.
+             */
+            scenario: string;
+            /**
+             * parameters
+             * @description Set a parameter, or any value by its dotted path.
+             * @default {}
+             */
+            settings: {
+                [key: string]: unknown;
+            };
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "forecast";
+            /**
+             * duration
+             * @description How long it follows the building.
+             */
+            duration?: string | null;
+            /**
+             * readings from
+             * @description Replay this run or imported log.
+             */
+            source?: string | null;
+            /**
+             * MQTT broker
+             * @description Follow the building on this broker, and publish alerts there.
+             */
+            mqtt?: string | null;
+            /**
+             * seed
+             * @description The seed of the simulated twin. By default a new one.
+             */
+            seed?: number | null;
+            /**
+             * copies
+             * @description How many copies run ahead for each forecast.
+             */
+            copies?: number | null;
+            /**
+             * countermeasure
+             * @description Whether alerts are acted on. By default in a twin, and not on a broker.
+             */
+            countermeasure?: boolean | null;
+            /**
+             * runs to learn from
+             * @description Learn a second predictor from so many simulated runs.
+             * @default 0
+             */
+            learn_seeds: number;
+            /**
+             * speed
+             * @description The speed of a simulated building on the broker.
+             * @default 1
+             */
+            speed: number;
+        };
+        /**
+         * FrameIncidents
+         * @description The incidents that are going on, as columns.
+         */
+        FrameIncidents: {
+            /** Kind */
+            kind: string[];
+            /** Subject */
+            subject: string[];
+            /** Detail */
+            detail: (string | null)[];
+        };
+        /**
+         * FrameLinks
+         * @description Each radio's latest event with a hub, as columns.
+         */
+        FrameLinks: {
+            /** Time */
+            time: number[];
+            /** Radio */
+            radio: string[];
+            /** Hub */
+            hub: string[];
+            /** Event */
+            event: string[];
+            /** Rssi */
+            rssi: (number | null)[];
+        };
+        /**
+         * FramePace
+         * @description How a live run is going. A null speed is as fast as possible.
+         */
+        FramePace: {
+            /** Paused */
+            paused: boolean;
+            /** Speed */
+            speed: number | null;
+        };
+        /**
+         * FramePackets
+         * @description The latest packet between each pair of radios, as columns.
+         */
+        FramePackets: {
+            /** Time */
+            time: number[];
+            /** Source */
+            source: (string | null)[];
+            /** Target */
+            target: (string | null)[];
+            /** Size */
+            size: number[];
+            /** Payload */
+            payload: (string | null)[];
+            /** Received */
+            received: (number | null)[];
+        };
+        /**
+         * FramePeople
+         * @description The people who are inside, as columns.
+         */
+        FramePeople: {
+            /** Name */
+            name: string[];
+            /** Floor */
+            floor: number[];
+            /** X */
+            x: number[];
+            /** Y */
+            y: number[];
+            /** Doing */
+            doing: string[];
+        };
+        /**
+         * FramePortables
+         * @description The things of a building, as columns. One that is being carried has its carrier as `via`.
+         */
+        FramePortables: {
+            /** Time */
+            time: number[];
+            /** Thing */
+            thing: string[];
+            /** Space */
+            space: string[];
+            /** Via */
+            via: (string | null)[];
+            /** State */
+            state: string[];
+        };
+        /**
+         * FrameReadings
+         * @description Each sensor's latest reading, as columns.
+         */
+        FrameReadings: {
+            /** Time */
+            time: number[];
+            /** Value */
+            value: (number | null)[];
+            /** Text */
+            text: (string | null)[];
+            /** Sensor */
+            sensor: string[];
+            /** Property */
+            property: string[];
+            /** Cause */
+            cause: (string | null)[];
+            /** Active */
+            active: boolean[];
+        };
+        /**
+         * FrameSignals
+         * @description The latest value on each port of the nodes' models, as columns.
+         */
+        FrameSignals: {
+            /** Time */
+            time: number[];
+            /** Value */
+            value: (number | null)[];
+            /** Text */
+            text: (string | null)[];
+            /** Model */
+            model: string[];
+            /** Port */
+            port: string[];
+        };
+        /**
+         * FrameThings
+         * @description A fleet's things, as columns. Each is `share` of the way from `place` to `goal`.
+         */
+        FrameThings: {
+            /** Place */
+            place: number[];
+            /** Goal */
+            goal: number[];
+            /** Share */
+            share: number[];
+            /** State */
+            state: number[];
+            /** Seated */
+            seated: number[];
+        };
+        /** Imported */
+        Imported: {
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "scenario" | "run" | "log";
+            /**
+             * Id
+             * @description None for a `log`, of which nothing was made.
+             */
+            id: string | null;
+            /**
+             * Notes
+             * @description What was assumed or left out.
+             */
+            notes: string[];
+        };
+        /** IncidentCounts */
+        IncidentCounts: {
+            /** Kind */
+            kind: string;
+            /** Tallies */
+            tallies: (components["schemas"]["Tally"] | null)[];
+        };
+        /**
+         * Landmarks
+         * @description The starts of a run's incidents, in order of time.
+         */
+        Landmarks: {
+            /**
+             * Shown
+             * @description The second, and words for the incident.
+             */
+            shown: [
+                number,
+                string
+            ][];
+            /** Left Out */
+            left_out: number;
+        };
+        /** ListedScenario */
+        ListedScenario: {
+            /** Id */
+            id: string;
+            /** Name */
+            name: string;
+            /** About */
+            about: string | null;
+            /**
+             * Example
+             * @description An example cannot be changed; a copy of it can.
+             */
+            example: boolean;
+            /**
+             * Changed
+             * @description In seconds of the epoch.
+             */
+            changed: number;
+        };
+        /**
+         * MadeEdit
+         * @description An edit that was made to a live run. It has the keys of its request too.
+         */
+        MadeEdit: {
+            /** At S */
+            at_s: number;
+            /** Do */
+            do: string;
+            /** Name */
+            name: string;
+        } & {
+            [key: string]: unknown;
+        };
+        /**
+         * MapPlaces
+         * @description A fleet's places, as columns.
+         */
+        MapPlaces: {
+            /** Name */
+            name: string[];
+            /** Level */
+            level: string[];
+            /** Latitude */
+            latitude: number[];
+            /** Longitude */
+            longitude: number[];
+            /** Seats */
+            seats: (number | null)[];
+        };
+        /**
+         * MovePerson
+         * @description A resident or a crowd's member is put somewhere else, and carries on.
+         */
+        MovePerson: {
+            /**
+             * Do
+             * @default move_person
+             * @constant
+             */
+            do: "move_person";
+            /** Name */
+            name: string;
+            /**
+             * At
+             * @description [x, y] in metres.
+             */
+            at: [
+                number,
+                number
+            ];
+            /**
+             * Floor
+             * @description The floor; 0 is the ground floor.
+             * @default 0
+             */
+            floor: number;
+        };
+        /** NewScenario */
+        NewScenario: {
+            /**
+             * Name
+             * @description Of its folder; with a number, if that was ever taken.
+             * @default home
+             */
+            name: string;
+            /**
+             * Like
+             * @description The id of a scenario to copy. Without, it is empty.
+             */
+            like?: string | null;
+        };
+        /**
+         * NextStep
+         * @description What to do after a study. The studio shows it as a button, and the terminal as a command.
+         */
+        NextStep: {
+            /**
+             * Do
+             * @enum {string}
+             */
+            do: "repeat" | "resume" | "adopt" | "watch";
+            /** Label */
+            label: string;
+            /** Words */
+            words: string;
+            /**
+             * Changes
+             * @default {}
+             */
+            changes: {
+                [key: string]: string | null;
+            };
+            /** Run */
+            run: number | null;
+        };
+        /**
+         * NodeDiagram
+         * @description The nodes as boxes, and wires that join boxes by their ids.
+         */
+        NodeDiagram: {
+            /** Boxes */
+            boxes: components["schemas"]["DiagramBox"][];
+            /** Wires */
+            wires: [
+                number,
+                number
+            ][];
+            /** Node Count */
+            node_count: number;
+        };
+        /** OpenedScenario */
+        OpenedScenario: {
+            /** Id */
+            id: string;
+            /** Name */
+            name: string;
+            /** About */
+            about: string | null;
+            /**
+             * Example
+             * @description An example cannot be changed; a copy of it can.
+             */
+            example: boolean;
+            /**
+             * Changed
+             * @description In seconds of the epoch.
+             */
+            changed: number;
+            /**
+             * Main
+             * @description The name of the scenario's own file.
+             */
+            main: string;
+            /**
+             * Files
+             * @description The version of each; the scenario comes first.
+             */
+            files: {
+                [key: string]: string;
+            };
+        };
+        /**
+         * PaletteKinds
+         * @description The kinds of thing that can be put on a plan.
+         */
+        PaletteKinds: {
+            /** Sensors */
+            sensors: {
+                [key: string]: components["schemas"]["PaletteSensor"];
+            };
+            /** Objects */
+            objects: string[];
+            /** Routines */
+            routines: string[];
+            /** Radios */
+            radios: {
+                [key: string]: components["schemas"]["PaletteRadio"];
+            };
+        };
+        /**
+         * PaletteRadio
+         * @description A radio that can be placed: the stem of its name, and its entry in the scenario.
+         */
+        PaletteRadio: {
+            /** Stem */
+            stem: string;
+            /** Entry */
+            entry: {
+                [key: string]: unknown;
+            };
+        };
+        /**
+         * PaletteSensor
+         * @description A type of sensor, and the `ways` in which it can be placed.
+         */
+        PaletteSensor: {
+            /** Ways */
+            ways: string[];
+            /** About */
+            about: string | null;
+            /** Watches */
+            watches: boolean;
+            /** Attaches */
+            attaches: boolean;
+        };
+        /** PictureBlock */
+        PictureBlock: {
+            /**
+             * Title
+             * @default
+             */
+            title: string;
+            /**
+             * About
+             * @default
+             */
+            about: string;
+            /** Png */
+            png: string;
+        };
+        /**
+         * PlaceAsked
+         * @description The options of `dwellsim place`.
+         */
+        PlaceAsked: {
+            /**
+             * Scenario
+             * @description A scenario's id, such as example:hotspot.
+             */
+            scenario: string;
+            /**
+             * parameters
+             * @description Set a parameter, or any value by its dotted path.
+             * @default {}
+             */
+            settings: {
+                [key: string]: unknown;
+            };
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "place";
+            /**
+             * duration
+             * @description How long each trial run is, such as 2d.
+             */
+            duration?: string | null;
+            /**
+             * motion sensors
+             * @description How many new motion sensors.
+             * @default 0
+             */
+            sensors: number;
+            /**
+             * access points
+             * @description How many new access points.
+             * @default 0
+             */
+            access_points: number;
+            /**
+             * keep those there
+             * @description Keep the devices that are there, instead of replacing them.
+             * @default false
+             */
+            keep: boolean;
+            /**
+             * radio
+             * @description The access points' type: wifi, 802.15.4, ble or a plug-in's.
+             * @default wifi
+             */
+            radio: string;
+            /**
+             * range
+             * @description How far the new sensors see, in metres.
+             * @default 4
+             */
+            range_m: number;
+            /**
+             * seed
+             * @description The first seed. By default the scenario's.
+             */
+            seed?: number | null;
+            /**
+             * seeds
+             * @description How many runs to learn from. As many more judge the result.
+             * @default 5
+             */
+            seeds: number;
+        };
+        /**
+         * PlanMark
+         * @description Something that has a place on the plan, in metres.
+         */
+        PlanMark: {
+            /** Section */
+            section: string;
+            /** Name */
+            name: string;
+            /** Kind */
+            kind: string | null;
+            /** Floor */
+            floor: number;
+            /** At */
+            at: [
+                number,
+                number
+            ] | null;
+            /** Corners */
+            corners?: [
+                number,
+                number
+            ][];
+            /** Body */
+            body?: [
+                number,
+                number,
+                number,
+                number
+            ][];
+            /** Field */
+            field?: [
+                number,
+                number,
+                number,
+                number
+            ][];
+            /** Glyph */
+            glyph?: string;
+            /** Hub */
+            hub?: boolean;
+            /** Carrier */
+            carrier?: string;
+            /** Group */
+            group?: string;
+        };
+        /**
+         * PlanShapes
+         * @description A plan in metres. `crowds` has the floor, x and y of some people where the crowds start.
+         */
+        PlanShapes: {
+            /** Bounds */
+            bounds: [
+                number,
+                number,
+                number,
+                number
+            ];
+            /** Floors */
+            floors: number[];
+            /** Ground */
+            ground: {
+                [key: string]: [
+                    number,
+                    number,
+                    number,
+                    number
+                ][];
+            };
+            /** Walls */
+            walls: components["schemas"]["PlanWall"][];
+            /** Marks */
+            marks: components["schemas"]["PlanMark"][];
+            /** Crowds */
+            crowds: [
+                number,
+                number,
+                number
+            ][];
+        };
+        /**
+         * PlanWall
+         * @description A straight piece of wall, or a door or window in one.
+         */
+        PlanWall: {
+            /** Floor */
+            floor: number;
+            /** Start */
+            start: [
+                number,
+                number
+            ];
+            /** End */
+            end: [
+                number,
+                number
+            ];
+            /** Material */
+            material: string;
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "wall" | "door" | "window";
+            /** Name */
+            name: string | null;
+        };
+        /** Question */
+        Question: {
+            /**
+             * Sql
+             * @description DuckDB SQL. It can read this run's tables and nothing else.
+             */
+            sql: string;
+            /**
+             * Values
+             * @description For $1, $2 and so on.
+             * @default []
+             */
+            values: (string | number | null)[];
+            /**
+             * Format
+             * @default json
+             * @enum {string}
+             */
+            format: "json" | "csv";
+        };
+        /** Refusal */
+        Refusal: {
+            /** Message */
+            message: string;
+            /**
+             * Problems
+             * @default []
+             */
+            problems: components["schemas"]["RefusalProblem"][];
+        };
+        /**
+         * RefusalProblem
+         * @description `file` may be a key of the request too, such as `seed`.
+         */
+        RefusalProblem: {
+            /** File */
+            file: string;
+            /** Line */
+            line: number | null;
+            /** Column */
+            column: number | null;
+            /** Message */
+            message: string;
+            /**
+             * Fields
+             * @description The keys of the request that can mend it, such as seed or settings.pace.
+             * @default []
+             */
+            fields: string[];
+        };
+        /**
+         * RemovePerson
+         * @description A resident or a crowd's member is gone for good, and gives up what they were using.
+         */
+        RemovePerson: {
+            /**
+             * Do
+             * @default remove_person
+             * @constant
+             */
+            do: "remove_person";
+            /** Name */
+            name: string;
+        };
+        /** RunControl */
+        RunControl: {
+            /**
+             * Do
+             * @description A step ends in a pause. A stop ends the run as a complete one.
+             */
+            do?: ("play" | "pause" | "step" | "stop") | null;
+            /**
+             * Length
+             * @description Of a step.
+             * @default 1s
+             */
+            length: string;
+            /**
+             * Speed
+             * @description If given, the speed from now on. Null is as fast as possible.
+             */
+            speed?: number | null;
+        };
+        /** RunDifferences */
+        RunDifferences: {
+            /** Metrics */
+            metrics: components["schemas"]["Figure"][];
+            /** Totals */
+            totals: components["schemas"]["Figure"][];
+            /** Incidents */
+            incidents: components["schemas"]["IncidentCounts"][];
+            /** @description Null if one is a real log. */
+            changes: components["schemas"]["ScenarioChanges"] | null;
+        };
+        /**
+         * RunFrame
+         * @description The state of everything at one moment of a run. Times are seconds from its start.
+         */
+        RunFrame: {
+            /** At */
+            at: number;
+            live?: components["schemas"]["FramePace"];
+            people?: components["schemas"]["FramePeople"];
+            readings?: components["schemas"]["FrameReadings"];
+            signals?: components["schemas"]["FrameSignals"];
+            links?: components["schemas"]["FrameLinks"];
+            packets?: components["schemas"]["FramePackets"];
+            portable?: components["schemas"]["FramePortables"];
+            things?: components["schemas"]["FrameThings"];
+            incidents: components["schemas"]["FrameIncidents"];
+        };
+        /** RunPosition */
+        RunPosition: {
+            /**
+             * At
+             * @description When it took effect, in seconds of the run.
+             */
+            at: number;
+        };
+        /**
+         * RunStage
+         * @description What a run's frames are drawn on.
+         */
+        RunStage: {
+            sketch: components["schemas"]["ScenarioSketch"] | null;
+            /** Sensors */
+            sensors: {
+                [key: string]: components["schemas"]["StageSensor"];
+            };
+            /** Duration S */
+            duration_s: number | null;
+            /** Landmarks */
+            landmarks: [
+                number,
+                string
+            ][];
+        };
+        /** RunStatus */
+        RunStatus: {
+            /** Id */
+            id: string;
+            /** Name */
+            name: string;
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "live" | "complete" | "failed" | "incomplete";
+            /**
+             * Cause
+             * @description Why it failed, or what it did not meet.
+             */
+            cause: string | null;
+            /**
+             * Changed
+             * @description In seconds of the epoch.
+             */
+            changed: number;
+            /** Seed */
+            seed: number | null;
+            /**
+             * Parameters
+             * @default {}
+             */
+            parameters: {
+                [key: string]: unknown;
+            };
+            /** Start */
+            start: string | null;
+            /**
+             * Timezone
+             * @default UTC
+             */
+            timezone: string;
+            /**
+             * Simulated S
+             * @description How far its rows on disk go.
+             * @default 0
+             */
+            simulated_s: number;
+            /**
+             * Rows
+             * @default {}
+             */
+            rows: {
+                [key: string]: number;
+            };
+            /**
+             * Figures
+             * @default {}
+             */
+            figures: {
+                [key: string]: number;
+            };
+            /**
+             * Edits
+             * @description Those made while it ran.
+             * @default []
+             */
+            edits: components["schemas"]["MadeEdit"][];
+            /**
+             * Notes
+             * @description What was assumed, left out or not reached.
+             * @default []
+             */
+            notes: string[];
+            /**
+             * Compiling
+             * @description What a live run is compiling just now, if anything.
+             * @default
+             */
+            compiling: string;
+            /**
+             * Lacks Going On
+             * @description Whether it lacks the activities and incidents that had not ended.
+             * @default false
+             */
+            lacks_going_on: boolean;
+        };
+        /** SavedVersion */
+        SavedVersion: {
+            /**
+             * Number
+             * @description It counts the versions of all the scenario's files.
+             */
+            number: number;
+            /** File */
+            file: string;
+            /**
+             * Time
+             * @description When it was saved or first read, in seconds of the epoch.
+             */
+            time: number;
+            /**
+             * Source
+             * @description Saved through this API, or found on disk.
+             * @enum {string}
+             */
+            source: "studio" | "disk";
+            /**
+             * Line
+             * @description The first line that differs from the version before.
+             */
+            line: number | null;
+            /**
+             * Excerpt
+             * @description The start of that line.
+             */
+            excerpt: string;
+        };
+        /** ScenarioChange */
+        ScenarioChange: {
+            /**
+             * Place
+             * @description A dotted path, and in a script or data file its line.
+             */
+            place: string;
+            /**
+             * Values
+             * @description Null in the one that lacks it.
+             */
+            values: [
+                string | null,
+                string | null
+            ];
+            /**
+             * Parameter
+             * @description The one parameter that has these two values.
+             */
+            parameter: string | null;
+        };
+        /** ScenarioChanges */
+        ScenarioChanges: {
+            /** Shown */
+            shown: components["schemas"]["ScenarioChange"][];
+            /** Left Out */
+            left_out: number;
+        };
+        /**
+         * ScenarioSketch
+         * @description A scenario as the studio draws it. A part that it lacks is null.
+         */
+        ScenarioSketch: {
+            plan: components["schemas"]["PlanShapes"] | null;
+            coverage: components["schemas"]["CoverageGrid"] | null;
+            map: components["schemas"]["FleetMapShapes"] | null;
+            diagram: components["schemas"]["NodeDiagram"] | null;
+        };
+        /**
+         * StageSensor
+         * @description A sensor as in run.json, which may say more. With `pulses`, a reading lasts an instant.
+         */
+        StageSensor: {
+            /** Type */
+            type: string;
+            /** Room */
+            room: string | null;
+            /** States */
+            states: string[];
+            /** Properties */
+            properties: {
+                [key: string]: string;
+            };
+            /** Initial */
+            initial: {
+                [key: string]: unknown;
+            };
+            /** Pulses */
+            pulses: boolean;
+        };
+        /** StartRequest */
+        StartRequest: {
+            /**
+             * parameters
+             * @description Set a parameter, or any value by its dotted path.
+             * @default {}
+             */
+            settings: {
+                [key: string]: unknown;
+            };
+            /**
+             * seed
+             * @description The seed of all random draws, in place of the scenario's.
+             */
+            seed?: number | null;
+            /**
+             * duration
+             * @description How long it runs, such as 90min or 30d.
+             */
+            duration?: string | null;
+            /**
+             * speed
+             * @description Pace the run: 1 is real time, 60 a minute a second.
+             */
+            speed?: number | null;
+            /**
+             * Paused
+             * @description Whether it waits at its start.
+             * @default false
+             */
+            paused: boolean;
+            /**
+             * MQTT broker
+             * @description A broker, as mqtt://, mqtts://, ws:// or wss://[USER@]HOST[:PORT]; or embedded[:PORT].
+             */
+            mqtt?: string | null;
+            /**
+             * max rate
+             * @description The most messages a second; 0 is no limit. By default 200 on an outside broker, unless you give the run a speed.
+             */
+            max_rate?: number | null;
+            /**
+             * outside simulator
+             * @description For each outside simulator, tcp://HOST:PORT and then the spares' addresses.
+             * @default {}
+             */
+            cosim: {
+                [key: string]: string[];
+            };
+            /**
+             * Scenario
+             * @description A scenario's id, such as example:apartment.
+             */
+            scenario?: string | null;
+            /**
+             * Repeat
+             * @description In its place: a run's id, edits and all.
+             */
+            repeat?: string | null;
+            /**
+             * Wait
+             * @description Answer only when the run has ended.
+             * @default false
+             */
+            wait: boolean;
+        };
+        /** Study */
+        Study: {
+            /** Id */
+            id: string;
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "live" | "complete" | "failed" | "cancelled";
+            /** Cause */
+            cause: string | null;
+            /**
+             * Answer
+             * @description What it found, once it is complete.
+             */
+            answer: string | null;
+            /**
+             * Changed
+             * @description In seconds of the epoch.
+             */
+            changed: number;
+            /**
+             * Asked
+             * @description Null if the command line made it.
+             */
+            asked: (components["schemas"]["BatchAsked"] | components["schemas"]["ForecastAsked"] | components["schemas"]["PlaceAsked"]) | null;
+            /**
+             * Share
+             * @description How much is done, if it is live and has an end.
+             */
+            share: number | null;
+            /**
+             * Doing
+             * @default
+             */
+            doing: string;
+            /**
+             * Cancellable
+             * @description Whether this server is working on it.
+             * @default false
+             */
+            cancellable: boolean;
+            /**
+             * Resumable
+             * @default false
+             */
+            resumable: boolean;
+            /**
+             * Proposes
+             * @description Whether it wrote a scenario, whose id is study:ID.
+             */
+            proposes: boolean;
+        };
+        /**
+         * TableBlock
+         * @description Its cells are as they are to be shown.
+         */
+        TableBlock: {
+            /**
+             * Title
+             * @default
+             */
+            title: string;
+            /**
+             * About
+             * @default
+             */
+            about: string;
+            /** Columns */
+            columns: string[];
+            /** Rows */
+            rows: string[][];
+        };
+        /**
+         * Tally
+         * @description A run's incidents of one kind.
+         */
+        Tally: {
+            /** Count */
+            count: number;
+            /**
+             * First S
+             * @description When the first began, in seconds of the run.
+             */
+            first_s: number;
+            /**
+             * Total S
+             * @description How long they lasted together.
+             */
+            total_s: number;
+            /**
+             * Subjects
+             * @description The first few.
+             */
+            subjects: string[];
+            /** Subject Count */
+            subject_count: number;
+        };
+        /** UnsavedScenario */
+        UnsavedScenario: {
+            /**
+             * Text
+             * @description To be checked in place of the saved file.
+             */
+            text?: string | null;
+            /**
+             * Settings
+             * @description Values by parameter or dotted path.
+             * @default {}
+             */
+            settings: {
+                [key: string]: unknown;
+            };
+            /**
+             * Covering
+             * @description The radios whose coverage is wanted.
+             * @default []
+             */
+            covering: string[];
+            /**
+             * Unused Scripts
+             * @description Also check the scripts that nobody runs.
+             * @default false
+             */
+            unused_scripts: boolean;
+        };
+        /**
+         * Verdict
+         * @description The summary that a study opens with: its answer, how far to trust it, and what to do next.
+         */
+        Verdict: {
+            /** Answer */
+            answer: string;
+            /** Trust */
+            trust: string;
+            step: components["schemas"]["NextStep"];
+        };
+    };
+    responses: never;
+    parameters: never;
+    requestBodies: never;
+    headers: never;
+    pathItems: never;
+}
+export type $defs = Record<string, never>;
+export type operations = Record<string, never>;
