@@ -8,7 +8,6 @@ import pytest
 import dwellsim
 from dwellsim.core import limits
 from dwellsim.core.specs.calendar import Calendar
-from dwellsim.crowds.count_adjustment import recount
 from dwellsim.crowds.layer import CrowdsLayer
 from dwellsim.devs import SECOND, Simulator
 from dwellsim.scenario import World
@@ -20,6 +19,7 @@ from dwellsim.study.forecast.inbox import Inbox
 from dwellsim.study.forecast.questions import ForecastQuestions
 from dwellsim.study.forecast.replica import Replica
 from dwellsim.study.forecast.scores import BASE_RATE, COPIES, ForecastOutcome, Scores
+from dwellsim.world.corrections import Corrections
 
 ROOMS = """\
 plan:
@@ -54,9 +54,11 @@ def test_a_reseeded_copy_draws_the_next_wave_afresh_given_that_it_has_not_come()
     waves = "waves: {first: 'uniform(0s, 100s)', every: 1h, size: 1}"
     scenario = loaded(f"{{count: 1, in: entry, movement: go, to: hall, {waves}}}")
     worlds = (World(scenario, seed) for seed in range(50))
-    simulator = Simulator(next(w for w in worlds if w.crowd.start_times.released[0] > 60 * SECOND))
+    simulator = Simulator(
+        next(w for w in worlds if w.models(CrowdsLayer).start_times.released[0] > 60 * SECOND)
+    )
     simulator.run(60 * SECOND)
-    copies = (simulator.copy(seed).top.crowd for seed in range(40))
+    copies = (simulator.copy(seed).top.models(CrowdsLayer) for seed in range(40))
     times = np.array([crowd.state.members["next_at"][0] for crowd in copies]) / SECOND
     assert 60 <= times.min() < 68 and 92 < times.max() <= 100
     assert times.mean() == pytest.approx(80, abs=3 * 40 / (12 * 40) ** 0.5)
@@ -70,13 +72,11 @@ def test_a_recount_moves_people_between_a_counted_room_and_the_rest():
     )
     for step, (change, expected) in enumerate([(7, 7), (-4, 3), (50, 10)], 1):
         replica.listen((20 * step - 10) * SECOND)
-        recount(
-            replica.world.models(CrowdsLayer), [(hall, change)], SECOND, np.random.default_rng(0)
-        )
+        replica.correct(Corrections(SECOND, [(hall, change)]), np.random.default_rng(0))
         replica = replica.copy(step)
         _, truly = replica.watch(20 * step * SECOND)
         assert truly[-1, 0] == replica.held[0] == expected
-        assert (replica.world.models(CrowdsLayer).state.tiles["occupant"] >= 0).sum() == 10
+        assert (replica.live.world.models(CrowdsLayer).state.tiles["occupant"] >= 0).sum() == 10
 
 
 @pytest.mark.parametrize(("again", "times"), [("true", 2), ("false", 1)])

@@ -77,7 +77,7 @@ class CheckedCrowds:
         return {self.names[number] for number in np.flatnonzero(chosen)}
 
 
-def members_of(
+def member_names(
     specs: Mapping[str, CrowdSpec], residents: Collection[str], problems: Problems
 ) -> dict[str, list[str]]:
     """The names of each crowd's members."""
@@ -93,7 +93,7 @@ def members_of(
     return members
 
 
-def cast_crowds(
+def check_crowds(
     specs: Mapping[str, CrowdSpec], plan_spec: PlanSpec, site: Site, problems: Problems
 ) -> CheckedCrowds | None:
     """Check the crowds against the plan. Return None if there are none, or they are faulty."""

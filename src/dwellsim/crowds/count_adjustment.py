@@ -7,56 +7,59 @@ from numpy.typing import NDArray
 
 from dwellsim.core.specs.episodes import FOREVER
 from dwellsim.core.units import SECOND
-from dwellsim.crowds.crowd import Crowd
-from dwellsim.crowds.state import COMING, GONE, INSIDE, LEAVE, NONE, STEP, put
+from dwellsim.crowds.start_times import StartTimes
+from dwellsim.crowds.state import COMING, GONE, INSIDE, LEAVE, NONE, CrowdState, put
 from dwellsim.crowds.stepping import vacate
-from dwellsim.messages.movement import Movement, Segments
-from dwellsim.messages.records import joined
-from dwellsim.space import Tiles
+from dwellsim.messages.movement import Segments
+from dwellsim.space import Plan, Tiles
 from dwellsim.world.relocations import turning_up, vanishing
 
 _COPIED_FIELDS = ("behaviour", "next_behaviour", "next_at", "target", "rests_until", "aware")
 
 
-def recount(
-    crowd: Crowd, changes: Sequence[tuple[Tiles, int]], elapsed: int, rng: np.random.Generator
-) -> None:
-    """Add people to each area, or remove some. Afterwards, go on in a copy with a new seed.
+class CountAdjuster:
+    """Moves the members of a crowd into and out of counted areas, at the time `now`."""
 
-    `elapsed` is the time since the last count.
-    """
-    adjuster = _CountAdjuster(crowd, [area for area, _ in changes], rng)
-    goals = [len(adjuster.within(area)) + change for area, change in changes]
-    for nth in np.argsort([change for _, change in changes]):  # the surplus is needed first
-        area, present = changes[nth][0], adjuster.within(changes[nth][0])
-        for number in rng.permutation(present)[: max(len(present) - goals[nth], 0)]:
-            adjuster.remove(number)
-        if goals[nth] > len(present):
-            adjuster.add(area, present, goals[nth] - len(present), elapsed)
-    if adjuster.segments:
-        crowd.outbox.append((crowd.movement, Movement(joined(adjuster.segments))))
-        crowd.next_step = crowd.now + -crowd.now % STEP
-
-
-class _CountAdjuster:
-    def __init__(self, crowd: Crowd, areas: Sequence[Tiles], rng: np.random.Generator) -> None:
-        self.crowd, self.rng, self.plan = crowd, rng, crowd.site.plan
-        self.members, self.rules = crowd.state.members, crowd.crowds.rules
-        self.unwatched = self.plan.grid.free & self.plan.layout.is_floor
-        self.unwatched[np.concatenate(areas)] = False
+    def __init__(
+        self,
+        state: CrowdState,
+        start_times: StartTimes,
+        plan: Plan,
+        now: int,
+        rng: np.random.Generator,
+    ) -> None:
+        self.state, self.start_times, self.plan = state, start_times, plan
+        self.now, self.rng, self.members = now, rng, state.members
+        self.groups, self.rules = start_times.crowds.groups, start_times.crowds.rules
+        self.unwatched = plan.grid.free & plan.layout.is_floor
         self.segments: list[Segments] = []
 
-    def within(self, area: Tiles) -> NDArray[np.int64]:
+    def adjust(self, changes: Sequence[tuple[Tiles, int]], elapsed: int) -> list[Segments]:
+        """Change the count of each area, and return the moves that this takes.
+
+        `elapsed` is the time since the last count.
+        """
+        self.unwatched[np.concatenate([area for area, _ in changes])] = False
+        goals = [len(self._within(area)) + change for area, change in changes]
+        for nth in np.argsort([change for _, change in changes]):  # the surplus is needed first
+            area, present = changes[nth][0], self._within(changes[nth][0])
+            for number in self.rng.permutation(present)[: max(len(present) - goals[nth], 0)]:
+                self._remove(number)
+            if goals[nth] > len(present):
+                self._add(area, present, goals[nth] - len(present), elapsed)
+        return self.segments
+
+    def _within(self, area: Tiles) -> NDArray[np.int64]:
         inside = np.flatnonzero(self.members["presence"] == INSIDE)
         return inside[np.isin(self.members["tile"][inside], area)]
 
-    def remove(self, number: int) -> None:
+    def _remove(self, number: int) -> None:
         """Take someone out of a counted area.
 
         They go back to waiting for their wave, or move to where no counter looks, or else leave.
         """
         member = self.members[number]
-        group, tile = self.crowd.crowds.groups[member["group"]], int(member["tile"])
+        group, tile = self.groups[member["group"]], int(member["tile"])
         behaviour = member["behaviour"]
         if not group.comes and (
             behaviour == NONE or self.rules.behaviours[behaviour]["movement"] != LEAVE
@@ -71,10 +74,10 @@ class _CountAdjuster:
             member["origin"] = member["tile"] = self.rng.choice(group.tiles)
             member["behaviour"], member["next_behaviour"] = NONE, group.behaviour
             member["target"], member["next_at"] = NONE, FOREVER
-            self.crowd.start_times.postpone(number, group)
+            self.start_times.postpone(number, group)
         return None
 
-    def add(self, area: Tiles, present: NDArray[np.int64], count: int, elapsed: int) -> None:
+    def _add(self, area: Tiles, present: NDArray[np.int64], count: int, elapsed: int) -> None:
         """Put each beside someone of their own group who is present, and copy what that one does.
 
         If there is nobody, one who has just come in is put no further than they could have walked.
@@ -95,7 +98,7 @@ class _CountAdjuster:
                     member[habit] = model[habit]
             else:
                 if member["presence"] == COMING:
-                    member["next_at"] = self.crowd.now - 1  # past, so it is not drawn again
+                    member["next_at"] = self.now - 1  # past, so it is not drawn again
                     door_x, door_y = self.plan.frame.centre(member["tile"])
                     near = np.hypot(x - door_x, y - door_y) <= member["speed"] * elapsed / SECOND
                     room = room & near if (room & near).any() else room
@@ -117,7 +120,7 @@ class _CountAdjuster:
         return spare[np.lexsort(order)]
 
     def _vacant(self, area: Tiles) -> Tiles:
-        unoccupied = self.crowd.state.tiles["occupant"][area] == NONE
+        unoccupied = self.state.tiles["occupant"][area] == NONE
         vacant: Tiles = area[self.plan.grid.free[area] & unoccupied]
         return vacant
 
@@ -127,14 +130,14 @@ class _CountAdjuster:
     def _take_off_tile(self, number: int) -> int:
         """Take a member off their tile once their move is over, and return that time."""
         member = self.members[number]
-        start = max(self.crowd.now, int(member["ready"]))
+        start = max(self.now, int(member["ready"]))
         if member["presence"] == INSIDE:
-            vacate(self.crowd.state, number, start, start)
+            vacate(self.state, number, start, start)
         member["start"], member["ready"] = start, start + 1
         member["goal"] = member["aim"] = NONE
         return start
 
     def _put(self, number: int, tile: int) -> None:
         start = self._take_off_tile(number)
-        put(self.crowd.state, number, tile, start)
+        put(self.state, number, tile, start)
         self.segments.append(turning_up(self.plan.frame, self._agent(number), tile, start))

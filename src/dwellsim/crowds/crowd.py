@@ -8,6 +8,7 @@ import numpy as np
 
 from dwellsim.crowds import decisions, starts, stepping, word_of_mouth
 from dwellsim.crowds.checks import CheckedCrowds
+from dwellsim.crowds.count_adjustment import CountAdjuster
 from dwellsim.crowds.fields import fill_distances
 from dwellsim.crowds.recorder import CrowdRecorder
 from dwellsim.crowds.relocation import CrowdRelocator
@@ -36,6 +37,7 @@ from dwellsim.space.doors import CLOSING_TIME
 from dwellsim.space.hazard_map import HazardMap
 from dwellsim.space.site import Site
 from dwellsim.space.tiles import OUTSIDE
+from dwellsim.world.corrections import Corrections
 from dwellsim.world.positions import Whereabouts
 
 if TYPE_CHECKING:
@@ -63,7 +65,7 @@ class Crowd(Population):
         self.residents = self.input_port("residents")
         self.movement, self.requests = self.output_port("movement"), self.output_port("requests")
         self.notices, self.marks = self.output_port("notices"), self.output_port("marks")
-        self.crowds, self.site, self.annals = crowds, site, CrowdRecorder(crowds)
+        self.crowds, self.site, self.recorder = crowds, site, CrowdRecorder(crowds)
         plan, rules = site.plan, crowds.rules
         self.streams = [Stream(seed, group.name, "crowd") for group in crowds.groups]
         members, tiles = starts.place(crowds, self.streams)
@@ -96,7 +98,7 @@ class Crowd(Population):
             for tile in fixture.footprint.interact.tolist()
         }
         self.open_until: dict[int, int] = {}
-        self.relocator = CrowdRelocator(crowds.relocations, plan, rules, self.annals)
+        self.relocator = CrowdRelocator(crowds.relocations, plan, rules, self.recorder)
         self.next_step: int | None = 0
         self.inbox: deque[tuple[int, Port, list[Any]]] = deque()
         self.outbox: list[tuple[Port, Any]] = [(self.movement, Movement(self._placed()))]
@@ -131,17 +133,24 @@ class Crowd(Population):
         self.start_times.redraw(self.state.members, self.now)
         return bool(self.outbox)  # there is output if its counts have been adjusted
 
+    def correct(self, corrections: Corrections, rng: np.random.Generator) -> None:
+        if any(change for _, change in corrections.people):
+            adjuster = CountAdjuster(self.state, self.start_times, self.site.plan, self.now, rng)
+            if moves := adjuster.adjust(corrections.people, corrections.elapsed):
+                self.outbox.append((self.movement, Movement(joined(moves))))
+                self.next_step = self.now + -self.now % STEP
+
     def is_inside(self, member: str) -> bool:
         return bool(self.state.members["presence"][self.number[member]] == INSIDE)
 
     def catch_up(self) -> None:
-        self._hand_over(self.annals.rows_before(self.now, self.state.members["tile"]))
+        self._hand_over(self.recorder.rows_before(self.now, self.state.members["tile"]))
 
     def finish(self, end: int) -> None:
         if self.next_step is not None:
             places = stepping.locate(self.crowds.rules, self.state, self.next_step)
-            self.annals.sample(self.next_step, places)
-        self._hand_over(self.annals.closing_rows(end, self.state.members["tile"]))
+            self.recorder.sample(self.next_step, places)
+        self._hand_over(self.recorder.closing_rows(end, self.state.members["tile"]))
 
     def _hand_over(self, batches: Iterable[Rows]) -> None:
         for rows in batches:
@@ -159,7 +168,7 @@ class Crowd(Population):
 
     def _step(self) -> None:
         now, rules, state, log = self.now, self.crowds.rules, self.state, self.log
-        if self.annals.rows_held > _ROWS_HELD:
+        if self.recorder.rows_held > _ROWS_HELD:
             self.catch_up()
         log.filled[:] = 0
         self._take_in()
@@ -168,11 +177,11 @@ class Crowd(Population):
         for message, residents in self.untold.items():
             self._pass_on(message, residents)
         places = stepping.locate(rules, state, now)
-        self.annals.sample(now, places)
+        self.recorder.sample(now, places)
         jumps = self.relocator.relocate(state, now) if self.relocator.is_due(now) else []
         stepping.step(rules, state, log, self.queues, self.alarming, now)
         segments, events = log.segments[: log.filled[0]], log.events[: log.filled[1]]
-        self.annals.note(events)
+        self.recorder.note(events)
         self.outbox.append((self.movement, Movement(joined([*jumps, segments]))))
         if len(events) and self.marks.targets:
             self.outbox += [(self.marks, mark) for mark in self._beginnings(events)]

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from dwellsim.core.distributions import parse_delay
 from dwellsim.core.specs import Name, Spec
-from dwellsim.crowds.checks import cast_crowds, members_of
+from dwellsim.crowds.checks import check_crowds, member_names
 from dwellsim.crowds.crowd import Crowd
 from dwellsim.crowds.recorder import CrowdSummary
 from dwellsim.crowds.spec import CrowdSpec
@@ -42,12 +42,12 @@ class CrowdsLayer(Layer[CrowdsSections, Crowd]):
     def declare(self, context: CheckContext) -> None:
         agents = context.declared.agents
         residents = agents.names_of(RESIDENT)
-        for name, members in members_of(self.spec.crowds, residents, context.problems).items():
+        for name, members in member_names(self.spec.crowds, residents, context.problems).items():
             agents.add(CROWD_MEMBER, members, group=name)
 
     def check(self, context: CheckContext) -> None:
         specs, declared = self.spec.crowds, context.declared
-        self.crowds = cast_crowds(specs, context.spec.plan, context.site, context.problems)
+        self.crowds = check_crowds(specs, context.spec.plan, context.site, context.problems)
         for name, spec in specs.items():
             path = ("crowds", name)
             declared.listened_for += [((*path, "on", message), message) for message in spec.on]
@@ -85,10 +85,10 @@ class CrowdsLayer(Layer[CrowdsSections, Crowd]):
         return crowd
 
     def going_on(self, models: Crowd, now: int) -> Iterable[Rows]:
-        return models.annals.going_on(now)
+        return models.recorder.going_on(now)
 
     def finish(self, models: Crowd, end: int) -> None:
         models.finish(end)
 
     def summary(self, models: Crowd) -> CrowdsSummary:
-        return CrowdsSummary(crowds=models.annals.summary())
+        return CrowdsSummary(crowds=models.recorder.summary())

@@ -33,9 +33,9 @@ class CrowdRelocator:
         waiting: Sequence[tuple[int, Relocation]],
         plan: Plan,
         rules: CrowdRules,
-        annals: CrowdRecorder,
+        recorder: CrowdRecorder,
     ) -> None:
-        self.waiting, self.plan, self.rules, self.annals = list(waiting), plan, rules, annals
+        self.waiting, self.plan, self.rules, self.recorder = list(waiting), plan, rules, recorder
 
     def is_due(self, now: int) -> bool:
         return bool(self.waiting) and self.waiting[0][1].time <= now
@@ -66,7 +66,7 @@ class CrowdRelocator:
     def _remove(self, state: CrowdState, number: int, time: int) -> Segments:
         member = state.members[number]
         member["presence"], member["start"], member["ready"] = GONE, time, time + 1
-        self.annals.note(np.array([(time + 1, number, IS_REMOVED, NONE, NONE)], EVENT))
+        self.recorder.note(np.array([(time + 1, number, IS_REMOVED, NONE, NONE)], EVENT))
         return vanishing(self.plan.frame, self.rules.first_agent + number, member["tile"], time)
 
     def _put(
@@ -76,7 +76,7 @@ class CrowdRelocator:
         tile = self._vacant_near(state, wanted, member["tile"])
         ends = [(time, member["tile"])] if unsampled and member["start"] != time - 1 else []
         for moment, place in (*ends, (time + 1, tile)):
-            self.annals.sample(moment, np.array([[number, *position_of(frame, place)]]).T)
+            self.recorder.sample(moment, np.array([[number, *position_of(frame, place)]]).T)
         put(state, number, tile, time)
         return turning_up(frame, self.rules.first_agent + number, tile, time)
 

@@ -1,10 +1,16 @@
 """A whole fleet as one atomic model."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
+import numpy as np
+from numpy.typing import NDArray
+
 from dwellsim.fleet.checks import CheckedFleet
+from dwellsim.fleet.count_adjustment import restock
 from dwellsim.fleet.stepper import FleetStepper
+from dwellsim.world.corrections import Corrections
 from dwellsim.world.live_readings import LiveReadings
 
 if TYPE_CHECKING:
@@ -33,6 +39,16 @@ class Fleet(LiveReadings[FleetStepper]):
                 elif self.source.heard:
                     self.catch_up()
                     self.look_ahead()
+
+    def things_at(self, stations: Sequence[int]) -> NDArray[np.int64]:
+        self.catch_up()
+        return self.source.state.seated.take(stations)
+
+    def correct(self, corrections: Corrections, rng: np.random.Generator) -> None:
+        if any(change for _, change in corrections.things):
+            self.catch_up()
+            stations, changes = np.transpose(corrections.things)
+            restock(self.source, stations, changes, rng)
 
     def redraw(self) -> bool:
         self.source.redraw()

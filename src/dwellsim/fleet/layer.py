@@ -18,7 +18,7 @@ from dwellsim.messages import topics
 from dwellsim.world.agents import ITEM, RESIDENT
 from dwellsim.world.builder import WorldBuilder
 from dwellsim.world.checking import CheckContext
-from dwellsim.world.declarations import Stations
+from dwellsim.world.declarations import StationCounter, Stations
 from dwellsim.world.layer import Layer
 from dwellsim.world.sections import Section
 
@@ -63,6 +63,7 @@ class FleetLayer(Layer[FleetSections, Fleet]):
             fleet.place_names,
             {g.name: g.members for g in fleet.place_groups if g.level == "subspace"},
             np.where(seats >= ANY_SEATS, np.inf, seats).tolist(),
+            _station_counters(fleet),
         )
         for places in fleet.place_groups:
             declared.entity_counts[places.level] += len(places.members)
@@ -97,6 +98,15 @@ def _send_readings(builder: WorldBuilder, model: Fleet) -> None:
     if sensors := builder.wanted - builder.site.sensed.keys():
         model.source.listen_to(sensors)
         builder.send_readings(model.readings, sensors)
+
+
+def _station_counters(fleet: CheckedFleet) -> list[StationCounter]:
+    return [
+        StationCounter(group.name, group.observes, group.spec.period, group.owners.members)
+        for group in fleet.sensors
+        if (group.owners.level, group.spec.by) == ("subspace", "count")
+        and [fleet.sensors[number].owners.level for number in group.sources] == ["thing"]
+    ]
 
 
 def _clashes_with_items(fleet: CheckedFleet, context: CheckContext) -> dict[KeyPath, str]:

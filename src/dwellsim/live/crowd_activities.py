@@ -49,10 +49,12 @@ class CrowdActivities:
         """The starts that have not been given. With `end`, all the ends too: the run is over."""
         if self.crowd is None:
             return
-        annals, crowds = self.crowd.annals, self.crowd.crowds
-        busy = annals.doing != NONE
-        wanted = annals.since > self._started if end is None else annals.since < end
+        recorder, crowds = self.crowd.recorder, self.crowd.crowds
+        busy = recorder.doing != NONE
+        wanted = recorder.since > self._started if end is None else recorder.since < end
         for number in np.flatnonzero(busy & wanted).tolist():
-            person, began = crowds.names[number], int(annals.since[number])
-            changes = self.of_row(person, crowds.labels[annals.doing[number]], began, end or began)
+            person, began = crowds.names[number], int(recorder.since[number])
+            changes = self.of_row(
+                person, crowds.labels[recorder.doing[number]], began, end or began
+            )
             yield from (change for change in changes if change.starts or end is not None)

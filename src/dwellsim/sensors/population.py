@@ -23,6 +23,7 @@ from dwellsim.sensors.kinds import ActiveSensor
 from dwellsim.sensors.mounting import MountedSensor
 from dwellsim.sensors.sensor_set import SensorSet
 from dwellsim.space.footprints import room_holding
+from dwellsim.world.corrections import Corrections
 from dwellsim.world.live_readings import LiveReadings, Outlook
 
 if TYPE_CHECKING:
@@ -162,14 +163,16 @@ class BuildingSensors:
             counts[group.sensors.members.numbers] = group.sensors.counts
         return dict(zip(self.numbers, counts.tolist(), strict=True))
 
-    def match_air(self, name: str, value: float, slack: float) -> None:
-        """Bring the air of a gauge's room within `slack` of `value`, as if the gauge had sent that.
+    def match_air(self, name: str, value: float, is_fresh: bool) -> None:
+        """Set the air of a gauge's room to `value`, as if the gauge had sent that.
 
-        Call it when the sensors have caught up, and go on in a copy with a new seed.
+        If the value is not fresh, the air is only brought within the gauge's threshold of it. Call
+        this when the sensors have caught up, and go on in a copy with a new seed.
         """
         _, gauge, footprint = self.sensors[self.numbers[name]]
         assert isinstance(gauge, AirGauge)
         room = room_holding(self.site.plan.layout, footprint)
+        slack = 0 if is_fresh else gauge.threshold
         for sensors in (group.sensors for group in self.groups):
             if sensors.air:
                 sensors.air.confine(gauge.quantity(), room, value - slack, value + slack)
@@ -216,6 +219,10 @@ class SensorPopulation(LiveReadings[BuildingSensors]):
     def catch_up(self) -> None:
         self.source.catch_up(self.now)
         super().catch_up()
+
+    def correct(self, corrections: Corrections, rng: np.random.Generator) -> None:
+        for reading in corrections.air:
+            self.source.match_air(*reading)
 
     def redraw(self) -> bool:
         self.source.redraw(self.now)

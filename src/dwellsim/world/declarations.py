@@ -46,6 +46,15 @@ class RadioInfo(NamedTuple):
     cannot_receive: str | None
 
 
+class StationCounter(NamedTuple):
+    """A sensor that counts things. Each of `places` has one, which is named PLACE.NAME."""
+
+    name: str
+    property: str
+    period: int
+    places: range
+
+
 class Stations(NamedTuple):
     """The places of a fleet, by number. Those in `groups` can hold things."""
 
@@ -53,6 +62,7 @@ class Stations(NamedTuple):
     groups: dict[str, range]
     #: Infinite where there is no limit.
     seats: Sequence[float]
+    counters: Sequence[StationCounter]
 
 
 @shared

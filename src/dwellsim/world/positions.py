@@ -1,12 +1,17 @@
 """Follows where everyone is. Whatever needs that, in any layer or study, uses this tracker."""
 
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 import numpy as np
 
+from dwellsim.devs import Atomic
 from dwellsim.messages.movement import Itineraries, Movement, Segments, TileEntries
 from dwellsim.space.segments import entries_of
 from dwellsim.space.tiles import OUTSIDE, TileGrid, Tiles
+
+if TYPE_CHECKING:
+    from dwellsim.devs.models import Bag
 
 
 class Whereabouts:
@@ -69,3 +74,15 @@ class Whereabouts:
         steps = segments.compress((half_way >= self.reached) & (half_way < until))
         self.advance(until)
         return steps
+
+
+class PositionTracker(Atomic):
+    """A model that holds a Whereabouts, so that each copy of a simulation has its own."""
+
+    def __init__(self, name: str, frame: TileGrid, agents: int) -> None:
+        super().__init__(name)
+        self.movement = self.input_port("movement")
+        self.whereabouts = Whereabouts(frame, agents)
+
+    def external(self, elapsed: int, bag: "Bag") -> None:
+        self.whereabouts.follow(self.now, bag[self.movement])

@@ -1,15 +1,13 @@
 """The frames of a run that is going on."""
 
-from collections import deque
-
 import numpy as np
 import pyarrow as pa
 
-from dwellsim.devs import Simulator
+from dwellsim.devs import SECOND, Simulator
 from dwellsim.fleet.layer import FleetLayer
 from dwellsim.fleet.place_index import NONE
 from dwellsim.messages import topics
-from dwellsim.messages.movement import AWAY, Segments
+from dwellsim.messages.movement import AWAY, Movement
 from dwellsim.messages.records import joined
 from dwellsim.people.layer import PeopleLayer
 from dwellsim.runs.tables import to_tables
@@ -17,7 +15,7 @@ from dwellsim.scenario import Scenario, World
 from dwellsim.server.views.frames import Frame, FrameBuilder
 from dwellsim.server.views.latest_rows import LatestRows
 from dwellsim.space.segments import points_at
-from dwellsim.world.agents import CROWD_MEMBER
+from dwellsim.world.positions import Whereabouts
 
 _MOST_HELD = 200_000  # rows of one strand
 
@@ -33,11 +31,10 @@ class LiveFrames:
         self.framer = FrameBuilder(spec.start, list(spec.sensors), portable, scenario.fleet)
         self.world, self.simulator, self.start = world, simulator, spec.start
         self.agents = scenario.declared.agents.names
-        self.tracks = [world.positions]
-        self.steps: deque[Segments] = deque(maxlen=2)  # a step may reach into the next second
-        world.listen(
-            topics.MOVEMENT, lambda _, sent: self.steps.append(sent.segments), [CROWD_MEMBER]
-        )
+        # The world's recorder knows the moves of all other agents that have positions.
+        roles = [role for role in scenario.declared.agents.person_roles if not role.is_recorded]
+        self.unrecorded = Whereabouts(scenario.plan.frame, len(self.agents))
+        world.listen(topics.MOVEMENT, self._hear, roles)
 
     def take(self, table: str, rows: pa.RecordBatch) -> None:
         for name, strand in self.framer.strands.items():
@@ -63,13 +60,18 @@ class LiveFrames:
                 reels[name] = LatestRows(strand, tables)
         return self.framer.frame(now, reels, to_tables(self.world.going_on(now), self.start))
 
+    def _hear(self, now: int, movement: Movement) -> None:
+        """Keep the last second's moves too, as their layer may write a row only once a second."""
+        self.unrecorded.add(now, movement)
+        self.unrecorded.advance(max(now - SECOND, 0))
+
     def _thin_out(self, name: str) -> None:
         reel = LatestRows(self.framer.strands[name], self.held[name])
         self.held[name] = [reel.latest(self.framer.start + self.simulator.now)]
 
     def _walking(self, now: int) -> list[pa.Table]:
         """A move has a row only where it turns, so each step in hand gives a place of its own."""
-        steps = joined([*(tracks.itineraries.current() for tracks in self.tracks), *self.steps])
+        steps = joined([self.world.positions.itineraries.current(), self.unrecorded.segments()])
         steps = steps[steps["start"] <= now]
         if not len(steps):
             return []

@@ -69,15 +69,13 @@ class Channels(list[Channel]):
         sensed = scenario.site.sensed
         for mounted in scenario.sensors:
             self += [_channel(mounted, *each) for each in sensed[mounted.name].properties.items()]
-        if fleet := scenario.fleet:
-            for group in fleet.sensors:
-                counted = [fleet.sensors[number].owners.level for number in group.sources]
-                if (group.owners.level, group.spec.by, counted) == ("subspace", "count", ["thing"]):
-                    for place in group.owners.members:
-                        name, period = f"{fleet.place_names[place]}.{group.name}", group.spec.period
-                        self += [
-                            Channel(name, group.observes, THINGS, period, False, station=place)
-                        ]
+        if stations := scenario.declared.stations:
+            for sensor, quantity, period, places in stations.counters:
+                names = (f"{stations.names[place]}.{sensor}" for place in places)
+                self += [
+                    Channel(name, quantity, THINGS, period, False, station=place)
+                    for name, place in zip(names, places, strict=True)
+                ]
         self.numbers = {(each.sensor, each.property): n for n, each in enumerate(self)}
         self.sensors = {each.sensor for each in self}
         self.kind = np.array([each.kind for each in self], np.int64)

@@ -1,31 +1,22 @@
 """A simulation of the scenario that writes nothing down: it is listened to, and measured."""
 
-from typing import TYPE_CHECKING, Any
-
 import numpy as np
 
 from dwellsim.core.errors import InputError, quoted
 from dwellsim.core.options import Option
-from dwellsim.crowds.layer import CrowdsLayer
-from dwellsim.crowds.stepping import locate
-from dwellsim.devs import Atomic
+from dwellsim.devs.models import family
 from dwellsim.engine.live_run import Interfaces, LiveRun
-from dwellsim.fleet.layer import FleetLayer
 from dwellsim.messages import topics
 from dwellsim.messages.mqtt import Publish
 from dwellsim.messages.rows import Rows
 from dwellsim.scenario import Scenario
 from dwellsim.space import Tiles
-from dwellsim.space.site import Site
 from dwellsim.study.arrays import Floats
 from dwellsim.study.checks import outside_simulators
 from dwellsim.study.forecast.channels import ChannelValues
 from dwellsim.study.forecast.questions import ForecastQuestions
-from dwellsim.world.agents import RESIDENT
-from dwellsim.world.positions import Whereabouts
-
-if TYPE_CHECKING:
-    from dwellsim.devs.models import Bag
+from dwellsim.world.corrections import Correctable, Corrections, StationHolder
+from dwellsim.world.positions import PositionTracker
 
 
 def check_copyable(scenario: Scenario) -> None:
@@ -49,8 +40,7 @@ def headcounts(brief: ForecastQuestions, tiles: Tiles) -> dict[int, int]:
 
 class Replica:
     def __init__(self, brief: ForecastQuestions, live: LiveRun, held: Floats) -> None:
-        self.brief, self.live, self.world = brief, live, live.world
-        self.onlooker: Any = live.simulator.find("world.onlooker")
+        self.brief, self.live = brief, live
         #: The latest value of each channel.
         self.held = held
         self._heard: list[ChannelValues] = []
@@ -60,9 +50,11 @@ class Replica:
     def new(cls, brief: ForecastQuestions, scenario: Scenario, seed: int) -> "Replica":
         acts = any(each.countermeasure or each.all_clear for each in brief.spec.patterns.values())
         live = LiveRun(scenario, seed, interfaces=Interfaces(open=acts), obeys_until=False)
-        world = live.world
-        onlooker = world.add(_CountRecorder("onlooker", scenario.site, len(scenario.people)))
-        world.receive(topics.MOVEMENT, onlooker.movement, [RESIDENT])
+        if any(target.area is not None for target in brief.targets):
+            agents = scenario.declared.agents
+            tracker = PositionTracker("head counts", scenario.plan.frame, len(agents.people))
+            live.world.add(tracker)
+            live.world.receive(topics.MOVEMENT, tracker.movement, agents.person_roles)
         return cls(brief, live, brief.channels.initial)
 
     def copy(self, seed: int | None = None) -> "Replica":
@@ -70,6 +62,11 @@ class Replica:
 
     def send(self, packet: Publish) -> None:
         self.live.send(packet)
+
+    def correct(self, corrections: Corrections, rng: np.random.Generator) -> None:
+        for model in family(self.live.world):
+            if isinstance(model, Correctable):
+                model.correct(corrections, rng)
 
     def listen(self, until: int) -> ChannelValues:
         """Go on, and give the readings."""
@@ -88,14 +85,15 @@ class Replica:
         """Go on, and give the readings and the true quantity of each target at each check."""
         brief, held, checks = self.brief, self.held, self.brief.checks(self.live.now, until)
         stations = {n: t.station for n, t in enumerate(brief.targets) if t.station is not None}
-        counts_people = any(target.area is not None for target in brief.targets)
+        models = list(family(self.live.world))
+        people = next((m.whereabouts for m in models if isinstance(m, PositionTracker)), None)
+        holders = [m for m in models if isinstance(m, StationHolder)] if stations else []
         measured = []
         for check in checks:
             self.live.run_until(check)
-            found = headcounts(brief, self._tiles()) if counts_people else {}
-            if stations and (fleet := self.world.models(FleetLayer)):
-                fleet.catch_up()
-                found |= zip(stations, fleet.source.state.seated[[*stations.values()]], strict=True)
+            found = headcounts(brief, people.tiles_at(check)) if people else {}
+            for holder in holders:
+                found |= zip(stations, holder.things_at([*stations.values()]), strict=True)
             measured.append(found)
         heard = self.listen(until) if listening else ChannelValues.of([])
         quantities = brief.as_sensed(held, heard, checks)
@@ -103,29 +101,6 @@ class Replica:
             row[list(found)] = list(found.values())
         return heard, quantities
 
-    def _tiles(self) -> Tiles:
-        """Of everyone who is inside."""
-        now, residents = self.live.now, self.onlooker.whereabouts
-        if len(residents.tile_of):
-            residents.advance(now)
-        tiles: Tiles = residents.tile_of
-        if crowd := self.world.models(CrowdsLayer):
-            _, floor, x, y = locate(crowd.crowds.rules, crowd.state, now)
-            tiles = np.concatenate([tiles, residents.frame.under(floor.astype(np.int64), x, y)])
-        return tiles
-
     def _take(self, rows: Rows) -> None:
         if rows.table == "readings":
             self._heard.append(self.brief.channels.heard_in(rows))
-
-
-class _CountRecorder(Atomic):
-    """Follows the residents."""
-
-    def __init__(self, name: str, site: Site, residents: int) -> None:
-        super().__init__(name)
-        self.movement = self.input_port("movement")
-        self.whereabouts = Whereabouts(site.plan.frame, residents)
-
-    def external(self, elapsed: int, bag: "Bag") -> None:
-        self.whereabouts.follow(self.now, bag[self.movement])

@@ -8,9 +8,11 @@ import numpy as np
 
 from dwellsim.core.errors import InputError
 from dwellsim.core.specs.calendar import Calendar
+from dwellsim.messages.movement import AWAY, SEGMENT
 from dwellsim.runs import Run
 from dwellsim.scenario import Scenario
-from dwellsim.space.tiles import OUTSIDE
+from dwellsim.space import Tiles
+from dwellsim.space.segments import points_at
 from dwellsim.study.arrays import Floats
 from dwellsim.study.forecast.channels import ChannelValues
 from dwellsim.study.forecast.inbox import ReadingInterval
@@ -24,8 +26,14 @@ _READINGS = """SELECT epoch_us(received) - $zero, epoch_us(coalesce(reported, ti
     WHERE received IS NOT NULL AND sensor IN (SELECT unnest($names)) ORDER BY 1, sensor, seq"""
 _LONE = """SELECT sensor, min(property) FROM readings WHERE sensor IN (SELECT unnest($names))
     GROUP BY sensor HAVING min(property) = max(property)"""
-_POSITIONS = """SELECT epoch_us(time) - $zero - 1, dense_rank() OVER (ORDER BY agent) - 1,
-    floor::BIGINT, x, y, coalesce(away, false) FROM positions ORDER BY 1, 6"""
+# Each row of a person with their next row, as the fields of a segment.
+_POSITIONS = """SELECT epoch_us(time) - $zero - 1, epoch_us(time) - $zero,
+    epoch_us(lead(time, 1, time) OVER own) - $zero, dense_rank() OVER (ORDER BY agent) - 1,
+    if(away, $away, floor), x, y,
+    if(away, $away, lead(floor, 1, floor) OVER own), lead(x, 1, x) OVER own, lead(y, 1, y) OVER own
+    FROM positions WHERE agent NOT IN (SELECT unnest($others::TEXT[]))
+    WINDOW own AS (PARTITION BY agent ORDER BY time, away) ORDER BY 1, away"""
+_FIELDS = "start", "end", "agent", "from_floor", "from_x", "from_y", "to_floor", "to_x", "to_y"
 _THINGS = """SELECT epoch_us(time) - $zero, list_position($names, space) - 1,
     if(event = 'arrival', 1, -1) FROM things WHERE sensor IS NULL
     AND event IN ('arrival', 'departure', 'retirement') AND space IN (SELECT unnest($names))
@@ -67,9 +75,13 @@ class StoredSource(ForecastSource):
             raise InputError.at(str(run.path), message)
         self.positions = self.things = None
         if run.parts("positions") and any(target.area is not None for target in brief.targets):
-            self.positions = _StoredRows(database, _POSITIONS, zero=zero)
+            registry = scenario.declared.agents
+            others = list(registry.names[len(registry.people) :])
+            self.positions = _StoredRows(database, _POSITIONS, zero=zero, away=AWAY, others=others)
             agents = database.sql("SELECT count(DISTINCT agent) FROM positions").fetchall()[0][0]
-            self.tile_of = np.full(agents, OUTSIDE)
+            #: Each person's move from their latest row to their next.
+            self.moves = np.zeros(agents, SEGMENT)
+            self.moves["to_floor"] = AWAY
         stations = {n: t.place for n, t in enumerate(brief.targets) if t.station is not None}
         if run.parts("things") and stations:
             names, self.place_of = np.unique(list(stations.values()), return_inverse=True)
@@ -93,15 +105,22 @@ class StoredSource(ForecastSource):
         quantities = window.quantities.copy()
         for row, check in zip(quantities, self.brief.checks(*window[:2]), strict=True):
             if self.positions:
-                for agent, floor, x, y, away in self.positions.before(check):
-                    self.tile_of[agent] = np.where(away, OUTSIDE, self.frame.under(floor, x, y))
-                counts = headcounts(self.brief, self.tile_of)
+                counts = headcounts(self.brief, self._tiles_at(check, self.positions))
                 row[list(counts)] = list(counts.values())
             if self.things:
                 for place, change in self.things.before(check):
                     np.add.at(self.seated, place, change)
                 row[self.stations] = self.seated[self.place_of]
         return quantities
+
+    def _tiles_at(self, time: int, positions: "_StoredRows") -> Tiles:
+        for columns in positions.before(time):
+            fields = dict(zip(_FIELDS, columns, strict=True))
+            for name, column in fields.items():
+                self.moves[name][fields["agent"]] = column  # of several rows, the last stays
+        _, floor, x, y = points_at(self.moves, time)
+        tiles: Tiles = self.frame.under(floor.astype(np.int64), x, y)
+        return tiles
 
 
 class _StoredRows:

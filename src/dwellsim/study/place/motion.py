@@ -57,7 +57,7 @@ class MotionTask:
             raise InputError.at(
                 draft.origin,
                 "nobody moves, so no place for a motion sensor is better than another. "
-                "Add people with a routine or a script, or a crowd.",
+                "Add people with a routine or a script, a crowd, or a simulator that moves people.",
             )
         self.tiles, which = np.unique(known.tile, return_inverse=True)
         seen = np.bincount(which, known.seen) / len(runs)

@@ -113,7 +113,8 @@ def rehearsals_for(
     open_ended = asked is None and spec.duration is None and spec.until is None
     scripted = any(person.size.steps for person in scenario.people)
     scripts_end = scripted and all(person.comes_to_an_end for person in scenario.people)
-    if open_ended and not scripts_end and (scripted or spec.crowds or spec.radios):
+    others_move = spec.simulators or len(scenario.site.agents) > len(scenario.people)
+    if open_ended and not scripts_end and (scripted or others_move or spec.radios):
         raise InputError.at(
             scenario.file, f"nothing ends its runs. Give them a duration ({Option.DURATION})."
         )

@@ -56,7 +56,7 @@ class Trace:
         batches = [np.empty((4, 0), np.int64)]
         for columns in self._activities:
             (who, agents), (what, words) = columns["agent"], columns["activity"]
-            agent = np.array([self._numbers[name] for name in agents])[who]
+            agent = np.array([self._numbers.get(name, len(self._numbers)) for name in agents])[who]
             activity = np.array([names.setdefault(word, len(names)) for word in words])[what]
             times = (agent * (self.end + 1) + columns[key] for key in ("start_time", "end_time"))
             batches.append(np.array([*times, activity, columns["depth"]]))
