@@ -1,7 +1,7 @@
 """Rows of a run's tables, handed over in batches of columns."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby, repeat
+from itertools import repeat
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -107,10 +107,19 @@ def readings_in(rows: Rows) -> Iterator[tuple[int, Reading]]:
         return cells(rows.columns[name]) if name in rows.columns else repeat(None)
 
     names = ("received", "time", "sensor", "seq", "cause", "reported", "property", "value", "text")
-    listed = zip(*map(column, names), strict=False)
-    for (received, time, sensor, seq, *rest), parts in groupby(listed, key=lambda row: row[:6]):
-        values = {name: value if text is None else text for *_, name, value, text in parts}
-        yield received, Reading(time, sensor, seq, values, *rest)
+    latest: tuple[int, Reading] | None = None
+    last_sensor = last_seq = None
+    for row in zip(*map(column, names), strict=False):
+        received, time, sensor, seq, cause, reported, name, value, text = row
+        if seq != last_seq or sensor != last_sensor:
+            if latest:
+                yield latest
+            values: dict[str, float | str] = {}
+            latest = received, Reading(time, sensor, seq, values, cause, reported)
+            last_sensor, last_seq = sensor, seq
+        values[name] = value if text is None else text
+    if latest:
+        yield latest
 
 
 def interval_rows(table: str, intervals: Sequence[Interval]) -> Rows:

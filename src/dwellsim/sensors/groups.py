@@ -18,6 +18,7 @@ from dwellsim.sensors.mounting import MountedSensor
 from dwellsim.sensors.sensor_set import SensorOutput, SensorSet
 
 _READINGS_AHEAD, _LONGEST_AHEAD = 1_000, 30 * MINUTE
+_OUTPUTS_HELD = 500
 
 
 def time_for(readings: int, rate: float, longest: int) -> int:
@@ -40,6 +41,10 @@ class SensorGroup:
         if self.sensors.sees_people:
             self.itineraries.add(now, message)
         return self.sensors.sees_people
+
+    def piling_up(self) -> bool:
+        """Whether it should catch up and have its output taken, to keep its memory bounded."""
+        return self.itineraries.piling_up() or len(self.output) > _OUTPUTS_HELD
 
     def catch_up(self, now: int, air: AirValues | None = None) -> None:
         if now > self.sensors.reached:

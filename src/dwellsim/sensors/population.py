@@ -106,10 +106,6 @@ class BuildingSensors:
     def outlook_holds_until(self) -> int:
         return min([group.horizon for group in self.live], default=FOREVER)
 
-    def piling_up(self) -> bool:
-        """Whether it should catch up, to keep its memory bounded."""
-        return any(group.itineraries.piling_up() for group in self.groups)
-
     def catch_up(self, now: int) -> None:
         """Bring the state of every sensor, and of the climate, up to `now`."""
         if now == self.reached:
@@ -208,7 +204,7 @@ class SensorPopulation(LiveReadings[BuildingSensors]):
         for port in self.inputs.values():
             for message in bag.get(port, ()):
                 source.take(now, message)
-        if source.piling_up():
+        if any(group.piling_up() for group in source.groups):
             self.catch_up()
         if source.live:
             if (until := source.outlook_holds_until()) > now:
