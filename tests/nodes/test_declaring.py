@@ -35,7 +35,7 @@ def home(models, more=""):
         ("m: {type: pid, setpoint: 1, input: pir, inputs: {x: pir}}", "", "Known: setpoint."),
         ("m: {type: relay, input: pir, pin: 4}, k: {type: relay, input: m, pin: 4}", "", "twice"),
         (f"{ADC}, b: {{type: base, input: a}}", "", "must be models of type wrapper"),
-        (BASE + ", faulty_nodes: 1}", "", "to bear 1 faulty, it needs 3 nodes, and has 1"),
+        (BASE + ", faulty_nodes: 1}", "", "to tolerate 1 faulty, it needs 3 nodes, and has 1"),
         (BASE + "}", f"  o: {{zone: z, models: {{{BASE}, rounds: 3}}}}}}", "the same rounds"),
         (BASE + "}, l: {type: listener, quantity: qq}", "", 'Did you mean "q"?'),
         ("r: {type: replay, file: ../x.csv}", "", "outside the scenario's folder"),

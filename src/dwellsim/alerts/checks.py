@@ -20,7 +20,7 @@ class Alert(NamedTuple):
     topic: str | None
     #: The carrier of each radio that it goes to.
     carriers: dict[str, str]
-    #: By sensor. Nobody is sent their own alarm.
+    #: Who wears each sensor that it watches. Nobody is sent their own alarm.
     wearers: dict[str, str | None]
 
 

@@ -52,7 +52,7 @@ class AlertsLayer(Layer[AlertsSections, list[AlertSender]]):
             watched = {watch.sensor for watch in sender.alert.watches}
             builder.receive_readings(sender.readings, watched, topics.DELIVERED)
             builder.receive(topics.ARRIVALS, sender.arrivals)
-            builder.send(topics.PACKETS, sender.parcels)
+            builder.send(topics.PACKETS, sender.radio_packets)
             builder.send(topics.NOTICES_SENT, sender.notices)
             builder.send(topics.INTERVALS, sender.marks)
             if sender.alert.topic:

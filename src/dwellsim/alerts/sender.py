@@ -30,7 +30,7 @@ class AlertSummary(TypedDict):
 
 
 @dataclass
-class _PendingAlert:
+class _RaisedAlert:
     """One raising of an alert. It is next sent at `due`."""
 
     number: int
@@ -44,37 +44,43 @@ class _PendingAlert:
 
 
 class AlertSender(RespondingModel):
-    """Of one alert. It acts a microsecond after its cause, whichever step of an instant that is."""
+    """The model that raises one alert and sends it.
+
+    It acts a microsecond after the cause, so the order of steps within an instant cannot matter.
+    """
 
     def __init__(self, alert: Alert) -> None:
         super().__init__(f"alert {alert.name}")
         self.readings, self.published = self.input_port("readings"), self.input_port("published")
-        self.parcels, self.arrivals = self.output_port("parcels"), self.input_port("arrivals")
+        self.radio_packets, self.arrivals = (
+            self.output_port("radio_packets"),
+            self.input_port("arrivals"),
+        )
         self.notices, self.marks = self.output_port("notices"), self.output_port("marks")
-        self.alert, self.timed = alert, alert.at
-        #: By cause, those that are still being sent.
-        self.calls: dict[str | None, _PendingAlert] = {}
-        self.latest: _PendingAlert | None = None
+        self.alert, self.due_at = alert, alert.at
+        #: The raisings that are still being sent, by their cause.
+        self.pending: dict[str | None, _RaisedAlert] = {}
+        self.latest: _RaisedAlert | None = None
 
     def time_advance(self) -> int | None:
-        due = min([self.timed, *(call.due for call in self.calls.values())])
+        due = min([self.due_at, *(raising.due for raising in self.pending.values())])
         return 0 if self.outbox else None if due == FOREVER else due - self.now
 
     def internal(self) -> None:
         self.outbox = []
-        if self.timed == self.now:
-            self.timed = FOREVER
+        if self.due_at == self.now:
+            self.due_at = FOREVER
             self._raise(None, self.now)
-        for call in [call for call in self.calls.values() if call.due == self.now]:
-            self._send(call)
+        for raising in [raising for raising in self.pending.values() if raising.due == self.now]:
+            self._send(raising)
 
     def external(self, elapsed: int, bag: "Bag") -> None:
         alert = self.alert
-        for parcel in bag.get(self.arrivals, ()):
-            for call in self.calls.values():
-                ours = parcel.sender == self.name and parcel.content == call.number
-                if ours and parcel.radio in call.unreached:
-                    self._tell(call, call.unreached.pop(parcel.radio), parcel.radio)
+        for packet in bag.get(self.arrivals, ()):
+            for raising in self.pending.values():
+                ours = packet.sender == self.name and packet.content == raising.number
+                if ours and packet.radio in raising.unreached:
+                    self._tell(raising, raising.unreached.pop(packet.radio), packet.radio)
         readings, published = bag.get(self.readings, ()), bag.get(self.published, ())
         causes = [
             r.sensor for r in readings if any(w.met_by(r.sensor, r.values) for w in alert.watches)
@@ -84,47 +90,47 @@ class AlertSender(RespondingModel):
             self._raise(cause, self.now + 1)
 
     def summary(self) -> AlertSummary:
-        call = self.latest
+        raising = self.latest
         return {
-            "times": call.number if call else 0,
-            "raised_s": call.raised / SECOND if call else None,
-            "cause": call.cause if call else None,
+            "times": raising.number if raising else 0,
+            "raised_s": raising.raised / SECOND if raising else None,
+            "cause": raising.cause if raising else None,
             "in_turn": self.alert.spec.in_turn,
             "radios": len(self.alert.carriers),
-            "reached": call.reached if call else 0,
-            "unreached": list(call.unreached.values()) if call else [],
+            "reached": raising.reached if raising else 0,
+            "unreached": list(raising.unreached.values()) if raising else [],
         }
 
     def _raise(self, cause: str | None, time: int) -> None:
-        if cause not in self.calls and (self.latest is None or self.alert.spec.again):
+        if cause not in self.pending and (self.latest is None or self.alert.spec.again):
             number = self.latest.number + 1 if self.latest else 1
             wearer = self.alert.wearers.get(str(cause))
             others = {radio: who for radio, who in self.alert.carriers.items() if who != wearer}
-            self.latest = _PendingAlert(number, cause, time, others, time)
-            self.calls[cause] = self.latest
+            self.latest = _RaisedAlert(number, cause, time, others, time)
+            self.pending[cause] = self.latest
 
-    def _send(self, call: _PendingAlert) -> None:
+    def _send(self, raising: _RaisedAlert) -> None:
         name, spec = self.alert.name, self.alert.spec
-        if not call.sent:
-            self._mark(call, True)
+        if not raising.sent:
+            self._mark(raising, True)
             if not spec.to:
-                self._tell(call, None, None)
-        if call.unreached and self.now <= call.raised + spec.lasts:
-            radios = list(call.unreached)
-            for radio in [radios[call.sent % len(radios)]] if spec.in_turn else radios:
-                parcel = Packet(self.name, radio, False, _BYTES, name, call.number)
-                self.outbox.append((self.parcels, parcel))
-            call.sent, call.due = call.sent + 1, self.now + spec.repeat
+                self._tell(raising, None, None)
+        if raising.unreached and self.now <= raising.raised + spec.lasts:
+            radios = list(raising.unreached)
+            for radio in [radios[raising.sent % len(radios)]] if spec.in_turn else radios:
+                packet = Packet(self.name, radio, False, _BYTES, name, raising.number)
+                self.outbox.append((self.radio_packets, packet))
+            raising.sent, raising.due = raising.sent + 1, self.now + spec.repeat
         else:
-            self._mark(call, False)
-            del self.calls[call.cause]
+            self._mark(raising, False)
+            del self.pending[raising.cause]
 
-    def _tell(self, call: _PendingAlert, person: str | None, radio: str | None) -> None:
-        self.outbox.append((self.notices, Notice(self.alert.name, person, radio, call.cause)))
-        call.reached += radio is not None
+    def _tell(self, raising: _RaisedAlert, person: str | None, radio: str | None) -> None:
+        self.outbox.append((self.notices, Notice(self.alert.name, person, radio, raising.cause)))
+        raising.reached += radio is not None
         if self.alert.spec.in_turn:
-            call.unreached.clear()
+            raising.unreached.clear()
 
-    def _mark(self, call: _PendingAlert, starts: bool) -> None:
-        mark = IntervalMark("incidents", self.alert.name, "alert", self.now, starts, call.cause)
+    def _mark(self, raising: _RaisedAlert, starts: bool) -> None:
+        mark = IntervalMark("incidents", self.alert.name, "alert", self.now, starts, raising.cause)
         self.outbox.append((self.marks, mark))

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 class Adc(Device):
-    """Outputs a fresh sample in each period: from its driver, or else its latest input."""
+    """A sampler. In each period it outputs a value from its driver, or else its latest input."""
 
     def __init__(
         self,

@@ -12,9 +12,10 @@ if TYPE_CHECKING:
 
 
 class Base(Device):
-    """For one quantity. `members` are all the nodes that agree on it, this `node` among them.
+    """The model that fuses one quantity, and agrees on it with other nodes.
 
-    No clock is shared: whichever node has its samples first opens a poll, and the others join.
+    `members` are all the nodes that agree on it, including this `node`. They share no clock: the
+    first to have its samples opens a poll, and the others join.
     """
 
     def __init__(
@@ -102,12 +103,12 @@ class Base(Device):
         if self.round is None and self.join_at is None:
             if number or now - self.opened_at < self.period // 2:
                 return  # a straggler from the last poll
-            # Its own samples are worth a short wait; otherwise the last ones serve.
+            # If its own samples are due soon, it waits for them. Otherwise it uses the last ones.
             soon = not 0 <= now - self.sampled_at < self.period - self.timeout // 2
             self.join_at = now + self.timeout // 2 if soon else now
         if (self.round or 0) <= number < self.rounds:
-            sound = is_number(low) and is_number(high) and low <= high  # type: ignore[operator]
-            interval: Any = (low, high) if sound else None
+            is_valid = is_number(low) and is_number(high) and low <= high  # type: ignore[operator]
+            interval: Any = (low, high) if is_valid else None
             self.heard.setdefault(number, {}).setdefault(str(node), interval)
 
     def _open(self) -> None:

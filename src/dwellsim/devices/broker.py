@@ -21,7 +21,7 @@ _TOPICS_REMEMBERED = 10_000
 
 
 class Broker(Coupled):
-    """`published` carries every message that it takes, with the name of the client that sent it."""
+    """A simulated MQTT broker. `published` carries (client, Publish) for every message."""
 
     def __init__(self, name: str, delay: int, seed: int) -> None:
         super().__init__(name)
@@ -47,7 +47,7 @@ class Broker(Coupled):
 
 
 class _Buffer(Atomic):
-    """First in, first out; the packet at the head leaves after an exponential time."""
+    """A first-in, first-out queue. The packet at its head leaves after an exponential time."""
 
     def __init__(self, name: str, delay: int, stream: Stream) -> None:
         super().__init__(name)
@@ -103,7 +103,7 @@ class _Sending(_Buffer):
 
 
 class _Core(Device):
-    """A client gets a message once, however many of its filters match."""
+    """The broker's routing. A client gets a message once, however many of its filters match."""
 
     def __init__(self, name: str) -> None:
         super().__init__(name)
@@ -112,7 +112,7 @@ class _Core(Device):
         self.published = self.output_port("published")
         self.subscriptions: set[tuple[str, str]] = set()
         self.retained: dict[str, Publish] = {}
-        self.audiences: dict[str, list[str]] = {}
+        self.subscribers_of: dict[str, list[str]] = {}
 
     def receive(self, bag: "Bag") -> None:
         for client, packet in bag[self.packets]:
@@ -123,7 +123,7 @@ class _Core(Device):
 
     def _subscribe(self, client: str, pattern: str) -> None:
         self.subscriptions.add((client, pattern))
-        self.audiences = {}
+        self.subscribers_of = {}
         for topic in sorted(self.retained):
             if topic_matches(pattern, topic):
                 self.send(self.deliveries, ([client], self.retained[topic]))
@@ -135,12 +135,12 @@ class _Core(Device):
             self.retained[topic] = packet
             if not packet.payload:
                 del self.retained[topic]
-        if topic not in self.audiences:
-            if len(self.audiences) >= _TOPICS_REMEMBERED:
-                self.audiences = {}
+        if topic not in self.subscribers_of:
+            if len(self.subscribers_of) >= _TOPICS_REMEMBERED:
+                self.subscribers_of = {}
             found = {who for who, pattern in self.subscriptions if topic_matches(pattern, topic)}
-            self.audiences[topic] = sorted(found)
-        if self.audiences[topic]:
+            self.subscribers_of[topic] = sorted(found)
+        if self.subscribers_of[topic]:
             self.send(
-                self.deliveries, (self.audiences[topic], Publish(topic, packet.payload, False))
+                self.deliveries, (self.subscribers_of[topic], Publish(topic, packet.payload, False))
             )

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 class Client(Device):
-    """`ignored` counts the messages that were not what their receiver takes."""
+    """A node's MQTT client. `ignored` counts the payloads that their receiver cannot use."""
 
     def __init__(self, name: str) -> None:
         super().__init__(name)
@@ -22,7 +22,7 @@ class Client(Device):
         self.to_broker, self.ignored = self.output_port("to_broker"), self.output_port("ignored")
         self.subscriptions: list[tuple[str, str, list[str], Port]] = []
         self.publications: list[tuple[str, bool, Port]] = []
-        self.garbage = 0
+        self.ignored_count = 0
 
     def subscribe(self, topic: str, takes: str, keys: "list[str]") -> "Port":
         """The port that outputs each "number", "object" or "value", found under `keys`."""
@@ -48,12 +48,12 @@ class Client(Device):
         for key in keys:
             value = value.get(key) if isinstance(value, dict) else None
         if takes == "object":
-            sound = isinstance(value, dict)
+            is_valid = isinstance(value, dict)
         else:
             value = as_number(plain(value)) if takes == "number" else plain(value)
-            sound = is_number(value) or (isinstance(value, (str, bool)) and value != "")
-        if sound:
+            is_valid = is_number(value) or (isinstance(value, (str, bool)) and value != "")
+        if is_valid:
             self.send(port, value)
         else:
-            self.garbage += 1
-            self.send(self.ignored, self.garbage)
+            self.ignored_count += 1
+            self.send(self.ignored, self.ignored_count)

@@ -16,7 +16,10 @@ else:
 
 
 class Device(Atomic):
-    """Override `receive` and `wake`. What they `send` leaves in the same instant."""
+    """The base class of device models. Override `receive` and `wake`.
+
+    Whatever they `send` leaves in the same instant.
+    """
 
     def __init__(self, name: str) -> None:
         super().__init__(name)

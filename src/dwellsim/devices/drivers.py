@@ -1,4 +1,4 @@
-"""Drivers of sensors. After its `warm_up`, each is told to `start`, and `read` a `delay` later."""
+"""Drivers of sensors. After its `warm_up`, an ADC calls `start`, and `read` a `delay` later."""
 
 import math
 
@@ -36,7 +36,7 @@ def mhz19_checksum(frame: bytes) -> int:
 
 
 def mhz19_ppm(received: bytes) -> "int | None":
-    """The concentration in the last sound reply among the bytes, if there is one.
+    """The concentration in the last valid reply among the bytes, if there is one.
 
     The part says 0 while it starts, also after a dip in its supply. No air has 0 ppm.
     """
@@ -49,7 +49,7 @@ def mhz19_ppm(received: bytes) -> "int | None":
 
 
 class Analog:
-    """A voltage, as a share of the supply."""
+    """The driver of an analog pin. It reads the voltage as a share of the supply."""
 
     delay, warm_up = MILLISECOND, 0
 
@@ -64,12 +64,14 @@ class Analog:
 
 
 class Grove(Analog):
+    """The driver of the Grove temperature sensor. It reads °C."""
+
     def read(self) -> "float | None":
         return grove_celsius(self.pin.read())
 
 
 class Digital(Analog):
-    """1 or 0."""
+    """The driver of a digital pin. It reads 1 or 0."""
 
     def __init__(self, board: "Any", name: str) -> None:
         self.pin = board.digital_in(name)
@@ -79,8 +81,10 @@ class Digital(Analog):
 
 
 class Mhz19:
+    """The driver of the MH-Z19 CO2 sensor, on a UART. It reads ppm."""
+
     delay = 40 * MILLISECOND  # request and reply take 19 ms at 9600 baud
-    # The data sheet's preheat time. Until then, its frames are sound and say 410, 500 or the like.
+    # The data sheet's preheat time. Until then, its frames are valid and say 410, 500 or the like.
     warm_up = 3 * MINUTE
 
     def __init__(self, board: "Any", name: str) -> None:

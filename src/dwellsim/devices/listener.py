@@ -10,10 +10,10 @@ if TYPE_CHECKING:
 
 
 class Listener(Device):
-    """Outputs the median of the members' results, once a poll.
+    """A listener to a zone. Once a poll, it outputs the median of the members' results.
 
-    With too few for the median to be an honest one, more than `faulty` must be within reach of
-    one another, by `tolerance` each way.
+    The median is safe only with more than twice `faulty` results. With fewer, more than `faulty` of
+    them must agree to within `tolerance` each way.
     """
 
     def __init__(

@@ -13,7 +13,7 @@ FULL_DUTY = 65535
 
 
 class Motor(Device):
-    """Sets the duty of a PWM pin: 0 for an input of 0 or less, and 1 from `full` on."""
+    """A DC motor's driver. Its PWM duty is 0 for an input of 0 or less, and 1 from `full` on."""
 
     def __init__(self, name: str, board: "Any", full: float = 1, frequency: int = 1_000) -> None:
         super().__init__(name)
@@ -29,7 +29,7 @@ class Motor(Device):
 
 
 class Relay(Device):
-    """Sets a pin high for ON or a number above 0, and else low."""
+    """A relay's driver. It sets a pin high for ON or a number above 0, and otherwise low."""
 
     def __init__(self, name: str, board: "Any") -> None:
         super().__init__(name)

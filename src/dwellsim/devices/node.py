@@ -12,11 +12,13 @@ if TYPE_CHECKING:
     from dwellsim.devs import Port
 
 #: The names of the two models that every node has.
-CLIENT, BENCH = "mqtt", "bench"
+CLIENT, SIMULATED_BOARD = "mqtt", "bench"
 
 
 class Node(Coupled):
-    """A blueprint is plain data, in which a port is [model, port]:
+    """A node's models, coupled as its blueprint says.
+
+    A blueprint is plain data, in which a port is [model, port]:
 
     models       [name, kind, settings, further arguments: "board" or "stream"]
     parts        the driver of each model that reads a pin or a UART
@@ -37,7 +39,9 @@ class Node(Coupled):
         if board is None and any("board" in model[3] for model in blueprint["models"]):
             from dwellsim.devices.simulated_board import SimulatedBoard
 
-            board = self.models[BENCH] = self.add(SimulatedBoard(BENCH, blueprint["parts"]))
+            board = self.models[SIMULATED_BOARD] = self.add(
+                SimulatedBoard(SIMULATED_BOARD, blueprint["parts"])
+            )
         for name, kind, settings, further in blueprint["models"]:
             arguments = dict(settings)
             if "board" in further:

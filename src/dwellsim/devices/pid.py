@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 
 
 class Pid(Device):
-    """Outputs once for each measurement, and goes by the time that has really passed.
+    """A PID controller. It outputs once for each measurement, using the time since the last.
 
     The integral stands still while it would only push the output further past a limit. The
     derivative is of the measurement, so that a new set-point gives no kick.

@@ -10,9 +10,10 @@ if TYPE_CHECKING:
 
 
 class Plant(Device):
-    """Solves a y'' + b y' + c y = x(t - delay) from rest, and outputs y in each period.
+    """A plant that solves a y'' + b y' + c y = x(t - delay), and outputs y in each period.
 
-    The method is semi-implicit Euler, which adds no energy to a lightly damped plant.
+    It starts at rest. The method is semi-implicit Euler, which adds no energy to a lightly damped
+    plant.
     """
 
     def __init__(
@@ -21,7 +22,7 @@ class Plant(Device):
         super().__init__(name)
         self.input, self.response = self.input_port("input"), self.output_port("response")
         self.a, self.b, self.c, self.delay, self.period, self.step = a, b, c, delay, period, step
-        self.on_the_way: list[tuple[int, float]] = []
+        self.delayed: list[tuple[int, float]] = []
         self.x = self.y = self.slope = 0.0
         self.reached: int | None = None
         self.alarm = 0
@@ -29,10 +30,10 @@ class Plant(Device):
     def receive(self, bag: "Bag") -> None:
         x = as_number(bag[self.input][-1])
         if x is not None:
-            self.on_the_way.append((self.now + self.delay, x))
+            self.delayed.append((self.now + self.delay, x))
 
     def wake(self) -> None:
-        now, coming, taken = self.now, self.on_the_way, 0
+        now, coming, taken = self.now, self.delayed, 0
         time = now if self.reached is None else self.reached
         while time < now:
             while taken < len(coming) and coming[taken][0] <= time:

@@ -9,9 +9,10 @@ if TYPE_CHECKING:
 
 
 class Replay(Device):
-    """`rows` are (time, value) in order of time. With `repeat`, they start again that often.
+    """A player of `rows`, which are (time, value) in order of time.
 
-    One that starts late begins with the value that holds at that moment.
+    With `repeat`, they start again that often. If it starts late, it begins with the value that
+    holds at that moment.
     """
 
     def __init__(

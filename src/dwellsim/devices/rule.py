@@ -9,10 +9,10 @@ if TYPE_CHECKING:
 
 
 class Rule(Device):
-    """Outputs `then` when an input starts to pass, and `otherwise` once none has for `after`.
+    """A rule that outputs `then` when an input starts to pass its comparisons.
 
-    It has an input port for each of `sources`. Those in `pulses` never report an end, so they
-    pass only for the moment of each value.
+    It outputs `otherwise` once no input has passed for `after`. It has an input port for each of
+    `sources`. Those in `pulses` never report an end, so they pass only at the moment of each value.
     """
 
     def __init__(

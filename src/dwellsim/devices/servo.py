@@ -10,11 +10,11 @@ if TYPE_CHECKING:
 
     from dwellsim.devs.models import Bag
 
-REACH = 90  # degrees each way
+MAX_ANGLE = 90  # degrees each way
 
 
 class ServoControl(Device):
-    """Outputs each degree on the way to its input, at `speed` degrees a second."""
+    """A servo's controller. It outputs each degree towards its input, at `speed` a second."""
 
     def __init__(self, name: str, speed: float = 20, initial: float = 0) -> None:
         super().__init__(name)
@@ -26,23 +26,23 @@ class ServoControl(Device):
     def receive(self, bag: "Bag") -> None:
         target = as_number(bag[self.input][-1])
         if target is not None:
-            self.target = clamp(target, -REACH, REACH)
+            self.target = clamp(target, -MAX_ANGLE, MAX_ANGLE)
             if self.alarm is None:  # a degree that has begun is completed
-                self._set_off()
+                self._start_step()
 
     def wake(self) -> None:
         self.position = self.heading
         self.send(self.angle, self.position)
-        self._set_off()
+        self._start_step()
 
-    def _set_off(self) -> None:
+    def _start_step(self) -> None:
         self.heading = clamp(self.target, self.position - 1, self.position + 1)
         if self.heading != self.position:
             self.alarm = self.now + round(abs(self.heading - self.position) / self.speed * SECOND)
 
 
 class ServoDriver(Device):
-    """At 50 Hz, a pulse of 1 ms is -90° and one of 2 ms is +90°."""
+    """An SG90's driver. At 50 Hz, a pulse of 1 ms is -90° and one of 2 ms is +90°."""
 
     def __init__(self, name: str, board: "Any") -> None:
         super().__init__(name)
@@ -53,8 +53,8 @@ class ServoDriver(Device):
     def receive(self, bag: "Bag") -> None:
         angle = as_number(bag[self.input][-1])
         if angle is not None:
-            angle = clamp(angle, -REACH, REACH)
-            pulse_ns = 1_500_000 + round(angle / REACH * 500_000)
+            angle = clamp(angle, -MAX_ANGLE, MAX_ANGLE)
+            pulse_ns = 1_500_000 + round(angle / MAX_ANGLE * 500_000)
             self.pin.duty_ns(pulse_ns)
             self.send(self.shaft, angle)
             self.send(self.pulse_us, pulse_ns / 1_000)

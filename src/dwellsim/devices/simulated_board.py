@@ -16,7 +16,11 @@ _MHZ19_RANGE = 5_000  # ppm, of the usual version of the part
 
 
 class SimulatedBoard(Atomic):
-    """`parts` has the driver of each model that reads one; its input port has that model's name."""
+    """A stand-in for a board, with a simulated part for each model that reads one.
+
+    `parts` gives each such model's driver. The input port with the model's name sets what its part
+    measures.
+    """
 
     def __init__(self, name: str, parts: "dict[str, str]") -> None:
         super().__init__(name)
@@ -43,7 +47,7 @@ class SimulatedBoard(Atomic):
 
 
 class _WiredPart:
-    """Shows `quantity` as the real part would. Without one, it acts as if unplugged."""
+    """A simulated part that reports `quantity` as the real one would, or acts as unplugged."""
 
     def __init__(self, driver: str) -> None:
         self.driver = driver

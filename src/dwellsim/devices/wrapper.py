@@ -8,7 +8,7 @@ if TYPE_CHECKING:
 
 
 class Wrapper(Device):
-    """Outputs (origin, low, high) for every sample. It has an input port for each origin."""
+    """A wrapper that turns each sample into (source, low, high). Each source has a port."""
 
     def __init__(self, name: str, sources: "list[str]", tolerance: float) -> None:
         super().__init__(name)

@@ -7,9 +7,8 @@ from typing import NamedTuple
 from dwellsim.core.errors import InputError
 from dwellsim.core.options import Option, mark
 from dwellsim.core.textfiles.drafts import new_folder
-from dwellsim.importers.own_format import is_scenario
+from dwellsim.importers.file_kinds import are_logs, is_scenario
 from dwellsim.importers.scenarios import import_scenario
-from dwellsim.importers.sniffing import are_logs
 from dwellsim.options.model import takes
 from dwellsim.options.scenarios import ImportOptions
 from dwellsim.runs.board_logs import import_board_logs, is_board_log
@@ -49,7 +48,7 @@ def import_any(
     plugins: Sequence[Path],
     **for_logs: str | None,
 ) -> Run | ImportedScenario:
-    """`out` is told whether the result is a run, and answers where to write it."""
+    """Import files of any kind. `out` is told whether the result is a run, and gives its path."""
     for file in filter(is_scenario, files):
         message = "this is a dwellsim scenario already, and needs no import. Run it as it is."
         advice = f"(For a log's plan, give it with {Option.PLAN}.)"

@@ -150,7 +150,7 @@ def _buses(city: CityData, stem: str, files: dict[str, str]) -> dict[str, Any]:
 
 
 def _plain(text: str) -> str:
-    """With nothing that would be taken for a field."""
+    """The text without braces, which a fleet's templates would take for a field."""
     return "".join(filter(str.isprintable, text)).replace("{", "(").replace("}", ")")[:200]
 
 

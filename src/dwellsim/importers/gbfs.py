@@ -121,7 +121,7 @@ def _vehicles(
 def _seats(
     station: Entry, capacity: int | None, things: int | None, id: str, notes: FeedNotes
 ) -> int | None:
-    """The vehicles that it has room for. `capacity` counts the docks that are out of use too."""
+    """How many vehicles a station has room for. `capacity` includes docks that are out of use."""
     free = _total(station, _FREE, id, notes)
     if capacity:
         blocked = sum(

@@ -68,7 +68,7 @@ def read(files: Sequence[FeedFile], home: str, city: CityData) -> None:
 
 
 def _stops(tables: GtfsTables) -> dict[str, GeoPoint]:
-    """Those that have a position: their own, or that of their station."""
+    """The stops that have a position: their own, or that of their station."""
     rows: dict[str, tuple[str, tuple[float, float] | None, str]] = {}
     for _, (id, latitude, longitude, name, parent) in tables.rows(
         "stops", ["stop_id", "stop_lat", "stop_lon"], ["stop_name", "parent_station"]
@@ -96,7 +96,7 @@ def _trips(tables: GtfsTables) -> dict[str, _TripRow]:
 
 
 def _headways(tables: GtfsTables, trips: Collection[str]) -> dict[str, list[_Headway]]:
-    """A trip whose rows are all faulty has an empty list: its own times are only a pattern."""
+    """Each trip's frequencies. A trip whose rows are all faulty gets an empty list."""
     found: dict[str, list[_Headway]] = {}
     columns = ["trip_id", "start_time", "end_time", "headway_secs"]
     for place, (trip, start, end, gap) in tables.rows("frequencies", columns):
@@ -255,7 +255,7 @@ def _add_routes(tables: GtfsTables, stops: dict[str, GeoPoint], city: CityData) 
 
 
 def _add_shapes(tables: GtfsTables, wanted: set[str], city: CityData) -> None:
-    """As streets, with each piece once."""
+    """Add the shapes as streets, with each piece once."""
     shapes: dict[str, list[tuple[int, tuple[float, float]]]] = {}
     columns, count = ["shape_id", "shape_pt_lat", "shape_pt_lon", "shape_pt_sequence"], 0
     for place, (id, latitude, longitude, order) in tables.rows("shapes", columns):

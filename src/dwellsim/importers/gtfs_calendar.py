@@ -38,7 +38,7 @@ class ServiceWeek(NamedTuple):
 
 
 class ServiceCalendar:
-    """What calendar.txt, calendar_dates.txt and feed_info.txt say."""
+    """The days on which each service runs, from the feed's calendars and feed_info.txt."""
 
     def __init__(self, tables: GtfsTables) -> None:
         self.spans: dict[str, list[_Span]] = {}
@@ -51,7 +51,10 @@ class ServiceCalendar:
         self.period = _period(tables)
 
     def busiest_week(self, trips: Mapping[str, int]) -> ServiceWeek:
-        """Given each service's trips in a day. Of equals, the first; from a Monday, if any."""
+        """The week with the most trips, given each service's trips in a day.
+
+        Among equal weeks it takes the first that starts on a Monday, or else the first.
+        """
         if self.is_absent:
             return ServiceWeek(ANY_MONDAY, dict.fromkeys(trips, WEEKDAYS))
         daily = self._trips_by_day(trips)
@@ -135,7 +138,7 @@ def _period(tables: GtfsTables) -> slice:
 
 
 def _day_numbers(written: Mapping[str, SourceLocation]) -> dict[str, int]:
-    """Of those texts of one file that are dates, in whichever spelling."""
+    """The day number of each text that is a date. The texts are from one file."""
     try:
         return {text: (day - _MONDAY).days for text, day in read_dates(written).items()}
     except UnclearDate as error:

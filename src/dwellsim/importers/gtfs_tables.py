@@ -92,7 +92,10 @@ class GtfsTables:
 
 
 def _header(lines: Iterator[str], column: str) -> tuple[int, str]:
-    """The number of lines above it, and its text. If none has the column, the first with text."""
+    """The number of lines above the header, and its text.
+
+    The header is the first line that has the column, or else the first with any text.
+    """
     first = 0, ""
     for above, line in enumerate(islice(lines, HEAD)):
         if heading(column) in map(heading, line.split(separator_of(line))):
@@ -103,7 +106,7 @@ def _header(lines: Iterator[str], column: str) -> tuple[int, str]:
 
 
 def _quotes_closed(lines: Iterator[str]) -> Iterator[str]:
-    """Without any quote that opens a cell and is not closed soon: it would swallow the rest."""
+    """The lines, less any opening quote that is not closed soon and would swallow the rest."""
     for line in lines:
         if not (line.count('"') % 2 and _OPEN_QUOTE.search(line)):
             yield line
@@ -120,7 +123,7 @@ def _quotes_closed(lines: Iterator[str]) -> Iterator[str]:
 
 @lru_cache(10_000)  # millions of calls share a few thousand numbers
 def whole_number(text: str) -> int:
-    """Raises ValueError."""
+    """The text as a whole number from 0 up. Raises ValueError."""
     try:
         found = tables.number(text)
     except ValueError:

@@ -45,7 +45,7 @@ class TripTimes(NamedTuple):
 
 @lru_cache(100_000)  # millions of calls share a few thousand times
 def seconds_in(text: str) -> int:
-    """It may pass 24:00. Raises ValueError."""
+    """The seconds since midnight of a time, which may pass 24:00. Raises ValueError."""
     try:
         return parse_clock(text, 100 * HOUR) // SECOND
     except ValueError:
@@ -56,19 +56,19 @@ def seconds_in(text: str) -> int:
 def trip_times(
     trip: str, rows: Sequence[StopTime], stops: Mapping[str, GeoPoint], notes: FeedNotes
 ) -> TripTimes | None:
-    """None if it has fewer than two stops with a time and a position."""
+    """A trip's times, or None if it has fewer than two stops with a time and a position."""
     if len(rows) < 2:
         return None
     sequence, names, arrivals, departures, _ = zip(*sorted(rows, key=itemgetter(0)), strict=True)
     flat = list(chain.from_iterable(zip(arrivals, departures, strict=True)))
     is_whole = None not in flat and len(set(sequence)) == len(rows) and stops.keys() >= set(names)
     if not (is_whole and flat == sorted(flat)):
-        return _mended(trip, rows, stops, notes)
+        return _repaired_times(trip, rows, stops, notes)
     offsets = tuple([time - flat[0] for time in flat])
     return TripTimes(flat[0], names, offsets[::2], offsets[1::2], offsets[1])
 
 
-def _mended(
+def _repaired_times(
     trip: str, rows: Sequence[StopTime], stops: Mapping[str, GeoPoint], notes: FeedNotes
 ) -> TripTimes | None:
     calls = _in_order(trip, rows, notes)
@@ -146,7 +146,7 @@ def _not_long_before(time: int, latest: int) -> int:
 
 
 def _shares(calls: Sequence[StopTime], stops: Mapping[str, GeoPoint]) -> list[float]:
-    """How much of the way from the first call to the last each of those between them is."""
+    """For each call between the first and the last, its share of the way."""
     along = [_distance(call.travelled) for call in calls]
     if not (all(a <= b for a, b in pairwise(along)) and along[0] < along[-1]):
         along, last = [], None
@@ -161,7 +161,7 @@ def _shares(calls: Sequence[StopTime], stops: Mapping[str, GeoPoint]) -> list[fl
 
 @lru_cache(100_000)
 def _distance(text: str) -> float:
-    """NaN if it is none."""
+    """The text as a distance, or NaN if it is none."""
     try:
         found = number(text, decimal_commas=True)
     except ValueError:

@@ -91,7 +91,7 @@ def import_city(files: Sequence[Path], out: Path) -> tuple[list[Path], list[str]
 
 def import_home(files: Sequence[Path], out: Path) -> tuple[list[Path], list[str]]:
     """Convert a Sweet Home 3D file. Returns the file written, and what had to be assumed."""
-    from dwellsim.importers.sweethome.converting import home_text  # shapely is slow to load
+    from dwellsim.importers.sweethome.convert import home_text  # shapely is slow to load
 
     if len(files) > 1:
         raise InputError.at(str(files[1]), "a Sweet Home 3D file is imported alone. Give one file.")

@@ -56,7 +56,7 @@ class BrokerBridge:
         assert network is not None
         if simulator.clock is not None:
             _rehearse(scenario)
-        for name, state in network.switchboard.state.items():
+        for name, state in network.actuator_controller.state.items():
             publisher.state(name, state)
         self.session.begin(simulator.clock, stopping)
         self._attach(world, simulator)
@@ -76,7 +76,7 @@ class BrokerBridge:
         assert network is not None
         self._attach(world, simulator)
         publisher.describe(info)
-        for name, state in network.switchboard.state.items():
+        for name, state in network.actuator_controller.state.items():
             if publisher.topics.own("actuators", name) not in publisher.standing:
                 publisher.state(name, state)
         if info["subscribes"] != self.wanted:

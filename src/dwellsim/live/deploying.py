@@ -16,7 +16,7 @@ from dwellsim.core import limits
 from dwellsim.core.errors import InputError, RunError, SourceLocation, quoted, unknown
 from dwellsim.core.extras import require
 from dwellsim.core.options import Option
-from dwellsim.devices.node import BENCH
+from dwellsim.devices.node import SIMULATED_BOARD
 from dwellsim.live.access import BrokerAccess
 from dwellsim.live.link import as_link
 from dwellsim.live.pins import check_pins
@@ -202,7 +202,7 @@ def _without_a_building(scenario: Scenario, blueprint: Blueprint) -> tuple[Any, 
         alone = len(sensed.properties) == 1 or "{property}" in equipment.mqtt.topic
         keys = {"json": ["values", quantity], "value": [] if alone else [quantity]}.get(payload)
         if keys is None or "{sensor}" not in equipment.mqtt.topic:
-            if target[0] == BENCH:
+            if target[0] == SIMULATED_BOARD:
                 continue
             raise InputError.at(
                 scenario.file,

@@ -100,7 +100,7 @@ class Dwellsim(mosaik_api_v3.Simulator):
         for name, sensed in loaded.site.sensed.items():
             self.latest[f"sensor/{name}"] = next(iter(sensed.properties.values()))
         for name in loaded.equipment.actuators:
-            self.latest[f"actuator/{name}"] = network.switchboard.state.get(name)
+            self.latest[f"actuator/{name}"] = network.actuator_controller.state.get(name)
         live.record_to(out, threaded=True)
         children = [{"eid": eid, "type": eid.partition("/")[0].title()} for eid in self.latest]
         return [{"eid": _WHOLE, "type": model, "children": children}]

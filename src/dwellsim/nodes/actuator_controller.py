@@ -1,4 +1,4 @@
-"""Works the actuators, for nodes and for commands that come by MQTT."""
+"""Drives the actuators, for nodes and for commands that come by MQTT."""
 
 from collections import deque
 from collections.abc import Mapping, Sequence
@@ -17,12 +17,15 @@ from dwellsim.world.signal_log import SignalLogger
 if TYPE_CHECKING:
     from dwellsim.devs.models import Bag
 
-#: As a relay takes. It also lets time pass in a loop from a sensor to an actuator and back.
+#: The time that a relay takes. It also lets time pass in a loop of a sensor and an actuator.
 REACTION = 10 * MILLISECOND
 
 
 class ActuatorController(Device, SignalLogger):
-    """`states` carries each change of an actuator, and the answer to each command."""
+    """The model that carries out orders to actuators, and MQTT commands.
+
+    `states` carries each change of an actuator, and the answer to each command.
+    """
 
     def __init__(
         self,
@@ -47,7 +50,7 @@ class ActuatorController(Device, SignalLogger):
         self.state: dict[str, float | str] = {
             name: "OFF" if actuator.switched else 0.0 for name, actuator in actuators.items()
         }
-        self.coming: deque[tuple[int, str, float | str]] = deque()
+        self.pending: deque[tuple[int, str, float | str]] = deque()
         self.ignored = 0
         for family in ("actuators", "sensors"):
             self.send(self.to_broker, Subscribe(f"{topics.own(family)}/+/set"))
@@ -59,13 +62,13 @@ class ActuatorController(Device, SignalLogger):
                 self.state[name] = state
                 self.send(self.states, Signal(name, state))
         for order in bag.get(self.orders, ()):
-            self._count(order.actuator, self._take(order, strict=False))
+            self._count_if_ignored(order.actuator, self._accept(order, strict=False))
         for packet in bag.get(self.from_broker, ()):
-            self._count(packet.topic, self._obey(packet))
+            self._count_if_ignored(packet.topic, self._handle_message(packet))
 
     def wake(self) -> None:
-        while self.coming and self.coming[0][0] <= self.now:
-            _, name, state = self.coming.popleft()
+        while self.pending and self.pending[0][0] <= self.now:
+            _, name, state = self.pending.popleft()
             actuator = self.actuators[name]
             if isinstance(state, str):
                 self.send(self.requests, Switch(actuator.number, state == "ON", None))
@@ -75,12 +78,12 @@ class ActuatorController(Device, SignalLogger):
                 self.log(None, name, "state", state)
             self.state[name] = state
             self.send(self.states, Signal(name, state))
-        self.alarm = self.coming[0][0] if self.coming else None
+        self.alarm = self.pending[0][0] if self.pending else None
 
-    def _obey(self, packet: Publish) -> bool:
+    def _handle_message(self, packet: Publish) -> bool:
         value = plain(decode(packet.payload))
         if packet.topic in self.by_topic:
-            return self._take(ActuatorOrder(self.by_topic[packet.topic], value), strict=True)
+            return self._accept(ActuatorOrder(self.by_topic[packet.topic], value), strict=True)
         if packet.topic in self.opening_by_topic and value in ("OPEN", "CLOSED"):
             door = self.opening_by_topic[packet.topic]
             self.send(self.requests, Switch(door, value == "OPEN", None))
@@ -92,8 +95,11 @@ class ActuatorController(Device, SignalLogger):
                 return True
         return False
 
-    def _take(self, order: ActuatorOrder, strict: bool) -> bool:
-        """A node's output saturates an actuator; a command that is off its scale is a mistake."""
+    def _accept(self, order: ActuatorOrder, strict: bool) -> bool:
+        """Schedule an order, and say whether it is usable.
+
+        A value beyond the actuator's scale is clamped. With `strict` it is refused instead.
+        """
         actuator, number = self.actuators[order.actuator], as_number(order.value)
         if self.now < actuator.installed:
             return False
@@ -103,11 +109,11 @@ class ActuatorController(Device, SignalLogger):
         if strict and level != number:
             return False
         state: Any = ("ON" if level else "OFF") if actuator.switched else level
-        self.coming.append((self.now + REACTION, order.actuator, state))
-        self.alarm = self.coming[0][0]
+        self.pending.append((self.now + REACTION, order.actuator, state))
+        self.alarm = self.pending[0][0]
         return True
 
-    def _count(self, what: str, understood: bool) -> None:
+    def _count_if_ignored(self, what: str, understood: bool) -> None:
         if not understood:
             self.ignored += 1
             self.log(None, self.name, "ignored", what)

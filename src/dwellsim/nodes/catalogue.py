@@ -13,17 +13,19 @@ from dwellsim.core.errors import InputError
 from dwellsim.core.specs import Duration
 from dwellsim.core.specs.base import as_its_kind
 from dwellsim.devs import Atomic
-from dwellsim.nodes.kinds import KINDS, ModelSpec, Pinned
+from dwellsim.nodes.kinds import KINDS, ModelSpec, PinnedModelSpec
 
 ENTRY_POINTS = "dwellsim.models"
 #: Arguments that a model gets from its node, and not from the scenario.
 SUPPLIED = ("board", "stream")
-_RESERVED = list(Pinned.model_fields)
+_RESERVED = list(PinnedModelSpec.model_fields)
 _TYPES: dict[object, Any] = {float: float, int: int, str: str, bool: bool}
 _TYPES |= {devices.Duration: Duration}
 
 
 class ModelCatalogue(plugins.KindCatalogue[ModelSpec]):
+    """The kinds of model that a node may hold."""
+
     def __init__(self, modules: Iterable[ModuleType] = ()) -> None:
         super().__init__([*KINDS, *(_spec_of(m) for module in modules for m in models_in(module))])
 
@@ -39,7 +41,7 @@ def models_in(module: ModuleType) -> list[type[Atomic]]:
 
 
 def _spec_of(model: type[Atomic]) -> type[ModelSpec]:
-    """Its settings are the arguments of its constructor, which needs no pydantic on a board."""
+    """The spec of a user's model, made from its constructor so that a board needs no pydantic."""
     arguments = list(inspect.signature(model).parameters.values())[1:]
     fields: dict[str, Any] = {}
     for argument in arguments:
@@ -71,7 +73,7 @@ class _Own(ModelSpec):
         return {key: value for key, value in super().settings().items() if value is not None}
 
 
-class _OwnPinned(_Own, Pinned):
+class _OwnPinned(_Own, PinnedModelSpec):
     pass
 
 

@@ -54,7 +54,7 @@ def _first_replayed_values(
 
 
 def _first_samples(group: str, node: NodeSpec, installed: int) -> Iterator[TimedEvent]:
-    """Of sensors that warm up. The user did not choose that time, so it is no fault of theirs."""
+    """When each sensor has warmed up. It is no error if the run ends before that."""
     for name, model in node.models.items():
         if isinstance(model, AdcSpec):
             usual = DRIVERS[model.driver].warm_up if model.driver else 0

@@ -33,9 +33,10 @@ class ExpectationSummary(TypedDict):
 
 
 class ExpectationChecker(Population):
-    """Judges each instant once it is over, so that a state that lasts no time counts for nothing.
+    """The model that checks expectations. Each miss is a row of `incidents`.
 
-    Each miss is a row of `incidents`. The values of `pulsing` sensors hold for their instant only.
+    It checks an instant once that is over, so a state that lasts no time does not count. The values
+    of `pulsing` sensors hold for their instant only.
     """
 
     def __init__(
@@ -44,63 +45,72 @@ class ExpectationChecker(Population):
         super().__init__(name)
         self.readings, self.signals = self.input_port("readings"), self.input_port("signals")
         self.misses = RowBuffer(INTERVALS["incidents"], self.hand_over)
-        self.cases, self.pulsing = [_Case(each, self.misses) for each in expectations], pulsing
+        self.states, self.pulsing = (
+            [_ExpectationState(each, self.misses) for each in expectations],
+            pulsing,
+        )
         self.values: Values = {c.key: c.initial for e in expectations for c in e.when + e.then}
         self.changed: set[Key] = set()
 
     def time_advance(self) -> int | None:
-        due = self.now if self.changed else min(case.next_time() for case in self.cases)
+        due = self.now if self.changed else min(state.next_time() for state in self.states)
         return None if due >= FOREVER else due + 1 - self.now
 
     def internal(self) -> None:
-        self._judge(self.now - 1)
+        self._check_instant(self.now - 1)
 
     def external(self, elapsed: int, bag: "Bag") -> None:
-        news: list[tuple[Key, object]] = [((n, None), v) for n, v in bag.get(self.signals, ())]
+        new_values: list[tuple[Key, object]] = [
+            ((n, None), v) for n, v in bag.get(self.signals, ())
+        ]
         for reading in bag.get(self.readings, ()):
-            news += [((reading.sensor, name), value) for name, value in reading.values.items()]
-        for key, value in news:
+            new_values += [
+                ((reading.sensor, name), value) for name, value in reading.values.items()
+            ]
+        for key, value in new_values:
             if key in self.values:
                 self.values[key] = value
                 self.changed.add(key)
 
-    def _judge(self, instant: int) -> None:
-        for case in self.cases:
-            case.review(instant, self.values, self.changed)
+    def _check_instant(self, instant: int) -> None:
+        for state in self.states:
+            state.check(instant, self.values, self.changed)
         for key in self.changed:
             if key[0] in self.pulsing:
                 self.values[key] = None
-        for case in self.cases:
-            case.holding &= _all_pass(case.expectation.when, self.values)
+        for state in self.states:
+            state.holding &= _all_pass(state.expectation.when, self.values)
         self.changed = set()
 
     def catch_up(self) -> None:
         self.misses.flush()
 
     def finish(self, end: int) -> None:
-        self._judge(end - 1 if self.now == end else end)
-        for case in self.cases:
-            case.finish(end)
+        self._check_instant(end - 1 if self.now == end else end)
+        for state in self.states:
+            state.finish(end)
         self.catch_up()
 
     def going_on(self, end: int) -> list[Interval]:
-        """What must always hold and does not now, as if that ended at `end`."""
-        broken = ((case, case.broken_at) for case in self.cases)
-        return [case.incident(since, end) for case, since in broken if since is not None]
+        """The `always` expectations that are broken now, as if that ended at `end`."""
+        broken = ((state, state.broken_at) for state in self.states)
+        return [state.incident(since, end) for state, since in broken if since is not None]
 
-    def verdicts(self) -> dict[str, ExpectationSummary]:
-        return {case.expectation.name: case.verdict() for case in self.cases}
+    def summaries(self) -> dict[str, ExpectationSummary]:
+        return {state.expectation.name: state.summary() for state in self.states}
 
 
-class _Case:
+class _ExpectationState:
+    """How one expectation stands: its trigger, its deadline and its misses so far."""
+
     def __init__(self, expectation: Expectation, misses: RowBuffer) -> None:
         self.expectation, self.spec = expectation, expectation.spec
-        self.keys = {check.key for check in expectation.when or expectation.then}
+        self.keys = {each.key for each in expectation.when or expectation.then}
         self.starts = self.spec.after or 0
         self.begun = False
         self.holding = False
-        self.ripe_at = self.deadline = FOREVER
-        self.set_off_at = 0
+        self.triggers_at = self.deadline = FOREVER
+        self.triggered_at = 0
         self.broken_at: int | None = None
         self.checked = self.missed = self.slowest_answer = 0
         #: How long the last trigger had waited, if the run ended with no answer to it.
@@ -109,43 +119,43 @@ class _Case:
         self.misses = misses
 
     def next_time(self) -> int:
-        return min(self.ripe_at, self.deadline) if self.begun else self.starts
+        return min(self.triggers_at, self.deadline) if self.begun else self.starts
 
-    def review(self, now: int, values: Values, changed: set[Key]) -> None:
+    def check(self, now: int, values: Values, changed: set[Key]) -> None:
         if now < self.starts:
             return
         fresh, self.begun = not self.begun or bool(changed & self.keys), True
         if self.spec.always:
             if fresh:
-                self._review_always(now, values)
+                self._check_always(now, values)
             return
         holds = _all_pass(self.expectation.when, values)
         if not holds:
-            self.ripe_at = FOREVER
+            self.triggers_at = FOREVER
         elif fresh and not self.holding:
-            self.ripe_at = now + (self.spec.held or 0)
+            self.triggers_at = now + (self.spec.held or 0)
         self.holding = holds
-        if now >= self.ripe_at:
-            self.ripe_at = FOREVER
+        if now >= self.triggers_at:
+            self.triggers_at = FOREVER
             if self.deadline == FOREVER:  # one that is waiting already answers for this too
-                self.set_off_at, self.deadline = now, now + (self.spec.within or 0)
+                self.triggered_at, self.deadline = now, now + (self.spec.within or 0)
         if self.deadline < FOREVER and _all_pass(self.expectation.then, values):
-            self.slowest_answer = max(self.slowest_answer, now - self.set_off_at)
+            self.slowest_answer = max(self.slowest_answer, now - self.triggered_at)
             self.checked, self.deadline = self.checked + 1, FOREVER
         elif now >= self.deadline:
-            self.miss(self.set_off_at, self.deadline)
+            self.miss(self.triggered_at, self.deadline)
             self.checked, self.deadline = self.checked + 1, FOREVER
 
     def finish(self, end: int) -> None:
         """A trigger that is still unanswered is a miss, unless no answer was to be expected yet."""
         if self.broken_at is not None:
             self.miss(self.broken_at, end)
-        waited = end - self.set_off_at
+        waited = end - self.triggered_at
         if self.deadline < FOREVER and waited > max(_LAST_MOMENT, 2 * self.slowest_answer):
-            self.miss(self.set_off_at, end)
+            self.miss(self.triggered_at, end)
             self.checked, self.deadline, self.unanswered = self.checked + 1, FOREVER, waited
 
-    def _review_always(self, now: int, values: Values) -> None:
+    def _check_always(self, now: int, values: Values) -> None:
         known = [check for check in self.expectation.then if values[check.key] is not None]
         self.checked += len(known) == len(self.expectation.then)
         if not _all_pass(known, values):
@@ -164,7 +174,7 @@ class _Case:
         name, wanted = self.expectation.name, self.expectation.wanted()
         return Interval(name, "unmet_expectation", start, end, detail=wanted)
 
-    def verdict(self) -> ExpectationSummary:
+    def summary(self) -> ExpectationSummary:
         # What must always hold does not, if it never has a value.
         at_least = max(self.spec.at_least, bool(self.spec.always) and self.begun)
         return {

@@ -9,14 +9,15 @@ from dwellsim.core.conditions import Tests, ValueTest, check_states, split, watc
 from dwellsim.core.errors import KeyPath, Problems
 from dwellsim.core.specs import Duration, Spec, format_duration
 from dwellsim.messages.home import SensorInfo
-from dwellsim.nodes.blueprints import Blueprint, End
+from dwellsim.nodes.blueprints import Blueprint, PortAddress
 from dwellsim.space.actuators import Actuator
 
 
 class ExpectationSpec(Spec):
-    """Either `when`, `then` and `within`, or `always`. Each maps names to tests, and all must pass.
+    """Something that must happen: either `when`, `then` and `within`, or `always`.
 
-    A name is a sensor, `SENSOR.PROPERTY`, an actuator, or `NODE.MODEL.PORT`.
+    Each of them maps names to tests, which must all pass. A name is a sensor, `SENSOR.PROPERTY`, an
+    actuator, or `NODE.MODEL.PORT`.
     """
 
     when: Tests = Field({}, description="What sets it off, such as {hall_motion: ON}.")
@@ -40,6 +41,8 @@ class ExpectationSpec(Spec):
 
 
 class ExpectedValue(NamedTuple):
+    """One test in an expectation, with the value that it starts from."""
+
     #: A sensor's name and property, or an actuator's or port's name and None.
     key: tuple[str, str | None]
     name: str
@@ -48,13 +51,15 @@ class ExpectedValue(NamedTuple):
 
 
 class Expectation(NamedTuple):
+    """An expectation that has been checked."""
+
     name: str
     spec: ExpectationSpec
     when: list[ExpectedValue]
     #: What must follow, or always hold.
     then: list[ExpectedValue]
     #: (node, port) of the outputs that it needs.
-    ports: list[tuple[str, End]]
+    ports: list[tuple[str, PortAddress]]
 
     def wanted(self) -> str:
         words = " and ".join(f"{check.name} {check.test}" for check in self.then)
@@ -62,7 +67,7 @@ class Expectation(NamedTuple):
         return words if within is None else f"{words} within {format_duration(within)}"
 
 
-def resolve(
+def check_expectations(
     specs: Mapping[str, ExpectationSpec],
     sensors: Mapping[str, SensorInfo],
     actuators: Mapping[str, Actuator],

@@ -12,7 +12,7 @@ from dwellsim.devices.node import Node
 from dwellsim.devs import Simulator, Stream
 from dwellsim.messages.home import ActuatorOrder, SensorInfo, Signal
 from dwellsim.messages.mqtt import Publish
-from dwellsim.nodes.blueprints import Blueprint, End
+from dwellsim.nodes.blueprints import Blueprint, PortAddress
 from dwellsim.nodes.faults import NodeFaults
 from dwellsim.world.signal_log import SignalLogger
 from dwellsim.world.waking import RespondingModel
@@ -22,16 +22,17 @@ if TYPE_CHECKING:
 
 
 class NodeHost(RespondingModel, SignalLogger):
-    """A crash discards that simulator, and the node comes back on a new one.
+    """The model that runs one node on an inner simulator.
 
-    `signals` carries the outputs that are `watched`.
+    A crash discards that simulator, and the node restarts on a new one. `signals` carries the
+    outputs that are `watched`.
     """
 
     def __init__(
         self,
         blueprint: Blueprint,
         sensors: Mapping[str, SensorInfo],
-        watched: Collection[End],
+        watched: Collection[PortAddress],
         seed: int,
         calendar: Calendar,
     ) -> None:
@@ -46,14 +47,14 @@ class NodeHost(RespondingModel, SignalLogger):
         self.pulsing = {sensor for sensor, *_ in blueprint.senses if sensors[sensor].pulses}
         self.inner: Simulator | None = None
         self.due = 0
-        self.news: list[tuple[tuple[str, str], object]] = []
+        self.new_values: list[tuple[tuple[str, str], object]] = []
         self.packets: list[Publish] = []
-        #: Orders that wait for the node to come unstuck.
+        #: Orders that are held back until a `stick` fault ends.
         self.withheld: dict[str, object] = {}
         self.ignored = 0
 
     def time_advance(self) -> int | None:
-        due = self.now if self.outbox else min(self.due, self.faults.next_edge)
+        due = self.now if self.outbox else min(self.due, self.faults.next_change)
         return None if due >= FOREVER else due - self.now
 
     def internal(self) -> None:
@@ -65,7 +66,7 @@ class NodeHost(RespondingModel, SignalLogger):
 
     def external(self, elapsed: int, bag: "Bag") -> None:
         try:
-            self._go_on(bag)
+            self._advance(bag)
         except Exception as error:
             place = plugins.place_of(error)
             cause = f"{type(error).__name__}: {error}"
@@ -75,25 +76,25 @@ class NodeHost(RespondingModel, SignalLogger):
         self.faults.redraw(self.now)
         return True
 
-    def _go_on(self, bag: "Bag") -> None:
+    def _advance(self, bag: "Bag") -> None:
         """Input counts from the next microsecond, so its order within an instant cannot matter."""
         now = self.now
-        if self.faults.next_edge <= now:
-            self._turn_faults()
+        if self.faults.next_change <= now:
+            self._update_faults()
         if self.due <= now:
             self._run()
         for reading in bag.get(self.readings, ()):
             for name, value in reading.values.items():
                 if (reading.sensor, name) in self.latest:
-                    self.news.append(((reading.sensor, name), value))
+                    self.new_values.append(((reading.sensor, name), value))
         self.packets += bag.get(self.from_broker, ())
-        if self.news or self.packets:
+        if self.new_values or self.packets:
             self.due = now + 1
 
     def _run(self) -> None:
-        news, packets = sorted(self.news, key=lambda item: item[0]), self.packets
-        self.news, self.packets, self.due = [], [], FOREVER
-        self.latest.update(news)
+        new_values, packets = sorted(self.new_values, key=lambda item: item[0]), self.packets
+        self.new_values, self.packets, self.due = [], [], FOREVER
+        self.latest.update(new_values)
         if self.now < self.blueprint.installed:
             self.due = self.blueprint.installed
             return
@@ -102,12 +103,12 @@ class NodeHost(RespondingModel, SignalLogger):
                 return
             node = Node(self.blueprint.data, self.blueprint.kinds, self.seed.value, None)
             self.inner = Simulator(node, start=self.now)
-            news = [item for item in self.latest.items() if item[0][0] not in self.pulsing]
+            new_values = [item for item in self.latest.items() if item[0][0] not in self.pulsing]
         inner: Any = self.inner
         node, now = inner.top, self.now
         if not node.client.to_broker.listeners:  # it is new, or a copy
             self._listen(inner, node)
-        for key, value in news:
+        for key, value in new_values:
             for sensor, name, target in self.blueprint.senses:
                 if key == (sensor, name) and value is not None:
                     inner.inject(node.port(target, True), value, now)
@@ -117,14 +118,14 @@ class NodeHost(RespondingModel, SignalLogger):
         due = inner.next_time
         self.due = FOREVER if due is None else due
 
-    def _turn_faults(self) -> None:
-        self.outbox += [(self.marks, mark) for mark in self.faults.turn(self.now)]
+    def _update_faults(self) -> None:
+        self.outbox += [(self.marks, mark) for mark in self.faults.update(self.now)]
         self.due = self.now
         if self.inner is not None and self.faults.has("crash"):
             self.inner = None
-            self.withheld = dict.fromkeys(self.blueprint.dropped(), 0)
+            self.withheld = dict.fromkeys(self.blueprint.stopped_actuators(), 0)
             for end in self.watched:
-                self._show(".".join((self.name, *end)), self.now, "crashed")
+                self._signal(".".join((self.name, *end)), self.now, "crashed")
         if self.inner is None or not self.faults.has("stick"):
             self.outbox += [(self.orders, ActuatorOrder(*order)) for order in self.withheld.items()]
             self.withheld = {}
@@ -135,12 +136,12 @@ class NodeHost(RespondingModel, SignalLogger):
         for end in self.blueprint.data["logged"]:
             inner.listen(node.port(end, False), partial(self._log, f"{self.name}.{end[0]}", end[1]))
         for end in self.watched:
-            inner.listen(node.port(end, False), partial(self._show, ".".join((self.name, *end))))
+            inner.listen(node.port(end, False), partial(self._signal, ".".join((self.name, *end))))
         for end, actuator, _ in self.blueprint.works:
-            inner.listen(node.port(end, False), partial(self._work, actuator))
+            inner.listen(node.port(end, False), partial(self._order, actuator))
 
     def _send(self, time: int, packet: object) -> None:
-        sent = self.faults.tamper(packet) if isinstance(packet, Publish) else packet
+        sent = self.faults.apply_to(packet) if isinstance(packet, Publish) else packet
         self.outbox.append((self.to_broker, sent))
 
     def _count(self, time: int, count: int) -> None:
@@ -149,10 +150,10 @@ class NodeHost(RespondingModel, SignalLogger):
     def _log(self, model: str, port: str, time: int, value: object) -> None:
         self.log(self.name, model, port, value)
 
-    def _show(self, name: str, time: int, value: object) -> None:
+    def _signal(self, name: str, time: int, value: object) -> None:
         self.outbox.append((self.signals, Signal(name, value)))
 
-    def _work(self, actuator: str, time: int, value: object) -> None:
+    def _order(self, actuator: str, time: int, value: object) -> None:
         if self.faults.has("stick"):
             self.withheld[actuator] = value
         else:

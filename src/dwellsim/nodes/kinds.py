@@ -50,11 +50,12 @@ Pins = Annotated[
 
 
 def _default(text: str, about: str) -> Any:
+    """A field whose default is text, such as "1s", which is parsed like any given value."""
     return Field(text, description=about)
 
 
 class ModelSpec(Spec):
-    """What every model in a node has."""
+    """The settings that every model in a node has."""
 
     model_config = ConfigDict(validate_default=True)
 
@@ -85,14 +86,16 @@ class ModelSpec(Spec):
 
     def settings(self) -> dict[str, Any]:
         """The arguments of its model that the scenario gives outright."""
-        return {key: value for key, value in self if key not in Pinned.model_fields}
+        return {key: value for key, value in self if key not in PinnedModelSpec.model_fields}
 
 
-class Pinned(ModelSpec):
+class PinnedModelSpec(ModelSpec):
+    """The settings of a model that uses a board's pins."""
+
     pin: Pins = Field([], description="Its GPIO number on a board; for a UART, [TX, RX].")
 
 
-class AdcSpec(Pinned):
+class AdcSpec(PinnedModelSpec):
     """Polls a sensor. In a simulation, its driver reads a simulated part that `input` feeds."""
 
     model = adc.Adc
@@ -232,7 +235,7 @@ class PlantSpec(ModelSpec):
         return self
 
 
-class MotorSpec(Pinned):
+class MotorSpec(PinnedModelSpec):
     """Drives a DC motor by PWM. The duty is 0 for a negative input."""
 
     model = motor.Motor
@@ -241,7 +244,7 @@ class MotorSpec(Pinned):
     frequency: int = Field(1_000, ge=1, le=100_000, description="The PWM frequency in Hz.")
 
 
-class RelaySpec(Pinned):
+class RelaySpec(PinnedModelSpec):
     """Sets a pin high for ON or a number above 0."""
 
     model = motor.Relay
@@ -256,7 +259,7 @@ class ServoControlSpec(ModelSpec):
     initial: float = Field(0, ge=-90, le=90, description="Its angle at the start.")
 
 
-class ServoDriverSpec(Pinned):
+class ServoDriverSpec(PinnedModelSpec):
     """Drives an SG90 servo to the angle at its input."""
 
     model = servo.ServoDriver

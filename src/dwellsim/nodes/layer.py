@@ -10,11 +10,11 @@ from dwellsim.core import limits
 from dwellsim.core.specs import Name, Spec
 from dwellsim.messages import topics
 from dwellsim.messages.rows import Rows, interval_rows
-from dwellsim.nodes.blueprints import NodeContext, draw_up
+from dwellsim.nodes.blueprints import NodeContext, check_nodes
 from dwellsim.nodes.catalogue import ModelCatalogue
 from dwellsim.nodes.events import declare_events
-from dwellsim.nodes.expectations import ExpectationSpec, resolve
-from dwellsim.nodes.futile_commands import futile_commands
+from dwellsim.nodes.expectations import ExpectationSpec, check_expectations
+from dwellsim.nodes.ignored_commands import find_ignored_commands
 from dwellsim.nodes.mqtt_spec import MqttSpec
 from dwellsim.nodes.network import CheckedNodes, NodeNetwork, NodesSummary
 from dwellsim.nodes.spec import NodeSpec
@@ -57,15 +57,15 @@ class NodesLayer(Layer[NodesSections, NodeNetwork]):
         spec, problems, calendar = self.spec, context.problems, context.calendar
         sensors, mqtt_topics = context.declared.sensors, context.declared.mqtt_topics
         actuators = list_actuators(context.spec.actuators, context.site.plan, calendar, problems)
-        around = NodeContext(sensors, actuators, mqtt_topics, calendar, context.files.read)
-        nodes = draw_up(spec.nodes, around, problems)
+        node_context = NodeContext(sensors, actuators, mqtt_topics, calendar, context.files.read)
+        nodes = check_nodes(spec.nodes, node_context, problems)
         for number, node in enumerate(spec.mqtt.outside):
             if node not in nodes:
                 problems.unknown(("mqtt", "outside", number), "node", node, nodes)
         for number, sent in enumerate(spec.mqtt.send):
             if context.time(sent.at) < 0:
                 problems.add(("mqtt", "send", number), f"{sent.at} is before the run starts.")
-        expectations = resolve(spec.expect, sensors, actuators, nodes, problems)
+        expectations = check_expectations(spec.expect, sensors, actuators, nodes, problems)
         for expectation in expectations:
             for node in {node for node, _ in expectation.ports} & set(spec.mqtt.outside):
                 problems.add(
@@ -81,7 +81,7 @@ class NodesLayer(Layer[NodesSections, NodeNetwork]):
         declare_events(spec.nodes, self.nodes, context)
 
     def find_impossible(self, context: CheckContext) -> Iterable[Finding]:
-        return futile_commands(self.nodes, self.other_filters)
+        return find_ignored_commands(self.nodes, self.other_filters)
 
     def build(self, builder: WorldBuilder) -> NodeNetwork | None:
         if self.nodes.idle() and not builder.options.is_open:
@@ -100,7 +100,7 @@ class NodesLayer(Layer[NodesSections, NodeNetwork]):
         builder.send(topics.ACTUATOR_LEVELS, network.levels)
         builder.send(topics.ACTUATOR_STATES, network.states)
         builder.send(topics.COMMANDS, network.commands)
-        builder.send(topics.PACKETS, network.parcels)
+        builder.send(topics.PACKETS, network.radio_packets)
         builder.send(topics.INTERVALS, network.marks)
         return network
 
@@ -113,12 +113,12 @@ class NodesLayer(Layer[NodesSections, NodeNetwork]):
         }
 
     def going_on(self, models: NodeNetwork, now: int) -> Iterable[Rows]:
-        for model in (models.referee, models.outside_nodes):
+        for model in (models.checker, models.outside_nodes):
             if model and (incidents := model.going_on(now)):
                 yield interval_rows("incidents", incidents)
 
     def finish(self, models: NodeNetwork, end: int) -> None:
-        for model in (models.referee, models.outside_nodes):
+        for model in (models.checker, models.outside_nodes):
             if model:
                 model.finish(end)
 

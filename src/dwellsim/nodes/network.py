@@ -11,13 +11,13 @@ from dwellsim.devs import Coupled, Port
 from dwellsim.messages.home import SensorInfo
 from dwellsim.messages.mqtt import Publish
 from dwellsim.nodes.actuator_controller import ActuatorController
+from dwellsim.nodes.adc_phases import with_own_phase
 from dwellsim.nodes.blueprints import Blueprint
 from dwellsim.nodes.expectation_checker import ExpectationChecker, ExpectationSummary
 from dwellsim.nodes.expectations import Expectation
 from dwellsim.nodes.host import NodeHost
 from dwellsim.nodes.mqtt_spec import MqttSpec
 from dwellsim.nodes.outside import OutsideNodes, OutsideNodeSummary
-from dwellsim.nodes.phases import with_own_phase
 from dwellsim.nodes.radio_uplink import RadioUplink
 from dwellsim.space.actuators import Actuator
 from dwellsim.world.mqtt_topics import MqttTopics
@@ -31,7 +31,7 @@ OUTSIDE = "outside"
 
 
 class CheckedNodes(NamedTuple):
-    """A scenario's devices, checked."""
+    """A scenario's nodes, actuators and expectations, checked."""
 
     mqtt: MqttSpec
     topics: MqttTopics
@@ -83,15 +83,17 @@ class NodesSummary(TypedDict):
 
 
 class NodeNetwork(Coupled):
-    """`inbound` takes a Publish from outside. `published` carries (client, Publish) for all.
+    """The coupled model of all nodes, their broker, the actuators and the expectations.
 
-    Expectations go by `readings`, and nodes by what is `delivered`. `radios` are the nodes' own.
+    `inbound` takes a Publish from outside, and `published` carries (client, Publish) for every
+    message. Expectations see all `readings`, and nodes only those that are `delivered`. `radios`
+    names the radio of each node that has one.
     """
 
     def __init__(
         self,
         name: str,
-        equipment: CheckedNodes,
+        checked: CheckedNodes,
         radios: Mapping[str, str],
         seed: int,
         calendar: Calendar,
@@ -102,67 +104,70 @@ class NodeNetwork(Coupled):
         self.requests, self.levels = self.output_port("requests"), self.output_port("levels")
         self.commands, self.states = self.output_port("commands"), self.output_port("states")
         self.marks, self.delivered = self.output_port("marks"), self.input_port("delivered")
-        self.parcels, self.arrivals = self.output_port("parcels"), self.input_port("arrivals")
-        sensors, expectations = equipment.sensors, equipment.expectations
+        self.radio_packets, self.arrivals = (
+            self.output_port("radio_packets"),
+            self.input_port("arrivals"),
+        )
+        sensors, expectations = checked.sensors, checked.expectations
 
-        self.broker = self.add(Broker("broker", equipment.mqtt.delay, seed))
+        self.broker = self.add(Broker("broker", checked.mqtt.delay, seed))
         self.connect(self.broker.published, self.published)
         self._attach(OUTSIDE, self.inbound, None)
         self.connect(self.inbound, self.add(_SignalRecorder(OUTSIDE)).packets)
         commands = {name: each.commands for name, each in sensors.items() if each.commands}
-        board = ActuatorController(
-            "actuators", equipment.actuators, commands, equipment.openings, equipment.topics
+        controller = ActuatorController(
+            "actuators", checked.actuators, commands, checked.openings, checked.topics
         )
-        self.switchboard = self.add(board)
-        openings = f"{equipment.topics.own('openings')}/+/set"
-        self._attach("actuators", board.to_broker, board.from_broker, openings)
-        self.connect(self.switches, board.switches)
+        self.actuator_controller = self.add(controller)
+        openings = f"{checked.topics.own('openings')}/+/set"
+        self._attach("actuators", controller.to_broker, controller.from_broker, openings)
+        self.connect(self.switches, controller.switches)
         for port in ("requests", "levels", "commands", "states"):
-            self.connect(getattr(board, port), getattr(self, port))
+            self.connect(getattr(controller, port), getattr(self, port))
         timetable = [
             (
                 offset_of(m.at, calendar),
-                Publish(equipment.topics.given(m.topic), m.payload, m.retain),
+                Publish(checked.topics.given(m.topic), m.payload, m.retain),
             )
-            for m in equipment.mqtt.send
+            for m in checked.mqtt.send
         ]
         timetable.sort(key=lambda row: row[0])
         self._attach("timetable", self.add(Replay("timetable", timetable)).value, None)
 
-        self.referee = None
+        self.checker = None
         if expectations:
             pulsing = {name for name, each in sensors.items() if each.pulses}
-            self.referee = self.add(ExpectationChecker("referee", expectations, pulsing))
-            self.connect(self.readings, self.referee.readings)
-            self.connect(board.states, self.referee.signals)
-        self.hosts, detour = [], self.add(RadioUplink("detour", radios))
-        self.connect(detour.parcels, self.parcels)
-        self.connect(self.arrivals, detour.arrivals)
-        for node, blueprint in equipment.simulated().items():
+            self.checker = self.add(ExpectationChecker("expectations", expectations, pulsing))
+            self.connect(self.readings, self.checker.readings)
+            self.connect(controller.states, self.checker.signals)
+        self.hosts, uplink = [], self.add(RadioUplink("radio uplink", radios))
+        self.connect(uplink.radio_packets, self.radio_packets)
+        self.connect(self.arrivals, uplink.arrivals)
+        for node, blueprint in checked.simulated().items():
             watched = sorted({end for e in expectations for owner, end in e.ports if owner == node})
             phased = with_own_phase(blueprint, radios, seed)
             host = self.add(NodeHost(phased, sensors, watched, seed, calendar))
             self.hosts.append(host)
             sends, receives = host.to_broker, host.from_broker
             if node in radios:
-                self.connect(sends, detour.ends[node, True][0])
-                self.connect(detour.ends[node, False][1], receives)
-                sends, receives = detour.ends[node, True][1], detour.ends[node, False][0]
+                self.connect(sends, uplink.ends[node, True][0])
+                self.connect(uplink.ends[node, False][1], receives)
+                sends, receives = uplink.ends[node, True][1], uplink.ends[node, False][0]
             self._attach(f"node {node}", sends, receives)
-            self.connect(host.orders, board.orders)
+            self.connect(host.orders, controller.orders)
             self.connect(host.marks, self.marks)
             if blueprint.senses:
                 self.connect(self.delivered, host.readings)
-            if self.referee:
-                self.connect(host.signals, self.referee.signals)
-        real = {n: each for n, each in equipment.nodes.items() if n in equipment.mqtt.outside}
-        self.outside_nodes = self._add_outside_nodes(real, equipment.topics) if real else None
+            if self.checker:
+                self.connect(host.signals, self.checker.signals)
+        real = {n: each for n, each in checked.nodes.items() if n in checked.mqtt.outside}
+        self.outside_nodes = self._add_outside_nodes(real, checked.topics) if real else None
 
     def summary(self) -> NodesSummary:
         summary = NodesSummary(
             nodes=[host.name for host in self.hosts],
-            ignored=self.switchboard.ignored + sum(host.ignored for host in self.hosts),
-            expectations=self.referee.verdicts() if self.referee else {},
+            ignored=self.actuator_controller.ignored + sum(host.ignored for host in self.hosts),
+            expectations=self.checker.summaries() if self.checker else {},
         )
         if self.outside_nodes:
             summary["outside"] = self.outside_nodes.summary()
@@ -174,7 +179,7 @@ class NodeNetwork(Coupled):
         model = self.add(OutsideNodes("outside nodes", nodes, topics))
         self._attach(model.name, model.to_broker, model.from_broker)
         self.connect(self.inbound, model.inbound)
-        self.connect(model.orders, self.switchboard.orders)
+        self.connect(model.orders, self.actuator_controller.orders)
         self.connect(model.marks, self.marks)
         return model
 

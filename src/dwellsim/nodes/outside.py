@@ -132,7 +132,8 @@ class OutsideNodes(RespondingModel, Population):
         self.dead_since[node] = self.now
         self.outbox.append((self.marks, IntervalMark("incidents", node, OFFLINE, self.now, True)))
         self.outbox += [
-            (self.orders, ActuatorOrder(name, 0)) for name in self.blueprints[node].dropped()
+            (self.orders, ActuatorOrder(name, 0))
+            for name in self.blueprints[node].stopped_actuators()
         ]
 
     def _note_absence(self, node: str, end: int, detail: str) -> None:

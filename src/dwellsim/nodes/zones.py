@@ -1,4 +1,4 @@
-"""Works out who agrees with whom, and on what terms."""
+"""Works out which nodes agree on a quantity, and with which settings."""
 
 from collections.abc import Mapping
 from typing import Any, NamedTuple
@@ -13,8 +13,8 @@ from dwellsim.nodes.spec import NodeSpec
 _SHARED = ("period", "method", "faulty_nodes", "rounds", "spacing", "timeout")
 
 
-class _Terms(NamedTuple):
-    """One base, as its node declares it."""
+class _BaseSettings(NamedTuple):
+    """The settings of one `base` model, with those that follow from its wrappers and ADCs."""
 
     path: KeyPath
     spec: BaseSpec
@@ -28,12 +28,14 @@ class _Terms(NamedTuple):
 
 
 class AgreementZones:
+    """The nodes that agree on each quantity in each zone. They must share their settings."""
+
     def __init__(self, nodes: Mapping[str, NodeSpec], problems: Problems) -> None:
         self.problems = problems
-        self.terms: dict[tuple[str, str], _Terms] = {}
+        self.terms: dict[tuple[str, str], _BaseSettings] = {}
         #: By zone and quantity.
         self.members: dict[tuple[str, str], list[str]] = {}
-        self.first: dict[tuple[str, str], _Terms] = {}
+        self.first: dict[tuple[str, str], _BaseSettings] = {}
         for group, node in nodes.items():
             quantities: set[str] = set()
             for name, spec in node.models.items():
@@ -82,15 +84,17 @@ class AgreementZones:
         waiting = {"tolerance": terms.tolerance, "timeout": min(terms.period // 3, 2 * SECOND)}
         return {"members": members, "faulty": faulty, **waiting}
 
-    def _faulty(self, terms: _Terms, key: str, count: int) -> int:
+    def _faulty(self, terms: _BaseSettings, key: str, count: int) -> int:
         given: int | None = getattr(terms.spec, key)
         if given is not None and count < 2 * given + 1:
             what = key.removeprefix("faulty_")
-            message = f"to bear {given} faulty, it needs {2 * given + 1} {what}, and has {count}."
+            message = (
+                f"to tolerate {given} faulty, it needs {2 * given + 1} {what}, and has {count}."
+            )
             self.problems.add((*terms.path, key), message)
         return (count - 1) // 2 if given is None else given
 
-    def _join(self, key: tuple[str, str], terms: _Terms, names: list[str]) -> None:
+    def _join(self, key: tuple[str, str], terms: _BaseSettings, names: list[str]) -> None:
         first = self.first.setdefault(key, terms)
         for setting in _SHARED:
             if first.shared(setting) != terms.shared(setting):
@@ -105,9 +109,9 @@ class AgreementZones:
             self.problems.add(terms.path[:2], message)
             self.problems.raise_any()
 
-    def _terms(self, path: KeyPath, spec: BaseSpec, node: NodeSpec) -> _Terms | None:
-        wrappers = feeders(spec, node, WrapperSpec)
-        adcs = [adc for each in wrappers or () for adc in feeders(each, node, AdcSpec) or ()]
+    def _terms(self, path: KeyPath, spec: BaseSpec, node: NodeSpec) -> _BaseSettings | None:
+        wrappers = input_models(spec, node, WrapperSpec)
+        adcs = [adc for each in wrappers or () for adc in input_models(each, node, AdcSpec) or ()]
         if not wrappers or not adcs:
             return None  # the wiring says why
         if len({each.quantity for each in wrappers}) > 1:
@@ -115,12 +119,12 @@ class AgreementZones:
         if len({(each.period, each.phase or 0) for each in adcs}) > 1:
             self.problems.add(path, "the ADCs that a base fuses need the same period and phase.")
         sensors = {source for each in wrappers for source in each.input}
-        return _Terms(
+        return _BaseSettings(
             path, spec, wrappers[0].quantity, wrappers[0].tolerance, len(sensors), adcs[0].period
         )
 
 
-def feeders(spec: ModelSpec, node: NodeSpec, kind: type[Any]) -> list[Any] | None:
+def input_models(spec: ModelSpec, node: NodeSpec, kind: type[Any]) -> list[Any] | None:
     """The models at its input, if they are all of that kind."""
     found = [node.models.get(source) if isinstance(source, str) else None for source in spec.input]
     return found if all(isinstance(each, kind) for each in found) else None

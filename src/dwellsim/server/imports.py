@@ -14,7 +14,7 @@ from pydantic import BaseModel, Field
 from dwellsim.core.errors import InputError, quoted
 from dwellsim.core.textfiles.names import safe_name
 from dwellsim.importers.any_file import are_home_logs, import_any
-from dwellsim.importers.own_format import is_scenario
+from dwellsim.importers.file_kinds import is_scenario
 from dwellsim.runs import Run
 from dwellsim.runs.writing import create_folder
 from dwellsim.server import lanes

@@ -13,7 +13,7 @@ from dwellsim.core.errors import quoted, unknown
 from dwellsim.core.textfiles.names import safe_name
 from dwellsim.examples import SCENARIO_FILE, examples
 from dwellsim.export.pages import REPORT_FILE
-from dwellsim.importers.own_format import SCENARIO_KEYS
+from dwellsim.importers.file_kinds import SCENARIO_KEYS
 from dwellsim.runs.folder import INFO_FILE
 from dwellsim.runs.used_names import TRASH, USED_NAMES, is_unused
 from dwellsim.server.name_register import NameRegister

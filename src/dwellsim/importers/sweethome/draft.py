@@ -14,13 +14,16 @@ _LONGEST = 60
 
 
 def slug(name: str) -> str:
-    """Such as living_room, which a script can use as it is."""
+    """The name in a form that a script can use, such as living_room."""
     return "_".join(re.findall(r"[^\W_]+", plain_name(name).lower()))[:_LONGEST].strip("_")
 
 
 @dataclass
 class PlanDraft:
-    #: Fine enough for the gaps between real furniture. No tile's centre is on a whole centimetre.
+    """A plan that is being put together, with counts of what was left out."""
+
+    #: In metres. Fine enough for the gaps between real furniture.
+    #: No tile's centre is on a whole centimetre.
     tile: float = 0.25
     parts: dict[str, dict[str, Entry]] = field(default_factory=lambda: {key: {} for key in NAMED})
     walls: list[Entry] = field(default_factory=list)
@@ -30,7 +33,7 @@ class PlanDraft:
     _uses: Counter[str] = field(default_factory=Counter)
 
     def add(self, section: str, wanted: str, usual: str, floor: int, entry: Entry) -> str:
-        """Returns its name, which nothing else in the plan has."""
+        """Add an entry, and return its name, which nothing else in the plan has."""
         stem = name = f"{usual}_{wanted}".strip("_") if not wanted[:1].isalpha() else wanted
         while any(name in entries for entries in self.parts.values()):
             self._uses[stem] += 1

@@ -11,7 +11,7 @@ from dwellsim.core import limits
 from dwellsim.importers.sweethome import catalogue
 from dwellsim.importers.sweethome.draft import PlanDraft, on_floor, slug
 from dwellsim.importers.sweethome.home import DrawnWall, Piece, Storey
-from dwellsim.importers.sweethome.rooms import DividedRoom, Division, TooIntricate, divide
+from dwellsim.importers.sweethome.rooms import DividedRoom, Division, HomeTooComplex, divide
 from dwellsim.importers.sweethome.shapes import dot_at, line_through, outlined, position
 
 #: A room with no name is called after the first of these that it holds.
@@ -27,6 +27,8 @@ _LOWEST = -20
 
 @dataclass
 class NumberedFloor:
+    """A storey that has rooms, with its floor number in the scenario."""
+
     number: int
     elevation: float
     pieces: list[Piece]
@@ -44,7 +46,7 @@ class NumberedFloor:
 
 
 def floors_of(storeys: list[Storey], draft: PlanDraft) -> list[NumberedFloor]:
-    """Those that have rooms. The one nearest to the ground is floor 0."""
+    """The storeys that have rooms. The one nearest to the ground is floor 0."""
     floors: list[NumberedFloor] = []
     for storey in storeys:
         entrances = [
@@ -86,7 +88,7 @@ def add_rooms(floor: NumberedFloor, draft: PlanDraft) -> None:
         guess = next((name for kind, name in _NAMED_AFTER.items() if kind in held[room]), "")
         given, entry = slug(room.drawn.name) if room.drawn else "", outlined(room.shape)
         if len(entry.get("polygon", ())) > limits.CORNERS:
-            raise TooIntricate(f"a room has more than {limits.CORNERS:,} corners")
+            raise HomeTooComplex(f"a room has more than {limits.CORNERS:,} corners")
         room.name = draft.add("rooms", given or guess, "room", floor.number, entry)
     for room in rooms:
         if room.open_to:

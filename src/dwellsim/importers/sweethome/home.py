@@ -23,7 +23,7 @@ _CHORD = 110  # the pieces of a round wall are at least this long, so that a doo
 
 
 class DrawnWall(NamedTuple):
-    """The line along its middle. A point is x + yj."""
+    """A wall as it was drawn: the line along its middle. A point is x + yj."""
 
     points: list[complex]
     thickness: float
@@ -39,6 +39,8 @@ class DrawnRoom(NamedTuple):
 
 
 class Piece(NamedTuple):
+    """A piece of furniture, a door, a window or a light."""
+
     tag: str
     name: str
     catalogue_name: str
@@ -61,6 +63,8 @@ class Piece(NamedTuple):
 
 @dataclass
 class Storey:
+    """One floor of the home, which may join several of the file's levels."""
+
     #: Of its lowest level, and of its highest.
     elevation: float
     top_elevation: float
@@ -70,7 +74,7 @@ class Storey:
 
 
 def read_home(file: Path) -> list[Storey]:
-    """From the lowest up. Levels and furniture that are hidden are left out."""
+    """The storeys, from the lowest up. Hidden levels and furniture are left out."""
     return _HomeReader(file).read()
 
 

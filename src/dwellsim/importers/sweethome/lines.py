@@ -24,6 +24,8 @@ _OVERSHOOT = 2  # so that rounding cannot part a line from the one that it ends 
 
 
 class WallLine(NamedTuple):
+    """A straight piece of wall, as the line along its middle."""
+
     start: complex
     end: complex
     thickness: float = 0
@@ -43,6 +45,8 @@ class WallLine(NamedTuple):
 
 
 class WallLines(NamedTuple):
+    """All the lines that divide a storey."""
+
     walls: list[WallLine]
     #: Across gaps in the walls.
     doorways: list[WallLine]
@@ -51,13 +55,13 @@ class WallLines(NamedTuple):
 
 
 def trace(walls: Sequence[DrawnWall], rooms: Sequence[Polygon]) -> WallLines:
-    ruler, solid = _Ruler(), []
+    snapper, solid = _CoordinateSnapper(), []
     for wall in sorted(walls, key=lambda wall: -abs(wall.points[-1] - wall.points[0])):
         first, *bends, last = wall.points
-        points = [ruler.aligned(first), *bends, ruler.aligned(last)]
+        points = [snapper.aligned(first), *bends, snapper.aligned(last)]
         thickness = min(wall.thickness, _THICKEST)
         solid += [WallLine(a, b, thickness, wall.tall) for a, b in pairwise(points) if a != b]
-    finder = _Finder(solid)
+    finder = _WallIndex(solid)
     links: list[WallLine] = []
     doorways: list[WallLine] = []
     for line in (way for each in solid for way in each.both_ways()):
@@ -66,11 +70,11 @@ def trace(walls: Sequence[DrawnWall], rooms: Sequence[Polygon]) -> WallLines:
         elif (ahead := finder.ahead(line)) is not None:
             doorways += _link(line, ahead)
 
-    closed = _Finder(solid + links + doorways)
+    closed = _WallIndex(solid + links + doorways)
     borders = []
     for room in rooms:
         for start, end in segments_in(room.boundary.difference(closed.bodies_near(room))):
-            start, end = ruler.aligned(start), ruler.aligned(end)
+            start, end = snapper.aligned(start), snapper.aligned(end)
             borders += [WallLine(start, end)] if start != end else []
     for line in [way for each in borders for way in each.both_ways()]:
         if (near := closed.near_end(line._replace(thickness=_SLACK + 2 * _ALIGNED))) is not None:
@@ -78,7 +82,7 @@ def trace(walls: Sequence[DrawnWall], rooms: Sequence[Polygon]) -> WallLines:
     return WallLines(solid + links, doorways, borders)
 
 
-class _Ruler:
+class _CoordinateSnapper:
     """Moves a coordinate to one that it has met, if that is close, and else to a whole number."""
 
     def __init__(self) -> None:
@@ -97,7 +101,9 @@ class _Ruler:
         return near
 
 
-class _Finder:
+class _WallIndex:
+    """An index of wall lines, which finds those that another line should join."""
+
     def __init__(self, lines: list[WallLine]) -> None:
         self.lines = lines
         self.margins = [line.body(_SLACK) for line in lines]

@@ -70,7 +70,7 @@ def _doorway(gap: WallLine) -> Piece:
 
 
 def _fit(piece: Piece, walls: list[WallLine]) -> _OpeningFit | None:
-    """In the wall that has most of its width, and is nearest."""
+    """Fit a piece into the wall that holds most of its width and is nearest."""
     best, best_score = None, -math.inf
     for wall in walls:
         centre, length = (piece.centre - wall.start) / wall.direction(), abs(wall.end - wall.start)

@@ -46,7 +46,7 @@ def clear_passages(draft: PlanDraft, file: str) -> tuple[list[str], list[str]]:
 
 
 def _furnished(draft: PlanDraft, file: str) -> tuple[Plan, dict[str, Footprint]]:
-    """What is too small for the tiles is taken out of the draft."""
+    """The draft as a plan. Whatever is too small for the tiles is taken out of the draft."""
 
     def take_out(path: KeyPath) -> SourceLocation:
         if len(path) < 3 or path[1] in ("rooms", "walls"):

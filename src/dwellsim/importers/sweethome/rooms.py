@@ -28,18 +28,20 @@ from dwellsim.importers.sweethome.shapes import (
 
 _NARROWEST = 45  # nobody stands in less
 _PILLAR = 15_000  # an island of fewer square centimetres is no room
-_STUB = 35  # a shorter piece of wall in a room is a slip of the mouse
+_STUB = 35  # a shorter piece of wall in a room is a drawing mistake
 _JAMB = 5  # and so is a shorter one between two rooms
 
 Edge = frozenset[complex]
 
 
-class TooIntricate(ValueError):
-    pass
+class HomeTooComplex(ValueError):
+    """The home is past one of the limits. The message says which."""
 
 
 @dataclass(eq=False)
 class DividedRoom:
+    """A room that reaches to the middle of its walls."""
+
     shape: Polygon
     #: None if there are only walls round it.
     drawn: DrawnRoom | None
@@ -48,6 +50,8 @@ class DividedRoom:
 
 
 class Division(NamedTuple):
+    """A storey, divided into rooms."""
+
     rooms: list[DividedRoom]
     #: Those that do not follow from the rooms' outlines.
     walls: list[tuple[complex, complex]]
@@ -87,7 +91,7 @@ def _check_crossings(shapes: list[BaseGeometry]) -> None:
     for piece in pieces:
         crossings += len(tree.query(piece, "intersects"))
         if crossings > limits.CROSSINGS:
-            raise TooIntricate(f"walls and rooms meet more than {limits.CROSSINGS:,} times")
+            raise HomeTooComplex(f"walls and rooms meet more than {limits.CROSSINGS:,} times")
 
 
 def _is_roomy(shape: BaseGeometry) -> bool:
@@ -103,7 +107,7 @@ def _is_outdoors(area: DrawnRoom, indoors: BaseGeometry) -> bool:
 
 
 def _without_patches(areas: list[DrawnRoom]) -> list[DrawnRoom]:
-    """The smallest first. One with no name inside another is only a different flooring."""
+    """The areas, smallest first. One with no name inside another is only flooring, and goes."""
     areas = sorted(areas, key=lambda area: (round(area.shape.area / 1_000), not area.name))
     tree = STRtree([area.shape for area in areas])
     return [
@@ -129,13 +133,15 @@ def _edges(shape: Polygon) -> Iterator[Edge]:
 
 
 class _Cutter:
+    """Cuts a storey into cells along its lines, and joins the cells into rooms."""
+
     def __init__(self, lines: WallLines) -> None:
         every = [line for kind in lines for line in kind]
         cells, noded = _cells(every)
         if cuts := [cut for cell in cells for cut in self._cuts_to_islands(cell)]:
             cells, noded = _cells(every + cuts)
         if len(cells) > limits.PLAN_PARTS:
-            raise TooIntricate(f"there are more than {limits.PLAN_PARTS:,} rooms")
+            raise HomeTooComplex(f"there are more than {limits.PLAN_PARTS:,} rooms")
         # What is left of islands is pillars. The room round one takes it in.
         holes = STRtree([Polygon(ring) for cell in cells for ring in cell.interiors])
         self.cells = [

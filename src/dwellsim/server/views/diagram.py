@@ -3,7 +3,7 @@
 from itertools import islice
 from typing import Any
 
-from dwellsim.devices.node import BENCH
+from dwellsim.devices.node import SIMULATED_BOARD
 from dwellsim.devices.topics import topic_matches
 from dwellsim.nodes.network import CheckedNodes
 
@@ -29,7 +29,7 @@ def diagram(equipment: CheckedNodes) -> dict[str, Any]:
             topics = [topic for topic in published if topic_matches(wanted, topic)] or [wanted]
             feeds += [(box("topics", topic), end) for topic in topics]
         for source, (model, port) in feeds:
-            if (target := own.get(port if model == BENCH else model)) is not None:
+            if (target := own.get(port if model == SIMULATED_BOARD else model)) is not None:
                 wires[source, target] = None
         for (model, _), topic, _ in node.data["publishes"]:
             if model in own:

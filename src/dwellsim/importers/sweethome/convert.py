@@ -6,11 +6,11 @@ from dwellsim.core import limits
 from dwellsim.core.errors import InputError, Problems, SourceLocation, some
 from dwellsim.importers.sweethome.draft import PlanDraft, slug
 from dwellsim.importers.sweethome.floors import NumberedFloor, add_rooms, floors_of
-from dwellsim.importers.sweethome.furnishing import add_furniture
+from dwellsim.importers.sweethome.furniture import add_furniture
 from dwellsim.importers.sweethome.home import read_home
 from dwellsim.importers.sweethome.openings import add_openings
 from dwellsim.importers.sweethome.passages import clear_passages
-from dwellsim.importers.sweethome.rooms import TooIntricate
+from dwellsim.importers.sweethome.rooms import HomeTooComplex
 from dwellsim.scenario.saving import plan_text
 from dwellsim.space.walls import derive_walls
 
@@ -35,7 +35,7 @@ def home_text(file: Path) -> tuple[str, list[str]]:
             add_openings(floor, walls, draft)
             add_furniture(floor, floors, draft)
         _check_size(draft)
-    except TooIntricate as error:
+    except HomeTooComplex as error:
         raise InputError.at(str(file), f"this home is past a limit: {error}.") from None
     cleared, cut_off = clear_passages(draft, str(file))
 
@@ -58,13 +58,13 @@ def home_text(file: Path) -> tuple[str, list[str]]:
 def _check_size(draft: PlanDraft) -> None:
     for what, entries in (*draft.parts.items(), ("walls", draft.walls)):
         if len(entries) > limits.PLAN_PARTS:
-            raise TooIntricate(f"there are more than {limits.PLAN_PARTS:,} {what}")
+            raise HomeTooComplex(f"there are more than {limits.PLAN_PARTS:,} {what}")
 
 
 def _choose_tile(floors: list[NumberedFloor], draft: PlanDraft) -> None:
     area_m2 = sum(room.shape.area for floor in floors for room in floor.division.rooms) / 10_000
     if area_m2 > limits.HOME_M2:
-        raise TooIntricate(f"its rooms cover more than {limits.HOME_M2:,} square metres")
+        raise HomeTooComplex(f"its rooms cover more than {limits.HOME_M2:,} square metres")
     if area_m2 > _LARGE_M2:
         draft.tile *= 2
 

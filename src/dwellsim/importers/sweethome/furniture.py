@@ -38,7 +38,7 @@ def add_furniture(floor: NumberedFloor, floors: list[NumberedFloor], draft: Plan
 
 
 def _add_object(piece: Piece, kind: str | None, floor: NumberedFloor, draft: PlanDraft) -> bool:
-    """Only its part in one room, so that it never sticks out on the far side of a wall."""
+    """Add only the piece's part in one room, so that it never sticks out through a wall."""
     outline = piece.outline()
     parts = [
         part
