@@ -11,7 +11,7 @@ import psutil
 import dwellsim
 from benchmarks.processes import measure, warm
 from benchmarks.table import Row, at_least, at_most
-from dwellsim.runs.tables import TABLES
+from dwellsim.messages.tables import TABLES
 from tests.clusters import cluster
 
 LONG = "hotspot --seeds 40 --vary people=40,60,80"

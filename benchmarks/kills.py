@@ -17,7 +17,7 @@ from typing import NamedTuple
 import duckdb
 
 import dwellsim
-from dwellsim.runs.tables import TABLES
+from dwellsim.messages.tables import TABLES
 
 #: Each lasts for several flushes. The short ones are paced, which changes no row.
 RUNS = {

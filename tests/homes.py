@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import dwellsim
-from dwellsim.runs.tables import TABLES
+from dwellsim.messages.tables import TABLES
 
 FLAT = """\
 plan:

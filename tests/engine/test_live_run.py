@@ -14,7 +14,7 @@ import pytest
 import dwellsim
 from dwellsim import InputError, RunError
 from dwellsim.engine import recorder
-from dwellsim.runs.tables import TABLES
+from dwellsim.messages.tables import TABLES
 from tests.homes import corridor, rows, write
 
 ROOM = {

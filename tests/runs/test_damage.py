@@ -12,7 +12,7 @@ import dwellsim
 from dwellsim.engine.live_run import LiveRun
 from dwellsim.export.formats import FORMATS, export
 from dwellsim.export.report import report
-from dwellsim.runs.tables import TABLES
+from dwellsim.messages.tables import TABLES
 from tests.mutations import ODD, changed, paths_in
 from tests.runs.test_format_1 import KEPT, ROWS
 

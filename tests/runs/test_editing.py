@@ -8,7 +8,7 @@ import dwellsim
 from dwellsim.devs import HOUR, MINUTE, SECOND
 from dwellsim.export.formats import export
 from dwellsim.export.report import report
-from dwellsim.runs.tables import TABLES
+from dwellsim.messages.tables import TABLES
 from dwellsim.scenario.edits import MovePerson
 from tests.brokers import until
 from tests.homes import FLAT, HOME, flat, one, rows, seconds, write

@@ -8,7 +8,7 @@ import pytest
 import dwellsim
 from dwellsim.export.formats import FORMATS, export
 from dwellsim.export.report import report
-from dwellsim.runs.tables import TABLES
+from dwellsim.messages.tables import TABLES
 from tests.homes import one, seconds, spans
 
 KEPT = Path(__file__).with_name("format_1")
@@ -32,8 +32,8 @@ def test_the_folder_opens_with_all_its_rows(run):
 
 def test_its_tables_have_every_column_that_a_new_run_has(run):
     """A version that adds a column must supply it, empty, for folders that lack it."""
-    for name, columns in TABLES.items():
-        wanted = [column.partition(":")[0] for column in columns.split()]
+    for name, table in TABLES.items():
+        wanted = list(table.types)
         assert run.table(name).column_names == run.sql(f"FROM {name}").column_names == wanted
 
 

@@ -3,7 +3,9 @@
 import pytest
 
 import dwellsim
+from dwellsim.alerts.layer import AlertsLayer
 from dwellsim.devs import HOUR, MINUTE, Simulator
+from dwellsim.people.layer import PeopleLayer
 from dwellsim.scenario import World
 from tests.homes import all_rows, one, seconds
 
@@ -61,6 +63,7 @@ def test_a_copy_made_while_the_alarm_is_lost_goes_on_as_the_original_does():
     ends = []
     for simulator in (original.copy(), original):
         simulator.run(HOUR)
-        [alarm] = simulator.top.dispatchers
-        ends.append((alarm.summary(), [each.body.tile for each in simulator.top.residents]))
+        [alarm] = simulator.top.models(AlertsLayer)
+        residents = simulator.top.models(PeopleLayer).residents
+        ends.append((alarm.summary(), [each.body.tile for each in residents]))
     assert ends[0] == ends[1] and ends[0][0]["reached"] == 1

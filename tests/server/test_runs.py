@@ -10,7 +10,7 @@ from paho.mqtt import publish
 
 import dwellsim
 from dwellsim.export.formats import FORMATS, export
-from dwellsim.runs.tables import TABLES
+from dwellsim.messages.tables import TABLES
 from tests.servers import Server, eventually
 
 PLUGIN = """

@@ -10,7 +10,7 @@ import psutil
 import pytest
 
 import dwellsim
-from dwellsim.runs.tables import TABLES
+from dwellsim.messages.tables import TABLES
 from dwellsim.study.batch import cluster as dask_crew
 from dwellsim.study.batch import pool
 from dwellsim.study.findings import read_findings

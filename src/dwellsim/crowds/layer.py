@@ -13,6 +13,7 @@ from dwellsim.crowds.recorder import CrowdSummary
 from dwellsim.crowds.spec import CrowdSpec
 from dwellsim.messages import topics
 from dwellsim.messages.rows import Rows
+from dwellsim.messages.tables import ACTIVITIES, INCIDENTS, NEWS, POSITIONS
 from dwellsim.world.agents import CROWD_MEMBER, RESIDENT
 from dwellsim.world.builder import ALREADY_RECORDED, WorldBuilder
 from dwellsim.world.checking import CheckContext
@@ -38,6 +39,7 @@ class CrowdsLayer(Layer[CrowdsSections, Crowd]):
     """People by the thousand, who are all moved by one model."""
 
     sections = CrowdsSections
+    tables = (POSITIONS, ACTIVITIES, INCIDENTS, NEWS)
 
     def declare(self, context: CheckContext) -> None:
         agents = context.declared.agents

@@ -58,7 +58,7 @@ class RunRecorder:
         except OSError as error:
             message = f"{out or 'runs'}: cannot make the run folder: {error.strerror}."
             raise RunError(message) from None
-        self.writer = RunWriter(self.folder, scenario.spec.start, threaded)
+        self.writer = RunWriter(self.folder, scenario.spec.start, threaded, scenario.tables)
         #: The outside simulators, whose losses go into the summary.
         self.processes: Collection[OutsideProcess] = ()
         #: Gives the broker link's part of the summary.
@@ -142,7 +142,8 @@ class RunRecorder:
             self.writer.write_info(self.info | outcome)
             if self.on_flushed:
                 going_on = () if ended_by else world.going_on(now)
-                so_far = self._so_far(self.info | outcome, to_tables(going_on, self.writer.start))
+                tables = to_tables(going_on, self.writer.start, self.writer.tables)
+                so_far = self._so_far(self.info | outcome, tables)
                 self.writer.when_written(partial(self.on_flushed, so_far))
             if self.link_summary:  # the rows are safe, whatever the broker does next
                 self.writer.wait()

@@ -15,6 +15,7 @@ from dwellsim.fleet.place_index import ANY_SEATS
 from dwellsim.fleet.spec import FleetSpec
 from dwellsim.fleet.stepper import FleetCounts
 from dwellsim.messages import topics
+from dwellsim.messages.tables import ENTITIES, READINGS, THINGS
 from dwellsim.world.agents import ITEM, RESIDENT
 from dwellsim.world.builder import WorldBuilder
 from dwellsim.world.checking import CheckContext
@@ -43,6 +44,7 @@ class FleetLayer(Layer[FleetSections, Fleet]):
     """A web of things: places, the things that move among them, and their sensors."""
 
     sections = FleetSections
+    tables = (ENTITIES, THINGS, READINGS)
 
     @classmethod
     def catalogues(cls, plugins: list[ModuleType]) -> dict[str, BehaviourCatalogue]:

@@ -10,6 +10,7 @@ from dwellsim.core import limits
 from dwellsim.core.specs import Name, Spec
 from dwellsim.messages import topics
 from dwellsim.messages.rows import Rows, interval_rows
+from dwellsim.messages.tables import INCIDENTS, SIGNALS
 from dwellsim.nodes.blueprints import NodeContext, check_nodes
 from dwellsim.nodes.catalogue import ModelCatalogue
 from dwellsim.nodes.events import declare_events
@@ -41,6 +42,7 @@ class NodesLayer(Layer[NodesSections, NodeNetwork]):
     """The device logic of a scenario. It runs if it has work, or may get some from outside."""
 
     sections = NodesSections
+    tables = (SIGNALS, INCIDENTS)
 
     @classmethod
     def catalogues(cls, plugins: list[ModuleType]) -> dict[str, ModelCatalogue]:

@@ -11,6 +11,7 @@ from dwellsim.core.specs import Name, Spec
 from dwellsim.core.units import SECOND
 from dwellsim.messages import topics
 from dwellsim.messages.home import DANGER
+from dwellsim.messages.tables import ACTIVITIES, INCIDENTS, POSITIONS, THINGS
 from dwellsim.messages.topics import Topic
 from dwellsim.people import events
 from dwellsim.people.checks import Person, prepare_people
@@ -81,6 +82,7 @@ class PeopleLayer(Layer[PeopleSections, PeopleModels]):
     """The people who follow a script or a routine, and the items that they carry."""
 
     sections = PeopleSections
+    tables = (POSITIONS, ACTIVITIES, INCIDENTS, THINGS)
 
     def declare(self, context: CheckContext) -> None:
         spec, declared = self.spec, context.declared

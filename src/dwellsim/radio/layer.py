@@ -12,6 +12,7 @@ from dwellsim.core.specs import Name, Spec
 from dwellsim.messages import topics
 from dwellsim.messages.home import CONNECTED, DISCONNECTED
 from dwellsim.messages.rows import Rows, interval_rows
+from dwellsim.messages.tables import INCIDENTS, LINKS, PACKETS, READINGS
 from dwellsim.radio.checks import CheckedRadios, Radio, RadioCarriers, fit
 from dwellsim.radio.drones import Drone, routes_of
 from dwellsim.radio.link_recorder import RadioSummary
@@ -68,6 +69,7 @@ class RadioLayer(Layer[RadioSections, RadioNetwork]):
     """The radios and wires that carry packets, and the drones that carry radios."""
 
     sections = RadioSections
+    tables = (PACKETS, LINKS, READINGS, INCIDENTS)
 
     @classmethod
     def catalogues(cls, plugins: list[ModuleType]) -> dict[str, StandardCatalogue]:

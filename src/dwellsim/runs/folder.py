@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
 from functools import cached_property
 from pathlib import Path
@@ -14,10 +14,11 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from dwellsim.core.errors import RunError, unknown
+from dwellsim.messages.tables import with_own_tables
 from dwellsim.options.defaults import DEFAULT_WINDOW
 from dwellsim.runs.fleet_sensors import sensors_among
 from dwellsim.runs.info import check_info
-from dwellsim.runs.tables import TABLES, schema
+from dwellsim.runs.tables import schema
 
 FORMAT = 1
 INFO_FILE = "run.json"
@@ -36,6 +37,10 @@ class Run:
         self.going_on = dict(going_on or {})
         #: All of run.json.
         self.info = info
+        #: Its tables by name: those of every run, and those that its layers declared.
+        self.tables = with_own_tables(info.get("tables", {}))
+        #: The classes of its layers, if this process made it. Opening a folder loads no plug-in.
+        self.layers: Sequence[Any] = ()
         self.name: str = info["name"]
         self.seed: int = info["seed"]
         self.status: str = info["status"]
@@ -55,12 +60,12 @@ class Run:
         return f"<Run {self.name!r}, {self.status}, in {self.path}>"
 
     def __getattr__(self, name: str) -> pa.Table:
-        if name not in TABLES:
+        if name not in vars(self).get("tables", ()):
             raise AttributeError(name)
         return self.table(name)
 
     def __dir__(self) -> list[str]:
-        return [*super().__dir__(), *TABLES]
+        return [*super().__dir__(), *self.tables]
 
     @cached_property
     def sensors(self) -> dict[str, dict[str, Any]]:
@@ -71,8 +76,8 @@ class Run:
 
     def parts(self, table: str) -> list[Path]:
         """The table's Parquet files, in order. Those of a flush that was cut short do not count."""
-        if table not in TABLES:
-            raise RunError(f"{self.path}: {unknown('table', table, TABLES)}")
+        if table not in self.tables:
+            raise RunError(f"{self.path}: {unknown('table', table, self.tables)}")
         return [self.path / table / part_name(n) for n in range(self.info["parts"].get(table, 0))]
 
     def has_rows(self, table: str) -> bool:
@@ -84,14 +89,14 @@ class Run:
             try:
                 tables.append(pq.ParquetFile(part).read())
                 tables[-1].validate(full=True)
-                if tables[-1].schema != schema(name, self.timezone):
+                if tables[-1].schema != schema(name, self.timezone, self.tables):
                     raise ValueError(f"its columns are not those of {name} in {self.timezone}")
             except (pa.ArrowException, OSError, ValueError) as error:
                 raise RunError(f"{part}: this part is damaged ({error}).") from None
         if name in self.going_on:
             tables.append(self.going_on[name])
         if not tables:
-            return schema(name, self.timezone).empty_table()
+            return schema(name, self.timezone, self.tables).empty_table()
         return pa.concat_tables(tables)
 
     def sql(self, query: str) -> pa.Table:

@@ -52,6 +52,8 @@ class _Info(_InfoPart):
     actuators: dict[str, dict[str, Any]] = {}
     radios: dict[str, dict[str, Any]] = {}
     mqtt: dict[str, Any] = {}
+    tables: dict[str, dict[str, str]] = {}
+    layers: dict[str, list[str]] = {}
     edits: list[dict[str, Any]]
     parts: dict[str, NonNegativeInt]
     summary: _Summary

@@ -12,7 +12,7 @@ from dwellsim.core.interrupts import every
 from dwellsim.core.textfiles.document import Document
 from dwellsim.runs.folder import Run
 from dwellsim.runs.queries import Relations, connected, database_of, trimmed
-from dwellsim.runs.tables import TABLES, schema
+from dwellsim.runs.tables import schema
 from dwellsim.scenario import Scenario
 from dwellsim.scenario.metrics import MetricSpec
 
@@ -46,10 +46,11 @@ def check_metrics(scenario: Scenario) -> None:
 
 def add_metric_faults(scenario: Scenario, problems: Problems) -> None:
     """Try each metric on empty tables, and add what goes wrong."""
-    timezone = scenario.spec.timezone
+    timezone, tables = scenario.spec.timezone, scenario.tables
 
     def views(database: duckdb.DuckDBPyConnection) -> Relations:
-        return {name: database.from_arrow(schema(name, timezone).empty_table()) for name in TABLES}
+        empty = {name: schema(name, timezone, tables).empty_table() for name in tables}
+        return {name: database.from_arrow(table) for name, table in empty.items()}
 
     with database_of(views, timezone, confined=True, threads=1) as database:
         faults = _measured(database, scenario.spec.metrics).faults

@@ -17,7 +17,8 @@ from dwellsim.core import limits
 from dwellsim.core.errors import RunError
 from dwellsim.core.textfiles.drafts import scratch_folder
 from dwellsim.core.units import DAY
-from dwellsim.runs.tables import TABLES, schema
+from dwellsim.messages.tables import Table
+from dwellsim.runs.tables import schema
 
 _INTERVAL = pyarrow.month_day_nano_interval()
 #: How Arrow lays one out.
@@ -29,6 +30,7 @@ class StoredTables(Protocol):
     """Where a run's rows are: in Parquet files, and in memory for those that are not final."""
 
     timezone: str
+    tables: dict[str, Table]
     going_on: dict[str, pyarrow.Table]
 
     def parts(self, table: str) -> list[Path]: ...
@@ -43,7 +45,7 @@ def connected(
     """
 
     def views(database: duckdb.DuckDBPyConnection) -> Relations:
-        return {table: _rows(database, run, table, confined) for table in TABLES}
+        return {table: _rows(database, run, table, confined) for table in run.tables}
 
     return database_of(views, run.timezone, confined, threads)
 
@@ -119,7 +121,7 @@ def _written_rows(
 ) -> duckdb.DuckDBPyRelation:
     parts = [str(part) for part in run.parts(table)]
     if not parts:
-        return database.from_arrow(schema(table, run.timezone).empty_table())
+        return database.from_arrow(schema(table, run.timezone, run.tables).empty_table())
     if confined:  # Arrow reads them, since a path that DuckDB may read it may also write
         from pyarrow.dataset import dataset
 

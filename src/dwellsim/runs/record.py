@@ -13,11 +13,13 @@ from dwellsim.core.specs.calendar import Calendar
 from dwellsim.core.units import SECOND
 from dwellsim.fleet.layer import FleetLayer
 from dwellsim.messages.rows import Rows
+from dwellsim.messages.tables import own_tables
 from dwellsim.runs.fleet_sensors import sensors_among
 from dwellsim.runs.folder import FORMAT, INCOMPLETE
 from dwellsim.runs.tables import to_arrow
 from dwellsim.runs.writing import RunWriter
 from dwellsim.scenario import Scenario, World
+from dwellsim.scenario.layers import LAYERS
 from dwellsim.scenario.world import joined_entries
 from dwellsim.world.entities import BuildingEntities
 
@@ -46,9 +48,12 @@ def blank_record(name: str, seed: int, start: datetime) -> dict[str, Any]:
 
 
 def opening_record(scenario: Scenario, seed: int) -> dict[str, Any]:
+    added = [type(layer) for layer in scenario.layers if type(layer) not in LAYERS]
     return (
         blank_record(scenario.name, seed, scenario.spec.start)
         | {"parameters": scenario.parameters, "building": scenario.spec.has_building}
+        | {"layers": {layer.__name__: layer.sections.known_keys() for layer in added}}
+        | {"tables": own_tables(scenario.tables)}
         | joined_entries(layer.describe() for layer in scenario.layers)
     )
 

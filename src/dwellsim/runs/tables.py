@@ -1,8 +1,8 @@
-"""The tables of a run, and how rows from the models become Arrow tables."""
+"""Turns rows from the models into Arrow tables."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, datetime, timedelta
-from functools import cache
+from functools import lru_cache
 from itertools import accumulate
 from typing import Any
 
@@ -10,47 +10,39 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from dwellsim.core.errors import RunError, quoted
 from dwellsim.messages.rows import NEVER, NOTHING, Labels, Rows, Vocabulary, cells
+from dwellsim.messages.tables import TABLES, Table
 
-TABLES = {
-    "readings": "time:time sensor:text seq:int property:text value:float text:text cause:text "
-    "reported:time received:time",
-    "positions": "time:time agent:text floor:int x:float y:float away:bool",
-    "activities": "agent:text activity:text start_time:time end_time:time depth:int",
-    "incidents": "kind:text subject:text start_time:time end_time:time detail:text",
-    "signals": "time:time model:text port:text value:float text:text node:text",
-    "packets": "time:time source:text target:text size:int payload:text received:time "
-    "tries:int rssi:float",
-    "links": "time:time radio:text hub:text event:text rssi:float",
-    "news": "time:time agent:text message:text source:text",
-    "things": "time:time thing:text event:text space:text via:text sensor:text state:text "
-    "received:time",
-    "entities": "id:text entity:text level:text kind:text parent:text name:text description:text "
-    "keywords:text category:text characteristics:text address:text latitude:float longitude:float "
-    "elevation:float seats:int property:text unit:text appears:time details:text",
-}
 #: Up to so many rows, plain Python is quicker than calls to NumPy and Arrow.
 FEW_ROWS = 100
 _SMALL = 30_000  # words; more would not fit a Parquet dictionary
 
 
-@cache
-def schema(table: str, timezone: str) -> pa.Schema:
+def schema(table: str, timezone: str, tables: Mapping[str, Table] = TABLES) -> pa.Schema:
+    if table not in tables:
+        raise RunError(
+            f"No layer declares the table {quoted(table)}. Add it to a layer's `tables`."
+        )
+    return _schema(tables[table], timezone)
+
+
+@lru_cache(maxsize=256)
+def _schema(table: Table, timezone: str) -> pa.Schema:
     types = {
-        "time": pa.timestamp("us", timezone),
-        "text": pa.string(),
-        "int": pa.int64(),
-        "float": pa.float64(),
-        "bool": pa.bool_(),
+        datetime: pa.timestamp("us", timezone),
+        str: pa.string(),
+        int: pa.int64(),
+        float: pa.float64(),
+        bool: pa.bool_(),
     }
-    columns = (column.split(":") for column in TABLES[table].split())
-    return pa.schema([(name, types[kind]) for name, kind in columns])
+    return pa.schema([(name, types[kind]) for name, kind in table.types.items()])
 
 
-def to_arrow(rows: Rows, start: datetime) -> pa.RecordBatch:
+def to_arrow(rows: Rows, start: datetime, tables: Mapping[str, Table] = TABLES) -> pa.RecordBatch:
     """`start` is the run's, in its time zone. Text from a small Vocabulary stays in its codes."""
     epoch_us = (start - datetime(1970, 1, 1, tzinfo=UTC)) // timedelta(microseconds=1)
-    fields = schema(rows.table, str(start.tzinfo))
+    fields = schema(rows.table, str(start.tzinfo), tables)
     made: dict[int, pa.Array] = {}  # a column may serve twice, as `time` and as `reported`
     arrays = []
     for field in fields:
@@ -72,11 +64,13 @@ def to_arrow(rows: Rows, start: datetime) -> pa.RecordBatch:
     return pa.record_batch(arrays, fields.names)
 
 
-def to_tables(batches: Iterable[Rows], start: datetime) -> dict[str, pa.Table]:
+def to_tables(
+    batches: Iterable[Rows], start: datetime, tables: Mapping[str, Table] = TABLES
+) -> dict[str, pa.Table]:
     """For each table that has rows among them, all of those, with text as plain text."""
     found: dict[str, list[pa.RecordBatch]] = {}
     for rows in batches:
-        batch, plain = to_arrow(rows, start), schema(rows.table, str(start.tzinfo))
+        batch, plain = to_arrow(rows, start, tables), schema(rows.table, str(start.tzinfo), tables)
         found.setdefault(rows.table, []).append(
             batch if batch.schema == plain else batch.cast(plain)
         )

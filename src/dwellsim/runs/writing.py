@@ -17,9 +17,10 @@ import pyarrow.parquet as pq
 
 from dwellsim.core.textfiles.drafts import FolderTaken, fill, new_folder, replacing
 from dwellsim.messages.rows import Rows
+from dwellsim.messages.tables import TABLES, Table
 from dwellsim.runs.folder import INFO_FILE, part_name
 from dwellsim.runs.small_batches import SmallBatches
-from dwellsim.runs.tables import TABLES, row_count, schema, to_arrow
+from dwellsim.runs.tables import row_count, schema, to_arrow
 from dwellsim.runs.used_names import is_unused
 
 _BATCHES_APART = 64  # more are joined, so that many small ones do not weigh more than their rows
@@ -61,10 +62,16 @@ class RunWriter:
     is raised by the next `flush` or `wait`. Nothing is written after a failure.
     """
 
-    def __init__(self, folder: Path, start: datetime, threaded: bool = True) -> None:
-        self.folder, self.start = folder.absolute(), start
-        self.rows_written = dict.fromkeys(TABLES, 0)
-        self.parts_written = dict.fromkeys(TABLES, 0)
+    def __init__(
+        self,
+        folder: Path,
+        start: datetime,
+        threaded: bool = True,
+        tables: Mapping[str, Table] = TABLES,
+    ) -> None:
+        self.folder, self.start, self.tables = folder.absolute(), start, tables
+        self.rows_written = dict.fromkeys(tables, 0)
+        self.parts_written = dict.fromkeys(tables, 0)
         self.rows_held = 0
         self._taps: list[Callable[[str, pa.RecordBatch], object]] = []
         self._small: dict[str, SmallBatches] = {}
@@ -95,7 +102,7 @@ class RunWriter:
         for name, batches in held.items():
             table = self._table(name, batches)
             part = self.folder / name / part_name(self.parts_written[name])
-            self._write(part, partial(_parquet, table, schema(name, str(self.start.tzinfo))))
+            self._write(part, partial(_parquet, table, self._schema(name)))
             self.parts_written[name] += 1
             self.rows_written[name] += table.num_rows
 
@@ -139,11 +146,14 @@ class RunWriter:
 
     def _hold(self, rows: Rows) -> None:
         batches = self._held.setdefault(rows.table, [])
-        batches.append(to_arrow(rows, self.start))
+        batches.append(to_arrow(rows, self.start, self.tables))
         for tap in self._taps:
             tap(rows.table, batches[-1])
         if len(batches) > _BATCHES_APART:
             batches[:] = self._table(rows.table, batches).combine_chunks().to_batches()
+
+    def _schema(self, name: str) -> pa.Schema:
+        return schema(name, str(self.start.tzinfo), self.tables)
 
     def _submit(self, job: Callable[[], None]) -> None:
         if self._thread:
@@ -153,7 +163,7 @@ class RunWriter:
 
     def _table(self, name: str, batches: list[pa.RecordBatch]) -> pa.Table:
         if any(batch.schema != batches[0].schema for batch in batches):
-            batches = [batch.cast(schema(name, str(self.start.tzinfo))) for batch in batches]
+            batches = [batch.cast(self._schema(name)) for batch in batches]
         return pa.Table.from_batches(batches)
 
     def _write(self, path: Path, content: Callable[[], Any]) -> None:

@@ -6,6 +6,7 @@ from typing import Any
 
 from dwellsim.core.errors import InputError, quoted
 from dwellsim.core.plugins import load_files
+from dwellsim.messages.tables import TABLES
 from dwellsim.scenario.layers import LAYERS, LayerClass, installed_layers, layers_in, sections_of
 from dwellsim.scenario.spec import spec_class
 
@@ -37,11 +38,22 @@ def layers_for(kinds: Mapping[str, Any], keys: Collection[str] | None) -> tuple[
     others = None if keys is None else set(keys) - set(spec_class(LAYERS).known_keys())
     if others is None or others - sections_of(layers):
         layers = [*layers, *(each for each in installed_layers(others) if each not in layers)]
-    taken = set(spec_class(()).known_keys())
+    _refuse_clashes(layers)
+    return tuple(layers)
+
+
+def _refuse_clashes(layers: Iterable[LayerClass]) -> None:
+    keys, tables = set(spec_class(()).known_keys()), dict(TABLES)
     for layer in layers:
-        for key in layer.sections.known_keys():
-            if key in taken:
+        for key, field in layer.sections.model_fields.items():
+            if key in keys:
                 message = f"its section {quoted(key)} belongs to another layer. Rename it."
                 raise InputError.at(layer.__name__, message)
-            taken.add(key)
-    return tuple(layers)
+            if field.is_required():
+                message = f"its section {quoted(key)} needs a default, for scenarios without it."
+                raise InputError.at(layer.__name__, message)
+            keys.add(key)
+        for table in layer.tables:
+            if tables.setdefault(table.name, table) is not table or table.name == "runs":
+                message = f"there is a table named {quoted(table.name)} already. Rename it."
+                raise InputError.at(layer.__name__, message)

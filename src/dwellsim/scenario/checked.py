@@ -11,6 +11,7 @@ from dwellsim.core.errors import KeyPath, Problem, SourceLocation
 from dwellsim.core.textfiles.script_source import ScriptSource
 from dwellsim.fleet.checks import CheckedFleet
 from dwellsim.fleet.layer import FleetLayer
+from dwellsim.messages.tables import TABLES, Table
 from dwellsim.nodes.layer import NodesLayer
 from dwellsim.nodes.network import CheckedNodes
 from dwellsim.people.checks import Person
@@ -80,6 +81,11 @@ class Scenario:
     def with_layer(self, new: Layer[Any, Any]) -> "Scenario":
         """The same scenario, with a changed copy in place of one of its layers."""
         return replace(self, layers=[new if type(new) is type(old) else old for old in self.layers])
+
+    @property
+    def tables(self) -> dict[str, Table]:
+        """The tables of its runs, by name."""
+        return TABLES | {table.name: table for layer in self.layers for table in layer.tables}
 
     @property
     def plan(self) -> Plan:

@@ -14,6 +14,7 @@ from dwellsim.core.specs import Name, Spec
 from dwellsim.messages import topics
 from dwellsim.messages.home import SensorInfo
 from dwellsim.messages.rows import Rows
+from dwellsim.messages.tables import INCIDENTS, READINGS
 from dwellsim.sensors.batches import blaming
 from dwellsim.sensors.catalogue import AnySensor, SensorCatalogue
 from dwellsim.sensors.consumption import Consumers
@@ -55,6 +56,7 @@ class SensorsLayer(Layer[SensorsSections, SensorPopulation]):
     """The sensors in a building."""
 
     sections = SensorsSections
+    tables = (READINGS, INCIDENTS)
 
     @classmethod
     def catalogues(cls, plugins: list[ModuleType]) -> dict[str, SensorCatalogue]:

@@ -10,6 +10,7 @@ from dwellsim.core.errors import quoted
 from dwellsim.core.specs import Name, Spec
 from dwellsim.messages import topics
 from dwellsim.messages.home import DANGER
+from dwellsim.messages.tables import INCIDENTS, SIGNALS
 from dwellsim.simulators.catalogue import AnySimulator, SimulatorCatalogue
 from dwellsim.simulators.fire import Fire
 from dwellsim.simulators.host import SimulatorHost
@@ -37,6 +38,7 @@ class SimulatorsLayer(Layer[SimulatorsSections, list[SimulatorHost]]):
     """The simulators that are written against the plug-in API, each in a host that checks it."""
 
     sections = SimulatorsSections
+    tables = (SIGNALS, INCIDENTS)
 
     @classmethod
     def catalogues(cls, plugins: list[ModuleType]) -> dict[str, SimulatorCatalogue]:

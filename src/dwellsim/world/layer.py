@@ -1,6 +1,6 @@
 """The interface that each layer of a simulation implements."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from types import ModuleType
 from typing import Any, ClassVar, Generic, TypeVar
 
@@ -8,6 +8,7 @@ from dwellsim.core.plugins import KindCatalogue
 from dwellsim.core.specs import Spec
 from dwellsim.messages.rows import Rows
 from dwellsim.messages.sharing import shared
+from dwellsim.messages.tables import Table
 from dwellsim.space import Footprint, Placer
 from dwellsim.space.fixtures import Fixtures
 from dwellsim.world.builder import WorldBuilder
@@ -31,6 +32,8 @@ class Layer(Generic[Sections, Models]):
 
     #: Its top-level keys in a scenario, as the fields of a Spec. Each needs a default.
     sections: ClassVar[type[Spec]] = Spec
+    #: The tables that its models write: its own, or those of `dwellsim.messages.tables`.
+    tables: ClassVar[Sequence[Table]] = ()
 
     def __init__(self, spec: Sections) -> None:
         self.spec = spec

@@ -9,6 +9,7 @@ from dwellsim.fleet.place_index import NONE
 from dwellsim.messages import topics
 from dwellsim.messages.movement import AWAY, Movement
 from dwellsim.messages.records import joined
+from dwellsim.messages.tables import TABLES
 from dwellsim.people.layer import PeopleLayer
 from dwellsim.runs.tables import to_tables
 from dwellsim.scenario import Scenario, World
@@ -58,7 +59,8 @@ class LiveFrames:
             more = [rows.select(strand.columns) for rows in under_way.get(name, ())]
             if tables := self.held.get(name, []) + more:
                 reels[name] = LatestRows(strand, tables)
-        return self.framer.frame(now, reels, to_tables(self.world.going_on(now), self.start))
+        going_on = (rows for rows in self.world.going_on(now) if rows.table in TABLES)
+        return self.framer.frame(now, reels, to_tables(going_on, self.start))
 
     def _hear(self, now: int, movement: Movement) -> None:
         """Keep the last second's moves too, as their layer may write a row only once a second."""

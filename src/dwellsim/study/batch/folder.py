@@ -11,7 +11,6 @@ from pydantic import BaseModel, ValidationError
 from dwellsim.core.errors import RunError
 from dwellsim.runs import Run, open_run
 from dwellsim.runs.queries import answer_table
-from dwellsim.runs.tables import TABLES
 from dwellsim.study.batch import BATCH_FILE, tables
 from dwellsim.study.batch.records import FORMAT, Manifest, RunOutcome
 from dwellsim.study.batch.results import BatchResults
@@ -34,7 +33,7 @@ class Batch(BatchResults):
         return f"<Batch {self.name!r}, {self.done} of {self.manifest.size} runs, in {self.path}>"
 
     def __getattr__(self, name: str) -> pa.Table:
-        if name not in TABLES:
+        if name == "manifest" or name not in self.manifest.tables:
             raise AttributeError(name)
         return self.sql(f"FROM {name}")
 
@@ -59,7 +58,7 @@ class Batch(BatchResults):
                 for number, outcome in self.outcomes.items()
                 for n in range(outcome.parts.get(table, 0))
             }
-            for table in TABLES
+            for table in self.manifest.tables
         }
         return tables.connected(self.manifest, self.runs, parts, confined)
 

@@ -13,6 +13,7 @@ from dwellsim.core.options import Option
 from dwellsim.core.specs import format_duration
 from dwellsim.core.textfiles import read_text
 from dwellsim.engine.arguments import length_of
+from dwellsim.messages.tables import own_tables
 from dwellsim.options.running import RunOptions
 from dwellsim.options.studies import BatchOptions
 from dwellsim.runs.metrics import check_metrics
@@ -106,6 +107,7 @@ def plan(options: BatchOptions) -> tuple[Manifest, BatchFiles]:
         settings=fixed,
         parameters={key: _text(v) for key, v in first.parameters.items() if key not in axes},
         metrics={name: metric.about or "" for name, metric in first.spec.metrics.items()},
+        own_tables=own_tables(first.tables),
     )
     return manifest, kit
 

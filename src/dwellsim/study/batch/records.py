@@ -6,6 +6,8 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
+from dwellsim.messages.tables import Table, with_own_tables
+
 FORMAT = 1
 #: The folder with a batch's own copy of its scenario.
 INPUTS = "inputs"
@@ -58,6 +60,12 @@ class Manifest(BaseModel):
     parameters: dict[str, Any]
     #: What each of the scenario's metrics means.
     metrics: dict[str, str]
+    #: The columns of each table that a layer of the user's own declares.
+    own_tables: dict[str, dict[str, str]] = {}
+
+    @property
+    def tables(self) -> dict[str, Table]:
+        return with_own_tables(self.own_tables)
 
     @property
     def size(self) -> int:

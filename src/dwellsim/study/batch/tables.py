@@ -8,7 +8,7 @@ import duckdb
 import pyarrow as pa
 
 from dwellsim.runs.queries import Relations, database_of
-from dwellsim.runs.tables import TABLES, schema
+from dwellsim.runs.tables import schema
 from dwellsim.study.batch.records import Manifest, RunOutcome
 from dwellsim.study.batch.values import NUMBER, WHOLE
 
@@ -37,8 +37,8 @@ def connected(
 
     def views(database: duckdb.DuckDBPyConnection) -> Relations:
         found = {"runs": database.from_arrow(runs)}
-        for table in TABLES:
-            plain = schema(table, manifest.timezone)
+        for table in manifest.tables:
+            plain = schema(table, manifest.timezone, manifest.tables)
             labels = database.from_arrow(pa.table(_labels(manifest, plain.names)))
             found[table] = labels.join(_rows(database, plain, parts[table], confined), "run")
         return found
@@ -50,9 +50,14 @@ def renamed(manifest: Manifest) -> list[tuple[str, str, str]]:
     """Each varied key that a table has a column for already, with the table and its name there."""
     return [
         (key, table, name)
-        for table in TABLES
+        for table in manifest.tables
         for key in manifest.varied
-        if (name := _free(key, "parameter_", schema(table, manifest.timezone).names)) != key
+        if (
+            name := _free(
+                key, "parameter_", schema(table, manifest.timezone, manifest.tables).names
+            )
+        )
+        != key
     ]
 
 

@@ -1,0 +1,132 @@
+"""The tables of a run: how one is declared, and those that every run folder has."""
+
+import re
+from collections.abc import Mapping
+from datetime import datetime
+
+from dwellsim.messages.rows import RowFormat
+from dwellsim.messages.sharing import shared
+
+ColumnType = type[datetime | str | int | float | bool]
+#: The types of column, by their names in run.json.
+COLUMN_TYPES: dict[str, ColumnType] = {
+    "time": datetime,
+    "text": str,
+    "int": int,
+    "float": float,
+    "bool": bool,
+}
+_NAME = re.compile(r"[a-z][a-z0-9_]{0,59}")
+
+
+@shared
+class Table(RowFormat):
+    """A table of a run folder, such as `Table("visits", time=datetime, agent=str, seconds=float)`.
+
+    A model gives a `datetime` as microseconds from the start of the run.
+    """
+
+    def __init__(self, name: str, /, **types: ColumnType) -> None:
+        for word in (name, *types):
+            if not _NAME.fullmatch(word):
+                raise ValueError(f"{word!r} cannot name a table or column. Use a-z, 0-9 and _.")
+        if not types or not set(types.values()) <= set(COLUMN_TYPES.values()):
+            raise ValueError(f"{name} needs columns, each a datetime, str, int, float or bool.")
+        super().__init__(name, **{n: int if t is datetime else t for n, t in types.items()})  # type: ignore[arg-type]
+        self.name, self.types = name, types
+
+    @classmethod
+    def from_names(cls, name: str, types: Mapping[str, str]) -> "Table":
+        """The opposite of `type_names`."""
+        return cls(name, **{column: COLUMN_TYPES[kind] for column, kind in types.items()})
+
+    def type_names(self) -> dict[str, str]:
+        names = {kind: name for name, kind in COLUMN_TYPES.items()}
+        return {column: names[kind] for column, kind in self.types.items()}
+
+
+READINGS = Table(
+    "readings",
+    time=datetime,
+    sensor=str,
+    seq=int,
+    property=str,
+    value=float,
+    text=str,
+    cause=str,
+    reported=datetime,
+    received=datetime,
+)
+POSITIONS = Table("positions", time=datetime, agent=str, floor=int, x=float, y=float, away=bool)
+ACTIVITIES = Table(
+    "activities", agent=str, activity=str, start_time=datetime, end_time=datetime, depth=int
+)
+INCIDENTS = Table(
+    "incidents", kind=str, subject=str, start_time=datetime, end_time=datetime, detail=str
+)
+SIGNALS = Table("signals", time=datetime, model=str, port=str, value=float, text=str, node=str)
+PACKETS = Table(
+    "packets",
+    time=datetime,
+    source=str,
+    target=str,
+    size=int,
+    payload=str,
+    received=datetime,
+    tries=int,
+    rssi=float,
+)
+LINKS = Table("links", time=datetime, radio=str, hub=str, event=str, rssi=float)
+NEWS = Table("news", time=datetime, agent=str, message=str, source=str)
+THINGS = Table(
+    "things",
+    time=datetime,
+    thing=str,
+    event=str,
+    space=str,
+    via=str,
+    sensor=str,
+    state=str,
+    received=datetime,
+)
+ENTITIES = Table(
+    "entities",
+    id=str,
+    entity=str,
+    level=str,
+    kind=str,
+    parent=str,
+    name=str,
+    description=str,
+    keywords=str,
+    category=str,
+    characteristics=str,
+    address=str,
+    latitude=float,
+    longitude=float,
+    elevation=float,
+    seats=int,
+    property=str,
+    unit=str,
+    appears=datetime,
+    details=str,
+)
+
+#: Those that every run folder has. A layer may write to them, and may declare more.
+TABLES = {
+    table.name: table
+    for table in (
+        *(READINGS, POSITIONS, ACTIVITIES, INCIDENTS, SIGNALS),
+        *(PACKETS, LINKS, NEWS, THINGS, ENTITIES),
+    )
+}
+
+
+def with_own_tables(own: Mapping[str, Mapping[str, str]]) -> dict[str, Table]:
+    """The standard tables, and those that run.json or batch.json lists with their columns."""
+    return TABLES | {n: Table.from_names(n, types) for n, types in own.items() if n not in TABLES}
+
+
+def own_tables(tables: Mapping[str, Table]) -> dict[str, dict[str, str]]:
+    """The opposite of `with_own_tables`."""
+    return {name: table.type_names() for name, table in tables.items() if name not in TABLES}
