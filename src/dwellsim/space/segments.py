@@ -38,13 +38,18 @@ def position_of(frame: TileGrid, tile: int) -> tuple[int, float, float]:
     )
 
 
+def passing(segments: Segments, since: int, until: int) -> NDArray[np.int64]:
+    """The numbers of the segments whose middle is from `since` up to, but not at, `until`."""
+    half_way = (segments["start"] + segments["end"]) // 2
+    return np.flatnonzero((half_way >= since) & (half_way < until))
+
+
 def entries_of(segments: Segments, frame: TileGrid, since: int, until: int) -> TileEntries:
     """Who enters which tile from `since` up to `until`. They enter half-way through a step."""
-    half_way = (segments["start"] + segments["end"]) // 2
-    chosen = np.flatnonzero((half_way >= since) & (half_way < until))
-    chosen = chosen[np.lexsort((segments["agent"][chosen], half_way[chosen]))]
-    _, tile = tiles_at_ends(segments.take(chosen), frame)
-    return TileEntries(half_way[chosen], segments["agent"][chosen].astype(np.int64), tile)
+    steps = segments.take(passing(segments, since, until))
+    half_way, (_, tile) = (steps["start"] + steps["end"]) // 2, tiles_at_ends(steps, frame)
+    order = np.lexsort((steps["agent"], half_way))
+    return TileEntries(half_way[order], steps["agent"][order].astype(np.int64), tile[order])
 
 
 @compiled

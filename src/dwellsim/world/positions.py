@@ -4,10 +4,11 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import NDArray
 
 from dwellsim.devs import Atomic
 from dwellsim.messages.movement import Itineraries, Movement, Segments, TileEntries
-from dwellsim.space.segments import entries_of
+from dwellsim.space.segments import entries_of, passing, tiles_at_ends
 from dwellsim.space.tiles import OUTSIDE, TileGrid, Tiles
 
 if TYPE_CHECKING:
@@ -39,7 +40,7 @@ class Whereabouts:
         for movement in movements:
             self.add(now, movement)
         if self.piling_up():
-            self.advance(now)
+            self.tiles_at(now)
 
     def segments(self) -> Segments:
         """The moves that are known and had not ended before `reached`."""
@@ -56,24 +57,29 @@ class Whereabouts:
     def advance(self, now: int) -> TileEntries:
         """Go on to `now`, and return the tiles that were entered since the last call."""
         entries = self.ahead(now)
-        self.tile_of[entries.agent] = entries.tile  # of several for one agent, the last stays
-        self._itineraries.forget(now)
-        self.reached = now
+        self._reach(now, entries.agent, entries.tile)
         return entries
 
     def tiles_at(self, now: int) -> Tiles:
-        """Advance to `now`, and return each agent's tile."""
-        self.advance(now)
+        """Advance to `now`, and return each agent's tile. For a crowd, this is far quicker."""
+        segments, latest = self.segments(), np.full(len(self.tile_of), -1)
+        chosen = passing(segments, self.reached, now)
+        latest[segments["agent"][chosen]] = chosen  # of several for one agent, the last stays
+        moved = np.flatnonzero(latest >= 0)
+        self._reach(now, moved, tiles_at_ends(segments.take(latest[moved]), self.frame)[1])
         return self.tile_of
 
     def steps_between(self, since: int, until: int) -> Segments:
         """Advance to `until`, and return the moves whose middle lies in that time."""
-        self.advance(max(since, self.reached))
         segments = self.segments()
-        half_way = (segments["start"] + segments["end"]) // 2
-        steps = segments.compress((half_way >= self.reached) & (half_way < until))
+        steps = segments.take(passing(segments, max(since, self.reached), until))
         self.advance(until)
         return steps
+
+    def _reach(self, now: int, agents: NDArray[np.int64], tiles: Tiles) -> None:
+        self.tile_of[agents] = tiles  # of several for one agent, the last stays
+        self._itineraries.forget(now)
+        self.reached = now
 
 
 class PositionTracker(Atomic):
