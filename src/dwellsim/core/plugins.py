@@ -56,9 +56,14 @@ class KindCatalogue(Generic[Kind]):
         return among(reversed(self._local)) or among(self.kinds.values())
 
 
+def plugin_files(given: Iterable[str | Path] | Path) -> list[Path]:
+    """One file stands for a list of one."""
+    return [Path(file) for file in ([given] if isinstance(given, str | Path) else given)]
+
+
 def load_files(files: Iterable[str | Path]) -> list[ModuleType]:
     """Run each plug-in file, and return it as a module."""
-    return [_load(Path(file)) for file in ([files] if isinstance(files, str | Path) else files)]
+    return [_load(file) for file in plugin_files(files)]
 
 
 def installed(group: str, kinds_in: Callable[[ModuleType], list[Any]]) -> list[Any]:

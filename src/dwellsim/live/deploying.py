@@ -29,17 +29,11 @@ from dwellsim.scenario import Scenario, load
 
 WIFI_VARIABLE = "DWELLSIM_WIFI_PASSWORD"
 _PACKAGE = Path(dwellsim.__file__).parent
+#: Not the top __init__.py: it only lists the API, and would take 7 kB of a board's memory.
 _COPIED = (
-    *(
-        "__init__.py",
-        "core/__init__.py",
-        "core/units.py",
-        "core/values.py",
-        "devs/*.py",
-        "devices/*.py",
-        "live/__init__.py",
-    ),
-    *("live/board/*.py", "messages/__init__.py", "messages/sensing.py", "messages/mqtt.py"),
+    *("core/__init__.py", "core/units.py", "core/values.py", "devs/*.py", "devices/*.py"),
+    *("live/__init__.py", "live/board/*.py"),
+    *("messages/__init__.py", "messages/sensing.py", "messages/mqtt.py"),
 )
 _ON_A_BOARD = {
     *("array", "binascii", "cmath", "collections", "errno", "gc", "hashlib", "heapq", "io"),

@@ -10,6 +10,7 @@ from typing import Any
 from dwellsim.core import limits
 from dwellsim.core.errors import InputError, Problem, Problems, SourceLocation, at_option
 from dwellsim.core.options import Option, mentions
+from dwellsim.core.plugins import plugin_files
 from dwellsim.core.specs import parse_duration
 from dwellsim.core.specs.calendar import Calendar
 from dwellsim.core.textfiles import read_text
@@ -49,7 +50,7 @@ def load(
         duration: How long you mean to run it, if that is longer than it says. An event after the
             end is a problem.
     """
-    plugins, kinds = list(plugins), None
+    plugins, kinds = plugin_files(plugins), None
     if isinstance(scenario, Scenario):
         if not (script or settings or plugins):
             return scenario
@@ -95,7 +96,7 @@ def load_draft(
     With `plan_only`, the sections of all layers are left out.
     """
     document = DictDocument(text) if file.name == DICT_FILE else Document(text, str(file))
-    plugin_files = [Path(each) for each in plugins]
+    own_plugins = plugin_files(plugins)
     if linac.is_floor_plan(document.data):
         problems = Problems(linac.translate(document))
     elif isinstance(document.data, dict) and not linac.is_script(document.data):
@@ -113,7 +114,7 @@ def load_draft(
     if plan_only:
         kept = spec_class(()).known_keys()
         document.data = {key: value for key, value in document.data.items() if key in kept}
-    kinds, settings = kinds or catalogues(plugin_files), settings or {}
+    kinds, settings = kinds or catalogues(own_plugins), settings or {}
     classes = layers_for(kinds, {*document.data, *(key.partition(".")[0] for key in settings)})
     parameters = resolve(document, settings, spec_class(classes), problems)
     spec, is_plan_sound = check_keys(spec_class(classes), document.data, kinds, problems)
@@ -131,7 +132,7 @@ def load_draft(
             text,
             None if script is None else Path(script).absolute(),
             deepcopy(dict(settings)),
-            tuple(each.absolute() for each in plugin_files),
+            tuple(each.absolute() for each in own_plugins),
             duration,
         ),
         spec=spec,
