@@ -8,9 +8,9 @@ import openapiTS, { astToString } from "openapi-typescript";
 /** By the studio's form, the request that it makes. */
 const FORMS = {
   run: "StartRequest",
-  batch: "BatchAsked",
-  forecast: "ForecastAsked",
-  place: "PlaceAsked",
+  batch: "BatchRequest",
+  forecast: "ForecastRequest",
+  place: "PlaceRequest",
 };
 
 const document = await json(process.stdin);

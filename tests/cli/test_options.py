@@ -86,7 +86,7 @@ def test_a_steering_hears_that_its_run_was_refused_for_an_argument():
 
 
 def test_a_request_has_the_default_limits_and_help_of_the_command():
-    seeds = api().openapi()["components"]["schemas"]["BatchAsked"]["properties"]["seeds"]
+    seeds = api().openapi()["components"]["schemas"]["BatchRequest"]["properties"]["seeds"]
     flag = next(each for each in load_command("batch").params if each.name == "seeds")
     assert (seeds["default"], seeds["minimum"], seeds["maximum"]) == (10, 1, 100_000)
     assert flag.help == f"{seeds['description']} By default 10."

@@ -16,7 +16,7 @@ MAIN = "\nfrom dwellsim.cli import main; main()"
 #: Says that it is ready from another thread, once DuckDB has been at work for a while.
 WHEN_BUSY = """
 import sys, threading, time
-import dwellsim.cli.answers
+import dwellsim.cli.query_output
 def announce(since=time.process_time()):
     while time.process_time() < since + 0.7:
         time.sleep(0.01)

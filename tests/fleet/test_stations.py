@@ -9,7 +9,7 @@ import pytest
 from dwellsim import InputError
 from dwellsim.fleet.place_index import ANY_SEATS
 from dwellsim.retrieval.documents import render, side_by_side
-from dwellsim.retrieval.moments import web_at
+from dwellsim.retrieval.snapshots import web_at
 from dwellsim.runs.queries import connected
 from tests.fleet.feeds import ImportedCity, gbfs
 from tests.fleets import fleet, layer

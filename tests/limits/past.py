@@ -21,7 +21,7 @@ from dwellsim.live.access import BrokerAccess, BrokerAddress
 from dwellsim.live.deploying import write_node_files
 from dwellsim.live.wot.things import routes
 from dwellsim.retrieval.benchmark import write_topics
-from dwellsim.retrieval.moments import blank_web
+from dwellsim.retrieval.snapshots import blank_web
 from dwellsim.runs.logs import read_logs
 from dwellsim.runs.logs.importing import import_logs
 from dwellsim.runs.metrics import check_metrics
@@ -29,7 +29,7 @@ from dwellsim.runs.record import opening_record
 from dwellsim.server import lanes
 from dwellsim.server import sql as questions
 from dwellsim.server.allowed_hosts import AllowedHosts
-from dwellsim.server.guards import Guards
+from dwellsim.server.guards import RequestGuards
 from dwellsim.server.linac_slots import LinacSlot, LinacSlots
 from dwellsim.server.orders import RunOrder
 from dwellsim.server.runner import Runner
@@ -339,7 +339,9 @@ CASES = {
     "VARIED": Case(lambda: dwellsim.batch("starter", out="b", vary=many(21, [1])()), "at most 20"),
     "WORKERS": Case(lambda: dwellsim.batch("starter", out="b", workers=1_025), "1,024"),
     "UPLOAD_BYTES": Case(
-        lambda: asked(Guards(None, None), "POST", "/", headers={"content-length": "200000001"}),
+        lambda: asked(
+            RequestGuards(None, None), "POST", "/", headers={"content-length": "200000001"}
+        ),
         "limit of 200 MB",
     ),
     "LIVE_RUNS": Case(

@@ -10,7 +10,7 @@ import dwellsim
 from dwellsim.export.formats import FORMATS, export
 from dwellsim.export.report import report
 from dwellsim.retrieval.documents import NAMESPACE, ROOTS, SCHEMAS, render
-from dwellsim.retrieval.moments import web_at, web_through
+from dwellsim.retrieval.snapshots import web_at, web_through
 from dwellsim.retrieval.tree import follow, write_collection
 from dwellsim.runs.queries import connected
 from tests.brokers import until

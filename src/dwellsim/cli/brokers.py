@@ -2,7 +2,7 @@
 
 import dwellsim
 from dwellsim.cli.arguments import Given, switch
-from dwellsim.cli.wording import tell
+from dwellsim.cli.wording import print_aside
 from dwellsim.core.errors import InputError
 from dwellsim.core.options import MQTT_KEYS, mark
 from dwellsim.options.kinds import OptionKind
@@ -31,7 +31,7 @@ def gather_link(given: Given, name: str) -> None:
     """Replace the URL under `name`, and the flags that go with it, by one `Mqtt`."""
     if name in given:
         flags = {key: given.pop(key) for key in _LINK if key in given}
-        given[name] = dwellsim.Mqtt(given[name], notify=tell, **flags)
+        given[name] = dwellsim.Mqtt(given[name], notify=print_aside, **flags)
         return
     for key in given:
         if key in _LINK or (key in MQTT_KEYS and key != "outside"):

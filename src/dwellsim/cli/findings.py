@@ -6,7 +6,7 @@ from pathlib import Path
 from typer import Exit
 
 from dwellsim.cli.spelling import flag_of
-from dwellsim.cli.wording import command_line, harmless
+from dwellsim.cli.wording import command_line, printable
 from dwellsim.export.pages import REPORT_FILE
 from dwellsim.study.batch.folder import run_folder
 from dwellsim.study.findings import Findings, NextStep
@@ -15,15 +15,15 @@ _ROWS_SHOWN = 30
 
 
 def print_findings(findings: Findings, folder: Path | None) -> None:
-    """Then it exits with 1 if anything failed."""
+    """Print the findings, and exit with 1 if anything failed."""
     if findings.verdict:
-        print(*map(harmless, findings.verdict.paragraphs()), sep="\n", end="\n\n")
+        print(*map(printable, findings.verdict.paragraphs()), sep="\n", end="\n\n")
     for note in findings.notes:
-        print(harmless(note))
+        print(printable(note))
     for table in findings.tables:
-        lines = [[*map(harmless, row)] for row in (table.columns, *table.rows[:_ROWS_SHOWN])]
+        lines = [[*map(printable, row)] for row in (table.columns, *table.rows[:_ROWS_SHOWN])]
         widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-        print(f"\n{harmless(table.title)}")
+        print(f"\n{printable(table.title)}")
         for line in lines:
             print("  " + "  ".join(map(str.ljust, line, widths)).rstrip())
         if len(table.rows) > _ROWS_SHOWN:
@@ -34,7 +34,7 @@ def print_findings(findings: Findings, folder: Path | None) -> None:
             print(f"Next: {command}")
     sys.stdout.flush()
     for failure in findings.failures:
-        print(harmless(failure), file=sys.stderr)
+        print(printable(failure), file=sys.stderr)
     if findings.failures:
         raise Exit(1)
 

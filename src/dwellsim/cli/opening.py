@@ -3,13 +3,13 @@
 from pathlib import Path
 
 import dwellsim
-from dwellsim.cli.wording import tell
+from dwellsim.cli.wording import print_aside
 
 
 def opened_run(folder: str) -> "dwellsim.Run":
     run = dwellsim.open_run(folder)
     if caveat := run.caveat():
-        tell(f"{Path(folder)}: {caveat}")
+        print_aside(f"{Path(folder)}: {caveat}")
     return run
 
 
@@ -21,5 +21,5 @@ def opened_run_or_batch(folder: str) -> "dwellsim.Run | dwellsim.Batch":
         advice = (
             "" if isinstance(found, dwellsim.Run) else " Its command, given again, tries the rest."
         )
-        tell(f"{Path(folder)}: {caveat}{advice}")
+        print_aside(f"{Path(folder)}: {caveat}{advice}")
     return found

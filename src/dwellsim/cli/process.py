@@ -50,7 +50,7 @@ def _call_app() -> None:
 
 
 def _flush() -> None:
-    """What cannot be written is dropped, or Python would complain of it again as it exits."""
+    """Flush standard output. If that fails, drop the rest, or Python would report it at exit."""
     try:
         with naming_errors(STANDARD_OUTPUT):
             print(end="", flush=True)

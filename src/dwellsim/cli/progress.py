@@ -24,7 +24,7 @@ def progress_bar() -> Iterator[Callable[[Progress], None] | None]:
 
 @contextmanager
 def study_bar() -> Iterator[Callable[[float | None, str], None] | None]:
-    """The same, for a share that may be unknown, and any words."""
+    """Yields a function that takes the share that is done, or None, and a few words to show."""
     if not sys.stderr.isatty():
         yield None
         return

@@ -10,7 +10,7 @@ from dwellsim.options.results import ExportOptions, QueryOptions, ReportOptions
 
 @command(QueryOptions, arguments=2)
 def query(given: Given) -> None:
-    from dwellsim.cli.answers import print_answer
+    from dwellsim.cli.query_output import print_answer
     from dwellsim.commands.results import answering
 
     with answering(opened_run_or_batch(given["folder"]), given["sql"]) as answer:

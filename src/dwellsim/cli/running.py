@@ -9,7 +9,7 @@ import dwellsim
 from dwellsim.cli import brokers
 from dwellsim.cli.arguments import Given, command, switch
 from dwellsim.cli.opening import opened_run
-from dwellsim.cli.wording import tell
+from dwellsim.cli.wording import print_aside
 from dwellsim.core.options import mark
 from dwellsim.options.kinds import ListKind, TextKind
 from dwellsim.options.model import OptionField
@@ -62,7 +62,7 @@ def _gather_run_flags(given: Given) -> None:
         given.setdefault("cosim", {}).setdefault("radio", []).insert(0, "ns3")
     if "http" in given:
         given["http"] = dwellsim.Http(
-            given["http"], lambda address: tell(f"Serving the web of things at {address}")
+            given["http"], lambda address: print_aside(f"Serving the web of things at {address}")
         )
 
 

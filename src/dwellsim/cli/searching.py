@@ -6,7 +6,7 @@ from datetime import datetime
 import dwellsim
 from dwellsim.cli.arguments import Given, command, switch
 from dwellsim.cli.opening import opened_run
-from dwellsim.cli.wording import command_line, tell
+from dwellsim.cli.wording import command_line, print_aside
 from dwellsim.options.results import (
     CollectionOptions,
     ScoreOptions,
@@ -30,7 +30,7 @@ def collection(given: Given) -> None:
 @command(TopicsOptions)
 def topics(given: Given) -> None:
     run, out = opened_run(given.pop("run")), given["out"]
-    found = dwellsim.topics(run, **given, on_progress=tell)
+    found = dwellsim.topics(run, **given, on_progress=print_aside)
     local = datetime.fromisoformat(found["time"]).astimezone(run.start.tzinfo)
     print(
         f"Wrote {out} as of {local:%Y-%m-%d %X}: "

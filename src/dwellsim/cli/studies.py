@@ -6,7 +6,7 @@ import dwellsim
 from dwellsim.cli import brokers
 from dwellsim.cli.arguments import Given, command
 from dwellsim.cli.opening import opened_run
-from dwellsim.cli.wording import command_line, harmless, tell
+from dwellsim.cli.wording import command_line, print_aside, printable
 from dwellsim.options.studies import BatchOptions, ForecastOptions, PlaceOptions
 
 
@@ -21,7 +21,7 @@ def batch(given: Given) -> None:
         with study_bar() as show:
             dwellsim.batch(**given, on_progress=show)
     except BatchStopped as stopped:
-        tell(stopped)
+        print_aside(stopped)
         raise Exit(128 + stopped.cause) from None
     print_findings(read_findings(given["out"]), given["out"])
 
@@ -46,7 +46,7 @@ def forecast(given: Given) -> None:
     from dwellsim.study.forecast import ForecastInterrupted
 
     def say(share: float | None, words: str) -> None:
-        tell(harmless(words))
+        print_aside(printable(words))
 
     brokers.gather_link(given, "mqtt")
     if "source" in given:

@@ -19,7 +19,7 @@ _SILENCE_DBM = -200.0
 
 
 def empty_air(scenario: Scenario) -> RadioSetup:
-    """Its obstacles and its propagation, without its radios."""
+    """The scenario's obstacles and propagation model, with no radios in it."""
     obstacles = obstacles_in(scenario.spec.plan, scenario.site)
     return RadioSetup(np.empty(0, RADIO), obstacles, scenario.spec.propagation.settings())
 
@@ -31,7 +31,10 @@ def strongest(
     floor: int,
     most_cells: int = _MOST_CELLS,
 ) -> Any:
-    """The dBm in each cell, masked where is no floor. Each source has a power and a band."""
+    """The strongest signal in each cell in dBm, masked where there is no floor.
+
+    Each source is a spot, a power in dBm and a band.
+    """
     frame, side = plan.frame, _tiles_to_a_side(plan, most_cells)
     tiles = np.arange(frame.size).reshape(frame.floors, frame.rows, frame.columns)
     cells = tiles[floor - frame.lowest, ::side, ::side]
@@ -43,7 +46,7 @@ def strongest(
 
 
 def coverage(scenario: Scenario, names: Collection[str]) -> dict[str, Any] | None:
-    """For each floor, the dBm of the strongest in each cell, row by row; 0 where is no floor."""
+    """For each floor, the strongest signal in each cell, row by row. It is 0 off the floor."""
     fitted, plan, frame = scenario.layer(RadioLayer).radios, scenario.plan, scenario.plan.frame
     if fitted is None:
         return None

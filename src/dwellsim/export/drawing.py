@@ -12,7 +12,7 @@ from matplotlib.lines import Line2D
 
 ORANGE, BLUE, GREEN, VIOLET, OCHRE = "#d9572b", "#1f6fb2", "#2e8b57", "#8a4fbf", "#b8860b"
 GREY = "#9aa0ac"
-#: For things that are to be told apart, in this order.
+#: Distinct colours for lines and marks, in the order in which they are used.
 COLOURS = [ORANGE, BLUE, GREEN, VIOLET, OCHRE, "#c2185b", "#008b8b", "#555555"]
 COLOURS += ["#7a4a1e", "#6b8e23", "#e377c2", "#17becf"]
 _WIDTH = 11
@@ -29,7 +29,7 @@ _STYLE: Any = {
 
 @contextmanager
 def styled() -> Iterator[None]:
-    """A figure is both made and saved inside this."""
+    """Apply the shared style. A figure must be both made and saved inside this block."""
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
         yield
@@ -40,13 +40,13 @@ def figure_of(height: float) -> Figure:
 
 
 def panels(count: int, height: float) -> tuple[Figure, list[Any]]:
-    """So many of that height, one below the other, on one horizontal scale."""
+    """A figure of `count` panels, one below the other, that share their horizontal axis."""
     figure = figure_of(0.4 + height * count)
     return figure, list(figure.subplots(count, squeeze=False, sharex=True)[:, 0])
 
 
 def many_colours(names: Iterable[str]) -> dict[str, Any]:
-    """For areas. The first two are quiet, so give the names that cover most first."""
+    """A fill colour for each name. The first two are muted, so list the largest areas first."""
     palette: list[Any] = ["#39456b", "#dfe3ea"]
     for name, step in (("tab10", 1), ("Set2", 1), ("tab20b", -3), ("Pastel1", 1)):
         shades: Any = matplotlib.colormaps[name]
@@ -59,13 +59,15 @@ def dot_key(marker: str, colour: str, label: str) -> Line2D:
 
 
 def legend(owner: Any, handles: Iterable[Any], **style: Any) -> None:
-    """With the labels given outright, since matplotlib would drop one that starts with _."""
+    """Add a legend. The labels are passed explicitly, or matplotlib would drop any that start with
+    _.
+    """
     handles = list(handles)
     owner.legend(handles, [f" {handle.get_label()}" for handle in handles], **style)
 
 
 def side_legend(axes: Any, handles: Iterable[Any] | None = None) -> None:
-    """By default, of its lines."""
+    """Add a legend to the right of the axes, by default of their lines."""
     handles = list(axes.lines if handles is None else handles)
     columns = 1 + (len(handles) > 6)
     legend(axes, handles, loc="upper left", bbox_to_anchor=(1, 1), fontsize=8, ncols=columns)

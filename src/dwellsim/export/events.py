@@ -67,7 +67,7 @@ def write_casas(job: ExportJob, file: TextIO) -> None:
 
 
 def _marked(job: ExportJob) -> Iterator[tuple[Any, ...]]:
-    """Each reading, with its cause, and its pairs of a label and begin or end."""
+    """Each reading, with its cause and its marks. A mark is a label with begin or end."""
     if "logs" in job.run.info:
         yield from ((*row, None, marks or ()) for *row, marks in job.rows(_REAL_CASAS))
         return
@@ -78,7 +78,7 @@ def _marked(job: ExportJob) -> Iterator[tuple[Any, ...]]:
 
 
 def readings(job: ExportJob, *times: str, lost: bool = False) -> Iterator[tuple[Any, ...]]:
-    """(sensor, seq, cause, activity, step, *times, values) of each, given SQL for the times."""
+    """Each reading as (sensor, seq, cause, activity, step, *times, values). `times` are SQL."""
     job.with_labels(lost)
     columns = f"sensor, seq, cause, activity, step, {', '.join(times)}, property, value, text"
     rows = job.rows(f"SELECT {columns} FROM labelled {_ORDER}")

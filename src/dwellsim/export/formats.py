@@ -17,8 +17,10 @@ from dwellsim.runs.queries import connected
 
 
 class ExportFormat(NamedTuple):
+    """A format that a run can be exported in: its writer, and the options that it takes."""
+
     write: Callable[[ExportJob, TextIO], None]
-    #: Of a file's name, where the user gives none.
+    #: The end of the file's name, for a download.
     ending: str
     options: tuple[str, ...] = ()
 

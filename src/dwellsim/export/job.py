@@ -38,7 +38,7 @@ doing AS (
 SELECT readings.*, activity, step FROM readings ASOF LEFT JOIN doing USING (time)
 WHERE received IS NOT NULL OR {lost}
 """
-#: SQL for what stands before an activity of a real log.
+#: SQL for the prefix of an activity in a real log: the resident's name, such as R1_.
 WHOSE = f"CASE agent WHEN '{RESIDENT}' THEN '' ELSE agent || '_' END"
 
 
@@ -52,6 +52,8 @@ class FormatSettings(NamedTuple):
 
 
 class ExportJob(NamedTuple):
+    """One export or report in progress: the run, a database of its tables, and the options."""
+
     run: Run
     database: duckdb.DuckDBPyConnection
     options: FormatSettings = FormatSettings()
@@ -64,9 +66,9 @@ class ExportJob(NamedTuple):
         return [*summary.get("people", ()), *members]
 
     def with_labels(self, lost: bool = False) -> None:
-        """Add the table `labels`, and `labelled`: the readings with their cause's activity.
+        """Add the table `labels`, and the view `labelled`: readings with their cause's activity.
 
-        Those that the network `lost` are left out, unless they are wanted.
+        Readings that the network lost are left out, unless `lost` is true.
         """
         self.database.execute(_LABELS)
         caused = "FROM readings WHERE cause NOT NULL LIMIT 1"
@@ -90,7 +92,7 @@ def iso(column: str) -> str:
 
 
 def shown(value: float | None, text: str | None) -> float | str | None:
-    """A reading's number or text; a whole number without its point."""
+    """A reading's number or text. A whole number is an int."""
     if value is None:
         return text
     return int(value) if value.is_integer() else value

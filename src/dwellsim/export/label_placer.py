@@ -6,23 +6,26 @@ from typing import Any, NamedTuple
 from matplotlib.axes import Axes
 from matplotlib.transforms import Bbox
 
-_LETTER = 0.6  # its width, in heights
+_LETTER = 0.6  # a letter's width, as a share of its height
 _DOT_PT = 7
 
 
 class _Label(NamedTuple):
     text: str
     at: tuple[float, float]
-    #: Where it would like to be, in points from there.
+    #: The preferred position, in points from `at`.
     offset: tuple[float, float]
     style: dict[str, Any]
 
 
 class LabelPlacer:
-    """It gathers dots and names, and then writes the names in the order given."""
+    """Places the names on a plan's picture so that they cover few dots and few other names.
 
-    def __init__(self, axes: Axes, points_a_metre: float) -> None:
-        self.axes, self.scale = axes, points_a_metre
+    Add the dots and the names first. `write` then places the names in the order in which they came.
+    """
+
+    def __init__(self, axes: Axes, points_per_metre: float) -> None:
+        self.axes, self.scale = axes, points_per_metre
         self.taken: list[Bbox] = []
         self.labels: list[_Label] = []
 

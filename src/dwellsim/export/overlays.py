@@ -13,7 +13,7 @@ _SCALE_DBM, _EDGE = (-100, -30), "#7a1f1f"
 
 
 def paint(axes: Any, layer: Any, label: str | None, **style: Any) -> Colorbar | None:
-    """`layer` spans one floor, row by row. With a `label`, it gets a bar of its colours."""
+    """Paint `layer`, an array that spans one floor. With a `label`, add a colour bar."""
     limits, extent = {"xlim": axes.get_xlim(), "ylim": axes.get_ylim()}, axes.images[0].get_extent()
     image = axes.imshow(layer, extent=extent, zorder=0.5, **style)
     axes.set(**limits)
@@ -24,14 +24,14 @@ def paint(axes: Any, layer: Any, label: str | None, **style: Any) -> Colorbar | 
 def paint_tiles(
     floors: Mapping[int, Axes], frame: TileGrid, values: Any, label: str | None, **style: Any
 ) -> None:
-    """There is a value for each tile. Those of 0 stay bare."""
+    """Paint a value for each tile. Tiles with the value 0 stay unpainted."""
     layers = np.ma.masked_equal(values, 0).reshape(frame.floors, frame.rows, frame.columns)
     for floor, axes in floors.items():
         paint(axes, layers[floor - frame.lowest], label, **{"cmap": "YlOrRd"} | style)
 
 
 def paint_signal(axes: Any, dbm: Any, edge: float) -> None:
-    """With a line where the signal is `edge`."""
+    """Paint a signal's strength, with a contour line where it is `edge` dBm."""
     if min(dbm.shape) > 1 and dbm.min() < edge < dbm.max():
         axes.set_autoscale_on(False)
         extent = axes.images[0].get_extent()

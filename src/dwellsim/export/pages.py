@@ -20,7 +20,7 @@ _MARK = '<meta name="generator" content="dwellsim">'
 
 
 class PageBlock(BaseModel):
-    """Without a title, it goes on under the one before."""
+    """A block of a report: a title and a paragraph. With no title, it continues the last block."""
 
     model_config = ConfigDict(json_schema_serialization_defaults_required=True)
 
@@ -29,6 +29,8 @@ class PageBlock(BaseModel):
 
 
 class CaveatBlock(PageBlock):
+    """A paragraph that is shown as a warning."""
+
     warns: bool = True
 
 
@@ -39,17 +41,21 @@ class LeadParagraph(PageBlock):
 
 
 class CountsBlock(PageBlock):
+    """A row of large numbers, each with its label."""
+
     counts: dict[str, int]
 
 
 class TableBlock(PageBlock):
-    """Its cells are as they are to be shown."""
+    """A table, whose cells are already formatted as text."""
 
     columns: list[str]
     rows: list[list[str]]
 
 
 class PictureBlock(PageBlock):
+    """A picture, embedded in the page."""
+
     #: In base64.
     png: str
 
@@ -77,7 +83,7 @@ def table(
 
 
 def cell(value: object) -> str:
-    """A number has four figures, or all those before its point."""
+    """Format a table's cell. A number keeps four significant digits, or its whole integer part."""
     if value is None or value != value:
         return ""
     if isinstance(value, bool) or not isinstance(value, int | float):
@@ -86,14 +92,14 @@ def cell(value: object) -> str:
 
 
 def page_text(title: str, blocks: Iterable[PageBlock], template: str = "page.html") -> str:
-    """All text is escaped."""
+    """The page as HTML, with all text escaped."""
     loader = jinja2.PackageLoader("dwellsim.export", "")
     pages = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True)
     return pages.get_template(template).render(title=title, blocks=blocks)
 
 
 def write_page(path: Path, title: str, blocks: Iterable[PageBlock]) -> None:
-    """It replaces only a report, and looks before it takes the first block."""
+    """Write the page. It replaces only a report, and checks that before it draws any block."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with new_file(path, may_replace=_is_report) as draft:
         draft.write_text(page_text(title, blocks), encoding="utf-8")

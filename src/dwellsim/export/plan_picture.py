@@ -66,15 +66,15 @@ def plan_figure(scenario: Scenario, plain: bool = False) -> tuple[Figure, dict[i
     grid = figure.add_gridspec(len(tiers), across, height_ratios=heights)
     drawn = {floor: figure.add_subplot(grid[n]) for n, floor in enumerate(floors)}
     for floor, axes in drawn.items():
-        lettering = LabelPlacer(axes, 72 * tile_in / frame.tile_m)
-        _FloorPicture(axes, scenario, floor, lettering).draw(spans[floor], numbered=not plain)
+        labels = LabelPlacer(axes, 72 * tile_in / frame.tile_m)
+        _FloorPicture(axes, scenario, floor, labels).draw(spans[floor], numbered=not plain)
         title = scenario.name if len(floors) == 1 else f"{scenario.name}, floor {floor}"
         axes.set_title(title, color=_INK)
     return figure, drawn
 
 
 def _rows_of(scenario: Scenario, floor: int) -> range:
-    """The rows of tiles that it takes up. The walls of a map are tiles, so it takes up all."""
+    """The rows of tiles that a floor takes up. One that is drawn as a map takes up all rows."""
     frame, layout = scenario.plan.frame, scenario.plan.layout
     is_floor = layout.is_floor.reshape(frame.floors, frame.rows, frame.columns)
     used = np.flatnonzero(is_floor[floor - frame.lowest].any(axis=1))
@@ -83,8 +83,8 @@ def _rows_of(scenario: Scenario, floor: int) -> range:
 
 
 class _FloorPicture:
-    def __init__(self, axes: Axes, scenario: Scenario, floor: int, lettering: LabelPlacer) -> None:
-        self.lettering = lettering
+    def __init__(self, axes: Axes, scenario: Scenario, floor: int, labels: LabelPlacer) -> None:
+        self.labels = labels
         self.axes, self.scenario, self.floor = axes, scenario, floor
         self.layout, self.frame = scenario.plan.layout, scenario.plan.frame
         self.labelled = len(scenario.objects) + len(scenario.sensors) <= _MOST_LABELS
@@ -119,7 +119,7 @@ class _FloorPicture:
             self._object(name, footprint.physical)
         for name, tiles in self.layout.rooms.items():
             self._name_room(name, tiles)
-        self.lettering.write()
+        self.labels.write()
         self.axes.set_xlabel("metres", color="grey", loc="right")
         self.axes.tick_params(colors="grey", labelsize=8)
         self.axes.spines[:].set_visible(False)
@@ -175,7 +175,7 @@ class _FloorPicture:
         self.axes.add_collection(LineCollection(sides, colors="#b3a283", lw=0.8, zorder=1))
         upright = np.ptp(y) > np.ptp(x) and (x.mean(), y.mean()) not in self.marked
         style = {"color": "#6b5d45", "fontsize": 7, "rotation": 90 * upright}
-        self.lettering.add(name, x.mean(), y.mean(), (0, 0), **style)
+        self.labels.add(name, x.mean(), y.mean(), (0, 0), **style)
 
     def _mark(self, tiles: Tiles, name: str, colour: str, marker: str) -> None:
         if not self._is_here(tiles):
@@ -183,9 +183,9 @@ class _FloorPicture:
         x, y = (float(metres.mean()) for metres in self.frame.centre(tiles))
         self.axes.plot(x, y, marker=marker, color=colour, markersize=5 if marker in "Ds" else 8)
         self.marked.add((x, y))
-        self.lettering.keep_clear(x, y)
+        self.labels.keep_clear(x, y)
         if self.labelled or marker == "o":
-            self.lettering.add(name, x, y, (0, -9), color=colour, fontsize=7, bbox=_BACKING)
+            self.labels.add(name, x, y, (0, -9), color=colour, fontsize=7, bbox=_BACKING)
 
     def _name_room(self, name: str, tiles: Tiles) -> None:
         """The room and the sensors that cover it, in the spot that is clearest of all else."""
@@ -203,7 +203,7 @@ class _FloorPicture:
             if clear[tiles].all():
                 break
         x, y = self.frame.centre(middle(self.layout, tiles))
-        self.lettering.add(name, x, y, (0, 4), color="#7d8391", fontsize=11, style="italic")
+        self.labels.add(name, x, y, (0, 4), color="#7d8391", fontsize=11, style="italic")
         if covering := [s.name for s in self.scenario.sensors if s.sensor.room == name][:7]:
             below = 0, -4 - 4 * len(covering)
-            self.lettering.add("\n".join(covering), x, y, below, color=_PASSIVE, fontsize=7)
+            self.labels.add("\n".join(covering), x, y, below, color=_PASSIVE, fontsize=7)

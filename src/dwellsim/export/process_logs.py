@@ -55,12 +55,12 @@ _OCEL_TYPES: dict[type, str] = {_Time: "time", str: "string", int: "integer", fl
 
 
 def _wanted(job: ExportJob, default: str) -> tuple[bool, bool]:
-    """Whether activities and whether readings are to be events."""
+    """Whether the log's events include the activities, and whether they include the readings."""
     events = job.options.events or default
     if events == "activities" and not job.run.has_rows("activities"):
         message = (
             "this run has no activities. Take its sensors as the events "
-            f"({Option.EVENTS} sensors), or add activity blocks to its scripts."
+            f"({Option.EVENTS.set_to('sensors')}), or add activity blocks to its scripts."
         )
         raise InputError.at(str(job.run.path), message)
     return events != "sensors", events != "activities"

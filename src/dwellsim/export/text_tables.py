@@ -22,7 +22,7 @@ def is_numeric(column_type: object) -> bool:
 
 
 def write_csv(answer: duckdb.DuckDBPyRelation, file: TextIO) -> None:
-    """With a header. A null is an empty cell."""
+    """Write the answer as CSV with a header. A null is an empty cell."""
     writer = csv.writer(file, lineterminator="\n")
     texts = [
         n for n, kind in enumerate(answer.types) if not is_numeric(kind) and str(kind) != "INTERVAL"

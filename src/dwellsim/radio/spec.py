@@ -35,7 +35,7 @@ def standard_named(name: str, kinds: Mapping[str, Any]) -> _Standard:
     catalogue: StandardCatalogue = kinds[STANDARDS]
     if standard := catalogue.find(name):
         return standard
-    advice = f"A standard of your own needs a plug-in ({Option.PLUGINS} FILE.py)."
+    advice = f"A standard of your own needs a plug-in ({Option.PLUGINS.set_to('FILE.py')})."
     raise ValueError(f"{unknown('radio type', name, catalogue.kinds)} {advice}")
 
 

@@ -12,7 +12,7 @@ from dwellsim.retrieval.documents import render
 from dwellsim.retrieval.engines import FlatEngine, StructuredEngine
 from dwellsim.retrieval.scoring import Judgements, means
 from dwellsim.retrieval.topics import SearchTopic
-from dwellsim.retrieval.web import Web
+from dwellsim.retrieval.web import WebOfThings
 
 AGES = (HOUR, 15 * MINUTE, 5 * MINUTE, 2 * MINUTE, 30 * SECOND, 0)
 ENGINES: dict[str, type[FlatEngine | StructuredEngine]] = {
@@ -23,12 +23,12 @@ ENGINES: dict[str, type[FlatEngine | StructuredEngine]] = {
 
 def compare(
     folder: Path,
-    crawls: Iterable[tuple[int, Web]],
+    crawls: Iterable[tuple[int, WebOfThings]],
     topics: Mapping[str, SearchTopic],
     judgements: Judgements,
     on_progress: Callable[[str], object],
 ) -> list[dict[str, Any]]:
-    """Each crawl is its age when the topics are asked, and the web as it stood then."""
+    """Measure both engines on each crawl. A crawl is its age, and the web as it was at that time."""
     rows: list[dict[str, Any]] = []
     for delay, web in crawls:
         on_progress(f"Indexing a crawl that is {format_duration(delay)} old")
@@ -61,7 +61,7 @@ def compare(
 def write_ranking(
     folder: Path, tag: str, rankings: Mapping[str, Sequence[tuple[str, float]]]
 ) -> None:
-    """As a TREC run file."""
+    """Write the rankings as a TREC run file."""
     (folder / "runs").mkdir(exist_ok=True)
     with (folder / "runs" / f"{tag}.trec").open("w", encoding="utf-8", newline="\n") as file:
         for topic, ranking in rankings.items():

@@ -14,12 +14,12 @@ from dwellsim.options.results import TopicsOptions
 from dwellsim.retrieval import baselines as experiment
 from dwellsim.retrieval.documents import render
 from dwellsim.retrieval.engines import text_of
-from dwellsim.retrieval.markup import add, stamp
-from dwellsim.retrieval.moments import moment_in, web_at, web_through
+from dwellsim.retrieval.markup import add, iso_time
 from dwellsim.retrieval.scoring import QRELS_FILE, Judgements
-from dwellsim.retrieval.topic_generator import make_up
+from dwellsim.retrieval.snapshots import moment_in, web_at, web_through
+from dwellsim.retrieval.topic_generator import generate_topics
 from dwellsim.retrieval.topics import SearchTopic, judge, read_topics
-from dwellsim.retrieval.web import Web
+from dwellsim.retrieval.web import WebOfThings
 from dwellsim.runs.folder import as_run
 from dwellsim.runs.queries import connected
 
@@ -35,7 +35,7 @@ def write_topics(options: TopicsOptions) -> dict[str, Any]:
     with new_folder(Path(options.out)) as folder, connected(run) as database:
         truth = web_at(run, database, offset, history=1, true=True)
         asked = (
-            make_up(truth, options.count, options.seed)
+            generate_topics(truth, options.count, options.seed)
             if topics is None
             else read_topics(Path(topics), truth)
         )
@@ -45,7 +45,7 @@ def write_topics(options: TopicsOptions) -> dict[str, Any]:
             raise InputError.at(
                 str(topics or run.path), "no topic has a relevant document at this time."
             )
-        moment = stamp(truth.start + offset)
+        moment = iso_time(truth.start + offset)
         _write_topics(folder, asked, moment)
         _write_judgements(folder, judgements)
         ideal = {
@@ -72,7 +72,7 @@ def _write_lines(file: Path, lines: Iterable[str]) -> None:
         stream.writelines(f"{line}\n" for line in lines)
 
 
-def _write_corpus(folder: Path, web: Web) -> int:
+def _write_corpus(folder: Path, web: WebOfThings) -> int:
     entities = list(web)
     entries = (
         {"_id": e.id, "title": e.name, "text": text_of(etree.fromstring(render(e)))}

@@ -6,7 +6,7 @@ The lines are written as text, which is five times as fast as building a tree.
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
-from dwellsim.retrieval.markup import escaped, stamp
+from dwellsim.retrieval.markup import escaped, iso_time
 from dwellsim.retrieval.web import Entity
 
 NAMESPACE = "urn:dwellsim:wot:1"
@@ -27,7 +27,7 @@ Href = Callable[[Entity, Entity], str]
 
 
 def in_tree(here: Entity, there: Entity) -> str:
-    """Relative, so that a thing's documents do not change just because it moves."""
+    """A relative link, so that a thing's documents do not change just because it moves."""
     return f"../{there.id}.xml" if there is here.parent else f"{here.id}/{there.id}.xml"
 
 
@@ -134,15 +134,15 @@ def _location(entity: Entity) -> Lines:
 def _history(entity: Entity) -> Lines:
     for time, kind, place in entity.events:
         rest = f' ref="{place.id}">{escaped(place.name)}</event>' if place else "/>"
-        yield f'<event time="{stamp(time)}" type="{kind}"{rest}'
+        yield f'<event time="{iso_time(time)}" type="{kind}"{rest}'
 
 
 def _observations(sensor: Entity) -> Lines:
     feature = f'<featureOfInterest ref="{sensor.parent and sensor.parent.id}"/>'
     for seq, time, received, values in () if sensor.offline else sensor.observations:
         yield f'<observation seq="{seq}">'
-        yield f"  <samplingTime>{stamp(time)}</samplingTime>"
-        yield f"  <resultTime>{stamp(received)}</resultTime>"
+        yield f"  <samplingTime>{iso_time(time)}</samplingTime>"
+        yield f"  <resultTime>{iso_time(received)}</resultTime>"
         yield f"  {feature}"
         for name, value in sorted(values.items()):
             shown = "" if value is None else escaped(value)

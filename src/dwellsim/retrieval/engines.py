@@ -41,12 +41,12 @@ Ranking = list[tuple[str, float]]
 
 
 def _quoted(words: Iterable[str], operator: str) -> str:
-    """Each is a string to FTS5, whatever it spells."""
+    """Quote each word, so that FTS5 takes none of them for an operator."""
     return f" {operator} ".join(f'"{word}"' for word in words)
 
 
 class FlatEngine:
-    """BM25 over all the text of a document, with the topic's text as the query."""
+    """A search engine that ranks by BM25 over all of a document's text."""
 
     def __init__(self, documents: Iterable[bytes]) -> None:
         self.index = sqlite3.connect(":memory:")
@@ -65,7 +65,7 @@ class FlatEngine:
 
 
 class StructuredEngine:
-    """Filters on the fields, the state and the latest readings, and ranks by distance."""
+    """A search engine that filters by fields, state and latest readings, and ranks by distance."""
 
     def __init__(self, documents: Iterable[bytes]) -> None:
         self.index = index = sqlite3.connect(":memory:")

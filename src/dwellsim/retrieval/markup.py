@@ -16,7 +16,7 @@ _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 def add(parent: Element, tag: str, text: str | None = None, **attributes: str) -> Element:
-    """A child in its parent's namespace."""
+    """Add a child element, in its parent's namespace."""
     name = parent.tag[: parent.tag.find("}") + 1] + tag
     element = etree.SubElement(parent, name, attributes)
     element.text = text and _NOT_XML.sub("\ufffd", text)
@@ -25,12 +25,12 @@ def add(parent: Element, tag: str, text: str | None = None, **attributes: str) -
 
 @lru_cache(maxsize=100_000, typed=True)
 def escaped(value: object) -> str:
-    """Fit for an element or an attribute."""
+    """The value as text that is safe in an element or an attribute."""
     return escape(_NOT_XML.sub("\ufffd", str(value)), _MORE)
 
 
-def stamp(time: int) -> str:
-    """From microseconds since 1970."""
+def iso_time(time: int) -> str:
+    """An ISO 8601 time in UTC, from microseconds since 1970."""
     second, micro = divmod(time, 1_000_000)
     return f"{_second(second)}.{micro:06}Z" if micro else f"{_second(second)}Z"
 

@@ -12,7 +12,7 @@ Position = tuple[float, ...]
 
 @lru_cache(maxsize=10_000)  # many things share a place
 def metres(first: Position, second: Position) -> float:
-    """Infinite unless they are of one kind. A place with no position has an empty one."""
+    """The distance. It is infinite if a position is empty, or if only one is in a building."""
     if not first or len(first) != len(second):
         return math.inf
     if len(first) == 2:

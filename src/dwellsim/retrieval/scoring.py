@@ -42,7 +42,7 @@ def score(options: ScoreOptions) -> dict[str, float]:
 
 
 def means(judgements: Judgements, scores: Scores) -> dict[str, float]:
-    """A topic that the ranking leaves out scores 0."""
+    """Each measure's mean over the judged topics. A topic that the ranking leaves out scores 0."""
     each = [_measure(grades, scores.get(topic, {})) for topic, grades in judgements.items()]
     return dict(zip(MEASURES, np.mean(each, axis=0).tolist(), strict=True))
 
@@ -71,7 +71,7 @@ def _dcg(gains: list[int]) -> float:
 
 
 def _entries(file: Path, width: int, column: int, form: str) -> Iterator[tuple[str, str, float]]:
-    """Lines above the first entry, such as a title or headings, are passed over."""
+    """Each line's topic, document and number. Lines above the first entry are skipped."""
     seen: dict[tuple[str, str], int] = {}
     for number, line in enumerate(read_text(file).split("\n"), 1):
         if tables.is_blank(line):

@@ -1,4 +1,4 @@
-"""Makes up topics that suit a web, each with at least one relevant document."""
+"""Generates topics that suit a web, each with at least one relevant document."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -7,30 +7,30 @@ from typing import Any, TypeVar
 from dwellsim.devs import Stream
 from dwellsim.retrieval.positions import metres
 from dwellsim.retrieval.topics import SearchTopic, matches
-from dwellsim.retrieval.web import Entity, Web
+from dwellsim.retrieval.web import Entity, WebOfThings
 
 _NEAREST = 10  # a topic with a place reaches about so many answers
 _TRIES = 30  # for each topic
 Item = TypeVar("Item")
 
 
-def make_up(web: Web, count: int, seed: int) -> dict[str, SearchTopic]:
-    """The kinds take turns. A small web may give fewer than `count`."""
-    asker, topics = _TopicGenerator(web, Stream(seed, "", "topics")), dict[str, SearchTopic]()
+def generate_topics(web: WebOfThings, count: int, seed: int) -> dict[str, SearchTopic]:
+    """Generate topics of each kind in turn. A small web may give fewer than `count`."""
+    generator, topics = _TopicGenerator(web, Stream(seed, "", "topics")), dict[str, SearchTopic]()
     kinds: list[Callable[[], dict[str, Any] | None]] = [
-        *(asker.free_thing, asker.free_seat, asker.whereabouts),
-        *(asker.high_reading, asker.described_thing, asker.broken_sensor),
+        *(generator.free_thing, generator.free_seat, generator.whereabouts),
+        *(generator.high_reading, generator.described_thing, generator.broken_sensor),
     ]
     for attempt in range(count * _TRIES):
         if len(topics) < count and (given := kinds[attempt % len(kinds)]()):
-            topic = asker.placed(given)
+            topic = generator.placed(given)
             if topic and topic.text not in topics:
                 topics[topic.text] = topic
     return {f"T{number:03}": topic for number, topic in enumerate(topics.values(), 1)}
 
 
 class _TopicGenerator:
-    def __init__(self, web: Web, stream: Stream) -> None:
+    def __init__(self, web: WebOfThings, stream: Stream) -> None:
         self.web, self.stream = web, stream
         self.by_level: dict[str, list[Entity]] = {"subspace": [], "thing": [], "sensor": []}
         for entity in web:
@@ -44,7 +44,7 @@ class _TopicGenerator:
         return items[self.stream.below(len(items))] if items else None
 
     def placed(self, given: dict[str, Any]) -> SearchTopic | None:
-        """If it has many answers, only those near some place count."""
+        """The topic, or None if it has no answer. One with many is limited to those near a place."""
         topic = SearchTopic.model_validate(given | {"text": given["text"][:1_000]})
         found, place = list(matches(topic, self.web)), self.pick(self.landmarks)
         if len(found) <= _NEAREST or not place or not (near := place.position):

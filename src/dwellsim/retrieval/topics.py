@@ -16,7 +16,7 @@ from dwellsim.core.textfiles import read_text
 from dwellsim.core.textfiles.document import Document
 from dwellsim.fleet.spec import Latitude, Longitude
 from dwellsim.retrieval.positions import metres
-from dwellsim.retrieval.web import Entity, Web
+from dwellsim.retrieval.web import Entity, WebOfThings
 from dwellsim.space.spec import Floor
 
 Level = Literal["zone", "space", "subspace", "thing", "sensor"]
@@ -69,13 +69,15 @@ class SearchTopic(Spec):
 
 
 class SearchTopics(Spec):
+    """A file of search topics, by name."""
+
     topics: dict[Annotated[str, AfterValidator(_one_word)], SearchTopic] = Field(
         min_length=1, max_length=limits.TOPICS
     )
 
 
-def read_topics(file: Path, web: Web) -> dict[str, SearchTopic]:
-    """With each `near` as a position, and each `in` and `entity` as an id."""
+def read_topics(file: Path, web: WebOfThings) -> dict[str, SearchTopic]:
+    """Read a file of topics. Each `near` becomes a position, and each `in` and `entity` an id."""
     document = Document(read_text(file), str(file))
     problems, topics = Problems(document.locate), {}
     for name, topic in checked(SearchTopics, document.data, problems).topics.items():
@@ -85,7 +87,7 @@ def read_topics(file: Path, web: Web) -> dict[str, SearchTopic]:
     return topics
 
 
-def _resolved(topic: SearchTopic, web: Web) -> SearchTopic:
+def _resolved(topic: SearchTopic, web: WebOfThings) -> SearchTopic:
     def found(name: str, family: str) -> Entity:
         if entity := web.find(name, family):
             return entity
@@ -129,8 +131,8 @@ def words_in(text: str) -> list[str]:
     return re.findall(r"[^\W_]+", text.casefold())
 
 
-def matches(topic: SearchTopic, web: Web) -> Iterator[Entity]:
-    """Whatever their distance."""
+def matches(topic: SearchTopic, web: WebOfThings) -> Iterator[Entity]:
+    """The entities that meet the topic's conditions, however far away they are."""
     wanted = set(words_in(topic.words or ""))
     for entity in web.entities.values():
         if entity.level != topic.find or topic.entity not in (None, entity.id) or not entity.exists:
@@ -155,7 +157,7 @@ def matches(topic: SearchTopic, web: Web) -> Iterator[Entity]:
             yield entity
 
 
-def judge(topic: SearchTopic, web: Web) -> dict[str, int]:
+def judge(topic: SearchTopic, web: WebOfThings) -> dict[str, int]:
     """The grade of each relevant document: 3, 2 or 1 by thirds of `within`.
 
     With no `near` it is 3, or 1 for something that is offline, and so cannot be used.

@@ -15,8 +15,8 @@ from dwellsim.options.defaults import DEFAULT_HISTORY
 from dwellsim.options.model import takes
 from dwellsim.options.results import CollectionOptions
 from dwellsim.retrieval.documents import SCHEMAS, render
-from dwellsim.retrieval.moments import blank_web, moment_in, require_entities, web_at
-from dwellsim.retrieval.web import Entity, Web
+from dwellsim.retrieval.snapshots import blank_web, moment_in, require_entities, web_at
+from dwellsim.retrieval.web import Entity, WebOfThings
 from dwellsim.runs import Run, open_run
 from dwellsim.runs.folder import as_run
 from dwellsim.runs.queries import connected
@@ -26,6 +26,8 @@ _SILENCE_S = 60.0  # a run writes every two seconds or so, so by now it has been
 
 
 class TreeSize(NamedTuple):
+    """The size of a written collection."""
+
     files: int
     folders: int
     bytes: int
@@ -49,7 +51,7 @@ def write_collection(
     at: str | timedelta | datetime | None = None,
     history: int = DEFAULT_HISTORY,
 ) -> TreeSize:
-    """Into the new folder `out`, as it stood `at` a time; by default at the end."""
+    """Write the collection to the new folder `out`, as it was `at` a time; by default the end."""
     offset = moment_in(run, at)
     with new_folder(Path(out)) as draft, connected(run) as database:
         return _write_all(web_at(run, database, offset, history), draft)
@@ -73,7 +75,7 @@ def _stem(entity: Entity) -> str:
     return os.path.join(*reversed([entity.id, *(above.id for above in entity.ancestors())]))
 
 
-def _write_all(web: Web, folder: Path) -> TreeSize:
+def _write_all(web: WebOfThings, folder: Path) -> TreeSize:
     files = folders = size = 0
     for entity in sorted(web, key=lambda entity: len(list(entity.ancestors()))):
         stem = os.path.join(folder, _stem(entity))
@@ -86,9 +88,9 @@ def _write_all(web: Web, folder: Path) -> TreeSize:
 
 
 class TreeWriter:
-    """Keeps a folder equal to a web. A file is written elsewhere, and renamed into its place."""
+    """Keeps a folder of documents up to date with a web. Each file is replaced atomically."""
 
-    def __init__(self, web: Web) -> None:
+    def __init__(self, web: WebOfThings) -> None:
         self.stale: set[Entity] = set(web.entities.values())
         #: The parent under which each has been filed.
         self.filed: dict[Entity, Entity | None] = {}

@@ -12,7 +12,7 @@ import pyarrow as pa
 
 from dwellsim.options.defaults import DEFAULT_HISTORY
 
-#: The columns that `Web.take` needs, in this order. Times are microseconds since 1970.
+#: The columns that `WebOfThings.take` needs, in this order. Times are microseconds since 1970.
 COLUMNS = {
     "things": ("time", "received", "thing", "sensor", "event", "space", "via", "state"),
     "readings": ("time", "received", "sensor", "seq", "property", "value", "text"),
@@ -20,12 +20,16 @@ COLUMNS = {
 
 
 class WebEvent(NamedTuple):
+    """Something that happened to a thing or a sensor, such as an arrival."""
+
     time: int
     type: str
     place: "Entity | None"
 
 
 class Observation(NamedTuple):
+    """One reading of a sensor, with the value of each property."""
+
     seq: int
     time: int
     received: int
@@ -34,7 +38,7 @@ class Observation(NamedTuple):
 
 @dataclass(eq=False, slots=True)
 class Entity:
-    """The fields down to `details` are its row of `entities`."""
+    """A place, thing or sensor. The fields down to `details` are its row of the table `entities`."""
 
     id: str
     entity: str
@@ -87,14 +91,14 @@ class Entity:
 
     @property
     def position(self) -> tuple[float, ...]:
-        """As `positions` has it."""
+        """Latitude and longitude; or x, y and floor in a building. It is empty if unknown."""
         place = self.located
         if place.latitude is None or place.longitude is None:
             return tuple(place.details.get("centre", ()))
         return place.latitude, place.longitude
 
     def members(self) -> list["Entity"]:
-        """In the order of their levels and numbers."""
+        """Its children that exist, in the order of their levels and numbers."""
         there = (child for child in self.children.values() if child.exists)
         return sorted(there, key=lambda child: (child.level == "sensor", len(child.id), child.id))
 
@@ -110,7 +114,7 @@ class Entity:
         return max(self.seats - sum(child.seated for child in self.children.values()), 0)
 
     def latest(self) -> dict[str, float | str | None]:
-        """By property, of itself or of its sensors, as far as they work."""
+        """The latest value of each property, from itself or from its working sensors."""
         if self.level == "sensor":
             return (
                 self.observations[-1].values if self.observations and self.state == "active" else {}
@@ -119,8 +123,11 @@ class Entity:
         return {name: value for sensor in sensors for name, value in sensor.latest().items()}
 
 
-class Web:
-    """`on_change` is called with each entity whose document changes, comes or goes."""
+class WebOfThings:
+    """All entities of a run at one moment.
+
+    `on_change` is called with each entity whose document changes, appears or disappears.
+    """
 
     def __init__(self, start: int, history: int = DEFAULT_HISTORY) -> None:
         self.start, self.history = start, history
@@ -137,7 +144,7 @@ class Web:
         return self._named[family].get(name) or self.entities.get(name)
 
     def add(self, table: str, rows: pa.Table | pa.RecordBatch) -> None:
-        """Rows as they are in a run's tables. Those that were never received are passed over."""
+        """Add rows of a run's table. Rows that were never received are skipped."""
         if table == "entities":
             self._register(plain_rows(rows, rows.schema.names))
         elif table in COLUMNS:
@@ -145,9 +152,9 @@ class Web:
             self.take(table, (row for row in listed if row[1] is not None))
 
     def take(self, table: str, rows: Iterable[tuple[Any, ...]]) -> None:
-        """Each entity's events must come in their order."""
+        """Add rows as tuples of `COLUMNS`. Each entity's events must come in order."""
         for row in rows:
-            (self._happen if table == "things" else self._observe)(*row)
+            (self._add_event if table == "things" else self._add_reading)(*row)
 
     def _register(self, rows: Iterable[tuple[Any, ...]]) -> None:
         for id, name, level, kind, parent, *texts, appears, details in rows:
@@ -171,7 +178,7 @@ class Web:
                 if level == "thing":
                     entity.place, entity.state = entity.parent, "stationary"
 
-    def _happen(
+    def _add_event(
         self,
         time: int,
         received: int,
@@ -191,15 +198,15 @@ class Web:
             entity.place, entity.seated = place, event == "arrival"
             entity.route, entity.carrier = way or entity.route, None if way else via
             self._move(entity, way or place, received)
-        self._touch(entity, received)
+        self._mark_changed(entity, received)
         if was != (entity.exists, entity.offline):
             for other in (*entity.children.values(), *([entity.parent] if entity.parent else [])):
-                self._touch(other, received)
+                self._mark_changed(other, received)
         elif entity.place is not located:
             for child in entity.children.values():
-                self._touch(child, received)
+                self._mark_changed(child, received)
 
-    def _observe(
+    def _add_reading(
         self,
         time: int,
         received: int,
@@ -226,16 +233,16 @@ class Web:
             kept[at - 1].values[property] = (
                 text if value is None else int(value) if whole else value
             )
-            self._touch(sensor, received)
+            self._mark_changed(sensor, received)
 
     def _move(self, entity: Entity, parent: Entity, time: int) -> None:
         if entity.parent and entity.parent is not parent:
             del entity.parent.children[entity.id]
-            self._touch(entity.parent, time)
+            self._mark_changed(entity.parent, time)
         entity.parent, parent.children[entity.id] = parent, entity
-        self._touch(parent, time)
+        self._mark_changed(parent, time)
 
-    def _touch(self, entity: Entity, time: int) -> None:
+    def _mark_changed(self, entity: Entity, time: int) -> None:
         entity.changed = max(entity.changed, time)
         self.on_change(entity)
 

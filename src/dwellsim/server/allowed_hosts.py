@@ -10,12 +10,12 @@ from dwellsim.core.errors import InputError, at_option, quoted
 from dwellsim.core.options import Option
 from dwellsim.live.link import Mqtt
 from dwellsim.live.origins import is_loopback
-from dwellsim.server.refusals import Refusal, problems_in, refusal_of
+from dwellsim.server.refusals import ErrorResponse, problems_in, refusal_of
 from dwellsim.simulators.outside import connections
 
 
 class AllowedHosts:
-    """Loopback, and what was `allowed` as HOST:PORT when the server started."""
+    """The hosts that runs may connect to: loopback, and each HOST:PORT given at the start."""
 
     def __init__(self, allowed: Iterable[str]) -> None:
         self.allowed = {_address(each) for each in allowed}
@@ -46,7 +46,7 @@ class AllowedHosts:
         )
         # A form shows the problem beside its field. The message is for programs.
         problems = problems_in(InputError.at(place, words).marked_problems)
-        raise HTTPException(403, Refusal(message=advice, problems=problems))
+        raise HTTPException(403, ErrorResponse(message=advice, problems=problems))
 
 
 def _address(given: str) -> tuple[str, int]:

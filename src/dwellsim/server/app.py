@@ -16,10 +16,10 @@ from starlette.types import Lifespan
 import dwellsim
 from dwellsim.core.errors import DwellsimError
 from dwellsim.server import imports, linac, results, runs, scenarios, studies
-from dwellsim.server.guards import Guards
-from dwellsim.server.refusals import DAMAGED, Refusal, refusal, refusal_of, refusal_of_request
+from dwellsim.server.guards import RequestGuards
+from dwellsim.server.refusals import DAMAGED, ErrorResponse, refusal, refusal_of, refusal_of_request
 from dwellsim.server.shutdown import AnswerWhenStopped
-from dwellsim.server.studio import Studio
+from dwellsim.server.state import ServerState
 
 
 def api(lifespan: Lifespan[FastAPI] | None = None) -> FastAPI:
@@ -31,7 +31,9 @@ def api(lifespan: Lifespan[FastAPI] | None = None) -> FastAPI:
         openapi_url="/api/openapi.json",
         docs_url=None,  # its pages load from a CDN
         redoc_url=None,
-        responses={"4XX": {"model": Refusal, "description": "What is wrong, and what to do."}},
+        responses={
+            "4XX": {"model": ErrorResponse, "description": "What is wrong, and what to do."}
+        },
         generate_unique_id_function=lambda route: route.name,
     )
     for part in (scenarios, imports, runs, results, studies):
@@ -40,7 +42,7 @@ def api(lifespan: Lifespan[FastAPI] | None = None) -> FastAPI:
     return app
 
 
-def make_app(studio: Studio, token: str | None) -> FastAPI:
+def make_app(studio: ServerState, token: str | None) -> FastAPI:
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         studio.runner.prepare()
@@ -58,7 +60,7 @@ def make_app(studio: Studio, token: str | None) -> FastAPI:
         Exception,
     ):
         app.add_exception_handler(kind, _refuse)
-    app.add_middleware(Guards, token=token)
+    app.add_middleware(RequestGuards, token=token)
     app.add_middleware(AnswerWhenStopped)
     app.mount("/", StaticFiles(directory=Path(__file__).with_name("static"), html=True))
     return app

@@ -25,9 +25,10 @@ _LEGAL = re.compile(r'[^./\\:*?"<>|][^/\\:*?"<>|]{0,100}')
 
 
 class WorkspaceFiles:
-    """A scenario's files. One that lies loose among others has only scripts and pictures.
+    """The files of one scenario.
 
-    With a `history`, each version of a text file that is shown, saved or replaced goes into that.
+    A `loose` scenario shares its folder with others, and owns only scripts and pictures. With a
+    `history`, each version of a text file that is shown, saved or replaced is recorded there.
     """
 
     def __init__(self, main: Path, loose: bool, history: History | None = None) -> None:
@@ -35,7 +36,7 @@ class WorkspaceFiles:
         self.suffixes = (".ail", *PICTURES) if loose else (*TEXTS, *PICTURES, *_DATA)
 
     def names(self) -> list[str]:
-        """Of those that are there, the scenario first."""
+        """The names of the files that exist, the scenario first."""
         beside = sorted(file.name for file in self.main.parent.glob("*") if file != self.main)
         below = [] if self.loose else sorted(self.main.parent.glob("*/*.ail"))
         beside += [f"{file.parent.name}/{file.name}" for file in below]
@@ -43,12 +44,12 @@ class WorkspaceFiles:
         return [name for name in own if (self.main.parent / name).is_file()]
 
     def scripts(self) -> list[Path]:
-        """A loose scenario has none that are surely its own."""
+        """Its scripts. A loose scenario has none, since they may belong to another."""
         names = [] if self.loose else self.names()
         return [self.main.parent / name for name in names if name.lower().endswith(".ail")]
 
     def contents(self) -> dict[str, bytes]:
-        """Of all that a copy needs: those too that the scenario names in folders below it."""
+        """The bytes of every file that a copy needs, including those it names in subfolders."""
         found, folder = {name: self.read(name) for name in self.names()}, self.main.parent.resolve()
         with suppress(InputError):
             for name in texts_in(Document(read_text(self.main), self.main.name).data):
@@ -67,7 +68,7 @@ class WorkspaceFiles:
         """Read it for an editor, which may then show it as saved."""
         content = self.read(name)
         with suppress(HTTPException, OSError):  # a workspace that is read-only can still be read
-            self._keep(name, content, "disk")
+            self._record(name, content, "disk")
         return content
 
     def write(self, name: str, content: bytes, seen: str | None) -> None:
@@ -78,28 +79,28 @@ class WorkspaceFiles:
             if there is None:
                 path.parent.mkdir(parents=True, exist_ok=True)
             else:
-                self._give_up(name, there, seen)
+                self._check_replaceable(name, there, seen)
             with new_file(path) if there is None else replacing(path) as draft:
                 draft.write_bytes(content)
                 if there is not None:
                     shutil.copymode(path, draft)
-        self._keep(name, content, "studio")
+        self._record(name, content, "studio")
 
     def delete(self, name: str, seen: str | None) -> None:
         if name == self.main.name or not name.lower().endswith(".ail"):
             raise HTTPException(403, "Of a scenario's files, only a script can be deleted.")
         if self._path(name).exists():
-            self._give_up(name, self.read(name), seen)
+            self._check_replaceable(name, self.read(name), seen)
             self._path(name).unlink()
 
-    def _give_up(self, name: str, there: bytes, seen: str | None) -> None:
-        """Before a version goes: keep it, and refuse unless it was seen and is still there."""
-        self._keep(name, there, "disk")
+    def _check_replaceable(self, name: str, there: bytes, seen: str | None) -> None:
+        """Record a version that is about to be replaced, and refuse unless the writer has seen it."""
+        self._record(name, there, "disk")
         if version_of(there) != seen or self.read(name) != there:
             how = "has changed on disk since it was read" if seen else "exists already"
             raise HTTPException(409, f"{quoted(name)} {how}, and was not overwritten.")
 
-    def _keep(self, name: str, content: bytes, source: Source) -> None:
+    def _record(self, name: str, content: bytes, source: Source) -> None:
         if self.history and name.lower().endswith(TEXTS):
             self.history.add(name, content, source)
 

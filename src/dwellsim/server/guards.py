@@ -1,4 +1,4 @@
-"""Who may ask: checks the Host, the Origin, the token and the size of every request."""
+"""Checks the Host, the Origin, the token and the size of every request."""
 
 import secrets
 
@@ -22,8 +22,12 @@ _HEADERS = {
 _TOO_LARGE = f"This is larger than the limit of {limits.UPLOAD_BYTES // 1_000_000} MB."
 
 
-class Guards:
-    """With a token, any Host will do: a page that has rebound its name lacks the token."""
+class RequestGuards:
+    """Middleware that refuses foreign, unauthorised and oversized requests.
+
+    With a token, any Host is accepted, because a page that has rebound its DNS name lacks the
+    token.
+    """
 
     def __init__(self, app: ASGIApp, token: str | None) -> None:
         self.app, self.token = app, token
@@ -48,9 +52,9 @@ class Guards:
                     MutableHeaders(scope=message).setdefault(name, value)
             await send(message)
 
-        await (self._instead(Request(scope)) or self.app)(scope, counting, with_headers)
+        await (self._early_response(Request(scope)) or self.app)(scope, counting, with_headers)
 
-    def _instead(self, request: Request) -> Response | None:
+    def _early_response(self, request: Request) -> Response | None:
         if cause := objection(request, any_host=bool(self.token)):
             return refusal(403, cause)
         if int(request.headers.get("content-length", 0)) > limits.UPLOAD_BYTES:

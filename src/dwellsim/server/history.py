@@ -28,6 +28,8 @@ Source = Literal["studio", "disk"]
 
 
 class SavedVersion(BaseModel):
+    """One version of a file in a scenario's history."""
+
     number: int = Field(description="It counts the versions of all the scenario's files.")
     file: str
     time: float = Field(description="When it was saved or first read, in seconds of the epoch.")

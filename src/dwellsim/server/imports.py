@@ -18,14 +18,16 @@ from dwellsim.importers.file_kinds import is_scenario
 from dwellsim.runs import Run
 from dwellsim.runs.writing import create_folder
 from dwellsim.server import lanes
-from dwellsim.server.own_uploads import as_folder
-from dwellsim.server.studio import TheStudio
+from dwellsim.server.scenario_uploads import as_folder
+from dwellsim.server.state import TheServer
 from dwellsim.server.workspace import Workspace
 
 router = APIRouter(tags=["scenarios"])
 
 
-class Imported(BaseModel):
+class ImportResponse(BaseModel):
+    """What was made of the uploaded files."""
+
     kind: Literal["scenario", "run", "log"]
     id: str | None = Field(description="None for a `log`, of which nothing was made.")
     notes: list[str] = Field(description="What was assumed or left out.")
@@ -33,7 +35,7 @@ class Imported(BaseModel):
 
 @router.post("/imports", status_code=201)
 async def import_files(
-    studio: TheStudio,
+    studio: TheServer,
     files: list[UploadFile],
     response: Response,
     plan: str | None = None,
@@ -42,7 +44,7 @@ async def import_files(
     hold_logs: Annotated[
         bool, Query(description="If they are a home's log, only say so, with 200.")
     ] = False,
-) -> Imported:
+) -> ImportResponse:
     """As `dwellsim import`; a scenario of our own is copied, with the files that it names.
 
     The options are for a home's log, and `plan` is a scenario's id.
@@ -83,8 +85,8 @@ def _opened(
     for_logs: dict[str, str | None],
     plugins: list[Path],
     hold_logs: bool,
-) -> Imported:
-    """`files` go by the names that the user gave them."""
+) -> ImportResponse:
+    """Import the files, which are keyed by the names that the user gave them."""
     paths = list(files.values())
     if scenarios := list(filter(is_scenario, paths)):
         if len(scenarios) > 1:
@@ -93,15 +95,15 @@ def _opened(
         others = {name: path for name, path in files.items() if path not in scenarios}
         name, contents, notes = as_folder(scenarios[0], others)
         folder = create_folder(workspace.free_folder(name), name, contents)
-        return Imported(kind="scenario", id=folder.name, notes=notes)
+        return ImportResponse(kind="scenario", id=folder.name, notes=notes)
     if hold_logs and are_home_logs(paths):
-        return Imported(kind="log", id=None, notes=[])
+        return ImportResponse(kind="log", id=None, notes=[])
     return _imported(paths, workspace, for_logs, plugins)
 
 
 def _imported(
     paths: list[Path], workspace: Workspace, for_logs: dict[str, str | None], plugins: list[Path]
-) -> Imported:
+) -> ImportResponse:
     name = max(paths, key=lambda path: path.stat().st_size).stem
 
     def out(is_run: bool) -> Path:
@@ -112,5 +114,5 @@ def _imported(
         made = import_any([Path(path.name) for path in paths], out, plugins, **for_logs)
     if not isinstance(made, Run):
         files, notes = made
-        return Imported(kind="scenario", id=files[0].parent.name, notes=notes)
-    return Imported(kind="run", id=made.path.name, notes=made.summary.get("notes", []))
+        return ImportResponse(kind="scenario", id=files[0].parent.name, notes=notes)
+    return ImportResponse(kind="run", id=made.path.name, notes=made.summary.get("notes", []))

@@ -18,9 +18,9 @@ from dwellsim.server import linac_jobs
 from dwellsim.server.lanes import CHECKS, OTHERS
 from dwellsim.server.linac_jobs import PLAN, SCRIPT, SETTINGS
 from dwellsim.server.linac_slots import LinacSlot, LinacSlots
-from dwellsim.server.refusals import Refusal, refusal_of
+from dwellsim.server.refusals import ErrorResponse, refusal_of
 from dwellsim.server.runs import run_status
-from dwellsim.server.studio import TheStudio
+from dwellsim.server.state import TheServer
 
 RUN_HEADER = "dwellsim-run"
 _CONSUMED = "consumed"
@@ -39,7 +39,7 @@ class _LinacCall(APIRoute):
                 return _error(refusal_of(error))
             except HTTPException as error:
                 cause: Any = error.detail
-                if error.status_code == 403 and isinstance(cause, Refusal):
+                if error.status_code == 403 and isinstance(cause, ErrorResponse):
                     cause = cause.message  # its problems are worded for a form
                 return _error(cause, error.status_code if error.status_code in (400, 413) else 200)
 
@@ -60,7 +60,7 @@ async def _slot(request: Request) -> LinacSlot:
 
 
 async def _body(request: Request) -> bytes:
-    """Whatever its content type says."""
+    """The request's body, whatever its content type."""
     body = bytearray()
     async for chunk in request.stream():
         body += chunk
@@ -89,19 +89,19 @@ async def ping() -> str:
 
 
 @router.get("/system/passiveSensors")
-async def passive_sensors(studio: TheStudio) -> Response:
+async def passive_sensors(studio: TheServer) -> Response:
     """A JSON list of class names."""
     return _json(json.dumps(await OTHERS.do(linac_jobs.sensor_classes, False, studio.plugins)))
 
 
 @router.get("/system/activeSensors")
-async def active_sensors(studio: TheStudio) -> Response:
+async def active_sensors(studio: TheServer) -> Response:
     """A JSON list of class names."""
     return _json(json.dumps(await OTHERS.do(linac_jobs.sensor_classes, True, studio.plugins)))
 
 
 @router.post("/roomConfig/floorplan")
-async def post_floor_plan(studio: TheStudio, slot: TheSlot, plan: Json) -> str:
+async def post_floor_plan(studio: TheServer, slot: TheSlot, plan: Json) -> str:
     """Takes Linac's floor plan as JSON."""
     with _folder_of({PLAN: plan}) as folder:
         await CHECKS.do(linac_jobs.check, folder, studio.plugins)
@@ -115,7 +115,7 @@ async def get_floor_plan(slot: TheSlot) -> Response:
 
 
 @router.post("/simulation/input")
-async def post_script(studio: TheStudio, slot: TheSlot, script: Text) -> str:
+async def post_script(studio: TheServer, slot: TheSlot, script: Text) -> str:
     """Takes the script as plain text, or as {"input": "…"}."""
     if PLAN not in (files := slot.files()):
         raise RunError("no floorplan has been instantiated")
@@ -132,7 +132,7 @@ async def get_script(slot: TheSlot) -> Response:
 
 
 @router.post("/simulation/simulator")
-async def post_simulator(studio: TheStudio, slot: TheSlot, settings: Json) -> Response:
+async def post_simulator(studio: TheServer, slot: TheSlot, settings: Json) -> Response:
     """Takes Linac's settings, runs, and answers when done. The header dwellsim-run has the id."""
     if SCRIPT not in (files := slot.files()):
         raise RunError("no instructions input has been instantiated")
@@ -163,7 +163,7 @@ async def get_simulator(slot: TheSlot) -> Response:
 
 @contextmanager
 def _folder_of(files: dict[str, bytes]) -> Iterator[Path]:
-    """Each call has its own, so what is posted meanwhile does not reach it."""
+    """A temporary folder of these files, which later posts cannot change."""
     with tempfile.TemporaryDirectory() as folder:
         for name, content in files.items():
             Path(folder, name).write_bytes(content)
@@ -174,8 +174,8 @@ def _json(content: bytes | str | None) -> Response:
     return Response(content, media_type="application/json" if content else None)
 
 
-def _error(cause: str | Refusal, status: int = 200) -> Response:
-    if isinstance(cause, Refusal):
+def _error(cause: str | ErrorResponse, status: int = 200) -> Response:
+    if isinstance(cause, ErrorResponse):
         # The settings become options of the run, which its problems would name.
         lines = []
         for each in cause.problems:

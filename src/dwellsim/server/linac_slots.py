@@ -12,7 +12,10 @@ _FORGOTTEN_S = 3_600
 
 
 class LinacSlots:
-    """The default slot, whose name is empty, is always there. Any other begins with its plan."""
+    """The files that were posted to Linac's calls, by slot.
+
+    The default slot has an empty name and always exists. Any other is made when its plan is posted.
+    """
 
     def __init__(self) -> None:
         self.files: dict[str, dict[str, bytes]] = {"": {}}
@@ -40,11 +43,13 @@ class LinacSlots:
 
 
 class LinacSlot(NamedTuple):
+    """One slot of `LinacSlots`, by its name."""
+
     slots: LinacSlots
     name: str
 
     def files(self) -> dict[str, bytes]:
-        """As they are now, by file name."""
+        """A copy of its files, by name."""
         self.slots.touch(self.name)
         return dict(self.slots.files.get(self.name, {}))
 

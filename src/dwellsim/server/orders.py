@@ -28,7 +28,7 @@ class RunChoices(RequestModel):
 
 
 class RunOrder(RunChoices):
-    """Its paths are the server's own finding, and never a request's."""
+    """What the server sends to a run's process. Its paths never come from a request."""
 
     scenario: Path
     #: Whether `scenario` is a run, whose messages from outside come again too.
@@ -38,10 +38,12 @@ class RunOrder(RunChoices):
 
 
 class RunControl(RequestModel):
+    """A request to play, pause, step or stop a live run, or to change its speed."""
+
     do: Literal["play", "pause", "step", "stop"] | None = Field(
         None, description="A step ends in a pause. A stop ends the run as a complete one."
     )
-    length: str = Field("1s", description="Of a step.")
+    length: str = Field("1s", description="The length of a step.")
     speed: float | None = Field(
         None, description="If given, the speed from now on. Null is as fast as possible."
     )

@@ -19,59 +19,61 @@ DAMAGED = "A part of this run is damaged. Copy the run folder anew, or run it ag
 _KIND_KEYS = ("kind", "do")
 
 
-class RefusalProblem(ResponseModel):
-    """`file` may be a key of the request too, such as `seed`."""
+class ErrorDetail(ResponseModel):
+    """One problem of a failed request. `file` is a file's name, or a key such as `seed`."""
 
     file: str
     line: int | None = None
     column: int | None = None
     message: str
     fields: list[str] = Field(
-        [], description="The keys of the request that can mend it, such as seed or settings.pace."
+        [], description="The keys of the request that can fix it, such as seed or settings.pace."
     )
 
 
-class Refusal(ResponseModel):
+class ErrorResponse(ResponseModel):
+    """The body of every error response."""
+
     message: str
-    problems: list[RefusalProblem] = Field([])
+    problems: list[ErrorDetail] = Field([])
 
 
-def problems_in(found: Iterable[errors.Problem]) -> list[RefusalProblem]:
+def problems_in(found: Iterable[errors.Problem]) -> list[ErrorDetail]:
     return [_problem(*each) for each in found]
 
 
-def _problem(place: errors.SourceLocation, message: str) -> RefusalProblem:
-    """A file goes by its name alone, as it does in the API."""
+def _problem(place: errors.SourceLocation, message: str) -> ErrorDetail:
+    """A file is named without its folder, as everywhere in the API."""
     file, fields = place.file, [*request_keys(place.file), *request_keys(message)]
     if Path(file).is_absolute():
         file, message = Path(file).name, message.replace(f"{Path(file).parent}/", "")
     for field, key, value in mentions(file):
         file = "=".join(unquoted(part) for part in (key, value) if part) if key else key_of(field)
-    return RefusalProblem(
+    return ErrorDetail(
         file=file, line=place.line, column=place.column, message=for_studio(message), fields=fields
     )
 
 
-def refusal_of(error: errors.DwellsimError) -> Refusal:
+def refusal_of(error: errors.DwellsimError) -> ErrorResponse:
     if not isinstance(error, errors.InputError):
         named = _problem(errors.SourceLocation("request"), error.marked)
-        return Refusal(message=named.message, problems=[named] if named.fields else [])
+        return ErrorResponse(message=named.message, problems=[named] if named.fields else [])
     problems = problems_in(error.marked_problems)
     lines = []
     for each in problems:
         name = label_of(each.file) if each.file in each.fields else each.file
         lines.append(f"{errors.SourceLocation(name, each.line, each.column)}: {each.message}")
-    return Refusal(message="\n".join(lines), problems=problems)
+    return ErrorResponse(message="\n".join(lines), problems=problems)
 
 
-def refusal_of_request(error: RequestValidationError) -> Refusal:
+def refusal_of_request(error: RequestValidationError) -> ErrorResponse:
     """For a request that lacks a key, or has one that is unknown or of the wrong type."""
     body = error.body if isinstance(error.body, dict) else {}
     problems = [_invalid(each, [body.get(key) for key in _KIND_KEYS]) for each in error.errors()]
-    return Refusal(message="\n".join(each.message for each in problems), problems=problems)
+    return ErrorResponse(message="\n".join(each.message for each in problems), problems=problems)
 
 
-def _invalid(details: Any, kinds: list[object]) -> RefusalProblem:
+def _invalid(details: Any, kinds: list[object]) -> ErrorDetail:
     path, context = details["loc"][1:], details.get("ctx", {})
     path = path[1:] if path and path[0] in kinds else path
     field = ".".join(map(str, path))
@@ -83,9 +85,9 @@ def _invalid(details: Any, kinds: list[object]) -> RefusalProblem:
         message = f"{field} should be one of {known}." if known else f"{field} is missing."
     else:
         _, message = explain(details | {"loc": (label_of(field) or "the request",)})
-    return RefusalProblem(file=field or "request", message=message, fields=[field] if field else [])
+    return ErrorDetail(file=field or "request", message=message, fields=[field] if field else [])
 
 
-def refusal(status: int, cause: str | Refusal) -> JSONResponse:
-    told = Refusal(message=cause) if isinstance(cause, str) else cause
+def refusal(status: int, cause: str | ErrorResponse) -> JSONResponse:
+    told = ErrorResponse(message=cause) if isinstance(cause, str) else cause
     return JSONResponse(told.model_dump(), status)

@@ -20,8 +20,8 @@ from dwellsim.runs import Run
 from dwellsim.server import jobs, lanes, run_cache, run_worker
 from dwellsim.server.refusals import DAMAGED
 from dwellsim.server.so_far import open_so_far
-from dwellsim.server.sql import Answer, Question, answered
-from dwellsim.server.studio import Studio, TheStudio
+from dwellsim.server.sql import QueryRequest, QueryResponse, answered
+from dwellsim.server.state import ServerState, TheServer
 from dwellsim.server.views import curves
 from dwellsim.server.views.incidents import Landmarks
 from dwellsim.server.views.outcomes import RunOutcomes, outcomes
@@ -38,16 +38,20 @@ _ENDINGS |= {"report": "-report.html", "folder": ".zip"}
 
 
 class CurveResponse(BaseModel):
+    """One measure over time, in seconds from the run's start."""
+
     unit: str
     times: list[float]
     values: list[float | None]
 
 
 class RunDifferences(RunOutcomes):
+    """How two runs differ, in their scenarios and in their results."""
+
     changes: ScenarioChanges | None = Field(description="Null if one is a real log.")
 
 
-async def _so_far(studio: TheStudio, id: str) -> Run:
+async def _so_far(studio: TheServer, id: str) -> Run:
     return await run_in_threadpool(open_so_far, studio.workspace.run(id))
 
 
@@ -56,7 +60,7 @@ TheRun = Annotated[Run, Depends(_so_far)]
 
 @contextmanager
 def _own_queries() -> Iterator[None]:
-    """These fail only on a damaged table. What DuckDB says of that is no help on a page."""
+    """The server's own queries fail only on a damaged table, so say that instead of DuckDB's error."""
     try:
         yield
     except RunError as error:
@@ -67,7 +71,7 @@ def _own_queries() -> Iterator[None]:
 
 @router.get("/stage", response_model=RunStage)
 @_own_queries()
-def stage(studio: TheStudio, run: TheRun, covering: Annotated[list[str], Query()] = []) -> Response:  # noqa: B006
+def stage(studio: TheServer, run: TheRun, covering: Annotated[list[str], Query()] = []) -> Response:  # noqa: B006
     """What its frames are drawn on."""
     scenario = run_cache.scenario(run.path, *studio.plugins)
     if run.complete:
@@ -91,7 +95,7 @@ def landmarks(run: TheRun) -> Landmarks:
 
 
 @router.get("/frame", response_model=RunFrame)
-async def frame(studio: TheStudio, id: str, at: Seconds | None = None) -> Response:
+async def frame(studio: TheServer, id: str, at: Seconds | None = None) -> Response:
     """Everything as it was `at` a time. Without one: now if the run is live, else at its end."""
     if at is None and (process := studio.runner.live.get(id)):
         try:
@@ -126,7 +130,7 @@ def curve(
 
 
 @router.get("/differences/{other}")
-async def differences(studio: TheStudio, run: TheRun, other: str) -> RunDifferences:
+async def differences(studio: TheServer, run: TheRun, other: str) -> RunDifferences:
     """Against another run: where the scenarios differ, and the metrics, totals and incidents."""
     runs = run, await _so_far(studio, other)
     first, second = [
@@ -141,13 +145,13 @@ async def differences(studio: TheStudio, run: TheRun, other: str) -> RunDifferen
 
 
 @router.get("/likeness/{other}")
-async def likeness(studio: TheStudio, run: TheRun, other: str) -> Findings:
+async def likeness(studio: TheServer, run: TheRun, other: str) -> Findings:
     """How alike its motion events are to another run's, as by `dwellsim compare`."""
     return await lanes.OTHERS.do(jobs.likeness, run, await _so_far(studio, other))
 
 
-@router.post("/sql", response_model=Answer)
-async def query(run: TheRun, question: Question, request: Request) -> Answer | Response:
+@router.post("/sql", response_model=QueryResponse)
+async def query(run: TheRun, question: QueryRequest, request: Request) -> QueryResponse | Response:
     """An activity or incident that is going on ends where the run has got to."""
     return await answered(run, question, request)
 
@@ -170,7 +174,7 @@ async def download(
     )
 
 
-def _stored_frame(studio: Studio, run: Run, at: float | None) -> Response:
+def _stored_frame(studio: ServerState, run: Run, at: float | None) -> Response:
     end = run.summary.get("simulated_s", 0)
     moment = round((end if at is None else min(at, end)) * SECOND)
     return _json(run_cache.playback(run, *studio.plugins).frame(moment))

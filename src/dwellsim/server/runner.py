@@ -18,7 +18,7 @@ from dwellsim.server import run_worker, study_worker
 from dwellsim.server.allowed_hosts import AllowedHosts
 from dwellsim.server.orders import RunOrder
 from dwellsim.server.refusals import refusal_of
-from dwellsim.server.study_orders import StudyOrder
+from dwellsim.server.study_requests import StudyOrder
 from dwellsim.server.workspace import RUNS, Workspace
 
 Answer = TypeVar("Answer")

@@ -23,19 +23,21 @@ from dwellsim.server.orders import RunChoices, RunControl, RunOrder
 from dwellsim.server.schemas import ResponseModel
 from dwellsim.server.so_far import SO_FAR_FILE
 from dwellsim.server.spelling import FailureCause
-from dwellsim.server.studio import Studio, TheStudio
+from dwellsim.server.state import ServerState, TheServer
 
 router = APIRouter(tags=["runs"])
 _ON_PURPOSE = ("Ctrl-C", "SIGTERM", "SIGHUP", "SIGBREAK")
 
 
 class StartRequest(RunChoices):
+    """A request to start a run of a scenario, or to repeat an earlier run."""
+
     scenario: str | None = Field(None, description="A scenario's id, such as example:apartment.")
     repeat: str | None = Field(None, description="In its place: a run's id, edits and all.")
     wait: bool = Field(False, description="Answer only when the run has ended.")
 
 
-class MadeEdit(ResponseModel):
+class AppliedEdit(ResponseModel):
     """An edit that was made to a live run. It has the keys of its request too."""
 
     model_config = ConfigDict(extra="allow")
@@ -46,6 +48,8 @@ class MadeEdit(ResponseModel):
 
 
 class RunStatus(ResponseModel):
+    """A run's state, and a summary of what it holds so far."""
+
     id: str
     name: str
     status: Literal["live", "complete", "failed", "incomplete"]
@@ -58,7 +62,7 @@ class RunStatus(ResponseModel):
     simulated_s: float = Field(0, description="How far its rows on disk go.")
     rows: dict[str, int] = Field({})
     figures: dict[str, float] = Field({})
-    edits: list[MadeEdit] = Field([], description="Those made while it ran.")
+    edits: list[AppliedEdit] = Field([], description="Those made while it ran.")
     notes: list[str] = Field([], description="What was assumed, left out or not reached.")
     compiling: str = Field("", description="What a live run is compiling just now, if anything.")
     lacks_going_on: bool = Field(
@@ -67,16 +71,18 @@ class RunStatus(ResponseModel):
 
 
 class RunPosition(BaseModel):
+    """The moment at which a live run carried out a request."""
+
     at: float = Field(description="When it took effect, in seconds of the run.")
 
 
 @router.get("/runs")
-def list_runs(studio: TheStudio) -> list[RunStatus]:
+def list_runs(studio: TheServer) -> list[RunStatus]:
     """The latest first."""
     return statuses(studio, studio.workspace.runs())
 
 
-def statuses(studio: Studio, folders: Mapping[str, Path]) -> list[RunStatus]:
+def statuses(studio: ServerState, folders: Mapping[str, Path]) -> list[RunStatus]:
     found = []
     for id, folder in folders.items():
         with suppress(OSError):  # it was discarded just now
@@ -85,7 +91,7 @@ def statuses(studio: Studio, folders: Mapping[str, Path]) -> list[RunStatus]:
 
 
 @router.post("/runs", status_code=201)
-async def start_run(studio: TheStudio, start: StartRequest) -> RunStatus:
+async def start_run(studio: TheServer, start: StartRequest) -> RunStatus:
     """Run a scenario in a process of its own. 422, with its problems, if it is not valid."""
     if start.scenario is not None and start.repeat is None:
         source = studio.workspace.scenario(start.scenario)
@@ -102,12 +108,12 @@ async def start_run(studio: TheStudio, start: StartRequest) -> RunStatus:
 
 
 @router.get("/runs/{id}")
-def run_status(studio: TheStudio, id: str) -> RunStatus:
+def run_status(studio: TheServer, id: str) -> RunStatus:
     return _status(studio, id, studio.workspace.run(id))
 
 
 @router.delete("/runs/{id}", status_code=204)
-def discard_run(studio: TheStudio, id: str) -> None:
+def discard_run(studio: TheServer, id: str) -> None:
     """Move it to the workspace's .trash folder."""
     if id in studio.runner.live:
         raise HTTPException(409, "This run is going on. Stop it first.")
@@ -115,7 +121,7 @@ def discard_run(studio: TheStudio, id: str) -> None:
 
 
 @router.post("/runs/{id}/control")
-async def control_run(studio: TheStudio, id: str, control: RunControl) -> RunPosition:
+async def control_run(studio: TheServer, id: str, control: RunControl) -> RunPosition:
     """Play, pause, step, change the speed or stop. It answers when that is done."""
     process = studio.runner.live.get(id)
     try:
@@ -130,13 +136,13 @@ async def control_run(studio: TheStudio, id: str, control: RunControl) -> RunPos
 
 
 @router.post("/runs/{id}/edits")
-async def edit_run(studio: TheStudio, id: str, edit: Edit) -> RunPosition:
+async def edit_run(studio: TheServer, id: str, edit: Edit) -> RunPosition:
     """Change a live run from now on. The edit goes into its scenario, so it can be repeated."""
     return await _ask(studio, id, run_worker.edit, edit.model_dump(mode="json", exclude_unset=True))
 
 
 async def _ask(
-    studio: Studio, id: str, question: Callable[..., Future[int]], body: object
+    studio: ServerState, id: str, question: Callable[..., Future[int]], body: object
 ) -> RunPosition:
     if process := studio.runner.live.get(id):
         with suppress(WorkerDied):
@@ -145,7 +151,7 @@ async def _ask(
     raise HTTPException(409, "This run has ended.")
 
 
-def _status(studio: Studio, id: str, folder: Path) -> RunStatus:
+def _status(studio: ServerState, id: str, folder: Path) -> RunStatus:
     task, changed = studio.runner.live.get(id), (folder / INFO_FILE).stat().st_mtime
     try:
         status = _described(id, open_run(folder), task is not None, changed)

@@ -21,10 +21,10 @@ from dwellsim.scenario.finding import title_of
 from dwellsim.server import jobs, lanes
 from dwellsim.server.files import PICTURES, WorkspaceFiles, version_of
 from dwellsim.server.history import History, SavedVersion
-from dwellsim.server.refusals import RefusalProblem
+from dwellsim.server.refusals import ErrorDetail
 from dwellsim.server.runs import RunStatus, statuses
 from dwellsim.server.schemas import RequestModel
-from dwellsim.server.studio import Studio, TheStudio
+from dwellsim.server.state import ServerState, TheServer
 from dwellsim.server.views.palette import palette
 from dwellsim.server.views.shapes import PaletteKinds, ScenarioSketch
 from dwellsim.server.workspace import EXAMPLE, PROPOSED
@@ -38,6 +38,8 @@ _HEAD = 20_000  # characters; a file that is longer is not parsed just to be lis
 
 
 class ListedScenario(BaseModel):
+    """A scenario of the workspace, or an example."""
+
     id: str
     name: str
     about: str | None
@@ -46,11 +48,15 @@ class ListedScenario(BaseModel):
 
 
 class OpenedScenario(ListedScenario):
+    """A scenario, with its files."""
+
     main: str = Field(description="The name of the scenario's own file.")
     files: dict[str, str] = Field(description="The version of each; the scenario comes first.")
 
 
 class NewScenario(RequestModel):
+    """A request for a new scenario, empty or copied."""
+
     name: str = Field("home", description="Of its folder; with a number, if that was ever taken.")
     like: str | None = Field(
         None, description="The id of a scenario to copy. Without, it is empty."
@@ -58,6 +64,8 @@ class NewScenario(RequestModel):
 
 
 class UnsavedScenario(RequestModel):
+    """A request to check a scenario, perhaps with text that is not saved yet."""
+
     text: str | None = Field(None, description="To be checked in place of the saved file.")
     settings: dict[str, Any] = Field({}, description="Values by parameter or dotted path.")
     covering: list[str] = Field([], description="The radios whose coverage is wanted.")
@@ -65,29 +73,31 @@ class UnsavedScenario(RequestModel):
 
 
 class CheckedScenario(BaseModel):
-    problems: list[RefusalProblem]
+    """A scenario's problems, and a drawing of its valid parts."""
+
+    problems: list[ErrorDetail]
     sketch: ScenarioSketch | None
 
 
 @router.get("/schema")
-def schema(studio: TheStudio) -> dict[str, Any]:
+def schema(studio: TheServer) -> dict[str, Any]:
     """The JSON Schema of the scenario file."""
     return studio.schema
 
 
 @router.get("/palette", response_model=PaletteKinds)
-def kinds(studio: TheStudio) -> dict[str, Any]:
+def kinds(studio: TheServer) -> dict[str, Any]:
     """The kinds of sensor, object and routine that can be put on a plan."""
     return palette(studio.plugins)
 
 
 @router.get("/scenarios")
-def list_scenarios(studio: TheStudio) -> list[ListedScenario]:
+def list_scenarios(studio: TheServer) -> list[ListedScenario]:
     return [_listed(id, file) for id, file in studio.workspace.scenarios().items()]
 
 
 @router.post("/scenarios", status_code=201)
-async def create_scenario(studio: TheStudio, new: NewScenario) -> OpenedScenario:
+async def create_scenario(studio: TheServer, new: NewScenario) -> OpenedScenario:
     contents: dict[str, bytes] = {SCENARIO_FILE: _BLANK.encode()}
     if new.like is not None:
         files = _files(studio, new.like)
@@ -101,7 +111,7 @@ async def create_scenario(studio: TheStudio, new: NewScenario) -> OpenedScenario
 
 
 @router.get("/scenarios/{id}")
-def open_scenario(studio: TheStudio, id: str, deleted: bool = False) -> OpenedScenario:
+def open_scenario(studio: TheServer, id: str, deleted: bool = False) -> OpenedScenario:
     """With `deleted`, also one whose file is gone, as long as it has a history."""
     files, versions = _files(studio, id, deleted), {}
     for name in files.names():
@@ -116,14 +126,14 @@ def open_scenario(studio: TheStudio, id: str, deleted: bool = False) -> OpenedSc
 
 
 @router.delete("/scenarios/{id}", status_code=204)
-def discard_scenario(studio: TheStudio, id: str) -> None:
+def discard_scenario(studio: TheServer, id: str) -> None:
     """Move it to the workspace's .trash folder."""
     _own_files(studio, id)
     studio.workspace.discard_scenario(id)
 
 
 @router.get("/scenarios/{id}/files/{name:path}", response_class=Response)
-async def read_file(studio: TheStudio, id: str, name: str) -> Response:
+async def read_file(studio: TheServer, id: str, name: str) -> Response:
     """Its bytes, with its version as the ETag."""
     content = _files(studio, id, deleted=True).show(name)  # on the loop, in turn with the writes
     kind = PICTURES.get(Path(name).suffix.lower(), "text/plain")
@@ -136,7 +146,7 @@ async def read_file(studio: TheStudio, id: str, name: str) -> Response:
     openapi_extra={"requestBody": {"content": {"application/octet-stream": {}}}},
 )
 async def write_file(
-    studio: TheStudio,
+    studio: TheServer,
     id: str,
     name: str,
     request: Request,
@@ -150,7 +160,7 @@ async def write_file(
 
 @router.delete("/scenarios/{id}/files/{name:path}", status_code=204)
 async def delete_script(
-    studio: TheStudio,
+    studio: TheServer,
     id: str,
     name: str,
     if_match: Annotated[str | None, Header(description="The version that it deletes.")] = None,
@@ -161,7 +171,7 @@ async def delete_script(
 
 @router.get("/scenarios/{id}/history")
 def list_versions(
-    studio: TheStudio,
+    studio: TheServer,
     id: str,
     file: str | None = None,
     before: Annotated[int | None, Query(ge=1, le=_LAST_NUMBER)] = None,
@@ -172,14 +182,14 @@ def list_versions(
 
 @router.get("/scenarios/{id}/history/{number}", response_class=Response)
 def read_version(
-    studio: TheStudio, id: str, number: Annotated[int, InPath(ge=1, le=_LAST_NUMBER)]
+    studio: TheServer, id: str, number: Annotated[int, InPath(ge=1, le=_LAST_NUMBER)]
 ) -> Response:
     """Its bytes. To restore it, save them."""
     return Response(_history(studio, id).content(number), media_type="text/plain")
 
 
 @router.post("/scenarios/{id}/check", response_model=CheckedScenario)
-async def check_scenario(studio: TheStudio, id: str, draft: UnsavedScenario) -> Response:
+async def check_scenario(studio: TheServer, id: str, draft: UnsavedScenario) -> Response:
     """All its problems, and a drawing of whatever is sound."""
     files, given = _files(studio, id, deleted=True), (draft.text, draft.settings, draft.covering)
     scripts = files.scripts() if draft.unused_scripts else []
@@ -188,7 +198,7 @@ async def check_scenario(studio: TheStudio, id: str, draft: UnsavedScenario) -> 
 
 
 @router.get("/scenarios/{id}/runs")
-def scenario_runs(studio: TheStudio, id: str) -> list[RunStatus]:
+def scenario_runs(studio: TheServer, id: str) -> list[RunStatus]:
     """The runs that were made from it, here or on the command line. The latest first."""
     made = _test_of_origin(studio, id, studio.workspace.scenario(id))
 
@@ -201,7 +211,7 @@ def scenario_runs(studio: TheStudio, id: str) -> list[RunStatus]:
 
 
 @router.get("/runs/{id}/scenario")
-def run_scenario(studio: TheStudio, id: str) -> ListedScenario | None:
+def run_scenario(studio: TheServer, id: str) -> ListedScenario | None:
     """The scenario that it was made from. Null if that is not in the workspace."""
     run = open_run(studio.workspace.run(id))
     for scenario, file in studio.workspace.scenarios().items():
@@ -210,15 +220,15 @@ def run_scenario(studio: TheStudio, id: str) -> ListedScenario | None:
     return None
 
 
-def _test_of_origin(studio: Studio, id: str, file: Path) -> Callable[[Run], bool]:
+def _test_of_origin(studio: ServerState, id: str, file: Path) -> Callable[[Run], bool]:
     """A function that says whether a run was made from this scenario."""
-    name = cache(lambda: title_of(file, _said_in(file).get("name")))
+    name = cache(lambda: title_of(file, _top_level_texts(file).get("name")))
     since = studio.workspace.scenario_since(id, file)
     return lambda run: comes_from(run, file, name, since)
 
 
-def _said_in(file: Path) -> dict[str, str]:
-    """Its keys that hold a text, unless the file is too long to be parsed just for them."""
+def _top_level_texts(file: Path) -> dict[str, str]:
+    """The file's top-level keys that hold text. A long file is not parsed just for these."""
     data: Any = None
     with suppress(InputError):
         data = Document(text, file.name).data if len(text := read_text(file)) < _HEAD else None
@@ -226,7 +236,7 @@ def _said_in(file: Path) -> dict[str, str]:
 
 
 def _listed(id: str, file: Path) -> ListedScenario:
-    said = _said_in(file)
+    said = _top_level_texts(file)
     return ListedScenario(
         id=id,
         name=id.removeprefix(EXAMPLE).removeprefix(PROPOSED),
@@ -236,20 +246,20 @@ def _listed(id: str, file: Path) -> ListedScenario:
     )
 
 
-def _files(studio: Studio, id: str, deleted: bool = False) -> WorkspaceFiles:
+def _files(studio: ServerState, id: str, deleted: bool = False) -> WorkspaceFiles:
     workspace = studio.workspace
     file = (deleted and workspace.deleted_scenario(id)) or workspace.scenario(id)
     history = None if id.startswith((EXAMPLE, PROPOSED)) else History(workspace.history(id))
     return WorkspaceFiles(file, file.parent == workspace.root, history)
 
 
-def _own_files(studio: Studio, id: str, deleted: bool = False) -> WorkspaceFiles:
+def _own_files(studio: ServerState, id: str, deleted: bool = False) -> WorkspaceFiles:
     if id.startswith((EXAMPLE, PROPOSED)):
         raise HTTPException(403, "An example or a proposal cannot be changed. Make a copy of it.")
     return _files(studio, id, deleted)
 
 
-def _history(studio: Studio, id: str) -> History:
+def _history(studio: ServerState, id: str) -> History:
     if history := _files(studio, id, deleted=True).history:
         return history
     raise HTTPException(404, "An example or a proposal has no history, since it cannot be changed.")

@@ -20,7 +20,7 @@ from dwellsim.scenario.schema import json_schema
 from dwellsim.server.allowed_hosts import AllowedHosts
 from dwellsim.server.app import make_app
 from dwellsim.server.runner import Runner
-from dwellsim.server.studio import Studio
+from dwellsim.server.state import ServerState
 from dwellsim.server.workspace import Workspace
 
 TOKEN_VARIABLE = "DWELLSIM_TOKEN"
@@ -33,7 +33,7 @@ def serve(options: ServeOptions) -> None:
     schema, reach, token = json_schema(plugins), AllowedHosts(options.allow), token_for(host)
     with _listen(host, options.port) as listener:
         workspace = Workspace(Path(options.workspace))
-        studio = Studio(workspace, Runner(workspace, reach), plugins, schema)
+        studio = ServerState(workspace, Runner(workspace, reach), plugins, schema)
         shown = socket.gethostname() if host in ("0.0.0.0", "::") else host
         address = f"http://{f'[{shown}]' if ':' in shown else shown}:{listener.getsockname()[1]}/"
         if token and TOKEN_VARIABLE not in os.environ:

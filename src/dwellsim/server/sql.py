@@ -24,20 +24,26 @@ from dwellsim.study.batch.folder import open_batch
 _CELL_LENGTH = 2_000
 
 
-class Question(RequestModel):
+class QueryRequest(RequestModel):
+    """A request to run a query."""
+
     sql: str = Field(description="DuckDB SQL. It can read this run's tables and nothing else.")
     values: list[str | float | None] = Field([], description="For $1, $2 and so on.")
     format: Literal["json", "csv"] = "json"
 
 
-class Answer(BaseModel):
+class QueryResponse(BaseModel):
+    """The first rows of a query's result, as text."""
+
     columns: list[str]
     numeric: list[bool]
     rows: list[list[str | None]]
     more: bool = Field(description="Whether rows were left out. The CSV has them all.")
 
 
-async def answered(source: Run | Path, question: Question, request: Request) -> Answer | Response:
+async def answered(
+    source: Run | Path, question: QueryRequest, request: Request
+) -> QueryResponse | Response:
     """The `source` is a run, or the folder of a run or of a batch."""
     asked = source, question.sql, question.values
     if question.format == "csv":
@@ -47,11 +53,11 @@ async def answered(source: Run | Path, question: Question, request: Request) -> 
     return await while_wanted(request, QUERIES.do(answer, *asked))
 
 
-def answer(source: Run | Path, sql: str, values: Sequence[object]) -> Answer:
+def answer(source: Run | Path, sql: str, values: Sequence[object]) -> QueryResponse:
     with _asked(source, sql, values) as found:
         cells = (f"left(#{n + 1}::VARCHAR, {_CELL_LENGTH})" for n in range(len(found.columns)))
         rows = found.limit(limits.QUERY_ROWS + 1).project(", ".join(cells)).fetchall()
-        return Answer(
+        return QueryResponse(
             columns=found.columns,
             numeric=[is_numeric(kind) for kind in found.types],
             rows=[list(row) for row in rows[: limits.QUERY_ROWS]],

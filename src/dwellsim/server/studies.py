@@ -11,10 +11,16 @@ from fastapi.concurrency import run_in_threadpool
 from dwellsim.engine.workers import WorkerDied
 from dwellsim.server import jobs, lanes, study_worker
 from dwellsim.server.spelling import without_internals
-from dwellsim.server.sql import Answer, Question, answered
-from dwellsim.server.studio import Studio, TheStudio
-from dwellsim.server.study_orders import Asked, ForecastAsked, StudyOrder
-from dwellsim.server.study_states import Study, StudyNote, lacks_findings, live_study, stored_study
+from dwellsim.server.sql import QueryRequest, QueryResponse, answered
+from dwellsim.server.state import ServerState, TheServer
+from dwellsim.server.study_requests import ForecastRequest, StudyOrder, StudyRequest
+from dwellsim.server.study_states import (
+    StudyNote,
+    StudyStatus,
+    lacks_findings,
+    live_study,
+    stored_study,
+)
 from dwellsim.server.workspace import EXAMPLE
 from dwellsim.study.batch.records import INPUTS
 from dwellsim.study.findings import FINDINGS_FILE, Findings, read_findings
@@ -23,7 +29,7 @@ router = APIRouter(prefix="/studies", tags=["studies"])
 
 
 @router.get("")
-async def list_studies(studio: TheStudio) -> list[Study]:
+async def list_studies(studio: TheServer) -> list[StudyStatus]:
     """The latest first."""
     found = [
         await _described(studio, id, folder) for id, folder in studio.workspace.studies().items()
@@ -32,7 +38,7 @@ async def list_studies(studio: TheStudio) -> list[Study]:
 
 
 @router.post("", status_code=201)
-async def start_study(studio: TheStudio, asked: Asked) -> Study:
+async def start_study(studio: TheServer, asked: StudyRequest) -> StudyStatus:
     """It goes on in a process of its own. 422, with its problems, if its options are wrong."""
     studio.workspace.scenario(asked.scenario)
     name = asked.scenario.removeprefix(EXAMPLE).removesuffix(".yaml")
@@ -46,12 +52,12 @@ async def start_study(studio: TheStudio, asked: Asked) -> Study:
 
 
 @router.get("/{id}")
-async def study_status(studio: TheStudio, id: str) -> Study:
+async def study_status(studio: TheServer, id: str) -> StudyStatus:
     return await _described(studio, id, studio.workspace.study(id))
 
 
 @router.post("/{id}/cancel")
-async def cancel_study(studio: TheStudio, id: str) -> Study:
+async def cancel_study(studio: TheServer, id: str) -> StudyStatus:
     """It answers once the study has ended. A batch keeps its runs, and a forecast its scores."""
     if process := studio.runner.studies.get(id):
         process.cancel()
@@ -60,7 +66,7 @@ async def cancel_study(studio: TheStudio, id: str) -> Study:
 
 
 @router.post("/{id}/resume")
-async def resume_batch(studio: TheStudio, id: str) -> Study:
+async def resume_batch(studio: TheServer, id: str) -> StudyStatus:
     """Make the runs that a batch still lacks, from its own copy of the scenario."""
     study, folder = await study_status(studio, id), studio.workspace.study(id)
     if not study.resumable:
@@ -74,7 +80,7 @@ async def resume_batch(studio: TheStudio, id: str) -> Study:
 
 
 @router.delete("/{id}", status_code=204)
-def discard_study(studio: TheStudio, id: str) -> None:
+def discard_study(studio: TheServer, id: str) -> None:
     """Move it to the workspace's .trash folder."""
     if id in studio.runner.studies:
         raise HTTPException(409, "This study is going on. Cancel it first.")
@@ -82,7 +88,7 @@ def discard_study(studio: TheStudio, id: str) -> None:
 
 
 @router.get("/{id}/findings")
-async def study_findings(studio: TheStudio, id: str) -> Findings | None:
+async def study_findings(studio: TheServer, id: str) -> Findings | None:
     """Null until there are any. Those of a cancelled batch cover the runs that it finished."""
     folder = await _with_findings(studio, id)
     if not (folder / FINDINGS_FILE).exists():
@@ -92,22 +98,22 @@ async def study_findings(studio: TheStudio, id: str) -> Findings | None:
     return findings
 
 
-@router.post("/{id}/sql", response_model=Answer)
+@router.post("/{id}/sql", response_model=QueryResponse)
 async def query_batch(
-    studio: TheStudio, id: str, question: Question, request: Request
-) -> Answer | Response:
+    studio: TheServer, id: str, question: QueryRequest, request: Request
+) -> QueryResponse | Response:
     """Over all runs of a batch, with `seed` and the parameters as columns."""
     return await answered(studio.workspace.study(id), question, request)
 
 
 @router.get("/{id}/download", response_class=Response)
-async def download_study(studio: TheStudio, id: str) -> Response:
+async def download_study(studio: TheServer, id: str) -> Response:
     """Its folder, zipped."""
     folder = await _with_findings(studio, id)
     return await lanes.OTHERS.hand_over(f"{folder.name}.zip", jobs.zipped, folder)
 
 
-async def _with_findings(studio: Studio, id: str) -> Path:
+async def _with_findings(studio: ServerState, id: str) -> Path:
     """Its folder. A batch that was cut short gets its findings now."""
     folder = studio.workspace.study(id)
     if id not in studio.runner.studies and lacks_findings(folder):
@@ -115,9 +121,9 @@ async def _with_findings(studio: Studio, id: str) -> Path:
     return folder
 
 
-def _order(studio: Studio, folder: Path, asked: Asked) -> StudyOrder:
+def _order(studio: ServerState, folder: Path, asked: StudyRequest) -> StudyOrder:
     source = None
-    if isinstance(asked, ForecastAsked):
+    if isinstance(asked, ForecastRequest):
         source = None if asked.source is None else studio.workspace.run(asked.source)
         if asked.mqtt is not None:
             studio.runner.reach.check_broker(asked.mqtt)
@@ -127,7 +133,9 @@ def _order(studio: Studio, folder: Path, asked: Asked) -> StudyOrder:
     )
 
 
-async def _start(studio: Studio, id: str, order: StudyOrder, asked: Asked | None) -> None:
+async def _start(
+    studio: ServerState, id: str, order: StudyOrder, asked: StudyRequest | None
+) -> None:
     def ended(cause: str | None, cancelled: bool) -> None:
         with suppress(OSError):
             StudyNote(asked=asked, cause=cause, ended=not cancelled).write(order.out)
@@ -136,7 +144,7 @@ async def _start(studio: Studio, id: str, order: StudyOrder, asked: Asked | None
     StudyNote(asked=asked).write(order.out)
 
 
-async def _described(studio: Studio, id: str, folder: Path) -> Study:
+async def _described(studio: ServerState, id: str, folder: Path) -> StudyStatus:
     share, doing = None, ""
     if process := studio.runner.studies.get(id):
         with suppress(WorkerDied, TimeoutError):  # a compiled loop may keep it from answering

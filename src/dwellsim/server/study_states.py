@@ -12,7 +12,7 @@ from dwellsim.core.textfiles.drafts import replacing
 from dwellsim.examples import SCENARIO_FILE
 from dwellsim.server.schemas import ResponseModel
 from dwellsim.server.spelling import FailureCause
-from dwellsim.server.study_orders import Asked, BatchAsked
+from dwellsim.server.study_requests import BatchRequest, StudyRequest
 from dwellsim.server.workspace import ASKED_FILE
 from dwellsim.study.batch import BATCH_FILE
 from dwellsim.study.batch.folder import failure_file, read_manifest, run_folder
@@ -24,7 +24,7 @@ from dwellsim.study.findings import FINDINGS_FILE, read_findings
 class StudyNote(BaseModel):
     """What the server knows of a study beside its findings."""
 
-    asked: Asked | None = None
+    asked: StudyRequest | None = None
     cause: str | None = None
     ended: bool = False
 
@@ -40,13 +40,15 @@ class StudyNote(BaseModel):
             draft.write_text(self.model_dump_json(), encoding="utf-8")
 
 
-class Study(ResponseModel):
+class StudyStatus(ResponseModel):
+    """The state of a batch, a forecast or a placement."""
+
     id: str
     status: Literal["live", "complete", "failed", "cancelled"]
     cause: FailureCause | None = None
     answer: str | None = Field(None, description="What it found, once it is complete.")
     changed: float = Field(description="In seconds of the epoch.")
-    asked: Asked | None = Field(None, description="Null if the command line made it.")
+    asked: StudyRequest | None = Field(None, description="Null if the command line made it.")
     share: float | None = Field(None, description="How much is done, if it is live and has an end.")
     doing: str = ""
     cancellable: bool = Field(False, description="Whether this server is working on it.")
@@ -54,17 +56,17 @@ class Study(ResponseModel):
     proposes: bool = Field(description="Whether it wrote a scenario, whose id is study:ID.")
 
 
-def live_study(id: str, folder: Path, share: float | None, doing: str) -> Study:
+def live_study(id: str, folder: Path, share: float | None, doing: str) -> StudyStatus:
     update = {"share": share, "doing": doing, "cancellable": True}
     return _described(id, folder, StudyNote.read(folder)).model_copy(update=update)
 
 
-def stored_study(id: str, folder: Path) -> Study:
-    """One that this server is not working on."""
+def stored_study(id: str, folder: Path) -> StudyStatus:
+    """The state of a study that this server is not working on."""
     note = StudyNote.read(folder)
     study = _described(id, folder, note)
     cause, answer, cut_short = note.cause, None, note.asked is not None and not note.ended
-    study.resumable = cut_short and isinstance(note.asked, BatchAsked)  # it may have no runs yet
+    study.resumable = cut_short and isinstance(note.asked, BatchRequest)  # it may have no runs yet
     try:
         if (folder / BATCH_FILE).exists():
             size, (done, failed) = read_manifest(folder).size, map(_count, _outcomes_in(folder))
@@ -80,7 +82,9 @@ def stored_study(id: str, folder: Path) -> Study:
     except (OSError, RunError):
         cause = cause or "It has no findings that can be read."
     status = "failed" if cause else "cancelled" if cut_short else "complete"
-    return Study.model_validate(dict(study) | {"status": status, "cause": cause, "answer": answer})
+    return StudyStatus.model_validate(
+        dict(study) | {"status": status, "cause": cause, "answer": answer}
+    )
 
 
 def lacks_findings(folder: Path) -> bool:
@@ -94,8 +98,8 @@ def lacks_findings(folder: Path) -> bool:
     return True
 
 
-def _described(id: str, folder: Path, note: StudyNote) -> Study:
-    return Study(
+def _described(id: str, folder: Path, note: StudyNote) -> StudyStatus:
+    return StudyStatus(
         id=id,
         status="live",
         changed=folder.stat().st_mtime,

@@ -11,7 +11,7 @@ import dwellsim
 from dwellsim.core.options import spelling
 from dwellsim.core.system import lower_priority
 from dwellsim.server.spelling import for_studio
-from dwellsim.server.study_orders import StudyOrder
+from dwellsim.server.study_requests import StudyOrder
 from dwellsim.study.batch.running import resume
 from dwellsim.study.findings import CHECKING
 

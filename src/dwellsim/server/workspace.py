@@ -32,7 +32,10 @@ _RUN_IN_BATCH = re.compile(rf"{PROPOSED}(.+):([0-9]{{1,9}})")
 
 
 class Workspace:
-    """An id is only ever looked up among what is there, and never joined to a path."""
+    """The folder that holds the user's scenarios, runs and studies.
+
+    An id is always looked up among the entries that exist, and never joined to a path.
+    """
 
     def __init__(self, root: Path) -> None:
         root.mkdir(parents=True, exist_ok=True)

@@ -11,7 +11,7 @@ from lxml import etree
 
 from dwellsim.live.wot.view import LiveWeb
 from dwellsim.retrieval.documents import SCHEMAS, render, side_by_side
-from dwellsim.retrieval.markup import Element, add, stamp
+from dwellsim.retrieval.markup import Element, add, iso_time
 from dwellsim.retrieval.web import Entity
 
 _SITEMAP, _ATOM = "http://www.sitemaps.org/schemas/sitemap/0.9", "http://www.w3.org/2005/Atom"
@@ -71,7 +71,7 @@ def routes(view: LiveWeb) -> APIRouter:
                 if entity.exists:
                     url = add(root, "url")
                     add(url, "loc", f"{request.base_url}entities/{entity.id}.xml")
-                    add(url, "lastmod", stamp(entity.changed))
+                    add(url, "lastmod", iso_time(entity.changed))
         return _answer(root, "application/xml")
 
     @router.api_route("/changes", methods=get)
@@ -93,7 +93,7 @@ def routes(view: LiveWeb) -> APIRouter:
         for tag, text in (
             ("id", f"{base}changes"),
             ("title", view.scenario.name),
-            ("updated", stamp(view.now)),
+            ("updated", iso_time(view.now)),
         ):
             add(feed, tag, text)
         add(add(feed, "author"), "name", "dwellsim")
@@ -103,7 +103,7 @@ def routes(view: LiveWeb) -> APIRouter:
             for tag, text in (
                 ("id", f"{base}changes#{serial}"),
                 ("title", entity.name),
-                ("updated", stamp(time)),
+                ("updated", iso_time(time)),
             ):
                 add(entry, tag, text)
             add(entry, "link", href=f"{base}entities/{entity.id}.xml")

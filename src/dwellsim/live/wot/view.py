@@ -12,7 +12,7 @@ from dwellsim.fleet.layer import FleetLayer
 from dwellsim.fleet.moving import ACTIONS
 from dwellsim.messages import topics
 from dwellsim.messages.mqtt import Publish
-from dwellsim.retrieval.web import Entity, Web, epoch_us
+from dwellsim.retrieval.web import Entity, WebOfThings, epoch_us
 from dwellsim.scenario import Scenario, World
 
 CHANGES_KEPT = 100_000
@@ -49,7 +49,7 @@ class LiveWeb:
         fleet = world.models(FleetLayer)
         self.in_fleet = frozenset(fleet.source.register.things if fleet else ())
         if not self.ready:  # or else this is an edit, and the web goes on
-            self.web = Web(epoch_us(scenario.spec.start))
+            self.web = WebOfThings(epoch_us(scenario.spec.start))
 
     def take(self, table: str, rows: pa.RecordBatch) -> None:
         self._rows.append((table, rows))

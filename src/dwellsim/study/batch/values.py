@@ -107,7 +107,7 @@ def _range(text: str, sampled: bool) -> VariedRange | None:
     else:
         raise ValueError(
             "this range needs a step, as in 0.5..2:0.25 or 1s..9s:2s; or a sample "
-            f"({Option.SAMPLE} N)."
+            f"({Option.SAMPLE})."
         )
     if step <= 0:
         raise ValueError("the step must be above 0.")

@@ -9,12 +9,12 @@ from dwellsim.options.studies import BatchOptions, ForecastOptions, PlaceOptions
 from dwellsim.server.schemas import RequestModel, option
 
 
-class _Asked(RequestModel):
+class _StudyRequest(RequestModel):
     scenario: str = Field(description="A scenario's id, such as example:hotspot.")
     settings: dict[str, Any] = option(BatchOptions, "settings", default={})
 
 
-class BatchAsked(_Asked):
+class BatchRequest(_StudyRequest):
     """The options of `dwellsim batch`, which runs on the server's own cores."""
 
     kind: Literal["batch"]
@@ -24,7 +24,7 @@ class BatchAsked(_Asked):
     sample: int | None = option(BatchOptions, "sample")
 
 
-class ForecastAsked(_Asked):
+class ForecastRequest(_StudyRequest):
     """The options of `dwellsim forecast`. `source` is a run's id."""
 
     kind: Literal["forecast"]
@@ -38,7 +38,7 @@ class ForecastAsked(_Asked):
     speed: float = option(ForecastOptions, "speed")
 
 
-class PlaceAsked(_Asked):
+class PlaceRequest(_StudyRequest):
     """The options of `dwellsim place`."""
 
     kind: Literal["place"]
@@ -52,14 +52,14 @@ class PlaceAsked(_Asked):
     seeds: int = option(PlaceOptions, "seeds")
 
 
-Asked = Annotated[BatchAsked | ForecastAsked | PlaceAsked, Field(discriminator="kind")]
+StudyRequest = Annotated[BatchRequest | ForecastRequest | PlaceRequest, Field(discriminator="kind")]
 
 
 class StudyOrder(BaseModel):
-    """Its paths are the server's own finding, and never a request's."""
+    """What the server sends to a study's process. Its paths never come from a request."""
 
     #: With none, `out` is a batch that is resumed from its own copy of the scenario.
-    asked: Asked | None = None
+    asked: StudyRequest | None = None
     scenario: Path | None = None
     source: Path | None = None
     out: Path

@@ -13,7 +13,7 @@ from dwellsim.core.specs.calendar import Calendar
 from dwellsim.core.specs.episodes import offset_of, parse_when
 from dwellsim.options.defaults import DEFAULT_HISTORY
 from dwellsim.options.results import CollectionOptions
-from dwellsim.retrieval.web import Web, epoch_us
+from dwellsim.retrieval.web import WebOfThings, epoch_us
 from dwellsim.runs import Run
 from dwellsim.runs.queries import rows_of
 
@@ -52,8 +52,8 @@ def moment_in(run: Run, at: str | timedelta | datetime | None) -> int:
     return offset
 
 
-def blank_web(run: Run, history: int = DEFAULT_HISTORY) -> Web:
-    return Web(epoch_us(run.start), CollectionOptions.fields()["history"].checked(history))
+def blank_web(run: Run, history: int = DEFAULT_HISTORY) -> WebOfThings:
+    return WebOfThings(epoch_us(run.start), CollectionOptions.fields()["history"].checked(history))
 
 
 def require_entities(run: Run) -> None:
@@ -67,8 +67,8 @@ def web_at(
     offset: int,
     history: int = DEFAULT_HISTORY,
     true: bool = False,
-) -> Web:
-    """With all that had been received by then; or if `true`, with all that had happened."""
+) -> WebOfThings:
+    """The web with all that had been received by then; or if `true`, with all that had happened."""
     return next(web_through(run, database, [offset], history, true))
 
 
@@ -78,8 +78,8 @@ def web_through(
     offsets: Iterable[int],
     history: int = DEFAULT_HISTORY,
     true: bool = False,
-) -> Iterator[Web]:
-    """One and the same web, brought up to each of these rising times in turn."""
+) -> Iterator[WebOfThings]:
+    """The web at each of these rising times. The same object is updated and yielded each time."""
     web, clock = blank_web(run, history), "time" if true else "received"
     require_entities(run)
     web.add("entities", run.table("entities"))

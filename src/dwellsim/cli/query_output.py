@@ -6,7 +6,7 @@ from itertools import islice
 
 import duckdb
 
-from dwellsim.cli.wording import harmless
+from dwellsim.cli.wording import printable
 from dwellsim.core.textfiles.drafts import STANDARD_OUTPUT, naming_errors
 from dwellsim.export.text_tables import is_numeric, text_rows, write_csv
 
@@ -30,7 +30,7 @@ def _print_table(answer: duckdb.DuckDBPyRelation) -> None:
     from rich.text import Text
 
     def cell(text: str | None) -> Text:
-        return Text(harmless(text or ""))
+        return Text(printable(text or ""))
 
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for name, kind in zip(answer.columns, answer.types, strict=True):

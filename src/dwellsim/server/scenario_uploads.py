@@ -33,14 +33,14 @@ def as_folder(main: Path, others: Mapping[str, Path]) -> tuple[str, dict[str, by
 
 
 def _name_for(main: Path, data: object) -> str:
-    """Its file's name; but every scenario.yaml has the same, so that goes by the name in it."""
+    """The file's name, or for a scenario.yaml the name that it gives itself."""
     if main.name.casefold() == SCENARIO_FILE and isinstance(data, dict):
         return str(data.get("name") or main.stem)
     return main.stem
 
 
 def _data(main: Path) -> object:
-    """None if it is not valid YAML. It opens all the same, to be mended in the studio."""
+    """The file's data, or None if it is not valid YAML. It is imported anyway, to be fixed."""
     text = read_text(main)
     try:
         return Document(text, main.name).data

@@ -11,7 +11,9 @@ from dwellsim.server.workspace import Workspace
 
 
 @dataclass(frozen=True)
-class Studio:
+class ServerState:
+    """The server's state, which all requests share."""
+
     workspace: Workspace
     runner: Runner
     #: Those that the server was started with. No request adds to them.
@@ -19,8 +21,8 @@ class Studio:
     schema: dict[str, Any]
 
 
-async def _studio(request: Request) -> Studio:
+async def _studio(request: Request) -> ServerState:
     return request.app.state.studio  # type: ignore[no-any-return]
 
 
-TheStudio = Annotated[Studio, Depends(_studio)]
+TheServer = Annotated[ServerState, Depends(_studio)]
