@@ -29,7 +29,7 @@ export type Study = Schemas["StudyStatus"];
 export type NextStep = Schemas["NextStep"];
 export type Findings = Schemas["Findings"];
 export type Imported = Schemas["ImportResponse"];
-export type Refusal = Schemas["ErrorResponse"];
+export type ErrorResponse = Schemas["ErrorResponse"];
 
 export type Point = [number, number];
 export type Rect = [number, number, number, number];
@@ -42,12 +42,13 @@ export function rowsOf<Row>(columns: Columns<Row> | undefined): Row[] {
   );
 }
 
-export class Refused extends Error {
+/** A request that failed, with the problems that the server found in it. */
+export class ApiError extends Error {
   status = 0;
-  problems: Refusal["problems"] = [];
+  problems: ErrorResponse["problems"] = [];
 }
 
-/** A tag for paths, in which ids and names stay one segment each. */
+/** A template tag for the API's paths. It escapes each value, so that it stays one segment. */
 export function url(parts: TemplateStringsArray, ...values: (string | number)[]): string {
   return "api/" + String.raw(parts, ...values.map(encodeURIComponent));
 }
@@ -59,18 +60,18 @@ export const NO_SERVER = "The server does not answer. Is dwellsim serve still ru
 export async function request(path: string, init?: RequestInit): Promise<Response> {
   const answer = await fetch(path, init).catch(() => {
     reachable.value = false;
-    throw new Refused(NO_SERVER);
+    throw new ApiError(NO_SERVER);
   });
   reachable.value = true;
   if (answer.ok) return answer;
   const said = await answer.json().catch(() => ({ message: answer.statusText }));
-  throw Object.assign(new Refused(said.message), {
+  throw Object.assign(new ApiError(said.message), {
     status: answer.status,
     problems: said.problems ?? [],
   });
 }
 
-/** However often it is called while it works, it works just once more. */
+/** Wraps `work` so that calls never overlap. Calls made meanwhile lead to one more run. */
 export function oneAtATime(work: () => Promise<void>): () => Promise<void> {
   let [busy, wanted] = [false, false];
   return async () => {

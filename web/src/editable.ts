@@ -1,11 +1,11 @@
 // What the canvas and the forms need of the scenario that they edit.
-import type { Refusal } from "./api";
+import type { ErrorResponse } from "./api";
 
 export type Data = string | number | boolean | null | Data[] | Mapping;
 export type Mapping = { [key: string]: Data };
 export type Path = readonly (string | number)[];
 
-export type Problem = Omit<Refusal["problems"][number], "fields">;
+export type Problem = Omit<ErrorResponse["problems"][number], "fields">;
 
 /** A scenario's text, and by their file names the scripts that belong to it. */
 export interface Sources {
@@ -28,14 +28,14 @@ export interface Editable {
   text: string;
   /** Its values as written: `$name` is not filled in. */
   data: Mapping;
-  /** Those of this file. */
+  /** The problems of the scenario file. */
   problems: Problem[];
-  /** One step of undo. It is saved and checked by itself. */
+  /** Edits the text, as one step of undo. The result is then saved and checked. */
   change(edit: (text: string) => string): void;
-  /** With all that refers to the entry, in one step. Throws an error that says why it cannot. */
+  /** Renames an entry and all references to it, in one step. Throws an error if it cannot. */
   rename(path: Path, name: string): void;
   /**
-   * With all that refers to the entries, in one step. It tells the user what else went.
+   * Deletes entries and all references to them, in one step, and tells the user what else went.
    *
    * A room goes with what stands in it, unless it `keepsContents`.
    */

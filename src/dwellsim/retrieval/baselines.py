@@ -28,7 +28,7 @@ def compare(
     judgements: Judgements,
     on_progress: Callable[[str], object],
 ) -> list[dict[str, Any]]:
-    """Measure both engines on each crawl. A crawl is its age, and the web as it was at that time."""
+    """Measure both engines on each crawl, which is its age and the web as it was then."""
     rows: list[dict[str, Any]] = []
     for delay, web in crawls:
         on_progress(f"Indexing a crawl that is {format_duration(delay)} old")

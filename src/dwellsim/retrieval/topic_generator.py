@@ -44,7 +44,7 @@ class _TopicGenerator:
         return items[self.stream.below(len(items))] if items else None
 
     def placed(self, given: dict[str, Any]) -> SearchTopic | None:
-        """The topic, or None if it has no answer. One with many is limited to those near a place."""
+        """The topic, or None if it has no answer. One with many is limited to a place."""
         topic = SearchTopic.model_validate(given | {"text": given["text"][:1_000]})
         found, place = list(matches(topic, self.web)), self.pick(self.landmarks)
         if len(found) <= _NEAREST or not place or not (near := place.position):

@@ -38,7 +38,7 @@ class Observation(NamedTuple):
 
 @dataclass(eq=False, slots=True)
 class Entity:
-    """A place, thing or sensor. The fields down to `details` are its row of the table `entities`."""
+    """A place, thing or sensor. The fields down to `details` are its row of `entities`."""
 
     id: str
     entity: str

@@ -94,7 +94,7 @@ class WorkspaceFiles:
             self._path(name).unlink()
 
     def _check_replaceable(self, name: str, there: bytes, seen: str | None) -> None:
-        """Record a version that is about to be replaced, and refuse unless the writer has seen it."""
+        """Record the version that will be replaced, and refuse unless the writer has seen it."""
         self._record(name, there, "disk")
         if version_of(there) != seen or self.read(name) != there:
             how = "has changed on disk since it was read" if seen else "exists already"

@@ -60,7 +60,7 @@ TheRun = Annotated[Run, Depends(_so_far)]
 
 @contextmanager
 def _own_queries() -> Iterator[None]:
-    """The server's own queries fail only on a damaged table, so say that instead of DuckDB's error."""
+    """Our own queries fail only on a damaged table, so report that and not DuckDB's error."""
     try:
         yield
     except RunError as error:

@@ -6,7 +6,7 @@ import { useForm, write } from "./context";
 import { Field } from "./Field";
 import { NameField } from "./NameField";
 import { childOf, shapeOf, shapesOf, type Schema } from "./schema";
-import { newName, starter } from "./starters";
+import { newName, starter } from "./startingValues";
 import { nounOf } from "./wording";
 
 export function List({ label, shape, path }: { label: string; shape: Schema; path: Path }) {

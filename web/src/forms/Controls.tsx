@@ -4,7 +4,7 @@ import { plainValue, valueAt } from "../yaml/data";
 import { useForm, write } from "./context";
 import { Input } from "./Input";
 import { choicesOf, kindOf, shapesOf, type Schema } from "./schema";
-import { starter } from "./starters";
+import { starter } from "./startingValues";
 import { parametersOf, suggestions } from "./suggestions";
 import { labelOf, summary } from "./wording";
 
@@ -67,7 +67,7 @@ interface ChoiceProps {
   label?: string;
   value: Data | undefined;
   choices: Data[];
-  /** What no choice is called, if that is allowed. */
+  /** The label of the empty choice, if there is one. */
   blank?: string;
   onChoose(choice: Data | undefined): void;
 }

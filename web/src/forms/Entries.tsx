@@ -9,7 +9,7 @@ import { Group } from "./Group";
 import { NameField } from "./NameField";
 import { Problems } from "./Notes";
 import { childOf, shapesOf, typesOf, type Schema } from "./schema";
-import { newName, withEntry } from "./starters";
+import { newName, withEntry } from "./startingValues";
 import { nounOf, summary } from "./wording";
 
 const MANY = 12;

@@ -12,7 +12,7 @@ import { Group } from "./Group";
 import { Hint } from "./Notes";
 import { isEntry } from "../yaml/style";
 import { choicesOf, kindOf, shapeOf, shapesOf, type Kind, type Schema } from "./schema";
-import { reshaped, starter } from "./starters";
+import { reshaped, starter } from "./startingValues";
 
 const TEXT: Schema = { type: "string" };
 const WAYS: Record<Kind, string> = {

@@ -12,7 +12,7 @@ import { nodeAt, shapesOf, type Schema } from "./schema";
 import { FLEET_SENSORS, GENERAL, HEADINGS, SECTIONS, type Section } from "./sections";
 import "./forms.css";
 
-// Outside the component, so that a look at the canvas or the text does not lose the place.
+// Outside the component, so that the open section survives a switch to another tab.
 const chosen = signal(GENERAL);
 
 export function Forms({ schema, editable }: { schema: Schema; editable: Editable }) {

@@ -2,7 +2,7 @@
 import { ChevronDown, ChevronUp } from "lucide-preact";
 import { useId, useRef, useState } from "preact/hooks";
 import type { Path } from "../editable";
-import { say } from "../shell/parts";
+import { say } from "../shell/widgets";
 import { entries, isMapping, valueAt } from "../yaml/data";
 import { remove } from "../yaml/edit";
 import { parse } from "../yaml/read";
@@ -12,7 +12,7 @@ import { Choice } from "./Controls";
 import { Field } from "./Field";
 import { Hint } from "./Notes";
 import { childOf, shapeOf, shapesOf, typesOf, type Schema } from "./schema";
-import { retyped, standInsFor } from "./starters";
+import { retyped, standInsFor } from "./startingValues";
 import { firstKeys, labelOf } from "./wording";
 
 const FEW = 4;

@@ -1,4 +1,4 @@
-// A text box that hands in its value on Enter, on leaving, and when typing pauses.
+// A text box that submits its value on Enter, on leaving, and when typing pauses.
 import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Data } from "../editable";
 import { summary } from "./wording";
@@ -38,7 +38,7 @@ export function Input({ value, read, onCommit, suggest, multiline, ...rest }: Pr
   function type(text: string) {
     clearTimeout(waiting.current?.timer);
     setDraft(text);
-    // An empty box waits, or its row could vanish between two words.
+    // An empty box is not submitted on a pause, or its row could vanish while the user types.
     waiting.current = text.trim()
       ? { commit: () => onCommit(read(text)), timer: window.setTimeout(flush, PAUSE_MS) }
       : { commit: () => onCommit(undefined) };

@@ -1,4 +1,4 @@
-// The small print of a form: hints from the schema, and problems.
+// The notes under a form's fields: hints from the schema, and problems.
 import type { Path } from "../editable";
 import { isEntry } from "../yaml/style";
 import { problemsIn, useForm } from "./context";

@@ -32,13 +32,13 @@ export function useFormOf(schema: Schema, editable: Editable): Form {
 /** Undefined takes the key out. */
 export function write(form: Form, path: Path, value: Data | undefined): void {
   form.change((text) => {
-    // A box hands in its text a moment late, by when its entry may be renamed or deleted.
+    // A box submits its text after a delay, by which time its entry may be renamed or deleted.
     if (isGone(path, form.data, parse(text))) return text;
     return value === undefined ? remove(text, path) : set(text, path, value);
   });
 }
 
-/** An item of a list is known only by its place, which means another once the list has changed. */
+/** A list's item is known only by its index, which is stale once the list has changed. */
 function isGone(path: Path, then: Data, now: Data): boolean {
   const holders = path.map((_, n) => path.slice(0, n));
   return holders.some((at) => {

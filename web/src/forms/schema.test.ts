@@ -4,7 +4,7 @@ import written from "../../../docs/scenario.schema.json?raw";
 import type { Mapping } from "../editable";
 import { parse } from "../yaml/read";
 import { nodeAt, shapesOf, type Schema } from "./schema";
-import { retyped, withEntry } from "./starters";
+import { retyped, withEntry } from "./startingValues";
 
 const schema: Schema = JSON.parse(written);
 

@@ -1,7 +1,7 @@
 // Makes a scenario or a run of the user's files, and asks what a home's log does not say itself.
 import { useState } from "preact/hooks";
 import { request, url, type Imported, type Listed } from "../api";
-import { say, useBusy } from "../shell/parts";
+import { say, useBusy } from "../shell/widgets";
 import { go } from "../shell/route";
 
 /** Opens what the files become. Says false if they are logs and have no options yet. */

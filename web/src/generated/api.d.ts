@@ -72,25 +72,25 @@ export interface components {
              */
             speed?: number | null;
         };
-        /** Answer */
-        Answer: {
-            /** Columns */
-            columns: string[];
-            /** Numeric */
-            numeric: boolean[];
-            /** Rows */
-            rows: (string | null)[][];
-            /**
-             * More
-             * @description Whether rows were left out. The CSV has them all.
-             */
-            more: boolean;
+        /**
+         * AppliedEdit
+         * @description An edit that was made to a live run. It has the keys of its request too.
+         */
+        AppliedEdit: {
+            /** At S */
+            at_s: number;
+            /** Do */
+            do: string;
+            /** Name */
+            name: string;
+        } & {
+            [key: string]: unknown;
         };
         /**
-         * BatchAsked
+         * BatchRequest
          * @description The options of `dwellsim batch`, which runs on the server's own cores.
          */
-        BatchAsked: {
+        BatchRequest: {
             /**
              * Scenario
              * @description A scenario's id, such as example:hotspot.
@@ -139,10 +139,13 @@ export interface components {
             /** Files */
             files: string[];
         };
-        /** CheckedScenario */
+        /**
+         * CheckedScenario
+         * @description A scenario's problems, and a drawing of its valid parts.
+         */
         CheckedScenario: {
             /** Problems */
-            problems: components["schemas"]["RefusalProblem"][];
+            problems: components["schemas"]["ErrorDetail"][];
             sketch: components["schemas"]["ScenarioSketch"] | null;
         };
         /**
@@ -161,7 +164,10 @@ export interface components {
                 [key: string]: number[];
             };
         };
-        /** CurveResponse */
+        /**
+         * CurveResponse
+         * @description One measure over time, in seconds from the run's start.
+         */
         CurveResponse: {
             /** Unit */
             unit: string;
@@ -185,6 +191,39 @@ export interface components {
             kind: string;
             /** Node */
             node: string | null;
+        };
+        /**
+         * ErrorDetail
+         * @description One problem of a failed request. `file` is a file's name, or a key such as `seed`.
+         */
+        ErrorDetail: {
+            /** File */
+            file: string;
+            /** Line */
+            line: number | null;
+            /** Column */
+            column: number | null;
+            /** Message */
+            message: string;
+            /**
+             * Fields
+             * @description The keys of the request that can fix it, such as seed or settings.pace.
+             * @default []
+             */
+            fields: string[];
+        };
+        /**
+         * ErrorResponse
+         * @description The body of every error response.
+         */
+        ErrorResponse: {
+            /** Message */
+            message: string;
+            /**
+             * Problems
+             * @default []
+             */
+            problems: components["schemas"]["ErrorDetail"][];
         };
         /**
          * FailSensor
@@ -306,10 +345,10 @@ export interface components {
             ][];
         };
         /**
-         * ForecastAsked
+         * ForecastRequest
          * @description The options of `dwellsim forecast`. `source` is a run's id.
          */
-        ForecastAsked: {
+        ForecastRequest: {
             /**
              * Scenario
              * @description A scenario's id, such as example:hotspot.
@@ -511,8 +550,11 @@ export interface components {
             /** Seated */
             seated: number[];
         };
-        /** Imported */
-        Imported: {
+        /**
+         * ImportResponse
+         * @description What was made of the uploaded files.
+         */
+        ImportResponse: {
             /**
              * Kind
              * @enum {string}
@@ -552,7 +594,10 @@ export interface components {
             /** Left Out */
             left_out: number;
         };
-        /** ListedScenario */
+        /**
+         * ListedScenario
+         * @description A scenario of the workspace, or an example.
+         */
         ListedScenario: {
             /** Id */
             id: string;
@@ -570,20 +615,6 @@ export interface components {
              * @description In seconds of the epoch.
              */
             changed: number;
-        };
-        /**
-         * MadeEdit
-         * @description An edit that was made to a live run. It has the keys of its request too.
-         */
-        MadeEdit: {
-            /** At S */
-            at_s: number;
-            /** Do */
-            do: string;
-            /** Name */
-            name: string;
-        } & {
-            [key: string]: unknown;
         };
         /**
          * MapPlaces
@@ -629,7 +660,10 @@ export interface components {
              */
             floor: number;
         };
-        /** NewScenario */
+        /**
+         * NewScenario
+         * @description A request for a new scenario, empty or copied.
+         */
         NewScenario: {
             /**
              * Name
@@ -682,7 +716,10 @@ export interface components {
             /** Node Count */
             node_count: number;
         };
-        /** OpenedScenario */
+        /**
+         * OpenedScenario
+         * @description A scenario, with its files.
+         */
         OpenedScenario: {
             /** Id */
             id: string;
@@ -757,7 +794,10 @@ export interface components {
             /** Attaches */
             attaches: boolean;
         };
-        /** PictureBlock */
+        /**
+         * PictureBlock
+         * @description A picture, embedded in the page.
+         */
         PictureBlock: {
             /**
              * Title
@@ -773,10 +813,10 @@ export interface components {
             png: string;
         };
         /**
-         * PlaceAsked
+         * PlaceRequest
          * @description The options of `dwellsim place`.
          */
-        PlaceAsked: {
+        PlaceRequest: {
             /**
              * Scenario
              * @description A scenario's id, such as example:hotspot.
@@ -949,8 +989,11 @@ export interface components {
             /** Name */
             name: string | null;
         };
-        /** Question */
-        Question: {
+        /**
+         * QueryRequest
+         * @description A request to run a query.
+         */
+        QueryRequest: {
             /**
              * Sql
              * @description DuckDB SQL. It can read this run's tables and nothing else.
@@ -969,35 +1012,22 @@ export interface components {
              */
             format: "json" | "csv";
         };
-        /** Refusal */
-        Refusal: {
-            /** Message */
-            message: string;
-            /**
-             * Problems
-             * @default []
-             */
-            problems: components["schemas"]["RefusalProblem"][];
-        };
         /**
-         * RefusalProblem
-         * @description `file` may be a key of the request too, such as `seed`.
+         * QueryResponse
+         * @description The first rows of a query's result, as text.
          */
-        RefusalProblem: {
-            /** File */
-            file: string;
-            /** Line */
-            line: number | null;
-            /** Column */
-            column: number | null;
-            /** Message */
-            message: string;
+        QueryResponse: {
+            /** Columns */
+            columns: string[];
+            /** Numeric */
+            numeric: boolean[];
+            /** Rows */
+            rows: (string | null)[][];
             /**
-             * Fields
-             * @description The keys of the request that can mend it, such as seed or settings.pace.
-             * @default []
+             * More
+             * @description Whether rows were left out. The CSV has them all.
              */
-            fields: string[];
+            more: boolean;
         };
         /**
          * RemovePerson
@@ -1013,7 +1043,10 @@ export interface components {
             /** Name */
             name: string;
         };
-        /** RunControl */
+        /**
+         * RunControl
+         * @description A request to play, pause, step or stop a live run, or to change its speed.
+         */
         RunControl: {
             /**
              * Do
@@ -1022,7 +1055,7 @@ export interface components {
             do?: ("play" | "pause" | "step" | "stop") | null;
             /**
              * Length
-             * @description Of a step.
+             * @description The length of a step.
              * @default 1s
              */
             length: string;
@@ -1032,7 +1065,10 @@ export interface components {
              */
             speed?: number | null;
         };
-        /** RunDifferences */
+        /**
+         * RunDifferences
+         * @description How two runs differ, in their scenarios and in their results.
+         */
         RunDifferences: {
             /** Metrics */
             metrics: components["schemas"]["Figure"][];
@@ -1060,7 +1096,10 @@ export interface components {
             things?: components["schemas"]["FrameThings"];
             incidents: components["schemas"]["FrameIncidents"];
         };
-        /** RunPosition */
+        /**
+         * RunPosition
+         * @description The moment at which a live run carried out a request.
+         */
         RunPosition: {
             /**
              * At
@@ -1086,7 +1125,10 @@ export interface components {
                 string
             ][];
         };
-        /** RunStatus */
+        /**
+         * RunStatus
+         * @description A run's state, and a summary of what it holds so far.
+         */
         RunStatus: {
             /** Id */
             id: string;
@@ -1148,7 +1190,7 @@ export interface components {
              * @description Those made while it ran.
              * @default []
              */
-            edits: components["schemas"]["MadeEdit"][];
+            edits: components["schemas"]["AppliedEdit"][];
             /**
              * Notes
              * @description What was assumed, left out or not reached.
@@ -1168,7 +1210,10 @@ export interface components {
              */
             lacks_going_on: boolean;
         };
-        /** SavedVersion */
+        /**
+         * SavedVersion
+         * @description One version of a file in a scenario's history.
+         */
         SavedVersion: {
             /**
              * Number
@@ -1259,7 +1304,10 @@ export interface components {
             /** Pulses */
             pulses: boolean;
         };
-        /** StartRequest */
+        /**
+         * StartRequest
+         * @description A request to start a run of a scenario, or to repeat an earlier run.
+         */
         StartRequest: {
             /**
              * parameters
@@ -1325,8 +1373,11 @@ export interface components {
              */
             wait: boolean;
         };
-        /** Study */
-        Study: {
+        /**
+         * StudyStatus
+         * @description The state of a batch, a forecast or a placement.
+         */
+        StudyStatus: {
             /** Id */
             id: string;
             /**
@@ -1350,7 +1401,7 @@ export interface components {
              * Asked
              * @description Null if the command line made it.
              */
-            asked: (components["schemas"]["BatchAsked"] | components["schemas"]["ForecastAsked"] | components["schemas"]["PlaceAsked"]) | null;
+            asked: (components["schemas"]["BatchRequest"] | components["schemas"]["ForecastRequest"] | components["schemas"]["PlaceRequest"]) | null;
             /**
              * Share
              * @description How much is done, if it is live and has an end.
@@ -1380,7 +1431,7 @@ export interface components {
         };
         /**
          * TableBlock
-         * @description Its cells are as they are to be shown.
+         * @description A table, whose cells are already formatted as text.
          */
         TableBlock: {
             /**
@@ -1423,7 +1474,10 @@ export interface components {
             /** Subject Count */
             subject_count: number;
         };
-        /** UnsavedScenario */
+        /**
+         * UnsavedScenario
+         * @description A request to check a scenario, perhaps with text that is not saved yet.
+         */
         UnsavedScenario: {
             /**
              * Text

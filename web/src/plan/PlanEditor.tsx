@@ -8,15 +8,15 @@ import type { Schema } from "../forms/schema";
 import type { Draft } from "../scenario/draft";
 import { isTyping, useKeys, useLoad } from "../shell/hooks";
 import { Listing } from "../shell/Listing";
-import { IconButton } from "../shell/parts";
+import { IconButton } from "../shell/widgets";
 import { colours } from "../shell/theme";
-import { spaced } from "../shell/words";
+import { spaced } from "../shell/format";
 import type { Board } from "./board";
 import { editingOf, type Editing } from "./editing";
 import { paintGuides } from "./guides";
 import { boundsOf, floorsOf, keyOf, pathOf, SECTIONS, titleOf, type Item } from "./items";
-import { obey, revealSelection } from "./keys";
-import { PlanView, type Hands } from "./PlanView";
+import { handleKey, revealSelection } from "./keys";
+import { PlanView, type PointerHandlers } from "./PlanView";
 import { Toolbar } from "./Toolbar";
 import { ToolPanel } from "./ToolPanel";
 
@@ -58,7 +58,7 @@ export function PlanEditor(props: { draft: Draft; schema: Schema; palette: Palet
     void [editing.cursor.value, editing.points.value, editing.tool.value, editing.kinds.value];
     board.current?.redrawOverlay();
   });
-  useKeys((event) => !isTyping(event) && obey(event, editing, board.current!));
+  useKeys((event) => !isTyping(event) && handleKey(event, editing, board.current!));
 
   useEffect(() => () => editing.cancelDrag(), [editing]);
 
@@ -66,7 +66,7 @@ export function PlanEditor(props: { draft: Draft; schema: Schema; palette: Palet
   const reframe = () => board.current!.frame(boundsOf(editing.items.value, null));
   /** A field hands in what was typed as it loses the focus, which must be before the plan is read. */
   const takeFocus = () => board.current!.stage.container().focus({ preventScroll: true });
-  const hands: Hands = {
+  const hands: PointerHandlers = {
     press(at, event) {
       const under = board.current!.idAt(at);
       const wasSelected = under !== null && under === editing.selected.value;

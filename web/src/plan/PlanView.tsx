@@ -4,7 +4,7 @@ import type { ComponentChildren, RefObject } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Point, Rect } from "../api";
 import { useLatest } from "../shell/hooks";
-import { IconButton } from "../shell/parts";
+import { IconButton } from "../shell/widgets";
 import { colours } from "../shell/theme";
 import { Board, type Painter } from "./board";
 import { CoverageKey } from "./coverage";
@@ -12,7 +12,7 @@ import { stroke, trace, write } from "./pen";
 import "./plan.css";
 import { draw, type Scene } from "./scene";
 
-export interface Hands {
+export interface PointerHandlers {
   /** Says whether it takes the drag that follows. If not, the drag pans. */
   press(at: Point, event: PointerEvent): boolean;
   move?(at: Point, event: MouseEvent): void;
@@ -42,7 +42,7 @@ export function PlanView(props: {
   bounds: Rect;
   floors: number[];
   onFloor(floor: number): void;
-  hands: Hands;
+  hands: PointerHandlers;
   overlay: Painter;
   cursor?: string;
   onHideCoverage?(): void;

@@ -1,5 +1,5 @@
 // The panel of the tool in hand: how to use it, the kinds that it offers, and a picture's scale.
-import { spaced } from "../shell/words";
+import { spaced } from "../shell/format";
 import type { Editing } from "./editing";
 import { distance } from "./geometry";
 import { TOOLS } from "./tools";

@@ -1,7 +1,7 @@
 // The bar of the editor's tools, and the button to trace over a picture.
 import { Image as ImageIcon } from "lucide-preact";
 import { request, url } from "../api";
-import { attempt, FileButton, IconButton } from "../shell/parts";
+import { attempt, FileButton, IconButton } from "../shell/widgets";
 import type { Editing } from "./editing";
 import { tidy } from "./geometry";
 import { onFloor } from "./placing";

@@ -6,6 +6,7 @@ import { middle, minus, overlap } from "./geometry";
 
 export type Painter = (pen: CanvasRenderingContext2D, board: Board) => void;
 
+/** The canvas of a plan, which can be panned and zoomed. Its unit is the metre. */
 export class Board {
   readonly stage: InstanceType<typeof Konva.Stage>;
   /** The plan, which is drawn anew only when it changes; and what moves over it. */
@@ -49,7 +50,7 @@ export class Board {
     return this.still.getIntersection(onScreen)?.id() || null;
   }
 
-  /** A shape for what nobody clicks. */
+  /** Makes a shape that does not react to the pointer. */
   painted(paint: Painter): Shape {
     return new Shape({ listening: false, sceneFunc: (context) => paint(context._context, this) });
   }
@@ -85,7 +86,7 @@ export class Board {
     this.pan(x * (before - scale), y * (before - scale));
   }
 
-  /** By pixels. */
+  /** The distances are in pixels. */
   pan(x: number, y: number): void {
     this.stage.move({ x, y });
     this.framed = null;

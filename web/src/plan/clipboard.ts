@@ -106,7 +106,7 @@ const NO_WORDS = { words: {}, macros: [] };
 
 const isNamed = ({ section }: Item) => section !== "walls";
 
-/** By the file alone, since the server's marks come and go. */
+/** This uses only the file, since the server's marks may be missing or out of date. */
 const placeOf = ({ section, entry = {} }: Item) =>
   JSON.stringify([
     section,
@@ -150,7 +150,7 @@ function placesOf({ members, items }: Copied, returns: boolean, target: Target):
   });
 }
 
-/** What is fixed to another goes on the selection, or else on what it was on, or on what is there. */
+/** An attached item goes on the selection; else on its old host; else on whatever is there. */
 function rehosted(item: Item, then: Item[], { items, floor, chosen }: Target): Changes {
   const key = hostKeys(item).find((key) => then.some((other) => keyOf(other) === key));
   if (!key) return {};
@@ -230,7 +230,7 @@ function withoutRadioShares(text: string, copies: Item[]): string {
   return text;
 }
 
-/** What it referred to may have been deleted since it was copied. It is then deleted for it too. */
+/** Removes the pasted item's references to entries that were deleted after it was copied. */
 function withoutLostNames(text: string, then: string): string {
   const [before, data] = [rootOf(then).value, rootOf(text).value];
   const unknown = new Set(

@@ -70,7 +70,7 @@ function isIn(item: Item, some: Item[], all: Item[]): boolean {
 /** With all that is fixed to them, such as a bed's mat, and all that is fixed to that. */
 export function withFixtures(hosts: Item[], items: Item[], mentions: Mention[]): Item[] {
   const byKey = new Map(items.map((item) => [keyOf(item), item]));
-  // What a parameter puts somewhere belongs to none of its choices.
+  // An item that a parameter places does not belong to any one of that parameter's choices.
   const fixings = mentions.filter(
     ({ holder, meanings }) => meanings[0] && fits(holder.path, FIXINGS),
   );

@@ -1,7 +1,7 @@
 // Radio coverage in colours, on a fixed scale of dBm.
 import { X } from "lucide-preact";
 import type { Coverage, Plan } from "../api";
-import { IconButton } from "../shell/parts";
+import { IconButton } from "../shell/widgets";
 import type { Item } from "./items";
 import type { Pen } from "./pen";
 

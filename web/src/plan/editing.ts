@@ -3,7 +3,7 @@ import { batch, computed, effect, signal } from "@preact/signals";
 import type { Palette, Point, Rect } from "../api";
 import type { Mapping, Path } from "../editable";
 import type { Draft } from "../scenario/draft";
-import { say } from "../shell/parts";
+import { say } from "../shell/widgets";
 import { entries, isMapping, valueAt, withValue } from "../yaml/data";
 import { freshName, set } from "../yaml/edit";
 import { listed } from "../yaml/wording";
@@ -32,7 +32,7 @@ const FINE_M = 0.05;
 const UNRELATED_TO_RADIO = ["actuators", "sensors", "things", "people"];
 const [LOWEST_FLOOR, HIGHEST_FLOOR] = [-20, 200];
 
-/** A drag. It holds only for the text from which it began, since its items are that text's. */
+/** A drag in progress. It is dropped if the text changes, since its items come from that text. */
 interface Drag {
   text: string;
   from: Point;
@@ -156,7 +156,7 @@ export class Editing {
     });
   }
 
-  /** Whatever that path of the file leads into. Says whether there is such a thing. */
+  /** Selects the item that a path of the file leads into. Returns whether there is one. */
   selectAt(path: Path): boolean {
     const item = this.items.value.find((each) => pathOf(each).every((key, n) => key === path[n]));
     if (item) this.select(keyOf(item));
@@ -248,7 +248,7 @@ export class Editing {
     const name = section === "walls" ? String(names(section).length) : freshName(taken, stem);
     batch(() => {
       this.draft.editable.change((text) => {
-        // Someone who is drawn in goes on for ever, so something has to end the run.
+        // A person who is added here never stops, so the run needs a duration.
         const endless = section === "people" && !data.duration && !data.until;
         return set(
           endless ? set(text, ["duration"], "1d") : text,

@@ -1,7 +1,7 @@
 // What the editor draws over the plan: handles, sizes, and the ghost of what a click would add.
 import type { Point } from "../api";
 import type { Colours } from "../shell/theme";
-import { number } from "../shell/words";
+import { number } from "../shell/format";
 import type { Editing } from "./editing";
 import { boxAround, distance, middle } from "./geometry";
 import { homeOf, written, type Item } from "./items";

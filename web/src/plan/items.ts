@@ -65,7 +65,7 @@ export function sketched(plan: Plan | null | undefined): Item[] {
 
 /** The file's own shapes come first, since they follow a drag at once and survive its problems. */
 export function written(data: Mapping, plan: Plan | null | undefined): Item[] {
-  // Like things all start in one place, so one mark stands for their entry.
+  // All things of one entry start in the same place, so one mark stands for them.
   const drawn = sketched(plan).map((item) =>
     item.section === "things" ? { ...item, name: item.group! } : item,
   );
@@ -95,7 +95,7 @@ export function written(data: Mapping, plan: Plan | null | undefined): Item[] {
   });
 }
 
-/** The keys that the room, object, door or window may have at which its entry puts it by name. */
+/** The possible keys of the room, object, door or window that its entry names as its place. */
 export function hostKeys({ entry = {} }: Item): string[] {
   return ["room", "object", "door", "window"].flatMap((way) => {
     const name = entry[way] ?? entry.at;

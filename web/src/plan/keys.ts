@@ -1,6 +1,6 @@
 // What the keys do in the plan editor.
 import type { Point } from "../api";
-import { say } from "../shell/parts";
+import { say } from "../shell/widgets";
 import type { Board } from "./board";
 import type { Editing } from "./editing";
 import { middle, plus, snap } from "./geometry";
@@ -10,7 +10,7 @@ import { movedWithContents, resized } from "./reshaping";
 import { TOOLS } from "./tools";
 
 /** Says whether the key meant anything. */
-export function obey(event: KeyboardEvent, editing: Editing, board: Board): boolean {
+export function handleKey(event: KeyboardEvent, editing: Editing, board: Board): boolean {
   const key = event.key.toLowerCase();
   const onCanvas = (event.target as Element).matches(".plan, body");
   const tool = Object.keys(TOOLS).find((name) => TOOLS[name].key === key);

@@ -3,7 +3,7 @@ import type { Point, Rect } from "../api";
 import type { Colours } from "../shell/theme";
 import { boxAround, cornersOf, holds, middle, overlap } from "./geometry";
 import { keyOf, type Item } from "./items";
-import { Spacing } from "./spacing";
+import { LabelSpace } from "./labelSpace";
 import { pixelOf, stroke, trace, write, type Pen } from "./pen";
 import { colourOf, isPin, PIN_PX, type PinAt } from "./pins";
 
@@ -22,7 +22,7 @@ export function paintLabels(
   const of = (section: string) =>
     (items.length > MOST_LABELLED ? [] : items).filter((item) => item.section === section);
   const pins = items.filter(isPin);
-  const spacing = new Spacing(pixel);
+  const spacing = new LabelSpace(pixel);
   for (const pin of pins) spacing.take(pinAt(pin, pixel), 2 * PIN_PX);
 
   for (const item of of("objects")) {

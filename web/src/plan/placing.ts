@@ -64,7 +64,7 @@ export function inWall(point: Point, ground: Ground): Point | null {
   return nearest && distance(nearest, point) <= 1 ? nearest : null;
 }
 
-/** It belongs to what lies under it, if it can. Throws what to do if it cannot go there at all. */
+/** A sensor's entry, attached to what lies under it if possible. Throws advice if it cannot go there. */
 export function sensorAt(type: string, point: Point, ground: Ground): Mapping {
   const { ways = ["at"], attaches = true } = ground.palette.sensors[type] ?? {};
   const under = (section: string) =>

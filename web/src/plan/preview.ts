@@ -17,7 +17,7 @@ export class Preview {
     private readonly radios: () => string[],
   ) {}
 
-  /** It has no people, so theirs are the marks of the last full check. */
+  /** The preview has no people, so their marks come from the last full check. */
   readonly plan = computed(() => {
     const [full, quick] = [this.draft.checked.value?.sketch?.plan, this.sketch.value?.plan];
     if (quick === undefined) return full ?? null;

@@ -41,7 +41,7 @@ export interface Tool {
   /** How many points it takes. */
   clicks: number;
   kinds?(palette: Palette): string[];
-  /** Throws what to do, if nothing can go there. */
+  /** Throws an error with advice if nothing can go there. */
   make?(points: Point[], kind: string, ground: Ground): Made;
 }
 

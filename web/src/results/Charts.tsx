@@ -6,9 +6,9 @@ import "uplot/dist/uPlot.min.css";
 import { get, url, type Curve, type Status } from "../api";
 import type { Clock } from "../run/clock";
 import { useLatest, useLoad } from "../shell/hooks";
-import { IconButton, Waiting } from "../shell/parts";
+import { IconButton, Waiting } from "../shell/widgets";
 import { colours } from "../shell/theme";
-import { clockOf, number } from "../shell/words";
+import { clockOf, number } from "../shell/format";
 
 type Span = [number, number];
 const [FIRST, BINS, HEIGHT] = [6, 300, 170];

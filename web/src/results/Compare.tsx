@@ -2,15 +2,15 @@
 import { useEffect, useMemo, useState } from "preact/hooks";
 import { get, url, type Differences, type Findings, type Stage, type Status } from "../api";
 import { Clock } from "../run/clock";
-import { Feed } from "../run/feed";
-import { Scenery } from "../run/Scenery";
+import { FrameLoader } from "../run/frameLoader";
+import { RunPicture } from "../run/RunPicture";
 import { Timeline } from "../run/Timeline";
-import { StatusTag } from "../shell/contact";
+import { StatusTag } from "../shell/serverStatus";
 import { useLoad } from "../shell/hooks";
-import { Waiting } from "../shell/parts";
+import { Waiting } from "../shell/widgets";
 import { href } from "../shell/route";
-import { clockOf } from "../shell/words";
-import { Found } from "../studies/Found";
+import { clockOf } from "../shell/format";
+import { FindingsView } from "../studies/FindingsView";
 import { Charts } from "./Charts";
 import "./compare.css";
 import { DifferenceTables } from "./DifferenceTables";
@@ -40,7 +40,7 @@ export function Compare({ ids }: { ids: string[] }) {
 function Pair({ runs, stages }: { runs: Status[]; stages: Stage[] }) {
   const end = Math.max(...runs.map((run) => run.simulated_s));
   const clock = useMemo(() => new Clock(end), []);
-  const feeds = useMemo(() => runs.map(({ id }) => new Feed(id, clock)), []);
+  const feeds = useMemo(() => runs.map(({ id }) => new FrameLoader(id, clock)), []);
   const [selected, onSelect] = useState<string | null>(null);
   const live = runs.some(isLive);
   const found = useLoad(
@@ -90,7 +90,7 @@ function Pair({ runs, stages }: { runs: Status[]; stages: Stage[] }) {
                   {run.status !== "complete" && <StatusTag status={run.status} />}
                   <OwnTime run={run} clock={clock} />
                 </header>
-                <Scenery feed={feeds[n]} stage={stages[n]} {...{ selected, onSelect }} />
+                <RunPicture feed={feeds[n]} stage={stages[n]} {...{ selected, onSelect }} />
               </section>
             ))}
           </div>
@@ -123,7 +123,7 @@ function Likeness({ runs: [first, second] }: { runs: Status[] }) {
     <>
       <h2>How alike their motion events are</h2>
       {found.value ? (
-        <Found findings={found.value} />
+        <FindingsView findings={found.value} />
       ) : (
         <p class={found.error ? "notice bad" : "soft"}>{found.error ?? "Measuring…"}</p>
       )}

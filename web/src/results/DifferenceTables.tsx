@@ -3,7 +3,7 @@ import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import type { ScenarioChanges, Differences, Figure, Status, Tally } from "../api";
 import type { Clock } from "../run/clock";
-import { clockOf, count, duration, number, spaced } from "../shell/words";
+import { clockOf, count, duration, number, spaced } from "../shell/format";
 import {
   alike,
   changeText,

@@ -3,7 +3,7 @@ import { Download } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { url, type Status } from "../api";
 import { save } from "../shell/files";
-import { Action } from "../shell/parts";
+import { Action } from "../shell/widgets";
 
 /** Each format: its name, what it holds, and its options with their choices. */
 const FORMATS: Record<string, [string, string, Record<string, string[]>?]> = {

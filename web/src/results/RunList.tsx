@@ -2,12 +2,12 @@
 import { Columns2, Trash2 } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { get, url, type Status } from "../api";
-import { StatusTag } from "../shell/contact";
+import { StatusTag } from "../shell/serverStatus";
 import { trash } from "../shell/files";
 import { useLoad } from "../shell/hooks";
-import { attempt, IconButton, Waiting } from "../shell/parts";
+import { attempt, IconButton, Waiting } from "../shell/widgets";
 import { go, href } from "../shell/route";
-import { ago, duration, number, settingsOf } from "../shell/words";
+import { ago, duration, number, settingsOf } from "../shell/format";
 import "./results.css";
 
 const MOST = 200;

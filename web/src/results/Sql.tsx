@@ -4,8 +4,8 @@ import { useState } from "preact/hooks";
 import { post, withJson, type Answer } from "../api";
 import { save } from "../shell/files";
 import { useLoad } from "../shell/hooks";
-import { Action } from "../shell/parts";
-import { count, number } from "../shell/words";
+import { Action } from "../shell/widgets";
+import { count, number } from "../shell/format";
 import { CodeEditor } from "../text/CodeEditor";
 
 const ALL = (table: string) => `SELECT * FROM ${table} LIMIT 100`;

@@ -1,6 +1,6 @@
 // Which of two runs' settings and figures differ, and by how much.
 import type { Figure, Status, Tally } from "../api";
-import { clockOf, duration, number, shown } from "../shell/words";
+import { clockOf, duration, number, shown } from "../shell/format";
 
 export const startOf = (run: Status) =>
   `${clockOf(run, 0)} (${run.start!.slice(0, 4)}, ${run.timezone})`;

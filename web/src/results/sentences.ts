@@ -1,6 +1,6 @@
 // What differs between two runs, in plain sentences. They tell of the second against the first.
 import type { ScenarioChanges, Differences, Figure, Status } from "../api";
-import { clockOf, count, duration, number, spaced } from "../shell/words";
+import { clockOf, count, duration, number, spaced } from "../shell/format";
 import {
   alike,
   changeText,
@@ -14,9 +14,9 @@ import {
   startOf,
 } from "./differing";
 
-/** Of each kind of difference, a sentence names so many. The tables have the rest. */
+/** How many differences of one kind a sentence names. The tables have the rest. */
 const MOST = 3;
-/** Two scenarios are variants of one up to so many differences, and entries that only one has. */
+/** The most differences, and the most unshared entries, for two scenarios to count as variants. */
 const [FEW_PLACES, FEW_ENTRIES] = [20, 3];
 const LONGEST_VALUE = 30;
 
@@ -28,7 +28,7 @@ function listed(clauses: string[], kind: string): string {
 }
 const lengthsDiffer = ([a, b]: Status[]) => duration(a.simulated_s) !== duration(b.simulated_s);
 
-/** Whether one is a variant of the other. If not, what only one of them has is no news. */
+/** Whether one is a variant of the other. If not, their unshared entries are not reported. */
 function areRelated(
   [first, second]: Status[],
   changes: ScenarioChanges | null,

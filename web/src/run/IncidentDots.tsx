@@ -2,7 +2,7 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { get, url, type Landmarks, type Status } from "../api";
 import { useLoad } from "../shell/hooks";
-import { clockOf, count, number, spaced } from "../shell/words";
+import { clockOf, count, number, spaced } from "../shell/format";
 import type { Clock } from "./clock";
 
 type Landmark = Landmarks["shown"][number];

@@ -4,11 +4,11 @@ import { post, rowsOf, url, type Answer, type Frame, type Stage, type Status } f
 import { holds } from "../plan/geometry";
 import { partsOf } from "../plan/items";
 import { AnswerTable } from "../results/Sql";
-import { useLoad, useSeldom } from "../shell/hooks";
-import { Action, IconButton } from "../shell/parts";
-import { number, spaced } from "../shell/words";
+import { useLoad, useThrottled } from "../shell/hooks";
+import { Action, IconButton } from "../shell/widgets";
+import { number, spaced } from "../shell/format";
 import { SpotField } from "./LivePlan";
-import type { Viewing } from "./Scenery";
+import type { Viewing } from "./RunPicture";
 import { linksIn, portableIn, readingsIn, signalsIn, stocksIn, whereIs } from "./states";
 
 const WHEN = "strftime(time, '%H:%M:%S') AS clock";
@@ -98,7 +98,7 @@ function History(props: {
   moving: boolean;
 }) {
   const { run, sql, name } = props;
-  const at = useSeldom(props.at, 1000);
+  const at = useThrottled(props.at, 1000);
   const values = [name, Date.parse(run.start!) / 1000 + at];
   const answer = useLoad(
     async () => ({ at, ...(await post<Answer>(url`runs/${run.id}/sql`, { sql, values })) }),

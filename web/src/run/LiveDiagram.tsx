@@ -3,9 +3,9 @@ import { Maximize, ZoomIn, ZoomOut } from "lucide-preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { Diagram } from "../api";
 import { keyOf } from "../plan/items";
-import { IconButton } from "../shell/parts";
+import { IconButton } from "../shell/widgets";
 import { layOut, LINE } from "./layout";
-import type { Viewing } from "./Scenery";
+import type { Viewing } from "./RunPicture";
 import { readingsIn, signalsIn } from "./states";
 
 type Zoom = number | "fit" | "readable";

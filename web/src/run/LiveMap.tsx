@@ -4,13 +4,13 @@ import "leaflet/dist/leaflet.css";
 import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { useAnimation, useLatest } from "../shell/hooks";
 import { colours } from "../shell/theme";
-import { number } from "../shell/words";
-import type { Viewing } from "./Scenery";
-import { Swarm } from "./swarm";
+import { number } from "../shell/format";
+import type { Viewing } from "./RunPicture";
+import { FleetOverlay } from "./fleetOverlay";
 
 export function LiveMap({ feed, stage, selected, onSelect }: Viewing) {
   const fleet = stage.sketch!.map!;
-  const swarm = useMemo(() => new Swarm(fleet), [feed]);
+  const swarm = useMemo(() => new FleetOverlay(fleet), [feed]);
   const [element, ground, life] = [
     useRef<HTMLDivElement>(null),
     useRef<HTMLCanvasElement>(null),

@@ -1,4 +1,4 @@
-// A run's plan with its life on it. While it is live, people and devices can be put in and moved.
+// A run's plan, with what happens on it. While it is live, people and devices can be put in and moved.
 import { useMemo, useRef, useState } from "preact/hooks";
 import { get, url, type Palette, type Point, type Stage } from "../api";
 import type { Board } from "../plan/board";
@@ -7,15 +7,15 @@ import { distance } from "../plan/geometry";
 import { boundsOf, floorsOf, keyOf, sketched } from "../plan/items";
 import { circle, pixelOf, stroke } from "../plan/pen";
 import { standing } from "../plan/placing";
-import { PlanView, type Hands } from "../plan/PlanView";
+import { PlanView, type PointerHandlers } from "../plan/PlanView";
 import { TOOLS, type Made } from "../plan/tools";
 import { useAnimation, useLoad } from "../shell/hooks";
-import { attempt } from "../shell/parts";
+import { attempt } from "../shell/widgets";
 import { colours } from "../shell/theme";
-import { spaced } from "../shell/words";
+import { spaced } from "../shell/format";
 import { freshName } from "../yaml/edit";
-import { Life } from "./life";
-import type { Viewing } from "./Scenery";
+import { PlanActivity } from "./planActivity";
+import type { Viewing } from "./RunPicture";
 
 const ADDED = ["person", "sensor", "radio"];
 const MOVING = ["people", "things"];
@@ -28,7 +28,7 @@ export function LivePlan({ feed, stage, selected, onSelect, edit }: Viewing) {
     () => sketched(plan).filter((item) => !MOVING.includes(item.section)),
     [plan],
   );
-  const life = useMemo(() => new Life(feed, stage, items), [feed, stage, items]);
+  const life = useMemo(() => new PlanActivity(feed, stage, items), [feed, stage, items]);
   const floors = floorsOf(items, plan);
   const [floor, setFloor] = useState(floors.includes(0) ? 0 : floors[0]);
   const [adding, setAdding] = useState("");
@@ -81,7 +81,7 @@ export function LivePlan({ feed, stage, selected, onSelect, edit }: Viewing) {
   }
 
   const near = (at: Point) => life.personNear(at, 10 * board.current!.pixel);
-  const hands: Hands = {
+  const hands: PointerHandlers = {
     press(at) {
       const name = !adding && edit && near(at);
       if (name) onSelect(`people/${name}`);
@@ -156,7 +156,7 @@ export function LivePlan({ feed, stage, selected, onSelect, edit }: Viewing) {
   );
 }
 
-/** A point for those who do not use a pointer. */
+/** Fields for typing a point, for users without a pointer. */
 export function SpotField(props: {
   hint: string;
   action: string;

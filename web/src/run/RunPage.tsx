@@ -1,20 +1,20 @@
 // One run, live or past: watching it, its charts, SQL and downloads.
 import { Repeat, Square } from "lucide-preact";
 import { useEffect, useMemo, useState } from "preact/hooks";
-import { get, post, Refused, url, type Listed, type Stage, type Status } from "../api";
+import { get, post, ApiError, url, type Listed, type Stage, type Status } from "../api";
 import { Charts } from "../results/Charts";
 import { Downloads } from "../results/Downloads";
 import { Sql } from "../results/Sql";
-import { StatusTag } from "../shell/contact";
-import { useLoad, useSeldom } from "../shell/hooks";
-import { Action, say, Tabs, Waiting } from "../shell/parts";
+import { StatusTag } from "../shell/serverStatus";
+import { useLoad, useThrottled } from "../shell/hooks";
+import { Action, say, Tabs, Waiting } from "../shell/widgets";
 import { go, href } from "../shell/route";
-import { clockOf, count, sentence, settingsOf } from "../shell/words";
+import { clockOf, count, sentence, settingsOf } from "../shell/format";
 import { Clock } from "./clock";
-import { Feed } from "./feed";
+import { FrameLoader } from "./frameLoader";
 import { Inspector } from "./Inspector";
-import { Roster } from "./Roster";
-import { Scenery, type Viewing } from "./Scenery";
+import { StateList } from "./StateList";
+import { RunPicture, type Viewing } from "./RunPicture";
 import { Timeline } from "./Timeline";
 
 const TABS = { watch: "Watch", charts: "Charts", sql: "SQL", download: "Download" };
@@ -55,7 +55,7 @@ function Opened({
   const feed = useMemo(() => {
     const clock = new Clock(run.simulated_s);
     if (run.status === "live") [clock.following.value, clock.speed.value] = [id, null];
-    return new Feed(id, clock);
+    return new FrameLoader(id, clock);
   }, [id]);
   const { clock } = feed;
   const [selected, onSelect] = useState<string | null>(null);
@@ -70,7 +70,7 @@ function Opened({
 
   async function edit(body: object) {
     await post(url`runs/${id}/edits`, body).catch((error: Error) => {
-      const problems = error instanceof Refused ? error.problems : [];
+      const problems = error instanceof ApiError ? error.problems : [];
       throw new Error(problems.map(({ message }) => sentence(message)).join("\n") || error.message);
     });
     if (!clock.playing.value) {
@@ -154,7 +154,7 @@ function Opened({
       )}
       {tab === "watch" ? (
         <div class="split">
-          <Scenery {...viewing} compiling={run.compiling} />
+          <RunPicture {...viewing} compiling={run.compiling} />
           <Side {...viewing} run={run} />
         </div>
       ) : (
@@ -176,7 +176,7 @@ function Opened({
   );
 }
 
-/** How far the rows of a run go that is not complete. */
+/** Says how far an incomplete run's rows go. */
 function extentOf(run: Status): string {
   const end = clockOf(run, run.simulated_s);
   if (run.status === "live")
@@ -186,7 +186,7 @@ function extentOf(run: Status): string {
   return `This run's rows end at ${end}. ${rest}.`;
 }
 
-/** The intervals that are going on are in no count. */
+/** The counts leave out intervals that have not ended. */
 function rowCounts(run: Status): Record<string, number | null> {
   const counted = run.status === "complete" || run.lacks_going_on;
   return counted ? run.rows : { ...run.rows, activities: null, incidents: null };
@@ -196,13 +196,13 @@ function rowCounts(run: Status): Record<string, number | null> {
 function Side(props: Viewing & { run: Status }) {
   const { behind, clock } = props.feed;
   const playing = clock.playing.value;
-  const frame = useSeldom(props.feed.frame.value, playing ? 400 : 50);
+  const frame = useThrottled(props.feed.frame.value, playing ? 400 : 50);
   const { stage, selected, onSelect, edit, run } = props;
   return useMemo(
     () => (
       <aside class="side watched" aria-busy={behind}>
         {selected && <Inspector {...props} selected={selected} frame={frame} />}
-        <Roster {...{ frame, stage, selected, onSelect }} />
+        <StateList {...{ frame, stage, selected, onSelect }} />
       </aside>
     ),
     [frame, stage, selected, !edit, run, behind, playing],

@@ -3,8 +3,8 @@ import { Pause, Play, Radio, StepForward } from "lucide-preact";
 import { useRef } from "preact/hooks";
 import { get, url, type Curve, type Status } from "../api";
 import { isTyping, useAnimation, useKeys, useLoad } from "../shell/hooks";
-import { IconButton } from "../shell/parts";
-import { clockOf, duration, number, spaced } from "../shell/words";
+import { IconButton } from "../shell/widgets";
+import { clockOf, duration, number, spaced } from "../shell/format";
 import { SPEEDS, type Clock } from "./clock";
 import { IncidentDots } from "./IncidentDots";
 
@@ -150,7 +150,7 @@ function Time({ clock, run, span }: Moment) {
   );
 }
 
-/** How much goes on, so that the eye finds the mornings and the alarms. */
+/** A curve of the run's activity, which makes mornings and alarms easy to find. */
 function Bustle({ run, span }: { run: Status; span: number }) {
   const curve = useLoad(async () => {
     if (run.status === "live") return null;

@@ -2,16 +2,17 @@
 import { batch, signal } from "@preact/signals";
 import { post, url, type Frame } from "../api";
 import type { Mapping } from "../editable";
-import { attempt } from "../shell/parts";
+import { attempt } from "../shell/widgets";
 
 export const SPEEDS = [0.25, 1, 2, 5, 15, 60, 300, 1800, 7200];
 
-/** Crowds are gone in minutes, and daily life takes hours. */
+/** A speed that suits the scenario: crowds leave within minutes, and daily life takes hours. */
 export function comfortableSpeed(scenario: Mapping): number {
   if (scenario.crowds) return 2;
   return scenario.fleet ? 60 : scenario.people ? 15 : 5;
 }
 
+/** The moment that a run's page shows, and whether and how fast it plays. */
 export class Clock {
   /** Seconds from the start. */
   readonly at = signal(0);
@@ -93,7 +94,7 @@ export class Clock {
     });
   }
 
-  /** Full speed is for getting a run done. A replay at it would be over at once. */
+  /** A replay never runs at full speed, since it would be over at once. */
   private stopFollowing(): void {
     if (!this.following.value) return;
     [this.following.value, this.playing.value] = [null, false];

@@ -3,7 +3,7 @@ import { rowsOf, type Frame, type Point } from "../api";
 import { cornersOf } from "../plan/geometry";
 import type { Item } from "../plan/items";
 import { fill, pixelOf, stroke, trace, write, type Pen } from "../plan/pen";
-import type { Spacing } from "../plan/spacing";
+import type { LabelSpace } from "../plan/labelSpace";
 import type { Colours } from "../shell/theme";
 
 const [SIDE_PX, LINE_PX, LETTERS_PX] = [9, 14, 10];
@@ -36,7 +36,7 @@ export function paintThings(
   pen: Pen,
   things: Map<string, Point>,
   selected: string | null,
-  spacing: Spacing,
+  spacing: LabelSpace,
   c: Colours,
 ): void {
   const pixel = pixelOf(pen);

@@ -1,6 +1,6 @@
 // What a frame says of one sensor, model, radio or thing, in words.
 import { rowsOf, type Frame, type Stage } from "../api";
-import { number } from "../shell/words";
+import { number } from "../shell/format";
 
 export const THING_STATES = ["stationary", "moving", "offline", "retired"];
 export interface Value {

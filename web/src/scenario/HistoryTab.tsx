@@ -2,8 +2,8 @@
 import { useState } from "preact/hooks";
 import { get, request, url, type Version } from "../api";
 import { useLoad } from "../shell/hooks";
-import { Action, say, Waiting } from "../shell/parts";
-import { count } from "../shell/words";
+import { Action, say, Waiting } from "../shell/widgets";
+import { count } from "../shell/format";
 import { CodeEditor } from "../text/CodeEditor";
 import type { Draft } from "./draft";
 import { linesOnlyIn, type Line } from "./lines";

@@ -9,9 +9,9 @@ import { editingOf } from "../plan/editing";
 import { PlanEditor } from "../plan/PlanEditor";
 import { trash } from "../shell/files";
 import { isTyping, useKeys, useLoad } from "../shell/hooks";
-import { Action, attempt, IconButton, Tabs, Waiting } from "../shell/parts";
+import { Action, attempt, IconButton, Tabs, Waiting } from "../shell/widgets";
 import { go, href } from "../shell/route";
-import { count } from "../shell/words";
+import { count } from "../shell/format";
 import { StudyForms } from "../studies/StudyForms";
 import { pathAt } from "../yaml/read";
 import { openDraft, type Draft } from "./draft";
@@ -20,7 +20,7 @@ import { runAndWatch } from "./launch";
 import "./scenario.css";
 import { StartForm } from "./StartForm";
 import { TextTab } from "./TextTab";
-import { Troubles } from "./Troubles";
+import { SaveBanners } from "./SaveBanners";
 
 const TABS = {
   start: "Start",
@@ -122,7 +122,7 @@ function Opened(props: { draft: Draft; schema: Schema; palette: Palette; tab: st
           </Action>
         )}
       </div>
-      <Troubles draft={draft} />
+      <SaveBanners draft={draft} />
       {tab === "start" ? (
         <StartForm draft={draft} />
       ) : tab === "study" ? (

@@ -6,7 +6,7 @@ import { Thumbnail } from "../gallery/Thumbnail";
 import OPTIONS from "../generated/options.json";
 import { RunTable } from "../results/RunList";
 import { useLoad } from "../shell/hooks";
-import { Action } from "../shell/parts";
+import { Action } from "../shell/widgets";
 import { href } from "../shell/route";
 import { entries, isMapping } from "../yaml/data";
 import { parametersOf, unlessParameter, type Choice } from "./choices";

@@ -3,7 +3,7 @@ import { Pencil, Trash2 } from "lucide-preact";
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { Problem } from "../editable";
 import type { Schema } from "../forms/schema";
-import { attempt, IconButton } from "../shell/parts";
+import { attempt, IconButton } from "../shell/widgets";
 import { CodeEditor } from "../text/CodeEditor";
 import { scriptFilesIn } from "../yaml/mentions";
 import type { Draft } from "./draft";
@@ -101,7 +101,7 @@ export function TextTab(props: { draft: Draft; schema: Schema; problem: Problem 
   );
 }
 
-/** What `onName` throws is shown, and the name stays to be mended. */
+/** What `onName` throws is shown, and the name stays to be corrected. */
 function NameForm(props: {
   label: string;
   action: string;

@@ -1,7 +1,7 @@
 // What is typed into the form of a run or a study, and the request that it makes.
 import { signal, type Signal } from "@preact/signals";
 import type { Mapping } from "../editable";
-import { spaced } from "../shell/words";
+import { spaced } from "../shell/format";
 import { entries, isMapping } from "../yaml/data";
 import type { Draft } from "./draft";
 

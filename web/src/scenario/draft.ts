@@ -3,14 +3,14 @@ import { batch, computed, signal } from "@preact/signals";
 import { NO_SERVER, oneAtATime, post, url, type Checked, type Opened } from "../api";
 import type { Editable, Edited, Mapping, Problem, Sources, Renaming } from "../editable";
 import { strandedBy } from "../plan/contents";
-import { dismissMessage, say } from "../shell/parts";
+import { dismissMessage, say } from "../shell/widgets";
 import { discard } from "../yaml/discard";
 import type { Vocabulary } from "../yaml/implied";
 import { scriptFilesIn } from "../yaml/mentions";
 import { parse } from "../yaml/read";
 import { rename } from "../yaml/rename";
-import { Replaced, type KeptNotices } from "./replaced";
-import { withinSize } from "./steps";
+import { ReplacedEdits, type KeptNotices } from "./replacedEdits";
+import { withinSize } from "./undoLimit";
 import { openScenario, SyncedFiles, type Changes, type KeptFiles } from "./syncedFiles";
 
 /** What a tab remembers over a reload. */
@@ -23,7 +23,7 @@ interface Kept extends KeptFiles {
 const SAVE_MS = 400;
 const WATCH_MS = 2000;
 const UNDO_CHARACTERS = 50_000_000;
-/** Of the history that outlives a reload. Storing it all would slow down every keystroke. */
+/** The size of the undo history kept over a reload. Storing it all would slow each keystroke. */
 const KEPT_CHARACTERS = { whileOpen: 10_000, onLeaving: 1_000_000 };
 const drafts = new Map<string, Promise<Draft>>();
 
@@ -37,16 +37,17 @@ export function openDraft(id: string, known: Vocabulary): Promise<Draft> {
   return drafts.get(id)!;
 }
 
+/** A scenario that is open for editing, with its undo history and its latest check. */
 export class Draft {
   readonly main: string;
   readonly files: SyncedFiles;
-  readonly replaced = new Replaced();
+  readonly replaced = new ReplacedEdits();
   /** Each step holds only the files that it changes. */
   readonly past = signal<Changes[]>([]);
   readonly future = signal<Changes[]>([]);
   readonly checked = signal<Checked | null>(null);
   readonly failure = signal<string | null>(null);
-  /** All that were made on this page, undone or not, for what was copied before them. */
+  /** Every renaming on this page, undone or not. A paste applies those made since its copy. */
   readonly renamings: Renaming[] = [];
   private readonly mainText = computed(() => this.files.texts.value[this.main]);
   /** Null while the text is not valid YAML. */
@@ -175,13 +176,13 @@ export class Draft {
     return this.inTurn(async () => (await this.files.save()) && void this.check());
   }
 
-  /** For what reads the files from the disk. */
+  /** Call this before anything that reads the files from the disk. */
   async saveAll(): Promise<void> {
     await this.save();
     if (this.files.unsaved.value.length) throw new Error("The scenario must be saved first.");
   }
 
-  /** Follows the disk until the result is called. */
+  /** Watches for changes on disk until the returned function is called. */
   watch(): () => void {
     const look = async () => {
       if (!document.hidden && !this.about.example)

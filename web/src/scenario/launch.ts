@@ -1,7 +1,7 @@
 // Starts a run or a study of a scenario.
 import { post, url } from "../api";
 import { comfortableSpeed } from "../run/clock";
-import { say } from "../shell/parts";
+import { say } from "../shell/widgets";
 import { go } from "../shell/route";
 import type { Draft } from "./draft";
 

@@ -1,5 +1,5 @@
 // Adds, renames and deletes the script files beside a scenario. Each is one step of undo.
-import { say } from "../shell/parts";
+import { say } from "../shell/widgets";
 import { discardScript } from "../yaml/discard";
 import { renameScript } from "../yaml/rename";
 import type { Draft } from "./draft";

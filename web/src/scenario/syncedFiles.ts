@@ -1,6 +1,6 @@
 // Keeps the texts of an open scenario and its files on disk alike.
 import { batch, computed, signal } from "@preact/signals";
-import { get, Refused, request, url, type Opened, type Version } from "../api";
+import { get, ApiError, request, url, type Opened, type Version } from "../api";
 
 export type Texts = Record<string, string>;
 /** Null stands for no such file. */
@@ -132,7 +132,7 @@ export class SyncedFiles {
       const answer = await request(this.address(name));
       return { text: await textOf(answer), version: versionOf(answer) };
     } catch (error) {
-      if (error instanceof Refused && error.status === 404) return null;
+      if (error instanceof ApiError && error.status === 404) return null;
       throw error;
     }
   }
@@ -147,7 +147,7 @@ export class SyncedFiles {
       const answer = await request(this.address(name), { method, headers, body: text });
       this.takeIn(name, text === null ? null : { text, version: versionOf(answer) });
     } catch (error) {
-      if (!(error instanceof Refused && error.status === 409)) throw error;
+      if (!(error instanceof ApiError && error.status === 409)) throw error;
       delete this.sent[name];
       await this.readChanged();
     }

@@ -1,15 +1,15 @@
-// The form of a run or a study: its fields, and each problem beside the field that can mend it.
+// The form of a run or a study: its fields, and each problem beside the field that can fix it.
 import { useEffect, useRef, useState } from "preact/hooks";
-import { Refused } from "../api";
+import { ApiError } from "../api";
 import type { Mapping } from "../editable";
-import { sentence } from "../shell/words";
+import { sentence } from "../shell/format";
 import { faultIn, requestFrom, shownIn, typedFor, type Choice } from "./choices";
-import { Knob } from "./Knob";
+import { ChoiceField } from "./ChoiceField";
 
 /** By the key of a field, or by "" for what belongs to none. */
 type Faults = Record<string, string>;
 
-/** Beside its field, a value needs no word on which key of the scenario it went to. */
+/** A message's leading key, which is left out when the message is shown beside its field. */
 const KEY_BEFORE_VALUE = /^\S+: (?=")/;
 
 export function useChoices(scenario: string, form: string, choices: Choice[]) {
@@ -44,7 +44,7 @@ export function useChoices(scenario: string, form: string, choices: Choice[]) {
   }
 
   const field = (choice: Choice) => (
-    <Knob
+    <ChoiceField
       key={choice.key}
       choice={choice}
       value={shownIn(choice, typed.value)}
@@ -74,7 +74,7 @@ export function useChoices(scenario: string, form: string, choices: Choice[]) {
 }
 
 function faultsIn(error: Error, choices: Choice[]): Faults {
-  const problems = error instanceof Refused ? error.problems : [];
+  const problems = error instanceof ApiError ? error.problems : [];
   if (!problems.length) return { "": error.message };
   const faults: Faults = {};
   const others: string[] = [];

@@ -1,6 +1,6 @@
 // The list that mirrors a canvas: everything on it, by group, within reach of the keyboard.
 import { useState } from "preact/hooks";
-import { number } from "./words";
+import { number } from "./format";
 
 export interface Entry {
   key: string;

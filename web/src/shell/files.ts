@@ -1,6 +1,6 @@
 // Saving a download, and moving a part of the workspace to its trash.
 import { request } from "../api";
-import { say } from "./parts";
+import { say } from "./widgets";
 
 /** It is fetched first, so that a refusal is shown and not saved as the file. */
 export async function save(path: string, init?: RequestInit): Promise<void> {

@@ -40,7 +40,7 @@ export function useLatest<T>(value: T): { current: T } {
 }
 
 /** The value, but changing at most once in so many milliseconds. */
-export function useSeldom<T>(value: T, ms: number): T {
+export function useThrottled<T>(value: T, ms: number): T {
   const [shown, setShown] = useState(() => value);
   const [latest, changed] = [useLatest(value), useRef(0)];
   const behind = shown !== value;
@@ -58,7 +58,7 @@ export function useSeldom<T>(value: T, ms: number): T {
   return shown;
 }
 
-/** `act` says whether it took the key. */
+/** Handles keys on the whole page. `act` returns whether it used the key. */
 export function useKeys(act: (event: KeyboardEvent) => boolean | void): void {
   const latest = useLatest(act);
   useEffect(() => {

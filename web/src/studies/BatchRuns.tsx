@@ -2,7 +2,7 @@
 import { post, url, type Answer } from "../api";
 import { useLoad } from "../shell/hooks";
 import { href } from "../shell/route";
-import { number, spaced } from "../shell/words";
+import { number, spaced } from "../shell/format";
 
 const MOST = 200;
 const SQL = `SELECT * EXCLUDE (worker, cpu_s, error) FROM runs WHERE status <> 'waiting'

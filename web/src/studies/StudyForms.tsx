@@ -7,7 +7,7 @@ import type { Draft } from "../scenario/draft";
 import { launch } from "../scenario/launch";
 import { useChoices } from "../scenario/useChoices";
 import { useLoad } from "../shell/hooks";
-import { Action } from "../shell/parts";
+import { Action } from "../shell/widgets";
 import { route } from "../shell/route";
 import "./studies.css";
 import { varied } from "./varied";

@@ -1,12 +1,12 @@
 // The batches, forecasts and placements of the workspace.
 import { Trash2 } from "lucide-preact";
 import { get, url, type Study } from "../api";
-import { StatusTag } from "../shell/contact";
+import { StatusTag } from "../shell/serverStatus";
 import { trash } from "../shell/files";
 import { useLoad } from "../shell/hooks";
-import { attempt, IconButton, Waiting } from "../shell/parts";
+import { attempt, IconButton, Waiting } from "../shell/widgets";
 import { href } from "../shell/route";
-import { ago } from "../shell/words";
+import { ago } from "../shell/format";
 
 export function StudyList() {
   const studies = useLoad(() => get<Study[]>(url`studies`), [], 2000);

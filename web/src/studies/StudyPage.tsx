@@ -3,12 +3,12 @@ import { Download, Square } from "lucide-preact";
 import { useEffect, useState } from "preact/hooks";
 import { get, post, url, type Findings, type Study } from "../api";
 import { Sql } from "../results/Sql";
-import { StatusTag } from "../shell/contact";
+import { StatusTag } from "../shell/serverStatus";
 import { save } from "../shell/files";
 import { useLoad } from "../shell/hooks";
-import { Action, Waiting } from "../shell/parts";
+import { Action, Waiting } from "../shell/widgets";
 import { BatchRuns } from "./BatchRuns";
-import { Found } from "./Found";
+import { FindingsView } from "./FindingsView";
 import { Verdict } from "./Verdict";
 
 const BATCH_TABLES = Object.fromEntries(
@@ -92,7 +92,7 @@ function Outcome({ study, resume }: { study: Study; resume(): Promise<void> }) {
           {cause}
         </p>
       )}
-      {findings && <Found findings={{ ...findings, notes, failures }} />}
+      {findings && <FindingsView findings={{ ...findings, notes, failures }} />}
       {findings?.kind === "batch" && (
         <>
           <BatchRuns id={id} />

@@ -2,7 +2,7 @@
 import { post, url, type Findings, type Listed, type NextStep, type Study } from "../api";
 import { typedFor, typedFrom } from "../scenario/choices";
 import { save } from "../shell/files";
-import { Action } from "../shell/parts";
+import { Action } from "../shell/widgets";
 import { go } from "../shell/route";
 
 const LONGEST_LEAD = 220;

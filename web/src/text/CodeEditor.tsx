@@ -105,7 +105,7 @@ function behaviour(props: () => Props): Extension {
   function complete({ state, pos, explicit }: CompletionContext) {
     const { language, schema, data } = props();
     const before = state.sliceDoc(0, pos);
-    // Unasked, it waits for the start of a word, so that Enter still makes a new line.
+    // Unless it is asked for, completion waits for the start of a word, so that Enter still makes a new line.
     if (!schema || !(explicit || /[\p{L}_$@(]$/u.test(before.slice(-1)))) return null;
     if (language === "yaml") return completeScenario(schema, data ?? {}, before);
     return language === "ail"

@@ -12,7 +12,7 @@ import { linesOf, listed, titleAt, titleOf, unreadScripts } from "./wording";
 
 const MOST_VALUES_TOLD = 3;
 
-/** What goes too when it has lost the last key of one of its groups. `|` joins a group. */
+/** Entries that are deleted too once they lose every key of a group. `|` joins a group's keys. */
 const NEEDS: Record<string, string> = {
   "sensors|actuators.*": "room object door window wearer detects",
   "things.*": "at",

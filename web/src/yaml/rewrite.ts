@@ -7,7 +7,7 @@ import { settingIn, splice } from "./splice";
 import { inline, spelledKey } from "./style";
 import { source, type Node } from "./tree";
 
-/** New text for a stretch of a holder's. */
+/** New text for a stretch of a holder's text. */
 export interface Replacement {
   holder: Holder;
   from: number;

@@ -4,9 +4,9 @@ import { distance } from "../plan/geometry";
 import { keyOf, type Item } from "../plan/items";
 import { circle, fill, fillRects, pixelOf, stroke, trace, write, type Pen } from "../plan/pen";
 import { PIN_PX, pinsOf, type PinAt } from "../plan/pins";
-import { Spacing } from "../plan/spacing";
+import { LabelSpace } from "../plan/labelSpace";
 import type { Colours } from "../shell/theme";
-import type { Feed } from "./feed";
+import type { FrameLoader } from "./frameLoader";
 import { paintThings, placeThings } from "./portable";
 import { isInUse } from "./states";
 
@@ -25,7 +25,8 @@ const AROUND = [
 ];
 const MOST_FLASHES = 300;
 
-export class Life {
+/** Draws what changes on a plan while a run plays. */
+export class PlanActivity {
   /** Where each person on the floor was last drawn. */
   people = new Map<string, Point>();
   private things = new Map<string, Point>();
@@ -38,7 +39,7 @@ export class Life {
   private readonly pinAt: PinAt;
 
   constructor(
-    private readonly feed: Feed,
+    private readonly feed: FrameLoader,
     private readonly stage: Stage,
     items: Item[],
   ) {
@@ -64,7 +65,7 @@ export class Life {
     this.incidents(pen, frame, floor, c);
     this.sensors(pen, frame, floor, now, c);
     this.radio(pen, frame, floor, now, selected, c);
-    const spacing = new Spacing(pixelOf(pen));
+    const spacing = new LabelSpace(pixelOf(pen));
     this.crowd(pen, frame, selected, spacing, c);
     paintThings(pen, this.things, selected, spacing, c);
   }
@@ -175,7 +176,7 @@ export class Life {
     pen: Pen,
     frame: Frame,
     selected: string | null,
-    spacing: Spacing,
+    spacing: LabelSpace,
     c: Colours,
   ): void {
     const [pixel, named] = [pixelOf(pen), (frame.people?.name.length ?? 0) <= MOST_NAMED];

@@ -1,7 +1,7 @@
 // Everything in a run as a list, with its state at the moment shown.
 import { rowsOf, type Frame, type Stage } from "../api";
 import { Listing, type Entry } from "../shell/Listing";
-import { duration, spaced } from "../shell/words";
+import { duration, spaced } from "../shell/format";
 import {
   linksIn,
   portableIn,
@@ -14,7 +14,7 @@ import {
 
 const MOST_PACKETS = 12;
 
-export function Roster(props: {
+export function StateList(props: {
   frame: Frame | null;
   stage: Stage;
   selected: string | null;
@@ -58,7 +58,7 @@ function groupsOf(frame: Frame | null, stage: Stage): [string, Entry[]][] {
     const names = new Set([...boxes, ...marks(section)].map(({ name }) => name));
     return [...names].map((name) => entry(section, name, first(signals.get(name))));
   };
-  // What befalls people comes first, and sensors' faults, which may last for ever, come last.
+  // People's incidents come first. Sensors' faults, which may never end, come last.
   const rank = (name: string) => Number(name in stage.sensors) - Number(inside.has(name));
   const incidents = rowsOf(frame?.incidents).sort((a, b) => rank(a.subject) - rank(b.subject));
   const packets = rowsOf(frame?.packets).sort((a, b) => b.time - a.time);

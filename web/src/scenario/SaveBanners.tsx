@@ -1,17 +1,17 @@
 // The banners above a scenario: conflicts, saved edits that were replaced, and failures to save.
 import { X } from "lucide-preact";
 import { NO_SERVER } from "../api";
-import { IconButton, say } from "../shell/parts";
+import { IconButton, say } from "../shell/widgets";
 import { href } from "../shell/route";
-import { count } from "../shell/words";
+import { count } from "../shell/format";
 import { parse } from "../yaml/read";
 import type { Draft } from "./draft";
 import { merged } from "./lines";
-import type { Notice } from "./replaced";
+import type { Notice } from "./replacedEdits";
 
 const QUOTED_CHARACTERS = 60;
 
-export function Troubles({ draft }: { draft: Draft }) {
+export function SaveBanners({ draft }: { draft: Draft }) {
   return (
     <div role="alert">
       {draft.files.conflicts.value.map((name) => (
@@ -25,7 +25,7 @@ export function Troubles({ draft }: { draft: Draft }) {
   );
 }
 
-/** That the server is away is said above every page. */
+/** A missing server is not reported here, since every page has a banner for that. */
 function Failure({ draft }: { draft: Draft }) {
   const failure = draft.failure.value;
   if (!failure || (failure === NO_SERVER && !draft.files.unsaved.value.length)) return null;

@@ -4,8 +4,8 @@ import { middle, overlap } from "./geometry";
 
 const LETTER = 0.56; // its width, in heights
 
-/** Spots are in metres, and sizes in pixels. */
-export class Spacing {
+/** The space that labels have taken so far. Spots are in metres, and sizes in pixels. */
+export class LabelSpace {
   private readonly taken: Rect[] = [];
 
   constructor(private readonly pixel: number) {}

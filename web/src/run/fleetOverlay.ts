@@ -10,8 +10,8 @@ import { stocksIn, THING_STATES } from "./states";
 const EASING_MS = 160;
 const [OFFLINE, RETIRED] = ["offline", "retired"].map((state) => THING_STATES.indexOf(state));
 
-/** Positions are in the pixels of zoom 0, so that a frame needs no projecting. */
-export class Swarm {
+/** A fleet, drawn over the map. Positions are in pixels at zoom 0, so frames need no projecting. */
+export class FleetOverlay {
   readonly stops: number[];
   private readonly places: Point[];
   private readonly lines: Point[][][];

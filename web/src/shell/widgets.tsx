@@ -17,12 +17,12 @@ export function say(text: string, bad = false): void {
   fading = window.setTimeout(() => (message.value = null), 4000 + 70 * text.length);
 }
 
-/** For when what was said last may no longer be true. */
+/** Hides the latest message, for when it may no longer be true. */
 export function dismissMessage(): void {
   message.value = null;
 }
 
-/** A failure is shown, and gives undefined. */
+/** Runs the work. If that fails, it shows the error and returns undefined. */
 export async function attempt<T>(work: () => Promise<T>): Promise<T | undefined> {
   try {
     return await work();

@@ -1,6 +1,6 @@
 // A history that is too large still leads back to where it began.
 import { expect, test } from "vitest";
-import { withinSize } from "./steps";
+import { withinSize } from "./undoLimit";
 
 const STEPS: Record<string, string>[] = [{ a: "a0" }, { b: "b0" }, { a: "a1" }, { a: "a2" }];
 

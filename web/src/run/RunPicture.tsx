@@ -1,14 +1,14 @@
 // A run as a picture: its plan, its map or its diagram, whichever it has.
 import { useState } from "preact/hooks";
 import { reachable, type Stage } from "../api";
-import type { Feed } from "./feed";
+import type { FrameLoader } from "./frameLoader";
 import { LiveDiagram } from "./LiveDiagram";
 import { LiveMap } from "./LiveMap";
 import { LivePlan } from "./LivePlan";
 import "./run.css";
 
 export interface Viewing {
-  feed: Feed;
+  feed: FrameLoader;
   stage: Stage;
   selected: string | null;
   onSelect(key: string | null): void;
@@ -19,7 +19,7 @@ export interface Viewing {
 const VIEWS = { plan: LivePlan, map: LiveMap, diagram: LiveDiagram };
 const LABELS = { plan: "Plan", map: "Map", diagram: "Devices" };
 
-export function Scenery(props: Viewing & { compiling?: string }) {
+export function RunPicture(props: Viewing & { compiling?: string }) {
   const has = (Object.keys(VIEWS) as (keyof typeof VIEWS)[]).filter(
     (view) => props.stage.sketch?.[view],
   );
@@ -51,7 +51,7 @@ export function Scenery(props: Viewing & { compiling?: string }) {
   );
 }
 
-function Trouble({ feed, compiling }: { feed: Feed; compiling?: string }) {
+function Trouble({ feed, compiling }: { feed: FrameLoader; compiling?: string }) {
   if (!reachable.value) return null;
   if (feed.error.value)
     return (

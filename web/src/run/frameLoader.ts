@@ -5,11 +5,11 @@ import type { Clock } from "./clock";
 
 const FRAME_MS = 80;
 const IDLE_MS = 400;
-/** For so long, the frame of another moment may stay in sight. */
+/** How long a frame of another moment may stay on the screen. */
 const PATIENCE_MS = 250;
 
-/** Asks for one frame at a time. Between two, what moves is drawn part of the way. */
-export class Feed {
+/** Loads a run's frames, one at a time. Movement is interpolated between two frames. */
+export class FrameLoader {
   readonly frame = signal<Frame | null>(null);
   readonly error = signal<string | null>(null);
   before: Frame | null = null;
@@ -41,7 +41,7 @@ export class Feed {
     this.outdated ||= (this.frame.peek()?.at ?? 0) < this.answered;
   }
 
-  /** It goes on until the result is called. */
+  /** Keeps loading frames until the returned function is called. */
   start(): () => void {
     let [busy, last] = [false, -Infinity];
     const turn = (now: number) => {

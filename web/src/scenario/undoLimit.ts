@@ -7,7 +7,7 @@ export function withinSize(steps: Changes[], characters: number) {
   while (first > 0 && characters >= 0)
     characters -= Object.values(steps[--first]).reduce((sum, text) => sum + (text?.length ?? 0), 0);
   if (first === 0) return steps;
-  // Those that do not fit become one step, in which the text that lies furthest away counts.
+  // Steps that do not fit are merged into one, which keeps each file's most distant text.
   const merged = steps.slice(0, first + 1).reduceRight((all, step) => ({ ...all, ...step }));
   return [merged, ...steps.slice(first + 1)];
 }

@@ -14,7 +14,7 @@ const WORDS = new Map([
   ["false", "no"],
 ]);
 
-export function Knob(props: Props) {
+export function ChoiceField(props: Props) {
   const { choice, value, fault } = props;
   const { label, min, max } = choice;
   const [usual, options, faultId] = [written(choice.default), optionsOf(choice), useId()];

@@ -18,7 +18,7 @@ export type KeptNotices = { own: Own; notices: Notice[] };
 const MOST_LINES = 1000;
 
 /** The lines that this tab has saved or deleted, and the notices of those that were replaced. */
-export class Replaced {
+export class ReplacedEdits {
   readonly notices = signal<Notice[]>([]);
   private own: Own = {};
 

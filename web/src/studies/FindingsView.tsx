@@ -2,7 +2,7 @@
 import type { Findings } from "../api";
 import "./studies.css";
 
-export function Found({ findings }: { findings: Findings }) {
+export function FindingsView({ findings }: { findings: Findings }) {
   return (
     <>
       {findings.failures.map((failure, n) => (
