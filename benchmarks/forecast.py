@@ -94,11 +94,11 @@ def effect(folder, seeds):
 def rows(copies=100):
     """The cost of taking in the readings of the sixth minute, and looking ahead from there."""
     scenario = dwellsim.load("concourse")
-    brief = ForecastQuestions(scenario)
+    questions = ForecastQuestions(scenario)
     *earlier, last = (
-        each for each, _ in SimulatedSource(brief, scenario, FIRST_SEED, 6 * MINUTE).windows()
+        each for each, _ in SimulatedSource(questions, scenario, FIRST_SEED, 6 * MINUTE).windows()
     )
-    ensemble = Ensemble(brief, scenario, copies, 0, lambda: None)
+    ensemble = Ensemble(questions, scenario, copies, 0, lambda: None)
     for window in earlier:
         ensemble.take(window)
     began = time.process_time()

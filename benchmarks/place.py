@@ -18,7 +18,7 @@ from dwellsim.study.place.baselines import grids, random_layouts
 from dwellsim.study.place.drafts import draft_of
 from dwellsim.study.place.hubs import HubTask
 from dwellsim.study.place.motion import MotionTask
-from dwellsim.study.place.placing import HUB_RUNS, SENSOR_RUNS, rehearsals_for
+from dwellsim.study.place.placing import HUB_RUNS, SENSOR_RUNS, trials_for
 from dwellsim.study.place.proposals import counts_for
 from dwellsim.study.place.search import search
 
@@ -59,7 +59,7 @@ def proposals(cases):
             scenario = dwellsim.load(scenario_of(name, folder))
             draft = draft_of(scenario, {}, True, Path(folder), set())
             longest = SENSOR_RUNS if kind == "motion" else HUB_RUNS
-            runs = rehearsals_for(scenario, SEED, SEEDS, duration, longest)
+            runs = trials_for(scenario, SEED, SEEDS, duration, longest)
             if kind == "motion":
                 task = MotionTask(draft, runs, False, 4, SITES)
             else:
@@ -137,7 +137,7 @@ def recognition():
         scenario = task.draft.with_section("sensors", sensors).load()
         known, fresh = (
             [minutes(scenario, seed, layouts) for seed in seeds]
-            for seeds in (task.rehearsals.known, task.rehearsals.fresh)
+            for seeds in (task.trials.known, task.trials.fresh)
         )
         recalls = np.zeros((len(layouts), len(scenario.spec.people)))
         for number, (column, person) in itertools.product(

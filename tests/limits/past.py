@@ -166,9 +166,9 @@ def flooded_bridge():
 
 def examples_learned():
     scenario = load(**_WATCHED)
-    brief, calendar = ForecastQuestions(scenario), Calendar(scenario.spec.start)
-    lessons = ((SimulatedSource(brief, scenario, seed, HOUR), calendar) for seed in range(9))
-    return f"from {learning.learn(brief, lessons, lambda: None).runs} run"
+    questions, calendar = ForecastQuestions(scenario), Calendar(scenario.spec.start)
+    sources = ((SimulatedSource(questions, scenario, seed, HOUR), calendar) for seed in range(9))
+    return f"from {learning.learn(questions, sources, lambda: None).runs} run"
 
 
 def endless_answer():

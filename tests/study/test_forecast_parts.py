@@ -71,10 +71,10 @@ def test_a_recount_moves_people_between_a_counted_room_and_the_rest():
         scenario.layer(ForecastLayer).targets[0].area,
     )
     for step, (change, expected) in enumerate([(7, 7), (-4, 3), (50, 10)], 1):
-        replica.listen((20 * step - 10) * SECOND)
+        replica.read_until((20 * step - 10) * SECOND)
         replica.correct(Corrections(SECOND, [(hall, change)]), np.random.default_rng(0))
         replica = replica.copy(step)
-        _, truly = replica.watch(20 * step * SECOND)
+        _, truly = replica.measure_until(20 * step * SECOND)
         assert truly[-1, 0] == replica.held[0] == expected
         assert (replica.live.world.models(CrowdsLayer).state.tiles["occupant"] >= 0).sum() == 10
 
@@ -131,10 +131,10 @@ def test_the_inbox_sorts_out_late_repeated_and_missing_readings(monkeypatch):
 def test_an_alert_begins_at_the_threshold_and_ends_below_half_of_it():
     scenario, alerted = loaded(), []
     calendar = Calendar(scenario.spec.start)
-    herald = ForecastAlerter(
+    alerter = ForecastAlerter(
         ForecastQuestions(scenario), scenario.equipment.topics, calendar, lambda *_: None
     )
     for chance in (0.4, 0.5, 0.4, 0.6, 0.25, 0.2, 0.4):
-        herald.announce(Forecast(0, {COPIES: np.full((2, 1), chance)}, np.zeros(1), stale=False))
-        alerted.append(int(herald.alerted[0]))
+        alerter.announce(Forecast(0, {COPIES: np.full((2, 1), chance)}, np.zeros(1), stale=False))
+        alerted.append(int(alerter.alerted[0]))
     assert alerted == [0, 1, 1, 1, 1, 0, 0]

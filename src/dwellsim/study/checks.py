@@ -1,4 +1,4 @@
-"""What all studies check of their options and their scenario, and how they come by a folder."""
+"""Checks that all studies share, and the making of a study's folder."""
 
 from collections.abc import Mapping
 from datetime import timedelta
@@ -21,7 +21,7 @@ def outside_simulators(scenario: Scenario) -> list[str]:
 
 
 def check_vacant(out: str | Path | None) -> None:
-    """A study's folder is new, or holds only hidden files, such as the studio's note of it."""
+    """Check that the folder is new, or holds only hidden files such as the studio's."""
     if out is not None:
         check_new_folder(Path(out), hidden_files_allowed=True)
 

@@ -1,4 +1,4 @@
-"""Sets two runs side by side, whole or for one episode."""
+"""Compares two runs, whole or for one episode."""
 
 import math
 from collections.abc import Sequence
@@ -46,7 +46,7 @@ class _Side(NamedTuple):
     run: Run
     name: str
     stretch: EpisodeSpan
-    #: Of the stretch.
+    #: The events of that stretch.
     stream: MotionEvents
 
 
@@ -167,7 +167,7 @@ def _add_measures(findings: Findings, sides: Sequence[_Side]) -> None:
 
 
 def _add_minutes(findings: Findings, sides: Sequence[_Side]) -> None:
-    """The real one is the one that was imported, or else the second."""
+    """Add the correlation by minute. The real run is the imported one, or else the second."""
     real = 0 if "logs" in sides[0].run.info and "logs" not in sides[1].run.info else 1
     start, end = sides[real].stretch[:2]
     counts = [by_minute(side.stream, *side.stretch[:2]) for side in sides]

@@ -47,15 +47,20 @@ class ForecastAlerter:
 
     def __init__(
         self,
-        brief: ForecastQuestions,
+        questions: ForecastQuestions,
         topics: MqttTopics,
         calendar: Calendar,
         publish: Callable[[str, str], object],
     ) -> None:
-        self.brief, self.topics, self.calendar, self.publish = brief, topics, calendar, publish
-        self.alerted = np.zeros(len(brief.targets), np.bool_)
+        self.questions, self.topics, self.calendar, self.publish = (
+            questions,
+            topics,
+            calendar,
+            publish,
+        )
+        self.alerted = np.zeros(len(questions.targets), np.bool_)
         #: How many alerts each target has had; and the latest of all, as they were published.
-        self.counts = np.zeros(len(brief.targets), np.int64)
+        self.counts = np.zeros(len(questions.targets), np.int64)
         self.latest: deque[dict[str, Any]] = deque(maxlen=_ALERTS_KEPT)
         self.stale: bool | None = None
 
@@ -69,15 +74,15 @@ class ForecastAlerter:
             self.publish(self.topics.own("forecasts"), "stale" if self.stale else "fresh")
         before = self.alerted
         if not forecast.stale:
-            needed = self.brief.spec.threshold * np.where(before, _CLEARS_BELOW, 1)
+            needed = self.questions.spec.threshold * np.where(before, _CLEARS_BELOW, 1)
             self.alerted = forecast.probability >= needed
         self.counts += self.alerted & ~before
-        for name, targets in self.brief.patterns.items():
+        for name, targets in self.questions.patterns.items():
             places = [self._about(forecast, n) for n in self._likeliest(forecast, targets)]
             said = self._heading(forecast, name) | places[0] | {"places": places}
             self.publish(self.topics.own("forecasts", name), as_json(said))
         for target in np.flatnonzero(self.alerted != before).tolist():
-            name, begins = self.brief.targets[target].pattern, bool(self.alerted[target])
+            name, begins = self.questions.targets[target].pattern, bool(self.alerted[target])
             said = self._heading(forecast, name) | self._about(forecast, target)
             self.latest.extend([said] * begins)
             text = as_json(said | {"state": "alert" if begins else "clear"})
@@ -86,21 +91,21 @@ class ForecastAlerter:
 
     def words(self, forecast: Forecast) -> str:
         target = int(forecast.probability.argmax())
-        pattern, place, *_ = self.brief.targets[target]
+        pattern, place, *_ = self.questions.targets[target]
         expected = forecast.expected(target, self.calendar)
         return "".join(
             [
                 f"{self.calendar.local(forecast.time):%X} ",
                 "STALE INPUT " if forecast.stale else "ALERT " if self.alerted[target] else "",
                 f"{pattern} at {place}: {forecast.probability[target]:.0%} within ",
-                format_duration(self.brief.horizon),
+                format_duration(self.questions.horizon),
                 f", from about {expected:%X}" if expected else "",
             ]
         )
 
     def _measures(self, before: Any) -> Iterator[Publish]:
-        for name, targets in self.brief.patterns.items():
-            pattern = self.brief.spec.patterns[name]
+        for name, targets in self.questions.patterns.items():
+            pattern = self.questions.spec.patterns[name]
             eased = pattern.all_clear if before[targets].any() else []
             for measure in pattern.countermeasure if self.alerted[targets].any() else eased:
                 yield Publish(self.topics.given(measure.topic), measure.payload, False)
@@ -110,13 +115,16 @@ class ForecastAlerter:
         return list(targets[order[:_PLACES_SAID]].tolist())
 
     def _heading(self, forecast: Forecast, pattern: str) -> dict[str, Any]:
-        time, horizon = self.calendar.local(forecast.time).isoformat(), self.brief.horizon // SECOND
+        time, horizon = (
+            self.calendar.local(forecast.time).isoformat(),
+            self.questions.horizon // SECOND,
+        )
         return {"time": time, "pattern": pattern, "horizon_s": horizon, "stale": forecast.stale}
 
     def _about(self, forecast: Forecast, target: int) -> dict[str, Any]:
         expected, learned = forecast.expected(target, self.calendar), forecast.chances.get(LEARNED)
         return {
-            "place": self.brief.targets[target].place,
+            "place": self.questions.targets[target].place,
             "probability": round(float(forecast.probability[target]), 4),
             "expected": expected and expected.isoformat(),
             "learned": None if learned is None else round(float(learned[0, target]), 4),

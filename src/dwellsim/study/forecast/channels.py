@@ -24,7 +24,7 @@ _TEXT = -1e13  # text is a code below this, which no test of a number reaches
 
 
 class ChannelValues(NamedTuple):
-    """Readings, in order of time for each channel. This is all that a predictor gets to see."""
+    """Readings, in order of time for each channel. A predictor sees nothing else."""
 
     time: Integers
     channel: Integers
@@ -47,14 +47,16 @@ class ChannelValues(NamedTuple):
 
 
 class Channel(NamedTuple):
+    """One property of one sensor, and how its readings are to be understood."""
+
     sensor: str
     property: str
     kind: int
-    #: Between readings, if it reports whether or not anything happens; or else 0.
+    #: The time between readings, or 0 if it reports only when something happens.
     period: int = 0
     #: Whether silence means that its value has not changed.
     on_change: bool = True
-    #: A difference that means little.
+    #: The size of a difference that means little.
     slack: float = 1.0
     initial: object = None
     states: Sequence[str] = ()
@@ -63,7 +65,7 @@ class Channel(NamedTuple):
 
 
 class Channels(list[Channel]):
-    """All of a building's sensors, and those of a fleet that count the things in a place."""
+    """The channels of a building's sensors, and of the sensors that count things at stations."""
 
     def __init__(self, scenario: Scenario) -> None:
         sensed = scenario.site.sensed
@@ -86,7 +88,7 @@ class Channels(list[Channel]):
         self._known: tuple[object, Flags] = None, np.empty(0, np.bool_)
 
     def encode(self, channel: int, value: object) -> float:
-        """NaN if it means nothing."""
+        """A reading's value as a number, or NaN if it means nothing."""
         if states := self[channel].states:
             if states == ["OFF", "ON"] and value in (0, 1):
                 return float(value == 1)
@@ -102,7 +104,7 @@ class Channels(list[Channel]):
         return float(value) if isinstance(value, int | float) and abs(value) < -_TEXT else math.nan
 
     def bounds(self, channel: int | None, test: ValueTest) -> tuple[float, float]:
-        """The least and the most that pass."""
+        """The lowest and the highest value that pass a test."""
         if channel is not None and (states := self[channel].states):
             passing = [number for number, state in enumerate(states) if test.passes(state)]
             return min(passing), max(passing)
@@ -112,7 +114,7 @@ class Channels(list[Channel]):
         return max(least, math.nextafter(_TEXT, 0)), min(most, math.nextafter(-_TEXT, 0))
 
     def heard_in(self, rows: Rows) -> ChannelValues:
-        """As they would arrive: by the sensor's own clock, and without those that were lost."""
+        """The readings in these rows, with their sensors' own times. Lost ones are left out."""
         columns: dict[str, Any] = rows.columns
         (sensor, sensors), (quantity, quantities) = columns["sensor"], columns["property"]
         if self._known[0] is not sensors:  # a fleet's long list of names comes again and again

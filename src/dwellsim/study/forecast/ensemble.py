@@ -1,6 +1,6 @@
 """Estimates the present with copies of the simulation, and runs them ahead: a particle filter.
 
-It is given the scenario and readings. Its seeds are its own, and the same every time.
+It sees only the scenario and the readings. Its seeds are its own, and the same every time.
 """
 
 from collections.abc import Callable, Iterator
@@ -24,8 +24,8 @@ _SURVIVING = 0.2  # the least effective share of the copies, after one interval
 _TAILS = 4  # degrees of freedom: heavy tails keep one wild reading from deciding
 
 
-class Outlook(NamedTuple):
-    """For each target."""
+class EnsemblePrediction(NamedTuple):
+    """What the copies predict for each target."""
 
     #: The chances that it holds at some check within the horizon, and at the last.
     chances: Floats
@@ -34,94 +34,101 @@ class Outlook(NamedTuple):
 
 
 def chances_of(holding: Flags) -> Floats:
-    """From whether each target holds in each copy at each check."""
+    """The chances within the horizon and at its end. `holding` is by copy, check and target."""
     return np.array([holding.any(axis=1).mean(axis=0), holding[:, -1].mean(axis=0)])
 
 
 class Ensemble:
-    """`tend` is called between copies, for whatever cannot wait."""
+    """Copies of the simulation that are kept in line with the readings.
+
+    `poll` is called between copies, to serve the broker and to notice a request to stop.
+    """
 
     def __init__(
         self,
-        brief: ForecastQuestions,
+        questions: ForecastQuestions,
         scenario: Scenario,
         copies: int,
         start: int,
-        tend: Callable[[], object],
+        poll: Callable[[], object],
     ) -> None:
-        self.brief, self.tend = brief, tend
+        self.questions, self.poll = questions, poll
         self.seeds = Stream(0, "forecast", "copies")
-        self.luck = np.random.default_rng(self.seeds.bits())
-        self.copies = list(_unaware(brief, scenario, copies, start, self.seeds, tend))
+        self.rng = np.random.default_rng(self.seeds.bits())
+        self.copies = list(_new_copies(questions, scenario, copies, start, self.seeds, poll))
 
     def take(self, window: ReadingInterval) -> None:
-        """Go through an interval, keep the copies that fit its readings, and nudge them."""
-        channels, summaries = self.brief.channels, []
+        """Run through an interval, keep the copies that fit its readings, and correct them."""
+        channels, summaries = self.questions.channels, []
         # A count is set beside the copy's count of the same moment.
         timely = ~channels.on_change & (window.newest >= window.since)
         upto = np.where(timely, window.newest, window.until)
         for copy in self.copies:
-            self.tend()
-            held, heard = copy.held, copy.listen(window.until)
+            self.poll()
+            held, heard = copy.held, copy.read_until(window.until)
             heard = heard.part(heard.time <= upto[heard.channel])
             summaries.append(channels.summary(held, heard, window.since, window.until))
         own = np.array(summaries)
-        # How a station was off says nothing of what nudging does not put right.
-        telling = window.usable & (channels.kind != THINGS) & ~np.isnan(own).any(axis=0)
-        weights = weigh(own[:, telling], window.summary[telling], channels.slack[telling])
-        parents = _resample(weights, self.luck)
+        # Stations are corrected directly, so their errors do not count against a copy.
+        informative = window.usable & (channels.kind != THINGS) & ~np.isnan(own).any(axis=0)
+        weights = weigh(
+            own[:, informative], window.summary[informative], channels.slack[informative]
+        )
+        parents = _resample(weights, self.rng)
         for parent in np.unique(parents):
-            self.tend()
-            nudge(self.copies[parent], window, own[parent], self.luck)
+            self.poll()
+            nudge(self.copies[parent], window, own[parent], self.rng)
         self.copies = [self.copies[parent].copy(self.seeds.bits()) for parent in parents]
 
     def tell(self, packet: Publish) -> None:
-        """The forecaster has sent this to the building."""
+        """Send the copies a message that the forecaster has sent to the building."""
         for copy in self.copies:
             copy.send(packet)
 
-    def look_ahead(self) -> Outlook:
-        """If nothing more is done."""
-        brief, futures = self.brief, []
+    def look_ahead(self) -> EnsemblePrediction:
+        """Predict the coming horizon, given that nothing more is done."""
+        questions, futures = self.questions, []
         for copy in self.copies:
-            self.tend()
-            futures.append(brief.holds(copy.foresee()))
+            self.poll()
+            futures.append(questions.holds(copy.look_ahead()))
         holding = np.array(futures)
         first = np.sort(np.where(holding.any(axis=1), holding.argmax(axis=1) + 1, np.nan), axis=0)
         middle = holding.any(axis=1).sum(axis=0) // 2
-        return Outlook(chances_of(holding), first[middle, np.arange(len(middle))] * brief.tick)
+        return EnsemblePrediction(
+            chances_of(holding), first[middle, np.arange(len(middle))] * questions.tick
+        )
 
 
 class Climatology:
-    """What the scenario and the time alone foretell: copies that are shown no reading."""
+    """A baseline from the scenario and the time alone: copies that see no readings."""
 
     def __init__(
         self,
-        brief: ForecastQuestions,
+        questions: ForecastQuestions,
         scenario: Scenario,
         copies: int,
         start: int,
-        tend: Callable[[], object],
+        poll: Callable[[], object],
     ) -> None:
-        self.brief, self.tend = brief, tend
+        self.questions, self.poll = questions, poll
         seeds = Stream(0, "forecast", "climatology")
-        self.copies = list(_unaware(brief, scenario, copies, start, seeds, tend))
-        self.holding = np.empty((copies, 0, len(brief.targets)), np.bool_)
+        self.copies = list(_new_copies(questions, scenario, copies, start, seeds, poll))
+        self.holding = np.empty((copies, 0, len(questions.targets)), np.bool_)
 
     def chances(self, now: int) -> Floats:
-        brief, later = self.brief, []
+        questions, later = self.questions, []
         for copy in self.copies:
-            self.tend()
+            self.poll()
             if copy.live.now < now:
-                copy.listen(now)
-            later.append(brief.holds(copy.watch(now + brief.horizon)[1]))
-        checks = brief.horizon // brief.tick
+                copy.read_until(now)
+            later.append(questions.holds(copy.measure_until(now + questions.horizon)[1]))
+        checks = questions.horizon // questions.tick
         self.holding = np.concatenate([self.holding, np.array(later)], axis=1)[:, -checks:]
         return chances_of(self.holding)
 
 
 def weigh(own: Floats, real: Floats, slack: Floats) -> Floats:
-    """Student's t of each copy's misses, flattened as far as it takes for enough to survive."""
+    """The copies' weights, by Student's t of their errors, flattened until enough survive."""
     misses = (own - real) / (own.std(axis=0) / 2 + slack)
     fit = -(_TAILS + 1) / 2 * np.log1p(misses**2 / _TAILS).sum(axis=1)
     weights: Floats = np.exp(fit - fit.max())
@@ -132,25 +139,25 @@ def weigh(own: Floats, real: Floats, slack: Floats) -> Floats:
     return weights / float(weights.sum())
 
 
-def _resample(weights: Floats, luck: np.random.Generator) -> Integers:
-    """Systematically, so that with equal weights each is kept once."""
-    points = (np.arange(len(weights)) + luck.random()) / len(weights)
+def _resample(weights: Floats, rng: np.random.Generator) -> Integers:
+    """Systematic resampling, so that with equal weights each copy is kept once."""
+    points = (np.arange(len(weights)) + rng.random()) / len(weights)
     return np.searchsorted(weights.cumsum(), points).clip(max=len(weights) - 1)
 
 
-def _unaware(
-    brief: ForecastQuestions,
+def _new_copies(
+    questions: ForecastQuestions,
     scenario: Scenario,
     count: int,
     start: int,
     seeds: Stream,
-    tend: Callable[[], object],
+    poll: Callable[[], object],
 ) -> Iterator[Replica]:
-    """Runs up to `start`, with sensors that have no faults and with nothing to end them."""
+    """New copies that have run to `start`, without sensor faults or end conditions."""
     model = scenario.without(EndingLayer).with_layer(scenario.layer(SensorsLayer).without_faults())
     for _ in range(count):
-        tend()
-        replica = Replica.new(brief, model, seeds.bits())
+        poll()
+        replica = Replica.new(questions, model, seeds.bits())
         if start:
-            replica.listen(start)
+            replica.read_until(start)
         yield replica

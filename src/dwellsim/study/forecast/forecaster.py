@@ -9,8 +9,14 @@ from dwellsim.study.forecast.alerts import Forecast, ForecastAlerter
 from dwellsim.study.forecast.ensemble import Climatology, Ensemble
 from dwellsim.study.forecast.inbox import ReadingInterval
 from dwellsim.study.forecast.log import ForecastLog
-from dwellsim.study.forecast.predictor import Memory, Predictor
-from dwellsim.study.forecast.scores import CLIMATOLOGY, COPIES, LEARNED, ForecastOutcome, Hindsight
+from dwellsim.study.forecast.predictor import Predictor, RecentReadings
+from dwellsim.study.forecast.scores import (
+    CLIMATOLOGY,
+    COPIES,
+    LEARNED,
+    ForecastOutcome,
+    OutcomeTracker,
+)
 from dwellsim.study.forecast.sources import ForecastSource, SimulatedSource
 
 
@@ -22,56 +28,56 @@ class Forecaster:
     ensemble: Ensemble
     climatology: Climatology
     predictor: Predictor | None
-    herald: ForecastAlerter
-    logbook: ForecastLog
+    alerter: ForecastAlerter
+    log: ForecastLog
     #: Whether countermeasures are sent.
     acts: bool
     #: The same twin again, without countermeasures.
     control: SimulatedSource | None
 
     def follow(self, on_forecast: Callable[[float | None, str], object]) -> None:
-        source, logbook, brief = self.source, self.logbook, self.source.brief
-        memory, hindsight = Memory(brief, logbook.calendar), Hindsight(brief)
+        source, log, questions = self.source, self.log, self.source.questions
+        history, outcomes = RecentReadings(questions, log.calendar), OutcomeTracker(questions)
         untreated = self.control.windows() if self.control else None
         skipped = 0
         for window, quantities in source.windows():
-            logbook.note_input(window, quantities)
-            if untreated and logbook.untreated:
-                logbook.untreated.take(*next(untreated))
-            if outcome := hindsight.take(quantities):
-                logbook.settle(window.until - brief.horizon, outcome)
+            log.note_input(window, quantities)
+            if untreated and log.untreated:
+                log.untreated.take(*next(untreated))
+            if outcome := outcomes.take(quantities):
+                log.settle(window.until - questions.horizon, outcome)
             began = time.process_time()
             self.ensemble.take(window)
-            memory.take(window)
+            history.take(window)
             # To catch up it leaves forecasts out, but not for more than a horizon.
-            skipped += brief.interval
-            if source.is_ahead() and skipped < brief.horizon:
-                logbook.skipped += 1
+            skipped += questions.interval
+            if source.is_ahead() and skipped < questions.horizon:
+                log.skipped += 1
                 continue
             skipped = 0
-            forecast = self._forecast(window, memory, began)
+            forecast = self._forecast(window, history, began)
             self._act(forecast, quantities[-1])
             span = source.end and source.end - source.start
-            on_forecast(span and (window.until - source.start) / span, self.herald.words(forecast))
+            on_forecast(span and (window.until - source.start) / span, self.alerter.words(forecast))
 
-    def _forecast(self, window: ReadingInterval, memory: Memory, began: float) -> Forecast:
-        outlook = self.ensemble.look_ahead()
-        cpu_s, chances = time.process_time() - began, {COPIES: outlook.chances}
+    def _forecast(self, window: ReadingInterval, history: RecentReadings, began: float) -> Forecast:
+        prediction = self.ensemble.look_ahead()
+        cpu_s, chances = time.process_time() - began, {COPIES: prediction.chances}
         if self.predictor:
-            chances[LEARNED] = self.predictor.chances(memory)
+            chances[LEARNED] = self.predictor.chances(history)
         chances[CLIMATOLOGY] = self.climatology.chances(window.until)
-        forecast = Forecast(window.until, chances, outlook.wait, window.stale)
-        self.logbook.note(forecast, cpu_s)
+        forecast = Forecast(window.until, chances, prediction.wait, window.stale)
+        self.log.note(forecast, cpu_s)
         return forecast
 
     def _act(self, forecast: Forecast, present: Floats) -> None:
-        if (later := self.source.foresight()) is not None:
-            self.logbook.settle(
-                forecast.time, ForecastOutcome.of(self.source.brief, present, later)
+        if (later := self.source.true_future()) is not None:
+            self.log.settle(
+                forecast.time, ForecastOutcome.of(self.source.questions, present, later)
             )
-        measures = self.herald.announce(forecast)
+        measures = self.alerter.announce(forecast)
         if self.acts:
             self.source.send(measures)
-            self.logbook.sent += len(measures)
+            self.log.sent += len(measures)
             for packet in measures:
                 self.ensemble.tell(packet)

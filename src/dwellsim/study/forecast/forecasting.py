@@ -44,12 +44,14 @@ Dated = Callable[[datetime], Scenario]
 
 
 class Forecasts(NamedTuple):
+    """What `forecast` returns: its folder and its findings."""
+
     path: Path
     findings: Findings
 
 
 class ForecastInterrupted(KeyboardInterrupt):
-    """Ctrl-C or a polite kill ended it. `forecasts` holds everything up to that moment."""
+    """Ctrl-C or a request to terminate ended a forecast. `forecasts` has all up to then."""
 
     def __init__(self, forecasts: Forecasts) -> None:
         super().__init__(f"{forecasts.path}: stopped.")
@@ -67,19 +69,21 @@ def forecast(options: ForecastOptions) -> Forecasts:
     learn_seeds, predictor = options.learn_seeds, options.predictor
     loader = partial(load, options.scenario, plugins=options.plugins)
     loaded = loader(settings=settings)
-    brief, length = ForecastQuestions(loaded), microseconds_of(options.duration)
+    questions, length = ForecastQuestions(loaded), microseconds_of(options.duration)
     check_copyable(loaded)
-    copies = options.copies or brief.spec.copies
+    copies = options.copies or questions.spec.copies
     run = None if options.source is None else as_run(options.source)
     link = None if options.mqtt is None else as_link(options.mqtt)
     seed = secrets.randbelow(10**9) if options.seed is None else options.seed
     past = learning.runs_in(options.learn)
     if past or learn_seeds:
         require("learn", Option.LEARN if past else Option.LEARN_SEEDS)
-    learned = read_predictor(Path(predictor), brief) if predictor else None
+    learned = read_predictor(Path(predictor), questions) if predictor else None
     if length is not None:
-        _check_length(Option.DURATION, length, brief)
-    simulated = (length or _own_length(loaded, brief)) if learn_seeds or not (run or link) else 0
+        _check_length(Option.DURATION, length, questions)
+    simulated = (
+        (length or _own_length(loaded, questions)) if learn_seeds or not (run or link) else 0
+    )
     check_vacant(out)
 
     def dated(first: datetime) -> Scenario:
@@ -87,57 +91,65 @@ def forecast(options: ForecastOptions) -> Forecasts:
         return loader(settings=settings | {"start": f"{start:%Y-%m-%d %X}"}) if start else loaded
 
     with ExitStack() as stack:
-        chores = _PeriodicTasks(
+        tasks = _PeriodicTasks(
             stack.enter_context(deferring_signals(lambda: None)), options.on_progress
         )
         if link:
-            sensors = {} if run else stream.followed(brief, loaded)
-            chores.follower = stack.enter_context(following(link, loaded, sensors))
+            sensors = {} if run else stream.followed(questions, loaded)
+            tasks.subscriber = stack.enter_context(following(link, loaded, sensors))
         feed: ForecastSource | None = None
         if run:
             loaded = dated(run.start)
-            feed = StoredSource(brief, loaded, run, stack.enter_context(connected(run)), length)
+            feed = StoredSource(questions, loaded, run, stack.enter_context(connected(run)), length)
         folder = forecaster = None
         try:
             if past or learn_seeds:
-                lessons = _lessons(brief, loaded, past, learn_seeds, simulated, dated, chores)
-                learned = learning.learn(brief, lessons, chores.tend)
+                examples = _training_sources(
+                    questions, loaded, past, learn_seeds, simulated, dated, tasks
+                )
+                learned = learning.learn(questions, examples, tasks.poll)
             folder = study_folder(out, loaded.name, "forecast", {})
             if learned and not predictor:
                 write_new_files(folder, {PREDICTOR_FILE: learned.model_dump_json()})
-            if feed is None and (follower := chores.follower):
-                chores.say(None, f"waiting for readings from {follower.connections.access.address}")
-                first, early = stream.first_readings(brief, loaded, follower, speed, chores.tend)
+            if feed is None and (subscriber := tasks.subscriber):
+                tasks.say(
+                    None, f"waiting for readings from {subscriber.connections.access.address}"
+                )
+                first, early = stream.first_readings(
+                    questions, loaded, subscriber, speed, tasks.poll
+                )
                 loaded = dated(first)
                 feed = stream.StreamSource(
-                    brief, loaded, follower, first, early, length, speed, chores.tend
+                    questions, loaded, subscriber, first, early, length, speed, tasks.poll
                 )
-            chores.say(None, "starting the copies")
-            feed = feed or SimulatedSource(brief, loaded, seed, simulated)
+            tasks.say(None, "starting the copies")
+            feed = feed or SimulatedSource(questions, loaded, seed, simulated)
             calendar, topics = Calendar(loaded.spec.start), loaded.equipment.topics
             acts = not run and (
                 not link if options.countermeasure is None else options.countermeasure
             )
-            acts &= any(each.countermeasure for each in brief.spec.patterns.values())
-            control = SimulatedSource(brief, loaded, seed, simulated) if acts and not link else None
-            logbook = ForecastLog(brief, calendar, folder)
-            logbook.untreated = Exposure(brief) if control else None
-            model = brief, loaded, copies, feed.start, chores.tend
-            herald = ForecastAlerter(brief, topics, calendar, chores.publish)
-            forecaster = Forecaster(
-                feed, Ensemble(*model), Climatology(*model), learned, herald, logbook, acts, control
+            acts &= any(each.countermeasure for each in questions.spec.patterns.values())
+            control = (
+                SimulatedSource(questions, loaded, seed, simulated) if acts and not link else None
             )
-            forecaster.follow(chores.say)
+            log = ForecastLog(questions, calendar, folder)
+            log.untreated = Exposure(questions) if control else None
+            model = questions, loaded, copies, feed.start, tasks.poll
+            alerter = ForecastAlerter(questions, topics, calendar, tasks.publish)
+            forecaster = Forecaster(
+                feed, Ensemble(*model), Climatology(*model), learned, alerter, log, acts, control
+            )
+            forecaster.follow(tasks.say)
         except KeyboardInterrupt:
             folder = folder or study_folder(out, loaded.name, "forecast", {})
             raise ForecastInterrupted(
-                _conclude(folder, loaded, forecaster, chores, stopped=True)
+                _conclude(folder, loaded, forecaster, tasks, stopped=True)
             ) from None
         except (RunError, CopyError, StallError) as error:
             if folder is None:
                 raise
-            return _conclude(folder, loaded, forecaster, chores, failure=str(error))
-        return _conclude(folder, loaded, forecaster, chores)
+            return _conclude(folder, loaded, forecaster, tasks, failure=str(error))
+        return _conclude(folder, loaded, forecaster, tasks)
 
 
 class _PeriodicTasks:
@@ -145,37 +157,39 @@ class _PeriodicTasks:
 
     def __init__(self, signals: Sequence[object], on_progress: OnProgress | None) -> None:
         self.signals, self.say = signals, on_progress or (lambda share, words: None)
-        self.follower: ReadingSubscriber | None = None
+        self.subscriber: ReadingSubscriber | None = None
 
-    def tend(self) -> None:
+    def poll(self) -> None:
         if self.signals:
             raise KeyboardInterrupt
-        if self.follower:
-            self.follower.pump()
+        if self.subscriber:
+            self.subscriber.pump()
 
     def publish(self, topic: str, text: str) -> None:
-        if self.follower:
-            self.follower.publish(topic, text)
+        if self.subscriber:
+            self.subscriber.publish(topic, text)
 
 
-def _lessons(
-    brief: ForecastQuestions,
+def _training_sources(
+    questions: ForecastQuestions,
     scenario: Scenario,
     past: Sequence[Run],
     seeds: int,
     length: int,
     dated: Dated,
-    chores: _PeriodicTasks,
+    tasks: _PeriodicTasks,
 ) -> Iterator[tuple[ForecastSource, Calendar]]:
     total, draws = len(past) + seeds, Stream(0, "forecast", "lessons")
     for nth in range(total):
-        chores.say(nth / total, f"learning from run {nth + 1:,} of {total:,}")
+        tasks.say(nth / total, f"learning from run {nth + 1:,} of {total:,}")
         if nth < len(past):
             own = dated(past[nth].start)
             with connected(past[nth]) as database:
-                yield StoredSource(brief, own, past[nth], database), Calendar(own.spec.start)
+                yield StoredSource(questions, own, past[nth], database), Calendar(own.spec.start)
         else:
-            twin = SimulatedSource(brief, scenario, draws.bits() >> 1, length + brief.horizon)
+            twin = SimulatedSource(
+                questions, scenario, draws.bits() >> 1, length + questions.horizon
+            )
             yield twin, Calendar(scenario.spec.start)
 
 
@@ -183,22 +197,22 @@ def _conclude(
     folder: Path,
     scenario: Scenario,
     forecaster: Forecaster | None,
-    chores: _PeriodicTasks,
+    tasks: _PeriodicTasks,
     stopped: bool = False,
     failure: str | None = None,
 ) -> Forecasts:
     findings = Findings(kind="forecast", name=scenario.name, verdict=NO_FORECAST)
-    if forecaster and forecaster.logbook.made:
+    if forecaster and forecaster.log.made:
         counts = forecaster.source.inbox.counts.copy()
-        counts["unreadable"] += chores.follower.unreadable if chores.follower else 0
+        counts["unreadable"] += tasks.subscriber.unreadable if tasks.subscriber else 0
         findings = findings_of(forecaster, scenario.name, +counts or {"on time": 0})
     elif not (stopped or failure):
         failure = "The readings ended before the first interval was over."
-    if chores.follower and chores.follower.unsent:
+    if tasks.subscriber and tasks.subscriber.unsent:
         findings.notes += [
-            f"While the broker was gone, {chores.follower.unsent:,} messages were not sent."
+            f"While the broker was gone, {tasks.subscriber.unsent:,} messages were not sent."
         ]
-    if chores.follower and chores.follower.has_ended():
+    if tasks.subscriber and tasks.subscriber.has_ended():
         findings.notes += ["It ended because the building said that it is offline."]
     findings.notes += ["It was stopped by hand."] * stopped
     findings.failures += [failure] if failure else []
@@ -206,16 +220,16 @@ def _conclude(
     return Forecasts(folder, findings)
 
 
-def _own_length(scenario: Scenario, brief: ForecastQuestions) -> int:
+def _own_length(scenario: Scenario, questions: ForecastQuestions) -> int:
     length = scenario.spec.duration
     if length is None:
         message = f"nothing would end its simulated twin. Give it a duration ({Option.DURATION})."
         raise InputError.at(scenario.file, message)
-    _check_length(scenario.file, length, brief)
+    _check_length(scenario.file, length, questions)
     return length
 
 
-def _check_length(where: str, length: int, brief: ForecastQuestions) -> None:
-    if length < brief.interval:
-        message = f"this is shorter than the interval of {format_duration(brief.interval)}."
+def _check_length(where: str, length: int, questions: ForecastQuestions) -> None:
+    if length < questions.interval:
+        message = f"this is shorter than the interval of {format_duration(questions.interval)}."
         raise InputError.at(where, message)

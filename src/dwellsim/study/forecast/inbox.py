@@ -36,8 +36,13 @@ class ReadingInterval(NamedTuple):
 class Inbox:
     """Collects readings as they arrive, and hands them on one interval at a time."""
 
-    def __init__(self, brief: ForecastQuestions, start: int) -> None:
-        self.brief, self.channels, self.start, self.now = brief, brief.channels, start, start
+    def __init__(self, questions: ForecastQuestions, start: int) -> None:
+        self.questions, self.channels, self.start, self.now = (
+            questions,
+            questions.channels,
+            start,
+            start,
+        )
         self.held = self.channels.initial * (np.nan if start else 1)
         self.newest = np.full(len(self.channels), NEVER)
         self.waiting: dict[tuple[int, int, float], None] = {}
@@ -60,7 +65,7 @@ class Inbox:
 
     def extend(self, heard: ChannelValues) -> None:
         """Take readings that have arrived by the end of the next interval."""
-        possible = self.now + self.brief.interval + self.brief.leeway
+        possible = self.now + self.questions.interval + self.questions.leeway
         for time, channel, value in zip(*(column.tolist() for column in heard), strict=True):
             if time > possible:
                 self.counts["from the future"] += 1
@@ -69,23 +74,23 @@ class Inbox:
 
     def close(self) -> ReadingInterval:
         """End the next interval, and return what its readings say."""
-        brief, channels, since = self.brief, self.channels, self.now
-        self.now = until = since + brief.interval
+        questions, channels, since = self.questions, self.channels, self.now
+        self.now = until = since + questions.interval
         due = [reading for reading in self.waiting if reading[0] < until]
         self.waiting = {reading: None for reading in self.waiting if reading[0] >= until}
         heard = ChannelValues.of(
             [ChannelValues._make(map(np.array, zip(*due, strict=True)))] if due else []
         )
         summary = channels.summary(self.held, heard, since, until)
-        quantities = brief.as_sensed(self.held, heard, brief.checks(since, until))
+        quantities = questions.as_sensed(self.held, heard, questions.checks(since, until))
         self.held, self.newest = heard.after(self.held), self.newest.copy()
         self.newest[heard.channel] = heard.time
         quiet = until - self.newest.clip(self.start)
-        stale = bool(quiet.min() > brief.stale)
-        patience = np.maximum(_MISSED * channels.period, brief.stale)
+        stale = bool(quiet.min() > questions.stale)
+        patience = np.maximum(_MISSED * channels.period, questions.stale)
         silent = stale | ((channels.period > 0) & (quiet > patience))
         fresh = np.bincount(heard.channel, minlength=len(channels)) > 0
         usable = (fresh | channels.on_change) & ~silent & ~np.isnan(summary)
-        quantities[:, silent[brief.sensed]] = np.nan
+        quantities[:, silent[questions.sensed]] = np.nan
         parts = summary, self.held, self.newest, usable, silent, stale, quantities
         return ReadingInterval(since, until, *parts)

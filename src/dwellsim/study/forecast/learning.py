@@ -14,9 +14,9 @@ from dwellsim.core.specs.calendar import Calendar
 from dwellsim.runs import Run, open_run
 from dwellsim.runs.folder import INFO_FILE
 from dwellsim.study.arrays import Floats
-from dwellsim.study.forecast.predictor import Features, Memory, Predictor, Tree, task_of
+from dwellsim.study.forecast.predictor import Features, Predictor, RecentReadings, Tree, task_of
 from dwellsim.study.forecast.questions import ForecastQuestions
-from dwellsim.study.forecast.scores import Hindsight
+from dwellsim.study.forecast.scores import OutcomeTracker
 from dwellsim.study.forecast.sources import ForecastSource
 
 
@@ -31,24 +31,26 @@ def runs_in(folders: Iterable[str | Path]) -> list[Run]:
 
 
 def learn(
-    brief: ForecastQuestions,
+    questions: ForecastQuestions,
     sources: Iterable[tuple[ForecastSource, Calendar]],
-    tend: Callable[[], object],
+    poll: Callable[[], object],
 ) -> Predictor:
     """Learn a predictor from the sources, stopping early at the limit on examples."""
-    examples: dict[str, list[tuple[Features, Floats]]] = {name: [] for name in brief.patterns}
+    examples: dict[str, list[tuple[Features, Floats]]] = {name: [] for name in questions.patterns}
     seeds, values = [], 0
     for source, calendar in sources:
         seeds.append(source.seed)
-        memory, hindsight = Memory(brief, calendar), Hindsight(brief)
+        history, outcomes = RecentReadings(questions, calendar), OutcomeTracker(questions)
         waiting: deque[dict[str, Features]] = deque()
         for window, quantities in source.windows():
-            tend()
-            memory.take(window)
-            waiting.append({name: memory.features(own) for name, own in brief.patterns.items()})
-            if outcome := hindsight.take(quantities):
+            poll()
+            history.take(window)
+            waiting.append(
+                {name: history.features(own) for name, own in questions.patterns.items()}
+            )
+            if outcome := outcomes.take(quantities):
                 for name, features in waiting.popleft().items():
-                    own = brief.patterns[name]
+                    own = questions.patterns[name]
                     known = outcome.known[own]
                     examples[name].append((features[known], outcome.happened.T[own][known]))
                     values += features.size
@@ -57,7 +59,7 @@ def learn(
         if values > limits.LEARNED_VALUES:
             break
     return Predictor(
-        task=task_of(brief),
+        task=task_of(questions),
         runs=len(seeds),
         seeds=[seed for seed in seeds if seed is not None],
         examples=sum(len(rows) for found in examples.values() for rows, _ in found),

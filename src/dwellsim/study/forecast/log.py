@@ -24,25 +24,25 @@ _DRAWN, _VALUES_KEPT = 500, 1_000_000  # intervals in a picture, unless there ar
 class Exposure:
     """A record of how long each target has held, with its peak and its latest quantities."""
 
-    def __init__(self, brief: ForecastQuestions) -> None:
-        self.brief, checks = brief, brief.interval // brief.tick
-        self.held = np.zeros(len(brief.targets), np.int64)
-        self.peak = np.full(len(brief.targets), np.nan)
-        self.span = min(_DRAWN, _VALUES_KEPT // (checks * len(brief.targets)) + 1)
+    def __init__(self, questions: ForecastQuestions) -> None:
+        self.questions, checks = questions, questions.interval // questions.tick
+        self.held = np.zeros(len(questions.targets), np.int64)
+        self.peak = np.full(len(questions.targets), np.nan)
+        self.span = min(_DRAWN, _VALUES_KEPT // (checks * len(questions.targets)) + 1)
         self.recent: deque[tuple[range, Floats]] = deque(maxlen=self.span)
 
     def take(self, window: ReadingInterval, quantities: Floats) -> None:
-        self.held += self.brief.holds(quantities).sum(axis=0) * self.brief.tick
+        self.held += self.questions.holds(quantities).sum(axis=0) * self.questions.tick
         self.peak = np.fmax(self.peak, np.fmax.reduce(quantities))
-        self.recent.append((self.brief.checks(window.since, window.until), quantities))
+        self.recent.append((self.questions.checks(window.since, window.until), quantities))
 
 
 class ForecastLog:
     """The files of forecasts and outcomes, and the totals from which the report is made."""
 
-    def __init__(self, brief: ForecastQuestions, calendar: Calendar, folder: Path) -> None:
-        self.brief, self.calendar, self.folder = brief, calendar, folder
-        self.scores, self.exposure = Scores(len(brief.targets)), Exposure(brief)
+    def __init__(self, questions: ForecastQuestions, calendar: Calendar, folder: Path) -> None:
+        self.questions, self.calendar, self.folder = questions, calendar, folder
+        self.scores, self.exposure = Scores(len(questions.targets)), Exposure(questions)
         #: The exposure of the same twin without countermeasures.
         self.untreated: Exposure | None = None
         self.recent: deque[Forecast] = deque(maxlen=self.exposure.span)
@@ -54,7 +54,7 @@ class ForecastLog:
         #: The CPU time of all estimates and looks ahead, and of the slowest.
         self.cpu_s = self.slowest_s = 0.0
         self.names = [
-            (escape_formula(each.pattern), escape_formula(each.place)) for each in brief.targets
+            (escape_formula(each.pattern), escape_formula(each.place)) for each in questions.targets
         ]
         key = "time", "pattern", "place"
         chances = [f"{name}_{when}" for name in _PREDICTORS for when in ("within", "at_end")]
@@ -70,7 +70,7 @@ class ForecastLog:
             self.first_stale = self.first_stale or window.until
         else:
             self.silent.update(
-                {self.brief.channels[n].sensor for n in np.flatnonzero(window.silent)}
+                {self.questions.channels[n].sensor for n in np.flatnonzero(window.silent)}
             )
 
     def note(self, forecast: Forecast, cpu_s: float) -> None:

@@ -14,7 +14,7 @@ def nudge(replica: Replica, window: ReadingInterval, own: Floats, rng: np.random
 
     A count is some seconds old, so the copy changes by how far off it was at that time.
     """
-    channels, usable = replica.brief.channels, window.usable & ~np.isnan(own)
+    channels, usable = replica.questions.channels, window.usable & ~np.isnan(own)
     off_by = np.where(usable, window.summary.clip(0) - own, 0).round().astype(np.int64).tolist()
     told = np.flatnonzero(usable & np.isin(channels.kind, (PEOPLE, THINGS, AIR)))
     people, things, air = [], [], []

@@ -19,35 +19,41 @@ from dwellsim.study.forecast.questions import ForecastQuestions
 
 PREDICTOR_FILE = "predictor.json"
 LEAF = -1
-_REMEMBERED = 4  # intervals
+_INTERVALS_KEPT = 4  # intervals
 _UNKNOWN = -1e15
 Features = NDArray[np.float32]
 Chance = Annotated[float, Field(ge=0, le=1)]
 
 
-class Memory:
+class RecentReadings:
     """The latest intervals of readings, from which a predictor's features are made."""
 
-    def __init__(self, brief: ForecastQuestions, calendar: Calendar) -> None:
-        self.brief, self.calendar = brief, calendar
-        self.summaries: deque[Floats] = deque(maxlen=_REMEMBERED)
+    def __init__(self, questions: ForecastQuestions, calendar: Calendar) -> None:
+        self.questions, self.calendar = questions, calendar
+        self.summaries: deque[Floats] = deque(maxlen=_INTERVALS_KEPT)
         self.now = 0
 
     def take(self, window: ReadingInterval) -> None:
-        kind, summary = self.brief.channels.kind, window.summary
+        kind, summary = self.questions.channels.kind, window.summary
         everyone = np.nansum(summary[kind == PEOPLE])
         summary = np.append(summary, [everyone, np.nan])  # the last is for UNSENSED
-        self.summaries.extend([summary] * (1 if self.summaries else _REMEMBERED))
+        self.summaries.extend([summary] * (1 if self.summaries else _INTERVALS_KEPT))
         self.now = window.until
 
     def features(self, targets: Integers) -> Features:
         """A row for each target: the building's sensors and its own, with their changes."""
-        brief, recent, local = self.brief, np.array(self.summaries), self.calendar.local(self.now)
+        questions, recent, local = (
+            self.questions,
+            np.array(self.summaries),
+            self.calendar.local(self.now),
+        )
         table = np.concatenate([recent[-1:], np.diff(recent, axis=0)])
-        building = table[:, :-1][:, np.append(brief.channels.kind != THINGS, True)].ravel()
+        building = table[:, :-1][:, np.append(questions.channels.kind != THINGS, True)].ravel()
         shared = [*building, local.hour + local.minute / 60, local.weekday()]
-        limit = np.where(abs(brief.most) < abs(brief.least), brief.most, brief.least)[targets]
-        own = table[:, brief.sensed[targets]].T
+        limit = np.where(
+            abs(questions.most) < abs(questions.least), questions.most, questions.least
+        )[targets]
+        own = table[:, questions.sensed[targets]].T
         columns = own, own[:, 0] - limit, targets, np.tile(shared, (len(targets), 1))
         return np.array(np.nan_to_num(np.column_stack(columns), nan=_UNKNOWN), np.float32)
 
@@ -94,25 +100,25 @@ class Predictor(BaseModel):
     examples: int
     forests: dict[str, Annotated[list[Tree], Field(min_length=1)]]
 
-    def chances(self, memory: Memory) -> Floats:
-        found = np.full((2, len(memory.brief.targets)), math.nan)
-        for name, targets in memory.brief.patterns.items():
-            features = memory.features(targets)
+    def chances(self, history: RecentReadings) -> Floats:
+        found = np.full((2, len(history.questions.targets)), math.nan)
+        for name, targets in history.questions.patterns.items():
+            features = history.features(targets)
             found[:, targets] = np.mean([t.predict(features) for t in self.forests[name]], axis=0)
         return found
 
 
-def task_of(brief: ForecastQuestions) -> dict[str, str]:
+def task_of(questions: ForecastQuestions) -> dict[str, str]:
     """What a forecast must share with the one that a predictor was learned for."""
     return {
-        "horizon": str(brief.horizon),
-        "interval": str(brief.interval),
-        "sensors": ", ".join(f"{c.sensor}.{c.property} {c.kind}" for c in brief.channels),
-        "patterns": ", ".join(f"{t.pattern} at {t.place} {t.test}" for t in brief.targets),
+        "horizon": str(questions.horizon),
+        "interval": str(questions.interval),
+        "sensors": ", ".join(f"{c.sensor}.{c.property} {c.kind}" for c in questions.channels),
+        "patterns": ", ".join(f"{t.pattern} at {t.place} {t.test}" for t in questions.targets),
     }
 
 
-def read_predictor(path: Path, brief: ForecastQuestions) -> Predictor:
+def read_predictor(path: Path, questions: ForecastQuestions) -> Predictor:
     """Read a predictor from its file, or from the folder of the forecast that learned it."""
     file = path / PREDICTOR_FILE if path.is_dir() else path
     try:
@@ -129,12 +135,16 @@ def read_predictor(path: Path, brief: ForecastQuestions) -> Predictor:
         predictor = Predictor.model_validate_json(data)
     except ValidationError:
         raise damaged from None
-    if other := [key for key, value in task_of(brief).items() if predictor.task.get(key) != value]:
+    if other := [
+        key for key, value in task_of(questions).items() if predictor.task.get(key) != value
+    ]:
         message = f"it was learned for a forecast that differs in its {' and '.join(other)}."
         raise InputError.at(str(file), f"{message} Learn one again.")
     # Each of the building's channels, their sum and the target's own; and four more.
-    width = _REMEMBERED * (int((brief.channels.kind != THINGS).sum()) + 2) + 4
+    width = _INTERVALS_KEPT * (int((questions.channels.kind != THINGS).sum()) + 2) + 4
     trees = (tree for forest in predictor.forests.values() for tree in forest)
-    if set(predictor.forests) != set(brief.patterns) or any(max(t.feature) >= width for t in trees):
+    if set(predictor.forests) != set(questions.patterns) or any(
+        max(t.feature) >= width for t in trees
+    ):
         raise damaged
     return predictor

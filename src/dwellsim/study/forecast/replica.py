@@ -1,4 +1,4 @@
-"""A simulation of the scenario that writes nothing down: it is listened to, and measured."""
+"""A simulation of the scenario that writes no files, and whose readings and state are measured."""
 
 import numpy as np
 
@@ -18,6 +18,8 @@ from dwellsim.study.forecast.questions import ForecastQuestions
 from dwellsim.world.corrections import Correctable, Corrections, StationHolder
 from dwellsim.world.positions import PositionTracker
 
+_TRACKER = "head counts"
+
 
 def check_copyable(scenario: Scenario) -> None:
     for name in outside_simulators(scenario):
@@ -29,36 +31,40 @@ def check_copyable(scenario: Scenario) -> None:
         )
 
 
-def headcounts(brief: ForecastQuestions, tiles: Tiles) -> dict[int, int]:
-    """For each target with an area, how many of the tiles are in it. An area is in order."""
+def headcounts(questions: ForecastQuestions, tiles: Tiles) -> dict[int, int]:
+    """For each target with an area, how many of the tiles lie in it. Areas are sorted."""
     return {
         number: int((area[np.searchsorted(area, tiles) % len(area)] == tiles).sum())
-        for number, target in enumerate(brief.targets)
+        for number, target in enumerate(questions.targets)
         if (area := target.area) is not None and len(area)
     }
 
 
 class Replica:
-    def __init__(self, brief: ForecastQuestions, live: LiveRun, held: Floats) -> None:
-        self.brief, self.live = brief, live
+    """One simulation of the building, as a forecast uses it: a copy, or the stand-in twin."""
+
+    def __init__(self, questions: ForecastQuestions, live: LiveRun, held: Floats) -> None:
+        self.questions, self.live = questions, live
         #: The latest value of each channel.
         self.held = held
         self._heard: list[ChannelValues] = []
         live.row_listeners.append(self._take)
 
     @classmethod
-    def new(cls, brief: ForecastQuestions, scenario: Scenario, seed: int) -> "Replica":
-        acts = any(each.countermeasure or each.all_clear for each in brief.spec.patterns.values())
+    def new(cls, questions: ForecastQuestions, scenario: Scenario, seed: int) -> "Replica":
+        acts = any(
+            each.countermeasure or each.all_clear for each in questions.spec.patterns.values()
+        )
         live = LiveRun(scenario, seed, interfaces=Interfaces(open=acts), obeys_until=False)
-        if any(target.area is not None for target in brief.targets):
+        if any(target.area is not None for target in questions.targets):
             agents = scenario.declared.agents
-            tracker = PositionTracker("head counts", scenario.plan.frame, len(agents.people))
+            tracker = PositionTracker(_TRACKER, scenario.plan.frame, len(agents.people))
             live.world.add(tracker)
             live.world.receive(topics.MOVEMENT, tracker.movement, agents.person_roles)
-        return cls(brief, live, brief.channels.initial)
+        return cls(questions, live, questions.channels.initial)
 
     def copy(self, seed: int | None = None) -> "Replica":
-        return Replica(self.brief, self.live.copy(seed), self.held)
+        return Replica(self.questions, self.live.copy(seed), self.held)
 
     def send(self, packet: Publish) -> None:
         self.live.send(packet)
@@ -68,39 +74,44 @@ class Replica:
             if isinstance(model, Correctable):
                 model.correct(corrections, rng)
 
-    def listen(self, until: int) -> ChannelValues:
-        """Go on, and give the readings."""
+    def read_until(self, until: int) -> ChannelValues:
+        """Run on to `until`, and return the readings since the last call."""
         self.live.run_until(until)
         self.live.catch_up()
         heard, self._heard = ChannelValues.of(self._heard), []
         self.held = heard.after(self.held)
         return heard
 
-    def foresee(self) -> Floats:
-        """The quantities at each check of the coming horizon, from a copy with the same seed."""
-        reads = any(target.reading for target in self.brief.targets)
-        return self.copy().watch(self.live.now + self.brief.horizon, reads)[1]
+    def look_ahead(self) -> Floats:
+        """The quantities at each check of the coming horizon, from a copy with this seed."""
+        reads = any(target.reading for target in self.questions.targets)
+        return self.copy().measure_until(self.live.now + self.questions.horizon, reads)[1]
 
-    def watch(self, until: int, listening: bool = True) -> tuple[ChannelValues, Floats]:
-        """Go on, and give the readings and the true quantity of each target at each check."""
-        brief, held, checks = self.brief, self.held, self.brief.checks(self.live.now, until)
-        stations = {n: t.station for n, t in enumerate(brief.targets) if t.station is not None}
+    def measure_until(self, until: int, reading_too: bool = True) -> tuple[ChannelValues, Floats]:
+        """Run on to `until`. Return the readings, and each target's quantity at each check."""
+        questions, held, checks = (
+            self.questions,
+            self.held,
+            self.questions.checks(self.live.now, until),
+        )
+        stations = {n: t.station for n, t in enumerate(questions.targets) if t.station is not None}
         models = list(family(self.live.world))
-        people = next((m.whereabouts for m in models if isinstance(m, PositionTracker)), None)
+        trackers = (m for m in models if isinstance(m, PositionTracker) and m.name == _TRACKER)
+        people = next((tracker.whereabouts for tracker in trackers), None)
         holders = [m for m in models if isinstance(m, StationHolder)] if stations else []
         measured = []
         for check in checks:
             self.live.run_until(check)
-            found = headcounts(brief, people.tiles_at(check)) if people else {}
+            found = headcounts(questions, people.tiles_at(check)) if people else {}
             for holder in holders:
                 found |= zip(stations, holder.things_at([*stations.values()]), strict=True)
             measured.append(found)
-        heard = self.listen(until) if listening else ChannelValues.of([])
-        quantities = brief.as_sensed(held, heard, checks)
+        heard = self.read_until(until) if reading_too else ChannelValues.of([])
+        quantities = questions.as_sensed(held, heard, checks)
         for row, found in zip(quantities, measured, strict=True):
             row[list(found)] = list(found.values())
         return heard, quantities
 
     def _take(self, rows: Rows) -> None:
         if rows.table == "readings":
-            self._heard.append(self.brief.channels.heard_in(rows))
+            self._heard.append(self.questions.channels.heard_in(rows))

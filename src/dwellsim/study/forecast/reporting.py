@@ -21,7 +21,7 @@ from dwellsim.study.forecast.forecaster import Forecaster
 from dwellsim.study.forecast.log import Exposure, ForecastLog
 from dwellsim.study.forecast.scores import CLIMATOLOGY, COPIES, LEARNED
 from dwellsim.study.forecast.sources import SimulatedSource
-from dwellsim.study.forecast.verdict import came_about, verdict_on
+from dwellsim.study.forecast.verdict import has_happened, verdict_on
 
 _PICTURES, _NAMED = 6, 5
 _COLOURS = {COPIES: ORANGE, LEARNED: BLUE, CLIMATOLOGY: GREY}
@@ -29,10 +29,10 @@ _COLOURS = {COPIES: ORANGE, LEARNED: BLUE, CLIMATOLOGY: GREY}
 
 def findings_of(forecaster: Forecaster, name: str, counts: Mapping[str, int]) -> Findings:
     """The findings of a forecast. `counts` has the readings by what became of them."""
-    logbook = forecaster.logbook
-    tables = [*_effect(logbook), *_scores(logbook), *_alerts(forecaster)]
+    log = forecaster.log
+    tables = [*_effect(log), *_scores(log), *_alerts(forecaster)]
     tables.append(table("Readings", list(counts), [list(counts.values())]))
-    notes = [*_course(forecaster), *_caveats(forecaster)]
+    notes = [*_summary(forecaster), *_caveats(forecaster)]
     pictures = list(_pictures(forecaster))
     verdict = verdict_on(forecaster)
     return Findings(
@@ -40,66 +40,64 @@ def findings_of(forecaster: Forecaster, name: str, counts: Mapping[str, int]) ->
     )
 
 
-def _course(forecaster: Forecaster) -> Iterator[str]:
-    logbook, brief = forecaster.logbook, forecaster.source.brief
+def _summary(forecaster: Forecaster) -> Iterator[str]:
+    log, questions = forecaster.log, forecaster.source.questions
     yield (
-        f"Forecasts {format_duration(brief.horizon)} ahead: {logbook.made:,}, from the readings of "
-        f"{forecaster.source.title}. Alerts: {forecaster.herald.counts.sum():,}."
+        f"Forecasts {format_duration(questions.horizon)} ahead: {log.made:,}, from the readings of "
+        f"{forecaster.source.title}. Alerts: {forecaster.alerter.counts.sum():,}."
     )
-    for name, targets in brief.patterns.items():
-        if logbook.untreated and brief.spec.patterns[name].countermeasure:
-            on, off = (
-                e.held[targets].sum() / MINUTE for e in (logbook.exposure, logbook.untreated)
-            )
+    for name, targets in questions.patterns.items():
+        if log.untreated and questions.spec.patterns[name].countermeasure:
+            on, off = (e.held[targets].sum() / MINUTE for e in (log.exposure, log.untreated))
             yield (
                 f"{quoted(name)} lasted {on:,.1f} min with the countermeasure, and "
                 f"{off:,.1f} min without{', summed over its places' * (len(targets) > 1)}."
             )
-        if not logbook.scores.count[targets].any():
+        if not log.scores.count[targets].any():
             yield (
                 f"{quoted(name)} is not scored: that takes a whole horizon after a forecast, and "
                 "true positions or a sensor of just what it is about."
             )
-    yield f"The last forecast: {forecaster.herald.words(logbook.recent[-1])}."
+    yield f"The last forecast: {forecaster.alerter.words(log.recent[-1])}."
 
 
 def _caveats(forecaster: Forecaster) -> Iterator[str]:
-    logbook, source, predictor = forecaster.logbook, forecaster.source, forecaster.predictor
-    if logbook.first_stale is not None:
+    log, source, predictor = forecaster.log, forecaster.source, forecaster.predictor
+    if log.first_stale is not None:
         yield (
-            f"The input was stale in {logbook.stale:,} intervals, first at "
-            f"{logbook.calendar.local(logbook.first_stale):%Y-%m-%d %X}. Those forecasts are "
+            f"The input was stale in {log.stale:,} intervals, first at "
+            f"{log.calendar.local(log.first_stale):%Y-%m-%d %X}. Those forecasts are "
             "marked, and raised no alert."
         )
-    newest = zip(source.brief.channels, source.inbox.newest, strict=True)
+    newest = zip(source.questions.channels, source.inbox.newest, strict=True)
     heard = {channel.sensor for channel, time in newest if time != NEVER}
-    unheard = sorted(source.brief.channels.sensors - heard)
+    unheard = sorted(source.questions.channels.sensors - heard)
     # A simulated twin's sensors cannot have other names, so their silence is no mistake.
     if unheard and not isinstance(source, SimulatedSource):
         named = ", ".join(map(quoted, unheard[:_NAMED]))
         yield f"No usable reading came from {len(unheard):,} of the sensors, such as {named}."
-    if logbook.silent:
-        worst = ", ".join(f"{quoted(name)} {n:,}" for name, n in logbook.silent.most_common(_NAMED))
+    if log.silent:
+        worst = ", ".join(f"{quoted(name)} {n:,}" for name, n in log.silent.most_common(_NAMED))
         yield f"Intervals in which a sensor was overdue, and so left out: {worst}."
-    if logbook.skipped:
+    if log.skipped:
         yield (
-            f"To keep up with the stream, {logbook.skipped:,} forecasts were left out. Use fewer "
+            f"To keep up with the stream, {log.skipped:,} forecasts were left out. Use fewer "
             "copies or a longer interval."
         )
-    if logbook.sent and logbook.untreated:
+    if log.sent and log.untreated:
         yield (
             "Each forecast is scored against what the twin would have done with no further help. "
             "Only the copies know of the help so far: to compare predictors, turn the "
             "countermeasure off."
         )
-        if _went_unheeded(logbook, logbook.untreated):
+        if _had_no_effect(log, log.untreated):
             yield (
                 "The countermeasures made no difference. Either they came too late, or nothing "
                 "listens to their topics."
             )
-    elif logbook.sent:
+    elif log.sent:
         yield (
-            f"Countermeasures sent: {logbook.sent:,}. What they averted counts as a false alarm "
+            f"Countermeasures sent: {log.sent:,}. What they averted counts as a false alarm "
             "in the scores."
         )
     if predictor:
@@ -108,34 +106,34 @@ def _caveats(forecaster: Forecaster) -> Iterator[str]:
             yield "One of them had the seed of the source, or was that log, so its score flatters."
     yield (
         f"A forecast of {len(forecaster.ensemble.copies):,} copies took "
-        f"{logbook.cpu_s / logbook.made:.2g} s of CPU time, and at most {logbook.slowest_s:.2g} s."
+        f"{log.cpu_s / log.made:.2g} s of CPU time, and at most {log.slowest_s:.2g} s."
     )
 
 
-def _went_unheeded(logbook: ForecastLog, untreated: Exposure) -> bool:
+def _had_no_effect(log: ForecastLog, untreated: Exposure) -> bool:
     """Whether there was something to prevent, and the countermeasures changed nothing."""
-    patterns = logbook.brief.spec.patterns
-    helped = [each for n, each in logbook.brief.patterns.items() if patterns[n].countermeasure]
-    pairs = zip(logbook.exposure.recent, untreated.recent, strict=True)
+    patterns = log.questions.spec.patterns
+    helped = [each for n, each in log.questions.patterns.items() if patterns[n].countermeasure]
+    pairs = zip(log.exposure.recent, untreated.recent, strict=True)
     alike = all(np.array_equal(on, off, equal_nan=True) for (_, on), (_, off) in pairs)
-    return alike and any(came_about(logbook, targets) for targets in helped)
+    return alike and any(has_happened(log, targets) for targets in helped)
 
 
-def _effect(logbook: ForecastLog) -> Iterator[TableBlock]:
-    if untreated := logbook.untreated:
+def _effect(log: ForecastLog) -> Iterator[TableBlock]:
+    if untreated := log.untreated:
         rows = [
             [name]
-            + [int(e.held[targets].sum()) / MINUTE for e in (untreated, logbook.exposure)]
-            + [float(np.fmax.reduce(e.peak[targets])) for e in (untreated, logbook.exposure)]
-            for name, targets in logbook.brief.patterns.items()
+            + [int(e.held[targets].sum()) / MINUTE for e in (untreated, log.exposure)]
+            + [float(np.fmax.reduce(e.peak[targets])) for e in (untreated, log.exposure)]
+            for name, targets in log.questions.patterns.items()
         ]
         columns = "Pattern", "Minutes without", "Minutes with", "Peak without", "Peak with"
         yield table("Countermeasures", columns, rows, "The same twin, left alone and helped.")
 
 
-def _scores(logbook: ForecastLog) -> Iterator[TableBlock]:
-    scores, horizon = logbook.scores, format_duration(logbook.brief.horizon)
-    for name, targets in logbook.brief.patterns.items():
+def _scores(log: ForecastLog) -> Iterator[TableBlock]:
+    scores, horizon = log.scores, format_duration(log.questions.horizon)
+    for name, targets in log.questions.patterns.items():
         if count := scores.count[targets].sum():
             skill, (within, at_end) = scores.skill(targets), scores.rate(targets)
             rows = [
@@ -155,43 +153,43 @@ def _alerts(forecaster: Forecaster) -> Iterator[TableBlock]:
     def clock(time: str) -> str:
         return f"{datetime.fromisoformat(time):%Y-%m-%d %X}"
 
-    herald = forecaster.herald
+    alerter = forecaster.alerter
     rows = [
         [clock(a["time"]), a["pattern"], a["place"], a["probability"], clock(a["expected"])]
-        for a in herald.latest
+        for a in alerter.latest
     ]
-    about = f"The last {len(rows)}." if herald.counts.sum() > len(rows) else ""
+    about = f"The last {len(rows)}." if alerter.counts.sum() > len(rows) else ""
     if rows:
         yield table("Alerts", ("At", "Pattern", "Place", "Probability", "Expected"), rows, about)
 
 
 def _pictures(forecaster: Forecaster) -> Iterator[PictureBlock]:
-    logbook, brief = forecaster.logbook, forecaster.source.brief
-    for name, targets in list(brief.patterns.items())[:_PICTURES]:
-        target = int(targets[forecaster.herald.counts[targets].argmax()])
+    log, questions = forecaster.log, forecaster.source.questions
+    for name, targets in list(questions.patterns.items())[:_PICTURES]:
+        target = int(targets[forecaster.alerter.counts[targets].argmax()])
         about = "The pattern holds in the red stretches. A forecast is drawn when it was made."
-        about += " Crosses mark stale input." * any(each.stale for each in logbook.recent)
+        about += " Crosses mark stale input." * any(each.stale for each in log.recent)
         about += " This is the place with the most alerts." * (len(targets) > 1)
-        title = f"{name} at {brief.targets[target].place}"
-        yield PictureBlock.drawn(title, about, partial(_chart, logbook, target))
+        title = f"{name} at {questions.targets[target].place}"
+        yield PictureBlock.drawn(title, about, partial(_chart, log, target))
 
 
-def _chart(logbook: ForecastLog, target: int) -> Figure:
+def _chart(log: ForecastLog, target: int) -> Figure:
     def clock(times: Any) -> Any:
-        return [logbook.calendar.local(time).replace(tzinfo=None) for time in times]
+        return [log.calendar.local(time).replace(tzinfo=None) for time in times]
 
-    brief, figure = logbook.brief, figure_of(5)
+    questions, figure = log.questions, figure_of(5)
     above, below = figure.subplots(2, sharex=True)
-    subject = brief.targets[target]
-    curves = [("as it went", logbook.exposure, "#222222", "-")]
-    if logbook.untreated:
-        curves = [("without countermeasures", logbook.untreated, GREY, "--")]
-        curves += [("with them", logbook.exposure, "#222222", "-")]
+    subject = questions.targets[target]
+    curves = [("as it went", log.exposure, "#222222", "-")]
+    if log.untreated:
+        curves = [("without countermeasures", log.untreated, GREY, "--")]
+        curves += [("with them", log.exposure, "#222222", "-")]
     for label, exposure, colour, style in curves:
         times = clock(time for checks, _ in exposure.recent for time in checks)
         quantities = np.concatenate([rows for _, rows in exposure.recent])
         above.plot(times, quantities[:, target], style, color=colour, label=label)
-    holding = brief.holds(quantities)[:, target]
+    holding = questions.holds(quantities)[:, target]
     for axes in (above, below):
         span = axes.get_xaxis_transform()
         axes.fill_between(times, 0, 1, holding, color="#f6d9ce", lw=0, transform=span, step="mid")
@@ -203,15 +201,15 @@ def _chart(logbook: ForecastLog, target: int) -> Figure:
             above.axhline(limit, color=_COLOURS[COPIES], lw=0.8, ls=":")
     unit = subject.reading[1] if subject.reading else "things" if subject.area is None else "people"
     above.set_ylabel(unit)
-    made = clock(forecast.time for forecast in logbook.recent)
-    for by in logbook.recent[-1].chances:
-        chances = [forecast.chances[by][0, target] for forecast in logbook.recent]
+    made = clock(forecast.time for forecast in log.recent)
+    for by in log.recent[-1].chances:
+        chances = [forecast.chances[by][0, target] for forecast in log.recent]
         below.plot(made, chances, ".-", color=_COLOURS[by], label=by, zorder=2 + (by == COPIES))
-    if stale := [forecast for forecast in logbook.recent if forecast.stale]:
+    if stale := [forecast for forecast in log.recent if forecast.stale]:
         chances = [forecast.probability[target] for forecast in stale]
         below.plot(clock(each.time for each in stale), chances, "kx", zorder=4)
-    below.axhline(brief.spec.threshold, color="#222222", lw=0.8, ls=":", label="alert")
-    below.set(ylim=(-0.04, 1.04), ylabel=f"probability within {format_duration(brief.horizon)}")
+    below.axhline(questions.spec.threshold, color="#222222", lw=0.8, ls=":", label="alert")
+    below.set(ylim=(-0.04, 1.04), ylabel=f"probability within {format_duration(questions.horizon)}")
     dates = ConciseDateFormatter(below.xaxis.get_major_locator())  # type: ignore[no-untyped-call]
     below.xaxis.set_major_formatter(dates)
     for axes in (above, below):

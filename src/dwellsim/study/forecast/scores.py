@@ -23,17 +23,19 @@ class ForecastOutcome(NamedTuple):
     happened: Floats
 
     @classmethod
-    def of(cls, brief: ForecastQuestions, then: Floats, later: Floats) -> "ForecastOutcome":
-        known, holding = ~np.isnan(then + later.sum(axis=0)), brief.holds(later)
-        return cls(known, brief.holds(then), np.array([holding.any(axis=0), holding[-1]], float))
+    def of(cls, questions: ForecastQuestions, then: Floats, later: Floats) -> "ForecastOutcome":
+        known, holding = ~np.isnan(then + later.sum(axis=0)), questions.holds(later)
+        return cls(
+            known, questions.holds(then), np.array([holding.any(axis=0), holding[-1]], float)
+        )
 
 
-class Hindsight:
+class OutcomeTracker:
     """Keeps the last horizon's quantities, to tell the outcomes of earlier forecasts."""
 
-    def __init__(self, brief: ForecastQuestions) -> None:
-        self.brief = brief
-        self.recent: deque[Floats] = deque(maxlen=brief.horizon // brief.tick + 1)
+    def __init__(self, questions: ForecastQuestions) -> None:
+        self.questions = questions
+        self.recent: deque[Floats] = deque(maxlen=questions.horizon // questions.tick + 1)
 
     def take(self, quantities: Floats) -> ForecastOutcome | None:
         """Add an interval's quantities. Return the outcome of the forecast one horizon earlier."""
@@ -41,7 +43,7 @@ class Hindsight:
         if len(self.recent) != self.recent.maxlen:
             return None
         recent = np.array(self.recent)
-        return ForecastOutcome.of(self.brief, recent[0], recent[1:])
+        return ForecastOutcome.of(self.questions, recent[0], recent[1:])
 
 
 class Scores:

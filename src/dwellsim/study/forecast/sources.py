@@ -29,14 +29,14 @@ class ForecastSource:
     title: str
     seed: int | None = None
 
-    def __init__(self, brief: ForecastQuestions, start: int, end: int | None) -> None:
-        self.brief, self.start, self.end = brief, start - start % brief.interval, end
-        self.inbox = Inbox(brief, self.start)
+    def __init__(self, questions: ForecastQuestions, start: int, end: int | None) -> None:
+        self.questions, self.start, self.end = questions, start - start % questions.interval, end
+        self.inbox = Inbox(questions, self.start)
 
     def windows(self) -> Iterator[tuple[ReadingInterval, Floats]]:
         """Each interval, with the true quantities at its checks, as far as they are known."""
-        while self.end is None or self.inbox.now + self.brief.interval <= self.end:
-            if not self.fill(self.inbox.now + self.brief.interval):
+        while self.end is None or self.inbox.now + self.questions.interval <= self.end:
+            if not self.fill(self.inbox.now + self.questions.interval):
                 return
             window = self.inbox.close()
             yield window, self.truth(window)
@@ -48,7 +48,7 @@ class ForecastSource:
     def truth(self, window: ReadingInterval) -> Floats:
         return window.quantities
 
-    def foresight(self) -> Floats | None:
+    def true_future(self) -> Floats | None:
         """The quantities in the coming horizon if nothing more is done; None if unknown."""
         return None
 
@@ -63,21 +63,23 @@ class ForecastSource:
 class SimulatedSource(ForecastSource):
     """A source in which a simulation stands in for the building."""
 
-    def __init__(self, brief: ForecastQuestions, scenario: Scenario, seed: int, end: int) -> None:
-        super().__init__(brief, 0, end)
+    def __init__(
+        self, questions: ForecastQuestions, scenario: Scenario, seed: int, end: int
+    ) -> None:
+        super().__init__(questions, 0, end)
         self.title, self.seed = f"a simulated twin with the seed {seed}", seed
-        self.building = Replica.new(brief, scenario, seed)
+        self.building = Replica.new(questions, scenario, seed)
 
     def fill(self, until: int) -> bool:
-        heard, self.quantities = self.building.watch(until)
+        heard, self.quantities = self.building.measure_until(until)
         self.inbox.extend(heard)
         return True
 
     def truth(self, window: ReadingInterval) -> Floats:
         return self.quantities
 
-    def foresight(self) -> Floats:
-        return self.building.foresee()
+    def true_future(self) -> Floats:
+        return self.building.look_ahead()
 
     def send(self, packets: Sequence[Publish]) -> None:
         for packet in packets:

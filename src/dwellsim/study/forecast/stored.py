@@ -48,24 +48,24 @@ class StoredSource(ForecastSource):
 
     def __init__(
         self,
-        brief: ForecastQuestions,
+        questions: ForecastQuestions,
         scenario: Scenario,
         run: Run,
         database: duckdb.DuckDBPyConnection,
         duration: int | None = None,
     ) -> None:
         start, end = map(Calendar(scenario.spec.start).offset_of, (run.start, run.end))
-        super().__init__(brief, max(start, 0), min(end, start + duration) if duration else end)
+        super().__init__(questions, max(start, 0), min(end, start + duration) if duration else end)
         self.title = f"the run {run.path.name}"
         self.seed, self.frame = run.seed, scenario.plan.frame
         if "imported" in run.info:  # a log has no seed, and is known again by its start
             self.seed = int(run.start.timestamp())
         zero = round(scenario.spec.start.timestamp() * 1_000_000)
-        sensors = sorted(brief.channels.sensors)
+        sensors = sorted(questions.channels.sensors)
         # An importer only guesses what a sensor measures, so a lone property may have any name.
-        firsts = {each.sensor: n for n, each in reversed(list(enumerate(brief.channels)))}
+        firsts = {each.sensor: n for n, each in reversed(list(enumerate(questions.channels)))}
         lone = database.sql(_LONE, params={"names": sensors}).fetchall()
-        self.numbers = {pair: firsts[pair[0]] for pair in lone} | brief.channels.numbers
+        self.numbers = {pair: firsts[pair[0]] for pair in lone} | questions.channels.numbers
         self.readings = _StoredRows(database, _READINGS, zero=zero, names=sensors)
         if self.readings.batch is None:
             message = (
@@ -74,7 +74,7 @@ class StoredSource(ForecastSource):
             )
             raise InputError.at(str(run.path), message)
         self.positions = self.things = None
-        if run.parts("positions") and any(target.area is not None for target in brief.targets):
+        if run.parts("positions") and any(target.area is not None for target in questions.targets):
             registry = scenario.declared.agents
             others = list(registry.names[len(registry.people) :])
             self.positions = _StoredRows(database, _POSITIONS, zero=zero, away=AWAY, others=others)
@@ -82,14 +82,14 @@ class StoredSource(ForecastSource):
             #: Each person's move from their latest row to their next.
             self.moves = np.zeros(agents, SEGMENT)
             self.moves["to_floor"] = AWAY
-        stations = {n: t.place for n, t in enumerate(brief.targets) if t.station is not None}
+        stations = {n: t.place for n, t in enumerate(questions.targets) if t.station is not None}
         if run.parts("things") and stations:
             names, self.place_of = np.unique(list(stations.values()), return_inverse=True)
             self.things = _StoredRows(database, _THINGS, zero=zero, names=names.tolist())
             self.stations, self.seated = list(stations), np.zeros(len(names))
 
     def fill(self, until: int) -> bool:
-        channels = self.brief.channels
+        channels = self.questions.channels
         for columns in self.readings.before(until):
             rows = zip(*(column.tolist() for column in columns), strict=True)
             found = [
@@ -103,9 +103,9 @@ class StoredSource(ForecastSource):
 
     def truth(self, window: ReadingInterval) -> Floats:
         quantities = window.quantities.copy()
-        for row, check in zip(quantities, self.brief.checks(*window[:2]), strict=True):
+        for row, check in zip(quantities, self.questions.checks(*window[:2]), strict=True):
             if self.positions:
-                counts = headcounts(self.brief, self._tiles_at(check, self.positions))
+                counts = headcounts(self.questions, self._tiles_at(check, self.positions))
                 row[list(counts)] = list(counts.values())
             if self.things:
                 for place, change in self.things.before(check):

@@ -20,10 +20,10 @@ _WAKES_S = 0.05
 Early = deque[tuple[datetime, str, Mapping[str, object]]]
 
 
-def followed(brief: ForecastQuestions, scenario: Scenario) -> dict[str, dict[str, Any]]:
+def followed(questions: ForecastQuestions, scenario: Scenario) -> dict[str, dict[str, Any]]:
     """The sensors to subscribe to, with the details that a topic template needs."""
     sensors: dict[str, dict[str, Any]] = {}
-    for channel in brief.channels:
+    for channel in questions.channels:
         about: dict[str, Any] = {"type": channel.property, "properties": []}
         if mounted := channel.mounted:
             about |= {"type": mounted.sensor.type, "room": scenario.room_of(mounted)}
@@ -32,11 +32,11 @@ def followed(brief: ForecastQuestions, scenario: Scenario) -> dict[str, dict[str
 
 
 def first_readings(
-    brief: ForecastQuestions,
+    questions: ForecastQuestions,
     scenario: Scenario,
-    follower: ReadingSubscriber,
+    subscriber: ReadingSubscriber,
     speed: float,
-    tend: Callable[[], object],
+    poll: Callable[[], object],
 ) -> tuple[datetime, Early]:
     """Wait for readings that show what time it is, and return that time and the readings.
 
@@ -46,29 +46,29 @@ def first_readings(
     """
     early: Early = deque(maxlen=limits.READINGS_WAITING)
     clocks: dict[str, datetime] = {}
-    believed: list[datetime] = []
+    plausible: list[datetime] = []
 
     def is_near(one: datetime, other: datetime) -> bool:
-        return abs(one - other).total_seconds() * SECOND <= max(brief.leeway, HOUR)
+        return abs(one - other).total_seconds() * SECOND <= max(questions.leeway, HOUR)
 
     def keep(given: datetime | None, sensor: str, values: Mapping[str, object]) -> None:
         moment = given or datetime.now(UTC)
         early.append((moment, sensor, values))
-        if not believed:
+        if not plausible:
             clocks.setdefault(sensor, moment)
-            believed.extend(t for s, t in clocks.items() if s != sensor and is_near(t, moment))
+            plausible.extend(t for s, t in clocks.items() if s != sensor and is_near(t, moment))
             if is_near(moment, datetime.now(UTC)) or later_start(scenario, moment) is None:
-                believed.append(moment)
+                plausible.append(moment)
 
-    follower.on_reading = keep
-    patience_s = brief.leeway / SECOND / speed if len(brief.channels.sensors) > 1 else 0
+    subscriber.on_reading = keep
+    patience_s = questions.leeway / SECOND / speed if len(questions.channels.sensors) > 1 else 0
     silent_at = time.monotonic()
-    while not believed and not (early and time.monotonic() - silent_at >= patience_s):
+    while not plausible and not (early and time.monotonic() - silent_at >= patience_s):
         if not early:
-            follower.offline_at, silent_at = None, time.monotonic()
-        follower.pump(_WAKES_S)
-        tend()
-    return min(believed, default=early[0][0]), early
+            subscriber.offline_at, silent_at = None, time.monotonic()
+        subscriber.pump(_WAKES_S)
+        poll()
+    return min(plausible, default=early[0][0]), early
 
 
 class StreamSource(ForecastSource):
@@ -79,57 +79,57 @@ class StreamSource(ForecastSource):
 
     def __init__(
         self,
-        brief: ForecastQuestions,
+        questions: ForecastQuestions,
         scenario: Scenario,
-        follower: ReadingSubscriber,
+        subscriber: ReadingSubscriber,
         first: datetime,
         early: Early,
         duration: int | None,
         speed: float,
-        tend: Callable[[], object],
+        poll: Callable[[], object],
     ) -> None:
         self.calendar = Calendar(scenario.spec.start)
         start = max(self.calendar.offset_of(first), 0)
-        super().__init__(brief, start, start + duration if duration else None)
-        self.title = f"the broker at {follower.connections.access.address}"
-        self.follower, self.speed, self.tend = follower, speed, tend
+        super().__init__(questions, start, start + duration if duration else None)
+        self.title = f"the broker at {subscriber.connections.access.address}"
+        self.subscriber, self.speed, self.poll = subscriber, speed, poll
         #: The time of the latest reading, and the wall clock's time when it came.
         self.latest, self.heard_at = start, time.monotonic()
         #: The sensor and time of a reading from far ahead.
-        self.leap: tuple[str, int] | None = None
+        self.jump: tuple[str, int] | None = None
         for reading in early:
             self._take(*reading)
-        follower.on_reading = self._take
+        subscriber.on_reading = self._take
 
     def fill(self, until: int) -> bool:
-        follower = self.follower
-        follower.pump()
-        while (self._clock() if follower.offline_at is None else self.latest) < until:
-            if follower.has_ended():
+        subscriber = self.subscriber
+        subscriber.pump()
+        while (self._clock() if subscriber.offline_at is None else self.latest) < until:
+            if subscriber.has_ended():
                 return False
-            follower.pump(_WAKES_S)
-            self.tend()
+            subscriber.pump(_WAKES_S)
+            self.poll()
         return True
 
     def is_ahead(self) -> bool:
-        return self.latest >= self.inbox.now + self.brief.interval
+        return self.latest >= self.inbox.now + self.questions.interval
 
     def send(self, packets: Sequence[Publish]) -> None:
         for packet in packets:
-            self.follower.publish(packet.topic, packet.payload)
+            self.subscriber.publish(packet.topic, packet.payload)
 
     def _clock(self) -> int:
         waited = max(time.monotonic() - self.heard_at - _GRACE_S, 0)
         return self.latest + round(waited * self.speed * SECOND)
 
     def _take(self, moment: datetime | None, sensor: str, values: Mapping[str, object]) -> None:
-        channels, counts = self.brief.channels, self.inbox.counts
+        channels, counts = self.questions.channels, self.inbox.counts
         taken = self.calendar.offset_of(moment or datetime.now(UTC))
         keys = {channels.numbers.get((sensor, name)): value for name, value in values.items()}
         found = {channel: value for channel, value in keys.items() if channel is not None}
         if not found:
             counts["unreadable"] += 1
-        elif not self._believes(sensor, taken):
+        elif not self._is_plausible(sensor, taken):
             counts["from the future"] += len(found)
         else:
             for channel, value in found.items():
@@ -137,15 +137,15 @@ class StreamSource(ForecastSource):
             if taken > self.latest:
                 self.latest, self.heard_at = taken, time.monotonic()
 
-    def _believes(self, sensor: str, taken: int) -> bool:
+    def _is_plausible(self, sensor: str, taken: int) -> bool:
         """Whether a reading's time is plausible. A jump ahead needs a second sensor to agree."""
-        usual = self.brief.leeway
+        usual = self.questions.leeway
         ahead = taken - self._clock() - round(_GRACE_S * self.speed * SECOND)
         if ahead <= usual:
-            self.leap = None if taken > self.latest else self.leap
+            self.jump = None if taken > self.latest else self.jump
             return True
-        leap, self.leap = self.leap, (sensor, taken)
-        if leap is None or ahead > DAY:
+        jump, self.jump = self.jump, (sensor, taken)
+        if jump is None or ahead > DAY:
             return False
-        alone = len(self.brief.channels.sensors) == 1
-        return (leap[0] != sensor or alone) and abs(taken - leap[1]) <= usual
+        alone = len(self.questions.channels.sensors) == 1
+        return (jump[0] != sensor or alone) and abs(taken - jump[1]) <= usual

@@ -32,16 +32,19 @@ NO_FORECAST = Verdict(
 
 
 def verdict_on(forecaster: Forecaster) -> Verdict:
-    logbook = forecaster.logbook
-    patterns = sorted(logbook.brief.patterns.items(), key=lambda p: not came_about(logbook, p[1]))
+    log = forecaster.log
+    patterns = sorted(log.questions.patterns.items(), key=lambda p: not has_happened(log, p[1]))
     answers = [_answer(forecaster, *each) for each in patterns[:_PATTERNS_SAID]]
-    targets, brief = patterns[0][1], logbook.brief
+    targets, questions = patterns[0][1], log.questions
     scored, is_twin = (
-        int(logbook.scores.count[targets].max()),
+        int(log.scores.count[targets].max()),
         isinstance(forecaster.source, SimulatedSource),
     )
-    covered, wanted = scored * brief.interval, _HORIZONS_WANTED * max(brief.horizon, brief.interval)
-    tested = scored and logbook.scores.happened[0, targets].any()
+    covered, wanted = (
+        scored * questions.interval,
+        _HORIZONS_WANTED * max(questions.horizon, questions.interval),
+    )
+    tested = scored and log.scores.happened[0, targets].any()
     basis = f"It rests on {counted(scored, 'forecast')} over {format_duration(covered)}"
     if not scored:
         trust = "No forecast could be checked against what then happened."
@@ -54,28 +57,28 @@ def verdict_on(forecaster: Forecaster) -> Verdict:
     if tested and is_twin:
         trust += " The building was simulated, and a real one is harder to foresee."
     enough = bool(tested) and covered >= wanted
-    longer = format_duration(max(wanted, 2 * logbook.made * brief.interval))
+    longer = format_duration(max(wanted, 2 * log.made * questions.interval))
     return Verdict(answer=" ".join(answers), trust=trust, step=_step(is_twin, enough, longer))
 
 
-def came_about(logbook: ForecastLog, targets: Integers) -> bool:
+def has_happened(log: ForecastLog, targets: Integers) -> bool:
     """Whether the pattern held at any time, with or without countermeasures."""
-    exposures = logbook.exposure, logbook.untreated
+    exposures = log.exposure, log.untreated
     return any(each.held[targets].any() for each in exposures if each)
 
 
 def _answer(forecaster: Forecaster, name: str, targets: Integers) -> str:
-    logbook, alerts = forecaster.logbook, int(forecaster.herald.counts[targets].sum())
+    log, alerts = forecaster.log, int(forecaster.alerter.counts[targets].sum())
     raised = counted(alerts, "alert") if alerts else "no alert"
-    if np.isnan(logbook.exposure.peak[targets]).all():
+    if np.isnan(log.exposure.peak[targets]).all():
         return f"The forecasts raised {raised} of {quoted(name)}, and no sensor tells if it came."
-    if not came_about(logbook, targets):
-        return f"{_absence(logbook, name, targets)} The forecasts raised {raised}."
-    lasted = _minutes(logbook.exposure.held[targets].sum())
+    if not has_happened(log, targets):
+        return f"{_absence(log, name, targets)} The forecasts raised {raised}."
+    lasted = _minutes(log.exposure.held[targets].sum())
     places = " in all its places together" * (len(targets) > 1)
     course = f"{quoted(name)} happened, for {lasted}{places or ' in all'}."
-    if logbook.untreated and logbook.brief.spec.patterns[name].countermeasure and alerts:
-        helped, alone = (e.held[targets].sum() for e in (logbook.exposure, logbook.untreated))
+    if log.untreated and log.questions.spec.patterns[name].countermeasure and alerts:
+        helped, alone = (e.held[targets].sum() for e in (log.exposure, log.untreated))
         if not helped:
             course = f"The countermeasure prevented {quoted(name)}, which would have lasted "
             course += f"{_minutes(alone)}{places}."
@@ -84,31 +87,31 @@ def _answer(forecaster: Forecaster, name: str, targets: Integers) -> str:
             course += f"{lasted}{places}."
         else:
             course += " The countermeasure did not shorten it."
-    return f"{course} The forecasts raised {raised}{_skill(logbook, targets)}."
+    return f"{course} The forecasts raised {raised}{_skill(log, targets)}."
 
 
-def _absence(logbook: ForecastLog, name: str, targets: Integers) -> str:
-    brief, exposure = logbook.brief, logbook.untreated or logbook.exposure
+def _absence(log: ForecastLog, name: str, targets: Integers) -> str:
+    questions, exposure = log.questions, log.untreated or log.exposure
     target = int(targets[np.nanargmax(exposure.peak[targets])])
-    if brief.spec.patterns[name].crowded:
+    if questions.spec.patterns[name].crowded:
         words = (
-            f"No crowd formed: {quoted(brief.targets[target].place)} held at most "
-            f"{cell(float(exposure.peak[target]))} of the {np.ceil(brief.least[target]):,.0f} "
+            f"No crowd formed: {quoted(questions.targets[target].place)} held at most "
+            f"{cell(float(exposure.peak[target]))} of the {np.ceil(questions.least[target]):,.0f} "
             f"people that make {quoted(name)}."
         )
     else:
         words = f"{quoted(name)} did not happen."
-    if logbook.sent and not logbook.untreated:
+    if log.sent and not log.untreated:
         return f"{words} The countermeasures may have prevented it."
-    if logbook.scores.happened[0, targets].any():
-        return f"{words} It would have come within {format_duration(brief.horizon)} of the end."
+    if log.scores.happened[0, targets].any():
+        return f"{words} It would have come within {format_duration(questions.horizon)} of the end."
     return words
 
 
-def _skill(logbook: ForecastLog, targets: Integers) -> str:
-    if not logbook.scores.count[targets].any():
+def _skill(log: ForecastLog, targets: Integers) -> str:
+    if not log.scores.count[targets].any():
         return ""
-    brier, skill = logbook.scores.brier(targets), logbook.scores.skill(targets)[COPIES][0]
+    brier, skill = log.scores.brier(targets), log.scores.skill(targets)[COPIES][0]
     baseline = _BASELINES[min(_BASELINES, key=lambda each: brier[each][0])]
     if np.isnan(skill):
         return f", but {baseline} would have made no mistake here"

@@ -19,7 +19,7 @@ def channels_for(
     new: Sequence[Spot],
     others: Sequence[tuple[Spot, RadioSpec]],
 ) -> list[int]:
-    """`others` are the hubs that stay and have a channel."""
+    """A channel for each of the `new` hubs. `others` are the hubs that stay and have one."""
     channels = list(standard.preferred_channels or standard.channels_mhz)
     everyone = SamplePoints(*map(np.array, zip(*new, *(spot for spot, _ in others), strict=True)))
     heard = np.array([10 ** (-losses(air, standard, spot, everyone) / 10) for spot in new])

@@ -19,16 +19,18 @@ _LOGISTIC = 1.702  # this logistic curve is within 0.01 of the normal distributi
 
 
 class SamplePoints(NamedTuple):
+    """Points on the plan, in metres."""
+
     floor: Integers
     x: Floats
     y: Floats
 
 
 class CoverageEstimate:
-    """Each need is met unless every hub fails it, and their shadows are independent."""
+    """The benefit of hubs. A point is served unless all hubs, independently, fail to reach it."""
 
     def __init__(self, fails: NDArray[np.float32], staying: Floats, worth: Floats) -> None:
-        """The chance that each candidate fails each need, and that the hubs which stay all do."""
+        """`fails`: each candidate's chance to miss each point. `staying`: that all old hubs do."""
         self.fails, self.staying, self.worth = fails, staying, worth
 
     def value(self, chosen: Sequence[int]) -> float:
@@ -50,7 +52,7 @@ class CoverageEstimate:
 def losses(
     air: RadioSetup, standard: type[RadioStandard], source: Spot, points: SamplePoints
 ) -> Floats:
-    """In dB, without shadowing."""
+    """The path loss from the source to each point, in dB, without shadowing."""
     found = np.empty(len(points.x))
     start = int(source.floor), float(source.x), float(source.y)
     for floor in np.unique(points.floor).tolist():
@@ -78,7 +80,7 @@ def failures(
 
 
 def _margins_db(standard: type[RadioStandard], fading: bool) -> Floats:
-    """Above the sensitivity, at which each level of delivery is reached, by Rayleigh's law."""
+    """The margin over the sensitivity that each level of delivery needs, with Rayleigh fading."""
     each_try = 1 - (1 - _LEVELS) ** (1 / standard.access.most_tries())
     if standard.access.associates:  # a station needs its hub's frames too, to stay with it
         each_try **= 0.5

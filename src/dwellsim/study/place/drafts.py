@@ -18,6 +18,8 @@ from dwellsim.study.place.splicing import as_read, spliced
 
 @dataclass(frozen=True)
 class ScenarioDraft:
+    """A scenario's data and files, in which a placement replaces sections."""
+
     data: dict[str, Any]
     #: The text that it started from, and the files that this names.
     text: str
@@ -33,7 +35,7 @@ class ScenarioDraft:
         return replace(self, data={k: v for k, v in data.items() if k != key or entries})
 
     def section(self, key: str) -> dict[str, Any]:
-        """Its entries by name, without those that have no value."""
+        """A section's entries by name, without those that have no value."""
         return {name: entry for name, entry in (self.data.get(key) or {}).items() if entry}
 
     def load(self) -> Scenario:
@@ -47,7 +49,7 @@ class ScenarioDraft:
         return scenario
 
     def written(self) -> tuple[str, bool]:
-        """Its text, and whether that still has the author's comments."""
+        """The scenario's text, and whether that still has the author's comments."""
         text, same = spliced(self.text, Document(self.text, SCENARIO_FILE).data, self.data)
         return text, same or "#" not in self.text
 
@@ -59,7 +61,7 @@ def draft_of(
     folder: Path,
     taken: set[str],
 ) -> ScenarioDraft:
-    """Its files are copied to the empty `folder`. None of them gets a name that is `taken`."""
+    """Make a draft, and copy its files to the empty `folder` under names that are not `taken`."""
     text = scenario.source.text.replace("\r\n", "\n").removesuffix("\n") + "\n"
     document, files = Document(text, scenario.file), dict(scenario.recordings)
     named = [(scenario.spec.script, scenario.shared_script)]
@@ -85,7 +87,7 @@ def draft_of(
     for name, content in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(content, encoding="utf-8")
-    # A name that came from its file's would be lost, and MQTT topics hold it.
+    # A name that came from the file's name would otherwise be lost, and MQTT topics use it.
     data = document.data if document.data.get("name") else document.data | {"name": scenario.name}
     return ScenarioDraft(data, text, files, folder, scenario.kinds, scenario.file)
 

@@ -30,7 +30,8 @@ from dwellsim.study.place.tasks import Candidate, Scores, position
 from dwellsim.study.place.traces import traced
 from dwellsim.study.place.trial_runs import TrialRuns
 
-#: Above the sensitivity. For Wi-Fi that makes -67 dBm, the usual aim of a site survey.
+#: A good signal is this far above the sensitivity.
+#: For Wi-Fi that makes -67 dBm, the usual aim of a site survey.
 GOOD_MARGIN_DB = 15
 _DELIVERY = 0.75  # of the benefit
 _TIE_BREAK = 0.004  # of places that cover the same floor, the one with the stronger signal wins
@@ -45,15 +46,17 @@ class _Hub(NamedTuple):
 
 
 class HubTask:
+    """The PlacementTask for the hubs of one radio standard, such as Wi-Fi access points."""
+
     def __init__(
         self,
         draft: ScenarioDraft,
-        rehearsals: TrialRuns,
+        trials: TrialRuns,
         keep: bool,
         standard: type[RadioStandard],
         most_sites: int,
     ) -> None:
-        self.draft, self.rehearsals, self.standard = draft, rehearsals, standard
+        self.draft, self.trials, self.standard = draft, trials, standard
         self.kind = kind = standard.name
         self.noun = standard.hub_noun
         self.scenario = scenario = draft.load()
@@ -67,19 +70,21 @@ class HubTask:
         self.has_carried_hub = any(radio.carrier and radio.spec.type == kind for radio in hubs)
         own = [name for name, hub in self.hubs.items() if hub.spec.type == kind]
         going = [] if keep else own
-        self.stock = ExistingDevices(
+        self.existing = ExistingDevices(
             own if keep else [], going, named_elsewhere(draft, scenario, going)
         )
-        self.fewest = len(self.stock.named)
+        self.fewest = len(self.existing.named)
         first = draft.section("radios")[own[0]] if own else {}
         self.inherited = {key: first[key] for key in _INHERITED if key in first}
         plain = RadioSpec.model_validate({"type": kind, "at": [0, 0]}, context=scenario.kinds)
         self.pattern = self.hubs[own[0]].spec if own else plain
         self.air = empty_air(scenario)
 
-        self.lent = not stations_of(scenario, kind)
-        self.stations = stations_of(self._lending(draft).load() if self.lent else scenario, kind)
-        traces = [traced(rehearsals, scenario, seed) for seed in rehearsals.known]
+        self.adds_stations = not stations_of(scenario, kind)
+        self.stations = stations_of(
+            self._with_stations(draft).load() if self.adds_stations else scenario, kind
+        )
+        traces = [traced(trials, scenario, seed) for seed in trials.known]
         self.traffic = traffic_for(self.stations, min(trace.end for trace in traces))
         self.demand = demand_of(scenario, self.stations, traces)
         tiles = frame.under(*self.demand.points)
@@ -94,43 +99,47 @@ class HubTask:
         if len(self.demand.share):
             self.parts = [*self.parts, "packets delivered"]
             self.weights = [1 - _DELIVERY, _DELIVERY]
-            whose = "a station that each person carries" if self.lent else "each station"
+            whose = "a station that each person carries" if self.adds_stations else "each station"
             self.meaning = (
                 f"Three quarters of the benefit is the share of packets that arrive from {whose}, "
                 f"and one quarter is {covered}."
             )
         self.candidates = [Candidate(t) for t in sites(layout, *self.busy, most_sites).tolist()]
-        self.estimate: BenefitEstimate = self._reach()
+        self.estimate: BenefitEstimate = self._coverage_estimate()
 
     def entries(self, chosen: Choice) -> dict[str, dict[str, object]]:
-        """A name that something relies on passes to the nearest new hub."""
+        """The new hubs by name. An old hub's name that is in use goes to the nearest new one."""
         spots = [self._new(number).spot for number in chosen]
-        heirs: dict[int, str] = {}
-        for name in self.stock.named:
+        kept_names: dict[int, str] = {}
+        for name in self.existing.named:
             floor, x, y = self.hubs[name].spot
             far = [(abs(s.floor - floor), math.hypot(s.x - x, s.y - y)) for s in spots]
-            heirs[min(set(range(len(spots))) - set(heirs), key=far.__getitem__)] = name
-        tunings: list[dict[str, object]] = [{} for _ in chosen]
+            kept_names[min(set(range(len(spots))) - set(kept_names), key=far.__getitem__)] = name
+        channels: list[dict[str, object]] = [{} for _ in chosen]
         if chosen and self.standard.access.has_hub_channel:
             others = [
                 hub
                 for name, hub in self.hubs.items()
-                if name not in self.stock.going and hub.spec.standard.access.has_hub_channel
+                if name not in self.existing.going and hub.spec.standard.access.has_hub_channel
             ]
-            tunings = [{"channel": c} for c in channels_for(self.air, self.standard, spots, others)]
-        freed = set(self.stock.going) - set(self.stock.named)
+            channels = [
+                {"channel": c} for c in channels_for(self.air, self.standard, spots, others)
+            ]
+        freed = set(self.existing.going) - set(self.existing.named)
         stem = self.standard.hub_stem or self.noun.replace(" ", "_")
         names, frame = new_names(self.scenario, stem, freed), self.scenario.plan.frame
         return {
-            heirs.get(nth) or next(names): {"type": self.kind, "hub": True}
+            kept_names.get(nth) or next(names): {"type": self.kind, "hub": True}
             | position(frame, self.candidates[number].tile)
-            | tunings[nth]
+            | channels[nth]
             | self.inherited
             for nth, number in enumerate(chosen)
         }
 
     def equipped(self, chosen: Choice) -> ScenarioDraft:
-        left = {n: r for n, r in self.draft.section("radios").items() if n not in self.stock.going}
+        left = {
+            n: r for n, r in self.draft.section("radios").items() if n not in self.existing.going
+        }
         return self.draft.with_section("radios", left | self.entries(chosen))
 
     def judge(self, layouts: Sequence[Choice | None]) -> Scores:
@@ -139,32 +148,32 @@ class HubTask:
         return np.dstack([parts @ self.weights, parts])
 
     def _judge(self, chosen: Choice | None) -> list[tuple[float, float]]:
-        own = self.stock.staying + (self.stock.going if chosen is None else [])
+        own = self.existing.staying + (self.existing.going if chosen is None else [])
         hubs = [*(self.hubs[name] for name in own), *map(self._new, chosen or ())]
         covered = float(np.any([self._spare_db(hub) >= 0 for hub in hubs], axis=0).mean())
         if not (hubs or self.has_carried_hub) or len(self.parts) == 1:
-            return [(covered, 0.0)] * len(self.rehearsals.fresh)
-        draft = self._lending(self.draft if chosen is None else self.equipped(chosen))
+            return [(covered, 0.0)] * len(self.trials.fresh)
+        draft = self._with_stations(self.draft if chosen is None else self.equipped(chosen))
         radios = draft.section("radios")
         radios |= {name: radios[name] | {"send": send} for name, send in self.traffic.items()}
-        # Draws go by a radio's number, so with the hubs last, all layouts meet the same luck.
-        last = {*self.stock.going, *(self.entries(chosen) if chosen else ())}
+        # Draws go by a radio's number, so with the hubs last, all layouts get the same draws.
+        last = {*self.existing.going, *(self.entries(chosen) if chosen else ())}
         radios = dict(sorted(radios.items(), key=lambda entry: entry[0] in last))
         scenario, scores = draft.with_section("radios", radios).load(), []
-        for seed in self.rehearsals.fresh:
-            self.rehearsals.run(scenario, seed, deliveries := StationDeliveries(self.stations))
+        for seed in self.trials.fresh:
+            self.trials.run(scenario, seed, deliveries := StationDeliveries(self.stations))
             scores.append((covered, deliveries.share()))
         return scores
 
-    def _lending(self, draft: ScenarioDraft) -> ScenarioDraft:
-        return with_carriers(draft, self.scenario, self.kind) if self.lent else draft
+    def _with_stations(self, draft: ScenarioDraft) -> ScenarioDraft:
+        return with_carriers(draft, self.scenario, self.kind) if self.adds_stations else draft
 
     def _new(self, number: int) -> _Hub:
         frame, tile = self.scenario.plan.frame, self.candidates[number].tile
         spot = Spot(int(frame.address(tile)[0]), *map(float, frame.centre(tile)))
         return _Hub(spot, self.pattern)
 
-    def _reach(self) -> CoverageEstimate:
+    def _coverage_estimate(self) -> CoverageEstimate:
         levels = len(self._failures(self._new(0)))
         worth = [np.full(len(self.floor.x), self.weights[0] / len(self.floor.x))]
         worth += [self.demand.share * (1 - self.weights[0]) / levels] * levels
@@ -175,7 +184,7 @@ class HubTask:
             return np.concatenate([uncovered, *self._failures(hub)])
 
         staying = np.ones(sum(map(len, worth)))
-        for name in self.stock.staying:
+        for name in self.existing.staying:
             staying *= fails(self.hubs[name])
         each = [fails(self._new(n)).astype(np.float32) for n in range(len(self.candidates))]
         return CoverageEstimate(np.array(each), staying, np.concatenate(worth))

@@ -29,27 +29,31 @@ _INHERITED = ("hold", "sensitivity")
 
 
 class MotionTask:
+    """The PlacementTask for motion sensors."""
+
     noun, fewest = "motion sensor", 0
 
     def __init__(
         self,
         draft: ScenarioDraft,
-        rehearsals: TrialRuns,
+        trials: TrialRuns,
         keep: bool,
         range_m: float,
         most_sites: int,
     ) -> None:
-        self.draft, self.rehearsals, self.range_m = draft, rehearsals, range_m
+        self.draft, self.trials, self.range_m = draft, trials, range_m
         self.scenario = scenario = draft.load()
         layout = scenario.plan.layout
         own = [each.name for each in scenario.sensors if isinstance(each.sensor, MotionSensor)]
         named = [] if keep else named_elsewhere(draft, scenario, own)
         staying = own if keep else named
-        self.stock = ExistingDevices(staying, [name for name in own if name not in staying], named)
+        self.existing = ExistingDevices(
+            staying, [name for name in own if name not in staying], named
+        )
         first = draft.section("sensors")[own[0]] if own else {}
         self.inherited = {key: first[key] for key in _INHERITED if key in first}
 
-        traces = [traced(rehearsals, scenario, seed) for seed in rehearsals.known]
+        traces = [traced(trials, scenario, seed) for seed in trials.known]
         self.labelling = labelling_of(traces, layout)
         runs = [movements_of(trace, layout, self.labelling) for trace in traces]
         known = Movements(*map(np.concatenate, zip(*runs, strict=True)))
@@ -86,11 +90,11 @@ class MotionTask:
         )
 
     def entries(self, chosen: Choice) -> dict[str, dict[str, object]]:
-        names = new_names(self.scenario, "motion", self.stock.going)
+        names = new_names(self.scenario, "motion", self.existing.going)
         return {next(names): self._entry(self.candidates[n]) | self.inherited for n in chosen}
 
     def equipped(self, chosen: Choice) -> ScenarioDraft:
-        going, new = self.stock.going, self.entries(chosen)
+        going, new = self.existing.going, self.entries(chosen)
         left = {name: s for name, s in self.draft.section("sensors").items() if name not in going}
         return rewired(self.draft.with_section("sensors", left | new), self.scenario, going, [*new])
 
@@ -108,24 +112,24 @@ class MotionTask:
                 }
             }
             draft = draft.with_section("radios", radios | wire)
-        staying, going, _ = self.stock
+        staying, going, _ = self.existing
         sets = [staying + (going if c is None else [names[n] for n in c]) for c in layouts]
         scenario, everyone = draft.load(), [*staying, *going, *new]
-        by_seed = [self._judge(scenario, seed, everyone, sets) for seed in self.rehearsals.fresh]
+        by_seed = [self._judge(scenario, seed, everyone, sets) for seed in self.trials.fresh]
         parts = np.array(by_seed).swapaxes(0, 1)[..., : len(self.parts)]
         return np.dstack([parts @ self.weights, parts])
 
     def _judge(
         self, scenario: Scenario, seed: int, sensors: list[str], sets: list[list[str]]
     ) -> list[tuple[float, float]]:
-        firings = MotionMinutes(sensors, self.rehearsals.length)
-        trace = traced(self.rehearsals, scenario, seed, firings)
+        minutes = MotionMinutes(sensors, self.trials.length)
+        trace = traced(self.trials, scenario, seed, minutes)
         moves = movements_of(trace, scenario.plan.layout, self.labelling)
         reported, visited = {}, {}
         for name in sensors:
             field = scenario.site.sensors[name].interact
             in_view = np.flatnonzero(np.isin(moves.tile, field))
-            reported[name] = in_view[firings.on_in_minute_of(name, moves.time[in_view])]
+            reported[name] = in_view[minutes.on_in_minute_of(name, moves.time[in_view])]
             visited[name] = _among(self.tiles, field)
         scores = []
         for chosen in sets:
@@ -146,7 +150,7 @@ class MotionTask:
         return {"type": "motion", **where, **facing, "range": f"{self.range_m:g}"}
 
     def _fields(self, tiles: Tiles) -> Iterator[tuple[Candidate, Tiles]]:
-        """On the ceiling, one sees all round. By a wall, it may also face away from that."""
+        """Each candidate's field of view: all round, and beside a wall also facing away from it."""
         plan = self.scenario.plan
         sight = Sight(plan.layout, plan.fixtures)
         for tile in tiles.tolist():
@@ -161,7 +165,7 @@ class MotionTask:
 
 
 def _among(tiles: Tiles, field: Tiles) -> Tiles:
-    """The places in the sorted `tiles` of those that are in the field."""
+    """The indices in the sorted `tiles` of those that are in the field of view."""
     places = np.searchsorted(tiles, field).clip(max=len(tiles) - 1)
     return places.compress(tiles[places] == field)
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from dwellsim.devs import MINUTE, Simulator
+from dwellsim.devs import MINUTE
 from dwellsim.messages.rows import NOTHING, Rows
 from dwellsim.scenario import World
 from dwellsim.study.arrays import Flags, Integers
@@ -19,7 +19,7 @@ class MotionMinutes:
         #: Its last reading in each minute: 1 for ON, 0 for OFF.
         self._last = np.full(self._turned_on.shape, NOTHING, np.int8)
 
-    def begin(self, world: World, simulator: Simulator) -> None:
+    def begin(self, world: World) -> None:
         pass
 
     def take(self, rows: Rows) -> None:

@@ -34,7 +34,7 @@ def layout_figure(scenario: Scenario, proposal: Proposal) -> Figure:
     sensors.sensors, people.people, people.items = [], [], []
     bare = replace(scenario, site=site).with_layer(sensors).with_layer(people)
     figure, floors = plan_figure(bare, plain=True)
-    names, is_hub = [*task.stock.staying, *new], isinstance(task, HubTask)
+    names, is_hub = [*task.existing.staying, *new], isinstance(task, HubTask)
     if isinstance(task, HubTask):
         _paint_signal(floors, scenario, task, names)
     else:
@@ -48,7 +48,7 @@ def layout_figure(scenario: Scenario, proposal: Proposal) -> Figure:
         for name, x, y in _devices(scenario, names, is_hub, floor):
             _mark(axes, x, y, name if len(names) <= _MOST_LABELS else "", new.get(name))
     keys: list[Any] = [dot_key("D", _NEW, f"new {task.noun}")]
-    keys += [dot_key("D", _OLD, "stays")] if task.stock.staying else []
+    keys += [dot_key("D", _OLD, "stays")] if task.existing.staying else []
     keys += [dot_key("o", _BUSY, "where stations are" if is_hub else "movement")]
     keys += [] if is_hub else [Patch(color=_VIEW, alpha=0.25, lw=0, label="in view")]
     figure.legend(handles=keys, loc="outside lower center", ncols=len(keys))

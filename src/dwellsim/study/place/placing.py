@@ -39,6 +39,8 @@ _SITES, _SITES_FOR_EACH = 600, 10
 
 
 class Placement(NamedTuple):
+    """What `place` returns: its folder and its findings."""
+
     path: Path
     findings: Findings
 
@@ -61,7 +63,7 @@ def place(options: PlaceOptions) -> Placement:
     seed = given.spec.seed if options.seed is None else options.seed
     PlaceOptions.fields()["seed"].checked(seed + 2 * seeds - 1)  # the last run's
     hub_runs = len(counts_for(access_points)) + 3 if access_points else 0
-    meter = _ProgressCounter(seeds * (2 * bool(sensors) + hub_runs), options.on_progress)
+    progress = _ProgressCounter(seeds * (2 * bool(sensors) + hub_runs), options.on_progress)
     findings, proposals, runs = Findings(kind="place", name=given.name), [], {}
     with scratch_folder() as scratch:
         taken = {SCENARIO_FILE, *PLACEMENT_FILES}
@@ -70,18 +72,18 @@ def place(options: PlaceOptions) -> Placement:
             if not budget:
                 continue
             longest = SENSOR_RUNS if option == Option.SENSORS else HUB_RUNS
-            rehearsals = rehearsals_for(given, seed, seeds, options.duration, longest, meter.step)
-            meter.say("following the people")
+            trials = trials_for(given, seed, seeds, options.duration, longest, progress.step)
+            progress.say("following the people")
             sites = max(_SITES, _SITES_FOR_EACH * budget)
             task: PlacementTask
             if option == Option.SENSORS:
-                task = MotionTask(draft, rehearsals, keep, options.range_m, sites)
+                task = MotionTask(draft, trials, keep, options.range_m, sites)
             else:
-                task = HubTask(draft, rehearsals, keep, standard, sites)
-            proposals.append(propose(task, given.plan.layout, budget, seed, option, meter.say))
-            draft, runs[task.noun] = task.equipped(proposals[-1].chosen), rehearsals
-        meter.done = meter.runs  # some layouts need no run
-        meter.say("drawing")
+                task = HubTask(draft, trials, keep, standard, sites)
+            proposals.append(propose(task, given.plan.layout, budget, seed, option, progress.say))
+            draft, runs[task.noun] = task.equipped(proposals[-1].chosen), trials
+        progress.done = progress.runs  # some layouts need no run
+        progress.say("drawing")
         equipped = draft.load()
     text, with_comments = draft.written()
     files: dict[str, str | bytes] = {**draft.files, SCENARIO_FILE: text}
@@ -95,7 +97,7 @@ def place(options: PlaceOptions) -> Placement:
     return Placement(folder, findings)
 
 
-def rehearsals_for(
+def trials_for(
     scenario: Scenario,
     seed: int,
     seeds: int,
@@ -103,7 +105,7 @@ def rehearsals_for(
     longest: int,
     on_step: Callable[[float], object] = lambda share: None,
 ) -> TrialRuns:
-    """Without a `duration`, they last as the scenario does, but no more than `longest`."""
+    """Without a `duration`, the runs last as the scenario does, but at most `longest`."""
     spec = scenario.spec
     asked = microseconds_of(duration)
     if asked is not None and not 0 < asked <= limits.PLACING_DAYS * DAY:

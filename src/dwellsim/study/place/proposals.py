@@ -62,8 +62,8 @@ def propose(
     if budget < task.fewest:
         raise InputError.at(
             option,
-            f"the scenario relies on the names {', '.join(task.stock.named)}, and each needs a new "
-            f"{task.noun} to take it over. Ask for {task.fewest} or more, or keep those "
+            f"the scenario relies on the names {', '.join(task.existing.named)}, and each needs "
+            f"a new {task.noun} to take it over. Ask for {task.fewest} or more, or keep those "
             f"that are there ({Option.KEEP}).",
         )
     counts, value = counts_for(budget, task.fewest), task.estimate.value
@@ -77,8 +77,8 @@ def propose(
             random_layouts(task.candidates, budget, seed), key=value
         ),
     }
-    if task.stock.going:
-        rivals[f"the old layout of {len(task.stock.going)}"] = None
+    if task.existing.going:
+        rivals[f"the old layout of {len(task.existing.going)}"] = None
     say(f"{task.noun}s: judging on fresh seeds")
     scores = task.judge([*layouts, *rivals.values()])
     others = dict(zip(rivals, scores[len(layouts) :], strict=True))

@@ -20,8 +20,8 @@ class ExistingDevices(NamedTuple):
 
 def named_elsewhere(draft: ScenarioDraft, scenario: Scenario, names: Sequence[str]) -> list[str]:
     """The names that a script, node, alert or other section mentions, also within a topic."""
-    apart = {"name", "about", "plan", "sensors", "radios", "parameters", "climate", "fleet"}
-    spec = scenario.spec.model_dump(mode="json", exclude_unset=True, exclude=apart)
+    skipped = {"name", "about", "plan", "sensors", "radios", "parameters", "climate", "fleet"}
+    spec = scenario.spec.model_dump(mode="json", exclude_unset=True, exclude=skipped)
     texts = [text for section in spec.values() for text in _texts(section)]
     texts += [radio.at for radio in scenario.spec.radios.values() if isinstance(radio.at, str)]
     texts += [text for name, text in draft.files.items() if name not in scenario.recordings]
@@ -50,12 +50,12 @@ def rewired(
 ) -> ScenarioDraft:
     """Make the first radio that sent for a removed sensor send for the new sensors."""
     radios, specs = draft.section("radios"), scenario.spec.radios
-    homeless = [] if any("all" in spec.sensors for spec in specs.values()) else list(new)
+    unassigned = [] if any("all" in spec.sensors for spec in specs.values()) else list(new)
     for name, spec in specs.items():
         left = [sensor for sensor in spec.sensors if sensor not in going]
         if left != spec.sensors:
             if spec.node is None and spec.carrier is None:
-                left, homeless = left + homeless, []
+                left, unassigned = left + unassigned, []
             radios[name] = radios[name] | {"sensors": left}
             if not left and spec.at is None and spec.carrier is None:
                 del radios[name]

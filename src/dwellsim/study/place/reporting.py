@@ -44,7 +44,7 @@ def report(findings: Findings, scenario: Scenario, proposal: Proposal) -> dict[s
 
 def _notes(proposal: Proposal) -> Iterator[str]:
     task, benefits = proposal.task, proposal.scores[..., 0].mean(axis=1)
-    staying, going, named = task.stock
+    staying, going, named = task.existing
     count, benefit = len(proposal.chosen), benefits[-1]
     beside = f" beside the {len(staying)} already there" if staying else ""
     rivals = {name: scores[:, 0].mean() for name, scores in proposal.rivals.items()}

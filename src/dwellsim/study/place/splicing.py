@@ -12,14 +12,14 @@ from dwellsim.core.errors import InputError
 from dwellsim.core.specs import plain_name
 from dwellsim.core.textfiles.document import Document
 
-#: From, up to, and what comes in place of that.
+#: The start and end of some text, and its replacement.
 _Splice = tuple[int, int, str]
 _PLAIN = re.compile(r"-?[\w$][\w$.-]*( [\w$.-]+)*")
 _LARGE = 300_000  # characters, beyond which YAML is too slow to read
 
 
 def spliced(text: str, old: dict[str, Any], new: dict[str, Any]) -> tuple[str, bool]:
-    """A text that holds `new`, and whether it is still `text`, whose whole lines hold `old`."""
+    """Change `text`, which holds `old`, to hold `new`. Also return whether its layout was kept."""
     if len(text) > _LARGE:
         return json.dumps(new, ensure_ascii=False), False
     if not text.lstrip().startswith("{"):
@@ -35,7 +35,7 @@ def spliced(text: str, old: dict[str, Any], new: dict[str, Any]) -> tuple[str, b
 
 
 def as_read(data: Any) -> Any:
-    """Each number and truth value as text, as a Document has them."""
+    """The data with each number and truth value as text, as a Document has them."""
     if isinstance(data, dict):
         return {key: as_read(value) for key, value in data.items()}
     if isinstance(data, list | tuple):
@@ -46,7 +46,7 @@ def as_read(data: Any) -> Any:
 
 
 def _splices(text: str, node: Any, old: dict[str, Any], new: dict[str, Any]) -> Iterator[_Splice]:
-    """For a mapping with an entry to a line, in order."""
+    """The changes, in order, to a mapping that has one entry on each line."""
     first = node.value[0][0].start_mark
     start = end = first.index - first.column
     added = {key: _entry(key, new[key], first.column) for key in new if key not in old}
@@ -69,7 +69,7 @@ def _splices(text: str, node: Any, old: dict[str, Any], new: dict[str, Any]) -> 
 
 
 def _end_of(node: Any) -> int:
-    """The mark of a block, or of a value that is left out, lies beyond the comments after it."""
+    """Where a node's text ends. The mark of a block or an empty value is past later comments."""
     if isinstance(node, ScalarNode) or node.flow_style:
         return 0 if node.start_mark.index == node.end_mark.index else int(node.end_mark.index)
     last = node.value[-1]

@@ -1,11 +1,11 @@
-"""The stations that hubs are to serve: where they are, and what arrives of their packets."""
+"""The stations that hubs are to serve: where they are, and how many of their packets arrive."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from dwellsim.devs import SECOND, Simulator
+from dwellsim.devs import SECOND
 from dwellsim.messages.records import joined
 from dwellsim.messages.rows import NEVER, NOTHING, Rows
 from dwellsim.people.layer import PeopleLayer
@@ -25,11 +25,13 @@ _LEAST_GAP = SECOND // 20  # between any two of those, so that they load no chan
 
 
 class Demand(NamedTuple):
+    """The places where stations need to be served, with each place's share of the need."""
+
     points: SamplePoints
-    #: Of the station at each point, in dBm.
+    #: The power and sensitivity of the station at each point, in dBm.
     power: Floats
     sensitivity: Floats
-    #: They add up to 1, and all stations count alike.
+    #: The shares add up to 1, and each station has the same total.
     share: Floats
 
 
@@ -40,7 +42,7 @@ def stations_of(scenario: Scenario, kind: str) -> list[Radio]:
 
 
 def with_carriers(draft: ScenarioDraft, scenario: Scenario, kind: str) -> ScenarioDraft:
-    """Everyone carries a station; of very many, an even sample."""
+    """Give each person a station to carry. Of very many people, an even sample gets one."""
     agents, names = scenario.site.agents, new_names(scenario, "carried")
     sample = agents[:: 1 + (len(agents) - 1) // _MOST_CARRIERS] if agents else ()
     carried = {next(names): {"type": kind, "carrier": agent} for agent in sample}
@@ -48,7 +50,7 @@ def with_carriers(draft: ScenarioDraft, scenario: Scenario, kind: str) -> Scenar
 
 
 def traffic_for(stations: Sequence[Radio], lasts: int) -> dict[str, dict[str, str]]:
-    """For each entry of `radios` that sends nothing regularly, something to send."""
+    """A `send` setting for each entry of `radios` that has no regular traffic."""
     silent = [radio.group for radio in stations if radio.spec.send is None]
     every = max(lasts * len(silent) // _PACKETS, len(silent) * _LEAST_GAP, SECOND)
     every = min(every, max(lasts // 2, SECOND))
@@ -94,7 +96,7 @@ class StationDeliveries:
         self._numbers = {radio.name: number for number, radio in enumerate(stations)}
         self._sent, self._received = np.zeros((2, len(stations)))
 
-    def begin(self, world: World, simulator: Simulator) -> None:
+    def begin(self, world: World) -> None:
         pass
 
     def take(self, rows: Rows) -> None:

@@ -29,7 +29,7 @@ class PlacementTask(Protocol):
     #: What the benefit is, and the names of its parts.
     meaning: str
     parts: list[str]
-    stock: ExistingDevices
+    existing: ExistingDevices
     candidates: list[Candidate]
     estimate: BenefitEstimate
     #: The fewest new devices with which the scenario runs.

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from dwellsim.devs import SECOND, Simulator
+from dwellsim.devs import SECOND
 from dwellsim.messages import topics
 from dwellsim.messages.movement import Movement
 from dwellsim.messages.records import Records, joined, record
@@ -18,26 +18,26 @@ from dwellsim.study.place.trial_runs import TrialObserver, TrialRuns
 from dwellsim.world.positions import Whereabouts
 
 #: A step, a small movement or a stay. Its `seconds` also stand for those that were thinned out.
-SPELL = record(int64="time agent tile", float64="seconds", bool="walks")
-_MOST_SPELLS = 100_000
+SAMPLE = record(int64="time agent tile", float64="seconds", bool="walks")
+_MOST_SAMPLES = 100_000
 
 
 class Trace:
-    """It is complete after `finish`."""
+    """A sample of the moves and stays of all people in one run. It is complete after `finish`."""
 
     def __init__(self, scenario: Scenario) -> None:
         agents = scenario.site.agents
-        self.moves: Records = np.empty(0, SPELL)
-        self.stays: Records = np.empty(0, SPELL)
+        self.moves: Records = np.empty(0, SAMPLE)
+        self.stays: Records = np.empty(0, SAMPLE)
         self.end = 0
         self._numbers = {name: number for number, name in enumerate(agents)}
         self._people = Whereabouts(scenario.plan.frame, len(agents))
         self._entered = np.zeros(len(agents), np.int64)
         self._roles = scenario.declared.agents.person_roles
         self._activities: list[Any] = []
-        self._luck = np.random.default_rng(0)
+        self._rng = np.random.default_rng(0)
 
-    def begin(self, world: World, simulator: Simulator) -> None:
+    def begin(self, world: World) -> None:
         world.listen(topics.MOVEMENT, self._hear, self._roles)
 
     def take(self, rows: Rows) -> None:
@@ -51,7 +51,7 @@ class Trace:
         self.stays = self._with(self.stays, since, everyone, self._people.tile_of, end - since)
 
     def activities(self) -> tuple[Integers, list[str]]:
-        """The innermost activity of each move, or NOTHING; and their names."""
+        """The number of each move's innermost activity, or NOTHING; and the activities' names."""
         names: dict[str, int] = {}
         batches = [np.empty((4, 0), np.int64)]
         for columns in self._activities:
@@ -94,19 +94,20 @@ class Trace:
         self.stays = self._with(self.stays, since, agent, left, time - since)
 
     def _with(
-        self, spells: Records, time: Any, agent: Any, tile: Any, lasts: Any, walks: Any = False
+        self, samples: Records, time: Any, agent: Any, tile: Any, lasts: Any, walks: Any = False
     ) -> Records:
-        more = np.empty(len(time), SPELL)
+        more = np.empty(len(time), SAMPLE)
         more["time"], more["agent"], more["tile"] = time, agent, tile
         more["seconds"], more["walks"] = lasts / SECOND, walks
-        spells = joined([spells, more[(tile != OUTSIDE) & (lasts > 0)]])
-        kept, seconds = thinned(spells["seconds"], _MOST_SPELLS, self._luck)
-        spells = spells[kept]
-        spells["seconds"] = seconds
-        return spells
+        samples = joined([samples, more[(tile != OUTSIDE) & (lasts > 0)]])
+        kept, seconds = thinned(samples["seconds"], _MOST_SAMPLES, self._rng)
+        samples = samples[kept]
+        samples["seconds"] = seconds
+        return samples
 
 
-def traced(rehearsals: TrialRuns, scenario: Scenario, seed: int, *others: TrialObserver) -> Trace:
+def traced(trials: TrialRuns, scenario: Scenario, seed: int, *others: TrialObserver) -> Trace:
+    """Make one trial run, and return its trace."""
     trace = Trace(scenario)
-    trace.finish(rehearsals.run(scenario, seed, trace, *others))
+    trace.finish(trials.run(scenario, seed, trace, *others))
     return trace

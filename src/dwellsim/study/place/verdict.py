@@ -28,7 +28,7 @@ def verdict_on(scenario: Scenario, proposals: Sequence[Proposal]) -> Verdict:
     useful = [each for each in proposals if each.scores[-1, :, 0].any()]
     return Verdict(
         answer=" ".join(_answer(scenario, each) for each in proposals),
-        trust=" ".join([trust, *map(_standing, useful)]),
+        trust=" ".join([trust, *map(_comparison, useful)]),
         step=_ADOPT if useful else _LONGER,
     )
 
@@ -51,14 +51,14 @@ def _answer(scenario: Scenario, proposal: Proposal) -> str:
     results = " and ".join(
         f"{s:.0%} for {part}" for part, s in zip(task.parts, shares, strict=True)
     )
-    kept = "With those that stay, it" if task.stock.staying else "It"
+    kept = "With those that stay, it" if task.existing.staying else "It"
     words = f"The best layout found for {devices} has {rooms}. {kept} scores {results}."
     if proposal.enough < len(proposal.chosen):
         words += f" With {proposal.enough or 'no new one'}, it would do about as well."
     return words
 
 
-def _standing(proposal: Proposal) -> str:
+def _comparison(proposal: Proposal) -> str:
     """How the proposal did against its best rival, and against the search's estimate."""
     own = proposal.scores[-1, :, 0]
     name, scores = max(proposal.rivals.items(), key=lambda rival: rival[1][:, 0].mean())
