@@ -108,6 +108,26 @@ def test_a_new_scenario_is_checked_run_queried_and_compared_from_python():
     assert dwellsim.compare(run, log).kind == "compare"
 
 
+@pytest.mark.parametrize(
+    ("call", "place"),
+    [
+        (lambda: dwellsim.batch({"duration": "1s"}, out="out"), "scenario="),
+        (lambda: dwellsim.query(3, "SELECT 1"), "folder="),
+        (lambda: dwellsim.deploy("starter", "n", "out", seed=-1), "seed="),
+        (lambda: dwellsim.serve(port=70_000), "port="),
+        (lambda: dwellsim.Mqtt("embedded", wait="soon"), "Mqtt(wait=)"),
+    ],
+)
+def test_an_error_in_python_names_the_argument(call, place):
+    with pytest.raises(dwellsim.InputError) as caught:
+        call()
+    assert [str(problem.place) for problem in caught.value.problems] == [place]
+
+
+def test_check_takes_a_dict():
+    assert dwellsim.check({"name": "box", "plan": {"rooms": {"a": [0, 0, 2, 2]}}}).name == "box"
+
+
 def test_check_raises_a_metric_s_fault_together_with_the_other_problems():
     settings = {"metrics": {"m": "SELECT nothing"}, "people.ada.at": "moon"}
     with pytest.raises(dwellsim.InputError) as caught:

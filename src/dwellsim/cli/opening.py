@@ -6,14 +6,14 @@ import dwellsim
 from dwellsim.cli.wording import print_aside
 
 
-def opened_run(folder: str) -> "dwellsim.Run":
+def opened_run(folder: Path) -> "dwellsim.Run":
     run = dwellsim.open_run(folder)
     if caveat := run.caveat():
-        print_aside(f"{Path(folder)}: {caveat}")
+        print_aside(f"{folder}: {caveat}")
     return run
 
 
-def opened_run_or_batch(folder: str) -> "dwellsim.Run | dwellsim.Batch":
+def opened_run_or_batch(folder: Path) -> "dwellsim.Run | dwellsim.Batch":
     from dwellsim.commands.results import open_results
 
     found = open_results(folder)
@@ -21,5 +21,5 @@ def opened_run_or_batch(folder: str) -> "dwellsim.Run | dwellsim.Batch":
         advice = (
             "" if isinstance(found, dwellsim.Run) else " Its command, given again, tries the rest."
         )
-        print_aside(f"{Path(folder)}: {caveat}{advice}")
+        print_aside(f"{folder}: {caveat}{advice}")
     return found

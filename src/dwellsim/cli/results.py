@@ -1,7 +1,5 @@
 """The commands that query, export and report on a run."""
 
-from pathlib import Path
-
 import dwellsim
 from dwellsim.cli.arguments import Given, command
 from dwellsim.cli.opening import opened_run, opened_run_or_batch
@@ -32,4 +30,4 @@ def report(given: Given) -> None:
     folder, out = given["folder"], given.get("out")
     with progress_bar():
         page = dwellsim.report(opened_run_or_batch(folder), out)
-    print(f"Wrote {out or Path(folder, page.name)}")
+    print(f"Wrote {out or folder / page.name}")

@@ -10,8 +10,7 @@ from dwellsim.examples import SCENARIO_FILE, examples
 from dwellsim.options.model import takes
 from dwellsim.options.scenarios import CheckOptions, SchemaOptions
 from dwellsim.scenario import Scenario
-from dwellsim.scenario.finding import find_scenario
-from dwellsim.scenario.loading import load_draft
+from dwellsim.scenario.loading import load_with_problems
 from dwellsim.scenario.schema import json_schema
 
 
@@ -27,9 +26,8 @@ def check(options: CheckOptions) -> Scenario:
 
     Raises InputError with every problem. The picture is drawn even then, of what is sound.
     """
-    file = find_scenario(options.scenario)
-    scenario, problems = load_draft(
-        file, read_text(file), options.script, options.settings, options.plugins
+    scenario, problems = load_with_problems(
+        options.scenario, options.script, options.settings, options.plugins
     )
     if options.picture:
         from dwellsim.export.plan_picture import save_plan_picture  # matplotlib is slow to load

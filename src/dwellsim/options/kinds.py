@@ -194,6 +194,13 @@ class PathKind(OptionKind):
         return value
 
 
+class FolderKind(PathKind):
+    """The path of a run or a batch, or the object that opening it gives."""
+
+    def checked(self, value: Any) -> object:
+        return value if hasattr(value, "sql") else super().checked(value)
+
+
 class ListKind(OptionKind):
     """Any number of values of one kind. One value stands for a list of one."""
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from dwellsim.core import limits
-from dwellsim.options.kinds import CountKind, OptionKind, PathKind, TextKind
+from dwellsim.options.kinds import CountKind, FolderKind, OptionKind, PathKind, TextKind
 from dwellsim.options.model import CommandOptions
 from dwellsim.options.shared import DateOrder, LogZone, PluginFiles, Settings, StudyProgress
 
@@ -33,10 +33,10 @@ _RUN_OR_LOG = "A run folder, or a log in one file."
 class CompareOptions(CommandOptions):
     """The options of `compare`."""
 
-    first: Annotated["dwellsim.Run | str | Path", OptionKind(_RUN_OR_LOG, "FIRST", typed_as=Path)]
+    first: Annotated["dwellsim.Run | str | Path", FolderKind(_RUN_OR_LOG, "FIRST")]
     second: Annotated[
         "dwellsim.Run | str | Path",
-        OptionKind("The one to compare it with.", "SECOND", typed_as=Path),
+        FolderKind("The one to compare it with.", "SECOND"),
     ]
     _: KW_ONLY
     activity: _Activity = None
@@ -58,7 +58,7 @@ class CompareOptions(CommandOptions):
 class EpisodeOptions(CommandOptions):
     """The options of `episode`."""
 
-    run: Annotated["dwellsim.Run | str | Path", OptionKind(_RUN_OR_LOG, "LOG", typed_as=Path)]
+    run: Annotated["dwellsim.Run | str | Path", FolderKind(_RUN_OR_LOG, "LOG")]
     out: Annotated[str | Path, PathKind("The new .yaml file, or a new folder.", "PATH")]
     _: KW_ONLY
     plan: Annotated[

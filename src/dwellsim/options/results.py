@@ -14,6 +14,7 @@ from dwellsim.options.kinds import (
     ChoiceKind,
     CountKind,
     DurationKind,
+    FolderKind,
     OptionKind,
     PathKind,
     SeedKind,
@@ -27,7 +28,7 @@ if TYPE_CHECKING:
     import dwellsim
 
 _RunOrBatch = Annotated[
-    "dwellsim.Run | dwellsim.Batch | str | Path", OptionKind("A run folder, or a batch's.", "RUN")
+    "dwellsim.Run | dwellsim.Batch | str | Path", FolderKind("A run folder, or a batch's.", "RUN")
 ]
 _Moment = Annotated[
     str | timedelta | datetime | None,

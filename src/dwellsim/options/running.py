@@ -27,7 +27,6 @@ from dwellsim.options.shared import (
     PluginFiles,
     RunArgument,
     ScenarioArgument,
-    ScenarioFile,
     ScriptFile,
     Seed,
     Settings,
@@ -154,7 +153,7 @@ class ReplayOptions(CommandOptions):
 class DeployOptions(CommandOptions):
     """The options of `deploy`."""
 
-    scenario: ScenarioFile
+    scenario: ScenarioArgument
     node: Annotated[str, TextKind("One of the scenario's nodes.", "NODE")]
     out: NewFolder
     _: KW_ONLY

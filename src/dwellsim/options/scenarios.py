@@ -18,7 +18,7 @@ from dwellsim.options.shared import (
     DateOrder,
     LogZone,
     PluginFiles,
-    ScenarioFile,
+    ScenarioArgument,
     ScriptFile,
     Settings,
 )
@@ -28,7 +28,7 @@ from dwellsim.options.shared import (
 class CheckOptions(CommandOptions):
     """The options of `check`."""
 
-    scenario: ScenarioFile
+    scenario: ScenarioArgument
     _: KW_ONLY
     script: ScriptFile = None
     settings: Settings = None

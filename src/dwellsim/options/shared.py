@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from dwellsim.options.kinds import (
+    FolderKind,
     ListKind,
     MappingKind,
     OptionKind,
@@ -17,10 +18,13 @@ from dwellsim.options.kinds import (
 if TYPE_CHECKING:
     import dwellsim
 
-_SCENARIO = OptionKind("A scenario file or folder, an example, or a Linac plan.", "SCENARIO")
-ScenarioFile = Annotated[str | Path, _SCENARIO]
-ScenarioArgument = Annotated["str | Path | Mapping[str, object] | dwellsim.Scenario", _SCENARIO]
-RunArgument = Annotated["dwellsim.Run | str | Path", OptionKind("A run folder.", "RUN")]
+_SCENARIO = "A scenario file or folder, an example, or a Linac plan.", "SCENARIO"
+#: For the commands that copy the scenario's files, and so take no dict.
+ScenarioFile = Annotated[str | Path, PathKind(*_SCENARIO, typed_as=str)]
+ScenarioArgument = Annotated[
+    "str | Path | Mapping[str, object] | dwellsim.Scenario", OptionKind(*_SCENARIO)
+]
+RunArgument = Annotated["dwellsim.Run | str | Path", FolderKind("A run folder.", "RUN")]
 ScriptFile = Annotated[
     str | Path | None, PathKind("An AIL script, in place of the scenario's own.", "FILE")
 ]

@@ -12,6 +12,7 @@ from dwellsim.core.options import Option
 from dwellsim.options.kinds import (
     CountKind,
     DurationKind,
+    FolderKind,
     ListKind,
     MappingKind,
     NumberKind,
@@ -24,7 +25,14 @@ from dwellsim.options.kinds import (
     TextKind,
 )
 from dwellsim.options.model import CommandOptions
-from dwellsim.options.shared import PluginFiles, ScenarioFile, ScriptFile, Settings, StudyProgress
+from dwellsim.options.shared import (
+    PluginFiles,
+    ScenarioArgument,
+    ScenarioFile,
+    ScriptFile,
+    Settings,
+    StudyProgress,
+)
 
 if TYPE_CHECKING:
     import dwellsim
@@ -68,10 +76,10 @@ class BatchOptions(CommandOptions):
 class ForecastOptions(CommandOptions):
     """The options of `forecast`."""
 
-    scenario: ScenarioFile
+    scenario: ScenarioArgument
     _: KW_ONLY
     source: Annotated[
-        "dwellsim.Run | str | Path | None", OptionKind("Replay this run or imported log.", "RUN")
+        "dwellsim.Run | str | Path | None", FolderKind("Replay this run or imported log.", "RUN")
     ] = None
     mqtt: Annotated[
         "dwellsim.Mqtt | str | None",

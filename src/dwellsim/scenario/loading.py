@@ -50,10 +50,24 @@ def load(
         duration: How long you mean to run it, if that is longer than it says. An event after the
             end is a problem.
     """
-    plugins, kinds = plugin_files(plugins), None
+    plugins = plugin_files(plugins)
+    if isinstance(scenario, Scenario) and not (script or settings or plugins):
+        return scenario
+    loaded, problems = load_with_problems(scenario, script, settings, plugins, duration)
+    problems.raise_any()
+    return loaded
+
+
+def load_with_problems(
+    scenario: str | Path | Mapping[str, Any] | Scenario,
+    script: str | Path | None,
+    settings: Mapping[str, object] | None,
+    plugins: Iterable[str | Path],
+    duration: str | timedelta | None = None,
+) -> tuple[Scenario, Problems]:
+    """As `load`, but it returns the problems, with the parts of the scenario that are sound."""
+    kinds = None
     if isinstance(scenario, Scenario):
-        if not (script or settings or plugins):
-            return scenario
         earlier, kinds = scenario.source, None if plugins else scenario.kinds
         file, text, plugins = earlier.file, earlier.text, [*earlier.plugins, *plugins]
         script, duration = script or earlier.script, duration or earlier.duration
@@ -66,11 +80,7 @@ def load(
     else:
         file = find_scenario(scenario)
         text = read_text(file)
-    loaded, problems = load_draft(
-        file, text, script, settings, plugins, kinds=kinds, duration=duration
-    )
-    problems.raise_any()
-    return loaded
+    return load_draft(file, text, script, settings, plugins, kinds=kinds, duration=duration)
 
 
 def load_draft(
