@@ -198,7 +198,10 @@ class FolderKind(PathKind):
     """The path of a run or a batch, or the object that opening it gives."""
 
     def checked(self, value: Any) -> object:
-        return value if hasattr(value, "sql") else super().checked(value)
+        if hasattr(value, "sql"):
+            return value
+        super().checked(value)
+        return Path(value)
 
 
 class ListKind(OptionKind):
