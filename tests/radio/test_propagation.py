@@ -26,14 +26,14 @@ PLAN = {
 }
 
 
-def air_of(plan):
+def setup_of(plan):
     scenario = {"plan": plan, "radios": {"r": {"type": "ble", "at": [0, 0]}}}
-    return dwellsim.load(write("s.json", scenario)).layer(RadioLayer).radios.air
+    return dwellsim.load(write("s.json", scenario)).layer(RadioLayer).radios.setup
 
 
-def loss(air, a, b):
+def loss(setup, a, b):
     return mean_losses(
-        air,
+        setup,
         WifiStandard.band(),
         (a[0], float(a[1]), float(a[2])),
         b[0],
@@ -59,17 +59,17 @@ def loss(air, a, b):
 )
 def test_the_loss_is_that_of_free_space_and_of_all_that_stands_between(a, b, between):
     metres = math.hypot(3 * (a[0] - b[0]), a[1] - b[1], a[2] - b[2])
-    assert loss(air_of(PLAN), a, b) == pytest.approx(40.05 + 20 * math.log10(metres) + between)
+    assert loss(setup_of(PLAN), a, b) == pytest.approx(40.05 + 20 * math.log10(metres) + between)
 
 
 @pytest.mark.parametrize(("a", "b"), [((0.5, 0.5), (2.5, 0.5)), ((0.5, 0.5), (0.5, 2.5))])
 def test_a_wall_tile_of_a_map_is_one_heavy_wall(a, b):
-    air = air_of({"tile": 1, "map": ".#..\n####\n...."})
-    assert loss(air, (0, *a), (0, *b)) == pytest.approx(40.05 + 20 * math.log10(2) + 6.9)
+    setup = setup_of({"tile": 1, "map": ".#..\n####\n...."})
+    assert loss(setup, (0, *a), (0, *b)) == pytest.approx(40.05 + 20 * math.log10(2) + 6.9)
 
 
 def test_the_loss_is_the_same_both_ways_and_a_joint_of_walls_counts_once():
-    air = air_of(
+    setup = setup_of(
         {
             "rooms": {
                 "a": {"rect": [0, 0, 4, 4]},
@@ -84,7 +84,7 @@ def test_the_loss_is_the_same_both_ways_and_a_joint_of_walls_counts_once():
     def check(a, b):
         b = (0, b[1] + 4, b[2])
         free = 40.05 + 20 * math.log10(math.dist(a, b))
-        assert loss(air, a, b) == loss(air, b, a) == pytest.approx(free + 3.4)
+        assert loss(setup, a, b) == loss(setup, b, a) == pytest.approx(free + 3.4)
 
     check()
 

@@ -18,7 +18,7 @@ _MOST_CELLS, _MOST_RADIOS = 20_000, 50
 _SILENCE_DBM = -200.0
 
 
-def empty_air(scenario: Scenario) -> RadioSetup:
+def setup_without_radios(scenario: Scenario) -> RadioSetup:
     """The scenario's obstacles and propagation model, with no radios in it."""
     obstacles = obstacles_in(scenario.spec.plan, scenario.site)
     return RadioSetup(np.empty(0, RADIO), obstacles, scenario.spec.propagation.settings())
@@ -26,7 +26,7 @@ def empty_air(scenario: Scenario) -> RadioSetup:
 
 def strongest(
     plan: Plan,
-    air: RadioSetup,
+    setup: RadioSetup,
     sources: Iterable[tuple[Spot, float, RadioBand]],
     floor: int,
     most_cells: int = _MOST_CELLS,
@@ -41,25 +41,25 @@ def strongest(
     dbm, (x, y) = np.full(cells.size, _SILENCE_DBM), frame.centre(cells.ravel())
     for spot, power, band in sources:
         source = int(spot.floor), float(spot.x), float(spot.y)
-        dbm = np.maximum(dbm, power - mean_losses(air, band, source, floor, x, y))
+        dbm = np.maximum(dbm, power - mean_losses(setup, band, source, floor, x, y))
     return np.ma.array(dbm.reshape(cells.shape), mask=~plan.layout.is_floor[cells])
 
 
 def coverage(scenario: Scenario, names: Collection[str]) -> dict[str, Any] | None:
     """For each floor, the strongest signal in each cell, row by row. It is 0 off the floor."""
-    fitted, plan, frame = scenario.layer(RadioLayer).radios, scenario.plan, scenario.plan.frame
-    if fitted is None:
+    checked, plan, frame = scenario.layer(RadioLayer).radios, scenario.plan, scenario.plan.frame
+    if checked is None:
         return None
     chosen = [
         (radio.spot, radio.spec)
-        for radio in fitted.radios
+        for radio in checked.radios
         if radio.name in names and radio.spot and radio.spec.standard.access.wireless
     ][:_MOST_RADIOS]
     if not chosen:
         return None
     sources = [(spot, spec.power_dbm, spec.standard.band()) for spot, spec in chosen]
     floors = {
-        floor: strongest(plan, fitted.air, sources, floor).round().clip(max=-1).filled(0)
+        floor: strongest(plan, checked.setup, sources, floor).round().clip(max=-1).filled(0)
         for floor in range(frame.lowest, frame.lowest + frame.floors)
     }
     return {

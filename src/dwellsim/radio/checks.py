@@ -21,6 +21,8 @@ _NOWHERE = Spot(0, 0.0, 0.0)
 
 
 class Radio(NamedTuple):
+    """One radio. An entry of the scenario may stand for many."""
+
     name: str
     #: Its name in the scenario, which may stand for many.
     group: str
@@ -37,7 +39,7 @@ class CheckedRadios:
     """A scenario's radios, checked. Read-only, so copies share it."""
 
     radios: list[Radio]
-    air: RadioSetup
+    setup: RadioSetup
     #: All who can carry one, by number: the people, the drones, and the things.
     carriers: Sequence[str]
     #: The obstacles that each door and window stands for, with their loss while it is shut.
@@ -46,7 +48,7 @@ class CheckedRadios:
     def of_sensors(self) -> dict[str, int]:
         return {name: n for n, radio in enumerate(self.radios) for name in radio.sensors}
 
-    def insistent(self) -> set[str]:
+    def resent_sensors(self) -> set[str]:
         """The sensors whose readings are sent again if they are lost."""
         return {name for radio in self.radios if radio.spec.resend for name in radio.sensors}
 
@@ -55,7 +57,7 @@ class CheckedRadios:
 
 
 class RadioCarriers(NamedTuple):
-    """What radios can belong to, besides what a Site knows."""
+    """What radios can belong to, besides the people and sensors of a Site."""
 
     #: The members of each crowd, and of each group of things.
     groups: Mapping[str, Sequence[str]]
@@ -66,7 +68,7 @@ class RadioCarriers(NamedTuple):
     sensors: Mapping[str, int]
 
 
-def fit(
+def check_radios(
     specs: Mapping[str, RadioSpec],
     propagation: PropagationSpec,
     plan: PlanSpec,
@@ -75,12 +77,12 @@ def fit(
     problems: Problems,
 ) -> CheckedRadios:
     carriers = [*site.agents, *hosts.movers]
-    fitter = _RadioChecker(site, hosts, carriers, problems)
+    checker = _RadioChecker(site, hosts, carriers, problems)
     named = {sensor for spec in specs.values() for sensor in spec.sensors}
     radios: dict[str, Radio] = {}
     for name, spec in specs.items():
         path = ("radios", name)
-        for radio in fitter.radios(name, spec, fitter.sensors(spec, named, path), path):
+        for radio in checker.radios(name, spec, checker.sensors(spec, named, path), path):
             if radio.name in radios or radio.name in site.sensors:
                 problems.add(
                     path, f"{quoted(radio.name)} names another radio or sensor. Rename one."
@@ -90,7 +92,7 @@ def fit(
         if len(radios) > limits.RADIOS:
             problems.add(path, f"a scenario may have at most {limits.RADIOS:,} radios.")
             raise problems.error()
-        fitter.check(spec, specs.values(), path)
+        checker.check(spec, specs.values(), path)
     rate = sum(_frames_a_second(radio.spec) for radio in radios.values())
     if rate > limits.FRAMES_A_SECOND:
         most = f"{limits.FRAMES_A_SECOND:,}"
@@ -98,13 +100,13 @@ def fit(
             ("radios",), f"they would send {rate:,.0f} frames a second; the limit is {most}."
         )
     numbers = {name: number for number, name in enumerate(carriers)}
-    setups = np.zeros(len(radios), RADIO)
+    all_settings = np.zeros(len(radios), RADIO)
     # Draws go by a radio's number, which one that is installed later must not shift.
     listed = sorted(radios.values(), key=lambda radio: radio.installed)
-    for setup, radio in zip(setups, listed, strict=True):
-        _set_up(setup, radio, numbers)
-    air = RadioSetup(setups, obstacles_in(plan, site), propagation.settings())
-    return CheckedRadios(listed, air, carriers, openings_in(plan, site))
+    for settings, radio in zip(all_settings, listed, strict=True):
+        _fill_in(settings, radio, numbers)
+    setup = RadioSetup(all_settings, obstacles_in(plan, site), propagation.settings())
+    return CheckedRadios(listed, setup, carriers, openings_in(plan, site))
 
 
 def _frames_a_second(spec: RadioSpec) -> float:
@@ -113,27 +115,32 @@ def _frames_a_second(spec: RadioSpec) -> float:
     return -(-spec.send.size // spec.standard.payload_bytes) * SECOND / spec.send.every
 
 
-def _set_up(setup: np.void, radio: Radio, numbers: Mapping[str, int]) -> None:
+def _fill_in(settings: np.void, radio: Radio, numbers: Mapping[str, int]) -> None:
     spec, standard = radio.spec, radio.spec.standard
-    setup["type"], setup["hub"] = standard.protocol_type, spec.hub
-    setup["agent"] = FIXED if radio.carrier is None else numbers[radio.carrier]
-    setup["floor"], setup["x"], setup["y"] = radio.spot or _NOWHERE
-    setup["channel"], setup["queue"] = spec.channel_number, spec.queue or standard.queue_frames
-    setup["power"], setup["sensitivity"] = spec.power_dbm, spec.sensitivity_dbm
+    settings["type"], settings["hub"] = standard.protocol_type, spec.hub
+    settings["agent"] = FIXED if radio.carrier is None else numbers[radio.carrier]
+    settings["floor"], settings["x"], settings["y"] = radio.spot or _NOWHERE
+    settings["channel"], settings["queue"] = (
+        spec.channel_number,
+        spec.queue or standard.queue_frames,
+    )
+    settings["power"], settings["sensitivity"] = spec.power_dbm, spec.sensitivity_dbm
     for key in ("scan", "latency", "loss", "rate"):
-        setup[key] = getattr(spec, key) or 0
+        settings[key] = getattr(spec, key) or 0
     if not standard.access.wireless:
-        setup["rate"] = spec.rate or standard.rates[-1].mbps
+        settings["rate"] = spec.rate or standard.rates[-1].mbps
     if battery := spec.battery:
-        setup["battery"] = battery.capacity * HOUR
+        settings["battery"] = battery.capacity * HOUR
         for key in ("sending", "receiving", "idle"):
             given = getattr(battery, key)
-            setup[key] = getattr(standard, f"{key}_ma") if given is None else given
+            settings[key] = getattr(standard, f"{key}_ma") if given is None else given
         if spec.hub:
-            setup["idle"] = setup["receiving"]
+            settings["idle"] = settings["receiving"]
 
 
 class _RadioChecker:
+    """Expands each entry of `radios` into its radios, and checks what they refer to."""
+
     def __init__(
         self, site: Site, hosts: RadioCarriers, carriers: list[str], problems: Problems
     ) -> None:
@@ -204,8 +211,8 @@ class _RadioChecker:
                     path, f"nothing would receive it. Add a {spec.type} radio with hub: true."
                 )
         for number, outage in enumerate(spec.outages):
-            if complaint := outage.too_early(self.site.calendar):
-                self.problems.add((*path, "outages", number), complaint)
+            if problem := outage.too_early(self.site.calendar):
+                self.problems.add((*path, "outages", number), problem)
 
     def _take(self, kind: str, name: str, path: KeyPath) -> None:
         if (kind, name) in self.taken:

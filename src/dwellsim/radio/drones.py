@@ -33,7 +33,7 @@ def routes_of(
 
 
 class Drone(Atomic):
-    """Announces each leg as it sets out on it."""
+    """The model of a drone. It sends each leg as a Movement when it sets out on it."""
 
     def __init__(self, name: str, spec: DroneSpec, route: list[Spot], agent: int) -> None:
         super().__init__(name)

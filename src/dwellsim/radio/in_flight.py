@@ -22,7 +22,7 @@ class _HeldReadings(NamedTuple):
 
 
 class ReadingsInFlight:
-    """Each reading is one packet. Their item numbers count up from 0."""
+    """The readings that are under way, each as one packet. Their item numbers count from 0."""
 
     def __init__(self, radio_of: Mapping[str, int]) -> None:
         self.radio_of = radio_of
@@ -30,7 +30,9 @@ class ReadingsInFlight:
         self.first = 0  # the item of received[0]
         self.received = np.empty(0, np.int64)
 
-    def take(self, rows: Rows, ledger: PacketRecorder) -> tuple[Records, NDArray[np.int64]]:
+    def take(
+        self, rows: Rows, packet_recorder: PacketRecorder
+    ) -> tuple[Records, NDArray[np.int64]]:
         """The packets for these rows, and the row at which each reading starts."""
         columns: Any = rows.columns
         (sensor, names), seq = columns["sensor"], columns["seq"]
@@ -39,7 +41,7 @@ class ReadingsInFlight:
         entries = np.zeros(len(first), ENTRY)
         entries["time"], entries["upward"] = columns["time"][first], True
         entries["station"] = np.array([self.radio_of.get(name, 0) for name in names])[sensor[first]]
-        entries["label"] = np.array([ledger.label(name) for name in names])[sensor[first]]
+        entries["label"] = np.array([packet_recorder.label(name) for name in names])[sensor[first]]
         entries["size"] = _HEADER_BYTES + _PROPERTY_BYTES * np.diff(first, append=len(seq))
         entries["item"] = item + np.arange(len(first))
         self.held.append(_HeldReadings(rows, item + starts.cumsum() - 1))
@@ -51,7 +53,7 @@ class ReadingsInFlight:
         self.received[entries["item"] - self.first] = np.where(arrived, entries["received"], NEVER)
 
     def close(self, now: int, all_of_them: bool) -> Iterator[Rows]:
-        """The rows whose fate is sealed."""
+        """The rows that have arrived or are lost."""
         waiting = (self.received == _OPEN) | (self.received > now)
         if all_of_them:
             self.received[waiting], waiting[:] = NEVER, False

@@ -13,7 +13,7 @@ from dwellsim.messages import topics
 from dwellsim.messages.home import CONNECTED, DISCONNECTED
 from dwellsim.messages.rows import Rows, interval_rows
 from dwellsim.messages.tables import INCIDENTS, LINKS, PACKETS, READINGS
-from dwellsim.radio.checks import CheckedRadios, Radio, RadioCarriers, fit
+from dwellsim.radio.checks import CheckedRadios, Radio, RadioCarriers, check_radios
 from dwellsim.radio.drones import Drone, routes_of
 from dwellsim.radio.link_recorder import RadioSummary
 from dwellsim.radio.medium import shadow_key
@@ -87,16 +87,16 @@ class RadioLayer(Layer[RadioSections, RadioNetwork]):
         agents = declared.agents
         movers = agents.names[len(agents.people) :]
         hosts = RadioCarriers(agents.groups, movers, set(declared.nodes), site.installations)
-        fitted = fit(
+        checked = check_radios(
             spec.radios, spec.propagation, context.spec.plan, site, hosts, context.problems
         )
-        self.radios = fitted if fitted.radios else None
-        declared.radios += map(_info, fitted.radios)
+        self.radios = checked if checked.radios else None
+        declared.radios += map(_info, checked.radios)
         declared.radio_groups += spec.radios
         context.site = replace(
             site,
-            radios={radio.name: radio.spot for radio in fitted.radios},
-            installations={**site.installations, **{r.name: r.installed for r in fitted.radios}},
+            radios={radio.name: radio.spot for radio in checked.radios},
+            installations={**site.installations, **{r.name: r.installed for r in checked.radios}},
         )
 
     def check(self, context: CheckContext) -> None:
@@ -126,14 +126,14 @@ class RadioLayer(Layer[RadioSections, RadioNetwork]):
 
     def describe(self) -> dict[str, Any]:
         radios = self.radios.radios if self.radios else []
-        setups: Iterable[Any] = self.radios.air.radios if self.radios else []
+        all_settings: Iterable[Any] = self.radios.setup.radios if self.radios else []
         return {
             "sensors": {radio.name: _SCANNER for radio in radios if radio.spec.scan},
             "radios": {
                 radio.name: {"type": radio.spec.type, "hub": radio.spec.hub, "at": radio.spot}
-                | {key: float(setup[key]) for key in ("power", "sensitivity")}
+                | {key: float(settings[key]) for key in ("power", "sensitivity")}
                 | {"band": radio.spec.standard.band()._asdict()}
-                for radio, setup in zip(radios, setups, strict=True)
+                for radio, settings in zip(radios, all_settings, strict=True)
                 if radio.spot and radio.spec.standard.access.wireless
             },
             "drones": list(self.spec.drones),
@@ -149,7 +149,7 @@ class RadioLayer(Layer[RadioSections, RadioNetwork]):
             models.outside.finish(end)
 
     def summary(self, models: RadioNetwork) -> RadiosSummary:
-        scans = models.logbook.scan_counts()
+        scans = models.link_recorder.scan_counts()
         return RadiosSummary(radios=models.summary(), readings=sum(scans.values()), sensors=scans)
 
 
@@ -164,14 +164,14 @@ def _add_network(builder: WorldBuilder, radios: CheckedRadios) -> RadioNetwork:
     told = {*declared.reacting.get(CONNECTED, ()), *declared.reacting.get(DISCONNECTED, ())}
     outside = None
     if process := builder.options.outside.get(RADIO):
-        outside = OutsideMedium(radios.air, seed, shadow_key(seed), process)
+        outside = OutsideMedium(radios.setup, seed, shadow_key(seed), process)
     network = RadioNetwork("radio", radios, told, outside, seed, site)
     builder.add(network)
     builder.receive(topics.DAMAGE, network.damage)
-    builder.receive(topics.PACKETS, network.parcels)
+    builder.receive(topics.PACKETS, network.packets)
     builder.send(topics.ARRIVALS, network.arrivals)
     builder.send(topics.NOTICES_SENT, network.notices)
-    follows_people = network.surroundings.matter.any()
+    follows_people = network.surroundings.matters.any()
     roles = [role for role in declared.agents.roles if follows_people or not role.is_person]
     builder.receive(topics.MOVEMENT, network.movement, roles)
     if radios.openings:
@@ -179,5 +179,5 @@ def _add_network(builder: WorldBuilder, radios: CheckedRadios) -> RadioNetwork:
     if radios.of_sensors():
         builder.delay_readings(network.readings, network.delivered, site.sensed)
         builder.reading_stage = network
-    builder.wanted |= radios.insistent()
+    builder.wanted |= radios.resent_sensors()
     return network

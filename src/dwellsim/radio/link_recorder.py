@@ -27,15 +27,17 @@ class RadioSummary(TypedDict):
 
 
 class LinkRecorder:
-    def __init__(self, fitted: CheckedRadios) -> None:
-        self.fitted = fitted
-        self.names = [radio.name for radio in fitted.radios]
+    """The recorder of connections, scans and flat batteries, from a medium's reports."""
+
+    def __init__(self, checked: CheckedRadios) -> None:
+        self.checked = checked
+        self.names = [radio.name for radio in checked.radios]
         self.held: list[Records] = []
         self.rows_held = 0
         self.connected = np.zeros(len(self.names), np.bool_)
         #: The radios whose link has changed since this was last cleared.
         self.changed: set[int] = set()
-        self.scans, self.partings = np.zeros((2, len(self.names)), np.int64)
+        self.scans, self.disconnections = np.zeros((2, len(self.names)), np.int64)
         self.flat_since: dict[str, int] = {}
 
     def take(self, reports: Records) -> None:
@@ -56,7 +58,7 @@ class LinkRecorder:
             self.flat_since[self.names[radio]] = time
         if len(links := reports.compress(reports["kind"] <= PARTED)):
             parted = links["kind"] == PARTED
-            self.partings += np.bincount(links["radio"][parted], minlength=len(self.names))
+            self.disconnections += np.bincount(links["radio"][parted], minlength=len(self.names))
             columns: dict[str, Any] = {
                 "time": links["time"],
                 "radio": Labels(links["radio"], self.names),
@@ -72,19 +74,17 @@ class LinkRecorder:
         return [Interval(name, "flat_battery", t, end) for name, t in self.flat_since.items()]
 
     def scan_counts(self) -> dict[str, int]:
-        pairs = zip(self.fitted.radios, self.scans.tolist(), strict=True)
+        pairs = zip(self.checked.radios, self.scans.tolist(), strict=True)
         return {radio.name: count for radio, count in pairs if radio.spec.scan}
 
-    def summary(
-        self, tallies: Records, charge_left: NDArray[np.float64]
-    ) -> dict[str, RadioSummary]:
-        """For each name in the scenario."""
+    def summary(self, counts: Records, charge_left: NDArray[np.float64]) -> dict[str, RadioSummary]:
+        """A summary for each entry of the scenario's `radios`."""
         members: dict[str, list[int]] = {}
-        for number, radio in enumerate(self.fitted.radios):
+        for number, radio in enumerate(self.checked.radios):
             members.setdefault(radio.group, []).append(number)
         found: dict[str, RadioSummary] = {}
         for group, numbers in members.items():
-            spec, own = self.fitted.radios[numbers[0]].spec, tallies[numbers]
+            spec, own = self.checked.radios[numbers[0]].spec, counts[numbers]
             arrived, delay = int(own["arrived"].sum()), int(own["delay"].sum())
             found[group] = {
                 "type": spec.type,
@@ -93,7 +93,7 @@ class LinkRecorder:
                 "sent": int(own["sent"].sum()),
                 "received": arrived,
                 "mean_delay_ms": round(delay / arrived / MILLISECOND, 3) if arrived else None,
-                "disconnections": int(self.partings[numbers].sum()),
+                "disconnections": int(self.disconnections[numbers].sum()),
                 "battery_left": round(float(charge_left[numbers].min()), 6)
                 if spec.battery
                 else None,

@@ -11,14 +11,14 @@ from dwellsim.radio.medium_state import (
     NONE,
     MediumState,
     dbm_of,
+    draw_current,
+    fresh_key,
     is_on,
-    luck,
     mean_dbm,
     milliwatts,
     position,
     report,
     same_standard,
-    spend,
     standard_of,
 )
 from dwellsim.radio.propagation import fade, may_lie_between
@@ -29,57 +29,60 @@ _RETRY = 4  # beacons until it tries again to associate; calibrated on ns-3
 
 
 @inner
-def best_hub(ether: MediumState, number: int, time: int) -> tuple[int, float]:
+def best_hub(state: MediumState, number: int, time: int) -> tuple[int, float]:
     """The strongest working hub of a station's type, or NONE, and its mean power in dBm."""
     best, strongest = NONE, -np.inf
-    for hub in ether.hubs:
-        if same_standard(ether, hub, number) and is_on(ether, hub, time):
-            power = mean_dbm(ether, hub, number, time)
+    for hub in state.hubs:
+        if same_standard(state, hub, number) and is_on(state, hub, time):
+            power = mean_dbm(state, hub, number, time)
             if power > strongest:
                 best, strongest = hub, power
     return best, strongest
 
 
 @inner
-def link(ether: MediumState, number: int, hub: int, time: int, dbm: float) -> None:
+def link(state: MediumState, number: int, hub: int, time: int, dbm: float) -> None:
     """Leave the hub that a station has, if any, for another or for NONE."""
-    radio = ether.radios[number]
+    radio = state.radios[number]
     if radio["hub"] not in (hub, NONE):
-        report(ether, time, PARTED, number, radio["hub"], NONE, 0, np.nan)
+        report(state, time, PARTED, number, radio["hub"], NONE, 0, np.nan)
     if hub not in (radio["hub"], NONE):
-        report(ether, time, JOINED, number, hub, NONE, 0, dbm)
-        radio["channel"] = ether.radios[hub]["channel"]
+        report(state, time, JOINED, number, hub, NONE, 0, dbm)
+        radio["channel"] = state.radios[hub]["channel"]
     radio["hub"] = hub
 
 
 @inner
-def check(ether: MediumState, number: int, time: int) -> None:
-    """A DCF station looks at its beacons: only the last few, and only when all may be missed."""
-    radio, setup = ether.radios[number], ether.air.radios[number]
-    standard, grace = standard_of(ether, number), _grace(ether, number)
+def check(state: MediumState, number: int, time: int) -> None:
+    """Check a DCF station's beacons, and let it leave, join or change its hub.
+
+    Only the last few beacons are looked at, and only when all of them may have been missed.
+    """
+    radio, settings = state.radios[number], state.setup.radios[number]
+    standard, grace = standard_of(state, number), _grace(state, number)
     beacon, roam_below_dbm = time // standard["beacon_us"], standard["roam_below_dbm"]
-    power, sensitivity = -np.inf, setup["sensitivity"]
+    power, sensitivity = -np.inf, settings["sensitivity"]
     if radio["hub"] != NONE:
-        if is_on(ether, radio["hub"], time) and is_on(ether, number, time):
-            power = mean_dbm(ether, radio["hub"], number, time)
+        if is_on(state, radio["hub"], time) and is_on(state, number, time):
+            power = mean_dbm(state, radio["hub"], number, time)
         for earlier in range(beacon, max(radio["beacon"], beacon - grace), -1):
             # Where it was then is no longer known, so the power is taken to have changed evenly.
             share = (beacon - earlier) / max(beacon - radio["checked"], 1)
             then = (
                 power + (radio["checked_dbm"] - power) * min(share, 1) if power > -np.inf else power
             )
-            if _hears(ether, number, earlier, then):
+            if _hears(state, number, earlier, then):
                 radio["beacon"] = earlier
                 break
         if beacon - radio["beacon"] >= grace:
-            link(ether, number, NONE, time, np.nan)
+            link(state, number, NONE, time, np.nan)
     due = radio["beacon"] + grace
-    if is_on(ether, number, time) and (radio["hub"] == NONE or power < roam_below_dbm):
-        hub, offered = best_hub(ether, number, time)
+    if is_on(state, number, time) and (radio["hub"] == NONE or power < roam_below_dbm):
+        hub, offered = best_hub(state, number, time)
         better = radio["hub"] == NONE or offered >= power + standard["roam_gain_db"]
-        heard = better and _hears(ether, number, beacon, offered)
-        if heard and _shakes_hands(ether, number, hub, offered):
-            link(ether, number, hub, time, offered)
+        heard = better and _hears(state, number, beacon, offered)
+        if heard and _associates(state, number, hub, offered):
+            link(state, number, hub, time, offered)
             radio["beacon"], power, due = beacon - 1, offered, beacon - 1 + grace
         elif radio["hub"] == NONE:
             near = offered > sensitivity - 10
@@ -89,84 +92,89 @@ def check(ether: MediumState, number: int, time: int) -> None:
     radio["check_at"] = due * standard["beacon_us"]
     radio["checked"], radio["checked_dbm"] = beacon, power
     steady = radio["hub"] != NONE and power > max(sensitivity + _SAFE_DB, roam_below_dbm)
-    if steady and setup["agent"] == ether.air.radios[radio["hub"]]["agent"] == FIXED:
+    if steady and settings["agent"] == state.setup.radios[radio["hub"]]["agent"] == FIXED:
         radio["check_at"] = FOREVER
 
 
 @inner
-def rouse(ether: MediumState, switched: int, time: int) -> None:
-    """A radio has been switched, so the beacons of its links are counted afresh from now."""
-    for number in range(len(ether.radios)):
-        radio = ether.radios[number]
-        follows_beacons = standard_of(ether, number)["access"] == DCF
+def recheck_after_switch(state: MediumState, switched: int, time: int) -> None:
+    """A radio has been switched on or off, so its links count their beacons from now."""
+    for number in range(len(state.radios)):
+        radio = state.radios[number]
+        follows_beacons = standard_of(state, number)["access"] == DCF
         if follows_beacons and radio["hub"] != NONE and switched in (number, radio["hub"]):
-            _count_beacons_afresh(ether, number, time)
+            _count_beacons_afresh(state, number, time)
         elif number == switched and not radio["off"] and radio["check_at"] != FOREVER:
-            radio["check_at"] = ether.clock[0]["next_tick"] = time  # it looks for a hub at once
+            radio["check_at"] = state.clock[0]["next_timer"] = time  # it looks for a hub at once
 
 
 @inner
-def rouse_behind(ether: MediumState, obstacle: int, time: int) -> None:
+def recheck_through(state: MediumState, obstacle: int, time: int) -> None:
     """A door has moved, so the links through it that were too good to check are checked again."""
-    for number in range(len(ether.radios)):
-        radio = ether.radios[number]
+    for number in range(len(state.radios)):
+        radio = state.radios[number]
         steady = radio["check_at"] == FOREVER and radio["hub"] != NONE
-        if steady and standard_of(ether, number)["access"] == DCF:
-            here, there = position(ether, number, time), position(ether, radio["hub"], time)
-            if may_lie_between(ether.air.obstacles[obstacle], here, there):
-                _count_beacons_afresh(ether, number, time)
+        if steady and standard_of(state, number)["access"] == DCF:
+            here, there = position(state, number, time), position(state, radio["hub"], time)
+            if may_lie_between(state.setup.obstacles[obstacle], here, there):
+                _count_beacons_afresh(state, number, time)
 
 
 @inner
-def _count_beacons_afresh(ether: MediumState, number: int, time: int) -> None:
-    radio = ether.radios[number]
-    interval = standard_of(ether, number)["beacon_us"]
+def _count_beacons_afresh(state: MediumState, number: int, time: int) -> None:
+    radio = state.radios[number]
+    interval = standard_of(state, number)["beacon_us"]
     radio["beacon"] = time // interval
-    radio["check_at"] = (radio["beacon"] + _grace(ether, number)) * interval
-    ether.clock[0]["next_tick"] = min(ether.clock[0]["next_tick"], radio["check_at"])
+    radio["check_at"] = (radio["beacon"] + _grace(state, number)) * interval
+    state.clock[0]["next_timer"] = min(state.clock[0]["next_timer"], radio["check_at"])
 
 
 @inner
-def _grace(ether: MediumState, number: int) -> int:
+def _grace(state: MediumState, number: int) -> int:
     """The beacons that can save a link. The station gives up just as the last one is due."""
-    return int(standard_of(ether, number)["beacons_missed"] - 1)
+    return int(standard_of(state, number)["beacons_missed"] - 1)
 
 
 @inner
-def _hears(ether: MediumState, number: int, beacon: int, dbm: float) -> bool:
-    faded = milliwatts(dbm) * fade(ether.air, draw(ether.radios[number]["key"], -1), beacon)
-    return faded >= milliwatts(ether.air.radios[number]["sensitivity"])
+def _hears(state: MediumState, number: int, beacon: int, dbm: float) -> bool:
+    faded = milliwatts(dbm) * fade(state.setup, draw(state.radios[number]["key"], -1), beacon)
+    return faded >= milliwatts(state.setup.radios[number]["sensitivity"])
 
 
 @inner
-def _shakes_hands(ether: MediumState, number: int, hub: int, dbm: float) -> bool:
-    """Its request to associate gets through, and so do the answer and its acknowledgement."""
-    setup, hub_setup = ether.air.radios[number], ether.air.radios[hub]
-    down = _chance(ether, dbm - setup["sensitivity"])
-    up = _chance(ether, dbm - hub_setup["power"] + setup["power"] - hub_setup["sensitivity"])
-    tries = standard_of(ether, number)["tries"]
+def _associates(state: MediumState, number: int, hub: int, dbm: float) -> bool:
+    """Whether the request to associate, the answer and its acknowledgement all get through."""
+    settings, hub_settings = state.setup.radios[number], state.setup.radios[hub]
+    down = _chance(state, dbm - settings["sensitivity"])
+    up = _chance(
+        state, dbm - hub_settings["power"] + settings["power"] - hub_settings["sensitivity"]
+    )
+    tries = standard_of(state, number)["tries"]
     chance = (1 - (1 - up) ** tries) * (1 - (1 - down * up) ** tries)
-    return bool(uniform(luck(ether, number), 0) < chance)
+    return bool(uniform(fresh_key(state, number), 0) < chance)
 
 
 @inner
-def _chance(ether: MediumState, margin_db: float) -> float:
-    return math.exp(-milliwatts(-margin_db)) if ether.air.propagation.fading else margin_db >= 0
+def _chance(state: MediumState, margin_db: float) -> float:
+    """The chance that a frame with this margin survives fading."""
+    return math.exp(-milliwatts(-margin_db)) if state.setup.propagation.fading else margin_db >= 0
 
 
 @inner
-def scan(ether: MediumState, number: int, time: int) -> None:
+def scan(state: MediumState, number: int, time: int) -> None:
     """A hub hears the stations of its standard, and a station the hubs. All hear advertisers."""
-    setup, standard = ether.air.radios[number], standard_of(ether, number)
-    if not is_on(ether, number, time):
+    settings, standard = state.setup.radios[number], standard_of(state, number)
+    if not is_on(state, number, time):
         return
-    key = draw(draw(ether.radios[number]["key"], -2), time)
-    spend(ether, number, setup["receiving"], min(standard["scan_us"], setup["scan"]), time)
-    for other in range(len(ether.radios)):
-        is_hub = ether.air.radios[other]["hub"]
-        wanted = not is_hub if standard["access"] == ADVERTISING else is_hub != setup["hub"]
-        wanted = wanted and other != number and same_standard(ether, other, number)
-        if wanted and is_on(ether, other, time):
-            dbm = mean_dbm(ether, other, number, time) + dbm_of(fade(ether.air, key, other))
-            if dbm >= setup["sensitivity"]:
-                report(ether, time, SCANNED, number, other, NONE, 0, dbm)
+    key = draw(draw(state.radios[number]["key"], -2), time)
+    draw_current(
+        state, number, settings["receiving"], min(standard["scan_us"], settings["scan"]), time
+    )
+    for other in range(len(state.radios)):
+        is_hub = state.setup.radios[other]["hub"]
+        wanted = not is_hub if standard["access"] == ADVERTISING else is_hub != settings["hub"]
+        wanted = wanted and other != number and same_standard(state, other, number)
+        if wanted and is_on(state, other, time):
+            dbm = mean_dbm(state, other, number, time) + dbm_of(fade(state.setup, key, other))
+            if dbm >= settings["sensitivity"]:
+                report(state, time, SCANNED, number, other, NONE, 0, dbm)

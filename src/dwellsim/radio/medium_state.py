@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dwellsim.compiled import draw, inner, uniform
+from dwellsim.compiled import draw, inlined, inner, uniform
 from dwellsim.core.specs.episodes import FOREVER
 from dwellsim.messages.movement import AWAY, Segments
 from dwellsim.messages.radio import FIXED, RadioSetup
@@ -28,18 +28,21 @@ TRANSCEIVER = record(
     uint64="key",
     float64="used checked_dbm",
 )
-#: It is `over` once it has been reported, and its `time` is NONE once it has left its queue.
+#: A queued packet. It is `over` once reported, and its `time` is NONE once it has left its queue.
 PACKET = record(int64="time station size tag next", bool="upward over")
-#: `rate` is a row of the tables. `answers` is the frame that it acknowledges.
+#: A frame on the air. `rate` is a row of the tables. `answers` is the frame that it acknowledges.
 FRAME = record(int64="start end sender channel size rate answers", uint64="key")
-#: `first_packet` is the serial number of packets[0], and `frames` counts all there have been.
+#: The medium's counters. `first_packet` is the serial number of packets[0], and `frames`
+#: counts all that have been sent.
 CLOCK = record(
-    int64="frames longest first_packet offered busy reports next_tick toggled moved altered"
+    int64="frames longest first_packet offered busy reports next_timer toggled moved altered"
 )
 
 
 class MediumState(NamedTuple):
-    air: RadioSetup
+    """All the arrays that the medium's compiled loop reads and changes."""
+
+    setup: RadioSetup
     tables: StandardTables
     radios: Records
     #: The latest segment of each agent.
@@ -55,26 +58,26 @@ class MediumState(NamedTuple):
     shadow_key: np.uint64
 
 
-@inner
-def standard_of(ether: MediumState, number: int) -> Any:
+@inlined
+def standard_of(state: MediumState, number: int) -> Any:
     """The constants of a radio's standard."""
-    return ether.tables.standards[ether.radios[number]["standard"]]
+    return state.tables.standards[state.radios[number]["standard"]]
 
 
-@inner
-def same_standard(ether: MediumState, number: int, other: int) -> bool:
-    return bool(ether.radios[number]["standard"] == ether.radios[other]["standard"])
+@inlined
+def same_standard(state: MediumState, number: int, other: int) -> bool:
+    return bool(state.radios[number]["standard"] == state.radios[other]["standard"])
 
 
-@inner
-def noise_dbm(ether: MediumState, number: int) -> float:
-    margin_db = standard_of(ether, number)["noise_margin_db"]
-    return float(ether.air.radios[number]["sensitivity"] - margin_db)
+@inlined
+def noise_dbm(state: MediumState, number: int) -> float:
+    margin_db = standard_of(state, number)["noise_margin_db"]
+    return float(state.setup.radios[number]["sensitivity"] - margin_db)
 
 
 @inner
 def report(
-    ether: MediumState,
+    state: MediumState,
     time: int,
     kind: int,
     radio: int,
@@ -83,26 +86,26 @@ def report(
     tries: int,
     rssi: float,
 ) -> None:
-    entry = ether.reports[ether.clock[0]["reports"]]
+    entry = state.reports[state.clock[0]["reports"]]
     entry["time"], entry["kind"], entry["radio"], entry["other"] = time, kind, radio, other
     entry["tag"], entry["tries"], entry["rssi"] = tag, tries, rssi
-    ether.clock[0]["reports"] += 1
+    state.clock[0]["reports"] += 1
 
 
 @inner
-def luck(ether: MediumState, number: int) -> np.uint64:
+def fresh_key(state: MediumState, number: int) -> np.uint64:
     """A fresh key from a radio's own stream."""
-    radio = ether.radios[number]
+    radio = state.radios[number]
     radio["draws"] += 1
     return draw(radio["key"], radio["draws"])
 
 
 @inner
-def position(ether: MediumState, number: int, time: int) -> Position:
-    setup = ether.air.radios[number]
-    if setup["agent"] == FIXED:
-        return setup["floor"], setup["x"], setup["y"]
-    move = ether.moves[setup["agent"]]
+def position(state: MediumState, number: int, time: int) -> Position:
+    settings = state.setup.radios[number]
+    if settings["agent"] == FIXED:
+        return settings["floor"], settings["x"], settings["y"]
+    move = state.moves[settings["agent"]]
     share = 1.0
     if time < move["end"]:
         share = max(time - move["start"], 0) / max(move["end"] - move["start"], 1)
@@ -114,19 +117,19 @@ def position(ether: MediumState, number: int, time: int) -> Position:
 
 
 @inner
-def is_on(ether: MediumState, number: int, time: int) -> bool:
-    return bool(ether.radios[number]["off"] == 0 and position(ether, number, time)[0] != AWAY)
+def is_on(state: MediumState, number: int, time: int) -> bool:
+    return bool(state.radios[number]["off"] == 0 and position(state, number, time)[0] != AWAY)
 
 
 @inner
-def mean_dbm(ether: MediumState, sender: int, receiver: int, time: int) -> float:
-    here, there = position(ether, sender, time), position(ether, receiver, time)
+def mean_dbm(state: MediumState, sender: int, receiver: int, time: int) -> float:
+    here, there = position(state, sender, time), position(state, receiver, time)
     if here[0] == AWAY or there[0] == AWAY:
         return -300.0
-    power: float = ether.air.radios[sender]["power"]
-    standard = standard_of(ether, sender)
+    power: float = state.setup.radios[sender]["power"]
+    standard = standard_of(state, sender)
     band = RadioBand(standard["loss_at_one_metre_db"], standard["obstacle_factor"])
-    return power - place_loss(ether.air, band, ether.shadow_key, here, there)
+    return power - place_loss(state.setup, band, state.shadow_key, here, there)
 
 
 @inner
@@ -140,75 +143,75 @@ def dbm_of(power: float) -> float:
 
 
 @inner
-def frame_at(ether: MediumState, serial: int) -> Any:
-    return ether.frames[serial % len(ether.frames)]
+def frame_at(state: MediumState, serial: int) -> Any:
+    return state.frames[serial % len(state.frames)]
 
 
 @inner
-def oldest_since(ether: MediumState, time: int) -> int:
-    """No frame with a lower serial number ends after `time`."""
-    clock = ether.clock[0]
-    serial, least = clock["frames"], max(clock["frames"] - len(ether.frames), 0)
-    while serial > least and frame_at(ether, serial - 1)["start"] + clock["longest"] > time:
+def oldest_since(state: MediumState, time: int) -> int:
+    """The serial number of the oldest frame that may end after `time`."""
+    clock = state.clock[0]
+    serial, least = clock["frames"], max(clock["frames"] - len(state.frames), 0)
+    while serial > least and frame_at(state, serial - 1)["start"] + clock["longest"] > time:
         serial -= 1
     return int(serial)
 
 
 @inner
-def power_in_band(ether: MediumState, frame: Any, number: int, channel: int) -> float:
+def power_in_band(state: MediumState, frame: Any, number: int, channel: int) -> float:
     """The milliwatts of a frame that reach a radio on a channel."""
-    own, its = ether.tables.channels[channel], ether.tables.channels[frame["channel"]]
+    own, its = state.tables.channels[channel], state.tables.channels[frame["channel"]]
     width, its_width = own["width_mhz"], its["width_mhz"]
     shared = min((width + its_width) / 2 - abs(own["mhz"] - its["mhz"]), width, its_width)
     if shared <= 0:
         return 0.0
-    mean = milliwatts(mean_dbm(ether, frame["sender"], number, frame["start"]))
-    return float(mean * fade(ether.air, frame["key"], number) * shared / its_width)
+    mean = milliwatts(mean_dbm(state, frame["sender"], number, frame["start"]))
+    return float(mean * fade(state.setup, frame["key"], number) * shared / its_width)
 
 
 @inner
-def notices(ether: MediumState, frame: Any, number: int, channel: int, power: float) -> bool:
+def notices(state: MediumState, frame: Any, number: int, channel: int, power: float) -> bool:
     """Whether a radio can lock on to a frame of this power."""
     if frame["channel"] != channel:  # each standard has channels of its own
         return False
-    margin_db = standard_of(ether, number)["lock_margin_db"]
-    return power >= milliwatts(ether.air.radios[number]["sensitivity"] - margin_db)
+    margin_db = standard_of(state, number)["lock_margin_db"]
+    return power >= milliwatts(state.setup.radios[number]["sensitivity"] - margin_db)
 
 
 @inner
-def senses(ether: MediumState, frame: Any, number: int) -> bool:
+def senses(state: MediumState, frame: Any, number: int) -> bool:
     """Whether a frame makes the channel busy for a radio."""
     if frame["sender"] == number:
         return True
-    setup, channel = ether.air.radios[number], ether.radios[number]["channel"]
-    power = power_in_band(ether, frame, number, channel)
-    standard = standard_of(ether, number)
-    relative_dbm = setup["sensitivity"] + standard["busy_margin_db"]
+    settings, channel = state.setup.radios[number], state.radios[number]["channel"]
+    power = power_in_band(state, frame, number, channel)
+    standard = standard_of(state, number)
+    relative_dbm = settings["sensitivity"] + standard["busy_margin_db"]
     busy_dbm = standard["busy_dbm"] if standard["access"] == DCF else relative_dbm
-    return notices(ether, frame, number, channel, power) or power >= milliwatts(busy_dbm)
+    return notices(state, frame, number, channel, power) or power >= milliwatts(busy_dbm)
 
 
 @inner
-def reception(ether: MediumState, serial: int, number: int) -> float:
+def reception(state: MediumState, serial: int, number: int) -> float:
     """The milliwatts with which a radio got a frame that has just ended, or 0 if it did not."""
-    frame, standard = frame_at(ether, serial), standard_of(ether, number)
+    frame, standard = frame_at(state, serial), standard_of(state, number)
     channel, start, end, rate = frame["channel"], frame["start"], frame["end"], frame["rate"]
-    power = power_in_band(ether, frame, number, channel)
-    if not is_on(ether, number, end) or not notices(ether, frame, number, channel, power):
+    power = power_in_band(state, frame, number, channel)
+    if not is_on(state, number, end) or not notices(state, frame, number, channel, power):
         return 0.0
-    noise = milliwatts(noise_dbm(ether, number))
+    noise = milliwatts(noise_dbm(state, number))
     at_first = in_all = overlap = 0.0
     # With DCF, frames that begin within the detection time compete. Otherwise the first one wins.
     detects, grace = standard["access"] == DCF, standard["detection_us"]
-    for other_serial in range(oldest_since(ether, start), ether.clock[0]["frames"]):
-        other = frame_at(ether, other_serial)
+    for other_serial in range(oldest_since(state, start), state.clock[0]["frames"]):
+        other = frame_at(state, other_serial)
         if other_serial == serial or other["end"] <= start or other["start"] >= end:
             continue
         if other["sender"] == number:
             return 0.0
-        stray = power_in_band(ether, other, number, channel)
+        stray = power_in_band(state, other, number, channel)
         earlier = other["start"] < start - grace or (not detects and other_serial < serial)
-        if earlier and notices(ether, other, number, channel, stray):
+        if earlier and notices(state, other, number, channel, stray):
             return 0.0  # it is busy with that one
         in_all += stray
         at_first += stray if other["start"] <= start + grace else 0.0
@@ -217,30 +220,30 @@ def reception(ether: MediumState, serial: int, number: int) -> float:
     if detects and power < (noise + at_first) * milliwatts(standard["detection_db"]):
         return 0.0
     share = overlap / (end - start)
-    errors = (1 - share) * errors_per_byte(ether.tables, rate, power / noise)
+    errors = (1 - share) * errors_per_byte(state.tables, rate, power / noise)
     if share:
-        errors += share * errors_per_byte(ether.tables, rate, power / (noise + in_all))
+        errors += share * errors_per_byte(state.tables, rate, power / (noise + in_all))
     return power if uniform(frame["key"], -1 - number) < math.exp(-errors * frame["size"]) else 0.0
 
 
 @inner
-def switch(ether: MediumState, number: int, change: int, time: int) -> None:
-    """While it is switched off, a radio draws nothing."""
-    radio = ether.radios[number]
+def switch(state: MediumState, number: int, change: int, time: int) -> None:
+    """Add (1) or remove (-1) a reason for a radio to be off. While off, it draws nothing."""
+    radio = state.radios[number]
     radio["off"] += change
     if change > 0 and radio["off"] == 1:
         radio["off_since"], radio["flat_at"] = time, FOREVER
     elif not radio["off"]:
-        radio["used"] -= ether.air.radios[number]["idle"] * (time - radio["off_since"])
-        spend(ether, number, 0.0, 0, time)
+        radio["used"] -= state.setup.radios[number]["idle"] * (time - radio["off_since"])
+        draw_current(state, number, 0.0, 0, time)
 
 
 @inner
-def spend(ether: MediumState, number: int, current: float, lasts: int, time: int) -> None:
+def draw_current(state: MediumState, number: int, current: float, lasts: int, time: int) -> None:
     """Draw a current in place of the idle one, and work out when the battery will be flat."""
-    setup, radio = ether.air.radios[number], ether.radios[number]
-    if setup["battery"] and radio["flat_at"] != NONE and not radio["off"]:
-        radio["used"] += max(current - setup["idle"], 0.0) * lasts
-        lasts_until = (setup["battery"] - radio["used"]) / max(setup["idle"], 1e-9)
+    settings, radio = state.setup.radios[number], state.radios[number]
+    if settings["battery"] and radio["flat_at"] != NONE and not radio["off"]:
+        radio["used"] += max(current - settings["idle"], 0.0) * lasts
+        lasts_until = (settings["battery"] - radio["used"]) / max(settings["idle"], 1e-9)
         radio["flat_at"] = max(int(min(lasts_until, FOREVER)), time)
-        ether.clock[0]["next_tick"] = min(ether.clock[0]["next_tick"], radio["flat_at"])
+        state.clock[0]["next_timer"] = min(state.clock[0]["next_timer"], radio["flat_at"])

@@ -1,4 +1,4 @@
-"""All radios as one atomic model: it hands packets to the medium, and tells of what arrives."""
+"""The model of all radios: it hands packets to the medium, and passes on those that arrive."""
 
 from collections.abc import Collection, Iterable, Iterator
 from heapq import heappop, heappush
@@ -23,7 +23,7 @@ from dwellsim.radio.in_flight import ReadingsInFlight
 from dwellsim.radio.link_recorder import LinkRecorder, RadioSummary
 from dwellsim.radio.medium import BuiltInMedium
 from dwellsim.radio.outages import Outages
-from dwellsim.radio.packet_recorder import ENTRY, HABIT, HANDLING, PacketRecorder, periodic
+from dwellsim.radio.packet_recorder import ENTRY, HANDLING_TIME, TRAFFIC, PacketRecorder, periodic
 from dwellsim.radio.resending import Resender
 from dwellsim.radio.surroundings import RadioSurroundings
 from dwellsim.space.site import Site
@@ -36,19 +36,21 @@ _ROWS_AT_ONCE, _ROWS_HELD = 100_000, 2_000
 
 
 class RadioNetwork(Population):
-    """It catches up in long stretches, and each millisecond while something awaited is under way.
+    """The model of all radios.
 
-    `delivered` carries each Reading that came in on `readings` when it has arrived: at once if
-    its sensor has no radio. `arrivals` does the same for each Packet. The carriers in `minding`
-    are told, at the end of each second, if they have become connected or disconnected. `outside`
-    stands in for our medium for Wi-Fi and 802.15.4.
+    It simulates traffic in batches, and in 1 ms steps while another model waits for a packet.
+
+    `delivered` carries each Reading from `readings` when it has arrived, which is at once if its
+    sensor has no radio. `arrivals` does the same for each Packet. The carriers in `notified` are
+    told at the end of each second if they have been connected or disconnected. An `outside` medium
+    carries the standards that it knows, in place of ours.
     """
 
     def __init__(
         self,
         name: str,
-        fitted: CheckedRadios,
-        minding: Collection[str],
+        checked: CheckedRadios,
+        notified: Collection[str],
         outside: Medium | None,
         seed: int,
         site: Site,
@@ -56,46 +58,51 @@ class RadioNetwork(Population):
         super().__init__(name)
         self.movement, self.damage = self.input_port("movement"), self.input_port("damage")
         self.readings, self.delivered = self.input_port("readings"), self.output_port("delivered")
-        self.parcels, self.arrivals = self.input_port("parcels"), self.output_port("arrivals")
+        self.packets, self.arrivals = self.input_port("packets"), self.output_port("arrivals")
         self.switches, self.notices = self.input_port("switches"), self.output_port("notices")
-        radios = fitted.radios
+        radios = checked.radios
         names = [radio.name for radio in radios]
-        self.fitted, self.outside = fitted, outside
+        self.checked, self.outside = checked, outside
         #: The building's sensors, if any of them has a radio.
         self.source: ReadingSource | None = None
         self.copyable = outside is None
         self.number = {name: number for number, name in enumerate(names)}
+        #: For each radio, whether the built-in medium carries its frames.
         self.ours = np.array([not (outside and r.spec.standard.carried_outside()) for r in radios])
-        self.air = BuiltInMedium(fitted, self.ours, seed)
-        self.surroundings = RadioSurroundings(fitted, site)
-        self.outages, self.logbook = Outages(radios, seed, site.calendar), LinkRecorder(fitted)
-        self.ledger = PacketRecorder(
+        self.medium = BuiltInMedium(checked, self.ours, seed)
+        self.surroundings = RadioSurroundings(checked, site)
+        self.outages, self.link_recorder = (
+            Outages(radios, seed, site.calendar),
+            LinkRecorder(checked),
+        )
+        self.packet_recorder = PacketRecorder(
             names, np.array([radio.spec.standard.payload_bytes for radio in radios])
         )
-        self.consignments = ReadingsInFlight(fitted.of_sensors())
+        self.in_flight = ReadingsInFlight(checked.of_sensors())
         self.by_radio = {name: radio.installed for radio in radios for name in radio.sensors}
         sending = [(n, radio.spec.send) for n, radio in enumerate(radios) if radio.spec.send]
         self.streams = [Stream(seed, names[n], "traffic") for n, _ in sending]
-        self.habits = np.array([(n, send.every, send.size, 0) for n, send in sending], HABIT)
-        self.habits["key"] = [stream.key for stream in self.streams]
+        self.traffic = np.array([(n, send.every, send.size, 0) for n, send in sending], TRAFFIC)
+        self.traffic["key"] = [stream.key for stream in self.streams]
 
-        #: For each radio whose carrier minds, whether they think that it is connected.
-        #: With Wi-Fi, which joins unasked, even the first second tells them one or the other.
-        self.believed = {
+        #: For each radio whose carrier is notified, whether they were last told "connected".
+        #: None, for a radio that associates by itself, makes the first second tell them either way.
+        self.told_connected = {
             n: None if radio.spec.standard.access.associates and not radio.installed else False
             for n, radio in enumerate(radios)
-            if radio.carrier in minding and not radio.spec.hub
+            if radio.carrier in notified and not radio.spec.hub
         }
-        self.logbook.changed.update(self.believed)
+        self.link_recorder.changed.update(self.told_connected)
         self.stride = self._stride()
         self.reached = self.horizon = 0
         self.close_at = _ROWS_HELD
-        #: Parcels and readings that are awaited: before they have an item number, and by it.
-        self.posted: list[tuple[int, Packet]] = []
+        #: What other models wait for: first without an item number, and then by that number.
+        self.new_packets: list[tuple[int, Packet]] = []
         self.expected: dict[tuple[str, int], Reading] = {}
         self.awaited: dict[int, tuple[Port, Any]] = {}
-        self.parcels_taken = 0
+        self.packets_taken = 0
         self.resender = Resender(radios)
+        #: The awaited readings that the resender holds, by item number.
         self.queued: dict[int, tuple[Port, Any]] = {}
         #: (time, serial, port, value) of what is to be sent on.
         self.due: list[tuple[int, int, Port, Any]] = []
@@ -105,10 +112,14 @@ class RadioNetwork(Population):
         self.source, self.stride = source, min(self.stride, source.stride)
 
     def _stride(self) -> int:
-        setups, frames = self.fitted.air.radios, self.ledger.payloads[self.habits["station"]]
-        rate = (np.ceil(self.habits["size"] / frames) / self.habits["every"]).sum()
-        rate += (len(setups) / setups["scan"][setups["scan"] > 0]).sum() + self.outages.rate()
-        rate += len(setups) / (10 * SECOND)  # links that come and go
+        """The length of a batch, in which about _ROWS_AT_ONCE rows are made."""
+        settings, frames = (
+            self.checked.setup.radios,
+            self.packet_recorder.payloads[self.traffic["station"]],
+        )
+        rate = (np.ceil(self.traffic["size"] / frames) / self.traffic["every"]).sum()
+        rate += (len(settings) / settings["scan"][settings["scan"] > 0]).sum() + self.outages.rate()
+        rate += len(settings) / (10 * SECOND)  # links that come and go
         # An outside medium is slow, and a run should not seem to hang.
         return max(
             1, int(min(DAY, (_ROWS_AT_ONCE / 100 if self.outside else _ROWS_AT_ONCE) / rate))
@@ -126,15 +137,15 @@ class RadioNetwork(Population):
             heappop(self.due)
         if now == self.horizon:
             self._advance()
-            self.horizon = now + (HANDLING if self._is_awaiting() else self.stride)
-            self.horizon = min(self.horizon, self.resender.next_time() + HANDLING)
-            if self.believed:
+            self.horizon = now + (HANDLING_TIME if self._is_awaiting() else self.stride)
+            self.horizon = min(self.horizon, self.resender.next_time() + HANDLING_TIME)
+            if self.told_connected:
                 if now % SECOND == SECOND - 1:
                     self._tell_carriers()
                 self.horizon = min(self.horizon, (now + 1) // SECOND * SECOND + SECOND - 1)
-            if len(self.ledger.entries) + self.logbook.rows_held >= self.close_at:
+            if len(self.packet_recorder.entries) + self.link_recorder.rows_held >= self.close_at:
                 self._close()
-                self.close_at = _ROWS_HELD + 2 * len(self.ledger.entries)
+                self.close_at = _ROWS_HELD + 2 * len(self.packet_recorder.entries)
 
     def external(self, elapsed: int, bag: "Bag") -> None:
         now = self.now
@@ -150,14 +161,14 @@ class RadioNetwork(Population):
                 self.expected[reading.sensor, reading.seq] = reading
             else:
                 self._send_at(now, self.delivered, reading)
-        self.posted += [(now, parcel) for parcel in bag.get(self.parcels, ())]
+        self.new_packets += [(now, packet) for packet in bag.get(self.packets, ())]
         if self._is_awaiting() or self.surroundings.piling_up():
-            self.horizon = min(self.horizon, now + HANDLING)
+            self.horizon = min(self.horizon, now + HANDLING_TIME)
 
     def redraw(self) -> bool:
-        self.air.redraw()
+        self.medium.redraw()
         self.outages.redraw(self.now)
-        self.habits["key"] = [stream.key for stream in self.streams]
+        self.traffic["key"] = [stream.key for stream in self.streams]
         return False
 
     def catch_up(self) -> None:
@@ -171,13 +182,15 @@ class RadioNetwork(Population):
 
     def going_on(self, end: int) -> list[Interval]:
         """The outages and flat batteries that there are now, as if they ended at `end`."""
-        return [*self.outages.going_on(end), *self.logbook.flat_until(end)]
+        return [*self.outages.going_on(end), *self.link_recorder.flat_until(end)]
 
     def summary(self) -> dict[str, RadioSummary]:
-        return self.logbook.summary(self.ledger.tallies, self.air.charge_left(self.reached))
+        return self.link_recorder.summary(
+            self.packet_recorder.counts, self.medium.charge_left(self.reached)
+        )
 
     def _is_awaiting(self) -> bool:
-        return bool(self.posted or self.expected or self.awaited)
+        return bool(self.new_packets or self.expected or self.awaited)
 
     def _send_at(self, time: int, port: Port, value: object) -> None:
         self.serial += 1
@@ -188,9 +201,13 @@ class RadioNetwork(Population):
         if until == since:
             return
         self.reached = until
-        batches = [periodic(self.habits, since, until), *self._of_readings(), self._of_parcels()]
+        batches = [
+            periodic(self.traffic, since, until),
+            *self._reading_entries(),
+            self._packet_entries(),
+        ]
         batches += self._released()
-        offers = self.ledger.enter(batches)
+        offers = self.packet_recorder.enter(batches)
         ended: list[Interval] = []
         changes = RadioChanges(
             *self.surroundings.advance(since, until), self.outages.advance(until, ended)
@@ -199,14 +216,14 @@ class RadioNetwork(Population):
         if self.outside:
             ours = self.ours[offers["station"]]
             theirs = self.outside.advance(until, offers.compress(~ours), changes)
-            reports = joined([self.air.advance(until, offers.compress(ours), changes), theirs])
+            reports = joined([self.medium.advance(until, offers.compress(ours), changes), theirs])
         else:
-            reports = self.air.advance(until, offers, changes)
-        self.logbook.take(reports)
-        if len(sealed := self.ledger.settle(reports)):
-            sealed = self._set_aside(sealed, self.resender.final(sealed))
-            self.consignments.settle(sealed.compress(sealed["item"] >= 0))
-            self._deliver(sealed)
+            reports = self.medium.advance(until, offers, changes)
+        self.link_recorder.take(reports)
+        if len(settled := self.packet_recorder.settle(reports)):
+            settled = self._set_aside(settled, self.resender.final(settled))
+            self.in_flight.settle(settled.compress(settled["item"] >= 0))
+            self._deliver(settled)
 
     def _carried_readings(self) -> Iterator[Rows]:
         """The source's readings that go by radio. Its other rows go straight to the writer."""
@@ -223,9 +240,9 @@ class RadioNetwork(Population):
             if carried.any():
                 yield taken(rows, carried)
 
-    def _of_readings(self) -> Iterable[Records]:
+    def _reading_entries(self) -> Iterable[Records]:
         for rows in self._carried_readings():
-            entries, first = self.consignments.take(rows, self.ledger)
+            entries, first = self.in_flight.take(rows, self.packet_recorder)
             columns: Any = rows.columns
             if self.expected:
                 codes, names = columns["sensor"]
@@ -237,17 +254,20 @@ class RadioNetwork(Population):
         if self.expected:  # what was not among them will never come
             self.expected = {key: r for key, r in self.expected.items() if r.time >= self.now}
 
-    def _of_parcels(self) -> Records:
-        """Their item numbers count down, below NOTHING."""
-        ready = [posted for posted in self.posted if posted[0] < self.now]
-        del self.posted[: len(ready)]
+    def _packet_entries(self) -> Records:
+        """Entries for other models' packets. Their item numbers count down from below NOTHING."""
+        ready = [each for each in self.new_packets if each[0] < self.now]
+        del self.new_packets[: len(ready)]
         entries = np.zeros(len(ready), ENTRY)
-        for entry, (time, parcel) in zip(entries, ready, strict=True):
-            self.parcels_taken += 1
-            entry["time"], entry["station"] = time, self.number[parcel.radio]
-            entry["size"], entry["upward"] = parcel.size, parcel.upward
-            entry["label"], entry["item"] = self.ledger.label(parcel.label), -1 - self.parcels_taken
-            self.awaited[-1 - self.parcels_taken] = self.arrivals, parcel
+        for entry, (time, packet) in zip(entries, ready, strict=True):
+            self.packets_taken += 1
+            entry["time"], entry["station"] = time, self.number[packet.radio]
+            entry["size"], entry["upward"] = packet.size, packet.upward
+            entry["label"], entry["item"] = (
+                self.packet_recorder.label(packet.label),
+                -1 - self.packets_taken,
+            )
+            self.awaited[-1 - self.packets_taken] = self.arrivals, packet
         return entries
 
     def _released(self) -> Iterable[Records]:
@@ -257,34 +277,39 @@ class RadioNetwork(Population):
             yield entry
 
     def _set_aside(self, before: Records, after: Records) -> Records:
-        """What the resender has kept is not awaited until it is under way. The wiring has such
-        sensors announced, so each was awaited."""
+        """Stop waiting for the entries that the resender has kept, until it sends them.
+
+        Each of them was awaited, since the layer asks for all readings of sensors that resend.
+        """
         if len(after) < len(before):
             for item in np.setdiff1d(before["item"], after["item"]).tolist():
                 self.queued[item] = self.awaited.pop(item)
         return after
 
-    def _deliver(self, sealed: Records) -> None:
+    def _deliver(self, settled: Records) -> None:
         if self.awaited:
-            for item, outcome, received in sealed[["item", "outcome", "received"]].tolist():
+            for item, outcome, received in settled[["item", "outcome", "received"]].tolist():
                 if (awaited := self.awaited.pop(item, None)) and outcome == ARRIVED:
                     self._send_at(received, *awaited)
 
     def _tell_carriers(self) -> None:
-        for number in sorted(self.logbook.changed & self.believed.keys()):
-            connected, radio = bool(self.logbook.connected[number]), self.fitted.radios[number]
-            if connected != self.believed[number]:
-                self.believed[number] = connected
+        for number in sorted(self.link_recorder.changed & self.told_connected.keys()):
+            connected, radio = (
+                bool(self.link_recorder.connected[number]),
+                self.checked.radios[number],
+            )
+            if connected != self.told_connected[number]:
+                self.told_connected[number] = connected
                 text = CONNECTED if connected else DISCONNECTED
                 self._send_at(self.now, self.notices, Notice(text, radio.carrier, radio.name))
-        self.logbook.changed.clear()
+        self.link_recorder.changed.clear()
 
     def _close(self, end: int | None = None) -> None:
         batches: list[Rows | None] = [
-            self.ledger.close(self.reached, end is not None),
-            *self.logbook.rows(),
+            self.packet_recorder.close(self.reached, end is not None),
+            *self.link_recorder.rows(),
         ]
-        for rows in (*batches, *self.consignments.close(self.reached, end is not None)):
+        for rows in (*batches, *self.in_flight.close(self.reached, end is not None)):
             if rows:
                 self.hand_over(rows)
 

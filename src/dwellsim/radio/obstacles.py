@@ -41,7 +41,7 @@ def openings_in(spec: PlanSpec, site: Site) -> dict[int, list[tuple[int, float]]
 
 
 def _openings(site: Site) -> dict[int, list[tuple[int, float]]]:
-    """One that goes through both faces of a thick wall has half of its loss on each."""
+    """The obstacles of each door and window. In a wall with two faces, each takes half the loss."""
     walls, pieces = site.plan.layout.walls, defaultdict(list)
     for number, wall in enumerate(walls):
         if (fixture := site.plan.fixtures.numbers.get((wall.kind, str(wall.name)))) is not None:
@@ -84,7 +84,7 @@ def _mapped_walls(site: Site) -> Iterator[_Line]:
 
 
 def _furniture(spec: PlanSpec, site: Site) -> Iterator[_Line]:
-    """The box round each, whose sides take half of its loss."""
+    """A box round each piece of furniture. Each side takes half of its loss."""
     frame = site.plan.frame
     for fixture in site.plan.fixtures:
         if fixture.family == "object" and len(tiles := fixture.footprint.physical):

@@ -17,6 +17,8 @@ _OFF, _ON = -2, -1  # in place of an outage's number: damage, and the wait to be
 
 
 class Outages:
+    """The schedule by which radios go off and on: outages, damage and late installation."""
+
     def __init__(self, radios: Sequence[Radio], seed: int, calendar: Calendar) -> None:
         self.calendar = calendar
         self.outages = {
@@ -38,7 +40,7 @@ class Outages:
         heapify(self.edges)
 
     def rate(self) -> float:
-        """Changes in a microsecond."""
+        """How many changes there are in a microsecond, on average."""
         return sum(2 / outage.every for _, outage, _ in self.outages.values() if outage.every)
 
     def damage(self, radio: int, now: int) -> None:

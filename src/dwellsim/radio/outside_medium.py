@@ -13,12 +13,15 @@ _MOVE = ["start", "agent", "end", "from_floor", "from_x", "from_y", "to_floor", 
 
 
 class OutsideMedium:
-    """It is sent a stretch of time's input as one update, and then steps to that stretch's end."""
+    """A medium that is another program.
+
+    It is sent each stretch of time's input as one update, and then steps to that stretch's end.
+    """
 
     def __init__(
-        self, air: RadioSetup, seed: int, shadow_key: int, partner: OutsideSimulator
+        self, setup: RadioSetup, seed: int, shadow_key: int, simulator: OutsideSimulator
     ) -> None:
-        self.air, self.seed, self.shadow_key, self.partner = air, seed, shadow_key, partner
+        self.setup, self.seed, self.shadow_key, self.simulator = setup, seed, shadow_key, simulator
         self.reached = 0
         #: For each tag, how many of its frames have not been reported.
         self.unreported: dict[int, int] = {}
@@ -26,13 +29,13 @@ class OutsideMedium:
     def advance(self, until: int, offers: Records, changes: RadioChanges) -> Records:
         if not self.reached:
             settings = {
-                "radios": _objects(self.air.radios),
-                "obstacles": _objects(self.air.obstacles),
+                "radios": _objects(self.setup.radios),
+                "obstacles": _objects(self.setup.obstacles),
                 "shadow_key": self.shadow_key,
-                **self.air.propagation._asdict(),
+                **self.setup.propagation._asdict(),
             }
-            name = self.partner.name
-            self.partner.ask(
+            name = self.simulator.name
+            self.simulator.ask(
                 "start", 0, protocol=PROTOCOL, name=name, seed=self.seed, settings=settings
             )
         tables = {"moves": changes.segments[_MOVE], "losses": changes.losses}
@@ -40,33 +43,35 @@ class OutsideMedium:
         if inputs := [
             {"type": n, "rows": rows.tolist()} for n, rows in tables.items() if len(rows)
         ]:
-            self.partner.ask("update", self.reached, inputs=inputs)
+            self.simulator.ask("update", self.reached, inputs=inputs)
         for tag in offers["tag"].tolist():
             self.unreported[tag] = self.unreported.get(tag, 0) + 1
-        reports = self._checked(self.partner.ask("step", until))
+        reports = self._checked(self.simulator.ask("step", until))
         self.reached = until
         return reports
 
     def finish(self, end: int) -> None:
         if self.reached:
-            self.partner.ask("finish", end)
+            self.simulator.ask("finish", end)
 
     def _checked(self, answer: Any) -> Records:
         try:
             rows = [tuple(row) for output in answer["outputs"] for row in output["rows"]]
             reports = np.array(rows, REPORT)
         except (KeyError, TypeError, ValueError, OverflowError):
-            raise self.partner.fault("its answer to step does not hold rows of reports") from None
+            raise self.simulator.fault("its answer to step does not hold rows of reports") from None
         if (early := reports["time"].min(initial=self.reached)) < self.reached:
-            raise self.partner.fault(f"it sent an event into the past, at {early / SECOND:g} s")
-        kind, count = reports["kind"], len(self.air.radios)
-        sound = (kind >= 0) & (kind < FLAT) & (reports["radio"] >= 0) & (reports["radio"] < count)
-        sound &= (reports["other"] >= BACKBONE) & (reports["other"] < count)
-        if not sound.all():
-            raise self.partner.fault(f"the report {reports[~sound][0]} makes no sense")
+            raise self.simulator.fault(f"it sent an event into the past, at {early / SECOND:g} s")
+        kind, count = reports["kind"], len(self.setup.radios)
+        valid = (kind >= 0) & (kind < FLAT) & (reports["radio"] >= 0) & (reports["radio"] < count)
+        valid &= (reports["other"] >= BACKBONE) & (reports["other"] < count)
+        if not valid.all():
+            raise self.simulator.fault(f"the report {reports[~valid][0]} makes no sense")
         for tag in reports["tag"][kind < JOINED].tolist():
             if (left := self.unreported.pop(tag, 0) - 1) < 0:
-                raise self.partner.fault(f"it reported on the frame {tag}, which is not under way")
+                raise self.simulator.fault(
+                    f"it reported on the frame {tag}, which is not under way"
+                )
             if left:
                 self.unreported[tag] = left
         return reports

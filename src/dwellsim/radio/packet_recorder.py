@@ -12,30 +12,33 @@ from dwellsim.messages.radio import ARRIVED, BACKBONE, LOST, OFFER, UNSENT
 from dwellsim.messages.records import Records, joined, record
 from dwellsim.messages.rows import NEVER, NOTHING, Labels, Rows
 
-#: What the backbone and the software at both ends add. It lets a listener be told on time.
-HANDLING = MILLISECOND
-#: `frames` counts those with no outcome yet. `label` is a place in the ledger's words, and `item`
-#: the sender's own number for it, or NOTHING for periodic traffic.
+#: What the backbone and the software at both ends add. It is also the network's look-ahead.
+HANDLING_TIME = MILLISECOND
+#: A packet under way. `frames` counts its frames with no outcome yet. `label` is an index into the
+#: recorder's `words`. `item` is the sender's own number for it, or NOTHING for periodic traffic.
 ENTRY = record(
     int64="time station size label item frames outcome received hub tries",
     float64="rssi",
     bool="upward",
 )
 #: A radio's periodic traffic.
-HABIT = record(int64="station every size", uint64="key")
+TRAFFIC = record(int64="station every size", uint64="key")
 #: What has been counted for each station.
-TALLY = record(int64="sent arrived delay")
+COUNTS = record(int64="sent arrived delay")
 
 
 class PacketRecorder:
-    """A packet too large for one frame goes in several, and is lost if one of them is."""
+    """The recorder of `packets`, which follows each packet until its outcome is known.
+
+    A packet that is too large for one frame goes in several, and is lost if one of them is.
+    """
 
     def __init__(self, names: Sequence[str], payloads: NDArray[np.int64]) -> None:
         self.names, self.payloads = [*names, "backbone"], payloads
         self.entries = np.empty(0, ENTRY)
         self.first = 0  # the tag of entries[0]
         self.words: dict[str, int] = {}
-        self.tallies = np.zeros(len(names), TALLY)
+        self.counts = np.zeros(len(names), COUNTS)
 
     def label(self, word: str) -> int:
         return self.words.setdefault(word, len(self.words))
@@ -49,11 +52,11 @@ class PacketRecorder:
         return offers
 
     def settle(self, reports: Records) -> Records:
-        """The packets with an item whose fate these reports have sealed."""
+        """Take in reports. Returns the packets with an item number whose outcome is now known."""
         return self.entries.take(_settle(self.entries, reports, self.first))
 
     def close(self, now: int, last: bool) -> Rows | None:
-        """The rows up to the first that is under way; the `last` time, all of them."""
+        """The rows up to the first packet that is under way, or all of them if this is `last`."""
         arriving = (self.entries["outcome"] == ARRIVED) & (self.entries["received"] > now)
         waiting = np.flatnonzero((self.entries["frames"] > 0) | arriving)
         count = int(waiting[0]) if len(waiting) and not last else len(self.entries)
@@ -63,10 +66,10 @@ class PacketRecorder:
         if not len(done):
             return None
         arrived = (done["outcome"] == ARRIVED) & (done["frames"] == 0) & (done["received"] <= now)
-        station, size = done["station"], len(self.tallies)
+        station, size = done["station"], len(self.counts)
         delay = (done["received"] - done["time"]) * arrived
         for name, weights in (("sent", None), ("arrived", arrived), ("delay", delay)):
-            self.tallies[name] += np.bincount(station, weights, size).astype(np.int64)
+            self.counts[name] += np.bincount(station, weights, size).astype(np.int64)
         hub = np.where(done["hub"] == BACKBONE, np.where(arrived, size, NOTHING), done["hub"])
         columns: dict[str, Any] = {
             "time": done["time"],
@@ -82,22 +85,22 @@ class PacketRecorder:
 
 
 @compiled
-def periodic(habits: Records, since: int, until: int) -> Records:
-    """The packets of all habits in a stretch of time."""
+def periodic(traffic: Records, since: int, until: int) -> Records:
+    """The packets of all periodic traffic in a stretch of time."""
     most = 0
-    for number in range(len(habits)):
-        most += (until - 1) // habits[number]["every"] - since // habits[number]["every"] + 1
+    for number in range(len(traffic)):
+        most += (until - 1) // traffic[number]["every"] - since // traffic[number]["every"] + 1
     entries, count = np.zeros(most, ENTRY), 0
-    for number in range(len(habits)):
-        habit = habits[number]
-        for period in range(since // habit["every"], (until - 1) // habit["every"] + 1):
-            time = period * habit["every"] + int(uniform(habit["key"], period) * habit["every"])
+    for number in range(len(traffic)):
+        sender = traffic[number]
+        for period in range(since // sender["every"], (until - 1) // sender["every"] + 1):
+            time = period * sender["every"] + int(uniform(sender["key"], period) * sender["every"])
             if since <= time < until:
                 entry, count = entries[count], count + 1
                 entry["time"], entry["station"], entry["size"] = (
                     time,
-                    habit["station"],
-                    habit["size"],
+                    sender["station"],
+                    sender["size"],
                 )
                 entry["label"], entry["item"], entry["upward"] = NOTHING, NOTHING, True
     return entries[:count]
@@ -125,7 +128,7 @@ def _frames_of(entries: Records, payloads: NDArray[np.int64], first_tag: int) ->
 
 @compiled
 def _settle(entries: Records, reports: Records, first_tag: int) -> NDArray[np.int64]:
-    sealed, count = np.empty(len(reports), np.int64), 0
+    settled, count = np.empty(len(reports), np.int64), 0
     for number in range(len(reports)):
         report = reports[number]
         if report["kind"] in (ARRIVED, LOST, UNSENT):
@@ -133,8 +136,8 @@ def _settle(entries: Records, reports: Records, first_tag: int) -> NDArray[np.in
             entry["frames"] -= 1
             entry["tries"] += report["tries"]
             entry["outcome"] = max(entry["outcome"], report["kind"])
-            entry["received"] = max(entry["received"], report["time"] + HANDLING)
+            entry["received"] = max(entry["received"], report["time"] + HANDLING_TIME)
             entry["hub"], entry["rssi"] = report["other"], report["rssi"]
             if entry["frames"] == 0 and entry["item"] != NOTHING:
-                sealed[count], count = report["tag"] - first_tag, count + 1
-    return sealed[:count]
+                settled[count], count = report["tag"] - first_tag, count + 1
+    return settled[:count]

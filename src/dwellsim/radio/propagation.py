@@ -19,26 +19,31 @@ _SHADOW_CELL_M = 2.0
 
 
 @inner
-def mean_loss(air: RadioSetup, band: RadioBand, a: Position, b: Position) -> tuple[float, bool]:
-    """In dB, by the multi-wall model of COST 231; and whether anything stands between."""
+def mean_loss(setup: RadioSetup, band: RadioBand, a: Position, b: Position) -> tuple[float, bool]:
+    """The loss in dB by the multi-wall model of COST 231, and whether anything stands between."""
     if b < a:  # so that a ray through the very end of a wall counts alike both ways
         a, b = b, a
     floors = b[0] - a[0]
     squared = (b[1] - a[1]) ** 2 + (b[2] - a[2]) ** 2 + (floors * _STOREY_M) ** 2
-    loss = band.loss_at_one_metre_db + 5 * air.propagation.exponent * math.log10(max(squared, 1.0))
+    loss = band.loss_at_one_metre_db + 5 * setup.propagation.exponent * math.log10(
+        max(squared, 1.0)
+    )
     if floors == 0:
-        between = _through(air.obstacles, a[0], a[1], a[2], b[1], b[2])
+        between = _through(setup.obstacles, a[0], a[1], a[2], b[1], b[2])
     else:
         x, y = (a[1] + b[1]) / 2, (a[2] + b[2]) / 2
         between = 18.3 * floors ** ((floors + 2) / (floors + 1) - 0.46)
-        between += _through(air.obstacles, a[0], a[1], a[2], x, y)
-        between += _through(air.obstacles, b[0], x, y, b[1], b[2])
+        between += _through(setup.obstacles, a[0], a[1], a[2], x, y)
+        between += _through(setup.obstacles, b[0], x, y, b[1], b[2])
     return loss + between * band.obstacle_factor, between > 0
 
 
 @inner
 def _through(obstacles: Records, floor: int, x0: float, y0: float, x1: float, y1: float) -> float:
-    """A wall that the ray only starts or ends on does not count, and a joint counts once."""
+    """The loss of the obstacles on a ray. One that it only starts or ends on does not count.
+
+    Where two obstacles join, only one counts.
+    """
     loss, dx, dy = 0.0, x1 - x0, y1 - y0
     for number in range(len(obstacles)):
         wall = obstacles[number]
@@ -60,11 +65,13 @@ def may_lie_between(wall: Any, a: Position, b: Position) -> bool:
 
 
 @inner
-def place_loss(air: RadioSetup, band: RadioBand, key: np.uint64, a: Position, b: Position) -> float:
-    """With the shadowing, which is fixed for each pair of cells of the plan."""
-    loss, obstructed = mean_loss(air, band, a, b)
-    settings = air.propagation
-    deviation = settings.obstructed_shadowing_db if obstructed else settings.shadowing_db
+def place_loss(
+    setup: RadioSetup, band: RadioBand, key: np.uint64, a: Position, b: Position
+) -> float:
+    """The loss with shadowing, which is fixed for each pair of cells of the plan."""
+    loss, obstructed = mean_loss(setup, band, a, b)
+    propagation = setup.propagation
+    deviation = propagation.obstructed_shadowing_db if obstructed else propagation.shadowing_db
     if deviation == 0:
         return loss
     first, second = _cell(a), _cell(b)
@@ -78,22 +85,22 @@ def _cell(place: Position) -> int:
 
 
 @inner
-def fade(air: RadioSetup, key: np.uint64, counter: int) -> float:
+def fade(setup: RadioSetup, key: np.uint64, counter: int) -> float:
     """The factor by which Rayleigh fading changes the power of one frame at one receiver."""
-    return 1e-30 - math.log(1 - uniform(key, counter)) if air.propagation.fading else 1.0
+    return 1e-30 - math.log(1 - uniform(key, counter)) if setup.propagation.fading else 1.0
 
 
 @compiled
 def mean_losses(
-    air: RadioSetup,
+    setup: RadioSetup,
     band: RadioBand,
     source: Position,
     floor: int,
     x: NDArray[np.float64],
     y: NDArray[np.float64],
 ) -> NDArray[np.float64]:
-    """To many points of one floor."""
+    """The mean loss from one source to many points of one floor."""
     losses = np.empty(len(x))
     for number in range(len(x)):
-        losses[number] = mean_loss(air, band, source, (floor, x[number], y[number]))[0]
+        losses[number] = mean_loss(setup, band, source, (floor, x[number], y[number]))[0]
     return losses

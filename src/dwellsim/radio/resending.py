@@ -16,7 +16,10 @@ _GIVES_UP = HOUR
 
 
 class Resender:
-    """A station sends its oldest reading until that arrives or is too old, and then the next."""
+    """The queues of the stations that resend.
+
+    A station sends its oldest reading until that arrives or is too old, and then the next.
+    """
 
     def __init__(self, radios: Sequence[Radio]) -> None:
         self.gaps = np.array([radio.spec.resend or 0 for radio in radios])
@@ -30,7 +33,7 @@ class Resender:
         return self.due[0][0] if self.due else FOREVER
 
     def hold(self, entries: Records) -> Records:
-        """Returns those of other stations."""
+        """Queue the entries of stations that resend, and return the others."""
         own = self.gaps[entries["station"]] > 0
         for row in np.flatnonzero(own).tolist():
             time, station = entries[["time", "station"]].item(row)
@@ -46,18 +49,18 @@ class Resender:
             entry["time"] = time
             yield entry
 
-    def final(self, sealed: Records) -> Records:
-        """Without the readings that will be sent again."""
-        final = np.ones(len(sealed), np.bool_)
-        for row in np.flatnonzero((self.gaps[sealed["station"]] > 0) & (sealed["item"] >= 0)):
-            station, outcome, over = sealed[["station", "outcome", "received"]].item(row)
-            queue, again = self.queues[station], over + int(self.gaps[station])
+    def final(self, settled: Records) -> Records:
+        """The settled entries, without the readings that will be sent again."""
+        final = np.ones(len(settled), np.bool_)
+        for row in np.flatnonzero((self.gaps[settled["station"]] > 0) & (settled["item"] >= 0)):
+            station, outcome, ended = settled[["station", "outcome", "received"]].item(row)
+            queue, again = self.queues[station], ended + int(self.gaps[station])
             if outcome != ARRIVED and again <= queue[0]["time"][0] + _GIVES_UP:
                 final[row] = False
                 heappush(self.due, (again, station))
             else:
                 queue.popleft()
-                self.free_from[station] = over
+                self.free_from[station] = ended
                 if queue:
-                    heappush(self.due, (over, station))
-        return sealed.compress(final)
+                    heappush(self.due, (ended, station))
+        return settled.compress(final)

@@ -68,7 +68,7 @@ class PropagationSpec(Spec):
 
 
 class Traffic(Spec):
-    """A packet in each period, at a random moment of it."""
+    """Periodic traffic: one packet in each period, at a random moment of it."""
 
     every: Annotated[Duration, at_least("0.01ms")] = Field(description="The period.")
     size: int = Field(20, ge=1, le=65_535, description="Bytes of payload.")

@@ -18,23 +18,23 @@ _SWITCHES_HELD = 10_000
 class RadioSurroundings:
     """The movement and the switches that the medium has not been told of yet."""
 
-    def __init__(self, fitted: CheckedRadios, site: Site) -> None:
-        self.fitted, self.doors = fitted, DoorStates(site.doorways)
-        self.itineraries = Itineraries(len(fitted.carriers))
-        agents = np.arange(len(fitted.carriers))
-        self.carries = np.isin(agents, fitted.air.radios["agent"])
+    def __init__(self, checked: CheckedRadios, site: Site) -> None:
+        self.checked, self.doors = checked, DoorStates(site.doorways)
+        self.itineraries = Itineraries(len(checked.carriers))
+        agents = np.arange(len(checked.carriers))
+        self.carries = np.isin(agents, checked.setup.radios["agent"])
         #: Drones and things, whose numbers come after the people's, open no doors.
         self.opens_doors = (agents < len(site.agents)) & bool(site.doorways)
         #: Whose movement matters.
-        self.matter = self.carries | self.opens_doors
+        self.matters = self.carries | self.opens_doors
         self.switches: list[tuple[int, int, int, int]] = []
 
     def move(self, now: int, movement: Movement) -> None:
         segments = movement.segments
-        self.itineraries.add(now, Movement(segments.compress(self.matter[segments["agent"]])))
+        self.itineraries.add(now, Movement(segments.compress(self.matters[segments["agent"]])))
 
     def switch(self, now: int, switch: Switch) -> None:
-        if switch.fixture in self.fitted.openings:
+        if switch.fixture in self.checked.openings:
             self.switches.append((now, switch.fixture, switch.on, NOTHING))
 
     def piling_up(self) -> bool:
@@ -60,6 +60,6 @@ class RadioSurroundings:
         rows = [
             (time, obstacle, 0.0 if is_open else loss)
             for time, fixture, is_open in changes
-            for obstacle, loss in self.fitted.openings[fixture]
+            for obstacle, loss in self.checked.openings[fixture]
         ]
         return np.array(rows, LOSS_CHANGE)

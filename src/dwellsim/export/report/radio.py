@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from dwellsim.export.coverage import empty_air, strongest
+from dwellsim.export.coverage import setup_without_radios, strongest
 from dwellsim.export.drawing import ORANGE, panels, side_legend
 from dwellsim.export.job import ExportJob
 from dwellsim.export.overlays import paint_signal
@@ -54,7 +54,7 @@ def _row(name: str, radio: dict[str, Any]) -> list[object]:
 
 
 def _coverage_charts(job: ExportJob, scenario: Scenario) -> Iterator[tuple[str, Figure]]:
-    fixed, air = job.run.info.get("radios", {}), empty_air(scenario)
+    fixed, setup = job.run.info.get("radios", {}), setup_without_radios(scenario)
     query = f"""SELECT subject FROM incidents WHERE kind IN ('outage', 'destroyed', 'flat_battery')
         AND epoch(end_time) >= {job.run.end.timestamp() - 1e-3}"""
     off = {name for (name,) in job.rows(query)}
@@ -65,7 +65,7 @@ def _coverage_charts(job: ExportJob, scenario: Scenario) -> Iterator[tuple[str, 
         edge = next(radio["sensitivity"] for radio in own.values() if radio["hub"])
         figure, floors = plan_figure(scenario, plain=True)
         for floor, axes in floors.items():
-            paint_signal(axes, strongest(scenario.plan, air, sources, floor, _MOST_CELLS), edge)
+            paint_signal(axes, strongest(scenario.plan, setup, sources, floor, _MOST_CELLS), edge)
             for name, radio in own.items():
                 if radio["at"][0] == floor and (radio["hub"] or len(own) <= _MOST_HUBS):
                     _mark(axes, name, radio, name in off)

@@ -14,7 +14,7 @@ _ROUNDS = 4
 
 
 def channels_for(
-    air: RadioSetup,
+    setup: RadioSetup,
     standard: type[RadioStandard],
     new: Sequence[Spot],
     others: Sequence[tuple[Spot, RadioSpec]],
@@ -22,7 +22,7 @@ def channels_for(
     """A channel for each of the `new` hubs. `others` are the hubs that stay and have one."""
     channels = list(standard.preferred_channels or standard.channels_mhz)
     everyone = SamplePoints(*map(np.array, zip(*new, *(spot for spot, _ in others), strict=True)))
-    heard = np.array([10 ** (-losses(air, standard, spot, everyone) / 10) for spot in new])
+    heard = np.array([10 ** (-losses(setup, standard, spot, everyone) / 10) for spot in new])
     np.fill_diagonal(heard, 0)
     offered = np.array([_span(standard, channel) for channel in channels])
     in_use = [_span(spec.standard, spec.channel_number) for _, spec in others]

@@ -50,30 +50,30 @@ class CoverageEstimate:
 
 
 def losses(
-    air: RadioSetup, standard: type[RadioStandard], source: Spot, points: SamplePoints
+    setup: RadioSetup, standard: type[RadioStandard], source: Spot, points: SamplePoints
 ) -> Floats:
     """The path loss from the source to each point, in dB, without shadowing."""
     found = np.empty(len(points.x))
     start = int(source.floor), float(source.x), float(source.y)
     for floor in np.unique(points.floor).tolist():
         own = points.floor == floor
-        found[own] = mean_losses(air, standard.band(), start, floor, points.x[own], points.y[own])
+        found[own] = mean_losses(setup, standard.band(), start, floor, points.x[own], points.y[own])
     return found
 
 
 def failures(
-    air: RadioSetup,
+    setup: RadioSetup,
     standard: type[RadioStandard],
     hub: Spot,
     points: SamplePoints,
     allowed_db: Floats,
 ) -> Floats:
     """The chance that shadowing takes each point's margin below each of the levels."""
-    loss, settings = losses(air, standard, hub, points), air.propagation
-    in_the_open = losses(air._replace(obstacles=air.obstacles[:0]), standard, hub, points)
+    loss, propagation = losses(setup, standard, hub, points), setup.propagation
+    in_the_open = losses(setup._replace(obstacles=setup.obstacles[:0]), standard, hub, points)
     obstructed = (loss > in_the_open) | (points.floor != hub.floor)
-    deviation = np.where(obstructed, settings.obstructed_shadowing_db, settings.shadowing_db)
-    above = (allowed_db - loss) - _margins_db(standard, settings.fading)[:, None]
+    deviation = np.where(obstructed, propagation.obstructed_shadowing_db, propagation.shadowing_db)
+    above = (allowed_db - loss) - _margins_db(standard, propagation.fading)[:, None]
     odds = _LOGISTIC * above / np.maximum(deviation, _LEAST_DEVIATION_DB)
     chances: Floats = 1 / (1 + np.exp(odds.clip(-20, 20)))
     return chances

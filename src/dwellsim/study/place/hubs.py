@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dwellsim.export.coverage import empty_air
+from dwellsim.export.coverage import setup_without_radios
 from dwellsim.radio import RadioStandard
 from dwellsim.radio.layer import RadioLayer
 from dwellsim.radio.spec import RadioSpec
@@ -78,7 +78,7 @@ class HubTask:
         self.inherited = {key: first[key] for key in _INHERITED if key in first}
         plain = RadioSpec.model_validate({"type": kind, "at": [0, 0]}, context=scenario.kinds)
         self.pattern = self.hubs[own[0]].spec if own else plain
-        self.air = empty_air(scenario)
+        self.setup = setup_without_radios(scenario)
 
         self.adds_stations = not stations_of(scenario, kind)
         self.stations = stations_of(
@@ -123,7 +123,7 @@ class HubTask:
                 if name not in self.existing.going and hub.spec.standard.access.has_hub_channel
             ]
             channels = [
-                {"channel": c} for c in channels_for(self.air, self.standard, spots, others)
+                {"channel": c} for c in channels_for(self.setup, self.standard, spots, others)
             ]
         freed = set(self.existing.going) - set(self.existing.named)
         stem = self.standard.hub_stem or self.noun.replace(" ", "_")
@@ -190,7 +190,7 @@ class HubTask:
         return CoverageEstimate(np.array(each), staying, np.concatenate(worth))
 
     def _spare_db(self, hub: _Hub) -> Floats:
-        loss_db = losses(self.air, self.standard, hub.spot, self.floor)
+        loss_db = losses(self.setup, self.standard, hub.spot, self.floor)
         return hub.spec.power_dbm - loss_db - self.good_dbm
 
     def _failures(self, hub: _Hub) -> Floats:
@@ -198,4 +198,4 @@ class HubTask:
         allowed_db = demand.power - hub.spec.sensitivity_dbm
         if self.standard.access.associates:
             allowed_db = np.minimum(allowed_db, hub.spec.power_dbm - demand.sensitivity)
-        return failures(self.air, self.standard, hub.spot, demand.points, allowed_db)
+        return failures(self.setup, self.standard, hub.spot, demand.points, allowed_db)

@@ -84,7 +84,7 @@ def _paint_signal(
     band = task.standard.band()
     sources = [(spot, specs[name].power_dbm, band) for name in names if (spot := spots[name])]
     for floor, axes in floors.items():
-        paint_signal(axes, strongest(scenario.plan, task.air, sources, floor), task.good_dbm)
+        paint_signal(axes, strongest(scenario.plan, task.setup, sources, floor), task.good_dbm)
 
 
 def _paint_fields(floors: dict[int, Axes], scenario: Scenario, names: list[str]) -> None:
