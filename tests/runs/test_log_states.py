@@ -10,14 +10,14 @@ import dwellsim
 from dwellsim.core.values import as_number, passes
 from dwellsim.export.formats import export
 from dwellsim.export.job import ExportJob
-from dwellsim.export.report.sensors import _climate_chart
 from dwellsim.runs.logs.importing import import_logs
 from dwellsim.runs.queries import connected
-from dwellsim.runs.states import ACTIVE_STATES, INACTIVE_STATES
+from dwellsim.sensors.report import _climate_chart
 from dwellsim.study.compare import compare
 from dwellsim.study.episodes.ticks import ReplayTicks
 from dwellsim.study.evidence.motion import motion_events
 from dwellsim.study.learn.home_log import HomeLog
+from dwellsim.world.states import ACTIVE_STATES, INACTIVE_STATES
 from tests.homes import write
 from tests.runs.test_logs import read
 

@@ -10,8 +10,8 @@ from typer.testing import CliRunner
 
 import dwellsim
 from dwellsim.cli.commands import app
+from dwellsim.core.blocks import PictureBlock
 from dwellsim.core.textfiles.document import Document
-from dwellsim.export.pages import PictureBlock
 from dwellsim.study.findings import read_findings
 from dwellsim.study.place.splicing import spliced
 from tests.homes import linac_plan, one, write

@@ -9,10 +9,11 @@ from pathlib import Path
 
 import pytest
 
+from dwellsim.core.blocks import PageBlock
 from dwellsim.core.errors import InputError, RunError
 from dwellsim.core.textfiles import drafts
 from dwellsim.core.textfiles.drafts import new_file, new_folder, write_new_files
-from dwellsim.export.pages import PageBlock, write_page
+from dwellsim.export.pages import write_page
 from dwellsim.runs.writing import create_folder
 
 

@@ -5,6 +5,7 @@ from typing import TypedDict
 from pydantic import Field
 
 from dwellsim.alerts.checks import check_alert
+from dwellsim.alerts.results import AlertsResults
 from dwellsim.alerts.sender import AlertSender, AlertSummary
 from dwellsim.alerts.spec import AlertSpec
 from dwellsim.core.specs import Name, Spec
@@ -30,6 +31,7 @@ class AlertsLayer(Layer[AlertsSections, list[AlertSender]]):
     """The messages for people that a reading, a time or an MQTT message sets off."""
 
     sections = AlertsSections
+    results = AlertsResults
 
     def declare(self, context: CheckContext) -> None:
         context.declared.mention(name for spec in self.spec.alerts.values() for name in spec.when)

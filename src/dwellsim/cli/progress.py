@@ -4,8 +4,8 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from dwellsim.cli.summaries import rough_duration
 from dwellsim.core.compile_progress import on_compile
+from dwellsim.core.specs.durations import rough_duration
 from dwellsim.engine.loops import Progress
 
 

@@ -43,5 +43,5 @@ def report(options: ReportOptions) -> Path:
 
     results = open_results(options.folder)
     if isinstance(results, Run):
-        return report_run(results, options.out)
+        return report_run(results, options.out, options.plugins)
     return results.report(options.out)

@@ -2,14 +2,15 @@
 
 import sys
 import traceback
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from importlib.metadata import entry_points
 from pathlib import Path
 from types import ModuleType
 from typing import Any, Generic, Protocol, TypeVar
 
-from dwellsim.core.errors import InputError, SourceLocation
+from dwellsim.core.errors import DwellsimError, InputError, RunError, SourceLocation
 
 _PREFIX = "dwellsim_plugin:"
 
@@ -100,6 +101,17 @@ def place_of(error: BaseException) -> str:
         if frame.f_globals.get("__name__", "").startswith(_PREFIX)
     ]
     return lines[-1] if lines else ""
+
+
+@contextmanager
+def naming_faults() -> Iterator[None]:
+    """An exception that passed through a plug-in file becomes a RunError with its line there."""
+    try:
+        yield
+    except Exception as error:
+        if isinstance(error, DwellsimError) or not (place := place_of(error)):
+            raise
+        raise RunError(f"{place}this plug-in failed: {type(error).__name__}: {error}") from error
 
 
 def _load(path: Path) -> ModuleType:

@@ -10,6 +10,7 @@ from dwellsim.core.specs import Name, Spec
 from dwellsim.crowds.checks import check_crowds, member_names
 from dwellsim.crowds.crowd import Crowd
 from dwellsim.crowds.recorder import CrowdSummary
+from dwellsim.crowds.results import CrowdsResults
 from dwellsim.crowds.spec import CrowdSpec
 from dwellsim.messages import topics
 from dwellsim.messages.rows import Rows
@@ -40,6 +41,7 @@ class CrowdsLayer(Layer[CrowdsSections, Crowd]):
 
     sections = CrowdsSections
     tables = (POSITIONS, ACTIVITIES, INCIDENTS, NEWS)
+    results = CrowdsResults
 
     def declare(self, context: CheckContext) -> None:
         agents = context.declared.agents
@@ -65,6 +67,9 @@ class CrowdsLayer(Layer[CrowdsSections, Crowd]):
                 declared.reacting[message] |= crowds.reacting_to(message)
             for group in crowds.groups:
                 declared.arriving.update(declared.agents.groups[group.name] if group.comes else ())
+
+    def contents(self) -> dict[str, list[str]]:
+        return {"crowds": [f"{name} ({spec.count:,})" for name, spec in self.spec.crowds.items()]}
 
     def build(self, builder: WorldBuilder) -> Crowd | None:
         if self.crowds is None:

@@ -15,6 +15,7 @@ from dwellsim.core import limits
 from dwellsim.core.errors import RunError, SimulatorError, at_option
 from dwellsim.core.interrupts import deferring_signals
 from dwellsim.core.options import Option
+from dwellsim.core.plugins import naming_faults
 from dwellsim.core.specs import LONGEST, parse_duration
 from dwellsim.core.specs.calendar import Calendar
 from dwellsim.devs import CopyError, Simulator, StallError
@@ -28,7 +29,7 @@ from dwellsim.messages.mqtt import Publish
 from dwellsim.messages.rows import Rows
 from dwellsim.nodes.layer import NodesLayer
 from dwellsim.people.layer import PeopleLayer
-from dwellsim.runs.folder import Run, open_run
+from dwellsim.runs.folder import Run
 from dwellsim.runs.record import opening_record, with_fleet_sensors
 from dwellsim.scenario import Scenario, World
 from dwellsim.simulators.outside.process import OutsideProcess
@@ -160,7 +161,7 @@ class LiveRun:
                 self._check_usable()
                 self.close()
         self._refusal = "This run is finished. Start another."
-        run = open_run(self.recorder.writer.folder)
+        run = self.recorder.opened()
         check_expectations(run, cut_short=self.ended_by == "hand")
         return run
 
@@ -294,7 +295,8 @@ class LiveRun:
     def noting_failure(self) -> Iterator[None]:
         """An exception inside stops the run for good, and its folder says why."""
         try:
-            yield
+            with naming_faults():
+                yield
         except BaseException as error:
             if self._refusal:
                 raise

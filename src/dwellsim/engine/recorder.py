@@ -17,7 +17,7 @@ from dwellsim.core.textfiles.names import safe_name
 from dwellsim.examples import SCENARIO_FILE
 from dwellsim.messages.rows import Rows, taken
 from dwellsim.people.layer import PeopleLayer
-from dwellsim.runs.folder import COMPLETE, INFO_FILE, Run
+from dwellsim.runs.folder import COMPLETE, INFO_FILE, Run, open_run
 from dwellsim.runs.origin import origin_entry
 from dwellsim.runs.record import building_entities, flushed_record, opening_record
 from dwellsim.runs.tables import row_count, to_tables
@@ -106,6 +106,12 @@ class RunRecorder:
         self._write(world, now, {"stopped_by": cause})
         self.wait()
         self.writer.close()
+
+    def opened(self) -> Run:
+        """The folder as a Run that knows its layers, so that its report needs no plug-in file."""
+        run = open_run(self.writer.folder)
+        run.layers = [type(layer) for layer in self.scenario.layers]
+        return run
 
     def note_failure(self, cause: str) -> None:
         with suppress(OSError):  # on a full disk, the last run.json stays: it says incomplete

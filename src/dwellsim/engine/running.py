@@ -22,7 +22,7 @@ from dwellsim.engine.pacing import paced_clock
 from dwellsim.options.model import takes
 from dwellsim.options.running import RunOptions, StartOptions
 from dwellsim.people.layer import PeopleLayer
-from dwellsim.runs.folder import Run, open_run
+from dwellsim.runs.folder import Run
 from dwellsim.scenario import Scenario, load
 
 
@@ -86,7 +86,7 @@ def run(options: RunOptions) -> Run:
             SteeredLoop(live, listeners, signals, steering).run()
         else:
             RunLoop(live, listeners, signals, clock).run()
-    result = open_run(recorder.folder)
+    result = recorder.opened()
     if signals:
         raise Interrupted(result, signals[0])
     check_expectations(result, unpaced_link=link is not None and speed is None)

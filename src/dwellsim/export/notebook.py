@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
+from dwellsim.core.blocks import CaveatBlock, PageBlock, PictureBlock, table
 from dwellsim.core.errors import InputError
 from dwellsim.core.specs import format_duration
 from dwellsim.core.textfiles import read_text
 from dwellsim.examples import SCENARIO_FILE
-from dwellsim.export.pages import CaveatBlock, PageBlock, PictureBlock, page_text, table
+from dwellsim.export.pages import page_text
 from dwellsim.export.plan_picture import plan_figure
 from dwellsim.runs import Run
 from dwellsim.scenario import Scenario

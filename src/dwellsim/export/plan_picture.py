@@ -11,9 +11,9 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
+from dwellsim.core.charts import GREEN, OCHRE, ORANGE, VIOLET, dot_key, legend, styled
 from dwellsim.core.errors import InputError
 from dwellsim.core.textfiles.drafts import new_file
-from dwellsim.export.drawing import GREEN, OCHRE, ORANGE, VIOLET, dot_key, legend, styled
 from dwellsim.export.label_placer import LabelPlacer
 from dwellsim.people.layer import PeopleLayer
 from dwellsim.scenario import Scenario

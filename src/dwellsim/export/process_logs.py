@@ -10,7 +10,7 @@ from dwellsim.core.errors import InputError
 from dwellsim.core.options import Option
 from dwellsim.export.events import readings
 from dwellsim.export.job import ExportJob, iso
-from dwellsim.runs.states import is_missing
+from dwellsim.world.states import is_missing
 
 _XES_HEAD = """<?xml version="1.0" encoding="UTF-8"?>
 <log xes.version="1849-2016" xes.features="" xmlns="http://www.xes-standard.org/">

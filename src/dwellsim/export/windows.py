@@ -20,7 +20,7 @@ from dwellsim.export.job import ExportJob, FormatSettings
 from dwellsim.options.results import ExportOptions
 from dwellsim.runs import Run
 from dwellsim.runs.queries import connected
-from dwellsim.runs.states import STATE_SQL
+from dwellsim.world.states import STATE_SQL
 
 _CELLS_AT_ONCE = 1_000_000
 _NO_LABEL = "none"

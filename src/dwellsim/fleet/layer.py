@@ -12,6 +12,7 @@ from dwellsim.fleet.behaviours import BehaviourCatalogue, MovementModel, Reading
 from dwellsim.fleet.checks import CheckedFleet, take_census
 from dwellsim.fleet.fleet import Fleet
 from dwellsim.fleet.place_index import ANY_SEATS
+from dwellsim.fleet.results import FleetResults
 from dwellsim.fleet.spec import FleetSpec
 from dwellsim.fleet.stepper import FleetCounts
 from dwellsim.messages import topics
@@ -45,6 +46,7 @@ class FleetLayer(Layer[FleetSections, Fleet]):
 
     sections = FleetSections
     tables = (ENTITIES, THINGS, READINGS)
+    results = FleetResults
 
     @classmethod
     def catalogues(cls, plugins: list[ModuleType]) -> dict[str, BehaviourCatalogue]:
@@ -76,6 +78,15 @@ class FleetLayer(Layer[FleetSections, Fleet]):
         if self.fleet and context.declared.agents.names_of(ITEM):
             for path, name in _clashes_with_items(self.fleet, context).items():
                 context.problems.add(path, f"{quoted(name)} names something else too. Rename one.")
+
+    def contents(self) -> dict[str, list[str]]:
+        if not (fleet := self.fleet):
+            return {}
+        subspaces = [group for group in fleet.place_groups if group.level == "subspace"]
+        return {
+            "subspaces": [f"{group.name} ({len(group.members):,})" for group in subspaces],
+            "things": [f"{group.name} ({len(group.members):,})" for group in fleet.things],
+        }
 
     def build(self, builder: WorldBuilder) -> Fleet | None:
         if not self.fleet:

@@ -14,6 +14,7 @@ from dwellsim.core.specs import Duration
 from dwellsim.core.specs.base import as_its_kind
 from dwellsim.devs import Atomic
 from dwellsim.nodes.kinds import KINDS, ModelSpec, PinnedModelSpec
+from dwellsim.world.layer import Layer
 
 ENTRY_POINTS = "dwellsim.models"
 #: Arguments that a model gets from its node, and not from the scenario.
@@ -37,7 +38,8 @@ class ModelCatalogue(plugins.KindCatalogue[ModelSpec]):
 
 
 def models_in(module: ModuleType) -> list[type[Atomic]]:
-    return plugins.defined_in(module, Atomic)
+    """Its models for nodes. If it defines a layer, its models are that layer's own."""
+    return [] if plugins.defined_in(module, Layer) else plugins.defined_in(module, Atomic)
 
 
 def _spec_of(model: type[Atomic]) -> type[ModelSpec]:

@@ -18,6 +18,7 @@ from dwellsim.nodes.expectations import ExpectationSpec, check_expectations
 from dwellsim.nodes.ignored_commands import find_ignored_commands
 from dwellsim.nodes.mqtt_spec import MqttSpec
 from dwellsim.nodes.network import CheckedNodes, NodeNetwork, NodesSummary
+from dwellsim.nodes.results import NodesResults
 from dwellsim.nodes.spec import NodeSpec
 from dwellsim.space.actuators import list_actuators
 from dwellsim.world.builder import WorldBuilder
@@ -43,6 +44,7 @@ class NodesLayer(Layer[NodesSections, NodeNetwork]):
 
     sections = NodesSections
     tables = (SIGNALS, INCIDENTS)
+    results = NodesResults
 
     @classmethod
     def catalogues(cls, plugins: list[ModuleType]) -> dict[str, ModelCatalogue]:
@@ -84,6 +86,14 @@ class NodesLayer(Layer[NodesSections, NodeNetwork]):
 
     def find_impossible(self, context: CheckContext) -> Iterable[Finding]:
         return find_ignored_commands(self.nodes, self.other_filters)
+
+    def contents(self) -> dict[str, list[str]]:
+        actuators = self.nodes.actuators  # those that the scenario declares come first
+        return {
+            "actuators": sorted(actuators, key=lambda name: actuators[name].switched),
+            "nodes": list(self.nodes.nodes),
+            "expects": list(self.spec.expect),
+        }
 
     def build(self, builder: WorldBuilder) -> NodeNetwork | None:
         if self.nodes.idle() and not builder.options.is_open:

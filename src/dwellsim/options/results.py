@@ -22,7 +22,7 @@ from dwellsim.options.kinds import (
     TextKind,
 )
 from dwellsim.options.model import CommandOptions
-from dwellsim.options.shared import NewFolder, RunArgument
+from dwellsim.options.shared import NewFolder, PluginFiles, RunArgument
 
 if TYPE_CHECKING:
     import dwellsim
@@ -83,6 +83,7 @@ class ReportOptions(CommandOptions):
     out: Annotated[
         str | Path | None, PathKind("The page. By default report.html in that folder.", "FILE")
     ] = None
+    plugins: PluginFiles = ()
 
 
 @dataclass(frozen=True)

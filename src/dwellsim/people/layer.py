@@ -20,6 +20,7 @@ from dwellsim.people.hazard_monitor import HazardMonitor
 from dwellsim.people.item_tracker import ItemTracker
 from dwellsim.people.items import ItemSpec, check_item_names, declare_items, place_items
 from dwellsim.people.resident import Resident
+from dwellsim.people.results import PeopleResults
 from dwellsim.people.script_files import find_scripts, save_scripts
 from dwellsim.people.spec import PersonSpec, RoutineSpec
 from dwellsim.people.walking import Gait
@@ -83,6 +84,7 @@ class PeopleLayer(Layer[PeopleSections, PeopleModels]):
 
     sections = PeopleSections
     tables = (POSITIONS, ACTIVITIES, INCIDENTS, THINGS)
+    results = PeopleResults
 
     def declare(self, context: CheckContext) -> None:
         spec, declared = self.spec, context.declared
@@ -114,6 +116,10 @@ class PeopleLayer(Layer[PeopleSections, PeopleModels]):
 
     def find_impossible(self, context: CheckContext) -> Iterable[Finding]:
         return events.anomalies_without_a_chance(self.spec.people, self.people, context)
+
+    def contents(self) -> dict[str, list[str]]:
+        people = [each.name + ("" if each.main.steps else " (no script)") for each in self.people]
+        return {"people": people, "things": list(self.spec.things)}
 
     def build(self, builder: WorldBuilder) -> PeopleModels:
         residents = [self._add_resident(builder, *each) for each in enumerate(self.people)]

@@ -3,12 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import replace
 from types import ModuleType
-from typing import Annotated, Any, TypedDict
+from typing import Any, TypedDict
 
-from pydantic import Field
-
-from dwellsim.core import limits
-from dwellsim.core.specs import Name, Spec
 from dwellsim.messages import topics
 from dwellsim.messages.home import CONNECTED, DISCONNECTED
 from dwellsim.messages.rows import Rows, interval_rows
@@ -19,7 +15,8 @@ from dwellsim.radio.link_recorder import RadioSummary
 from dwellsim.radio.medium import shadow_key
 from dwellsim.radio.network import RadioNetwork
 from dwellsim.radio.outside_medium import OutsideMedium
-from dwellsim.radio.spec import STANDARDS, DroneSpec, PropagationSpec, RadioSpec
+from dwellsim.radio.results import RadioResults
+from dwellsim.radio.spec import STANDARDS, RadioSections
 from dwellsim.radio.standards.catalogue import StandardCatalogue
 from dwellsim.world.agents import DRONE
 from dwellsim.world.builder import WorldBuilder
@@ -28,7 +25,6 @@ from dwellsim.world.declarations import RadioInfo
 from dwellsim.world.files import SavedScenario
 from dwellsim.world.layer import Layer
 from dwellsim.world.outside import RADIO
-from dwellsim.world.sections import Section
 
 #: What run.json says of a radio that scans, which is a sensor of its own.
 _SCANNER: dict[str, Any] = {
@@ -41,20 +37,6 @@ _SCANNER: dict[str, Any] = {
     "initial": {"rssi": None},
     "pulses": False,
 }
-
-
-class RadioSections(Spec):
-    """The radios' part of a scenario."""
-
-    radios: Annotated[dict[Name, RadioSpec], Section.REFERRED_TO, Section.STANDS_ALONE] = Field(
-        {}, max_length=limits.RADIOS, description="Radios and wires by name."
-    )
-    propagation: PropagationSpec = Field(
-        default_factory=PropagationSpec, description="How radio signals weaken."
-    )
-    drones: Annotated[dict[Name, DroneSpec], Section.REFERRED_TO] = Field(
-        {}, max_length=1_000, description="Drones by name."
-    )
 
 
 class RadiosSummary(TypedDict):
@@ -70,6 +52,7 @@ class RadioLayer(Layer[RadioSections, RadioNetwork]):
 
     sections = RadioSections
     tables = (PACKETS, LINKS, READINGS, INCIDENTS)
+    results = RadioResults
 
     @classmethod
     def catalogues(cls, plugins: list[ModuleType]) -> dict[str, StandardCatalogue]:

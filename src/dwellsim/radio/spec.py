@@ -24,6 +24,7 @@ from dwellsim.radio.standards.base import Milliamps, RadioStandard
 from dwellsim.radio.standards.catalogue import StandardCatalogue
 from dwellsim.space.places import NameOrPoint
 from dwellsim.space.spec import Floor
+from dwellsim.world.sections import Section
 
 #: The key of the StandardCatalogue in the context in which a scenario is checked.
 STANDARDS = "radio standards"
@@ -257,3 +258,17 @@ class DroneSpec(Spec):
     )
     after: Duration = Field("0s", validate_default=True, description="When it sets out.")
     loop: bool = Field(True, description="Whether it goes round again, or stays at the last point.")
+
+
+class RadioSections(Spec):
+    """The radios' part of a scenario."""
+
+    radios: Annotated[dict[Name, RadioSpec], Section.REFERRED_TO, Section.STANDS_ALONE] = Field(
+        {}, max_length=limits.RADIOS, description="Radios and wires by name."
+    )
+    propagation: Annotated[PropagationSpec, Section.OF_PLAN] = Field(
+        default_factory=PropagationSpec, description="How radio signals weaken."
+    )
+    drones: Annotated[dict[Name, DroneSpec], Section.REFERRED_TO] = Field(
+        {}, max_length=1_000, description="Drones by name."
+    )

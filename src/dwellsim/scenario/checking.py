@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from dwellsim.core.plugins import naming_faults
 from dwellsim.space import Footprint, Placer, Plan, PlanSpec, lay_out
 from dwellsim.space.fixtures import Fixtures
 from dwellsim.space.furniture import SEATS, kind_of
@@ -11,6 +12,7 @@ from dwellsim.world.checking import CheckContext
 from dwellsim.world.layer import Layer
 
 
+@naming_faults()
 def check_layers(
     layers: Sequence[Layer[Any, Any]], context: CheckContext, is_plan_sound: bool
 ) -> None:

@@ -26,9 +26,10 @@ from dwellsim.scenario.impossible import latest_end, too_late, written_duration
 from dwellsim.scenario.keys import check_keys
 from dwellsim.scenario.parameters import resolve
 from dwellsim.scenario.possible_values import hopeless_tests
-from dwellsim.scenario.spec import spec_class
+from dwellsim.scenario.spec import ScenarioSpec, spec_class
 from dwellsim.world.checking import CheckContext
 from dwellsim.world.files import GivenScripts, ScenarioFiles
+from dwellsim.world.sections import Section
 
 
 def load(
@@ -103,7 +104,7 @@ def load_draft(
 
     What can never happen is a problem only if `strict`, and never in a run folder: its scenario
     has the length that the run was cut to, and must run again. `duration` is as for `load`.
-    With `plan_only`, the sections of all layers are left out.
+    With `plan_only`, the layers' sections are left out, unless they describe the building.
     """
     document = DictDocument(text) if file.name == DICT_FILE else Document(text, str(file))
     own_plugins = plugin_files(plugins)
@@ -122,7 +123,7 @@ def load_draft(
     with at_option(Option.DURATION):
         asked = None if duration is None else parse_duration(duration)
     if plan_only:
-        kept = spec_class(()).known_keys()
+        kept = {*spec_class(()).known_keys(), *ScenarioSpec.keys_marked(Section.OF_PLAN)}
         document.data = {key: value for key, value in document.data.items() if key in kept}
     kinds, settings = kinds or catalogues(own_plugins), settings or {}
     classes = layers_for(kinds, {*document.data, *(key.partition(".")[0] for key in settings)})

@@ -14,8 +14,8 @@ from dwellsim.people.routines import library_source, personas
 from dwellsim.people.script import BLOCKS, COMMANDS
 from dwellsim.people.syntax import parse
 from dwellsim.radio.spec import STANDARDS, describe_standards
-from dwellsim.scenario.catalogues import catalogues
-from dwellsim.scenario.spec import ScenarioSpec
+from dwellsim.scenario.catalogues import catalogues, layers_for
+from dwellsim.scenario.spec import spec_class
 from dwellsim.sensors import ActiveSensor, Sensor
 from dwellsim.space.furniture import FURNITURE, KIND_BY_WORD
 
@@ -86,7 +86,8 @@ _STAND_INS: dict[str, dict[str, list[str]]] = {
 def json_schema(plugins: Iterable[str | Path] = ()) -> dict[str, Any]:
     known = catalogues(plugins)
     families = known["sensors"].kinds, known["models"].kinds, known["simulators"].kinds
-    models: list[type[Spec]] = [ScenarioSpec, *(k for kinds in families for k in kinds.values())]
+    whole_spec = spec_class(layers_for(known, None))
+    models: list[type[Spec]] = [whole_spec, *(k for kinds in families for k in kinds.values())]
     references, schema = models_json_schema([(model, "validation") for model in models])
     definitions = schema["$defs"]
     top = definitions.pop("ScenarioSpec")

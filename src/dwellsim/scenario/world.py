@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping
 from typing import Any
 
+from dwellsim.core.plugins import naming_faults
 from dwellsim.devices.replay import Replay
 from dwellsim.devs import Coupled, Port, Simulator, WiringError
 from dwellsim.messages import topics
@@ -24,6 +25,7 @@ class World(Coupled):
     if it is `open`. `partners` are the simulators in other processes, by name.
     """
 
+    @naming_faults()
     def __init__(
         self,
         scenario: Scenario,

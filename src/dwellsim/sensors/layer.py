@@ -24,6 +24,7 @@ from dwellsim.sensors.gauges.sources import SourceContext
 from dwellsim.sensors.kinds import Sensor
 from dwellsim.sensors.mounting import MountedSensor, mount, settle
 from dwellsim.sensors.population import BuildingSensors, SensorPopulation
+from dwellsim.sensors.results import SensorsResults
 from dwellsim.space import Footprint, Placer, Plan
 from dwellsim.space.fixtures import Fixtures
 from dwellsim.space.footprints import room_holding
@@ -57,6 +58,7 @@ class SensorsLayer(Layer[SensorsSections, SensorPopulation]):
 
     sections = SensorsSections
     tables = (READINGS, INCIDENTS)
+    results = SensorsResults
 
     @classmethod
     def catalogues(cls, plugins: list[ModuleType]) -> dict[str, SensorCatalogue]:

@@ -51,11 +51,13 @@ def likeness(first: Run, second: Run) -> Findings:
     return compare(first, second)
 
 
-def download(run: Run, format: str, options: Mapping[str, str | None], out: Path) -> None:
+def download(
+    run: Run, format: str, options: Mapping[str, str | None], plugins: Sequence[Path], out: Path
+) -> None:
     if format == "report":
         from dwellsim.export.report import report
 
-        report(run, out)
+        report(run, out, plugins)
     elif format == "folder":
         zipped(run.path, out)
     else:

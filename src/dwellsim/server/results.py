@@ -158,6 +158,7 @@ async def query(run: TheRun, question: QueryRequest, request: Request) -> QueryR
 
 @router.get("/download/{format}", response_class=FileResponse)
 async def download(
+    studio: TheServer,
     run: TheRun,
     format: Annotated[str, Field(description=f"One of {', '.join(_ENDINGS)}.")],
     window: str | None = None,
@@ -170,7 +171,7 @@ async def download(
         raise HTTPException(404, f"Here, {unknown('format', format, _ENDINGS)}")
     options = {"window": window, "events": events, "case": case, "lifecycle": lifecycle}
     return await lanes.OTHERS.hand_over(
-        run.path.name + _ENDINGS[format], jobs.download, run, format, options
+        run.path.name + _ENDINGS[format], jobs.download, run, format, options, studio.plugins
     )
 
 

@@ -14,7 +14,7 @@ from dwellsim.space.openings import WallArrays, cut_openings
 from dwellsim.space.raster import Mask, Moves, crossings, moves_between_walls
 from dwellsim.space.snapping import Snapper
 from dwellsim.space.spec import PlanSpec
-from dwellsim.space.tiles import STRAIGHT, TileGrid, Tiles
+from dwellsim.space.tiles import OUTSIDE, STRAIGHT, TileGrid, Tiles
 from dwellsim.space.walls import Wall, derive_walls, is_mapped
 
 NO_ROOM = -1
@@ -46,7 +46,9 @@ class Layout:
     mapped_floors: range
 
     def room_name(self, tile: int) -> str | None:
-        return None if self.room_of[tile] == NO_ROOM else list(self.rooms)[self.room_of[tile]]
+        """None for a tile that is in no room, and for OUTSIDE."""
+        room = NO_ROOM if tile == OUTSIDE else self.room_of[tile]
+        return None if room == NO_ROOM else list(self.rooms)[room]
 
 
 def lay_out(spec: PlanSpec, problems: Problems) -> Layout | None:

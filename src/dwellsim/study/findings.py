@@ -6,18 +6,10 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
+from dwellsim.core.blocks import CaveatBlock, LeadParagraph, PageBlock, PictureBlock, TableBlock
 from dwellsim.core.errors import RunError
 from dwellsim.core.textfiles.drafts import replacing
-from dwellsim.export.pages import (
-    REPORT_FILE,
-    CaveatBlock,
-    LeadParagraph,
-    PageBlock,
-    PictureBlock,
-    TableBlock,
-    page_text,
-    write_page,
-)
+from dwellsim.export.pages import REPORT_FILE, page_text, write_page
 
 FINDINGS_FILE = "findings.json"
 #: The files of a placement's report have one of these stems, and one of these endings.

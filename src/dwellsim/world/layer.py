@@ -15,6 +15,7 @@ from dwellsim.world.builder import WorldBuilder
 from dwellsim.world.checking import CheckContext, Finding
 from dwellsim.world.entities import BuildingEntities
 from dwellsim.world.files import SavedScenario
+from dwellsim.world.results import LayerResults
 
 Sections = TypeVar("Sections", bound=Spec)
 Models = TypeVar("Models")
@@ -34,6 +35,8 @@ class Layer(Generic[Sections, Models]):
     sections: ClassVar[type[Spec]] = Spec
     #: The tables that its models write: its own, or those of `dwellsim.messages.tables`.
     tables: ClassVar[Sequence[Table]] = ()
+    #: How its part of a stored run is shown.
+    results: ClassVar[type[LayerResults]] = LayerResults
 
     def __init__(self, spec: Sections) -> None:
         self.spec = spec
@@ -66,6 +69,11 @@ class Layer(Generic[Sections, Models]):
     def find_impossible(self, context: CheckContext) -> Iterable[Finding]:
         """What it declares that can never happen. It is asked only if nothing else is wrong."""
         return ()
+
+    def contents(self) -> Mapping[str, Sequence[str]]:
+        """What `dwellsim check` lists, by label. By default, the names in each of its sections."""
+        given = {key: getattr(self.spec, key) for key in self.sections.model_fields}
+        return {key: list(entries) for key, entries in given.items() if isinstance(entries, dict)}
 
     # Running.
 

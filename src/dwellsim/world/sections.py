@@ -38,6 +38,8 @@ class Section(Enum):
     STANDS_ALONE = auto()
     #: Other sections use its names. If the whole of it is faulty, they are not checked.
     REFERRED_TO = auto()
+    #: It describes the building, so it is kept when a report loads the plan alone.
+    OF_PLAN = auto()
 
 
 class CommonSections(Spec):

@@ -79,3 +79,8 @@ def _check_period(period: int) -> int:
 
 PERIOD_CHECK = AfterValidator(_check_period)
 Period = Annotated[Duration, PERIOD_CHECK]
+
+
+def rough_duration(seconds: float) -> str:
+    """The two largest units."""
+    return " ".join(format_duration(round(seconds) * SECOND).split()[:2])

@@ -1,35 +1,37 @@
-"""One self-contained HTML page about a run. Each layer's module gives that layer's blocks."""
+"""One self-contained HTML page about a run. Each layer gives its own blocks."""
 
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from dwellsim.export.drawing import styled
+from dwellsim.core.blocks import PageBlock
+from dwellsim.core.charts import styled
+from dwellsim.core.plugins import naming_faults
 from dwellsim.export.job import ExportJob
 from dwellsim.export.pages import REPORT_FILE, write_page
-from dwellsim.export.report import (
-    alerts,
-    crowds,
-    falls,
-    fleet,
-    incidents,
-    overview,
-    people,
-    radio,
-    sensors,
-    signals,
-    things,
-)
+from dwellsim.export.report import incidents, logs, overview, own_tables
+from dwellsim.export.report.context import RunReport
 from dwellsim.runs import Run
+from dwellsim.runs.layers import layers_of
 from dwellsim.runs.queries import connected
-from dwellsim.scenario.loading import load_plan
-
-_PARTS = overview, falls, things, people, fleet, crowds, alerts, radio, sensors, signals, incidents
+from dwellsim.scenario.layers import LayerClass
 
 
-def report(run: Run, out: str | Path | None = None) -> Path:
-    """Write the page, by default to report.html in the run folder. It replaces only a report."""
+def report(run: Run, out: str | Path | None = None, plugins: Iterable[str | Path] = ()) -> Path:
+    """Write the page, by default to report.html in the run folder. It replaces only a report.
+
+    `plugins` are the files that define layers of the user's own, which then draw their parts.
+    """
     path = run.path / REPORT_FILE if out is None else Path(out)
-    plan = load_plan(run.path) if run.info.get("building", True) else None
-    with connected(run) as database, styled():
-        job = ExportJob(run, database)
-        write_page(path, run.name, (block for part in _PARTS for block in part.blocks(job, plan)))
+    layers = layers_of(run, plugins)
+    with connected(run) as database, styled(), naming_faults():
+        write_page(path, run.name, _blocks(RunReport(ExportJob(run, database)), layers))
     return path
+
+
+def _blocks(report: RunReport, layers: list[LayerClass]) -> Iterator[PageBlock]:
+    yield from overview.blocks(report)
+    yield from logs.blocks(report)
+    for layer in layers:
+        yield from layer.results(report.run).report(report)
+    yield from own_tables.blocks(report, layers)
+    yield from incidents.blocks(report)

@@ -3,13 +3,12 @@
 from collections.abc import Iterator
 from typing import Any
 
-from dwellsim.export.job import ExportJob
-from dwellsim.export.pages import CaveatBlock, CountsBlock, PageBlock, table
-from dwellsim.scenario import Scenario
+from dwellsim.core.blocks import CaveatBlock, CountsBlock, PageBlock, table
+from dwellsim.export.report.context import RunReport
 
 
-def blocks(job: ExportJob, plan: Scenario | None) -> Iterator[PageBlock]:
-    run, summary = job.run, job.run.summary
+def blocks(report: RunReport) -> Iterator[PageBlock]:
+    run, summary = report.run, report.run.summary
     period = f"{run.start:%Y-%m-%d %H:%M} to {run.end:%Y-%m-%d %H:%M}, {run.timezone}."
     if logs := run.info.get("logs"):
         origin = f"Imported from {', '.join(logs)}. Its labels are those of the log."
@@ -20,7 +19,7 @@ def blocks(job: ExportJob, plan: Scenario | None) -> Iterator[PageBlock]:
     yield PageBlock(about=f"{period} {origin}")
     for note in filter(None, [*summary.get("notes", ()), run.caveat()]):
         yield CaveatBlock(about=note)
-    yield CountsBlock(counts={name: count for name, count in _counts(job).items() if count})
+    yield CountsBlock(counts={name: count for name, count in _counts(report).items() if count})
     if verdicts := summary.get("expectations"):
         rows = [
             [name, each["wanted"], each["checked"], each["missed"], _verdict(each)]
@@ -29,13 +28,13 @@ def blocks(job: ExportJob, plan: Scenario | None) -> Iterator[PageBlock]:
         yield table("Expectations", ["Name", "Wants", "Checks", "Missed", "Verdict"], rows)
 
 
-def _counts(job: ExportJob) -> dict[str, int]:
-    summary, rows = job.run.summary, job.run.summary.get("rows", {})
+def _counts(report: RunReport) -> dict[str, int]:
+    summary, rows = report.run.summary, report.run.summary.get("rows", {})
     return {
-        "people": len(job.people()),
+        "people": len(report.people()),
         "radios": sum(radio["count"] for radio in summary.get("radios", {}).values()),
         "packets": rows.get("packets", 0),
-        "sensors": len(job.run.info["sensors"]),
+        "sensors": len(report.run.info["sensors"]),
         "samples" if "fleet" in summary else "readings": summary.get("readings", 0),
         "activities": rows.get("activities", 0),
         "nodes": len(summary.get("nodes", ())),

@@ -36,7 +36,7 @@ from dwellsim.runs.logs.sensor_types import (
     may_be_motion,
     stated_type,
 )
-from dwellsim.runs.states import OF_A_PERSON, is_missing
+from dwellsim.world.states import OF_A_PERSON, is_missing
 
 SILENCES = "Silences of over a day, which count as days without events"
 REPEATS = "Rows that another file has too, which are kept once"

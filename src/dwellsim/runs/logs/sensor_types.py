@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from dwellsim.core.units import MINUTE, SECOND
 from dwellsim.core.values import state_number
 from dwellsim.runs.logs.cells import Content
-from dwellsim.runs.states import DOOR_STATES
+from dwellsim.world.states import DOOR_STATES
 
 MOTION, OTHER = "motion", "other"
 

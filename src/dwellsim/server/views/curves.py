@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from dwellsim.runs import Run
 from dwellsim.runs.queries import connected
-from dwellsim.runs.states import ACTIVE_STATES, STATE_SQL
+from dwellsim.world.states import ACTIVE_STATES, STATE_SQL
 
 _MOST_OF_A_KIND = 500
 _LEAST_SHARE = 1e-7  # of a span; less is a rounding error

@@ -3,7 +3,8 @@
 from collections.abc import Collection
 from typing import Any
 
-from dwellsim.export.coverage import coverage
+from dwellsim.radio.coverage import coverage
+from dwellsim.radio.layer import RadioLayer
 from dwellsim.scenario import Scenario
 from dwellsim.server.views.diagram import diagram
 from dwellsim.server.views.fleet_map import fleet_map
@@ -15,7 +16,9 @@ def sketch(scenario: Scenario, covering: Collection[str] = ()) -> dict[str, Any]
     has_plan = scenario.spec.has_building
     return {
         "plan": plan(scenario) if has_plan else None,
-        "coverage": coverage(scenario, covering) if has_plan else None,
+        "coverage": coverage(scenario.layer(RadioLayer).radios, scenario.plan, covering)
+        if has_plan
+        else None,
         "map": fleet_map(scenario.fleet) if scenario.fleet else None,
         "diagram": diagram(scenario.equipment) if scenario.equipment.nodes else None,
     }

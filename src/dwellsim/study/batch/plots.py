@@ -9,8 +9,8 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from dwellsim.export.drawing import BLUE, COLOURS, ORANGE, figure_of, legend
-from dwellsim.export.pages import PictureBlock
+from dwellsim.core.blocks import PictureBlock
+from dwellsim.core.charts import BLUE, COLOURS, ORANGE, figure_of, legend
 from dwellsim.study.arrays import Floats
 from dwellsim.study.batch.estimates import LEVEL, estimate
 from dwellsim.study.batch.records import Manifest

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
+from dwellsim.core.blocks import TableBlock, cell, table
 from dwellsim.core.errors import counted
-from dwellsim.export.pages import TableBlock, cell, table
 from dwellsim.study.batch.estimates import LEVEL, MeanEstimate, estimate
 from dwellsim.study.batch.plots import Grid, pictures
 from dwellsim.study.batch.records import Manifest

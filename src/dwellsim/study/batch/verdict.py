@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dwellsim.core import limits
+from dwellsim.core.blocks import cell
 from dwellsim.core.errors import counted, quoted, some
-from dwellsim.export.pages import cell
 from dwellsim.scenario.metrics import metric_label
 from dwellsim.study.batch.estimates import LEVEL, estimate
 from dwellsim.study.batch.plots import Grid

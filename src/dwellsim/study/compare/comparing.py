@@ -9,12 +9,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from dwellsim.core import limits
+from dwellsim.core.blocks import PictureBlock, TableBlock, table
 from dwellsim.core.errors import InputError, counted
 from dwellsim.core.options import Option
 from dwellsim.core.specs import format_duration
 from dwellsim.core.textfiles.drafts import check_new_folder
 from dwellsim.core.units import SECOND
-from dwellsim.export.pages import PictureBlock, TableBlock, table
 from dwellsim.options.logs import CompareOptions
 from dwellsim.options.model import takes
 from dwellsim.runs import Run

@@ -8,7 +8,7 @@ from matplotlib.colors import PowerNorm
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from dwellsim.export.drawing import BLUE, ORANGE, figure_of, legend
+from dwellsim.core.charts import BLUE, ORANGE, figure_of, legend
 from dwellsim.study.compare.measures import gaps, pulses
 from dwellsim.study.evidence.motion import MotionEvents
 

@@ -6,8 +6,8 @@ import pyarrow.compute as pc
 
 from dwellsim.core.units import SECOND
 from dwellsim.core.values import state_number
-from dwellsim.runs.states import DOOR_STATES, OF_A_PERSON
 from dwellsim.study.arrays import Floats
+from dwellsim.world.states import DOOR_STATES, OF_A_PERSON
 
 DAY_S = 86_400
 

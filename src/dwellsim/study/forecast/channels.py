@@ -10,13 +10,13 @@ import numpy as np
 from dwellsim.core.conditions import ValueTest, typed
 from dwellsim.core.values import state_number
 from dwellsim.messages.rows import NEVER, NOTHING, Rows
-from dwellsim.runs.states import is_missing
 from dwellsim.scenario import Scenario
 from dwellsim.sensors import PassiveSensor
 from dwellsim.sensors.counter import CounterSensor
 from dwellsim.sensors.gauges import AirGauge, Gauge
 from dwellsim.sensors.mounting import MountedSensor
 from dwellsim.study.arrays import Flags, Floats, Integers
+from dwellsim.world.states import is_missing
 
 #: A channel has a value, two states, or only pulses; or it is of air, people or a station's things.
 VALUE, STATE, PULSE, AIR, PEOPLE, THINGS = range(6)

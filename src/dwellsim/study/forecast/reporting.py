@@ -10,11 +10,11 @@ import numpy as np
 from matplotlib.dates import ConciseDateFormatter
 from matplotlib.figure import Figure
 
+from dwellsim.core.blocks import PictureBlock, TableBlock, table
+from dwellsim.core.charts import BLUE, GREY, ORANGE, figure_of
 from dwellsim.core.errors import quoted
 from dwellsim.core.specs import format_duration
 from dwellsim.core.units import MINUTE
-from dwellsim.export.drawing import BLUE, GREY, ORANGE, figure_of
-from dwellsim.export.pages import PictureBlock, TableBlock, table
 from dwellsim.messages.rows import NEVER
 from dwellsim.study.findings import Findings
 from dwellsim.study.forecast.forecaster import Forecaster

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from dwellsim.core.blocks import cell
 from dwellsim.core.errors import counted, quoted
 from dwellsim.core.specs import format_duration
 from dwellsim.core.units import MINUTE
-from dwellsim.export.pages import cell
 from dwellsim.study.arrays import Integers
 from dwellsim.study.findings import NextStep, Verdict
 from dwellsim.study.forecast.forecaster import Forecaster

@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import NamedTuple
 
+from dwellsim.core.blocks import TableBlock, table
 from dwellsim.core.errors import InputError
 from dwellsim.core.textfiles.drafts import check_new_file, write_new_files
 from dwellsim.core.textfiles.names import safe_name
-from dwellsim.export.pages import TableBlock, table
 from dwellsim.options.logs import LearnOptions
 from dwellsim.options.model import takes
 from dwellsim.scenario import Scenario, load

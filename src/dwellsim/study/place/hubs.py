@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dwellsim.export.coverage import setup_without_radios
 from dwellsim.radio import RadioStandard
+from dwellsim.radio.coverage import setup_without_radios
 from dwellsim.radio.layer import RadioLayer
 from dwellsim.radio.spec import RadioSpec
 from dwellsim.space.site import Spot
@@ -78,7 +78,9 @@ class HubTask:
         self.inherited = {key: first[key] for key in _INHERITED if key in first}
         plain = RadioSpec.model_validate({"type": kind, "at": [0, 0]}, context=scenario.kinds)
         self.pattern = self.hubs[own[0]].spec if own else plain
-        self.setup = setup_without_radios(scenario)
+        self.setup = setup_without_radios(
+            scenario.spec.plan, scenario.site, scenario.spec.propagation
+        )
 
         self.adds_stations = not stations_of(scenario, kind)
         self.stations = stations_of(

@@ -11,15 +11,15 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
-from dwellsim.export.coverage import strongest
-from dwellsim.export.drawing import GREEN, OCHRE, ORANGE, dot_key, figure_of
-from dwellsim.export.overlays import paint_signal, paint_tiles
+from dwellsim.core.charts import GREEN, OCHRE, ORANGE, dot_key, figure_of
 from dwellsim.export.plan_picture import plan_figure
 from dwellsim.people.layer import PeopleLayer
+from dwellsim.radio.coverage import strongest
 from dwellsim.scenario import Scenario
 from dwellsim.sensors.layer import SensorsLayer
 from dwellsim.study.place.hubs import HubTask
 from dwellsim.study.place.proposals import Proposal
+from dwellsim.world.overlays import paint_signal, paint_tiles
 
 _NEW, _OLD, _BUSY, _VIEW = "#12306b", "#6b7280", ORANGE, "#2a7fb8"
 _MOST_LABELS, _MOST_DOTS = 40, 4_000

@@ -6,8 +6,8 @@ import io
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from dwellsim.core.blocks import PictureBlock, TableBlock, table
 from dwellsim.core.errors import counted, some
-from dwellsim.export.pages import PictureBlock, TableBlock, table
 from dwellsim.scenario import Scenario
 from dwellsim.study.findings import HUBS_STEM, PLACEMENT_ENDINGS, SENSORS_STEM, Findings
 from dwellsim.study.place.hubs import HubTask

@@ -8,30 +8,18 @@ import numpy as np
 from matplotlib.colors import ListedColormap, LogNorm
 from matplotlib.figure import Figure
 
-from dwellsim.core.textfiles import read_text
-from dwellsim.examples import SCENARIO_FILE
-from dwellsim.export.drawing import figure_of, panels, side_legend
-from dwellsim.export.job import ExportJob
-from dwellsim.export.overlays import paint_tiles
-from dwellsim.export.pages import PageBlock, PictureBlock
-from dwellsim.export.plan_picture import plan_figure
-from dwellsim.export.report.timeline import BINS, bin_of, time_axis
-from dwellsim.runs.states import NUMBER_SQL
-from dwellsim.scenario import Scenario
-from dwellsim.scenario.loading import load_draft
+from dwellsim.core.blocks import PageBlock, PictureBlock
+from dwellsim.core.charts import figure_of, panels, side_legend
 from dwellsim.sensors.catalogue import usual_displays
-from dwellsim.sensors.gauges import MotionSensor
+from dwellsim.world.results import BINS, ReportContext
 
 _MOST_SENSORS, _MOST_CURVES = 120, 10
 
 
-def blocks(job: ExportJob, plan: Scenario | None) -> Iterator[PageBlock]:
-    if not (sensors := job.run.info["sensors"]):
+def blocks(report: ReportContext) -> Iterator[PageBlock]:
+    if not (sensors := report.run.info["sensors"]):
         return
-    if plan and "logs" in job.run.info:
-        about = "Each tile has the ON events of the busiest motion sensor that sees it."
-        yield PictureBlock.of("Where motion was sensed", about, _sensed_chart(job))
-    if figure := _raster_chart(job):
+    if figure := _raster_chart(report):
         about = "Readings in each thousandth of the run."
         about += f" At most {_MOST_SENSORS} sensors are shown." * (len(sensors) > _MOST_SENSORS)
         yield PictureBlock.of("Sensor events", about, figure)
@@ -42,7 +30,7 @@ def blocks(job: ExportJob, plan: Scenario | None) -> Iterator[PageBlock]:
         f"for up to {_MOST_CURVES} sensors of a kind."
     )
     for title, panels_in_it in _panels_by_chart(sensors).items():
-        if figure := _curves_chart(job, panels_in_it):
+        if figure := _curves_chart(report, panels_in_it):
             yield PictureBlock.of(title, about, figure)
 
 
@@ -72,25 +60,9 @@ def _panels_by_chart(sensors: dict[str, Any]) -> dict[str, dict[_CurvePanel, lis
     return charts
 
 
-def _sensed_chart(job: ExportJob) -> Figure:
-    """A real log has no positions to draw."""
-    file = job.run.path / SCENARIO_FILE
-    scenario, _ = load_draft(file, read_text(file))  # less the sensors that need a plug-in
-    figure, floors = plan_figure(scenario, plain=True)
-    query = f"SELECT sensor, count(*) FROM readings WHERE {NUMBER_SQL} = 1 GROUP BY ALL"
-    counts = dict(job.rows(query))
-    frame = scenario.plan.frame
-    events = np.zeros(frame.size)
-    for name, sensor, footprint in scenario.sensors:
-        if isinstance(sensor, MotionSensor):
-            np.maximum.at(events, footprint.interact, counts.get(name, 0))
-    paint_tiles(floors, frame, events, "ON events", vmin=0, vmax=max(events.max(), 1), alpha=0.45)
-    return figure
-
-
-def _raster_chart(job: ExportJob) -> Figure | None:
+def _raster_chart(report: ReportContext) -> Figure | None:
     """When each sensor reported. Those whose one property is drawn as a curve are left out."""
-    described = job.run.info["sensors"]
+    described = report.run.info["sensors"]
     charts = _panels_by_chart(described).values()
     curved = {name for chart in charts for names in chart.values() for name in names}
     sensors = [
@@ -99,8 +71,8 @@ def _raster_chart(job: ExportJob) -> Figure | None:
         if name not in curved or len(about["properties"]) > 1
     ][:_MOST_SENSORS]
     counts = np.zeros((len(sensors), BINS))
-    for sensor, nth, count in job.rows(
-        f"SELECT sensor, {bin_of(job)}, count(DISTINCT seq) FROM readings GROUP BY ALL"
+    for sensor, nth, count in report.rows(
+        f"SELECT sensor, {report.time_bin()}, count(DISTINCT seq) FROM readings GROUP BY ALL"
     ):
         if sensor in sensors:
             counts[sensors.index(sensor), nth] = count
@@ -108,7 +80,7 @@ def _raster_chart(job: ExportJob) -> Figure | None:
         return None
     figure = figure_of(0.9 + 0.17 * len(sensors))
     axes = figure.subplots()
-    extent = *time_axis(job, axes), len(sensors) - 0.5, -0.5
+    extent = *report.time_axis(axes), len(sensors) - 0.5, -0.5
     style: Any = {
         "cmap": ListedColormap(matplotlib.colormaps["Blues"](np.linspace(0.45, 1))),
         "norm": LogNorm(1, max(counts.max(), 2)),
@@ -121,14 +93,14 @@ def _raster_chart(job: ExportJob) -> Figure | None:
     return figure
 
 
-def _curves_chart(job: ExportJob, sensors_in: dict[_CurvePanel, list[str]]) -> Figure | None:
+def _curves_chart(report: ReportContext, sensors_in: dict[_CurvePanel, list[str]]) -> Figure | None:
     """A panel for each quantity, with a curve for each sensor."""
     curves: dict[tuple[str, str], list[tuple[float, float]]] = {}
     quantities = ", ".join("'" + panel.quantity.replace("'", "''") + "'" for panel in sensors_in)
-    query = f"""SELECT property, sensor, {bin_of(job)} AS nth, avg(value),
+    query = f"""SELECT property, sensor, {report.time_bin()} AS nth, avg(value),
             arg_max(value IS NULL, time) AS ends_unknown FROM readings
         WHERE property IN ({quantities}) GROUP BY ALL ORDER BY ALL"""
-    for quantity, sensor, nth, value, ends_unknown in job.rows(query):
+    for quantity, sensor, nth, value, ends_unknown in report.rows(query):
         if value is not None:
             curves.setdefault((quantity, sensor), []).append((nth, value))
         if ends_unknown and (quantity, sensor) in curves:  # the curve breaks off here
@@ -142,7 +114,7 @@ def _curves_chart(job: ExportJob, sensors_in: dict[_CurvePanel, list[str]]) -> F
         return None
     figure, column = panels(len(drawn), 1.9)
     for (panel, sensors), axes in zip(drawn.items(), column, strict=True):
-        start, end = time_axis(job, axes)
+        start, end = report.time_axis(axes)
         for sensor in sensors:
             points = curves[panel.quantity, sensor]
             nth, values = np.array(points).T

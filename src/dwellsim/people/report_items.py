@@ -7,12 +7,10 @@ from typing import NamedTuple
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
+from dwellsim.core.blocks import PageBlock, PictureBlock, table
+from dwellsim.core.charts import figure_of, legend, many_colours
 from dwellsim.core.errors import some
-from dwellsim.export.drawing import figure_of, legend, many_colours
-from dwellsim.export.job import ExportJob
-from dwellsim.export.pages import PageBlock, PictureBlock, table
-from dwellsim.export.report.timeline import time_axis
-from dwellsim.scenario import Scenario
+from dwellsim.world.results import ReportContext
 
 _MOST, _MOST_ROOMS = 40, 30
 _SPELLS = """SELECT thing, space, via, event, epoch(time) / 86400,
@@ -31,11 +29,11 @@ class _ItemStay(NamedTuple):
     end: float
 
 
-def blocks(job: ExportJob, plan: Scenario | None) -> Iterator[PageBlock]:
-    names, spells = job.run.info.get("things", []), dict[str, list[_ItemStay]]()
+def blocks(report: ReportContext) -> Iterator[PageBlock]:
+    names, spells = report.run.info.get("things", []), dict[str, list[_ItemStay]]()
     if not names:
         return
-    for thing, *spell in job.rows(_SPELLS, names=names[:_MOST], end=job.run.end.timestamp()):
+    for thing, *spell in report.rows(_SPELLS, names=names[:_MOST], end=report.run.end.timestamp()):
         spells.setdefault(thing, []).append(_ItemStay(*spell))
     if spells:
         columns = "Thing", "Times taken", "By", "Lay longest in", "At the end"
@@ -44,7 +42,7 @@ def blocks(job: ExportJob, plan: Scenario | None) -> Iterator[PageBlock]:
             "Things", columns, [[name, *_cells(own)] for name, own in spells.items()], about
         )
         yield PictureBlock.of(
-            "", "The room that each lay in, and when it was carried.", _chart(job, spells)
+            "", "The room that each lay in, and when it was carried.", _chart(report, spells)
         )
 
 
@@ -64,7 +62,7 @@ def _rooms(spells: list[_ItemStay]) -> list[str]:
     return sorted(days, key=lambda room: -days[room])
 
 
-def _chart(job: ExportJob, spells: dict[str, list[_ItemStay]]) -> Figure:
+def _chart(report: ReportContext, spells: dict[str, list[_ItemStay]]) -> Figure:
     colours = many_colours(_rooms([spell for own in spells.values() for spell in own]))
     figure = figure_of(1.3 + 0.4 * len(spells))
     axes = figure.subplots()
@@ -75,7 +73,7 @@ def _chart(job: ExportJob, spells: dict[str, list[_ItemStay]]) -> Figure:
         # With an edge, so that a minute of a week still shows.
         carried = [(s.start, s.end - s.start) for s in own if s.carrier]
         axes.broken_barh(carried, (row - 0.35, 0.16), color="black", linewidth=0.6)
-    time_axis(job, axes)
+    report.time_axis(axes)
     axes.set_yticks(range(len(spells)), list(spells))
     axes.set_ylim(len(spells) - 0.5, -0.5)
     keys = [Patch(color=colour, label=room) for room, colour in colours.items()][:_MOST_ROOMS]

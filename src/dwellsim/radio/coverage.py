@@ -6,22 +6,21 @@ from typing import Any
 import numpy as np
 
 from dwellsim.messages.radio import RADIO, RadioSetup
-from dwellsim.radio.layer import RadioLayer
+from dwellsim.radio.checks import CheckedRadios
 from dwellsim.radio.obstacles import obstacles_in
 from dwellsim.radio.propagation import mean_losses
+from dwellsim.radio.spec import PropagationSpec
 from dwellsim.radio.standards.base import RadioBand
-from dwellsim.scenario import Scenario
-from dwellsim.space import Plan
-from dwellsim.space.site import Spot
+from dwellsim.space import Plan, PlanSpec
+from dwellsim.space.site import Site, Spot
 
 _MOST_CELLS, _MOST_RADIOS = 20_000, 50
 _SILENCE_DBM = -200.0
 
 
-def setup_without_radios(scenario: Scenario) -> RadioSetup:
-    """The scenario's obstacles and propagation model, with no radios in it."""
-    obstacles = obstacles_in(scenario.spec.plan, scenario.site)
-    return RadioSetup(np.empty(0, RADIO), obstacles, scenario.spec.propagation.settings())
+def setup_without_radios(plan: PlanSpec, site: Site, propagation: PropagationSpec) -> RadioSetup:
+    """A building's obstacles and propagation, with no radios."""
+    return RadioSetup(np.empty(0, RADIO), obstacles_in(plan, site), propagation.settings())
 
 
 def strongest(
@@ -45,9 +44,11 @@ def strongest(
     return np.ma.array(dbm.reshape(cells.shape), mask=~plan.layout.is_floor[cells])
 
 
-def coverage(scenario: Scenario, names: Collection[str]) -> dict[str, Any] | None:
+def coverage(
+    checked: CheckedRadios | None, plan: Plan, names: Collection[str]
+) -> dict[str, Any] | None:
     """For each floor, the strongest signal in each cell, row by row. It is 0 off the floor."""
-    checked, plan, frame = scenario.layer(RadioLayer).radios, scenario.plan, scenario.plan.frame
+    frame = plan.frame
     if checked is None:
         return None
     chosen = [

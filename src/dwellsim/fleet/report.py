@@ -7,41 +7,38 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
+from dwellsim.core.blocks import CountsBlock, PageBlock, PictureBlock, table
+from dwellsim.core.charts import figure_of, panels, side_legend
 from dwellsim.core.units import SECOND
-from dwellsim.export.drawing import figure_of, panels, side_legend
-from dwellsim.export.job import ExportJob
-from dwellsim.export.pages import CountsBlock, PageBlock, PictureBlock, table
-from dwellsim.export.report.timeline import BINS, bin_of, time_axis
-from dwellsim.retrieval.tree import size_of
-from dwellsim.scenario import Scenario
+from dwellsim.world.results import BINS, ReportContext
 
 _MOST_SIZED = 50_000  # entities
 _BINS_JOINED = 5
 _LEVELS = "zones", "spaces", "subspaces", "things", "sensors"
 
 
-def blocks(job: ExportJob, plan: Scenario | None) -> Iterator[PageBlock]:
-    if not (fleet := job.run.summary.get("fleet")):
+def blocks(report: ReportContext) -> Iterator[PageBlock]:
+    if not (fleet := report.run.summary.get("fleet")):
         return
     yield CountsBlock(title="Fleet", counts={level: fleet[level] for level in _LEVELS})
     events = {f"Events: {name}": count for name, count in fleet["events"].items() if count}
-    yield table("", ["Figure", "Value"], (_figures(job) | events).items())
-    if figure := _map_chart(job):
+    yield table("", ["Figure", "Value"], (_figures(report) | events).items())
+    if figure := _map_chart(report):
         about = "A map of the subspaces that things have been in, by what they held on average."
         yield PictureBlock.of("Map", about, figure)
-    if figure := _events_chart(job):
+    if figure := _events_chart(report):
         yield PictureBlock.of("Events over time", "", figure)
 
 
-def _map_chart(job: ExportJob) -> Figure | None:
+def _map_chart(report: ReportContext) -> Figure | None:
     """The subspaces that things have been in, by how many they held on average."""
-    end, seconds = job.run.end.timestamp(), max(job.run.summary["simulated_s"], 1e-6)
+    end, seconds = report.run.end.timestamp(), max(report.run.summary["simulated_s"], 1e-6)
     query = f"""SELECT longitude, latitude, seats, sum(({end} - epoch(time) + 1e-6)
             * CASE event WHEN 'arrival' THEN 1 ELSE -1 END) / {seconds}
         FROM things JOIN entities ON space = entity AND level = 'subspace' AND latitude IS NOT NULL
         WHERE event IN ('arrival', 'departure', 'retirement') AND sensor IS NULL
         GROUP BY id, 1, 2, 3 ORDER BY 4, 1, 2"""  # the fullest are drawn on top
-    if not (rows := list(job.rows(query))):
+    if not (rows := list(report.rows(query))):
         return None
     longitude, latitude, seats, held = np.array(rows, np.float64).T
     figure = figure_of(6.5)
@@ -56,43 +53,44 @@ def _map_chart(job: ExportJob) -> Figure | None:
     return figure
 
 
-def _events_chart(job: ExportJob) -> Figure | None:
+def _events_chart(report: ReportContext) -> Figure | None:
     """Events a second, of things and of sensors."""
-    nth = f"{bin_of(job)} // {_BINS_JOINED}"
+    nth = f"{report.time_bin()} // {_BINS_JOINED}"
     query = f"""SELECT sensor IS NOT NULL, event, {nth}, count(*) FROM things
-            WHERE epoch(time) > {job.run.start.timestamp()}
+            WHERE epoch(time) > {report.run.start.timestamp()}
                 AND thing NOT IN (SELECT unnest($carried::VARCHAR[])) GROUP BY ALL
         UNION ALL SELECT 2, 'readings sent', {nth}, count(*) FROM readings
             WHERE property != 'longitude' GROUP BY ALL ORDER BY ALL"""
     kinds: dict[int, dict[str, Any]] = {}
     bins = BINS // _BINS_JOINED
-    for kind, event, number, count in job.rows(query, carried=job.run.info.get("things", [])):
+    for kind, event, number, count in report.rows(query, carried=report.run.info.get("things", [])):
         kinds.setdefault(int(kind), {}).setdefault(event, np.zeros(bins))[number] = count
     if not kinds:
         return None
     figure, column = panels(len(kinds), 1.8)
     for (kind, curves), axes in zip(kinds.items(), column, strict=True):
-        edges = np.linspace(*time_axis(job, axes), bins + 1)
+        edges = np.linspace(*report.time_axis(axes), bins + 1)
         for event, counts in curves.items():
-            rates = counts * bins / max(job.run.summary["simulated_s"], 1e-6)
+            rates = counts * bins / max(report.run.summary["simulated_s"], 1e-6)
             axes.plot((edges[1:] + edges[:-1]) / 2, rates, lw=1, label=event)
         axes.set(title=("Things", "Sensors", "Readings")[kind], ylabel="a second", ylim=(0, None))
         side_legend(axes)
     return figure
 
 
-def _figures(job: ExportJob) -> dict[str, Any]:
+def _figures(report: ReportContext) -> dict[str, Any]:
     """Those of table V in the paper on WoTSim, and what the run cost."""
-    run, summary = job.run, job.run.summary
+    run, summary = report.run, report.run.summary
     seconds, found = max(summary["simulated_s"], 1e-6), {}
     if summary["rows"]["entities"] <= _MOST_SIZED:
-        first, last = (size_of(run, time) for time in (0, round(summary["simulated_s"] * SECOND)))
+        first_bytes, files, folders = report.collection_size(0)
+        last_bytes, _, _ = report.collection_size(round(summary["simulated_s"] * SECOND))
         found = {
-            "Collection at the start": f"{first.bytes / 1e6:,.2f} MB",
-            "Collection at the end": f"{last.bytes / 1e6:,.2f} MB",
-            "Growth": f"{(last.bytes - first.bytes) / 1e3 / seconds * 60:,.2f} kB a minute",
-            "Files at the start": f"{first.files:,}",
-            "Folders at the start": f"{first.folders:,}",
+            "Collection at the start": f"{first_bytes / 1e6:,.2f} MB",
+            "Collection at the end": f"{last_bytes / 1e6:,.2f} MB",
+            "Growth": f"{(last_bytes - first_bytes) / 1e3 / seconds * 60:,.2f} kB a minute",
+            "Files at the start": f"{files:,}",
+            "Folders at the start": f"{folders:,}",
         }
     stored = sum(part.stat().st_size for table in summary["rows"] for part in run.parts(table))
     return found | {

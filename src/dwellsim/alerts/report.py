@@ -3,13 +3,11 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from dwellsim.core.blocks import PageBlock, PictureBlock, table
+from dwellsim.core.charts import ORANGE
 from dwellsim.core.errors import counted, some
-from dwellsim.export.drawing import ORANGE
-from dwellsim.export.job import ExportJob
-from dwellsim.export.pages import PageBlock, PictureBlock, table
-from dwellsim.export.plan_picture import plan_figure
-from dwellsim.scenario import Scenario
-from dwellsim.space.site import Spot
+from dwellsim.space.site import Site, Spot
+from dwellsim.world.results import ReportContext
 
 _LATE_S, _MOST_ROWS = 10, 200
 _RAISINGS = f"""
@@ -46,48 +44,52 @@ class _Missed(NamedTuple):
     at: Spot
 
 
-def blocks(job: ExportJob, plan: Scenario | None) -> Iterator[PageBlock]:
-    for name, alert in job.run.summary.get("alerts", {}).items():
+def blocks(report: ReportContext) -> Iterator[PageBlock]:
+    for name, alert in report.run.summary.get("alerts", {}).items():
         if alert["raised_s"] is None:
             yield PageBlock(title=f"Alert: {name}", about="It was never raised.")
             continue
         if alert.get("in_turn") or alert.get("times", 1) > 1:
-            yield _raisings(job, name)
+            yield _raisings(report, name)
             continue
-        raised = job.run.start.timestamp() + alert["raised_s"]
+        raised = report.run.start.timestamp() + alert["raised_s"]
         cause = f" by {alert['cause']}" if alert["cause"] else ""
-        reach = _reach(job, name, alert, raised) if alert["radios"] else "Everyone heard it."
+        reach = _reach(report, name, alert, raised) if alert["radios"] else "Everyone heard it."
         about = f"Raised after {alert['raised_s']:.1f} s{cause}. {reach}"
         yield PageBlock(title=f"Alert: {name}", about=about)
-        if plan and alert["radios"] and (missed := list(_missed(job, plan, name, alert, raised))):
-            yield from _not_reached(missed, plan)
+        if (
+            (site := report.site)
+            and alert["radios"]
+            and (missed := list(_missed(report, site, name, alert, raised)))
+        ):
+            yield from _not_reached(report, missed)
 
 
-def _raisings(job: ExportJob, name: str) -> PageBlock:
+def _raisings(report: ReportContext, name: str) -> PageBlock:
     rows = [
         [when, cause, some(told or ["nobody"], 4), None if wait is None else f"{wait:,.3f} s"]
-        for when, cause, told, wait in job.rows(_RAISINGS, name=name)
+        for when, cause, told, wait in report.rows(_RAISINGS, name=name)
     ]
     about = f"These are the first {_MOST_ROWS} times." if len(rows) == _MOST_ROWS else ""
     return table(f"Alert: {name}", ["Raised", "By", "Told", "The first after"], rows, about)
 
 
-def _reach(job: ExportJob, name: str, alert: dict[str, Any], raised: float) -> str:
+def _reach(report: ReportContext, name: str, alert: dict[str, Any], raised: float) -> str:
     query = """SELECT count(DISTINCT target) FROM packets
         WHERE payload = $name AND epoch(received) > $due"""
-    [(late,)] = job.rows(query, name=name, due=raised + _LATE_S)
+    [(late,)] = report.rows(query, name=name, due=raised + _LATE_S)
     lateness = f", {late} of them more than {_LATE_S} s late" if late else ""
     return f"It reached {alert['reached']} of {counted(alert['radios'], 'radio')}{lateness}."
 
 
 def _missed(
-    job: ExportJob, plan: Scenario, name: str, alert: dict[str, Any], raised: float
+    report: ReportContext, site: Site, name: str, alert: dict[str, Any], raised: float
 ) -> Iterator[_Missed]:
-    people, carriers = set(job.people()), set(alert["unreached"])
-    rows = job.database.execute(_UNREACHED, {"raised": raised, "name": name}).fetchall()
+    people, carriers = set(report.people()), set(alert["unreached"])
+    rows = list(report.rows(_UNREACHED, raised=raised, name=name))
     for person, (*at, away), what, heard_s, out_s, overcome in rows:
         if person in people and not away:
-            room = plan.plan.layout.room_name(plan.plan.frame.under(*at))
+            room = site.plan.layout.room_name(site.plan.frame.under(*at))
             news, fate = "nothing", "still inside"
             if what:
                 news = f"{what[0]}{f' from {what[1]}' if what[1] else ''}, after {heard_s:.0f} s"
@@ -97,13 +99,13 @@ def _missed(
             yield _Missed(person, room, why, news, fate, Spot(*at))
 
 
-def _not_reached(missed: list[_Missed], plan: Scenario) -> Iterator[PageBlock]:
+def _not_reached(report: ReportContext, missed: list[_Missed]) -> Iterator[PageBlock]:
     about = (
         f"The {len(missed)} who were inside, and never got it by radio, where they were when it "
         "was raised. Times count from then."
     )
     about += f" The table has the last {_MOST_ROWS} to leave." * (len(missed) > _MOST_ROWS)
-    figure, floors = plan_figure(plan, plain=True)
+    figure, floors = report.plan_figure()
     for floor, axes in floors.items():
         x, y = ([each.at[n] for each in missed if each.at.floor == floor] for n in (1, 2))
         axes.plot(x, y, "o", color=ORANGE, markersize=6, markeredgecolor="white")

@@ -6,12 +6,10 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from dwellsim.export.drawing import figure_of, panels, side_legend
-from dwellsim.export.job import ExportJob
-from dwellsim.export.pages import PageBlock, PictureBlock
-from dwellsim.export.report.timeline import bin_of, time_axis
-from dwellsim.runs.states import NUMBER_SQL
-from dwellsim.scenario import Scenario
+from dwellsim.core.blocks import PageBlock, PictureBlock
+from dwellsim.core.charts import figure_of, panels, side_legend
+from dwellsim.world.results import ReportContext
+from dwellsim.world.states import NUMBER_SQL
 
 _MOST_PANELS, _MOST_CURVES, _POLLS = 14, 10, 3
 # What goes into a result, or repeats one, would only crowd the page.
@@ -21,14 +19,14 @@ _SHOWN = """port NOT IN ('low', 'high', 'fused', 'estimate')
 _OWN_NAME = "CASE WHEN node IS NULL THEN model ELSE model[length(node) + 2:] END"
 
 
-def blocks(job: ExportJob, plan: Scenario | None) -> Iterator[PageBlock]:
-    if figure := _rounds_chart(job):
+def blocks(report: ReportContext) -> Iterator[PageBlock]:
+    if figure := _rounds_chart(report):
         about = (
             "Each node starts a poll with what its own sensors say. "
             f"The first polls, for up to {_MOST_CURVES} nodes."
         )
         yield PictureBlock.of("Agreement, round by round", about, figure)
-    if figure := _signals_chart(job):
+    if figure := _signals_chart(report):
         about = (
             "What models output and actuators did; a value is drawn as holding until the next, "
             f"and ON as 1. Up to {_MOST_PANELS} panels of {_MOST_CURVES} nodes."
@@ -36,26 +34,26 @@ def blocks(job: ExportJob, plan: Scenario | None) -> Iterator[PageBlock]:
         yield PictureBlock.of("Signals", about, figure)
 
 
-def _signals_chart(job: ExportJob) -> Figure | None:
+def _signals_chart(report: ReportContext) -> Figure | None:
     """A panel for each model's name and port, with a curve for each node that has it."""
     query = f"""WITH points AS (SELECT {_OWN_NAME} AS name, port, node, time, {NUMBER_SQL} AS number
             FROM signals WHERE {_SHOWN} AND number IS NOT NULL),
         binned AS (SELECT name, port, node, epoch(min(time)) / 86400 AS day, min(number) AS least,
             max(number) AS most, arg_max(number, time) AS last FROM points
-            GROUP BY name, port, node, {bin_of(job)})
+            GROUP BY name, port, node, {report.time_bin()})
         SELECT * FROM binned
         QUALIFY dense_rank() OVER (ORDER BY port = 'sample', port != 'agreed', name, port)
                 <= {_MOST_PANELS}
             AND dense_rank() OVER (PARTITION BY name, port ORDER BY node) <= {_MOST_CURVES}
         ORDER BY port = 'sample', port != 'agreed', name, port, node, day"""
     ports: dict[str, dict[str, list[Any]]] = {}
-    for name, port, node, *point in job.rows(query):
+    for name, port, node, *point in report.rows(query):
         ports.setdefault(f"{name}: {port}", {}).setdefault(node or name, []).append(point)
     if not ports:
         return None
     figure, column = panels(len(ports), 1.5)
     for (title, curves), axes in zip(ports.items(), column, strict=True):
-        _, end = time_axis(job, axes)
+        _, end = report.time_axis(axes)
         for node, points in curves.items():
             day, least, most, last = np.array(points).T
             held = np.append(day, end), np.append(last, last[-1])
@@ -66,7 +64,7 @@ def _signals_chart(job: ExportJob) -> Figure | None:
     return figure
 
 
-def _rounds_chart(job: ExportJob) -> Figure | None:
+def _rounds_chart(report: ReportContext) -> Figure | None:
     """A panel for each of the first polls: what each node held as each round began."""
     query = f"""WITH marked AS (SELECT {_OWN_NAME} AS name, node, port, time, value,
             count(*) FILTER (port != 'estimate') OVER (PARTITION BY model
@@ -77,7 +75,7 @@ def _rounds_chart(job: ExportJob) -> Figure | None:
             AND dense_rank() OVER (PARTITION BY name ORDER BY node) <= {_MOST_CURVES}
         ORDER BY name, poll, node, time"""
     bases: dict[str, dict[int, dict[str, list[float]]]] = {}
-    for name, poll, node, value in job.rows(query):
+    for name, poll, node, value in report.rows(query):
         bases.setdefault(name, {}).setdefault(poll, {}).setdefault(node, []).append(value)
     if not bases:
         return None

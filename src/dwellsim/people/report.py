@@ -9,34 +9,33 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
-from dwellsim.export.drawing import COLOURS, figure_of, legend, many_colours
-from dwellsim.export.job import ExportJob
-from dwellsim.export.overlays import paint_tiles
-from dwellsim.export.pages import PageBlock, PictureBlock
-from dwellsim.export.plan_picture import plan_figure
-from dwellsim.scenario import Scenario
+from dwellsim.core.blocks import PageBlock, PictureBlock
+from dwellsim.core.charts import COLOURS, figure_of, legend, many_colours
+from dwellsim.space.site import Site
+from dwellsim.world.overlays import paint_tiles
+from dwellsim.world.results import ReportContext
 
 _MOST_PEOPLE, _MOST_MOVES = len(COLOURS), 1_500
 # Each row of positions with the next one of the same person.
 _LEGS = """(SELECT *, lead(x) OVER own AS next_x, lead(y) OVER own AS next_y,
     lead(floor) OVER own AS next_floor,
     coalesce(epoch(lead(time) OVER own), {end}) - epoch(time) AS seconds
-    FROM positions WHERE agent IN (FROM residents)
+    FROM positions WHERE agent IN (SELECT unnest($residents::VARCHAR[]))
     WINDOW own AS (PARTITION BY agent ORDER BY time))"""
 
 
-def blocks(job: ExportJob, plan: Scenario | None) -> Iterator[PageBlock]:
-    people, is_log = job.run.summary.get("people"), "logs" in job.run.info
+def blocks(report: ReportContext) -> Iterator[PageBlock]:
+    people, is_log = report.run.summary.get("people"), "logs" in report.run.info
     if not people:
         return
-    if plan and not is_log:
+    if (site := report.site) and not is_log:
         about = (
             "Lines are each person's first walks. Colour is the time spent at rest on each tile."
         )
         if len(people) > _MOST_PEOPLE:
             about += f" Walks and activities are shown for the first {_MOST_PEOPLE} people."
-        yield PictureBlock.of("Where people were", about, _plan_chart(job, plan))
-    if figure := _activity_chart(job):
+        yield PictureBlock.of("Where people were", about, _plan_chart(report, site))
+    if figure := _activity_chart(report):
         what = "As the log labels them" if is_log else "The outermost activity, and any anomaly"
         yield PictureBlock.of("Activities by day", f"{what}, by the local clock.", figure)
     else:
@@ -44,28 +43,30 @@ def blocks(job: ExportJob, plan: Scenario | None) -> Iterator[PageBlock]:
         yield PageBlock(title="Activities by day", about=about)
 
 
-def _people(job: ExportJob) -> list[str]:
-    return list(job.run.summary.get("people", ()))[:_MOST_PEOPLE]
+def _people(report: ReportContext) -> list[str]:
+    return list(report.run.summary.get("people", ()))[:_MOST_PEOPLE]
 
 
-def _plan_chart(job: ExportJob, scenario: Scenario) -> Figure:
+def _plan_chart(report: ReportContext, site: Site) -> Figure:
     """The first paths of each person, over the time that was spent on each tile."""
-    figure, floors = plan_figure(scenario, plain=True)
-    frame, legs = scenario.plan.frame, _LEGS.format(end=job.run.end.timestamp())
-    query = "CREATE TEMP TABLE residents AS SELECT unnest(?::VARCHAR[])"
-    job.database.execute(query, [list(job.run.summary["people"])])
+    figure, floors = report.plan_figure()
+    frame, legs = site.plan.frame, _LEGS.format(end=report.run.end.timestamp())
+    residents = list(report.run.summary["people"])
     hours = np.zeros(frame.size)
     rests = f"""SELECT floor, x, y, sum(seconds) / 3600 FROM {legs}
         WHERE NOT away AND coalesce(next_x = x AND next_y = y, true) GROUP BY ALL"""
-    for floor, x, y, spent in job.rows(rests):
+    for floor, x, y, spent in report.rows(rests, residents=residents):
         hours[frame.under(floor, x, y)] += spent
     moves = list(
-        job.rows(f"""SELECT agent, floor, x, y, next_x, next_y FROM {legs}
+        report.rows(
+            f"""SELECT agent, floor, x, y, next_x, next_y FROM {legs}
         WHERE next_floor = floor AND (next_x != x OR next_y != y)
-        QUALIFY row_number() OVER (PARTITION BY agent ORDER BY time) <= {_MOST_MOVES}""")
+        QUALIFY row_number() OVER (PARTITION BY agent ORDER BY time) <= {_MOST_MOVES}""",
+            residents=residents,
+        )
     )
     most = max(hours.max(), 1e-3)
-    colours = dict(zip(_people(job), COLOURS, strict=False))
+    colours = dict(zip(_people(report), COLOURS, strict=False))
     hours[hours < most / 1_000] = 0
     paint_tiles(floors, frame, hours, "hours at rest", norm=LogNorm(most / 1_000, most), alpha=0.55)
     for floor, axes in floors.items():
@@ -77,15 +78,15 @@ def _plan_chart(job: ExportJob, scenario: Scenario) -> Figure:
     return figure
 
 
-def _activity_chart(job: ExportJob) -> Figure | None:
+def _activity_chart(report: ReportContext) -> Figure | None:
     """A line for each day, by the local clock, for each person."""
     rows = list(
-        job.rows(f"""SELECT agent, activity, epoch(start_time::TIMESTAMP) / 86400,
+        report.rows(f"""SELECT agent, activity, epoch(start_time::TIMESTAMP) / 86400,
             epoch(end_time::TIMESTAMP) / 86400
         FROM activities WHERE depth = 0 OR activity IN (SELECT kind FROM incidents)
-            OR {"logs" in job.run.info} ORDER BY depth""")
+            OR {"logs" in report.run.info} ORDER BY depth""")
     )
-    people = [person for person in _people(job) if any(row[0] == person for row in rows)]
+    people = [person for person in _people(report) if any(row[0] == person for row in rows)]
     if not people:
         return None
     totals: dict[str, float] = {}

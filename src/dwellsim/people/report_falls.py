@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from typing import Any
 
+from dwellsim.core.blocks import PageBlock, table
 from dwellsim.core.specs import format_duration
 from dwellsim.core.units import SECOND
-from dwellsim.export.job import ExportJob
-from dwellsim.export.pages import PageBlock, table
 from dwellsim.messages.home import HELPED_UP
-from dwellsim.scenario import Scenario
+from dwellsim.space.site import Site
+from dwellsim.world.results import ReportContext
 
 _MOST = 100
 _BESIDE_TILES = 1.5  # takes in the eight tiles around one
@@ -56,14 +56,15 @@ ORDER BY fell, who"""
 _STEPS = {"Sensed by": "nothing", "Alert": "none", "Told": "nobody", "Came": "nobody"}
 
 
-def blocks(job: ExportJob, plan: Scenario | None) -> Iterator[PageBlock]:
-    if plan is None or not list(job.rows("SELECT 1 FROM incidents WHERE kind = 'fall' LIMIT 1")):
+def blocks(report: ReportContext) -> Iterator[PageBlock]:
+    site = report.site
+    if site is None or not list(report.rows("SELECT 1 FROM incidents WHERE kind = 'fall' LIMIT 1")):
         return
-    near = (_BESIDE_TILES * plan.plan.frame.tile_m) ** 2
-    sensors = job.run.info["sensors"].items()
+    near = (_BESIDE_TILES * site.plan.frame.tile_m) ** 2
+    sensors = report.run.info["sensors"].items()
     worn = [[name, about["wearer"]] for name, about in sensors if about.get("wearer")]
-    falls = job.rows(_FALLS, near=near, worn=worn, end=job.run.end.timestamp())
-    rows = [_row(plan, *fall) for fall in falls]
+    falls = report.rows(_FALLS, near=near, worn=worn, end=report.run.end.timestamp())
+    rows = [_row(site, *fall) for fall in falls]
     about = (
         "Times count from the fall. The alert is raised when the wearable's alarm arrives. "
         "Of those who were told, the first to stand beside the person is the one who came."
@@ -73,7 +74,7 @@ def blocks(job: ExportJob, plan: Scenario | None) -> Iterator[PageBlock]:
 
 
 def _row(
-    plan: Scenario,
+    site: Site,
     when: str,
     who: str,
     at: list[Any] | None,
@@ -83,7 +84,7 @@ def _row(
     times_s: list[float],
     names: list[str | None],
 ) -> list[str | None]:
-    frame, layout = plan.plan.frame, plan.plan.layout
+    frame, layout = site.plan.frame, site.plan.layout
     room = layout.room_name(frame.under(int(at[0]), *at[1:])) if at else "outside"
     steps = [
         f"{name}, {_after(seconds)}" if name else lacking
