@@ -47,7 +47,7 @@ def _level(name: str, value: object, scale: tuple[float, float], kind: str) -> s
     is_state = isinstance(decode(value) if isinstance(value, str) else value, str | bool)
     if number is None or not least <= number <= most or (kind == "blind" and is_state):
         raise ValueError(f"{name} takes a number from {least} to {most}, not {quoted(value)}.")
-    return encode(number)
+    return repr(number)
 
 
 def _word(name: str, value: object, choices: Sequence[str]) -> str:

@@ -5,7 +5,7 @@ import signal
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from datetime import datetime, timedelta
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -18,7 +18,8 @@ from dwellsim.core.options import Option
 from dwellsim.core.plugins import naming_faults
 from dwellsim.core.specs import LONGEST, parse_duration
 from dwellsim.core.specs.calendar import Calendar
-from dwellsim.devs import CopyError, Simulator, StallError
+from dwellsim.devs import CopyError, Population, Simulator, StallError
+from dwellsim.devs.models import family
 from dwellsim.engine.commands import command_message
 from dwellsim.engine.expectations import check_expectations
 from dwellsim.engine.readings import LatestValues, readings_table
@@ -33,6 +34,12 @@ from dwellsim.runs.folder import Run
 from dwellsim.runs.record import opening_record, with_fleet_sensors
 from dwellsim.scenario import Scenario, World
 from dwellsim.simulators.outside.process import OutsideProcess
+from dwellsim.world.position_recorder import PositionRecorder
+from dwellsim.world.signal_log import SignalLogger
+
+#: A step leaves these to catch up at the next flush, which saves a fifth of its time.
+_WITHOUT_READINGS = PositionRecorder, SignalLogger
+_microseconds = lru_cache(64)(parse_duration)
 
 
 class Interfaces(NamedTuple):
@@ -100,14 +107,19 @@ class LiveRun:
         After Ctrl-C the run can go on, and the next call also returns the readings up to then.
         """
         with at_option(Option.DURATION):
-            goal = self.now + parse_duration(duration)
+            goal = self.now + _microseconds(
+                duration if isinstance(duration, timedelta) else str(duration)
+            )
         self._check_usable()
         stretch = self._stretch = self._stretch or []
         with deferring_signals(self.pause, [signal.SIGINT]) as signals:
             self.run_until(goal, lambda: bool(signals))
             if self.ended:
                 self.close()
-            self.catch_up()
+            else:
+                with self.noting_failure():
+                    for model in self._reading_models:
+                        model.catch_up()
         if signals:
             raise KeyboardInterrupt
         self._stretch = None
@@ -215,6 +227,11 @@ class LiveRun:
         residents = people.residents if people else []
         self._awaited = [each for each in residents if each.person.comes_to_an_end]
         self._scripts_running = sum(each.ended is None for each in self._awaited)
+        self._reading_models = [
+            model
+            for model in family(self.world)
+            if isinstance(model, Population) and not isinstance(model, _WITHOUT_READINGS)
+        ]
         simulator.writer = self._take
         if self.obeys_until:
             self.world.listen(topics.RUN_ENDED, self._end_at)

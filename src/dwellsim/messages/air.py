@@ -24,10 +24,14 @@ class Switches(NamedTuple):
     @classmethod
     def taken_from(cls, waiting: list[tuple[int, int, int, int]], until: int) -> "Switches":
         """Takes those before `until` out of a list that is in order of time."""
-        count = bisect_left(waiting, (until,))
+        if not (count := bisect_left(waiting, (until,))):
+            return _NO_SWITCHES
         columns = np.array(waiting[:count], np.int64).reshape(-1, 4).T.copy()
         del waiting[:count]
         return cls(*columns)
+
+
+_NO_SWITCHES = Switches(*np.empty((4, 0), np.int64))
 
 
 class AirValues(NamedTuple):

@@ -41,12 +41,14 @@ def position_of(frame: TileGrid, tile: int) -> tuple[int, float, float]:
 def passing(segments: Segments, since: int, until: int) -> NDArray[np.int64]:
     """The numbers of the segments whose middle is from `since` up to, but not at, `until`."""
     half_way = (segments["start"] + segments["end"]) // 2
-    return np.flatnonzero((half_way >= since) & (half_way < until))
+    return ((half_way >= since) & (half_way < until)).nonzero()[0]
 
 
 def entries_of(segments: Segments, frame: TileGrid, since: int, until: int) -> TileEntries:
     """Who enters which tile from `since` up to `until`. They enter half-way through a step."""
-    steps = segments.take(passing(segments, since, until))
+    if not len(chosen := passing(segments, since, until)):  # as mostly, in a short stretch
+        return TileEntries(chosen, chosen, chosen)
+    steps = segments.take(chosen)
     half_way, (_, tile) = (steps["start"] + steps["end"]) // 2, tiles_at_ends(steps, frame)
     order = np.lexsort((steps["agent"], half_way))
     return TileEntries(half_way[order], steps["agent"][order].astype(np.int64), tile[order])

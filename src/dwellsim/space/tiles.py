@@ -86,7 +86,8 @@ class TileGrid(NamedTuple):
 def union(areas: Iterable[Tiles]) -> Tiles:
     """In order. On a large plan, `np.unique` takes forty times as long."""
     tiles = np.sort(np.concatenate([np.empty(0, np.int64), *areas]))
-    distinct: Tiles = tiles[np.diff(tiles, prepend=OUTSIDE) != 0]
+    before = np.concatenate([[OUTSIDE], tiles])[:-1]
+    distinct: Tiles = tiles[tiles != before]
     return distinct
 
 
