@@ -14,9 +14,9 @@ class Onlooker:
     def __init__(self):
         self.worlds, self.rows, self.now = [], {}, None
 
-    def begin(self, scenario, world, simulator):
-        self.worlds.append(world)
-        self.simulator = simulator
+    def begin(self, live):
+        self.worlds.append(live.world)
+        self.simulator = live.simulator
 
     def take(self, table, rows):
         self.rows[table] = self.rows.get(table, 0) + rows.num_rows

@@ -44,7 +44,7 @@ def edited(scenario, *steps, **options):
 
 def assert_same(first, second):
     for name, columns in TABLES.items():
-        order = [(column.partition(":")[0], "ascending") for column in columns.split()]
+        order = [(column, "ascending") for column in columns.types]
         assert first.table(name).sort_by(order).equals(second.table(name).sort_by(order)), name
 
 

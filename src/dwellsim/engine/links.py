@@ -1,4 +1,4 @@
-"""What a run needs of a link to the outside world, which its caller hands in."""
+"""What a run needs of its connections to the outside: a broker, an HTTP server, a watcher."""
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager
@@ -6,47 +6,51 @@ from typing import Any, Protocol
 
 import pyarrow as pa
 
-from dwellsim.devs import Simulator
-from dwellsim.scenario import Scenario, World
+from dwellsim.engine.live_run import LiveRun
+
+
+class Watcher(Protocol):
+    """An object that is shown a run's rows as they are made."""
+
+    def begin(self, live: LiveRun) -> None:
+        """Called at the start, and whenever an edit replaces `live.world`. No row comes twice."""
+
+    def take(self, table: str, rows: pa.RecordBatch) -> None:
+        """Called with each batch of rows."""
+
+    def reached(self, now: int) -> None:
+        """Called a few times a second, when it has been shown all rows that are final by `now`."""
 
 
 class LinkSession(Protocol):
+    """An open connection from a run to a broker."""
+
     @property
-    def watcher(self) -> "Watcher":
-        """For what is known only as rows, such as a fleet's readings."""
+    def watcher(self) -> Watcher:
+        """The part that publishes what is known only as rows, such as a fleet's readings."""
 
-    def begin(
-        self, scenario: Scenario, world: World, simulator: Simulator, stopping: Callable[[], bool]
-    ) -> None:
-        """Listen and inject from now on. Once `stopping()`, nothing is worth a long wait."""
+    def begin(self, live: LiveRun, stopping: Callable[[], bool]) -> None:
+        """Start to pass messages both ways. Once `stopping()` is true, do not wait for long."""
 
-    def carry_on(self, world: World, simulator: Simulator, info: dict[str, Any]) -> None:
-        """An edit has replaced the world by one with the same past. `info` is the new run.json."""
+    def follow_edit(self, live: LiveRun) -> None:
+        """Called when an edit has replaced `live.world` by one with the same past."""
 
     def finish(self, end: int) -> None:
-        """Deliver all that is left."""
+        """Deliver all messages that are left."""
 
     def summary(self) -> dict[str, Any]:
         """Its part of the run's summary."""
 
 
 class Link(Protocol):
+    """The settings for a connection to a broker, such as `dwellsim.Mqtt`."""
+
     def connected(self, info: dict[str, Any]) -> AbstractContextManager[LinkSession]:
-        """`info` is run.json and a fleet's sensors. No folder is made unless this succeeds."""
-
-
-class Watcher(Protocol):
-    """Is shown a run's rows as they are made."""
-
-    def begin(self, scenario: Scenario, world: World, simulator: Simulator) -> None:
-        """At the start, and whenever an edit replaces the world. No row is shown again."""
-
-    def take(self, table: str, rows: pa.RecordBatch) -> None: ...
-
-    def reached(self, now: int) -> None:
-        """It has been shown all that is known by then. This is called a few times a second."""
+        """Connect. `info` is from `LiveRun.describe`. No folder is made unless this succeeds."""
 
 
 class Server(Protocol):
+    """The settings for serving a run, such as `dwellsim.Http`."""
+
     def serving(self) -> AbstractContextManager[Watcher]:
-        """No folder is made unless this succeeds."""
+        """Start to serve. No folder is made unless this succeeds."""

@@ -56,7 +56,7 @@ class RunLoop:
         self.listeners, self.signals = listeners, signals
         live.simulator.clock = clock
         if session := listeners.session:
-            session.begin(live.scenario, live.world, live.simulator, lambda: bool(signals))
+            session.begin(live, lambda: bool(signals))
             self.recorder.link_summary = session.summary
         self._attach()
         for watcher in listeners.watchers:
@@ -101,7 +101,7 @@ class RunLoop:
                 topics.READINGS, lambda _, reading: on_reading(reading), live.world.site.sensed
             )
         for watcher in self.listeners.watchers:
-            watcher.begin(live.scenario, live.world, live.simulator)
+            watcher.begin(live)
 
     def _update_watchers(self) -> None:
         self.live.catch_up()
@@ -172,7 +172,7 @@ class SteeredLoop(RunLoop):
     def _reattach(self) -> None:
         self._attach()
         if session := self.listeners.session:
-            session.carry_on(self.live.world, self.live.simulator, self.live.describe())
+            session.follow_edit(self.live)
 
 
 def has_unannounced_readings(scenario: Scenario) -> bool:

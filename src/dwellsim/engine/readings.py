@@ -19,8 +19,11 @@ def readings_table(batches: Sequence[Rows], start: datetime) -> pa.Table:
     if not batches:
         return pa.Table.from_batches([], schema("readings", str(start.tzinfo)))
     table = to_tables(batches, start)["readings"]
-    times = np.concatenate([rows.columns["time"] for rows in batches])
-    return table.sort_by("time") if (times[1:] < times[:-1]).any() else table
+    if table.num_rows > 1:
+        times = np.concatenate([rows.columns["time"] for rows in batches])
+        if np.count_nonzero(times[1:] < times[:-1]):
+            return table.sort_by("time")
+    return table
 
 
 def report_readings(

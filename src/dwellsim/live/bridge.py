@@ -6,7 +6,6 @@ from typing import Any
 
 from dwellsim.core import limits
 from dwellsim.devices.topics import topic_matches
-from dwellsim.devs import Simulator
 from dwellsim.engine.live_run import Interfaces, LiveRun
 from dwellsim.fleet.layer import FleetLayer
 from dwellsim.live.filters import disjoint
@@ -19,7 +18,7 @@ from dwellsim.messages.mqtt import Publish
 from dwellsim.nodes.layer import NodesLayer
 from dwellsim.nodes.network import OUTSIDE
 from dwellsim.nodes.outside import OFFLINE
-from dwellsim.scenario import Scenario, World
+from dwellsim.scenario import Scenario
 from dwellsim.simulators.layer import SimulatorsLayer
 from dwellsim.world.ending import EndingLayer
 
@@ -49,17 +48,16 @@ class BrokerBridge:
         self.unsaid: list[IntervalMark] = []
         self.received = self.ignored = self.unstamped = 0
 
-    def begin(
-        self, scenario: Scenario, world: World, simulator: Simulator, stopping: Callable[[], bool]
-    ) -> None:
-        network, publisher = world.models(NodesLayer), self.publisher
+    def begin(self, live: LiveRun, stopping: Callable[[], bool]) -> None:
+        scenario, simulator = live.scenario, live.simulator
+        network, publisher = live.world.models(NodesLayer), self.publisher
         assert network is not None
         if simulator.clock is not None:
             _rehearse(scenario)
         for name, state in network.actuator_controller.state.items():
             publisher.state(name, state)
         self.session.begin(simulator.clock, stopping)
-        self._attach(world, simulator)
+        self._attach(live)
         for host in network.hosts:  # a board that waits for its peers starts now
             publisher.send(publisher.topics.status(host.name), "online")
         if outside := {publisher.topics.status(node) for node in scenario.equipment.mqtt.outside}:
@@ -71,10 +69,10 @@ class BrokerBridge:
             else:
                 self.inject(packet)
 
-    def carry_on(self, world: World, simulator: Simulator, info: dict[str, Any]) -> None:
-        network, publisher = world.models(NodesLayer), self.publisher
+    def follow_edit(self, live: LiveRun) -> None:
+        network, publisher, info = live.world.models(NodesLayer), self.publisher, live.describe()
         assert network is not None
-        self._attach(world, simulator)
+        self._attach(live)
         publisher.describe(info)
         for name, state in network.actuator_controller.state.items():
             if publisher.topics.own("actuators", name) not in publisher.standing:
@@ -88,19 +86,15 @@ class BrokerBridge:
             self.echoing.clear()
             publisher.main.exchange_filters(before, self.filters)
 
-    def _attach(self, world: World, simulator: Simulator) -> None:
+    def _attach(self, live: LiveRun) -> None:
+        world, simulator = live.world, live.simulator
         building = world.site.sensed  # a fleet's readings are published from its rows
         world.listen(topics.DELIVERED, lambda _, reading: self.publisher.reading(reading), building)
         simulator.listen(world.intervals.marks, self._mark)
         world.listen(topics.ACTUATOR_STATES, self._state)
         world.listen(topics.MQTT_PUBLISHED, self._forward)
         simulator.on_input, simulator.clock = self._stamped, self.session
-
-        def inject(packet: Publish) -> None:
-            # Nodes subscribe in the first instant.
-            world.inject(topics.MQTT_INBOUND, packet, None if simulator.now else 1)
-
-        self.inject = inject
+        self.inject = live.send
 
     def finish(self, end: int) -> None:
         self.watcher.finish(end)

@@ -8,14 +8,13 @@ from typing import Any
 import pyarrow as pa
 
 from dwellsim.crowds.layer import CrowdsLayer
-from dwellsim.devs import Simulator
+from dwellsim.engine.live_run import LiveRun
 from dwellsim.fleet.layer import FleetLayer
 from dwellsim.live.crowd_activities import ActivityChange, CrowdActivities
 from dwellsim.live.publisher import Publisher
 from dwellsim.messages import Reading
 from dwellsim.radio.layer import RadioLayer
 from dwellsim.retrieval.web import epoch_us, plain_rows
-from dwellsim.scenario import Scenario, World
 
 #: A fleet works out about so many rows at a time, so that a slow broker holds it back soon.
 _ROWS_AT_ONCE = 2_000
@@ -37,7 +36,8 @@ class ThingFeed:
         self.crowd = CrowdActivities()
         self.changes: list[ActivityChange] = []
 
-    def begin(self, scenario: Scenario, world: World, simulator: Simulator) -> None:
+    def begin(self, live: LiveRun) -> None:
+        scenario, world = live.scenario, live.world
         radios = scenario.layer(RadioLayer).radios
         self.sensors = {each.name for each in (radios.radios if radios else ()) if each.spec.scan}
         if (crowd := world.models(CrowdsLayer)) and self.publisher.spec.activities:

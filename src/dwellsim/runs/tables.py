@@ -1,5 +1,6 @@
 """Turns rows from the models into Arrow tables."""
 
+from array import array
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, datetime, timedelta
 from functools import lru_cache
@@ -16,6 +17,7 @@ from dwellsim.messages.tables import TABLES, Table
 
 #: Up to so many rows, plain Python is quicker than calls to NumPy and Arrow.
 FEW_ROWS = 100
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _SMALL = 30_000  # words; more would not fit a Parquet dictionary
 
 
@@ -39,29 +41,38 @@ def _schema(table: Table, timezone: str) -> pa.Schema:
     return pa.schema([(name, types[kind]) for name, kind in table.types.items()])
 
 
+@lru_cache(maxsize=256)
+def _columns_of(table: Table, timezone: str) -> list[tuple[str, type, pa.DataType]]:
+    """The name and both types of each column. Going through a schema is several times slower."""
+    arrow_types = _schema(table, timezone).types
+    return [(*column, kind) for column, kind in zip(table.types.items(), arrow_types, strict=True)]
+
+
 def to_arrow(rows: Rows, start: datetime, tables: Mapping[str, Table] = TABLES) -> pa.RecordBatch:
     """`start` is the run's, in its time zone. Text from a small Vocabulary stays in its codes."""
-    epoch_us = (start - datetime(1970, 1, 1, tzinfo=UTC)) // timedelta(microseconds=1)
     fields = schema(rows.table, str(start.tzinfo), tables)
+    epoch_us = (start - _EPOCH) // timedelta.resolution
     made: dict[int, pa.Array] = {}  # a column may serve twice, as `time` and as `reported`
     arrays = []
-    for field in fields:
-        column = rows.columns.get(field.name)
+    for name, kind, arrow_type in _columns_of(tables[rows.table], str(start.tzinfo)):
+        column = rows.columns.get(name)
         if column is None:
-            arrays.append(pa.nulls(row_count(rows), field.type))
+            arrays.append(pa.nulls(row_count(rows), arrow_type))
         elif isinstance(column, Labels):
             arrays.append(_of_labels(column))
-        elif pa.types.is_timestamp(field.type):
+        elif kind is datetime:
             if id(column) not in made:
-                made[id(column)] = _array(column + epoch_us, field.type, column != NEVER)
+                made[id(column)] = _array(column + epoch_us, arrow_type, column != NEVER)
             arrays.append(made[id(column)])
-        elif pa.types.is_floating(field.type):
-            arrays.append(_array(column, field.type, column == column))
-        elif pa.types.is_boolean(field.type):
-            arrays.append(pa.Array.from_buffers(field.type, len(column), [None, _bits(column)]))
+        elif kind is float:
+            arrays.append(_array(column, arrow_type, column == column))
+        elif kind is bool:
+            arrays.append(pa.Array.from_buffers(arrow_type, len(column), [None, _bits(column)]))
         else:
-            arrays.append(_array(column.astype(np.int64, copy=False), field.type, column != NEVER))
-    return pa.record_batch(arrays, fields.names)
+            arrays.append(_array(column.astype(np.int64, copy=False), arrow_type, column != NEVER))
+    if any(isinstance(each, pa.DictionaryArray) for each in arrays):
+        return pa.RecordBatch.from_arrays(arrays, fields.names)
+    return pa.RecordBatch.from_arrays(arrays, schema=fields)
 
 
 def to_tables(
@@ -72,14 +83,16 @@ def to_tables(
     for rows in batches:
         batch, plain = to_arrow(rows, start, tables), schema(rows.table, str(start.tzinfo), tables)
         found.setdefault(rows.table, []).append(
-            batch if batch.schema == plain else batch.cast(plain)
+            batch if batch.schema.equals(plain) else batch.cast(plain)
         )
     return {name: pa.Table.from_batches(each) for name, each in found.items()}
 
 
 def _of_labels(column: Labels) -> pa.Array:
     if len(column.codes) <= FEW_ROWS and not isinstance(column.words, Vocabulary):
-        return _texts([text or "" for text in cells(column)], column.codes != NOTHING)
+        texts = cells(column)
+        valid = column.codes != NOTHING if None in texts else None
+        return _texts([text or "" for text in texts], valid)
     codes = _array(column.codes.astype(np.int32, copy=False), pa.int32(), column.codes != NOTHING)
     if isinstance(column.words, Vocabulary) and 0 < len(column.words) <= _SMALL:
         return pa.DictionaryArray.from_arrays(codes, _texts(column.words), safe=False)
@@ -100,7 +113,7 @@ def _texts(words: Sequence[str], valid: NDArray[np.bool_] | None = None) -> pa.A
             words.encoded = _texts(list(words))
         return words.encoded
     encoded = [word.encode(errors="replace") for word in words]
-    offsets = np.fromiter(accumulate(map(len, encoded), initial=0), np.int32)
+    offsets = array("i", accumulate(map(len, encoded), initial=0))
     buffers = [_validity(valid), pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
     return pa.Array.from_buffers(pa.string(), len(words), buffers)
 

@@ -41,7 +41,8 @@ def position_of(frame: TileGrid, tile: int) -> tuple[int, float, float]:
 def passing(segments: Segments, since: int, until: int) -> NDArray[np.int64]:
     """The numbers of the segments whose middle is from `since` up to, but not at, `until`."""
     half_way = (segments["start"] + segments["end"]) // 2
-    return ((half_way >= since) & (half_way < until)).nonzero()[0]
+    numbers: NDArray[np.int64] = ((half_way >= since) & (half_way < until)).nonzero()[0]
+    return numbers
 
 
 def entries_of(segments: Segments, frame: TileGrid, since: int, until: int) -> TileEntries:

@@ -7,13 +7,11 @@ from typing import Any, NamedTuple
 
 import pyarrow as pa
 
-from dwellsim.devs import Simulator
+from dwellsim.engine.live_run import LiveRun
 from dwellsim.fleet.layer import FleetLayer
 from dwellsim.fleet.moving import ACTIONS
-from dwellsim.messages import topics
 from dwellsim.messages.mqtt import Publish
 from dwellsim.retrieval.web import Entity, WebOfThings, epoch_us
-from dwellsim.scenario import Scenario, World
 
 CHANGES_KEPT = 100_000
 
@@ -44,12 +42,12 @@ class LiveWeb:
         self._rows: list[tuple[str, pa.RecordBatch]] = []
         self._changed: dict[Entity, None] = {}
 
-    def begin(self, scenario: Scenario, world: World, simulator: Simulator) -> None:
-        self.scenario, self.world, self.simulator = scenario, world, simulator
-        fleet = world.models(FleetLayer)
+    def begin(self, live: LiveRun) -> None:
+        self.live, self.scenario = live, live.scenario
+        fleet = live.world.models(FleetLayer)
         self.in_fleet = frozenset(fleet.source.register.things if fleet else ())
         if not self.ready:  # or else this is an edit, and the web goes on
-            self.web = WebOfThings(epoch_us(scenario.spec.start))
+            self.web = WebOfThings(epoch_us(live.scenario.spec.start))
 
     def take(self, table: str, rows: pa.RecordBatch) -> None:
         self._rows.append((table, rows))
@@ -111,4 +109,4 @@ class LiveWeb:
 
     def publish(self, topic: str, payload: str) -> None:
         """As a message from outside, which the run records."""
-        self.world.inject(topics.MQTT_INBOUND, Publish(topic, payload, False))
+        self.live.send(Publish(topic, payload, False))

@@ -3,7 +3,8 @@
 import numpy as np
 import pyarrow as pa
 
-from dwellsim.devs import SECOND, Simulator
+from dwellsim.devs import SECOND
+from dwellsim.engine.live_run import LiveRun
 from dwellsim.fleet.layer import FleetLayer
 from dwellsim.fleet.place_index import NONE
 from dwellsim.messages import topics
@@ -12,7 +13,6 @@ from dwellsim.messages.records import joined
 from dwellsim.messages.tables import TABLES
 from dwellsim.people.layer import PeopleLayer
 from dwellsim.runs.tables import to_tables
-from dwellsim.scenario import Scenario, World
 from dwellsim.server.views.frames import Frame, FrameBuilder
 from dwellsim.server.views.latest_rows import LatestRows
 from dwellsim.space.segments import points_at
@@ -27,10 +27,11 @@ class LiveFrames:
     def __init__(self) -> None:
         self.held: dict[str, list[pa.Table]] = {}
 
-    def begin(self, scenario: Scenario, world: World, simulator: Simulator) -> None:
+    def begin(self, live: LiveRun) -> None:
+        scenario, world = live.scenario, live.world
         spec, portable = scenario.spec, [thing.name for thing in scenario.layer(PeopleLayer).items]
         self.framer = FrameBuilder(spec.start, list(spec.sensors), portable, scenario.fleet)
-        self.world, self.simulator, self.start = world, simulator, spec.start
+        self.world, self.simulator, self.start = world, live.simulator, spec.start
         self.agents = scenario.declared.agents.names
         # The world's recorder knows the moves of all other agents that have positions.
         roles = [role for role in scenario.declared.agents.person_roles if not role.is_recorded]
