@@ -116,7 +116,7 @@ def test_without_motion_events_there_is_nothing_to_measure(log):
         ({"start": "2025-03-05 06:00"}, "start=: this is outside log"),
         ({"start": "2025-03-04 06:02", "end": "2025-03-04 06:01"}, "later than start="),
         ({"end": "2025-03-04 06:00:10"}, "no motion events"),
-        ({"residents": 1}, "must be from 2"),
+        ({"residents": 1}, "labels name 2 residents, which is more than 1"),
         ({"plan": "starter"}, "none of the episode's sensors"),
     ],
 )

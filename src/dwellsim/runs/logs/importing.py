@@ -23,8 +23,9 @@ from dwellsim.messages.rows import NEVER, NOTHING, Interval, Labels, Rows, inter
 from dwellsim.runs.folder import COMPLETE, Run, open_run
 from dwellsim.runs.logs.describing import described
 from dwellsim.runs.logs.merging import Log, read_logs
+from dwellsim.runs.logs.names import spellings
 from dwellsim.runs.logs.notes import listed
-from dwellsim.runs.logs.plan_only import backdrop, on_plan
+from dwellsim.runs.logs.plan_only import backdrop
 from dwellsim.runs.logs.sensor_types import OTHER
 from dwellsim.runs.record import blank_record, building_entities, flushed_record, opening_record
 from dwellsim.runs.writing import RunWriter
@@ -69,7 +70,8 @@ def _write(log: Log, plan: Scenario | None, out: Path, name: str, files: list[st
     origin = int(time[0]) // MINUTE * MINUTE
     length = (int(time[-1]) // MINUTE + 1) * MINUTE - origin
     start = datetime.fromtimestamp(origin // SECOND, ZoneInfo(log.timezone))
-    names = {each: each for each in log.sensors} | (on_plan(log.sensors, plan) if plan else {})
+    drawn = spellings(log.sensors, plan.spec.sensors if plan else ())
+    names = {each: each for each in log.sensors} | drawn
     sensors = described(log, plan, names)
     record = blank_record(name, 0, start)
     record |= {"sensors": sensors, "building": plan is not None, "imported": True, "logs": files}

@@ -7,7 +7,6 @@ from typing import Any
 from dwellsim.core.specs import format_duration
 from dwellsim.core.specs.moments import format_moment
 from dwellsim.examples import SCENARIO_FILE
-from dwellsim.runs.logs.names import sensor_key
 from dwellsim.scenario import Scenario
 from dwellsim.scenario.saving import scenario_data
 
@@ -29,14 +28,6 @@ def backdrop(scenario: Scenario, name: str, start: datetime, length: int) -> dic
         "plan": plan,
         "sensors": {n: _without(each, _SIMULATED) for n, each in data["sensors"].items()},
     }
-
-
-def on_plan(names: Iterable[str], scenario: Scenario) -> dict[str, str]:
-    """The plan's spelling of each of those sensors that it has."""
-    drawn = scenario.spec.sensors
-    spelled = {sensor_key(name): name for name in drawn}
-    found = {name: name if name in drawn else spelled.get(sensor_key(name)) for name in names}
-    return {name: theirs for name, theirs in found.items() if theirs}
 
 
 def _without(entry: Mapping[str, Any], keys: Iterable[str]) -> dict[str, Any]:

@@ -16,9 +16,10 @@ from dwellsim.options.logs import EpisodeOptions
 from dwellsim.options.model import takes
 from dwellsim.runs import Run
 from dwellsim.runs.logs.marks import RESIDENT
+from dwellsim.runs.logs.names import spellings
 from dwellsim.runs.logs.notes import listed
 from dwellsim.runs.logs.opening import as_runs, is_log
-from dwellsim.runs.logs.plan_only import backdrop, on_plan
+from dwellsim.runs.logs.plan_only import backdrop
 from dwellsim.scenario import Scenario, load
 from dwellsim.scenario.saving import scenario_text
 from dwellsim.sensors.gauges import MotionSensor
@@ -28,6 +29,7 @@ from dwellsim.study.episodes.scripting import script
 from dwellsim.study.episodes.ticks import MarkedEpisode, ReplayTicks
 from dwellsim.study.episodes.tracking import track
 from dwellsim.study.episodes.walks import SPEED, TICK
+from dwellsim.study.evidence.labels import with_residents
 from dwellsim.study.evidence.motion import MotionEvents, motion_events
 from dwellsim.study.evidence.spots import Spots
 
@@ -104,7 +106,7 @@ def _spots(
     """The spots, the events of their sensors, and notes on the sensors that the plan lacks."""
     motion = [each.name for each in scenario.sensors if isinstance(each.sensor, MotionSensor)]
     stream = motion_events(run, dict.fromkeys(motion, "motion"))
-    drawn = on_plan(stream.names, scenario)
+    drawn = spellings(stream.names, scenario.spec.sensors)
     # Of a sensor that is not in the log at all, there is no telling when it would be ON.
     sensors = [
         each
@@ -139,12 +141,7 @@ def _people(
     labels: dict[str, list[MarkedEpisode]], scenario: Scenario, count: int | None
 ) -> dict[str, list[MarkedEpisode]]:
     """Each resident's labels. If the labels name nobody, there are as many as the plan has."""
-    names = sorted(labels.keys() - {RESIDENT}) or list(labels)
-    if count is None:
-        count = len(labels.keys() - {RESIDENT}) or len(scenario.spec.people) or 1
-    if not max(len(names), 1) <= count <= limits.EPISODE_RESIDENTS:
-        message = f"this is {count}, and must be from {max(len(names), 1)}, whom the labels name"
-        message = message.removesuffix("" if len(names) > 1 else ", whom the labels name")
-        raise InputError.at(Option.RESIDENTS, f"{message}, to {limits.EPISODE_RESIDENTS}.")
-    spare = [*scenario.spec.people, *(f"R{n + 1}" for n in range(2 * count))]
-    return {name: labels.get(name, []) for name in list(dict.fromkeys(names + spare))[:count]}
+    named = {name: own for name, own in labels.items() if name != RESIDENT}
+    usual = len(named) or len(scenario.spec.people)
+    spare = [*scenario.spec.people, *(f"R{n + 1}" for n in range(limits.EPISODE_RESIDENTS))]
+    return with_residents(named or labels, spare, count or usual, limits.EPISODE_RESIDENTS)

@@ -1,11 +1,15 @@
-"""The labelled activities of a log or a run."""
+"""The labelled activities of a log or a run, and the residents whom they name."""
 
-from collections.abc import Callable
-from typing import NamedTuple
+from collections.abc import Callable, Iterable
+from typing import NamedTuple, TypeVar
 
 import pyarrow as pa
 
+from dwellsim.core.errors import InputError
+from dwellsim.core.options import Option
 from dwellsim.study.arrays import Floats
+
+_Label = TypeVar("_Label")
 
 
 class LabelledEpisode(NamedTuple):
@@ -35,3 +39,18 @@ def episodes_by_agent(
     for episodes in found.values():
         episodes.sort(key=lambda each: (each.start, -each.end, each.label))
     return found
+
+
+def with_residents(
+    labelled: dict[str, list[_Label]], spare: Iterable[str], count: int, most: int
+) -> dict[str, list[_Label]]:
+    """`count` residents, and at least one: those with labels, and then `spare` names with none."""
+    count = max(count, 1)
+    if len(labelled) > count:
+        message = f"the labels name {len(labelled)} residents, which is more than {count}."
+        raise InputError.at(Option.RESIDENTS, message)
+    if count > most:
+        message = f"the labels or the plan have {count} residents, and the limit is {most}."
+        raise InputError.at(Option.RESIDENTS, message)
+    names = list(dict.fromkeys([*labelled, *spare]))[:count]
+    return {name: labelled.get(name, []) for name in names}

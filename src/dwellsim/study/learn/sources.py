@@ -8,21 +8,20 @@ import pyarrow.compute as pc
 
 from dwellsim.core import limits
 from dwellsim.core.errors import InputError, quoted, some
-from dwellsim.core.options import Option
 from dwellsim.runs import Run, open_run
-from dwellsim.runs.logs import Log, read_logs, sensor_key
+from dwellsim.runs.logs import Log, read_logs
 from dwellsim.runs.logs.marks import RESIDENT
+from dwellsim.runs.logs.names import spellings
 from dwellsim.runs.logs.opening import refuse_for_a_run
 from dwellsim.scenario import Scenario
 from dwellsim.sensors import PassiveSensor
 from dwellsim.sensors.gauges import MotionSensor
 from dwellsim.sensors.mounting import MountedSensor
-from dwellsim.study.evidence.labels import LabelledEpisode
+from dwellsim.study.evidence.labels import LabelledEpisode, with_residents
 from dwellsim.study.evidence.readings import arrived
 from dwellsim.study.evidence.spots import Spots
 from dwellsim.study.learn.home_log import HomeLog
 from dwellsim.study.learn.plan_data import with_motion
-from dwellsim.study.script_writer import fresh_name
 
 Source = str | Path | Sequence[str | Path] | Run | Log
 _FEWEST_PULSES, _SHORTEST_S = 20, 3600
@@ -61,12 +60,7 @@ def match_sensors(
         each["values"]: each["counts"]
         for each in pc.value_counts(home_log.readings["sensor"]).to_pylist()
     }
-    keyed = {sensor_key(name): name for name in sorted(counts, key=counts.__getitem__)}
-    logged = {
-        name: name if name in counts else keyed[sensor_key(name)]
-        for name in plan.spec.sensors
-        if sensor_key(name) in keyed
-    }
+    logged = spellings(plan.spec.sensors, sorted(counts, key=counts.__getitem__))
     if passive := [
         name
         for name, sensor in plan.spec.sensors.items()
@@ -111,17 +105,9 @@ def name_residents(
         nobodys, first = episodes.pop(RESIDENT), next(iter(episodes))
         episodes[first] = sorted(episodes[first] + nobodys, key=lambda e: (e.start, -e.end))
         notes.append(f"{len(nobodys):,} episodes name no resident, and go to {quoted(first)}.")
-    count = (len(episodes) or len(plan.spec.people) or 1) if count is None else count
-    if not max(len(episodes), 1) <= count <= limits.TWIN_RESIDENTS:
-        named = f"the labels name {len(episodes)}, and " if episodes else ""
-        message = f"{named}a twin has from 1 to {limits.TWIN_RESIDENTS} residents, not {count}."
-        if len(episodes) > count > 0:
-            message = f"the labels name {len(episodes)} residents, which is more than {count}."
-        raise InputError.at(Option.RESIDENTS, message)
-    spare = [name for name in plan.spec.people if name not in episodes]
-    while len(episodes) < count:
-        episodes[spare.pop(0) if spare else fresh_name(RESIDENT, set(episodes))] = []
-    return episodes
+    numbered = (f"{RESIDENT}_{n + 1}" for n in range(1, limits.TWIN_RESIDENTS))
+    spare, usual = [*plan.spec.people, RESIDENT, *numbered], len(episodes or plan.spec.people)
+    return with_residents(episodes, spare, count or usual, limits.TWIN_RESIDENTS)
 
 
 def _listed(names: Collection[str], most: int = 12) -> str:
