@@ -7,7 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import dwellsim
-from dwellsim.devs import SECOND, Simulator
+from dwellsim.climate import IndoorClimate
+from dwellsim.devs import HOUR, MINUTE, SECOND, Simulator
 from dwellsim.messages import Command, topics
 from dwellsim.messages.rows import readings_in
 from dwellsim.scenario import World
@@ -117,3 +118,33 @@ def test_a_long_wait_is_handed_over_in_bounded_batches():
     simulator.run(1000 * SECOND)
     assert world.models(SensorsLayer).source.counts() == {"mat": 1_000_000}
     assert max(sizes) <= 100_000
+
+
+@pytest.mark.parametrize("heard", [(), ("kitchen_temperature", "kitchen_motion"), None])
+def test_gauges_read_the_same_minute_by_minute_whichever_are_listened_to(heard):
+    scenario, minutes = dwellsim.load("apartment"), range(MINUTE, 9 * HOUR + 1, MINUTE)
+    heard = set(scenario.spec.sensors if heard is None else heard)
+    _, at_once = listen_and_record(World(scenario, 1), minutes[-1:])
+    sent, recorded = listen_and_record(World(scenario, 1, heard), minutes)
+    assert recorded == at_once
+    assert {reading.sensor for _, reading in sent} >= heard & {"kitchen_temperature"}
+    assert sorted((reading for _, reading in sent), key=lambda reading: reading[:3]) == sorted(
+        (reading for reading in at_once if reading.sensor in heard), key=lambda reading: reading[:3]
+    )
+
+
+def test_a_run_builds_its_climate_once_whoever_listens(monkeypatch):
+    built, build = [], IndoorClimate.__init__
+    monkeypatch.setattr(IndoorClimate, "__init__", lambda *given: built.append(build(*given)))
+    Simulator(World(dwellsim.load("apartment"), 1, ["kitchen_temperature"])).run(HOUR)
+    assert len(built) == 1
+
+
+def test_a_copy_with_a_new_seed_has_other_weather_at_once():
+    unheated = {"climate": {"heating": 0, "air_changes": 50}, "duration": "1h"}
+    sensors = {"air": {"type": "temperature", "room": "r", "period": "10min", "on_change": False}}
+    home = {"plan": {"rooms": {"r": {"rect": [0, 0, 2, 2]}}}, "sensors": sensors}
+    with dwellsim.start(home | unheated) as live:
+        live.advance("1min")
+        same, other = (live.copy(seed).advance("50min")["value"] for seed in (None, 7))
+        assert live.advance("50min")["value"] == same != other

@@ -1,4 +1,4 @@
-"""The building as the climate sees it: rooms that hold heat and air, and the ways between them."""
+"""The thermal model of a building: rooms that hold heat and air, and the paths between them."""
 
 import math
 from collections import defaultdict
@@ -40,7 +40,7 @@ SOURCE = np.dtype(
     [("room", np.int64)] + [(n, np.float64) for n in ("standby", "heat", "vapour", "lux")]
 )
 #: What an actuator gives its room at level 1: W, m³/s from outdoors, and a share of its glazing.
-WORKS = np.dtype([("room", np.int64)] + [(n, np.float64) for n in ("heat", "flow", "shade")])
+ACTUATOR = np.dtype([("room", np.int64)] + [(n, np.float64) for n in ("heat", "flow", "shade")])
 NO_FIXTURE = -1
 
 # Typical figures. Flows are m³ an hour each way, for each metre of width.
@@ -55,19 +55,19 @@ _SHOWER_W = 600  # from its hot water
 
 @shared
 class ThermalBuilding(NamedTuple):
-    """Read-only, so every copy of a simulation shares it."""
+    """The rooms, air paths, heat sources and actuators of a building. Copies share it."""
 
     rooms: NDArray[Any]
     links: NDArray[Any]
     sources: NDArray[Any]
     room_of: NDArray[np.int32]
-    works: NDArray[Any]
+    effects: NDArray[Any]
 
 
-def describe(
-    spec: ClimateSpec, drawn: PlanSpec, plan: Plan, actuators: Sequence[ActuatorSpec]
+def thermal_building(
+    spec: ClimateSpec, plan_spec: PlanSpec, plan: Plan, actuators: Sequence[ActuatorSpec]
 ) -> ThermalBuilding:
-    layout, number = plan.layout, {name: n for n, name in enumerate(drawn.rooms)}
+    layout, number = plan.layout, {name: n for n, name in enumerate(plan_spec.rooms)}
     shell, glazing = np.zeros((2, len(number)))
     inner: dict[tuple[int, int], float] = defaultdict(float)
     panes: dict[str | None, tuple[int, float]] = {}
@@ -87,17 +87,17 @@ def describe(
                 panes[wall.name] = room, glass
             shell[room] += glass * spec.window_u + (length * spec.height - glass) * spec.wall_u
 
-    works = []
+    effects = []
     for actuator in actuators:
         room, glass = panes.get(actuator.window, (number.get(actuator.room or "", 0), 0.0))
         shade = glass and glass / glazing[room]
-        works.append((room, actuator.heat_w, actuator.flow_m3_h / 3600, shade))
+        effects.append((room, actuator.heat_w, actuator.flow_m3_h / 3600, shade))
     # One that is installed later comes on top of the heating that the room has had till then.
     heated = {each.room for each in actuators if each.type == "heater" and not each.installed}
 
     rooms = []
-    for n, (name, room_spec) in enumerate(drawn.rooms.items()):
-        area, own = max(room_spec.area_m2(), drawn.tile**2), spec.rooms.get(name, RoomClimate())
+    for n, (name, room_spec) in enumerate(plan_spec.rooms.items()):
+        area, own = max(room_spec.area_m2(), plan_spec.tile**2), spec.rooms.get(name, RoomClimate())
         changes = spec.air_changes if own.air_changes is None else own.air_changes
         rooms.append(
             (
@@ -114,7 +114,7 @@ def describe(
 
     links = [(*pair, NO_FIXTURE, 0.0, 0.0, conductance) for pair, conductance in inner.items()]
     open_plan = {
-        frozenset((number[a], number[b])) for a, r in drawn.rooms.items() for b in r.open_to
+        frozenset((number[a], number[b])) for a, r in plan_spec.rooms.items() for b in r.open_to
     }
     always = [(sorted(pair), _OPEN_PLAN_FLOW) for pair in sorted(open_plan, key=sorted)]
     always += [
@@ -135,4 +135,4 @@ def describe(
         sources.append((max(fixture.rooms), draws.standby, heat, draws.vapour / 3600, lux))
     links = [link for link in links if link[1] != NO_ROOM and link[0] != link[1]]
     parts = np.array(rooms, ROOM), np.array(links, LINK), np.array(sources, SOURCE)
-    return ThermalBuilding(*parts, layout.room_of, np.array(works, WORKS))
+    return ThermalBuilding(*parts, layout.room_of, np.array(effects, ACTUATOR))

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dwellsim.climate.building import NO_FIXTURE, ThermalBuilding, describe
+from dwellsim.climate.building import NO_FIXTURE, ThermalBuilding, thermal_building
 from dwellsim.climate.levels import ActuatorLevels
 from dwellsim.climate.spec import ClimateSpec, RoomClimate
 from dwellsim.climate.weather import Weather, WeatherConditions, saturation
@@ -22,7 +22,7 @@ from dwellsim.space import Plan, PlanSpec
 from dwellsim.space.actuators import ActuatorSpec
 from dwellsim.space.layout import NO_ROOM
 
-Numbers = NDArray[np.float64]
+Floats = NDArray[np.float64]
 
 STEP = 30 * SECOND
 _STEP_S = STEP / SECOND
@@ -36,9 +36,9 @@ _MOST_MIXED = 0.1  # of the smaller room in one step through one link, which kee
 
 
 class _AirState(NamedTuple):
-    temperature: Numbers
-    vapour: Numbers
-    co2: Numbers
+    temperature: Floats
+    vapour: Floats
+    co2: Floats
     people: NDArray[np.int64]
     room_of_agent: NDArray[np.int64]
     on: NDArray[np.int64]
@@ -54,7 +54,7 @@ class _Outside(NamedTuple):
     key: int
     first: int
     weather: WeatherConditions
-    setback: Numbers
+    setback: Floats
 
     @property
     def stop(self) -> int:
@@ -62,7 +62,7 @@ class _Outside(NamedTuple):
 
 
 class IndoorClimate:
-    """The air of all rooms.
+    """The model of the air in all rooms.
 
     Each step takes the people and the appliances as they are just before its end. A door or a
     window counts for the share of the step in which it is open.
@@ -73,7 +73,7 @@ class IndoorClimate:
     def __init__(
         self,
         spec: ClimateSpec,
-        drawn: PlanSpec,
+        plan_spec: PlanSpec,
         plan: Plan,
         weather: Weather,
         calendar: Calendar,
@@ -81,12 +81,12 @@ class IndoorClimate:
         actuators: Sequence[ActuatorSpec] = (),
     ) -> None:
         self.spec, self.weather, self.calendar = spec, weather, calendar
-        self.building = describe(spec, drawn, plan, actuators)
+        self.building = thermal_building(spec, plan_spec, plan, actuators)
         self.levels = ActuatorLevels([actuator.type == "blind" for actuator in actuators], STEP)
-        self.rate = len(drawn.rooms) / STEP
+        self.rate = len(plan_spec.rooms) / STEP
         self.next_time = 0
         self.known: _Outside | None = None
-        given = [spec.rooms.get(name, RoomClimate()).initial for name in drawn.rooms]
+        given = [spec.rooms.get(name, RoomClimate()).initial for name in plan_spec.rooms]
         setpoints = self.building.rooms["setpoint"]
         warmth = [
             next(t for t in (a, spec.initial, b) if t is not None)
@@ -124,7 +124,7 @@ class IndoorClimate:
         _simulate(self.building, self.state, entries, switches, levels, outside, setback, co2, air)
         return air
 
-    def _outside(self, times: NDArray[np.int64]) -> tuple[WeatherConditions, Numbers]:
+    def _outside(self, times: NDArray[np.int64]) -> tuple[WeatherConditions, Floats]:
         """The weather and the setback at these steps, which are the next."""
         known, count, first = self.known, len(times), self.next_time // STEP - len(times)
         if known is None or known.key != self.weather.key or first + count > known.stop:
@@ -135,8 +135,8 @@ class IndoorClimate:
         part = slice(first - known.first, first - known.first + count)
         return WeatherConditions._make([each[part] for each in known.weather]), known.setback[part]
 
-    def _setback(self, times: NDArray[np.int64]) -> Numbers:
-        """By the local clock, whose offset changes only on the hour or half hour."""
+    def _setback(self, times: NDArray[np.int64]) -> Floats:
+        """How far the setpoint is lowered at each time. UTC offsets change only on half hours."""
         halves, which = np.unique(times // (HOUR // 2), return_inverse=True)
         moments = [self.calendar.local(half * (HOUR // 2)) for half in halves.tolist()]
         clocks = [(m.hour * 3600 + m.minute * 60 + m.second) * SECOND for m in moments]
@@ -152,16 +152,16 @@ def _simulate(
     state: _AirState,
     entries: TileEntries,
     switches: Switches,
-    levels: Numbers,
+    levels: Floats,
     outside: WeatherConditions,
-    setback: Numbers,
+    setback: Floats,
     co2: tuple[float, float],
     air: AirValues,
 ) -> None:
-    rooms, links, _, room_of, works = building
+    rooms, links, _, room_of, effects = building
     temperature, vapour, ppm, people, room_of_agent, on, time_on = state
     heat, moisture, lamps, fresh = np.zeros((4, len(rooms)))
-    worked, blown, shaded = np.zeros((3, len(rooms)))
+    actuator_heat, actuator_flow, shade = np.zeros((3, len(rooms)))
     entry = switch = 0
     switched = True  # in this step; at first, perhaps before this call
     for step in range(len(air.time) + 1):
@@ -180,12 +180,12 @@ def _simulate(
             break
         if switched:
             _add_up(building, on, time_on, heat, moisture, lamps, fresh)
-        if len(works):
-            _actuate(works, levels[step], worked, blown, shaded)
+        if len(effects):
+            _actuate(effects, levels[step], actuator_heat, actuator_flow, shade)
         if time > 0:
             _mix(rooms, links, time_on, temperature, vapour, ppm)
         for number in range(len(rooms)):
-            room, lux = rooms[number], outside.lux[step] * max(1 - shaded[number], 0.0)
+            room, lux = rooms[number], outside.lux[step] * max(1 - shade[number], 0.0)
             if time > 0:
                 short = (room["setpoint"] - setback[step] - temperature[number]) / _BAND_K + 0.5
                 # No more than would cross the band in one step, or a light room would oscillate.
@@ -195,11 +195,11 @@ def _simulate(
                 gains = (
                     heater
                     + heat[number]
-                    + worked[number]
+                    + actuator_heat[number]
                     + people[number] * _PERSON_W
                     + lux * room["glazing"] * _SUN_W_PER_LUX_M2
                 )
-                flow, volume = fresh[number] + blown[number], room["volume"]
+                flow, volume = fresh[number] + actuator_flow[number], room["volume"]
                 loss = room["loss"] + _AIR_J_M3K * flow
                 temperature[number] = _relax(
                     temperature[number], outside.temperature[step], gains, loss, room["capacity"]
@@ -236,10 +236,10 @@ def _add_up(
     building: ThermalBuilding,
     on: NDArray[np.int64],
     time_on: NDArray[np.int64],
-    heat: Numbers,
-    moisture: Numbers,
-    lamps: Numbers,
-    fresh: Numbers,
+    heat: Floats,
+    moisture: Floats,
+    lamps: Floats,
+    fresh: Floats,
 ) -> None:
     """What the fixtures give each room, and its flow of air from outdoors."""
     for number in range(len(building.rooms)):
@@ -257,10 +257,10 @@ def _add_up(
 
 
 @inner
-def _actuate(works: Any, levels: Numbers, heat: Numbers, flow: Numbers, shade: Numbers) -> None:
+def _actuate(effects: Any, levels: Floats, heat: Floats, flow: Floats, shade: Floats) -> None:
     heat[:], flow[:], shade[:] = 0.0, 0.0, 0.0
-    for number in range(len(works)):
-        actuator, level = works[number], levels[number]
+    for number in range(len(effects)):
+        actuator, level = effects[number], levels[number]
         heat[actuator["room"]] += actuator["heat"] * level
         flow[actuator["room"]] += actuator["flow"] * level
         shade[actuator["room"]] += actuator["shade"] * level
@@ -277,11 +277,11 @@ def _mix(
     rooms: Any,
     links: Any,
     time_on: NDArray[np.int64],
-    temperature: Numbers,
-    vapour: Numbers,
-    ppm: Numbers,
+    temperature: Floats,
+    vapour: Floats,
+    ppm: Floats,
 ) -> None:
-    """Between rooms. What one loses, the other gains."""
+    """Exchange air and heat between rooms. What one loses, the other gains."""
     for link in links:
         a, b = link["first"], link["second"]
         if a == NO_ROOM:

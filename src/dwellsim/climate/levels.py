@@ -10,7 +10,10 @@ from dwellsim.messages.home import ActuatorLevel
 
 
 class ActuatorLevels:
-    """A heater, cooler or fan counts with its mean over a step, and a blind as it is at the end."""
+    """The level of each actuator in each step of the climate.
+
+    A heater, cooler or fan counts with its mean over the step, and a blind as it is at the end.
+    """
 
     def __init__(self, blinds: Sequence[bool], step: int) -> None:
         self.blinds, self.step = blinds, step

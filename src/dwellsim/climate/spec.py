@@ -14,7 +14,7 @@ Watts = Annotated[float, Field(ge=0, le=1e7)]
 
 
 class OutdoorSpec(Spec):
-    """The weather is drawn from these. With the three swings at 0, the temperature is constant."""
+    """The settings of the weather. With the three swings at 0, the temperature is constant."""
 
     temperature: Celsius = Field(9, description="The year's mean, in °C.")
     seasonal: Kelvin = Field(

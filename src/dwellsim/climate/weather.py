@@ -15,7 +15,7 @@ from dwellsim.messages.home import Outdoors
 if TYPE_CHECKING:
     from dwellsim.devs.models import Outputs
 
-Numbers = NDArray[np.float64]
+Floats = NDArray[np.float64]
 
 _SPELL = 3 * DAY  # between independent draws of the temperature's departure
 _CLOUDS = 3 * HOUR  # the same for cloud and rain
@@ -26,9 +26,11 @@ DARK_LUX = 2_000
 
 
 class WeatherConditions(NamedTuple):
-    temperature: Numbers
-    vapour: Numbers  # g/m³
-    lux: Numbers  # on a level surface
+    """The weather at a series of times."""
+
+    temperature: Floats
+    vapour: Floats  # g/m³
+    lux: Floats  # on a level surface
     rain: NDArray[np.bool_]
 
 
@@ -39,6 +41,8 @@ def saturation(celsius: Any) -> Any:
 
 
 class Weather:
+    """The model of the weather. It keeps no state, so it can be asked about any time."""
+
     def __init__(self, spec: ClimateSpec, start: datetime, seed: int) -> None:
         self.spec, self.start_s = spec.outdoor, start.timestamp()
         north, east = place_of(start)
@@ -78,7 +82,7 @@ class Weather:
 
 
 class DaylightAndRain(Atomic):
-    """Says whether it is dark and whether it rains: at the start, and at each change."""
+    """A model that sends whether it is dark and whether it rains, at first and at each change."""
 
     def __init__(self, name: str, weather: Weather) -> None:
         super().__init__(name)

@@ -1,6 +1,7 @@
-"""The things' next events, in a calendar queue (Brown 1988): a step costs the same for any fleet.
+"""A calendar queue (Brown 1988) of the things' next events.
 
-Each bucket is a list of things. Only the bucket in hand is sorted, in a small heap.
+Each bucket of time is a linked list of things. Only the current bucket is sorted, in a small heap,
+so an event costs the same in a fleet of any size.
 """
 
 from dwellsim.compiled import inlined, inner
@@ -10,7 +11,7 @@ from dwellsim.fleet.state import FleetState
 
 
 @inlined
-def book(state: FleetState, thing: int, due: int) -> None:
+def schedule(state: FleetState, thing: int, due: int) -> None:
     agenda = state.agenda[0]
     state.things[thing]["due"] = due
     if due >= FOREVER:
@@ -25,7 +26,7 @@ def book(state: FleetState, thing: int, due: int) -> None:
 
 @inlined
 def next_before(state: FleetState, until: int) -> int:
-    """Take the thing whose event comes first, the lowest number among equals; or NONE."""
+    """Take out the thing whose event is first, or return NONE. In a tie, the lowest number wins."""
     agenda = state.agenda[0]
     while not agenda["waiting"] and (agenda["bucket"] + 1) << agenda["width"] < until:
         agenda["bucket"] += 1
@@ -33,19 +34,19 @@ def next_before(state: FleetState, until: int) -> int:
         thing, state.buckets[place] = state.buckets[place], NONE
         while thing != NONE:
             after = state.things[thing]["link"]
-            book(state, thing, state.things[thing]["due"])
+            schedule(state, thing, state.things[thing]["due"])
             thing = after
     return _pop(state) if agenda["waiting"] and state.heap[0, 0] < until else NONE
 
 
 @inner
-def rebook_all(state: FleetState) -> None:
-    """After `due` has been changed by hand."""
+def reschedule_all(state: FleetState) -> None:
+    """Build the queue again, after some thing's `due` has been changed directly."""
     state.agenda[0]["waiting"] = 0
     for place in range(len(state.buckets)):
         state.buckets[place] = NONE
     for thing in range(len(state.things)):
-        book(state, thing, state.things[thing]["due"])
+        schedule(state, thing, state.things[thing]["due"])
 
 
 @inlined

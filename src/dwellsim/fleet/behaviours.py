@@ -24,7 +24,7 @@ class FleetPlaces(NamedTuple):
     longitude: Floats
     #: NaN where it is not known.
     elevation: Floats
-    #: In a straight line, from each to each.
+    #: The straight distance between each pair.
     metres: Floats
 
 
@@ -43,6 +43,8 @@ class FleetSamples(NamedTuple):
 
 
 class Behaviour(Spec):
+    """The base class of a fleet's plug-in models. Its fields are keys in the scenario."""
+
     model_config = ConfigDict(validate_default=True)
 
     type: str = Field(description="The name of a plug-in's class, such as down_hill for DownHill.")
@@ -53,6 +55,8 @@ class Behaviour(Spec):
 
 
 class MovementModel(Behaviour):
+    """A plug-in model that says where things go next."""
+
     def weights(self, places: FleetPlaces, hour: int) -> ArrayLike:
         """How much a thing at each place (a row) wants to go to each (a column), in this hour."""
         raise NotImplementedError(
@@ -61,12 +65,16 @@ class MovementModel(Behaviour):
 
 
 class ReadingModel(Behaviour):
+    """A plug-in model that gives the values of a group of sensors."""
+
     def values(self, samples: FleetSamples) -> ArrayLike:
-        """One for each sensor, or one for all. NaN is no reading. It must keep no state."""
+        """A value for each sensor, or one for all. NaN means no reading. It must keep no state."""
         raise NotImplementedError(f"{type(self).__name__} needs a method values(self, samples)")
 
 
 class BehaviourCatalogue(plugins.KindCatalogue[Behaviour]):
+    """The movement models or the reading models that a scenario may use."""
+
     def __init__(self, base: type[Behaviour], modules: Iterable[ModuleType] = ()) -> None:
         self.base = base
         super().__init__(k for module in modules for k in plugins.defined_in(module, base))

@@ -23,11 +23,11 @@ from dwellsim.fleet.place_index import (
     PlaceIndex,
     read_with,
 )
-from dwellsim.fleet.sensor_checks import FleetSensorChecker, SensorGroup, SensorOwners
+from dwellsim.fleet.sensor_checks import FleetSensorChecker, FleetSensorGroup, SensorOwners
 from dwellsim.fleet.spec import Described, FleetSpec, SubspaceSpec, ThingSpec
 from dwellsim.fleet.state import MODELLED, THING_KIND, FleetRules
-from dwellsim.fleet.streets import lay_streets
-from dwellsim.fleet.trip_assignment import duties
+from dwellsim.fleet.streets import build_streets
+from dwellsim.fleet.trip_assignment import assign_trips
 from dwellsim.messages.home import SensorInfo
 from dwellsim.messages.records import Records
 from dwellsim.messages.sharing import shared
@@ -37,13 +37,16 @@ Integers = NDArray[np.int64]
 
 
 class ThingGroup(NamedTuple):
+    """A checked entry of `fleet.things`."""
+
     name: str
     spec: ThingSpec
     members: range
-    #: So many of them are there from the start.
+    #: How many of them are there from the start.
     present: int
+    #: The subspaces that they may be in.
     options: Integers
-    #: The calls of each, and the one at which each starts.
+    #: On a route: the calls at stops that each member makes, and the one at which each starts.
     calls: list[Records]
     starts: list[int]
 
@@ -70,20 +73,22 @@ class ThingGroup(NamedTuple):
 @shared
 @dataclass(frozen=True)
 class CheckedFleet:
-    """A fleet, checked. Read-only, so copies share it."""
+    """A checked fleet, with all its places, things and sensors. Copies share it."""
 
     spec: FleetSpec
     place_groups: list[PlaceGroup]
     place_names: list[str]
     things: list[ThingGroup]
-    sensors: list[SensorGroup]
+    sensors: list[FleetSensorGroup]
     properties: list[str]
     gateways: Integers
     rules: FleetRules
 
     def sensed(self, mentions: Iterable[str]) -> dict[str, SensorInfo]:
-        """The sensors that these texts name, as SENSOR or SENSOR.PROPERTY; and to suggest for a
-        wrong name, the first of each group."""
+        """The sensors that these texts name, as SENSOR or SENSOR.PROPERTY.
+
+        The first sensor of each group is included too, so that it can be suggested for a typo.
+        """
         names = {name for text in mentions for name in (text, text.rpartition(".")[0])}
         found = {}
         for group in self.sensors:
@@ -94,8 +99,8 @@ class CheckedFleet:
                 found[owner + ending] = SensorInfo((), dict.fromkeys(group.reports))
         return found
 
-    def owners(self, group: SensorGroup) -> list[str]:
-        """The name of the thing or place that each belongs to."""
+    def owners(self, group: FleetSensorGroup) -> list[str]:
+        """The name of the thing or place that each sensor of a group belongs to."""
         if group.owners.level == "thing":
             return next(each for each in self.things if each.name == group.owners.name).names()
         return self.place_names[group.owners.members.start : group.owners.members.stop]
@@ -107,40 +112,44 @@ class CheckedFleet:
         return sum(len(group.members) / group.spec.period for group in self.sensors)
 
 
-def take_census(
+def check_fleet(
     spec: FleetSpec, files: FleetFiles, calendar: Calendar, problems: Problems
 ) -> CheckedFleet | None:
-    """None if it is at fault.
+    """Check a fleet. Returns None if it has problems.
 
-    Vehicles suffice for every later change of the clocks, so that a run's length changes no row.
+    A timetable gets enough vehicles for every future change of the clocks, so that the length of a
+    run changes no row.
     """
-    known, gazetteer = len(problems.found), PlaceIndex(spec, files, problems)
+    known, place_index = len(problems.found), PlaceIndex(spec, files, problems)
     if len(problems.found) > known:
         return None
     clock = clock_table(calendar)
     # A change moves trips from the day before it to the day after it.
     first = np.searchsorted(clock["since"], -2 * DAY) - 1
-    counter = _FleetChecker(spec, gazetteer, clock[first:], problems)
+    thing_checker = _ThingChecker(spec, place_index, clock[first:], problems)
     for name, thing in spec.things.items():
         with problems.at(("fleet", "things", name)):
-            counter.add(name, thing, ("fleet", "things", name))
+            thing_checker.add(name, thing, ("fleet", "things", name))
     owners = [
-        SensorOwners(g.name, g.level, g.members, g.spec.sensors) for g in gazetteer.groups.values()
+        SensorOwners(g.name, g.level, g.members, g.spec.sensors)
+        for g in place_index.groups.values()
     ]
-    owners += [SensorOwners(g.name, "thing", g.members, g.spec.sensors) for g in counter.groups]
-    outfit = FleetSensorChecker(owners, files, calendar, problems)
+    owners += [
+        SensorOwners(g.name, "thing", g.members, g.spec.sensors) for g in thing_checker.groups
+    ]
+    sensor_checker = FleetSensorChecker(owners, files, calendar, problems)
     _check_texts(spec, problems)
-    counter.check_seats()
-    gateways = counter.gateways()
-    layer = gazetteer.layer(spec.streets, ("fleet", "streets")) if spec.streets else None
+    thing_checker.check_seats()
+    gateways = thing_checker.gateways()
+    features = place_index.features(spec.streets, ("fleet", "streets")) if spec.streets else None
     with problems.at(("fleet", "streets")):
-        if layer and not layer.lines:
+        if features and not features.lines:
             raise ValueError(f"{quoted(spec.streets)} holds no lines.")
-        streets = lay_streets(layer.lines if layer else [], gazetteer.places)
+        streets = build_streets(features.lines if features else [], place_index.places)
     if len(problems.found) > known:
         return None
 
-    groups, places = counter.groups, list(gazetteer.groups.values())
+    groups, places = thing_checker.groups, list(place_index.groups.values())
     attraction = np.array(
         [getattr(g.spec, "attraction", None) or [1.0] * 24 for g in places], np.float64
     )
@@ -149,30 +158,35 @@ def take_census(
     counts += [
         np.array(list(map(len, g.calls)) or np.zeros(len(g.members)), np.int64) for g in groups
     ]
-    wards = np.flatnonzero(gateways != NONE)
-    wards = wards[gateways[wards].argsort(kind="stable")]
+    dependents = np.flatnonzero(gateways != NONE)
+    dependents = dependents[gateways[dependents].argsort(kind="stable")]
     rules = FleetRules(
-        gazetteer.places,
+        place_index.places,
         attraction,
         streets,
-        counter.kinds(attraction),
+        thing_checker.kinds(attraction),
         np.concatenate([np.empty(0, np.int64), *(group.options for group in groups)]),
         np.concatenate([np.empty(0, routes.CALL), *calls]),
         np.concatenate(counts).cumsum(),
-        wards,
-        np.searchsorted(gateways[wards], np.arange(len(gateways) + 1)),
-        *outfit.arrays(),
+        dependents,
+        np.searchsorted(gateways[dependents], np.arange(len(gateways) + 1)),
+        *sensor_checker.arrays(),
         clock,
     )
-    census = CheckedFleet(
-        spec, places, gazetteer.names, groups, outfit.groups, outfit.properties, gateways, rules
+    fleet = CheckedFleet(
+        spec,
+        places,
+        place_index.names,
+        groups,
+        sensor_checker.groups,
+        sensor_checker.properties,
+        gateways,
+        rules,
     )
-    if (
-        rate := (census.thing_rate() + census.sample_rate()) * SECOND
-    ) > limits.FLEET_EVENTS_A_SECOND:
+    if (rate := (fleet.thing_rate() + fleet.sample_rate()) * SECOND) > limits.FLEET_EVENTS_A_SECOND:
         most = f"{limits.FLEET_EVENTS_A_SECOND:,}"
         problems.add(("fleet",), f"it would have {rate:,.0f} events a second; the limit is {most}.")
-    return census
+    return fleet
 
 
 def _described(spec: FleetSpec) -> Iterator[tuple[KeyPath, Described]]:
@@ -184,7 +198,7 @@ def _described(spec: FleetSpec) -> Iterator[tuple[KeyPath, Described]]:
 
 
 def _check_texts(spec: FleetSpec, problems: Problems) -> None:
-    wording = NameTemplates("", spec.words)
+    templates = NameTemplates("", spec.words)
     for path, each in _described(spec):
         address = [getattr(each, "address", None) or ""]
         for key, texts in (
@@ -194,21 +208,23 @@ def _check_texts(spec: FleetSpec, problems: Problems) -> None:
         ):
             with problems.at((*path, key)):
                 for text in texts:
-                    wording.check(text)
+                    templates.check(text)
 
 
-class _FleetChecker:
+class _ThingChecker:
+    """Checks the groups of things one by one, and makes their arrays."""
+
     def __init__(
-        self, spec: FleetSpec, gazetteer: PlaceIndex, clock: Records, problems: Problems
+        self, spec: FleetSpec, place_index: PlaceIndex, clock: Records, problems: Problems
     ) -> None:
         self.clock = clock
-        self.gazetteer, self.places, self.problems = gazetteer, gazetteer.places, problems
+        self.place_index, self.places, self.problems = place_index, place_index.places, problems
         self.groups: list[ThingGroup] = []
         self.total = 0
         ways = {thing.via for thing in spec.things.values()}
-        self.resting = [
+        self.default_places = [
             group.name
-            for group in gazetteer.groups.values()
+            for group in place_index.groups.values()
             if isinstance(group.spec, SubspaceSpec)
             and not group.spec.stops
             and group.name not in ways
@@ -216,7 +232,7 @@ class _FleetChecker:
 
     def add(self, name: str, spec: ThingSpec, path: KeyPath) -> None:
         self._check_name(name)
-        options = np.unique(np.array(self._find(spec.places or self.resting), np.int64))
+        options = np.unique(np.array(self._find(spec.places or self.default_places), np.int64))
         ways = self._find([spec.via] if spec.via else [])
         if not len(options) or (spec.via and not ways):
             raise ValueError("it has no subspace to be in.")
@@ -236,10 +252,10 @@ class _FleetChecker:
         if spec.timetable:
             where = (*path, "timetable")
             timetable = read_with(
-                self.gazetteer.files, routes.read_timetable, spec.timetable, where, self.problems
+                self.place_index.files, routes.read_timetable, spec.timetable, where, self.problems
             )
             calls = (
-                duties(timetable, self._ids(options.tolist()), self._ids(ways), self.clock)
+                assign_trips(timetable, self._ids(options.tolist()), self._ids(ways), self.clock)
                 if timetable
                 else []
             )
@@ -250,7 +266,7 @@ class _FleetChecker:
             raise ValueError(f"a fleet may have at most {limits.THINGS:,} things.")
         starts = [0] * len(calls)
         if spec.movement == "route" and not spec.timetable:
-            trips = [routes.round_trip(self.gazetteer, route) for route in ways[:count]]
+            trips = [routes.round_trip(self.place_index, route) for route in ways[:count]]
             if count * max(map(len, trips), default=0) > limits.CALLS:
                 raise ValueError(f"its routes make more than the limit of {limits.CALLS:,} calls.")
             calls, sharing = [trips[n % len(ways)] for n in range(count)], -(-count // len(ways))
@@ -261,7 +277,7 @@ class _FleetChecker:
         self.total += count
 
     def check_seats(self) -> None:
-        """Groups are seated from the fewest seats up, and each must fit whatever the draw."""
+        """Report each group that may not fit, wherever the groups before it happen to sit."""
         seats, placed = self.places["seats"], list[tuple[ThingGroup, int]]()
         for group in sorted(self.groups, key=lambda group: seats[group.options].sum()):
             count = group.present if group.spec.lifetime else len(group.members)
@@ -314,12 +330,12 @@ class _FleetChecker:
         return kinds
 
     def _find(self, names: Iterable[str]) -> list[int]:
-        return [number for name in names for number in self.gazetteer.find(name, "subspace")]
+        return [number for name in names for number in self.place_index.find(name, "subspace")]
 
     def _ids(self, numbers: list[int]) -> dict[str, int]:
-        """A timetable names a place as the scenario does, or by its id in its file."""
-        groups = list(self.gazetteer.groups.values())
-        found = {self.gazetteer.names[number]: number for number in numbers}
+        """These places by the names that a timetable may use: ours, or their ids in their file."""
+        groups = list(self.place_index.groups.values())
+        found = {self.place_index.names[number]: number for number in numbers}
         for number in numbers:
             group = groups[self.places[number]["group"]]
             if group.points and (own := group.points[number - group.members.start].id):
@@ -327,7 +343,7 @@ class _FleetChecker:
         return found
 
     def _check_name(self, name: str) -> None:
-        for other in (*self.gazetteer.groups, *(group.name for group in self.groups)):
+        for other in (*self.place_index.groups, *(group.name for group in self.groups)):
             short, long = sorted((name, other), key=len)
             if long.startswith(short) and (long == short or long[len(short) :].isdecimal()):
                 raise ValueError(

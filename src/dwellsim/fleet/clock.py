@@ -74,7 +74,7 @@ def next_hour(clock: Records, time: int) -> int:
 
 @inner
 def run_time(clock: Records, local: int, anchor: int) -> int:
-    """When a clock shows `local` that was set right at the local time `anchor`, and not since."""
+    """The run's time for a local time, by the UTC offset that holds at the local time `anchor`."""
     return local - clock[_row_of(clock, anchor, True)]["ahead"]  # type: ignore[no-any-return]
 
 

@@ -12,11 +12,11 @@ from dwellsim.fleet.clock import local_hour, next_hour
 from dwellsim.fleet.place_index import metres_between
 from dwellsim.fleet.state import MODELLED, NEAR, FleetRules, FleetState
 
-_WEIGHED = 512  # places; among more, so many are picked at random and weighed
+_WEIGHED = 512  # the most places that are weighed; among more, a random sample is
 
 
 @inlined
-def luck(entity: Any) -> np.uint64:
+def next_key(entity: Any) -> np.uint64:
     """A fresh key from a thing's or a sensor's own stream, as SplitMix64 steps its state."""
     entity["key"] += np.uint64(0x9E3779B97F4A7C15)
     return draw(entity["key"], 0)
@@ -24,13 +24,13 @@ def luck(entity: Any) -> np.uint64:
 
 @inlined
 def chance(entity: Any) -> float:
-    return float(np.int64(luck(entity) >> np.uint64(11))) / 2.0**53
+    return float(np.int64(next_key(entity) >> np.uint64(11))) / 2.0**53
 
 
 @inlined
 def delay(distribution: Any, entity: Any) -> int:
-    """At least a microsecond, so that time always goes on."""
-    return max(amount(distribution, luck(entity)), 1)
+    """A random delay of at least a microsecond, so that time always goes on."""
+    return max(amount(distribution, next_key(entity)), 1)
 
 
 @inlined
@@ -49,7 +49,7 @@ def destination(rules: FleetRules, state: FleetState, kind: Any, thing: Any, tim
         return rules.options[kind["first"] + nth]  # type: ignore[no-any-return]
     if not kind["drawn"]:
         return any_place(rules, kind, thing)
-    here, hour, key = rules.places[thing["at"]], local_hour(rules.clock, time), luck(thing)
+    here, hour, key = rules.places[thing["at"]], local_hour(rules.clock, time), next_key(thing)
     best, total = np.int64(thing["at"]), 0.0
     for nth in range(min(count, _WEIGHED)):
         number = rules.options[
@@ -70,7 +70,7 @@ def destination(rules: FleetRules, state: FleetState, kind: Any, thing: Any, tim
 
 @inlined
 def _first_above(ordered: Any, first: int, count: int, value: float) -> int:
-    """Counted from `first`; the last, if none is."""
+    """The index, counted from `first`, of the first item above `value`; or of the last item."""
     low, high = 0, count - 1
     while low < high:
         middle = (low + high) // 2
@@ -80,7 +80,7 @@ def _first_above(ordered: Any, first: int, count: int, value: float) -> int:
 
 @inlined
 def end_of_stay(rules: FleetRules, kind: Any, thing: Any, time: int) -> int:
-    """In a rush hour a stay is used up faster."""
+    """When a thing that arrives now will depart. In a rush hour its stay is used up faster."""
     left = delay(kind["stay"], thing)
     if not kind["rushes"]:
         return time + left

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dwellsim.fleet.checks import CheckedFleet
-from dwellsim.fleet.count_adjustment import restock
+from dwellsim.fleet.count_adjustment import adjust_counts
 from dwellsim.fleet.stepper import FleetStepper
 from dwellsim.world.corrections import Corrections
 from dwellsim.world.live_readings import LiveReadings
@@ -24,8 +24,8 @@ class Fleet(LiveReadings[FleetStepper]):
     `readings` carries those of the sensors that are listened to, each as it is received.
     """
 
-    def __init__(self, name: str, census: CheckedFleet, prefix: str, seed: int) -> None:
-        super().__init__(name, FleetStepper(census, seed))
+    def __init__(self, name: str, fleet: CheckedFleet, prefix: str, seed: int) -> None:
+        super().__init__(name, FleetStepper(fleet, seed))
         self.published, self.prefix = self.input_port("published"), prefix
         #: How many actions named no thing, or were no action.
         self.ignored = 0
@@ -48,7 +48,7 @@ class Fleet(LiveReadings[FleetStepper]):
         if any(change for _, change in corrections.things):
             self.catch_up()
             stations, changes = np.transpose(corrections.things)
-            restock(self.source, stations, changes, rng)
+            adjust_counts(self.source, stations, changes, rng)
 
     def redraw(self) -> bool:
         self.source.redraw()

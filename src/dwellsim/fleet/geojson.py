@@ -62,16 +62,16 @@ def is_geojson(data: Any) -> bool:
     return isinstance(data, dict) and data.get("type") in kinds
 
 
-def read_layer(text: str, file: str, notes: FeedNotes) -> GeoFeatures:
-    return layer_of(parse_json(text, file), file, notes)
+def read_features(text: str, file: str, notes: FeedNotes) -> GeoFeatures:
+    return features_in(parse_json(text, file), file, notes)
 
 
-def layer_of(data: Any, file: str, notes: FeedNotes) -> GeoFeatures:
+def features_in(data: Any, file: str, notes: FeedNotes) -> GeoFeatures:
     """A faulty feature is left out and noted. Raises InputError if all of them are."""
     features = data.get("features", [data]) if is_geojson(data) else None
     if not isinstance(features, list):
         raise InputError.at(file, 'this is not GeoJSON with "type": "FeatureCollection".')
-    layer, seen, first_fault = GeoFeatures([], []), set[GeoPoint](), None
+    found, seen, first_fault = GeoFeatures([], []), set[GeoPoint](), None
     for nth, feature in enumerate(features, 1):
         try:
             points, lines = _read_feature(feature, f"feature {nth}", notes)
@@ -84,15 +84,15 @@ def layer_of(data: Any, file: str, notes: FeedNotes) -> GeoFeatures:
             notes.add("Features that are listed again, and count once", points[0].id)
             continue
         seen.update(points[:1])
-        layer.points.extend(points)
-        layer.lines.extend(lines)
-    if first_fault and not any(layer):
+        found.points.extend(points)
+        found.lines.extend(lines)
+    if first_fault and not any(found):
         raise InputError.at(file, first_fault)
-    return layer
+    return found
 
 
 def _read_feature(feature: Any, label: str, notes: FeedNotes) -> GeoFeatures:
-    """Each point and area in it is a place. They share its seats and its things evenly."""
+    """The places and lines of one feature. Its places share its seats and its things evenly."""
     if not isinstance(feature, dict):
         raise ValueError("it must be an object with a geometry.")
     geometry = feature if feature.get("type") in _GEOMETRIES else feature.get("geometry")

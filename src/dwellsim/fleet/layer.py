@@ -9,7 +9,7 @@ from pydantic import Field
 from dwellsim.core.errors import KeyPath, quoted
 from dwellsim.core.specs import Spec
 from dwellsim.fleet.behaviours import BehaviourCatalogue, MovementModel, ReadingModel
-from dwellsim.fleet.checks import CheckedFleet, take_census
+from dwellsim.fleet.checks import CheckedFleet, check_fleet
 from dwellsim.fleet.fleet import Fleet
 from dwellsim.fleet.place_index import ANY_SEATS
 from dwellsim.fleet.results import FleetResults
@@ -58,7 +58,7 @@ class FleetLayer(Layer[FleetSections, Fleet]):
     def install(self, context: CheckContext) -> None:
         spec, declared = self.spec.fleet, context.declared
         files, calendar, problems = context.files, context.calendar, context.problems
-        self.fleet = take_census(spec, files, calendar, problems) if spec else None
+        self.fleet = check_fleet(spec, files, calendar, problems) if spec else None
         if not (fleet := self.fleet):
             return
         declared.sensors = fleet.sensed(declared.mentions) | declared.sensors
@@ -94,8 +94,8 @@ class FleetLayer(Layer[FleetSections, Fleet]):
         prefix = builder.declared.mqtt_topics.own("things")
         model = builder.add(Fleet("fleet", self.fleet, prefix, builder.seed))
         builder.receive(topics.MQTT_PUBLISHED, model.published)
-        births = model.source.births
-        builder.appearances = {"things": births.things, "sensors": births.sensors}
+        appearances = model.source.appearances
+        builder.appearances = {"things": appearances.things, "sensors": appearances.sensors}
         builder.later(lambda: _send_readings(builder, model))
         return model
 

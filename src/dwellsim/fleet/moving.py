@@ -18,6 +18,7 @@ from dwellsim.fleet.state import (
     DEPARTURE,
     DISCONNECTION,
     MOVING,
+    NOT_YET_THERE,
     OFFLINE,
     OPEN,
     OUTAGE,
@@ -28,11 +29,10 @@ from dwellsim.fleet.state import (
     ROUTE,
     STATIONARY,
     STILL,
-    UNBORN,
     FleetRules,
     FleetState,
 )
-from dwellsim.fleet.streets import way
+from dwellsim.fleet.streets import trip_length
 from dwellsim.messages.records import Records
 from dwellsim.messages.rows import NEVER
 
@@ -52,27 +52,27 @@ def advance(
 ) -> bool:
     """Log the events before `until`. False if it stopped because the log needs more room.
 
-    The things in `first` are put in their places beforehand, and then an `order` is obeyed: its
-    time, thing and action.
+    Before that, it puts the things in `first` in their places, and applies `order`, which is the
+    time, the thing and the number of an action from outside.
     """
     for number in first:
         _seat_at_start(rules, state, log, number)
     if not until:
-        agenda.rebook_all(state)  # with those that are still to appear
+        agenda.reschedule_all(state)  # with those that are still to appear
     if order[1] != NONE:
-        _obey(rules, state, log, order[0], order[1], order[2])
-    room = len(log) - len(rules.wards) - 3
+        _apply_action(rules, state, log, order[0], order[1], order[2])
+    room = len(log) - len(rules.dependents) - 3
     while state.agenda[0]["logged"] < room:
         number = agenda.next_before(state, until)
         if number == NONE:
             _link(state, log)
             return True
-        _happen(rules, state, log, number)
+        _take_event(rules, state, log, number)
     return False
 
 
 @inlined
-def _happen(rules: FleetRules, state: FleetState, log: Records, number: int) -> None:
+def _take_event(rules: FleetRules, state: FleetState, log: Records, number: int) -> None:
     thing = state.things[number]
     kind, event, time = rules.thing_kinds[thing["kind"]], thing["next"], thing["due"]
     if event == ARRIVAL:
@@ -105,7 +105,7 @@ def _happen(rules: FleetRules, state: FleetState, log: Records, number: int) -> 
         state.seated[thing["at"]] -= 1
         thing["state"], thing["retires"], entry["place"] = RETIRED, time, thing["at"]
         _end(rules, state, log, entry)
-    agenda.book(state, number, due)
+    agenda.schedule(state, number, due)
 
 
 @inlined
@@ -123,7 +123,7 @@ def _arrive(rules: FleetRules, state: FleetState, log: Records, number: int, tim
         else:
             thing["arrives"] = due
             goal = destination(rules, state, kind, thing, time if kind["speed"] else due)
-            _set_out(rules, kind, thing, goal, due if kind["speed"] else time)
+            _start_trip(rules, kind, thing, goal, due if kind["speed"] else time)
             due = thing["arrives"]
     else:
         state.seated[place] += 1
@@ -157,18 +157,20 @@ def _depart(rules: FleetRules, state: FleetState, log: Records, number: int, tim
         last = thing["call"] + 1 == rules.first_call[number + 1]
         thing["call"] = rules.first_call[number] if last else thing["call"] + 1
         call = rules.calls[thing["call"]]
-        _set_out(rules, kind, thing, call["place"], time)
+        _start_trip(rules, kind, thing, call["place"], time)
         if kind["timed"]:
             thing["week"] += WEEK if last else 0
             local, anchor = thing["week"] + call["arrive"], thing["week"] + call["arrive_anchor"]
             thing["arrives"] = max(run_time(rules.clock, local, anchor), time + 1)
     elif kind["speed"]:
-        _set_out(rules, kind, thing, destination(rules, state, kind, thing, time), time)
+        _start_trip(rules, kind, thing, destination(rules, state, kind, thing, time), time)
     entry["place"], entry["via"] = thing["at"], _via(rules, kind, thing)
     _end(rules, state, log, entry)
     due = _plan_connection(kind, thing, time)
     if thing["goal"] == NONE:
-        _set_out(rules, kind, thing, destination(rules, state, kind, thing, thing["arrives"]), time)
+        _start_trip(
+            rules, kind, thing, destination(rules, state, kind, thing, thing["arrives"]), time
+        )
     return due
 
 
@@ -185,16 +187,20 @@ def _via(rules: FleetRules, kind: Any, thing: Any) -> Any:
 
 
 @inlined
-def _set_out(rules: FleetRules, kind: Any, thing: Any, goal: int, time: int) -> None:
+def _start_trip(rules: FleetRules, kind: Any, thing: Any, goal: int, time: int) -> None:
     thing["goal"], thing["departed"] = goal, time
     if kind["speed"]:
-        metres = way(rules.streets, rules.places, thing["at"], goal)[0]
+        metres = trip_length(rules.streets, rules.places, thing["at"], goal)[0]
         thing["arrives"] = time + 1 + int(metres / kind["speed"] * SECOND)
 
 
 @inlined
 def _plan_connection(kind: Any, thing: Any, time: int) -> int:
-    """A trip of known length is cut at random. Any other is as long as its legs together."""
+    """Draw whether and when a thing goes offline on its trip. Returns the time of its next event.
+
+    If the trip's length is known, the times are drawn within it. Otherwise its legs are drawn, and
+    together give its length.
+    """
     cut = chance(thing) < kind["disconnect"]
     back = cut and chance(thing) < kind["reconnect"]
     if thing["arrives"] == NONE:
@@ -210,7 +216,7 @@ def _plan_connection(kind: Any, thing: Any, time: int) -> int:
 
 @inner
 def _seat_at_start(rules: FleetRules, state: FleetState, log: Records, number: int) -> None:
-    """At its own `goal` if that has room, or else at the next place that has."""
+    """Seat a thing at its `goal` if that has room, and otherwise at another place that has."""
     thing = state.things[number]
     kind = rules.thing_kinds[thing["kind"]]
     if kind["movement"] == ROUTE:
@@ -231,15 +237,15 @@ def _seat_at_start(rules: FleetRules, state: FleetState, log: Records, number: i
             in_turn = rules.options[kind["first"] + (number + attempt) % count]
             thing["goal"] = any_place(rules, kind, thing) if attempt < 19 else in_turn
     thing["state"], thing["next"], thing["at"] = MOVING, ARRIVAL, thing["goal"]
-    agenda.book(state, number, _arrive(rules, state, log, number, 0))
+    agenda.schedule(state, number, _arrive(rules, state, log, number, 0))
 
 
 @inner
-def _obey(
+def _apply_action(
     rules: FleetRules, state: FleetState, log: Records, time: int, number: int, action: int
 ) -> None:
     thing = state.things[number]
-    if thing["state"] in (UNBORN, RETIRED):
+    if thing["state"] in (NOT_YET_THERE, RETIRED):
         return
     if action == _DEPART and thing["next"] == DEPARTURE:
         thing["due"] = time
@@ -249,7 +255,7 @@ def _obey(
         thing["retires"] = time
         if thing["state"] == STATIONARY:
             thing["due"], thing["next"] = time, RETIREMENT
-    agenda.rebook_all(state)
+    agenda.reschedule_all(state)
 
 
 @inner
@@ -263,7 +269,7 @@ def _mute(
 
 @inlined
 def _begin(state: FleetState, log: Records, number: int, time: int, event: int) -> Any:
-    """Start an entry, while the thing is still as it was."""
+    """Start an entry in the log. Call it before the event changes the thing."""
     entry, thing = log[state.agenda[0]["logged"]], state.things[number]
     state.agenda[0]["logged"] += 1
     entry["time"], entry["thing"], entry["kind"] = time, number, event
@@ -276,15 +282,17 @@ def _begin(state: FleetState, log: Records, number: int, time: int, event: int) 
 
 @inlined
 def _end(rules: FleetRules, state: FleetState, log: Records, entry: Any) -> None:
-    """Note the state that it is in now, and pass a change of connection on to its wards."""
+    """Complete an entry. A gateway's change of connection passes on to its dependents."""
     number = entry["thing"]
     _note_state(state, entry)
-    if len(rules.wards) and state.things[number]["online"] != entry["was_online"]:
-        for ward in rules.wards[rules.first_ward[number] : rules.first_ward[number + 1]]:
-            thing = state.things[ward]
+    if len(rules.dependents) and state.things[number]["online"] != entry["was_online"]:
+        for dependent in rules.dependents[
+            rules.first_dependent[number] : rules.first_dependent[number + 1]
+        ]:
+            thing = state.things[dependent]
             if thing["state"] in (STATIONARY, MOVING) and not thing["muted"]:
                 event = DISCONNECTION if thing["online"] else RECONNECTION
-                _note_state(state, _begin(state, log, ward, entry["time"], event))
+                _note_state(state, _begin(state, log, dependent, entry["time"], event))
 
 
 @inlined
@@ -297,7 +305,7 @@ def _note_state(state: FleetState, entry: Any) -> None:
 
 @inlined
 def _link(state: FleetState, log: Records) -> None:
-    """Chain each thing's events, and work out from each when the thing is next online."""
+    """Link each thing's events, and work out from each when the thing is next online."""
     for serial in range(state.agenda[0]["logged"] - 1, -1, -1):
         entry = log[serial]
         thing = state.things[entry["thing"]]

@@ -37,7 +37,7 @@ WORDS = {
 
 
 class NameTemplates:
-    """For one group. A field stands for the same word throughout one member's texts."""
+    """The templates of one group's texts. A field gives the same word in all texts of a member."""
 
     def __init__(self, group: str, words: Mapping[str, Sequence[str]]) -> None:
         self.group, self.words = group, WORDS | dict(words)
@@ -48,7 +48,7 @@ class NameTemplates:
                 raise ValueError(unknown("field", field, ["n", "place", *self.words]))
 
     def fill(self, texts: Sequence[str], members: NDArray[np.int64], places: Strings) -> Strings:
-        """The members, by their numbers from 0, take the texts in turn."""
+        """A filled-in text for each member. The members, numbered from 0, take `texts` in turn."""
         filled = np.empty(len(members), object)
         for nth, text in enumerate(texts):
             own = slice(None) if len(texts) == 1 else members % len(texts) == nth

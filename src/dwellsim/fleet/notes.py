@@ -9,7 +9,7 @@ _EXAMPLES = 3
 
 
 class FeedNotes:
-    """A sentence for each kind of blemish, with how often it was found and the first examples."""
+    """The flaws that were found in a feed: for each kind, its count and the first examples."""
 
     def __init__(self) -> None:
         self.counts = Counter[str]()

@@ -16,7 +16,7 @@ from dwellsim.core.distributions import Distribution, parse_distribution
 from dwellsim.core.errors import InputError, KeyPath, Problems, quoted, unknown
 from dwellsim.devs import Stream
 from dwellsim.fleet.geojson import ANY_SEATS as ANY_SEATS
-from dwellsim.fleet.geojson import GeoFeatures, GeoPoint, read_layer
+from dwellsim.fleet.geojson import GeoFeatures, GeoPoint, read_features
 from dwellsim.fleet.notes import FeedNotes
 from dwellsim.fleet.spec import FleetSpec, PlaceSpec, SubspaceSpec
 from dwellsim.messages.records import Records, record
@@ -35,6 +35,8 @@ PLACE = record(
 
 
 class FleetFiles(Protocol):
+    """A reader of the files that a fleet names. It reports a problem if it cannot read one."""
+
     def text(self, given: str, path: KeyPath) -> tuple[str, str] | None:
         """The text and the name of a file beside the scenario; or None, and a problem."""
 
@@ -45,6 +47,8 @@ class FleetFiles(Protocol):
 
 
 class PlaceGroup(NamedTuple):
+    """A checked entry of `fleet.zones`, `fleet.spaces` or `fleet.subspaces`."""
+
     name: str
     level: str
     spec: PlaceSpec
@@ -54,7 +58,7 @@ class PlaceGroup(NamedTuple):
 
 
 class PlaceIndex:
-    """Where the places are belongs to the scenario, and does not change with the seed."""
+    """All places of a fleet, by name and number. Their positions do not depend on the seed."""
 
     def __init__(self, spec: FleetSpec, files: FleetFiles, problems: Problems) -> None:
         self.files, self.problems = files, problems
@@ -68,7 +72,7 @@ class PlaceIndex:
                 self._add(name, level, each, ("fleet", f"{level}s", name))
 
     def find(self, name: str, level: str) -> range:
-        """A group, or one place. Raises ValueError."""
+        """The numbers of a group's places, or of one place. Raises ValueError."""
         own = [group for group in self.groups.values() if group.level == level]
         for group in own:
             if group.name == name:
@@ -77,20 +81,22 @@ class PlaceIndex:
                 return range(self.numbers[name], self.numbers[name] + 1)
         raise ValueError(unknown(level, name, (group.name for group in own)))
 
-    def layer(self, given: str, path: KeyPath) -> GeoFeatures | None:
+    def features(self, given: str, path: KeyPath) -> GeoFeatures | None:
         notes = FeedNotes()
-        layer = read_with(self.files, partial(read_layer, notes=notes), given, path, self.problems)
-        for sentence in notes.sentences() if layer else ():
+        features = read_with(
+            self.files, partial(read_features, notes=notes), given, path, self.problems
+        )
+        for sentence in notes.sentences() if features else ():
             logging.getLogger("dwellsim.fleet").warning("%s: %s", quoted(given), sentence)
-        return layer
+        return features
 
     def _add(self, name: str, level: str, spec: PlaceSpec, path: KeyPath) -> None:
         points: Sequence[GeoPoint] = ()
         if isinstance(spec, SubspaceSpec) and spec.file:
-            layer = self.layer(spec.file, (*path, "file"))
-            if layer and not layer.points:
+            features = self.features(spec.file, (*path, "file"))
+            if features and not features.points:
                 self.problems.add((*path, "file"), f"{quoted(spec.file)} holds no points.")
-            points = [point.with_room() for point in layer.points] if layer else ()
+            points = [point.with_room() for point in features.points] if features else ()
         count = len(points) or (1 if spec.count is None else spec.count)
         if len(self.names) + count > limits.PLACES:
             self.problems.add(path, f"a fleet may have at most {limits.PLACES:,} places.")
@@ -105,16 +111,16 @@ class PlaceIndex:
         places["group"], places["node"], places["parent"] = len(self.groups), NONE, NONE
         places["elevation"] = np.nan
         with self.problems.at((*path, "in")):
-            self._set_under_parents(places, level, spec)
+            self._assign_parents(places, level, spec)
         _locate(places, name, spec, points)
-        self._seat(places, name, spec, points)
+        self._assign_seats(places, name, spec, points)
         members = range(len(self.names), len(self.names) + count)
         self.groups[name] = PlaceGroup(name, level, spec, members, points)
         self.numbers |= zip(names, members, strict=True)
         self.names += names
         self.places = np.concatenate([self.places, places])
 
-    def _set_under_parents(self, places: Records, level: str, spec: PlaceSpec) -> None:
+    def _assign_parents(self, places: Records, level: str, spec: PlaceSpec) -> None:
         if level == "zone":
             if spec.parent:
                 raise ValueError("a zone is at the top, and is in nothing.")
@@ -128,7 +134,7 @@ class PlaceIndex:
         for key in ("latitude", "longitude", "elevation", "located"):
             places[key] = self.places[key][places["parent"]]
 
-    def _seat(
+    def _assign_seats(
         self, places: Records, name: str, spec: PlaceSpec, points: Sequence[GeoPoint]
     ) -> None:
         places["seats"] = ANY_SEATS
@@ -201,7 +207,7 @@ def samples(distribution: Distribution, key: np.uint64, count: int) -> NDArray[n
 
 @inner
 def metres_between(latitude: Any, longitude: Any, to_latitude: Any, to_longitude: Any) -> Any:
-    """On a flat map of the region, which is close enough within a country. Takes arrays too."""
+    """The distance on a flat map, which is close enough within a country. It takes arrays too."""
     east = ((to_longitude - longitude + 180) % 360 - 180) * np.cos(
         np.radians((latitude + to_latitude) / 2)
     )

@@ -14,23 +14,25 @@ from dwellsim.fleet.behaviours import Behaviour, FleetPlaces, FleetSamples
 from dwellsim.fleet.checks import CheckedFleet, ThingGroup
 from dwellsim.fleet.clock import local_hour, local_time
 from dwellsim.fleet.place_index import NONE, metres_between
-from dwellsim.fleet.sensor_checks import SensorGroup
+from dwellsim.fleet.sensor_checks import FleetSensorGroup
 from dwellsim.fleet.state import ROUTE, STATIONARY, FleetState
 
 Floats = NDArray[np.float64]
 
 
-def fed_values(census: CheckedFleet, state: FleetState, group: SensorGroup, time: int) -> Floats:
-    """For each sensor of the group, from all as it was just before `time`."""
+def computed_values(
+    fleet: CheckedFleet, state: FleetState, group: FleetSensorGroup, time: int
+) -> Floats:
+    """A value for each sensor of the group, from the state just before `time`."""
     model, members = group.spec.model, group.members
     if model is None:
-        return _fused(census, state, group)
+        return _fused(fleet, state, group)
     latitude, longitude, chance = sensing.locate(
-        census.rules, state, members.start, members.stop, time
+        fleet.rules, state, members.start, members.stop, time
     )
     previous = state.sensors["latest"][members.start : members.stop].copy()
-    hour = int(local_time(census.rules.clock, time)) % DAY / HOUR
-    with _blaming(model):
+    hour = int(local_time(fleet.rules.clock, time)) % DAY / HOUR
+    with _naming_failures(model):
         given = model.values(
             FleetSamples(time / SECOND, hour, latitude, longitude, previous, chance)
         )
@@ -38,17 +40,17 @@ def fed_values(census: CheckedFleet, state: FleetState, group: SensorGroup, time
         return np.where(np.isfinite(values), values, np.nan)
 
 
-def choices(census: CheckedFleet, group: ThingGroup, time: int) -> Floats:
+def choices(fleet: CheckedFleet, group: ThingGroup, time: int) -> Floats:
     """The cumulative chances of a movement model. A row of zeros is a thing that comes back."""
-    model, places = group.spec.model, census.rules.places[group.options]
+    model, places = group.spec.model, fleet.rules.places[group.options]
     assert model is not None
     latitude, longitude = places["latitude"], places["longitude"]
     metres = metres_between(latitude[:, None], longitude[:, None], latitude, longitude)
-    names = [census.place_names[number] for number in group.options]
-    with _blaming(model):
+    names = [fleet.place_names[number] for number in group.options]
+    with _naming_failures(model):
         given = model.weights(
             FleetPlaces(names, latitude, longitude, places["elevation"], metres),
-            int(local_hour(census.rules.clock, time)),
+            int(local_hour(fleet.rules.clock, time)),
         )
         weights = np.broadcast_to(np.asarray(given, np.float64), metres.shape)
         if not (np.isfinite(weights) & (weights >= 0)).all():
@@ -57,13 +59,16 @@ def choices(census: CheckedFleet, group: ThingGroup, time: int) -> Floats:
     return (sums / sums[:, -1:]).ravel()  # type: ignore[no-any-return]
 
 
-def _fused(census: CheckedFleet, state: FleetState, group: SensorGroup) -> Floats:
-    """Of the latest samples of those that work, and whose thing is online or is its own."""
+def _fused(fleet: CheckedFleet, state: FleetState, group: FleetSensorGroup) -> Floats:
+    """The values of sensors that fuse the latest samples of other sensors.
+
+    A sample counts if its sensor works, and is on the same thing or on one that is online.
+    """
     count, found = len(group.members), []
-    for source in (census.sensors[number] for number in group.sources):
+    for source in (fleet.sensors[number] for number in group.sources):
         values = state.sensors["latest"][source.members.start : source.members.stop]
         own = source.owners is group.owners
-        found.append((np.arange(count) if own else _holders(census, state, source, group), values))
+        found.append((np.arange(count) if own else _holders(fleet, state, source, group), values))
     holder, values = map(np.concatenate, zip(*found, strict=True))
     usable = (holder != NONE) & ~np.isnan(values)
     holder, values = holder[usable], values[usable]
@@ -80,10 +85,10 @@ def _fused(census: CheckedFleet, state: FleetState, group: SensorGroup) -> Float
 
 
 def _holders(
-    census: CheckedFleet, state: FleetState, source: SensorGroup, group: SensorGroup
+    fleet: CheckedFleet, state: FleetState, source: FleetSensorGroup, group: FleetSensorGroup
 ) -> NDArray[np.int64]:
     """For each source, which of the group's places it is in, or NONE."""
-    rules, owners = census.rules, source.owners.members
+    rules, owners = fleet.rules, source.owners.members
     place = np.arange(owners.start, owners.stop)
     if source.owners.level == "thing":
         things = state.things[owners.start : owners.stop]
@@ -106,7 +111,7 @@ def _holders(
 
 
 @contextmanager
-def _blaming(model: Behaviour) -> Iterator[None]:
+def _naming_failures(model: Behaviour) -> Iterator[None]:
     try:
         yield
     except Exception as error:

@@ -8,10 +8,10 @@ import numpy as np
 
 from dwellsim.core.specs import format_duration
 from dwellsim.fleet.checks import CheckedFleet
-from dwellsim.fleet.lifetimes import Lifetimes
+from dwellsim.fleet.lifetimes import AppearanceTimes
 from dwellsim.fleet.name_templates import NameTemplates, Strings
 from dwellsim.fleet.place_index import ANY_SEATS, LEVELS, NONE, PlaceGroup
-from dwellsim.fleet.sensor_checks import SensorGroup
+from dwellsim.fleet.sensor_checks import FleetSensorGroup
 from dwellsim.fleet.spec import Described
 from dwellsim.messages.entities import identifiers
 from dwellsim.messages.rows import NEVER, Labels, Rows, Vocabulary
@@ -24,27 +24,29 @@ _OF_SENSORS = ("min", "max", "distribution", "tolerance", "fuses")
 
 @shared
 class EntityRegister:
-    def __init__(self, census: CheckedFleet, births: Lifetimes) -> None:
-        self.census, self.births = census, births
-        self.places = Vocabulary(census.place_names)
-        self.things = Vocabulary(name for group in census.things for name in group.names())
+    """The names of a fleet's places, things and sensors, and their rows of `entities`."""
+
+    def __init__(self, fleet: CheckedFleet, appearances: AppearanceTimes) -> None:
+        self.fleet, self.appearances = fleet, appearances
+        self.places = Vocabulary(fleet.place_names)
+        self.things = Vocabulary(name for group in fleet.things for name in group.names())
         self.sensors = Vocabulary(
-            f"{owner}.{group.name}" for group in census.sensors for owner in census.owners(group)
+            f"{owner}.{group.name}" for group in fleet.sensors for owner in fleet.owners(group)
         )
-        self.properties = Vocabulary(census.properties)
+        self.properties = Vocabulary(fleet.properties)
 
     def rows(self) -> Iterator[Rows]:
-        census = self.census
+        fleet = self.fleet
         titles, ids = np.empty((2, len(self.places)), object)
         taken = dict.fromkeys(LEVELS, 0)
-        for group in census.place_groups:
+        for group in fleet.place_groups:
             own = slice(group.members.start, group.members.stop)
             ids[own] = identifiers(group.level, taken[group.level], len(group.members))
             taken[group.level] += len(group.members)
             if group.members:
                 rows, titles[own] = self._place_rows(group, titles, ids)
                 yield rows
-        for things in census.things:
+        for things in fleet.things:
             for part in _parts(things.members):
                 common = _common(things.name, "thing", things.spec, {}, len(part))
                 texts = self._texts(
@@ -55,14 +57,16 @@ class EntityRegister:
                 )
                 own_ids = identifiers("thing", part.start, len(part))
                 texts |= {"id": own_ids, "entity": self.things[part.start : part.stop]}
-                yield _rows(texts, common | {"appears": self.births.things[part.start : part.stop]})
-        for sensors in census.sensors:
+                yield _rows(
+                    texts, common | {"appears": self.appearances.things[part.start : part.stop]}
+                )
+        for sensors in fleet.sensors:
             for part in _parts(sensors.members):
                 yield self._sensor_rows(sensors, part, ids)
 
     def _place_rows(self, group: PlaceGroup, titles: Strings, ids: Strings) -> tuple[Rows, Strings]:
         own, spec = slice(group.members.start, group.members.stop), group.spec
-        places = self.census.rules.places[own]
+        places = self.fleet.rules.places[own]
         above = np.where(places["parent"] == NONE, "", titles[places["parent"]])
         texts = self._texts(group.name, spec, 0, above, spec.address)
         for key in ("name", "address") if group.points else ():
@@ -72,7 +76,7 @@ class EntityRegister:
         parents = np.where(places["parent"] == NONE, None, ids[places["parent"]])
         texts |= {"id": ids[own], "entity": self.places[own], "parent": parents}
         details = {key: getattr(spec, key) for key in _OF_PLACES}
-        ways = {things.spec.via for things in self.census.things if things.spec.movement == "route"}
+        ways = {things.spec.via for things in self.fleet.things if things.spec.movement == "route"}
         details["route"] = bool(ways & {group.name, *self.places[own]}) or None
         columns = _common(group.name, group.level, spec, details, len(places))
         columns["elevation"] = places["elevation"]
@@ -81,7 +85,7 @@ class EntityRegister:
         columns["seats"] = np.where(places["seats"] >= ANY_SEATS, NEVER, places["seats"])
         return _rows(texts, columns), texts["name"]
 
-    def _sensor_rows(self, group: SensorGroup, part: range, place_ids: Strings) -> Rows:
+    def _sensor_rows(self, group: FleetSensorGroup, part: range, place_ids: Strings) -> Rows:
         spec, first = group.spec, part.start - group.members.start
         owner = group.owners.members.start + first
         on_things = group.owners.level == "thing"
@@ -107,17 +111,17 @@ class EntityRegister:
             "period": format_duration(spec.period)
         }
         columns = _common(group.kind, "sensor", spec, details, len(part))
-        return _rows(texts, columns | {"appears": self.births.sensors[part.start : part.stop]})
+        return _rows(texts, columns | {"appears": self.appearances.sensors[part.start : part.stop]})
 
     def _texts(
         self, group: str, spec: Described, first: int, above: Strings, address: str | None = None
     ) -> dict[str, Any]:
-        wording, members = (
-            NameTemplates(group, self.census.spec.words),
+        templates, members = (
+            NameTemplates(group, self.fleet.spec.words),
             first + np.arange(len(above)),
         )
 
-        def filled(texts: Sequence[str], escaped: NameTemplates = wording) -> Any:
+        def filled(texts: Sequence[str], escaped: NameTemplates = templates) -> Any:
             plain = len(texts) == 1 and "{" not in texts[0]
             return (
                 np.full(len(above), texts[0], object)

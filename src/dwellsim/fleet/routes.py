@@ -17,8 +17,9 @@ from dwellsim.fleet.place_index import NONE, PlaceIndex, metres_between
 from dwellsim.fleet.spec import SubspaceSpec
 from dwellsim.messages.records import Records, record
 
-#: Times are local ones in the week, or NONE without a timetable. Each goes by the clock as it is
-#: set at its anchor, so a trip keeps its pace while the clocks change. `route` leads to the stop.
+#: A vehicle's call at a stop. `route` is the route that leads to it. Its times are local times in
+#: the week, or NONE without a timetable. Each is read on the clock as it is set at its anchor, so
+#: that a trip keeps its pace while the clocks change.
 CALL = record(int64="place route arrive depart arrive_anchor depart_anchor")
 Seconds = Annotated[int, Field(ge=0, le=WEEK // SECOND)]
 
@@ -67,24 +68,24 @@ def limit_calls(calls: int, place: SourceLocation) -> None:
         raise InputError.at(place, message)
 
 
-def round_trip(gazetteer: PlaceIndex, route: int) -> Records:
-    """Out along a route's stops and back. Raises ValueError."""
-    group = list(gazetteer.groups.values())[gazetteer.places[route]["group"]]
+def round_trip(place_index: PlaceIndex, route: int) -> Records:
+    """The calls of a trip along a route's stops and back. Raises ValueError."""
+    group = list(place_index.groups.values())[place_index.places[route]["group"]]
     if not isinstance(group.spec, SubspaceSpec) or not group.spec.stops:
         raise ValueError(f"{quoted(group.name)} is no route. Give it stops, or give a timetable.")
-    stops = [stop for name in group.spec.stops for stop in gazetteer.find(name, "subspace")]
+    stops = [stop for name in group.spec.stops for stop in place_index.find(name, "subspace")]
     if len(stops) < 2:
         raise ValueError(f"the route {quoted(group.name)} needs at least two stops.")
     if len(group.spec.stops) == 1:
         share = group.members.index(route) / len(group.members)
-        stops = _chain(gazetteer.places, stops, int(share * len(stops)), group.spec.length)
+        stops = _chain(place_index.places, stops, int(share * len(stops)), group.spec.length)
     calls = np.full(2 * len(stops) - 2, NONE, CALL)
     calls["place"], calls["route"] = stops + stops[-2:0:-1], route
     return calls
 
 
 def _chain(places: Records, stops: list[int], first: int, length: int) -> list[int]:
-    """From one stop on to the nearest that is left, and so on."""
+    """A line of up to `length` stops, in which each is the nearest unused one to the last."""
     latitude, longitude = places["latitude"][stops], places["longitude"][stops]
     picked = [first]
     while len(picked) < min(length, len(stops)):

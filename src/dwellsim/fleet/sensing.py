@@ -14,13 +14,13 @@ from dwellsim.compiled import bare, compiled, inlined, inner, normal, uniform
 from dwellsim.core.specs.episodes import FOREVER
 from dwellsim.core.units import DAY, HOUR
 from dwellsim.fleet.clock import local_time
-from dwellsim.fleet.destinations import chance, delay, luck
+from dwellsim.fleet.destinations import chance, delay, next_key
 from dwellsim.fleet.place_index import NONE
 from dwellsim.fleet.state import (
     ACTIVE,
     APPEARANCE,
+    COMPUTED,
     FAILURE,
-    FED,
     GPS,
     IMPAIRED,
     OPEN,
@@ -36,7 +36,7 @@ from dwellsim.fleet.state import (
 from dwellsim.fleet.streets import position_on
 from dwellsim.messages.records import Records
 
-GUIDES = 4_096  # for each table, the cell at so many even steps of chance (Chen and Asau 1974)
+GUIDES = 4_096  # entries of the guide table that finds a cell quickly (Chen and Asau 1974)
 
 
 @bare
@@ -45,7 +45,7 @@ def advance(
     state: FleetState,
     log: Records,
     out: FleetReadings,
-    fed: NDArray[np.float64],
+    computed: NDArray[np.float64],
     samples: NDArray[np.int64],
     until: int,
 ) -> bool:
@@ -88,11 +88,15 @@ def advance(
                 _put(out, agenda, number, sensor, name + 1, round(longitude, 6), time, received)
                 sensor["seq"] += 1
             else:
-                value = fed[number] if kind["source"] == FED else _value(rules, kind, sensor, time)
+                value = (
+                    computed[number]
+                    if kind["source"] == COMPUTED
+                    else _value(rules, kind, sensor, time)
+                )
                 value = np.rint(value * kind["scale"]) / kind["scale"] + 0.0
                 value = min(max(value, kind["least"]), kind["most"])
                 sensor["latest"], always = value, kind["tolerance"] < 0
-                if not math.isnan(value) and (always or _surprises(kind, sensor, value, time)):
+                if not math.isnan(value) and (always or _must_send(kind, sensor, value, time)):
                     _put(out, agenda, number, sensor, name, value, time, received)
                     sensor["seq"] += 1
             if chance(sensor) < kind["failure"]:
@@ -117,7 +121,7 @@ def _change(kind: Any, sensor: Any, number: int, entry: Any, time: int, received
     else:
         due = time + (kind["first_sample"] if event == APPEARANCE else kind["period"])
         entry["state"], sensor["next"] = ACTIVE, SAMPLING
-        sensor["due"] = due + -due % kind["period"] if kind["source"] == FED else due
+        sensor["due"] = due + -due % kind["period"] if kind["source"] == COMPUTED else due
 
 
 @inlined
@@ -165,8 +169,11 @@ def _value(rules: FleetRules, kind: Any, sensor: Any, time: int) -> float:
 
 @inlined
 def _correlated(kind: Any, sensor: Any) -> float:
-    """A Gaussian copula: a normal AR(1) process, as a share. So the distribution stays as it is."""
-    fresh, memory = normal(luck(sensor), 0), kind["memory"]
+    """A uniform draw that is correlated with the last one: a Gaussian copula of an AR(1) process.
+
+    So the correlation leaves the distribution of the values as it is.
+    """
+    fresh, memory = normal(next_key(sensor), 0), kind["memory"]
     if not math.isnan(sensor["latent"]):
         fresh = memory * sensor["latent"] + math.sqrt(1 - memory * memory) * fresh
     sensor["latent"] = fresh
@@ -174,15 +181,15 @@ def _correlated(kind: Any, sensor: Any) -> float:
 
 
 @inlined
-def _surprises(kind: Any, sensor: Any, value: float, time: int) -> bool:
-    """Whether it must be sent, since a receiver could not predict it from what was."""
-    gap = time - sensor["said_at"]
-    off_by = abs(value - sensor["said"] - sensor["slope"] * gap)
+def _must_send(kind: Any, sensor: Any, value: float, time: int) -> bool:
+    """Whether a value must be sent, because a receiver could not predict it from earlier ones."""
+    gap = time - sensor["sent_at"]
+    off_by = abs(value - sensor["sent"] - sensor["slope"] * gap)
     if off_by <= kind["tolerance"] + 1e-12 and gap < kind["heartbeat"]:
         return False
     if kind["trend"] and sensor["seq"]:
-        sensor["slope"] = (value - sensor["said"]) / gap
-    sensor["said"], sensor["said_at"] = value, time
+        sensor["slope"] = (value - sensor["sent"]) / gap
+    sensor["sent"], sensor["sent_at"] = value, time
     return True
 
 
@@ -205,7 +212,7 @@ def _position(
 def on_trip(
     rules: FleetRules, at: int, goal: int, departed: int, arrives: int, time: int
 ) -> tuple[float, float]:
-    """With no goal, a thing is where it last was."""
+    """A thing's latitude and longitude at a time. With no goal, it is where it last was."""
     if goal == NONE or arrives <= departed:
         return rules.places[at]["latitude"], rules.places[at]["longitude"]
     share = min(max((time - departed) / (arrives - departed), 0.0), 1.0)

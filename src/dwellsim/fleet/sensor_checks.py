@@ -17,13 +17,13 @@ from dwellsim.fleet.clock import local_times
 from dwellsim.fleet.place_index import FleetFiles
 from dwellsim.fleet.sensing import GUIDES
 from dwellsim.fleet.spec import FleetSensor
-from dwellsim.fleet.state import DRAWN, FED, GPS, SENSOR_KIND, STOCK
+from dwellsim.fleet.state import COMPUTED, DRAWN, GPS, SENSOR_KIND, STOCK
 
 LOCATION = "location"
 
 
 class SensorOwners(NamedTuple):
-    """A group of things or of places."""
+    """A group of things or of places, with the sensors that each member has."""
 
     name: str
     level: str
@@ -31,7 +31,9 @@ class SensorOwners(NamedTuple):
     sensors: Mapping[str, FleetSensor]
 
 
-class SensorGroup(NamedTuple):
+class FleetSensorGroup(NamedTuple):
+    """One sensor on each member of a group of things or places."""
+
     name: str
     spec: FleetSensor
     owners: SensorOwners
@@ -53,11 +55,13 @@ class SensorGroup(NamedTuple):
         return ["latitude", "longitude"] if self.observes == LOCATION else [self.observes]
 
     @property
-    def is_fed(self) -> bool:
+    def is_computed(self) -> bool:
         return bool(self.spec.fuses or self.spec.model)
 
 
 class FleetSensorChecker:
+    """Checks all groups of a fleet's sensors, and makes their arrays."""
+
     def __init__(
         self,
         owners: Sequence[SensorOwners],
@@ -66,12 +70,12 @@ class FleetSensorChecker:
         problems: Problems,
     ) -> None:
         self.files, self.calendar = files, calendar
-        self.groups: list[SensorGroup] = []
+        self.groups: list[FleetSensorGroup] = []
         total = 0
         for each in owners:
             for name, spec in each.sensors.items():
                 self.groups.append(
-                    SensorGroup(name, spec, each, range(total, total + len(each.members)), [])
+                    FleetSensorGroup(name, spec, each, range(total, total + len(each.members)), [])
                 )
                 total += len(each.members)
         if total > limits.THINGS:
@@ -99,11 +103,13 @@ class FleetSensorChecker:
         edges, below = ([np.empty(0), *(table[part] for table in self.tables)] for part in (0, 1))
         return self.kinds, np.concatenate(edges), np.concatenate(below), np.concatenate(guides)
 
-    def _set_up(self, kind: Any, group: SensorGroup, path: KeyPath) -> None:
+    def _set_up(self, kind: Any, group: FleetSensorGroup, path: KeyPath) -> None:
         spec, located = group.spec, group.observes == LOCATION
-        kind["source"] = GPS if located else FED if group.is_fed else STOCK if spec.falls else DRAWN
+        kind["source"] = (
+            GPS if located else COMPUTED if group.is_computed else STOCK if spec.falls else DRAWN
+        )
         if located and (
-            spec.distribution or spec.fit or spec.falls or group.is_fed or spec.tolerance
+            spec.distribution or spec.fit or spec.falls or group.is_computed or spec.tolerance
         ):
             raise ValueError("a location comes from where its thing is, and is always sent.")
         kind["property"] = len(self.properties)
@@ -158,7 +164,7 @@ class FleetSensorChecker:
         kind["scale"] = max(kind["scale"], _scale(spec, np.ptp(table.edges)))
         self.tables.append(table)
 
-    def _source(self, group: SensorGroup, name: str) -> int:
+    def _source(self, group: FleetSensorGroup, name: str) -> int:
         known = {
             other.name: n for n, other in enumerate(self.groups) if other.owners is group.owners
         }

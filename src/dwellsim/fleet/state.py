@@ -14,7 +14,7 @@ from dwellsim.messages.sharing import shared
 #: A time of arrival that is not known yet.
 OPEN = NEVER + 1
 
-#: The paper's events, but for the stop and for sampling, and then ours.
+#: The events of the table `things`. The first six are WoTSim's.
 EVENTS = (
     *("arrival", "departure", "disconnection", "reconnection", "failure", "repair"),
     *("refusal", "appearance", "retirement"),
@@ -22,10 +22,10 @@ EVENTS = (
 ARRIVAL, DEPARTURE, DISCONNECTION, RECONNECTION, FAILURE, REPAIR = range(6)
 REFUSAL, APPEARANCE, RETIREMENT, SAMPLING, OUTAGE = range(6, 11)
 STATES = ("stationary", "moving", "offline", "retired", "active", "impaired")
-STATIONARY, MOVING, OFFLINE, RETIRED, ACTIVE, IMPAIRED, UNBORN = range(7)
+STATIONARY, MOVING, OFFLINE, RETIRED, ACTIVE, IMPAIRED, NOT_YET_THERE = range(7)
 UNIFORM, NEAR, ROUTE, STILL, MODELLED = range(5)
-#: Where a sensor's values come from. FED ones are worked out in Python, once in each period.
-DRAWN, STOCK, GPS, FED = range(4)
+#: Where a sensor's values come from. COMPUTED ones are worked out in Python, once a period.
+DRAWN, STOCK, GPS, COMPUTED = range(4)
 
 
 def _with_distributions(
@@ -37,7 +37,8 @@ def _with_distributions(
     )
 
 
-#: Its places are options[first:last], and its model's table starts at `table`.
+#: The settings of a group of things. Its places are options[first:last], and its movement model's
+#: table starts at `table`.
 THING_KIND = _with_distributions(
     record(
         int64="movement first last via table",
@@ -47,10 +48,14 @@ THING_KIND = _with_distributions(
     "stay retry leg offline uptime",
     ("rush", np.float64, 24),
 )
-#: It was last at `at`, and is `state` but for being cut off: then it is not `online`. A trip
-#: lasts from `departed` until `arrives`, and may have a `goal`, and a time when it `returns`.
-#: Its timetable counts from the local time `week`, which moves on when it starts its calls again.
-#: `link` is the next in its bucket, and `first_event` its first in the window in hand.
+#: The state of a thing.
+#: - `at` is the place where it last was.
+#: - `online` is false while it is offline, whether by its own `state`, `muted` or its gateway.
+#: - A trip lasts from `departed` until `arrives`. It may have a `goal`, and a time at which the
+#:   connection `returns`.
+#: - Its timetable counts from the local time `week`, which moves on when its calls start again.
+#: - `link` is the next thing in its bucket of the agenda.
+#: - `first_event` is its first event in the current window.
 THING = record(
     int64="due departed returns arrives retires week",
     uint64="key",
@@ -59,7 +64,8 @@ THING = record(
     int8="state next",
     bool="online muted",
 )
-#: Its table's cells are those from `first` to `last`. `memory` is the correlation over one period.
+#: The settings of a group of sensors. The cells of its table of values are those from `first` to
+#: `last`. `memory` is the correlation over one period.
 SENSOR_KIND = _with_distributions(
     record(
         int64="source period first_sample heartbeat first last guide property",
@@ -69,17 +75,17 @@ SENSOR_KIND = _with_distributions(
     "fails_after repair",
     ("hourly", np.float64, 24),
 )
-#: `latest` is its last sample, and `said` the last that it sent.
+#: The state of a sensor. `latest` is its last sample, and `sent` the last that it sent.
 SENSOR = record(
-    int64="due seq retires said_at",
+    int64="due seq retires sent_at",
     uint64="key",
-    float64="latent latest said slope",
+    float64="latent latest sent slope",
     int32="thing place",
     int16="kind",
     int8="next",
 )
-#: The fields from `was_at` on describe the thing as it was until this event. `back` is the first
-#: time from it on at which the thing is online, and `link` is the thing's next event.
+#: An entry of the log. The `was_` fields describe the thing just before the event. `back` is when
+#: the thing is next online, from the event on. `link` is the thing's next event.
 EVENT = record(
     int64="time back was_departed was_arrives",
     int32="thing sensor place via link was_at was_goal",
@@ -91,7 +97,7 @@ AGENDA = record(int64="width bucket waiting logged readings held sensor")
 
 @shared
 class FleetRules(NamedTuple):
-    """What does not change in a run."""
+    """The arrays of a fleet that do not change in a run."""
 
     places: Records
     #: For each group of places and hour.
@@ -99,11 +105,12 @@ class FleetRules(NamedTuple):
     streets: Streets
     thing_kinds: Records
     options: NDArray[np.int64]
-    #: Thing n makes calls[first_call[n] : first_call[n + 1]], and is the gateway of such wards.
+    #: Thing n makes calls[first_call[n] : first_call[n + 1]]. `dependents`, the things whose
+    #: gateway it is, are indexed in the same way.
     calls: Records
     first_call: NDArray[np.int64]
-    wards: NDArray[np.int64]
-    first_ward: NDArray[np.int64]
+    dependents: NDArray[np.int64]
+    first_dependent: NDArray[np.int64]
     sensor_kinds: Records
     edges: NDArray[np.float64]
     below: NDArray[np.float64]
@@ -113,20 +120,22 @@ class FleetRules(NamedTuple):
 
 
 class FleetState(NamedTuple):
+    """The arrays of a fleet that change in a run."""
+
     things: Records
     sensors: Records
     #: For each place, the things that sit in it.
     seated: NDArray[np.int64]
     #: The cumulative rows of the movement models, for this hour.
     tables: NDArray[np.float64]
-    #: The first thing in each bucket of time; and a heap of (time, thing) for the one in hand.
+    #: The first thing in each bucket of time; and a heap of (time, thing) for the current one.
     buckets: NDArray[np.int32]
     heap: NDArray[np.int64]
     agenda: Records
 
 
 class FleetReadings(NamedTuple):
-    """Columns. Those whose `received` is OPEN are filled in from the end."""
+    """The columns of `readings`. Rows whose `received` is OPEN are filled in from the end."""
 
     time: NDArray[np.int64]
     sensor: NDArray[np.int32]

@@ -28,10 +28,10 @@ from dwellsim.fleet.state import (
 from dwellsim.messages import Reading
 from dwellsim.messages.records import Records, joined
 from dwellsim.messages.rows import NEVER, Labels, Rows, Vocabulary, readings_in, taken
-from dwellsim.world.live_readings import Outlook
+from dwellsim.world.live_readings import ReadingOutlook
 
 _ROWS_AT_ONCE = 400_000
-_NOBODY, _NO_ORDER = np.empty(0, np.int64), (0, NONE, 0)
+_NO_THINGS, _NO_ORDER = np.empty(0, np.int64), (0, NONE, 0)
 _EVENTS, _STATES = Vocabulary(EVENTS), Vocabulary(STATES)
 
 
@@ -54,28 +54,30 @@ class FleetStepper:
     `peek` runs a copy of the whole fleet ahead, so with a listener everything is worked out twice.
     """
 
-    def __init__(self, census: CheckedFleet, seed: int) -> None:
-        self.census = census
-        self.births = lifetimes.Lifetimes(census, seed)
+    def __init__(self, fleet: CheckedFleet, seed: int) -> None:
+        self.fleet = fleet
+        self.appearances = lifetimes.AppearanceTimes(fleet, seed)
         self.register, self.state = (
-            EntityRegister(census, self.births),
-            lifetimes.found(census, self.births),
+            EntityRegister(fleet, self.appearances),
+            lifetimes.initial_state(fleet, self.appearances),
         )
-        self.streams = [Stream(seed, group.name, "things") for group in census.things]
-        self.streams += [Stream(seed, group.kind, "sensors") for group in census.sensors]
+        self.streams = [Stream(seed, group.name, "things") for group in fleet.things]
+        self.streams += [Stream(seed, group.kind, "sensors") for group in fleet.sensors]
         self.reached, self.begun = 0, False
         self.redraw()
-        self.rates = census.thing_rate() + census.sample_rate() / 40, census.sample_rate() * 1.05
+        self.rates = fleet.thing_rate() + fleet.sample_rate() / 40, fleet.sample_rate() * 1.05
         # Each window looks at every sensor, so it must not be much shorter than their periods.
         rows = max(_ROWS_AT_ONCE, len(self.state.sensors))
         #: The numbers of the sensors that are listened to.
         self.heard: list[int] = []
         self.stride = max(int(min(rows / max(sum(self.rates), 1e-12), 30 * DAY)), 1)
-        self.fed = np.zeros(len(self.state.sensors) if any(g.is_fed for g in census.sensors) else 0)
+        self.computed = np.zeros(
+            len(self.state.sensors) if any(g.is_computed for g in fleet.sensors) else 0
+        )
         self.held_events: Records = np.empty(0, EVENT)
         self.log = self.held_events.copy()  # working memory
         self.held = windows.blank_readings(0)
-        self.samples = np.zeros(len(census.sensors), np.int64)
+        self.samples = np.zeros(len(fleet.sensors), np.int64)
         self.counts = np.zeros(len(EVENTS), np.int64)
         self.orders: list[tuple[int, int, int]] = []
 
@@ -84,7 +86,7 @@ class FleetStepper:
         self.stride = min(self.stride, HOUR) if self.heard else self.stride
 
     def order(self, time: int, thing: str, action: str) -> bool:
-        """False if there is no such thing or action."""
+        """Note an action from outside. Returns False if there is no such thing or action."""
         if known := action in moving.ACTIONS and thing in self.register.things:
             self.orders.append(
                 (time, self.register.things.index(thing), moving.ACTIONS.index(action))
@@ -92,26 +94,28 @@ class FleetStepper:
         return known
 
     def redraw(self) -> None:
-        """With a new seed, a trip whose length does not depend on its goal gets a new one."""
-        lifetimes.give_keys(self.census, self.state, self.streams)
-        kinds, things = self.census.rules.thing_kinds, self.state.things
+        """Use the new seed of a copy. A trip gets a new goal, unless its length depends on it."""
+        lifetimes.seed_entities(self.fleet, self.state, self.streams)
+        kinds, things = self.fleet.rules.thing_kinds, self.state.things
         free = ((kinds["movement"] != ROUTE) & (kinds["speed"] == 0))[things["kind"]]
         things["goal"][free & (things["arrives"] > self.reached)] = NONE
 
     def advance(self, now: int) -> Iterator[Rows]:
-        """The things that are there at the start are in their places even in a run of no length."""
+        """The rows before `now`. The first call gives those of the start, even if `now` is 0."""
         if not self.begun:
             self.begun = True
             yield from self.register.rows()
-            self._feed(0)
-            yield from self._window(0, lifetimes.seating_order(self.census), _NO_ORDER)
+            self._compute_in_python(0)
+            yield from self._window(0, lifetimes.seating_order(self.fleet), _NO_ORDER)
         while self.reached < now:
             due = self.orders and self.orders[0][0] == self.reached
             order = self.orders.pop(0) if due else _NO_ORDER
-            until = min(now, self._feed(self.reached), *(time for time, *_ in self.orders[:1]))
-            yield from self._window(until, _NOBODY, order)
+            until = min(
+                now, self._compute_in_python(self.reached), *(time for time, *_ in self.orders[:1])
+            )
+            yield from self._window(until, _NO_THINGS, order)
 
-    def peek(self, now: int, until: int) -> Outlook:
+    def peek(self, now: int, until: int) -> ReadingOutlook:
         found: list[tuple[int, Reading]] = []
         for rows in deepcopy(self).advance(until) if self.heard else ():
             if rows.table == "readings":
@@ -119,20 +123,20 @@ class FleetStepper:
                 chosen = np.isin(columns["sensor"].codes, self.heard) & (columns["received"] >= now)
                 found += readings_in(taken(rows, chosen))
         found.sort(key=lambda each: (each[0], each[1].sensor, each[1].seq))
-        return Outlook(found, until)
+        return ReadingOutlook(found, until)
 
     def finish(self) -> Iterator[Rows]:
-        """What has not been received by now never is."""
+        """The rows that are still held back, which now count as never received."""
         self.held.received[:], self.held_events["back"] = NEVER, NEVER
         yield from self._reading_rows(self.held)
         yield from self._event_rows(
-            windows.sort_out(self.held_events, self.held_events[:0], self.counts)[0]
+            windows.split_by_receipt(self.held_events, self.held_events[:0], self.counts)[0]
         )
         self.held, self.held_events = windows.blank_readings(0), self.held_events[:0]
 
     def summary(self) -> FleetCounts:
         places: Counter[str] = Counter()
-        for group in self.census.place_groups:
+        for group in self.fleet.place_groups:
             places[group.level] += len(group.members)
         events = dict(zip(EVENTS, self.counts.tolist(), strict=True))
         events["sampling"] = int(self.samples.sum())
@@ -140,72 +144,72 @@ class FleetStepper:
             zones=places["zone"],
             spaces=places["space"],
             subspaces=places["subspace"],
-            things=int((self.births.things <= self.reached).sum()),
-            sensors=int((self.births.sensors <= self.reached).sum()),
+            things=int((self.appearances.things <= self.reached).sum()),
+            sensors=int((self.appearances.sensors <= self.reached).sum()),
             events=events,
             readings=int(self.state.sensors["seq"].sum()),
         )
 
-    def _feed(self, time: int) -> int:
-        """Work out what Python gives at this time. Returns when it next has to."""
-        census, due = self.census, time + self.stride
-        for group in census.sensors:
-            if group.is_fed:
+    def _compute_in_python(self, time: int) -> int:
+        """Work out fused readings and plug-in models. Returns when they are next due."""
+        fleet, due = self.fleet, time + self.stride
+        for group in fleet.sensors:
+            if group.is_computed:
                 if time % group.spec.period == 0 and group.members:
-                    values = python_values.fed_values(census, self.state, group, time)
-                    self.fed[group.members.start : group.members.stop] = values
+                    values = python_values.computed_values(fleet, self.state, group, time)
+                    self.computed[group.members.start : group.members.stop] = values
                 due = min(due, time + group.spec.period - time % group.spec.period)
-        for kind, things in zip(census.rules.thing_kinds, census.things, strict=True):
+        for kind, things in zip(fleet.rules.thing_kinds, fleet.things, strict=True):
             if things.spec.model:
-                if not time or next_hour(census.rules.clock, time - 1) == time:
-                    table = python_values.choices(census, things, time)
+                if not time or next_hour(fleet.rules.clock, time - 1) == time:
+                    table = python_values.choices(fleet, things, time)
                     self.state.tables[kind["table"] : kind["table"] + len(table)] = table
-                due = min(due, next_hour(census.rules.clock, time))
+                due = min(due, next_hour(fleet.rules.clock, time))
         return due
 
     def _window(
         self, until: int, first: NDArray[np.int64], order: tuple[int, int, int]
     ) -> Iterator[Rows]:
-        rules, state, agenda = self.census.rules, self.state, self.state.agenda[0]
+        rules, state, agenda = self.fleet.rules, self.state, self.state.agenda[0]
         events, readings = (int(1.1 * rate * (until - self.reached)) + 1_000 for rate in self.rates)
-        events += len(first) + 3 * len(rules.wards)
+        events += len(first) + 3 * len(rules.dependents)
         log = self.log if len(self.log) >= events else np.empty(events, EVENT)
         agenda["logged"] = agenda["readings"] = agenda["held"] = agenda["sensor"] = 0
         if order[1] != NONE and moving.ACTIONS[order[2]] == "repair":
             broken = (state.sensors["thing"] == order[1]) & (state.sensors["next"] == REPAIR)
             state.sensors["due"][broken] = order[0]
         while not moving.advance(rules, state, log, first, order, until):
-            log, first, order = joined([log, log]), _NOBODY, _NO_ORDER
+            log, first, order = joined([log, log]), _NO_THINGS, _NO_ORDER
         thing_events = int(agenda["logged"])
 
-        kept_back = [self.held]
+        held_back = [self.held]
         done = False
         while not done:
             out, agenda["readings"], agenda["held"] = windows.blank_readings(readings), 0, 0
-            done = sensing.advance(rules, state, log, out, self.fed, self.samples, until)
+            done = sensing.advance(rules, state, log, out, self.computed, self.samples, until)
             yield from self._reading_rows(out.part(slice(agenda["readings"])))
-            kept_back.append(out.part(slice(None, -agenda["held"] - 1, -1)))
+            held_back.append(out.part(slice(None, -agenda["held"] - 1, -1)))
             log = joined([log, log]) if agenda["logged"] == len(log) else log
             readings = min(2 * readings, max(_ROWS_AT_ONCE, readings))
-        yield from self._release(kept_back, log[: agenda["logged"]], thing_events)
+        yield from self._release(held_back, log[: agenda["logged"]], thing_events)
         self.reached, self.log = until, log
 
     def _release(
-        self, kept_back: list[FleetReadings], log: Records, thing_events: int
+        self, held_back: list[FleetReadings], log: Records, thing_events: int
     ) -> Iterator[Rows]:
-        """This window's events, and all that was held of things that are back."""
+        """The rows of this window's events, and the held rows of things that are online again."""
         held, events = self.held, self.held_events
         owners = np.concatenate([self.state.sensors["thing"][held.sensor], events["thing"]])
         back = windows.close_window(self.state, log, thing_events, owners)
-        gateways = self.census.gateways[owners]
+        gateways = self.fleet.gateways[owners]
         orphaned = (gateways != NONE) & (self.state.things["state"][gateways] == RETIRED)
         back[orphaned & (back == OPEN)] = NEVER
         held.received[:], events["back"] = back[: len(held.time)], back[len(held.time) :]
-        held = FleetReadings(*map(np.concatenate, zip(*kept_back, strict=True)))
+        held = FleetReadings(*map(np.concatenate, zip(*held_back, strict=True)))
         waits = held.received == OPEN
         self.held = held.part(waits)
         yield from self._reading_rows(held.part(~waits))
-        columns, self.held_events = windows.sort_out(events, log, self.counts)
+        columns, self.held_events = windows.split_by_receipt(events, log, self.counts)
         yield from self._event_rows(columns)
 
     def _reading_rows(self, readings: FleetReadings) -> Iterator[Rows]:

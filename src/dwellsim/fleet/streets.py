@@ -12,11 +12,14 @@ from dwellsim.core import limits
 from dwellsim.fleet.place_index import NONE, metres_between
 from dwellsim.messages.records import Records
 
-_DETOUR, _DETOUR_M = 3.0, 1_000.0  # a way that is longer than this allows is a gap in the layer
+_DETOUR, _DETOUR_M = (
+    3.0,
+    1_000.0,
+)  # a longer way than these allow means that the file lacks some street
 
 
 class Streets(NamedTuple):
-    """The streets from corner n lead to `to[first[n] : first[n + 1]]`."""
+    """A graph of streets. Those from corner n lead to `to[first[n] : first[n + 1]]`."""
 
     latitude: NDArray[np.float64]
     longitude: NDArray[np.float64]
@@ -27,8 +30,8 @@ class Streets(NamedTuple):
     away: NDArray[np.float32]
 
 
-def lay_streets(lines: Sequence[NDArray[np.float64]], places: Records) -> Streets:
-    """Lines join where they share a point, and all go both ways. Sets each place's `node`."""
+def build_streets(lines: Sequence[NDArray[np.float64]], places: Records) -> Streets:
+    """Make the graph, and set each place's `node`. Two-way lines join where they share a point."""
     points = np.concatenate([np.empty((0, 2)), *lines]).round(6)
     corners, corner_of = np.unique(points, axis=0, return_inverse=True)
     longitude, latitude = corners.T.copy()
@@ -56,7 +59,7 @@ def lay_streets(lines: Sequence[NDArray[np.float64]], places: Records) -> Street
 
 @compiled
 def _distances(streets: Streets, origin: int) -> NDArray[np.float64]:
-    """By Dijkstra's search."""
+    """The metres from `origin` to every corner, by Dijkstra's search."""
     metres = np.full(len(streets.latitude), np.inf)
     metres[origin] = 0
     frontier = [(0.0, origin)]
@@ -78,8 +81,8 @@ def _to_corner(streets: Streets, place: Any) -> Any:
 
 
 @inner
-def way(streets: Streets, places: Records, origin: int, goal: int) -> tuple[float, bool]:
-    """Its metres, and whether it follows the streets."""
+def trip_length(streets: Streets, places: Records, origin: int, goal: int) -> tuple[float, bool]:
+    """The metres from one place to another, and whether the trip follows the streets."""
     here, there = places[origin], places[goal]
     straight = metres_between(
         here["latitude"], here["longitude"], there["latitude"], there["longitude"]
@@ -100,7 +103,7 @@ def position_on(
     streets: Streets, places: Records, origin: int, goal: int, share: float
 ) -> tuple[float, float]:
     """The latitude and longitude after that share of the way."""
-    metres, on_streets = way(streets, places, origin, goal)
+    metres, on_streets = trip_length(streets, places, origin, goal)
     left, corner = metres * share, places[origin]["node"] if on_streets else NONE
     latitude, longitude = places[origin]["latitude"], places[origin]["longitude"]
     while True:
@@ -112,7 +115,7 @@ def position_on(
             east = _wrapped(to_longitude - longitude)
             return latitude + (to_latitude - latitude) * part, _wrapped(longitude + east * part)
         left, latitude, longitude = left - leg, to_latitude, to_longitude
-        corner = _onwards(streets, corner, goal)
+        corner = _next_corner(streets, corner, goal)
 
 
 @inner
@@ -121,7 +124,7 @@ def _wrapped(degrees: float) -> float:
 
 
 @inner
-def _onwards(streets: Streets, corner: int, goal: int) -> int:
+def _next_corner(streets: Streets, corner: int, goal: int) -> int:
     """The next corner on the shortest way, or NONE at its end."""
     best, least, away = NONE, np.inf, streets.away[goal]
     for street in range(streets.first[corner], streets.first[corner + 1]):

@@ -1,4 +1,4 @@
-"""Shares the trips of a timetable out among vehicles."""
+"""Assigns the trips of a timetable to vehicles."""
 
 from collections.abc import Mapping
 from heapq import heappop, heappush
@@ -25,12 +25,13 @@ class _Trip(NamedTuple):
     anchor: int
 
 
-def duties(
+def assign_trips(
     timetable: RouteTimetable, stops: Mapping[str, int], routes: Mapping[str, int], clock: Records
 ) -> list[Records]:
-    """The week of each vehicle. A trip takes a free one of its route's, best at its first stop.
+    """The calls of each vehicle in a week.
 
-    A vehicle counts as free only if it is so in each week in which `clock` has a change too.
+    A trip takes a free vehicle of its route, and prefers one that is at its first stop. A vehicle
+    counts as free only if it is also free in each week in which the clocks change.
     """
     patterns = [_pattern(service, stops, routes) for service in timetable.services]
     jumps = np.diff(clock["ahead"]).tolist()
@@ -57,8 +58,8 @@ def duties(
     for trip in _trips(timetable):
         service = timetable.services[trip.service]
         own = waiting.setdefault(service.route, {})
-        at_hand = own.get(stops[service.stops[0]])
-        for queue, gap in [(at_hand, 0), *((queue, _EMPTY_RUN) for queue in own.values())]:
+        at_first_stop = own.get(stops[service.stops[0]])
+        for queue, gap in [(at_first_stop, 0), *((queue, _EMPTY_RUN) for queue in own.values())]:
             if (
                 queue
                 and can_follow(vehicles[queue[0][1]][-1], trip, gap)
@@ -89,7 +90,7 @@ def _pattern(service: RouteService, stops: Mapping[str, int], routes: Mapping[st
 
 
 def _trips(timetable: RouteTimetable) -> list[_Trip]:
-    """In the order in which they begin. Sunday's that begin after midnight come first."""
+    """All trips of a week, in the order in which they begin. Sunday night's wrap round."""
     trips = []
     for number, service in enumerate(timetable.services):
         depart = service.depart or service.arrive

@@ -31,7 +31,10 @@ _log_gamma = np.vectorize(math.lgamma)
 
 
 class CumulativeTable(NamedTuple):
-    """Cell n has the chance `below[n + 1] - below[n]`, spread from `edges[n]` to the next."""
+    """A distribution as cells. Cell n has the chance `below[n + 1] - below[n]`.
+
+    That chance is spread from `edges[n]` to the next edge.
+    """
 
     edges: Floats
     below: Floats
@@ -40,6 +43,8 @@ class CumulativeTable(NamedTuple):
 
 
 class FittedDistribution(NamedTuple):
+    """The distribution, correlation time and daily profile that fit a recorded series."""
+
     table: CumulativeTable
     correlation: float
     #: What is added in the middle of each hour.
@@ -52,7 +57,7 @@ def parse_values(text: str) -> Distribution:
 
 
 def tabulate(text: str, least: float | None, most: float | None) -> CumulativeTable:
-    """Cut off at `least` and `most`, except that a beta is stretched between them."""
+    """The table of a distribution, cut off at `least` and `most`. A beta is stretched to them."""
     distribution = parse_values(text)
     if _has_one_value(distribution):
         distribution = Distribution(FIXED, distribution.mean())
@@ -95,7 +100,7 @@ def _chances(distribution: Distribution) -> tuple[Floats, Floats]:
 
 
 def _beta(a: float, b: float) -> tuple[Floats, Floats]:
-    """Each half takes the power of its own end exactly, so a density without bound does no harm."""
+    """The cells of a beta. The power at each end is integrated exactly, as it may be unbounded."""
     half = (1 - np.cos(np.linspace(0, math.pi / 2, _CELLS // 2 + 1))) / 2
     middle = np.log1p(-(half[1:] + half[:-1]) / 2)
     logs = [_log_power_steps(half, near) + (far - 1) * middle for near, far in ((a, b), (b, a))]
@@ -147,7 +152,7 @@ def _cells(distribution: Distribution, low: float, high: float) -> tuple[Floats,
 def fitted(
     times: NDArray[np.int64], values: Floats, local: NDArray[np.int64]
 ) -> FittedDistribution:
-    """The mean day, the distribution of what is left, and how long that stays alike."""
+    """Fit a series: its mean day, and the distribution and correlation time of the residuals."""
     if len(values) < 3 or times[-1] == times[0]:
         raise ValueError("a series needs at least three rows, at different times.")
     hour, hourly = local % DAY / HOUR, np.zeros(24)

@@ -18,7 +18,7 @@ from dwellsim.messages.records import Records
 
 
 def blank_readings(size: int) -> FleetReadings:
-    """In one block, which the allocator then keeps for the next window."""
+    """Empty columns in one block of memory, which the allocator can reuse for the next window."""
     time, seq, value, received, codes = np.empty((5, size), np.int64)
     sensor, name = codes.view(np.int32).reshape(2, size)
     return FleetReadings(time, sensor, seq, name, value.view(np.float64), received)
@@ -28,7 +28,7 @@ def blank_readings(size: int) -> FleetReadings:
 def close_window(
     state: FleetState, log: Records, thing_events: int, owners: NDArray[np.int32]
 ) -> NDArray[np.int64]:
-    """When each of these things, which were offline as the window began, was back; or OPEN."""
+    """When each of these things came back online in this window, or OPEN if it did not."""
     back = np.full(len(owners), OPEN)
     for nth in range(len(owners)):
         first = state.things[owners[nth]]["first_event"]
@@ -38,17 +38,19 @@ def close_window(
     return back
 
 
-def sort_out(held: Records, log: Records, counts: NDArray[np.int64]) -> tuple[FleetEvents, Records]:
+def split_by_receipt(
+    held: Records, log: Records, counts: NDArray[np.int64]
+) -> tuple[FleetEvents, Records]:
     """The events whose time of receipt is known, and the rest. Those of the log are counted."""
     size = len(held) + len(log)
     time, received = np.empty((2, size), np.int64)
     columns = FleetEvents(time, *np.empty((6, size), np.int32), received)  # type: ignore[call-arg]
-    ready, rest = _sort_into(columns, held, log, counts)
+    ready, rest = _split_into(columns, held, log, counts)
     return FleetEvents._make(column[:ready] for column in columns), rest
 
 
 @compiled
-def _sort_into(
+def _split_into(
     out: FleetEvents, held: Records, log: Records, counts: NDArray[np.int64]
 ) -> tuple[int, Records]:
     time, thing, event, space, via, sensor, state, received = out
@@ -56,7 +58,7 @@ def _sort_into(
     for serial in range(len(time)):
         entry = held[serial] if serial < len(held) else log[serial - len(held)]
         counts[entry["kind"]] += serial >= len(held)
-        # Its owner registers and strikes off a thing, whether or not it can be reached.
+        # A thing's appearance and retirement are known at once, even while it is offline.
         registered = entry["sensor"] == NONE and (
             entry["time"] == 0 or entry["kind"] == APPEARANCE or entry["kind"] == RETIREMENT
         )

@@ -10,7 +10,7 @@ from dwellsim.core import limits
 from dwellsim.core.errors import InputError, SourceLocation, quoted, some
 from dwellsim.core.textfiles.json_text import parse_json
 from dwellsim.core.textfiles.names import safe_name
-from dwellsim.fleet.geojson import is_geojson, layer_of
+from dwellsim.fleet.geojson import features_in, is_geojson
 from dwellsim.importers import gbfs, gtfs
 from dwellsim.importers.city_data import CityData, position
 from dwellsim.importers.feed_files import FeedFile, FeedFolder, is_container, levels_in, on_disk
@@ -153,7 +153,7 @@ def _parsed(file: FeedFile) -> Any:
 
 
 def _add_layer(data: Any, file: str, city: CityData) -> None:
-    layer = layer_of(data, file, city.notes)
+    layer = features_in(data, file, city.notes)
     for point in layer.points:
         if position(point.latitude, point.longitude):
             city.points.append(point)

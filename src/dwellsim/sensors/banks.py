@@ -12,10 +12,10 @@ from dwellsim.core.units import SECOND
 from dwellsim.messages.movement import TileEntries
 from dwellsim.messages.rows import NOTHING
 from dwellsim.messages.sharing import shared
-from dwellsim.sensors.batches import ReadingBatch, blaming
+from dwellsim.sensors.batches import ReadingBatch, naming_failures
 from dwellsim.sensors.kinds import ActiveSensor, PassiveSensor, PeriodicSensor, State
 from dwellsim.sensors.mounting import MountedSensor
-from dwellsim.sensors.passive_firing import SPELL, Occupancy, find_spells, most_spells
+from dwellsim.sensors.passive_firing import SERIES, Occupancy, find_series, most_series
 from dwellsim.sensors.tile_index import TileSensorIndex
 from dwellsim.sensors.timing import SensorClocks
 from dwellsim.sensors.views import Pulses, Samples
@@ -25,7 +25,7 @@ from dwellsim.space.tiles import OUTSIDE, union
 
 @shared
 class BankMembers(tuple[tuple[int, MountedSensor, Any], ...]):
-    """(number, mounted, sensor) of a family's members. Read-only, so copies share it."""
+    """The sensors of one family, as (number, mounted, sensor). Read-only, so copies share it."""
 
     @classmethod
     def of(cls, sensors: Sequence[MountedSensor], family: type) -> "BankMembers":
@@ -33,6 +33,8 @@ class BankMembers(tuple[tuple[int, MountedSensor, Any], ...]):
 
 
 class PassiveBank:
+    """The passive sensors of a set, which fire while someone is in their area."""
+
     def __init__(
         self, sensors: Sequence[MountedSensor], frame: TileGrid, agents: int, clocks: SensorClocks
     ) -> None:
@@ -57,16 +59,16 @@ class PassiveBank:
     def advance(self, entries: TileEntries, since: int, until: int) -> list[ReadingBatch]:
         if not len(entries.time) and not self.occupancy.people.any():
             return []
-        spells = np.empty(most_spells(self.index, entries, self.occupancy), SPELL)
-        spells = spells[: find_spells(self.index, self.occupancy, entries, until, spells)]
-        order = spells["sensor"].argsort(kind="stable")
-        counts = spells["count"][order]
-        spell = np.repeat(order, counts)
+        series = np.empty(most_series(self.index, entries, self.occupancy), SERIES)
+        series = series[: find_series(self.index, self.occupancy, entries, until, series)]
+        order = series["sensor"].argsort(kind="stable")
+        counts = series["count"][order]
+        series_of = np.repeat(order, counts)
         member, agent, tile, people = (
-            spells[n][spell] for n in ("sensor", "agent", "tile", "people")
+            series[n][series_of] for n in ("sensor", "agent", "tile", "people")
         )
-        nth = np.arange(len(spell)) - np.repeat(counts.cumsum() - counts, counts)
-        time = spells["first"][spell] + nth * self.occupancy.period[member]
+        nth = np.arange(len(series_of)) - np.repeat(counts.cumsum() - counts, counts)
+        time = series["first"][series_of] + nth * self.occupancy.period[member]
         batches = []
         for start, stop in pairwise(
             np.flatnonzero(np.diff(member, prepend=-1, append=-1)).tolist()
@@ -74,12 +76,14 @@ class PassiveBank:
             number, mounted, sensor = self.members[member[start]]
             own = slice(start, stop)
             pulses = Pulses(self.frame, mounted.footprint, time[own], tile[own], people[own])
-            with blaming(mounted):
+            with naming_failures(mounted):
                 batches.append(ReadingBatch(number, time[own], agent[own], sensor.read(pulses)))
         return batches
 
 
 class PeriodicBank:
+    """The periodic sensors of a set, which read everyone's position by their clocks."""
+
     def __init__(
         self, sensors: Sequence[MountedSensor], frame: TileGrid, agents: int, clocks: SensorClocks
     ) -> None:
@@ -109,7 +113,7 @@ class PeriodicBank:
         batches = []
         for number, mounted, sensor, time in due:
             tiles = all_tiles[np.searchsorted(all_times, time)]
-            with blaming(mounted):
+            with naming_failures(mounted):
                 values = sensor.read(Samples(self.frame, mounted.footprint, time, tiles))
             batches.append(ReadingBatch(number, time, np.full(len(time), NOTHING), values))
         return batches
@@ -124,12 +128,14 @@ class PeriodicBank:
 
 
 class ActiveBank:
+    """The active sensors of a set, which report when a command changes their state."""
+
     def __init__(self, sensors: Sequence[MountedSensor]) -> None:
         self.members = BankMembers.of(sensors, ActiveSensor)
         self.by_name = {mounted.name: member for member, (_, mounted, _) in enumerate(self.members)}
         self.states: list[State] = []
         for _, mounted, sensor in self.members:
-            with blaming(mounted):
+            with naming_failures(mounted):
                 self.states.append(dict(sensor.initial_state()))
         #: (time, member, cause, values) of the readings that have not been handed over.
         self.waiting: list[tuple[int, int, int, list[Any]]] = []
@@ -139,7 +145,7 @@ class ActiveBank:
         (_, mounted, sensor), state = self.members[member], self.states[member]
         if command not in sensor.commands:
             raise RunError(f"{quoted(name)} says: {unknown('command', command, sensor.commands)}")
-        with blaming(mounted):
+        with naming_failures(mounted):
             before = [state[prop] for prop in sensor.properties]
             if sensor.obey(state, command, now / SECOND) is not None:
                 raise TypeError("obey must change `state` in place, and return nothing")

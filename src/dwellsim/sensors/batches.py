@@ -43,7 +43,7 @@ def _first(count: int, values: Any) -> Any:
 
 
 @contextmanager
-def blaming(mounted: MountedSensor) -> Iterator[None]:
+def naming_failures(mounted: MountedSensor) -> Iterator[None]:
     """Turn a fault in the code of a kind of sensor into a message that names it."""
     try:
         yield
@@ -76,7 +76,7 @@ def to_rows(
         stop = start + count * len(properties)
         sensor[start:stop] = codes.setdefault(sensors[batch.sensor].name, len(codes))
         numbers = np.arange(batch.first_seq, batch.first_seq + count)
-        with blaming(sensors[batch.sensor]):
+        with naming_failures(sensors[batch.sensor]):
             given = list(batch.values) if isinstance(batch.values, Mapping) else batch.values
             if not isinstance(given, list) or set(given) != set(properties):
                 raise ValueError(f"it gave {given}, not a value for each of {list(properties)}")

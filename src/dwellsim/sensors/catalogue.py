@@ -23,6 +23,8 @@ _FAMILIES = (PassiveSensor, PeriodicSensor, ActiveSensor, Gauge)
 
 
 class SensorCatalogue(plugins.KindCatalogue[Sensor]):
+    """The kinds of sensor that a scenario may use."""
+
     def __init__(self, modules: Iterable[ModuleType] = ()) -> None:
         super().__init__(_OURS + [kind for module in modules for kind in own_kinds_in(module)])
 
@@ -30,7 +32,7 @@ class SensorCatalogue(plugins.KindCatalogue[Sensor]):
         return plugins.installed(ENTRY_POINTS, _kinds_in)
 
     def find(self, name: str) -> type[Sensor] | None:
-        """Linac writes a Java package before it."""
+        """The kind with this name. Linac writes a Java package before the name."""
         return super().find(name.rpartition(".")[2])
 
 
@@ -53,7 +55,7 @@ def own_kinds_in(module: ModuleType) -> list[type[Sensor]]:
 def usual_displays() -> dict[str, PropertyDisplay]:
     """How our own kinds show each property, by its name.
 
-    They stand in for the `display` that run.json has only for a kind that declares one.
+    They serve where a kind declares nothing, and in run folders that have no `display`.
     """
     return {next(iter(kind.properties)): kind.display() for kind in _OURS}
 

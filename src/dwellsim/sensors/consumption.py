@@ -39,9 +39,9 @@ class DrawChanges(NamedTuple):
 
 @shared
 class Consumers:
-    """The list of all that draws power or water: the fixtures by their numbers, and then the rest.
+    """Everything that draws power or water, numbered: fixtures, actuators, then active sensors.
 
-    An active sensor that stands on an object is that object, so the two never count twice.
+    An active sensor that stands on an object has that object's number, so the two count once.
     """
 
     def __init__(
@@ -96,8 +96,8 @@ class Consumers:
         return sum(round(getattr(draw, supply) * MILLI) for draw in draws)
 
 
-class Consumption:
-    """What each consumer draws. It takes events as they come, and works them out in batches."""
+class ConsumerStates:
+    """The state of what each consumer draws. It stores events, and works them out in batches."""
 
     def __init__(self, consumers: Consumers) -> None:
         self.consumers = consumers

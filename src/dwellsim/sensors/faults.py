@@ -17,7 +17,7 @@ Integers = NDArray[np.int64]
 #: The faults that change a number, and so need a sensor that reports one.
 NUMERIC = ("noise", "bias", "drift")
 FaultType = Literal["noise", "bias", "drift", "stuck", "dropout", "false_trigger", "clock_skew"]
-_BLIP = 3 * SECOND
+_FALSE_TRIGGER_LASTS = 3 * SECOND
 
 
 class SensorFault(Episodic):
@@ -54,7 +54,7 @@ class SensorFault(Episodic):
         return self
 
     def length(self) -> int:
-        return self.lasts or (_BLIP if self.type == "false_trigger" else FOREVER)
+        return self.lasts or (_FALSE_TRIGGER_LASTS if self.type == "false_trigger" else FOREVER)
 
 
 class FaultPeriods(NamedTuple):
@@ -72,7 +72,10 @@ class FaultPeriods(NamedTuple):
 
 
 class SensorFaults:
-    """Those of one sensor. Until it is `installed`, it has a dropout that is no incident."""
+    """The state of the faults of one sensor.
+
+    Until the sensor is `installed`, it has a dropout that is not recorded as an incident.
+    """
 
     def __init__(
         self,
@@ -88,7 +91,7 @@ class SensorFaults:
         self.faults, self.sensor, self.calendar = tuple(faults[n] for n in real), sensor, calendar
         self.times = [Stream(seed, sensor, f"fault {n} times") for n in real]
         self.noise = [Stream(seed, sensor, f"fault {n} noise") for n in real]
-        #: Of the episode that is going on, or else of the next.
+        #: For each fault, the start of the episode that is going on, or else of the next.
         self.start = [
             f.first(calendar, s.exponential) for f, s in zip(self.faults, self.times, strict=True)
         ]
@@ -116,7 +119,7 @@ class SensorFaults:
         return found
 
     def next_edge(self, since: int) -> int:
-        """When one next comes or goes."""
+        """When a fault next begins or ends."""
         pairs = zip(self.faults, self.start, strict=True)
         edges = [start if start >= since else start + fault.length() for fault, start in pairs]
         return min([*edges, self.installed or FOREVER])
@@ -134,18 +137,18 @@ class SensorFaults:
         ]
 
 
-def during(kind: str, spells: Sequence[FaultPeriods], times: Integers) -> NDArray[np.bool_]:
+def during(kind: str, episodes: Sequence[FaultPeriods], times: Integers) -> NDArray[np.bool_]:
     there = np.zeros(len(times), np.bool_)
-    for each in spells:
+    for each in episodes:
         if each.fault.type == kind:
             there |= each.at(times)[0]
     return there
 
 
-def error(spells: Sequence[FaultPeriods], times: Integers) -> NDArray[np.float64]:
+def error(episodes: Sequence[FaultPeriods], times: Integers) -> NDArray[np.float64]:
     """What noise, bias, drift and spikes add to a number."""
     total = np.zeros(len(times))
-    for each in spells:
+    for each in episodes:
         kind, (there, since) = each.fault.type, each.at(times)
         if kind in (*NUMERIC, "false_trigger"):
             shape: Any = normals(np.uint64(each.key), times) if kind == "noise" else 1
@@ -157,10 +160,10 @@ def error(spells: Sequence[FaultPeriods], times: Integers) -> NDArray[np.float64
     return total
 
 
-def reported(spells: Sequence[FaultPeriods], times: Integers) -> Integers:
+def reported(episodes: Sequence[FaultPeriods], times: Integers) -> Integers:
     """The times by the sensor's own clock."""
     shown = times
-    for each in spells:
+    for each in episodes:
         if each.fault.type == "clock_skew":
             there, since = each.at(times)
             ahead = each.fault.offset + (each.fault.size or 0) * (times - since) / DAY

@@ -1,4 +1,4 @@
-"""The three families of sensor. A kind is a subclass of one: its settings and its behaviour."""
+"""The base class of all sensors, and the three families of sensor that are not gauges."""
 
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, ClassVar, NamedTuple, Self, TypedDict
@@ -57,7 +57,7 @@ class PropertyDisplay(TypedDict, total=False):
 
 
 class Sensor(Placed):
-    """What every sensor has. It has a shape of its own, or belongs to a room, object or door."""
+    """A sensor of any kind. It has a shape of its own, or belongs to a room, object or door."""
 
     model_config = ConfigDict(validate_default=True)
 
@@ -156,7 +156,7 @@ class Sensor(Placed):
 
 
 class PassiveSensor(Sensor):
-    """Reports when someone is in its interact area, but at most once a period."""
+    """A sensor that reports while someone is in its interact area, at most once a period."""
 
     watches: ClassVar[bool] = True
 
@@ -175,7 +175,7 @@ class PassiveSensor(Sensor):
 
 
 class PeriodicSensor(Sensor):
-    """Reports at the start and after every period, wherever people are."""
+    """A sensor that reports at the start and after every period, wherever people are."""
 
     needs_place: ClassVar[bool] = False
 
@@ -187,7 +187,7 @@ class PeriodicSensor(Sensor):
 
 
 class ActiveSensor(Sensor):
-    """Takes commands from people, and reports when one changes any of its properties."""
+    """A sensor that takes commands, and reports when one changes any of its properties."""
 
     handled: ClassVar[bool] = True
     commands: ClassVar[Sequence[str]] = ()

@@ -15,14 +15,14 @@ from dwellsim.messages import topics
 from dwellsim.messages.home import SensorInfo
 from dwellsim.messages.rows import Rows
 from dwellsim.messages.tables import INCIDENTS, READINGS
-from dwellsim.sensors.batches import blaming
+from dwellsim.sensors.batches import naming_failures
 from dwellsim.sensors.catalogue import AnySensor, SensorCatalogue
 from dwellsim.sensors.consumption import Consumers
 from dwellsim.sensors.gauges import AirGauge, WearableSensor
 from dwellsim.sensors.gauges.meters import check_meters
 from dwellsim.sensors.gauges.sources import SourceContext
 from dwellsim.sensors.kinds import Sensor
-from dwellsim.sensors.mounting import MountedSensor, mount, settle
+from dwellsim.sensors.mounting import MountedSensor, fit_among_furniture, mount
 from dwellsim.sensors.population import BuildingSensors, SensorPopulation
 from dwellsim.sensors.results import SensorsResults
 from dwellsim.space import Footprint, Placer, Plan
@@ -73,7 +73,7 @@ class SensorsLayer(Layer[SensorsSections, SensorPopulation]):
 
     def install(self, context: CheckContext) -> None:
         self.plan = plan = context.site.plan
-        self.sensors = settle(self.sensors, plan, context.calendar, context.problems)
+        self.sensors = fit_among_furniture(self.sensors, plan, context.calendar, context.problems)
         self.consumers = Consumers(plan, context.spec.actuators, self.sensors)
         check_meters(self.consumers, self.sensors, context.problems)
         self.info = {each.name: _info(each, plan) for each in self.sensors}
@@ -194,5 +194,5 @@ def _declare_events(name: str, sensor: Sensor, context: CheckContext) -> None:
 
 
 def _info(mounted: MountedSensor, plan: Plan) -> SensorInfo:
-    with blaming(mounted):
+    with naming_failures(mounted):
         return mounted.sensor.sensor_info(plan)

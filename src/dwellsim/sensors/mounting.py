@@ -32,7 +32,7 @@ def mount(
     people: Collection[str],
     actuators: Mapping[str, ActuatorSpec],
 ) -> list[MountedSensor]:
-    """Those that can be placed; the others are reported."""
+    """Place the sensors, and return those that have a place. The others are reported."""
     layout, problems = placer.layout, placer.problems
     hosts = {
         "object": {f.name: f.footprint for f in fixtures if f.family == "object"},
@@ -69,10 +69,10 @@ def mount(
     return mounted
 
 
-def settle(
+def fit_among_furniture(
     mounted: list[MountedSensor], plan: Plan, calendar: Calendar, problems: Problems
 ) -> list[MountedSensor]:
-    """The sensors among the furniture. One that could never work is reported."""
+    """Adjust the sensors' areas to the furniture, and report each that could never work."""
     settled = [each._replace(footprint=plan.clear_of_furniture(each.footprint)) for each in mounted]
     for name, sensor, footprint in settled:
         if problem := sensor.place_problem(plan, footprint):

@@ -13,15 +13,15 @@ from dwellsim.space.tiles import OUTSIDE
 
 Integers = NDArray[np.int64]
 
-#: Readings of one sensor, a period apart, during which nothing in its area changes.
-SPELL = np.dtype(
+#: A series of readings of one sensor, a period apart, while nothing in its area changes.
+SERIES = np.dtype(
     [(name, np.int64) for name in ("sensor", "first", "count", "agent", "tile", "people")]
 )
-Spells = NDArray[Any]
+SeriesRecords = NDArray[Any]
 
 
 class Occupancy(NamedTuple):
-    """The tile of each agent; and for each sensor, who is in its area and when it may next fire."""
+    """The state of the passive sensors: who is in each one's area, and when it may next fire."""
 
     tile_of: Integers
     people: Integers
@@ -36,10 +36,14 @@ class Occupancy(NamedTuple):
 
 
 @bare
-def find_spells(
-    index: TileSensorIndex, state: Occupancy, entries: TileEntries, until: int, spells: Spells
+def find_series(
+    index: TileSensorIndex,
+    state: Occupancy,
+    entries: TileEntries,
+    until: int,
+    series: SeriesRecords,
 ) -> int:
-    """Bring `state` up to `until`, and put what fires on the way in `spells`. Returns how many.
+    """Bring `state` up to `until`, and put what fires on the way in `series`. Returns how many.
 
     A sensor is looked at only when someone moves in its area, and once at the end. Moves come
     before readings at the same instant.
@@ -55,7 +59,7 @@ def find_spells(
             for position in range(*span_of(first, watched)):
                 sensor = watchers[position]
                 if people[sensor] and ready[sensor] < time:
-                    _fire(index, state, sensor, time, spells[count])
+                    _fire(index, state, sensor, time, series[count])
                     count += 1
         tile_of[agent] = tile
         for position in range(*span_of(first, tile)):
@@ -67,29 +71,31 @@ def find_spells(
             people[watchers[position]] -= 1
     for sensor in range(len(people)):
         if people[sensor] and ready[sensor] < until:
-            _fire(index, state, sensor, until, spells[count])
+            _fire(index, state, sensor, until, series[count])
             count += 1
     return count
 
 
 @inner
-def _fire(index: TileSensorIndex, state: Occupancy, sensor: int, until: int, spell: Any) -> None:
-    """Put the sensor's readings before `until` in `spell`."""
+def _fire(
+    index: TileSensorIndex, state: Occupancy, sensor: int, until: int, one_series: Any
+) -> None:
+    """Put the sensor's readings before `until` in `one_series`."""
     agent = state.cause[sensor]
     if not watches(index, sensor, state.tile_of[agent]):
         agent = 0
         while not watches(index, sensor, state.tile_of[agent]):
             agent += 1
         state.cause[sensor] = agent
-    spell["sensor"], spell["people"] = sensor, state.people[sensor]
-    spell["agent"], spell["tile"] = agent, state.tile_of[agent]
-    spell["first"] = state.ready[sensor]
-    spell["count"] = (until - 1 - state.ready[sensor]) // state.period[sensor] + 1
-    state.ready[sensor] += spell["count"] * state.period[sensor]
+    one_series["sensor"], one_series["people"] = sensor, state.people[sensor]
+    one_series["agent"], one_series["tile"] = agent, state.tile_of[agent]
+    one_series["first"] = state.ready[sensor]
+    one_series["count"] = (until - 1 - state.ready[sensor]) // state.period[sensor] + 1
+    state.ready[sensor] += one_series["count"] * state.period[sensor]
 
 
-def most_spells(index: TileSensorIndex, entries: TileEntries, state: Occupancy) -> int:
-    """A bound: each visit to a watched tile ends a spell on entering and one on leaving."""
+def most_series(index: TileSensorIndex, entries: TileEntries, state: Occupancy) -> int:
+    """The most series there can be. Each visit to a tile ends at most two of a sensor."""
     tiles = np.concatenate([entries.tile, state.tile_of])
     tiles = tiles[tiles != OUTSIDE]
     return 2 * int((index.first[tiles + 1] - index.first[tiles]).sum()) + len(state.people)

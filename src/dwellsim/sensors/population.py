@@ -24,7 +24,7 @@ from dwellsim.sensors.mounting import MountedSensor
 from dwellsim.sensors.sensor_set import SensorSet
 from dwellsim.space.footprints import room_holding
 from dwellsim.world.corrections import Corrections
-from dwellsim.world.live_readings import LiveReadings, Outlook
+from dwellsim.world.live_readings import LiveReadings, ReadingOutlook
 
 if TYPE_CHECKING:
     from dwellsim.devs.models import Bag
@@ -135,12 +135,12 @@ class BuildingSensors:
         self.batches, self.incidents = [], []
         return rows
 
-    def peek(self, now: int, until: int) -> Outlook:
+    def peek(self, now: int, until: int) -> ReadingOutlook:
         for group in self.live:
             group.look_ahead(now)
         until = min(until, self.outlook_holds_until())
         readings = [each for group in self.live for each in group.readings_between(now, until)]
-        return Outlook(sorted(readings, key=itemgetter(0)), until)
+        return ReadingOutlook(sorted(readings, key=itemgetter(0)), until)
 
     def redraw(self, now: int) -> None:
         self.silent_until = 0

@@ -87,7 +87,10 @@ class GaugeBank:
     def _stays_quiet(
         self, number: int, gauge: Gauge, steps: TrueValueSteps, inputs: GaugeInputs
     ) -> bool:
-        """A quick test for short stretches: it has no reason but a change, and none is enough."""
+        """Whether it surely sends nothing, as its period is not due and its value is too steady.
+
+        This spares most of the work in short stretches of time.
+        """
         clock = self.clocks[number]
         if len(steps.time) > _FEW_STEPS or gauge.faults or inputs.since <= clock.ready:
             return False
@@ -154,7 +157,7 @@ class GaugeBank:
 
 
 def _look_times(
-    clock: SensorClock, inputs: GaugeInputs, spells: list[FaultPeriods]
+    clock: SensorClock, inputs: GaugeInputs, episodes: list[FaultPeriods]
 ) -> tuple[Times, Mask]:
     """When a gauge looks by itself: at the start, by its clock, and as faults come and go.
 
@@ -163,8 +166,8 @@ def _look_times(
     since, until = inputs.since, inputs.until
     ticks, samples = clock.reports.between(since, until), clock.samples.between(since, until)
     edges = _NO_STEPS.time
-    if spells or since <= clock.ready:
-        edges = np.concatenate([[0, clock.ready], *(e for s in spells for e in (s.start, s.end))])
+    if episodes or since <= clock.ready:
+        edges = np.concatenate([[0, clock.ready], *(e for s in episodes for e in (s.start, s.end))])
         edges = edges[(edges >= since) & (edges < until)]
     if not len(edges) and not (len(ticks) and len(samples)):  # as mostly, when stretches are short
         looks = ticks if len(ticks) else samples

@@ -16,7 +16,7 @@ from dwellsim.messages.rows import Interval
 from dwellsim.messages.sharing import shared
 from dwellsim.sensors import faults
 from dwellsim.sensors.banks import ActiveBank, PassiveBank, PeriodicBank
-from dwellsim.sensors.batches import ReadingBatch, blaming
+from dwellsim.sensors.batches import ReadingBatch, naming_failures
 from dwellsim.sensors.fault_injector import FaultInjector
 from dwellsim.sensors.gauges import Gauge
 from dwellsim.sensors.gauges.sources import GaugeInputs, SensorInput, SourceContext
@@ -167,7 +167,7 @@ class SensorSet:
         """The batch as it leaves the set: numbered, and with its times by the sensor's clock."""
         place = batch.sensor
         if place in self.destroyed:
-            with blaming(self.members.sensors[place]):
+            with naming_failures(self.members.sensors[place]):
                 batch = batch.up_to(self.destroyed[place])
         first_seq = int(self.counts[place])
         self.counts[place] += len(batch.time)

@@ -45,7 +45,7 @@ class SensorClock(NamedTuple):
     def exact(
         cls, installed: int, phase: int, period: int | None, step: int | None
     ) -> "SensorClock":
-        """`step` is how often it looks for a change, if it does."""
+        """A clock with no error. `step` is how often the sensor looks for a change, if it does."""
         reports = Ticks(phase, period) if period else NO_TICKS
         return cls(installed, installed, reports, Ticks(phase % step, step) if step else NO_TICKS)
 
@@ -53,7 +53,7 @@ class SensorClock(NamedTuple):
     def drawn(
         cls, installed: int, stream: Stream, period: int | None, step: int | None
     ) -> "SensorClock":
-        """One that is out of step with all others, and a little fast or slow."""
+        """A clock that is out of step with all others, and a little fast or slow."""
         rate = 1 + stream.uniform(-_MOST_CLOCK_ERROR, _MOST_CLOCK_ERROR)
         ready = installed + stream.below(_LONGEST_START_UP)
         reports, samples = (

@@ -32,7 +32,7 @@ class _View:
 
 @dataclass
 class Pulses(_View):
-    """A passive sensor's readings; each array has one item for each."""
+    """The argument of a passive sensor's `read`. Each array has one item for each reading."""
 
     #: The index of the tile on which the person stands who set it off.
     tile: NDArray[np.int64]
@@ -56,7 +56,7 @@ class Pulses(_View):
 
 @dataclass
 class Samples(_View):
-    """A periodic sensor's readings."""
+    """The argument of a periodic sensor's `read`. Each array has one item for each reading."""
 
     #: The index of each person's tile: a row for each reading, a column for each person.
     tiles: NDArray[np.int64]

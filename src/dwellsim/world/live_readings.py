@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from dwellsim.devs.models import Outputs
 
 
-class Outlook(NamedTuple):
+class ReadingOutlook(NamedTuple):
     """The readings that will come before `until`, unless some input changes them."""
 
     #: Each with the time at which it is due, in order of that time.
@@ -35,7 +35,7 @@ class ReadingSource(Protocol):
     def advance(self, until: int) -> Iterable[Rows]:
         """The rows before `until` that it has not given yet. All input before then is known."""
 
-    def peek(self, now: int, until: int) -> Outlook:
+    def peek(self, now: int, until: int) -> ReadingOutlook:
         """The readings from `now` on of the sensors that are listened to.
 
         The outlook ends after `now`, and at `until` at the latest.

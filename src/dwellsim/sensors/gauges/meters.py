@@ -9,7 +9,7 @@ import numpy as np
 from dwellsim.core.errors import Problems, quoted
 from dwellsim.messages import Command
 from dwellsim.messages.home import ActuatorLevel, Switch
-from dwellsim.sensors.consumption import MILLI, Consumers, Consumption, Supply
+from dwellsim.sensors.consumption import MILLI, Consumers, ConsumerStates, Supply
 from dwellsim.sensors.gauges.base import SWITCHING, NumberGauge
 from dwellsim.sensors.gauges.sources import (
     CountSource,
@@ -34,7 +34,7 @@ class DrawSource(CountSource):
     def __init__(self, gauges: Mapping[int, MountedSensor], context: SourceContext) -> None:
         super().__init__(gauges, context)
         self.site, consumers = context.site, context.consumers
-        self.consumption = Consumption(consumers)
+        self.consumption = ConsumerStates(consumers)
         circuits = {}
         for number, mounted in gauges.items():
             meter: Any = mounted.sensor

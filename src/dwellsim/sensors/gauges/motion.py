@@ -127,8 +127,8 @@ class MotionSource(CountSource):
 
     def _noticed(self, number: int, moves: _SeenMovements, seen: Integers) -> Integers:
         """Every step, and a share of the small movements."""
-        luck = uniforms(np.uint64(self.streams[number].key), moves.begin[seen])
-        noticed: Integers = seen[~moves.small[seen] | (luck < self._sensor(number).sensitivity)]
+        draws = uniforms(np.uint64(self.streams[number].key), moves.begin[seen])
+        noticed: Integers = seen[~moves.small[seen] | (draws < self._sensor(number).sensitivity)]
         return noticed
 
     def _released(self, number: int, finish: Integers) -> Integers:
@@ -137,8 +137,8 @@ class MotionSource(CountSource):
         if not sensor.hold_spread:
             return finish + sensor.hold
         # Negative counters are free, and the steps of one passing mostly share a draw.
-        luck = normals(np.uint64(self.streams[number].key), -1 - finish // _SAME_HOLD)
-        holds: Integers = (sensor.hold * np.exp(sensor.hold_spread * luck.clip(-2, 2))).astype(
+        draws = normals(np.uint64(self.streams[number].key), -1 - finish // _SAME_HOLD)
+        holds: Integers = (sensor.hold * np.exp(sensor.hold_spread * draws.clip(-2, 2))).astype(
             np.int64
         )
         return finish + holds

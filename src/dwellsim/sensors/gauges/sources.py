@@ -12,7 +12,7 @@ from dwellsim.messages.air import AirValues, Switches
 from dwellsim.messages.home import ActuatorLevel, IntervalMark, Switch
 from dwellsim.messages.movement import Segments, TileEntries
 from dwellsim.messages.sharing import shared
-from dwellsim.sensors.batches import blaming
+from dwellsim.sensors.batches import naming_failures
 from dwellsim.sensors.consumption import Consumers
 from dwellsim.sensors.mounting import MountedSensor
 from dwellsim.space.site import Site
@@ -98,7 +98,7 @@ class TrueValueSource:
     def true_values(self, number: int, given: object, count: int) -> Floats:
         """Call a gauge's `true_value`, which may be a plug-in's, and check its `count` results."""
         gauge: Any = self.gauges[number].sensor
-        with blaming(self.gauges[number]):
+        with naming_failures(self.gauges[number]):
             values = np.asarray(gauge.true_value(given), np.float64)
             if values.shape != (count,):
                 if values.ndim:

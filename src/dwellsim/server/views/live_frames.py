@@ -94,7 +94,7 @@ class LiveFrames:
         if (fleet := self.world.models(FleetLayer)) is None:
             return []
         source = fleet.source
-        things, places = source.state.things, source.census.place_names
+        things, places = source.state.things, source.fleet.place_names
         things = things[: len(self.framer.things)]
         bound = np.flatnonzero((things["goal"] != NONE) & (things["arrives"] > now))
         columns = {
