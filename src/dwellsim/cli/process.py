@@ -17,10 +17,11 @@ _BROKEN_PIPE_CODE = 141  # what a shell shows for a program that SIGPIPE has end
 
 def run_command() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # starting more costs more than they save
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")  # looking for them is slow
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # not every console has the drawing characters
-    # Starting a run makes about 200,000 objects and little garbage, so the first collection waits.
-    gc.set_threshold(250_000)
+    # Starting a run makes about 250,000 objects and little garbage, so the first collection waits.
+    gc.set_threshold(350_000)
     gc.callbacks.append(lambda *_: gc.set_threshold(50_000))
     try:
         with ending_on_signals(), spelling(for_terminal):

@@ -3,6 +3,7 @@
 import re
 from datetime import UTC, date, datetime, time, timedelta, timezone
 from functools import lru_cache
+from importlib.resources import files
 from zoneinfo import ZoneInfo, available_timezones
 
 from dwellsim.core.errors import nearest, quoted
@@ -17,8 +18,9 @@ _OFFSET = re.compile(r"(.*?)\s*(Z|UTC|GMT)?\s*(?:([+-])(\d\d?):?(\d\d)?)?", re.I
 
 def check_timezone(name: str) -> str:
     """The official spelling of a time zone's name. Raises ValueError."""
-    if name == "UTC":
-        return name
+    listed = files("tzdata").joinpath("zones").read_text(encoding="utf-8").split()
+    if name in listed and name != "Factory":
+        return name  # `available_timezones` is slow, since it opens each of the system's files
     known = available_timezones() - {"localtime", "Factory"}
     for zone in known:
         if zone.casefold() == name.casefold():
