@@ -18,7 +18,6 @@ from dwellsim.radio.medium_state import (
     fresh_key,
     is_on,
     mean_dbm,
-    noise_dbm,
     oldest_since,
     reception,
     report,
@@ -265,7 +264,9 @@ def _send(state: MediumState, number: int, time: int) -> None:
     advertises = standard["access"] == ADVERTISING
     mbps, snr_db = state.setup.radios[number]["rate"], -np.inf
     if standard["rates"] > 1 and not mbps and not advertises:
-        snr_db = mean_dbm(state, number, radio["peer"], time) - noise_dbm(state, radio["peer"])
+        snr_db = (
+            mean_dbm(state, number, radio["peer"], time) - state.radios[radio["peer"]]["noise_dbm"]
+        )
     rate = rate_for(state.tables, standard, mbps, snr_db, radio["tries"])
     radio["tries"] += not advertises or radio["channel"] == standard["first_channel"]
     radio["phase"] = SENT

@@ -18,9 +18,11 @@ from dwellsim.radio.medium_state import (
     PACKET,
     TRANSCEIVER,
     MediumState,
+    milliwatts,
     report,
     switch,
 )
+from dwellsim.radio.spec import RadioSpec
 from dwellsim.radio.standards.tables import tables_of
 
 
@@ -43,6 +45,8 @@ class BuiltInMedium:
             list(standard.channels_mhz).index(channel)
             for standard, channel in zip(standards, all_settings["channel"].tolist(), strict=True)
         ]
+        levels = [_levels(radio.spec) for radio in checked.radios]
+        radios[["noise_dbm", "noise_mw", "lock_mw", "busy_mw"]] = levels
         associates = np.array([standard.access.associates for standard in standards])
         radios["check_at"] = np.where(ours & associates & ~all_settings["hub"], 0, FOREVER)
         radios["scan_at"] = np.where(all_settings["scan"], 0, FOREVER)
@@ -92,6 +96,13 @@ class BuiltInMedium:
         used[radios["flat_at"] == NONE] = np.inf
         battery = np.where(all_settings["battery"], all_settings["battery"], np.nan)
         return np.maximum(1 - used / battery, 0)  # type: ignore[no-any-return]
+
+
+def _levels(spec: RadioSpec) -> tuple[float, ...]:
+    """A radio's noise floor in dBm and mW, and the mW at which it locks on and senses a signal."""
+    standard, sensitivity = spec.standard, spec.sensitivity_dbm
+    noise, lock = sensitivity - standard.noise_margin_db, sensitivity - standard.lock_margin_db
+    return noise, *map(milliwatts, (noise, lock, standard.access.busy_level_dbm(sensitivity)))
 
 
 def shadow_key(seed: int) -> int:

@@ -22,11 +22,12 @@ NONE = -1
 #: A radio as it runs. Its queue is linked from `head` to `tail`. At `due`, its `phase` ends.
 #: With DCF it counts `backoff` slots down from `idle_from`. `used` is charge beyond idling.
 #: `standard` and `channel`, here and in a frame, are rows of the tables.
+#: It locks on to a frame from `lock_mw` up, and finds the channel busy from `busy_mw` up.
 TRANSCEIVER = record(
     int64="standard off hub channel head tail queued phase due peer frame tries backoff backoffs "
     "idle_from sensed draws beacon check_at checked failures scan_at flat_at off_since",
     uint64="key",
-    float64="used checked_dbm",
+    float64="used checked_dbm noise_dbm noise_mw lock_mw busy_mw",
 )
 #: A queued packet. It is `over` once reported, and its `time` is NONE once it has left its queue.
 PACKET = record(int64="time station size tag next", bool="upward over")
@@ -67,12 +68,6 @@ def standard_of(state: MediumState, number: int) -> Any:
 @inlined
 def same_standard(state: MediumState, number: int, other: int) -> bool:
     return bool(state.radios[number]["standard"] == state.radios[other]["standard"])
-
-
-@inlined
-def noise_dbm(state: MediumState, number: int) -> float:
-    margin_db = standard_of(state, number)["noise_margin_db"]
-    return float(state.setup.radios[number]["sensitivity"] - margin_db)
 
 
 @inner
@@ -172,10 +167,8 @@ def power_in_band(state: MediumState, frame: Any, number: int, channel: int) -> 
 @inner
 def notices(state: MediumState, frame: Any, number: int, channel: int, power: float) -> bool:
     """Whether a radio can lock on to a frame of this power."""
-    if frame["channel"] != channel:  # each standard has channels of its own
-        return False
-    margin_db = standard_of(state, number)["lock_margin_db"]
-    return power >= milliwatts(state.setup.radios[number]["sensitivity"] - margin_db)
+    # Each standard has channels of its own.
+    return bool(frame["channel"] == channel and power >= state.radios[number]["lock_mw"])
 
 
 @inner
@@ -183,12 +176,9 @@ def senses(state: MediumState, frame: Any, number: int) -> bool:
     """Whether a frame makes the channel busy for a radio."""
     if frame["sender"] == number:
         return True
-    settings, channel = state.setup.radios[number], state.radios[number]["channel"]
-    power = power_in_band(state, frame, number, channel)
-    standard = standard_of(state, number)
-    relative_dbm = settings["sensitivity"] + standard["busy_margin_db"]
-    busy_dbm = standard["busy_dbm"] if standard["access"] == DCF else relative_dbm
-    return notices(state, frame, number, channel, power) or power >= milliwatts(busy_dbm)
+    radio = state.radios[number]
+    power = power_in_band(state, frame, number, radio["channel"])
+    return bool(notices(state, frame, number, radio["channel"], power) or power >= radio["busy_mw"])
 
 
 @inner
@@ -199,7 +189,7 @@ def reception(state: MediumState, serial: int, number: int) -> float:
     power = power_in_band(state, frame, number, channel)
     if not is_on(state, number, end) or not notices(state, frame, number, channel, power):
         return 0.0
-    noise = milliwatts(noise_dbm(state, number))
+    noise = state.radios[number]["noise_mw"]
     at_first = in_all = overlap = 0.0
     # With DCF, frames that begin within the detection time compete. Otherwise the first one wins.
     detects, grace = standard["access"] == DCF, standard["detection_us"]

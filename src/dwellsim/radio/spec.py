@@ -1,6 +1,7 @@
 """The `radios`, `propagation` and `drones` parts of a scenario."""
 
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import (
@@ -181,7 +182,7 @@ class RadioSpec(Spec):
 
     _standard: _Standard = PrivateAttr()
 
-    @property
+    @cached_property  # since pydantic is slow to look up a private attribute
     def standard(self) -> _Standard:
         return self._standard
 

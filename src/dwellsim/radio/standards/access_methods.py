@@ -3,6 +3,7 @@
 The compiled loop in `radio.access` carries out each method. Times are in microseconds.
 """
 
+import math
 from dataclasses import dataclass
 from typing import Annotated, ClassVar
 
@@ -39,6 +40,10 @@ class AccessMethod:
     def most_tries(self) -> int:
         """How often a frame is sent before it counts as lost."""
         return 1
+
+    def busy_level_dbm(self, sensitivity_dbm: float) -> float:
+        """The signal of any standard from which a radio finds the channel busy."""
+        return math.inf
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -88,6 +93,9 @@ class DcfAccess(_AcknowledgedAccess):
     roam_below_dbm: Decibels
     roam_gain_db: Decibels
 
+    def busy_level_dbm(self, sensitivity_dbm: float) -> float:
+        return self.busy_dbm
+
 
 @dataclass(frozen=True, kw_only=True)
 class CsmaAccess(_AcknowledgedAccess):
@@ -113,6 +121,9 @@ class CsmaAccess(_AcknowledgedAccess):
     gap_us: Microseconds
     #: A station counts as disconnected after this many lost frames in a row.
     failures_to_disconnect: _Tries
+
+    def busy_level_dbm(self, sensitivity_dbm: float) -> float:
+        return sensitivity_dbm + self.busy_margin_db
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -16,7 +16,7 @@ from dwellsim.radio.standards.base import RadioStandard
 LOWEST_SINR_DB, HIGHEST_SINR_DB, STEPS_PER_DB = -40, 60, 100
 
 _WHOLE = "header_bytes preamble_us symbol_us padding_bits scan_us"
-_REAL = "rate_margin_db noise_margin_db lock_margin_db"
+_REAL = "rate_margin_db"
 _OF_ACCESS = {
     field.name: np.float64 if "_db" in field.name else np.int64
     for method in (DcfAccess, CsmaAccess, AdvertisingAccess)
