@@ -17,7 +17,7 @@ import dwellsim
 from dwellsim import Mqtt
 from dwellsim.live import publisher
 from dwellsim.live.features import publish_bytes
-from dwellsim.live.subscriber import following
+from dwellsim.live.subscriber import subscribed
 from tests.brokers import until
 from tests.homes import HOME, flat
 from tests.live.raw_mqtt import field, framed
@@ -197,7 +197,7 @@ def test_a_forecast_follows_and_alerts_on_a_broker_with_only_qos_0(mosquitto, li
     broker, said = mosquitto("max_qos 0", "retain_available false"), []
     peer = broker.peer("alerts")
     scenario = dwellsim.load(ticking(1, 1))
-    with following(link_to(broker, notify=said.append), scenario, {}) as follower:
+    with subscribed(link_to(broker, notify=said.append), scenario, {}) as follower:
         follower.publish("alerts", "crowded")
     until(lambda: peer.on("alerts") == ["crowded"])
     assert len(said) == 1 and "messages go at QoS 0" in said[0]

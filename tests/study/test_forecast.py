@@ -186,7 +186,7 @@ def test_a_motion_events_today_with_repeats_nonsense_and_a_silence_is_followed(m
 def test_neither_an_unset_clock_nor_a_brokers_restart_stops_it_but_the_buildings_end_does(
     mosquitto, monkeypatch
 ):
-    monkeypatch.setattr(subscriber, "PARTING_S", 1)
+    monkeypatch.setattr(subscriber, "OFFLINE_GRACE_S", 1)
     broker, words, zero = mosquitto(), [], datetime.fromisoformat("2031-05-06T00:00Z")
 
     def say(sensor, time):

@@ -1,1 +1,1 @@
-"""Drives a simulation: step by step, to its end, or at a set pace."""
+"""Drives simulations: LiveRun, the loops that run one to its end, and worker processes."""

@@ -1,4 +1,4 @@
-"""Sums up rows in a few numbers, whatever their order and however they are cut into batches."""
+"""A checksum of rows that does not depend on their order, or on how they are cut into batches."""
 
 from typing import Any
 
@@ -11,7 +11,7 @@ _ODD = 0x9E3779B97F4A7C15
 
 
 class Fingerprint:
-    """It holds only within one process, since it goes by Python's hash of a text."""
+    """A checksum for each table. It uses Python's hash, so it holds only within one process."""
 
     def __init__(self) -> None:
         self.sums: dict[str, int] = {}
@@ -26,13 +26,13 @@ class Fingerprint:
         self.sums[rows.table] = (self.sums.get(rows.table, 0) + int(mixed.sum())) % 2**64
 
     def differences(self, other: "Fingerprint") -> list[str]:
-        """The tables whose rows are not the same."""
+        """The names of the tables whose rows differ."""
         tables = self.sums.keys() | other.sums.keys()
         return sorted(t for t in tables if self.sums.get(t, 0) != other.sums.get(t, 0))
 
 
 def _bits(column: NDArray[Any] | Labels) -> NDArray[np.uint64]:
-    """A null is 0, as if its column were left out."""
+    """The cells as 64-bit numbers. A null gives 0, like a column that is left out."""
     if isinstance(column, Labels):
         return np.array([*map(hash, column.words), 0], np.int64).view(np.uint64).take(column.codes)
     numbers = column.astype(np.float64)  # which holds a run's times, in microseconds, exactly

@@ -10,7 +10,7 @@ from dwellsim.devs import Clock
 from dwellsim.engine.editing import Editor
 from dwellsim.engine.links import LinkSession, Watcher
 from dwellsim.engine.live_run import LiveRun
-from dwellsim.engine.pacing import Throttle
+from dwellsim.engine.pacing import AdjustableClock
 from dwellsim.engine.readings import report_readings
 from dwellsim.engine.steering import Steering
 from dwellsim.fleet.layer import FleetLayer
@@ -122,9 +122,9 @@ class SteeredLoop(RunLoop):
     def __init__(
         self, live: LiveRun, listeners: Listeners, signals: list[signal.Signals], steering: Steering
     ) -> None:
-        #: The run's clock. With a link, that is the clock, and this sets its pace.
-        self.throttle = Throttle(steering.changed)
-        super().__init__(live, listeners, signals, self.throttle)
+        #: The run's clock. With a link, the link is the clock, and waits by this one.
+        self.clock = AdjustableClock(steering.changed)
+        super().__init__(live, listeners, signals, self.clock)
         self.steering = steering
         self.saved_at: int | None = None
         steering.folder, steering.interrupt = self.recorder.folder, live.pause
@@ -148,10 +148,10 @@ class SteeredLoop(RunLoop):
             self.saved_at = live.now
             live.flush()
             self.recorder.wait()
-        steering.settle_steps()
-        self.throttle.set(wanted.speed if wanted.goal is None else None, wanted.paused)
+        steering.resolve_steps()
+        self.clock.set(wanted.speed if wanted.goal is None else None, wanted.paused)
         if not self.listeners.session:
-            live.simulator.clock = None if self.throttle.speed is None else self.throttle
+            live.simulator.clock = None if self.clock.speed is None else self.clock
         if wanted.paused:
             return self._wait(lambda: bool(self.signals))
         if live.simulator is not simulator:
@@ -161,11 +161,11 @@ class SteeredLoop(RunLoop):
     def _wait(self, until: Callable[[], bool]) -> None:
         """Let no simulated time pass. A link, as the clock, serves its connections meanwhile."""
         simulator = self.live.simulator
-        (simulator.clock or self.throttle).wait(simulator.now, simulator.now, until)
+        (simulator.clock or self.clock).wait(simulator.now, simulator.now, until)
 
     def _keep_link_alive(self) -> bool:
         """Called during a long edit. Returns whether the run has been interrupted."""
-        self.throttle.set(None, held=False)
+        self.clock.set(None, held=False)
         self._wait(lambda: True)
         return bool(self.signals)
 

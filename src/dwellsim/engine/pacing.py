@@ -1,4 +1,4 @@
-"""The clocks for `--speed` and for a steered run."""
+"""The clocks that hold a run to a speed."""
 
 import threading
 import time
@@ -17,8 +17,11 @@ def paced_clock(speed: float | None) -> PacedClock | None:
     return None if speed is None else PacedClock(speed)
 
 
-class Throttle(Clock):
-    """A pace that can be changed or held. It never makes up for a stall, which would be a jump."""
+class AdjustableClock(Clock):
+    """A clock whose speed can be changed, or set to wait, while the run goes on.
+
+    After a stall it does not catch up on the lost time, which would look like a jump.
+    """
 
     def __init__(self, changed: threading.Event) -> None:
         self.changed = changed

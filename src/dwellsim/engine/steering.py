@@ -1,4 +1,4 @@
-"""The handle by which other threads play, pause, step, stop and look into a run."""
+"""The handle by which other threads play, pause, step, edit and stop a run."""
 
 import threading
 from collections.abc import Callable, Iterator, Mapping
@@ -17,12 +17,12 @@ T = TypeVar("T")
 
 
 class SteeringRequest(NamedTuple):
-    """Work for the simulation's thread."""
+    """A function to call on the simulation's thread, and the future for its result."""
 
     function: Callable[[], Any]
     future: Future[Any]
-    #: Whether any failure but bad input ends the run.
-    vital: bool = False
+    #: Whether a failure ends the run. An InputError never does.
+    failure_is_fatal: bool = False
 
     def carry_out(self) -> None:
         if self.future.set_running_or_notify_cancel():
@@ -30,27 +30,27 @@ class SteeringRequest(NamedTuple):
                 self.future.set_result(self.function())
             except BaseException as error:
                 self.future.set_exception(error)
-                if not isinstance(error, InputError if self.vital else Exception):
+                if not isinstance(error, InputError if self.failure_is_fatal else Exception):
                     raise
 
 
 class SteeringState(NamedTuple):
-    """What is wanted of the run, all as of one moment."""
+    """A snapshot of what a Steering asks of its run."""
 
     paused: bool
     speed: float | None
-    #: Where the step in hand ends.
+    #: The time at which the current step ends.
     goal: int | None
     stop: bool
-    #: How many are waiting.
+    #: The number of requests that are waiting.
     requests: int
 
 
 class Steering:
-    """Hand this to one `run`, and use it from any thread. No method waits for the run.
+    """A remote control for one run. Pass it to `run`, and call it from any thread.
 
-    `paused` and `speed` are what was last asked for; during a step `paused` is false. `now` is
-    the simulated microsecond as of the run's last look at its steering, a few times a second.
+    No method waits for the run. `paused` and `speed` are what was last asked for, and `paused` is
+    false during a step. `now` is the simulated time in microseconds, updated a few times a second.
     """
 
     def __init__(
@@ -62,29 +62,29 @@ class Steering:
         self.folder: Path | None = None
         #: The run as of its last flush, with the intervals that were going on then.
         self.so_far: Run | None = None
-        #: Set whenever something new is wanted; `interrupt` makes a busy run look.
+        #: Set at each change, to wake a paused run. `interrupt` pauses a busy one to see it.
         self.changed = threading.Event()
         self.interrupt: Callable[[], object] = lambda: None
         self.editor: Callable[[Edit], int] | None = None
         self._lock = threading.Lock()
         self._requests: list[SteeringRequest] = []
         self._steps: list[Future[int]] = []
-        self._further = 0
+        self._added_steps = 0
         self._goal: int | None = None
         self._stop = self._used = self._over = False
 
     def play(self) -> None:
         with self._changing():
-            self.paused, self._further, self._goal = False, 0, None
+            self.paused, self._added_steps, self._goal = False, 0, None
 
     def pause(self) -> None:
         with self._changing():
-            self.paused, self._further, self._goal = True, 0, None
+            self.paused, self._added_steps, self._goal = True, 0, None
 
     def step(self, duration_us: int) -> Future[int]:
-        """Go exactly so much further, as fast as possible, and pause. Steps add up.
+        """Simulate exactly `duration_us` more at full speed, and then pause. Steps add up.
 
-        The result is the time at which the step was done or cut short.
+        The future gives the time at which the step was done or cut short.
         """
         if duration_us < 1:
             raise InputError.at("step", "a step lasts a microsecond or more.")
@@ -92,8 +92,8 @@ class Steering:
         future.set_running_or_notify_cancel()
         with self._changing():
             if self._over:
-                return _too_late(future)
-            self.paused, self._further = False, self._further + duration_us
+                return _fail_as_ended(future)
+            self.paused, self._added_steps = False, self._added_steps + duration_us
             self._steps.append(future)
         return future
 
@@ -109,24 +109,24 @@ class Steering:
             self._stop = True
 
     def call(self, function: Callable[[], T]) -> Future[T]:
-        """Run `function` on the simulation's thread, between instants, with all rows shown."""
-        return self._submit(function, vital=False)
+        """Call `function` on the simulation's thread, once the watcher has all rows so far."""
+        return self._submit(function, failure_is_fatal=False)
 
     def edit(self, edit: Edit | Mapping[str, Any]) -> Future[int]:
-        """Change the run from now on. The result is that time, or else an InputError."""
+        """Change the run from now on. The future gives that time, or raises InputError."""
 
         def apply() -> int:
             assert self.editor is not None
             return self.editor(checked_edit(edit))
 
-        return self._submit(apply, vital=True)
+        return self._submit(apply, failure_is_fatal=True)
 
-    def _submit(self, function: Callable[[], T], vital: bool) -> Future[T]:
+    def _submit(self, function: Callable[[], T], failure_is_fatal: bool) -> Future[T]:
         future: Future[T] = Future()
         with self._changing():
             if self._over:
-                return _too_late(future)
-            self._requests.append(SteeringRequest(function, future, vital))
+                return _fail_as_ended(future)
+            self._requests.append(SteeringRequest(function, future, failure_is_fatal))
         return future
 
     @contextmanager
@@ -140,7 +140,7 @@ class Steering:
 
     @contextmanager
     def in_use(self) -> Iterator[None]:
-        """However the run ends, nobody is left waiting for it."""
+        """Held for the whole run. At its end, every future that is still open is resolved."""
         with self._lock:
             if self._used:
                 raise RunError("This Steering has had its run. Make a new one.")
@@ -153,11 +153,12 @@ class Steering:
         self._close(failed=False)
 
     def wanted(self, now: int) -> SteeringState:
+        """What is asked of the run, which has come to `now`."""
         with self._lock:
             self.changed.clear()
             self.now = now
-            if self._further:
-                self._goal, self._further = (self._goal or now) + self._further, 0
+            if self._added_steps:
+                self._goal, self._added_steps = (self._goal or now) + self._added_steps, 0
             if self._goal is not None and self._goal <= now:
                 self.paused, self._goal = True, None
             return SteeringState(
@@ -165,16 +166,17 @@ class Steering:
             )
 
     def keep(self, so_far: Run) -> None:
+        """Called with the run as of each flush."""
         self.so_far = so_far
 
     def next_request(self) -> SteeringRequest:
         with self._lock:
             return self._requests.pop(0)
 
-    def settle_steps(self) -> None:
-        """Tell those who wait for a step, if none is under way any more."""
+    def resolve_steps(self) -> None:
+        """Resolve the futures of all steps, unless one is still under way."""
         with self._lock:
-            if self._goal is not None or self._further:
+            if self._goal is not None or self._added_steps:
                 return
             steps, self._steps = self._steps, []
         for step in steps:
@@ -186,14 +188,14 @@ class Steering:
             jobs, steps, self._requests, self._steps = self._requests, self._steps, [], []
         for job in jobs:
             if job.future.set_running_or_notify_cancel():
-                _too_late(job.future)
+                _fail_as_ended(job.future)
         for step in steps:
             if failed:
-                _too_late(step)
+                _fail_as_ended(step)
             else:
                 step.set_result(self.now)
 
 
-def _too_late(future: Future[T]) -> Future[T]:
+def _fail_as_ended(future: Future[T]) -> Future[T]:
     future.set_exception(RunError("The run has ended."))
     return future

@@ -8,7 +8,7 @@ import duckdb
 from dwellsim.core.specs import parse_duration
 from dwellsim.options.defaults import CASES, DEFAULT_WINDOW, LIFECYCLES
 from dwellsim.runs import Run
-from dwellsim.runs.logs.marks import RESIDENT
+from dwellsim.runs.logs.activities import RESIDENT
 from dwellsim.runs.queries import rows_of
 
 # From each start or end on: the outermost activity and the innermost; and the `headline`, which

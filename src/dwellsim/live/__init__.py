@@ -1,1 +1,1 @@
-"""Links to the real world: MQTT brokers, Home Assistant and boards."""
+"""Connects runs to the real world: MQTT brokers, Home Assistant, HTTP, mosaik and boards."""

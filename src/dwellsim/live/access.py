@@ -1,4 +1,4 @@
-"""Where a broker is, and how to be let in."""
+"""A broker's address, and the password and certificates for it."""
 
 import os
 import ssl
@@ -12,13 +12,15 @@ from dwellsim.core.options import Option
 from dwellsim.core.textfiles import read_text
 
 PASSWORD_VARIABLE = "DWELLSIM_MQTT_PASSWORD"
-#: How long a broker may take over each step of letting a client in.
+#: How long a broker may take for each step of accepting a client.
 ANSWER_S = 4
 _PORTS = {"mqtt": 1883, "mqtts": 8883, "ws": 80, "wss": 443}
 _ALSO = {"tcp": "mqtt", "ssl": "mqtts", "tls": "mqtts"}
 
 
 class BrokerAddress(NamedTuple):
+    """The parts of a broker's URL."""
+
     scheme: str
     host: str
     port: int
@@ -27,7 +29,7 @@ class BrokerAddress(NamedTuple):
 
     @classmethod
     def parse(cls, url: str) -> "BrokerAddress":
-        """No message repeats the URL, which may hold a password."""
+        """Raises InputError. Its message never repeats the URL, which may hold a password."""
         form = "Write it like mqtt://127.0.0.1:1883, mqtts://user@host or embedded."
         login = url.partition("://")[2].rpartition("@")[0] or url.rpartition("@")[0]
         if ":" in login:
@@ -61,6 +63,8 @@ class BrokerAddress(NamedTuple):
 
 @dataclass(frozen=True)
 class BrokerAccess:
+    """Everything that a client needs to connect to a broker."""
+
     address: BrokerAddress
     #: With None, it is 5 if the broker speaks that, and else 3.1.1.
     version: str | None = None
@@ -78,7 +82,7 @@ class BrokerAccess:
             raise InputError.at(Option.KEY_FILE, message)
 
     def tls(self) -> ssl.SSLContext:
-        """It always checks the broker's certificate and name."""
+        """The TLS settings. They always check the broker's certificate and name."""
         file = self.ca_file
         try:
             context = ssl.create_default_context(cafile=file)
@@ -93,17 +97,18 @@ class BrokerAccess:
         except OSError as error:
             absent = self.key_file if file and file.exists() and self.key_file else file
             raise InputError.at(str(absent), f"cannot read this file: {error.strerror}.") from None
-        context.sslsocket_class = _ImpatientSocket
+        context.sslsocket_class = _ShortHandshakeSocket
         return context
 
 
-class _ImpatientSocket(ssl.SSLSocket):
+class _ShortHandshakeSocket(ssl.SSLSocket):
     def do_handshake(self, block: bool = False) -> None:
         self.settimeout(ANSWER_S)  # paho would wait for as long as its keep-alive
         super().do_handshake(block)
 
 
 def password_for(address: BrokerAddress, file: Path | None) -> str | None:
+    """The first line of `file`, or else the environment's password if the URL names a user."""
     if file is not None and address.user is None:
         raise InputError.at(Option.MQTT, "a password needs a user, as in mqtt://user@host.")
     if file is not None:

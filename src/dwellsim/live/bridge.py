@@ -10,8 +10,8 @@ from dwellsim.engine.live_run import Interfaces, LiveRun
 from dwellsim.fleet.layer import FleetLayer
 from dwellsim.live.filters import disjoint
 from dwellsim.live.node_statuses import NodeStatuses
+from dwellsim.live.row_feed import RowFeed
 from dwellsim.live.session import BrokerSession
-from dwellsim.live.things import ThingFeed
 from dwellsim.messages import topics
 from dwellsim.messages.home import IntervalMark, Signal
 from dwellsim.messages.mqtt import Publish
@@ -24,18 +24,21 @@ from dwellsim.world.ending import EndingLayer
 
 
 class BrokerBridge:
-    """`filters` are what the simulated devices want of the outside world."""
+    """The two-way link between a simulation and a real broker. It is the run's LinkSession.
+
+    `filters` are the topics that the simulated devices want from outside.
+    """
 
     def __init__(self, session: BrokerSession, filters: Sequence[str]) -> None:
         self.session, self.publisher = session, session.publisher
         self.wanted, self.filters = filters, disjoint(filters)
         self.publisher.main.filters += self.filters
         self.publisher.on_send = self._expect_echo
-        self.watcher = ThingFeed(self.publisher)
+        self.watcher = RowFeed(self.publisher)
         session.on_message, session.between_instants = self._take, self._between_instants
         self.statuses = NodeStatuses(self.publisher.main)
         self.status_filter = f"{self.publisher.topics.own('nodes')}/+/status"
-        #: Our own messages that the broker is about to hand back. MQTT 3.1.1 cannot stop that.
+        #: Our own messages that the broker will send back to us. MQTT 3.1.1 cannot prevent it.
         self.echoes: Counter[tuple[str, bytes]] = Counter()
         self.echoing: dict[str, bool] = {}
         #: The latest messages from outside, which a broker may repeat as retained ones.
@@ -45,15 +48,15 @@ class BrokerBridge:
         self.waiting: list[Publish] = []
         self.inject: Callable[[Publish], object] = self.waiting.append
         self.going_on: dict[str, list[IntervalMark]] = {}
-        self.unsaid: list[IntervalMark] = []
-        self.received = self.ignored = self.unstamped = 0
+        self.unpublished: list[IntervalMark] = []
+        self.received = self.ignored = self.waiting_inputs = 0
 
     def begin(self, live: LiveRun, stopping: Callable[[], bool]) -> None:
         scenario, simulator = live.scenario, live.simulator
         network, publisher = live.world.models(NodesLayer), self.publisher
         assert network is not None
         if simulator.clock is not None:
-            _rehearse(scenario)
+            _warm_up(scenario)
         for name, state in network.actuator_controller.state.items():
             publisher.state(name, state)
         self.session.begin(simulator.clock, stopping)
@@ -61,11 +64,11 @@ class BrokerBridge:
         for host in network.hosts:  # a board that waits for its peers starts now
             publisher.send(publisher.topics.status(host.name), "online")
         if outside := {publisher.topics.status(node) for node in scenario.equipment.mqtt.outside}:
-            self.session.on_tended = lambda: self._replace_lost_wills(outside)
+            self.session.on_served = lambda: self._replace_lost_wills(outside)
         self.ours = scenario.equipment.retains()
         for packet in self.waiting:
             if packet.retain and packet.topic in self.ours:
-                self.received, self.unstamped = self.received - 1, self.unstamped - 1
+                self.received, self.waiting_inputs = self.received - 1, self.waiting_inputs - 1
             else:
                 self.inject(packet)
 
@@ -75,7 +78,7 @@ class BrokerBridge:
         self._attach(live)
         publisher.describe(info)
         for name, state in network.actuator_controller.state.items():
-            if publisher.topics.own("actuators", name) not in publisher.standing:
+            if publisher.topics.own("actuators", name) not in publisher.actuator_states:
                 publisher.state(name, state)
         if info["subscribes"] != self.wanted:
             self.wanted, before, self.filters = (
@@ -93,7 +96,7 @@ class BrokerBridge:
         simulator.listen(world.intervals.marks, self._mark)
         world.listen(topics.ACTUATOR_STATES, self._state)
         world.listen(topics.MQTT_PUBLISHED, self._forward)
-        simulator.on_input, simulator.clock = self._stamped, self.session
+        simulator.on_input, simulator.clock = self._on_input_timed, self.session
         self.inject = live.send
 
     def finish(self, end: int) -> None:
@@ -109,25 +112,28 @@ class BrokerBridge:
         return {"mqtt": self.session.summary() | counts} | ({"notes": notes} if notes else {})
 
     def _mark(self, time: int, mark: IntervalMark) -> None:
-        """A start waits for its instant to end, since an activity that takes no time is none."""
+        """Publish the start or end of an activity.
+
+        A start is held until its instant is over, since an activity that takes no time is dropped.
+        """
         if mark.table != "activities":
             return
         marks = self.going_on.setdefault(mark.subject, [])
         if mark.starts:
             marks.append(mark)
-            self.unsaid.append(mark)
+            self.unpublished.append(mark)
             return
         depth = max(n for n, each in enumerate(marks) if each.name == mark.name)
         start = marks.pop(depth)
-        if start in self.unsaid:
-            self.unsaid.remove(start)
+        if start in self.unpublished:
+            self.unpublished.remove(start)
         else:
             self.publisher.activity(mark.subject, mark.name, start.time, mark.time, False, depth)
 
     def _between_instants(self) -> None:
         self.watcher.send()
-        while self.unsaid:
-            mark = self.unsaid.pop(0)
+        while self.unpublished:
+            mark = self.unpublished.pop(0)
             depth = self.going_on[mark.subject].index(mark)
             self.publisher.activity(mark.subject, mark.name, mark.time, mark.time, True, depth)
 
@@ -164,22 +170,25 @@ class BrokerBridge:
         _trim(self.seen)
         self.received += 1
         text = payload[: limits.PAYLOAD_BYTES].decode(errors="replace")
-        if text.encode() != payload or self.unstamped >= limits.INPUTS_WAITING:
+        if text.encode() != payload or self.waiting_inputs >= limits.INPUTS_WAITING:
             self.ignored += 1
         else:
-            self.unstamped += 1
+            self.waiting_inputs += 1
             self.inject(Publish(topic, text, bool(retained)))
 
     def _replace_lost_wills(self, status_topics: set[str]) -> None:
-        """Only a broker with retained messages shows that it has lost them."""
+        """Send `offline` for each node that did not come back after the broker restarted.
+
+        That can be told only if the broker retains messages.
+        """
         if self.session.connections.features.retain:
             for topic in sorted(status_topics.intersection(self.statuses.overdue())):
                 self.statuses.note(topic, OFFLINE)
-                self.unstamped += 1
+                self.waiting_inputs += 1
                 self.inject(Publish(topic, OFFLINE, False))
 
-    def _stamped(self, time: int, port: object, packet: object) -> None:
-        self.unstamped -= 1
+    def _on_input_timed(self, time: int, port: object, packet: object) -> None:
+        self.waiting_inputs -= 1
 
 
 def _trim(remembered: dict[Any, Any]) -> None:
@@ -187,7 +196,7 @@ def _trim(remembered: dict[Any, Any]) -> None:
         del remembered[next(iter(remembered))]
 
 
-def _rehearse(scenario: Scenario) -> None:
-    """Load or compile the inner loops on a throwaway world, before the wall clock counts."""
+def _warm_up(scenario: Scenario) -> None:
+    """Run a throwaway copy for a second, so that compiling does not delay a paced run."""
     scenario = scenario.without(NodesLayer, SimulatorsLayer, FleetLayer, EndingLayer)
     LiveRun(scenario, 0, interfaces=Interfaces(live_readings=True)).advance("1s")

@@ -40,7 +40,7 @@ class _OutgoingMessage(NamedTuple):
 
 
 class BrokerConnection:
-    """One client. It counts as `up` once the broker has answered it and its subscriptions."""
+    """One MQTT client. It is `up` once the broker has accepted it and its subscriptions."""
 
     client: paho.Client
 
@@ -50,7 +50,7 @@ class BrokerConnection:
         #: The topic and text of its last will.
         self.will: tuple[str, str] | None = None
         self.on_message: Callable[[str, bytes, bool], object] = lambda *message: None
-        self.prompt = True
+        self.no_delay = True
         self.up = False
         self.times_up = 0
         self.window = _WINDOW
@@ -76,7 +76,7 @@ class BrokerConnection:
     def reset(
         self, access: BrokerAccess, tls: ssl.SSLContext | None, features: BrokerFeatures
     ) -> None:
-        """Start with a new paho client, which has no messages to send again. It has no socket."""
+        """Start again with a new paho client, which has no socket and no messages to resend."""
         self._settings = access, tls, features
         self._singly.clear()
         self._disconnections = 0
@@ -108,8 +108,8 @@ class BrokerConnection:
             if len(self.in_flight) == 1:  # not before: at QoS 0 the call would double paho's work
                 self.client.on_publish = self._acknowledged
 
-    def take_in(self) -> None:
-        """Read what has come, and write any answer to it."""
+    def read_and_answer(self) -> None:
+        """Read the packets that have come, and write any answers to them."""
         client = self.client
         client.loop_read()
         # TLS may hold more than the one packet that paho has taken.
@@ -119,12 +119,15 @@ class BrokerConnection:
             client.loop_write()
 
     def ask_for_receipt(self) -> None:
-        """A broker answers an UNSUBSCRIBE only after it has read all that came before it."""
+        """Find out when the broker has read all messages that were sent at QoS 0.
+
+        This sends an UNSUBSCRIBE, which a broker answers only after all that came before it.
+        """
         if self.unconfirmed and self.up and self._receipt is None:
             self._receipt = self.client.unsubscribe("dwellsim/receipt")[1]
 
     def outstanding(self) -> int:
-        """0 once the broker has all that was sent."""
+        """A count of what the broker has not confirmed. It is 0 once that has everything."""
         return len(self._singly or self.in_flight) + self.client.want_write() + self.unconfirmed
 
     def exchange_filters(self, old: list[str], new: list[str]) -> None:
@@ -137,19 +140,19 @@ class BrokerConnection:
                 if topic not in new:
                     self.client.unsubscribe(topic)
 
-    def set_prompt(self, prompt: bool) -> None:
-        """Whether each message leaves at once. Letting TCP gather them takes less CPU."""
-        self.prompt = prompt
+    def set_no_delay(self, no_delay: bool) -> None:
+        """Choose whether each message leaves at once. Letting TCP gather them takes less CPU."""
+        self.no_delay = no_delay
         self._tune(self.client.socket())
 
     def push(self) -> None:
         """Send what TCP has gathered, if any of it is to be acknowledged."""
-        if self.in_flight and not self.prompt:
-            self.set_prompt(True)
-            self.set_prompt(False)
+        if self.in_flight and not self.no_delay:
+            self.set_no_delay(True)
+            self.set_no_delay(False)
 
     def close(self, politely: bool) -> None:
-        """Otherwise the broker publishes the last will."""
+        """Close the socket. Unless that is done `politely`, the broker sends the last will."""
         if politely and self.up:
             self.client.disconnect()
         self.up = False
@@ -181,14 +184,14 @@ class BrokerConnection:
         client.on_connect, client.on_disconnect = self._connected, self._disconnected
         client.on_subscribe, client.on_unsubscribe = self._subscribed, self._unsubscribed
         client.on_socket_open, client.on_socket_close = self._opened, self._closed
-        client.on_message = self._heard
+        client.on_message = self._on_message
         client.connect_async(address.host, address.port, features.keep_alive_s)
         self.in_flight, self.unconfirmed = {}, False
 
     def _tune(self, sock: Any) -> None:
         with suppress(AttributeError):  # a WebSocket has no options, and only Linux the second
-            sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, self.prompt)
-            sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_CORK, not self.prompt)
+            sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, self.no_delay)
+            sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_CORK, not self.no_delay)
 
     def _opened(self, client: paho.Client, _: Any, sock: Any) -> None:
         self._tune(sock)
@@ -231,7 +234,7 @@ class BrokerConnection:
         if mid == self._receipt:
             self.unconfirmed, self._receipt = False, None
 
-    def _heard(self, client: paho.Client, _: Any, message: paho.MQTTMessage) -> None:
+    def _on_message(self, client: paho.Client, _: Any, message: paho.MQTTMessage) -> None:
         self.on_message(message.topic, bytes(message.payload), message.retain)
 
     def _come_up(self) -> None:
@@ -245,7 +248,7 @@ class BrokerConnection:
     def _disconnected(
         self, client: paho.Client, _: Any, flags: Any, reason: Any, extra: Any
     ) -> None:
-        was_let_in = self.up or bool(self._subscribing)
+        was_accepted = self.up or bool(self._subscribing)
         self.up, self.unconfirmed, self._receipt, self._subscribing = False, False, None, {}
         oldest = next((each.topic for each in self.in_flight.values()), None)
         if flags.is_disconnect_packet_from_server:
@@ -255,7 +258,7 @@ class BrokerConnection:
                 self.refusal = f'it ended the connection{after} ("{reason}")'
                 self.too_large = oldest if reason == "Packet too large" else None
                 return
-        self._disconnections += was_let_in and oldest is not None
+        self._disconnections += was_accepted and oldest is not None
         if self._disconnections >= _DISCONNECTIONS:
             self.refusal = f"the connection ends at each message on {oldest}. {TWO_CAUSES}"
             self.too_large = oldest

@@ -1,4 +1,4 @@
-"""Connections to a broker. They have no thread: whoever publishes or waits moves them along."""
+"""A run's connections to a broker. They have no thread: whoever publishes or waits serves them."""
 
 import secrets
 import selectors
@@ -21,17 +21,17 @@ if TYPE_CHECKING:
 #: How long a broker may be gone, or take nothing, before the run fails.
 PATIENCE_S = 60.0
 _RETRY_S = 0.25
-_PARTING_S = 2.0
-_READING_S = 0.004  # at a stretch, so that a flood cannot stop the run
+_STOPPING_WAIT_S = 2.0
+_READING_S = 0.004  # the longest time for reading, so that a flood cannot stop the run
 #: The user is told of the limit on the rate once it has cost this long.
 _NOTICEABLE_S = 2.0
 
 
 class BrokerConnections:
-    """All of a run's clients of one broker.
+    """All the clients that one run has on one broker.
 
-    Publishing blocks while the broker is slow or gone, so nothing queues and nothing is lost.
-    A message goes out with the QoS and the retain flag that are asked for, if the broker has them.
+    Publishing blocks while the broker is slow or gone, so no message is queued or lost. A message
+    goes out with the QoS and the retain flag that are asked for, if the broker supports them.
     """
 
     def __init__(
@@ -50,16 +50,16 @@ class BrokerConnections:
         #: Is called when `features` are known, and when they turn out to be fewer.
         self.on_features: Callable[[], object] = lambda: None
         #: The options that would shorten the messages on a topic, if there are any.
-        self.how_to_shorten: Callable[[str], str] = lambda topic: ""
+        self.shortening_advice: Callable[[str], str] = lambda topic: ""
         #: The option that would stop all messages on a topic, if there is one.
-        self.how_to_omit: Callable[[str], str] = lambda topic: ""
+        self.omitting_advice: Callable[[str], str] = lambda topic: ""
         #: What the user has been told, and the summary is to repeat.
         self.notes: list[str] = []
         self.sent = 0
         self.abandoned = False
-        self._chores_at = 0.0
+        self._next_upkeep = 0.0
         self._was_up, self._trying = True, False
-        #: What a broker that announces nothing has been seen to take.
+        #: The largest packet and the flags that a broker without MQTT 5 has accepted so far.
         self._taken_bytes, self._taken_qos, self._taken_retain = 0, 0, False
 
     def add(self, name: str) -> BrokerConnection:
@@ -69,6 +69,7 @@ class BrokerConnections:
         return self.all[-1]
 
     def note(self, sentence: str) -> None:
+        """Tell the user once, and keep the sentence for the summary."""
         if sentence not in self.notes:
             self.notes.append(sentence)
             self.notify(sentence)
@@ -106,7 +107,7 @@ class BrokerConnections:
         retain: bool,
         on_the_clock: bool = True,
     ) -> None:
-        """`on_the_clock` is false for a message that has no simulated time."""
+        """Send a message. `on_the_clock` is false for one that has no simulated time."""
         features = self.features
         qos, retain = min(qos, features.max_qos), retain and features.retain
         if features.packet_bytes:
@@ -118,19 +119,19 @@ class BrokerConnections:
         if features.announced or self._is_known_to_pass(topic, text, qos, retain):
             connection.send(topic, text, qos, retain)
         else:
-            self._try_out(connection, topic, text, qos, retain)
+            self._send_alone(connection, topic, text, qos, retain)
         self.sent += 1
         if self.rate.is_set:
             self.rate.count()
 
     def pump(self, timeout: float = 0) -> None:
-        """Read what has come, waiting that long for something to, and mend lost connections."""
+        """Read what has come, waiting up to `timeout` for it, and reconnect lost clients."""
         self.all[0].push()
         self._exchange(timeout)
         now = time.monotonic()
-        if now < self._chores_at:
+        if now < self._next_upkeep:
             return
-        self._chores_at = now + _RETRY_S
+        self._next_upkeep = now + _RETRY_S
         self.relay_notes()
         is_up = all(connection.up for connection in self.all)
         if is_up != self._was_up and not self._trying:
@@ -151,10 +152,10 @@ class BrokerConnections:
             self.note(sentence)
 
     def wait_for(self, ready: Callable[[], bool], patient: bool = False) -> bool:
-        """False if the run is being stopped and the broker keeps it waiting.
+        """Serve the connections until `ready()`. Returns False if the run was stopped first.
 
-        The embedded broker ends any wait for a subscriber itself, so those have no time limit
-        here. Nor has a `patient` one.
+        It fails after PATIENCE_S, unless it is `patient` or waits for a subscriber of the embedded
+        broker, which ends such a wait itself.
         """
         began = since = time.monotonic()
         while not self.abandoned:
@@ -162,7 +163,7 @@ class BrokerConnections:
             if ready():
                 return True
             now = time.monotonic()
-            self.abandoned = now - began > _PARTING_S and self.stopping()
+            self.abandoned = now - began > _STOPPING_WAIT_S and self.stopping()
             if patient or self._has_slow_subscriber():
                 since = now
             elif now - since > PATIENCE_S:
@@ -178,30 +179,30 @@ class BrokerConnections:
         def left() -> int:
             return sum(each.outstanding() for each in self.all)
 
-        was_prompt = self.all[0].prompt
-        self.set_prompt(True)
+        had_no_delay = self.all[0].no_delay
+        self.set_no_delay(True)
         for connection in self.all:
             connection.ask_for_receipt()
         while (before := left()) and self.wait_for(lambda: left() < before):
             pass
-        self.set_prompt(was_prompt)
+        self.set_no_delay(had_no_delay)
 
-    def set_prompt(self, prompt: bool) -> None:
-        if prompt != self.all[0].prompt:
+    def set_no_delay(self, no_delay: bool) -> None:
+        if no_delay != self.all[0].no_delay:
             for connection in self.all:
-                connection.set_prompt(prompt)
+                connection.set_no_delay(no_delay)
 
     def close(self, politely: bool) -> None:
-        """Otherwise the broker publishes the last will."""
+        """Close all clients. Unless that is done `politely`, the broker sends the last will."""
         for connection in self.all:
             connection.close(politely)
         self.selector.close()
 
     def failure(self, cause: str, too_large: str | None = None) -> RunError:
-        """`too_large` is the topic of a message that was, or may have been."""
+        """The error to raise. `too_large` is the topic of a message that may be too large."""
         if too_large:
             cause += ". Raise its limit (in Mosquitto, max_packet_size or message_size_limit)"
-            if options := self.how_to_shorten(too_large):
+            if options := self.shortening_advice(too_large):
                 cause += f", or send shorter messages: {options}"
         end = "" if cause.endswith("?") else "."
         return RunError(f"Cannot use the broker at {self.access.address}: {cause}{end}")
@@ -209,7 +210,7 @@ class BrokerConnections:
     def _refusal(self, connection: BrokerConnection) -> RunError:
         cause = str(connection.refusal)
         if topic := connection.forbidden:
-            other_way = self.how_to_omit(topic) or "choose other topics"
+            other_way = self.omitting_advice(topic) or "choose other topics"
             cause += f". Let this user publish there, or {other_way}"
         return self.failure(cause, connection.too_large)
 
@@ -218,7 +219,7 @@ class BrokerConnections:
         self.on_features()
 
     def _ask_for_features(self) -> BrokerFeatures:
-        """By a brief connection with MQTT 5 and no will, whichever version the run is to use."""
+        """Learn the broker's limits from a short MQTT 5 connection, whatever the run will use."""
         if self.embedded:
             return BrokerFeatures(True, packet_bytes=self.embedded.limits.packet_bytes)
         asking = BrokerConnection(f"dwellsim{secrets.token_hex(4)}", self.selector)
@@ -227,18 +228,21 @@ class BrokerConnections:
         deadline = time.monotonic() + ANSWER_S
         while not asking.up and asking.client.socket() and time.monotonic() < deadline:
             self.selector.select(0.05)
-            asking.take_in()
+            asking.read_and_answer()
         features = BrokerFeatures.from_connack(asking.connack) if asking.up else BrokerFeatures()
         asking.close(politely=True)
         return features
 
     def _connect_client(self, connection: BrokerConnection) -> None:
-        """Under MQTT 3.1.1, a broker refuses a will that it cannot keep by closing the socket."""
+        """Connect one client, with a simpler last will if the broker refuses the first.
+
+        Under MQTT 3.1.1, a broker refuses a will by closing the socket.
+        """
         features = self.features
         may_lack = connection.will and not features.announced
-        for tried in (features, *(features.lesser(1, True) if may_lack else ())):
+        for tried in (features, *(features.fallbacks(1, True) if may_lack else ())):
             connection.reset(self.access, self.tls, tried)
-            if self._is_let_in(connection):
+            if self._is_accepted(connection):
                 return self._adopt(tried) if tried != features else None
         if let_in := self.all.index(connection):
             advice = (
@@ -265,7 +269,7 @@ class BrokerConnections:
         except OSError as error:
             raise self.failure(_explain(error)) from None
 
-    def _is_let_in(self, connection: BrokerConnection) -> bool:
+    def _is_accepted(self, connection: BrokerConnection) -> bool:
         self._open(connection)
         deadline = time.monotonic() + ANSWER_S
         while not connection.up:
@@ -280,17 +284,20 @@ class BrokerConnections:
         size = publish_bytes(topic, text, qos, self.access.version)
         return size <= self._taken_bytes and qos <= self._taken_qos and retain <= self._taken_retain
 
-    def _try_out(
+    def _send_alone(
         self, connection: BrokerConnection, topic: str, text: str, qos: int, retain: bool
     ) -> None:
-        """Sends a message alone, so that it is to blame if the broker closes the connection.
+        """Send a message with no other under way, to see whether the broker hangs up at it.
 
-        It is tried twice, since the broker may have restarted, and then with lesser flags.
+        It is tried twice, since the broker may have restarted, and then with a lower QoS or without
+        the retain flag.
         """
         self.drain()
         features, self._trying = self.features, True
-        lesser = features.lesser(qos * (qos > self._taken_qos), retain and not self._taken_retain)
-        for tried in (features, features, *lesser):
+        fallbacks = features.fallbacks(
+            qos * (qos > self._taken_qos), retain and not self._taken_retain
+        )
+        for tried in (features, features, *fallbacks):
             qos_now, retain_now = min(qos, tried.max_qos), retain and tried.retain
             size = publish_bytes(topic, text, qos_now, self.access.version)
             if self._is_taken(connection, topic, text, qos_now, retain_now) or self.abandoned:
@@ -314,7 +321,7 @@ class BrokerConnections:
         return connection.up
 
     def _wait_for_rate(self, on_the_clock: bool) -> None:
-        """A run that is being stopped sends the little that it has left at once."""
+        """Wait until the rate limit allows a message. A run that is stopping does not wait."""
         rate, began = self.rate, time.monotonic()
         while (delay_s := rate.delay_s(on_the_clock)) and not self.stopping():
             self.pump(min(delay_s, 0.02))
@@ -330,12 +337,12 @@ class BrokerConnections:
         return connection.has_room() and not self._has_slow_subscriber()
 
     def _has_slow_subscriber(self) -> bool:
-        """Only the embedded broker shows that."""
+        """Whether a subscriber is behind. Only the embedded broker can tell."""
         return self.embedded is not None and self.embedded.has_slow_subscriber()
 
     def _exchange(self, timeout: float) -> None:
         self._read_ready(timeout)
-        if timeout or time.monotonic() >= self._chores_at:
+        if timeout or time.monotonic() >= self._next_upkeep:
             for connection in self.all:
                 if connection.client.want_write():
                     connection.client.loop_write()
@@ -346,7 +353,7 @@ class BrokerConnections:
         while ready:
             for key, _ in ready:
                 connection = key.data
-                connection.take_in()
+                connection.read_and_answer()
                 if connection.refusal:
                     raise self._refusal(connection)
             ready = self.selector.select(0) if time.monotonic() < enough else []

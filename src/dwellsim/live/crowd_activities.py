@@ -23,7 +23,10 @@ class ActivityChange(NamedTuple):
 
 
 class CrowdActivities:
-    """An activity has a row only once it is over, so those under way are read from the crowd."""
+    """A tracker of which starts and ends of a crowd's activities have been published.
+
+    An activity gets its row only when it is over, so those under way are read from the crowd.
+    """
 
     def __init__(self) -> None:
         self.crowd: Crowd | None = None
@@ -32,12 +35,13 @@ class CrowdActivities:
         self._started = np.empty(0, np.int64)
 
     def follow(self, crowd: "Crowd") -> None:
-        """After an edit it is a new crowd with the same past, and perhaps more members."""
+        """Track this crowd. After an edit it is a new one, which may have more members."""
         before = dict(zip(self._numbers, self._started.tolist(), strict=True))
         self.crowd, self._numbers = crowd, {name: n for n, name in enumerate(crowd.crowds.names)}
         self._started = np.array([before.get(name, NONE) for name in self._numbers], np.int64)
 
     def of_row(self, person: str, activity: str, began: int, end: int) -> Iterator[ActivityChange]:
+        """The end of the activity in this row, after its start if that is still unpublished."""
         if (number := self._numbers.get(person)) is None:  # a resident's go out as they happen
             return
         if began > self._started[number]:
@@ -46,7 +50,7 @@ class CrowdActivities:
         yield ActivityChange(person, activity, began, end, False)
 
     def under_way(self, end: int | None = None) -> Iterator[ActivityChange]:
-        """The starts that have not been given. With `end`, all the ends too: the run is over."""
+        """The unpublished starts. If the run is over at `end`, the ends of all activities too."""
         if self.crowd is None:
             return
         recorder, crowds = self.crowd.recorder, self.crowd.crowds

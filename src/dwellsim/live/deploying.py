@@ -185,9 +185,9 @@ def copy_to_board(folder: Path, port: str) -> None:
 
 
 def _without_a_building(scenario: Scenario, blueprint: Blueprint) -> tuple[Any, list[Any]]:
-    """What the node has no pin for, it reads and works through the topics of a live run.
+    """The node's data for a board, and each port's value before its sensor's first reading.
 
-    Also gives each port's value before its sensor's first reading.
+    A sensor or actuator that has no pin is reached through the topics of a live run.
     """
     data, equipment, initial = copy.deepcopy(blueprint.data), scenario.equipment, []
     payload, mounted = equipment.mqtt.payload, {each.name: each for each in scenario.sensors}
@@ -214,7 +214,10 @@ def _without_a_building(scenario: Scenario, blueprint: Blueprint) -> tuple[Any, 
 
 
 def _place_model(model: type[Any], files: dict[str, str | bytes]) -> tuple[str, str]:
-    """Its module's name on the board, and its own. A user's file is added to `files`."""
+    """The names of a model's module on the board and of its class.
+
+    If the model is the user's own, its file is added to `files`.
+    """
     if model.__module__.startswith("dwellsim.devices."):
         return model.__module__, model.__name__
     source = Path(inspect.getfile(model))
@@ -233,7 +236,7 @@ def _place_model(model: type[Any], files: dict[str, str | bytes]) -> tuple[str, 
 
 
 def _imports(statements: list[ast.stmt]) -> Iterator[tuple[int, str]]:
-    """Those that are always run: not those under an `if` or in a function."""
+    """The line and module of each top-level import. Any under `if` or `def` is skipped."""
     for statement in statements:
         if isinstance(statement, ast.Import):
             yield from ((statement.lineno, alias.name) for alias in statement.names)

@@ -96,7 +96,10 @@ class EntityClass(NamedTuple):
 
 
 def entity_class(about: Mapping[str, Any], quantity: str, imported: bool) -> EntityClass:
-    """`about` is a sensor of run.json. One of a real log need not use its type's two states."""
+    """How to show one property. `about` is a sensor's entry in run.json.
+
+    A sensor that was `imported` from a real log need not use the two states of its type.
+    """
     description = about["properties"][quantity]
     if quantity == "triggered":
         return EntityClass("binary_sensor", {"device_class": "occupancy", "off_delay": _PULSE_S})

@@ -7,7 +7,7 @@ KEEP_ALIVE_S = 60
 
 
 class BrokerFeatures(NamedTuple):
-    """A broker's limits. Only MQTT 5 can announce them; else they are found by being refused."""
+    """A broker's limits. MQTT 5 announces them; under 3.1.1 we learn them by being refused."""
 
     announced: bool = False
     max_qos: int = 2
@@ -25,8 +25,8 @@ class BrokerFeatures(NamedTuple):
             getattr(properties, "ServerKeepAlive", 0) or KEEP_ALIVE_S,
         )
 
-    def lesser(self, qos: int, retain: bool) -> Iterator["BrokerFeatures"]:
-        """What a broker may have that refuses a message with these flags, the most first."""
+    def fallbacks(self, qos: int, retain: bool) -> Iterator["BrokerFeatures"]:
+        """The features that a broker may have if it refuses these flags, the fullest first."""
         for max_qos in (self.max_qos, *reversed(range(qos))):
             for has_retain in (True, False) if retain else (self.retain,):
                 if (fewer := self._replace(max_qos=max_qos, retain=has_retain)) != self:

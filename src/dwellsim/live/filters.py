@@ -5,7 +5,7 @@ from itertools import zip_longest
 
 
 def disjoint(filters: Iterable[str]) -> list[str]:
-    """Together they take in every topic that the given ones do, and perhaps more."""
+    """Filters that do not overlap, and that match all topics that the given ones do, or more."""
     found: list[str] = []
     for new in filters:
         while joins := [(old, both) for old in found if (both := _joined(old, new))]:

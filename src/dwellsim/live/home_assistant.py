@@ -17,7 +17,10 @@ STATUS, CONFIGS = "homeassistant/status", "homeassistant/+/+/config"
 
 
 class Discovery:
-    """Each sensor and actuator is a device. `info` is as in run.json."""
+    """The messages that make each sensor and actuator a device in Home Assistant.
+
+    `info` has the form of run.json.
+    """
 
     def __init__(self, info: Mapping[str, Any], topics: MqttTopics, commandable: bool) -> None:
         self.topics, self.imported = topics, bool(info.get("imported"))
@@ -38,7 +41,7 @@ class Discovery:
         return topic.split("/")[2].startswith(self.prefix) and topic not in self.configs
 
     def states_of(self, reading: Reading) -> Iterator[tuple[str, str, bool]]:
-        """(topic, payload, retain). A state is a bare value, whatever form readings have."""
+        """The topic, payload and retain flag of each state. A state is always a bare value."""
         for quantity, value in reading.values.items():
             if kind := self.classes.get((reading.sensor, quantity)):
                 topic, text = self.topics.own("states", reading.sensor, quantity), kind.state(value)
@@ -103,7 +106,7 @@ def _digest(text: str) -> str:
 
 
 def _slug(name: str) -> str:
-    """Of letters, digits and _, and different for different names."""
+    """The name in letters, digits and _. Different names give different results."""
     unaccented = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode()
     plain = re.sub(r"\W+", "_", unaccented)
     return name if plain == name else f"{plain}_{_digest(name)}"

@@ -34,7 +34,7 @@ class Mqtt(BrokerOptions):
         self.access()
 
     def access(self, port: int = 1883) -> BrokerAccess:
-        """`port` is the embedded broker's."""
+        """The checked address and credentials. `port` is that of the embedded broker."""
         if self._embedded_port() is None:
             address = BrokerAddress.parse(self.url)
         else:
@@ -67,7 +67,7 @@ class Mqtt(BrokerOptions):
             yield session
 
     def connections(self, stack: ExitStack) -> BrokerConnections:
-        """As yet with no client. An embedded broker lasts as long as `stack`."""
+        """The connections, with no client yet. An embedded broker lasts as long as `stack`."""
         if (port := self._embedded_port()) is None:
             return BrokerConnections(self.access(), self.notify, RateLimit(self.max_rate))
         from dwellsim.live.embedded import embedded_broker
@@ -81,7 +81,10 @@ class Mqtt(BrokerOptions):
         return connections
 
     def limited_at_any_speed(self) -> "Mqtt":
-        """For a run whose speed the user did not choose: the default limit does not give way."""
+        """A copy whose default rate limit also holds in a paced run.
+
+        It is for runs whose speed the user did not choose.
+        """
         is_default = self.max_rate is None and not self.is_embedded
         return replace(self, max_rate=DEFAULT_RATE) if is_default else self
 

@@ -50,7 +50,7 @@ _META: Any = {
 
 
 class Dwellsim(mosaik_api_v3.Simulator):
-    """It holds one Scenario, whose children are `sensor/NAME` and `actuator/NAME`.
+    """A mosaik simulator of one Scenario, whose children are `sensor/NAME` and `actuator/NAME`.
 
     A step runs up to the next multiple of `step_size`, or to the next time at which an input can
     come, so that each input acts at its own time. `readings` go out only at those multiples.
@@ -118,7 +118,7 @@ class Dwellsim(mosaik_api_v3.Simulator):
                     given |= {(eid, source): value for source, value in by_source.items()}
         for eid, value in self.inputs.acting(given) + events:
             if value is not None:
-                _obey(self.live, eid, encode(value))
+                _send_input(self.live, eid, encode(value))
         is_regular = time >= self.next_regular
         self.next_regular += self.step_size * is_regular
         following = min(self.next_regular, max(max_advance, time) + 1)
@@ -165,7 +165,7 @@ class Dwellsim(mosaik_api_v3.Simulator):
         self.latest[f"actuator/{state.name}"] = state.value
 
 
-def _obey(live: LiveRun, eid: str, text: str) -> None:
+def _send_input(live: LiveRun, eid: str, text: str) -> None:
     family, _, name = eid.partition("/")
     if family == _WHOLE:
         live.world.inject(topics.NOTICES_SENT, Notice(check_name(text)))
@@ -176,7 +176,7 @@ def _obey(live: LiveRun, eid: str, text: str) -> None:
 
 
 def _load(scenario: str, settings: Mapping[str, object] | None, plugins: Iterable[str]) -> Scenario:
-    """mosaik decides how long it runs, and can send a notice of any name."""
+    """Load it without checking its end: mosaik sets the length, and can send any notice."""
     file, longest = find_scenario(scenario), format_duration(LONGEST)
     text = read_text(file)
     loaded, problems = load_draft(

@@ -1,4 +1,4 @@
-"""Tells which of the values that mosaik delivers are to act."""
+"""Decides which of the values that mosaik delivers are commands to carry out."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ class _Repeated:
 
 
 class InputFilter:
-    """Lets every event through, and a persistent value only when it changes.
+    """A filter that passes every event, but a persistent value only when it changes.
 
     mosaik does not say which kind a source is. But it delivers a persistent value in every step
     from the first on, and an event only once. So a source that misses a step sends events.

@@ -10,10 +10,10 @@ REJOIN_S = 30.0
 
 
 class NodeStatuses:
-    """The status topics that say `online`, and whether they have since `connection` came back.
+    """A record of which nodes have said `online` since our connection last came up.
 
-    If only our own connection broke, the broker repeats each retained status at once. If it has
-    lost them, it has lost the nodes' connections too, and each node says `online` as it rejoins.
+    If only our connection broke, the broker repeats each retained status at once. If the broker
+    restarted, each living node says `online` again when it reconnects.
     """
 
     def __init__(self, connection: BrokerConnection) -> None:

@@ -16,15 +16,15 @@ from dwellsim.world.mqtt_topics import FIELD, MqttTopics, level
 as_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
 
 
-def tidy(value: object) -> object:
-    """A whole number without its point, and no NaN, which JSON lacks."""
+def json_ready(value: object) -> object:
+    """The value for JSON: a whole number without its point, and None in place of NaN."""
     if isinstance(value, float):
         return int(value) if value.is_integer() else value if math.isfinite(value) else None
     return value
 
 
 def as_text(value: object) -> str:
-    return value if isinstance(value, str) else "" if value is None else as_json(tidy(value))
+    return value if isinstance(value, str) else "" if value is None else as_json(json_ready(value))
 
 
 def _plain_json(value: object) -> str:
@@ -35,7 +35,7 @@ def _plain_json(value: object) -> str:
 
 
 class Payloads:
-    """`sensors` is as in run.json."""
+    """The maker of each message's topic and payload. `sensors` is as in run.json."""
 
     def __init__(
         self, spec: MqttSpec, topics: MqttTopics, sensors: Mapping[str, Any], calendar: Calendar
@@ -55,14 +55,14 @@ class Payloads:
 
     def reading(self, reading: Reading) -> Iterator[tuple[str, str]]:
         given, listed = reading.values, self.sensors[reading.sensor]["properties"]
-        values = {name: tidy(given[name]) for name in listed if name in given}
+        values = {name: json_ready(given[name]) for name in listed if name in given}
         for part in [{name: value} for name, value in values.items()] if self.apart else (values,):
             yield self.topics[reading.sensor, next(iter(part))], self._payload(reading, part)
 
     def activity(
         self, person: str, name: str, began: int, time: int, starts: bool, depth: int
     ) -> tuple[str, str]:
-        """As MQTT-XES. A case is a person and the day on which the activity began."""
+        """The topic and payload in MQTT-XES. A case is a person and the day that it began."""
         case = f"{person} {self.calendar.local(began).date()}"
         event = {
             "time:timestamp": self._timestamp(time),
@@ -80,7 +80,7 @@ class Payloads:
         return self.own("things", name), as_json(fields | {"space": space, "via": via})
 
     def _timestamp(self, time: int) -> str:
-        """In ISO 8601, by the local clock. The calendar is asked once for each second."""
+        """The local time in ISO 8601. The calendar is asked only once for each second."""
         second, fraction = divmod(time + self.calendar.start.microsecond, SECOND)
         if second != self._second[0]:
             text = self.calendar.local(time).isoformat(timespec="seconds")
@@ -116,7 +116,10 @@ class Payloads:
 
 
 class _Template:
-    """In one that is JSON, a field becomes a JSON value, or inside quotes a part of a string."""
+    """A user's payload with {fields} in it.
+
+    If it is JSON, a field becomes a JSON value, or a part of a string if it stands in quotes.
+    """
 
     def __init__(self, text: str) -> None:
         self.parts = FIELD.split(text)

@@ -11,7 +11,7 @@ _UARTS = 2
 
 
 def check_pins(file: str, blueprint: Blueprint, required: bool) -> None:
-    """A node that runs only on a PC needs none."""
+    """Raise InputError for each wrong pin, and if pins are `required` for each missing one."""
     node, parts, faults = blueprint.data["name"], blueprint.data["parts"], []
     kinds = {name: kind for name, kind, *_ in blueprint.data["models"]}
     for model, pins in blueprint.pins.items():

@@ -1,4 +1,4 @@
-"""Puts a home on a broker: its readings, activities and states, and that it is there."""
+"""Publishes a home's readings, activities, actuator states and online status."""
 
 import secrets
 import time
@@ -24,7 +24,10 @@ _REPEATS_S = (2, 6, 20)
 
 
 class Publisher:
-    """`info` is as in run.json. It is the same for a live run and for a stored one."""
+    """The sender of all of a run's messages, whether the run is live or stored.
+
+    `info` has the form of run.json.
+    """
 
     def __init__(
         self,
@@ -41,16 +44,20 @@ class Publisher:
         token = secrets.token_hex(4)  # so that two runs do not throw each other off the broker
         self.main = connections.add(f"dwellsim-{token}")
         self.main.will = self.topics.own("status"), "offline"
-        connections.on_features, connections.how_to_shorten = self._adapt, self._how_to_shorten
-        connections.how_to_omit = self._how_to_omit
-        self.own: dict[str, BrokerConnection] = {
+        connections.on_features, connections.shortening_advice = (
+            self._adapt,
+            self._shortening_advice,
+        )
+        connections.omitting_advice = self._omitting_advice
+        self.sensor_clients: dict[str, BrokerConnection] = {
             name: connections.add(f"{level(name)}-{token}")
             for name in (info["sensors"] if client_per_sensor else ())
         }
-        #: What a broker that has restarted, or a Home Assistant that has, must be told again.
-        self.standing: dict[str, str] = {}
+        #: By topic. They are sent again when the broker or Home Assistant has restarted.
+        self.actuator_states: dict[str, str] = {}
         self.retained: set[str] = set()
-        self.announced, self.announced_once = 0, False
+        #: The connection's `times_up` when the home was last announced; 0 if that is due again.
+        self.announced_on, self.has_announced = 0, False
         self.on_send: Callable[[str, str], object] = lambda topic, text: None
         self.stale: list[str] = []
         self._repeat_at: list[float] = []
@@ -58,33 +65,34 @@ class Publisher:
             self.main.filters += [home_assistant.STATUS, home_assistant.CONFIGS]
 
     def describe(self, info: Mapping[str, Any]) -> None:
-        """The home has gained devices. Their readings go through the main client."""
+        """Take in the devices that an edit has added. Their readings use the main client."""
         sensors = {**self.payloads.sensors, **info["sensors"]}
         self.payloads = Payloads(self.spec, self.topics, sensors, self.payloads.calendar)
         if old := self.discovery:
             info = {**info, "sensors": sensors}
             self.discovery = home_assistant.Discovery(info, self.topics, commandable=True)
             self.discovery.states |= old.states
-            self.announced *= self.discovery.configs == old.configs
+            self.announced_on *= self.discovery.configs == old.configs
 
-    def hear(self, topic: str, payload: bytes, retained: bool) -> bool:
-        """Whether the message was Home Assistant's. It is answered at the next `attend`."""
+    def receive(self, topic: str, payload: bytes, retained: bool) -> bool:
+        """Note a message from Home Assistant, for `send_pending`. Returns whether it was one."""
         theirs = topic == home_assistant.STATUS or topic_matches(home_assistant.CONFIGS, topic)
         if self.discovery is None or not theirs:
             return False
         if topic == home_assistant.STATUS:
-            self.announced *= payload != b"online" or retained
+            self.announced_on *= payload != b"online" or retained
         elif retained and payload and self.discovery.is_stale(topic):
             self.stale.append(topic)
         return True
 
-    def attend(self) -> None:
+    def send_pending(self) -> None:
+        """Send what is due: discovery and states after each connection, and removals."""
         while self.stale:
-            self._send_kept(self.stale.pop(), "")
-        if self.announced != self.main.times_up and self.main.up:
-            self.announced, self.announced_once = self.main.times_up, True
+            self._send_retained(self.stale.pop(), "")
+        if self.announced_on != self.main.times_up and self.main.up:
+            self.announced_on, self.has_announced = self.main.times_up, True
             for topic, text in self.discovery.configs.items() if self.discovery else ():
-                self._send_kept(topic, text)
+                self._send_retained(topic, text)
             self.repeat_states()
             if self.discovery and not self.connections.features.retain:
                 self._repeat_at = [time.monotonic() + after_s for after_s in _REPEATS_S]
@@ -94,13 +102,13 @@ class Publisher:
 
     def repeat_states(self) -> None:
         for topic, text in (
-            (self.discovery.states if self.discovery else {}) | self.standing
+            (self.discovery.states if self.discovery else {}) | self.actuator_states
         ).items():
-            self._send_kept(topic, text)
-        self._send_kept(self.topics.own("status"), "online")
+            self._send_retained(topic, text)
+        self._send_retained(self.topics.own("status"), "online")
 
     def check_sizes(self) -> None:
-        """Fail before the run starts if the broker's packets are too small for what is certain."""
+        """Fail before the run starts if a message that is sure to come is too large."""
         if not self.connections.features.packet_bytes:
             return
         for topic, text in self.discovery.configs.items() if self.discovery else ():
@@ -121,7 +129,7 @@ class Publisher:
         if retain:
             self.retained.add(topic)
         self.on_send(topic, text)
-        connection = self.own.get(sensor or "", self.main)
+        connection = self.sensor_clients.get(sensor or "", self.main)
         self.connections.publish(connection, topic, text, self.spec.qos, retain, on_the_clock)
 
     def reading(self, reading: Reading) -> None:
@@ -140,16 +148,19 @@ class Publisher:
 
     def state(self, actuator: str, value: object) -> None:
         topic = self.topics.own("actuators", actuator)
-        self.standing[topic] = as_text(value)
-        if self.announced_once:
-            self.send(topic, self.standing[topic], retain=True)
+        self.actuator_states[topic] = as_text(value)
+        if self.has_announced:
+            self.send(topic, self.actuator_states[topic], retain=True)
 
     def sign_off(self, forget: bool) -> None:
-        """Returns once the broker has everything."""
+        """Say `offline`, and return once the broker has everything.
+
+        With `forget`, all retained messages are removed.
+        """
         status = self.topics.own("status")
         self.connections.drain()
         for topic in sorted(self.retained - {status}) if forget else ():
-            self._send_kept(topic, "")
+            self._send_retained(topic, "")
         self.on_send(status, "offline")
         # The end of a run is no time to find out whether a broker has QoS 1.
         qos = 1 if self.connections.features.announced else min(self.spec.qos, 1)
@@ -158,12 +169,12 @@ class Publisher:
             self.connections.publish(self.main, status, "", qos, True)
         self.connections.drain()
 
-    def _send_kept(self, topic: str, text: str) -> None:
-        """A retained message that has no simulated time, so no speed spreads a burst of them."""
+    def _send_retained(self, topic: str, text: str) -> None:
+        """Send a retained message that has no simulated time, so a speed does not pace it."""
         self.send(topic, text, retain=True, on_the_clock=False)
 
     def _adapt(self) -> None:
-        """Say how the run differs on a broker that lacks something, or fail if it cannot do."""
+        """Tell the user what this broker lacks, or fail if the run needs it."""
         connections = self.connections
         if not connections.features.retain:
             if self.spec.retain:
@@ -178,16 +189,16 @@ class Publisher:
             )
         connections.note_lower_qos(self.spec.qos)
 
-    def _how_to_omit(self, topic: str) -> str:
+    def _omitting_advice(self, topic: str) -> str:
         if self.discovery and topic in self.discovery.configs:
             return f"leave out {Option.HOME_ASSISTANT}"
         is_activity = topic.startswith(f"{self.payloads.xes.base}/")
         return f"give {Option.ACTIVITIES.set_to(False)}" if is_activity else ""
 
-    def _how_to_shorten(self, topic: str) -> str:
-        """All the options that shorten this run's messages, if one of them helps on this topic."""
+    def _shortening_advice(self, topic: str) -> str:
+        """The options that shorten this run's messages; empty if none helps on this topic."""
         is_reading = self.spec.payload != "value" and topic in self.payloads.topics.values()
-        if not (is_reading or self._how_to_omit(topic)):
+        if not (is_reading or self._omitting_advice(topic)):
             return ""
         options = {
             f"leave out {Option.HOME_ASSISTANT}": self.discovery,

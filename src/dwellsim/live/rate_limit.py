@@ -15,9 +15,8 @@ _QUEUE_OF_MOSQUITTO = 1_000
 class RateLimit:
     """A limit on messages a second. Up to a second's worth may go at once.
 
-    It keeps the length of the queue that a subscriber would have who reads at just that rate.
-    `given` is the user's choice, with 0 for no limit. With None, the limit is the default, which
-    gives way to a speed that the user has chosen.
+    It models the queue of a subscriber that reads at exactly that rate. `given` is the user's
+    limit, and 0 means none. With None the default applies, except in a run with a chosen speed.
     """
 
     def __init__(self, given: float | None, clock: Callable[[], float] = time.monotonic) -> None:
@@ -30,7 +29,7 @@ class RateLimit:
         self._overflowed = False
 
     def applies(self, on_the_clock: bool = True) -> bool:
-        """`on_the_clock` is false for messages that have no simulated time, such as discovery's."""
+        """Whether it holds messages back. Those not `on_the_clock` have no simulated time."""
         gives_way = self.is_default and on_the_clock and self.is_paced()
         return self.is_set and not gives_way
 
@@ -41,7 +40,7 @@ class RateLimit:
         return max(self._queue_now() + 1 - self._burst, 0) / self.per_second
 
     def count(self) -> None:
-        """A message has been sent. Call this only if a limit `is_set`."""
+        """Note that a message was sent. Call this only if a limit `is_set`."""
         self._overflowed |= self._queue_now() + 1 > _QUEUE_OF_MOSQUITTO
         self._queue = min(self._queue + 1, _QUEUE_OF_MOSQUITTO)
 

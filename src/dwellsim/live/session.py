@@ -1,18 +1,21 @@
-"""A home's time on a broker, from connecting to signing off, and the clock that keeps it alive."""
+"""A run's connection to a broker, from connecting to saying `offline`."""
 
 import time
 from collections.abc import Callable
 from typing import Any
 
 from dwellsim.devs import Clock, PacedClock
-from dwellsim.engine.pacing import Throttle
+from dwellsim.engine.pacing import AdjustableClock
 from dwellsim.live.publisher import Publisher
 
-_TENDED_EVERY_S = 0.001
+_SERVED_EVERY_S = 0.001
 
 
 class BrokerSession(Clock):
-    """As a clock, it lets `pace` do the waiting, and tends the connections meanwhile."""
+    """The connection to a broker, which also acts as the run's clock.
+
+    `pace` does the waiting, and the session serves the connections meanwhile.
+    """
 
     def __init__(self, publisher: Publisher, wait_s: float, forget: bool) -> None:
         self.publisher, self.connections = publisher, publisher.connections
@@ -20,10 +23,10 @@ class BrokerSession(Clock):
         self.pace = Clock()
         self.on_message: Callable[[str, bytes, bool], object] = lambda *message: None
         self.between_instants: Callable[[], object] = lambda: None
-        self.on_tended: Callable[[], object] = lambda: None
+        self.on_served: Callable[[], object] = lambda: None
         self.signed_off = False
-        self._tend_at = 0.0
-        publisher.main.on_message = self._hear
+        self._serve_at = 0.0
+        publisher.main.on_message = self._receive
         self.connections.rate.is_paced = self._is_paced
 
     def connect(self) -> None:
@@ -39,28 +42,29 @@ class BrokerSession(Clock):
         self.connections.notify(f"Publishing on {address}, under {base}/#{readings}")
 
     def begin(self, pace: Clock | None, stopping: Callable[[], bool]) -> None:
+        """Announce the home, and wait `wait_s` for subscribers."""
         self.pace, self.connections.stopping = pace or Clock(), stopping
         connections = self.connections
         is_bulk = pace is None and not connections.rate.applies() and connections.features.announced
         # Only the main client's messages are pushed out in time for their acknowledgements.
-        can_gather = self.publisher.spec.qos == 0 or not self.publisher.own
-        connections.set_prompt(not (is_bulk and can_gather))
-        self.publisher.attend()
+        can_gather = self.publisher.spec.qos == 0 or not self.publisher.sensor_clients
+        connections.set_no_delay(not (is_bulk and can_gather))
+        self.publisher.send_pending()
         start = time.monotonic() + self.wait_s
         while time.monotonic() < start and not stopping():
             self.connections.pump(0.01)
-            self.publisher.attend()
+            self.publisher.send_pending()
         if self.wait_s and not connections.features.retain:  # for those who came meanwhile
             self.publisher.repeat_states()
 
     def wait(self, now: int, until: int, called: Callable[[], bool]) -> int:
-        def tended() -> bool:
-            self._tend()
+        def serve_and_ask() -> bool:
+            self._serve()
             return called()
 
         self.between_instants()
-        reached = self.pace.wait(now, until, tended)
-        self._tend()
+        reached = self.pace.wait(now, until, serve_and_ask)
+        self._serve()
         return reached
 
     def finish(self) -> None:
@@ -80,22 +84,22 @@ class BrokerSession(Clock):
         }
 
     def notes(self) -> list[str]:
-        """What the user should know of how the messages went, in sentences."""
+        """Sentences for the summary on how the messages went."""
         return self.connections.notes + self.connections.rate.notes()
 
     def _is_paced(self) -> bool:
-        """A steered run's speed can change, and can be "as fast as possible"."""
-        if isinstance(self.pace, Throttle):
+        """Whether the run has a speed now. That of a steered run can change."""
+        if isinstance(self.pace, AdjustableClock):
             return self.pace.speed is not None
         return isinstance(self.pace, PacedClock)
 
-    def _tend(self) -> None:
-        if (now := time.monotonic()) >= self._tend_at:
-            self._tend_at = now + _TENDED_EVERY_S
+    def _serve(self) -> None:
+        if (now := time.monotonic()) >= self._serve_at:
+            self._serve_at = now + _SERVED_EVERY_S
             self.connections.pump()
-            self.publisher.attend()
-            self.on_tended()
+            self.publisher.send_pending()
+            self.on_served()
 
-    def _hear(self, topic: str, payload: bytes, retained: bool) -> None:
-        if not self.publisher.hear(topic, payload, retained):
+    def _receive(self, topic: str, payload: bytes, retained: bool) -> None:
+        if not self.publisher.receive(topic, payload, retained):
             self.on_message(topic, payload, retained)

@@ -16,14 +16,17 @@ from dwellsim.live.link import Mqtt
 from dwellsim.scenario import Scenario
 from dwellsim.world.mqtt_topics import FIELD
 
-#: When it was taken, if it says so; its sensor; and its values by property.
+#: Is given a reading's time if it has one, its sensor, and its values by property.
 OnReading = Callable[[datetime | None, str, Mapping[str, object]], object]
-#: A broker that shuts down sends the last will, and so does one that loses the building briefly.
-PARTING_S = 5.0
+#: How long `offline` must stand. A broker also sends it as it shuts down, or after a short break.
+OFFLINE_GRACE_S = 5.0
 
 
 class ReadingSubscriber:
-    """`sensors` has the `type`, `room` and `properties` of those to follow."""
+    """An MQTT client that passes a building's readings to `on_reading`.
+
+    `sensors` gives the `type`, `room` and `properties` of each sensor to follow.
+    """
 
     def __init__(
         self, connections: BrokerConnections, scenario: Scenario, sensors: Mapping[str, Any]
@@ -50,10 +53,10 @@ class ReadingSubscriber:
             levels = topics.template.replace("{base}", topics.base).split("/")
             wanted = "/".join("+" if FIELD.search(level) else level for level in levels)
             self.connection.filters += [wanted, self.status]
-        self.connection.on_message = self._hear
+        self.connection.on_message = self._receive
         connections.on_features = lambda: connections.note_lower_qos(1)
         self.on_reading: OnReading = lambda *reading: None
-        #: When, by the wall, the building said that it is offline, if that still stands.
+        #: The real time at which the building said `offline`, unless it has come back.
         self.offline_at: float | None = None
         self.unreadable = self.unsent = 0
 
@@ -63,17 +66,18 @@ class ReadingSubscriber:
             self.offline_at = None
 
     def has_ended(self) -> bool:
-        return self.offline_at is not None and time.monotonic() - self.offline_at > PARTING_S
+        """Whether the building has been offline for long enough to count as ended."""
+        return self.offline_at is not None and time.monotonic() - self.offline_at > OFFLINE_GRACE_S
 
     def publish(self, topic: str, text: str) -> None:
-        """While the broker is gone it is left unsaid, since it would be old by its return."""
+        """Send a message. While the broker is gone it is dropped, since it would be stale."""
         if self.connection.up:
             self.connections.publish(self.connection, topic, text, 1, False)
         else:
             self.unsent += 1
 
-    def _hear(self, topic: str, payload: bytes, retained: bool) -> None:
-        if retained:  # from who knows when
+    def _receive(self, topic: str, payload: bytes, retained: bool) -> None:
+        if retained:  # its age is unknown
             return
         if topic == self.status:
             self.offline_at = time.monotonic() if payload == b"offline" else None
@@ -104,14 +108,15 @@ class ReadingSubscriber:
 
 
 @contextmanager
-def following(
+def subscribed(
     link: Mqtt, scenario: Scenario, sensors: Mapping[str, Any]
 ) -> Iterator[ReadingSubscriber]:
+    """A connected ReadingSubscriber, which is closed when the block ends."""
     with ExitStack() as stack:
         connections = link.connections(stack)
         stack.callback(connections.close, politely=True)
-        follower = ReadingSubscriber(connections, scenario, sensors)
+        subscriber = ReadingSubscriber(connections, scenario, sensors)
         connections.connect()
-        yield follower
+        yield subscriber
         connections.stopping = lambda: True
         connections.drain()

@@ -32,7 +32,7 @@ _FRAME = re.compile(r'^ +File "(.*)", line (\d+)', re.MULTILINE)
 
 
 class _Failure(NamedTuple):
-    """What a trial that failed wrote on its standard error."""
+    """A trial that failed, with its standard error."""
 
     output: str
     timed_out: bool
@@ -128,7 +128,7 @@ def _is_excusable_on_cpython(folder: str) -> bool:
 
 
 def _run(interpreter: list[str], folder: str) -> _Failure | None:
-    """The search path leaves out the libraries of this PC's MicroPython, which a board lacks."""
+    """Run the trial script. It cannot see this PC's MicroPython libraries, which a board lacks."""
     try:
         process = subprocess.Popen(
             [*interpreter, trial_script.__file__, f"{folder}/"],

@@ -1,7 +1,6 @@
-"""Running a scenario, and writing, opening and querying run folders.
+"""The run folder: writing it, opening it, querying it, and making one from a real log.
 
-`run` is in `dwellsim.engine.running`, so that opening a run does not load the models. The names
-below load on first use, so that a command can take over Ctrl-C before it loads Arrow.
+The names below load on first use, so that a command can take over Ctrl-C before it loads Arrow.
 """
 
 from importlib import import_module

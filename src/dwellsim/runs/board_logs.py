@@ -49,7 +49,10 @@ def is_board_log(file: Path) -> bool:
 
 
 def import_board_logs(files: Sequence[Path], out: Path) -> Run:
-    """Each node's times count from its own start. After a restart, they go on from its last."""
+    """Make the run folder `out`.
+
+    Each node's times count from its own start. After a restart, they go on from its last row.
+    """
     headers: dict[str, tuple[Path, _Header]] = {}
     for file in files:
         header = next((c for _, c in _lines(file) if isinstance(c, _Header)), None)
@@ -81,7 +84,7 @@ def import_board_logs(files: Sequence[Path], out: Path) -> Run:
 
 
 def _copy(file: Path, node: str, writer: RunWriter) -> tuple[int, int]:
-    """The time of its last row, and how many of its lines were of no use."""
+    """Write one node's rows. Returns the time of the last, and the number of garbled lines."""
 
     def write(batch: Rows) -> None:
         writer.add(batch)
@@ -109,7 +112,7 @@ def _copy(file: Path, node: str, writer: RunWriter) -> tuple[int, int]:
 
 
 def _lines(file: Path) -> Iterator[_ConsoleLine]:
-    """Whatever else is on a console, such as the boot loader's noise or time stamps, is passed."""
+    """Our lines in a console log. All else, such as boot messages and time stamps, is skipped."""
     with opened(file) as data, io.TextIOWrapper(data, "utf-8", "replace") as stream:
         for number, line in enumerate(iter(lambda: stream.readline(limits.PAYLOAD_BYTES), ""), 1):
             for text in _COLOURS.sub("", line).split(_MARK)[1:]:

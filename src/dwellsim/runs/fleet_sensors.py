@@ -1,4 +1,4 @@
-"""Describes a fleet's sensors as run.json does a building's. They are too many to be kept there."""
+"""Describes a fleet's sensors in the form of run.json, which has no room for so many."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -7,7 +7,7 @@ import pyarrow as pa
 
 
 def sensors_among(entities: Iterable[pa.RecordBatch]) -> dict[str, dict[str, Any]]:
-    """By name, from rows of `entities`."""
+    """The description of each sensor in these rows of `entities`, by name."""
     found: dict[str, dict[str, Any]] = {}
     kinds: dict[tuple[str, str, str | None], dict[str, Any]] = {}
     for rows in entities:

@@ -23,6 +23,8 @@ _KINDS: dict[str, Kind] = {"interval": "interval", "boolean": "truth"}
 
 
 class MetricValues(NamedTuple):
+    """The results of a run's metrics, each by its name."""
+
     #: None where a query gives no row, null or no finite number, and where it fails.
     values: dict[str, float | None]
     #: What went wrong, by metric.
@@ -38,7 +40,7 @@ def measure(run: Run, metrics: Mapping[str, MetricSpec]) -> MetricValues:
 
 
 def check_metrics(scenario: Scenario) -> None:
-    """Raises InputError."""
+    """Raise InputError if a metric fails on empty tables."""
     problems = Problems(Document(scenario.source.text, scenario.file).locate)
     add_metric_faults(scenario, problems)
     problems.raise_any()

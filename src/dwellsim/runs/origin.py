@@ -18,7 +18,10 @@ from dwellsim.scenario.finding import is_stored
 
 
 class Origin(BaseModel):
-    """The `origin` in run.json. With no `example` and no `file`, only the run's name tells."""
+    """The scenario that a run came from: `origin` in run.json.
+
+    If it has no `example` and no `file`, only the run's name says which scenario that was.
+    """
 
     example: str | None = None
     #: From the folder that holds the run's, so that both can be moved together.
@@ -28,7 +31,7 @@ class Origin(BaseModel):
 
 
 def origin_of(run: Run) -> Origin | None:
-    """None for an imported log, and if run.json is damaged."""
+    """The run's origin; None for an imported log, or if run.json is damaged."""
     with suppress(LookupError, TypeError, ValueError):
         if "origin" in run.info:
             return Origin.model_validate(run.info["origin"])
@@ -38,7 +41,7 @@ def origin_of(run: Run) -> Origin | None:
 
 
 def origin_entry(scenario: Scenario, out: str | Path | None) -> dict[str, object]:
-    """For the run.json of a run into `out`, or else into runs/. A repeat has its first run's."""
+    """The `origin` of a new run in `out`, or else in runs/. A repeat keeps the first run's."""
     file, origin = scenario.source.file.resolve(), None
     parent = Path("runs").resolve() if out is None else Path(out).resolve().parent
     if not is_stored(file):
@@ -53,9 +56,9 @@ def origin_entry(scenario: Scenario, out: str | Path | None) -> dict[str, object
 
 
 def comes_from(run: Run, file: Path, name: Callable[[], str], since: float) -> bool:
-    """Whether it is a run of the scenario that has been in `file` from `since` on.
+    """Whether the run is of the scenario in `file`, and was made after the time `since`.
 
-    `name` gives that scenario's name, and is called only if the run tells no more.
+    `name` gives that scenario's name. It is called only if the run's origin names no file.
     """
     origin, file = origin_of(run), file.resolve()
     if origin is None or origin.time < since:

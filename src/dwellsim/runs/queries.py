@@ -41,7 +41,7 @@ def connected(
 ) -> AbstractContextManager[duckdb.DuckDBPyConnection]:
     """A database in memory with a view of each table, in the run's time zone.
 
-    A `confined` one is for SQL from others: it can reach no file, and its memory is limited.
+    A `confined` one is for SQL from other people: it can reach no file, and its memory is limited.
     """
 
     def views(database: duckdb.DuckDBPyConnection) -> Relations:
@@ -57,7 +57,7 @@ def database_of(
     confined: bool,
     threads: int | None = None,
 ) -> Iterator[duckdb.DuckDBPyConnection]:
-    """The same for any views, by name."""
+    """A database like that of `connected`, with the views that `views` gives by name."""
     with nullcontext("") if confined else scratch_folder() as spill:
         settings = {"autoinstall_known_extensions": False, "temp_directory": str(spill)}
         settings |= {"threads": threads} if threads else {}
@@ -130,7 +130,7 @@ def _written_rows(
 
 
 def trimmed(sql: str) -> str:
-    """Without the semicolons and comments at its end, on which a further projection trips."""
+    """The query without trailing semicolons and comments, which would break a query around it."""
     text, tokens = sql.encode(errors="replace"), duckdb.tokenize(sql)
     while tokens and text[tokens[-1][0] :].startswith((b";", b"--", b"/*")):
         text = text[: tokens.pop()[0]]
@@ -171,6 +171,6 @@ def _with_durations(array: pyarrow.Array) -> pyarrow.Array:
 
 
 def rows_of(answer: duckdb.DuckDBPyRelation) -> Iterator[tuple[Any, ...]]:
-    """Streamed, so that a large answer is never held whole."""
+    """The rows of an answer, streamed so that a large one is never held whole."""
     for batch in answer.to_arrow_reader(10_000):
         yield from zip(*(column.to_pylist() for column in batch.columns), strict=True)

@@ -1,4 +1,4 @@
-"""The names that a workspace has used, which nothing new is given, so that old links stay dead."""
+"""The names that a workspace has used. None is given again, so an old link finds no new run."""
 
 import os
 from pathlib import Path

@@ -56,10 +56,10 @@ def note_stop(folder: Path, cause: str) -> None:
 
 
 class RunWriter:
-    """Holds rows until `flush`, which makes one Parquet part for each table that has any.
+    """The writer of a run's tables. Each `flush` makes a Parquet part of the rows held so far.
 
-    If it is `threaded`, a thread writes the files in order while the run goes on, and a failure
-    is raised by the next `flush` or `wait`. Nothing is written after a failure.
+    If it is `threaded`, a thread writes the files in order while the run goes on, and a failure is
+    raised by the next `flush` or `wait`. Nothing is written after a failure.
     """
 
     def __init__(
@@ -110,7 +110,7 @@ class RunWriter:
         self._write(self.folder / INFO_FILE, info_text(info).encode)
 
     def when_written(self, call: Callable[[], object]) -> None:
-        """Call it, on the writing thread, once all that was handed over so far is on the disk."""
+        """Call `call` on the writing thread, once all that came before it is on the disk."""
 
         def job() -> None:
             if not self._failed:
@@ -119,7 +119,7 @@ class RunWriter:
         self._submit(job)
 
     def rewrite(self, files: Mapping[str, str]) -> None:
-        """Replace each of these files in turn, at one stroke."""
+        """Replace these files in order, each atomically."""
         for name, text in files.items():
             self._write(self.folder / name, text.encode)
 
@@ -135,7 +135,7 @@ class RunWriter:
             self._thread.shutdown(cancel_futures=True)
 
     def wait(self) -> None:
-        """Until all is on the disk."""
+        """Return when everything is on the disk. Raises OSError if a write has failed."""
         while self._jobs:
             self._jobs.popleft().result()
 
@@ -178,7 +178,7 @@ class RunWriter:
 
 
 def _parquet(table: pa.Table, plain: pa.Schema) -> Any:
-    """A reader sees the `plain` schema, whichever columns were in their codes."""
+    """The table as Parquet. Readers see the `plain` schema, also for dictionary columns."""
     counted = [f.name for f in plain if pa.types.is_timestamp(f.type) or f.name == "seq"]
     sink = pa.BufferOutputStream()
     with pq.ParquetWriter(

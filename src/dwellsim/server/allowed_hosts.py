@@ -9,7 +9,7 @@ from fastapi import HTTPException
 from dwellsim.core.errors import InputError, at_option, quoted
 from dwellsim.core.options import Option
 from dwellsim.live.link import Mqtt
-from dwellsim.live.origins import is_loopback
+from dwellsim.live.same_origin import is_loopback
 from dwellsim.server.refusals import ErrorResponse, problems_in, refusal_of
 from dwellsim.simulators.outside import connections
 

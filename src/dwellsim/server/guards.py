@@ -9,7 +9,7 @@ from starlette.responses import RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from dwellsim.core import limits
-from dwellsim.live.origins import objection
+from dwellsim.live.same_origin import refusal_of
 from dwellsim.server.refusals import refusal
 
 _HEADERS = {
@@ -55,7 +55,7 @@ class RequestGuards:
         await (self._early_response(Request(scope)) or self.app)(scope, counting, with_headers)
 
     def _early_response(self, request: Request) -> Response | None:
-        if cause := objection(request, any_host=bool(self.token)):
+        if cause := refusal_of(request, any_host=bool(self.token)):
             return refusal(403, cause)
         if int(request.headers.get("content-length", 0)) > limits.UPLOAD_BYTES:
             return refusal(413, _TOO_LARGE)

@@ -13,7 +13,7 @@ import uvicorn
 
 from dwellsim.core.errors import InputError
 from dwellsim.core.options import Option
-from dwellsim.live.origins import is_loopback
+from dwellsim.live.same_origin import is_loopback
 from dwellsim.options.model import takes
 from dwellsim.options.scenarios import ServeOptions
 from dwellsim.scenario.schema import json_schema

@@ -14,7 +14,7 @@ _JOINING_S = 20
 
 
 class Esp32:
-    """`pins` has the GPIO numbers of each model."""
+    """The hardware of an ESP32. `pins` has the GPIO numbers of each model."""
 
     def __init__(self, pins: "dict[str, list[int]]") -> None:
         self.pins = pins
@@ -45,11 +45,13 @@ class _Analog:
         self.converter = converter
 
     def read(self) -> float:
-        """From the factory calibration, since the raw counts are far from linear."""
+        """A share of the supply, by the factory calibration. Raw counts are far from linear."""
         return snap_to_rails(self.converter.read_uv() / (1_000 * SUPPLY_MV))
 
 
 class Wifi:
+    """The board's Wi-Fi connection."""
+
     def __init__(self, name: str, password: "str | None") -> None:
         self.name, self.password = name, password
         self.station = network.WLAN(network.STA_IF)
@@ -57,7 +59,7 @@ class Wifi:
         self.asked_at: float | None = None
 
     def joined(self) -> bool:
-        """It never blocks: if need be it starts to join, and says no."""
+        """Whether it is connected. If not, it starts to connect, without blocking."""
         if self.station.isconnected():
             return True
         if self.asked_at is None or abs(time.time() - self.asked_at) > _JOINING_S:

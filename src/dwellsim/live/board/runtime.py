@@ -23,7 +23,7 @@ _WAITS_FOR_PEERS = 10 * SECOND
 
 
 def main(folder: str, seconds: "float | None" = None) -> None:
-    """On anything but an ESP32, the pins are simulated and there is no Wi-Fi to join."""
+    """Run the node. On anything but an ESP32, the pins are simulated and there is no Wi-Fi."""
     simulator, uplink, peers = assemble(folder)
     gc.threshold(4_000)  # type: ignore[attr-defined]  # so that a small heap stays in one piece
     client = simulator.top.client
@@ -47,8 +47,7 @@ class _ListeningClock(PacedClock):
 def assemble(folder: str, paced: bool = True) -> "tuple[Any, Uplink, list[str]]":
     """The node's simulator, its uplink and its peers' status topics. Nothing is connected yet.
 
-    Only a `paced` one ever connects. What this has read is garbage once it returns, which a small
-    heap needs.
+    Only a `paced` one ever connects. The files' contents are freed on return, to spare the heap.
     """
     settings, secrets = _read(folder + "settings.json"), _read(folder + "secrets.json")
     print(MARK + json.dumps(settings.pop("header")))
@@ -97,7 +96,7 @@ def _logger(port: "Port") -> "Listener":
 
 
 def _wait_for(peers: "list[str]", uplink: Uplink, deliver: "Callable[[Publish], None]") -> None:
-    """Nodes that start together take their samples together."""
+    """Wait for the peers, so that all nodes take their samples together."""
     absent = set(peers)
 
     def note(packet: Publish) -> None:

@@ -28,9 +28,9 @@ def _field(text: str) -> bytes:
 
 
 class Transport:
-    """Every method raises OSError when the connection is of no more use.
+    """One MQTT connection. Every method raises OSError once it is broken.
 
-    Unless it `retains`, it asks the broker to retain nothing, not even its will.
+    If `retains` is false, it asks the broker to retain nothing, not even its will.
     """
 
     def __init__(

@@ -1,4 +1,4 @@
-"""Keeps a board on its broker. As the wall of a paced clock, it listens whenever it would sleep."""
+"""Keeps a board connected to its broker. It listens whenever the node's clock would sleep."""
 
 from dwellsim.core.units import SECOND
 from dwellsim.devs.clocks import WallClock

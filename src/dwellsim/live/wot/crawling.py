@@ -9,7 +9,7 @@ from typing import Annotated
 from fastapi import APIRouter, HTTPException, Query, Request, Response
 from lxml import etree
 
-from dwellsim.live.wot.view import LiveWeb
+from dwellsim.live.wot.live_web import LiveWeb
 from dwellsim.retrieval.documents import SCHEMAS, render, side_by_side
 from dwellsim.retrieval.markup import Element, add, iso_time
 from dwellsim.retrieval.web import Entity
@@ -19,6 +19,7 @@ _URLS_IN_A_SITEMAP, _ENTRIES_IN_A_FEED = 50_000, 1_000
 
 
 def existing(view: LiveWeb, id: str) -> Entity:
+    """The entity with that id. Raises 404, or 410 if it has retired."""
     entity = view.web.entities.get(id)
     if entity is None or not entity.exists:
         was = entity and any(each.state == "retired" for each in (entity, *entity.ancestors()))
@@ -29,6 +30,7 @@ def existing(view: LiveWeb, id: str) -> Entity:
 
 
 def reachable(view: LiveWeb, id: str) -> Entity:
+    """The entity with that id. Raises 503 if it is offline."""
     entity = existing(view, id)
     if entity.offline:
         raise HTTPException(503, "It is offline.", {"Retry-After": "60"})

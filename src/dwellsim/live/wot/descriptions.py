@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 from urllib.parse import quote
 
-from dwellsim.live.wot.view import WebAction
+from dwellsim.live.wot.live_web import WebAction
 from dwellsim.retrieval.web import Entity
 
 # Clients that know only version 1.0 look for its context first.
@@ -16,14 +16,14 @@ Json = dict[str, Any]
 
 
 def is_described(entity: Entity) -> bool:
-    """A sensor is a property of its owner."""
+    """Whether it has a Thing Description. A sensor has none: it is a property of its owner."""
     if entity.level in ("zone", "space"):
         return any(child.level == "sensor" for child in entity.members())
     return entity.level != "sensor"
 
 
 def sensors_of(entity: Entity) -> dict[str, Entity]:
-    """By the name of their property."""
+    """An entity's sensors, by the name of the property that each one gives."""
     own, found = _own_schemas(entity), {}
     for sensor in entity.members():
         if sensor.level == "sensor":
@@ -102,7 +102,7 @@ def describe(entity: Entity, actions: Mapping[str, WebAction], base: str) -> Jso
 
 
 def describe_directory(title: str, base: str) -> Json:
-    """As WoT Discovery has it, for a directory that can only be read."""
+    """The description of a read-only directory, as WoT Discovery specifies it."""
     paging = {
         "offset": {"type": "number", "default": 0},
         "limit": {"type": "number"},

@@ -9,7 +9,7 @@ from fastapi.responses import JSONResponse
 from dwellsim.core import limits
 from dwellsim.live.wot import descriptions
 from dwellsim.live.wot.crawling import existing
-from dwellsim.live.wot.view import LiveWeb
+from dwellsim.live.wot.live_web import LiveWeb
 from dwellsim.retrieval.web import Entity
 
 

@@ -15,16 +15,19 @@ from starlette.exceptions import HTTPException
 
 from dwellsim.core.errors import InputError
 from dwellsim.core.options import Option
-from dwellsim.live.origins import objection
+from dwellsim.live.same_origin import refusal_of
 from dwellsim.live.wot import crawling, things
-from dwellsim.live.wot.view import LiveWeb
+from dwellsim.live.wot.live_web import LiveWeb
 
 HOST = "127.0.0.1"
 
 
 @dataclass(frozen=True)
 class Http:
-    """With port 0, any free one. `notify` is given the address once there is something to see."""
+    """An HTTP server for a run, on 127.0.0.1. Hand it to `dwellsim.run` as `http`.
+
+    Port 0 means any free one. `notify` is given the address once there is something to see.
+    """
 
     port: int = 0
     notify: Callable[[str], object] = print
@@ -61,7 +64,7 @@ class Http:
 
 def _app(view: LiveWeb) -> FastAPI:
     async def admit(request: Request) -> None:
-        if cause := objection(request):
+        if cause := refusal_of(request):
             raise HTTPException(403, cause)
         if not view.ready:
             raise HTTPException(503, "The run is starting.", {"Retry-After": "1"})

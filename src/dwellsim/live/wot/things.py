@@ -13,7 +13,7 @@ from dwellsim.core import limits
 from dwellsim.core.values import is_number
 from dwellsim.live.wot import descriptions, directory
 from dwellsim.live.wot.crawling import existing, reachable
-from dwellsim.live.wot.view import LiveWeb
+from dwellsim.live.wot.live_web import LiveWeb
 from dwellsim.retrieval.web import Entity
 
 _POLL_S = 0.05
@@ -21,7 +21,7 @@ _ACTIONS_A_SECOND = 1_000
 
 
 class _PropertyObserver:
-    """Gives the values that one property has had since it was last asked."""
+    """One client's view of a property. It gives the values that are new since it last asked."""
 
     def __init__(self, view: LiveWeb, id: str, name: str) -> None:
         self.view, self.name = view, name
@@ -29,9 +29,9 @@ class _PropertyObserver:
             self.entity = reachable(view, id)
             self.sensor = _sensor_for(self.entity, name)
         self.last: Any = -1
-        self.news()
+        self.new_values()
 
-    def news(self) -> list[Any]:
+    def new_values(self) -> list[Any]:
         with self.view.lock:
             if self.sensor is None:
                 before, self.last = self.last, descriptions.own_values(self.entity)[self.name]
@@ -45,7 +45,7 @@ class _PropertyObserver:
 
 
 def routes(view: LiveWeb) -> APIRouter:
-    router, acted = APIRouter(), [0, 0]
+    router, actions_this_second = APIRouter(), [0, 0]
     get = ["GET", "HEAD"]
 
     router.include_router(directory.routes(view))
@@ -77,8 +77,8 @@ def routes(view: LiveWeb) -> APIRouter:
     async def long_poll(id: str, name: str, request: Request) -> Response:
         observer = _PropertyObserver(view, id, name)
         while request.method == "GET" and not await request.is_disconnected():
-            if news := observer.news():
-                return JSONResponse(news[-1])
+            if new_values := observer.new_values():
+                return JSONResponse(new_values[-1])
             if observer.is_over():
                 raise HTTPException(410, "There will be no more values.")
             await asyncio.sleep(_POLL_S)
@@ -92,7 +92,7 @@ def routes(view: LiveWeb) -> APIRouter:
             yield ": open\n\n"
             while request.method == "GET" and not observer.is_over():
                 await asyncio.sleep(_POLL_S)
-                for value in observer.news():
+                for value in observer.new_values():
                     yield f"data: {json.dumps(value)}\n\n"
 
         return StreamingResponse(
@@ -110,8 +110,11 @@ def routes(view: LiveWeb) -> APIRouter:
             raise HTTPException(404, "It has no such action.")
         payload = action.payload or await _input(request, action.schema or {})
         second = int(time.monotonic())
-        acted[:] = second, 1 + acted[1] * (acted[0] == second)
-        if acted[1] > _ACTIONS_A_SECOND:
+        actions_this_second[:] = (
+            second,
+            1 + actions_this_second[1] * (actions_this_second[0] == second),
+        )
+        if actions_this_second[1] > _ACTIONS_A_SECOND:
             raise HTTPException(429, f"The limit is {_ACTIONS_A_SECOND:,} actions a second.")
         view.publish(action.topic, payload)
         return Response(None, 204)

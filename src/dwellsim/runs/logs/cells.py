@@ -1,4 +1,4 @@
-"""What the cells of a row say, beside its time."""
+"""Reads the cells of a log's row other than its time: sensor, value and label."""
 
 import math
 import re
@@ -16,7 +16,9 @@ STATES = frozenset({"ON", "OFF", "OPEN", "CLOSE", "CLOSED", "PRESENT", "ABSENT"}
 BEGIN, END, DURING = "begin", "end", "during"
 
 
-class Cells(NamedTuple):
+class RowCells(NamedTuple):
+    """The cells of one row as they are written, sorted by their role."""
+
     sensor: str
     value: str
     label: str = ""
@@ -29,7 +31,9 @@ class Cells(NamedTuple):
     plain_label: bool = False
 
 
-class Content(NamedTuple):
+class RowContent(NamedTuple):
+    """What one row says, apart from its time."""
+
     sensor: str
     #: NaN if there is a `text`, or if the sensor had no value.
     value: float
@@ -40,8 +44,8 @@ class Content(NamedTuple):
     labels: tuple[tuple[str, str], ...]
 
 
-def content(cells: Cells, decimal_commas: bool) -> Content:
-    """Raises ValueError with what is wrong."""
+def content(cells: RowCells, decimal_commas: bool) -> RowContent:
+    """Read the cells. Raises ValueError with what is wrong."""
     sensor, value, label, name, agent = (unescape_formula(plain_text(cell)) for cell in cells[:5])
     if not sensor:
         raise ValueError("it names no sensor.")
@@ -64,11 +68,11 @@ def content(cells: Cells, decimal_commas: bool) -> Content:
         raise ValueError(f"{quoted(word)} is over the limit of {limits.NAME_LENGTH} characters.")
     said = (math.nan, value) if cells.is_text else _value(value, decimal_commas)
     labels = _during(label) if cells.plain_label else _labels(label)
-    return Content(sensor, *said, name or None, agent or None, labels)
+    return RowContent(sensor, *said, name or None, agent or None, labels)
 
 
 def is_value(cell: str) -> bool:
-    """Beyond doubt: a number, or a well-known state."""
+    """Whether the cell is certainly a value: a number, or a well-known state."""
     return cell.strip().upper() in STATES or bool(NUMBER.fullmatch(cell.strip()))
 
 

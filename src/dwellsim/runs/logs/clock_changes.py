@@ -18,23 +18,23 @@ from dwellsim.core.errors import InputError, SourceLocation
 from dwellsim.core.options import Option
 from dwellsim.core.specs.stamps import JITTER
 from dwellsim.core.units import HOUR, SECOND
-from dwellsim.runs.logs.cells import Content
+from dwellsim.runs.logs.cells import RowContent
 from dwellsim.runs.logs.notes import LogNotes
 from dwellsim.runs.logs.rows import LogRows
 
-UNPLACED = "Hours that come twice, in which the order of rows does not show the change"
+AMBIGUOUS_HOURS = "Hours that come twice, in which the order of rows does not show the change"
 BACKWARDS = "Places where the rows go back in time, and are sorted in among the earlier ones"
 #: So many rows on each side of a step back are looked at.
 _NEAR_ROWS = 1_000
-#: A step back with no other this near is an event, and not the way in which the file is written.
-_ALONE = 6 * HOUR
+#: A step back with no other this near is a change of the clock, and not just the file's order.
+_ISOLATED_WITHIN = 6 * HOUR
 _EXAMPLES = ("Europe/Berlin", "Europe/London", "America/New_York", "Australia/Sydney")
 
 
 class _File(NamedTuple):
     name: str
     rows: LogRows
-    #: A number for the sensor of each `Content`.
+    #: A number for the sensor of each `RowContent`.
     sensor_of: NDArray[np.intp]
 
     def place(self, row: int) -> SourceLocation:
@@ -44,14 +44,18 @@ class _File(NamedTuple):
         return self.sensor_of[self.rows.content[part]]
 
 
-def settle_clocks(
+def check_clock_changes(
     names: Sequence[str],
     parts: list[LogRows],
-    contents: list[Content],
+    contents: list[RowContent],
     zone: ZoneInfo,
     notes: LogNotes,
 ) -> None:
-    """Moves rows to the second pass of their hour, if another file shows that they belong there."""
+    """Check each step back in time, and raise InputError for one that nothing explains.
+
+    If a file starts in an hour that comes twice, and another file shows that it is the second time,
+    its rows are moved there.
+    """
     numbers: dict[str, int] = {}
     sensor_of = np.array([numbers.setdefault(each.sensor, len(numbers)) for each in contents])
     files = [_File(name, rows, sensor_of) for name, rows in zip(names, parts, strict=True)]
@@ -70,10 +74,10 @@ def settle_clocks(
         _check_steps(file, zone, notes)
         for rows, _ in file.rows.ambiguous:
             message = "some rows from here on may be an hour off. Times with offsets would tell."
-            notes.add(UNPLACED, file.place(rows[0]), message)
+            notes.add(AMBIGUOUS_HOURS, file.place(rows[0]), message)
 
 
-def _continuations(files: list[_File], contents: list[Content]) -> Iterator[tuple[_File, _File]]:
+def _continuations(files: list[_File], contents: list[RowContent]) -> Iterator[tuple[_File, _File]]:
     """Pairs in which the second starts up to an hour before the first ends, on the same sensors.
 
     Files that overlap are not such a pair. If either could be first, the one given first is.
@@ -108,7 +112,9 @@ def _check_steps(file: _File, zone: ZoneInfo, notes: LogNotes) -> None:
     if len(rows) > max(2, len(times) // 4):  # it is in no order at all
         return
     landings = np.sort(times[rows])
-    near = landings.searchsorted(times[rows] + _ALONE) - landings.searchsorted(times[rows] - _ALONE)
+    near = landings.searchsorted(times[rows] + _ISOLATED_WITHIN) - landings.searchsorted(
+        times[rows] - _ISOLATED_WITHIN
+    )
     short = (times[rows - 1] - times[rows] <= HOUR + JITTER) & local[rows] & local[rows - 1]
     for row, alone, is_short in zip(rows.tolist(), near == 1, short, strict=True):
         if not (alone or is_short):
@@ -138,7 +144,7 @@ def _overlap(times: NDArray[np.int64], row: int) -> tuple[slice, slice]:
 
 
 def _clock(unix_us: int, zone: ZoneInfo) -> datetime:
-    """As the log has it."""
+    """The local time, as the log writes it."""
     return datetime.fromtimestamp(unix_us // SECOND, zone).replace(tzinfo=None, fold=0)
 
 

@@ -21,11 +21,11 @@ from dwellsim.core.units import MINUTE, SECOND
 from dwellsim.examples import SCENARIO_FILE
 from dwellsim.messages.rows import NEVER, NOTHING, Interval, Labels, Rows, interval_rows
 from dwellsim.runs.folder import COMPLETE, Run, open_run
-from dwellsim.runs.logs.describing import described
 from dwellsim.runs.logs.merging import Log, read_logs
 from dwellsim.runs.logs.names import spellings
 from dwellsim.runs.logs.notes import listed
-from dwellsim.runs.logs.plan_only import backdrop
+from dwellsim.runs.logs.plan_only import plan_only_scenario
+from dwellsim.runs.logs.sensor_entries import describe_sensors
 from dwellsim.runs.logs.sensor_types import OTHER
 from dwellsim.runs.record import blank_record, building_entities, flushed_record, opening_record
 from dwellsim.runs.writing import RunWriter
@@ -44,7 +44,7 @@ def import_logs(
     timezone: str | None = None,
     plugins: Iterable[str | Path] = (),
 ) -> Run:
-    """Into the new folder `out`, whose name it takes. What is amiss is in its summary's `notes`.
+    """Make the new run folder `out` from a log. The summary's `notes` say what was wrong in it.
 
     `plan` is a scenario, which gives the run a plan, the sensors' types, and the time zone.
     """
@@ -65,18 +65,18 @@ def import_logs(
 
 
 def _write(log: Log, plan: Scenario | None, out: Path, name: str, files: list[str]) -> None:
-    """The run spans the whole minutes that hold its rows."""
+    """Write the run, which spans the whole minutes that hold its rows."""
     time = log.readings["time"].cast(pa.int64()).to_numpy()
     origin = int(time[0]) // MINUTE * MINUTE
     length = (int(time[-1]) // MINUTE + 1) * MINUTE - origin
     start = datetime.fromtimestamp(origin // SECOND, ZoneInfo(log.timezone))
     drawn = spellings(log.sensors, plan.spec.sensors if plan else ())
     names = {each: each for each in log.sensors} | drawn
-    sensors = described(log, plan, names)
+    sensors = describe_sensors(log, plan, names)
     record = blank_record(name, 0, start)
     record |= {"sensors": sensors, "building": plan is not None, "imported": True, "logs": files}
     if plan:
-        fill(out, {SCENARIO_FILE: scenario_text(backdrop(plan, name, start, length))})
+        fill(out, {SCENARIO_FILE: scenario_text(plan_only_scenario(plan, name, start, length))})
     with closing(RunWriter(out, start)) as writer:
         for rows in building_entities(plan) if plan else ():
             writer.add(rows)
@@ -113,7 +113,7 @@ def _against_plan(log: Log, plan: Scenario, names: dict[str, str]) -> list[str]:
 
 
 def _nested(activities: pa.Table, origin: int) -> Iterator[Interval]:
-    """Each gets the least depth at which its agent has no other."""
+    """The activities as intervals. Each gets the least depth that is free for its agent."""
     times = (activities[edge].cast(pa.int64()).to_pylist() for edge in ("start_time", "end_time"))
     words = (activities[name].to_pylist() for name in ("agent", "activity"))
     going: dict[str, list[tuple[int, int]]] = defaultdict(list)  # heaps of end and depth
@@ -133,7 +133,7 @@ def _readings(
     sensors: dict[str, dict[str, Any]],
     counts: Counter[str],
 ) -> Iterator[Rows]:
-    """In parts. `counts` follows how many readings each sensor has had."""
+    """The rows, in parts. It keeps each sensor's number of readings up to date in `counts`."""
     words = list(names.values())
     usual = pa.array([next(iter(sensors[name]["properties"])) for name in words])
     first = 0
@@ -164,7 +164,7 @@ def _readings(
 
 
 def _numbered(time: NDArray[np.int64], properties: NDArray[Any]) -> NDArray[np.int64]:
-    """Rows of one sensor at one instant are one reading, until a property comes again."""
+    """The `seq` of one sensor's rows. Rows of one instant share one, until a property repeats."""
     if (properties == properties[0]).all():
         return np.arange(len(time))
     starts, seen, before = [], set[int](), None

@@ -14,8 +14,8 @@ from dwellsim.core.textfiles.tables import (
     heading,
     separator_of,
 )
-from dwellsim.runs.logs.cells import Cells, is_value
-from dwellsim.runs.logs.deliveries import delivery_columns
+from dwellsim.runs.logs.cells import RowCells, is_value
+from dwellsim.runs.logs.delivery_columns import delivery_columns
 
 _HEADINGS = {
     "date": ("date", "day"),
@@ -32,30 +32,32 @@ _DATE_OR_TIME = re.compile(r"\d{4}-\d\d-\d\d|\d\d:\d\d")
 
 
 class LogLayout(Protocol):
-    def split(self, line: str) -> tuple[Minute, float, Hashable]:
-        """Its minute, its seconds and the rest. Raises ValueError with what is wrong."""
+    """A way to split the lines of a log."""
 
-    def cells(self, rest: Any) -> Cells: ...
+    def split(self, line: str) -> tuple[Minute, float, Hashable]:
+        """A line's minute, its seconds and the rest. Raises ValueError with what is wrong."""
+
+    def cells(self, rest: Any) -> RowCells: ...
 
 
 class BareLayout:
-    """The time, the sensor, the value, and perhaps a label."""
+    """The layout without headings: the time, the sensor, the value, and perhaps a label."""
 
     def split(self, line: str) -> tuple[Minute, float, str]:
         return split_stamp(line)
 
-    def cells(self, rest: str) -> Cells:
+    def cells(self, rest: str) -> RowCells:
         rest = rest.strip()
         if rest.startswith((",", ";", "|")):
             cells = cells_of(rest[1:], rest[0])
         elif not any(map(is_value, (cells := cells_of(rest, "\t"))[1:2])):  # CASAS mixes the two
             cells = cells_of(rest.replace("\t", " "), " ")
         sensor, value, *label = [*cells, "", ""]
-        return Cells(sensor, value, " ".join(label))
+        return RowCells(sensor, value, " ".join(label))
 
 
 class HeadedLayout:
-    """Columns in any order, known by their headings."""
+    """The layout with a heading row, which names the columns in any order."""
 
     def __init__(
         self, headings: list[str], separator: str, columns: dict[str, int], below: Sequence[str]
@@ -87,17 +89,17 @@ class HeadedLayout:
             raise ValueError("it ends before its value.")
         return minute, seconds, tuple([cells[column] for column in self.what])
 
-    def cells(self, rest: tuple[str, ...]) -> Cells:
+    def cells(self, rest: tuple[str, ...]) -> RowCells:
         sensor, value, text, label, name, agent = rest
         in_text = bool(text.strip()) and value.strip().casefold() in MISSING
         said = text if in_text else value
         is_time = self.from_home_assistant and bool(_DATE_OR_TIME.match(said.strip()))
         is_text = is_time or (self.ours and in_text)
-        return Cells(sensor, said, label, name, agent, True, is_text, self.ours)
+        return RowCells(sensor, said, label, name, agent, True, is_text, self.ours)
 
 
 def layout_of(head: Sequence[str], file: str) -> tuple[LogLayout, int]:
-    """From a file's first lines: its layout, and how many of them are titles and headings."""
+    """A file's layout, and its number of title and heading lines. `head` is its first lines."""
     fault = None
     for number, line in enumerate(head):
         dated = STAMP.match(line) or UNIX.match(line)
@@ -117,7 +119,7 @@ def layout_of(head: Sequence[str], file: str) -> tuple[LogLayout, int]:
 
 
 def is_row(line: str) -> bool:
-    """By its looks, even if it cannot be read. A title has no time of day, or begins in words."""
+    """Whether the line looks like a row, even a broken one, and not like a title."""
     return bool(BROKEN_CELL.match(line) or re.match(r'[\s"]*\d.*\d:\d\d', line))
 
 

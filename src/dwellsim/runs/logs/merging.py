@@ -20,18 +20,22 @@ from dwellsim.core.specs.moments import check_timezone
 from dwellsim.core.units import DAY
 from dwellsim.core.values import state_number
 from dwellsim.messages.rows import NEVER
-from dwellsim.runs.logs.cells import DURING, Content
-from dwellsim.runs.logs.clock_changes import settle_clocks
-from dwellsim.runs.logs.deliveries import DEFAULTS, SEQ
-from dwellsim.runs.logs.marks import LabelledActivity, paired, spanned
+from dwellsim.runs.logs.activities import (
+    LabelledActivity,
+    activities_from_labels,
+    activities_from_marks,
+)
+from dwellsim.runs.logs.cells import DURING, RowContent
+from dwellsim.runs.logs.clock_changes import check_clock_changes
+from dwellsim.runs.logs.delivery_columns import DEFAULTS, SEQ
 from dwellsim.runs.logs.names import sensor_key
 from dwellsim.runs.logs.notes import SHOWN, LogNotes
 from dwellsim.runs.logs.rows import LogReader, LogRows
 from dwellsim.runs.logs.sensor_types import (
     MOTION,
     OTHER,
-    Reported,
-    Switching,
+    PulseLengths,
+    ReportedValues,
     is_surely_motion,
     may_be_motion,
     stated_type,
@@ -40,7 +44,7 @@ from dwellsim.world.states import OF_A_PERSON, is_missing
 
 SILENCES = "Silences of over a day, which count as days without events"
 REPEATS = "Rows that another file has too, which are kept once"
-UNMEASURED = "Readings of a motion sensor that are neither ON nor OFF, and count as no motion"
+NOT_A_STATE = "Readings of a motion sensor that are neither ON nor OFF, and count as no motion"
 ASSUMED = "Sensors that are taken for motion sensors, as in CASAS, unless a plan says otherwise"
 RENUMBERED = "Logs whose seq does not name one reading each, so that they are numbered afresh"
 RESPELLED = "Sensors that are spelled in more than one way, and taken for one"
@@ -49,6 +53,8 @@ _SENSING_PEOPLE = (MOTION, "pressure")
 
 @dataclass(frozen=True)
 class Log:
+    """A real home's log, read and merged."""
+
     #: time, sensor, value, text, and the property and cause if a column gave them. In time order.
     #: It also has seq, reported and received, if a file has them.
     readings: pa.Table
@@ -56,7 +62,7 @@ class Log:
     activities: pa.Table
     #: Each sensor's type, such as motion or contact, as far as its name and values tell.
     sensors: dict[str, str]
-    #: What is amiss. Each is a count, and then a line for each of the first cases.
+    #: What is wrong in the log. Each is a count, and then a line for each of the first cases.
     notes: list[str]
     timezone: str
 
@@ -69,19 +75,20 @@ def read_logs(
     people: Sequence[str] = (),
     types: Mapping[str, str] | None = None,
 ) -> Log:
-    """Times with no offset are local to `timezone`. A label may start with one of `people`.
+    """Read the files of one log.
 
-    `types` are those of sensors that are known, as from a plan.
+    Times with no offset are in `timezone`. A label may start with the name of one of `people`.
+    `types` gives the type of each sensor that is known, for example from a plan.
     """
     paths, notes = [Path(file) for file in files], LogNotes()
-    timezone = _checked(paths, date_order, timezone)
+    timezone = _checked_timezone(paths, date_order, timezone)
     reader = LogReader(date_order, ZoneInfo(timezone), notes)
     parts = [reader.read(path) for path in paths]
-    settle_clocks(list(map(str, paths)), parts, reader.contents, reader.zone, notes)
-    merged = _Merged(paths, parts, reader.contents, notes)
+    check_clock_changes(list(map(str, paths)), parts, reader.contents, reader.zone, notes)
+    merged = _MergedRows(paths, parts, reader.contents, notes)
     del parts  # a long log is not held twice
     merged.check_times()
-    merged.spell_alike(exact=reader.ours)
+    merged.unify_spellings(exact=reader.ours)
     merged.drop_repeats()
     clock = pa.timestamp("us", timezone)
     sensors = merged.sensors(types or {}, from_casas=not reader.headed)
@@ -91,7 +98,7 @@ def read_logs(
     return Log(merged.readings(clock), activities, sensors, notes.texts(), timezone)
 
 
-def _checked(paths: list[Path], date_order: str | None, timezone: str) -> str:
+def _checked_timezone(paths: list[Path], date_order: str | None, timezone: str) -> str:
     if not paths:
         raise InputError.at("the log", "name at least one file.")
     if date_order not in (None, *DATE_ORDERS):
@@ -104,11 +111,11 @@ def _checked(paths: list[Path], date_order: str | None, timezone: str) -> str:
         return check_timezone(timezone)
 
 
-class _Merged:
-    """The rows of all files by time. Those of one instant stay in the order of their files."""
+class _MergedRows:
+    """The rows of all files, in order of time. Those of one instant are in the files' order."""
 
     def __init__(
-        self, paths: list[Path], parts: list[LogRows], contents: list[Content], notes: LogNotes
+        self, paths: list[Path], parts: list[LogRows], contents: list[RowContent], notes: LogNotes
     ) -> None:
         self.paths, self.contents, self.notes = paths, contents, notes
         sizes = [len(part.time) for part in parts]
@@ -124,7 +131,7 @@ class _Merged:
             if any(name in part.delivery for part in parts)
         }
         self._keep(self.time.argsort(kind="stable"))
-        self.reported: dict[str, Reported] = defaultdict(Reported)
+        self.reported: dict[str, ReportedValues] = defaultdict(ReportedValues)
         #: The contents that rows have, from the one that comes most often.
         counts = np.bincount(self.code)
         self.used: list[int] = np.argsort(-counts, kind="stable")[: (counts > 0).sum()].tolist()
@@ -147,7 +154,7 @@ class _Merged:
             message = f"this comes {steps[row] / DAY:,.1f} days after {self.place(row)}."
             self.notes.add(SILENCES, self.place(row + 1), message)
 
-    def spell_alike(self, exact: bool) -> None:
+    def unify_spellings(self, exact: bool) -> None:
         names = dict.fromkeys(self.contents[code].sensor for code in self.used)
         if len(names) > limits.LOG_SENSORS:
             limit = f"{len(names):,} sensors, and the limit is {limits.LOG_SENSORS:,}"
@@ -166,7 +173,7 @@ class _Merged:
                     self.notes.add(RESPELLED, place, f"{quoted(name)} is {quoted(usual[name])}.")
 
     def drop_repeats(self) -> None:
-        """Files that overlap would count their events twice. One file may well repeat a row."""
+        """Drop the rows that another file has too. Repeats within one file are kept."""
         tied = self.time[1:][(np.diff(self.time) == 0) & (np.diff(self.file) != 0)]
         if not len(tied):
             return
@@ -206,7 +213,7 @@ class _Merged:
             if not types[name] and (said.says_on_or_off or not said.measures)
         ]
         for name, rows, on in self._switchings(unclear):
-            pulses = Switching(self.time[rows], on)
+            pulses = PulseLengths(self.time[rows], on)
             if is_surely_motion(name, pulses, from_casas):
                 types[name] = MOTION
             elif from_casas and may_be_motion(name, reported[name], pulses):
@@ -234,12 +241,15 @@ class _Merged:
                 self.contents[code] = each._replace(text=state)
 
     def check_motion(self, sensors: dict[str, str]) -> None:
-        """Notes the likes of a damaged OFF. A row that names its property knows what it says."""
+        """Note each reading of a motion sensor that is no state, such as a damaged OFF.
+
+        A row that names its property is trusted.
+        """
         odd = [False] * len(self.contents)
         for code, each in enumerate(self.contents):
             if sensors.get(each.sensor) != MOTION:
                 continue
-            if self.reported[each.sensor].is_of_a_door_beside_it(each.text):
+            if self.reported[each.sensor].is_from_namesake_door(each.text):
                 odd[code] = True
             elif _state(each) is None and not each.property:
                 odd[code] = each.value == each.value or not is_missing(each.text)
@@ -247,14 +257,14 @@ class _Merged:
             content = self.contents[self.code[row]]
             said = content.text or f"{content.value:g}"
             message = f"{quoted(content.sensor)} says {quoted(said)}."
-            self.notes.add(UNMEASURED, self.place(row), message)
+            self.notes.add(NOT_A_STATE, self.place(row), message)
 
     def activities(self, people: Sequence[str]) -> list[LabelledActivity]:
         marks = {mark for content in self.contents for _, mark in content.labels}
         if marks != {DURING}:
             rows = self._rows([bool(each.labels) for each in self.contents])
             marked = ((int(self.time[r]), self.contents[self.code[r]], self.place(r)) for r in rows)
-            return paired(marked, people, self.notes)
+            return activities_from_marks(marked, people, self.notes)
         # A thermometer's row has no label, and ends nothing.
         caused = any(each.cause for each in self.contents)
         rows = self._rows(
@@ -263,7 +273,9 @@ class _Merged:
                 for c in self.contents
             ]
         )
-        return spanned(((int(self.time[r]), self.contents[self.code[r]]) for r in rows), people)
+        return activities_from_labels(
+            ((int(self.time[r]), self.contents[self.code[r]]) for r in rows), people
+        )
 
     def _rows(self, wanted: list[bool]) -> NDArray[np.int64]:
         return np.flatnonzero(np.array(wanted)[self.code])
@@ -288,7 +300,7 @@ class _Merged:
         return table
 
 
-def _state(content: Content) -> float | None:
+def _state(content: RowContent) -> float | None:
     return content.value if content.value in (0, 1) else state_number(content.text)
 
 

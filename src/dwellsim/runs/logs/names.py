@@ -1,4 +1,4 @@
-"""When two names are those of one sensor."""
+"""Tells when two names are spellings of one sensor."""
 
 import re
 from collections.abc import Collection, Iterable

@@ -1,4 +1,4 @@
-"""Counts what is amiss in a log, and keeps the first few cases of each kind to show."""
+"""Counts what is wrong in a log, and keeps the first few cases of each kind to show."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -9,6 +9,8 @@ SHOWN, _NAMED = 10, 100
 
 
 class LogNotes:
+    """The problems found in a log, grouped by kind."""
+
     def __init__(self) -> None:
         self.counts: Counter[str] = Counter()
         self.cases: dict[str, list[Problem]] = {}
@@ -25,7 +27,7 @@ class LogNotes:
             self.counts[kind] += count
 
     def texts(self) -> list[str]:
-        """One for each kind: its count, then a line for each case."""
+        """A note for each kind: its count, and then a line for each case."""
         texts = []
         for kind, count in self.counts.items():
             cases = sorted(self.cases[kind], key=lambda case: (case.place.file, case.place.line))

@@ -1,4 +1,4 @@
-"""Opens what may be run folders or logs, as runs."""
+"""Opens run folders and log files alike as runs."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -19,7 +19,10 @@ def as_runs(
     plan: str | Path | None = None,
     plugins: Iterable[str | Path] = (),
 ) -> Iterator[list[Run]]:
-    """A log is imported into a scratch folder, by default in the zone of a run beside it."""
+    """A Run for each. A log is imported into a scratch folder that lasts as long as the block.
+
+    Its time zone is by default that of the first run among them.
+    """
     sources = [each if isinstance(each, Run) else Path(each) for each in given]
     runs = {each: as_run(each) for each in sources if not is_log(each)}
     if all(each in runs for each in sources):

@@ -1,4 +1,4 @@
-"""The plan and the sensors of a scenario, without its life, to set a real log against."""
+"""Takes the plan and the sensors from a scenario, for showing a real log on them."""
 
 from collections.abc import Iterable, Mapping
 from datetime import datetime
@@ -10,12 +10,14 @@ from dwellsim.examples import SCENARIO_FILE
 from dwellsim.scenario import Scenario
 from dwellsim.scenario.saving import scenario_data
 
-#: What happens to a sensor in a simulation, which says nothing of the real one.
+#: Keys that describe a simulated sensor's history, which the real one does not share.
 _SIMULATED = ("faults", "installed")
 
 
-def backdrop(scenario: Scenario, name: str, start: datetime, length: int) -> dict[str, Any]:
-    """The data of a scenario in which nothing happens."""
+def plan_only_scenario(
+    scenario: Scenario, name: str, start: datetime, length: int
+) -> dict[str, Any]:
+    """The data of a scenario with that plan and those sensors, in which nothing happens."""
     data, _ = scenario_data(scenario, SCENARIO_FILE, defaults=False, changes={})
     plan = data["plan"]
     plan["objects"] = {n: _without(each, ["owner"]) for n, each in plan.get("objects", {}).items()}

@@ -19,25 +19,25 @@ from dwellsim.core.specs.stamps import AmbiguousRows, ParsedTimes, StampParser, 
 from dwellsim.core.textfiles.tables import HEAD, has_decimal_commas, is_blank
 from dwellsim.core.textfiles.text import lines_in, opened, start_of
 from dwellsim.core.values import state_number
-from dwellsim.runs.logs.cells import Content, content
-from dwellsim.runs.logs.deliveries import Deliveries
+from dwellsim.runs.logs.cells import RowContent, content
+from dwellsim.runs.logs.delivery_columns import DeliveryColumns
 from dwellsim.runs.logs.layouts import FORM, HeadedLayout, is_row, layout_of
 from dwellsim.runs.logs.notes import LogNotes
 
-UNREAD, TITLES = "Rows that cannot be read", "Lines above the first row, taken for a title"
+UNREADABLE, TITLES = "Rows that cannot be read", "Lines above the first row, taken for a title"
 UNUSED = "Files with columns that are not imported"
 ROUNDED = "Files whose times have no seconds, which a spreadsheet may have dropped"
 _SAMPLE = 1_000_000  # characters, among which decimal commas are looked for
-#: So many ONs and OFFs do not all come on the minute by chance.
-_NO_CHANCE = 20
+#: If this many ONs and OFFs all come on the minute, it is not by chance.
+_ROUNDING_EVIDENCE = 20
 
 
 class LogRows(NamedTuple):
-    """The good rows of one file, in its order; or from the last on, if the newest comes first."""
+    """The readable rows of one file. If the file has the newest first, they are reversed."""
 
     #: In Unix microseconds.
     time: NDArray[np.int64]
-    #: An index into a list of `Content`. Rows repeat themselves, so each is worked out once.
+    #: An index into a list of `RowContent`. Rows repeat themselves, so each is worked out once.
     content: NDArray[np.int32]
     line: NDArray[np.int32]
     #: Whether its time was written with no offset.
@@ -48,11 +48,11 @@ class LogRows(NamedTuple):
 
 
 class LogReader:
-    """Reads the files of one log."""
+    """The reader of all files of one log. They share `contents`."""
 
     def __init__(self, date_order: str | None, zone: ZoneInfo, notes: LogNotes) -> None:
         self.date_order, self.zone, self.notes = date_order, zone, notes
-        self.contents: list[Content] = []
+        self.contents: list[RowContent] = []
         self.lines_left = limits.LOG_ROWS
         #: Whether any file has a heading row, and whether all are our own CSV.
         self.headed, self.ours = False, True
@@ -74,7 +74,7 @@ class LogReader:
             self.notes.add(UNUSED, SourceLocation(file, above), ", ".join(headed.unused))
         deliveries = None
         if headed and headed.delivery:
-            deliveries = Deliveries(headed.delivery, headed.when[-1])
+            deliveries = DeliveryColumns(headed.delivery, headed.when[-1])
         for number, line in enumerate(chain(head[above:], lines), above + 1):
             try:
                 minute, seconds, rest = layout.split(line)
@@ -85,7 +85,7 @@ class LogReader:
                     deliveries.add(headed.row)
             except ValueError as error:
                 if not is_blank(line):
-                    self._unread(file, number, str(error))
+                    self._note_unreadable(file, number, str(error))
                 continue
             stamps.add(minute, seconds)
             content_of.append(code)
@@ -103,7 +103,7 @@ class LogReader:
         return LogRows(times.time, codes, numbers, times.local, times.ambiguous, delivery)
 
     def _delivery(
-        self, deliveries: Deliveries, times: ParsedTimes, lines: Sequence[int], file: str
+        self, deliveries: DeliveryColumns, times: ParsedTimes, lines: Sequence[int], file: str
     ) -> dict[str, NDArray[np.int64]]:
         time = np.zeros(len(lines), np.int64)
         time[times.rows] = times.time
@@ -127,16 +127,16 @@ class LogReader:
             place = SourceLocation(file, lines[stamps.first_on(error.text)])
             raise InputError.at(place, f"{error} {advice}") from None
         for row, fault in times.faults.items():
-            self._unread(file, lines[row], fault)
+            self._note_unreadable(file, lines[row], fault)
         return times
 
     def _note_rounding(self, codes: NDArray[np.int32], place: SourceLocation) -> None:
         pulsing = np.array([state_number(each.text) is not None for each in self.contents])
-        if pulsing[codes].sum() >= _NO_CHANCE:
+        if pulsing[codes].sum() >= _ROUNDING_EVIDENCE:
             self.notes.add(ROUNDED, place, "every ON and OFF is on the minute.")
 
     def _lines(self, path: Path) -> Iterator[str]:
-        """A byte that is not UTF-8 spoils only its own row."""
+        """The file's lines. A byte that is not UTF-8 spoils only its own row."""
         with opened(path) as data, io.TextIOWrapper(data, "utf-8-sig", "replace") as stream:
             for number, line in enumerate(lines_in(stream, str(path)), 1):
                 if number == 1 and ("\0" in line or line.startswith("\ufffd\ufffd")):
@@ -151,13 +151,13 @@ class LogReader:
     def _note_titles(self, lines: list[str], file: str, headed: bool) -> None:
         for number, line in enumerate(lines[: len(lines) - headed], 1):
             if is_row(line) and not headed:
-                self._unread(file, number, undated(line))
+                self._note_unreadable(file, number, undated(line))
             elif not is_blank(line):
                 self.notes.add(TITLES, SourceLocation(file, number), quoted(line.strip()))
 
-    def _unread(self, file: str, line: int, message: str) -> None:
+    def _note_unreadable(self, file: str, line: int, message: str) -> None:
         self.first_fault = self.first_fault or (line, message)
-        self.notes.add(UNREAD, SourceLocation(file, line), message)
+        self.notes.add(UNREADABLE, SourceLocation(file, line), message)
 
     def _no_rows(self, file: str) -> InputError:
         if self.first_fault is None:

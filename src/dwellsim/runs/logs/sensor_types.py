@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from dwellsim.core.units import MINUTE, SECOND
 from dwellsim.core.values import state_number
-from dwellsim.runs.logs.cells import Content
+from dwellsim.runs.logs.cells import RowContent
 from dwellsim.world.states import DOOR_STATES
 
 MOTION, OTHER = "motion", "other"
@@ -81,8 +81,8 @@ _LONG_ON = 5 * MINUTE
 
 
 @dataclass
-class Reported:
-    """All that one sensor says in a log."""
+class ReportedValues:
+    """A summary of everything that one sensor reports in a log."""
 
     properties: set[str] = field(default_factory=set)
     #: In upper case.
@@ -90,7 +90,7 @@ class Reported:
     #: Whether it has numbers other than 0 and 1.
     measures: bool = False
 
-    def add(self, content: Content) -> None:
+    def add(self, content: RowContent) -> None:
         self.properties.update(filter(None, [content.property]))
         self.texts.update([content.text.upper()] if content.text else [])
         self.measures |= content.value == content.value and content.value not in (0, 1)
@@ -103,13 +103,13 @@ class Reported:
     def says_on_or_off(self) -> bool:
         return bool(self.texts & {"ON", "OFF"})
 
-    def is_of_a_door_beside_it(self, text: str | None) -> bool:
+    def is_from_namesake_door(self, text: str | None) -> bool:
         """Whether a reading with this text comes from a door that shares the sensor's name."""
         return text in DOOR_STATES and "ON" in self.texts
 
 
-def stated_type(name: str, said: Reported) -> str | None:
-    """By its properties, its name or its states, in that order. None if they do not tell."""
+def stated_type(name: str, said: ReportedValues) -> str | None:
+    """The type that its properties, its name or its states show, in that order; or None."""
     if said.properties and (ours := _types_by_properties().get(frozenset(said.properties))):
         return ours
     if len(said.properties) > 1:
@@ -119,7 +119,7 @@ def stated_type(name: str, said: Reported) -> str | None:
         return lone if kind == OTHER else kind
     if name == _AT_THE_DOOR and said.says_on_or_off:
         return MOTION
-    own = {text for text in said.texts if not said.is_of_a_door_beside_it(text)}
+    own = {text for text in said.texts if not said.is_from_namesake_door(text)}
     by_states = (kind for state, kind in _STATES.items() if state in own)
     return (
         _by_code(name, said)
@@ -129,8 +129,8 @@ def stated_type(name: str, said: Reported) -> str | None:
     )
 
 
-class Switching:
-    """How long a sensor usually stays ON and OFF, given the times at which it says either."""
+class PulseLengths:
+    """The median times for which a sensor stays ON and OFF, and its number of pulses."""
 
     def __init__(self, time: NDArray[np.int64], on: NDArray[np.bool_]) -> None:
         lengths = np.diff(time)
@@ -139,8 +139,11 @@ class Switching:
         self.on, self.off = (float(np.median(each)) if len(each) else 0.0 for each in (ons, offs))
 
 
-def is_surely_motion(name: str, pulses: Switching, from_casas: bool) -> bool:
-    """`from_casas` says that the log has no heading row, like CASAS's and our `casas` export."""
+def is_surely_motion(name: str, pulses: PulseLengths, from_casas: bool) -> bool:
+    """Whether its pulses, or its name and pulses, can only be a motion sensor's.
+
+    `from_casas` says that the log has no heading row, like CASAS's and our `casas` export.
+    """
     if pulses.count >= _FEWEST_PULSES and pulses.on <= _SHORT_ON and pulses.off <= _SHORT_OFF:
         return True
     if not _PLACE.fullmatch("".join(_words(name))):
@@ -148,8 +151,8 @@ def is_surely_motion(name: str, pulses: Switching, from_casas: bool) -> bool:
     return pulses.on <= _LONG_ON if from_casas else pulses.count > 1 and pulses.on <= _SHORT_ON
 
 
-def may_be_motion(name: str, said: Reported, pulses: Switching) -> bool:
-    """Whether nothing speaks against it. A name with a dot is one of Home Assistant's."""
+def may_be_motion(name: str, said: ReportedValues, pulses: PulseLengths) -> bool:
+    """Whether nothing rules out a motion sensor. A name with a dot is Home Assistant's."""
     is_appliance = bool(_last(_words(name), _APPLIANCES))
     return said.says_on_or_off and pulses.on <= _LONG_ON and not is_appliance and "." not in name
 
@@ -163,7 +166,7 @@ def _types_by_properties() -> dict[frozenset[str], str]:
     return {frozenset(kind.properties): name for name, kind in SensorCatalogue().kinds.items()}
 
 
-def _by_code(name: str, said: Reported) -> str | None:
+def _by_code(name: str, said: ReportedValues) -> str | None:
     if coded := re.fullmatch(r"([A-Z]{1,2})\d+", name.upper()):
         may_measure = said.measures or not said.has_states
         may_switch = said.has_states or not said.measures
@@ -173,7 +176,7 @@ def _by_code(name: str, said: Reported) -> str | None:
     return _DOMAINS.get(domain) if dot else None
 
 
-def _by_words(name: str, said: Reported) -> str | None:
+def _by_words(name: str, said: ReportedValues) -> str | None:
     words = _words(name)
     number_type = None if said.has_states else _last(words, _NUMBER_WORDS)
     if number_type or (said.measures and not said.has_states):
@@ -184,7 +187,7 @@ def _by_words(name: str, said: Reported) -> str | None:
 
 
 def _last(words: Iterable[str], types: Mapping[str, str]) -> str | None:
-    """Home Assistant puts the device first, as in hall_motion_battery."""
+    """The type of the last word that has one. In hall_motion_battery, the device comes first."""
     found = [types.get(word) or types.get(word.rstrip("0123456789")) for word in words]
     return next(filter(None, reversed(found)), None)
 

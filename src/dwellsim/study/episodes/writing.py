@@ -15,11 +15,11 @@ from dwellsim.importers.scenarios import scenario_target
 from dwellsim.options.logs import EpisodeOptions
 from dwellsim.options.model import takes
 from dwellsim.runs import Run
-from dwellsim.runs.logs.marks import RESIDENT
+from dwellsim.runs.logs.activities import RESIDENT
 from dwellsim.runs.logs.names import spellings
 from dwellsim.runs.logs.notes import listed
 from dwellsim.runs.logs.opening import as_runs, is_log
-from dwellsim.runs.logs.plan_only import backdrop
+from dwellsim.runs.logs.plan_only import plan_only_scenario
 from dwellsim.scenario import Scenario, load
 from dwellsim.scenario.saving import scenario_text
 from dwellsim.sensors.gauges import MotionSensor
@@ -78,7 +78,7 @@ def _written(run: Run, options: EpisodeOptions) -> Episode:
 
     begin, seconds = datetime.fromtimestamp(ticks.start, run.start.tzinfo), ticks.count * TICK
     name = safe_name(target.stem if target == Path(out) else target.parent.resolve().name)
-    data = backdrop(scenario, name, begin, round(seconds * SECOND))
+    data = plan_only_scenario(scenario, name, begin, round(seconds * SECOND))
     data["plan"]["path_noise"] = 0  # or walks would be longer than the script allows for
     data["people"] = {}
     for person, each in tracks.items():

@@ -17,7 +17,7 @@ from dwellsim.core.specs.calendar import Calendar
 from dwellsim.core.textfiles.drafts import write_new_files
 from dwellsim.devs import CopyError, StallError, Stream
 from dwellsim.live.link import as_link
-from dwellsim.live.subscriber import ReadingSubscriber, following
+from dwellsim.live.subscriber import ReadingSubscriber, subscribed
 from dwellsim.options.model import takes
 from dwellsim.options.studies import ForecastOptions
 from dwellsim.runs import Run
@@ -96,7 +96,7 @@ def forecast(options: ForecastOptions) -> Forecasts:
         )
         if link:
             sensors = {} if run else stream.followed(questions, loaded)
-            tasks.subscriber = stack.enter_context(following(link, loaded, sensors))
+            tasks.subscriber = stack.enter_context(subscribed(link, loaded, sensors))
         feed: ForecastSource | None = None
         if run:
             loaded = dated(run.start)

@@ -10,7 +10,7 @@ from dwellsim.core import limits
 from dwellsim.core.errors import InputError, quoted, some
 from dwellsim.runs import Run, open_run
 from dwellsim.runs.logs import Log, read_logs
-from dwellsim.runs.logs.marks import RESIDENT
+from dwellsim.runs.logs.activities import RESIDENT
 from dwellsim.runs.logs.names import spellings
 from dwellsim.runs.logs.opening import refuse_for_a_run
 from dwellsim.scenario import Scenario

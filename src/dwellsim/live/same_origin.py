@@ -1,4 +1,4 @@
-"""Keeps pages from elsewhere in the user's browser away from a server on this machine."""
+"""Refuses requests that other web sites send, through the user's browser, to our servers."""
 
 from ipaddress import ip_address
 from urllib.parse import urlsplit
@@ -7,14 +7,14 @@ from starlette.requests import Request
 
 
 def is_loopback(host: str) -> bool:
-    """By its spelling alone, since a name may resolve differently the next time."""
+    """Whether the host is this machine. Names are not looked up, since an address can change."""
     try:
         return ip_address(host).is_loopback
     except ValueError:
         return host.casefold() == "localhost"
 
 
-def objection(request: Request, any_host: bool = False) -> str | None:
+def refusal_of(request: Request, any_host: bool = False) -> str | None:
     """Why the request is to be refused, if it is. Another site may only link to the front page."""
     host, headers = request.headers.get("host", ""), request.headers
     if not any_host and not is_loopback(_name_in(host)):

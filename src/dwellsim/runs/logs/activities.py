@@ -5,33 +5,38 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from dwellsim.core.errors import SourceLocation, quoted
-from dwellsim.runs.logs.cells import BEGIN, END, Content
+from dwellsim.runs.logs.cells import BEGIN, END, RowContent
 from dwellsim.runs.logs.notes import LogNotes
 
 #: Whose an activity is if its label does not say.
 RESIDENT = "resident"
 UNPAIRED = "Marks without a partner, which make no activity"
-STRAY = "Labels that are neither a begin nor an end, which make no activity"
+UNMARKED_LABELS = "Labels that are neither a begin nor an end, which make no activity"
 _NO_ACTIVITY = ("other_activity", "other", "none")
 _NUMBERED = re.compile(r"(R\d+)[_. ](.+)", re.IGNORECASE)
 
 
 class LabelledActivity(NamedTuple):
+    """An activity that a log's labels give. Its times are in Unix microseconds."""
+
     agent: str
     activity: str
     start: int
     end: int
 
 
-def paired(
-    rows: Iterable[tuple[int, Content, SourceLocation]], people: Sequence[str], notes: LogNotes
+def activities_from_marks(
+    rows: Iterable[tuple[int, RowContent, SourceLocation]], people: Sequence[str], notes: LogNotes
 ) -> list[LabelledActivity]:
-    """From the rows that have a label, in order of time. An end closes the latest begin."""
+    """The activities of a log with begin and end marks. An end closes the latest begin.
+
+    `rows` are those that have a label, in order of time.
+    """
     found: list[LabelledActivity] = []
     begun: dict[tuple[str, str], tuple[int, str, str, SourceLocation]] = {}
     for time, content, place in rows:
         for label, mark in content.labels:
-            agent, name = _whose(label, content.cause, people)
+            agent, name = _agent_and_activity(label, content.cause, people)
             key = agent, name.casefold()
             if mark == BEGIN:
                 if key in begun:
@@ -43,16 +48,18 @@ def paired(
             elif mark == END:
                 notes.add(UNPAIRED, place, f"{quoted(label)} ends, and has not begun.")
             elif key not in begun and key[1] not in _NO_ACTIVITY:
-                notes.add(STRAY, place, quoted(label))
+                notes.add(UNMARKED_LABELS, place, quoted(label))
     for _, _, label, place in begun.values():
         _never_ends(label, place, notes)
     return found
 
 
-def spanned(rows: Iterable[tuple[int, Content]], people: Sequence[str]) -> list[LabelledActivity]:
-    """From a log that labels each row. An activity spans its agent's rows while they carry it.
+def activities_from_labels(
+    rows: Iterable[tuple[int, RowContent]], people: Sequence[str]
+) -> list[LabelledActivity]:
+    """The activities of a log that labels each row. One lasts while its agent's rows carry it.
 
-    A row with no label ends that of its cause, or without one, everyone's.
+    A row with no label ends the activity of its cause. If it has no cause, it ends everyone's.
     """
     found: list[LabelledActivity] = []
     going: dict[str, LabelledActivity] = {}
@@ -62,7 +69,7 @@ def spanned(rows: Iterable[tuple[int, Content]], people: Sequence[str]) -> list[
             over = list(going) if content.cause is None else [content.cause]
             found += [going.pop(agent) for agent in over if agent in going]
         for label, _ in content.labels:
-            agent, name = _whose(label, content.cause, people)
+            agent, name = _agent_and_activity(label, content.cause, people)
             name = spelled.setdefault(name.casefold(), name)
             if agent in going and going[agent].activity != name:
                 found.append(going.pop(agent))
@@ -76,7 +83,7 @@ def _never_ends(label: str, place: SourceLocation, notes: LogNotes) -> None:
     notes.add(UNPAIRED, place, f"{quoted(label)} begins, and never ends.")
 
 
-def _whose(label: str, cause: str | None, people: Sequence[str]) -> tuple[str, str]:
+def _agent_and_activity(label: str, cause: str | None, people: Sequence[str]) -> tuple[str, str]:
     if numbered := _NUMBERED.fullmatch(label):
         return numbered[1].upper(), numbered[2]
     if cause:

@@ -1,4 +1,4 @@
-"""The web of a run that is going on, shared between the run's thread and the server's."""
+"""The state of a live run's web of things, shared by the run's thread and the server's."""
 
 import threading
 from collections import deque
@@ -17,6 +17,8 @@ CHANGES_KEPT = 100_000
 
 
 class WebChange(NamedTuple):
+    """An entry in the feed of changes."""
+
     serial: int
     entity: Entity
     time: int
@@ -24,7 +26,7 @@ class WebChange(NamedTuple):
 
 
 class WebAction(NamedTuple):
-    """It publishes `payload`, or with None its input, which fits `schema`."""
+    """An action of a thing. It publishes `payload`, or if that is None an input like `schema`."""
 
     topic: str
     payload: str | None
@@ -32,7 +34,7 @@ class WebAction(NamedTuple):
 
 
 class LiveWeb:
-    """A Watcher. Hold `lock` to read `web` or `changes`."""
+    """A Watcher that keeps the web of things up to date. Hold `lock` to read `web` or `changes`."""
 
     def __init__(self, on_ready: Callable[[], object]) -> None:
         self.lock, self.on_ready = threading.Lock(), on_ready
@@ -53,7 +55,7 @@ class LiveWeb:
         self._rows.append((table, rows))
 
     def reached(self, now: int) -> None:
-        """All rows of a stretch show at once, so nobody sees a half-made state."""
+        """Apply all new rows at once, so that no client sees a half-made state."""
         with self.lock:
             for table, rows in self._rows:
                 self.web.add(table, rows)
@@ -68,13 +70,13 @@ class LiveWeb:
             self.on_ready()
 
     def latest(self, sensor: Entity) -> Mapping[str, object]:
-        """Empty if it is not known. A two-state gauge that has said nothing is at rest."""
+        """A sensor's latest values, if any. One with states and no reading is in its first."""
         sensed = self.scenario.equipment.sensors.get(sensor.entity)
         at_rest = sensed and sensed.states and not sensor.observations
         return sensed.properties if sensed and at_rest else sensor.latest()
 
     def actions(self, entity: Entity) -> dict[str, WebAction]:
-        """A fleet's thing can be sent off and so on; a building has its actuators and commands."""
+        """An entity's actions by name: a fleet's, or commands to actuators and active sensors."""
         equipment = self.scenario.equipment
         topics, found = equipment.topics, {}
         if entity.level == "thing" and entity.entity in self.in_fleet:
@@ -108,5 +110,5 @@ class LiveWeb:
         return found
 
     def publish(self, topic: str, payload: str) -> None:
-        """As a message from outside, which the run records."""
+        """Send a message into the run from outside. The run records it."""
         self.live.send(Publish(topic, payload, False))

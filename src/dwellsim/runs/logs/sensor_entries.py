@@ -11,8 +11,10 @@ from dwellsim.sensors.catalogue import SensorCatalogue
 from dwellsim.sensors.kinds import Sensor
 
 
-def described(log: Log, plan: Scenario | None, names: dict[str, str]) -> dict[str, dict[str, Any]]:
-    """By their `names` in the run. A plan knows a sensor's type better than its name does."""
+def describe_sensors(
+    log: Log, plan: Scenario | None, names: dict[str, str]
+) -> dict[str, dict[str, Any]]:
+    """The entry of each sensor, under its name in `names`. A plan's type wins over a guess."""
     drawn = opening_record(plan, 0)["sensors"] if plan else {}
     properties: dict[str, set[str | None]] = defaultdict(set)
     texts: dict[str, set[str | None]] = defaultdict(set)
@@ -39,7 +41,7 @@ def described(log: Log, plan: Scenario | None, names: dict[str, str]) -> dict[st
 
 
 def _states(usual: list[str], texts: set[str | None]) -> list[str]:
-    """Its words for rest and for use, as the log spells them; none if it has no such word."""
+    """A sensor's words for rest and for activity, as the log spells them; [] if it uses none."""
     if usual and texts >= set(usual):
         return usual
     words = [sorted(t for t in texts if t and state_number(t) == number) for number in (0, 1)]

@@ -20,7 +20,10 @@ DEFAULTS = {SEQ: NEVER, REPORTED: 0, RECEIVED: 0}
 
 
 def delivery_columns(headings: list[str], rows: Sequence[list[str]]) -> dict[str, int]:
-    """Those that mean what ours do, by the first rows. Other programs use such headings too."""
+    """The positions of those three columns, by name.
+
+    Other programs use the same headings for other things, so the first rows are checked.
+    """
     found = {name: headings.index(name) for name in DEFAULTS if name in headings}
     if "property" in headings and "text" in headings:
         return found
@@ -37,8 +40,8 @@ def _is_time(cell: str) -> bool:
     return False
 
 
-class Deliveries:
-    """Gathers those columns of one file. `time` is the column that holds a row's own time."""
+class DeliveryColumns:
+    """A collector of those columns in one file. `time` is the position of the row's own time."""
 
     def __init__(self, columns: dict[str, int], time: int) -> None:
         self.time, self.seq = time, columns.get(SEQ)
@@ -49,7 +52,7 @@ class Deliveries:
         self.stamps = {name: (StampParser(), array("q")) for name in self.clocks}
 
     def add(self, cells: list[str]) -> None:
-        """Raises ValueError with what is wrong, and then keeps nothing of the row."""
+        """Add a row. If it is wrong, nothing of it is kept, and ValueError says why."""
         number = NEVER if self.seq is None else _seq(cells[self.seq])
         if self.clocks and self.times_of(cells).count(cells[self.time]) <= len(self.clocks):
             self._add_times(cells)
@@ -71,7 +74,7 @@ class Deliveries:
     def columns(
         self, time: NDArray[np.int64], zone: tzinfo, date_order: str | None
     ) -> tuple[dict[str, NDArray[np.int64]], dict[int, str]]:
-        """`seq`, and each time as its delay after the row's own; and the rows at fault."""
+        """The columns, with times as delays after the row's own; and each bad row's fault."""
         found = {} if self.seq is None else {SEQ: np.asarray(self.numbers)}
         faults: dict[int, str] = {}
         for name, (stamps, numbers) in self.stamps.items():

@@ -1,4 +1,4 @@
-"""Publishes what a run knows only as rows: the doings of things, fleets, radios and crowds."""
+"""Publishes the events that a run knows only as rows: those of things, fleets, scans and crowds."""
 
 from collections.abc import Iterator
 from itertools import groupby
@@ -23,13 +23,13 @@ _EVENT = ("received", "thing", "time", "event", "state", "space", "via", "sensor
 _ACTIVITY = ("agent", "activity", "start_time", "end_time")
 
 
-class ThingFeed:
-    """A Watcher. What it is shown goes out in order of receipt at the next `send`."""
+class RowFeed:
+    """A Watcher that collects rows, and at each `send` publishes them in order of arrival."""
 
     def __init__(self, publisher: Publisher) -> None:
         self.publisher = publisher
         self.start = epoch_us(publisher.payloads.calendar.start)
-        #: Those whose readings the building's sensors do not announce.
+        #: The sensors whose readings come only as rows: a fleet's, and scanning radios.
         self.sensors: set[str] = set()
         self.readings: list[tuple[Any, ...]] = []
         self.events: list[tuple[Any, ...]] = []
@@ -65,7 +65,7 @@ class ThingFeed:
         self.send()
 
     def finish(self, end: int) -> None:
-        """Ends the crowd's activities now, since their rows come only after the run signs off."""
+        """End the crowd's activities now, since their rows come after the run says `offline`."""
         self.changes += self.crowd.under_way(end)
         self.crowd = CrowdActivities()
         self.send()
