@@ -125,7 +125,10 @@ def test_an_error_in_python_names_the_argument(call, place):
 
 
 def test_check_takes_a_dict():
-    assert dwellsim.check({"name": "box", "plan": {"rooms": {"a": [0, 0, 2, 2]}}}).name == "box"
+    assert (
+        dwellsim.check({"name": "box", "plan": {"rooms": {"a": {"rect": [0, 0, 2, 2]}}}}).name
+        == "box"
+    )
 
 
 def test_check_raises_a_metric_s_fault_together_with_the_other_problems():

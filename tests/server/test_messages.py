@@ -15,7 +15,7 @@ from dwellsim.server.spelling import for_studio
 
 FLAG = re.compile(r"(?<![\w-])--([a-z]|$)")
 #: These give flags to other programs, or read comments in SQL.
-NO_MESSAGES = {"--quiet", "--"}
+NO_MESSAGES = {"--quiet", "--editable", "--"}
 #: This is for the terminal in which the server was started.
 NO_MESSAGES.add("To connect there, the server must be started with --allow ")
 
