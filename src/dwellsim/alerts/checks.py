@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from dwellsim.alerts.spec import AlertSpec
-from dwellsim.core.conditions import SensorTest, watch
+from dwellsim.core.conditions import SensorTest, check_sensor_test
 from dwellsim.core.errors import KeyPath, quoted
 from dwellsim.core.specs.episodes import FOREVER
 from dwellsim.world.checking import CheckContext
@@ -36,7 +36,9 @@ def check_alert(name: str, spec: AlertSpec, context: CheckContext) -> Alert:
     if spec.topic is not None:
         with problems.at((*path, "topic")):
             topic = context.declared.mqtt_topics.given(check_filter(spec.topic))
-    watches = [watch(n, t, sensors, (*path, "when", n), problems) for n, t in spec.when.items()]
+    watches = [
+        check_sensor_test(n, t, sensors, (*path, "when", n), problems) for n, t in spec.when.items()
+    ]
     wearers = {w.sensor: sensors[w.sensor].wearer for w in watches if w.sensor in sensors}
     return Alert(name, spec, at, watches, topic, carriers, wearers)
 

@@ -28,13 +28,13 @@ _FIELDS = {
 _HUGE = 1e29  # stands for no limit, and still counts as a number
 
 
-def typed(text: str) -> float | str:
+def parse_value(text: str) -> float | str:
     """A value as a scenario or a script writes it: a number if it can be read as one."""
     value = plain(decode(text))
     return value if isinstance(value, float) else text
 
 
-def split(name: str, owners: Collection[str]) -> tuple[str, str | None]:
+def split_name(name: str, owners: Collection[str]) -> tuple[str, str | None]:
     """Split OWNER.PART. An owner's name may hold dots itself, and any other name has no part."""
     owner, _, part = name.rpartition(".")
     return (owner, part) if name not in owners and owner in owners else (name, None)
@@ -60,7 +60,7 @@ class Comparisons(Spec):
     def comparisons(self) -> list[tuple[str, float | str]]:
         """(operator, value) for each key that is given, as `core.values.passes` takes them."""
         return [
-            (operator, typed(given) if isinstance(given, str) else given)
+            (operator, parse_value(given) if isinstance(given, str) else given)
             for operator, field in _FIELDS.items()
             if (given := getattr(self, field)) is not None
         ]
@@ -96,7 +96,7 @@ class ValueTest(Comparisons):
     def of(cls, operator: str, value: str) -> "ValueTest":
         """The test that a script's operator stands for. Raises ValueError."""
         given: Any = value
-        if operator not in ("==", "!=") and isinstance(given := typed(value), str):
+        if operator not in ("==", "!=") and isinstance(given := parse_value(value), str):
             raise ValueError(f"{operator} compares numbers, and {quoted(value)} is not one.")
         return cls.model_construct(None, **{_FIELDS[operator]: given})
 
@@ -186,7 +186,7 @@ def find_property(name: str, sensors: Mapping[str, TestableSensor]) -> tuple[str
 
     A sensor's name alone stands for its first property. Raises ValueError for a wrong property.
     """
-    sensor, part = split(name, sensors)
+    sensor, part = split_name(name, sensors)
     if sensor not in sensors:
         return None
     properties = sensors[sensor].properties
@@ -217,7 +217,7 @@ class SensorTest(NamedTuple):
         return sensor == self.sensor and self.test.passes(values[self.property])
 
 
-def watch(
+def check_sensor_test(
     name: str,
     test: ValueTest,
     sensors: Mapping[str, TestableSensor],
@@ -229,4 +229,4 @@ def watch(
         if found := SensorTest.find(name, test, sensors):
             return found
         problems.unknown(path, "sensor", name, sensors)
-    return SensorTest(split(name, sensors)[0], "", test)
+    return SensorTest(split_name(name, sensors)[0], "", test)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from dwellsim.core.conditions import split
+from dwellsim.core.conditions import split_name
 from dwellsim.core.errors import InputError, unknown
 from dwellsim.messages import Reading
 from dwellsim.messages.rows import NEVER, Rows, readings_in, taken
@@ -77,7 +77,7 @@ class LatestValues:
         states: Callable[[], Mapping[str, object]],
     ) -> object:
         """`sensors` are as run.json describes them. Other names are looked up in `states()`."""
-        sensor, wanted = split(str(name), sensors)
+        sensor, wanted = split_name(str(name), sensors)
         if sensor not in sensors:
             if name in (others := states()):
                 return others[name]

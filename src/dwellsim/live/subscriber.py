@@ -9,7 +9,7 @@ from datetime import datetime
 from typing import Any
 
 from dwellsim.core import limits
-from dwellsim.core.conditions import typed
+from dwellsim.core.conditions import parse_value
 from dwellsim.core.errors import InputError
 from dwellsim.live.connections import BrokerConnections
 from dwellsim.live.link import Mqtt
@@ -95,7 +95,7 @@ class ReadingSubscriber:
         if len(payload) > limits.PAYLOAD_BYTES:
             raise ValueError
         text = payload.decode().strip()
-        fields: Any = json.loads(text) if text.startswith("{") else {"value": typed(text)}
+        fields: Any = json.loads(text) if text.startswith("{") else {"value": parse_value(text)}
         sensor = fields["sensor"] if len(carried) > 1 else next(iter(carried))
         first = carried[sensor][0]
         values = {first: fields["value"]} if "value" in fields else fields

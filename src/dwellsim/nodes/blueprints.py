@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Mapping
 from typing import Any, NamedTuple
 
 from dwellsim.core import limits
-from dwellsim.core.conditions import find_property, split, typed
+from dwellsim.core.conditions import find_property, parse_value, split_name
 from dwellsim.core.errors import KeyPath, Problems, quoted
 from dwellsim.core.specs.calendar import Calendar
 from dwellsim.core.specs.episodes import offset_of
@@ -159,7 +159,7 @@ class _BlueprintBuilder:
         return settings
 
     def _replay_settings(self, spec: kinds.ReplaySpec, path: KeyPath) -> dict[str, Any] | None:
-        given = sorted(((t, typed(v)) for t, v in spec.values), key=lambda row: row[0])
+        given = sorted(((t, parse_value(v)) for t, v in spec.values), key=lambda row: row[0])
         rows = self.context.read(spec.file, spec.column, (*path, "file")) if spec.file else given
         if rows and spec.repeat and spec.repeat <= rows[-1][0]:
             self.problems.add((*path, "repeat"), "repeat must be later than the last row's time.")
@@ -244,7 +244,7 @@ class _BlueprintBuilder:
         sensors, models = self.context.sensors, self.node.models
         # An ADC may be named after the sensor that it reads.
         local_models = {name for name in models if not (name in sensors and name in target)}
-        owner, part = split(source, {*local_models, *sensors})
+        owner, part = split_name(source, {*local_models, *sensors})
         if owner in local_models and owner in self.ports:
             outputs = self.ports[owner][1]
             if part not in outputs and (part is not None or not outputs):
@@ -280,7 +280,7 @@ class _BlueprintBuilder:
 
     def _check_rule(self, rule: kinds.RuleSpec, sources: list[str], path: KeyPath) -> None:
         for key in ("then", "otherwise") if rule.works else ():
-            if as_number(typed(getattr(rule, key))) is None:
+            if as_number(parse_value(getattr(rule, key))) is None:
                 said = quoted(getattr(rule, key))
                 self.problems.add(
                     (*path, key), f"an actuator takes ON, OFF or a number, not {said}."
@@ -291,7 +291,7 @@ class _BlueprintBuilder:
                 self.problems.add(path, f"{quoted(source)} gives numbers. Add above, below or is.")
 
     def _pulses(self, source: str) -> bool:
-        owner, _ = split(source, {*self.node.models, *self.context.sensors})
+        owner, _ = split_name(source, {*self.node.models, *self.context.sensors})
         return owner in self.context.sensors and self.context.sensors[owner].pulses
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 
 from pydantic import Field, model_validator
 
-from dwellsim.core.conditions import Tests, ValueTest, check_states, split, watch
+from dwellsim.core.conditions import Tests, ValueTest, check_sensor_test, check_states, split_name
 from dwellsim.core.errors import KeyPath, Problems
 from dwellsim.core.specs import Duration, Spec, format_duration
 from dwellsim.messages.home import SensorInfo
@@ -79,8 +79,8 @@ def check_expectations(
     def check(name: str, test: ValueTest, path: KeyPath) -> ExpectedValue:
         key: tuple[str, str | None] = (name, None)
         initial: object = None
-        if split(name, sensors)[0] in sensors:
-            key = watch(name, test, sensors, path, problems)[:2]
+        if split_name(name, sensors)[0] in sensors:
+            key = check_sensor_test(name, test, sensors, path, problems)[:2]
             initial = sensors[key[0]].properties.get(str(key[1]))
         elif name in actuators:
             initial, states = ("OFF", ("OFF", "ON")) if actuators[name].switched else (0.0, ())

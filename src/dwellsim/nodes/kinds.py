@@ -12,7 +12,7 @@ from pydantic import (
 )
 
 from dwellsim.core import limits
-from dwellsim.core.conditions import Comparisons, Number, ValueTest, typed
+from dwellsim.core.conditions import Comparisons, Number, ValueTest, parse_value
 from dwellsim.core.specs import Duration, Name, Spec
 from dwellsim.core.specs.base import listed, words_of
 from dwellsim.core.specs.durations import Period
@@ -303,7 +303,7 @@ class RuleSpec(Comparisons, ModelSpec):
         return ValueTest.model_construct(**keys) if self.comparisons() else ValueTest.of("==", "ON")
 
     def settings(self) -> dict[str, Any]:
-        outputs = {"then": typed(self.then), "otherwise": typed(self.otherwise)}
+        outputs = {"then": parse_value(self.then), "otherwise": parse_value(self.otherwise)}
         return outputs | {"comparisons": self.test().comparisons(), "after": self.after}
 
 

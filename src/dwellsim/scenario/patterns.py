@@ -7,7 +7,7 @@ from typing import Annotated, NamedTuple, Self
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from dwellsim.core import limits
-from dwellsim.core.conditions import Tests, ValueTest, watch
+from dwellsim.core.conditions import Tests, ValueTest, check_sensor_test
 from dwellsim.core.errors import KeyPath, Problems, quoted
 from dwellsim.core.specs import Duration, Name, Spec, format_duration
 from dwellsim.core.specs.base import Names, listed
@@ -190,7 +190,9 @@ def _targets(
         if not throng.place:
             yield ForecastTarget(name, "the building", test, area=site.area([]))
     for key, test in pattern.reading.items():
-        sensor, quantity, _ = watch(key, test, site.sensed, (*path, "reading", key), problems)
+        sensor, quantity, _ = check_sensor_test(
+            key, test, site.sensed, (*path, "reading", key), problems
+        )
         yield ForecastTarget(name, key, test, reading=(sensor, quantity))
     for given in (*pattern.empty, *pattern.full):
         if fleet is None:

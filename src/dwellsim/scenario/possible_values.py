@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from dwellsim.core.conditions import ValueRange, ValueTest, split, typed
+from dwellsim.core.conditions import ValueRange, ValueTest, parse_value, split_name
 from dwellsim.core.errors import KeyPath, SourceLocation, quoted
 from dwellsim.nodes import kinds
 from dwellsim.people.conditions import Condition
@@ -72,25 +72,25 @@ class _Ranges:
 
     def of_reading(self, name: str) -> ValueRange | None:
         """`name` is SENSOR or SENSOR.PROPERTY."""
-        return self.of_sensor(*split(name, self.equipment.sensors))
+        return self.of_sensor(*split_name(name, self.equipment.sensors))
 
     def of_source(self, node: str, name: str) -> ValueRange | None:
         """`name` is an input of a model in that node."""
         models = self.nodes[node].models
-        model = models.get(split(name, models)[0])
+        model = models.get(split_name(name, models)[0])
         if model is None:
             return self.of_reading(name)
         if isinstance(model, kinds.RelaySpec):
             return ValueRange(("ON", "OFF"))
         if isinstance(model, kinds.RuleSpec):
-            return ValueRange((typed(model.then), typed(model.otherwise)))
+            return ValueRange((parse_value(model.then), parse_value(model.otherwise)))
         if isinstance(model, kinds.MotorSpec):
             return ValueRange(low=0, high=1)
         gives_numbers = kinds.AdcSpec | kinds.PidSpec | kinds.PlantSpec | kinds.ListenerSpec
         return ValueRange() if isinstance(model, gives_numbers) else None
 
     def of_expected(self, name: str) -> ValueRange | None:
-        if split(name, self.equipment.sensors)[0] in self.equipment.sensors:
+        if split_name(name, self.equipment.sensors)[0] in self.equipment.sensors:
             return self.of_reading(name)
         if actuator := self.equipment.actuators.get(name):
             return None if actuator.switched else ValueRange((), *actuator.scale)

@@ -9,7 +9,7 @@ from pydantic import Field, field_validator, model_validator
 
 from dwellsim.compiled import compiled
 from dwellsim.core import limits
-from dwellsim.core.conditions import SensorTest, Tests, watch
+from dwellsim.core.conditions import SensorTest, Tests, check_sensor_test
 from dwellsim.core.errors import quoted, unknown
 from dwellsim.core.specs import Spec
 from dwellsim.core.specs.base import Names
@@ -172,7 +172,10 @@ def _check_until(spec: UntilSpec, context: CheckContext) -> EndConditions:
             if len(site.agents) < max(people, 1) and not problems.broken_names:
                 raise ValueError(f"this can never happen with {len(site.agents):,} people.")
     path = ("until", "reading")
-    watches = [watch(n, test, sensors, (*path, n), problems) for n, test in spec.reading.items()]
+    watches = [
+        check_sensor_test(n, test, sensors, (*path, n), problems)
+        for n, test in spec.reading.items()
+    ]
     return EndConditions(spec, counts, watches)
 
 

@@ -4,7 +4,7 @@ import re
 from datetime import UTC
 from functools import cached_property
 
-from dwellsim.core.conditions import typed
+from dwellsim.core.conditions import parse_value
 from dwellsim.core.errors import InputError, SourceLocation, at_option, quoted, unknown
 from dwellsim.core.specs import parse_duration
 from dwellsim.core.specs.calendar import Calendar
@@ -66,7 +66,7 @@ class Recording:
                     )
                 if (cell := row.cell(index)).casefold() not in _EMPTY:
                     value = tables.number(cell, self.decimal_commas)
-                    found.append((time, typed(cell) if value is None else value, row.line))
+                    found.append((time, parse_value(cell) if value is None else value, row.line))
         except ValueError as error:
             raise InputError.at(SourceLocation(self.file, row.line), str(error)) from None
         if not found:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from dwellsim.core.conditions import ValueTest, typed
+from dwellsim.core.conditions import ValueTest, parse_value
 from dwellsim.core.values import state_number
 from dwellsim.messages.rows import NEVER, NOTHING, Rows
 from dwellsim.scenario import Scenario
@@ -109,7 +109,7 @@ class Channels(list[Channel]):
             passing = [number for number, state in enumerate(states) if test.passes(state)]
             return min(passing), max(passing)
         if channel is not None and test.equals is not None:
-            return (self.encode(channel, typed(test.equals)),) * 2
+            return (self.encode(channel, parse_value(test.equals)),) * 2
         least, most = test.bounds()
         return max(least, math.nextafter(_TEXT, 0)), min(most, math.nextafter(-_TEXT, 0))
 
