@@ -1,5 +1,6 @@
 """Sets up the process of a command, and turns each way in which it can end into an exit code."""
 
+import errno
 import gc
 import io
 import os
@@ -20,6 +21,8 @@ def run_command() -> None:
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")  # looking for them is slow
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # not every console has the drawing characters
+        if os.name == "nt" and "PYTHONIOENCODING" not in os.environ:
+            sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # also into a file or a pipe
     # Starting a run makes about 250,000 objects and little garbage, so the first collection waits.
     gc.set_threshold(350_000)
     gc.callbacks.append(lambda *_: gc.set_threshold(50_000))
@@ -31,6 +34,8 @@ def run_command() -> None:
     except BrokenPipeError:  # the reader has had enough, as `head` does
         sys.exit(_BROKEN_PIPE_CODE)
     except OSError as error:
+        if os.name == "nt" and error.errno == errno.EINVAL and error.filename == STANDARD_OUTPUT:
+            sys.exit(_BROKEN_PIPE_CODE)  # that is how Windows reports it
         sys.exit(f"{error.filename or 'dwellsim'}: {error.strerror or error}.")
     finally:
         with suppress(OSError):

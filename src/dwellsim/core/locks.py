@@ -1,5 +1,6 @@
 """A lock that processes share through a file."""
 
+import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -11,7 +12,11 @@ def file_lock(path: Path, timeout_s: float = 0) -> Iterator[bool]:
 
     Raises OSError if the file cannot be written.
     """
-    from filelock import FileLock, Timeout  # slow to import, and most commands take no lock
+    with warnings.catch_warnings(action="ignore"):  # it warns if the system has no locks
+        from filelock import FileLock, SoftFileLock, Timeout  # slow, and most commands need none
+
+    if issubclass(FileLock, SoftFileLock):  # it takes any file that is there for a held lock
+        path = path.with_name(f"{path.name}-soft")
 
     with ExitStack() as stack:
         locked = False

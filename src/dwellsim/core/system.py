@@ -1,19 +1,26 @@
-"""What differs between operating systems: cores, memory, and how commands are written.
+"""What differs between operating systems: cores, memory, commands and files in use.
 
 Code asks whether a feature is there, not which system this is, wherever it can. That way the tests
 can take the features of Unix away.
 """
 
 import os
+import re
 import shlex
 import signal
 import subprocess
 import sys
-from collections.abc import Iterable, Iterator
+import time
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from typing import Any
+from typing import Any, TypeVar
+
+Result = TypeVar("Result")
 
 WINDOWS = sys.platform == "win32"
+#: Windows takes a file of such a name for a device, whatever its ending.
+_DEVICE_NAME = re.compile(r"(con|prn|aux|nul|(com|lpt)[0-9¹²³]) *(\..*)?", re.IGNORECASE)
+_IN_USE_S = 3.0
 
 resource: Any = None
 with suppress(ImportError):
@@ -110,6 +117,24 @@ def kill_with_children(process: subprocess.Popen[Any]) -> None:
                     child.kill()
     process.kill()
     process.wait()
+
+
+def is_device_name(name: str) -> bool:
+    """Whether Windows forbids this name for a file or a folder, as it does `aux.ail`."""
+    return bool(_DEVICE_NAME.fullmatch(name))
+
+
+def when_not_in_use(action: Callable[..., Result], *arguments: object) -> Result:
+    """Call `action`, which renames a file or reads one that another process replaces.
+
+    Windows refuses that while a reader or a virus scanner has the file open, so it is tried again.
+    """
+    deadline = time.monotonic() + _IN_USE_S
+    while WINDOWS and time.monotonic() < deadline:
+        with suppress(PermissionError):
+            return action(*arguments)
+        time.sleep(0.02)
+    return action(*arguments)
 
 
 def _is_plain_on_windows(word: str) -> bool:

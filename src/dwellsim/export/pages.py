@@ -30,7 +30,7 @@ def write_page(path: Path, title: str, blocks: Iterable[PageBlock]) -> None:
     """Write the page. It replaces only a report, and checks that before it draws any block."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with new_file(path, may_replace=_is_report) as draft:
-        draft.write_text(page_text(title, blocks), encoding="utf-8")
+        draft.write_text(page_text(title, blocks), encoding="utf-8", newline="")
 
 
 def _is_report(path: Path) -> bool:

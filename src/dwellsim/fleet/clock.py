@@ -4,7 +4,7 @@ A local time counts microseconds from midnight on the Monday of the week in whic
 """
 
 from bisect import bisect_left
-from datetime import datetime, timedelta
+from datetime import timedelta
 from itertools import pairwise
 from typing import Any
 
@@ -12,7 +12,7 @@ import numpy as np
 
 from dwellsim.compiled import inlined, inner
 from dwellsim.core.specs import LONGEST
-from dwellsim.core.specs.calendar import Calendar
+from dwellsim.core.specs.calendar import Calendar, from_unix_time
 from dwellsim.core.units import DAY, HOUR, SECOND
 from dwellsim.messages.records import Records, record
 
@@ -29,7 +29,7 @@ def clock_table(calendar: Calendar, first: int = -3 * WEEK, last: int = LONGEST)
     zone, start = calendar.start.tzinfo, round(calendar.start.timestamp() * SECOND)
 
     def offset(second: int) -> timedelta:
-        return datetime.fromtimestamp(second, zone).utcoffset() or timedelta()
+        return from_unix_time(second, zone).utcoffset() or timedelta()
 
     def ahead(second: int) -> int:
         moved = (offset(second) - offset(start // SECOND)) // timedelta(microseconds=1)

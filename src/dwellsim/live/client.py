@@ -189,9 +189,10 @@ class BrokerConnection:
         self.in_flight, self.unconfirmed = {}, False
 
     def _tune(self, sock: Any) -> None:
-        with suppress(AttributeError):  # a WebSocket has no options, and only Linux the second
+        with suppress(AttributeError):  # a WebSocket has no options
             sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, self.no_delay)
-            sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_CORK, not self.no_delay)
+            if cork := getattr(socket, "TCP_CORK", None):  # only Linux has it
+                sock.setsockopt(socket.IPPROTO_TCP, cork, not self.no_delay)
 
     def _opened(self, client: paho.Client, _: Any, sock: Any) -> None:
         self._tune(sock)

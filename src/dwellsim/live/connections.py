@@ -44,7 +44,7 @@ class BrokerConnections:
         self.access, self.notify, self.rate, self.embedded = access, notify, rate, embedded
         self.tls = access.tls() if access.address.secure else None
         self.all: list[BrokerConnection] = []
-        self.selector = selectors.DefaultSelector()  # select() stops at 1,024 sockets
+        self.selector = selectors.DefaultSelector()
         self.stopping: Callable[[], bool] = lambda: False
         self.features = BrokerFeatures()
         #: Is called when `features` are known, and when they turn out to be fewer.
@@ -227,7 +227,7 @@ class BrokerConnections:
         self._open(asking)
         deadline = time.monotonic() + ANSWER_S
         while not asking.up and asking.client.socket() and time.monotonic() < deadline:
-            self.selector.select(0.05)
+            self._select(0.05)
             asking.read_and_answer()
         features = BrokerFeatures.from_connack(asking.connack) if asking.up else BrokerFeatures()
         asking.close(politely=True)
@@ -347,8 +347,14 @@ class BrokerConnections:
                 if connection.client.want_write():
                     connection.client.loop_write()
 
+    def _select(self, timeout: float) -> list[tuple[selectors.SelectorKey, int]]:
+        if self.selector.get_map():
+            return self.selector.select(timeout)
+        time.sleep(timeout)  # Windows refuses to wait for no socket
+        return []
+
     def _read_ready(self, timeout: float) -> None:
-        ready = self.selector.select(timeout)
+        ready = self._select(timeout)
         enough = time.monotonic() + _READING_S
         while ready:
             for key, _ in ready:
@@ -356,7 +362,7 @@ class BrokerConnections:
                 connection.read_and_answer()
                 if connection.refusal:
                     raise self._refusal(connection)
-            ready = self.selector.select(0) if time.monotonic() < enough else []
+            ready = self._select(0) if time.monotonic() < enough else []
 
 
 def _explain(error: OSError) -> str:

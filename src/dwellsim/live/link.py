@@ -11,7 +11,7 @@ from dwellsim.core import limits
 from dwellsim.core.errors import InputError
 from dwellsim.core.options import Option
 from dwellsim.core.specs import parse_duration
-from dwellsim.core.system import allow_open_files
+from dwellsim.core.system import WINDOWS, allow_open_files
 from dwellsim.live.access import BrokerAccess, BrokerAddress, password_for
 from dwellsim.live.bridge import BrokerBridge
 from dwellsim.live.connections import BrokerConnections
@@ -21,6 +21,9 @@ from dwellsim.live.rate_limit import DEFAULT_RATE, RateLimit
 from dwellsim.live.session import BrokerSession
 from dwellsim.nodes.mqtt_spec import MqttSpec
 from dwellsim.options.running import BrokerOptions
+
+#: Python can wait for only 512 sockets there.
+_CLIENTS_ON_WINDOWS = 500
 
 
 class Mqtt(BrokerOptions):
@@ -105,7 +108,8 @@ def as_link(given: Mqtt | str) -> Mqtt:
 
 
 def _make_room_for_sockets(clients: int) -> None:
-    if clients > limits.CLIENTS:
-        message = f"this would make more than the limit of {limits.CLIENTS:,} clients."
+    most = _CLIENTS_ON_WINDOWS if WINDOWS else limits.CLIENTS
+    if clients > most:
+        message = f"this would make more than the limit of {most:,} clients."
         raise InputError.at(Option.CLIENT_PER_SENSOR, message)
     allow_open_files(2 * clients + 256)  # the embedded broker holds the other end of each

@@ -1,6 +1,7 @@
 """Tries a node's files on the MicroPython that is installed, before they are deployed."""
 
 import json
+import os
 import re
 import shutil
 import signal
@@ -133,10 +134,12 @@ def _run(interpreter: list[str], folder: str) -> _Failure | None:
         process = subprocess.Popen(
             [*interpreter, trial_script.__file__, f"{folder}/"],
             cwd=folder,
-            env={"MICROPYPATH": folder},
+            # Python needs SYSTEMROOT to start on Windows.
+            env={"MICROPYPATH": folder, "SYSTEMROOT": os.environ.get("SYSTEMROOT", "")},
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.PIPE,
+            encoding="utf-8",
             errors="replace",
         )
     except OSError as error:
@@ -146,10 +149,10 @@ def _run(interpreter: list[str], folder: str) -> _Failure | None:
             output = process.communicate(timeout=TIME_LIMIT_S)[1]
             return _Failure(output, timed_out=False) if process.returncode else None
         except subprocess.TimeoutExpired:
-            process.send_signal(signal.SIGINT)  # so that it prints where it is
             try:
+                process.send_signal(signal.SIGINT)  # so that it prints where it is
                 return _Failure(process.communicate(timeout=5)[1], timed_out=True)
-            except subprocess.TimeoutExpired:
+            except (subprocess.TimeoutExpired, ValueError):  # Windows cannot send SIGINT
                 return _Failure(trial_script.LOADED, timed_out=True)
         finally:
             process.kill()

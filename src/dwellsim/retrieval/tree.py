@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import pyarrow.parquet as pq
 
+from dwellsim.core.system import when_not_in_use
 from dwellsim.core.textfiles.drafts import naming_errors, new_folder, scratch_folder
 from dwellsim.options.defaults import DEFAULT_HISTORY
 from dwellsim.options.model import takes
@@ -108,7 +109,7 @@ class TreeWriter:
                 if entity.level != "sensor":
                     stem.mkdir(exist_ok=True)
                 draft.write_bytes(render(entity))
-                draft.replace(stem.with_suffix(".xml"))
+                when_not_in_use(draft.replace, stem.with_suffix(".xml"))
                 self.filed[entity] = entity.parent
         self.stale.clear()
 
@@ -117,8 +118,8 @@ class TreeWriter:
         old = folder / (_stem(parent) if parent else "") / entity.id
         if entity.exists:
             new = folder / _stem(entity)
-            old.rename(new)
-            old.with_suffix(".xml").rename(new.with_suffix(".xml"))
+            when_not_in_use(old.rename, new)
+            when_not_in_use(old.with_suffix(".xml").rename, new.with_suffix(".xml"))
         else:
             old.with_suffix(".xml").unlink(missing_ok=True)
             shutil.rmtree(old, ignore_errors=True)

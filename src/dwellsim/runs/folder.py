@@ -14,6 +14,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from dwellsim.core.errors import RunError, unknown
+from dwellsim.core.system import when_not_in_use
 from dwellsim.messages.tables import with_own_tables
 from dwellsim.options.defaults import DEFAULT_WINDOW
 from dwellsim.runs.fleet_sensors import sensors_among
@@ -140,7 +141,7 @@ def open_run(path: str | Path) -> Run:
     """Open a run folder, finished or not."""
     file = Path(path) / INFO_FILE
     try:
-        written = file.read_bytes()
+        written = when_not_in_use(file.read_bytes)
     except OSError as error:
         inner = sorted(Path(path).glob(f"*/{INFO_FILE}"))
         advice = f" Did you mean {inner[-1].parent}?" if inner else ""

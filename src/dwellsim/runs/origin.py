@@ -51,7 +51,10 @@ def origin_entry(scenario: Scenario, out: str | Path | None) -> dict[str, object
         with suppress(RunError):
             origin = origin_of(open_run(file.parent))
     if origin and origin.file:
-        origin.file = os.path.relpath(file.parent.parent / origin.file, parent)
+        source = file.parent.parent / origin.file
+        with suppress(ValueError):  # on another drive, it keeps its whole path
+            source = Path(os.path.relpath(source, parent))
+        origin.file = source.as_posix()
     return {"origin": origin and origin.model_dump(exclude_none=True)}
 
 

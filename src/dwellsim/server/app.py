@@ -1,5 +1,6 @@
 """Puts the routes, the guards and the studio's page together."""
 
+import mimetypes
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -62,6 +63,8 @@ def make_app(studio: ServerState, token: str | None) -> FastAPI:
         app.add_exception_handler(kind, _refuse)
     app.add_middleware(RequestGuards, token=token)
     app.add_middleware(AnswerWhenStopped)
+    # Python reads the types from Windows' registry, where some programs make scripts plain text.
+    mimetypes.add_type("text/javascript", ".js")
     app.mount("/", StaticFiles(directory=Path(__file__).with_name("static"), html=True))
     return app
 

@@ -12,6 +12,7 @@ from fastapi import HTTPException
 
 from dwellsim.core import limits
 from dwellsim.core.errors import InputError, quoted
+from dwellsim.core.system import WINDOWS, is_device_name
 from dwellsim.core.textfiles import read_text
 from dwellsim.core.textfiles.document import Document
 from dwellsim.core.textfiles.drafts import new_file, replacing
@@ -120,6 +121,8 @@ class WorkspaceFiles:
             plain = _LEGAL.fullmatch(below) and below.isprintable() and name.endswith(".ail")
             if self.loose or not plain or os.path.lexists(folder / SCENARIO_FILE):
                 return False
+        if WINDOWS and (is_device_name(name) or is_device_name(below)):
+            return False
         suits = name.lower().endswith(self.suffixes) and name.isprintable()
         if name != self.main.name and not (suits and _LEGAL.fullmatch(name)):
             return False

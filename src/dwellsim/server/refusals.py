@@ -1,5 +1,6 @@
 """The one shape in which every request that fails is answered."""
 
+import os
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -46,7 +47,7 @@ def _problem(place: errors.SourceLocation, message: str) -> ErrorDetail:
     """A file is named without its folder, as everywhere in the API."""
     file, fields = place.file, [*request_keys(place.file), *request_keys(message)]
     if Path(file).is_absolute():
-        file, message = Path(file).name, message.replace(f"{Path(file).parent}/", "")
+        file, message = Path(file).name, message.replace(f"{Path(file).parent}{os.sep}", "")
     for field, key, value in mentions(file):
         file = "=".join(unquoted(part) for part in (key, value) if part) if key else key_of(field)
     return ErrorDetail(

@@ -64,7 +64,7 @@ def _listen(host: str, port: int) -> socket.socket:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         listener = socket.create_server((host, port), family=family)
     except OSError as error:
-        cause = os.strerror(error.errno) if error.errno else error
+        cause = str(error.strerror or error).partition(" (while")[0]
         raise InputError.at(
             f"{host}:{port}",
             f"cannot listen here ({cause}). Choose another {Option.PORT} or {Option.HOST}.",

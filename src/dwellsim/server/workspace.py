@@ -10,6 +10,7 @@ from pathlib import Path
 from fastapi import HTTPException
 
 from dwellsim.core.errors import quoted, unknown
+from dwellsim.core.system import when_not_in_use
 from dwellsim.core.textfiles.names import safe_name
 from dwellsim.examples import SCENARIO_FILE, examples
 from dwellsim.export.pages import REPORT_FILE
@@ -168,11 +169,11 @@ class Workspace:
         (trash := self.root / TRASH).mkdir(exist_ok=True)
         target = next(each for each in _numbered(trash, entry.name) if not os.path.lexists(each))
         if only is None:
-            entry.rename(target)
+            when_not_in_use(entry.rename, target)
             return
         target.mkdir()
         for name in only:
-            (entry / name).rename(target / name)
+            when_not_in_use((entry / name).rename, target / name)
 
     def _unused(self, folder: Path, name: str) -> Path:
         return next(each for each in _numbered(folder, name) if is_unused(each, self.root))

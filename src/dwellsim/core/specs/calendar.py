@@ -1,7 +1,7 @@
 """Converts between a run's microseconds and the local clock, across summer-time changes."""
 
 import re
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from typing import Annotated, Literal, NamedTuple, get_args
 
 from pydantic import BeforeValidator, PlainSerializer, WithJsonSchema
@@ -17,6 +17,13 @@ _CLOCK = re.compile(
     r"([0-9]{1,2})[:.]([0-5][0-9])(?:[:.]([0-5][0-9])(?:[.,]([0-9]+))?)?(?:\s*([ap])\.?m\.?)?",
     re.IGNORECASE,
 )
+
+
+def from_unix_time(seconds: float, zone: tzinfo | None) -> datetime:
+    """As `datetime.fromtimestamp`, which on Windows fails before 1970."""
+    if seconds >= 0:
+        return datetime.fromtimestamp(seconds, zone)
+    return (datetime(1970, 1, 1, tzinfo=UTC) + timedelta(seconds=seconds)).astimezone(zone)
 
 
 class Calendar(NamedTuple):

@@ -17,6 +17,7 @@ from pathlib import Path
 from dwellsim.core.errors import InputError, RunError
 from dwellsim.core.interrupts import KILL_SIGNALS
 from dwellsim.core.options import Option
+from dwellsim.core.system import when_not_in_use
 
 #: What errors call the terminal or pipe that a command prints to.
 STANDARD_OUTPUT = "standard output"
@@ -52,7 +53,7 @@ def new_file(path: Path, may_replace: Callable[[Path], bool] | None = None) -> I
         except FileExistsError:
             if not (may_replace and may_replace(path)):
                 raise _file_taken(path) from None
-            draft.replace(path)
+            when_not_in_use(draft.replace, path)
 
 
 @contextmanager
@@ -60,7 +61,7 @@ def replacing(path: Path) -> Iterator[Path]:
     """Yields a draft to write, which then replaces `path`. Use it only for our own files."""
     with _draft_for(path, path.parent) as draft:
         yield draft
-        draft.replace(path)
+        when_not_in_use(draft.replace, path)
 
 
 def write_new_files(folder: Path, files: Mapping[str, str | bytes]) -> list[Path]:
@@ -225,7 +226,7 @@ def _move(source: Path, target: Path) -> None:
     """Raises FileExistsError where a plain rename would replace something."""
     try:
         if source.is_dir():
-            source.rename(target)  # this fails on anything but an empty folder
+            when_not_in_use(source.rename, target)  # this fails on anything but an empty folder
         else:
             _link(source, target)
     except OSError:
@@ -241,4 +242,4 @@ def _link(source: Path, target: Path) -> None:
         if error.errno not in _NO_LINKS:
             raise
         target.touch(exist_ok=False)  # if two processes try this, only one succeeds
-        source.replace(target)
+        when_not_in_use(source.replace, target)

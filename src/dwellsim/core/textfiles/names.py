@@ -2,7 +2,10 @@
 
 import re
 
+from dwellsim.core.system import is_device_name
+
 
 def safe_name(name: str) -> str:
     """A part of a file's name that is legal everywhere and stays in its folder."""
-    return re.sub(r"[^\w-]+", "-", name)[:40].strip("-") or "unnamed"
+    safe = re.sub(r"[^\w-]+", "-", name)[:40].strip("-") or "unnamed"
+    return f"{safe}_" if is_device_name(safe) else safe

@@ -51,8 +51,8 @@ class Transport:
         except Exception:
             raw.close()
             raise
-        self.poller: Any = select.poll()
-        self.poller.register(self.stream, select.POLLIN)
+        self.poller: Any = select.poll()  # type: ignore[attr-defined, unused-ignore]
+        self.poller.register(self.stream, select.POLLIN)  # type: ignore[attr-defined, unused-ignore]
 
     def close(self) -> None:
         self.stream.close()

@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 
 from dwellsim.core.errors import InputError, SourceLocation
 from dwellsim.core.options import Option
+from dwellsim.core.specs.calendar import from_unix_time
 from dwellsim.core.specs.stamps import JITTER
 from dwellsim.core.units import HOUR, SECOND
 from dwellsim.runs.logs.cells import RowContent
@@ -145,7 +146,7 @@ def _overlap(times: NDArray[np.int64], row: int) -> tuple[slice, slice]:
 
 def _clock(unix_us: int, zone: ZoneInfo) -> datetime:
     """The local time, as the log writes it."""
-    return datetime.fromtimestamp(unix_us // SECOND, zone).replace(tzinfo=None, fold=0)
+    return from_unix_time(unix_us // SECOND, zone).replace(tzinfo=None, fold=0)
 
 
 def _ended_summer_time(before: datetime, after: datetime, zone: ZoneInfo) -> bool:

@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
-from datetime import datetime
 from heapq import heappop, heappush
 from pathlib import Path
 from typing import Any
@@ -16,6 +15,7 @@ from numpy.typing import NDArray
 
 from dwellsim.core.errors import InputError
 from dwellsim.core.options import Option
+from dwellsim.core.specs.calendar import from_unix_time
 from dwellsim.core.textfiles.drafts import check_new_folder, fill, new_folder
 from dwellsim.core.units import MINUTE, SECOND
 from dwellsim.examples import SCENARIO_FILE
@@ -69,7 +69,7 @@ def _write(log: Log, plan: Scenario | None, out: Path, name: str, files: list[st
     time = log.readings["time"].cast(pa.int64()).to_numpy()
     origin = int(time[0]) // MINUTE * MINUTE
     length = (int(time[-1]) // MINUTE + 1) * MINUTE - origin
-    start = datetime.fromtimestamp(origin // SECOND, ZoneInfo(log.timezone))
+    start = from_unix_time(origin // SECOND, ZoneInfo(log.timezone))
     drawn = spellings(log.sensors, plan.spec.sensors if plan else ())
     names = {each: each for each in log.sensors} | drawn
     sensors = describe_sensors(log, plan, names)

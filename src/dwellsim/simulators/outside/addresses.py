@@ -1,11 +1,11 @@
 """Pairs a scenario's outside simulators with the places that the command line gives for them."""
 
-import shlex
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
 
 from dwellsim.core.errors import InputError, quoted, unknown
 from dwellsim.core.options import Option
+from dwellsim.core.system import join_command
 from dwellsim.simulators.outside import connections, ns3
 from dwellsim.simulators.outside.process import OutsideProcess
 from dwellsim.world.outside import RADIO
@@ -33,7 +33,7 @@ def partners(
             except ValueError as error:
                 raise InputError.at(Option.COSIM.entry(name), f"{quoted(where)}: {error}") from None
             if (name, where) == (RADIO, "ns3"):
-                wheres[number] = shlex.quote(str(ns3.bridge()))
+                wheres[number] = join_command([str(ns3.bridge())])
     for name in wanted:
         if not places.get(name):
             option = Option.COSIM.entry(name, "COMMAND")

@@ -2,10 +2,9 @@
 
 import json
 import os
-import shlex
-import signal
 import socket
 import subprocess
+import threading
 import time
 from contextlib import suppress
 from typing import Any
@@ -14,8 +13,10 @@ from urllib.parse import urlsplit
 from dwellsim.core import limits
 from dwellsim.core.errors import quoted
 from dwellsim.core.options import Option
+from dwellsim.core.system import OWN_PROCESS_GROUP, kill_with_children, split_command
 
 _GRACE_S = 1.0  # for a child to end by itself
+_PART_BYTES = 1 << 18
 
 
 class ProcessConnectionError(Exception):
@@ -25,7 +26,7 @@ class ProcessConnectionError(Exception):
 def parse(where: str) -> tuple[str, int] | list[str]:
     """A host and port, or the words of a command. Raises ValueError."""
     if not where.startswith("tcp://"):
-        if not (words := shlex.split(where)):
+        if not (words := split_command(where)):
             raise ValueError("give a command, or tcp://HOST:PORT.")
         return words
     parts = urlsplit(where)
@@ -79,9 +80,7 @@ class ProcessConnection:
         if self.child:
             with suppress(subprocess.TimeoutExpired):
                 self.child.wait(_GRACE_S)
-            with suppress(ProcessLookupError):
-                os.killpg(self.child.pid, signal.SIGKILL)
-            self.child.wait()
+            kill_with_children(self.child)
 
     def _read_line(self, deadline: float) -> bytes:
         """All that came, if the line is closed or too long."""
@@ -90,7 +89,7 @@ class ProcessConnection:
             if (left := deadline - time.monotonic()) <= 0:
                 raise TimeoutError
             self.socket.settimeout(left)
-            if not (part := self.socket.recv(1 << 18)):
+            if not (part := self.socket.recv(_PART_BYTES)):
                 break
             end = len(self.unread) + part.find(b"\n") + 1 if b"\n" in part else 0
             self.unread += part
@@ -104,13 +103,12 @@ class ProcessConnection:
             connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             return connection
         ours, theirs = socket.socketpair()
-        with theirs:
-            try:
-                stream = theirs.fileno()
-                self.child = subprocess.Popen(address, stdin=stream, stdout=stream, process_group=0)
-            except OSError:
-                ours.close()
-                raise
+        try:
+            self.child = _start(address, theirs)
+        except OSError:
+            ours.close()
+            theirs.close()
+            raise
         return ours
 
     def _how_it_ended(self) -> str:
@@ -121,3 +119,32 @@ class ProcessConnection:
         except subprocess.TimeoutExpired:
             return "closed its output"
         return f"was killed by signal {-code}" if code < 0 else f"ended with exit code {code}"
+
+
+def _start(command: list[str], streams: socket.socket) -> subprocess.Popen[bytes]:
+    """Start a child whose standard input and output are `streams`, which this takes over."""
+    if hasattr(socket, "AF_UNIX"):
+        with streams:
+            number = streams.fileno()
+            return subprocess.Popen(command, stdin=number, stdout=number, **OWN_PROCESS_GROUP)
+    # On Windows a child's streams cannot be a socket, so two threads copy from and to pipes.
+    pipe = subprocess.PIPE
+    child = subprocess.Popen(command, stdin=pipe, stdout=pipe, **OWN_PROCESS_GROUP)
+
+    def copy_requests() -> None:
+        assert child.stdin
+        with suppress(OSError), child.stdin:
+            while part := streams.recv(_PART_BYTES):
+                child.stdin.write(part)
+                child.stdin.flush()
+
+    def copy_answers() -> None:
+        assert child.stdout
+        with suppress(OSError), child.stdout, streams:
+            while part := os.read(child.stdout.fileno(), _PART_BYTES):
+                streams.sendall(part)
+            streams.shutdown(socket.SHUT_RDWR)
+
+    for copy in (copy_requests, copy_answers):
+        threading.Thread(target=copy, daemon=True).start()
+    return child

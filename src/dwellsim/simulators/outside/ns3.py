@@ -43,7 +43,7 @@ def _compile(program: Path) -> None:
     with tempfile.TemporaryDirectory(dir=program.parent) as folder:
         draft, libraries = Path(folder, "bridge"), [f"-lns3-{module}" for module in _MODULES]
         command = [compiler, *_FLAGS, str(_SOURCE), "-o", str(draft), *libraries]
-        done = subprocess.run(command, capture_output=True, text=True)
+        done = subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace")
         if done.returncode:
             lines = done.stderr.splitlines() or [f"exit code {done.returncode}"]
             first = next(

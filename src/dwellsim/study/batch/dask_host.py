@@ -1,4 +1,4 @@
-"""A batch's place on a Dask worker: its processes there, and the runs that wait to be fetched.
+"""The part of a batch that runs on a Dask worker: its processes, and the runs to be fetched.
 
 Runs are made by child processes, so one that crashes does not take the Dask worker with it, and a
 worker with several threads uses as many cores.
@@ -13,98 +13,104 @@ from contextlib import contextmanager
 from pathlib import Path
 from zipfile import ZipFile
 
-from distributed import get_worker
-
 import dwellsim
 from dwellsim.core.errors import RunError
 from dwellsim.study.batch.pool import BatchPool
 from dwellsim.study.batch.records import BatchFiles, BatchJob
 
-#: A batch that is killed cannot close its stations, so one that is idle for this long closes.
+#: A batch that is killed cannot say that it is over, so one that is idle for this long is closed.
 _IDLE_S = 600
 
 
-class _Station:
-    def __init__(self, kit: str, disk: str) -> None:
-        self.folder = Path(tempfile.mkdtemp(prefix="dwellsim-", dir=disk)).absolute()
-        self.pool = BatchPool(BatchFiles.model_validate_json(kit), self.folder)
-        self.users, self.used, self.closing = 0, time.monotonic(), threading.Event()
+class _HostedBatch:
+    """One batch's scratch folder and worker processes on this Dask worker."""
 
-    def clear(self) -> None:
-        self.closing.set()
+    def __init__(self, files: str, parent: str) -> None:
+        self.folder = Path(tempfile.mkdtemp(prefix="dwellsim-", dir=parent)).absolute()
+        self.pool = BatchPool(BatchFiles.model_validate_json(files), self.folder)
+        self.running, self.last_used, self.closed = 0, time.monotonic(), threading.Event()
+
+    def close(self) -> None:
+        self.closed.set()
         self.pool.close()
         shutil.rmtree(self.folder, ignore_errors=True)
 
 
 _lock = threading.Lock()
-#: By batch. None once it has said that it is over.
-_stations: dict[str, _Station | None] = {}
+#: By the batch's name. None for one that is over.
+_batches: dict[str, _HostedBatch | None] = {}
 
 
 def attempt(
-    batch: str, version: str, kit: str, job: str, piece: int
+    batch: str, version: str, files: str, job: str, piece_bytes: int
 ) -> tuple[str, str, str | None, bytes]:
-    """Gives the outcome, this worker's address, and the run as a ZIP file.
+    """Make one run, and pack it as a ZIP file. `files` and `job` are JSON.
 
-    That is the file's name for `fetch`; or, if it is no larger than a `piece`, None and its bytes.
+    Gives the outcome, this Dask worker's address, the file's name for `fetch`, and no bytes. A file
+    of at most `piece_bytes` comes at once, as None and its bytes.
     """
+    from distributed import get_worker
+
     if version != dwellsim.__version__:
         raise RunError(f"it has dwellsim {dwellsim.__version__}, and the batch has {version}.")
-    with _station(batch, kit) as station, tempfile.TemporaryDirectory(dir=station.folder) as own:
-        folder, address = Path(own, "run"), get_worker().address
-        outcome = station.pool.attempt(BatchJob.model_validate_json(job), folder)
-        archive = Path(f"{own}.zip")
+    host = get_worker()
+    with (
+        _using(batch, files, host.local_directory) as hosted,
+        tempfile.TemporaryDirectory(dir=hosted.folder) as own,
+    ):
+        folder, archive = Path(own, "run"), Path(f"{own}.zip")
+        outcome = hosted.pool.attempt(BatchJob.model_validate_json(job), folder)
         with ZipFile(archive, "w") as packed:
             for file in sorted(folder.rglob("*")) if outcome.complete else ():
                 packed.write(file, file.relative_to(folder))
-        if archive.stat().st_size > piece:
-            return outcome.model_dump_json(), address, archive.name, b""
+        if archive.stat().st_size > piece_bytes:
+            return outcome.model_dump_json(), host.address, archive.name, b""
         content = archive.read_bytes()
         archive.unlink()
-        return outcome.model_dump_json(), address, None, content
+        return outcome.model_dump_json(), host.address, None, content
 
 
-def fetch(batch: str, name: str, offset: int, piece: int) -> bytes | None:
-    """A piece of a run's file, which is deleted once it gives nothing. None if it is not here."""
-    station = _stations.get(batch)
-    if station is None or not (station.folder / name).exists():
+def fetch(batch: str, name: str, offset: int, piece_bytes: int) -> bytes | None:
+    """A piece of a run's file, or None if that is not here. Reading past its end deletes it."""
+    hosted = _batches.get(batch)
+    if hosted is None or not (hosted.folder / name).exists():
         return None
-    station.used = time.monotonic()
-    with (station.folder / name).open("rb") as file:
+    hosted.last_used = time.monotonic()
+    with (hosted.folder / name).open("rb") as file:
         file.seek(offset)
-        content = file.read(piece)
+        content = file.read(piece_bytes)
     if not content:
-        (station.folder / name).unlink()
+        (hosted.folder / name).unlink()
     return content
 
 
 def close(batch: str) -> None:
     with _lock:
-        station, _stations[batch] = _stations.get(batch), None
-    if station:
-        station.clear()
+        hosted, _batches[batch] = _batches.get(batch), None
+    if hosted:
+        hosted.close()
 
 
 @contextmanager
-def _station(batch: str, kit: str) -> Iterator[_Station]:
+def _using(batch: str, files: str, parent: str) -> Iterator[_HostedBatch]:
     with _lock:
-        if batch not in _stations:
-            _stations[batch] = new = _Station(kit, get_worker().local_directory)
-            threading.Thread(target=_watch, args=(batch, new), daemon=True).start()
-        station = _stations[batch]
-        if station is None:
+        if batch not in _batches:
+            _batches[batch] = new = _HostedBatch(files, parent)
+            threading.Thread(target=_close_when_idle, args=(batch, new), daemon=True).start()
+        hosted = _batches[batch]
+        if hosted is None:
             raise RunError("The batch has stopped.")
-        station.users += 1
+        hosted.running += 1
     try:
-        yield station
+        yield hosted
     finally:
         with _lock:
-            station.users, station.used = station.users - 1, time.monotonic()
+            hosted.running, hosted.last_used = hosted.running - 1, time.monotonic()
 
 
-def _watch(batch: str, station: _Station) -> None:
-    while not station.closing.wait(_IDLE_S / 10):
+def _close_when_idle(batch: str, hosted: _HostedBatch) -> None:
+    while not hosted.closed.wait(_IDLE_S / 10):
         with _lock:
-            if not station.users and time.monotonic() - station.used > _IDLE_S:
-                del _stations[batch]
-                station.clear()
+            if not hosted.running and time.monotonic() - hosted.last_used > _IDLE_S:
+                del _batches[batch]
+                hosted.close()

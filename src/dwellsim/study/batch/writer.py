@@ -8,6 +8,7 @@ from pathlib import Path
 from dwellsim.core.errors import RunError
 from dwellsim.core.locks import file_lock
 from dwellsim.core.options import Option
+from dwellsim.core.system import when_not_in_use
 from dwellsim.core.textfiles.drafts import replacing
 from dwellsim.study.batch import BATCH_FILE
 from dwellsim.study.batch.folder import OUTCOME_FILE, failure_file, read_manifest, run_folder
@@ -95,7 +96,7 @@ def keep(out: Path, number: int, outcome: RunOutcome, made: Path) -> None:
     if outcome.complete:
         (made / OUTCOME_FILE).write_text(outcome.model_dump_json(), encoding="utf-8")
         run_folder(out, number).parent.mkdir(exist_ok=True)
-        made.rename(run_folder(out, number))
+        when_not_in_use(made.rename, run_folder(out, number))
         failure.unlink(missing_ok=True)
     else:
         shutil.rmtree(made, ignore_errors=True)

@@ -1,12 +1,12 @@
 """Picks an episode out of a run: by its activity and number, or by times."""
 
 import math
-from datetime import datetime
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from dwellsim.core.errors import InputError, quoted, unknown
 from dwellsim.core.options import Option
+from dwellsim.core.specs.calendar import from_unix_time
 from dwellsim.core.specs.moments import format_moment, localise, parse_moment
 from dwellsim.core.units import SECOND
 from dwellsim.runs import Run
@@ -25,7 +25,7 @@ class EpisodeSpan(NamedTuple):
 
     def moments(self) -> tuple[str, str]:
         """Its start and end as text, in the form that the options take."""
-        start, end = (datetime.fromtimestamp(edge, ZoneInfo(self.timezone)) for edge in self[:2])
+        start, end = (from_unix_time(edge, ZoneInfo(self.timezone)) for edge in self[:2])
         return format_moment(start), format_moment(end)
 
     def __str__(self) -> str:

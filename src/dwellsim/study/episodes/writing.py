@@ -1,13 +1,13 @@
 """Makes the scenario and the script of an episode, and says what they leave out."""
 
 import math
-from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
 from dwellsim.core import limits
 from dwellsim.core.errors import InputError
 from dwellsim.core.options import Option
+from dwellsim.core.specs.calendar import from_unix_time
 from dwellsim.core.textfiles.drafts import check_new_file, write_new_files
 from dwellsim.core.textfiles.names import safe_name
 from dwellsim.core.units import SECOND
@@ -76,7 +76,7 @@ def _written(run: Run, options: EpisodeOptions) -> Episode:
     evidence = PulseScores(ticks.pulses(events), holds, ticks.count, round(LEAD_S / TICK))
     tracks, wrong = track(spots, evidence, people, options.on_progress)
 
-    begin, seconds = datetime.fromtimestamp(ticks.start, run.start.tzinfo), ticks.count * TICK
+    begin, seconds = from_unix_time(ticks.start, run.start.tzinfo), ticks.count * TICK
     name = safe_name(target.stem if target == Path(out) else target.parent.resolve().name)
     data = plan_only_scenario(scenario, name, begin, round(seconds * SECOND))
     data["plan"]["path_noise"] = 0  # or walks would be longer than the script allows for

@@ -86,7 +86,7 @@ def draft_of(
             _replace_scripts(document.data, "script.ail")
     for name, content in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(content, encoding="utf-8")
+        (folder / name).write_text(content, encoding="utf-8", newline="")
     # A name that came from the file's name would otherwise be lost, and MQTT topics use it.
     data = document.data if document.data.get("name") else document.data | {"name": scenario.name}
     return ScenarioDraft(data, text, files, folder, scenario.kinds, scenario.file)
