@@ -40,6 +40,7 @@ ROOM = {
     },
     "actuators": {
         "heater": {"type": "heater", "room": "den", "power": 1000},
+        "fan": {"type": "fan", "room": "den", "installed": "2h"},
         "shade": {"type": "blind", "window": "pane"},
     },
 }
@@ -114,6 +115,17 @@ def test_a_fleets_sensor_has_the_value_of_its_last_reading():
     assert live.value(f"{last['sensor']}.{last['property']}") == last["value"]
 
 
+def test_a_fleets_thing_takes_an_action():
+    with dwellsim.start("bicing") as live:
+        with pytest.raises(InputError, match='Did you mean "retire"'):
+            live.set("bike1", "retyre")
+        live.advance("5s")
+        live.set("bike1", "retire")
+        live.advance("5s")
+        things = live.finish().sql("SELECT state FROM things WHERE thing = 'bike1' ORDER BY time")
+    assert things["state"].to_pylist()[-1] == "retired"
+
+
 def test_a_reading_that_the_radio_lost_is_not_the_value():
     radios = {
         "hub": {"type": "zigbee", "hub": True, "at": [5000, 0]},
@@ -168,6 +180,8 @@ def test_a_light_and_an_active_sensor_can_be_set_in_a_scenario_without_devices()
         (lambda live: live.set("shade", "ON"), "from -90 to 90"),
         (lambda live: live.set("den_light", 0.5), '"ON" or "OFF"'),
         (lambda live: live.set("front", "ajar"), '"OPEN" or "CLOSED"'),
+        (lambda live: live.set(["heater"], 1), "there is no actuator"),
+        (lambda live: live.set("fan", 1), "installed only 2h after"),
         (lambda live: live.advance(5), "needs a unit"),
         (lambda live: live.advance("-1s"), "not a duration"),
         (lambda live: live.advance(timedelta(seconds=-1)), "not a duration"),
@@ -282,6 +296,20 @@ def test_a_copy_gets_a_command_that_has_not_taken_effect_yet():
     ahead = live.copy()
     ahead.advance("1s")
     assert (ahead.value("heater"), live.value("heater")) == (0.5, 0)
+
+
+def test_a_failed_run_says_so_in_its_folder_and_refuses_to_go_on():
+    def fail(rows):
+        raise RunError("Broken.")
+
+    live = dwellsim.start(room(), out="run")
+    live.row_listeners.append(fail)
+    with pytest.raises(RunError, match="marked incomplete"):
+        live.advance("1min")
+    assert dwellsim.open_run("run").info["stopped_by"] == "Broken"
+    for call in (lambda: live.advance("1s"), live.finish):
+        with pytest.raises(RunError, match="has failed"):
+            call()
 
 
 def test_nothing_is_kept_for_each_step(monkeypatch):

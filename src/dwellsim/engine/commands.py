@@ -5,16 +5,20 @@ from collections.abc import Sequence
 import numpy as np
 
 from dwellsim.core.errors import InputError, at_option, quoted, unknown
+from dwellsim.core.specs import format_duration
 from dwellsim.core.values import as_number, decode, encode
 from dwellsim.fleet.moving import ACTIONS
 from dwellsim.messages.mqtt import Publish
 from dwellsim.scenario import Scenario
 
 
-def command_message(scenario: Scenario, name: str, value: object) -> Publish:
+def command_message(scenario: Scenario, name: str, value: object, now: int) -> Publish:
     """Raises InputError if nothing of that name can be set to that value."""
     equipment, value = scenario.equipment, value.item() if isinstance(value, np.generic) else value
     sensor, actuator = equipment.sensors.get(name), equipment.actuators.get(name)
+    if actuator and now < actuator.installed:
+        when = format_duration(actuator.installed)
+        raise InputError.at("name", f"{name} is installed only {when} after the start.")
     with at_option("value"):
         if actuator and actuator.switched:
             family, payload = "actuators", _state(name, value, "OFF", "ON")
@@ -27,7 +31,7 @@ def command_message(scenario: Scenario, name: str, value: object) -> Publish:
         elif name in _things(scenario):
             family, payload = "things", _word(name, value, ACTIONS)
         else:
-            raise InputError.at("name", _cannot_set(scenario, str(name)))
+            raise InputError.at("name", _cannot_set(scenario, name))
     return Publish(equipment.topics.own(family, name, "set"), payload, False)
 
 

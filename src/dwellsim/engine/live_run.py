@@ -16,7 +16,7 @@ from dwellsim.core.errors import RunError, SimulatorError, at_option
 from dwellsim.core.interrupts import deferring_signals
 from dwellsim.core.options import Option
 from dwellsim.core.plugins import naming_faults
-from dwellsim.core.specs import LONGEST, parse_duration
+from dwellsim.core.specs import LONGEST, parse_duration, plain_name
 from dwellsim.core.specs.calendar import Calendar
 from dwellsim.devs import CopyError, Population, Simulator, StallError
 from dwellsim.devs.models import family
@@ -39,7 +39,12 @@ from dwellsim.world.signal_log import SignalLogger
 
 #: A step leaves these to catch up at the next flush, which saves a fifth of its time.
 _WITHOUT_READINGS = PositionRecorder, SignalLogger
-_microseconds = lru_cache(64)(parse_duration)
+
+
+@lru_cache(64)
+def _microseconds(duration: str | timedelta) -> int:
+    with at_option(Option.DURATION):
+        return parse_duration(duration)
 
 
 class Interfaces(NamedTuple):
@@ -78,10 +83,10 @@ class LiveRun:
         self.ended_by = "duration"
         #: Whether all its rows have been made.
         self.closed = False
-        self._refusal: str | None = None
+        self._why_unusable: str | None = None
         self._latest = LatestValues()
-        #: The readings for `advance` to return. None outside it.
-        self._stretch: list[Rows] | None = None
+        #: The readings that `advance` has yet to return. None while nobody uses it.
+        self._new_readings: list[Rows] | None = None
         #: Each is given every batch of rows.
         self.row_listeners: list[Callable[[Rows], object]] = []
         self.recorder: RunRecorder | None = None
@@ -106,14 +111,11 @@ class LiveRun:
 
         After Ctrl-C the run can go on, and the next call also returns the readings up to then.
         """
-        with at_option(Option.DURATION):
-            goal = self.now + _microseconds(
-                duration if isinstance(duration, timedelta) else str(duration)
-            )
+        step = _microseconds(duration if isinstance(duration, timedelta) else str(duration))
         self._check_usable()
-        stretch = self._stretch = self._stretch or []
+        readings = self._new_readings = self._new_readings or []
         with deferring_signals(self.pause, [signal.SIGINT]) as signals:
-            self.run_until(goal, lambda: bool(signals))
+            self.run_until(self.now + step, lambda: bool(signals))
             if self.ended:
                 self.close()
             else:
@@ -122,22 +124,22 @@ class LiveRun:
                         model.catch_up()
         if signals:
             raise KeyboardInterrupt
-        self._stretch = None
-        return readings_table(stretch, self.scenario.spec.start)
+        self._new_readings = []
+        return readings_table(readings, self.scenario.spec.start)
 
     def value(self, name: str) -> Any:
         """The latest value of a sensor, of `sensor.property`, of an actuator, door or window.
 
         Before a sensor's first reading it is the state that it starts in, or None if it has none.
         """
-        return self._latest.value(name, self._sensors, self._states)
+        return self._latest.value(plain_name(str(name)), self._sensors, self._states)
 
     def set(self, name: str, value: object) -> None:
         """Command an actuator, a door, a window, an active sensor or a fleet's thing.
 
         The command takes effect in the next `advance`, and is recorded in the table `signals`.
         """
-        message = command_message(self.scenario, name, value)
+        message = command_message(self.scenario, plain_name(str(name)), value, self.now)
         self._check_usable()
         if not self.ended:
             self.send(message)
@@ -155,7 +157,7 @@ class LiveRun:
                 twin.drive(self.scenario, self.simulator.copy(seed))
             except CopyError as error:
                 raise RunError(f"This run cannot be copied. {error}") from error
-        twin._latest, twin._stretch = self._latest.copy(), copy.copy(self._stretch)
+        twin._latest, twin._new_readings = self._latest.copy(), copy.copy(self._new_readings)
         return twin
 
     def finish(self) -> Run:
@@ -172,7 +174,7 @@ class LiveRun:
             if not self.closed:
                 self._check_usable()
                 self.close()
-        self._refusal = "This run is finished. Start another."
+        self._why_unusable = "This run is finished. Start another."
         run = self.recorder.opened()
         check_expectations(run, cut_short=self.ended_by == "hand")
         return run
@@ -183,7 +185,7 @@ class LiveRun:
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         """Finishes the run. After an exception, its folder is marked incomplete instead."""
         with self.resources:
-            if self.recorder is None or self._refusal:
+            if self.recorder is None or self._why_unusable:
                 return
             if error is None:
                 self.finish()
@@ -219,7 +221,7 @@ class LiveRun:
         return self.recorder
 
     def drive(self, scenario: Scenario, simulator: Simulator) -> None:
-        """Drive this simulation of `scenario` from now on. An edit replaces the old one so."""
+        """Drive this simulation of `scenario` from now on, in place of any earlier one."""
         assert isinstance(simulator.top, World)
         self.scenario, self.simulator, self.world = scenario, simulator, simulator.top
         # A run that ends with its scripts does not wait for an endless one that an edit has added.
@@ -301,12 +303,12 @@ class LiveRun:
         with self.noting_failure():
             self.simulator.catch_up()
             self.recorder.abandon(self.world, self.reached, cause)
-        self._refusal = f"This run was stopped ({cause}). Start another."
+        self._why_unusable = f"This run was stopped ({cause}). Start another."
 
     @property
     def failed(self) -> bool:
         """Whether it stopped before its end, and cannot go on."""
-        return bool(self._refusal) and not self.closed
+        return bool(self._why_unusable) and not self.closed
 
     @contextmanager
     def noting_failure(self) -> Iterator[None]:
@@ -315,11 +317,11 @@ class LiveRun:
             with naming_faults():
                 yield
         except BaseException as error:
-            if self._refusal:
+            if self._why_unusable:
                 raise
             expected = isinstance(error, RunError | StallError)
             cause = str(error) if expected else repr(error)
-            self._refusal = f"This run has failed, and cannot go on. The cause was: {cause}"
+            self._why_unusable = f"This run has failed, and cannot go on. The cause was: {cause}"
             if self.recorder:
                 if isinstance(error, SimulatorError):  # our own models are sound up to now
                     with suppress(RunError):
@@ -331,7 +333,7 @@ class LiveRun:
             raise
 
     def share_done(self) -> float:
-        """From 0 to 1."""
+        """How much of the run is done, from 0 to 1."""
         if self.length is None:
             return min(resident.share_done() for resident in self._awaited)
         return self.now / self.length if self.length else 1.0
@@ -350,12 +352,12 @@ class LiveRun:
         return states | dict(network.actuator_controller.state if network else {})
 
     def _check_usable(self) -> None:
-        if self._refusal:
-            raise RunError(self._refusal)
+        if self._why_unusable:
+            raise RunError(self._why_unusable)
 
     def _take(self, rows: Rows) -> None:
-        if self._stretch is not None and rows.table == "readings":
-            self._stretch.append(rows)
+        if self._new_readings is not None and rows.table == "readings":
+            self._new_readings.append(rows)
             self._latest.add(rows)
         for listener in self.row_listeners:
             listener(rows)

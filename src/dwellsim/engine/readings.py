@@ -77,12 +77,12 @@ class LatestValues:
         states: Callable[[], Mapping[str, object]],
     ) -> object:
         """`sensors` are as run.json describes them. Other names are looked up in `states()`."""
-        sensor, wanted = split_name(str(name), sensors)
+        sensor, wanted = split_name(name, sensors)
         if sensor not in sensors:
             if name in (others := states()):
                 return others[name]
             known = [*sensors, *others]
-            raise InputError.at("name", unknown("sensor or actuator", str(name), known))
+            raise InputError.at("name", unknown("sensor or actuator", name, known))
         initial = sensors[sensor]["initial"]
         wanted = next(iter(initial)) if wanted is None else wanted
         if wanted not in initial:
