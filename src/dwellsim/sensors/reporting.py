@@ -68,7 +68,7 @@ class GaugeBank:
         self, inputs: GaugeInputs, episodes: Mapping[int, list[FaultPeriods]]
     ) -> list[ReadingBatch]:
         batches: list[ReadingBatch | None] = []
-        looking = set(np.flatnonzero(self.next_look < inputs.until).tolist())
+        looking = set((self.next_look < inputs.until).nonzero()[0].tolist())
         looking.update(number for number, own in episodes.items() if own)
         for source in self.sources:
             changed = dict(source.advance(inputs))
@@ -76,8 +76,8 @@ class GaugeBank:
                 gauge: Any = source.gauges[number].sensor
                 steps = changed.get(number, _NO_STEPS)
                 if number in looking or (len(steps.time) and not gauge.polls):
-                    if not (gauge.polls and self._stays_quiet(number, gauge, steps, inputs)):
-                        own = episodes.get(number, [])
+                    own = episodes.get(number, [])
+                    if own or not (gauge.polls and self._stays_quiet(number, gauge, steps, inputs)):
                         batches.append(self._report(number, gauge, steps, inputs, own))
                     self.next_look[number] = self.clocks[number].next_from(inputs.until)
                 if len(steps.time):
@@ -92,8 +92,10 @@ class GaugeBank:
         This spares most of the work in short stretches of time.
         """
         clock = self.clocks[number]
-        if len(steps.time) > _FEW_STEPS or gauge.faults or inputs.since <= clock.ready:
+        if len(steps.time) > _FEW_STEPS or inputs.since <= clock.ready:
             return False
+        if gauge.faults and any(fault.type == "stuck" for fault in gauge.faults):
+            return False  # it has to keep `shown` up to date
         if clock.reports.next_from(inputs.since) < inputs.until:
             return False
         sent, margin = self.sent.item(number), gauge.least_change() - 10.0**-gauge.decimals
@@ -183,6 +185,8 @@ def _with_steps(
 
     `values` has the true value before the first step, and after each.
     """
+    if not len(looks):
+        return steps.time, values[1:], steps.cause, np.zeros(len(steps.time), np.bool_)
     time = np.concatenate([steps.time, looks])
     # Within an instant: what was foreseen, then the look, then what people do in that instant.
     late = np.maximum.accumulate(np.where(steps.foreseen, -1, steps.time)) == steps.time
@@ -198,7 +202,7 @@ def _with_steps(
 
 
 def _among(times: NDArray[np.int64], ordered: NDArray[np.int64]) -> Mask:
-    found: Mask = np.append(ordered, -1)[np.searchsorted(ordered, times)] == times
+    found: Mask = np.concatenate([ordered, [-1]])[ordered.searchsorted(times)] == times
     return found
 
 

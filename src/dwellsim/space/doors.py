@@ -109,7 +109,8 @@ class DoorStates:
             return np.empty((4, 0), np.int64)
         steps = segments.compress(begun)
         door = self.doorways.between(*tiles_at_ends(steps, self.doorways.plan.frame))
-        through = np.flatnonzero(door != NO_DOOR)
+        if not len(through := (door != NO_DOOR).nonzero()[0]):
+            return np.empty((4, 0), np.int64)
         start, end, agent = (steps[name][through] for name in ("start", "end", "agent"))
         return np.array([start, end, door[through], agent], np.int64)
 

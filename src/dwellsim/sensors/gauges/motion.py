@@ -95,8 +95,8 @@ class MotionSource(CountSource):
         half_way = np.where(small, end, (start + end) // 2)
         begin, finish = np.concatenate([start, half_way]), np.concatenate([half_way, end])
         tiles = np.concatenate([origin, np.where(small, OUTSIDE, target)])
-        agent = np.tile(segments["agent"].astype(np.int64), 2)
-        moves = _SeenMovements(begin, finish, agent, np.tile(small, 2))
+        agent = np.concatenate([segments["agent"]] * 2, dtype=np.int64)
+        moves = _SeenMovements(begin, finish, agent, np.concatenate([small, small]))
         tiles[begin >= until] = OUTSIDE
 
         new = np.where(begin >= since, tiles, OUTSIDE)
