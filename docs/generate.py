@@ -76,6 +76,16 @@ LIMITS = {
 }
 
 
+def sections(schema):
+    """SECTIONS, and each top-level key whose class is not among those."""
+    found = dict(SECTIONS)
+    for key, field in schema["properties"].items():
+        classes = re.findall(r'"#/\$defs/(\w+)"', json.dumps(field))
+        if len(classes) == 1:
+            found.setdefault(classes[0], f"{key}.NAME" if "additionalProperties" in field else key)
+    return found
+
+
 def table(header, rows):
     lines = [header, ["---"] * len(header), *rows]
     return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
@@ -188,7 +198,7 @@ def reference():
         "stands for a name that you choose.",
     ]
     parts += ["## Commands", *commands(), "## Scenario", schema["description"], keys(schema)]
-    for name, heading in SECTIONS.items():
+    for name, heading in sections(schema).items():
         parts += [f"### `{heading}`", definitions[name]["description"], keys(definitions[name])]
     parts += ["### `sensors.NAME`", Sensor.__doc__, keys(Sensor.model_json_schema())]
     parts += [

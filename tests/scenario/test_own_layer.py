@@ -71,6 +71,8 @@ def test_its_block_is_in_the_report_and_without_the_plug_in_its_rows_are(plugins
 
 def test_its_section_is_in_the_schema(plugins):
     schema = json_schema(plugins)
+    [page] = [page for page in schema["x-pages"] if page["title"] == "Stays"]
+    assert page["only"] == ["stays"] and page["about"] == "Records who stays in which room."
     jsonschema.validate({"stays": {"rooms": ["hall"]}}, schema)
     with pytest.raises(jsonschema.ValidationError):
         jsonschema.validate({"stays": {"room": ["hall"]}}, schema)

@@ -1,17 +1,19 @@
 """The layer of alerts."""
 
+from collections.abc import Iterator
 from typing import TypedDict
 
 from pydantic import Field
 
 from dwellsim.alerts.checks import check_alert
+from dwellsim.alerts.forms import AlertsForms
 from dwellsim.alerts.results import AlertsResults
 from dwellsim.alerts.sender import AlertSender, AlertSummary
 from dwellsim.alerts.spec import AlertSpec
 from dwellsim.core.specs import Name, Spec
 from dwellsim.messages import topics
 from dwellsim.world.builder import WorldBuilder
-from dwellsim.world.checking import CheckContext
+from dwellsim.world.checking import CheckContext, Finding
 from dwellsim.world.layer import Layer
 
 
@@ -31,6 +33,7 @@ class AlertsLayer(Layer[AlertsSections, list[AlertSender]]):
     """The messages for people that a reading, a time or an MQTT message sets off."""
 
     sections = AlertsSections
+    forms = AlertsForms
     results = AlertsResults
 
     def declare(self, context: CheckContext) -> None:
@@ -47,6 +50,10 @@ class AlertsLayer(Layer[AlertsSections, list[AlertSender]]):
             if alert.spec.at is not None:
                 path = ("alerts", alert.name, "at")
                 context.add_event(path, f"the alert {alert.name}", alert.spec.at)
+
+    def find_impossible(self, context: CheckContext) -> Iterator[Finding]:
+        for name, spec in self.spec.alerts.items():
+            yield from context.impossible_tests(("alerts", name, "when"), spec.when)
 
     def build(self, builder: WorldBuilder) -> list[AlertSender] | None:
         senders = [builder.add(AlertSender(alert)) for alert in self.alerts]

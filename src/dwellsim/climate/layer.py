@@ -11,6 +11,7 @@ from dwellsim.core.specs import Spec
 from dwellsim.messages import topics
 from dwellsim.world.builder import WorldBuilder
 from dwellsim.world.checking import CheckContext
+from dwellsim.world.forms import FormPage, Heading, LayerForms
 from dwellsim.world.layer import Layer
 
 
@@ -20,10 +21,25 @@ class ClimateSections(Spec):
     climate: ClimateSpec = Field(default_factory=ClimateSpec, description="Weather and indoor air.")
 
 
+class ClimateForms(LayerForms):
+    """The studio's forms for the climate."""
+
+    pages = (
+        FormPage(
+            Heading.BUILDING,
+            "Climate",
+            "climate",
+            "Weather and indoor air. Fill in only what should differ.",
+            rank=2,
+        ),
+    )
+
+
 class ClimateLayer(Layer[ClimateSections, None]):
     """The weather, and the air of each room. Each is worked out only if something needs it."""
 
     sections = ClimateSections
+    forms = ClimateForms
 
     def check(self, context: CheckContext) -> None:
         self.common, rooms = context.spec, context.site.plan.layout.rooms

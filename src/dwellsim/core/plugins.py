@@ -30,6 +30,9 @@ class KindCatalogue(Generic[Kind]):
     the later one wins.
     """
 
+    #: Whether each kind is a Spec with keys of its own, which the JSON Schema lists.
+    in_schema = False
+
     def __init__(self, local: Iterable[type[Kind]]) -> None:
         self._local = list(local)
 

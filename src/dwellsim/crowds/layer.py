@@ -6,9 +6,11 @@ from typing import Annotated, TypedDict
 from pydantic import Field
 
 from dwellsim.core.distributions import parse_delay
+from dwellsim.core.errors import KeyPath
 from dwellsim.core.specs import Name, Spec
 from dwellsim.crowds.checks import check_crowds, member_names
 from dwellsim.crowds.crowd import Crowd
+from dwellsim.crowds.forms import CrowdsForms
 from dwellsim.crowds.recorder import CrowdSummary
 from dwellsim.crowds.results import CrowdsResults
 from dwellsim.crowds.spec import CrowdSpec
@@ -40,6 +42,7 @@ class CrowdsLayer(Layer[CrowdsSections, Crowd]):
     """People by the thousand, who are all moved by one model."""
 
     sections = CrowdsSections
+    forms = CrowdsForms
     tables = (POSITIONS, ACTIVITIES, INCIDENTS, NEWS)
     results = CrowdsResults
 
@@ -99,3 +102,10 @@ class CrowdsLayer(Layer[CrowdsSections, Crowd]):
 
     def summary(self, models: Crowd) -> CrowdsSummary:
         return CrowdsSummary(crowds=models.recorder.summary())
+
+    def entry_of(self, person: str) -> KeyPath | None:
+        own = (name for name, spec in self.spec.crowds.items() if person in spec.names(name))
+        return next((("crowds", name, "members", person) for name in own), None)
+
+    def is_away(self, models: Crowd, person: str) -> bool:
+        return person in models.number and not models.is_inside(person)

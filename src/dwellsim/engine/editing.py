@@ -6,7 +6,6 @@ from typing import Any
 
 from dwellsim.core.errors import InputError, RunError
 from dwellsim.core.interrupts import every
-from dwellsim.crowds.layer import CrowdsLayer
 from dwellsim.devs import MINUTE, SECOND, CopyError, Port, StallError
 from dwellsim.engine.fingerprints import Fingerprint
 from dwellsim.engine.live_run import LiveRun
@@ -63,11 +62,11 @@ class Editor:
         return now
 
     def _check_presence(self, name: str, removing: bool) -> None:
-        now, crowd = self.live.now, self.live.world.models(CrowdsLayer)
+        now = self.live.now
         changes = self.live.scenario.declared.changes
         if any((c.subject, c.kind) == (name, "removed") and c.time <= now for c in changes):
             raise InputError.at(PLACE, f"{name} has been removed already.")
-        if crowd and name in crowd.number and not removing and not crowd.is_inside(name):
+        if not removing and self.live.world.is_away(name):
             raise InputError.at(PLACE, f"{name} is not in the building.")
 
     def _collect_inputs(self) -> None:

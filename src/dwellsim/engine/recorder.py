@@ -10,13 +10,12 @@ from typing import Any
 
 import numpy as np
 
-from dwellsim.core.errors import KeyPath, RunError
+from dwellsim.core.errors import RunError
 from dwellsim.core.specs import LONGEST, format_duration
 from dwellsim.core.system import peak_memory_mb
 from dwellsim.core.textfiles.names import safe_name
 from dwellsim.examples import SCENARIO_FILE
 from dwellsim.messages.rows import Rows, taken
-from dwellsim.people.layer import PeopleLayer
 from dwellsim.runs.folder import COMPLETE, INFO_FILE, Run, open_run
 from dwellsim.runs.origin import origin_entry
 from dwellsim.runs.record import building_entities, flushed_record, opening_record
@@ -171,14 +170,8 @@ class RunRecorder:
 
     def _missed(self, world: World, end: int, ended_by: str) -> str:
         """What the scenario schedules for after the run's end, in words."""
-        people = world.models(PeopleLayer)
-        still_due: set[KeyPath] = {
-            ("people", resident.name, "anomalies", number)
-            for resident in (people.residents if people else ())
-            for number in resident.anomaly_schedule.not_yet_come()
-        }
         includes_end = ended_by not in ("duration", "hand")
-        return cut_off(self.scenario.declared.timed_events, end + includes_end, still_due)
+        return cut_off(self.scenario.declared.timed_events, end + includes_end, world.overdue())
 
     def _so_far(self, info: dict[str, Any], going_on: dict[str, Any]) -> Run:
         info = json.loads(info_text(info))

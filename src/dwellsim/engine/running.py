@@ -6,7 +6,6 @@ from contextlib import ExitStack
 from dwellsim.core.errors import InputError
 from dwellsim.core.interrupts import deferring_signals
 from dwellsim.core.options import Option
-from dwellsim.crowds.layer import CrowdsLayer
 from dwellsim.engine.arguments import length_of, outside_processes
 from dwellsim.engine.expectations import check_expectations
 from dwellsim.engine.inputs import COMMANDED, inputs_for
@@ -21,7 +20,6 @@ from dwellsim.engine.loops import (
 from dwellsim.engine.pacing import paced_clock
 from dwellsim.options.model import takes
 from dwellsim.options.running import RunOptions, StartOptions
-from dwellsim.people.layer import PeopleLayer
 from dwellsim.runs.folder import Run
 from dwellsim.scenario import Scenario, load
 
@@ -117,10 +115,10 @@ def _connect(stack: ExitStack, live: LiveRun, options: RunOptions) -> Listeners:
     link, http, steering = options.link, options.http, options.steering
     session = stack.enter_context(link.connected(live.describe())) if link else None
     watchers: list[Watcher] = [stack.enter_context(http.serving())] if http else []
-    has_rows_to_send = (
-        has_unannounced_readings(live.scenario)
-        or live.scenario.layer(PeopleLayer).items
-        or live.scenario.layer(CrowdsLayer).crowds
+    agents = live.scenario.declared.agents
+    # Agents that their own layer records, such as a crowd's, are heard of only through their rows.
+    has_rows_to_send = has_unannounced_readings(live.scenario) or any(
+        agents.names_of(role) for role in agents.roles if not role.is_recorded
     )
     # A watcher makes the run catch up five times a second, which delays a paced run's readings.
     if session and (steering or has_rows_to_send):

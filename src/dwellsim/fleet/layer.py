@@ -11,6 +11,7 @@ from dwellsim.core.specs import Spec
 from dwellsim.fleet.behaviours import BehaviourCatalogue, MovementModel, ReadingModel
 from dwellsim.fleet.checks import CheckedFleet, check_fleet
 from dwellsim.fleet.fleet import Fleet
+from dwellsim.fleet.forms import FleetForms
 from dwellsim.fleet.place_index import ANY_SEATS
 from dwellsim.fleet.results import FleetResults
 from dwellsim.fleet.spec import FleetSpec
@@ -45,6 +46,7 @@ class FleetLayer(Layer[FleetSections, Fleet]):
     """A web of things: places, the things that move among them, and their sensors."""
 
     sections = FleetSections
+    forms = FleetForms
     tables = (ENTITIES, THINGS, READINGS)
     results = FleetResults
 

@@ -27,6 +27,8 @@ _TYPES |= {devices.Duration: Duration}
 class ModelCatalogue(plugins.KindCatalogue[ModelSpec]):
     """The kinds of model that a node may hold."""
 
+    in_schema = True
+
     def __init__(self, modules: Iterable[ModuleType] = ()) -> None:
         super().__init__([*KINDS, *(_spec_of(m) for module in modules for m in models_in(module))])
 

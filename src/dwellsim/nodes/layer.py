@@ -15,9 +15,11 @@ from dwellsim.nodes.blueprints import NodeContext, check_nodes
 from dwellsim.nodes.catalogue import ModelCatalogue
 from dwellsim.nodes.events import declare_events
 from dwellsim.nodes.expectations import ExpectationSpec, check_expectations
+from dwellsim.nodes.forms import NodesForms
 from dwellsim.nodes.ignored_commands import find_ignored_commands
 from dwellsim.nodes.mqtt_spec import MqttSpec
 from dwellsim.nodes.network import CheckedNodes, NodeNetwork, NodesSummary
+from dwellsim.nodes.possible_values import impossible_tests
 from dwellsim.nodes.results import NodesResults
 from dwellsim.nodes.spec import NodeSpec
 from dwellsim.space.actuators import list_actuators
@@ -43,6 +45,7 @@ class NodesLayer(Layer[NodesSections, NodeNetwork]):
     """The device logic of a scenario. It runs if it has work, or may get some from outside."""
 
     sections = NodesSections
+    forms = NodesForms
     tables = (SIGNALS, INCIDENTS)
     results = NodesResults
 
@@ -85,7 +88,8 @@ class NodesLayer(Layer[NodesSections, NodeNetwork]):
         declare_events(spec.nodes, self.nodes, context)
 
     def find_impossible(self, context: CheckContext) -> Iterable[Finding]:
-        return find_ignored_commands(self.nodes, self.other_filters)
+        yield from impossible_tests(self.spec.nodes, self.nodes, context)
+        yield from find_ignored_commands(self.nodes, self.other_filters)
 
     def contents(self) -> dict[str, list[str]]:
         actuators = self.nodes.actuators  # those that the scenario declares come first

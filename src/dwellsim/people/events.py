@@ -1,15 +1,21 @@
-"""Declares what the residents can do and when, and finds the anomalies that can never come."""
+"""Declares what the residents can do and when, and finds what of that can never happen."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import get_args
 
+from dwellsim.core.errors import SourceLocation
 from dwellsim.core.specs.episodes import FOREVER
 from dwellsim.messages.home import HELPED_UP
 from dwellsim.people.checks import Person
+from dwellsim.people.conditions import Condition
+from dwellsim.people.first_times import steps_in
 from dwellsim.people.spec import Anomaly, PersonSpec
+from dwellsim.people.steps import If
 from dwellsim.world.checking import CheckContext, Finding
 from dwellsim.world.declarations import TimedEvent
 
+_LABEL = re.compile(r"(.*?):(\d+)(?::\d+)?: ")
 _BUILT_IN_LABELS = (*get_args(Anomaly.model_fields["type"].annotation), "queue", "check_stove")
 _WAITS_FOR = {"night_wandering": "sleep", "skipped_meal": "a meal", "stove_left_on": "cooking"}
 _NO_CHANCE = {
@@ -53,6 +59,28 @@ def anomalies_without_a_chance(
                 yield path, f"{never}, since {name} {_NO_CHANCE[anomaly.type]}."
             elif removed is not None and time >= context.time(removed):
                 yield path, f"{never}, since {name} is removed before it can. Make it earlier."
+
+
+def impossible_conditions(people: Sequence[Person], context: CheckContext) -> Iterator[Finding]:
+    """The conditions in scripts that no reading of their sensor can meet."""
+    sensors = context.declared.sensors
+    for label, (key, test) in _conditions(people):
+        values = context.sensor_values(*key[1:]) if key[0] == "sensor" else None
+        if values and (found := _LABEL.match(label)):
+            is_first = key[2] == next(iter(sensors[key[1]].properties))
+            if cause := values.objection(key[1] if is_first else f"{key[1]}.{key[2]}", test):
+                yield SourceLocation(found[1], int(found[2])), cause
+
+
+def _conditions(people: Sequence[Person]) -> Iterator[tuple[str, Condition]]:
+    """Each with the label of its block, which begins with its place in the script."""
+    for person in people:
+        if any(key[0] == "sensor" for key in person.keys):
+            for trigger, block in person.handlers:
+                if isinstance(trigger, Condition):
+                    yield block.label, trigger
+            steps = steps_in(*person.blocks, *(block for _, block in person.handlers))
+            yield from ((step.then.label, step.condition) for step in steps if isinstance(step, If))
 
 
 def _event_names(person: Person) -> set[str]:

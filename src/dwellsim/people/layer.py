@@ -7,6 +7,7 @@ from typing import Annotated, NamedTuple, TypedDict
 from pydantic import Field
 
 from dwellsim.core import limits
+from dwellsim.core.errors import KeyPath
 from dwellsim.core.specs import Name, Spec
 from dwellsim.core.units import SECOND
 from dwellsim.messages import topics
@@ -16,6 +17,7 @@ from dwellsim.messages.topics import Topic
 from dwellsim.people import events
 from dwellsim.people.checks import Person, prepare_people
 from dwellsim.people.drift import DriftRecorder
+from dwellsim.people.forms import PeopleForms
 from dwellsim.people.hazard_monitor import HazardMonitor
 from dwellsim.people.item_tracker import ItemTracker
 from dwellsim.people.items import ItemSpec, check_item_names, declare_items, place_items
@@ -83,6 +85,7 @@ class PeopleLayer(Layer[PeopleSections, PeopleModels]):
     """The people who follow a script or a routine, and the items that they carry."""
 
     sections = PeopleSections
+    forms = PeopleForms
     tables = (POSITIONS, ACTIVITIES, INCIDENTS, THINGS)
     results = PeopleResults
 
@@ -115,7 +118,8 @@ class PeopleLayer(Layer[PeopleSections, PeopleModels]):
         events.declare_events(spec.people, self.people, context)
 
     def find_impossible(self, context: CheckContext) -> Iterable[Finding]:
-        return events.anomalies_without_a_chance(self.spec.people, self.people, context)
+        yield from events.anomalies_without_a_chance(self.spec.people, self.people, context)
+        yield from events.impossible_conditions(self.people, context)
 
     def contents(self) -> dict[str, list[str]]:
         people = [each.name + ("" if each.main.steps else " (no script)") for each in self.people]
@@ -153,6 +157,16 @@ class PeopleLayer(Layer[PeopleSections, PeopleModels]):
                 category=spec.category or group,
                 characteristics=json.dumps(spec.characteristics, ensure_ascii=False),
             )
+
+    def overdue(self, models: PeopleModels) -> list[KeyPath]:
+        return [
+            ("people", resident.name, "anomalies", number)
+            for resident in models.residents
+            for number in resident.anomaly_schedule.not_yet_come()
+        ]
+
+    def entry_of(self, person: str) -> KeyPath | None:
+        return ("people", person) if person in self.spec.people else None
 
     def summary(self, models: PeopleModels) -> PeopleSummary:
         walked = models.positions.walked_m[: len(models.residents)].tolist()

@@ -11,6 +11,7 @@ from dwellsim.messages.rows import Rows, interval_rows
 from dwellsim.messages.tables import INCIDENTS, LINKS, PACKETS, READINGS
 from dwellsim.radio.checks import CheckedRadios, Radio, RadioCarriers, check_radios
 from dwellsim.radio.drones import Drone, routes_of
+from dwellsim.radio.forms import RadioForms
 from dwellsim.radio.link_recorder import RadioSummary
 from dwellsim.radio.medium import shadow_key
 from dwellsim.radio.network import RadioNetwork
@@ -51,6 +52,7 @@ class RadioLayer(Layer[RadioSections, RadioNetwork]):
     """The radios and wires that carry packets, and the drones that carry radios."""
 
     sections = RadioSections
+    forms = RadioForms
     tables = (PACKETS, LINKS, READINGS, INCIDENTS)
     results = RadioResults
 

@@ -67,14 +67,13 @@ def _add(data: Data, section: str, name: str, entry: Data) -> None:
 
 
 def _person(scenario: Scenario, data: Data, name: str) -> Data:
-    """The entry that says what is done to a resident or to a crowd's member."""
-    entry: Data | None = data["people"].get(name)
-    if entry is None:
-        crowds = (key for key, crowd in scenario.spec.crowds.items() if name in crowd.names(key))
-        if (crowd := next(crowds, None)) is None:
-            raise InputError.at(PLACE, unknown("person", name, scenario.site.agents))
-        members: dict[str, Data] = data["crowds"][crowd]["members"]
-        entry = members.setdefault(name, {})
+    """The entry that says what is done to someone. It is added if the scenario has none."""
+    path = next(filter(None, (layer.entry_of(name) for layer in scenario.layers)), None)
+    if path is None:
+        raise InputError.at(PLACE, unknown("person", name, scenario.site.agents))
+    entry = data
+    for key in path:
+        entry = entry.setdefault(str(key), {})
     return entry
 
 

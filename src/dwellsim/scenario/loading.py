@@ -25,7 +25,6 @@ from dwellsim.scenario.finding import find_scenario, is_stored, title_of
 from dwellsim.scenario.impossible import latest_end, too_late, written_duration
 from dwellsim.scenario.keys import check_keys
 from dwellsim.scenario.parameters import resolve
-from dwellsim.scenario.possible_values import hopeless_tests
 from dwellsim.scenario.spec import ScenarioSpec, spec_class
 from dwellsim.world.checking import CheckContext
 from dwellsim.world.files import GivenScripts, ScenarioFiles
@@ -157,7 +156,6 @@ def load_draft(
     )
     defaults = {path for path, origin in document.origins.items() if not mentions(origin.file)}
     found = [*too_late(context, latest_end(spec, written, asked), defaults), *context.impossible]
-    found += () if problems.found else hopeless_tests(loaded)
     for where, message in found if strict and not is_stored(file) else ():
         problems.add(where, message)
     impossible = [

@@ -6,6 +6,7 @@ from pydantic import BeforeValidator, Field
 
 from dwellsim.core import limits
 from dwellsim.core.specs import Name, Spec
+from dwellsim.world.forms import FormPage, Heading, LayerForms
 from dwellsim.world.layer import Layer
 
 _LONGEST_LABEL = 70
@@ -43,7 +44,22 @@ class MetricsSections(Spec):
     )
 
 
+class MetricsForms(LayerForms):
+    """The studio's forms for the metrics."""
+
+    pages = (
+        FormPage(
+            Heading.OUTCOME,
+            "Metrics",
+            "metrics",
+            "The numbers by which a batch compares its runs.",
+            "Add one: a query over a run's tables that gives one number.",
+        ),
+    )
+
+
 class MetricsLayer(Layer[MetricsSections, None]):
     """The numbers that are worked out from a finished run. It has no models."""
 
     sections = MetricsSections
+    forms = MetricsForms

@@ -15,8 +15,9 @@ from dwellsim.core.units import SECOND
 from dwellsim.space import Tiles
 from dwellsim.space.places import Places
 from dwellsim.space.site import Site
-from dwellsim.world.checking import CheckContext
+from dwellsim.world.checking import CheckContext, Finding
 from dwellsim.world.declarations import Stations
+from dwellsim.world.forms import FormPage, Heading, LayerForms
 from dwellsim.world.layer import Layer
 from dwellsim.world.mqtt_topics import TopicName
 
@@ -146,16 +147,35 @@ class ForecastSections(Spec):
     forecast: ForecastSpec | None = Field(None, description="What a forecast looks for.")
 
 
+class ForecastForms(LayerForms):
+    """The studio's forms for forecasts."""
+
+    pages = (
+        FormPage(
+            Heading.OUTCOME,
+            "Forecast",
+            "forecast",
+            "What a forecast is to foresee, and what is then done about it.",
+        ),
+    )
+
+
 class ForecastLayer(Layer[ForecastSections, None]):
     """What a forecast looks for. It has no models, since a run takes no notice of it."""
 
     sections = ForecastSections
+    forms = ForecastForms
 
     def check(self, context: CheckContext) -> None:
         #: Each pattern at each of its places.
         self.targets = _check_patterns(
             self.spec.forecast, context.site, context.declared.stations, context.problems
         )
+
+    def find_impossible(self, context: CheckContext) -> Iterator[Finding]:
+        for name, pattern in self.spec.forecast.patterns.items() if self.spec.forecast else ():
+            path = ("forecast", "patterns", name, "reading")
+            yield from context.impossible_tests(path, pattern.reading)
 
 
 def _check_patterns(

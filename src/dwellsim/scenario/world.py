@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping
 from typing import Any
 
+from dwellsim.core.errors import KeyPath
 from dwellsim.core.plugins import naming_faults
 from dwellsim.devices.replay import Replay
 from dwellsim.devs import Coupled, Port, Simulator, WiringError
@@ -107,6 +108,14 @@ class World(Coupled):
     def summary(self) -> dict[str, Any]:
         """The summaries of all layers, joined."""
         return joined_entries(layer.summary(models) for layer, models in self._built)
+
+    def overdue(self) -> set[KeyPath]:
+        """The paths of the timed events that could have come by now, and have not."""
+        return {path for layer, models in self._built for path in layer.overdue(models)}
+
+    def is_away(self, person: str) -> bool:
+        """Whether someone is outside, and cannot be put inside by an edit."""
+        return any(layer.is_away(models, person) for layer, models in self._built)
 
     def _connect_senders(
         self, topic: Topic[Any], target: Port, keys: Iterable[Hashable] | None

@@ -25,6 +25,8 @@ _FAMILIES = (PassiveSensor, PeriodicSensor, ActiveSensor, Gauge)
 class SensorCatalogue(plugins.KindCatalogue[Sensor]):
     """The kinds of sensor that a scenario may use."""
 
+    in_schema = True
+
     def __init__(self, modules: Iterable[ModuleType] = ()) -> None:
         super().__init__(_OURS + [kind for module in modules for kind in own_kinds_in(module)])
 

@@ -4,6 +4,7 @@ import json
 from collections.abc import Hashable, Iterable
 from copy import copy
 from dataclasses import replace
+from functools import partial
 from types import ModuleType
 from typing import Annotated, Any, TypedDict
 
@@ -18,12 +19,14 @@ from dwellsim.messages.tables import INCIDENTS, READINGS
 from dwellsim.sensors.batches import naming_failures
 from dwellsim.sensors.catalogue import AnySensor, SensorCatalogue
 from dwellsim.sensors.consumption import Consumers
+from dwellsim.sensors.forms import SensorsForms
 from dwellsim.sensors.gauges import AirGauge, WearableSensor
 from dwellsim.sensors.gauges.meters import check_meters
 from dwellsim.sensors.gauges.sources import SourceContext
 from dwellsim.sensors.kinds import Sensor
 from dwellsim.sensors.mounting import MountedSensor, fit_among_furniture, mount
 from dwellsim.sensors.population import BuildingSensors, SensorPopulation
+from dwellsim.sensors.possible_values import possible_values
 from dwellsim.sensors.results import SensorsResults
 from dwellsim.space import Footprint, Placer, Plan
 from dwellsim.space.fixtures import Fixtures
@@ -57,6 +60,7 @@ class SensorsLayer(Layer[SensorsSections, SensorPopulation]):
     """The sensors in a building."""
 
     sections = SensorsSections
+    forms = SensorsForms
     tables = (READINGS, INCIDENTS)
     results = SensorsResults
 
@@ -77,6 +81,7 @@ class SensorsLayer(Layer[SensorsSections, SensorPopulation]):
         self.consumers = Consumers(plan, context.spec.actuators, self.sensors)
         check_meters(self.consumers, self.sensors, context.problems)
         self.info = {each.name: _info(each, plan) for each in self.sensors}
+        context.sensor_values = partial(possible_values, self.spec.sensors)
         context.declared.sensors |= self.info
         context.site = replace(
             context.site,

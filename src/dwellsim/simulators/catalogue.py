@@ -20,6 +20,8 @@ AnySimulator = SerializeAsAny[Annotated[SimulatorSpec, as_its_kind("simulator")]
 
 
 class SimulatorCatalogue(plugins.KindCatalogue[SimulatorSpec]):
+    in_schema = True
+
     def __init__(self, modules: Iterable[ModuleType] = ()) -> None:
         super().__init__([*KINDS, *(kind for module in modules for kind in simulators_in(module))])
 

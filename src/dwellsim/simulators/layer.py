@@ -13,6 +13,7 @@ from dwellsim.messages.home import DANGER
 from dwellsim.messages.tables import INCIDENTS, SIGNALS
 from dwellsim.simulators.catalogue import AnySimulator, SimulatorCatalogue
 from dwellsim.simulators.fire import Fire
+from dwellsim.simulators.forms import SimulatorsForms
 from dwellsim.simulators.host import SimulatorHost
 from dwellsim.simulators.kinds import Simulation, SimulatorSpec
 from dwellsim.simulators.outside.model import Outside, OutsideSimulation
@@ -38,6 +39,7 @@ class SimulatorsLayer(Layer[SimulatorsSections, list[SimulatorHost]]):
     """The simulators that are written against the plug-in API, each in a host that checks it."""
 
     sections = SimulatorsSections
+    forms = SimulatorsForms
     tables = (SIGNALS, INCIDENTS)
 
     @classmethod

@@ -1,8 +1,10 @@
 """What a layer is given to check its part of a scenario with."""
 
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 
+from dwellsim.core.conditions import ValueRange, ValueTest, split_name
 from dwellsim.core.errors import KeyPath, Problems, SourceLocation, nearest
 from dwellsim.core.specs.calendar import Calendar
 from dwellsim.core.specs.episodes import Episodic, offset_of
@@ -36,6 +38,8 @@ class CheckContext:
     impossible: list[Finding] = field(default_factory=list)
     #: The furnished building. It is there from `Layer.install` on.
     site: Site = field(init=False)
+    #: The values that a sensor's property can have, or None if they are not known.
+    sensor_values: Callable[[str, str | None], ValueRange | None] = field(init=False)
 
     def time(self, when: int | datetime) -> int:
         """Microseconds from the start. A time before the start is negative."""
@@ -80,3 +84,21 @@ class CheckContext:
         """Refuse a name that is close to a known one. Any other may come from outside the run."""
         if name not in known and nearest(name, sorted(known)):
             self.problems.unknown(path, what, name, sorted(known))
+
+    def values_of(self, name: str) -> ValueRange | None:
+        """`name` is SENSOR or SENSOR.PROPERTY."""
+        return self.sensor_values(*split_name(name, self.declared.sensors))
+
+    def impossible_tests(self, path: KeyPath, tests: Mapping[str, ValueTest]) -> Iterator[Finding]:
+        """Those of these tests of sensors that no reading can pass."""
+        for name, test in tests.items():
+            yield from if_impossible((*path, name), name, self.values_of(name), test)
+
+
+def if_impossible(
+    path: KeyPath, name: str, values: ValueRange | None, test: ValueTest
+) -> Iterator[Finding]:
+    """A finding if none of the `values` that `name` can have passes the test."""
+    if values and (cause := values.objection(name, test)):
+        advice = "" if values.states or not test.equals else " Test it with above or below."
+        yield path, f"this can never hold: {cause}{advice}"

@@ -21,6 +21,7 @@ from dwellsim.space.places import Places
 from dwellsim.space.site import Site
 from dwellsim.world.builder import WorldBuilder
 from dwellsim.world.checking import CheckContext, Finding
+from dwellsim.world.forms import FormPage, Heading, LayerForms
 from dwellsim.world.layer import Layer
 from dwellsim.world.positions import Whereabouts
 
@@ -107,10 +108,25 @@ class EndingSections(Spec):
     until: UntilSpec | None = Field(None, description="What ends the run before its duration.")
 
 
+class EndingForms(LayerForms):
+    """The studio's forms for the end conditions."""
+
+    pages = (
+        FormPage(
+            Heading.OUTCOME,
+            "Ending",
+            "until",
+            "Fill in any of these to end a run before its duration is over.",
+            rank=-1,
+        ),
+    )
+
+
 class EndingLayer(Layer[EndingSections, None]):
     """The conditions that end a run."""
 
     sections = EndingSections
+    forms = EndingForms
 
     def declare(self, context: CheckContext) -> None:
         context.declared.mention(self.spec.until.reading if self.spec.until else ())
@@ -119,8 +135,11 @@ class EndingLayer(Layer[EndingSections, None]):
         self.conditions = _check_until(self.spec.until, context) if self.spec.until else None
 
     def find_impossible(self, context: CheckContext) -> Iterator[Finding]:
+        if not (until := self.spec.until):
+            return
+        yield from context.impossible_tests(("until", "reading"), until.reading)
         declared = context.declared
-        for name in self.spec.until.event if self.spec.until else ():
+        for name in until.event:
             if name in declared.events or declared.has_any_events:
                 continue
             if name in declared.late_events:

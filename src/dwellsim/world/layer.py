@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from types import ModuleType
 from typing import Any, ClassVar, Generic, TypeVar
 
+from dwellsim.core.errors import KeyPath
 from dwellsim.core.plugins import KindCatalogue
 from dwellsim.core.specs import Spec
 from dwellsim.messages.rows import Rows
@@ -15,6 +16,7 @@ from dwellsim.world.builder import WorldBuilder
 from dwellsim.world.checking import CheckContext, Finding
 from dwellsim.world.entities import BuildingEntities
 from dwellsim.world.files import SavedScenario
+from dwellsim.world.forms import LayerForms
 from dwellsim.world.results import LayerResults
 
 Sections = TypeVar("Sections", bound=Spec)
@@ -35,6 +37,8 @@ class Layer(Generic[Sections, Models]):
     sections: ClassVar[type[Spec]] = Spec
     #: The tables that its models write: its own, or those of `dwellsim.messages.tables`.
     tables: ClassVar[Sequence[Table]] = ()
+    #: How the studio's forms show its sections.
+    forms: ClassVar[type[LayerForms]] = LayerForms
     #: How its part of a stored run is shown.
     results: ClassVar[type[LayerResults]] = LayerResults
 
@@ -98,9 +102,23 @@ class Layer(Generic[Sections, Models]):
     def finish(self, models: Models, end: int) -> None:
         """The run is complete: hand over the last rows."""
 
+    def overdue(self, models: Models) -> Iterable[KeyPath]:
+        """The paths of its timed events that could have come by now, and have not."""
+        return ()
+
     def summary(self, models: Models) -> Mapping[str, Any]:
         """Its entries for the run's summary so far, as a TypedDict of plain data.
 
         Where two layers give the same key, numbers are added and mappings are joined.
         """
         return {}
+
+    # Editing a run while it goes on.
+
+    def entry_of(self, person: str) -> KeyPath | None:
+        """Where `moves` and `removed` are written in a scenario, if this is one of its people."""
+        return None
+
+    def is_away(self, models: Models, person: str) -> bool:
+        """Whether this is one of its people who is outside, and whom it cannot put inside."""
+        return False

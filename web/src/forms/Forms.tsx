@@ -2,48 +2,52 @@
 import { signal } from "@preact/signals";
 import { CircleAlert } from "lucide-preact";
 import type { Editable, Mapping, Path } from "../editable";
-import { entries, fits, valueAt } from "../yaml/data";
+import { entries, valueAt } from "../yaml/data";
 import { isEntry } from "../yaml/style";
 import { FormContext, useForm, useFormOf } from "./context";
 import { Entries } from "./Entries";
 import { Group } from "./Group";
 import { Messages } from "./Notes";
-import { nodeAt, shapesOf, type Schema } from "./schema";
-import { FLEET_SENSORS, GENERAL, HEADINGS, SECTIONS, type Section } from "./sections";
+import { nodeAt, shapesOf, type Schema, type Section } from "./schema";
+import { isFleetSensors, sectionOf, sectionsOf } from "./sections";
 import "./forms.css";
 
 // Outside the component, so that the open section survives a switch to another tab.
-const chosen = signal(GENERAL);
+const chosen = signal("");
 
 export function Forms({ schema, editable }: { schema: Schema; editable: Editable }) {
   const form = useFormOf(schema, editable);
-  const section = chosen.value;
-  const faulty = new Set(form.problems.map(({ path }) => sectionOf(path)));
+  const pages = sectionsOf(schema);
+  const section = pages.find(({ title }) => title === chosen.value) ?? pages[0];
+  const headings = new Set(pages.map(({ heading }) => heading));
+  const faulty = new Set(form.problems.map(({ path }) => sectionOf(schema, path)));
   const loose = form.problems.filter(
     ({ path }) =>
-      sectionOf(path) === section &&
+      sectionOf(schema, path) === section &&
       !path.some((key, n) => typeof key === "string" && isEntry(path.slice(0, n + 1))),
   );
   return (
     <FormContext.Provider value={form}>
       <div class="forms">
         <nav aria-label="Sections">
-          {Object.entries(HEADINGS).map(([heading, sections]) => (
+          {[...headings].map((heading) => (
             <div key={heading}>
               <h3>{heading}</h3>
-              {sections.map((one) => (
-                <button
-                  key={one.title}
-                  class="quiet"
-                  aria-label={one.title}
-                  aria-pressed={one === section}
-                  onClick={() => (chosen.value = one)}
-                >
-                  <span class="grow">{one.title}</span>
-                  {faulty.has(one) && <CircleAlert class="bad" />}
-                  <span class="soft small">{count(form.data, one) || ""}</span>
-                </button>
-              ))}
+              {pages
+                .filter((one) => one.heading === heading)
+                .map((one) => (
+                  <button
+                    key={one.title}
+                    class="quiet"
+                    aria-label={one.title}
+                    aria-pressed={one === section}
+                    onClick={() => (chosen.value = one.title)}
+                  >
+                    <span class="grow">{one.title}</span>
+                    {faulty.has(one) && <CircleAlert class="bad" />}
+                    <span class="soft small">{count(form.data, one) || ""}</span>
+                  </button>
+                ))}
             </div>
           ))}
         </nav>
@@ -54,7 +58,11 @@ export function Forms({ schema, editable }: { schema: Schema; editable: Editable
               <p class="soft">{section.about}</p>
             </header>
             <Messages messages={loose.map(({ message }) => message)} />
-            {section === FLEET_SENSORS ? <FleetSensors /> : <Page section={section} />}
+            {isFleetSensors(section) ? (
+              <FleetSensors section={section} />
+            ) : (
+              <Page section={section} />
+            )}
           </div>
         </section>
       </div>
@@ -74,7 +82,7 @@ function Page({ section }: { section: Section }) {
     ...(path.length ? Object.keys(valueAt(data, path) ?? {}) : Object.keys(data)),
   ]);
   const own = [...keys].filter(
-    (key) => key !== "format" && key !== "fleet" && sectionOf([...path, key]) === section,
+    (key) => key !== "format" && key !== "fleet" && sectionOf(schema, [...path, key]) === section,
   );
   return (
     <div class="panel">
@@ -83,14 +91,17 @@ function Page({ section }: { section: Section }) {
   );
 }
 
-function FleetSensors() {
+function FleetSensors({ section }: { section: Section }) {
   const { schema, data } = useForm();
   const owners = sensorLists(data);
   if (!owners.length) {
     return (
       <div class="empty panel">
-        <p>{FLEET_SENSORS.empty}</p>
-        <button class="primary" onClick={() => (chosen.value = sectionOf(["fleet", "things"]))}>
+        <p>{section.empty}</p>
+        <button
+          class="primary"
+          onClick={() => (chosen.value = sectionOf(schema, ["fleet", "things"]).title)}
+        >
           Go to things
         </button>
       </div>
@@ -113,16 +124,6 @@ function sensorLists(data: Mapping): Path[] {
 }
 
 function count(data: Mapping, section: Section): number {
-  const paths = section === FLEET_SENSORS ? sensorLists(data) : section.empty ? [section.path] : [];
+  const paths = isFleetSensors(section) ? sensorLists(data) : section.empty ? [section.path] : [];
   return paths.flatMap((path) => entries(valueAt(data, path))).length;
-}
-
-/** The page that shows a path. What no other page has, such as a new key, is general. */
-function sectionOf(path: Path): Section {
-  const holds = ({ path: at, only }: Section) =>
-    (only ?? [""]).some((key) => {
-      const pattern = [...at, key].filter(Boolean);
-      return pattern.length && fits(path.slice(0, pattern.length), pattern.join("."));
-    });
-  return SECTIONS.findLast(holds) ?? GENERAL;
 }

@@ -3,6 +3,18 @@ import type { Data, Mapping, Path } from "../editable";
 import { isMapping, valueAt } from "../yaml/data";
 import type { Vocabulary } from "../yaml/implied";
 
+/** A page of the forms. */
+export interface Section {
+  heading: string;
+  title: string;
+  path: Path;
+  about: string;
+  /** What to do while a section of named entries has none. */
+  empty?: string;
+  /** Only these keys of the mapping at `path`. */
+  only?: string[];
+}
+
 export interface Schema {
   $defs?: Record<string, Schema>;
   $ref?: string;
@@ -28,6 +40,7 @@ export interface Schema {
   "x-ways"?: string[];
   /** The keys whose starting value only makes an entry complete, with those that replace each. */
   "x-stand-ins"?: Record<string, string[]>;
+  "x-pages"?: Section[];
   "x-commands"?: string[];
   "x-ail"?: Vocabulary & { instructions: Record<string, string>; kinds: string[] };
 }

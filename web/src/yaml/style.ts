@@ -29,6 +29,8 @@ const NAMED = [
 
 /** Whether this is an entry, which means something even when empty, and not a section. */
 export function isEntry(path: Path): boolean {
+  // The section of a user's own layer may be one of named entries too.
+  if (path.length === 2 && !SECTIONS.includes(`${path[0]}`)) return true;
   return typeof path.at(-1) === "number" || NAMED.some((pattern) => fits(path, pattern));
 }
 
