@@ -17,7 +17,7 @@ def possible_values(
     """
     sensor = sensors.get(name)
     if isinstance(sensor, Gauge) and quantity in (None, sensor.quantity()):
-        return ValueRange(sensor.states, *sensor.scale, has_on=False)
+        return ValueRange(sensor.states[::-1], *sensor.scale, has_on=False)
     if sensor is None or not type(sensor).__module__.startswith("dwellsim."):
         return None
     about = sensor.properties.get(quantity or next(iter(sensor.properties)))
