@@ -26,7 +26,7 @@ from dwellsim.runs.logs import read_logs
 from dwellsim.runs.logs.importing import import_logs
 from dwellsim.runs.metrics import check_metrics
 from dwellsim.runs.record import opening_record
-from dwellsim.server import lanes
+from dwellsim.server import job_queues
 from dwellsim.server import sql as questions
 from dwellsim.server.allowed_hosts import AllowedHosts
 from dwellsim.server.guards import RequestGuards
@@ -199,8 +199,8 @@ def slots():
 
 
 def late_job():
-    assert lanes.CHECKS.seconds == lanes.OTHERS.seconds == limits.JOB_SECONDS
-    return anyio.run(lanes.Lane(1, 0.01).do, time.sleep, 60)
+    assert job_queues.CHECKS.seconds == job_queues.OTHERS.seconds == limits.JOB_SECONDS
+    return anyio.run(job_queues.JobQueue(1, 0.01).run, time.sleep, 60)
 
 
 def answer(sql):

@@ -9,7 +9,7 @@ from fastapi import HTTPException
 
 import dwellsim
 from dwellsim.core import limits
-from dwellsim.server import lanes
+from dwellsim.server import job_queues
 from dwellsim.server import sql as questions
 from dwellsim.server.allowed_hosts import AllowedHosts
 from dwellsim.server.orders import RunOrder
@@ -162,11 +162,11 @@ def test_a_query_is_cut_off_at_its_limits_of_time_and_memory(monkeypatch):
     folder = dwellsim.run("starter", duration="1min").path
     greedy = "SELECT max(repeat('x', 5000000) || range) FROM range(2000)"
     with pytest.raises(dwellsim.RunError, match=r"(?i)memory"):
-        anyio.run(lanes.QUERIES.do, questions.answer, folder, greedy, [])
-    monkeypatch.setattr(lanes.QUERIES, "seconds", 0.1)
+        anyio.run(job_queues.QUERIES.run, questions.answer, folder, greedy, [])
+    monkeypatch.setattr(job_queues.QUERIES, "seconds", 0.1)
     with pytest.raises(dwellsim.RunError, match="longer than the limit"):
         anyio.run(
-            lanes.QUERIES.do,
+            job_queues.QUERIES.run,
             questions.answer,
             folder,
             "SELECT sum(range) FROM range(1e15::BIGINT)",

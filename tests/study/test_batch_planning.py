@@ -11,7 +11,7 @@ from dwellsim.core import limits
 from dwellsim.options.studies import BatchOptions
 from dwellsim.study.batch.planning import plan
 from dwellsim.study.batch.values import points, read_values
-from dwellsim.study.batch.writer import claimed
+from dwellsim.study.batch.writer import locked_folder
 from tests.homes import write
 
 SCENARIO = """\
@@ -114,7 +114,7 @@ def test_without_dask_the_error_says_how_to_install_it(monkeypatch):
 
 
 def test_a_folder_with_another_batch_or_with_other_files_is_refused():
-    with claimed(Path("out"), plan(BatchOptions("box.yaml", out="out", seeds=2))[0]):
+    with locked_folder(Path("out"), plan(BatchOptions("box.yaml", out="out", seeds=2))[0]):
         before = Path("out/batch.json").read_bytes()
     with pytest.raises(dwellsim.RunError, match="another seeds=; another duration="):
         dwellsim.batch("box.yaml", seeds=3, duration="1s", out="out")

@@ -17,7 +17,7 @@ from dwellsim.study.batch.folder import Batch
 from dwellsim.study.batch.planning import plan
 from dwellsim.study.batch.records import RunOutcome
 from dwellsim.study.batch.worker import BatchWorker
-from dwellsim.study.batch.writer import claimed, keep
+from dwellsim.study.batch.writer import locked_folder, store_run
 from tests.homes import corridor, write
 
 SCENARIO = """\
@@ -44,12 +44,15 @@ def planned(vary, seeds, text=SCENARIO):
 
 
 def made(out, vary, seeds):
-    manifest, kit = planned(vary, seeds)
-    with claimed(Path(out), manifest) as scratch:
-        bench = BatchWorker(kit, scratch)
+    manifest, batch_files = planned(vary, seeds)
+    with locked_folder(Path(out), manifest) as scratch:
+        worker = BatchWorker(batch_files, scratch)
         for number in range(manifest.size):
-            keep(
-                Path(out), number, bench.attempt(manifest.job(number), scratch / "a"), scratch / "a"
+            store_run(
+                Path(out),
+                number,
+                worker.attempt(manifest.job(number), scratch / "a"),
+                scratch / "a",
             )
     return dwellsim.open_batch(out)
 
@@ -130,9 +133,9 @@ def test_a_worker_gets_each_script_that_is_varied_and_no_other_file():
     for name, tile in (("near", 2), ("far", 7), ("unused", 1)):
         write(f"scripts/{name}.ail", f"goto({tile}, 0);")
     vary = {"people.ada.script": "scripts/near.ail,scripts/far.ail"}
-    manifest, kit = plan(BatchOptions(corridor("wait(1);"), out="out", seeds=1, vary=vary))
+    manifest, batch_files = plan(BatchOptions(corridor("wait(1);"), out="out", seeds=1, vary=vary))
     shutil.rmtree("scripts")
-    bench = BatchWorker(kit, Path("elsewhere"))
-    outcomes = [bench.attempt(manifest.job(n), Path(f"run-{n}")) for n in range(2)]
+    worker = BatchWorker(batch_files, Path("elsewhere"))
+    outcomes = [worker.attempt(manifest.job(n), Path(f"run-{n}")) for n in range(2)]
     assert [outcome.metrics["ada: metres walked"] for outcome in outcomes] == [2, 7]
-    assert len(kit.files) == 3
+    assert len(batch_files.files) == 3

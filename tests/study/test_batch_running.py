@@ -11,7 +11,7 @@ import pytest
 
 import dwellsim
 from dwellsim.messages.tables import TABLES
-from dwellsim.study.batch import cluster as dask_crew
+from dwellsim.study.batch import cluster as dask_executor
 from dwellsim.study.batch import pool
 from dwellsim.study.findings import read_findings
 from tests.clusters import cluster
@@ -119,7 +119,7 @@ def test_a_batch_outlives_a_stop_a_fault_and_dying_workers(monkeypatch):
 
 
 def test_a_cluster_that_loses_a_worker_gives_each_run_once_without_our_disk(tmp_path, monkeypatch):
-    monkeypatch.setattr(dask_crew, "PIECE_BYTES", 4_000)  # so that a run comes in several
+    monkeypatch.setattr(dask_executor, "PIECE_BYTES", 4_000)  # so that a run comes in several
     expected = {(seed, "calm"): alone(seed, "calm") for seed in range(5, 11)}
     with cluster(tmp_path) as (address, processes):
 

@@ -13,7 +13,7 @@ from dwellsim.core.units import MINUTE, SECOND
 from dwellsim.engine import recorder
 from dwellsim.server.views import playback
 from dwellsim.server.views.curves import curve, measures
-from dwellsim.server.views.latest_rows import LatestRows, RowOwners
+from dwellsim.server.views.latest_rows import LatestRows, RowSelection
 from dwellsim.server.views.live_frames import LiveFrames
 from dwellsim.server.views.plan import patches
 from dwellsim.server.views.playback import Playback
@@ -36,7 +36,7 @@ def test_a_reel_finds_the_rows_on_either_side_of_a_moment(written, time):
     columns = {"who": [w for w, _ in written], "time": [t for _, t in written]}
     types = pa.schema({"who": pa.string(), "time": pa.int64(), "nth": pa.int64()})
     table = pa.table(columns | {"nth": range(len(written))}, types)
-    last, following = LatestRows(RowOwners("", ("who",), ()), [table]).around(time)
+    last, following = LatestRows(RowSelection("", ("who",), ()), [table]).around(time)
     expected = []
     for who in "abc":
         own = sorted((t, n) for n, (w, t) in enumerate(written) if w == who)
@@ -91,7 +91,7 @@ def test_a_live_frame_is_that_of_the_replay(example):
 
 def test_a_run_in_many_parts_is_replayed_as_sql_says_in_any_order(monkeypatch):
     monkeypatch.setattr(recorder, "_FLUSH_ROWS", 300)
-    monkeypatch.setattr(playback, "_STRETCH_ROWS", 300)
+    monkeypatch.setattr(playback, "_CHUNK_ROWS", 300)
     monkeypatch.setattr("dwellsim.fleet.stepper._ROWS_AT_ONCE", 3000)
     run, fleet = dwellsim.run("ekobus", duration="6h"), dwellsim.load("ekobus").fleet
     assert len(run.parts("things")) > 10

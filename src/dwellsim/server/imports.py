@@ -17,7 +17,7 @@ from dwellsim.importers.any_file import are_home_logs, import_any
 from dwellsim.importers.file_kinds import is_scenario
 from dwellsim.runs import Run
 from dwellsim.runs.writing import create_folder
-from dwellsim.server import lanes
+from dwellsim.server import job_queues
 from dwellsim.server.scenario_uploads import as_folder
 from dwellsim.server.state import TheServer
 from dwellsim.server.workspace import Workspace
@@ -56,7 +56,7 @@ async def import_files(
         named = {
             Path(each.filename or "").name: path for each, path in zip(files, paths, strict=True)
         }
-        made = await lanes.OTHERS.do(
+        made = await job_queues.OTHERS.run(
             _opened, named, studio.workspace, for_logs, studio.plugins, hold_logs
         )
     if made.id is None:

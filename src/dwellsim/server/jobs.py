@@ -1,4 +1,4 @@
-"""The jobs behind the studio's routes, each of which is done in a lane."""
+"""The jobs behind the studio's routes, each of which is done in a worker process."""
 
 import json
 from collections.abc import Mapping, Sequence

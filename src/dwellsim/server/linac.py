@@ -15,7 +15,7 @@ from fastapi.routing import APIRoute
 from dwellsim.core import limits
 from dwellsim.core.errors import DwellsimError, RunError, SourceLocation
 from dwellsim.server import linac_jobs
-from dwellsim.server.lanes import CHECKS, OTHERS
+from dwellsim.server.job_queues import CHECKS, OTHERS
 from dwellsim.server.linac_jobs import PLAN, SCRIPT, SETTINGS
 from dwellsim.server.linac_slots import LinacSlot, LinacSlots
 from dwellsim.server.refusals import ErrorResponse, refusal_of
@@ -91,20 +91,20 @@ async def ping() -> str:
 @router.get("/system/passiveSensors")
 async def passive_sensors(studio: TheServer) -> Response:
     """A JSON list of class names."""
-    return _json(json.dumps(await OTHERS.do(linac_jobs.sensor_classes, False, studio.plugins)))
+    return _json(json.dumps(await OTHERS.run(linac_jobs.sensor_classes, False, studio.plugins)))
 
 
 @router.get("/system/activeSensors")
 async def active_sensors(studio: TheServer) -> Response:
     """A JSON list of class names."""
-    return _json(json.dumps(await OTHERS.do(linac_jobs.sensor_classes, True, studio.plugins)))
+    return _json(json.dumps(await OTHERS.run(linac_jobs.sensor_classes, True, studio.plugins)))
 
 
 @router.post("/roomConfig/floorplan")
 async def post_floor_plan(studio: TheServer, slot: TheSlot, plan: Json) -> str:
     """Takes Linac's floor plan as JSON."""
     with _folder_of({PLAN: plan}) as folder:
-        await CHECKS.do(linac_jobs.check, folder, studio.plugins)
+        await CHECKS.run(linac_jobs.check, folder, studio.plugins)
     slot.keep(PLAN, plan)
     return _CONSUMED
 
@@ -120,7 +120,7 @@ async def post_script(studio: TheServer, slot: TheSlot, script: Text) -> str:
     if PLAN not in (files := slot.files()):
         raise RunError("no floorplan has been instantiated")
     with _folder_of({PLAN: files[PLAN], SCRIPT: script}) as folder:
-        text = await CHECKS.do(linac_jobs.check, folder, studio.plugins)
+        text = await CHECKS.run(linac_jobs.check, folder, studio.plugins)
     slot.keep(SCRIPT, text.encode(errors="replace"))
     return _CONSUMED
 
@@ -138,7 +138,7 @@ async def post_simulator(studio: TheServer, slot: TheSlot, settings: Json) -> Re
         raise RunError("no instructions input has been instantiated")
     name = f"linac {slot.name}".strip()
     with _folder_of(files | {SETTINGS: settings}) as folder:
-        order, table = await OTHERS.do(linac_jobs.order, folder, name, studio.plugins)
+        order, table = await OTHERS.run(linac_jobs.order, folder, name, studio.plugins)
         id = await studio.runner.start(order)
         slot.keep(SETTINGS, settings)
         await studio.runner.finished(id)
@@ -148,7 +148,7 @@ async def post_simulator(studio: TheServer, slot: TheSlot, settings: Json) -> Re
         if ended.status != "complete":
             raise RunError(f"the run broke off: {ended.cause}")
         if table:
-            await OTHERS.do(linac_jobs.write_table, studio.workspace.run(id), table)
+            await OTHERS.run(linac_jobs.write_table, studio.workspace.run(id), table)
     except DwellsimError as error:
         answer = _error(refusal_of(error))
     answer.headers[RUN_HEADER] = id

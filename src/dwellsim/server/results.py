@@ -17,7 +17,7 @@ from dwellsim.core.units import SECOND
 from dwellsim.engine.workers import WorkerDied
 from dwellsim.export.formats import FORMATS
 from dwellsim.runs import Run
-from dwellsim.server import jobs, lanes, run_cache, run_worker
+from dwellsim.server import job_queues, jobs, run_cache, run_worker
 from dwellsim.server.refusals import DAMAGED
 from dwellsim.server.so_far import open_so_far
 from dwellsim.server.sql import QueryRequest, QueryResponse, answered
@@ -141,13 +141,15 @@ async def differences(studio: TheServer, run: TheRun, other: str) -> RunDifferen
         parameters = runs[0].info["parameters"], runs[1].info["parameters"]
         changes = await run_in_threadpool(scenario_changes, first, second, parameters)
     metrics = [each.spec.metrics if each else {} for each in (first, second)]
-    return RunDifferences(changes=changes, **dict(await lanes.OTHERS.do(outcomes, runs, metrics)))
+    return RunDifferences(
+        changes=changes, **dict(await job_queues.OTHERS.run(outcomes, runs, metrics))
+    )
 
 
 @router.get("/likeness/{other}")
 async def likeness(studio: TheServer, run: TheRun, other: str) -> Findings:
     """How alike its motion events are to another run's, as by `dwellsim compare`."""
-    return await lanes.OTHERS.do(jobs.likeness, run, await _so_far(studio, other))
+    return await job_queues.OTHERS.run(jobs.likeness, run, await _so_far(studio, other))
 
 
 @router.post("/sql", response_model=QueryResponse)
@@ -170,7 +172,7 @@ async def download(
     if format not in _ENDINGS:
         raise HTTPException(404, f"Here, {unknown('format', format, _ENDINGS)}")
     options = {"window": window, "events": events, "case": case, "lifecycle": lifecycle}
-    return await lanes.OTHERS.hand_over(
+    return await job_queues.OTHERS.download(
         run.path.name + _ENDINGS[format], jobs.download, run, format, options, studio.plugins
     )
 

@@ -21,12 +21,12 @@ from dwellsim.live.link import Mqtt
 from dwellsim.runs import open_run
 from dwellsim.scenario import Scenario, load
 from dwellsim.server.orders import RunControl, RunOrder
-from dwellsim.server.so_far import NotingSteering
+from dwellsim.server.so_far import SavingSteering
 from dwellsim.server.spelling import for_studio
 from dwellsim.server.views.live_frames import LiveFrames
 
 _frames = LiveFrames()
-_steering = NotingSteering(watcher=_frames)
+_steering = SavingSteering(watcher=_frames)
 _run_id: Future[str] = Future()
 
 

@@ -18,7 +18,7 @@ from dwellsim.runs import Run, open_run
 from dwellsim.runs.origin import comes_from
 from dwellsim.runs.writing import create_folder
 from dwellsim.scenario.finding import title_of
-from dwellsim.server import jobs, lanes
+from dwellsim.server import job_queues, jobs
 from dwellsim.server.files import PICTURES, WorkspaceFiles, version_of
 from dwellsim.server.history import History, SavedVersion
 from dwellsim.server.refusals import ErrorDetail
@@ -193,7 +193,7 @@ async def check_scenario(studio: TheServer, id: str, draft: UnsavedScenario) -> 
     """All its problems, and a drawing of whatever is sound."""
     files, given = _files(studio, id, deleted=True), (draft.text, draft.settings, draft.covering)
     scripts = files.scripts() if draft.unused_scripts else []
-    found = await lanes.CHECKS.do(jobs.check, files.main, *given, studio.plugins, scripts)
+    found = await job_queues.CHECKS.run(jobs.check, files.main, *given, studio.plugins, scripts)
     return Response(found, media_type="application/json")
 
 

@@ -18,7 +18,7 @@ from dwellsim.runs.info import check_info
 SO_FAR_FILE = ".so-far.json"
 
 
-class NotingSteering(Steering):
+class SavingSteering(Steering):
     """A steering that writes down what is going on at each flush, until the run is complete."""
 
     def keep(self, so_far: Run) -> None:

@@ -16,7 +16,7 @@ from dwellsim.core.system import memory_limit
 from dwellsim.export.text_tables import is_numeric, write_csv
 from dwellsim.runs import Run, open_run
 from dwellsim.runs.queries import connected, trimmed
-from dwellsim.server.lanes import QUERIES, while_wanted
+from dwellsim.server.job_queues import QUERIES, cancel_on_disconnect
 from dwellsim.server.schemas import RequestModel
 from dwellsim.study.batch import BATCH_FILE
 from dwellsim.study.batch.folder import open_batch
@@ -48,9 +48,9 @@ async def answered(
     asked = source, question.sql, question.values
     if question.format == "csv":
         folder = source.path if isinstance(source, Run) else source
-        writing = QUERIES.hand_over(f"{folder.name}-query.csv", answer_file, *asked)
-        return await while_wanted(request, writing)
-    return await while_wanted(request, QUERIES.do(answer, *asked))
+        writing = QUERIES.download(f"{folder.name}-query.csv", answer_file, *asked)
+        return await cancel_on_disconnect(request, writing)
+    return await cancel_on_disconnect(request, QUERIES.run(answer, *asked))
 
 
 def answer(source: Run | Path, sql: str, values: Sequence[object]) -> QueryResponse:

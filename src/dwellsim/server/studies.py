@@ -9,7 +9,7 @@ from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
 from dwellsim.engine.workers import WorkerDied
-from dwellsim.server import jobs, lanes, study_worker
+from dwellsim.server import job_queues, jobs, study_worker
 from dwellsim.server.spelling import without_internals
 from dwellsim.server.sql import QueryRequest, QueryResponse, answered
 from dwellsim.server.state import ServerState, TheServer
@@ -110,14 +110,14 @@ async def query_batch(
 async def download_study(studio: TheServer, id: str) -> Response:
     """Its folder, zipped."""
     folder = await _with_findings(studio, id)
-    return await lanes.OTHERS.hand_over(f"{folder.name}.zip", jobs.zipped, folder)
+    return await job_queues.OTHERS.download(f"{folder.name}.zip", jobs.zipped, folder)
 
 
 async def _with_findings(studio: ServerState, id: str) -> Path:
     """Its folder. A batch that was cut short gets its findings now."""
     folder = studio.workspace.study(id)
     if id not in studio.runner.studies and lacks_findings(folder):
-        await lanes.OTHERS.do(jobs.report_batch, folder)
+        await job_queues.OTHERS.run(jobs.report_batch, folder)
     return folder
 
 

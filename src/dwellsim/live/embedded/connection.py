@@ -27,7 +27,7 @@ from dwellsim.live.embedded.wire import (
 _WRITE_BYTES = 16_384
 #: How long a client gets to read the last few bytes of a connection that is being closed.
 _CLOSING_S = 1.0
-#: Multiples of `stall_s` for a client whose socket is full: if it says nothing, and at most.
+#: A client whose socket is full gets this many times `stall_s`: if it is silent, and if it is not.
 _IF_SILENT, _IF_SLOW = 3, 10
 
 
@@ -44,7 +44,7 @@ class ClientConnection(asyncio.Protocol):
         self.version_5 = self.connected = self.closing = False
         self._received, self._replies = bytearray(), bytearray()
         self._flush_is_due = self._socket_is_full = self._was_full = False
-        #: Of the messages that were sent at QoS 0.
+        #: The size of all messages that were sent at QoS 0.
         self._unacknowledged_bytes = 0
         self._heard_at = self._progressed_at = time.monotonic()
         #: At the last check: the messages that were done with, and the bytes not yet written.
@@ -146,8 +146,10 @@ class ClientConnection(asyncio.Protocol):
             self.close(ReasonCode.QUOTA_EXCEEDED)
 
     def _has_stalled(self, stalled_s: float, silent_s: float) -> bool:
-        """A full socket gets room only after some 100 kB have been read, which can take a slow
-        subscriber minutes. Meanwhile its pings are all that shows it to be alive.
+        """Whether the client has stopped taking messages.
+
+        A full socket gets room only after some 100 kB have been read, which can take a slow
+        subscriber minutes. Meanwhile only its pings show that it is alive.
         """
         stall_s = self.router.limits.stall_s
         if not self._socket_is_full:
@@ -296,7 +298,7 @@ class ClientConnection(asyncio.Protocol):
             if more and more[0] & 0xF6 == PacketType.PUBLISH.first_byte:
                 self._unacknowledged_bytes += len(more)
         self.transport.write(data)
-        self.router.review(self.session)
+        self.router.update_flow_control(self.session)
 
 
 def _found(known: bool) -> ReasonCode:

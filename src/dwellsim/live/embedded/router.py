@@ -12,7 +12,7 @@ from dwellsim.live.embedded.packets import (
     OutgoingMessage,
     SubscriptionOptions,
 )
-from dwellsim.live.embedded.sessions import ClientSession, SessionHolder
+from dwellsim.live.embedded.sessions import ClientSession, SessionConnection
 from dwellsim.live.embedded.topic_tree import TopicTree
 from dwellsim.live.embedded.wire import ProtocolError, ReasonCode
 
@@ -26,10 +26,10 @@ class BrokerLimits:
     """The limits of the embedded broker. docs/reference/mqtt.md says what happens past each."""
 
     packet_bytes: int = 16_000_000
-    #: Connected or kept.
+    #: Sessions, whether their clients are connected or not.
     sessions: int = 20_000
     subscriptions: int = 1_000_000
-    #: Of the messages that wait for one client.
+    #: The size of all messages that wait for one client.
     queue_bytes: int = 100_000_000
     retained_bytes: int = 1_000_000_000
     #: How long a subscriber that is being waited for may take nothing.
@@ -63,10 +63,12 @@ class MessageRouter:
         if sentence not in self.notes and len(self.notes) < _MOST_NOTES:
             self.notes.append(sentence)
 
-    def connect(self, holder: SessionHolder, request: ConnectRequest) -> tuple[ClientSession, bool]:
+    def connect(
+        self, connection: SessionConnection, request: ConnectRequest
+    ) -> tuple[ClientSession, bool]:
         """The client's session, and whether it had that one before."""
         name = request.client_id
-        if name in self.sessions and (earlier := self.sessions[name].holder):
+        if name in self.sessions and (earlier := self.sessions[name].connection):
             earlier.close(ReasonCode.SESSION_TAKEN_OVER)
         if name in self.sessions and request.clean_start:
             self._end(self.sessions[name])
@@ -75,13 +77,13 @@ class MessageRouter:
                 self.note(f"refused a client, as it has {self.limits.sessions:,} already")
                 raise ProtocolError(ReasonCode.QUOTA_EXCEEDED)
             self.sessions[name] = ClientSession(name)
-        self.sessions[name].attach(holder, request)
+        self.sessions[name].attach(connection, request)
         return self.sessions[name], present
 
     def disconnect(self, session: ClientSession) -> None:
-        session.holder = None
+        session.connection = None
         self.paused.pop(session, None)
-        self.review(session)
+        self.update_flow_control(session)
         if session.expiry_s == 0:
             return self._end(session)
         later = asyncio.get_running_loop().call_later
@@ -111,7 +113,7 @@ class MessageRouter:
                 else:
                     qos = min(message.qos, options.qos)
                     session.enqueue(OutgoingMessage(message, qos, True, options.ids))
-            self.review(session)
+            self.update_flow_control(session)
         return options.qos
 
     def unsubscribe(self, session: ClientSession, unwanted: str) -> ReasonCode:
@@ -134,10 +136,10 @@ class MessageRouter:
             return ReasonCode.QUOTA_EXCEEDED
         for session, outgoing in self._copies(sender, message).items():
             session.enqueue(outgoing)
-            self.review(session)
+            self.update_flow_control(session)
             if (
                 session in self.behind
-                and sender.holder
+                and sender.connection
                 and session.fullness() >= 1 > sender.fullness()
             ):
                 self.paused[sender] = session
@@ -145,8 +147,8 @@ class MessageRouter:
                 self._end_overflowing(session)
         return ReasonCode.SUCCESS
 
-    def review(self, session: ClientSession) -> None:
-        """Call this when a queue has grown or shrunk, to let publishers go on that now may."""
+    def update_flow_control(self, session: ClientSession) -> None:
+        """Call this when a queue has grown or shrunk, to resume the publishers that may go on."""
         fullness = session.fullness()
         if fullness > _BEHIND:
             self.behind.add(session)
@@ -160,17 +162,17 @@ class MessageRouter:
             freed = [sender for sender, awaited in self.paused.items() if awaited is session]
         for sender in freed:
             del self.paused[sender]
-            if sender.holder:
-                sender.holder.resume()
+            if sender.connection:
+                sender.connection.resume()
 
     def _allowance(self, session: ClientSession) -> int:
         """A new subscriber gets all retained messages at once, which take no further memory."""
-        return self._retained_bytes if session.holder else 0
+        return self._retained_bytes if session.connection else 0
 
     def _copies(
         self, sender: ClientSession, message: ApplicationMessage
     ) -> dict[ClientSession, OutgoingMessage]:
-        """One for each subscriber, at the highest QoS of its subscriptions that match."""
+        """A copy for each subscriber, at the highest QoS of its subscriptions that match."""
         copies: dict[ClientSession, OutgoingMessage] = {}
         for subscribers in self._subscribers.filters_matching(message.topic):
             for session, options in subscribers.items():
@@ -185,7 +187,7 @@ class MessageRouter:
         return copies
 
     def _retain(self, message: ApplicationMessage) -> bool:
-        """False if there is no room for it."""
+        """Keep a retained message. False if there is no room for it."""
         old = self._retained.get(message.topic)
         if not message.payload:
             if old:
@@ -212,9 +214,9 @@ class MessageRouter:
             f"ended the session of {quoted(session.client_id)} and dropped its messages, as more "
             f"than {self.limits.queue_bytes / 1e6:,g} MB of them were waiting"
         )
-        if session.holder:
+        if session.connection:
             session.expiry_s = 0
-            session.holder.close(ReasonCode.QUOTA_EXCEEDED)
+            session.connection.close(ReasonCode.QUOTA_EXCEEDED)
         else:
             self._end(session)
 

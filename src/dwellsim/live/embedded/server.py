@@ -56,7 +56,7 @@ class EmbeddedBroker:
         return bool(self._router.behind)
 
     def deliver(self) -> Future[None]:
-        """Is done when all connected clients have taken the messages that wait for them now."""
+        """A future that is done when all connected clients have taken their waiting messages."""
         return asyncio.run_coroutine_threadsafe(self._deliver(), self._loop)
 
     def stop(self, hurry: bool) -> None:
@@ -112,7 +112,7 @@ class EmbeddedBroker:
 
 @contextmanager
 def embedded_broker(port: int, limits: BrokerLimits | None = None) -> Iterator[EmbeddedBroker]:
-    """With port 0, it takes any free one."""
+    """Runs a broker until the block ends. With port 0, it takes any free port."""
     try:
         listener = socket.create_server((HOST, port))
     except OSError as error:

@@ -14,7 +14,7 @@ _WINDOW = 100
 _FULL_MESSAGES, _FULL_BYTES = 1_000, 4_000_000
 
 
-class SessionHolder(Protocol):
+class SessionConnection(Protocol):
     """The connection that a session has at present."""
 
     def flush_soon(self) -> None:
@@ -31,7 +31,7 @@ class ClientSession:
 
     def __init__(self, client_id: str) -> None:
         self.client_id = client_id
-        self.holder: SessionHolder | None = None
+        self.connection: SessionConnection | None = None
         self.filters: set[str] = set()
         self.expiry_s = 0
         self.will: ApplicationMessage | None = None
@@ -49,9 +49,9 @@ class ClientSession:
         self._to_resend: list[int] = []
         self._last_id = 0
 
-    def attach(self, holder: SessionHolder, request: ConnectRequest) -> None:
+    def attach(self, connection: SessionConnection, request: ConnectRequest) -> None:
         self.cancel_timers()
-        self.holder, self.expiry_s = holder, request.session_expiry_s
+        self.connection, self.expiry_s = connection, request.session_expiry_s
         self.will, self.will_delay_s = request.will, request.will_delay_s
         self._to_resend = list(self._unacknowledged)
 
@@ -61,21 +61,21 @@ class ClientSession:
 
     def fullness(self) -> float:
         """1 or more if its queue is full. Nobody waits for a client that is not connected."""
-        if self.holder is None:
+        if self.connection is None:
             return 0
         return max(len(self.queue) / _FULL_MESSAGES, self.queue_bytes / _FULL_BYTES)
 
     def enqueue(self, outgoing: OutgoingMessage) -> None:
-        if self.holder is None and outgoing.qos == 0:
+        if self.connection is None and outgoing.qos == 0:
             return
         self.queue.append(outgoing)
         self.queue_bytes += outgoing.message.memory_bytes
         self.accepted += 1
-        if self.holder:
-            self.holder.flush_soon()
+        if self.connection:
+            self.connection.flush_soon()
 
     def next_packet(self, version_5: bool, request: ConnectRequest) -> bytes | None:
-        """The next one that may be sent now. It is empty for a message that is skipped."""
+        """The next packet that may be sent now, if any. It is empty for a skipped message."""
         under_way = len(self._unacknowledged) - len(self._to_resend)
         has_room = under_way < min(request.receive_maximum, _WINDOW)
         if resending := bool(self._to_resend):

@@ -1,4 +1,4 @@
-"""What can be charted of a run, and each such curve over time."""
+"""The measures of a run that can be charted, and their curves over time."""
 
 import math
 from typing import Any, NamedTuple
@@ -12,11 +12,15 @@ _LEAST_SHARE = 1e-7  # of a span; less is a rounding error
 
 
 class ChartMeasure(NamedTuple):
-    """`rows` is SQL for (time, value), in which $1, $2 and so on stand for `names`."""
+    """Something that can be charted over time.
+
+    `rows` is SQL for (time, value), in which $1, $2 and so on stand for `names`.
+    """
 
     unit: str
-    #: The `mean` of a span's values; their `rate`; or the mean over time of their running
-    #: `total`, or of each as `held` until the next, where null says that it is not known.
+    #: How a span's rows become one value. `mean`: their mean. `rate`: their sum for each minute.
+    #: `total`: the mean over time of their running sum. `held`: the mean over time, if each value
+    #: lasts until the next one, and null means that the value is not known.
     how: str
     rows: str
     names: tuple[str | None, ...] = ()
@@ -86,7 +90,7 @@ _DOING = """SELECT start_time, 1 FROM activities WHERE activity = $1
 
 
 def measures(run: Run) -> dict[str, ChartMeasure]:
-    """By their labels, those of the whole run first."""
+    """All that can be charted, by label. Measures of the whole run come first."""
     found = {k: v for table, each in _WHOLE.items() if run.parts(table) for k, v in each.items()}
     if "fleet" not in run.summary:  # a building's things are never turned away
         found.pop("Refusals", None)
@@ -145,8 +149,8 @@ class _SpanSums(NamedTuple):
 def curve(run: Run, measure: ChartMeasure, since: float, until: float, bins: int) -> dict[str, Any]:
     """A value for each of `bins` equal spans, whose middles are `times`, in seconds of the run.
 
-    It is that of the part of the span in which the measure is known, and null if there is none:
-    after the run's end, while a sensor has no value, and with no row to take the mean of.
+    A value covers the part of its span in which the measure is known. It is null after the run's
+    end, while a sensor has no value, and if there is no row to take the mean of.
     """
     width = max(until - since, 1e-3) / bins
     spans = _spans(run, measure, since, width, bins)
@@ -174,7 +178,7 @@ def curve(run: Run, measure: ChartMeasure, since: float, until: float, bins: int
 def _spans(
     run: Run, measure: ChartMeasure, since: float, width: float, bins: int
 ) -> dict[int, _SpanSums]:
-    """By their numbers. All rows before the first span are in span -1."""
+    """The sums of each span, by its number. All rows before the first span are in span -1."""
     rows = f"""SELECT time, if(isfinite(value::DOUBLE), value, NULL) AS value
         FROM ({measure.rows}) rows(time, value)"""
     if measure.how == "held":

@@ -10,7 +10,7 @@ from dwellsim.nodes.network import CheckedNodes
 _MOST_NODES = 40
 
 
-def diagram(equipment: CheckedNodes) -> dict[str, Any]:
+def diagram(checked: CheckedNodes) -> dict[str, Any]:
     """A model's box is named as in `signals`, NODE.MODEL. Wires join boxes by their numbers."""
     boxes: dict[tuple[str, str], dict[str, Any]] = {}
     wires: dict[tuple[int, int], None] = {}
@@ -19,7 +19,7 @@ def diagram(equipment: CheckedNodes) -> dict[str, Any]:
         about = {"section": section, "name": name, "kind": kind, "node": node, "id": len(boxes)}
         return int(boxes.setdefault((section, name), about)["id"])
 
-    nodes = dict(islice(equipment.nodes.items(), _MOST_NODES))
+    nodes = dict(islice(checked.nodes.items(), _MOST_NODES))
     published = [topic for node in nodes.values() for _, topic, _ in node.data["publishes"]]
     for name, node in nodes.items():
         own = {m: box("models", f"{name}.{m}", kind, name) for m, kind, *_ in node.data["models"]}
@@ -36,4 +36,4 @@ def diagram(equipment: CheckedNodes) -> dict[str, Any]:
                 wires[own[model], box("topics", topic)] = None
         for (model, _), actuator, _ in node.works:
             wires[own[model], box("actuators", actuator)] = None
-    return {"boxes": list(boxes.values()), "wires": list(wires), "node_count": len(equipment.nodes)}
+    return {"boxes": list(boxes.values()), "wires": list(wires), "node_count": len(checked.nodes)}

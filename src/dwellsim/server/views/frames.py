@@ -14,7 +14,7 @@ from dwellsim.fleet.checks import CheckedFleet
 from dwellsim.fleet.state import STATES
 from dwellsim.runs.tables import schema
 from dwellsim.server.views.fleet_map import MOST_PLACES, thing_names
-from dwellsim.server.views.latest_rows import LatestRows, RowOwners
+from dwellsim.server.views.latest_rows import LatestRows, RowSelection
 
 Frame = dict[str, Any]
 #: The columns of the intervals that a frame shows.
@@ -27,46 +27,52 @@ _TRAVEL = ("arrival", "departure", "refusal", "appearance", "retirement")
 
 
 class FrameBuilder:
-    """Says which `strands` of rows a run's frames need, and makes a frame from them."""
+    """Makes a run's frames. Its `selections` say which rows it needs."""
 
     def __init__(
         self, start: datetime, sensors: list[str], portable: list[str], fleet: CheckedFleet | None
     ) -> None:
-        """The `portable` things are a building's. They share their table with a fleet's."""
+        """`portable` names the things in a building, which share a table with a fleet's."""
         self.start = round(start.timestamp() * SECOND)
         self.things = thing_names(fleet) if fleet else []
         self.places = fleet.place_names[:MOST_PLACES] if fleet else []
-        self.strands = {
-            "people": RowOwners("positions", ("agent",), ("floor", "x", "y", "away")),
-            "links": RowOwners("links", ("radio",), ("hub", "event", "rssi")),
-            "packets": RowOwners("packets", ("source", "target"), ("size", "payload", "received")),
-            "signals": RowOwners("signals", ("model", "port"), ("value", "text")),
+        self.selections = {
+            "people": RowSelection("positions", ("agent",), ("floor", "x", "y", "away")),
+            "links": RowSelection("links", ("radio",), ("hub", "event", "rssi")),
+            "packets": RowSelection(
+                "packets", ("source", "target"), ("size", "payload", "received")
+            ),
+            "signals": RowSelection("signals", ("model", "port"), ("value", "text")),
         }
         if sensors:
             values = ("value", "text", "cause")
             keys = ("sensor", "property")
-            self.strands["readings"] = RowOwners("readings", keys, values, {"sensor": sensors})
+            self.selections["readings"] = RowSelection(
+                "readings", keys, values, {"sensor": sensors}
+            )
         if portable:
             among: dict[str, Any] = {"thing": portable, "sensor": [None]}
-            self.strands["portable"] = RowOwners(
+            self.selections["portable"] = RowSelection(
                 "things", ("thing",), ("space", "via", "state"), among
             )
         if fleet:
             own: dict[str, Any] = {"sensor": [None]}
             if portable or len(self.things) < len(fleet.gateways):
                 own["thing"] = self.things
-            self.strands["states"] = RowOwners("things", ("thing",), ("state",), own)
+            self.selections["states"] = RowSelection("things", ("thing",), ("state",), own)
             travel = own | {"event": _TRAVEL}
-            self.strands["trips"] = RowOwners("things", ("thing",), ("event", "space"), travel)
+            self.selections["trips"] = RowSelection(
+                "things", ("thing",), ("event", "space"), travel
+            )
 
     def frame(
-        self, at: int, reels: Mapping[str, LatestRows], going_on: Mapping[str, pa.Table]
+        self, at: int, indexes: Mapping[str, LatestRows], going_on: Mapping[str, pa.Table]
     ) -> Frame:
         """`at` counts from the start. `going_on` holds the intervals of that moment, by table."""
         time, frame = self.start + at, {"at": at / SECOND}
         parts = {
-            name: self._columns(reel.latest(time))
-            for name, reel in reels.items()
+            name: self._columns(index.latest(time))
+            for name, index in indexes.items()
             if name in ("readings", "links", "packets", "signals", "portable")
         }
         if "readings" in parts:
@@ -77,11 +83,11 @@ class FrameBuilder:
             going_on.get(table, schema(table, "UTC").empty_table()).select(columns)
             for table, columns in INTERVALS.items()
         )
-        if "people" in reels:
-            parts["people"] = _people(time, *reels["people"].around(time), activities)
-        if "trips" in reels and "states" in reels:
-            states = reels["states"].latest(time)
-            parts["things"] = self._things(time, *reels["trips"].around(time), states)
+        if "people" in indexes:
+            parts["people"] = _people(time, *indexes["people"].around(time), activities)
+        if "trips" in indexes and "states" in indexes:
+            states = indexes["states"].latest(time)
+            parts["things"] = self._things(time, *indexes["trips"].around(time), states)
         parts["incidents"] = incidents[:_MOST_ROWS].to_pydict()
         return frame | parts
 
@@ -92,7 +98,7 @@ class FrameBuilder:
         return {name: column.to_pylist() for name, column in columns.items()}
 
     def _things(self, time: int, last: pa.Table, next: pa.Table, states: pa.Table) -> Any:
-        """By the numbers in the map. Each is `share` of the way from `place` to `goal`."""
+        """The fleet's things, in the map's order. Each is `share` of the way to its `goal`."""
         found = {key: np.full(len(self.things), -1) for key in ("place", "goal", "state")}
         share, who = np.zeros(len(self.things)), _numbers(last["thing"], self.things)
         found["place"][who] = _numbers(last["space"], self.places)
@@ -106,7 +112,7 @@ class FrameBuilder:
 
 
 def _people(time: int, last: pa.Table, next: pa.Table, activities: pa.Table) -> dict[str, Any]:
-    """Those who are inside, each with their activities from the outermost on."""
+    """The people who are inside, each with their activities, the outermost first."""
     inside = pc.invert(pc.fill_null(last["away"], False))
     last, next = last.filter(inside)[:_MOST_ROWS], next.filter(inside)[:_MOST_ROWS]
     share, names = _share(time, last, next), last["agent"].to_pylist()

@@ -6,9 +6,9 @@ from dwellsim.runs import Run
 from dwellsim.runs.queries import connected
 
 _MOST = 10_000
-# Of too many, the kinds take turns, so that one fall is not lost among thousands of outages.
+# If there are too many, each kind gets an equal share, so that many outages cannot hide one fall.
 # Those of a kind are picked by a hash, so that they are from all over the run.
-# Within a second, what befalls a person comes first.
+# Within a second, incidents of people come first.
 _LANDMARKS = """
 SELECT (epoch_us(start_time) - $start) / 1e6 AS second, subject, kind, total FROM (
     SELECT *, count(*) OVER () AS total FROM incidents
@@ -27,7 +27,7 @@ class Landmarks(BaseModel):
 
 
 def landmarks(run: Run) -> Landmarks:
-    """The faults of sensors are not among them, since those would hide all else."""
+    """The incidents to mark. Faults of sensors are left out, as they would hide the rest."""
     if not run.has_rows("incidents"):
         return Landmarks(shown=[], left_out=0)
     values = {

@@ -8,8 +8,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 
-class RowOwners(NamedTuple):
-    """Some rows of a table, and the columns that say whose they are."""
+class RowSelection(NamedTuple):
+    """A selection from a table. Its `keys` say who owns a row, such as a sensor or a person."""
 
     table: str
     keys: tuple[str, ...]
@@ -22,7 +22,7 @@ class RowOwners(NamedTuple):
         return ["time", *self.keys, *self.values]
 
     def taken_from(self, rows: pa.Table) -> pa.Table:
-        """With times as microseconds of the epoch, and text as plain text."""
+        """The selected rows, with times as microseconds of the epoch, and no dictionary columns."""
         for column, words in self.among.items():
             rows = rows.filter(pc.is_in(rows[column], pa.array(words, pa.string())))
         rows = rows.select(self.columns)
@@ -36,12 +36,12 @@ def _plain(kind: pa.DataType) -> pa.DataType:
 
 
 class LatestRows:
-    """Of rows at one instant, that which was written last is the latest."""
+    """An index of rows by owner and time. At one instant, the row written last is the latest."""
 
-    def __init__(self, strand: RowOwners, tables: Sequence[pa.Table]) -> None:
+    def __init__(self, selection: RowSelection, tables: Sequence[pa.Table]) -> None:
         self.rows = pa.concat_tables(tables).combine_chunks()
         owners = np.zeros(len(self.rows), np.int64)
-        for key in strand.keys:
+        for key in selection.keys:
             coded = self.rows[key].combine_chunks().dictionary_encode("encode")
             owners = owners * len(coded.dictionary) + coded.indices.to_numpy()
         times = self.rows["time"].to_numpy()

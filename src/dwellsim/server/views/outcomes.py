@@ -1,4 +1,4 @@
-"""What came of two runs, side by side: their scenarios' metrics, their totals and incidents."""
+"""Compares the outcomes of two runs: their metrics, totals and incidents."""
 
 from collections.abc import Mapping, Sequence
 
@@ -21,6 +21,8 @@ FROM incidents GROUP BY kind ORDER BY count, kind LIMIT {_MOST_KINDS}
 
 
 class Figure(ResponseModel):
+    """A metric or a total, with its value in each of two runs."""
+
     name: str
     label: str = Field(description="What a sentence calls it.")
     kind: Kind = Field("number", description="An interval is in seconds, and a truth 0 or 1.")
@@ -39,11 +41,15 @@ class Tally(BaseModel):
 
 
 class IncidentCounts(BaseModel):
+    """The incidents of one kind, in each of two runs."""
+
     kind: str
     tallies: list[Tally | None]
 
 
 class RunOutcomes(BaseModel):
+    """The outcomes of two runs, side by side."""
+
     metrics: list[Figure]
     totals: list[Figure]
     incidents: list[IncidentCounts]

@@ -16,18 +16,22 @@ from dwellsim.scenario.saving import scenario_data
 
 _MOST_CHANGES = 300
 _MOST_CHARACTERS = 400  # of a value
-_MOST_LINES_MATCHED = 1_000  # matching takes time by their square
-#: A run's status tells these.
+_MOST_LINES_MATCHED = 1_000  # the time that matching takes grows with the square
+#: A run's status shows these already.
 _NOT_COMPARED = ("format", "name", "seed", "duration", "start")
 
 
 class ScenarioChange(BaseModel):
+    """One place where two scenarios differ."""
+
     place: str = Field(description="A dotted path, and in a script or data file its line.")
     values: tuple[str | None, str | None] = Field(description="Null in the one that lacks it.")
     parameter: str | None = Field(description="The one parameter that has these two values.")
 
 
 class ScenarioChanges(BaseModel):
+    """The first differences between two scenarios, and how many more there are."""
+
     shown: list[ScenarioChange]
     left_out: int
 
@@ -59,7 +63,7 @@ def scenario_changes(
 
 
 def _only_one_with(varied: Mapping[str, object], values: object) -> str | None:
-    """A run does not record where a parameter was used, so two that changed alike get no credit."""
+    """The parameter with these values, if only one has them. Its uses are not recorded."""
     names = [name for name, pair in varied.items() if pair == values]
     return names[0] if len(names) == 1 else None
 
@@ -95,7 +99,7 @@ def _differences(path: tuple[str, ...], first: Any, second: Any) -> Iterator[_Di
 
 
 def _different_lines(place: str, first: list[str], second: list[str]) -> Iterator[_Difference]:
-    """Numbered as in the first. Of long files, only where they first part is found."""
+    """Lines have the first file's numbers. In long files, only the first difference is found."""
     same = sum(takewhile(bool, map(eq, first, second)))
     first, second = first[same:], second[same:]
     if max(len(first), len(second)) > _MOST_LINES_MATCHED:
@@ -110,7 +114,7 @@ def _different_lines(place: str, first: list[str], second: list[str]) -> Iterato
 
 
 def _plain(value: Any) -> Any:
-    """So that 300s equals 5min."""
+    """A form of the value in which 300s equals 5min."""
     if isinstance(value, str):
         with suppress(ValueError):
             return "duration", parse_duration(value)

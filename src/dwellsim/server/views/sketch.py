@@ -12,7 +12,7 @@ from dwellsim.server.views.plan import plan
 
 
 def sketch(scenario: Scenario, covering: Collection[str] = ()) -> dict[str, Any]:
-    """With the coverage of the radios that are `covering`. A part that it lacks is None."""
+    """`covering` names the radios whose coverage is drawn. A part that is missing is None."""
     has_plan = scenario.spec.has_building
     return {
         "plan": plan(scenario) if has_plan else None,

@@ -1,4 +1,4 @@
-"""The crew that is a Dask cluster. Files go out with the work, and runs come back in pieces."""
+"""Makes a batch's runs on a Dask cluster, which need share no disk with this machine."""
 
 import logging
 import secrets
@@ -26,32 +26,39 @@ _INSTALL = "pip install 'PATH/TO/dwellsim[cluster]'"
 
 
 class DaskExecutor:
+    """A `BatchExecutor` on a Dask cluster. The files go out once, and runs come back in pieces."""
+
     def __init__(self, client: Any, workers: int | None) -> None:
-        self.client, self.most = client, workers
+        self.client, self.max_runs = client, workers
         self.name = f"dwellsim-{secrets.token_hex(8)}"
-        self.in_hand: dict[Any, BatchJob] = {}
+        self.pending: dict[Any, BatchJob] = {}
         self.ended: SimpleQueue[Any] = SimpleQueue()
         self.losses: Counter[int] = Counter()
-        self.threads, self.counted = 0, -float("inf")
+        self.threads, self.counted_at = 0, -float("inf")
 
-    def begin(self, kit: BatchFiles, scratch: Path) -> None:
-        self.scratch, self.version = scratch, kit.version
-        # As a task, the kit goes to each worker once, and is made again if they all die.
-        self.kit = self.client.submit(bytes.decode, kit.model_dump_json().encode(), key=self.name)
+    def begin(self, batch_files: BatchFiles, scratch: Path) -> None:
+        self.scratch, self.version = scratch, batch_files.version
+        # As a task, the files go to each worker once, and are sent again if they all die.
+        self.batch_files = self.client.submit(
+            bytes.decode, batch_files.model_dump_json().encode(), key=self.name
+        )
 
     def capacity(self) -> int:
-        if time.monotonic() - self.counted > _RECOUNT_S:
+        if time.monotonic() - self.counted_at > _RECOUNT_S:
             self._check_connection()
             with suppress(OSError):
-                self.threads, self.counted = sum(self.client.nthreads().values()), time.monotonic()
-        return min(2 * self.threads, self.most or 2 * self.threads)
+                self.threads, self.counted_at = (
+                    sum(self.client.nthreads().values()),
+                    time.monotonic(),
+                )
+        return min(2 * self.threads, self.max_runs or 2 * self.threads)
 
     def start(self, job: BatchJob) -> None:
         self._check_connection()
-        arguments = self.name, self.version, self.kit, job.model_dump_json(), PIECE_BYTES
+        arguments = self.name, self.version, self.batch_files, job.model_dump_json(), PIECE_BYTES
         key = f"{self.name}-{job.number}-{self.losses[job.number]}"
-        future = self.client.submit(_at_station("attempt"), *arguments, key=key)
-        self.in_hand[future] = job
+        future = self.client.submit(_on_host("attempt"), *arguments, key=key)
+        self.pending[future] = job
         future.add_done_callback(self.ended.put)
 
     def finished(self, timeout_s: float) -> tuple[BatchJob, RunOutcome, Path] | None:
@@ -61,21 +68,23 @@ class DaskExecutor:
             future = self.ended.get(timeout=timeout_s)
         except Empty:
             return None
-        job = self.in_hand[future]
+        job = self.pending[future]
         folder, outcome = self.scratch / str(job.number), None
         try:
-            outcome = self._bring(folder, *future.result(timeout=_CONNECT_S))
+            outcome = self._download(folder, *future.result(timeout=_CONNECT_S))
         except TimeoutError:  # its worker has died since, and Dask is making it again
             future.add_done_callback(self.ended.put)
             return None
         except (KilledWorker, CancelledError):
             self._check_connection()
         except ImportError as error:
-            raise RunError(f"A Dask worker lacks a package: {error}. There: {_INSTALL}") from None
+            raise RunError(
+                f"A Dask worker lacks a package: {error}. Install it there: {_INSTALL}"
+            ) from None
         except Exception as error:
             self._check_connection()
-            raise RunError(f"{job} could not be had from the cluster: {error}") from None
-        del self.in_hand[future]
+            raise RunError(f"{job} could not be fetched from the cluster: {error}") from None
+        del self.pending[future]
         future.release()
         if outcome is None:
             self.losses[job.number] += 1
@@ -88,13 +97,13 @@ class DaskExecutor:
     def close(self) -> None:
         if self.client.status == "running":
             with suppress(OSError):
-                self.client.cancel(list(self.in_hand))
-                self.client.run(_at_station("close"), self.name, on_error="ignore")
+                self.client.cancel(list(self.pending))
+                self.client.run(_on_host("close"), self.name, on_error="ignore")
 
-    def _bring(
+    def _download(
         self, folder: Path, answer: str, worker: str, name: str | None, content: bytes
     ) -> RunOutcome | None:
-        """None if the worker is lost before all has come."""
+        """Unpack a finished run into `folder`. None if its worker is lost before all has come."""
         with tempfile.TemporaryFile(dir=self.scratch) as file:
             file.write(content)
             if name is not None and not self._fetch(worker, name, file):
@@ -107,20 +116,20 @@ class DaskExecutor:
         while True:
             arguments = self.name, name, file.tell(), PIECE_BYTES
             pieces = self.client.run(
-                _at_station("fetch"), *arguments, workers=[worker], on_error="ignore"
+                _on_host("fetch"), *arguments, workers=[worker], on_error="ignore"
             )
             if not (piece := pieces.get(worker)):
                 return piece is not None
             file.write(piece)
 
     def _check_connection(self) -> None:
-        if self.client.status != "running" or self.kit.cancelled():
+        if self.client.status != "running" or self.batch_files.cancelled():
             raise RunError("The Dask scheduler is lost.")
 
 
 @contextmanager
 def connected(address: str) -> Iterator[Any]:
-    """A client of the scheduler there."""
+    """Yields a Dask client that is connected to the scheduler at this address."""
 
     def without_traceback(record: logging.LogRecord) -> bool:
         return not record.exc_info  # a lost connection is reported in our own words
@@ -150,8 +159,8 @@ def _connect(address: str) -> Any:
         raise InputError.at(Option.SCHEDULER, message) from None
 
 
-def _at_station(function: str) -> Callable[..., Any]:
-    """A function of `dask_host`. It travels by name, so that the scheduler needs no dwellsim."""
+def _on_host(function: str) -> Callable[..., Any]:
+    """A function of `dask_host`. It is sent by name, so that the scheduler needs no dwellsim."""
 
     def call(*arguments: object) -> Any:
         from importlib import import_module

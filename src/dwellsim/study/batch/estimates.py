@@ -12,7 +12,7 @@ LEVEL = 0.95
 
 
 class MeanEstimate(NamedTuple):
-    """The interval is `mean` ± `margin`. What too few values cannot tell is NaN."""
+    """A mean with its interval, `mean` ± `margin`. Either is NaN if there are too few values."""
 
     seeds: int
     mean: float
@@ -20,7 +20,7 @@ class MeanEstimate(NamedTuple):
 
 
 def estimate(values: Floats, level: float = LEVEL) -> MeanEstimate:
-    """From a value for each seed; NaN is left out. Differences by seed give the paired interval."""
+    """The mean of a value for each seed, without NaNs. Pass differences for a paired interval."""
     known = values[~np.isnan(values)]
     count = len(known)
     if count < 2:
@@ -33,7 +33,7 @@ def estimate(values: Floats, level: float = LEVEL) -> MeanEstimate:
 
 @cache
 def critical_t(freedom: int, level: float = LEVEL) -> float:
-    """Student's t is within ± this with the probability `level`."""
+    """The bound that Student's |t| stays within with the probability `level`."""
     low, high = 0.0, math.pi / 2
     for _ in range(60):
         angle = (low + high) / 2

@@ -1,4 +1,4 @@
-"""What a batch asks of those who make its runs, and the crew that is this machine's cores."""
+"""The interface by which a batch has its runs made, and its form for this machine."""
 
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from pathlib import Path
@@ -10,11 +10,13 @@ from dwellsim.study.batch.records import BatchFiles, BatchJob, RunOutcome
 
 
 class BatchExecutor(Protocol):
-    def begin(self, kit: BatchFiles, scratch: Path) -> None:
-        """`scratch` is a folder for the crew's own use, on the batch's disk."""
+    """Makes the runs of a batch, on this machine or on a cluster."""
+
+    def begin(self, batch_files: BatchFiles, scratch: Path) -> None:
+        """`scratch` is a folder for the executor's own use, on the batch's disk."""
 
     def capacity(self) -> int:
-        """How many runs it wants to have in hand just now."""
+        """How many runs may be pending just now."""
 
     def start(self, job: BatchJob) -> None: ...
 
@@ -22,28 +24,30 @@ class BatchExecutor(Protocol):
         """A run that has ended, with its folder in `scratch`; None if none does in that time."""
 
     def close(self) -> None:
-        """Drop the runs in hand, and leave no process behind."""
+        """Drop the pending runs, and leave no process behind."""
 
 
 class LocalExecutor:
+    """A `BatchExecutor` with a worker process for each core, or with as many as are asked for."""
+
     def __init__(self, workers: int | None) -> None:
         self.count = workers or usable_cores()
         self.threads = ThreadPoolExecutor(self.count)
-        self.in_hand: dict[Future[RunOutcome], tuple[BatchJob, Path]] = {}
+        self.pending: dict[Future[RunOutcome], tuple[BatchJob, Path]] = {}
 
-    def begin(self, kit: BatchFiles, scratch: Path) -> None:
-        self.pool, self.scratch = BatchPool(kit, scratch), scratch
+    def begin(self, batch_files: BatchFiles, scratch: Path) -> None:
+        self.pool, self.scratch = BatchPool(batch_files, scratch), scratch
 
     def capacity(self) -> int:
         return 2 * self.count  # so that a worker finds its next run waiting
 
     def start(self, job: BatchJob) -> None:
         folder = self.scratch / str(job.number)
-        self.in_hand[self.threads.submit(self.pool.attempt, job, folder)] = job, folder
+        self.pending[self.threads.submit(self.pool.attempt, job, folder)] = job, folder
 
     def finished(self, timeout_s: float) -> tuple[BatchJob, RunOutcome, Path] | None:
-        for future in wait(self.in_hand, timeout_s, FIRST_COMPLETED).done:
-            job, folder = self.in_hand.pop(future)
+        for future in wait(self.pending, timeout_s, FIRST_COMPLETED).done:
+            job, folder = self.pending.pop(future)
             return job, future.result(), folder
         return None
 

@@ -23,7 +23,7 @@ Record = TypeVar("Record", bound=BaseModel)
 
 
 class Batch(BatchResults):
-    """A batch folder as it stood when opened. Each table is an attribute, as of a Run."""
+    """A batch folder as it was when it was opened. Each table is an attribute, as in a `Run`."""
 
     def __init__(self, path: Path, manifest: Manifest, outcomes: dict[int, RunOutcome]) -> None:
         super().__init__(manifest, outcomes)
@@ -116,5 +116,5 @@ def _read(kind: type[Record], file: Path) -> Record:
         return kind.model_validate_json(file.read_bytes())
     except (ValidationError, OSError) as error:
         why = error.strerror if isinstance(error, OSError) else "this file is damaged"
-        advice = " Delete its run to have that made again." if kind is RunOutcome else ""
+        advice = " Delete that run's folder and resume the batch." if kind is RunOutcome else ""
         raise RunError(f"{file}: {why}.{advice}") from None

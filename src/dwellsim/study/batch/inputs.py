@@ -19,16 +19,23 @@ from dwellsim.study.batch.same_scenario import meaning_of
 _PLUGIN = re.compile(r"plugin-[0-9]+/[^/]+")
 
 
-def keep_inputs(out: Path, kit: BatchFiles) -> None:
-    """Plug-ins are left out, since code is never run from a folder of results."""
-    is_first = read_manifest(out).fingerprint == digest_of(kit.files)
+def store_inputs(out: Path, batch_files: BatchFiles) -> None:
+    """Copy the scenario into the batch's folder.
+
+    Plug-ins are left out, since code is never run from a folder of results.
+    """
+    is_first = read_manifest(out).fingerprint == digest_of(batch_files.files)
     if is_first and not (out / INPUTS).exists():
-        files = {name: content for name, content in kit.files.items() if name not in kit.plugins}
+        files = {
+            name: content
+            for name, content in batch_files.files.items()
+            if name not in batch_files.plugins
+        }
         create_folder(out / INPUTS, "", files)
 
 
-def stored_kit(out: Path, manifest: Manifest, plugins: Sequence[Path]) -> BatchFiles:
-    """`plugins` must hold those that the batch was started with."""
+def stored_files(out: Path, manifest: Manifest, plugins: Sequence[Path]) -> BatchFiles:
+    """Read the batch's own copy. `plugins` must include those that it was started with."""
     assert manifest.inputs is not None
     by_digest = {hashlib.sha256(code).hexdigest(): code for code in map(Path.read_bytes, plugins)}
     for name, digest in manifest.inputs.plugins.items():
@@ -57,10 +64,10 @@ def stored_kit(out: Path, manifest: Manifest, plugins: Sequence[Path]) -> BatchF
     )
 
 
-def fits_its_runs(out: Path, file: Path, script: str | Path | None) -> bool:
+def matches_its_runs(out: Path, file: Path, script: str | Path | None) -> bool:
     """Whether this scenario means the same as those that the batch's finished runs hold.
 
-    That is all there is to go by in a folder that has no copy of its own.
+    This is the only evidence in an older folder, which has no copy of its scenario.
     """
     batch = open_batch(out)
     manifest, finished = batch.manifest, [n for n, each in batch.outcomes.items() if each.complete]

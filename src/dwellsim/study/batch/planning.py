@@ -28,7 +28,7 @@ from dwellsim.study.checks import outside_simulators
 
 
 def plan(options: BatchOptions) -> tuple[Manifest, BatchFiles]:
-    """Raises InputError for a value that the scenario refuses."""
+    """The batch's manifest and files. Raises InputError for a value that the scenario refuses."""
     vary, settings, plugins = (
         options.vary or {},
         options.settings or {},
@@ -50,16 +50,16 @@ def plan(options: BatchOptions) -> tuple[Manifest, BatchFiles]:
     text, kinds = read_text(file), catalogues(plugins)
     beside, first, checked = {file.name: file.read_bytes()}, None, []
     meaning = hashlib.sha256()
-    # A sweep may take something past the end, as a control. It must be possible at some value.
+    # An event may fall after the run's end at some values, as a control, but not at all of them.
     always_impossible: set[object] | None = None
-    for point in _probes(axes):
+    for point in _points_to_check(axes):
         try:
             loaded, problems = load_draft(
                 file, text, script, fixed | point, kinds=kinds, duration=duration, strict=False
             )
             problems.raise_any()
         except InputError as error:
-            raise _blaming(error, point, first is not None) from None
+            raise _with_vary_option(error, point, first is not None) from None
         length = _check_runnable(loaded, duration)
         if loaded.spec.metrics and loaded.spec.metrics not in checked:
             check_metrics(loaded)
@@ -72,13 +72,13 @@ def plan(options: BatchOptions) -> tuple[Manifest, BatchFiles]:
     assert first is not None
     if always_impossible and not is_stored(file):
         refused = InputError(each for where, each in first.impossible if where in always_impossible)
-        raise _blaming(refused, next(_probes(axes)), others_pass=False)
+        raise _with_vary_option(refused, next(_points_to_check(axes)), others_pass=False)
 
     # The folder keeps its name, since a scenario without one is named after it.
     home = f"scenario/{file.resolve().parent.name or 'root'}"
     own = {f"plugin-{n}/{path.name}": path.read_bytes() for n, path in enumerate(plugins, 1)}
     given = {f"script/{Path(script).name}": Path(script).read_bytes()} if script else {}
-    kit = BatchFiles(
+    batch_files = BatchFiles(
         version=dwellsim.__version__,
         files={f"{home}/{name}": content for name, content in beside.items()} | own | given,
         scenario=f"{home}/{file.name}",
@@ -88,28 +88,28 @@ def plan(options: BatchOptions) -> tuple[Manifest, BatchFiles]:
         duration=None if duration is None or length is None else format_duration(length),
     )
     inputs = BatchInputs(
-        files=list(kit.files),
-        scenario=kit.scenario,
-        script=kit.script,
+        files=list(batch_files.files),
+        scenario=batch_files.scenario,
+        script=batch_files.script,
         plugins={name: hashlib.sha256(code).hexdigest() for name, code in own.items()},
         meaning=meaning.hexdigest(),
     )
     manifest = Manifest(
         name=first.name,
-        version=kit.version,
-        fingerprint=digest_of(kit.files),
+        version=batch_files.version,
+        fingerprint=digest_of(batch_files.files),
         inputs=inputs,
         timezone=first.spec.timezone,
         seeds=_seeds(seeds, first.spec.seed),
         points=chosen,
         sampled=bool(sample),
-        duration=kit.duration,
+        duration=batch_files.duration,
         settings=fixed,
         parameters={key: _text(v) for key, v in first.parameters.items() if key not in axes},
         metrics={name: metric.about or "" for name, metric in first.spec.metrics.items()},
         own_tables=own_tables(first.tables),
     )
-    return manifest, kit
+    return manifest, batch_files
 
 
 def _seeds(given: int | Sequence[int], first: int) -> list[int]:
@@ -145,8 +145,11 @@ def _texts(given: object) -> str | list[str]:
     return [_text(value) for value in given]
 
 
-def _probes(axes: Mapping[str, Values]) -> Iterator[dict[str, str]]:
-    """Each listed value, and a range's ends and first step, beside the other keys' first values."""
+def _points_to_check(axes: Mapping[str, Values]) -> Iterator[dict[str, str]]:
+    """The combinations that are checked before the batch starts.
+
+    One key changes at a time. A list gives all its values, and a range its first two and its last.
+    """
     first = {key: values[0] for key, values in axes.items()}
     yield first
     for key, values in axes.items():
@@ -157,7 +160,7 @@ def _probes(axes: Mapping[str, Values]) -> Iterator[dict[str, str]]:
             yield first | {key: values[index]}
 
 
-def _blaming(error: InputError, point: Mapping[str, str], others_pass: bool) -> InputError:
+def _with_vary_option(error: InputError, point: Mapping[str, str], others_pass: bool) -> InputError:
     """The same problems, with the option that their values came from."""
     varied = {Option.SETTINGS.entry(*each): Option.VARY.entry(*each) for each in point.items()}
     values = ", ".join(f"{key}={value}" for key, value in point.items())
@@ -170,7 +173,7 @@ def _blaming(error: InputError, point: Mapping[str, str], others_pass: bool) -> 
 
 
 def _check_runnable(scenario: Scenario, duration: str | timedelta | None) -> int | None:
-    """Gives the length of its runs."""
+    """Refuse what a batch cannot run. Returns the length of its runs."""
     spec = scenario.spec
     if spec.mqtt.outside or outside_simulators(scenario):
         raise InputError.at(scenario.file, "a batch cannot have an outside node or simulator.")

@@ -42,7 +42,7 @@ def pictures(manifest: Manifest, grids: Mapping[str, Grid]) -> list[PictureBlock
 
 
 def _lines(manifest: Manifest, key: str, others: list[str]) -> tuple[_Lines, str]:
-    """With what a reader should know of them."""
+    """The lines of a picture, and a note on them for its caption."""
     points = list(enumerate(manifest.points))
     if manifest.sampled:
         words = " Each mark is one combination, so the other keys differ too." * bool(others)

@@ -39,11 +39,11 @@ class BatchInputs(BaseModel):
 
 
 class Manifest(BaseModel):
-    """batch.json. Two batches are the same if theirs are."""
+    """The contents of batch.json: what the batch was asked to do."""
 
     format: int = FORMAT
     name: str
-    #: Of dwellsim.
+    #: The version of dwellsim that began it.
     version: str
     #: SHA-256 of the scenario's files, the script and the plug-ins.
     fingerprint: str
@@ -76,7 +76,7 @@ class Manifest(BaseModel):
         return list(self.points[0])
 
     def job(self, number: int) -> BatchJob:
-        """Seed by seed, so that a batch that stops early has whole pairs to compare."""
+        """Runs are numbered seed by seed, so that a stopped batch has whole pairs to compare."""
         seed, point = divmod(number, len(self.points))
         return BatchJob(number=number, seed=self.seeds[seed], point=self.points[point])
 
@@ -112,6 +112,6 @@ class RunOutcome(BaseModel):
 
 
 def digest_of(files: Mapping[str, bytes]) -> str:
-    """Of their contents, in their order."""
+    """A SHA-256 of the files' contents, in their order."""
     digests = b"".join(hashlib.sha256(content).digest() for content in files.values())
     return hashlib.sha256(digests).hexdigest()

@@ -1,4 +1,4 @@
-"""What the runs of a batch came to, apart from their tables."""
+"""The outcomes and metrics of a batch's runs, without their tables."""
 
 from functools import cached_property
 

@@ -16,17 +16,17 @@ from dwellsim.scenario.finding import find_scenario
 from dwellsim.study.batch.cluster import DaskExecutor, connected
 from dwellsim.study.batch.executors import BatchExecutor, LocalExecutor
 from dwellsim.study.batch.folder import Batch, open_batch, read_manifest
-from dwellsim.study.batch.inputs import fits_its_runs, keep_inputs, stored_kit
+from dwellsim.study.batch.inputs import matches_its_runs, store_inputs, stored_files
 from dwellsim.study.batch.planning import plan
 from dwellsim.study.batch.records import BatchFiles
-from dwellsim.study.batch.writer import check_folder, claimed, keep
+from dwellsim.study.batch.writer import check_folder, locked_folder, store_run
 from dwellsim.study.findings import CHECKING, OnProgress
 
 _PROGRESS_S = 0.2
 
 
 class BatchStopped(KeyboardInterrupt):
-    """Ctrl-C or a polite kill. The runs that were done are in `batch`."""
+    """Raised when Ctrl-C or SIGTERM stops a batch. The finished runs are in `batch`."""
 
     def __init__(self, batch: Batch, cause: signal.Signals) -> None:
         super().__init__(f"{batch.path}: {batch.caveat()} The same command resumes it.")
@@ -43,18 +43,18 @@ def batch(options: BatchOptions) -> Batch:
     out, show = Path(options.out), options.on_progress or (lambda share, words: None)
     workers, scheduler = options.workers, options.scheduler
     show(None, CHECKING)
-    manifest, kit = plan(options)
-    fits = cache(lambda: fits_its_runs(out, find_scenario(options.scenario), options.script))
-    check_folder(out, manifest, fits)
+    manifest, batch_files = plan(options)
+    matches = cache(lambda: matches_its_runs(out, find_scenario(options.scenario), options.script))
+    check_folder(out, manifest, matches)
     with ExitStack() as stack:
-        crew: BatchExecutor = (
+        executor: BatchExecutor = (
             LocalExecutor(workers)
             if scheduler is None
             else DaskExecutor(stack.enter_context(connected(scheduler)), workers)
         )
-        scratch = stack.enter_context(claimed(out, manifest, fits))
-        keep_inputs(out, kit)
-        return _finish(out, kit, crew, scratch, show)
+        scratch = stack.enter_context(locked_folder(out, manifest, matches))
+        store_inputs(out, batch_files)
+        return _finish(out, batch_files, executor, scratch, show)
 
 
 def resume(
@@ -64,21 +64,25 @@ def resume(
     manifest = read_manifest(out)
     if manifest.version != dwellsim.__version__:
         raise RunError(f"This batch needs dwellsim {manifest.version}, with which it was begun.")
-    kit = stored_kit(out, manifest, plugins)
-    with claimed(out, manifest) as scratch:
+    batch_files = stored_files(out, manifest, plugins)
+    with locked_folder(out, manifest) as scratch:
         return _finish(
-            out, kit, LocalExecutor(None), scratch, on_progress or (lambda share, words: None)
+            out,
+            batch_files,
+            LocalExecutor(None),
+            scratch,
+            on_progress or (lambda share, words: None),
         )
 
 
 def _finish(
-    out: Path, kit: BatchFiles, crew: BatchExecutor, scratch: Path, show: OnProgress
+    out: Path, batch_files: BatchFiles, executor: BatchExecutor, scratch: Path, show: OnProgress
 ) -> Batch:
     with deferring_signals(lambda: None) as signals:
         show(None, "starting")
-        crew.begin(kit, scratch)
-        with closing(crew):
-            _work(open_batch(out), crew, signals, show)
+        executor.begin(batch_files, scratch)
+        with closing(executor):
+            _work(open_batch(out), executor, signals, show)
     result = open_batch(out)
     if signals and not result.complete:
         raise BatchStopped(result, signals[0])
@@ -88,22 +92,22 @@ def _finish(
 
 
 def _work(
-    before: Batch, crew: BatchExecutor, signals: list[signal.Signals], show: OnProgress
+    before: Batch, executor: BatchExecutor, signals: list[signal.Signals], show: OnProgress
 ) -> None:
     manifest = before.manifest
     kept = {number for number, outcome in before.outcomes.items() if outcome.complete}
     waiting = deque(number for number in range(manifest.size) if number not in kept)
-    ended, failed, in_hand = len(kept), 0, 0
+    ended, failed, pending = len(kept), 0, 0
     try:
         while ended < manifest.size and not signals:
-            capacity = crew.capacity()
-            while waiting and in_hand < capacity:
-                crew.start(manifest.job(waiting.popleft()))
-                in_hand += 1
-            if finished := crew.finished(_PROGRESS_S):
+            capacity = executor.capacity()
+            while waiting and pending < capacity:
+                executor.start(manifest.job(waiting.popleft()))
+                pending += 1
+            if finished := executor.finished(_PROGRESS_S):
                 job, outcome, folder = finished
-                keep(before.path, job.number, outcome, folder)
-                ended, failed, in_hand = ended + 1, failed + bool(outcome.error), in_hand - 1
+                store_run(before.path, job.number, outcome, folder)
+                ended, failed, pending = ended + 1, failed + bool(outcome.error), pending - 1
             words = f"{ended:,} of {manifest.size:,} runs" + (f", {failed:,} failed" * bool(failed))
             show(ended / manifest.size, words if capacity else f"{words}; waiting for a worker")
     except (RunError, OSError) as error:

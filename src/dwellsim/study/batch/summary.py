@@ -36,14 +36,14 @@ def summarise(batch: BatchResults) -> Findings:
         kind="batch",
         name=batch.name,
         verdict=verdict_on(batch, known),
-        notes=list(_qualifications(batch, grids)),
+        notes=list(_notes(batch, grids)),
         failures=failures + ([caveat] if (caveat := batch.caveat()) else []),
         tables=found,
         pictures=pictures(manifest, known),
     )
 
 
-def _qualifications(batch: BatchResults, grids: Mapping[str, Grid]) -> Iterator[str]:
+def _notes(batch: BatchResults, grids: Mapping[str, Grid]) -> Iterator[str]:
     manifest, seeds = batch.manifest, len(batch.manifest.seeds)
     size = f"{batch.done:,} of {manifest.size:,} runs are done: {counted(seeds, 'seed')}"
     if len(manifest.points) > 1:
@@ -60,12 +60,12 @@ def _qualifications(batch: BatchResults, grids: Mapping[str, Grid]) -> Iterator[
     for name, grid in grids.items():
         if missing := batch.done - int((~np.isnan(grid)).sum()):
             yield f"{name} has no value in {missing:,} of them, which its means leave out."
-    yield from _false_certainty(grids)
+    yield from _notes_on_empty_intervals(grids)
     for key, where, name in renamed(manifest):
         yield f"The table {where} has a column {key} of its own, so there the varied one is {name}."
 
 
-def _false_certainty(grids: Mapping[str, Grid]) -> Iterator[str]:
+def _notes_on_empty_intervals(grids: Mapping[str, Grid]) -> Iterator[str]:
     """Student's interval has no width where all seeds agree, however few they are."""
     found = (estimate(column) for grid in grids.values() for column in grid.T)
     if seeds := min((each.seeds for each in found if each.margin == 0), default=0):
@@ -93,7 +93,7 @@ def _comparison(manifest: Manifest, name: str, grid: Grid) -> TableBlock:
     columns = [*manifest.varied, "Seeds", "Mean", _INTERVAL, "Against the first", _INTERVAL]
     meaning = f"{meant.rstrip('.')}. " if (meant := manifest.metrics.get(name)) else ""
     about = (
-        f"{meaning}Each row is set against the first seed by seed, over the seeds that both have."
+        f"{meaning}Each row is compared with the first seed by seed, over the seeds that both have."
     )
     return table(name, columns, rows, about)
 

@@ -1,4 +1,4 @@
-"""From what `--vary` says to the points of a batch: a whole grid, or a sample of it."""
+"""Turns the values of `--vary` into combinations: a whole grid, or a sample of it."""
 
 import itertools
 import math
@@ -23,7 +23,7 @@ _RANGE = re.compile(r"([^:,]+?)\.\.([^:,]+)(?::([^,]*))?")
 
 @dataclass(frozen=True)
 class VariedRange:
-    """Evenly spaced values, as text. Those of durations count in seconds."""
+    """A range of evenly spaced values, each given as text. Durations count in seconds."""
 
     first: Decimal
     step: Decimal
@@ -68,7 +68,7 @@ def read_values(key: str, given: str | Iterable[str], sampled: bool) -> Values:
 
 
 def _split(text: str) -> list[str]:
-    """At the commas that are outside all brackets. A value in double quotes is taken whole."""
+    """Split at the commas outside all brackets. A value in double quotes is taken whole."""
     values, depth = [""], 0
     for quote, mark in _PIECE.findall(text):
         if quote and not depth and not values[-1].strip():
@@ -131,7 +131,7 @@ def points(axes: Mapping[str, Values], sample: int | None, seeds: int) -> list[d
 
 
 def _sample(sizes: list[int], count: int) -> list[tuple[int, ...]]:
-    """A Latin hypercube, always the same one. Where its points coincide, further ones fill up."""
+    """A Latin hypercube, always the same one. Points that coincide are replaced by more."""
     stream = Stream(0, "batch", "sample")
     chosen: dict[tuple[int, ...], None] = {}
     while len(chosen) < count:

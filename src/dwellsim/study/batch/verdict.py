@@ -72,7 +72,7 @@ def _no_answer(batch: BatchResults) -> str:
 
 
 def _gaps(manifest: Manifest, grids: Mapping[str, Grid], done: NDArray[np.bool_]) -> Iterator[str]:
-    """Where a metric has no value, as when help never came, its mean hides the worst runs."""
+    """A sentence for each metric that some runs lack, since its mean may hide the worst runs."""
     for name, grid in grids.items():
         missing = (np.isnan(grid) & done).sum(axis=0)
         if not missing.any():
@@ -88,7 +88,7 @@ def _gaps(manifest: Manifest, grids: Mapping[str, Grid], done: NDArray[np.bool_]
 def _spread(name: str, grid: Grid) -> _Spread:
     means = np.array([estimate(column).mean for column in grid.T])
     low, high = int(np.nanargmin(means)), int(np.nanargmax(means))
-    # These two were picked from all pairs, so the chance of a false find is shared among those.
+    # These two were picked from all pairs, so the level has a Bonferroni correction.
     pairs = math.comb(int((~np.isnan(means)).sum()), 2)
     gap = estimate(grid[:, high] - grid[:, low], 1 - (1 - LEVEL) / max(pairs, 1))
     least, most = float(means[low]), float(means[high])
@@ -105,7 +105,7 @@ def _differences(manifest: Manifest, spreads: list[_Spread], seeds: int) -> str:
     differing = [each for each in spreads if each.least != each.most]
     clear = [each for each in differing if each.clear]
     keys = [key for key in manifest.varied if len({p[key] for p in manifest.points}) > 1]
-    # Of several keys, one is credited only if it alone parts the ends of each clear difference.
+    # Of several keys, one is named only if it alone changes in every clear difference.
     keys = [key for key in keys if any(key in _changed(manifest, s) for s in clear)] or keys
     changing = f"Changing {keys[0]}" if len(keys) == 1 else "The choice of values"
     if not any(each.comparable for each in spreads):
@@ -121,7 +121,9 @@ def _differences(manifest: Manifest, spreads: list[_Spread], seeds: int) -> str:
     else:
         sentences = [f"{changing} makes no clear difference{' so far' * (seeds < _FEWEST_SEEDS)}."]
     for each in (clear or differing[:1])[:_METRICS_SAID]:
-        sentences.append(f"{_course(manifest, each)}{', which may be chance' * (not clear)}.")
+        sentences.append(
+            f"{_change_sentence(manifest, each)}{', which may be chance' * (not clear)}."
+        )
     return " ".join(sentences)
 
 
@@ -131,8 +133,8 @@ def _changed(manifest: Manifest, spread: _Spread) -> list[str]:
     return [key for key in low if low[key] != high[key]]
 
 
-def _course(manifest: Manifest, spread: _Spread) -> str:
-    """In the order of the combinations, so that the baseline comes first."""
+def _change_sentence(manifest: Manifest, spread: _Spread) -> str:
+    """A sentence on how the mean changes, which names the earlier combination first."""
     keys = _changed(manifest, spread)
     first, second = (
         f"{cell(mean)} with {_words({key: manifest.points[n][key] for key in keys})}"
@@ -148,7 +150,7 @@ def _course(manifest: Manifest, spread: _Spread) -> str:
 
 
 def _named(manifest: Manifest, name: str) -> str:
-    """With its own name too, which the tables go by and which may hold its unit."""
+    """A metric's label, and its name in the tables, which may hold its unit."""
     label = metric_label(name, manifest.metrics.get(name))
     return quoted(label) + f" ({name})" * (label != name)
 

@@ -25,14 +25,14 @@ _SCENARIOS_KEPT = 8
 
 
 class BatchWorker:
-    """Holds what runs share: the unpacked kit, its plug-ins, and the scenarios last loaded."""
+    """Makes one run after another, and keeps the unpacked files, plug-ins and recent scenarios."""
 
-    def __init__(self, kit: BatchFiles, folder: Path) -> None:
-        self.kit, self.folder = kit, folder
-        for name, content in kit.files.items():
+    def __init__(self, batch_files: BatchFiles, folder: Path) -> None:
+        self.batch_files, self.folder = batch_files, folder
+        for name, content in batch_files.files.items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_bytes(content)
-        self.kinds = catalogues([folder / name for name in kit.plugins])
+        self.kinds = catalogues([folder / name for name in batch_files.plugins])
         self.load = lru_cache(_SCENARIOS_KEPT)(self._load)
 
     def attempt(self, job: BatchJob, out: Path) -> RunOutcome:
@@ -45,7 +45,7 @@ class BatchWorker:
             outcome = RunOutcome(complete=False, error=cause)
         except Exception as error:
             outcome = RunOutcome(complete=False, error=f"{place_of(error)}{error!r}")
-        for name in self.kit.files if outcome.error else ():
+        for name in self.batch_files.files if outcome.error else ():
             outcome.error = str(outcome.error).replace(str(self.folder / name), Path(name).name)
         outcome.worker = f"{socket.gethostname()}:{os.getpid()}"
         outcome.cpu_s = round(time.process_time() - began, 4)
@@ -54,7 +54,7 @@ class BatchWorker:
     def _run(self, job: BatchJob, out: Path) -> RunOutcome:
         scenario, errors = self.load(*job.point.items()), []
         try:
-            made = run(scenario, seed=job.seed, duration=self.kit.duration, out=out)
+            made = run(scenario, seed=job.seed, duration=self.batch_files.duration, out=out)
         except ExpectationError as unmet:
             made, errors = unmet.run, [str(unmet)]
         metrics = scenario.spec.metrics
@@ -63,9 +63,9 @@ class BatchWorker:
         return RunOutcome(complete=True, error=error, metrics=values, parts=made.info["parts"])
 
     def _load(self, *point: tuple[str, str]) -> Scenario:
-        file = self.folder / self.kit.scenario
-        script = self.kit.script and self.folder / self.kit.script
-        settings = self.kit.settings | dict(point)
+        file = self.folder / self.batch_files.scenario
+        script = self.batch_files.script and self.folder / self.batch_files.script
+        settings = self.batch_files.settings | dict(point)
         scenario, problems = load_draft(
             file, read_text(file), script, settings, kinds=self.kinds, strict=False
         )

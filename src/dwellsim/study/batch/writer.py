@@ -27,10 +27,12 @@ _DIFFERENCES = {
 }
 
 
-def check_folder(out: Path, manifest: Manifest, fits: Callable[[], bool] = lambda: False) -> None:
-    """It must be free, or hold this very batch.
+def check_folder(
+    out: Path, manifest: Manifest, matches: Callable[[], bool] = lambda: False
+) -> None:
+    """Refuse a folder unless it is free or holds this same batch.
 
-    Where the files differ, and the folder does not say what they meant, `fits` is asked.
+    An older folder has no digest of what its files mean. If its files differ, `matches` decides.
     """
     if (out / BATCH_FILE).exists():
         there = read_manifest(out)
@@ -39,7 +41,7 @@ def check_folder(out: Path, manifest: Manifest, fits: Callable[[], bool] = lambd
             for key, words in _DIFFERENCES.items()
             if getattr(there, key) != getattr(manifest, key)
         ]
-        if not _same_inputs(there, manifest, fits):
+        if not _same_inputs(there, manifest, matches):
             differing.insert(0, "scenario, script or plug-in")
         if differing:
             raise RunError(
@@ -51,17 +53,17 @@ def check_folder(out: Path, manifest: Manifest, fits: Callable[[], bool] = lambd
         check_vacant(out)
 
 
-def _same_inputs(there: Manifest, given: Manifest, fits: Callable[[], bool]) -> bool:
+def _same_inputs(there: Manifest, given: Manifest, matches: Callable[[], bool]) -> bool:
     if there.fingerprint == given.fingerprint or given.inputs is None:
         return there.fingerprint == given.fingerprint
     if there.inputs is None:
-        return not given.inputs.plugins and fits()
+        return not given.inputs.plugins and matches()
     same_plugins = [*there.inputs.plugins.values()] == [*given.inputs.plugins.values()]
     return same_plugins and there.inputs.meaning == given.inputs.meaning
 
 
 def is_running(out: Path) -> bool:
-    """Whether some process has claimed the folder."""
+    """Whether some process is running the batch in this folder."""
     if (out / _SCRATCH).exists():
         with suppress(OSError), file_lock(out / _LOCK_FILE, _ASKING_S) as locked:
             return not locked
@@ -69,15 +71,15 @@ def is_running(out: Path) -> bool:
 
 
 @contextmanager
-def claimed(
-    out: Path, manifest: Manifest, fits: Callable[[], bool] = lambda: False
+def locked_folder(
+    out: Path, manifest: Manifest, matches: Callable[[], bool] = lambda: False
 ) -> Iterator[Path]:
-    """Has the folder to itself meanwhile. Yields a scratch folder inside it."""
+    """Lock the folder against other batches. Yields a scratch folder inside it."""
     out.mkdir(parents=True, exist_ok=True)
     with file_lock(out / _LOCK_FILE, 10 * _ASKING_S) as locked:
         if not locked:
             raise RunError(f"{out}: a batch is running in this folder now.")
-        check_folder(out, manifest, fits)
+        check_folder(out, manifest, matches)
         if not (out / BATCH_FILE).exists() or read_manifest(out).inputs is None:
             with replacing(out / BATCH_FILE) as draft:
                 draft.write_text(manifest.model_dump_json(indent=1), encoding="utf-8")
@@ -90,8 +92,8 @@ def claimed(
             shutil.rmtree(scratch, ignore_errors=True)
 
 
-def keep(out: Path, number: int, outcome: RunOutcome, made: Path) -> None:
-    """A complete run counts from the moment that its folder, `made`, is renamed into place."""
+def store_run(out: Path, number: int, outcome: RunOutcome, made: Path) -> None:
+    """Store a run or its failure. A run counts once its folder, `made`, is renamed into place."""
     failure = failure_file(out, number)
     if outcome.complete:
         (made / OUTCOME_FILE).write_text(outcome.model_dump_json(), encoding="utf-8")

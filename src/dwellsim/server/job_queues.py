@@ -1,4 +1,4 @@
-"""Does work whose cost is up to the user in other processes, which are killed if they are late."""
+"""Runs the jobs whose cost is up to the user in worker processes, with a time limit."""
 
 import asyncio
 import shutil
@@ -21,15 +21,15 @@ Result = TypeVar("Result")
 _WORKERS = WorkerPool(partial(Worker, "request"))
 
 
-class Lane:
-    """So many jobs at a time, for so many seconds each."""
+class JobQueue:
+    """Runs up to `width` jobs at a time. A job that takes longer than `seconds` is killed."""
 
     def __init__(self, width: int, seconds: float) -> None:
-        self.room, self.seconds = anyio.CapacityLimiter(width), seconds
+        self.slots, self.seconds = anyio.CapacityLimiter(width), seconds
 
-    async def do(self, job: Callable[..., Result], *arguments: object) -> Result:
+    async def run(self, job: Callable[..., Result], *arguments: object) -> Result:
         try:
-            async with self.room:
+            async with self.slots:
                 with anyio.fail_after(self.seconds), _WORKERS.borrow() as worker:
                     return await asyncio.wrap_future(worker.submit(job, *arguments))
         except TimeoutError:
@@ -42,37 +42,37 @@ class Lane:
                 "The process that worked on this died. It may have lacked memory."
             ) from None
 
-    async def hand_over(self, name: str, job: Callable[..., None], *arguments: object) -> Response:
-        """A file for download, which the job writes to the path that it gets last."""
+    async def download(self, name: str, job: Callable[..., None], *arguments: object) -> Response:
+        """A file for download, which the job writes to the path that is its last argument."""
         outbox = Path(tempfile.mkdtemp())
         try:
-            await self.do(job, *arguments, outbox / "file")
+            await self.run(job, *arguments, outbox / "file")
         except BaseException:
             shutil.rmtree(outbox)
             raise
-        return _Handover(outbox / "file", filename=name)
+        return _TemporaryFileResponse(outbox / "file", filename=name)
 
 
-#: Each kind of job has its own, so that slow ones never hold up someone who is drawing.
-CHECKS, OTHERS = Lane(3, limits.JOB_SECONDS), Lane(3, limits.JOB_SECONDS)
-QUERIES = Lane(4, limits.QUERY_SECONDS)
+#: Each kind of job has its own queue, so that slow ones never hold up someone who is drawing.
+CHECKS, OTHERS = JobQueue(3, limits.JOB_SECONDS), JobQueue(3, limits.JOB_SECONDS)
+QUERIES = JobQueue(4, limits.QUERY_SECONDS)
 
 
-async def while_wanted(request: Request, work: Awaitable[Result]) -> Result:
-    """The work is cancelled if the asker hangs up. The request's body must have been read."""
+async def cancel_on_disconnect(request: Request, work: Awaitable[Result]) -> Result:
+    """Await `work`, unless the client disconnects. The request's body must have been read."""
     working, gone = asyncio.ensure_future(work), asyncio.ensure_future(request.receive())
     try:
         await asyncio.wait([working, gone], return_when=asyncio.FIRST_COMPLETED)
         if not working.done():
-            raise HTTPException(408, "The asker has gone.")
+            raise HTTPException(408, "The client has disconnected.")
         return working.result()
     finally:
         working.cancel()
         gone.cancel()
 
 
-class _Handover(FileResponse):
-    """The file's folder goes once it has been sent, or could not be."""
+class _TemporaryFileResponse(FileResponse):
+    """A response that removes its file's folder afterwards, whether it was sent or not."""
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         try:
