@@ -255,7 +255,10 @@ export interface components {
              */
             size?: number | null;
         };
-        /** Figure */
+        /**
+         * Figure
+         * @description A metric or a total, with its value in each of two runs.
+         */
         Figure: {
             /** Name */
             name: string;
@@ -571,7 +574,10 @@ export interface components {
              */
             notes: string[];
         };
-        /** IncidentCounts */
+        /**
+         * IncidentCounts
+         * @description The incidents of one kind, in each of two runs.
+         */
         IncidentCounts: {
             /** Kind */
             kind: string;
@@ -1244,7 +1250,10 @@ export interface components {
              */
             excerpt: string;
         };
-        /** ScenarioChange */
+        /**
+         * ScenarioChange
+         * @description One place where two scenarios differ.
+         */
         ScenarioChange: {
             /**
              * Place
@@ -1265,7 +1274,10 @@ export interface components {
              */
             parameter: string | null;
         };
-        /** ScenarioChanges */
+        /**
+         * ScenarioChanges
+         * @description The first differences between two scenarios, and how many more there are.
+         */
         ScenarioChanges: {
             /** Shown */
             shown: components["schemas"]["ScenarioChange"][];
