@@ -232,7 +232,7 @@ CASES = {
     "EPISODE_RESIDENTS": Case(lambda: write_episode(logged(), "e", residents=11), "to 10."),
     "EPISODE_SPOTS": Case(lambda: write_episode(logged(), "e"), "limit is 0", {"EPISODE_SPOTS": 0}),
     "TWIN_RESIDENTS": Case(
-        lambda: dwellsim.learn(logged(), plan="s.json", residents=9), "1 to 8 residents"
+        lambda: dwellsim.learn(logged(), plan="s.json", residents=9), "from 1 to 8, not 9"
     ),
     "PLAN_PARTS": Case(lambda: imported(home("<wall/>" * 10_001)), "limit of 10,000 walls"),
     "ENTITIES": loading("at most 100,000 people", crowds=many(999, {"count": 100_000})),

@@ -56,6 +56,19 @@ def entries_of(segments: Segments, frame: TileGrid, since: int, until: int) -> T
 
 
 @compiled
+def enter_tiles(
+    segments: Segments, frame: TileGrid, since: int, until: int, tile_of: Tiles
+) -> None:
+    """Set `tile_of` to the last tile that each agent enters from `since` up to `until`."""
+    for number in range(len(segments)):
+        each = segments[number]
+        if since <= (each["start"] + each["end"]) // 2 < until:
+            tile_of[each["agent"]] = _tile_under(
+                frame, each["to_floor"], each["to_x"], each["to_y"]
+            )
+
+
+@compiled
 def tiles_at_ends(segments: Segments, frame: TileGrid) -> tuple[Tiles, Tiles]:
     """Where each segment starts and where it ends; OUTSIDE for someone who is out."""
     origin, target = np.empty(len(segments), np.int64), np.empty(len(segments), np.int64)

@@ -9,12 +9,18 @@ from numpy.typing import NDArray
 from dwellsim.devs import Population
 from dwellsim.messages.movement import AWAY, Itineraries, Segments
 from dwellsim.messages.rows import Labels, Rows
+from dwellsim.messages.sharing import shared
 from dwellsim.space.segments import points_at
 
 if TYPE_CHECKING:
     from dwellsim.devs.models import Bag
 
 Column = NDArray[Any]
+
+
+@shared
+class _SharedNames(tuple[str, ...]):
+    """A crowd has many names, so the copies of a simulation share them."""
 
 
 class PositionRecorder(Population):
@@ -26,7 +32,7 @@ class PositionRecorder(Population):
     def __init__(self, name: str, agents: Sequence[str]) -> None:
         super().__init__(name)
         self.movement = self.input_port("movement")
-        self.agents = tuple(agents)
+        self.agents = _SharedNames(agents)
         self.itineraries = Itineraries(len(agents))
         self.caught_up = 0
         self.walked_m = np.zeros(len(agents))

@@ -4,11 +4,10 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import NDArray
 
 from dwellsim.devs import Atomic
 from dwellsim.messages.movement import Itineraries, Movement, Segments, TileEntries
-from dwellsim.space.segments import entries_of, passing, tiles_at_ends
+from dwellsim.space.segments import enter_tiles, entries_of, passing
 from dwellsim.space.tiles import OUTSIDE, TileGrid, Tiles
 
 if TYPE_CHECKING:
@@ -57,16 +56,14 @@ class Whereabouts:
     def advance(self, now: int) -> TileEntries:
         """Go on to `now`, and return the tiles that were entered since the last call."""
         entries = self.ahead(now)
-        self._reach(now, entries.agent, entries.tile)
+        self.tiles_at(now)
         return entries
 
     def tiles_at(self, now: int) -> Tiles:
         """Advance to `now`, and return each agent's tile. For a crowd, this is far quicker."""
-        segments, latest = self.segments(), np.full(len(self.tile_of), -1)
-        chosen = passing(segments, self.reached, now)
-        latest[segments["agent"][chosen]] = chosen  # of several for one agent, the last stays
-        moved = np.flatnonzero(latest >= 0)
-        self._reach(now, moved, tiles_at_ends(segments.take(latest[moved]), self.frame)[1])
+        enter_tiles(self.segments(), self.frame, self.reached, now, self.tile_of)
+        self._itineraries.forget(now)
+        self.reached = now
         return self.tile_of
 
     def steps_between(self, since: int, until: int) -> Segments:
@@ -75,11 +72,6 @@ class Whereabouts:
         steps = segments.take(passing(segments, max(since, self.reached), until))
         self.advance(until)
         return steps
-
-    def _reach(self, now: int, agents: NDArray[np.int64], tiles: Tiles) -> None:
-        self.tile_of[agents] = tiles  # of several for one agent, the last stays
-        self._itineraries.forget(now)
-        self.reached = now
 
 
 class PositionTracker(Atomic):

@@ -48,6 +48,8 @@ class Replica:
         #: The latest value of each channel.
         self.held = held
         self._heard: list[ChannelValues] = []
+        trackers = (model for model in family(live.world) if isinstance(model, PositionTracker))
+        self._people = next((each.whereabouts for each in trackers if each.name == _TRACKER), None)
         live.row_listeners.append(self._take)
 
     @classmethod
@@ -64,6 +66,8 @@ class Replica:
         return cls(questions, live, questions.channels.initial)
 
     def copy(self, seed: int | None = None) -> "Replica":
+        if self._people:
+            self._people.tiles_at(self.live.now)  # so that past moves are not copied
         return Replica(self.questions, self.live.copy(seed), self.held)
 
     def send(self, packet: Publish) -> None:
@@ -95,14 +99,12 @@ class Replica:
             self.questions.checks(self.live.now, until),
         )
         stations = {n: t.station for n, t in enumerate(questions.targets) if t.station is not None}
-        models = list(family(self.live.world))
-        trackers = (m for m in models if isinstance(m, PositionTracker) and m.name == _TRACKER)
-        people = next((tracker.whereabouts for tracker in trackers), None)
-        holders = [m for m in models if isinstance(m, StationHolder)] if stations else []
+        models = family(self.live.world) if stations else ()
+        holders = [model for model in models if isinstance(model, StationHolder)]
         measured = []
         for check in checks:
             self.live.run_until(check)
-            found = headcounts(questions, people.tiles_at(check)) if people else {}
+            found = headcounts(questions, self._people.tiles_at(check)) if self._people else {}
             for holder in holders:
                 found |= zip(stations, holder.things_at([*stations.values()]), strict=True)
             measured.append(found)
