@@ -10,9 +10,10 @@ import dwellsim
 from dwellsim.core.values import as_number, passes
 from dwellsim.export.formats import export
 from dwellsim.export.job import ExportJob
+from dwellsim.export.report.context import RunReport
 from dwellsim.runs.logs.importing import import_logs
 from dwellsim.runs.queries import connected
-from dwellsim.sensors.report import _climate_chart
+from dwellsim.sensors.report import _curves_chart, _panels_by_chart
 from dwellsim.study.compare import compare
 from dwellsim.study.episodes.ticks import ReplayTicks
 from dwellsim.study.evidence.motion import motion_events
@@ -247,5 +248,6 @@ def test_a_button_of_home_assistant_keeps_the_time_that_is_its_state():
 def test_the_reports_curve_breaks_off_while_a_thermometer_is_unavailable():
     run = imported(STATES)
     with connected(run) as database:
-        (curve,) = _climate_chart(ExportJob(run, database)).axes[0].lines
+        panels = _panels_by_chart(run.info["sensors"])["Climate"]
+        (curve,) = _curves_chart(RunReport(ExportJob(run, database)), panels).axes[0].lines
     np.testing.assert_array_equal(curve.get_ydata(), [21.5, np.nan, 21.6])
