@@ -25,7 +25,7 @@ from dwellsim.scenario import Scenario, load
 
 
 class Interrupted(KeyboardInterrupt):
-    """Ctrl-C or a request to terminate ended the run. `run` holds everything up to that moment."""
+    """The exception for a run that Ctrl-C or a signal ended. `run` holds its rows so far."""
 
     def __init__(self, run: Run, cause: signal.Signals) -> None:
         super().__init__(f"{run.path}: {run.caveat()}")
