@@ -136,7 +136,7 @@ def test_a_killed_python_program_leaves_no_draft():
 def test_a_stopped_import_leaves_no_folder(tmp_path_factory):
     log = tmp_path_factory.mktemp("log") / "log.txt"
     log.write_text("2025-03-04 06:00:00 M1 ON")
-    stall = "from dwellsim.runs.writing import Writer; Writer.write_info = lambda *_: wait()"
+    stall = "from dwellsim.runs.writing import RunWriter as W; W.write_info = lambda *_: wait()"
     program = STALLED.format("") + stall + MAIN
     assert stopped(program, "import", log, "--out", "run", by=signal.SIGTERM) == (143, "", [])
 
