@@ -17,7 +17,6 @@ from pathlib import Path
 
 from benchmarks.needs import ROOT, program
 
-NOTICE = "Compiling the inner loops."
 #: For each extra, the words of a command that needs it.
 NEEDS = {
     "board": "-m dwellsim deploy blind blind --out node --mqtt broker.example --wifi w --copy x",
@@ -65,16 +64,22 @@ def lock(installed):
     return "the package folder cannot be written to"
 
 
+def compiled_loops(installed):
+    return {file: file.stat().st_mtime_ns for file in installed.home.rglob("*.nbc")}
+
+
 def examples(installed):
     names = re.findall(r"^  (\S+)", installed.call("dwellsim", "examples")[0], re.M)
     assert len(names) == len(list(ROOT.glob("src/dwellsim/examples/*/scenario.yaml")))
     began = time.perf_counter()
-    assert NOTICE in installed.call("dwellsim", "run", "apartment")[1]
+    installed.call("dwellsim", "run", "apartment")
     first = time.perf_counter() - began
     for name in names:
         installed.call("dwellsim", "run", name)
+    assert (saved := compiled_loops(installed))
     for name in names:
-        assert NOTICE not in installed.call("dwellsim", "run", name, "--for", "10min")[1], name
+        installed.call("dwellsim", "run", name, "--for", "10min")
+        assert compiled_loops(installed) == saved, name
     return f"{len(names)} examples run, and compile only once; the first run took {first:.0f} s"
 
 

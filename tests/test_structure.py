@@ -1,0 +1,92 @@
+"""Rules for the source as a whole: no import cycles, and no private names of libraries."""
+
+import ast
+import graphlib
+import importlib
+from pathlib import Path
+
+import grimp
+
+import dwellsim
+
+ROOT = Path(dwellsim.__file__).parent
+TREES = {
+    ".".join(file.relative_to(ROOT.parent).with_suffix("").parts).removesuffix(".__init__"): (
+        ast.parse(file.read_bytes())
+    )
+    for file in ROOT.rglob("*.py")
+}
+#: Names with an underscore that Python's and IPython's manuals document, and Numba's `_nrt`.
+ALLOWED = {
+    *("_asdict", "_field_defaults", "_fields", "_make", "_replace"),
+    *("_exit", "_generate_next_value_", "_missing_", "_repr_html_", "_repr_svg_", "_nrt"),
+}
+
+
+def is_private(name):
+    return name.startswith("_") and not name.endswith("__") and name not in {"_", *ALLOWED}
+
+
+def test_no_module_outside_the_kernel_is_in_an_import_cycle():
+    """Imports inside functions and for type checking count. The top's lazy names do not."""
+    graph = grimp.build_graph("dwellsim", cache_dir=None)
+    graph.squash_module("dwellsim.devs")
+    imports = {name: graph.find_modules_directly_imported_by(name) for name in graph.modules}
+    imports["dwellsim"] = set()
+    imports["dwellsim.devs"].discard("dwellsim.devs")
+    graphlib.TopologicalSorter(imports).prepare()  # raises an error that lists a cycle
+
+
+def defined_in(tree):
+    """The names of functions, and of attributes that are set on `self` or in a class's body."""
+    for node in ast.walk(tree):
+        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
+            yield node.name
+        elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+            yield node.id
+        elif is_on_self(node) and isinstance(node.ctx, ast.Store):
+            yield node.attr
+
+
+def is_on_self(node):
+    return isinstance(node, ast.Attribute) and getattr(node.value, "id", "") == "self"
+
+
+def used_in(tree):
+    """Attributes, keywords, imports from libraries, and names given to `getattr` and its kin."""
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Attribute):
+            yield node.attr
+        elif isinstance(node, ast.keyword):
+            yield node.arg or ""
+        elif isinstance(node, ast.Import | ast.ImportFrom):
+            for alias in node.names:
+                yield from f"{getattr(node, 'module', '')}.{alias.name}".split(".")
+        elif isinstance(node, ast.Call) and getattr(node.func, "id", "").endswith("attr"):
+            yield from (str(arg.value) for arg in node.args[1:2] if isinstance(arg, ast.Constant))
+
+
+def test_each_private_name_that_a_package_uses_is_its_own():
+    def package(module):
+        return module.split(".")[:2]
+
+    defined = {module: set(defined_in(tree)) for module, tree in TREES.items()}
+    foreign = [
+        (module, name)
+        for module, tree in TREES.items()
+        for name in filter(is_private, set(used_in(tree)))
+        if not any(name in defined[each] for each in TREES if package(each) == package(module))
+    ]
+    assert not foreign
+
+
+def test_no_class_overrides_a_private_name_of_a_librarys_class():
+    overridden = []
+    for module, tree in TREES.items():
+        subclasses = [node for node in tree.body if isinstance(node, ast.ClassDef) and node.bases]
+        for node in subclasses:
+            if names := set(filter(is_private, defined_in(node))):
+                bases = getattr(importlib.import_module(module), node.name).__mro__
+                theirs = [base for base in bases if not base.__module__.startswith("dwellsim")]
+                overridden += [(node.name, n) for n in names for b in theirs if n in vars(b)]
+    assert not overridden
