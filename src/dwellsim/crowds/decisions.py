@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from dwellsim.compiled import bare, draw, inner, uniform
+from dwellsim.compiled import bare, draw, inlined, inner, uniform
 from dwellsim.compiled.sampling import amount
 from dwellsim.core.specs.episodes import FOREVER
 from dwellsim.crowds.state import (
@@ -93,7 +93,7 @@ def adopt(rules: CrowdRules, state: CrowdState, log: CrowdLog, number: int, time
     log_event(log, time, number, ADOPTS, member["behaviour"], NONE)
 
 
-@inner
+@inlined
 def distance(rules: CrowdRules, state: CrowdState, member: Any, tile: int) -> float:
     """How many tiles this member would have left to walk from there."""
     if member["aim"] != NONE:
@@ -102,7 +102,7 @@ def distance(rules: CrowdRules, state: CrowdState, member: Any, tile: int) -> fl
     return float(fields[member["target"], tile])
 
 
-@inner
+@inlined
 def _straight_distance(grid: PathGrid, tile: int, aim: int) -> float:
     columns, rows = grid.frame.columns, grid.frame.rows
     line, aim_line = tile // columns, aim // columns
@@ -131,12 +131,12 @@ def no_queues(targets: int) -> NDArray[np.int64]:
     return np.zeros((targets, _QUEUE_TILES), np.int64)
 
 
-@inner
+@inlined
 def _place_in_queue(rules: CrowdRules, member: Any, target: int) -> int:
     return int(min(rules.fields[target, member["tile"]], _QUEUE_TILES - 1))
 
 
-@inner
+@inlined
 def reconsiders_exit(number: int, now: int) -> bool:
     return (number + now // STEP) % _THINKS_EVERY == 0
 

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from dwellsim.compiled import bare, compiled, draw, inner, uniform
+from dwellsim.compiled import bare, compiled, draw, inlined, inner, uniform
 from dwellsim.core.specs.episodes import FOREVER
 from dwellsim.core.units import SECOND
 from dwellsim.crowds import decisions
@@ -95,13 +95,13 @@ def step(
             _log(rules, log, number, member["tile"], member["tile"], now, now + STEP)
 
 
-@inner
+@inlined
 def _movement_of(rules: CrowdRules, member: Any) -> int:
     behaviour = member["behaviour"]
     return STAND if behaviour == NONE else rules.behaviours[behaviour]["movement"]
 
 
-@inner
+@inlined
 def _act(
     rules: CrowdRules,
     state: CrowdState,
@@ -132,7 +132,7 @@ def _act(
     return _walk(rules, state, log, number, time, end)
 
 
-@inner
+@inlined
 def _walk(
     rules: CrowdRules, state: CrowdState, log: CrowdLog, number: int, time: int, end: int
 ) -> bool:
@@ -184,7 +184,7 @@ def _walk(
     return blocker != NONE and _pass(rules, state, log, number, blocker, blocked_gain, time, end)
 
 
-@inner
+@inlined
 def _pass(
     rules: CrowdRules,
     state: CrowdState,
@@ -218,20 +218,20 @@ def _pass(
     return True
 
 
-@inner
+@inlined
 def _corner(rules: CrowdRules, state: CrowdState, tile: int, way: int) -> Any:
     """The upper left of the four tiles between which a slanted move passes."""
     dx, dy = MOVES[way]
     return state.tiles[tile + min(dx, 0) + min(dy, 0) * rules.grid.frame.columns]
 
 
-@inner
+@inlined
 def _crossed_until(rules: CrowdRules, state: CrowdState, tile: int, way: int) -> Any:
     corner = _corner(rules, state, tile, way)
     return corner["rising"] if MOVES[way][0] == MOVES[way][1] else corner["falling"]
 
 
-@inner
+@inlined
 def _cross(rules: CrowdRules, state: CrowdState, tile: int, way: int, until: int) -> None:
     corner = _corner(rules, state, tile, way)
     if MOVES[way][0] == MOVES[way][1]:
@@ -309,7 +309,7 @@ def _take_outside(
     member["presence"] = GONE
 
 
-@inner
+@inlined
 def vacate(state: CrowdState, number: int, start: int, end: int) -> None:
     """Free the member's tile or flight, for a move that lasts from `start` to `end`."""
     member = state.members[number]
@@ -321,7 +321,7 @@ def vacate(state: CrowdState, number: int, start: int, end: int) -> None:
         member["flight"] = NONE
 
 
-@inner
+@inlined
 def _move(
     rules: CrowdRules,
     state: CrowdState,
@@ -335,7 +335,7 @@ def _move(
     _go(rules, log, state.members[number], number, tile, start, end)
 
 
-@inner
+@inlined
 def _go(
     rules: CrowdRules, log: CrowdLog, member: Any, number: int, tile: int, start: int, end: int
 ) -> None:
@@ -344,7 +344,7 @@ def _go(
     member["start"], member["ready"] = start, end
 
 
-@inner
+@inlined
 def _log(
     rules: CrowdRules, log: CrowdLog, number: int, tile: int, after: int, start: int, end: int
 ) -> None:

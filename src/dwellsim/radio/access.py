@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from dwellsim.compiled import inner, uniform
+from dwellsim.compiled import inlined, inner, uniform
 from dwellsim.messages.radio import ARRIVED, BACKBONE, LOST, UNSENT
 from dwellsim.radio import links
 from dwellsim.radio.frames import airtime_us, rate_for
@@ -31,12 +31,12 @@ from dwellsim.radio.standards.access_methods import ADVERTISING, CSMA, DCF, WIRE
 IDLE, BEGIN, ASSESS, SEND, SENT, ANSWER, ANSWERED, TIME_OUT, CARRIED = range(9)
 
 
-@inner
+@inlined
 def packet_at(state: MediumState, serial: int) -> Any:
     return state.packets[serial - state.clock[0]["first_packet"]]
 
 
-@inner
+@inlined
 def offer(state: MediumState, serial: int) -> None:
     """Put a packet in the queue of the radio that is to send it."""
     packet = packet_at(state, serial)
@@ -71,7 +71,7 @@ def _refuse(state: MediumState, packet: Any, kind: int, hub: int) -> None:
     packet["time"] = NONE
 
 
-@inner
+@inlined
 def _hub_for(state: MediumState, station: int, time: int) -> int:
     """The hub that a station's frames go to and come from, or NONE."""
     if standard_of(state, station)["access"] == DCF:
@@ -79,7 +79,7 @@ def _hub_for(state: MediumState, station: int, time: int) -> int:
     return links.best_hub(state, station, time)[0]
 
 
-@inner
+@inlined
 def _close(
     state: MediumState, packet: Any, kind: int, time: int, hub: int, tries: int, rssi: float
 ) -> None:
@@ -89,7 +89,7 @@ def _close(
         report(state, time, kind, packet["station"], hub, packet["tag"], tries, rssi)
 
 
-@inner
+@inlined
 def _hub_of(state: MediumState, number: int) -> int:
     """The hub in the exchange that this radio has begun."""
     return number if state.setup.radios[number]["hub"] else int(state.radios[number]["peer"])
@@ -148,7 +148,7 @@ def _begin(state: MediumState, number: int, time: int, fresh: bool) -> None:
         radio["phase"], radio["due"] = CARRIED, time + math.ceil(bits / settings["rate"])
 
 
-@inner
+@inlined
 def _contend(state: MediumState, number: int, time: int, fresh: bool) -> None:
     """DCF: wait until the channel has been idle for DIFS, and then for the back-off."""
     radio, standard, busy_until = state.radios[number], standard_of(state, number), time
@@ -173,7 +173,7 @@ def _back_off(state: MediumState, number: int, time: int) -> None:
     radio["phase"], radio["due"] = ASSESS, time + wait
 
 
-@inner
+@inlined
 def _transmit(
     state: MediumState, number: int, time: int, size: int, rate: int, answers: int
 ) -> int:
@@ -202,7 +202,7 @@ def _transmit(
     return int(serial)
 
 
-@inner
+@inlined
 def proceed(state: MediumState, number: int) -> None:
     """Take a radio's next step, now that its phase is over."""
     radio, settings = state.radios[number], state.setup.radios[number]
@@ -236,7 +236,7 @@ def proceed(state: MediumState, number: int) -> None:
         _begin(state, number, time, False)
 
 
-@inner
+@inlined
 def _assess(state: MediumState, number: int, time: int) -> None:
     """CSMA: send if the channel was clear, and otherwise back off again or give up."""
     radio, standard = state.radios[number], standard_of(state, number)
@@ -256,7 +256,7 @@ def _assess(state: MediumState, number: int, time: int) -> None:
         _begin(state, number, time, False)
 
 
-@inner
+@inlined
 def _send(state: MediumState, number: int, time: int) -> None:
     radio, standard = state.radios[number], standard_of(state, number)
     if not is_on(state, number, time):
@@ -276,7 +276,7 @@ def _send(state: MediumState, number: int, time: int) -> None:
     return None
 
 
-@inner
+@inlined
 def _sent(state: MediumState, number: int, time: int) -> None:
     """A data frame has ended. If its receiver got it, an acknowledgement follows."""
     radio, standard = state.radios[number], standard_of(state, number)
@@ -299,7 +299,7 @@ def _sent(state: MediumState, number: int, time: int) -> None:
         radio["phase"], radio["due"] = TIME_OUT, time + standard["ack_wait_us"]
 
 
-@inner
+@inlined
 def _answered(state: MediumState, number: int, time: int) -> None:
     """An acknowledgement has ended. If it was lost, CSMA waits out its time before a retry."""
     radio, standard = state.radios[number], standard_of(state, number)

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from dwellsim.compiled import draw, inner, uniform
+from dwellsim.compiled import draw, inlined, inner, uniform
 from dwellsim.core.specs.episodes import FOREVER
 from dwellsim.messages.radio import FIXED, JOINED, PARTED, SCANNED
 from dwellsim.radio.medium_state import (
@@ -28,7 +28,7 @@ _SAFE_DB = 20.0  # this far above the sensitivity, ten beacons in a row are neve
 _RETRY = 4  # beacons until it tries again to associate; calibrated on ns-3
 
 
-@inner
+@inlined
 def best_hub(state: MediumState, number: int, time: int) -> tuple[int, float]:
     """The strongest working hub of a station's type, or NONE, and its mean power in dBm."""
     best, strongest = NONE, -np.inf
@@ -40,7 +40,7 @@ def best_hub(state: MediumState, number: int, time: int) -> tuple[int, float]:
     return best, strongest
 
 
-@inner
+@inlined
 def link(state: MediumState, number: int, hub: int, time: int, dbm: float) -> None:
     """Leave the hub that a station has, if any, for another or for NONE."""
     radio = state.radios[number]
@@ -52,7 +52,7 @@ def link(state: MediumState, number: int, hub: int, time: int, dbm: float) -> No
     radio["hub"] = hub
 
 
-@inner
+@inlined
 def check(state: MediumState, number: int, time: int) -> None:
     """Check a DCF station's beacons, and let it leave, join or change its hub.
 
@@ -129,13 +129,13 @@ def _count_beacons_afresh(state: MediumState, number: int, time: int) -> None:
     state.clock[0]["next_timer"] = min(state.clock[0]["next_timer"], radio["check_at"])
 
 
-@inner
+@inlined
 def _grace(state: MediumState, number: int) -> int:
     """The beacons that can save a link. The station gives up just as the last one is due."""
     return int(standard_of(state, number)["beacons_missed"] - 1)
 
 
-@inner
+@inlined
 def _hears(state: MediumState, number: int, beacon: int, dbm: float) -> bool:
     faded = milliwatts(dbm) * fade(state.setup, draw(state.radios[number]["key"], -1), beacon)
     return faded >= milliwatts(state.setup.radios[number]["sensitivity"])
@@ -154,13 +154,13 @@ def _associates(state: MediumState, number: int, hub: int, dbm: float) -> bool:
     return bool(uniform(fresh_key(state, number), 0) < chance)
 
 
-@inner
+@inlined
 def _chance(state: MediumState, margin_db: float) -> float:
     """The chance that a frame with this margin survives fading."""
     return math.exp(-milliwatts(-margin_db)) if state.setup.propagation.fading else margin_db >= 0
 
 
-@inner
+@inlined
 def scan(state: MediumState, number: int, time: int) -> None:
     """A hub hears the stations of its standard, and a station the hubs. All hear advertisers."""
     settings, standard = state.setup.radios[number], standard_of(state, number)

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from dwellsim.compiled import bare, compiled, inner
+from dwellsim.compiled import bare, compiled, inlined
 from dwellsim.core.specs.episodes import FOREVER
 from dwellsim.devs import Stream
 from dwellsim.messages.movement import AWAY, SEGMENT
@@ -167,7 +167,7 @@ def _run(state: MediumState, changes: RadioChanges, until: int, room: int) -> bo
     return False
 
 
-@inner
+@inlined
 def _next_radio(state: MediumState) -> tuple[int, int]:
     """The busy radio whose phase ends first, and when. Idle radios are taken off the list."""
     clock, first, due, kept = state.clock[0], NONE, FOREVER, 0
@@ -182,7 +182,7 @@ def _next_radio(state: MediumState) -> tuple[int, int]:
     return first, due
 
 
-@inner
+@inlined
 def _run_timers(state: MediumState, time: int, room: int) -> None:
     """Handle what is due: flat batteries, checks of beacons, and scans."""
     clock, next_timer = state.clock[0], FOREVER

@@ -87,7 +87,7 @@ def report(
     state.clock[0]["reports"] += 1
 
 
-@inner
+@inlined
 def fresh_key(state: MediumState, number: int) -> np.uint64:
     """A fresh key from a radio's own stream."""
     radio = state.radios[number]
@@ -95,7 +95,7 @@ def fresh_key(state: MediumState, number: int) -> np.uint64:
     return draw(radio["key"], radio["draws"])
 
 
-@inner
+@inlined
 def position(state: MediumState, number: int, time: int) -> Position:
     settings = state.setup.radios[number]
     if settings["agent"] == FIXED:
@@ -111,12 +111,12 @@ def position(state: MediumState, number: int, time: int) -> Position:
     )
 
 
-@inner
+@inlined
 def is_on(state: MediumState, number: int, time: int) -> bool:
     return bool(state.radios[number]["off"] == 0 and position(state, number, time)[0] != AWAY)
 
 
-@inner
+@inlined
 def mean_dbm(state: MediumState, sender: int, receiver: int, time: int) -> float:
     here, there = position(state, sender, time), position(state, receiver, time)
     if here[0] == AWAY or there[0] == AWAY:
@@ -137,12 +137,12 @@ def dbm_of(power: float) -> float:
     return 10 * math.log10(power)
 
 
-@inner
+@inlined
 def frame_at(state: MediumState, serial: int) -> Any:
     return state.frames[serial % len(state.frames)]
 
 
-@inner
+@inlined
 def oldest_since(state: MediumState, time: int) -> int:
     """The serial number of the oldest frame that may end after `time`."""
     clock = state.clock[0]
@@ -152,7 +152,7 @@ def oldest_since(state: MediumState, time: int) -> int:
     return int(serial)
 
 
-@inner
+@inlined
 def power_in_band(state: MediumState, frame: Any, number: int, channel: int) -> float:
     """The milliwatts of a frame that reach a radio on a channel."""
     own, its = state.tables.channels[channel], state.tables.channels[frame["channel"]]
@@ -164,14 +164,14 @@ def power_in_band(state: MediumState, frame: Any, number: int, channel: int) -> 
     return float(mean * fade(state.setup, frame["key"], number) * shared / its_width)
 
 
-@inner
+@inlined
 def notices(state: MediumState, frame: Any, number: int, channel: int, power: float) -> bool:
     """Whether a radio can lock on to a frame of this power."""
     # Each standard has channels of its own.
     return bool(frame["channel"] == channel and power >= state.radios[number]["lock_mw"])
 
 
-@inner
+@inlined
 def senses(state: MediumState, frame: Any, number: int) -> bool:
     """Whether a frame makes the channel busy for a radio."""
     if frame["sender"] == number:
@@ -181,7 +181,7 @@ def senses(state: MediumState, frame: Any, number: int) -> bool:
     return bool(notices(state, frame, number, radio["channel"], power) or power >= radio["busy_mw"])
 
 
-@inner
+@inlined
 def reception(state: MediumState, serial: int, number: int) -> float:
     """The milliwatts with which a radio got a frame that has just ended, or 0 if it did not."""
     frame, standard = frame_at(state, serial), standard_of(state, number)
@@ -228,7 +228,7 @@ def switch(state: MediumState, number: int, change: int, time: int) -> None:
         draw_current(state, number, 0.0, 0, time)
 
 
-@inner
+@inlined
 def draw_current(state: MediumState, number: int, current: float, lasts: int, time: int) -> None:
     """Draw a current in place of the idle one, and work out when the battery will be flat."""
     settings, radio = state.setup.radios[number], state.radios[number]

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from dwellsim.compiled import compiled, draw, inner, normal, uniform
+from dwellsim.compiled import compiled, draw, inlined, inner, normal, uniform
 from dwellsim.messages.radio import RadioSetup
 from dwellsim.messages.records import Records
 from dwellsim.radio.standards.base import RadioBand
@@ -84,7 +84,7 @@ def _cell(place: Position) -> int:
     return (place[0] * 2**20 + row) * 2**20 + column
 
 
-@inner
+@inlined
 def fade(setup: RadioSetup, key: np.uint64, counter: int) -> float:
     """The factor by which Rayleigh fading changes the power of one frame at one receiver."""
     return 1e-30 - math.log(1 - uniform(key, counter)) if setup.propagation.fading else 1.0
