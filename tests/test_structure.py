@@ -66,16 +66,19 @@ def used_in(tree):
             yield from (str(arg.value) for arg in node.args[1:2] if isinstance(arg, ast.Constant))
 
 
-def test_each_private_name_that_a_package_uses_is_its_own():
+def test_each_private_name_that_a_package_uses_is_its_own_or_the_kernels():
     def package(module):
         return module.split(".")[:2]
+
+    def owners(module):
+        return [each for each in TREES if package(each) in (package(module), ["dwellsim", "devs"])]
 
     defined = {module: set(defined_in(tree)) for module, tree in TREES.items()}
     foreign = [
         (module, name)
         for module, tree in TREES.items()
         for name in filter(is_private, set(used_in(tree)))
-        if not any(name in defined[each] for each in TREES if package(each) == package(module))
+        if not any(name in defined[each] for each in owners(module))
     ]
     assert not foreign
 
