@@ -12,6 +12,7 @@ from pathlib import Path
 import psutil
 import pytest
 
+from dwellsim.core.compile_progress import on_compile, report_compiling
 from dwellsim.core.errors import DwellsimError, RunError
 from dwellsim.engine.workers import Worker, WorkerDied, WorkerPool
 
@@ -138,3 +139,12 @@ def test_ctrl_c_does_not_reach_a_worker_even_as_it_starts(jobs):
         "print(worker.submit(pow, 2, 10).result())"
     )
     assert script.communicate(timeout=60) == (b"1024\n", b"")
+
+
+def test_the_parent_hears_what_a_worker_is_compiling():
+    heard = []
+    with on_compile(heard.append), Worker("test") as worker:
+        for text in ("Compiling a loop", ""):
+            worker.submit(report_compiling, text).result(timeout=60)
+            assert worker.compiling == text
+    assert heard == ["Compiling a loop", ""]
