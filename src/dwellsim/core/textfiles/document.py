@@ -27,6 +27,8 @@ _HALF = re.compile("[\ud800-\udfff]")
 
 
 class Document:
+    """A YAML or JSON text as plain `data`, which knows the line of each value."""
+
     def __init__(self, text: str, file: str) -> None:
         self.file = file
         self._text = text
