@@ -33,7 +33,7 @@ def wide():
     headings = ",".join(f"c{n}" for n in range(30_000))
     log(f"time,{headings}", *(f"{n},1" for n in range(30_000)))
     tape = {"type": "replay", "file": "log.csv", "column": "c0"}
-    return list(load(nodes={"n": {"models": {"tape": tape}}}).recordings)
+    return list(load(nodes={"n": {"models": {"tape": tape}}}).file_texts)
 
 
 def fast_sensors():

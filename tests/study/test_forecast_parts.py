@@ -132,7 +132,7 @@ def test_an_alert_begins_at_the_threshold_and_ends_below_half_of_it():
     scenario, alerted = loaded(), []
     calendar = Calendar(scenario.spec.start)
     alerter = ForecastAlerter(
-        ForecastQuestions(scenario), scenario.equipment.topics, calendar, lambda *_: None
+        ForecastQuestions(scenario), scenario.nodes.topics, calendar, lambda *_: None
     )
     for chance in (0.4, 0.5, 0.4, 0.6, 0.25, 0.2, 0.4):
         alerter.announce(Forecast(0, {COPIES: np.full((2, 1), chance)}, np.zeros(1), stale=False))

@@ -12,6 +12,7 @@ import dwellsim
 from dwellsim.cli.commands import app
 from dwellsim.core.blocks import PictureBlock
 from dwellsim.core.textfiles.document import Document
+from dwellsim.sensors.layer import SensorsLayer
 from dwellsim.study.findings import read_findings
 from dwellsim.study.place.splicing import spliced
 from tests.homes import linac_plan, one, write
@@ -102,7 +103,7 @@ def test_sensors_go_where_people_are_and_the_scenario_keeps_all_else():
         **QUICK,
     )
     placed = dwellsim.load("out")
-    rooms = {each.name: placed.room_of(each) for each in placed.sensors}
+    rooms = {each.name: placed.layer(SensorsLayer).room_of(each) for each in placed.sensors}
     assert rooms == {"alarm": "attic", "motion_1": "kitchen", "motion_2": "study"}
     # Two people move all the time, each at one activity in a room that one sensor sees whole.
     assert [row["movement_seen"] for row in curve("sensors")] == pytest.approx([0, 0.5, 1], abs=0.1)
@@ -125,7 +126,11 @@ def test_a_kept_sensor_counts_and_the_figures_come_from_its_readings(undrawn):
     faulty = "{type: motion, room: kitchen, faults: [{type: dropout, at: 0s}]}"
     dwellsim.place(house(), sensors=1, keep=True, settings={"sensors.old": faulty}, **QUICK)
     placed = dwellsim.load("out")
-    assert [placed.room_of(each) for each in placed.sensors] == ["kitchen", "attic", "study"]
+    assert [placed.layer(SensorsLayer).room_of(each) for each in placed.sensors] == [
+        "kitchen",
+        "attic",
+        "study",
+    ]
     assert curve("sensors")[1]["expected"] == 1
     assert curve("sensors")[1]["benefit"] == pytest.approx(0.5, abs=0.05)
 

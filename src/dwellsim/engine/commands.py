@@ -14,8 +14,8 @@ from dwellsim.scenario import Scenario
 
 def command_message(scenario: Scenario, name: str, value: object, now: int) -> Publish:
     """Raises InputError if nothing of that name can be set to that value."""
-    equipment, value = scenario.equipment, value.item() if isinstance(value, np.generic) else value
-    sensor, actuator = equipment.sensors.get(name), equipment.actuators.get(name)
+    checked_nodes, value = scenario.nodes, value.item() if isinstance(value, np.generic) else value
+    sensor, actuator = checked_nodes.sensors.get(name), checked_nodes.actuators.get(name)
     if actuator and now < actuator.installed:
         when = format_duration(actuator.installed)
         raise InputError.at("name", f"{name} is installed only {when} after the start.")
@@ -26,13 +26,13 @@ def command_message(scenario: Scenario, name: str, value: object, now: int) -> P
             family, payload = "actuators", _level(name, value, actuator.scale, actuator.type)
         elif sensor and sensor.commands:
             family, payload = "sensors", _word(name, value, sensor.commands)
-        elif name in equipment.openings:
+        elif name in checked_nodes.openings:
             family, payload = "openings", _state(name, value, "CLOSED", "OPEN")
         elif name in _things(scenario):
             family, payload = "things", _word(name, value, ACTIONS)
         else:
             raise InputError.at("name", _cannot_set(scenario, name))
-    return Publish(equipment.topics.own(family, name, "set"), payload, False)
+    return Publish(checked_nodes.topics.own(family, name, "set"), payload, False)
 
 
 def _number(value: object) -> float | None:
@@ -68,9 +68,9 @@ def _things(scenario: Scenario) -> list[str]:
 
 
 def _cannot_set(scenario: Scenario, name: str) -> str:
-    equipment = scenario.equipment
-    if name in equipment.sensors:
+    checked_nodes = scenario.nodes
+    if name in checked_nodes.sensors:
         return f"the sensor {quoted(name)} only measures, and takes no commands."
-    active = [each for each, sensor in equipment.sensors.items() if sensor.commands]
-    known = [*equipment.actuators, *active, *equipment.openings, *_things(scenario)]
+    active = [each for each, sensor in checked_nodes.sensors.items() if sensor.commands]
+    known = [*checked_nodes.actuators, *active, *checked_nodes.openings, *_things(scenario)]
     return unknown("actuator, door, window or active sensor", name, known)

@@ -347,7 +347,7 @@ class LiveRun:
         fixtures, network = self.world.models(FixturesLayer), self.world.models(NodesLayer)
         assert fixtures is not None
         is_on = fixtures.on
-        openings = self.scenario.equipment.openings.items()
+        openings = self.scenario.nodes.openings.items()
         states: dict[str, object] = {name: "OPEN" if is_on[n] else "CLOSED" for name, n in openings}
         return states | dict(network.actuator_controller.state if network else {})
 

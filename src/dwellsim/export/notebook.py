@@ -47,4 +47,4 @@ def run_html(run: Run) -> str:
 
 def _plan(scenario: Scenario) -> Iterator[PageBlock]:
     if scenario.spec.has_building:
-        yield PictureBlock.drawn("", "", lambda: plan_figure(scenario, plain=True)[0])
+        yield PictureBlock.drawn("", "", lambda: plan_figure(scenario, compact=True)[0])

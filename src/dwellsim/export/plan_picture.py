@@ -50,13 +50,18 @@ def save_plan_picture(scenario: Scenario, path: Path) -> None:
         figure.savefig(draft, format=path.suffix[1:].lower(), bbox_inches="tight")
 
 
-def plan_figure(scenario: Scenario, plain: bool = False) -> tuple[Figure, dict[int, Axes]]:
-    """The figure, and the axes of each floor. A `plain` one has no tile numbers."""
+def plan_figure(
+    scenario: Scenario, *, compact: bool = False, building_only: bool = False
+) -> tuple[Figure, dict[int, Axes]]:
+    """Draw a scenario's plan. Returns the figure, and the axes of each floor.
+
+    A `compact` one has no tile numbers, and puts the floors of a small building side by side. With
+    `building_only`, sensors, radios, people and items are left out.
+    """
     frame = scenario.plan.frame
     used = scenario.plan.layout.is_floor.reshape(frame.floors, -1).any(axis=1)
     floors = (np.flatnonzero(used) + frame.lowest).tolist() or [frame.lowest]
-    # In a report, the floors of a small building stand two abreast.
-    across = 2 if plain and len(floors) > 1 and frame.columns * frame.tile_m <= _SMALL_M else 1
+    across = 2 if compact and len(floors) > 1 and frame.columns * frame.tile_m <= _SMALL_M else 1
     spans = {floor: _rows_of(scenario, floor) for floor in floors}
     tiers = [floors[n : n + across] for n in range(0, len(floors), across)]
     tallest = [max(len(spans[floor]) for floor in tier) for tier in tiers]
@@ -67,7 +72,8 @@ def plan_figure(scenario: Scenario, plain: bool = False) -> tuple[Figure, dict[i
     drawn = {floor: figure.add_subplot(grid[n]) for n, floor in enumerate(floors)}
     for floor, axes in drawn.items():
         labels = LabelPlacer(axes, 72 * tile_in / frame.tile_m)
-        _FloorPicture(axes, scenario, floor, labels).draw(spans[floor], numbered=not plain)
+        picture = _FloorPicture(axes, scenario, floor, labels, building_only)
+        picture.draw(spans[floor], numbered=not compact)
         title = scenario.name if len(floors) == 1 else f"{scenario.name}, floor {floor}"
         axes.set_title(title, color=_INK)
     return figure, drawn
@@ -83,11 +89,16 @@ def _rows_of(scenario: Scenario, floor: int) -> range:
 
 
 class _FloorPicture:
-    def __init__(self, axes: Axes, scenario: Scenario, floor: int, labels: LabelPlacer) -> None:
-        self.labels = labels
+    """The drawing of one floor on one pair of axes."""
+
+    def __init__(
+        self, axes: Axes, scenario: Scenario, floor: int, labels: LabelPlacer, building_only: bool
+    ) -> None:
+        self.labels, self.building_only = labels, building_only
+        self.sensors = [] if building_only else scenario.sensors
         self.axes, self.scenario, self.floor = axes, scenario, floor
         self.layout, self.frame = scenario.plan.layout, scenario.plan.frame
-        self.labelled = len(scenario.objects) + len(scenario.sensors) <= _MOST_LABELS
+        self.labelled = len(scenario.objects) + len(self.sensors) <= _MOST_LABELS
         self.marked: set[tuple[float, float]] = set()
 
     def draw(self, rows: range, numbered: bool) -> None:
@@ -97,7 +108,7 @@ class _FloorPicture:
             cap = "projecting" if kind == "wall" else "butt"
             lines = [(piece.start, piece.end) for piece in pieces]
             self.axes.add_collection(LineCollection(lines, colors=colour, lw=width, capstyle=cap))
-        for name, sensor, footprint in self.scenario.sensors:
+        for name, sensor, footprint in self.sensors:
             active = isinstance(sensor, ActiveSensor)
             where = footprint.location
             if sensor.room is None and len(where) < self.layout.is_floor.sum():
@@ -107,14 +118,8 @@ class _FloorPicture:
         for name, flight in self.layout.stairs.items():
             for end in (flight.first, flight.second):
                 self._mark(np.array([end]), name, _INK, "^")
-        for name, spot in list(self.scenario.site.radios.items())[:_MOST_LABELS]:
-            tile = spot and self.layout.snapper.nearest(spot.floor, spot[1:])
-            if tile is not None and name in self.scenario.spec.radios:
-                self._mark(np.array([tile]), name, _RADIO, "s")
-        for person in self.scenario.people[:_MOST_LABELS]:
-            self._mark(np.array([person.start]), person.name, _PERSON, "o")
-        for thing in self.scenario.layer(PeopleLayer).items[:_MOST_LABELS]:
-            self._mark(np.array([thing.start]), thing.name, _THING, "P")
+        if not self.building_only:
+            self._mark_radios_people_and_items()
         for name, footprint in self.scenario.objects.items():
             self._object(name, footprint.physical)
         for name, tiles in self.layout.rooms.items():
@@ -125,6 +130,16 @@ class _FloorPicture:
         self.axes.spines[:].set_visible(False)
         if numbered:
             self._number_tiles()
+
+    def _mark_radios_people_and_items(self) -> None:
+        for name, spot in list(self.scenario.site.radios.items())[:_MOST_LABELS]:
+            tile = spot and self.layout.snapper.nearest(spot.floor, spot[1:])
+            if tile is not None and name in self.scenario.spec.radios:
+                self._mark(np.array([tile]), name, _RADIO, "s")
+        for person in self.scenario.people[:_MOST_LABELS]:
+            self._mark(np.array([person.start]), person.name, _PERSON, "o")
+        for thing in self.scenario.layer(PeopleLayer).items[:_MOST_LABELS]:
+            self._mark(np.array([thing.start]), thing.name, _THING, "P")
 
     def _number_tiles(self) -> None:
         tile_m = self.frame.tile_m
@@ -143,7 +158,7 @@ class _FloorPicture:
         colours = np.where(
             is_floor[:, None], to_rgba(_FLOOR), to_rgba(_SOLID if mapped else "white")
         )
-        for _, sensor, footprint in self.scenario.sensors:
+        for _, sensor, footprint in self.sensors:
             if sensor.watches:
                 seen = footprint.interact[is_floor[footprint.interact]]
                 strength = 0.04 if sensor.room else 0.1
@@ -204,6 +219,6 @@ class _FloorPicture:
                 break
         x, y = self.frame.centre(middle(self.layout, tiles))
         self.labels.add(name, x, y, (0, 4), color="#7d8391", fontsize=11, style="italic")
-        if covering := [s.name for s in self.scenario.sensors if s.sensor.room == name][:7]:
+        if covering := [s.name for s in self.sensors if s.sensor.room == name][:7]:
             below = 0, -4 - 4 * len(covering)
             self.labels.add("\n".join(covering), x, y, below, color=_PASSIVE, fontsize=7)

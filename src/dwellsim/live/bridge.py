@@ -63,9 +63,9 @@ class BrokerBridge:
         self._attach(live)
         for host in network.hosts:  # a board that waits for its peers starts now
             publisher.send(publisher.topics.status(host.name), "online")
-        if outside := {publisher.topics.status(node) for node in scenario.equipment.mqtt.outside}:
+        if outside := {publisher.topics.status(node) for node in scenario.nodes.mqtt.outside}:
             self.session.on_served = lambda: self._replace_lost_wills(outside)
-        self.ours = scenario.equipment.retains()
+        self.ours = scenario.nodes.retains()
         for packet in self.waiting:
             if packet.retain and packet.topic in self.ours:
                 self.received, self.waiting_inputs = self.received - 1, self.waiting_inputs - 1

@@ -26,6 +26,7 @@ from dwellsim.options.model import takes
 from dwellsim.options.running import DeployOptions
 from dwellsim.runs.writing import create_folder
 from dwellsim.scenario import Scenario, load
+from dwellsim.sensors.layer import SensorsLayer
 
 WIFI_VARIABLE = "DWELLSIM_WIFI_PASSWORD"
 _PACKAGE = Path(dwellsim.__file__).parent
@@ -92,7 +93,7 @@ def deploy(options: DeployOptions) -> Deployment:
     )
     if options.copy is not None:
         copy_to_board(folder, options.copy)
-    return Deployment(folder, scenario.equipment.nodes[options.node].pins)
+    return Deployment(folder, scenario.nodes.nodes[options.node].pins)
 
 
 def write_node_files(
@@ -105,9 +106,9 @@ def write_node_files(
     notify: Callable[[str], object] = print,
 ) -> Path:
     """Make the new folder `out`. The model files in it are copies of those that are simulated."""
-    equipment, address = scenario.equipment, access.address
-    if node not in equipment.nodes:
-        raise InputError.at(scenario.file, unknown("node", node, equipment.nodes))
+    checked_nodes, address = scenario.nodes, access.address
+    if node not in checked_nodes.nodes:
+        raise InputError.at(scenario.file, unknown("node", node, checked_nodes.nodes))
     if address.scheme.startswith("ws") or (address.secure and not access.ca_file):
         message = (
             f"a board takes mqtt://, or mqtts:// with the broker's authority in {Option.CA_FILE}."
@@ -115,7 +116,7 @@ def write_node_files(
         raise InputError.at(Option.MQTT, message)
     if address.secure:
         access.tls()  # which checks the files
-    blueprint = equipment.nodes[node]
+    blueprint = checked_nodes.nodes[node]
     check_pins(scenario.file, blueprint, required=wifi is not None)
     data, initial = _without_a_building(scenario, blueprint)
     files: dict[str, str | bytes] = {
@@ -145,15 +146,15 @@ def write_node_files(
         "broker": broker | {"tls": address.secure},
         "pins": blueprint.pins,
         "seed": seed,
-        "status": equipment.topics.status(node),
-        "peers": [equipment.topics.status(peer) for peer in sorted(blueprint.peers)],
+        "status": checked_nodes.topics.status(node),
+        "peers": [checked_nodes.topics.status(peer) for peer in sorted(blueprint.peers)],
         # A run drops the actuators of a node that is offline, though its pins stay as they were.
         "repeated": [
-            equipment.topics.command(actuator)
+            checked_nodes.topics.command(actuator)
             for (model, _), actuator, _ in blueprint.works
             if model in blueprint.pins
         ],
-        "run_status": equipment.topics.own("status"),
+        "run_status": checked_nodes.topics.own("status"),
         "kinds": kinds,
         "initial": initial,
         "header": header | {"start": scenario.spec.start.isoformat(), "seed": seed},
@@ -189,13 +190,13 @@ def _without_a_building(scenario: Scenario, blueprint: Blueprint) -> tuple[Any, 
 
     A sensor or actuator that has no pin is reached through the topics of a live run.
     """
-    data, equipment, initial = copy.deepcopy(blueprint.data), scenario.equipment, []
-    payload, mounted = equipment.mqtt.payload, {each.name: each for each in scenario.sensors}
+    data, checked_nodes, initial = copy.deepcopy(blueprint.data), scenario.nodes, []
+    payload, mounted = checked_nodes.mqtt.payload, {each.name: each for each in scenario.sensors}
     for sensor, quantity, target in blueprint.senses:
-        sensed = equipment.sensors[sensor]
-        alone = len(sensed.properties) == 1 or "{property}" in equipment.mqtt.topic
+        sensed = checked_nodes.sensors[sensor]
+        alone = len(sensed.properties) == 1 or "{property}" in checked_nodes.mqtt.topic
         keys = {"json": ["values", quantity], "value": [] if alone else [quantity]}.get(payload)
-        if keys is None or "{sensor}" not in equipment.mqtt.topic:
+        if keys is None or "{sensor}" not in checked_nodes.mqtt.topic:
             if target[0] == SIMULATED_BOARD:
                 continue
             raise InputError.at(
@@ -203,13 +204,16 @@ def _without_a_building(scenario: Scenario, blueprint: Blueprint) -> tuple[Any, 
                 f"a board reads {quoted(sensor)} by MQTT, unless an adc has a driver for it. That "
                 "needs mqtt.payload to be json or value, and {sensor} in mqtt.topic.",
             )
-        about = {"type": mounted[sensor].sensor.type, "room": scenario.room_of(mounted[sensor])}
-        topic = equipment.topics.sensor(sensor, about, quantity)
+        about = {
+            "type": mounted[sensor].sensor.type,
+            "room": scenario.layer(SensorsLayer).room_of(mounted[sensor]),
+        }
+        topic = checked_nodes.topics.sensor(sensor, about, quantity)
         data["subscribes"].append((topic, "value", keys, target))
         if sensed.properties[quantity] is not None:
             initial.append((target, sensed.properties[quantity]))
     for source, actuator, _ in blueprint.works:
-        data["publishes"].append((source, equipment.topics.command(actuator), False))
+        data["publishes"].append((source, checked_nodes.topics.command(actuator), False))
     return data, initial
 
 

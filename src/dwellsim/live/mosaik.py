@@ -99,7 +99,7 @@ class Dwellsim(mosaik_api_v3.Simulator):
         world.listen(topics.ACTUATOR_STATES, self._note_state)
         for name, sensed in loaded.site.sensed.items():
             self.latest[f"sensor/{name}"] = next(iter(sensed.properties.values()))
-        for name in loaded.equipment.actuators:
+        for name in loaded.nodes.actuators:
             self.latest[f"actuator/{name}"] = network.actuator_controller.state.get(name)
         live.record_to(out, threaded=True)
         children = [{"eid": eid, "type": eid.partition("/")[0].title()} for eid in self.latest]
@@ -172,7 +172,7 @@ def _send_input(live: LiveRun, eid: str, text: str) -> None:
     elif family == "sensor":
         live.world.inject(topics.COMMANDS, Command(name, text, None))
     else:
-        live.send(Publish(live.scenario.equipment.topics.command(name), text, False))
+        live.send(Publish(live.scenario.nodes.topics.command(name), text, False))
 
 
 def _load(scenario: str, settings: Mapping[str, object] | None, plugins: Iterable[str]) -> Scenario:

@@ -31,7 +31,7 @@ class ReadingSubscriber:
     def __init__(
         self, connections: BrokerConnections, scenario: Scenario, sensors: Mapping[str, Any]
     ) -> None:
-        topics = scenario.equipment.topics
+        topics = scenario.nodes.topics
         self.connections, self.status = connections, topics.own("status")
         self.zone = scenario.spec.start.tzinfo
         #: The sensors and properties that each topic carries.

@@ -110,7 +110,7 @@ def _inputs(scenario: Scenario, blueprint: Blueprint) -> list[tuple[int, Any, ob
     """Made-up values for each port that a sensor or a topic feeds, one every second."""
     feeds: list[tuple[Any, Sequence[object]]] = []
     for name, quantity, end in blueprint.senses:
-        sensed = scenario.equipment.sensors[name]
+        sensed = scenario.nodes.sensors[name]
         initial = sensed.properties[quantity]
         feeds.append((end, sensed.states or ([initial] if isinstance(initial, str) else _NUMBERS)))
     feeds += [

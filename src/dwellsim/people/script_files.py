@@ -36,6 +36,10 @@ class Scripts(NamedTuple):
     shared: ScriptSource | None
     own: Mapping[str, ScriptSource]
 
+    def files(self) -> set[str]:
+        """The files that they were read from."""
+        return {source.file for source in (self.shared, *self.own.values()) if source}
+
 
 def find_scripts(
     shared_name: str | None, people: Mapping[str, PersonSpec], files: ScenarioFiles

@@ -10,6 +10,7 @@ from dwellsim.core.errors import InputError, Problem, quoted, unknown
 from dwellsim.core.specs import format_duration
 from dwellsim.core.textfiles.script_source import ScriptSource
 from dwellsim.examples import SCENARIO_FILE
+from dwellsim.people.layer import PeopleLayer
 from dwellsim.scenario.checked import Scenario
 from dwellsim.scenario.edits import (
     PLACE,
@@ -56,8 +57,9 @@ def amended(scenario: Scenario, edit: Edit, now: int) -> Scenario:
 
 def _sources(scenario: Scenario, data: Data) -> dict[str, ScriptSource]:
     """The scripts as they were read, so that a message still names the user's own file."""
-    sources = {data["people"][name]["script"]: own for name, own in scenario.own_scripts.items()}
-    return sources | ({data["script"]: scenario.shared_script} if scenario.shared_script else {})
+    shared, own = scenario.layer(PeopleLayer).scripts
+    sources = {data["people"][name]["script"]: source for name, source in own.items()}
+    return sources | ({data["script"]: shared} if shared else {})
 
 
 def _add(data: Data, section: str, name: str, entry: Data) -> None:

@@ -8,7 +8,6 @@ from pkgutil import resolve_name
 from typing import Any, NamedTuple, TypeVar
 
 from dwellsim.core.errors import KeyPath, Problem, SourceLocation
-from dwellsim.core.textfiles.script_source import ScriptSource
 from dwellsim.fleet.checks import CheckedFleet
 from dwellsim.fleet.layer import FleetLayer
 from dwellsim.messages.tables import TABLES, Table
@@ -52,19 +51,20 @@ class Scenario:
     layers: Sequence[Layer[Any, Any]]
     #: What the layers know of one another.
     declared: Declarations
-    #: The text of each file that it names, but for scripts; and where it names them.
-    recordings: dict[str, str]
+    #: The text of each file that it names, except scripts.
+    file_texts: dict[str, str]
+    #: Which of those files each key names.
     file_references: dict[KeyPath, str]
-    #: The kinds that it was checked against, plug-ins' included.
+    #: The catalogues of kinds that it was checked against, including those of plug-ins.
     kinds: Mapping[str, Any]
-    #: What it declares that can never happen, each with where that is declared.
+    #: Its events and conditions that can never happen, each with where it is declared.
     impossible: list[tuple[KeyPath | SourceLocation, Problem]] = field(default_factory=list)
 
     def __repr__(self) -> str:
         return f"<Scenario {self.name!r}, from {self.file}>"
 
     def _repr_html_(self) -> str:
-        """The drawing is in a package above this one, which is loaded only now."""
+        """Draw it in a notebook. `export` depends on this package, so it is imported late."""
         return str(resolve_name("dwellsim.export.notebook:scenario_html")(self))
 
     def layer(self, kind: type[AnyLayer]) -> AnyLayer:
@@ -104,20 +104,9 @@ class Scenario:
         return self.layer(PeopleLayer).people
 
     @property
-    def shared_script(self) -> ScriptSource | None:
-        return self.layer(PeopleLayer).scripts.shared
-
-    @property
-    def own_scripts(self) -> Mapping[str, ScriptSource]:
-        return self.layer(PeopleLayer).scripts.own
-
-    @property
-    def equipment(self) -> CheckedNodes:
+    def nodes(self) -> CheckedNodes:
         return self.layer(NodesLayer).nodes
 
     @property
     def fleet(self) -> CheckedFleet | None:
         return self.layer(FleetLayer).fleet
-
-    def room_of(self, sensor: MountedSensor) -> str | None:
-        return self.layer(SensorsLayer).room_of(sensor)

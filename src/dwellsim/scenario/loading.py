@@ -150,7 +150,7 @@ def load_draft(
         site=context.site,
         layers=layers,
         declared=context.declared,
-        recordings=files.texts,
+        file_texts=files.texts,
         file_references=files.references,
         kinds=kinds,
     )

@@ -47,9 +47,9 @@ def scenario_data(
     for layer in scenario.layers:
         layer.save(SavedScenario(data, files, stem))
     copies = {
-        given: f"{stem}-input-{n}{_suffix(given)}" for n, given in enumerate(scenario.recordings, 1)
+        given: f"{stem}-input-{n}{_suffix(given)}" for n, given in enumerate(scenario.file_texts, 1)
     }
-    files |= {copies[given]: text for given, text in scenario.recordings.items()}
+    files |= {copies[given]: text for given, text in scenario.file_texts.items()}
     for (*parents, key), given in scenario.file_references.items():
         entry: Any = data
         for parent in parents:

@@ -17,8 +17,8 @@ from dwellsim.space.targets import Targets
 
 def check_unused(files: Iterable[Path], scenario: Scenario | None) -> list[Problem]:
     """Each as if a person were given it. Without a scenario, only their grammar is checked."""
-    used = [scenario.shared_script, *scenario.own_scripts.values()] if scenario else []
-    skipped = {Path(source.file).resolve() for source in used if source}
+    used = scenario.layer(PeopleLayer).scripts.files() if scenario else set()
+    skipped = {Path(file).resolve() for file in used}
     found: list[Problem] = []
     for file in files:
         try:
@@ -34,9 +34,9 @@ def check_unused(files: Iterable[Path], scenario: Scenario | None) -> list[Probl
 def _check(file: Path, scenario: Scenario) -> None:
     problems, reported = (Problems(lambda _: SourceLocation(str(file))) for _ in range(2))
     shared = Script(library_source(), reported)
-    if scenario.shared_script:
+    if source := scenario.layer(PeopleLayer).scripts.shared:
         with suppress(InputError):  # its problems are the scenario's
-            shared = Script(scenario.shared_script, reported, shared)
+            shared = Script(source, reported, shared)
     script = Script(read_script(file), problems, shared)
     site, people = scenario.site, scenario.spec.people
     targets = Targets(site.plan, site.objects, site.sensors, site.sensed, {})

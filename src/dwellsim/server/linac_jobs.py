@@ -20,6 +20,7 @@ from dwellsim.core.textfiles.formulas import escape_formula
 from dwellsim.core.textfiles.names import safe_name
 from dwellsim.export.events import linac_payloads
 from dwellsim.export.job import ExportJob
+from dwellsim.people.layer import PeopleLayer
 from dwellsim.runs import open_run
 from dwellsim.runs.queries import connected
 from dwellsim.scenario import linac, load
@@ -66,7 +67,7 @@ def check(folder: Path, plugins: Sequence[Path]) -> str:
     if not linac.is_floor_plan(_document(folder / PLAN).data):
         raise InputError.at(PLAN, "this is not a floor plan from Linac.")
     script = folder / SCRIPT if (folder / SCRIPT).exists() else None
-    source = load(folder / PLAN, script=script, plugins=plugins).shared_script
+    source = load(folder / PLAN, script=script, plugins=plugins).layer(PeopleLayer).scripts.shared
     return source.text if source else ""
 
 

@@ -34,7 +34,7 @@ class RunReport:
 
     def plan_figure(self) -> tuple[Figure, dict[int, Axes]]:
         assert self.plan is not None
-        return plan_figure(self.plan, plain=True)
+        return plan_figure(self.plan, compact=True)
 
     def time_bin(self) -> str:
         start, end = self.run.start.timestamp(), self.run.end.timestamp()

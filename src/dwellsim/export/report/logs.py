@@ -26,7 +26,7 @@ def _sensed_chart(report: RunReport) -> Figure:
     """A real log has no positions to draw."""
     file = report.run.path / SCENARIO_FILE
     scenario, _ = load_draft(file, read_text(file))  # less the sensors that need a plug-in
-    figure, floors = plan_figure(scenario, plain=True)
+    figure, floors = plan_figure(scenario, compact=True)
     query = f"SELECT sensor, count(*) FROM readings WHERE {NUMBER_SQL} = 1 GROUP BY ALL"
     counts = dict(report.rows(query))
     frame = scenario.plan.frame

@@ -71,14 +71,14 @@ class LiveWeb:
 
     def latest(self, sensor: Entity) -> Mapping[str, object]:
         """A sensor's latest values, if any. One with states and no reading is in its first."""
-        sensed = self.scenario.equipment.sensors.get(sensor.entity)
+        sensed = self.scenario.nodes.sensors.get(sensor.entity)
         at_rest = sensed and sensed.states and not sensor.observations
         return sensed.properties if sensed and at_rest else sensor.latest()
 
     def actions(self, entity: Entity) -> dict[str, WebAction]:
         """An entity's actions by name: a fleet's, or commands to actuators and active sensors."""
-        equipment = self.scenario.equipment
-        topics, found = equipment.topics, {}
+        checked_nodes = self.scenario.nodes
+        topics, found = checked_nodes.topics, {}
         if entity.level == "thing" and entity.entity in self.in_fleet:
             return {
                 name: WebAction(topics.own("things", entity.entity, "set"), name)
@@ -86,7 +86,7 @@ class LiveWeb:
             }
         for sensor in entity.members():
             if (
-                (sensed := equipment.sensors.get(sensor.entity))
+                (sensed := checked_nodes.sensors.get(sensor.entity))
                 and sensor.level == "sensor"
                 and sensed.commands
             ):
@@ -94,7 +94,7 @@ class LiveWeb:
                 found[sensor.entity] = WebAction(
                     topics.own("sensors", sensor.entity, "set"), None, schema
                 )
-        for name, actuator in equipment.actuators.items():
+        for name, actuator in checked_nodes.actuators.items():
             own = (
                 entity.entity == name
                 if actuator.type == "switch"

@@ -103,7 +103,7 @@ def _marks(scenario: Scenario) -> Iterator[Mark]:
         at = opening.at if opening else sensor.at
         yield mark("sensors", name, sensor.type, tiles, at=at, field=field, glyph=sensor.glyph)
     for name, actuator in spec.actuators.items():
-        room = layout.rooms.get(scenario.equipment.actuators[name].room or "", np.empty(0, int))
+        room = layout.rooms.get(scenario.nodes.actuators[name].room or "", np.empty(0, int))
         yield mark("actuators", name, actuator.type, room)
     radios = scenario.layer(RadioLayer).radios
     for radio in radios.radios if radios else ():

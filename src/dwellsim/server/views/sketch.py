@@ -20,5 +20,5 @@ def sketch(scenario: Scenario, covering: Collection[str] = ()) -> dict[str, Any]
         if has_plan
         else None,
         "map": fleet_map(scenario.fleet) if scenario.fleet else None,
-        "diagram": diagram(scenario.equipment) if scenario.equipment.nodes else None,
+        "diagram": diagram(scenario.nodes) if scenario.nodes.nodes else None,
     }

@@ -16,6 +16,7 @@ from dwellsim.engine.arguments import length_of
 from dwellsim.messages.tables import own_tables
 from dwellsim.options.running import RunOptions
 from dwellsim.options.studies import BatchOptions
+from dwellsim.people.layer import PeopleLayer
 from dwellsim.runs.metrics import check_metrics
 from dwellsim.scenario import Scenario
 from dwellsim.scenario.catalogues import catalogues
@@ -185,12 +186,12 @@ def _check_runnable(scenario: Scenario, duration: str | timedelta | None) -> int
 
 def _files_named(scenario: Scenario) -> dict[str, bytes]:
     folder, spec = Path(scenario.file).parent, scenario.spec
-    read = {s.file for s in (scenario.shared_script, *scenario.own_scripts.values()) if s}
+    read = scenario.layer(PeopleLayer).scripts.files()
     scripts = [each for each in (spec.script, *(p.script for p in spec.people.values())) if each]
     found = {}
-    for given in (*scripts, *scenario.recordings):
+    for given in (*scripts, *scenario.file_texts):
         name = PurePosixPath(given.replace("\\", "/"))
-        if given in scenario.recordings or str(folder / name) in read:
+        if given in scenario.file_texts or str(folder / name) in read:
             if name.is_absolute() or ".." in name.parts:
                 message = f"for a batch, name {quoted(given)} by its path inside this folder."
                 raise InputError.at(scenario.file, message)

@@ -124,7 +124,7 @@ def forecast(options: ForecastOptions) -> Forecasts:
                 )
             tasks.say(None, "starting the copies")
             feed = feed or SimulatedSource(questions, loaded, seed, simulated)
-            calendar, topics = Calendar(loaded.spec.start), loaded.equipment.topics
+            calendar, topics = Calendar(loaded.spec.start), loaded.nodes.topics
             acts = not run and (
                 not link if options.countermeasure is None else options.countermeasure
             )

@@ -12,6 +12,7 @@ from dwellsim.core.units import DAY, HOUR, SECOND
 from dwellsim.live.subscriber import ReadingSubscriber
 from dwellsim.messages.mqtt import Publish
 from dwellsim.scenario import Scenario
+from dwellsim.sensors.layer import SensorsLayer
 from dwellsim.study.forecast.questions import ForecastQuestions
 from dwellsim.study.forecast.sources import ForecastSource, later_start
 
@@ -26,7 +27,10 @@ def followed(questions: ForecastQuestions, scenario: Scenario) -> dict[str, dict
     for channel in questions.channels:
         about: dict[str, Any] = {"type": channel.property, "properties": []}
         if mounted := channel.mounted:
-            about |= {"type": mounted.sensor.type, "room": scenario.room_of(mounted)}
+            about |= {
+                "type": mounted.sensor.type,
+                "room": scenario.layer(SensorsLayer).room_of(mounted),
+            }
         sensors.setdefault(channel.sensor, about)["properties"].append(channel.property)
     return sensors
 

@@ -9,6 +9,7 @@ from typing import Any
 from dwellsim.core.errors import InputError, Problem, Problems, SourceLocation
 from dwellsim.core.textfiles.document import Document
 from dwellsim.examples import SCENARIO_FILE
+from dwellsim.people.layer import PeopleLayer
 from dwellsim.scenario import Scenario, linac
 from dwellsim.scenario.loading import load_draft
 from dwellsim.scenario.parameters import make_defaults
@@ -63,9 +64,10 @@ def draft_of(
 ) -> ScenarioDraft:
     """Make a draft, and copy its files to the empty `folder` under names that are not `taken`."""
     text = scenario.source.text.replace("\r\n", "\n").removesuffix("\n") + "\n"
-    document, files = Document(text, scenario.file), dict(scenario.recordings)
-    named = [(scenario.spec.script, scenario.shared_script)]
-    named += [(scenario.spec.people[who].script, s) for who, s in scenario.own_scripts.items()]
+    document, files = Document(text, scenario.file), dict(scenario.file_texts)
+    scripts = scenario.layer(PeopleLayer).scripts
+    named = [(scenario.spec.script, scripts.shared)]
+    named += [(scenario.spec.people[who].script, s) for who, s in scripts.own.items()]
     files |= {
         given: source.text
         for given, source in named
@@ -80,9 +82,9 @@ def draft_of(
     else:
         make_defaults(document, settings, type(scenario.spec), Problems(document.locate))
         files = {str(paths[given]): content for given, content in files.items()}
-        if not own_script and scenario.shared_script:
-            files = {str(paths[given]): content for given, content in scenario.recordings.items()}
-            files["script.ail"] = scenario.shared_script.text
+        if not own_script and scripts.shared:
+            files = {str(paths[given]): content for given, content in scenario.file_texts.items()}
+            files["script.ail"] = scripts.shared.text
             _replace_scripts(document.data, "script.ail")
     for name, content in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)

@@ -1,8 +1,6 @@
 """Draws a proposed layout, and its curve of benefit against the number of devices."""
 
 from collections.abc import Iterator
-from copy import copy
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,10 +11,8 @@ from matplotlib.ticker import MaxNLocator
 
 from dwellsim.core.charts import GREEN, OCHRE, ORANGE, dot_key, figure_of
 from dwellsim.export.plan_picture import plan_figure
-from dwellsim.people.layer import PeopleLayer
 from dwellsim.radio.coverage import strongest
 from dwellsim.scenario import Scenario
-from dwellsim.sensors.layer import SensorsLayer
 from dwellsim.study.place.hubs import HubTask
 from dwellsim.study.place.proposals import Proposal
 from dwellsim.world.overlays import paint_signal, paint_tiles
@@ -26,14 +22,10 @@ _MOST_LABELS, _MOST_DOTS = 40, 4_000
 
 
 def layout_figure(scenario: Scenario, proposal: Proposal) -> Figure:
-    """`scenario` has the new devices."""
+    """Draw the proposed layout. `scenario` already has the new devices."""
     task, frame = proposal.task, scenario.plan.frame
     new = task.entries(proposal.chosen)
-    site = replace(scenario.site, radios={})
-    sensors, people = copy(scenario.layer(SensorsLayer)), copy(scenario.layer(PeopleLayer))
-    sensors.sensors, people.people, people.items = [], [], []
-    bare = replace(scenario, site=site).with_layer(sensors).with_layer(people)
-    figure, floors = plan_figure(bare, plain=True)
+    figure, floors = plan_figure(scenario, compact=True, building_only=True)
     names, is_hub = [*task.existing.staying, *new], isinstance(task, HubTask)
     if isinstance(task, HubTask):
         _paint_signal(floors, scenario, task, names)

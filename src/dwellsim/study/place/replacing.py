@@ -24,7 +24,7 @@ def named_elsewhere(draft: ScenarioDraft, scenario: Scenario, names: Sequence[st
     spec = scenario.spec.model_dump(mode="json", exclude_unset=True, exclude=skipped)
     texts = [text for section in spec.values() for text in _texts(section)]
     texts += [radio.at for radio in scenario.spec.radios.values() if isinstance(radio.at, str)]
-    texts += [text for name, text in draft.files.items() if name not in scenario.recordings]
+    texts += [text for name, text in draft.files.items() if name not in scenario.file_texts]
     everything = "\n".join(texts)
     return [name for name in names if re.search(rf"(?<!\w){re.escape(name)}(?!\w)", everything)]
 
