@@ -1,8 +1,9 @@
-"""Rules for the source as a whole: no import cycles, and no private names of libraries."""
+"""Rules for the source as a whole: on import cycles, private names, docstrings and classes."""
 
 import ast
 import graphlib
 import importlib
+from collections import Counter
 from pathlib import Path
 
 import grimp
@@ -93,3 +94,18 @@ def test_no_class_overrides_a_private_name_of_a_librarys_class():
                 theirs = [base for base in bases if not base.__module__.startswith("dwellsim")]
                 overridden += [(node.name, n) for n in names for b in theirs if n in vars(b)]
     assert not overridden
+
+
+def classes():
+    for module, tree in TREES.items():
+        yield from ((module, node) for node in tree.body if isinstance(node, ast.ClassDef))
+
+
+def test_every_module_and_public_class_has_a_docstring():
+    public = [(f"{module}.{node.name}", node) for module, node in classes() if node.name[0] != "_"]
+    assert not [name for name, node in (*TREES.items(), *public) if not ast.get_docstring(node)]
+
+
+def test_no_two_classes_have_the_same_name():
+    names = Counter(node.name for _, node in classes())
+    assert not [name for name, count in names.items() if count > 1]

@@ -58,7 +58,7 @@ class SimulatorError(RunError):
 
 
 class InputError(DwellsimError):
-    """Everything that is wrong with the input, one problem to a line."""
+    """The error for bad input. It has everything that is wrong, one problem to a line."""
 
     def __init__(self, problems: Iterable[Problem]) -> None:
         self.marked_problems = list(problems)
@@ -102,7 +102,7 @@ class UnknownName(ValueError):
 
 
 class Problems:
-    """Collects problems, so that they can be shown together. `locate` finds a value's line."""
+    """A list of problems, which are shown together. `locate` finds a value's line."""
 
     def __init__(self, locate: Callable[[KeyPath], SourceLocation]) -> None:
         self.locate = locate

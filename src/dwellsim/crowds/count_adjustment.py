@@ -18,7 +18,7 @@ _COPIED_FIELDS = ("behaviour", "next_behaviour", "next_at", "target", "rests_unt
 
 
 class CountAdjuster:
-    """Moves the members of a crowd into and out of counted areas, at the time `now`."""
+    """A correction that moves members into and out of counted areas, at the time `now`."""
 
     def __init__(
         self,

@@ -39,7 +39,7 @@ class CrowdSummary(TypedDict):
 
 
 class CrowdRecorder:
-    """Collects a crowd's events and positions, and turns those that are past into rows."""
+    """The recorder of a crowd's events and positions. It turns those that are past into rows."""
 
     def __init__(self, crowds: CheckedCrowds) -> None:
         self.crowds = crowds

@@ -26,7 +26,10 @@ from dwellsim.world.relocations import Relocation, turning_up, vanishing
 
 
 class CrowdRelocator:
-    """Carries out a crowd's relocations. `waiting` has (member, relocation) in order of time."""
+    """The part of a crowd that carries out its relocations.
+
+    `waiting` has (member, relocation) in order of time.
+    """
 
     def __init__(
         self,

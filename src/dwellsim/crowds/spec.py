@@ -85,7 +85,7 @@ class Reaction(CrowdBehaviour):
 
 
 class Waves(Spec):
-    """They set out in waves, as from trains, until `count` is used up."""
+    """Arrivals in waves, as from trains, until `count` is used up."""
 
     first: Delay = Field("0s", description="When the first wave comes.")
     every: Delay = Field(

@@ -6,11 +6,11 @@ class KernelError(Exception):
 
 
 class WiringError(KernelError):
-    """Models or ports were put together in a way that has no meaning."""
+    """The error for models or ports that were put together in a way that has no meaning."""
 
 
 class StallError(KernelError):
-    """Models keep each other busy and time never advances."""
+    """The error for models that keep each other busy, so that time never advances."""
 
 
 class CopyError(KernelError):

@@ -23,11 +23,12 @@ SPARE_STEPS = 1_000
 
 
 class Simulator:
-    """Runs `top` from `start`. Only `inject` and `pause` may be called from another thread.
+    """The simulator, which runs `top` from `start`.
 
-    The hooks are attributes that may be swapped between steps, and a copy has none of them:
-    `clock` paces the run, `trace` gets every Event, `writer` gets the rows that models hand
-    over, and `on_input` gets (time, port, value) for each outside input as it is stamped.
+    Only `inject` and `pause` may be called from another thread. The hooks are attributes that may
+    be swapped between steps, and a copy has none of them: `clock` paces the run, `trace` gets every
+    Event, `writer` gets the rows that models hand over, and `on_input` gets (time, port, value) for
+    each outside input as it is stamped.
     """
 
     def __init__(

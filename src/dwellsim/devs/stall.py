@@ -12,7 +12,9 @@ _NAMES_SHOWN = 12
 
 
 class StallDetector:
-    """Counts the steps of an instant that has had very many, and stops an endless loop."""
+    """A guard that counts the steps of an instant that has had very many, and stops an endless
+    loop.
+    """
 
     def __init__(self) -> None:
         self.time = -1

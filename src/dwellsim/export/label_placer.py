@@ -19,7 +19,8 @@ class _Label(NamedTuple):
 
 
 class LabelPlacer:
-    """Places the names on a plan's picture so that they cover few dots and few other names.
+    """A layout that places the names on a plan's picture so that they cover few dots and few other
+    names.
 
     Add the dots and the names first. `write` then places the names in the order in which they came.
     """

@@ -60,7 +60,7 @@ class FleetSensorGroup(NamedTuple):
 
 
 class FleetSensorChecker:
-    """Checks all groups of a fleet's sensors, and makes their arrays."""
+    """The checker of all groups of a fleet's sensors. It also makes their arrays."""
 
     def __init__(
         self,

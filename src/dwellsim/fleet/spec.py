@@ -331,7 +331,9 @@ class ThingSpec(Described):
 
 
 class FleetSpec(Spec):
-    """Five levels: zones hold spaces, spaces subspaces, subspaces things, and things sensors."""
+    """A fleet, in five levels: zones hold spaces, spaces subspaces, subspaces things, and things
+    sensors.
+    """
 
     zones: Annotated[dict[Name, PlaceSpec], _FEW] = Field(
         {}, description="Zones by name. By default there is one."

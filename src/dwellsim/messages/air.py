@@ -35,7 +35,7 @@ _NO_SWITCHES = Switches(*np.empty((4, 0), np.int64))
 
 
 class AirValues(NamedTuple):
-    """Each quantity has a row for each time and a column for each room."""
+    """Values of the air. Each quantity has a row for each time and a column for each room."""
 
     time: Integers
     temperature: NDArray[np.float64]
@@ -50,6 +50,8 @@ class AirValues(NamedTuple):
 
 
 class AirModel(Protocol):
+    """A model of the indoor air, as the sensors use it."""
+
     #: How many values of each quantity it gives in a microsecond.
     rate: float
     #: Its grid. What happens at any time shows first at the next multiple of this.

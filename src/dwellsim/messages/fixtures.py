@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 
 class FixtureClaim(NamedTuple):
-    """Someone wants a fixture to themselves, or gives it up."""
+    """A message that someone wants a fixture to themselves, or gives it up."""
 
     fixture: int
     wanted: bool
@@ -12,7 +12,9 @@ class FixtureClaim(NamedTuple):
 
 
 class LeftOn(NamedTuple):
-    """Someone leaves a fixture on that they should have switched off, or comes back to it."""
+    """A message that someone leaves a fixture on that they should have switched off, or comes back
+    to it.
+    """
 
     fixture: int
     person: str
@@ -20,7 +22,10 @@ class LeftOn(NamedTuple):
 
 
 class DoorPassage(NamedTuple):
-    """Someone begins or ends passing an outer door. A crowd ends all its passing at once."""
+    """A message that someone begins or ends passing an outer door.
+
+    A crowd ends all its passing at once.
+    """
 
     fixture: int
     begins: bool
@@ -31,6 +36,8 @@ class DoorPassage(NamedTuple):
 
 
 class Departure(NamedTuple):
-    """Someone is gone for good, and gives up all that they use, wait for or have switched on."""
+    """A message that someone is gone for good, and gives up all that they use, wait for or have
+    switched on.
+    """
 
     person: str

@@ -7,7 +7,9 @@ from numpy.typing import NDArray
 
 
 class Hazard(NamedTuple):
-    """From now on, `source` slows people on these tiles to `pace`: 0 blocks them, 1 clears them."""
+    """A message that, from now on, `source` slows people on these tiles to `pace`: 0 blocks them, 1
+    clears them.
+    """
 
     source: str
     tiles: NDArray[np.int64]

@@ -64,6 +64,8 @@ class Notice(NamedTuple):
 
 
 class Outdoors(NamedTuple):
+    """A message that says whether it is dark outside, and whether it rains."""
+
     dark: bool
     rain: bool
 

@@ -14,9 +14,10 @@ BACKBONE = FIXED = -1
 
 
 class Packet(NamedTuple):
-    """Goes from a radio to the backbone, or down to the radio. `label` is its row's payload.
+    """A packet, which goes from a radio to the backbone, or down to the radio.
 
-    All who send parcels see all that arrive, and know their own by the `sender`.
+    `label` is its row's payload. All who send packets see all that arrive, and know their own by
+    the `sender`.
     """
 
     sender: str
@@ -39,6 +40,8 @@ OBSTACLE = record(int64="floor", float64="x0 y0 x1 y1 loss")
 
 
 class Propagation(NamedTuple):
+    """The settings of how a radio signal weakens."""
+
     exponent: float
     shadowing_db: float
     obstructed_shadowing_db: float
@@ -74,6 +77,8 @@ class RadioChanges(NamedTuple):
 
 
 class Medium(Protocol):
+    """What carries packets between radios: our own model, or an outside one such as ns-3."""
+
     def advance(self, until: int, offers: Records, changes: RadioChanges) -> Records:
         """Take in all that begins before `until`, and report up to then."""
 

@@ -96,7 +96,10 @@ class PinnedModelSpec(ModelSpec):
 
 
 class AdcSpec(PinnedModelSpec):
-    """Polls a sensor. In a simulation, its driver reads a simulated part that `input` feeds."""
+    """A model that polls a sensor.
+
+    In a simulation, its driver reads a simulated part that `input` feeds.
+    """
 
     model = adc.Adc
 
@@ -137,7 +140,7 @@ class AdcSpec(PinnedModelSpec):
 
 
 class WrapperSpec(ModelSpec):
-    """Turns each sample of its ADCs into an interval that should hold the true value."""
+    """A model that turns each sample of its ADCs into an interval around the true value."""
 
     model = wrapper.Wrapper
     unlogged = ("interval",)
@@ -150,7 +153,9 @@ class WrapperSpec(ModelSpec):
 
 
 class BaseSpec(ModelSpec):
-    """Fuses its wrappers' intervals, and agrees on that quantity with the nodes of its zone."""
+    """A model that fuses its wrappers' intervals, and agrees on that quantity with the nodes of its
+    zone.
+    """
 
     model = base.Base
     unlogged = ("to_peers", "result")
@@ -176,7 +181,9 @@ class BaseSpec(ModelSpec):
 
 
 class ListenerSpec(ModelSpec):
-    """Outputs what a zone has agreed on, once a poll: the median of its nodes' results."""
+    """A model that outputs what a zone has agreed on, once a poll: the median of its nodes'
+    results.
+    """
 
     model = listener.Listener
 
@@ -236,7 +243,7 @@ class PlantSpec(ModelSpec):
 
 
 class MotorSpec(PinnedModelSpec):
-    """Drives a DC motor by PWM. The duty is 0 for a negative input."""
+    """A model that drives a DC motor by PWM. The duty is 0 for a negative input."""
 
     model = motor.Motor
 
@@ -245,13 +252,13 @@ class MotorSpec(PinnedModelSpec):
 
 
 class RelaySpec(PinnedModelSpec):
-    """Sets a pin high for ON or a number above 0."""
+    """A model that sets a pin high for ON or a number above 0."""
 
     model = motor.Relay
 
 
 class ServoControlSpec(ModelSpec):
-    """Turns to the angle at its input, a degree at a time, within 90° each way."""
+    """A model that turns to the angle at its input, a degree at a time, within 90° each way."""
 
     model = servo.ServoControl
 
@@ -260,13 +267,13 @@ class ServoControlSpec(ModelSpec):
 
 
 class ServoDriverSpec(PinnedModelSpec):
-    """Drives an SG90 servo to the angle at its input."""
+    """A model that drives an SG90 servo to the angle at its input."""
 
     model = servo.ServoDriver
 
 
 class ReplaySpec(ModelSpec):
-    """Plays back a column of a file, or the values given here."""
+    """A model that plays back a column of a file, or the values given here."""
 
     model = replay.Replay
 
@@ -287,7 +294,9 @@ class ReplaySpec(ModelSpec):
 
 
 class RuleSpec(Comparisons, ModelSpec):
-    """Acts when any input passes a test (by default `is: ON`), and again once none does."""
+    """A model that acts when any input passes a test (by default `is: ON`), and again once none
+    does.
+    """
 
     model = rule.Rule
     takes = "value"

@@ -63,7 +63,7 @@ class _Refused(Exception):
 
 
 class ScriptCompiler:
-    """Compiles a script's definitions into blocks of steps for one person.
+    """The compiler of a script's definitions into blocks of steps for one person.
 
     A macro is compiled once for each set of arguments that it is called with.
     """

@@ -17,7 +17,9 @@ _MOST_WALKS = 50  # after someone who keeps walking on
 
 @dataclass(eq=False)
 class Approach(Step):
-    """Walks up to the nearest of `names`, or with None to the caller, and does `command`."""
+    """A step that walks up to the nearest of `names`, or with None to the caller, and does
+    `command`.
+    """
 
     names: Sequence[str] | None
     command: str
@@ -66,7 +68,7 @@ class _CloseIn(Step):
 
 @dataclass(eq=False)
 class PutDown(Step):
-    """Puts down any of these items that the person carries."""
+    """A step that puts down any of these items that the person carries."""
 
     things: Sequence[str]
 

@@ -49,7 +49,7 @@ class StepWithBody(Step):
 
 @dataclass(eq=False)
 class Labelled(StepWithBody):
-    """Runs its body as an activity or an incident."""
+    """A step that runs its body as an activity or an incident."""
 
     table: str
     name: str
@@ -70,7 +70,7 @@ class Labelled(StepWithBody):
 
 @dataclass(eq=False)
 class Repeat(StepWithBody):
-    """Runs its body a number of times."""
+    """A step that runs its body a number of times."""
 
     times: Distribution | None  # None: for ever
 
@@ -89,7 +89,7 @@ class Repeat(StepWithBody):
 
 @dataclass(eq=False)
 class During(StepWithBody):
-    """Repeats its body until the time is up, and cuts waits off then."""
+    """A step that repeats its body until the time is up, and cuts waits off then."""
 
     length: Distribution
 
@@ -108,7 +108,7 @@ class During(StepWithBody):
 
 @dataclass(eq=False)
 class Choose(Step):
-    """Runs one of its options, chosen at random by weight."""
+    """A step that runs one of its options, chosen at random by weight."""
 
     options: list[StepBlock]
     running_totals: list[float]
@@ -123,7 +123,7 @@ class Choose(Step):
 
 @dataclass(eq=False)
 class If(Step):
-    """Runs one of two blocks, by a condition."""
+    """A step that runs one of two blocks, by a condition."""
 
     condition: Condition
     then: StepBlock
@@ -162,7 +162,7 @@ class Between(Step):
 
 @dataclass(eq=False)
 class UseFixture(StepWithBody):
-    """Waits until nobody else uses the fixture, and keeps it while the body runs."""
+    """A step that waits until nobody else uses the fixture, and keeps it while the body runs."""
 
     fixture: int
 
@@ -176,7 +176,7 @@ class UseFixture(StepWithBody):
 
 
 class GetUp(Step):
-    """Steps off the furniture that the person is on, if any."""
+    """A step that steps off the furniture that the person is on, if any."""
 
     def start(self, who: Actor) -> None:
         who.set_out(going_to(who.plan.free_beside(who.body.tile)))
@@ -184,7 +184,7 @@ class GetUp(Step):
 
 @dataclass(eq=False)
 class KeepLit(Step):
-    """Makes this the one light that the person keeps on."""
+    """A step that makes this the one light that the person keeps on."""
 
     light: int | None
 
@@ -194,7 +194,7 @@ class KeepLit(Step):
 
 @dataclass(eq=False)
 class Remember(Step):
-    """Switches off what the person left on, unless someone else has."""
+    """A step that switches off what the person left on, unless someone else has."""
 
     fixture: int
 
@@ -203,7 +203,7 @@ class Remember(Step):
 
 
 class Rest(Step):
-    """Waits out what is left of the activity."""
+    """A step that waits out what is left of the activity."""
 
     def start(self, who: Actor) -> None:
         if who.span.end > who.now:
@@ -212,7 +212,7 @@ class Rest(Step):
 
 @dataclass(eq=False)
 class WaitUntil(Step):
-    """Waits until the local clock next shows this time."""
+    """A step that waits until the local clock next shows this time."""
 
     clock: int
 
@@ -225,7 +225,7 @@ class WaitUntil(Step):
 
 @dataclass(eq=False)
 class Interact(Step):
-    """Gives a command to an active sensor."""
+    """A step that gives a command to an active sensor."""
 
     sensor: str
     command: str
@@ -236,7 +236,7 @@ class Interact(Step):
 
 @dataclass(eq=False)
 class SetFixture(Step):
-    """Switches a fixture on or off, or opens or closes it."""
+    """A step that switches a fixture on or off, or opens or closes it."""
 
     fixture: int
     on: bool
@@ -247,7 +247,10 @@ class SetFixture(Step):
 
 @dataclass(eq=False)
 class Light(Step):
-    """Switches the current room's light on, or the person's light off. They keep only one on."""
+    """A step that switches the current room's light on, or the person's light off.
+
+    They keep only one on.
+    """
 
     on: bool
 
@@ -259,7 +262,7 @@ class Light(Step):
 
 @dataclass(eq=False)
 class Send(Step):
-    """Sends a message to one person, or to everyone."""
+    """A step that sends a message to one person, or to everyone."""
 
     text: str
     to: str | None
@@ -270,7 +273,7 @@ class Send(Step):
 
 @dataclass(eq=False)
 class Leave(StepWithBody):
-    """Leaves the building by a door. `body` is the walk to it."""
+    """A step that leaves the building by a door. `body` is the walk to it."""
 
     door: int
 
@@ -280,7 +283,7 @@ class Leave(StepWithBody):
 
 
 class ComeHome(Step):
-    """Comes back in by the door that the person left by, if they are out."""
+    """A step that comes back in by the door that the person left by, if they are out."""
 
     def start(self, who: Actor) -> None:
         if who.left_by is not None:

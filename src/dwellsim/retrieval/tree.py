@@ -89,7 +89,10 @@ def _write_all(web: WebOfThings, folder: Path) -> TreeSize:
 
 
 class TreeWriter:
-    """Keeps a folder of documents up to date with a web. Each file is replaced atomically."""
+    """A writer that keeps a folder of documents up to date with a web.
+
+    Each file is replaced atomically.
+    """
 
     def __init__(self, web: WebOfThings) -> None:
         self.stale: set[Entity] = set(web.entities.values())

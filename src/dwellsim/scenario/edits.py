@@ -16,7 +16,7 @@ PLACE = SourceLocation("edit")
 
 
 class AddPerson(Spec):
-    """Someone turns up. With neither a script nor a routine, they stand still."""
+    """An edit by which someone turns up. With neither a script nor a routine, they stand still."""
 
     do: Literal["add_person"] = "add_person"
     name: Name

@@ -66,6 +66,8 @@ class _FloorPlan(_Lenient):
 
 
 class LinacSettings(_Lenient):
+    """Linac's file of simulator settings."""
+
     clock: str | None = None
     seed: int | None = None
     mqttOutput: bool = False

@@ -46,7 +46,7 @@ Measures = Annotated[
 
 
 class CrowdingSpec(Spec):
-    """So many people are in a place at once."""
+    """A pattern in which so many people are in a place at once."""
 
     place: Places = Field(
         [],

@@ -7,7 +7,10 @@ from dwellsim.sensors.views import Samples
 
 
 class CounterSensor(PeriodicSensor):
-    """Counts the people in its area, as a camera overhead does. Give it `noise` to miscount."""
+    """A sensor that counts the people in its area, as a camera overhead does.
+
+    Give it `noise` to miscount.
+    """
 
     properties: ClassVar[Properties] = {"people": "How many are there"}
     needs_place: ClassVar[bool] = True

@@ -20,7 +20,7 @@ from dwellsim.space.furniture import FURNITURE
 
 
 class PresenceSensor(PassiveSensor):
-    """Says that someone is there."""
+    """A sensor that says that someone is there."""
 
     properties: ClassVar[Properties] = {"triggered": "always 1"}
 
@@ -29,7 +29,7 @@ class PresenceSensor(PassiveSensor):
 
 
 class ProximitySensor(PassiveSensor):
-    """Says how near someone is."""
+    """A sensor that says how near someone is."""
 
     properties: ClassVar[Properties] = {
         "triggered": "always 1",
@@ -41,7 +41,7 @@ class ProximitySensor(PassiveSensor):
 
 
 class FloorSensor(PassiveSensor):
-    """Says where someone stands."""
+    """A sensor that says where someone stands."""
 
     properties: ClassVar[Properties] = {"pressurePosition": "the tile, as JSON"}
 
@@ -50,7 +50,7 @@ class FloorSensor(PassiveSensor):
 
 
 class FloorSensorGlobal(PeriodicSensor):
-    """Says where everyone stands. It needs no place."""
+    """A sensor that says where everyone stands. It needs no place."""
 
     properties: ClassVar[Properties] = {"pressurePositions": "the tiles, as a JSON list"}
 
@@ -59,7 +59,7 @@ class FloorSensorGlobal(PeriodicSensor):
 
 
 class Television(ActiveSensor):
-    """Starts off, on channel 1, at volume 5. While off, it obeys only ON."""
+    """A television. It starts off, on channel 1, at volume 5. While off, it obeys only ON."""
 
     properties: ClassVar[Properties] = {
         "power": "ON or OFF",

@@ -7,7 +7,10 @@ from dwellsim.sensors.kinds import ActiveSensor, Properties, State
 
 
 class SmokeSensor(ActiveSensor):
-    """Raises the alarm when the smoke of a `fire` reaches it. With `room`, it is in the middle."""
+    """A sensor that raises the alarm when the smoke of a `fire` reaches it.
+
+    With `room`, it is in the middle.
+    """
 
     handled: ClassVar[bool] = False
     properties: ClassVar[Properties] = {"smoke": "ALARM or CLEAR"}

@@ -22,7 +22,10 @@ _WORKERS = WorkerPool(partial(Worker, "request"))
 
 
 class JobQueue:
-    """Runs up to `width` jobs at a time. A job that takes longer than `seconds` is killed."""
+    """A queue that runs up to `width` jobs at a time.
+
+    A job that takes longer than `seconds` is killed.
+    """
 
     def __init__(self, width: int, seconds: float) -> None:
         self.slots, self.seconds = anyio.CapacityLimiter(width), seconds

@@ -20,6 +20,8 @@ AnySimulator = SerializeAsAny[Annotated[SimulatorSpec, as_its_kind("simulator")]
 
 
 class SimulatorCatalogue(plugins.KindCatalogue[SimulatorSpec]):
+    """The kinds of simulator that a scenario may use."""
+
     in_schema = True
 
     def __init__(self, modules: Iterable[ModuleType] = ()) -> None:

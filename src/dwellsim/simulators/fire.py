@@ -32,7 +32,10 @@ _LASTS_IN_FLAMES = 5 * SECOND
 
 
 class Fire(SimulatorSpec):
-    """Smoke slows people and sets off `smoke` sensors. Flames block the way and destroy devices."""
+    """A fire.
+
+    Smoke slows people and sets off `smoke` sensors. Flames block the way and destroy devices.
+    """
 
     origin: Place = Field(alias="in", description="Where it starts: a room, an object or a point.")
     at: When = Field("0s", description="When: a date and time, or a duration from the start.")  # type: ignore[assignment]
@@ -59,7 +62,10 @@ class Fire(SimulatorSpec):
 
 
 class FireFront:
-    """Finds when each tile is reached, as Dijkstra's search does, but with doors that open."""
+    """The spread of a fire.
+
+    It finds when each tile is reached, as Dijkstra's search does, but with doors that open.
+    """
 
     def __init__(self, site: Site, origin: int, start: int, speed: float, door_holds: int) -> None:
         self.site, self.speed, self.door_holds = site, speed, door_holds

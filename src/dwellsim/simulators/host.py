@@ -28,6 +28,8 @@ _STEPS_AT_ONCE = 2_000
 
 
 class SimulatorHost(RespondingModel, SignalLogger):
+    """The atomic model that runs one Simulation."""
+
     def __init__(self, name: str, site: Site, build: Callable[[], Simulation]) -> None:
         super().__init__(name)
         self.feeds = {feed: self.input_port(feed) for feed in (*FEEDS, "readings")}

@@ -29,7 +29,10 @@ FEEDS = ("movement", "switches", "notices")
 
 
 class Simulation:
-    """Times are microseconds from the start. Keep all state in plain attributes."""
+    """A simulator's state as it runs.
+
+    Times are microseconds from the start. Keep all state in plain attributes.
+    """
 
     #: Any of FEEDS.
     listens: Collection[str] = ()

@@ -20,7 +20,8 @@ if TYPE_CHECKING:
 
 
 class Walk(NamedTuple):
-    """Someone goes straight to (x, y) or (x, y, floor), once their earlier walks are over.
+    """A message that someone goes straight to (x, y) or (x, y, floor), once their earlier walks are
+    over.
 
     They arrive at the time `end`. With no `end` they are put there, and with no `to` taken out.
     """
@@ -31,7 +32,10 @@ class Walk(NamedTuple):
 
 
 class SimulatorWalks(Device):
-    """Turns each (simulator, Walk) into Movement. `idle` has the tile of all who may be moved."""
+    """A model that turns each (simulator, Walk) into Movement.
+
+    `idle` has the tile of all who may be moved.
+    """
 
     def __init__(self, name: str, site: Site, idle: Mapping[str, int]) -> None:
         super().__init__(name)

@@ -40,7 +40,7 @@ class Misplaced(Exception):
 
 
 class Placer:
-    """Finds the footprints of objects and sensors, and limits the memory that they take."""
+    """The finder of objects' and sensors' footprints. It limits the memory that they take."""
 
     def __init__(self, layout: Layout, problems: Problems) -> None:
         self.layout, self.problems = layout, problems

@@ -15,7 +15,9 @@ _REACH = 1.5  # tiles; enough to get out of a corner whose own tile is lost to t
 
 
 class Snapper(NamedTuple):
-    """Finds the floor tiles that are nearest to a point, on its own side of the walls."""
+    """A lookup that finds the floor tiles that are nearest to a point, on its own side of the
+    walls.
+    """
 
     frame: TileGrid
     is_floor: Mask

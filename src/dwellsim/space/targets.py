@@ -16,7 +16,10 @@ class TargetError(ValueError):
 
 
 class Targets:
-    """Looks up the objects, sensors, rooms and doors that scripts name. Raises TargetError."""
+    """An index that looks up the objects, sensors, rooms and doors that scripts name.
+
+    Raises TargetError.
+    """
 
     def __init__(
         self,

@@ -26,7 +26,9 @@ class TimedEvent(NamedTuple):
 
 
 class ScheduledChange(NamedTuple):
-    """Someone joins, is moved or is removed, or a device is installed: a row of `incidents`."""
+    """A change by which someone joins, is moved or is removed, or a device is installed: a row of
+    `incidents`.
+    """
 
     kind: str
     subject: str

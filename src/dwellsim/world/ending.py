@@ -32,7 +32,7 @@ UNTIL_EVENT = ("until", "event")
 
 
 class Crowded(Spec):
-    """So many people are in a place at once."""
+    """An end condition: so many people are in a place at once."""
 
     place: Places = Field([], alias="in", description="The place. By default, the whole building.")
     people: int = Field(ge=1, le=2 * limits.ENTITIES, description="At least this many.")
@@ -86,7 +86,7 @@ class UntilSpec(Spec):
 
 
 class CountCondition(NamedTuple):
-    """Met when the number of people on the tiles comes to `people`."""
+    """An end condition that is met when the number of people on the tiles comes to `people`."""
 
     reason: str
     #: One more entry at the end, where OUTSIDE points.
@@ -97,6 +97,8 @@ class CountCondition(NamedTuple):
 
 
 class EndConditions(NamedTuple):
+    """A scenario's `until`, checked against its plan and its sensors."""
+
     spec: UntilSpec
     counts: list[CountCondition]
     watches: list[SensorTest]
@@ -199,7 +201,7 @@ def _check_until(spec: UntilSpec, context: CheckContext) -> EndConditions:
 
 
 class EndMonitor(Atomic):
-    """`ended` carries the reason, at the very instant."""
+    """The model that checks the end conditions. `ended` carries the reason, at the very instant."""
 
     def __init__(
         self,

@@ -12,7 +12,10 @@ if TYPE_CHECKING:
 
 
 class IntervalRecorder(Population):
-    """Pairs starts with ends. An activity that takes no time leaves no row."""
+    """The recorder of intervals.
+
+    It pairs starts with ends. An activity that takes no time leaves no row.
+    """
 
     def __init__(self, name: str) -> None:
         super().__init__(name)

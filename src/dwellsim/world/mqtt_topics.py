@@ -53,6 +53,8 @@ SensorTopic = Annotated[str, AfterValidator(_checker(*_SENSOR_FIELDS))]
 
 
 class MqttTopics(NamedTuple):
+    """The MQTT topics of one scenario."""
+
     base: str
     scenario: str
     template: str

@@ -20,7 +20,7 @@ from dwellsim.space.tiles import OUTSIDE
 
 
 class MoveSpec(Spec):
-    """Someone is put somewhere else, without walking there, and carries on."""
+    """A move by which someone is put somewhere else, without walking there, and carries on."""
 
     at: When = Field(description="When: a date and time, or a duration from the start.")
     to: NameOrPoint = Field(description="The name of an object or room, or [x, y] in metres.")
@@ -39,6 +39,8 @@ class RelocationSpec(Spec):
 
 
 class Relocation(NamedTuple):
+    """A time at which a person is put on a tile, or taken out of the building."""
+
     time: int
     #: OUTSIDE for a removal.
     tile: int

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
 
 
 class RespondingModel(Atomic):
-    """Sends what it puts in `outbox` within the same instant, and otherwise sleeps.
+    """A model that sends what it puts in `outbox` within the same instant, and otherwise sleeps.
 
     One that also wakes by itself has a `time_advance` of its own.
     """
@@ -29,7 +29,7 @@ class RespondingModel(Atomic):
 
 
 class SteppedPopulation(Population):
-    """Catches up at its `horizon`, which then moves on by a `stride`."""
+    """A population that catches up at its `horizon`, which then moves on by a `stride`."""
 
     horizon: int
     stride: int

@@ -31,7 +31,7 @@ export interface components {
         };
         /**
          * AddPerson
-         * @description Someone turns up. With neither a script nor a routine, they stand still.
+         * @description An edit by which someone turns up. With neither a script nor a routine, they stand still.
          */
         AddPerson: {
             /**

@@ -92,7 +92,7 @@ class ParsedTimes(NamedTuple):
 
 
 class StampParser:
-    """Collects a file's timestamps. Only all of them together show the order of day and month."""
+    """A parser of a file's timestamps. Only all of them show the order of day and month."""
 
     def __init__(self) -> None:
         self.minutes: dict[Minute, int] = {}

@@ -128,7 +128,10 @@ class CsmaAccess(_AcknowledgedAccess):
 
 @dataclass(frozen=True, kw_only=True)
 class AdvertisingAccess(AccessMethod):
-    """Broadcasts with no answer, as in BLE. Each frame goes out once on every channel in turn."""
+    """An access method that broadcasts with no answer, as in BLE.
+
+    Each frame goes out once on every channel in turn.
+    """
 
     code = ADVERTISING
     two_way = False

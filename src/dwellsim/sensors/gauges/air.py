@@ -37,7 +37,7 @@ class RoomAir(NamedTuple):
 
 
 class AirSource(TrueValueSource):
-    """Gives each gauge the air of its room, at each step of the climate."""
+    """A source that gives each gauge the air of its room, at each step of the climate."""
 
     def __init__(self, gauges: Mapping[int, MountedSensor], context: SourceContext) -> None:
         super().__init__(gauges, context)

@@ -22,7 +22,7 @@ from dwellsim.space import Plan
 
 
 class FixtureSource(CountSource):
-    """Gives each gauge 1 while its fixture is on or open, and 0 otherwise."""
+    """A source that gives each gauge 1 while its fixture is on or open, and 0 otherwise."""
 
     def __init__(self, gauges: Mapping[int, MountedSensor], context: SourceContext) -> None:
         super().__init__(gauges, context)
@@ -76,7 +76,10 @@ class FixtureGauge(Gauge):
 
 
 class ContactSensor(FixtureGauge):
-    """On a door, a window, or an object such as a cabinet. A shut door opens as people pass."""
+    """A contact on a door, a window, or an object such as a cabinet.
+
+    A shut door opens as people pass.
+    """
 
     properties: ClassVar[Properties] = {"contact": "OPEN or CLOSED"}
     states: ClassVar[tuple[str, ...]] = ("CLOSED", "OPEN")
@@ -98,7 +101,7 @@ class ItemSensor(FixtureGauge):
 
 
 class SwitchSensor(FixtureGauge):
-    """Says whether an object is switched on."""
+    """A sensor that says whether an object is switched on."""
 
     properties: ClassVar[Properties] = {"switch": "ON or OFF"}
     states: ClassVar[tuple[str, ...]] = ("OFF", "ON")
@@ -106,7 +109,7 @@ class SwitchSensor(FixtureGauge):
 
 
 class LightSensor(FixtureGauge):
-    """Says whether a room's light, or a lamp, is on."""
+    """A sensor that says whether a room's light, or a lamp, is on."""
 
     properties: ClassVar[Properties] = {"light": "ON or OFF"}
     states: ClassVar[tuple[str, ...]] = ("OFF", "ON")

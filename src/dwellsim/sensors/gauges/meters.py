@@ -27,7 +27,7 @@ from dwellsim.sensors.tile_index import TileSensorIndex
 
 
 class DrawSource(CountSource):
-    """Adds up what the consumers behind each meter draw."""
+    """A source that adds up what the consumers behind each meter draw."""
 
     takes: ClassVar[tuple[type, ...]] = (Switch, Command, ActuatorLevel)
 

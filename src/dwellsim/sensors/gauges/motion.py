@@ -57,7 +57,7 @@ class _SeenMovements(NamedTuple):
 
 
 class MotionSource(CountSource):
-    """Counts the movements that hold each motion sensor on."""
+    """A source that counts the movements that hold each motion sensor on."""
 
     def __init__(self, gauges: Mapping[int, MountedSensor], context: SourceContext) -> None:
         super().__init__(gauges, context)

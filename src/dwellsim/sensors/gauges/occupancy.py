@@ -23,7 +23,7 @@ from dwellsim.space.tiles import OUTSIDE
 
 
 class OccupancySource(CountSource):
-    """Counts the people in the interact area of each gauge."""
+    """A source that counts the people in the interact area of each gauge."""
 
     def __init__(self, gauges: Mapping[int, MountedSensor], context: SourceContext) -> None:
         super().__init__(gauges, context)

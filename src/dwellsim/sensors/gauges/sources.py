@@ -64,7 +64,8 @@ class _Gauges(dict[int, MountedSensor]):
 
 
 class TrueValueSource:
-    """Works out the true values of all the gauges that name this class as their `source`.
+    """A source that works out the true values of all the gauges that name this class as their
+    `source`.
 
     A gauge is known by its number in its set of sensors.
     """

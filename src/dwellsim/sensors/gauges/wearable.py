@@ -25,7 +25,7 @@ from dwellsim.space import Plan
 
 
 class WearerSource(CountSource):
-    """Counts the incidents and activities of its wearer that each gauge detects."""
+    """A source that counts the incidents and activities of its wearer that each gauge detects."""
 
     takes: ClassVar[tuple[type, ...]] = (IntervalMark,)
 

@@ -27,7 +27,7 @@ _TRAVEL = ("arrival", "departure", "refusal", "appearance", "retirement")
 
 
 class FrameBuilder:
-    """Makes a run's frames. Its `selections` say which rows it needs."""
+    """The maker of a run's frames. Its `selections` say which rows it needs."""
 
     def __init__(
         self, start: datetime, sensors: list[str], portable: list[str], fleet: CheckedFleet | None

@@ -22,7 +22,10 @@ _LAST = 2**62
 
 
 class Playback:
-    """Makes frames from the rows that a run had when this was made. Any thread may use it."""
+    """A view of a run that makes frames from the rows that a run had when this was made.
+
+    Any thread may use it.
+    """
 
     def __init__(self, run: Run, fleet: CheckedFleet | None) -> None:
         self.run, self.lock = run, threading.Lock()

@@ -121,7 +121,10 @@ class _OutsideAnswer(BaseModel):
 
 
 class OutsideSimulation(Simulation):
-    """It is started in the first instant, so that a failure to start leaves a run folder too."""
+    """A simulation in another process.
+
+    It is started in the first instant, so that a failure to start leaves a run folder too.
+    """
 
     copyable = False
 

@@ -10,7 +10,7 @@ from dwellsim.study.batch.records import BatchFiles, BatchJob, RunOutcome
 
 
 class BatchExecutor(Protocol):
-    """Makes the runs of a batch, on this machine or on a cluster."""
+    """An executor, which makes the runs of a batch, on this machine or on a cluster."""
 
     def begin(self, batch_files: BatchFiles, scratch: Path) -> None:
         """`scratch` is a folder for the executor's own use, on the batch's disk."""

@@ -26,7 +26,10 @@ _PROGRESS_S = 0.2
 
 
 class BatchStopped(KeyboardInterrupt):
-    """Raised when Ctrl-C or SIGTERM stops a batch. The finished runs are in `batch`."""
+    """The error that is raised when Ctrl-C or SIGTERM stops a batch.
+
+    The finished runs are in `batch`.
+    """
 
     def __init__(self, batch: Batch, cause: signal.Signals) -> None:
         super().__init__(f"{batch.path}: {batch.caveat()} The same command resumes it.")

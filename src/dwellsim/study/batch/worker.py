@@ -25,7 +25,9 @@ _SCENARIOS_KEPT = 8
 
 
 class BatchWorker:
-    """Makes one run after another, and keeps the unpacked files, plug-ins and recent scenarios."""
+    """A worker that makes one run after another, and keeps the unpacked files, plug-ins and recent
+    scenarios.
+    """
 
     def __init__(self, batch_files: BatchFiles, folder: Path) -> None:
         self.batch_files, self.folder = batch_files, folder

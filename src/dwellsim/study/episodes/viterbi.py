@@ -24,7 +24,7 @@ class SpotTrack(NamedTuple):
 
 
 class TrackFinder:
-    """Finds the best track over a set of spots, for any rewards."""
+    """A search that finds the best track over a set of spots, for any rewards."""
 
     def __init__(self, spots: Spots) -> None:
         self.count, sensors = len(spots.tiles), len(spots.sensors)

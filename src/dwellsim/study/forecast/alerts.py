@@ -43,7 +43,7 @@ class Forecast(NamedTuple):
 
 
 class ForecastAlerter:
-    """Publishes forecasts and alerts, by calling `publish` with a topic and a text."""
+    """The publisher of forecasts and alerts. It calls `publish` with a topic and a text."""
 
     def __init__(
         self,

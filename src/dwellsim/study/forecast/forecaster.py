@@ -22,7 +22,7 @@ from dwellsim.study.forecast.sources import ForecastSource, SimulatedSource
 
 @dataclass
 class Forecaster:
-    """Makes a forecast after each interval of a source, and acts on it."""
+    """The loop that makes a forecast after each interval of a source, and acts on it."""
 
     source: ForecastSource
     ensemble: Ensemble

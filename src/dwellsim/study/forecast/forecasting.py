@@ -51,7 +51,10 @@ class Forecasts(NamedTuple):
 
 
 class ForecastInterrupted(KeyboardInterrupt):
-    """Ctrl-C or a request to terminate ended a forecast. `forecasts` has all up to then."""
+    """The error raised when Ctrl-C or a request to terminate ends a forecast.
+
+    `forecasts` has all up to then.
+    """
 
     def __init__(self, forecasts: Forecasts) -> None:
         super().__init__(f"{forecasts.path}: stopped.")

@@ -34,7 +34,7 @@ class ReadingInterval(NamedTuple):
 
 
 class Inbox:
-    """Collects readings as they arrive, and hands them on one interval at a time."""
+    """A buffer that collects readings as they arrive, and hands them on one interval at a time."""
 
     def __init__(self, questions: ForecastQuestions, start: int) -> None:
         self.questions, self.channels, self.start, self.now = (

@@ -31,7 +31,7 @@ class ForecastOutcome(NamedTuple):
 
 
 class OutcomeTracker:
-    """Keeps the last horizon's quantities, to tell the outcomes of earlier forecasts."""
+    """A record of the last horizon's quantities, which give earlier forecasts' outcomes."""
 
     def __init__(self, questions: ForecastQuestions) -> None:
         self.questions = questions

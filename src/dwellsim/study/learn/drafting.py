@@ -10,7 +10,7 @@ from dwellsim.space.furniture import words_in
 from dwellsim.study.evidence.readings import DAY_S
 from dwellsim.study.learn.habits import DAY_START_S, FittedHabit
 from dwellsim.study.learn.household import FittedHousehold, FittedResident
-from dwellsim.study.learn.plan_data import premises
+from dwellsim.study.learn.plan_data import plan_sections
 from dwellsim.study.learn.scripting import TwinScript, rounded_duration
 from dwellsim.study.learn.sensor_map import SPOT
 from dwellsim.study.script_writer import fresh_name
@@ -31,7 +31,7 @@ def draft(household: FittedHousehold, name: str) -> dict[str, Any]:
         "about": f"A twin of {sensor_map.scenario.name}, learned from {counted(days, 'day')}.",
         "start": f"{home_log.first_day} 00:00",
         "duration": f"{days}d",
-    } | premises(sensor_map.scenario, [resident.name for resident in household.residents])
+    } | plan_sections(sensor_map.scenario, [resident.name for resident in household.residents])
     for sensor, hold_s in household.holds.items():
         data["sensors"][sensor]["hold"] = rounded_duration(hold_s * household.hold.mean)
         data["sensors"][sensor]["hold_spread"] = round(household.hold.spread, 2)

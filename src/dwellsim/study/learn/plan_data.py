@@ -18,7 +18,7 @@ _REPLACED = {"format", "name", "about", "start", "duration", "seed", "parameters
 _REPLACED |= {"people", "routines", "script"}
 
 
-def premises(plan: Scenario, people: Collection[str]) -> dict[str, Any]:
+def plan_sections(plan: Scenario, people: Collection[str]) -> dict[str, Any]:
     """The sections that a twin keeps, as plain data.
 
     Owners of objects who are not among `people` are left out, and so are an earlier twin's spots.
@@ -41,7 +41,7 @@ def dropped_sections(plan: Scenario) -> list[str]:
 
 def with_motion(plan: Scenario, names: Collection[str]) -> Scenario:
     """The kept sections alone, with each of these sensors replaced by a motion sensor."""
-    data = premises(plan, ())
+    data = plan_sections(plan, ())
     data["name"] = plan.name
     for name in names:
         place = {k: v for k, v in data["sensors"][name].items() if k in Sensor.known_keys()}

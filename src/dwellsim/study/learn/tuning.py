@@ -63,7 +63,7 @@ def run_trial(household: FittedHousehold, number: int) -> None:
     """Run one of the TRIALS, and adjust the household by how it differs from the log."""
     (days, step), sensor_map = TRIALS[number], household.sensor_map
     names = [sensor.name for sensor in sensor_map.sensors]
-    readings, activities = _rehearse(household, _SEEDS + number, days)
+    readings, activities = _simulate(household, _SEEDS + number, days)
     if len(readings) < _ENOUGH:
         return
     home_log = HomeLog(readings, activities)
@@ -88,7 +88,7 @@ def run_trial(household: FittedHousehold, number: int) -> None:
     _tune_hours(household, tracks, scale, step)
 
 
-def _rehearse(household: FittedHousehold, seed: int, days: int) -> tuple[pa.Table, pa.Table]:
+def _simulate(household: FittedHousehold, seed: int, days: int) -> tuple[pa.Table, pa.Table]:
     """The readings of its motion sensors, in order, and its activities."""
     data, sensor_map = draft(household, "trial"), household.sensor_map
     data["sensors"] = {each.name: data["sensors"][each.name] for each in sensor_map.sensors}

@@ -11,7 +11,9 @@ from dwellsim.study.arrays import Flags, Integers
 
 
 class MotionMinutes:
-    """Records, from the rows of a trial run, the minutes in which each motion sensor was ON."""
+    """An observer that records, from the rows of a trial run, the minutes in which each motion
+    sensor was ON.
+    """
 
     def __init__(self, sensors: list[str], length: int) -> None:
         self._numbers = {name: number for number, name in enumerate(sensors)}

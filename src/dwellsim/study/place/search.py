@@ -16,7 +16,9 @@ _RESTARTS = 60  # divided by the number of devices, since each makes a restart s
 
 
 class BenefitEstimate(Protocol):
-    """Estimates the benefit, from 0 to 1, of new devices together with those that stay."""
+    """A measure that estimates the benefit, from 0 to 1, of new devices together with those that
+    stay.
+    """
 
     def value(self, chosen: Sequence[int]) -> float: ...
 

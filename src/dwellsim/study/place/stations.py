@@ -90,7 +90,7 @@ def demand_of(scenario: Scenario, stations: Sequence[Radio], traces: Sequence[Tr
 
 
 class StationDeliveries:
-    """Counts the packets that some stations send in a run."""
+    """An observer that counts the packets that some stations send in a run."""
 
     def __init__(self, stations: Sequence[Radio]) -> None:
         self._numbers = {radio.name: number for number, radio in enumerate(stations)}

@@ -13,7 +13,9 @@ _STRETCHES = 20
 
 
 class TrialObserver(Protocol):
-    """Follows a trial run: `begin` gets its world, and `take` each batch of its rows."""
+    """An observer that follows a trial run: `begin` gets its world, and `take` each batch of its
+    rows.
+    """
 
     def begin(self, world: World) -> None: ...
 
