@@ -18,10 +18,10 @@ const NO_REFERENCES = `name|about|timezone
   things.*.description|keywords|category  things.*.characteristics.*  things.*.characteristics.?
   crowds.*.after|pause|label  crowds.*.on.*.after|pause|label
   crowds.*.waves.first|every  nodes.*.zone  nodes.*.models.?  nodes.*.models.*.inputs.?
-  nodes.*.models.*.driver|quantity|zone|file|column|is|then|otherwise
+  nodes.*.models.*.driver|quantity|zone|file|column|is|is_not|then|otherwise
   mqtt.base|topic|payload|xes_base  mqtt.send.payload  simulators.*.listens  simulators.*.settings.?
-  until.reading.*  until.reading.*.is  alerts|expect.*.*.*  alerts|expect.*.*.*.is
-  forecast.patterns.*.reading.*  forecast.patterns.*.reading.*.is
+  until.reading.*  until.reading.*.is|is_not  alerts|expect.*.*.*  alerts|expect.*.*.*.is|is_not
+  forecast.patterns.*.reading.*  forecast.patterns.*.reading.*.is|is_not
   forecast.patterns.*.countermeasure|all_clear.payload
   fleet.streets  fleet.words.*  fleet.zones.*.in  fleet.*.*.contact.*  fleet.*.*.sensors.*.contact.*
   fleet.*.*.feature_class|feature_code|seats|file|lifetime|timetable
