@@ -1,7 +1,10 @@
 """What people and devices do to the building and to one another, and what is noted of it."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from datetime import date
+from typing import Literal, NamedTuple
+
+from dwellsim.core.categories import Category
 
 
 class Switch(NamedTuple):
@@ -82,3 +85,17 @@ class IntervalMark(NamedTuple):
     time: int
     starts: bool
     detail: str | None = None
+    #: Of an activity's start. With None it follows from `name`, or else from the activity around.
+    category: Category | None = None
+
+
+DayKind = Literal["usual", "ill", "away"]
+
+
+class DayReport(NamedTuple):
+    """A row of `days`: the routine that one person's day came from. `date` is the local one."""
+
+    agent: str
+    date: date
+    routine: str | None
+    kind: DayKind = "usual"

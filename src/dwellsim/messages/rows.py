@@ -45,6 +45,7 @@ class Interval(NamedTuple):
     end: int
     depth: int = 0
     detail: str | None = None
+    category: str | None = None
 
 
 class RowFormat:
@@ -67,8 +68,14 @@ class RowFormat:
 
 
 SIGNALS = RowFormat("signals", time=int, model=str, port=str, value=float, text=str, node=str)
-_SPAN: dict[str, Any] = {"start_time": int, "end_time": int, "depth": int, "detail": str}
-#: The formats of an Interval. Each table ignores the column that it does not have.
+_SPAN: dict[str, Any] = {
+    "start_time": int,
+    "end_time": int,
+    "depth": int,
+    "detail": str,
+    "category": str,
+}
+#: The formats of an Interval. Each table ignores the columns that it does not have.
 INTERVALS = {
     "activities": RowFormat("activities", agent=str, activity=str, **_SPAN),
     "incidents": RowFormat("incidents", subject=str, kind=str, **_SPAN),

@@ -2,15 +2,16 @@
 
 import re
 from collections.abc import Mapping
-from datetime import datetime
+from datetime import date, datetime
 
 from dwellsim.messages.rows import RowFormat
 from dwellsim.messages.sharing import shared
 
-ColumnType = type[datetime | str | int | float | bool]
+ColumnType = type[datetime | date | str | int | float | bool]
 #: The types of column, by their names in run.json.
 COLUMN_TYPES: dict[str, ColumnType] = {
     "time": datetime,
+    "date": date,
     "text": str,
     "int": int,
     "float": float,
@@ -23,7 +24,8 @@ _NAME = re.compile(r"[a-z][a-z0-9_]{0,59}")
 class Table(RowFormat):
     """A table of a run folder, such as `Table("visits", time=datetime, agent=str, seconds=float)`.
 
-    A model gives a `datetime` as microseconds from the start of the run.
+    A model gives a `datetime` as microseconds from the start of the run, and a `date` as days from
+    1 January 1970.
     """
 
     def __init__(self, name: str, /, **types: ColumnType) -> None:
@@ -31,8 +33,10 @@ class Table(RowFormat):
             if not _NAME.fullmatch(word):
                 raise ValueError(f"{word!r} cannot name a table or column. Use a-z, 0-9 and _.")
         if not types or not set(types.values()) <= set(COLUMN_TYPES.values()):
-            raise ValueError(f"{name} needs columns, each a datetime, str, int, float or bool.")
-        super().__init__(name, **{n: int if t is datetime else t for n, t in types.items()})  # type: ignore[arg-type]
+            raise ValueError(
+                f"{name} needs columns, each a datetime, date, str, int, float or bool."
+            )
+        super().__init__(name, **{n: int if t in (datetime, date) else t for n, t in types.items()})  # type: ignore[arg-type]
         self.name, self.types = name, types
 
     @classmethod
@@ -59,8 +63,15 @@ READINGS = Table(
 )
 POSITIONS = Table("positions", time=datetime, agent=str, floor=int, x=float, y=float, away=bool)
 ACTIVITIES = Table(
-    "activities", agent=str, activity=str, start_time=datetime, end_time=datetime, depth=int
+    "activities",
+    agent=str,
+    activity=str,
+    start_time=datetime,
+    end_time=datetime,
+    depth=int,
+    category=str,
 )
+DAYS = Table("days", agent=str, date=date, routine=str, kind=str)
 INCIDENTS = Table(
     "incidents", kind=str, subject=str, start_time=datetime, end_time=datetime, detail=str
 )
@@ -118,6 +129,7 @@ TABLES = {
     for table in (
         *(READINGS, POSITIONS, ACTIVITIES, INCIDENTS, SIGNALS),
         *(PACKETS, LINKS, NEWS, THINGS, ENTITIES),
+        DAYS,
     )
 }
 

@@ -6,7 +6,15 @@ from typing import Generic, TypeVar
 
 from dwellsim.messages.fixtures import Departure, DoorPassage, FixtureClaim, LeftOn
 from dwellsim.messages.hazards import Damage, Hazard
-from dwellsim.messages.home import ActuatorLevel, IntervalMark, Notice, Outdoors, Signal, Switch
+from dwellsim.messages.home import (
+    ActuatorLevel,
+    DayReport,
+    IntervalMark,
+    Notice,
+    Outdoors,
+    Signal,
+    Switch,
+)
 from dwellsim.messages.movement import Movement
 from dwellsim.messages.mqtt import Publish
 from dwellsim.messages.radio import Packet
@@ -38,6 +46,8 @@ COMMANDS = Topic("commands", Command)
 NOTICES_SENT, NOTICES = Topic("notices sent", Notice), Topic("notices", Notice)
 #: The starts and ends of all activities and incidents.
 INTERVALS = Topic("intervals", IntervalMark)
+#: Which routine a person's day comes from. Each is a row of `days`, so send it once a day.
+DAYS = Topic("days", DayReport)
 
 #: What people and devices ask of doors, windows, lights and appliances.
 FIXTURE_REQUESTS = Topic[Switch | FixtureClaim | LeftOn | DoorPassage | Departure](

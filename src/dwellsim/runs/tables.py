@@ -2,7 +2,7 @@
 
 from array import array
 from collections.abc import Iterable, Mapping, Sequence
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 from functools import lru_cache
 from itertools import accumulate
 from typing import Any
@@ -33,6 +33,7 @@ def schema(table: str, timezone: str, tables: Mapping[str, Table] = TABLES) -> p
 def _schema(table: Table, timezone: str) -> pa.Schema:
     types = {
         datetime: pa.timestamp("us", timezone),
+        date: pa.date32(),
         str: pa.string(),
         int: pa.int64(),
         float: pa.float64(),
@@ -64,6 +65,8 @@ def to_arrow(rows: Rows, start: datetime, tables: Mapping[str, Table] = TABLES) 
             if id(column) not in made:
                 made[id(column)] = _array(column + epoch_us, arrow_type, column != NEVER)
             arrays.append(made[id(column)])
+        elif kind is date:
+            arrays.append(_array(column.astype(np.int32), arrow_type, column != NEVER))
         elif kind is float:
             arrays.append(_array(column, arrow_type, column == column))
         elif kind is bool:

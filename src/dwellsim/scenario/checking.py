@@ -7,6 +7,7 @@ from dwellsim.core.plugins import naming_faults
 from dwellsim.space import Footprint, Placer, Plan, PlanSpec, lay_out
 from dwellsim.space.fixtures import Fixtures
 from dwellsim.space.furniture import SEATS, kind_of
+from dwellsim.space.room_kinds import room_kinds
 from dwellsim.space.site import Site
 from dwellsim.world.checking import CheckContext
 from dwellsim.world.layer import Layer
@@ -31,7 +32,7 @@ def check_layers(
     objects = _place_objects(spec.plan, placer)
     fixtures = Fixtures.of(spec.plan, layout, objects)
     others = [each for layer in layers for each in layer.furnish(context, placer, fixtures)]
-    plan = Plan(layout, [*objects.items(), *others], fixtures)
+    plan = Plan(layout, [*objects.items(), *others], fixtures, room_kinds(drawn, layout, objects))
     objects = {name: plan.clear_of_furniture(footprint) for name, footprint in objects.items()}
     context.site = Site(plan, context.calendar, objects, {}, {}, declared.agents.people)
 

@@ -1,6 +1,6 @@
 """The furnished plan: where people can stand, and what they can reach from where."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +12,7 @@ from dwellsim.space.footprints import Footprint, around
 from dwellsim.space.layout import Layout
 from dwellsim.space.paths import NO_REGION, PathGrid, PathSearch, find_regions
 from dwellsim.space.raster import Mask, Moves, moves_between_objects
+from dwellsim.space.room_kinds import room_kind
 from dwellsim.space.tiles import STRAIGHT, Tiles, union
 
 _ARM_M = 1.0  # how far someone reaches over furniture
@@ -22,9 +23,15 @@ class Plan:
     """A layout with its furniture and fixtures. It is read-only, so copies of a run share it."""
 
     def __init__(
-        self, layout: Layout, things: Iterable[tuple[str, Footprint]], fixtures: Fixtures
+        self,
+        layout: Layout,
+        things: Iterable[tuple[str, Footprint]],
+        fixtures: Fixtures,
+        room_kinds: Sequence[str] = (),
     ) -> None:
         self.layout, self.fixtures = layout, fixtures
+        #: The kind of each room, by its number in `layout.room_of`.
+        self.room_kinds: Sequence[str] = room_kinds or tuple(map(room_kind, layout.rooms))
         self.frame = layout.frame
         self.obstacles = [(name, thing) for name, thing in things if not thing.walkable]
         free = layout.is_floor.copy()

@@ -136,6 +136,11 @@ class ObjectSpec(Placed):
 class RoomSpec(Outlined):
     """A room. It has a wall along its whole outline, except at doors and for `open_to`."""
 
+    kind: Name | None = Field(
+        None,
+        description="What it is for: bedroom, bathroom, kitchen, living, dining, study, hall or "
+        "another word. By default, this follows from its name, or else from its furniture.",
+    )
     floor: Floor = 0
     material: Material = Field("drywall", description="What its walls are made of.")
     open_to: Names = Field([], description="Neighbouring rooms with no wall between.")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 
 class Role(NamedTuple):
@@ -20,6 +20,19 @@ CROWD_MEMBER = Role("crowd", is_recorded=False)
 DRONE = Role("drone", is_person=False)
 ITEM = Role("item", is_person=False, is_recorded=False)
 
+PersonRole = Literal["resident", "visitor", "staff", "pet", "crowd"]
+
+
+class PersonInfo(NamedTuple):
+    """A row of `people`."""
+
+    agent: str
+    role: PersonRole
+    persona: str | None = None
+    age: int | None = None
+    #: The crowd or group that they are a member of.
+    group_name: str | None = None
+
 
 class AgentRegistry:
     """The agents of a scenario. An agent's number in a Movement is its place in `names`.
@@ -30,6 +43,7 @@ class AgentRegistry:
 
     def __init__(self) -> None:
         self._by_role: dict[Role, list[str]] = {}
+        self._described: dict[str, PersonInfo] = {}
         #: The members of each named group, such as a crowd.
         self.groups: dict[str, Sequence[str]] = {}
 
@@ -40,6 +54,33 @@ class AgentRegistry:
         self._by_role.setdefault(role, []).extend(members)
         if group is not None:
             self.groups[group] = members
+
+    def describe(
+        self,
+        name: str,
+        role: PersonRole = "resident",
+        persona: str | None = None,
+        age: int | None = None,
+        group: str | None = None,
+    ) -> None:
+        """Give a person's row of the table `people`. Call it in any phase of checking.
+
+        Whoever is not described is a resident, or has the role `crowd` if they are in a crowd.
+        """
+        self._described[name] = PersonInfo(name, role, persona, age, group)
+
+    def descriptions(self) -> list[PersonInfo]:
+        """One for each person, in the order of their numbers."""
+        group_of = {name: group for group, members in self.groups.items() for name in members}
+        found = []
+        for role in self.person_roles:
+            default: PersonRole = "crowd" if role == CROWD_MEMBER else "resident"
+            found += [
+                self._described.get(name)
+                or PersonInfo(name, default, None, None, group_of.get(name))
+                for name in self._by_role[role]
+            ]
+        return found
 
     @property
     def roles(self) -> list[Role]:

@@ -13,6 +13,7 @@ from dwellsim.messages.air import AirModel
 from dwellsim.messages.sharing import shared
 from dwellsim.messages.topics import Topic
 from dwellsim.space.site import Site
+from dwellsim.world.days import DayRecorder
 from dwellsim.world.declarations import Declarations
 from dwellsim.world.intervals import IntervalRecorder
 from dwellsim.world.live_readings import ReadingStage
@@ -83,6 +84,7 @@ class WorldBuilder:
         self.intervals = self.add(IntervalRecorder("intervals"))
         self.receive(topics.INTERVALS, self.intervals.marks, keys=())
         self.receive(topics.NOTICES, self.add(NewsRecorder("news")).notices)
+        self.receive(topics.DAYS, self.add(DayRecorder("days")).reports)
 
     def add(self, model: "AnyModel") -> "AnyModel":
         """Make a model a part of the world, and return it."""

@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from dwellsim.core.categories import category_of
 from dwellsim.devs import Population
 from dwellsim.messages.home import IntervalMark
 from dwellsim.messages.rows import INTERVALS, Interval
@@ -27,7 +28,10 @@ class IntervalRecorder(Population):
         for mark in bag[self.marks]:
             begun = self.open.setdefault((mark.table, mark.subject), [])
             if mark.starts:
-                begun.append(mark)
+                around = (begun[-1].category if begun else None) or "other"
+                begun.append(
+                    mark._replace(category=mark.category or category_of(mark.name, around))
+                )
             else:
                 same = (
                     n
@@ -43,7 +47,7 @@ class IntervalRecorder(Population):
     def going_on(self, table: str, end: int) -> list[Interval]:
         """The rows of that table which have begun and not ended, as if they ended at `end`."""
         return [
-            Interval(mark.subject, mark.name, mark.time, end, depth, mark.detail)
+            Interval(mark.subject, mark.name, mark.time, end, depth, mark.detail, mark.category)
             for begun in self.open.values()
             for depth, mark in enumerate(begun)
             if mark.table == table
@@ -57,6 +61,6 @@ class IntervalRecorder(Population):
         self.catch_up()
 
     def _close(self, begun: list[IntervalMark], depth: int, end: int) -> None:
-        table, subject, name, start, _, detail = begun.pop(depth)
+        table, subject, name, start, _, detail, category = begun.pop(depth)
         if end > start or table == "incidents":
-            self.closed[table].add(Interval(subject, name, start, end, depth, detail))
+            self.closed[table].add(Interval(subject, name, start, end, depth, detail, category))
