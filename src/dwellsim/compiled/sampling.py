@@ -52,7 +52,7 @@ def sample(kind: int, a: float, b: float, c: float, key: np.uint64, left: int, w
     elif kind == REST:
         value = float(left)
     elif kind == SHARE:
-        value = a * whole
+        value = (a + max(b - a, 0.0) * chance) * whole  # with b, any share from a to b
     elif kind >= GAMMA:
         value = _by_iteration(kind, a, b, c, key)
     return min(max(value, 0.0), float(LONGEST))

@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dwellsim.core.units import SECOND
-from dwellsim.space import Plan, PlanSpec
+from dwellsim.space import Plan
+from dwellsim.space.bottlenecks import STAIR_FLOW, door_flows
 from dwellsim.space.layout import NO_ROOM
 
-#: People a second for each metre of width. In the open, the most in the Jülich corridor
-#: experiments. For doors, and between up and down for stairs, those of IMO MSC.1/Circ.1533.
-FLOW, DOOR_FLOW, STAIR_FLOW = 1.6, 1.3, 1.0
+#: People a second for each metre of width in the open: the most in the Jülich corridor experiments.
+FLOW = 1.6
 _ON_STAIRS_M2 = 2.0  # people on a square metre of a full flight
 
 #: Microseconds from one person's arrival to the next's, by a straight move and by a slanted one.
@@ -32,14 +32,13 @@ class FlowCapacities(NamedTuple):
     door_flows: dict[str, float]
 
 
-def flow_capacities(plan: Plan, spec: PlanSpec) -> FlowCapacities:
+def flow_capacities(plan: Plan) -> FlowCapacities:
     layout, grid, tile_m = plan.layout, plan.grid, plan.frame.tile_m
     headways = np.empty(plan.frame.size, HEADWAY)
     headways["straight"] = SECOND / (FLOW * tile_m)
     headways["slanted"] = SECOND / (FLOW * tile_m / math.sqrt(2))  # those lanes are narrower
 
-    widths = {(w.name, w.kind): math.dist(w.start, w.end) for w in reversed(layout.walls)}
-    door_flows, in_door = {}, np.zeros(plan.frame.size, np.bool_)
+    flows, in_door = door_flows(layout), np.zeros(plan.frame.size, np.bool_)
     for name, tiles in layout.doors.items():
         sides = Counter(layout.room_of[tiles].tolist())
         outer = plan.fixtures[plan.fixtures.numbers["door", name]].kind == "exit"
@@ -47,17 +46,16 @@ def flow_capacities(plan: Plan, spec: PlanSpec) -> FlowCapacities:
             lanes = len(tiles) / 2
         else:
             lanes = max((n for room, n in sides.items() if room != NO_ROOM), default=len(tiles))
-        door_flows[name] = DOOR_FLOW * widths[name, "door"]
         in_door[tiles] = True
-        headways[tiles] = round(lanes * SECOND / door_flows[name])
+        headways[tiles] = round(lanes * SECOND / flows[name])
 
     flights = np.empty(len(grid.flight_to), FLIGHT)
-    for name, stairs in layout.stairs.items():
-        width = spec.stairs[name].width
+    for stairs in layout.stairs.values():
+        width = stairs.width_m
         headway = round(SECOND / (STAIR_FLOW * width))
         for origin, end in ((stairs.first, stairs.second), (stairs.second, stairs.first)):
             headways[origin] = headway
             for flight in range(*grid.first_flight[origin : origin + 2]):
                 if grid.flight_to[flight] == end:
                     flights[flight] = headway, math.ceil(_ON_STAIRS_M2 * width * stairs.length_m)
-    return FlowCapacities(headways, flights, in_door, door_flows)
+    return FlowCapacities(headways, flights, in_door, flows)

@@ -151,7 +151,7 @@ def _relocations(
     specs: Mapping[str, CrowdSpec], groups: list[CrowdGroup], site: Site, problems: Problems
 ) -> list[tuple[int, Relocation]]:
     found, first = [], 0
-    targets = Targets(site.plan, site.objects, site.sensors, site.sensed, {})
+    targets = Targets(site.plan, site.objects, site.sensors, site.sensed)
     for group in groups:
         spec = specs[group.name]
         names = spec.names(group.name) if spec.members and len(group.tiles) else []
@@ -197,7 +197,7 @@ def _check_room(groups: list[CrowdGroup], problems: Problems) -> None:
 class _CrowdChecker:
     def __init__(self, spec: PlanSpec, site: Site, problems: Problems) -> None:
         self.site, self.plan, self.problems = site, site.plan, problems
-        self.capacities = flow_capacities(site.plan, spec)
+        self.capacities = flow_capacities(site.plan)
         self.outer_doors = [f.name for f in site.plan.fixtures if f.kind == "exit"]
         self.behaviours: list[tuple[object, ...]] = []
         self.ways_out: list[list[int]] = []

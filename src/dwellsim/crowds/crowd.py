@@ -30,7 +30,7 @@ from dwellsim.crowds.state import (
 from dwellsim.devs import Population, Port, Stream
 from dwellsim.messages.fixtures import DoorPassage
 from dwellsim.messages.home import IntervalMark, Notice
-from dwellsim.messages.movement import SEGMENT, Movement
+from dwellsim.messages.movement import SEGMENT, Movement, Passage
 from dwellsim.messages.records import Records, joined
 from dwellsim.messages.rows import Rows
 from dwellsim.space.doors import CLOSING_TIME
@@ -62,7 +62,7 @@ class Crowd(Population):
     ) -> None:
         super().__init__(name)
         self.heard, self.hazards = self.input_port("heard"), self.input_port("hazards")
-        self.residents = self.input_port("residents")
+        self.residents, self.passages = self.input_port("residents"), self.input_port("passages")
         self.movement, self.requests = self.output_port("movement"), self.output_port("requests")
         self.notices, self.marks = self.output_port("notices"), self.output_port("marks")
         self.crowds, self.site, self.recorder = crowds, site, CrowdRecorder(crowds)
@@ -121,9 +121,8 @@ class Crowd(Population):
             self._step()
 
     def external(self, elapsed: int, bag: "Bag") -> None:
-        self.inbox += [
-            (self.now, port, bag[port]) for port in (self.heard, self.hazards) if port in bag
-        ]
+        ports = self.heard, self.hazards, self.passages
+        self.inbox += [(self.now, port, bag[port]) for port in ports if port in bag]
         self.whereabouts.follow(self.now, bag.get(self.residents, ()))
         if self.next_step is None:
             self.inbox.clear()
@@ -198,8 +197,17 @@ class Crowd(Population):
                 if port is self.hazards:
                     self.hazard_map.take(message)
                     self.knows_hazards = False
+                elif port is self.passages:
+                    self._give_way(message, time)
                 else:
                     self._hear(message, time)
+
+    def _give_way(self, passage: Passage, time: int) -> None:
+        """Let members through a door or onto stairs that much later, as a resident goes first."""
+        tiles, state = passage.tiles, self.state.tiles
+        earliest = time - self.crowds.rules.headways["straight"][tiles]
+        state["opens"][tiles] = np.maximum(state["opens"][tiles], time) + passage.headway
+        state["entered"][tiles] = np.maximum(state["entered"][tiles], earliest) + passage.headway
 
     def _hear(self, notice: Notice, time: int) -> None:
         if notice.text in self.crowds.messages and (notice.to is None or notice.to in self.number):

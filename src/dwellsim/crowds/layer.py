@@ -90,6 +90,7 @@ class CrowdsLayer(Layer[CrowdsSections, Crowd]):
         builder.send(topics.INTERVALS, crowd.marks, [ALREADY_RECORDED])
         builder.receive(topics.HAZARDS, crowd.hazards)
         builder.receive(topics.NOTICES, crowd.heard)
+        builder.receive(topics.PASSAGES, crowd.passages)
         if any(listeners.values()):
             builder.receive(topics.MOVEMENT, crowd.residents, [RESIDENT])
         return crowd

@@ -30,6 +30,7 @@ from dwellsim.crowds.state import (
     CrowdState,
 )
 from dwellsim.messages.movement import AWAY
+from dwellsim.space.hazard_map import BLOCKED_PACE
 from dwellsim.space.segments import fill_segment, position_of
 from dwellsim.space.tiles import MOVES, STRAIGHT
 
@@ -38,7 +39,6 @@ _LEAST_GAIN = 1e-3  # tiles
 _PATIENCE = 2 * SECOND  # before squeezing past someone who is not coming the other way
 _GIVES_UP = 6 * SECOND  # on a waypoint
 _SQUEEZE = 1_500_000  # microseconds in which two people pass each other
-_BLOCKED_PACE = 0.2  # the pace on a blocked tile
 _MOST_BLOCKED_STEPS = 10  # after more steps on blocked tiles, someone is overcome
 _FIDGET_CHANCE = 1 / 25  # the chance of a small movement in a step spent still
 
@@ -140,7 +140,7 @@ def _walk(
     grid, member = rules.grid, state.members[number]
     tile = member["tile"]
     left, pace = decisions.distance(rules, state, member, tile), state.pace[tile]
-    stride = grid.frame.tile_m / (member["speed"] * max(pace, _BLOCKED_PACE)) * SECOND
+    stride = grid.frame.tile_m / (member["speed"] * max(pace, BLOCKED_PACE)) * SECOND
     best, best_way, best_start, best_end, best_rate = NONE, NONE, 0, 0, 0.0
     blocker, blocked_gain, has_a_way = NONE, 0.0, False
     for way in range(len(MOVES)):

@@ -45,6 +45,15 @@ class Movement(NamedTuple):
     segments: Segments
 
 
+class Passage(NamedTuple):
+    """A message that a resident takes a turn at a door or stairs, which is then lost to others."""
+
+    #: The tiles from which it is entered.
+    tiles: NDArray[np.int64]
+    #: The length of the turn, in microseconds.
+    headway: int
+
+
 class TileEntries(NamedTuple):
     """Agents entering tiles, in order of time."""
 

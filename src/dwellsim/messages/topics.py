@@ -15,7 +15,7 @@ from dwellsim.messages.home import (
     Signal,
     Switch,
 )
-from dwellsim.messages.movement import Movement
+from dwellsim.messages.movement import Movement, Passage
 from dwellsim.messages.mqtt import Publish
 from dwellsim.messages.radio import Packet
 from dwellsim.messages.sensing import Command, Reading
@@ -38,6 +38,8 @@ class Topic(Generic[Carried]):
 
 #: The moves of all agents. Its keys are the agents' roles.
 MOVEMENT = Topic("movement", Movement)
+#: Each turn that a resident takes at a door or stairs.
+PASSAGES = Topic("passages", Passage)
 #: Readings as they are taken, and as they arrive. The keys are the sensors' names.
 READINGS, DELIVERED = Topic("readings", Reading), Topic("delivered", Reading)
 #: What an active sensor is told to do.

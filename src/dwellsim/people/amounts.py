@@ -1,5 +1,8 @@
 """Durations and numbers of times, as scripts write them."""
 
+import re
+from functools import lru_cache
+
 from dwellsim.core.distributions import (
     FIXED,
     REST,
@@ -11,13 +14,20 @@ from dwellsim.core.distributions import (
 )
 
 
+@lru_cache(maxsize=4_096)
 def parse_length(text: str) -> Distribution:
     """How long something lasts. A plain number is in seconds. Raises ValueError."""
     if text == "rest":
         return Distribution(REST)
     if text.endswith("%"):
-        return Distribution(SHARE, min(number(text[:-1].strip()), 1e4) / 100)
+        return Distribution(SHARE, _share(text))
+    if shares := re.fullmatch(r"uniform\((.*%), ?(.*%)\)", text):
+        return Distribution(SHARE, *sorted(map(_share, shares.groups())))
     return parse_delay(text, bare_unit="s")
+
+
+def _share(text: str) -> float:
+    return min(number(text[:-1].strip()), 1e4) / 100
 
 
 def parse_times(text: str) -> Distribution:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
+from dwellsim.core.categories import Category
 from dwellsim.core.distributions import Distribution
 from dwellsim.core.specs.calendar import Calendar
 from dwellsim.devs import Port, Stream
@@ -12,8 +13,12 @@ from dwellsim.people.anomalies import AnomalySchedule
 from dwellsim.people.body import Body
 from dwellsim.people.conditions import Condition
 from dwellsim.people.item_tracker import Found, Seek
+from dwellsim.people.traits import Traits
 from dwellsim.people.walking import Legs, Span
 from dwellsim.space import Plan
+
+#: The name of an activity, and its category if that was given.
+Label = tuple[str, Category | None]
 
 
 @shared
@@ -60,6 +65,10 @@ class CallFrame:
     shielded: bool  # from interruptions
     index: int = 0
     count: int = 0
+    #: Whether an activity that begins here interrupts the current ones, and is no part of them.
+    apart: bool = False
+    #: The activities that are interrupted until this frame ends.
+    paused: Sequence[Label] = ()
 
 
 class Actor(Protocol):
@@ -71,8 +80,17 @@ class Actor(Protocol):
     body: Body
     choices: Stream
     anomaly_schedule: AnomalySchedule
-    #: A `days.DayPlan`, which itself holds steps.
-    day_plan: Any
+    traits: Traits
+    #: An `agenda.Agenda`, which itself holds steps; or None if they have no routine.
+    agenda: Any
+    #: The step that brings them back in, if they are out.
+    way_in: Step
+    labels: list[Label]
+    present: bool
+    seat: int | None
+    offered_place: int | None
+    #: The furniture that several people use.
+    shared_seats: frozenset[int]
     frames: list[CallFrame]
     caller: str | None
     found: Found | None
@@ -84,6 +102,8 @@ class Actor(Protocol):
     errands: Port
     notices: Port
     requests: Port
+    replies: Port
+    seat_requests: Port
 
     @property
     def now(self) -> int: ...
@@ -94,7 +114,17 @@ class Actor(Protocol):
     def knows(self, weather: str) -> bool: ...
     def consider(self, condition: Condition) -> object: ...
     def act(self, port: Port, message: object) -> None: ...
-    def mark(self, table: str, name: str, starts: bool) -> None: ...
+    def say(self, port: Port, message: object) -> None: ...
+    def mark(
+        self, table: str, name: str, starts: bool, category: Category | None = None
+    ) -> None: ...
+    def is_asleep(self) -> bool: ...
+    def is_shielded(self) -> bool: ...
+    def is_unhurried(self) -> bool: ...
+    def end_waits(self, depth: int) -> None: ...
+    def ask_for_place(self, places: Sequence[int], share: bool) -> None: ...
+    def take_seat(self, tile: int | None) -> None: ...
+    def shut_doors(self) -> None: ...
     def set_out(self, legs: Legs) -> None: ...
     def rest_until(self, time: int) -> None: ...
     def cross(self, door: int, outwards: bool) -> None: ...

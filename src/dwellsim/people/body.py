@@ -7,9 +7,22 @@ import numpy as np
 from dwellsim.core.units import SECOND
 from dwellsim.devs import Stream
 from dwellsim.messages.movement import AWAY, SEGMENT, Segments
+from dwellsim.messages.records import joined
 from dwellsim.people.legs import going_to, resumed
-from dwellsim.people.walking import ARRIVAL, CUT_OFF, LEG, NO_TILE, Gait, Legs, Span, walk
+from dwellsim.people.walking import (
+    ARRIVAL,
+    CUT_OFF,
+    LEG,
+    NO_HAZARDS,
+    NO_TILE,
+    Gait,
+    Legs,
+    Paces,
+    Span,
+    walk,
+)
 from dwellsim.space import Plan, Tiles
+from dwellsim.space.paths import PathGrid
 from dwellsim.space.segments import standing, tiles_at_ends
 from dwellsim.space.tiles import MOVES, OUTSIDE
 from dwellsim.world.relocations import turning_up, vanishing
@@ -28,6 +41,7 @@ class Body:
     def __init__(self, plan: Plan, tiles: Tiles, gait: Gait, start: int, stream: Stream) -> None:
         self.plan, self.tiles, self.gait, self.stream = plan, tiles, gait, stream
         self.grid, self.tile = plan.grid, start  # a hazard removes moves from the grid
+        self.paces = NO_HAZARDS
         self.stopped = 0  # when the latest move ended
         self.legs, self.arrivals, self.segments = _NO_LEGS, _NO_ARRIVALS, _NO_SEGMENTS
 
@@ -42,7 +56,7 @@ class Body:
         key, origin, plan = np.uint64(self.stream.bits()), (self.tile, now, self.stopped), self.plan
         self.legs = legs
         self.segments, self.arrivals = walk(
-            self.grid, plan.search, self.tiles, legs, self.gait, origin, span, key
+            self.grid, self.paces, plan.search, self.tiles, legs, self.gait, origin, span, key
         )
         end: int = self.arrivals["time"].item(-1)
         return end
@@ -52,6 +66,7 @@ class Body:
         gait, origin, span = self.gait._replace(noise=0.0), (self.tile, 0, 0), Span(0, 0, 0)
         steps, _ = walk(
             self.grid,
+            NO_HAZARDS,
             self.plan.search,
             self.tiles,
             going_to(goal),
@@ -108,10 +123,35 @@ class Body:
         self.legs, self.arrivals = _NO_LEGS, _NO_ARRIVALS
         return end, legs
 
-    def is_headed_into_a_block(self, now: int) -> bool:
-        """Whether a hazard now blocks a move that is announced but has not begun."""
-        ahead, frame, grid = self.segments[self.segments["start"] > now], self.plan.frame, self.grid
+    def delay(self, since: int, delay: int) -> None:
+        """Have the person stand still at `since`, and do all that follows that much later."""
+        later = self.segments["start"] >= since
+        before, after = self.segments[~later], self.segments[later]
+        parts = [before, after]
+        if len(before) and before[-1]["end"] == since and not before[-1]["stops"]:
+            halt = after[:1].copy()
+            for part in ("x", "y", "floor"):
+                halt[f"to_{part}"] = halt[f"from_{part}"]
+            halt["end"], halt["turns"], halt["stops"] = since, False, True
+            parts.insert(1, halt)
+        after["start"] += delay
+        after["end"] += delay
+        after["turns"][:1] |= after["from_floor"][:1] != AWAY
+        self.segments, self.arrivals = joined(parts), self.arrivals.copy()
+        for column in ("time", "stopped"):
+            self.arrivals[column] += delay * (self.arrivals[column] > since)
+        self.stopped += delay * (self.stopped > since)
+
+    def follow_ways(self, grid: PathGrid, paces: Paces, now: int) -> bool:
+        """Go by these from now on. Returns whether they block or slow a move that is announced."""
+        before, self.grid, self.paces = self.paces, grid, paces
+        if not len(self.arrivals) or self.arrivals["stopped"].item(-1) <= now:
+            return False
+        ahead, frame = self.segments[self.segments["start"] > now], self.plan.frame
         here, there = tiles_at_ends(ahead, frame)
+        left = here[here != there]
+        if len(paces) and (paces[left] != (before[left] if len(before) else 1)).any():
+            return True
         gone = self.plan.grid.moves[here] & ~grid.moves[here]
         steps = (gone >> move & (there - here == frame.offset(move)) for move in range(len(MOVES)))
         closed = self.plan.grid.flight_to[self.plan.grid.flight_to != grid.flight_to]

@@ -1,15 +1,15 @@
 """Turns checked statements into steps, with every name looked up and every target reachable."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable
+from functools import lru_cache
 from itertools import accumulate
-from typing import Any, NamedTuple
-
-import numpy as np
+from typing import Any, NamedTuple, get_args
 
 from dwellsim.core import limits
 from dwellsim.core.distributions import REST, SHARE, Distribution, number
-from dwellsim.core.errors import quoted
+from dwellsim.core.errors import Problems, quoted, unknown
 from dwellsim.core.specs.base import check_name
 from dwellsim.core.specs.calendar import parse_clock
 from dwellsim.people import steps
@@ -18,10 +18,12 @@ from dwellsim.people.blocks import Step, StepBlock
 from dwellsim.people.conditions import Condition
 from dwellsim.people.errands import Approach, PutDown
 from dwellsim.people.known_places import KnownPlaces
-from dwellsim.people.legs import STIR_GAPS, Leg, fidgeting, resting
+from dwellsim.people.legs import STIR_GAPS, Leg, fidgeting, is_a_walk, legs_of, resting
+from dwellsim.people.outer_doors import ComeHome, Leave
 from dwellsim.people.script import Definition, Script
+from dwellsim.people.seat_steps import Sit, UseNearest
+from dwellsim.people.spec import Tendency
 from dwellsim.people.syntax import Statement, Word
-from dwellsim.people.walking import LEG
 from dwellsim.space.targets import TargetError
 
 _SWITCHES = {
@@ -47,6 +49,8 @@ class _Scope(NamedTuple):
     arguments: dict[str, Written]
     #: Whether `rest` means something here.
     timed: bool
+    #: Pairs of a kind, such as @toilet, and the object that it stands for inside a `use`.
+    bound: tuple[tuple[str, str], ...] = ()
 
     def written(self, word: Word) -> Written:
         """The word, with the macro's arguments put in for its parameters."""
@@ -55,7 +59,26 @@ class _Scope(NamedTuple):
             return word._replace(
                 arguments=tuple(w._replace(arguments=None) for w in inner)
             ), self.script
-        return self.arguments.get(word.text, (word, self.script))
+        word, script = self.arguments.get(word.text, (word, self.script))
+        for kind, name in self.bound:
+            if word.text == kind or word.text.endswith(f" near {kind}"):
+                word = word._replace(text=word.text.removesuffix(kind) + name)
+        return word, script
+
+
+class CompiledMacro(NamedTuple):
+    """A macro's block, with what is wrong in it and in all that it calls."""
+
+    block: StepBlock
+    faults: list[tuple[Script, Word, ValueError]]
+    #: Whether it needs furniture that is someone else's, or unsuited.
+    is_makeshift: bool
+
+
+def report_fault(problems: Problems, script: Script, word: Word, error: ValueError) -> None:
+    """Report it at its place in the script, unless it only follows from an entry that is faulty."""
+    if word.text not in problems.broken_names:
+        script.report(word, str(error))
 
 
 class _Refused(Exception):
@@ -69,22 +92,43 @@ class ScriptCompiler:
     """
 
     def __init__(self, places: KnownPlaces, report: Report) -> None:
-        self.places, self._report = places, report
+        self.places, self._tell = places, report
+        self._current = StepBlock()
+        self._faults: dict[StepBlock, list[tuple[Script, Word, ValueError]]] = defaultdict(list)
+        self._calls: dict[StepBlock, list[StepBlock]] = defaultdict(list)
+        self._makeshift: set[StepBlock] = set()
         self._blocks: dict[tuple[Any, ...], StepBlock] = {}
         self._statements = 0
         self._waiting: list[tuple[StepBlock, list[Statement], _Scope]] = []
 
     def compile(self, definition: Definition, timed: bool = False) -> StepBlock:
-        block = self._instance(definition, (), timed)
+        self._current = StepBlock()
+        block = self._instance(definition, (), timed, ())
         while self._waiting:  # a list of our own, as macros may nest deeper than Python's stack
             pending, statements, scope = self._waiting.pop()
+            self._current, last_resorts = pending, self.places.last_resorts
             if statements and self._statements > limits.VALUES:
                 fault = f"its macros make more than the limit of {limits.VALUES:,} statements."
                 self._report(scope.script, statements[0].name, ValueError(fault))
                 self._waiting.clear()
             else:
                 pending.steps = self._steps(statements, scope)
+            if self.places.last_resorts > last_resorts:
+                self._makeshift.add(pending)
         return block
+
+    def compile_macro(self, macro: Definition) -> CompiledMacro:
+        """As an activity of a routine."""
+        block = self.compile(macro, timed=True)
+        called = [block]
+        for each in called:
+            called += [other for other in self._calls.get(each, ()) if other not in called]
+        faults = [fault for each in called for fault in self._faults.get(each, ())]
+        return CompiledMacro(block, faults, not self._makeshift.isdisjoint(called))
+
+    def _report(self, script: Script, word: Word, error: ValueError) -> None:
+        self._faults[self._current].append((script, word, error))
+        self._tell(script, word, error)
 
     def condition(self, word: Word, script: Script) -> Condition | None:
         try:
@@ -94,19 +138,24 @@ class ScriptCompiler:
             return None
 
     def _instance(
-        self, macro: Definition, arguments: tuple[Written, ...], timed: bool
+        self,
+        macro: Definition,
+        arguments: tuple[Written, ...],
+        timed: bool,
+        bound: tuple[tuple[str, str], ...],
     ) -> StepBlock:
-        key = macro, timed, *(word.spelling() for word, _ in arguments)
+        key = macro, timed, bound, *(word.spelling() for word, _ in arguments)
         if key not in self._blocks:
             self._blocks[key] = StepBlock(f"{macro.place()}: {quoted(macro.name.text)}")
             if len(self._blocks) <= limits.ENTITIES:
                 scope = _Scope(
-                    macro.script, dict(zip(macro.parameters, arguments, strict=True)), timed
+                    macro.script, dict(zip(macro.parameters, arguments, strict=True)), timed, bound
                 )
                 self._waiting.append((self._blocks[key], macro.body, scope))
             else:
                 fault = f"macros are called in more than the limit of {limits.ENTITIES:,} ways."
                 self._report(macro.script, macro.name, ValueError(fault))
+        self._calls[self._current].append(self._blocks[key])
         return self._blocks[key]
 
     def _steps(self, statements: list[Statement], scope: _Scope) -> list[Step]:
@@ -157,7 +206,9 @@ class ScriptCompiler:
         """A leg, a step, or a leg and then a step."""
         name, words, places = statement.name.text, statement.arguments, self.places
         if macro := scope.script.macro_called(statement):
-            return None, self._instance(macro, tuple(map(scope.written, words)), scope.timed)
+            return None, self._instance(
+                macro, tuple(map(scope.written, words)), scope.timed, scope.bound
+            )
         target = scope.written(words[0])[0].spelling() if len(words) == 1 else ""
         if name == "put" and places.is_thing(target):
             return None, PutDown(self._text(words[0], scope, places.sought))
@@ -166,7 +217,10 @@ class ScriptCompiler:
             read = places.someone if name == "help_up" else places.sought
             return None, Approach(self._text(words[0], scope, read), name)
         if name == "goto" and len(words) == 1:
-            return self._text(words[0], scope, places.way_to), None
+            leg = self._text(words[0], scope, places.way_to)
+            if seats := places.seats(target):
+                return None, Sit(StepBlock("", _walk_plans([leg])), seats)
+            return leg, None
         if name == "goto":
             column, row, floor = [*(self._text(word, scope, _tile_number) for word in words), 0][:3]
             return self._read(words[0], scope, lambda _: places.way_to((floor, column, row))), None
@@ -192,14 +246,16 @@ class ScriptCompiler:
             word = words[0] if words else statement.name._replace(text="@exit")
             door = self._text(word, scope, places.exit)
             way = StepBlock("", _walk_plans([self._way_to_fixture(word, scope, door)]))
-            return None, steps.Leave(way, door)
+            return None, Leave(way, door)
         if name == "send":
             to = self._text(words[1], scope, places.person) if words[1:] else None
             places.needs.messages.add(text := self._text(words[0], scope))
             return None, steps.Send(text, to)
         if name == "wait_until":
             return None, steps.WaitUntil(self._text(words[0], scope, parse_clock))
-        return None, steps.ComeHome() if name == "come_home" else steps.Light(name == "light_on")
+        if name == "shut_doors":
+            return None, steps.ShutDoors()
+        return None, ComeHome() if name == "come_home" else steps.Light(name == "light_on")
 
     def _way_to_fixture(self, word: Word, scope: _Scope, fixture: int) -> Any:
         return self._read(word, scope, lambda _: self.places.way_to(fixture))
@@ -209,8 +265,10 @@ class ScriptCompiler:
     ) -> Step | None:
         name, words = statement.name.text, statement.arguments
 
-        def body(of: Statement | None = statement, timed: bool = False) -> StepBlock:
-            inner = scope._replace(timed=scope.timed or timed)
+        def body(
+            of: Statement | None = statement, timed: bool = False, inner: _Scope = scope
+        ) -> StepBlock:
+            inner = inner._replace(timed=True) if timed else inner
             label = f"{scope.script.place(statement.name)}: this {name}"
             return StepBlock(label, self._steps(of.body or [], inner) if of else [])
 
@@ -228,10 +286,22 @@ class ScriptCompiler:
         if name == "during":
             return steps.During(body(timed=True), self._duration(words[0], scope))
         if name == "use":
-            return steps.UseFixture(body(), self._text(words[0], scope, self.places.fixture))
+            fixtures = self._text(words[0], scope, self.places.alternatives)
+            if len(fixtures) == 1:
+                return steps.UseFixture(body(), fixtures[0].number)
+            kind = self._text(words[0], scope)
+            scopes = (scope._replace(bound=(*scope.bound, (kind, each.name))) for each in fixtures)
+            uses = [
+                steps.UseFixture(body(inner=inner), each.number)
+                for each, inner in zip(fixtures, scopes, strict=True)
+            ]
+            return UseNearest(uses, [each.tile for each in fixtures])
+        if name == "in_full":
+            return steps.InFull(body())
         if name == "chance":
             chance = self._text(words[0], scope, _chance)
-            return steps.Choose([body(), body(otherwise)], [chance, 1.0])
+            tendency = self._text(words[1], scope, _tendency) if words[1:] else None
+            return steps.Chance(chance, tendency, body(), body(otherwise))
         if name == "choose":
             options = statement.body or []
             totals = list(accumulate(self._text(o.arguments[0], scope, number) for o in options))
@@ -262,8 +332,13 @@ class ScriptCompiler:
 
 
 def _walk_plans(legs: list[Leg]) -> list[Step]:
-    rows = (np.array(legs[n : n + _MOST_LEGS], LEG) for n in range(0, len(legs), _MOST_LEGS))
-    return [steps.WalkPlan(row, bool((row["area"] < row["area_end"]).any())) for row in rows]
+    return [_walk_plan(tuple(legs[n : n + _MOST_LEGS])) for n in range(0, len(legs), _MOST_LEGS)]
+
+
+@lru_cache(maxsize=4_096)
+def _walk_plan(legs: tuple[Leg, ...]) -> Step:
+    """People with the same macros have many of these in common."""
+    return steps.WalkPlan(legs_of(list(legs)), any(map(is_a_walk, legs)))
 
 
 def _tile_number(text: str) -> int:
@@ -277,3 +352,9 @@ def _chance(text: str) -> float:
     if chance > 1:
         raise ValueError(f"a chance is from 0 to 1, or 0% to 100%, not {text}.")
     return chance
+
+
+def _tendency(text: str) -> str:
+    if text not in get_args(Tendency):
+        raise ValueError(unknown("trait of odds", text, get_args(Tendency)))
+    return text

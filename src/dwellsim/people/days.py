@@ -1,49 +1,43 @@
-"""Draws each day's activities from a routine, which may drift, and runs them."""
+"""Draws each day's activities from a routine, which may drift."""
 
-from dataclasses import dataclass
+import math
+from collections.abc import Sequence
 from datetime import date, timedelta
 from typing import NamedTuple
 
 from dwellsim.core.specs.calendar import WEEKDAYS, Calendar
 from dwellsim.core.specs.episodes import FOREVER
-from dwellsim.core.units import DAY, MINUTE
+from dwellsim.core.units import DAY, HOUR, MINUTE
 from dwellsim.devs import Stream
-from dwellsim.people.blocks import Actor, CallFrame, Step, StepBlock
+from dwellsim.messages.home import DayKind, DayReport
+from dwellsim.messages.sharing import shared
 from dwellsim.people.drift import days_into
-from dwellsim.people.routines import window
-from dwellsim.people.spec import Drift, Habit
-from dwellsim.people.steps import ComeHome, Labelled, Rest, UseFixture
-from dwellsim.people.walking import Span
+from dwellsim.people.rhythm import Rhythm
+from dwellsim.people.routine_activities import CompiledHabit, CompiledRoutine, RoutineActivity
+from dwellsim.people.routine_fit import DAWN, is_in_week
+from dwellsim.people.spec import Drift, Habit, Spell
+from dwellsim.people.spells import SpellSchedule
+from dwellsim.people.traits import Traits
 
 _TOO_LATE = 30 * MINUTE  # to start an activity that comes several times a day
-NO_GAP = 2 * MINUTE  # a shorter one is not filled: the next activity starts early
+_AHEAD = 4 * HOUR  # how long before its midnight a day is drawn
+_LIKING_SPREAD = 0.55  # the deviation of the logarithm of how much someone likes a pastime
+_NOT_WHEN_ILL = ("work", "chores", "out")
 
 
-class CompiledHabit(NamedTuple):
-    """A habit in numbers, ready to be drawn or blended. Times count from midnight."""
+@shared
+class PersonRoutines(NamedTuple):
+    """All that one person's days are drawn from."""
 
-    step: "RoutineActivity"
-    habit: Habit
-    start: tuple[float, float]
-    #: Of `until` if it has that, else of `lasts`.
-    end: tuple[float, float]
-    #: For each weekday.
-    chances: tuple[float, ...]
-
-    @classmethod
-    def of(cls, step: "RoutineActivity", habit: Habit) -> "CompiledHabit":
-        start = window(habit.start or (0, 0))
-        end = habit.lasts or window(habit.until or (0, 0), start[0] + 1)
-        return cls(
-            step, habit, start, end, tuple(habit.chance * (d in habit.days) for d in WEEKDAYS)
-        )
-
-
-class CompiledRoutine(NamedTuple):
-    """A routine that is ready to run: its habits, and the activity that fills the gaps."""
-
-    between: "RoutineActivity"
-    compiled_habits: list[CompiledHabit]
+    usual: CompiledRoutine
+    drifts: Sequence[tuple[Drift, CompiledRoutine]] = ()
+    ill: Sequence[Spell] = ()
+    away: Sequence[Spell] = ()
+    #: What they do on such days. None if they have none.
+    resting: RoutineActivity | None = None
+    trip: CompiledHabit | None = None
+    #: Those of one household who have the same random spells are away together.
+    household: str = ""
 
 
 class PlannedActivity(NamedTuple):
@@ -56,6 +50,190 @@ class PlannedActivity(NamedTuple):
     #: It happens if this is below its chance, times the weather's factor.
     roll: float
     chance: float
+
+    def is_likely(self) -> bool:
+        """False if it will be skipped in any weather."""
+        habit = self.compiled.habit
+        best = self.chance * max(habit.rain, 1) * max(habit.dark, 1)
+        return self.roll < best or self.compiled.instead is not None
+
+
+class DrawnDay(NamedTuple):
+    """A day that has been drawn: when it begins, what it came from, and its row of `days`."""
+
+    midnight: int
+    routine: CompiledRoutine
+    report: DayReport
+
+
+class DayPlan:
+    """One person's upcoming activities, drawn a day at a time."""
+
+    def __init__(
+        self, seed: int, person: str, routines: PersonRoutines, traits: Traits, calendar: Calendar
+    ) -> None:
+        self.person, self.routines, self.traits, self.calendar = person, routines, traits, calendar
+        self.stream, self.rhythm = Stream(seed, person, "days"), Rhythm(seed, person, traits)
+        self.free_time = Stream(seed, person, "pastimes")
+        self.ill = SpellSchedule(routines.ill, seed, person, "ill", calendar)
+        self.away = SpellSchedule(routines.away, seed, routines.household, "away", calendar)
+        self.first_week = Stream(seed, person, "rota").bits() >> 32
+        self.likings = {
+            label: math.exp(Stream(seed, person, f"likes {label}").normal(0, _LIKING_SPREAD))
+            for routine in (routines.usual, *(other for _, other in routines.drifts))
+            for label in {pastime.step.label for pastime in routine.pastimes}
+        }
+        # Yesterday's last activity may still be going on at the start.
+        self.next_day = calendar.start.date() - timedelta(days=1)
+        self.next_midnight = calendar.at(self.next_day, 0)
+        #: Both are in reverse order of time. `breaks` are those that interrupt.
+        self.planned: list[PlannedActivity] = []
+        self.breaks: list[PlannedActivity] = []
+        #: Today, and any later day that has been drawn.
+        self.days: list[DrawnDay] = []
+
+    def today(self, now: int) -> DrawnDay:
+        """Draw what is needed by now, and return the current day."""
+        while self.next_midnight <= now + _AHEAD:
+            self._draw_day()
+        while len(self.days) > 1 and self.days[1].midnight <= now:
+            del self.days[0]
+        return self.days[0]
+
+    def tomorrow_begins(self) -> int:
+        return self.days[1].midnight if len(self.days) > 1 else self.next_midnight
+
+    def next_start(self) -> int:
+        """When the next activity that may really happen is due, or else the next undrawn day."""
+        likely = (each.start for each in reversed(self.planned) if each.is_likely())
+        return min(next(likely, FOREVER), self.next_midnight)
+
+    def put_off(self, planned: PlannedActivity, until: int) -> None:
+        end = planned.end + (0 if planned.compiled.habit.until else until - planned.start)
+        self.planned.append(planned._replace(start=until, end=end))
+        self.planned.sort(key=lambda each: -each.start)
+
+    def draw_pastime(self, now: int, not_this: str | None) -> tuple[CompiledHabit, int] | None:
+        """One of the pastimes that may start now, and its length."""
+        day, stream = self.days[0], self.free_time
+        if not day.routine.pastimes:
+            return None
+        clock, weekday = (now - day.midnight - DAWN) % DAY + DAWN, day.report.date.weekday()
+        chosen, total = None, 0.0
+        options = [
+            (each, weight * each.chances[weekday] * self.likings.get(each.step.label, 1))
+            for each in day.routine.pastimes
+            if (weight := each.habit.weight) and each.start[0] <= clock <= each.start[1]
+        ]
+        # Rarely the same again, or two in a row would be one long one.
+        options = [(each, w / 4 if each.step.label == not_this else w) for each, w in options]
+        drawn = stream.uniform(0, sum(weight for _, weight in options))
+        for each, weight in options:
+            if weight and total <= drawn:
+                chosen = each
+            total += weight
+        if chosen is None:
+            return None
+        least, most = chosen.end
+        return chosen, round(least * (most / least) ** stream.uniform())
+
+    def _draw_day(self) -> None:
+        day, calendar = self.next_day, self.calendar
+        routine, trip = self._routine_on(day), self.away.on(day)
+        kind: DayKind = "usual"
+        if is_ill := bool(self.ill.on(day)) and not trip:
+            routine, kind = self._when_ill(routine), "ill"
+        self.rhythm.begin(day, routine.weekend_h, is_ill)
+        drawn = [each for compiled in routine.compiled_habits for each in self._draw(compiled, day)]
+        if trip:
+            kind = "away"
+            drawn = [
+                each
+                for each in drawn
+                if each.start > trip.end
+                or (each.end < trip.start and not each.compiled.step.leaves)
+            ]
+            if day == trip.first and self.routines.trip and not routine.goes_out:
+                drawn.append(
+                    PlannedActivity(trip.start, trip.end, FOREVER, self.routines.trip, 0, 1)
+                )
+        for each in drawn:
+            if not each.compiled.habit.interrupts:
+                self.planned.append(each)
+            elif each.is_likely():
+                self.breaks.append(each)
+        for queue in (self.planned, self.breaks):
+            queue.sort(key=lambda each: -each.start)
+        report = DayReport(self.person, day, routine.name, kind)
+        self.days.append(DrawnDay(self.next_midnight, routine, report))
+        self.next_day += timedelta(days=1)
+        self.next_midnight = calendar.at(self.next_day, 0)
+
+    def _draw(self, compiled: CompiledHabit, day: date) -> list[PlannedActivity]:
+        habit, stream, found = compiled.habit, self.stream, []
+        shifted = self.rhythm.shifted if compiled.shifts else round
+        (earliest, latest), times = compiled.start, habit.times
+        for nth in range(times):
+            # The mean of two draws: the middle of a window is likelier than its ends.
+            early, long = ((stream.uniform() + stream.uniform()) / 2 for _ in range(2))
+            if not (chance := compiled.chances[day.weekday()]):
+                continue
+            clock = earliest + (latest - earliest) * (nth + early) / times
+            start = self.calendar.at(day, shifted(clock))
+            amount = compiled.end[0] + (compiled.end[1] - compiled.end[0]) * long
+            end = self.calendar.at(day, shifted(amount)) if habit.until else start + round(amount)
+            if end > 0:
+                expires = start + (
+                    _TOO_LATE if times > 1 else round(latest - clock) + habit.patience
+                )
+                chance = self.traits.chance(chance, habit.trait)
+                found.append(
+                    PlannedActivity(start, end, expires, compiled, stream.uniform(), chance)
+                )
+        return found
+
+    def _when_ill(self, routine: CompiledRoutine) -> CompiledRoutine:
+        """Whoever lives elsewhere stays there. A resident stays in, and does no work."""
+        if routine.goes_out or self.routines.resting is None:
+            return routine._replace(compiled_habits=(), pastimes=())
+        kept = [
+            each
+            for each in routine.compiled_habits
+            if not each.step.leaves and each.step.category not in _NOT_WHEN_ILL
+        ]
+        return routine._replace(between=self.routines.resting, compiled_habits=kept, pastimes=())
+
+    def _routine_on(self, day: date) -> CompiledRoutine:
+        routine = self._in_week(self.routines.usual, day)
+        for drift, whole in self.routines.drifts:
+            nth, days = days_into(drift, day, self.calendar), (drift.lasts or 0) // DAY
+            share = (nth + 1) / (days + 1)
+            if nth < 0:
+                continue
+            other = self._in_week(whole, day)
+            if drift.type == "recurring":
+                routine = other if nth < days else routine
+            elif share >= 1 or (drift.type == "gradual" and self.stream.uniform() < share):
+                routine = other
+            elif drift.type == "incremental":
+                routine = _blend(routine, other, share, day.weekday())
+        return routine
+
+    def _in_week(self, routine: CompiledRoutine, day: date) -> CompiledRoutine:
+        """A scenario's own rota begins in the week of its start, and a persona's at random."""
+        if routine.cycle == 1:
+            return routine
+        first = self.calendar.start.date()
+        week = ((day - first).days + first.weekday()) // 7
+        week += self.first_week * any(each.shifts for each in routine.compiled_habits)
+
+        def applies(habit: Habit) -> bool:
+            return is_in_week(habit, week, routine.cycle)
+
+        return routine._replace(
+            compiled_habits=[each for each in routine.compiled_habits if applies(each.habit)],
+            pastimes=[each for each in routine.pastimes if applies(each.habit)],
+        )
 
 
 def _blend(
@@ -85,170 +263,5 @@ def _blend(
             )
         chance = old_chance + share * (new_chance - old_chance)
         compiled_habits.append(compiled._replace(chances=(chance,) * len(WEEKDAYS)))
-    return CompiledRoutine((new if share >= 0.5 else old).between, compiled_habits)
-
-
-@dataclass(eq=False)
-class FollowRoutine(Step):
-    """The endless step that does each activity when it is due, and fills the time between."""
-
-    routine: CompiledRoutine
-    drifts: list[tuple[Drift, CompiledRoutine]]
-
-    def start(self, who: Actor) -> None:
-        who.enter(StepBlock("", [_Next(self)]), self)
-
-    def again(self, who: Actor, frame: CallFrame) -> bool:
-        return True
-
-
-class DayPlan:
-    """One person's upcoming activities, drawn a day at a time."""
-
-    def __init__(self, seed: int, person: str, calendar: Calendar) -> None:
-        self.stream = Stream(seed, person, "days")
-        self.calendar = calendar
-        # Yesterday's last activity may still be going on at the start.
-        self.next_day = calendar.start.date() - timedelta(days=1)
-        self.next_midnight = calendar.at(self.next_day, 0)
-        self.planned: list[PlannedActivity] = []
-        self.between: RoutineActivity | None = None
-
-    def draw_day(self, follow: FollowRoutine) -> None:
-        """Add the next day's activities."""
-        day, stream = self.next_day, self.stream
-        routine = self._routine_on(day, follow)
-        self.between = routine.between
-        for compiled in routine.compiled_habits:
-            (earliest, latest), times = compiled.start, compiled.habit.times
-            for nth in range(times):
-                # The mean of two draws: the middle of a window is likelier than its ends.
-                early, long = ((stream.uniform() + stream.uniform()) / 2 for _ in range(2))
-                clock = earliest + (latest - earliest) * (nth + early) / times
-                start = self.calendar.at(day, round(clock))
-                amount = round(compiled.end[0] + (compiled.end[1] - compiled.end[0]) * long)
-                end = self.calendar.at(day, amount) if compiled.habit.until else start + amount
-                if end > 0 and (chance := compiled.chances[day.weekday()]):
-                    expires = start + (
-                        _TOO_LATE if times > 1 else round(latest - clock) + compiled.habit.patience
-                    )
-                    self.planned.append(
-                        PlannedActivity(start, end, expires, compiled, stream.uniform(), chance)
-                    )
-        self.planned.sort(key=lambda planned: -planned.start)
-        self.next_day += timedelta(days=1)
-        self.next_midnight = self.calendar.at(self.next_day, 0)
-
-    def _routine_on(self, day: date, follow: FollowRoutine) -> CompiledRoutine:
-        routine = follow.routine
-        for drift, other in follow.drifts:
-            nth, days = days_into(drift, day, self.calendar), (drift.lasts or 0) // DAY
-            share = (nth + 1) / (days + 1)
-            if nth < 0:
-                continue
-            if drift.type == "recurring":
-                routine = other if nth < days else routine
-            elif share >= 1 or (drift.type == "gradual" and self.stream.uniform() < share):
-                routine = other
-            elif drift.type == "incremental":
-                routine = _blend(routine, other, share, day.weekday())
-        return routine
-
-
-@dataclass(eq=False)
-class _Next(Step):
-    """Starts the activity that is due, or else fills the time until the next."""
-
-    follow: FollowRoutine
-
-    def start(self, who: Actor) -> None:
-        day_plan: DayPlan = who.day_plan
-        now = who.now
-        while day_plan.next_midnight <= now:
-            day_plan.draw_day(self.follow)
-        while day_plan.planned and day_plan.planned[-1].start <= now + NO_GAP:
-            if self._begin(who, day_plan.planned.pop()):
-                return
-        # An activity that will be skipped in any weather need not interrupt the filler.
-        likely = (
-            p.start
-            for p in reversed(day_plan.planned)
-            if p.roll < p.chance * _best(p.compiled.habit)
-        )
-        end = min(next(likely, FOREVER), day_plan.next_midnight)
-        assert day_plan.between is not None
-        _spend(who, day_plan.between, end, end)
-
-    def _begin(self, who: Actor, planned: PlannedActivity) -> bool:
-        habit, now = planned.compiled.habit, who.now
-        weather_factor = (habit.rain if who.knows("rain") else 1) * (
-            habit.dark if who.knows("dark") else 1
-        )
-        under_way = habit.until is not None or planned.start < 0
-        end = planned.end if under_way else now + planned.end - planned.start
-        missed = end <= now or (not under_way and now > planned.expires)
-        if missed or planned.roll >= planned.chance * weather_factor:
-            return False
-        if habit.meal and who.anomaly_schedule.take("skipped_meal", now):
-            assert who.day_plan.between is not None
-            _spend(
-                who,
-                Labelled(StepBlock("", [who.day_plan.between]), "incidents", "skipped_meal"),
-                end,
-                end,
-            )
-        else:
-            _spend(who, planned.compiled.step, end, FOREVER)
-        return True
-
-
-def _best(habit: Habit) -> float:
-    return max(habit.rain, 1) * max(habit.dark, 1)
-
-
-def _spend(who: Actor, step: Step, end: int, cut_off: int) -> None:
-    who.enter(StepBlock("", [step])).span = Span(end, end - who.now, cut_off)
-
-
-class RoutineActivity(Step):
-    """A routine's activity: its macro, a wait for the rest of its time, and coming home.
-
-    If the whole macro is one `use`, the activity and its time begin only after the queueing.
-    """
-
-    def __init__(self, label: str, macro: StepBlock, is_sleep: bool = False) -> None:
-        use = macro.steps[0] if len(macro.steps) == 1 else None
-        body = use.body if isinstance(use, UseFixture) else macro
-        steps: list[Step] = [body, Rest(), ComeHome()]
-        if is_sleep and label.casefold() != "sleep":  # Resident.mark handles that label
-            steps = [_Asleep(True), *steps, _Asleep(False)]
-        step = Labelled(StepBlock(macro.label, steps), "activities", label)
-        self.label, self.macro, self.is_sleep = label, macro, is_sleep
-        self.step = (
-            UseFixture(StepBlock("", [_RestartTime(step)]), use.fixture)
-            if isinstance(use, UseFixture)
-            else step
-        )
-
-    def start(self, who: Actor) -> None:
-        self.step.start(who)
-
-
-@dataclass(eq=False)
-class _Asleep(Step):
-    """Notes that the night's sleep begins or ends, for night wandering."""
-
-    begins: bool
-
-    def start(self, who: Actor) -> None:
-        who.asleep_since = who.now if self.begins else FOREVER
-
-
-@dataclass(eq=False)
-class _RestartTime(Step):
-    """Runs a step with the activity's full length counted from now, after queueing."""
-
-    step: Step
-
-    def start(self, who: Actor) -> None:
-        _spend(who, self.step, who.now + who.span.length, who.span.cut_off)
+    nearer = new if share >= 0.5 else old
+    return nearer._replace(name=f"{old.name}+{new.name}", compiled_habits=compiled_habits)

@@ -8,7 +8,7 @@ import numpy as np
 from dwellsim.people.blocks import Actor, CallFrame, Step, StepBlock
 from dwellsim.people.item_tracker import Help, Put, Seek, Take
 from dwellsim.people.legs import going_to
-from dwellsim.people.steps import ComeHome
+from dwellsim.people.outer_doors import ComeHome
 from dwellsim.space import Plan
 from dwellsim.space.tiles import MOVES
 

@@ -1,15 +1,17 @@
 """Declares what the residents can do and when, and finds what of that can never happen."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from typing import get_args
 
 from dwellsim.core.errors import SourceLocation
 from dwellsim.core.specs.episodes import FOREVER
 from dwellsim.messages.home import HELPED_UP
-from dwellsim.people.checks import Person
 from dwellsim.people.conditions import Condition
 from dwellsim.people.first_times import steps_in
+from dwellsim.people.groups import Roster
+from dwellsim.people.outer_doors import ENTER_HOME, LEAVE_HOME
+from dwellsim.people.person import Person
 from dwellsim.people.spec import Anomaly, PersonSpec
 from dwellsim.people.steps import If
 from dwellsim.world.checking import CheckContext, Finding
@@ -25,16 +27,22 @@ _NO_CHANCE = {
 }
 
 
-def declare_events(
-    specs: Mapping[str, PersonSpec], people: Sequence[Person], context: CheckContext
-) -> None:
+def declare_events(roster: Roster, people: Sequence[Person], context: CheckContext) -> None:
     declared = context.declared
     declared.messages.add(HELPED_UP)
-    for name, spec in specs.items():
-        context.add_change(("people", name, "joins"), "joined", name, spec.joins)
-        context.add_relocations(("people", name), name, spec)
-        _declare_drifts(name, spec, context)
+    for name, member in roster.members.items():
+        context.add_change((*member.path, "joins"), "joined", name, member.spec.joins)
+        is_singled_out = name in member.spec.members
+        path = roster.relocations_path(name) if is_singled_out else member.path
+        context.add_relocations(path, name, member.spec)
+        if not member.index_in_group:
+            _declare_drifts(member.entry, member.spec, context)
+            _declare_spells(member.entry, member.spec, context)
     for person in people:
+        if person.routines:
+            person.needs.labels |= {LEAVE_HOME, ENTER_HOME}
+        if person.out_by is not None:
+            declared.arriving.add(person.name)
         declared.labels[person.name] = {*person.needs.labels, *_BUILT_IN_LABELS}
         if person.is_idle:
             declared.idle[person.name] = person.start
@@ -43,18 +51,21 @@ def declare_events(
         for trigger, _ in person.handlers:
             if isinstance(trigger, str):
                 declared.reacting[trigger].add(person.name)
-                declared.listened_for.append((("people", person.name), trigger))
+                declared.listened_for.append((person.member.path, trigger))
         declared.timed_events += _anomalies(person, context)
 
 
 def anomalies_without_a_chance(
-    specs: Mapping[str, PersonSpec], people: Sequence[Person], context: CheckContext
+    people: Sequence[Person], context: CheckContext
 ) -> Iterator[Finding]:
     for person in people:
-        name, removed = person.name, specs[person.name].removed
+        name, removed = person.name, person.member.spec.removed
         chances = zip(person.anomalies, person.chances, strict=True)
         for number, (anomaly, time) in enumerate(chances):
-            path, never = ("people", name, "anomalies", number), f"{anomaly.type} can never come"
+            path, never = (
+                (*person.member.path, "anomalies", number),
+                f"{anomaly.type} can never come",
+            )
             if time == FOREVER:
                 yield path, f"{never}, since {name} {_NO_CHANCE[anomaly.type]}."
             elif removed is not None and time >= context.time(removed):
@@ -102,12 +113,22 @@ def _declare_drifts(name: str, spec: PersonSpec, context: CheckContext) -> None:
         )
 
 
+def _declare_spells(name: str, spec: PersonSpec, context: CheckContext) -> None:
+    for kind, spells in (("ill", spec.ill), ("away", spec.away)):
+        for number, spell in enumerate(spells):
+            path = ("people", name, kind, number)
+            if fault := spell.too_early(context.calendar):
+                context.problems.add(path, fault)
+            elif spell.at is not None:
+                context.add_event(path, f"{name}'s first day {kind}", spell.at)
+
+
 def _anomalies(person: Person, context: CheckContext) -> Iterator[TimedEvent]:
     for number, (anomaly, time) in enumerate(zip(person.anomalies, person.chances, strict=True)):
         due = max(context.time(anomaly.at or 0), person.joins or 0)
         cause = _WAITS_FOR.get(anomaly.type) if time > due else None
         advice = f"It waits for {cause}. Make it earlier" if cause else "Make it earlier"
         if time < FOREVER:
-            path = ("people", person.name, "anomalies", number)
+            path = (*person.member.path, "anomalies", number)
             planned = anomaly.at is not None or anomaly.every is None
             yield TimedEvent(path, f"{person.name}'s {anomaly.type}", time, advice, planned)

@@ -8,9 +8,10 @@ from dwellsim.core.specs.calendar import WEEKDAYS, Calendar
 from dwellsim.core.specs.episodes import FOREVER
 from dwellsim.core.units import DAY, HOUR
 from dwellsim.people.blocks import Step, StepBlock
-from dwellsim.people.days import NO_GAP, CompiledHabit
 from dwellsim.people.legs import STIR_GAPS
-from dwellsim.people.routines import window
+from dwellsim.people.rhythm import MOST_SHIFT
+from dwellsim.people.routine_activities import NO_GAP, CompiledHabit
+from dwellsim.people.routine_fit import window
 from dwellsim.people.spec import Habit
 from dwellsim.people.steps import Labelled, SetFixture, WalkPlan
 
@@ -80,6 +81,8 @@ def first_chance(kind: str, activity: PossibleActivity, due: int, calendar: Cale
         return due
     habit, (earliest, latest) = compiled.habit, compiled.start
     last = compiled.end[1] if habit.until else latest + habit.patience + _longest(habit)
+    if compiled.shifts:
+        earliest, last = earliest - MOST_SHIFT, last + MOST_SHIFT
     today = calendar.local(due).date()
     for days in range(-2, len(WEEKDAYS) + 1):
         day = today + timedelta(days)

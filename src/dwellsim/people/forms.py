@@ -1,6 +1,6 @@
 """The pages and starting values of the studio's forms for the residents."""
 
-from dwellsim.people.routines import library_source, personas
+from dwellsim.people.personas import library_source, personas
 from dwellsim.people.script import BLOCKS, COMMANDS
 from dwellsim.people.syntax import parse
 from dwellsim.space.furniture import FURNITURE, KIND_BY_WORD

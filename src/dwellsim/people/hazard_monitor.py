@@ -1,12 +1,14 @@
 """Keeps residents informed of hazards: which ways are blocked, and who is in danger."""
 
 from collections.abc import Collection
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from dwellsim.devs import SECOND
 from dwellsim.messages.home import DANGER, Notice
+from dwellsim.messages.sharing import shared
+from dwellsim.people.walking import Paces
 from dwellsim.space.hazard_map import HazardMap
 from dwellsim.space.paths import PathGrid
 from dwellsim.space.raster import neighbour
@@ -19,10 +21,21 @@ if TYPE_CHECKING:
     from dwellsim.devs.models import Bag
 
 
+_PACE_STEPS = 20  # a smaller change of pace is not worth planning a walk anew
+
+
+@shared
+class OpenWays(NamedTuple):
+    """A message with the moves that hazards leave open, and the pace on each tile."""
+
+    grid: PathGrid
+    paces: Paces
+
+
 class HazardMonitor(RespondingModel):
     """The model that tells residents of hazards.
 
-    It sends a PathGrid without the blocked moves on `grids`. Each resident in `unwarned` gets one
+    It sends the OpenWays on `grids`. Each resident in `unwarned` gets one
     DANGER notice, when they first notice a hazard.
     """
 
@@ -34,6 +47,7 @@ class HazardMonitor(RespondingModel):
         self.hazard_map = HazardMap(site.plan.layout)
         self.whereabouts = Whereabouts(site.plan.frame, residents)
         self.looks_at: int | None = None
+        self.ways = OpenWays(site.plan.grid, self.hazard_map.pace.copy())
 
     def time_advance(self) -> int | None:
         return 0 if self.outbox else None if self.looks_at is None else self.looks_at - self.now
@@ -51,11 +65,15 @@ class HazardMonitor(RespondingModel):
     def external(self, elapsed: int, bag: "Bag") -> None:
         self.whereabouts.follow(self.now, bag.get(self.movement, ()))
         if self.hazards in bag:
-            before = self.hazard_map.pace == 0
             for hazard in bag[self.hazards]:
                 self.hazard_map.take(hazard)
-            if not np.array_equal(before, self.hazard_map.pace == 0):
-                self.outbox.append((self.grids, self._grid()))
+            paces = np.ceil(self.hazard_map.pace * _PACE_STEPS - 1e-4) / np.float32(_PACE_STEPS)
+            paces[(paces == 0) & (self.hazard_map.pace > 0)] = 1 / _PACE_STEPS
+            grid, before = self.ways
+            if not np.array_equal(paces, before):
+                is_same = np.array_equal(paces == 0, before == 0)
+                self.ways = OpenWays(grid if is_same else self._grid(), paces)
+                self.outbox.append((self.grids, self.ways))
             if self.unwarned and self.looks_at is None:
                 self.looks_at = self.now + 1
 

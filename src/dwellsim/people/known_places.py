@@ -1,23 +1,28 @@
 """Looks up the names in one person's scripts, and finds the way to each."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
 from dwellsim.core.conditions import SensorTest, ValueTest, parse_comparison
 from dwellsim.core.errors import nearest, quoted, unknown
 from dwellsim.people.conditions import Condition, Key
-from dwellsim.people.items import Item
+from dwellsim.people.furniture_choice import LAST_RESORT, Choice, FurnitureChooser, Occupant
+from dwellsim.people.items import Item, by_name
 from dwellsim.people.legs import Leg, going
+from dwellsim.people.seat_map import SeatMap, Seats
 from dwellsim.space import Footprint, Tiles
-from dwellsim.space.furniture import FURNITURE, words_in
+from dwellsim.space.furniture import FURNITURE
 from dwellsim.space.targets import TargetError, Targets
 
 #: Stands for the person or sensor that set off the latest handler.
 CALLER = "@caller"
 #: The states of an object, door or window, each with the state that it is tested as.
 _STATES = {"on": "ON", "off": "OFF", "open": "ON", "closed": "OFF", "taken": "ON"}
+#: The kinds of which `use` takes the nearest that is free, and in how many rooms it looks.
+_PICKED_EACH_TIME, _MOST_ROOMS = ("@toilet", "@shower"), 3
 
 
 class MissingObject(TargetError):
@@ -34,6 +39,36 @@ class ScriptNeeds:
     #: Their activities and incidents, and the messages that they send.
     labels: set[str] = field(default_factory=set)
     messages: set[str] = field(default_factory=set)
+    #: The fixtures that were chosen for them among several of a kind.
+    chosen: set[int] = field(default_factory=set)
+    #: The furniture on which they take a place, and the fixtures among which they pick a free one.
+    seats: set[int] = field(default_factory=set)
+
+
+class Alternative(NamedTuple):
+    """One of the fixtures that a `use` block may take."""
+
+    number: int
+    name: str
+    tile: int
+
+
+class BuildingPlaces:
+    """What the scripts of all people can name, and what is worked out once for all of them."""
+
+    def __init__(
+        self,
+        targets: Targets,
+        occupants: Mapping[str, Occupant],
+        owners: Mapping[str, Sequence[str]],
+        things: Sequence[Item],
+    ) -> None:
+        self.targets, self.things = targets, by_name(things)
+        self.people = {name: number for number, name in enumerate(occupants)}
+        self.chooser = FurnitureChooser(targets.plan, owners, occupants)
+        self.seat_map = SeatMap(targets.plan, self.chooser)
+        #: The tiles at which a walk to a target may end, by region and target.
+        self.goals: dict[tuple[int, object], Tiles] = {}
 
 
 class KnownPlaces:
@@ -42,16 +77,14 @@ class KnownPlaces:
     Its methods raise TargetError. With no `start`, it takes everything to be within reach.
     """
 
-    def __init__(
-        self,
-        targets: Targets,
-        people: Collection[str],
-        things: Mapping[str, Sequence[Item]],
-        person: str,
-        start: int | None,
-    ) -> None:
-        self.targets, self._plan, self._things = targets, targets.plan, things
-        self._people, self._person, self._start = people, person, start
+    def __init__(self, building: BuildingPlaces, person: str, start: int | None) -> None:
+        self.building, self.targets, self._plan = building, building.targets, building.targets.plan
+        self._people, self._things = building.people, building.things
+        self._person, self._start = person, start
+        self._by_kind: dict[str, Choice] = {}
+        self._seats: dict[str, Seats | None] = {}
+        #: How often a kind has been looked up for which there was only a last resort.
+        self.last_resorts = 0
         self._region = self._plan.home_region(np.array([] if start is None else [start], np.int64))
         self._ways: dict[object, Leg | str] = {}
         self._tiles: list[Tiles] = [np.empty(0, np.int64)]
@@ -81,8 +114,13 @@ class KnownPlaces:
                 )
             else:
                 label, thing = f"tile ({target[1]}, {target[2]})", self.targets.tile(*target)
-            self._ways[target] = self._store(label, thing)
+            self._ways[target] = self._store(label, thing, target)
         return self._found(target)
+
+    def tile_at(self, fixture: int) -> int:
+        """A tile within their reach from which the fixture is used."""
+        self.way_to(fixture)
+        return int(self.building.goals[self._region, fixture][0])
 
     def way_to_anywhere(self) -> Leg:
         """The leg to a random tile. Its area holds no real tile, so the person always walks."""
@@ -105,6 +143,9 @@ class KnownPlaces:
 
     def fixture(self, name: str) -> int:
         """An object, door or window by name; or by kind, as in "@basin|sink near @toilet"."""
+        if choice := self._by_kind.get(name):
+            self.last_resorts += choice.standing == LAST_RESORT
+            return choice.fixture
         fixtures = self._plan.fixtures
         for family in ("object", "door", "window"):
             if (family, name) in fixtures.numbers:
@@ -118,9 +159,14 @@ class KnownPlaces:
             raise TargetError(unknown("object, door or window", name, [*names, *self._things]))
         wanted, _, beside = name[1:].partition(" near ")
         kinds = [kind.strip() for kind in wanted.split("|")]
-        for kind in kinds:
-            if found := [n for n, each in enumerate(fixtures) if each.kind == kind]:
-                return self._pick(found, beside.strip())
+        chooser = self.building.chooser
+        is_there = any(kind in chooser.by_kind for kind in kinds)
+        other = self.fixture(beside.strip()) if beside and is_there else None
+        if choice := chooser.choose(self._person, kinds, other):
+            self._by_kind[name] = choice
+            if len(chooser.by_kind[fixtures[choice.fixture].kind or ""]) > 1:
+                self.needs.chosen.add(choice.fixture)
+            return self.fixture(name)
         if kinds == ["exit"]:
             raise MissingObject(
                 "the plan has no door that leads outdoors. Add one to an outer wall of the "
@@ -132,6 +178,37 @@ class KnownPlaces:
             f"the plan has no {' or '.join(kinds)}. Add an object named so, or give one "
             f"`kind: {kinds[0]}`."
         )
+
+    def alternatives(self, name: str) -> list[Alternative]:
+        """The fixture; or for a kind such as @toilet, all among which they pick when they go."""
+        numbers, chooser = [self.fixture(name)], self.building.chooser
+        if name in _PICKED_EACH_TIME and self._start is not None:
+            numbers = chooser.alternatives(self._person, numbers[0], _MOST_ROOMS)
+        if len(numbers) > 1:
+            self.needs.chosen.update(numbers)
+            self.needs.seats.update(numbers)
+        return [Alternative(n, self._plan.fixtures[n].name, chooser.tile_of(n)) for n in numbers]
+
+    def seats(self, name: str) -> Seats | None:
+        """The places of which they take one, if `name` is furniture that people sit or lie on."""
+        if name not in self._seats:
+            self._seats[name] = found = self._find_seats(name)
+            self.needs.seats.update(found.fixtures if found else ())
+        return self._seats[name]
+
+    def _find_seats(self, name: str) -> Seats | None:
+        is_a_kind = name in self._by_kind
+        if self._start is None or not (
+            is_a_kind or ("object", name) in self._plan.fixtures.numbers
+        ):
+            return None
+        number = self._by_kind[name].fixture if is_a_kind else self.fixture(name)
+        kinds = [kind.strip() for kind in name[1:].partition(" near ")[0].split("|")]
+        rank = self._people[self._person]
+        found = self.building.seat_map.seats(
+            self._person, rank, self._region, number, kinds if is_a_kind else []
+        )
+        return found if found and (len(self._people) > 1 or found.is_at_table) else None
 
     def part(self, name: str, switched: bool) -> int:
         """The fixture to switch on and off, if `switched`, or else the one to open or take."""
@@ -175,11 +252,21 @@ class KnownPlaces:
         return self.sought(name if name == CALLER else self.person(name))
 
     def has(self, name: str) -> bool:
+        """Whether they can reach it. Of a kind, one that is only a last resort does not count."""
+        if name.startswith("@") and self._is_absent(name):  # as most are, and an error takes long
+            return False
+        last_resorts = self.last_resorts
         try:
             self.sought(name) if self.moves(name) else self.way_to(name)
         except TargetError:
             return False
-        return True
+        is_suited, self.last_resorts = self.last_resorts == last_resorts, last_resorts
+        return is_suited
+
+    def _is_absent(self, name: str) -> bool:
+        kinds = {kind.strip() for kind in name[1:].partition(" near ")[0].split("|")}
+        is_unknown = name != CALLER and not self.targets.knows(name) and "stove" not in kinds
+        return is_unknown and kinds.isdisjoint(self.building.chooser.by_kind)
 
     def exit(self, name: str) -> int:
         door = self.fixture(name)
@@ -227,60 +314,18 @@ class KnownPlaces:
         fixture = name.startswith("@") or ("window", name) in self._plan.fixtures.numbers
         return fixture and not self.targets.knows(name)
 
-    def _pick(self, numbers: list[int], beside: str) -> int:
-        """Choose among fixtures of one kind.
-
-        A person prefers their own, and then those with no owner. Of those they take the nearest to
-        `beside`. Without `beside`, the fixtures are shared out in the order of `people`.
-        """
-        fixtures, frame = self._plan.fixtures, self._plan.frame
-
-        def owner(number: int) -> str | None:
-            name = fixtures[number].name
-            named = (p for p in self._people if p.casefold() in words_in(name))
-            return self.targets.owners.get(name) or next(named, None)
-
-        within_reach = [n for n in numbers if self._reaches(fixtures[n].footprint)] or numbers
-        for wanted in (self._person, None):
-            if fitting := [n for n in within_reach if owner(n) == wanted]:
-                break
-        fitting = fitting or within_reach
-        fitting = [n for n in fitting if not self._is_exit_upstairs(n)] or fitting
-        if not beside:
-            return fitting[
-                list(self._people).index(self._person) % len(fitting) if self._person else 0
-            ]
-        other = fixtures[self.fixture(beside)]
-
-        def distance(number: int) -> tuple[bool, float]:
-            here, there = (
-                np.mean(frame.centre(f.footprint.interact), 1) for f in (fixtures[number], other)
-            )
-            return not set(fixtures[number].rooms) & set(other.rooms), float(
-                np.hypot(*here - there)
-            )
-
-        return min(fitting, key=distance)
-
-    def _is_exit_upstairs(self, number: int) -> bool:
-        """Such a door may be a balcony's or a fire escape, so it is a resident's last choice."""
-        fixture = self._plan.fixtures[number]
-        floor = self._plan.frame.address
-        return fixture.kind == "exit" and floor(int(fixture.footprint.interact[0]))[0] > 0
-
-    def _reaches(self, thing: Footprint) -> bool:
-        return len(self._plan.goals(self._region, self._plan.clear_of_furniture(thing))) > 0
-
     def _found(self, target: object) -> Leg:
         if isinstance(way := self._ways[target], str):
             raise TargetError(way)
         return way
 
-    def _store(self, label: str, thing: Footprint) -> Leg | str:
+    def _store(self, label: str, thing: Footprint, key: object = None) -> Leg | str:
         """The leg, or else why there is none."""
         if self._start is None:
             return going(0, 0, 0)
-        area, goals = thing.interact, self._plan.goals(self._region, thing)
+        area, known = thing.interact, self.building.goals
+        if key is None or (goals := known.get((self._region, key))) is None:
+            goals = known[self._region, key] = self._plan.goals(self._region, thing)
         if not len(goals):
             if self._start not in area:
                 why = self._plan.why_cut_off(self._start, area)

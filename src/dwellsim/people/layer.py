@@ -1,32 +1,42 @@
 """The layer of the residents, and of the items that they carry."""
 
 import json
+from collections import Counter
 from collections.abc import Iterable
-from typing import Annotated, NamedTuple, TypedDict
+from statistics import fmean
+from typing import Annotated, NamedTuple, NotRequired, TypedDict
 
 from pydantic import Field
 
 from dwellsim.core import limits
 from dwellsim.core.errors import KeyPath
 from dwellsim.core.specs import Name, Spec
-from dwellsim.core.units import SECOND
+from dwellsim.core.units import HOUR, SECOND
 from dwellsim.messages import topics
 from dwellsim.messages.home import DANGER
-from dwellsim.messages.tables import ACTIVITIES, INCIDENTS, POSITIONS, THINGS
+from dwellsim.messages.tables import ACTIVITIES, DAYS, INCIDENTS, POSITIONS, THINGS
 from dwellsim.messages.topics import Topic
 from dwellsim.people import events
-from dwellsim.people.checks import Person, prepare_people
+from dwellsim.people.checks import check_without_a_plan, prepare_people
+from dwellsim.people.door_habits import doors_by_room
+from dwellsim.people.door_queues import DoorQueues
 from dwellsim.people.drift import DriftRecorder
 from dwellsim.people.forms import PeopleForms
-from dwellsim.people.hazard_monitor import HazardMonitor
+from dwellsim.people.groups import Roster
+from dwellsim.people.hazard_monitor import HazardMonitor, OpenWays
 from dwellsim.people.item_tracker import ItemTracker
 from dwellsim.people.items import ItemSpec, check_item_names, declare_items, place_items
+from dwellsim.people.joint import Joint, JointActivity
+from dwellsim.people.joint_spec import JointSpec
+from dwellsim.people.person import Person, Surroundings
+from dwellsim.people.pets import Pet
 from dwellsim.people.resident import Resident
 from dwellsim.people.results import PeopleResults
 from dwellsim.people.script_files import find_scripts, save_scripts
+from dwellsim.people.seats import Seating
 from dwellsim.people.spec import PersonSpec, RoutineSpec
-from dwellsim.people.walking import Gait
-from dwellsim.space.paths import PathGrid
+from dwellsim.people.traits import draw_traits
+from dwellsim.space.bottlenecks import Bottlenecks
 from dwellsim.space.targets import Targets
 from dwellsim.space.tiles import OUTSIDE
 from dwellsim.world.agents import ITEM, RESIDENT
@@ -39,7 +49,8 @@ from dwellsim.world.position_recorder import PositionRecorder
 from dwellsim.world.sections import Section
 
 #: The moves that hazards leave open.
-_OPEN_WAYS = Topic("open ways", PathGrid)
+_OPEN_WAYS = Topic("open ways", OpenWays)
+_MOST_LISTED = 12  # people whose furniture `check` lists
 
 
 class PeopleSections(Spec):
@@ -50,6 +61,9 @@ class PeopleSections(Spec):
     )
     people: Annotated[dict[Name, PersonSpec], Section.REFERRED_TO, Section.NEEDS_PLAN] = Field(
         {}, max_length=limits.ENTITIES, description="People by name."
+    )
+    together: Annotated[dict[Name, JointSpec], Section.NEEDS_PLAN] = Field(
+        {}, max_length=1_000, description="Activities that several people share, by name."
     )
     script: Annotated[str | None, Section.REFERRED_TO] = Field(
         None,
@@ -73,6 +87,8 @@ class PersonSummary(TypedDict):
 
     walked_m: float
     script_ended_s: float | None
+    #: Only for someone with a routine. Times are in hours.
+    traits: NotRequired[dict[str, float]]
 
 
 class PeopleSummary(TypedDict):
@@ -86,49 +102,74 @@ class PeopleLayer(Layer[PeopleSections, PeopleModels]):
 
     sections = PeopleSections
     forms = PeopleForms
-    tables = (POSITIONS, ACTIVITIES, INCIDENTS, THINGS)
+    tables = (POSITIONS, ACTIVITIES, INCIDENTS, THINGS, DAYS)
     results = PeopleResults
 
     def declare(self, context: CheckContext) -> None:
         spec, declared = self.spec, context.declared
         self.scripts = find_scripts(spec.script, spec.people, context.files)
-        declared.agents.add(RESIDENT, spec.people)
-        declared.arriving.update(name for name, p in spec.people.items() if p.joins is not None)
+        self.roster = Roster(spec.people, context.problems)
+        declared.agents.add(RESIDENT, self.roster.members)
+        declared.agents.groups.update(self.roster.groups)
+        members = self.roster.members.items()
+        declared.arriving.update(name for name, each in members if each.spec.joins is not None)
         declare_items(spec.things, context)
 
     def check_without_plan(self, context: CheckContext) -> None:
-        spec = self.spec
-        prepare_people(
-            spec.people, spec.routines, self.scripts, None, (), context.calendar, context.problems
-        )
+        check_without_a_plan(self.roster, self.spec.routines, self.scripts, context.problems)
 
     def check(self, context: CheckContext) -> None:
         spec, site, problems = self.spec, context.site, context.problems
-        self.path_noise, objects = context.spec.plan.path_noise, context.spec.plan.objects
-        owners = {name: each.owner for name, each in objects.items() if each.owner}
-        for name, owner in owners.items():
-            if spec.people and owner not in spec.people:  # a plan may be loaded without its people
-                problems.unknown(("plan", "objects", name, "owner"), "person", owner, spec.people)
-        targets = Targets(site.plan, site.objects, site.sensors, site.sensed, owners)
+        targets = Targets(site.plan, site.objects, site.sensors, site.sensed)
         self.items = place_items(spec.things, targets, problems)
         check_item_names(spec.things, self.items, context)
-        self.people = prepare_people(
-            spec.people, spec.routines, self.scripts, targets, self.items, site.calendar, problems
+        self.people, self.joints = prepare_people(
+            self.roster, spec.routines, spec.together, self.scripts, targets, self.items, context
         )
-        events.declare_events(spec.people, self.people, context)
+        events.declare_events(self.roster, self.people, context)
+        users = Counter(fixture for person in self.people for fixture in person.needs.seats)
+        self.around = Surroundings(
+            site.plan,
+            site.calendar,
+            context.spec.plan.path_noise,
+            Bottlenecks.of(site.doorways),
+            len(site.agents) > 1 and bool(site.plan.layout.doors or site.plan.layout.stairs),
+            doors_by_room(site.plan),
+            frozenset(fixture for fixture, count in users.items() if count > 1),
+        )
 
     def find_impossible(self, context: CheckContext) -> Iterable[Finding]:
-        yield from events.anomalies_without_a_chance(self.spec.people, self.people, context)
+        yield from events.anomalies_without_a_chance(self.people, context)
         yield from events.impossible_conditions(self.people, context)
 
     def contents(self) -> dict[str, list[str]]:
-        people = [each.name + ("" if each.main.steps else " (no script)") for each in self.people]
-        return {"people": people, "things": list(self.spec.things)}
+        groups, fixtures = self.roster.groups, self.around.plan.fixtures
+        people = [
+            (f"{entry} ({len(groups[entry]):,})" if entry in groups else entry)
+            + ("" if each.main.steps else " (no script)")
+            for entry, each in {person.member.entry: person for person in self.people}.items()
+        ]
+        choosers = [each for each in self.people if each.needs.chosen][:_MOST_LISTED]
+        uses = {
+            f"{each.name} uses": [fixtures[number].name for number in sorted(each.needs.chosen)]
+            for each in choosers
+        }
+        together = [
+            f"{each.name} ({', '.join(each.everyone()[:_MOST_LISTED])})" for each in self.joints
+        ]
+        return {"people": people, **uses, "together": together, "things": list(self.spec.things)}
 
     def build(self, builder: WorldBuilder) -> PeopleModels:
         residents = [self._add_resident(builder, *each) for each in enumerate(self.people)]
         if residents:
             builder.later(lambda: self._add_hazard_monitor(builder))
+        if residents and self.around.has_queues:
+            self._add_door_queues(builder, residents)
+        if self.around.shared_seats:
+            self._add_seating(builder, residents)
+        by_name = {resident.name: resident for resident in residents}
+        for joint in self.joints:
+            self._add_joint_activity(builder, joint, by_name)
         if self.items or any(person.needs.seeks for person in self.people):
             self._add_item_tracker(builder, residents)
         return PeopleModels(residents, builder.positions)
@@ -160,30 +201,29 @@ class PeopleLayer(Layer[PeopleSections, PeopleModels]):
 
     def overdue(self, models: PeopleModels) -> list[KeyPath]:
         return [
-            ("people", resident.name, "anomalies", number)
+            (*resident.person.member.path, "anomalies", number)
             for resident in models.residents
             for number in resident.anomaly_schedule.not_yet_come()
         ]
 
     def entry_of(self, person: str) -> KeyPath | None:
-        return ("people", person) if person in self.spec.people else None
+        return self.roster.relocations_path(person) if person in self.roster.members else None
 
     def summary(self, models: PeopleModels) -> PeopleSummary:
         walked = models.positions.walked_m[: len(models.residents)].tolist()
         return PeopleSummary(
             people={
-                resident.name: PersonSummary(
-                    walked_m=round(walked_m, 1),
-                    script_ended_s=None if resident.ended is None else resident.ended / SECOND,
-                )
+                resident.name: _summary_of(resident, walked_m)
                 for resident, walked_m in zip(models.residents, walked, strict=True)
             }
         )
 
     def _add_resident(self, builder: WorldBuilder, number: int, person: Person) -> Resident:
-        site, spec = builder.site, self.spec.people[person.name]
-        gait = Gait(number, person.speed, self.path_noise, float(spec.speed_spread))
-        resident = builder.add(Resident(person, gait, site.plan, site.calendar, builder.seed))
+        site, spec, seed = builder.site, person.member.spec, builder.seed
+        traits = draw_traits(seed, person.name, spec, person.persona)
+        model = Pet if person.role == "pet" else Resident
+        resident = builder.add(model(person, number, traits, self.around, seed))
+        builder.send(topics.DAYS, resident.days)
         builder.send(topics.MOVEMENT, resident.movement, [RESIDENT])
         builder.send(topics.COMMANDS, resident.commands)
         builder.send(topics.NOTICES_SENT, resident.notices)
@@ -197,7 +237,7 @@ class PeopleLayer(Layer[PeopleSections, PeopleModels]):
             builder.receive(topics.NOTICES, resident.heard)
         if sensors := {key[1] for key in person.keys if key[0] == "sensor"}:
             builder.receive_readings(resident.readings, sensors)
-        if "fixture" in asks_about:
+        if "fixture" in asks_about or person.role == "pet":
             builder.receive(topics.SWITCHES, resident.switches)
         if asks_about & {"dark", "rain"}:
             builder.receive(topics.OUTDOORS, resident.outdoors)
@@ -205,6 +245,41 @@ class PeopleLayer(Layer[PeopleSections, PeopleModels]):
             recorder = builder.add(DriftRecorder(person.name, spec.drift, site.calendar))
             builder.send(topics.INTERVALS, recorder.marks)
         return resident
+
+    def _add_door_queues(self, builder: WorldBuilder, residents: list[Resident]) -> None:
+        names = [resident.name for resident in residents]
+        queues = builder.add(DoorQueues("door queues", self.around.bottlenecks, names))
+        builder.send(topics.PASSAGES, queues.passed)
+        for resident in residents:
+            builder.world.connect(resident.passages, queues.planned)
+            builder.world.connect(queues.hold_ups[resident.name], resident.answers)
+
+    def _add_seating(self, builder: WorldBuilder, residents: list[Resident]) -> None:
+        on_furniture = (r for r in residents if r.present and not r.plan.grid.free[r.body.tile])
+        for tile, first in {each.body.tile: each for each in reversed(list(on_furniture))}.items():
+            first.seat = tile
+        seating = builder.add(Seating("seating", {each.name: each.seat for each in residents}))
+        for resident in residents:
+            builder.world.connect(resident.seat_requests, seating.requests)
+            builder.world.connect(seating.answers[resident.name], resident.answers)
+
+    def _add_joint_activity(
+        self, builder: WorldBuilder, joint: Joint, residents: dict[str, Resident]
+    ) -> None:
+        late_h = (
+            fmean(residents[name].traits.late for name in joint.follows) if joint.follows else 0
+        )
+        keenness = {
+            name: residents[name].traits.cooks if joint.spec.meal else 1
+            for name in joint.everyone()
+        }
+        shift = round(joint.late_share * late_h * HOUR)
+        model = builder.add(
+            JointActivity(joint, shift, keenness, builder.site.calendar, builder.seed)
+        )
+        for name in joint.everyone():
+            builder.world.connect(residents[name].replies, model.replies)
+            builder.world.connect(model.calls[name], residents[name].answers)
 
     def _add_hazard_monitor(self, builder: WorldBuilder) -> None:
         if topics.HAZARDS not in builder.senders:
@@ -218,7 +293,7 @@ class PeopleLayer(Layer[PeopleSections, PeopleModels]):
         builder.send(topics.NOTICES_SENT, monitor.notices)
 
     def _add_item_tracker(self, builder: WorldBuilder, residents: list[Resident]) -> None:
-        starts = [person.start if person.joins is None else OUTSIDE for person in self.people]
+        starts = [p.start if p.joins is None and p.out_by is None else OUTSIDE for p in self.people]
         carriers = {radio.carrier for radio in builder.declared.radios}
         tagged = any(item.name in carriers for item in self.items)
         first = builder.declared.agents.numbers_of(ITEM).start
@@ -228,3 +303,12 @@ class PeopleLayer(Layer[PeopleSections, PeopleModels]):
         for resident in residents:
             builder.world.connect(resident.errands, tracker.errands)
             builder.world.connect(tracker.answers[resident.name], resident.answers)
+
+
+def _summary_of(resident: Resident, walked_m: float) -> PersonSummary:
+    ended = None if resident.ended is None else resident.ended / SECOND
+    summary = PersonSummary(walked_m=round(walked_m, 1), script_ended_s=ended)
+    if resident.agenda:
+        traits = resident.traits._replace(irregular=resident.traits.irregular / HOUR)
+        summary["traits"] = {name: round(value, 2) for name, value in traits._asdict().items()}
+    return summary

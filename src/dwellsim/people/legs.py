@@ -8,8 +8,15 @@ from dwellsim.core.distributions import FIXED, REST, Distribution
 from dwellsim.core.units import MINUTE, SECOND
 from dwellsim.people.walking import LEG, NO_TILE, Legs
 
-#: The mean time between small movements in each kind of wait. Typical, not measured.
-STIR_GAPS = {"wait": 40 * SECOND, "sleep": 12 * MINUTE, "wander": 15 * SECOND, "lie_still": 0}
+#: The mean time between small movements in each kind of wait. Most are typical, not measured.
+#: Those of `sit` and `sleep` give the pulses an hour of a resident in the CASAS data.
+STIR_GAPS = {
+    "wait": 40 * SECOND,
+    "sit": 150 * SECOND,
+    "sleep": 12 * MINUTE,
+    "wander": 15 * SECOND,
+    "lie_still": 0,
+}
 #: The fields of one LEG.
 Leg = tuple[Any, ...]
 _NO_FIDGETS = False, Distribution(FIXED), Distribution(FIXED)
@@ -30,8 +37,20 @@ def going(area: int, area_end: int, goals_end: int) -> Leg:
     )
 
 
+_GOING = np.array([going(0, 0, 0)], LEG)
+
+
+def legs_of(legs: list[Leg]) -> Legs:
+    return np.array(legs, LEG)
+
+
+def is_a_walk(leg: Leg) -> bool:
+    area, area_end, *_ = leg
+    return bool(area < area_end)
+
+
 def going_to(tile: int) -> Legs:
-    legs = np.array([going(0, 0, 0)], LEG)
+    legs = _GOING.copy()
     legs["tile"] = tile
     return legs
 

@@ -1,37 +1,47 @@
 """A person as an atomic model: runs a script, and announces each walk before making it."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from dwellsim.compiled.sampling import sample
 from dwellsim.core import limits
+from dwellsim.core.categories import Category, category_of
 from dwellsim.core.distributions import FIXED, Distribution
 from dwellsim.core.errors import RunError
-from dwellsim.core.specs.calendar import Calendar
 from dwellsim.core.specs.episodes import FOREVER
-from dwellsim.core.units import HOUR, SECOND
+from dwellsim.core.units import HOUR, MINUTE, SECOND
 from dwellsim.devs import Atomic, Port, Stream
 from dwellsim.messages.fixtures import Departure, FixtureClaim, LeftOn
 from dwellsim.messages.home import HELPED_UP, IntervalMark, Notice, Switch
 from dwellsim.messages.movement import Movement
+from dwellsim.people.agenda import FIRM, Agenda
 from dwellsim.people.anomalies import AnomalySchedule
-from dwellsim.people.blocks import CallFrame, Step, StepBlock
+from dwellsim.people.blocks import Actor, CallFrame, Label, Step, StepBlock
 from dwellsim.people.body import Body
-from dwellsim.people.checks import Person
 from dwellsim.people.conditions import Condition, Key, Knowledge
 from dwellsim.people.days import DayPlan
+from dwellsim.people.door_habits import DoorHabits
+from dwellsim.people.door_queues import NOTICE, HoldUp, PlannedPassages
 from dwellsim.people.errands import Approach
+from dwellsim.people.hazard_monitor import OpenWays
 from dwellsim.people.item_tracker import Found, Help, Put, Seek
-from dwellsim.people.steps import During, KeepLit, Labelled, Repeat, WalkPlan
+from dwellsim.people.joint import Invitation
+from dwellsim.people.outer_doors import ComeHome
+from dwellsim.people.person import Person, Surroundings
+from dwellsim.people.seats import SeatGrant, SeatRelease, SeatRequest
+from dwellsim.people.steps import During, InFull, Labelled, Repeat, UseFixture, WalkPlan
+from dwellsim.people.traits import Traits
 from dwellsim.people.walking import Gait, Legs, Span
-from dwellsim.space import Plan
 from dwellsim.space.tiles import OUTSIDE
 
 if TYPE_CHECKING:
     from dwellsim.devs.models import Bag, Outputs
 
 _OPEN_ENDED = Span(0, 0, FOREVER)
+_STILL_NEWS = 15 * MINUTE
 
 
 class _Interruption(NamedTuple):
@@ -40,6 +50,22 @@ class _Interruption(NamedTuple):
     time: int
     block: StepBlock
     caller: str | None = None
+    lapses: int = FOREVER
+
+
+@dataclass(eq=False)
+class _Resume(Step):
+    """Takes up again what the person had before an interruption."""
+
+    light: int | None
+    seat: int | None
+    gives_way: int
+
+    def start(self, who: Actor) -> None:
+        who.keep_lit(self.light)
+        who.take_seat(self.seat)
+        if who.agenda:
+            who.agenda.gives_way = self.gives_way
 
 
 class Resident(Atomic):
@@ -49,8 +75,10 @@ class Resident(Atomic):
     waits in between go out as one Movement.
     """
 
+    way_in: Step = ComeHome()
+
     def __init__(
-        self, person: Person, gait: Gait, plan: Plan, calendar: Calendar, seed: int
+        self, person: Person, number: int, traits: Traits, around: Surroundings, seed: int
     ) -> None:
         super().__init__(person.name)
         self.movement, self.commands = self.output_port("movement"), self.output_port("commands")
@@ -60,25 +88,41 @@ class Resident(Atomic):
         self.readings, self.switches = self.input_port("readings"), self.input_port("switches")
         self.outdoors, self.grids = self.input_port("outdoors"), self.input_port("grids")
         self.errands, self.answers = self.output_port("errands"), self.input_port("answers")
+        self.seat_requests, self.replies = self.output_port("seats"), self.output_port("replies")
+        self.passages, self.days = self.output_port("passages"), self.output_port("days")
 
-        self.person, self.plan, self.calendar = person, plan, calendar
+        plan, calendar = self.plan, self.calendar = around.plan, around.calendar
+        self.person, self.traits, self.around = person, traits, around
+        gait = Gait(number, traits.speed, around.path_noise, traits.speed_spread, traits.restless)
         self.body = Body(plan, person.tiles, gait, person.start, Stream(seed, self.name, "walks"))
         self.choices = Stream(seed, self.name, "choices")
-        self.day_plan = DayPlan(seed, self.name, calendar)
+        self.door_habits = DoorHabits(seed, self.name, traits, plan)
+        self.agenda: Agenda | None = None
+        self.reports_day_at = FOREVER
+        if person.routines:
+            day_plan = DayPlan(seed, self.name, person.routines, traits, calendar)
+            self.agenda = Agenda(day_plan, person.joint_parts, person.role == "visitor")
+            self.reports_day_at = person.joins or 0
         self.anomaly_schedule = AnomalySchedule(person.anomalies, seed, self.name, calendar)
         self.knowledge = Knowledge(person.keys)
         self.frames = [CallFrame(person.main, None, _OPEN_ENDED, False)]
         self.interruptions: list[_Interruption] = []
         self.caller: str | None = None  # the person or sensor that set off the latest handler
         self.found: Found | None = None
-        self.left_by: int | None = None  # the door, while they are out
+        self.left_by = person.out_by  # the door, while they are out
+        self.came_in_at = 0
+        self.labels: list[Label] = []  # their activities, the outermost first
+        self.shared_seats = around.shared_seats
+        self.seat: int | None = None  # the tile, if it is on furniture that is shared
+        self.offered_place: int | None = None
+        self.walk_serial, self.passes_until = 0, -1  # of the passages that they have announced
         self.light: int | None = None
         self.asleep_since = FOREVER
         self.acted_at = self.waited_for = -1
         self.stoves_on: set[int] = set()
         self.wake: int | None = 0  # None while they wait for a fixture, or have nothing to do
         self.queueing = False  # for a fixture
-        self.asking = False  # the item tracker, which answers within the instant
+        self.asking = False  # the item tracker or for a seat, which is answered within the instant
         self.ended: int | None = None  # when the script ended
         self.steps_taken = self.steps_before = self.counted_from = 0
         self.outbox: list[tuple[Port, Any]] = [(self.movement, Movement(self.body.placed()))]
@@ -87,6 +131,8 @@ class Resident(Atomic):
         self.present = person.joins is None  # false until they join, and once they are removed
         if not self.present:
             self.outbox, self.wake = [], None
+        elif self.left_by is not None:
+            self.outbox = []
 
     # The atomic model
 
@@ -94,7 +140,8 @@ class Resident(Atomic):
         if self.outbox:
             return 0
         wake = FOREVER if self.wake is None else self.wake
-        due = min(self._next_interruption(), wake, self.displaced_at)
+        aside = min(self.displaced_at, self.reports_day_at, self.door_habits.next_change)
+        due = min(self._next_interruption(), wake, aside)
         return None if due == FOREVER else max(due - self.now, 0)
 
     def output(self) -> "Outputs":
@@ -106,6 +153,10 @@ class Resident(Atomic):
 
     def _go_on(self) -> None:
         now = self.now
+        while self.door_habits.next_change <= now:
+            self.say(self.requests, self.door_habits.take_change())
+        if self.reports_day_at <= now:
+            self._report_day()
         if self.wake == now:
             self.wake = None
             self._arrive()
@@ -114,7 +165,7 @@ class Resident(Atomic):
         if self.wake is None and not self._is_blocked() and (self.present or not self.frames):
             self._take_steps()
         # Only now, so that an interruption never falls between two activities.
-        if self._next_interruption() <= now:
+        if self._next_interruption() <= now and self._does_not_put_off_a_fall():
             self._cut_short()
             self._interrupt()
             if self.wake is None:
@@ -125,9 +176,19 @@ class Resident(Atomic):
         if self.granted in bag and self.present:
             self.queueing, self.wake = False, max(now, self.body.stopped)
             self.mark("activities", "queue", False)
-        for answer in bag.get(self.answers, ()) if self.present else ():
-            if isinstance(answer, Help):
+        for answer in bag.get(self.answers, ()):
+            if isinstance(answer, Invitation):
+                assert self.agenda is not None
+                self.agenda.hear(self, answer)
+            elif not self.present:
+                continue
+            elif isinstance(answer, Help):
                 self._get_up(answer.person)
+            elif isinstance(answer, HoldUp):
+                self._be_held_up(answer)
+            elif isinstance(answer, SeatGrant):
+                self.asking, self.wake = False, max(now, self.body.stopped)
+                self.offered_place = answer.place
             else:
                 self.asking, self.wake, self.found = False, now, answer
         for dark, rain in bag.get(self.outdoors, ()):
@@ -139,12 +200,15 @@ class Resident(Atomic):
         for switch in bag.get(self.switches, ()):
             self._learn(("fixture", switch.fixture), float(switch.on))
         for text, to, sender, cause in bag.get(self.heard, ()):
+            self.interruptions = [
+                each for each in self.interruptions if each.lapses >= now or self.left_by is None
+            ]
             if to == self.name or (to is None and sender != self.name):
-                self._queue_handlers(text, cause or sender)
+                self._queue_handlers(
+                    text, cause or sender, to is None and cause is None and sender is not None
+                )
         if self.grids in bag:
-            self.body.grid = bag[self.grids][-1]
-            if self.body.is_headed_into_a_block(now):
-                self._cut_short()
+            self._follow_ways(bag[self.grids][-1])
 
     def confluent(self, bag: "Bag") -> None:
         self.outbox = []
@@ -171,9 +235,31 @@ class Resident(Atomic):
 
     def enter(self, block: StepBlock, owner: Step | None = None) -> CallFrame:
         """Start running a block. `owner` is asked at its end whether to run it again."""
-        shielded = bool(self.frames) and self.frames[-1].shielded
-        self.frames.append(CallFrame(block, owner, self.span, shielded))
-        return self.frames[-1]
+        if self.frames:
+            outer = self.frames[-1]
+            frame = CallFrame(block, owner, outer.span, outer.shielded, 0, 0, outer.apart)
+        else:
+            frame = CallFrame(block, owner, _OPEN_ENDED, False)
+        self.frames.append(frame)
+        return frame
+
+    def is_asleep(self) -> bool:
+        return self.asleep_since < FOREVER or any(
+            (category or category_of(name)) == "sleep" for name, category in self.labels
+        )
+
+    def is_shielded(self) -> bool:
+        """Whether they are in a handler or an anomaly, or passing an outer door."""
+        return bool(self.frames) and self.frames[-1].shielded
+
+    def is_unhurried(self) -> bool:
+        """Whether they take their time at an outer door: by habit, and not in an alarm."""
+        return self.traits.leaves_open > 0 and self.agenda is not None and not self.is_shielded()
+
+    def end_waits(self, depth: int) -> None:
+        """End the time of the blocks from this depth on, so that they finish without waiting."""
+        for frame in self.frames[depth:]:
+            frame.span = Span(self.now, frame.span.length, self.now)
 
     def sample(self, distribution: Distribution) -> float:
         if distribution.kind == FIXED:
@@ -200,20 +286,29 @@ class Resident(Atomic):
         self.acted_at = self.now
         self.outbox.append((port, message))
 
-    def mark(self, table: str, name: str, starts: bool) -> None:
+    def mark(self, table: str, name: str, starts: bool, category: Category | None = None) -> None:
         """Start or end an activity or an incident."""
         if name.casefold() == "sleep":
             self.asleep_since = self.now if starts else FOREVER
-        self.say(self.marks, IntervalMark(table, self.name, name, self.now, starts))
+        if table == "activities" and starts:
+            self.labels.append((name, category))
+        elif table == "activities":
+            self.labels.pop()
+        self.say(self.marks, IntervalMark(table, self.name, name, self.now, starts, None, category))
 
     def set_out(self, legs: Legs) -> None:
         """Start these gotos and waits, and wake when the announced ones are over."""
         now = self.now
         self.wake = self.body.set_out(legs, now, self.span, self.left_by is not None)
+        if self.seat is not None and self.body.arrivals["tile"].item(-1) != self.seat:
+            self.take_seat(None)
         if self.wake == now:
             self.wake = None
             self._arrive()
         elif len(self.body.segments):
+            has_steps = self.body.arrivals["stopped"].item(-1) > now
+            if has_steps and (self.around.has_queues or self.traits.leaves_open):
+                self._announce(self.around.bottlenecks.on_the_way(self.body.segments))
             self.say(self.movement, Movement(self.body.segments))
 
     def rest_until(self, time: int) -> None:
@@ -223,6 +318,10 @@ class Resident(Atomic):
         """Go out or come in through an outer door."""
         self.left_by = door if outwards else None
         self.wake = self.body.cross(self.now, outwards)
+        if not outwards:
+            self.came_in_at = self.now
+            self.interruptions = [each for each in self.interruptions if each.lapses >= self.now]
+        self._announce([(self.now, door)])
         self.say(self.movement, Movement(self.body.segments))
 
     def claim(self, fixture: int, wanted: bool) -> None:
@@ -236,6 +335,23 @@ class Resident(Atomic):
         """Ask the item tracker, and wait for its answer in `found`."""
         self.asking = True
         self.say(self.errands, seek)
+
+    def ask_for_place(self, places: Sequence[int], share: bool) -> None:
+        """Ask for one of these places, and wait for the answer in `offered_place`."""
+        self.asking = True
+        self.say(self.seat_requests, SeatRequest(self.name, places, share))
+
+    def take_seat(self, tile: int | None) -> None:
+        """Give up their place on the furniture, for one that they have been offered or for none."""
+        if self.seat is not None:
+            self.say(self.seat_requests, SeatRelease(self.name, self.seat))
+        self.seat = tile
+
+    def shut_doors(self) -> None:
+        room = int(self.plan.layout.room_of[self.body.tile])
+        doors = self.around.doors_by_room.get(room, ()) if self.left_by is None else ()
+        for switch in self.door_habits.shut(doors):
+            self.act(self.requests, switch)
 
     def switch(self, fixture: int, on: bool) -> None:
         may_forget = not on and fixture in self.stoves_on and not self.frames[-1].shielded
@@ -305,6 +421,43 @@ class Resident(Atomic):
             # A frame that is done is used again, or one long wait would pile them up.
             frame.block, frame.index = StepBlock(frame.block.label, [WalkPlan(legs, False)]), 0
 
+    def _report_day(self) -> None:
+        assert self.agenda is not None
+        self.say(self.days, self.agenda.day_plan.today(self.now).report)
+        self.reports_day_at = self.agenda.day_plan.tomorrow_begins()
+
+    # Doors and stairs
+
+    def _announce(self, passages: list[tuple[int, int]]) -> None:
+        """Tell of the times and bottlenecks of the moves that have just been planned."""
+        now = self.now
+        if self.around.has_queues and (passages or self.passes_until > now):
+            if passages and passages[0][0] < now + NOTICE:
+                self._delay(passages[0][0], NOTICE)
+                passages = [(time + NOTICE, bottleneck) for time, bottleneck in passages]
+            self.walk_serial += 1
+            self.passes_until = passages[-1][0] if passages else -1
+            self.say(self.passages, PlannedPassages(self.name, self.walk_serial, passages))
+        if passages or self.door_habits.changes:
+            self.door_habits.plan_walk(passages)
+
+    def _be_held_up(self, hold_up: HoldUp) -> None:
+        if hold_up.serial == self.walk_serial:
+            self._delay(hold_up.since, hold_up.delay)
+            self.door_habits.delay(hold_up.since, hold_up.delay)
+            self.passes_until += hold_up.delay
+            segments = self.body.segments
+            self.say(self.movement, Movement(segments.compress(segments["start"] >= self.now)))
+
+    def _delay(self, since: int, delay: int) -> None:
+        assert self.wake is not None
+        self.body.delay(since, delay)
+        self.wake += delay
+
+    def _follow_ways(self, ways: OpenWays) -> None:
+        if self.body.follow_ways(*ways, self.now):
+            self._cut_short()
+
     # Interruptions
 
     def _learn(self, key: Key, value: object) -> None:
@@ -316,14 +469,20 @@ class Resident(Atomic):
                 if about_it and trigger.holds(value) and not trigger.holds(before):  # type: ignore[union-attr]
                     self._queue_handlers(trigger, str(key[1]) if key[0] == "sensor" else None)
 
-    def _queue_handlers(self, trigger: object, caller: str | None) -> None:
-        """Queue the trigger's handlers. Each waits once, or once per caller if it goes to them."""
+    def _queue_handlers(
+        self, trigger: object, caller: str | None, is_called_out: bool = False
+    ) -> None:
+        """Queue the trigger's handlers. Each waits once, or once per caller if it goes to them.
+
+        What another person has called out to everyone soon lapses for someone who is out.
+        """
+        lapses = self.now + _STILL_NEWS if is_called_out and self.left_by is not None else FOREVER
         caller = caller if self.person.needs.caller else None
         for own, block in self.person.handlers:
             new = all((each.block, each.caller) != (block, caller) for each in self.interruptions)
             if own == trigger and new and self.present:
                 # A microsecond later, so that the order of steps within this instant cannot matter.
-                self.interruptions.append(_Interruption(self.now + 1, block, caller))
+                self.interruptions.append(_Interruption(self.now + 1, block, caller, lapses))
 
     def _get_up(self, helper: str) -> None:
         """End the waits of a fall, since someone has come to help."""
@@ -333,31 +492,37 @@ class Resident(Atomic):
                     return  # someone else has just helped
                 self.say(self.notices, Notice(HELPED_UP, self.name, helper))
                 self._cut_short()
-                for inner in self.frames[depth:]:
-                    inner.span = Span(self.now, inner.span.length, self.now)
+                self.end_waits(depth)
                 return
 
     def _next_interruption(self) -> int:
         """When the person is next to be interrupted, if nothing changes."""
-        if not self.interruptions and self.anomaly_schedule.next_interruption > (
-            self.wake or FOREVER - 1
-        ):
+        by_routine = self.agenda.next_interruption(self) if self.agenda else FOREVER
+        soonest = min(by_routine, self.anomaly_schedule.next_interruption)
+        if not self.interruptions and soonest > (self.wake or FOREVER - 1):
             return FOREVER
         busy = self.wake is not None and not len(self.body.arrivals)  # and cannot be cut short
-        if (
-            busy
-            or self._is_blocked()
-            or not self.present
-            or self.left_by is not None
-            or (self.frames and self.frames[-1].shielded)
-        ):
+        if busy or self._is_blocked() or not self.present or self.is_shielded():
             return FOREVER
+        if any(isinstance(frame.owner, InFull | UseFixture) for frame in self.frames):
+            by_routine = FOREVER
+        if self.left_by is not None:
+            return by_routine
         return min(
             [
+                by_routine,
                 *(interruption.time for interruption in self.interruptions),
                 *map(self._anomaly_due, self.person.anomaly_blocks),
             ]
         )
+
+    def _does_not_put_off_a_fall(self) -> bool:
+        """Put off a random fall that is due during sleep or an outing. False if no more is due."""
+        if self.anomaly_schedule.next_of("fall") > self.now:
+            return True
+        due_by = self.now if self.is_asleep() else self.came_in_at - 1
+        self.anomaly_schedule.put_off_falls(self.now, due_by)
+        return self._next_interruption() <= self.now
 
     def _anomaly_due(self, kind: str) -> int:
         due = self.anomaly_schedule.next_of(kind)
@@ -367,6 +532,7 @@ class Resident(Atomic):
         if len(self.body.arrivals):
             self.wake, legs = self.body.cut_short(self.now)
             self._keep_for_later(legs)
+            self._announce([])
             if self.left_by is None:
                 self.say(self.movement, Movement(self.body.segments))
 
@@ -374,6 +540,8 @@ class Resident(Atomic):
         now, (_, tile) = self.now, self.displacements.pop(0)
         self.displaced_at = self.displacements[0].time if self.displacements else FOREVER
         self._cut_short()
+        self._announce([])
+        self.take_seat(None)
         inside = self.present and self.left_by is None
         self.wake = self.body.displace(now, now if self.wake is None else self.wake, tile, inside)
         self.say(self.movement, Movement(self.body.segments))
@@ -382,27 +550,38 @@ class Resident(Atomic):
             self._give_up_everything()
 
     def _give_up_everything(self) -> None:
-        if self.queueing:
-            self.mark("activities", "queue", False)
+        for name, _ in self.labels[::-1]:
+            self.mark("activities", name, False)
         for frame in reversed(self.frames):
-            if isinstance(frame.owner, Labelled):
-                self.mark(frame.owner.table, frame.owner.name, False)
+            if isinstance(frame.owner, Labelled) and frame.owner.table == "incidents":
+                self.mark("incidents", frame.owner.name, False)
+        self.reports_day_at = FOREVER
+        self.say(self.seat_requests, SeatRelease(self.name, None))
         self.frames, self.interruptions, self.queueing, self.asking = [], [], False, False
         self.say(self.requests, Departure(self.name))
         self.say(self.errands, Put(self.name, None))
 
     def _interrupt(self) -> None:
-        now, span = self.now, _OPEN_ENDED
-        start = now if self.wake is None else self.wake
-        if kind := next(
-            (k for k in self.person.anomaly_blocks if self._anomaly_due(k) <= now), None
-        ):
-            length, block = self.anomaly_schedule.take(kind, now), self.person.anomaly_blocks[kind]
-            span = Span(start + length, length, FOREVER)
+        now, span, agenda = self.now, _OPEN_ENDED, self.agenda
+        start, is_inside = now if self.wake is None else self.wake, self.left_by is None
+        anomalies = (kind for kind in self.person.anomaly_blocks if self._anomaly_due(kind) <= now)
+        first = min(self.interruptions, key=lambda each: each.time, default=None)
+        shielded, apart = True, agenda is not None
+        step: Step
+        if is_inside and (kind := next(anomalies, None)):
+            length, step = self.anomaly_schedule.take(kind, now), self.person.anomaly_blocks[kind]
+            span, apart = Span(start + length, length, FOREVER), False
+        elif is_inside and first and first.time <= now:
+            self.interruptions.remove(first)
+            step, self.caller = first.block, first.caller
+        elif agenda and (found := agenda.interruption(self)):
+            step, end = found
+            span, shielded = Span(end, end - now, FOREVER), False
         else:
-            self.interruptions.remove(
-                first := min(self.interruptions, key=lambda interruption: interruption.time)
-            )
-            _, block, self.caller = first
-        frame = self.enter(StepBlock(block.label, [block, KeepLit(self.light)]))
-        frame.span, frame.shielded = span, True
+            return
+        resume = _Resume(self.light, self.seat, agenda.gives_way if agenda else FIRM)
+        frame = self.enter(StepBlock(getattr(step, "label", ""), [step, resume]))
+        frame.span, frame.shielded, frame.apart = span, shielded, apart
+        self.seat = None  # it stays theirs meanwhile
+        if agenda:
+            agenda.gives_way = FIRM

@@ -19,8 +19,11 @@ COMMANDS = {
     "fidget": ((3,), "fidget(DURATION, PAUSE, MOVEMENT);"),
     "send": ((1, 2), "send(MESSAGE); or send(MESSAGE, PERSON);"),
     "leave": ((0, 1), "leave(); or leave(DOOR);"),
-    **{name: ((1,), f"{name}(DURATION);") for name in ("sleep", "lie_still")},
-    **{name: ((0,), f"{name}();") for name in ("roam", "come_home", "light_on", "light_off")},
+    **{name: ((1,), f"{name}(DURATION);") for name in ("sit", "sleep", "lie_still")},
+    **{
+        name: ((0,), f"{name}();")
+        for name in ("roam", "come_home", "light_on", "light_off", "shut_doors")
+    },
     **{
         n: ((1,), f"{n}(NAME);")
         for n in ("switch_on", "switch_off", "open", "close", "take", "put", "help_up")
@@ -32,7 +35,8 @@ BLOCKS = {
     "during": ((1,), "during(DURATION) { … }"),
     "choose": ((0,), "choose { weight(3) { … } weight(1) { … } }"),
     "weight": ((1,), "weight(NUMBER) { … }"),
-    "chance": ((1,), "chance(0.3) { … }"),
+    "chance": ((1, 2), "chance(0.3) { … } or chance(0.3, TRAIT) { … }"),
+    "in_full": ((0,), "in_full { … }"),
     "if": ((1,), "if(SENSOR == ON) { … }"),
     "else": ((0,), "else { … }"),
 }

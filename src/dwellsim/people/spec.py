@@ -4,10 +4,12 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
+from dwellsim.core import limits
+from dwellsim.core.categories import Category
 from dwellsim.core.specs import Duration, Name, Spec
 from dwellsim.core.specs.calendar import WEEKDAYS, Clock, Weekday
 from dwellsim.core.specs.episodes import Episodic, When
-from dwellsim.core.units import DAY
+from dwellsim.core.units import DAY, HOUR
 from dwellsim.space.places import NameOrPoint
 from dwellsim.space.spec import Floor, TileNumber
 from dwellsim.world.relocations import RelocationSpec
@@ -20,7 +22,7 @@ _DAYS = {
 }
 
 
-def _pair(given: object) -> object:
+def pair(given: object) -> object:
     return given if isinstance(given, list | tuple) else [given, given]
 
 
@@ -29,20 +31,36 @@ def _days(given: object) -> object:
     return [day for w in words for day in _DAYS.get(w, [w[:3] if w.endswith("day") else w])]
 
 
-_EITHER = BeforeValidator(_pair, json_schema_input_type=str | tuple[str, str])
+_EITHER = BeforeValidator(pair, json_schema_input_type=str | tuple[str, str])
 Factor = Annotated[float, Field(ge=0, le=100)]
+Clocks = Annotated[tuple[Clock, Clock], _EITHER]
+Lengths = Annotated[tuple[Duration, Duration], _EITHER]
+Days = Annotated[list[Weekday], BeforeValidator(_days, json_schema_input_type=str | list[str])]
+#: The traits that multiply the odds of something.
+Tendency = Literal["goes_out", "cooks", "up_at_night", "leaves_open"]
+HouseholdRole = Literal["resident", "visitor", "staff", "pet"]
+
+
+def check_order(key: str, clocks: tuple[int, int] | None) -> None:
+    if clocks and clocks[1] < clocks[0] < clocks[1] + DAY // 2:
+        raise ValueError(f"{key} is [earliest, latest]. Swap the two.")
+
+
+def check_lengths(lengths: tuple[int, int] | None) -> None:
+    if lengths and not 0 < lengths[0] <= lengths[1] <= DAY:
+        raise ValueError("lasts is [least, most], above 0 and at most 24h.")
 
 
 class Habit(Spec):
     """One activity of a routine. Times and lengths are drawn anew for each day."""
 
-    start: Annotated[tuple[Clock, Clock], _EITHER] | None = Field(
-        None, description="When it starts: [earliest, latest], or one time. Required."
+    start: Clocks | None = Field(
+        None,
+        description="When it starts: [earliest, latest], or one time. Only a pastime can do "
+        "without it.",
     )
-    lasts: Annotated[tuple[Duration, Duration], _EITHER] | None = Field(
-        None, description="How long: [least, most], or one duration."
-    )
-    until: Annotated[tuple[Clock, Clock], _EITHER] | None = Field(
+    lasts: Lengths | None = Field(None, description="How long: [least, most], or one duration.")
+    until: Clocks | None = Field(
         None,
         description="The time at which it ends, on the next day if necessary. Use it instead of "
         "`lasts`.",
@@ -53,14 +71,19 @@ class Habit(Spec):
     label: Name | None = Field(
         None, description="Its name in the table `activities`. By default, its own name."
     )
+    category: Category | None = Field(
+        None, description="Its category in that table. By default, it follows from the label."
+    )
     chance: float = Field(
         1, ge=0, le=1, description="The probability that it happens on one of its days."
     )
-    days: Annotated[
-        list[Weekday], BeforeValidator(_days, json_schema_input_type=str | list[str])
-    ] = Field(
+    days: Days = Field(
         list(WEEKDAYS),
         description="The days on which it can happen, such as [mon, thu], weekdays or weekend.",
+    )
+    weeks: list[Annotated[int, Field(ge=1, le=52)]] = Field(
+        [],
+        description="The weeks of the routine's `cycle` in which it can happen. By default, all.",
     )
     times: int = Field(
         1,
@@ -77,16 +100,34 @@ class Habit(Spec):
     )
     meal: bool = Field(False, description="Whether the anomaly skipped_meal can skip it.")
     optional: bool = Field(False, description="Leave it out if the plan lacks what it needs.")
+    trait: Tendency | None = Field(
+        None, description="The person's trait that multiplies the odds of `chance`."
+    )
+    instead: Name | None = Field(None, description="The macro to run when `chance` rules it out.")
+    after: Name | None = Field(
+        None, description="It happens only if this activity has begun in the last 12 hours."
+    )
+    flexible: bool = Field(
+        False,
+        description="Whether it gives way. It pauses for activities that interrupt. If it has "
+        "`lasts`, it also ends when the next activity is due.",
+    )
+    interrupts: bool = Field(False, description="Whether it interrupts a flexible activity.")
+    weight: Factor | None = Field(
+        None,
+        description="Makes it a pastime. The time between activities is filled with pastimes, "
+        "which are drawn by weight.",
+    )
 
     @model_validator(mode="after")
     def _has_one_end(self) -> Self:
         if self.lasts and self.until:
             raise ValueError("it has both lasts and until. Keep one of them.")
-        for key, pair in (("start", self.start), ("until", self.until)):
-            if pair and pair[1] < pair[0] < pair[1] + DAY // 2:
-                raise ValueError(f"{key} is [earliest, latest]. Swap the two.")
-        if self.lasts and not 0 < self.lasts[0] <= self.lasts[1] <= DAY:
-            raise ValueError("lasts is [least, most], above 0 and at most 24h.")
+        if self.weight is not None and self.until:
+            raise ValueError("a pastime takes lasts, not until.")
+        check_order("start", self.start)
+        check_order("until", self.until)
+        check_lengths(self.lasts)
         return self
 
 
@@ -103,6 +144,9 @@ class RoutineSpec(Spec):
     )
     activities: dict[Name, Habit] = Field({}, max_length=200, description="Activities by name.")
     without: list[Name] = Field([], description="Activities of `like` to leave out.")
+    cycle: int | None = Field(
+        None, ge=1, le=52, description="The number of weeks after which it repeats, as a rota does."
+    )
 
 
 class Anomaly(Episodic):
@@ -117,6 +161,46 @@ class Anomaly(Episodic):
         if self.at is None and self.every is None:
             raise ValueError("say when, with at or every.")
         return self
+
+
+class Spell(Episodic):
+    """A number of whole days on which someone is ill or away. By default, three."""
+
+    @model_validator(mode="after")
+    def _has_a_time_and_whole_days(self) -> Self:
+        if self.at is None and self.every is None:
+            raise ValueError("say when, with at or every.")
+        if (self.lasts or 0) % DAY:
+            raise ValueError("lasts must be a whole number of days, such as 2d.")
+        if self.every is not None and self.every < DAY:
+            raise ValueError("every must be at least 1d.")
+        return self
+
+
+class TraitsSpec(Spec):
+    """What sets a person apart from others with their routine. A persona draws those not given."""
+
+    late: float | None = Field(
+        None, ge=-4, le=4, description="By how many hours their day is later. Below 0, earlier."
+    )
+    sleep: float | None = Field(
+        None, ge=-3, le=3, description="How many hours longer they sleep. Below 0, shorter."
+    )
+    irregular: Annotated[Duration, Field(le=3 * HOUR)] | None = Field(
+        None,
+        description="How much their times vary from day to day, as a standard deviation.",
+    )
+    restless: float | None = Field(
+        None, ge=0.05, le=20, description="Multiplies the rate of their small movements."
+    )
+    goes_out: Factor | None = Field(None, description="Multiplies the odds of their outings.")
+    cooks: Factor | None = Field(None, description="Multiplies the odds that they cook.")
+    up_at_night: Factor | None = Field(
+        None, description="Multiplies the odds that they get up during the night."
+    )
+    leaves_open: Factor | None = Field(
+        None, description="Multiplies the odds that they leave a door or a cupboard open."
+    )
 
 
 class Drift(Spec):
@@ -152,12 +236,24 @@ class Drift(Spec):
 class PersonSpec(RelocationSpec):
     """Someone who runs their script, if they have one, and then lives by their routine."""
 
-    speed: float = Field(1.0, ge=0.01, le=100, description="Walking speed in m/s.")
-    speed_spread: float = Field(
-        0,
+    count: int | None = Field(
+        None,
+        ge=0,
+        le=limits.ENTITIES,
+        description="Makes the entry a group of this many people, named NAME1, NAME2 and so on.",
+    )
+    speed: float | None = Field(
+        None,
+        ge=0.01,
+        le=100,
+        description="Walking speed in m/s. By default it is drawn for their persona, or else 1.",
+    )
+    speed_spread: float | None = Field(
+        None,
         ge=0,
         le=1,
-        description="How much the speed varies from walk to walk. At 0.2, it varies by about 20 %.",
+        description="How much the speed varies from walk to walk. At 0.2, it varies by about 20 %. "
+        "By default 0.1 with a persona, and otherwise 0.",
     )
     at: NameOrPoint | None = Field(
         None,
@@ -170,9 +266,28 @@ class PersonSpec(RelocationSpec):
     floor: Floor = 0
     script: str | None = Field(None, description="An AIL file beside the scenario, or AIL itself.")
     routine: Name | None = Field(None, description="A persona, or one of `routines`.")
+    traits: TraitsSpec | None = Field(None, description="Their lasting habits.")
+    role: HouseholdRole | None = Field(
+        None, description="What they are in the building. By default, that of their persona."
+    )
+    age: int | None = Field(
+        None, ge=0, le=130, description="In years. By default, one that is usual for their persona."
+    )
+    household: Name | None = Field(
+        None,
+        description="People of one household share dinner and the care of children. By default, "
+        "residents who use the same stove are one.",
+    )
+    ill: list[Spell] = Field([], max_length=1_000, description="The days on which they are ill.")
+    away: list[Spell] = Field([], max_length=1_000, description="The days on which they travel.")
     anomalies: list[Anomaly] = Field([], max_length=1_000, description="Rare events.")
     drift: list[Drift] = Field([], max_length=100, description="Changes of routine, in order.")
     joins: When | None = Field(None, description="When they turn up; by default, at the start.")
+    members: dict[Name, RelocationSpec] = Field(
+        {},
+        max_length=limits.ENTITIES,
+        description="Those of a group who are moved or removed, by name.",
+    )
 
     @model_validator(mode="after")
     def _starts_in_one_place(self) -> Self:
@@ -180,4 +295,8 @@ class PersonSpec(RelocationSpec):
             raise ValueError("it has both at and tile. Keep one of them.")
         if self.drift and self.routine is None:
             raise ValueError("drift needs a routine to drift from.")
+        if (self.ill or self.away) and self.routine is None:
+            raise ValueError(f"{'ill' if self.ill else 'away'} needs a routine.")
+        if self.members and self.count is None:
+            raise ValueError("members needs a count.")
         return self

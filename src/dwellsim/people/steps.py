@@ -6,14 +6,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from dwellsim.core.categories import Category
 from dwellsim.core.distributions import REST, Distribution
+from dwellsim.core.specs.episodes import FOREVER
 from dwellsim.core.units import DAY
 from dwellsim.messages import Command
-from dwellsim.messages.fixtures import DoorPassage, LeftOn
+from dwellsim.messages.fixtures import LeftOn
 from dwellsim.messages.home import Notice
 from dwellsim.people.blocks import Actor, CallFrame, Step, StepBlock
 from dwellsim.people.conditions import Condition
 from dwellsim.people.legs import STIR_GAPS, going_to, resting
+from dwellsim.people.spec import Tendency
 from dwellsim.people.walking import LEG, Legs, Span
 from dwellsim.space.layout import NO_ROOM
 
@@ -29,12 +32,16 @@ class WalkPlan(Step):
     walks: bool
 
     def start(self, who: Actor) -> None:
-        if self.walks and who.left_by is not None:
+        if self.walks and (who.left_by is not None or who.seat is not None):
+            # The waits before the first goto are spent outside, or on the seat.
             first_goto = int((self.legs["area"] < self.legs["area_end"]).argmax())
-            waits = [WalkPlan(self.legs[:first_goto], False)] if first_goto else []
-            who.enter(StepBlock("", [*waits, ComeHome(), WalkPlan(self.legs[first_goto:], True)]))
-        else:
-            who.set_out(self.legs)
+            if first_goto or who.left_by is not None:
+                waits = [WalkPlan(self.legs[:first_goto], False)] if first_goto else []
+                who.enter(
+                    StepBlock("", [*waits, who.way_in, WalkPlan(self.legs[first_goto:], True)])
+                )
+                return
+        who.set_out(self.legs)
 
 
 @dataclass(eq=False)
@@ -53,10 +60,17 @@ class Labelled(StepWithBody):
 
     table: str
     name: str
+    category: Category | None = None
+    #: Whether it is always a part of the activity around it, and never interrupts that.
+    is_a_part: bool = False
 
     def start(self, who: Actor) -> None:
-        who.mark(self.table, self.name, True)
-        who.enter(self.body, self)
+        frame = who.enter(self.body, self)
+        if frame.apart and self.table == "activities" and not self.is_a_part:
+            frame.apart, frame.paused = False, tuple(who.labels)
+            for name, _ in reversed(frame.paused):
+                who.mark(self.table, name, False)
+        who.mark(self.table, self.name, True, self.category)
 
     def again(self, who: Actor, frame: CallFrame) -> bool:
         if who.acted_at == who.now:
@@ -65,7 +79,16 @@ class Labelled(StepWithBody):
             who.rest_until(who.now + 1)
             return True
         who.mark(self.table, self.name, False)
+        for name, category in frame.paused:
+            who.mark(self.table, name, True, category)
         return False
+
+
+class InFull(StepWithBody):
+    """A step whose body is not cut short when the time of its activity is up."""
+
+    def start(self, who: Actor) -> None:
+        who.enter(self.body, self).span = Span(who.span.end, who.span.length, FOREVER)
 
 
 @dataclass(eq=False)
@@ -122,6 +145,23 @@ class Choose(Step):
 
 
 @dataclass(eq=False)
+class Chance(Step):
+    """A step that runs one of two blocks, by a chance whose odds a trait may multiply."""
+
+    chance: float
+    tendency: Tendency | None
+    then: StepBlock
+    otherwise: StepBlock
+
+    def start(self, who: Actor) -> None:
+        happens = who.choices.uniform() < who.traits.chance(self.chance, self.tendency)
+        who.enter(self.then if happens else self.otherwise)
+
+    def bodies(self) -> Sequence[tuple[StepBlock, float]]:
+        return [(self.then, 0), (self.otherwise, 0)]
+
+
+@dataclass(eq=False)
 class If(Step):
     """A step that runs one of two blocks, by a condition."""
 
@@ -175,21 +215,18 @@ class UseFixture(StepWithBody):
         return False
 
 
+class ShutDoors(Step):
+    """A step that shuts the doors of the room that the person is in."""
+
+    def start(self, who: Actor) -> None:
+        who.shut_doors()
+
+
 class GetUp(Step):
     """A step that steps off the furniture that the person is on, if any."""
 
     def start(self, who: Actor) -> None:
         who.set_out(going_to(who.plan.free_beside(who.body.tile)))
-
-
-@dataclass(eq=False)
-class KeepLit(Step):
-    """A step that makes this the one light that the person keeps on."""
-
-    light: int | None
-
-    def start(self, who: Actor) -> None:
-        who.keep_lit(self.light)
 
 
 @dataclass(eq=False)
@@ -269,50 +306,3 @@ class Send(Step):
 
     def start(self, who: Actor) -> None:
         who.act(who.notices, Notice(self.text, self.to, who.name))
-
-
-@dataclass(eq=False)
-class Leave(StepWithBody):
-    """A step that leaves the building by a door. `body` is the walk to it."""
-
-    door: int
-
-    def start(self, who: Actor) -> None:
-        if who.left_by is None:
-            who.enter(StepBlock("", [self.body, Light(False), _Pass(self.door, True)]))
-
-
-class ComeHome(Step):
-    """A step that comes back in by the door that the person left by, if they are out."""
-
-    def start(self, who: Actor) -> None:
-        if who.left_by is not None:
-            _Pass(who.left_by, False).start(who)
-
-
-@dataclass(eq=False)
-class _Pass(Step):
-    """Steps through an outer door. A shut one is opened for that, and closed again."""
-
-    door: int
-    outwards: bool
-
-    def start(self, who: Actor) -> None:
-        steps = [_Hold(self.door, True), _Cross(self.door, self.outwards), _Hold(self.door, False)]
-        who.enter(StepBlock("", steps)).shielded = True
-
-
-@dataclass(eq=False)
-class _Hold(Step):
-    """Begins or ends holding an outer door open."""
-
-    door: int
-    begins: bool
-
-    def start(self, who: Actor) -> None:
-        who.act(who.requests, DoorPassage(self.door, self.begins, who.name, who.name))
-
-
-class _Cross(_Pass):
-    def start(self, who: Actor) -> None:
-        who.cross(self.door, self.outwards)

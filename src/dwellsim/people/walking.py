@@ -11,7 +11,8 @@ from dwellsim.compiled.sampling import amount, sample
 from dwellsim.core.distributions import DISTRIBUTION
 from dwellsim.core.units import SECOND
 from dwellsim.messages.movement import SEGMENT, Segments
-from dwellsim.space import TileGrid
+from dwellsim.space import Plan, TileGrid
+from dwellsim.space.hazard_map import BLOCKED_PACE
 from dwellsim.space.paths import PathGrid, PathSearch, find_path
 from dwellsim.space.segments import fill_segment
 from dwellsim.space.tiles import MOVES
@@ -36,6 +37,9 @@ LEG = np.dtype(
 ARRIVAL = np.dtype([(name, np.int64) for name in ("tile", "time", "stopped", "anchor", "left")])
 Legs = NDArray[Any]
 Arrivals = NDArray[Any]
+#: The share of their usual speed that people have on each tile. It is empty if nothing slows them.
+Paces = NDArray[np.float32]
+NO_HAZARDS: Paces = np.empty(0, np.float32)
 NO_TILE = -1
 #: The value of `left` for a leg whose way is blocked. All of it is tried again a second later.
 CUT_OFF = -1
@@ -57,6 +61,8 @@ class Gait(NamedTuple):
     noise: float
     #: The deviation of the logarithm of the speed, from walk to walk.
     spread: float = 0.0
+    #: Multiplies the rate of small movements.
+    restless: float = 1.0
 
 
 class Span(NamedTuple):
@@ -70,6 +76,7 @@ class Span(NamedTuple):
 @compiled
 def walk(
     grid: PathGrid,
+    paces: Paces,
     search: PathSearch,
     tiles: NDArray[np.int64],
     legs: Legs,
@@ -96,7 +103,9 @@ def walk(
                 _reach(arrivals[done], tile, time + SECOND, stopped, NO_TILE, CUT_OFF)
                 done += 1
                 break
-            segments = _follow(grid.frame, search, pace, steps, time, stopped, segments, count)
+            segments = _follow(
+                grid.frame, paces, search, pace, steps, time, stopped, segments, count
+            )
             count += steps
             tile, time = goal, segments[count - 1]["end"]
             stopped = time
@@ -115,7 +124,7 @@ def walk(
         closing = end - _stir(leg, draw(wait_key, -5)) if leg["fidgets"] else end
         while leg["gap"] and count < _ENOUGH_SEGMENTS:
             stir_key, nth = draw(wait_key, 8 + nth), nth + 1
-            start = time + 1 + _pause(leg, stir_key, nth == 1 and leg["anchor"] == NO_TILE)
+            start = time + 1 + _pause(leg, gait, stir_key, nth == 1 and leg["anchor"] == NO_TILE)
             closes = leg["fidgets"] and start >= closing
             start = max(closing, time + 1) if closes else start
             if start >= end:
@@ -123,7 +132,9 @@ def walk(
             goal = _nearby(grid, anchor, leg["radius"], draw(stir_key, -2))
             steps = find_path(grid, search, tile, goal, 0.0, stir_key) - 1 if goal != tile else 0
             if steps > 0 and start + _arrival(grid.frame, search, pace, steps) <= end:
-                segments = _follow(grid.frame, search, pace, steps, start, stopped, segments, count)
+                segments = _follow(
+                    grid.frame, paces, search, pace, steps, start, stopped, segments, count
+                )
                 count += steps
                 tile, time = goal, segments[count - 1]["end"]
                 stopped = time
@@ -131,25 +142,32 @@ def walk(
                 time = end if closes else min(start + 2 + _stir(leg, draw(stir_key, -3)), end)
                 fill_segment(segments[count], grid.frame, gait.agent, tile, tile, start, time)
                 count += 1
-        left = end - time if count >= _ENOUGH_SEGMENTS else 0
-        time = end - left
+        left = max(end - time, 0) if count >= _ENOUGH_SEGMENTS else 0
+        time = max(time, end - left)
         _reach(arrivals[done], tile, time, stopped, anchor, left)
         done += 1
     return _resized(segments, count, count), arrivals[:done]
+
+
+def metres_between(plan: Plan, start: int, goal: int) -> float | None:
+    """The length of the shortest walk from one tile to another, or None if there is none."""
+    if not find_path(plan.grid, plan.search, start, goal, 0.0, np.uint64(0)):
+        return None
+    return float(plan.search.cost[goal]) * plan.frame.tile_m
 
 
 @inner
 def _paced(gait: Gait, key: np.uint64) -> Gait:
     """For one walk, which is at most two deviations from the usual."""
     factor = math.exp(gait.spread * min(max(normal(key, 0), -2.0), 2.0))
-    return Gait(gait.agent, gait.speed * factor, gait.noise, gait.spread)
+    return Gait(gait.agent, gait.speed * factor, gait.noise, gait.spread, gait.restless)
 
 
 @inner
-def _pause(leg: Any, key: np.uint64, first: bool) -> int:
+def _pause(leg: Any, gait: Gait, key: np.uint64, first: bool) -> int:
     if leg["fidgets"]:
         return 0 if first else amount(leg["pause"], draw(key, -4))
-    pause: int = round(-leg["gap"] * math.log(1 - uniform(key, -1)))
+    pause: int = round(-leg["gap"] / gait.restless * math.log(1 - uniform(key, -1)))
     return pause
 
 
@@ -189,6 +207,7 @@ def _arrival(frame: TileGrid, search: PathSearch, gait: Gait, step: int) -> int:
 @compiled
 def _follow(
     frame: TileGrid,
+    paces: Paces,
     search: PathSearch,
     gait: Gait,
     steps: int,
@@ -204,6 +223,9 @@ def _follow(
     for step in range(steps):
         tile, after, segment = path[step], path[step + 1], segments[count + step]
         arrival = departure + round(search.cost[after] * frame.tile_m / gait.speed * SECOND)
+        if len(paces):
+            metres = (search.cost[after] - search.cost[tile]) * frame.tile_m
+            arrival = time + round(metres / (gait.speed * max(paces[tile], BLOCKED_PACE)) * SECOND)
         fill_segment(segment, frame, gait.agent, tile, after, time, arrival)
         stairs = segment["from_floor"] != segment["to_floor"]
         segment["turns"] = (stairs or after - tile != heading) and time != stopped

@@ -13,8 +13,8 @@ from dwellsim.fleet.layer import FleetLayer
 from dwellsim.messages.tables import TABLES, Table
 from dwellsim.nodes.layer import NodesLayer
 from dwellsim.nodes.network import CheckedNodes
-from dwellsim.people.checks import Person
 from dwellsim.people.layer import PeopleLayer
+from dwellsim.people.person import Person
 from dwellsim.scenario.layers import LayerClass
 from dwellsim.scenario.spec import ScenarioSpec
 from dwellsim.sensors.layer import SensorsLayer

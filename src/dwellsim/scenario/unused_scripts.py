@@ -6,8 +6,10 @@ from pathlib import Path
 
 from dwellsim.core.errors import InputError, Problem, Problems, SourceLocation, unknown
 from dwellsim.people.checks import check_names
+from dwellsim.people.furniture_choice import Occupant
+from dwellsim.people.known_places import BuildingPlaces
 from dwellsim.people.layer import PeopleLayer
-from dwellsim.people.routines import library_source
+from dwellsim.people.personas import library_source
 from dwellsim.people.script import Script
 from dwellsim.people.script_files import read_script
 from dwellsim.people.syntax import parse
@@ -38,10 +40,12 @@ def _check(file: Path, scenario: Scenario) -> None:
         with suppress(InputError):  # its problems are the scenario's
             shared = Script(source, reported, shared)
     script = Script(read_script(file), problems, shared)
-    site, people = scenario.site, scenario.spec.people
-    targets = Targets(site.plan, site.objects, site.sensors, site.sensed, {})
-    check_names(script.definitions(), targets, people, scenario.layer(PeopleLayer).items, problems)
+    site, people = scenario.site, scenario.layer(PeopleLayer).roster
+    targets = Targets(site.plan, site.objects, site.sensors, site.sensed)
+    occupants = {name: Occupant(0) for name in people.members}
+    building = BuildingPlaces(targets, occupants, {}, scenario.layer(PeopleLayer).items)
+    check_names(script.definitions(), building, problems)
     for name, block in script.agents.items():
-        if name not in people:
-            script.report(block.name, unknown("person", name, people))
+        if name not in people.members and name not in people.groups:
+            script.report(block.name, unknown("person", name, people.members))
     problems.raise_any()

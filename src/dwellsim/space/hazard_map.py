@@ -7,6 +7,9 @@ from dwellsim.messages.hazards import Hazard
 from dwellsim.space.footprints import around
 from dwellsim.space.layout import NO_ROOM, Layout
 
+#: The share of their speed at which people walk out of a tile that is blocked, and the least.
+BLOCKED_PACE = 0.2
+
 
 class HazardMap:
     """How much hazards slow people down on each tile.

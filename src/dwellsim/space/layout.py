@@ -22,11 +22,12 @@ _FLIGHT_M = 6.0  # a storey's 15 steps take about as long as walking this far
 
 
 class Flight(NamedTuple):
-    """A flight of stairs: the two tiles that it joins, and its length as a walk."""
+    """A flight of stairs: the two tiles that it joins, its length as a walk, and its width."""
 
     first: int
     second: int
     length_m: float
+    width_m: float
 
 
 @shared
@@ -195,5 +196,5 @@ def _stairs(spec: PlanSpec, snapper: Snapper, problems: Problems) -> dict[str, F
         else:
             length = stairs.length or _FLIGHT_M * abs(floors[1] - floors[0])
             apart = math.dist(snapper.frame.centre(first), snapper.frame.centre(second))
-            flights[name] = Flight(first, second, max(length, apart, spec.tile))
+            flights[name] = Flight(first, second, max(length, apart, spec.tile), stairs.width)
     return flights

@@ -24,7 +24,7 @@ from dwellsim.space.segments import tiles_at_ends
 from dwellsim.space.spec import Point
 from dwellsim.space.tiles import MOVES, Tiles, union
 
-_FLOOR_M = 15  # the walk to the stairs and back
+FLOOR_M = 15  # the walk to the stairs and back
 
 
 class Spot(NamedTuple):
@@ -37,7 +37,7 @@ class Spot(NamedTuple):
     def metres_to(self, other: "Spot") -> float:
         """Roughly how far a walk is, to choose the nearest by."""
         apart = math.hypot(self.x - other.x, self.y - other.y)
-        return apart + _FLOOR_M * abs(self.floor - other.floor)
+        return apart + FLOOR_M * abs(self.floor - other.floor)
 
 
 class StepSource(Protocol):

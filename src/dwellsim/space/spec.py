@@ -117,9 +117,10 @@ class ObjectSpec(Placed):
         description="The kind by which routines find it, such as bed. By default, a known kind "
         "that is in its name.",
     )
-    owner: Name | None = Field(
+    owner: Name | list[Name] | None = Field(
         None,
-        description="The person who owns it. By default, the person whose name is in its name.",
+        description="The person, people or group who own it. By default, those whose names are in "
+        "its name.",
     )
     power: Amount | None = Field(
         None, description="The watts that it draws while on. The default depends on its kind."
@@ -131,6 +132,9 @@ class ObjectSpec(Placed):
         None,
         description="By how many dB it weakens a radio signal. The default depends on its kind.",
     )
+
+    def owners(self) -> list[str]:
+        return [self.owner] if isinstance(self.owner, str) else self.owner or []
 
 
 class RoomSpec(Outlined):
@@ -197,7 +201,7 @@ class StairsSpec(Spec):
         "each floor. It is never less than the distance between their ends.",
     )
     width: float = Field(
-        1.2, ge=0.5, le=2, description="Their width in metres, which limits the flow of a crowd."
+        1.2, ge=0.5, le=2, description="Their width in metres, which limits the flow of people."
     )
 
 

@@ -27,10 +27,9 @@ class Targets:
         objects: Mapping[str, Footprint],
         sensors: Mapping[str, Footprint],
         sensed: Mapping[str, SensorInfo],
-        owners: Mapping[str, str],
     ) -> None:
         self.plan = plan
-        self.owners, self.sensed = owners, sensed
+        self.sensed = sensed
         self._commands = {name: sensor.commands for name, sensor in sensed.items()}
         self._areas: dict[str, dict[str, Footprint]] = {}
         for kind, things in {

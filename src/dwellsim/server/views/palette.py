@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from dwellsim.people.routines import personas
+from dwellsim.people.personas import personas
 from dwellsim.radio import RadioStandard
 from dwellsim.radio.spec import STANDARDS
 from dwellsim.scenario.catalogues import catalogues

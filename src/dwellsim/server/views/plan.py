@@ -79,9 +79,7 @@ def _marks(scenario: Scenario) -> Iterator[Mark]:
         for end in (flight.first, flight.second):
             yield mark("stairs", name, None, np.array([end]))
     for person in scenario.people:
-        yield mark(
-            "people", person.name, spec.people[person.name].routine, np.array([person.start])
-        )
+        yield mark("people", person.name, person.member.spec.routine, np.array([person.start]))
     for name, group, start in scenario.layer(PeopleLayer).items:
         yield mark("things", name, spec.things[group].category, np.array([start]), group=group)
     for name, footprint in scenario.objects.items():

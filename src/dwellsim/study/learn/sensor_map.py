@@ -76,8 +76,8 @@ class SensorMap:
         for name, footprint in self.scenario.objects.items():
             kind = self.plan.fixtures[self.plan.fixtures.numbers["object", name]].kind
             if kind in kinds and len(tiles := self._spots.in_reach(footprint.interact)):
-                owner = self.scenario.spec.plan.objects[name].owner
-                owners = {p for p in people if p == owner or p.casefold() in words_in(name)}
+                given = self.scenario.spec.plan.objects[name].owners()
+                owners = {p for p in people if p in given or p.casefold() in words_in(name)}
                 if self._spots.sees[spot, tiles].all() and (person in owners or not owners):
                     found.append((kinds.index(kind), not owners, name))
         return min(found)[-1] if found else None

@@ -1,0 +1,24 @@
+# Fitted to employed parents of 35 to 54 in the American Time Use Survey.
+like: office_worker
+person: {age: 42, speed: 1.1, spread: 0.8, irregular: 25min, weekend: 1.35, up_at_night: 0.7}
+without: [night_out]
+activities:
+  sleep: {start: [21:45, 22:20], until: [05:50, 06:10]}
+  long_sleep: {start: [21:50, 22:40], until: [05:50, 06:15]}
+  shower: {start: [05:35, 05:55]}
+  dress: {start: [05:55, 06:10]}
+  breakfast: {start: [06:15, 06:45], lasts: [18min, 36min], chance: 0.85}
+  work: {start: [07:10, 07:45], until: [15:45, 17:30]}
+  laundry: {chance: 0.6}
+  clean: {days: weekend, chance: 0.5}
+  lunch: {lasts: [24min, 48min], chance: 0.85}
+  outing: {chance: 0.75}
+  errand: {start: [16:15, 17:15], chance: 0.35}
+  dinner: {start: [17:20, 18:40], lasts: [48min, 80min], chance: 0.75}
+  wash_dishes: {start: [18:50, 19:40], chance: 0.8}
+  exercise: {chance: 0.3}
+  watch_tv: {start: [19:45, 20:45], chance: 0.25}
+  brush_teeth: {start: [21:35, 22:00]}
+  daytime_tv: {weight: 1.5}
+  evening_tv: {weight: 3}
+  tidy_up: {weight: 3}

@@ -1,0 +1,54 @@
+"""A pet: a resident who opens no doors."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from dwellsim.people.hazard_monitor import OpenWays
+from dwellsim.people.person import Person, Surroundings
+from dwellsim.people.resident import Resident
+from dwellsim.people.traits import Traits
+from dwellsim.space.tiles import MOVES
+
+if TYPE_CHECKING:
+    from dwellsim.devs.models import Bag
+
+
+class Pet(Resident):
+    """The model of a pet. It passes only doors that stand open, and skips a goto that is barred."""
+
+    def __init__(
+        self, person: Person, number: int, traits: Traits, around: Surroundings, seed: int
+    ) -> None:
+        super().__init__(person, number, traits, around, seed)
+        self.ways = OpenWays(self.body.grid, self.body.paces)
+        fixtures = enumerate(self.plan.fixtures)
+        self.shut = {n for n, each in fixtures if each.kind == "door" and not each.starts_on}
+        self._follow_ways(self.ways)
+
+    def external(self, elapsed: int, bag: "Bag") -> None:
+        super().external(elapsed, bag)
+        doors = [
+            s for s in bag.get(self.switches, ()) if self.plan.fixtures[s.fixture].kind == "door"
+        ]
+        for door, is_open, _ in doors:
+            self.shut = self.shut - {door} if is_open else self.shut | {door}
+        if doors:
+            self._follow_ways(self.ways)
+
+    def _follow_ways(self, ways: OpenWays) -> None:
+        self.ways, frame, doorways = ways, self.plan.frame, self.around.bottlenecks.ways
+        here, there = np.divmod(
+            doorways.steps[np.isin(doorways.doors, list(self.shut))], frame.size
+        )
+        moves = ways.grid.moves.copy()
+        for move in range(len(MOVES)):
+            moves[here[there - here == frame.offset(move)]] &= ~np.uint8(1 << move)
+        super()._follow_ways(OpenWays(ways.grid._replace(moves=moves), ways.paces))
+
+    def _arrive(self) -> None:
+        is_barred, legs = self.body.is_cut_off(), self.body.arrive()
+        if is_barred:
+            legs = np.array(legs)
+            legs[0]["area_end"], legs[0]["tile"], legs[0]["anchor"] = legs[0]["area"], -1, -1
+        self._keep_for_later(legs)
