@@ -263,8 +263,13 @@ class _JointPart(Step):
         who.enter(StepBlock("", [self.activity]), self)
 
     def again(self, who: Actor, frame: CallFrame) -> bool:
+        if frame.count:
+            return False
+        # A microsecond more, in which they get the call that their task has led to.
         _reply(who, self.invitation, "ends")
-        return False
+        frame.block, frame.count = StepBlock(), 1
+        who.rest_until(who.now + 1)
+        return True
 
 
 class _WaitOutside(Step):

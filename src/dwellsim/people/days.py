@@ -126,7 +126,7 @@ class DayPlan:
             if (weight := each.habit.weight) and each.start[0] <= clock <= each.start[1]
         ]
         # Rarely the same again, or two in a row would be one long one.
-        options = [(each, w / 4 if each.step.label == not_this else w) for each, w in options]
+        options = [(each, w / 20 if each.step.label == not_this else w) for each, w in options]
         drawn = stream.uniform(0, sum(weight for _, weight in options))
         for each, weight in options:
             if weight and total <= drawn:

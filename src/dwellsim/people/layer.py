@@ -4,7 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Iterable
 from statistics import fmean
-from typing import Annotated, NamedTuple, NotRequired, TypedDict
+from typing import Annotated, NamedTuple, TypedDict
 
 from pydantic import Field
 
@@ -87,14 +87,14 @@ class PersonSummary(TypedDict):
 
     walked_m: float
     script_ended_s: float | None
-    #: Only for someone with a routine. Times are in hours.
-    traits: NotRequired[dict[str, float]]
 
 
 class PeopleSummary(TypedDict):
     """The residents' part of a run's summary."""
 
     people: dict[str, PersonSummary]
+    #: Of each person who has a routine. Times are in hours.
+    traits: dict[str, dict[str, float]]
 
 
 class PeopleLayer(Layer[PeopleSections, PeopleModels]):
@@ -150,13 +150,12 @@ class PeopleLayer(Layer[PeopleSections, PeopleModels]):
             for entry, each in {person.member.entry: person for person in self.people}.items()
         ]
         choosers = [each for each in self.people if each.needs.chosen][:_MOST_LISTED]
+        # One item each, so that none of a person's furniture is left out.
         uses = {
-            f"{each.name} uses": [fixtures[number].name for number in sorted(each.needs.chosen)]
+            f"{each.name} uses": [", ".join(fixtures[n].name for n in sorted(each.needs.chosen))]
             for each in choosers
         }
-        together = [
-            f"{each.name} ({', '.join(each.everyone()[:_MOST_LISTED])})" for each in self.joints
-        ]
+        together = [f"{each.name} ({len(each.everyone()):,})" for each in self.joints]
         return {"people": people, **uses, "together": together, "things": list(self.spec.things)}
 
     def build(self, builder: WorldBuilder) -> PeopleModels:
@@ -213,9 +212,13 @@ class PeopleLayer(Layer[PeopleSections, PeopleModels]):
         walked = models.positions.walked_m[: len(models.residents)].tolist()
         return PeopleSummary(
             people={
-                resident.name: _summary_of(resident, walked_m)
+                resident.name: PersonSummary(
+                    walked_m=round(walked_m, 1),
+                    script_ended_s=None if resident.ended is None else resident.ended / SECOND,
+                )
                 for resident, walked_m in zip(models.residents, walked, strict=True)
-            }
+            },
+            traits={each.name: each.traits.rounded() for each in models.residents if each.agenda},
         )
 
     def _add_resident(self, builder: WorldBuilder, number: int, person: Person) -> Resident:
@@ -303,12 +306,3 @@ class PeopleLayer(Layer[PeopleSections, PeopleModels]):
         for resident in residents:
             builder.world.connect(resident.errands, tracker.errands)
             builder.world.connect(tracker.answers[resident.name], resident.answers)
-
-
-def _summary_of(resident: Resident, walked_m: float) -> PersonSummary:
-    ended = None if resident.ended is None else resident.ended / SECOND
-    summary = PersonSummary(walked_m=round(walked_m, 1), script_ended_s=ended)
-    if resident.agenda:
-        traits = resident.traits._replace(irregular=resident.traits.irregular / HOUR)
-        summary["traits"] = {name: round(value, 2) for name, value in traits._asdict().items()}
-    return summary

@@ -58,13 +58,12 @@ class PersonBuilder:
             )
             for h in part.handlers
         ]
-        if life.role == "pet":
-            self._refuse_doors([*(a.block for a in self.activities), *(b for _, b in handlers)])
         joint_parts = self.routines.joint_parts(life.joints)
         blocks = [each.block for each in self.activities]
-        anomaly_blocks, stoves = self._anomalies(
-            calendar, [*blocks, *(block for _, block in handlers)]
-        )
+        may_run = [*blocks, *(block for _, block in handlers)]
+        if life.role == "pet":
+            self._refuse_doors(may_run)
+        anomaly_blocks, stoves = self._anomalies(calendar, may_run)
         joins = None if spec.joins is None else offset_of(spec.joins, calendar)
         displacements = [] if joins is None else [Relocation(joins, start)]
         path = self.path if self.name not in spec.members else (*self.path, "members", self.name)
@@ -106,8 +105,8 @@ class PersonBuilder:
             or (isinstance(step, SetFixture) and fixtures[step.fixture].family == "door")
             for step in steps_in(*blocks)
         ):
-            message = f"{self.name} is a pet, and opens no doors. To take it out, make the walk"
-            self.problems.add(self.path, f"{message} an activity of `together`.")
+            message = f"{self.name} is a pet, so it cannot open a door or leave the building."
+            self.problems.add(self.path, f"{message} Take that out of what it does.")
 
     def _chances(self, joins: int, stoves: set[int], calendar: Calendar) -> list[int]:
         allowing = cache(lambda kind: [p for p in self.activities if allows(kind, p, stoves)])
@@ -151,7 +150,7 @@ class PersonBuilder:
         self.places.fixture("@stove")
         fixtures, found = self.places.targets.plan.fixtures, {}
         for stove in sorted(switched(blocks, on=True)):
-            if fixtures[stove].kind == "stove":
+            if fixtures[stove].kind in ("stove", "oven"):
                 way = WalkPlan(np.array([self.places.way_to(stove)], LEG), True)
                 check = Labelled(StepBlock("", [way, Remember(stove)]), "activities", "check_stove")
                 found[stove] = StepBlock("", [check])

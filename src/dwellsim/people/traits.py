@@ -3,6 +3,7 @@
 import math
 from typing import NamedTuple
 
+from dwellsim.core.units import HOUR
 from dwellsim.devs import Stream
 from dwellsim.people.personas import Persona
 from dwellsim.people.spec import PersonSpec, Tendency
@@ -42,6 +43,11 @@ class Traits(NamedTuple):
             return usual
         weighted: float = usual * getattr(self, tendency)
         return weighted and weighted / (weighted + 1 - usual)
+
+    def rounded(self) -> dict[str, float]:
+        """By name, with all times in hours."""
+        in_hours = self._replace(irregular=self.irregular / HOUR)
+        return {name: round(value, 2) for name, value in in_hours._asdict().items()}
 
 
 def draw_traits(seed: int, name: str, spec: PersonSpec, persona: Persona | None) -> Traits:

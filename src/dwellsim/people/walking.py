@@ -167,7 +167,8 @@ def _paced(gait: Gait, key: np.uint64) -> Gait:
 def _pause(leg: Any, gait: Gait, key: np.uint64, first: bool) -> int:
     if leg["fidgets"]:
         return 0 if first else amount(leg["pause"], draw(key, -4))
-    pause: int = round(-leg["gap"] / gait.restless * math.log(1 - uniform(key, -1)))
+    gap = leg["gap"] if leg["radius"] else leg["gap"] / gait.restless
+    pause: int = round(-gap * math.log(1 - uniform(key, -1)))
     return pause
 
 

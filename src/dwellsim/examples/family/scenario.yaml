@@ -113,8 +113,6 @@ people:
   grandma: {routine: visitor, age: 71}
 
 together:
-  walk_the_dog:
-    {who: [tom, rex], do: go_out, start: [17:30, 18:00], lasts: [15min, 30min], chance: 0.8}
   tea:
     who: [grandma, anna, tom, mia]
     do: eat

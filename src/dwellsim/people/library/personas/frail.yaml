@@ -8,7 +8,7 @@ activities:
   dress: {start: [07:25, 07:45], lasts: [10min, 22min]}
   laundry: {chance: 0.15}
   shopping: {lasts: [35min, 80min], chance: 0.3, rain: 0.2}
-  morning_rest: {do: nap, label: nap, start: [10:15, 11:15], lasts: [20min, 50min], chance: 0.25}
+  back_to_bed: {chance: 0.2}
   nap: {lasts: [40min, 2h], chance: 0.8}
   walk: {lasts: [12min, 35min], chance: 0.25, rain: 0.1}
   dinner: {lasts: [48min, 78min], chance: 0.3}

@@ -1,6 +1,6 @@
 like: office_worker
 person: {age: 38, speed: 1.1, spread: 0.9, irregular: 32min, weekend: 1.0, up_at_night: 0.5}
-without: [work]
+without: [work, back_to_bed]
 activities:
   sleep: {start: [22:40, 23:20], until: [07:05, 07:35]}
   long_sleep: {start: [22:50, 23:50], until: [07:05, 07:45]}
@@ -12,6 +12,7 @@ activities:
   shopping: {days: weekend, optional: true}
   lunch: {start: [12:00, 12:50], chance: 0.9}
   afternoon_work: {do: desk_work, label: work, start: [13:00, 13:40], until: [16:00, 17:30], days: weekdays, flexible: true}
+  nap: {days: weekend}
   outing: {optional: true}
   errand: {chance: 0.45, optional: true}
   exercise: {optional: true}
