@@ -13,7 +13,9 @@ from dwellsim.messages.sharing import shared
 from dwellsim.space import Plan, PlanSpec
 from dwellsim.space.actuators import ActuatorSpec
 from dwellsim.space.fixtures import rooms_beside
+from dwellsim.space.furniture import Consumption
 from dwellsim.space.layout import NO_ROOM
+from dwellsim.space.load_patterns import LOAD_PATTERNS
 
 ROOM = np.dtype(
     [
@@ -35,7 +37,8 @@ LINK = np.dtype(
     [(name, np.int64) for name in ("first", "second", "fixture")]
     + [(name, np.float64) for name in ("shut", "open", "conductance")]  # m³/s, m³/s, W/K
 )
-#: What each fixture gives off in its room: W when off and on, g/s and lx when on.
+#: What each fixture gives off in its room: W when off and on, g/s and lx when on. What follows
+#: from a load pattern is not in here, but in ApplianceGains.
 SOURCE = np.dtype(
     [("room", np.int64)] + [(n, np.float64) for n in ("standby", "heat", "vapour", "lux")]
 )
@@ -130,7 +133,8 @@ def thermal_building(
                 for flow in _FLOW[str(fixture.kind)]
             )
             links.append((min(fixture.rooms), max(fixture.rooms), n, shut, wide, 0.0))
-        draws, lux = fixture.draws, _LUX.get(fixture.kind or fixture.family, 0)
+        draws = Consumption() if fixture.kind in LOAD_PATTERNS else fixture.draws
+        lux = _LUX.get(fixture.kind or fixture.family, 0)
         heat = draws.power + _SHOWER_W * (fixture.kind == "shower")
         sources.append((max(fixture.rooms), draws.standby, heat, draws.vapour / 3600, lux))
     links = [link for link in links if link[1] != NO_ROOM and link[0] != link[1]]

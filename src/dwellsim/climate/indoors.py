@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from dwellsim.climate.appliances import HEAT, VAPOUR, ApplianceGains
 from dwellsim.climate.building import NO_FIXTURE, ThermalBuilding, thermal_building
 from dwellsim.climate.levels import ActuatorLevels
 from dwellsim.climate.spec import ClimateSpec, RoomClimate
@@ -64,8 +65,9 @@ class _Outside(NamedTuple):
 class IndoorClimate:
     """The model of the air in all rooms.
 
-    Each step takes the people and the appliances as they are just before its end. A door or a
-    window counts for the share of the step in which it is open.
+    Each step takes the people and the lights as they are just before its end. A door or a window
+    counts for the share of the step in which it is open, and an appliance with a load pattern
+    with its mean over the step.
     """
 
     step = STEP
@@ -79,10 +81,12 @@ class IndoorClimate:
         calendar: Calendar,
         agents: int,
         actuators: Sequence[ActuatorSpec] = (),
+        seed: int = 0,
     ) -> None:
         self.spec, self.weather, self.calendar = spec, weather, calendar
         self.building = thermal_building(spec, plan_spec, plan, actuators)
         self.levels = ActuatorLevels([actuator.type == "blind" for actuator in actuators], STEP)
+        self.appliances = ApplianceGains(plan.fixtures, len(plan_spec.rooms), seed, STEP)
         self.rate = len(plan_spec.rooms) / STEP
         self.next_time = 0
         self.known: _Outside | None = None
@@ -121,7 +125,10 @@ class IndoorClimate:
         co2 = float(self.spec.outdoor.co2), self.spec.co2_per_person / 3.6e6
         outside, setback = self._outside(times)
         levels = self.levels.at(times)
-        _simulate(self.building, self.state, entries, switches, levels, outside, setback, co2, air)
+        loads, building = self.appliances.advance(switches, times, until), self.building
+        _simulate(
+            building, self.state, entries, switches, levels, loads, outside, setback, co2, air
+        )
         return air
 
     def _outside(self, times: NDArray[np.int64]) -> tuple[WeatherConditions, Floats]:
@@ -153,6 +160,7 @@ def _simulate(
     entries: TileEntries,
     switches: Switches,
     levels: Floats,
+    loads: Floats,
     outside: WeatherConditions,
     setback: Floats,
     co2: tuple[float, float],
@@ -195,6 +203,7 @@ def _simulate(
                 gains = (
                     heater
                     + heat[number]
+                    + loads[HEAT, step, number]
                     + actuator_heat[number]
                     + people[number] * _PERSON_W
                     + lux * room["glazing"] * _SUN_W_PER_LUX_M2
@@ -205,6 +214,7 @@ def _simulate(
                     temperature[number], outside.temperature[step], gains, loss, room["capacity"]
                 )
                 water = moisture[number] + people[number] * _PERSON_VAPOUR_G_S
+                water += loads[VAPOUR, step, number]
                 vapour[number] = _relax(
                     vapour[number], outside.vapour[step], water, flow, volume * _MOISTURE_BUFFER
                 )

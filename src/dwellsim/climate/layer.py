@@ -59,6 +59,7 @@ class ClimateLayer(Layer[ClimateSections, None]):
             site.calendar,
             len(site.agents),
             list(actuators),
+            builder.seed,
         )
         builder.later(partial(_add_daylight_and_rain, builder, weather))
 

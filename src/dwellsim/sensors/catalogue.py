@@ -9,7 +9,16 @@ from pydantic import SerializeAsAny
 from dwellsim.core import plugins
 from dwellsim.core.specs.base import as_its_kind
 from dwellsim.sensors import counter, linac, smoke
-from dwellsim.sensors.gauges import Gauge, air, fixtures, meters, motion, occupancy, wearable
+from dwellsim.sensors.gauges import (
+    Gauge,
+    air,
+    fixtures,
+    meters,
+    mmwave,
+    motion,
+    occupancy,
+    wearable,
+)
 from dwellsim.sensors.kinds import (
     ActiveSensor,
     PassiveSensor,
@@ -62,5 +71,5 @@ def usual_displays() -> dict[str, PropertyDisplay]:
     return {next(iter(kind.properties)): kind.display() for kind in _OURS}
 
 
-_MODULES = (motion, occupancy, fixtures, wearable, meters, air, counter, smoke, linac)
+_MODULES = (motion, mmwave, occupancy, fixtures, wearable, meters, air, counter, smoke, linac)
 _OURS = [kind for module in _MODULES for kind in _kinds_in(module)]

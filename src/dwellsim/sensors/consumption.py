@@ -1,14 +1,16 @@
 """What each appliance, light, actuator and active sensor draws, for the meters to add up."""
 
 from bisect import bisect_left, insort
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from operator import itemgetter
 from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from dwellsim.compiled import compiled
 from dwellsim.core.specs.episodes import FOREVER
+from dwellsim.messages.air import Switches
 from dwellsim.messages.home import ActuatorLevel
 from dwellsim.messages.rows import NOTHING
 from dwellsim.messages.sharing import shared
@@ -18,13 +20,25 @@ from dwellsim.space import Plan
 from dwellsim.space.actuators import ActuatorSpec, light_name
 from dwellsim.space.fixtures import Fixture
 from dwellsim.space.footprints import room_holding
+from dwellsim.space.loads import MILLI, ApplianceLoads
 
 Integers = NDArray[np.int64]
 Supply = Literal["power", "water"]
 
-#: Meters count in thousandths, since whole numbers add up without drifting.
-MILLI = 1_000
 _SWITCHED, _COMMANDED = range(2)
+
+
+class _DrawEvent(NamedTuple):
+    """A consumer's new draw in thousandths, by one `way`: _SWITCHED or _COMMANDED."""
+
+    time: int
+    consumer: int
+    way: int
+    power: int
+    water: int
+    cause: int
+    #: Of a fixture's switch.
+    on: bool
 
 
 class DrawChanges(NamedTuple):
@@ -89,25 +103,32 @@ class Consumers:
         draws += [Draw(each.electric_w) for number, each in actuators if number in circuit]
         return any(getattr(draw, supply) for draw in draws)
 
-    def at_start(self, circuit: Sequence[int], supply: Supply) -> int:
-        """What these consumers draw before anything happens, in thousandths."""
-        fixtures = (number for number in circuit if number < len(self.fixtures))
-        draws = (self.of_fixture(n, self.fixtures[n].starts_on) for n in fixtures)
-        return sum(round(getattr(draw, supply) * MILLI) for draw in draws)
-
 
 class ConsumerStates:
-    """The state of what each consumer draws. It stores events, and works them out in batches."""
+    """The state of what each consumer draws. It stores events, and works them out in batches.
 
-    def __init__(self, consumers: Consumers) -> None:
+    Only the `metered` fixtures follow their load patterns.
+    """
+
+    def __init__(self, consumers: Consumers, metered: Iterable[int], seed: int) -> None:
         self.consumers = consumers
-        #: (time, consumer, _SWITCHED or _COMMANDED, draw, cause), in order of time and arrival.
-        self.waiting: list[tuple[int, int, int, Draw, int]] = []
-        #: The latest draw of each consumer that has changed, by its switch and by commands.
-        self.latest: dict[int, list[tuple[int, int]]] = {}
+        self.loads = ApplianceLoads(consumers.fixtures, metered, seed)
+        #: In order of time and arrival.
+        self.waiting: list[_DrawEvent] = []
+        #: The latest power and water of each consumer, by _SWITCHED and _COMMANDED.
+        self.power, self.water = np.zeros((2, consumers.count, 2), np.int64)
+        for number, fixture in enumerate(consumers.fixtures):
+            draw = consumers.of_fixture(number, fixture.starts_on)
+            self.power[number, _SWITCHED], self.water[number, _SWITCHED] = _thousandths(draw)
+        levels = self.loads.at_start()
+        self.power[levels.fixture, _SWITCHED] = levels.power
+
+    def total(self, circuit: Integers, supply: Supply) -> int:
+        """What these consumers draw, in thousandths."""
+        return int(getattr(self, supply)[circuit].max(axis=1).sum())
 
     def switch(self, time: int, fixture: int, on: bool, cause: int) -> None:
-        self._add(time, fixture, _SWITCHED, self.consumers.of_fixture(fixture, on), cause)
+        self._add(time, fixture, _SWITCHED, self.consumers.of_fixture(fixture, on), cause, on)
 
     def adjust(self, time: int, level: ActuatorLevel) -> None:
         consumer = len(self.consumers.fixtures) + level.actuator
@@ -122,35 +143,52 @@ class ConsumerStates:
                 # Given again before it is over, it goes on for that much longer.
                 ends = [e for e in self.waiting if e[1:3] == (consumer, _COMMANDED) and e[0] > time]
                 self.waiting = [event for event in self.waiting if event not in ends]
-                end = (ends[-1][0] if ends else time) + draw.lasts
+                end = (ends[-1].time if ends else time) + draw.lasts
                 self._add(end, consumer, _COMMANDED, Draw(), cause)
             self._add(time, consumer, _COMMANDED, draw, cause)
         return changes_draw
 
     def next_change(self) -> int:
-        return self.waiting[0][0] if self.waiting else FOREVER
+        return min(self.waiting[0].time if self.waiting else FOREVER, self.loads.next_change)
 
     def advance(self, until: int) -> DrawChanges:
-        count, changes = bisect_left(self.waiting, until, key=itemgetter(0)), []
-        for time, consumer, way, draw, cause in self.waiting[:count]:
-            if consumer not in self.latest:
-                self.latest[consumer] = [self._at_start(consumer), (0, 0)]
-            ways = self.latest[consumer]
-            power, water = map(max, *ways)
-            ways[way] = _thousandths(draw)
-            new_power, new_water = map(max, *ways)
-            changes.append((time, consumer, new_power - power, new_water - water, cause))
+        count = bisect_left(self.waiting, until, key=itemgetter(0))
+        events = np.array(self.waiting[:count], np.int64).reshape(-1, len(_DrawEvent._fields)).T
         del self.waiting[:count]
-        return DrawChanges(*np.array(changes, np.int64).reshape(-1, 5).T)
+        time, consumer, way, power, water, cause, _ = self._with_load_patterns(events, until)
+        more_power = _changes(self.power, consumer, way, power)
+        more_water = _changes(self.water, consumer, way, water)
+        return DrawChanges(time, consumer, more_power, more_water, cause)
 
-    def _add(self, time: int, consumer: int, way: int, draw: Draw, cause: int) -> None:
-        insort(self.waiting, (time, consumer, way, draw, cause), key=itemgetter(0))
+    def _with_load_patterns(self, events: Integers, until: int) -> Integers:
+        """The columns of the events, with the levels that appliances take and their own changes."""
+        time, consumer, way, power, water, cause, on = events
+        own = np.flatnonzero((way == _SWITCHED) & (consumer < len(self.consumers.fixtures)))
+        own = own[self.loads.includes(consumer[own])]
+        switches = Switches(time[own], consumer[own], on[own], cause[own])
+        switched, more = self.loads.advance(switches, until)
+        power[own], water[own] = switched.power, switched.water
+        ways, causes = (np.full(len(more.time), each) for each in (_SWITCHED, NOTHING))
+        added = more.time, more.fixture, ways, more.power, more.water, causes, np.zeros_like(ways)
+        events = np.hstack([added, events])
+        return np.ascontiguousarray(events[:, events[0].argsort(kind="stable")])
 
-    def _at_start(self, consumer: int) -> tuple[int, int]:
-        fixtures = self.consumers.fixtures
-        if consumer >= len(fixtures):
-            return 0, 0
-        return _thousandths(self.consumers.of_fixture(consumer, fixtures[consumer].starts_on))
+    def _add(
+        self, time: int, consumer: int, way: int, draw: Draw, cause: int, on: bool = False
+    ) -> None:
+        event = _DrawEvent(time, consumer, way, *_thousandths(draw), cause, on)
+        insort(self.waiting, event, key=itemgetter(0))
+
+
+@compiled
+def _changes(latest: Integers, consumer: Integers, way: Integers, amount: Integers) -> Integers:
+    """How each event changes its consumer's draw, which is the greater of its two ways."""
+    changes = np.empty(len(consumer), np.int64)
+    for row in range(len(consumer)):
+        ways = latest[consumer[row]]
+        before, ways[way[row]] = max(ways[_SWITCHED], ways[_COMMANDED]), amount[row]
+        changes[row] = max(ways[_SWITCHED], ways[_COMMANDED]) - before
+    return changes
 
 
 def _metered_name(fixture: Fixture) -> str | None:

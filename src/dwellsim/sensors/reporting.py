@@ -6,12 +6,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from dwellsim.compiled import compiled
+from dwellsim.compiled import compiled, normals
 from dwellsim.core.specs.episodes import FOREVER
+from dwellsim.devs import Stream
+from dwellsim.devs.streams import stream_key
 from dwellsim.messages.rows import NOTHING, Labels
+from dwellsim.messages.sharing import shared
 from dwellsim.sensors import faults
 from dwellsim.sensors.banks import BankMembers
 from dwellsim.sensors.batches import FALSE_TRIGGER, ReadingBatch
+from dwellsim.sensors.delays import DelayLine, ReactionTimes
 from dwellsim.sensors.faults import FaultPeriods
 from dwellsim.sensors.gauges import Gauge
 from dwellsim.sensors.gauges.sources import (
@@ -30,9 +34,16 @@ Times = NDArray[np.int64]
 
 
 _FEW_STEPS = 30
+_MOST_DEVIATIONS = 3
+_DECIMALS = 9  # drops the error of multiplying by a step
 _NO_STEPS = TrueValueSteps(
     np.empty(0, np.int64), np.empty(0), np.empty(0, np.int64), np.empty(0, np.bool_)
 )
+
+
+@shared
+class _NameKeys(tuple[int, ...]):
+    """A random number for the name of each sensor in a set. Read-only, so copies share it."""
 
 
 class GaugeBank:
@@ -50,6 +61,10 @@ class GaugeBank:
         for number, mounted, gauge in self.members:
             families.setdefault(gauge.source, {})[number] = mounted
         self.sources = [source(gauges, context) for source, gauges in families.items()]
+        self.delays = DelayLine(ReactionTimes.of(self.members, context.seed))
+        #: A gauge's name is mixed into its key. A copy with a new seed has another.
+        self.noise = Stream(context.seed, "gauges", "noise")
+        self.names = _NameKeys(stream_key(0, each.name, "noise") for each in sensors)
         # These arrays go by a sensor's number in the set.
         #: The true value, the value that it would keep if it stuck, and the value last sent.
         self.true, self.shown, self.sent = np.full((3, len(sensors)), np.nan)
@@ -62,7 +77,12 @@ class GaugeBank:
         self.sent[[number for number, _, gauge in self.members if gauge.states]] = 0
 
     def peak_rate(self) -> float:
-        return float(sum(1 / gauge.period for *_, gauge in self.members if gauge.period))
+        periodic = sum(1 / gauge.period for *_, gauge in self.members if gauge.period)
+        return float(periodic + sum(source.peak_rate() for source in self.sources))
+
+    def next_change(self) -> int:
+        """The time of the first change that is already known."""
+        return min([self.delays.next_change(), *(each.next_change() for each in self.sources)])
 
     def advance(
         self, inputs: GaugeInputs, episodes: Mapping[int, list[FaultPeriods]]
@@ -70,9 +90,10 @@ class GaugeBank:
         batches: list[ReadingBatch | None] = []
         looking = set((self.next_look < inputs.until).nonzero()[0].tolist())
         looking.update(number for number, own in episodes.items() if own)
+        seen = {number: steps for each in self.sources for number, steps in each.advance(inputs)}
+        changed = self.delays.advance(seen, inputs.until)
         for source in self.sources:
-            changed = dict(source.advance(inputs))
-            for number in changed.keys() | (looking & source.gauges.keys()):
+            for number in (changed.keys() | looking) & source.gauges.keys():
                 gauge: Any = source.gauges[number].sensor
                 steps = changed.get(number, _NO_STEPS)
                 if number in looking or (len(steps.time) and not gauge.polls):
@@ -98,7 +119,8 @@ class GaugeBank:
             return False  # it has to keep `shown` up to date
         if clock.reports.next_from(inputs.since) < inputs.until:
             return False
-        sent, margin = self.sent.item(number), gauge.least_change() - 10.0**-gauge.decimals
+        error = gauge.reading_step() + _MOST_DEVIATIONS * gauge.reading_noise()
+        sent, margin = self.sent.item(number), gauge.least_change() - error
         values = [self.true.item(number), *steps.value.tolist()]
         return all(abs(value - sent) < margin for value in values)
 
@@ -124,19 +146,27 @@ class GaugeBank:
         if not len(time):
             return None
         lost = np.zeros(len(time), np.bool_)
+        if gauge.reading_noise():
+            value = self._with_noise(self.names[number], gauge, time, value)
         if episodes:
             value, cause = self._with_faults(number, gauge, episodes, time, value, cause)
             lost = faults.during("dropout", episodes, time)
         self.shown[number] = value[-1]
         if not gauge.states:
-            low, high = gauge.scale
-            value = np.minimum(np.maximum(value, low), high).round(gauge.decimals) + 0.0
+            value = _as_displayed(gauge, value)
         if inputs.since < clock.ready:  # what it finds at first waits until it has started up
             lost |= (time == clock.installed) & (time < clock.ready) & (cause == NOTHING)
         least = float(gauge.least_change()) if gauge.on_change else np.inf
         sent, self.sent[number] = _select(value, forced, lost, least, self.sent[number])
         column = Labels(value[sent].astype(np.int64), gauge.states) if gauge.states else value[sent]
         return ReadingBatch(number, time[sent], cause[sent], {gauge.quantity(): column})
+
+    def _with_noise(self, name: int, gauge: Gauge, time: Times, value: Floats) -> Floats:
+        """At the bottom of its scale, as in the dark or with no flow, a gauge has no noise."""
+        draws = normals(np.uint64(self.noise.key ^ name), np.ascontiguousarray(time))
+        draws = np.minimum(np.maximum(draws, -_MOST_DEVIATIONS), _MOST_DEVIATIONS)
+        noisy: Floats = value + gauge.reading_noise() * draws * (value > gauge.scale[0])
+        return noisy
 
     def _with_faults(
         self,
@@ -156,6 +186,14 @@ class GaugeBank:
         kept = value[0] if np.isnan(self.shown[number]) else self.shown[number]
         stuck = faults.during("stuck", episodes, time)
         return np.concatenate([[kept], value])[faults.frozen(stuck)], cause
+
+
+def _as_displayed(gauge: Gauge, value: Floats) -> Floats:
+    """The values in the gauge's steps, and within its scale."""
+    (low, high), step = gauge.scale, gauge.reading_step()
+    value = ((value / step).round() * step).round(max(_DECIMALS, gauge.decimals))
+    shown: Floats = np.minimum(np.maximum(value, low), high) + 0.0
+    return shown
 
 
 def _look_times(

@@ -138,7 +138,7 @@ class SensorSet:
             self.doors.next_closing(),
             *(switch[0] for switch in self.switches[:1]),
             *(bank.next_change() for bank in self.banks),
-            *(source.next_change() for source in self.gauges.sources),
+            self.gauges.next_change(),
             *(each.next_edge(since) for each in self.faults.values()),
             moves[moves >= since].min(initial=FOREVER),
         ]

@@ -28,6 +28,8 @@ class Fixture(NamedTuple):
     footprint: Footprint
     starts_on: bool = False
     draws: Consumption = Consumption()
+    #: The keys of `draws` that the scenario gives. These hold exactly, whatever its load pattern.
+    steady: frozenset[str] = frozenset()
 
 
 @shared
@@ -44,10 +46,12 @@ class Fixtures(tuple[Fixture, ...]):
             given = spec.objects[name]
             kind = kind_of(name, given.kind)
             own = {key: getattr(given, key) for key in Consumption._fields}
-            usual = FURNITURE.get(kind or "", Consumption())
-            draws = usual._replace(**{key: v for key, v in own.items() if v is not None})
+            own = {key: amount for key, amount in own.items() if amount is not None}
+            draws = FURNITURE.get(kind or "", Consumption())._replace(**own)
             room = room_holding(layout, footprint)
-            found.append(Fixture("object", name, kind, (room,), footprint, draws=draws))
+            found.append(
+                Fixture("object", name, kind, (room,), footprint, False, draws, frozenset(own))
+            )
             found.append(Fixture("lid", name, None, (room,), footprint))
         openings = {(wall.kind, wall.name): wall for wall in reversed(layout.walls) if wall.name}
         for (family, name), wall in sorted(openings.items()):

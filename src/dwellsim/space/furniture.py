@@ -1,4 +1,7 @@
-"""The known kinds of object, and what each consumes. The figures are typical ones."""
+"""The known kinds of object, and what each consumes. The figures are typical ones.
+
+For a kind that has a load pattern, they are what it draws on the whole.
+"""
 
 import re
 from itertools import pairwise
@@ -20,7 +23,8 @@ FURNITURE = {
     ),
     "medicine": Consumption(),
     "stove": Consumption(power=1500, vapour=700),
-    "kettle": Consumption(power=2000, vapour=400),
+    "oven": Consumption(power=1200, standby=2, vapour=150),
+    "kettle": Consumption(power=2200, vapour=400),
     "microwave": Consumption(power=1100, standby=2),
     "fridge": Consumption(power=35, standby=35),
     "tv": Consumption(power=90, standby=1),
@@ -28,9 +32,10 @@ FURNITURE = {
     "lamp": Consumption(power=8),
     "heater": Consumption(power=1500),
     "toaster": Consumption(power=900),
-    "washer": Consumption(power=500),
-    "dishwasher": Consumption(power=1000),
-    "dryer": Consumption(power=2000),
+    "washer": Consumption(power=500, water=0.6),
+    "dishwasher": Consumption(power=1100, water=0.15, vapour=40),
+    "dryer": Consumption(power=1100, vapour=120),
+    "hair_dryer": Consumption(power=2000),
     "iron": Consumption(power=1200),
     "vacuum": Consumption(power=800),
     "fan": Consumption(power=40),
@@ -40,6 +45,8 @@ FURNITURE = {
     "printer": Consumption(power=300, standby=3),
     "radio": Consumption(power=10),
     "router": Consumption(power=8, standby=8),
+    # All the small things that stay plugged in: chargers, clocks, alarms, a boiler's controls.
+    "base_load": Consumption(power=45, standby=45),
     "sink": Consumption(water=6),
     "basin": Consumption(water=4),
     "shower": Consumption(water=9, vapour=2600),
@@ -49,14 +56,16 @@ FURNITURE = {
 SEATS = ("bed", "sofa", "chair")
 #: Two words of a name may stand for one here: `coffee_maker` is `coffeemaker`.
 _OTHER_WORDS = {
-    "stove": "burner cooker hob cooktop oven",
+    "stove": "burner cooker hob cooktop",
+    "microwave": "microwaveoven",
     "fridge": "refrigerator fridgefreezer",
     "tv": "television",
     "washer": "washingmachine",
     "coffee_machine": "coffeemachine coffeemaker espresso",
     "computer": "pc",
     "radio": "stereo",
-    "dryer": "hairdryer",
+    "hair_dryer": "hairdryer",
+    "base_load": "baseload",
     "sofa": "couch",
     "chair": "armchair",
     "toilet": "wc",

@@ -7,6 +7,7 @@ from dwellsim.sensors.gauges.air import AirGauge
 from dwellsim.sensors.gauges.base import Gauge, NumberGauge
 from dwellsim.sensors.gauges.fixtures import FixtureGauge
 from dwellsim.sensors.gauges.meters import Meter
+from dwellsim.sensors.gauges.mmwave import MmwaveSensor
 from dwellsim.sensors.gauges.motion import MotionSensor
 from dwellsim.sensors.gauges.occupancy import OccupancyGauge
 from dwellsim.sensors.gauges.wearable import WearableSensor
@@ -16,6 +17,7 @@ __all__ = [
     "FixtureGauge",
     "Gauge",
     "Meter",
+    "MmwaveSensor",
     "MotionSensor",
     "NumberGauge",
     "OccupancyGauge",

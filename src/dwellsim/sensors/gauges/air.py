@@ -10,7 +10,8 @@ from pydantic import Field
 
 from dwellsim.core.specs.durations import Period
 from dwellsim.messages.rows import NOTHING
-from dwellsim.sensors.gauges.base import NumberGauge
+from dwellsim.sensors import products
+from dwellsim.sensors.gauges.base import PRODUCT, NumberGauge
 from dwellsim.sensors.gauges.sources import (
     Floats,
     GaugeInputs,
@@ -104,7 +105,11 @@ class TemperatureSensor(AirGauge):
     decimals: ClassVar[int] = 2
     device_class: ClassVar[str | None] = "temperature"
     glyph: ClassVar[str | None] = "°"
+    usual_resolution: ClassVar[float] = 0.1
+    usual_noise: ClassVar[float] = 0.03
+    presets: ClassVar[products.Presets] = products.TEMPERATURE
 
+    product: products.TemperatureProduct | None = Field(None, description=PRODUCT)
     threshold: float = Field(0.3, ge=0, description=_THRESHOLD)
 
 
@@ -115,7 +120,11 @@ class HumiditySensor(AirGauge):
     scale: ClassVar[tuple[float, float]] = (0, 100)
     device_class: ClassVar[str | None] = "humidity"
     glyph: ClassVar[str | None] = "%"
+    usual_resolution: ClassVar[float] = 1
+    usual_noise: ClassVar[float] = 0.3
+    presets: ClassVar[products.Presets] = products.HUMIDITY
 
+    product: products.HumidityProduct | None = Field(None, description=PRODUCT)
     threshold: float = Field(3, ge=0, description=_THRESHOLD)
 
 
@@ -128,6 +137,7 @@ class Co2Sensor(AirGauge):
     device_class: ClassVar[str | None] = "carbon_dioxide"
     glyph: ClassVar[str | None] = "C₂"
     caption: ClassVar[str | None] = "CO₂"
+    usual_noise: ClassVar[float] = 5
 
     threshold: float = Field(50, ge=0, description=_THRESHOLD)
 
@@ -140,5 +150,6 @@ class IlluminanceSensor(AirGauge):
     decimals: ClassVar[int] = 0
     device_class: ClassVar[str | None] = "illuminance"
     glyph: ClassVar[str | None] = "lx"
+    usual_noise: ClassVar[float] = 1
 
     threshold: float = Field(50, ge=0, description=_THRESHOLD)

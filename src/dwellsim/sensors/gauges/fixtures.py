@@ -8,7 +8,8 @@ from pydantic import Field
 
 from dwellsim.core.specs import Name
 from dwellsim.messages.home import SensorInfo
-from dwellsim.sensors.gauges.base import SWITCHING, Gauge
+from dwellsim.sensors import products
+from dwellsim.sensors.gauges.base import PRODUCT, SWITCHING, Gauge
 from dwellsim.sensors.gauges.sources import (
     CountSource,
     GaugeInputs,
@@ -87,7 +88,9 @@ class ContactSensor(FixtureGauge):
     use_commands: ClassVar[tuple[str, str] | None] = ("open", "close")
     device_class: ClassVar[str | None] = "opening"
     glyph: ClassVar[str | None] = "⊣"
+    presets: ClassVar[products.Presets] = products.CONTACT
 
+    product: products.ContactProduct | None = Field(None, description=PRODUCT)
     window: Name | None = Field(None, description="The window that it is on.")
 
 

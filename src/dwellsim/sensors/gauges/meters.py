@@ -5,12 +5,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, ClassVar
 
 import numpy as np
+from pydantic import Field
 
 from dwellsim.core.errors import Problems, quoted
+from dwellsim.core.units import MINUTE
 from dwellsim.messages import Command
 from dwellsim.messages.home import ActuatorLevel, Switch
-from dwellsim.sensors.consumption import MILLI, Consumers, ConsumerStates, Supply
-from dwellsim.sensors.gauges.base import SWITCHING, NumberGauge
+from dwellsim.sensors import products
+from dwellsim.sensors.consumption import Consumers, ConsumerStates, Supply
+from dwellsim.sensors.gauges.base import PRODUCT, SWITCHING, NumberGauge
 from dwellsim.sensors.gauges.sources import (
     CountSource,
     Floats,
@@ -24,6 +27,10 @@ from dwellsim.sensors.gauges.sources import (
 from dwellsim.sensors.kinds import Properties
 from dwellsim.sensors.mounting import MountedSensor
 from dwellsim.sensors.tile_index import TileSensorIndex
+from dwellsim.space.loads import MILLI
+
+#: For sizing batches: an appliance changes by itself about this often, over a day.
+_USUAL_PHASE = 5 * MINUTE
 
 
 class DrawSource(CountSource):
@@ -34,15 +41,19 @@ class DrawSource(CountSource):
     def __init__(self, gauges: Mapping[int, MountedSensor], context: SourceContext) -> None:
         super().__init__(gauges, context)
         self.site, consumers = context.site, context.consumers
-        self.consumption = ConsumerStates(consumers)
         circuits = {}
         for number, mounted in gauges.items():
             meter: Any = mounted.sensor
-            circuit = consumers.behind(meter.object, meter.room)
-            circuits[number] = np.array(circuit, np.int64)
-            self.counts[number] = consumers.at_start(circuit, meter.measures)
+            circuits[number] = np.array(consumers.behind(meter.object, meter.room), np.int64)
         #: The meters that count each consumer. A consumer takes the place of a tile.
         self.index = TileSensorIndex.of(circuits, consumers.count)
+        self.consumption = ConsumerStates(consumers, sorted(self.fixtures()), context.seed)
+        for number, circuit in circuits.items():
+            meter = gauges[number].sensor
+            self.counts[number] = self.consumption.total(circuit, meter.measures)
+
+    def peak_rate(self) -> float:
+        return len(self.consumption.loads) / _USUAL_PHASE
 
     def fixtures(self) -> set[int]:
         meters_of_each = np.diff(self.index.first)[: len(self.site.plan.fixtures)]
@@ -107,6 +118,9 @@ class PowerSensor(Meter):
     device_class: ClassVar[str | None] = "power"
     glyph: ClassVar[str | None] = "W"
     chart: ClassVar[str | None] = None
+    presets: ClassVar[products.Presets] = products.POWER
+
+    product: products.PowerProduct | None = Field(None, description=PRODUCT)
 
 
 class WaterSensor(Meter):

@@ -1,5 +1,6 @@
 """The motion sensor, and the stretches of time for which people's movement sets it off."""
 
+import math
 from collections.abc import Iterator, Mapping
 from typing import ClassVar, NamedTuple, Self
 
@@ -7,16 +8,21 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field, model_validator
 
-from dwellsim.compiled import normals, uniforms
-from dwellsim.core.specs.durations import Period
+from dwellsim.compiled import compiled, normals, uniform
+from dwellsim.core.specs.durations import Duration, Period
 from dwellsim.core.specs.episodes import FOREVER
 from dwellsim.devs import SECOND, Stream
 from dwellsim.messages.air import Switches
 from dwellsim.messages.movement import Segments
 from dwellsim.messages.sharing import shared
-from dwellsim.sensors.gauges.base import Gauge
+from dwellsim.sensors import products
+from dwellsim.sensors.gauges.base import JITTER, PRODUCT
+from dwellsim.sensors.gauges.blind_time import BlindDetector
+from dwellsim.sensors.gauges.sighted import SightedGauge
 from dwellsim.sensors.gauges.sources import (
+    NO_EVENTS,
     CountSource,
+    Floats,
     GaugeInputs,
     Integers,
     SourceContext,
@@ -25,15 +31,14 @@ from dwellsim.sensors.gauges.sources import (
 )
 from dwellsim.sensors.kinds import Properties
 from dwellsim.sensors.mounting import MountedSensor
-from dwellsim.sensors.sight import FieldOfView, Sight
 from dwellsim.sensors.tile_index import TileSensorIndex
-from dwellsim.space import Footprint
+from dwellsim.space import Layout
+from dwellsim.space.footprints import middle
 from dwellsim.space.segments import tiles_at_ends
 from dwellsim.space.tiles import OUTSIDE, union
 
 _SAME_HOLD = 5 * SECOND  # a hold that varies is drawn anew this often
-_USUAL_RANGE_M = 4.0  # of a sensor that is given only a point
-_USUAL_ANGLE = 100
+_SHORTEST_BLIND = SECOND // 10
 
 
 @shared
@@ -45,6 +50,8 @@ class _WatchedTiles(NamedTuple):
     #: The areas that are seen through doors; and for each, its sensor and those doors.
     behind_doors: TileSensorIndex
     views: list[tuple[int, Integers]]
+    #: The point at which each sensor hangs.
+    eyes: dict[int, tuple[float, float]]
 
 
 class _SeenMovements(NamedTuple):
@@ -54,6 +61,9 @@ class _SeenMovements(NamedTuple):
     finish: Integers
     agent: Integers
     small: NDArray[np.bool_]
+    #: Where it begins, in metres.
+    x: Floats
+    y: Floats
 
 
 class MotionSource(CountSource):
@@ -73,7 +83,15 @@ class MotionSource(CountSource):
             TileSensorIndex.of(direct, self.frame.size),
             TileSensorIndex.of(dict(enumerate(areas)), self.frame.size),
             views,
+            {number: _eye(context.site.plan.layout, each) for number, each in gauges.items()},
         )
+        self.detectors = {
+            number: BlindDetector(
+                sensor.blind, sensor.hold, sensor.hold_spread, len(context.site.agents)
+            )
+            for number in gauges
+            if (sensor := self._sensor(number)).blind
+        }
 
     def fixtures(self) -> set[int]:
         """The doors that some sensor looks through."""
@@ -85,7 +103,16 @@ class MotionSource(CountSource):
         if under_way.any():
             moving = segments.compress(under_way & (segments["end"] > segments["start"]))
             self._schedule_holds(moving, inputs)
-        return self.apply_scheduled(inputs.until)
+        due = dict(self.due_events(inputs.until))
+        for number, detector in self.detectors.items():
+            if number in due or detector.next_change() < inputs.until:
+                movements, key = due.pop(number, NO_EVENTS), self.streams[number].key
+                yield number, detector.advance(movements, key, inputs.until)
+        for number, events in due.items():
+            yield number, self.apply(number, events, events[1] < 0)
+
+    def next_change(self) -> int:
+        return min([super().next_change(), *(d.next_change() for d in self.detectors.values())])
 
     def _schedule_holds(self, segments: Segments, inputs: GaugeInputs) -> None:
         """Find when each movement begins and ceases to hold each sensor on."""
@@ -96,14 +123,17 @@ class MotionSource(CountSource):
         begin, finish = np.concatenate([start, half_way]), np.concatenate([half_way, end])
         tiles = np.concatenate([origin, np.where(small, OUTSIDE, target)])
         agent = np.concatenate([segments["agent"]] * 2, dtype=np.int64)
-        moves = _SeenMovements(begin, finish, agent, np.concatenate([small, small]))
+        twice = (
+            np.concatenate([each, each]) for each in (small, segments["from_x"], segments["from_y"])
+        )
+        moves = _SeenMovements(begin, finish, agent, *twice)
         tiles[begin >= until] = OUTSIDE
 
         new = np.where(begin >= since, tiles, OUTSIDE)
         for number, seen in self.watched.direct.watchers(new).items():
-            seen = self._noticed(number, moves, seen)
+            seen, last = self._noticed(number, moves, seen)
             self.schedule(number, _events(begin[seen], 1, agent[seen]))
-            self.schedule(number, _events(self._released(number, finish[seen]), -1, agent[seen]))
+            self.schedule(number, _events(self._released(number, last), -1, agent[seen]))
 
         if self.watched.views:
             tiles[finish <= since] = OUTSIDE
@@ -111,8 +141,9 @@ class MotionSource(CountSource):
                 number, doors = self.watched.views[view]
                 opens, closes = _all_open(doors, inputs.switches, inputs.were_open)
                 if len(opens):
-                    seen = self._noticed(number, moves, seen)
-                    which, first, last = _overlaps(begin[seen], finish[seen], opens, closes)
+                    seen, last = self._noticed(number, moves, seen)
+                    seen, last = seen[last > since], last[last > since]
+                    which, first, last = _overlaps(begin[seen], last, opens, closes)
                     # A door may yet close on a movement that goes on, so its end comes later.
                     starts, ends, who = first >= since, last <= until, agent[seen][which]
                     self.schedule(number, _events(first[starts], 1, who[starts]))
@@ -125,15 +156,19 @@ class MotionSource(CountSource):
         assert isinstance(sensor, MotionSensor)
         return sensor
 
-    def _noticed(self, number: int, moves: _SeenMovements, seen: Integers) -> Integers:
-        """Every step, and a share of the small movements."""
-        draws = uniforms(np.uint64(self.streams[number].key), moves.begin[seen])
-        noticed: Integers = seen[~moves.small[seen] | (draws < self._sensor(number).sensitivity)]
-        return noticed
+    def _noticed(
+        self, number: int, moves: _SeenMovements, seen: Integers
+    ) -> tuple[Integers, Integers]:
+        """Which of the movements in sight it notices, and until when it notices each."""
+        sensor, key = self._sensor(number), np.uint64(self.streams[number].key)
+        eye = self.watched.eyes[number]
+        return _noticed(moves, seen, eye, float(sensor.fine_range), float(sensor.sensitivity), key)
 
     def _released(self, number: int, finish: Integers) -> Integers:
         """When each movement stops holding the sensor on."""
         sensor = self._sensor(number)
+        if sensor.blind:  # its detector does the holding
+            return finish
         if not sensor.hold_spread:
             return finish + sensor.hold
         # Negative counters are free, and the steps of one passing mostly share a draw.
@@ -144,16 +179,15 @@ class MotionSource(CountSource):
         return finish + holds
 
 
-class MotionSensor(Gauge):
+class MotionSensor(SightedGauge):
     """A passive infrared sensor: ON while anyone in sight moves, OFF `hold` after they stop."""
 
     properties: ClassVar[Properties] = {"motion": "ON or OFF"}
-    watches: ClassVar[bool] = True
-    states: ClassVar[tuple[str, ...]] = ("OFF", "ON")
     source: ClassVar[type[TrueValueSource]] = MotionSource
-    attaches: ClassVar[bool] = False
     device_class: ClassVar[str | None] = "motion"
+    presets: ClassVar[products.Presets] = products.MOTION
 
+    product: products.MotionProduct | None = Field(None, description=PRODUCT)
     hold: Period = Field("2s", description="How long it stays ON after the last movement.")  # type: ignore[assignment]
     hold_spread: float = Field(
         0,
@@ -161,31 +195,63 @@ class MotionSensor(Gauge):
         le=1,
         description="How much the hold varies each time. At 0.2, it varies by about 20 %.",
     )
-    facing: float | None = Field(
-        None,
-        ge=-360,
-        le=360,
-        description="The direction in which it looks, in degrees: 0 is right, and 90 is down. By "
-        "default it sees all round.",
-    )
-    angle: float | None = Field(
-        None, gt=0, le=360, description="Its field of view around `facing`; by default 100."
+    blind: Duration = Field(  # type: ignore[assignment]
+        "0s",
+        description="How long it notices nothing after each detection. Its `hold` then counts "
+        "from the last detection.",
     )
     sensitivity: float = Field(
-        0.85, ge=0, le=1, description="The share of small movements that it notices."
+        0.85, ge=0, le=1, description="The share of small movements that it notices nearby."
     )
+    fine_range: float = Field(
+        2,
+        gt=0,
+        le=100_000,
+        description="Beyond this many metres, it notices fewer small movements, and less of each.",
+    )
+    jitter: Duration = Field("0.1s", description=JITTER)  # type: ignore[assignment]
 
     @model_validator(mode="after")
-    def _faces_some_way(self) -> Self:
-        if self.angle is not None and self.facing is None:
-            raise ValueError("an angle needs facing, the direction of its middle.")
+    def _is_blind_for_a_real_time(self) -> Self:
+        if 0 < self.blind < _SHORTEST_BLIND:
+            raise ValueError("blind must be 0, or at least 0.1s.")
         return self
 
-    def sensed_area(self, footprint: Footprint, sight: Sight) -> Footprint:
-        has_range = self.range is not None or (self.at is not None and self.interact is None)
-        range_m = (self.range or _USUAL_RANGE_M) if has_range else None
-        view = FieldOfView(self.at, range_m, self.facing, self.angle or _USUAL_ANGLE)
-        return sight.seen(view, footprint)
+
+def _eye(layout: Layout, mounted: MountedSensor) -> tuple[float, float]:
+    """A sensor that is given no point hangs in the middle of its area."""
+    tiles = mounted.footprint.location
+    x, y = mounted.sensor.at or (
+        layout.frame.centre(middle(layout, tiles)) if len(tiles) else (0, 0)
+    )
+    return float(x), float(y)
+
+
+@compiled
+def _noticed(
+    moves: _SeenMovements,
+    seen: Integers,
+    eye: tuple[float, float],
+    fine_range_m: float,
+    sensitivity: float,
+    key: np.uint64,
+) -> tuple[Integers, Integers]:
+    """Every step in full, and a share of the small movements, with the end of each.
+
+    The angle that a small movement sweeps falls with its distance, and the heat that arrives with
+    the square of that. The first shortens the pulse, and the second makes it less likely.
+    """
+    noticed, ends, count = np.empty_like(seen), np.empty_like(seen), 0
+    for move in seen:
+        begin, end = moves.begin[move], moves.finish[move]
+        if moves.small[move]:
+            distance_m = math.hypot(moves.x[move] - eye[0], moves.y[move] - eye[1])
+            nearness = fine_range_m / max(distance_m, fine_range_m)
+            if uniform(key, begin) >= sensitivity * nearness**2:
+                continue
+            end = begin + math.ceil((end - begin) * nearness)
+        noticed[count], ends[count], count = move, end, count + 1
+    return noticed[:count], ends[:count]
 
 
 def _all_open(

@@ -34,8 +34,12 @@ class OccupancySource(CountSource):
     def advance(self, inputs: GaugeInputs) -> Iterator[tuple[int, TrueValueSteps]]:
         crossings = _crossings(self.index, inputs.entries, self.tile_of)
         for number in set(crossings[0].tolist()):
-            self.schedule(number, crossings[1:, crossings[0] == number])
+            self.schedule(number, self.counted(number, crossings[1:, crossings[0] == number]))
         return self.apply_scheduled(inputs.until)
+
+    def counted(self, number: int, crossings: Integers) -> Integers:
+        """The events for a gauge, given those of people entering and leaving its area."""
+        return crossings
 
 
 @compiled

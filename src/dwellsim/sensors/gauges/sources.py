@@ -22,7 +22,7 @@ Floats = NDArray[np.float64]
 #: The messages, other than movement, that can change what a sensor reads.
 SensorInput = Switch | Command | ActuatorLevel | IntervalMark
 
-_NO_CHANGES = np.empty((3, 0), np.int64)
+NO_EVENTS = np.empty((3, 0), np.int64)
 
 
 @shared
@@ -80,6 +80,10 @@ class TrueValueSource:
         """The fixtures whose switching can change a value."""
         return set()
 
+    def peak_rate(self) -> float:
+        """About how many changes come in a microsecond while nobody does anything."""
+        return 0
+
     def first_value(self, number: int) -> float:
         """A gauge's true value before anything happens. NaN if it is not known yet."""
         return np.nan
@@ -135,10 +139,15 @@ class CountSource(TrueValueSource):
     def schedule(self, number: int, events: Integers) -> None:
         """Add events, in any order, for `apply_scheduled` to apply when their time comes."""
         if events.size:
-            earlier = self.scheduled.get(number, _NO_CHANGES)
+            earlier = self.scheduled.get(number, NO_EVENTS)
             self.scheduled[number] = np.concatenate([earlier, events], axis=1)
 
     def apply_scheduled(self, until: int) -> Iterator[tuple[int, TrueValueSteps]]:
+        for number, events in self.due_events(until):
+            yield number, self.apply(number, events, events[1] < 0)
+
+    def due_events(self, until: int) -> Iterator[tuple[int, Integers]]:
+        """Take out each gauge's events before `until`, in order."""
         for number in list(self.scheduled):
             events = self.scheduled.pop(number)
             # Within an instant, falls come first, and then the order is by cause. So it does not
@@ -147,7 +156,7 @@ class CountSource(TrueValueSource):
             due = np.searchsorted(events[0], until)
             self.schedule(number, events[:, due:])
             if due:
-                yield number, self.apply(number, events[:, :due], events[1, :due] < 0)
+                yield number, events[:, :due]
 
     def apply(
         self, number: int, events: Integers, foreseen: NDArray[np.bool_] | None = None

@@ -66,6 +66,9 @@ class WearableSensor(Gauge):
     )
     delay: Period = Field("2s", description="How long it takes to notice a start or an end.")  # type: ignore[assignment]
 
+    def reaction_time(self) -> tuple[int, int]:
+        return 0, self.jitter  # its source counts the delay from the time that a mark gives
+
     def sees_people(self) -> bool:
         return False
 

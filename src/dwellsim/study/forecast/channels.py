@@ -152,7 +152,7 @@ def _channel(mounted: MountedSensor, quantity: str, initial: object) -> Channel:
         return plain._replace(kind=PULSE, period=0, on_change=True)
     if isinstance(sensor, Gauge) and not sensor.states:
         kind = AIR if isinstance(sensor, AirGauge) and sensor.reads_air_directly() else VALUE
-        slack = max(sensor.least_change() / 2, 10.0**-sensor.decimals)
+        slack = max(sensor.least_change() / 2, sensor.reading_step())
         return plain._replace(kind=kind, on_change=sensor.on_change, slack=slack)
     if isinstance(sensor, Gauge):
         states = [state.upper() for state in sensor.states]

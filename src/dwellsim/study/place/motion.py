@@ -25,7 +25,7 @@ from dwellsim.study.place.traces import traced
 from dwellsim.study.place.trial_runs import TrialRuns
 
 #: The keys that new sensors take over from the first that the scenario has.
-_INHERITED = ("hold", "sensitivity")
+_INHERITED = ("product", "hold", "blind", "sensitivity", "fine_range", "delay", "jitter")
 
 
 class MotionTask:
