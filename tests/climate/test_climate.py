@@ -18,6 +18,7 @@ STEADY = {"temperature": 5, "seasonal": 0, "daily": 0, "spells": 0}
 def one_room(kind, climate, people):
     """5 x 4 x 2.5 m, with no window."""
     sensor = {"type": kind, "room": "room", "period": "10min", "phase": "0s", "on_change": False}
+    sensor["threshold"] = 0  # an ideal instrument
     data = {
         "plan": {"rooms": {"room": {"rect": [0, 0, 5, 4]}}},
         "climate": {"outdoor": STEADY} | climate,
@@ -55,8 +56,13 @@ def test_heating_holds_the_setpoint_by_day_and_lets_it_fall_at_night():
 
 
 def last(script, kind, room):
-    sensors = {"s": {"type": kind, "room": room, "period": "30s"}}
-    settings = {"sensors": sensors, "climate.outdoor": STEADY, "start": "2025-03-03 00:00"}
+    sensors = {"s": {"type": kind, "room": room, "period": "30s", "threshold": 0}}
+    settings = {
+        "plan.objects.stove.power": 1500,
+        "sensors": sensors,
+        "climate.outdoor": STEADY,
+        "start": "2025-03-03 00:00",
+    }
     return rows(
         dwellsim.run(flat(script, HOME), settings=settings, duration="20min"), "readings", "value"
     )[-1]

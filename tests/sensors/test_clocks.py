@@ -62,7 +62,7 @@ def test_phases_are_uniform_and_clocks_are_within_the_tolerance_of_a_crystal():
 
 
 def test_a_gauge_that_reports_changes_gives_its_first_value_within_a_second():
-    run = simulate(ward({"type": "temperature"}, duration="1s"))
+    run = simulate(ward({"type": "temperature", "noise": 0}, duration="1s"))
     assert seconds(run, "SELECT count(DISTINCT sensor) FROM readings WHERE value = 21") == [40]
 
 

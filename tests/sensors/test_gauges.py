@@ -12,14 +12,25 @@ from dwellsim.scenario import World
 from tests.homes import HOME, corridor, flat, problems, rows, spans, tiles, write
 from tests.sensors.test_population import listen_and_record
 
+#: With these, the meters' true values are known.
+STEADY = {
+    f"plan.objects.{key}": amount
+    for key, amount in [
+        ("fridge.standby", 35),
+        ("stove.power", 1500),
+        ("shower.water", 9),
+        ("toilet.water", 6),
+    ]
+}
+
 
 def at_home(script, sensor, *columns, **options):
-    run = dwellsim.run(flat(script, HOME), settings={"sensors": {"s": sensor}}, **options)
+    run = dwellsim.run(flat(script, HOME), settings=STEADY | {"sensors": {"s": sensor}}, **options)
     return rows(run, "readings", *columns or ("text",))
 
 
 def test_motion_is_on_from_the_first_movement_in_sight_until_hold_after_the_last():
-    sensor = {"type": "motion", "tiles": tiles(2, 3), "hold": "3s"}
+    sensor = {"type": "motion", "tiles": tiles(2, 3), "hold": "3s", "jitter": 0}
     run = dwellsim.run(
         corridor("goto(3, 0); lie_still(60); goto(6, 0); lie_still(9);", {"s": sensor})
     )
@@ -132,7 +143,7 @@ def faulty(fault, script="wait(1);", sensor=None, duration="100s"):
     sensor = {"type": "power", "period": "10s", "phase": "0s"} | (sensor or {})
     return dwellsim.run(
         flat(script, HOME),
-        settings={"sensors": {"s": sensor | {"faults": [fault]}}},
+        settings=STEADY | {"sensors": {"s": sensor | {"faults": [fault]}}},
         duration=duration,
     )
 

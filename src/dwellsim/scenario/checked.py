@@ -59,6 +59,8 @@ class Scenario:
     kinds: Mapping[str, Any]
     #: Its events and conditions that can never happen, each with where it is declared.
     impossible: list[tuple[KeyPath | SourceLocation, Problem]] = field(default_factory=list)
+    #: For each sensor that comes from an entry with `rooms`, the name of that entry.
+    sensor_entries: Mapping[str, str] = field(default_factory=dict)
 
     def __repr__(self) -> str:
         return f"<Scenario {self.name!r}, from {self.file}>"

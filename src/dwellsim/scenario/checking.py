@@ -29,7 +29,7 @@ def check_layers(
         raise problems.error()
 
     placer = Placer(layout, problems)
-    objects = _place_objects(spec.plan, placer)
+    objects = place_objects(spec.plan, placer)
     fixtures = Fixtures.of(spec.plan, layout, objects)
     others = [each for layer in layers for each in layer.furnish(context, placer, fixtures)]
     plan = Plan(layout, [*objects.items(), *others], fixtures, room_kinds(drawn, layout, objects))
@@ -47,7 +47,7 @@ def check_layers(
             context.impossible += layer.find_impossible(context)
 
 
-def _place_objects(plan: PlanSpec, placer: Placer) -> dict[str, Footprint]:
+def place_objects(plan: PlanSpec, placer: Placer) -> dict[str, Footprint]:
     objects = {}
     for name, spec in plan.objects.items():
         if kind_of(name, spec.kind) in SEATS and spec.interact is None and spec.range is None:

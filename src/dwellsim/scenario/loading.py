@@ -25,6 +25,7 @@ from dwellsim.scenario.finding import find_scenario, is_stored, title_of
 from dwellsim.scenario.impossible import latest_end, too_late, written_duration
 from dwellsim.scenario.keys import check_keys
 from dwellsim.scenario.parameters import resolve
+from dwellsim.scenario.room_sensors import with_room_sensors
 from dwellsim.scenario.spec import ScenarioSpec, spec_class
 from dwellsim.world.checking import CheckContext
 from dwellsim.world.files import GivenScripts, ScenarioFiles
@@ -128,6 +129,7 @@ def load_draft(
     classes = layers_for(kinds, {*document.data, *(key.partition(".")[0] for key in settings)})
     parameters = resolve(document, settings, spec_class(classes), problems)
     spec, is_plan_sound = check_keys(spec_class(classes), document.data, kinds, problems)
+    spec, entries = with_room_sensors(spec, problems) if is_plan_sound else (spec, {})
     calendar, title = Calendar(spec.start), title_of(file, spec.name)
     scripts = GivenScripts(None if script is None else Path(script), sources or {})
     files = ScenarioFiles(document, file.parent, scripts, calendar, problems)
@@ -153,6 +155,7 @@ def load_draft(
         file_texts=files.texts,
         file_references=files.references,
         kinds=kinds,
+        sensor_entries=entries,
     )
     defaults = {path for path, origin in document.origins.items() if not mentions(origin.file)}
     found = [*too_late(context, latest_end(spec, written, asked), defaults), *context.impossible]

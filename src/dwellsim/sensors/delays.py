@@ -17,6 +17,8 @@ _NEVER = -1
 class _Reaction(NamedTuple):
     """A gauge reacts after `least` microseconds, and up to `spread` more, which `key` draws."""
 
+    #: What it sees before this is not held back. A gauge of the air has no value without it.
+    since: int
     least: int
     spread: int
     key: np.uint64
@@ -37,7 +39,9 @@ class ReactionTimes(dict[int, _Reaction]):
             if delay or jitter:
                 stream, half = Stream(seed, mounted.name, "delay"), jitter // 2
                 least = delay + stream.below(jitter - half)
-                reactions[number] = _Reaction(least, half, np.uint64(stream.bits()))
+                reactions[number] = _Reaction(
+                    int(gauge.polls), least, half, np.uint64(stream.bits())
+                )
         return reactions
 
 
@@ -82,10 +86,11 @@ def _joined(first: TrueValueSteps, second: TrueValueSteps) -> TrueValueSteps:
 
 @compiled
 def _reaction_times(
-    seen: Integers, least: int, spread: int, key: np.uint64, latest: int
+    seen: Integers, since: int, least: int, spread: int, key: np.uint64, latest: int
 ) -> Integers:
     times = np.empty(len(seen), np.int64)
     for step in range(len(seen)):
-        latest = max(seen[step] + least + int(uniform(key, seen[step]) * spread), latest + 1)
+        wait = least + int(uniform(key, seen[step]) * spread) if seen[step] >= since else 0
+        latest = max(seen[step] + wait, latest + 1)
         times[step] = latest
     return times

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from pydantic import ConfigDict, Field, model_validator
 
 from dwellsim.core.specs import Name
-from dwellsim.core.specs.base import words_of
+from dwellsim.core.specs.base import Names, words_of
 from dwellsim.core.specs.durations import PERIOD_CHECK, Duration, Period
 from dwellsim.core.specs.episodes import Installed
 from dwellsim.messages.home import SensorInfo
@@ -62,7 +62,7 @@ class Sensor(Placed):
     model_config = ConfigDict(validate_default=True)
 
     handled: ClassVar[bool] = False
-    ways: ClassVar[tuple[str, ...]] = ("room", "object", "door", *Placed.ways)
+    ways: ClassVar[tuple[str, ...]] = ("room", "rooms", "object", "door", *Placed.ways)
     #: Whether it senses the people in its interact area.
     watches: ClassVar[bool] = False
     properties: ClassVar[Properties] = {}
@@ -77,6 +77,11 @@ class Sensor(Placed):
 
     type: str = Field(description="The kind of sensor.")
     room: Name | None = Field(None, description="It covers this room.")
+    rooms: Annotated[Names, Field(min_length=1)] | None = Field(
+        None,
+        description="The entry stands for a sensor in each room of these kinds, such as bedroom, "
+        "or with `all` in every room. Each is named ROOM_ENTRY.",
+    )
     object: Name | None = Field(None, description="It shares this object's areas.")
     door: Name | None = Field(None, description="It covers the tiles on both sides of this door.")
     walkable: bool = Field(True, description="Whether people may walk through it.")

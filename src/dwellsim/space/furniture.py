@@ -36,7 +36,7 @@ FURNITURE = {
     "dishwasher": Consumption(power=1100, water=0.15, vapour=40),
     "dryer": Consumption(power=1100, vapour=120),
     "hair_dryer": Consumption(power=2000),
-    "iron": Consumption(power=1200),
+    "iron": Consumption(power=500),
     "vacuum": Consumption(power=800),
     "fan": Consumption(power=40),
     "freezer": Consumption(power=30, standby=30),

@@ -149,13 +149,13 @@ LOAD_PATTERNS = {
     "washer": _with_standby(
         "washer", _wash(0.6, 14, 26, 2), _wash(0.2, 20, 32, 3), _wash(0.2, 7, 10, 2)
     )._replace(is_programme=True, heat_share=0.25),
-    "dishwasher": _with_standby("dishwasher", _dishes(0.6, 38, 19), _dishes(0.4, 47, 16))._replace(
+    "dishwasher": _with_standby("dishwasher", _dishes(0.6, 38, 22), _dishes(0.4, 47, 18))._replace(
         is_programme=True, heat_share=0.4
     ),
     "dryer": _with_standby("dryer", _drying())._replace(is_programme=True),
     "stove": _with_standby("stove", _hob(0.6, 1_700), _hob(0.4, 2_900)),
     "oven": _with_standby("oven", _thermostat(LoadPhase(55, 2_400, vapour=150), 45, 540, 110)),
-    "iron": _with_standby("iron", _thermostat(LoadPhase(20, FURNITURE["iron"].power), 1, 70, 35)),
+    "iron": _with_standby("iron", _thermostat(LoadPhase(20, 1_200), 1, 70, 35)),
     # At part power, a microwave switches its magnetron on and off.
     "microwave": _with_standby(
         "microwave",

@@ -77,7 +77,8 @@ class ApplianceLoads:
         place_of[numbers] = np.arange(len(numbers))
         drawn = [_appliance(number, fixtures[number], seed) for number in numbers.tolist()]
         appliances = np.array([row for row, _ in drawn], _APPLIANCE)
-        self.tables = _LoadTables(*_patterns()[:2], appliances, place_of)
+        phases, courses, _ = _patterns()
+        self.tables = _LoadTables(phases, courses, appliances, place_of)
         #: An appliance's name is mixed into its key. A copy with a new seed has another.
         self.stream = Stream(seed, "appliances", "uses")
         self.uses = np.zeros(len(numbers), _USE)

@@ -74,6 +74,11 @@ export function written(data: Mapping, plan: Plan | null | undefined): Item[] {
     entries(valueAt(data, homeOf(section))).flatMap(([key, given]) => {
       const [name, filled] = [String(key), filledIn(given, data)];
       const entry = isMapping(filled) ? filled : {};
+      if (section === "sensors" && entry.rooms) {
+        // It has a mark in each of its rooms, and any of them selects the entry.
+        const marks = drawn.filter((each) => each.section === section && each.group === name);
+        if (marks.length) return marks.map((each) => itemOf({ ...each, name }, entry));
+      }
       const mark = known.get(keyOf({ section, name }));
       const item = itemOf({ section, name, kind: null, floor: 0, at: null, ...mark }, entry);
       if (section !== "stairs") return [item];

@@ -20,6 +20,7 @@ const SIZES_M: Record<string, Point> = {
 /** The keys by which a sensor says where it is. */
 export const WAYS = [
   "room",
+  "rooms",
   "object",
   "door",
   "window",

@@ -62,6 +62,7 @@ function moved(item: Item, by: Point, step: number, ground: Ground): Changes {
     case "stairs":
       return { [entry.to && `${entry.to}` === `${item.at}` ? "to" : "at"]: shift(item.at!) };
     case "sensors":
+      if (entry.rooms) throw new Error("This sensor is in several rooms. Choose them in its form.");
       return { ...without(WAYS), ...sensorAt(String(entry.type), to, ground) };
     case "things":
     case "people":

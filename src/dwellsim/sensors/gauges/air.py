@@ -150,6 +150,5 @@ class IlluminanceSensor(AirGauge):
     decimals: ClassVar[int] = 0
     device_class: ClassVar[str | None] = "illuminance"
     glyph: ClassVar[str | None] = "lx"
-    usual_noise: ClassVar[float] = 1
 
     threshold: float = Field(50, ge=0, description=_THRESHOLD)

@@ -55,7 +55,8 @@ def _pulses(
     for number in range(len(times) + 1):
         # What falls due in an instant comes first, since it is known before that instant.
         last = times[number] if number < len(times) else until - 1
-        while (time := _next_change(state)) <= last:
+        while _next_change(state) <= last:
+            time = _next_change(state)
             if state["movers"] and state["looks"] == time:
                 state["detected"] = moving.argmax()
                 if state["clears"] == FOREVER:

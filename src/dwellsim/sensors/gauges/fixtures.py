@@ -116,5 +116,5 @@ class LightSensor(FixtureGauge):
 
     properties: ClassVar[Properties] = {"light": "ON or OFF"}
     states: ClassVar[tuple[str, ...]] = ("OFF", "ON")
-    ways: ClassVar[tuple[str, ...]] = ("room", "object")
+    ways: ClassVar[tuple[str, ...]] = ("room", "rooms", "object")
     device_class: ClassVar[str | None] = "light"

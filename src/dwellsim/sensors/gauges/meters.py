@@ -93,7 +93,7 @@ class Meter(NumberGauge):
 
     source: ClassVar[type[TrueValueSource]] = DrawSource
     measures: ClassVar[Supply] = "power"
-    ways: ClassVar[tuple[str, ...]] = ("object", "room")
+    ways: ClassVar[tuple[str, ...]] = ("object", "room", "rooms")
     needs_place: ClassVar[bool] = False
     use_commands: ClassVar[tuple[str, str] | None] = SWITCHING
 

@@ -101,7 +101,8 @@ def _marks(scenario: Scenario) -> Iterator[Mark]:
             getattr(sensor, "window", "")
         )
         at = opening.at if opening else sensor.at
-        yield mark("sensors", name, sensor.type, tiles, at=at, field=field, glyph=sensor.glyph)
+        shown = {"glyph": sensor.glyph, "group": scenario.sensor_entries.get(name)}
+        yield mark("sensors", name, sensor.type, tiles, at=at, field=field, **shown)
     for name, actuator in spec.actuators.items():
         room = layout.rooms.get(scenario.nodes.actuators[name].room or "", np.empty(0, int))
         yield mark("actuators", name, actuator.type, room)

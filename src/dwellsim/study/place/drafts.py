@@ -75,6 +75,7 @@ def draft_of(
     }
     paths = {given: PurePosixPath(given.replace("\\", "/")) for given in files}
     awkward = any(p.is_absolute() or {"..", *taken} & set(p.parts) for p in paths.values())
+    awkward |= bool(scenario.sensor_entries)  # each of them may be replaced on its own
     if awkward or linac.is_floor_plan(document.data) or not _has_plain_sections(document.data):
         files = scenario_files(scenario, SCENARIO_FILE, defaults=False, changes={})
         text = files.pop(SCENARIO_FILE)
