@@ -75,8 +75,9 @@ def test_a_problem_is_reported_once_and_at_the_entrys_line(entry, expected):
     assert message.startswith("house.yaml:14:") and expected in message
 
 
-def test_a_faulty_entry_does_not_make_its_sensors_unknown_to_scripts():
-    (message,) = problems(house(), settings={"sensors.pir.hold": "soon"})
+def test_a_faulty_entry_does_not_make_its_sensors_unknown_to_other_sections():
+    settings = {"sensors.pir.hold": "soon", "people": {}, "until": {"reading": {"box_pir": "ON"}}}
+    (message,) = problems(house(), settings=settings)
     assert "is not a duration" in message
 
 
