@@ -42,8 +42,8 @@ plan:
   objects:
     bed: {rect: [0, 0, 2, 1], interact: top}
     fridge: {rect: [4.5, 3.5, 0.5, 0.5]}
-    stove: {rect: [3, 3.5, 0.5, 0.5]}
-    shower: {rect: [6.5, 3, 0.5, 1]}
+    stove: {rect: [3, 3.5, 0.5, 0.5], power: 1500}
+    shower: {rect: [6.5, 3, 0.5, 1], water: 9}
     toilet: {rect: [6.5, 0, 0.5, 0.5]}
 sensors:
   pir: {type: motion, room: living}

@@ -57,12 +57,7 @@ def test_heating_holds_the_setpoint_by_day_and_lets_it_fall_at_night():
 
 def last(script, kind, room):
     sensors = {"s": {"type": kind, "room": room, "period": "30s", "threshold": 0}}
-    settings = {
-        "plan.objects.stove.power": 1500,
-        "sensors": sensors,
-        "climate.outdoor": STEADY,
-        "start": "2025-03-03 00:00",
-    }
+    settings = {"sensors": sensors, "climate.outdoor": STEADY, "start": "2025-03-03 00:00"}
     return rows(
         dwellsim.run(flat(script, HOME), settings=settings, duration="20min"), "readings", "value"
     )[-1]

@@ -84,7 +84,9 @@ def box(actuator, values, sensor="temperature", **more):
         "duration": "4h",
         "plan": {"rooms": {"r": {"rect": [0, 0, 5, 4]}}},
         "climate": climate | ({} if actuator["type"] == "heater" else {"heating": 0}),
-        "sensors": {"s": {"type": sensor, "room": "r", "period": "1h", "on_change": False}},
+        "sensors": {
+            "s": {"type": sensor, "room": "r", "period": "1h", "on_change": False, "threshold": 0}
+        },
         "actuators": {"it": {"room": "r", **actuator}},
         "nodes": {"n": {"models": {"m": replay}}},
     }

@@ -13,7 +13,8 @@ def run(script, person="", sensor="", duration="1h"):
 start: 2025-03-29 00:00
 timezone: Europe/Copenhagen
 plan: {{path_noise: 0, rooms: {{hall: {{rect: [0, 0, 6, 1]}}}}}}
-sensors: {{pir: {{type: motion, room: hall, sensitivity: 1, hold: 1s, {sensor}}}}}
+sensors: {{pir: {{type: motion, room: hall, sensitivity: 1, hold: 1s,
+  jitter: 0, fine_range: 9, {sensor}}}}}
 people: {{ada: {{tile: [0, 0], script: "{script}", {person}}}}}
 """)
     return dwellsim.run("home.yaml", duration=duration)

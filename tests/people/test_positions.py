@@ -41,7 +41,7 @@ def test_a_crowds_member_has_a_row_at_the_end(end):
 
 
 def test_nobody_sets_off_a_sensor_while_the_table_has_them_out():
-    settings = {"sensors": {"pir": {"type": "motion", "room": "living", "range": 9}}}
+    settings = {"sensors": {"pir": {"type": "motion", "room": "living", "range": 9, "jitter": 0}}}
     run = dwellsim.run(
         flat("repeat(3) { leave(); wait(1h); come_home(); wait(9); }", HOME), settings=settings
     )

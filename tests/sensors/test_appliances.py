@@ -154,6 +154,14 @@ def test_any_other_appliance_runs_for_as_long_as_it_is_on(kind):
     assert trace(run).min() > 30
 
 
+def test_a_programme_that_a_device_starts_ends_by_itself_and_can_be_started_again():
+    start = {"topic": "{base}/actuators/washer/set", "payload": "ON"}
+    mqtt = {"send": [start | {"at": at} for at in ("1min", "4h")]}
+    run = simulate(home(["washer"], duration="8h", mqtt=mqtt))
+    assert len(cycles(trace(run), 600)) == 2
+    assert rows(run, "signals", "text", model="washer") == ["ON", "ON"]  # each one a change
+
+
 def test_an_oven_warms_up_and_then_its_thermostat_cycles():
     heating = trace(switched("oven", "switch_on(oven);"))[:3600] > 2_000
     assert heating[:300].all()

@@ -13,15 +13,7 @@ from tests.homes import HOME, corridor, flat, problems, rows, spans, tiles, writ
 from tests.sensors.test_population import listen_and_record
 
 #: With these, the meters' true values are known.
-STEADY = {
-    f"plan.objects.{key}": amount
-    for key, amount in [
-        ("fridge.standby", 35),
-        ("stove.power", 1500),
-        ("shower.water", 9),
-        ("toilet.water", 6),
-    ]
-}
+STEADY = {"plan.objects.fridge.standby": 35, "plan.objects.toilet.water": 6}
 
 
 def at_home(script, sensor, *columns, **options):

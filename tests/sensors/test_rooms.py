@@ -86,3 +86,9 @@ def test_two_entries_may_not_make_the_same_name():
     settings |= {"sensors": {name: {"type": "co2", "rooms": "all"} for name in ("b_c", "c")}}
     (message,) = problems(house(), settings=settings | {"people": {}})
     assert '"b_c" makes a sensor "a_b_c" too' in message
+
+
+def test_placement_replaces_them_as_it_does_any_motion_sensors():
+    """The one that a script names stays."""
+    placed = dwellsim.place(house(), sensors=1, seeds=1, out="placed")
+    assert set(dwellsim.load(placed.path).spec.sensors) == {"box_pir", "motion_1"}

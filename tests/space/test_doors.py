@@ -28,6 +28,7 @@ def two_rooms(script, at="a", door=None, **more):
 
 
 PIR = {"pir": {"type": "motion", "at": [2.5, 0.5], "range": 9, "sensitivity": 1, "hold": "1s"}}
+PIR["pir"] |= {"jitter": 0, "fine_range": 9}  # so that it sees all, at once
 
 
 def test_a_motion_sensor_sees_through_a_door_just_while_it_is_open():

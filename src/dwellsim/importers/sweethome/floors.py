@@ -19,6 +19,7 @@ _NAMED_AFTER = {
     "bed": "bedroom",
     "sofa": "living_room",
     "stove": "kitchen",
+    "oven": "kitchen",
     "shower": "bathroom",
     "toilet": "lavatory",
 }
