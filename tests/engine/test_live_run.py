@@ -331,3 +331,27 @@ def test_on_reading_hears_each_reading_once(example, duration):
     told = [(each.sensor, each.seq, name) for each in heard for name in each.values]
     assert told
     assert sorted(told) == sorted(rows(run, "readings", "sensor", "seq", "property"))
+
+
+def test_the_commands_of_a_loop_are_not_sent_again_under_another_seed_or_settings():
+    with dwellsim.start(room(duration="3h"), out="steered") as live:
+        live.set("heater", 1)
+        live.advance("3h")
+    for other in ({"seed": 9}, {"settings": {"actuators.heater.power": 3000}}):
+        with pytest.raises(InputError, match="fit only its own seed and settings"):
+            dwellsim.run("steered", **other)
+    assert dwellsim.run("steered", seed=9, inputs="steered").complete
+
+
+def test_the_seed_of_a_copy_is_checked_like_any_other():
+    with dwellsim.start(room(duration="3h")) as live:
+        assert live.copy(np.int64(1)).advance("5min") == live.copy(1).advance("5min")
+        with pytest.raises(InputError, match="a seed is a whole number"):
+            live.copy(1.5)
+
+
+def test_new_settings_on_a_loaded_scenario_keep_the_scripts_that_it_was_loaded_with():
+    write("ada.ail", "wait(10min);")
+    loaded = dwellsim.load(room(people={"ada": {"script": "ada.ail"}}, actuators={}))
+    write("ada.ail", "wait(20min);")
+    assert dwellsim.run(loaded, settings={"seed": 3}).summary["simulated_s"] == 600

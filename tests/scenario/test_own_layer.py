@@ -2,6 +2,8 @@
 
 import json
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import jsonschema
@@ -67,6 +69,27 @@ def test_its_block_is_in_the_report_and_without_the_plug_in_its_rows_are(plugins
     assert "Mean minutes" in report(stored, plugins=plugins).read_text(encoding="utf-8")
     bare = report(stored).read_text(encoding="utf-8")
     assert "lacks the part of StaysLayer" in bare and "start_time" in bare
+
+
+def test_the_command_line_draws_its_block_and_a_notebook_its_plan(plugins):
+    run = dwellsim.run("home.yaml", plugins=plugins, out="stayed")
+    line = [sys.executable, "-m", "dwellsim", "report", "stayed", "--plugin", "stays.py"]
+    subprocess.run(line, check=True, capture_output=True)
+    assert "Mean minutes" in Path("stayed/report.html").read_text(encoding="utf-8")
+    assert "<img" in run._repr_html_()
+
+
+def test_a_plug_in_may_be_given_twice_but_not_as_a_class(plugins):
+    run = dwellsim.run(dwellsim.load("home.yaml", plugins=plugins), plugins=plugins)
+    assert run.table("stays").num_rows == len(EXPECTED)
+    with pytest.raises(dwellsim.InputError, match="save it in such a file"):
+        dwellsim.load("home.yaml", plugins=[World])
+
+
+def test_a_number_of_numpy_in_its_summary_stays_a_number(plugins):
+    count = "__import__('numpy').int64(recorder.count)"
+    write("stays.py", STAYS.replace('{"stays": recorder.count}', f'{{"stays": {count}}}'))
+    assert dwellsim.run("home.yaml", plugins=plugins).summary["stays"] == len(EXPECTED)
 
 
 def test_its_section_is_in_the_schema(plugins):

@@ -29,5 +29,5 @@ def report(given: Given) -> None:
 
     folder, out = given["folder"], given.get("out")
     with progress_bar():
-        page = dwellsim.report(opened_run_or_batch(folder), out)
+        page = dwellsim.report(opened_run_or_batch(folder), out, plugins=given.get("plugins", ()))
     print(f"Wrote {out or folder / page.name}")

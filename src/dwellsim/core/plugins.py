@@ -1,16 +1,19 @@
 """Finds users' own classes: in plug-in files, and in installed packages."""
 
+import os
 import sys
 import traceback
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from importlib.metadata import entry_points
+from os import PathLike
 from pathlib import Path
 from types import ModuleType
 from typing import Any, Generic, Protocol, TypeVar
 
 from dwellsim.core.errors import DwellsimError, InputError, RunError, SourceLocation
+from dwellsim.core.options import Option
 
 _PREFIX = "dwellsim_plugin:"
 
@@ -61,8 +64,12 @@ class KindCatalogue(Generic[Kind]):
 
 
 def plugin_files(given: Iterable[str | Path] | Path) -> list[Path]:
-    """One file stands for a list of one."""
-    return [Path(file) for file in ([given] if isinstance(given, str | Path) else given)]
+    """Each file once. One file stands for a list of one."""
+    files = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    if not all(isinstance(file, str | PathLike) for file in files):
+        message = "give the paths of Python files. To use a class, save it in such a file."
+        raise InputError.at(Option.PLUGINS, message)
+    return list({os.path.realpath(file): Path(file) for file in files}.values())
 
 
 def load_files(files: Iterable[str | Path]) -> list[ModuleType]:

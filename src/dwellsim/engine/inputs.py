@@ -3,7 +3,7 @@
 from contextlib import suppress
 from pathlib import Path
 
-from dwellsim.core.errors import RunError
+from dwellsim.core.errors import InputError, RunError
 from dwellsim.core.options import Option
 from dwellsim.messages.mqtt import Publish
 from dwellsim.nodes.network import OUTSIDE
@@ -15,14 +15,25 @@ from dwellsim.scenario.finding import is_stored
 COMMANDED = "commanded"
 
 
-def inputs_for(scenario: Scenario, inputs: str | Path | None) -> list[tuple[int, Publish]] | None:
+def inputs_for(
+    scenario: Scenario, seed: int, inputs: str | Path | None
+) -> list[tuple[int, Publish]] | None:
     """The messages of the run `inputs`. By default, the commands of the run that is repeated."""
     if inputs is not None:
         return recorded_inputs(open_run(inputs))
-    if is_stored(file := scenario.source.file):
+    source = scenario.source
+    if is_stored(source.file):
         with suppress(RunError):  # a scenario runs even if the folder around it is damaged
-            if (earlier := open_run(file.parent)).info.get(COMMANDED):
-                return recorded_inputs(earlier)
+            if (earlier := open_run(source.file.parent)).info.get(COMMANDED):
+                commands = recorded_inputs(earlier)
+                if commands and (seed != earlier.seed or source.settings or source.script):
+                    raise InputError.at(
+                        str(earlier.path),
+                        "a loop steered this run, and its commands fit only its own seed and "
+                        "settings. Run the loop again, with dwellsim.start. To send the old "
+                        f"commands all the same, give this folder as {Option.INPUTS}.",
+                    )
+                return commands
     return None
 
 

@@ -29,6 +29,7 @@ from dwellsim.messages import topics
 from dwellsim.messages.mqtt import Publish
 from dwellsim.messages.rows import Rows
 from dwellsim.nodes.layer import NodesLayer
+from dwellsim.options.running import StartOptions
 from dwellsim.people.layer import PeopleLayer
 from dwellsim.runs.folder import Run
 from dwellsim.runs.record import opening_record, with_fleet_sensors
@@ -150,6 +151,7 @@ class LiveRun:
         Its random draws are this run's, unless it is given a `seed` for those still to come.
         """
         self._check_usable()
+        seed = StartOptions.fields()["seed"].checked(seed)
         twin = copy.copy(self)
         twin.row_listeners, twin.recorder, twin.resources = [], None, ExitStack()
         if not self.closed:

@@ -65,7 +65,7 @@ def run(options: RunOptions) -> Run:
         scenario = _loaded(options)
         seed = scenario.spec.seed if options.seed is None else options.seed
         length, clock = length_of(scenario, options.duration), paced_clock(speed)
-        recorded = inputs_for(scenario, inputs)
+        recorded = inputs_for(scenario, seed, inputs)
         is_open = link is not None or options.http is not None or recorded is not None
         _check_outside_nodes(scenario, is_open)
         processes = stack.enter_context(outside_processes(scenario, options))

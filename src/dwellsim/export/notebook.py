@@ -41,7 +41,9 @@ def run_html(run: Run) -> str:
     # An imported log may have no scenario. A sensor that needs a plug-in is left out.
     with suppress(InputError):
         file = run.path / SCENARIO_FILE
-        blocks += _plan(load_draft(file, read_text(file))[0]) if run.info["building"] else ()
+        if run.info["building"]:
+            added = [key for keys in run.info.get("layers", {}).values() for key in keys]
+            blocks += _plan(load_draft(file, read_text(file), without=added)[0])
     return page_text(f"Run of {run.name}", blocks, "notebook.html")
 
 

@@ -189,6 +189,11 @@ class PathKind(OptionKind):
     typed_as = Path
 
     def checked(self, value: Any) -> object:
+        if isinstance(value, Mapping) or hasattr(value, "spec"):
+            raise ValueError(
+                "give a path, not a dict or a loaded scenario. Save it as a file, or run it once "
+                "and give the run's folder."
+            )
         if not isinstance(value, str | os.PathLike) or "\0" in str(value):
             raise ValueError(f"give a path, not {_shown(value)}.")
         return value

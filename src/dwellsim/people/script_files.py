@@ -1,6 +1,6 @@
 """Finds the text of a scenario's scripts: inline, in an AIL file, or in Linac's JSON wrapping."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,8 +14,8 @@ from dwellsim.people.spec import PersonSpec
 from dwellsim.world.files import SavedScenario, ScenarioFiles, find_beside
 
 
-def read_script(path: Path) -> ScriptSource:
-    text, file = read_text(path), str(path)
+def read_script(path: Path, read: Callable[[Path], str] = read_text) -> ScriptSource:
+    text, file = read(path), str(path)
     if not text.strip():
         raise InputError.at(file, "this script is empty.")
     if not is_json(text, file):
@@ -46,7 +46,7 @@ def find_scripts(
 ) -> Scripts:
     if files.scripts.replacement is not None:
         try:
-            return Scripts(read_script(files.scripts.replacement), {})
+            return Scripts(read_script(files.scripts.replacement, files.text_of), {})
         except InputError as error:
             files.problems.absorb(error)
             return Scripts(None, {})
@@ -81,7 +81,7 @@ class _ScriptFinder:
     """Reads the scripts that a scenario names, each once, and only from the scenario's folder."""
 
     def __init__(self, files: ScenarioFiles) -> None:
-        self.in_hand = files.scripts.sources
+        self.in_hand, self.text_of = files.scripts.sources, files.text_of
         self.document, self.folder, self.problems = files.document, files.folder, files.problems
         self._read: dict[Path, ScriptSource] = {}
 
@@ -102,7 +102,7 @@ class _ScriptFinder:
             return None
         if file not in self._read:
             try:
-                self._read[file] = read_script(file)
+                self._read[file] = read_script(file, self.text_of)
             except InputError as error:
                 self.problems.absorb(error)
         return self._read.get(file)

@@ -62,7 +62,7 @@ class Run:
 
     def __getattr__(self, name: str) -> pa.Table:
         if name not in vars(self).get("tables", ()):
-            raise AttributeError(name)
+            raise AttributeError(f"a Run has no table or attribute {name!r}", name=name, obj=self)
         return self.table(name)
 
     def __dir__(self) -> list[str]:

@@ -12,6 +12,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
@@ -46,8 +47,13 @@ def create_folder(
 
 
 def info_text(info: Mapping[str, Any]) -> str:
-    text = json.dumps(info, indent=2, ensure_ascii=False, default=str) + "\n"
+    text = json.dumps(info, indent=2, ensure_ascii=False, default=_plain) + "\n"
     return text.encode(errors="replace").decode()  # a file's name need not be UTF-8
+
+
+def _plain(value: object) -> object:
+    """A layer's summary may hold NumPy's numbers and arrays."""
+    return value.tolist() if isinstance(value, np.generic | np.ndarray) else str(value)
 
 
 def note_stop(folder: Path, cause: str) -> None:

@@ -36,6 +36,8 @@ class ScenarioSource(NamedTuple):
     settings: Mapping[str, object]
     plugins: tuple[Path, ...]
     duration: str | timedelta | None
+    #: The text of each file that it names, by full path.
+    texts: Mapping[Path, str] = {}
 
 
 @dataclass(frozen=True, repr=False)

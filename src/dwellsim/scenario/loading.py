@@ -1,6 +1,6 @@
 """Loads a scenario and checks all of it, so that a run that starts can finish."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from copy import deepcopy
 from dataclasses import replace
 from datetime import timedelta
@@ -51,6 +51,8 @@ def load(
             end is a problem.
     """
     plugins = plugin_files(plugins)
+    if not isinstance(settings, Mapping | None):
+        raise InputError.at(Option.SETTINGS, 'give a dict, such as {"duration": "2h"}.')
     if isinstance(scenario, Scenario) and not (script or settings or plugins):
         return scenario
     loaded, problems = load_with_problems(scenario, script, settings, plugins, duration)
@@ -66,10 +68,12 @@ def load_with_problems(
     duration: str | timedelta | None = None,
 ) -> tuple[Scenario, Problems]:
     """As `load`, but it returns the problems, with the parts of the scenario that are sound."""
-    kinds = None
+    kinds, texts = None, {}
     if isinstance(scenario, Scenario):
         earlier, kinds = scenario.source, None if plugins else scenario.kinds
         file, text, plugins = earlier.file, earlier.text, [*earlier.plugins, *plugins]
+        fresh = script and Path(script).absolute()
+        texts = {path: each for path, each in earlier.texts.items() if path != fresh}
         script, duration = script or earlier.script, duration or earlier.duration
         kept = {
             key: value for key, value in earlier.settings.items() if key not in (settings or ())
@@ -80,7 +84,9 @@ def load_with_problems(
     else:
         file = find_scenario(scenario)
         text = read_text(file)
-    return load_draft(file, text, script, settings, plugins, kinds=kinds, duration=duration)
+    return load_draft(
+        file, text, script, settings, plugins, kinds=kinds, texts=texts, duration=duration
+    )
 
 
 def load_draft(
@@ -92,6 +98,8 @@ def load_draft(
     *,
     kinds: Mapping[str, Any] | None = None,
     sources: Mapping[str, ScriptSource] | None = None,
+    texts: Mapping[Path, str] | None = None,
+    without: Collection[str] = (),
     duration: str | timedelta | None = None,
     strict: bool = True,
     plan_only: bool = False,
@@ -99,6 +107,7 @@ def load_draft(
     """The sound parts of `text`, as if it stood in `file`. With problems, it must not be run.
 
     `kinds` of an earlier load stand in for `plugins`, and `sources` for the scripts so named.
+    `texts` stand in for files. The sections in `without` are left out.
     Raises InputError if not even the plan can be laid out.
 
     What can never happen is a problem only if `strict`, and never in a run folder: its scenario
@@ -121,6 +130,8 @@ def load_draft(
     written = written_duration(document.data)
     with at_option(Option.DURATION):
         asked = None if duration is None else parse_duration(duration)
+    for key in without:
+        document.data.pop(key, None)
     if plan_only:
         kept = {*spec_class(()).known_keys(), *ScenarioSpec.keys_marked(Section.OF_PLAN)}
         document.data = {key: value for key, value in document.data.items() if key in kept}
@@ -129,7 +140,7 @@ def load_draft(
     parameters = resolve(document, settings, spec_class(classes), problems)
     spec, is_plan_sound = check_keys(spec_class(classes), document.data, kinds, problems)
     calendar, title = Calendar(spec.start), title_of(file, spec.name)
-    scripts = GivenScripts(None if script is None else Path(script), sources or {})
+    scripts = GivenScripts(None if script is None else Path(script), sources or {}, texts or {})
     files = ScenarioFiles(document, file.parent, scripts, calendar, problems)
     context = CheckContext(title, spec, calendar, files, problems)
     layers = [layer(spec) for layer in classes]
@@ -144,6 +155,7 @@ def load_draft(
             deepcopy(dict(settings)),
             tuple(each.absolute() for each in own_plugins),
             duration,
+            files.read_so_far,
         ),
         spec=spec,
         parameters=parameters,

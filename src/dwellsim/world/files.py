@@ -44,6 +44,8 @@ class GivenScripts(NamedTuple):
     replacement: Path | None = None
     #: Scripts that were read earlier, by the name that the scenario gives them.
     sources: Mapping[str, ScriptSource] = {}
+    #: The files that an earlier load has read, by their full paths. They are not read again.
+    texts: Mapping[Path, str] = {}
 
 
 class ScenarioFiles:
@@ -63,15 +65,22 @@ class ScenarioFiles:
         self.texts: dict[str, str] = {}
         #: The file that is named at each place in the scenario.
         self.references: dict[KeyPath, str] = {}
+        #: All that has been read, scripts too, by full path.
+        self.read_so_far = dict(scripts.texts)
         self._files: dict[str, Recording] = {}
         self._series: dict[tuple[str, str | None, bool], Series | None] = {}
+
+    def text_of(self, file: Path) -> str:
+        if (path := file.absolute()) not in self.read_so_far:
+            self.read_so_far[path] = read_text(file)
+        return self.read_so_far[path]
 
     def text(self, given: str, path: KeyPath) -> tuple[str, str] | None:
         """The text and full name of the file that is named at `path`; or None, and a problem."""
         self.references[path] = given
         file = find_beside(self.folder, given, path, self.problems)
         if file and given not in self.texts:
-            self.texts[given] = read_text(file)
+            self.texts[given] = self.text_of(file)
         return (self.texts[given], str(file)) if file else None
 
     def read(
