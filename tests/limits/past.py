@@ -229,7 +229,9 @@ CASES = {
     "REPLAY_HOURS": Case(
         lambda: write_episode(logged("2025-01-01 03:01"), "e"), "limit of 3 hours"
     ),
-    "EPISODE_RESIDENTS": Case(lambda: write_episode(logged(), "e", residents=11), "to 10."),
+    "EPISODE_RESIDENTS": Case(
+        lambda: write_episode(logged(), "e", residents=11), "from 1 to 10, not 11"
+    ),
     "EPISODE_SPOTS": Case(lambda: write_episode(logged(), "e"), "limit is 0", {"EPISODE_SPOTS": 0}),
     "TWIN_RESIDENTS": Case(
         lambda: dwellsim.learn(logged(), plan="s.json", residents=9), "from 1 to 8, not 9"

@@ -19,6 +19,7 @@ from dwellsim.scenario.catalogues import catalogues
 from dwellsim.scenario.keys import check_keys
 from dwellsim.scenario.loading import load_draft
 from dwellsim.scenario.parameters import resolve
+from dwellsim.scenario.spec import ScenarioSpec
 from tests.studio.plans import PlanEditor
 from tests.studio.random_editor import WEIGHTS, RandomEditor
 
@@ -110,8 +111,8 @@ def unknown_names(file, text, script):
     """Each with its problem. Raises if a key is at fault; that things are misplaced is no fault."""
     document = Document(text, file.name)
     malformed = Problems(document.locate)
-    resolve(document, {}, malformed)
-    spec, _ = check_keys(document.data, KINDS, malformed)
+    resolve(document, {}, ScenarioSpec, malformed)
+    spec, _ = check_keys(ScenarioSpec, document.data, KINDS, malformed)
     malformed.raise_any()
     # The loader stops at rooms that overlap. Set apart, they let it come to the names.
     rooms = {"spare": []} | {name: room.open_to for name, room in spec.plan.rooms.items()}

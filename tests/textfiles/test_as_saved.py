@@ -80,7 +80,7 @@ def test_a_file_in_utf_16_is_refused_with_the_cure(name):
     [
         ("series", "2025-03-14", "04/03/2025", r't.csv:3: "04/03/2025" may be 4 March .* 3 April'),
         ("series", "20.5", "20,5", "t.csv:2: .* decimal commas"),
-        ("CSV log", "2025-03-04", "04/03/2025", "log.csv:2: .* --date-order dmy or"),
+        ("CSV log", "2025-03-04", "04/03/2025", "log.csv:2: .* date_order='dmy' or"),
         ("GTFS stops.txt", "45.125,9.5", "45,125,9,5", "stops.txt:2: .* decimal commas"),
         ("GTFS calendar.txt", "2025-03-31", "04/05/2025", "calendar.txt:2: .* may be 4 May"),
         ("GTFS calendar.txt", "S,1", "S,yes", 'calendar.txt:2: "yes" is not a whole number'),

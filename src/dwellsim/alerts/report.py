@@ -25,7 +25,8 @@ WITH place AS (SELECT agent, arg_max((floor, x, y, away), time) AS at FROM posit
         GROUP BY agent),
     gone AS (SELECT agent, min(time) AS time FROM positions
         WHERE away AND epoch(time) > $raised GROUP BY agent)
-SELECT agent, place.at, heard.what, epoch(heard.time) - $raised, epoch(gone.time) - $raised,
+SELECT agent, place.at[1], place.at[2], place.at[3], place.at[4], heard.what[1], heard.what[2],
+    epoch(heard.time) - $raised, epoch(gone.time) - $raised,
     agent IN (SELECT subject FROM incidents WHERE kind = 'overcome')
 FROM place LEFT JOIN heard USING (agent) LEFT JOIN gone USING (agent)
 ANTI JOIN (FROM news WHERE message = $name
@@ -87,12 +88,12 @@ def _missed(
 ) -> Iterator[_Missed]:
     people, carriers = set(report.people()), set(alert["unreached"])
     rows = list(report.rows(_UNREACHED, raised=raised, name=name))
-    for person, (*at, away), what, heard_s, out_s, overcome in rows:
+    for person, *at, away, message, source, heard_s, out_s, overcome in rows:
         if person in people and not away:
             room = site.plan.layout.room_name(site.plan.frame.under(*at))
             news, fate = "nothing", "still inside"
-            if what:
-                news = f"{what[0]}{f' from {what[1]}' if what[1] else ''}, after {heard_s:.0f} s"
+            if message:
+                news = f"{message}{f' from {source}' if source else ''}, after {heard_s:.0f} s"
             if out_s is not None:
                 fate = f"{'overcome' if overcome else 'left'} after {out_s:.0f} s"
             why = "no link" if person in carriers else "no radio"
