@@ -17,6 +17,8 @@ from dwellsim.messages.tables import TABLES, Table
 
 #: Up to so many rows, plain Python is quicker than calls to NumPy and Arrow.
 FEW_ROWS = 100
+#: A run with fewer rows would spend longer on importing Arrow's `take` than on its labels.
+_WORTH_TAKE = 2_000
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _SMALL = 30_000  # words; more would not fit a Parquet dictionary
 
@@ -89,7 +91,7 @@ def to_tables(
 
 
 def _of_labels(column: Labels) -> pa.Array:
-    if len(column.codes) <= FEW_ROWS and not isinstance(column.words, Vocabulary):
+    if len(column.codes) <= _WORTH_TAKE and not isinstance(column.words, Vocabulary):
         texts = cells(column)
         valid = column.codes != NOTHING if None in texts else None
         return _texts([text or "" for text in texts], valid)
