@@ -97,8 +97,7 @@ def windows(source, sensors, people):
         inside = (middle >= each["start_time"].timestamp()) & (
             middle < each["end_time"].timestamp()
         )
-        if each["activity"] != "unlabelled":
-            labels[people.index(each["agent"]), inside] = each["activity"]
+        labels[people.index(each["agent"]), inside] = each["activity"]
     return np.column_stack([hour, counts, lately]), labels
 
 

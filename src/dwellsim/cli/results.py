@@ -20,7 +20,11 @@ def query(given: Given) -> None:
 def export(given: Given) -> None:
     from dwellsim.export import formats
 
-    print(f"Wrote {formats.export(opened_run(given.pop('run')), **given)}")
+    run = opened_run(given.pop("run"))
+    path = formats.export(run, **given)
+    print(f"Wrote {path}")
+    if beside := formats.incidents_file(run, given["format"], path):
+        print(f"Wrote {beside}")
 
 
 @command(ReportOptions)

@@ -68,7 +68,8 @@ def print_run(run: "Run") -> None:
     if counts:
         query = f"SELECT time, sensor, value, {'text' if real else 'cause'} FROM readings"
     else:
-        rows = {table: count for table, count in summary["rows"].items() if table != "entities"}
+        lists = ("entities", "sensors", "people")
+        rows = {table: count for table, count in summary["rows"].items() if table not in lists}
         query = f"FROM {max(rows, key=rows.__getitem__)}"
     print(f'Next: dwellsim query {command_line(folder)} "{query} LIMIT 10"')
     print(f"  or: dwellsim report {command_line(folder)}")

@@ -6,25 +6,29 @@ from typing import Literal, get_args
 
 Category = Literal["sleep", "hygiene", "meal", "leisure", "work", "chores", "care", "out", "other"]
 CATEGORIES: tuple[Category, ...] = get_args(Category)
+#: The label of a block whose time is to have no label, like the gaps between a real log's labels.
+UNLABELLED = "unlabelled"
 
 #: Our own labels, and those of CASAS, Kasteren, Ordóñez, ARAS and MIT PlaceLab. A label need only
 #: contain one of these, as whole words.
 _PHRASES: dict[Category, str] = {
-    "sleep": "sleep sleeping asleep nap napping doze go_to_bed going_to_bed bedtime wake_up",
+    "sleep": (
+        "sleep sleeping asleep fall_asleep nap napping doze go_to_bed going_to_bed bedtime wake_up"
+    ),
     "hygiene": (
         "hygiene toilet toileting bed_to_toilet bed_toilet bathroom shower showering bath bathe "
-        "bathing teeth shave shaving groom grooming dress dressed dressing undress "
+        "bathing teeth clean_teeth shave shaving groom grooming dress dressed dressing undress "
         "changing_clothes wash_hands washing_hands wash_face"
     ),
     "meal": (
         "meal meals breakfast brunch lunch dinner supper snack eat eating cook cooking bake "
         "drink drinking beverage tea coffee dishes dishwasher wash_up washing_up clear_up "
-        "set_table lunch_break"
+        "set_table serve lunch_break"
     ),
     "leisure": (
         "leisure relax relaxing spare_time tv television read reading phone internet music "
         "hobby play playing gaming game exercise yoga meditate visit host guest guests "
-        "entertain chat conversation"
+        "entertain chat conversation workout work_out"
     ),
     "work": (
         "work working paperwork homework study studying school lesson lecture meeting desk_activity"
@@ -67,8 +71,6 @@ def category_of(label: str, default: Category = "other") -> Category:
 @lru_cache(maxsize=4_096)
 def _known_category(label: str) -> Category | None:
     words = tuple(word.lower() for word in _WORD.findall(label))
-    if words[:1] == ("r",):  # CASAS's R1_Sleep is the first resident's
-        words = words[1:]
     for length in range(min(len(words), _LONGEST), 0, -1):
         for first in range(len(words) - length + 1):
             phrase = words[first : first + length]

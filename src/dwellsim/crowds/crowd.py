@@ -65,7 +65,11 @@ class Crowd(Population):
         self.residents = self.input_port("residents")
         self.movement, self.requests = self.output_port("movement"), self.output_port("requests")
         self.notices, self.marks = self.output_port("notices"), self.output_port("marks")
-        self.crowds, self.site, self.recorder = crowds, site, CrowdRecorder(crowds)
+        self.crowds, self.site, self.recorder = (
+            crowds,
+            site,
+            CrowdRecorder(crowds, site.plan.layout),
+        )
         plan, rules = site.plan, crowds.rules
         self.streams = [Stream(seed, group.name, "crowd") for group in crowds.groups]
         members, tiles = starts.place(crowds, self.streams)

@@ -8,6 +8,7 @@ from typing import Any, TypedDict
 import numpy as np
 from numpy.typing import NDArray
 
+from dwellsim.core.categories import category_of
 from dwellsim.core.units import SECOND
 from dwellsim.crowds.checks import CheckedCrowds
 from dwellsim.crowds.state import (
@@ -22,6 +23,8 @@ from dwellsim.crowds.state import (
 )
 from dwellsim.messages.records import Records, joined
 from dwellsim.messages.rows import NOTHING, Labels, Rows
+from dwellsim.space.layout import Layout
+from dwellsim.world.rooms import RoomFinder
 
 #: A time, with rows of the number, floor, x and y of those who are inside.
 Sample = tuple[int, NDArray[np.float64]]
@@ -41,8 +44,13 @@ class CrowdSummary(TypedDict):
 class CrowdRecorder:
     """The recorder of a crowd's events and positions. It turns those that are past into rows."""
 
-    def __init__(self, crowds: CheckedCrowds) -> None:
-        self.crowds = crowds
+    def __init__(self, crowds: CheckedCrowds, layout: Layout) -> None:
+        self.crowds, self.rooms = crowds, RoomFinder(layout)
+        #: The category of each label. A member has an activity only while inside.
+        self.categories = [
+            "other" if category == "out" else category
+            for category in map(category_of, crowds.labels)
+        ]
         count = len(crowds.names)
         self.events: list[Records] = [np.empty(0, EVENT)]
         self.samples: list[Sample] = []
@@ -160,7 +168,8 @@ class CrowdRecorder:
             time, floor, x, y, away = places
             agent = Labels(numbers.astype(np.int32), self.crowds.names)
             columns: dict[str, Any] = {"time": time.astype(np.int64), "agent": agent}
-            yield Rows("positions", columns | {"floor": floor, "x": x, "y": y, "away": away > 0})
+            columns |= {"floor": floor, "x": x, "y": y, "away": away > 0}
+            yield Rows("positions", columns | {"room": self.rooms.column(floor, x, y, away > 0)})
 
     def _activities(self, changes: Records) -> Iterator[Rows]:
         """The activities that these events end. Each ends what its member did before."""
@@ -185,5 +194,6 @@ class CrowdRecorder:
             "start_time": start,
             "end_time": end,
             "depth": np.zeros(len(member), np.int64),
+            "category": Labels(doing, self.categories),
         }
         return Rows("activities", columns)

@@ -34,11 +34,13 @@ from dwellsim.runs.folder import Run
 from dwellsim.runs.record import opening_record, with_fleet_sensors
 from dwellsim.scenario import Scenario, World
 from dwellsim.simulators.outside.process import OutsideProcess
+from dwellsim.world.days import DayRecorder
+from dwellsim.world.intervals import IntervalRecorder
 from dwellsim.world.position_recorder import PositionRecorder
 from dwellsim.world.signal_log import SignalLogger
 
 #: A step leaves these to catch up at the next flush, which saves a fifth of its time.
-_WITHOUT_READINGS = PositionRecorder, SignalLogger
+_WITHOUT_READINGS = PositionRecorder, IntervalRecorder, DayRecorder, SignalLogger
 
 
 @lru_cache(64)

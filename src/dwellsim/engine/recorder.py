@@ -15,10 +15,10 @@ from dwellsim.core.specs import LONGEST, format_duration
 from dwellsim.core.system import peak_memory_mb
 from dwellsim.core.textfiles.names import safe_name
 from dwellsim.examples import SCENARIO_FILE
-from dwellsim.messages.rows import Rows, taken
+from dwellsim.messages.rows import Rows, cells, taken
 from dwellsim.runs.folder import COMPLETE, INFO_FILE, Run, open_run
 from dwellsim.runs.origin import origin_entry
-from dwellsim.runs.record import building_entities, flushed_record, opening_record
+from dwellsim.runs.record import building_entities, description_rows, flushed_record, opening_record
 from dwellsim.runs.tables import row_count, to_tables
 from dwellsim.runs.writing import RunWriter, create_folder, info_text
 from dwellsim.scenario import Scenario, World
@@ -65,7 +65,7 @@ class RunRecorder:
         #: Is given the run as of each flush, with its open intervals, once that is on the disk.
         self.on_flushed: Callable[[Run], object] | None = None
         self.restart_timers()
-        for rows in building_entities(scenario):
+        for rows in (*building_entities(scenario), *description_rows(scenario, self.info)):
             self.add(rows)
 
     def restart_timers(self) -> None:
@@ -122,11 +122,24 @@ class RunRecorder:
         for rows in building_entities(scenario):  # a new sensor is the last of them
             if row_count(rows) > known:
                 self.add(taken(rows, np.arange(row_count(rows)) >= known))
-        self.scenario, described = scenario, opening_record(scenario, self.seed)
+        described = opening_record(scenario, self.seed)
+        self._add_new_descriptions(description_rows(scenario, described))
+        self.scenario = scenario
         self.info |= {key: described[key] for key in _EDITABLE}
         self.info["edits"] = [*self.info["edits"], edit]
         with self._writing():
             self.writer.rewrite(self._scenario_files())
+
+    def _add_new_descriptions(self, edited: list[Rows]) -> None:
+        """Add the rows of the sensors and people that the scenario so far lacks."""
+        known = {
+            "sensors": ("sensor", set(self.info["sensors"])),
+            "people": ("agent", set(self.scenario.declared.agents.people)),
+        }
+        for rows in edited:
+            key, names = known[rows.table]
+            if (is_new := np.array([name not in names for name in cells(rows.columns[key])])).any():
+                self.add(taken(rows, is_new))
 
     def _scenario_files(self) -> dict[str, str]:
         """The scenario's own file comes last, so that it never names a file that is missing."""

@@ -7,11 +7,12 @@ from itertools import groupby
 from typing import Any, TextIO
 
 from dwellsim.core.textfiles.formulas import escape_formula
-from dwellsim.export import text_tables
-from dwellsim.export.job import WHOSE, ExportJob, iso, shown
+from dwellsim.export import incidents, text_tables
+from dwellsim.export.job import ARRIVED, WHOSE, ExportJob, iso, shown
 from dwellsim.export.linac_payload import linac_payload
 
 _ORDER = "ORDER BY time, sensor, seq, property"
+_TRUTH = ("category", *incidents.COLUMNS)
 
 # An activity is marked on the first and the last reading that its person causes during it.
 _CASAS = f"""
@@ -50,7 +51,9 @@ FROM arrived LEFT JOIN firsts USING (time, sensor, seq, property) {_ORDER}
 def write_csv(job: ExportJob, file: TextIO) -> None:
     job.with_labels(lost=True)
     columns = "time, sensor, seq, property, value, text, cause, activity, step, reported, received"
-    text_tables.write_csv(job.database.sql(f"SELECT {columns} FROM labelled {_ORDER}"), file)
+    source = incidents.with_incidents(job, "labelled")
+    query = f"SELECT {columns}, {', '.join(_TRUTH)} FROM {source} {_ORDER}"
+    text_tables.write_csv(job.database.sql(query), file)
 
 
 def write_casas(job: ExportJob, file: TextIO) -> None:
@@ -77,19 +80,20 @@ def _marked(job: ExportJob) -> Iterator[tuple[Any, ...]]:
         yield *row, cause, [(f"{cause}_{activity}" if several else activity, mark)] if mark else ()
 
 
-def readings(job: ExportJob, *times: str, lost: bool = False) -> Iterator[tuple[Any, ...]]:
-    """Each reading as (sensor, seq, cause, activity, step, *times, values). `times` are SQL."""
-    job.with_labels(lost)
-    columns = f"sensor, seq, cause, activity, step, {', '.join(times)}, property, value, text"
-    rows = job.rows(f"SELECT {columns} FROM labelled {_ORDER}")
+def readings(job: ExportJob, source: str, *more: str) -> Iterator[tuple[Any, ...]]:
+    """Each reading as (sensor, seq, cause, *more, values). `source` and `more` are SQL."""
+    columns = f"sensor, seq, cause, {', '.join(more)}, property, value, text"
+    rows = job.rows(f"SELECT {columns} FROM {source} {_ORDER}")
     for head, parts in groupby(rows, key=lambda row: row[:-3]):
         yield *head, {name: shown(value, text) for *_, name, value, text in parts}
 
 
 def write_jsonl(job: ExportJob, file: TextIO) -> None:
     times = ("time", "reported", "received")
-    keys = ("sensor", "seq", "cause", "activity", "step", *times, "values")
-    for reading in readings(job, *map(iso, times), lost=True):
+    keys = ("sensor", "seq", "cause", "activity", "step", *times, *_TRUTH, "values")
+    job.with_labels(lost=True)
+    source = incidents.with_incidents(job, "labelled")
+    for reading in readings(job, source, "activity", "step", *map(iso, times), *_TRUTH):
         file.write(json.dumps(dict(zip(keys, reading, strict=True)), ensure_ascii=False) + "\n")
 
 
@@ -99,5 +103,6 @@ def write_linac(job: ExportJob, file: TextIO) -> None:
 
 def linac_payloads(job: ExportJob) -> Iterator[str]:
     sensors = job.run.sensors
-    for sensor, *_, time, values in readings(job, "strftime(reported, '%Y-%m-%dT%H:%M:%S.%f')"):
+    local = "strftime(reported, '%Y-%m-%dT%H:%M:%S.%f')"
+    for sensor, *_, time, values in readings(job, ARRIVED, local):
         yield linac_payload(time, sensors[sensor]["class"], sensor, values)

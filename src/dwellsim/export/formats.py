@@ -1,6 +1,7 @@
 """The formats that a run can be exported in, and the writing of one to a new file."""
 
 from collections.abc import Callable
+from contextlib import ExitStack
 from pathlib import Path
 from typing import NamedTuple, TextIO
 
@@ -8,11 +9,11 @@ from dwellsim.core.errors import InputError, unknown
 from dwellsim.core.options import Option, mark
 from dwellsim.core.specs import parse_duration
 from dwellsim.core.textfiles.drafts import new_file
-from dwellsim.export import events, process_logs, windows
+from dwellsim.export import events, incidents, ocel, windows, xes
 from dwellsim.export.job import ExportJob, FormatSettings
 from dwellsim.options.model import takes
 from dwellsim.options.results import ExportOptions
-from dwellsim.runs.folder import as_run
+from dwellsim.runs.folder import Run, as_run
 from dwellsim.runs.queries import connected
 
 
@@ -23,16 +24,18 @@ class ExportFormat(NamedTuple):
     #: The end of the file's name, for a download.
     ending: str
     options: tuple[str, ...] = ()
+    #: False if another tool fixes its lines, so that the incidents need a file beside it.
+    holds_incidents: bool = True
 
 
 FORMATS = {
     "csv": ExportFormat(events.write_csv, ".csv"),
     "windows": ExportFormat(windows.write_windows, "-windows.csv", ("window",)),
-    "casas": ExportFormat(events.write_casas, "-casas.txt"),
-    "xes": ExportFormat(process_logs.write_xes, ".xes", ("events", "case", "lifecycle")),
-    "ocel": ExportFormat(process_logs.write_ocel, "-ocel.json", ("events",)),
+    "casas": ExportFormat(events.write_casas, "-casas.txt", holds_incidents=False),
+    "xes": ExportFormat(xes.write_xes, ".xes", ("events", "case", "lifecycle")),
+    "ocel": ExportFormat(ocel.write_ocel, "-ocel.json", ("events",)),
     "jsonl": ExportFormat(events.write_jsonl, ".jsonl"),
-    "linac": ExportFormat(events.write_linac, "-linac.jsonl"),
+    "linac": ExportFormat(events.write_linac, "-linac.jsonl", holds_incidents=False),
 }
 
 
@@ -42,7 +45,7 @@ def export(options: ExportOptions) -> Path:
     run, format = as_run(options.run), options.format
     if format.casefold() not in FORMATS:
         raise InputError.at(Option.FORMAT, unknown("format", format, FORMATS))
-    write, _, accepted = FORMATS[format.casefold()]
+    write, _, accepted, _ = FORMATS[format.casefold()]
     given = {n: value for n in FormatSettings._fields if (value := getattr(options, n)) is not None}
     for name in given:
         if name not in accepted:
@@ -52,10 +55,22 @@ def export(options: ExportOptions) -> Path:
         given["window"] = parse_duration(given["window"])
     chosen, path = FormatSettings(**given), Path(options.out)
     path.parent.mkdir(parents=True, exist_ok=True)
-    with (
-        new_file(path) as draft,
-        connected(run) as database,
-        draft.open("w", encoding="utf-8", newline="") as file,
-    ):
-        write(ExportJob(run, database, chosen), file)
+    writers = {path: write}
+    if beside := incidents_file(run, format, path):
+        writers[beside] = incidents.write_incidents
+    with ExitStack() as files:
+        drafts = [files.enter_context(new_file(each)) for each in writers]
+        with connected(run) as database:
+            job = ExportJob(run, database, chosen)
+            incidents.sort_incidents(job)
+            for draft, writer in zip(drafts, writers.values(), strict=True):
+                with draft.open("w", encoding="utf-8", newline="") as file:
+                    writer(job, file)
     return path
+
+
+def incidents_file(run: Run, format: str, path: Path) -> Path | None:
+    """The file beside the export at `path` that holds the incidents, if it needs one."""
+    if FORMATS[format.casefold()].holds_incidents or not run.has_rows("incidents"):
+        return None
+    return path.with_name(f"{path.name}.incidents.csv")

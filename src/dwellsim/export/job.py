@@ -5,22 +5,25 @@ from typing import Any, NamedTuple
 
 import duckdb
 
+from dwellsim.core.categories import UNLABELLED
 from dwellsim.core.specs import parse_duration
 from dwellsim.options.defaults import CASES, DEFAULT_WINDOW, LIFECYCLES
 from dwellsim.runs import Run
 from dwellsim.runs.logs.activities import RESIDENT
 from dwellsim.runs.queries import rows_of
 
-# From each start or end on: the outermost activity and the innermost; and the `headline`, which
-# is an anomaly if there is one, and else the outermost.
-_LABELS = """
-CREATE TEMP TABLE labels AS
-WITH spans AS (SELECT *, activity IN (SELECT kind FROM incidents) AS anomalous FROM activities),
+#: SQL for the activities. A twin that version 0.1.0 ran has rows for its time without a label.
+LABELLED_ACTIVITIES = f"(FROM activities WHERE activity != '{UNLABELLED}')"
+#: SQL for the readings that the network did not lose.
+ARRIVED = "(FROM readings WHERE received IS NOT NULL)"
+_TIMELINE = """
+WITH spans AS (SELECT *, activity IN (SELECT kind FROM incidents) AS anomalous FROM SOURCE),
 edges AS (SELECT agent, start_time AS time FROM spans UNION SELECT agent, end_time FROM spans),
 levels AS (FROM edges JOIN (SELECT DISTINCT agent, depth FROM spans) USING (agent))
 SELECT levels.agent, time,
     arg_min(activity, levels.depth) FILTER (end_time > time) AS activity,
     arg_max(activity, levels.depth) FILTER (end_time > time) AS step,
+    arg_max(category, levels.depth) FILTER (end_time > time) AS category,
     arg_min({name: activity, began: start_time}, (NOT anomalous, levels.depth))
         FILTER (end_time > time) AS headline
 FROM levels ASOF LEFT JOIN spans
@@ -33,9 +36,10 @@ CREATE TEMP VIEW labelled AS
 WITH moments AS (FROM (SELECT DISTINCT time FROM labels), (SELECT DISTINCT agent FROM labels)),
 doing AS (
     SELECT moments.time, string_agg({whose} || activity, '; ' ORDER BY agent) AS activity,
-        string_agg({whose} || step, '; ' ORDER BY agent) AS step
+        string_agg({whose} || step, '; ' ORDER BY agent) AS step,
+        string_agg({whose} || category, '; ' ORDER BY agent) AS category
     FROM moments ASOF JOIN labels USING (agent, time) GROUP BY ALL)
-SELECT readings.*, activity, step FROM readings ASOF LEFT JOIN doing USING (time)
+SELECT readings.*, activity, step, category FROM readings ASOF LEFT JOIN doing USING (time)
 WHERE received IS NOT NULL OR {lost}
 """
 #: SQL for the prefix of an activity in a real log: the resident's name, such as R1_.
@@ -70,20 +74,29 @@ class ExportJob(NamedTuple):
 
         Readings that the network lost are left out, unless `lost` is true.
         """
-        self.database.execute(_LABELS)
+        self.database.execute(f"CREATE TEMP TABLE labels AS {label_timeline(LABELLED_ACTIVITIES)}")
         caused = "FROM readings WHERE cause NOT NULL LIMIT 1"
         if "logs" in self.run.info and not list(self.rows(caused)):
             self.database.execute(_SHARED_LABELS.format(whose=WHOSE, lost=lost))
             return
         self.database.execute(
-            f"""CREATE TEMP VIEW labelled AS SELECT readings.*, activity, step, headline
-            FROM readings
+            f"""CREATE TEMP VIEW labelled AS
+            SELECT readings.*, activity, step, category, headline FROM readings
             ASOF LEFT JOIN labels ON cause = agent AND readings.time >= labels.time
             WHERE received IS NOT NULL OR {lost}"""
         )
 
     def rows(self, query: str, **values: object) -> Iterator[tuple[Any, ...]]:
         return rows_of(self.database.sql(query, params=values or None))
+
+
+def label_timeline(activities: str) -> str:
+    """SQL for what each agent is doing, from each start or end of one of these activities on.
+
+    `activity` is the outermost, and `step` and `category` are the innermost's. The `headline` is
+    an anomaly if there is one, and else the outermost.
+    """
+    return _TIMELINE.replace("SOURCE", activities)
 
 
 def iso(column: str) -> str:

@@ -16,6 +16,7 @@ from dwellsim.core.specs import parse_duration
 from dwellsim.core.specs.calendar import Calendar
 from dwellsim.core.textfiles.formulas import escape_formula
 from dwellsim.core.values import state_number
+from dwellsim.export.incidents import sort_incidents
 from dwellsim.export.job import ExportJob, FormatSettings
 from dwellsim.options.results import ExportOptions
 from dwellsim.runs import Run
@@ -42,8 +43,13 @@ CREATE TEMP TABLE spells AS
 WITH timeline AS (SELECT *, lead(time) OVER (PARTITION BY agent ORDER BY time) AS until FROM labels)
 SELECT 'activity:' || agent AS heading, headline.name AS label, time AS since, until FROM timeline
 UNION ALL SELECT 'step:' || agent, step, time, until FROM timeline
-UNION ALL SELECT 'incident:' || subject, kind, start_time, end_time FROM incidents
-    WHERE kind NOT LIKE '%_drift'
+UNION ALL SELECT 'category:' || agent, category, time, until FROM timeline
+UNION ALL SELECT if(kind LIKE '%_drift', 'drift:', 'incident:') || subject, kind, start_time,
+    end_time FROM sorted_incidents WHERE family != 'fault'
+UNION ALL SELECT 'fault:' || subject, kind, start_time, end_time FROM sorted_incidents
+    WHERE family = 'fault'
+UNION ALL SELECT 'incidents', kind, start_time, end_time FROM sorted_incidents
+    WHERE end_time > start_time
 """
 _LONGEST = """
 WITH pieces AS (
@@ -55,9 +61,12 @@ shares AS (
     FROM pieces, unnest(range(greatest(since, $since - $origin) // $window,
                               (least(until, $until - $origin) - 1) // $window + 1)) AS windows(nth)
     GROUP BY ALL)
-SELECT nth - $first, heading, arg_max(label, (share, label)) FROM shares
-GROUP BY ALL HAVING 2 * sum(share) >= $window OR heading LIKE 'incident:%'
+SELECT nth - $first, heading,
+    if(heading = 'incidents', string_agg(label, '; ' ORDER BY label), arg_max(label, (share, label)))
+FROM shares GROUP BY nth, heading
+HAVING 2 * sum(share) >= $window OR NOT regexp_matches(heading, '^(activity|step|category):')
 """
+_FAULTY = "SELECT DISTINCT subject FROM sorted_incidents WHERE family = 'fault' ORDER BY subject"
 
 
 class _Windows(NamedTuple):
@@ -87,9 +96,9 @@ def windows_table(run: Run, window: str | timedelta) -> pa.Table:
         raise InputError.at(Option.WINDOW, "the run is shorter than one window.")
     with connected(run) as database:
         job = ExportJob(run, database, FormatSettings(window=length))
-        batches = [
-            pa.record_batch(_columns(each, run.timezone), _header(job)) for each in _windows(job)
-        ]
+        sort_incidents(job)
+        header = _header(job)
+        batches = [pa.record_batch(_columns(each, run.timezone), header) for each in _windows(job)]
     return pa.Table.from_batches(batches)
 
 
@@ -116,7 +125,9 @@ def _channels(run: Run) -> list[tuple[str, str]]:
 
 def _label_headings(job: ExportJob) -> list[str]:
     people = job.people()
-    return [f"{kind}:{person}" for kind in ("activity", "step", "incident") for person in people]
+    kinds = ("activity", "step", "incident", "category", "drift")
+    faults = [f"fault:{subject}" for (subject,) in job.rows(_FAULTY)]
+    return [*(f"{kind}:{person}" for kind in kinds for person in people), *faults, "incidents"]
 
 
 def _header(job: ExportJob) -> list[str]:
@@ -129,7 +140,8 @@ def _header(job: ExportJob) -> list[str]:
 def _windows(job: ExportJob) -> Iterator[_Windows]:
     """All whole windows, in portions. One that the run's end cuts short is left out."""
     run, window = job.run, job.options.window
-    channels, headings = _channels(run), _label_headings(job)
+    channels = _channels(run)
+    headings = {heading: number for number, heading in enumerate(_label_headings(job))}
     job.with_labels()
     job.database.execute(_SPELLS)
     calendar = Calendar(run.start)
@@ -153,8 +165,8 @@ def _windows(job: ExportJob) -> Iterator[_Windows]:
         counts, values = _features(job, bounds, channels, size, latest)
         labels = np.full((size, len(headings)), _NO_LABEL, object)
         for nth, heading, label in job.database.execute(_LONGEST, bounds).fetchall():
-            if heading in headings:  # and not a sensor's incident
-                labels[nth, headings.index(heading)] = label
+            if heading in headings:  # and not an alert, for one
+                labels[nth, headings[heading]] = label
         starts = [calendar.local((first + nth) * window) for nth in range(size)]
         yield _Windows(starts, counts, values, labels)
         latest = values[-1]

@@ -24,7 +24,10 @@ _OF_SENSORS = ("min", "max", "distribution", "tolerance", "fuses")
 
 @shared
 class EntityRegister:
-    """The names of a fleet's places, things and sensors, and their rows of `entities`."""
+    """The names of a fleet's places, things and sensors, and their rows of `entities`.
+
+    The sensors have rows of `sensors` too.
+    """
 
     def __init__(self, fleet: CheckedFleet, appearances: AppearanceTimes) -> None:
         self.fleet, self.appearances = fleet, appearances
@@ -62,7 +65,9 @@ class EntityRegister:
                 )
         for sensors in fleet.sensors:
             for part in _parts(sensors.members):
-                yield self._sensor_rows(sensors, part, ids)
+                rows = self._sensor_rows(sensors, part, ids)
+                yield rows
+                yield _as_sensors(rows)
 
     def _place_rows(self, group: PlaceGroup, titles: Strings, ids: Strings) -> tuple[Rows, Strings]:
         own, spec = slice(group.members.start, group.members.stop), group.spec
@@ -148,6 +153,13 @@ class EntityRegister:
                 for row in zip(*columns, strict=True)
             ]
         return texts
+
+
+def _as_sensors(entities: Rows) -> Rows:
+    """These rows of `entities` as rows of `sensors`. They have no place in a building."""
+    name, kind, appears = (entities.columns[key] for key in ("entity", "category", "appears"))
+    never = np.zeros(len(appears), np.bool_)
+    return Rows("sensors", {"sensor": name, "type": kind, "on_exit": never, "installed": appears})
 
 
 def _parts(members: range) -> list[range]:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from dwellsim.core import limits
+from dwellsim.core.categories import UNLABELLED
 from dwellsim.devices.topics import topic_matches
 from dwellsim.engine.live_run import Interfaces, LiveRun
 from dwellsim.fleet.layer import FleetLayer
@@ -116,7 +117,7 @@ class BrokerBridge:
 
         A start is held until its instant is over, since an activity that takes no time is dropped.
         """
-        if mark.table != "activities":
+        if mark.table != "activities" or mark.name == UNLABELLED:
             return
         marks = self.going_on.setdefault(mark.subject, [])
         if mark.starts:

@@ -61,7 +61,9 @@ READINGS = Table(
     reported=datetime,
     received=datetime,
 )
-POSITIONS = Table("positions", time=datetime, agent=str, floor=int, x=float, y=float, away=bool)
+POSITIONS = Table(
+    "positions", time=datetime, agent=str, floor=int, x=float, y=float, away=bool, room=str
+)
 ACTIVITIES = Table(
     "activities",
     agent=str,
@@ -71,6 +73,22 @@ ACTIVITIES = Table(
     depth=int,
     category=str,
 )
+SENSORS = Table(
+    "sensors",
+    sensor=str,
+    type=str,
+    room=str,
+    room_kind=str,
+    object=str,
+    object_kind=str,
+    on_exit=bool,
+    floor=int,
+    x=float,
+    y=float,
+    wearer=str,
+    installed=datetime,
+)
+PEOPLE = Table("people", agent=str, role=str, persona=str, age=int, group_name=str)
 DAYS = Table("days", agent=str, date=date, routine=str, kind=str)
 INCIDENTS = Table(
     "incidents", kind=str, subject=str, start_time=datetime, end_time=datetime, detail=str
@@ -129,14 +147,22 @@ TABLES = {
     for table in (
         *(READINGS, POSITIONS, ACTIVITIES, INCIDENTS, SIGNALS),
         *(PACKETS, LINKS, NEWS, THINGS, ENTITIES),
-        DAYS,
+        *(SENSORS, PEOPLE, DAYS),
     )
 }
+#: The last columns of these tables, which the files of version 0.1.0 lack. They are read as null.
+LATER_COLUMNS = {"positions": ("room",), "activities": ("category",)}
+#: Version 0.1.0 had no such tables, so a plug-in of that time may have used their names.
+_LATER_TABLES = (SENSORS.name, PEOPLE.name, DAYS.name)
 
 
 def with_own_tables(own: Mapping[str, Mapping[str, str]]) -> dict[str, Table]:
     """The standard tables, and those that run.json or batch.json lists with their columns."""
-    return TABLES | {n: Table.from_names(n, types) for n, types in own.items() if n not in TABLES}
+    return TABLES | {
+        name: Table.from_names(name, types)
+        for name, types in own.items()
+        if name not in TABLES or name in _LATER_TABLES
+    }
 
 
 def own_tables(tables: Mapping[str, Table]) -> dict[str, dict[str, str]]:

@@ -19,7 +19,7 @@ from dwellsim.messages.tables import with_own_tables
 from dwellsim.options.defaults import DEFAULT_WINDOW
 from dwellsim.runs.fleet_sensors import sensors_among
 from dwellsim.runs.info import check_info
-from dwellsim.runs.tables import schema
+from dwellsim.runs.tables import schema, with_later_columns
 
 FORMAT = 1
 INFO_FILE = "run.json"
@@ -35,7 +35,7 @@ class Run:
         self.path = path.absolute()
         #: By table, the intervals of a live run that had not ended at its `end`, cut off there.
         #: They are read with the rows of the parts, and are never written.
-        self.going_on = dict(going_on or {})
+        self.going_on = {n: with_later_columns(n, rows) for n, rows in (going_on or {}).items()}
         #: All of run.json.
         self.info = info
         #: Its tables by name: those of every run, and those that its layers declared.
@@ -70,7 +70,10 @@ class Run:
 
     @cached_property
     def sensors(self) -> dict[str, dict[str, Any]]:
-        """What each sensor is, by name: those in `info`, and those of a fleet."""
+        """What each sensor is, by name: those in `info`, and those of a fleet.
+
+        The table of the same name is `table("sensors")`.
+        """
         own = dict(self.info["sensors"])
         entities = self.table("entities").to_batches() if "fleet" in self.summary else ()
         return own | {n: about for n, about in sensors_among(entities).items() if n not in own}
@@ -88,7 +91,7 @@ class Run:
         tables = []
         for part in self.parts(name):
             try:
-                tables.append(pq.ParquetFile(part).read())
+                tables.append(with_later_columns(name, pq.ParquetFile(part).read()))
                 tables[-1].validate(full=True)
                 if tables[-1].schema != schema(name, self.timezone, self.tables):
                     raise ValueError(f"its columns are not those of {name} in {self.timezone}")

@@ -17,7 +17,7 @@ from dwellsim.core import limits
 from dwellsim.core.errors import RunError
 from dwellsim.core.textfiles.drafts import scratch_folder
 from dwellsim.core.units import DAY
-from dwellsim.messages.tables import Table
+from dwellsim.messages.tables import LATER_COLUMNS, Table
 from dwellsim.runs.tables import schema
 
 _INTERVAL = pyarrow.month_day_nano_interval()
@@ -120,13 +120,23 @@ def _written_rows(
     database: duckdb.DuckDBPyConnection, run: StoredTables, table: str, confined: bool
 ) -> duckdb.DuckDBPyRelation:
     parts = [str(part) for part in run.parts(table)]
+    plain = schema(table, run.timezone, run.tables)
     if not parts:
-        return database.from_arrow(schema(table, run.timezone, run.tables).empty_table())
+        return database.from_arrow(plain.empty_table())
     if confined:  # Arrow reads them, since a path that DuckDB may read it may also write
         from pyarrow.dataset import dataset
 
-        return database.from_arrow(dataset(parts, format="parquet"))
-    return database.read_parquet([glob.escape(part) for part in parts], hive_partitioning=False)
+        rows = database.from_arrow(dataset(parts, format="parquet"))
+    else:
+        rows = database.read_parquet([glob.escape(part) for part in parts], hive_partitioning=False)
+    return with_null_columns(table, rows)
+
+
+def with_null_columns(table: str, rows: duckdb.DuckDBPyRelation) -> duckdb.DuckDBPyRelation:
+    """Rows that an earlier version wrote, with the text columns that were added since."""
+    missing = [name for name in LATER_COLUMNS.get(table, ()) if name not in rows.columns]
+    nulls = "".join(f", NULL::VARCHAR AS {name}" for name in missing)
+    return rows.project(f"*{nulls}") if missing else rows
 
 
 def trimmed(sql: str) -> str:

@@ -1,6 +1,7 @@
 """The contents of run.json."""
 
 import platform
+from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Any
 
@@ -16,7 +17,9 @@ from dwellsim.messages.rows import Rows
 from dwellsim.messages.tables import own_tables
 from dwellsim.runs.fleet_sensors import sensors_among
 from dwellsim.runs.folder import FORMAT, INCOMPLETE
-from dwellsim.runs.tables import to_arrow
+from dwellsim.runs.people_table import people_rows
+from dwellsim.runs.sensor_table import sensor_rows
+from dwellsim.runs.tables import row_count, to_arrow
 from dwellsim.runs.writing import RunWriter
 from dwellsim.scenario import Scenario, World
 from dwellsim.scenario.layers import LAYERS
@@ -61,7 +64,7 @@ def opening_record(scenario: Scenario, seed: int) -> dict[str, Any]:
 def with_fleet_sensors(record: dict[str, Any], world: World, start: datetime) -> dict[str, Any]:
     model = world.models(FleetLayer)
     entities = model.source.register.rows() if model else ()
-    fleet = sensors_among(to_arrow(rows, start) for rows in entities)
+    fleet = sensors_among(to_arrow(rows, start) for rows in entities if rows.table == "entities")
     return record | {"sensors": record["sensors"] | fleet}
 
 
@@ -73,6 +76,13 @@ def building_entities(scenario: Scenario) -> list[Rows]:
     for layer in scenario.layers:
         layer.add_entities(building)
     return [building.batch()]
+
+
+def description_rows(scenario: Scenario, record: Mapping[str, Any]) -> list[Rows]:
+    """The rows of `sensors` and `people`. `record` is the scenario's `opening_record`."""
+    people = scenario.declared.agents.descriptions()
+    found = [sensor_rows(record["sensors"], scenario), people_rows(people)]
+    return [rows for rows in found if row_count(rows)]
 
 
 def flushed_record(writer: RunWriter, now: int) -> dict[str, Any]:

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from dwellsim.core.errors import RunError, quoted
 from dwellsim.messages.rows import NEVER, NOTHING, Labels, Rows, Vocabulary, cells
-from dwellsim.messages.tables import TABLES, Table
+from dwellsim.messages.tables import LATER_COLUMNS, TABLES, Table
 
 #: Up to so many rows, plain Python is quicker than calls to NumPy and Arrow.
 FEW_ROWS = 100
@@ -47,6 +47,15 @@ def _columns_of(table: Table, timezone: str) -> list[tuple[str, type, pa.DataTyp
     """The name and both types of each column. Going through a schema is several times slower."""
     arrow_types = _schema(table, timezone).types
     return [(*column, kind) for column, kind in zip(table.types.items(), arrow_types, strict=True)]
+
+
+def with_later_columns(name: str, rows: pa.Table) -> pa.Table:
+    """Rows that an earlier version wrote, with nulls in the columns that were added since."""
+    for column in LATER_COLUMNS.get(name, ()):
+        if column not in rows.column_names:
+            kind = schema(name, "UTC").field(column).type
+            rows = rows.append_column(column, pa.nulls(rows.num_rows, kind))
+    return rows
 
 
 def to_arrow(rows: Rows, start: datetime, tables: Mapping[str, Table] = TABLES) -> pa.RecordBatch:

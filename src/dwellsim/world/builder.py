@@ -78,10 +78,10 @@ class WorldBuilder:
         self.appearances: dict[str, NDArray[np.int64]] = {}
 
         agents = declared.agents
-        self.positions = self.add(PositionRecorder("positions", agents.names))
+        self.positions = self.add(PositionRecorder("positions", agents.names, site.plan.layout))
         recorded = [role for role in agents.roles if role.is_recorded]
         self.receive(topics.MOVEMENT, self.positions.movement, recorded)
-        self.intervals = self.add(IntervalRecorder("intervals"))
+        self.intervals = self.add(IntervalRecorder("intervals", self.positions))
         self.receive(topics.INTERVALS, self.intervals.marks, keys=())
         self.receive(topics.NOTICES, self.add(NewsRecorder("news")).notices)
         self.receive(topics.DAYS, self.add(DayRecorder("days")).reports)

@@ -1,7 +1,7 @@
 """Writes the `positions` table: where each move starts, turns and ends."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +10,9 @@ from dwellsim.devs import Population
 from dwellsim.messages.movement import AWAY, Itineraries, Segments
 from dwellsim.messages.rows import Labels, Rows
 from dwellsim.messages.sharing import shared
+from dwellsim.space.layout import Layout
 from dwellsim.space.segments import points_at
+from dwellsim.world.rooms import RoomFinder
 
 if TYPE_CHECKING:
     from dwellsim.devs.models import Bag
@@ -23,20 +25,31 @@ class _SharedNames(tuple[str, ...]):
     """A crowd has many names, so the copies of a simulation share them."""
 
 
+class OuterDoorPassing(NamedTuple):
+    """The moment at which someone leaves the building, or is back in it."""
+
+    time: int
+    subject: str
+    outwards: bool
+
+
 class PositionRecorder(Population):
     """The recorder of positions. Between two rows, an agent rests or moves at constant speed.
 
     Someone who passes an outer door is out, or back, from half-way, as they are for the sensors.
     """
 
-    def __init__(self, name: str, agents: Sequence[str]) -> None:
+    def __init__(self, name: str, agents: Sequence[str], layout: Layout) -> None:
         super().__init__(name)
         self.movement = self.input_port("movement")
         self.agents = _SharedNames(agents)
+        self.rooms = RoomFinder(layout)
         self.itineraries = Itineraries(len(agents))
         self.caught_up = 0
         self.walked_m = np.zeros(len(agents))
         self.latest_row = np.full(len(agents), -1)  # its time
+        self.is_away = np.zeros(len(agents), np.bool_)
+        self.passings: list[OuterDoorPassing] = []
 
     def external(self, elapsed: int, bag: "Bag") -> None:
         for movement in bag[self.movement]:
@@ -68,6 +81,13 @@ class PositionRecorder(Population):
         self.itineraries.forget(until)
         self.caught_up = until
 
+    def take_passings(self) -> list[OuterDoorPassing]:
+        """Those before now that have not been taken yet, in order of time."""
+        if self.caught_up < self.now:
+            self.catch_up()
+        passings, self.passings = self.passings, []
+        return passings
+
     def finish(self, end: int) -> None:
         """Give a last row to each who is in the middle of a move when the run ends."""
         segments = self.itineraries.current()
@@ -85,12 +105,23 @@ class PositionRecorder(Population):
     ) -> None:
         if len(time):
             order = np.lexsort((agent, time))
-            given = {"time": time, "floor": floor, "x": x, "y": y, "away": away}
-            columns = {name: column[order] for name, column in given.items()}
-            self.latest_row[agent[order]] = columns["time"]
-            self.hand_over(
-                Rows("positions", columns | {"agent": Labels(agent[order], self.agents)})
-            )
+            time, agent, floor, x, y, away = (c[order] for c in (time, agent, floor, x, y, away))
+            self.latest_row[agent] = time
+            if away.any() or self.is_away[agent].any():
+                self._note_passings(time, agent, away)
+            who, room = Labels(agent, self.agents), self.rooms.column(floor, x, y, away)
+            where = {"floor": floor, "x": x, "y": y, "away": away}
+            self.hand_over(Rows("positions", {"time": time, "agent": who, **where, "room": room}))
+
+    def _note_passings(self, time: Column, agent: Column, away: Column) -> None:
+        """Find the rows at which `away` differs from the same agent's row before."""
+        by_agent = agent.argsort(kind="stable")
+        is_first = np.diff(agent[by_agent], prepend=-1) != 0
+        before = np.where(is_first, self.is_away[agent[by_agent]], np.roll(away[by_agent], 1))
+        for row in np.sort(by_agent[away[by_agent] != before]).tolist():
+            name = self.agents[agent[row]]
+            self.passings.append(OuterDoorPassing(int(time[row]), name, bool(away[row])))
+        self.is_away[agent] = away  # of several for one agent, the last stays
 
 
 def _lengths_m(segments: Segments) -> Column:

@@ -12,9 +12,19 @@ import { FindingsView } from "./FindingsView";
 import { Verdict } from "./Verdict";
 
 const BATCH_TABLES = Object.fromEntries(
-  ["runs", "readings", "positions", "activities", "incidents", "signals", "packets", "things"].map(
-    (table) => [table, null],
-  ),
+  [
+    "runs",
+    "readings",
+    "positions",
+    "activities",
+    "incidents",
+    "signals",
+    "packets",
+    "things",
+    "sensors",
+    "people",
+    "days",
+  ].map((table) => [table, null]),
 );
 
 export function StudyPage({ id }: { id: string }) {

@@ -19,7 +19,8 @@ def blocks(report: RunReport, layers: list[LayerClass]) -> Iterator[PageBlock]:
         about = f"This page lacks the part of {', '.join(missing)}. Give the report its plug-in."
         yield CaveatBlock(about=about)
     drawing = (layer for layer in layers if layer.results.report is not LayerResults.report)
-    drawn = {*TABLES, *(each.name for layer in drawing for each in layer.tables)}
+    standard = (name for name, each in TABLES.items() if run.tables[name] is each)
+    drawn = {*standard, *(each.name for layer in drawing for each in layer.tables)}
     for name, declared in run.tables.items():
         if name not in drawn and (count := run.summary.get("rows", {}).get(name)):
             about = f"The first {_ROWS} of {counted(count, 'row')}." if count > _ROWS else ""

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from dwellsim.core.categories import UNLABELLED
 from dwellsim.core.errors import SourceLocation, quoted
 from dwellsim.runs.logs.cells import BEGIN, END, RowContent
 from dwellsim.runs.logs.notes import LogNotes
@@ -12,7 +13,7 @@ from dwellsim.runs.logs.notes import LogNotes
 RESIDENT = "resident"
 UNPAIRED = "Marks without a partner, which make no activity"
 UNMARKED_LABELS = "Labels that are neither a begin nor an end, which make no activity"
-_NO_ACTIVITY = ("other_activity", "other", "none")
+_NO_ACTIVITY = ("other_activity", "other", "none", UNLABELLED)
 _NUMBERED = re.compile(r"(R\d+)[_. ](.+)", re.IGNORECASE)
 
 
@@ -51,7 +52,7 @@ def activities_from_marks(
                 notes.add(UNMARKED_LABELS, place, quoted(label))
     for _, _, label, place in begun.values():
         _never_ends(label, place, notes)
-    return found
+    return [each for each in found if each.activity != UNLABELLED]
 
 
 def activities_from_labels(

@@ -13,6 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from dwellsim.core.categories import Category, category_of
 from dwellsim.core.errors import InputError
 from dwellsim.core.options import Option
 from dwellsim.core.specs.calendar import from_unix_time
@@ -27,10 +28,13 @@ from dwellsim.runs.logs.notes import listed
 from dwellsim.runs.logs.plan_only import plan_only_scenario
 from dwellsim.runs.logs.sensor_entries import describe_sensors
 from dwellsim.runs.logs.sensor_types import OTHER
+from dwellsim.runs.people_table import people_rows
 from dwellsim.runs.record import blank_record, building_entities, flushed_record, opening_record
+from dwellsim.runs.sensor_table import sensor_rows
 from dwellsim.runs.writing import RunWriter
 from dwellsim.scenario import Scenario, load
 from dwellsim.scenario.saving import scenario_text
+from dwellsim.world.agents import PersonInfo
 
 _PART_ROWS = 200_000
 
@@ -82,6 +86,10 @@ def _write(log: Log, plan: Scenario | None, out: Path, name: str, files: list[st
             writer.add(rows)
         if intervals := list(_nested(log.activities, origin)):
             writer.add(interval_rows("activities", intervals))
+        people = sorted({each.subject for each in intervals})
+        if people:
+            writer.add(people_rows(_described(people, plan)))
+        writer.add(sensor_rows(sensors, plan, is_log=True))
         counts: Counter[str] = Counter(dict.fromkeys(sensors, 0))
         for rows in _readings(log.readings, time - origin, names, sensors, counts):
             writer.add(rows)
@@ -90,11 +98,17 @@ def _write(log: Log, plan: Scenario | None, out: Path, name: str, files: list[st
         record["summary"] |= {
             "readings": counts.total(),
             "sensors": dict(counts),
-            "people": {agent: {} for agent in sorted({each.subject for each in intervals})},
+            "people": {agent: {} for agent in people},
             "notes": log.notes + (_against_plan(log, plan, names) if plan else _untyped(sensors)),
         }
         writer.write_info(record | {"status": COMPLETE})
         writer.wait()
+
+
+def _described(people: list[str], plan: Scenario | None) -> list[PersonInfo]:
+    """Each is a resident, unless the plan has a person of that name and says more."""
+    known = {each.agent: each for each in plan.declared.agents.descriptions()} if plan else {}
+    return [known.get(name, PersonInfo(name, "resident")) for name in people]
 
 
 def _untyped(sensors: dict[str, dict[str, Any]]) -> list[str]:
@@ -113,17 +127,25 @@ def _against_plan(log: Log, plan: Scenario, names: dict[str, str]) -> list[str]:
 
 
 def _nested(activities: pa.Table, origin: int) -> Iterator[Interval]:
-    """The activities as intervals. Each gets the least depth that is free for its agent."""
+    """The activities as intervals. Each gets the least depth that is free for its agent.
+
+    One whose label has no known category takes that of the latest activity that holds all of it.
+    """
     times = (activities[edge].cast(pa.int64()).to_pylist() for edge in ("start_time", "end_time"))
     words = (activities[name].to_pylist() for name in ("agent", "activity"))
     going: dict[str, list[tuple[int, int]]] = defaultdict(list)  # heaps of end and depth
     vacant: dict[str, list[int]] = defaultdict(list)
+    around: dict[str, list[tuple[int, Category]]] = defaultdict(list)  # stacks, with ends
     for agent, activity, start, end in zip(*words, *times, strict=True):
         while going[agent] and going[agent][0][0] <= start:
             heappush(vacant[agent], heappop(going[agent])[1])
         depth = heappop(vacant[agent]) if vacant[agent] else len(going[agent])
         heappush(going[agent], (end, depth))
-        yield Interval(agent, activity, start - origin, end - origin, depth)
+        while around[agent] and (around[agent][-1][0] < end or around[agent][-1][0] <= start):
+            around[agent].pop()
+        category = category_of(activity, around[agent][-1][1] if around[agent] else "other")
+        around[agent].append((end, category))
+        yield Interval(agent, activity, start - origin, end - origin, depth, category=category)
 
 
 def _readings(

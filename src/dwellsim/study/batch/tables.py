@@ -7,7 +7,8 @@ from contextlib import AbstractContextManager
 import duckdb
 import pyarrow as pa
 
-from dwellsim.runs.queries import Relations, database_of
+from dwellsim.messages.tables import LATER_COLUMNS
+from dwellsim.runs.queries import Relations, database_of, with_null_columns
 from dwellsim.runs.tables import schema
 from dwellsim.study.batch.records import Manifest, RunOutcome
 from dwellsim.study.batch.values import NUMBER, WHOLE
@@ -40,7 +41,7 @@ def connected(
         for table in manifest.tables:
             plain = schema(table, manifest.timezone, manifest.tables)
             labels = database.from_arrow(pa.table(_labels(manifest, plain.names)))
-            found[table] = labels.join(_rows(database, plain, parts[table], confined), "run")
+            found[table] = labels.join(_rows(database, table, plain, parts[table], confined), "run")
         return found
 
     return database_of(views, manifest.timezone, confined)
@@ -62,7 +63,11 @@ def renamed(manifest: Manifest) -> list[tuple[str, str, str]]:
 
 
 def _rows(
-    database: duckdb.DuckDBPyConnection, plain: pa.Schema, parts: Mapping[str, int], confined: bool
+    database: duckdb.DuckDBPyConnection,
+    table: str,
+    plain: pa.Schema,
+    parts: Mapping[str, int],
+    confined: bool,
 ) -> duckdb.DuckDBPyRelation:
     numbered = plain.append(pa.field("run", pa.int64()))
     if not parts:
@@ -76,8 +81,11 @@ def _rows(
         )
         return database.from_arrow(files)
     paths = [glob.escape(part) for part in parts]
-    rows = database.read_parquet(paths, filename=True, hive_partitioning=False)
-    return rows.project("* EXCLUDE (filename), parse_path(filename)[-3]::BIGINT AS run")
+    mixed = table in LATER_COLUMNS  # a batch may have been resumed after an upgrade
+    rows = database.read_parquet(paths, filename=True, hive_partitioning=False, union_by_name=mixed)
+    return with_null_columns(table, rows).project(
+        "* EXCLUDE (filename), parse_path(filename)[-3]::BIGINT AS run"
+    )
 
 
 def _labels(manifest: Manifest, taken: Iterable[str]) -> dict[str, pa.Array]:

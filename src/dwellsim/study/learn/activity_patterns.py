@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from dwellsim.core.categories import UNLABELLED
 from dwellsim.study.arrays import Floats, Integers
 from dwellsim.study.learn.bands import by_hour
-from dwellsim.study.learn.diaries import FREE, UNLABELLED
+from dwellsim.study.learn.diaries import FREE
 from dwellsim.study.learn.stays import OUT, ResidentTrack, Stays
 from dwellsim.study.learn.uses import ObjectUse
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from dwellsim.core.categories import UNLABELLED
 from dwellsim.study.arrays import Floats, Integers
 from dwellsim.study.evidence.labels import LabelledEpisode
 from dwellsim.study.evidence.readings import DAY_S
@@ -12,7 +13,6 @@ from dwellsim.study.learn.home_log import HomeLog
 
 #: The context of time that has no label, and of the days that the log leaves out.
 FREE, UNWATCHED = 0, -1
-UNLABELLED = "unlabelled"
 _FULLY_LABELLED = 0.98
 _FILLS_A_DAY = 3
 
