@@ -61,10 +61,11 @@ def test_every_reading_that_a_resident_causes_has_the_activity_that_covers_it(we
 
 def test_windows_count_readings_carry_the_state_and_take_the_longest_label(small):
     assert lines(small, "windows") == [
-        "start,hour,weekday,count:mat,count:tile,last:mat,last:tile,activity:ada,step:ada,incident:ada",
-        "2020-01-01 00:00:00+01:00,0.0,2,1,1,1.0,,go,sit,none",
-        "2020-01-01 00:01:00+01:00,0.0167,2,1,0,0.0,,none,none,none",
-        "2020-01-01 00:02:00+01:00,0.0333,2,1,0,1.0,,none,none,none",
+        "start,hour,weekday,count:mat,count:tile,last:mat,last:tile,activity:ada,step:ada,"
+        "incident:ada,category:ada,drift:ada,incidents",
+        "2020-01-01 00:00:00+01:00,0.0,2,1,1,1.0,,go,sit,none,other,none,none",
+        "2020-01-01 00:01:00+01:00,0.0167,2,1,0,0.0,,none,none,none,none,none,none",
+        "2020-01-01 00:02:00+01:00,0.0333,2,1,0,1.0,,none,none,none,none,none,none",
     ]
 
 
@@ -101,6 +102,8 @@ def test_jsonl_and_linac_have_a_line_for_each_reading(small):
         "cause": "ada",
         "activity": "go",
         "step": "go",
+        "category": "other",
+        **dict.fromkeys(("anomaly", "drift", "fault", "incidents")),
         "values": {"pressure": "ON"},
     }
     assert lines(small, "linac")[0] == (
@@ -132,7 +135,8 @@ def test_pm4py_reads_every_event_of_the_ocel(week):
     log = pm4py.read_ocel2_json(str(export(week, "ocel", "log.json")))
     assert len(log.events) == week.activities.num_rows + week.summary["readings"]
     caused = week.readings.num_rows - week.readings["cause"].null_count
-    assert len(log.relations) == len(log.events) + caused
+    ties = log.relations["ocel:qualifier"].value_counts()
+    assert (ties["actor"] + ties["source"], ties["cause"]) == (len(log.events), caused)
 
 
 def test_pm4py_finds_the_scripted_order():

@@ -80,7 +80,8 @@ def test_text_in_our_csv_stays_that_text_and_a_gap_in_seq_stays(text):
     time = "2025-03-04 06:00:00+00"
     row = f"{time},s,7,word,,{text},,,,{time},\n"
     run = import_logs([write("in.csv", HEADING + row)], "run")
-    assert export(run, "csv", "out.csv").read_text() == HEADING + row
+    truth = f"{HEADING[:-1]},category,anomaly,drift,fault,incidents\n{row[:-1]},,,,,\n"
+    assert export(run, "csv", "out.csv").read_text() == truth
 
 
 def test_exports_of_two_runs_are_numbered_afresh():
@@ -119,7 +120,12 @@ TYPES = list_of(name=str, attributes=list_of(name=str, type=str))
 OCEL = record(
     eventTypes=TYPES,
     objectTypes=TYPES,
-    objects=list_of(id=str, type=str),
+    objects=list_of(
+        id=str,
+        type=str,
+        attributes=list_of(name=str, value=str, time=str),
+        relationships=list_of(objectId=str, qualifier=str),
+    ),
     events=list_of(
         id=str,
         type=str,
@@ -134,7 +140,8 @@ def test_ocel_follows_the_schema_of_its_standard_and_pm4py_gets_the_types(lossy)
     file = export(lossy, "ocel", "log.json")
     log = json.loads(file.read_text())
     jsonschema.validate(log, OCEL)
-    tied = {tie["objectId"] for event in log["events"] for tie in event["relationships"]}
+    entries = log["events"] + log["objects"]
+    tied = {tie["objectId"] for entry in entries for tie in entry["relationships"]}
     assert tied <= {each["id"] for each in log["objects"]}
     declared = {a["name"]: a["type"] for each in log["eventTypes"] for a in each["attributes"]}
     assert [declared[name] for name in ("end", "depth", "temperature", "motion")] == [

@@ -1,15 +1,21 @@
-"""A scenario and its run folder, as version 0.1.0 saved them. Never make them anew."""
+"""A scenario, its run folder and a batch, as version 0.1.0 saved them. Never make them anew."""
 
+import json
 import shutil
 from pathlib import Path
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 import dwellsim
 from dwellsim.export.formats import FORMATS, export
 from dwellsim.export.report import report
 from dwellsim.messages.tables import TABLES
+from dwellsim.runs.queries import connected
+from dwellsim.study.batch.folder import open_batch
 from tests.homes import one, seconds, spans
+from tests.servers import Server
 
 KEPT = Path(__file__).with_name("format_1")
 ROWS = {"readings": 32, "positions": 51, "activities": 7, "incidents": 7, "signals": 325}
@@ -35,6 +41,55 @@ def test_its_tables_have_every_column_that_a_new_run_has(run):
     for name, table in TABLES.items():
         wanted = list(table.types)
         assert run.table(name).column_names == run.sql(f"FROM {name}").column_names == wanted
+
+
+@pytest.mark.parametrize("confined", [False, True])
+def test_the_columns_that_came_later_are_empty(run, confined):
+    query = """SELECT (SELECT (count(*), count(room)) FROM positions),
+        (SELECT (count(*), count(category)) FROM activities)"""
+    with connected(run, confined) as database:
+        assert database.sql(query).fetchall() == [((51, 0), (7, 0))]
+    assert (run.positions["room"].null_count, run.activities["category"].null_count) == (51, 7)
+
+
+def test_a_plug_ins_table_keeps_a_name_that_is_now_ours(run):
+    info = run.info | {"tables": {"people": {"badge": "text"}}}
+    info["parts"]["people"] = info["summary"]["rows"]["people"] = 1
+    (run.path / "run.json").write_text(json.dumps(info))
+    (run.path / "people").mkdir()
+    pq.write_table(pa.table({"badge": ["b-17"]}), run.path / "people/part-00000000.parquet")
+    run = dwellsim.open_run(run.path)
+    assert run.people.to_pylist() == run.sql("FROM people").to_pylist() == [{"badge": "b-17"}]
+    assert "b-17" in report(run).read_text(encoding="utf-8")
+    assert all(export(run, format, format).is_file() for format in FORMATS)
+
+
+@pytest.mark.parametrize("confined", [False, True])
+@pytest.mark.parametrize("resumed", [False, True])
+def test_the_batch_opens_also_if_it_was_resumed_after_an_upgrade(confined, resumed):
+    folder = shutil.copytree(KEPT / "batch", Path("batch"))
+    if resumed:
+        second = folder / "runs/00001"
+        new = dwellsim.run(second)
+        for table in ("activities", "positions"):
+            pq.write_table(new.table(table), second / table / "part-00000000.parquet")
+    with open_batch(folder).connected(confined) as database:
+        rows = database.sql("SELECT run, activity, category FROM activities ORDER BY 1").fetchall()
+        assert rows == [(0, "read", None), (1, "read", "leisure" if resumed else None)]
+        rows = database.sql("SELECT DISTINCT room, parameter_room FROM positions").fetchall()
+        assert set(rows) == {(None, 5), ("hall" if resumed else None, 5)}
+        for table in ("sensors", "people", "days"):
+            assert database.sql(f"SELECT run FROM {table}").fetchall() == []
+    assert open_batch(folder).report().is_file()
+
+
+def test_the_studio_shows_the_folder_and_answers_sql_on_it(tmp_path):
+    shutil.copytree(KEPT / "run", tmp_path / "runs/old-1")
+    with Server(tmp_path) as server:
+        assert "ada" in server.get("runs/old-1/frame", at=10)["people"]["name"]
+        sql = "SELECT count(*), count(category), count(role) FROM activities "
+        answer = server.post("runs/old-1/sql", sql=f"{sql} LEFT JOIN people USING (agent)")
+        assert answer["rows"] == [["7", "0", "0"]]
 
 
 def test_its_rows_say_what_its_scenario_asked_for(run):

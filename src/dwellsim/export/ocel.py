@@ -126,8 +126,8 @@ def _activities(job: ExportJob, objects: OcelObjects) -> Iterator[_OcelEvent]:
 def _handlings(job: ExportJob, objects: OcelObjects) -> Iterator[_OcelEvent]:
     things = job.run.info.get("things")
     for kind, time, room, thing, agent in job.rows(_HANDLED, things=things) if things else ():
-        ties = [("actor", f"person:{agent}"), ("item", f"thing:{thing}")]
-        ties += [("location", f"room:{room}")] if f"room:{room}" in objects.found else []
+        where = [("location", f"room:{room}")] if f"room:{room}" in objects.found else []
+        ties = [("actor", f"person:{agent}"), *where, ("item", f"thing:{thing}")]
         yield _OcelEvent(kind, time, {"room": room or None}, ties)
 
 

@@ -62,7 +62,8 @@ shares AS (
                               (least(until, $until - $origin) - 1) // $window + 1)) AS windows(nth)
     GROUP BY ALL)
 SELECT nth - $first, heading,
-    if(heading = 'incidents', string_agg(label, '; ' ORDER BY label), arg_max(label, (share, label)))
+    if(heading = 'incidents', string_agg(label, '; ' ORDER BY label),
+        arg_max(label, (share, label)))
 FROM shares GROUP BY nth, heading
 HAVING 2 * sum(share) >= $window OR NOT regexp_matches(heading, '^(activity|step|category):')
 """

@@ -12,7 +12,8 @@ _MOST_PEOPLE = 12
 _OWN = "(FROM activities WHERE agent IN (SELECT unnest($people::TEXT[])))"
 _SPENT = f"""
 SELECT agent, category, sum(length)::BIGINT FROM (
-    SELECT *, epoch_us(lead(time) OVER (PARTITION BY agent ORDER BY time)) - epoch_us(time) AS length
+    SELECT *,
+        epoch_us(lead(time) OVER (PARTITION BY agent ORDER BY time)) - epoch_us(time) AS length
     FROM ({label_timeline(_OWN)}))
 WHERE category IS NOT NULL GROUP BY ALL
 """
