@@ -40,6 +40,7 @@ def print_run(run: "Run") -> None:
     waited = run.complete and run.info.get("until")
     unmet = f"by its duration; it never came to {', '.join(run.info['until'])}" if waited else ""
     reporting = f"{sum(summary['sensors'].values()):,} from {len(counts) - len(silent)} of "
+    rows = {name: n for name, n in summary["rows"].items() if name not in ("sensors", "people")}
 
     print(f"{run.name}: {simulated} {took}")
     _print_facts(
@@ -57,7 +58,7 @@ def print_run(run: "Run") -> None:
             "mqtt": _traffic(mqtt) if mqtt else "",
             "ignored": f"{counted(ignored, 'message')} that made no sense" if ignored else "",
             "garbled": counted(summary["garbled"], "line") if summary.get("garbled") else "",
-            "rows": ", ".join(f"{table} {n:,}" for table, n in summary["rows"].items() if n),
+            "rows": ", ".join(f"{table} {n:,}" for table, n in rows.items() if n),
             "folder": str(folder),
         }
     )
@@ -68,8 +69,7 @@ def print_run(run: "Run") -> None:
     if counts:
         query = f"SELECT time, sensor, value, {'text' if real else 'cause'} FROM readings"
     else:
-        lists = ("entities", "sensors", "people")
-        rows = {table: count for table, count in summary["rows"].items() if table not in lists}
+        rows.pop("entities", None)
         query = f"FROM {max(rows, key=rows.__getitem__)}"
     print(f'Next: dwellsim query {command_line(folder)} "{query} LIMIT 10"')
     print(f"  or: dwellsim report {command_line(folder)}")

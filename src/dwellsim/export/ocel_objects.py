@@ -65,7 +65,9 @@ class OcelObjects:
                 self.add("person", name, role=role, persona=persona, age=age)
 
     def _add_sensors(self) -> None:
-        places = {name: (about["room"], None) for name, about in self.job.run.sensors.items()}
+        places: dict[str, tuple[str | None, str | None]] = {
+            name: (about["room"], None) for name, about in self.job.run.sensors.items()
+        }
         if self._has(SENSORS):
             query = "SELECT sensor, room, object, object_kind FROM sensors WHERE floor IS NOT NULL"
             for sensor, room, host, kind in self.job.rows(query):
