@@ -33,6 +33,7 @@ STARTING, MAKING, GOING, WRITING, FINISHING = range(5)
 MOMENTS = [GOING, MAKING, WRITING, GOING, FINISHING, STARTING, GOING]
 #: The moment by which a row is final: when its interval ends, or its message has arrived.
 FINAL = {"activities": "end_time", "incidents": "end_time", "entities": "appears"}
+FINAL |= {"sensors": "installed", "days": "(date + 2)::TIMESTAMPTZ"}
 FINAL |= dict.fromkeys(("readings", "packets", "things"), "received")
 COLUMNS = ["killed", "no folder", "no rows", "incomplete", "complete", "broken"]
 COLUMNS += ["rows", "foreign", "missing"]
@@ -92,7 +93,8 @@ def compare(run, whole):
     for table in TABLES:
         database.register("kept", run.table(table))
         database.register("whole", whole.table(table))
-        due = "true" if run.complete else f"{FINAL.get(table, 'time')} < '{run.end}'"
+        final = f"'{run.start}'::TIMESTAMPTZ" if table == "people" else FINAL.get(table, "time")
+        due = "true" if run.complete else f"{final} < '{run.end}'"
         for name, rows in {
             "rows": "FROM kept",
             "foreign": "FROM kept EXCEPT ALL FROM whole",

@@ -16,14 +16,17 @@ from tests.homes import corridor, flat, same_tables, tiles, write
 
 COLUMNS = {
     "readings": "time sensor seq property value text cause reported received",
-    "positions": "time agent floor x y away",
-    "activities": "agent activity start_time end_time depth",
+    "positions": "time agent floor x y away room",
+    "activities": "agent activity start_time end_time depth category",
     "incidents": "kind subject start_time end_time detail",
     "signals": "time model port value text node",
     "packets": "time source target size payload received tries rssi",
     "links": "time radio hub event rssi",
     "news": "time agent message source",
     "things": "time thing event space via sensor state received",
+    "sensors": "sensor type room room_kind object object_kind on_exit floor x y wearer installed",
+    "people": "agent role persona age group_name",
+    "days": "agent date routine kind",
 }
 seeds = st.integers(0, 2**63 - 1)
 
@@ -31,7 +34,8 @@ seeds = st.integers(0, 2**63 - 1)
 def test_every_table_can_be_read_and_queried_even_if_empty():
     run = dwellsim.run(corridor("wait(1);"))
     for table, columns in COLUMNS.items():
-        assert getattr(run, table).column_names == columns.split()
+        rows = run.table(table) if table == "sensors" else getattr(run, table)
+        assert rows.column_names == columns.split()
         assert run.sql(f"SELECT * FROM {table}").schema == run.table(table).schema
 
 

@@ -97,7 +97,8 @@ def test_every_format_is_downloaded_as_the_command_exports_it(server, tmp_path):
         answer = server.api.get(f"runs/{id}/download/{format}")
         assert answer.content == export(run, format, tmp_path / format).read_bytes()
         assert answer.headers["content-disposition"].startswith("attachment")
-    assert "<html" in server.api.get(f"runs/{id}/download/report").text
+    page = server.api.get(f"runs/{id}/download/report").text
+    assert "<html" in page and "object_kind" not in page  # only a plug-in's tables are listed
     zipfile.ZipFile(io.BytesIO(server.api.get(f"runs/{id}/download/folder").content)).extractall()
     assert tables(id) == tables(run.path)
 

@@ -89,7 +89,7 @@ class OcelObjects:
 
     def _has(self, table: Table) -> bool:
         """Whether that table is ours. In a folder of version 0.1.0, it may be a plug-in's."""
-        return self.job.run.tables[table.name] is table
+        return self.job.run.tables[table.name].types == table.types
 
 
 def _site_of(job: ExportJob) -> Site | None:
