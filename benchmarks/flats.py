@@ -1,7 +1,7 @@
 """A block of flats with one resident each, for checks that need many people who live alone."""
 
 FLATS_A_FLOOR = 20
-#: Each with its rect, from the flat's corner. The room is 5 m by 4 m, and the bathroom is beside it.
+#: Each with its rect, from the flat's corner. The room is 5 m by 4 m, with the bathroom beside.
 FURNITURE = {
     "bed": (0, 1.5, 2, 1),
     "stove": (4, 1.5, 1, 0.5),

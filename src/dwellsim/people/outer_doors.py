@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from dwellsim.core.categories import UNLABELLED
 from dwellsim.core.distributions import LOGNORMAL, Distribution
 from dwellsim.core.units import SECOND
 from dwellsim.messages.fixtures import DoorPassage
@@ -47,7 +48,8 @@ class ComeHome(Step):
 
 def _run(who: Actor, steps: list[Step], label: str) -> None:
     block = StepBlock("", steps)
-    if who.agenda is None:
+    # A twin of a real home keeps to the labels of its log.
+    if who.agenda is None or who.agenda.day_plan.routines.usual.between.label == UNLABELLED:
         who.enter(block)
     else:
         Labelled(block, "activities", label, is_a_part=True).start(who)

@@ -47,6 +47,7 @@ plan:
     armchair: {rect: [3.5, 2, 0.5, 0.5]}
     tv: {rect: [1, 0, 1.5, 0.5], interact: {rect: [0.5, 2.5, 3, 1]}}
     router: {at: [0.25, 0.25]}
+    base_load: {at: [0.25, 0.75]}
     dog_bed: {rect: [4, 0, 1, 0.5]}
     dining_table: {rect: [6, 1, 2, 1]}
     fridge: {rect: [5, 7.5, 0.5, 0.5]}
@@ -78,7 +79,7 @@ plan:
     basin: {rect: [0, 5.5, 0.5, 0.5], floor: 1}
 
 sensors:
-  living_motion: {type: motion, room: living}
+  motion: {type: motion, rooms: all}
   front_contact: {type: contact, door: front_door}
   living_contact: {type: contact, door: living_door}
   wc_contact: {type: contact, door: wc_door}
@@ -98,8 +99,7 @@ sensors:
   tv_plug: {type: power, object: tv}
   shower_water: {type: water, object: shower}
   toilet_water: {type: water, object: toilet}
-  living_temperature: {type: temperature, room: living}
-  kitchen_temperature: {type: temperature, room: kitchen}
+  temperature: {type: temperature, rooms: [living, kitchen, bedroom]}
   bathroom_humidity: {type: humidity, room: bathroom}
   parents_co2: {type: co2, room: parents_room}
 

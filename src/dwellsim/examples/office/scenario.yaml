@@ -72,6 +72,7 @@ plan:
     basin: {rect: [17.5, 12, 0.5, 1]}
 
 sensors:
+  motion: {type: motion, rooms: all, hold: 1min}
   meeting_co2: {type: co2, room: meeting}
   entrance_contact: {type: contact, door: entrance}
   office_count: {type: counter, room: open_office}
