@@ -40,7 +40,9 @@ class _AirState(NamedTuple):
     temperature: Floats
     vapour: Floats
     co2: Floats
-    people: NDArray[np.int64]
+    #: How many adults the people in each room amount to, and each agent does.
+    people: Floats
+    size_of_agent: Floats
     room_of_agent: NDArray[np.int64]
     on: NDArray[np.int64]
     #: For each fixture, the microseconds that it is on in this step, unless it is switched again.
@@ -79,7 +81,7 @@ class IndoorClimate:
         plan: Plan,
         weather: Weather,
         calendar: Calendar,
-        agents: int,
+        sizes: Sequence[float],
         actuators: Sequence[ActuatorSpec] = (),
         seed: int = 0,
     ) -> None:
@@ -102,8 +104,9 @@ class IndoorClimate:
             np.array(warmth, np.float64),
             np.full(len(warmth), vapour),
             np.full(len(warmth), float(spec.outdoor.co2)),
-            np.zeros(len(warmth), np.int64),
-            np.full(agents, NO_ROOM),
+            np.zeros(len(warmth)),
+            np.array(sizes, np.float64),
+            np.full(len(sizes), NO_ROOM),
             on,
             on * STEP,
         )
@@ -167,7 +170,7 @@ def _simulate(
     air: AirValues,
 ) -> None:
     rooms, links, _, room_of, effects = building
-    temperature, vapour, ppm, people, room_of_agent, on, time_on = state
+    temperature, vapour, ppm, people, size_of_agent, room_of_agent, on, time_on = state
     heat, moisture, lamps, fresh = np.zeros((4, len(rooms)))
     actuator_heat, actuator_flow, shade = np.zeros((3, len(rooms)))
     entry = switch = 0
@@ -177,8 +180,8 @@ def _simulate(
         while entry < len(entries.time) and entries.time[entry] < time:
             agent, tile = entries.agent[entry], entries.tile[entry]
             before, after = room_of_agent[agent], NO_ROOM if tile < 0 else room_of[tile]
-            people[before] -= before != NO_ROOM
-            people[after] += after != NO_ROOM
+            people[before] -= size_of_agent[agent] * (before != NO_ROOM)
+            people[after] += size_of_agent[agent] * (after != NO_ROOM)
             room_of_agent[agent], entry = after, entry + 1
         while switch < len(switches.time) and switches.time[switch] < time:
             fixture, now_on = switches.fixture[switch], switches.on[switch]

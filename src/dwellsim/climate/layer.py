@@ -9,6 +9,7 @@ from dwellsim.climate.spec import ClimateSpec
 from dwellsim.climate.weather import DaylightAndRain, Weather
 from dwellsim.core.specs import Spec
 from dwellsim.messages import topics
+from dwellsim.world.agents import PersonInfo
 from dwellsim.world.builder import WorldBuilder
 from dwellsim.world.checking import CheckContext
 from dwellsim.world.forms import FormPage, Heading, LayerForms
@@ -57,11 +58,18 @@ class ClimateLayer(Layer[ClimateSections, None]):
             site.plan,
             weather,
             site.calendar,
-            len(site.agents),
+            [_size_of(each) for each in builder.declared.agents.descriptions()],
             list(actuators),
             builder.seed,
         )
         builder.later(partial(_add_daylight_and_rain, builder, weather))
+
+
+def _size_of(person: PersonInfo) -> float:
+    """Their heat, vapour and CO2, as a share of an adult's. Sums of these shares are exact."""
+    if person.role == "pet":
+        return 0.25
+    return 0.625 if person.age is not None and person.age < 12 else 1.0
 
 
 def _add_daylight_and_rain(builder: WorldBuilder, weather: Weather) -> None:

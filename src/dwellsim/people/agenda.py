@@ -57,6 +57,7 @@ class Agenda:
         self.begun: dict[str, int] = {}
         #: Until then a joint activity is being prepared, and they neither go out nor to bed.
         self.expected_until = 0
+        self.no_break_until = 0
 
     def go_on(self, who: Actor) -> None:
         """Start the activity that is due, or else fill the time until the next."""
@@ -144,7 +145,11 @@ class Agenda:
         if who.left_by is not None:
             return due if self.waits_outside and self.comes_when_called else FOREVER
         breaks = self.day_plan.breaks
-        return min(due, breaks[-1].start) if breaks else due
+        return min(due, max(breaks[-1].start, self.no_break_until)) if breaks else due
+
+    def resume(self, gives_way: int, now: int) -> None:
+        """Go on with an activity after an interruption, for a while at least."""
+        self.gives_way, self.no_break_until = gives_way, now + _SHORTEST_PASTIME
 
     def interruption(self, who: Actor) -> tuple[Step, int] | None:
         """What is due now, and when it is to end. With None, nothing comes between."""

@@ -36,6 +36,7 @@ from dwellsim.people.steps import During, InFull, Labelled, Repeat, UseFixture, 
 from dwellsim.people.traits import Traits
 from dwellsim.people.walking import Gait, Legs, Span
 from dwellsim.space.tiles import OUTSIDE
+from dwellsim.world.relocations import vanishing
 
 if TYPE_CHECKING:
     from dwellsim.devs.models import Bag, Outputs
@@ -65,7 +66,7 @@ class _Resume(Step):
         who.keep_lit(self.light)
         who.take_seat(self.seat)
         if who.agenda:
-            who.agenda.gives_way = self.gives_way
+            who.agenda.resume(self.gives_way, who.now)
 
 
 class Resident(Atomic):
@@ -132,7 +133,9 @@ class Resident(Atomic):
         if not self.present:
             self.outbox, self.wake = [], None
         elif self.left_by is not None:
-            self.outbox = []
+            self.outbox = [
+                (self.movement, Movement(vanishing(plan.frame, number, person.start, -1)))
+            ]
 
     # The atomic model
 

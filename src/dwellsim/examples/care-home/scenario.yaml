@@ -85,7 +85,6 @@ routines:
 
 script: care.ail
 people:
-  # Toilets and showers are shared out in this order, so the floors alternate.
   ada:
     <<: &resident {routine: resident, speed: 0.6, speed_spread: 0.1}
     at: ada_bed
@@ -143,7 +142,7 @@ sensors:
   T2: {<<: *thermometer, at: [7, 0.5]}
   T3: {<<: *thermometer, at: [5, 4.5], faults: [*noise, {type: bias, size: $bias, at: 1d}]}
   # No node reads this one. It is the true temperature.
-  lounge_temperature: {type: temperature, room: lounge}
+  lounge_temperature: {type: temperature, room: lounge, noise: 0, resolution: 0.01}
 
 actuators:
   radiator: {type: heater, room: lounge, power: 3000}

@@ -75,7 +75,7 @@ sensors:
   motion: {type: motion, rooms: all, hold: 1min}
   meeting_co2: {type: co2, room: meeting}
   entrance_contact: {type: contact, door: entrance}
-  office_count: {type: counter, room: open_office}
+  office_count: {type: counter, room: open_office, period: 5min}
   coffee_plug: {type: power, object: coffee_machine}
   mains: {type: power, period: 15min}
 

@@ -45,7 +45,7 @@ sensors:
   CO2a: {type: co2, at: [1.5, 3.5], period: 1min, threshold: 0, faults: [{type: noise, size: 5}]}
   CO2b: {type: co2, at: [4.5, 3.5], period: 1min, threshold: 0, faults: [{type: noise, size: 5}]}
   # No node reads these. `room` is the true temperature.
-  room: {type: temperature, room: office, period: 1min, on_change: false}
+  room: {type: temperature, room: office, period: 1min, on_change: false, threshold: 0}
   lux: {type: illuminance, room: office}
   motion: {type: motion, room: office}
 
