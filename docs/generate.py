@@ -31,8 +31,12 @@ SECTIONS = {
     "RoutineSpec": "routines.NAME",
     "Habit": "routines.NAME.activities.NAME",
     "PersonSpec": "people.NAME",
+    "TraitsSpec": "people.NAME.traits",
+    "Spell": "people.NAME.ill, people.NAME.away",
     "Anomaly": "people.NAME.anomalies",
     "Drift": "people.NAME.drift",
+    "JointSpec": "together.NAME",
+    "JointTask": "together.NAME.before, during, after, missed",
     "CrowdSpec": "crowds.NAME",
     "Waves": "crowds.NAME.waves",
     "Reaction": "crowds.NAME.on.MESSAGE",
@@ -215,7 +219,8 @@ def reference():
     ]
     parts += [
         "## Kinds of object",
-        "These are the defaults of [an object's keys](#planobjectsname) for each kind.",
+        "These are the defaults of [an object's keys](#planobjectsname) for each kind. For an "
+        "[appliance with cycles](appliances.md), they are means.",
         table(["Kind", "`power`", "`standby`", "`water`", "`vapour`"], kinds),
     ]
     rows = [[what, f"{getattr(limits, name):,}"] for name, what in LIMITS.items()]

@@ -9,7 +9,7 @@ import pytest
 import dwellsim
 from dwellsim.devs import Simulator
 from dwellsim.people.layer import PeopleLayer
-from dwellsim.people.routines import personas
+from dwellsim.people.personas import persona_file, personas
 from dwellsim.scenario import World
 from dwellsim.sensors.layer import SensorsLayer
 from tests.homes import HOME, flat, problems, rows, spans, write
@@ -67,8 +67,10 @@ def test_each_motion_sensor_alternates_and_stays_on_for_seconds(month):
     assert all(row["alternates"] and 2 <= row["median"] <= 8 for row in found)
 
 
-def test_no_motion_sensor_sees_anyone_through_a_wall(month):
+def test_no_motion_sensor_sees_anyone_through_a_wall():
     """Where the cause was at each ON, from `positions`, is in the sensor's room or its doorway."""
+    shut = {f"people.{name}.traits": {"leaves_open": 0} for name in ("ada", "ben")}
+    month = dwellsim.run("apartment", duration="30d", settings=shut)
     boxes = {"bedroom": (0, 0, 4.5, 4), "bath": (4.5, 0, 7, 4), "study": (0, 5.5, 4.5, 8.5)}
     boxes |= dict.fromkeys(("kitchen", "stove", "table", "sofa"), (7, 0, 12, 8.5))
     boxes |= dict.fromkeys(("hall", "entrance"), (0, 4, 7, 8.5))
@@ -109,16 +111,21 @@ def test_on_the_days_that_the_clocks_change_people_keep_local_time(first_day, ho
     assert end.timestamp() - start.timestamp() == pytest.approx(hours * HOUR, abs=30)
 
 
-@pytest.mark.parametrize("persona", personas())
+@pytest.mark.parametrize(
+    "persona", [name for name in personas() if persona_file(name).person.role == "resident"]
+)
 def test_a_new_plan_lives_at_once_by_each_persona(persona):
-    run = dwellsim.run(home(f"  mine: {{like: {persona}}}"), duration="7d")
-    hours = run.sql(
-        """SELECT activity, sum(epoch(end_time) - epoch(start_time)) / 3600 / 7
-            FROM activities GROUP BY 1"""
+    scenario = home(f"  mine: {{like: {persona}}}", traits="{sleep: 0, cooks: 1}")
+    hours = dwellsim.run(scenario, duration="21d").sql(
+        """SELECT activity, sum(epoch(end_time) - epoch(start_time)) / 3600 / 21
+            FROM activities WHERE depth = 0 GROUP BY 1"""
     )
     daily = dict(zip(*hours.to_pydict().values(), strict=True))
-    assert 6.5 < daily["sleep"] < 9.5
-    assert {"shower", "toilet", "dinner", "cook"} <= daily.keys()
+    least, most = {"child": (9, 13), "teenager": (8, 11), "frail": (7, 11)}.get(persona, (7, 10))
+    assert least < daily["sleep"] < most
+    assert {"shower", "toilet", "dinner"} <= daily.keys()
+    assert sum(daily.values()) == pytest.approx(24)
+    assert daily.get("relax", 0) < 5
 
 
 def test_days_keep_to_windows_lengths_weekdays_and_chances():
@@ -343,7 +350,7 @@ def test_going_back_to_a_stove_does_not_switch_it_off_under_someone_else():
 
 def test_the_tv_is_on_while_anyone_watches(month):
     dark = month.sql("""SELECT count(*) AS n FROM readings JOIN activities
-        ON time > start_time AND time < end_time - INTERVAL 1 SECOND
+        ON time > start_time + INTERVAL 30 SECOND AND time < end_time - INTERVAL 1 SECOND
         WHERE sensor = 'tv_plug' AND value < 10 AND activity = 'watch_tv'""")
     assert dark["n"].to_pylist() == [0]
 

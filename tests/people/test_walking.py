@@ -60,8 +60,8 @@ def test_goto_a_room_ends_anywhere_on_its_free_floor_and_not_again_once_there():
     assert rows(dwellsim.run(flat("goto(living); goto(bed); wait(1);")), "positions", "time") == [0]
 
 
-def test_each_person_walks_the_same_with_or_without_company():
-    script = "goto(bath); goto(bed);" * 20
+def test_away_from_doors_and_seats_each_person_walks_the_same_with_or_without_company():
+    script = "goto(fridge); goto(1, 6);" * 20
     alone = dwellsim.run(flat(script))
     text = FLAT.replace("people:\n", "people:\n  ben: {at: bed, script: ada.ail}\n")
     together = dwellsim.run(flat(script, text))

@@ -33,6 +33,7 @@ people:
   ada: {at: hall}
 """
 RELAY = "{r: {type: relay, input: pir}}"
+PUNCTUAL = "\nroutines: {punctual: {like: retiree, activities: {sleep: {until: 07:00}}}}"
 SLEEPER = "{between: idle, activities: {night: {start: 22:00, until: 07:00, %s}}}"
 MACROS = """\
 macro(idle) { wait(rest); }
@@ -58,8 +59,8 @@ def anomaly(kind, at, routine="retiree"):
     [
         ("  ben: {anomalies: [{type: fall, at: 2h}]}", "ben's fall"),
         ("  ben: {anomalies: [{type: fall, at: 2025-03-04 09:00, every: 1h}]}", "ben's fall"),
-        (anomaly("night_wandering", "10min"), "ben's night_wandering"),
-        (anomaly("stove_left_on", "10min"), "ben's stove_left_on"),
+        (anomaly("night_wandering", "10min", "punctual") + PUNCTUAL, "ben's night_wandering"),
+        (anomaly("stove_left_on", "10min", "punctual") + PUNCTUAL, "ben's stove_left_on"),
         ("  ben: {routine: retiree, drift: [{type: sudden, to: student, at: 1h}]}", "ben's drift"),
         ("  ben: {joins: 3h}", "ben's joining"),
         ("  ben: {removed: 3h}", "the removal of ben"),

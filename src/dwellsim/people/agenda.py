@@ -7,7 +7,7 @@ from dwellsim.core.specs.episodes import FOREVER
 from dwellsim.core.units import HOUR, MINUTE, SECOND
 from dwellsim.people.blocks import Actor, CallFrame, Step, StepBlock
 from dwellsim.people.days import DayPlan, PlannedActivity
-from dwellsim.people.joint import BEGINS_WITHIN, EXPECTED, MAIN, Invitation, Reply
+from dwellsim.people.joint import BEGINS_WITHIN, EXPECTED, MAIN, Answer, Invitation, Reply
 from dwellsim.people.outer_doors import ComeHome
 from dwellsim.people.routine_activities import NO_GAP, CompiledHabit, RoutineActivity, spend
 from dwellsim.people.steps import Labelled, Rest
@@ -58,6 +58,7 @@ class Agenda:
         #: Until then a joint activity is being prepared, and they neither go out nor to bed.
         self.expected_until = 0
         self.no_break_until = 0
+        self.doing: Invitation | None = None
 
     def go_on(self, who: Actor) -> None:
         """Start the activity that is due, or else fill the time until the next."""
@@ -241,8 +242,8 @@ class Agenda:
         spend(who, step, end, cut_off)
 
 
-def _reply(who: Actor, invitation: Invitation, answer: str) -> None:
-    who.say(who.replies, Reply(invitation.joint, invitation.part, who.name, answer))  # type: ignore[arg-type]
+def _reply(who: Actor, invitation: Invitation, answer: Answer) -> None:
+    who.say(who.replies, Reply(invitation.joint, invitation.part, who.name, answer))
 
 
 @dataclass(eq=False)
@@ -257,7 +258,7 @@ class _CutOff(Step):
 
 @dataclass(eq=False)
 class _JointPart(Step):
-    """Does a part of a joint activity, and tells its model when that begins and ends."""
+    """Does a part of a joint activity, and tells its model when that begins."""
 
     invitation: Invitation
     activity: RoutineActivity
@@ -265,16 +266,19 @@ class _JointPart(Step):
     def start(self, who: Actor) -> None:
         who.caller = self.invitation.caller
         _reply(who, self.invitation, "begins")
-        who.enter(StepBlock("", [self.activity]), self)
+        who.agenda.doing = self.invitation
+        self.activity.start(who)
 
-    def again(self, who: Actor, frame: CallFrame) -> bool:
-        if frame.count:
-            return False
-        # A microsecond more, in which they get the call that their task has led to.
-        _reply(who, self.invitation, "ends")
-        frame.block, frame.count = StepBlock(), 1
-        who.rest_until(who.now + 1)
-        return True
+
+class ReportDone(Step):
+    """The last step of a part of a joint activity.
+
+    It is an action, so the label lasts a microsecond more, in which they get any call that follows.
+    """
+
+    def start(self, who: Actor) -> None:
+        invitation = who.agenda.doing
+        who.act(who.replies, Reply(invitation.joint, invitation.part, who.name, "ends"))
 
 
 class _WaitOutside(Step):

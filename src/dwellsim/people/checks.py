@@ -16,6 +16,7 @@ from dwellsim.people.known_places import BuildingPlaces, KnownPlaces
 from dwellsim.people.parts import find_parts
 from dwellsim.people.person import Person
 from dwellsim.people.person_builder import PersonBuilder
+from dwellsim.people.routines import resolve_routines
 from dwellsim.people.script import Definition
 from dwellsim.people.script_files import Scripts
 from dwellsim.people.spec import RoutineSpec
@@ -29,7 +30,7 @@ def check_without_a_plan(
 ) -> None:
     """Check the scripts and routines only in themselves."""
     find_parts(roster, scripts.own, scripts.shared, problems)
-    daily_lives(roster, routines, problems)
+    resolve_routines(routines, (), problems)
 
 
 def prepare_people(
@@ -70,7 +71,8 @@ def prepare_people(
         people[name] = builder.person(start, lives[name], context.calendar)
         group = builder.member.entry if builder.member.entry != name else None
         life = lives[name]
-        context.declared.agents.describe(name, life.role, life.persona_name, life.age, group)
+        if life.routines or group or (life.role, life.age) != ("resident", None):
+            context.declared.agents.describe(name, life.role, life.persona_name, life.age, group)
     for joint in joints if not problems.found else ():
         if joint.key in together:
             check_can_be_shared(joint, people, problems)
@@ -115,4 +117,5 @@ def _occupant(member: Member, life: DailyLife, start: int) -> Occupant:
         role=life.role,
         is_child=not life.is_adult,
         has_routine=spec.routine is not None,
+        joins_later=spec.joins is not None,
     )

@@ -54,6 +54,8 @@ class _Scope(NamedTuple):
 
     def written(self, word: Word) -> Written:
         """The word, with the macro's arguments put in for its parameters."""
+        if not self.arguments and not self.bound:
+            return word, self.script
         if word.arguments is not None:
             inner = tuple(self.written(argument)[0] for argument in word.arguments)
             return word._replace(
@@ -219,7 +221,7 @@ class ScriptCompiler:
         if name == "goto" and len(words) == 1:
             leg = self._text(words[0], scope, places.way_to)
             if seats := places.seats(target):
-                return None, Sit(StepBlock("", _walk_plans([leg])), seats)
+                return None, Sit(seats)
             return leg, None
         if name == "goto":
             column, row, floor = [*(self._text(word, scope, _tile_number) for word in words), 0][:3]

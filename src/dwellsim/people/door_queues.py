@@ -11,9 +11,6 @@ from dwellsim.world.waking import RespondingModel
 if TYPE_CHECKING:
     from dwellsim.devs.models import Bag
 
-#: A passage is announced at least this long before it begins, so that it can still be held up.
-NOTICE = 2
-
 
 class PlannedPassages(NamedTuple):
     """A message with the times and bottlenecks of someone's walk. It replaces their last one."""
@@ -70,6 +67,7 @@ class DoorQueues(RespondingModel):
             if earlier := self.walks.pop(walk.person, None):
                 self.due.remove((earlier.passages[0][0], walk.person))
             self._expect(walk)
+        self._admit_until(self.now + 1)
 
     def _expect(self, walk: PlannedPassages) -> None:
         if walk.passages:

@@ -30,6 +30,13 @@ class PeopleForms(LayerForms):
         ),
         FormPage(
             Heading.OCCUPANTS,
+            "Joint activities",
+            "together",
+            "What several people do at the same time, such as a meal or a meeting.",
+            "A household shares dinner by itself. Add any other activity that people share.",
+        ),
+        FormPage(
+            Heading.OCCUPANTS,
             "Portable things",
             "things",
             "Equipment that people take, carry about and put down.",
@@ -47,6 +54,9 @@ class PeopleForms(LayerForms):
     )
     starts = {
         "Habit": [{"start": "15:00", "lasts": "30min"}],
+        "JointSpec": [{"start": "15:00", "lasts": "30min", "do": "eat"}],
+        "JointTask": [{"do": "drink", "lasts": "10min"}],
+        "Spell": [{"at": "1d"}],
         "Anomaly": [{"type": "fall", "at": "1min"}],
         "Drift": [
             {"type": "sudden", **_DRIFT},
@@ -57,6 +67,7 @@ class PeopleForms(LayerForms):
     stand_ins = {
         "Habit": {"lasts": ["until"]},
         "Anomaly": {"at": ["every"]},
+        "Spell": {"at": ["every"]},
     }
 
     @classmethod
@@ -66,7 +77,7 @@ class PeopleForms(LayerForms):
         macros = [head[0].text for head in heads if len(head) == 1]
         usual = {
             "PersonSpec.routine RoutineSpec.like Drift.to": list(personas()),
-            "Habit.do RoutineSpec.between": macros,
+            "Habit.do Habit.instead RoutineSpec.between JointSpec.do JointTask.do": macros,
         }
         for fields, words in usual.items():
             for name, key in (field.split(".") for field in fields.split()):

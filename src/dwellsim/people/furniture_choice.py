@@ -67,6 +67,8 @@ class Occupant(NamedTuple):
     role: str = "resident"
     is_child: bool = False
     has_routine: bool = False
+    #: Whoever joins later changes nobody else's choice.
+    joins_later: bool = False
 
 
 class Choice(NamedTuple):
@@ -202,16 +204,20 @@ class FurnitureChooser:
             if occupant.role == "pet" or person in index.of_person:
                 continue
             place = place_of.get(occupant.at or "")
-            if place is not None and not index.is_owned[place] and not index.for_pets[place]:
+            if place is not None and not (index.is_owned[place] or index.for_pets[place]):
                 given[person] = int(index.numbers[place])
-                users[place] += 1
+                users[place] += not occupant.joins_later
             else:
                 waiting.append((person, occupant))
-        in_need = [o for _, o in waiting if o.role == "resident" and o.has_routine]
+        in_need = [
+            o for _, o in waiting if o.role == "resident" and o.has_routine and not o.joins_later
+        ]
         is_short = len(in_need) > ((index.standings == FREE) & (users == 0)).sum()
         room_for = 1 + (kind == "bed" and is_short) * index.is_double
         waiting.sort(key=lambda each: (not each[1].has_routine, each[1].role != "resident"))
-        for person, occupant in sorted(waiting, key=lambda each: each[1].is_child):
+        for person, occupant in sorted(
+            waiting, key=lambda each: (each[1].joins_later, each[1].is_child)
+        ):
             standings = self._standings(person, index)
             costs = 1e6 * standings + index.detours
             if kind == "desk" and occupant.role == "resident" and "bed" in self.by_kind:

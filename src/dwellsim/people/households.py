@@ -143,7 +143,7 @@ def _households(
     """The residents of each household of two or more. Notes everyone's in `lives`."""
     found: dict[object, list[str]] = defaultdict(list)
     for name, life in lives.items():
-        if life.role == "resident" and life.routines:
+        if life.role == "resident" and life.routines and roster.members[name].spec.joins is None:
             stove = chooser.choose(name, ["stove"], None)
             found[roster.members[name].spec.household or (stove and stove.fixture,)].append(name)
     for members in found.values():

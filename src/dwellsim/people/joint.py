@@ -22,6 +22,7 @@ _ASKS_AGAIN = 10 * MINUTE  # if nobody was free to do what comes before
 BEGINS_WITHIN = 20 * MINUTE
 _LONGEST_OVERRUN = HOUR  # of what comes before; then it is called off
 _LATEST_SHARE = 0.6  # of its length, after which nobody joins any more
+Answer = Literal["accepts", "declines", "begins", "ends"]
 
 
 @shared
@@ -67,7 +68,7 @@ class Reply(NamedTuple):
     joint: str
     part: str
     person: str
-    answer: Literal["accepts", "declines", "begins", "ends"]
+    answer: Answer
 
 
 class JointActivity(RespondingModel):

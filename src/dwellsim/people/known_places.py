@@ -205,10 +205,9 @@ class KnownPlaces:
         number = self._by_kind[name].fixture if is_a_kind else self.fixture(name)
         kinds = [kind.strip() for kind in name[1:].partition(" near ")[0].split("|")]
         rank = self._people[self._person]
-        found = self.building.seat_map.seats(
+        return self.building.seat_map.seats(
             self._person, rank, self._region, number, kinds if is_a_kind else []
         )
-        return found if found and (len(self._people) > 1 or found.is_at_table) else None
 
     def part(self, name: str, switched: bool) -> int:
         """The fixture to switch on and off, if `switched`, or else the one to open or take."""

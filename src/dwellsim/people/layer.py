@@ -258,9 +258,6 @@ class PeopleLayer(Layer[PeopleSections, PeopleModels]):
             builder.world.connect(queues.hold_ups[resident.name], resident.answers)
 
     def _add_seating(self, builder: WorldBuilder, residents: list[Resident]) -> None:
-        on_furniture = (r for r in residents if r.present and not r.plan.grid.free[r.body.tile])
-        for tile, first in {each.body.tile: each for each in reversed(list(on_furniture))}.items():
-            first.seat = tile
         seating = builder.add(Seating("seating", {each.name: each.seat for each in residents}))
         for resident in residents:
             builder.world.connect(resident.seat_requests, seating.requests)

@@ -20,7 +20,7 @@ class Pet(Resident):
     def __init__(
         self, person: Person, number: int, traits: Traits, around: Surroundings, seed: int
     ) -> None:
-        super().__init__(person, number, traits, around, seed)
+        super().__init__(person, number, traits._replace(leaves_open=0), around, seed)
         self.ways = OpenWays(self.body.grid, self.body.paces)
         fixtures = enumerate(self.plan.fixtures)
         self.shut = {n for n, each in fixtures if each.kind == "door" and not each.starts_on}
@@ -35,6 +35,9 @@ class Pet(Resident):
             self.shut = self.shut - {door} if is_open else self.shut | {door}
         if doors:
             self._follow_ways(self.ways)
+
+    def shut_doors(self) -> None:
+        """A pet shuts none either."""
 
     def _follow_ways(self, ways: OpenWays) -> None:
         self.ways, frame, doorways = ways, self.plan.frame, self.around.bottlenecks.ways

@@ -24,7 +24,7 @@ from dwellsim.people.body import Body
 from dwellsim.people.conditions import Condition, Key, Knowledge
 from dwellsim.people.days import DayPlan
 from dwellsim.people.door_habits import DoorHabits
-from dwellsim.people.door_queues import NOTICE, HoldUp, PlannedPassages
+from dwellsim.people.door_queues import HoldUp, PlannedPassages
 from dwellsim.people.errands import Approach
 from dwellsim.people.hazard_monitor import OpenWays
 from dwellsim.people.item_tracker import Found, Help, Put, Seek
@@ -114,7 +114,8 @@ class Resident(Atomic):
         self.came_in_at = 0
         self.labels: list[Label] = []  # their activities, the outermost first
         self.shared_seats = around.shared_seats
-        self.seat: int | None = None  # the tile, if it is on furniture that is shared
+        is_seated = person.joins is None and not plan.grid.free[person.start]
+        self.seat = person.start if is_seated else None  # their tile on the furniture
         self.offered_place: int | None = None
         self.walk_serial, self.passes_until = 0, -1  # of the passages that they have announced
         self.light: int | None = None
@@ -346,7 +347,7 @@ class Resident(Atomic):
 
     def take_seat(self, tile: int | None) -> None:
         """Give up their place on the furniture, for one that they have been offered or for none."""
-        if self.seat is not None:
+        if self.seat is not None and self.shared_seats:
             self.say(self.seat_requests, SeatRelease(self.name, self.seat))
         self.seat = tile
 
@@ -435,9 +436,6 @@ class Resident(Atomic):
         """Tell of the times and bottlenecks of the moves that have just been planned."""
         now = self.now
         if self.around.has_queues and (passages or self.passes_until > now):
-            if passages and passages[0][0] < now + NOTICE:
-                self._delay(passages[0][0], NOTICE)
-                passages = [(time + NOTICE, bottleneck) for time, bottleneck in passages]
             self.walk_serial += 1
             self.passes_until = passages[-1][0] if passages else -1
             self.say(self.passages, PlannedPassages(self.name, self.walk_serial, passages))
@@ -446,16 +444,13 @@ class Resident(Atomic):
 
     def _be_held_up(self, hold_up: HoldUp) -> None:
         if hold_up.serial == self.walk_serial:
-            self._delay(hold_up.since, hold_up.delay)
+            assert self.wake is not None
+            self.body.delay(hold_up.since, hold_up.delay)
+            self.wake += hold_up.delay
             self.door_habits.delay(hold_up.since, hold_up.delay)
             self.passes_until += hold_up.delay
             segments = self.body.segments
             self.say(self.movement, Movement(segments.compress(segments["start"] >= self.now)))
-
-    def _delay(self, since: int, delay: int) -> None:
-        assert self.wake is not None
-        self.body.delay(since, delay)
-        self.wake += delay
 
     def _follow_ways(self, ways: OpenWays) -> None:
         if self.body.follow_ways(*ways, self.now):

@@ -42,13 +42,19 @@ class RoutineActivity(Step):
     """
 
     def __init__(
-        self, label: str, macro: StepBlock, is_sleep: bool = False, category: Category | None = None
+        self,
+        label: str,
+        macro: StepBlock,
+        is_sleep: bool = False,
+        category: Category | None = None,
+        last: Sequence[Step] = (),
     ) -> None:
         self.label, self.macro, self.is_sleep = label, macro, is_sleep
         self.category = category or category_of(label)
         #: Whether the person is out of the building for it.
         self.leaves = any(isinstance(step, Leave) for step in top_steps(macro))
         self._category = category or ("sleep" if is_sleep else None)
+        self._last = last
         use = macro.steps[0] if len(macro.steps) == 1 else None
         self.step: Step
         if isinstance(use, UseNearest):
@@ -62,7 +68,7 @@ class RoutineActivity(Step):
         self.step.start(who)
 
     def _labelled(self, body: StepBlock) -> Labelled:
-        steps: list[Step] = [body, Rest(), ComeHome()]
+        steps: list[Step] = [body, Rest(), ComeHome(), *self._last]
         if self.is_sleep and self.label.casefold() != "sleep":  # Resident.mark handles that label
             steps = [_Asleep(True), *steps, _Asleep(False)]
         return Labelled(

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dwellsim.core.errors import KeyPath, Problems, quoted
 from dwellsim.core.specs.calendar import Calendar
 from dwellsim.core.specs.episodes import offset_of
-from dwellsim.people.agenda import JointParts
+from dwellsim.people.agenda import JointParts, ReportDone
 from dwellsim.people.blocks import StepBlock
 from dwellsim.people.compiler import ScriptCompiler, report_fault
 from dwellsim.people.days import PersonRoutines
@@ -71,9 +71,8 @@ class RoutineCompiler:
             for key, (macro, label) in wanted.items():
                 if block := self.macro(macro, label, path):
                     self.places.needs.labels.add(label)
-                    step = RoutineActivity(
-                        label, block, category=spec.category if key == MAIN else None
-                    )
+                    category = spec.category if key == MAIN else None
+                    step = RoutineActivity(label, block, category=category, last=[ReportDone()])
                     found[joint.key, key] = step, spec.meal and key in (MAIN, "missed")
                     keys = ("start", "lasts", "days", "patience", "meal")
                     habit = Habit().model_copy(update={key: getattr(spec, key) for key in keys})

@@ -19,10 +19,10 @@ class Seats(NamedTuple):
 
     places: Sequence[int]
     fixtures: Sequence[int]
+    #: Where someone counts as being there already.
+    tiles: frozenset[int]
     #: Whether they lie down beside others if all places are taken, and do not stand.
     share: bool = False
-    #: Whether the first place is on a chair at the table that they asked for.
-    is_at_table: bool = False
 
 
 class SeatMap:
@@ -51,8 +51,9 @@ class SeatMap:
             return None
         if not (own := self._on(number, region)):
             return None
+        on_it = frozenset(fixture.footprint.physical.tolist())
         if fixture.kind == "bed":
-            return Seats(_from(own, rank), [number], share=True)
+            return Seats(_from(own, rank), [number], on_it, share=True)
         chairs = self._chairs_at(number) if fixture.kind in _SAT_AT else []
         others = [
             other
@@ -64,7 +65,7 @@ class SeatMap:
         on_chairs = [place for chair in chairs for place in self._on(chair, region)]
         further = [place for other in others for place in self._on(other, region)]
         places = dict.fromkeys([*_from(on_chairs, rank), *_from(own, rank), *further])
-        return Seats(list(places), [number, *chairs, *others], is_at_table=bool(on_chairs))
+        return Seats(list(places), [number, *chairs, *others], on_it.union(places))
 
     def _on(self, number: int, region: int) -> list[int]:
         if (number, region) not in self._places:

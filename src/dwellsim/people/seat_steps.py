@@ -14,26 +14,21 @@ from dwellsim.people.walking import metres_between
 
 @dataclass(eq=False)
 class Sit(Step):
-    """A goto that ends on a place which nobody else has. `walk` is the plain one."""
+    """A goto that ends on a place which nobody else has. Whoever is on one already stays."""
 
-    walk: StepBlock
     seats: Seats
 
     def start(self, who: Actor) -> None:
-        places = self.seats.places
+        seats, here = self.seats, who.body.tile
+        places = [here, *seats.places] if here in seats.tiles else seats.places
         if who.left_by is not None:
             who.enter(StepBlock("", [who.way_in, self]))
-        elif any(fixture in who.shared_seats for fixture in self.seats.fixtures):
-            here = who.body.tile
-            who.enter(StepBlock("", [_TakePlace(self.seats)]))
-            who.ask_for_place([here, *places] if here in places else places, self.seats.share)
-        elif self.seats.is_at_table:
-            who.set_out(going_to(places[0]))
+        elif who.shared_seats.isdisjoint(seats.fixtures):
+            who.offered_place = places[0]
+            _TakePlace(seats).start(who)
         else:
-            self.walk.start(who)
-
-    def bodies(self) -> Sequence[tuple[StepBlock, float]]:
-        return [(self.walk, 1)]
+            who.enter(StepBlock("", [_TakePlace(seats)]))
+            who.ask_for_place(places, seats.share)
 
 
 @dataclass(eq=False)

@@ -41,7 +41,10 @@ class Seating(RespondingModel):
         super().__init__(name)
         self.requests = self.input_port("requests")
         self.answers = {person: self.output_port(f"answers {person}") for person in taken}
-        self.holders = {place: [person] for person, place in taken.items() if place is not None}
+        self.holders: dict[int, list[str]] = {}
+        for person, place in taken.items():
+            if place is not None:
+                self.holders.setdefault(place, []).append(person)
 
     def external(self, elapsed: int, bag: "Bag") -> None:
         for request in bag[self.requests]:
@@ -50,11 +53,11 @@ class Seating(RespondingModel):
                 if (place := self._best(request)) is not None:
                     self.holders.setdefault(place, []).append(person)
                 self.outbox.append((self.answers[person], SeatGrant(place)))
-            elif request.place is not None:
-                self.holders[request.place].remove(person)
-            else:
+            elif request.place is None:
                 for holders in self.holders.values():
                     holders[:] = [each for each in holders if each != person]
+            elif person in self.holders.get(request.place, ()):  # not if only they ever sit there
+                self.holders[request.place].remove(person)
 
     def _best(self, request: SeatRequest) -> int | None:
         def others(place: int) -> int:

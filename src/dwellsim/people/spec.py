@@ -253,7 +253,7 @@ class PersonSpec(RelocationSpec):
         ge=0,
         le=1,
         description="How much the speed varies from walk to walk. At 0.2, it varies by about 20 %. "
-        "By default 0.1 with a persona, and otherwise 0.",
+        "By default 0.1 if their speed is drawn, and otherwise 0.",
     )
     at: NameOrPoint | None = Field(
         None,

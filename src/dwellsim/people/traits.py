@@ -63,6 +63,6 @@ def draw_traits(seed: int, name: str, spec: PersonSpec, persona: Persona | None)
         drawn["sleep"] = persona.spread * _SLEEP_SPREAD * deviation()
         for trait, spread in _LOG_SPREADS.items():
             drawn[trait] = getattr(persona, trait, 1.0) * math.exp(spread * deviation())
-        drawn["speed_spread"] = _SPEED_SPREAD
+        drawn["speed_spread"] = _SPEED_SPREAD if spec.speed is None else 0
     given = {**dict(spec.traits or ()), "speed": spec.speed, "speed_spread": spec.speed_spread}
     return Traits(**drawn | {trait: float(v) for trait, v in given.items() if v is not None})

@@ -40,9 +40,11 @@ class WallArrays(NamedTuple):
 
     def distance(self, floor: int, point: Point) -> Numbers:
         """From the point to each wall; infinite for those on other floors."""
-        along, aside = self.measure(*point)
-        distance = np.hypot(along - along.clip(0, self.length), aside)
-        return np.where(self.floor == floor, distance, np.inf)
+        distance, here = np.full(len(self.floor), np.inf), (self.floor == floor).nonzero()[0]
+        walls = self if len(here) == len(distance) else self.part(here)
+        along, aside = walls.measure(*point)
+        distance[here] = np.hypot(along - along.clip(0, walls.length), aside)
+        return distance
 
     def crossed(self, point: Point, x: Numbers, y: Numbers) -> Numbers:
         """Whether the line from `point` to each (x, y) meets each wall: a row for each line."""

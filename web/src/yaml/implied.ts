@@ -12,7 +12,7 @@ export interface Vocabulary {
 /** A key to set before the renaming, and the sentence that tells the user of it. */
 export interface Implied {
   path: Path;
-  value: string;
+  value: string | string[];
   note: string;
 }
 
@@ -22,28 +22,34 @@ const UNNAMED = /^(object|sensor|activity)\d*$/;
 export function impliedBy(data: Data, path: Path, name: string, known: Vocabulary): Implied[] {
   const old = String(path.at(-1));
   const people = entries(valueAt(data, ["people"])).map(([person]) => String(person));
-  const ownerOf = (object: string | number) =>
-    people.find((person) => wordsIn(`${object}`).includes(person.toLowerCase()));
+  const ownersOf = (object: string | number) =>
+    people.filter((person) => wordsIn(`${object}`).includes(person.toLowerCase()));
+  const written = (owners: string[]) => (owners.length > 1 ? owners : owners[0]);
   const found: Implied[] = [];
-  function keep(entry: Path, key: string, value: string, note: string) {
+  function keep(entry: Path, key: string, value: Implied["value"], note: string) {
     if (!valueAt(data, [...entry, key])) found.push({ path: [...entry, key], value, note });
   }
 
   if (fits(path, "people.*")) {
     for (const [object] of entries(valueAt(data, ["plan", "objects"])))
-      if (ownerOf(object) === old && !wordsIn(`${object}`).includes(name.toLowerCase()))
-        keep(["plan", "objects", object], "owner", old, `${object} now has the owner ${name}.`);
+      if (ownersOf(object).includes(old) && !wordsIn(`${object}`).includes(name.toLowerCase()))
+        keep(
+          ["plan", "objects", object],
+          "owner",
+          written(ownersOf(object)),
+          `${object} now has the owner ${name}.`,
+        );
     return found;
   }
   if (UNNAMED.test(old)) return [];
   if (fits(path, "plan.objects.*")) {
-    const [kind, owner] = [kindOf(old, known), ownerOf(old)];
+    const [kind, owners] = [kindOf(old, known), ownersOf(old)];
     if (kind !== kindOf(name, known))
       keep(path, "kind", kind ?? "other", `Its kind is still “${kind ?? "other"}”.`);
-    if (owner && owner !== ownerOf(name))
-      keep(path, "owner", owner, `Its owner is still ${owner}.`);
+    if (owners.length && String(owners) !== String(ownersOf(name)))
+      keep(path, "owner", written(owners), `Its owner is still ${owners.join(" and ")}.`);
   } else if (
-    fits(path, "routines.*.activities.*") &&
+    (fits(path, "routines.*.activities.*") || fits(path, "together.*")) &&
     !known.macros.includes(name) &&
     !isPartial(data, path)
   )
@@ -56,7 +62,7 @@ export function impliedBy(data: Data, path: Path, name: string, known: Vocabular
 /** An activity that only changes one of another routine. Its name says which. */
 export function isPartial(data: Data, activity: Path): boolean {
   const has = (key: string) => valueAt(data, [...activity, key]) !== undefined;
-  const complete = has("start") && (has("lasts") || has("until"));
+  const complete = (has("start") || has("weight")) && (has("lasts") || has("until"));
   return !complete && valueAt(data, [...activity.slice(0, 2), "like"]) !== undefined;
 }
 

@@ -14,7 +14,9 @@ const NO_REFERENCES = `name|about|timezone
   simulators|expect|metrics.?  plan|fleet.*.?  forecast.patterns.?  fleet.*.*.sensors.?
   parameters.*  parameters.*.min|max|choices|about  metrics.*.about
   plan.map  plan.*.*.kind|file
-  routines.*.between  routines.*.activities.*.start|lasts|until|do|label|days
+  routines.*.between  routines.*.activities.*.start|lasts|until|do|instead|label|days
+  sensors.*.rooms  people.*.household  together.?  together.*.start|lasts|do|label|days
+  together.*.before|during|after|missed.do|label|lasts
   things.*.description|keywords|category  things.*.characteristics.*  things.*.characteristics.?
   crowds.*.after|pause|label  crowds.*.on.*.after|pause|label
   crowds.*.waves.first|every  nodes.*.zone  nodes.*.models.?  nodes.*.models.*.inputs.?

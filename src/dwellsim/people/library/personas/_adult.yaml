@@ -3,7 +3,7 @@ activities:
   # Due during sleep, so it comes straight after.
   first_toilet: {do: toilet, label: toilet, start: 05:00, lasts: [2min, 5min], chance: 0.9, patience: 7h}
   toilet: {start: [08:00, 22:00], times: 5, lasts: [2min, 5min], interrupts: true}
-  snack: {start: [14:30, 21:30], times: 2, lasts: [4min, 14min], chance: 0.35, interrupts: true}
+  snack: {start: [14:30, 21:30], times: 2, lasts: [4min, 14min], chance: 0.35, interrupts: true, optional: true}
   laundry: {start: [09:00, 11:00], lasts: [5min, 14min], chance: 0.3, optional: true}
   hang_laundry: {after: laundry, start: [13:00, 15:00], lasts: [8min, 22min], chance: 0.98, patience: 5h, optional: true}
   ironing: {do: iron, label: iron, start: [15:00, 17:00], lasts: [15min, 45min], chance: 0.08, optional: true}
@@ -14,4 +14,4 @@ activities:
   relax: {weight: 1, lasts: [8min, 50min]}
   hobby: {weight: 1, start: [08:00, 22:00], lasts: [20min, 2h]}
   computer: {do: use_computer, label: use_computer, category: leisure, weight: 1, lasts: [15min, 2h], optional: true}
-  tidy_up: {weight: 1, start: [06:00, 21:00], lasts: [5min, 25min]}
+  tidy_up: {weight: 1, start: [06:00, 21:00], lasts: [5min, 25min], optional: true}
