@@ -3,6 +3,7 @@
 import pytest
 
 import dwellsim
+from benchmarks.flats import FURNITURE, block
 from dwellsim.people.layer import PeopleLayer
 from tests.homes import problems
 from tests.people.houses import HOUSE, house, lived, places_during, table, within
@@ -98,3 +99,17 @@ def test_a_plan_whose_only_cooker_is_an_oven_is_cooked_in():
 def test_a_persona_whose_furniture_is_missing_is_named_with_it():
     [problem] = problems(house({"ada": {"routine": "frail"}}, without=["shower"]))
     assert 'ada cannot do "shower": the plan has no shower' in problem
+
+
+def test_in_flats_without_owners_each_cooks_in_their_own_and_shuts_the_door_to_the_corridor():
+    data = block(6, "retiree", FURNITURE | {"bed": (0, 0, 2, 2)}, with_sensors=True)
+    for each in data["plan"]["objects"].values():
+        del each["owner"]
+    uses = dwellsim.load(data).layer(PeopleLayer).contents()
+    assert all(
+        uses[f"retiree{n} uses"] == [f"bed{n}, stove{n}, toilet{n}, shower{n}"] for n in range(6)
+    )
+    longest = """SELECT max(seconds) FROM (SELECT text, epoch(lead(time) OVER (PARTITION BY sensor
+        ORDER BY seq) - time) AS seconds FROM readings WHERE sensor LIKE 'contact%')
+        WHERE text = 'OPEN'"""
+    assert table(dwellsim.run(data, duration="3d"), longest)[0][0] < 10

@@ -227,3 +227,55 @@ def test_a_family_gives_the_same_rows_however_its_time_is_cut_and_a_copy_goes_on
         while not live.ended:
             live.advance("47min")
         assert same_tables(whole, live.finish())
+
+
+def test_a_joint_meal_on_some_days_leaves_the_usual_ones_on_the_others():
+    people = {name: {"routine": "retiree"} for name in ("ada", "ben")}
+    together = {
+        "lunch": LUNCH | {"days": "sun"},
+        "dinner": LUNCH | {"days": "sat", "start": "19:00"},
+    }
+    meals = """SELECT activity, count(*) FROM activities WHERE activity IN ('lunch', 'dinner')
+        GROUP BY 1 ORDER BY 1"""
+    assert table(lived(people, together=together), meals) == [("dinner", 14), ("lunch", 14)]
+
+
+def test_a_child_eats_when_all_adults_are_ill_and_so_is_the_child():
+    ill = {"ill": [{"at": "1d", "lasts": "2d"}]}
+    run = lived({name: each | ill for name, each in FAMILY.items()}, BEDS, duration="3d")
+    meals = """SELECT activity FROM activities WHERE agent = 'mia' AND day(start_time) = 4
+        AND activity IN ('breakfast', 'lunch', 'dinner') ORDER BY start_time"""
+    assert table(run, meals) == [("breakfast",), ("lunch",), ("dinner",)]
+
+
+@pytest.mark.parametrize(("who", "kind"), [("ada", "away"), ("oma", "ill"), ("oma", "away")])
+def test_a_visitor_does_not_come_while_ill_or_away_or_to_an_empty_home(who, kind):
+    people = {"ada": {"routine": "retiree"}, "oma": {"routine": "visitor"}}
+    people[who] |= {kind: [{"at": "1d", "lasts": "2d"}]}
+    tea = {"who": ["ada", "oma"], "do": "eat", "start": "12:00", "lasts": "30min"}
+    run = lived(people, together={"tea": tea}, duration="4d")
+    came = "SELECT day(start_time) FROM activities WHERE agent = 'oma' AND activity = 'tea'"
+    assert sorted(table(run, came)) == [(3,), (6,)]
+
+
+def test_an_alarm_calls_people_out_of_a_queue_and_they_are_back_in_before_their_label_resumes():
+    script = """macro(boil) { activity(boil) { goto(stove); use(kettle) { wait(10min); } } }
+        on(alarm) { activity(drill) { leave(); wait(5min); } }"""
+    routines = {"r": {"activities": {"boil": {"start": "00:10", "lasts": "10min"}}}}
+    people = {"p": {"count": 3, "routine": "r"}}
+    run = lived(
+        people, script=script, routines=routines, alerts={"alarm": {"at": "15min"}}, duration="2h"
+    )
+    assert [row[2] for row in times(run, "drill")] == ["00:15"] * 3
+    assert len(times(run, "enter_home")) == 3
+    last = "SELECT strftime(max(end_time), '%H:%M') FROM activities WHERE activity = 'boil'"
+    assert table(run, last) == [("00:45",)]
+
+
+def test_nobody_comes_home_to_a_house_in_flames():
+    run = lived(
+        {"ada": {"script": "leave(); wait(3h); come_home(); goto(stove);"}},
+        simulators={"fire": {"type": "fire", "in": "stove", "at": "1min"}},
+        duration="4h",
+    )
+    assert table(run, "SELECT arg_max(away, time) FROM positions") == [(True,)]

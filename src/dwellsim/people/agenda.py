@@ -94,7 +94,12 @@ class Agenda:
         if invitation.part == EXPECTED:
             self.expected_until = invitation.end or 0
             return
-        if invitation.part not in (MAIN, "missed"):
+        if invitation.part in (MAIN, "missed"):
+            today = self.day_plan.today(who.now)
+            activity, _ = self.parts[invitation.joint, invitation.part]
+            if today.stays_away or (today.report.kind == "ill" and not activity.suits_the_ill):
+                return
+        else:
             is_free = self._is_free(who)
             _reply(who, invitation, "accepts" if is_free else "declines")
             if not is_free:
@@ -106,7 +111,8 @@ class Agenda:
 
     def _is_free(self, who: Actor) -> bool:
         is_in = who.left_by is None or (self.comes_when_called and self.waits_outside)
-        is_well = self.day_plan.today(who.now).report.kind != "ill" and not who.is_shielded()
+        today = self.day_plan.today(who.now)
+        is_well = not (today.report.kind == "ill" or today.stays_away or who.is_shielded())
         is_soon_free = self.gives_way != FIRM or self.ends_at < who.now + BEGINS_WITHIN // 2
         return who.present and is_in and is_well and is_soon_free and not who.is_asleep()
 

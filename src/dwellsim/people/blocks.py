@@ -86,6 +86,8 @@ class Actor(Protocol):
     #: The step that brings them back in, if they are out.
     way_in: Step
     labels: list[Label]
+    #: Interrupted activities, which go on once the person is back in the building.
+    paused: Sequence[Label]
     present: bool
     seat: int | None
     offered_place: int | None
@@ -118,6 +120,7 @@ class Actor(Protocol):
     def mark(
         self, table: str, name: str, starts: bool, category: Category | None = None
     ) -> None: ...
+    def resume_labels(self) -> None: ...
     def is_asleep(self) -> bool: ...
     def is_shielded(self) -> bool: ...
     def is_unhurried(self) -> bool: ...

@@ -82,6 +82,10 @@ class Body:
             self.plan.frame.under(int(middle["from_floor"]), middle["from_x"], middle["from_y"])
         )
 
+    def is_on_a_blocked_tile(self) -> bool:
+        """For someone who is out, that is the tile inside their door."""
+        return bool(len(self.paces) and self.paces[self.tile] == 0)
+
     def is_cut_off(self) -> bool:
         """Whether the announced legs end where a hazard blocks the way."""
         return bool(len(self.arrivals)) and self.arrivals["left"].item(-1) == CUT_OFF

@@ -16,13 +16,13 @@ from dwellsim.people.rhythm import Rhythm
 from dwellsim.people.routine_activities import CompiledHabit, CompiledRoutine, RoutineActivity
 from dwellsim.people.routine_fit import DAWN, is_in_week
 from dwellsim.people.spec import Drift, Habit, Spell
-from dwellsim.people.spells import SpellSchedule
+from dwellsim.people.spells import SpellDays, SpellSchedule
 from dwellsim.people.traits import Traits
 
 _TOO_LATE = 30 * MINUTE  # to start an activity that comes several times a day
 _AHEAD = 4 * HOUR  # how long before its midnight a day is drawn
 _LIKING_SPREAD = 0.55  # the deviation of the logarithm of how much someone likes a pastime
-_NOT_WHEN_ILL = ("work", "chores", "out")
+_PACKING = 45 * MINUTE  # from getting up to leaving on a trip
 
 
 @shared
@@ -38,6 +38,8 @@ class PersonRoutines(NamedTuple):
     trip: CompiledHabit | None = None
     #: Those of one household who have the same random spells are away together.
     household: str = ""
+    #: The households and trips of those whom they visit. They do not come while all are away.
+    hosts: Sequence[tuple[str, Sequence[Spell]]] = ()
 
 
 class PlannedActivity(NamedTuple):
@@ -64,6 +66,8 @@ class DrawnDay(NamedTuple):
     midnight: int
     routine: CompiledRoutine
     report: DayReport
+    #: Whether someone who lives elsewhere does not come at all.
+    stays_away: bool
 
 
 class DayPlan:
@@ -77,6 +81,10 @@ class DayPlan:
         self.free_time = Stream(seed, person, "pastimes")
         self.ill = SpellSchedule(routines.ill, seed, person, "ill", calendar)
         self.away = SpellSchedule(routines.away, seed, routines.household, "away", calendar)
+        self.hosts_away = [
+            SpellSchedule(spells, seed, household, "away", calendar)
+            for household, spells in routines.hosts
+        ]
         self.first_week = Stream(seed, person, "rota").bits() >> 32
         self.likings = {
             label: math.exp(Stream(seed, person, f"likes {label}").normal(0, _LIKING_SPREAD))
@@ -143,16 +151,15 @@ class DayPlan:
         kind: DayKind = "usual"
         if is_ill := bool(self.ill.on(day)) and not trip:
             routine, kind = self._when_ill(routine), "ill"
+        trips = [each.on(day) for each in self.hosts_away]
+        stays_away = bool(routine.goes_out and (is_ill or trip or (trips and all(trips))))
+        if stays_away:
+            routine = routine._replace(compiled_habits=(), pastimes=())
         self.rhythm.begin(day, routine.weekend_h, is_ill)
         drawn = [each for compiled in routine.compiled_habits for each in self._draw(compiled, day)]
         if trip:
             kind = "away"
-            drawn = [
-                each
-                for each in drawn
-                if each.start > trip.end
-                or (each.end < trip.start and not each.compiled.step.leaves)
-            ]
+            drawn = [kept for each in drawn if (kept := _outside_of(trip, each))]
             if day == trip.first and self.routines.trip and not routine.goes_out:
                 drawn.append(
                     PlannedActivity(trip.start, trip.end, FOREVER, self.routines.trip, 0, 1)
@@ -165,7 +172,7 @@ class DayPlan:
         for queue in (self.planned, self.breaks):
             queue.sort(key=lambda each: -each.start)
         report = DayReport(self.person, day, routine.name, kind)
-        self.days.append(DrawnDay(self.next_midnight, routine, report))
+        self.days.append(DrawnDay(self.next_midnight, routine, report, stays_away))
         self.next_day += timedelta(days=1)
         self.next_midnight = calendar.at(self.next_day, 0)
 
@@ -193,14 +200,10 @@ class DayPlan:
         return found
 
     def _when_ill(self, routine: CompiledRoutine) -> CompiledRoutine:
-        """Whoever lives elsewhere stays there. A resident stays in, and does no work."""
-        if routine.goes_out or self.routines.resting is None:
-            return routine._replace(compiled_habits=(), pastimes=())
-        kept = [
-            each
-            for each in routine.compiled_habits
-            if not each.step.leaves and each.step.category not in _NOT_WHEN_ILL
-        ]
+        """A resident stays in, and does no work."""
+        if self.routines.resting is None:
+            return routine
+        kept = [each for each in routine.compiled_habits if each.step.suits_the_ill]
         return routine._replace(between=self.routines.resting, compiled_habits=kept, pastimes=())
 
     def _routine_on(self, day: date) -> CompiledRoutine:
@@ -234,6 +237,14 @@ class DayPlan:
             compiled_habits=[each for each in routine.compiled_habits if applies(each.habit)],
             pastimes=[each for each in routine.pastimes if applies(each.habit)],
         )
+
+
+def _outside_of(trip: SpellDays, planned: PlannedActivity) -> PlannedActivity | None:
+    """What is left of an activity on a day with a trip. Only sleep is cut short for it."""
+    step, up_at = planned.compiled.step, trip.start - _PACKING
+    if planned.start > trip.end or (planned.end < trip.start and not step.leaves):
+        return planned
+    return planned._replace(end=up_at) if step.is_sleep and planned.start < up_at else None
 
 
 def _blend(

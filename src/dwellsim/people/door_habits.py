@@ -1,6 +1,9 @@
 """Decides which inner doors a person leaves open, or shuts behind them."""
 
+from collections import Counter, defaultdict
 from collections.abc import Sequence
+
+import numpy as np
 
 from dwellsim.core.specs.episodes import FOREVER
 from dwellsim.core.units import MINUTE
@@ -8,6 +11,8 @@ from dwellsim.devs import Stream
 from dwellsim.messages.home import Switch
 from dwellsim.people.traits import Traits
 from dwellsim.space import Plan
+from dwellsim.space.layout import NO_ROOM
+from dwellsim.space.tiles import STRAIGHT
 
 #: For someone whose `leaves_open` is 1: the chance of leaving a door open when they pass it, and
 #: that of not shutting one which they left open.
@@ -16,10 +21,10 @@ _REMEMBERED = 45 * MINUTE  # after that, someone else may well have shut it
 
 
 class DoorHabits:
-    """One person's changes to the doors on their way. A door that is drawn open stays so."""
+    """One person's changes to the doors on their way."""
 
-    def __init__(self, seed: int, person: str, traits: Traits, plan: Plan) -> None:
-        self.person, self.plan, self.stream = person, plan, Stream(seed, person, "doors")
+    def __init__(self, seed: int, person: str, traits: Traits, doors: frozenset[int]) -> None:
+        self.person, self.doors, self.stream = person, doors, Stream(seed, person, "doors")
         self.leaves_open = traits.chance(_LEAVES_OPEN, "leaves_open")
         self.keeps_open = traits.chance(_KEEPS_OPEN, "leaves_open")
         self.opened_at: dict[int, int] = {}
@@ -29,13 +34,9 @@ class DoorHabits:
 
     def plan_walk(self, passages: Sequence[tuple[int, int]]) -> None:
         """`passages` are the times and bottlenecks of a walk that replaces the last."""
-        fixtures, self.changes = self.plan.fixtures, []
+        self.changes = []
         for time, door in passages if self.leaves_open else ():
-            if (
-                door < len(fixtures)
-                and fixtures[door].kind == "door"
-                and not fixtures[door].starts_on
-            ):
+            if door in self.doors:
                 is_open = time < self.opened_at.get(door, -FOREVER) + _REMEMBERED
                 stays = self.stream.uniform() < (self.keeps_open if is_open else self.leaves_open)
                 if stays != is_open:
@@ -63,9 +64,40 @@ class DoorHabits:
 
 
 def doors_by_room(plan: Plan) -> dict[int, list[int]]:
-    """The inner doors of each room, but for those that are drawn open."""
+    """The doors of each room that people have habits about.
+
+    Those are the inner doors, but for any that is drawn open or leads to a room that homes share.
+    """
     found: dict[int, list[int]] = {}
-    for number, fixture in enumerate(plan.fixtures):
-        for room in fixture.rooms if fixture.kind == "door" and not fixture.starts_on else ():
-            found.setdefault(room, []).append(number)
+    common = _common_rooms(plan)
+    for number, door in enumerate(plan.fixtures):
+        if door.kind == "door" and not door.starts_on and common.isdisjoint(door.rooms):
+            for room in door.rooms:
+                found.setdefault(room, []).append(number)
     return found
+
+
+def _common_rooms(plan: Plan) -> set[int]:
+    """The rooms through which the way out leads from two kitchens or more."""
+    kitchens = {each.rooms[0] for each in plan.fixtures if each.kind == "stove"}
+    if len(kitchens) < 2:
+        return set()
+    layout, neighbours = plan.layout, defaultdict(list)
+    pairs = [each.rooms for each in plan.fixtures if each.kind in ("door", "exit")]
+    pairs += [tuple(layout.room_of[list(each[:2])].tolist()) for each in layout.stairs.values()]
+    for move in range(STRAIGHT):  # where there is no wall
+        tiles = np.flatnonzero(layout.moves >> move & 1)
+        sides = layout.room_of[np.array([tiles, tiles + plan.frame.offset(move)])]
+        pairs += sides[:, (sides[0] != sides[1]) & (sides != NO_ROOM).all(axis=0)].T.tolist()
+    for first, second in pairs:
+        neighbours[first].append(second)
+        neighbours[second].append(first)
+    outwards, reached = {NO_ROOM: NO_ROOM}, [NO_ROOM]
+    for room in reached:
+        further = [other for other in dict.fromkeys(neighbours[room]) if other not in outwards]
+        outwards |= dict.fromkeys(further, room)
+        reached += further
+    served = Counter(kitchens)
+    for room in reversed(reached[1:]):
+        served[outwards[room]] += served[room]
+    return {room for room in reached[1:] if served[room] > 1 and room not in kitchens}

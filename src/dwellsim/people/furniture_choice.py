@@ -122,7 +122,12 @@ class FurnitureChooser:
         ranked = index.numbers[usable[costs.argsort(kind="stable")[: 4 * _MOST_ALTERNATIVES]]]
         found = list(dict.fromkeys([first, *ranked.tolist()]))
         kept = list(dict.fromkeys(self.plan.fixtures[n].rooms for n in found))[:rooms]
-        return [n for n in found if self.plan.fixtures[n].rooms in kept][:_MOST_ALTERNATIVES]
+        found = [n for n in found if self.plan.fixtures[n].rooms in kept][:_MOST_ALTERNATIVES]
+        if self.occupants[person].role != "resident":
+            return found
+        # One that is nearer to another stove is in another home.
+        stoves = [self._of_kind(person, "stove", number) for number in found]
+        return [number for number, stove in zip(found, stoves, strict=True) if stove == stoves[0]]
 
     def may_use(self, person: str, fixture: int) -> bool:
         index = self._index(self.plan.fixtures[fixture].kind or "")
@@ -131,9 +136,9 @@ class FurnitureChooser:
         )
 
     def tile_of(self, fixture: int) -> int:
-        """A tile from which the fixture is used."""
+        """A tile from which the fixture is used, and from which one can walk on."""
         footprint = self.plan.fixtures[fixture].footprint
-        area = footprint.interact[self.plan.standable[footprint.interact]]
+        area = footprint.interact[self.plan.grid.moves[footprint.interact] != 0]
         area = area if len(area) else footprint.location
         return int(area[len(area) // 2]) if len(area) else 0
 
@@ -148,6 +153,11 @@ class FurnitureChooser:
         index = self._index(kind)
         if beside is None and kind in ("bed", "desk") and person in (given := self._hand_out(kind)):
             return Choice(given[person], OWN)
+        role = self.occupants[person].role if person in self.occupants else None
+        if (kind, role, beside) == ("bed", "staff", None) and person not in index.of_person:
+            residents = (name for name, each in self.occupants.items() if each.role == "resident")
+            if cared_for := next(residents, None):
+                return self._of_kind(cared_for, kind, None)
         standings = self._standings(person, index)
         if (best := int(standings.min())) > LAST_RESORT:
             return None
@@ -207,7 +217,7 @@ class FurnitureChooser:
             if place is not None and not (index.is_owned[place] or index.for_pets[place]):
                 given[person] = int(index.numbers[place])
                 users[place] += not occupant.joins_later
-            else:
+            elif (kind, occupant.role) != ("bed", "staff"):
                 waiting.append((person, occupant))
         in_need = [
             o for _, o in waiting if o.role == "resident" and o.has_routine and not o.joins_later

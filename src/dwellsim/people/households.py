@@ -8,6 +8,7 @@ from statistics import fmean
 
 from dwellsim.core.errors import Problems, quoted
 from dwellsim.core.specs import Spec
+from dwellsim.core.specs.calendar import WEEKDAYS, Weekday
 from dwellsim.core.units import DAY
 from dwellsim.people.furniture_choice import FurnitureChooser
 from dwellsim.people.groups import Roster
@@ -17,7 +18,7 @@ from dwellsim.people.parts import ScriptPart
 from dwellsim.people.personas import ADULT_AGE, Persona, library_data, personas
 from dwellsim.people.routine_fit import window
 from dwellsim.people.routines import Routine, resolve_routines
-from dwellsim.people.spec import HouseholdRole, RoutineSpec
+from dwellsim.people.spec import HouseholdRole, RoutineSpec, Spell
 
 
 @dataclass
@@ -31,13 +32,20 @@ class DailyLife:
     role: HouseholdRole
     age: int | None
     household: str
+    #: For someone who comes only while a resident is at home: each resident's household and trips.
+    hosts: Sequence[tuple[str, Sequence[Spell]]] = ()
     joints: list[Joint] = field(default_factory=list)
-    #: The activities of their routines that joint ones take the place of.
-    replaced: set[str] = field(default_factory=set)
+    #: The activities of their routines that joint ones take the place of, and on which days.
+    replaced: dict[str, set[Weekday]] = field(default_factory=dict)
 
     @property
     def is_adult(self) -> bool:
         return self.age is None or self.age >= ADULT_AGE
+
+    @property
+    def comes_when_called(self) -> bool:
+        """Whether they come in from outside for a joint activity."""
+        return self.role == "visitor" and (self.persona is None or self.persona.needs_a_host)
 
     def has_as_built_in(self, activity: str) -> bool:
         """Whether all their routines have this activity just as a persona gives it."""
@@ -104,12 +112,16 @@ def share_activities(
                 person
                 for person in members
                 if lives[person].has_as_built_in(name)
-                and name not in lives[person].replaced
+                and lives[person].replaced.get(name) != set(WEEKDAYS)
                 and not parts[person].overrides(name)
             ]
             if unasked := _unasked(name, activity, sharing, members, lives):
                 joints.append(unasked)
                 _note(unasked, activity.replaces, lives)
+    residents = (name for name, life in lives.items() if life.role == "resident")
+    trips = [(lives[name].household, roster.members[name].spec.away) for name in residents]
+    for life in lives.values() if all(spells for _, spells in trips) else ():
+        life.hosts = trips if life.persona and life.persona.needs_a_host else ()
     return joints
 
 
@@ -125,7 +137,9 @@ def _given(name: str, spec: JointSpec, roster: Roster, problems: Problems) -> Jo
     if without := [p for p in joint.everyone() if roster.members[p].spec.routine is None]:
         message = f"{', '.join(without[:5])} cannot take part in {quoted(name)} without a routine."
         problems.add(path, f"{message} Give each one, or call them with send and on.")
-    if spec.during and not spec.during.by:
+    if spec.size and spec.size[0] > len(members) > 0:
+        problems.add((*path, "size"), f"size is more than its {len(members)} members. Lower it.")
+    if spec.during and not set(doers["during"]).isdisjoint(members):
         problems.add((*path, "during"), "say who does it, with by: people who are not in `who`.")
     return joint
 
@@ -134,7 +148,8 @@ def _note(joint: Joint, also_replaced: Sequence[str], lives: Mapping[str, DailyL
     for person in joint.everyone():
         lives[person].joints.append(joint)
     for life in (lives[person] for person in joint.members):
-        life.replaced |= {joint.name, *filter(life.has_as_built_in, also_replaced)}
+        for name in (joint.name, *filter(life.has_as_built_in, also_replaced)):
+            life.replaced.setdefault(name, set()).update(joint.spec.days)
 
 
 def _households(
@@ -170,7 +185,9 @@ def _unasked(
     habits = [next(iter(lives[person].routines.values())).habits[name] for person in follows]
     windows = [window(habit.start or (0, 0)) for habit in habits]
     start = tuple(round(fmean(ends)) % DAY for ends in zip(*windows, strict=True))
-    spec = activity.joint.model_copy(update={"who": members, "start": start})
+    taken = {day for person in members for day in lives[person].replaced.get(name, ())}
+    days = [day for day in activity.joint.days if day not in taken]
+    spec = activity.joint.model_copy(update={"who": members, "start": start, "days": days})
     tasks = dict.fromkeys(spec.tasks().keys() - {"missed"}, doers)
     key = f"{name} of {lives[members[0]].household}"
     return Joint(

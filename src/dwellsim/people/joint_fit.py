@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from dwellsim.core.errors import Problems, quoted
 from dwellsim.core.specs.calendar import WEEKDAYS, format_clock
 from dwellsim.core.specs.episodes import FOREVER
-from dwellsim.core.units import DAY, MINUTE
+from dwellsim.core.units import DAY, HOUR, MINUTE
 from dwellsim.people.joint import Joint
 from dwellsim.people.person import Person
 from dwellsim.people.routine_activities import CompiledRoutine
@@ -26,7 +26,9 @@ _MOST_NAMED = 5
 def check_can_be_shared(joint: Joint, people: Mapping[str, Person], problems: Problems) -> None:
     spec, path = joint.spec, ("together", joint.name)
     earliest, latest = window(spec.start)
-    preparing = spec.before.lasts[1] + spec.patience if spec.before and spec.before.lasts else 0
+    preparing = (
+        spec.before.lasts[1] + min(spec.patience, HOUR) if spec.before and spec.before.lasts else 0
+    )
     days = [day in spec.days for day in WEEKDAYS]
     possible = _minutes(days, earliest, latest + preparing + spec.lasts[1] // 2 + MINUTE)
     free = {name: _free(people[name]) & possible for name in joint.everyone()}
@@ -54,7 +56,7 @@ def _free(person: Person) -> Minutes:
     """When, by any of their routines, they may be in the building and awake."""
     assert person.routines is not None
     routines = [person.routines.usual, *(other for _, other in person.routines.drifts)]
-    return reduce(or_, (_free_by(each, person.role == "visitor") for each in routines))
+    return reduce(or_, (_free_by(each, person.comes_when_called) for each in routines))
 
 
 def _free_by(routine: CompiledRoutine, comes_when_called: bool) -> Minutes:

@@ -56,12 +56,12 @@ class JointSpec(Spec):
     chance: float = Field(
         1, ge=0, le=1, description="The probability that it happens on one of its days."
     )
-    days: Days = Field(list(WEEKDAYS), description="The days on which it can happen.")
+    days: Days = Field(list(WEEKDAYS), min_length=1, description="The days on which it can happen.")
     patience: Duration = Field(
         "2h",
         validate_default=True,
-        description="How long they wait for someone to do `before`, and how much later a member "
-        "still does `missed`.",
+        description="How much later a member still does `missed`. `before` is offered for as "
+        "long, up to an hour.",
     )
     meal: bool = Field(False, description="Whether the anomaly skipped_meal can skip it.")
     before: JointTask | None = Field(None, description="What one person does first, such as cook.")

@@ -128,13 +128,15 @@ class PeopleLayer(Layer[PeopleSections, PeopleModels]):
         )
         events.declare_events(self.roster, self.people, context)
         users = Counter(fixture for person in self.people for fixture in person.needs.seats)
+        doors = doors_by_room(site.plan)
         self.around = Surroundings(
             site.plan,
             site.calendar,
             context.spec.plan.path_noise,
             Bottlenecks.of(site.doorways),
             len(site.agents) > 1 and bool(site.plan.layout.doors or site.plan.layout.stairs),
-            doors_by_room(site.plan),
+            doors,
+            frozenset(door for each in doors.values() for door in each),
             frozenset(fixture for fixture, count in users.items() if count > 1),
         )
 

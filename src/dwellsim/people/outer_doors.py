@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 from dwellsim.core.categories import UNLABELLED
 from dwellsim.core.distributions import LOGNORMAL, Distribution
-from dwellsim.core.units import SECOND
+from dwellsim.core.units import MINUTE, SECOND
 from dwellsim.messages.fixtures import DoorPassage
-from dwellsim.people.blocks import Actor, Step, StepBlock
+from dwellsim.people.blocks import Actor, CallFrame, Step, StepBlock
 from dwellsim.people.legs import STIR_GAPS, legs_of, resting
 from dwellsim.people.steps import InFull, Labelled, Light, StepWithBody, WalkPlan
 
@@ -41,9 +41,21 @@ class ComeHome(Step):
     """A step that comes back in by the door that the person left by, if they are out."""
 
     def start(self, who: Actor) -> None:
-        if who.left_by is not None:
+        if who.left_by is not None and who.body.is_on_a_blocked_tile():
+            who.enter(StepBlock(), self)
+        elif who.left_by is not None:
             settle = [_AT_THE_COAT_RACK] if who.is_unhurried() else []
             _run(who, [_Pass(who.left_by, False), *settle], ENTER_HOME)
+
+    def again(self, who: Actor, frame: CallFrame) -> bool:
+        """Wait outside while a hazard blocks the doorway."""
+        if who.left_by is None:
+            return False
+        if who.body.is_on_a_blocked_tile():
+            who.rest_until(who.now + MINUTE)
+        else:
+            frame.block = StepBlock("", [self])
+        return True
 
 
 def _run(who: Actor, steps: list[Step], label: str) -> None:

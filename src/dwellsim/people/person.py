@@ -54,6 +54,7 @@ class Person(NamedTuple):
     routines: PersonRoutines | None = None
     persona: Persona | None = None
     role: HouseholdRole = "resident"
+    comes_when_called: bool = False
     joint_parts: JointParts = MappingProxyType({})
     #: The door by which they are out at the start, if they are.
     out_by: int | None = None
@@ -80,6 +81,8 @@ class Surroundings(NamedTuple):
     bottlenecks: Bottlenecks
     #: Whether there is anyone to queue behind at those.
     has_queues: bool
+    #: The doors that people leave open or shut by habit: by room, and all of them.
     doors_by_room: Mapping[int, Sequence[int]]
+    habit_doors: frozenset[int]
     #: The furniture that several people use.
     shared_seats: frozenset[int]

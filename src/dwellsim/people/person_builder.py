@@ -94,19 +94,20 @@ class PersonBuilder:
             routines=routines,
             persona=life.persona,
             role=life.role,
+            comes_when_called=life.comes_when_called,
             joint_parts=joint_parts,
             out_by=out_by,
         )
 
     def _refuse_doors(self, blocks: list[StepBlock]) -> None:
         fixtures = self.places.targets.plan.fixtures
-        if any(
+        if self.spec.away or any(
             isinstance(step, Leave)
             or (isinstance(step, SetFixture) and fixtures[step.fixture].family == "door")
             for step in steps_in(*blocks)
         ):
             message = f"{self.name} is a pet, so it cannot open a door or leave the building."
-            self.problems.add(self.path, f"{message} Take that out of what it does.")
+            self.problems.add(self.path, f"{message} Take that, or `away`, out of what it does.")
 
     def _chances(self, joins: int, stoves: set[int], calendar: Calendar) -> list[int]:
         allowing = cache(lambda kind: [p for p in self.activities if allows(kind, p, stoves)])

@@ -19,6 +19,8 @@ class Persona(Spec):
 
     role: HouseholdRole = "resident"
     age: int | None = None
+    #: Whether they come for the residents' sake, and so not while all of those are away.
+    needs_a_host: bool = False
     #: The median walking speed indoors, in m/s.
     speed: float = 1.0
     #: The standard deviation of the trait `late`, in hours.

@@ -53,6 +53,7 @@ class RoutineActivity(Step):
         self.category = category or category_of(label)
         #: Whether the person is out of the building for it.
         self.leaves = any(isinstance(step, Leave) for step in top_steps(macro))
+        self.suits_the_ill = not self.leaves and self.category not in ("work", "chores", "out")
         self._category = category or ("sleep" if is_sleep else None)
         self._last = last
         use = macro.steps[0] if len(macro.steps) == 1 else None

@@ -56,7 +56,9 @@ class RoutineCompiler:
             resting = self._activity("rest_ill", "rest_ill", (*path, "ill"))
         if spec.away and (step := self._activity("go_out", "trip", (*path, "away"))):
             trip = CompiledHabit.of("trip", step, Habit.model_validate({"until": "00:00"}))
-        return PersonRoutines(usual, drifts, spec.ill, spec.away, resting, trip, life.household)
+        return PersonRoutines(
+            usual, drifts, spec.ill, spec.away, resting, trip, life.household, life.hosts
+        )
 
     def joint_parts(self, joints: Sequence[Joint]) -> JointParts:
         found = {}
@@ -88,7 +90,10 @@ class RoutineCompiler:
         found = (each.callable.get(name) for each in (script, library) if each)
         definition = next((each for each in found if each and not each.parameters), None)
         if definition is None:
-            if script and script.readable:
+            if script and (other := script.callable.get(name)):
+                message = f"the macro {quoted(name)} takes {', '.join(other.parameters)}."
+                self.problems.add(path, f"{message} Call it from a macro that takes nothing.")
+            elif script and script.readable:
                 plain = [known for known, macro in script.callable.items() if not macro.parameters]
                 self.problems.unknown(path, "built-in activity or macro", name, plain)
             return None
@@ -118,7 +123,13 @@ class RoutineCompiler:
         has_rhythm = bool(is_set or (routine.persona and not routine.is_anchored()))
         habits: list[CompiledHabit] = []
         for key, habit in routine.habits.items():
-            if key not in life.replaced and (compiled := self._habit(key, habit, routine, path)):
+            if shared_on := life.replaced.get(key):
+                habit = habit.model_copy(
+                    update={"days": [d for d in habit.days if d not in shared_on]}
+                )
+            if (habit.days or not shared_on) and (
+                compiled := self._habit(key, habit, routine, path)
+            ):
                 habits.append(compiled._replace(shifts=has_rhythm and not routine.keeps_times(key)))
                 self.activities.append(PossibleActivity(compiled.step.macro, since, habits[-1]))
         between = self._activity(routine.between, routine.between, path)

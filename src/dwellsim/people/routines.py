@@ -55,7 +55,9 @@ def resolve_routines(
             base = Routine() if like is None else done.get(like) or _persona(like)
             routine = _built_on(base, spec, path, problems)
             if len(problems.found) == before:
-                check_fit(routine.habits, routine.cycle, path, problems)
+                # A persona's own activities give way, so only those of the scenario can clash.
+                given = {n: each for n, each in routine.habits.items() if n in routine.written}
+                check_fit(given, routine.cycle, path, problems)
             if len(problems.found) == before:
                 done[name] = routine
                 continue

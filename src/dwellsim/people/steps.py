@@ -67,8 +67,8 @@ class Labelled(StepWithBody):
     def start(self, who: Actor) -> None:
         frame = who.enter(self.body, self)
         if frame.apart and self.table == "activities" and not self.is_a_part:
-            frame.apart, frame.paused = False, tuple(who.labels)
-            for name, _ in reversed(frame.paused):
+            frame.apart, frame.paused, who.paused = False, (*who.paused, *who.labels), ()
+            for name, _ in who.labels[::-1]:
                 who.mark(self.table, name, False)
         who.mark(self.table, self.name, True, self.category)
 
@@ -79,8 +79,10 @@ class Labelled(StepWithBody):
             who.rest_until(who.now + 1)
             return True
         who.mark(self.table, self.name, False)
-        for name, category in frame.paused:
-            who.mark(self.table, name, True, category)
+        if frame.paused:
+            who.paused = frame.paused
+            if who.left_by is None:
+                who.resume_labels()
         return False
 
 

@@ -8,7 +8,7 @@ activities:
   # With care after school, until an adult is likely to be back.
   school: {do: go_out, start: [07:25, 07:40], until: [16:40, 17:30], days: weekdays}
   playtime: {do: play, label: play, start: [09:00, 11:00], lasts: [30min, 80min], days: weekend, chance: 0.8, flexible: true}
-  lunch: {do: cold_meal, start: [12:00, 13:00], lasts: [15min, 28min], days: weekend, meal: true}
+  lunch: {do: cold_meal, start: [12:00, 13:00], lasts: [15min, 28min], meal: true, patience: 90min}
   outing: {do: go_out, start: [13:30, 14:45], lasts: [1h, 3h], days: weekend, chance: 0.7, rain: 0.5}
   snack: {start: [15:30, 17:30], lasts: [5min, 12min], chance: 0.6, interrupts: true, patience: 30min}
   homework: {start: [17:15, 17:45], lasts: [10min, 30min], days: [mon, tue, wed, thu], chance: 0.6, flexible: true}

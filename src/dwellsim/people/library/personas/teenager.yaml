@@ -8,7 +8,7 @@ activities:
   dress: {start: [06:50, 07:00], lasts: [4min, 10min], chance: 0.95}
   breakfast: {do: cold_meal, start: [07:00, 07:15], lasts: [8min, 16min], chance: 0.65, meal: true}
   school: {do: go_out, start: [07:30, 07:45], until: [14:30, 16:15], days: weekdays}
-  lunch: {do: cold_meal, start: [12:30, 13:30], lasts: [12min, 25min], days: weekend, chance: 0.8, meal: true}
+  lunch: {do: cold_meal, start: [12:30, 13:30], lasts: [12min, 25min], chance: 0.8, meal: true, patience: 45min}
   outing: {do: go_out, start: [13:30, 15:00], lasts: [90min, 4h], days: weekend, chance: 0.65, rain: 0.7, trait: goes_out}
   snack: {chance: 0.55}
   homework: {start: [16:15, 17:15], lasts: [25min, 80min], days: [sun, mon, tue, wed, thu], chance: 0.7, flexible: true}
