@@ -1,5 +1,6 @@
 """Decides which of several beds, tables or other fixtures of a kind each person uses."""
 
+import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cached_property
@@ -50,7 +51,7 @@ _BESIDE = {"tv": "sofa", "computer": "desk", "laptop": "desk", "basin": "toilet"
     "stove",
 )
 _DOUBLE_BED_M = 1.3
-_COMPARED_ON_FOOT = 3  # how many of the nearest have their walking distance measured
+_COMPARED_ON_FOOT = 12  # at most so many of the nearest have their walking distance measured
 _MOST_ALTERNATIVES = 12
 #: A fixture is someone's own, anyone's, or one that they use only if there is nothing else.
 OWN, FREE, LAST_RESORT = range(3)
@@ -168,14 +169,15 @@ class FurnitureChooser:
         here = self._looks_from(person, kind) if beside is None else self.tile_of(beside)
         costs = index.metres_from(here, self.plan)[fitting]
         extra = index.detours[fitting] * (beside is None)
-        nearest = (costs + extra).argsort(kind="stable")[:_COMPARED_ON_FOOT].tolist()
-
-        def on_foot(n: int) -> tuple[bool, float]:
+        chosen, least = 0, (True, math.inf)
+        for n in (costs + extra).argsort(kind="stable")[:_COMPARED_ON_FOOT].tolist():
+            if costs[n] + extra[n] - _OTHER_ROOM_M >= least[1] and (beside is None or not least[0]):
+                break  # no walk is shorter than the straight line
             is_apart = beside is not None and not index.is_in_room_of(fitting[n], here, self.plan)
             metres = metres_between(self.plan, here, int(index.tiles[fitting[n]]))
-            return is_apart, (costs[n] + 1e3 if metres is None else metres) + extra[n]
-
-        return Choice(int(index.numbers[fitting[min(nearest, key=on_foot)]]), best)
+            rank = is_apart, (costs[n] + 1e3 if metres is None else metres) + extra[n]
+            chosen, least = (n, rank) if rank < least else (chosen, least)
+        return Choice(int(index.numbers[fitting[chosen]]), best)
 
     def _looks_from(self, person: str, kind: str) -> int:
         occupant = self.occupants[person]
