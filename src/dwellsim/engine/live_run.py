@@ -151,7 +151,8 @@ class LiveRun:
         Its random draws are this run's, unless it is given a `seed` for those still to come.
         """
         self._check_usable()
-        seed = StartOptions.fields()["seed"].checked(seed)
+        if type(seed) is not int or not 0 <= seed < 2**64:  # a forecast draws all 64 bits
+            seed = StartOptions.fields()["seed"].checked(seed)
         twin = copy.copy(self)
         twin.row_listeners, twin.recorder, twin.resources = [], None, ExitStack()
         if not self.closed:
