@@ -141,7 +141,7 @@ def test_anchors_and_merges_work_and_setting_one_use_leaves_the_other():
     [({}, 0.9), ({"pace": "1.5"}, 1.5), ({"pace": 2}, 2), ({"people.ada.speed": "7"}, 7)],
 )
 def test_set_takes_a_parameter_or_a_dotted_path(settings, speed):
-    assert dwellsim.load(flat(text=KNOBS), settings=settings).people[0].speed == speed
+    assert dwellsim.load(flat(text=KNOBS), settings=settings).spec.people["ada"].speed == speed
 
 
 def test_set_reaches_settings_that_the_file_leaves_out():

@@ -11,6 +11,7 @@ plan:
     front: {at: [0, 3]}
   objects:
     bed: {rect: [5, 0, 2, 1]}
+    desk: {rect: [0, 5.5, 1, 0.5]}
     toilet: {rect: [7, 5, 0.5, 0.5]}
     shower: {rect: [5, 5, 1, 1]}
     stove: {rect: [1, 0, 1, 0.5]}

@@ -116,8 +116,10 @@ def test_each_sleeps_in_their_own_room_though_the_log_does_not_say_who_moved(fol
 
 
 def test_parts_of_activities_and_the_use_of_things_carry_over_under_any_name(home, again):
-    inner = "SELECT DISTINCT activity FROM activities WHERE depth = 1"
-    assert column(again, inner) == ["no, (1)"]
+    inner = "SELECT DISTINCT activity FROM activities WHERE depth > 0 ORDER BY 1"
+    assert column(again, inner) == column(home, inner) == ["enter_home", "leave_home", "no, (1)"]
+    leavings = "SELECT count(*) FROM activities WHERE activity = 'leave_home'"
+    assert column(again, leavings)[0] / 21 == pytest.approx(column(home, leavings)[0] / 14, rel=0.3)
     opened = "SELECT count(*) FROM readings WHERE text = 'OPEN'"
     assert column(again, opened)[0] / 21 == pytest.approx(column(home, opened)[0] / 14, rel=0.5)
 

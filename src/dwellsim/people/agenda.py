@@ -42,7 +42,7 @@ class _Next(Step):
 _NEXT = StepBlock("", [_Next()])
 
 
-class Agenda:
+class PersonAgenda:
     """What one person is doing by their routine, and the calls that they have yet to answer."""
 
     def __init__(self, day_plan: DayPlan, parts: JointParts, comes_when_called: bool) -> None:
@@ -294,7 +294,7 @@ class _WaitOutside(Step):
         who.enter(StepBlock("", []), self)
 
     def again(self, who: Actor, frame: CallFrame) -> bool:
-        agenda: Agenda = who.agenda
+        agenda: PersonAgenda = who.agenda
         routine, end = agenda.day_plan.today(who.now).routine, agenda.day_plan.next_start()
         end = min(end, agenda.day_plan.tomorrow_begins())
         is_due = agenda.day_plan.next_start() <= who.now + NO_GAP

@@ -81,7 +81,7 @@ class Actor(Protocol):
     choices: Stream
     anomaly_schedule: AnomalySchedule
     traits: Traits
-    #: An `agenda.Agenda`, which itself holds steps; or None if they have no routine.
+    #: An `agenda.PersonAgenda`, which itself holds steps; or None if they have no routine.
     agenda: Any
     #: The step that brings them back in, if they are out.
     way_in: Step

@@ -139,7 +139,11 @@ class FurnitureChooser:
     def tile_of(self, fixture: int) -> int:
         """A tile from which the fixture is used, and from which one can walk on."""
         footprint = self.plan.fixtures[fixture].footprint
-        area = footprint.interact[self.plan.grid.moves[footprint.interact] != 0]
+        area = footprint.interact[self.plan.grid.free[footprint.interact]]
+        if not len(area):  # it is used from on top, and only its edge leads anywhere
+            area = self.plan.reachable(
+                self.plan.home_region(footprint.interact), footprint.interact
+            )
         area = area if len(area) else footprint.location
         return int(area[len(area) // 2]) if len(area) else 0
 

@@ -16,7 +16,7 @@ from dwellsim.devs import Atomic, Port, Stream
 from dwellsim.messages.fixtures import FixtureClaim, LeftOn
 from dwellsim.messages.home import IntervalMark, Switch
 from dwellsim.messages.movement import Movement
-from dwellsim.people.agenda import Agenda
+from dwellsim.people.agenda import PersonAgenda
 from dwellsim.people.anomalies import AnomalySchedule
 from dwellsim.people.blocks import CallFrame, Label, Step, StepBlock
 from dwellsim.people.body import Body
@@ -77,11 +77,11 @@ class ScriptRunner(Atomic):
         self.body = Body(plan, person.tiles, gait, person.start, Stream(seed, self.name, "walks"))
         self.choices = Stream(seed, self.name, "choices")
         self.door_habits = DoorHabits(seed, self.name, traits, around.habit_doors)
-        self.agenda: Agenda | None = None
+        self.agenda: PersonAgenda | None = None
         self.reports_day_at = FOREVER
         if person.routines:
             day_plan = DayPlan(seed, self.name, person.routines, traits, calendar)
-            self.agenda = Agenda(day_plan, person.joint_parts, person.comes_when_called)
+            self.agenda = PersonAgenda(day_plan, person.joint_parts, person.comes_when_called)
             self.reports_day_at = person.joins or 0
         self.anomaly_schedule = AnomalySchedule(person.anomalies, seed, self.name, calendar)
         self.knowledge = Knowledge(person.keys)

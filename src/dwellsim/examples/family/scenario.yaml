@@ -107,7 +107,7 @@ sensors:
 people:
   anna: {routine: parent, at: double_bed, traits: {late: 0, cooks: 2}}
   tom: {routine: remote_worker, at: double_bed, traits: {late: 0}}
-  leo: {routine: teenager, at: leo_bed, ill: [{at: 2025-03-11, lasts: 2d}]}
+  leo: {routine: teenager, at: leo_bed, ill: [{at: 8d, lasts: 2d}]}
   mia: {routine: child, at: mia_bed}
   rex: {routine: dog, at: dog_bed}
   grandma: {routine: visitor, age: 71}
