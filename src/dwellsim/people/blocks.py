@@ -88,6 +88,7 @@ class Actor(Protocol):
     labels: list[Label]
     #: Interrupted activities, which go on once the person is back in the building.
     paused: Sequence[Label]
+    labels_doors: bool
     present: bool
     seat: int | None
     offered_place: int | None

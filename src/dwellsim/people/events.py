@@ -10,7 +10,6 @@ from dwellsim.messages.home import HELPED_UP
 from dwellsim.people.conditions import Condition
 from dwellsim.people.first_times import steps_in
 from dwellsim.people.groups import Roster
-from dwellsim.people.outer_doors import ENTER_HOME, LEAVE_HOME
 from dwellsim.people.person import Person
 from dwellsim.people.spec import Anomaly, PersonSpec
 from dwellsim.people.steps import If
@@ -39,8 +38,6 @@ def declare_events(roster: Roster, people: Sequence[Person], context: CheckConte
             _declare_drifts(member.entry, member.spec, context)
             _declare_spells(member.entry, member.spec, context)
     for person in people:
-        if person.routines:
-            person.needs.labels |= {LEAVE_HOME, ENTER_HOME}
         if person.out_by is not None:
             declared.arriving.add(person.name)
         declared.labels[person.name] = {*person.needs.labels, *_BUILT_IN_LABELS}

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from dwellsim.core.categories import UNLABELLED
 from dwellsim.core.distributions import LOGNORMAL, Distribution
 from dwellsim.core.units import MINUTE, SECOND
 from dwellsim.messages.fixtures import DoorPassage
@@ -60,8 +59,7 @@ class ComeHome(Step):
 
 def _run(who: Actor, steps: list[Step], label: str) -> None:
     block = StepBlock("", steps)
-    # A twin of a real home keeps to the labels of its log.
-    if who.agenda is None or who.agenda.day_plan.routines.usual.between.label == UNLABELLED:
+    if not who.labels_doors:
         who.enter(block)
     else:
         Labelled(block, "activities", label, is_a_part=True).start(who)

@@ -54,6 +54,8 @@ class Person(NamedTuple):
     routines: PersonRoutines | None = None
     persona: Persona | None = None
     role: HouseholdRole = "resident"
+    #: Whether their leaving and coming home are labelled.
+    labels_doors: bool = False
     comes_when_called: bool = False
     joint_parts: JointParts = MappingProxyType({})
     #: The door by which they are out at the start, if they are.

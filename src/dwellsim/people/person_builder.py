@@ -6,6 +6,7 @@ from functools import cache, partial
 
 import numpy as np
 
+from dwellsim.core.categories import UNLABELLED
 from dwellsim.core.errors import Problems
 from dwellsim.core.specs.calendar import Calendar
 from dwellsim.core.specs.episodes import FOREVER, offset_of
@@ -17,7 +18,7 @@ from dwellsim.people.first_times import PossibleActivity, allows, first_chance, 
 from dwellsim.people.groups import Member
 from dwellsim.people.households import DailyLife
 from dwellsim.people.known_places import KnownPlaces
-from dwellsim.people.outer_doors import ComeHome, Leave
+from dwellsim.people.outer_doors import ENTER_HOME, LEAVE_HOME, ComeHome, Leave
 from dwellsim.people.parts import ScriptPart
 from dwellsim.people.person import Person
 from dwellsim.people.routine_activities import RoutineActivity
@@ -70,6 +71,10 @@ class PersonBuilder:
         displacements += displacements_of(
             spec, joins or 0, np.array([start]), places.targets, calendar, path, self.problems
         )
+        # A twin of a real home keeps to the labels of its log, and a script to its own.
+        labels_doors = routines is not None and routines.usual.between.label != UNLABELLED
+        labels_doors &= places.needs.labels.isdisjoint({LEAVE_HOME, ENTER_HOME})
+        places.needs.labels |= {LEAVE_HOME, ENTER_HOME} if labels_doors else set()
         out_by = None
         if routines and routines.usual.goes_out and not has_script and joins is None:
             out_by = routines.usual.goes_out.door
@@ -94,6 +99,7 @@ class PersonBuilder:
             routines=routines,
             persona=life.persona,
             role=life.role,
+            labels_doors=labels_doors,
             comes_when_called=life.comes_when_called,
             joint_parts=joint_parts,
             out_by=out_by,

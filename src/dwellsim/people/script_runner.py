@@ -90,7 +90,7 @@ class ScriptRunner(Atomic):
         self.caller: str | None = None  # the person or sensor that set off the latest handler
         self.found: Found | None = None
         self.left_by = person.out_by  # the door, while they are out
-        self.came_in_at = 0
+        self.came_in_at, self.labels_doors = 0, person.labels_doors
         self.labels: list[Label] = []  # their activities, the outermost first
         self.paused: Sequence[Label] = ()
         self.shared_seats = around.shared_seats
