@@ -14,6 +14,7 @@ import numpy as np
 
 import dwellsim
 from benchmarks.place_cases import TEXTS
+from dwellsim.radio.spec import STANDARDS
 from dwellsim.study.place.baselines import grids, random_layouts
 from dwellsim.study.place.drafts import draft_of
 from dwellsim.study.place.hubs import HubTask
@@ -63,7 +64,7 @@ def proposals(cases):
             if kind == "motion":
                 task = MotionTask(draft, runs, False, 4, SITES)
             else:
-                task = HubTask(draft, runs, False, kind, SITES)
+                task = HubTask(draft, runs, False, scenario.kinds[STANDARDS].kinds[kind], SITES)
             for budget in budgets:
                 *_, chosen = search(task.estimate, counts_for(budget, task.fewest), SEED)
                 yield [f"`{name}`", f"{budget} {kind}"], task, chosen

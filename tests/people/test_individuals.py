@@ -120,3 +120,10 @@ def test_doors_and_cupboards_stay_open_by_habit():
     for sensor in ("bathroom_contact", "parents_contact", "cabinet_contact"):
         seconds = lengths(run, sensor, "text = 'OPEN'")
         assert 0.3 < sum(each > 60 for each in seconds) / len(seconds) < 0.95
+
+
+def test_an_early_sleeper_stays_up_for_an_activity_that_the_scenario_gives():
+    piano = {"do": "relax", "start": "21:30", "lasts": "20min", "patience": "30min"}
+    routines = {"mine": {"like": "retiree", "activities": {"piano": piano}}}
+    run = lived({"ada": {"routine": "mine", "traits": {"late": -2.5}}}, routines=routines)
+    assert table(run, "SELECT count(*) FROM activities WHERE activity = 'piano'") == [(7,)]

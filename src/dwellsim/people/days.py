@@ -12,7 +12,7 @@ from dwellsim.devs import Stream
 from dwellsim.messages.home import DayKind, DayReport
 from dwellsim.messages.sharing import shared
 from dwellsim.people.drift import days_into
-from dwellsim.people.rhythm import Rhythm
+from dwellsim.people.rhythm import MOST_SHIFT, Rhythm
 from dwellsim.people.routine_activities import CompiledHabit, CompiledRoutine, RoutineActivity
 from dwellsim.people.routine_fit import DAWN, is_in_week
 from dwellsim.people.spec import Drift, Habit, Spell
@@ -169,6 +169,8 @@ class DayPlan:
                 self.planned.append(each)
             elif each.is_likely():
                 self.breaks.append(each)
+        for fixed in (each for each in drawn if each.is_likely() and each.compiled.has_given_times):
+            self.planned = [_giving_way(each, fixed) for each in self.planned]
         for queue in (self.planned, self.breaks):
             queue.sort(key=lambda each: -each.start)
         report = DayReport(self.person, day, routine.name, kind)
@@ -237,6 +239,17 @@ class DayPlan:
             compiled_habits=[each for each in routine.compiled_habits if applies(each.habit)],
             pastimes=[each for each in routine.pastimes if applies(each.habit)],
         )
+
+
+def _giving_way(planned: PlannedActivity, fixed: PlannedActivity) -> PlannedActivity:
+    """A sleep that traits have moved, kept clear of an activity whose time the scenario gives."""
+    if not (planned.compiled.shifts and planned.compiled.step.is_sleep):
+        return planned
+    if planned.start < fixed.start < min(planned.start + MOST_SHIFT, planned.end):
+        return planned._replace(start=fixed.start + 1)
+    if max(planned.end - MOST_SHIFT, planned.start + MOST_SHIFT) < fixed.start < planned.end:
+        return planned._replace(end=fixed.start)
+    return planned
 
 
 def _outside_of(trip: SpellDays, planned: PlannedActivity) -> PlannedActivity | None:

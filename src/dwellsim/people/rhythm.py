@@ -13,6 +13,8 @@ MOST_SHIFT = 4 * HOUR
 _AFTERNOON, _EVENING = 0.5, 0.85
 #: The share of a late night that is slept off.
 _CARRIED_OVER = 0.4
+#: People stay up late far more readily than they go to bed early. Beyond this, a shift counts less.
+_EARLY_NIGHT = -1.5 * HOUR
 _ILL_LIE_IN = 1.5 * HOUR
 #: The shift changes gradually from that of the morning to that of the afternoon between the first
 #: two of these times, and to that of the evening between the last two.
@@ -34,6 +36,7 @@ class Rhythm:
         night, morning = (self.stream.normal(0, self.traits.irregular) for _ in range(2))
         self.morning, self.afternoon = self.next_morning, _AFTERNOON * late
         self.evening = _EVENING * late - half_sleep + night
+        self.evening = max(self.evening, _EARLY_NIGHT + (self.evening - _EARLY_NIGHT) / 4)
         self.next_morning = late + half_sleep + _CARRIED_OVER * night + 0.7 * morning
         self.next_morning += weekend_h * HOUR * (day.weekday() in (4, 5)) + _ILL_LIE_IN * is_ill
 

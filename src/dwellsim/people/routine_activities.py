@@ -114,6 +114,8 @@ class CompiledHabit(NamedTuple):
     chances: tuple[float, ...]
     #: Whether the person's rhythm moves its times.
     shifts: bool = False
+    #: Whether the scenario has written its times into a persona's routine.
+    has_given_times: bool = False
     instead: RoutineActivity | None = None
 
     @classmethod

@@ -130,7 +130,9 @@ class RoutineCompiler:
             if (habit.days or not shared_on) and (
                 compiled := self._habit(key, habit, routine, path)
             ):
-                habits.append(compiled._replace(shifts=has_rhythm and not routine.keeps_times(key)))
+                is_kept = routine.keeps_times(key)
+                shifts = has_rhythm and not is_kept
+                habits.append(compiled._replace(shifts=shifts, has_given_times=is_kept))
                 self.activities.append(PossibleActivity(compiled.step.macro, since, habits[-1]))
         between = self._activity(routine.between, routine.between, path)
         if between is None:

@@ -13,7 +13,7 @@ _SLEEP_SPREAD = 0.65  # times the spread of `late`
 #: The standard deviation of the logarithm of each trait that is a factor.
 _LOG_SPREADS = {
     "speed": 0.12,
-    "irregular": 0.5,
+    "irregular": 0.35,
     "restless": 0.5,
     "goes_out": 0.9,
     "cooks": 0.9,

@@ -112,6 +112,10 @@ def fit_patterns(
         if track.diary.labels[context] != UNLABELLED:
             fidgets = (track.context == context) & track.calm & ~track.arrives
             pattern.visits = _supported(pattern.visits, zones[track.pulses.sensor[fidgets]])
+        # An episode's end cuts its last visit short, so the twin chooses about half a visit more
+        # in each than the log shows. Uses are made that much rarer, to keep their number.
+        visits = sum(visit.seconds.sum() / visit.length.mean for visit in pattern.visits)
+        episodes = np.count_nonzero(track.diary.contexts == context) * (context != FREE)
         for use in uses:
             own = track.diary.context_at(use.start + 0.5) == context
             lengths = (use.end - use.start)[own]
@@ -120,6 +124,7 @@ def fit_patterns(
             elif own.any() and pattern.visits:
                 lengths = np.clip(lengths, 1, _LONGEST_USE_S)
                 spent = by_hour(use.start[own], use.start[own] + lengths)
+                spent = spent * visits / (visits + episodes / 2)
                 pattern.visits.append(ZoneVisit(FittedLength.of(lengths, 0.6), spent, use=use))
     return patterns
 

@@ -11,6 +11,7 @@ from dwellsim.scenario import Scenario
 from dwellsim.sensors.gauges import MotionSensor
 from dwellsim.sensors.sight import Sight
 from dwellsim.space import Footprint, Tiles
+from dwellsim.space.footprints import middle
 from dwellsim.space.paths import NO_REGION
 from dwellsim.space.tiles import MOVES, STRAIGHT
 from dwellsim.study.place.drafts import ScenarioDraft
@@ -26,6 +27,9 @@ from dwellsim.study.place.trial_runs import TrialRuns
 
 #: The keys that new sensors take over from the first that the scenario has.
 _INHERITED = ("product", "hold", "blind", "sensitivity", "fine_range", "delay", "jitter")
+#: For each share of the small movements, the chance from which a sensor counts as reporting it.
+_CHANCES = (0.3, 0.6, 0.9)
+_STIRS_A_MINUTE = 1.5
 
 
 class MotionTask:
@@ -52,6 +56,9 @@ class MotionTask:
         )
         first = draft.section("sensors")[own[0]] if own else {}
         self.inherited = {key: first[key] for key in _INHERITED if key in first}
+        like = next((each.sensor for each in scenario.sensors if each.name in own), None)
+        usual = MotionSensor.model_fields["fine_range"].default
+        self.fine_range_m = float(like.fine_range if isinstance(like, MotionSensor) else usual)
 
         traces = [traced(trials, scenario, seed) for seed in trials.known]
         self.labelling = labelling_of(traces, layout)
@@ -80,11 +87,23 @@ class MotionTask:
             )
         fields = dict(self._fields(sites(layout, *self.busy, most_sites)))
         self.candidates = list(fields)
-        worth = np.column_stack([seen * self.weights[0], self.told * (1 - self.weights[0])])
-        tiles, worth = blurred(layout, self.tiles, worth)
+        # Walks count on every tile in view. Small movements are cut into equal shares, of which
+        # a sensor gets fewer the further off it is.
+        worth = np.zeros((2, len(seen), 1 + self.told.shape[1]))
+        walks = known.walks.astype(np.int64)
+        np.add.at(
+            worth, (walks, which, np.zeros_like(which)), known.seen * self.weights[0] / len(runs)
+        )
+        told = known.told * (1 - self.weights[0]) / len(runs)
+        np.add.at(worth, (walks, which, 1 + known.label.clip(min=0)), told)
+        self.walked, of_walks = blurred(layout, self.tiles, worth[1])
+        stirred = worth[0].any(axis=1)
+        self.stirred = self.tiles[stirred]
+        worth = np.vstack([of_walks, *[worth[0, stirred] / len(_CHANCES)] * len(_CHANCES)])
+        given = (scenario.site.sensors[name] for name in staying)
         self.estimate: BenefitEstimate = RecognitionEstimate(
-            [_among(tiles, field) for field in fields.values()],
-            [_among(tiles, scenario.site.sensors[name].interact) for name in staying],
+            [self._noticed(candidate.tile, field) for candidate, field in fields.items()],
+            [self._noticed(middle(layout, each.location), each.interact) for each in given],
             worth[:, 0].copy(),
             worth[:, 1:].copy(),
         )
@@ -143,6 +162,18 @@ class MotionTask:
             )
             scores.append((moves.seen[pattern != 0].sum(), moves.told[right].sum()))
         return scores
+
+    def _noticed(self, tile: int, field: Tiles) -> Tiles:
+        """The rows of the estimate's worth that a sensor on the tile reports."""
+        frame = self.scenario.plan.frame
+        (x, y), (own_x, own_y) = frame.centre(field), frame.centre(tile)
+        nearness = self.fine_range_m / np.hypot(x - own_x, y - own_y).clip(min=self.fine_range_m)
+        chance = 1 - (1 - nearness**2) ** _STIRS_A_MINUTE
+        shares = [_among(self.walked, field)]
+        for number, least in enumerate(_CHANCES if len(self.stirred) else ()):
+            first = len(self.walked) + number * len(self.stirred)
+            shares.append(first + _among(self.stirred, field[chance >= least]))
+        return np.concatenate(shares)
 
     def _entry(self, candidate: Candidate) -> dict[str, object]:
         facing = {} if candidate.facing is None else {"facing": candidate.facing}

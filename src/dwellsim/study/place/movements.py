@@ -9,7 +9,7 @@ import numpy as np
 from dwellsim.messages.rows import NOTHING
 from dwellsim.space import Layout, Tiles
 from dwellsim.space.layout import NO_ROOM
-from dwellsim.study.arrays import Floats, Integers
+from dwellsim.study.arrays import Flags, Floats, Integers
 from dwellsim.study.place.sampling import spread
 from dwellsim.study.place.traces import Trace
 
@@ -36,6 +36,7 @@ class Movements(NamedTuple):
     #: movements have equal totals in `seen`, and all labels have equal totals in `told`.
     seen: Floats
     told: Floats
+    walks: Flags
 
 
 def labelling_of(traces: Sequence[Trace], layout: Layout) -> Labelling:
@@ -60,8 +61,10 @@ def movements_of(trace: Trace, layout: Layout, labelling: Labelling) -> Movement
     # By time alone, an evening of stirring on the sofa would outweigh every walk of the day.
     walks = trace.moves["walks"].astype(np.int64)
     seen = seconds / np.maximum(np.bincount(walks, seconds)[walks], _FULL_WEIGHT_S)
-    shares = (weights / (weights.sum() or 1) for weights in (seen, told))
-    return Movements(trace.moves["time"], trace.moves["tile"], label, *shares)
+    seen, told = (weights / (weights.sum() or 1) for weights in (seen, told))
+    return Movements(
+        trace.moves["time"], trace.moves["tile"], label, seen, told, trace.moves["walks"]
+    )
 
 
 def blurred(layout: Layout, tiles: Tiles, worth: Floats) -> tuple[Tiles, Floats]:
