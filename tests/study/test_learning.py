@@ -144,7 +144,7 @@ def test_a_twin_can_be_edited(twin):
     aged = run("aged", **aged)
     assert column(aged, "SELECT hour(start_time) FROM incidents WHERE kind = 'fall'") == [15]
     stirs = """SELECT count(*) FROM readings
-               WHERE cause = 'ann' AND time::TIME BETWEEN '15:01' AND '19:59'"""
+               WHERE cause = 'ann' AND strftime(time, '%H:%M') BETWEEN '15:01' AND '19:59'"""
     assert column(aged, stirs) == [0] != column(plain, stirs)
     fastest = """SELECT max(speed) FROM (SELECT sqrt((x - lag(x) OVER w) ** 2 + (y - lag(y) OVER w)
         ** 2) / epoch(time - lag(time) OVER w) AS speed FROM positions WHERE agent = 'ann'
