@@ -13,3 +13,10 @@ test("a sensor in several rooms is drawn in each, under the name of its entry", 
   expect(items.map(keyOf)).toEqual(["sensors/pir", "sensors/pir"]);
   expect(items.map(({ at }) => at)).toEqual(marks.map(({ at }) => at));
 });
+
+test("a group of people has one mark, under the name of its entry", () => {
+  const mark = { section: "people", kind: null, floor: 0, at: [1, 2], group: "guest" };
+  const plan = { walls: [], marks: ["guest1", "guest2"].map((name) => ({ ...mark, name })) };
+  const items = written({ people: { guest: { count: 2 } } }, plan as unknown as Plan);
+  expect(items.map(({ name, at }) => [name, at])).toEqual([["guest", [1, 2]]]);
+});

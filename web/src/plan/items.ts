@@ -65,9 +65,11 @@ export function sketched(plan: Plan | null | undefined): Item[] {
 
 /** The file's own shapes come first, since they follow a drag at once and survive its problems. */
 export function written(data: Mapping, plan: Plan | null | undefined): Item[] {
-  // All things of one entry start in the same place, so one mark stands for them.
+  // One mark stands for all the things, or all the people, of one entry.
   const drawn = sketched(plan).map((item) =>
-    item.section === "things" ? { ...item, name: item.group! } : item,
+    ["things", "people"].includes(item.section) && item.group
+      ? { ...item, name: item.group }
+      : item,
   );
   const known = new Map(drawn.map((item) => [keyOf(item), item]));
   const items = Object.keys(SECTIONS).flatMap((section) =>

@@ -79,7 +79,9 @@ def _marks(scenario: Scenario) -> Iterator[Mark]:
         for end in (flight.first, flight.second):
             yield mark("stairs", name, None, np.array([end]))
     for person in scenario.people:
-        yield mark("people", person.name, person.member.spec.routine, np.array([person.start]))
+        entry, given, _ = person.member
+        of_group = {} if given.count is None else {"group": entry}
+        yield mark("people", person.name, given.routine, np.array([person.start]), **of_group)
     for name, group, start in scenario.layer(PeopleLayer).items:
         yield mark("things", name, spec.things[group].category, np.array([start]), group=group)
     for name, footprint in scenario.objects.items():
