@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from importlib.metadata import entry_points
-from os import PathLike
 from pathlib import Path
 from types import ModuleType
 from typing import Any, Generic, Protocol, TypeVar
@@ -66,7 +65,7 @@ class KindCatalogue(Generic[Kind]):
 def plugin_files(given: Iterable[str | Path] | Path) -> list[Path]:
     """Each file once. One file stands for a list of one."""
     files = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
-    if not all(isinstance(file, str | PathLike) for file in files):
+    if not all(isinstance(file, str | os.PathLike) for file in files):
         message = "give the paths of Python files. To use a class, save it in such a file."
         raise InputError.at(Option.PLUGINS, message)
     return list({os.path.realpath(file): Path(file) for file in files}.values())

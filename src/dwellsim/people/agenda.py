@@ -175,8 +175,7 @@ class PersonAgenda:
         ):
             self._end_early(who)
             return None
-        found = self._chosen(who, breaks.pop())
-        return found and (found[0], found[1])
+        return self._chosen(who, breaks.pop())
 
     def _end_early(self, who: Actor) -> None:
         assert self.depth is not None
@@ -228,7 +227,7 @@ class PersonAgenda:
         if step is compiled.step:
             self.begun[compiled.name] = now
         else:
-            end = now + (end - now) * 3 // 5
+            end = now + (end - now) * 3 // 5  # what they do instead takes 60 % of the time
         return step, end
 
     def _skipped_meal(self, who: Actor) -> Step:
@@ -295,9 +294,9 @@ class _WaitOutside(Step):
 
     def again(self, who: Actor, frame: CallFrame) -> bool:
         agenda: PersonAgenda = who.agenda
-        routine, end = agenda.day_plan.today(who.now).routine, agenda.day_plan.next_start()
-        end = min(end, agenda.day_plan.tomorrow_begins())
-        is_due = agenda.day_plan.next_start() <= who.now + NO_GAP
+        routine, next_start = agenda.day_plan.today(who.now).routine, agenda.day_plan.next_start()
+        end = min(next_start, agenda.day_plan.tomorrow_begins())
+        is_due = next_start <= who.now + NO_GAP
         if is_due or agenda.gives_way == FIRM or not routine.goes_out:
             return False
         frame.block, frame.span = _REST, Span(end, end - who.now, FOREVER)

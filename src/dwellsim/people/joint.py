@@ -143,7 +143,7 @@ class JointActivity(RespondingModel):
             self.due = self.calendar.at(self.day, self._between(earliest, latest) + self.shift)
         is_its_day = WEEKDAYS[self.day.weekday()] in spec.days
         self.happens = is_its_day and self.stream.uniform() < spec.chance
-        self.gives_up, self.length = self.due + min(spec.patience, HOUR), self._between(*spec.lasts)
+        self.gives_up, self.length = self.due + spec.longest_delay, self._between(*spec.lasts)
         if spec.size and self.happens:
             size = spec.size[0] + self.stream.below(spec.size[1] - spec.size[0] + 1)
             self.called = sorted(self.joint.members, key=lambda _: self.stream.bits())[:size]

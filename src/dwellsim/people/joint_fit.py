@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from dwellsim.core.errors import Problems, quoted
 from dwellsim.core.specs.calendar import WEEKDAYS, format_clock
 from dwellsim.core.specs.episodes import FOREVER
-from dwellsim.core.units import DAY, HOUR, MINUTE
+from dwellsim.core.units import DAY, MINUTE
 from dwellsim.people.joint import Joint
 from dwellsim.people.person import Person
 from dwellsim.people.routine_activities import CompiledRoutine
@@ -27,7 +27,7 @@ def check_can_be_shared(joint: Joint, people: Mapping[str, Person], problems: Pr
     spec, path = joint.spec, ("together", joint.name)
     earliest, latest = window(spec.start)
     preparing = (
-        spec.before.lasts[1] + min(spec.patience, HOUR) if spec.before and spec.before.lasts else 0
+        spec.before.lasts[1] + spec.longest_delay if spec.before and spec.before.lasts else 0
     )
     days = [day in spec.days for day in WEEKDAYS]
     possible = _minutes(days, earliest, latest + preparing + spec.lasts[1] // 2 + MINUTE)

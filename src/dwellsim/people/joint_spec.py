@@ -5,11 +5,21 @@ from typing import Annotated, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from dwellsim.core import limits
-from dwellsim.core.categories import Category
 from dwellsim.core.specs import Duration, Name, Spec
 from dwellsim.core.specs.base import Names
 from dwellsim.core.specs.calendar import WEEKDAYS
-from dwellsim.people.spec import Clocks, Days, Lengths, check_lengths, check_order, pair
+from dwellsim.core.units import HOUR
+from dwellsim.people.spec import (
+    ActivityCategory,
+    ActivityLabel,
+    Clocks,
+    DailyChance,
+    Days,
+    Lengths,
+    check_lengths,
+    check_order,
+    pair,
+)
 
 Count = Annotated[int, Field(ge=1, le=limits.ENTITIES)]
 _EITHER = BeforeValidator(pair, json_schema_input_type=int | tuple[int, int])
@@ -47,15 +57,9 @@ class JointSpec(Spec):
     do: Name | None = Field(
         None, description="The macro that each member runs. By default, that with its name."
     )
-    label: Name | None = Field(
-        None, description="Its name in the table `activities`. By default, its own name."
-    )
-    category: Category | None = Field(
-        None, description="Its category in that table. By default, it follows from the label."
-    )
-    chance: float = Field(
-        1, ge=0, le=1, description="The probability that it happens on one of its days."
-    )
+    label: ActivityLabel = None
+    category: ActivityCategory = None
+    chance: DailyChance = 1
     days: Days = Field(list(WEEKDAYS), min_length=1, description="The days on which it can happen.")
     patience: Duration = Field(
         "2h",
@@ -85,3 +89,8 @@ class JointSpec(Spec):
     def tasks(self) -> dict[str, JointTask]:
         given = {key: getattr(self, key) for key in ("before", "during", "after", "missed")}
         return {key: task for key, task in given.items() if task}
+
+    @property
+    def longest_delay(self) -> int:
+        """How long `before` is offered. If nobody takes it by then, the activity is called off."""
+        return min(self.patience, HOUR)

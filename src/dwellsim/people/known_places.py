@@ -25,6 +25,11 @@ _STATES = {"on": "ON", "off": "OFF", "open": "ON", "closed": "OFF", "taken": "ON
 _PICKED_EACH_TIME, _MOST_ROOMS = ("@toilet", "@shower"), 3
 
 
+def _kinds_in(name: str) -> list[str]:
+    """The kinds that a name asks for: basin and sink in "@basin|sink near @toilet"."""
+    return [kind.strip() for kind in name[1:].partition(" near ")[0].split("|")]
+
+
 class MissingObject(TargetError):
     """The error for a kind of object that the plan does not have."""
 
@@ -158,7 +163,7 @@ class KnownPlaces:
             names = [each.name for each in fixtures if each.family != "light"]
             raise TargetError(unknown("object, door or window", name, [*names, *self._things]))
         wanted, _, beside = name[1:].partition(" near ")
-        kinds = [kind.strip() for kind in wanted.split("|")]
+        kinds = _kinds_in(name)
         chooser = self.building.chooser
         is_there = any(kind in chooser.by_kind for kind in kinds)
         other = self.fixture(beside.strip()) if beside and is_there else None
@@ -203,10 +208,9 @@ class KnownPlaces:
         ):
             return None
         number = self._by_kind[name].fixture if is_a_kind else self.fixture(name)
-        kinds = [kind.strip() for kind in name[1:].partition(" near ")[0].split("|")]
         rank = self._people[self._person]
         return self.building.seat_map.seats(
-            self._person, rank, self._region, number, kinds if is_a_kind else []
+            self._person, rank, self._region, number, _kinds_in(name) if is_a_kind else []
         )
 
     def part(self, name: str, switched: bool) -> int:
@@ -263,7 +267,7 @@ class KnownPlaces:
         return is_suited
 
     def _is_absent(self, name: str) -> bool:
-        kinds = {kind.strip() for kind in name[1:].partition(" near ")[0].split("|")}
+        kinds = set(_kinds_in(name))
         is_unknown = name != CALLER and not self.targets.knows(name) and "stove" not in kinds
         return is_unknown and kinds.isdisjoint(self.building.chooser.by_kind)
 

@@ -8,6 +8,7 @@ from dwellsim.people.hazard_monitor import OpenWays
 from dwellsim.people.person import Person, Surroundings
 from dwellsim.people.resident import Resident
 from dwellsim.people.traits import Traits
+from dwellsim.people.walking import NO_TILE
 from dwellsim.space.tiles import MOVES
 
 if TYPE_CHECKING:
@@ -53,5 +54,9 @@ class Pet(Resident):
         is_barred, legs = self.body.is_cut_off(), self.body.arrive()
         if is_barred:
             legs = np.array(legs)
-            legs[0]["area_end"], legs[0]["tile"], legs[0]["anchor"] = legs[0]["area"], -1, -1
+            legs[0]["area_end"], legs[0]["tile"], legs[0]["anchor"] = (
+                legs[0]["area"],
+                NO_TILE,
+                NO_TILE,
+            )
         self._keep_for_later(legs)

@@ -36,6 +36,16 @@ Factor = Annotated[float, Field(ge=0, le=100)]
 Clocks = Annotated[tuple[Clock, Clock], _EITHER]
 Lengths = Annotated[tuple[Duration, Duration], _EITHER]
 Days = Annotated[list[Weekday], BeforeValidator(_days, json_schema_input_type=str | list[str])]
+ActivityLabel = Annotated[
+    Name | None, Field(description="Its name in the table `activities`. By default, its own name.")
+]
+ActivityCategory = Annotated[
+    Category | None,
+    Field(description="Its category in that table. By default, it follows from the label."),
+]
+DailyChance = Annotated[
+    float, Field(ge=0, le=1, description="The probability that it happens on one of its days.")
+]
 #: The traits that multiply the odds of something.
 Tendency = Literal["goes_out", "cooks", "up_at_night", "leaves_open"]
 HouseholdRole = Literal["resident", "visitor", "staff", "pet"]
@@ -68,15 +78,9 @@ class Habit(Spec):
     do: Name | None = Field(
         None, description="The macro to run. By default, the macro with the activity's name."
     )
-    label: Name | None = Field(
-        None, description="Its name in the table `activities`. By default, its own name."
-    )
-    category: Category | None = Field(
-        None, description="Its category in that table. By default, it follows from the label."
-    )
-    chance: float = Field(
-        1, ge=0, le=1, description="The probability that it happens on one of its days."
-    )
+    label: ActivityLabel = None
+    category: ActivityCategory = None
+    chance: DailyChance = 1
     days: Days = Field(
         list(WEEKDAYS),
         description="The days on which it can happen, such as [mon, thu], weekdays or weekend.",
