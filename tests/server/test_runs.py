@@ -1,5 +1,6 @@
 """Starting, steering and reading runs over HTTP."""
 
+import csv
 import io
 import os
 import signal
@@ -101,6 +102,17 @@ def test_every_format_is_downloaded_as_the_command_exports_it(server, tmp_path):
     assert "<html" in page and "object_kind" not in page  # only a plug-in's tables are listed
     zipfile.ZipFile(io.BytesIO(server.api.get(f"runs/{id}/download/folder").content)).extractall()
     assert tables(id) == tables(run.path)
+
+
+def test_the_incidents_that_a_casas_log_cannot_hold_are_a_download_of_their_own(server):
+    plan = "plan: {rooms: {hall: {rect: [0, 0, 4, 3]}}}\n"
+    mute = "sensors: {mute: {type: motion, room: hall, faults: [{type: dropout}]}}\n"
+    (server.folder / "mute.yaml").write_text(plan + mute)
+    id = server.post("runs", scenario="mute.yaml", duration="1min", wait=True)["id"]
+    [row] = csv.DictReader(io.StringIO(server.api.get(f"runs/{id}/download/incidents").text))
+    assert (row["kind"], row["subject"], row["family"]) == ("dropout", "mute", "fault")
+    calm = server.run("starter", duration="1min")
+    assert server.api.get(f"runs/{calm}/download/incidents").text.splitlines() == [",".join(row)]
 
 
 def test_an_answer_as_json_is_cut_and_as_csv_is_whole_and_inert(server):

@@ -1,6 +1,6 @@
 """The formats that a run can be exported in, and the writing of one to a new file."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from pathlib import Path
 from typing import NamedTuple, TextIO
@@ -16,11 +16,13 @@ from dwellsim.options.results import ExportOptions
 from dwellsim.runs.folder import Run, as_run
 from dwellsim.runs.queries import connected
 
+_Write = Callable[[ExportJob, TextIO], None]
+
 
 class ExportFormat(NamedTuple):
     """A format that a run can be exported in: its writer, and the options that it takes."""
 
-    write: Callable[[ExportJob, TextIO], None]
+    write: _Write
     #: The end of the file's name, for a download.
     ending: str
     options: tuple[str, ...] = ()
@@ -58,6 +60,16 @@ def export(options: ExportOptions) -> Path:
     writers = {path: write}
     if beside := incidents_file(run, format, path):
         writers[beside] = incidents.write_incidents
+    _write_files(run, writers, chosen)
+    return path
+
+
+def export_incidents(run: Run, path: Path) -> None:
+    """Write only the file of incidents, for a download, which cannot be two files."""
+    _write_files(run, {path: incidents.write_incidents}, FormatSettings())
+
+
+def _write_files(run: Run, writers: Mapping[Path, _Write], chosen: FormatSettings) -> None:
     with ExitStack() as files:
         drafts = [files.enter_context(new_file(each)) for each in writers]
         with connected(run) as database:
@@ -66,7 +78,6 @@ def export(options: ExportOptions) -> Path:
             for draft, writer in zip(drafts, writers.values(), strict=True):
                 with draft.open("w", encoding="utf-8", newline="") as file:
                     writer(job, file)
-    return path
 
 
 def incidents_file(run: Run, format: str, path: Path) -> Path | None:

@@ -58,6 +58,8 @@ def download(
         from dwellsim.export.report import report
 
         report(run, out, plugins)
+    elif format == "incidents":
+        formats.export_incidents(run, out)
     elif format == "folder":
         zipped(run.path, out)
     else:

@@ -34,7 +34,7 @@ router = APIRouter(prefix="/runs/{id}", tags=["results"])
 Seconds = Annotated[float, Query(ge=0, le=LONGEST / SECOND, description="From the run's start.")]
 #: Each format, with the end of its file's name.
 _ENDINGS = {name: each.ending for name, each in FORMATS.items()}
-_ENDINGS |= {"report": "-report.html", "folder": ".zip"}
+_ENDINGS |= {"incidents": "-incidents.csv", "report": "-report.html", "folder": ".zip"}
 
 
 class CurveResponse(BaseModel):
@@ -168,7 +168,7 @@ async def download(
     case: str | None = None,
     lifecycle: str | None = None,
 ) -> Response:
-    """An export, with the options of `dwellsim export`; the report; or the run folder, zipped."""
+    """An export as by `dwellsim export`; the incidents; the report; or the zipped run."""
     if format not in _ENDINGS:
         raise HTTPException(404, f"Here, {unknown('format', format, _ENDINGS)}")
     options = {"window": window, "events": events, "case": case, "lifecycle": lifecycle}

@@ -33,6 +33,10 @@ const FORMATS: Record<string, [string, string, Record<string, string[]>?]> = {
   ],
   jsonl: ["JSON Lines", "A line of JSON for each reading."],
   linac: ["Linac", "A line for each of Linac's MQTT payloads."],
+  incidents: [
+    "Incidents",
+    "The anomalies, drift and faults, as CSV. The CASAS and Linac formats cannot hold them.",
+  ],
   report: ["Report", "One HTML page of pictures."],
   folder: [
     "Run folder",
