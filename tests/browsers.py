@@ -54,6 +54,11 @@ class Tab:
     def link(self, name):
         return self.page.get_by_role("link", name=name, exact=True)
 
+    def show(self, name):
+        """Click a tab or a link of the top bar, and wait until its page has replaced the last."""
+        self.link(name).click()
+        self.link(name).and_(self.page.locator("[aria-current=page]")).wait_for()
+
     def region(self, name):
         return self.page.get_by_role("region", name=name, exact=True)
 

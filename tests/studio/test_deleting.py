@@ -43,7 +43,7 @@ def test_a_room_goes_with_all_that_would_be_left_outside_but_its_people(tab, pla
         tab.pick("study")
         plan.press("Delete")
     else:
-        tab.link("Forms").click()
+        tab.show("Forms")
         tab.button("Plan").click()
         tab.button("Remove study").click()
     expect(tab.page.get_by_text("Deleted with study: desk, wall 1, garden")).to_be_visible()

@@ -53,11 +53,11 @@ def test_all_three_views_edit_one_file_and_keep_its_comments_and_parameters(tab,
     tab.field("Name").fill("cot")
     tab.page.keyboard.press("Enter")
     becomes(tab, file, renamed := wider.replace("bed", "cot").replace("1]}", "1], kind: bed}"))
-    tab.link("Text").click()
+    tab.show("Text")
     tab.field("scenario.yaml").press("Control+End")
     tab.page.keyboard.insert_text("seed: 3")
     becomes(tab, file, renamed + "seed: 3")
-    tab.link("Forms").click()
+    tab.show("Forms")
     expect(tab.field("seed")).to_have_value("3")
     for _ in range(3):
         tab.button("Undo").click()
@@ -116,11 +116,11 @@ def test_a_change_on_disk_is_followed_and_never_overwritten_unasked(tab, file):
 def test_undo_never_takes_back_what_was_written_elsewhere(tab, file):
     (script := file.with_name("walk.ail")).write_text("wait(1);")
     file.with_name("latin.ail").write_bytes("// é".encode("latin-1"))
-    tab.link("Text").click()
+    tab.show("Text")
     tab.button("walk.ail").click()
     tab.field("walk.ail").fill("wait(2);")
     becomes(tab, script, "wait(2);")
-    tab.link("Plan").click()
+    tab.show("Plan")
     nudge(tab, "ArrowDown")
     becomes(tab, file, HOME.replace("[0, 0, 2, 1]", "[0, 0.5, 2, 1]"))
     script.write_text("wait(3);")
@@ -132,7 +132,7 @@ def test_undo_never_takes_back_what_was_written_elsewhere(tab, file):
 
 
 def test_an_invalid_scenario_is_saved_with_its_problem_shown_in_place(tab, file):
-    tab.link("Text").click()
+    tab.show("Text")
     tab.field("scenario.yaml").press("Control+End")
     tab.page.keyboard.insert_text("duraton: 1h")
     becomes(tab, file, HOME + "duraton: 1h")
@@ -165,7 +165,7 @@ def test_a_room_takes_its_contents_along_and_a_thing_its_sensors_away(tab, file)
 
 def test_on_a_phone_a_form_has_the_whole_width(tab, file):
     tab.page.set_viewport_size({"width": 390, "height": 800})
-    tab.link("Forms").click()
+    tab.show("Forms")
     tab.button("Metrics").click()
     assert tab.region("Metrics").bounding_box()["width"] > 370
 

@@ -44,7 +44,7 @@ def test_a_home_drawn_from_nothing_gives_a_csv_of_its_sensors_readings(tab):
     page.reload()  # which neither stops it nor sets it going
     expect(tab.button("Play")).to_be_visible()
     assert tab.server.get(f"runs/{tab.id}/frame")["at"] == paused["at"]
-    tab.link("Download").click()
+    tab.show("Download")
     with page.expect_download() as download:
         tab.button("Download CSV").click()
     tab.button("Stop").click()
@@ -60,7 +60,7 @@ def test_a_home_drawn_from_nothing_gives_a_csv_of_its_sensors_readings(tab):
 
 def test_a_fleet_built_by_forms_runs_and_shows_on_the_map(tab):
     create(tab, "carts")
-    tab.link("Forms").click()
+    tab.show("Forms")
     tab.button("Things").click()
     tab.button("Add thing").click()
     tab.field("count").fill("7")
@@ -84,7 +84,7 @@ def test_two_runs_of_hotspot_with_another_parameter_are_compared(tab):
         tab.button("Run at full speed").click()
         expect(tab.button("Run again")).to_be_visible()
         ids.append(tab.id)
-    tab.link("Runs").click()
+    tab.show("Runs")
     tab.field("Filter the runs").fill("hotspot complete")
     for id in ids:
         tab.field(f"Compare {id}").check()
@@ -125,7 +125,7 @@ def test_a_past_run_is_replayed_at_any_moment_and_asked_in_sql(tab):
     for seconds, angle in ((7, "40"), (16, "30"), (12, "0")):  # as the example's messages ask
         tab.seek(seconds)
         expect(tab.region("Inspector").get_by_role("definition").last).to_have_text(angle)
-    tab.link("SQL").click()
+    tab.show("SQL")
     tab.field("SQL").fill("SELECT 6 * 7 AS answer")
     tab.page.keyboard.press("Control+Enter")
     expect(tab.page.get_by_role("cell", name="42")).to_be_visible()

@@ -64,7 +64,7 @@ def test_deleting_leaves_no_reference_and_names_the_lines_of_scripts(tab, file):
     expect(tab.page.get_by_role("status")).to_contain_text("Still named in ada.ail:1")
     assert tab.saved(file).count("hall") == 1  # in ben's script
     tab.button("Undo").click()
-    tab.link("Forms").click()
+    tab.show("Forms")
     tab.page.get_by_role("button", name="People").click()
     tab.page.get_by_title("Remove ada").click()
     assert "ada" not in tab.saved(file)
@@ -72,7 +72,7 @@ def test_deleting_leaves_no_reference_and_names_the_lines_of_scripts(tab, file):
 
 
 def test_a_script_that_nobody_runs_is_checked(tab, file):
-    tab.link("Text").click()
+    tab.show("Text")
     tab.field("Name of a new script").fill("spare")
     tab.button("New script").click()
     expect(tab.page.get_by_text("Nobody runs this script yet")).to_be_visible()
@@ -81,7 +81,7 @@ def test_a_script_that_nobody_runs_is_checked(tab, file):
 
 
 def test_a_script_is_renamed_and_deleted_with_its_references_and_can_be_restored(tab, file):
-    tab.link("Text").click()
+    tab.show("Text")
     tab.button("ada.ail").click()
     tab.button("Rename this script").click()
     tab.page.keyboard.type("her day\n")
@@ -96,7 +96,7 @@ def test_a_script_is_renamed_and_deleted_with_its_references_and_can_be_restored
     tab.button("Undo").click()
     tab.button("Undo").click()
     assert (tab.saved(file), file.with_name("ada.ail").read_text()) == (HOME, SCRIPT)
-    tab.link("History").click()
+    tab.show("History")
     tab.region("Versions").get_by_text("her day.ail", exact=True).click()
     tab.button("Restore").click()
     expect(tab.region("Version")).to_contain_text("is like this now")
@@ -111,6 +111,6 @@ def test_a_script_in_a_folder_below_is_shown_with_its_problems_and_follows_a_new
     rename(tab, "hall", "lobby")
     tab.saved(file)
     assert script.read_text().startswith("goto(lobby);")
-    tab.link("Text").click()
+    tab.show("Text")
     tab.page.get_by_role("button", name="days/ada.ail").click()
     expect(tab.field("days/ada.ail")).to_contain_text('Did you mean "den"?')

@@ -118,17 +118,17 @@ def test_wrong_input_is_told_beside_its_field_and_back_keeps_what_was_typed(tab,
         field(tab, form, label).fill("2")
     assert len(tab.server.get("studies")) == studies
     assert all("422" in tab.faults.pop() for _ in range(4))
-    tab.link("Runs").click()
+    tab.show("Runs")
     tab.page.reload()
     tab.page.go_back()
     expect(field(tab, "Batch", "visitors")).to_have_value("2")
 
 
 def test_run_in_the_top_bar_ignores_what_was_typed_under_start(tab, room):
-    tab.link("Start").click()
+    tab.show("Start")
     tab.field("visitors").fill("7")
     tab.field("seed").fill("5")
-    tab.link("Text").click()
+    tab.show("Text")
     tab.button("Run").click()
     tab.button("Stop").click()
     run = tab.server.get(f"runs/{tab.id}")
@@ -136,7 +136,7 @@ def test_run_in_the_top_bar_ignores_what_was_typed_under_start(tab, room):
 
 
 def test_a_choice_that_a_parameter_no_longer_has_is_not_used(tab, room):
-    tab.link("Start").click()
+    tab.show("Start")
     tab.field("greeting").select_option("Next")
     (room / "scenario.yaml").write_text(WAITING_ROOM.replace("Next]", "Bye]"))
     tab.page.reload()

@@ -144,7 +144,7 @@ def test_leaving_the_studio_asks_only_while_something_is_not_saved(tab, file):
     tab.page.reload()
     assert asked == []
     tab.page.route("**/files/*", lambda call: call.request.method == "PUT" or call.continue_())
-    tab.link("Forms").click()
+    tab.show("Forms")
     tab.field("seed").fill("7")
     tab.page.goto("about:blank")
     assert asked == ["beforeunload"]
@@ -154,7 +154,7 @@ def test_an_edit_is_saved_once_the_server_is_back_whichever_page_is_shown(tab, f
     tab.page.route("**/api/**", lambda route: route.abort())
     add_line(tab, "# mine")
     expect(tab.page.get_by_text("are saved once the server is back")).to_be_visible()
-    tab.link("Runs").click()
+    tab.show("Runs")
     expect(tab.button("Undo")).to_have_count(0)
     with tab.page.expect_response(lambda got: got.request.method == "PUT"):
         tab.page.unroute("**/api/**")
@@ -200,7 +200,7 @@ def test_under_random_edits_every_version_shown_as_saved_can_be_restored(tab, ot
 
     other.page.goto("about:blank")
     settle(tab, draw)
-    tab.link("History").click()
+    tab.show("History")
     assert len(shown) > count / 3
     print(f"{count} actions, {len(shown)} versions shown as saved")
     assert shown - restored(tab, file) == set()

@@ -60,7 +60,7 @@ def test_charts_sql_and_downloads_of_a_live_run_have_what_is_going_on(tab, live_
     chart = tab.region("Doing relax")
     chart.locator(".u-over").hover(position={"x": 400, "y": 20})
     expect(chart.locator(".u-value").last).to_have_text("1")
-    tab.link("SQL").click()
+    tab.show("SQL")
     tab.button("incidents").click()
     expect(page.get_by_role("cell", name="fall")).to_be_visible()
     with page.expect_download() as download:
@@ -69,7 +69,7 @@ def test_charts_sql_and_downloads_of_a_live_run_have_what_is_going_on(tab, live_
         rows = sorted((row["subject"], row["end_time"][11:19]) for row in csv.DictReader(file))
     assert rows == [(subject, "00:12:00") for subject in ("bo", "east", "west")]
     assert "relax" in tab.server.api.get(f"runs/{live_ward}/download/xes").text
-    tab.link("Watch").click()
+    tab.show("Watch")
     incidents = page.get_by_role("list", name="Incidents").get_by_role("listitem")
     expect(incidents).to_have_text(["bo fall", "east outage", "west outage"])
     expect(page.get_by_title("bo: fall")).to_be_visible()
