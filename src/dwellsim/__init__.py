@@ -47,13 +47,13 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from dwellsim.commands.results import query, report
     from dwellsim.commands.scenarios import check, list_examples, schema
+    from dwellsim.commands.starting import new
     from dwellsim.core.errors import InputError, RunError
     from dwellsim.engine.expectations import ExpectationError
     from dwellsim.engine.live_run import LiveRun
     from dwellsim.engine.running import run, start
     from dwellsim.engine.steering import Steering
     from dwellsim.importers.any_file import import_
-    from dwellsim.importers.scenarios import new
     from dwellsim.live.deploying import deploy
     from dwellsim.live.link import Mqtt
     from dwellsim.live.replaying import replay
@@ -95,7 +95,7 @@ _HOMES = {
     "learn": "study.learn.learn",
     "list_examples": "commands.scenarios.list_examples",
     "load": "scenario.load",
-    "new": "importers.scenarios.new",
+    "new": "commands.starting.new",
     "open_batch": "study.batch.folder.open_batch",
     "open_run": "runs.open_run",
     "place": "study.place.place",

@@ -16,7 +16,7 @@ import dwellsim
 COMMANDS = {
     "run": ("running.run", "Run a scenario into a run folder."),
     "check": ("scenarios.check", "Check a scenario and its scripts, and draw its plan."),
-    "new": ("scenarios.new", "Start a scenario of your own from an example."),
+    "new": ("scenarios.new", "Start a scenario of your own: an example, or a random home."),
     "examples": ("scenarios.examples", "List the bundled examples."),
     "import": (
         "scenarios.import_",

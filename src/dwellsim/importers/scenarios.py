@@ -1,26 +1,20 @@
-"""Starts a scenario of the user's own: from another tool's files, or from a bundled example."""
+"""Makes a scenario of another tool's files."""
 
-import json
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from dwellsim.core import limits
-from dwellsim.core.errors import InputError, unknown
+from dwellsim.core.errors import InputError
 from dwellsim.core.textfiles import read_text
 from dwellsim.core.textfiles.document import Document
 from dwellsim.core.textfiles.drafts import write_new_files
 from dwellsim.core.textfiles.json_text import is_json
-from dwellsim.examples import SCENARIO_FILE, examples
+from dwellsim.examples import SCENARIO_FILE
 from dwellsim.importers.cities import city_files, is_city
 from dwellsim.importers.sweethome.archive import is_home
-from dwellsim.options.model import takes
-from dwellsim.options.scenarios import NewOptions
 from dwellsim.scenario import linac
 from dwellsim.scenario.loading import load
 from dwellsim.scenario.saving import scenario_files
-from dwellsim.scenario.schema import json_schema
-
-_SCHEMA_FILE = "scenario.schema.json"
 
 
 def import_scenario(
@@ -107,21 +101,3 @@ def scenario_target(out: Path) -> Path:
     if out.suffix.lower() == ".json":
         raise InputError.at(str(out), "the scenario is written as YAML. End its name in .yaml.")
     return out if out.suffix.lower() in (".yaml", ".yml") else out / SCENARIO_FILE
-
-
-@takes(NewOptions)
-def new(options: NewOptions) -> list[Path]:
-    """Copy an example to start a scenario of your own, and return the files, the scenario first.
-
-    One of them is the schema that lets an editor complete and check it.
-    """
-    name, folder = options.example, Path(options.out or options.example)
-    bundled = examples()
-    if name not in bundled:
-        raise InputError.at("new", unknown("example", name, bundled))
-    texts = {SCENARIO_FILE: f"# yaml-language-server: $schema={_SCHEMA_FILE}\n"}
-    for file in sorted(bundled[name].glob("*.*")):
-        texts[file.name] = texts.get(file.name, "") + read_text(file)
-    return write_new_files(
-        folder, texts | {_SCHEMA_FILE: json.dumps(json_schema(), indent=1) + "\n"}
-    )

@@ -63,7 +63,7 @@ class CommandOptions:
     def fields(cls) -> dict[str, OptionField]:
         return {
             each.name: OptionField(each.name, get_args(each.type)[1], each.default)
-            for each in dataclasses.fields(cls)
+            for each in sorted(dataclasses.fields(cls), key=lambda field: field.kw_only is True)
             if get_origin(each.type) is Annotated
         }
 

@@ -5,11 +5,15 @@ from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
 from typing import Annotated
 
+from dwellsim.core.errors import InputError
+from dwellsim.core.options import Option, mark
+from dwellsim.options.homes import HomeOptions
 from dwellsim.options.kinds import (
     CountKind,
     ListKind,
     OptionKind,
     PathKind,
+    SeedKind,
     SwitchKind,
     TextKind,
 )
@@ -39,14 +43,28 @@ class CheckOptions(CommandOptions):
 
 
 @dataclass(frozen=True)
-class NewOptions(CommandOptions):
+class NewOptions(HomeOptions):
     """The options of `new`."""
 
-    example: Annotated[str, TextKind("The example to copy.", "EXAMPLE")] = "starter"
+    example: Annotated[
+        str | None, TextKind("The example to copy. By default starter.", "EXAMPLE")
+    ] = None
     _: KW_ONLY
     out: Annotated[
         str | Path | None, PathKind("Where to put it. By default a folder of its name.", "DIR")
     ] = None
+    random: Annotated[bool, SwitchKind("Generate a home, in place of an example.")] = False
+    seed: Annotated[int | None, SeedKind("Which random home. By default a new one each time.")] = (
+        None
+    )
+
+    def check_together(self) -> None:
+        if self.random and self.example:
+            raise InputError.at(Option.RANDOM, "give this or an example, not both.")
+        for name in () if self.random else ("seed", *HomeOptions.fields()):
+            if getattr(self, name) != self.fields()[name].default:
+                advice = f"this is only for a generated home ({Option.RANDOM})."
+                raise InputError.at(mark(name), advice)
 
 
 @dataclass(frozen=True)

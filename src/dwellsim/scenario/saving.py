@@ -71,7 +71,7 @@ def _suffix(file: str) -> str:
     return next((s for s in (".geojson", ".json") if file.casefold().endswith(s)), ".csv")
 
 
-class _YamlEntry(dict[str, Any]):
+class YamlEntry(dict[str, Any]):
     """A mapping that is written on one line."""
 
 
@@ -85,21 +85,21 @@ class _Representer(SafeRepresenter):
         inline = all(isinstance(item, int | float) for item in items)
         return self.represent_sequence("tag:yaml.org,2002:seq", items, flow_style=inline or None)
 
-    def entry(self, entry: _YamlEntry) -> Any:
+    def entry(self, entry: YamlEntry) -> Any:
         return self.represent_mapping("tag:yaml.org,2002:map", entry, flow_style=True)
 
 
 _Representer.add_representer(str, _Representer.text)
 _Representer.add_representer(list, _Representer.numbers)
-_Representer.add_representer(_YamlEntry, _Representer.entry)
+_Representer.add_representer(YamlEntry, _Representer.entry)
 
 
 def _lines(entry: dict[str, Any]) -> dict[str, Any]:
     """A line for each model of a node, activity of a routine or line of a script; else just one."""
     for key in ("models", "activities"):
         if key in entry:
-            return entry | {key: {name: _YamlEntry(part) for name, part in entry[key].items()}}
-    return entry if "\n" in entry.get("script", "") else _YamlEntry(entry)
+            return entry | {key: {name: YamlEntry(part) for name, part in entry[key].items()}}
+    return entry if "\n" in entry.get("script", "") else YamlEntry(entry)
 
 
 def _yaml(data: dict[str, Any]) -> str:
@@ -111,7 +111,7 @@ def _yaml(data: dict[str, Any]) -> str:
             elif isinstance(entries, dict) and (key in named or section is not data):
                 section[key] = {name: _lines(entry) for name, entry in entries.items()}
             elif key == "walls":
-                section[key] = [_YamlEntry(entry) for entry in entries]
+                section[key] = [YamlEntry(entry) for entry in entries]
     return yaml_text(data)
 
 
