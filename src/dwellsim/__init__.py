@@ -1,13 +1,14 @@
 """dwellsim simulates people, sensors and devices in a building, on one clock.
 
-Each command has a function of its name here. The exceptions are `import_`, `list_examples`, and
-`Run.export`. The names load on first use, so that `dwellsim.devs` can be imported alone, on a board
-too.
+Each command has a function of its name here. The exceptions are `import_`, `list_examples`,
+`make_homes` and `Run.export`. The names load on first use, so that `dwellsim.devs` can be imported
+alone, on a board too.
 """
 
 __version__ = "0.1.0"
 __all__ = [
     "Batch",
+    "Corpus",
     "ExpectationError",
     "Http",
     "InputError",
@@ -28,8 +29,10 @@ __all__ = [
     "learn",
     "list_examples",
     "load",
+    "make_homes",
     "new",
     "open_batch",
+    "open_corpus",
     "open_run",
     "place",
     "query",
@@ -67,6 +70,8 @@ if TYPE_CHECKING:
     from dwellsim.study.batch.folder import Batch, open_batch
     from dwellsim.study.batch.running import batch
     from dwellsim.study.compare import compare
+    from dwellsim.study.corpus.folder import Corpus, open_corpus
+    from dwellsim.study.corpus.running import make_homes
     from dwellsim.study.episodes import write_episode as episode
     from dwellsim.study.forecast import forecast
     from dwellsim.study.learn import learn
@@ -75,6 +80,7 @@ if TYPE_CHECKING:
 # No name here may be that of a subpackage, since importing one sets the attribute of its name.
 _HOMES = {
     "Batch": "study.batch.folder.Batch",
+    "Corpus": "study.corpus.folder.Corpus",
     "ExpectationError": "engine.expectations.ExpectationError",
     "Http": "live.wot.server.Http",
     "InputError": "core.errors.InputError",
@@ -96,7 +102,9 @@ _HOMES = {
     "list_examples": "commands.scenarios.list_examples",
     "load": "scenario.load",
     "new": "commands.starting.new",
+    "make_homes": "study.corpus.running.make_homes",
     "open_batch": "study.batch.folder.open_batch",
+    "open_corpus": "study.corpus.folder.open_corpus",
     "open_run": "runs.open_run",
     "place": "study.place.place",
     "query": "commands.results.query",

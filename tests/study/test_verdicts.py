@@ -10,8 +10,9 @@ from markupsafe import escape
 
 import dwellsim
 from dwellsim.cli.findings import print_findings
-from dwellsim.study.batch.folder import Batch, run_folder
+from dwellsim.study.batch.folder import Batch
 from dwellsim.study.batch.records import Manifest, RunOutcome
+from dwellsim.study.batch.run_set import run_folder
 from dwellsim.study.batch.running import resume
 from dwellsim.study.batch.summary import summarise
 from dwellsim.study.findings import read_findings

@@ -24,15 +24,19 @@ COMMANDS = {
     ),
     "query": (
         "results.query",
-        "Ask SQL of a run or a batch: a table on a terminal, CSV when piped.",
+        "Ask SQL of a run, batch or corpus: a table on a terminal, CSV when piped.",
     ),
-    "export": ("results.export", "Write a run in another tool's format."),
-    "report": ("results.report", "Draw a run or a batch on one HTML page."),
+    "export": ("results.export", "Write a run, batch or corpus in another tool's format."),
+    "report": ("results.report", "Draw a run, batch or corpus on one HTML page."),
     "schema": ("scenarios.schema", "Print the JSON Schema of the scenario file, for editors."),
     "serve": ("scenarios.serve", "Open the studio, and serve the REST API."),
     "batch": (
         "studies.batch",
         "Run many seeds and parameter values, on all cores or on a Dask cluster.",
+    ),
+    "homes": (
+        "studies.homes",
+        "Generate and simulate many different homes, on all cores or on a Dask cluster.",
     ),
     "replay": (
         "running.replay",

@@ -8,7 +8,7 @@ from typer import Exit
 from dwellsim.cli.spelling import flag_of
 from dwellsim.cli.wording import command_line, printable
 from dwellsim.export.pages import REPORT_FILE
-from dwellsim.study.batch.folder import run_folder
+from dwellsim.study.batch.run_set import run_folder
 from dwellsim.study.findings import Findings, NextStep
 
 _ROWS_SHOWN = 30

@@ -1,9 +1,13 @@
 """Opens the folder that a command was given, and warns if it is incomplete."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import dwellsim
 from dwellsim.cli.wording import print_aside
+
+if TYPE_CHECKING:
+    from dwellsim.study.opening import Results
 
 
 def opened_run(folder: Path) -> "dwellsim.Run":
@@ -13,8 +17,8 @@ def opened_run(folder: Path) -> "dwellsim.Run":
     return run
 
 
-def opened_run_or_batch(folder: Path) -> "dwellsim.Run | dwellsim.Batch":
-    from dwellsim.commands.results import open_results
+def opened_results(folder: Path) -> "Results":
+    from dwellsim.study.opening import open_results
 
     found = open_results(folder)
     if caveat := found.caveat():

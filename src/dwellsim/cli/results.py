@@ -1,8 +1,8 @@
-"""The commands that query, export and report on a run."""
+"""The commands that query, export and report on a run, a batch or a corpus."""
 
 import dwellsim
 from dwellsim.cli.arguments import Given, command
-from dwellsim.cli.opening import opened_run, opened_run_or_batch
+from dwellsim.cli.opening import opened_results
 from dwellsim.options.results import ExportOptions, QueryOptions, ReportOptions
 
 
@@ -11,7 +11,7 @@ def query(given: Given) -> None:
     from dwellsim.cli.query_output import print_answer
     from dwellsim.commands.results import answering
 
-    with answering(opened_run_or_batch(given["folder"]), given["sql"]) as answer:
+    with answering(opened_results(given["folder"]), given["sql"]) as answer:
         if answer is not None:
             print_answer(answer)
 
@@ -20,10 +20,12 @@ def query(given: Given) -> None:
 def export(given: Given) -> None:
     from dwellsim.export import formats
 
-    run = opened_run(given.pop("run"))
+    run = opened_results(given.pop("run"))
     path = formats.export(run, **given)
-    print(f"Wrote {path}")
-    if beside := formats.incidents_file(run, given["format"], path):
+    print(f"Wrote {path}" + ", a folder with a file for each run" * path.is_dir())
+    if isinstance(run, dwellsim.Run) and (
+        beside := formats.incidents_file(run, given["format"], path)
+    ):
         print(f"Wrote {beside}")
 
 
@@ -33,5 +35,5 @@ def report(given: Given) -> None:
 
     folder, out = given["folder"], given.get("out")
     with progress_bar():
-        page = dwellsim.report(opened_run_or_batch(folder), out, plugins=given.get("plugins", ()))
+        page = dwellsim.report(opened_results(folder), out, plugins=given.get("plugins", ()))
     print(f"Wrote {out or folder / page.name}")

@@ -1,4 +1,6 @@
-"""The commands for batches, placements and forecasts."""
+"""The commands for batches, corpora, placements and forecasts."""
+
+from collections.abc import Callable
 
 from typer import Exit
 
@@ -7,19 +9,31 @@ from dwellsim.cli import brokers
 from dwellsim.cli.arguments import Given, command
 from dwellsim.cli.opening import opened_run
 from dwellsim.cli.wording import command_line, print_aside, printable
+from dwellsim.options.corpus import CorpusOptions
 from dwellsim.options.studies import BatchOptions, ForecastOptions, PlaceOptions
 
 
 @command(BatchOptions)
 def batch(given: Given) -> None:
+    _make_runs(dwellsim.batch, given)
+
+
+@command(CorpusOptions, arguments=0)
+def homes(given: Given) -> None:
+    _make_runs(dwellsim.make_homes, given)
+    words = "export", given["out"], "--format", "features", "--out", "features.parquet"
+    print("Next:", command_line("dwellsim", *words))
+
+
+def _make_runs(function: Callable[..., object], given: Given) -> None:
     from dwellsim.cli.findings import print_findings
     from dwellsim.cli.progress import study_bar
-    from dwellsim.study.batch.running import BatchStopped
+    from dwellsim.study.batch.scheduling import BatchStopped
     from dwellsim.study.findings import read_findings
 
     try:
         with study_bar() as show:
-            dwellsim.batch(**given, on_progress=show)
+            function(**given, on_progress=show)
     except BatchStopped as stopped:
         print_aside(stopped)
         raise Exit(128 + stopped.cause) from None

@@ -125,11 +125,11 @@ INSTRUCTIONS = 1_000_000_000
 STEPS_A_SECOND = 100_000
 #: Metrics
 METRICS = 100
-#: Runs in a batch
+#: Runs in a batch, or homes in a corpus
 BATCH_RUNS = 100_000
 #: Keys that a batch varies
 VARIED = 20
-#: `--workers` of a batch
+#: `--workers` of a batch or a corpus
 WORKERS = 1_024
 #: Bytes in a request to the studio
 UPLOAD_BYTES = 200_000_000

@@ -56,6 +56,7 @@ class Option(StrEnum):
     COPY = auto()
     COSIM = auto()
     COSIM_TIMEOUT_S = auto()
+    COUNT = auto()
     COUNTERMEASURE = auto()
     DATE_ORDER = auto()
     DURATION = auto()

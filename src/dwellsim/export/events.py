@@ -6,9 +6,11 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import Any, TextIO
 
+from duckdb import ConstantExpression, StarExpression
+
 from dwellsim.core.textfiles.formulas import escape_formula
 from dwellsim.export import incidents, text_tables
-from dwellsim.export.job import ARRIVED, WHOSE, ExportJob, iso, shown
+from dwellsim.export.job import ARRIVED, WHOSE, ExportJob, ExportJobs, iso, shown
 from dwellsim.export.linac_payload import linac_payload
 
 _ORDER = "ORDER BY time, sensor, seq, property"
@@ -48,12 +50,14 @@ FROM arrived LEFT JOIN firsts USING (time, sensor, seq, property) {_ORDER}
 """
 
 
-def write_csv(job: ExportJob, file: TextIO) -> None:
-    job.with_labels(lost=True)
+def write_csv(jobs: ExportJobs, file: TextIO) -> None:
     columns = "time, sensor, seq, property, value, text, cause, activity, step, reported, received"
-    source = incidents.with_incidents(job, "labelled")
-    query = f"SELECT {columns}, {', '.join(_TRUTH)} FROM {source} {_ORDER}"
-    text_tables.write_csv(job.database.sql(query), file)
+    for number, job in enumerate(jobs):
+        job.with_labels(lost=True)
+        source = incidents.with_incidents(job, "labelled")
+        rows = job.database.sql(f"SELECT {columns}, {', '.join(_TRUTH)} FROM {source} {_ORDER}")
+        keys = (ConstantExpression(value).alias(name) for name, value in job.tag.keys.items())
+        text_tables.write_csv(rows.project(*keys, StarExpression()), file, header=not number)
 
 
 def write_casas(job: ExportJob, file: TextIO) -> None:
@@ -88,13 +92,15 @@ def readings(job: ExportJob, source: str, *more: str) -> Iterator[tuple[Any, ...
         yield *head, {name: shown(value, text) for *_, name, value, text in parts}
 
 
-def write_jsonl(job: ExportJob, file: TextIO) -> None:
+def write_jsonl(jobs: ExportJobs, file: TextIO) -> None:
     times = ("time", "reported", "received")
     keys = ("sensor", "seq", "cause", "activity", "step", *times, *_TRUTH, "values")
-    job.with_labels(lost=True)
-    source = incidents.with_incidents(job, "labelled")
-    for reading in readings(job, source, "activity", "step", *map(iso, times), *_TRUTH):
-        file.write(json.dumps(dict(zip(keys, reading, strict=True)), ensure_ascii=False) + "\n")
+    for job in jobs:
+        job.with_labels(lost=True)
+        source = incidents.with_incidents(job, "labelled")
+        for reading in readings(job, source, "activity", "step", *map(iso, times), *_TRUTH):
+            line = {**job.tag.keys, **dict(zip(keys, reading, strict=True))}
+            file.write(json.dumps(line, ensure_ascii=False) + "\n")
 
 
 def write_linac(job: ExportJob, file: TextIO) -> None:

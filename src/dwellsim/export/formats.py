@@ -3,20 +3,22 @@
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from pathlib import Path
-from typing import NamedTuple, TextIO
+from pkgutil import resolve_name
+from typing import Any, NamedTuple, TextIO
 
 from dwellsim.core.errors import InputError, unknown
 from dwellsim.core.options import Option, mark
 from dwellsim.core.specs import parse_duration
-from dwellsim.core.textfiles.drafts import new_file
-from dwellsim.export import events, incidents, ocel, windows, xes
-from dwellsim.export.job import ExportJob, FormatSettings
+from dwellsim.core.textfiles.drafts import new_file, new_folder
+from dwellsim.export import events, features, incidents, ocel, windows, xes
+from dwellsim.export.job import ExportJob, ExportJobs, FormatSettings
+from dwellsim.export.members import ManyRuns, members_of
 from dwellsim.options.model import takes
 from dwellsim.options.results import ExportOptions
-from dwellsim.runs.folder import Run, as_run
-from dwellsim.runs.queries import connected
+from dwellsim.runs.folder import Run
 
-_Write = Callable[[ExportJob, TextIO], None]
+_WriteOne = Callable[[ExportJob, TextIO], None]
+_Write = Callable[[ExportJobs, TextIO], None]
 
 
 class ExportFormat(NamedTuple):
@@ -28,56 +30,94 @@ class ExportFormat(NamedTuple):
     options: tuple[str, ...] = ()
     #: False if another tool fixes its lines, so that the incidents need a file beside it.
     holds_incidents: bool = True
+    #: False if each run of a batch or a corpus needs a file of its own.
+    holds_many_runs: bool = True
+    #: The writer for a file whose name ends in .parquet.
+    write_parquet: _Write | None = None
+
+
+def _of_one_run(write: _WriteOne) -> _Write:
+    def write_each(jobs: ExportJobs, file: TextIO) -> None:
+        for job in jobs:
+            write(job, file)
+
+    return write_each
+
+
+def _file_for_each_run(write: _WriteOne, ending: str, **more: Any) -> ExportFormat:
+    return ExportFormat(_of_one_run(write), ending, holds_many_runs=False, **more)
 
 
 FORMATS = {
     "csv": ExportFormat(events.write_csv, ".csv"),
-    "windows": ExportFormat(windows.write_windows, "-windows.csv", ("window",)),
-    "casas": ExportFormat(events.write_casas, "-casas.txt", holds_incidents=False),
+    "features": ExportFormat(
+        features.write_features, "-features.csv", write_parquet=features.write_features_parquet
+    ),
+    "windows": _file_for_each_run(windows.write_windows, "-windows.csv", options=("window",)),
+    "casas": _file_for_each_run(events.write_casas, "-casas.txt", holds_incidents=False),
     "xes": ExportFormat(xes.write_xes, ".xes", ("events", "case", "lifecycle")),
     "ocel": ExportFormat(ocel.write_ocel, "-ocel.json", ("events",)),
     "jsonl": ExportFormat(events.write_jsonl, ".jsonl"),
-    "linac": ExportFormat(events.write_linac, "-linac.jsonl", holds_incidents=False),
+    "linac": _file_for_each_run(events.write_linac, "-linac.jsonl", holds_incidents=False),
 }
+_write_incidents = _of_one_run(incidents.write_incidents)
 
 
 @takes(ExportOptions)
 def export(options: ExportOptions) -> Path:
-    """Write a run in another tool's format, and return the new file."""
-    run, format = as_run(options.run), options.format
-    if format.casefold() not in FORMATS:
-        raise InputError.at(Option.FORMAT, unknown("format", format, FORMATS))
-    write, _, accepted, _ = FORMATS[format.casefold()]
-    given = {n: value for n in FormatSettings._fields if (value := getattr(options, n)) is not None}
-    for name in given:
-        if name not in accepted:
-            message = f"the format {format} does not take this option."
-            raise InputError.at(mark(name), message)
-    if "window" in given:
-        given["window"] = parse_duration(given["window"])
-    chosen, path = FormatSettings(**given), Path(options.out)
+    """Write a run, a batch or a corpus in another tool's format, and return the new path.
+
+    For a batch or a corpus, `windows`, `casas` and `linac` make a folder with a file for each run.
+    """
+    # Batches and corpora are in a package above this one.
+    source: Run | ManyRuns = resolve_name("dwellsim.study.opening:open_results")(options.run)
+    if (name := options.format.casefold()) not in FORMATS:
+        raise InputError.at(Option.FORMAT, unknown("format", options.format, FORMATS))
+    chosen, path = _settings(options, FORMATS[name]), Path(options.out)
     path.parent.mkdir(parents=True, exist_ok=True)
-    writers = {path: write}
-    if beside := incidents_file(run, format, path):
-        writers[beside] = incidents.write_incidents
-    _write_files(run, writers, chosen)
+    if isinstance(source, Run) or FORMATS[name].holds_many_runs:
+        _write_files(ExportJobs(source, chosen), _writers(source, name, path))
+        return path
+    with new_folder(path) as draft:
+        for run, tag in members_of(source):
+            file = draft / f"{next(iter(tag.keys))}-{run.path.name}{FORMATS[name].ending}"
+            _write_files(ExportJobs(run, chosen), _writers(run, name, file))
     return path
 
 
 def export_incidents(run: Run, path: Path) -> None:
     """Write only the file of incidents, for a download, which cannot be two files."""
-    _write_files(run, {path: incidents.write_incidents}, FormatSettings())
+    _write_files(ExportJobs(run), {path: _write_incidents})
 
 
-def _write_files(run: Run, writers: Mapping[Path, _Write], chosen: FormatSettings) -> None:
+def _settings(options: ExportOptions, format: ExportFormat) -> FormatSettings:
+    given = {n: value for n in FormatSettings._fields if (value := getattr(options, n)) is not None}
+    for name in given:
+        if name not in format.options:
+            message = f"the format {options.format} does not take this option."
+            raise InputError.at(mark(name), message)
+    if "window" in given:
+        given["window"] = parse_duration(given["window"])
+    return FormatSettings(**given)
+
+
+def _writers(source: Run | ManyRuns, name: str, path: Path) -> dict[Path, _Write]:
+    """The files that an export to `path` consists of."""
+    format, wants_parquet = FORMATS[name], path.suffix.casefold() == ".parquet"
+    writers = {
+        path: format.write_parquet if wants_parquet and format.write_parquet else format.write
+    }
+    if isinstance(source, Run) and (beside := incidents_file(source, name, path)):
+        writers[beside] = _write_incidents
+    return writers
+
+
+def _write_files(jobs: ExportJobs, writers: Mapping[Path, _Write]) -> None:
     with ExitStack() as files:
         drafts = [files.enter_context(new_file(each)) for each in writers]
-        with connected(run) as database:
-            job = ExportJob(run, database, chosen)
-            incidents.sort_incidents(job)
-            for draft, writer in zip(drafts, writers.values(), strict=True):
-                with draft.open("w", encoding="utf-8", newline="") as file:
-                    writer(job, file)
+        for draft, writer in zip(drafts, writers.values(), strict=True):
+            with draft.open("w", encoding="utf-8", newline="") as file:
+                writer(jobs, file)
 
 
 def incidents_file(run: Run, format: str, path: Path) -> Path | None:

@@ -13,7 +13,7 @@ _FAULTS = (*get_args(FaultType), *_NODE_FAULTS, "outage", "flat_battery", "destr
 _CHANGES = ("joined", "moved", "removed", "installed")
 
 _SORTED = """
-CREATE TEMP TABLE sorted_incidents AS
+CREATE TEMP TABLE IF NOT EXISTS sorted_incidents AS
 SELECT kind, CASE
         WHEN kind IN (SELECT unnest($changes::TEXT[])) THEN 'change'
         WHEN subject IN (SELECT unnest($people::TEXT[])) AND kind != 'alert'
@@ -50,14 +50,15 @@ _WHOSE = {"anomaly": "cause", "drift": "cause", "fault": "sensor", "incidents": 
 def sort_incidents(job: ExportJob) -> None:
     """Add the table `sorted_incidents`, in which each incident has a `family`.
 
-    That is anomaly, drift, fault, change or other.
+    That is anomaly, drift, fault, change or other. A second call does nothing.
     """
     names = {"people": job.people(), "sensors": list(job.run.info["sensors"])}
     job.database.execute(_SORTED, names | {"changes": list(_CHANGES), "faults": list(_FAULTS)})
 
 
 def with_incidents(job: ExportJob, readings: str) -> str:
-    """SQL for these readings with the further COLUMNS. It needs `sort_incidents`."""
+    """SQL for these readings with the further COLUMNS."""
+    sort_incidents(job)
     job.database.execute(_STATES)
     present = {family for (family,) in job.rows("SELECT DISTINCT family FROM incident_states")}
     columns = (f"{f'{n}_.kinds' if n in present else 'NULL::TEXT'} AS {n}" for n in COLUMNS)
@@ -71,6 +72,7 @@ def with_incidents(job: ExportJob, readings: str) -> str:
 
 
 def write_incidents(job: ExportJob, file: TextIO) -> None:
-    """All incidents as CSV. It needs `sort_incidents`."""
+    """All incidents as CSV."""
+    sort_incidents(job)
     query = "FROM sorted_incidents ORDER BY start_time, subject, kind, end_time, detail"
     text_tables.write_csv(job.database.sql(query), file)

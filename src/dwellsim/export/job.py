@@ -7,10 +7,12 @@ import duckdb
 
 from dwellsim.core.categories import UNLABELLED
 from dwellsim.core.specs import parse_duration
+from dwellsim.export.members import ManyRuns, RunTag, members_of
+from dwellsim.messages.tables import Table
 from dwellsim.options.defaults import CASES, DEFAULT_WINDOW, LIFECYCLES
 from dwellsim.runs import Run
 from dwellsim.runs.logs.activities import RESIDENT
-from dwellsim.runs.queries import rows_of
+from dwellsim.runs.queries import connected, rows_of
 
 #: SQL for the activities. A twin that version 0.1.0 ran has rows for its time without a label.
 LABELLED_ACTIVITIES = f"(FROM activities WHERE activity != '{UNLABELLED}')"
@@ -61,6 +63,11 @@ class ExportJob(NamedTuple):
     run: Run
     database: duckdb.DuckDBPyConnection
     options: FormatSettings = FormatSettings()
+    tag: RunTag = RunTag()
+
+    def has_table(self, table: Table) -> bool:
+        """Whether that table is ours. In a folder of version 0.1.0, it may be a plug-in's."""
+        return self.run.tables[table.name].types == table.types
 
     def people(self) -> list[str]:
         """The residents, and then the crowds' members."""
@@ -88,6 +95,23 @@ class ExportJob(NamedTuple):
 
     def rows(self, query: str, **values: object) -> Iterator[tuple[Any, ...]]:
         return rows_of(self.database.sql(query, params=values or None))
+
+
+class ExportJobs:
+    """The job of a run, or of each run of a batch or a corpus. One database is open at a time."""
+
+    def __init__(self, source: Run | ManyRuns, options: FormatSettings | None = None) -> None:
+        self.source, self.options = source, options or FormatSettings()
+
+    def __iter__(self) -> Iterator[ExportJob]:
+        return self.having(None)
+
+    def having(self, table: str | None) -> Iterator[ExportJob]:
+        """Only those of the runs that have rows in this table."""
+        for run, tag in members_of(self.source):
+            if table is None or run.has_rows(table):
+                with connected(run) as database:
+                    yield ExportJob(run, database, self.options, tag)
 
 
 def label_timeline(activities: str) -> str:

@@ -2,11 +2,13 @@
 
 import json
 from collections.abc import Iterator, Mapping
+from itertools import count
 from typing import Any, NamedTuple, TextIO
 
 from dwellsim.export.activity_places import find_activity_places
 from dwellsim.export.events import readings
-from dwellsim.export.job import ARRIVED, ExportJob, iso
+from dwellsim.export.incidents import sort_incidents
+from dwellsim.export.job import ARRIVED, ExportJob, ExportJobs, iso
 from dwellsim.export.ocel_objects import OcelObjects, Tie
 from dwellsim.export.process_logs import number_activities, wanted_events
 from dwellsim.world.states import is_missing
@@ -45,31 +47,35 @@ _TYPES: dict[type, str] = {_Time: "time", str: "string", int: "integer", float: 
 _Declared = dict[str, dict[str, str]]
 
 
-def write_ocel(job: ExportJob, file: TextIO) -> None:
+def write_ocel(jobs: ExportJobs, file: TextIO) -> None:
     """The objects come last, since an incident can add one."""
-    objects = OcelObjects(job)
     event_types: _Declared = {}
-    file.write('{"events": [')
-    for number, (kind, time, attributes, ties) in enumerate(_events(job, objects)):
-        event = {
-            "id": f"e{number}",
-            "type": kind,
-            "time": time,
-            "attributes": _attributes(attributes, event_types.setdefault(kind, {})),
-            "relationships": _relationships(ties),
-        }
-        file.write(f"{',' * bool(number)}\n{json.dumps(event)}")
     object_types: _Declared = {"person": {}, "sensor": {}}
-    file.write('],\n"objects": [')
-    for number, (id_, (kind, attributes, ties)) in enumerate(objects.found.items()):
-        known = _attributes(attributes, object_types.setdefault(kind, {}))
-        entry = {
-            "id": id_,
-            "type": kind,
-            "attributes": [each | {"time": _ALWAYS} for each in known],
-            "relationships": _relationships(ties),
-        }
-        file.write(f"{',' * bool(number)}\n{json.dumps(entry)}")
+    entries: list[str] = []
+    numbers = count()
+    file.write('{"events": [')
+    for job in jobs:
+        sort_incidents(job)
+        objects, keys, prefix = OcelObjects(job), job.tag.keys, job.tag.prefix
+        for kind, time, attributes, ties in _events(job, objects):
+            event = {
+                "id": f"e{(number := next(numbers))}",
+                "type": kind,
+                "time": time,
+                "attributes": _attributes({**keys, **attributes}, event_types.setdefault(kind, {})),
+                "relationships": _relationships(ties, prefix),
+            }
+            file.write(f"{',' * bool(number)}\n{json.dumps(event)}")
+        for id_, (kind, attributes, ties) in objects.found.items():
+            known = _attributes({**keys, **attributes}, object_types.setdefault(kind, {}))
+            entry = {
+                "id": prefix + id_,
+                "type": kind,
+                "attributes": [each | {"time": _ALWAYS} for each in known],
+                "relationships": _relationships(ties, prefix),
+            }
+            entries.append(f"\n{json.dumps(entry)}")
+    file.write(f'],\n"objects": [{",".join(entries)}')
     file.write(f'],\n"objectTypes": {_listed(object_types)},\n')
     file.write(f'"eventTypes": {_listed(event_types)}}}\n')
 
@@ -83,8 +89,8 @@ def _attributes(values: Mapping[str, object], declared: dict[str, str]) -> list[
     return [{"name": name, "value": str(value)} for name, value in known.items()]
 
 
-def _relationships(ties: list[Tie]) -> list[dict[str, str]]:
-    return [{"objectId": id_, "qualifier": qualifier} for qualifier, id_ in ties]
+def _relationships(ties: list[Tie], prefix: str) -> list[dict[str, str]]:
+    return [{"objectId": prefix + id_, "qualifier": qualifier} for qualifier, id_ in ties]
 
 
 def _listed(declared: _Declared) -> str:

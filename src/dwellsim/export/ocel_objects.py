@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from dwellsim.core.errors import InputError
 from dwellsim.export.job import ExportJob
-from dwellsim.messages.tables import PEOPLE, SENSORS, Table
+from dwellsim.messages.tables import PEOPLE, SENSORS
 from dwellsim.scenario.loading import load_plan
 from dwellsim.space.layout import NO_ROOM
 from dwellsim.space.site import Site
@@ -59,7 +59,7 @@ class OcelObjects:
     def _add_people(self) -> None:
         for name in self.job.people():
             self.add("person", name)
-        if self._has(PEOPLE):
+        if self.job.has_table(PEOPLE):
             query = "SELECT agent, role, persona, age FROM people"
             for name, role, persona, age in self.job.rows(query):
                 self.add("person", name, role=role, persona=persona, age=age)
@@ -68,7 +68,7 @@ class OcelObjects:
         places: dict[str, tuple[str | None, str | None]] = {
             name: (about["room"], None) for name, about in self.job.run.sensors.items()
         }
-        if self._has(SENSORS):
+        if self.job.has_table(SENSORS):
             query = "SELECT sensor, room, object, object_kind FROM sensors WHERE floor IS NOT NULL"
             for sensor, room, host, kind in self.job.rows(query):
                 places[sensor] = room, host and self.add("object", host, kind=kind)
@@ -86,10 +86,6 @@ class OcelObjects:
             if is_opening or each.family == "object":
                 ties = [("location", rooms[room]) for room in each.rooms if room != NO_ROOM]
                 self.add("object", each.name, ties, kind=each.family if is_opening else each.kind)
-
-    def _has(self, table: Table) -> bool:
-        """Whether that table is ours. In a folder of version 0.1.0, it may be a plug-in's."""
-        return self.job.run.tables[table.name].types == table.types
 
 
 def _site_of(job: ExportJob) -> Site | None:

@@ -97,7 +97,6 @@ def windows_table(run: Run, window: str | timedelta) -> pa.Table:
         raise InputError.at(Option.WINDOW, "the run is shorter than one window.")
     with connected(run) as database:
         job = ExportJob(run, database, FormatSettings(window=length))
-        sort_incidents(job)
         header = _header(job)
         batches = [pa.record_batch(_columns(each, run.timezone), header) for each in _windows(job)]
     return pa.Table.from_batches(batches)
@@ -125,6 +124,7 @@ def _channels(run: Run) -> list[tuple[str, str]]:
 
 
 def _label_headings(job: ExportJob) -> list[str]:
+    sort_incidents(job)
     people = job.people()
     kinds = ("activity", "step", "incident", "category", "drift")
     faults = [f"fault:{subject}" for (subject,) in job.rows(_FAULTY)]

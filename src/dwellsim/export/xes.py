@@ -4,8 +4,9 @@ from itertools import groupby
 from typing import Any, TextIO
 from xml.sax.saxutils import quoteattr
 
-from dwellsim.export.incidents import with_incidents
-from dwellsim.export.job import ARRIVED, ExportJob, iso
+from dwellsim.export.incidents import sort_incidents, with_incidents
+from dwellsim.export.job import ARRIVED, ExportJob, ExportJobs, iso
+from dwellsim.export.members import members_of
 from dwellsim.export.process_logs import number_activities, wanted_events
 
 _HEAD = """<?xml version="1.0" encoding="UTF-8"?>
@@ -59,6 +60,7 @@ _EVENT = {
     "value": "float",
     **dict.fromkeys(("category", "anomaly", "drift", "fault"), "string"),
 }
+_TYPES = {int: "int", float: "float"}
 _INCIDENT = dict.fromkeys(("family", "subject"), "string") | {
     "start": "date",
     "end": "date",
@@ -66,20 +68,31 @@ _INCIDENT = dict.fromkeys(("family", "subject"), "string") | {
 }
 
 
-def write_xes(job: ExportJob, file: TextIO) -> None:
-    has_incidents = job.run.has_rows("incidents")
+def write_xes(jobs: ExportJobs, file: TextIO) -> None:
+    """The incidents are an attribute of the log, since as events they would enter each process."""
+    has_incidents = any(run.has_rows("incidents") for run, _ in members_of(jobs.source))
+    file.write(_HEAD.format(features="nested-attributes" if has_incidents else ""))
+    file.write(f'<string key="concept:name" value={quoteattr(jobs.source.name)}/>\n')
+    if has_incidents:
+        file.write('<list key="incidents"><values>\n')
+        for job in jobs.having("incidents"):
+            _write_incidents(job, file)
+        file.write("</values></list>\n")
+    for job in jobs:
+        _write_traces(job, file)
+    file.write("</log>\n")
+
+
+def _write_traces(job: ExportJob, file: TextIO) -> None:
+    sort_incidents(job)
     query = f"""SELECT {_CASES[job.options.case]} AS trace, name, instance, {iso("time")},
         transition, who, depth, value, category, anomaly, drift, fault
         FROM ({" UNION ALL ".join(_events(job))}) ORDER BY trace, time, turn, seq, name, who"""
-    file.write(_HEAD.format(features="nested-attributes" if has_incidents else ""))
-    file.write(f'<string key="concept:name" value={quoteattr(job.run.name)}/>\n')
-    if has_incidents:
-        _write_incidents(job, file)
     for trace, events in groupby(job.rows(query), key=lambda row: row[0]):
-        file.write(f'<trace><string key="concept:name" value={quoteattr(trace)}/>\n')
+        name = quoteattr(job.tag.prefix + trace)
+        file.write(f'<trace><string key="concept:name" value={name}/>{_keys(job)}\n')
         file.writelines(f"<event>{_attributes(_EVENT, values)}</event>\n" for _, *values in events)
         file.write("</trace>\n")
-    file.write("</log>\n")
 
 
 def _events(job: ExportJob) -> list[str]:
@@ -97,14 +110,18 @@ def _events(job: ExportJob) -> list[str]:
 
 
 def _write_incidents(job: ExportJob, file: TextIO) -> None:
-    """They are an attribute of the log, since as events they would enter every mined process."""
+    sort_incidents(job)
     query = f"""SELECT kind, family, subject, {iso("start_time")}, {iso("end_time")}, detail
         FROM sorted_incidents ORDER BY start_time, subject, kind, end_time, detail"""
-    file.write('<list key="incidents"><values>\n')
     for kind, *values in job.rows(query):
-        about = _attributes(_INCIDENT, values)
+        about = _attributes(_INCIDENT, values) + _keys(job)
         file.write(f'<string key="incident" value={quoteattr(kind)}>{about}</string>\n')
-    file.write("</values></list>\n")
+
+
+def _keys(job: ExportJob) -> str:
+    """The attributes that say which run of a batch or a corpus this is."""
+    types = {key: _TYPES.get(type(value), "string") for key, value in job.tag.keys.items()}
+    return _attributes(types, list(job.tag.keys.values()))
 
 
 def _attributes(types: dict[str, str], values: list[Any]) -> str:

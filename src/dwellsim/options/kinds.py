@@ -200,7 +200,7 @@ class PathKind(OptionKind):
 
 
 class FolderKind(PathKind):
-    """The path of a run or a batch, or the object that opening it gives."""
+    """The path of a run, a batch or a corpus, or the object that opening it gives."""
 
     def checked(self, value: Any) -> object:
         if hasattr(value, "sql"):

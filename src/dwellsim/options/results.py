@@ -27,8 +27,9 @@ from dwellsim.options.shared import NewFolder, PluginFiles, RunArgument
 if TYPE_CHECKING:
     import dwellsim
 
-_RunOrBatch = Annotated[
-    "dwellsim.Run | dwellsim.Batch | str | Path", FolderKind("A run folder, or a batch's.", "RUN")
+_Results = Annotated[
+    "dwellsim.Run | dwellsim.Batch | dwellsim.Corpus | str | Path",
+    FolderKind("The folder of a run, a batch or a corpus.", "RUN"),
 ]
 _Moment = Annotated[
     str | timedelta | datetime | None,
@@ -40,7 +41,7 @@ _Moment = Annotated[
 class QueryOptions(CommandOptions):
     """The options of `query`."""
 
-    folder: _RunOrBatch
+    folder: _Results
     sql: Annotated[
         str, TextKind("DuckDB SQL over readings, positions and the other tables.", "SQL")
     ]
@@ -50,9 +51,13 @@ class QueryOptions(CommandOptions):
 class ExportOptions(CommandOptions):
     """The options of `export`. Each format refuses those that it does not take."""
 
-    run: RunArgument
-    format: Annotated[str, TextKind("csv, windows, casas, xes, ocel, jsonl or linac.", "F")]
-    out: Annotated[str | Path, PathKind("The new file.", "PATH")]
+    run: _Results
+    format: Annotated[
+        str, TextKind("csv, features, windows, casas, xes, ocel, jsonl or linac.", "F")
+    ]
+    out: Annotated[
+        str | Path, PathKind("The new file; or a new folder, if each run needs a file.", "PATH")
+    ]
     _: KW_ONLY
     window: Annotated[
         str | timedelta | None,
@@ -79,7 +84,7 @@ class ExportOptions(CommandOptions):
 class ReportOptions(CommandOptions):
     """The options of `report`."""
 
-    folder: _RunOrBatch
+    folder: _Results
     out: Annotated[
         str | Path | None, PathKind("The page. By default report.html in that folder.", "FILE")
     ] = None

@@ -4,7 +4,9 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
+from dwellsim.core import limits
 from dwellsim.options.kinds import (
+    CountKind,
     FolderKind,
     ListKind,
     MappingKind,
@@ -45,5 +47,11 @@ LogZone = Annotated[
     str | None, TextKind("The time zone of a log's clock, such as America/Los_Angeles.", "ZONE")
 ]
 NewFolder = Annotated[str | Path, PathKind("The new folder.", "DIR")]
+Workers = Annotated[
+    int | None, CountKind("Runs at a time. By default one for each core.", 1, limits.WORKERS)
+]
+Scheduler = Annotated[
+    str | None, TextKind("A Dask cluster to run on, as tcp://HOST:PORT.", "ADDRESS")
+]
 #: It is called with the share that is done, or None if that is unknown, and a few words.
 StudyProgress = Callable[[float | None, str], object] | None

@@ -29,9 +29,11 @@ from dwellsim.options.shared import (
     PluginFiles,
     ScenarioArgument,
     ScenarioFile,
+    Scheduler,
     ScriptFile,
     Settings,
     StudyProgress,
+    Workers,
 )
 
 if TYPE_CHECKING:
@@ -63,12 +65,8 @@ class BatchOptions(CommandOptions):
     script: ScriptFile = None
     settings: Settings = None
     plugins: PluginFiles = ()
-    workers: Annotated[
-        int | None, CountKind("Runs at a time. By default one for each core.", 1, limits.WORKERS)
-    ] = None
-    scheduler: Annotated[
-        str | None, TextKind("A Dask cluster to run on, as tcp://HOST:PORT.", "ADDRESS")
-    ] = None
+    workers: Workers = None
+    scheduler: Scheduler = None
     on_progress: StudyProgress = None
 
 

@@ -124,6 +124,10 @@ class Run:
         """A row for each window of that length, with features and labels, for machine learning."""
         return resolve_name("dwellsim.export.windows:windows_table")(self, window)
 
+    def features(self) -> pa.Table:
+        """A row for each minute of each resident, with features that mean the same in any home."""
+        return resolve_name("dwellsim.export.features:features_table")(self)
+
     def _repr_html_(self) -> str:
         return str(resolve_name("dwellsim.export.notebook:run_html")(self))
 

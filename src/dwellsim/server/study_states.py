@@ -15,8 +15,9 @@ from dwellsim.server.spelling import FailureCause
 from dwellsim.server.study_requests import BatchRequest, StudyRequest
 from dwellsim.server.workspace import ASKED_FILE
 from dwellsim.study.batch import BATCH_FILE
-from dwellsim.study.batch.folder import failure_file, read_manifest, run_folder
+from dwellsim.study.batch.folder import read_manifest
 from dwellsim.study.batch.records import INPUTS
+from dwellsim.study.batch.run_set import failure_file, run_folder
 from dwellsim.study.batch.writer import is_running
 from dwellsim.study.findings import FINDINGS_FILE, read_findings
 

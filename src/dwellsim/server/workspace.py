@@ -19,7 +19,7 @@ from dwellsim.runs.folder import INFO_FILE
 from dwellsim.runs.used_names import TRASH, USED_NAMES, is_unused
 from dwellsim.server.name_register import NameRegister
 from dwellsim.study.batch import BATCH_FILE
-from dwellsim.study.batch.folder import run_folder
+from dwellsim.study.batch.run_set import run_folder
 from dwellsim.study.findings import FINDINGS_FILE, PLACEMENT_FILES
 
 #: An id is a name in the workspace, or in its runs/ or studies/; or one of these and a name.

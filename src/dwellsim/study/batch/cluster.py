@@ -17,7 +17,7 @@ from dwellsim.core.errors import InputError, RunError, quoted
 from dwellsim.core.extras import require
 from dwellsim.core.options import Option
 from dwellsim.study.batch.pool import TRIES
-from dwellsim.study.batch.records import BatchFiles, BatchJob, RunOutcome
+from dwellsim.study.batch.records import BatchJob, RunOutcome, WorkerSetup
 
 #: No more of a run than this is in memory at once, here or on a worker.
 PIECE_BYTES = 4_000_000
@@ -36,12 +36,11 @@ class DaskExecutor:
         self.losses: Counter[int] = Counter()
         self.threads, self.counted_at = 0, -float("inf")
 
-    def begin(self, batch_files: BatchFiles, scratch: Path) -> None:
-        self.scratch, self.version = scratch, batch_files.version
+    def begin(self, setup: WorkerSetup, scratch: Path) -> None:
+        self.scratch, self.version = scratch, setup.version
         # As a task, the files go to each worker once, and are sent again if they all die.
-        self.batch_files = self.client.submit(
-            bytes.decode, batch_files.model_dump_json().encode(), key=self.name
-        )
+        packed = f"{type(setup).__module__}:{type(setup).__name__} {setup.model_dump_json()}"
+        self.setup = self.client.submit(bytes.decode, packed.encode(), key=self.name)
 
     def capacity(self) -> int:
         if time.monotonic() - self.counted_at > _RECOUNT_S:
@@ -55,7 +54,7 @@ class DaskExecutor:
 
     def start(self, job: BatchJob) -> None:
         self._check_connection()
-        arguments = self.name, self.version, self.batch_files, job.model_dump_json(), PIECE_BYTES
+        arguments = self.name, self.version, self.setup, job.model_dump_json(), PIECE_BYTES
         key = f"{self.name}-{job.number}-{self.losses[job.number]}"
         future = self.client.submit(_on_host("attempt"), *arguments, key=key)
         self.pending[future] = job
@@ -123,7 +122,7 @@ class DaskExecutor:
             file.write(piece)
 
     def _check_connection(self) -> None:
-        if self.client.status != "running" or self.batch_files.cancelled():
+        if self.client.status != "running" or self.setup.cancelled():
             raise RunError("The Dask scheduler is lost.")
 
 

@@ -11,12 +11,13 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from pkgutil import resolve_name
 from zipfile import ZipFile
 
 import dwellsim
 from dwellsim.core.errors import RunError
 from dwellsim.study.batch.pool import BatchPool
-from dwellsim.study.batch.records import BatchFiles, BatchJob
+from dwellsim.study.batch.records import BatchJob
 
 #: A batch that is killed cannot say that it is over, so one that is idle for this long is closed.
 _IDLE_S = 600
@@ -25,9 +26,10 @@ _IDLE_S = 600
 class _HostedBatch:
     """One batch's scratch folder and worker processes on this Dask worker."""
 
-    def __init__(self, files: str, parent: str) -> None:
+    def __init__(self, setup: str, parent: str) -> None:
         self.folder = Path(tempfile.mkdtemp(prefix="dwellsim-", dir=parent)).absolute()
-        self.pool = BatchPool(BatchFiles.model_validate_json(files), self.folder)
+        kind, _, fields = setup.partition(" ")
+        self.pool = BatchPool(resolve_name(kind).model_validate_json(fields), self.folder)
         self.running, self.last_used, self.closed = 0, time.monotonic(), threading.Event()
 
     def close(self) -> None:
@@ -42,9 +44,11 @@ _batches: dict[str, _HostedBatch | None] = {}
 
 
 def attempt(
-    batch: str, version: str, files: str, job: str, piece_bytes: int
+    batch: str, version: str, setup: str, job: str, piece_bytes: int
 ) -> tuple[str, str, str | None, bytes]:
-    """Make one run, and pack it as a ZIP file. `files` and `job` are JSON.
+    """Make one run, and pack it as a ZIP file.
+
+    `setup` is the class of a WorkerSetup, a space, and its JSON. `job` is JSON.
 
     Gives the outcome, this Dask worker's address, the file's name for `fetch`, and no bytes. A file
     of at most `piece_bytes` comes at once, as None and its bytes.
@@ -55,7 +59,7 @@ def attempt(
         raise RunError(f"it has dwellsim {dwellsim.__version__}, and the batch has {version}.")
     host = get_worker()
     with (
-        _using(batch, files, host.local_directory) as hosted,
+        _using(batch, setup, host.local_directory) as hosted,
         tempfile.TemporaryDirectory(dir=hosted.folder) as own,
     ):
         folder, archive = Path(own, "run"), Path(f"{own}.zip")
@@ -92,10 +96,10 @@ def close(batch: str) -> None:
 
 
 @contextmanager
-def _using(batch: str, files: str, parent: str) -> Iterator[_HostedBatch]:
+def _using(batch: str, setup: str, parent: str) -> Iterator[_HostedBatch]:
     with _lock:
         if batch not in _batches:
-            _batches[batch] = new = _HostedBatch(files, parent)
+            _batches[batch] = new = _HostedBatch(setup, parent)
             threading.Thread(target=_close_when_idle, args=(batch, new), daemon=True).start()
         hosted = _batches[batch]
         if hosted is None:

@@ -6,13 +6,13 @@ from typing import Protocol
 
 from dwellsim.core.system import usable_cores
 from dwellsim.study.batch.pool import BatchPool
-from dwellsim.study.batch.records import BatchFiles, BatchJob, RunOutcome
+from dwellsim.study.batch.records import BatchJob, RunOutcome, WorkerSetup
 
 
 class BatchExecutor(Protocol):
     """An executor, which makes the runs of a batch, on this machine or on a cluster."""
 
-    def begin(self, batch_files: BatchFiles, scratch: Path) -> None:
+    def begin(self, setup: WorkerSetup, scratch: Path) -> None:
         """`scratch` is a folder for the executor's own use, on the batch's disk."""
 
     def capacity(self) -> int:
@@ -35,8 +35,8 @@ class LocalExecutor:
         self.threads = ThreadPoolExecutor(self.count)
         self.pending: dict[Future[RunOutcome], tuple[BatchJob, Path]] = {}
 
-    def begin(self, batch_files: BatchFiles, scratch: Path) -> None:
-        self.pool, self.scratch = BatchPool(batch_files, scratch), scratch
+    def begin(self, setup: WorkerSetup, scratch: Path) -> None:
+        self.pool, self.scratch = BatchPool(setup, scratch), scratch
 
     def capacity(self) -> int:
         return 2 * self.count  # so that a worker finds its next run waiting

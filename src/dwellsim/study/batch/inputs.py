@@ -11,8 +11,9 @@ from dwellsim.engine.arguments import length_of
 from dwellsim.runs.writing import create_folder
 from dwellsim.scenario import load
 from dwellsim.scenario.loading import load_draft
-from dwellsim.study.batch.folder import open_batch, read_manifest, run_folder
+from dwellsim.study.batch.folder import open_batch, read_manifest
 from dwellsim.study.batch.records import INPUTS, BatchFiles, Manifest, digest_of
+from dwellsim.study.batch.run_set import run_folder
 from dwellsim.study.batch.same_scenario import meaning_of
 
 #: A worker writes each file under its name, so none from batch.json may lead out of its folder.
@@ -70,8 +71,8 @@ def matches_its_runs(out: Path, file: Path, script: str | Path | None) -> bool:
     This is the only evidence in an older folder, which has no copy of its scenario.
     """
     batch = open_batch(out)
-    manifest, finished = batch.manifest, [n for n, each in batch.outcomes.items() if each.complete]
-    for number in {n % len(manifest.points): n for n in finished}.values():
+    manifest = batch.manifest
+    for number in {n % len(manifest.points): n for n in batch.finished}.values():
         settings = manifest.settings | manifest.job(number).point
         try:
             then = load(run_folder(out, number))

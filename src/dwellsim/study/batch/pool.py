@@ -7,7 +7,7 @@ from pathlib import Path
 from dwellsim.core.errors import DwellsimError, RunError
 from dwellsim.engine.workers import Worker, WorkerDied, WorkerPool
 from dwellsim.study.batch import worker as in_worker
-from dwellsim.study.batch.records import BatchFiles, BatchJob, RunOutcome
+from dwellsim.study.batch.records import BatchJob, RunOutcome, WorkerSetup
 
 #: A run is given up when this many workers have died of it.
 TRIES = 3
@@ -19,11 +19,11 @@ class BatchPool:
     A worker makes many runs. If it dies, its run is tried again in a new one.
     """
 
-    def __init__(self, files: BatchFiles, scratch: Path) -> None:
+    def __init__(self, setup: WorkerSetup, scratch: Path) -> None:
         # Each worker has one core, and what it leaves behind goes with the scratch folder.
         environment = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "TMPDIR": str(scratch)}
-        setup = partial(in_worker.prepare, files, scratch)
-        self._workers = WorkerPool(partial(Worker, "batch", setup, environment=environment))
+        prepare = partial(in_worker.prepare, setup, scratch)
+        self._workers = WorkerPool(partial(Worker, "batch", prepare, environment=environment))
 
     def attempt(self, job: BatchJob, folder: Path) -> RunOutcome:
         """Make the run in `folder`. Raises RunError if no worker can start."""

@@ -1,12 +1,21 @@
-"""What a batch keeps on disk, and what passes between it and its workers."""
+"""What a batch keeps on disk, and what passes between it and its workers.
+
+A corpus is made in the same way, with its own kinds of `JobList` and `WorkerSetup`.
+"""
 
 import hashlib
+from abc import abstractmethod
 from collections.abc import Mapping
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from pydantic import BaseModel, ConfigDict
 
 from dwellsim.messages.tables import Table, with_own_tables
+from dwellsim.study.batch import BATCH_FILE
+
+if TYPE_CHECKING:
+    from dwellsim.study.batch.worker import RunMaker
 
 FORMAT = 1
 #: The folder with a batch's own copy of its scenario.
@@ -18,7 +27,7 @@ class BatchJob(BaseModel):
 
     number: int
     seed: int
-    point: dict[str, str]
+    point: dict[str, str] = {}
 
     def __str__(self) -> str:
         values = "".join(f", {key}={value}" for key, value in self.point.items())
@@ -38,18 +47,47 @@ class BatchInputs(BaseModel):
     meaning: str
 
 
-class Manifest(BaseModel):
-    """The contents of batch.json: what the batch was asked to do."""
+class JobList(BaseModel):
+    """The manifest of a folder of numbered runs: which runs it is to hold."""
+
+    #: What messages call the whole and each run, and the name of this file.
+    KIND: ClassVar[str]
+    UNIT: ClassVar[str]
+    FILE: ClassVar[str]
 
     format: int = FORMAT
     name: str
     #: The version of dwellsim that began it.
     version: str
+    timezone: str
+    #: The columns of each table that a layer of the user's own declares.
+    own_tables: dict[str, dict[str, str]] = {}
+
+    @property
+    def tables(self) -> dict[str, Table]:
+        return with_own_tables(self.own_tables)
+
+    @property
+    @abstractmethod
+    def size(self) -> int: ...
+
+    @abstractmethod
+    def job(self, number: int) -> BatchJob: ...
+
+    def failure(self, number: int, error: str) -> str:
+        """The line that reports what went wrong with a run."""
+        return f"{self.job(number)}: {error}"
+
+
+class Manifest(JobList):
+    """The contents of batch.json: what the batch was asked to do."""
+
+    KIND, UNIT, FILE = "batch", "run", BATCH_FILE
+
     #: SHA-256 of the scenario's files, the script and the plug-ins.
     fingerprint: str
     #: A batch from an early version has none.
     inputs: BatchInputs | None = None
-    timezone: str
     seeds: list[int]
     #: Each combination of the varied values. With nothing varied there is one, and it is empty.
     points: list[dict[str, str]]
@@ -60,12 +98,6 @@ class Manifest(BaseModel):
     parameters: dict[str, Any]
     #: What each of the scenario's metrics means.
     metrics: dict[str, str]
-    #: The columns of each table that a layer of the user's own declares.
-    own_tables: dict[str, dict[str, str]] = {}
-
-    @property
-    def tables(self) -> dict[str, Table]:
-        return with_own_tables(self.own_tables)
 
     @property
     def size(self) -> int:
@@ -81,12 +113,21 @@ class Manifest(BaseModel):
         return BatchJob(number=number, seed=self.seeds[seed], point=self.points[point])
 
 
-class BatchFiles(BaseModel):
+class WorkerSetup(BaseModel):
     """All that a worker needs, so that it reads nothing from the disk of whoever sent it."""
+
+    version: str
+
+    @abstractmethod
+    def run_maker(self, folder: Path) -> "RunMaker":
+        """Called once in each worker process, with a folder of that worker's own."""
+
+
+class BatchFiles(WorkerSetup):
+    """The setup of a batch's workers: the scenario's files, and the options for every run."""
 
     model_config = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
 
-    version: str
     #: By relative path. The next three name some of them.
     files: dict[str, bytes]
     scenario: str
@@ -94,6 +135,11 @@ class BatchFiles(BaseModel):
     plugins: list[str]
     settings: dict[str, Any]
     duration: str | None
+
+    def run_maker(self, folder: Path) -> "RunMaker":
+        from dwellsim.study.batch.worker import BatchWorker
+
+        return BatchWorker(self, folder)
 
 
 class RunOutcome(BaseModel):
@@ -104,6 +150,8 @@ class RunOutcome(BaseModel):
     #: Why it did not; or else its unmet expectations, and its metrics that failed.
     error: str | None = None
     metrics: dict[str, float | None] = {}
+    #: For a home of a corpus, what the generator says of it.
+    facts: dict[str, int | float | str] = {}
     #: How many Parquet files each table has.
     parts: dict[str, int] = {}
     #: The process that made it, as HOST:PID, and its CPU seconds for this run.

@@ -8,26 +8,22 @@ import numpy as np
 from dwellsim.core.blocks import TableBlock, cell, table
 from dwellsim.core.errors import counted
 from dwellsim.study.batch.estimates import LEVEL, MeanEstimate, estimate
+from dwellsim.study.batch.folder import Batch
 from dwellsim.study.batch.plots import Grid, pictures
 from dwellsim.study.batch.records import Manifest
-from dwellsim.study.batch.results import BatchResults
 from dwellsim.study.batch.tables import renamed
 from dwellsim.study.batch.verdict import verdict_on
 from dwellsim.study.findings import Findings
 
-_MOST_FIGURES, _MOST_POINTS, _MOST_FAILURES = 12, 500, 50
+_MOST_FIGURES, _MOST_POINTS = 12, 500
 _INTERVAL = f"{LEVEL:.0%} interval"
 
 
-def summarise(batch: BatchResults) -> Findings:
+def summarise(batch: Batch) -> Findings:
     manifest, shape = batch.manifest, (len(batch.manifest.seeds), len(batch.manifest.points))
     names = list(batch.metrics)[: None if manifest.metrics else _MOST_FIGURES]
     grids = {name: np.array(batch.metrics[name], float).reshape(shape) for name in names}
     known = {name: grid for name, grid in grids.items() if not np.isnan(grid).all()}
-    failures = batch.failures
-    if len(failures) > _MOST_FAILURES:
-        more = f"{len(failures) - _MOST_FAILURES:,} more failed. The table `runs` has each error."
-        failures = [*failures[:_MOST_FAILURES], more]
     if len(manifest.points) > 1:
         found = [_comparison(manifest, name, grid) for name, grid in known.items()]
     else:
@@ -37,13 +33,13 @@ def summarise(batch: BatchResults) -> Findings:
         name=batch.name,
         verdict=verdict_on(batch, known),
         notes=list(_notes(batch, grids)),
-        failures=failures + ([caveat] if (caveat := batch.caveat()) else []),
+        failures=batch.problems("The table `runs` has each error."),
         tables=found,
         pictures=pictures(manifest, known),
     )
 
 
-def _notes(batch: BatchResults, grids: Mapping[str, Grid]) -> Iterator[str]:
+def _notes(batch: Batch, grids: Mapping[str, Grid]) -> Iterator[str]:
     manifest, seeds = batch.manifest, len(batch.manifest.seeds)
     size = f"{batch.done:,} of {manifest.size:,} runs are done: {counted(seeds, 'seed')}"
     if len(manifest.points) > 1:

@@ -1,19 +1,30 @@
 """A batch's tables for SQL: one of its runs, and each of a run's tables over them all."""
 
 import glob
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import AbstractContextManager
 
 import duckdb
 import pyarrow as pa
 
-from dwellsim.messages.tables import LATER_COLUMNS
+from dwellsim.messages.tables import LATER_COLUMNS, READINGS
 from dwellsim.runs.queries import Relations, database_of, with_null_columns
 from dwellsim.runs.tables import schema
 from dwellsim.study.batch.records import Manifest, RunOutcome
 from dwellsim.study.batch.values import NUMBER, WHOLE
 
 _OWN_COLUMNS = ("run", "seed", "status", "error", "worker", "cpu_s")
+#: What an export of the readings has besides their own columns.
+_EXPORTED_COLUMNS = (
+    "activity",
+    "step",
+    "category",
+    "anomaly",
+    "drift",
+    "fault",
+    "incidents",
+    "values",
+)
 
 
 def runs_table(
@@ -32,7 +43,7 @@ def runs_table(
 
 
 def connected(
-    manifest: Manifest, runs: pa.Table, parts: Mapping[str, Mapping[str, int]], confined: bool
+    manifest: Manifest, runs: pa.Table, parts: Callable[[str], Mapping[str, int]], confined: bool
 ) -> AbstractContextManager[duckdb.DuckDBPyConnection]:
     """`parts` gives, for each table, the run of each of its files."""
 
@@ -41,10 +52,16 @@ def connected(
         for table in manifest.tables:
             plain = schema(table, manifest.timezone, manifest.tables)
             labels = database.from_arrow(pa.table(_labels(manifest, plain.names)))
-            found[table] = labels.join(_rows(database, table, plain, parts[table], confined), "run")
+            rows = numbered_rows(database, plain, parts(table), "run", confined, table)
+            found[table] = labels.join(rows, "run")
         return found
 
     return database_of(views, manifest.timezone, confined)
+
+
+def export_keys(manifest: Manifest) -> pa.Table:
+    """The columns that an export adds for each run: its number, seed and parameters."""
+    return pa.table(_labels(manifest, (*READINGS.types, *_EXPORTED_COLUMNS)))
 
 
 def renamed(manifest: Manifest) -> list[tuple[str, str, str]]:
@@ -62,29 +79,33 @@ def renamed(manifest: Manifest) -> list[tuple[str, str, str]]:
     ]
 
 
-def _rows(
+def numbered_rows(
     database: duckdb.DuckDBPyConnection,
-    table: str,
     plain: pa.Schema,
     parts: Mapping[str, int],
+    key: str,
     confined: bool,
+    table: str = "",
 ) -> duckdb.DuckDBPyRelation:
-    numbered = plain.append(pa.field("run", pa.int64()))
+    """The rows of these files, with the number of each one's run in a first column named `key`.
+
+    Name the `table` if an earlier version may have written some of them, with fewer columns.
+    """
+    numbered = plain.insert(0, pa.field(key, pa.int64()))
     if not parts:
         return database.from_arrow(numbered.empty_table())
     if confined:  # Arrow reads them, since a path that DuckDB may read it may also write
         from pyarrow import dataset, fs
 
-        each_run = [dataset.field("run") == number for number in parts.values()]
+        each_run = [dataset.field(key) == number for number in parts.values()]
         files = dataset.FileSystemDataset.from_paths(
             list(parts), numbered, dataset.ParquetFileFormat(), fs.LocalFileSystem(), each_run
         )
         return database.from_arrow(files)
-    paths = [glob.escape(part) for part in parts]
-    mixed = table in LATER_COLUMNS  # a batch may have been resumed after an upgrade
+    paths, mixed = [glob.escape(part) for part in parts], table in LATER_COLUMNS
     rows = database.read_parquet(paths, filename=True, hive_partitioning=False, union_by_name=mixed)
     return with_null_columns(table, rows).project(
-        "* EXCLUDE (filename), parse_path(filename)[-3]::BIGINT AS run"
+        f"parse_path(filename)[-3]::BIGINT AS {key}, * EXCLUDE (filename)"
     )
 
 

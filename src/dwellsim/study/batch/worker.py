@@ -5,6 +5,8 @@ import os
 import socket
 import tempfile
 import time
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
 
@@ -19,41 +21,51 @@ from dwellsim.runs.metrics import measure
 from dwellsim.scenario import Scenario
 from dwellsim.scenario.catalogues import catalogues
 from dwellsim.scenario.loading import load_draft
-from dwellsim.study.batch.records import BatchFiles, BatchJob, RunOutcome
+from dwellsim.study.batch.records import BatchFiles, BatchJob, RunOutcome, WorkerSetup
 
 _SCENARIOS_KEPT = 8
 
 
-class BatchWorker:
-    """A worker that makes one run after another, and keeps the unpacked files, plug-ins and recent
-    scenarios.
-    """
+class RunMaker(ABC):
+    """The part of a worker that makes one run after another, from files in a folder of its own."""
+
+    def __init__(self, folder: Path, file_names: Iterable[str]) -> None:
+        self.folder, self.file_names = folder, list(file_names)
+
+    @abstractmethod
+    def make(self, job: BatchJob, out: Path) -> RunOutcome: ...
+
+    def attempt(self, job: BatchJob, out: Path) -> RunOutcome:
+        """Make the run in `out`. Any error becomes its outcome."""
+        began = time.process_time()
+        try:
+            with spelling(for_any_reader):
+                outcome = self.make(job, out)
+        except DwellsimError as error:
+            cause = for_any_reader(error.marked).partition("\nThe run so far")[0]
+            outcome = RunOutcome(complete=False, error=cause)
+        except Exception as error:
+            outcome = RunOutcome(complete=False, error=f"{place_of(error)}{error!r}")
+        for name in self.file_names if outcome.error else ():
+            outcome.error = str(outcome.error).replace(str(self.folder / name), Path(name).name)
+        outcome.worker = f"{socket.gethostname()}:{os.getpid()}"
+        outcome.cpu_s = round(time.process_time() - began, 4)
+        return outcome
+
+
+class BatchWorker(RunMaker):
+    """The maker of a batch's runs. It keeps the unpacked files, plug-ins and recent scenarios."""
 
     def __init__(self, batch_files: BatchFiles, folder: Path) -> None:
-        self.batch_files, self.folder = batch_files, folder
+        super().__init__(folder, batch_files.files)
+        self.batch_files = batch_files
         for name, content in batch_files.files.items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_bytes(content)
         self.kinds = catalogues([folder / name for name in batch_files.plugins])
         self.load = lru_cache(_SCENARIOS_KEPT)(self._load)
 
-    def attempt(self, job: BatchJob, out: Path) -> RunOutcome:
-        began = time.process_time()
-        try:
-            with spelling(for_any_reader):
-                outcome = self._run(job, out)
-        except DwellsimError as error:
-            cause = for_any_reader(error.marked).partition("\nThe run so far")[0]
-            outcome = RunOutcome(complete=False, error=cause)
-        except Exception as error:
-            outcome = RunOutcome(complete=False, error=f"{place_of(error)}{error!r}")
-        for name in self.batch_files.files if outcome.error else ():
-            outcome.error = str(outcome.error).replace(str(self.folder / name), Path(name).name)
-        outcome.worker = f"{socket.gethostname()}:{os.getpid()}"
-        outcome.cpu_s = round(time.process_time() - began, 4)
-        return outcome
-
-    def _run(self, job: BatchJob, out: Path) -> RunOutcome:
+    def make(self, job: BatchJob, out: Path) -> RunOutcome:
         scenario, errors = self.load(*job.point.items()), []
         try:
             made = run(scenario, seed=job.seed, duration=self.batch_files.duration, out=out)
@@ -75,13 +87,13 @@ class BatchWorker:
         return scenario
 
 
-_worker: BatchWorker
+_worker: RunMaker
 
 
-def prepare(files: BatchFiles, scratch: Path) -> None:
-    """Unpack the batch's files into a folder of this worker's own."""
+def prepare(setup: WorkerSetup, scratch: Path) -> None:
+    """Set this worker up, in a folder of its own."""
     global _worker
-    _worker = BatchWorker(files, Path(tempfile.mkdtemp(dir=scratch)))
+    _worker = setup.run_maker(Path(tempfile.mkdtemp(dir=scratch)))
     gc.freeze()  # what has been imported stays, so the collector need not look at it again
 
 

@@ -2,7 +2,7 @@
 
 import shutil
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 
 from dwellsim.core.errors import RunError
@@ -11,8 +11,9 @@ from dwellsim.core.options import Option
 from dwellsim.core.system import when_not_in_use
 from dwellsim.core.textfiles.drafts import replacing
 from dwellsim.study.batch import BATCH_FILE
-from dwellsim.study.batch.folder import OUTCOME_FILE, failure_file, read_manifest, run_folder
-from dwellsim.study.batch.records import Manifest, RunOutcome
+from dwellsim.study.batch.folder import read_manifest
+from dwellsim.study.batch.records import JobList, Manifest, RunOutcome
+from dwellsim.study.batch.run_set import OUTCOME_FILE, failure_file, run_folder
 from dwellsim.study.checks import check_vacant
 
 _LOCK_FILE, _SCRATCH = ".batch-lock", ".batch-scratch"
@@ -63,25 +64,39 @@ def _same_inputs(there: Manifest, given: Manifest, matches: Callable[[], bool]) 
 
 
 def is_running(out: Path) -> bool:
-    """Whether some process is running the batch in this folder."""
+    """Whether some process is running the batch or corpus in this folder."""
     if (out / _SCRATCH).exists():
         with suppress(OSError), file_lock(out / _LOCK_FILE, _ASKING_S) as locked:
             return not locked
     return False
 
 
-@contextmanager
 def locked_folder(
     out: Path, manifest: Manifest, matches: Callable[[], bool] = lambda: False
+) -> AbstractContextManager[Path]:
+    """Lock the folder for this batch, as `claimed_folder` does."""
+
+    def needs_manifest() -> bool:
+        check_folder(out, manifest, matches)
+        return not (out / BATCH_FILE).exists() or read_manifest(out).inputs is None
+
+    return claimed_folder(out, manifest, needs_manifest)
+
+
+@contextmanager
+def claimed_folder(
+    out: Path, manifest: JobList, needs_manifest: Callable[[], bool]
 ) -> Iterator[Path]:
-    """Lock the folder against other batches. Yields a scratch folder inside it."""
+    """Lock the folder against other processes. Yields a scratch folder inside it.
+
+    `needs_manifest` is asked under the lock whether to write the manifest. It may raise.
+    """
     out.mkdir(parents=True, exist_ok=True)
     with file_lock(out / _LOCK_FILE, 10 * _ASKING_S) as locked:
         if not locked:
-            raise RunError(f"{out}: a batch is running in this folder now.")
-        check_folder(out, manifest, matches)
-        if not (out / BATCH_FILE).exists() or read_manifest(out).inputs is None:
-            with replacing(out / BATCH_FILE) as draft:
+            raise RunError(f"{out}: a {manifest.KIND} is running in this folder now.")
+        if needs_manifest():
+            with replacing(out / manifest.FILE) as draft:
                 draft.write_text(manifest.model_dump_json(indent=1), encoding="utf-8")
         scratch = out.absolute() / _SCRATCH
         shutil.rmtree(scratch, ignore_errors=True)

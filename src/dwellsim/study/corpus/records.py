@@ -1,0 +1,65 @@
+"""What a corpus keeps on disk, and what it sends to its workers."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from dwellsim.core.system import join_command
+from dwellsim.study.batch.records import BatchJob, JobList, WorkerSetup
+from dwellsim.study.corpus import CORPUS_FILE
+
+if TYPE_CHECKING:
+    from dwellsim.study.batch.worker import RunMaker
+
+#: The zone of every home. It has no clock changes, so a time in SQL is the home's own clock.
+TIMEZONE = "UTC"
+#: More than a corpus has homes, so that corpora of different seeds share none.
+_SEEDS_APART = 1_000_000
+
+
+class HomeRecipe(WorkerSetup):
+    """The setup of a corpus's workers: what all its homes are made with."""
+
+    duration: str
+    #: The HomeOptions that differ from their defaults.
+    options: dict[str, Any]
+
+    def run_maker(self, folder: Path) -> "RunMaker":
+        from dwellsim.study.corpus.worker import HomeMaker
+
+        return HomeMaker(self, folder)
+
+
+class CorpusManifest(JobList):
+    """The contents of corpus.json: what the corpus was asked to hold."""
+
+    KIND, UNIT, FILE = "corpus", "home", CORPUS_FILE
+
+    count: int
+    seed: int
+    duration: str
+    options: dict[str, Any]
+    #: The SHA-256 of its first home's scenario, which shows whether the generator has changed.
+    fingerprint: str
+
+    @property
+    def size(self) -> int:
+        return self.count
+
+    @property
+    def recipe(self) -> HomeRecipe:
+        return HomeRecipe(version=self.version, duration=self.duration, options=self.options)
+
+    def job(self, number: int) -> BatchJob:
+        return BatchJob(number=number, seed=home_seed(self.seed, number))
+
+    def failure(self, number: int, error: str) -> str:
+        seed, folder = self.job(number).seed, f"home-{number}"
+        fixed = [word for key, value in self.options.items() for word in (f"--{key}", str(value))]
+        new = ["dwellsim", "new", "--random", "--seed", str(seed), *fixed, "--out", folder]
+        run = ["dwellsim", "run", folder, "--for", self.duration, "--set", f"timezone={TIMEZONE}"]
+        alone = f"{join_command(new)} && {join_command(run)}"
+        return f"Home {number} (seed {seed}): {error}\n  To make it alone: {alone}"
+
+
+def home_seed(corpus_seed: int, number: int) -> int:
+    return corpus_seed * _SEEDS_APART + number

@@ -1,0 +1,27 @@
+"""Opens a folder of results, whether it is a run's, a batch's or a corpus's."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import dwellsim
+from dwellsim.study.batch import BATCH_FILE
+from dwellsim.study.corpus import CORPUS_FILE
+
+if TYPE_CHECKING:
+    Results = dwellsim.Run | dwellsim.Batch | dwellsim.Corpus
+
+
+def open_results(given: "Results | str | Path") -> "Results":
+    if not isinstance(given, str | Path):
+        return given
+    return open_run_set(Path(given)) if is_run_set(Path(given)) else dwellsim.open_run(given)
+
+
+def is_run_set(folder: Path) -> bool:
+    """Whether it holds a batch or a corpus."""
+    return (folder / BATCH_FILE).exists() or (folder / CORPUS_FILE).exists()
+
+
+def open_run_set(folder: Path) -> "dwellsim.Batch | dwellsim.Corpus":
+    is_corpus = (folder / CORPUS_FILE).exists()
+    return dwellsim.open_corpus(folder) if is_corpus else dwellsim.open_batch(folder)
