@@ -9,6 +9,8 @@ import openapiTS, { astToString } from "openapi-typescript";
 const FORMS = {
   run: "StartRequest",
   batch: "BatchRequest",
+  corpus: "CorpusRequest",
+  home: "RandomScenario",
   forecast: "ForecastRequest",
   place: "PlaceRequest",
 };
@@ -18,8 +20,10 @@ const { schemas } = document.components;
 
 function fieldsOf({ properties }) {
   const fields = Object.entries(properties).map(([key, field]) => {
-    const isWhole = [field, ...(field.anyOf ?? [])].some(({ type }) => type === "integer");
-    const limits = isWhole ? { wholeFrom: field.minimum, wholeTo: field.maximum } : {};
+    const whole = [field, ...(field.anyOf ?? [])].find(({ type }) => type === "integer");
+    const limits = whole
+      ? { wholeFrom: field.minimum ?? whole.minimum, wholeTo: field.maximum }
+      : { choices: field.examples };
     return [
       key,
       { key, label: field.title, about: field.description, default: field.default, ...limits },

@@ -53,6 +53,9 @@ class ChoiceKind(OptionKind):
             raise ValueError(unknown("choice", str(value), self.choices))
         return str(value)
 
+    def schema(self) -> dict[str, Any]:
+        return {"examples": list(self.choices)}  # `enum` would rule out null
+
 
 class SwitchKind(OptionKind):
     """True or False."""

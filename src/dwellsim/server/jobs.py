@@ -4,10 +4,12 @@ import json
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+import dwellsim
 from dwellsim.core import limits
 from dwellsim.core.errors import InputError
 from dwellsim.core.textfiles import read_text
 from dwellsim.export import formats
+from dwellsim.options.homes import HomeOptions
 from dwellsim.runs import Run
 from dwellsim.runs.metrics import add_metric_faults
 from dwellsim.scenario.checked import Scenario
@@ -15,8 +17,8 @@ from dwellsim.scenario.loading import load_draft
 from dwellsim.scenario.unused_scripts import check_unused
 from dwellsim.server.refusals import problems_in
 from dwellsim.server.views.sketch import sketch
-from dwellsim.study.batch.folder import open_batch
 from dwellsim.study.findings import Findings
+from dwellsim.study.opening import open_results, open_run_set
 
 
 def check(
@@ -41,8 +43,8 @@ def check(
     return json.dumps({"problems": [p.model_dump() for p in problems_in(found)], "sketch": drawn})
 
 
-def report_batch(folder: Path) -> None:
-    open_batch(folder).report()
+def report_run_set(folder: Path) -> None:
+    open_run_set(folder).report()
 
 
 def likeness(first: Run, second: Run) -> Findings:
@@ -52,18 +54,35 @@ def likeness(first: Run, second: Run) -> Findings:
 
 
 def download(
-    run: Run, format: str, options: Mapping[str, str | None], plugins: Sequence[Path], out: Path
+    source: Run | Path,
+    format: str,
+    name: str,
+    options: Mapping[str, str | None],
+    plugins: Sequence[Path],
+    out: Path,
 ) -> None:
+    """`name` is that of the download. An export that is a folder is zipped."""
+    results = open_results(source)
     if format == "report":
-        from dwellsim.export.report import report
-
-        report(run, out, plugins)
-    elif format == "incidents":
-        formats.export_incidents(run, out)
+        dwellsim.report(results, out, plugins)
+    elif format == "incidents" and isinstance(results, Run):
+        formats.export_incidents(results, out)
     elif format == "folder":
-        zipped(run.path, out)
+        zipped(results.path, out)
     else:
-        formats.export(run, format, out, **options)
+        made = results.export(format, out.with_name(name.removesuffix(".zip")), **options)
+        if made.is_dir():
+            zipped(made, out)
+        else:
+            made.rename(out)
+
+
+def random_home(seed: int, options: HomeOptions) -> str:
+    """The text of its scenario."""
+    from dwellsim.homes import check_options, generate_home
+
+    check_options(options)
+    return generate_home(seed, options).text
 
 
 def zipped(folder: Path, out: Path) -> None:

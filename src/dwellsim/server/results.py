@@ -15,9 +15,9 @@ from dwellsim.core.errors import InputError, RunError, unknown
 from dwellsim.core.specs import LONGEST
 from dwellsim.core.units import SECOND
 from dwellsim.engine.workers import WorkerDied
-from dwellsim.export.formats import FORMATS
 from dwellsim.runs import Run
 from dwellsim.server import job_queues, jobs, run_cache, run_worker
+from dwellsim.server.downloads import DownloadOptions, RunFormat, exported
 from dwellsim.server.refusals import DAMAGED
 from dwellsim.server.so_far import open_so_far
 from dwellsim.server.sql import QueryRequest, QueryResponse, answered
@@ -32,9 +32,6 @@ from dwellsim.study.findings import Findings
 
 router = APIRouter(prefix="/runs/{id}", tags=["results"])
 Seconds = Annotated[float, Query(ge=0, le=LONGEST / SECOND, description="From the run's start.")]
-#: Each format, with the end of its file's name.
-_ENDINGS = {name: each.ending for name, each in FORMATS.items()}
-_ENDINGS |= {"incidents": "-incidents.csv", "report": "-report.html", "folder": ".zip"}
 
 
 class CurveResponse(BaseModel):
@@ -160,21 +157,10 @@ async def query(run: TheRun, question: QueryRequest, request: Request) -> QueryR
 
 @router.get("/download/{format}", response_class=FileResponse)
 async def download(
-    studio: TheServer,
-    run: TheRun,
-    format: Annotated[str, Field(description=f"One of {', '.join(_ENDINGS)}.")],
-    window: str | None = None,
-    events: str | None = None,
-    case: str | None = None,
-    lifecycle: str | None = None,
+    studio: TheServer, run: TheRun, format: RunFormat, options: DownloadOptions
 ) -> Response:
     """An export as by `dwellsim export`; the incidents; the report; or the zipped run."""
-    if format not in _ENDINGS:
-        raise HTTPException(404, f"Here, {unknown('format', format, _ENDINGS)}")
-    options = {"window": window, "events": events, "case": case, "lifecycle": lifecycle}
-    return await job_queues.OTHERS.download(
-        run.path.name + _ENDINGS[format], jobs.download, run, format, options, studio.plugins
-    )
+    return await exported(run, format, options, studio.plugins)
 
 
 def _stored_frame(studio: ServerState, run: Run, at: float | None) -> Response:

@@ -1,5 +1,6 @@
 """The routes for scenarios and their files."""
 
+import secrets
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -14,6 +15,7 @@ from dwellsim.core.errors import InputError, RunError
 from dwellsim.core.textfiles import read_text
 from dwellsim.core.textfiles.document import Document
 from dwellsim.examples import SCENARIO_FILE
+from dwellsim.options.homes import HomeOptions
 from dwellsim.runs import Run, open_run
 from dwellsim.runs.origin import comes_from
 from dwellsim.runs.writing import create_folder
@@ -23,7 +25,7 @@ from dwellsim.server.files import PICTURES, WorkspaceFiles, version_of
 from dwellsim.server.history import History, SavedVersion
 from dwellsim.server.refusals import ErrorDetail
 from dwellsim.server.runs import RunStatus, statuses
-from dwellsim.server.schemas import RequestModel
+from dwellsim.server.schemas import HomeRequest, RequestModel
 from dwellsim.server.state import ServerState, TheServer
 from dwellsim.server.views.palette import palette
 from dwellsim.server.views.shapes import PaletteKinds, ScenarioSketch
@@ -33,6 +35,7 @@ from dwellsim.study.findings import FINDINGS_FILE, PLACEMENT_FILES
 router = APIRouter(tags=["scenarios"])
 _BLANK = "start: 2025-03-03 06:00\nduration: 1d\n"
 _VERSIONS = 200  # in one answer
+_NEW_SEEDS = 100_000
 _LAST_NUMBER = 2**62
 _HEAD = 20_000  # characters; a file that is longer is not parsed just to be listed
 
@@ -60,6 +63,18 @@ class NewScenario(RequestModel):
     name: str = Field("home", description="Of its folder; with a number, if that was ever taken.")
     like: str | None = Field(
         None, description="The id of a scenario to copy. Without, it is empty."
+    )
+
+
+class RandomScenario(HomeRequest):
+    """A request for a generated home, as by `dwellsim new --random`."""
+
+    seed: int | None = Field(
+        None,
+        ge=0,
+        lt=2**53,
+        description="The same seed and choices give the same home. By default a new one.",
+        title="seed",
     )
 
 
@@ -105,7 +120,20 @@ async def create_scenario(studio: TheServer, new: NewScenario) -> OpenedScenario
         contents[SCENARIO_FILE] = contents.pop(files.main.name)
         if FINDINGS_FILE in contents:  # it is a placement, whose report is no part of a copy
             contents = {name: contents[name] for name in contents if name not in PLACEMENT_FILES}
-    folder = create_folder(studio.workspace.free_folder(new.name), new.name, contents)
+    return _created(studio, new.name, contents)
+
+
+@router.post("/scenarios/random", status_code=201)
+async def create_random_home(studio: TheServer, asked: RandomScenario) -> OpenedScenario:
+    """Its folder is named after its seed. 422 if the household cannot fit the size."""
+    seed = secrets.randbelow(_NEW_SEEDS) if asked.seed is None else asked.seed
+    options = HomeOptions(**asked.model_dump(exclude={"seed"}))
+    text = await job_queues.CHECKS.run(jobs.random_home, seed, options)
+    return _created(studio, f"home-{seed}", {SCENARIO_FILE: text.encode()})
+
+
+def _created(studio: ServerState, name: str, contents: dict[str, bytes]) -> OpenedScenario:
+    folder = create_folder(studio.workspace.free_folder(name), name, contents)
     studio.workspace.register.note_new(folder)
     return open_scenario(studio, folder.name)
 

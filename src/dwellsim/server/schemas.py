@@ -4,6 +4,7 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from dwellsim.options.homes import HomeOptions
 from dwellsim.options.model import CommandOptions
 from dwellsim.server.spelling import label_of
 
@@ -33,3 +34,13 @@ def option(model: type[CommandOptions], name: str, **changes: Any) -> Any:
         "json_schema_extra": field.kind.schema(),
     }
     return Field(**described | changes)
+
+
+class HomeRequest(RequestModel):
+    """What a request can fix of a generated home. The rest is drawn at random."""
+
+    residents: int | None = option(HomeOptions, "residents")
+    household: str | None = option(HomeOptions, "household")
+    size: str | None = option(HomeOptions, "size")
+    kit: str | None = option(HomeOptions, "kit")
+    anomalies: float = option(HomeOptions, "anomalies")

@@ -17,6 +17,7 @@ from dwellsim.core.options import (
 #: The labels that are not just the option's name.
 _LABELS = {
     "cosim": "outside simulator",
+    "count": "homes",
     "keep": "keep those there",
     "learn_seeds": "runs to learn from",
     "mqtt": "MQTT broker",

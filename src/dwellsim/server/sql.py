@@ -1,4 +1,4 @@
-"""Answers SQL from others, over a run or a batch."""
+"""Answers SQL from others, over a run, a batch or a corpus."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -14,12 +14,11 @@ from dwellsim.core import limits
 from dwellsim.core.errors import RunError
 from dwellsim.core.system import memory_limit
 from dwellsim.export.text_tables import is_numeric, write_csv
-from dwellsim.runs import Run, open_run
+from dwellsim.runs import Run
 from dwellsim.runs.queries import connected, trimmed
 from dwellsim.server.job_queues import QUERIES, cancel_on_disconnect
 from dwellsim.server.schemas import RequestModel
-from dwellsim.study.batch import BATCH_FILE
-from dwellsim.study.batch.folder import open_batch
+from dwellsim.study.opening import open_results
 
 _CELL_LENGTH = 2_000
 
@@ -44,7 +43,7 @@ class QueryResponse(BaseModel):
 async def answered(
     source: Run | Path, question: QueryRequest, request: Request
 ) -> QueryResponse | Response:
-    """The `source` is a run, or the folder of a run or of a batch."""
+    """The `source` is a run, or the folder of a run, a batch or a corpus."""
     asked = source, question.sql, question.values
     if question.format == "csv":
         folder = source.path if isinstance(source, Run) else source
@@ -74,9 +73,8 @@ def answer_file(source: Run | Path, sql: str, values: Sequence[object], out: Pat
 def _asked(
     source: Run | Path, sql: str, values: Sequence[object]
 ) -> Iterator[duckdb.DuckDBPyRelation]:
-    if isinstance(source, Path) and not (source / BATCH_FILE).exists():
-        source = open_run(source)
-    opener = partial(connected, source) if isinstance(source, Run) else open_batch(source).connected
+    results = open_results(source)
+    opener = partial(connected, results) if isinstance(results, Run) else results.connected
     with opener(confined=True) as database, _memory_capped():
         found = database.sql(sql, params=values) if (sql := trimmed(sql)) else None
         if found is None:

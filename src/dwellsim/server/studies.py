@@ -1,4 +1,4 @@
-"""The routes for batches, forecasts and placements."""
+"""The routes for batches, corpora, forecasts and placements."""
 
 import asyncio
 import shutil
@@ -9,11 +9,19 @@ from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
 from dwellsim.engine.workers import WorkerDied
+from dwellsim.options.corpus import CorpusOptions
 from dwellsim.server import job_queues, jobs, study_worker
+from dwellsim.server.downloads import DownloadOptions, StudyFormat, exported
 from dwellsim.server.spelling import without_internals
 from dwellsim.server.sql import QueryRequest, QueryResponse, answered
 from dwellsim.server.state import ServerState, TheServer
-from dwellsim.server.study_requests import ForecastRequest, StudyOrder, StudyRequest
+from dwellsim.server.study_requests import (
+    CorpusExtension,
+    CorpusRequest,
+    ForecastRequest,
+    StudyOrder,
+    StudyRequest,
+)
 from dwellsim.server.study_states import (
     StudyNote,
     StudyStatus,
@@ -23,7 +31,9 @@ from dwellsim.server.study_states import (
 )
 from dwellsim.server.workspace import EXAMPLE
 from dwellsim.study.batch.records import INPUTS
+from dwellsim.study.corpus import CORPUS_FILE
 from dwellsim.study.findings import FINDINGS_FILE, Findings, read_findings
+from dwellsim.study.opening import is_run_set
 
 router = APIRouter(prefix="/studies", tags=["studies"])
 
@@ -40,8 +50,10 @@ async def list_studies(studio: TheServer) -> list[StudyStatus]:
 @router.post("", status_code=201)
 async def start_study(studio: TheServer, asked: StudyRequest) -> StudyStatus:
     """It goes on in a process of its own. 422, with its problems, if its options are wrong."""
-    studio.workspace.scenario(asked.scenario)
-    name = asked.scenario.removeprefix(EXAMPLE).removesuffix(".yaml")
+    name = "homes"
+    if not isinstance(asked, CorpusRequest):
+        studio.workspace.scenario(asked.scenario)
+        name = asked.scenario.removeprefix(EXAMPLE).removesuffix(".yaml")
     folder = studio.workspace.new_study(f"{name[:28]}-{asked.kind}")
     try:
         await _start(studio, folder.name, _order(studio, folder, asked), asked)
@@ -53,12 +65,14 @@ async def start_study(studio: TheServer, asked: StudyRequest) -> StudyStatus:
 
 @router.get("/{id}")
 async def study_status(studio: TheServer, id: str) -> StudyStatus:
-    return await _described(studio, id, studio.workspace.study(id))
+    is_ours = id in studio.runner.studies  # then only its progress is read, twice a second
+    find = studio.workspace.unread_study if is_ours else studio.workspace.study
+    return await _described(studio, id, find(id))
 
 
 @router.post("/{id}/cancel")
 async def cancel_study(studio: TheServer, id: str) -> StudyStatus:
-    """It answers once the study has ended. A batch keeps its runs, and a forecast its scores."""
+    """It answers once the study has ended. It keeps its runs, homes or scores so far."""
     if process := studio.runner.studies.get(id):
         process.cancel()
         await asyncio.shield(process.over)
@@ -67,15 +81,29 @@ async def cancel_study(studio: TheServer, id: str) -> StudyStatus:
 
 @router.post("/{id}/resume")
 async def resume_batch(studio: TheServer, id: str) -> StudyStatus:
-    """Make the runs that a batch still lacks, from its own copy of the scenario."""
+    """Make the runs that a batch or a corpus still lacks, from what its folder holds."""
     study, folder = await study_status(studio, id), studio.workspace.study(id)
     if not study.resumable:
-        raise HTTPException(409, "Only a batch that has ended with runs to make can be resumed.")
+        raise HTTPException(
+            409, "Only a batch or a corpus that has ended with runs to make can be resumed."
+        )
     if study.asked is None or (folder / INPUTS).exists():
         order = StudyOrder(out=folder, plugins=studio.plugins)
     else:
         order = _order(studio, folder, study.asked)
     await _start(studio, id, order, study.asked)
+    return await study_status(studio, id)
+
+
+@router.post("/{id}/extend")
+async def extend_corpus(studio: TheServer, id: str, asked: CorpusExtension) -> StudyStatus:
+    """Make a corpus's further homes, until it has `count` in all."""
+    study, folder = await study_status(studio, id), studio.workspace.study(id)
+    if study.status == "live" or not (folder / CORPUS_FILE).exists():
+        raise HTTPException(409, "Only a corpus that has ended can be extended.")
+    count = CorpusOptions.fields()["count"].checked(asked.count)
+    order = StudyOrder(out=folder, count=count, plugins=studio.plugins)
+    await _start(studio, id, order, study.asked and study.asked.model_copy(update={"count": count}))
     return await study_status(studio, id)
 
 
@@ -102,7 +130,7 @@ async def study_findings(studio: TheServer, id: str) -> Findings | None:
 async def query_batch(
     studio: TheServer, id: str, question: QueryRequest, request: Request
 ) -> QueryResponse | Response:
-    """Over all runs of a batch, with `seed` and the parameters as columns."""
+    """Over all runs of a batch, with `seed` and the parameters; or of a corpus, with `home`."""
     return await answered(studio.workspace.study(id), question, request)
 
 
@@ -113,15 +141,27 @@ async def download_study(studio: TheServer, id: str) -> Response:
     return await job_queues.OTHERS.download(f"{folder.name}.zip", jobs.zipped, folder)
 
 
+@router.get("/{id}/download/{format}", response_class=Response)
+async def export_study(
+    studio: TheServer, id: str, format: StudyFormat, options: DownloadOptions
+) -> Response:
+    """An export of a batch or a corpus, or its report. A file for each run comes zipped."""
+    if not is_run_set(folder := studio.workspace.study(id)):
+        raise HTTPException(409, "Only a batch or a corpus can be exported.")
+    return await exported(folder, format, options, studio.plugins)
+
+
 async def _with_findings(studio: ServerState, id: str) -> Path:
-    """Its folder. A batch that was cut short gets its findings now."""
+    """Its folder. A batch or a corpus that was cut short gets its findings now."""
     folder = studio.workspace.study(id)
     if id not in studio.runner.studies and lacks_findings(folder):
-        await job_queues.OTHERS.run(jobs.report_batch, folder)
+        await job_queues.OTHERS.run(jobs.report_run_set, folder)
     return folder
 
 
 def _order(studio: ServerState, folder: Path, asked: StudyRequest) -> StudyOrder:
+    if isinstance(asked, CorpusRequest):
+        return StudyOrder(asked=asked, out=folder, plugins=studio.plugins)
     source = None
     if isinstance(asked, ForecastRequest):
         source = None if asked.source is None else studio.workspace.run(asked.source)

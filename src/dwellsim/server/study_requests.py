@@ -5,8 +5,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field
 
+from dwellsim.options.corpus import CorpusOptions
 from dwellsim.options.studies import BatchOptions, ForecastOptions, PlaceOptions
-from dwellsim.server.schemas import RequestModel, option
+from dwellsim.server.schemas import HomeRequest, RequestModel, option
 
 
 class _StudyRequest(RequestModel):
@@ -52,15 +53,34 @@ class PlaceRequest(_StudyRequest):
     seeds: int = option(PlaceOptions, "seeds")
 
 
-StudyRequest = Annotated[BatchRequest | ForecastRequest | PlaceRequest, Field(discriminator="kind")]
+class CorpusRequest(HomeRequest):
+    """The options of `dwellsim homes`, which runs on the server's own cores."""
+
+    kind: Literal["corpus"]
+    count: int = option(CorpusOptions, "count", default=20)
+    duration: str = option(CorpusOptions, "duration")
+    seed: int = option(CorpusOptions, "seed")
+
+
+class CorpusExtension(RequestModel):
+    """A request to extend a corpus."""
+
+    count: int = option(CorpusOptions, "count", default=...)
+
+
+StudyRequest = Annotated[
+    BatchRequest | CorpusRequest | ForecastRequest | PlaceRequest, Field(discriminator="kind")
+]
 
 
 class StudyOrder(BaseModel):
     """What the server sends to a study's process. Its paths never come from a request."""
 
-    #: With none, `out` is a batch that is resumed from its own copy of the scenario.
+    #: With none, `out` is a batch or a corpus that is resumed from what its folder holds.
     asked: StudyRequest | None = None
     scenario: Path | None = None
     source: Path | None = None
+    #: The size to which a corpus that is resumed is extended.
+    count: int | None = None
     out: Path
     plugins: list[Path]

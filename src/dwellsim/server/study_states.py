@@ -12,14 +12,16 @@ from dwellsim.core.textfiles.drafts import replacing
 from dwellsim.examples import SCENARIO_FILE
 from dwellsim.server.schemas import ResponseModel
 from dwellsim.server.spelling import FailureCause
-from dwellsim.server.study_requests import BatchRequest, StudyRequest
+from dwellsim.server.study_requests import BatchRequest, CorpusRequest, StudyRequest
 from dwellsim.server.workspace import ASKED_FILE
-from dwellsim.study.batch import BATCH_FILE
 from dwellsim.study.batch.folder import read_manifest
 from dwellsim.study.batch.records import INPUTS
-from dwellsim.study.batch.run_set import failure_file, run_folder
+from dwellsim.study.batch.run_set import failure_file, read_jobs, run_folder
 from dwellsim.study.batch.writer import is_running
+from dwellsim.study.corpus import CORPUS_FILE
+from dwellsim.study.corpus.records import CorpusManifest
 from dwellsim.study.findings import FINDINGS_FILE, read_findings
+from dwellsim.study.opening import is_run_set
 
 
 class StudyNote(BaseModel):
@@ -42,7 +44,7 @@ class StudyNote(BaseModel):
 
 
 class StudyStatus(ResponseModel):
-    """The state of a batch, a forecast or a placement."""
+    """The state of a batch, a corpus, a forecast or a placement."""
 
     id: str
     status: Literal["live", "complete", "failed", "cancelled"]
@@ -67,19 +69,24 @@ def stored_study(id: str, folder: Path) -> StudyStatus:
     note = StudyNote.read(folder)
     study = _described(id, folder, note)
     cause, answer, cut_short = note.cause, None, note.asked is not None and not note.ended
-    study.resumable = cut_short and isinstance(note.asked, BatchRequest)  # it may have no runs yet
+    # It may have no runs yet.
+    study.resumable = cut_short and isinstance(note.asked, BatchRequest | CorpusRequest)
     try:
-        if (folder / BATCH_FILE).exists():
-            size, (done, failed) = read_manifest(folder).size, map(_count, _outcomes_in(folder))
-            cut_short = done + failed < size
-            study.doing = f"{done:,} of {size:,} runs are done"
+        if is_run_set(folder):
+            is_corpus = (folder / CORPUS_FILE).exists()
+            jobs = read_jobs(CorpusManifest, folder) if is_corpus else read_manifest(folder)
+            done, failed = map(_count, _outcomes_in(folder))
+            cut_short = done + failed < jobs.size
+            study.doing = f"{done:,} of {jobs.size:,} {jobs.UNIT}s are done"
             if is_running(folder):
                 return study
-            study.resumable = done < size and bool(note.asked or (folder / INPUTS).exists())
+            has_inputs = is_corpus or bool(note.asked) or (folder / INPUTS).exists()
+            study.resumable = done < jobs.size and has_inputs
         if not (cause or cut_short or lacks_findings(folder)):
             findings = read_findings(folder)
             cause = next(iter(findings.failures), None)
-            answer = findings.verdict and findings.verdict.answer
+            opening = findings.notes[0] if findings.kind == CorpusManifest.KIND else None
+            answer = findings.verdict.answer if findings.verdict else opening
     except (OSError, RunError):
         cause = cause or "It has no findings that can be read."
     status = "failed" if cause else "cancelled" if cut_short else "complete"
@@ -89,8 +96,8 @@ def stored_study(id: str, folder: Path) -> StudyStatus:
 
 
 def lacks_findings(folder: Path) -> bool:
-    """Whether it is a batch with runs that its findings do not cover yet."""
-    if not (folder / BATCH_FILE).exists():
+    """Whether it is a batch or a corpus with runs that its findings do not cover yet."""
+    if not is_run_set(folder):
         return False
     with suppress(FileNotFoundError):
         written = (folder / FINDINGS_FILE).stat().st_mtime_ns

@@ -11,8 +11,10 @@ import dwellsim
 from dwellsim.core.options import spelling
 from dwellsim.core.system import lower_priority
 from dwellsim.server.spelling import for_studio
-from dwellsim.server.study_requests import StudyOrder
+from dwellsim.server.study_requests import CorpusRequest, StudyOrder
 from dwellsim.study.batch.running import resume
+from dwellsim.study.corpus import CORPUS_FILE
+from dwellsim.study.corpus.running import resume_corpus
 from dwellsim.study.findings import CHECKING
 
 _accepted: Future[None] = Future()
@@ -42,8 +44,15 @@ def progress() -> Future[tuple[float | None, str]]:
 
 
 def _study(order: StudyOrder) -> None:
+    if isinstance(order.asked, CorpusRequest):
+        asked = order.asked.model_dump(exclude={"kind"})
+        dwellsim.make_homes(**asked, out=order.out, on_progress=_note_progress)
+        return
     if order.asked is None:
-        resume(order.out, plugins=order.plugins, on_progress=_note_progress)
+        if (order.out / CORPUS_FILE).exists():
+            resume_corpus(order.out, order.count, _note_progress)
+        else:
+            resume(order.out, plugins=order.plugins, on_progress=_note_progress)
         return
     given = order.asked.model_dump(exclude={"kind", "scenario", "source"})
     given |= order.model_dump(include={"source", "out", "plugins"}, exclude_none=True)

@@ -20,10 +20,11 @@ from dwellsim.runs.used_names import TRASH, USED_NAMES, is_unused
 from dwellsim.server.name_register import NameRegister
 from dwellsim.study.batch import BATCH_FILE
 from dwellsim.study.batch.run_set import run_folder
+from dwellsim.study.corpus import CORPUS_FILE
 from dwellsim.study.findings import FINDINGS_FILE, PLACEMENT_FILES
 
 #: An id is a name in the workspace, or in its runs/ or studies/; or one of these and a name.
-#: That of a run in a batch is study:ID:NUMBER.
+#: That of a run in a batch or a corpus is study:ID:NUMBER.
 EXAMPLE, PROPOSED, BESIDE_RUNS, AMONG_RUNS = "example:", "study:", "top:", "runs:"
 RUNS, STUDIES = "runs", "studies"
 HISTORY, _HISTORY_SUFFIX = ".history", ".sqlite"
@@ -101,13 +102,17 @@ class Workspace:
 
     def run(self, id: str) -> Path:
         if in_batch := _RUN_IN_BATCH.fullmatch(id):
-            folder = run_folder(self.study(in_batch[1]), int(in_batch[2]))
+            folder = run_folder(self.unread_study(in_batch[1]), int(in_batch[2]))
             found = {id: folder} if self.holds(folder / INFO_FILE) else {}
-            return self._one("run", id, found, RUNS)
+            return self._sealed(self._one("run", id, found, RUNS))
         return self._sealed(self._one("run", id, self.runs(), RUNS))
 
     def study(self, id: str) -> Path:
-        return self._sealed(self._one("study", id, self.studies(), STUDIES))
+        return self._sealed(self.unread_study(id))
+
+    def unread_study(self, id: str) -> Path:
+        """Its folder, without the search for links inside it, which is slow in a large one."""
+        return self._one("study", id, self.studies(), STUDIES)
 
     def new_study(self, name: str) -> Path:
         (folder := self._unused(self.root / STUDIES, safe_name(name))).mkdir(parents=True)
@@ -123,10 +128,8 @@ class Workspace:
         raise HTTPException(404, f"Here, {unknown(what, id, known)}")
 
     def _sealed(self, folder: Path) -> Path:
-        for parent, folders, files in os.walk(folder):
-            for path in (os.path.join(parent, name) for name in folders + files):
-                if os.path.islink(path) and not Path(path).resolve().is_relative_to(self.root):
-                    raise HTTPException(403, "This holds a link that leads out of the workspace.")
+        if not all(link.resolve().is_relative_to(self.root) for link in _links_in(folder)):
+            raise HTTPException(403, "This holds a link that leads out of the workspace.")
         return folder
 
     def holds(self, file: Path) -> bool:
@@ -188,7 +191,8 @@ class Workspace:
             return False
         if self._is_scenario_folder(entry):  # a copy of a placement may have its findings alone
             return self.holds(entry / FINDINGS_FILE) and self.holds(entry / REPORT_FILE)
-        return any(self.holds(entry / name) for name in (FINDINGS_FILE, ASKED_FILE, BATCH_FILE))
+        marks = FINDINGS_FILE, ASKED_FILE, BATCH_FILE, CORPUS_FILE
+        return any(self.holds(entry / name) for name in marks)
 
     def _entries(self, folder: Path) -> Iterator[Path]:
         with suppress(OSError):
@@ -207,3 +211,13 @@ class Workspace:
 def _numbered(folder: Path, name: str) -> Iterator[Path]:
     names = itertools.chain([name], (f"{name}-{number}" for number in itertools.count(2)))
     return (folder / each for each in names)
+
+
+def _links_in(folder: Path | str) -> Iterator[Path]:
+    """At any depth. It asks nothing about single files, since a corpus has tens of thousands."""
+    with suppress(OSError), os.scandir(folder) as entries:
+        for entry in entries:
+            if entry.is_symlink():
+                yield Path(entry.path)
+            elif entry.is_dir():
+                yield from _links_in(entry.path)

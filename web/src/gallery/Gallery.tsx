@@ -1,11 +1,12 @@
 // The first page: the user's own scenarios and the examples, each with a picture.
-import { Plus, Upload } from "lucide-preact";
+import { Dices, Plus, Upload } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { get, post, url, type Checked, type Listed } from "../api";
 import { useLoad } from "../shell/hooks";
 import { FileButton, useBusy, Waiting } from "../shell/widgets";
 import { go, href } from "../shell/route";
 import { count } from "../shell/format";
+import { RandomHomeForm } from "../studies/HomeForms";
 import "./gallery.css";
 import { LogForm, openFiles } from "./OpenFiles";
 import { Thumbnail } from "./Thumbnail";
@@ -17,6 +18,7 @@ export function Gallery() {
   const listed = useLoad(() => get<Listed[]>(url`scenarios`), []);
   const [importing, start] = useBusy();
   const [logs, setLogs] = useState<File[] | null>(null);
+  const [random, setRandom] = useState(false);
   if (!listed.value) return <Waiting on={listed} />;
   const own = listed.value.filter((each) => !each.example).sort((a, b) => b.changed - a.changed);
   const rank = ({ name }: Listed) => FIRST.indexOf(name) + 1 || FIRST.length + 1;
@@ -39,8 +41,12 @@ export function Gallery() {
           >
             <Upload /> {importing ? "Opening…" : "Open files"}
           </FileButton>
+          <button aria-expanded={random} onClick={() => setRandom(!random)}>
+            <Dices /> Random home
+          </button>
           <NewScenario />
         </div>
+        {random && <RandomHomeForm onCancel={() => setRandom(false)} />}
         {logs && (
           <LogForm files={logs} plans={[...own, ...examples]} onCancel={() => setLogs(null)} />
         )}
@@ -49,7 +55,7 @@ export function Gallery() {
         ) : (
           <p class="panel empty">
             None yet. Draw your own home with New scenario, open a scenario file or a Sweet Home 3D
-            or Linac plan, or start from an example below.
+            or Linac plan, or start from a random home or an example below.
           </p>
         )}
         <h1>Examples</h1>

@@ -149,6 +149,77 @@ export interface components {
             sketch: components["schemas"]["ScenarioSketch"] | null;
         };
         /**
+         * CorpusExtension
+         * @description A request to extend a corpus.
+         */
+        CorpusExtension: {
+            /**
+             * homes
+             * @description How many homes.
+             */
+            count: number;
+        };
+        /**
+         * CorpusRequest
+         * @description The options of `dwellsim homes`, which runs on the server's own cores.
+         */
+        CorpusRequest: {
+            /**
+             * residents
+             * @description How many people live in a home.
+             */
+            residents?: number | null;
+            /**
+             * household
+             * @description Who lives there: single, couple, family, single_parent, flatmates; or personas, as in parent,child,dog.
+             */
+            household?: string | null;
+            /**
+             * size
+             * @description Bedsit, flat, bungalow, house; or m², as in 60 or 40-90.
+             */
+            size?: string | null;
+            /**
+             * kit
+             * @description The sensors: grid, areas, sparse, contacts, zigbee.
+             * @example grid
+             * @example areas
+             * @example sparse
+             * @example contacts
+             * @example zigbee
+             */
+            kit?: string | null;
+            /**
+             * anomalies
+             * @description Falls, night wandering, skipped meals and stoves left on, in a home each week.
+             * @default 0
+             */
+            anomalies: number;
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "corpus";
+            /**
+             * homes
+             * @description How many homes.
+             * @default 20
+             */
+            count: number;
+            /**
+             * duration
+             * @description How long each home is simulated.
+             * @default 14d
+             */
+            duration: string;
+            /**
+             * seed
+             * @description The corpus's seed. Corpora of two seeds share no home.
+             * @default 0
+             */
+            seed: number;
+        };
+        /**
          * CoverageGrid
          * @description For each floor, the strongest signal in each cell in dBm, row by row; 0 where is no floor.
          */
@@ -1036,6 +1107,48 @@ export interface components {
             more: boolean;
         };
         /**
+         * RandomScenario
+         * @description A request for a generated home, as by `dwellsim new --random`.
+         */
+        RandomScenario: {
+            /**
+             * residents
+             * @description How many people live in a home.
+             */
+            residents?: number | null;
+            /**
+             * household
+             * @description Who lives there: single, couple, family, single_parent, flatmates; or personas, as in parent,child,dog.
+             */
+            household?: string | null;
+            /**
+             * size
+             * @description Bedsit, flat, bungalow, house; or m², as in 60 or 40-90.
+             */
+            size?: string | null;
+            /**
+             * kit
+             * @description The sensors: grid, areas, sparse, contacts, zigbee.
+             * @example grid
+             * @example areas
+             * @example sparse
+             * @example contacts
+             * @example zigbee
+             */
+            kit?: string | null;
+            /**
+             * anomalies
+             * @description Falls, night wandering, skipped meals and stoves left on, in a home each week.
+             * @default 0
+             */
+            anomalies: number;
+            /**
+             * seed
+             * @description The same seed and choices give the same home. By default a new one.
+             */
+            seed?: number | null;
+        };
+        /**
          * RemovePerson
          * @description A resident or a crowd's member is gone for good, and gives up what they were using.
          */
@@ -1387,7 +1500,7 @@ export interface components {
         };
         /**
          * StudyStatus
-         * @description The state of a batch, a forecast or a placement.
+         * @description The state of a batch, a corpus, a forecast or a placement.
          */
         StudyStatus: {
             /** Id */
@@ -1413,7 +1526,7 @@ export interface components {
              * Asked
              * @description Null if the command line made it.
              */
-            asked: (components["schemas"]["BatchRequest"] | components["schemas"]["ForecastRequest"] | components["schemas"]["PlaceRequest"]) | null;
+            asked: (components["schemas"]["BatchRequest"] | components["schemas"]["CorpusRequest"] | components["schemas"]["ForecastRequest"] | components["schemas"]["PlaceRequest"]) | null;
             /**
              * Share
              * @description How much is done, if it is live and has an end.

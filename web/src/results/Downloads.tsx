@@ -1,15 +1,20 @@
-// A run in every format.
+// A run, a batch or a corpus in every format.
 import { Download } from "lucide-preact";
 import { useState } from "preact/hooks";
-import { url, type Status } from "../api";
 import { save } from "../shell/files";
 import { Action } from "../shell/widgets";
+import "./results.css";
 
 /** Each format: its name, what it holds, and its options with their choices. */
 const FORMATS: Record<string, [string, string, Record<string, string[]>?]> = {
   csv: [
     "CSV",
     "Every reading, with who caused it and what they were doing. For spreadsheets and pandas.",
+  ],
+  features: [
+    "Features",
+    "A labelled row for each minute, with columns that mean the same in every home.",
+    { file: ["csv", "parquet"] },
   ],
   windows: [
     "Windows",
@@ -44,17 +49,21 @@ const FORMATS: Record<string, [string, string, Record<string, string[]>?]> = {
   ],
 };
 
-export function Downloads({ run }: { run: Status }) {
+const OF_ONE_RUN = ["incidents", "folder"];
+
+/** `path` is that of the downloads of a run, or of a study with `many` runs. */
+export function Downloads({ path, many }: { path: string; many?: boolean }) {
+  const formats = Object.keys(FORMATS).filter((each) => !(many && OF_ONE_RUN.includes(each)));
   return (
     <div class="formats">
-      {Object.keys(FORMATS).map((format) => (
-        <Format key={format} id={run.id} format={format} />
+      {formats.map((format) => (
+        <Format key={format} path={path} format={format} />
       ))}
     </div>
   );
 }
 
-function Format({ id, format }: { id: string; format: string }) {
+function Format({ path, format }: { path: string; format: string }) {
   const [name, about, options = {}] = FORMATS[format];
   const [chosen, setChosen] = useState(
     Object.fromEntries(Object.entries(options).map(([key, [first]]) => [key, first])),
@@ -77,10 +86,7 @@ function Format({ id, format }: { id: string; format: string }) {
           </label>
         ))}
       </div>
-      <Action
-        busy="Writing…"
-        work={() => save(`${url`runs/${id}/download/${format}`}?${new URLSearchParams(chosen)}`)}
-      >
+      <Action busy="Writing…" work={() => save(`${path}/${format}?${new URLSearchParams(chosen)}`)}>
         <Download /> Download {name}
       </Action>
     </section>

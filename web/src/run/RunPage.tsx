@@ -166,7 +166,7 @@ function Opened({
             ) : tab === "sql" ? (
               <Sql path={url`runs/${id}/sql`} rows={rowCounts(run)} />
             ) : (
-              <Downloads run={run} />
+              <Downloads path={url`runs/${run.id}/download`} />
             )}
           </div>
         </div>

@@ -58,7 +58,7 @@ export function App() {
         ) : page === "study" && id ? (
           <StudyPage key={id} id={id} />
         ) : inStudies ? (
-          <StudyList />
+          <StudyList withForm={id === "corpus"} />
         ) : inRuns ? (
           <RunList />
         ) : (

@@ -1,5 +1,5 @@
-// The batches, forecasts and placements of the workspace.
-import { Trash2 } from "lucide-preact";
+// The batches, corpora, forecasts and placements of the workspace.
+import { House, Trash2 } from "lucide-preact";
 import { get, url, type Study } from "../api";
 import { StatusTag } from "../shell/serverStatus";
 import { trash } from "../shell/files";
@@ -7,8 +7,9 @@ import { useLoad } from "../shell/hooks";
 import { attempt, IconButton, Waiting } from "../shell/widgets";
 import { href } from "../shell/route";
 import { ago } from "../shell/format";
+import { CorpusForm } from "./HomeForms";
 
-export function StudyList() {
+export function StudyList({ withForm }: { withForm: boolean }) {
   const studies = useLoad(() => get<Study[]>(url`studies`), [], 2000);
   if (!studies.value) return <Waiting on={studies} />;
 
@@ -20,7 +21,13 @@ export function StudyList() {
   return (
     <div class="scroll">
       <div class="page stack">
-        <h1>Studies</h1>
+        <div class="row wrap">
+          <h1 class="grow">Studies</h1>
+          <a class="button" href={href("studies", "corpus")}>
+            <House /> New corpus of homes
+          </a>
+        </div>
+        {withForm && <CorpusForm />}
         {studies.value.length ? (
           <div class="panel runs">
             <table>
@@ -53,8 +60,8 @@ export function StudyList() {
         ) : (
           <div class="panel empty">
             <p>
-              None yet. A study is a batch of runs, a forecast, or a search for where devices should
-              go.
+              None yet. A study is a batch of runs, a corpus of generated homes, a forecast, or a
+              search for where devices should go.
             </p>
             <a href={href("")}>Choose a scenario, and then Study</a>
           </div>

@@ -2,30 +2,31 @@
 import { Download, Square } from "lucide-preact";
 import { useEffect, useState } from "preact/hooks";
 import { get, post, url, type Findings, type Study } from "../api";
+import { Downloads } from "../results/Downloads";
 import { Sql } from "../results/Sql";
 import { StatusTag } from "../shell/serverStatus";
 import { save } from "../shell/files";
 import { useLoad } from "../shell/hooks";
 import { Action, Waiting } from "../shell/widgets";
 import { BatchRuns } from "./BatchRuns";
+import { CorpusHomes } from "./CorpusHomes";
 import { FindingsView } from "./FindingsView";
 import { Verdict } from "./Verdict";
 
-const BATCH_TABLES = Object.fromEntries(
-  [
-    "runs",
-    "readings",
-    "positions",
-    "activities",
-    "incidents",
-    "signals",
-    "packets",
-    "things",
-    "sensors",
-    "people",
-    "days",
-  ].map((table) => [table, null]),
-);
+const TABLES = [
+  "readings",
+  "positions",
+  "activities",
+  "incidents",
+  "signals",
+  "packets",
+  "things",
+  "sensors",
+  "people",
+  "days",
+];
+/** By the kind of a study that has many runs: the table that lists them. */
+const LISTED_IN: Record<string, string> = { batch: "runs", corpus: "homes" };
 
 export function StudyPage({ id }: { id: string }) {
   const [live, setLive] = useState(true);
@@ -77,7 +78,12 @@ export function StudyPage({ id }: { id: string }) {
               </p>
             </div>
           ) : (
-            <Outcome key={study.doing} study={study} resume={command("resume")} />
+            <Outcome
+              key={study.doing}
+              study={study}
+              resume={command("resume")}
+              onChange={status.reload}
+            />
           )}
         </div>
       </div>
@@ -85,7 +91,8 @@ export function StudyPage({ id }: { id: string }) {
   );
 }
 
-function Outcome({ study, resume }: { study: Study; resume(): Promise<void> }) {
+function Outcome(props: { study: Study; resume(): Promise<void>; onChange(): void }) {
+  const { study, resume } = props;
   const { id, cause } = study;
   const loaded = useLoad(() => get<Findings | null>(url`studies/${id}/findings`), []);
   const findings = loaded.value;
@@ -94,6 +101,7 @@ function Outcome({ study, resume }: { study: Study; resume(): Promise<void> }) {
   // An unfinished batch's last failure says that it is unfinished, as its verdict does.
   const unfinished = findings?.verdict?.step.do === "resume";
   const failures = findings?.failures.slice(0, unfinished ? -1 : undefined) ?? [];
+  const listed = findings && LISTED_IN[findings.kind];
   return (
     <>
       <Verdict {...{ study, findings, resume }} />
@@ -103,11 +111,17 @@ function Outcome({ study, resume }: { study: Study; resume(): Promise<void> }) {
         </p>
       )}
       {findings && <FindingsView findings={{ ...findings, notes, failures }} />}
-      {findings?.kind === "batch" && (
+      {findings?.kind === "batch" && <BatchRuns id={id} />}
+      {findings?.kind === "corpus" && <CorpusHomes id={id} onExtended={props.onChange} />}
+      {listed && (
         <>
-          <BatchRuns id={id} />
-          <h2>SQL over all its runs</h2>
-          <Sql path={url`studies/${id}/sql`} rows={BATCH_TABLES} />
+          <h2>Downloads of all its {listed}</h2>
+          <Downloads path={url`studies/${id}/download`} many />
+          <h2>SQL over all its {listed}</h2>
+          <Sql
+            path={url`studies/${id}/sql`}
+            rows={Object.fromEntries([listed, ...TABLES].map((table) => [table, null]))}
+          />
         </>
       )}
     </>

@@ -41,8 +41,11 @@ export function Verdict(props: {
   const { answer, trust, step } = findings?.verdict ?? standIn(study, findings);
 
   async function repeat(changes: NextStep["changes"]) {
-    typedFor(asked!.scenario, asked!.kind).value = typedFrom({ ...asked, ...changes });
-    go("scenario", asked!.scenario, "study", asked!.kind);
+    if (!asked) return;
+    const scenario = asked.kind === "corpus" ? "" : asked.scenario;
+    typedFor(scenario, asked.kind).value = typedFrom({ ...asked, ...changes });
+    if (scenario) go("scenario", scenario, "study", asked.kind);
+    else go("studies", asked.kind);
   }
 
   async function adopt() {

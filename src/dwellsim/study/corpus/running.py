@@ -45,11 +45,11 @@ def make_homes(options: CorpusOptions) -> Corpus:
         return finish(opened, manifest.recipe, executor, scratch, options.on_progress)
 
 
-def resume_corpus(out: Path, on_progress: OnProgress | None = None) -> Corpus:
-    """Make the homes that a corpus lacks, on this machine."""
+def resume_corpus(out: Path, count: int | None, on_progress: OnProgress | None) -> Corpus:
+    """Make the homes that a corpus lacks, on this machine. A `count` replaces its own."""
     there = read_jobs(CorpusManifest, out)
-    asked = there.model_dump(include={"count", "seed", "duration"}) | there.options
-    return make_homes(**asked, out=out, on_progress=on_progress)
+    asked = there.model_dump(include={"seed", "duration"}) | there.options
+    return make_homes(**asked, count=count or there.count, out=out, on_progress=on_progress)
 
 
 def _planned(options: CorpusOptions) -> CorpusManifest:
