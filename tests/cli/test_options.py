@@ -20,8 +20,8 @@ from dwellsim.options.studies import BatchOptions
 from dwellsim.server.app import api
 from dwellsim.study.learn.tuning import TRIALS
 
-#: `import` is a keyword, and `examples` and `export` are subpackages.
-OTHER_NAMES = {"import": "import_", "examples": "list_examples"}
+#: `import` is a keyword, and `examples`, `export` and `homes` are subpackages.
+OTHER_NAMES = {"import": "import_", "examples": "list_examples", "homes": "make_homes"}
 #: The terminal gathers these into a link, settings or cosim, or they choose how it prints.
 SHORTHAND = {*BrokerOptions.fields(), "qos", "retain", "activities", "topic", "payload"}
 SHORTHAND |= {"outside", "ns3", "as_json"}

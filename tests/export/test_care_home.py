@@ -45,7 +45,9 @@ def test_the_report_and_the_exports_tell_of_a_fall_whose_alarm_is_held_up():
     assert (hoist["By"], hoist["At the end"]) == (f"{nurse} 1", "in store")
 
     files = {name: export(run, name, name).read_text(encoding="utf-8") for name in FORMATS}
-    assert all("ada_pendant" in text for name, text in files.items() if name != "xes")
+    assert all(
+        "ada_pendant" in text for name, text in files.items() if name not in ("xes", "features")
+    )
     alarms = [row["last:ada_pendant"] for row in csv.DictReader(files["windows"].splitlines())]
     assert (alarms[5], alarms[13], alarms[-1]) == ("0.0", "1.0", "0.0")
     handled = [

@@ -106,7 +106,7 @@ def test_its_rows_say_what_its_scenario_asked_for(run):
 @pytest.mark.parametrize("format", FORMATS)
 def test_it_is_exported(run, format):
     text = export(run, format, "exported").read_text(encoding="utf-8")
-    assert ("leisure" if format in ("xes", "ocel") else "pir") in text
+    assert {"xes": "leisure", "ocel": "leisure", "features": "label"}.get(format, "pir") in text
 
 
 def test_it_is_reported(run):

@@ -18,15 +18,17 @@ def query(given: Given) -> None:
 
 @command(ExportOptions)
 def export(given: Given) -> None:
-    from dwellsim.export import formats
+    from dwellsim.cli.wording import print_aside
+    from dwellsim.export import features, formats
 
-    run = opened_results(given.pop("run"))
+    run, format = opened_results(given.pop("run")), given["format"].casefold()
     path = formats.export(run, **given)
     print(f"Wrote {path}" + ", a folder with a file for each run" * path.is_dir())
-    if isinstance(run, dwellsim.Run) and (
-        beside := formats.incidents_file(run, given["format"], path)
-    ):
-        print(f"Wrote {beside}")
+    if isinstance(run, dwellsim.Run):
+        if beside := formats.incidents_file(run, format, path):
+            print(f"Wrote {beside}")
+        if format == "features" and (caveat := features.features_caveat(run)):
+            print_aside(f"{run.path.name}: {caveat}")
 
 
 @command(ReportOptions)

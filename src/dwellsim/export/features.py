@@ -18,6 +18,7 @@ from dwellsim.export.job import LABELLED_ACTIVITIES, ExportJob, ExportJobs, labe
 from dwellsim.export.members import ManyRuns
 from dwellsim.messages.tables import PEOPLE, SENSORS
 from dwellsim.runs import Run
+from dwellsim.runs.queries import connected
 from dwellsim.world.states import NUMBER_SQL
 
 PLACES = ("bedroom", "bathroom", "kitchen", "living", "hall", "other", "exit")
@@ -46,14 +47,16 @@ SCHEMA = pa.schema(
     ]
 )
 
+_PLACED = f"""
+SELECT sensor, type IN {_MOTION_TYPES} AS is_motion, CASE WHEN on_exit THEN 'exit'
+    WHEN room_kind IN ('dining', 'study') THEN 'living'
+    WHEN room_kind IN {PLACES[:-1]} THEN room_kind ELSE 'other' END AS place
+FROM sensors WHERE type IN {_TYPES} AND wearer IS NULL
+"""
 # Several motion sensors of a real log may share a name, so each ON of theirs is an activation.
 # A sensor that says `unavailable` is not active, and is not activated by coming back as it was.
 _CHANGES = f"""
-WITH placed AS (
-    SELECT sensor, type IN {_MOTION_TYPES} AS is_motion, CASE WHEN on_exit THEN 'exit'
-        WHEN room_kind IN ('dining', 'study') THEN 'living'
-        WHEN room_kind IN {PLACES[:-1]} THEN room_kind ELSE 'other' END AS place
-    FROM sensors WHERE type IN {_TYPES} AND wearer IS NULL),
+WITH placed AS ({_PLACED}),
 states AS (
     SELECT sensor, place, is_motion, epoch_us(time) AS at_us, seq, {NUMBER_SQL} > 0 AS active
     FROM readings JOIN placed USING (sensor)
@@ -115,6 +118,23 @@ def features_table(source: Run | ManyRuns) -> pa.Table:
     """The rows that `write_features` writes."""
     portions = [rows for _, rows in _portions(ExportJobs(source))]
     return pa.concat_tables(portions) if portions else SCHEMA.empty_table()
+
+
+def features_caveat(run: Run) -> str | None:
+    """What a user should be told if the run's sensors make poor features."""
+    with connected(run) as database:
+        job = ExportJob(run, database)
+        query = f"SELECT count(*), count(*) FILTER (place = 'other') FROM ({_PLACED})"
+        ((used, unplaced),) = job.rows(query) if job.has_table(SENSORS) else [(0, 0)]
+    if not used:
+        kinds = f"{', '.join(_TYPES[:-1])} or {_TYPES[-1]}"
+        return f"Its table `sensors` has none of the type {kinds}, so the features tell nothing."
+    if 2 * unplaced > used:
+        return (
+            f"{unplaced:,} of the {used:,} sensors that features come from are in no known kind "
+            "of room, and count as `other`. Say where they are, and make the run again."
+        )
+    return None
 
 
 def _portions(jobs: ExportJobs) -> Iterator[tuple[ExportJob, pa.Table]]:

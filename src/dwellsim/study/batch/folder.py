@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import AbstractContextManager
-from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,34 +12,20 @@ from dwellsim.export.members import RunTag
 from dwellsim.runs import Run
 from dwellsim.study.batch import tables
 from dwellsim.study.batch.records import Manifest
-from dwellsim.study.batch.run_set import RunSet, read_jobs, read_outcomes
+from dwellsim.study.batch.results import BatchResults
+from dwellsim.study.batch.run_set import read_jobs, read_outcomes
 
 if TYPE_CHECKING:
     from dwellsim.study.findings import Findings
 
 
-class Batch(RunSet[Manifest]):
+class Batch(BatchResults):
     """A batch folder as it was when it was opened. Each table is an attribute, as in a `Run`."""
 
     @property
     def runs(self) -> pa.Table:
         """A row for each run, with its seed, parameters, status and metrics."""
         return tables.runs_table(self.manifest, self.outcomes, self.metrics)
-
-    @cached_property
-    def metrics(self) -> dict[str, list[float | None]]:
-        """Each metric's value in every run, in their order."""
-        found = {number: self.outcomes[number].metrics for number in self.finished}
-        names = dict.fromkeys([*self.manifest.metrics, *(k for v in found.values() for k in v)])
-        columns = {}
-        for name in names:
-            # The standard figures leave out a count of nothing. All others end in their unit.
-            absent = None if self.manifest.metrics or name.endswith(")") else 0.0
-            columns[name] = [
-                found[n].get(name, absent) if n in found else None
-                for n in range(self.manifest.size)
-            ]
-        return columns
 
     def connected(
         self, confined: bool = False

@@ -6,16 +6,12 @@ A corpus is made in the same way, with its own kinds of `JobList` and `WorkerSet
 import hashlib
 from abc import abstractmethod
 from collections.abc import Mapping
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 from pydantic import BaseModel, ConfigDict
 
 from dwellsim.messages.tables import Table, with_own_tables
 from dwellsim.study.batch import BATCH_FILE
-
-if TYPE_CHECKING:
-    from dwellsim.study.batch.worker import RunMaker
 
 FORMAT = 1
 #: The folder with a batch's own copy of its scenario.
@@ -116,16 +112,16 @@ class Manifest(JobList):
 class WorkerSetup(BaseModel):
     """All that a worker needs, so that it reads nothing from the disk of whoever sent it."""
 
-    version: str
+    #: The RunMaker that each worker process makes from it, as MODULE:CLASS.
+    MAKER: ClassVar[str]
 
-    @abstractmethod
-    def run_maker(self, folder: Path) -> "RunMaker":
-        """Called once in each worker process, with a folder of that worker's own."""
+    version: str
 
 
 class BatchFiles(WorkerSetup):
     """The setup of a batch's workers: the scenario's files, and the options for every run."""
 
+    MAKER = "dwellsim.study.batch.worker:BatchWorker"
     model_config = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
 
     #: By relative path. The next three name some of them.
@@ -135,11 +131,6 @@ class BatchFiles(WorkerSetup):
     plugins: list[str]
     settings: dict[str, Any]
     duration: str | None
-
-    def run_maker(self, folder: Path) -> "RunMaker":
-        from dwellsim.study.batch.worker import BatchWorker
-
-        return BatchWorker(self, folder)
 
 
 class RunOutcome(BaseModel):

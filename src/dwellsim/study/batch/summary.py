@@ -8,9 +8,9 @@ import numpy as np
 from dwellsim.core.blocks import TableBlock, cell, table
 from dwellsim.core.errors import counted
 from dwellsim.study.batch.estimates import LEVEL, MeanEstimate, estimate
-from dwellsim.study.batch.folder import Batch
 from dwellsim.study.batch.plots import Grid, pictures
 from dwellsim.study.batch.records import Manifest
+from dwellsim.study.batch.results import BatchResults
 from dwellsim.study.batch.tables import renamed
 from dwellsim.study.batch.verdict import verdict_on
 from dwellsim.study.findings import Findings
@@ -19,7 +19,7 @@ _MOST_FIGURES, _MOST_POINTS = 12, 500
 _INTERVAL = f"{LEVEL:.0%} interval"
 
 
-def summarise(batch: Batch) -> Findings:
+def summarise(batch: BatchResults) -> Findings:
     manifest, shape = batch.manifest, (len(batch.manifest.seeds), len(batch.manifest.points))
     names = list(batch.metrics)[: None if manifest.metrics else _MOST_FIGURES]
     grids = {name: np.array(batch.metrics[name], float).reshape(shape) for name in names}
@@ -39,7 +39,7 @@ def summarise(batch: Batch) -> Findings:
     )
 
 
-def _notes(batch: Batch, grids: Mapping[str, Grid]) -> Iterator[str]:
+def _notes(batch: BatchResults, grids: Mapping[str, Grid]) -> Iterator[str]:
     manifest, seeds = batch.manifest, len(batch.manifest.seeds)
     size = f"{batch.done:,} of {manifest.size:,} runs are done: {counted(seeds, 'seed')}"
     if len(manifest.points) > 1:

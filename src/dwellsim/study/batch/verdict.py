@@ -13,9 +13,9 @@ from dwellsim.core.blocks import cell
 from dwellsim.core.errors import counted, quoted, some
 from dwellsim.scenario.metrics import metric_label
 from dwellsim.study.batch.estimates import LEVEL, estimate
-from dwellsim.study.batch.folder import Batch
 from dwellsim.study.batch.plots import Grid
 from dwellsim.study.batch.records import Manifest
+from dwellsim.study.batch.results import BatchResults
 from dwellsim.study.findings import NextStep, Verdict
 
 _METRICS_SAID, _FEWEST_SEEDS = 3, 5
@@ -44,7 +44,7 @@ class _Spread(NamedTuple):
         return (self.most - self.least) / (max(abs(self.most), abs(self.least)) or 1)
 
 
-def verdict_on(batch: Batch, grids: Mapping[str, Grid]) -> Verdict:
+def verdict_on(batch: BatchResults, grids: Mapping[str, Grid]) -> Verdict:
     """`grids` has each metric that has a value, with a row for each seed."""
     manifest = batch.manifest
     if not grids:
@@ -65,7 +65,7 @@ def verdict_on(batch: Batch, grids: Mapping[str, Grid]) -> Verdict:
     )
 
 
-def _no_answer(batch: Batch) -> str:
+def _no_answer(batch: BatchResults) -> str:
     if batch.done:
         return f"{counted(batch.done, 'run')} finished, but no metric has a value in any."
     return "Every run that was made failed." if batch.outcomes else "No run has finished."
@@ -155,7 +155,7 @@ def _named(manifest: Manifest, name: str) -> str:
     return quoted(label) + f" ({name})" * (label != name)
 
 
-def _trust(batch: Batch, spreads: list[_Spread], seeds: int, compared: bool) -> str:
+def _trust(batch: BatchResults, spreads: list[_Spread], seeds: int, compared: bool) -> str:
     size, words = batch.manifest.size, []
     if not batch.complete:
         verb = "is" if batch.done == 1 else "are"
@@ -176,7 +176,7 @@ def _trust(batch: Batch, spreads: list[_Spread], seeds: int, compared: bool) -> 
     return " ".join(words)
 
 
-def _step(batch: Batch, spreads: list[_Spread], seeds: int) -> NextStep:
+def _step(batch: BatchResults, spreads: list[_Spread], seeds: int) -> NextStep:
     manifest = batch.manifest
     if waiting := manifest.size - len(batch.outcomes):
         words = f"Resume it, to make the other {counted(waiting, 'run')}."

@@ -9,6 +9,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
+from pkgutil import resolve_name
 
 from dwellsim.core.errors import DwellsimError
 from dwellsim.core.options import for_any_reader, spelling
@@ -93,7 +94,7 @@ _worker: RunMaker
 def prepare(setup: WorkerSetup, scratch: Path) -> None:
     """Set this worker up, in a folder of its own."""
     global _worker
-    _worker = setup.run_maker(Path(tempfile.mkdtemp(dir=scratch)))
+    _worker = resolve_name(setup.MAKER)(setup, Path(tempfile.mkdtemp(dir=scratch)))
     gc.freeze()  # what has been imported stays, so the collector need not look at it again
 
 

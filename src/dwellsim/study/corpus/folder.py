@@ -64,7 +64,7 @@ class Corpus(RunSet[CorpusManifest]):
     def findings(self) -> "Findings":
         from dwellsim.study.corpus.summary import summarise
 
-        return summarise(self)
+        return summarise(self, self.homes)
 
     def members(self) -> Iterator[tuple[Run, RunTag]]:
         return ((self.run(n), RunTag({"home": n}, n)) for n in self.finished)

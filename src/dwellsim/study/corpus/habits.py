@@ -6,7 +6,7 @@ import duckdb
 import pyarrow as pa
 
 
-class Habit(NamedTuple):
+class DailyHabit(NamedTuple):
     """A column of `habits_of`, with its title and what it means."""
 
     column: str
@@ -15,12 +15,12 @@ class Habit(NamedTuple):
 
 
 HABITS = (
-    Habit("rising", "Hour of rising", "the median end of the last sleep before noon"),
-    Habit("asleep", "Hours asleep", "a day"),
-    Habit("out", "Hours out", "a day"),
-    Habit("outings", "Outings", "a day"),
-    Habit("meals", "Hours at meals", "a day, with cooking"),
-    Habit("leisure", "Hours of leisure", "a day, at home"),
+    DailyHabit("rising", "Hour of rising", "the median end of the last sleep before noon"),
+    DailyHabit("asleep", "Hours asleep", "a day"),
+    DailyHabit("out", "Hours out", "a day"),
+    DailyHabit("outings", "Outings", "a day"),
+    DailyHabit("meals", "Hours at meals", "a day, with cooking"),
+    DailyHabit("leisure", "Hours of leisure", "a day, at home"),
 )
 
 # An activity's own time is its length less that of the activities directly inside it. So the time

@@ -1,14 +1,10 @@
 """What a corpus keeps on disk, and what it sends to its workers."""
 
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from dwellsim.core.system import join_command
 from dwellsim.study.batch.records import BatchJob, JobList, WorkerSetup
 from dwellsim.study.corpus import CORPUS_FILE
-
-if TYPE_CHECKING:
-    from dwellsim.study.batch.worker import RunMaker
 
 #: The zone of every home. It has no clock changes, so a time in SQL is the home's own clock.
 TIMEZONE = "UTC"
@@ -19,14 +15,11 @@ _SEEDS_APART = 1_000_000
 class HomeRecipe(WorkerSetup):
     """The setup of a corpus's workers: what all its homes are made with."""
 
+    MAKER = "dwellsim.study.corpus.worker:HomeMaker"
+
     duration: str
     #: The HomeOptions that differ from their defaults.
     options: dict[str, Any]
-
-    def run_maker(self, folder: Path) -> "RunMaker":
-        from dwellsim.study.corpus.worker import HomeMaker
-
-        return HomeMaker(self, folder)
 
 
 class CorpusManifest(JobList):

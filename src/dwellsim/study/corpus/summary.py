@@ -1,6 +1,7 @@
 """A corpus's report: its plans, and how its homes and households differ."""
 
 from collections.abc import Iterator
+from pathlib import Path
 
 import duckdb
 import numpy as np
@@ -13,10 +14,10 @@ from dwellsim.core.errors import counted
 from dwellsim.core.specs import parse_duration
 from dwellsim.core.units import DAY
 from dwellsim.scenario.loading import load_plan
-from dwellsim.study.batch.run_set import run_folder
-from dwellsim.study.corpus.folder import Corpus
+from dwellsim.study.batch.run_set import RunSet, run_folder
 from dwellsim.study.corpus.habits import HABITS, habits_of
 from dwellsim.study.corpus.plan_sheet import plan_sheet
+from dwellsim.study.corpus.records import CorpusManifest
 from dwellsim.study.findings import Findings
 
 _PLANS_SHOWN = 50
@@ -29,11 +30,11 @@ GROUP BY ALL ORDER BY homes DESC, {column}
 _GROUPED_BY = {"household": "Households", "dwelling": "Dwellings", "kit": "Kits of sensors"}
 
 
-def summarise(corpus: Corpus) -> Findings:
+def summarise(corpus: RunSet[CorpusManifest], homes: pa.Table) -> Findings:
     findings = Findings(
         kind="corpus",
         name=corpus.name,
-        notes=list(_notes(corpus)),
+        notes=list(_notes(corpus.manifest, homes)),
         failures=corpus.problems("The folder `failures` has each error."),
     )
     if not corpus.done:
@@ -42,24 +43,23 @@ def summarise(corpus: Corpus) -> Findings:
     with corpus.connected() as database:
         findings.tables = [_groups(database, *each) for each in _GROUPED_BY.items()]
         habits = habits_of(database, days) if days >= 1 else None
-    findings.pictures = [_plans(corpus)]
+    findings.pictures = [_plans(corpus.path, homes)]
     if habits is None:
         findings.notes.append("Habits are shown only if the homes run for a day or more.")
     else:
         findings.tables.append(_spread(habits))
         about = "How many residents have each habit, and how many homes each size."
         findings.pictures.append(
-            PictureBlock.drawn("How they differ", about, lambda: _histograms(corpus.homes, habits))
+            PictureBlock.drawn("How they differ", about, lambda: _histograms(homes, habits))
         )
     return findings
 
 
-def _notes(corpus: Corpus) -> Iterator[str]:
-    manifest, homes = corpus.manifest, corpus.homes
+def _notes(manifest: CorpusManifest, homes: pa.Table) -> Iterator[str]:
     residents = counted(sum(homes["residents"].to_pylist()), "resident")
-    days = corpus.done * parse_duration(manifest.duration) / DAY
+    days = len(homes) * parse_duration(manifest.duration) / DAY
     yield (
-        f"{counted(corpus.done, 'home')} with {residents}, "
+        f"{counted(len(homes), 'home')} with {residents}, "
         f"each simulated for {manifest.duration}: {cell(days)} home-days in all."
     )
     fixed = "".join(f", {name} {value}" for name, value in manifest.options.items())
@@ -105,13 +105,13 @@ def _histograms(homes: pa.Table, habits: pa.Table) -> Figure:
     return figure
 
 
-def _plans(corpus: Corpus) -> PictureBlock:
+def _plans(folder: Path, homes: pa.Table) -> PictureBlock:
     plans = {
         f"{home['home']}: {home['area_m2']:.0f} m², {home['kit']}\n{home['household']}": load_plan(
-            run_folder(corpus.path, home["home"])
+            run_folder(folder, home["home"])
         )
-        for home in corpus.homes.slice(0, _PLANS_SHOWN).to_pylist()
+        for home in homes.slice(0, _PLANS_SHOWN).to_pylist()
     }
-    which = f"The first {len(plans)} homes" if corpus.done > len(plans) else "Each home"
+    which = f"The first {len(plans)} homes" if len(homes) > len(plans) else "Each home"
     about = f"{which}, to one scale, with its number. The floors of a house stand side by side."
     return PictureBlock.drawn("Plans", about, lambda: plan_sheet(plans))
