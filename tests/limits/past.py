@@ -218,6 +218,11 @@ CASES = {
     "NESTING": text("s.yaml", lambda: "plan: " + "[" * 100_000, "limit of 40"),
     "NAME_LENGTH": loading("1 to 200 printable", name="n" * past("NAME_LENGTH")),
     "LOG_ROWS": Case(lambda: read_logs([log(*[""] * 10)]), "limit of 9 lines", {"LOG_ROWS": 9}),
+    "LOG_CHARACTERS": Case(
+        lambda: read_logs([log("time,hall", "2025-01-01 00:00,20.5")]),
+        "limit of 9 characters",
+        {"LOG_CHARACTERS": 9},
+    ),
     "LINE": Case(lambda: read_logs([sparse("log.csv", 10**10)]), "limit of 10,000 characters"),
     "LOG_SENSORS": Case(
         lambda: read_logs([log(*(f"2025-01-01 00:00,M{n},ON" for n in range(10_001)))]),

@@ -26,6 +26,10 @@ def rows(table, *columns):
     return [tuple(row.values()) for row in table.select(columns or table.column_names).to_pylist()]
 
 
+def activities_of(log):
+    return rows(log.activities, "agent", "activity", "start_time", "end_time")
+
+
 def at(*clock, day=1):
     return datetime(2009, 2, day, *clock, tzinfo=UTC)
 
@@ -49,7 +53,7 @@ def at(*clock, day=1):
 def test_every_spelling_gives_the_same_log(text):
     log, begin, end = read(text, date_order="mdy"), at(8, 0, 38, 500_000), at(20, 1)
     assert rows(log.readings, "time", "sensor", "text") == [(begin, "M1", "ON"), (end, "M1", "OFF")]
-    assert rows(log.activities) == [("R1", "Sleep", begin, end)]
+    assert activities_of(log) == [("R1", "Sleep", begin, end)]
     assert (log.sensors, log.notes) == ({"M1": "motion"}, [])
 
 
@@ -147,7 +151,7 @@ def test_files_are_merged_in_time_and_marks_pair_across_them():
     first += "2009-02-01 08:03 M1 ON R1_Sleep begin\n2009-02-01 08:06 M1 OFF R1_Sleep edn\n"
     log = read(first, "2009-02-01 08:04 D1 OPEN R1_Sleep end\n2009-02-01 08:06 M1 OFF")
     assert [row[0].minute for row in rows(log.readings)] == [0, 2, 3, 4, 6]
-    assert rows(log.activities) == [("R1", "Sleep", at(8, 3), at(8, 4))]
+    assert activities_of(log) == [("R1", "Sleep", at(8, 3), at(8, 4))]
     assert log.sensors == {"D1": "contact", "M1": "motion"}
     said = "\n".join(log.notes)
     assert 'a.txt:2: "R1_Sleep" begins, and never ends' in said
@@ -159,7 +163,7 @@ def test_files_are_merged_in_time_and_marks_pair_across_them():
 def test_labels_on_every_row_last_until_a_row_without():
     labels = ["M1,ON,Sleep", "T1,20,", "M1,OFF,Sleep", "M1,ON,", "M1,OFF,Sleep", "M1,ON,Work"]
     log = read("".join(f"2009-02-01 08:0{n},{row}\n" for n, row in enumerate(labels)))
-    spans = [(name, start.minute, end.minute) for _, name, start, end in rows(log.activities)]
+    spans = [(name, start.minute, end.minute) for _, name, start, end in activities_of(log)]
     assert spans == [("Sleep", 0, 2), ("Sleep", 4, 4), ("Work", 5, 5)]
 
 
@@ -189,7 +193,7 @@ def test_the_hour_that_comes_twice_is_told_apart_by_the_order_of_rows():
         ("2009-02-01 08:00,M1,ON".encode("utf-16"), "not UTF-8"),
         ("time,value\n2009-02-01 08:00,ON", "a.txt:1: no column holds the sensor"),
         ("2009-02-01 08:00,ON,M1", 'a.txt:1: "ON" is in place of its sensor'),
-        ("time,hall,bath\n2009-02-01 08:00,20.5,21", "a.txt:1: .* a column for each sensor"),
+        ("time,hall,hall\n2009-02-01 08:00,20.5,21", 'a.txt:1: two columns are headed "hall"'),
         ("2009-02-01 08:00 Kitchen Kitchen T101 21.5", "Add a heading row"),
         ("time,sensor,value,value\n2009-02-01 08:00,M1,ON,OFF", "two columns are headed"),
         ("time,sensor,value\n39845.3,M1,ON", "a.txt:2: 39845.3 may be a spreadsheet's date"),
@@ -211,5 +215,5 @@ def test_all_of_the_real_log_is_read():
     files = sorted(samples("casas").glob("*.csv"))
     text, log = "".join(file.read_text() for file in files), read_logs(files)
     assert log.readings.num_rows == text.count("2009-08-")
-    assert log.activities.num_rows == text.count(" end")
+    assert log.activities.num_rows == text.count(" end") + text.count("Enter_Home end")
     assert list(log.sensors.values()).count("motion") == 51

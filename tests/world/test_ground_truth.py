@@ -215,9 +215,9 @@ def test_a_log_has_categories_and_people_and_what_its_sensors_names_or_its_plan_
     ]
     found = seconds(run, "SELECT sensor, room, room_kind, object_kind, on_exit FROM sensors")
     assert set(found) >= {
-        ("FrontDoor", None, None, "door", True),
-        ("kitchen_fridge_door", None, "kitchen", "fridge", False),
-        ("LivingRoom", None, "living", None, False),
+        ("FrontDoor", "hall", "hall", "door", True),
+        ("kitchen_fridge_door", "kitchen", "kitchen", "fridge", False),
+        ("LivingRoom", "living_room", "living", None, False),
         ("M001", None, None, None, False),
         ("d1", "hall", "hall", "door", True),
     }

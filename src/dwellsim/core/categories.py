@@ -1,6 +1,7 @@
 """Sorts the labels of activities into a few categories, by which homes can be compared."""
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import Literal, get_args
 
@@ -8,6 +9,8 @@ Category = Literal["sleep", "hygiene", "meal", "leisure", "work", "chores", "car
 CATEGORIES: tuple[Category, ...] = get_args(Category)
 #: The label of a block whose time is to have no label, like the gaps between a real log's labels.
 UNLABELLED = "unlabelled"
+#: The label of time outside that no other label covers.
+OUT = "out"
 
 #: Our own labels, and those of CASAS, Kasteren, Ordóñez, ARAS and MIT PlaceLab. A label need only
 #: contain one of these, as whole words.
@@ -66,6 +69,14 @@ def category_of(label: str, default: Category = "other") -> Category:
     are equally long, the first: `clean_bathroom` is a chore.
     """
     return _known_category(label) or default
+
+
+def nested_category(label: str, given: Category | None, around: Iterator[Category]) -> Category:
+    """The given category; or else the label's; or else that of the activity around it.
+
+    `around` yields the categories of the activities that hold this one, innermost first.
+    """
+    return given or category_of(label, next(around, "other"))
 
 
 @lru_cache(maxsize=4_096)

@@ -15,6 +15,8 @@ NESTING = 40
 NAME_LENGTH = 200
 #: Lines in all files of a real log, or in one file of a GTFS feed
 LOG_ROWS = 50_000_000
+#: Characters in the files of a real log that have intervals, or a column for each sensor
+LOG_CHARACTERS = 1_000_000_000
 #: Characters in a line of a log or a GTFS feed
 LINE = 10_000
 #: Sensors in a real log

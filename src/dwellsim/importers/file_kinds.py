@@ -9,13 +9,22 @@ from dwellsim.core.textfiles.json_text import is_json
 from dwellsim.core.textfiles.text import start_of
 from dwellsim.importers.cities import is_city
 from dwellsim.importers.sweethome.archive import is_home
+from dwellsim.runs.logs.log_files import holds_log
 
 _SNIFFED = 1_000
 
 
 def are_logs(files: Sequence[Path]) -> bool:
     """Logs have no signature, so files count as logs if they are of no other kind."""
+    files = [file for file in files if not _is_folder_of_logs(file)]
     return not (any(is_home(file) or _is_linacs(file) for file in files) or is_city(files))
+
+
+def _is_folder_of_logs(path: Path) -> bool:
+    """Whether it is the folder of a data set, or of several. Any other may hold a city's feed."""
+    folders = [path, *filter(Path.is_dir, path.glob("*"))]
+    inside = [file for folder in folders for file in folder.glob("*.txt")]
+    return not is_city(inside) and any(map(holds_log, folders))
 
 
 def _is_linacs(file: Path) -> bool:

@@ -1,6 +1,5 @@
 """Makes the table `sensors`: what each sensor is, where it is, and what it is on."""
 
-import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -12,16 +11,11 @@ from dwellsim.scenario import Scenario
 from dwellsim.sensors.mounting import MountedSensor
 from dwellsim.space.actuators import light_name
 from dwellsim.space.footprints import room_holding
-from dwellsim.space.furniture import kind_of, words_in
 from dwellsim.space.layout import NO_ROOM
-from dwellsim.space.room_kinds import OTHER, room_kind
 from dwellsim.space.site import Spot
 
-_EXIT_WORDS = {"front", "back", "main", "outside", "outer", "entrance", "entry", "exit", "house"}
-_BETWEEN_WORDS = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[a-z])(?=door\b)")
 
-
-class _SensorPlace(NamedTuple):
+class SensorPlace(NamedTuple):
     """What is known of where a sensor is."""
 
     room: str | None = None
@@ -34,21 +28,20 @@ class _SensorPlace(NamedTuple):
 
 
 def sensor_rows(
-    entries: Mapping[str, Mapping[str, Any]], scenario: Scenario | None, is_log: bool = False
+    entries: Mapping[str, Mapping[str, Any]],
+    scenario: Scenario | None,
+    logged: Mapping[str, SensorPlace] | None = None,
 ) -> Rows:
     """A row for each of these entries of run.json.
 
-    A sensor of a log that is not on the `scenario`'s plan has what its name tells.
+    `logged` has the places that a real log tells. Those on the `scenario`'s plan win over them.
     """
     known = _SensorLocator(scenario).places() if scenario else {}
-    places = [
-        known.get(name) or (_from_name(name, entry["type"]) if is_log else _SensorPlace())
-        for name, entry in entries.items()
-    ]
+    places = [known.get(name) or (logged or {}).get(name, SensorPlace()) for name in entries]
     installations = scenario.site.installations if scenario else {}
     texts = ("room", "room_kind", "object", "object_kind", "wearer")
     spots = [each.spot or Spot(NEVER, np.nan, np.nan) for each in places]
-    installed = [NEVER if is_log else installations.get(name, 0) for name in entries]
+    installed = [NEVER if logged else installations.get(name, 0) for name in entries]
     return Rows(
         SENSORS.name,
         {
@@ -72,7 +65,7 @@ class _SensorLocator:
         self.rooms = list(self.plan.layout.rooms)
         self.lights = {light_name(room) for room in self.rooms}
 
-    def places(self) -> dict[str, _SensorPlace]:
+    def places(self) -> dict[str, SensorPlace]:
         radios = self.scenario.site.radios
         found = {
             radio.name: self._of_radio(radios.get(radio.name), radio.carrier)
@@ -80,15 +73,15 @@ class _SensorLocator:
         }
         return found | {each.name: self._of_sensor(each) for each in self.scenario.sensors}
 
-    def _of_radio(self, spot: Spot | None, carrier: str | None) -> _SensorPlace:
+    def _of_radio(self, spot: Spot | None, carrier: str | None) -> SensorPlace:
         tile = -1 if spot is None else int(self.plan.frame.under(*map(np.asarray, spot)))
         room = NO_ROOM if tile < 0 else int(self.plan.layout.room_of[tile])
         return self._in(room)._replace(spot=spot, wearer=carrier)
 
-    def _of_sensor(self, mounted: MountedSensor) -> _SensorPlace:
+    def _of_sensor(self, mounted: MountedSensor) -> SensorPlace:
         site, way = self.scenario.site, mounted.sensor.way()
         if way is None or not len(mounted.footprint.location):
-            return _SensorPlace(wearer=site.sensed[mounted.name].wearer)
+            return SensorPlace(wearer=site.sensed[mounted.name].wearer)
         room = room_holding(self.plan.layout, mounted.footprint)
         host, kind, on_exit = None, None, False
         if way in ("door", "window"):
@@ -102,10 +95,10 @@ class _SensorLocator:
         spot = site.spot_of_sensor(mounted.name)
         return self._in(room)._replace(object=host, object_kind=kind, on_exit=on_exit, spot=spot)
 
-    def _in(self, room: int) -> _SensorPlace:
+    def _in(self, room: int) -> SensorPlace:
         if room == NO_ROOM:
-            return _SensorPlace()
-        return _SensorPlace(self.rooms[room], self.plan.room_kinds[room])
+            return SensorPlace()
+        return SensorPlace(self.rooms[room], self.plan.room_kinds[room])
 
     def _openness(self, room: int) -> tuple[bool, bool, int]:
         """A door belongs to the side for which this is less, such as the bathroom off a hall."""
@@ -121,13 +114,3 @@ class _SensorLocator:
         if name in actuators:
             return actuators[name].type
         return "light" if name in self.lights else None
-
-
-def _from_name(name: str, sensor_type: str) -> _SensorPlace:
-    """Such as a kitchen for binary_sensor.kitchen_motion, and an exit for FrontDoor."""
-    spaced = _BETWEEN_WORDS.sub(" ", name.rpartition(".")[2])
-    words, room = set(words_in(spaced)), room_kind(spaced)
-    opening = next((kind for kind in ("door", "window") if kind in words), None)
-    kind = kind_of(spaced, None) or opening
-    on_exit = sensor_type == "contact" and kind == "door" and not words.isdisjoint(_EXIT_WORDS)
-    return _SensorPlace(None, None if room == OTHER else room, None, kind, on_exit)

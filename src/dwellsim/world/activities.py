@@ -3,13 +3,11 @@
 from copy import deepcopy
 from dataclasses import dataclass, field
 
-from dwellsim.core.categories import UNLABELLED, Category, category_of
+from dwellsim.core.categories import OUT, UNLABELLED, Category, nested_category
 from dwellsim.core.units import MINUTE, SECOND
 from dwellsim.messages.home import IntervalMark
 from dwellsim.messages.rows import Interval
 
-#: The label of time outside that no outing covers.
-OUT = "out"
 #: An outing includes the walks to and from the door, and getting ready.
 _MOST_TIME_INSIDE = 15 * MINUTE
 #: Less than this is only the passing of the door, at the edge of another activity.
@@ -61,8 +59,8 @@ class ActivityTimeline:
         if mark.name == UNLABELLED:
             self.unlabelled += 1 if mark.starts else -1
         elif mark.starts:
-            around = self.going[-1].category if self.going else "other"
-            category = mark.category or category_of(mark.name, around)
+            around = (each.category for each in reversed(self.going))
+            category = nested_category(mark.name, mark.category, around)
             self.going.append(_OpenActivity(mark.name, mark.detail, mark.time, category))
         else:
             key = mark.name, mark.detail

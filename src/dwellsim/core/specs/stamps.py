@@ -102,6 +102,14 @@ class StampParser:
         self.which.append(self.minutes.setdefault(minute, len(self.minutes)))
         self.seconds.append(seconds)
 
+    def add_all(
+        self, minutes: list[Minute], which: NDArray[np.intp], seconds: NDArray[np.float64]
+    ) -> None:
+        """Add many rows. `which` says which of the `minutes` each is in."""
+        numbers = [self.minutes.setdefault(minute, len(self.minutes)) for minute in minutes]
+        self.which.frombytes(np.array(numbers, np.int32)[which].tobytes())
+        self.seconds.frombytes(seconds.tobytes())
+
     def first_on(self, day: str) -> int:
         """The first row whose date is written like this."""
         return self.which.index(next(n for minute, n in self.minutes.items() if minute[0] == day))
@@ -118,7 +126,7 @@ class StampParser:
         which, seconds = np.asarray(self.which), np.asarray(self.seconds)
         bad = np.isin(which, list(faults))
         rows = np.flatnonzero(~bad)
-        if _newest_first(instants[0][which[rows]] + seconds[rows]):
+        if newest_first(instants[0][which[rows]] + seconds[rows]):
             rows = rows[::-1]
         wrong = {row: faults[self.which[row]] for row in np.flatnonzero(bad).tolist()}
         local = np.array([not _OFFSET.search(suffix) for *_, suffix in self.minutes], np.bool_)
@@ -142,7 +150,7 @@ def _instants(
     return early, late
 
 
-def _newest_first(time: NDArray[np.float64]) -> bool:
+def newest_first(time: NDArray[np.float64] | NDArray[np.int64]) -> bool:
     """Whether the file runs backwards. If so, even rows of one instant are in reverse order."""
     steps = np.diff(time)
     return bool((steps < 0).sum() > max((steps > 0).sum(), 1))

@@ -16,6 +16,8 @@ HEAD = 50
 NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE | re.ASCII)
 #: What a spreadsheet saves for a cell that is too narrow, or in error. It is not a comment.
 BROKEN_CELL = re.compile(r"\s*(##+\s*[,;|\t]|#{5,}\s+\d|#N/A|#[A-Z/0]+[!?])")
+#: What `is_blank` accepts, as a pattern for Arrow.
+BLANK_LINE = r"""^[ \t,;|"]*$|^\s*(```|#([^#A-Z]|[A-Z][a-z ]|#+ ?[A-Za-z]|$))"""
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 _LONE_COMMA = re.compile(r'[;|\t"] ?([-+]?\d+,\d+) ?(?=[;|\t"]|$)', re.MULTILINE)
 

@@ -9,6 +9,7 @@ from dwellsim.core import limits
 from dwellsim.core.errors import InputError, SourceLocation
 
 NOT_UTF8 = "this is not UTF-8 text. Save the file as UTF-8."
+OVERLONG = f"this line is over the limit of {limits.LINE:,} characters."
 
 
 @contextmanager
@@ -39,8 +40,7 @@ def lines_in(stream: IO[str], file: str) -> Iterator[str]:
     """The lines of a file that may be too large to hold. An overlong line is an error."""
     for number, line in enumerate(iter(lambda: stream.readline(limits.LINE + 1), ""), 1):
         if len(line) > limits.LINE and not line.endswith("\n"):
-            message = f"this line is over the limit of {limits.LINE:,} characters."
-            raise InputError.at(SourceLocation(file, number), message)
+            raise InputError.at(SourceLocation(file, number), OVERLONG)
         yield line
 
 

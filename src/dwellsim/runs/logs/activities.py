@@ -37,7 +37,7 @@ def activities_from_marks(
     begun: dict[tuple[str, str], tuple[int, str, str, SourceLocation]] = {}
     for time, content, place in rows:
         for label, mark in content.labels:
-            agent, name = _agent_and_activity(label, content.cause, people)
+            agent, name = agent_and_activity(label, content.cause, people)
             key = agent, name.casefold()
             if mark == BEGIN:
                 if key in begun:
@@ -48,7 +48,7 @@ def activities_from_marks(
                 found.append(LabelledActivity(agent, name, start, time))
             elif mark == END:
                 notes.add(UNPAIRED, place, f"{quoted(label)} ends, and has not begun.")
-            elif key not in begun and key[1] not in _NO_ACTIVITY:
+            elif key not in begun and is_activity(name):
                 notes.add(UNMARKED_LABELS, place, quoted(label))
     for _, _, label, place in begun.values():
         _never_ends(label, place, notes)
@@ -70,21 +70,26 @@ def activities_from_labels(
             over = list(going) if content.cause is None else [content.cause]
             found += [going.pop(agent) for agent in over if agent in going]
         for label, _ in content.labels:
-            agent, name = _agent_and_activity(label, content.cause, people)
+            agent, name = agent_and_activity(label, content.cause, people)
             name = spelled.setdefault(name.casefold(), name)
             if agent in going and going[agent].activity != name:
                 found.append(going.pop(agent))
             going[agent] = LabelledActivity(
                 agent, name, going[agent].start if agent in going else time, time
             )
-    return [each for each in (*found, *going.values()) if each[1].casefold() not in _NO_ACTIVITY]
+    return [each for each in (*found, *going.values()) if is_activity(each.activity)]
+
+
+def is_activity(label: str) -> bool:
+    """Whether a row's label names an activity. CASAS puts Other_Activity on all other rows."""
+    return label.casefold() not in _NO_ACTIVITY
 
 
 def _never_ends(label: str, place: SourceLocation, notes: LogNotes) -> None:
     notes.add(UNPAIRED, place, f"{quoted(label)} begins, and never ends.")
 
 
-def _agent_and_activity(label: str, cause: str | None, people: Sequence[str]) -> tuple[str, str]:
+def agent_and_activity(label: str, cause: str | None, people: Sequence[str]) -> tuple[str, str]:
     if numbered := _NUMBERED.fullmatch(label):
         return numbered[1].upper(), numbered[2]
     if cause:

@@ -14,6 +14,8 @@ _MARK = re.compile(r"""(.+?)(?:\s+|\s*=\s*)["']?(begin|start|end)["']?""", re.IG
 #: States that nobody would call a sensor or an activity, so that they show where a row's value is.
 STATES = frozenset({"ON", "OFF", "OPEN", "CLOSE", "CLOSED", "PRESENT", "ABSENT"})
 BEGIN, END, DURING = "begin", "end", "during"
+#: A row that has the sensor's code and two names has both names as its area, with this between.
+BETWEEN_AREAS = " / "
 
 
 class RowCells(NamedTuple):
@@ -29,6 +31,7 @@ class RowCells(NamedTuple):
     #: Whether the value is text and the label a name, whatever they look like, as in our own CSV.
     is_text: bool = False
     plain_label: bool = False
+    area: str = ""
 
 
 class RowContent(NamedTuple):
@@ -42,6 +45,8 @@ class RowContent(NamedTuple):
     cause: str | None
     #: Each is an activity with BEGIN, END or DURING.
     labels: tuple[tuple[str, str], ...]
+    #: Where the sensor is, in a CASAS log with two names.
+    area: str | None = None
 
 
 def content(cells: RowCells, decimal_commas: bool) -> RowContent:
@@ -59,16 +64,26 @@ def content(cells: RowCells, decimal_commas: bool) -> RowContent:
         )
     if not value and not cells.headed:
         raise ValueError(f"it has no value after {quoted(sensor)}.")
-    for word in (sensor, value, label, name, agent):
-        if "\N{REPLACEMENT CHARACTER}" in word:
-            raise ValueError(f"{quoted(word)} is not UTF-8 text. Save the file as UTF-8.")
-        if CONTROL.search(word):
-            raise ValueError(f"{quoted(word)} holds a character that cannot be shown.")
-    if len(word := max(sensor, label, name, agent, key=len)) > limits.NAME_LENGTH:
-        raise ValueError(f"{quoted(word)} is over the limit of {limits.NAME_LENGTH} characters.")
+    _check_text(value)
+    for word in (sensor, label, name, agent, cells.area):
+        check_name(word)
     said = (math.nan, value) if cells.is_text else _value(value, decimal_commas)
     labels = _during(label) if cells.plain_label else _labels(label)
-    return RowContent(sensor, *said, name or None, agent or None, labels)
+    return RowContent(sensor, *said, name or None, agent or None, labels, cells.area or None)
+
+
+def check_name(name: str) -> None:
+    """Raise ValueError if it cannot be the name of a sensor, an activity or a room."""
+    _check_text(name)
+    if len(name) > limits.NAME_LENGTH:
+        raise ValueError(f"{quoted(name)} is over the limit of {limits.NAME_LENGTH} characters.")
+
+
+def _check_text(word: str) -> None:
+    if "\N{REPLACEMENT CHARACTER}" in word:
+        raise ValueError(f"{quoted(word)} is not UTF-8 text. Save the file as UTF-8.")
+    if CONTROL.search(word):
+        raise ValueError(f"{quoted(word)} holds a character that cannot be shown.")
 
 
 def is_value(cell: str) -> bool:

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from dwellsim.core.errors import InputError, SourceLocation
 from dwellsim.core.options import Option
 from dwellsim.core.specs.calendar import from_unix_time
-from dwellsim.core.specs.stamps import JITTER
+from dwellsim.core.specs.stamps import JITTER, AmbiguousRows
 from dwellsim.core.units import HOUR, SECOND
 from dwellsim.runs.logs.cells import RowContent
 from dwellsim.runs.logs.notes import LogNotes
@@ -73,9 +73,15 @@ def check_clock_changes(
                 raise _refusal(later.place(0), before, after, zone, f" in {earlier.name}")
     for file in files:
         _check_steps(file, zone, notes)
-        for rows, _ in file.rows.ambiguous:
-            message = "some rows from here on may be an hour off. Times with offsets would tell."
-            notes.add(AMBIGUOUS_HOURS, file.place(rows[0]), message)
+        note_ambiguous_hours(file.rows.ambiguous, file.name, file.rows.line, notes)
+
+
+def note_ambiguous_hours(
+    hours: Sequence[AmbiguousRows], file: str, lines: NDArray[np.int32], notes: LogNotes
+) -> None:
+    for rows, _ in hours:
+        message = "some rows from here on may be an hour off. Times with offsets would tell."
+        notes.add(AMBIGUOUS_HOURS, SourceLocation(file, int(lines[rows[0]])), message)
 
 
 def _continuations(files: list[_File], contents: list[RowContent]) -> Iterator[tuple[_File, _File]]:

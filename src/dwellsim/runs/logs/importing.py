@@ -1,9 +1,8 @@
 """Makes a run folder of a real home's log."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
-from heapq import heappop, heappush
 from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -13,7 +12,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from dwellsim.core.categories import Category, category_of
 from dwellsim.core.errors import InputError
 from dwellsim.core.options import Option
 from dwellsim.core.specs.calendar import from_unix_time
@@ -22,10 +20,11 @@ from dwellsim.core.units import MINUTE, SECOND
 from dwellsim.examples import SCENARIO_FILE
 from dwellsim.messages.rows import NEVER, NOTHING, Interval, Labels, Rows, interval_rows
 from dwellsim.runs.folder import COMPLETE, Run, open_run
-from dwellsim.runs.logs.merging import Log, read_logs
+from dwellsim.runs.logs.advice import advice
 from dwellsim.runs.logs.names import spellings
 from dwellsim.runs.logs.notes import listed
 from dwellsim.runs.logs.plan_only import plan_only_scenario
+from dwellsim.runs.logs.reading import Log, read_logs
 from dwellsim.runs.logs.sensor_entries import describe_sensors
 from dwellsim.runs.logs.sensor_types import OTHER
 from dwellsim.runs.people_table import people_rows
@@ -37,6 +36,7 @@ from dwellsim.scenario.saving import scenario_text
 from dwellsim.world.agents import PersonInfo
 
 _PART_ROWS = 200_000
+_EDGES = ("start_time", "end_time")
 
 
 def import_logs(
@@ -64,15 +64,17 @@ def import_logs(
     log = read_logs(files, date_order=date_order, timezone=timezone, people=people, types=types)
     name = "".join(filter(str.isprintable, out.resolve().name)) or "log"
     with new_folder(out) as draft:
-        _write(log, scenario, draft, name, [Path(file).name for file in files])
+        _write(log, scenario, draft, name)
     return open_run(out)
 
 
-def _write(log: Log, plan: Scenario | None, out: Path, name: str, files: list[str]) -> None:
-    """Write the run, which spans the whole minutes that hold its rows."""
+def _write(log: Log, plan: Scenario | None, out: Path, name: str) -> None:
+    """Write the run, which spans the whole minutes that hold its readings and activities."""
     time = log.readings["time"].cast(pa.int64()).to_numpy()
-    origin = int(time[0]) // MINUTE * MINUTE
-    length = (int(time[-1]) // MINUTE + 1) * MINUTE - origin
+    starts, ends = (log.activities[edge].cast(pa.int64()).to_numpy() for edge in _EDGES)
+    origin = int(starts.min(initial=time[0])) // MINUTE * MINUTE
+    length = -(-int(ends.max(initial=time[-1] + 1)) // MINUTE) * MINUTE - origin
+    files = [file.name for file in log.files]
     start = from_unix_time(origin // SECOND, ZoneInfo(log.timezone))
     drawn = spellings(log.sensors, plan.spec.sensors if plan else ())
     names = {each: each for each in log.sensors} | drawn
@@ -84,12 +86,13 @@ def _write(log: Log, plan: Scenario | None, out: Path, name: str, files: list[st
     with closing(RunWriter(out, start)) as writer:
         for rows in building_entities(plan) if plan else ():
             writer.add(rows)
-        if intervals := list(_nested(log.activities, origin)):
+        if intervals := list(_intervals(log.activities, origin)):
             writer.add(interval_rows("activities", intervals))
         people = sorted({each.subject for each in intervals})
         if people:
             writer.add(people_rows(_described(people, plan)))
-        writer.add(sensor_rows(sensors, plan, is_log=True))
+        places = {names[each]: place for each, place in log.places.items()}
+        writer.add(sensor_rows(sensors, plan, places))
         counts: Counter[str] = Counter(dict.fromkeys(sensors, 0))
         for rows in _readings(log.readings, time - origin, names, sensors, counts):
             writer.add(rows)
@@ -99,6 +102,7 @@ def _write(log: Log, plan: Scenario | None, out: Path, name: str, files: list[st
             "readings": counts.total(),
             "sensors": dict(counts),
             "people": {agent: {} for agent in people},
+            "account": log.account + advice(log, unplanned=[n for n in names if n not in drawn]),
             "notes": log.notes + (_against_plan(log, plan, names) if plan else _untyped(sensors)),
         }
         writer.write_info(record | {"status": COMPLETE})
@@ -126,25 +130,10 @@ def _against_plan(log: Log, plan: Scenario, names: dict[str, str]) -> list[str]:
     ]
 
 
-def _nested(activities: pa.Table, origin: int) -> Iterator[Interval]:
-    """The activities as intervals. Each gets the least depth that is free for its agent.
-
-    One whose label has no known category takes that of the latest activity that holds all of it.
-    """
-    times = (activities[edge].cast(pa.int64()).to_pylist() for edge in ("start_time", "end_time"))
-    words = (activities[name].to_pylist() for name in ("agent", "activity"))
-    going: dict[str, list[tuple[int, int]]] = defaultdict(list)  # heaps of end and depth
-    vacant: dict[str, list[int]] = defaultdict(list)
-    around: dict[str, list[tuple[int, Category]]] = defaultdict(list)  # stacks, with ends
-    for agent, activity, start, end in zip(*words, *times, strict=True):
-        while going[agent] and going[agent][0][0] <= start:
-            heappush(vacant[agent], heappop(going[agent])[1])
-        depth = heappop(vacant[agent]) if vacant[agent] else len(going[agent])
-        heappush(going[agent], (end, depth))
-        while around[agent] and (around[agent][-1][0] < end or around[agent][-1][0] <= start):
-            around[agent].pop()
-        category = category_of(activity, around[agent][-1][1] if around[agent] else "other")
-        around[agent].append((end, category))
+def _intervals(activities: pa.Table, origin: int) -> Iterator[Interval]:
+    words = (activities[name].to_pylist() for name in ("agent", "activity", "depth", "category"))
+    times = (activities[edge].cast(pa.int64()).to_pylist() for edge in _EDGES)
+    for agent, activity, depth, category, start, end in zip(*words, *times, strict=True):
         yield Interval(agent, activity, start - origin, end - origin, depth, category=category)
 
 

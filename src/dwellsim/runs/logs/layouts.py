@@ -1,7 +1,9 @@
 """How the rows of a log are laid out: as CASAS writes them, or under a heading row."""
 
 import re
+from collections import Counter
 from collections.abc import Hashable, Sequence
+from contextlib import suppress
 from typing import Any, Protocol
 
 from dwellsim.core.errors import InputError, SourceLocation, quoted
@@ -12,27 +14,35 @@ from dwellsim.core.textfiles.tables import (
     cells_of,
     check_width,
     heading,
+    is_blank,
     separator_of,
 )
-from dwellsim.runs.logs.cells import RowCells, is_value
+from dwellsim.runs.logs.cells import BETWEEN_AREAS, RowCells, is_value
 from dwellsim.runs.logs.delivery_columns import delivery_columns
 
-_HEADINGS = {
+LABEL_HEADINGS = ("activity", "label", "annotation")
+HEADINGS = {
     "date": ("date", "day"),
     "time": ("time", "timestamp", "datetime", "lastchanged", "when", "ts"),
     "sensor": ("sensor", "sensorid", "sensorname", "entityid", "device", "deviceid", "name", "id"),
     "value": ("value", "state", "status", "message", "reading", "sensorvalue"),
     "text": ("text",),
-    "label": ("activity", "label", "annotation"),
+    "label": LABEL_HEADINGS,
     "property": ("property",),
     "agent": ("cause", "agent", "resident", "person"),
 }
 FORM = "A row reads like 2025-03-04 06:00:00,M001,ON"
+#: What CASAS writes in place of a name that it does not give.
+_NO_NAME = "Ignore"
+_CODE = re.compile(r"[A-Z]{1,6}\d+")
 _DATE_OR_TIME = re.compile(r"\d{4}-\d\d-\d\d|\d\d:\d\d")
 
 
 class LogLayout(Protocol):
     """A way to split the lines of a log."""
+
+    #: What the summary calls it.
+    form: str
 
     def split(self, line: str) -> tuple[Minute, float, Hashable]:
         """A line's minute, its seconds and the rest. Raises ValueError with what is wrong."""
@@ -43,17 +53,58 @@ class LogLayout(Protocol):
 class BareLayout:
     """The layout without headings: the time, the sensor, the value, and perhaps a label."""
 
+    form = "CASAS"
+
     def split(self, line: str) -> tuple[Minute, float, str]:
         return split_stamp(line)
 
     def cells(self, rest: str) -> RowCells:
-        rest = rest.strip()
-        if rest.startswith((",", ";", "|")):
-            cells = cells_of(rest[1:], rest[0])
-        elif not any(map(is_value, (cells := cells_of(rest, "\t"))[1:2])):  # CASAS mixes the two
-            cells = cells_of(rest.replace("\t", " "), " ")
-        sensor, value, *label = [*cells, "", ""]
+        sensor, value, *label = [*_bare_cells(rest), "", ""]
         return RowCells(sensor, value, " ".join(label))
+
+
+class AreaLayout(BareLayout):
+    """CASAS's layout with two names: the time, the area, the sensor, the value and a label.
+
+    In its raw files, the sensor's code comes before both, and the kind of device after the value.
+    """
+
+    form = "CASAS with two names"
+
+    def __init__(self, names: int) -> None:
+        self.names = names
+
+    def cells(self, rest: str) -> RowCells:
+        cells = _bare_cells(rest)
+        if len(cells) <= self.names or any(map(is_value, cells[1 : self.names])):
+            raise ValueError(f"it lacks the {self.names} names and the value that other rows have.")
+        names, (value, *label) = cells[: self.names], cells[self.names :]
+        named = [name for name in names if name != _NO_NAME] or [_NO_NAME]
+        sensor = named.pop(0 if self.names > 2 or _CODE.fullmatch(named[0]) else -1)
+        if self.names > 2 and label and "-" in label[0]:  # such as Control4-Motion
+            del label[0]
+        return RowCells(sensor, value, " ".join(label), area=BETWEEN_AREAS.join(named))
+
+
+def _bare_cells(rest: str) -> list[str]:
+    rest = rest.strip()
+    if rest.startswith((",", ";", "|")):
+        return [cell.strip() for cell in cells_of(rest[1:], rest[0])]
+    if any(map(is_value, (cells := cells_of(rest, "\t"))[1:2])):
+        return cells
+    return cells_of(rest.replace("\t", " "), " ")  # CASAS mixes the two
+
+
+def _bare_layout(rows: Sequence[str]) -> BareLayout:
+    """Chosen by the number of names that stand before the value in most rows."""
+    counts: Counter[int] = Counter()
+    for line in rows:
+        with suppress(ValueError):
+            cells = _bare_cells(split_stamp(line)[2])
+            names = next((n for n, cell in enumerate(cells) if n and is_value(cell)), 1)
+            counts[names if names == 2 or (names == 3 and _CODE.fullmatch(cells[0])) else 1] += 1
+    names, count = (counts.most_common(1) or [(1, 0)])[0]
+    return AreaLayout(names) if names > 1 and count > 0.8 * counts.total() else BareLayout()
 
 
 class HeadedLayout:
@@ -72,6 +123,7 @@ class HeadedLayout:
         self.ours = {"value", "text", "property"} <= columns.keys()
         #: There, the state of a button or an event is the time when it last fired.
         self.from_home_assistant = heading(headings[columns["sensor"]]) == "entityid"
+        self.form = "Home Assistant's history" if self.from_home_assistant else "a row a reading"
         rows = [line.replace('"', "").split(separator) for line in below]
         self.delivery = delivery_columns(list(map(heading, headings)), rows)
         used = {*columns.values(), *self.delivery.values()}
@@ -104,10 +156,7 @@ def layout_of(head: Sequence[str], file: str) -> tuple[LogLayout, int]:
     for number, line in enumerate(head):
         dated = STAMP.match(line) or UNIX.match(line)
         if dated and not fault:
-            if number and _is_wide(head[number - 1], line[dated.end() :]):
-                message = "this seems to have a column for each sensor. Give each reading a row."
-                raise InputError.at(SourceLocation(file, number), f"{message} {FORM}")
-            return BareLayout(), number
+            return _bare_layout([each for each in head[number:] if not is_blank(each)]), number
         try:
             if not dated and (headed := _headed(line, head[number + 1 :])):
                 return headed, number + 1
@@ -123,10 +172,15 @@ def is_row(line: str) -> bool:
     return bool(BROKEN_CELL.match(line) or re.match(r'[\s"]*\d.*\d:\d\d', line))
 
 
-def _is_wide(above: str, rest: str) -> bool:
-    """Whether unknown headings stand over a row that has a number where its sensor should be."""
-    headed = separator_of(above) != " " and above.count(separator_of(above)) > 1
-    return headed and bool(re.match(r'[\s",;|]*-?\d+([.,]\d+)?["\s]*[,;|\t]', rest))
+def has_event_headings(head: Sequence[str]) -> bool:
+    """Whether these first lines have headings for a time, a sensor and a value."""
+    for line in head:
+        if STAMP.match(line) or UNIX.match(line):
+            break
+        with suppress(ValueError):
+            if _headed(line, ()):
+                return True
+    return False
 
 
 def _headed(line: str, below: Sequence[str]) -> HeadedLayout | None:
@@ -136,7 +190,7 @@ def _headed(line: str, below: Sequence[str]) -> HeadedLayout | None:
     plain = list(map(heading, headings))
     columns = {
         role: next(plain.index(name) for name in names if name in plain)
-        for role, names in _HEADINGS.items()
+        for role, names in HEADINGS.items()
         if set(names) & set(plain)
     }
     missing = [
@@ -145,7 +199,7 @@ def _headed(line: str, below: Sequence[str]) -> HeadedLayout | None:
         if not columns.keys() & set(roles)
     ]
     if len(missing) == 1 and separator != " ":
-        known = ", ".join(_HEADINGS[missing[0]][:3])
+        known = ", ".join(HEADINGS[missing[0]][:3])
         raise ValueError(f"no column holds the {missing[0]}. Head one with: {known}.")
     if missing:
         return None

@@ -1,22 +1,17 @@
-"""Merges the files of a log into one table of readings and one of activities."""
+"""Merges the files of a log into one table of readings."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
-from zoneinfo import ZoneInfo
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
 from dwellsim.core import limits
-from dwellsim.core.errors import InputError, SourceLocation, at_option, quoted, unknown
-from dwellsim.core.options import Option
+from dwellsim.core.errors import InputError, SourceLocation, counted, quoted
 from dwellsim.core.specs import LONGEST
-from dwellsim.core.specs.dates import DATE_ORDERS
-from dwellsim.core.specs.moments import check_timezone
 from dwellsim.core.units import DAY
 from dwellsim.core.values import state_number
 from dwellsim.messages.rows import NEVER
@@ -24,18 +19,20 @@ from dwellsim.runs.logs.activities import (
     LabelledActivity,
     activities_from_labels,
     activities_from_marks,
+    is_activity,
 )
 from dwellsim.runs.logs.cells import DURING, RowContent
-from dwellsim.runs.logs.clock_changes import check_clock_changes
 from dwellsim.runs.logs.delivery_columns import DEFAULTS, SEQ
+from dwellsim.runs.logs.facts import SensorFacts
 from dwellsim.runs.logs.names import sensor_key
 from dwellsim.runs.logs.notes import SHOWN, LogNotes
-from dwellsim.runs.logs.rows import LogReader, LogRows
+from dwellsim.runs.logs.rows import LogRows
 from dwellsim.runs.logs.sensor_types import (
     MOTION,
     OTHER,
     PulseLengths,
     ReportedValues,
+    described_type,
     is_surely_motion,
     may_be_motion,
     stated_type,
@@ -51,67 +48,7 @@ RESPELLED = "Sensors that are spelled in more than one way, and taken for one"
 _SENSING_PEOPLE = (MOTION, "pressure")
 
 
-@dataclass(frozen=True)
-class Log:
-    """A real home's log, read and merged."""
-
-    #: time, sensor, value, text, and the property and cause if a column gave them. In time order.
-    #: It also has seq, reported and received, if a file has them.
-    readings: pa.Table
-    #: agent, activity, start_time, end_time. In order of their starts.
-    activities: pa.Table
-    #: Each sensor's type, such as motion or contact, as far as its name and values tell.
-    sensors: dict[str, str]
-    #: What is wrong in the log. Each is a count, and then a line for each of the first cases.
-    notes: list[str]
-    timezone: str
-
-
-def read_logs(
-    files: Sequence[Path | str],
-    *,
-    date_order: str | None = None,
-    timezone: str = "UTC",
-    people: Sequence[str] = (),
-    types: Mapping[str, str] | None = None,
-) -> Log:
-    """Read the files of one log.
-
-    Times with no offset are in `timezone`. A label may start with the name of one of `people`.
-    `types` gives the type of each sensor that is known, for example from a plan.
-    """
-    paths, notes = [Path(file) for file in files], LogNotes()
-    timezone = _checked_timezone(paths, date_order, timezone)
-    reader = LogReader(date_order, ZoneInfo(timezone), notes)
-    parts = [reader.read(path) for path in paths]
-    check_clock_changes(list(map(str, paths)), parts, reader.contents, reader.zone, notes)
-    merged = _MergedRows(paths, parts, reader.contents, notes)
-    del parts  # a long log is not held twice
-    merged.check_times()
-    merged.unify_spellings(exact=reader.ours)
-    merged.drop_repeats()
-    clock = pa.timestamp("us", timezone)
-    sensors = merged.sensors(types or {}, from_casas=not reader.headed)
-    activities = _activity_table(merged.activities(people), clock)
-    merged.respell_presence(sensors)
-    merged.check_motion(sensors)
-    return Log(merged.readings(clock), activities, sensors, notes.texts(), timezone)
-
-
-def _checked_timezone(paths: list[Path], date_order: str | None, timezone: str) -> str:
-    if not paths:
-        raise InputError.at("the log", "name at least one file.")
-    if date_order not in (None, *DATE_ORDERS):
-        raise InputError.at(Option.DATE_ORDER, unknown("order", str(date_order), DATE_ORDERS))
-    whole = [path.resolve() for path in paths]
-    for number, path in enumerate(whole):
-        if path in whole[:number]:
-            raise InputError.at(str(paths[number]), "this file is given twice.")
-    with at_option(Option.TIMEZONE):
-        return check_timezone(timezone)
-
-
-class _MergedRows:
+class MergedRows:
     """The rows of all files, in order of time. Those of one instant are in the files' order."""
 
     def __init__(
@@ -154,8 +91,12 @@ class _MergedRows:
             message = f"this comes {steps[row] / DAY:,.1f} days after {self.place(row)}."
             self.notes.add(SILENCES, self.place(row + 1), message)
 
+    def names(self) -> list[str]:
+        """The names of the sensors that have a row."""
+        return list(dict.fromkeys(self.contents[code].sensor for code in self.used))
+
     def unify_spellings(self, exact: bool) -> None:
-        names = dict.fromkeys(self.contents[code].sensor for code in self.used)
+        names = dict.fromkeys(self.names())
         if len(names) > limits.LOG_SENSORS:
             limit = f"{len(names):,} sensors, and the limit is {limits.LOG_SENSORS:,}"
             message = f"the log names {limit}. Are its columns time, sensor and value?"
@@ -199,18 +140,18 @@ class _MergedRows:
                 self.code[original] = len(self.contents) - 1
         self._keep(np.delete(np.arange(len(self.time)), repeats))
 
-    def sensors(self, known: Mapping[str, str], from_casas: bool) -> dict[str, str]:
-        reported, known = self.reported, {sensor_key(name): kind for name, kind in known.items()}
+    def sensors(self, facts: Mapping[str, SensorFacts], from_casas: bool) -> dict[str, str]:
+        """Each sensor's type: the one that `facts` state, or else a guess."""
+        reported = self.reported
         for content in (self.contents[code] for code in self.used):
             reported[content.sensor].add(content)
         types = {
-            name: known.get(sensor_key(name)) or stated_type(name, reported[name])
-            for name in sorted(reported)
+            name: facts[name].type or stated_type(name, reported[name]) for name in sorted(reported)
         }
         unclear = [
             name
             for name, said in reported.items()
-            if not types[name] and (said.says_on_or_off or not said.measures)
+            if not (types[name] or facts[name].id) and (said.says_on_or_off or not said.measures)
         ]
         for name, rows, on in self._switchings(unclear):
             pulses = PulseLengths(self.time[rows], on)
@@ -219,7 +160,10 @@ class _MergedRows:
             elif from_casas and may_be_motion(name, reported[name], pulses):
                 types[name] = MOTION
                 self.notes.add(ASSUMED, self.place(rows[0]), f"{quoted(name)}.")
-        return {name: kind or OTHER for name, kind in types.items()}
+        return {
+            name: kind or described_type("", facts[name].description or "") or OTHER
+            for name, kind in types.items()
+        }
 
     def _switchings(
         self, names: list[str]
@@ -259,7 +203,20 @@ class _MergedRows:
             message = f"{quoted(content.sensor)} says {quoted(said)}."
             self.notes.add(NOT_A_STATE, self.place(row), message)
 
-    def activities(self, people: Sequence[str]) -> list[LabelledActivity]:
+    def activities(self, people: Sequence[str]) -> tuple[list[LabelledActivity], list[str]]:
+        """The activities that the rows' labels give, and a sentence on what became of those."""
+        found = self._activities(people)
+        counts = np.bincount(self.code, minlength=len(self.contents))
+        labelled = counts[[bool(each.labels) for each in self.contents]].sum()
+        named = counts[
+            [any(is_activity(a) for a, _ in each.labels) for each in self.contents]
+        ].sum()
+        remark = f"Activities from the labels on {counted(named, 'row')}: {len(found):,}."
+        if labelled > named:
+            remark += f" A label such as Other_Activity makes none: {labelled - named:,} more rows."
+        return found, [remark] if labelled else []
+
+    def _activities(self, people: Sequence[str]) -> list[LabelledActivity]:
         marks = {mark for content in self.contents for _, mark in content.labels}
         if marks != {DURING}:
             rows = self._rows([bool(each.labels) for each in self.contents])
@@ -325,12 +282,3 @@ def _names_readings(table: pa.Table) -> bool:
     one_reading = (np.diff(sensor[order]) == 0) & (np.diff(seq[order]) == 0)
     clash = (np.diff(name[order]) == 0) | (np.diff(time[order]) != np.timedelta64(0))
     return bool(seq.min() >= 0 and not (one_reading & clash).any())
-
-
-def _activity_table(found: list[LabelledActivity], clock: pa.DataType) -> pa.Table:
-    found = sorted(found, key=lambda each: (each.start, -each.end))
-    kinds = {"agent": pa.string(), "activity": pa.string(), "start_time": clock, "end_time": clock}
-    columns = enumerate(kinds.items())
-    return pa.table(
-        {name: pa.array([row[n] for row in found], kind) for n, (name, kind) in columns}
-    )

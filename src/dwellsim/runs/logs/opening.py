@@ -9,6 +9,7 @@ from dwellsim.core.options import Option
 from dwellsim.core.textfiles.drafts import scratch_folder
 from dwellsim.runs.folder import Run, as_run
 from dwellsim.runs.logs.importing import import_logs
+from dwellsim.runs.logs.log_files import holds_log
 
 
 @contextmanager
@@ -44,7 +45,8 @@ def as_runs(
 
 
 def is_log(given: Run | str | Path) -> bool:
-    return not (isinstance(given, Run) or Path(given).is_dir())
+    """Whether it is a log's file, or the folder of a data set."""
+    return not isinstance(given, Run) and (not Path(given).is_dir() or holds_log(Path(given)))
 
 
 def refuse_for_a_run(date_order: str | None, timezone: str | None) -> None:

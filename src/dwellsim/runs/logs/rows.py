@@ -1,8 +1,7 @@
 """Reads one file of a log into columns, and notes each row that cannot be read."""
 
-import io
 from array import array
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Sequence
 from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
@@ -11,23 +10,23 @@ from zoneinfo import ZoneInfo
 import numpy as np
 from numpy.typing import NDArray
 
-from dwellsim.core import limits
-from dwellsim.core.errors import InputError, SourceLocation, quoted
+from dwellsim.core.errors import InputError, SourceLocation, counted, quoted
 from dwellsim.core.options import Option
 from dwellsim.core.specs.dates import UnclearDate
 from dwellsim.core.specs.stamps import AmbiguousRows, ParsedTimes, StampParser, undated
 from dwellsim.core.textfiles.tables import HEAD, has_decimal_commas, is_blank
-from dwellsim.core.textfiles.text import lines_in, opened, start_of
 from dwellsim.core.values import state_number
 from dwellsim.runs.logs.cells import RowContent, content
 from dwellsim.runs.logs.delivery_columns import DeliveryColumns
+from dwellsim.runs.logs.facts import SensorFacts
 from dwellsim.runs.logs.layouts import FORM, HeadedLayout, is_row, layout_of
+from dwellsim.runs.logs.lines import LineReader, first_characters
 from dwellsim.runs.logs.notes import LogNotes
 
 UNREADABLE, TITLES = "Rows that cannot be read", "Lines above the first row, taken for a title"
 UNUSED = "Files with columns that are not imported"
 ROUNDED = "Files whose times have no seconds, which a spreadsheet may have dropped"
-_SAMPLE = 1_000_000  # characters, among which decimal commas are looked for
+SAMPLE = 1_000_000  # characters, among which decimal commas are looked for
 #: If this many ONs and OFFs all come on the minute, it is not by chance.
 _ROUNDING_EVIDENCE = 20
 
@@ -53,21 +52,28 @@ class LogReader:
     def __init__(self, date_order: str | None, zone: ZoneInfo, notes: LogNotes) -> None:
         self.date_order, self.zone, self.notes = date_order, zone, notes
         self.contents: list[RowContent] = []
-        self.lines_left = limits.LOG_ROWS
+        self.lines = LineReader()
+        #: What the files say of their sensors, by name.
+        self.facts: dict[str, SensorFacts] = {}
+        #: A sentence on what became of each file's rows, and further ones on the whole log.
+        self.accounts: list[str] = []
+        self.remarks: list[str] = []
         #: Whether any file has a heading row, and whether all are our own CSV.
         self.headed, self.ours = False, True
+        self.first_fault: tuple[int, str] | None = None
 
     def read(self, path: Path) -> LogRows:
         file, first = str(path), len(self.contents)
-        self.first_fault: tuple[int, str] | None = None
+        self.first_fault = None
+        unreadable = self.notes.counts[UNREADABLE]
         known: dict[Hashable, int] = {}
         stamps, content_of, line_of = StampParser(), array("i"), array("i")
-        commas = has_decimal_commas(start_of(path, _SAMPLE))
-        lines = self._lines(path)
+        commas = has_decimal_commas(first_characters(path, SAMPLE))
+        lines = self.lines.one_by_one(path)
         head = list(islice(lines, HEAD))
         layout, above = layout_of(head, file)
         headed = layout if isinstance(layout, HeadedLayout) else None
-        self._note_titles(head[:above], file, headed=bool(headed))
+        self.note_titles(head[:above], file, headed=bool(headed))
         self.headed |= bool(headed)
         self.ours &= bool(headed and headed.ours)
         if headed and headed.unused:
@@ -90,7 +96,9 @@ class LogReader:
             stamps.add(minute, seconds)
             content_of.append(code)
             line_of.append(number)
-        times = self._times(stamps, line_of, file)
+        times = self.times(stamps, line_of, file)
+        for row, fault in times.faults.items():
+            self._note_unreadable(file, line_of[row], fault)
         if not len(times.rows):
             raise self._no_rows(file)
         codes = np.asarray(content_of)[times.rows]
@@ -100,7 +108,27 @@ class LogReader:
             raise InputError.at(SourceLocation(file, line_of[0]), f"no row has a value. {FORM}")
         delivery = self._delivery(deliveries, times, line_of, file) if deliveries else {}
         numbers = np.asarray(line_of)[times.rows]
+        rows = len(codes) + self.notes.counts[UNREADABLE] - unreadable
+        self.account(file, layout.form, rows, len(codes), readings=len(codes))
         return LogRows(times.time, codes, numbers, times.local, times.ambiguous, delivery)
+
+    def account(
+        self, file: str, form: str, rows: int, used: int, readings: int = 0, activities: int = 0
+    ) -> None:
+        """Say what became of a file's rows, of which `used` could be read."""
+        made = [counted(readings, "reading")] if readings or not activities else []
+        made += [f"{activities:,} activit{'y' if activities == 1 else 'ies'}"] if activities else []
+        left_out = f", less {rows - used:,} left out" if rows > used else ""
+        self.accounts.append(
+            f"{file} ({form}): {' and '.join(made)} from {counted(rows, 'row')}{left_out}."
+        )
+
+    def add_two_state_sensor(self, name: str, facts: SensorFacts, stated_type: str | None) -> None:
+        """Add two contents for a sensor whose rows have no states: at rest, and active."""
+        self.facts[name], self.ours = facts, False
+        is_contact = (stated_type or facts.type) == "contact"
+        for state in ("CLOSED", "OPEN") if is_contact else ("OFF", "ON"):
+            self.contents.append(RowContent(name, np.nan, state, None, None, ()))
 
     def _delivery(
         self, deliveries: DeliveryColumns, times: ParsedTimes, lines: Sequence[int], file: str
@@ -118,37 +146,23 @@ class LogReader:
             )
         return {name: column[times.rows] for name, column in columns.items()}
 
-    def _times(self, stamps: StampParser, lines: Sequence[int], file: str) -> ParsedTimes:
+    def times(
+        self, stamps: StampParser, lines: Sequence[int] | NDArray[np.int32], file: str
+    ) -> ParsedTimes:
         try:
-            times = stamps.times(self.zone, self.date_order)
+            return stamps.times(self.zone, self.date_order)
         except UnclearDate as error:
             choices = " or ".join(map(Option.DATE_ORDER.set_to, error.orders))
             advice = f"Choose its date order (with {choices})."
-            place = SourceLocation(file, lines[stamps.first_on(error.text)])
+            place = SourceLocation(file, int(lines[stamps.first_on(error.text)]))
             raise InputError.at(place, f"{error} {advice}") from None
-        for row, fault in times.faults.items():
-            self._note_unreadable(file, lines[row], fault)
-        return times
 
     def _note_rounding(self, codes: NDArray[np.int32], place: SourceLocation) -> None:
         pulsing = np.array([state_number(each.text) is not None for each in self.contents])
         if pulsing[codes].sum() >= _ROUNDING_EVIDENCE:
             self.notes.add(ROUNDED, place, "every ON and OFF is on the minute.")
 
-    def _lines(self, path: Path) -> Iterator[str]:
-        """The file's lines. A byte that is not UTF-8 spoils only its own row."""
-        with opened(path) as data, io.TextIOWrapper(data, "utf-8-sig", "replace") as stream:
-            for number, line in enumerate(lines_in(stream, str(path)), 1):
-                if number == 1 and ("\0" in line or line.startswith("\ufffd\ufffd")):
-                    message = "this is not UTF-8 text. Unpack it, or save it as CSV in UTF-8."
-                    raise InputError.at(str(path), message)
-                self.lines_left -= 1
-                if self.lines_left < 0:
-                    message = f"the log is over the limit of {limits.LOG_ROWS:,} lines."
-                    raise InputError.at(str(path), f"{message} Take a part of it.")
-                yield line
-
-    def _note_titles(self, lines: list[str], file: str, headed: bool) -> None:
+    def note_titles(self, lines: list[str], file: str, headed: bool) -> None:
         for number, line in enumerate(lines[: len(lines) - headed], 1):
             if is_row(line) and not headed:
                 self._note_unreadable(file, number, undated(line))

@@ -4,7 +4,7 @@ from collections import defaultdict
 from typing import Any
 
 from dwellsim.core.values import state_number
-from dwellsim.runs.logs.merging import Log
+from dwellsim.runs.logs.reading import Log
 from dwellsim.runs.record import opening_record
 from dwellsim.scenario import Scenario
 from dwellsim.sensors.catalogue import SensorCatalogue
@@ -24,7 +24,7 @@ def describe_sensors(
         texts[row["sensor"]].add(row["text"])
     found: dict[str, dict[str, Any]] = {}
     for name, kind in log.sensors.items():
-        about = drawn.get(names[name]) or _of_type(kind)
+        about = drawn.get(names[name]) or _of_type(kind) | {"room": log.places[name].room}
         units = about["properties"]
         usual = next(iter(units))
         reported = sorted(
@@ -58,4 +58,4 @@ def _of_type(kind: str) -> dict[str, Any]:
     about = (
         known.describe_kind() if known else Sensor.describe_kind() | {"properties": {"value": ""}}
     )
-    return about | {"type": kind, "room": None}
+    return about | {"type": kind}

@@ -8,9 +8,12 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
+from dwellsim.core.errors import unknown
 from dwellsim.core.units import MINUTE, SECOND
 from dwellsim.core.values import state_number
 from dwellsim.runs.logs.cells import RowContent
+from dwellsim.runs.logs.places import object_kind
+from dwellsim.runs.logs.words import words_of
 from dwellsim.world.states import DOOR_STATES
 
 MOTION, OTHER = "motion", "other"
@@ -75,6 +78,21 @@ _APPLIANCES = _by_word(
     washing dryer iron vacuum fan heater heating boiler pump tv television radio computer pc phone
     tap faucet shower flush cupboard cabinet drawer wardrobe alarm siren"""
 )
+#: The words of Kasteren, Ordóñez and ARAS for their devices. A photocell lies in a cupboard.
+_DEVICES = _by_word(
+    motion="pir motion sonar",
+    contact="magnetic reed contact mercury photocell",
+    pressure="pressure press mat force",
+    switch="flush float electric ir temperature temp",
+)
+#: What a two-state sensor on each kind of object is likely to be.
+_BY_OBJECT = _by_word(
+    contact="door window cabinet wardrobe medicine fridge freezer microwave oven dishwasher washer "
+    "dryer",
+    pressure="bed sofa chair",
+    switch="toilet basin sink shower stove toaster kettle coffee_machine tv computer radio",
+    light="lamp",
+)
 #: A motion sensor fires again and again while someone is there, which no door or appliance does.
 _FEWEST_PULSES, _SHORT_ON, _SHORT_OFF = 10, 30 * SECOND, MINUTE
 _LONG_ON = 5 * MINUTE
@@ -129,6 +147,23 @@ def stated_type(name: str, said: ReportedValues) -> str | None:
     )
 
 
+def described_type(device: str, place: str) -> str | None:
+    """The type of a two-state sensor, from words for the device and for where it is."""
+    words = words_of(place)
+    by_device = _last(words_of(device), _DEVICES) or _last(words, _DEVICES)
+    return by_device or _BY_OBJECT.get(object_kind(words) or "")
+
+
+def given_type(word: str) -> str:
+    """The type that the user means by a word. Raises ValueError."""
+    known = [*_sensor_kinds(), OTHER]
+    if word.casefold() in known:
+        return word.casefold()
+    if kind := _last(words_of(word), _DEVICES | _by_word(contact="door window")):
+        return kind
+    raise ValueError(unknown("type of sensor", word, known))
+
+
 class PulseLengths:
     """The median times for which a sensor stays ON and OFF, and its number of pulses."""
 
@@ -146,24 +181,30 @@ def is_surely_motion(name: str, pulses: PulseLengths, from_casas: bool) -> bool:
     """
     if pulses.count >= _FEWEST_PULSES and pulses.on <= _SHORT_ON and pulses.off <= _SHORT_OFF:
         return True
-    if not _PLACE.fullmatch("".join(_words(name))):
+    if not _PLACE.fullmatch("".join(words_of(name))):
         return False
     return pulses.on <= _LONG_ON if from_casas else pulses.count > 1 and pulses.on <= _SHORT_ON
 
 
 def may_be_motion(name: str, said: ReportedValues, pulses: PulseLengths) -> bool:
     """Whether nothing rules out a motion sensor. A name with a dot is Home Assistant's."""
-    is_appliance = bool(_last(_words(name), _APPLIANCES))
+    is_appliance = bool(_last(words_of(name), _APPLIANCES))
     return said.says_on_or_off and pulses.on <= _LONG_ON and not is_appliance and "." not in name
 
 
 @cache
-def _types_by_properties() -> dict[frozenset[str], str]:
+def _sensor_kinds() -> dict[str, frozenset[str]]:
+    """The properties of each type of sensor."""
     from dwellsim.sensors.catalogue import (
         SensorCatalogue,  # slow to load, and exports do without it
     )
 
-    return {frozenset(kind.properties): name for name, kind in SensorCatalogue().kinds.items()}
+    return {name: frozenset(kind.properties) for name, kind in SensorCatalogue().kinds.items()}
+
+
+@cache
+def _types_by_properties() -> dict[frozenset[str], str]:
+    return {properties: name for name, properties in _sensor_kinds().items()}
 
 
 def _by_code(name: str, said: ReportedValues) -> str | None:
@@ -177,7 +218,7 @@ def _by_code(name: str, said: ReportedValues) -> str | None:
 
 
 def _by_words(name: str, said: ReportedValues) -> str | None:
-    words = _words(name)
+    words = words_of(name)
     number_type = None if said.has_states else _last(words, _NUMBER_WORDS)
     if number_type or (said.measures and not said.has_states):
         return number_type
@@ -190,7 +231,3 @@ def _last(words: Iterable[str], types: Mapping[str, str]) -> str | None:
     """The type of the last word that has one. In hall_motion_battery, the device comes first."""
     found = [types.get(word) or types.get(word.rstrip("0123456789")) for word in words]
     return next(filter(None, reversed(found)), None)
-
-
-def _words(name: str) -> list[str]:
-    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())

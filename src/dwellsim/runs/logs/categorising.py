@@ -1,0 +1,45 @@
+"""Makes the table of a log's activities, each with its depth and category."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from heapq import heappop, heappush
+
+import pyarrow as pa
+
+from dwellsim.core.categories import Category, nested_category
+from dwellsim.runs.logs.activities import LabelledActivity
+
+#: Gives the category that the user states for an agent's label, if any.
+GivenCategory = Callable[[str, str], Category | None]
+
+
+def activity_table(
+    found: Sequence[LabelledActivity], given: GivenCategory, clock: pa.DataType
+) -> pa.Table:
+    """In order of their starts, an outer one before those inside it."""
+    found = sorted(found, key=lambda each: (each.start, -each.end))
+    rows = [(*each, *more) for each, more in zip(found, _nested(found, given), strict=True)]
+    kinds = {"agent": pa.string(), "activity": pa.string(), "start_time": clock, "end_time": clock}
+    kinds |= {"depth": pa.int64(), "category": pa.string()}
+    columns = enumerate(kinds.items())
+    return pa.table({name: pa.array([row[n] for row in rows], kind) for n, (name, kind) in columns})
+
+
+def _nested(
+    activities: Sequence[LabelledActivity], given: GivenCategory
+) -> Iterator[tuple[int, Category]]:
+    """Each gets the least depth that is free for its agent, and a category."""
+    going: dict[str, list[tuple[int, int]]] = defaultdict(list)  # heaps of end and depth
+    vacant: dict[str, list[int]] = defaultdict(list)
+    around: dict[str, list[tuple[int, Category]]] = defaultdict(list)  # stacks, with ends
+    for agent, activity, start, end in activities:
+        while going[agent] and going[agent][0][0] <= start:
+            heappush(vacant[agent], heappop(going[agent])[1])
+        depth = heappop(vacant[agent]) if vacant[agent] else len(going[agent])
+        heappush(going[agent], (end, depth))
+        while around[agent] and (around[agent][-1][0] < end or around[agent][-1][0] <= start):
+            around[agent].pop()
+        outer = (category for _, category in reversed(around[agent]))
+        category = nested_category(activity, given(agent, activity), outer)
+        around[agent].append((end, category))
+        yield depth, category
