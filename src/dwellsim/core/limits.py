@@ -31,6 +31,8 @@ EPISODE_RESIDENTS = 10
 EPISODE_SPOTS = 2_000
 #: Residents of a twin that is learned
 TWIN_RESIDENTS = 8
+#: Sensors of a log for which `learn` works out a plan
+GUESSED_SENSORS = 250
 #: Rooms, walls, doors, windows, stairs, actuators or imported pieces of furniture, each
 PLAN_PARTS = 10_000
 #: Objects, sensors, people, people in all crowds, or ways in which macros are called, each

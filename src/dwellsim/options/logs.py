@@ -90,9 +90,13 @@ class LearnOptions(CommandOptions):
     ]
     _: KW_ONLY
     plan: Annotated[
-        "str | Path | dwellsim.Scenario",
-        OptionKind("The home, with its sensors under the log's names.", "SCENARIO"),
-    ]
+        "str | Path | dwellsim.Scenario | None",
+        OptionKind(
+            "The home, with its sensors under the log's names. By default, a plan is worked out "
+            "from the log.",
+            "SCENARIO",
+        ),
+    ] = None
     out: Annotated[str | Path | None, PathKind("The new scenario.", "FILE")] = None
     residents: Annotated[
         int | None,

@@ -1,6 +1,6 @@
 """The ON and OFF events of motion sensors, and the pulses that they form."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -26,6 +26,12 @@ class MotionPulses(NamedTuple):
     ended: Flags
     #: The row of its first event in the table of readings.
     row: Integers
+
+    @classmethod
+    def merged(cls, parts: Iterable["MotionPulses"]) -> "MotionPulses":
+        """All their pulses, by their starts."""
+        pulses = cls._make(np.concatenate(column) for column in zip(*parts, strict=True))
+        return pulses.take(np.lexsort((pulses.row, pulses.on)))
 
     def take(self, which: Flags | Integers) -> "MotionPulses":
         return MotionPulses._make(column[which] for column in self)

@@ -16,7 +16,7 @@ _SHORTEST_VISIT_S = 6.0
 #: A long stay in free time is several such visits, so that the time of day can have its say.
 _LONGEST_VISIT_S, _LONGEST_USE_S = 1500.0, 600.0
 #: The most by which the logarithm of each length may scatter.
-_FLOOR_SPREAD, _VISIT_SPREAD, _STAY_SPREAD, _PAUSE_SPREAD = 0.6, 1.0, 1.6, 1.8
+_PART_SPREAD, _VISIT_SPREAD, _STAY_SPREAD, _PAUSE_SPREAD = 0.6, 1.0, 1.6, 1.8
 #: A stop or visit with less than this share of both the time and the moves is left out.
 _RARE_STOP, _RARE_IN_ACTIVITY, _RARE_IN_FREE_TIME = 0.005, 0.04, 0.002
 _MOSTLY, _SOME = 0.7, 0.15
@@ -89,8 +89,8 @@ class ActivityPattern:
     visits: list[ZoneVisit]
     #: What is on or open from start to end.
     throughout: list[ObjectUse] = field(default_factory=list)
-    #: For each floor, how long they are up and about there before they may take the stairs.
-    floors: dict[int, FittedLength] = field(default_factory=dict)
+    #: For each part of the home, such as a floor, how long they are up and about there at a time.
+    parts: dict[int, FittedLength] = field(default_factory=dict)
 
 
 def fit_patterns(
@@ -104,7 +104,7 @@ def fit_patterns(
         )
         patterns.append(pattern)
         if context == FREE:
-            pattern.floors = _floors(stays.take(stays.context == FREE), track.sensor_map.floors)
+            pattern.parts = _parts(stays.take(stays.context == FREE), track.sensor_map.parts)
         out = [visit for visit in pattern.visits if not visit.stops]
         if context != FREE and out and out[0].seconds.sum() > _MOSTLY * seconds:
             pattern.visits = out
@@ -169,16 +169,16 @@ def _supported(visits: list[ZoneVisit], fidgeted_in: Integers) -> list[ZoneVisit
     return [visit for visit in visits if not visit.calm or visit in busy] or visits
 
 
-def _floors(stays: Stays, floor_of: Integers) -> dict[int, FittedLength]:
+def _parts(stays: Stays, part_of: Integers) -> dict[int, FittedLength]:
     stays = stays.take(~stays.calm)
-    floor = floor_of[stays.spot]
-    if len(np.unique(floor)) < 2:
+    part = part_of[stays.spot]
+    if len(np.unique(part)) < 2:
         return {}
-    firsts = np.flatnonzero(np.diff(floor, prepend=floor[0] - 1))
+    firsts = np.flatnonzero(np.diff(part, prepend=part[0] - 1))
     lengths = np.add.reduceat(stays.end - stays.start, firsts)
     return {
-        each: FittedLength.of(lengths[floor[firsts] == each], _FLOOR_SPREAD)
-        for each in np.unique(floor).tolist()
+        each: FittedLength.of(lengths[part[firsts] == each], _PART_SPREAD)
+        for each in np.unique(part).tolist()
     }
 
 

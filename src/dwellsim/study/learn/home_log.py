@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from dwellsim.core.units import SECOND
+from dwellsim.runs.logs.sensor_types import MOTION
 from dwellsim.study.arrays import Flags, Floats, Integers
 from dwellsim.study.evidence.labels import LabelledEpisode, episodes_by_agent
 from dwellsim.study.evidence.motion import MotionEvents, MotionPulses
@@ -53,15 +54,32 @@ class HomeLog:
         found = pc.index_in(self.readings["cause"].take(pulses.row), pa.array(people, pa.string()))
         return np.array(found.fill_null(-1), np.int64)
 
-    def periods_in_use(self, sensor: str) -> tuple[Floats, Floats]:
-        """The times at which a switch, contact, tag or meter went into use, and out of use."""
+    def uses(self, sensor: str, kind: str) -> MotionPulses:
+        """The pulses of a sensor of any type: the times for which it was not at rest."""
+        if kind == MOTION:
+            return self.pulses([sensor])
+        rows = self._changes(sensor)[int(self.rests_active(sensor, kind)) :]
+        first, last = rows[:-1:2], rows[1::2]
+        whole = np.ones(len(first), np.bool_)
+        return MotionPulses(self.time[first], self.time[last], 0 * first, whole, whole, first)
+
+    def rests_active(self, sensor: str, kind: str) -> bool:
+        """Whether it is mostly ON or OPEN, as is a door that is shut only while someone is inside.
+
+        A mat never counts as such, since some people lie in bed for most of the day.
+        """
+        lengths = np.diff(self.time[self._changes(sensor)], append=self.end)
+        mostly = lengths[::2].sum() > (self.end - self.start) / 2
+        return bool(mostly and len(lengths) > 2 and kind not in (MOTION, "pressure"))
+
+    def _changes(self, sensor: str) -> Integers:
+        """The rows at which a switch, contact, tag or meter becomes active and inactive in turn."""
         rows = self._rows_of(sensor)
-        in_use, values = self.numbers[rows] == 1, self.readings["value"].take(rows).to_numpy()
+        active, values = self.numbers[rows] == 1, self.readings["value"].take(rows).to_numpy()
         if len(known := values[~np.isnan(values)]):
             high = values > known.min() + (known.max() - known.min()) / 4
-            in_use = np.where(np.isnan(values), in_use, high)
-        changes = self.time[rows][np.diff(in_use, prepend=False)]
-        return changes[:-1:2], changes[1::2]
+            active = np.where(np.isnan(values), active, high)
+        return np.compress(np.diff(active, prepend=False), rows)
 
     def episodes(self) -> dict[str, list[LabelledEpisode]]:
         """Each agent's episodes in order of their starts. Each lasts at least a second."""

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from dwellsim.core.blocks import TableBlock, table
 from dwellsim.core.errors import InputError
+from dwellsim.core.options import Option
 from dwellsim.core.textfiles.drafts import check_new_file, write_new_files
 from dwellsim.core.textfiles.names import safe_name
 from dwellsim.options.logs import LearnOptions
@@ -17,7 +18,13 @@ from dwellsim.study.learn.drafting import draft
 from dwellsim.study.learn.household import FittedHousehold, fit_household
 from dwellsim.study.learn.plan_data import dropped_sections
 from dwellsim.study.learn.sensor_map import SensorMap
-from dwellsim.study.learn.sources import match_sensors, name_residents, open_log
+from dwellsim.study.learn.sources import (
+    home_log_of,
+    match_sensors,
+    name_residents,
+    open_log,
+    plan_from_log,
+)
 from dwellsim.study.learn.tuning import run_trial
 
 _HEADING = """\
@@ -41,15 +48,21 @@ class Twin(NamedTuple):
 def learn(options: LearnOptions) -> Twin:
     """Fit a scenario to log files or a run, and write it to the new file `out`, if one is given.
 
-    `settings` and `plugins` apply to the `plan`, whose time zone is the log's by default.
+    `settings` and `plugins` apply to the `plan`, whose time zone is the log's by default. With no
+    `plan`, one is worked out from the log.
     """
     out, trials, on_progress, base = options.out, options.trials, options.on_progress, options.plan
     if out is not None:
         _check_free(Path(out))
-    if not isinstance(base, Scenario):
+    if base is None and (options.settings or options.plugins):
+        option = Option.SETTINGS if options.settings else Option.PLUGINS
+        raise InputError.at(option, "this changes the plan, so give a plan too.")
+    if base is not None and not isinstance(base, Scenario):
         base = load(base, settings=options.settings, plugins=options.plugins)
     notes: list[str] = []
-    home_log = open_log(options.log, base, options.date_order, options.timezone, notes)
+    source = open_log(options.log, base, options.date_order, options.timezone)
+    home_log = home_log_of(source, notes)
+    base = base or plan_from_log(source, home_log, notes)
     home, logged, sensors = match_sensors(home_log, base, notes)
     episodes = name_residents(home_log, base, options.residents, notes)
     household = fit_household(home_log, SensorMap(home, sensors), logged, episodes)

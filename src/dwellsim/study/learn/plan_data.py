@@ -50,9 +50,9 @@ def with_motion(plan: Scenario, names: Collection[str]) -> Scenario:
     return loaded(data, plan)
 
 
-def loaded(data: dict[str, Any], plan: Scenario) -> Scenario:
+def loaded(data: dict[str, Any], plan: Scenario | None = None) -> Scenario:
     """Load scenario data through JSON, which is far quicker to write and to read than YAML."""
     text = json.dumps(escape(data))
-    scenario, problems = load_draft(Path("the twin"), text, kinds=plan.kinds)
+    scenario, problems = load_draft(Path("the twin"), text, kinds=plan.kinds if plan else None)
     problems.raise_any()
     return scenario

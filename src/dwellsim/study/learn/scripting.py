@@ -101,15 +101,15 @@ class TwinScript:
         for band in self._bands:
             spent = [smoothed(visit.seconds)[band].sum() for visit in pattern.visits]
             spent = spent if sum(spent) > 1 else [h.seconds.sum() for h in pattern.visits]
-            by_floor: dict[int | None, list[_Option]] = {}
+            by_part: dict[int | None, list[_Option]] = {}
             for visit, seconds, call in zip(pattern.visits, spent, calls, strict=True):
-                about = visit.stops and not visit.calm and pattern.floors
-                floor = int(self._sensor_map.floors[visit.zone]) if about else None
-                by_floor.setdefault(floor, []).append((seconds, visit.length.mean, call))
-            options = by_floor.pop(None, [])
-            for floor, there in by_floor.items():
-                if floor is not None and (total := sum(option[0] for option in there)):
-                    length = pattern.floors[floor]
+                about = visit.stops and not visit.calm and pattern.parts
+                part = int(self._sensor_map.parts[visit.zone]) if about else None
+                by_part.setdefault(part, []).append((seconds, visit.length.mean, call))
+            options = by_part.pop(None, [])
+            for part, there in by_part.items():
+                if part is not None and (total := sum(option[0] for option in there)):
+                    length = pattern.parts[part]
                     body = block(f"during({_lognormal(length)})", [_choice(there, packed=True)])
                     options.append((total, length.mean, body))
             since, until = (format_clock(hour * HOUR) for hour in (band[0], band[-1] + 1))

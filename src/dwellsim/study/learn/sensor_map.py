@@ -17,6 +17,7 @@ from dwellsim.study.script_writer import fresh_name
 #: The kind of the objects that mark where people stop.
 SPOT = "spot"
 _ZONE_M = 2.6  # from its busiest spot
+_LONG_HOME_M = 15
 _BESIDE_M = 0.8
 _BY_THE_DOOR_M = 1.3  # beyond the spot that is nearest to it
 
@@ -31,7 +32,6 @@ class SensorMap:
         self.scenario, self.plan, self.sensors = scenario, scenario.plan, sensors
         self._spots = spots = Spots(self.plan, sensors)
         self.tiles = np.array([spots.typical(number) for number in range(len(sensors))])
-        self.floors: Integers = self.plan.frame.address(self.tiles)[0]
         #: Whether the first sensor sees the second's spot.
         self.overlooks: Flags = spots.sees[:, self.tiles]
         #: The length of the walk between two spots, and the number of sensors that see a part
@@ -43,6 +43,8 @@ class SensorMap:
             unseen = ~seen[a] & ~seen[b]
             self.metres[a, b] = self.metres[b, a] = metres.max(initial=0)
             self.passed[a, b] = self.passed[b, a] = seen[:, unseen].any(axis=1).sum()
+        #: For each spot, its floor; or which end it is at, in a long home of one floor.
+        self.parts = self._parts()
         #: For each outer door, the spots at which someone is last seen as they leave by it.
         self.exits: dict[str, Flags] = {}
         for fixture in self.plan.fixtures:
@@ -81,6 +83,16 @@ class SensorMap:
                 if self._spots.sees[spot, tiles].all() and (person in owners or not owners):
                     found.append((kinds.index(kind), not owners, name))
         return min(found)[-1] if found else None
+
+    def _parts(self) -> Integers:
+        parts: Integers = self.plan.frame.address(self.tiles)[0]
+        if np.ptp(parts) or self.metres.max() < _LONG_HOME_M:
+            return parts
+        ends = list(np.unravel_index(self.metres.argmax(), self.metres.shape))
+        for _ in range(3):  # two medoids
+            parts = self.metres[ends].argmin(axis=0)
+            ends = [self.metres[parts == part].sum(axis=0).argmin() for part in (0, 1)]
+        return parts
 
     def _names(self) -> list[str]:
         """Name each spot after an object beside it, or its room. A sensor might be moved."""

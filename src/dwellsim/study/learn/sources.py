@@ -7,7 +7,7 @@ from pathlib import Path
 import pyarrow.compute as pc
 
 from dwellsim.core import limits
-from dwellsim.core.errors import InputError, quoted, some
+from dwellsim.core.errors import InputError, counted, quoted, some
 from dwellsim.runs import Run, open_run
 from dwellsim.runs.logs import Log, read_logs
 from dwellsim.runs.logs.activities import RESIDENT
@@ -21,15 +21,17 @@ from dwellsim.study.evidence.labels import LabelledEpisode, with_residents
 from dwellsim.study.evidence.readings import arrived
 from dwellsim.study.evidence.spots import Spots
 from dwellsim.study.learn.home_log import HomeLog
-from dwellsim.study.learn.plan_data import with_motion
+from dwellsim.study.learn.layout import guessed_plan
+from dwellsim.study.learn.logged_sensors import logged_sensors
+from dwellsim.study.learn.plan_data import loaded, with_motion
 
 Source = str | Path | Sequence[str | Path] | Run | Log
 _FEWEST_PULSES, _SHORTEST_S = 20, 3600
 
 
 def open_log(
-    source: Source, plan: Scenario, date_order: str | None, timezone: str | None, notes: list[str]
-) -> HomeLog:
+    source: Source, plan: Scenario | None, date_order: str | None, timezone: str | None
+) -> Run | Log:
     if not isinstance(source, Run | Log):
         paths = [Path(source)] if isinstance(source, str | Path) else [*map(Path, source)]
         if folders := [path for path in paths if path.is_dir()]:
@@ -38,8 +40,13 @@ def open_log(
             refuse_for_a_run(date_order, timezone)
             source = open_run(folders[0])
         else:
-            zone, people = timezone or plan.spec.timezone, list(plan.spec.people)
+            zone = timezone or (plan.spec.timezone if plan else "UTC")
+            people = list(plan.spec.people) if plan else []
             source = read_logs(paths, date_order=date_order, timezone=zone, people=people)
+    return source
+
+
+def home_log_of(source: Run | Log, notes: list[str]) -> HomeLog:
     notes += source.notes if isinstance(source, Log) else filter(None, [source.caveat()])
     readings = arrived(source.readings).select(["time", "sensor", "value", "text", "cause"])
     readings = readings.sort_by("time")
@@ -50,6 +57,29 @@ def open_log(
     raise InputError.at(
         "the log", "it covers less than an hour, which is too little to learn from."
     )
+
+
+def plan_from_log(source: Run | Log, home_log: HomeLog, notes: list[str]) -> Scenario:
+    """A scenario with the plan that the log suggests, and with its sensors."""
+    sensors = logged_sensors(source, home_log)
+    showing = [each for each in sensors if each.shows_people]
+    if (count := sum(len(home_log.uses(*each[:2]).on) for each in showing)) < _FEWEST_PULSES:
+        raise InputError.at(
+            "the log",
+            f"its motion sensors, contacts, mats and switches are set off {count} times, and it "
+            f"takes {_FEWEST_PULSES} to learn from. If their types are not clear from their names, "
+            "give a plan that has them.",
+        )
+    if len(showing) > limits.GUESSED_SENSORS:
+        message = f"it has {len(showing)} sensors, and a plan can be worked out for at most "
+        raise InputError.at("the log", f"{message}{limits.GUESSED_SENSORS}. Give a plan.")
+    data = guessed_plan(home_log, sensors) | {"name": "a home", "timezone": source.timezone}
+    rooms = counted(len(data["plan"]["rooms"]), "room")
+    notes.append(
+        f"The plan is worked out from the log. With its {rooms}, it"
+        " shows what lies next to what, and is not to scale."
+    )
+    return loaded(data)
 
 
 def match_sensors(

@@ -40,7 +40,7 @@ class _Counts(NamedTuple):
     """Counts of pulses, by context.
 
     `arrivals` are the first pulses of runs and `repeats` the others, both also by sensor.
-    `crossings` are changes of zone, and `climbs` changes of floor.
+    `crossings` are changes of zone, and `climbs` changes of floor or part.
     """
 
     arrivals: Floats
@@ -54,7 +54,7 @@ class _Counts(NamedTuple):
         np.add.at(counts, (track.arrives.astype(np.int64), track.context, track.pulses.sensor), 1)
         crossings, climbs = (
             np.bincount(track.context, np.diff(part, prepend=part[:1]) != 0, counts.shape[1])
-            for part in (zones[track.pulses.sensor], track.sensor_map.floors[track.pulses.sensor])
+            for part in (zones[track.pulses.sensor], track.sensor_map.parts[track.pulses.sensor])
         )
         return cls(counts[1], counts[0], crossings.astype(float), climbs.astype(float))
 
@@ -137,7 +137,7 @@ def _tune_patterns(
         )
         totals = [(counts.arrivals + counts.repeats)[context] for counts in (wanted, got)]
         pulses = _factor(totals[0], size * totals[1], step)
-        for length in pattern.floors.values():
+        for length in pattern.parts.values():
             length.stretch(1 / float(climbs))
         for visit in pattern.visits:
             if visit.stops and not visit.calm:

@@ -42,7 +42,8 @@ def uses_by(
         if (thing, verbs) in seen or (metres := sensor_map.metres_to(area)) is None:
             continue
         seen.add((thing, verbs))
-        start, end = home_log.periods_in_use(logged[name])
+        start, end = home_log.uses(logged[name], sensor.type)[:2]
+        verbs = verbs[::-1] if home_log.rests_active(logged[name], sensor.type) else verbs
         nearest = np.argmin([_distance_from(track, metres, start) for track in tracks], axis=0)
         for number, own in enumerate(found):
             own.append(ObjectUse(thing, verbs, start[nearest == number], end[nearest == number]))
