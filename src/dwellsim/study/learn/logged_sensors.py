@@ -5,7 +5,7 @@ from typing import NamedTuple
 from dwellsim.runs import Run
 from dwellsim.runs.logs import Log
 from dwellsim.runs.logs.sensor_types import MOTION, OTHER
-from dwellsim.runs.sensor_table import _from_name
+from dwellsim.runs.sensor_table import SensorPlace
 from dwellsim.study.learn.home_log import HomeLog
 
 #: The types of sensor that change when someone uses an object or a door, or sits down.
@@ -31,7 +31,10 @@ class LoggedSensor(NamedTuple):
 def logged_sensors(source: Run | Log, home_log: HomeLog) -> list[LoggedSensor]:
     """Those that report. One that would show where people are, and never does, is left out."""
     if isinstance(source, Log):
-        rows = [(n, kind, *_from_name(n, kind)[:5]) for n, kind in source.sensors.items()]
+        rows = [
+            (n, kind, *source.places.get(n, SensorPlace())[:5])
+            for n, kind in source.sensors.items()
+        ]
     else:
         query = f"SELECT sensor, {', '.join(LoggedSensor._fields[1:])} FROM sensors"
         rows = [tuple(row.values()) for row in source.sql(query).to_pylist()]

@@ -12,7 +12,7 @@ from dwellsim.runs import Run, open_run
 from dwellsim.runs.logs import Log, read_logs
 from dwellsim.runs.logs.activities import RESIDENT
 from dwellsim.runs.logs.names import spellings
-from dwellsim.runs.logs.opening import refuse_for_a_run
+from dwellsim.runs.logs.opening import is_log, refuse_for_a_run
 from dwellsim.scenario import Scenario
 from dwellsim.sensors import PassiveSensor
 from dwellsim.sensors.gauges import MotionSensor
@@ -34,11 +34,11 @@ def open_log(
 ) -> Run | Log:
     if not isinstance(source, Run | Log):
         paths = [Path(source)] if isinstance(source, str | Path) else [*map(Path, source)]
-        if folders := [path for path in paths if path.is_dir()]:
+        if runs := [path for path in paths if not is_log(path)]:
             if len(paths) > 1:
-                raise InputError.at(str(folders[0]), "give one run folder, or else log files.")
+                raise InputError.at(str(runs[0]), "give one run folder, or else log files.")
             refuse_for_a_run(date_order, timezone)
-            source = open_run(folders[0])
+            source = open_run(runs[0])
         else:
             zone = timezone or (plan.spec.timezone if plan else "UTC")
             people = list(plan.spec.people) if plan else []
@@ -73,13 +73,13 @@ def plan_from_log(source: Run | Log, home_log: HomeLog, notes: list[str]) -> Sce
     if len(showing) > limits.GUESSED_SENSORS:
         message = f"it has {len(showing)} sensors, and a plan can be worked out for at most "
         raise InputError.at("the log", f"{message}{limits.GUESSED_SENSORS}. Give a plan.")
-    data = guessed_plan(home_log, sensors) | {"name": "a home", "timezone": source.timezone}
+    data = guessed_plan(home_log, sensors)
     rooms = counted(len(data["plan"]["rooms"]), "room")
     notes.append(
         f"The plan is worked out from the log. With its {rooms}, it"
         " shows what lies next to what, and is not to scale."
     )
-    return loaded(data)
+    return loaded(data | {"name": "a home", "timezone": source.timezone})
 
 
 def match_sensors(
