@@ -48,7 +48,7 @@ def test_a_batch_leads_to_a_comparison_of_its_runs_and_each_leads_back(tab, serv
     tab.link("Compare with run 0").click()
     expect(tab.region("What differs")).to_contain_text("“fall” incident comes 3min later")
     tab.link("study:top:several:1").click()
-    tab.link("Its batch").click()
+    tab.link("Its study").click()
     tab.button("incidents").click()
     expect(tab.page.get_by_role("cell", name="fall", exact=True)).to_have_count(2)
     shutil.rmtree(out)

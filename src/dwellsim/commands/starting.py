@@ -40,4 +40,5 @@ def _random_home(options: NewOptions) -> tuple[str, dict[str, str]]:
     from dwellsim.homes import generate_home
 
     seed = secrets.randbelow(_SEEDS) if options.seed is None else options.seed
-    return f"home-{seed}", {SCENARIO_FILE: generate_home(seed, options).text}
+    home = generate_home(seed, options, timezone=options.timezone)
+    return f"home-{seed}", {SCENARIO_FILE: home.text}

@@ -41,6 +41,15 @@ class TextKind(OptionKind):
         return value
 
 
+class ZoneKind(TextKind):
+    """The name of a time zone, which becomes its official spelling."""
+
+    def checked(self, value: Any) -> object:
+        from dwellsim.core.specs.moments import check_timezone
+
+        return check_timezone(str(super().checked(value)))
+
+
 class ChoiceKind(OptionKind):
     """One of a few words."""
 

@@ -16,6 +16,7 @@ from dwellsim.options.kinds import (
     SeedKind,
     SwitchKind,
     TextKind,
+    ZoneKind,
 )
 from dwellsim.options.model import CommandOptions
 from dwellsim.options.shared import (
@@ -57,11 +58,14 @@ class NewOptions(HomeOptions):
     seed: Annotated[int | None, SeedKind("Which random home. By default a new one each time.")] = (
         None
     )
+    timezone: Annotated[
+        str | None, ZoneKind("The random home's time zone. By default its city's.", "ZONE")
+    ] = None
 
     def check_together(self) -> None:
         if self.random and self.example:
             raise InputError.at(Option.RANDOM, "give this or an example, not both.")
-        for name in () if self.random else ("seed", *HomeOptions.fields()):
+        for name in () if self.random else ("seed", "timezone", *HomeOptions.fields()):
             if getattr(self, name) != self.fields()[name].default:
                 advice = f"this is only for a generated home ({Option.RANDOM})."
                 raise InputError.at(mark(name), advice)

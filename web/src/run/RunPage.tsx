@@ -114,7 +114,7 @@ function Opened({
         )}
         {batch && (
           <a class="button" href={href("study", batch)}>
-            Its batch
+            Its study
           </a>
         )}
         {run.status === "live" ? (

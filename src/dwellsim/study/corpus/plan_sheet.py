@@ -22,7 +22,7 @@ _ROOM_COLOURS = {
     "hall": "#f3f1ea",
     "other": "#dcdcdc",
 }
-_FURNITURE = "#a09580"
+_FURNITURE, _STAIRS = "#a09580", "#d9572b"
 _WALL_STYLES = {"wall": ("#2d3340", 1.1), "window": ("#2f9bd6", 1.6)}
 #: In metres: the gaps between the floors of a home and between homes, and the room for a caption.
 _FLOOR_GAP, _HOME_GAP, _CAPTION = 0.8, 2.5, 3.6
@@ -51,7 +51,8 @@ def plan_sheet(homes: Mapping[str, Scenario]) -> Figure:
     axes.text(_SCALE_BAR_M + 0.7, bottom + 2.5, f"{_SCALE_BAR_M} m", va="center")
     axes.set(xlim=(-1, width + 1), ylim=(height, 0), aspect="equal")
     axes.set_axis_off()
-    colours = _ROOM_COLOURS | {"furniture": _FURNITURE, "window": _WALL_STYLES["window"][0]}
+    colours = _ROOM_COLOURS | {"furniture": _FURNITURE, "stairs": _STAIRS}
+    colours |= {"window": _WALL_STYLES["window"][0]}
     keys = [Patch(color=colour, label=name) for name, colour in colours.items()]
     legend(figure, keys, loc="outside lower center", ncols=len(keys), fontsize=8)
     return figure
@@ -69,6 +70,8 @@ def _draw(axes: Axes, home: Scenario, left: float, top: float) -> None:
     colours = to_rgba_array([*kinds, "none"])[layout.room_of]  # NO_ROOM is the last
     for footprint in home.objects.values():
         colours[footprint.physical] = to_rgba(_FURNITURE)
+    for flight in layout.stairs.values():
+        colours[[flight.first, flight.second]] = to_rgba(_STAIRS)
     wide, deep = frame.columns * frame.tile_m, frame.rows * frame.tile_m
     for number, image in enumerate(colours.reshape(frame.floors, frame.rows, frame.columns, 4)):
         x = left + number * (wide + _FLOOR_GAP)

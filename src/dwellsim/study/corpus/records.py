@@ -47,9 +47,10 @@ class CorpusManifest(JobList):
 
     def failure(self, number: int, error: str) -> str:
         seed, folder = self.job(number).seed, f"home-{number}"
-        fixed = [word for key, value in self.options.items() for word in (f"--{key}", str(value))]
-        new = ["dwellsim", "new", "--random", "--seed", str(seed), *fixed, "--out", folder]
-        run = ["dwellsim", "run", folder, "--for", self.duration, "--set", f"timezone={TIMEZONE}"]
+        given = {"seed": seed, **self.options, "timezone": self.timezone, "out": folder}
+        flags = (word for key, value in given.items() for word in (f"--{key}", str(value)))
+        new = ["dwellsim", "new", "--random", *flags]
+        run = ["dwellsim", "run", folder, "--for", self.duration]
         alone = f"{join_command(new)} && {join_command(run)}"
         return f"Home {number} (seed {seed}): {error}\n  To make it alone: {alone}"
 

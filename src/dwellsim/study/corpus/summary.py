@@ -107,7 +107,7 @@ def _histograms(homes: pa.Table, habits: pa.Table) -> Figure:
 
 def _plans(folder: Path, homes: pa.Table) -> PictureBlock:
     plans = {
-        f"{home['home']}: {home['area_m2']:.0f} m², {home['kit']}\n{home['household']}": load_plan(
+        f"{home['home']}: {home['dwelling']}, {home['area_m2']:.0f} m²\n{home['household']}, {home['kit']}": load_plan(
             run_folder(folder, home["home"])
         )
         for home in homes.slice(0, _PLANS_SHOWN).to_pylist()
