@@ -41,14 +41,14 @@ SCHEMA = pa.schema(
         ("clock:hour", pa.float32()),
         ("clock:weekday", pa.int32()),
         *((f"count_{span}min:{place}", pa.int32()) for span in _SPANS for place in PLACES),
-        *((f"active:{place}", pa.int32()) for place in PLACES),
+        *((f"{state}:{place}", pa.int32()) for state in ("active", "open") for place in PLACES),
         *((f"since:{place}", pa.float32()) for place in (*PLACES, "any")),
         *((f"latest:{place}", pa.int32()) for place in PLACES),
     ]
 )
 
 _PLACED = f"""
-SELECT sensor, type IN {_MOTION_TYPES} AS is_motion, CASE WHEN on_exit THEN 'exit'
+SELECT sensor, type, CASE WHEN on_exit THEN 'exit'
     WHEN room_kind IN ('dining', 'study') THEN 'living'
     WHEN room_kind IN {PLACES[:-1]} THEN room_kind ELSE 'other' END AS place
 FROM sensors WHERE type IN {_TYPES} AND wearer IS NULL
@@ -58,11 +58,13 @@ FROM sensors WHERE type IN {_TYPES} AND wearer IS NULL
 _CHANGES = f"""
 WITH placed AS ({_PLACED}),
 states AS (
-    SELECT sensor, place, is_motion, epoch_us(time) AS at_us, seq, {NUMBER_SQL} > 0 AS active
+    SELECT sensor, place, type, epoch_us(time) AS at_us, seq, {NUMBER_SQL} > 0 AS active
     FROM readings JOIN placed USING (sensor)
     WHERE received IS NOT NULL AND concat(sensor, chr(10), property) IN (SELECT unnest($main)))
 SELECT list_position({list(PLACES)}, place) - 1 AS place, at_us,
-    active IS TRUE AND (is_motion OR lag(active IGNORE NULLS) OVER own IS NOT TRUE) AS activates,
+    active IS TRUE AND (type IN {_MOTION_TYPES} OR lag(active IGNORE NULLS) OVER own IS NOT TRUE)
+        AS activates,
+    type = 'contact' AS is_contact,
     coalesce(active, false)::INT - coalesce(lag(active) OVER own, false)::INT AS step
 FROM states WINDOW own AS (PARTITION BY sensor ORDER BY at_us, seq) ORDER BY at_us
 """
@@ -97,7 +99,8 @@ class _PlaceHistory(NamedTuple):
 
     activations: NDArray[np.int64]
     changes: NDArray[np.int64]
-    #: How many of them are active at first, and after each change.
+    #: At first, and after each change: how many contacts are open, and how many others active.
+    open: NDArray[np.int64]
     active: NDArray[np.int64]
 
 
@@ -178,7 +181,9 @@ def _sensed(histories: list[_PlaceHistory], ends: NDArray[np.int64]) -> list[NDA
         for span in _SPANS
         for each, total in zip(histories, so_far, strict=True)
     ]
-    active = [np.minimum(each.active[np.searchsorted(each.changes, ends)], 1) for each in histories]
+    latest = [(each, np.searchsorted(each.changes, ends)) for each in histories]
+    states = [each.active[at] > 0 for each, at in latest]
+    states += [each.open[at] > 0 for each, at in latest]
     ages = np.array(
         [
             (ends - np.append(-np.inf, each.activations)[total]) / MINUTE
@@ -187,20 +192,23 @@ def _sensed(histories: list[_PlaceHistory], ends: NDArray[np.int64]) -> list[NDA
     )
     least = ages.min(axis=0)
     since = np.minimum([*ages, least], _LONG_AGO).round(3)
-    return [*counts, *active, *since, *((ages == least) & np.isfinite(least)).astype(np.int32)]
+    return [*counts, *states, *since, *((ages == least) & np.isfinite(least))]
 
 
 def _histories(job: ExportJob) -> list[_PlaceHistory]:
     """The history of each of PLACES."""
-    if job.has_table(SENSORS):
-        sensors = job.run.info["sensors"].items()
-        main = [f"{name}\n{next(iter(about['properties']))}" for name, about in sensors]
-        found = job.database.execute(_CHANGES, {"main": main or [""]}).fetchnumpy()
-        place, at_us, activates, step = (np.asarray(column) for column in found.values())
-    else:
-        place, at_us, activates, step = np.zeros((4, 0), np.int64)
+    if not job.has_table(SENSORS):
+        never, zero = np.zeros(0, np.int64), np.zeros(1, np.int64)
+        return [_PlaceHistory(never, never, zero, zero)] * len(PLACES)
+    sensors = job.run.info["sensors"].items()
+    main = [f"{name}\n{next(iter(about['properties']))}" for name, about in sensors]
+    found = job.database.execute(_CHANGES, {"main": main or [""]}).fetchnumpy()
+    place, at_us, activates, is_contact, step = (np.asarray(column) for column in found.values())
+    steps = step * is_contact, step * ~is_contact
     return [
-        _PlaceHistory(at_us[here & (activates > 0)], at_us[here], np.append(0, step[here].cumsum()))
+        _PlaceHistory(
+            at_us[here & activates], at_us[here], *(np.append(0, s[here].cumsum()) for s in steps)
+        )
         for here in (place == number for number in range(len(PLACES)))
     ]
 

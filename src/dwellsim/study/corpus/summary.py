@@ -106,10 +106,9 @@ def _histograms(homes: pa.Table, habits: pa.Table) -> Figure:
 
 
 def _plans(folder: Path, homes: pa.Table) -> PictureBlock:
+    caption = "{home}: {dwelling}, {area_m2:.0f} m²\n{household}, {kit}"
     plans = {
-        f"{home['home']}: {home['dwelling']}, {home['area_m2']:.0f} m²\n{home['household']}, {home['kit']}": load_plan(
-            run_folder(folder, home["home"])
-        )
+        caption.format(**home): load_plan(run_folder(folder, home["home"]))
         for home in homes.slice(0, _PLANS_SHOWN).to_pylist()
     }
     which = f"The first {len(plans)} homes" if len(homes) > len(plans) else "Each home"
