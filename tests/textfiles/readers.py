@@ -66,6 +66,11 @@ def _log(file):
     return log.readings.to_pylist(), log.activities.to_pylist(), lost
 
 
+def _with_log(file):
+    log = read_logs([write("log.csv", _LOG), file])
+    return log.places, log.sensors, log.activities.to_pylist()
+
+
 def _board(file):
     is_board_log(file)
     return import_board_logs([file], Path(tempfile.mkdtemp(dir="."))).signals.to_pylist()
@@ -119,6 +124,10 @@ _ROWS = [
     "2025-03-14 18:01:30,T1,-3.125,",
 ]
 _LOG = "\n".join(_ROWS) + "\n"
+_INTERVALS = """\
+2025-03-04 06:00:30,2025-03-04 06:01:30,Frigo,Magnetic,Küche
+2025-03-14 18:00:30,2025-03-14 18:01:30,Bed,Pressure,Bedroom
+"""
 _BOARD = """\
 @dwellsim {"node":"küche","scenario":"s","timezone":"UTC","start":"2025-03-04T06:00:00","seed":1}
 @dwellsim [1000000,"m","p",1.5,null]
@@ -143,6 +152,15 @@ _HOME = shell(0, 0, 400, 300) + room("Küche", corners(5, 5, 395, 295)) + piece(
 TABLES = {
     "CASAS log": Reader("log.csv", _LOG, _log, "-3.125"),
     "CSV log": Reader("log.csv", f"time,sensor,value,activity\n{_LOG}", _log, "'Thé'"),
+    "two names": Reader("data", _LOG.replace("30,", "30,Hall,"), _log, "-3.125"),
+    "intervals": Reader("sensors.csv", _INTERVALS, _log, "'OPEN'"),
+    "headed intervals": Reader(
+        "s.csv", f"start,end,sensor,type,room\n{_INTERVALS}", _log, "'OPEN'"
+    ),
+    "a column for each sensor": Reader("t.csv", _SERIES.replace("time", "Zeit"), _log, "-3.125"),
+    "ARAS": Reader("DAY_1.txt", "0,0,0,0,0,11,2\n0,1,0,0,0,11,3\n", _log, "'ON'"),
+    "table of sensors": Reader("r.csv", "sensor_id,room\nT1,Café\n", _with_log, "'Café'"),
+    "table of labels": Reader("l.csv", "label,category\nThé,meal\n", _with_log, "'meal'"),
     "series": Reader("t.csv", _SERIES, _series, "[(30000000, 20.5), (907200000000, -3.125)]"),
     "ranking": Reader("r.txt", "t1,Q0,VT1,1,2.5,é\nt1,Q0,VT2,2,1.125,é\n", _ranking, "'RR': 0.5"),
     **{f"GTFS {name}": _feed(name) for name in GTFS},

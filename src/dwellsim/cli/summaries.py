@@ -64,7 +64,7 @@ def print_run(run: "Run") -> None:
     )
     if caveat := run.caveat():
         print(caveat)
-    for note in (*summary.get("account", ()), *summary.get("notes", ())):
+    for note in run.notes():
         print(note)
     if counts:
         query = f"SELECT time, sensor, value, {'text' if real else 'cause'} FROM readings"

@@ -16,25 +16,27 @@ OUT = "out"
 #: contain one of these, as whole words.
 _PHRASES: dict[Category, str] = {
     "sleep": (
-        "sleep sleeping asleep fall_asleep nap napping doze go_to_bed going_to_bed bedtime wake_up"
+        "sleep sleeping asleep fall_asleep nap napping doze go_to_bed going_to_bed bedtime wake_up "
+        "wake"
     ),
     "hygiene": (
         "hygiene toilet toileting bed_to_toilet bed_toilet bathroom shower showering bath bathe "
         "bathing teeth clean_teeth shave shaving groom grooming dress dressed dressing undress "
-        "changing_clothes wash_hands washing_hands wash_face"
+        "changing_clothes wash_hands washing_hands wash_face guest_bathroom guest_toilet"
     ),
     "meal": (
         "meal meals breakfast brunch lunch dinner supper snack eat eating cook cooking bake "
         "drink drinking beverage tea coffee dishes dishwasher wash_up washing_up clear_up "
-        "set_table serve lunch_break"
+        "set_table serve lunch_break kitchen_activity dining_rm dining_room_activity"
     ),
     "leisure": (
         "leisure relax relaxing spare_time tv television read reading phone internet music "
         "hobby play playing gaming game exercise yoga meditate visit host guest guests "
-        "entertain chat conversation workout work_out"
+        "entertain chat conversation workout work_out telephone resting piano"
     ),
     "work": (
-        "work working paperwork homework study studying school lesson lecture meeting desk_activity"
+        "work working paperwork homework study studying school lesson lecture meeting "
+        "desk_activity education"
     ),
     "chores": (
         "chores housekeeping housework clean cleaning tidy tidy_up vacuum vacuuming laundry iron "
@@ -43,7 +45,7 @@ _PHRASES: dict[Category, str] = {
     ),
     "care": (
         "care child_care childcare put_to_bed rest_ill medicine medication meds pills "
-        "blood_pressure night_round attend respond bring_wheelchair resperate respirate"
+        "blood_pressure night_round attend respond bring_wheelchair resperate respirate caregiver"
     ),
     "out": (
         "out go_out going_out step_out away leave leaving leave_home leave_house enter_home "

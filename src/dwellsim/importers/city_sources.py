@@ -75,7 +75,8 @@ def _found_in(path: Path, archives: ExitStack, city: CityData) -> list[FeedFile]
     # Streets alone, or a feed that lacks its stops, of which the reader will say more.
     if files := next(filter(None, (_data_in(folder.files) for folder in passed)), None):
         return files
-    raise InputError.at(str(path), "this holds no GBFS, GTFS or GeoJSON files.")
+    advice = "If it holds a home's log, name its files. Unpack an archive first."
+    raise InputError.at(str(path), f"this holds no GBFS, GTFS or GeoJSON files. {advice}")
 
 
 def _data_in(files: Sequence[FeedFile]) -> list[FeedFile]:

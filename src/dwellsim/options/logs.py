@@ -26,7 +26,7 @@ _Start = Annotated[
     str | None, OptionKind("In place of an activity: start at this date and time.", "TIME")
 ]
 _End = Annotated[str | None, OptionKind("End at this date and time.", "TIME")]
-_RUN_OR_LOG = "A run folder, or a log in one file."
+_RUN_OR_LOG = "A run folder, or a log: its one file, or its folder."
 
 
 @dataclass(frozen=True)

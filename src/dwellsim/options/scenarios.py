@@ -78,7 +78,11 @@ class ImportOptions(CommandOptions):
     files: Annotated[
         Iterable[str | Path],
         ListKind(
-            PathKind("Linac's files; a .sh3d file; GBFS, GTFS or GeoJSON; or logs.", "FILE...")
+            PathKind(
+                "Linac's files; a .sh3d file; GBFS, GTFS or GeoJSON; or a log with its labels, "
+                "keys and tables, or their folder.",
+                "FILE...",
+            )
         ),
     ]
     out: Annotated[str | Path, PathKind("The new .yaml file, or a new folder.", "PATH")]

@@ -131,6 +131,10 @@ class Run:
     def _repr_html_(self) -> str:
         return str(resolve_name("dwellsim.export.notebook:run_html")(self))
 
+    def notes(self) -> list[str]:
+        """What became of an imported log's rows, and whatever else the run's user should know."""
+        return [*self.summary.get("account", ()), *self.summary.get("notes", ())]
+
     def caveat(self) -> str | None:
         """What a user of an incomplete run should be told."""
         if self.complete:

@@ -115,5 +115,4 @@ def _imported(
     if not isinstance(made, Run):
         files, notes = made
         return ImportResponse(kind="scenario", id=files[0].parent.name, notes=notes)
-    notes = [*made.summary.get("account", ()), *made.summary.get("notes", ())]
-    return ImportResponse(kind="run", id=made.path.name, notes=notes)
+    return ImportResponse(kind="run", id=made.path.name, notes=made.notes())

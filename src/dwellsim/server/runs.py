@@ -182,6 +182,6 @@ def _described(id: str, run: Run, live: bool, changed: float) -> RunStatus:
         rows=run.summary.get("rows", {}),
         figures=figures(run),
         edits=run.info.get("edits", []),
-        notes=run.summary.get("notes", []),
+        notes=run.notes(),
         lacks_going_on=not (run.complete or live or (run.path / SO_FAR_FILE).exists()),
     )

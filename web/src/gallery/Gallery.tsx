@@ -35,7 +35,6 @@ export function Gallery() {
         <div class="row wrap">
           <h1 class="grow">Your scenarios</h1>
           <FileButton
-            accept=".yaml,.yml,.json,.ail,.txt,.sh3d,.geojson,.zip,.csv,.tsv,.log,.png,.jpg,.jpeg,.webp"
             multiple
             onFiles={(files) => start(() => open(files))}
           >

@@ -128,7 +128,7 @@ export function Waiting({ on }: { on: Pick<Loaded<unknown>, "error"> }) {
 }
 
 export function FileButton(props: {
-  accept: string;
+  accept?: string;
   multiple?: boolean;
   onFiles(files: File[]): void;
   children: ComponentChildren;

@@ -17,7 +17,7 @@ def blocks(report: RunReport) -> Iterator[PageBlock]:
     else:
         origin = f"Seed {run.seed}. Simulated data, labelled by the model."
     yield PageBlock(about=f"{period} {origin}")
-    for note in filter(None, [*summary.get("notes", ()), run.caveat()]):
+    for note in filter(None, [*run.notes(), run.caveat()]):
         yield CaveatBlock(about=note)
     yield CountsBlock(counts={name: count for name, count in _counts(report).items() if count})
     if verdicts := summary.get("expectations"):

@@ -10,14 +10,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dwellsim.core.errors import InputError, SourceLocation, quoted
+from dwellsim.core.errors import InputError, SourceLocation, counted, quoted
 from dwellsim.core.textfiles.tables import is_blank
 from dwellsim.core.units import DAY, SECOND
 from dwellsim.runs.logs.activities import LabelledActivity
 from dwellsim.runs.logs.columns import ColumnFile
 from dwellsim.runs.logs.facts import SensorFacts, StatedType
 from dwellsim.runs.logs.interval_sets import NOT_IN_KEY
-from dwellsim.runs.logs.keys import Keys
+from dwellsim.runs.logs.keys import KeyEntry, Keys
 from dwellsim.runs.logs.log_files import LogFile, aras_cells
 from dwellsim.runs.logs.places import is_room
 from dwellsim.runs.logs.rows import LogReader, LogRows
@@ -26,8 +26,16 @@ from dwellsim.runs.logs.sensor_types import described_type
 #: The files have no dates. This is a Monday, and the clocks change nowhere in the weeks after it.
 FIRST_DAY = datetime(2001, 1, 1)
 SHORT_DAYS = "Days with fewer than 86,400 rows, which are taken to start at midnight"
-NO_KEY = "ARAS files with no README, so that sensors and activities have only numbers"
+NO_KEY = "ARAS files with no README, so that the sensors have only the numbers of their columns"
 _RESIDENTS, _SECONDS, _LAST_DAY = ("R1", "R2"), DAY // SECOND, 3_650
+_DAY_NUMBER = re.compile(r"day[\W_]*([0-9]+)", re.IGNORECASE)
+#: Both houses have 22 columns, and number their activities like this, from 1. Their sensors differ.
+_COLUMNS = 22
+_ACTIVITIES = """Other, Going Out, Preparing Breakfast, Having Breakfast, Preparing Lunch,
+    Having Lunch, Preparing Dinner, Having Dinner, Washing Dishes, Having Snack, Sleeping,
+    Watching TV, Studying, Having Shower, Toileting, Napping, Using Internet, Reading Book, Laundry,
+    Shaving, Brushing Teeth, Talking on the Phone, Listening to Music, Cleaning,
+    Having Conversation, Having Guest, Changing Clothes"""
 _ADVICE = "This looks like ARAS, in which a row is 0 or 1 for each sensor, and then two activities."
 
 
@@ -51,10 +59,14 @@ def read_days(
     width = widths.most_common(1)[0][0]
     first = len(reader.contents)
     _add_sensors(reader, width - len(_RESIDENTS), keys, stated, str(files[0].path))
+    if width == _COLUMNS and not any(keys.of["activities"]):
+        names, place = enumerate(_ACTIVITIES.split(","), 1), SourceLocation(str(files[0].path))
+        keys.add("activities", (KeyEntry(str(id), name, place) for id, name in names))
     midnight = int(FIRST_DAY.replace(tzinfo=reader.zone).timestamp()) * SECOND
     parts, activities = {}, list[LabelledActivity]()
     before: _Day | None = None
     latest: dict[str, int] = {}
+    totals = np.zeros(3, np.int64)
     for number, file in sorted(_numbered(files).items()):
         name, day = str(file.path), _read_day(reader, file, midnight + (number - 1) * DAY, width)
         last = before.cells[-1] if before and before.end == day.time[0] else np.full(width, -1)
@@ -63,7 +75,6 @@ def read_days(
         content = (first + 2 * sensors + day.cells[rows, sensors]).astype(np.int32)
         local = np.zeros(len(rows), np.bool_)
         parts[name] = LogRows(day.time[rows], content, day.line[rows], local, [], {})
-        count = len(activities)
         for column, agent in enumerate(_RESIDENTS, width - len(_RESIDENTS)):
             starts = np.flatnonzero(changed[:, column])
             edges = [*day.time[starts].tolist(), day.end]
@@ -74,9 +85,11 @@ def read_days(
                 label = _label(reader, keys, str(day.cells[row, column]), place)
                 latest[agent] = len(activities)
                 activities.append(LabelledActivity(agent, label, start, end))
-        made = {"readings": len(rows), "activities": len(activities) - count}
-        reader.account(name, "ARAS, a row a second", day.rows, day.readable, **made)
+        totals += (day.rows, day.readable, len(rows))
         before = day
+    all_rows, readable, readings = totals.tolist()
+    whole = next(iter(parts)) + (f" and {counted(len(parts) - 1, 'more day')}" if files[1:] else "")
+    reader.account(whole, "ARAS", all_rows, readable, readings, len(activities))
     reader.remarks.append(
         f"ARAS gives no dates, so day 1 is put on {FIRST_DAY:%A %Y-%m-%d}. Each sensor has a "
         "reading at the start, and then one for each change."
@@ -95,13 +108,11 @@ def _numbered(files: Sequence[LogFile]) -> dict[int, LogFile]:
     """The files by the number of their day, which is the last number in the name."""
     found: dict[int, LogFile] = {}
     for file in files:
-        numbers = re.findall(r"\d+", file.path.name, re.ASCII)
+        numbers = _DAY_NUMBER.findall(file.path.name) or re.findall("[0-9]+", file.path.name)
         number = int(numbers[-1]) if numbers else 1
         if number in found or number > _LAST_DAY or (not numbers and len(files) > 1):
-            fault = (
-                f"{found[number].path} is day {number} too" if number in found else "it has none"
-            )
-            message = f"an ARAS file needs the number of its day in its name, and {fault}."
+            message = "this looks like ARAS, whose files have the number of the day in their name."
+            message += f" {found[number].path} is day {number} too." if number in found else ""
             raise InputError.at(str(file.path), f"{message} Name one home's files as DAY_1.txt.")
         found[number] = file
     return found

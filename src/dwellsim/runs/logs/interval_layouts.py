@@ -86,5 +86,6 @@ def _role(name: str) -> str:
 
 
 def _starts_with_two_times(line: str) -> bool:
+    line = re.sub(r"(?<=:\d\d),(?=\d{8})", ";", line)  # the comma is no decimal comma
     start = STAMP.match(line)
     return bool(start and STAMP.match(line[start.end() :].lstrip(",;|")))

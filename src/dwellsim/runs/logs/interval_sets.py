@@ -22,6 +22,8 @@ GUESSED = "Files that do not say whether they hold sensors or activities"
 NOT_IN_KEY = "Ids that no key explains, which are kept as names"
 OVERLAPS = "Rows that start while their sensor is still on, so that ON follows ON"
 NOT_ONE = "Rows whose value is not 1, which count as ON all the same"
+#: What a key says for each id of a sensor.
+_NamesAndRooms = dict[str, tuple[str, str | None]]
 
 
 def subjects(reader: LogReader, files: Sequence[IntervalFile], has_readings: bool) -> list[Subject]:
@@ -49,7 +51,8 @@ def interval_readings(
 ) -> list[LogRows]:
     """Two readings for each row."""
     distinct = dict.fromkeys(_sensor_of(each) for file in files for each in file.cells.values())
-    facts = {each: _facts(each, keys.of["sensors"]) for each in distinct}
+    told = list(map(_names_and_rooms, keys.of["sensors"]))
+    facts = {each: _facts(each, told) for each in distinct}
     names = _unique_names({each: name for each, (name, _) in facts.items()})
     first = len(reader.contents)
     for sensor, name in names.items():
@@ -89,9 +92,9 @@ def _sensor_of(cells: IntervalCells) -> IntervalCells:
     return IntervalCells(cells.name, cells.type, cells.room)
 
 
-def _facts(sensor: IntervalCells, keys: Sequence[dict[str, KeyEntry]]) -> tuple[str, SensorFacts]:
+def _facts(sensor: IntervalCells, keys: Sequence[_NamesAndRooms]) -> tuple[str, SensorFacts]:
     """The sensor's name, and what its cells and the keys say of it."""
-    told = [_name_and_room(key[sensor.name], key) for key in keys if sensor.name in key]
+    told = [key[sensor.name] for key in keys if sensor.name in key]
     names = [name for name, _ in told] or [sensor.name]
     room = sensor.room or next((room for _, room in told if room), None)
     description = in_english(names[0]) if told else sensor.name
@@ -102,13 +105,14 @@ def _facts(sensor: IntervalCells, keys: Sequence[dict[str, KeyEntry]]) -> tuple[
     return (as_name(names[0]) if told else sensor.name), about
 
 
-def _name_and_room(entry: KeyEntry, key: dict[str, KeyEntry]) -> tuple[str, str | None]:
-    """A key has a column of rooms if nearly all its entries have one after the name."""
-    split = {each.id: _cells_of_entry(each.text) for each in key.values()}
-    with_room = [cells for cells in split.values() if len(cells) > 1 and is_room(cells[1])]
-    if len(with_room) > 0.75 * len(key) and len(split[entry.id]) > 1:
-        return split[entry.id][0], split[entry.id][1]
-    return plain_text(entry.text), None
+def _names_and_rooms(key: dict[str, KeyEntry]) -> _NamesAndRooms:
+    """A key has a column of rooms, after or before the names, if nearly all entries have one."""
+    found: _NamesAndRooms = {id: (plain_text(entry.text), None) for id, entry in key.items()}
+    split = {id: cells for id in key if len(cells := _cells_of_entry(key[id].text)) > 1}
+    for name, room in ((0, 1), (1, 0)):
+        if sum(is_room(cells[room]) for cells in split.values()) > 0.75 * len(key):
+            return found | {id: (cells[name], cells[room]) for id, cells in split.items()}
+    return found
 
 
 def _cells_of_entry(text: str) -> list[str]:

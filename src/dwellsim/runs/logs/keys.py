@@ -9,13 +9,12 @@ from dwellsim.core.errors import InputError, SourceLocation, quoted
 from dwellsim.core.specs.stamps import STAMP
 from dwellsim.core.textfiles.tables import is_blank, plain_text
 from dwellsim.runs.logs.cells import check_name
-from dwellsim.runs.logs.words import words_of
 
 Subject = Literal["sensors", "activities"]
 _ENTRY = re.compile(r"""[-*\s"]*\[?\s*(\d{1,6})(?:\]|[-:=,;|\s"]|\.\s)[-:=,;|\s]*(.*[^\W\d_].*)""")
 _WORDS: dict[Subject, str] = {
-    "sensors": r"sens(e|or|ors)?|devices?",
-    "activities": r"act|acts|activity|activities|adls?|annotations?",
+    "sensors": r"sens(or|e)|device",
+    "activities": r"activit|annotat|adls|actdata|actstruct|\b(acts?|adl)\b",
 }
 
 
@@ -28,7 +27,7 @@ class KeyEntry(NamedTuple):
 
 
 class Keys:
-    """The keys of one data set. An id may be in several, and the one added last comes first."""
+    """The keys of one data set. Of several that have an id, the one added last counts first."""
 
     def __init__(self) -> None:
         self.of: dict[Subject, list[dict[str, KeyEntry]]] = {"sensors": [], "activities": []}
@@ -40,6 +39,12 @@ class Keys:
                 message = f"the id {entry.id} stands for {quoted(key[entry.id].text)} already."
                 raise InputError.at(entry.place, message)
         self.of[subject].insert(0, key)
+
+    def ids_by_label(self) -> dict[str | None, list[str]]:
+        found: dict[str | None, list[str]] = {}
+        for id in dict.fromkeys(id for key in self.of["activities"] for id in key):
+            found.setdefault(self.label(id), []).append(id)
+        return found
 
     def label(self, id: str) -> str | None:
         """The name of the activity with this id, without a remark in brackets."""
@@ -55,9 +60,9 @@ def plain_id(cell: str) -> str:
 
 def subject_of(text: str) -> Subject | None:
     """What a file's name or a heading speaks of, if that is just one of the two."""
-    words = [word.rstrip("0123456789") for word in words_of(text.replace("ADLs", "_adls"))]
-    found = [s for s, pattern in _WORDS.items() if any(re.fullmatch(pattern, w) for w in words)]
-    if not found and {"label", "labels"} & set(words):
+    words = re.sub(r"[\W\d_]+", " ", text.casefold())
+    found = [subject for subject, pattern in _WORDS.items() if re.search(pattern, words)]
+    if not found and "label" in words:
         return "activities"
     return found[0] if len(found) == 1 else None
 

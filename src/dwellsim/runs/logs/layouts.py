@@ -1,8 +1,7 @@
 """How the rows of a log are laid out: as CASAS writes them, or under a heading row."""
 
 import re
-from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from contextlib import suppress
 from typing import Any, Protocol
 
@@ -14,10 +13,9 @@ from dwellsim.core.textfiles.tables import (
     cells_of,
     check_width,
     heading,
-    is_blank,
     separator_of,
 )
-from dwellsim.runs.logs.cells import BETWEEN_AREAS, RowCells, is_value
+from dwellsim.runs.logs.cells import BETWEEN_AREAS, STATES, RowCells, is_value
 from dwellsim.runs.logs.delivery_columns import delivery_columns
 
 LABEL_HEADINGS = ("activity", "label", "annotation")
@@ -35,6 +33,7 @@ FORM = "A row reads like 2025-03-04 06:00:00,M001,ON"
 #: What CASAS writes in place of a name that it does not give.
 _NO_NAME = "Ignore"
 _CODE = re.compile(r"[A-Z]{1,6}\d+")
+_ONLY_A_MARK = re.compile(r""".+[ =]"?(begin|start|end)"?""", re.IGNORECASE)
 _DATE_OR_TIME = re.compile(r"\d{4}-\d\d-\d\d|\d\d:\d\d")
 
 
@@ -76,7 +75,9 @@ class AreaLayout(BareLayout):
 
     def cells(self, rest: str) -> RowCells:
         cells = _bare_cells(rest)
-        if len(cells) <= self.names or any(map(is_value, cells[1 : self.names])):
+        if len(cells) <= self.names or (
+            not is_value(cells[self.names]) and any(map(is_value, cells[1 : self.names]))
+        ):
             raise ValueError(f"it lacks the {self.names} names and the value that other rows have.")
         names, (value, *label) = cells[: self.names], cells[self.names :]
         named = [name for name in names if name != _NO_NAME] or [_NO_NAME]
@@ -84,6 +85,15 @@ class AreaLayout(BareLayout):
         if self.names > 2 and label and "-" in label[0]:  # such as Control4-Motion
             del label[0]
         return RowCells(sensor, value, " ".join(label), area=BETWEEN_AREAS.join(named))
+
+
+class MarkLayout(BareLayout):
+    """The layout of a file of labels with no readings: the time, the label, and begin or end."""
+
+    form = "labels with begin and end"
+
+    def cells(self, rest: str) -> RowCells:
+        return RowCells("no sensor", "no value", " ".join(_bare_cells(rest)))
 
 
 def _bare_cells(rest: str) -> list[str]:
@@ -95,16 +105,34 @@ def _bare_cells(rest: str) -> list[str]:
     return cells_of(rest.replace("\t", " "), " ")  # CASAS mixes the two
 
 
-def _bare_layout(rows: Sequence[str]) -> BareLayout:
-    """Chosen by the number of names that stand before the value in most rows."""
-    counts: Counter[int] = Counter()
-    for line in rows:
+def _bare_layout(lines: Sequence[str], place: SourceLocation) -> BareLayout:
+    """Chosen by what most of these first rows have after their time."""
+    rows = []
+    for line in lines:
         with suppress(ValueError):
-            cells = _bare_cells(split_stamp(line)[2])
-            names = next((n for n, cell in enumerate(cells) if n and is_value(cell)), 1)
-            counts[names if names == 2 or (names == 3 and _CODE.fullmatch(cells[0])) else 1] += 1
-    names, count = (counts.most_common(1) or [(1, 0)])[0]
-    return AreaLayout(names) if names > 1 and count > 0.8 * counts.total() else BareLayout()
+            rows.append([cell for cell in _bare_cells(split_stamp(line)[2]) if cell])
+
+    def most(test: Callable[[list[str]], object]) -> bool:
+        return sum(bool(test(cells)) for cells in rows) > 0.8 * len(rows)
+
+    if most(lambda cells: len(cells) > 2 and all(map(is_value, cells))):
+        message = "this seems to have a column for each sensor. Add a heading row, such as "
+        raise InputError.at(place, f"{message}time,hall_motion,front_door.")
+    if most(
+        lambda cells: _ONLY_A_MARK.fullmatch(" ".join(cells)) and not any(map(is_value, cells))
+    ):
+        return MarkLayout()
+    if most(lambda cells: _names_in(cells) == 2):
+        return AreaLayout(2)
+    if most(lambda cells: _names_in(cells) == 3 and _CODE.fullmatch(cells[0])):
+        return AreaLayout(3)
+    return BareLayout()
+
+
+def _names_in(cells: list[str]) -> int:
+    """How many cells stand before the value. A number before a state is a name."""
+    states = (n for n, cell in enumerate(cells[:4]) if n and cell.upper() in STATES)
+    return next(states, 0) or next((n for n, cell in enumerate(cells) if n and is_value(cell)), 1)
 
 
 class HeadedLayout:
@@ -156,7 +184,7 @@ def layout_of(head: Sequence[str], file: str) -> tuple[LogLayout, int]:
     for number, line in enumerate(head):
         dated = STAMP.match(line) or UNIX.match(line)
         if dated and not fault:
-            return _bare_layout([each for each in head[number:] if not is_blank(each)]), number
+            return _bare_layout(head[number:], SourceLocation(file, number + 1)), number
         try:
             if not dated and (headed := _headed(line, head[number + 1 :])):
                 return headed, number + 1
@@ -169,7 +197,9 @@ def layout_of(head: Sequence[str], file: str) -> tuple[LogLayout, int]:
 
 def is_row(line: str) -> bool:
     """Whether the line looks like a row, even a broken one, and not like a title."""
-    return bool(BROKEN_CELL.match(line) or re.match(r'[\s"]*\d.*\d:\d\d', line))
+    return bool(
+        STAMP.match(line) or BROKEN_CELL.match(line) or re.match(r'[\s"]*\d.*\d:\d\d', line)
+    )
 
 
 def has_event_headings(head: Sequence[str]) -> bool:

@@ -160,10 +160,7 @@ class MergedRows:
             elif from_casas and may_be_motion(name, reported[name], pulses):
                 types[name] = MOTION
                 self.notes.add(ASSUMED, self.place(rows[0]), f"{quoted(name)}.")
-        return {
-            name: kind or described_type("", facts[name].description or "") or OTHER
-            for name, kind in types.items()
-        }
+        return {name: kind or _by_facts(facts[name]) or OTHER for name, kind in types.items()}
 
     def _switchings(
         self, names: list[str]
@@ -255,6 +252,12 @@ class MergedRows:
                     RENUMBERED, SourceLocation(str(self.paths[0])), "are they of several runs?"
                 )
         return table
+
+
+def _by_facts(facts: SensorFacts) -> str | None:
+    return (
+        "contact" if facts.on_exit else described_type("", facts.object or facts.description or "")
+    )
 
 
 def _state(content: RowContent) -> float | None:

@@ -10,7 +10,8 @@ from dwellsim.runs.sensor_table import SensorPlace
 from dwellsim.space.furniture import kind_of
 from dwellsim.space.room_kinds import OTHER, room_kind
 
-_EXIT_WORDS = re.compile(r"front|back|main|outside|outer|entrance|entry|exit|house|patio|side")
+_OUTER = "front|back|side|main|outside|outer|entrance|entry|exit|house|patio|foyer|porch"
+_EXIT = re.compile(rf"\b(({_OUTER}) door|door (front|back|outside|entrance))\b")
 #: Words that tell one room from another of its kind, before and after the word for the room.
 _BEFORE_ROOM = re.compile(r"master|main|guest|spare|kids|child|upstairs|downstairs|upper|lower")
 _AFTER_ROOM = re.compile(r"room|upstairs|downstairs|[a-h]|\d\d?")
@@ -66,7 +67,8 @@ def sensor_places(
         room = place.room and spelled[_room_key(place.room)]
         if not room and usual_kind:
             alike = [each for each in spelled.values() if _kind_of_room(each) == usual_kind]
-            room = alike[0] if len(alike) == 1 else spelled.get(usual_kind, usual_kind)
+            namesake = spelled.get(place.object_kind or "") or spelled.get(usual_kind, usual_kind)
+            room = alike[0] if len(alike) == 1 else namesake
             guessed.append(name)
         places[name] = place._replace(room=room, room_kind=room and _kind_of_room(room))
     return places, guessed
@@ -86,9 +88,8 @@ def _clues(name: str, sensor_type: str, facts: SensorFacts) -> _Clues:
     kind = object_kind(words)
     on_exit = facts.on_exit
     if on_exit is None:
-        on_exit = (
-            sensor_type == "contact" and kind == "door" and any(map(_EXIT_WORDS.fullmatch, words))
-        )
+        named = " ".join([*words_of(facts.room or ""), *words])
+        on_exit = sensor_type == "contact" and kind == "door" and bool(_EXIT.search(named))
     thing = facts.object or (kind and _object_name(words, kind))
     room = facts.room or "_".join(_room_span(words, kind == "door")) or None
     return _Clues(SensorPlace(room, None, thing, kind, on_exit), _usual_kind(words, kind, on_exit))

@@ -9,7 +9,6 @@ from zoneinfo import ZoneInfo
 import pyarrow as pa
 
 from dwellsim.core import limits
-from dwellsim.core.categories import Category
 from dwellsim.core.errors import InputError, at_option, counted, some, unknown
 from dwellsim.core.options import Option
 from dwellsim.core.specs import LONGEST
@@ -18,7 +17,7 @@ from dwellsim.core.specs.moments import check_timezone
 from dwellsim.runs.logs.activities import LabelledActivity
 from dwellsim.runs.logs.aras import read_days
 from dwellsim.runs.logs.areas import name_by_areas
-from dwellsim.runs.logs.categorising import activity_table
+from dwellsim.runs.logs.categorising import GivenCategory, activity_table
 from dwellsim.runs.logs.clock_changes import check_clock_changes
 from dwellsim.runs.logs.facts import NO_FACTS, SensorFacts
 from dwellsim.runs.logs.interval_layouts import IntervalLayout
@@ -30,7 +29,9 @@ from dwellsim.runs.logs.interval_sets import (
 )
 from dwellsim.runs.logs.intervals import IntervalFile, read_intervals
 from dwellsim.runs.logs.keys import Keys, key_entries, subject_of, subject_of_names
+from dwellsim.runs.logs.layouts import MarkLayout
 from dwellsim.runs.logs.log_files import LogFile, log_files
+from dwellsim.runs.logs.marks import marked_activities
 from dwellsim.runs.logs.merging import MergedRows
 from dwellsim.runs.logs.names import sensor_key
 from dwellsim.runs.logs.notes import LogNotes
@@ -90,7 +91,7 @@ def read_logs(
     merged = data_set.merged()
     facts = data_set.facts(merged.names())
     sensors = merged.sensors(facts, from_casas=not reader.headed)
-    activities = activity_table(data_set.all_activities(merged), data_set.category_of, clock)
+    activities = activity_table(data_set.all_activities(merged), data_set.given_categories(), clock)
     merged.respell_presence(sensors)
     merged.check_motion(sensors)
     data_set.tables.note_unmatched()
@@ -113,7 +114,6 @@ class _DataSet:
         self.parts: dict[str, LogRows] = {}
         self.activities: list[LabelledActivity] = []
         self.label_files: list[IntervalFile] = []
-        self.category_of = cache(self._category_of)
 
     def read(self, files: Sequence[LogFile]) -> None:
         reader = self.reader
@@ -153,7 +153,7 @@ class _DataSet:
         reader = self.reader
         for file in files:
             if file.form == "events":
-                self.parts[str(file.path)] = reader.read(file.path)
+                self._read_events(file.path)
             elif isinstance(file.form, WideLayout):
                 part, activities = read_wide(reader, file, file.form, self.people)
                 if file.form.sensors and not len(part.time):
@@ -163,6 +163,16 @@ class _DataSet:
         reader.facts |= name_by_areas(reader.contents)
         parts = list(self.parts.values())
         check_clock_changes(list(self.parts), parts, reader.contents, reader.zone, reader.notes)
+
+    def _read_events(self, path: Path) -> None:
+        name, (rows, layout, count) = str(path), self.reader.read(path)
+        if isinstance(layout, MarkLayout):
+            found = marked_activities(self.reader, name, rows, self.people)
+            self.activities += found
+            self.reader.account(name, layout.form, count, len(rows.time), activities=len(found))
+        else:
+            self.parts[name] = rows
+            self.reader.account(name, layout.form, count, len(rows.time), readings=len(rows.time))
 
     def _read_explanation(self, file: LogFile) -> None:
         """Read the file if it is a key or one of the user's tables."""
@@ -216,7 +226,7 @@ class _DataSet:
             raise InputError.at("the log", f"{message} Is one of the dates wrong?")
         away, unanswered = outings(found)
         if away or unanswered:
-            rest = f" After {unanswered:,} other leavings, the next label is no return."
+            rest = f" None is added after {counted(unanswered, 'leaving')} with no return next."
             remarks.append(
                 f'Activities named "out" are added between leaving home and entering it: '
                 f"{len(away):,}.{rest if unanswered else ''}"
@@ -224,8 +234,11 @@ class _DataSet:
         self.reader.remarks += remarks
         return found + away
 
-    def _category_of(self, agent: str, label: str) -> Category | None:
-        ids = [
-            id for key in self.keys.of["activities"] for id in key if self.keys.label(id) == label
-        ]
-        return self.tables.of_label(f"{agent}_{label}", label, *ids)
+    def given_categories(self) -> GivenCategory:
+        """The user's table may have a label with its resident, without, or by its id."""
+        ids = self.keys.ids_by_label()
+        return cache(
+            lambda agent, label: self.tables.of_label(
+                f"{agent}_{label}", label, *ids.get(label, ())
+            )
+        )

@@ -19,7 +19,7 @@ from dwellsim.core.values import state_number
 from dwellsim.runs.logs.cells import RowContent, content
 from dwellsim.runs.logs.delivery_columns import DeliveryColumns
 from dwellsim.runs.logs.facts import SensorFacts
-from dwellsim.runs.logs.layouts import FORM, HeadedLayout, is_row, layout_of
+from dwellsim.runs.logs.layouts import FORM, HeadedLayout, LogLayout, is_row, layout_of
 from dwellsim.runs.logs.lines import LineReader, first_characters
 from dwellsim.runs.logs.notes import LogNotes
 
@@ -62,7 +62,8 @@ class LogReader:
         self.headed, self.ours = False, True
         self.first_fault: tuple[int, str] | None = None
 
-    def read(self, path: Path) -> LogRows:
+    def read(self, path: Path) -> tuple[LogRows, LogLayout, int]:
+        """Read a file whose rows have one time each. It also gives how many rows there were."""
         file, first = str(path), len(self.contents)
         self.first_fault = None
         unreadable = self.notes.counts[UNREADABLE]
@@ -109,8 +110,8 @@ class LogReader:
         delivery = self._delivery(deliveries, times, line_of, file) if deliveries else {}
         numbers = np.asarray(line_of)[times.rows]
         rows = len(codes) + self.notes.counts[UNREADABLE] - unreadable
-        self.account(file, layout.form, rows, len(codes), readings=len(codes))
-        return LogRows(times.time, codes, numbers, times.local, times.ambiguous, delivery)
+        found = LogRows(times.time, codes, numbers, times.local, times.ambiguous, delivery)
+        return found, layout, rows
 
     def account(
         self, file: str, form: str, rows: int, used: int, readings: int = 0, activities: int = 0

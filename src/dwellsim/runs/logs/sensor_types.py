@@ -71,7 +71,7 @@ _PLACE = re.compile(
     r"(room|kitchen|hall|hallway|office|entry|lounge|loungechair|workarea)[a-z]?\d*"
 )
 #: Its name for the motion sensor at an outer door. The door itself says OPEN and CLOSE.
-_AT_THE_DOOR = "OutsideDoor"
+AT_THE_DOOR = "OutsideDoor"
 #: Things that are ON while they are in use.
 _APPLIANCES = _by_word(
     other="""kettle toaster stove oven cooker hob microwave fridge freezer coffee dishwasher washer
@@ -83,14 +83,14 @@ _DEVICES = _by_word(
     motion="pir motion sonar",
     contact="magnetic reed contact mercury photocell",
     pressure="pressure press mat force",
-    switch="flush float electric ir temperature temp",
+    switch="flush float electric ir temperature temp switch",
 )
 #: What a two-state sensor on each kind of object is likely to be.
 _BY_OBJECT = _by_word(
     contact="door window cabinet wardrobe medicine fridge freezer microwave oven dishwasher washer "
     "dryer",
     pressure="bed sofa chair",
-    switch="toilet basin sink shower stove toaster kettle coffee_machine tv computer radio",
+    switch="toilet basin sink shower stove toaster kettle coffee_machine tv computer radio fan",
     light="lamp",
 )
 #: A motion sensor fires again and again while someone is there, which no door or appliance does.
@@ -135,7 +135,7 @@ def stated_type(name: str, said: ReportedValues) -> str | None:
     lone = next(iter(said.properties), None)
     if lone and (kind := _by_words(lone, said)):
         return lone if kind == OTHER else kind
-    if name == _AT_THE_DOOR and said.says_on_or_off:
+    if name == AT_THE_DOOR and said.says_on_or_off:
         return MOTION
     own = {text for text in said.texts if not said.is_from_namesake_door(text)}
     by_states = (kind for state, kind in _STATES.items() if state in own)
@@ -150,6 +150,8 @@ def stated_type(name: str, said: ReportedValues) -> str | None:
 def described_type(device: str, place: str) -> str | None:
     """The type of a two-state sensor, from words for the device and for where it is."""
     words = words_of(place)
+    if {"light", "lights"} & set(words):
+        return "light"
     by_device = _last(words_of(device), _DEVICES) or _last(words, _DEVICES)
     return by_device or _BY_OBJECT.get(object_kind(words) or "")
 
