@@ -303,6 +303,12 @@ date,time,hall_motion,front_door,kitchen_temperature,activity
     assert "wide.csv:4:" in log.notes[0] and "2 cells repeat" in log.account[-1]
 
 
+def test_a_row_of_units_is_not_taken_for_the_headings():
+    text = "Exported 2025-03-25 08:00\n,time,hall,bath\n,,°C,°C\n0,2025-03-24 06:00,20.5,21\n"
+    log = read_logs([write("wide.csv", text)])
+    assert readings(log) == [("06:00:00", "hall", 20.5), ("06:00:00", "bath", 21)]
+
+
 HISTORY = """\
 entity_id,state,last_changed
 binary_sensor.main_bedroom_door,on,2025-03-24T06:00:00.000Z

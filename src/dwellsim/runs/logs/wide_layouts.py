@@ -15,11 +15,12 @@ from dwellsim.core.textfiles.tables import (
 )
 from dwellsim.core.values import state_number
 from dwellsim.runs.logs.cells import is_value
-from dwellsim.runs.logs.layouts import HEADINGS, LABEL_HEADINGS
+from dwellsim.runs.logs.layouts import HEADINGS, LABEL_HEADINGS, is_row
 from dwellsim.runs.logs.words import words_of
 from dwellsim.world.states import is_missing
 
 _OTHER_CLOCKS = ("unix", "unixtime", "epoch", "index", "unnamed0")
+_CLOCKS = {*HEADINGS["date"], *HEADINGS["time"]}
 _OF_A_LONG_TABLE = {*HEADINGS["sensor"], *HEADINGS["value"]} - {"id"}
 
 
@@ -42,22 +43,22 @@ def wide_layout(head: Sequence[str]) -> WideLayout | None:
 
     It may have columns of labels alone.
     """
-    for number, line in enumerate(head):
-        if STAMP.match(line) or UNIX.match(line):
-            return None
-        separator = separator_of(line)
-        cells = cells_of(line.lstrip("# ").rstrip("\n"), separator)
-        headings = [unescape_formula(plain_text(cell)) for cell in cells]
-        below = [each.rstrip("\n") for each in head[number + 1 :] if not is_blank(each)]
-        if (
-            len(headings) < 2
-            or not below
-            or (not STAMP.search(below[0]) and not UNIX.match(below[0]))
-        ):
-            continue
-        rows = [cells_of(each, separator) for each in below]
-        return _layout(number + 1, separator, headings, rows)
-    return None
+    first = next((n for n, line in enumerate(head) if is_row(line) or UNIX.match(line)), len(head))
+    headings = {n: cells for n, line in enumerate(head[:first]) if any(cells := _headings(line))}
+    # A row of units may stand below the headings, and a title above them.
+    named = [n for n, cells in headings.items() if _CLOCKS & set(map(heading, cells))]
+    number = max(named or (headings if first < len(head) else ()), default=None)
+    if number is None or len(headings[number]) < 2:
+        return None
+    separator = separator_of(head[number])
+    below = head[first if first < len(head) else number + 1 :]
+    rows = [cells_of(line.rstrip("\n"), separator) for line in below if not is_blank(line)]
+    return _layout(number + 1, separator, headings[number], rows)
+
+
+def _headings(line: str) -> list[str]:
+    cells = cells_of(line.lstrip("# ").rstrip("\n"), separator_of(line))
+    return [unescape_formula(plain_text(cell)) for cell in cells]
 
 
 def _layout(
@@ -81,7 +82,7 @@ def _layout(
     cells = [cell for n in sensors for cell in columns[n]]
     if not when or not others or sum(map(_is_reading, cells)) < 0.6 * len(cells):
         return None
-    if separator == " " and any(len(row) != len(headings) for row in rows[:1]):
+    if separator == " " and not any(len(row) == len(headings) for row in rows):
         return None
     return WideLayout(above, separator, headings, when, sensors, labels)
 
