@@ -1,5 +1,6 @@
 """Open files takes a scenario of our own, and a log with its plan and time zone."""
 
+import gzip
 import re
 from pathlib import Path
 
@@ -7,6 +8,7 @@ from playwright.sync_api import expect
 
 import dwellsim
 from tests.homes import write
+from tests.runs.test_data_sets import ARAS_README
 
 COTTAGE = """\
 # Saved on Windows.\r
@@ -72,3 +74,15 @@ def test_a_log_whose_clock_goes_back_is_opened_once_its_zone_is_given(tab):
     tab.field("Time zone").fill("America/Los_Angeles")
     tab.button("Open the log").click()
     expect(tab.region("Timeline")).to_contain_text("1 Nov, 01:10:00")
+
+
+def test_a_data_set_is_opened_from_its_gzipped_days_its_readme_and_a_table_of_rooms(tab, server):
+    Path("DAY_2.txt.gz").write_bytes(gzip.compress(b"0 1 0 0 0 11 2\n" * 60))
+    rooms = write("rooms.csv", "sensor,room\ndi2,bathroom\n")
+    open_files(tab, write("README", ARAS_README), "DAY_2.txt.gz", rooms)
+    tab.button("Open the log").click()
+    expect(tab.region("Timeline")).to_contain_text("2 Jan, 00:00:00")
+    tab.page.get_by_text("notes on this run").click()
+    expect(tab.page.get_by_text("5 readings and 2 activities from 60 rows")).to_be_visible()
+    sensors = dwellsim.open_run(server.folder / "runs" / tab.id).table("sensors").to_pylist()
+    assert {each["sensor"]: each["room"] for each in sensors}["di2"] == "bathroom"

@@ -34,10 +34,7 @@ export function Gallery() {
       <div class="page stack">
         <div class="row wrap">
           <h1 class="grow">Your scenarios</h1>
-          <FileButton
-            multiple
-            onFiles={(files) => start(() => open(files))}
-          >
+          <FileButton multiple onFiles={(files) => start(() => open(files))}>
             <Upload /> {importing ? "Opening…" : "Open files"}
           </FileButton>
           <button aria-expanded={random} onClick={() => setRandom(!random)}>
