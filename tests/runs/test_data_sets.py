@@ -194,6 +194,23 @@ def test_kasterens_files_are_explained_by_the_keys_above_their_rows():
     assert not log.notes
 
 
+@pytest.mark.parametrize(
+    ("entry", "expected"),
+    [
+        ("wasbak boven, flush", ("switch", "bathroom", "basin")),
+        ("gootsteen float", ("switch", "kitchen", "sink")),
+        ("kastje pannen, reed", ("contact", "kitchen", "cabinet")),
+        ("mat bank, huiskamer", ("pressure", "living", "sofa")),
+        ("raam", ("contact", None, "window")),
+    ],
+)
+def test_a_dutch_key_gives_a_type_a_kind_of_room_and_an_object(entry, expected):
+    text = f"[3] '{entry}'\n25-Feb-2008 07:00:00 25-Feb-2008 07:00:10 3 1\n"
+    log = read_logs([write("a", text)])
+    (kind,), (place,) = log.sensors.values(), log.places.values()
+    assert (kind, place.room_kind, place.object_kind) == expected
+
+
 def test_files_with_no_heading_take_keys_from_other_files_in_any_order():
     files = [write("a", bare(KASTEREN_SENSORS)), write("b", bare(KASTEREN_LABELS))]
     files.append(write("c", "1 Oven Kitchen\n5 Door Toilet_Room\n12 Door Hall\n14 Bed Bedroom\n"))
@@ -234,6 +251,8 @@ def test_ordonez_is_read_gzipped_from_its_folder_and_a_backward_row_is_counted()
     write("home/OrdonezA_ADLs.txt", ORDONEZ_LABELS)
     write("home/OrdonezA_Description.txt", "Number of sensors: 12 sensors\n")
     Path("home/OrdonezA_Sensors.txt.gz").write_bytes(gzip.compress(ORDONEZ_SENSORS.encode()))
+    write("home/about.json", '{"made": "2011-11-28 02:00:00"}')
+    write("home/plan.yaml", "name: flat\nstart: 2011-11-28 02:00\nduration: 1d\n")
     log = read_logs(["home"])
     assert places(log) == {
         "Bed": ("pressure", "Bedroom", "bedroom", False),

@@ -10,6 +10,7 @@ from dwellsim.core import limits
 from dwellsim.core.errors import InputError, some
 from dwellsim.core.specs.stamps import STAMP, UNIX
 from dwellsim.core.textfiles.tables import HEAD, is_blank
+from dwellsim.examples import SCENARIO_FILE
 from dwellsim.runs.folder import INFO_FILE
 from dwellsim.runs.logs.interval_layouts import IntervalLayout, interval_layout
 from dwellsim.runs.logs.keys import is_key
@@ -63,8 +64,9 @@ def log_files(paths: Sequence[Path]) -> list[LogFile]:
 
 
 def holds_log(folder: Path) -> bool:
-    """Whether it is the folder of a data set, and not one that dwellsim wrote."""
-    if not folder.is_dir() or any(folder.glob(f"*/{INFO_FILE}")) or (folder / INFO_FILE).exists():
+    """Whether it is the folder of a data set, and not that of a scenario or a run."""
+    ours = (SCENARIO_FILE, INFO_FILE)
+    if not folder.is_dir() or any(any(folder.glob(pattern)) for pattern in ours):
         return False
     return any(_found(path).has_rows for path in _files_in(folder))
 
@@ -132,7 +134,8 @@ def _form(head: list[str], name: str) -> Form:
         return "key"
     if _DESCRIPTIONS.search(name) and 2 * len(dated) <= len(written):
         return "text"
-    return interval_layout(head) or wide_layout(head[:HEAD]) or ("events" if dated else "text")
+    has_rows = 2 * len(dated) > len(written) or any(map(is_row, dated))
+    return interval_layout(head) or wide_layout(head[:HEAD]) or ("events" if has_rows else "text")
 
 
 def _why_no_log(file: LogFile) -> str:

@@ -160,7 +160,10 @@ class MergedRows:
             elif from_casas and may_be_motion(name, reported[name], pulses):
                 types[name] = MOTION
                 self.notes.add(ASSUMED, self.place(rows[0]), f"{quoted(name)}.")
-        return {name: kind or _by_facts(facts[name]) or OTHER for name, kind in types.items()}
+        return {
+            name: kind or _by_facts(facts[name], reported[name]) or OTHER
+            for name, kind in types.items()
+        }
 
     def _switchings(
         self, names: list[str]
@@ -254,7 +257,10 @@ class MergedRows:
         return table
 
 
-def _by_facts(facts: SensorFacts) -> str | None:
+def _by_facts(facts: SensorFacts, said: ReportedValues) -> str | None:
+    """The type of a two-state sensor, by what it is on."""
+    if said.measures:
+        return None
     return (
         "contact" if facts.on_exit else described_type("", facts.object or facts.description or "")
     )

@@ -17,6 +17,7 @@ _SIGNS = {
     r"SQLite format": "a database. In Home Assistant, use Download data on the History page.",
     r"PAR1\x15": f"a Parquet file. {_SAVE}",
     r"\s*<(!DOCTYPE html|html)": "a web page. Download the raw file.",
+    r'\s*[\[{][\s\[{]*"': f"JSON, in which no log is read. {_SAVE}",
     r"version https://git-lfs": "a Git LFS pointer. Fetch the file itself with git lfs pull.",
     r"[A-Za-z][^,\n]*,\d+/\d+/\d{4},\d+:\d\d:\d\d,\d+:\d\d:\d\d\n\d+(,\d+)*\n": "MIT's own form, "
     "with five lines for each activity. Give the version that is converted for CASAS's tools.",

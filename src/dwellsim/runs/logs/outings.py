@@ -20,12 +20,12 @@ def outings(activities: Iterable[LabelledActivity]) -> tuple[list[LabelledActivi
     own = defaultdict(list)
     for each in sorted(activities, key=lambda each: (each.start, -each.end)):
         own[each.agent].append(each)
+    labels = {each.activity for episodes in own.values() for each in episodes}
+    leaving, returning = ({a for a in labels if _says(a, w)} for w in (_LEAVING, _RETURNING))
+    if not returning or OUT in labels:
+        return [], 0
     found, unanswered = [], 0
     for agent, episodes in own.items():
-        labels = {each.activity for each in episodes}
-        leaving, returning = ({a for a in labels if _says(a, w)} for w in (_LEAVING, _RETURNING))
-        if not returning or OUT in labels:
-            continue
         for left, back in zip(episodes, [*episodes[1:], None], strict=True):
             if left.activity not in leaving:
                 continue

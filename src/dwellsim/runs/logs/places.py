@@ -22,7 +22,6 @@ _KIND_BY_WORD = {
     **dict.fromkeys(("drawer", "cutlery", "saucepan", "dresser"), "cabinet"),
     **dict.fromkeys(("tap", "faucet"), "sink"),
     **dict.fromkeys(("seat", "stool"), "chair"),
-    "flush": "toilet",
     "bath": "shower",
     "meds": "medicine",
     "medcabinet": "medicine",
@@ -79,6 +78,7 @@ def object_kind(words: Sequence[str]) -> str | None:
     text = " ".join(words).replace("water closet", "toilet").replace("shower cabinet", "shower")
     text = re.sub(r"\b(bed|bath) room\b", "", text)
     kind = kind_of(" ".join(_KIND_BY_WORD.get(word, word) for word in text.split()), None)
+    kind = kind or ("toilet" if "flush" in words else None)
     opening = next((each for each in ("door", "window") if each in words), None)
     return opening if opening and kind in (None, "toilet") else kind
 

@@ -10,7 +10,8 @@ _DUTCH_PAIRS = """
     deur:door klapdeur:door voordeur:front_door achterdeur:back_door raam:window
     kast:cupboard kastje:cupboard la:drawer lade:drawer bank:sofa stoel:chair bureau:desk
     bureaustoel:office_chair koelkast:fridge vriezer:freezer magnetron:microwave fornuis:stove
-    vaatwasser:dishwasher wasmachine:washing_machine broodrooster:toaster gootsteen:sink
+    vaatwasser:dishwasher wasmachine:washing_machine broodrooster:toaster
+    gootsteen:kitchen_sink
     wasbak:basin wastafel:basin badkuip:bathtub douche:shower kraan:tap
     bestek:cutlery borden:plates pannen:pans kopjes:cups kruiden:spices restjesbakjes:leftovers
     sleutels:keys drukmat:pressure_mat kwik:mercury
