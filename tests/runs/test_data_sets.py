@@ -263,7 +263,7 @@ def test_ordonez_is_read_gzipped_from_its_folder_and_a_backward_row_is_counted()
     assert [category for _, category, *_ in doings(log)] == ["sleep", "leisure"]
     assert any(line.endswith("8 readings from 5 rows, less 1 left out.") for line in log.account)
     assert "end before they start" in log.notes[0] and "txt.gz:6:" in log.notes[0]
-    assert read_logs(sorted(Path("home").iterdir())).readings == log.readings
+    assert read_logs(sorted(Path("home").glob("Ordonez*"))).readings == log.readings
     assert dwellsim.compare("home", "home").notes
 
 
