@@ -6,11 +6,21 @@ from typing import NamedTuple
 from dwellsim.homes import flats, houses
 from dwellsim.homes.draws import HomeDraws
 from dwellsim.homes.furnishing import furnish
-from dwellsim.homes.geometry import DoesNotFitError, in_metres, middle_of, point_on, shape_of
+from dwellsim.homes.geometry import (
+    SIDES,
+    DoesNotFitError,
+    Tile,
+    in_metres,
+    middle_of,
+    moved,
+    point_on,
+    shape_of,
+)
 from dwellsim.homes.households import HomeMember, HomePeople
 from dwellsim.homes.openings import PlacedOpening, ShellOpenings
 from dwellsim.homes.room_space import PlacedPiece
 from dwellsim.homes.shell import Shell
+from dwellsim.space.furniture import SEATS, kind_of
 
 _MOST_TRIES = 20_000  # a try that fails mostly does so within 0.1 ms
 #: How common it is to have so many more private rooms than the fewest that will do.
@@ -80,16 +90,20 @@ class FurnishedDwelling(NamedTuple):
         """The key `floor` of what is in that room. The ground floor needs none."""
         return {"floor": floor} if (floor := self.shell.rooms[room].floor) else {}
 
-    def bed_of(self, name: str) -> str | None:
-        """The bed of the person of that name."""
-        in_main_bedroom = name in (member.name for member in self.sleepers["bedroom"])
-        beds = (
-            f"{member.name}_bed"
-            for members in self.sleepers.values()
-            for member in members
-            if member.name == name
-        )
-        return "bed" if in_main_bedroom and "bed" in self.pieces else next(beds, None)
+    def visited_tiles(self, room: str) -> set[Tile]:
+        """Those of a room that people come to: its floor, and the edges of its beds and sofas."""
+        pieces = {
+            name: each.spot.tiles() for name, each in self.pieces.items() if each.room == room
+        }
+        floor = set(self.shell.rooms[room].tiles).difference(*pieces.values())
+        if self.shell.stairs and room in ("hall", "landing"):
+            floor -= self.shell.stairs.tiles
+        seats = (tile for name in pieces if kind_of(name, None) in SEATS for tile in pieces[name])
+        return floor | {tile for tile in seats if any(moved(tile, s) in floor for s in SIDES)}
+
+    def bed_of(self, name: str) -> str:
+        """The bed of the resident of that name. Only the main bedroom's may be shared."""
+        return f"{name}_bed" if f"{name}_bed" in self.pieces else "bed"
 
     def plan(self) -> dict[str, object]:
         """The section `plan` of its scenario."""

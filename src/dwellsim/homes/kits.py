@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from dwellsim.homes.draws import HomeDraws
 from dwellsim.homes.dwellings import FurnishedDwelling
-from dwellsim.homes.geometry import Tile, in_metres, middle_of
+from dwellsim.homes.geometry import SIDES, Tile, in_metres, middle_of, moved
 from dwellsim.homes.room_space import PlacedPiece
 from dwellsim.homes.shell import use_of
 from dwellsim.space.furniture import kind_of
@@ -14,7 +14,6 @@ SHARES = {"grid": 1.0, "areas": 2.5, "sparse": 2.5, "contacts": 2.5, "zigbee": 1
 _SELDOM_WATCHED = ("store", "closet", "utility", "guest_room")
 _ZIGBEE_MOTION = ("aqara_rtcgq11lm", "aqara_p1", "hue_motion", "ikea_vallhorn")
 _UNUSED = ("guest_bed", "dog_bed", "cat_bed", "bedside_table", "coffee_table")
-_ENDINGS = {"contact": "contact", "pressure": "mat", "power": "plug"}
 
 
 class KitFitter:
@@ -28,8 +27,10 @@ class KitFitter:
         """Narrow motion sensors all over the ceiling, as in the CASAS test flats."""
         spacing, keys = self.draws.uniform(2.5, 3.2), self._motion_keys(1.1, 2.5)
         for name in self._rooms(seldom=0.3):
-            tiles = self.home.shell.rooms[name].tiles
-            for nth, point in enumerate(_spread_over(tiles, spacing), 1):
+            visited = self.home.visited_tiles(name)
+            points = _spread_over(self.home.shell.rooms[name].tiles, spacing)
+            useful = [point for point in points if _sees_any(visited, point)]
+            for nth, point in enumerate(useful, 1):
                 self._narrow_motion(
                     f"{name}_motion{nth}", name, point, round(0.3 * spacing, 2), keys
                 )
@@ -42,7 +43,7 @@ class KitFitter:
     def areas(self) -> None:
         """A wide motion sensor in each room and narrow ones over the places in use, as in the
         CASAS homes of volunteers."""
-        keys = self._motion_keys(1.0, 1.6)
+        keys = self._motion_keys(0.5, 1.4)
         for name in self._rooms(seldom=0.3):
             if use_of(name) in ("living", "bedroom", "kitchen") or self.draws.chance(0.85):
                 self.sensors[f"{name}_motion"] = {"type": "motion", "room": name} | keys
@@ -57,7 +58,7 @@ class KitFitter:
         """About a dozen sensors: mats on the bed and sofa, a few contacts, and motion sensors at
         doors and taps."""
         keys = self._motion_keys(1.5, 6)
-        self._on_objects("pressure", bed=0.95, sofa=0.85)
+        self._mats(0.3, bed=0.95, sofa=0.85)
         self._over_objects(keys, basin=0.9, shower=0.9, stove=0.5)
         share = self.draws.one_of((0.0, 0.9, 0.9))
         self._over_doors(keys, kitchen_door=share, bedroom_door=share, living_door=share)
@@ -73,7 +74,7 @@ class KitFitter:
         self._on_objects("contact", dishwasher=0.6)
         self._on_objects("water", toilet=0.95, basin=0.4, shower=0.4, sink=0.2)
         self._on_objects("switch", microwave=0.9, toaster=0.4)
-        self._on_objects("pressure", bed=0.6, sofa=0.45)
+        self._mats(0.85, bed=0.7, sofa=0.55)
 
     def zigbee(self) -> None:
         """What a household buys: motion sensors with long holds, contacts, thermometers, plugs."""
@@ -106,7 +107,7 @@ class KitFitter:
         return {
             "hold": f"{self.draws.by_ratio(least_hold_s, most_hold_s):.1f}s",
             "sensitivity": round(self.draws.uniform(0.5, 0.95), 2),
-            "fine_range": round(self.draws.uniform(1, 2), 1),
+            "fine_range": round(self.draws.uniform(0.8, 2), 1),
         }
 
     def _rooms(self, seldom: float) -> Iterator[str]:
@@ -123,7 +124,16 @@ class KitFitter:
 
     def _on_objects(self, type: str, **shares: float) -> None:
         for name, _ in self._pieces(**shares):
-            self.sensors[f"{name}_{_ENDINGS.get(type, type)}"] = {"type": type, "object": name}
+            self.sensors[f"{name}_{type}"] = {"type": type, "object": name}
+
+    def _mats(self, chattering: float, **shares: float) -> None:
+        """That share of the mats flickers, some far more than others."""
+        for name, _ in self._pieces(**shares):
+            self.sensors[f"{name}_mat"] = {"type": "pressure", "object": name}
+            if self.draws.chance(chattering):
+                most = 40 if kind_of(name, None) == "bed" else 2
+                chatter = round(self.draws.by_ratio(most / 20, most), 1)
+                self.sensors[f"{name}_mat"]["chatter"] = chatter
 
     def _on_doors(self, inner: float, **keys: object) -> None:
         """On each outer door, and that share of the doors of bedrooms and bathrooms."""
@@ -172,6 +182,14 @@ def _spread_over(tiles: frozenset[Tile], spacing: float) -> list[tuple[float, fl
     columns, rows = map(even, zip(*tiles, strict=True))
     inside = [(x, y) for y in rows for x in columns if _is_well_inside(tiles, x, y)]
     return inside or [middle_of([min(tiles)])]
+
+
+def _sees_any(tiles: set[Tile], point: tuple[float, float]) -> bool:
+    """Whether a sensor there is over one of the tiles or beside one, whichever tile it snaps to."""
+    under = {
+        (int(point[0] + dx), int(point[1] + dy)) for dx in (-0.01, 0.01) for dy in (-0.01, 0.01)
+    }
+    return all(any(moved(tile, side) in tiles for side in SIDES) for tile in under)
 
 
 def _is_well_inside(tiles: frozenset[Tile], x: float, y: float) -> bool:

@@ -2,15 +2,24 @@
 
 from dwellsim.core.specs.durations import format_duration
 from dwellsim.core.units import DAY, HOUR, MINUTE
+from dwellsim.homes.draws import HomeDraws
 from dwellsim.homes.dwellings import FurnishedDwelling
 from dwellsim.homes.households import HomeMember, HomePeople
 from dwellsim.people.personas import persona_file
 from dwellsim.people.spec import PersonSpec, TraitsSpec
-from dwellsim.people.traits import draw_traits
+from dwellsim.people.traits import Traits, draw_traits
 
 _ANOMALIES = ("fall", "night_wandering", "skipped_meal", "stove_left_on")
-#: The mean gaps between a person's illnesses, and between a household's trips.
-_ILL_EVERY, _AWAY_EVERY = "180d", "90d"
+_ILL_EVERY = "180d"
+#: The share of these adults who are night owls, and by how many hours they are later still.
+_FREE_TO_BE_LATE = ("office_worker", "remote_worker", "retiree", "unemployed", "student")
+_NIGHT_OWLS, _OWL_HOURS, _LATEST_HOURS = 0.2, (1, 3), 3.5
+#: Those who live alone go out more, and differ more in that: a factor, and an exponent.
+_ALONE_GOES_OUT, _ALONE_SPREAD = 1.4, 1.3
+#: The share of office workers with no children who are seldom in: long days, and nights away.
+_SELDOM_IN = 0.35
+#: The range of the mean gap between a household's trips, in days.
+_OFTEN_AWAY, _SELDOM_AWAY = (9, 30), (40, 240)
 
 
 def people_entries(
@@ -36,7 +45,12 @@ def _entry(
     entry["age"] = member.age
     if member.role != "resident":
         return entry
-    traits = draw_traits(seed, member.name, PersonSpec(), persona_file(member.persona).person)
+    household = HomeDraws(seed, "way of life")
+    has_pets = any(each.role == "pet" for each in people.members)
+    are_seldom_in = household.chance(_SELDOM_IN) and all(
+        each.persona == "office_worker" for each in people.residents()
+    )
+    traits = _traits(seed, member, people.kind == "single", are_seldom_in)
     written: dict[str, object] = {
         name: value for name, value in traits.rounded().items() if name in TraitsSpec.model_fields
     }
@@ -50,6 +64,24 @@ def _entry(
     }
     if people.kind == "flatmates":
         entry["household"] = member.name
-    if not any(each.role == "pet" for each in people.members):
-        entry["away"] = [{"every": _AWAY_EVERY}]
+    if not has_pets:
+        days = round(household.by_ratio(*_OFTEN_AWAY if are_seldom_in else _SELDOM_AWAY))
+        entry["away"] = [{"every": f"{days}d", "lasts": "2d" if are_seldom_in else "4d"}]
     return entry
+
+
+def _traits(seed: int, member: HomeMember, lives_alone: bool, is_seldom_in: bool) -> Traits:
+    """The persona's, widened: real homes differ more than the averages of a survey's groups."""
+    traits = draw_traits(seed, member.name, PersonSpec(), persona_file(member.persona).person)
+    draws = HomeDraws(seed, member.name)
+    if member.persona in _FREE_TO_BE_LATE and draws.chance(_NIGHT_OWLS):
+        traits = traits._replace(late=min(traits.late + draws.uniform(*_OWL_HOURS), _LATEST_HOURS))
+    if lives_alone:
+        traits = traits._replace(goes_out=_ALONE_GOES_OUT * traits.goes_out**_ALONE_SPREAD)
+    if is_seldom_in:
+        traits = traits._replace(
+            goes_out=draws.by_ratio(4, 15),
+            stays_out=draws.uniform(0.5, 2.5),
+            sleep=traits.sleep - 0.6,
+        )
+    return traits

@@ -191,6 +191,8 @@ class DayPlan:
             start = self.calendar.at(day, shifted(clock))
             amount = compiled.end[0] + (compiled.end[1] - compiled.end[0]) * long
             end = self.calendar.at(day, shifted(amount)) if habit.until else start + round(amount)
+            if habit.until and compiled.shifts and compiled.step.leaves:
+                end += round(self.traits.stays_out * HOUR)
             if end > 0:
                 expires = start + (
                     _TOO_LATE if times > 1 else round(latest - clock) + habit.patience

@@ -12,7 +12,7 @@ from dwellsim.people.walking import LEG, NO_TILE, Legs
 #: Those of `sit` and `sleep` give the pulses an hour of a resident in the CASAS data.
 STIR_GAPS = {
     "wait": 40 * SECOND,
-    "sit": 150 * SECOND,
+    "sit": 200 * SECOND,
     "sleep": 12 * MINUTE,
     "wander": 15 * SECOND,
     "lie_still": 0,

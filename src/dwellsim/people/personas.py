@@ -25,6 +25,8 @@ class Persona(Spec):
     speed: float = 1.0
     #: The standard deviation of the trait `late`, in hours.
     spread: float = 0.0
+    #: That of the trait `stays_out`.
+    working_spread: float = 0.0
     #: The median of the trait `irregular`.
     irregular: Duration = 0
     #: By how many hours the mornings of Saturday and Sunday are later.

@@ -47,7 +47,7 @@ DailyChance = Annotated[
     float, Field(ge=0, le=1, description="The probability that it happens on one of its days.")
 ]
 #: The traits that multiply the odds of something.
-Tendency = Literal["goes_out", "cooks", "up_at_night", "leaves_open"]
+Tendency = Literal["goes_out", "cooks", "up_at_night", "leaves_open", "eats_on_sofa"]
 HouseholdRole = Literal["resident", "visitor", "staff", "pet"]
 
 
@@ -204,6 +204,12 @@ class TraitsSpec(Spec):
     )
     leaves_open: Factor | None = Field(
         None, description="Multiplies the odds that they leave a door or a cupboard open."
+    )
+    eats_on_sofa: Factor | None = Field(
+        None, description="Multiplies the odds that they eat a meal of their own on the sofa."
+    )
+    stays_out: float | None = Field(
+        None, ge=-4, le=4, description="By how many hours they come home later from work."
     )
 
 

@@ -14,11 +14,12 @@ _SLEEP_SPREAD = 0.65  # times the spread of `late`
 _LOG_SPREADS = {
     "speed": 0.12,
     "irregular": 0.35,
-    "restless": 0.5,
+    "restless": 0.7,
     "goes_out": 0.9,
     "cooks": 0.9,
     "up_at_night": 1.0,
     "leaves_open": 0.7,
+    "eats_on_sofa": 2.0,
 }
 _SPEED_SPREAD = 0.1
 
@@ -36,6 +37,8 @@ class Traits(NamedTuple):
     cooks: float = 1.0
     up_at_night: float = 1.0
     leaves_open: float = 0.0
+    eats_on_sofa: float = 0.0
+    stays_out: float = 0.0
 
     def chance(self, usual: float, tendency: Tendency | None) -> float:
         """The probability whose odds are those of `usual`, times the trait."""
@@ -63,6 +66,7 @@ def draw_traits(seed: int, name: str, spec: PersonSpec, persona: Persona | None)
         drawn["sleep"] = persona.spread * _SLEEP_SPREAD * deviation()
         for trait, spread in _LOG_SPREADS.items():
             drawn[trait] = getattr(persona, trait, 1.0) * math.exp(spread * deviation())
+        drawn["stays_out"] = persona.working_spread * deviation()
         drawn["speed_spread"] = _SPEED_SPREAD if spec.speed is None else 0
     given = {**dict(spec.traits or ()), "speed": spec.speed, "speed_spread": spec.speed_spread}
     return Traits(**drawn | {trait: float(v) for trait, v in given.items() if v is not None})

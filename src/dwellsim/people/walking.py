@@ -50,6 +50,10 @@ _ENOUGH_SEGMENTS = 256
 # A small movement's length is log-normal. With a hold of 2 s these give about the ON times of the
 # ceiling sensors in the CASAS Kyoto flat: a median of 4 s, and one in ten over 11 s.
 _STIR_MEDIAN, _STIR_SIGMA, _STIR_LONGEST = 1.6 * SECOND, 1.1, 30 * SECOND
+# Someone whose mean gap between small movements is at least this is at rest, and moves in bouts.
+# In the CASAS and Kasteren logs, four in five such movements follow another within seconds.
+_RESTING_GAP = 100 * SECOND
+_IN_A_BOUT, _BOUT_GAP = 0.8, 5 * SECOND
 _STIR_SHORTEST = SECOND // 10  # whatever a script asks for, so that time advances
 
 
@@ -168,6 +172,9 @@ def _pause(leg: Any, gait: Gait, key: np.uint64, first: bool) -> int:
     if leg["fidgets"]:
         return 0 if first else amount(leg["pause"], draw(key, -4))
     gap = leg["gap"] if leg["radius"] else leg["gap"] / gait.restless
+    if leg["gap"] >= _RESTING_GAP and gap > _BOUT_GAP:
+        is_in_bout = uniform(key, -6) < _IN_A_BOUT
+        gap = _BOUT_GAP if is_in_bout else (gap - _IN_A_BOUT * _BOUT_GAP) / (1 - _IN_A_BOUT)
     pause: int = round(-gap * math.log(1 - uniform(key, -1)))
     return pause
 

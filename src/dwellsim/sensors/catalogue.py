@@ -13,10 +13,10 @@ from dwellsim.sensors.gauges import (
     Gauge,
     air,
     fixtures,
+    mats,
     meters,
     mmwave,
     motion,
-    occupancy,
     wearable,
 )
 from dwellsim.sensors.kinds import (
@@ -71,5 +71,5 @@ def usual_displays() -> dict[str, PropertyDisplay]:
     return {next(iter(kind.properties)): kind.display() for kind in _OURS}
 
 
-_MODULES = (motion, mmwave, occupancy, fixtures, wearable, meters, air, counter, smoke, linac)
+_MODULES = (motion, mmwave, mats, fixtures, wearable, meters, air, counter, smoke, linac)
 _OURS = [kind for module in _MODULES for kind in _kinds_in(module)]

@@ -7,7 +7,7 @@ import numpy as np
 
 from dwellsim.compiled import compiled
 from dwellsim.messages.movement import TileEntries
-from dwellsim.sensors.gauges.base import Gauge, NumberGauge
+from dwellsim.sensors.gauges.base import NumberGauge
 from dwellsim.sensors.gauges.sources import (
     CountSource,
     GaugeInputs,
@@ -16,7 +16,6 @@ from dwellsim.sensors.gauges.sources import (
     TrueValueSource,
     TrueValueSteps,
 )
-from dwellsim.sensors.kinds import Properties
 from dwellsim.sensors.mounting import MountedSensor
 from dwellsim.sensors.tile_index import TileSensorIndex, span_of, watches
 from dwellsim.space.tiles import OUTSIDE
@@ -67,14 +66,3 @@ class OccupancyGauge(NumberGauge):
 
     source: ClassVar[type[TrueValueSource]] = OccupancySource
     watches: ClassVar[bool] = True
-
-
-class PressureSensor(Gauge):
-    """A mat: ON while anyone is in its area, moving or not."""
-
-    properties: ClassVar[Properties] = {"pressure": "ON or OFF"}
-    states: ClassVar[tuple[str, ...]] = ("OFF", "ON")
-    source: ClassVar[type[TrueValueSource]] = OccupancySource
-    watches: ClassVar[bool] = True
-    device_class: ClassVar[str | None] = "occupancy"
-    glyph: ClassVar[str | None] = "▭"

@@ -1,8 +1,11 @@
 # What the adults have in common. Each persona gives its own times and weights.
 activities:
   # Due during sleep, so it comes straight after.
-  first_toilet: {do: toilet, label: toilet, start: 05:00, lasts: [2min, 5min], chance: 0.9, patience: 7h}
-  toilet: {start: [08:00, 22:00], times: 5, lasts: [2min, 5min], interrupts: true}
+  first_toilet: {do: toilet, label: toilet, start: 05:00, lasts: [90s, 4min], chance: 0.9, patience: 7h}
+  toilet: {start: [08:00, 22:00], times: 5, lasts: [1min, 4min], interrupts: true}
+  groom: {start: [07:30, 22:00], times: 3, lasts: [1min, 7min], chance: 0.6, interrupts: true}
+  # To the bins, the post or the corner shop.
+  step_out: {do: go_out, start: [09:00, 20:00], times: 3, lasts: [4min, 40min], chance: 0.22, rain: 0.6, trait: goes_out, optional: true}
   snack: {start: [14:30, 21:30], times: 2, lasts: [4min, 14min], chance: 0.35, interrupts: true, optional: true}
   laundry: {start: [09:00, 11:00], lasts: [5min, 14min], chance: 0.3, optional: true}
   hang_laundry: {after: laundry, start: [13:00, 15:00], lasts: [8min, 22min], chance: 0.98, patience: 5h, optional: true}

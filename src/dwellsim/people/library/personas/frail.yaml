@@ -1,6 +1,6 @@
 like: retiree
 person: {age: 86, speed: 0.45, spread: 0.8, irregular: 22min, up_at_night: 6, restless: 0.5}
-without: [outing, errand, clean, ironing, computer]
+without: [outing, step_out, errand, clean, ironing, computer]
 activities:
   sleep: {start: [21:10, 21:50], until: [07:00, 07:30]}
   toilet: {times: 7, start: [08:00, 21:00], lasts: [4min, 9min]}

@@ -1,6 +1,6 @@
 # Fitted to employed single people of 25 to 44 in the American Time Use Survey.
 like: _adult
-person: {age: 34, speed: 1.1, spread: 1.3, irregular: 42min, weekend: 1.4, up_at_night: 0.5}
+person: {age: 34, speed: 1.1, spread: 1.3, working_spread: 1.0, irregular: 42min, weekend: 1.4, up_at_night: 0.5}
 activities:
   sleep: {start: [22:05, 22:45], until: [06:25, 06:50], days: [sun, mon, tue, wed, thu]}
   long_sleep: {do: sleep, label: sleep, start: [22:10, 23:10], until: [06:25, 07:00], days: [fri, sat]}
@@ -19,6 +19,7 @@ activities:
   dinner: {start: [17:50, 19:30], lasts: [48min, 80min], chance: 0.6, trait: cooks, instead: quick_dinner, meal: true}
   wash_dishes: {start: [19:10, 20:00], lasts: [6min, 14min], chance: 0.6, optional: true}
   exercise: {do: go_out, start: [19:10, 20:00], lasts: [40min, 90min], days: [tue, thu], chance: 0.5, rain: 0.4, dark: 0.7, trait: goes_out}
+  evening_out: {do: go_out, label: night_out, start: [18:00, 19:30], lasts: [90min, 4h], days: [sun, mon, tue, wed, thu], chance: 0.1, trait: goes_out, patience: 1h, optional: true}
   night_out: {do: go_out, start: [19:20, 20:00], lasts: [2h, 4h], days: [fri, sat], chance: 0.2, trait: goes_out, patience: 1h}
   watch_tv: {start: [20:00, 21:00], lasts: [40min, 110min], chance: 0.2, flexible: true, optional: true}
   late_night: {do: relax, label: relax, start: [21:30, 21:55], lasts: [90min, 5h], chance: 0.09}

@@ -1,7 +1,7 @@
 # Fitted to employed parents of 35 to 54 in the American Time Use Survey.
 like: office_worker
-person: {age: 42, speed: 1.1, spread: 0.85, irregular: 30min, weekend: 1.35, up_at_night: 0.7}
-without: [night_out]
+person: {age: 42, speed: 1.1, spread: 0.85, working_spread: 0.8, irregular: 30min, weekend: 1.35, up_at_night: 0.7}
+without: [night_out, evening_out]
 activities:
   sleep: {start: [21:45, 22:20], until: [05:50, 06:10]}
   long_sleep: {start: [21:50, 22:40], until: [05:50, 06:15]}
