@@ -1,15 +1,17 @@
 """Fits how a resident spends the time of each activity: visits to zones, and stops within them."""
 
-import math
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from dwellsim.core.categories import UNLABELLED
 from dwellsim.study.arrays import Floats, Integers
-from dwellsim.study.learn.bands import by_hour
+from dwellsim.study.learn.bands import HOURS, by_hour
 from dwellsim.study.learn.diaries import FREE
+from dwellsim.study.learn.lengths import FittedLength
 from dwellsim.study.learn.stays import OUT, ResidentTrack, Stays
+from dwellsim.study.learn.turns import FittedVisits, VisitTurns, turn_visits
 from dwellsim.study.learn.uses import ObjectUse
 
 _SHORTEST_VISIT_S = 6.0
@@ -20,41 +22,8 @@ _PART_SPREAD, _VISIT_SPREAD, _STAY_SPREAD, _PAUSE_SPREAD = 0.6, 1.0, 1.6, 1.8
 #: A stop or visit with less than this share of both the time and the moves is left out.
 _RARE_STOP, _RARE_IN_ACTIVITY, _RARE_IN_FREE_TIME = 0.005, 0.04, 0.002
 _MOSTLY, _SOME = 0.7, 0.15
-_MOST_STRETCHED, _WIDEST_SPREAD = 8.0, 2.1
-
-
-@dataclass
-class FittedLength:
-    """A log-normal number of seconds."""
-
-    mean: float
-    #: The deviation of its logarithm.
-    spread: float
-    stretched: float = 1.0
-
-    @classmethod
-    def of(cls, seconds: Floats, widest: float) -> "FittedLength":
-        """Fit the mean and the geometric mean. With few values, the spread tends towards 1."""
-        seconds = np.maximum(seconds, 0.5)
-        variance = 2 * (math.log(seconds.mean()) - np.log(seconds).mean())
-        variance = (variance * len(seconds) + 1) / (len(seconds) + 1)
-        return cls(float(seconds.mean()), min(math.sqrt(variance), widest))
-
-    def stretch(self, factor: float) -> None:
-        """Multiply the mean, but keep it within a fixed factor of what the log showed."""
-        stretched = min(max(self.stretched * factor, 1 / _MOST_STRETCHED), _MOST_STRETCHED)
-        self.mean, self.stretched = self.mean * stretched / self.stretched, stretched
-
-    def stretch_tail(self, factor: float) -> None:
-        """Stretch long draws more than short ones, so that bursts of movement remain."""
-        before = self.mean
-        self.stretch(factor)
-        variance = self.spread**2 + math.log(self.mean / before)
-        self.spread = math.sqrt(min(max(variance, 0.25), _WIDEST_SPREAD**2))
-
-    @property
-    def deviation(self) -> float:
-        return self.mean * math.sqrt(math.expm1(self.spread**2))
+#: A pulse shows that someone is in for so long, and a light may go on so long before it.
+_SEEN_S, _REACH_S = 120, 10
 
 
 @dataclass
@@ -71,7 +40,7 @@ class Stop:
 
 @dataclass(eq=False)
 class ZoneVisit:
-    """A way to spend a while: at the stops of a zone, using an object, or else out."""
+    """A way to spend a while: at the stops of a zone, in turns, using an object, or else out."""
 
     length: FittedLength
     #: How much time goes to it, in each hour of the day.
@@ -80,6 +49,13 @@ class ZoneVisit:
     zone: int = OUT
     stops: list[Stop] = field(default_factory=list)
     use: ObjectUse | None = None
+    turns: VisitTurns | None = None
+    #: The chance that they switch on the room's light, if the log has that light.
+    lit: float | None = None
+
+    @property
+    def is_out(self) -> bool:
+        return not (self.stops or self.use or self.turns)
 
 
 @dataclass
@@ -94,22 +70,30 @@ class ActivityPattern:
 
 
 def fit_patterns(
-    track: ResidentTrack, zones: Integers, uses: list[ObjectUse], hold_s: float
+    track: ResidentTrack,
+    zones: Integers,
+    uses: list[ObjectUse],
+    hold_s: float,
+    lights: Mapping[int, Floats],
 ) -> list[ActivityPattern]:
-    """A pattern for each context of the resident's diary."""
-    stays, patterns = track.stays(), []
+    """A pattern for each context of the resident's diary.
+
+    `lights` has, for each spot whose room's light is in the log, the times that it went on.
+    """
+    stays, patterns, in_turns = track.stays(), [], not track.sensor_map.is_dense
+    by_turns = turn_visits(track, zones) if in_turns else []
     for context, seconds in enumerate(track.diary.seconds()):
-        pattern = ActivityPattern(
-            _zone_visits(track, stays.take(stays.context == context), zones, hold_s)
-        )
-        patterns.append(pattern)
-        if context == FREE:
+        if in_turns:
+            found = [_in_turns(each, lights) for each in by_turns if each.context == context]
+        else:
+            found = _zone_visits(track, stays.take(stays.context == context), zones, hold_s)
+        patterns.append(pattern := ActivityPattern(found))
+        if context == FREE and not in_turns:
             pattern.parts = _parts(stays.take(stays.context == FREE), track.sensor_map.parts)
-        out = [visit for visit in pattern.visits if not visit.stops]
-        if context != FREE and out and out[0].seconds.sum() > _MOSTLY * seconds:
-            pattern.visits = out
+        if context != FREE and _is_an_outing(track, context, found):
+            pattern.visits = [ZoneVisit(FittedLength(seconds, 0), np.zeros(HOURS))]
             continue
-        if track.diary.labels[context] != UNLABELLED:
+        if track.diary.labels[context] != UNLABELLED and not in_turns:
             fidgets = (track.context == context) & track.calm & ~track.arrives
             pattern.visits = _supported(pattern.visits, zones[track.pulses.sensor[fidgets]])
         # An episode's end cuts its last visit short, so the twin chooses about half a visit more
@@ -122,11 +106,32 @@ def fit_patterns(
             if context != FREE and lengths.sum() > _MOSTLY * seconds:
                 pattern.throughout.append(use)
             elif own.any() and pattern.visits:
+                lengths = use.attended()[own]
                 lengths = np.clip(lengths, 1, _LONGEST_USE_S)
                 spent = by_hour(use.start[own], use.start[own] + lengths)
                 spent = spent * visits / (visits + episodes / 2)
                 pattern.visits.append(ZoneVisit(FittedLength.of(lengths, 0.6), spent, use=use))
     return patterns
+
+
+def _is_an_outing(track: ResidentTrack, context: int, visits: list[ZoneVisit]) -> bool:
+    """Whether they were mostly out; or the label says so, and they were mostly not seen."""
+    diary, seconds = track.diary, track.diary.seconds()[context]
+    if diary.category(context) == "out" and track.sensor_map.exits:
+        seen = np.unique(track.pulses.on[track.context == context] // _SEEN_S)
+        return bool(len(seen) * _SEEN_S < _MOSTLY * seconds and seconds > _SEEN_S)
+    return bool(sum(visit.seconds.sum() for visit in visits if visit.is_out) > _MOSTLY * seconds)
+
+
+def _in_turns(visits: FittedVisits, lights: Mapping[int, Floats]) -> ZoneVisit:
+    length = FittedLength.of(visits.end - visits.start, _VISIT_SPREAD)
+    visit = ZoneVisit(length, visits.hourly(), visits.calm, visits.zone, turns=visits.turns)
+    if (times := lights.get(visits.zone)) is not None:
+        first, last = (
+            np.searchsorted(times, edge) for edge in (visits.start - _REACH_S, visits.end)
+        )
+        visit.lit = float((last > first).mean())
+    return visit
 
 
 def _zone_visits(

@@ -1,11 +1,13 @@
 """Sorts a resident's labelled episodes into main ones and their parts, on one line of time."""
 
+import math
 from collections import Counter
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
 
-from dwellsim.core.categories import UNLABELLED
+from dwellsim.core.categories import UNLABELLED, Category
 from dwellsim.study.arrays import Floats, Integers
 from dwellsim.study.evidence.labels import LabelledEpisode
 from dwellsim.study.evidence.readings import DAY_S
@@ -15,6 +17,7 @@ from dwellsim.study.learn.home_log import HomeLog
 FREE, UNWATCHED = 0, -1
 _FULLY_LABELLED = 0.98
 _FILLS_A_DAY = 3
+_SAME_EPISODE_S = {"sleep": 1200, "out": 120}
 
 
 class DiaryEntry(NamedTuple):
@@ -37,6 +40,11 @@ class Diary(NamedTuple):
     #: The context is contexts[n] from edges[n] up to edges[n + 1].
     edges: Floats
     contexts: Integers
+    #: The category of each label, as the log gives it.
+    categories: Mapping[str, Category]
+
+    def category(self, context: int) -> Category:
+        return self.categories.get(self.labels[context], "other")
 
     def context_at(self, times: Floats) -> Integers:
         return self.contexts[np.searchsorted(self.edges[1:-1], times, "right")]
@@ -52,6 +60,7 @@ def diary_of(
     episodes: list[LabelledEpisode], home_log: HomeLog, labels: list[str] | None = None
 ) -> Diary:
     """Pass the `labels` of another diary to number the contexts as that one does."""
+    episodes = _joined(episodes, home_log.categories)
     free = labels[FREE] if labels else _gap_label(_nested(episodes), home_log)
     entries = _nested([each for each in episodes if each.label != free])
     painted = [entry.episode for entry in entries] + [p for entry in entries for p in entry.parts]
@@ -63,7 +72,32 @@ def diary_of(
     for label, start, end in painted:
         contexts[slice(*np.searchsorted(edges, [start, end]))] = labels.index(label)
     contexts[~home_log.watched(edges[:-1])] = UNWATCHED
-    return Diary(entries, labels, edges, contexts)
+    return Diary(entries, labels, edges, contexts, home_log.categories)
+
+
+def _joined(
+    episodes: list[LabelledEpisode], categories: Mapping[str, Category]
+) -> list[LabelledEpisode]:
+    """Make one episode of each night and each outing, under the label that fills most of it.
+
+    What else lies within, such as waking up or entering the home, then becomes its parts.
+    """
+    for category, gap_s in _SAME_EPISODE_S.items():
+        chains: list[list[LabelledEpisode]] = []
+        reached = -math.inf
+        for each in (each for each in episodes if categories.get(each.label) == category):
+            chains += [[]] if each.start > reached + gap_s else []
+            chains[-1].append(each)
+            reached = max(reached, each.end)
+        episodes = [each for each in episodes if categories.get(each.label) != category]
+        for chain in chains:
+            longest = max(chain, key=lambda each: each.length)
+            if longest.length > gap_s:
+                whole = longest._replace(start=chain[0].start, end=max(each.end for each in chain))
+                chain[:] = [whole, *(each for each in chain if each.label != whole.label)]
+            episodes += chain
+        episodes.sort(key=lambda each: (each.start, -each.end, each.label))
+    return episodes
 
 
 def _nested(episodes: list[LabelledEpisode]) -> list[DiaryEntry]:

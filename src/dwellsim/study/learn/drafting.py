@@ -8,10 +8,11 @@ from dwellsim.core.specs.calendar import WEEKDAYS, format_clock
 from dwellsim.core.units import MINUTE
 from dwellsim.space.furniture import words_in
 from dwellsim.study.evidence.readings import DAY_S
+from dwellsim.study.learn.ail_text import rounded_duration
 from dwellsim.study.learn.habits import DAY_START_S, FittedHabit
 from dwellsim.study.learn.household import FittedHousehold, FittedResident
 from dwellsim.study.learn.plan_data import plan_sections
-from dwellsim.study.learn.scripting import TwinScript, rounded_duration
+from dwellsim.study.learn.scripting import TwinScript
 from dwellsim.study.learn.sensor_map import SPOT
 from dwellsim.study.script_writer import fresh_name
 
@@ -34,7 +35,10 @@ def draft(household: FittedHousehold, name: str) -> dict[str, Any]:
     } | plan_sections(sensor_map.scenario, [resident.name for resident in household.residents])
     for sensor, hold_s in household.holds.items():
         data["sensors"][sensor]["hold"] = rounded_duration(hold_s * household.hold.mean)
-        data["sensors"][sensor]["hold_spread"] = round(household.hold.spread, 2)
+        if sensor_map.is_dense:
+            data["sensors"][sensor]["hold_spread"] = round(household.hold.spread, 2)
+        else:  # its movements are those that it noticed
+            data["sensors"][sensor] |= {"hold_spread": 0, "sensitivity": 1}
     data |= {"routines": {}, "people": {}}
     spots: set[int] = set()
     for resident in household.residents:
@@ -62,8 +66,10 @@ def draft(household: FittedHousehold, name: str) -> dict[str, Any]:
 
 def _home(resident: FittedResident) -> int:
     """The spot at which the resident spends most time."""
-    visits = [visit for pattern in resident.patterns for visit in pattern.visits if visit.stops]
-    return max(visits, key=lambda visit: visit.seconds.sum()).stops[0].spot if visits else 0
+    visits = [v for pattern in resident.patterns for v in pattern.visits if v.zone >= 0]
+    if not (most := max(visits, key=lambda visit: visit.seconds.sum(), default=None)):
+        return 0
+    return most.stops[0].spot if most.stops else most.zone
 
 
 def _routine(habits: list[FittedHabit], script: TwinScript) -> dict[str, Any]:

@@ -8,10 +8,10 @@ import numpy as np
 
 from dwellsim.study.arrays import Flags, Floats, Integers
 from dwellsim.study.evidence.readings import DAY_S
-from dwellsim.study.learn.activity_patterns import FittedLength
 from dwellsim.study.learn.bands import HOUR_S
 from dwellsim.study.learn.diaries import Diary, DiaryEntry
 from dwellsim.study.learn.home_log import HomeLog
+from dwellsim.study.learn.lengths import FittedLength
 
 #: An earlier start belongs to the night of the day before, as in any routine.
 DAY_START_S = 4 * HOUR_S
@@ -66,7 +66,7 @@ def fit_habits(diary: Diary, home_log: HomeLog) -> list[FittedHabit]:
         if long.any() and (end - start)[~long].min(initial=np.inf) > _LONG_S / 3:
             long[:] = long.mean() > 0.5  # they are of one sort, on both sides of the line
         for sort in (long, ~long):
-            for which, clock in _clusters(start[sort], home_log.days):
+            for which, clock in _clusters(start[sort], (end - start)[sort], home_log.days):
                 times = _StartTimes(start[sort][which], end[sort][which], clock)
                 habits += _habits(label, times, sort is long, home_log)
     likeliest = sorted(habits, key=lambda habit: -habit.chance)[:_MOST_HABITS]
@@ -74,12 +74,16 @@ def fit_habits(diary: Diary, home_log: HomeLog) -> list[FittedHabit]:
 
 
 def fit_parts(entries: list[DiaryEntry]) -> list[HabitPart]:
-    """The parts of one activity, in order. A part that comes twice in an entry counts as two."""
+    """The parts of one activity, in order. A part that comes twice in an entry counts as two.
+
+    One that ends the activity is told apart from the others.
+    """
     seen: dict[tuple[str, int], list[tuple[float, float, float]]] = {}
     for whole, parts in entries:
         for number, part in enumerate(parts):
             nth = sum(other.label == part.label for other in parts[:number])
             begins, ends = ((time - whole.start) / whole.length for time in part[1:])
+            nth = -1 if part.end >= whole.end and part.start > whole.start else nth
             seen.setdefault((part.label, nth), []).append((begins, ends, part.length))
     found = []
     for (label, _), rows in seen.items():
@@ -103,7 +107,7 @@ class _StartTimes(NamedTuple):
         return np.rint((self.start - self.clock) / DAY_S).astype(np.int64)
 
 
-def _clusters(starts: Floats, days: float) -> Iterator[tuple[Integers, Floats]]:
+def _clusters(starts: Floats, lengths: Floats, days: float) -> Iterator[tuple[Integers, Floats]]:
     """Groups of starts by their time of day. A group has at most about one start a day."""
     if not len(starts):
         return
@@ -112,8 +116,11 @@ def _clusters(starts: Floats, days: float) -> Iterator[tuple[Integers, Floats]]:
     first = int(np.diff(clock, prepend=clock[-1] - DAY_S).argmax())
     order, clock = np.roll(order, -first), np.concatenate([clock[first:], clock[:first] + DAY_S])
     for group in _split(np.arange(len(clock)), clock, stray=int(days // 14)):
-        times = math.ceil(len(group) / max(days, 1) - 0.15)
-        for some in np.array_split(group, max(times, 1)):
+        times = max(math.ceil(len(group) / max(days, 1) - 0.3), 1)
+        # What is too many for once a day, the shortest, becomes a rarer habit of its own.
+        extra = lengths[order[group]].argsort(kind="stable")[: -times * math.ceil(days)]
+        groups = [*np.array_split(np.delete(group, extra), times), group[np.sort(extra)]]
+        for some in filter(len, groups):
             shift = (clock[some].mean() - DAY_START_S) // DAY_S * DAY_S
             yield order[some], clock[some] - shift
 

@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from dwellsim.core.categories import Category, category_of
 from dwellsim.core.units import SECOND
 from dwellsim.runs.logs.sensor_types import MOTION
 from dwellsim.study.arrays import Flags, Floats, Integers
@@ -23,6 +24,8 @@ class HomeLog:
     def __init__(self, readings: pa.Table, activities: pa.Table) -> None:
         """`readings` must have at least one row, and be in order of time."""
         self.readings, self.activities = readings, activities
+        #: The commonest category of each label.
+        self.categories = _categories(activities)
         self.numbers = numbers_of(readings)
         local = _local_seconds(readings["time"])
         self._midnight = local[0] // DAY_S * DAY_S
@@ -66,11 +69,11 @@ class HomeLog:
     def rests_active(self, sensor: str, kind: str) -> bool:
         """Whether it is mostly ON or OPEN, as is a door that is shut only while someone is inside.
 
-        A mat never counts as such, since some people lie in bed for most of the day.
+        A mat or a light never counts as such, since some are in use for most of the day.
         """
         lengths = np.diff(self.time[self._changes(sensor)], append=self.end)
         mostly = lengths[::2].sum() > (self.end - self.start) / 2
-        return bool(mostly and len(lengths) > 2 and kind not in (MOTION, "pressure"))
+        return bool(mostly and len(lengths) > 2 and kind not in (MOTION, "pressure", "light"))
 
     def _changes(self, sensor: str) -> Integers:
         """The rows at which a switch, contact, tag or meter becomes active and inactive in turn."""
@@ -98,6 +101,15 @@ class HomeLog:
         """The sensor's rows that hold a number or a state."""
         own = pc.equal(self.readings["sensor"], sensor).to_numpy()
         return np.flatnonzero(own & ~np.isnan(self.numbers))
+
+
+def _categories(activities: pa.Table) -> dict[str, Category]:
+    columns = ["activity", "category"] if "category" in activities.column_names else ["activity"]
+    counts = activities.group_by(columns).aggregate([([], "count_all")]).to_pylist()
+    return {
+        row["activity"]: row.get("category") or category_of(row["activity"])
+        for row in sorted(counts, key=lambda row: (row["count_all"], row.get("category") or ""))
+    }
 
 
 def _local_seconds(times: pa.ChunkedArray) -> Floats:

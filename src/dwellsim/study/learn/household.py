@@ -5,14 +5,17 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from dwellsim.study.arrays import Integers
+from dwellsim.sensors.gauges import MotionSensor
+from dwellsim.study.arrays import Floats, Integers
 from dwellsim.study.evidence.labels import LabelledEpisode
 from dwellsim.study.evidence.motion import MotionPulses
-from dwellsim.study.learn.activity_patterns import ActivityPattern, FittedLength, fit_patterns
+from dwellsim.study.learn.activity_patterns import ActivityPattern, fit_patterns
 from dwellsim.study.learn.bands import Band, fit_bands
 from dwellsim.study.learn.diaries import diary_of
 from dwellsim.study.learn.habits import FittedHabit, fit_habits
 from dwellsim.study.learn.home_log import HomeLog
+from dwellsim.study.learn.lengths import FittedLength
+from dwellsim.study.learn.logged_sensors import ON_THINGS
 from dwellsim.study.learn.sensor_map import SensorMap
 from dwellsim.study.learn.stays import ResidentTrack
 from dwellsim.study.learn.tracking import track, without_echoes
@@ -33,6 +36,8 @@ class FittedResident:
     #: One for each of the labels of their diary.
     patterns: list[ActivityPattern]
     speed: float = 0.7
+    #: For each zone, what the log's counts are multiplied by, to make up for dropped habits.
+    boost: Floats | float = 1.0
 
 
 @dataclass
@@ -46,6 +51,8 @@ class FittedHousehold:
     residents: list[FittedResident]
     #: In seconds, by the name of the sensor. Empty if the log has too few OFFs to tell.
     holds: dict[str, float]
+    #: The sensors that are ON or OPEN while their object is not in use.
+    inverted: set[str]
     #: What every hold is multiplied by, and how much it varies.
     hold: FittedLength = field(default_factory=lambda: FittedLength(1, 0.5))
     #: The length of a small movement.
@@ -61,7 +68,7 @@ def fit_household(
     episodes: Mapping[str, list[LabelledEpisode]],
 ) -> FittedHousehold:
     """`logged` has the log's names for the plan's sensors. `episodes` names all residents."""
-    every = home_log.pulses([logged[each.name] for each in sensor_map.sensors])
+    every = pulses_in(home_log, sensor_map, logged)
     pulses, holds = without_echoes(every, sensor_map), _holds(every, sensor_map)
     diaries = [diary_of(own, home_log) for own in episodes.values()]
     who = track(pulses, diaries, sensor_map, home_log.causes(pulses, list(episodes)))
@@ -76,13 +83,44 @@ def fit_household(
     for name, own, uses in zip(
         episodes, tracks, uses_by(tracks, home_log, sensor_map, logged), strict=True
     ):
-        habits, patterns = fit_habits(own.diary, home_log), fit_patterns(own, zones, uses, hold_s)
-        residents.append(FittedResident(name, own, habits, patterns))
-    return FittedHousehold(sensor_map, home_log, zones, fit_bands(pulses.on), residents, holds)
+        patterns = fit_patterns(own, zones, uses, hold_s, _lights(home_log, sensor_map, logged))
+        residents.append(FittedResident(name, own, fit_habits(own.diary, home_log), patterns))
+    inverted = {
+        name
+        for name, sensor, _ in sensor_map.scenario.sensors
+        if name in logged
+        and sensor.type in ON_THINGS
+        and home_log.rests_active(logged[name], sensor.type)
+    }
+    bands = fit_bands(pulses.on)
+    return FittedHousehold(sensor_map, home_log, zones, bands, residents, holds, inverted)
+
+
+def pulses_in(home_log: HomeLog, sensor_map: SensorMap, logged: Mapping[str, str]) -> MotionPulses:
+    """The pulses of the map's sensors. Those of a mat or an object are the times that it was used."""
+    names = [logged[each.name] for each in sensor_map.sensors]
+    parts = [home_log.pulses(names[: sensor_map.is_motion.sum()])]  # which come first
+    for spot in np.flatnonzero(~sensor_map.is_motion):
+        uses = home_log.uses(names[spot], sensor_map.sensors[spot].sensor.type)
+        parts.append(uses._replace(sensor=uses.sensor + spot))
+    return MotionPulses.merged(parts)
+
+
+def _lights(
+    home_log: HomeLog, sensor_map: SensorMap, logged: Mapping[str, str]
+) -> dict[int, Floats]:
+    """For each spot whose room's light is in the log, the times that it went on."""
+    by_room = {
+        sensor.room: home_log.uses(logged[name], sensor.type).on
+        for name, sensor, _ in sensor_map.scenario.sensors
+        if sensor.type == "light" and sensor.room and name in logged
+    }
+    rooms = map(sensor_map.plan.layout.room_name, sensor_map.tiles.tolist())
+    return {spot: by_room[room] for spot, room in enumerate(rooms) if room and room in by_room}
 
 
 def _holds(pulses: MotionPulses, sensor_map: SensorMap) -> dict[str, float]:
-    """Each sensor's hold in seconds. All get the same, unless one's is much longer."""
+    """Each sensor's hold in seconds. Dense ones all get the same, unless one's is much longer."""
 
     def hold_s(own: MotionPulses) -> float | None:
         lengths = np.sort((own.off - own.on)[own.ended])
@@ -90,13 +128,14 @@ def _holds(pulses: MotionPulses, sensor_map: SensorMap) -> dict[str, float]:
             return None
         return max(_HOLD_SHARE * float(lengths[: len(lengths) // 10].mean()), 0.1)
 
-    if (overall := hold_s(pulses)) is None:
+    if (overall := hold_s(pulses.take(sensor_map.is_motion[pulses.sensor]))) is None:
         return {}
     own = [
         hold_s(pulses.take(pulses.sensor == n)) or overall for n in range(len(sensor_map.sensors))
     ]
 
     return {
-        sensor.name: hold if hold > 2.5 * overall else overall
+        sensor.name: hold if hold > 2.5 * overall or not sensor_map.is_dense else overall
         for sensor, hold in zip(sensor_map.sensors, own, strict=True)
+        if isinstance(sensor.sensor, MotionSensor)
     }

@@ -1,23 +1,21 @@
 """Writes a resident's fitted activity patterns as AIL macros."""
 
-from textwrap import indent, wrap
-
 from dwellsim.core.specs.calendar import format_clock
 from dwellsim.core.units import HOUR
-from dwellsim.study.learn.activity_patterns import ActivityPattern, FittedLength, Stop, ZoneVisit
+from dwellsim.study.learn.activity_patterns import ActivityPattern, Stop, ZoneVisit
+from dwellsim.study.learn.ail_text import ChoiceOption, choice, lognormal
 from dwellsim.study.learn.bands import smoothed
 from dwellsim.study.learn.diaries import FREE
 from dwellsim.study.learn.habits import fit_parts
 from dwellsim.study.learn.household import FittedHousehold, FittedResident
+from dwellsim.study.learn.turn_scripting import TurnScript
 from dwellsim.study.script_writer import ScriptWriter, ail_name, block
 
-#: A choice that would take less than this share of both the turns and the time is left out.
-_NEGLIGIBLE = 0.004
 _SITS_S = 60
-_WIDTH = 84
-
-#: An option of a choice: the total time spent on it, the mean length of one turn, and its AIL.
-_Option = tuple[float, float, str]
+#: At a shorter stop, nobody switches a light.
+_LIGHTS_S = 30
+#: A part that begins later than this share of its activity comes after the rest of that.
+_AT_THE_END = 0.97
 
 
 class TwinScript:
@@ -27,11 +25,12 @@ class TwinScript:
         self._resident, self._sensor_map = resident, household.sensor_map
         self._bands = household.bands
         self._people = [each.name for each in household.residents]
-        self._door, _ = resident.track.outings()
+        self._door = resident.track.outings()[0] or next(iter(self._sensor_map.exits), None)
         # Whoever set off no sensor in the log must set off none in the twin.
-        self._idle = "wait(rest);" if len(resident.track.pulses.on) else "lie_still(rest);"
+        stirs = len(resident.track.pulses.on) and self._sensor_map.is_dense
+        self._idle = "wait(rest);" if stirs else "lie_still(rest);"
         self._writer = writer = ScriptWriter()
-        stay = writer.name("stay")
+        stay, settle, self._lights = map(writer.name, ("stay", "settle", "lights"))
         self._written: dict[str, str] = {}
         self.spots: set[int] = set()
         labels = resident.track.diary.labels
@@ -41,9 +40,13 @@ class TwinScript:
             label: writer.name(f"do_{label}")
             for label in dict.fromkeys(habit.label for habit in resident.habits)
         }
-        staying = f"goto(place); fidget(length, pause, {_lognormal(household.fidget)});"
-        writer.lines.append("// Go there and stay so long, with such pauses between movements.")
-        writer.define(stay, [staying], "place", "length", "pause")
+        writer.define(self._lights, ["if(dark) { light_on(); } else { light_off(); }"])
+        if self._sensor_map.is_dense:
+            staying = f"fidget(length, pause, {lognormal(household.fidget)});"
+            writer.lines.append("// Go there and stay so long, with such pauses between movements.")
+            writer.define(stay, [f"goto(place); {staying}"], "place", "length", "pause")
+            writer.define(settle, [f"goto(place); lights(); {staying}"], "place", "length", "pause")
+        self._turns = TurnScript(writer, household, self._spot)
         for label, macro in self.doing.items():
             writer.lines.append(f"\n// {label}")
             writer.define(macro, self._activity(label))
@@ -57,16 +60,20 @@ class TwinScript:
             return self._statements_for(label)
         own, body, reached = self._call_for(label), [], 0.0
         for part in parts:
-            if part.begins - reached >= 0.01:
+            if part.begins > _AT_THE_END:
+                body += [own] if own not in body else []
+            elif part.begins - reached >= 0.01:
                 body.append(block(f"during({part.begins - reached:.0%})", [own]))
             share = part.ends - part.begins
-            length = f"{share:.0%}" if share > 0.1 else _lognormal(part.length)
-            length = "rest" if part.ends > 0.99 and part.chance > 0.9 else length
+            length = f"{share:.0%}" if share > 0.1 else lognormal(part.length)
+            length = (
+                "rest" if part.ends > 0.99 and part.chance > 0.9 and own not in body else length
+            )
             doing = block(f"during({length})", [self._call_for(part.label)])
             doing = block(f"activity({ail_name(part.label)})", [doing])
             body.append(doing if part.chance == 1 else block(f"chance({part.chance:.2g})", [doing]))
             reached = max(reached, part.begins) + part.chance * share
-        return [*body, own]
+        return body if own in body else [*body, own]
 
     def _call_for(self, label: str) -> str:
         """A call of the macro that spends the rest of the time on that activity."""
@@ -76,16 +83,21 @@ class TwinScript:
         return f"{self._written[label]}();"
 
     def _statements_for(self, label: str) -> list[str]:
-        pattern = self._resident.patterns[self._resident.track.diary.labels.index(label)]
-        if len(pattern.visits) == 1 and not pattern.visits[0].stops:
+        context = self._resident.track.diary.labels.index(label)
+        pattern = self._resident.patterns[context]
+        unlit = self._resident.track.diary.category(context) == "sleep"
+        if len(pattern.visits) == 1 and pattern.visits[0].is_out:
             body = [self._going_out("rest")]
-        elif len(pattern.visits) == 1:
-            body = [block("during(rest)", [self._stops(pattern.visits[0])])]
+        elif len(pattern.visits) == 1 and pattern.visits[0].stops:
+            body = [block("during(rest)", [self._stops(pattern.visits[0], unlit)])]
         elif pattern.visits:
-            options = [(h.seconds.sum(), h.length.mean, self._visit(h)) for h in pattern.visits]
-            body = [block("during(rest)", [_choice(options)])]
+            options = [
+                (h.seconds.sum(), h.length.mean, self._visit(h, unlit)) for h in pattern.visits
+            ]
+            body = [block("during(rest)", [choice(options)])]
         else:
             body = [self._idle]
+        body = ["light_off();", *body] if unlit else body
         for thing, (on, off), *_ in pattern.throughout:
             body = [f"{on}({ail_name(thing)});", *body, f"{off}({ail_name(thing)});"]
         return body
@@ -94,14 +106,14 @@ class TwinScript:
         if not pattern.visits:
             return self._idle
         calls = [
-            f"{self._writer.define(self._macro_name(h), [self._visit(h)])}();"
+            f"{self._writer.define(self._macro_name(h), [self._visit(h, unlit=False)])}();"
             for h in pattern.visits
         ]
         bands = []
         for band in self._bands:
             spent = [smoothed(visit.seconds)[band].sum() for visit in pattern.visits]
             spent = spent if sum(spent) > 1 else [h.seconds.sum() for h in pattern.visits]
-            by_part: dict[int | None, list[_Option]] = {}
+            by_part: dict[int | None, list[ChoiceOption]] = {}
             for visit, seconds, call in zip(pattern.visits, spent, calls, strict=True):
                 about = visit.stops and not visit.calm and pattern.parts
                 part = int(self._sensor_map.parts[visit.zone]) if about else None
@@ -110,76 +122,57 @@ class TwinScript:
             for part, there in by_part.items():
                 if part is not None and (total := sum(option[0] for option in there)):
                     length = pattern.parts[part]
-                    body = block(f"during({_lognormal(length)})", [_choice(there, packed=True)])
+                    body = block(f"during({lognormal(length)})", [choice(there, packed=True)])
                     options.append((total, length.mean, body))
             since, until = (format_clock(hour * HOUR) for hour in (band[0], band[-1] + 1))
-            bands.append(block(f"if(between({since}, {until}))", [_choice(options, packed=True)]))
+            bands.append(block(f"if(between({since}, {until}))", [choice(options, packed=True)]))
         return block("during(rest)", bands)
 
     def _macro_name(self, visit: ZoneVisit) -> str:
         if visit.use:
             return self._writer.name(f"{visit.use.verbs[0]}_{visit.use.thing}")
-        if not visit.stops:
-            return self._writer.name("be_out")
-        place = self._sensor_map.names[visit.stops[0].spot]
+        if visit.is_out or visit.zone < 0:
+            return self._writer.name("be_out" if visit.is_out else "keep_still")
+        place = self._sensor_map.names[visit.stops[0].spot if visit.stops else visit.zone]
         return self._writer.name(f"{'rest' if visit.calm else 'be'}_{place}")
 
-    def _visit(self, visit: ZoneVisit) -> str:
-        length = _lognormal(visit.length)
+    def _visit(self, visit: ZoneVisit, unlit: bool) -> str:
+        """With `unlit`, they switch on no light unless the log shows that."""
+        length = lognormal(visit.length)
         if visit.use:
             thing, (on, off) = ail_name(visit.use.thing), visit.use.verbs
-            return f"{on}({thing}); wait({length}); {off}({thing});"
-        if not visit.stops:
+            using = f"{on}({thing}); wait({length}); "
+            left = f"{visit.use.left:.2g}"
+            if visit.use.left:
+                return f"{off}({thing}); wait(1); {using}chance({left}) {{}} else {{ {off}({thing}); }}"
+            return f"{using}{off}({thing});"
+        if visit.turns:
+            return self._turns.visit(visit, "light_off();" if unlit else f"{self._lights}();")
+        if visit.is_out:
             return self._going_out(length)
-        return block(f"during({length})", [self._stops(visit)])
+        return block(f"during({length})", [self._stops(visit, unlit)])
 
     def _going_out(self, length: str) -> str:
         return f"leave({ail_name(self._door or '@exit')}); wait({length});"
 
-    def _stops(self, visit: ZoneVisit) -> str:
+    def _stops(self, visit: ZoneVisit, unlit: bool) -> str:
         stays = [
-            f"stay({self._place(stop, visit.calm)}, "
-            f"{_lognormal(stop.stay)}, {_lognormal(stop.pause)});"
+            f"{'stay' if unlit or stop.stay.mean < _LIGHTS_S else 'settle'}"
+            f"({self._place(stop, visit.calm)}, {lognormal(stop.stay)}, {lognormal(stop.pause)});"
             for stop in visit.stops
         ]
         spent = [(stop.weight * stop.stay.mean, stop.stay.mean) for stop in visit.stops]
-        return _choice([(*each, stay) for each, stay in zip(spent, stays, strict=True)])
+        return choice([(*each, stay) for each, stay in zip(spent, stays, strict=True)])
 
     def _place(self, stop: Stop, calm: bool) -> str:
-        if stop.stay.mean > _SITS_S:
-            kinds = ["bed", "sofa", "chair"] if calm else ["sofa", "chair"]
-            if seat := self._sensor_map.seat(stop.spot, self._resident.name, self._people, kinds):
-                return ail_name(seat)
-        self.spots.add(stop.spot)
-        return self._sensor_map.names[stop.spot]
+        kinds = ["bed", "sofa", "chair"] if calm else ["sofa", "chair"]
+        return self._spot(stop.spot, kinds if stop.stay.mean > _SITS_S else [])
 
-
-def _choice(options: list[_Option], packed: bool = False) -> str:
-    """A `choose` block that gives each option its time. If `packed`, short ones share a line."""
-    time, turns = sum(o[0] for o in options), sum(o[0] / o[1] for o in options)
-    shares = [(spent / each / turns, spent / time, body) for spent, each, body in options]
-    kept = [s for s in shares if max(s[:2]) >= min(_NEGLIGIBLE, 1 / len(shares))]
-    if len(kept) == 1:
-        return kept[0][2]
-    kept.sort(key=lambda share: -share[0])
-    lines = [block(f"weight({_figures(100 * turn)})", [body]) for turn, _, body in kept]
-    if packed:
-        text = " ".join(line.replace(" ", "\0") for line in lines if "\n" not in line)
-        short = [line.replace("\0", " ") for line in wrap(text, _WIDTH, break_long_words=False)]
-        lines = [line for line in lines if "\n" in line] + short
-    return "choose {\n" + indent("\n".join(lines), "  ") + "\n}"
-
-
-def _lognormal(length: FittedLength) -> str:
-    return f"lognormal({rounded_duration(length.mean)}, {rounded_duration(length.deviation)})"
-
-
-def rounded_duration(seconds: float) -> str:
-    """A duration as text, with two significant figures, or three from 100 up."""
-    unit, size = ("h", 3600) if seconds >= 18_000 else ("min", 60) if seconds >= 120 else ("s", 1)
-    return f"{_figures(max(seconds, 0.1) / size)}{unit}"
-
-
-def _figures(number: float) -> str:
-    decimals = 0 if number >= 10 else 1 if number >= 1 else 3
-    return f"{max(round(number, decimals), 0.001):.12g}"
+    def _spot(self, spot: int, seats: list[str]) -> str:
+        """The name of a seat of one of these kinds at that spot, or else of the spot."""
+        if seats and (
+            seat := self._sensor_map.seat(spot, self._resident.name, self._people, seats)
+        ):
+            return ail_name(seat)
+        self.spots.add(spot)
+        return self._sensor_map.names[spot]

@@ -1,4 +1,4 @@
-"""One spot for each motion sensor, with the distances between them, their zones and names."""
+"""One spot for each sensor that shows where people are, with the distances between them, their zones and names."""
 
 from collections.abc import Collection
 from itertools import combinations
@@ -6,6 +6,8 @@ from itertools import combinations
 import numpy as np
 
 from dwellsim.scenario import Scenario
+from dwellsim.sensors.gauges import MotionSensor
+from dwellsim.sensors.gauges.occupancy import PressureSensor
 from dwellsim.sensors.mounting import MountedSensor
 from dwellsim.space import Tiles
 from dwellsim.space.footprints import middle
@@ -17,23 +19,32 @@ from dwellsim.study.script_writer import fresh_name
 #: The kind of the objects that mark where people stop.
 SPOT = "spot"
 _ZONE_M = 2.6  # from its busiest spot
+#: From so many motion sensors on, a walk sets off a row of them.
+DENSE = 16
 _LONG_HOME_M = 15
 _BESIDE_M = 0.8
 _BY_THE_DOOR_M = 1.3  # beyond the spot that is nearest to it
 
 
 class SensorMap:
-    """The plan as its motion sensors show it, with one spot for each sensor.
+    """The plan as its sensors show it, with one spot for each sensor.
 
+    They are the motion sensors, and perhaps some on objects that no motion sensor sees.
     A sensor and its spot go by their number in `sensors`. Each sensor must see a tile in reach.
     """
 
     def __init__(self, scenario: Scenario, sensors: list[MountedSensor]) -> None:
         self.scenario, self.plan, self.sensors = scenario, scenario.plan, sensors
         self._spots = spots = Spots(self.plan, sensors)
-        self.tiles = np.array([spots.typical(number) for number in range(len(sensors))])
+        self.is_motion = np.array([isinstance(each.sensor, MotionSensor) for each in sensors])
+        self.is_mat = np.array([isinstance(each.sensor, PressureSensor) for each in sensors])
+        exits = {fixture.name for fixture in self.plan.fixtures if fixture.kind == "exit"}
+        self.on_exit = np.array([each.sensor.door in exits for each in sensors])
+        #: Whether motion sensors follow people step by step, and not only from room to room.
+        self.is_dense = bool(self.is_motion.all() and len(sensors) >= DENSE)
+        self.tiles = np.array([self._tile(number) for number in range(len(sensors))])
         #: Whether the first sensor sees the second's spot.
-        self.overlooks: Flags = spots.sees[:, self.tiles]
+        self.overlooks: Flags = spots.sees[:, self.tiles] & np.outer(self.is_motion, self.is_motion)
         #: The length of the walk between two spots, and the number of sensors that see a part
         #: of it that the sensors at its two ends do not.
         self.metres: Floats = np.zeros(self.overlooks.shape)
@@ -42,7 +53,9 @@ class SensorMap:
             metres, seen = spots.route(self.tiles[a], self.tiles[b])
             unseen = ~seen[a] & ~seen[b]
             self.metres[a, b] = self.metres[b, a] = metres.max(initial=0)
-            self.passed[a, b] = self.passed[b, a] = seen[:, unseen].any(axis=1).sum()
+            self.passed[a, b] = self.passed[b, a] = (
+                seen[self.is_motion][:, unseen].any(axis=1).sum()
+            )
         #: For each spot, its floor; or which end it is at, in a long home of one floor.
         self.parts = self._parts()
         #: For each outer door, the spots at which someone is last seen as they leave by it.
@@ -63,8 +76,14 @@ class SensorMap:
         )
 
     def zones(self, busyness: Floats) -> Integers:
-        """For each spot, the busy spot nearby, in the same room, that is its zone's centre."""
+        """For each spot, the busy spot nearby, in the same room, that is its zone's centre.
+
+        Unless the sensors are dense, each motion sensor is a zone, and so are a room's objects.
+        """
         room = self.plan.layout.room_of[self.tiles]
+        if not self.is_dense:
+            together = (room[:, None] == room) & ~self.is_motion & ~self.is_motion[:, None]
+            return np.argmax((together | np.eye(len(room), dtype=bool)) * (busyness + 1), axis=1)
         apart = np.where(room[:, None] == room, self.metres, np.inf)
         centres: list[int] = []
         for spot in np.argsort(-busyness, kind="stable").tolist():
@@ -83,6 +102,17 @@ class SensorMap:
                 if self._spots.sees[spot, tiles].all() and (person in owners or not owners):
                     found.append((kinds.index(kind), not owners, name))
         return min(found)[-1] if found else None
+
+    def _tile(self, number: int) -> int:
+        """A tile in the sensor's view; or for a mat, the nearest free one that is on no mat."""
+        tile = self._spots.typical(number)
+        floor = self._spots.in_reach(np.flatnonzero(self.plan.grid.free))
+        floor = floor[self.plan.layout.room_of[floor] == self.plan.layout.room_of[tile]]
+        floor = floor[~self._spots.sees[self.is_mat][:, floor].any(axis=0)]
+        if not self.is_mat[number] or not len(floor):
+            return tile
+        centre = self.plan.frame.centre
+        return int(floor[np.hypot(*(np.array(centre(floor)).T - centre(tile)).T).argmin()])
 
     def _parts(self) -> Integers:
         parts: Integers = self.plan.frame.address(self.tiles)[0]

@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from itertools import compress
 from pathlib import Path
 
+import numpy as np
 import pyarrow.compute as pc
 
 from dwellsim.core import limits
@@ -17,16 +18,21 @@ from dwellsim.scenario import Scenario
 from dwellsim.sensors import PassiveSensor
 from dwellsim.sensors.gauges import MotionSensor
 from dwellsim.sensors.mounting import MountedSensor
+from dwellsim.space.tiles import union
 from dwellsim.study.evidence.labels import LabelledEpisode, with_residents
 from dwellsim.study.evidence.readings import arrived
 from dwellsim.study.evidence.spots import Spots
 from dwellsim.study.learn.home_log import HomeLog
 from dwellsim.study.learn.layout import guessed_plan
-from dwellsim.study.learn.logged_sensors import logged_sensors
+from dwellsim.study.learn.logged_sensors import ON_THINGS, logged_sensors
 from dwellsim.study.learn.plan_data import loaded, with_motion
+from dwellsim.study.learn.sensor_map import DENSE
 
 Source = str | Path | Sequence[str | Path] | Run | Log
 _FEWEST_PULSES, _SHORTEST_S = 20, 3600
+#: Beside dense motion sensors, objects out of their sight count only with this share of the pulses.
+_MANY_USES = 0.1
+_MOSTLY_SEEN = 0.3
 
 
 def open_log(
@@ -85,7 +91,7 @@ def plan_from_log(source: Run | Log, home_log: HomeLog, notes: list[str]) -> Sce
 def match_sensors(
     home_log: HomeLog, plan: Scenario, notes: list[str]
 ) -> tuple[Scenario, dict[str, str], list[MountedSensor]]:
-    """The plan, the log's name for each of its sensors, and the motion sensors to learn from."""
+    """The plan, the log's name for each of its sensors, and those that show where people are."""
     counts = {
         each["values"]: each["counts"]
         for each in pc.value_counts(home_log.readings["sensor"]).to_pylist()
@@ -103,13 +109,17 @@ def match_sensors(
         )
     motion = [each for each in plan.sensors if isinstance(each.sensor, MotionSensor)]
     shared = [each for each in motion if each.name in logged]
-    usable = list(compress(shared, Spots(plan.plan, shared).watched.sum(axis=1)))
-    pulses = home_log.pulses([logged[each.name] for each in usable])
-    if len(pulses.on) < _FEWEST_PULSES:
+    usable = _in_reach(plan, shared)
+    count = len(home_log.pulses([logged[each.name] for each in usable]).on)
+    unseen = _unseen_things(plan, usable, logged)
+    uses = sum(len(home_log.uses(logged[each.name], each.sensor.type).on) for each in unseen)
+    if len(usable) < DENSE or uses > _MANY_USES * count:
+        usable, count = usable + unseen, count + uses
+    if count < _FEWEST_PULSES:
         raise InputError.at(
             plan.name,
-            f"this plan's sensors of type motion say ON {len(pulses.on)} times in the log, and it "
-            f"takes {_FEWEST_PULSES} to learn from. Give them the log's names: "
+            f"this plan's motion sensors, contacts, mats and switches are set off {count} times in "
+            f"the log, and it takes {_FEWEST_PULSES} to learn from. Give them the log's names: "
             f"{_listed(sorted(counts))}.",
         )
     if missing := sorted(counts.keys() - logged.values()):
@@ -122,6 +132,27 @@ def match_sensors(
     if cut_off := sorted({each.name for each in shared} - {each.name for each in usable}):
         notes.append(f"Cut off from the rest of the plan, and left out: {_listed(cut_off, 60)}.")
     return plan, logged, usable
+
+
+def _in_reach(plan: Scenario, sensors: list[MountedSensor]) -> list[MountedSensor]:
+    return list(compress(sensors, Spots(plan.plan, sensors).watched.sum(axis=1))) if sensors else []
+
+
+def _unseen_things(
+    plan: Scenario, motion: list[MountedSensor], logged: Collection[str]
+) -> list[MountedSensor]:
+    """The log's sensors on objects and doors that someone can use with no motion sensor firing."""
+    seen = union(each.footprint.interact for each in motion)
+    things = [
+        each
+        for each in plan.sensors
+        if each.name in logged and each.sensor.type in ON_THINGS
+        if len(area := each.footprint.interact) and np.isin(area, seen).mean() < _MOSTLY_SEEN
+    ]
+    names = {each.name for each in things}
+    return (
+        [each for each in _in_reach(plan, motion + things) if each.name in names] if things else []
+    )
 
 
 def name_residents(

@@ -1,7 +1,6 @@
 """Runs the twin, sees how its pulses differ from the log's, and adjusts its people to suit."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -10,25 +9,26 @@ from dwellsim.devs import DAY
 from dwellsim.engine.live_run import LiveRun
 from dwellsim.messages.rows import Rows
 from dwellsim.runs.tables import schema, to_arrow
-from dwellsim.study.arrays import Floats, Integers
+from dwellsim.study.arrays import Floats
 from dwellsim.study.evidence.readings import DAY_S
 from dwellsim.study.learn.bands import HOURS, hour_of, smoothed
+from dwellsim.study.learn.counts import PulseCounts, correction
 from dwellsim.study.learn.diaries import FREE, Diary, diary_of
 from dwellsim.study.learn.drafting import draft
 from dwellsim.study.learn.habits import FittedHabit
 from dwellsim.study.learn.home_log import HomeLog
-from dwellsim.study.learn.household import FittedHousehold, FittedResident
+from dwellsim.study.learn.household import FittedHousehold, FittedResident, pulses_in
 from dwellsim.study.learn.plan_data import loaded
 from dwellsim.study.learn.stays import ResidentTrack
 from dwellsim.study.learn.tracking import without_echoes
+from dwellsim.study.learn.turn_tuning import tune_holds, tune_turns
 
 #: For each trial, its length in days, and the share of each difference that is then corrected.
 TRIALS = ((2, 1.0), (3, 1.0), (5, 0.9), (7, 0.8), (7, 0.6), (12, 0.5))
 _ROUGH_TRIALS = 2
+#: A home with fewer pulses a day gets longer trials.
+_PULSES_A_DAY, _MOST_LONGER = 3000, 4
 _SEEDS = 2**40  # from here on, so that no trial is a run that a user would make
-#: Counts are compared with this many added to each, so that small ones move little.
-_PRIOR_COUNT = 6.0
-_MOST_AT_ONCE = 2.0
 _SPEEDS = 0.3, 1.8
 _ENOUGH = 50
 _SHORT_USUAL_LONG = (0.02, 0.25), (0.25, 0.65), (0.65, 0.95)
@@ -36,38 +36,21 @@ _LONGEST_LEAD_S = 2700
 _SETTLED_S, _IN_PASSING_S = 15, 45
 
 
-class _Counts(NamedTuple):
-    """Counts of pulses, by context.
-
-    `arrivals` are the first pulses of runs and `repeats` the others, both also by sensor.
-    `crossings` are changes of zone, and `climbs` changes of floor or part.
-    """
-
-    arrivals: Floats
-    repeats: Floats
-    crossings: Floats
-    climbs: Floats
-
-    @classmethod
-    def of(cls, track: ResidentTrack, zones: Integers) -> "_Counts":
-        counts = np.zeros((2, len(track.diary.labels), len(zones)))
-        np.add.at(counts, (track.arrives.astype(np.int64), track.context, track.pulses.sensor), 1)
-        crossings, climbs = (
-            np.bincount(track.context, np.diff(part, prepend=part[:1]) != 0, counts.shape[1])
-            for part in (zones[track.pulses.sensor], track.sensor_map.parts[track.pulses.sensor])
-        )
-        return cls(counts[1], counts[0], crossings.astype(float), climbs.astype(float))
-
-
 def run_trial(household: FittedHousehold, number: int) -> None:
     """Run one of the TRIALS, and adjust the household by how it differs from the log."""
     (days, step), sensor_map = TRIALS[number], household.sensor_map
-    names = [sensor.name for sensor in sensor_map.sensors]
+    real = sum(len(resident.track.pulses.on) for resident in household.residents)
+    days *= int(np.clip(_PULSES_A_DAY * household.home_log.days / real, 1, _MOST_LONGER))
+    names = {sensor.name: sensor.name for sensor in sensor_map.sensors}
     readings, activities = _simulate(household, _SEEDS + number, days)
     if len(readings) < _ENOUGH:
         return
     home_log = HomeLog(readings, activities)
-    pulses, episodes = without_echoes(home_log.pulses(names), sensor_map), home_log.episodes()
+    home_log.categories = household.home_log.categories
+    pulses, episodes = (
+        without_echoes(pulses_in(home_log, sensor_map, names), sensor_map),
+        home_log.episodes(),
+    )
     who = home_log.causes(pulses, [resident.name for resident in household.residents])
     tracks = []
     for nth, resident in enumerate(household.residents):
@@ -77,19 +60,22 @@ def run_trial(household: FittedHousehold, number: int) -> None:
         tracks.append(ResidentTrack(pulses.take(who == nth), diary, sensor_map))
     scale = household.home_log.days / home_log.days
     if number >= _ROUGH_TRIALS:
-        real = sum(len(resident.track.pulses.on) for resident in household.residents)
         excess = household.excess * (scale * len(pulses.on) / real) ** (step / 4)
         household.excess = float(np.clip(excess, 0.8, 1.35))
     for resident, tried in zip(household.residents, tracks, strict=True):
-        _tune_patterns(household, resident, tried, scale, step)
+        tune = _tune_patterns if sensor_map.is_dense else tune_turns
+        tune(household, resident, tried, scale, step)
         _tune_habits(resident, tried.diary, household.home_log, home_log, step)
         _tune_speed(resident, tried, step)
-    _tune_timing(household, tracks, step / 2)  # half, since its three adjustments add up
+    if sensor_map.is_dense:
+        _tune_timing(household, tracks, step / 2)  # half, since its three adjustments add up
+    else:
+        tune_holds(household, tracks, step)
     _tune_hours(household, tracks, scale, step)
 
 
 def _simulate(household: FittedHousehold, seed: int, days: int) -> tuple[pa.Table, pa.Table]:
-    """The readings of its motion sensors, in order, and its activities."""
+    """The readings of the sensors that show where people are, in order, and its activities."""
     data, sensor_map = draft(household, "trial"), household.sensor_map
     data["sensors"] = {each.name: data["sensors"][each.name] for each in sensor_map.sensors}
     scenario = loaded(data, sensor_map.scenario)
@@ -107,14 +93,6 @@ def _simulate(household: FittedHousehold, seed: int, days: int) -> tuple[pa.Tabl
     return table("readings").sort_by("time"), table("activities")
 
 
-def _factor(wanted: Floats, got: Floats, step: float) -> Floats:
-    ratio = np.clip(
-        (wanted + _PRIOR_COUNT) / (got + _PRIOR_COUNT), 1 / _MOST_AT_ONCE, _MOST_AT_ONCE
-    )
-    factor: Floats = ratio**step
-    return factor
-
-
 def _tune_patterns(
     household: FittedHousehold,
     resident: FittedResident,
@@ -124,7 +102,7 @@ def _tune_patterns(
 ) -> None:
     """Give a spot with too few pulses more and shorter stops, and shorten pauses for repeats."""
     zones = household.zones
-    wanted, got = _Counts.of(resident.track, zones), _Counts.of(tried, zones)
+    wanted, got = PulseCounts.of(resident.track, zones), PulseCounts.of(tried, zones)
     spent, tried_spent = resident.track.diary.seconds(), tried.diary.seconds()
     for context, pattern in enumerate(resident.patterns):
         if tried_spent[context] < spent[context] / 4:
@@ -132,11 +110,11 @@ def _tune_patterns(
         size = scale if context == FREE else spent[context] / max(tried_spent[context], 1)
         size *= household.excess
         repeats, crossings, climbs = (
-            _factor(real[context], size * twin[context], step)
+            correction(real[context], size * twin[context], step)
             for real, twin in zip(wanted[1:], got[1:], strict=True)
         )
         totals = [(counts.arrivals + counts.repeats)[context] for counts in (wanted, got)]
-        pulses = _factor(totals[0], size * totals[1], step)
+        pulses = correction(totals[0], size * totals[1], step)
         for length in pattern.parts.values():
             length.stretch(1 / float(climbs))
         for visit in pattern.visits:
@@ -144,7 +122,7 @@ def _tune_patterns(
                 visit.length.stretch(1 / float(crossings))
                 if visit.length.mean / visit.length.stretched < _IN_PASSING_S:
                     real, twin = (counts[zones == visit.zone].sum() for counts in totals)
-                    visit.seconds *= _factor(real, size * twin, step)
+                    visit.seconds *= correction(real, size * twin, step)
             for stop in visit.stops:
                 stop.weight *= pulses[stop.spot]
                 if stop.stay.mean > _SETTLED_S:
@@ -239,7 +217,7 @@ def _tune_hours(
         np.array([max(counts[band].sum(), 0) for band in household.bands])
         for counts in (real - labelled, free)
     )
-    factors = _factor(wanted, got * wanted.sum() / max(got.sum(), 1), step)
+    factors = correction(wanted, got * wanted.sum() / max(got.sum(), 1), step)
     for resident in household.residents:
         for visit in resident.patterns[FREE].visits:
             for band, factor in zip(household.bands, factors, strict=True):

@@ -11,6 +11,8 @@ from dwellsim.study.learn.home_log import HomeLog
 from dwellsim.study.learn.sensor_map import SensorMap
 from dwellsim.study.learn.stays import ResidentTrack
 
+_LEFT_OPEN_S, _A_MOMENT_S = 300, 5
+
 
 class ObjectUse(NamedTuple):
     """The times that one resident used one object in one way."""
@@ -20,6 +22,16 @@ class ObjectUse(NamedTuple):
     verbs: tuple[str, str]
     start: Floats
     end: Floats
+
+    @property
+    def left(self) -> float:
+        """The share of the times that it was left open, and not merely used."""
+        return float(np.mean(self.attended() < self.end - self.start))
+
+    def attended(self) -> Floats:
+        """For how long the resident stayed with it each time."""
+        lengths = self.end - self.start
+        return np.where((lengths > _LEFT_OPEN_S) & ("open" in self.verbs), _A_MOMENT_S, lengths)
 
 
 def uses_by(
@@ -31,10 +43,11 @@ def uses_by(
     """The uses of objects for each track. `logged` has the log's names for the plan's sensors."""
     found: list[list[ObjectUse]] = [[] for _ in tracks]
     fixtures, seen = sensor_map.plan.fixtures, set()
+    mapped = {each.name for each in sensor_map.sensors}
     for name, sensor, _ in sensor_map.scenario.sensors:
         family = sensor.way()
         verbs = sensor.use_commands if isinstance(sensor, Gauge) else None
-        if not (verbs and name in logged and family in ("object", "window")):
+        if not (verbs and name in logged and family in ("object", "window")) or name in mapped:
             continue
         thing = getattr(sensor, family)
         footprint = fixtures[fixtures.numbers[family, thing]].footprint

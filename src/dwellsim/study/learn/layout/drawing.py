@@ -1,11 +1,12 @@
 """Writes the cells and rooms that a log shows as the plan and sensors of a scenario."""
 
+from itertools import compress
 from typing import Any
 
 import numpy as np
 
 from dwellsim.runs.logs.sensor_types import MOTION
-from dwellsim.space.furniture import FURNITURE, kind_of
+from dwellsim.space.furniture import FURNITURE, SEATS, kind_of
 from dwellsim.space.room_kinds import room_kind
 from dwellsim.study.arrays import Floats
 from dwellsim.study.learn.home_log import HomeLog
@@ -21,6 +22,8 @@ _SIDES_M = np.array([1.25, 1.75, 2.25, 2.75])
 _WALKING_M_S = 0.8
 #: A motion sensor's range in sides of a cell. Neighbouring views overlap a little, as real ones do.
 _RANGE = 0.62
+#: The range of one that is aimed at a doorway or an object.
+_NARROW_M = 0.6
 #: The types that follow a whole room. They are placed if the log tells their room.
 _OF_A_ROOM = {"temperature", "humidity", "co2", "illuminance", "light"}
 #: The corners of a cell, and then the tiles next to them, as directions and tiles from the corner.
@@ -72,19 +75,26 @@ class _PlanDrawing:
 
     def add_sensors(self, number: int) -> None:
         """Add the sensors of that cell."""
-        cell, room = self.tree.cells[number], self.tree.room_of[number]
+        cell = self.tree.cells[number]
         if cell.motion:
-            others = [
-                c for c, r in zip(self.tree.cells, self.tree.room_of, strict=True) if r == room
-            ]
-            view = {"at": _metres(self._middle(number)), "range": round(_RANGE * self.side_m, 1)}
-            alone = sum(bool(each.sensors) for each in others) == 1
-            where = {"room": self.rooms[room]} if alone else view
-            self.sensors[cell.motion.name] = {"type": MOTION} | where
+            self.sensors[cell.motion.name] = {"type": MOTION} | self._view(cell.motion, number)
         for slot, thing in enumerate(cell.things):
             door = self.exit if thing == self.found.exit_contact else self._inner_door(thing)
             where = {"door": door} if door else {"object": self._object(thing, number, slot)}
             self.sensors[thing.name] = {"type": thing.type} | where
+
+    def _view(self, sensor: LoggedSensor, cell: int) -> dict[str, Any]:
+        """What a motion sensor sees: a doorway, an object, its whole room, or else its cell."""
+        room, at = int(self.tree.room_of[cell]), self._middle(cell)
+        outside = [outer for outer, inner in self.placed.doors if inner == cell]
+        if sensor.object_kind == "door" and outside:
+            at += (self._middle(outside[0]) - at) * (0.5 - _TILE_M / 2 / self.side_m)
+        if sensor.object_kind and not self.tree.cells[cell].things:
+            return {"at": _metres(at), "range": _NARROW_M}
+        mates = compress(self.tree.cells, self.tree.room_of == room)
+        if sum(bool(each.sensors) for each in mates) == 1:
+            return {"room": self.rooms[room]}
+        return {"at": _metres(self._middle(cell)), "range": round(_RANGE * self.side_m, 1)}
 
     def room_for(self, sensor: LoggedSensor) -> str | None:
         """The room that the log tells for it, or else the only one of the kind that it tells."""
@@ -126,7 +136,9 @@ class _PlanDrawing:
         self.plan["objects"][name] = entry | (
             {"kind": kind} if kind != kind_of(name, None) and kind else {}
         )
-        if thing.object and thing.object != thing.object_kind:
+        if thing.type == "pressure" and kind not in SEATS:
+            self.plan["objects"][name]["interact"] = "top"
+        if thing.object and thing.object.casefold() != thing.object_kind:
             self.objects[thing.object] = name
         return name
 

@@ -1,0 +1,172 @@
+"""Fits a resident's time pulse by pulse, for a home with few motion sensors or none.
+
+A turn is one act, such as a movement or the opening of a cupboard, and the pause after it. A visit
+is a row of turns under one motion sensor, or at the objects of one room.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from dwellsim.study.arrays import Flags, Floats, Integers
+from dwellsim.study.learn.bands import HOURS, hour_of
+from dwellsim.study.learn.diaries import UNWATCHED
+from dwellsim.study.learn.lengths import FittedLength, mixture
+from dwellsim.study.learn.stays import OUT, ResidentTrack
+
+#: Stands for a zone while someone stays wherever they are, and sets off nothing.
+STILL = -2
+#: A pulse this near to one elsewhere may belong to the walk between them.
+_WALK_S, _DETOUR_M = 15, 1.5
+#: An object is left open if it stays so this long after the resident is seen to do something else.
+_LEFT_S = 60
+_LONGEST_VISIT_S, _MOST_USES = 1800, 20
+#: A visit is calm if its turns take longer than this on average.
+_CALM_TURN_S = 40
+_SHORTEST_STILL_S = 10
+
+
+@dataclass
+class TurnAct:
+    """One way to set off a sensor."""
+
+    spot: int
+    weight: float
+    #: How long the sensor stays ON. None if the object is left open or on.
+    length: FittedLength | None
+
+
+@dataclass
+class VisitTurns:
+    """What someone does on one sort of visit."""
+
+    acts: list[TurnAct]
+    #: The time from the end of an act to the next, with the weight of each sort.
+    pauses: list[tuple[int, FittedLength]]
+    #: How many turns a visit has.
+    count: FittedLength
+
+
+class FittedVisits(NamedTuple):
+    """The visits of one sort in one context."""
+
+    context: int
+    zone: int
+    calm: bool
+    start: Floats
+    end: Floats
+    #: None for outings.
+    turns: VisitTurns | None
+
+    def hourly(self) -> Floats:
+        """Their time, by the hour of the day in which they begin."""
+        seconds = np.maximum(self.end - self.start, 0.5).mean()
+        return np.bincount(hour_of(self.start), minlength=HOURS) * float(seconds)
+
+
+class _Turns(NamedTuple):
+    """A resident's turns in order of time. One that is STILL or OUT has no act."""
+
+    start: Floats
+    act: Floats
+    pause: Floats
+    spot: Integers
+    zone: Integers
+    context: Integers
+    left: Flags
+
+    def take(self, which: Flags | Integers) -> "_Turns":
+        return _Turns._make(column[which] for column in self)
+
+
+def turn_visits(track: ResidentTrack, zones: Integers) -> list[FittedVisits]:
+    if not len(track.pulses.on):
+        return []
+    turns = _turns(track, zones)
+    number = _visit_numbers(turns, track.sensor_map.is_motion)
+    first = np.flatnonzero(np.diff(number, prepend=-1))
+    counts, seconds = np.bincount(number), np.bincount(number, turns.act + turns.pause)
+    keys = np.array([turns.context[first], turns.zone[first], seconds > _CALM_TURN_S * counts])
+    keys[2, keys[1] < 0] = True
+    sorts, sort_of = np.unique(keys, axis=1, return_inverse=True)
+    found = []
+    for sort, (context, zone, calm) in enumerate(sorts.T.tolist()):
+        own, start = sort_of.ravel() == sort, turns.start[first]
+        fitted = None if zone == OUT else _fitted(turns.take(own[number]), counts[own])
+        ends = (start + seconds)[own]
+        found.append(FittedVisits(context, zone, bool(calm), start[own], ends, fitted))
+    return found
+
+
+def _fitted(turns: _Turns, counts: Integers) -> VisitTurns:
+    acts = []
+    for spot in np.unique(turns.spot[turns.spot >= 0]).tolist():
+        own = turns.take(turns.spot == spot)
+        if (~own.left).any():
+            acts += [TurnAct(spot, *sort) for sort in mixture(own.act[~own.left])]
+        if own.left.any():
+            acts.append(TurnAct(spot, int(own.left.sum()), None))
+    return VisitTurns(acts, mixture(turns.pause), FittedLength.of(counts.astype(float), 0.8))
+
+
+def _turns(track: ResidentTrack, zones: Integers) -> _Turns:
+    """Cut all of the resident's time into turns, without the pulses that their walks will make."""
+    sensor_map, diary, (on, off, spot) = track.sensor_map, track.diary, track.pulses[:3]
+    following = np.append(on[1:], diary.edges[-1])
+    left = (off > following + _LEFT_S) & ~sensor_map.is_motion[spot] & ~sensor_map.is_mat[spot]
+    done = np.where(left, on, np.minimum(off, following))
+    back = track.outings()[1]
+    goes = np.append(back[1:], False)
+    walking_s = sensor_map.metres[spot, np.roll(spot, -1)]
+    pause = np.maximum(following - done - walking_s, 0)
+    # A pause that reaches into another activity goes on there as a turn of its own.
+    edges = diary.edges[np.diff(diary.contexts, prepend=-2, append=-2) != 0]
+    limit = np.append(edges, np.inf)[np.searchsorted(edges, (on + done) / 2, "right")]
+    acts = _Turns(
+        on,
+        done - on,
+        np.where(goes, 0, np.minimum(pause, np.maximum(limit - done, 0))),
+        spot,
+        zones[spot],
+        diary.context_at((on + done) / 2),
+        left,
+    )
+    at_the_door = (goes | back) & sensor_map.on_exit[spot]
+    acts = acts.take(~_of_walks(track, following, goes) & ~at_the_door)
+
+    begins = np.union1d(edges[:-1], done[goes])
+    last = np.searchsorted(on, begins, "right") - 1
+    start = np.maximum(begins, np.append(done, -np.inf)[last])
+    end = np.minimum(
+        np.append(on, np.inf)[last + 1],
+        edges[np.searchsorted(edges, begins, "right").clip(max=len(edges) - 1)],
+    )
+    where = np.where(np.append(goes, False)[last], OUT, STILL)
+    none = np.zeros(len(start))
+    others = _Turns(start, none, end - start, where, where, diary.context_at(begins), none > 0)
+    others = others.take(others.pause >= _SHORTEST_STILL_S)
+    turns = _Turns._make(np.concatenate(pair) for pair in zip(acts, others, strict=True))
+    turns = turns.take(turns.start.argsort(kind="stable"))
+    return turns.take(turns.context != UNWATCHED)
+
+
+def _of_walks(track: ResidentTrack, following: Floats, goes: Flags) -> Flags:
+    """Which pulses come from walking past a motion sensor, or from setting out from under it."""
+    metres, on, spot = track.sensor_map.metres, track.pulses.on, track.pulses.sensor
+    before, after = np.roll(spot, 1), np.roll(spot, -1)
+    moves_on = ((after != spot) & (following - on < _WALK_S)) | goes
+    detour_m = metres[before, spot] + metres[spot, after] - metres[before, after]
+    of_walks: Flags = track.sensor_map.is_motion[spot] & moves_on & (detour_m < _DETOUR_M)
+    return of_walks
+
+
+def _visit_numbers(turns: _Turns, is_motion: Flags) -> Integers:
+    """Number the visits. A long one is cut up, so that the time of day can have its say."""
+    begins = (np.diff(turns.zone, prepend=OUT) != 0) | (np.diff(turns.context, prepend=-2) != 0)
+    begins |= turns.zone < 0
+    first = np.flatnonzero(begins)[begins.cumsum() - 1]
+    begins |= np.diff((turns.start - turns.start[first]) // _LONGEST_VISIT_S, prepend=0) > 0
+    # The end of an activity does not stop a row of uses, so that must be short.
+    begins |= ((np.arange(len(first)) - first) % _MOST_USES == 0) & ~is_motion[turns.spot.clip(0)]
+    return begins.cumsum() - 1
