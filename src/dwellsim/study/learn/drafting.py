@@ -1,8 +1,10 @@
 """Writes a fitted household and its plan as the data of a scenario."""
 
 import math
+from collections.abc import Mapping
 from typing import Any
 
+from dwellsim.core.categories import category_of
 from dwellsim.core.errors import counted
 from dwellsim.core.specs.calendar import WEEKDAYS, format_clock
 from dwellsim.core.units import MINUTE
@@ -21,6 +23,7 @@ _MEALS = {"meal", "breakfast", "lunch", "dinner", "supper", "eat", "eating", "co
 _HIGHEST_CHANCE = 0.99
 #: Assumed: in a log it cannot be told apart from the spread of the hold.
 _SPEED_SPREAD = 0.3
+_MOST_OF_A_TRAIT = 10
 _DAYS = {WEEKDAYS[:5]: "weekdays", WEEKDAYS[5:]: "weekend"}
 
 
@@ -40,19 +43,27 @@ def draft(household: FittedHousehold, name: str) -> dict[str, Any]:
         else:  # its movements are those that it noticed
             data["sensors"][sensor] |= {"hold_spread": 0, "sensitivity": 1}
     data |= {"routines": {}, "people": {}}
-    spots: set[int] = set()
+    spots, scripts = set[int](), dict[str, TwinScript]()
+    trait = round(household.leaves_open, 2)
     for resident in household.residents:
         script, home = TwinScript(resident, household), _home(resident)
         routine = fresh_name(f"{resident.name}_days", set(data["routines"]))
-        data["routines"][routine] = _routine(resident.habits, script)
+        shared = {meal.habits.get(resident.name) for meal in household.meals}
+        own = [habit for number, habit in enumerate(resident.habits) if number not in shared]
+        activities = _activities(own, script, home_log.categories, set())
+        data["routines"][routine] = {"between": script.between, "activities": activities}
+        scripts[resident.name] = script
         data["people"][resident.name] = {
             "speed": round(float(resident.speed), 2),
             "speed_spread": _SPEED_SPREAD,
             "at": sensor_map.names[home],
             "routine": routine,
+            **({"traits": {"leaves_open": min(trait, _MOST_OF_A_TRAIT)}} if trait else {}),
             "script": script.text,
         }
         spots |= {home, *script.spots}
+    if household.meals:
+        data["together"] = _together(household, scripts, data["routines"])
     for spot in sorted(spots, key=sensor_map.names.__getitem__):
         tile, frame = int(sensor_map.tiles[spot]), sensor_map.plan.frame
         at, floor = [round(metres, 4) for metres in frame.centre(tile)], frame.address(tile)[0]
@@ -72,8 +83,25 @@ def _home(resident: FittedResident) -> int:
     return most.stops[0].spot if most.stops else most.zone
 
 
-def _routine(habits: list[FittedHabit], script: TwinScript) -> dict[str, Any]:
-    activities, taken = {}, set[str]()
+def _together(
+    household: FittedHousehold, scripts: dict[str, TwinScript], routines: dict[str, Any]
+) -> dict[str, Any]:
+    """The shared meals. Their names are new, since each would replace an activity of its name."""
+    taken = {name for routine in routines.values() for name in routine["activities"]}
+    residents, together = {each.name: each for each in household.residents}, {}
+    for meal in household.meals:
+        first, number = next(iter(meal.habits.items()))
+        habit, categories = residents[first].habits[number], household.home_log.categories
+        ((name, entry),) = _activities([habit], scripts[first], categories, taken).items()
+        missed = {"do": entry["do"], "label": habit.label, "lasts": entry["lasts"]}
+        together[name] = {"who": sorted(meal.habits)} | entry | {"missed": missed}
+    return together
+
+
+def _activities(
+    habits: list[FittedHabit], script: TwinScript, categories: Mapping[str, str], taken: set[str]
+) -> dict[str, Any]:
+    activities = {}
     for habit in habits:
         due = habit.start[0] - habit.lead, habit.start[1] - habit.lead
         entry: dict[str, Any] = {"label": habit.label, "start": _clocks(due)}
@@ -88,11 +116,13 @@ def _routine(habits: list[FittedHabit], script: TwinScript) -> dict[str, Any]:
             entry["days"] = _DAYS.get(days, list(days))
         if _MEALS.intersection(words_in(habit.label)):
             entry["meal"] = True
+        if (category := categories.get(habit.label)) not in (None, category_of(habit.label)):
+            entry["category"] = category
         name = fresh_name(habit.label, taken)
         if name == habit.label:
             del entry["label"]
         activities[name] = entry | {"do": script.doing[habit.label]}
-    return {"between": script.between, "activities": activities}
+    return activities
 
 
 def _clocks(window: tuple[float, float]) -> list[str]:

@@ -57,11 +57,14 @@ class HomeLog:
         found = pc.index_in(self.readings["cause"].take(pulses.row), pa.array(people, pa.string()))
         return np.array(found.fill_null(-1), np.int64)
 
-    def uses(self, sensor: str, kind: str) -> MotionPulses:
-        """The pulses of a sensor of any type: the times for which it was not at rest."""
+    def uses(self, sensor: str, kind: str, as_reported: bool = False) -> MotionPulses:
+        """The pulses of a sensor of any type: the times for which it was not at rest.
+
+        With `as_reported`, they are the times for which it was ON or OPEN, however long.
+        """
         if kind == MOTION:
             return self.pulses([sensor])
-        rows = self._changes(sensor)[int(self.rests_active(sensor, kind)) :]
+        rows = self._changes(sensor)[int(not as_reported and self.rests_active(sensor, kind)) :]
         first, last = rows[:-1:2], rows[1::2]
         whole = np.ones(len(first), np.bool_)
         return MotionPulses(self.time[first], self.time[last], 0 * first, whole, whole, first)

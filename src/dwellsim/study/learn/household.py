@@ -11,6 +11,7 @@ from dwellsim.study.evidence.labels import LabelledEpisode
 from dwellsim.study.evidence.motion import MotionPulses
 from dwellsim.study.learn.activity_patterns import ActivityPattern, fit_patterns
 from dwellsim.study.learn.bands import Band, fit_bands
+from dwellsim.study.learn.company import SharedMeal, shared_meals
 from dwellsim.study.learn.diaries import diary_of
 from dwellsim.study.learn.habits import FittedHabit, fit_habits
 from dwellsim.study.learn.home_log import HomeLog
@@ -24,6 +25,8 @@ from dwellsim.study.learn.uses import uses_by
 _ENOUGH_PULSES = 30
 #: The hold is about this share of the mean of the shortest tenth of pulses.
 _HOLD_SHARE = 0.9
+#: With the trait `leaves_open` at 1, four in five doors stay open.
+_STAYS_OPEN_S, _USUAL_ODDS = 20, 4
 
 
 @dataclass
@@ -53,6 +56,9 @@ class FittedHousehold:
     holds: dict[str, float]
     #: The sensors that are ON or OPEN while their object is not in use.
     inverted: set[str]
+    meals: list[SharedMeal]
+    #: The trait of all residents.
+    leaves_open: float
     #: What every hold is multiplied by, and how much it varies.
     hold: FittedLength = field(default_factory=lambda: FittedLength(1, 0.5))
     #: The length of a small movement.
@@ -93,7 +99,13 @@ def fit_household(
         and home_log.rests_active(logged[name], sensor.type)
     }
     bands = fit_bands(pulses.on)
-    return FittedHousehold(sensor_map, home_log, zones, bands, residents, holds, inverted)
+    meals = shared_meals(
+        dict(zip(episodes, diaries, strict=True)), {each.name: each.habits for each in residents}
+    )
+    leaves_open = _leaves_open(home_log, sensor_map, logged)
+    return FittedHousehold(
+        sensor_map, home_log, zones, bands, residents, holds, inverted, meals, leaves_open
+    )
 
 
 def pulses_in(home_log: HomeLog, sensor_map: SensorMap, logged: Mapping[str, str]) -> MotionPulses:
@@ -104,6 +116,19 @@ def pulses_in(home_log: HomeLog, sensor_map: SensorMap, logged: Mapping[str, str
         uses = home_log.uses(names[spot], sensor_map.sensors[spot].sensor.type)
         parts.append(uses._replace(sensor=uses.sensor + spot))
     return MotionPulses.merged(parts)
+
+
+def _leaves_open(home_log: HomeLog, sensor_map: SensorMap, logged: Mapping[str, str]) -> float:
+    """The trait, from the odds that an inner door with a contact stays open once it is opened."""
+    plan, mapped = sensor_map.scenario.spec.plan, {each.name for each in sensor_map.sensors}
+    uses = [
+        home_log.uses(logged[name], "contact", as_reported=True)
+        for name, sensor, _ in sensor_map.scenario.sensors
+        if sensor.type == "contact" and name in logged and name not in mapped
+        if sensor.door and sensor.door not in sensor_map.exits and not plan.doors[sensor.door].open
+    ]
+    stays = np.concatenate([[], *(each.off - each.on > _STAYS_OPEN_S for each in uses)])
+    return float(stays.sum() / (len(stays) - stays.sum() + 1) / _USUAL_ODDS)
 
 
 def _lights(

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from dwellsim.core.blocks import TableBlock, table
-from dwellsim.core.errors import InputError
+from dwellsim.core.errors import InputError, quoted
 from dwellsim.core.options import Option
 from dwellsim.core.textfiles.drafts import check_new_file, write_new_files
 from dwellsim.core.textfiles.names import safe_name
@@ -83,6 +83,8 @@ def learn(options: LearnOptions) -> Twin:
         notes.append(f"No ON is put down to them, so they never move: {', '.join(unseen)}.")
     if not household.holds:
         notes.append("The log has too few OFFs to time the sensors by, so they keep their hold.")
+    for meal in household.meals:
+        notes.append(f"They have {quoted(meal.label)} together: {', '.join(sorted(meal.habits))}.")
     pulses = sum(len(resident.track.pulses.on) for resident in household.residents)
     answer = f"Learned from {home_log.days:.1f} days: {pulses:,} ONs of {len(sensors)} sensors."
     findings = Findings(

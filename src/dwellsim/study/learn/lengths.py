@@ -8,8 +8,9 @@ import numpy as np
 from dwellsim.study.arrays import Floats
 
 _MOST_STRETCHED, _WIDEST_SPREAD = 8.0, 2.1
-#: Lengths are split in two while their logarithms scatter by more, and there are so many.
-_ONE_SORT, _ENOUGH_TO_SPLIT, _MOST_SORTS = 0.6, 6, 5
+#: Lengths are split in two while the deviation of their logarithms is more than this, plus some
+#: more for few lengths.
+_ONE_SORT, _IF_FEW, _MOST_SORTS = 0.2, 2.5, 6
 
 
 @dataclass
@@ -50,11 +51,9 @@ def mixture(seconds: Floats) -> list[tuple[int, FittedLength]]:
     """The lengths as a few sorts from short to long, each with its number."""
     sorts = [np.maximum(seconds, 0.5)]
     while len(sorts) < _MOST_SORTS:
-        spreads = [np.log(each).std() * (len(each) >= _ENOUGH_TO_SPLIT) for each in sorts]
-        errors = [
-            (s > _ONE_SORT) * s * len(each) ** 0.5 for s, each in zip(spreads, sorts, strict=True)
-        ]
-        if not any(errors):
+        spreads, roots = np.array([(np.log(each).std(), len(each) ** 0.5) for each in sorts]).T
+        errors = spreads * roots * (spreads > _ONE_SORT + _IF_FEW / roots)
+        if not errors.any():
             break
         widest = sorts.pop(int(np.argmax(errors)))
         short = np.log(widest) <= np.log(widest).mean() + np.log(widest).std() / 4

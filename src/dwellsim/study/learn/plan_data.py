@@ -15,7 +15,7 @@ from dwellsim.study.learn.sensor_map import SPOT
 _KEPT = ("timezone", "plan", "climate", "sensors", "actuators")
 #: A twin has its own of these, or no need of them.
 _REPLACED = {"format", "name", "about", "start", "duration", "seed", "parameters"}
-_REPLACED |= {"people", "routines", "script"}
+_REPLACED |= {"people", "routines", "script", "together"}
 
 
 def plan_sections(plan: Scenario, people: Collection[str]) -> dict[str, Any]:

@@ -11,6 +11,7 @@ from dwellsim.study.learn.sensor_map import SensorMap
 
 #: Stands for a spot while someone is out.
 OUT = -1
+_LONGEST_WALK_S = 60
 _LINGERS_S, _DETOUR_M, _USUAL_SPEED = 2.5, 1.5, 1.0
 #: The shortest silence that is an outing: with both its ends at an outer door, and with one.
 _ERRAND_S, _OUTING_S = 120, 1200
@@ -55,6 +56,15 @@ class ResidentTrack:
     def passing_s(self) -> Floats:
         """The seconds from one sensor to the next, each time that they walked straight past."""
         return np.compress(self._direct & (self._dwell < 3 + 2 * self._ahead_m), self._dwell)
+
+    def unseen_s(self) -> Floats:
+        """The seconds between two sensors' pulses, each time that they went from one to another."""
+        return np.compress(self.arrives & (self.silence < _LONGEST_WALK_S), self.silence)
+
+    def in_passing_s(self) -> Floats:
+        """The length of the pulse, each time that they walked straight past a sensor."""
+        lengths = (self.pulses.off - self.pulses.on)[self._first]
+        return np.compress(self._direct & self.pulses.ended[self._first], lengths)
 
     def outings(self) -> tuple[str | None, Flags]:
         """The outer door that they use most, and for each pulse whether they were out before."""

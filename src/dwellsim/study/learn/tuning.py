@@ -21,7 +21,7 @@ from dwellsim.study.learn.household import FittedHousehold, FittedResident, puls
 from dwellsim.study.learn.plan_data import loaded
 from dwellsim.study.learn.stays import ResidentTrack
 from dwellsim.study.learn.tracking import without_echoes
-from dwellsim.study.learn.turn_tuning import tune_holds, tune_turns
+from dwellsim.study.learn.turn_tuning import tune_lengths, tune_turns
 
 #: For each trial, its length in days, and the share of each difference that is then corrected.
 TRIALS = ((2, 1.0), (3, 1.0), (5, 0.9), (7, 0.8), (7, 0.6), (12, 0.5))
@@ -30,6 +30,7 @@ _ROUGH_TRIALS = 2
 _PULSES_A_DAY, _MOST_LONGER = 3000, 4
 _SEEDS = 2**40  # from here on, so that no trial is a run that a user would make
 _SPEEDS = 0.3, 1.8
+_NO_GAP_S = 0.3
 _ENOUGH = 50
 _SHORT_USUAL_LONG = (0.02, 0.25), (0.25, 0.65), (0.65, 0.95)
 _LONGEST_LEAD_S = 2700
@@ -70,7 +71,7 @@ def run_trial(household: FittedHousehold, number: int) -> None:
     if sensor_map.is_dense:
         _tune_timing(household, tracks, step / 2)  # half, since its three adjustments add up
     else:
-        tune_holds(household, tracks, step)
+        tune_lengths(household, tracks, step)
     _tune_hours(household, tracks, scale, step)
 
 
@@ -133,7 +134,7 @@ def _tune_patterns(
 def _tune_habits(
     resident: FittedResident, tried: Diary, log: HomeLog, trial: HomeLog, step: float
 ) -> None:
-    """Make habits due earlier where the twin starts them late.
+    """Make habits due earlier where the twin starts them late, and likelier where it drops them.
 
     The log's starts already include waiting for the activity before, and the twin waits again.
     """
@@ -144,6 +145,16 @@ def _tune_habits(
             late = (np.mean(twin) - np.mean(real)) * step * len(twin) / (len(twin) + 3)
             lead = float(np.clip(habit.lead + late, 0, _LONGEST_LEAD_S))
             habits[number] = habit._replace(lead=lead)
+    for label in {habit.label for habit in habits}:
+        own = [number for number, habit in enumerate(habits) if habit.label == label]
+        real_count, twin_count = (sum(len(each[n]) for n in own) for each in (wanted, got))
+        factor = correction(
+            np.array(real_count * trial.days / log.days), np.array(twin_count), step / 2
+        )
+        for number in own:
+            habits[number] = habits[number]._replace(
+                chance=min(habits[number].chance * float(factor), 1)
+            )
 
 
 def _lateness(habits: list[FittedHabit], diary: Diary, home_log: HomeLog) -> list[list[float]]:
@@ -163,10 +174,17 @@ def _lateness(habits: list[FittedHabit], diary: Diary, home_log: HomeLog) -> lis
 
 
 def _tune_speed(resident: FittedResident, tried: ResidentTrack, step: float) -> None:
-    """Match the time from one sensor to the next, on the brisker walks."""
+    """Match the time from one sensor to the next, on the brisker walks.
+
+    With few sensors, match the time out of their sight; or if there is none, the time in it.
+    """
     real, twin = resident.track.passing_s(), tried.passing_s()
+    if not tried.sensor_map.is_dense:
+        in_sight = len(gaps := tried.unseen_s()) and np.median(gaps) < _NO_GAP_S
+        timed = ResidentTrack.in_passing_s if in_sight else ResidentTrack.unseen_s
+        real, twin = timed(resident.track), timed(tried)
     if min(len(real), len(twin)) >= _ENOUGH and (brisk := _mean_between(real, 0.1, 0.6)) > 0:
-        speed = resident.speed * (_mean_between(twin, 0.1, 0.6) / brisk) ** step
+        speed = resident.speed * (max(_mean_between(twin, 0.1, 0.6), 0.1) / brisk) ** step
         resident.speed = float(np.clip(speed, *_SPEEDS))
 
 

@@ -13,6 +13,8 @@ from dwellsim.study.learn.stays import ResidentTrack
 _LONG_S = 60
 _BOOSTS = 0.6, 1.6
 _ENOUGH = 30
+#: The bounds between sorts of pulse.
+_SORTS_S = np.array([1.6, 2.6, 4.5, 10.5])
 
 
 def tune_turns(
@@ -30,36 +32,41 @@ def tune_turns(
     spent, tried_spent = resident.track.diary.seconds(), tried.diary.seconds()
     sizes = spent / np.maximum(tried_spent, 1)
     sizes[FREE] = scale
-    # What the twin lacks once each context has its rate, since its days are not as full.
-    expected = (pulses / (sizes[:, None] + 1e-9)).sum(axis=0) * scale
-    boost = resident.boost * correction(pulses.sum(axis=0), expected * resident.boost, step / 2)
+    # The twin's days are not as full as the log's, and it walks more. This makes up for both.
+    boost = resident.boost * correction(
+        pulses.sum(axis=0), scale * got_pulses.sum(axis=0), step / 2
+    )
     resident.boost = boost = np.clip(boost, *_BOOSTS)
     member = np.eye(len(zones))[zones]
     for context, (pattern, size) in enumerate(zip(resident.patterns, sizes, strict=True)):
-        if tried_spent[context] < spent[context] / 4:
+        own = [visit for visit in pattern.visits if visit.turns]
+        if not own or tried_spent[context] < spent[context] / 4:
             continue
         wanted, got = boost * pulses[context], size * got_pulses[context]
-        in_all, by_spot = (
-            float(correction(wanted.sum(), got.sum(), step)),
+        by_spot, by_zone = (
             correction(wanted, got, step),
+            correction(wanted @ member, got @ member, step),
         )
-        by_zone = correction(wanted @ member, got @ member, step)
         arrivals = correction(visits[context], size * got_visits[context], step / 2)
-        for visit in pattern.visits:
-            if not (turns := visit.turns):
-                continue
+        more = [by_zone[visit.zone] if visit.zone >= 0 else 1 for visit in own]
+        # More turns fit into the same time only if the long ones get shorter.
+        shorter = float(np.average(more, weights=[visit.seconds.sum() for visit in own]))
+        for visit, factor in zip(own, more, strict=True):
+            turns = visit.turns
+            assert turns
             lengths = [each for _, each in turns.pauses]
             for act in turns.acts:
-                act.weight *= by_spot[act.spot] / by_zone[visit.zone]
+                act.weight *= by_spot[act.spot] / factor
                 lengths += (
                     [act.length] if act.length and household.sensor_map.is_mat[act.spot] else []
                 )
             for length in lengths:
-                length.stretch(in_all ** -min(length.mean / length.stretched / _LONG_S, 1))
+                length.stretch(shorter ** -min(length.mean / length.stretched / _LONG_S, 1))
             if turns.acts:
                 before = turns.count.mean
-                turns.count.stretch(max(by_zone[visit.zone] / arrivals[visit.zone], 1 / before))
-                visit.seconds *= by_zone[visit.zone] / in_all * before / turns.count.mean
+                turns.count.stretch(max(factor / arrivals[visit.zone], 1 / before))
+                visit.seconds *= factor
+                visit.length.mean *= turns.count.mean / before
 
 
 def _counts(track: ResidentTrack, zones: Integers) -> Floats:
@@ -73,15 +80,35 @@ def _counts(track: ResidentTrack, zones: Integers) -> Floats:
     return counts
 
 
-def tune_holds(household: FittedHousehold, tracks: list[ResidentTrack], step: float) -> None:
-    """Match the usual length of each motion sensor's pulses, as far as walks make them."""
+def tune_lengths(household: FittedHousehold, tracks: list[ResidentTrack], step: float) -> None:
+    """Match the lengths of each sensor's pulses.
+
+    A motion sensor's hold sets those that walks make. The choice of acts makes up for the rest.
+    """
     real = MotionPulses.merged(each.track.pulses for each in household.residents)
     twin = MotionPulses.merged(each.pulses for each in tracks)
+    factors = {}
     for spot, sensor in enumerate(household.sensor_map.sensors):
         own = [each.take((each.sensor == spot) & each.ended) for each in (real, twin)]
-        if sensor.name in household.holds and min(len(each.on) for each in own) >= _ENOUGH:
-            lengths = [np.sort(each.off - each.on) for each in own]
-            wanted, got = (each[: len(each) // 2].mean() for each in lengths)
-            longest = float(lengths[0][: len(lengths[0]) // 10].mean())
-            hold_s = household.holds[sensor.name] + step * (wanted - got) / 2
-            household.holds[sensor.name] = max(min(float(hold_s), longest), 0.1)
+        if min(len(each.on) for each in own) < _ENOUGH:
+            continue
+        wanted, got = (np.sort(each.off - each.on) for each in own)
+        if sensor.name in household.holds:
+            longer_s = wanted[: len(wanted) // 2].mean() - got[: len(got) // 2].mean()
+            hold_s = household.holds[sensor.name] + step * longer_s / 2
+            household.holds[sensor.name] = float(max(min(hold_s, wanted[len(wanted) // 10]), 0.1))
+        counts = (
+            np.bincount(_SORTS_S.searchsorted(x), minlength=len(_SORTS_S) + 1)
+            for x in (wanted, got)
+        )
+        factors[spot] = correction(1.0 * next(counts), next(counts) * len(wanted) / len(got), step)
+    patterns = (pattern for resident in household.residents for pattern in resident.patterns)
+    for turns in (visit.turns for each in patterns for visit in each.visits if visit.turns):
+        for spot, factor in factors.items():
+            acts = [(act, act.length.mean) for act in turns.acts if act.spot == spot and act.length]
+            before = sum(act.weight for act, _ in acts)
+            for act, seconds in acts:
+                act.weight *= factor[_SORTS_S.searchsorted(seconds)]
+            after = sum(act.weight for act, _ in acts)
+            for act, _ in acts:
+                act.weight *= before / after

@@ -17,7 +17,7 @@ from dwellsim.study.learn.stays import OUT, ResidentTrack
 
 #: Stands for a zone while someone stays wherever they are, and sets off nothing.
 STILL = -2
-#: A pulse this near to one elsewhere may belong to the walk between them.
+#: A pulse may belong to a walk if it is shorter than this, and this little out of the way.
 _WALK_S, _DETOUR_M = 15, 1.5
 #: An object is left open if it stays so this long after the resident is seen to do something else.
 _LEFT_S = 60
@@ -123,25 +123,18 @@ def _turns(track: ResidentTrack, zones: Integers) -> _Turns:
     # A pause that reaches into another activity goes on there as a turn of its own.
     edges = diary.edges[np.diff(diary.contexts, prepend=-2, append=-2) != 0]
     limit = np.append(edges, np.inf)[np.searchsorted(edges, (on + done) / 2, "right")]
-    acts = _Turns(
-        on,
-        done - on,
-        np.where(goes, 0, np.minimum(pause, np.maximum(limit - done, 0))),
-        spot,
-        zones[spot],
-        diary.context_at((on + done) / 2),
-        left,
-    )
+    # After the last pulse of a motion sensor, they are out of its sight.
+    gone = goes | (sensor_map.is_motion[spot] & (spot != np.roll(spot, -1)))
+    pause = np.where(gone, 0, np.minimum(pause, np.maximum(limit - done, 0)))
+    acts = _Turns(on, done - on, pause, spot, zones[spot], diary.context_at((on + done) / 2), left)
     at_the_door = (goes | back) & sensor_map.on_exit[spot]
-    acts = acts.take(~_of_walks(track, following, goes) & ~at_the_door)
+    acts = acts.take(~(gone & _could_be_a_walk(track, done - on)) & ~at_the_door)
 
-    begins = np.union1d(edges[:-1], done[goes])
+    begins = np.union1d(edges[:-1], done[gone])
     last = np.searchsorted(on, begins, "right") - 1
     start = np.maximum(begins, np.append(done, -np.inf)[last])
-    end = np.minimum(
-        np.append(on, np.inf)[last + 1],
-        edges[np.searchsorted(edges, begins, "right").clip(max=len(edges) - 1)],
-    )
+    following_edge = np.append(edges, np.inf)[np.searchsorted(edges, begins, "right")]
+    end = np.minimum(np.append(on, edges[-1])[last + 1], following_edge)
     where = np.where(np.append(goes, False)[last], OUT, STILL)
     none = np.zeros(len(start))
     others = _Turns(start, none, end - start, where, where, diary.context_at(begins), none > 0)
@@ -151,14 +144,13 @@ def _turns(track: ResidentTrack, zones: Integers) -> _Turns:
     return turns.take(turns.context != UNWATCHED)
 
 
-def _of_walks(track: ResidentTrack, following: Floats, goes: Flags) -> Flags:
-    """Which pulses come from walking past a motion sensor, or from setting out from under it."""
-    metres, on, spot = track.sensor_map.metres, track.pulses.on, track.pulses.sensor
-    before, after = np.roll(spot, 1), np.roll(spot, -1)
-    moves_on = ((after != spot) & (following - on < _WALK_S)) | goes
+def _could_be_a_walk(track: ResidentTrack, seconds: Floats) -> Flags:
+    """Which pulses may come from walking past a motion sensor, or setting out from under it."""
+    sensor_map, spot = track.sensor_map, track.pulses.sensor
+    metres, before, after = sensor_map.metres, np.roll(spot, 1), np.roll(spot, -1)
     detour_m = metres[before, spot] + metres[spot, after] - metres[before, after]
-    of_walks: Flags = track.sensor_map.is_motion[spot] & moves_on & (detour_m < _DETOUR_M)
-    return of_walks
+    walks: Flags = sensor_map.is_motion[spot] & (seconds < _WALK_S) & (detour_m < _DETOUR_M)
+    return walks
 
 
 def _visit_numbers(turns: _Turns, is_motion: Flags) -> Integers:

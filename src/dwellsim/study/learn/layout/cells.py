@@ -40,6 +40,15 @@ class FloorCell:
     room: str | None = None
 
     @property
+    def is_aimed(self) -> bool:
+        """Whether its motion sensor sees only one object or doorway."""
+        return bool(self.motion and self.motion.object_kind)
+
+    @property
+    def is_doorway(self) -> bool:
+        return bool(self.motion and self.motion.object_kind == "door")
+
+    @property
     def sensors(self) -> list[LoggedSensor]:
         return [self.motion, *self.things] if self.motion else self.things
 
@@ -71,6 +80,7 @@ def linked_cells(home_log: HomeLog, sensors: list[LoggedSensor]) -> LinkedCells:
         room, own = _told_room(thing), uses[thing.name]
         may = np.array([None in (room, c.room) or c.room == room for c in watchers], np.bool_)
         may |= thing.object_kind == "door"
+        may &= np.array([not each.is_aimed for each in watchers], np.bool_)
         if (number := _watcher(own.on, motion.take(may[motion.sensor]))) is None:
             alike = unwatched[room or thing.name, thing.type == "pressure"]
             if not alike or len(cells[alike[-1]].things) >= _OBJECTS_IN_A_CELL:

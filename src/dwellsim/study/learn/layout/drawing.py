@@ -18,7 +18,7 @@ from dwellsim.study.script_writer import fresh_name
 
 _TILE_M = 0.25
 #: The side of a cell is an odd number of tiles, so that a tile lies under its sensor.
-_SIDES_M = np.array([1.25, 1.75, 2.25, 2.75])
+_SIDES_M = np.array([1.25, 1.75, 2.25])
 _WALKING_M_S = 0.8
 #: A motion sensor's range in sides of a cell. Neighbouring views overlap a little, as real ones do.
 _RANGE = 0.62
@@ -77,19 +77,22 @@ class _PlanDrawing:
         """Add the sensors of that cell."""
         cell = self.tree.cells[number]
         if cell.motion:
-            self.sensors[cell.motion.name] = {"type": MOTION} | self._view(cell.motion, number)
+            self.sensors[cell.motion.name] = {"type": MOTION} | self._view(number)
         for slot, thing in enumerate(cell.things):
             door = self.exit if thing == self.found.exit_contact else self._inner_door(thing)
             where = {"door": door} if door else {"object": self._object(thing, number, slot)}
             self.sensors[thing.name] = {"type": thing.type} | where
 
-    def _view(self, sensor: LoggedSensor, cell: int) -> dict[str, Any]:
+    def _view(self, cell: int) -> dict[str, Any]:
         """What a motion sensor sees: a doorway, an object, its whole room, or else its cell."""
         room, at = int(self.tree.room_of[cell]), self._middle(cell)
-        outside = [outer for outer, inner in self.placed.doors if inner == cell]
-        if sensor.object_kind == "door" and outside:
-            at += (self._middle(outside[0]) - at) * (0.5 - _TILE_M / 2 / self.side_m)
-        if sensor.object_kind and not self.tree.cells[cell].things:
+        beyond = [sum(door) - cell for door in self.placed.doors if cell in door]
+        if self.tree.cells[cell].is_doorway and beyond:
+            at += (self._middle(beyond[0]) - at) * (0.5 - _TILE_M / 2 / self.side_m)
+            return {"at": _metres(at), "range": _NARROW_M}
+        if self.tree.cells[cell].is_aimed:  # in the corner that is farthest from other cells
+            linked = self.placed.places[:-1][self.tree.links[cell] > 0] - self.placed.places[cell]
+            at -= np.where(linked.sum(axis=0) > 0, 1, -1) * (self.side_m - 3 * _TILE_M) / 2
             return {"at": _metres(at), "range": _NARROW_M}
         mates = compress(self.tree.cells, self.tree.room_of == room)
         if sum(bool(each.sensors) for each in mates) == 1:

@@ -155,6 +155,8 @@ def _needs_a_hall(tree: RoomTree) -> bool:
     flows, motion = _between_rooms(tree.links, tree.room_of), _motion_counts(tree)
     if len(flows) < 3 or np.median(motion) > _FEW_SENSORS:
         return False
+    if sum(cell.is_doorway for cell in tree.cells) > 1:
+        return True
     explained = 2 * sum(flows[pair] for pair in _spanning_tree(flows)[1:])
     return bool(np.median(motion) < 1 or explained <= (1 - _UNEXPLAINED) * flows.sum())
 
@@ -165,7 +167,8 @@ def _with_hall(tree: RoomTree) -> RoomTree:
     halls = [n for n, name in enumerate(tree.names) if room_kind(name) == "hall" and not motion[n]]
     total, through = flows.sum(axis=0), flows.argmax(axis=0)
     behind = (flows.max(axis=0) > _ONLY_THROUGH * total) & (total[through] > total)
-    behind &= motion[through] > 0
+    doorways = {int(tree.room_of[n]): n for n, cell in enumerate(tree.cells) if cell.is_doorway}
+    behind &= (motion[through] > 0) & (len(doorways) < 2)
     if not halls:
         taken = {name.casefold() for name in tree.names}
         spare = ("hall", "corridor", *(f"corridor_{n + 2}" for n in range(len(taken))))
@@ -176,6 +179,10 @@ def _with_hall(tree: RoomTree) -> RoomTree:
     # Even a room that nobody was seen to walk to opens off the hall.
     links[-1, :-1] = links[:-1, -1] = (links[:-1, :-1] * led).sum(axis=0) + 1e-3
     links[:-1, :-1] *= ~led
+    for room, doorway in doorways.items():  # all walks from that room go through it
+        others = np.flatnonzero((room_of == room) & (np.arange(len(room_of)) != doorway))
+        links[doorway, others] = links[others, doorway] = links[doorway, others] + links[-1, others]
+        links[-1, others] = links[others, -1] = 0
     return tree
 
 
