@@ -144,8 +144,12 @@ class ScriptRunner(Atomic):
         return bool(self.frames) and self.frames[-1].shielded
 
     def is_unhurried(self) -> bool:
-        """Whether they take their time at an outer door: by habit, and not in an alarm."""
-        return self.traits.leaves_open > 0 and self.agenda is not None and not self.is_shielded()
+        """Whether they take their time at an outer door: by habit, and not in an alarm.
+
+        A script that labels its own leaving, or a twin of a real home, has its own timing.
+        """
+        by_habit = self.traits.leaves_open > 0 and self.labels_doors
+        return by_habit and self.agenda is not None and not self.is_shielded()
 
     def end_waits(self, depth: int) -> None:
         """End the time of the blocks from this depth on, so that they finish without waiting."""
