@@ -109,7 +109,7 @@ def fit_household(
 
 
 def pulses_in(home_log: HomeLog, sensor_map: SensorMap, logged: Mapping[str, str]) -> MotionPulses:
-    """The pulses of the map's sensors. Those of a mat or an object are the times that it was used."""
+    """The pulses of the map's sensors. For a mat or an object, they are its uses."""
     names = [logged[each.name] for each in sensor_map.sensors]
     parts = [home_log.pulses(names[: sensor_map.is_motion.sum()])]  # which come first
     for spot in np.flatnonzero(~sensor_map.is_motion):

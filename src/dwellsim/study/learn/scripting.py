@@ -141,11 +141,10 @@ class TwinScript:
         length = lognormal(visit.length)
         if visit.use:
             thing, (on, off) = ail_name(visit.use.thing), visit.use.verbs
-            using = f"{on}({thing}); wait({length}); "
-            left = f"{visit.use.left:.2g}"
-            if visit.use.left:
-                return f"{off}({thing}); wait(1); {using}chance({left}) {{}} else {{ {off}({thing}); }}"
-            return f"{using}{off}({thing});"
+            using, ending = f"{on}({thing}); wait({length});", f"{off}({thing});"
+            if left := visit.use.left:
+                return f"{ending} wait(1); {using} chance({1 - left:.2g}) {{ {ending} }}"
+            return f"{using} {ending}"
         if visit.turns:
             return self._turns.visit(visit, "light_off();" if unlit else f"{self._lights}();")
         if visit.is_out:

@@ -1,4 +1,4 @@
-"""One spot for each sensor that shows where people are, with the distances between them, their zones and names."""
+"""One spot for each sensor that shows where people are, with distances, zones and names."""
 
 from collections.abc import Collection
 from itertools import combinations
@@ -83,7 +83,8 @@ class SensorMap:
         room = self.plan.layout.room_of[self.tiles]
         if not self.is_dense:
             together = (room[:, None] == room) & ~self.is_motion & ~self.is_motion[:, None]
-            return np.argmax((together | np.eye(len(room), dtype=bool)) * (busyness + 1), axis=1)
+            mates = (together | np.eye(len(room), dtype=bool)) * (busyness + 1)
+            return np.asarray(mates.argmax(axis=1))
         apart = np.where(room[:, None] == room, self.metres, np.inf)
         centres: list[int] = []
         for spot in np.argsort(-busyness, kind="stable").tolist():

@@ -61,10 +61,9 @@ class ResidentTrack:
         """The seconds between two sensors' pulses, each time that they went from one to another."""
         return np.compress(self.arrives & (self.silence < _LONGEST_WALK_S), self.silence)
 
-    def in_passing_s(self) -> Floats:
-        """The length of the pulse, each time that they walked straight past a sensor."""
-        lengths = (self.pulses.off - self.pulses.on)[self._first]
-        return np.compress(self._direct & self.pulses.ended[self._first], lengths)
+    def arriving_s(self) -> Floats:
+        """The length of each pulse with which they came to a sensor."""
+        return np.compress(self.arrives & self.pulses.ended, self.pulses.off - self.pulses.on)
 
     def outings(self) -> tuple[str | None, Flags]:
         """The outer door that they use most, and for each pulse whether they were out before."""

@@ -30,6 +30,8 @@ _ROUGH_TRIALS = 2
 _PULSES_A_DAY, _MOST_LONGER = 3000, 4
 _SEEDS = 2**40  # from here on, so that no trial is a run that a user would make
 _SPEEDS = 0.3, 1.8
+#: Few sensors say little about speed, so it is kept to what is likely.
+_USUAL_SPEEDS = 0.55, 1.4
 _NO_GAP_S = 0.3
 _ENOUGH = 50
 _SHORT_USUAL_LONG = (0.02, 0.25), (0.25, 0.65), (0.65, 0.95)
@@ -181,11 +183,13 @@ def _tune_speed(resident: FittedResident, tried: ResidentTrack, step: float) -> 
     real, twin = resident.track.passing_s(), tried.passing_s()
     if not tried.sensor_map.is_dense:
         in_sight = len(gaps := tried.unseen_s()) and np.median(gaps) < _NO_GAP_S
-        timed = ResidentTrack.in_passing_s if in_sight else ResidentTrack.unseen_s
+        timed = ResidentTrack.arriving_s if in_sight else ResidentTrack.unseen_s
         real, twin = timed(resident.track), timed(tried)
     if min(len(real), len(twin)) >= _ENOUGH and (brisk := _mean_between(real, 0.1, 0.6)) > 0:
         speed = resident.speed * (max(_mean_between(twin, 0.1, 0.6), 0.1) / brisk) ** step
-        resident.speed = float(np.clip(speed, *_SPEEDS))
+        resident.speed = float(
+            np.clip(speed, *(_SPEEDS if tried.sensor_map.is_dense else _USUAL_SPEEDS))
+        )
 
 
 def _tune_timing(household: FittedHousehold, tracks: list[ResidentTrack], step: float) -> None:

@@ -17,7 +17,7 @@ _ONE_TURN = 1.2
 
 
 class TurnScript:
-    """The writer of one resident's turns. It defines a macro for each object as it is first used."""
+    """The writer of one resident's turns. It defines a macro for each object that they use."""
 
     def __init__(
         self,
@@ -64,7 +64,8 @@ class TurnScript:
         if key not in self._macros:
             self._macros[key] = self._define(*key)
         step_s = _STEP_S * self._sensor_map.is_mat[act.spot]
-        return f"{self._macros[key]}({lognormal(_shifted(act.length, -step_s)) if act.length else ''});"
+        length = lognormal(_shifted(act.length, -step_s)) if act.length else ""
+        return f"{self._macros[key]}({length});"
 
     def _define(self, spot: int, left: bool) -> str:
         name, sensor, _ = self._sensor_map.sensors[spot]

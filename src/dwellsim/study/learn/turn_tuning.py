@@ -95,13 +95,9 @@ def tune_lengths(household: FittedHousehold, tracks: list[ResidentTrack], step: 
         wanted, got = (np.sort(each.off - each.on) for each in own)
         if sensor.name in household.holds:
             longer_s = wanted[: len(wanted) // 2].mean() - got[: len(got) // 2].mean()
-            hold_s = household.holds[sensor.name] + step * longer_s / 2
+            hold_s = household.holds[sensor.name] + step * longer_s
             household.holds[sensor.name] = float(max(min(hold_s, wanted[len(wanted) // 10]), 0.1))
-        counts = (
-            np.bincount(_SORTS_S.searchsorted(x), minlength=len(_SORTS_S) + 1)
-            for x in (wanted, got)
-        )
-        factors[spot] = correction(1.0 * next(counts), next(counts) * len(wanted) / len(got), step)
+        factors[spot] = correction(_by_sort(wanted), _by_sort(got) * len(wanted) / len(got), step)
     patterns = (pattern for resident in household.residents for pattern in resident.patterns)
     for turns in (visit.turns for each in patterns for visit in each.visits if visit.turns):
         for spot, factor in factors.items():
@@ -112,3 +108,7 @@ def tune_lengths(household: FittedHousehold, tracks: list[ResidentTrack], step: 
             after = sum(act.weight for act, _ in acts)
             for act, _ in acts:
                 act.weight *= before / after
+
+
+def _by_sort(lengths: Floats) -> Floats:
+    return np.bincount(_SORTS_S.searchsorted(lengths), minlength=len(_SORTS_S) + 1).astype(float)

@@ -62,7 +62,7 @@ class FittedVisits(NamedTuple):
     def hourly(self) -> Floats:
         """Their time, by the hour of the day in which they begin."""
         seconds = np.maximum(self.end - self.start, 0.5).mean()
-        return np.bincount(hour_of(self.start), minlength=HOURS) * float(seconds)
+        return np.bincount(hour_of(self.start), minlength=HOURS).astype(np.float64) * float(seconds)
 
 
 class _Turns(NamedTuple):
@@ -161,4 +161,4 @@ def _visit_numbers(turns: _Turns, is_motion: Flags) -> Integers:
     begins |= np.diff((turns.start - turns.start[first]) // _LONGEST_VISIT_S, prepend=0) > 0
     # The end of an activity does not stop a row of uses, so that must be short.
     begins |= ((np.arange(len(first)) - first) % _MOST_USES == 0) & ~is_motion[turns.spot.clip(0)]
-    return begins.cumsum() - 1
+    return np.asarray(begins.cumsum() - 1)

@@ -23,7 +23,7 @@ _WALKING_M_S = 0.8
 #: A motion sensor's range in sides of a cell. Neighbouring views overlap a little, as real ones do.
 _RANGE = 0.62
 #: The range of one that is aimed at a doorway or an object.
-_NARROW_M = 0.6
+_NARROW_M = 0.5
 #: The types that follow a whole room. They are placed if the log tells their room.
 _OF_A_ROOM = {"temperature", "humidity", "co2", "illuminance", "light"}
 #: The corners of a cell, and then the tiles next to them, as directions and tiles from the corner.
