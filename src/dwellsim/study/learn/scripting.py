@@ -23,7 +23,7 @@ class TwinScript:
 
     def __init__(self, resident: FittedResident, household: FittedHousehold) -> None:
         self._resident, self._sensor_map = resident, household.sensor_map
-        self._bands = household.bands
+        self._bands, self._leaves_open = household.bands, household.leaves_open
         self._people = [each.name for each in household.residents]
         self._door = resident.track.outings()[0] or next(iter(self._sensor_map.exits), None)
         # Whoever set off no sensor in the log must set off none in the twin.
@@ -155,13 +155,18 @@ class TwinScript:
         return f"leave({ail_name(self._door or '@exit')}); wait({length});"
 
     def _stops(self, visit: ZoneVisit, unlit: bool) -> str:
-        stays = [
-            f"{'stay' if unlit or stop.stay.mean < _LIGHTS_S else 'settle'}"
-            f"({self._place(stop, visit.calm)}, {lognormal(stop.stay)}, {lognormal(stop.pause)});"
-            for stop in visit.stops
-        ]
+        stays = [self._stay(stop, visit.calm, unlit) for stop in visit.stops]
         spent = [(stop.weight * stop.stay.mean, stop.stay.mean) for stop in visit.stops]
         return choice([(*each, stay) for each, stay in zip(spent, stays, strict=True)])
+
+    def _stay(self, stop: Stop, calm: bool, unlit: bool) -> str:
+        macro, place = (
+            "stay" if unlit or stop.stay.mean < _LIGHTS_S else "settle",
+            self._place(stop, calm),
+        )
+        staying = f"{macro}({place}, {lognormal(stop.stay)}, {lognormal(stop.pause)});"
+        private = self._leaves_open and self._sensor_map.room_kind(stop.spot) == "bathroom"
+        return f"goto({place}); shut_doors(); {staying}" if private else staying
 
     def _place(self, stop: Stop, calm: bool) -> str:
         kinds = ["bed", "sofa", "chair"] if calm else ["sofa", "chair"]

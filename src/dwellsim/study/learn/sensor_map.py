@@ -12,6 +12,7 @@ from dwellsim.sensors.mounting import MountedSensor
 from dwellsim.space import Tiles
 from dwellsim.space.footprints import middle
 from dwellsim.space.furniture import words_in
+from dwellsim.space.layout import NO_ROOM
 from dwellsim.study.arrays import Flags, Floats, Integers
 from dwellsim.study.evidence.spots import Spots
 from dwellsim.study.script_writer import fresh_name
@@ -91,6 +92,10 @@ class SensorMap:
             if (apart[spot, centres] > _ZONE_M).all():
                 centres.append(spot)
         return np.array([centres[nearest] for nearest in apart[:, centres].argmin(axis=1)])
+
+    def room_kind(self, spot: int) -> str | None:
+        room = int(self.plan.layout.room_of[self.tiles[spot]])
+        return None if room == NO_ROOM else self.plan.room_kinds[room]
 
     def seat(self, spot: int, person: str, people: Collection[str], kinds: list[str]) -> str | None:
         """Furniture in full view of the spot's sensor: the person's own, or else nobody's."""
