@@ -25,6 +25,7 @@ PARTS = (
     "radio",
     "studio",
     "batch",
+    "corpus",
     "forecast",
     "twin",
 )

@@ -217,5 +217,5 @@ def test_habits_count_each_hour_once_under_its_innermost_activity():
             c AS category, to_timestamp(a * 3600) AS start_time, to_timestamp(b * 3600) AS end_time
             FROM spans;
             CREATE VIEW people AS SELECT 0 AS home, 'ada' AS agent, 'resident' AS role""")
-        [found] = habits_of(database, days=1).to_pylist()
+        [found] = habits_of(database, days=1, homes=1).to_pylist()
     assert [found[each] for each in ("rising", "asleep", "out", "outings")] == [7, 7.5, 6, 2]

@@ -155,6 +155,7 @@ def open_run(path: str | Path) -> Run:
         written = when_not_in_use(file.read_bytes)
     except OSError as error:
         inner = sorted(Path(path).glob(f"*/{INFO_FILE}"))
+        inner = inner or sorted(Path(path).glob(f"runs/*/{INFO_FILE}"))
         advice = f" Did you mean {inner[-1].parent}?" if inner else ""
         raise RunError(
             f"{path}: this is not a run folder ({file}: {error.strerror}).{advice}"

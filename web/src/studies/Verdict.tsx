@@ -54,6 +54,8 @@ export function Verdict(props: {
     go("scenario", made.id, "plan");
   }
 
+  /** The folder of a corpus can be gigabytes. */
+  const part = findings?.kind === "corpus" ? "/report" : "";
   const work = {
     repeat: asked && (() => repeat(step.changes)),
     resume: study.resumable && props.resume,
@@ -73,7 +75,7 @@ export function Verdict(props: {
             {step.label}
           </Action>
         ) : (
-          <Action class="primary" work={() => save(url`studies/${id}/download`)}>
+          <Action class="primary" work={() => save(url`studies/${id}/download` + part)}>
             Download the report
           </Action>
         )}

@@ -29,7 +29,8 @@ _HABITS = """
 WITH own AS (
     SELECT home, agent, depth, category, start_time, end_time,
         epoch(end_time - start_time) / 3600 AS hours
-    FROM activities JOIN people USING (home, agent) WHERE role = 'resident'),
+    FROM activities JOIN people USING (home, agent)
+    WHERE role = 'resident' AND home BETWEEN {first} AND {last}),
 nested AS (
     SELECT own.*, parent.category AS around FROM own ASOF LEFT JOIN own parent
         ON own.home = parent.home AND own.agent = parent.agent AND own.depth - 1 = parent.depth
@@ -49,15 +50,20 @@ SELECT * FROM totals
 LEFT JOIN (SELECT home, agent, median(hour) AS rising FROM mornings GROUP BY ALL)
     USING (home, agent) ORDER BY home, agent
 """
+_HOMES_AT_ONCE = 200
 _CATEGORIES = {"asleep": "sleep", "out": "out", "meals": "meal", "leisure": "leisure"}
 
 
-def habits_of(database: duckdb.DuckDBPyConnection, days: float) -> pa.Table:
+def habits_of(database: duckdb.DuckDBPyConnection, days: float, homes: int) -> pa.Table:
     """A row for each resident of a corpus: `home`, `agent`, and each of HABITS."""
-    totals = (
+    totals = ", ".join(
         f"""sum(hours * ((category = '{category}')::INT
             - (around IS NOT DISTINCT FROM '{category}')::INT)) / $days AS "{column}" """
         for column, category in _CATEGORIES.items()
     )
-    query = _HABITS.format(totals=", ".join(totals))
-    return database.sql(query, params={"days": days}).to_arrow_table()
+    queries = (
+        _HABITS.format(totals=totals, first=first, last=first + _HOMES_AT_ONCE - 1)
+        for first in range(0, homes, _HOMES_AT_ONCE)
+    )
+    answers = (database.sql(query, params={"days": days}) for query in queries)
+    return pa.concat_tables(answer.to_arrow_table() for answer in answers)

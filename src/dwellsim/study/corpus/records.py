@@ -2,6 +2,9 @@
 
 from typing import Any
 
+from pydantic import field_validator
+
+from dwellsim.core.specs import parse_duration
 from dwellsim.core.system import join_command
 from dwellsim.study.batch.records import BatchJob, JobList, WorkerSetup
 from dwellsim.study.corpus import CORPUS_FILE
@@ -33,6 +36,12 @@ class CorpusManifest(JobList):
     options: dict[str, Any]
     #: The SHA-256 of its first home's scenario, which shows whether the generator has changed.
     fingerprint: str
+
+    @field_validator("duration")
+    @classmethod
+    def _is_a_duration(cls, text: str) -> str:
+        parse_duration(text)
+        return text
 
     @property
     def size(self) -> int:

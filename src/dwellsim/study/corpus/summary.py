@@ -42,7 +42,7 @@ def summarise(corpus: RunSet[CorpusManifest], homes: pa.Table) -> Findings:
     days = parse_duration(corpus.manifest.duration) / DAY
     with corpus.connected() as database:
         findings.tables = [_groups(database, *each) for each in _GROUPED_BY.items()]
-        habits = habits_of(database, days) if days >= 1 else None
+        habits = habits_of(database, days, 1 + max(corpus.finished)) if days >= 1 else None
     findings.pictures = [_plans(corpus.path, homes)]
     if habits is None:
         findings.notes.append("Habits are shown only if the homes run for a day or more.")
