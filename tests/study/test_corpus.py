@@ -12,8 +12,10 @@ import duckdb
 import pm4py
 import pyarrow as pa
 import pytest
+from typer.testing import CliRunner
 
 import dwellsim
+from dwellsim.cli.commands import app
 from dwellsim.export.formats import FORMATS
 from dwellsim.messages.tables import TABLES
 from dwellsim.study.batch import scheduling
@@ -143,12 +145,15 @@ def test_a_home_that_fails_is_reported_with_commands_that_make_it(corpus, no_wor
         return 1 / 0 if scenario.spec.seed == 3_000_000 else usual(scenario, **options)
 
     monkeypatch.setattr(worker, "run", faulty)
-    made = dwellsim.make_homes(count=2, **ASKED, out="out")
+    flags = "--count 2 --for 9h --seed 3 --residents 1 --kit sparse --out out"
+    done = CliRunner().invoke(app, ["homes", *flags.split()])
+    made = dwellsim.open_corpus("out")
     assert made.homes["home"].to_pylist() == [1] and set(made.features()["home"].to_pylist()) == {1}
     [failure] = made.failures
     assert failure.startswith("Home 0 (seed 3000000): ") and "ZeroDivision" in failure
-    for command in failure.partition("To make it alone: ")[2].split(" && "):
-        subprocess.run([sys.executable, "-m", *shlex.split(command)], check=True)
+    assert done.exit_code == 1 and failure in done.stderr
+    for command in re.search("To make it alone: (.*)", done.stderr)[1].split(" && "):
+        assert CliRunner().invoke(app, shlex.split(command)[1:]).exit_code == 0
     assert same_rows(dwellsim.open_run(next(Path("runs").iterdir())), corpus.run(0))
     monkeypatch.setattr(worker, "run", usual)
     assert not dwellsim.make_homes(count=2, **ASKED, out="out").failures

@@ -1,6 +1,7 @@
 """The commands for batches, corpora, placements and forecasts."""
 
 from collections.abc import Callable
+from typing import TypeVar
 
 from typer import Exit
 
@@ -8,36 +9,57 @@ import dwellsim
 from dwellsim.cli import brokers
 from dwellsim.cli.arguments import Given, command
 from dwellsim.cli.opening import opened_run
+from dwellsim.cli.spelling import flag_of
 from dwellsim.cli.wording import command_line, print_aside, printable
 from dwellsim.options.corpus import CorpusOptions
 from dwellsim.options.studies import BatchOptions, ForecastOptions, PlaceOptions
 
+Runs = TypeVar("Runs")
+
 
 @command(BatchOptions)
 def batch(given: Given) -> None:
-    _make_runs(dwellsim.batch, given)
+    from dwellsim.cli.findings import print_findings
+    from dwellsim.study.findings import read_findings
+
+    _made(dwellsim.batch, given)
+    print_findings(read_findings(given["out"]), given["out"])
 
 
 @command(CorpusOptions, arguments=0)
 def homes(given: Given) -> None:
-    _make_runs(dwellsim.make_homes, given)
-    words = "export", given["out"], "--format", "features", "--out", "features.parquet"
+    from dwellsim.cli.findings import print_findings
+    from dwellsim.study.batch.run_set import MOST_FAILURES
+    from dwellsim.study.findings import read_findings
+
+    corpus, out = _made(dwellsim.make_homes, given), given["out"]
+    findings, failed = read_findings(out), [n for n, o in corpus.outcomes.items() if o.error]
+    for place, number in enumerate(failed[:MOST_FAILURES]):
+        findings.failures[place] += f"\n  To make it alone: {_commands_for(corpus, number)}"
+    print_findings(findings, out)
+    words = "export", out, "--format", "features", "--out", "features.parquet"
     print("Next:", command_line("dwellsim", *words))
 
 
-def _make_runs(function: Callable[..., object], given: Given) -> None:
-    from dwellsim.cli.findings import print_findings
+def _commands_for(corpus: "dwellsim.Corpus", number: int) -> str:
+    folder = f"home-{number}"
+    options = corpus.manifest.options_of(number) | {"out": folder}
+    flags = (word for name, value in options.items() for word in (flag_of(name), str(value)))
+    run = command_line("dwellsim", "run", folder, "--for", corpus.manifest.duration)
+    return f"{command_line('dwellsim', 'new', '--random', *flags)} && {run}"
+
+
+def _made(function: Callable[..., Runs], given: Given) -> Runs:
+    """The batch or corpus that the function makes, with a progress bar meanwhile."""
     from dwellsim.cli.progress import study_bar
     from dwellsim.study.batch.scheduling import BatchStopped
-    from dwellsim.study.findings import read_findings
 
     try:
         with study_bar() as show:
-            function(**given, on_progress=show)
+            return function(**given, on_progress=show)
     except BatchStopped as stopped:
         print_aside(stopped)
         raise Exit(128 + stopped.cause) from None
-    print_findings(read_findings(given["out"]), given["out"])
 
 
 @command(PlaceOptions)

@@ -67,7 +67,7 @@ class NewScenario(RequestModel):
 
 
 class RandomScenario(HomeRequest):
-    """A request for a generated home, as by `dwellsim new --random`."""
+    """A request for a generated home, as `dwellsim new` can write one."""
 
     seed: int | None = Field(
         None,

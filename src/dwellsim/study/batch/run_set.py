@@ -22,7 +22,8 @@ if TYPE_CHECKING:
     from dwellsim.study.findings import Findings
 
 OUTCOME_FILE = "outcome.json"
-_MOST_FAILURES = 50
+#: A report lists this many.
+MOST_FAILURES = 50
 Jobs = TypeVar("Jobs", bound=JobList)
 Record = TypeVar("Record", bound=BaseModel)
 
@@ -84,8 +85,8 @@ class RunSet(ABC, Generic[Jobs]):
     def problems(self, where_all_are: str) -> list[str]:
         """The first failures, and the caveat. `where_all_are` is a sentence on the other ones."""
         failures = self.failures
-        if (more := len(failures) - _MOST_FAILURES) > 0:
-            failures = [*failures[:_MOST_FAILURES], f"{more:,} more failed. {where_all_are}"]
+        if (more := len(failures) - MOST_FAILURES) > 0:
+            failures = [*failures[:MOST_FAILURES], f"{more:,} more failed. {where_all_are}"]
         return failures + ([caveat] if (caveat := self.caveat()) else [])
 
     def progress(self, count: int) -> str:

@@ -5,7 +5,6 @@ from typing import Any
 from pydantic import field_validator
 
 from dwellsim.core.specs import parse_duration
-from dwellsim.core.system import join_command
 from dwellsim.study.batch.records import BatchJob, JobList, WorkerSetup
 from dwellsim.study.corpus import CORPUS_FILE
 
@@ -55,13 +54,11 @@ class CorpusManifest(JobList):
         return BatchJob(number=number, seed=home_seed(self.seed, number))
 
     def failure(self, number: int, error: str) -> str:
-        seed, folder = self.job(number).seed, f"home-{number}"
-        given = {"seed": seed, **self.options, "timezone": self.timezone, "out": folder}
-        flags = (word for key, value in given.items() for word in (f"--{key}", str(value)))
-        new = ["dwellsim", "new", "--random", *flags]
-        run = ["dwellsim", "run", folder, "--for", self.duration]
-        alone = f"{join_command(new)} && {join_command(run)}"
-        return f"Home {number} (seed {seed}): {error}\n  To make it alone: {alone}"
+        return f"Home {number} (seed {self.job(number).seed}): {error}"
+
+    def options_of(self, number: int) -> dict[str, Any]:
+        """The options with which `new` generates that same home."""
+        return {"seed": self.job(number).seed, **self.options, "timezone": self.timezone}
 
 
 def home_seed(corpus_seed: int, number: int) -> int:
