@@ -6,6 +6,7 @@ import type { Choice } from "../scenario/choices";
 import { useChoices } from "../scenario/useChoices";
 import { go } from "../shell/route";
 import { Action } from "../shell/widgets";
+import { FormPanel } from "./FormPanel";
 import "./studies.css";
 
 const { corpus, home } = OPTIONS;
@@ -58,12 +59,7 @@ function HomeForm(props: {
 }) {
   const form = useChoices("", props.kind, props.choices);
   return (
-    <section class="panel stack" aria-label={props.title} ref={form.element}>
-      <div class="row form-title">
-        <h2 class="grow">{props.title}</h2>
-        {form.reset}
-      </div>
-      <p class="soft">{props.about}</p>
+    <FormPanel form={form} title={props.title} about={props.about}>
       <div class="home-fields">{props.choices.map(form.field)}</div>
       {form.refusal}
       <div class="row">
@@ -72,6 +68,6 @@ function HomeForm(props: {
         </Action>
         <button onClick={props.onCancel}>Cancel</button>
       </div>
-    </section>
+    </FormPanel>
   );
 }

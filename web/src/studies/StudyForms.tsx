@@ -9,6 +9,7 @@ import { useChoices } from "../scenario/useChoices";
 import { useLoad } from "../shell/hooks";
 import { Action } from "../shell/widgets";
 import { route } from "../shell/route";
+import { FormPanel } from "./FormPanel";
 import "./studies.css";
 import { varied } from "./varied";
 
@@ -97,12 +98,7 @@ function StudyForm(props: {
       launch("study", draft, { kind, ...asked, source: source === TWIN ? undefined : source }),
     );
   return (
-    <section class="panel stack" aria-label={props.title} ref={form.element}>
-      <div class="row form-title">
-        <h2 class="grow">{props.title}</h2>
-        {form.reset}
-      </div>
-      <p class="soft">{props.about}</p>
+    <FormPanel form={form} title={props.title} about={props.about}>
       {choices.map(form.field)}
       {parameters.length > 0 && (
         <details
@@ -117,6 +113,6 @@ function StudyForm(props: {
       <Action class="primary" busy="Starting…" work={start}>
         {props.action}
       </Action>
-    </section>
+    </FormPanel>
   );
 }
