@@ -1108,7 +1108,7 @@ export interface components {
         };
         /**
          * RandomScenario
-         * @description A request for a generated home, as by `dwellsim new --random`.
+         * @description A request for a generated home, as `dwellsim new` can write one.
          */
         RandomScenario: {
             /**
