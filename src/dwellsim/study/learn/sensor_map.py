@@ -7,7 +7,6 @@ import numpy as np
 
 from dwellsim.scenario import Scenario
 from dwellsim.sensors.gauges import MotionSensor
-from dwellsim.sensors.gauges.occupancy import PressureSensor
 from dwellsim.sensors.mounting import MountedSensor
 from dwellsim.space import Tiles
 from dwellsim.space.footprints import middle
@@ -38,7 +37,7 @@ class SensorMap:
         self.scenario, self.plan, self.sensors = scenario, scenario.plan, sensors
         self._spots = spots = Spots(self.plan, sensors)
         self.is_motion = np.array([isinstance(each.sensor, MotionSensor) for each in sensors])
-        self.is_mat = np.array([isinstance(each.sensor, PressureSensor) for each in sensors])
+        self.is_mat = np.array([each.sensor.type == "pressure" for each in sensors])
         exits = {fixture.name for fixture in self.plan.fixtures if fixture.kind == "exit"}
         self.on_exit = np.array([each.sensor.door in exits for each in sensors])
         #: Whether motion sensors follow people step by step, and not only from room to room.
