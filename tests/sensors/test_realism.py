@@ -184,6 +184,7 @@ def test_pauses_and_listeners_change_no_reading_of_slow_noisy_or_blind_gauges(se
         "blind": through_door | {"blind": "7s", "hold": "5s", "hold_spread": 0.4},
         "p1": {"type": "motion", "room": "living", "product": "aqara_p1"},
         "radar": {"type": "mmwave", "room": "bath", "hold": "4s"},
+        "mat": {"type": "pressure", "room": "bath", "chatter": 4},
         "door": {"type": "contact", "door": "bath_door", "jitter": "20s", "period": "1min"},
         "mains": {"type": "power", "noise": 3, "delay": "2s", "period": "30s"},
         "air": {"type": "co2", "room": "living", "threshold": 12, "noise": 3, "delay": "45s"},
@@ -203,3 +204,24 @@ def test_pauses_and_listeners_change_no_reading_of_slow_noisy_or_blind_gauges(se
     assert sorted((reading for _, reading in heard), key=lambda r: r[:3]) == sorted(
         recorded, key=lambda r: r[:3]
     )
+
+
+@pytest.mark.parametrize("chatter", [0, 3])
+def test_a_mat_flickers_as_often_as_its_chatter_says_and_then_shows_who_is_on_it(chatter):
+    """Ada makes 200 small movements, five minutes apart, and then leaves the mat."""
+    sensors = {"mat": {"type": "pressure", "tiles": tiles(0), "chatter": chatter}}
+    script = "repeat(200) { fidget(1, 9, 1); lie_still(5min); } goto(5, 0); lie_still(1);"
+    run = dwellsim.run(corridor(script, sensors))
+    states = seconds(run, "SELECT text FROM readings ORDER BY time")
+    assert states == ["ON", "OFF"] * (len(states) // 2)
+    assert (len(states) - 2) / 2 / 200 == pytest.approx(chatter, rel=0.2)
+
+
+def test_someone_asleep_moves_in_bouts_with_long_still_spells_between():
+    """In the CASAS sample, half the gaps in sleep are under 20 s, and those over 15 minutes
+    hold over nine tenths of the time. At a steady rate they would be 3 % and two thirds."""
+    sensors = {"pir": {"type": "motion", "tiles": tiles(0), "sensitivity": 1, "hold": "0.1s"}}
+    run = dwellsim.run(corridor("sleep(20d);", sensors))
+    gaps = np.diff(seconds(run, "SELECT t(time) FROM readings WHERE text = 'ON' ORDER BY time"))
+    assert gaps.mean() == pytest.approx(12 * 60, rel=0.15)
+    assert np.median(gaps) < 20 and gaps[gaps > 900].sum() > 0.9 * gaps.sum()

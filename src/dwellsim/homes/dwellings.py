@@ -40,22 +40,22 @@ class DwellingType(NamedTuple):
 
 
 TYPES = (
-    DwellingType("bedsit", flats.bedsit, 1, 2.0, 28, 52),
-    DwellingType("flat", flats.open_flat, 1, 2.0, 47, 75),
-    DwellingType("flat", flats.open_flat, 2, 1.5, 62, 100),
-    DwellingType("flat", flats.corridor_flat, 1, 2.5, 46, 80),
-    DwellingType("flat", flats.corridor_flat, 2, 2.5, 58, 100),
-    DwellingType("flat", flats.corridor_flat, 3, 2.0, 72, 120),
-    DwellingType("flat", flats.corridor_flat, 4, 0.7, 92, 135),
-    DwellingType("bungalow", flats.bungalow, 1, 0.4, 55, 85),
-    DwellingType("bungalow", flats.bungalow, 2, 1.2, 62, 105),
-    DwellingType("bungalow", flats.bungalow, 3, 1.2, 76, 125),
-    DwellingType("bungalow", flats.bungalow, 4, 0.6, 95, 140),
-    DwellingType("house", houses.terraced_house, 2, 2.0, 76, 120),
-    DwellingType("house", houses.terraced_house, 3, 3.5, 86, 140),
-    DwellingType("house", houses.detached_house, 3, 0.6, 142, 200),
-    DwellingType("house", houses.detached_house, 4, 1.8, 142, 200),
-    DwellingType("house", houses.detached_house, 5, 1.0, 142, 200),
+    DwellingType("bedsit", flats.bedsit, 1, 2.0, 29, 50),
+    DwellingType("flat", flats.open_flat, 1, 2.0, 50, 75),
+    DwellingType("flat", flats.open_flat, 2, 1.5, 63, 94),
+    DwellingType("flat", flats.corridor_flat, 1, 2.5, 52, 77),
+    DwellingType("flat", flats.corridor_flat, 2, 2.5, 70, 105),
+    DwellingType("flat", flats.corridor_flat, 3, 2.0, 84, 110),
+    DwellingType("flat", flats.corridor_flat, 4, 0.7, 99, 136),
+    DwellingType("bungalow", flats.bungalow, 1, 0.4, 64, 86),
+    DwellingType("bungalow", flats.bungalow, 2, 1.2, 84, 112),
+    DwellingType("bungalow", flats.bungalow, 3, 1.2, 92, 118),
+    DwellingType("bungalow", flats.bungalow, 4, 0.6, 105, 136),
+    DwellingType("house", houses.terraced_house, 2, 2.0, 77, 114),
+    DwellingType("house", houses.terraced_house, 3, 3.5, 92, 135),
+    DwellingType("house", houses.detached_house, 3, 0.6, 146, 198),
+    DwellingType("house", houses.detached_house, 4, 1.8, 146, 198),
+    DwellingType("house", houses.detached_house, 5, 1.0, 150, 200),
 )
 
 

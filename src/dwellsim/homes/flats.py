@@ -23,29 +23,31 @@ _ROW_ROOMS = {
     "store": (2, 3, 2),
     "hall": (3, 4.5, 3),
 }
-_MOST_STRETCH = 2  # tiles by which a room may grow so that two rows are equally long
+#: By how many tiles a room may grow so that two rows are equally long, if not by two.
+_MOST_STRETCH = {"wc": 0, "store": 0, "bathroom": 1, "utility": 1, "hall": 1}
 
 
 def bedsit(draws: HomeDraws, private: Sequence[str]) -> Shell:
     """One room with a sleeping area, behind a strip that holds the bathroom and the kitchen."""
     shell = Shell({NORTH, *([EAST] if draws.chance(0.3) else [])})
-    width, strip, bath = draws.between(8, 14), draws.between(4, 6), draws.between(4, 5)
+    width, strip, bath = draws.between(8, 14), draws.between(4, 5), draws.between(4, 5)
     is_wide = width >= 12
-    depth = draws.between(7, 10) if is_wide else draws.between(9, 12)
-    bed_width, bed_depth = (5, depth) if is_wide else (draws.between(4, 5), draws.between(4, 5))
+    depth = draws.between(7, 10) if is_wide else draws.between(8, 12)
+    bed_width, bed_depth = (5, depth) if is_wide else (4, draws.between(3, 5))
     sleeping = block(0, depth - bed_depth, bed_width, bed_depth)
-    shell.add("living", block(0, 0, width, depth) - sleeping)
-    shell.add(private[0], sleeping, open_to="living")
     if width - bath >= 7:
+        kitchen, entry = block(bath + 3, depth, width - bath - 3, strip), "hall"
         shell.add("hall", block(bath, depth, 3, strip))
-        shell.add("kitchen", block(bath + 3, depth, width - bath - 3, strip), open_to="living")
         shell.doors.append(("hall", "living"))
-        entry = "hall"
+    elif width - bath >= 4:  # the way in is through the kitchen, which reaches into the room
+        kitchen, entry = block(bath, depth - 2, width - bath, strip + 2), "kitchen"
     else:
-        strip, entry = strip + 1, "kitchen"
-        if width - bath < 4:
-            raise DoesNotFitError
-        shell.add("kitchen", block(bath, depth, width - bath, strip), open_to="living")
+        raise DoesNotFitError
+    shell.add("living", block(0, 0, width, depth) - sleeping - kitchen)
+    shell.add(private[0], sleeping, open_to="living")
+    shell.add("kitchen", kitchen, open_to="living")
+    if entry == "kitchen" and bath == bed_width:
+        shell.open_pairs.append((private[0], "kitchen"))
     shell.add("bathroom", block(0, depth, bath, strip), door_from=entry)
     shell.exits["front_door"] = entry, SOUTH
     return shell
@@ -55,13 +57,12 @@ def open_flat(draws: HomeDraws, private: Sequence[str]) -> Shell:
     """A living room and kitchen in the middle, with a bedroom to one side or to each."""
     shell = Shell({NORTH, *([EAST] if draws.chance(0.35) else [])})
     wing, middle, front = draws.between(6, 8), draws.between(8, 11), draws.between(8, 10)
-    back, hall, recess = draws.between(5, 6), draws.between(3, 4), draws.one_of((0, 0, 2, 3))
+    back, hall, recess = draws.between(4, 6), draws.between(3, 4), draws.one_of((0, 0, 2, 3))
     shell.add("living", block(wing, -recess, middle, front + recess))
     shell.add("hall", block(wing, front, hall, back), open_to="living")
     shell.add("kitchen", block(wing + hall, front, middle - hall, back), open_to="living")
     shell.add(private[0], block(0, 0, wing, front), door_from="living")
-    closet = wing - draws.between(4, 5) if wing > 6 else 0
-    closet = closet if closet >= 3 else 0
+    closet = 3 if wing > 6 else 0
     is_ensuite = len(private) == 1 and draws.chance(0.35)
     bath = block(closet, front, wing - closet, back)
     shell.add("bathroom", bath, door_from=private[0] if is_ensuite else "hall")
@@ -91,7 +92,7 @@ def _along_a_hall(draws: HomeDraws, private: Sequence[str], is_bungalow: bool) -
     has_two_fronts = is_bungalow or draws.chance(0.25 * len(private))
     facades = {NORTH, *([SOUTH] if has_two_fronts else []), *([EAST] if draws.chance(0.4) else [])}
     shell = Shell(set(SIDES) if is_bungalow else facades)
-    north, hall = draws.between(7, 9), draws.between(2, 3)
+    north, hall = draws.between(7, 9), 2 + (len(private) > 1 and draws.chance(0.5))
     south = draws.between(6, 7) if has_two_fronts else draws.between(4, 5)
     enters_at_end = not is_bungalow and has_two_fronts and draws.chance(0.6)
     own_kitchen = has_two_fronts and draws.chance(0.55)
@@ -116,7 +117,7 @@ def _along_a_hall(draws: HomeDraws, private: Sequence[str], is_bungalow: bool) -
             rooms[name] = rooms.get(name, frozenset()) | block(left, row, width, depth)
             left += width
     # A hall need not reach past the last door, so the room at that end takes the rest.
-    if not enters_at_end and (spare := min(uppers[upper[0]], lowers[lower[0]]) - 2) >= 3:
+    if not enters_at_end and (spare := min(uppers[upper[0]], lowers[lower[0]]) - 2) >= 2:
         _give(rooms, upper[0], block(0, north, spare, hall))
     if living_in_row and (spare := min(uppers["living"], lowers["kitchen"]) - 2) >= 3:
         _give(rooms, "living", block(length - spare, north, spare, hall))
@@ -126,7 +127,7 @@ def _along_a_hall(draws: HomeDraws, private: Sequence[str], is_bungalow: bool) -
         _add_end_rooms(shell, draws, length, top + south, own_kitchen, is_bungalow)
     shell.exits["front_door"] = "hall", WEST if enters_at_end else SOUTH
     if is_bungalow:
-        shell.exits["back_door"] = "living", NORTH
+        shell.exits["garden_door"] = "living", NORTH
     return shell
 
 
@@ -159,10 +160,11 @@ def _width(draws: HomeDraws, name: str, is_main: bool, depth: int) -> int:
 def _make_equally_long(first: dict[str, int], second: dict[str, int]) -> int:
     """Widen the rooms of the shorter row, the widest first, and return the length of both."""
     shorter, longer = sorted((first, second), key=lambda widths: sum(widths.values()))
-    growing = [name for name in sorted(shorter, key=lambda n: -shorter[n]) if name != "wc"]
+    by_width = sorted(shorter, key=lambda name: -shorter[name])
+    growing = [name for n in range(2) for name in by_width if n < _MOST_STRETCH.get(name, 2)]
     missing = sum(longer.values()) - sum(shorter.values())
-    if missing > _MOST_STRETCH * len(growing):
+    if missing > len(growing):
         raise DoesNotFitError
-    for nth in range(missing):
-        shorter[growing[nth % len(growing)]] += 1
+    for name in growing[:missing]:
+        shorter[name] += 1
     return sum(longer.values())

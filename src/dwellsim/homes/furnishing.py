@@ -2,9 +2,19 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
+from typing import Any
 
 from dwellsim.homes.draws import HomeDraws
-from dwellsim.homes.geometry import EAST, SOUTH, DoesNotFitError, Tile, across, moved, opposite
+from dwellsim.homes.geometry import (
+    EAST,
+    SOUTH,
+    DoesNotFitError,
+    Tile,
+    across,
+    moved,
+    opposite,
+    straight_runs,
+)
 from dwellsim.homes.households import HomeMember, HomePeople
 from dwellsim.homes.openings import ShellOpenings
 from dwellsim.homes.room_space import FurnitureSpot, PlacedPiece, RoomSpace
@@ -25,7 +35,7 @@ def furnish(
     rooms = {name: RoomSpace(name, openings, pieces, draws) for name in openings.shell.rooms}
     has_study = "study" in rooms
     for name, members in sleepers.items():
-        _bedroom(rooms[name], members, has_study)
+        _bedroom(rooms[name], members, has_study, is_the_only_one=len(sleepers) == 1)
     _bathroom(rooms["bathroom"])
     _kitchen(rooms["kitchen"], people, has_utility="utility" in rooms)
     _lounge(rooms["living"], rooms["kitchen"])
@@ -55,17 +65,23 @@ def _in_a_corner(
     return None
 
 
-def _bedroom(room: RoomSpace, members: Sequence[HomeMember], has_study: bool) -> None:
+def _bedroom(
+    room: RoomSpace, members: Sequence[HomeMember], has_study: bool, is_the_only_one: bool
+) -> None:
     names, draws = [member.name for member in members], room.draws
+
+    def owned() -> dict[str, Any]:
+        return {} if is_the_only_one else {"owner": list(names)}
+
     if members[0].is_adult():
-        bed = _double_bed(room, "bed" if room.name == "bedroom" else f"{names[0]}_bed", owner=names)
+        bed = _double_bed(room, "bed" if room.name == "bedroom" else f"{names[0]}_bed", **owned())
         if not bed and len(members) == 1:
             bed = _single_bed(room, f"{names[0]}_bed")
         _needed(bed)
     else:
         for name in names:
             _needed(_single_bed(room, f"{name}_bed"))
-    _in_a_corner(room, "wardrobe", draws.between(2, 4), 2, is_tall=True, owner=list(names))
+    _in_a_corner(room, "wardrobe", draws.between(2, 4), 2, is_tall=True, **owned())
     for member in members:
         at_a_desk = member.persona in _AT_A_DESK or (member.persona == "child" and member.age > 7)
         if at_a_desk and not (has_study and member.is_adult()):
@@ -144,14 +160,18 @@ def _kitchen(room: RoomSpace, people: HomePeople, has_utility: bool) -> None:
         ("freezer", 1, 0.45),
         ("washer", 1, 0.7 * (not has_utility)),
     ]
-    last: FurnitureSpot | None = None
+    row: list[FurnitureSpot] = []
+
+    def gap_to_row(spot: FurnitureSpot) -> int:
+        """In tiles, from the nearest unit. Round a corner, there is always a small one."""
+        pairs = ((a, b) for unit in row for a in unit.tiles() for b in spot.tiles())
+        return min(abs(a[0] - b[0]) + abs(a[1] - b[1]) for a, b in pairs) - 1
 
     def in_the_row(spot: FurnitureSpot) -> float:
-        if last is None:  # it starts where the wall ahead is longest
-            ahead = (spot.rows(0, 1, margin) for margin in range(1, 9))
-            usable = room.tiles - room.kept_clear
-            return 3 * room.in_a_corner(spot) + max(len(row & usable) for row in ahead)
-        return 2 * (spot.facing == last.facing) - 2 * spot.distance_to(last.tiles())
+        if not row:  # it starts where the wall is longest
+            wall = next(run for run in straight_runs(room.walls) if spot.back_edge() in run)
+            return 3 * room.in_a_corner(spot) + len({e.tile for e in wall} - room.kept_clear)
+        return (spot.facing == row[-1].facing) - 3 * gap_to_row(spot)
 
     def before_it(spot: FurnitureSpot) -> set[Tile]:
         return spot.front(2) & room.tiles | spot.front()
@@ -159,8 +179,12 @@ def _kitchen(room: RoomSpace, people: HomePeople, has_utility: bool) -> None:
     for name, width, share in units:
         if draws.chance(share):
             spots = room.along_walls(width, 1, is_tall=name in ("fridge", "freezer", "stove"))
-            spot = room.place(name, spots, in_the_row, before_it)
-            last = _needed(spot) if share == 1 else spot or last
+            is_needed = share == 1 or name == "microwave"
+            near = [spot for spot in spots if is_needed or gap_to_row(spot) == 0]
+            if spot := room.place(name, near, in_the_row, before_it):
+                row.append(spot)
+            elif is_needed:
+                raise DoesNotFitError
 
 
 def _lounge(room: RoomSpace, kitchen: RoomSpace) -> None:
@@ -276,8 +300,10 @@ def _odds_and_ends(rooms: Mapping[str, RoomSpace], people: HomePeople, draws: Ho
     if not has_desk and (draws.chance(0.4) or _AT_A_DESK & {m.persona for m in people.members}):
         _desk(living)
     if len(living.free) > 50:
-        by_sofa = sofa.front(2)
-        living.place("armchair", living.along_walls(2, 2), lambda s: -s.distance_to(by_sofa))
+        beside, before = sofa.rows(0, sofa.depth, margin=1), sofa.front(3)
+        apart = [spot for spot in living.along_walls(2, 2) if beside.isdisjoint(spot.tiles())]
+        close = [spot for spot in apart if spot.distance_to(before) < 6]
+        living.place("armchair", close, lambda spot: -spot.distance_to(before))
         _in_a_corner(living, "bookcase", 3, 2, is_tall=True)
     for pet in (member for member in people.members if member.role == "pet"):
         _in_a_corner(living, f"{pet.persona}_bed", 1)

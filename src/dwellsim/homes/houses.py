@@ -31,17 +31,19 @@ def terraced_house(draws: HomeDraws, private: Sequence[str]) -> Shell:
     shell = Shell({NORTH, SOUTH, *([WEST] if draws.chance(0.5) else [])})
     has_box_room = len(private) > 2
     front = draws.between(5, 6) if has_box_room else draws.between(3, 4)
-    middle = _add_stairs(shell, draws, draws.between(4, 5) + has_box_room * draws.below(2), front)
+    middle = _add_stairs(shell, draws, 4 + (has_box_room and draws.chance(0.6)), front)
     left, wing, depth = middle.width, draws.between(6, 9), middle.depth
     back = middle.head + draws.below(2) * has_box_room
     hall = block(0, middle.head, left, depth - middle.head)
     _add_landing(shell, middle, middle.foot)
     shell.add("living", block(left, back, wing, depth - back), door_from="hall")
 
+    has_wc = draws.chance(0.5)
     out = draws.one_of((0, 0, 2, 3, 4))  # a later extension into the garden
+    out = max(out, 7 - middle.landing) if has_wc else out
     kitchen = block(0, -out, left, middle.head + out)
     dining = block(left, -out, wing, back + out)
-    if draws.chance(0.5):  # a toilet behind the stairs, off a longer hall
+    if has_wc:  # behind the stairs, off a longer hall
         behind = block(0, middle.landing - 2, left, 4)
         shell.add("wc", block(0, middle.landing - 2, 2, 4), door_from="hall")
         hall |= behind - shell.rooms["wc"].tiles

@@ -39,6 +39,9 @@ class FurnitureSpot(NamedTuple):
     def tiles(self) -> set[Tile]:
         return self.rows(0, self.depth)
 
+    def back_edge(self) -> TileEdge:
+        return TileEdge(self.corner, opposite(self.facing))
+
     def front(self, rows: int = 1) -> set[Tile]:
         return self.rows(self.depth, rows)
 
