@@ -1,14 +1,22 @@
-"""Draws the pictures of a placement and of the studio. Usage: python -m docs.picture"""
+"""Draws the pictures of generated homes, a placement and the studio. Usage: python -m docs.picture"""
 
 import shutil
 import tempfile
 from pathlib import Path
 
 import dwellsim
+from dwellsim.study.corpus.plan_sheet import plan_sheet
 from tests.browsers import Tab, chromium
 from tests.servers import Server
 
 PICTURES = Path(__file__).with_name("pictures")
+
+with tempfile.TemporaryDirectory() as folder:
+    files = {
+        seed: dwellsim.new(random=True, seed=seed, out=f"{folder}/{seed}")[0] for seed in range(12)
+    }
+    homes = {f"seed {seed}": dwellsim.load(file) for seed, file in files.items()}
+    plan_sheet(homes).savefig(PICTURES / "homes.png")
 
 with tempfile.TemporaryDirectory() as folder:
     placed = dwellsim.place("apartment", sensors=6, out=folder)

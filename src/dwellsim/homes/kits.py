@@ -13,6 +13,7 @@ from dwellsim.space.furniture import kind_of
 SHARES = {"grid": 1.0, "areas": 2.5, "sparse": 2.5, "contacts": 2.5, "zigbee": 1.5}
 _SELDOM_WATCHED = ("store", "closet", "utility", "guest_room")
 _ZIGBEE_MOTION = ("aqara_rtcgq11lm", "aqara_p1", "hue_motion", "ikea_vallhorn")
+_FIRING_FALSELY = {"motion": 0.1, "pressure": 0.1}
 _UNUSED = ("guest_bed", "dog_bed", "cat_bed", "bedside_table", "coffee_table")
 
 
@@ -74,13 +75,13 @@ class KitFitter:
         self._on_objects("contact", dishwasher=0.6)
         self._on_objects("water", toilet=0.95, basin=0.4, shower=0.4, sink=0.2)
         self._on_objects("switch", microwave=0.9, toaster=0.4)
-        self._mats(0.85, bed=0.7, sofa=0.55)
+        self._mats(0.85, bed=0.7 if "bedroom_door_contact" in self.sensors else 1, sofa=0.6)
 
     def zigbee(self) -> None:
         """What a household buys: motion sensors with long holds, contacts, thermometers, plugs."""
         product = self.draws.one_of(_ZIGBEE_MOTION)
         for name in self._rooms(seldom=0.2):
-            if use_of(name) in ("living", "hall", "kitchen") or self.draws.chance(0.75):
+            if use_of(name) in ("living", "bedroom", "kitchen") or self.draws.chance(0.75):
                 self.sensors[f"{name}_motion"] = {
                     "type": "motion",
                     "room": name,
@@ -101,6 +102,14 @@ class KitFitter:
                 "object": name,
                 "product": "tuya_ts011f",
             }
+
+    def add_false_triggers(self) -> None:
+        """In the real logs, mats and motion sensors now and then fire in an empty home."""
+        for sensor in self.sensors.values():
+            share = 0.7 if "chatter" in sensor else _FIRING_FALSELY.get(str(sensor["type"]), 0)
+            if self.draws.chance(share):
+                hours = round(self.draws.by_ratio(4, 48) * (1 if "chatter" in sensor else 4))
+                sensor["faults"] = [{"type": "false_trigger", "every": f"{hours}h"}]
 
     def _motion_keys(self, least_hold_s: float, most_hold_s: float) -> dict[str, object]:
         """One home has one make of sensor."""
@@ -200,4 +209,5 @@ def fit_kit(kit: str, home: FurnishedDwelling, draws: HomeDraws) -> dict[str, di
     """The section `sensors` of its scenario."""
     fitter = KitFitter(home, draws)
     getattr(fitter, kit)()
+    fitter.add_false_triggers()
     return fitter.sensors

@@ -14,12 +14,14 @@ _ILL_EVERY = "180d"
 #: The share of these adults who are night owls, and by how many hours they are later still.
 _FREE_TO_BE_LATE = ("office_worker", "remote_worker", "retiree", "unemployed", "student")
 _NIGHT_OWLS, _OWL_HOURS, _LATEST_HOURS = 0.2, (1, 3), 3.5
+#: The earliest that anyone is; and a factor on all small movements, from the CASAS sample.
+_EARLIEST_HOURS, _STILLER = -1.6, 0.6
 #: Those who live alone go out more, and differ more in that: a factor, and an exponent.
 _ALONE_GOES_OUT, _ALONE_SPREAD = 1.4, 1.3
 #: The share of office workers with no children who are seldom in: long days, and nights away.
-_SELDOM_IN = 0.35
+_SELDOM_IN = 0.45
 #: The range of the mean gap between a household's trips, in days.
-_OFTEN_AWAY, _SELDOM_AWAY = (9, 30), (40, 240)
+_OFTEN_AWAY, _SELDOM_AWAY = (7, 24), (40, 240)
 
 
 def people_entries(
@@ -76,12 +78,15 @@ def _traits(seed: int, member: HomeMember, lives_alone: bool, is_seldom_in: bool
     draws = HomeDraws(seed, member.name)
     if member.persona in _FREE_TO_BE_LATE and draws.chance(_NIGHT_OWLS):
         traits = traits._replace(late=min(traits.late + draws.uniform(*_OWL_HOURS), _LATEST_HOURS))
+    traits = traits._replace(
+        late=max(traits.late, _EARLIEST_HOURS), restless=max(_STILLER * traits.restless, 0.08)
+    )
     if lives_alone:
         traits = traits._replace(goes_out=_ALONE_GOES_OUT * traits.goes_out**_ALONE_SPREAD)
     if is_seldom_in:
         traits = traits._replace(
-            goes_out=draws.by_ratio(4, 15),
-            stays_out=draws.uniform(0.5, 2.5),
+            goes_out=draws.by_ratio(5, 25),
+            stays_out=draws.uniform(1, 3),
             sleep=traits.sleep - 0.6,
         )
     return traits

@@ -19,7 +19,7 @@ _LOG_SPREADS = {
     "cooks": 0.9,
     "up_at_night": 1.0,
     "leaves_open": 0.7,
-    "eats_on_sofa": 2.0,
+    "eats_on_sofa": 1.5,
 }
 _SPEED_SPREAD = 0.1
 
