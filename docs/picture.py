@@ -1,4 +1,4 @@
-"""Draws the pictures of generated homes, a placement and the studio. Usage: python -m docs.picture"""
+"""Draws the pictures of homes, a placement and the studio. Usage: python -m docs.picture"""
 
 import shutil
 import tempfile
