@@ -20,6 +20,7 @@ PARTS = (
     "linac",
     "kernel",
     "mqtt",
+    "copies",
     "fleet",
     "crowd",
     "radio",

@@ -1,13 +1,14 @@
 """dwellsim simulates people, sensors and devices in a building, on one clock.
 
 Each command has a function of its name here. The exceptions are `import_`, `list_examples`,
-`make_homes` and `Run.export`. The names load on first use, so that `dwellsim.devs` can be imported
-alone, on a board too.
+`make_homes` and `Run.export`; and `run --copies` is `run_copies`. The names load on first use, so
+that `dwellsim.devs` can be imported alone, on a board too.
 """
 
 __version__ = "0.1.0"
 __all__ = [
     "Batch",
+    "Copies",
     "Corpus",
     "ExpectationError",
     "Http",
@@ -32,6 +33,7 @@ __all__ = [
     "make_homes",
     "new",
     "open_batch",
+    "open_copies",
     "open_corpus",
     "open_run",
     "place",
@@ -39,6 +41,7 @@ __all__ = [
     "replay",
     "report",
     "run",
+    "run_copies",
     "schema",
     "score",
     "serve",
@@ -70,6 +73,8 @@ if TYPE_CHECKING:
     from dwellsim.study.batch.folder import Batch, open_batch
     from dwellsim.study.batch.running import batch
     from dwellsim.study.compare import compare
+    from dwellsim.study.copies.folder import Copies, open_copies
+    from dwellsim.study.copies.running import run_copies
     from dwellsim.study.corpus.folder import Corpus, open_corpus
     from dwellsim.study.corpus.running import make_homes
     from dwellsim.study.episodes import write_episode as episode
@@ -80,6 +85,7 @@ if TYPE_CHECKING:
 # No name here may be that of a subpackage, since importing one sets the attribute of its name.
 _HOMES = {
     "Batch": "study.batch.folder.Batch",
+    "Copies": "study.copies.folder.Copies",
     "Corpus": "study.corpus.folder.Corpus",
     "ExpectationError": "engine.expectations.ExpectationError",
     "Http": "live.wot.server.Http",
@@ -104,6 +110,7 @@ _HOMES = {
     "new": "commands.starting.new",
     "make_homes": "study.corpus.running.make_homes",
     "open_batch": "study.batch.folder.open_batch",
+    "open_copies": "study.copies.folder.open_copies",
     "open_corpus": "study.corpus.folder.open_corpus",
     "open_run": "runs.open_run",
     "place": "study.place.place",
@@ -111,6 +118,7 @@ _HOMES = {
     "replay": "live.replaying.replay",
     "report": "commands.results.report",
     "run": "engine.running.run",
+    "run_copies": "study.copies.running.run_copies",
     "schema": "commands.scenarios.schema",
     "score": "retrieval.scoring.score",
     "serve": "server.serving.serve",

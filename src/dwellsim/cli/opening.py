@@ -22,8 +22,7 @@ def opened_results(folder: Path) -> "Results":
 
     found = open_results(folder)
     if caveat := found.caveat():
-        advice = (
-            "" if isinstance(found, dwellsim.Run) else " Its command, given again, tries the rest."
-        )
+        can_resume = not isinstance(found, dwellsim.Run) and not isinstance(found, dwellsim.Copies)
+        advice = " Its command, given again, tries the rest." if can_resume else ""
         print_aside(f"{folder}: {caveat}{advice}")
     return found

@@ -6,7 +6,7 @@ import sys
 from typer import Exit
 
 import dwellsim
-from dwellsim.cli import brokers
+from dwellsim.cli import brokers, copies
 from dwellsim.cli.arguments import Given, command, switch
 from dwellsim.cli.opening import opened_run
 from dwellsim.cli.wording import print_aside
@@ -22,7 +22,7 @@ _RUN_FLAGS = [
 ]
 
 
-@command(RunOptions, extra=[*_RUN_FLAGS, *brokers.PUBLISHING_FLAGS])
+@command(RunOptions, extra=[*_RUN_FLAGS, *brokers.PUBLISHING_FLAGS, *copies.FLAGS])
 def run(given: Given) -> None:
     """With --http, --home-assistant or --outside it runs in real time, unless you give --speed."""
     from dwellsim.cli.progress import progress_bar
@@ -30,7 +30,11 @@ def run(given: Given) -> None:
     from dwellsim.engine.running import Interrupted
 
     as_json = given.pop("as_json", False)
+    copies.check_flags(given)
     _gather_run_flags(given)
+    if "copies" in given:
+        copies.run_copies(given, as_json)
+        return
     ending: Interrupted | dwellsim.ExpectationError | None = None
     try:
         with progress_bar() as on_progress:

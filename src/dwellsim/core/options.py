@@ -53,6 +53,7 @@ class Option(StrEnum):
     CA_FILE = auto()
     CERT_FILE = auto()
     CLIENT_PER_SENSOR = auto()
+    COPIES = auto()
     COPY = auto()
     COSIM = auto()
     COSIM_TIMEOUT_S = auto()

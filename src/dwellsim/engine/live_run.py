@@ -219,9 +219,11 @@ class LiveRun:
         record = opening_record(self.scenario, self.seed)
         return with_fleet_sensors(record, self.world, self.scenario.spec.start)
 
-    def record_to(self, out: str | Path | None, threaded: bool = False) -> RunRecorder:
+    def record_to(
+        self, out: str | Path | None, threaded: bool = False, among: int = 1
+    ) -> RunRecorder:
         """Write all rows to the new folder `out`, by default runs/NAME-N. Call it at the start."""
-        self.recorder = RunRecorder(self.scenario, self.seed, self.length, out, threaded)
+        self.recorder = RunRecorder(self.scenario, self.seed, self.length, out, threaded, among)
         self.recorder.processes = self.interfaces.processes.values()
         return self.recorder
 

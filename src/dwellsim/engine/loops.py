@@ -175,6 +175,15 @@ class SteeredLoop(RunLoop):
             session.follow_edit(self.live)
 
 
+def has_rows_to_send(scenario: Scenario) -> bool:
+    """Whether some of its messages to a broker can only be made from its rows."""
+    agents = scenario.declared.agents
+    # Agents that their own layer records, such as a crowd's, are heard of only through their rows.
+    return has_unannounced_readings(scenario) or any(
+        agents.names_of(role) for role in agents.roles if not role.is_recorded
+    )
+
+
 def has_unannounced_readings(scenario: Scenario) -> bool:
     """Whether it has a fleet or a scanning radio, whose readings come only as batches of rows."""
     return bool(scenario.fleet) or any(radio.scan for radio in scenario.spec.radios.values())

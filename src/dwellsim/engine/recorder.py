@@ -27,7 +27,7 @@ from dwellsim.scenario.saving import scenario_files
 from dwellsim.simulators.outside.process import OutsideProcess
 
 _FLUSH_S = 2.0
-_FLUSH_ROWS = 200_000
+_FLUSH_ROWS, _FEWEST_FLUSH_ROWS = 200_000, 4_000
 #: The keys of run.json that an edit can change.
 _EDITABLE = ("sensors", "actuators", "radios", "subscribes", "building")
 
@@ -37,6 +37,9 @@ class RunRecorder:
 
     Making one makes the folder. Flush it only when the models have caught up, so that all tables
     are complete up to the same moment. If it is `threaded`, a thread writes the files.
+
+    `among` is the number of runs that this process records at once. With several, they share the
+    time and the memory for writing, and the scenario is stored as JSON, which is quicker.
     """
 
     def __init__(
@@ -46,7 +49,10 @@ class RunRecorder:
         length: int | None,
         out: str | Path | None,
         threaded: bool,
+        among: int = 1,
     ) -> None:
+        self.among = among
+        self._most_rows = max(_FLUSH_ROWS // among, _FEWEST_FLUSH_ROWS)
         self.scenario, self.seed, self.length = scenario, seed, length
         #: The contents of run.json.
         self.info: dict[str, Any] = opening_record(scenario, seed) | origin_entry(scenario, out)
@@ -77,10 +83,11 @@ class RunRecorder:
         self.writer.add(rows)
 
     def is_full(self) -> bool:
-        return self.writer.rows_held >= _FLUSH_ROWS
+        return self.writer.rows_held >= self._most_rows
 
     def is_due(self) -> bool:
-        return self.is_full() or time.monotonic() - self._flushed >= _FLUSH_S
+        """Whether to flush now. Whoever drives several runs also flushes each in turn."""
+        return self.is_full() or (self.among == 1 and time.monotonic() - self._flushed >= _FLUSH_S)
 
     def flush(self, world: World, now: int) -> None:
         self._write(world, now, {})
@@ -146,7 +153,9 @@ class RunRecorder:
         changes: dict[str, object] = {"seed": self.seed}
         if self.length is not None and self.length < LONGEST:
             changes["duration"] = format_duration(self.length)
-        files = scenario_files(self.scenario, SCENARIO_FILE, defaults=True, changes=changes)
+        files = scenario_files(
+            self.scenario, SCENARIO_FILE, defaults=True, changes=changes, as_json=self.among > 1
+        )
         return dict(reversed(files.items()))
 
     def _write(

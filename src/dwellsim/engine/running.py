@@ -15,7 +15,7 @@ from dwellsim.engine.loops import (
     Listeners,
     RunLoop,
     SteeredLoop,
-    has_unannounced_readings,
+    has_rows_to_send,
 )
 from dwellsim.engine.pacing import paced_clock
 from dwellsim.options.model import takes
@@ -115,13 +115,8 @@ def _connect(stack: ExitStack, live: LiveRun, options: RunOptions) -> Listeners:
     link, http, steering = options.link, options.http, options.steering
     session = stack.enter_context(link.connected(live.describe())) if link else None
     watchers: list[Watcher] = [stack.enter_context(http.serving())] if http else []
-    agents = live.scenario.declared.agents
-    # Agents that their own layer records, such as a crowd's, are heard of only through their rows.
-    has_rows_to_send = has_unannounced_readings(live.scenario) or any(
-        agents.names_of(role) for role in agents.roles if not role.is_recorded
-    )
     # A watcher makes the run catch up five times a second, which delays a paced run's readings.
-    if session and (steering or has_rows_to_send):
+    if session and (steering or has_rows_to_send(live.scenario)):
         watchers.append(session.watcher)
     if steering and steering.watcher:
         watchers.append(steering.watcher)

@@ -1,6 +1,9 @@
 """Generates one home from a seed, as the text of an ordinary scenario."""
 
+import json
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 from dwellsim.core.specs.durations import format_duration
 from dwellsim.core.units import DAY
@@ -21,7 +24,7 @@ DEFAULT_DURATION = 14 * DAY
 class GeneratedHome:
     """A generated scenario, and the facts by which it differs from others."""
 
-    text: str
+    data: dict[str, Any]
     seed: int
     residents: int
     household: str
@@ -29,6 +32,16 @@ class GeneratedHome:
     rooms: int
     kit: str
     dwelling: str
+
+    @cached_property
+    def text(self) -> str:
+        """The scenario as YAML, for people to read and edit."""
+        return home_text(self.data)
+
+    @property
+    def json_text(self) -> str:
+        """The same scenario as JSON, which is many times quicker to write and to load."""
+        return json.dumps(self.data, default=str)
 
 
 def generate_home(
@@ -54,7 +67,7 @@ def generate_home(
         "people": people_entries(seed, people, home, options.anomalies),
     }
     return GeneratedHome(
-        home_text(data),
+        data,
         seed,
         len(people.residents()),
         people.kind,

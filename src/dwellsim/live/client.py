@@ -52,7 +52,7 @@ class BrokerConnection:
         self.on_message: Callable[[str, bytes, bool], object] = lambda *message: None
         self.no_delay = True
         self.up = False
-        self.times_up = 0
+        self.times_up = self.sent = 0
         self.window = _WINDOW
         #: The properties of the latest CONNACK.
         self.connack: Any = None

@@ -57,6 +57,10 @@ class BrokerConnections:
         self.notes: list[str] = []
         self.sent = 0
         self.abandoned = False
+        #: The latest error that `failure` has made.
+        self.last_failure: RunError | None = None
+        #: What to do if the broker takes too few clients.
+        self.fewer_clients_advice = f"Leave out {Option.CLIENT_PER_SENSOR}"
         self._next_upkeep = 0.0
         self._was_up, self._trying = True, False
         #: The largest packet and the flags that a broker without MQTT 5 has accepted so far.
@@ -87,9 +91,13 @@ class BrokerConnections:
         if self.access.version is None:
             self.access = replace(self.access, version="5" if self.features.announced else "3.1.1")
         for connection in self.all:
-            self._connect_client(connection)
-            for topic in connection.denied:
-                self.notify(f"The broker does not let us subscribe to {topic}.")
+            self.connect_client(connection)
+
+    def connect_client(self, connection: BrokerConnection) -> None:
+        """Connect one client. `connect` does so for those that were added before it."""
+        self._connect_client(connection)
+        for topic in connection.denied:
+            self.notify(f"The broker does not let us subscribe to {topic}.")
 
     def check_size(self, topic: str, text: str, qos: int) -> None:
         if most := self.features.packet_bytes:
@@ -121,6 +129,7 @@ class BrokerConnections:
         else:
             self._send_alone(connection, topic, text, qos, retain)
         self.sent += 1
+        connection.sent += 1
         if self.rate.is_set:
             self.rate.count()
 
@@ -187,6 +196,13 @@ class BrokerConnections:
             pass
         self.set_no_delay(had_no_delay)
 
+    def deliver(self) -> None:
+        """As `drain`, and then wait until the embedded broker's subscribers have it all too."""
+        self.drain()
+        if self.embedded:
+            self.wait_for(self.embedded.deliver().done, patient=True)
+            self.relay_notes()
+
     def set_no_delay(self, no_delay: bool) -> None:
         if no_delay != self.all[0].no_delay:
             for connection in self.all:
@@ -205,7 +221,10 @@ class BrokerConnections:
             if options := self.shortening_advice(too_large):
                 cause += f", or send shorter messages: {options}"
         end = "" if cause.endswith("?") else "."
-        return RunError(f"Cannot use the broker at {self.access.address}: {cause}{end}")
+        self.last_failure = RunError(
+            f"Cannot use the broker at {self.access.address}: {cause}{end}"
+        )
+        return self.last_failure
 
     def _refusal(self, connection: BrokerConnection) -> RunError:
         cause = str(connection.refusal)
@@ -246,8 +265,8 @@ class BrokerConnections:
                 return self._adopt(tried) if tried != features else None
         if let_in := self.all.index(connection):
             advice = (
-                f"It took {let_in:,} of our {len(self.all):,} clients. Leave out "
-                f"{Option.CLIENT_PER_SENSOR}, or raise its limit (in Mosquitto, max_connections)"
+                f"It took {let_in:,} of our {len(self.all):,} clients. "
+                f"{self.fewer_clients_advice}, or raise its limit (in Mosquitto, max_connections)"
             )
         elif features.announced:  # so it has just let in a client with no will
             wanted = connection.will[0] if connection.will else ", ".join(connection.filters)

@@ -77,12 +77,13 @@ class Discovery:
         self._add(actuator.type if actuator.switched else "number", device, "state", True, config)
 
     def _device(self, family: str, name: str, kind: str, room: str | None) -> dict[str, Any]:
+        home = self.topics.home
         return {
             "identifiers": [f"{self.prefix}{family}_{_slug(name)}"],
-            "name": name,
+            "name": name if home is None else f"home_{home}_{name}",
             "manufacturer": "dwellsim",
             "model": kind,
-            **({"suggested_area": room} if room else {}),
+            **({"suggested_area": room if home is None else f"home {home} {room}"} if room else {}),
         }
 
     def _add(

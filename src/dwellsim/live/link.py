@@ -49,25 +49,37 @@ class Mqtt(BrokerOptions):
     @contextmanager
     def connected(self, info: dict[str, Any]) -> Iterator[BrokerBridge]:
         with self.session(info, MqttSpec.model_validate(info["mqtt"]), commandable=True) as session:
-            bridge = BrokerBridge(session, info["subscribes"])
+            bridge = self.bridge(session, info)
             session.connect()
             yield bridge
+
+    def bridge(self, session: BrokerSession, info: Mapping[str, Any]) -> BrokerBridge:
+        return BrokerBridge(session, info["subscribes"])
 
     @contextmanager
     def session(
         self, info: Mapping[str, Any], spec: MqttSpec, commandable: bool
     ) -> Iterator[BrokerSession]:
-        wait_s = parse_duration(self.wait) / 1e6
         if self.client_per_sensor:
-            _make_room_for_sockets(len(info["sensors"]))
+            make_room_for_sockets(len(info["sensors"]), Option.CLIENT_PER_SENSOR)
         with ExitStack() as stack:
             connections = self.connections(stack)
-            topics = spec.topics(info["name"])
-            discovery = Discovery(info, topics, commandable) if self.home_assistant else None
-            publisher = Publisher(connections, info, spec, self.client_per_sensor, discovery)
-            session = BrokerSession(publisher, wait_s, self.forget)
+            session = self.session_on(connections, info, spec, commandable)
             stack.callback(lambda: connections.close(politely=session.signed_off))
             yield session
+
+    def session_on(
+        self,
+        connections: BrokerConnections,
+        info: Mapping[str, Any],
+        spec: MqttSpec,
+        commandable: bool,
+    ) -> BrokerSession:
+        """Add one home's clients to these connections. They are not connected yet."""
+        topics = spec.topics(info["name"])
+        discovery = Discovery(info, topics, commandable) if self.home_assistant else None
+        publisher = Publisher(connections, info, spec, self.client_per_sensor, discovery)
+        return BrokerSession(publisher, parse_duration(self.wait) / 1e6, self.forget)
 
     def connections(self, stack: ExitStack) -> BrokerConnections:
         """The connections, with no client yet. An embedded broker lasts as long as `stack`."""
@@ -107,9 +119,9 @@ def as_link(given: Mqtt | str) -> Mqtt:
     return given if isinstance(given, Mqtt) else Mqtt(given)
 
 
-def _make_room_for_sockets(clients: int) -> None:
+def make_room_for_sockets(clients: int, option: Option) -> None:
     most = _CLIENTS_ON_WINDOWS if WINDOWS else limits.CLIENTS
     if clients > most:
         message = f"this would make more than the limit of {most:,} clients."
-        raise InputError.at(Option.CLIENT_PER_SENSOR, message)
+        raise InputError.at(option, message)
     allow_open_files(2 * clients + 256)  # the embedded broker holds the other end of each

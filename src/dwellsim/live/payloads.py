@@ -48,7 +48,7 @@ class Payloads:
             for quantity in about["properties"]
         }
         self.own = topics.own
-        self.xes = MqttTopics.of(topics.scenario, spec.xes_base, "")
+        self.xes = MqttTopics.of(topics.scenario, spec.xes_base, "", topics.home)
         self.template = _Template(spec.payload)
         #: The latest whole second, and its text before and after the fraction.
         self._second: tuple[int | None, str, str] = None, "", ""
@@ -112,6 +112,7 @@ class Payloads:
         }
         unix = self.calendar.local(reading.reported).timestamp()
         fields |= {"unix": unix, "unix_ms": int(unix * 1_000 + 1e-4), "property": quantity}
+        fields["home"] = self.spec.home or 0
         return self.template.filled(fields | {"type": about["type"], "room": about.get("room")})
 
 

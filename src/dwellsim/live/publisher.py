@@ -153,12 +153,8 @@ class Publisher:
             self.send(topic, self.actuator_states[topic], retain=True)
 
     def sign_off(self, forget: bool) -> None:
-        """Say `offline`, and return once the broker has everything.
-
-        With `forget`, all retained messages are removed.
-        """
+        """Say `offline`. With `forget`, all retained messages are removed."""
         status = self.topics.own("status")
-        self.connections.drain()
         for topic in sorted(self.retained - {status}) if forget else ():
             self._send_retained(topic, "")
         self.on_send(status, "offline")
@@ -167,7 +163,6 @@ class Publisher:
         self.connections.publish(self.main, status, "offline", qos, True)
         if forget:
             self.connections.publish(self.main, status, "", qos, True)
-        self.connections.drain()
 
     def _send_retained(self, topic: str, text: str) -> None:
         """Send a retained message that has no simulated time, so a speed does not pace it."""

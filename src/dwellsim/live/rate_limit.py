@@ -19,8 +19,13 @@ class RateLimit:
     limit, and 0 means none. With None the default applies, except in a run with a chosen speed.
     """
 
-    def __init__(self, given: float | None, clock: Callable[[], float] = time.monotonic) -> None:
-        self.per_second = DEFAULT_RATE if given is None else given or math.inf
+    def __init__(
+        self,
+        given: float | None,
+        clock: Callable[[], float] = time.monotonic,
+        default: float = DEFAULT_RATE,
+    ) -> None:
+        self.per_second = default if given is None else given or math.inf
         self.is_default, self.is_set = given is None, self.per_second < math.inf
         self.is_paced: Callable[[], bool] = lambda: False
         self.held_back_s = 0.0

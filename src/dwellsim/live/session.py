@@ -25,11 +25,13 @@ class BrokerSession(Clock):
         self.between_instants: Callable[[], object] = lambda: None
         self.on_served: Callable[[], object] = lambda: None
         self.signed_off = False
+        #: False if other homes share its connections. Their SharedLink then waits for the broker.
+        self.is_alone = True
         self._serve_at = 0.0
         publisher.main.on_message = self._receive
         self.connections.rate.is_paced = self._is_paced
 
-    def connect(self) -> None:
+    def connect(self, remark: str = "") -> None:
         self.connections.connect()
         self.publisher.check_sizes()
         address, base = self.connections.access.address, self.publisher.topics.base
@@ -39,7 +41,7 @@ class BrokerSession(Clock):
             if first.startswith(f"{base}/")
             else f", and readings under {first.rpartition('/')[0]}/#".replace(" /#", " #")
         )
-        self.connections.notify(f"Publishing on {address}, under {base}/#{readings}")
+        self.connections.notify(f"Publishing on {address}, under {base}/#{readings}{remark}")
 
     def begin(self, pace: Clock | None, stopping: Callable[[], bool]) -> None:
         """Announce the home, and wait `wait_s` for subscribers."""
@@ -48,7 +50,7 @@ class BrokerSession(Clock):
         is_bulk = pace is None and not connections.rate.applies() and connections.features.announced
         # Only the main client's messages are pushed out in time for their acknowledgements.
         can_gather = self.publisher.spec.qos == 0 or not self.publisher.sensor_clients
-        connections.set_no_delay(not (is_bulk and can_gather))
+        connections.set_no_delay(not (is_bulk and can_gather and self.is_alone))
         self.publisher.send_pending()
         start = time.monotonic() + self.wait_s
         while time.monotonic() < start and not stopping():
@@ -69,16 +71,18 @@ class BrokerSession(Clock):
 
     def finish(self) -> None:
         connections = self.connections
+        if self.is_alone or self.publisher.sensor_clients:  # so that `offline` comes last
+            connections.drain()
         self.publisher.sign_off(self.forget)
-        if connections.embedded:
-            connections.wait_for(connections.embedded.deliver().done, patient=True)
-            connections.relay_notes()
-        self.signed_off = not connections.abandoned
+        if self.is_alone:
+            connections.deliver()
+            self.signed_off = not connections.abandoned
 
     def summary(self) -> dict[str, Any]:
+        clients = self.publisher.main, *self.publisher.sensor_clients.values()
         return {
             "broker": str(self.connections.access.address),
-            "sent": self.connections.sent,
+            "sent": sum(each.sent for each in clients),
             "reconnects": self.publisher.main.times_up - 1,
             "held_back_s": round(self.connections.rate.held_back_s, 3),
         }

@@ -12,7 +12,7 @@ from dwellsim.world.mqtt_topics import FIELD, BaseTopic, MqttTopics, SensorTopic
 
 PAYLOAD_FIELDS = (
     *("time", "unix", "unix_ms", "sensor", "type", "room", "seq"),
-    *("property", "value", "values", "cause"),
+    *("property", "value", "values", "cause", "home"),
 )
 
 
@@ -46,12 +46,18 @@ class MqttSpec(Spec):
     topic: SensorTopic = Field(
         "{base}/sensors/{sensor}",
         description="The topic of readings. It can use `{base}`, `{scenario}`, `{sensor}`, "
-        "`{type}` and `{room}`. With `{property}`, each property gets its own message.",
+        "`{type}`, `{room}` and `{home}`. With `{property}`, each property gets its own message.",
     )
     payload: Annotated[
         str, Field(max_length=limits.PAYLOAD_BYTES), AfterValidator(_check_payload)
     ] = Field(
         "json", description="The payload of readings: `json`, `value`, `linac` or a template."
+    )
+    home: int | None = Field(
+        None,
+        ge=0,
+        description="What `{home}` stands for in topics and payloads. By default 0. "
+        "A run of many copies sets it for each.",
     )
     qos: int = Field(1, ge=0, le=2, description="The quality of service.")
     retain: bool = Field(False, description="Whether the broker keeps each sensor's last reading.")
@@ -74,4 +80,4 @@ class MqttSpec(Spec):
     )
 
     def topics(self, scenario: str) -> MqttTopics:
-        return MqttTopics.of(scenario, self.base, self.topic)
+        return MqttTopics.of(scenario, self.base, self.topic, self.home)

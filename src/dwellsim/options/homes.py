@@ -1,7 +1,7 @@
 """The options that say what kind of home to generate."""
 
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Any
 
 from dwellsim.options.kinds import ChoiceKind, CountKind, NumberKind, OptionKind, TextKind
 from dwellsim.options.model import CommandOptions
@@ -40,3 +40,8 @@ class HomeOptions(CommandOptions):
             "give a number from 0 to 50 a week",
         ),
     ] = 0
+
+    def given_for_homes(self) -> dict[str, Any]:
+        """Those of these options that differ from their defaults."""
+        fields = HomeOptions.fields().items()
+        return {n: getattr(self, n) for n, field in fields if getattr(self, n) != field.default}

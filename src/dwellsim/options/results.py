@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     import dwellsim
 
 _Results = Annotated[
-    "dwellsim.Run | dwellsim.Batch | dwellsim.Corpus | str | Path",
+    "dwellsim.Run | dwellsim.Batch | dwellsim.Corpus | dwellsim.Copies | str | Path",
     FolderKind("The folder of a run, a batch or a corpus.", "RUN"),
 ]
 _Moment = Annotated[

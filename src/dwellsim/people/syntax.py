@@ -1,7 +1,7 @@
 """The grammar of AIL. Every statement has one shape; what it means is decided later."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 from lark import Lark, Token, Transformer, UnexpectedCharacters, UnexpectedToken
@@ -32,6 +32,7 @@ _GRAMMAR = r"""
     %ignore /\/\/[^\n]*/
     %ignore /\/\*.*?\*\//s
 """
+_SHORT = 100_000  # characters
 _SIMPLE_WORD = re.compile(r"[\w.]+")
 
 
@@ -110,9 +111,16 @@ def _parser() -> Lark:
     return Lark(_GRAMMAR, parser="lalr", transformer=_StatementBuilder())
 
 
+@lru_cache(8)
+def _parsed_short(text: str) -> Any:
+    """Most loads parse the built-in macros, and many the same script. Nobody changes the result."""
+    return _parser().parse(text)
+
+
 def parse(source: ScriptSource) -> list[Statement]:
     try:
-        statements: Any = _parser().parse(source.text)
+        read = _parsed_short if len(source.text) <= _SHORT else _parser().parse
+        statements: Any = read(source.text)
     except UnexpectedCharacters as error:
         if source.text.startswith("/*", error.pos_in_stream or 0):
             message = 'this comment is never closed. End it with "*/".'

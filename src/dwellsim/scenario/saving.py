@@ -19,17 +19,22 @@ _LARGE = 300_000  # characters
 
 
 def scenario_files(
-    scenario: Scenario, file_name: str, *, defaults: bool, changes: Mapping[str, object]
+    scenario: Scenario,
+    file_name: str,
+    *,
+    defaults: bool,
+    changes: Mapping[str, object],
+    as_json: bool = False,
 ) -> dict[str, str]:
     """The text of each file by name, parameters filled in. `defaults` spells those out too."""
     data, files = scenario_data(scenario, file_name, defaults=defaults, changes=changes)
-    return {file_name: scenario_text(data)} | files
+    return {file_name: scenario_text(data, as_json)} | files
 
 
-def scenario_text(data: dict[str, Any]) -> str:
+def scenario_text(data: dict[str, Any], as_json: bool = False) -> str:
     # JSON is YAML too, and for a large scenario it is far quicker to write and to read.
     text = json.dumps(escape(data), ensure_ascii=False)
-    return text if len(text) > _LARGE else _yaml(escape(data))
+    return text if as_json or len(text) > _LARGE else _yaml(escape(data))
 
 
 def scenario_data(

@@ -1,19 +1,22 @@
-"""Opens a folder of results, whether it is a run's, a batch's or a corpus's."""
+"""Opens a folder of results, whether it is a run's, a batch's, a corpus's or a load test's."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import dwellsim
 from dwellsim.study.batch import BATCH_FILE
+from dwellsim.study.copies import COPIES_FILE
 from dwellsim.study.corpus import CORPUS_FILE
 
 if TYPE_CHECKING:
-    Results = dwellsim.Run | dwellsim.Batch | dwellsim.Corpus
+    Results = dwellsim.Run | dwellsim.Batch | dwellsim.Corpus | dwellsim.Copies
 
 
 def open_results(given: "Results | str | Path") -> "Results":
     if not isinstance(given, str | Path):
         return given
+    if Path(given, COPIES_FILE).exists():
+        return dwellsim.open_copies(given)
     return open_run_set(Path(given)) if is_run_set(Path(given)) else dwellsim.open_run(given)
 
 

@@ -11,7 +11,7 @@ from dwellsim.core import limits
 from dwellsim.core.errors import quoted, unknown
 
 FIELD = re.compile(r"\{(\w+)\}")
-_SENSOR_FIELDS = ("base", "scenario", "sensor", "type", "room", "property")
+_SENSOR_FIELDS = ("base", "scenario", "home", "sensor", "type", "room", "property")
 
 
 @lru_cache(4_096)
@@ -23,6 +23,11 @@ def level(name: str) -> str:
         else "".join(f"%{byte:02X}" for byte in character.encode(errors="surrogatepass"))
         for character in name
     )
+
+
+def with_home(template: str, home: int | None) -> str:
+    """The template with `{home}` filled in. A home that runs alone is number 0."""
+    return template.replace("{home}", str(home or 0))
 
 
 def _checker(*fields: str, wildcards: bool = False) -> Callable[[str], str]:
@@ -45,9 +50,9 @@ def _checker(*fields: str, wildcards: bool = False) -> Callable[[str], str]:
     return check
 
 
-check_filter = _checker("base", wildcards=True)
-BaseTopic = Annotated[str, AfterValidator(_checker("scenario"))]
-TopicName = Annotated[str, AfterValidator(_checker("base"))]
+check_filter = _checker("base", "home", wildcards=True)
+BaseTopic = Annotated[str, AfterValidator(_checker("scenario", "home"))]
+TopicName = Annotated[str, AfterValidator(_checker("base", "home"))]
 TopicFilter = Annotated[str, AfterValidator(check_filter)]
 SensorTopic = Annotated[str, AfterValidator(_checker(*_SENSOR_FIELDS))]
 
@@ -58,10 +63,15 @@ class MqttTopics(NamedTuple):
     base: str
     scenario: str
     template: str
+    #: The number of this home among several, if it is one.
+    home: int | None = None
 
     @classmethod
-    def of(cls, scenario: str, base: str, template: str) -> "MqttTopics":
-        return cls(base.replace("{scenario}", level(scenario)).rstrip("/"), scenario, template)
+    def of(cls, scenario: str, base: str, template: str, home: int | None = None) -> "MqttTopics":
+        base, template = with_home(base, home), with_home(template, home)
+        return cls(
+            base.replace("{scenario}", level(scenario)).rstrip("/"), scenario, template, home
+        )
 
     def own(self, *names: str) -> str:
         """A topic under the base, with a level for each name."""
@@ -69,7 +79,7 @@ class MqttTopics(NamedTuple):
 
     def given(self, topic: str) -> str:
         """A topic or filter from the scenario."""
-        return topic.replace("{base}", self.base)
+        return with_home(topic, self.home).replace("{base}", self.base)
 
     def sensor(self, name: str, about: Mapping[str, object], quantity: str) -> str:
         """`about` has the sensor's type and room."""

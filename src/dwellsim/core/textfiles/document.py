@@ -7,7 +7,9 @@ as `no` or `007` stays a name.
 import json
 import re
 from collections.abc import Iterator
+from copy import deepcopy
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 from ruamel.yaml import YAML, events
@@ -23,6 +25,8 @@ _TOO_DEEP = f"values are nested deeper than the limit of {limits.NESTING}."
 _TOO_MANY = f"this holds more than the limit of {limits.VALUES:,} values, aliases counted in full."
 #: A long text counts as a value for each so many characters, or its aliases could fill the memory.
 _TEXT_A_VALUE = 16
+#: What was read from a text of up to so many characters is kept for its next load.
+_KEPT_TEXT = 100_000
 _HALF = re.compile("[\ud800-\udfff]")
 
 
@@ -43,6 +47,8 @@ class Document:
             if file.lower().endswith(".json"):
                 raise json_fault(error, file) from None
             self.data = self._read_yaml().data
+            if len(text) <= _KEPT_TEXT:  # the reader is shared, and whoever loads it changes this
+                self.data = deepcopy(self.data)
         except _RepeatedKey as error:
             if len(text) <= limits.YAML_BYTES:
                 self._read_yaml()  # which says on what line
@@ -75,8 +81,15 @@ class Document:
             size = limits.YAML_BYTES // 1_000_000
             raise InputError.at(self.file, f"YAML has a limit of {size} MB. Save this as JSON.")
         if self._yaml is None:
-            self._yaml = _YamlReader(self._text, self.file)
+            read = _kept_reader if len(self._text) <= _KEPT_TEXT else _YamlReader
+            self._yaml = read(self._text, self.file)
         return self._yaml
+
+
+@lru_cache(4)
+def _kept_reader(text: str, file: str) -> "_YamlReader":
+    """Reading YAML is most of a load, and one file is often loaded with many settings."""
+    return _YamlReader(text, file)
 
 
 class _RepeatedKey(Exception):

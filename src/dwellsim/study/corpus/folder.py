@@ -1,5 +1,6 @@
 """Opens a corpus folder."""
 
+from abc import abstractmethod
 from collections.abc import Iterator
 from contextlib import AbstractContextManager
 from pathlib import Path
@@ -12,7 +13,7 @@ from dwellsim.export.members import RunTag, split_of
 from dwellsim.runs import Run
 from dwellsim.runs.queries import Relations, database_of
 from dwellsim.runs.tables import schema
-from dwellsim.study.batch.run_set import RunSet, read_jobs, read_outcomes
+from dwellsim.study.batch.run_set import Jobs, RunSet, read_jobs, read_outcomes
 from dwellsim.study.batch.tables import numbered_rows
 from dwellsim.study.corpus.records import CorpusManifest
 
@@ -34,7 +35,37 @@ FACTS = pa.schema(
 _HOMES = pa.schema([("home", pa.int64()), *FACTS, ("split", pa.string())])
 
 
-class Corpus(RunSet[CorpusManifest]):
+class HomeSet(RunSet[Jobs]):
+    """A folder of numbered homes. It has the table `homes`, and `home` in every other."""
+
+    @property
+    @abstractmethod
+    def homes(self) -> pa.Table: ...
+
+    def connected(
+        self, confined: bool = False
+    ) -> AbstractContextManager[duckdb.DuckDBPyConnection]:
+        timezone = self.manifest.timezone
+
+        def views(database: duckdb.DuckDBPyConnection) -> Relations:
+            return {"homes": database.from_arrow(self.homes)} | {
+                name: numbered_rows(
+                    database,
+                    schema(name, timezone, self.manifest.tables),
+                    self.parts(name),
+                    "home",
+                    confined,
+                )
+                for name in self.manifest.tables
+            }
+
+        return database_of(views, timezone, confined)
+
+    def members(self) -> Iterator[tuple[Run, RunTag]]:
+        return ((self.run(n), RunTag({"home": n}, n)) for n in self.finished)
+
+
+class Corpus(HomeSet[CorpusManifest]):
     """A corpus folder as it was when it was opened. Each table is an attribute, as in a `Run`."""
 
     @property
@@ -46,28 +77,10 @@ class Corpus(RunSet[CorpusManifest]):
         ]
         return pa.Table.from_pylist(rows, _HOMES)
 
-    def connected(
-        self, confined: bool = False
-    ) -> AbstractContextManager[duckdb.DuckDBPyConnection]:
-        timezone = self.manifest.timezone
-
-        def views(database: duckdb.DuckDBPyConnection) -> Relations:
-            return {"homes": database.from_arrow(self.homes)} | {
-                name: numbered_rows(
-                    database, schema(name, timezone), self.parts(name), "home", confined
-                )
-                for name in self.manifest.tables
-            }
-
-        return database_of(views, timezone, confined)
-
     def findings(self) -> "Findings":
         from dwellsim.study.corpus.summary import summarise
 
         return summarise(self, self.homes)
-
-    def members(self) -> Iterator[tuple[Run, RunTag]]:
-        return ((self.run(n), RunTag({"home": n}, n)) for n in self.finished)
 
 
 def open_corpus(path: str | Path) -> Corpus:

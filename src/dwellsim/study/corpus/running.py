@@ -1,6 +1,5 @@
 """Makes a corpus, or the homes that one lacks."""
 
-import hashlib
 from contextlib import ExitStack, suppress
 from functools import partial
 from pathlib import Path
@@ -11,7 +10,6 @@ from dwellsim.core.options import Option, mark
 from dwellsim.core.specs import format_duration, parse_duration
 from dwellsim.homes import check_options
 from dwellsim.options.corpus import CorpusOptions
-from dwellsim.options.homes import HomeOptions
 from dwellsim.options.model import takes
 from dwellsim.study.batch.run_set import read_jobs
 from dwellsim.study.batch.scheduling import executor_for, finish
@@ -20,7 +18,7 @@ from dwellsim.study.checks import check_vacant
 from dwellsim.study.corpus import CORPUS_FILE
 from dwellsim.study.corpus.folder import Corpus, open_corpus
 from dwellsim.study.corpus.records import TIMEZONE, CorpusManifest
-from dwellsim.study.corpus.worker import home_of
+from dwellsim.study.corpus.worker import fingerprint_of
 from dwellsim.study.findings import CHECKING, OnProgress
 
 
@@ -53,7 +51,6 @@ def resume_corpus(out: Path, count: int | None, on_progress: OnProgress | None) 
 
 
 def _planned(options: CorpusOptions) -> CorpusManifest:
-    given = {name: getattr(options, name) for name in HomeOptions.fields()}
     manifest = CorpusManifest(
         name="homes",
         version=dwellsim.__version__,
@@ -61,14 +58,11 @@ def _planned(options: CorpusOptions) -> CorpusManifest:
         count=options.count,
         seed=options.seed,
         duration=format_duration(parse_duration(options.duration)),
-        options={
-            n: value for n, value in given.items() if value != HomeOptions.fields()[n].default
-        },
+        options=options.given_for_homes(),
         fingerprint="",
     )
     with suppress(Exception):  # a first home that cannot be generated is reported like any other
-        first = home_of(manifest.recipe, manifest.job(0).seed)
-        manifest.fingerprint = hashlib.sha256(first.text.encode()).hexdigest()
+        manifest.fingerprint = fingerprint_of(manifest)
     return manifest
 
 

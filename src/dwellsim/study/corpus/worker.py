@@ -1,6 +1,8 @@
 """Generates a corpus's homes in a worker process, and runs them."""
 
+import hashlib
 from pathlib import Path
+from typing import Any
 
 from dwellsim.core.specs import parse_duration
 from dwellsim.engine.running import run
@@ -12,7 +14,7 @@ from dwellsim.scenario.loading import load_draft
 from dwellsim.study.batch.records import BatchJob, RunOutcome
 from dwellsim.study.batch.worker import RunMaker
 from dwellsim.study.corpus.folder import FACTS
-from dwellsim.study.corpus.records import TIMEZONE, HomeRecipe
+from dwellsim.study.corpus.records import TIMEZONE, CorpusManifest, HomeRecipe
 
 
 class HomeMaker(RunMaker):
@@ -25,11 +27,19 @@ class HomeMaker(RunMaker):
     def make(self, job: BatchJob, out: Path) -> RunOutcome:
         home, duration = home_of(self.recipe, job.seed), self.recipe.duration
         file = self.folder / SCENARIO_FILE
-        scenario, problems = load_draft(file, home.text, kinds=self.kinds, strict=False)
+        scenario, problems = load_draft(file, home.json_text, kinds=self.kinds, strict=False)
         problems.raise_any()
         made = run(scenario, duration=duration, out=out)
-        facts = {name: getattr(home, name) for name in FACTS.names}
-        return RunOutcome(complete=True, facts=facts, parts=made.info["parts"])
+        return RunOutcome(complete=True, facts=facts_of(home), parts=made.info["parts"])
+
+
+def facts_of(home: GeneratedHome) -> dict[str, Any]:
+    return {name: getattr(home, name) for name in FACTS.names}
+
+
+def fingerprint_of(manifest: CorpusManifest) -> str:
+    """The SHA-256 of the first home that this version generates for the corpus."""
+    return hashlib.sha256(home_of(manifest.recipe, manifest.job(0).seed).text.encode()).hexdigest()
 
 
 def home_of(recipe: HomeRecipe, seed: int) -> GeneratedHome:

@@ -1,0 +1,84 @@
+"""The link from many homes in one process to one broker."""
+
+import time
+from contextlib import ExitStack
+from typing import Any, Self
+
+from dwellsim.core.options import Option
+from dwellsim.live import home_assistant
+from dwellsim.live.bridge import BrokerBridge
+from dwellsim.live.link import Mqtt, make_room_for_sockets
+from dwellsim.live.rate_limit import DEFAULT_RATE, RateLimit
+from dwellsim.live.session import BrokerSession
+from dwellsim.nodes.mqtt_spec import MqttSpec
+
+#: The default limit on the rate grows by this many messages a second for each home.
+_RATE_FOR_A_HOME = 5
+
+
+class SharedLink:
+    """A link on which each home has its own client, status and last will.
+
+    The homes share the limit on the rate, and the embedded broker. Use it in a `with` block.
+    """
+
+    def __init__(self, link: Mqtt, homes: int, is_paced: bool) -> None:
+        self.link, self.homes, self.is_paced = link, homes, is_paced
+        self.sessions: list[BrokerSession] = []
+        self._signed_off = False
+
+    def __enter__(self) -> Self:
+        make_room_for_sockets(self.homes, Option.COPIES)
+        self._stack = ExitStack()
+        self.connections = connections = self.link.connections(self._stack)
+        self._stack.callback(lambda: connections.close(politely=self._signed_off))
+        if connections.rate.is_default:
+            connections.rate = RateLimit(
+                None, default=max(DEFAULT_RATE, _RATE_FOR_A_HOME * self.homes)
+            )
+        if not self.link.client_per_sensor:
+            connections.fewer_clients_advice = f"Lower {Option.COPIES}"
+        return self
+
+    def __exit__(self, *error: Any) -> None:
+        self._stack.__exit__(*error)
+
+    def connect(self, info: dict[str, Any]) -> BrokerBridge:
+        """Connect one more home. `info` is from `LiveRun.describe`."""
+        connections, known = self.connections, len(self.connections.all)
+        if self.link.client_per_sensor:
+            make_room_for_sockets(
+                max(known, self.homes) + len(info["sensors"]), Option.CLIENT_PER_SENSOR
+            )
+        spec = MqttSpec.model_validate(info["mqtt"])
+        session = self.link.session_on(connections, info, spec, commandable=True)
+        bridge, filters = self.link.bridge(session, info), session.publisher.main.filters
+        session.is_alone, connections.rate.is_paced = False, lambda: self.is_paced
+        if home_assistant.CONFIGS in filters:  # or every home would be sent every other's
+            filters.remove(home_assistant.CONFIGS)
+        if self.sessions:
+            for connection in connections.all[known:]:
+                connections.connect_client(connection)
+            bridge.publisher.check_sizes()
+        else:
+            session.connect(f", and likewise up to home {self.homes - 1}" * (self.homes > 1))
+        self.sessions.append(session)
+        connections.pump()
+        return bridge
+
+    def wait_for_subscribers(self, wait_s: float) -> None:
+        connections, start = self.connections, time.monotonic() + wait_s
+        while time.monotonic() < start and not connections.stopping():
+            connections.pump(0.05)
+            for session in self.sessions:
+                session.publisher.send_pending()
+        for session in self.sessions if wait_s and not connections.features.retain else ():
+            session.publisher.repeat_states()
+
+    def finish(self) -> None:
+        """Return once the broker has all that the homes have sent."""
+        self.connections.deliver()
+        self._signed_off = not self.connections.abandoned
+
+    def notes(self) -> list[str]:
+        return self.connections.notes + self.connections.rate.notes()

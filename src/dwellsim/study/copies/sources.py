@@ -1,0 +1,157 @@
+"""Gives each copy its scenario and its seed: from one scenario, a corpus, or the generator."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import dwellsim
+from dwellsim.core.errors import InputError, counted
+from dwellsim.core.options import Option, mark
+from dwellsim.core.specs import format_duration
+from dwellsim.examples import SCENARIO_FILE
+from dwellsim.homes import check_options
+from dwellsim.homes.generating import DEFAULT_DURATION
+from dwellsim.options.copies import RANDOM, CopiesOptions
+from dwellsim.options.homes import HomeOptions
+from dwellsim.scenario import Scenario, load
+from dwellsim.scenario.catalogues import catalogues
+from dwellsim.scenario.loading import load_draft
+from dwellsim.study.batch.run_set import read_jobs, run_folder
+from dwellsim.study.checks import outside_simulators
+from dwellsim.study.copies.topics import topic_settings
+from dwellsim.study.corpus import CORPUS_FILE
+from dwellsim.study.corpus.records import CorpusManifest, HomeRecipe, home_seed
+from dwellsim.study.corpus.worker import facts_of, fingerprint_of, home_of
+
+#: What generated homes are called together, in topics and in the folder's name.
+_GENERATED = "homes"
+
+
+class HomeToRun(NamedTuple):
+    """One copy, before it is built."""
+
+    scenario: Scenario
+    seed: int
+    #: What the generator says of it, if it is generated.
+    facts: Mapping[str, Any] = {}
+
+
+class HomeSource(ABC):
+    """Where the copies come from. Making one checks the first home, and raises InputError."""
+
+    def __init__(self, options: CopiesOptions, name: str | None = None) -> None:
+        self.options = options
+        first = self._load(0, options.settings or {}).scenario
+        _check_self_contained(first)
+        self.name = name or first.name
+        self._settings = {**(options.settings or {}), **topic_settings(first.spec.mqtt, name)}
+
+    def home(self, number: int) -> HomeToRun:
+        return self._load(number, self._settings | {"mqtt.home": number})
+
+    @abstractmethod
+    def _load(self, number: int, settings: Mapping[str, object]) -> HomeToRun: ...
+
+    def _loaded(self, given: Any, settings: Mapping[str, object]) -> Scenario:
+        script, plugins, duration = self.options.script, self.options.plugins, self.options.duration
+        return load(given, script=script, settings=settings, plugins=plugins, duration=duration)
+
+
+class ScenarioCopies(HomeSource):
+    """Copies of one scenario, each with a seed of its own."""
+
+    _first: Scenario | None = None
+
+    def _load(self, number: int, settings: Mapping[str, object]) -> HomeToRun:
+        if self._first is None:
+            scenario = self._first = self._loaded(self.options.scenario, settings)
+        else:  # no file is read again, and no plug-in is run again
+            scenario = load(self._first, settings=settings)
+        seed = scenario.spec.seed % 2**32 if self.options.seed is None else self.options.seed
+        return HomeToRun(scenario, home_seed(seed, number))
+
+
+class GeneratedHomes(HomeSource):
+    """The homes of a corpus with this recipe and seed, whether or not that has been made."""
+
+    def __init__(self, options: CopiesOptions, recipe: HomeRecipe, seed: int) -> None:
+        self.recipe, self.seed, self.kinds = (
+            recipe,
+            seed,
+            catalogues(list(map(Path, options.plugins))),
+        )
+        super().__init__(options, _GENERATED)
+
+    def _load(self, number: int, settings: Mapping[str, object]) -> HomeToRun:
+        home, options = home_of(self.recipe, home_seed(self.seed, number)), self.options
+        scenario, problems = load_draft(
+            Path(SCENARIO_FILE),
+            home.json_text,
+            options.script,
+            settings,
+            kinds=self.kinds,
+            strict=False,
+        )
+        problems.raise_any()
+        return HomeToRun(scenario, _seed_of(scenario, options, number), facts_of(home))
+
+
+class StoredHomes(HomeSource):
+    """The homes of a corpus that another version generated, from the scenarios in its runs."""
+
+    def __init__(self, options: CopiesOptions, folder: Path) -> None:
+        self.corpus = dwellsim.open_corpus(folder)
+        if missing := sorted({*range(options.copies)} - {*self.corpus.finished}):
+            message = f"home {missing[0]} is not complete. Resume the corpus, or run fewer copies."
+            raise InputError.at(str(folder), message)
+        super().__init__(options, _GENERATED)
+
+    def _load(self, number: int, settings: Mapping[str, object]) -> HomeToRun:
+        scenario = self._loaded(run_folder(self.corpus.path, number), settings)
+        facts = self.corpus.outcomes[number].facts
+        return HomeToRun(scenario, _seed_of(scenario, self.options, number), facts)
+
+
+def source_of(options: CopiesOptions) -> HomeSource:
+    given, wishes = options.scenario, options.given_for_homes()
+    if given == RANDOM and not Path(RANDOM).exists():
+        check_options(options)
+        duration = format_duration(DEFAULT_DURATION)
+        recipe = HomeRecipe(version=dwellsim.__version__, duration=duration, options=wishes)
+        return GeneratedHomes(options, recipe, options.seed or 0)
+    if wishes:
+        message = f"this is for generated homes. Give `{RANDOM}` in place of the scenario."
+        raise InputError.at(
+            mark(next(name for name in HomeOptions.fields() if name in wishes)), message
+        )
+    if isinstance(given, str | Path) and Path(given, CORPUS_FILE).is_file():
+        return _corpus_source(options, Path(given))
+    return ScenarioCopies(options)
+
+
+def _corpus_source(options: CopiesOptions, folder: Path) -> HomeSource:
+    manifest = read_jobs(CorpusManifest, folder)
+    if options.copies > manifest.count:
+        raise InputError.at(
+            Option.COPIES,
+            f"the corpus {folder} has only {counted(manifest.count, 'home')}. Run fewer, extend "
+            f"it, or give `{RANDOM}` in its place.",
+        )
+    # To generate a home again is several times quicker than to read its stored scenario.
+    if (manifest.version, manifest.fingerprint) == (dwellsim.__version__, fingerprint_of(manifest)):
+        return GeneratedHomes(options, manifest.recipe, manifest.seed)
+    return StoredHomes(options, folder)
+
+
+def _seed_of(scenario: Scenario, options: CopiesOptions, number: int) -> int:
+    return scenario.spec.seed if options.seed is None else home_seed(options.seed, number)
+
+
+def _check_self_contained(scenario: Scenario) -> None:
+    if outside := [*scenario.spec.mqtt.outside, *outside_simulators(scenario)]:
+        raise InputError.at(
+            scenario.file,
+            f"{outside[0]} runs outside the simulation, and can serve only one home. "
+            f"Take it out of the scenario, or run one home (without {Option.COPIES}).",
+        )
