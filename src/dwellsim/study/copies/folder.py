@@ -1,17 +1,16 @@
 """The folder of a run of many homes: a run folder for each, and what the whole reached."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import pyarrow as pa
-from pydantic import Field
 
 from dwellsim.engine.expectations import ExpectationError, check_expectations
 from dwellsim.runs import open_run
-from dwellsim.study.batch.records import BatchJob, JobList, RunOutcome
+from dwellsim.study.batch.records import RunOutcome
 from dwellsim.study.batch.run_set import read_jobs, run_folder
-from dwellsim.study.copies import COPIES_FILE
 from dwellsim.study.copies.meter import LoadFigures
+from dwellsim.study.copies.records import CopiesManifest
 from dwellsim.study.corpus.folder import FACTS, HomeSet
 
 if TYPE_CHECKING:
@@ -27,35 +26,6 @@ _HOMES = pa.schema(
         *FACTS,
     ]
 )
-
-
-class CopiesManifest(JobList):
-    """The contents of copies.json."""
-
-    KIND, UNIT, FILE = "load test", "home", COPIES_FILE
-
-    broker: str
-    #: The speed that was asked for.
-    speed: float | None
-    #: For each home: its seed, the base of its topics, and whatever the generator says of it.
-    homes: list[dict[str, Any]]
-    #: Why each home that failed did so, by its number.
-    failures: dict[int, str] = Field(default_factory=dict)
-    #: The rest is written at the end, so a run that was killed has none.
-    stopped_by: str | None = None
-    figures: LoadFigures | None = None
-    notes: list[str] = Field(default_factory=list)
-
-    @property
-    def size(self) -> int:
-        return len(self.homes)
-
-    def job(self, number: int) -> BatchJob:
-        return BatchJob(number=number, seed=self.homes[number]["seed"])
-
-    def failure(self, number: int, error: str) -> str:
-        seed = self.homes[number].get("seed")
-        return f"Home {number}{'' if seed is None else f' (seed {seed})'}: {error}"
 
 
 class Copies(HomeSet[CopiesManifest]):

@@ -26,8 +26,9 @@ from dwellsim.options.model import takes
 from dwellsim.study.batch.run_set import run_folder
 from dwellsim.study.checks import check_vacant, study_folder
 from dwellsim.study.copies import COPIES_FILE
-from dwellsim.study.copies.folder import Copies, CopiesManifest, open_copies
+from dwellsim.study.copies.folder import Copies, open_copies
 from dwellsim.study.copies.home_loop import HomeLoop
+from dwellsim.study.copies.records import CopiesManifest
 from dwellsim.study.copies.scheduler import HomeScheduler
 from dwellsim.study.copies.sources import HomeSource, source_of
 from dwellsim.study.findings import CHECKING, OnProgress

@@ -1,21 +1,19 @@
 """What a run of many homes reached, in words."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from dwellsim.core.errors import counted
 from dwellsim.core.specs.durations import rough_duration
 from dwellsim.study.copies.meter import LoadFigures
+from dwellsim.study.copies.records import CopiesManifest
+from dwellsim.study.corpus.folder import HomeSet
 from dwellsim.study.findings import Findings
-
-if TYPE_CHECKING:
-    from dwellsim.study.copies.folder import Copies
 
 #: A run that reaches less than this share of its speed, and ends this late, has not kept it.
 _KEPT_SHARE, _LATE_S = 0.98, 1.0
 
 
-def summarise(copies: "Copies") -> Findings:
+def summarise(copies: HomeSet[CopiesManifest]) -> Findings:
     manifest = copies.manifest
     notes = [*_reached(copies, manifest.figures)] if manifest.figures else []
     if ignored := _total(copies, "ignored"):
@@ -29,11 +27,11 @@ def summarise(copies: "Copies") -> Findings:
     )
 
 
-def _total(copies: "Copies", column: str) -> int:
+def _total(copies: HomeSet[CopiesManifest], column: str) -> int:
     return sum(filter(None, copies.homes[column].to_pylist()))
 
 
-def _reached(copies: "Copies", figures: LoadFigures) -> Iterator[str]:
+def _reached(copies: HomeSet[CopiesManifest], figures: LoadFigures) -> Iterator[str]:
     manifest = copies.manifest
     yield (
         f"{counted(copies.done, 'home')} started in {figures.start_s:,.1f} s, and ran for "
