@@ -170,7 +170,7 @@ def test_a_log_without_labels_gives_a_twin_and_a_stray_sensor_is_reported(folder
     ("rows", "options"),
     [
         ("text = 'ON'", {}),
-        ("sensor = 'M1' AND time < '2025-03-03 09:00Z'", {"residents": 3}),
+        ("sensor = 'M1' AND time < '2025-03-03 23:00Z'", {"residents": 3}),
         ("day(time) IN (3, 9)", {"settings": {"plan.doors.front.at": "[3, 2.5]"}}),
     ],
     ids=["no OFF", "more residents than it shows", "a hole, and no way out"],

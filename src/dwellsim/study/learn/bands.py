@@ -6,8 +6,8 @@ from dwellsim.study.arrays import Floats, Integers
 from dwellsim.study.evidence.readings import DAY_S
 
 HOURS, HOUR_S = 24, 3600
-#: A few days say little about one hour, so there are only so many parts, of so many hours.
-_BANDS, _SHORTEST, _LONGEST = 9, 2, 4
+#: The number of parts, and the fewest hours in one. A few days say little about a single hour.
+_FEW_DAYS, _A_WEEK, _LONGEST = (9, 2), (14, 1), 4
 _NEIGHBOUR_SHARE = 0.1
 
 #: The hours of one part of the day, in order. It may cross midnight.
@@ -35,17 +35,17 @@ def smoothed(hourly: Floats) -> Floats:
     return (1 - 2 * _NEIGHBOUR_SHARE) * hourly + lent
 
 
-def fit_bands(times: Floats) -> list[Band]:
+def fit_bands(times: Floats, days: float) -> list[Band]:
     """Cut the day so that the hours of each band are about equally busy, on a log scale."""
     counts = np.bincount(hour_of(times), minlength=HOURS)
     level = np.log(counts + counts.mean() / 10)
-    cuts = []
+    (count, shortest), cuts = _A_WEEK if round(days) >= 7 else _FEW_DAYS, []
     for first in range(_LONGEST):
         best: dict[int, tuple[float, list[Band]]] = {first: (0, [])}  # by the hour reached
-        for _ in range(_BANDS):
+        for _ in range(count):
             before, best = best, {}
             for hour, (cost, bands) in before.items():
-                for end in range(hour + _SHORTEST, hour + _LONGEST + 1):
+                for end in range(hour + shortest, hour + _LONGEST + 1):
                     band = [each % HOURS for each in range(hour, end)]
                     offer = cost + float(level[band].var()) * len(band), [*bands, band]
                     best[end] = min(best.get(end, offer), offer)

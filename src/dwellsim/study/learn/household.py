@@ -98,7 +98,7 @@ def fit_household(
         and sensor.type in ON_THINGS
         and home_log.rests_active(logged[name], sensor.type)
     }
-    bands = fit_bands(pulses.on)
+    bands = fit_bands(pulses.on, home_log.days)
     meals = shared_meals(
         dict(zip(episodes, diaries, strict=True)), {each.name: each.habits for each in residents}
     )

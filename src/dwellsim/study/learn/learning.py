@@ -15,7 +15,7 @@ from dwellsim.scenario.loading import load_draft
 from dwellsim.scenario.saving import scenario_text
 from dwellsim.study.findings import Findings
 from dwellsim.study.learn.drafting import draft
-from dwellsim.study.learn.household import FittedHousehold, fit_household
+from dwellsim.study.learn.household import FittedHousehold, fit_household, pulses_in
 from dwellsim.study.learn.plan_data import dropped_sections
 from dwellsim.study.learn.sensor_map import SensorMap
 from dwellsim.study.learn.sources import (
@@ -25,6 +25,7 @@ from dwellsim.study.learn.sources import (
     open_log,
     plan_from_log,
 )
+from dwellsim.study.learn.tracking import people_seen
 from dwellsim.study.learn.tuning import run_trial
 
 _HEADING = """\
@@ -64,8 +65,10 @@ def learn(options: LearnOptions) -> Twin:
     home_log = home_log_of(source, notes)
     base = base or plan_from_log(source, home_log, notes)
     home, logged, sensors = match_sensors(home_log, base, notes)
-    episodes = name_residents(home_log, base, options.residents, notes)
-    household = fit_household(home_log, SensorMap(home, sensors), logged, episodes)
+    sensor_map = SensorMap(home, sensors)
+    seen = people_seen(pulses_in(home_log, sensor_map, logged), sensor_map)
+    episodes = name_residents(home_log, base, options.residents, seen, notes)
+    household = fit_household(home_log, sensor_map, logged, episodes)
     for number in range(trials):
         if on_progress:
             on_progress(number / trials, f"trial {number + 1} of {trials}")

@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 
 from dwellsim.core import limits
 from dwellsim.core.errors import InputError, counted, quoted, some
+from dwellsim.core.options import Option
 from dwellsim.runs import Run, open_run
 from dwellsim.runs.logs import Log, read_logs
 from dwellsim.runs.logs.activities import RESIDENT
@@ -156,9 +157,12 @@ def _unseen_things(
 
 
 def name_residents(
-    home_log: HomeLog, plan: Scenario, count: int | None, notes: list[str]
+    home_log: HomeLog, plan: Scenario, count: int | None, seen: int, notes: list[str]
 ) -> dict[str, list[LabelledEpisode]]:
-    """Each resident's episodes. Residents are those whom the labels name, or else the plan's."""
+    """Each resident's episodes. Residents are those whom the labels name, or else the plan's.
+
+    Failing both, they are as many as are `seen` to move at once.
+    """
     episodes = home_log.episodes()
     if not episodes:
         notes.append("The log has no labels, so the twin has places and hours, and no activities.")
@@ -168,6 +172,11 @@ def name_residents(
         notes.append(f"{len(nobodys):,} episodes name no resident, and go to {quoted(first)}.")
     numbered = (f"{RESIDENT}_{n + 1}" for n in range(1, limits.TWIN_RESIDENTS))
     spare, usual = [*plan.spec.people, RESIDENT, *numbered], len(episodes or plan.spec.people)
+    if not (count or usual) and (count := seen) > 1:
+        notes.append(
+            "Sensors far apart often fire at once, so the twin has two residents. "
+            f"(Give their number with {Option.RESIDENTS}.)"
+        )
     return with_residents(episodes, spare, count or usual, limits.TWIN_RESIDENTS)
 
 

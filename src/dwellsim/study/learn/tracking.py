@@ -20,6 +20,7 @@ _RULED_OUT = 100.0
 _BEAM = 24
 _PASSES, _MANY_PULSES = 3, 150_000  # with plenty of pulses, the first shares are good enough
 _AT_A_MARK_S = 5
+_IN_SIGHT_M, _RUNNING_M_S, _OFTEN = 4, 2, 0.05
 
 
 def track(
@@ -137,6 +138,14 @@ def _search(
     guess = 0
     for pulse in range(count - 1, -1, -1):
         guess, who[pulse] = trail[pulse, guess] // people, trail[pulse, guess] % people
+
+
+def people_seen(pulses: MotionPulses, sensor_map: SensorMap) -> int:
+    """Two if pulses often follow one another faster than anyone could walk, and otherwise one."""
+    moves = np.diff(pulses.sensor) != 0
+    metres = sensor_map.metres[pulses.sensor[:-1], pulses.sensor[1:]]
+    too_far = metres > _IN_SIGHT_M + _RUNNING_M_S * np.diff(pulses.on)
+    return 1 + int(too_far.sum() > _OFTEN * moves.sum())
 
 
 def without_echoes(pulses: MotionPulses, sensor_map: SensorMap) -> MotionPulses:

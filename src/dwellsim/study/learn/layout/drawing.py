@@ -1,6 +1,5 @@
 """Writes the cells and rooms that a log shows as the plan and sensors of a scenario."""
 
-from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -14,6 +13,7 @@ from dwellsim.study.learn.layout.cells import LinkedCells, linked_cells
 from dwellsim.study.learn.layout.placing import best_placed
 from dwellsim.study.learn.layout.rooms import kind_for, room_trees
 from dwellsim.study.learn.logged_sensors import LoggedSensor
+from dwellsim.study.learn.sensor_map import DENSE
 from dwellsim.study.script_writer import fresh_name
 
 _TILE_M = 0.25
@@ -50,7 +50,8 @@ class _PlanDrawing:
         episodes = [each for own in home_log.episodes().values() for each in own]
         self.tree, self.placed = best_placed(room_trees(found, episodes), found.exit_cell)
         tree = self.tree
-        self.side_m = float(_SIDES_M[np.abs(_SIDES_M - _WALKING_M_S * found.step_s).argmin()])
+        sides = _SIDES_M[sum(bool(cell.motion) for cell in found.cells) < DENSE :]
+        self.side_m = float(sides[np.abs(sides - _WALKING_M_S * found.step_s).argmin()])
         self.taken = {*taken}
         self.rooms = [fresh_name(_snake(name), self.taken) for name in tree.names]
         self.plan: dict[str, Any] = {"tile": _TILE_M, "rooms": {}, "doors": {}, "objects": {}}
@@ -94,8 +95,8 @@ class _PlanDrawing:
             linked = self.placed.places[:-1][self.tree.links[cell] > 0] - self.placed.places[cell]
             at -= np.where(linked.sum(axis=0) > 0, 1, -1) * (self.side_m - 3 * _TILE_M) / 2
             return {"at": _metres(at), "range": _NARROW_M}
-        mates = compress(self.tree.cells, self.tree.room_of == room)
-        if sum(bool(each.sensors) for each in mates) == 1:
+        mates = [n for n, each in enumerate(self.found.cells) if self.tree.room_of[n] == room]
+        if all(n == cell or self.found.overlooks(cell, n) for n in mates):
             return {"room": self.rooms[room]}
         return {"at": _metres(self._middle(cell)), "range": round(_RANGE * self.side_m, 1)}
 
