@@ -64,7 +64,7 @@ class FittedHousehold:
     #: The length of a small movement.
     fidget: FittedLength = field(default_factory=lambda: FittedLength(3.5, 1.2))
     #: Walks add pulses that no stop can take away, so stops aim at the log over this factor.
-    excess: float = 1.12
+    excess: float = 1.05
 
 
 def fit_household(

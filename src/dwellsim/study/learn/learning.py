@@ -33,6 +33,7 @@ _HEADING = """\
 # model-labelled. Credit whoever recorded the log, as they ask.
 # Objects of the kind `spot` are where the residents stop. They stay put if a sensor moves.
 """
+_DECIDING_TRIAL = 2
 
 
 class Twin(NamedTuple):
@@ -68,11 +69,17 @@ def learn(options: LearnOptions) -> Twin:
     sensor_map = SensorMap(home, sensors)
     seen = people_seen(pulses_in(home_log, sensor_map, logged), sensor_map)
     episodes = name_residents(home_log, base, options.residents, seen, notes)
-    household = fit_household(home_log, sensor_map, logged, episodes)
+    # With many motion sensors, either way of fitting may suit the home. The trials decide.
+    tries_both = sensor_map.is_dense and trials > _DECIDING_TRIAL
+    maps = [sensor_map, sensor_map.as_sparse()] if tries_both else [sensor_map]
+    fitted = [fit_household(home_log, each, logged, episodes) for each in maps]
     for number in range(trials):
         if on_progress:
             on_progress(number / trials, f"trial {number + 1} of {trials}")
-        run_trial(household, number)
+        distances = [run_trial(each, number) for each in fitted]
+        if number == _DECIDING_TRIAL:
+            fitted = [fitted[distances.index(min(distances))]]
+    (household,) = fitted
 
     file = Path(out or "twin.yaml")
     text = _HEADING + scenario_text(draft(household, safe_name(file.stem)))

@@ -12,6 +12,7 @@ from dwellsim.study.learn.turn_scripting import TurnScript
 from dwellsim.study.script_writer import ScriptWriter, ail_name, block
 
 _SITS_S = 60
+_MOSTLY_OUT = 0.8
 #: At a shorter stop, nobody switches a light.
 _LIGHTS_S = 30
 #: A part that begins later than this share of its activity comes after the rest of that.
@@ -26,9 +27,11 @@ class TwinScript:
         self._bands, self._leaves_open = household.bands, household.leaves_open
         self._people = [each.name for each in household.residents]
         self._door = resident.track.outings()[0] or next(iter(self._sensor_map.exits), None)
-        # Whoever set off no sensor in the log must set off none in the twin.
-        stirs = len(resident.track.pulses.on) and self._sensor_map.is_dense
-        self._idle = "wait(rest);" if stirs else "lie_still(rest);"
+        diary = resident.track.diary
+        out = sum(s for n, s in enumerate(diary.seconds()) if diary.category(n) == "out")
+        is_a_guest = self._door and out > _MOSTLY_OUT * diary.seconds().sum()
+        #: For free time, if they set off no sensor then in the log.
+        self._idle = self._going_out("rest") if is_a_guest else "lie_still(rest);"
         self._writer = writer = ScriptWriter()
         stay, settle, self._lights = map(writer.name, ("stay", "settle", "lights"))
         self._written: dict[str, str] = {}
@@ -96,7 +99,7 @@ class TwinScript:
             ]
             body = [block("during(rest)", [choice(options)])]
         else:
-            body = [self._idle]
+            body = ["lie_still(rest);"]
         body = ["light_off();", *body] if unlit else body
         for thing, (on, off), *_ in pattern.throughout:
             body = [f"{on}({ail_name(thing)});", *body, f"{off}({ail_name(thing)});"]

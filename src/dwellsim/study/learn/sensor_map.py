@@ -1,6 +1,7 @@
 """One spot for each sensor that shows where people are, with distances, zones and names."""
 
 from collections.abc import Collection
+from copy import copy
 from itertools import combinations
 
 import numpy as np
@@ -65,6 +66,12 @@ class SensorMap:
             if away is not None:
                 self.exits[fixture.name] = away <= away.min() + _BY_THE_DOOR_M
         self.names = self._names()
+
+    def as_sparse(self) -> "SensorMap":
+        """The same map, for a twin that is fitted turn by turn."""
+        sparse = copy(self)
+        sparse.is_dense = False
+        return sparse
 
     def metres_to(self, area: Tiles) -> Floats | None:
         """The walking distance from each spot to the area, or None if nobody can walk there."""

@@ -10,6 +10,8 @@ from dwellsim.engine.live_run import LiveRun
 from dwellsim.messages.rows import Rows
 from dwellsim.runs.tables import schema, to_arrow
 from dwellsim.study.arrays import Floats
+from dwellsim.study.compare.measures import ks_distance, total_variation
+from dwellsim.study.evidence.motion import MotionPulses
 from dwellsim.study.evidence.readings import DAY_S
 from dwellsim.study.learn.bands import HOURS, hour_of, smoothed
 from dwellsim.study.learn.counts import PulseCounts, correction
@@ -39,15 +41,18 @@ _LONGEST_LEAD_S = 2700
 _SETTLED_S, _IN_PASSING_S = 15, 45
 
 
-def run_trial(household: FittedHousehold, number: int) -> None:
-    """Run one of the TRIALS, and adjust the household by how it differs from the log."""
+def run_trial(household: FittedHousehold, number: int) -> float:
+    """Run one of the TRIALS, and adjust the household by how it differs from the log.
+
+    Returns the sum of the distances between its pulses and the log's.
+    """
     (days, step), sensor_map = TRIALS[number], household.sensor_map
     real = sum(len(resident.track.pulses.on) for resident in household.residents)
     days *= int(np.clip(_PULSES_A_DAY * household.home_log.days / real, 1, _MOST_LONGER))
     names = {sensor.name: sensor.name for sensor in sensor_map.sensors}
     readings, activities = _simulate(household, _SEEDS + number, days)
     if len(readings) < _ENOUGH:
-        return
+        return math.inf
     home_log = HomeLog(readings, activities)
     home_log.categories = household.home_log.categories
     pulses, episodes = (
@@ -75,6 +80,18 @@ def run_trial(household: FittedHousehold, number: int) -> None:
     else:
         tune_lengths(household, tracks, step)
     _tune_hours(household, tracks, scale, step)
+    return _distance([each.track for each in household.residents], tracks, scale)
+
+
+def _distance(real: list[ResidentTrack], twin: list[ResidentTrack], scale: float) -> float:
+    a, b = (MotionPulses.merged(each.pulses for each in tracks) for tracks in (real, twin))
+    width = len(real[0].sensor_map.sensors)
+    return (
+        abs(math.log(scale * max(len(b.on), 1) / len(a.on))) / 2
+        + float(np.nan_to_num(ks_distance(a.lengths(), b.lengths())))
+        + ks_distance(*(np.diff(each.on.astype(np.int64)) for each in (a, b)))
+        + total_variation(*(each.sensor[:-1] * width + each.sensor[1:] for each in (a, b)))
+    )
 
 
 def _simulate(household: FittedHousehold, seed: int, days: int) -> tuple[pa.Table, pa.Table]:

@@ -23,7 +23,6 @@ _CHANCE, _SURE, _NEAR = 0.1, 0.2, 4
 _LONGEST_WALK_S, _STEP_S = 120, 2
 #: A motion sensor watches an object if it fires within so many seconds of this share of its uses.
 _AT_ONCE_S, _WATCHED, _FEW_USES = 3, 0.5, 5
-_OVERLOOKS = 0.6
 _OBJECTS_IN_A_CELL = 4
 #: An outing is a silence this long, with a walk of at most so many seconds before and after it.
 _OUTING_S, _WALK_S = 600, 30
@@ -67,12 +66,6 @@ class LinkedCells(NamedTuple):
     #: The cell at the outer door, and the contact on that door.
     exit_cell: int
     exit_contact: LoggedSensor | None
-
-    def overlooks(self, cell: int, other: int) -> bool:
-        """Whether the first cell's sensor is mostly ON while the other's is, as a wide one is."""
-        wide, narrow = (self.pulses.take(self.pulses.sensor == each) for each in (cell, other))
-        last = np.searchsorted(wide.on, narrow.on + 1) - 1
-        return bool(((last >= 0) & (wide.off[last] >= narrow.on)).mean() >= _OVERLOOKS)
 
 
 def linked_cells(home_log: HomeLog, sensors: list[LoggedSensor]) -> LinkedCells:

@@ -95,8 +95,7 @@ class _PlanDrawing:
             linked = self.placed.places[:-1][self.tree.links[cell] > 0] - self.placed.places[cell]
             at -= np.where(linked.sum(axis=0) > 0, 1, -1) * (self.side_m - 3 * _TILE_M) / 2
             return {"at": _metres(at), "range": _NARROW_M}
-        mates = [n for n, each in enumerate(self.found.cells) if self.tree.room_of[n] == room]
-        if all(n == cell or self.found.overlooks(cell, n) for n in mates):
+        if sum(each == room for each in self.tree.room_of[: len(self.found.cells)]) == 1:
             return {"room": self.rooms[room]}
         return {"at": _metres(self._middle(cell)), "range": round(_RANGE * self.side_m, 1)}
 
