@@ -1,6 +1,7 @@
-"""How real a learned twin is. Usage: python -m benchmarks.twin [FOLDER of the Kyoto log's files]
+"""How real a learned twin is. Usage: python -m benchmarks.twin [KYOTO [HOME ...]]
 
-Without the folder it only learns from a simulated `apartment`.
+KYOTO is the folder of the Kyoto log's files, and each HOME that of another home's data set.
+Without them it only learns from simulated homes.
 """
 
 import dataclasses
@@ -17,7 +18,7 @@ import pyarrow.compute as pc
 import dwellsim
 from benchmarks.needs import samples
 from benchmarks.processes import measure
-from benchmarks.recovery import recovered
+from benchmarks.recovery import plan_recovered, recovered
 from benchmarks.table import Row, at_most
 from dwellsim.runs.logs import read_logs
 from dwellsim.study.compare.measures import LikenessMeasures, measures
@@ -61,9 +62,9 @@ def row(title, found):
 def fidelity(log, folder):
     """Returns the twin of each half."""
 
-    def scored(title, known, real):
+    def scored(title, known, real, plan="kyoto"):
         began = time.process_time()
-        twin = dwellsim.learn(known, plan="kyoto").scenario
+        twin = dwellsim.learn(known, plan=plan).scenario
         title += f" ({time.process_time() - began:.0f} CPU s)"
         runs = [motion_events(simulate(twin, seed, 8, folder)) for seed in SEEDS]
         real, known = motion_events(real), motion_events(known)
@@ -72,11 +73,15 @@ def fidelity(log, folder):
 
     print(f"| | {' | '.join(LikenessMeasures._fields)} |\n|{'---|' * 8}")
     scored("Twin of all, against all", log, log)
-    scored("The same without labels", dataclasses.replace(log, activities=log.activities[:0]), log)
+    scored("The same with no plan", log, log, None)
+    scored(
+        "With the plan, and no labels", dataclasses.replace(log, activities=log.activities[:0]), log
+    )
     twins = {}
     for known, unseen in (list(HALVES), list(HALVES)[::-1]):
         logs = days_of(log, *HALVES[known]), days_of(log, *HALVES[unseen])
         twins[known] = scored(f"Twin of {known}, against {unseen}", *logs)
+        scored("The same with no plan", *logs, None)
         row(f"Real {known}, against {unseen}", [measures(*map(motion_events, logs))])
     return twins
 
@@ -101,7 +106,6 @@ def unseen_half(name, log, folder, seeds=SEEDS):
         ]
         row(f"{name}, {title} | Twin", found)
         row(" | First half", [measures(first, second)])
-    return twin, runs, known
 
 
 def windows(source, sensors, people):
@@ -186,16 +190,22 @@ def rows():
     )
 
 
-def main(casas):
+def main(casas=None, *homes):
     with TemporaryDirectory() as folder:
         if casas:
             log = read_logs(sorted(casas.glob("*.csv")), timezone="America/Los_Angeles")
             twins = fidelity(log, folder)
             print()
             classifier(log, twins, folder)
+        print()
+        for home in homes:
+            unseen_half(home.name, read_logs([home]), folder)
+        for example in ("kyoto", "apartment", "family"):
+            found = plan_recovered(example, simulate(example, 0, 4, folder))
+            print(f"{example}: {found}")
         for days in (7, 28):
             recovery(folder, days)
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]) if len(sys.argv) > 1 else None)
+    main(*map(Path, sys.argv[1:]))

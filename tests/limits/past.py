@@ -238,6 +238,7 @@ CASES = {
         lambda: write_episode(logged(), "e", residents=11), "from 1 to 10, not 11"
     ),
     "EPISODE_SPOTS": Case(lambda: write_episode(logged(), "e"), "limit is 0", {"EPISODE_SPOTS": 0}),
+    "GUESSED_SENSORS": Case(lambda: dwellsim.learn(logged()), "at most 0", {"GUESSED_SENSORS": 0}),
     "TWIN_RESIDENTS": Case(
         lambda: dwellsim.learn(logged(), plan="s.json", residents=9), "from 1 to 8, not 9"
     ),

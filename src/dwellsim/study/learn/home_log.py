@@ -16,6 +16,7 @@ from dwellsim.study.evidence.motion import MotionEvents, MotionPulses
 from dwellsim.study.evidence.readings import DAY_S, numbers_of
 
 _USUAL_PULSE_S = 3.0  # for an ON whose OFF is missing
+_A_USE_S = 1800
 
 
 class HomeLog:
@@ -76,7 +77,8 @@ class HomeLog:
         """
         lengths = np.diff(self.time[self._changes(sensor)], append=self.end)
         mostly = lengths[::2].sum() > (self.end - self.start) / 2
-        return bool(mostly and len(lengths) > 2 and kind not in (MOTION, "pressure", "light"))
+        briefly = len(lengths) > 2 and np.median(lengths[1::2]) < _A_USE_S
+        return bool(mostly and briefly and kind not in (MOTION, "pressure", "light"))
 
     def _changes(self, sensor: str) -> Integers:
         """The rows at which a switch, contact, tag or meter becomes active and inactive in turn."""

@@ -78,8 +78,10 @@ def fit_household(
     pulses, holds = without_echoes(every, sensor_map), _holds(every, sensor_map)
     diaries = [diary_of(own, home_log) for own in episodes.values()]
     who = track(pulses, diaries, sensor_map, home_log.causes(pulses, list(episodes)))
+    door_times = None if sensor_map.is_dense else _door_times(home_log, sensor_map, logged)
     tracks = [
-        ResidentTrack(pulses.take(who == n), diary, sensor_map) for n, diary in enumerate(diaries)
+        ResidentTrack(pulses.take(who == n), diary, sensor_map, door_times)
+        for n, diary in enumerate(diaries)
     ]
     zones = sensor_map.zones(
         np.bincount(pulses.sensor, minlength=len(sensor_map.sensors)).astype(float)
@@ -116,6 +118,19 @@ def pulses_in(home_log: HomeLog, sensor_map: SensorMap, logged: Mapping[str, str
         uses = home_log.uses(names[spot], sensor_map.sensors[spot].sensor.type)
         parts.append(uses._replace(sensor=uses.sensor + spot))
     return MotionPulses.merged(parts)
+
+
+def _door_times(
+    home_log: HomeLog, sensor_map: SensorMap, logged: Mapping[str, str]
+) -> Floats | None:
+    """When the contacts on outer doors changed, in order; or None if they hardly ever did."""
+    uses = [
+        home_log.uses(logged[name], sensor.type)
+        for name, sensor, _ in sensor_map.scenario.sensors
+        if sensor.type == "contact" and name in logged and sensor.door in sensor_map.exits
+    ]
+    times = np.sort(np.concatenate([[], *(edge for each in uses for edge in each[:2])]))
+    return times if len(times) >= home_log.days else None
 
 
 def _leaves_open(home_log: HomeLog, sensor_map: SensorMap, logged: Mapping[str, str]) -> float:

@@ -1,4 +1,4 @@
-"""From a log and a plan to the file of a twin."""
+"""From a log, and perhaps a plan, to the file of a twin."""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -33,6 +33,10 @@ _HEADING = """\
 # model-labelled. Credit whoever recorded the log, as they ask.
 # Objects of the kind `spot` are where the residents stop. They stay put if a sensor moves.
 """
+_GUESSED = """\
+# The plan is worked out from which sensors fire after which, and is not to scale. You can correct
+# `plan` and `sensors`, and then learn again with this file as the plan.
+"""
 _DECIDING_TRIAL = 2
 
 
@@ -64,6 +68,7 @@ def learn(options: LearnOptions) -> Twin:
     notes: list[str] = []
     source = open_log(options.log, base, options.date_order, options.timezone)
     home_log = home_log_of(source, notes)
+    heading = _HEADING if base else _HEADING + _GUESSED
     base = base or plan_from_log(source, home_log, notes)
     home, logged, sensors = match_sensors(home_log, base, notes)
     sensor_map = SensorMap(home, sensors)
@@ -82,7 +87,7 @@ def learn(options: LearnOptions) -> Twin:
     (household,) = fitted
 
     file = Path(out or "twin.yaml")
-    text = _HEADING + scenario_text(draft(household, safe_name(file.stem)))
+    text = heading + scenario_text(draft(household, safe_name(file.stem)))
     scenario, problems = load_draft(file, text, kinds=base.kinds)
     problems.raise_any()
     if out is not None:
@@ -91,7 +96,7 @@ def learn(options: LearnOptions) -> Twin:
         notes.append(f"The twin does not take over the plan's {', '.join(dropped)}.")
     if unseen := [each.name for each in household.residents if not len(each.track.pulses.on)]:
         notes.append(f"No ON is put down to them, so they never move: {', '.join(unseen)}.")
-    if not household.holds:
+    if not household.holds and sensor_map.is_motion.any():
         notes.append("The log has too few OFFs to time the sensors by, so they keep their hold.")
     for meal in household.meals:
         notes.append(f"They have {quoted(meal.label)} together: {', '.join(sorted(meal.habits))}.")

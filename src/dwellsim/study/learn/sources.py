@@ -112,7 +112,7 @@ def match_sensors(
     shared = [each for each in motion if each.name in logged]
     usable = _in_reach(plan, shared)
     count = len(home_log.pulses([logged[each.name] for each in usable]).on)
-    unseen = _unseen_things(plan, usable, logged)
+    unseen = _unseen_things(plan, usable if count >= _FEWEST_PULSES else [], logged)
     uses = sum(len(home_log.uses(logged[each.name], each.sensor.type).on) for each in unseen)
     if len(usable) < DENSE or uses > _MANY_USES * count:
         usable, count = usable + unseen, count + uses

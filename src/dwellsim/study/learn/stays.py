@@ -35,8 +35,16 @@ class Stays(NamedTuple):
 class ResidentTrack:
     """The pulses that one resident set off. A run is a row of pulses from one sensor."""
 
-    def __init__(self, pulses: MotionPulses, diary: Diary, sensor_map: SensorMap) -> None:
+    def __init__(
+        self,
+        pulses: MotionPulses,
+        diary: Diary,
+        sensor_map: SensorMap,
+        door_times: Floats | None = None,
+    ) -> None:
+        """`door_times` are those at which an outer door opened or shut, if the log shows them."""
         self.pulses, self.diary, self.sensor_map = pulses, diary, sensor_map
+        self._door_times = door_times
         #: For each pulse, whether it begins a run.
         self.arrives: Flags = np.diff(pulses.sensor, prepend=-1) != 0
         self.context = diary.context_at(pulses.on)
@@ -73,6 +81,13 @@ class ResidentTrack:
             found[door] = (back & np.roll(back, 1) & (self.silence > _ERRAND_S)) | (
                 (back | np.roll(back, 1)) & (self.silence > _OUTING_S)
             )
+            if self._door_times is not None:
+                left = self.pulses.on - self.silence
+                first, last = (
+                    self._door_times.searchsorted(t)
+                    for t in (left - _LONGEST_WALK_S, self.pulses.on + _LONGEST_WALK_S)
+                )
+                found[door] &= last > first
         most = max(found, key=lambda door: self.silence[found[door]].sum())
         return most, np.any(list(found.values()), axis=0)
 

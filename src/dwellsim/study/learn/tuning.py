@@ -89,7 +89,7 @@ def _distance(real: list[ResidentTrack], twin: list[ResidentTrack], scale: float
     return (
         abs(math.log(scale * max(len(b.on), 1) / len(a.on))) / 2
         + float(np.nan_to_num(ks_distance(a.lengths(), b.lengths())))
-        + ks_distance(*(np.diff(each.on.astype(np.int64)) for each in (a, b)))
+        + ks_distance(np.diff(a.on).astype(np.int64), np.diff(b.on).astype(np.int64))
         + total_variation(*(each.sensor[:-1] * width + each.sensor[1:] for each in (a, b)))
     )
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from dwellsim.study.arrays import Flags, Floats, Integers
 from dwellsim.study.learn.bands import HOURS, hour_of
-from dwellsim.study.learn.diaries import UNWATCHED
+from dwellsim.study.learn.diaries import FREE, UNWATCHED
 from dwellsim.study.learn.lengths import FittedLength, mixture
 from dwellsim.study.learn.stays import OUT, ResidentTrack
 
@@ -135,9 +135,13 @@ def _turns(track: ResidentTrack, zones: Integers) -> _Turns:
     start = np.maximum(begins, np.append(done, -np.inf)[last])
     following_edge = np.append(edges, np.inf)[np.searchsorted(edges, begins, "right")]
     end = np.minimum(np.append(on, edges[-1])[last + 1], following_edge)
-    where = np.where(np.append(goes, False)[last], OUT, STILL)
+    context = diary.context_at(begins)
+    # A short silence at the door during a meal, say, is no outing.
+    free = [FREE, *(n for n in range(len(diary.labels)) if diary.category(n) == "out")]
+    may_go = np.isin(context, free) | (end - start > _LONGEST_VISIT_S)
+    where = np.where(np.append(goes, False)[last] & may_go, OUT, STILL)
     none = np.zeros(len(start))
-    others = _Turns(start, none, end - start, where, where, diary.context_at(begins), none > 0)
+    others = _Turns(start, none, end - start, where, where, context, none > 0)
     others = others.take(others.pause >= _SHORTEST_STILL_S)
     turns = _Turns._make(np.concatenate(pair) for pair in zip(acts, others, strict=True))
     turns = turns.take(turns.start.argsort(kind="stable"))

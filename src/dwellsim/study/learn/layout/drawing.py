@@ -80,7 +80,8 @@ class _PlanDrawing:
         if cell.motion:
             self.sensors[cell.motion.name] = {"type": MOTION} | self._view(number)
         for slot, thing in enumerate(cell.things):
-            door = self.exit if thing == self.found.exit_contact else self._inner_door(thing)
+            is_exit = thing == self.found.exit_contact
+            door = self.exit if is_exit else self._inner_door(thing, watched=bool(cell.motion))
             where = {"door": door} if door else {"object": self._object(thing, number, slot)}
             self.sensors[thing.name] = {"type": thing.type} | where
 
@@ -106,18 +107,19 @@ class _PlanDrawing:
         rooms = rooms or [ours for name, ours in pairs if room_kind(name) == sensor.room_kind]
         return rooms[0] if len(rooms) == 1 else None
 
-    def _inner_door(self, thing: LoggedSensor) -> str | None:
+    def _inner_door(self, thing: LoggedSensor, watched: bool) -> str | None:
         """The door of the contact's room, if the contact is on a door and no other has taken it.
 
-        A shut door opens for everyone who passes, so its contact must have fired about that often.
+        A door that is `watched` by a motion sensor is left to people's habits. Any other opens for
+        everyone who passes, so its contact must have fired about that often.
         """
         room = self.room_for(thing)
         if thing.type != "contact" or thing.object_kind != "door" or thing.on_exit or not room:
             return None
         inside = self.tree.room_of[self.found.pulses.sensor] == self.rooms.index(room)
-        stands_open = self.home_log.rests_active(thing.name, thing.type)
+        stands_open = not watched and self.home_log.rests_active(thing.name, thing.type)
         uses = len(self.home_log.uses(thing.name, thing.type).on)
-        if not stands_open and uses < np.count_nonzero(np.diff(inside)) / 2:
+        if not (watched or stands_open) and uses < np.count_nonzero(np.diff(inside)) / 2:
             return None
         if (door := self.door_of.pop(self.rooms.index(room), None)) and not stands_open:
             del self.plan["doors"][door]["open"]

@@ -1,5 +1,6 @@
 """Puts rooms side by side, so that each has a door where the log shows people to go in."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +17,8 @@ from dwellsim.study.learn.layout.rooms import FEWEST_WALKS, RoomTree
 
 _SIDES = np.array([(1, 0), (0, 1), (-1, 0), (0, -1)])
 _BEAM, _OFFERS, _DOORS_TRIED, _JUDGED = 60, 12, 30, 10
+#: With more cells the beam is narrower, so that the search takes about as long.
+_MANY_CELLS = 60
 #: In shares of all links: what each cell of the home's width and depth costs.
 _SPRAWL = 0.0007
 #: What a link to a third room costs if its cells do not touch, so that there can be no door.
@@ -125,8 +128,9 @@ class _RoomStep(NamedTuple):
     def best(self, beam: list[PlacedRooms], beside: Flags) -> list[PlacedRooms]:
         """The best ways to add it with a door to one of the cells `beside`. There may be none."""
         offers = [each for before in beam for each in self._offers(before, beside)]
-        distinct = {round(each.cost, 6): each for each in offers}  # most twins are mirror images
-        return [distinct[cost] for cost in sorted(distinct)[:_BEAM]]
+        distinct = {round(each.cost, 6): each for each in offers}  # equal costs are mirror images
+        width = math.ceil(_BEAM * min(_MANY_CELLS / len(self.own), 1) ** 3)
+        return [distinct[cost] for cost in sorted(distinct)[:width]]
 
     def _offers(self, before: PlacedRooms, beside: Flags) -> list[PlacedRooms]:
         outer, inner, ways = np.flatnonzero(beside), np.flatnonzero(self.own), self.ways.places
