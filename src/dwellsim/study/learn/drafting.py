@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
-from dwellsim.core.categories import category_of
+from dwellsim.core.categories import UNLABELLED, category_of
 from dwellsim.core.errors import counted
 from dwellsim.core.specs.calendar import WEEKDAYS, format_clock
 from dwellsim.core.units import MINUTE
@@ -63,7 +63,7 @@ def draft(household: FittedHousehold, name: str) -> dict[str, Any]:
         }
         spots |= {home, *script.spots}
     if household.meals:
-        data["together"] = _together(household, scripts, data["routines"])
+        data["together"] = _together(household, scripts, data["routines"], data["people"])
     for spot in sorted(spots, key=sensor_map.names.__getitem__):
         tile, frame = int(sensor_map.tiles[spot]), sensor_map.plan.frame
         at, floor = [round(metres, 4) for metres in frame.centre(tile)], frame.address(tile)[0]
@@ -84,15 +84,27 @@ def _home(resident: FittedResident) -> int:
 
 
 def _together(
-    household: FittedHousehold, scripts: dict[str, TwinScript], routines: dict[str, Any]
+    household: FittedHousehold,
+    scripts: dict[str, TwinScript],
+    routines: dict[str, Any],
+    people: dict[str, Any],
 ) -> dict[str, Any]:
-    """The shared meals. Their names are new, since each would replace an activity of its name."""
+    """The shared meals. Their names are new, since each would replace an activity of its name.
+
+    Nobody who is out is called to one, so their routine is made to bring them home first.
+    """
     taken = {name for routine in routines.values() for name in routine["activities"]}
-    residents, together = {each.name: each for each in household.residents}, {}
+    together = {}
     for meal in household.meals:
-        first, number = next(iter(meal.habits.items()))
-        habit, categories = residents[first].habits[number], household.home_log.categories
+        habit, categories = household.habit_of(meal), household.home_log.categories
+        first = next(iter(meal.habits))
         ((name, entry),) = _activities([habit], scripts[first], categories, taken).items()
+        for member in meal.habits:
+            if macro := scripts[member].coming_home:
+                back = {"label": UNLABELLED, "start": entry["start"][0], "lasts": "1s", "do": macro}
+                back |= {key: entry[key] for key in ("days", "chance") if key in entry}
+                activities = routines[people[member]["routine"]]["activities"]
+                activities[fresh_name(f"back_for_{name}", taken)] = back
         missed = {"do": entry["do"], "label": habit.label, "lasts": entry["lasts"]}
         together[name] = {"who": sorted(meal.habits)} | entry | {"missed": missed}
     return together

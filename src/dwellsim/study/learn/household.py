@@ -66,6 +66,11 @@ class FittedHousehold:
     #: Walks add pulses that no stop can take away, so stops aim at the log over this factor.
     excess: float = 1.05
 
+    def habit_of(self, meal: SharedMeal) -> FittedHabit:
+        """The habit that sets the times of a shared meal."""
+        first, number = next(iter(meal.habits.items()))
+        return next(each for each in self.residents if each.name == first).habits[number]
+
 
 def fit_household(
     home_log: HomeLog,

@@ -4,7 +4,7 @@ from dwellsim.core.specs.calendar import format_clock
 from dwellsim.core.units import HOUR
 from dwellsim.study.learn.activity_patterns import ActivityPattern, Stop, ZoneVisit
 from dwellsim.study.learn.ail_text import ChoiceOption, choice, lognormal
-from dwellsim.study.learn.bands import smoothed
+from dwellsim.study.learn.bands import HOUR_S, HOURS, smoothed
 from dwellsim.study.learn.diaries import FREE
 from dwellsim.study.learn.habits import fit_parts
 from dwellsim.study.learn.household import FittedHousehold, FittedResident
@@ -25,6 +25,17 @@ class TwinScript:
     def __init__(self, resident: FittedResident, household: FittedHousehold) -> None:
         self._resident, self._sensor_map = resident, household.sensor_map
         self._bands, self._leaves_open = household.bands, household.leaves_open
+        meals = (
+            household.habit_of(meal) for meal in household.meals if resident.name in meal.habits
+        )
+        #: The hours in which they may be called to a shared meal, and so do not set out.
+        self._stays_in = {
+            hour % HOURS
+            for each in meals
+            for hour in range(
+                int(each.start[0] - each.lead) // HOUR_S, int(each.start[1]) // HOUR_S + 1
+            )
+        }
         self._people = [each.name for each in household.residents]
         self._door = resident.track.outings()[0] or next(iter(self._sensor_map.exits), None)
         diary = resident.track.diary
@@ -55,6 +66,11 @@ class TwinScript:
             writer.define(macro, self._activity(label))
         writer.lines.append("\n// All other time: where they go, by the time of day.")
         writer.define(self.between, [self._free_time(resident.patterns[FREE])])
+        #: The macro that ends an outing in time for a shared meal, if they have such outings.
+        self.coming_home = None
+        goes_out = any(visit.is_out for visit in resident.patterns[FREE].visits)
+        if goes_out and any(resident.name in meal.habits for meal in household.meals):
+            self.coming_home = writer.define(writer.name("be_home"), ["come_home();"])
         self.text = writer.text()
 
     def _activity(self, label: str) -> list[str]:
@@ -118,6 +134,8 @@ class TwinScript:
             spent = spent if sum(spent) > 1 else [h.seconds.sum() for h in pattern.visits]
             by_part: dict[int | None, list[ChoiceOption]] = {}
             for visit, seconds, call in zip(pattern.visits, spent, calls, strict=True):
+                if visit.is_out and self._stays_in.intersection(band):
+                    continue
                 about = visit.stops and not visit.calm and pattern.parts
                 part = int(self._sensor_map.parts[visit.zone]) if about else None
                 by_part.setdefault(part, []).append((seconds, visit.length.mean, call))
@@ -127,6 +145,7 @@ class TwinScript:
                     length = pattern.parts[part]
                     body = block(f"during({lognormal(length)})", [choice(there, packed=True)])
                     options.append((total, length.mean, body))
+            options = options if sum(each[0] for each in options) else [(1, 1, "lie_still(10min);")]
             since, until = (format_clock(hour * HOUR) for hour in (band[0], band[-1] + 1))
             bands.append(block(f"if(between({since}, {until}))", [choice(options, packed=True)]))
         return block("during(rest)", bands)

@@ -24,7 +24,7 @@ _LEFT_S = 60
 _LONGEST_VISIT_S, _MOST_USES = 1800, 20
 #: A visit is calm if its turns take longer than this on average.
 _CALM_TURN_S = 40
-_SHORTEST_STILL_S = 10
+_SHORTEST_STILL_S, _LONG_ABSENCES_S = 10, (3600, 4 * 3600)
 
 
 @dataclass
@@ -87,15 +87,18 @@ def turn_visits(track: ResidentTrack, zones: Integers) -> list[FittedVisits]:
     number = _visit_numbers(turns, track.sensor_map.is_motion)
     first = np.flatnonzero(np.diff(number, prepend=-1))
     counts, seconds = np.bincount(number), np.bincount(number, turns.act + turns.pause)
-    keys = np.array([turns.context[first], turns.zone[first], seconds > _CALM_TURN_S * counts])
-    keys[2, keys[1] < 0] = True
+    zone = turns.zone[first]
+    calm = (seconds > _CALM_TURN_S * counts) | (zone < 0)
+    # Long absences begin at other times of day than short ones do.
+    long = np.searchsorted(_LONG_ABSENCES_S, seconds) * (zone < 0)
+    keys = np.array([turns.context[first], zone, calm, long])
     sorts, sort_of = np.unique(keys, axis=1, return_inverse=True)
     found = []
-    for sort, (context, zone, calm) in enumerate(sorts.T.tolist()):
+    for sort, (context, where, is_calm, _) in enumerate(sorts.T.tolist()):
         own, start = sort_of.ravel() == sort, turns.start[first]
-        fitted = None if zone == OUT else _fitted(turns.take(own[number]), counts[own])
+        fitted = None if where == OUT else _fitted(turns.take(own[number]), counts[own])
         ends = (start + seconds)[own]
-        found.append(FittedVisits(context, zone, bool(calm), start[own], ends, fitted))
+        found.append(FittedVisits(context, where, bool(is_calm), start[own], ends, fitted))
     return found
 
 
@@ -144,8 +147,22 @@ def _turns(track: ResidentTrack, zones: Integers) -> _Turns:
     others = _Turns(start, none, end - start, where, where, context, none > 0)
     others = others.take(others.pause >= _SHORTEST_STILL_S)
     turns = _Turns._make(np.concatenate(pair) for pair in zip(acts, others, strict=True))
-    turns = turns.take(turns.start.argsort(kind="stable"))
-    return turns.take(turns.context != UNWATCHED)
+    return _in_pieces(turns.take(turns.context != UNWATCHED))
+
+
+def _in_pieces(turns: _Turns) -> _Turns:
+    """In order, with each long pause of free time cut up, so that the time of day has its say."""
+    cut = (turns.context == FREE) & (turns.zone != OUT)
+    pieces = np.where(cut, turns.pause // _LONGEST_VISIT_S + 1, 1).astype(np.int64)
+    turns = turns._replace(pause=turns.pause / pieces).take(np.repeat(np.arange(len(cut)), pieces))
+    nth = np.arange(pieces.sum()) - np.repeat(pieces.cumsum() - pieces, pieces)
+    turns = turns._replace(
+        start=turns.start + nth * turns.pause + turns.act * (nth > 0),
+        act=turns.act * (nth == 0),
+        spot=np.where(nth, STILL, turns.spot),
+        zone=np.where(nth, STILL, turns.zone),
+    )
+    return turns.take(turns.start.argsort(kind="stable"))
 
 
 def _could_be_a_walk(track: ResidentTrack, seconds: Floats) -> Flags:
