@@ -9,6 +9,7 @@ _FLAGS = {
     "duration": "--for",
     "end": "--to",
     "link": "--mqtt",
+    "lockstep_timeout_s": "--lockstep-timeout",
     "plugins": "--plugin",
     "range_m": "--range",
     "settings": "--set",

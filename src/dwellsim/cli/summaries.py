@@ -77,7 +77,9 @@ def print_run(run: "Run") -> None:
 
 def _traffic(mqtt: Mapping[str, Any]) -> str:
     breaks = f", after {counted(mqtt['reconnects'], 'reconnection')}" if mqtt["reconnects"] else ""
-    return f"{mqtt['sent']:,} sent to {mqtt['broker']} and {mqtt['received']:,} received{breaks}"
+    steps = f", in {counted(mqtt['steps'], 'step')}" if "steps" in mqtt else ""
+    received = f"{mqtt['received']:,} received{steps}{breaks}"
+    return f"{mqtt['sent']:,} sent to {mqtt['broker']} and {received}"
 
 
 def print_deployed(

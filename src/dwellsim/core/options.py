@@ -75,6 +75,8 @@ class Option(StrEnum):
     LEARN = auto()
     LEARN_SEEDS = auto()
     LINK = auto()
+    LOCKSTEP = auto()
+    LOCKSTEP_TIMEOUT_S = auto()
     MAX_RATE = auto()
     MQTT = auto()
     NUMBER = auto()
@@ -85,6 +87,7 @@ class Option(StrEnum):
     PLUGINS = auto()
     PORT = auto()
     PREDICTOR = auto()
+    PROGRAMS = auto()
     RADIO = auto()
     RANDOM = auto()
     RESIDENTS = auto()
@@ -148,6 +151,7 @@ _MQTT_ARGUMENTS = {"mqtt": "url"} | {
     name: name
     for name in (
         *("url", "version", "ca_file", "cert_file", "key_file", "password_file"),
+        *("lockstep", "lockstep_timeout_s", "programs"),
         *("client_per_sensor", "home_assistant", "forget", "max_rate", "wait"),
     )
 }

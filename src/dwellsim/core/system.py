@@ -8,6 +8,7 @@ import os
 import re
 import shlex
 import signal
+import socket
 import subprocess
 import sys
 import time
@@ -143,3 +144,13 @@ def _is_plain_on_windows(word: str) -> bool:
 
 def _quoted(word: str) -> str:
     return '"' + word.replace('"', '\\"') + '"'
+
+
+def acknowledge_at_once(sock: Any) -> None:
+    """Make TCP acknowledge what has come now, and not up to 40 ms later. Only Linux can.
+
+    A sender that uses Nagle's algorithm holds a small packet back until its last is acknowledged.
+    """
+    if option := getattr(socket, "TCP_QUICKACK", None):
+        with suppress(AttributeError, OSError):  # a WebSocket, or a closed socket
+            sock.setsockopt(socket.IPPROTO_TCP, option, True)

@@ -1,9 +1,10 @@
 """The error for a complete run in which something that its scenario expects did not happen."""
 
 from collections.abc import Mapping
+from datetime import datetime
 from typing import Any
 
-from dwellsim.core.errors import RunError, quoted
+from dwellsim.core.errors import RunError, counted, quoted
 from dwellsim.core.options import Option
 from dwellsim.core.specs import format_duration
 from dwellsim.core.specs.calendar import Calendar
@@ -21,26 +22,26 @@ class ExpectationError(RunError):
 
 def check_expectations(run: Run, *, cut_short: bool = False, unpaced_link: bool = False) -> None:
     """Raise ExpectationError if one is unmet. In a run that was `cut_short`, only misses count."""
-    lines = [
-        _explained(name, verdict, run)
+    unmet = {
+        name: verdict
         for name, verdict in run.summary.get("expectations", {}).items()
         if verdict["missed"] or not (verdict["met"] or cut_short)
-    ]
-    if lines and unpaced_link:
+    }
+    lines = [explained(name, verdict, run.start) for name, verdict in unmet.items()]
+    if unpaced_link and any(verdict["missed"] for verdict in unmet.values()):
         lines.append(
-            f"At full speed (without {Option.SPEED}), a program outside has no time to answer."
+            "At full speed, a program outside has no time to answer. "
+            f"Add {Option.LOCKSTEP}, or give a {Option.SPEED}."
         )
     if lines:
         raise ExpectationError(run, "\n".join(lines))
 
 
-def _explained(name: str, verdict: Mapping[str, Any], run: Run) -> str:
+def explained(name: str, verdict: Mapping[str, Any], start: datetime) -> str:
+    """Why an expectation is unmet, from its entry in the summary."""
     if not verdict["missed"]:
-        return (
-            f"Unmet: {quoted(name)} could be checked {verdict['checked']:,} times, and "
-            f"needs {verdict['at_least']:,}. What it names had no value, or never happened."
-        )
-    first = Calendar(run.start).local(round(verdict["first_miss_s"] * SECOND))
+        return f"Unmet: {quoted(name)} {_too_few_checks(verdict)}"
+    first = Calendar(start).local(round(verdict["first_miss_s"] * SECOND))
     line = (
         f"Unmet: {quoted(name)} wants {verdict['wanted']}. It missed "
         f"{verdict['missed']:,} of {verdict['checked']:,}, first at {first:%Y-%m-%d %X}."
@@ -52,3 +53,15 @@ def _explained(name: str, verdict: Mapping[str, Any], run: Run) -> str:
             "only slow, run for longer."
         )
     return line
+
+
+def _too_few_checks(verdict: Mapping[str, Any]) -> str:
+    needs = f"needs {counted(verdict['at_least'], 'check')}"
+    late = " One trigger came too close to the end to judge." if verdict["waiting"] else ""
+    if verdict["checked"]:
+        return (
+            f"passed {counted(verdict['checked'], 'check')} and missed none, but {needs}.{late} "
+            "Run for longer, or lower at_least."
+        )
+    cause = late or " What it names had no value, or never happened while it was in force."
+    return f"was never checked, and {needs}.{cause}"

@@ -87,7 +87,7 @@ def run(options: RunOptions) -> Run:
     result = recorder.opened()
     if signals:
         raise Interrupted(result, signals[0])
-    check_expectations(result, unpaced_link=link is not None and speed is None)
+    check_expectations(result, unpaced_link=bool(link and speed is None and not link.lockstep))
     return result
 
 

@@ -10,6 +10,7 @@ from dwellsim.devices.topics import topic_matches
 from dwellsim.engine.live_run import Interfaces, LiveRun
 from dwellsim.fleet.layer import FleetLayer
 from dwellsim.live.filters import disjoint
+from dwellsim.live.lockstep.clock import LockstepClock
 from dwellsim.live.node_statuses import NodeStatuses
 from dwellsim.live.row_feed import RowFeed
 from dwellsim.live.session import BrokerSession
@@ -51,6 +52,7 @@ class BrokerBridge:
         self.going_on: dict[str, list[IntervalMark]] = {}
         self.unpublished: list[IntervalMark] = []
         self.received = self.ignored = self.waiting_inputs = 0
+        self.lockstep: LockstepClock | None = None
 
     def begin(self, live: LiveRun, stopping: Callable[[], bool]) -> None:
         scenario, simulator = live.scenario, live.simulator
@@ -99,17 +101,25 @@ class BrokerBridge:
         world.listen(topics.MQTT_PUBLISHED, self._forward)
         simulator.on_input, simulator.clock = self._on_input_timed, self.session
         self.inject = live.send
+        if self.lockstep:
+            self.lockstep.attach(live)
+            self.inject = self.lockstep.inject
 
     def finish(self, end: int) -> None:
         self.watcher.finish(end)
         for marks in self.going_on.values():
             while marks:
                 self._mark(end, marks[-1]._replace(time=end, starts=False))
+        if self.lockstep:
+            self.lockstep.finish()
         self.session.finish()
 
     def summary(self) -> dict[str, Any]:
         counts = {"received": self.received, "dropped": self.ignored}
         notes = self.session.notes()
+        if self.lockstep:
+            counts |= self.lockstep.summary()
+            notes += self.lockstep.notes()
         return {"mqtt": self.session.summary() | counts} | ({"notes": notes} if notes else {})
 
     def _mark(self, time: int, mark: IntervalMark) -> None:
@@ -123,6 +133,8 @@ class BrokerBridge:
         if mark.starts:
             marks.append(mark)
             self.unpublished.append(mark)
+            if self.lockstep:
+                self.lockstep.note_sending()
             return
         depth = max(n for n, each in enumerate(marks) if each.name == mark.name)
         start = marks.pop(depth)
@@ -146,6 +158,8 @@ class BrokerBridge:
             self.publisher.send(*published[1])
 
     def _expect_echo(self, topic: str, payload: str) -> None:
+        if self.lockstep:
+            self.lockstep.note_sending()
         if topic not in self.echoing:
             _trim(self.echoing)  # each day has new topics for its activities
             self.echoing[topic] = any(topic_matches(each, topic) for each in self.wanted)
@@ -154,6 +168,8 @@ class BrokerBridge:
             _trim(self.echoes)  # some were lost, or are not allowed
 
     def _take(self, topic: str, payload: bytes, retained: bool) -> None:
+        if self.lockstep and self.lockstep.receive(topic, payload, retained):
+            return
         if not any(topic_matches(each, topic) for each in self.wanted):
             return
         known = topic in self.ours or topic in self.publisher.retained

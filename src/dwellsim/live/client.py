@@ -12,6 +12,7 @@ from paho.mqtt import client as paho
 from paho.mqtt.enums import CallbackAPIVersion
 
 from dwellsim.core.options import Option
+from dwellsim.core.system import acknowledge_at_once
 from dwellsim.live.access import ANSWER_S, PASSWORD_VARIABLE, BrokerAccess
 from dwellsim.live.features import BrokerFeatures
 
@@ -47,6 +48,7 @@ class BrokerConnection:
     def __init__(self, name: str, selector: selectors.BaseSelector) -> None:
         self.name, self._selector = name, selector
         self.filters: list[str] = []
+        self.subscription_qos = 1
         #: The topic and text of its last will.
         self.will: tuple[str, str] | None = None
         self.on_message: Callable[[str, bytes, bool], object] = lambda *message: None
@@ -135,7 +137,7 @@ class BrokerConnection:
         if self.up:  # or else it subscribes when it is back
             for topic in new:
                 if topic not in old:
-                    self.client.subscribe(topic, 1)
+                    self.client.subscribe(topic, self.subscription_qos)
             for topic in old:
                 if topic not in new:
                     self.client.unsubscribe(topic)
@@ -144,6 +146,10 @@ class BrokerConnection:
         """Choose whether each message leaves at once. Letting TCP gather them takes less CPU."""
         self.no_delay = no_delay
         self._tune(self.client.socket())
+
+    def acknowledge_at_once(self) -> None:
+        """Keep a broker that uses Nagle's algorithm from holding its next packet back."""
+        acknowledge_at_once(self.client.socket())
 
     def push(self) -> None:
         """Send what TCP has gathered, if any of it is to be acknowledged."""
@@ -218,7 +224,8 @@ class BrokerConnection:
             return
         self.connack, self.window = extra, min(_WINDOW, getattr(extra, "ReceiveMaximum", _WINDOW))
         # A packet for each, since all in one could be larger than the broker takes.
-        self._subscribing = {client.subscribe(topic, 1)[1]: topic for topic in self.filters}
+        qos = self.subscription_qos
+        self._subscribing = {client.subscribe(topic, qos)[1]: topic for topic in self.filters}
         if not self._subscribing:
             self._come_up()
 

@@ -16,6 +16,7 @@ from dwellsim.live.access import BrokerAccess, BrokerAddress, password_for
 from dwellsim.live.bridge import BrokerBridge
 from dwellsim.live.connections import BrokerConnections
 from dwellsim.live.home_assistant import Discovery
+from dwellsim.live.lockstep.clock import LockstepClock
 from dwellsim.live.publisher import Publisher
 from dwellsim.live.rate_limit import DEFAULT_RATE, RateLimit
 from dwellsim.live.session import BrokerSession
@@ -35,6 +36,9 @@ class Mqtt(BrokerOptions):
 
     def check_together(self) -> None:
         self.access()
+        if self.programs and not self.lockstep:
+            message = f"programs are waited for only in lock-step. Add {Option.LOCKSTEP}."
+            raise InputError.at(Option.PROGRAMS, message)
 
     def access(self, port: int = 1883) -> BrokerAccess:
         """The checked address and credentials. `port` is that of the embedded broker."""
@@ -50,6 +54,9 @@ class Mqtt(BrokerOptions):
     def connected(self, info: dict[str, Any]) -> Iterator[BrokerBridge]:
         with self.session(info, MqttSpec.model_validate(info["mqtt"]), commandable=True) as session:
             bridge = self.bridge(session, info)
+            if self.lockstep:
+                waiting = self.programs, self.lockstep_timeout_s
+                bridge.lockstep = LockstepClock(session, bridge.watcher, *waiting)
             session.connect()
             yield bridge
 
@@ -100,7 +107,7 @@ class Mqtt(BrokerOptions):
 
         It is for runs whose speed the user did not choose.
         """
-        is_default = self.max_rate is None and not self.is_embedded
+        is_default = self.max_rate is None and not (self.is_embedded or self.lockstep)
         return replace(self, max_rate=DEFAULT_RATE) if is_default else self
 
     @property

@@ -49,6 +49,11 @@ class RateLimit:
         self._overflowed |= self._queue_now() + 1 > _QUEUE_OF_MOSQUITTO
         self._queue = min(self._queue + 1, _QUEUE_OF_MOSQUITTO)
 
+    def note_all_read(self) -> None:
+        """Note that the subscribers have caught up. A limit that the user gave still holds."""
+        if self.is_default:
+            self._queue = 0.0
+
     def notes(self) -> list[str]:
         """Sentences for the run's summary."""
         notes = []

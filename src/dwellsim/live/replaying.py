@@ -5,7 +5,7 @@ from itertools import groupby
 from typing import Any
 
 from dwellsim.core.errors import InputError, Problems, SourceLocation
-from dwellsim.core.options import mark
+from dwellsim.core.options import Option, mark
 from dwellsim.core.specs.base import checked
 from dwellsim.engine.pacing import paced_clock
 from dwellsim.live.link import as_link
@@ -40,6 +40,9 @@ _THING, _READING = 1_000_000, 1_000_001
 def replay(options: ReplayOptions) -> dict[str, Any]:
     """Publish a stored run's readings, activities and events of things, and return a summary."""
     run, link = as_run(options.run), as_link(options.link)
+    if link.lockstep:
+        message = "a stored run cannot take commands, so it has no steps. Run the scenario instead."
+        raise InputError.at(Option.LOCKSTEP, message)
     if not any(map(run.parts, ("readings", "activities", "things"))):
         raise InputError.at(str(run.path), "this run has no readings or activities to replay.")
     changed = {key.removeprefix("mqtt."): value for key, value in (options.settings or {}).items()}

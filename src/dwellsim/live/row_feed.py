@@ -35,6 +35,9 @@ class RowFeed:
         self.events: list[tuple[Any, ...]] = []
         self.crowd = CrowdActivities()
         self.changes: list[ActivityChange] = []
+        #: If it is held, it publishes only at `send_now`.
+        self.is_held = False
+        self.has_fleet = False
 
     def begin(self, live: LiveRun) -> None:
         scenario, world = live.scenario, live.world
@@ -43,6 +46,7 @@ class RowFeed:
         if (crowd := world.models(CrowdsLayer)) and self.publisher.spec.activities:
             self.crowd.follow(crowd)
         if fleet := world.models(FleetLayer):
+            self.has_fleet = True
             self.sensors.update(fleet.source.register.sensors)
             rate = max(sum(fleet.source.rates), 1e-12)
             limit = self.publisher.connections.rate
@@ -70,7 +74,15 @@ class RowFeed:
         self.crowd = CrowdActivities()
         self.send()
 
+    def has_sources(self) -> bool:
+        """Whether anything in the run is published from its rows."""
+        return bool(self.sensors or self.crowd.crowd or self.has_fleet)
+
     def send(self) -> None:
+        if not self.is_held:
+            self.send_now()
+
+    def send_now(self) -> None:
         if not self.readings and not self.events and not self.changes:
             return
         readings, events, self.readings, self.events = self.readings, self.events, [], []
@@ -79,6 +91,8 @@ class RowFeed:
             for received, thing, time, *rest, _ in events
         ]
         changes, self.changes = self.changes, []
+        if self.is_held:  # they were found at moments of real time
+            changes.sort(key=lambda each: (each.person, each.began, not each.starts))
         due += [(self.start + each.time, self.publisher.activity, each) for each in changes]
         readings.sort(key=itemgetter(0, 1, 2))
         for (received, sensor, seq, time, cause), parts in groupby(readings, lambda row: row[:5]):

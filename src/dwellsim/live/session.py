@@ -27,6 +27,8 @@ class BrokerSession(Clock):
         self.signed_off = False
         #: False if other homes share its connections. Their SharedLink then waits for the broker.
         self.is_alone = True
+        #: Whether the run waits for answers to its messages, so that each must leave at once.
+        self.awaits_answers = False
         self._serve_at = 0.0
         publisher.main.on_message = self._receive
         self.connections.rate.is_paced = self._is_paced
@@ -48,6 +50,7 @@ class BrokerSession(Clock):
         self.pace, self.connections.stopping = pace or Clock(), stopping
         connections = self.connections
         is_bulk = pace is None and not connections.rate.applies() and connections.features.announced
+        is_bulk &= not self.awaits_answers
         # Only the main client's messages are pushed out in time for their acknowledgements.
         can_gather = self.publisher.spec.qos == 0 or not self.publisher.sensor_clients
         connections.set_no_delay(not (is_bulk and can_gather and self.is_alone))

@@ -17,7 +17,7 @@ class NodesResults(LayerResults):
         return {
             "nodes": some(self.summary.get("nodes", []), MOST_LISTED),
             "outside": listed_lines(self.summary.get("outside", {}), _outside_node),
-            "expected": "\n".join(f"{name}: {_verdict(each)}" for name, each in verdicts.items()),
+            "expected": "\n".join(f"{name}: {verdict_in_words(each)}" for name, each in verdicts.items()),
         }
 
     def figures(self) -> Iterator[tuple[str, float | None]]:
@@ -43,9 +43,13 @@ def _outside_node(node: Mapping[str, Any]) -> str:
     return f"{times}, and still at the end" if node["offline_at_end"] else times
 
 
-def _verdict(verdict: Mapping[str, Any]) -> str:
+def verdict_in_words(verdict: Mapping[str, Any]) -> str:
+    """How an expectation stands, from its entry in the summary."""
     checks = counted(verdict["checked"], "check")
-    if not verdict["met"]:
+    if verdict["missed"]:
         return f"UNMET, with {verdict['missed']:,} missed in {checks}"
     late = "; one trigger came too close to the end to judge" if verdict["waiting"] else ""
+    if not verdict["met"]:
+        so_far = f"passed {checks}" if verdict["checked"] else "was never put to the test"
+        return f"UNMET, as it {so_far} and needs {counted(verdict['at_least'], 'check')}{late}"
     return (f"met in {checks}" if verdict["checked"] else "never put to the test") + late

@@ -11,6 +11,7 @@ from dwellsim.core.errors import InputError
 from dwellsim.core.options import Option
 from dwellsim.options.kinds import (
     ChoiceKind,
+    CountKind,
     DurationKind,
     MappingKind,
     ObjectKind,
@@ -132,6 +133,15 @@ class BrokerOptions(CommandOptions):
     wait: Annotated[
         str | timedelta, DurationKind("Connect, then wait this long for subscribers.")
     ] = "0s"
+    lockstep: Annotated[
+        bool, SwitchKind("Hold the clock until the programs on the broker have answered.")
+    ] = False
+    programs: Annotated[
+        int | None, CountKind("How many programs a run in lock-step waits for.", 1, 1_000)
+    ] = None
+    lockstep_timeout_s: Annotated[
+        float, TimeoutKind("The seconds that a program may take to answer a step.")
+    ] = 30
     notify: Callable[[str], object] = lambda line: None
 
 

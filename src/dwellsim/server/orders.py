@@ -19,6 +19,9 @@ class RunChoices(RequestModel):
     paused: bool = Field(False, description="Whether it waits at its start.")
     mqtt: str | None = option(RunOptions, "link")
     max_rate: float | None = option(BrokerOptions, "max_rate")
+    lockstep: bool = option(BrokerOptions, "lockstep")
+    programs: int | None = option(BrokerOptions, "programs")
+    lockstep_timeout_s: float = option(BrokerOptions, "lockstep_timeout_s")
     cosim: dict[str, list[str]] = option(
         RunOptions,
         "cosim",

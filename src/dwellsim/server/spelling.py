@@ -20,6 +20,8 @@ _LABELS = {
     "count": "homes",
     "keep": "keep those there",
     "learn_seeds": "runs to learn from",
+    "lockstep": "lock-step",
+    "lockstep_timeout_s": "seconds for an answer",
     "mqtt": "MQTT broker",
     "range_m": "range",
     "sensors": "motion sensors",

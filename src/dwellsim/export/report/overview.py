@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from dwellsim.nodes.results import verdict_in_words
 from dwellsim.core.blocks import CaveatBlock, CountsBlock, PageBlock, table
 from dwellsim.export.report.context import RunReport
 
@@ -22,7 +23,7 @@ def blocks(report: RunReport) -> Iterator[PageBlock]:
     yield CountsBlock(counts={name: count for name, count in _counts(report).items() if count})
     if verdicts := summary.get("expectations"):
         rows = [
-            [name, each["wanted"], each["checked"], each["missed"], _verdict(each)]
+            [name, each["wanted"], each["checked"], each["missed"], verdict_in_words(each)]
             for name, each in verdicts.items()
         ]
         yield table("Expectations", ["Name", "Wants", "Checks", "Missed", "Verdict"], rows)
@@ -41,9 +42,3 @@ def _counts(report: RunReport) -> dict[str, int]:
         "signals": rows.get("signals", 0),
         "incidents": rows.get("incidents", 0),
     }
-
-
-def _verdict(verdict: dict[str, Any]) -> str:
-    if not verdict["met"]:
-        return "UNMET"
-    return "met" if verdict["checked"] else "never put to the test"

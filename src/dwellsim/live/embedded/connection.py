@@ -9,6 +9,7 @@ from contextlib import suppress
 from typing import cast
 
 from dwellsim.core.errors import quoted
+from dwellsim.core.system import acknowledge_at_once
 from dwellsim.live.embedded import packets
 from dwellsim.live.embedded.packets import ConnectRequest
 from dwellsim.live.embedded.router import MessageRouter
@@ -62,6 +63,8 @@ class ClientConnection(asyncio.Protocol):
 
     def data_received(self, data: bytes) -> None:
         self._heard_at = time.monotonic()
+        if self.router.acknowledges_at_once:
+            acknowledge_at_once(self.transport.get_extra_info("socket"))
         if not self.closing:
             self._received += data
             self._read_packets()

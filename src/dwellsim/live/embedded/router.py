@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from dwellsim.core.errors import quoted
@@ -54,6 +55,10 @@ class MessageRouter:
         self.paused: dict[ClientSession, ClientSession] = {}
         #: Sentences for the user, on limits that were reached.
         self.notes: list[str] = []
+        #: Is called with each message, once that is in its subscribers' queues.
+        self.on_publish: Callable[[ClientSession, ApplicationMessage], object] | None = None
+        #: Whether TCP acknowledges all data at once, so that no client holds its next packet back.
+        self.acknowledges_at_once = False
         self._subscribers: TopicTree[dict[ClientSession, SubscriptionOptions]] = TopicTree()
         self._retained: TopicTree[ApplicationMessage] = TopicTree()
         self._subscription_count = self._retained_bytes = 0
@@ -145,6 +150,8 @@ class MessageRouter:
                 self.paused[sender] = session
             if session.queue_bytes > self.limits.queue_bytes + self._allowance(session):
                 self._end_overflowing(session)
+        if self.on_publish:
+            self.on_publish(sender, message)
         return ReasonCode.SUCCESS
 
     def update_flow_control(self, session: ClientSession) -> None:

@@ -11,6 +11,7 @@ from contextlib import contextmanager
 
 from dwellsim.core.errors import InputError
 from dwellsim.core.options import Option
+from dwellsim.live.embedded.barrier import ReadBarrier
 from dwellsim.live.embedded.connection import ClientConnection
 from dwellsim.live.embedded.router import BrokerLimits, MessageRouter
 
@@ -54,6 +55,10 @@ class EmbeddedBroker:
     def has_slow_subscriber(self) -> bool:
         """Whether a publisher should wait. This ends when the subscriber catches up or stalls."""
         return bool(self._router.behind)
+
+    def add_barrier(self, run_client: str, steps: str, answers: str) -> ReadBarrier:
+        """Take part in lock-step, whose steps and answers are on these two topics."""
+        return ReadBarrier(self._router, self._loop, self.own_clients, run_client, steps, answers)
 
     def deliver(self) -> Future[None]:
         """A future that is done when all connected clients have taken their waiting messages."""

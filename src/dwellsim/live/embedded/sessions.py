@@ -1,6 +1,6 @@
 """What the broker keeps for one client, within a connection and between connections."""
 
-from asyncio import TimerHandle
+from asyncio import Future, TimerHandle, get_running_loop
 from collections import deque
 from typing import Protocol
 
@@ -48,12 +48,16 @@ class ClientSession:
         self._unacknowledged: dict[int, OutgoingMessage | None] = {}
         self._to_resend: list[int] = []
         self._last_id = 0
+        #: The receipt that is asked for. Once its PUBREL is sent: that packet's identifier, and
+        #: the number of messages before it.
+        self.receipt: Future[int] | None = None
+        self._receipt_id = self._receipt_covers = 0
 
     def attach(self, connection: SessionConnection, request: ConnectRequest) -> None:
         self.cancel_timers()
         self.connection, self.expiry_s = connection, request.session_expiry_s
         self.will, self.will_delay_s = request.will, request.will_delay_s
-        self._to_resend = list(self._unacknowledged)
+        self._to_resend, self._receipt_id = list(self._unacknowledged), 0
 
     def cancel_timers(self) -> None:
         while self.timers:
@@ -74,6 +78,13 @@ class ClientSession:
         if self.connection:
             self.connection.flush_soon()
 
+    def ask_for_receipt(self) -> Future[int]:
+        """A future for the time when the client has read all so far. It gives `accepted` then."""
+        self.receipt = get_running_loop().create_future()
+        if self.connection:
+            self.connection.flush_soon()
+        return self.receipt
+
     def next_packet(self, version_5: bool, request: ConnectRequest) -> bytes | None:
         """The next packet that may be sent now, if any. It is empty for a skipped message."""
         under_way = len(self._unacknowledged) - len(self._to_resend)
@@ -88,6 +99,9 @@ class ClientSession:
             outgoing = self.queue.popleft()
             self.queue_bytes -= outgoing.message.memory_bytes
             packet_id = self._free_id() if outgoing.qos else 0
+        elif self.receipt and not (self._receipt_id or self.queue or self._unacknowledged):
+            self._receipt_id, self._receipt_covers = self._free_id(), self.accepted
+            return packets.acknowledgement(version_5, PacketType.PUBREL, self._receipt_id)
         else:
             return None
         data = packets.publish(version_5, outgoing, packet_id, resending)
@@ -105,6 +119,9 @@ class ClientSession:
         """The client has sent a PUBACK or a PUBCOMP, or has refused a QoS 2 message."""
         if self._forget(packet_id):
             self.finished += 1
+        elif self.receipt and packet_id == self._receipt_id:
+            self.receipt.set_result(self._receipt_covers)
+            self.receipt, self._receipt_id = None, 0
 
     def release(self, packet_id: int) -> bool:
         """The client has sent a PUBREC. False if no such message is under way."""
