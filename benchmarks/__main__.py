@@ -21,6 +21,7 @@ PARTS = (
     "kernel",
     "mqtt",
     "copies",
+    "lockstep",
     "fleet",
     "crowd",
     "radio",

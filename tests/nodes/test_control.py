@@ -180,7 +180,7 @@ def test_an_expectation_is_met_or_fails_the_run(text, checked, missed):
 
 def test_an_expectation_can_insist_on_being_put_to_the_test():
     *_, message = expecting("{when: {front: OPEN}, then: {lamp: ON}, within: 1s, at_least: 1}")
-    assert message.startswith('Unmet: "it" could be checked 0 times, and needs 1.')
+    assert message.startswith('Unmet: "it" was never checked, and needs 1 check.')
 
 
 @pytest.mark.parametrize("at", ["0s", "30s"])

@@ -45,6 +45,10 @@ class LinkSession(Protocol):
 class Link(Protocol):
     """The settings for a connection to a broker, such as `dwellsim.Mqtt`."""
 
+    @property
+    def lockstep(self) -> bool:
+        """Whether the run holds its clock until the programs on the broker have answered."""
+
     def connected(self, info: dict[str, Any]) -> AbstractContextManager[LinkSession]:
         """Connect. `info` is from `LiveRun.describe`. No folder is made unless this succeeds."""
 

@@ -4,6 +4,7 @@ import time
 from contextlib import ExitStack
 from typing import Any, Self
 
+from dwellsim.core.errors import InputError
 from dwellsim.core.options import Option
 from dwellsim.live import home_assistant
 from dwellsim.live.bridge import BrokerBridge
@@ -23,6 +24,9 @@ class SharedLink:
     """
 
     def __init__(self, link: Mqtt, homes: int, is_paced: bool) -> None:
+        if link.lockstep:
+            message = f"this is for one home at a time. Leave it out, or leave out {Option.COPIES}."
+            raise InputError.at(Option.LOCKSTEP, message)
         self.link, self.homes, self.is_paced = link, homes, is_paced
         self.sessions: list[BrokerSession] = []
         self._signed_off = False

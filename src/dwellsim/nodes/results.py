@@ -17,7 +17,9 @@ class NodesResults(LayerResults):
         return {
             "nodes": some(self.summary.get("nodes", []), MOST_LISTED),
             "outside": listed_lines(self.summary.get("outside", {}), _outside_node),
-            "expected": "\n".join(f"{name}: {verdict_in_words(each)}" for name, each in verdicts.items()),
+            "expected": "\n".join(
+                f"{name}: {verdict_in_words(each)}" for name, each in verdicts.items()
+            ),
         }
 
     def figures(self) -> Iterator[tuple[str, float | None]]:

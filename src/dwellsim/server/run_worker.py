@@ -11,13 +11,14 @@ from typing import Any
 
 from pydantic_core import to_json
 
-from dwellsim.core.errors import RunError, at_option
-from dwellsim.core.options import spelling
+from dwellsim.core.errors import InputError, RunError, at_option
+from dwellsim.core.options import Option, spelling
 from dwellsim.core.specs import parse_duration
 from dwellsim.engine.expectations import ExpectationError
 from dwellsim.engine.inputs import recorded_inputs
 from dwellsim.engine.running import Interrupted, run
 from dwellsim.live.link import Mqtt
+from dwellsim.options.running import BrokerOptions
 from dwellsim.runs import open_run
 from dwellsim.scenario import Scenario, load
 from dwellsim.server.orders import RunControl, RunOrder
@@ -41,7 +42,7 @@ def work(order: RunOrder) -> None:
     _steering.call(_announce_start)
     # run.json tells of an unmet expectation and of an interruption.
     with spelling(for_studio), suppress(ExpectationError, Interrupted):
-        link = None if order.mqtt is None else Mqtt(order.mqtt, max_rate=order.max_rate)
+        link = _link(order)
         scenario, inputs = _loaded(order)
         given = order.model_dump(include={"seed", "duration", "cosim"})
         run(scenario, **given, link=link, inputs=inputs, steering=_steering)
@@ -82,6 +83,14 @@ def control(wanted: RunControl) -> Future[int]:
 def _announce_start() -> None:
     assert _steering.folder is not None
     _run_id.set_result(_steering.folder.name)
+
+
+def _link(order: RunOrder) -> Mqtt | None:
+    if order.mqtt is not None:
+        return Mqtt(order.mqtt, **order.model_dump(include=set(BrokerOptions.fields())))
+    if order.lockstep:
+        raise InputError.at(Option.LOCKSTEP, f"this needs a broker. Give one in {Option.MQTT}.")
+    return None
 
 
 def _loaded(order: RunOrder) -> tuple[Scenario, Path | None]:

@@ -1474,6 +1474,23 @@ export interface components {
              */
             max_rate?: number | null;
             /**
+             * lock-step
+             * @description Hold the clock until the programs on the broker have answered.
+             * @default false
+             */
+            lockstep: boolean;
+            /**
+             * programs
+             * @description How many programs a run in lock-step waits for.
+             */
+            programs?: number | null;
+            /**
+             * seconds for an answer
+             * @description The seconds that a program may take to answer a step.
+             * @default 30
+             */
+            lockstep_timeout_s: number;
+            /**
              * outside simulator
              * @description For each outside simulator, tcp://HOST:PORT and then the spares' addresses.
              * @default {}

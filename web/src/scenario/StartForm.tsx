@@ -22,6 +22,8 @@ function optionsOfARun(draft: Draft): Choice[] {
     ...unlessParameter(draft, OPTIONS.run.duration),
     ...unlessParameter(draft, { ...OPTIONS.run.seed, default: 0 }),
     OPTIONS.run.mqtt,
+    OPTIONS.run.lockstep,
+    OPTIONS.run.programs,
     ...outsiders.map(([name]) => ({
       key: `cosim.${name}`,
       label: `${name}`,

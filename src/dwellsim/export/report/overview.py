@@ -1,11 +1,10 @@
 """The head of the report: what the run is, how much it holds, and what it was expected to do."""
 
 from collections.abc import Iterator
-from typing import Any
 
-from dwellsim.nodes.results import verdict_in_words
 from dwellsim.core.blocks import CaveatBlock, CountsBlock, PageBlock, table
 from dwellsim.export.report.context import RunReport
+from dwellsim.nodes.results import verdict_in_words
 
 
 def blocks(report: RunReport) -> Iterator[PageBlock]:

@@ -81,7 +81,7 @@ class ReadBarrier:
         return [
             each
             for each in list(self._router.sessions.values())
-            if each.connection and not (each.client_id in self._own)
+            if each.connection and each.client_id not in self._own
             if each.client_id not in self.answering
         ]
 

@@ -11,6 +11,7 @@ from dwellsim.core.units import SECOND
 from dwellsim.devs import Clock
 from dwellsim.engine.live_run import LiveRun
 from dwellsim.live.embedded.barrier import ReadBarrier
+from dwellsim.live.lockstep.padding import PADDING, StepPadding
 from dwellsim.live.lockstep.protocol import answer_topic, clock_topic, step_payload
 from dwellsim.live.lockstep.roster import FIRST_STEP, ProgramRoster
 from dwellsim.live.row_feed import RowFeed
@@ -25,8 +26,8 @@ _OTHERS_S = 0.3
 _UNAWARE_S, _UNAWARE_WITH_WILDCARD_S = 1.0, 5.0
 #: What is known only as rows is published at whole multiples of this simulated time.
 _ROWS_EVERY = SECOND
-#: A step that takes this long has probably waited for TCP's delayed acknowledgement, of 40 ms.
-_DELAYED_S = 0.035
+#: A first padded step that is not answered in this time is sent again without the padding.
+_PADDED_TRIAL_S = 2.0
 _SET = re.compile(r"/set(/.*)?$")
 
 
@@ -57,7 +58,8 @@ class LockstepClock(Clock):
         self._step_time: int | None = 0
         self._held: list[Publish] = []
         self._rows_at = 0
-        self._between_steps = self._delayed_steps = 0
+        self._between_steps = 0
+        self.padding = StepPadding(self.connections, self.answers)
         self._stopped = False
         #: The last step that all clients of the embedded broker have read.
         self._read_step = 0
@@ -133,13 +135,7 @@ class LockstepClock(Clock):
                 f"{counted(self._between_steps, 'message')} came between steps, so another run "
                 "may differ. A program should publish only before it answers a step."
             )
-        if self._delayed_steps > max(50, self.roster.step / 4) and not self._barrier:
-            notes.append(
-                f"{self._delayed_steps:,} steps took over {_DELAYED_S * 1000:g} ms each. If your "
-                "program is quicker than that, TCP is holding messages back: set TCP_NODELAY in "
-                "the program and the broker (in Mosquitto, set_tcp_nodelay true)."
-            )
-        return notes
+        return notes + self.padding.notes()
 
     def _publish_rows(self, now: int) -> None:
         self._rows_at = (now // _ROWS_EVERY + 1) * _ROWS_EVERY
@@ -154,23 +150,39 @@ class LockstepClock(Clock):
             return False
         at, began = self._step_time, time.monotonic()
         self.roster.open_step(at)
-        self._send_step()
+        if self.padding.state == "on trial":
+            self._try_padded_step()
+        else:
+            self._send_step(is_padded=self.padding.state == "on")
         if self.roster.step == FIRST_STEP:
             self._wait_for_programs()
         self._serve_until(self._is_complete, self._why_incomplete)
-        self._delayed_steps += time.monotonic() - began > _DELAYED_S
+        may_pad = not self.connections.rate.is_paced()
+        self.padding.count_step(time.monotonic() - began, may_pad)
         self.connections.rate.note_all_read()
         held, self._held, self._step_time = self._held, [], None
         for message in sorted(held, key=lambda each: _SET.sub("", each.topic)):
             self.live.send(message, at + 1 if at >= self.live.now else None)
         return bool(held)
 
-    def _send_step(self) -> None:
+    def _send_step(self, is_padded: bool = False) -> None:
         text = step_payload(self.roster.step, self.roster.calendar.local(self.roster.time))
         if self.publisher.sensor_clients:
             self.connections.drain()
         main, qos = self.publisher.main, self.publisher.spec.qos
-        self.connections.publish(main, self.topic, text, qos, False)
+        self.connections.publish(main, self.topic, text + PADDING * is_padded, qos, False)
+
+    def _try_padded_step(self) -> None:
+        """A program with a small buffer drops a padded step, and then gets a plain one."""
+        self._send_step(is_padded=True)
+        enough = time.monotonic() + min(_PADDED_TRIAL_S, self.timeout_s / 2)
+        self._serve_until(
+            lambda: self.roster.is_answered() or time.monotonic() > enough, self._why_incomplete
+        )
+        self.padding.state = "on" if self.roster.is_answered() else "no use"
+        if self.padding.state != "on":
+            self.roster.repeat_step()
+            self._send_step()
 
     def _wait_for_programs(self) -> None:
         """Repeat the first step until the programs are there."""

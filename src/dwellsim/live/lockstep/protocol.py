@@ -36,11 +36,13 @@ class StepAnswer(NamedTuple):
 
 def read_answer(payload: bytes) -> StepAnswer | None:
     """None if the payload is not a JSON object with a whole number as its `step`."""
+    payload = payload.strip()  # an echo has the step's padding
     try:
         fields = json.loads(payload) if len(payload) <= limits.PAYLOAD_BYTES else None
     except (ValueError, RecursionError):
         return None
-    step = fields.get("step") if isinstance(fields, dict) else None
+    fields = fields if isinstance(fields, dict) else {}
+    step = fields.get("step")
     if not (type(step) is int or (type(step) is float and step.is_integer())):
         return None
     name = fields.get("program")

@@ -51,7 +51,7 @@ class ProgramRoster:
         answer = read_answer(payload)
         if answer is None or not FIRST_STEP <= answer.step <= self.step:
             self._ignored["malformed"] += 1
-            return
+            return None
         name, is_current = answer.program or client, answer.step == self.step
         may_join = is_current and (self.step == FIRST_STEP or not self)
         if name is None:
