@@ -17,6 +17,7 @@ PUBLISHING_FLAGS = [
     # These are short for keys of the scenario's `mqtt`, whose spec checks them.
     OptionField("qos", OptionKind("0, 1 (the default) or 2.", "N", typed_as=int), None),
     switch("retain", "Whether the broker keeps each sensor's last reading.", None),
+    switch("zigbee2mqtt", "Use Zigbee2MQTT's topics and payloads.", None),
     switch("activities", "Whether activities are published.", None),
     OptionField(
         "topic", OptionKind("The readings' topic, such as home/{room}/{sensor}.", "TEMPLATE"), None
@@ -33,8 +34,9 @@ def gather_link(given: Given, name: str) -> None:
         flags = {key: given.pop(key) for key in _LINK if key in given}
         given[name] = dwellsim.Mqtt(given[name], notify=print_aside, **flags)
         return
+    needs_no_broker = ("outside", "zigbee2mqtt") if "inputs" in given else ("outside",)
     for key in given:
-        if key in _LINK or (key in MQTT_KEYS and key != "outside"):
+        if key in _LINK or (key in MQTT_KEYS and key not in needs_no_broker):
             message = "this needs a broker. Add --mqtt URL or --mqtt embedded."
             raise InputError.at(mark(key), message)
 

@@ -23,6 +23,7 @@ _some = partial(some, most=_SHOWN)
 @naming_faults()
 def print_run(run: "Run") -> None:
     from dwellsim.runs.layers import layers_of
+    from dwellsim.world.ignored_commands import ignored_lines
     from dwellsim.world.results import listed_lines
 
     summary = run.summary
@@ -35,7 +36,6 @@ def print_run(run: "Run") -> None:
 
     took = "imported" if run.info.get("imported") else f"simulated in {summary['wall_s']:.2f} s"
     mqtt = summary.get("mqtt", {})
-    ignored = summary.get("ignored", 0) + mqtt.get("dropped", 0)
     ended_by = summary.get("ended_by", "duration")
     waited = run.complete and run.info.get("until")
     unmet = f"by its duration; it never came to {', '.join(run.info['until'])}" if waited else ""
@@ -56,7 +56,7 @@ def print_run(run: "Run") -> None:
                 summary.get("lost", {}), lambda losses: f"{'; '.join(losses)}; a spare took over"
             ),
             "mqtt": _traffic(mqtt) if mqtt else "",
-            "ignored": f"{counted(ignored, 'message')} that made no sense" if ignored else "",
+            "ignored": ignored_lines(summary),
             "garbled": counted(summary["garbled"], "line") if summary.get("garbled") else "",
             "rows": ", ".join(f"{table} {n:,}" for table, n in rows.items() if n),
             "folder": str(folder),

@@ -9,6 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dwellsim.climate.spec import ClimateSpec, RoomClimate
+from dwellsim.core.specs.calendar import Calendar
+from dwellsim.core.specs.episodes import FOREVER, offset_of
 from dwellsim.messages.sharing import shared
 from dwellsim.space import Plan, PlanSpec
 from dwellsim.space.actuators import ActuatorSpec
@@ -43,7 +45,11 @@ SOURCE = np.dtype(
     [("room", np.int64)] + [(n, np.float64) for n in ("standby", "heat", "vapour", "lux")]
 )
 #: What an actuator gives its room at level 1: W, m³/s from outdoors, and a share of its glazing.
-ACTUATOR = np.dtype([("room", np.int64)] + [(n, np.float64) for n in ("heat", "flow", "shade")])
+#: From the time `governs_from` on, its level is its room's setpoint.
+ACTUATOR = np.dtype(
+    [(name, np.int64) for name in ("room", "governs_from")]
+    + [(name, np.float64) for name in ("heat", "flow", "shade")]
+)
 NO_FIXTURE = -1
 
 # Typical figures. Flows are m³ an hour each way, for each metre of width.
@@ -68,7 +74,11 @@ class ThermalBuilding(NamedTuple):
 
 
 def thermal_building(
-    spec: ClimateSpec, plan_spec: PlanSpec, plan: Plan, actuators: Sequence[ActuatorSpec]
+    spec: ClimateSpec,
+    plan_spec: PlanSpec,
+    plan: Plan,
+    actuators: Sequence[ActuatorSpec],
+    calendar: Calendar,
 ) -> ThermalBuilding:
     layout, number = plan.layout, {name: n for n, name in enumerate(plan_spec.rooms)}
     shell, glazing = np.zeros((2, len(number)))
@@ -94,9 +104,12 @@ def thermal_building(
     for actuator in actuators:
         room, glass = panes.get(actuator.window, (number.get(actuator.room or "", 0), 0.0))
         shade = glass and glass / glazing[room]
-        effects.append((room, actuator.heat_w, actuator.flow_m3_h / 3600, shade))
+        since = offset_of(actuator.installed or 0, calendar)
+        governs_from = since if actuator.type == "thermostat" else FOREVER
+        effects.append((room, governs_from, actuator.heat_w, actuator.flow_m3_h / 3600, shade))
     # One that is installed later comes on top of the heating that the room has had till then.
     heated = {each.room for each in actuators if each.type == "heater" and not each.installed}
+    heated -= {each.room for each in actuators if each.type == "thermostat"}
 
     rooms = []
     for n, (name, room_spec) in enumerate(plan_spec.rooms.items()):

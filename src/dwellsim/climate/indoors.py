@@ -9,14 +9,14 @@ from numpy.typing import NDArray
 
 from dwellsim.climate.appliances import HEAT, VAPOUR, ApplianceGains
 from dwellsim.climate.building import NO_FIXTURE, ThermalBuilding, thermal_building
-from dwellsim.climate.levels import ActuatorLevels
+from dwellsim.climate.levels import ActuatorLevels, Dimmings
 from dwellsim.climate.spec import ClimateSpec, RoomClimate
 from dwellsim.climate.weather import Weather, WeatherConditions, saturation
 from dwellsim.compiled import compiled, inner
 from dwellsim.core.specs.calendar import Calendar
 from dwellsim.core.units import DAY, HOUR, SECOND
 from dwellsim.messages.air import AirValues, Switches
-from dwellsim.messages.home import ActuatorLevel
+from dwellsim.messages.home import ActuatorLevel, LightLevel
 from dwellsim.messages.movement import TileEntries
 from dwellsim.messages.sharing import shared
 from dwellsim.space import Plan, PlanSpec
@@ -47,6 +47,8 @@ class _AirState(NamedTuple):
     on: NDArray[np.int64]
     #: For each fixture, the microseconds that it is on in this step, unless it is switched again.
     time_on: NDArray[np.int64]
+    #: For each fixture, the share of its light and heat that it gives while it is on.
+    brightness: Floats
 
 
 @shared
@@ -86,14 +88,17 @@ class IndoorClimate:
         seed: int = 0,
     ) -> None:
         self.spec, self.weather, self.calendar = spec, weather, calendar
-        self.building = thermal_building(spec, plan_spec, plan, actuators)
-        self.levels = ActuatorLevels([actuator.type == "blind" for actuator in actuators], STEP)
+        self.building = thermal_building(spec, plan_spec, plan, actuators, calendar)
+        self.levels = ActuatorLevels(actuators, STEP)
+        self.dimmings: list[tuple[int, LightLevel]] = []
         self.appliances = ApplianceGains(plan.fixtures, len(plan_spec.rooms), seed, STEP)
         self.rate = len(plan_spec.rooms) / STEP
         self.next_time = 0
         self.known: _Outside | None = None
         given = [spec.rooms.get(name, RoomClimate()).initial for name in plan_spec.rooms]
-        setpoints = self.building.rooms["setpoint"]
+        setpoints = self.building.rooms["setpoint"].copy()
+        governs = self.building.effects["governs_from"] == 0
+        setpoints[self.building.effects["room"][governs]] = np.array(self.levels.latest)[governs]
         warmth = [
             next(t for t in (a, spec.initial, b) if t is not None)
             for a, b in zip(given, setpoints, strict=True)
@@ -109,10 +114,14 @@ class IndoorClimate:
             np.full(len(sizes), NO_ROOM),
             on,
             on * STEP,
+            np.ones(len(on)),
         )
 
-    def adjust(self, time: int, level: ActuatorLevel) -> None:
-        self.levels.change(time, level)
+    def adjust(self, time: int, level: ActuatorLevel | LightLevel) -> None:
+        if isinstance(level, LightLevel):
+            self.dimmings.append((time, level))
+        else:
+            self.levels.change(time, level)
 
     def confine(self, quantity: str, room: int, least: float, most: float) -> None:
         state = self.state
@@ -129,9 +138,8 @@ class IndoorClimate:
         outside, setback = self._outside(times)
         levels = self.levels.at(times)
         loads, building = self.appliances.advance(switches, times, until), self.building
-        _simulate(
-            building, self.state, entries, switches, levels, loads, outside, setback, co2, air
-        )
+        changes = entries, switches, Dimmings.taken_from(self.dimmings, until)
+        _simulate(building, self.state, *changes, levels, loads, outside, setback, co2, air)
         return air
 
     def _outside(self, times: NDArray[np.int64]) -> tuple[WeatherConditions, Floats]:
@@ -162,6 +170,7 @@ def _simulate(
     state: _AirState,
     entries: TileEntries,
     switches: Switches,
+    dimmings: Dimmings,
     levels: Floats,
     loads: Floats,
     outside: WeatherConditions,
@@ -170,10 +179,11 @@ def _simulate(
     air: AirValues,
 ) -> None:
     rooms, links, _, room_of, effects = building
-    temperature, vapour, ppm, people, size_of_agent, room_of_agent, on, time_on = state
+    temperature, vapour, ppm, people, size_of_agent, room_of_agent, on, time_on, brightness = state
     heat, moisture, lamps, fresh = np.zeros((4, len(rooms)))
     actuator_heat, actuator_flow, shade = np.zeros((3, len(rooms)))
-    entry = switch = 0
+    thermostat = np.full(len(rooms), np.nan)
+    entry = switch = dimming = 0
     switched = True  # in this step; at first, perhaps before this call
     for step in range(len(air.time) + 1):
         time = air.time[step] if step < len(air.time) else 2**62
@@ -187,18 +197,24 @@ def _simulate(
             fixture, now_on = switches.fixture[switch], switches.on[switch]
             time_on[fixture] += (now_on - on[fixture]) * (STEP - switches.time[switch] % STEP)
             on[fixture], switch, switched = now_on, switch + 1, True
+        while dimming < len(dimmings.time) and dimmings.time[dimming] < time:
+            brightness[dimmings.fixture[dimming]] = dimmings.level[dimming]
+            dimming, switched = dimming + 1, True
         if step == len(air.time):
             break
         if switched:
-            _add_up(building, on, time_on, heat, moisture, lamps, fresh)
+            _add_up(building, on, time_on, brightness, heat, moisture, lamps, fresh)
         if len(effects):
-            _actuate(effects, levels[step], actuator_heat, actuator_flow, shade)
+            _actuate(effects, levels[step], time, actuator_heat, actuator_flow, shade, thermostat)
         if time > 0:
             _mix(rooms, links, time_on, temperature, vapour, ppm)
         for number in range(len(rooms)):
             room, lux = rooms[number], outside.lux[step] * max(1 - shade[number], 0.0)
             if time > 0:
-                short = (room["setpoint"] - setback[step] - temperature[number]) / _BAND_K + 0.5
+                wanted = thermostat[number]
+                if math.isnan(wanted):
+                    wanted = room["setpoint"] - setback[step]
+                short = (wanted - temperature[number]) / _BAND_K + 0.5
                 # No more than would cross the band in one step, or a light room would oscillate.
                 heater = min(room["heating"], room["capacity"] * _BAND_K / _STEP_S) * min(
                     max(short, 0.0), 1.0
@@ -232,7 +248,7 @@ def _simulate(
         if switched:
             for fixture in range(len(on)):
                 time_on[fixture] = on[fixture] * STEP
-            _add_up(building, on, time_on, heat, moisture, lamps, fresh)
+            _add_up(building, on, time_on, brightness, heat, moisture, lamps, fresh)
             switched = False
 
 
@@ -249,6 +265,7 @@ def _add_up(
     building: ThermalBuilding,
     on: NDArray[np.int64],
     time_on: NDArray[np.int64],
+    brightness: Floats,
     heat: Floats,
     moisture: Floats,
     lamps: Floats,
@@ -261,22 +278,33 @@ def _add_up(
     for fixture in range(len(building.sources)):
         source = building.sources[fixture]
         if source["room"] != NO_ROOM:
-            heat[source["room"]] += source["heat"] if on[fixture] else source["standby"]
+            dimmed = (1 - brightness[fixture]) * (source["heat"] - source["standby"])
+            heat[source["room"]] += source["heat"] - dimmed if on[fixture] else source["standby"]
             moisture[source["room"]] += source["vapour"] * on[fixture]
-            lamps[source["room"]] += source["lux"] * on[fixture]
+            lamps[source["room"]] += source["lux"] * on[fixture] * brightness[fixture]
     for link in building.links:
         if link["first"] == NO_ROOM:
             fresh[link["second"]] += _flow(link, time_on)
 
 
 @inner
-def _actuate(effects: Any, levels: Floats, heat: Floats, flow: Floats, shade: Floats) -> None:
+def _actuate(
+    effects: Any,
+    levels: Floats,
+    time: int,
+    heat: Floats,
+    flow: Floats,
+    shade: Floats,
+    thermostat: Floats,
+) -> None:
     heat[:], flow[:], shade[:] = 0.0, 0.0, 0.0
     for number in range(len(effects)):
         actuator, level = effects[number], levels[number]
         heat[actuator["room"]] += actuator["heat"] * level
         flow[actuator["room"]] += actuator["flow"] * level
         shade[actuator["room"]] += actuator["shade"] * level
+        if time >= actuator["governs_from"]:
+            thermostat[actuator["room"]] = level
 
 
 @inner

@@ -145,7 +145,7 @@ def without_typing_advice(text: str) -> str:
 
 
 #: These options are short for the keys of the same names in a scenario's `mqtt`.
-MQTT_KEYS = ("activities", "outside", "payload", "qos", "retain", "topic")
+MQTT_KEYS = ("activities", "outside", "payload", "qos", "retain", "topic", "zigbee2mqtt")
 #: In Python these go to `dwellsim.Mqtt`.
 _MQTT_ARGUMENTS = {"mqtt": "url"} | {
     name: name

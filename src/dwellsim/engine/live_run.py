@@ -356,7 +356,7 @@ class LiveRun:
         is_on = fixtures.on
         openings = self.scenario.nodes.openings.items()
         states: dict[str, object] = {name: "OPEN" if is_on[n] else "CLOSED" for name, n in openings}
-        return states | dict(network.actuator_controller.state if network else {})
+        return states | dict(network.actuator_controller.values() if network else {})
 
     def _check_usable(self) -> None:
         if self._why_unusable:

@@ -78,7 +78,8 @@ class LatestValues:
     ) -> object:
         """`sensors` are as run.json describes them. Other names are looked up in `states()`."""
         sensor, wanted = split_name(name, sensors)
-        if sensor not in sensors:
+        # A light and its sensor can have one name, and then LIGHT.brightness is the light's.
+        if sensor not in sensors or (wanted == "brightness" and name in states()):
             if name in (others := states()):
                 return others[name]
             known = [*sensors, *others]

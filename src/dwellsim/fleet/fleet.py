@@ -7,10 +7,13 @@ from urllib.parse import unquote
 import numpy as np
 from numpy.typing import NDArray
 
+from dwellsim.core.errors import quoted, unknown
 from dwellsim.fleet.checks import CheckedFleet
 from dwellsim.fleet.count_adjustment import adjust_counts
+from dwellsim.fleet.moving import ACTIONS
 from dwellsim.fleet.stepper import FleetStepper
 from dwellsim.world.corrections import Corrections
+from dwellsim.world.ignored_commands import IgnoredCommand, IgnoredTally
 from dwellsim.world.live_readings import LiveReadings
 
 if TYPE_CHECKING:
@@ -27,15 +30,19 @@ class Fleet(LiveReadings[FleetStepper]):
     def __init__(self, name: str, fleet: CheckedFleet, prefix: str, seed: int) -> None:
         super().__init__(name, FleetStepper(fleet, seed))
         self.published, self.prefix = self.input_port("published"), prefix
-        #: How many actions named no thing, or were no action.
-        self.ignored = 0
+        #: The messages that named no thing, or were no action.
+        self.ignored = IgnoredTally()
 
     def external(self, elapsed: int, bag: "Bag") -> None:
         for _, (topic, payload, _) in bag[self.published]:
             if topic.startswith(f"{self.prefix}/") and topic.endswith("/set"):
                 name, action = unquote(topic[len(self.prefix) + 1 : -4]), payload.strip().casefold()
                 if not self.source.order(self.now, name, action):
-                    self.ignored += 1
+                    if action in ACTIONS:
+                        reason = f"there is no thing named {quoted(name)}."
+                    else:
+                        reason = unknown("action", action, ACTIONS)
+                    self.ignored.add(IgnoredCommand(topic, reason))
                 elif self.source.heard:
                     self.catch_up()
                     self.look_ahead()

@@ -1,7 +1,7 @@
 """The layer of a city's fleet of things."""
 
 from types import ModuleType
-from typing import Annotated, TypedDict
+from typing import Annotated
 
 import numpy as np
 from pydantic import Field
@@ -22,6 +22,7 @@ from dwellsim.world.agents import ITEM, RESIDENT
 from dwellsim.world.builder import WorldBuilder
 from dwellsim.world.checking import CheckContext
 from dwellsim.world.declarations import StationCounter, Stations
+from dwellsim.world.ignored_commands import IgnoredSummary
 from dwellsim.world.layer import Layer
 from dwellsim.world.sections import Section
 
@@ -34,7 +35,7 @@ class FleetSections(Spec):
     )
 
 
-class FleetSummary(TypedDict):
+class FleetSummary(IgnoredSummary):
     """The fleet's part of a run's summary. `ignored` counts the actions that made no sense."""
 
     fleet: FleetCounts
@@ -106,7 +107,12 @@ class FleetLayer(Layer[FleetSections, Fleet]):
 
     def summary(self, models: Fleet) -> FleetSummary:
         counts = models.source.summary()
-        return FleetSummary(fleet=counts, readings=counts["readings"], ignored=models.ignored)
+        return FleetSummary(
+            fleet=counts,
+            readings=counts["readings"],
+            ignored=models.ignored.count,
+            **models.ignored.summary(),
+        )
 
 
 def _send_readings(builder: WorldBuilder, model: Fleet) -> None:

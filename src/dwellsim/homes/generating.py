@@ -54,6 +54,7 @@ def generate_home(
     kit = options.kit or HomeDraws(seed, "choice of kit").by_weight(kits.SHARES)
     city, setting = draw_place(HomeDraws(seed, "place"), timezone)
     area_m2, climate = home.shell.area_m2(), setting.pop("climate")
+    actuators = kits.kit_actuators(kit, climate)
     data = {
         "name": f"home-{seed}",
         "about": f"A {home.dwelling} of {area_m2:.0f} m² in {city.name}, for {_described(people)}, "
@@ -64,6 +65,7 @@ def generate_home(
         "plan": home.plan(),
         "climate": climate,
         "sensors": kits.fit_kit(kit, home, HomeDraws(seed, "kit")),
+        **({"actuators": actuators} if actuators else {}),
         "people": people_entries(seed, people, home, options.anomalies),
     }
     return GeneratedHome(

@@ -1,6 +1,7 @@
 """Fits a dwelling with one of the kits of sensors that real homes and data sets have."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from dwellsim.homes.draws import HomeDraws
 from dwellsim.homes.dwellings import FurnishedDwelling
@@ -95,7 +96,7 @@ class KitFitter:
             if use_of(window.room) == "bedroom" and self.draws.chance(0.5):
                 self.sensors[f"{name}_contact"] = {"type": "contact", "window": name, **contact}
         self._in_rooms("temperature", ("living", "bedroom", "bathroom"), **air)
-        self._in_rooms("humidity", ("bathroom",), **air)
+        self._in_rooms("humidity", ("bathroom",), **air, device="bathroom_temperature")
         for name, _ in self._pieces(tv=0.7, washer=0.7, kettle=0.5, dishwasher=0.5, computer=0.4):
             self.sensors[f"{name}_plug"] = {
                 "type": "power",
@@ -203,6 +204,12 @@ def _sees_any(tiles: set[Tile], point: tuple[float, float]) -> bool:
 
 def _is_well_inside(tiles: frozenset[Tile], x: float, y: float) -> bool:
     return all((int(x + dx), int(y + dy)) in tiles for dx in (-0.3, 0.3) for dy in (-0.3, 0.3))
+
+
+def kit_actuators(kit: str, climate: Any) -> dict[str, dict[str, object]]:
+    """The section `actuators` of its scenario. Every room's light is an actuator anyway."""
+    thermostat = {"type": "thermostat", "room": "living", "setpoint": climate["setpoint"]}
+    return {"living_thermostat": thermostat} if kit == "zigbee" else {}
 
 
 def fit_kit(kit: str, home: FurnishedDwelling, draws: HomeDraws) -> dict[str, dict[str, object]]:

@@ -10,7 +10,9 @@ def home_text(data: dict[str, Any]) -> str:
     plan = {part: _on_lines(entries) for part, entries in data["plan"].items()}
     people = {name: _on_lines(entry) for name, entry in data["people"].items()}
     sections = {"plan": plan, "people": people}
-    sections |= {key: _on_lines(data[key]) for key in ("climate", "sensors")}
+    sections |= {
+        key: _on_lines(data[key]) for key in ("climate", "sensors", "actuators") if key in data
+    }
     head = {key: value for key, value in data.items() if key not in sections}
     parts = [head, *({key: sections[key]} for key in data if key in sections)]
     return "\n".join(map(yaml_text, parts))

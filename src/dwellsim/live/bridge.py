@@ -6,6 +6,7 @@ from typing import Any
 
 from dwellsim.core import limits
 from dwellsim.core.categories import UNLABELLED
+from dwellsim.core.errors import quoted
 from dwellsim.devices.topics import topic_matches
 from dwellsim.engine.live_run import Interfaces, LiveRun
 from dwellsim.fleet.layer import FleetLayer
@@ -15,14 +16,15 @@ from dwellsim.live.node_statuses import NodeStatuses
 from dwellsim.live.row_feed import RowFeed
 from dwellsim.live.session import BrokerSession
 from dwellsim.messages import topics
-from dwellsim.messages.home import IntervalMark, Signal
+from dwellsim.messages.home import IntervalMark
 from dwellsim.messages.mqtt import Publish
 from dwellsim.nodes.layer import NodesLayer
-from dwellsim.nodes.network import OUTSIDE
+from dwellsim.nodes.network import OUTSIDE, NodeNetwork
 from dwellsim.nodes.outside import OFFLINE
 from dwellsim.scenario import Scenario
 from dwellsim.simulators.layer import SimulatorsLayer
 from dwellsim.world.ending import EndingLayer
+from dwellsim.world.ignored_commands import REASONS_KEPT, IgnoredCommand, IgnoredTally
 
 
 class BrokerBridge:
@@ -51,8 +53,15 @@ class BrokerBridge:
         self.inject: Callable[[Publish], object] = self.waiting.append
         self.going_on: dict[str, list[IntervalMark]] = {}
         self.unpublished: list[IntervalMark] = []
-        self.received = self.ignored = self.waiting_inputs = 0
         self.lockstep: LockstepClock | None = None
+        self.received = self.waiting_inputs = 0
+        #: The messages that never reached the simulation, and what the user has been told of.
+        self.dropped = IgnoredTally()
+        self.told: set[IgnoredCommand] = set()
+
+    @property
+    def ignored(self) -> int:
+        return self.dropped.count
 
     def begin(self, live: LiveRun, stopping: Callable[[], bool]) -> None:
         scenario, simulator = live.scenario, live.simulator
@@ -60,8 +69,7 @@ class BrokerBridge:
         assert network is not None
         if simulator.clock is not None:
             _warm_up(scenario)
-        for name, state in network.actuator_controller.state.items():
-            publisher.state(name, state)
+        self._add_devices(network)
         self.session.begin(simulator.clock, stopping)
         self._attach(live)
         for host in network.hosts:  # a board that waits for its peers starts now
@@ -80,9 +88,7 @@ class BrokerBridge:
         assert network is not None
         self._attach(live)
         publisher.describe(info)
-        for name, state in network.actuator_controller.state.items():
-            if publisher.topics.own("actuators", name) not in publisher.actuator_states:
-                publisher.state(name, state)
+        self._add_devices(network)
         if info["subscribes"] != self.wanted:
             self.wanted, before, self.filters = (
                 info["subscribes"],
@@ -92,12 +98,22 @@ class BrokerBridge:
             self.echoing.clear()
             publisher.main.exchange_filters(before, self.filters)
 
+    def _add_devices(self, network: NodeNetwork) -> None:
+        controller, self.publisher.gateway = network.actuator_controller, network.gateway
+        for name, actuator in controller.actuators.items():
+            if name not in self.publisher.actuators_known:
+                self.publisher.state(controller.report(name), actuator)
+
     def _attach(self, live: LiveRun) -> None:
         world, simulator = live.world, live.simulator
         building = world.site.sensed  # a fleet's readings are published from its rows
         world.listen(topics.DELIVERED, lambda _, reading: self.publisher.reading(reading), building)
         simulator.listen(world.intervals.marks, self._mark)
-        world.listen(topics.ACTUATOR_STATES, self._state)
+        network = world.models(NodesLayer)
+        assert network is not None
+        controller, state = network.actuator_controller, self.publisher.state
+        simulator.listen(controller.reports, lambda _, r: state(r, controller.actuators[r.name]))
+        simulator.listen(controller.refusals, lambda _, ignored: self._tell_of(ignored))
         world.listen(topics.MQTT_PUBLISHED, self._forward)
         simulator.on_input, simulator.clock = self._on_input_timed, self.session
         self.inject = live.send
@@ -115,7 +131,7 @@ class BrokerBridge:
         self.session.finish()
 
     def summary(self) -> dict[str, Any]:
-        counts = {"received": self.received, "dropped": self.ignored}
+        counts = {"received": self.received, "dropped": self.ignored, **self.dropped.summary()}
         notes = self.session.notes()
         if self.lockstep:
             counts |= self.lockstep.summary()
@@ -150,12 +166,15 @@ class BrokerBridge:
             depth = self.going_on[mark.subject].index(mark)
             self.publisher.activity(mark.subject, mark.name, mark.time, mark.time, True, depth)
 
-    def _state(self, time: int, signal: Signal) -> None:
-        self.publisher.state(*signal)
+    def _tell_of(self, ignored: IgnoredCommand) -> None:
+        """Tell the user at once of the first few reasons, since a run may go on for days."""
+        if len(self.told) < REASONS_KEPT and ignored not in self.told:
+            self.told.add(ignored)
+            self.session.connections.notify(f"Ignored on {quoted(ignored.topic)}: {ignored.reason}")
 
     def _forward(self, time: int, published: tuple[str, Publish]) -> None:
         if published[0] != OUTSIDE:
-            self.publisher.send(*published[1])
+            self.publisher.forward(published[1])
 
     def _expect_echo(self, topic: str, payload: str) -> None:
         if self.lockstep:
@@ -187,11 +206,21 @@ class BrokerBridge:
         _trim(self.seen)
         self.received += 1
         text = payload[: limits.PAYLOAD_BYTES].decode(errors="replace")
-        if text.encode() != payload or self.waiting_inputs >= limits.INPUTS_WAITING:
-            self.ignored += 1
+        if reason := self._why_dropped(payload, text):
+            self.dropped.add(IgnoredCommand(topic, reason))
+            self._tell_of(IgnoredCommand(topic, reason))
         else:
             self.waiting_inputs += 1
             self.inject(Publish(topic, text, bool(retained)))
+
+    def _why_dropped(self, payload: bytes, text: str) -> str | None:
+        if len(payload) > limits.PAYLOAD_BYTES:
+            return f"its payload is over {limits.PAYLOAD_BYTES:,} bytes."
+        if text.encode() != payload:
+            return "its payload is not UTF-8."
+        if self.waiting_inputs >= limits.INPUTS_WAITING:
+            return f"{limits.INPUTS_WAITING:,} messages were waiting already."
+        return None
 
     def _replace_lost_wills(self, status_topics: set[str]) -> None:
         """Send `offline` for each node that did not come back after the broker restarted.

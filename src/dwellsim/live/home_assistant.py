@@ -7,10 +7,13 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 import dwellsim
+from dwellsim.live.actuator_states import plain_topic
 from dwellsim.live.entity_classes import EntityClass, entity_class
 from dwellsim.live.payloads import as_json
 from dwellsim.messages import Reading
-from dwellsim.space.actuators import Actuator
+from dwellsim.nodes.actuator_commands import MODES
+from dwellsim.nodes.mqtt_spec import MqttSpec
+from dwellsim.space.actuators import FULL_BRIGHTNESS, Actuator
 from dwellsim.world.mqtt_topics import MqttTopics
 
 STATUS, CONFIGS = "homeassistant/status", "homeassistant/+/+/config"
@@ -24,6 +27,13 @@ class Discovery:
 
     def __init__(self, info: Mapping[str, Any], topics: MqttTopics, commandable: bool) -> None:
         self.topics, self.imported = topics, bool(info.get("imported"))
+        self.spec = MqttSpec.model_validate(info.get("mqtt", {}))
+        #: The thermometer of each device.
+        self.thermometers = {
+            about.get("device"): name
+            for name, about in info["sensors"].items()
+            if about["type"] == "temperature"
+        }
         #: By sensor and property.
         self.classes: dict[tuple[str, str], EntityClass] = {}
         self.prefix = f"dwellsim_{_digest(topics.base)}_"
@@ -66,8 +76,15 @@ class Discovery:
 
     def _add_actuator(self, name: str, actuator: Actuator) -> None:
         config: dict[str, Any] = {"command_topic": self.topics.command(name), "qos": 1}
-        config["state_topic"] = self.topics.own("actuators", name)
-        if actuator.type == "blind":
+        state = config["state_topic"] = plain_topic(self.spec, self.topics, name)
+        if actuator.type == "thermostat":
+            self._add_thermostat(name, actuator, state)
+            return
+        if actuator.type == "light":
+            config |= {"brightness_state_topic": f"{state}/brightness"}
+            config |= {"brightness_command_topic": f"{self.topics.command(name)}/brightness"}
+            config["brightness_scale"] = FULL_BRIGHTNESS
+        elif actuator.type == "blind":
             config |= {"step": 1, "unit_of_measurement": "°"}
         elif not actuator.switched:
             config["step"] = 0.01
@@ -75,6 +92,25 @@ class Discovery:
             config["min"], config["max"] = actuator.scale
         device = self._device("actuator", name, actuator.type, actuator.room)
         self._add(actuator.type if actuator.switched else "number", device, "state", True, config)
+
+    def _add_thermostat(self, name: str, actuator: Actuator, state: str) -> None:
+        command, (least, most) = self.topics.command(name), actuator.scale
+        config: dict[str, Any] = {
+            "temperature_command_topic": command,
+            "temperature_state_topic": state,
+            "mode_command_topic": f"{command}/mode",
+            "mode_state_topic": f"{state}/mode",
+            "modes": list(MODES),
+            "min_temp": least,
+            "max_temp": most,
+            "temp_step": 0.5,
+            "temperature_unit": "C",
+            "qos": 1,
+        }
+        if sensor := self.thermometers.get(name):
+            config["current_temperature_topic"] = self.topics.own("states", sensor, "temperature")
+        device = self._device("actuator", name, actuator.type, actuator.room)
+        self._add("climate", device, "state", True, config)
 
     def _device(self, family: str, name: str, kind: str, room: str | None) -> dict[str, Any]:
         home = self.topics.home

@@ -11,6 +11,7 @@ from dwellsim.core.units import SECOND
 from dwellsim.export.linac_payload import linac_payload
 from dwellsim.messages import Reading
 from dwellsim.nodes.mqtt_spec import MqttSpec
+from dwellsim.nodes.payload_words import READING_KEYS, PayloadWords
 from dwellsim.world.mqtt_topics import FIELD, MqttTopics, level
 
 as_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
@@ -42,8 +43,9 @@ class Payloads:
     ) -> None:
         self.spec, self.sensors, self.calendar = spec, sensors, calendar
         self.apart = "{property}" in spec.topic
+        self.words = words = PayloadWords(spec.keys, spec.values)
         self.topics = {
-            (name, quantity): topics.sensor(name, about, quantity)
+            (name, quantity): topics.sensor(name, about, words.key(quantity))
             for name, about in sensors.items()
             for quantity in about["properties"]
         }
@@ -57,7 +59,8 @@ class Payloads:
         given, listed = reading.values, self.sensors[reading.sensor]["properties"]
         values = {name: json_ready(given[name]) for name in listed if name in given}
         for part in [{name: value} for name, value in values.items()] if self.apart else (values,):
-            yield self.topics[reading.sensor, next(iter(part))], self._payload(reading, part)
+            topic = self.topics[reading.sensor, next(iter(part))]
+            yield topic, self._payload(reading, self.words.spelled(part) if self.words else part)
 
     def activity(
         self, person: str, name: str, began: int, time: int, starts: bool, depth: int
@@ -93,6 +96,9 @@ class Payloads:
         if form == "value":
             return as_text(value if len(values) == 1 else values)
         about, time = self.sensors[reading.sensor], self._timestamp(reading.reported)
+        if form == "json" and self.spec.keys:
+            parts = time, reading.sensor, reading.seq, value, values, reading.cause
+            return as_json(dict(zip(map(self.words.key, READING_KEYS), parts, strict=True)))
         if form == "json":
             first = _plain_json(value)
             listed = as_json(values) if len(values) > 1 else f"{{{as_json(quantity)}:{first}}}"

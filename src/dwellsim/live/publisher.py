@@ -11,11 +11,16 @@ from dwellsim.core.options import Option
 from dwellsim.core.specs.calendar import Calendar
 from dwellsim.devices.topics import topic_matches
 from dwellsim.live import home_assistant
+from dwellsim.live.actuator_states import StateMessages
 from dwellsim.live.client import BrokerConnection
 from dwellsim.live.connections import BrokerConnections
-from dwellsim.live.payloads import Payloads, as_text
+from dwellsim.live.payloads import Payloads
 from dwellsim.messages import Reading
+from dwellsim.messages.mqtt import Publish
+from dwellsim.nodes.actuator_controller import ActuatorReport
 from dwellsim.nodes.mqtt_spec import MqttSpec
+from dwellsim.nodes.zigbee.gateway import OFFLINE, ZigbeeGateway
+from dwellsim.space.actuators import Actuator
 from dwellsim.world.mqtt_topics import level
 
 #: Home Assistant subscribes to an entity's state only some time after it has read its config. On a
@@ -55,6 +60,13 @@ class Publisher:
         }
         #: By topic. They are sent again when the broker or Home Assistant has restarted.
         self.actuator_states: dict[str, str] = {}
+        self.actuators_known: set[str] = set()
+        self.state_messages = StateMessages(spec, self.topics, discovery is not None)
+        #: In Zigbee2MQTT's dialect, what publishes the building's devices. It is set at the start.
+        self.gateway: ZigbeeGateway | None = None
+        if spec.zigbee2mqtt:  # a client has only one last will
+            will = f"{spec.zigbee_base(info['name'])}/bridge/state", OFFLINE
+            connections.add(f"dwellsim-bridge-{token}").will = will
         self.retained: set[str] = set()
         #: The connection's `times_up` when the home was last announced; 0 if that is due again.
         self.announced_on, self.has_announced = 0, False
@@ -105,6 +117,8 @@ class Publisher:
             (self.discovery.states if self.discovery else {}) | self.actuator_states
         ).items():
             self._send_retained(topic, text)
+        for topic, text in self.gateway.retained().items() if self.gateway else ():
+            self._send_retained(topic, text)
         self._send_retained(self.topics.own("status"), "online")
 
     def check_sizes(self) -> None:
@@ -117,6 +131,10 @@ class Publisher:
             sensor, quantity = max(sensors, key=lambda key: len(sensors[key]) + len(key[0]))
             for topic, text in self.payloads.reading(Reading(0, sensor, 0, {quantity: 0}, "", 0)):
                 self.connections.check_size(topic, text, self.spec.qos)
+
+    def forward(self, message: Publish) -> None:
+        """Send a model's message. A Zigbee device's goes by its sensor's client, if it has one."""
+        self.send(*message, self.gateway.sensor_behind.get(message.topic) if self.gateway else None)
 
     def send(
         self,
@@ -133,8 +151,9 @@ class Publisher:
         self.connections.publish(connection, topic, text, self.spec.qos, retain, on_the_clock)
 
     def reading(self, reading: Reading) -> None:
-        for topic, text in self.payloads.reading(reading):
-            self.send(topic, text, self.spec.retain, reading.sensor)
+        if not (self.gateway and reading.sensor in self.gateway.of_sensor):
+            for topic, text in self.payloads.reading(reading):
+                self.send(topic, text, self.spec.retain, reading.sensor)
         if self.discovery:
             for topic, text, retain in self.discovery.states_of(reading):
                 self.send(topic, text, retain)
@@ -146,15 +165,22 @@ class Publisher:
     def thing(self, *event: Any) -> None:
         self.send(*self.payloads.thing(*event), self.spec.retain)
 
-    def state(self, actuator: str, value: object) -> None:
-        topic = self.topics.own("actuators", actuator)
-        self.actuator_states[topic] = as_text(value)
-        if self.has_announced:
-            self.send(topic, self.actuator_states[topic], retain=True)
+    def state(self, report: ActuatorReport, actuator: Actuator) -> None:
+        """Publish an actuator's state. A setting is published only when it changes."""
+        states, settings = self.state_messages.of(report, actuator)
+        is_new = report.name not in self.actuators_known
+        self.actuators_known.add(report.name)
+        for topic, text in (settings | states).items():
+            is_same = text == self.actuator_states.get(topic) and topic in settings
+            self.actuator_states[topic] = text
+            if self.has_announced and (is_new or not is_same):
+                self.send(topic, text, retain=True)
 
     def sign_off(self, forget: bool) -> None:
         """Say `offline`. With `forget`, all retained messages are removed."""
         status = self.topics.own("status")
+        if self.gateway:
+            self._send_retained(self.gateway.state_topic, OFFLINE)
         for topic in sorted(self.retained - {status}) if forget else ():
             self._send_retained(topic, "")
         self.on_send(status, "offline")

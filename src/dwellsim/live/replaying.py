@@ -1,6 +1,6 @@
 """Publishes a stored run to a broker, as it was or would have been published live."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import groupby
 from typing import Any
 
@@ -12,6 +12,7 @@ from dwellsim.live.link import as_link
 from dwellsim.live.publisher import Publisher
 from dwellsim.messages import Reading
 from dwellsim.nodes.mqtt_spec import MqttSpec
+from dwellsim.nodes.zigbee.gateway import ZigbeeGateway
 from dwellsim.options.model import takes
 from dwellsim.options.running import ReplayOptions
 from dwellsim.retrieval.web import epoch_us
@@ -54,16 +55,29 @@ def replay(options: ReplayOptions) -> dict[str, Any]:
         connected(run) as database,
     ):
         session.connect()
+        gateway = session.publisher.gateway = _gateway(run.info, spec)
         query = _EVENTS.format(start=epoch_us(run.start), thing=_THING, reading=_READING)
         events = groupby(rows_of(database.sql(query)), lambda row: row[:4])
         now = None
         for (time, turn, subject, seq), rows in events:
             if now is None:  # only now, since sorting takes a while
                 session.begin(pace, lambda: False)
+            while gateway and (due := gateway.next_time) < time:
+                now = session.wait(now or 0, due, lambda: False)
+                for message in gateway.due(due):
+                    session.publisher.forward(message)
             now = session.wait(now or 0, time, lambda: False)
             _publish(session.publisher, time, turn, subject, seq, rows)
         session.finish()
         return session.summary() | {"notes": session.notes()}
+
+
+def _gateway(info: Mapping[str, Any], spec: MqttSpec) -> ZigbeeGateway | None:
+    """The Zigbee2MQTT bridge of the building's sensors. A stored run takes no commands."""
+    if not spec.zigbee2mqtt:
+        return None
+    sensors = {name: about for name, about in info["sensors"].items() if about["type"] != "rssi"}
+    return ZigbeeGateway(spec, info["name"], sensors, {}, {})
 
 
 def _publish(
@@ -75,7 +89,11 @@ def _publish(
         values = {
             name: value if text is None else text for name, value, text in (p[5:8] for p in parts)
         }
-        publisher.reading(Reading(sensed, subject, seq, values, cause, other))
+        reading = Reading(sensed, subject, seq, values, cause, other)
+        publisher.reading(reading)
+        if publisher.gateway and subject in publisher.gateway.of_sensor:
+            for message in publisher.gateway.take_reading(time, reading):
+                publisher.forward(message)
     elif turn == _THING:
         publisher.thing(subject, other, name, text, cause, via)
     else:

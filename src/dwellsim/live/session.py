@@ -43,6 +43,8 @@ class BrokerSession(Clock):
             if first.startswith(f"{base}/")
             else f", and readings under {first.rpartition('/')[0]}/#".replace(" /#", " #")
         )
+        if (spec := self.publisher.spec).zigbee2mqtt:
+            readings = f", and devices under {spec.zigbee_base(self.publisher.topics.scenario)}/#"
         self.connections.notify(f"Publishing on {address}, under {base}/#{readings}{remark}")
 
     def begin(self, pace: Clock | None, stopping: Callable[[], bool]) -> None:

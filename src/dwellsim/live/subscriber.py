@@ -14,7 +14,6 @@ from dwellsim.core.errors import InputError
 from dwellsim.live.connections import BrokerConnections
 from dwellsim.live.link import Mqtt
 from dwellsim.scenario import Scenario
-from dwellsim.world.mqtt_topics import FIELD
 
 #: Is given a reading's time if it has one, its sensor, and its values by property.
 OnReading = Callable[[datetime | None, str, Mapping[str, object]], object]
@@ -48,11 +47,13 @@ class ReadingSubscriber:
                 "to be followed, its mqtt.payload must be json, or value with a topic for each "
                 "sensor.",
             )
+        spec = scenario.spec.mqtt
+        if sensors and (spec.zigbee2mqtt or spec.keys or spec.values):
+            message = "to be followed, it must not set mqtt.zigbee2mqtt, mqtt.keys or mqtt.values."
+            raise InputError.at(scenario.file, message)
         self.connection = connections.add(f"dwellsim-{secrets.token_hex(6)}")
         if sensors:
-            levels = topics.template.replace("{base}", topics.base).split("/")
-            wanted = "/".join("+" if FIELD.search(level) else level for level in levels)
-            self.connection.filters += [wanted, self.status]
+            self.connection.filters += [topics.filter_for(topics.template), self.status]
         self.connection.on_message = self._receive
         connections.on_features = lambda: connections.note_lower_qos(1)
         self.on_reading: OnReading = lambda *reading: None

@@ -7,7 +7,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from dwellsim.messages.home import ActuatorLevel
+from dwellsim.messages.home import ActuatorLevel, LightLevel
 from dwellsim.messages.movement import TileEntries
 
 Integers = NDArray[np.int64]
@@ -57,7 +57,7 @@ class AirModel(Protocol):
     #: Its grid. What happens at any time shows first at the next multiple of this.
     step: int
 
-    def adjust(self, time: int, level: ActuatorLevel) -> None:
+    def adjust(self, time: int, level: ActuatorLevel | LightLevel) -> None:
         """An actuator changes, at a time that has not been advanced past."""
 
     def confine(self, quantity: str, room: int, least: float, most: float) -> None:

@@ -23,9 +23,19 @@ class ActuatorOrder(NamedTuple):
 
 
 class ActuatorLevel(NamedTuple):
-    """A heater, cooler, fan or blind changes. `actuator` is its place in the scenario's list."""
+    """A declared actuator changes. `actuator` is its place in the scenario's list.
+
+    A thermostat's level is the temperature that it keeps.
+    """
 
     actuator: int
+    level: float
+
+
+class LightLevel(NamedTuple):
+    """A light is dimmed. From now on it gives this share of its light, whenever it is on."""
+
+    fixture: int
     level: float
 
 

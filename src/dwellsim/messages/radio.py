@@ -28,6 +28,17 @@ class Packet(NamedTuple):
     content: Any
 
 
+class LinkState(NamedTuple):
+    """How a sensor's latest packet came in, in dBm, and the share of its battery that is left.
+
+    Each is NaN where it does not apply: on a wire, or with mains power.
+    """
+
+    sensor: str
+    rssi: float
+    charge: float
+
+
 #: A radio's settings, in dBm, Mb/s (0: automatic), microseconds, mA and mA·µs (0: mains).
 #: One that is carried has an `agent`; any other a place.
 RADIO = record(

@@ -10,6 +10,7 @@ from dwellsim.messages.home import (
     ActuatorLevel,
     DayReport,
     IntervalMark,
+    LightLevel,
     Notice,
     Outdoors,
     Signal,
@@ -17,7 +18,7 @@ from dwellsim.messages.home import (
 )
 from dwellsim.messages.movement import Movement, Passage
 from dwellsim.messages.mqtt import Publish
-from dwellsim.messages.radio import Packet
+from dwellsim.messages.radio import LinkState, Packet
 from dwellsim.messages.sensing import Command, Reading
 from dwellsim.messages.sharing import shared
 
@@ -59,8 +60,10 @@ FIXTURE_REQUESTS = Topic[Switch | FixtureClaim | LeftOn | DoorPassage | Departur
 SWITCHES = Topic("switches", Switch)
 #: The number of a fixture that someone has claimed and may now use. The key is their name.
 GRANTS = Topic("grants", int)
-#: Each change of a heater, cooler, fan or blind.
+#: Each change of a heater, cooler, fan, blind or thermostat.
 ACTUATOR_LEVELS = Topic("actuator levels", ActuatorLevel)
+#: Each change of a light's brightness.
+LIGHT_LEVELS = Topic("light levels", LightLevel)
 #: The state of each actuator by name, as it changes.
 ACTUATOR_STATES = Topic("actuator states", Signal)
 
@@ -68,6 +71,8 @@ OUTDOORS = Topic("outdoors", Outdoors)
 HAZARDS, DAMAGE = Topic("hazards", Hazard), Topic("damage", Damage)
 #: Packets as they are handed to a radio, and as they arrive.
 PACKETS, ARRIVALS = Topic("packets", Packet), Topic("arrivals", Packet)
+#: The radio link of a sensor, no later than each of its readings that comes by radio.
+LINK_STATES = Topic("link states", LinkState)
 #: Messages from outside the simulation for its MQTT broker.
 MQTT_INBOUND = Topic("MQTT inbound", Publish)
 #: Each message that this broker takes, after the name of the client that sent it.

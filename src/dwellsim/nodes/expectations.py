@@ -9,6 +9,7 @@ from dwellsim.core.conditions import Tests, ValueTest, check_sensor_test, check_
 from dwellsim.core.errors import KeyPath, Problems
 from dwellsim.core.specs import Duration, Spec, format_duration
 from dwellsim.messages.home import SensorInfo
+from dwellsim.nodes.actuator_commands import MODES
 from dwellsim.nodes.blueprints import Blueprint, PortAddress
 from dwellsim.space.actuators import Actuator
 
@@ -17,7 +18,7 @@ class ExpectationSpec(Spec):
     """Something that must happen: either `when`, `then` and `within`, or `always`.
 
     Each of them maps names to tests, which must all pass. A name is a sensor, `SENSOR.PROPERTY`, an
-    actuator, or `NODE.MODEL.PORT`.
+    actuator, `LIGHT.brightness`, `THERMOSTAT.mode` or `NODE.MODEL.PORT`.
     """
 
     when: Tests = Field({}, description="What sets it off, such as {hall_motion: ON}.")
@@ -75,19 +76,24 @@ def check_expectations(
     problems: Problems,
 ) -> list[Expectation]:
     ports = {".".join((n, *end)): (n, end) for n, each in nodes.items() for end in each.outputs}
+    settings = {f"{n}.{k}": v for n, a in actuators.items() for k, v in a.first_settings.items()}
 
     def check(name: str, test: ValueTest, path: KeyPath) -> ExpectedValue:
         key: tuple[str, str | None] = (name, None)
         initial: object = None
-        if split_name(name, sensors)[0] in sensors:
+        if split_name(name, sensors)[0] in sensors and name not in settings:
             key = check_sensor_test(name, test, sensors, path, problems)[:2]
             initial = sensors[key[0]].properties.get(str(key[1]))
         elif name in actuators:
-            initial, states = ("OFF", ("OFF", "ON")) if actuators[name].switched else (0.0, ())
+            initial = actuators[name].first_state
             with problems.at(path):
-                check_states(name, test, states)
+                check_states(name, test, ("OFF", "ON") if actuators[name].switched else ())
+        elif name in settings:
+            initial = settings[name]
+            with problems.at(path):
+                check_states(name, test, MODES if isinstance(initial, str) else ())
         elif name not in ports and name.partition(".")[0] not in problems.broken_names:
-            known = [*sensors, *actuators, *ports]
+            known = [*sensors, *actuators, *settings, *ports]
             problems.unknown(path, "sensor, actuator or node's port", name, known)
         return ExpectedValue(key, name, test, initial)
 

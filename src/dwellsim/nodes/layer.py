@@ -1,18 +1,24 @@
 """The layer of nodes, their MQTT broker, the actuators and the expectations."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from functools import partial
 from types import ModuleType
 from typing import Annotated, Any
 
+import numpy as np
 from pydantic import Field
 
 from dwellsim.core import limits
 from dwellsim.core.specs import Name, Spec
 from dwellsim.messages import topics
+from dwellsim.messages.air import Switches
+from dwellsim.messages.movement import TileEntries
 from dwellsim.messages.rows import Rows, interval_rows
 from dwellsim.messages.tables import INCIDENTS, SIGNALS
 from dwellsim.nodes.blueprints import NodeContext, check_nodes
 from dwellsim.nodes.catalogue import ModelCatalogue
+from dwellsim.nodes.command_topics import CommandTopics
+from dwellsim.nodes.dialect_checks import check_dialect
 from dwellsim.nodes.events import declare_events
 from dwellsim.nodes.expectations import ExpectationSpec, check_expectations
 from dwellsim.nodes.forms import NodesForms
@@ -22,7 +28,9 @@ from dwellsim.nodes.network import CheckedNodes, NodeNetwork, NodesSummary
 from dwellsim.nodes.possible_values import impossible_tests
 from dwellsim.nodes.results import NodesResults
 from dwellsim.nodes.spec import NodeSpec
-from dwellsim.space.actuators import list_actuators
+from dwellsim.nodes.zigbee.devices import find_faults
+from dwellsim.nodes.zigbee.gateway import ZigbeeGateway
+from dwellsim.space.actuators import Actuator, list_actuators
 from dwellsim.world.builder import WorldBuilder
 from dwellsim.world.checking import CheckContext, Finding
 from dwellsim.world.layer import Layer
@@ -81,11 +89,32 @@ class NodesLayer(Layer[NodesSections, NodeNetwork]):
                 )
         fixtures = context.site.plan.fixtures.numbers.items()
         openings = {name: n for (family, name), n in fixtures if family in ("door", "window")}
+        active = {name: each.commands for name, each in sensors.items() if each.commands}
+        commands = CommandTopics(spec.mqtt, mqtt_topics, actuators, active, openings)
+        check_dialect(spec.mqtt, sensors, commands, problems)
+        gateway = self._check_gateway(context, actuators) if spec.mqtt.zigbee2mqtt else None
         self.nodes = CheckedNodes(
-            spec.mqtt, mqtt_topics, nodes, actuators, sensors, expectations, openings
+            spec.mqtt,
+            mqtt_topics,
+            nodes,
+            actuators,
+            sensors,
+            expectations,
+            openings,
+            commands,
+            gateway,
         )
         self.other_filters = context.declared.mqtt_filters
         declare_events(spec.nodes, self.nodes, context)
+
+    def _check_gateway(
+        self, context: CheckContext, actuators: Mapping[str, Actuator]
+    ) -> ZigbeeGateway:
+        spec, sensors = self.spec.mqtt, context.describe_sensors()
+        gateway = ZigbeeGateway(spec, context.name, sensors, actuators, context.site.installations)
+        for path, message in find_faults(gateway.devices, spec.friendly_names):
+            context.problems.add(path, message)
+        return gateway
 
     def find_impossible(self, context: CheckContext) -> Iterable[Finding]:
         yield from impossible_tests(self.spec.nodes, self.nodes, context)
@@ -114,6 +143,10 @@ class NodesLayer(Layer[NodesSections, NodeNetwork]):
         builder.send(topics.MQTT_PUBLISHED, network.published)
         builder.send(topics.FIXTURE_REQUESTS, network.requests)
         builder.send(topics.ACTUATOR_LEVELS, network.levels)
+        builder.send(topics.LIGHT_LEVELS, network.dimmings)
+        if network.gateway:
+            builder.receive(topics.LINK_STATES, network.links)
+            builder.later(partial(_assume_first_air, builder, network.gateway))
         builder.send(topics.ACTUATOR_STATES, network.states)
         builder.send(topics.COMMANDS, network.commands)
         builder.send(topics.PACKETS, network.radio_packets)
@@ -140,3 +173,11 @@ class NodesLayer(Layer[NodesSections, NodeNetwork]):
 
     def summary(self, models: NodeNetwork) -> NodesSummary:
         return models.summary()
+
+
+def _assume_first_air(builder: WorldBuilder, gateway: ZigbeeGateway) -> None:
+    """The sensors' model of the air is theirs alone, so this asks another for its first step."""
+    if gateway.air_sensors and builder.air:
+        nobody = TileEntries._make(np.empty((len(TileEntries._fields), 0), np.int64))
+        air = builder.air().advance(nobody, Switches.taken_from([], 1), 1)
+        gateway.assume_air(air, list(builder.site.plan.layout.rooms))

@@ -1,14 +1,23 @@
 """The `mqtt` part of a scenario: topics and payloads. It never says where a real broker is."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field
 
 from dwellsim.core import limits
 from dwellsim.core.errors import quoted, unknown
 from dwellsim.core.specs import Duration, Name, Spec
+from dwellsim.core.specs.durations import Period
 from dwellsim.core.specs.episodes import When
-from dwellsim.world.mqtt_topics import FIELD, BaseTopic, MqttTopics, SensorTopic, TopicName
+from dwellsim.nodes.payload_words import Word
+from dwellsim.world.mqtt_topics import (
+    FIELD,
+    ActuatorTopic,
+    BaseTopic,
+    MqttTopics,
+    SensorTopic,
+    TopicName,
+)
 
 PAYLOAD_FIELDS = (
     *("time", "unix", "unix_ms", "sensor", "type", "room", "seq"),
@@ -59,6 +68,44 @@ class MqttSpec(Spec):
         description="What `{home}` stands for in topics and payloads. By default 0. "
         "A run of many copies sets it for each.",
     )
+    keys: dict[Name, Name] = Field(
+        {},
+        description="Your names for properties and for the keys of payloads, such as "
+        "`{motion: occupancy, state: power}`.",
+    )
+    values: dict[Name, dict[Name, Word]] = Field(
+        {},
+        description="Your values for the states of each property, such as "
+        "`{contact: {OPEN: 1, CLOSED: 0}}`. `state` stands for all switched actuators.",
+    )
+    command_topic: ActuatorTopic | None = Field(
+        None,
+        description="A further topic on which each actuator takes commands. It can use `{base}`, "
+        "`{scenario}`, `{actuator}`, `{type}`, `{room}` and `{home}`.",
+    )
+    state_topic: ActuatorTopic | None = Field(
+        None,
+        description="The topic of an actuator's state; by default `{base}/actuators/{actuator}`.",
+    )
+    state_payload: Literal["value", "json"] = Field(
+        "value",
+        description="Whether an actuator's state is a bare value, or JSON with its settings.",
+    )
+    zigbee2mqtt: bool = Field(
+        False, description="Whether sensors and actuators use Zigbee2MQTT's topics and payloads."
+    )
+    zigbee2mqtt_base: BaseTopic = Field(
+        "zigbee2mqtt",
+        description="Zigbee2MQTT's base topic. It can use `{scenario}` and `{home}`.",
+    )
+    friendly_names: dict[Name, Name] = Field(
+        {}, description="Zigbee2MQTT's name for each device that is not to have its own."
+    )
+    offline_after: Period | None = Field(
+        None,
+        description="Zigbee2MQTT calls a device offline that has been silent for this long. By "
+        "default, 25h for one with a battery.",
+    )
     qos: int = Field(1, ge=0, le=2, description="The quality of service.")
     retain: bool = Field(False, description="Whether the broker keeps each sensor's last reading.")
     activities: bool = Field(True, description="Whether activities are published, as MQTT-XES.")
@@ -78,6 +125,15 @@ class MqttSpec(Spec):
         description="Nodes that are left out of the simulation, because real ones take their "
         "place.",
     )
+
+    def zigbee_base(self, scenario: str) -> str:
+        return self.model_copy(update={"base": self.zigbee2mqtt_base}).topics(scenario).base
+
+    @property
+    def has_plain_states(self) -> bool:
+        """Whether each actuator's state is a bare value in our own words, on our own topic."""
+        changed = self.state_topic or self.values.keys() & {"state", "mode"} or self.zigbee2mqtt
+        return not changed and self.state_payload == "value"
 
     def topics(self, scenario: str) -> MqttTopics:
         return MqttTopics.of(scenario, self.base, self.topic, self.home)

@@ -1,7 +1,8 @@
 """Wires a scenario's nodes, broker, actuators and expectations together."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, NamedTuple, NotRequired, TypedDict
+from copy import deepcopy
+from typing import TYPE_CHECKING, NamedTuple, NotRequired
 
 from dwellsim.core.specs.calendar import Calendar
 from dwellsim.core.specs.episodes import offset_of
@@ -13,13 +14,17 @@ from dwellsim.messages.mqtt import Publish
 from dwellsim.nodes.actuator_controller import ActuatorController
 from dwellsim.nodes.adc_phases import with_own_phase
 from dwellsim.nodes.blueprints import Blueprint
+from dwellsim.nodes.command_topics import CommandTopics
 from dwellsim.nodes.expectation_checker import ExpectationChecker, ExpectationSummary
 from dwellsim.nodes.expectations import Expectation
 from dwellsim.nodes.host import NodeHost
 from dwellsim.nodes.mqtt_spec import MqttSpec
 from dwellsim.nodes.outside import OutsideNodes, OutsideNodeSummary
 from dwellsim.nodes.radio_uplink import RadioUplink
+from dwellsim.nodes.zigbee.gateway import ZigbeeGateway
+from dwellsim.nodes.zigbee.model import GatewayModel
 from dwellsim.space.actuators import Actuator
+from dwellsim.world.ignored_commands import IgnoredSummary
 from dwellsim.world.mqtt_topics import MqttTopics
 from dwellsim.world.signal_log import SignalLogger
 
@@ -41,6 +46,9 @@ class CheckedNodes(NamedTuple):
     expectations: list[Expectation]
     #: The fixture of each door and window, by name.
     openings: Mapping[str, int]
+    commands: CommandTopics
+    #: With Zigbee2MQTT's dialect, its bridge at the start. A run works on a copy.
+    gateway: ZigbeeGateway | None
 
     def simulated(self) -> dict[str, Blueprint]:
         return {name: node for name, node in self.nodes.items() if name not in self.mqtt.outside}
@@ -54,6 +62,9 @@ class CheckedNodes(NamedTuple):
         filters = {
             f"{self.topics.own(family)}/+/set" for family in ("actuators", "sensors", "things")
         }
+        filters.update(
+            self.commands.further_filters, self.gateway.filters() if self.gateway else ()
+        )
         for node in self.simulated().values():
             for topic, takes, *_ in node.data["subscribes"]:
                 # A zone's messages are of interest only if a real node may send them.
@@ -70,11 +81,12 @@ class CheckedNodes(NamedTuple):
     def heard(self) -> set[str]:
         """The sensors whose readings are needed as they happen."""
         sensed = {sensor for node in self.simulated().values() for sensor, *_ in node.senses}
+        sensed.update(self.gateway.of_sensor if self.gateway else ())
         return sensed | {c.key[0] for e in self.expectations for c in e.when + e.then if c.key[1]}
 
 
-class NodesSummary(TypedDict):
-    """The nodes' part of a run's summary. `ignored` counts the messages that made no sense."""
+class NodesSummary(IgnoredSummary):
+    """The nodes' part of a run's summary. `ignored` counts the messages that were not obeyed."""
 
     nodes: list[str]
     ignored: int
@@ -104,6 +116,7 @@ class NodeNetwork(Coupled):
         self.requests, self.levels = self.output_port("requests"), self.output_port("levels")
         self.commands, self.states = self.output_port("commands"), self.output_port("states")
         self.marks, self.delivered = self.output_port("marks"), self.input_port("delivered")
+        self.dimmings, self.links = self.output_port("dimmings"), self.input_port("links")
         self.radio_packets, self.arrivals = (
             self.output_port("radio_packets"),
             self.input_port("arrivals"),
@@ -114,15 +127,13 @@ class NodeNetwork(Coupled):
         self.connect(self.broker.published, self.published)
         self._attach(OUTSIDE, self.inbound, None)
         self.connect(self.inbound, self.add(_SignalRecorder(OUTSIDE)).packets)
-        commands = {name: each.commands for name, each in sensors.items() if each.commands}
-        controller = ActuatorController(
-            "actuators", checked.actuators, commands, checked.openings, checked.topics
-        )
+        controller = ActuatorController("actuators", checked.commands)
         self.actuator_controller = self.add(controller)
-        openings = f"{checked.topics.own('openings')}/+/set"
-        self._attach("actuators", controller.to_broker, controller.from_broker, openings)
+        filters = f"{checked.topics.own('openings')}/+/set", *checked.commands.further_filters
+        self._attach("actuators", controller.to_broker, controller.from_broker, *filters)
+        self.gateway = checked.gateway and self._add_gateway(deepcopy(checked.gateway))
         self.connect(self.switches, controller.switches)
-        for port in ("requests", "levels", "commands", "states"):
+        for port in ("requests", "levels", "dimmings", "commands", "states"):
             self.connect(getattr(controller, port), getattr(self, port))
         timetable = [
             (
@@ -140,6 +151,7 @@ class NodeNetwork(Coupled):
             self.checker = self.add(ExpectationChecker("expectations", expectations, pulsing))
             self.connect(self.readings, self.checker.readings)
             self.connect(controller.states, self.checker.signals)
+            self.connect(controller.setting_changes, self.checker.signals)
         self.hosts, uplink = [], self.add(RadioUplink("radio uplink", radios))
         self.connect(uplink.radio_packets, self.radio_packets)
         self.connect(self.arrivals, uplink.arrivals)
@@ -166,12 +178,25 @@ class NodeNetwork(Coupled):
     def summary(self) -> NodesSummary:
         summary = NodesSummary(
             nodes=[host.name for host in self.hosts],
-            ignored=self.actuator_controller.ignored + sum(host.ignored for host in self.hosts),
+            ignored=self.actuator_controller.ignored.count
+            + sum(host.ignored for host in self.hosts),
             expectations=self.checker.summaries() if self.checker else {},
         )
+        summary.update(self.actuator_controller.ignored.summary())  # type: ignore[typeddict-item]
         if self.outside_nodes:
             summary["outside"] = self.outside_nodes.summary()
         return summary
+
+    def _add_gateway(self, gateway: ZigbeeGateway) -> ZigbeeGateway:
+        model, controller = self.add(GatewayModel("zigbee2mqtt", gateway)), self.actuator_controller
+        self._attach(model.name, model.to_broker, model.from_broker, *gateway.filters())
+        self.connect(self.delivered, model.readings)
+        self.connect(self.links, model.links)
+        self.connect(controller.reports, model.reports)
+        self.connect(controller.refusals, model.refusals)
+        self.connect(model.decoded, controller.decoded)
+        self.connect(model.published, self.published)
+        return gateway
 
     def _add_outside_nodes(
         self, nodes: Mapping[str, Blueprint], topics: MqttTopics

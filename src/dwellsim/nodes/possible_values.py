@@ -7,6 +7,7 @@ from dwellsim.core.errors import quoted
 from dwellsim.nodes import kinds
 from dwellsim.nodes.network import CheckedNodes
 from dwellsim.nodes.spec import NodeSpec
+from dwellsim.space.actuators import FULL_BRIGHTNESS
 from dwellsim.world.checking import CheckContext, Finding, if_impossible
 
 
@@ -60,6 +61,9 @@ class _Ranges:
         return ValueRange() if isinstance(model, gives_numbers) else None
 
     def of_expected(self, name: str) -> ValueRange | None:
+        owner, _, setting = name.rpartition(".")
+        if setting == "brightness" and owner in self.checked.actuators:
+            return ValueRange((), 1, FULL_BRIGHTNESS)
         if split_name(name, self.checked.sensors)[0] in self.checked.sensors:
             return self.context.values_of(name)
         if actuator := self.checked.actuators.get(name):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 from types import ModuleType
 from typing import Any, TypedDict
 
@@ -144,6 +145,10 @@ def _info(radio: Radio) -> RadioInfo:
     return RadioInfo(radio.name, radio.group, radio.carrier, spec.node, spec.hub, deaf)
 
 
+def _report_links_if_heard(builder: WorldBuilder, network: RadioNetwork) -> None:
+    network.reports_links = topics.LINK_STATES in builder.receivers
+
+
 def _add_network(builder: WorldBuilder, radios: CheckedRadios) -> RadioNetwork:
     seed, site, declared = builder.seed, builder.site, builder.declared
     told = {*declared.reacting.get(CONNECTED, ()), *declared.reacting.get(DISCONNECTED, ())}
@@ -164,5 +169,7 @@ def _add_network(builder: WorldBuilder, radios: CheckedRadios) -> RadioNetwork:
     if radios.of_sensors():
         builder.delay_readings(network.readings, network.delivered, site.sensed)
         builder.reading_stage = network
+        builder.send(topics.LINK_STATES, network.link_states)
+        builder.later(partial(_report_links_if_heard, builder, network))
     builder.wanted |= radios.resent_sensors()
     return network

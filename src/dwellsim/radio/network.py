@@ -12,6 +12,7 @@ from dwellsim.messages import Reading
 from dwellsim.messages.home import CONNECTED, DISCONNECTED, Notice
 from dwellsim.messages.radio import (
     ARRIVED,
+    LinkState,
     Medium,
     Packet,
     RadioChanges,
@@ -60,6 +61,8 @@ class RadioNetwork(Population):
         self.readings, self.delivered = self.input_port("readings"), self.output_port("delivered")
         self.packets, self.arrivals = self.input_port("packets"), self.output_port("arrivals")
         self.switches, self.notices = self.input_port("switches"), self.output_port("notices")
+        #: It is used only if the layer sets `reports_links`.
+        self.link_states, self.reports_links = self.output_port("link states"), False
         radios = checked.radios
         names = [radio.name for radio in radios]
         self.checked, self.outside = checked, outside
@@ -288,8 +291,13 @@ class RadioNetwork(Population):
 
     def _deliver(self, settled: Records) -> None:
         if self.awaited:
-            for item, outcome, received in settled[["item", "outcome", "received"]].tolist():
+            columns = ["item", "outcome", "received", "station", "rssi"]
+            for item, outcome, received, station, rssi in settled[columns].tolist():
                 if (awaited := self.awaited.pop(item, None)) and outcome == ARRIVED:
+                    if self.reports_links and awaited[0] is self.delivered:
+                        charge = float(self.medium.charge_left(received)[station])
+                        link = LinkState(awaited[1].sensor, rssi, charge)
+                        self._send_at(received, self.link_states, link)
                     self._send_at(received, *awaited)
 
     def _tell_carriers(self) -> None:

@@ -63,6 +63,8 @@ class Scenario:
     impossible: list[tuple[KeyPath | SourceLocation, Problem]] = field(default_factory=list)
     #: For each sensor that comes from an entry with `rooms`, the name of that entry.
     sensor_entries: Mapping[str, str] = field(default_factory=dict)
+    #: The sensors that the file does not list, and that one of its devices holds.
+    unlisted_sensors: set[str] = field(default_factory=set)
 
     def __repr__(self) -> str:
         return f"<Scenario {self.name!r}, from {self.file}>"

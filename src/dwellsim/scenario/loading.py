@@ -20,6 +20,7 @@ from dwellsim.scenario import linac
 from dwellsim.scenario.catalogues import catalogues, layers_for
 from dwellsim.scenario.checked import Scenario, ScenarioSource
 from dwellsim.scenario.checking import check_layers
+from dwellsim.scenario.device_sensors import with_device_sensors
 from dwellsim.scenario.dicts import DICT_FILE, DictDocument, dict_text
 from dwellsim.scenario.finding import find_scenario, is_stored, title_of
 from dwellsim.scenario.impossible import latest_end, too_late, written_duration
@@ -141,6 +142,8 @@ def load_draft(
     parameters = resolve(document, settings, spec_class(classes), problems)
     spec, is_plan_sound = check_keys(spec_class(classes), document.data, kinds, problems)
     spec, entries = with_room_sensors(spec, problems) if is_plan_sound else (spec, {})
+    listed = spec.sensors
+    spec = with_device_sensors(spec, problems) if is_plan_sound else spec
     calendar, title = Calendar(spec.start), title_of(file, spec.name)
     scripts = GivenScripts(None if script is None else Path(script), sources or {}, texts or {})
     files = ScenarioFiles(document, file.parent, scripts, calendar, problems)
@@ -168,6 +171,7 @@ def load_draft(
         file_references=files.references,
         kinds=kinds,
         sensor_entries=entries,
+        unlisted_sensors=spec.sensors.keys() - listed.keys(),
     )
     defaults = {path for path, origin in document.origins.items() if not mentions(origin.file)}
     found = [*too_late(context, latest_end(spec, written, asked), defaults), *context.impossible]

@@ -42,7 +42,8 @@ def with_room_sensors(
             if fault := _name_fault(name, entries, len(sensors)):
                 problems.add(path, fault)
                 break
-            sensors[name] = sensor.model_copy(update={"room": room, "rooms": None})
+            device = {"device": f"{room}_{sensor.device}"} if sensor.device else {}
+            sensors[name] = sensor.model_copy(update={"room": room, "rooms": None} | device)
             entries[name] = entry
     problems.locate = partial(_locate, problems.locate, entries)
     return spec.model_copy(update={"sensors": sensors}), entries

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from dwellsim.compiled import compiled
 from dwellsim.core.specs.episodes import FOREVER
 from dwellsim.messages.air import Switches
-from dwellsim.messages.home import ActuatorLevel
+from dwellsim.messages.home import ActuatorLevel, LightLevel
 from dwellsim.messages.rows import NOTHING
 from dwellsim.messages.sharing import shared
 from dwellsim.sensors.kinds import ActiveSensor, Draw
@@ -90,9 +90,11 @@ class Consumers:
         """The consumers, in order, that a meter with this `object` and `room` counts."""
         return self.circuits.get((object, room), [])
 
-    def of_fixture(self, fixture: int, on: bool) -> Draw:
+    def of_fixture(self, fixture: int, on: bool, level: float = 1) -> Draw:
+        """`level` is a light's brightness, from 0 to 1."""
         draws = self.fixtures[fixture].draws
-        return Draw(draws.power, draws.water) if on else Draw(draws.standby)
+        power = draws.power - (1 - level) * (draws.power - draws.standby)
+        return Draw(power, draws.water) if on else Draw(draws.standby)
 
     def can_draw(self, circuit: Sequence[int], supply: Supply) -> bool:
         """Whether any of these consumers ever draws power, or water."""
@@ -113,6 +115,9 @@ class ConsumerStates:
     def __init__(self, consumers: Consumers, metered: Iterable[int], seed: int) -> None:
         self.consumers = consumers
         self.loads = ApplianceLoads(consumers.fixtures, metered, seed)
+        #: The fixtures that are on, and the level of each light that has been dimmed.
+        self.on = {number for number, each in enumerate(consumers.fixtures) if each.starts_on}
+        self.light_levels: dict[int, float] = {}
         #: In order of time and arrival.
         self.waiting: list[_DrawEvent] = []
         #: The latest power and water of each consumer, by _SWITCHED and _COMMANDED.
@@ -128,7 +133,14 @@ class ConsumerStates:
         return int(getattr(self, supply)[circuit].max(axis=1).sum())
 
     def switch(self, time: int, fixture: int, on: bool, cause: int) -> None:
-        self._add(time, fixture, _SWITCHED, self.consumers.of_fixture(fixture, on), cause, on)
+        (self.on.add if on else self.on.discard)(fixture)
+        draw = self.consumers.of_fixture(fixture, on, self.light_levels.get(fixture, 1))
+        self._add(time, fixture, _SWITCHED, draw, cause, on)
+
+    def dim(self, time: int, light: LightLevel) -> None:
+        self.light_levels[light.fixture] = light.level
+        if light.fixture in self.on:
+            self.switch(time, light.fixture, True, NOTHING)
 
     def adjust(self, time: int, level: ActuatorLevel) -> None:
         consumer = len(self.consumers.fixtures) + level.actuator

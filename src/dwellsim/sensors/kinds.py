@@ -84,6 +84,11 @@ class Sensor(Placed):
     )
     object: Name | None = Field(None, description="It shares this object's areas.")
     door: Name | None = Field(None, description="It covers the tiles on both sides of this door.")
+    device: Name | None = Field(
+        None,
+        description="The device that it is a part of, in Zigbee2MQTT's dialect. Sensors with the "
+        "same one report in one message. By default, its own name.",
+    )
     walkable: bool = Field(True, description="Whether people may walk through it.")
     faults: list[SensorFault] = Field([], max_length=1_000, description="What goes wrong with it.")
     installed: Installed = None

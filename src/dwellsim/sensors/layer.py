@@ -40,6 +40,9 @@ from dwellsim.world.files import SavedScenario
 from dwellsim.world.layer import Layer
 from dwellsim.world.sections import Section
 
+#: The keys of a sensor that run.json repeats, if they are set.
+_HARDWARE = {"device", "product", "object", "period"}
+
 
 class SensorsSections(Spec):
     """The sensors' part of a scenario."""
@@ -83,6 +86,7 @@ class SensorsLayer(Layer[SensorsSections, SensorPopulation]):
         self.info = {each.name: _info(each, plan) for each in self.sensors}
         context.sensor_values = partial(possible_values, self.spec.sensors)
         context.declared.sensors |= self.info
+        context.describe_sensors = lambda: self.describe()["sensors"]
         context.site = replace(
             context.site,
             sensors={each.name: each.footprint for each in self.sensors},
@@ -164,6 +168,7 @@ class SensorsLayer(Layer[SensorsSections, SensorPopulation]):
             "commands": list(info.commands),
             "initial": dict(info.properties),
             "wearer": info.wearer,
+            **mounted.sensor.model_dump(include=_HARDWARE, exclude_none=True),
         }
 
 

@@ -39,6 +39,7 @@ _INPUT_TOPICS: list[topics.Topic[Any]] = [
     topics.INTERVALS,
     topics.DAMAGE,
     topics.ACTUATOR_LEVELS,
+    topics.LIGHT_LEVELS,
 ]
 
 

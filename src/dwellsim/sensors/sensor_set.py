@@ -10,7 +10,7 @@ from dwellsim.devs import Stream
 from dwellsim.messages import Command
 from dwellsim.messages.air import AirModel, AirValues, Switches
 from dwellsim.messages.hazards import Damage
-from dwellsim.messages.home import ActuatorLevel, Switch
+from dwellsim.messages.home import ActuatorLevel, LightLevel, Switch
 from dwellsim.messages.movement import Segments
 from dwellsim.messages.rows import Interval
 from dwellsim.messages.sharing import shared
@@ -98,7 +98,8 @@ class SensorSet:
     def input_types(self) -> set[type]:
         """The types of message, other than movement, that can change its readings."""
         types = {Command, Damage, *(kind for each in self.gauges.sources for kind in each.takes)}
-        types.update([Switch] if self.members.fixtures else [], [ActuatorLevel] if self.air else [])
+        types.update([Switch] if self.members.fixtures else [])
+        types.update([ActuatorLevel, LightLevel] if self.air else [])
         return types
 
     def take(self, now: int, message: SensorInput | Damage) -> bool:
@@ -116,7 +117,7 @@ class SensorSet:
         elif isinstance(message, Command) and (matters := message.sensor in places):
             cause = self.site.cause_number(message.cause)
             self.active.obey(now, message.sensor, message.command, cause)
-        elif isinstance(message, ActuatorLevel) and self.air:
+        elif isinstance(message, ActuatorLevel | LightLevel) and self.air:
             self.air.adjust(now, message)
             matters = True
         for source in self.gauges.sources:

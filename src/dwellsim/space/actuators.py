@@ -15,13 +15,22 @@ from dwellsim.space.plan import Plan
 _USUAL_W, _USUAL_M3_H = 1_500, 150
 # Typical of a room air conditioner, and of a small ventilation fan.
 _COOLING_PER_W, _FAN_W_PER_M3_H = 3, 0.3
+#: A thermostat's range, and what it keeps while it is off, in °C. They are the Sonoff TRVZB's.
+SETPOINTS, FROST_PROTECTION = (4, 35), 7.0
+_USUAL_SETPOINT = 21.0
+#: A light's brightness when it is not dimmed, on Zigbee's scale.
+FULL_BRIGHTNESS = 254
 
 
 class ActuatorSpec(Spec):
-    """A heater, cooler or fan, set to a level from 0 to 1, or a blind, set from -90 to 90."""
+    """A heater, cooler or fan, set to a level from 0 to 1; a blind, set from -90 to 90; or a
+    thermostat, set to the temperature that its room's heating is to keep.
+    """
 
-    type: Literal["heater", "cooler", "fan", "blind"] = Field(description="What it is.")
-    room: Name | None = Field(None, description="Where a heater, cooler or fan is.")
+    type: Literal["heater", "cooler", "fan", "blind", "thermostat"] = Field(
+        description="What it is."
+    )
+    room: Name | None = Field(None, description="Where a heater, cooler, fan or thermostat is.")
     window: Name | None = Field(None, description="The window that a blind is on.")
     power: float | None = Field(
         None, ge=0, le=1e7, description="Watts of heating or cooling at level 1; by default 1,500."
@@ -36,7 +45,18 @@ class ActuatorSpec(Spec):
         description="The watts that power meters see at level 1; 0 if it is not electric. By "
         "default a heater's power, a third of a cooler's, and 0.3 W for each m³/h of a fan.",
     )
+    setpoint: float | None = Field(
+        None,
+        ge=SETPOINTS[0],
+        le=SETPOINTS[1],
+        description="The temperature that a thermostat is set to at first, in °C; by default 21.",
+    )
     installed: Installed = None
+
+    @property
+    def first_level(self) -> float:
+        """Its level until it gets a command."""
+        return (self.setpoint or _USUAL_SETPOINT) if self.type == "thermostat" else 0.0
 
     @property
     def heat_w(self) -> float:
@@ -59,10 +79,11 @@ class ActuatorSpec(Spec):
     @model_validator(mode="after")
     def _has_the_keys_of_its_type(self) -> Self:
         keys = {"blind": ("window",), "fan": ("room", "flow", "draws")}
+        keys["thermostat"] = ("room", "setpoint")
         own = keys.get(self.type, ("room", "power", "draws"))
         if getattr(self, own[0]) is None:
             raise ValueError(f"a {self.type} needs a {own[0]}.")
-        for key in ("room", "window", "power", "flow", "draws"):
+        for key in ("room", "window", "power", "flow", "draws", "setpoint"):
             if key not in own and getattr(self, key) is not None:
                 raise ValueError(f"a {self.type} takes no {key}.")
         return self
@@ -76,6 +97,7 @@ class Actuator(NamedTuple):
     #: The fixture of a light or switch; otherwise its place among the scenario's `actuators`.
     number: int
     installed: int = 0
+    first_level: float = 0.0
 
     @property
     def switched(self) -> bool:
@@ -83,7 +105,23 @@ class Actuator(NamedTuple):
 
     @property
     def scale(self) -> tuple[float, float]:
-        return (-90, 90) if self.type == "blind" else (0, 1)
+        return {"blind": (-90, 90), "thermostat": SETPOINTS}.get(self.type, (0, 1))
+
+    @property
+    def takes_states(self) -> bool:
+        """Whether ON and OFF stand for the ends of its scale."""
+        return self.type not in ("blind", "thermostat")
+
+    @property
+    def first_state(self) -> float | str:
+        return "OFF" if self.switched else self.first_level
+
+    @property
+    def first_settings(self) -> dict[str, float | str]:
+        """What it has beside its state. Each is named ACTUATOR.SETTING."""
+        if self.type == "light":
+            return {"brightness": FULL_BRIGHTNESS}
+        return {"mode": "heat"} if self.type == "thermostat" else {}
 
 
 def light_name(room: str) -> str:
@@ -105,6 +143,7 @@ def list_actuators(
             found[fixture.name] = Actuator(kind, room, number)
         elif fixture.family == "window":
             windows[fixture.name] = room
+    thermostats: dict[str | None, str] = {}
     for number, (name, spec) in enumerate(declared.items()):
         if spec.window is not None and spec.window not in windows:
             problems.unknown(("actuators", name, "window"), "window", spec.window, windows)
@@ -113,5 +152,8 @@ def list_actuators(
         if name in found and found[name].type == "light":
             problems.add(("actuators", name), f"{quoted(name)} is a light already. Rename this.")
         room = spec.room or windows.get(spec.window or "")
-        found[name] = Actuator(spec.type, room, number, offset_of(spec.installed or 0, calendar))
+        if spec.type == "thermostat" and thermostats.setdefault(room, name) != name:
+            problems.add(("actuators", name), f"{room} has the thermostat {thermostats[room]}.")
+        installed = offset_of(spec.installed or 0, calendar)
+        found[name] = Actuator(spec.type, room, number, installed, spec.first_level)
     return found

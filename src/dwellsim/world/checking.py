@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
+from typing import Any
 
 from dwellsim.core.conditions import ValueRange, ValueTest, split_name
 from dwellsim.core.errors import KeyPath, Problems, SourceLocation, nearest
@@ -40,6 +41,9 @@ class CheckContext:
     site: Site = field(init=False)
     #: The values that a sensor's property can have, or None if they are not known.
     sensor_values: Callable[[str, str | None], ValueRange | None] = field(init=False)
+
+    #: The building's sensors as run.json describes them.
+    describe_sensors: Callable[[], dict[str, Any]] = dict
 
     def time(self, when: int | datetime) -> int:
         """Microseconds from the start. A time before the start is negative."""

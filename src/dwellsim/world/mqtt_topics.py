@@ -55,6 +55,9 @@ BaseTopic = Annotated[str, AfterValidator(_checker("scenario", "home"))]
 TopicName = Annotated[str, AfterValidator(_checker("base", "home"))]
 TopicFilter = Annotated[str, AfterValidator(check_filter)]
 SensorTopic = Annotated[str, AfterValidator(_checker(*_SENSOR_FIELDS))]
+ActuatorTopic = Annotated[
+    str, AfterValidator(_checker("base", "scenario", "home", "actuator", "type", "room"))
+]
 
 
 class MqttTopics(NamedTuple):
@@ -87,6 +90,17 @@ class MqttTopics(NamedTuple):
         names |= {"type": str(about["type"]), "room": str(about.get("room") or "building")}
         fields = {key: level(text) for key, text in names.items()} | {"base": self.base}
         return FIELD.sub(lambda found: fields[found[1]], self.template)
+
+    def actuator(self, template: str, name: str, kind: str, room: str | None) -> str:
+        """One of the user's topics for an actuator."""
+        names = {"scenario": self.scenario, "actuator": name, "type": kind}
+        names["room"] = room or "building"
+        return FIELD.sub(lambda found: level(names.get(found[1], found[0])), self.given(template))
+
+    def filter_for(self, template: str) -> str:
+        """The filter that matches all topics of such a template."""
+        levels = self.given(template).replace("{scenario}", level(self.scenario)).split("/")
+        return "/".join("+" if FIELD.search(each) else each for each in levels)
 
     def command(self, actuator: str) -> str:
         return self.own("actuators", actuator, "set")

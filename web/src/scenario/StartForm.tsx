@@ -24,6 +24,7 @@ function optionsOfARun(draft: Draft): Choice[] {
     OPTIONS.run.mqtt,
     OPTIONS.run.lockstep,
     OPTIONS.run.programs,
+    OPTIONS.run.zigbee2mqtt,
     ...outsiders.map(([name]) => ({
       key: `cosim.${name}`,
       label: `${name}`,

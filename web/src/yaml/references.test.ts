@@ -21,6 +21,9 @@ const NO_REFERENCES = `name|about|timezone
   crowds.*.after|pause|label  crowds.*.on.*.after|pause|label
   crowds.*.waves.first|every  nodes.*.zone  nodes.*.models.?  nodes.*.models.*.inputs.?
   nodes.*.models.*.driver|quantity|zone|file|column|is|is_not|then|otherwise
+  mqtt.command_topic|state_topic|zigbee2mqtt_base  mqtt.keys.*  mqtt.keys.?  mqtt.values.?
+  mqtt.values.*.*  mqtt.values.*.?  mqtt.friendly_names.*
+  sensors.*.device
   mqtt.base|topic|payload|xes_base  mqtt.send.payload  simulators.*.listens  simulators.*.settings.?
   until.reading.*  until.reading.*.is|is_not  alerts|expect.*.*.*  alerts|expect.*.*.*.is|is_not
   forecast.patterns.*.reading.*  forecast.patterns.*.reading.*.is|is_not

@@ -63,6 +63,7 @@ export const REFERENCES: Record<string, Kind[]> = {
   "nodes.*.models.*.inputs.*": INPUTS,
   "nodes.*.models.*.works": WORKED,
   "mqtt.outside": [NODE],
+  "mqtt.friendly_names.?": [SENSOR, ...WORKED],
   "radios.*.carrier": CARRIERS,
   "radios.*.node": [NODE],
   "radios|simulators.*.sensors": [SENSOR],

@@ -10,7 +10,7 @@ from pydantic import Field
 from dwellsim.core.errors import Problems, quoted
 from dwellsim.core.units import MINUTE
 from dwellsim.messages import Command
-from dwellsim.messages.home import ActuatorLevel, Switch
+from dwellsim.messages.home import ActuatorLevel, LightLevel, Switch
 from dwellsim.sensors import products
 from dwellsim.sensors.consumption import Consumers, ConsumerStates, Supply
 from dwellsim.sensors.gauges.base import PRODUCT, SWITCHING, NumberGauge
@@ -36,7 +36,7 @@ _USUAL_PHASE = 5 * MINUTE
 class DrawSource(CountSource):
     """A source that adds up what the consumers behind each meter draw."""
 
-    takes: ClassVar[tuple[type, ...]] = (Switch, Command, ActuatorLevel)
+    takes: ClassVar[tuple[type, ...]] = (Switch, Command, ActuatorLevel, LightLevel)
 
     def __init__(self, gauges: Mapping[int, MountedSensor], context: SourceContext) -> None:
         super().__init__(gauges, context)
@@ -71,6 +71,8 @@ class DrawSource(CountSource):
             self.consumption.switch(now, message.fixture, message.on, cause)
         elif isinstance(message, ActuatorLevel):
             self.consumption.adjust(now, message)
+        elif isinstance(message, LightLevel):
+            self.consumption.dim(now, message)
         return True
 
     def next_change(self) -> int:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from dwellsim.core.specs.episodes import FOREVER
 from dwellsim.messages import Command
 from dwellsim.messages.air import AirValues, Switches
-from dwellsim.messages.home import ActuatorLevel, IntervalMark, Switch
+from dwellsim.messages.home import ActuatorLevel, IntervalMark, LightLevel, Switch
 from dwellsim.messages.movement import Segments, TileEntries
 from dwellsim.messages.sharing import shared
 from dwellsim.sensors.batches import naming_failures
@@ -20,7 +20,7 @@ from dwellsim.space.site import Site
 Integers = NDArray[np.int64]
 Floats = NDArray[np.float64]
 #: The messages, other than movement, that can change what a sensor reads.
-SensorInput = Switch | Command | ActuatorLevel | IntervalMark
+SensorInput = Switch | Command | ActuatorLevel | LightLevel | IntervalMark
 
 NO_EVENTS = np.empty((3, 0), np.int64)
 

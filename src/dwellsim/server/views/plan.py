@@ -90,6 +90,8 @@ def _marks(scenario: Scenario) -> Iterator[Mark]:
         kind = kind_of(name, thing.kind)
         yield mark("objects", name, kind, footprint.physical, corners=thing.corners(), body=body)
     for name, sensor, footprint in scenario.sensors:
+        if name in scenario.unlisted_sensors:  # there is no entry to edit
+            continue
         if wearer := scenario.site.sensed[name].wearer:
             nowhere = np.empty(0, int)
             yield mark("sensors", name, sensor.type, nowhere, carrier=wearer, glyph=sensor.glyph)
