@@ -55,6 +55,8 @@ class SharedLink:
                 max(known, self.homes) + len(info["sensors"]), Option.CLIENT_PER_SENSOR
             )
         spec = MqttSpec.model_validate(info["mqtt"])
+        if spec.zigbee2mqtt:  # the bridge's last will takes a second client
+            make_room_for_sockets(2 * self.homes, Option.COPIES)
         session = self.link.session_on(connections, info, spec, commandable=True)
         bridge, filters = self.link.bridge(session, info), session.publisher.main.filters
         session.is_alone, connections.rate.is_paced = False, lambda: self.is_paced

@@ -17,6 +17,11 @@ def topic_settings(spec: MqttSpec, name: str | None = None) -> dict[str, str]:
         "topic": spec.topic if tells_home else _with_home_level(spec.topic),
         "xes_base": _with_home_level(spec.xes_base),
     }
+    if spec.zigbee2mqtt:
+        topics["zigbee2mqtt_base"] = _with_home_level(spec.zigbee2mqtt_base)
+    for key, topic in (("command_topic", spec.command_topic), ("state_topic", spec.state_topic)):
+        if topic and "{base}" not in topic:
+            topics[key] = _with_home_level(topic)
     return {
         f"mqtt.{key}": topic.replace("{scenario}", name) if name else topic
         for key, topic in topics.items()
