@@ -58,6 +58,8 @@ class SensorInfo(NamedTuple):
     pulses: bool = False
     #: Who carries it on their body, if it has no place.
     wearer: str | None = None
+    #: The device that it is a part of, if it names one.
+    device: str | None = None
 
 
 #: What people are told by their own radios, and by their own eyes.

@@ -37,11 +37,11 @@ class CommandTopics:
     ) -> None:
         self.topics, self.actuators, self.commands = topics, actuators, commands
         self.openings, self.words = openings, PayloadWords(spec.keys, spec.values)
-        #: The actuators on each of the user's own topics.
-        self.chosen: dict[str, list[str]] = {}
+        #: The actuator on each of the user's own topics.
+        self.chosen: dict[str, str] = {}
         for name, actuator in actuators.items() if spec.command_topic else ():
             topic = topics.actuator(str(spec.command_topic), name, actuator.type, actuator.room)
-            self.chosen.setdefault(topic, []).append(name)
+            self.chosen[topic] = name
         #: Beside those for `actuators/+/set` and `sensors/+/set`.
         self.further_filters = [f"{topics.own('actuators')}/+/set/+"]
         self.chosen_filter = spec.command_topic and topics.filter_for(spec.command_topic)
@@ -51,7 +51,7 @@ class CommandTopics:
         """None if the message does not look like a command."""
         topic, payload, _ = packet
         if topic in self.chosen:
-            return self._for_actuator(topic, self.chosen[topic][0], payload, None)
+            return self._for_actuator(topic, self.chosen[topic], payload, None)
         is_ours = topic_matches(f"{self.topics.base}/+/+/set/#", topic)
         if self.chosen_filter and topic_matches(self.chosen_filter, topic) and not is_ours:
             return IgnoredCommand(topic, unknown("command topic", topic, self.chosen))

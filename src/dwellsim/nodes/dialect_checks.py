@@ -32,10 +32,17 @@ def check_dialect(
             problems.unknown(("mqtt", "values", key), "property", key, states)
         for word in sorted(words.keys() - states[key]) if states.get(key) else ():
             problems.unknown(("mqtt", "values", key, word), "state", word, sorted(states[key]))
-    for topic, names in commands.chosen.items():
-        if len(names) > 1:
-            message = f"{names[0]} and {names[1]} would both get {quoted(topic)}. Add {{actuator}}."
-            problems.add(("mqtt", "command_topic"), message)
-            break
+    _check_topics(spec, commands, problems)
+
+
+def _check_topics(spec: MqttSpec, commands: CommandTopics, problems: Problems) -> None:
+    for key in ("command_topic", "state_topic"):
+        owners: dict[str, str] = {}
+        for name, actuator in commands.actuators.items() if getattr(spec, key) else ():
+            topic = commands.topics.actuator(getattr(spec, key), name, actuator.type, actuator.room)
+            if (other := owners.setdefault(topic, name)) != name:
+                message = f"{other} and {name} would both get {quoted(topic)}. Add {{actuator}}."
+                problems.add(("mqtt", key), message)
+                break
     if spec.command_topic and spec.command_topic == spec.state_topic:
         problems.add(("mqtt", "state_topic"), "this is the topic of commands. Choose another.")

@@ -1,10 +1,23 @@
 """The user's own words for the keys and values of payloads."""
 
+import json
+import re
 from collections.abc import Mapping
+from typing import Annotated
+
+from pydantic import BeforeValidator
 
 from dwellsim.core.values import decode, is_number
 
-Word = bool | int | float | str
+
+def _typed(given: object) -> object:
+    """YAML's values come as text. `true`, `false` and numbers become what they are in JSON."""
+    if isinstance(given, str) and re.fullmatch(r"true|false|-?(0|[1-9]\d{0,14})(\.\d+)?", given):
+        return json.loads(given)
+    return given
+
+
+Word = Annotated[bool | int | float | str, BeforeValidator(_typed)]
 #: The keys of a reading's JSON, around its properties.
 READING_KEYS = ("time", "sensor", "seq", "value", "values", "cause")
 

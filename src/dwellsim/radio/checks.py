@@ -183,14 +183,18 @@ class _RadioChecker:
         elif not spec.sensors:
             yield Radio(name, name, spec)
         else:
-            single = len(spec.sensors) == 1 and sensors == spec.sensors
+            devices: dict[str, list[str]] = {}
+            for sensor in sensors:
+                devices.setdefault(self.site.sensed[sensor].device or sensor, []).append(sensor)
+            single = len(devices) == 1 and sensors == spec.sensors
             if spec.node and not single:
                 self.problems.add(path, "a radio for a node needs one place. Give it at.")
-            for sensor in sensors:
+            for members in devices.values():
+                sensor = members[0]
                 own = name if single else f"{name}.{sensor}"
                 wearer = self.site.sensed[sensor].wearer
                 spot = None if wearer else self.site.spot_of_sensor(sensor)
-                yield Radio(own, name, spec, spot, wearer, [sensor], self.hosts.sensors[sensor])
+                yield Radio(own, name, spec, spot, wearer, members, self.hosts.sensors[sensor])
 
     def check(self, spec: RadioSpec, specs: Collection[RadioSpec], path: KeyPath) -> None:
         if spec.node is not None:

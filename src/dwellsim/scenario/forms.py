@@ -30,7 +30,7 @@ class CommonForms(LayerForms):
             Heading.BUILDING,
             "Actuators",
             "actuators",
-            "Heaters, coolers, fans and blinds. Lights and appliances need no entry.",
+            "Heaters, coolers, fans, blinds and thermostats. Lights and appliances need no entry.",
             "Add an actuator, then name it under “works” in a node's model.",
             rank=1,
         ),

@@ -86,8 +86,8 @@ class Sensor(Placed):
     door: Name | None = Field(None, description="It covers the tiles on both sides of this door.")
     device: Name | None = Field(
         None,
-        description="The device that it is a part of, in Zigbee2MQTT's dialect. Sensors with the "
-        "same one report in one message. By default, its own name.",
+        description="The device that it is a part of; by default, its own name. The sensors of a "
+        "device share a radio, and in Zigbee2MQTT's dialect they report in one message.",
     )
     walkable: bool = Field(True, description="Whether people may walk through it.")
     faults: list[SensorFault] = Field([], max_length=1_000, description="What goes wrong with it.")

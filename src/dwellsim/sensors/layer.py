@@ -205,4 +205,4 @@ def _declare_events(name: str, sensor: Sensor, context: CheckContext) -> None:
 
 def _info(mounted: MountedSensor, plan: Plan) -> SensorInfo:
     with naming_failures(mounted):
-        return mounted.sensor.sensor_info(plan)
+        return mounted.sensor.sensor_info(plan)._replace(device=mounted.sensor.device)

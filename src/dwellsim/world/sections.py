@@ -63,7 +63,9 @@ class CommonSections(Spec):
         default_factory=PlanSpec, description="The building."
     )
     actuators: dict[Name, ActuatorSpec] = Field(
-        {}, max_length=limits.PLAN_PARTS, description="Heaters, coolers, fans and blinds by name."
+        {},
+        max_length=limits.PLAN_PARTS,
+        description="Heaters, coolers, fans, blinds and thermostats by name.",
     )
 
     @classmethod

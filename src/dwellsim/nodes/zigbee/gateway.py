@@ -145,10 +145,7 @@ class ZigbeeGateway:
             yield self._state(device, message)
 
     def take_link(self, link: LinkState) -> None:
-        """A device has the link and the battery of its first sensor."""
-        device = self.of_sensor[link.sensor]
-        if link.sensor == device.sensors[0]:
-            self.states[device.name].take_link(link)
+        self.states[self.of_sensor[link.sensor].name].take_link(link)
 
     def take_report(self, report: ActuatorReport) -> Iterator[Publish]:
         for device in self.of_actuator[report.name]:
