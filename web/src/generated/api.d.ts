@@ -1491,6 +1491,12 @@ export interface components {
              */
             lockstep_timeout_s: number;
             /**
+             * as Zigbee2MQTT
+             * @description Whether it uses Zigbee2MQTT's topics and payloads on the broker.
+             * @default false
+             */
+            zigbee2mqtt: boolean;
+            /**
              * outside simulator
              * @description For each outside simulator, tcp://HOST:PORT and then the spares' addresses.
              * @default {}
