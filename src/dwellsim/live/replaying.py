@@ -64,8 +64,8 @@ def replay(options: ReplayOptions) -> dict[str, Any]:
                 session.begin(pace, lambda: False)
             while gateway and (due := gateway.next_time) < time:
                 now = session.wait(now or 0, due, lambda: False)
-                for message in gateway.due(due):
-                    session.publisher.forward(message)
+                for packet in gateway.due(due):
+                    session.publisher.forward(packet)
             now = session.wait(now or 0, time, lambda: False)
             _publish(session.publisher, time, turn, subject, seq, rows)
         session.finish()
