@@ -76,6 +76,7 @@ def test_the_examples_on_a_page_run_in_an_empty_folder(name):
         write("input.json", {"input": "agent(A){goto(2,0);}"})
         write("simulator.json", {"clock": "2020-01-01T00:00:00.000000000", "seed": None})
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
+    environment["PYTEST_PLUGINS"] = "dwellsim.testing.plugin"  # also with no entry point installed
     printed = ""
     for language, code in blocks(name):
         if language == "csv":
@@ -86,5 +87,5 @@ def test_the_examples_on_a_page_run_in_an_empty_folder(name):
         elif not code.startswith("make"):
             program = [sys.executable] if language == "python" else ["sh", "-e"]
             done = subprocess.run([*program, "-c", code], env=environment, capture_output=True)
-            assert done.returncode == 0, done.stderr.decode()
+            assert done.returncode == 0, (done.stdout + done.stderr).decode()
             printed = done.stdout.decode()

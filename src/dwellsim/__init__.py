@@ -15,6 +15,7 @@ __all__ = [
     "InputError",
     "LiveRun",
     "Mqtt",
+    "ProgramClock",
     "Run",
     "RunError",
     "Scenario",
@@ -81,6 +82,7 @@ if TYPE_CHECKING:
     from dwellsim.study.forecast import forecast
     from dwellsim.study.learn import learn
     from dwellsim.study.place import place
+    from dwellsim.testing.program_clock import ProgramClock
 
 # No name here may be that of a subpackage, since importing one sets the attribute of its name.
 _HOMES = {
@@ -92,6 +94,7 @@ _HOMES = {
     "InputError": "core.errors.InputError",
     "LiveRun": "engine.live_run.LiveRun",
     "Mqtt": "live.link.Mqtt",
+    "ProgramClock": "testing.program_clock.ProgramClock",
     "Run": "runs.Run",
     "RunError": "core.errors.RunError",
     "Scenario": "scenario.Scenario",

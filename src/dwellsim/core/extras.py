@@ -14,8 +14,10 @@ from dwellsim.core.system import join_command
 EXTRAS = {
     "board": ("mpremote", "mpremote"),
     "cluster": ("distributed", "Dask"),
+    "gymnasium": ("gymnasium", "Gymnasium"),
     "learn": ("sklearn", "scikit-learn"),
     "mosaik": ("mosaik_api_v3", "mosaik's API"),
+    "pytest": ("pytest", "pytest"),
 }
 
 

@@ -281,6 +281,12 @@ class LiveRun:
             with self.noting_failure():
                 self.simulator.catch_up()
 
+    def update_values(self) -> None:
+        """Bring `value` up to date without `advance`. Call it before the first step too."""
+        self._new_readings = []
+        self.catch_up()
+        self._new_readings = []
+
     def flush(self) -> None:
         """Hand all rows that are final by now to the folder."""
         assert self.recorder is not None

@@ -39,12 +39,17 @@ def start(options: StartOptions) -> LiveRun:
     The arguments are those of `run`, and the run ends where that would. If nothing would end it,
     it goes on until you finish it. Use the result in a `with` block, or call its `finish`.
     """
+    return started(options, live_readings=False)
+
+
+def started(options: StartOptions, live_readings: bool) -> LiveRun:
+    """What `start` returns. A link to a broker needs `live_readings`."""
     scenario = _loaded(options)
     seed = scenario.spec.seed if options.seed is None else options.seed
     length = length_of(scenario, options.duration, may_be_endless=True)
     with ExitStack() as stack:
         processes = stack.enter_context(outside_processes(scenario, options))
-        live = LiveRun(scenario, seed, length, Interfaces(open=True, processes=processes))
+        live = LiveRun(scenario, seed, length, Interfaces(live_readings, True, processes))
         live.record_to(options.out).info[COMMANDED] = True
         live.resources = stack.pop_all()
     return live
