@@ -28,7 +28,7 @@ _UNAWARE_S, _UNAWARE_WITH_WILDCARD_S = 1.0, 5.0
 _ROWS_EVERY = SECOND
 #: A first padded step that is not answered in this time is sent again without the padding.
 _PADDED_TRIAL_S = 2.0
-_SET = re.compile(r"/set(/.*)?$")
+_SET = re.compile(r"/[sg]et(/.*)?$")
 
 
 class LockstepClock(Clock):
