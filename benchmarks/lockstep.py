@@ -1,5 +1,6 @@
 """An automation in lock-step: whether its runs repeat on a busy machine, and how fast they go."""
 
+import os
 import re
 import subprocess
 import sys
@@ -9,7 +10,7 @@ from pathlib import Path
 
 import dwellsim
 from benchmarks.needs import program
-from benchmarks.table import Row, at_least, untargeted
+from benchmarks.table import Row, at_least
 from tests.brokers import Mosquitto
 from tests.homes import all_rows
 
@@ -65,14 +66,16 @@ def repeats(folder, name, url, *arguments):
     yield Row("The same with a bug", f"{failed} of {TRIES} fail", at_least(TRIES, failed, "fail"))
 
 
-def speed(folder, name, url, *arguments, days=7, judge=lambda *figure: at_least(1_000, *figure)):
+def speed(folder, name, url, *arguments, days=7):
     options = {"settings": APARTMENT, "duration": f"{days}d", "out": tempfile.mkdtemp(dir=folder)}
     summary = run_with(url, *arguments, scenario="apartment", **options)[0].summary
     ours = f"{summary['wall_s']:.0f} s, {summary['cpu_s']:.0f} CPU s, "
     ours += f"{summary['mqtt']['steps']:,} steps"
     times = days * 86_400 / summary["wall_s"]
     return Row(
-        f"{days}d of `apartment` in lock-step, {name}", ours, judge(times, "times real time")
+        f"{days}d of `apartment` in lock-step, {name}",
+        ours,
+        at_least(1_000, times, "times real time"),
     )
 
 
@@ -86,7 +89,9 @@ def rows():
             ("embedded", "embedded:0", "echo"),
             ("embedded, with no echo", "embedded:0"),
         ]
-        with running("-c", "while True: pass"), running("-c", "while True: pass"):
+        with ExitStack() as loops:
+            for _ in range(os.cpu_count() - int(os.getloadavg()[0])):  # for each idle core
+                loops.enter_context(running("-c", "while True: pass"))
             for case in cases:
                 yield from repeats(folder, *case)
         for case in cases:
@@ -94,4 +99,4 @@ def rows():
         nagle = Mosquitto(program("mosquitto"), folder, ["set_tcp_nodelay false"], stock=True)
         stack.callback(nagle.stop)
         name = "Mosquitto without `set_tcp_nodelay`"
-        yield speed(folder, name, nagle.url, "echo", days=1, judge=untargeted)
+        yield speed(folder, name, nagle.url, "echo")

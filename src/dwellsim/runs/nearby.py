@@ -43,7 +43,7 @@ def events_around(
     with connected(run) as database:
         answer = database.sql(_EVENTS, params={**given, "names": devices})
         events = [(us, kind, what) for us, kind, _, what in rows_of(answer)]
-    events = sorted(events) + [(us, "test", what) for us, what in actions[-_BEFORE:]]
+    events = [(us, "test", what) for us, what in actions[-_BEFORE:]] + sorted(events)
     events.sort(key=lambda event: event[0])
     calendar = Calendar(run.start)
     lines = [f"Readings and commands around {calendar.local(at):%Y-%m-%d %X}:"]
