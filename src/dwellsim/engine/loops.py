@@ -74,7 +74,7 @@ class RunLoop:
                 while not (live.ended or self.signals):
                     self._turn()
                     if watchers or (on_reading and has_unannounced_readings(live.scenario)):
-                        self._update_watchers()
+                        self.update_watchers()
                     if on_progress:
                         on_progress(self._progress())
             until = live.scenario.spec.until
@@ -86,7 +86,7 @@ class RunLoop:
                 session.finish(live.reached)
             if live.ended:
                 live.close()
-                self._update_watchers()
+                self.update_watchers()
             else:
                 live.abandon("Ctrl-C" if self.signals[0] == signal.SIGINT else self.signals[0].name)
 
@@ -103,7 +103,7 @@ class RunLoop:
         for watcher in self.listeners.watchers:
             watcher.begin(live)
 
-    def _update_watchers(self) -> None:
+    def update_watchers(self) -> None:
         self.live.catch_up()
         for watcher in self.listeners.watchers:
             watcher.reached(self.live.now)
@@ -132,7 +132,7 @@ class SteeredLoop(RunLoop):
         steering.editor = Editor(live, self._keep_link_alive, self._reattach).apply
 
     def run(self) -> None:
-        self._update_watchers()
+        self.update_watchers()
         super().run()
         self.steering.now = self.live.reached
 
@@ -140,7 +140,7 @@ class SteeredLoop(RunLoop):
         live, steering, simulator = self.live, self.steering, self.live.simulator
         wanted = steering.wanted(live.now)
         for _ in range(wanted.requests):
-            self._update_watchers()
+            self.update_watchers()
             steering.next_request().carry_out()
         if wanted.stop:
             return live.end()

@@ -57,6 +57,10 @@ class BrokerConnections:
         self.notes: list[str] = []
         self.sent = 0
         self.abandoned = False
+        #: When a session is next to serve them, by the monotonic clock.
+        self.serve_at = 0.0
+        #: Whether the broker is known to be sound, however long it makes us wait.
+        self.is_worth_waiting = self._has_slow_subscriber
         #: The latest error that `failure` has made.
         self.last_failure: RunError | None = None
         #: What to do if the broker takes too few clients.
@@ -173,7 +177,7 @@ class BrokerConnections:
                 return True
             now = time.monotonic()
             self.abandoned = now - began > _STOPPING_WAIT_S and self.stopping()
-            if patient or self._has_slow_subscriber():
+            if patient or self.is_worth_waiting():
                 since = now
             elif now - since > PATIENCE_S:
                 down = [each.why_down for each in self.all if not each.up]

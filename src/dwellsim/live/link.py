@@ -42,7 +42,7 @@ class Mqtt(BrokerOptions):
 
     def access(self, port: int = 1883) -> BrokerAccess:
         """The checked address and credentials. `port` is that of the embedded broker."""
-        if self._embedded_port() is None:
+        if self.embedded_port() is None:
             address = BrokerAddress.parse(self.url)
         else:
             address = BrokerAddress("mqtt", "127.0.0.1", port)
@@ -90,7 +90,7 @@ class Mqtt(BrokerOptions):
 
     def connections(self, stack: ExitStack) -> BrokerConnections:
         """The connections, with no client yet. An embedded broker lasts as long as `stack`."""
-        if (port := self._embedded_port()) is None:
+        if (port := self.embedded_port()) is None:
             return BrokerConnections(self.access(), self.notify, RateLimit(self.max_rate))
         from dwellsim.live.embedded import embedded_broker
 
@@ -112,9 +112,9 @@ class Mqtt(BrokerOptions):
 
     @property
     def is_embedded(self) -> bool:
-        return self._embedded_port() is not None
+        return self.embedded_port() is not None
 
-    def _embedded_port(self) -> int | None:
+    def embedded_port(self) -> int | None:
         found = re.fullmatch(r"embedded(?::(.*))?", self.url.strip(), re.IGNORECASE)
         port = found and (found[1] or "1883")
         if port and not (re.fullmatch(r"[0-9]{1,5}", port) and int(port) < 65536):

@@ -29,7 +29,6 @@ class BrokerSession(Clock):
         self.is_alone = True
         #: Whether the run waits for answers to its messages, so that each must leave at once.
         self.awaits_answers = False
-        self._serve_at = 0.0
         publisher.main.on_message = self._receive
         self.connections.rate.is_paced = self._is_paced
 
@@ -103,8 +102,8 @@ class BrokerSession(Clock):
         return isinstance(self.pace, PacedClock)
 
     def _serve(self) -> None:
-        if (now := time.monotonic()) >= self._serve_at:
-            self._serve_at = now + _SERVED_EVERY_S
+        if (now := time.monotonic()) >= self.connections.serve_at:
+            self.connections.serve_at = now + _SERVED_EVERY_S
             self.connections.pump()
             self.publisher.send_pending()
             self.on_served()

@@ -2,12 +2,15 @@
 
 import time
 from contextlib import ExitStack
+from dataclasses import replace
 from typing import Any, Self
 
 from dwellsim.core.errors import InputError
 from dwellsim.core.options import Option
+from dwellsim.core.system import peak_memory_mb
 from dwellsim.live import home_assistant
 from dwellsim.live.bridge import BrokerBridge
+from dwellsim.live.embedded.process import BrokerProcess, broker_process
 from dwellsim.live.link import Mqtt, make_room_for_sockets
 from dwellsim.live.rate_limit import DEFAULT_RATE, RateLimit
 from dwellsim.live.session import BrokerSession
@@ -15,6 +18,8 @@ from dwellsim.nodes.mqtt_spec import MqttSpec
 
 #: The default limit on the rate grows by this many messages a second for each home.
 _RATE_FOR_A_HOME = 5
+#: From this many homes on, the embedded broker has its own process, to use another core.
+_HOMES_FOR_A_PROCESS = 50
 
 
 class SharedLink:
@@ -30,12 +35,21 @@ class SharedLink:
         self.link, self.homes, self.is_paced = link, homes, is_paced
         self.sessions: list[BrokerSession] = []
         self._signed_off = False
+        self.broker: BrokerProcess | None = None
 
     def __enter__(self) -> Self:
         make_room_for_sockets(self.homes, Option.COPIES)
-        self._stack = ExitStack()
-        self.connections = connections = self.link.connections(self._stack)
-        self._stack.callback(lambda: connections.close(politely=self._signed_off))
+        with ExitStack() as stack:
+            link, port = self.link, self.link.embedded_port()
+            if port is not None and self.homes >= _HOMES_FOR_A_PROCESS:
+                self.broker = stack.enter_context(broker_process(port))
+                url = f"mqtt://127.0.0.1:{self.broker.port}"
+                link = replace(link, url=url, max_rate=link.max_rate or 0)
+            self.connections = connections = link.connections(stack)
+            stack.callback(lambda: connections.close(politely=self._signed_off))
+            self._stack = stack.pop_all()
+        if broker := self.broker:  # it disconnects a subscriber that holds it up for too long
+            connections.is_worth_waiting = lambda: broker.worker.alive
         if connections.rate.is_default:
             connections.rate = RateLimit(
                 None, default=max(DEFAULT_RATE, _RATE_FOR_A_HOME * self.homes)
@@ -84,7 +98,14 @@ class SharedLink:
     def finish(self) -> None:
         """Return once the broker has all that the homes have sent."""
         self.connections.deliver()
+        if self.broker:
+            self.connections.wait_for(self.broker.deliver().done)
         self._signed_off = not self.connections.abandoned
 
     def notes(self) -> list[str]:
-        return self.connections.notes + self.connections.rate.notes()
+        of_broker = self.broker.report()[0] if self.broker else []
+        return self.connections.notes + self.connections.rate.notes() + of_broker
+
+    def peak_mb(self) -> int:
+        """The most memory that this process has held, with that of a broker's process."""
+        return peak_memory_mb() + (self.broker.report()[1] if self.broker else 0)

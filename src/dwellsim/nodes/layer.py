@@ -1,9 +1,10 @@
 """The layer of nodes, their MQTT broker, the actuators and the expectations."""
 
 from collections.abc import Iterable, Mapping
+from copy import copy
 from functools import partial
 from types import ModuleType
-from typing import Annotated, Any
+from typing import Annotated, Any, cast
 
 import numpy as np
 from pydantic import Field
@@ -34,7 +35,7 @@ from dwellsim.space.actuators import Actuator, list_actuators
 from dwellsim.world.builder import WorldBuilder
 from dwellsim.world.checking import CheckContext, Finding
 from dwellsim.world.layer import Layer
-from dwellsim.world.sections import Section
+from dwellsim.world.sections import CommonSections, Section
 
 
 class NodesSections(Spec):
@@ -106,6 +107,24 @@ class NodesLayer(Layer[NodesSections, NodeNetwork]):
         )
         self.other_filters = context.declared.mqtt_filters
         declare_events(spec.nodes, self.nodes, context)
+        self._context = context if spec.mqtt.home is not None else None
+
+    def for_home(self, home: int) -> "tuple[NodesLayer, CheckContext] | None":
+        """This layer checked again with another `mqtt.home`, which takes far less than a load.
+
+        It is None unless `mqtt.home` was given, and no other layer has topics of its own.
+        """
+        if self._context is None or self.other_filters:
+            return None
+        context = copy(self._context)
+        mqtt = self.spec.mqtt.model_copy(update={"home": home})
+        layer = NodesLayer(spec := self.spec.model_copy(update={"mqtt": mqtt}))
+        context.spec = cast(CommonSections, spec)
+        context.declared = declared = copy(context.declared)
+        declared.mqtt_topics, declared.timed_events = mqtt.topics(context.name), []
+        layer.check(context)
+        declared.timed_events = self._context.declared.timed_events
+        return layer, context
 
     def _check_gateway(
         self, context: CheckContext, actuators: Mapping[str, Actuator]

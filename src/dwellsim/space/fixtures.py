@@ -79,13 +79,15 @@ class Fixtures(tuple[Fixture, ...]):
 
 def rooms_beside(layout: Layout, wall: Wall) -> tuple[int, ...]:
     """The room on each side of a wall, thick or thin; NO_ROOM for outdoors."""
+    if wall in layout.known_sides:
+        return layout.known_sides[wall]
     rooms = []
     for side in (1, -1):
         near = layout.snapper.candidates(wall.floor, _probe(wall, side * 1e-3))
         beyond = layout.frame.under(wall.floor, *_probe(wall, side * _PAST_A_THICK_WALL_M))
         tiles = [*near.tolist(), *([int(beyond)] if beyond >= 0 else [])]
         rooms.append(next((int(r) for r in layout.room_of[tiles] if r != NO_ROOM), NO_ROOM))
-    return tuple(rooms)
+    return layout.known_sides.setdefault(wall, tuple(rooms))
 
 
 def _probe(wall: Wall, aside_m: float) -> tuple[float, float]:

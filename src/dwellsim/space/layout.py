@@ -1,7 +1,7 @@
 """The empty building on its tiles: floor, rooms, walls, doors and stairs."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -45,6 +45,8 @@ class Layout:
     walls: list[Wall]
     snapper: Snapper
     mapped_floors: range
+    #: The answers of `rooms_beside` so far. Each build of the climate asks for every wall.
+    known_sides: dict[Wall, tuple[int, ...]] = field(default_factory=dict, compare=False)
 
     def room_name(self, tile: int) -> str | None:
         """None for a tile that is in no room, and for OUTSIDE."""

@@ -41,7 +41,7 @@ class HomeLoop(RunLoop):
         with self._failing_alone():
             self.live.run_until(goal, lambda: bool(self.signals))
             if self.sends_rows:
-                self._update_watchers()
+                self.update_watchers()
 
     def next_event(self) -> int:
         live = self.live
@@ -67,7 +67,7 @@ class HomeLoop(RunLoop):
             self.bridge.finish(self.live.reached)
             if self.sends_rows and self.live.ended:
                 self.live.close()
-                self._update_watchers()
+                self.update_watchers()
 
     def store(self, stopped_by: str | None = None) -> None:
         """Write its rows so far. That completes its folder if it has ended."""

@@ -13,7 +13,6 @@ import dwellsim
 from dwellsim.core.errors import DwellsimError, RunError, some
 from dwellsim.core.interrupts import deferring_signals
 from dwellsim.core.specs import parse_duration
-from dwellsim.core.system import peak_memory_mb
 from dwellsim.core.textfiles.drafts import replacing
 from dwellsim.engine.arguments import length_of
 from dwellsim.engine.live_run import Interfaces, LiveRun
@@ -58,7 +57,8 @@ def run_copies(options: CopiesOptions) -> Copies:
         shared = stack.enter_context(SharedLink(replace(link, wait="0s"), options.copies, is_paced))
         test = LoadTest(options, source, shared, show)
         stack.enter_context(_collector_paused())
-        test.build()
+        with source.preparing():
+            test.build()
         signals = stack.enter_context(deferring_signals(test.pause))
         test.run(signals, began, parse_duration(link.wait) / 1e6)
     copies = open_copies(test.folder)
@@ -179,7 +179,7 @@ class LoadTest:
         manifest.stopped_by, manifest.notes = stopped_by, self.link.notes()
         if self.scheduler:
             manifest.figures = figures = self.scheduler.figures(start_s)
-            figures.sent, figures.peak_mb = self.link.connections.sent, peak_memory_mb()
+            figures.sent, figures.peak_mb = self.link.connections.sent, self.link.peak_mb()
             figures.received = sum(home.bridge.received for home in self.homes)
         try:
             with replacing(self.folder / COPIES_FILE) as draft:

@@ -1,22 +1,28 @@
 """Gives each copy its scenario and its seed: from one scenario, a corpus, or the generator."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from concurrent.futures import Future
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import dwellsim
 from dwellsim.core.errors import InputError, counted
 from dwellsim.core.options import Option, mark
 from dwellsim.core.specs import format_duration
+from dwellsim.engine.workers import Worker
 from dwellsim.examples import SCENARIO_FILE
-from dwellsim.homes import check_options
+from dwellsim.homes import GeneratedHome, check_options
 from dwellsim.homes.generating import DEFAULT_DURATION
+from dwellsim.nodes.layer import NodesLayer
 from dwellsim.options.copies import RANDOM, CopiesOptions
 from dwellsim.options.homes import HomeOptions
 from dwellsim.scenario import Scenario, load
 from dwellsim.scenario.catalogues import catalogues
 from dwellsim.scenario.loading import load_draft
+from dwellsim.scenario.spec import ScenarioSpec
 from dwellsim.study.batch.run_set import read_jobs, run_folder
 from dwellsim.study.checks import outside_simulators
 from dwellsim.study.copies.topics import topic_settings
@@ -26,6 +32,8 @@ from dwellsim.study.corpus.worker import facts_of, fingerprint_of, home_of
 
 #: What generated homes are called together, in topics and in the folder's name.
 _GENERATED = "homes"
+#: Fewer are generated before a worker has started.
+_HOMES_FOR_A_WORKER = 100
 
 
 class HomeToRun(NamedTuple):
@@ -50,6 +58,10 @@ class HomeSource(ABC):
     def home(self, number: int) -> HomeToRun:
         return self._load(number, self._settings | {"mqtt.home": number})
 
+    def preparing(self) -> AbstractContextManager[None]:
+        """A block in which to ask for all the homes in order. It may work ahead meanwhile."""
+        return nullcontext()
+
     @abstractmethod
     def _load(self, number: int, settings: Mapping[str, object]) -> HomeToRun: ...
 
@@ -62,12 +74,21 @@ class ScenarioCopies(HomeSource):
     """Copies of one scenario, each with a seed of its own."""
 
     _first: Scenario | None = None
+    _home_0: Scenario | None = None
 
     def _load(self, number: int, settings: Mapping[str, object]) -> HomeToRun:
         if self._first is None:
             scenario = self._first = self._loaded(self.options.scenario, settings)
+        elif self._home_0 and (moved := self._home_0.layer(NodesLayer).for_home(number)):
+            layer, context = moved  # it shares the plan and the scripts with home 0
+            scenario = replace(
+                self._home_0.with_layer(layer),
+                spec=cast(ScenarioSpec, context.spec),
+                declared=context.declared,
+            )
         else:  # no file is read again, and no plug-in is run again
             scenario = load(self._first, settings=settings)
+            self._home_0 = self._home_0 or scenario
         seed = scenario.spec.seed % 2**32 if self.options.seed is None else self.options.seed
         return HomeToRun(scenario, home_seed(seed, number))
 
@@ -81,10 +102,28 @@ class GeneratedHomes(HomeSource):
             seed,
             catalogues(list(map(Path, options.plugins))),
         )
+        self._ahead: dict[int, Future[GeneratedHome]] = {}
         super().__init__(options, _GENERATED)
 
+    @contextmanager
+    def preparing(self) -> Iterator[None]:
+        """A worker generates homes from the last one down. This process never waits for it."""
+        if self.options.copies < _HOMES_FOR_A_WORKER:
+            yield
+            return
+        with Worker("homes") as worker:
+            self._ahead = {
+                number: worker.submit(home_of, self.recipe, home_seed(self.seed, number))
+                for number in reversed(range(self.options.copies // 5, self.options.copies))
+            }
+            yield
+
     def _load(self, number: int, settings: Mapping[str, object]) -> HomeToRun:
-        home, options = home_of(self.recipe, home_seed(self.seed, number)), self.options
+        options, ahead = self.options, self._ahead.pop(number, None)
+        if ahead and ahead.done() and not ahead.exception():
+            home = ahead.result()
+        else:
+            home = home_of(self.recipe, home_seed(self.seed, number))
         scenario, problems = load_draft(
             Path(SCENARIO_FILE),
             home.json_text,
