@@ -54,14 +54,18 @@ class Mqtt(BrokerOptions):
     def connected(self, info: dict[str, Any]) -> Iterator[BrokerBridge]:
         with self.session(info, MqttSpec.model_validate(info["mqtt"]), commandable=True) as session:
             bridge = self.bridge(session, info)
-            if self.lockstep:
-                waiting = self.programs, self.lockstep_timeout_s
-                bridge.lockstep = LockstepClock(session, bridge.watcher, *waiting)
             session.connect()
             yield bridge
 
-    def bridge(self, session: BrokerSession, info: Mapping[str, Any]) -> BrokerBridge:
-        return BrokerBridge(session, info["subscribes"])
+    def bridge(
+        self, session: BrokerSession, info: Mapping[str, Any], clock: str | None = None
+    ) -> BrokerBridge:
+        """`clock` is the topic of its steps in lock-step, if that is not the usual one."""
+        bridge = BrokerBridge(session, info["subscribes"])
+        if self.lockstep:
+            waiting = self.programs, self.lockstep_timeout_s
+            bridge.lockstep = LockstepClock(session, bridge.watcher, *waiting, clock)
+        return bridge
 
     @contextmanager
     def session(

@@ -12,6 +12,7 @@ from dwellsim.live import home_assistant
 from dwellsim.live.bridge import BrokerBridge
 from dwellsim.live.embedded.process import BrokerProcess, broker_process
 from dwellsim.live.link import Mqtt, make_room_for_sockets
+from dwellsim.live.lockstep.protocol import clock_topic
 from dwellsim.live.rate_limit import DEFAULT_RATE, RateLimit
 from dwellsim.live.session import BrokerSession
 from dwellsim.nodes.mqtt_spec import MqttSpec
@@ -28,7 +29,8 @@ class SharedLink:
     The homes share the limit on the rate, and the embedded broker. Use it in a `with` block.
     """
 
-    def __init__(self, link: Mqtt, homes: int, is_paced: bool) -> None:
+    def __init__(self, link: Mqtt, name: str, homes: int, is_paced: bool) -> None:
+        self.name = name
         if link.lockstep:
             message = f"this is for one home at a time. Leave it out, or leave out {Option.COPIES}."
             raise InputError.at(Option.LOCKSTEP, message)
@@ -41,7 +43,8 @@ class SharedLink:
         make_room_for_sockets(self.homes, Option.COPIES)
         with ExitStack() as stack:
             link, port = self.link, self.link.embedded_port()
-            if port is not None and self.homes >= _HOMES_FOR_A_PROCESS:
+            # In this process, the broker would see to the steps of lock-step, but for one home.
+            if port is not None and (self.homes >= _HOMES_FOR_A_PROCESS or link.lockstep):
                 self.broker = stack.enter_context(broker_process(port))
                 url = f"mqtt://127.0.0.1:{self.broker.port}"
                 link = replace(link, url=url, max_rate=link.max_rate or 0)
@@ -72,7 +75,8 @@ class SharedLink:
         if spec.zigbee2mqtt:  # the bridge's last will takes a second client
             make_room_for_sockets(2 * self.homes, Option.COPIES)
         session = self.link.session_on(connections, info, spec, commandable=True)
-        bridge, filters = self.link.bridge(session, info), session.publisher.main.filters
+        bridge = self.link.bridge(session, info, clock_topic(self.name, spec.home))
+        filters = session.publisher.main.filters
         session.is_alone, connections.rate.is_paced = False, lambda: self.is_paced
         if home_assistant.CONFIGS in filters:  # or every home would be sent every other's
             filters.remove(home_assistant.CONFIGS)

@@ -46,10 +46,11 @@ class LockstepClock(Clock):
         feed: RowFeed,
         programs: int | None,
         timeout_s: float,
+        topic: str | None = None,
     ) -> None:
         self.session, self.feed, self.timeout_s = session, feed, timeout_s
         self.publisher, self.connections = session.publisher, session.connections
-        self.topic = clock_topic(self.publisher.topics.scenario)
+        self.topic = topic or clock_topic(self.publisher.topics.scenario)
         self.answers = answer_topic(self.topic)
         self.roster = ProgramRoster(programs, self.publisher.payloads.calendar)
         #: Is called often during a step, and may raise an error to end the wait.
@@ -60,7 +61,7 @@ class LockstepClock(Clock):
         self._rows_at = 0
         self._between_steps = 0
         self.padding = StepPadding(self.connections, self.answers)
-        self._stopped = False
+        self._stopped = self._follows = False
         #: The last step that all clients of the embedded broker have read.
         self._read_step = 0
         self._barrier: ReadBarrier | None = None
@@ -74,6 +75,10 @@ class LockstepClock(Clock):
 
     def attach(self, live: LiveRun) -> None:
         self.live, live.simulator.clock, self.feed.is_held = live, self, True
+
+    def follow(self, first: "LockstepClock") -> None:
+        """Wait for as many programs as answered another home's first step, and for no more."""
+        self.roster.expected, self._follows = max(len(first.roster), 1), True
 
     def note_sending(self) -> None:
         """Call this before each message of the run."""
@@ -187,7 +192,8 @@ class LockstepClock(Clock):
     def _wait_for_programs(self) -> None:
         """Repeat the first step until the programs are there."""
         roster, barrier = self.roster, self._barrier
-        self.connections.notify(f"Waiting for a program to answer on {self.answers}")
+        if not self._follows:
+            self.connections.notify(f"Waiting for a program to answer on {self.answers}")
         sent_at = changed_at = time.monotonic()
         present = 0
 

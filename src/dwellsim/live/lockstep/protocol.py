@@ -10,9 +10,10 @@ from dwellsim.world.mqtt_topics import level
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
-def clock_topic(scenario: str) -> str:
+def clock_topic(scenario: str, home: int | None = None) -> str:
     """The topic of the steps. It does not follow `mqtt.base`, so a program can always find it."""
-    return f"dwellsim/{level(scenario)}/clock"
+    of_home = "" if home is None else f"/{home}"
+    return f"dwellsim/{level(scenario)}{of_home}/clock"
 
 
 def answer_topic(clock: str) -> str:

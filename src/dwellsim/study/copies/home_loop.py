@@ -4,7 +4,7 @@ import signal
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
-from dwellsim.core.errors import DwellsimError
+from dwellsim.core.errors import DwellsimError, RunError, SimulatorError
 from dwellsim.core.plugins import place_of
 from dwellsim.core.specs import LONGEST
 from dwellsim.engine.live_run import LiveRun
@@ -16,7 +16,7 @@ from dwellsim.messages.mqtt import Publish
 class HomeLoop(RunLoop):
     """A RunLoop that waits for no clock, since a HomeScheduler gives it its turns.
 
-    Making one announces the home. An error in it stops this home alone, unless it is the broker's.
+    Making one announces the home. An error stops this home alone, unless its cause is outside.
     """
 
     def __init__(
@@ -44,9 +44,10 @@ class HomeLoop(RunLoop):
                 self.update_watchers()
 
     def next_event(self) -> int:
-        live = self.live
-        event, end = live.simulator.next_time, LONGEST if live.length is None else live.length
-        return end if event is None else min(event, end)
+        live, lockstep = self.live, self.bridge.lockstep
+        wake = lockstep.roster.next_wake() if lockstep else None
+        times = live.simulator.next_time, wake, live.length, LONGEST
+        return max(live.now, min(each for each in times if each is not None))
 
     def serve(self) -> None:
         """Send what is due at any simulated time, such as the states after a reconnection."""
@@ -105,4 +106,6 @@ class HomeLoop(RunLoop):
             self.recorder.note_failure(cause)
             if (broker_failure := self.connections.last_failure) and broker_failure is not before:
                 raise broker_failure from None
+            if SimulatorError in (type(error), type(error.__cause__)):  # a program in lock-step
+                raise RunError(cause) from error
             self.failure = cause

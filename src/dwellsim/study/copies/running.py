@@ -54,7 +54,9 @@ def run_copies(options: CopiesOptions) -> Copies:
     source = source_of(options)
     with ExitStack() as stack:
         is_paced = options.speed is not None
-        shared = stack.enter_context(SharedLink(replace(link, wait="0s"), options.copies, is_paced))
+        shared = stack.enter_context(
+            SharedLink(replace(link, wait="0s"), source.name, options.copies, is_paced)
+        )
         test = LoadTest(options, source, shared, show)
         stack.enter_context(_collector_paused())
         with source.preparing():
@@ -177,6 +179,8 @@ class LoadTest:
             home.store(stopped_by)
         manifest.failures |= {home.number: home.failure for home in self.homes if home.failure}
         manifest.stopped_by, manifest.notes = stopped_by, self.link.notes()
+        clocks = (home.bridge.lockstep for home in self.homes)
+        manifest.notes += next((said for each in clocks if each and (said := each.notes())), [])
         if self.scheduler:
             manifest.figures = figures = self.scheduler.figures(start_s)
             figures.sent, figures.peak_mb = self.link.connections.sent, self.link.peak_mb()

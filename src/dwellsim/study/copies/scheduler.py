@@ -53,8 +53,11 @@ class HomeScheduler:
 
     def take_first_instants(self) -> None:
         """Each home plans its day in its first instant, which is too slow to do on the clock."""
+        first = next(iter(self.homes.values()))
         for home in self.homes.values():
             home.book_command = self._book_command
+            if home is not first and home.bridge.lockstep and first.bridge.lockstep:
+                home.bridge.lockstep.follow(first.bridge.lockstep)
             if not self.signals:
                 self._give_turn(home, 1)
 
@@ -99,7 +102,9 @@ class HomeScheduler:
         heappop(self._turns)
         # What it knows only as rows may have happened at any time since its last turn.
         oldest = home.live.now if home.sends_rows else due
-        if sent := self._give_turn(home, max(due + 1, int(min(paced, due + _LONGEST_TURN)))):
+        # A program in lock-step gets the steps of all homes in order of time.
+        goal = due if home.bridge.lockstep else int(min(paced, due + _LONGEST_TURN))
+        if sent := self._give_turn(home, max(due + 1, goal)):
             elapsed_s = time.monotonic() - self._began
             self._late_s = elapsed_s - oldest / SECOND / speed if speed else 0
             self.meter.add(sent, elapsed_s, self._late_s if speed else None)
@@ -113,6 +118,7 @@ class HomeScheduler:
             self._sign_off(home)
         elif home.sends_rows:
             tick = _LONGEST_TURN if self.speed is None else int(_UPKEEP_S * self.speed * SECOND) + 1
+            tick = SECOND if home.bridge.lockstep else tick
             self._book(home, min(home.next_event(), home.live.now + tick))
         else:
             self._book(home, home.next_event())
