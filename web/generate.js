@@ -11,6 +11,7 @@ const FORMS = {
   batch: "BatchRequest",
   corpus: "CorpusRequest",
   home: "RandomScenario",
+  copies: "CopiesRequest",
   forecast: "ForecastRequest",
   place: "PlaceRequest",
 };

@@ -8,6 +8,7 @@ from collections import Counter
 import pytest
 
 import dwellsim
+from dwellsim.cli import main
 from dwellsim.core.errors import InputError, RunError
 from dwellsim.live import connections, shared_link
 from dwellsim.nodes.mqtt_spec import MqttSpec
@@ -165,6 +166,20 @@ def test_home_assistant_is_told_of_each_home_under_other_names(broker):
     }
 
 
+def test_in_zigbee2mqtts_dialect_each_home_has_its_own_bridge(broker):
+    def react(peer, topic, text):
+        if topic == "zigbee2mqtt/1/bridge/state" and "online" in text:
+            peer.publish("zigbee2mqtt/1/hall_light/set", '{"state": "ON"}')
+
+    peer, settings = broker.peer(react=react), {"mqtt.zigbee2mqtt": True}
+    link = link_to(broker, wait="0.3s")
+    dwellsim.run_copies(HALL, copies=2, link=link, duration="1min", settings=settings)
+    until_all_offline(peer, 2)
+    lights = [json.loads(peer.on(f"zigbee2mqtt/{n}/hall_light")[-1]) for n in (0, 1)]
+    assert [light["state"] for light in lights] == ["OFF", "ON"]
+    assert peer.on("zigbee2mqtt/0/motion") and peer.on("zigbee2mqtt/1/motion")
+
+
 def test_in_lockstep_a_program_gets_all_steps_in_order_and_its_timers(broker):
     def react(peer, topic, text):
         if topic.endswith("/clock"):
@@ -254,3 +269,26 @@ def test_lateness_is_given_to_within_two_percent():
         meter.add(1, number / 100, number / 1_000)
     assert 0.5 <= meter.late_s(0.5) <= 0.51 and 0.99 <= meter.late_s(0.99) <= 1
     assert (meter.late_max_s, meter.busiest_second) == (1, 100)
+
+
+@pytest.mark.parametrize(
+    ("words", "said"),
+    [
+        ("starter --copies 2", "--copies: this needs a broker"),
+        ("starter --copies 0 --mqtt embedded:0", "--copies: "),
+        ("starter --copies 2 --mqtt embedded:0 --http 0", "--http: this serves one home"),
+        ("starter --copies 2 --mqtt embedded:0 --kit grid", "--kit: this is for generated homes"),
+        ("starter --copies 2 --mqtt embedded:0 --topic {hom}", 'Did you mean "home"?'),
+        ("starter --kit grid", "--kit: this is for `dwellsim run random --copies N`"),
+        ("random", "Add --copies N"),
+    ],
+)
+def test_options_that_do_not_fit_are_refused_and_leave_no_folder(words, said, capsys, tmp_path):
+    assert main(["run", *words.split()]) != 0
+    assert said in capsys.readouterr().err and not list(tmp_path.iterdir())
+
+
+def test_a_broker_with_too_few_connections_is_named_and_no_folder_is_made(mosquitto, tmp_path):
+    with pytest.raises(RunError, match=r"Lower copies=, or raise its limit"):
+        dwellsim.run_copies(HALL, copies=6, link=mosquitto("max_connections 3").url, out="load")
+    assert not (tmp_path / "load").exists()

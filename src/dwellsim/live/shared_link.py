@@ -5,9 +5,8 @@ from contextlib import ExitStack
 from dataclasses import replace
 from typing import Any, Self
 
-from dwellsim.core.errors import InputError
 from dwellsim.core.options import Option
-from dwellsim.core.system import peak_memory_mb
+from dwellsim.core.system import allow_open_files, peak_memory_mb
 from dwellsim.live import home_assistant
 from dwellsim.live.bridge import BrokerBridge
 from dwellsim.live.embedded.process import BrokerProcess, broker_process
@@ -31,9 +30,6 @@ class SharedLink:
 
     def __init__(self, link: Mqtt, name: str, homes: int, is_paced: bool) -> None:
         self.name = name
-        if link.lockstep:
-            message = f"this is for one home at a time. Leave it out, or leave out {Option.COPIES}."
-            raise InputError.at(Option.LOCKSTEP, message)
         self.link, self.homes, self.is_paced = link, homes, is_paced
         self.sessions: list[BrokerSession] = []
         self._signed_off = False
@@ -41,6 +37,7 @@ class SharedLink:
 
     def __enter__(self) -> Self:
         make_room_for_sockets(self.homes, Option.COPIES)
+        allow_open_files(4 * self.homes + 256)  # in Zigbee2MQTT's dialect, a home has two clients
         with ExitStack() as stack:
             link, port = self.link, self.link.embedded_port()
             # In this process, the broker would see to the steps of lock-step, but for one home.

@@ -16,6 +16,7 @@ from dwellsim.server.spelling import without_internals
 from dwellsim.server.sql import QueryRequest, QueryResponse, answered
 from dwellsim.server.state import ServerState, TheServer
 from dwellsim.server.study_requests import (
+    CopiesRequest,
     CorpusExtension,
     CorpusRequest,
     ForecastRequest,
@@ -147,7 +148,7 @@ async def export_study(
 ) -> Response:
     """An export of a batch or a corpus, or its report. A file for each run comes zipped."""
     if not is_run_set(folder := studio.workspace.study(id)):
-        raise HTTPException(409, "Only a batch or a corpus can be exported.")
+        raise HTTPException(409, "Only a batch, a corpus or a load test can be exported.")
     return await exported(folder, format, options, studio.plugins)
 
 
@@ -165,8 +166,8 @@ def _order(studio: ServerState, folder: Path, asked: StudyRequest) -> StudyOrder
     source = None
     if isinstance(asked, ForecastRequest):
         source = None if asked.source is None else studio.workspace.run(asked.source)
-        if asked.mqtt is not None:
-            studio.runner.reach.check_broker(asked.mqtt)
+    if isinstance(asked, ForecastRequest | CopiesRequest) and asked.mqtt is not None:
+        studio.runner.reach.check_broker(asked.mqtt)
     scenario = studio.workspace.scenario(asked.scenario)
     return StudyOrder(
         asked=asked, scenario=scenario, source=source, out=folder, plugins=studio.plugins

@@ -5,7 +5,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field
 
+from dwellsim.options.copies import CopiesOptions
 from dwellsim.options.corpus import CorpusOptions
+from dwellsim.options.running import BrokerOptions
 from dwellsim.options.studies import BatchOptions, ForecastOptions, PlaceOptions
 from dwellsim.server.schemas import HomeRequest, RequestModel, option
 
@@ -53,6 +55,24 @@ class PlaceRequest(_StudyRequest):
     seeds: int = option(PlaceOptions, "seeds")
 
 
+class CopiesRequest(_StudyRequest):
+    """The options of `dwellsim run --copies`."""
+
+    kind: Literal["copies"]
+    copies: int = option(CopiesOptions, "copies", default=20, description="How many homes.")
+    generated: bool = Field(
+        False,
+        title="generated homes",
+        description="Whether the homes are generated, and so are not copies of this scenario.",
+    )
+    mqtt: str = option(BrokerOptions, "url", default="embedded")
+    speed: float | None = option(CopiesOptions, "speed", default=1)
+    duration: str | None = option(CopiesOptions, "duration")
+    seed: int | None = option(CopiesOptions, "seed")
+    wait: str = option(BrokerOptions, "wait")
+    max_rate: float | None = option(BrokerOptions, "max_rate")
+
+
 class CorpusRequest(HomeRequest):
     """The options of `dwellsim homes`, which runs on the server's own cores."""
 
@@ -69,7 +89,8 @@ class CorpusExtension(RequestModel):
 
 
 StudyRequest = Annotated[
-    BatchRequest | CorpusRequest | ForecastRequest | PlaceRequest, Field(discriminator="kind")
+    BatchRequest | CopiesRequest | CorpusRequest | ForecastRequest | PlaceRequest,
+    Field(discriminator="kind"),
 ]
 
 

@@ -18,6 +18,8 @@ from dwellsim.study.batch.folder import read_manifest
 from dwellsim.study.batch.records import INPUTS
 from dwellsim.study.batch.run_set import failure_file, read_jobs, run_folder
 from dwellsim.study.batch.writer import is_running
+from dwellsim.study.copies import COPIES_FILE
+from dwellsim.study.copies.records import CopiesManifest
 from dwellsim.study.corpus import CORPUS_FILE
 from dwellsim.study.corpus.records import CorpusManifest
 from dwellsim.study.findings import FINDINGS_FILE, read_findings
@@ -44,7 +46,7 @@ class StudyNote(BaseModel):
 
 
 class StudyStatus(ResponseModel):
-    """The state of a batch, a corpus, a forecast or a placement."""
+    """The state of a batch, a corpus, a forecast, a placement or a load test."""
 
     id: str
     status: Literal["live", "complete", "failed", "cancelled"]
@@ -72,7 +74,10 @@ def stored_study(id: str, folder: Path) -> StudyStatus:
     # It may have no runs yet.
     study.resumable = cut_short and isinstance(note.asked, BatchRequest | CorpusRequest)
     try:
-        if is_run_set(folder):
+        if (folder / COPIES_FILE).exists():  # it cannot be resumed
+            load_test = read_jobs(CopiesManifest, folder)
+            cut_short = load_test.figures is None or load_test.was_interrupted
+        elif is_run_set(folder):
             is_corpus = (folder / CORPUS_FILE).exists()
             jobs = read_jobs(CorpusManifest, folder) if is_corpus else read_manifest(folder)
             done, failed = map(_count, _outcomes_in(folder))
@@ -85,7 +90,7 @@ def stored_study(id: str, folder: Path) -> StudyStatus:
         if not (cause or cut_short or lacks_findings(folder)):
             findings = read_findings(folder)
             cause = next(iter(findings.failures), None)
-            opening = findings.notes[0] if findings.kind == CorpusManifest.KIND else None
+            opening = findings.notes[0] if findings.kind in ("corpus", "copies") else None
             answer = findings.verdict.answer if findings.verdict else opening
     except (OSError, RunError):
         cause = cause or "It has no findings that can be read."

@@ -10,8 +10,9 @@ from contextlib import suppress
 import dwellsim
 from dwellsim.core.options import spelling
 from dwellsim.core.system import lower_priority
+from dwellsim.options.copies import RANDOM
 from dwellsim.server.spelling import for_studio
-from dwellsim.server.study_requests import CorpusRequest, StudyOrder
+from dwellsim.server.study_requests import CopiesRequest, CorpusRequest, StudyOrder
 from dwellsim.study.batch.running import resume
 from dwellsim.study.corpus import CORPUS_FILE
 from dwellsim.study.corpus.running import resume_corpus
@@ -23,7 +24,8 @@ _progress: tuple[float | None, str] = None, "starting"
 
 def work(order: StudyOrder) -> None:
     """An interruption cancels the study, as Ctrl-C does on the command line."""
-    lower_priority()  # the runs that someone watches come first
+    if not isinstance(order.asked, CopiesRequest):  # which has a speed to keep
+        lower_priority()  # the runs that someone watches come first
     signal.signal(signal.SIGINT, signal.default_int_handler)
     signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
     with spelling(for_studio), suppress(KeyboardInterrupt):
@@ -48,6 +50,9 @@ def _study(order: StudyOrder) -> None:
         asked = order.asked.model_dump(exclude={"kind"})
         dwellsim.make_homes(**asked, out=order.out, on_progress=_note_progress)
         return
+    if isinstance(order.asked, CopiesRequest):
+        _load_test(order, order.asked)
+        return
     if order.asked is None:
         if (order.out / CORPUS_FILE).exists():
             resume_corpus(order.out, order.count, _note_progress)
@@ -57,6 +62,16 @@ def _study(order: StudyOrder) -> None:
     given = order.asked.model_dump(exclude={"kind", "scenario", "source"})
     given |= order.model_dump(include={"source", "out", "plugins"}, exclude_none=True)
     getattr(dwellsim, order.asked.kind)(order.scenario, **given, on_progress=_note_progress)
+
+
+def _load_test(order: StudyOrder, asked: CopiesRequest) -> None:
+    dwellsim.run_copies(
+        RANDOM if asked.generated else str(order.scenario),
+        link=dwellsim.Mqtt(asked.mqtt, wait=asked.wait, max_rate=asked.max_rate),
+        **asked.model_dump(include={"copies", "speed", "duration", "seed", "settings"}),
+        **order.model_dump(include={"out", "plugins"}),
+        on_progress=_note_progress,
+    )
 
 
 def _accept() -> None:

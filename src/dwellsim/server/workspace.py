@@ -20,6 +20,7 @@ from dwellsim.runs.used_names import TRASH, USED_NAMES, is_unused
 from dwellsim.server.name_register import NameRegister
 from dwellsim.study.batch import BATCH_FILE
 from dwellsim.study.batch.run_set import run_folder
+from dwellsim.study.copies import COPIES_FILE
 from dwellsim.study.corpus import CORPUS_FILE
 from dwellsim.study.findings import FINDINGS_FILE, PLACEMENT_FILES
 
@@ -191,7 +192,7 @@ class Workspace:
             return False
         if self._is_scenario_folder(entry):  # a copy of a placement may have its findings alone
             return self.holds(entry / FINDINGS_FILE) and self.holds(entry / REPORT_FILE)
-        marks = FINDINGS_FILE, ASKED_FILE, BATCH_FILE, CORPUS_FILE
+        marks = FINDINGS_FILE, ASKED_FILE, BATCH_FILE, CORPUS_FILE, COPIES_FILE
         return any(self.holds(entry / name) for name in marks)
 
     def _entries(self, folder: Path) -> Iterator[Path]:

@@ -15,16 +15,16 @@ if TYPE_CHECKING:
 def open_results(given: "Results | str | Path") -> "Results":
     if not isinstance(given, str | Path):
         return given
-    if Path(given, COPIES_FILE).exists():
-        return dwellsim.open_copies(given)
     return open_run_set(Path(given)) if is_run_set(Path(given)) else dwellsim.open_run(given)
 
 
 def is_run_set(folder: Path) -> bool:
-    """Whether it holds a batch or a corpus."""
-    return (folder / BATCH_FILE).exists() or (folder / CORPUS_FILE).exists()
+    """Whether it holds a batch, a corpus or a load test."""
+    return any((folder / name).exists() for name in (BATCH_FILE, CORPUS_FILE, COPIES_FILE))
 
 
-def open_run_set(folder: Path) -> "dwellsim.Batch | dwellsim.Corpus":
+def open_run_set(folder: Path) -> "dwellsim.Batch | dwellsim.Corpus | dwellsim.Copies":
+    if (folder / COPIES_FILE).exists():
+        return dwellsim.open_copies(folder)
     is_corpus = (folder / CORPUS_FILE).exists()
     return dwellsim.open_corpus(folder) if is_corpus else dwellsim.open_batch(folder)

@@ -1,4 +1,4 @@
-// Starting a batch, a forecast or a placement of a scenario.
+// Starting a batch, a forecast, a placement or a load test of a scenario.
 import { useEffect, useState } from "preact/hooks";
 import { get, url, type Status } from "../api";
 import OPTIONS from "../generated/options.json";
@@ -13,7 +13,7 @@ import { FormPanel } from "./FormPanel";
 import "./studies.css";
 import { varied } from "./varied";
 
-const { batch, forecast, place } = OPTIONS;
+const { batch, copies, forecast, place } = OPTIONS;
 const TWIN = "a simulated twin";
 
 export function StudyForms({ draft }: { draft: Draft }) {
@@ -69,6 +69,23 @@ export function StudyForms({ draft }: { draft: Draft }) {
           about="Where motion sensors and access points do most good, for these people on this plan."
           action="Propose places"
           choices={[place.sensors, place.access_points, place.keep, place.duration]}
+          parameters={parametersOf(draft, "settings")}
+        />
+        <StudyForm
+          draft={draft}
+          kind="copies"
+          title="Load test"
+          about="Many homes at once on one MQTT broker, each under topics with its own number."
+          action="Start the homes"
+          choices={[
+            copies.copies,
+            copies.generated,
+            copies.mqtt,
+            copies.speed,
+            ...unlessParameter(draft, copies.duration),
+            copies.wait,
+            copies.seed,
+          ]}
           parameters={parametersOf(draft, "settings")}
         />
       </div>

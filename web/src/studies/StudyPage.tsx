@@ -26,7 +26,7 @@ const TABLES = [
   "days",
 ];
 /** By the kind of a study that has many runs: the table that lists them. */
-const LISTED_IN: Record<string, string> = { batch: "runs", corpus: "homes" };
+const LISTED_IN: Record<string, string> = { batch: "runs", corpus: "homes", copies: "homes" };
 
 export function StudyPage({ id }: { id: string }) {
   const [live, setLive] = useState(true);

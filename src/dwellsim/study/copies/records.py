@@ -4,6 +4,7 @@ from typing import Any
 
 from pydantic import Field
 
+from dwellsim.core.interrupts import KILL_SIGNALS
 from dwellsim.study.batch.records import BatchJob, JobList
 from dwellsim.study.copies import COPIES_FILE
 from dwellsim.study.copies.meter import LoadFigures
@@ -25,6 +26,10 @@ class CopiesManifest(JobList):
     stopped_by: str | None = None
     figures: LoadFigures | None = None
     notes: list[str] = Field(default_factory=list)
+
+    @property
+    def was_interrupted(self) -> bool:
+        return self.stopped_by in ("Ctrl-C", *(each.name for each in KILL_SIGNALS))
 
     @property
     def size(self) -> int:

@@ -99,7 +99,8 @@ class LoadTest:
         """Build and connect each home. No folder is made unless the broker takes them all."""
         manifest, count = self.manifest, self.options.copies
         for number in range(count):
-            self.show(number / count, f"starting home {number:,} of {count:,}")
+            if number:  # the first may still show that an option or the broker is at fault
+                self.show(number / count, f"starting home {number:,} of {count:,}")
             manifest.homes.append({})
             try:
                 live, info = self._built_home(number, manifest.homes[number])
