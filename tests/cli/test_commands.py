@@ -176,3 +176,20 @@ def test_bad_input_ends_with_a_message_and_leaves_nothing(cli, arguments, expect
     dwellsim.run(flat(), out="run")
     assert expected in cli(*arguments)[0]
     assert sorted(path.name for path in Path().iterdir()) == ["ada.ail", "home.yaml", "run"]
+
+
+@pytest.mark.parametrize(
+    ("words", "said"),
+    [
+        ("starter --copies 2", "--copies: this needs a broker"),
+        ("starter --copies 0 --mqtt embedded:0", "--copies: "),
+        ("starter --copies 2 --mqtt embedded:0 --http 0", "--http: this serves one home"),
+        ("starter --copies 2 --mqtt embedded:0 --kit grid", "--kit: this is for generated homes"),
+        ("starter --copies 2 --mqtt embedded:0 --topic {hom}", 'Did you mean "home"?'),
+        ("starter --kit grid", "--kit: this is for `dwellsim run random --copies N`"),
+        ("random", "Add --copies N"),
+    ],
+)
+def test_options_that_do_not_fit_many_homes_are_refused(words, said, cli, tmp_path):
+    message, *_ = cli("run", *words.split())
+    assert said in message and not list(tmp_path.iterdir())

@@ -36,6 +36,10 @@ def test_each_command_has_a_listed_function_that_takes_its_options(command):
     assert OTHER_NAMES.get(command, command) in dir(dwellsim) or hasattr(dwellsim.Run, command)
     function = function_of(command)
     in_terminal = {parameter.name for parameter in load_command(command).params} - SHORTHAND
+    if command == "run":  # with --copies it is another function
+        for_copies = in_terminal - RunOptions.fields().keys()
+        assert for_copies <= inspect.signature(dwellsim.run_copies).parameters.keys()
+        in_terminal -= for_copies
     assert in_terminal <= inspect.signature(function).parameters.keys()
     assert all(f"\n    {name}: " in function.__doc__ for name in in_terminal)
 

@@ -8,7 +8,6 @@ from collections import Counter
 import pytest
 
 import dwellsim
-from dwellsim.cli import main
 from dwellsim.core.errors import InputError, RunError
 from dwellsim.live import connections, shared_link
 from dwellsim.nodes.mqtt_spec import MqttSpec
@@ -269,23 +268,6 @@ def test_lateness_is_given_to_within_two_percent():
         meter.add(1, number / 100, number / 1_000)
     assert 0.5 <= meter.late_s(0.5) <= 0.51 and 0.99 <= meter.late_s(0.99) <= 1
     assert (meter.late_max_s, meter.busiest_second) == (1, 100)
-
-
-@pytest.mark.parametrize(
-    ("words", "said"),
-    [
-        ("starter --copies 2", "--copies: this needs a broker"),
-        ("starter --copies 0 --mqtt embedded:0", "--copies: "),
-        ("starter --copies 2 --mqtt embedded:0 --http 0", "--http: this serves one home"),
-        ("starter --copies 2 --mqtt embedded:0 --kit grid", "--kit: this is for generated homes"),
-        ("starter --copies 2 --mqtt embedded:0 --topic {hom}", 'Did you mean "home"?'),
-        ("starter --kit grid", "--kit: this is for `dwellsim run random --copies N`"),
-        ("random", "Add --copies N"),
-    ],
-)
-def test_options_that_do_not_fit_are_refused_and_leave_no_folder(words, said, capsys, tmp_path):
-    assert main(["run", *words.split()]) != 0
-    assert said in capsys.readouterr().err and not list(tmp_path.iterdir())
 
 
 def test_a_broker_with_too_few_connections_is_named_and_no_folder_is_made(mosquitto, tmp_path):

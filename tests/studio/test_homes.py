@@ -65,3 +65,16 @@ def test_a_cancelled_corpus_shows_its_homes_and_is_resumed(tab):
     tab.button("Resume").click()
     tab.button("Cancel").click()
     expect(tab.button("Resume")).to_be_visible()
+
+
+def test_a_load_test_is_started_from_a_scenario_and_queried(tab):
+    tab.go("scenario", "example:starter", "study")
+    form = tab.region("Load test")
+    asked = {"copies": "2", "MQTT broker": "embedded:0", "speed": "6000", "duration": "10min"}
+    for label, text in asked.items():
+        form.get_by_label(label, exact=True).fill(text)
+    tab.button("Start the homes").click()
+    expect(tab.region("Answer")).to_contain_text("2 homes started in")
+    question = {"sql": "SELECT base FROM homes"}
+    answer = tab.server.api.post(f"studies/{tab.id}/sql", json=question).json()
+    assert answer["rows"] == [["dwellsim/starter/0"], ["dwellsim/starter/1"]]

@@ -149,6 +149,75 @@ export interface components {
             sketch: components["schemas"]["ScenarioSketch"] | null;
         };
         /**
+         * CopiesRequest
+         * @description The options of `dwellsim run --copies`.
+         */
+        CopiesRequest: {
+            /**
+             * Scenario
+             * @description A scenario's id, such as example:hotspot.
+             */
+            scenario: string;
+            /**
+             * parameters
+             * @description Set a parameter, or any value by its dotted path.
+             * @default {}
+             */
+            settings: {
+                [key: string]: unknown;
+            };
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "copies";
+            /**
+             * copies
+             * @description How many homes.
+             * @default 20
+             */
+            copies: number;
+            /**
+             * generated homes
+             * @description Whether the homes are generated, and so are not copies of this scenario.
+             * @default false
+             */
+            generated: boolean;
+            /**
+             * MQTT broker
+             * @description A broker, as mqtt://, mqtts://, ws:// or wss://[USER@]HOST[:PORT]; or embedded[:PORT].
+             * @default embedded
+             */
+            mqtt: string;
+            /**
+             * speed
+             * @description Pace the run: 1 is real time, 60 a minute a second.
+             * @default 1
+             */
+            speed: number | null;
+            /**
+             * duration
+             * @description How long each home runs, such as 90min.
+             */
+            duration?: string | null;
+            /**
+             * seed
+             * @description The seed from which each home gets its own.
+             */
+            seed?: number | null;
+            /**
+             * wait
+             * @description Connect, then wait this long for subscribers.
+             * @default 0s
+             */
+            wait: string;
+            /**
+             * max rate
+             * @description The most messages a second; 0 is no limit. By default 200 on an outside broker, unless you give the run a speed.
+             */
+            max_rate?: number | null;
+        };
+        /**
          * CorpusExtension
          * @description A request to extend a corpus.
          */
@@ -1523,7 +1592,7 @@ export interface components {
         };
         /**
          * StudyStatus
-         * @description The state of a batch, a corpus, a forecast or a placement.
+         * @description The state of a batch, a corpus, a forecast, a placement or a load test.
          */
         StudyStatus: {
             /** Id */
@@ -1549,7 +1618,7 @@ export interface components {
              * Asked
              * @description Null if the command line made it.
              */
-            asked: (components["schemas"]["BatchRequest"] | components["schemas"]["CorpusRequest"] | components["schemas"]["ForecastRequest"] | components["schemas"]["PlaceRequest"]) | null;
+            asked: (components["schemas"]["BatchRequest"] | components["schemas"]["CopiesRequest"] | components["schemas"]["CorpusRequest"] | components["schemas"]["ForecastRequest"] | components["schemas"]["PlaceRequest"]) | null;
             /**
              * Share
              * @description How much is done, if it is live and has an end.
