@@ -24,7 +24,7 @@ from dwellsim.study.learn.tuning import TRIALS
 OTHER_NAMES = {"import": "import_", "examples": "list_examples", "homes": "make_homes"}
 #: The terminal gathers these into a link, settings or cosim, or they choose how it prints.
 SHORTHAND = {*BrokerOptions.fields(), "qos", "retain", "activities", "topic", "payload"}
-SHORTHAND |= {"outside", "ns3", "as_json"}
+SHORTHAND |= {"outside", "ns3", "as_json", "zigbee2mqtt"}
 
 
 def function_of(command):
