@@ -8,6 +8,7 @@ import dwellsim
 from dwellsim import Mqtt
 from dwellsim.cli.summaries import print_run
 from dwellsim.messages.mqtt import Publish
+from tests.brokers import Peer, free_port
 from tests.homes import rows, write
 
 HOME = """\
@@ -87,6 +88,7 @@ def test_each_ignored_command_is_reported_with_its_topic_and_reason(capsys):
     for (topic, _, reason), row in zip(sent, logged, strict=True):
         assert row.startswith(f"{topic}: ") and reason in row
         assert any(f'1 on "{topic}": ' in line and reason in line for line in lines)
+    assert f"{LIGHT}/brightness" in run.report().read_text(encoding="utf-8")
 
 
 OWN = """\
@@ -135,3 +137,31 @@ def test_a_user_chooses_topics_keys_and_values(mosquitto):
 def test_a_dialect_that_makes_no_sense_is_refused(mqtt, problem):
     with pytest.raises(dwellsim.InputError, match=problem):
         dwellsim.load(write("home.yaml", f"{HOME}mqtt: {{{mqtt}}}\n"))
+
+
+def test_home_assistant_dims_a_light_and_sets_a_thermostat_on_the_embedded_broker():
+    """The client does what Home Assistant 2026.2 does for a light and for a climate entity."""
+    port, configs, peers = free_port(), {}, []
+
+    def act(peer, topic, text):
+        if topic.endswith("/config"):
+            configs[topic.split("/")[1]] = json.loads(text)
+        elif topic == "dwellsim/home/status" and text == "online":
+            peer.publish(configs["light"]["brightness_command_topic"], "127")
+            peer.publish(configs["light"]["command_topic"], "ON")
+            peer.publish(configs["climate"]["temperature_command_topic"], "23.5")
+            peer.publish(configs["climate"]["mode_command_topic"], "off")
+
+    def connect(line):
+        if line.startswith("Publishing"):  # so the port is that of our own broker
+            peers.append(Peer(port, react=act))
+
+    link = Mqtt(f"embedded:{port}", home_assistant=True, wait="0.5s", notify=connect)
+    run = dwellsim.run(write("home.yaml", HOME + OWN), link=link, duration="40s")
+    peers[0].until_offline().close()
+    latest, light, climate = dict(peers[0].messages), configs["light"], configs["climate"]
+    assert (latest[light["state_topic"]], latest[light["brightness_state_topic"]]) == ("ON", "127")
+    assert latest[climate["temperature_state_topic"]] == "23.5"
+    assert latest[climate["mode_state_topic"]] == "off"
+    assert float(latest[climate["current_temperature_topic"]]) == pytest.approx(18, abs=0.2)
+    assert run.summary["ignored"] == 0

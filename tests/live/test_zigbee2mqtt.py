@@ -288,3 +288,8 @@ def test_an_automation_finds_its_light_on_a_broker_and_the_run_repeats_and_repla
     dwellsim.replay(run, broker.url)
     until(lambda: len(late.on("bridge/state")) == 3)
     assert late.on("/pir")[-2:] == peer.on("/pir")[-2:] != []
+
+
+def test_our_own_topics_keep_out_of_the_bridges():
+    scenario = dwellsim.load(write("home.yaml", HOME), settings=ON | {"mqtt.base": "zigbee2mqtt"})
+    assert scenario.nodes.topics.own("status") == "dwellsim/home/status"

@@ -72,6 +72,8 @@ def read_command(
         elif key not in keys:
             known = ", ".join(keys)
             refusals.append(f"{quoted(command.actuator)} has no {quoted(key)}. It takes {known}.")
+            if actuator.type == "heater" and key.endswith("setpoint"):
+                refusals.append("For a setpoint, give it the type thermostat.")
         elif keys[key] == "state" and value is None and len(command.fields) > 1:
             obeyed.add("no state")  # Zigbee2MQTT's way to dim without switching on
         else:

@@ -19,6 +19,7 @@ from dwellsim.world.mqtt_topics import (
     TopicName,
 )
 
+_USUAL_BASE = "dwellsim/{scenario}"
 PAYLOAD_FIELDS = (
     *("time", "unix", "unix_ms", "sensor", "type", "room", "seq"),
     *("property", "value", "values", "cause", "home"),
@@ -51,7 +52,7 @@ class ScheduledMessage(Spec):
 class MqttSpec(Spec):
     """The simulated broker, and what goes to a real one if the run is given one."""
 
-    base: BaseTopic = Field("dwellsim/{scenario}", description="The start of every topic.")
+    base: BaseTopic = Field(_USUAL_BASE, description="The start of every topic.")
     topic: SensorTopic = Field(
         "{base}/sensors/{sensor}",
         description="The topic of readings. It can use `{base}`, `{scenario}`, `{sensor}`, "
@@ -127,7 +128,7 @@ class MqttSpec(Spec):
     )
 
     def zigbee_base(self, scenario: str) -> str:
-        return self.model_copy(update={"base": self.zigbee2mqtt_base}).topics(scenario).base
+        return MqttTopics.of(scenario, self.zigbee2mqtt_base, "", self.home).base
 
     @property
     def has_plain_states(self) -> bool:
@@ -136,4 +137,9 @@ class MqttSpec(Spec):
         return not changed and self.state_payload == "value"
 
     def topics(self, scenario: str) -> MqttTopics:
-        return MqttTopics.of(scenario, self.base, self.topic, self.home)
+        topics = MqttTopics.of(scenario, self.base, self.topic, self.home)
+        if self.zigbee2mqtt and topics.base == self.zigbee_base(scenario):
+            # There, `status` would look like a device whose state is not JSON.
+            base = _USUAL_BASE + "/{home}" * (self.home is not None)
+            return MqttTopics.of(scenario, base, self.topic, self.home)
+        return topics

@@ -1,4 +1,4 @@
-"""The report's pictures of what devices did."""
+"""The report's pictures of what devices did, and its table of ignored commands."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from dwellsim.core.blocks import PageBlock, PictureBlock
+from dwellsim.core.blocks import PageBlock, PictureBlock, table
 from dwellsim.core.charts import figure_of, panels, side_legend
+from dwellsim.world.ignored_commands import ignored_entries
 from dwellsim.world.results import ReportContext
 from dwellsim.world.states import NUMBER_SQL
 
@@ -20,6 +21,10 @@ _OWN_NAME = "CASE WHEN node IS NULL THEN model ELSE model[length(node) + 2:] END
 
 
 def blocks(report: ReportContext) -> Iterator[PageBlock]:
+    if ignored := ignored_entries(report.run.summary):
+        rows = [(each["topic"], each["reason"], each["count"]) for each in ignored]
+        about = "Messages that were not obeyed, or not wholly. The first reasons are listed."
+        yield table("Ignored commands", ["topic", "reason", "messages"], rows, about)
     if figure := _rounds_chart(report):
         about = (
             "Each node starts a poll with what its own sensors say. "

@@ -52,13 +52,17 @@ class IgnoredTally:
         return {"ignored_commands": entries} if entries else {}
 
 
+def ignored_entries(summary: Mapping[str, Any]) -> list[IgnoredEntry]:
+    """Those of the simulation, and then those that never reached it."""
+    parts = summary, summary.get("mqtt", {})
+    return [entry for part in parts for entry in part.get("ignored_commands", ())]
+
+
 def ignored_lines(summary: Mapping[str, Any]) -> str:
     """What a run's summary says of ignored messages: their number, and a line for each reason."""
-    mqtt = summary.get("mqtt", {})
-    if not (count := summary.get("ignored", 0) + mqtt.get("dropped", 0)):
+    if not (count := summary.get("ignored", 0) + summary.get("mqtt", {}).get("dropped", 0)):
         return ""
-    entries = [*summary.get("ignored_commands", ()), *mqtt.get("ignored_commands", ())]
-    shown = entries[:_REASONS_SHOWN]
+    shown = ignored_entries(summary)[:_REASONS_SHOWN]
     lines = [f"{each['count']:,} on {quoted(each['topic'])}: {each['reason']}" for each in shown]
     if shown and (rest := count - sum(each["count"] for each in shown)):
         lines.append(f"and {rest:,} more; the table signals has rows with the port ignored")

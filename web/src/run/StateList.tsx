@@ -82,6 +82,12 @@ function groupsOf(frame: Frame | null, stage: Stage): [string, Entry[]][] {
     ["Models", devices("models")],
     ["Actuators", devices("actuators")],
     [
+      "Latest ignored command",
+      (signals.get("actuators") ?? [])
+        .filter(({ label }) => label === "ignored")
+        .map(({ text }) => ({ key: "actuators/actuators", name: text, note: "" })),
+    ],
+    [
       "Latest packets",
       packets.slice(0, MOST_PACKETS).map(({ source, target, received, time }) => ({
         key: `radios/${source}`,

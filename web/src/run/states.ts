@@ -41,9 +41,10 @@ export function isInUse(
   return sensor.states.includes(text) ? text === sensor.states[1] : active && !sensor.pulses;
 }
 
-/** By model or actuator. */
+/** By model or actuator. An actuator's state comes before its settings. */
 export function signalsIn(frame: Frame | null): Map<string, Value[]> {
-  const rows = rowsOf(frame?.signals).sort((a, b) => a.port.localeCompare(b.port));
+  const rank = (port: string) => (port === "state" ? "" : port);
+  const rows = rowsOf(frame?.signals).sort((a, b) => rank(a.port).localeCompare(rank(b.port)));
   const groups = [...Map.groupBy(rows, (row) => row.model)];
   return new Map(
     groups.map(([model, own]) => [
