@@ -279,7 +279,7 @@ class HomeUnderTest:
             raise self._failure("The run has ended. Give it a longer duration.", live.reached)
         with self._failing():
             with live.noting_failure():
-                live.run_to_pause(min(goal, live.now + HOUR))
+                live.run_to_pause(min(max(goal, live.now), live.now + HOUR))
             live.update_values()
         verdicts = self._verdicts()
         if (misses := sum(each["missed"] for each in verdicts.values())) > self._misses_told:
