@@ -99,6 +99,22 @@ def test_a_test_moves_people_and_breaks_and_fakes_sensors(home):
     home.expect("hall_light", "ON", within="1s")
 
 
+def test_a_made_up_reading_comes_in_zigbee2mqtts_dialect_too():
+    def on_message(client, userdata, message):
+        if json.loads(message.payload)["occupancy"]:
+            client.publish("zigbee2mqtt/hall_light/set", "ON")
+
+    client = paho.Client(paho.CallbackAPIVersion.VERSION2)
+    clock, client.on_message = dwellsim.ProgramClock(client), on_message
+    client.on_connect = lambda *_: (client.subscribe("zigbee2mqtt/pir"), clock.subscribe())
+    with closing(HomeUnderTest(FLAT, zigbee2mqtt=True)) as home:
+        home.connect(client)
+        home.run("0s")
+        home.expect("hall_light", "OFF", stays="1s")
+        home.report("pir", "ON")
+        home.expect("hall_light", "ON", within="1s")
+
+
 def test_a_failure_says_what_was_found_and_lists_what_led_to_it(home):
     home.connect(timer_light())
     home.run("5s")

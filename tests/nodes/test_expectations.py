@@ -6,6 +6,7 @@ import sys
 import pytest
 
 import dwellsim
+from dwellsim.nodes.results import verdict_in_words
 from tests.homes import simulate, spans, write
 
 UNANSWERED = """\
@@ -34,6 +35,13 @@ def judged(asked, answered, **more):
     except dwellsim.ExpectationError as error:
         run = error.run
     return run.summary["expectations"]["it"], spans(run, "incidents")
+
+
+def test_too_few_checks_are_not_told_as_misses():
+    verdict = {"met": False, "waiting": False, "checked": 1, "at_least": 3, "missed": 0}
+    assert verdict_in_words(verdict) == "UNMET, as it passed 1 check and needs 3 checks"
+    never = verdict_in_words(verdict | {"checked": 0})
+    assert never == "UNMET, as it was never put to the test and needs 3 checks"
 
 
 def test_a_trigger_that_is_never_answered_fails_the_command_and_says_why():

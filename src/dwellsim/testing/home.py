@@ -175,7 +175,14 @@ class HomeUnderTest:
         self._begin()
         now = self.live.now
         self._actions.append((now, f"makes {sensor} report {value}"))
-        self._bridge.publisher.reading(Reading(now, name, 0, {quantity: value}, None, now))
+        reading, publisher = (
+            Reading(now, name, 0, {quantity: value}, None, now),
+            self._bridge.publisher,
+        )
+        publisher.reading(reading)
+        if (gateway := publisher.gateway) and name in gateway.of_sensor:
+            for message in gateway.take_reading(now, reading):
+                publisher.forward(message)
 
     def finish(self) -> Run:
         """End the run here, and open its folder. It fails if an expectation is unmet."""
