@@ -146,6 +146,15 @@ def test_a_topic_gets_the_home_unless_the_message_tells_it(given, key, expected)
     assert topic_settings(MqttSpec.model_validate(given))[f"mqtt.{key}"] == expected
 
 
+def test_the_nodes_of_one_home_do_not_hear_those_of_another(broker):
+    peer = broker.peer()
+    copies = dwellsim.run_copies("blind", copies=2, link=link_to(broker), duration="40s", seed=0)
+    until_all_offline(peer, 2)
+    assert peer.on("dwellsim/blind/1/office/blind/angle") and copies.figures.received == 0
+    query = "SELECT time, node, model, value FROM signals WHERE node IS NOT NULL ORDER BY ALL"
+    assert copies.run(1).sql(query) == dwellsim.run("blind", seed=1, duration="40s").sql(query)
+
+
 def test_the_home_can_stand_in_the_payload(broker):
     peer = broker.peer()
     settings = {"mqtt.topic": "ingest", "mqtt.payload": '{"home": {home}, "v": {value}}'}

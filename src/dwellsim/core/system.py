@@ -14,6 +14,7 @@ import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import Any, TypeVar
 
 Result = TypeVar("Result")
@@ -59,6 +60,9 @@ def peak_memory_mb() -> int:
         return round(int(psutil.Process().memory_info().peak_wset) / 1e6)
     if resource is None:
         return 0
+    with suppress(OSError, IndexError):  # on Linux, `ru_maxrss` starts at that of the parent
+        status = Path("/proc/self/status").read_text(encoding="latin-1")
+        return round(int(status.split("VmHWM:")[1].split()[0]) * 1024 / 1e6)
     unit = 1 if sys.platform == "darwin" else 1024
     return round(int(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss) * unit / 1e6)
 

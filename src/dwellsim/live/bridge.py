@@ -47,6 +47,7 @@ class BrokerBridge:
         self.echoing: dict[str, bool] = {}
         #: The latest messages from outside, which a broker may repeat as retained ones.
         self.seen: dict[int, None] = {}
+        self.most_remembered = limits.INPUTS_WAITING
         #: The topics on which a retained message can only be ours, from an earlier run.
         self.ours: set[str] = set()
         self.waiting: list[Publish] = []
@@ -180,11 +181,11 @@ class BrokerBridge:
         if self.lockstep:
             self.lockstep.note_sending()
         if topic not in self.echoing:
-            _trim(self.echoing)  # each day has new topics for its activities
+            _trim(self.echoing, self.most_remembered)  # each day has new topics for its activities
             self.echoing[topic] = any(topic_matches(each, topic) for each in self.wanted)
         if self.echoing[topic]:
             self.echoes[topic, payload.encode()] += 1
-            _trim(self.echoes)  # some were lost, or are not allowed
+            _trim(self.echoes, limits.INPUTS_WAITING)  # some were lost, or are not allowed
 
     def _take(self, topic: str, payload: bytes, retained: bool) -> None:
         if self.lockstep and self.lockstep.receive(topic, payload, retained):
@@ -203,7 +204,7 @@ class BrokerBridge:
                 del self.echoes[topic, payload]
             return
         self.seen[hash((topic, payload))] = None
-        _trim(self.seen)
+        _trim(self.seen, self.most_remembered)
         self.received += 1
         text = payload[: limits.PAYLOAD_BYTES].decode(errors="replace")
         if reason := self._why_dropped(payload, text):
@@ -237,8 +238,8 @@ class BrokerBridge:
         self.waiting_inputs -= 1
 
 
-def _trim(remembered: dict[Any, Any]) -> None:
-    if len(remembered) > limits.INPUTS_WAITING:
+def _trim(remembered: dict[Any, Any], most: int) -> None:
+    if len(remembered) > most:
         del remembered[next(iter(remembered))]
 
 

@@ -46,7 +46,8 @@ class Publisher:
         self.topics = spec.topics(info["name"])
         start = datetime.fromisoformat(info["start"]).astimezone(ZoneInfo(info["timezone"]))
         self.payloads = Payloads(spec, self.topics, info["sensors"], Calendar(start))
-        token = secrets.token_hex(4)  # so that two runs do not throw each other off the broker
+        # The token keeps two runs, or two of many homes, from throwing each other off the broker.
+        token = secrets.token_hex(4 if spec.home is None else 7)
         self.main = connections.add(f"dwellsim-{token}")
         self.main.will = self.topics.own("status"), "offline"
         connections.on_features, connections.shortening_advice = (

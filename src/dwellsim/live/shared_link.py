@@ -18,6 +18,8 @@ from dwellsim.nodes.mqtt_spec import MqttSpec
 
 #: The default limit on the rate grows by this many messages a second for each home.
 _RATE_FOR_A_HOME = 5
+#: The homes share the memory for topics and commands that they have seen, but each keeps so many.
+_FEWEST_REMEMBERED = 300
 #: From this many homes on, the embedded broker has its own process, to use another core.
 _HOMES_FOR_A_PROCESS = 50
 
@@ -73,6 +75,7 @@ class SharedLink:
             make_room_for_sockets(2 * self.homes, Option.COPIES)
         session = self.link.session_on(connections, info, spec, commandable=True)
         bridge = self.link.bridge(session, info, clock_topic(self.name, spec.home))
+        bridge.most_remembered = max(bridge.most_remembered // self.homes, _FEWEST_REMEMBERED)
         filters = session.publisher.main.filters
         session.is_alone, connections.rate.is_paced = False, lambda: self.is_paced
         if home_assistant.CONFIGS in filters:  # or every home would be sent every other's

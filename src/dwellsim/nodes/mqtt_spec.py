@@ -67,7 +67,8 @@ class MqttSpec(Spec):
         None,
         ge=0,
         description="What `{home}` stands for in topics and payloads. By default 0. "
-        "A run of many copies sets it for each.",
+        "A run of many copies sets it for each. If it is set, a topic of a node or a message that "
+        "has neither `{base}` nor `{home}` is put under the base.",
     )
     keys: dict[Name, Name] = Field(
         {},

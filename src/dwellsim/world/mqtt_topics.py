@@ -81,7 +81,10 @@ class MqttTopics(NamedTuple):
         return "/".join([self.base, *map(level, names)])
 
     def given(self, topic: str) -> str:
-        """A topic or filter from the scenario."""
+        """A topic or filter from the scenario. One of several homes keeps them under its base."""
+        if self.home is not None and not re.search(r"^\$|\{base\}|\{home\}", topic):
+            base_alone = self.base.removesuffix(f"/{self.home}")
+            topic = "{base}/" + topic.removeprefix(f"{base_alone}/")
         return with_home(topic, self.home).replace("{base}", self.base)
 
     def sensor(self, name: str, about: Mapping[str, object], quantity: str) -> str:

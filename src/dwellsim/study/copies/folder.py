@@ -93,7 +93,7 @@ def _outcome(folder: Path, error: str | None) -> RunOutcome:
     mqtt = run.summary.get("mqtt", {})
     facts = {
         "status": "failed" if error else run.status,
-        "readings": sum(run.summary.get("sensors", {}).values()),
+        "readings": run.summary.get("readings", 0),
         "sent": mqtt.get("sent", 0),
         "received": mqtt.get("received", 0),
         "ignored": run.summary.get("ignored", 0) + mqtt.get("dropped", 0),

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import dwellsim
-from dwellsim.core.errors import DwellsimError, RunError, some
+from dwellsim.core.errors import DwellsimError, RunError
 from dwellsim.core.interrupts import deferring_signals
 from dwellsim.core.specs import parse_duration
 from dwellsim.core.textfiles.drafts import replacing
@@ -117,7 +117,6 @@ class LoadTest:
             str(first.spec.start.tzinfo),
             own_tables(first.tables),
         )
-        self._note_shared_topics()
 
     def run(self, signals: list[signal.Signals], began: float, wait_s: float) -> None:
         files = {COPIES_FILE: self.manifest.model_dump_json()}
@@ -156,15 +155,9 @@ class LoadTest:
         live = LiveRun(scenario, seed, length, Interfaces(live_readings=True, open=True))
         return live, live.describe()
 
-    def _note_shared_topics(self) -> None:
-        wanted = [set(bridge.wanted) for _, bridge in list(self.built.values())[:2]]
-        if len(wanted) > 1 and (shared := sorted(wanted[0] & wanted[1])):
-            self.link.connections.note(
-                f"All homes listen to {some(shared)}, so each hears what the others send there. "
-                "To keep them apart, put {base} or {home} in the topic."
-            )
-
     def _sign_off(self, signals: list[signal.Signals]) -> None:
+        if signals:
+            self.link.connections.notify("Stopping. Wait until the homes' rows have been stored.")
         self.show(1, "delivering the last messages")
         for home in self.homes:
             until = home.live.scenario.spec.until
