@@ -178,7 +178,7 @@ def test_a_light_and_an_active_sensor_can_be_set_in_a_scenario_without_devices()
         (lambda live: live.set("heater", float("nan")), "from 0 to 1"),
         (lambda live: live.set("heater", None), "from 0 to 1"),
         (lambda live: live.set("shade", "ON"), "from -90 to 90"),
-        (lambda live: live.set("den_light", 0.5), '"ON" or "OFF"'),
+        (lambda live: live.set("den_light", 1.5), '"ON" or "OFF"'),
         (lambda live: live.set("front", "ajar"), '"OPEN" or "CLOSED"'),
         (lambda live: live.set(["heater"], 1), "there is no actuator"),
         (lambda live: live.set("fan", 1), "installed only 2h after"),

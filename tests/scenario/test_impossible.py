@@ -132,7 +132,7 @@ def test_a_number_beyond_a_gauges_scale_is_refused(kind, line, message):
     [
         ("actuators/radiater/set", 1, 'no actuator named "radiater". Did you mean "radiator"?'),
         ("actuators/radiator", 1, 'its commands go to "{base}/actuators/radiator/set".'),
-        ("actuators/radiator/set", 21, 'takes ON, OFF or a number from 0 to 1, not "21".'),
+        ("actuators/radiator/set", 21, 'takes ON, OFF, TOGGLE or a number from 0 to 1, not "21".'),
         ("actuators/hall_light/set", "bright", 'not "bright".'),
         ("sensors/tv/set", "VOLUMEUP", 'Did you mean "VOLUME_UP"?'),
         ("sensors/pir/set", "ON", 'no active sensor named "pir".'),

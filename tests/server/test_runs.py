@@ -130,6 +130,14 @@ def test_a_bad_question_gets_a_sentence(server, path):
     assert answer.is_client_error and answer.json()["message"].endswith(".")
 
 
+def test_a_run_can_use_zigbee2mqtts_dialect(server, mosquitto):
+    broker = mosquitto()
+    peer = broker.peer("zigbee2mqtt/#")
+    server.run("starter", mqtt=broker.url, zigbee2mqtt=True, duration="1s")
+    eventually(lambda: len(peer.on("bridge/state")) == 2)
+    assert '"state":"OFF"' in peer.on("zigbee2mqtt/bath_light")[0]
+
+
 def test_a_repeat_has_the_parameters_and_the_outside_messages_of_its_run(server, mosquitto):
     broker = mosquitto()
     choices = {"mqtt": f"mqtt://127.0.0.1:{broker.port}", "settings": {"pace": 1.5}, "speed": 1}
