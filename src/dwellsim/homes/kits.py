@@ -15,6 +15,7 @@ SHARES = {"grid": 1.0, "areas": 2.5, "sparse": 2.5, "contacts": 2.5, "zigbee": 1
 _SELDOM_WATCHED = ("store", "closet", "utility", "guest_room")
 _ZIGBEE_MOTION = ("aqara_rtcgq11lm", "aqara_p1", "hue_motion", "ikea_vallhorn")
 _FIRING_FALSELY = {"motion": 0.1, "pressure": 0.1}
+_THERMOSTAT = "living_thermostat"
 _UNUSED = ("guest_bed", "dog_bed", "cat_bed", "bedside_table", "coffee_table")
 
 
@@ -97,6 +98,12 @@ class KitFitter:
                 self.sensors[f"{name}_contact"] = {"type": "contact", "window": name, **contact}
         self._in_rooms("temperature", ("living", "bedroom", "bathroom"), **air)
         self._in_rooms("humidity", ("bathroom",), **air, device="bathroom_temperature")
+        # At the product's own threshold of 0.1 °C, it would make half of the home's readings.
+        valve = {"product": "sonoff_trvzb", "device": _THERMOSTAT, "threshold": 0.3}
+        self.sensors[f"{_THERMOSTAT}_temperature"] = {
+            "type": "temperature",
+            "room": "living",
+        } | valve
         for name, _ in self._pieces(tv=0.7, washer=0.7, kettle=0.5, dishwasher=0.5, computer=0.4):
             self.sensors[f"{name}_plug"] = {
                 "type": "power",
@@ -209,7 +216,7 @@ def _is_well_inside(tiles: frozenset[Tile], x: float, y: float) -> bool:
 def kit_actuators(kit: str, climate: Any) -> dict[str, dict[str, object]]:
     """The section `actuators` of its scenario. Every room's light is an actuator anyway."""
     thermostat = {"type": "thermostat", "room": "living", "setpoint": climate["setpoint"]}
-    return {"living_thermostat": thermostat} if kit == "zigbee" else {}
+    return {_THERMOSTAT: thermostat} if kit == "zigbee" else {}
 
 
 def fit_kit(kit: str, home: FurnishedDwelling, draws: HomeDraws) -> dict[str, dict[str, object]]:
