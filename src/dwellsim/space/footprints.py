@@ -126,8 +126,11 @@ def around(layout: Layout, tiles: Tiles) -> Tiles:
 
 def middle(layout: Layout, tiles: Tiles) -> int:
     """The one of `tiles` that is nearest to their centre."""
+    if len(tiles) == 1:
+        return int(tiles[0])
     x, y = layout.frame.centre(tiles)
-    return int(tiles[np.hypot(x - x.mean(), y - y.mean()).round(6).argmin()])
+    x, y = x - x.sum() / len(x), y - y.sum() / len(y)  # `mean` takes three times as long
+    return int(tiles[np.hypot(x, y).round(6).argmin()])
 
 
 def room_holding(layout: Layout, thing: Footprint) -> int:

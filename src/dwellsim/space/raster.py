@@ -12,6 +12,8 @@ from dwellsim.space.walls import Wall
 
 Mask = NDArray[np.bool_]
 Moves = NDArray[np.uint8]
+#: Up to here, all moves are tried in one pass, which is quicker and takes more memory.
+_FEW_SAMPLES = 50_000
 
 
 class Crossing(NamedTuple):
@@ -36,6 +38,7 @@ def crossings(frame: TileGrid, walls: list[Wall]) -> Iterator[Crossing]:
     wall = whole.part(number)
     distance = np.minimum(step * frame.tile_m, wall.length)
     sample = np.floor((wall.start + wall.direction * distance[:, None]) / frame.tile_m)
+    at_once = len(MOVES) if len(number) <= _FEW_SAMPLES else 1
     for near in ((0, 0), *MOVES):
         column, row = (sample.astype(np.int64) + near).T
         tiles = frame.index_of(wall.floor, column, row)
@@ -43,16 +46,17 @@ def crossings(frame: TileGrid, walls: list[Wall]) -> Iterator[Crossing]:
         along0, side0 = wall.measure(x, y)
         side0[abs(side0) < TOUCH_M] = 0
         on_wall = (side0 == 0) & (along0 >= -TOUCH_M) & (along0 <= wall.length + TOUCH_M)
-        for move, (dx, dy) in enumerate(MOVES):
+        for first in range(0, len(MOVES), at_once):
+            dx, dy = np.array(MOVES[first : first + at_once]).T[:, :, None]
             along1, side1 = wall.measure(x + dx * frame.tile_m, y + dy * frame.tile_m)
             side1[abs(side1) < TOUCH_M] = 0
             parallel = side0 == side1
             meets = along0 + (along1 - along0) * side0 / np.where(parallel, 1, side0 - side1)
             low = np.where(parallel, np.minimum(along0, along1), meets)
             high = np.where(parallel, np.maximum(along0, along1), meets)
-            hit = (side0 * side1 <= 0) & (high >= -TOUCH_M) & (low <= wall.length + TOUCH_M)
-            hit &= tiles != OUTSIDE
-            yield Crossing(move, tiles[hit], number[hit], on_wall[hit])
+            hits = (side0 * side1 <= 0) & (high >= -TOUCH_M) & (low <= wall.length + TOUCH_M)
+            for move, hit in enumerate(hits & (tiles != OUTSIDE), first):
+                yield Crossing(move, tiles[hit], number[hit], on_wall[hit])
 
 
 def moves_between_walls(frame: TileGrid, floor: Mask, walls: list[Wall]) -> tuple[Mask, Moves]:
