@@ -38,7 +38,7 @@ def measured(homes, broker, count=COUNT, duration=DURATION, start=MORNING):
     with ExitStack() as stack:
         folder, url = Path(stack.enter_context(tempfile.TemporaryDirectory())), "embedded:0"
         if broker == "mosquitto":
-            mosquitto = Mosquitto(program("mosquitto"), folder)
+            mosquitto = Mosquitto(program("mosquitto"), folder, stock=True)
             stack.callback(mosquitto.stop)
             url = mosquitto.url
         command = [sys.executable, "-m", "dwellsim", "run", homes, "--copies", str(count), "--json"]
@@ -76,6 +76,7 @@ def rows():
     for homes in ("apartment", "random"):
         for broker in ("mosquitto", "embedded"):
             got = measured(homes, broker)
+            print(f"  {got}", file=sys.stderr)
             rate = f"{got['messages_per_s']:,.0f} messages/s, 99 % within {got['late_p99_s']:.2f} s"
             speed = at_least(0.99 * SPEED, got["speed"], "times real time")
             yield Row(f"{COUNT} of `{homes}`, {broker}", rate, speed)

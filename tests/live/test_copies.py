@@ -11,6 +11,7 @@ import dwellsim
 from dwellsim.core.errors import InputError, RunError
 from dwellsim.live import connections, shared_link
 from dwellsim.nodes.mqtt_spec import MqttSpec
+from dwellsim.options.copies import CopiesOptions
 from dwellsim.study.copies import sources
 from dwellsim.study.copies.meter import LoadMeter
 from dwellsim.study.copies.topics import topic_settings
@@ -112,6 +113,17 @@ def test_generated_homes_are_those_of_a_corpus_however_they_are_asked_for(broker
         assert copies.homes["area_m2"] == corpus.homes["area_m2"]
     with pytest.raises(InputError, match="has only 2 homes"):
         dwellsim.run_copies("corpus", copies=3, link=link)
+
+
+def test_a_home_that_a_worker_has_checked_gives_the_same_rows(monkeypatch):
+    monkeypatch.setattr(sources, "_HOMES_FOR_A_WORKER", 1)
+    source = sources.source_of(CopiesOptions("random", copies=4, link="embedded:0", residents=2))
+    with source.preparing():
+        made_there = source._ahead[3].result()
+        assert source.home(3).scenario is made_there.scenario
+    there, here = (dwellsim.run(h.scenario, duration="1d") for h in (made_there, source.home(3)))
+    assert there.summary["rows"] == here.summary["rows"]
+    assert readings(there) == readings(here)
 
 
 @pytest.mark.parametrize("homes_for_a_process", [1, 50])

@@ -107,12 +107,12 @@ class NodesLayer(Layer[NodesSections, NodeNetwork]):
         )
         self.other_filters = context.declared.mqtt_filters
         declare_events(spec.nodes, self.nodes, context)
-        self._context = context if spec.mqtt.home is not None else None
+        self._context = context if spec.mqtt.home == 0 else None
 
     def for_home(self, home: int) -> "tuple[NodesLayer, CheckContext] | None":
         """This layer checked again with another `mqtt.home`, which takes far less than a load.
 
-        It is None unless `mqtt.home` was given, and no other layer has topics of its own.
+        It is None unless `mqtt.home` was given as 0, and no other layer has topics of its own.
         """
         if self._context is None or self.other_filters:
             return None

@@ -83,7 +83,7 @@ class ZigbeeDevice:
 
     def _add(self, sensor: str, about: Mapping[str, Any], quantity: str) -> None:
         sensed = exposes.sensed_key(about, quantity, READABLE if self.model.answers else PUBLISHED)
-        if sensed.key == "temperature" and self.model is MODELS[THERMOSTAT]:
+        if sensed.key == "temperature" and self.model == MODELS[THERMOSTAT]:
             renamed = expose("numeric", "local_temperature", READABLE, unit="°C")
             sensed = SensedKey("local_temperature", renamed)
         if sensed.key == "state" and self.actuator:

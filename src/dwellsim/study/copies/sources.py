@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from concurrent.futures import Future
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, cast
 
@@ -14,7 +15,7 @@ from dwellsim.core.options import Option, mark
 from dwellsim.core.specs import format_duration
 from dwellsim.engine.workers import Worker
 from dwellsim.examples import SCENARIO_FILE
-from dwellsim.homes import GeneratedHome, check_options
+from dwellsim.homes import check_options
 from dwellsim.homes.generating import DEFAULT_DURATION
 from dwellsim.nodes.layer import NodesLayer
 from dwellsim.options.copies import RANDOM, CopiesOptions
@@ -56,7 +57,10 @@ class HomeSource(ABC):
         self._settings = {**(options.settings or {}), **topic_settings(first.spec.mqtt, name)}
 
     def home(self, number: int) -> HomeToRun:
-        return self._load(number, self._settings | {"mqtt.home": number})
+        return self._load(number, self._settings_of(number))
+
+    def _settings_of(self, number: int) -> dict[str, object]:
+        return self._settings | {"mqtt.home": number}
 
     def preparing(self) -> AbstractContextManager[None]:
         """A block in which to ask for all the homes in order. It may work ahead meanwhile."""
@@ -97,43 +101,54 @@ class GeneratedHomes(HomeSource):
     """The homes of a corpus with this recipe and seed, whether or not that has been made."""
 
     def __init__(self, options: CopiesOptions, recipe: HomeRecipe, seed: int) -> None:
-        self.recipe, self.seed, self.kinds = (
-            recipe,
-            seed,
-            catalogues(list(map(Path, options.plugins))),
-        )
-        self._ahead: dict[int, Future[GeneratedHome]] = {}
+        self.seed = seed
+        kinds = catalogues(list(map(Path, options.plugins)))
+        self._generate = partial(_generated, recipe, options.script, kinds)
+        self._ahead: dict[int, Future[HomeToRun]] = {}
+        self._worker: Worker | None = None
         super().__init__(options, _GENERATED)
 
     @contextmanager
     def preparing(self) -> Iterator[None]:
-        """A worker generates homes from the last one down. This process never waits for it."""
-        if self.options.copies < _HOMES_FOR_A_WORKER:
+        """A worker generates and checks homes from the last one down, until this process meets it.
+
+        A plug-in's classes cannot come from another process, so then there is none.
+        """
+        if self.options.copies < _HOMES_FOR_A_WORKER or self.options.plugins:
             yield
             return
-        with Worker("homes") as worker:
+        with Worker("homes") as self._worker:
             self._ahead = {
-                number: worker.submit(home_of, self.recipe, home_seed(self.seed, number))
-                for number in reversed(range(self.options.copies // 5, self.options.copies))
+                n: self._worker.submit(
+                    self._generate, home_seed(self.seed, n), self._settings_of(n)
+                )
+                for n in reversed(range(self.options.copies // 4, self.options.copies))
             }
             yield
 
     def _load(self, number: int, settings: Mapping[str, object]) -> HomeToRun:
-        options, ahead = self.options, self._ahead.pop(number, None)
-        if ahead and ahead.done() and not ahead.exception():
+        ahead = self._ahead.pop(number, None)
+        if self._worker and ahead and ahead.done() and not ahead.exception():
             home = ahead.result()
+            self._worker.kill()  # it has made all the later ones
         else:
-            home = home_of(self.recipe, home_seed(self.seed, number))
-        scenario, problems = load_draft(
-            Path(SCENARIO_FILE),
-            home.json_text,
-            options.script,
-            settings,
-            kinds=self.kinds,
-            strict=False,
-        )
-        problems.raise_any()
-        return HomeToRun(scenario, _seed_of(scenario, options, number), facts_of(home))
+            home = self._generate(home_seed(self.seed, number), settings)
+        return home._replace(seed=_seed_of(home.scenario, self.options, number))
+
+
+def _generated(
+    recipe: HomeRecipe,
+    script: str | Path | None,
+    kinds: Mapping[str, Any],
+    seed: int,
+    settings: Mapping[str, object],
+) -> HomeToRun:
+    home, file = home_of(recipe, seed), Path(SCENARIO_FILE)
+    scenario, problems = load_draft(
+        file, home.json_text, script, settings, kinds=kinds, strict=False
+    )
+    problems.raise_any()
+    return HomeToRun(scenario, seed, facts_of(home))
 
 
 class StoredHomes(HomeSource):
