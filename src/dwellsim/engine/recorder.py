@@ -52,7 +52,7 @@ class RunRecorder:
         among: int = 1,
     ) -> None:
         self.among = among
-        self._most_rows = max(_FLUSH_ROWS // among, _FEWEST_FLUSH_ROWS)
+        self._most_rows = max(_FLUSH_ROWS // among, min(_FEWEST_FLUSH_ROWS, _FLUSH_ROWS))
         self.scenario, self.seed, self.length = scenario, seed, length
         #: The contents of run.json.
         self.info: dict[str, Any] = opening_record(scenario, seed) | origin_entry(scenario, out)

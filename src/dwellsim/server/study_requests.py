@@ -56,7 +56,7 @@ class PlaceRequest(_StudyRequest):
 
 
 class CopiesRequest(_StudyRequest):
-    """The options of `dwellsim run --copies`."""
+    """The options of a load test: many homes at once on one broker."""
 
     kind: Literal["copies"]
     copies: int = option(CopiesOptions, "copies", default=20, description="How many homes.")

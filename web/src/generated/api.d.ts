@@ -150,7 +150,7 @@ export interface components {
         };
         /**
          * CopiesRequest
-         * @description The options of `dwellsim run --copies`.
+         * @description The options of a load test: many homes at once on one broker.
          */
         CopiesRequest: {
             /**
