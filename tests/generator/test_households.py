@@ -66,6 +66,7 @@ def test_anomalies_come_at_about_the_rate_that_was_asked_for():
         ({"size": "60-60.5"}, "at least 2 m²"),
         ({"household": "couple", "residents": 3}, "has 2 residents, not 3"),
         ({"household": "retiree,dog", "residents": 2}, "has 1 resident, not 2"),
+        ({"household": "couple,dog"}, "must stand alone"),
         ({"household": "child,cat"}, "no adult lives there"),
         ({"household": "parent,chld"}, 'Did you mean "child"'),
         ({"household": "student," * 6}, "needs 6 bedrooms"),

@@ -4,6 +4,7 @@ import csv
 import json
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -102,6 +103,17 @@ def test_a_killed_corpus_is_resumed_and_extended_to_the_same_homes(corpus, no_wo
     longer = dwellsim.make_homes(count=whole.done + 1, **ASKED, out="out")
     assert longer.homes[:-1] == whole.homes and longer.homes[:3] == corpus.homes
     assert same_rows(longer.run(2), corpus.run(2))
+
+
+def test_a_corpus_is_not_extended_once_a_persona_has_changed(corpus, no_workers, monkeypatch):
+    for part in ("homes", "people/library"):
+        shutil.copytree(worker._PACKAGE / part, Path("package", part))
+    monkeypatch.setattr(worker, "_PACKAGE", Path("package"))
+    assert dwellsim.make_homes(count=3, **ASKED, out=corpus.path).complete
+    with Path("package/people/library/personas/cat.yaml").open("a", encoding="utf-8") as file:
+        file.write("without: [prowl]\n")
+    with pytest.raises(dwellsim.RunError, match="begun with another dwellsim"):
+        dwellsim.make_homes(count=4, **ASKED, out=corpus.path)
 
 
 def test_a_cluster_makes_the_same_homes(corpus, tmp_path):

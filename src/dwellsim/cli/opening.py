@@ -23,6 +23,6 @@ def opened_results(folder: Path) -> "Results":
     found = open_results(folder)
     if caveat := found.caveat():
         can_resume = not isinstance(found, dwellsim.Run) and not isinstance(found, dwellsim.Copies)
-        advice = " Its command, given again, tries the rest." if can_resume else ""
+        advice = " The command that made it resumes it." if can_resume else ""
         print_aside(f"{folder}: {caveat}{advice}")
     return found

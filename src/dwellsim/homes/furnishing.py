@@ -127,8 +127,8 @@ def _desk(room: RoomSpace, prefix: str = "") -> FurnitureSpot | None:
 
 
 def _bathroom(room: RoomSpace) -> None:
-    is_bath = room.name == "bathroom" and len(room.tiles) >= 20 and room.draws.chance(0.5)
-    name, spots = ("bathtub", (3, 1)) if is_bath else ("shower", (2, 2))
+    is_bath = room.name == "bathroom" and len(room.tiles) >= 24 and room.draws.chance(0.6)
+    name, spots = ("bathtub", (3, 2)) if is_bath else ("shower", (2, 2))
     _needed(room.place(name, room.along_walls(*spots), room.far_corner, interact="top"))
     _toilet(room)
 

@@ -18,7 +18,10 @@ SHARES = {
 _WORKERS = {"office_worker": 6.0, "remote_worker": 1.6, "shift_worker": 0.8}
 _ALONE = _WORKERS | {"retiree": 5.5, "frail": 1.0, "unemployed": 2.2, "student": 1.2}
 _PARTNERS = _WORKERS | {"unemployed": 1.2}
-_PARENTS = {"parent": 7.0, "remote_worker": 1.5, "unemployed": 1.5, "shift_worker": 0.7}
+_PARENTS = {"parent": 7.0, "remote_worker": 1.5, "unemployed": 1.5}
+#: Shift work needs another parent to be at home.
+_SECOND_PARENTS = _PARENTS | {"shift_worker": 1.4}
+_MOSTLY_AT_HOME = {"retiree", "remote_worker", "unemployed"}
 _FLATMATES = _WORKERS | {"student": 8.0, "unemployed": 1.0}
 _OLD = {"retiree": 6.0, "frail": 1.0}
 _AGES = {
@@ -84,12 +87,15 @@ def draw_household(kind: str, residents: int, draws: HomeDraws) -> HomePeople:
     elif kind == "flatmates":
         personas = [draws.by_weight(_FLATMATES) for _ in range(residents)]
     else:
-        personas = [draws.by_weight(_PARENTS) for _ in range(2 if kind == "family" else 1)]
+        personas = [draws.by_weight(_PARENTS)]
+        personas += [draws.by_weight(_SECOND_PARENTS)] if kind == "family" else []
         teenagers = draws.one_of((0.0, 0.0, 0.5, 1.0))
         children = range(residents - len(personas))
         personas += ["teenager" if draws.chance(teenagers) else "child" for _ in children]
     others = {
-        draws.one_of(("dog", "cat")): min(0.06 * residents, 0.25),
+        draws.one_of(("dog", "cat") if _MOSTLY_AT_HOME & {*personas} else ("cat",)): min(
+            0.06 * residents, 0.25
+        ),
         "visitor": 0.4 if _OLD.keys() & personas else 0.1,
         "carer": 0.6 * (personas == ["frail"]),
     }

@@ -12,6 +12,7 @@ from dwellsim.space.furniture import kind_of
 
 #: How common each kit is, if none is asked for.
 SHARES = {"grid": 1.0, "areas": 2.5, "sparse": 2.5, "contacts": 2.5, "zigbee": 1.5}
+_MAIN_ROOMS = ("living", "bedroom", "kitchen", "bathroom")
 _SELDOM_WATCHED = ("store", "closet", "utility", "guest_room")
 _ZIGBEE_MOTION = ("aqara_rtcgq11lm", "aqara_p1", "hue_motion", "ikea_vallhorn")
 _FIRING_FALSELY = {"motion": 0.1, "pressure": 0.1}
@@ -44,11 +45,11 @@ class KitFitter:
         self.sensors["mains"] = {"type": "power", "threshold": 50}
 
     def areas(self) -> None:
-        """A wide motion sensor in each room and narrow ones over the places in use, as in the
+        """A wide motion sensor in most rooms and narrow ones over the places in use, as in the
         CASAS homes of volunteers."""
         keys = self._motion_keys(0.5, 1.4)
         for name in self._rooms(seldom=0.3):
-            if use_of(name) in ("living", "bedroom", "kitchen") or self.draws.chance(0.85):
+            if use_of(name) in _MAIN_ROOMS or self.draws.chance(0.85):
                 self.sensors[f"{name}_motion"] = {"type": "motion", "room": name} | keys
         shares = {"bed": 0.8, "sofa": 0.7, "desk": 0.7, "table": 0.4, "stove": 0.8, "sink": 0.7}
         self._over_objects(keys, **shares, basin=0.6, toilet=0.5)

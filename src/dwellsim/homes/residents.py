@@ -11,13 +11,18 @@ from dwellsim.people.traits import Traits, draw_traits
 
 _ANOMALIES = ("fall", "night_wandering", "skipped_meal", "stove_left_on")
 _ILL_EVERY = "180d"
-#: The share of these adults who are night owls, and by how many hours they are later still.
+#: The personas that can be night owls, the share who are, and by how many hours they are later.
 _FREE_TO_BE_LATE = ("office_worker", "remote_worker", "retiree", "unemployed", "student")
-_NIGHT_OWLS, _OWL_HOURS, _LATEST_HOURS = 0.2, (1, 3), 3.5
-#: The earliest that anyone is; and a factor on all small movements, from the CASAS sample.
-_EARLIEST_HOURS, _STILLER = -1.6, 0.6
-#: Those who live alone go out more, and differ more in that: a factor, and an exponent.
-_ALONE_GOES_OUT, _ALONE_SPREAD = 1.4, 1.3
+_NIGHT_OWLS = 0.2
+_OWL_HOURS = 1, 3
+#: The bounds of the trait `late`.
+_EARLIEST_HOURS, _LATEST_HOURS = -1.6, 3.5
+#: Multiplies the trait `restless`. The resident of the CASAS sample is stiller than the personas.
+_STILLER = 0.6
+#: For someone who lives alone, the trait `goes_out` is multiplied by this: they go out more.
+_ALONE_GOES_OUT = 1.4
+#: Before that, it is raised to this power: they also differ more.
+_ALONE_SPREAD = 1.3
 #: The share of office workers with no children who are seldom in: long days, and nights away.
 _SELDOM_IN = 0.45
 #: The range of the mean gap between a household's trips, in days.

@@ -82,9 +82,12 @@ def _size(given: str | float | None) -> SizeWish:
 def _given_people(words: list[str], residents: int | None) -> HomePeople:
     known = [name for name in personas() if name not in _NOT_AT_HOME]
     for word in words:
+        if word in SHARES:
+            advice = "To add a pet or a visitor, list everyone, as in retiree,retiree,dog."
+            raise InputError.at(Option.HOUSEHOLD, f"{quoted(word)} must stand alone. {advice}")
         if word not in known:
             choices = known if len(words) > 1 else [*SHARES, *known]
-            what = "persona for a home" if len(words) > 1 else "household or persona"
+            what = "persona" if len(words) > 1 else "household or persona"
             raise InputError.at(Option.HOUSEHOLD, unknown(what, word, choices))
     limit = f"give at most {MOST_RESIDENTS} residents, and {_MOST_OTHERS} pets, visitors or carers."
     if len(words) > MOST_RESIDENTS + _MOST_OTHERS:

@@ -29,7 +29,7 @@ from dwellsim.study.checks import outside_simulators
 from dwellsim.study.copies.topics import topic_settings
 from dwellsim.study.corpus import CORPUS_FILE
 from dwellsim.study.corpus.records import CorpusManifest, HomeRecipe, home_seed
-from dwellsim.study.corpus.worker import facts_of, fingerprint_of, home_of
+from dwellsim.study.corpus.worker import facts_of, generator_fingerprint, home_of
 
 #: What generated homes are called together, in topics and in the folder's name.
 _GENERATED = "homes"
@@ -193,7 +193,7 @@ def _corpus_source(options: CopiesOptions, folder: Path) -> HomeSource:
             f"it, or give `{RANDOM}` in its place.",
         )
     # To generate a home again is several times quicker than to read its stored scenario.
-    if (manifest.version, manifest.fingerprint) == (dwellsim.__version__, fingerprint_of(manifest)):
+    if (manifest.version, manifest.fingerprint) == (dwellsim.__version__, generator_fingerprint()):
         return GeneratedHomes(options, manifest.recipe, manifest.seed)
     return StoredHomes(options, folder)
 

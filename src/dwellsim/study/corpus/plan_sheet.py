@@ -26,15 +26,16 @@ _FURNITURE, _STAIRS = "#a09580", "#d9572b"
 _WALL_STYLES = {"wall": ("#2d3340", 1.1), "window": ("#2f9bd6", 1.6)}
 #: In metres: the gaps between the floors of a home and between homes, and the room for a caption.
 _FLOOR_GAP, _HOME_GAP, _CAPTION = 0.8, 2.5, 3.6
-#: A sheet is this many metres wide, and a caption needs this many of them.
-_SHEET_M, _NARROWEST = 100, 12
+#: A sheet's width in metres: a few homes are drawn larger. A caption needs `_NARROWEST` of them.
+_FEW_HOMES_M, _SHEET_M, _NARROWEST = 36, 72, 12
 _SCALE_BAR_M = 10
 
 
 def plan_sheet(homes: Mapping[str, Scenario]) -> Figure:
     """The plans in rows, each under its caption. The floors of a home stand side by side."""
     sizes = [_size_of(home) for home in homes.values()]
-    width = max(_SHEET_M, *(wide for wide, _ in sizes))
+    usual = min(_SHEET_M, _FEW_HOMES_M + 2 * len(sizes))
+    width = max(usual, *(wide for wide, _ in sizes))
     corners, left, top, bottom = [], 0.0, _CAPTION, 0.0
     for wide, deep in sizes:
         if left + wide > width:

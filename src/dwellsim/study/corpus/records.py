@@ -33,7 +33,7 @@ class CorpusManifest(JobList):
     seed: int
     duration: str
     options: dict[str, Any]
-    #: The SHA-256 of its first home's scenario, which shows whether the generator has changed.
+    #: The SHA-256 of the generator and the personas, which shows whether they have changed.
     fingerprint: str
 
     @field_validator("duration")

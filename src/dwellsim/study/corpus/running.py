@@ -1,6 +1,6 @@
 """Makes a corpus, or the homes that one lacks."""
 
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
@@ -18,7 +18,7 @@ from dwellsim.study.checks import check_vacant
 from dwellsim.study.corpus import CORPUS_FILE
 from dwellsim.study.corpus.folder import Corpus, open_corpus
 from dwellsim.study.corpus.records import TIMEZONE, CorpusManifest
-from dwellsim.study.corpus.worker import fingerprint_of
+from dwellsim.study.corpus.worker import generator_fingerprint
 from dwellsim.study.findings import CHECKING, OnProgress
 
 
@@ -51,7 +51,7 @@ def resume_corpus(out: Path, count: int | None, on_progress: OnProgress | None) 
 
 
 def _planned(options: CorpusOptions) -> CorpusManifest:
-    manifest = CorpusManifest(
+    return CorpusManifest(
         name="homes",
         version=dwellsim.__version__,
         timezone=TIMEZONE,
@@ -59,11 +59,8 @@ def _planned(options: CorpusOptions) -> CorpusManifest:
         seed=options.seed,
         duration=format_duration(parse_duration(options.duration)),
         options=options.given_for_homes(),
-        fingerprint="",
+        fingerprint=generator_fingerprint(),
     )
-    with suppress(Exception):  # a first home that cannot be generated is reported like any other
-        manifest.fingerprint = fingerprint_of(manifest)
-    return manifest
 
 
 def _check_folder(out: Path, manifest: CorpusManifest) -> bool:

@@ -14,7 +14,9 @@ from dwellsim.scenario.loading import load_draft
 from dwellsim.study.batch.records import BatchJob, RunOutcome
 from dwellsim.study.batch.worker import RunMaker
 from dwellsim.study.corpus.folder import FACTS
-from dwellsim.study.corpus.records import TIMEZONE, CorpusManifest, HomeRecipe
+from dwellsim.study.corpus.records import TIMEZONE, HomeRecipe
+
+_PACKAGE = Path(__file__).parents[2]
 
 
 class HomeMaker(RunMaker):
@@ -37,9 +39,11 @@ def facts_of(home: GeneratedHome) -> dict[str, Any]:
     return {name: getattr(home, name) for name in FACTS.names}
 
 
-def fingerprint_of(manifest: CorpusManifest) -> str:
-    """The SHA-256 of the first home that this version generates for the corpus."""
-    return hashlib.sha256(home_of(manifest.recipe, manifest.job(0).seed).text.encode()).hexdigest()
+def generator_fingerprint() -> str:
+    """The SHA-256 of the files that decide what a seed's home is, and how its people live."""
+    files = [*_PACKAGE.glob("homes/*.py"), *_PACKAGE.glob("people/library/**/*.*")]
+    texts = sorted(file.read_text(encoding="utf-8") for file in files)
+    return hashlib.sha256("".join(texts).encode()).hexdigest()
 
 
 def home_of(recipe: HomeRecipe, seed: int) -> GeneratedHome:
