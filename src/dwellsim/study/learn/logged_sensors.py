@@ -1,6 +1,7 @@
 """What a log or a run tells of its sensors, apart from their readings."""
 
-from typing import NamedTuple
+from operator import itemgetter
+from typing import Any, NamedTuple
 
 from dwellsim.runs import Run
 from dwellsim.runs.logs import Log
@@ -30,19 +31,25 @@ class LoggedSensor(NamedTuple):
 
 def logged_sensors(source: Run | Log, home_log: HomeLog) -> list[LoggedSensor]:
     """Those that report. One that would show where people are, and never does, is left out."""
-    if isinstance(source, Log):
-        rows = [
-            (n, kind, *source.places.get(n, SensorPlace())[:5])
-            for n, kind in source.sensors.items()
-        ]
-    else:
-        query = f"SELECT sensor, {', '.join(LoggedSensor._fields[1:])} FROM sensors"
-        rows = [tuple(row.values()) for row in source.sql(query).to_pylist()]
-        rows = rows or [(name, each["type"]) for name, each in source.info["sensors"].items()]
     reporting, found = set(home_log.readings["sensor"].unique().to_pylist()), []
-    for sensor in (LoggedSensor(*row) for row in sorted(rows) if row[0] in reporting):
+    for row in sorted(_rows(source), key=itemgetter("name")):
+        if row["name"] not in reporting:
+            continue
+        sensor = LoggedSensor(**{key: row[key] for key in LoggedSensor._fields if key in row})
         if sensor.type == OTHER and "." not in sensor.name and home_log.has_two_states(sensor.name):
             sensor = sensor._replace(type="switch")
         if not sensor.shows_people or len(home_log.uses(sensor.name, sensor.type).on):
             found.append(sensor)
     return found
+
+
+def _rows(source: Run | Log) -> list[dict[str, Any]]:
+    """Each sensor's `name` and `type`, and whatever is known of its place."""
+    if isinstance(source, Log):
+        return [
+            {"name": name, "type": kind} | source.places.get(name, SensorPlace())._asdict()
+            for name, kind in source.sensors.items()
+        ]
+    return source.sql("SELECT sensor AS name, * FROM sensors").to_pylist() or [
+        {"name": name, "type": each["type"]} for name, each in source.info["sensors"].items()
+    ]

@@ -70,7 +70,8 @@ def plan_from_log(source: Run | Log, home_log: HomeLog, notes: list[str]) -> Sce
     """A scenario with the plan that the log suggests, and with its sensors."""
     sensors = logged_sensors(source, home_log)
     showing = [each for each in sensors if each.shows_people]
-    if (count := sum(len(home_log.uses(*each[:2]).on) for each in showing)) < _FEWEST_PULSES:
+    count = sum(len(home_log.uses(each.name, each.type).on) for each in showing)
+    if count < _FEWEST_PULSES:
         raise InputError.at(
             "the log",
             f"its motion sensors, contacts, mats and switches are set off {count} times, and it "

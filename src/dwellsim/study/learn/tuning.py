@@ -32,8 +32,9 @@ _ROUGH_TRIALS = 2
 _PULSES_A_DAY, _MOST_LONGER = 3000, 4
 _SEEDS = 2**40  # from here on, so that no trial is a run that a user would make
 _SPEEDS = 0.3, 1.8
-#: Few sensors say little about speed, so it is kept to what is likely.
-_USUAL_SPEEDS = 0.55, 1.4
+#: Few sensors say little about speed, so it is kept to what is likely. The lowest is the speed of
+#: the slowest persona, `frail`.
+_USUAL_SPEEDS = 0.45, 1.4
 _NO_GAP_S = 0.3
 _ENOUGH = 50
 _SHORT_USUAL_LONG = (0.02, 0.25), (0.25, 0.65), (0.65, 0.95)

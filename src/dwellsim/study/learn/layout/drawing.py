@@ -22,8 +22,9 @@ _SIDES_M = np.array([1.25, 1.75, 2.25])
 _WALKING_M_S = 0.8
 #: A motion sensor's range in sides of a cell. Neighbouring views overlap a little, as real ones do.
 _RANGE = 0.62
-#: The range of one that is aimed at a doorway or an object.
-_NARROW_M = 0.5
+#: The range of one that is aimed at a doorway, and at a shower, basin or toilet. They are those
+#: that `homes.kits` gives. The second is also for other objects, as it must stay within a cell.
+_DOORWAY_M, _AIMED_M = 0.8, 0.6
 #: The types that follow a whole room. They are placed if the log tells their room.
 _OF_A_ROOM = {"temperature", "humidity", "co2", "illuminance", "light"}
 #: The corners of a cell, and then the tiles next to them, as directions and tiles from the corner.
@@ -91,11 +92,11 @@ class _PlanDrawing:
         beyond = [sum(door) - cell for door in self.placed.doors if cell in door]
         if self.tree.cells[cell].is_doorway and beyond:
             at += (self._middle(beyond[0]) - at) * (0.5 - _TILE_M / 2 / self.side_m)
-            return {"at": _metres(at), "range": _NARROW_M}
+            return {"at": _metres(at), "range": _DOORWAY_M}
         if self.tree.cells[cell].is_aimed:  # in the corner that is farthest from other cells
             linked = self.placed.places[:-1][self.tree.links[cell] > 0] - self.placed.places[cell]
             at -= np.where(linked.sum(axis=0) > 0, 1, -1) * (self.side_m - 3 * _TILE_M) / 2
-            return {"at": _metres(at), "range": _NARROW_M}
+            return {"at": _metres(at), "range": _AIMED_M}
         if sum(each == room for each in self.tree.room_of[: len(self.found.cells)]) == 1:
             return {"room": self.rooms[room]}
         return {"at": _metres(self._middle(cell)), "range": round(_RANGE * self.side_m, 1)}
