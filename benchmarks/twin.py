@@ -7,7 +7,6 @@ Without them it only learns from simulated homes.
 import dataclasses
 import sys
 import time
-from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -22,14 +21,13 @@ from benchmarks.recovery import plan_recovered, recovered
 from benchmarks.table import Row, at_most
 from dwellsim.runs.logs import read_logs
 from dwellsim.study.compare.measures import LikenessMeasures, measures
-from dwellsim.study.evidence.motion import MotionEvents, motion_events
+from dwellsim.study.evidence.motion import TWO_STATES, motion_events
 from dwellsim.study.evidence.readings import DAY_S
 
 SEEDS = range(10)
 HALVES = {"days 1-2": (0, 2), "days 3-4": (2, 4)}
 WINDOW_S, MEMORY = 30, 10  # a window's features are its own counts, and those of the last ten
 NO_LABEL = "none"
-TWO_STATES = ("motion", "contact", "pressure", "switch", "light")
 
 
 def simulate(scenario, seed, days, folder):
@@ -86,23 +84,16 @@ def fidelity(log, folder):
     return twins
 
 
-def every_event(source, names):
-    """The events of all those sensors, as if each were a motion sensor."""
-    return MotionEvents.of(source.readings.sort_by("time"), names)
-
-
 def unseen_half(name, log, folder, seeds=SEEDS):
     """A twin of the first half of the whole days, with no plan, against the second half."""
     half = (round(motion_events(log).days) - 1) // 2
     known, real = days_of(log, 1, 1 + half), days_of(log, 1 + half, 1 + 2 * half)
     twin = dwellsim.learn(known)
     runs = [simulate(twin.scenario, seed, half, folder) for seed in seeds]
-    names = sorted(name for name, kind in log.sensors.items() if kind in TWO_STATES)
-    for title, events in (("motion", motion_events), ("all", partial(every_event, names=names))):
-        first, second = events(known), events(real)
+    for title, types in (("motion", ["motion"]), ("all", TWO_STATES)):
+        first, second, *made = (motion_events(each, None, types) for each in (known, real, *runs))
         found = [
-            measures(each, second)._replace(novelty=measures(each, first).novelty)
-            for each in map(events, runs)
+            measures(each, second)._replace(novelty=measures(each, first).novelty) for each in made
         ]
         row(f"{name}, {title} | Twin", found)
         row(" | First half", [measures(first, second)])

@@ -182,3 +182,16 @@ def test_a_twin_of_a_week_of_a_real_home_meets_the_targets_on_the_next_week():
     alike = measures(motion_events(run), motion_events(days_of(log, 8, 15)))
     assert 0.75 < alike.volume < 1.35
     assert np.less(alike[1:6], [0.08, 0.10, 0.28, 0.28, 0.40]).all(), alike
+
+
+@pytest.mark.parametrize(
+    ("motion", "sort", "pulses"), [(0, "two-state", 9), (2, "two-state", 11), (6, "motion", 6)]
+)
+def test_compare_counts_contacts_and_mats_only_where_motion_sensors_are_few(motion, sort, pulses):
+    # The flush is not counted, since its name gives it no type.
+    (log,) = write_log(CONTACTS + [(f"M{n}", ON, "12:00", 9 * n, 3) for n in range(motion)])
+    found = dwellsim.compare(log, log)
+    assert f"1.00 times the {sort} events" in found.notes[0]
+    assert any("are counted too" in note for note in found.notes) == (sort != "motion")
+    count = str(2 * pulses * DAYS)
+    assert [f"{sort} events", count, count] in [[*map(str, row)] for row in found.tables[1].rows]

@@ -24,13 +24,15 @@ from dwellsim.study.compare import pictures
 from dwellsim.study.compare.episode_spans import EpisodeChoice, EpisodeSpan, whole
 from dwellsim.study.compare.measures import RUN, aligned, events_a_day, measures
 from dwellsim.study.compare.minutes import by_minute, correlation, correlations
-from dwellsim.study.evidence.motion import MotionEvents, known_types, motion_events
+from dwellsim.study.evidence.motion import TWO_STATES, MotionEvents, known_types, motion_events
 from dwellsim.study.evidence.readings import DAY_S
 from dwellsim.study.findings import Findings
 
 #: A run that is no longer than this, and lies within the other, is taken for an episode of it.
 _EPISODE_S = 3 * 3600
 _FEW_MINUTES = 3
+#: With no more motion sensors than these, a home has rooms that only its other sensors show.
+_FEW_MOTION = 5
 _MEANINGS = {
     "volume": "events a day, first over second",
     "pulse": "how long ON lasts",
@@ -48,6 +50,8 @@ class _Side(NamedTuple):
     stretch: EpisodeSpan
     #: The events of that stretch.
     stream: MotionEvents
+    #: The word for the sensors that are counted: motion or two-state.
+    sort: str
 
 
 @takes(CompareOptions)
@@ -81,22 +85,21 @@ def _compared(first: Run, second: Run, choice: EpisodeChoice) -> Findings:
         names = [run.path.name for run in runs]
     if names[0] == names[1]:
         names = [f"{names[0]} (first)", f"{names[1]} (second)"]
-    streams = aligned(
-        motion_events(first, known_types(second)), motion_events(second, known_types(first))
-    )
+    streams, sort, why = _counted_events(first, second)
     sides = [
-        _Side(run, name, stretch, stream.between(*stretch[:2]))
+        _Side(run, name, stretch, stream.between(*stretch[:2]), sort)
         for run, name, stretch, stream in zip(runs, names, stretches, streams, strict=True)
     ]
     findings = Findings(kind="compare", name=" against ".join(names), tables=[_sizes(sides)])
     if silent := [side.name for side in sides if not len(side.stream.second)]:
-        findings.notes.append(f"There are no motion events to measure in {' or '.join(silent)}.")
+        findings.notes.append(f"There are no {sort} events to measure in {' or '.join(silent)}.")
     else:
         _add_measures(findings, sides)
         (_add_minutes if chosen else _add_hours)(findings, sides)
         _add_distributions(findings, sides)
         if not np.isin(sides[0].stream.sensor, sides[1].stream.sensor).any():
-            findings.notes.append("No motion sensor reports in both. Are they of one home?")
+            findings.notes.append(f"No {sort} sensor reports in both. Are they of one home?")
+    findings.notes += why
     if first.timezone != second.timezone:
         findings.notes.append(
             f"{names[0]} is in the time zone {first.timezone}, and {names[1]} in "
@@ -105,6 +108,24 @@ def _compared(first: Run, second: Run, choice: EpisodeChoice) -> Findings:
         )
     findings.notes += [note for side in sides for note in _caveats(side)]
     return findings
+
+
+def _counted_events(first: Run, second: Run) -> tuple[Sequence[MotionEvents], str, list[str]]:
+    """The events to measure in each, the word for their sensors, and perhaps a note on why."""
+    pairs = (first, known_types(second)), (second, known_types(first))
+
+    def reporting(streams: Sequence[MotionEvents]) -> int:
+        return len(np.union1d(*(stream.sensor for stream in streams)))
+
+    motion = aligned(*(motion_events(run, known) for run, known in pairs))
+    if (few := reporting(motion)) <= _FEW_MOTION:
+        every = aligned(*(motion_events(run, known, TWO_STATES) for run, known in pairs))
+        if (count := reporting(every)) > 2 * few:
+            note = (
+                f"With only {counted(few, 'motion sensor')}, " if few else "With no motion sensor, "
+            ) + "contacts, mats, switches, item sensors and lights are counted too: "
+            return every, "two-state", [f"{note}{counted(count, 'two-state sensor')} in all."]
+    return motion, "motion", []
 
 
 def _episodes(runs: Sequence[Run], choice: EpisodeChoice) -> list[EpisodeSpan]:
@@ -136,7 +157,8 @@ def _sizes(sides: Sequence[_Side]) -> TableBlock:
         return [side.stretch.moments()[0], length, *found.values(), *motion, np.rint(rate)]
 
     rows = ["start", "duration", "distinct sensors", "events"]
-    rows += ["distinct motion sensors", "motion events", "motion events a day"]
+    sort = sides[0].sort
+    rows += [f"distinct {sort} sensors", f"{sort} events", f"{sort} events a day"]
     cells = list(zip(rows, *map(column, sides), strict=True))
     return table("Size", ["", *(side.name for side in sides)], cells)
 
@@ -145,7 +167,8 @@ def _add_measures(findings: Findings, sides: Sequence[_Side]) -> None:
     first, second = sides
     found = measures(first.stream, second.stream)
     columns = {"measure": list(_MEANINGS), "value": list(map(_figure, found))}
-    about = "Of motion events, in whole seconds. From pulse to pair, 0 is alike and 1 is apart."
+    about = f"Of {first.sort} events, in whole seconds. "
+    about += "From pulse to pair, 0 is alike and 1 is apart."
     if half := (second.stretch.end - second.stretch.start + 3600) // (2 * DAY_S) * DAY_S:
         start, between = second.stretch.start, second.stream.between
         own = measures(between(start, start + half), between(start + half, start + 2 * half))
@@ -157,7 +180,8 @@ def _add_measures(findings: Findings, sides: Sequence[_Side]) -> None:
     apart = {name: each for name, each in list(found._asdict().items())[1:-1] if each > 0}
     furthest = max(apart, key=apart.__getitem__, default=None)
     findings.notes.append(
-        f"{first.name} has {found.volume:.2f} times the motion events a day of {second.name}. "
+        f"{first.name} has {found.volume:.2f} times the {first.sort} events a day of "
+        f"{second.name}. "
         + (
             f"They are furthest apart in {_MEANINGS[furthest]}: {apart[furthest]:.2f}."
             if furthest
@@ -206,7 +230,8 @@ def _add_heat_maps(
 ) -> None:
     names, sensors = [side.name for side in sides], sides[0].stream.names
     draw = partial(pictures.heat_maps, counts, sensors, names, across, unit)
-    about = f"Motion events, ON and OFF, of up to {pictures.MOST_SENSORS} sensors."
+    about = f"{sides[0].sort.capitalize()} events, ON and OFF, "
+    about += f"of up to {pictures.MOST_SENSORS} sensors."
     findings.pictures.append(PictureBlock.drawn(f"Sensor by {across}", about, draw))
 
 

@@ -1,6 +1,6 @@
 """The ON and OFF events of motion sensors, and the pulses that they form."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +13,9 @@ from dwellsim.runs.logs.sensor_types import MOTION, OTHER
 from dwellsim.runs.queries import connected
 from dwellsim.study.arrays import Flags, Floats, Integers
 from dwellsim.study.evidence.readings import DAY_S, arrived, motion_numbers, unix_seconds
+
+#: The types of sensor that are either active or at rest, and that people set off.
+TWO_STATES = (MOTION, "contact", "pressure", "switch", "item", "light")
 
 
 class MotionPulses(NamedTuple):
@@ -105,10 +108,13 @@ class MotionEvents(NamedTuple):
         return MotionEvents(*columns, self.names, self.start, self.end)
 
 
-def motion_events(source: Run | Log, known: Mapping[str, str] | None = None) -> MotionEvents:
+def motion_events(
+    source: Run | Log, known: Mapping[str, str] | None = None, counting: Collection[str] = (MOTION,)
+) -> MotionEvents:
     """The events of a run's or a log's motion sensors. Any reading of a passive sensor is an ON.
 
     `known` has the types that a plan or another run gives. They replace those that were guessed.
+    Sensors of the types in `counting` are taken for motion sensors, so OPEN is an ON.
     Readings that the network lost are left out, since no real log would have them.
     """
     told = {sensor_key(name): kind for name, kind in (known or {}).items()}
@@ -117,7 +123,7 @@ def motion_events(source: Run | Log, known: Mapping[str, str] | None = None) -> 
         return [
             name
             for name, kind in types.items()
-            if (told.get(sensor_key(name), kind) if guessed or kind == OTHER else kind) == MOTION
+            if (told.get(sensor_key(name), kind) if guessed or kind == OTHER else kind) in counting
         ]
 
     if isinstance(source, Log):
