@@ -105,14 +105,17 @@ def test_a_killed_corpus_is_resumed_and_extended_to_the_same_homes(corpus, no_wo
     assert same_rows(longer.run(2), corpus.run(2))
 
 
-def test_a_corpus_is_not_extended_once_a_persona_has_changed(corpus, no_workers, monkeypatch):
+@pytest.mark.parametrize("edited", ["people/library/personas/cat.yaml", "homes/kits.py"])
+def test_a_generator_that_has_changed_cannot_extend_a_corpus(
+    corpus, no_workers, monkeypatch, edited
+):
     for part in ("homes", "people/library"):
         shutil.copytree(worker._PACKAGE / part, Path("package", part))
     monkeypatch.setattr(worker, "_PACKAGE", Path("package"))
     assert dwellsim.make_homes(count=3, **ASKED, out=corpus.path).complete
-    with Path("package/people/library/personas/cat.yaml").open("a", encoding="utf-8") as file:
-        file.write("without: [prowl]\n")
-    with pytest.raises(dwellsim.RunError, match="begun with another dwellsim"):
+    with Path("package", edited).open("a", encoding="utf-8") as file:
+        file.write("# another line\n")
+    with pytest.raises(dwellsim.RunError, match="makes other homes"):
         dwellsim.make_homes(count=4, **ASKED, out=corpus.path)
 
 
@@ -135,13 +138,6 @@ def test_other_options_for_its_folder_are_refused_and_nothing_is_lost(corpus, ch
     with pytest.raises(dwellsim.RunError, match=message):
         dwellsim.make_homes(**{"count": 5, **ASKED, **changes}, out=corpus.path)
     assert files_of(corpus.path) == before
-
-
-def test_a_generator_that_has_changed_cannot_extend_a_corpus(corpus, monkeypatch):
-    usual = worker.generate_home
-    monkeypatch.setattr(worker, "generate_home", lambda n, *a, **k: usual(n + 1, *a, **k))
-    with pytest.raises(dwellsim.RunError, match="makes other homes"):
-        dwellsim.make_homes(count=4, **ASKED, out=corpus.path)
 
 
 def test_a_household_that_cannot_fit_is_refused_before_anything_starts():
