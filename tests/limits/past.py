@@ -77,8 +77,9 @@ def imported(path):
     return import_scenario([Path(path)], Path("out"))
 
 
-def sparse(name, size):
+def sparse(name, size, start=b""):
     with open(name, "wb") as stream:
+        stream.write(start)
         stream.truncate(size)
     return Path(name)
 
@@ -223,7 +224,9 @@ CASES = {
         "limit of 9 characters",
         {"LOG_CHARACTERS": 9},
     ),
-    "LINE": Case(lambda: read_logs([sparse("log.csv", 10**10)]), "limit of 10,000 characters"),
+    "LINE": Case(
+        lambda: read_logs([sparse("log.csv", 10**10, b"x" * 20_000)]), "limit of 10,000 characters"
+    ),
     "LOG_SENSORS": Case(
         lambda: read_logs([log(*(f"2025-01-01 00:00,M{n},ON" for n in range(10_001)))]),
         "10,001 sensors, and the limit is 10,000",

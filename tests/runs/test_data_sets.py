@@ -371,7 +371,7 @@ REFUSALS = {
     "a key alone": ({"README": ARAS_README}, "README: this looks like a key to ids"),
     "two homes": ({"a": KASTEREN_LABELS, "b": ORDONEZ_SENSORS}, "a: .* of the same home"),
     "no dates": ({"a": KASTEREN_SENSORS.replace("Feb", "Fev")}, "a:13: .* Kasteren's or Ord"),
-    "one day twice": ({f"{h}/DAY_1": "0 0 0 0 0 1 1\n" for h in "ab"}, "ARAS.* is day 1 too"),
+    "one day twice": ({f"{h}/DAY_1": "0 0 0 0 0 1 1\n" for h in "ab"}, "day 1 of ARAS, and so is"),
     "another key": ({"DAY_1": "0 " * 20 + "1 1", "README": ARAS_README}, "20 sensors, .* has 5"),
     "no headings": ({"a": "2025-03-24 06:00,0,1,20.5\n"}, "a:1: .* a column for each sensor"),
     "cut short": ({"a.gz": gzip.compress(TWO_NAMES.encode())[:-20]}, "a.gz: .* damaged"),

@@ -12,7 +12,7 @@ from dwellsim.core.errors import InputError
 from dwellsim.core.options import Option, mark
 from dwellsim.options.copies import RANDOM, CopiesOptions
 from dwellsim.options.homes import HomeOptions
-from dwellsim.study.corpus import CORPUS_FILE
+from dwellsim.runs.folder import CORPUS_FILE
 
 FLAGS = [CopiesOptions.fields()["copies"]._replace(default=None), *HomeOptions.fields().values()]
 _FOR_ONE_HOME = ("inputs", "http", "cosim", "cosim_timeout_s", "ns3", "outside")

@@ -5,12 +5,18 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Literal, get_args
 
+from dwellsim.core.words import words_of
+
 Category = Literal["sleep", "hygiene", "meal", "leisure", "work", "chores", "care", "out", "other"]
 CATEGORIES: tuple[Category, ...] = get_args(Category)
 #: The label of a block whose time is to have no label, like the gaps between a real log's labels.
 UNLABELLED = "unlabelled"
 #: The label of time outside that no other label covers.
 OUT = "out"
+#: A label such as Leave_Home or Arrive_Home is one of these verbs, and then one of `_HOMES`.
+LEAVING = ("leave", "leaving", "left", "exit", "exiting")
+RETURNING = ("enter", "entering", "come", "coming", "arrive", "arriving", "return", "returning")
+_HOMES = ("home", "house")
 
 #: Our own labels, and those of CASAS, Kasteren, Ordóñez, ARAS and MIT PlaceLab. A label need only
 #: contain one of these, as whole words.
@@ -48,8 +54,8 @@ _PHRASES: dict[Category, str] = {
         "blood_pressure night_round attend respond bring_wheelchair resperate respirate caregiver"
     ),
     "out": (
-        "out go_out going_out step_out away leave leaving leave_home leave_house enter_home "
-        "come_home errand errands trip shopping commute off_duty"
+        "out go_out going_out step_out away leave leaving errand errands trip shopping commute "
+        "off_duty " + " ".join(f"{verb}_{home}" for verb in LEAVING + RETURNING for home in _HOMES)
     ),
     "other": "other other_activity unknown idle fall night_wandering check_stove",
 }
@@ -61,7 +67,19 @@ _CATEGORY_BY_WORDS = {
 _LONGEST = max(map(len, _CATEGORY_BY_WORDS))
 #: These count only as a whole label: `take_out_trash` and `leave_note` are not outings.
 _ONLY_ALONE = {("out",), ("away",), ("leave",), ("leaving",), ("other",)}
-_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+#: A simulation has these labels' categories from the persona, or from where the person is. A log
+#: says neither. They count only as a whole label.
+_IN_A_LOG: dict[Category, str] = {
+    "hygiene": "bedtime",
+    "leisure": "use_computer computer break prowl playtime",
+    "work": "job_search",
+    "out": "outing walk night_out evening_out lectures sport",
+}
+_LOGGED_BY_WORDS = {
+    tuple(phrase.split("_")): category
+    for category, phrases in _IN_A_LOG.items()
+    for phrase in phrases.split()
+}
 
 
 def category_of(label: str, default: Category = "other") -> Category:
@@ -81,12 +99,30 @@ def nested_category(label: str, given: Category | None, around: Iterator[Categor
     return given or category_of(label, next(around, "other"))
 
 
+def logged_category(label: str, given: Category | None, around: Iterator[Category]) -> Category:
+    """As `nested_category`, for a log. An outermost activity may have one of a few more labels."""
+    outer = next(around, None)
+    usual = None if outer else _LOGGED_BY_WORDS.get(_words(label))
+    return given or usual or category_of(label, outer or "other")
+
+
+def says_of_home(label: str, verbs: tuple[str, ...]) -> bool:
+    """Whether the label is like "leave the house", with one of `LEAVING` or of `RETURNING`."""
+    words = _words(label)
+    return len(words) > 1 and words[0] in verbs and words[-1] in _HOMES
+
+
+@lru_cache(maxsize=4_096)
+def _words(label: str) -> tuple[str, ...]:
+    return tuple(words_of(re.sub(r"\d", " ", label)))
+
+
 @lru_cache(maxsize=4_096)
 def _known_category(label: str) -> Category | None:
-    words = tuple(word.lower() for word in _WORD.findall(label))
+    words = _words(label)
     for length in range(min(len(words), _LONGEST), 0, -1):
         for first in range(len(words) - length + 1):
             phrase = words[first : first + length]
             if phrase in _CATEGORY_BY_WORDS and (phrase == words or phrase not in _ONLY_ALONE):
                 return _CATEGORY_BY_WORDS[phrase]
-    return None
+    return "out" if says_of_home(label, LEAVING + RETURNING) else None

@@ -16,16 +16,29 @@ from dwellsim.export.linac_payload import linac_payload
 _ORDER = "ORDER BY time, sensor, seq, property"
 _TRUTH = ("category", *incidents.COLUMNS)
 
-# An activity is marked on the first and the last reading that its person causes during it.
+# An activity is marked on the first and the last reading that its person causes during it. One
+# that ends quietly, such as sleep, also takes their next reading, if that is nearer to its end.
 _CASAS = f"""
-WITH marks AS (
+WITH ends AS (
+    SELECT agent AS cause, headline AS before, max(until) AS ended
+    FROM (SELECT *, lead(time) OVER (PARTITION BY agent ORDER BY time) AS until FROM labels)
+    GROUP BY ALL),
+following AS (
+    SELECT *, lag(headline) OVER own AS before, lag(time) OVER own AS time_before FROM labelled
+    WINDOW own AS (PARTITION BY cause {_ORDER})),
+stretched AS (
+    SELECT * REPLACE (CASE WHEN time >= ended
+            AND ended - time_before > time - ended + INTERVAL 5 MINUTES
+        THEN before ELSE headline END AS headline)
+    FROM following LEFT JOIN ends USING (cause, before)),
+marks AS (
     SELECT cause, headline,
            min((time, sensor, seq, property)) AS first, max((time, sensor, seq, property)) AS last
-    FROM labelled WHERE headline IS NOT NULL GROUP BY ALL HAVING count(*) > 1)
+    FROM stretched WHERE headline IS NOT NULL GROUP BY ALL HAVING count(*) > 1)
 SELECT strftime(reported, '%Y-%m-%d %H:%M:%S.%f'), sensor, property, value, text, cause,
        headline.name,
        CASE (time, sensor, seq, property) WHEN first THEN 'begin' WHEN last THEN 'end' END
-FROM labelled LEFT JOIN marks USING (cause, headline) {_ORDER}
+FROM stretched LEFT JOIN marks USING (cause, headline) {_ORDER}
 """
 # A real log's marks go back on the first reading of their instant, or if that was lost, on the
 # next that arrived: ends, then begins.

@@ -87,8 +87,8 @@ longest AS (
 minutes AS (
     SELECT nth, make_timestamptz(nth * {MINUTE})::TIMESTAMP AS start
     FROM range($first, $last) AS minutes(nth))
-SELECT person, start, label, round(hour(start) + minute(start) / 60, 4) AS hour,
-    isodow(start) - 1 AS weekday
+SELECT person, start, label, round(hour(start) + minute(start) / 60, 4) AS "clock:hour",
+    isodow(start) - 1 AS "clock:weekday"
 FROM minutes CROSS JOIN (SELECT unnest($people::TEXT[]) AS person)
 LEFT JOIN longest ON agent = person AND longest.nth = minutes.nth ORDER BY minutes.nth, person
 """
@@ -124,7 +124,15 @@ def features_table(source: Run | ManyRuns) -> pa.Table:
 
 
 def features_caveat(run: Run) -> str | None:
-    """What a user should be told if the run's sensors make poor features."""
+    """What a user should be told if the run has no labels, or its sensors make poor features."""
+    unlabelled = (
+        "It has no activities, so the column `label` is empty, and nothing can be trained on it."
+    )
+    caveats = [_sensors_caveat(run), None if run.has_rows("activities") else unlabelled]
+    return " ".join(filter(None, caveats)) or None
+
+
+def _sensors_caveat(run: Run) -> str | None:
     with connected(run) as database:
         job = ExportJob(run, database)
         query = f"SELECT count(*), count(*) FILTER (place = 'other') FROM ({_PLACED})"
@@ -158,32 +166,29 @@ def _rows(
     everyone: list[str | None] = [*people] or [None]
     values = {"first": minutes.start, "last": minutes.stop, "people": everyone}
     labelled = job.database.sql(_LABELLED_MINUTES, params=values).to_arrow_table()
-    person, start, label, *clock = labelled.columns
     ends = (np.arange(minutes.start, minutes.stop) + 1) * MINUTE
-    sensed = (np.repeat(column, len(everyone)) for column in _sensed(histories, ends))
-    home, split, residents = (
-        pa.repeat(pa.scalar(value, SCHEMA.field(name).type), len(labelled))
-        for name, value in (
-            ("home", job.tag.number),
-            ("split", job.tag.split),
-            ("residents", len(people) or None),
-        )
-    )
-    columns = [home, split, person, residents, start, label, *clock, *sensed]
-    return pa.table(columns, SCHEMA.names).cast(SCHEMA)
+    columns = {name: labelled[name] for name in labelled.column_names}
+    for name, column in _sensed(histories, ends).items():
+        columns[name] = np.repeat(column, len(everyone))
+    fixed = {"home": job.tag.number, "split": job.tag.split, "residents": len(people) or None}
+    for name, value in fixed.items():
+        columns[name] = pa.repeat(pa.scalar(value, SCHEMA.field(name).type), len(labelled))
+    return pa.table(columns).select(SCHEMA.names).cast(SCHEMA)
 
 
-def _sensed(histories: list[_PlaceHistory], ends: NDArray[np.int64]) -> list[NDArray[Any]]:
+def _sensed(histories: list[_PlaceHistory], ends: NDArray[np.int64]) -> dict[str, NDArray[Any]]:
     """The columns that come from the sensors, for the minutes that end at these times."""
     so_far = [np.searchsorted(each.activations, ends) for each in histories]
-    counts = [
-        total - np.searchsorted(each.activations, ends - span * MINUTE)
+    by_place: dict[str, Any] = {
+        f"count_{span}min": [
+            total - np.searchsorted(each.activations, ends - span * MINUTE)
+            for each, total in zip(histories, so_far, strict=True)
+        ]
         for span in _SPANS
-        for each, total in zip(histories, so_far, strict=True)
-    ]
+    }
     latest = [(each, np.searchsorted(each.changes, ends)) for each in histories]
-    states = [each.active[at] > 0 for each, at in latest]
-    states += [each.open[at] > 0 for each, at in latest]
+    by_place["active"] = [each.active[at] > 0 for each, at in latest]
+    by_place["open"] = [each.open[at] > 0 for each, at in latest]
     ages = np.array(
         [
             (ends - np.append(-np.inf, each.activations)[total]) / MINUTE
@@ -191,8 +196,13 @@ def _sensed(histories: list[_PlaceHistory], ends: NDArray[np.int64]) -> list[NDA
         ]
     )
     least = ages.min(axis=0)
-    since = np.minimum([*ages, least], _LONG_AGO).round(3)
-    return [*counts, *states, *since, *((ages == least) & np.isfinite(least))]
+    by_place["since"] = np.minimum(ages, _LONG_AGO).round(3)
+    by_place["latest"] = (ages == least) & np.isfinite(least)
+    return {"since:any": np.minimum(least, _LONG_AGO).round(3)} | {
+        f"{feature}:{place}": column
+        for feature, columns in by_place.items()
+        for place, column in zip(PLACES, columns, strict=True)
+    }
 
 
 def _histories(job: ExportJob) -> list[_PlaceHistory]:

@@ -74,6 +74,10 @@ def export(options: ExportOptions) -> Path:
     if (name := options.format.casefold()) not in FORMATS:
         raise InputError.at(Option.FORMAT, unknown("format", options.format, FORMATS))
     chosen, path = _settings(options, FORMATS[name]), Path(options.out)
+    if _is_parquet(path) and not FORMATS[name].write_parquet:
+        message = f"the format {name} is text, and only features can be written as Parquet."
+        advice = f"Give a name that ends in {Path(f'x{FORMATS[name].ending}').suffix}."
+        raise InputError.at(str(path), f"{message} {advice}")
     path.parent.mkdir(parents=True, exist_ok=True)
     if isinstance(source, Run) or FORMATS[name].holds_many_runs:
         _write_files(ExportJobs(source, chosen), _writers(source, name, path))
@@ -101,9 +105,13 @@ def _settings(options: ExportOptions, format: ExportFormat) -> FormatSettings:
     return FormatSettings(**given)
 
 
+def _is_parquet(path: Path) -> bool:
+    return path.suffix.casefold() == ".parquet"
+
+
 def _writers(source: Run | ManyRuns, name: str, path: Path) -> dict[Path, _Write]:
     """The files that an export to `path` consists of."""
-    format, wants_parquet = FORMATS[name], path.suffix.casefold() == ".parquet"
+    format, wants_parquet = FORMATS[name], _is_parquet(path)
     writers = {
         path: format.write_parquet if wants_parquet and format.write_parquet else format.write
     }

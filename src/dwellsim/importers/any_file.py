@@ -14,6 +14,7 @@ from dwellsim.options.scenarios import ImportOptions
 from dwellsim.runs.board_logs import import_board_logs, is_board_log
 from dwellsim.runs.folder import Run, open_run
 from dwellsim.runs.logs.importing import import_logs
+from dwellsim.runs.logs.log_files import refuse_results
 
 
 def are_home_logs(files: Sequence[Path]) -> bool:
@@ -49,6 +50,8 @@ def import_any(
     **for_logs: str | None,
 ) -> Run | ImportedScenario:
     """Import files of any kind. `out` is told whether the result is a run, and gives its path."""
+    for file in files:
+        refuse_results(file)
     for file in filter(is_scenario, files):
         message = "this is a dwellsim scenario already, and needs no import. Run it as it is."
         advice = f"(For a log's plan, give it with {Option.PLAN}.)"

@@ -10,6 +10,7 @@ from fastapi.concurrency import run_in_threadpool
 
 from dwellsim.engine.workers import WorkerDied
 from dwellsim.options.corpus import CorpusOptions
+from dwellsim.runs.folder import CORPUS_FILE
 from dwellsim.server import job_queues, jobs, study_worker
 from dwellsim.server.downloads import DownloadOptions, StudyFormat, exported
 from dwellsim.server.spelling import without_internals
@@ -32,7 +33,6 @@ from dwellsim.server.study_states import (
 )
 from dwellsim.server.workspace import EXAMPLE
 from dwellsim.study.batch.records import INPUTS
-from dwellsim.study.corpus import CORPUS_FILE
 from dwellsim.study.findings import FINDINGS_FILE, Findings, read_findings
 from dwellsim.study.opening import is_run_set
 

@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field, ValidationError
 from dwellsim.core.errors import RunError
 from dwellsim.core.textfiles.drafts import replacing
 from dwellsim.examples import SCENARIO_FILE
+from dwellsim.runs.folder import CORPUS_FILE
 from dwellsim.server.schemas import ResponseModel
 from dwellsim.server.spelling import FailureCause
 from dwellsim.server.study_requests import BatchRequest, CorpusRequest, StudyRequest
@@ -20,7 +21,6 @@ from dwellsim.study.batch.run_set import failure_file, read_jobs, run_folder
 from dwellsim.study.batch.writer import is_running
 from dwellsim.study.copies import COPIES_FILE
 from dwellsim.study.copies.records import CopiesManifest
-from dwellsim.study.corpus import CORPUS_FILE
 from dwellsim.study.corpus.records import CorpusManifest
 from dwellsim.study.findings import FINDINGS_FILE, read_findings
 from dwellsim.study.opening import is_run_set

@@ -15,13 +15,11 @@ from dwellsim.core.textfiles.names import safe_name
 from dwellsim.examples import SCENARIO_FILE, examples
 from dwellsim.export.pages import REPORT_FILE
 from dwellsim.importers.file_kinds import SCENARIO_KEYS
-from dwellsim.runs.folder import INFO_FILE
+from dwellsim.runs.folder import BATCH_FILE, CORPUS_FILE, INFO_FILE
 from dwellsim.runs.used_names import TRASH, USED_NAMES, is_unused
 from dwellsim.server.name_register import NameRegister
-from dwellsim.study.batch import BATCH_FILE
 from dwellsim.study.batch.run_set import run_folder
 from dwellsim.study.copies import COPIES_FILE
-from dwellsim.study.corpus import CORPUS_FILE
 from dwellsim.study.findings import FINDINGS_FILE, PLACEMENT_FILES
 
 #: An id is a name in the workspace, or in its runs/ or studies/; or one of these and a name.

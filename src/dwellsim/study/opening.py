@@ -4,9 +4,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import dwellsim
-from dwellsim.study.batch import BATCH_FILE
+from dwellsim.runs.folder import BATCH_FILE, CORPUS_FILE
 from dwellsim.study.copies import COPIES_FILE
-from dwellsim.study.corpus import CORPUS_FILE
 
 if TYPE_CHECKING:
     Results = dwellsim.Run | dwellsim.Batch | dwellsim.Corpus | dwellsim.Copies

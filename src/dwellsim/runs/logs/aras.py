@@ -112,7 +112,9 @@ def _numbered(files: Sequence[LogFile]) -> dict[int, LogFile]:
         number = int(numbers[-1]) if numbers else 1
         if number in found or number > _LAST_DAY or (not numbers and len(files) > 1):
             message = "this looks like ARAS, whose files have the number of the day in their name."
-            message += f" {found[number].path} is day {number} too." if number in found else ""
+            if numbers and number in found:
+                message = f"this is day {number} of ARAS, and so is {found[number].path}."
+                raise InputError.at(str(file.path), f"{message} Give only one of the two.")
             raise InputError.at(str(file.path), f"{message} Name one home's files as DAY_1.txt.")
         found[number] = file
     return found

@@ -2,11 +2,11 @@
 
 from collections import defaultdict
 
+from dwellsim.core.words import words_of
 from dwellsim.runs.logs.cells import BETWEEN_AREAS, RowContent
 from dwellsim.runs.logs.facts import SensorFacts
 from dwellsim.runs.logs.places import is_room, object_kind
 from dwellsim.runs.logs.sensor_types import AT_THE_DOOR, described_type
-from dwellsim.runs.logs.words import words_of
 from dwellsim.world.states import DOOR_STATES
 
 

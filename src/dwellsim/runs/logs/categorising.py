@@ -6,11 +6,11 @@ from heapq import heappop, heappush
 
 import pyarrow as pa
 
-from dwellsim.core.categories import Category, nested_category
+from dwellsim.core.categories import Category, logged_category
 from dwellsim.runs.logs.activities import LabelledActivity
 
-#: Gives the category that the user states for an agent's label, if any.
-GivenCategory = Callable[[str, str], Category | None]
+#: Gives the category that the user states for an activity, or that the sensors show, if any.
+GivenCategory = Callable[[LabelledActivity], Category | None]
 
 
 def activity_table(
@@ -32,7 +32,8 @@ def _nested(
     going: dict[str, list[tuple[int, int]]] = defaultdict(list)  # heaps of end and depth
     vacant: dict[str, list[int]] = defaultdict(list)
     around: dict[str, list[tuple[int, Category]]] = defaultdict(list)  # stacks, with ends
-    for agent, activity, start, end in activities:
+    for each in activities:
+        agent, activity, start, end = each
         while going[agent] and going[agent][0][0] <= start:
             heappush(vacant[agent], heappop(going[agent])[1])
         depth = heappop(vacant[agent]) if vacant[agent] else len(going[agent])
@@ -40,6 +41,6 @@ def _nested(
         while around[agent] and (around[agent][-1][0] < end or around[agent][-1][0] <= start):
             around[agent].pop()
         outer = (category for _, category in reversed(around[agent]))
-        category = nested_category(activity, given(agent, activity), outer)
+        category = logged_category(activity, given(each), outer)
         around[agent].append((end, category))
         yield depth, category

@@ -52,6 +52,14 @@ def first_characters(path: Path, count: int) -> str:
         return stream.read(count)
 
 
+def have_same_text(one: Path, other: Path) -> bool:
+    with _text_of(one) as first, _text_of(other) as second:
+        while (block := first.read(_BLOCK)) == second.read(_BLOCK):
+            if not block:
+                return True
+    return False
+
+
 def is_text(start: str) -> bool:
     """Whether a file that starts like this is UTF-8 text."""
     return "\0" not in start.partition("\n")[0] and not start.startswith("\ufffd\ufffd")

@@ -1,7 +1,7 @@
 """Merges the files of a log into one table of readings."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +24,7 @@ from dwellsim.runs.logs.activities import (
 from dwellsim.runs.logs.cells import DURING, RowContent
 from dwellsim.runs.logs.delivery_columns import DEFAULTS, SEQ
 from dwellsim.runs.logs.facts import SensorFacts
+from dwellsim.runs.logs.label_owners import label_owners
 from dwellsim.runs.logs.names import sensor_key
 from dwellsim.runs.logs.notes import SHOWN, LogNotes
 from dwellsim.runs.logs.rows import LogRows
@@ -219,6 +220,8 @@ class MergedRows:
     def _activities(self, people: Sequence[str]) -> list[LabelledActivity]:
         marks = {mark for content in self.contents for _, mark in content.labels}
         if marks != {DURING}:
+            labels = {label for c in self.contents if not c.cause for label, _ in c.labels}
+            people = [*people, *(name for name in label_owners(labels) if name not in people)]
             rows = self._rows([bool(each.labels) for each in self.contents])
             marked = ((int(self.time[r]), self.contents[self.code[r]], self.place(r)) for r in rows)
             return activities_from_marks(marked, people, self.notes)
@@ -233,6 +236,13 @@ class MergedRows:
         return activities_from_labels(
             ((int(self.time[r]), self.contents[self.code[r]]) for r in rows), people
         )
+
+    def times_of(self, sensors: Collection[str], only_active: bool = False) -> NDArray[np.int64]:
+        """The times of these sensors' readings, or of those that say ON or OPEN."""
+        wanted = [
+            c.sensor in sensors and (not only_active or _state(c) == 1) for c in self.contents
+        ]
+        return self.time[self._rows(wanted)]
 
     def _rows(self, wanted: list[bool]) -> NDArray[np.int64]:
         return np.flatnonzero(np.array(wanted)[self.code])

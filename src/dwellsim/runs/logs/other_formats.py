@@ -22,6 +22,16 @@ _SIGNS = {
     r"[A-Za-z][^,\n]*,\d+/\d+/\d{4},\d+:\d\d:\d\d,\d+:\d\d:\d\d\n\d+(,\d+)*\n": "MIT's own form, "
     "with five lines for each activity. Give the version that is converted for CASAS's tools.",
 }
+#: In UTF-16 and UTF-32, a plain character is padded with zero bytes.
+_PADDED = re.compile(r"[\0\ufffd]{0,6}(?:[\t\n\r -~]\0{1,3}){4}")
+_TEXT_NAME = re.compile(r"\.(txt|csv|tsv|log)(\.gz)?$", re.IGNORECASE)
+
+
+def is_in_other_encoding(start: str, name: str) -> bool:
+    """Whether a file is text that is not UTF-8, unlike a picture or an archive."""
+    if name.casefold() == "desktop.ini":  # Windows writes it, in UTF-16
+        return False
+    return not is_text(start) and bool(_PADDED.match(start) or _TEXT_NAME.search(name))
 
 
 def likely_format(start: str) -> str | None:

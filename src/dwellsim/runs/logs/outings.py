@@ -1,15 +1,17 @@
-"""Finds the time away in a log whose labels mark only the leaving and the coming back."""
+"""Finds the time away in a log: by labels for leaving and coming back, or by the outer doors."""
 
 from collections import defaultdict
 from collections.abc import Iterable
 
-from dwellsim.core.categories import OUT
-from dwellsim.runs.logs.activities import LabelledActivity
-from dwellsim.runs.logs.words import words_of
+import numpy as np
+from numpy.typing import NDArray
 
-_LEAVING = {"leave", "leaving", "left", "exit"}
-_RETURNING = {"enter", "entering", "come", "arrive", "arriving", "return", "returning"}
-_HOMES = {"home", "house"}
+from dwellsim.core.categories import LEAVING, OUT, RETURNING, category_of, says_of_home
+from dwellsim.core.units import HOUR, MINUTE
+from dwellsim.core.words import words_of
+from dwellsim.runs.logs.activities import LabelledActivity
+
+_AT_THE_DOOR, _SHORTEST_SPELL = MINUTE, 15 * MINUTE
 
 
 def outings(activities: Iterable[LabelledActivity]) -> tuple[list[LabelledActivity], int]:
@@ -21,7 +23,7 @@ def outings(activities: Iterable[LabelledActivity]) -> tuple[list[LabelledActivi
     for each in sorted(activities, key=lambda each: (each.start, -each.end)):
         own[each.agent].append(each)
     labels = {each.activity for episodes in own.values() for each in episodes}
-    leaving, returning = ({a for a in labels if _says(a, w)} for w in (_LEAVING, _RETURNING))
+    leaving, returning = ({a for a in labels if says_of_home(a, w)} for w in (LEAVING, RETURNING))
     if not returning or OUT in labels:
         return [], 0
     found, unanswered = [], 0
@@ -36,6 +38,26 @@ def outings(activities: Iterable[LabelledActivity]) -> tuple[list[LabelledActivi
     return found, unanswered
 
 
-def _says(label: str, verbs: set[str]) -> bool:
-    words = words_of(label)
-    return len(words) > 1 and words[0] in verbs and words[-1] in _HOMES
+def empty_spells(
+    doors: NDArray[np.int64], indoors: NDArray[np.int64]
+) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """The starts and ends of the times in which nobody seems to be in.
+
+    They lie between two readings of an outer door. `indoors` has the times at which any other
+    sensor notices someone, and a false trigger now and then does not count.
+    """
+    start, end = doors[:-1], doors[1:]
+    noticed = indoors.searchsorted(end - _AT_THE_DOOR) - indoors.searchsorted(start + _AT_THE_DOOR)
+    is_empty = (end - start >= _SHORTEST_SPELL) & (noticed <= (end - start) // HOUR)
+    return start[is_empty], end[is_empty]
+
+
+def is_done_elsewhere(
+    activity: LabelledActivity, spells: tuple[NDArray[np.int64], NDArray[np.int64]]
+) -> bool:
+    """Whether it is work, school or exercise, and mostly made up of these `empty_spells`."""
+    label, (starts, ends) = activity.activity, spells
+    if category_of(label) != "work" and "exercise" not in words_of(label):
+        return False
+    within = slice(starts.searchsorted(activity.start), ends.searchsorted(activity.end, "right"))
+    return bool(2 * (ends[within] - starts[within]).sum() > activity.end - activity.start)

@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from dwellsim.core.words import words_of
 from dwellsim.runs.logs.facts import NO_FACTS, SensorFacts
-from dwellsim.runs.logs.words import words_of
 from dwellsim.runs.sensor_table import SensorPlace
 from dwellsim.space.furniture import kind_of
 from dwellsim.space.room_kinds import OTHER, room_kind

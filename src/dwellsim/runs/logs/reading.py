@@ -35,13 +35,17 @@ from dwellsim.runs.logs.marks import marked_activities
 from dwellsim.runs.logs.merging import MergedRows
 from dwellsim.runs.logs.names import sensor_key
 from dwellsim.runs.logs.notes import LogNotes
-from dwellsim.runs.logs.outings import outings
+from dwellsim.runs.logs.other_homes import note_other_homes
+from dwellsim.runs.logs.outings import empty_spells, is_done_elsewhere, outings
 from dwellsim.runs.logs.places import sensor_places
 from dwellsim.runs.logs.rows import LogReader, LogRows
+from dwellsim.runs.logs.sensor_types import MOTION
 from dwellsim.runs.logs.user_tables import TableLayout, UserTables
 from dwellsim.runs.logs.wide import read_wide
 from dwellsim.runs.logs.wide_layouts import WideLayout
 from dwellsim.runs.sensor_table import SensorPlace
+
+_NOTICING_PEOPLE = (MOTION, "contact", "pressure")
 
 
 @dataclass(frozen=True)
@@ -91,16 +95,23 @@ def read_logs(
     merged = data_set.merged()
     facts = data_set.facts(merged.names())
     sensors = merged.sensors(facts, from_casas=not reader.headed)
-    activities = activity_table(data_set.all_activities(merged), data_set.given_categories(), clock)
+    places, guessed_rooms = sensor_places(sensors, facts)
     merged.respell_presence(sensors)
+    given = data_set.given_categories(merged, sensors, places)
+    activities = activity_table(data_set.all_activities(merged), given, clock)
     merged.check_motion(sensors)
     data_set.tables.note_unmatched()
     readings = merged.readings(clock)
     return Log(
-        *(readings, activities, sensors, reader.notes.texts(), timezone),
-        *sensor_places(sensors, facts),
-        [each.path for each in found if each.form != "text"],
-        [*reader.accounts, *reader.remarks],
+        readings=readings,
+        activities=activities,
+        sensors=sensors,
+        notes=reader.notes.texts(),
+        timezone=timezone,
+        places=places,
+        guessed_rooms=guessed_rooms,
+        files=[each.path for each in found if each.form != "text"],
+        account=[*reader.accounts, *reader.remarks],
     )
 
 
@@ -114,6 +125,7 @@ class _DataSet:
         self.parts: dict[str, LogRows] = {}
         self.activities: list[LabelledActivity] = []
         self.label_files: list[IntervalFile] = []
+        self.has_days = False
 
     def read(self, files: Sequence[LogFile]) -> None:
         reader = self.reader
@@ -138,15 +150,22 @@ class _DataSet:
         for each in self.label_files:
             self.activities += interval_activities(reader, each, self.keys, self.people)
         if days:
+            self.has_days = True
             by_day, activities = read_days(reader, days, self.keys, self._stated_type)
             self.parts |= {name: part for name, part in by_day.items() if len(part.time)}
             self.activities += activities
-        if skipped := [file.path.name for file in files if file.form == "text"]:
+        reader.remarks += [
+            f"{file.path} is not read: {file.reason}" for file in files if file.reason
+        ]
+        if skipped := [file.path.name for file in files if file.form == "text" and not file.reason]:
             reader.remarks.append(f"Not read, since they hold no rows of a log: {some(skipped)}")
         if not self.parts:
             first = next(file for file in files if file.has_rows)
             message = "this has activities, and no file has readings. Give the sensors' file too."
-            raise InputError.at(str(first.path), message)
+            unread = (
+                f"{file.path.name} is not read: {file.reason}" for file in files if file.reason
+            )
+            raise InputError.at(str(first.path), " ".join([message, *unread]))
 
     def _read_rows_in_sequence(self, files: Sequence[LogFile]) -> None:
         """Read the files whose rows have one time each, in which the clock may go back."""
@@ -202,6 +221,8 @@ class _DataSet:
         merged.check_times()
         merged.unify_spellings(exact=reader.ours)
         merged.drop_repeats()
+        if not self.has_days:  # which list only changes, so that a day may lack many sensors
+            note_other_homes(merged)
         return merged
 
     def facts(self, names: Sequence[str]) -> dict[str, SensorFacts]:
@@ -234,11 +255,21 @@ class _DataSet:
         self.reader.remarks += remarks
         return found + away
 
-    def given_categories(self) -> GivenCategory:
+    def given_categories(
+        self, merged: MergedRows, sensors: Mapping[str, str], places: Mapping[str, SensorPlace]
+    ) -> GivenCategory:
         """The user's table may have a label with its resident, without, or by its id."""
         ids = self.keys.ids_by_label()
-        return cache(
+        stated = cache(
             lambda agent, label: self.tables.of_label(
                 f"{agent}_{label}", label, *ids.get(label, ())
             )
+        )
+        exits = {name for name, place in places.items() if place.on_exit}
+        indoors = {name for name, kind in sensors.items() if kind in _NOTICING_PEOPLE} - exits
+        spells = empty_spells(merged.times_of(exits), merged.times_of(indoors, only_active=True))
+        is_watched = any(sensors[name] == MOTION for name in indoors)
+        return lambda each: (
+            stated(each.agent, each.activity)
+            or ("out" if is_watched and is_done_elsewhere(each, spells) else None)
         )

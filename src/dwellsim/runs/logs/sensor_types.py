@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 from dwellsim.core.errors import unknown
 from dwellsim.core.units import MINUTE, SECOND
 from dwellsim.core.values import state_number
+from dwellsim.core.words import words_of
 from dwellsim.runs.logs.cells import RowContent
 from dwellsim.runs.logs.places import object_kind
-from dwellsim.runs.logs.words import words_of
 from dwellsim.world.states import DOOR_STATES
 
 MOTION, OTHER = "motion", "other"

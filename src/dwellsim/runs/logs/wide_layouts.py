@@ -14,9 +14,9 @@ from dwellsim.core.textfiles.tables import (
     separator_of,
 )
 from dwellsim.core.values import state_number
+from dwellsim.core.words import words_of
 from dwellsim.runs.logs.cells import is_value
 from dwellsim.runs.logs.layouts import HEADINGS, LABEL_HEADINGS, is_row
-from dwellsim.runs.logs.words import words_of
 from dwellsim.world.states import is_missing
 
 _OTHER_CLOCKS = ("unix", "unixtime", "epoch", "index", "unnamed0")

@@ -1,6 +1,8 @@
-"""Splits the names in a log into English words."""
+"""Makes English words and sensors' names of the descriptions in a log's key."""
 
 import re
+
+from dwellsim.core.words import words_of
 
 #: Kasteren's keys to the sensors are in Dutch.
 _DUTCH_PAIRS = """
@@ -19,14 +21,6 @@ _DUTCH_PAIRS = """
 _ENGLISH = {
     dutch: english.split("_") for dutch, english in (w.split(":") for w in _DUTCH_PAIRS.split())
 }
-_BETWEEN_WORDS = re.compile(
-    r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|(?<=[A-Za-z]{4})(?=door(?![a-z]))"
-)
-
-
-def words_of(name: str) -> list[str]:
-    """In lower case: front and door for each of FrontDoor, front_door and Frontdoor."""
-    return re.findall(r"[^\W_]+", _BETWEEN_WORDS.sub(" ", name).casefold())
 
 
 def in_english(description: str) -> str:

@@ -1,3 +1,1 @@
 """Batches: a scenario run for many seeds and parameter values, on all cores or on a cluster."""
-
-BATCH_FILE = "batch.json"

@@ -11,7 +11,7 @@ from typing import Any, ClassVar
 from pydantic import BaseModel, ConfigDict
 
 from dwellsim.messages.tables import Table, with_own_tables
-from dwellsim.study.batch import BATCH_FILE
+from dwellsim.runs.folder import BATCH_FILE
 
 FORMAT = 1
 #: The folder with a batch's own copy of its scenario.

@@ -20,6 +20,7 @@ from dwellsim.homes.generating import DEFAULT_DURATION
 from dwellsim.nodes.layer import NodesLayer
 from dwellsim.options.copies import RANDOM, CopiesOptions
 from dwellsim.options.homes import HomeOptions
+from dwellsim.runs.folder import CORPUS_FILE
 from dwellsim.scenario import Scenario, load
 from dwellsim.scenario.catalogues import catalogues
 from dwellsim.scenario.loading import load_draft
@@ -27,7 +28,6 @@ from dwellsim.scenario.spec import ScenarioSpec
 from dwellsim.study.batch.run_set import read_jobs, run_folder
 from dwellsim.study.checks import outside_simulators
 from dwellsim.study.copies.topics import topic_settings
-from dwellsim.study.corpus import CORPUS_FILE
 from dwellsim.study.corpus.records import CorpusManifest, HomeRecipe, home_seed
 from dwellsim.study.corpus.worker import facts_of, generator_fingerprint, home_of
 

@@ -1,3 +1,1 @@
 """Corpora: many generated homes, which are run and stored as a batch's runs are."""
-
-CORPUS_FILE = "corpus.json"

@@ -5,8 +5,8 @@ from typing import Any
 from pydantic import field_validator
 
 from dwellsim.core.specs import parse_duration
+from dwellsim.runs.folder import CORPUS_FILE
 from dwellsim.study.batch.records import BatchJob, JobList, WorkerSetup
-from dwellsim.study.corpus import CORPUS_FILE
 
 #: The zone of every home. It has no clock changes, so a time in SQL is the home's own clock.
 TIMEZONE = "UTC"

@@ -11,11 +11,11 @@ from dwellsim.core.specs import format_duration, parse_duration
 from dwellsim.homes import check_options
 from dwellsim.options.corpus import CorpusOptions
 from dwellsim.options.model import takes
+from dwellsim.runs.folder import CORPUS_FILE
 from dwellsim.study.batch.run_set import read_jobs
 from dwellsim.study.batch.scheduling import executor_for, finish
 from dwellsim.study.batch.writer import claimed_folder
 from dwellsim.study.checks import check_vacant
-from dwellsim.study.corpus import CORPUS_FILE
 from dwellsim.study.corpus.folder import Corpus, open_corpus
 from dwellsim.study.corpus.records import TIMEZONE, CorpusManifest
 from dwellsim.study.corpus.worker import generator_fingerprint
