@@ -10,9 +10,9 @@ from dwellsim.cli.arguments import Given
 from dwellsim.cli.wording import command_line
 from dwellsim.core.errors import InputError
 from dwellsim.core.options import Option, mark
+from dwellsim.core.result_files import CORPUS_FILE
 from dwellsim.options.copies import RANDOM, CopiesOptions
 from dwellsim.options.homes import HomeOptions
-from dwellsim.runs.folder import CORPUS_FILE
 
 FLAGS = [CopiesOptions.fields()["copies"]._replace(default=None), *HomeOptions.fields().values()]
 _FOR_ONE_HOME = ("inputs", "http", "cosim", "cosim_timeout_s", "ns3", "outside")

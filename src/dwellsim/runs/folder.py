@@ -22,7 +22,7 @@ from dwellsim.runs.info import check_info
 from dwellsim.runs.tables import schema, with_later_columns
 
 FORMAT = 1
-INFO_FILE, BATCH_FILE, CORPUS_FILE = "run.json", "batch.json", "corpus.json"
+INFO_FILE = "run.json"
 COMPLETE, INCOMPLETE = "complete", "incomplete"
 
 

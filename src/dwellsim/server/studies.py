@@ -8,9 +8,9 @@ from pathlib import Path
 from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
+from dwellsim.core.result_files import CORPUS_FILE
 from dwellsim.engine.workers import WorkerDied
 from dwellsim.options.corpus import CorpusOptions
-from dwellsim.runs.folder import CORPUS_FILE
 from dwellsim.server import job_queues, jobs, study_worker
 from dwellsim.server.downloads import DownloadOptions, StudyFormat, exported
 from dwellsim.server.spelling import without_internals

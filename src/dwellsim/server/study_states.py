@@ -8,9 +8,9 @@ from typing import Literal
 from pydantic import BaseModel, Field, ValidationError
 
 from dwellsim.core.errors import RunError
+from dwellsim.core.result_files import CORPUS_FILE
 from dwellsim.core.textfiles.drafts import replacing
 from dwellsim.examples import SCENARIO_FILE
-from dwellsim.runs.folder import CORPUS_FILE
 from dwellsim.server.schemas import ResponseModel
 from dwellsim.server.spelling import FailureCause
 from dwellsim.server.study_requests import BatchRequest, CorpusRequest, StudyRequest

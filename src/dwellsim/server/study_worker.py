@@ -9,9 +9,9 @@ from contextlib import suppress
 
 import dwellsim
 from dwellsim.core.options import spelling
+from dwellsim.core.result_files import CORPUS_FILE
 from dwellsim.core.system import lower_priority
 from dwellsim.options.copies import RANDOM
-from dwellsim.runs.folder import CORPUS_FILE
 from dwellsim.server.spelling import for_studio
 from dwellsim.server.study_requests import CopiesRequest, CorpusRequest, StudyOrder
 from dwellsim.study.batch.running import resume

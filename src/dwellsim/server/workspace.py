@@ -10,12 +10,13 @@ from pathlib import Path
 from fastapi import HTTPException
 
 from dwellsim.core.errors import quoted, unknown
+from dwellsim.core.result_files import BATCH_FILE, CORPUS_FILE
 from dwellsim.core.system import when_not_in_use
 from dwellsim.core.textfiles.names import safe_name
 from dwellsim.examples import SCENARIO_FILE, examples
 from dwellsim.export.pages import REPORT_FILE
 from dwellsim.importers.file_kinds import SCENARIO_KEYS
-from dwellsim.runs.folder import BATCH_FILE, CORPUS_FILE, INFO_FILE
+from dwellsim.runs.folder import INFO_FILE
 from dwellsim.runs.used_names import TRASH, USED_NAMES, is_unused
 from dwellsim.server.name_register import NameRegister
 from dwellsim.study.batch.run_set import run_folder

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import dwellsim
-from dwellsim.runs.folder import BATCH_FILE, CORPUS_FILE
+from dwellsim.core.result_files import BATCH_FILE, CORPUS_FILE
 from dwellsim.study.copies import COPIES_FILE
 
 if TYPE_CHECKING:

@@ -8,10 +8,11 @@ from typing import Literal, NamedTuple
 
 from dwellsim.core import limits
 from dwellsim.core.errors import InputError, some
+from dwellsim.core.result_files import BATCH_FILE, CORPUS_FILE
 from dwellsim.core.specs.stamps import STAMP, UNIX
 from dwellsim.core.textfiles.tables import HEAD, is_blank
 from dwellsim.examples import SCENARIO_FILE
-from dwellsim.runs.folder import BATCH_FILE, CORPUS_FILE, INFO_FILE
+from dwellsim.runs.folder import INFO_FILE
 from dwellsim.runs.logs.interval_layouts import IntervalLayout, interval_layout
 from dwellsim.runs.logs.keys import is_key
 from dwellsim.runs.logs.layouts import has_event_headings, is_row

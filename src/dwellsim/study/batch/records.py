@@ -10,8 +10,8 @@ from typing import Any, ClassVar
 
 from pydantic import BaseModel, ConfigDict
 
+from dwellsim.core.result_files import BATCH_FILE
 from dwellsim.messages.tables import Table, with_own_tables
-from dwellsim.runs.folder import BATCH_FILE
 
 FORMAT = 1
 #: The folder with a batch's own copy of its scenario.

@@ -8,9 +8,9 @@ from pathlib import Path
 from dwellsim.core.errors import RunError
 from dwellsim.core.locks import file_lock
 from dwellsim.core.options import Option
+from dwellsim.core.result_files import BATCH_FILE
 from dwellsim.core.system import when_not_in_use
 from dwellsim.core.textfiles.drafts import replacing
-from dwellsim.runs.folder import BATCH_FILE
 from dwellsim.study.batch.folder import read_manifest
 from dwellsim.study.batch.records import JobList, Manifest, RunOutcome
 from dwellsim.study.batch.run_set import OUTCOME_FILE, failure_file, run_folder

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple, cast
 import dwellsim
 from dwellsim.core.errors import InputError, counted
 from dwellsim.core.options import Option, mark
+from dwellsim.core.result_files import CORPUS_FILE
 from dwellsim.core.specs import format_duration
 from dwellsim.engine.workers import Worker
 from dwellsim.examples import SCENARIO_FILE
@@ -20,7 +21,6 @@ from dwellsim.homes.generating import DEFAULT_DURATION
 from dwellsim.nodes.layer import NodesLayer
 from dwellsim.options.copies import RANDOM, CopiesOptions
 from dwellsim.options.homes import HomeOptions
-from dwellsim.runs.folder import CORPUS_FILE
 from dwellsim.scenario import Scenario, load
 from dwellsim.scenario.catalogues import catalogues
 from dwellsim.scenario.loading import load_draft

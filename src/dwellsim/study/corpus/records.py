@@ -4,8 +4,8 @@ from typing import Any
 
 from pydantic import field_validator
 
+from dwellsim.core.result_files import CORPUS_FILE
 from dwellsim.core.specs import parse_duration
-from dwellsim.runs.folder import CORPUS_FILE
 from dwellsim.study.batch.records import BatchJob, JobList, WorkerSetup
 
 #: The zone of every home. It has no clock changes, so a time in SQL is the home's own clock.

@@ -7,11 +7,11 @@ from pathlib import Path
 import dwellsim
 from dwellsim.core.errors import RunError
 from dwellsim.core.options import Option, mark
+from dwellsim.core.result_files import CORPUS_FILE
 from dwellsim.core.specs import format_duration, parse_duration
 from dwellsim.homes import check_options
 from dwellsim.options.corpus import CorpusOptions
 from dwellsim.options.model import takes
-from dwellsim.runs.folder import CORPUS_FILE
 from dwellsim.study.batch.run_set import read_jobs
 from dwellsim.study.batch.scheduling import executor_for, finish
 from dwellsim.study.batch.writer import claimed_folder
