@@ -19,6 +19,7 @@ from benchmarks.needs import samples
 from benchmarks.processes import measure
 from benchmarks.recovery import plan_recovered, recovered
 from benchmarks.table import Row, at_most
+from dwellsim.core.categories import OUT
 from dwellsim.runs.logs import read_logs
 from dwellsim.study.compare.measures import LikenessMeasures, measures
 from dwellsim.study.evidence.motion import TWO_STATES, motion_events
@@ -99,7 +100,7 @@ def unseen_half(name, log, folder, seeds=SEEDS):
         row(" | First half", [measures(first, second)])
 
 
-def windows(source, sensors, people):
+def windows(source, sensors, people, left_out):
     """Features from the motion sensors and the clock, and each person's innermost label."""
     stream = motion_events(source)
     start = stream.start // WINDOW_S * WINDOW_S
@@ -112,7 +113,7 @@ def windows(source, sensors, people):
     middle = start + (np.arange(count) + 0.5) * WINDOW_S
     hour = (middle / 3600 + stream.hour[0] - stream.second[0] // 3600) % 24
     labels = np.full((len(people), count), NO_LABEL, object)
-    episodes = source.activities.to_pylist()
+    episodes = [each for each in source.activities.to_pylist() if each["activity"] not in left_out]
     for each in sorted(episodes, key=lambda each: each["start_time"] - each["end_time"]):
         inside = (middle >= each["start_time"].timestamp()) & (
             middle < each["end_time"].timestamp()
@@ -121,17 +122,17 @@ def windows(source, sensors, people):
     return np.column_stack([hour, counts, lately]), labels
 
 
-def classifier(log, twins, folder):
-    """Each half's twin, and each of its days, is tested on the other half."""
+def classifier(log, twins, folder, left_out=()):
+    """Each half's twin, and each of its days, is tested on the other half, but for some labels."""
     from sklearn.ensemble import RandomForestClassifier
     from sklearn.metrics import accuracy_score, f1_score
 
     sensors, people = motion_events(log).names, sorted(set(log.activities["agent"].to_pylist()))
-    features, labels = windows(log, sensors, people)
+    features, labels = windows(log, sensors, people, left_out)
     day = np.arange(len(features)) * WINDOW_S // DAY_S
     scores = {}
     for known, (first, last) in HALVES.items():
-        made, made_labels = windows(simulate(twins[known], 0, 8, folder), sensors, people)
+        made, made_labels = windows(simulate(twins[known], 0, 8, folder), sensors, people, left_out)
         unseen = (day < first) | (day >= last)
         for real_day in range(first, last):
             for truth, made_truth in zip(labels, made_labels, strict=True):
@@ -188,6 +189,8 @@ def main(casas=None, *homes):
             twins = fidelity(log, folder)
             print()
             classifier(log, twins, folder)
+            print("\nWithout the label `out`, which importing adds:")
+            classifier(log, twins, folder, [OUT])
         print()
         for home in homes:
             unseen_half(home.name, read_logs([home]), folder)

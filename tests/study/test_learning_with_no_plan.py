@@ -195,3 +195,34 @@ def test_compare_counts_contacts_and_mats_only_where_motion_sensors_are_few(moti
     assert any("are counted too" in note for note in found.notes) == (sort != "motion")
     count = str(2 * pulses * DAYS)
     assert [f"{sort} events", count, count] in [[*map(str, row)] for row in found.tables[1].rows]
+
+
+def test_a_guessed_plan_has_usual_sizes_one_bedroom_for_a_bed_and_a_door_contact_on_its_door():
+    pulses = [*CONTACTS[1:], ("bathroom_door", OPEN, "07:01", 20, 300)]
+    pulses += [(f"bed_{side}_mat", ON, "23:00", 10, 7 * 3600) for side in ("left", "right")]
+    files = write_log(pulses)
+    Path("rooms.csv").write_text(
+        "sensor,room\nbed_left_mat,Bedroom\nbed_right_mat,BedroomUpstairs\n"
+    )
+    spec = dwellsim.learn([*files, "rooms.csv"], trials=0).scenario.spec
+    area = {name: np.prod(room.rect[2:]) for name, room in spec.plan.rooms.items()}
+    assert [name for name in area if "bedroom" in name] == ["bedroom"]
+    assert area["living"] > area["bedroom"] > area["bathroom"]
+    assert max(spec.plan.objects[spec.sensors["sofa_mat"].object].rect[2:]) >= 1.5
+    assert spec.sensors["bathroom_door"].door in spec.plan.doors
+
+
+def test_a_long_activity_that_starts_early_or_late_is_one_habit_and_the_next_keeps_its_length():
+    files = write_log(CONTACTS, CONTACT_LABELS[:1])
+    with Path(files[1]).open("a") as labels:
+        for day in range(DAYS):
+            start, end = stamp(day, "10:00" if day % 2 else "08:00"), stamp(day, "16:00")
+            labels.write(f"{start},{end},ann,outing\n{end},{stamp(day, '17:00')},ann,shopping\n")
+    run = dwellsim.run(dwellsim.learn(files, trials=0).scenario, duration="12d")
+    query = """SELECT count(*) AS times, count(DISTINCT start_time::DATE) AS days,
+        avg(epoch(end_time - start_time)) / 3600 AS hours FROM activities
+        WHERE activity = '{}' AND depth = 0"""
+    outing, shopping = (run.sql(query.format(x)).to_pylist()[0] for x in ("outing", "shopping"))
+    assert outing["times"] == outing["days"] >= 10
+    assert outing["hours"] == pytest.approx(7, abs=0.6)
+    assert shopping["hours"] == pytest.approx(1, abs=0.3)

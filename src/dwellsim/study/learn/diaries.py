@@ -18,6 +18,7 @@ FREE, UNWATCHED = 0, -1
 _FULLY_LABELLED = 0.98
 _FILLS_A_DAY = 3
 _SAME_EPISODE_S = {"sleep": 1200, "out": 120}
+_OWN_ACTIVITY_S = 1200
 
 
 class DiaryEntry(NamedTuple):
@@ -86,7 +87,8 @@ def _joined(
         chains: list[list[LabelledEpisode]] = []
         reached = -math.inf
         for each in (each for each in episodes if categories.get(each.label) == category):
-            chains += [[]] if each.start > reached + gap_s else []
+            is_new = each.start > reached + gap_s or _is_another_activity(each, chains[-1])
+            chains += [[]] if is_new else []
             chains[-1].append(each)
             reached = max(reached, each.end)
         episodes = [each for each in episodes if categories.get(each.label) != category]
@@ -98,6 +100,15 @@ def _joined(
             episodes += chain
         episodes.sort(key=lambda each: (each.start, -each.end, each.label))
     return episodes
+
+
+def _is_another_activity(episode: LabelledEpisode, chain: list[LabelledEpisode]) -> bool:
+    """Whether it is long, and follows a long one with another label, as shopping may a walk."""
+    return episode.length > _OWN_ACTIVITY_S and any(
+        each.label != episode.label and each.length > _OWN_ACTIVITY_S
+        for each in chain
+        if episode.end > each.end
+    )
 
 
 def _nested(episodes: list[LabelledEpisode]) -> list[DiaryEntry]:

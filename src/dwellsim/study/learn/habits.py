@@ -115,7 +115,9 @@ def _clusters(starts: Floats, lengths: Floats, days: float) -> Iterator[tuple[In
     clock = starts[order] % DAY_S
     first = int(np.diff(clock, prepend=clock[-1] - DAY_S).argmax())
     order, clock = np.roll(order, -first), np.concatenate([clock[first:], clock[:first] + DAY_S])
-    for group in _split(np.arange(len(clock)), clock, stray=int(days // 14)):
+    # Two habits that mostly overlap would both come up on some days, one after the other.
+    apart_s = max(_APART_S, float(np.median(lengths)) / 2)
+    for group in _split(np.arange(len(clock)), clock, int(days // 14), apart_s):
         times = max(math.ceil(len(group) / max(days, 1) - 0.3), 1)
         # What is too many for once a day, the shortest, becomes a rarer habit of its own.
         extra = lengths[order[group]].argsort(kind="stable")[: -times * math.ceil(days)]
@@ -125,16 +127,16 @@ def _clusters(starts: Floats, lengths: Floats, days: float) -> Iterator[tuple[In
             yield order[some], clock[some] - shift
 
 
-def _split(group: Integers, clock: Floats, stray: int) -> list[Integers]:
+def _split(group: Integers, clock: Floats, stray: int, apart_s: float) -> list[Integers]:
     """Split a group at its widest gap, repeatedly. A gap may hold a few stray starts."""
     times, step = clock[group], 1 + stray
     gaps = times[step:] - times[:-step]
-    if not len(gaps) or (gaps.max() < _APART_S and np.ptp(times) < 2 * _WIDEST_S):
+    if not len(gaps) or (gaps.max() < apart_s and np.ptp(times) < 2 * _WIDEST_S):
         return [group]
     first = int(gaps.argmax())
     cut = first + 1 + int(np.diff(times[first : first + step + 1]).argmax())
-    cut = cut if gaps.max() >= _APART_S else len(group) // 2
-    return _split(group[:cut], clock, stray) + _split(group[cut:], clock, stray)
+    cut = cut if gaps.max() >= apart_s else len(group) // 2
+    return [each for part in np.split(group, [cut]) for each in _split(part, clock, stray, apart_s)]
 
 
 def _habits(label: str, times: _StartTimes, long: bool, home_log: HomeLog) -> Iterator[FittedHabit]:

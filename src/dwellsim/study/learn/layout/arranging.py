@@ -43,7 +43,10 @@ def arrangements(links: Floats, outward: Floats) -> RoomArrangements:
     # The square of each error, multiplied out, so that each term is a weight times a cost.
     terms = np.array([links, weight, -2 * weight * wanted, weight * wanted**2])
     random, found = np.random.default_rng(0), {}
-    for width in range(1 if count <= _BIG_ROOM else math.isqrt(count), math.isqrt(count) + 2):
+    # Cells that nobody walks to only give a room its size, and should not make a corridor of it.
+    is_padded = 2 * np.count_nonzero(links.sum(axis=0) + outward) <= count
+    narrowest = math.isqrt(count) if is_padded or count > _BIG_ROOM else 1
+    for width in range(narrowest, math.isqrt(count) + 2):
         size = np.array([width, math.ceil(count / width)])
         grid = np.argwhere(np.ones(size))
         apart, empty = np.hypot(*(grid[:, None] - grid).T), len(grid) - count

@@ -2,11 +2,13 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field
+from itertools import permutations
 from typing import NamedTuple
 
 import numpy as np
 
 from dwellsim.runs.logs.sensor_types import MOTION
+from dwellsim.runs.logs.words import words_of
 from dwellsim.space.room_kinds import OTHER, room_kind
 from dwellsim.study.arrays import Flags, Floats
 from dwellsim.study.evidence.motion import MotionPulses
@@ -24,6 +26,7 @@ _LONGEST_WALK_S, _STEP_S = 120, 2
 #: A motion sensor watches an object if it fires within so many seconds of this share of its uses.
 _AT_ONCE_S, _WATCHED, _FEW_USES = 3, 0.5, 5
 _OBJECTS_IN_A_CELL = 4
+_SIDE_WORDS = {"left", "right"}
 #: An outing is a silence this long, with a walk of at most so many seconds before and after it.
 _OUTING_S, _WALK_S = 600, 30
 _AT_THE_DOOR, _FEW_STIRS = 0.4, 5
@@ -66,6 +69,25 @@ class LinkedCells(NamedTuple):
     #: The cell at the outer door, and the contact on that door.
     exit_cell: int
     exit_contact: LoggedSensor | None
+
+
+def with_rooms_joined(sensors: list[LoggedSensor]) -> list[LoggedSensor]:
+    """With one name for a room that has two in the log, such as Bedroom and BedroomUpstairs.
+
+    They are one room if one name is a part of the other, and they hold two sides of one thing.
+    """
+    sides = defaultdict[tuple[str, ...], set[str]](set)
+    for each in sensors:
+        words = words_of(each.object or each.name)
+        if each.room and each.object_kind and _SIDE_WORDS.intersection(words):
+            sides[tuple(word for word in words if word not in _SIDE_WORDS)].add(each.room)
+    joined: dict[str | None, str] = {
+        longer: shorter
+        for rooms in sides.values()
+        for shorter, longer in permutations(sorted(rooms), 2)
+        if len(rooms) == 2 and set(words_of(shorter)) < set(words_of(longer))
+    }
+    return [each._replace(room=joined.get(each.room, each.room)) for each in sensors]
 
 
 def linked_cells(home_log: HomeLog, sensors: list[LoggedSensor]) -> LinkedCells:

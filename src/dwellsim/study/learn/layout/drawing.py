@@ -1,5 +1,6 @@
 """Writes the cells and rooms that a log shows as the plan and sensors of a scenario."""
 
+from collections import defaultdict
 from typing import Any
 
 import numpy as np
@@ -9,9 +10,10 @@ from dwellsim.space.furniture import FURNITURE, SEATS, kind_of
 from dwellsim.space.room_kinds import room_kind
 from dwellsim.study.arrays import Floats
 from dwellsim.study.learn.home_log import HomeLog
-from dwellsim.study.learn.layout.cells import LinkedCells, linked_cells
+from dwellsim.study.learn.layout.cells import LinkedCells, linked_cells, with_rooms_joined
 from dwellsim.study.learn.layout.placing import best_placed
-from dwellsim.study.learn.layout.rooms import kind_for, room_trees
+from dwellsim.study.learn.layout.rooms import kind_for, room_trees, with_usual_sizes
+from dwellsim.study.learn.layout.sizes import grown
 from dwellsim.study.learn.logged_sensors import LoggedSensor
 from dwellsim.study.learn.sensor_map import DENSE
 from dwellsim.study.script_writer import fresh_name
@@ -25,6 +27,8 @@ _RANGE = 0.62
 #: The range of one that is aimed at a doorway, and at a shower, basin or toilet. They are those
 #: that `homes.kits` gives. The second is also for other objects, as it must stay within a cell.
 _DOORWAY_M, _AIMED_M = 0.8, 0.6
+#: Furniture stays so far from the middle of a door, and from the point under a motion sensor.
+_CLEAR_M = 0.6
 #: The types that follow a whole room. They are placed if the log tells their room.
 _OF_A_ROOM = {"temperature", "humidity", "co2", "illuminance", "light"}
 #: The corners of a cell, and then the tiles next to them, as directions and tiles from the corner.
@@ -33,10 +37,12 @@ _SLOTS = [(x, y, dx, dy) for dx, dy in ((0, 0), (1, 0), (0, 1)) for x in (-1, 1)
 
 def guessed_plan(home_log: HomeLog, sensors: list[LoggedSensor]) -> dict[str, Any]:
     """The sections `plan` and `sensors`. At least one of the sensors must show where people are."""
+    sensors = with_rooms_joined(sensors)
     found = linked_cells(home_log, [each for each in sensors if each.shows_people])
     drawing = _PlanDrawing(found, home_log, {each.name for each in sensors})
     for number in range(len(found.cells)):
         drawing.add_sensors(number)
+    drawing.enlarge_furniture()
     for each in sensors:
         if each.type in _OF_A_ROOM and (room := drawing.room_for(each)):
             drawing.sensors[each.name] = {"type": each.type, "room": room}
@@ -49,10 +55,14 @@ class _PlanDrawing:
     def __init__(self, found: LinkedCells, home_log: HomeLog, taken: set[str]) -> None:
         self.found, self.home_log = found, home_log
         episodes = [each for own in home_log.episodes().values() for each in own]
-        self.tree, self.placed = best_placed(room_trees(found, episodes), found.exit_cell)
+        trees = room_trees(found, episodes)
+        self.side_m = float(_SIDES_M[np.abs(_SIDES_M - _WALKING_M_S * found.step_s).argmin()])
+        if sum(bool(cell.motion) for cell in found.cells) < DENSE:
+            # The time from one sensor to the next then says little about the size of a room.
+            self.side_m = float(np.median(_SIDES_M))
+            trees = [with_usual_sizes(each, self.side_m) for each in trees]
+        self.tree, self.placed = best_placed(trees, found.exit_cell)
         tree = self.tree
-        sides = _SIDES_M[sum(bool(cell.motion) for cell in found.cells) < DENSE :]
-        self.side_m = float(sides[np.abs(sides - _WALKING_M_S * found.step_s).argmin()])
         self.taken = {*taken}
         self.rooms = [fresh_name(_snake(name), self.taken) for name in tree.names]
         self.plan: dict[str, Any] = {"tile": _TILE_M, "rooms": {}, "doors": {}, "objects": {}}
@@ -60,6 +70,8 @@ class _PlanDrawing:
         #: The name that we gave to each object that the log names, and to each room's own door.
         self.objects: dict[str, str] = {}
         self.door_of: dict[int, str] = {}
+        #: The entries of each room's objects.
+        self.objects_in = defaultdict[int, dict[str, dict[str, Any]]](dict)
         for room, name in enumerate(self.rooms):
             low, high = self.side_m * self.placed.boxes[room].reshape(2, 2)
             kind = kind_for(tree.names[room], tree.cells)
@@ -86,6 +98,27 @@ class _PlanDrawing:
             where = {"door": door} if door else {"object": self._object(thing, number, slot)}
             self.sensors[thing.name] = {"type": thing.type} | where
 
+    def enlarge_furniture(self) -> None:
+        """Grow objects to their usual sizes, clear of doors and of what lies under a sensor."""
+        points = [each["at"] for each in self.sensors.values() if "at" in each]
+        points += [each["at"] for each in self.plan["doors"].values()]
+        kept_free = np.tile(points, 2) + _CLEAR_M * np.array([-1, -1, 1, 1])
+        with_mats = {s.get("object") for s in self.sensors.values() if s["type"] == "pressure"}
+        for room, objects in self.objects_in.items():
+            rects = np.array([each["rect"] for each in objects.values()], np.float64)
+            boxes = np.hstack([rects[:, :2], rects[:, :2] + rects[:, 2:]])
+            kinds = [kind_of(name, each.get("kind")) for name, each in objects.items()]
+            walls = self.side_m * self.placed.boxes[room]
+            boxes = grown(boxes, kinds, walls, kept_free, _TILE_M)
+            for (name, entry), box in zip(objects.items(), boxes, strict=True):
+                small, size = np.array(entry["rect"][2:]), box[2:] - box[:2]
+                entry["rect"] = _metres(np.append(box[:2], size))
+                if name in with_mats and (size > small).any():
+                    # The mat stays small and at the open side, so that one step leads off it.
+                    far = box[:2] + box[2:] < walls[:2] + walls[2:]
+                    corner = box[:2] + far * (size - small)
+                    entry["interact"] = {"rect": _metres(np.append(corner, small))}
+
     def _view(self, cell: int) -> dict[str, Any]:
         """What a motion sensor sees: a doorway, an object, its whole room, or else its cell."""
         room, at = int(self.tree.room_of[cell]), self._middle(cell)
@@ -111,17 +144,13 @@ class _PlanDrawing:
     def _inner_door(self, thing: LoggedSensor, watched: bool) -> str | None:
         """The door of the contact's room, if the contact is on a door and no other has taken it.
 
-        A door that is `watched` by a motion sensor is left to people's habits. Any other opens for
-        everyone who passes, so its contact must have fired about that often.
+        A door that is `watched` by a motion sensor is left to people's habits. Any other stands
+        open if it mostly does in the log.
         """
         room = self.room_for(thing)
         if thing.type != "contact" or thing.object_kind != "door" or thing.on_exit or not room:
             return None
-        inside = self.tree.room_of[self.found.pulses.sensor] == self.rooms.index(room)
         stands_open = not watched and self.home_log.rests_active(thing.name, thing.type)
-        uses = len(self.home_log.uses(thing.name, thing.type).on)
-        if not (watched or stands_open) and uses < np.count_nonzero(np.diff(inside)) / 2:
-            return None
         if (door := self.door_of.pop(self.rooms.index(room), None)) and not stands_open:
             del self.plan["doors"][door]["open"]
         return door
@@ -142,6 +171,7 @@ class _PlanDrawing:
         self.plan["objects"][name] = entry | (
             {"kind": kind} if kind != kind_of(name, None) and kind else {}
         )
+        self.objects_in[int(self.tree.room_of[cell])][name] = self.plan["objects"][name]
         if thing.type == "pressure" and kind not in SEATS:
             self.plan["objects"][name]["interact"] = "top"
         if thing.object and thing.object.casefold() != thing.object_kind:

@@ -1,5 +1,6 @@
 """Groups cells into rooms, names the rooms, and decides which room is entered from which."""
 
+import math
 from collections import Counter
 from itertools import count
 from typing import NamedTuple
@@ -11,6 +12,7 @@ from dwellsim.space.room_kinds import OTHER, room_kind
 from dwellsim.study.arrays import Flags, Floats, Integers
 from dwellsim.study.evidence.labels import LabelledEpisode
 from dwellsim.study.learn.layout.cells import FloorCell, LinkedCells
+from dwellsim.study.learn.layout.sizes import ROOM_M2
 
 _LARGEST_ROOM = 16
 #: Fewer walks than these are no sign of a door.
@@ -50,6 +52,15 @@ def room_trees(found: LinkedCells, episodes: list[LabelledEpisode]) -> list[Room
     """A few ways to divide the cells into rooms, from larger rooms to smaller ones."""
     groupings = {tuple(_grouped(found.cells, found.links, each)): each for each in _RESOLUTIONS}
     return [_room_tree(found, np.array(room_of), episodes) for room_of in groupings]
+
+
+def with_usual_sizes(tree: RoomTree, side_m: float) -> RoomTree:
+    """With empty cells in each room that is smaller than is usual for its kind."""
+    for room in range(len(tree.names)):
+        usual = ROOM_M2.get(_kind(tree, room), 0)
+        for _ in range(math.ceil(usual / side_m**2) - np.count_nonzero(tree.room_of == room)):
+            tree = _with_cell(tree, room)
+    return tree
 
 
 def _room_tree(found: LinkedCells, room_of: Integers, episodes: list[LabelledEpisode]) -> RoomTree:
@@ -169,6 +180,7 @@ def _with_hall(tree: RoomTree) -> RoomTree:
     behind = (flows.max(axis=0) > _ONLY_THROUGH * total) & (total[through] > total)
     doorways = {int(tree.room_of[n]): n for n, cell in enumerate(tree.cells) if cell.is_doorway}
     behind &= (motion[through] > 0) & (len(doorways) < 2)
+    behind &= np.array([_kind(tree, room) != "bathroom" for room in through])
     if not halls:
         taken = {name.casefold() for name in tree.names}
         spare = ("hall", "corridor", *(f"corridor_{n + 2}" for n in range(len(taken))))
@@ -193,6 +205,10 @@ def _with_cell(tree: RoomTree, room: int) -> RoomTree:
         room_of=np.append(tree.room_of, room),
         links=np.pad(tree.links, (0, 1)),
     )
+
+
+def _kind(tree: RoomTree, room: int) -> str:
+    return room_kind(tree.names[room], kind_for(tree.names[room], tree.cells))
 
 
 def kind_for(name: str, cells: list[FloorCell]) -> str | None:
