@@ -22,10 +22,11 @@ class RunChoices(RequestModel):
     lockstep: bool = option(BrokerOptions, "lockstep")
     programs: int | None = option(BrokerOptions, "programs")
     lockstep_timeout_s: float = option(BrokerOptions, "lockstep_timeout_s")
-    zigbee2mqtt: bool = Field(
-        False,
+    zigbee2mqtt: bool | None = Field(
+        None,
         title="as Zigbee2MQTT",
-        description="Whether it uses Zigbee2MQTT's topics and payloads on the broker.",
+        description="Whether it uses Zigbee2MQTT's topics and payloads on the broker. "
+        "By default, as the scenario says.",
     )
     cosim: dict[str, list[str]] = option(
         RunOptions,

@@ -96,7 +96,8 @@ def _link(order: RunOrder) -> Mqtt | None:
 def _loaded(order: RunOrder) -> tuple[Scenario, Path | None]:
     """With the run whose inputs are fed in again, if any."""
     options = order.model_dump(include={"script", "settings", "plugins", "duration"})
-    options["settings"] |= {"mqtt.zigbee2mqtt": True} if order.zigbee2mqtt else {}
+    if order.zigbee2mqtt is not None:
+        options["settings"] |= {"mqtt.zigbee2mqtt": order.zigbee2mqtt}
     scenario = load(order.scenario, **options)
     if not order.repeats:
         return scenario, None

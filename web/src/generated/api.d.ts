@@ -1561,10 +1561,9 @@ export interface components {
             lockstep_timeout_s: number;
             /**
              * as Zigbee2MQTT
-             * @description Whether it uses Zigbee2MQTT's topics and payloads on the broker.
-             * @default false
+             * @description Whether it uses Zigbee2MQTT's topics and payloads on the broker. By default, as the scenario says.
              */
-            zigbee2mqtt: boolean;
+            zigbee2mqtt?: boolean | null;
             /**
              * outside simulator
              * @description For each outside simulator, tcp://HOST:PORT and then the spares' addresses.

@@ -24,7 +24,7 @@ function optionsOfARun(draft: Draft): Choice[] {
     OPTIONS.run.mqtt,
     OPTIONS.run.lockstep,
     OPTIONS.run.programs,
-    OPTIONS.run.zigbee2mqtt,
+    ...unlessParameter(draft, { ...OPTIONS.run.zigbee2mqtt, default: false }, "mqtt"),
     ...outsiders.map(([name]) => ({
       key: `cosim.${name}`,
       label: `${name}`,

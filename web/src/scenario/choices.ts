@@ -47,9 +47,10 @@ export function parametersOf(draft: Draft, under: "settings" | "vary"): Choice[]
   }));
 }
 
-/** A field for a key of the scenario, unless a parameter stands for that key and has one. */
-export function unlessParameter(draft: Draft, choice: Choice): Choice[] {
-  const written = draft.data.value?.[choice.key];
+/** A field for a key of the scenario or of a section, unless a parameter stands for that key. */
+export function unlessParameter(draft: Draft, choice: Choice, section?: string): Choice[] {
+  const keys = section ? draft.data.value?.[section] : draft.data.value;
+  const written = isMapping(keys) ? keys[choice.key] : undefined;
   return String(written).startsWith("$") ? [] : [{ ...choice, default: written ?? choice.default }];
 }
 
