@@ -14,6 +14,7 @@ from dwellsim.nodes.mqtt_spec import MqttSpec
 from dwellsim.options.copies import CopiesOptions
 from dwellsim.study.copies import sources
 from dwellsim.study.copies.meter import LoadMeter
+from dwellsim.study.copies.summary import describe_rate
 from dwellsim.study.copies.topics import topic_settings
 from tests.brokers import Peer, until
 
@@ -289,6 +290,21 @@ def test_lateness_is_given_to_within_two_percent():
         meter.add(1, number / 100, number / 1_000)
     assert 0.5 <= meter.late_s(0.5) <= 0.51 and 0.99 <= meter.late_s(0.99) <= 1
     assert (meter.late_max_s, meter.busiest_second) == (1, 100)
+
+
+@pytest.mark.parametrize(
+    ("times_s", "wall_s", "sentence"),
+    [
+        ([0.1], 0.25, "400 messages a second, for less than a second."),
+        ([0.5, 1.1], 1.25, "160 messages a second."),
+        ([0.5, 1.1], 4, "50 messages a second, and 100 in the busiest second."),
+    ],
+)
+def test_the_busiest_second_is_never_given_as_below_the_mean_rate(times_s, wall_s, sentence):
+    meter = LoadMeter()
+    for at_s in times_s:
+        meter.add(100, at_s, None)
+    assert describe_rate(meter.figures(0, wall_s, 0, 60)) == f"The rate was {sentence}"
 
 
 def test_a_broker_with_too_few_connections_is_named_and_no_folder_is_made(mosquitto, tmp_path):

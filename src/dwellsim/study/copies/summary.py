@@ -18,7 +18,7 @@ def summarise(copies: HomeSet[CopiesManifest]) -> Findings:
     notes = [*_reached(copies, manifest.figures)] if manifest.figures else []
     if ignored := _total(copies, "ignored"):
         notes.append(
-            f"The homes ignored {counted(ignored, 'message')} that made no sense. "
+            f"The homes ignored {counted(ignored, 'message')}, wholly or in part. "
             "The table `homes` says which did."
         )
     failures = copies.problems("The table `homes` has each error.")
@@ -43,10 +43,7 @@ def _reached(copies: HomeSet[CopiesManifest], figures: LoadFigures) -> Iterator[
         f"{counted(figures.sent, 'message')} to {manifest.broker}, "
         f"and received {figures.received:,}."
     )
-    yield (
-        f"The rate was {figures.messages_per_s:,.0f} messages a second, "
-        f"and {figures.busiest_second:,} in the busiest second."
-    )
+    yield describe_rate(figures)
     if figures.late_max_s is not None:
         yield (
             f"Half of the messages were at most {_shown(figures.late_median_s)} late, 99 % at most "
@@ -65,6 +62,16 @@ def _reached(copies: HomeSet[CopiesManifest], figures: LoadFigures) -> Iterator[
             )
             late = f"ended {behind_s:,.1f} s late"
             yield f"It did not keep the speed of {speed:,g}, and {late}. {cause}"
+
+
+def describe_rate(figures: LoadFigures) -> str:
+    """A part of a second can have a higher rate than any whole one, which is then left out."""
+    rate = f"The rate was {figures.messages_per_s:,.0f} messages a second"
+    if figures.wall_s < 1:
+        return f"{rate}, for less than a second."
+    if round(figures.messages_per_s) > figures.busiest_second:
+        return f"{rate}."
+    return f"{rate}, and {figures.busiest_second:,} in the busiest second."
 
 
 def _shown(seconds: float | None) -> str:
