@@ -36,6 +36,7 @@ def played(monkeypatch, *messages):
     inputs = [(round(time * 1e6) or 1, Publish(*packet)) for time, *packet in messages]
     with monkeypatch.context() as patch:
         patch.setattr("dwellsim.engine.running.inputs_for", lambda *_: inputs)
+        patch.setattr("dwellsim.engine.running.in_dialect_of", lambda scenario, _: scenario)
         return dwellsim.run(write("home.yaml", HOME), inputs="")
 
 

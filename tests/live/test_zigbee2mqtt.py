@@ -85,7 +85,6 @@ def test_each_message_has_the_keys_and_types_that_its_device_exposes():
         "multi",
         "trv",
         "shade",
-        "kettle",
         "hall_light",
     }
     for name, device in devices.items():
@@ -174,6 +173,7 @@ def test_what_cannot_be_obeyed_is_logged_and_the_rest_is_obeyed():
         ("hall_lihgt/set", "ON", 'Did you mean "hall_light"?'),
         ("hall_light/set", "{state: ON}", "is not a JSON object"),
         ("hall_light/set", {"state": True}, "takes ON, OFF or TOGGLE"),
+        ("hall_light/set", {"state": None}, 'takes ON, OFF or TOGGLE, not "null"'),
         ("hall_light/set", {}, "holds no command"),
         ("trv/set", {"occupied_heating_setpoint": 40}, "from 4 to 35"),
         ("trv/set", {"current_heating_setpoint": 20}, "It takes occupied_heating_setpoint"),
@@ -187,6 +187,69 @@ def test_what_cannot_be_obeyed_is_logged_and_the_rest_is_obeyed():
         assert topic.partition("/")[0] not in answers
     listed = bench.live.finish().summary["ignored_commands"][1:]
     assert [each["topic"] for each in listed] == [f"zigbee2mqtt/{each[0]}" for each in refused]
+
+
+def test_of_two_keys_that_contradict_each_other_one_is_obeyed_and_one_is_reported():
+    bench = Bench(HOME.replace("actuators:", "actuators:\n  fan: {type: fan, room: hall}"))
+    for name, payload, wanted, reported in [
+        ("hall_light", {"state": "OFF", "brightness_step_onoff": 20}, {"state": "OFF"}, "onoff"),
+        (
+            "hall_light",
+            {"brightness": 10, "brightness_percent": 100},
+            {"brightness": 10},
+            "percent",
+        ),
+        ("hall_light", {"brightness": 254, "brightness_percent": 100}, {"brightness": 254}, None),
+        (
+            "hall_light",
+            {"brightness_step": -4, "brightness": 9},
+            {"brightness": 250},
+            "contradicts",
+        ),
+        ("hall_light", {"state": "ON", "brightness_step_onoff": -254}, {"state": "ON"}, None),
+        ("shade", {"position": 50, "state": "CLOSE"}, {"position": 0}, '"position" contradicts'),
+        ("fan", {"level": 0.5, "state": "ON"}, {"level": 0.5}, None),
+        ("fan", {"state": "OFF", "level": 0.5}, {"level": 0}, '"level" contradicts'),
+        ("fan", {"state": "ON", "level": 0}, {"level": 1}, '"level" contradicts'),
+    ]:
+        answers = bench.send(f"{name}/set", payload)
+        assert answers[name].items() >= wanted.items()
+        assert ("bridge/logging" in answers) == bool(reported)
+        assert not reported or reported in answers["bridge/logging"]["message"]
+
+
+def test_a_friendly_name_is_kept_as_it_is_and_lists_an_appliance_beside_its_plug():
+    bench = Bench(**{"mqtt.friendly_names": {"kettle": "100% $ tea"}})
+    assert bench.send("100% $ tea/set", "ON").keys() >= {"100% $ tea", "plug"}
+
+
+def test_inputs_bring_their_dialect_or_are_refused():
+    bench = Bench(**{"mqtt.friendly_names": {"hall_light": "lamp"}})
+    bench.send("lamp/set", {"brightness": 77})
+    earlier = bench.live.finish().path
+    again = dwellsim.run("home.yaml", inputs=earlier, duration="2s")
+    assert rows(again, "signals", "value", port="brightness") == [77]
+    for settings_, advice in [
+        ({"mqtt.zigbee2mqtt": False}, "Set mqtt.zigbee2mqtt to true"),
+        ({"mqtt.zigbee2mqtt_base": "z"}, 'Set mqtt.zigbee2mqtt_base to "zigbee2mqtt"'),
+    ]:
+        with pytest.raises(dwellsim.InputError, match=advice):
+            dwellsim.run("home.yaml", inputs=earlier, duration="2s", settings=settings_)
+
+
+def test_inputs_of_a_scenario_with_another_name_are_refused():
+    with dwellsim.start(write("home.yaml", HOME), duration="2s", out="first") as live:
+        live.set("hall_light", "ON")
+        live.advance("1s")
+    with pytest.raises(dwellsim.InputError, match=r'Set mqtt\.base to "dwellsim/home"'):
+        dwellsim.run("home.yaml", inputs="first", duration="2s", settings={"name": "flat"})
+
+
+def test_a_run_says_which_keys_the_dialect_overrides():
+    more = {"mqtt.topic": "x/{sensor}", "mqtt.payload": "value"}
+    home = write("home.yaml", HOME)
+    run = dwellsim.run(home, link=Mqtt("embedded:0"), settings=ON | more, duration="1s")
+    assert any("do not follow mqtt.topic, mqtt.payload." in each for each in run.summary["notes"])
 
 
 def test_any_payload_is_answered_or_reported():
@@ -253,6 +316,7 @@ def test_a_device_that_is_installed_later_joins():
         ({"mqtt.friendly_names": {"pri": "x"}}, 'Did you mean "pir"'),
         ({"mqtt.friendly_names": {"pir": "door"}}, "the same friendly name"),
         ({"mqtt.friendly_names": {"pir": "bridge/x"}}, "cannot call a device"),
+        ({"mqtt.friendly_names": {"pir": "Hall + Stairs #1"}}, "Stairs #1.: it takes no"),
     ],
 )
 def test_devices_that_cannot_be_told_apart_are_refused(more, problem):

@@ -20,7 +20,7 @@ from dwellsim.messages.home import ActuatorLevel, LightLevel
 from dwellsim.messages.movement import TileEntries
 from dwellsim.messages.sharing import shared
 from dwellsim.space import Plan, PlanSpec
-from dwellsim.space.actuators import ActuatorSpec
+from dwellsim.space.actuators import THERMOSTAT_BAND_K, ActuatorSpec
 from dwellsim.space.layout import NO_ROOM
 
 Floats = NDArray[np.float64]
@@ -31,7 +31,6 @@ _STEPS_AHEAD = 720
 _AIR_J_M3K = 1_200.0
 _PERSON_W, _PERSON_VAPOUR_G_S = 80.0, 45 / 3600
 _MOISTURE_BUFFER = 1.5  # surfaces take up half as much again as the air does
-_BAND_K = 1.0  # the heater goes from full to off across this, around the setpoint
 _SUN_W_PER_LUX_M2 = 0.25 / 110  # through a window that faces any way; daylight has 110 lm/W
 _MOST_MIXED = 0.1  # of the smaller room in one step through one link, which keeps it stable
 
@@ -214,9 +213,9 @@ def _simulate(
                 wanted = thermostat[number]
                 if math.isnan(wanted):
                     wanted = room["setpoint"] - setback[step]
-                short = (wanted - temperature[number]) / _BAND_K + 0.5
+                short = (wanted - temperature[number]) / THERMOSTAT_BAND_K + 0.5
                 # No more than would cross the band in one step, or a light room would oscillate.
-                heater = min(room["heating"], room["capacity"] * _BAND_K / _STEP_S) * min(
+                heater = min(room["heating"], room["capacity"] * THERMOSTAT_BAND_K / _STEP_S) * min(
                     max(short, 0.0), 1.0
                 )
                 gains = (

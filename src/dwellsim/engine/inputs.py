@@ -1,18 +1,34 @@
 """Reads back the messages that came into an earlier run from outside, to send them in again."""
 
+import json
 from contextlib import suppress
 from pathlib import Path
 
-from dwellsim.core.errors import InputError, RunError
+from dwellsim.core.errors import InputError, RunError, counted, quoted
 from dwellsim.core.options import Option
+from dwellsim.devices.topics import topic_matches
 from dwellsim.messages.mqtt import Publish
+from dwellsim.nodes.mqtt_spec import MqttSpec
 from dwellsim.nodes.network import OUTSIDE
 from dwellsim.runs.folder import Run, open_run
-from dwellsim.scenario import Scenario
+from dwellsim.scenario import Scenario, load
 from dwellsim.scenario.finding import is_stored
 
 #: The key in run.json which says that the run's inputs are the commands of `LiveRun.set`.
 COMMANDED = "commanded"
+#: The keys of `mqtt` that decide whom a message from outside is for, and what it means.
+_DIALECT_KEYS = (
+    *("base", "home", "command_topic", "keys", "values"),
+    *("zigbee2mqtt", "zigbee2mqtt_base", "friendly_names", "offline_after"),
+)
+
+
+def in_dialect_of(scenario: Scenario, inputs: str | Path) -> Scenario:
+    """The scenario with the topics and words of the run `inputs`, where it sets none of its own."""
+    spec = scenario.spec.mqtt
+    differing = _differing_keys(spec, open_run(inputs))
+    unset = {f"mqtt.{k}": value for k, value in differing.items() if k not in spec.model_fields_set}
+    return load(scenario, settings=unset)
 
 
 def inputs_for(
@@ -20,7 +36,9 @@ def inputs_for(
 ) -> list[tuple[int, Publish]] | None:
     """The messages of the run `inputs`. By default, the commands of the run that is repeated."""
     if inputs is not None:
-        return recorded_inputs(open_run(inputs))
+        messages = recorded_inputs(earlier := open_run(inputs))
+        _check_topics(scenario, earlier, [message.topic for _, message in messages])
+        return messages
     source = scenario.source
     if is_stored(source.file):
         with suppress(RunError):  # a scenario runs even if the folder around it is damaged
@@ -53,3 +71,34 @@ def recorded_inputs(run: Run) -> list[tuple[int, Publish]]:
             "so it had no input."
         )
     return inputs
+
+
+def _differing_keys(spec: MqttSpec, earlier: Run) -> dict[str, object]:
+    """The earlier run's value of each key of the dialect that has another in `spec`."""
+    now, then = spec.model_dump(mode="json"), earlier.info.get("mqtt", {})
+    return {key: then[key] for key in _DIALECT_KEYS if then.get(key, now[key]) != now[key]}
+
+
+def _check_topics(scenario: Scenario, earlier: Run, topics: list[str]) -> None:
+    """Refuse messages that would reach nothing, because the scenario has other topics."""
+    nodes, then = scenario.nodes, MqttSpec.model_validate(earlier.info.get("mqtt", {}))
+    differing = _differing_keys(nodes.mqtt, earlier)
+    if (base := then.topics(earlier.info["name"]).base) != nodes.topics.base:
+        differing["base"] = base
+    if then.zigbee2mqtt and (base := then.zigbee_base(earlier.info["name"])) != (
+        nodes.mqtt.zigbee_base(scenario.name)
+    ):
+        differing["zigbee2mqtt_base"] = base
+    if not differing:
+        return
+    openings = f"{nodes.topics.own('openings')}/+/set"
+    filters = [openings, *nodes.subscribes(), *scenario.declared.mqtt_filters]
+    unmatched = {t for t in set(topics) if not any(topic_matches(each, t) for each in filters)}
+    if lost := [topic for topic in topics if topic in unmatched]:
+        wanted = " and ".join(f"mqtt.{k} to {json.dumps(v)}" for k, v in differing.items())
+        raise InputError.at(
+            Option.INPUTS,
+            f"{counted(len(lost), 'message')} of {earlier.path} would reach nothing, such as that "
+            f"on {quoted(lost[0])}, because this scenario has other topics. Set {wanted}, "
+            "as in that run.",
+        )

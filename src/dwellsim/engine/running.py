@@ -8,7 +8,7 @@ from dwellsim.core.interrupts import deferring_signals
 from dwellsim.core.options import Option
 from dwellsim.engine.arguments import length_of, outside_processes
 from dwellsim.engine.expectations import check_expectations
-from dwellsim.engine.inputs import COMMANDED, inputs_for
+from dwellsim.engine.inputs import COMMANDED, in_dialect_of, inputs_for
 from dwellsim.engine.links import Watcher
 from dwellsim.engine.live_run import Interfaces, LiveRun
 from dwellsim.engine.loops import (
@@ -68,6 +68,8 @@ def run(options: RunOptions) -> Run:
         if steering:
             stack.enter_context(steering.in_use())
         scenario = _loaded(options)
+        if inputs is not None:
+            scenario = in_dialect_of(scenario, inputs)
         seed = scenario.spec.seed if options.seed is None else options.seed
         length, clock = length_of(scenario, options.duration), paced_clock(speed)
         recorded = inputs_for(scenario, seed, inputs)

@@ -135,7 +135,9 @@ class Publisher:
 
     def forward(self, message: Publish) -> None:
         """Send a model's message. A Zigbee device's goes by its sensor's client, if it has one."""
-        self.send(*message, self.gateway.sensor_behind.get(message.topic) if self.gateway else None)
+        self.send(
+            *message, self.gateway.sensor_by_topic.get(message.topic) if self.gateway else None
+        )
 
     def send(
         self,

@@ -45,6 +45,8 @@ class BrokerSession(Clock):
         if (spec := self.publisher.spec).zigbee2mqtt:
             readings = f", and devices under {spec.zigbee_base(self.publisher.topics.scenario)}/#"
         self.connections.notify(f"Publishing on {address}, under {base}/#{readings}{remark}")
+        for note in spec.zigbee_notes():
+            self.connections.notify(note)
 
     def begin(self, pace: Clock | None, stopping: Callable[[], bool]) -> None:
         """Announce the home, and wait `wait_s` for subscribers."""
@@ -93,7 +95,8 @@ class BrokerSession(Clock):
 
     def notes(self) -> list[str]:
         """Sentences for the summary on how the messages went."""
-        return self.connections.notes + self.connections.rate.notes()
+        connections = self.connections
+        return connections.notes + connections.rate.notes() + self.publisher.spec.zigbee_notes()
 
     def _is_paced(self) -> bool:
         """Whether the run has a speed now. That of a steered run can change."""

@@ -13,6 +13,7 @@ from dwellsim.space.actuators import FULL_BRIGHTNESS, Actuator
 TOGGLE = "TOGGLE"
 MODES = ("off", "auto", "heat")
 _LONGEST_ON_TIME_S = 6_553  # Zigbee counts it in tenths of a second, in 16 bits
+_READ_FIRST = {"state": -2, "value": -1}
 _KEYS = {
     "light": (
         *("state", "value", "brightness", "brightness_percent", "brightness_step"),
@@ -66,7 +67,10 @@ def read_command(
     """The change, if any part can be obeyed; and a sentence for each part that cannot."""
     keys = command.keys or {key: key for key in own_keys(actuator)}
     change, refusals, obeyed = ActuatorChange(), list(command.refusals), set()
-    for key, value in command.fields.items():
+    #: The key that has set each thing, and what it asked for.
+    setters: dict[str, tuple[str, ActuatorChange]] = {}
+    ranks = {key: _READ_FIRST.get(keys.get(key, ""), 0) for key in command.fields}
+    for key, value in sorted(command.fields.items(), key=lambda item: ranks[item[0]]):
         if key == "transition":
             refusals.append('"transition" is not simulated: a change takes no time.')
         elif key not in keys:
@@ -78,17 +82,32 @@ def read_command(
             obeyed.add("no state")  # Zigbee2MQTT's way to dim without switching on
         else:
             try:
-                _read_part(change, keys[key], value, actuator)
-                obeyed.add(keys[key])
+                _read_part(part := ActuatorChange(), keys[key], value, actuator)
             except ValueError as wanted:
                 taker = command.actuator if len(command.fields) == 1 and key == "state" else key
                 refusals.append(f"{quoted(taker)} takes {wanted}, not {shown(value)}.")
+                continue
+            targets = _targets(keys[key], part)
+            earlier = (setters[target] for target in targets if target in setters)
+            if other := next((name for name, asked in earlier if asked != part), None):
+                refusals.append(f"{quoted(key)} contradicts {quoted(other)}. Send one of them.")
+                continue
+            _read_part(change, keys[key], value, actuator)
+            obeyed.add(keys[key])
+            # A plain ON leaves it to another key to say how far on.
+            is_plain_on = keys[key] == "state" and actuator.takes_states and as_number(value) == 1
+            setters |= dict.fromkeys(["on"] if is_plain_on else targets, (key, part))
     if not command.fields and not refusals:
         refusals.append("it holds no command.")
     if obeyed & {"brightness", "brightness_percent"} and "no state" not in obeyed:
         change.state = change.state or ("ON" if change.settings["brightness"] else "OFF")
     if change.settings.get("brightness") == 0:  # a light that is off keeps its brightness
         change.settings = {"brightness": 1} if change.state == "ON" else {}
+    if change.step and change.state not in (None, "ON"):
+        key = setters["brightness"][0]
+        change.step = 0
+        refusals.append(f"{quoted(key)} needs the state ON, or no state.")
+    change.step_switches &= change.state is None
     if change.on_for and change.state != "ON":
         change.on_for = None
         refusals.append('"on_time" needs the state ON.')
@@ -115,6 +134,17 @@ def number_within(value: object, least: float, most: float) -> float:
     if not (is_number(number) and least <= number <= most):
         raise ValueError(f"a number from {least:g} to {most:g}")
     return float(number)
+
+
+def _targets(key: str, part: ActuatorChange) -> list[str]:
+    """What one key sets, which no other key of the command may set to something else."""
+    is_dimmed = part.settings.get("brightness", FULL_BRIGHTNESS) != FULL_BRIGHTNESS
+    sets = {
+        "state": part.state is not None,
+        "on": part.state in ("OFF", TOGGLE, 0),
+        "brightness": key.startswith("brightness") or is_dimmed,
+    }
+    return [target for target, is_set in sets.items() if is_set]
 
 
 def _read_part(change: ActuatorChange, key: str, value: object, actuator: Actuator) -> None:

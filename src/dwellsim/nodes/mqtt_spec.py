@@ -137,6 +137,17 @@ class MqttSpec(Spec):
         changed = self.state_topic or self.values.keys() & {"state", "mode"} or self.zigbee2mqtt
         return not changed and self.state_payload == "value"
 
+    def zigbee_notes(self) -> list[str]:
+        """A sentence on the keys that are set, but that Zigbee2MQTT's dialect overrides."""
+        keys, usual = (
+            ("topic", "payload", "keys", "values", "state_topic", "state_payload"),
+            MqttSpec(),
+        )
+        changed = [f"mqtt.{key}" for key in keys if getattr(self, key) != getattr(usual, key)]
+        if not (self.zigbee2mqtt and changed):
+            return []
+        return [f"Devices publish as Zigbee2MQTT does, and so do not follow {', '.join(changed)}."]
+
     def topics(self, scenario: str) -> MqttTopics:
         topics = MqttTopics.of(scenario, self.base, self.topic, self.home)
         if self.zigbee2mqtt and topics.base == self.zigbee_base(scenario):

@@ -22,7 +22,7 @@ from dwellsim.nodes.mqtt_spec import MqttSpec
 from dwellsim.nodes.outside import OutsideNodes, OutsideNodeSummary
 from dwellsim.nodes.radio_uplink import RadioUplink
 from dwellsim.nodes.zigbee.gateway import ZigbeeGateway
-from dwellsim.nodes.zigbee.model import GatewayModel
+from dwellsim.nodes.zigbee.gateway_model import GatewayModel
 from dwellsim.space.actuators import Actuator
 from dwellsim.world.ignored_commands import IgnoredSummary
 from dwellsim.world.mqtt_topics import MqttTopics

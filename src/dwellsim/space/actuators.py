@@ -17,6 +17,8 @@ _USUAL_W, _USUAL_M3_H = 1_500, 150
 _COOLING_PER_W, _FAN_W_PER_M3_H = 3, 0.3
 #: A thermostat's range, and what it keeps while it is off, in °C. They are the Sonoff TRVZB's.
 SETPOINTS, FROST_PROTECTION = (4, 35), 7.0
+#: A room's heating goes from full to off across this many kelvin, around the setpoint.
+THERMOSTAT_BAND_K = 1.0
 _USUAL_SETPOINT = 21.0
 #: A light's brightness when it is not dimmed, on Zigbee's scale.
 FULL_BRIGHTNESS = 254

@@ -20,6 +20,7 @@ from dwellsim.world.ignored_commands import IgnoredCommand
 
 #: The payloads that Zigbee2MQTT takes for a state, although they are not JSON.
 _BARE_STATES = ("on", "off", "toggle", "open", "close", "stop", "lock", "unlock")
+_SWITCH_STATES = "ON, OFF or TOGGLE"
 _ANGLES = {"OPEN": 0.0, "CLOSE": 90.0}
 
 
@@ -60,6 +61,9 @@ def decode_set(
                 usable[key] = _our_value(device, key, value) if key in keys else value
             except ValueError as wanted:
                 refusals.append(f"{quoted(key)} takes {wanted}, not {shown(value)}.")
+    if usable == {"state": None}:  # null only keeps another key from switching it
+        usable = {}
+        refusals.append(f'"state" takes {_SWITCH_STATES}, not {shown(None)}.')
     if device.actuator is None:
         return [*decoded, IgnoredCommand(topic, " ".join(refusals) or "it holds no command.")]
     return [*decoded, ActuatorCommand(topic, device.actuator, usable, keys, tuple(refusals))]
@@ -86,7 +90,7 @@ def _our_value(device: ZigbeeDevice, key: str, value: object) -> object:
             raise ValueError("OPEN or CLOSE, since a blind moves at once")
         return _ANGLES[str(value).upper()]
     if key == "state" and value is not None and str(value).upper() not in ("ON", "OFF", TOGGLE):
-        raise ValueError("ON, OFF or TOGGLE")
+        raise ValueError(_SWITCH_STATES)
     number = decode(value) if isinstance(value, str) else value
     if key == SETPOINT and isinstance(number, int | float) and is_number(number):
         limits = device.keys[key]["value_min"], device.keys[key]["value_max"]

@@ -16,6 +16,7 @@ Descriptions = Mapping[str, Mapping[str, Any]]
 
 #: The types of sensor that are taken to have mains power.
 _ON_MAINS = ("power", "mmwave", "co2", "light", "switch", "television")
+_NAME_RULE = "takes no +, #, control character or empty level"
 
 
 @shared
@@ -28,9 +29,16 @@ class ZigbeeDevice:
     """
 
     def __init__(
-        self, name: str, called: str, sensors: Descriptions, actuators: Descriptions, network: str
+        self,
+        name: str,
+        given_name: str,
+        sensors: Descriptions,
+        actuators: Descriptions,
+        network: str,
     ) -> None:
-        self.name, self.friendly_name = name, "/".join(map(level, called.split("/")))
+        self.name, self.given_name = name, given_name
+        #: It differs only for a name that a scenario may not have, but a replayed log may.
+        self.friendly_name = "".join(c if _fits_a_topic(c) else level(c) for c in given_name)
         self.ieee_address = ieee_address(network, name)
         self.sensors = list(sensors)
         plugged = (each.get("object") for each in sensors.values() if each["type"] == "power")
@@ -112,6 +120,10 @@ class ZigbeeDevice:
         yield numeric("linkquality", PUBLISHED, "lqi", 0, 255) | diagnostic
 
 
+def _fits_a_topic(character: str) -> bool:
+    return character.isprintable() and character not in "+#"
+
+
 def ieee_address(network: str, name: str) -> str:
     """An address that is the same in every run."""
     return "0x" + hashlib.sha256(f"{network}\n{name}".encode()).hexdigest()[:16]
@@ -131,37 +143,45 @@ def entry_for(address: str, friendly_name: str) -> dict[str, Any]:
 
 
 def list_devices(
-    sensors: Descriptions, actuators: Descriptions, called: Mapping[str, str], network: str
+    sensors: Descriptions, actuators: Descriptions, friendly_names: Mapping[str, str], network: str
 ) -> list[ZigbeeDevice]:
-    """`sensors` and `actuators` are as in run.json. `called` has the friendly names that differ."""
+    """`sensors` and `actuators` are as in run.json. `friendly_names` has those that differ."""
     members: dict[str, dict[str, Mapping[str, Any]]] = {}
     for name, about in sensors.items():
         members.setdefault(about.get("device", name), {})[name] = about
-    return [
-        ZigbeeDevice(name, called.get(name, name), members.get(name, {}), actuators, network)
+    devices = [
+        ZigbeeDevice(
+            name, friendly_names.get(name, name), members.get(name, {}), actuators, network
+        )
         for name in {**members, **actuators}
     ]
+    # An appliance on a plug is no device itself, unless it has been given a friendly name.
+    plugged = {each.actuator for each in devices if each.actuator != each.name}
+    plugged -= {*members, *friendly_names}
+    return [each for each in devices if not (each.name in plugged and each.kind == "switch")]
 
 
 def find_faults(
-    devices: list[ZigbeeDevice], called: Mapping[str, str]
+    devices: list[ZigbeeDevice], friendly_names: Mapping[str, str]
 ) -> Iterator[tuple[KeyPath, str]]:
     """What keeps these devices from being told apart, and where in the scenario it is."""
     names = [device.name for device in devices]
     owners: dict[str, str] = {}
-    for name in called.keys() - names:
+    for name in friendly_names.keys() - names:
         yield ("mqtt", "friendly_names", name), unknown("device", name, names)
     for device in devices:
         path: KeyPath = ("mqtt", "friendly_names", device.name)
         first, *rest = levels = device.friendly_name.split("/")
-        if first == "bridge" or "" in levels or {"set", "get", "availability"} & set(rest):
+        is_reserved = first == "bridge" or {"set", "get", "availability"} & set(rest)
+        if is_reserved or "" in levels or device.friendly_name != device.given_name:
+            why = "keeps that topic for itself" if is_reserved else _NAME_RULE
             yield (
                 path,
-                f"Zigbee2MQTT cannot call a device {quoted(device.friendly_name)}. "
+                f"Zigbee2MQTT cannot call a device {quoted(device.given_name)}: it {why}. "
                 "Give it another name under mqtt.friendly_names.",
             )
         elif (other := owners.setdefault(device.friendly_name, device.name)) != device.name:
-            path = path if device.name in called else (*path[:2], other)
+            path = path if device.name in friendly_names else (*path[:2], other)
             yield path, f"{other} and {device.name} would have the same friendly name."
         for sensor, key in device.clashes:
             message = f"the device {quoted(device.name)} has the key {key} already."

@@ -64,7 +64,7 @@ class ZigbeeGateway:
         self.states = {device.name: DeviceState(device, first) for device in self.devices}
         self.of_sensor = {name: each for each in self.devices for name in each.sensors}
         #: By the topic of a device's state, its first sensor.
-        self.sensor_behind = {
+        self.sensor_by_topic = {
             f"{self.base}/{each.friendly_name}": each.sensors[0]
             for each in self.devices
             if each.sensors
@@ -76,16 +76,16 @@ class ZigbeeGateway:
             if about["type"] in _AIR and about["room"] and not installed.get(name)
         }
         self.of_actuator: dict[str, list[ZigbeeDevice]] = {}
-        self.called = {each.ieee_address: each for each in self.devices}
-        self.called |= {each.friendly_name: each for each in self.devices}
+        self.by_name_or_address = {each.ieee_address: each for each in self.devices}
+        self.by_name_or_address |= {each.friendly_name: each for each in self.devices}
         #: When each device joins that has not yet, and when each is offline unless it reports.
         self.joins_at: dict[str, int] = {}
         self.offline_at: dict[str, int] = {}
         #: When each `/get` is answered, and by which device.
-        self.asked: deque[tuple[int, ZigbeeDevice]] = deque()
+        self.pending_gets: deque[tuple[int, ZigbeeDevice]] = deque()
         self.offline: set[str] = set()
         #: The devices whose state has not been published yet.
-        self.unheard = dict.fromkeys(self.states)
+        self.unpublished = dict.fromkeys(self.states)
         for device in self.devices:
             times = [installed.get(name, 0) for name in device.sensors]
             if device.actuator:
@@ -178,22 +178,24 @@ class ZigbeeGateway:
             data = {"friendly_name": device.friendly_name, "ieee_address": device.ieee_address}
             yield self._bridge("event", {"type": "device_joined", "data": data}, retain=False)
             yield from (self._device_list(), self._availability(device))
-        for name in [name for name in self.unheard if name not in self.joins_at]:
+        for name in [name for name in self.unpublished if name not in self.joins_at]:
             if self.states[name].is_complete():
                 yield self._state(self.states[name].device)
         for name in [name for name, time in self.offline_at.items() if time <= now]:
             del self.offline_at[name]
             self.offline.add(name)
             yield self._availability(self.states[name].device)
-        while self.asked and self.asked[0][0] <= now:
-            yield self._state(self.asked.popleft()[1])
+        while self.pending_gets and self.pending_gets[0][0] <= now:
+            yield self._state(self.pending_gets.popleft()[1])
         times = [*self.joins_at.values(), *self.offline_at.values()]
-        self.next_time = min([*times, self.asked[0][0] if self.asked else FOREVER])
+        self.next_time = min([*times, self.pending_gets[0][0] if self.pending_gets else FOREVER])
 
     def _obey(
         self, now: int, topic: str, name: str, verb: str, fields: Mapping[str, object]
     ) -> Iterator[Publish | Decoded]:
-        device = self.called.get(name) or self.called.get(name.removesuffix("/1"))
+        device = self.by_name_or_address.get(name) or self.by_name_or_address.get(
+            name.removesuffix("/1")
+        )
         if device is None or device.name in self.joins_at:
             raise ValueError(unknown("device", name, (d.friendly_name for d in self._joined())))
         if device.name in self.offline:
@@ -203,8 +205,8 @@ class ZigbeeGateway:
             return
         refusals = refusals_of_get(device, fields)
         if len(refusals) < len(fields):
-            self.asked.append((now + _ANSWER_TIME, device))
-            self.next_time = min(self.next_time, self.asked[0][0])
+            self.pending_gets.append((now + _ANSWER_TIME, device))
+            self.next_time = min(self.next_time, self.pending_gets[0][0])
         if refusals or not fields:
             raise ValueError(" ".join(refusals) or 'it names no key, as in {"state": ""}.')
 
@@ -229,7 +231,7 @@ class ZigbeeGateway:
         return [each for each in self.devices if each.name not in self.joins_at]
 
     def _state(self, device: ZigbeeDevice, message: Mapping[str, Any] | None = None) -> Publish:
-        self.unheard.pop(device.name, None)
+        self.unpublished.pop(device.name, None)
         text = _as_json(message or self.states[device.name].message())
         return Publish(f"{self.base}/{device.friendly_name}", text, self.spec.retain)
 

@@ -6,6 +6,8 @@ The facts are from Zigbee2MQTT's device pages and converters.
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from dwellsim.space.actuators import FROST_PROTECTION
+
 
 class ZigbeeModel(NamedTuple):
     """A make of device. Read-only."""
@@ -103,7 +105,7 @@ MODELS: Mapping[str, ZigbeeModel] = {
         "TRVZB",
         fixed={
             "local_temperature_calibration": 0,
-            "frost_protection_temperature": 7,
+            "frost_protection_temperature": round(FROST_PROTECTION),
             "child_lock": "UNLOCK",
             "open_window": "OFF",
         },

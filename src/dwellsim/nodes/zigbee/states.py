@@ -10,14 +10,13 @@ from dwellsim.messages.radio import LinkState
 from dwellsim.nodes.actuator_controller import ActuatorReport
 from dwellsim.nodes.zigbee.devices import ZigbeeDevice
 from dwellsim.nodes.zigbee.exposes import ACTION, SETPOINT
+from dwellsim.space.actuators import THERMOSTAT_BAND_K
 
 _MAINS_V = 230
 #: Zigbee2MQTT maps these millivolts of an Aqara battery to 0 and 100 %.
 _EMPTY_MV, _FULL_MV = 2_850, 3_000
 #: The strengths that count as a link quality of 0 and of 255. Real coordinators differ in this.
 _WORST_DBM, _BEST_DBM = -100, -36
-#: A room's heating is on until it is this far above the setpoint.
-_HALF_BAND_K = 0.5
 
 
 class DeviceState:
@@ -96,10 +95,12 @@ class DeviceState:
             values["energy"] = _rounded(round(self.energy_kwh, 2))
         if self.device.kind == "thermostat":
             is_off = values["system_mode"] == "off"
-            wanted = values["frost_protection_temperature" if is_off else SETPOINT] + _HALF_BAND_K
+            wanted = values["frost_protection_temperature" if is_off else SETPOINT]
             measured = values.get("local_temperature")
             values["running_state"] = (
-                "heat" if is_number(measured) and measured < wanted else "idle"
+                "heat"
+                if is_number(measured) and measured < wanted + THERMOSTAT_BAND_K / 2
+                else "idle"
             )
         return values
 
