@@ -4,8 +4,10 @@ import gc
 import json
 import signal
 from collections import Counter
+from contextlib import closing
 
 import pytest
+from paho.mqtt import client as paho
 
 import dwellsim
 from dwellsim.core.errors import InputError, RunError
@@ -16,6 +18,7 @@ from dwellsim.study.copies import sources
 from dwellsim.study.copies.meter import LoadMeter
 from dwellsim.study.copies.summary import describe_rate
 from dwellsim.study.copies.topics import topic_settings
+from dwellsim.testing.programs import ProgramsUnderTest
 from tests.brokers import Peer, until
 
 HALL = {
@@ -217,6 +220,28 @@ def test_in_lockstep_a_program_gets_all_steps_in_order_and_its_timers(broker):
     assert times == sorted(times) and len(times) > 36
     query = "SELECT home, strftime(time, '%M:%S.%f') FROM signals WHERE model = 'outside'"
     assert rows(copies, query) == [(1, "01:17.000001")]
+
+
+def test_the_clock_for_paho_answers_every_home_and_keeps_each_homes_timers(broker):
+    client = paho.Client(paho.CallbackAPIVersion.VERSION2)
+    clock, homes = dwellsim.ProgramClock(client, scenario="hall"), set()
+
+    def on_message(client, userdata, message):
+        if (home := int(message.topic.split("/")[2])) not in homes:
+            homes.add(home)
+            topic = f"dwellsim/hall/{home}/actuators/hall_light/set"
+            clock.call_later(77 - home, client.publish, topic, "ON")
+
+    client.on_connect = lambda *_: (client.subscribe("+/+/+/sensors/meter"), clock.subscribe())
+    client.on_message = on_message
+    with closing(ProgramsUnderTest("127.0.0.1", broker.port)) as programs:
+        programs.connect(client)
+        link = dwellsim.Mqtt(broker.url, lockstep=True)
+        copies = dwellsim.run_copies(HALL, copies=3, link=link, duration="2min")
+    query = """SELECT home, epoch_us(signals.time) - epoch_us(min(readings.time))
+        FROM signals JOIN readings USING (home) WHERE model = 'outside' AND sensor = 'meter'
+        GROUP BY home, signals.time ORDER BY home"""
+    assert rows(copies, query) == [(0, 77_000_001), (1, 76_000_001), (2, 75_000_001)]
 
 
 def test_a_program_that_never_answers_ends_all_homes_at_once(broker):

@@ -152,6 +152,17 @@ def test_bug(dwellsim_home):
     home.launch({str(PROGRAM)!r}, "{{port}}", "echo", "bug")
     home.run()
 
+def test_wrong_device(dwellsim_home):
+    from paho.mqtt import client as paho
+    from dwellsim import ProgramClock
+    home, client = dwellsim_home({FLAT!r}), paho.Client(paho.CallbackAPIVersion.VERSION2)
+    clock = ProgramClock(client)
+    client.on_connect = lambda *_: (client.subscribe("+/+/sensors/pir"), clock.subscribe())
+    client.on_message = lambda *_: client.publish("dwellsim/flat/actuators/lamp/set", "ON")
+    home.connect(client)
+    home.report("pir", "ON")
+    home.run("1s")
+
 def test_too_few_checks(dwellsim_home):
     home = dwellsim_home({str(SCENARIO)!r}, duration="15min")
     home.launch({str(PROGRAM)!r}, "{{port}}", "echo")
@@ -161,7 +172,8 @@ def test_too_few_checks(dwellsim_home):
     command = [sys.executable, "-m", "pytest", "-p", "dwellsim.testing.plugin", "-q"]
     environment = os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
     output = subprocess.run(command, env=environment, capture_output=True, text=True).stdout
-    assert "2 failed, 1 passed in" in output
+    assert "2 failed, 2 passed, 1 warning in" in output
+    assert 'IgnoredCommandWarning: Ignored on "dwellsim/flat/actuators/lamp/set"' in output
     assert 'Unmet: "window" wants trv' in output and "living_window contact OPEN" in output
     assert 'Unmet: "light" passed 1 check and missed none, but needs 3 checks.' in output
 

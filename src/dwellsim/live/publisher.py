@@ -161,6 +161,14 @@ class Publisher:
             for topic, text, retain in self.discovery.states_of(reading):
                 self.send(topic, text, retain)
 
+    def unsimulated_reading(self, now: int, reading: Reading, is_made_up: bool = False) -> None:
+        """Publish a stored or made-up reading, which no simulation has passed to the gateway."""
+        self.reading(reading)
+        if (gateway := self.gateway) and reading.sensor in gateway.of_sensor:
+            take = gateway.as_if_read if is_made_up else gateway.take_reading
+            for message in take(now, reading):
+                self.forward(message)
+
     def activity(self, *event: Any) -> None:
         if self.spec.activities:
             self.send(*self.payloads.activity(*event))

@@ -89,11 +89,7 @@ def _publish(
         values = {
             name: value if text is None else text for name, value, text in (p[5:8] for p in parts)
         }
-        reading = Reading(sensed, subject, seq, values, cause, other)
-        publisher.reading(reading)
-        if publisher.gateway and subject in publisher.gateway.of_sensor:
-            for message in publisher.gateway.take_reading(time, reading):
-                publisher.forward(message)
+        publisher.unsimulated_reading(time, Reading(sensed, subject, seq, values, cause, other))
     elif turn == _THING:
         publisher.thing(subject, other, name, text, cause, via)
     else:

@@ -5,9 +5,10 @@ from collections.abc import Iterator, Mapping
 from dwellsim.core.conditions import ValueRange, parse_value, split_name
 from dwellsim.core.errors import quoted
 from dwellsim.nodes import kinds
+from dwellsim.nodes.actuator_commands import MODES
 from dwellsim.nodes.network import CheckedNodes
 from dwellsim.nodes.spec import NodeSpec
-from dwellsim.space.actuators import FULL_BRIGHTNESS
+from dwellsim.space.actuators import FULL_BRIGHTNESS, Actuator
 from dwellsim.world.checking import CheckContext, Finding, if_impossible
 
 
@@ -36,6 +37,16 @@ def impossible_tests(
                     yield from if_impossible(path, source, values, rule.test())
 
 
+def actuator_values(actuators: Mapping[str, Actuator], name: str) -> ValueRange | None:
+    """The values of ACTUATOR or ACTUATOR.SETTING, or None if `name` is neither."""
+    if actuator := actuators.get(name):
+        return ValueRange(("ON", "OFF")) if actuator.switched else ValueRange((), *actuator.scale)
+    owner, _, setting = name.rpartition(".")
+    if owner not in actuators or setting not in actuators[owner].first_settings:
+        return None
+    return ValueRange(tuple(MODES)) if setting == "mode" else ValueRange((), 1, FULL_BRIGHTNESS)
+
+
 class _Ranges:
     """Looks up the values of a scenario's sensors, actuators and ports. None is for unknown."""
 
@@ -61,12 +72,11 @@ class _Ranges:
         return ValueRange() if isinstance(model, gives_numbers) else None
 
     def of_expected(self, name: str) -> ValueRange | None:
-        owner, _, setting = name.rpartition(".")
-        if setting == "brightness" and owner in self.checked.actuators:
-            return ValueRange((), 1, FULL_BRIGHTNESS)
-        if split_name(name, self.checked.sensors)[0] in self.checked.sensors:
+        values, sensors = actuator_values(self.checked.actuators, name), self.checked.sensors
+        is_setting = values is not None and name not in self.checked.actuators
+        if split_name(name, sensors)[0] in sensors and not is_setting:
             return self.context.values_of(name)
-        if actuator := self.checked.actuators.get(name):
-            return None if actuator.switched else ValueRange((), *actuator.scale)
+        if values is not None:  # a wrong state has been refused already
+            return None if values.states else values
         node, _, port = name.partition(".")
         return self.of_source(node, port) if node in self.nodes else None

@@ -1,5 +1,6 @@
 """A simulated home on a broker, which a test moves on and acts in."""
 
+import inspect
 import subprocess
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
@@ -9,12 +10,11 @@ from typing import Any
 
 from paho.mqtt import client as paho
 
-from dwellsim.core.conditions import ValueTest, split_name
-from dwellsim.core.errors import InputError, Problems, RunError, SourceLocation, at_option, unknown
+from dwellsim.core.conditions import ValueTest
+from dwellsim.core.errors import InputError, RunError, at_option, unknown
 from dwellsim.core.options import MQTT_KEYS, Option
 from dwellsim.core.specs import LONGEST, format_duration, parse_duration
-from dwellsim.core.specs.base import checked
-from dwellsim.core.units import HOUR, SECOND
+from dwellsim.core.units import HOUR, MILLISECOND, SECOND
 from dwellsim.engine.editing import Editor
 from dwellsim.engine.expectations import ExpectationError, explained
 from dwellsim.engine.running import started
@@ -25,7 +25,9 @@ from dwellsim.options.running import BrokerOptions, StartOptions
 from dwellsim.runs.folder import Run
 from dwellsim.runs.nearby import events_around
 from dwellsim.scenario.edits import checked_edit
+from dwellsim.testing.names import HomeNames
 from dwellsim.testing.programs import ProgramsUnderTest
+from dwellsim.world.ignored_commands import IgnoredCommand
 
 Place = str | tuple[float, float]
 
@@ -43,6 +45,9 @@ class HomeUnderTest:
     """
 
     def __init__(self, scenario: Any, url: str = "embedded:0", **options: Any) -> None:
+        known = [*inspect.signature(StartOptions).parameters, *BrokerOptions.fields(), *MQTT_KEYS]
+        if wrong := [name for name in options if name not in known]:
+            raise InputError.at(wrong[0], unknown("argument", wrong[0], known))
         options["lockstep"] = True
         link = Mqtt(url, **{k: options.pop(k) for k in BrokerOptions.fields() if k in options})
         keys = {f"mqtt.{key}": options.pop(key) for key in MQTT_KEYS if key in options}
@@ -77,16 +82,23 @@ class HomeUnderTest:
     def is_running(self) -> bool:
         return self._editor is not None and not (self._is_finished or self.live.failed)
 
+    @property
+    def ignored_commands(self) -> list[IgnoredCommand]:
+        """The topic and the reason of each command that was not obeyed, for the first 20."""
+        return sorted(self._bridge.told)
+
     def launch(self, *command: object) -> "subprocess.Popen[bytes]":
         """Start a program, until the end of the test. A `.py` file is run with this Python.
 
         It is told of the broker in MQTT_HOST and MQTT_PORT, and by `{host}` and `{port}` in its
         arguments.
         """
+        self._check_not_begun("launch")
         return self._programs.launch([str(word) for word in command], self.folder_of_programs)
 
     def connect(self, client: paho.Client) -> None:
         """Connect a paho client to the broker, and run its loop until the end of the test."""
+        self._check_not_begun("connect")
         self._programs.connect(client)
 
     def run(self, duration: str | timedelta | None = None) -> None:
@@ -98,10 +110,14 @@ class HomeUnderTest:
         self._run_to_pause(goal)
         while self.live.now < goal and not self.live.ended:
             self._run_to_pause(goal)
+        if duration is not None and self._ended_before(goal):
+            span = format_duration(_microseconds(duration))
+            message = f"The run ended at {self.time:%X}, before {span} had passed."
+            raise self._failure(f"{message} Give it a longer duration.", self.live.reached)
 
     def value(self, name: str) -> Any:
         """The latest value of a sensor, of `sensor.property`, of an actuator, door or window."""
-        return self.live.value(name)
+        return self.live.value(self._names.own_name(name))
 
     def expect(
         self,
@@ -117,17 +133,15 @@ class HomeUnderTest:
         comparison, such as `{"above": 20}`.
         """
         __tracebackhide__ = True
-        given = wanted if isinstance(wanted, Mapping) else {"is": wanted}
-        test = checked(ValueTest, given, Problems(lambda path: SourceLocation("wanted")))
-        assert test is not None
+        test, own = self._names.test(name, wanted), self._names.own_name(name)
         began, patience = self.live.now, _microseconds(within)
-        if not self._run_while(name, test, False, began + patience):
+        if not self._run_while(own, test, False, began + patience):
             span = f" within {format_duration(patience)}" if patience else ""
-            raise self._failure(f"Expected {name} {test}{span}{self._state_of(name)}", began, name)
+            raise self._failure(f"Expected {name} {test}{span}{self._state_of(name)}", began, own)
         goal = self.live.now + _microseconds(stays)
-        if self._run_while(name, test, True, goal) or self.live.reached < goal:
+        if self._run_while(own, test, True, goal) or self._ended_before(goal):
             span = f"for {format_duration(_microseconds(stays))}{self._state_of(name)}"
-            raise self._failure(f"Expected {name} to stay {test} {span}", self.live.reached, name)
+            raise self._failure(f"Expected {name} to stay {test} {span}", self.live.reached, own)
 
     def set(self, name: str, value: object) -> None:
         """Open or close a door or window, or command an actuator or an active sensor, by hand."""
@@ -156,33 +170,25 @@ class HomeUnderTest:
         lasts: str | None = None,
         size: float | None = None,
     ) -> None:
-        """Give a sensor a fault, such as `stuck`, or `bias` with a `size`."""
-        fields = {"name": sensor, "fault": fault, "lasts": lasts, "size": size}
-        self._edit(f"gives {sensor} the fault {fault}", do="fail_sensor", **fields)
+        """Give a sensor a fault, such as `stuck`, or `bias` with a `size`.
+
+        A dropout under a device's name silences all the sensors of that device.
+        """
+        for name in self._names.to_fail(sensor, fault):
+            fields = {"name": name, "fault": fault, "lasts": lasts, "size": size}
+            self._edit(f"gives {name} the fault {fault}", do="fail_sensor", **fields)
 
     def report(self, sensor: str, value: float | str) -> None:
-        """Publish a made-up reading of a sensor, or of `sensor.property`.
+        """Publish one made-up reading of a sensor, or of `sensor.property`.
 
-        Only the programs get it. It is not in the run's tables, nor in `value`.
+        Only the programs get it. It is not in the run's tables, in `value` or in later messages.
         """
-        sensors = self._bridge.publisher.payloads.sensors
-        name, quantity = split_name(sensor, sensors)
-        if name not in sensors:
-            raise InputError.at("sensor", unknown("sensor", sensor, sensors))
-        known = list(sensors[name]["properties"])
-        if (quantity := quantity or known[0]) not in known:
-            raise InputError.at("sensor", unknown(f"property of {name}", quantity, known))
+        name, values = self._names.reading(sensor, value)
         self._begin()
         now = self.live.now
         self._actions.append((now, f"makes {sensor} report {value}"))
-        reading, publisher = (
-            Reading(now, name, 0, {quantity: value}, None, now),
-            self._bridge.publisher,
-        )
-        publisher.reading(reading)
-        if (gateway := publisher.gateway) and name in gateway.of_sensor:
-            for message in gateway.take_reading(now, reading):
-                publisher.forward(message)
+        reading = Reading(now, name, 0, values, None, now)
+        self._bridge.publisher.unsimulated_reading(now, reading, is_made_up=True)
 
     def finish(self) -> Run:
         """End the run here, and open its folder. It fails if an expectation is unmet."""
@@ -192,6 +198,8 @@ class HomeUnderTest:
             self._begin()
             self._is_finished = True
             with self._failing(), live.noting_failure():
+                assert self._bridge.lockstep is not None
+                self._programs.check_clients(self._bridge.lockstep.roster.step)
                 live.flush()
                 self._bridge.finish(live.reached)
             try:
@@ -216,6 +224,19 @@ class HomeUnderTest:
     def close(self) -> None:
         """Stop the programs and the broker. A run that was not finished stays incomplete."""
         self._stack.close()
+
+    @property
+    def _names(self) -> HomeNames:
+        return HomeNames(self.live.scenario, self._bridge.publisher.payloads.sensors)
+
+    def _check_not_begun(self, call: str) -> None:
+        if self._editor is not None:
+            message = "the run has begun, and would not wait for this program."
+            raise InputError.at(call, f"{message} Call {call} before anything else.")
+
+    def _ended_before(self, goal: int) -> bool:
+        """The first instant takes a microsecond, which must not count against the duration."""
+        return self.live.ended and self.live.reached < goal - MILLISECOND
 
     def _abandon(self) -> None:
         if not (self.live.closed or self.live.failed):

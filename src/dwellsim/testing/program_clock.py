@@ -16,6 +16,8 @@ from typing import Any, ParamSpec
 
 from paho.mqtt import client as paho
 
+from dwellsim.live.lockstep.protocol import answer_topic, clock_filters, home_in
+
 Arguments = ParamSpec("Arguments")
 
 
@@ -34,25 +36,37 @@ class ProgramTimer:
             self.thread.cancel()
 
 
+#: A heap of timers, each with its time and a number that keeps their order.
+_Timers = list[tuple[datetime, int, ProgramTimer]]
+
+
 class ProgramClock:
     """A clock for a paho client. It answers a run's steps, and has timers on the run's time.
 
     Until a step comes, it follows real time, so the same program works in a real home. `name` is
     what a run's errors call the program. `qos` must be at least that of the program's commands and
-    subscriptions, since a broker keeps the order only within one QoS.
+    subscriptions, since a broker keeps the order only within one QoS. With copies of a home, a
+    timer belongs to the home whose step is open, or comes next.
     """
 
     def __init__(
-        self, client: paho.Client, name: str | None = None, scenario: str = "+", qos: int = 1
+        self,
+        client: paho.Client,
+        name: str | None = None,
+        scenario: str | None = None,
+        qos: int = 1,
     ) -> None:
-        self.client, self.topic, self.qos = client, f"dwellsim/{scenario}/clock", qos
+        self.client, self.filters, self.qos = client, clock_filters(scenario), qos
         self.name = name or f"{Path(sys.argv[0]).name}-{secrets.token_hex(2)}"
         self._time: datetime | None = None
         #: Timers whose delay counts from the step that is to come, and those that have their time.
         self._new: list[ProgramTimer] = []
-        self._timers: list[tuple[datetime, int, ProgramTimer]] = []
+        self._timers: dict[str | None, _Timers] = {}
+        #: The time of each home's latest step.
+        self._times: dict[str | None, datetime] = {}
         self._numbers, self._lock = count(), threading.RLock()
-        client.message_callback_add(self.topic, self._on_step)
+        for each in self.filters:
+            client.message_callback_add(each, self._on_step)
 
     @property
     def now(self) -> datetime:
@@ -64,7 +78,7 @@ class ProgramClock:
         with suppress(AttributeError, OSError):  # a WebSocket has no options
             sock: Any = self.client.socket()
             sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
-        self.client.subscribe(self.topic, self.qos)
+        self.client.subscribe([(each, self.qos) for each in self.filters])
 
     def call_later(
         self, delay: float | timedelta, function: Callable[..., object], *arguments: object
@@ -102,7 +116,11 @@ class ProgramClock:
             if self._time is None:
                 self._fire(timer)
 
-    def _on_step(self, client: paho.Client, _: Any, message: paho.MQTTMessage) -> None:
+    def _on_step(self, client: paho.Client, userdata: Any, message: paho.MQTTMessage) -> None:
+        if (home := home_in(message.topic)) and not home.isdigit():  # a sensor named "clock"
+            if client.on_message:
+                client.on_message(client, userdata, message)
+            return
         try:
             fields = json.loads(message.payload)
             step, time = fields["step"], datetime.fromisoformat(fields["time"])
@@ -110,17 +128,16 @@ class ProgramClock:
         except (ValueError, KeyError, TypeError, OverflowError):
             return
         with self._lock:
-            if step == 1 and self._time and self._time != time:  # another run has begun
-                self._timers = [(moment + t.delay, n, t) for _, n, t in self._timers]
-                heapq.heapify(self._timers)
-            self._time = time
-            wake = self._fire_due(moment)
+            timers = self._timers.setdefault(home, [])
+            if step == 1 and self._times.get(home, time) != time:  # another run has begun
+                timers[:] = sorted((moment + t.delay, n, t) for _, n, t in timers)
+            self._time = self._times[home] = time
+            wake = self._fire_due(timers, moment)
         answer = {"step": step, "program": self.name, "wake": wake and wake.isoformat()}
-        client.publish(f"{message.topic}/ack", json.dumps(answer), self.qos)
+        client.publish(answer_topic(message.topic), json.dumps(answer), self.qos)
 
-    def _fire_due(self, now: datetime) -> datetime | None:
+    def _fire_due(self, timers: _Timers, now: datetime) -> datetime | None:
         """Returns the time of the next timer."""
-        timers = self._timers
         while True:
             for timer in self._new:
                 if timer.thread:

@@ -4,14 +4,20 @@ from collections.abc import Generator
 
 import pytest
 
+from dwellsim.core.errors import quoted
 from dwellsim.testing.home import HomeFailure, HomeUnderTest
+
+
+class IgnoredCommandWarning(UserWarning):
+    """The warning that a home did not obey a command, such as one to a device that it lacks."""
 
 
 class HomeVerdicts:
     """A pytest plug-in for one test, which finishes its homes as a part of the test.
 
     So an unmet expectation counts as a failure, and not as an error in the teardown. If the test
-    fails for another reason, its report gets each home's latest readings and commands.
+    fails for another reason, its report gets each home's latest readings and commands. If it
+    passes, each ignored command gives a warning.
     """
 
     def __init__(self, item: pytest.Item) -> None:
@@ -34,4 +40,6 @@ class HomeVerdicts:
         for home in self.homes:
             if home.is_running:
                 home.finish()
+            for topic, reason in home.ignored_commands:
+                item.warn(IgnoredCommandWarning(f"Ignored on {quoted(topic)}: {reason}"))
         return result

@@ -12,8 +12,22 @@ _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 def clock_topic(scenario: str, home: int | None = None) -> str:
     """The topic of the steps. It does not follow `mqtt.base`, so a program can always find it."""
+    return _clock(level(scenario), home)
+
+
+def clock_filters(scenario: str | None) -> list[str]:
+    """The filters for the steps of a home alone and of copies. None stands for any scenario."""
+    return [_clock("+" if scenario is None else level(scenario), home) for home in (None, "+")]
+
+
+def home_in(clock: str) -> str | None:
+    """The number of the home in a topic of steps, or None if the home runs alone."""
+    return next(iter(clock.split("/")[2:-1]), None)
+
+
+def _clock(scenario: str, home: int | str | None) -> str:
     of_home = "" if home is None else f"/{home}"
-    return f"dwellsim/{level(scenario)}{of_home}/clock"
+    return f"dwellsim/{scenario}{of_home}/clock"
 
 
 def answer_topic(clock: str) -> str:

@@ -144,6 +144,12 @@ class ZigbeeGateway:
         if message := self.states[device.name].take_reading(now, reading.sensor, reading.values):
             yield self._state(device, message)
 
+    def as_if_read(self, now: int, reading: Reading) -> Iterator[Publish]:
+        """The message for a made-up reading, which no later message repeats."""
+        device = self.of_sensor[reading.sensor]
+        message = self.states[device.name].as_if_read(now, reading.sensor, reading.values)
+        yield Publish(f"{self.base}/{device.friendly_name}", _as_json(message), self.spec.retain)
+
     def take_link(self, link: LinkState) -> None:
         self.states[self.of_sensor[link.sensor].name].take_link(link)
 

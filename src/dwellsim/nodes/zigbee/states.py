@@ -1,5 +1,6 @@
 """The state that a Zigbee2MQTT bridge keeps of one device, and sends whole in each message."""
 
+import copy
 import math
 from collections.abc import Mapping
 from typing import Any
@@ -65,6 +66,12 @@ class DeviceState:
         # A real bridge has every key from earlier days, so a program may count on all of them.
         waits = is_first and not event and not self.is_complete()
         return self.message() | event if is_news and not waits else None
+
+    def as_if_read(self, now: int, sensor: str, values: Mapping[str, object]) -> dict[str, Any]:
+        """The message with a made-up reading. The state stays as it is."""
+        twin = copy.copy(self)
+        twin.values, twin.unsent = dict(self.values), dict(self.unsent)
+        return twin.take_reading(now, sensor, values) or twin.message() | twin.unsent
 
     def take_link(self, link: LinkState) -> None:
         """A device with no radio has the best link, and one with no battery a full one."""
