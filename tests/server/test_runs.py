@@ -138,6 +138,13 @@ def test_a_run_can_use_zigbee2mqtts_dialect(server, mosquitto):
     assert '"state":"OFF"' in peer.on("zigbee2mqtt/bath_light")[0]
 
 
+def test_a_run_in_lock_step_says_where_it_waits_for_a_program(server):
+    id = server.run("starter", wait=False, mqtt="embedded:0", lockstep=True, lockstep_timeout_s=2)
+    said = server.api.get(f"runs/{id}").json()["waits_for"]
+    assert said.startswith("Waiting for a program") and "127.0.0.1:" in said
+    eventually(lambda: not server.api.get(f"runs/{id}").json()["waits_for"])
+
+
 def test_a_repeat_has_the_parameters_and_the_outside_messages_of_its_run(server, mosquitto):
     broker = mosquitto()
     choices = {"mqtt": f"mqtt://127.0.0.1:{broker.port}", "settings": {"pace": 1.5}, "speed": 1}

@@ -28,7 +28,9 @@ from dwellsim.server.views.live_frames import LiveFrames
 
 _frames = LiveFrames()
 _steering = SavingSteering(watcher=_frames)
-_run_id: Future[str] = Future()
+_started: Future[tuple[str, str]] = Future()
+#: The first lines that the terminal would print about the broker.
+_link_lines: list[str] = []
 
 
 def prepare() -> None:
@@ -39,7 +41,7 @@ def work(order: RunOrder) -> None:
     _steering.set_speed(order.speed)
     if order.paused:
         _steering.pause()
-    _steering.call(_announce_start)
+    _steering.call(lambda: _announce_start(order))
     # run.json tells of an unmet expectation and of an interruption.
     with spelling(for_studio), suppress(ExpectationError, Interrupted):
         link = _link(order)
@@ -48,9 +50,9 @@ def work(order: RunOrder) -> None:
         run(scenario, **given, link=link, inputs=inputs, steering=_steering)
 
 
-def started() -> Future[str]:
-    """The name of the run's folder, once it has one."""
-    return _run_id
+def started() -> Future[tuple[str, str]]:
+    """The name of the run's folder, once it has one, and what its first step waits for."""
+    return _started
 
 
 def frame() -> Future[bytes]:
@@ -80,14 +82,23 @@ def control(wanted: RunControl) -> Future[int]:
     return _steering.call(lambda: _steering.now)
 
 
-def _announce_start() -> None:
+def _announce_start(order: RunOrder) -> None:
     assert _steering.folder is not None
-    _run_id.set_result(_steering.folder.name)
+    waiting = (
+        ". ".join(["Waiting for a program to connect", *_link_lines]) if order.lockstep else ""
+    )
+    _started.set_result((_steering.folder.name, waiting))
+
+
+def _keep_link_line(line: str) -> None:
+    if not _started.done():
+        _link_lines.append(line)
 
 
 def _link(order: RunOrder) -> Mqtt | None:
     if order.mqtt is not None:
-        return Mqtt(order.mqtt, **order.model_dump(include=set(BrokerOptions.fields())))
+        options = order.model_dump(include=set(BrokerOptions.fields()))
+        return Mqtt(order.mqtt, notify=_keep_link_line, **options)
     if order.lockstep:
         raise InputError.at(Option.LOCKSTEP, f"this needs a broker. Give one in {Option.MQTT}.")
     return None

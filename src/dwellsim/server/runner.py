@@ -75,6 +75,8 @@ class Runner:
         self.workspace, self.reach = workspace, reach
         #: The runs that are going on, by id.
         self.live: dict[str, WorkerTask] = {}
+        #: What each live run waits for before its first step, as a line for the user.
+        self.waits_for: dict[str, str] = {}
         self.studies: dict[str, WorkerTask] = {}
         #: Both kinds, and those that are still starting.
         self._tasks: set[WorkerTask] = set()
@@ -92,8 +94,9 @@ class Runner:
         for name, places in order.cosim.items():
             for where in places:
                 self.reach.check_simulator(where, name)
-        task, id = await self._begin("run", partial(run_worker.work, order), run_worker.started)
-        self.live[id] = task
+        job = partial(run_worker.work, order)
+        task, (id, waits_for) = await self._begin("run", job, run_worker.started)
+        self.live[id], self.waits_for[id] = task, waits_for
         task.over.add_done_callback(lambda over: self._retire(id, over.result()))
         return id
 
@@ -153,4 +156,4 @@ class Runner:
         if cause:
             with suppress(OSError):
                 note_stop(self.workspace.root / RUNS / id, cause)
-        del self.live[id]
+        del self.live[id], self.waits_for[id]

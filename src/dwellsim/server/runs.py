@@ -65,6 +65,9 @@ class RunStatus(ResponseModel):
     edits: list[AppliedEdit] = Field([], description="Those made while it ran.")
     notes: list[str] = Field([], description="What was assumed, left out or not reached.")
     compiling: str = Field("", description="What a live run is compiling just now, if anything.")
+    waits_for: str = Field(
+        "", description="What a live run needs before its first step, if anything."
+    )
     lacks_going_on: bool = Field(
         False, description="Whether it lacks the activities and incidents that had not ended."
     )
@@ -156,6 +159,7 @@ def _status(studio: ServerState, id: str, folder: Path) -> RunStatus:
     try:
         status = _described(id, open_run(folder), task is not None, changed)
         status.compiling = task.worker.compiling if task else ""
+        status.waits_for = studio.runner.waits_for.get(id, "")
         return status
     except RunError as error:
         cause = str(error).rstrip(".")

@@ -1392,6 +1392,12 @@ export interface components {
              */
             compiling: string;
             /**
+             * Waits For
+             * @description What a live run needs before its first step, if anything.
+             * @default
+             */
+            waits_for: string;
+            /**
              * Lacks Going On
              * @description Whether it lacks the activities and incidents that had not ended.
              * @default false

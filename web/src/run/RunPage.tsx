@@ -154,7 +154,7 @@ function Opened({
       )}
       {tab === "watch" ? (
         <div class="split">
-          <RunPicture {...viewing} compiling={run.compiling} />
+          <RunPicture {...viewing} compiling={run.compiling} waitsFor={run.waits_for} />
           <Side {...viewing} run={run} />
         </div>
       ) : (

@@ -19,7 +19,13 @@ export interface Viewing {
 const VIEWS = { plan: LivePlan, map: LiveMap, diagram: LiveDiagram };
 const LABELS = { plan: "Plan", map: "Map", diagram: "Devices" };
 
-export function RunPicture(props: Viewing & { compiling?: string }) {
+interface Delays {
+  compiling?: string;
+  /** What it needs before its first step. */
+  waitsFor?: string;
+}
+
+export function RunPicture(props: Viewing & Delays) {
   const has = (Object.keys(VIEWS) as (keyof typeof VIEWS)[]).filter(
     (view) => props.stage.sketch?.[view],
   );
@@ -46,12 +52,12 @@ export function RunPicture(props: Viewing & { compiling?: string }) {
           ))}
         </div>
       )}
-      <Trouble feed={props.feed} compiling={props.compiling} />
+      <Trouble feed={props.feed} compiling={props.compiling} waitsFor={props.waitsFor} />
     </div>
   );
 }
 
-function Trouble({ feed, compiling }: { feed: FrameLoader; compiling?: string }) {
+function Trouble({ feed, compiling, waitsFor }: { feed: FrameLoader } & Delays) {
   if (!reachable.value) return null;
   if (feed.error.value)
     return (
@@ -66,5 +72,5 @@ function Trouble({ feed, compiling }: { feed: FrameLoader; compiling?: string })
       </p>
     );
   if (feed.frame.value) return null;
-  return <p class="trouble notice late">Starting…</p>;
+  return <p class="trouble notice late">{waitsFor || "Starting…"}</p>;
 }
