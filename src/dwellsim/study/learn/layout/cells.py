@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from dwellsim.core.words import words_of
 from dwellsim.runs.logs.sensor_types import MOTION
-from dwellsim.runs.logs.words import words_of
 from dwellsim.space.room_kinds import OTHER, room_kind
 from dwellsim.study.arrays import Flags, Floats
 from dwellsim.study.evidence.motion import MotionPulses

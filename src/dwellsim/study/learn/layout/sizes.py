@@ -57,5 +57,4 @@ def grown(
 
 
 def _overlapping(box: Floats, others: Floats) -> Flags:
-    found: Flags = ((box[:2] < others[:, 2:]) & (box[2:] > others[:, :2])).all(axis=1)
-    return found
+    return np.asarray(((box[:2] < others[:, 2:]) & (box[2:] > others[:, :2])).all(axis=1))
