@@ -1,13 +1,12 @@
 """Scores a model that is trained on generated homes in three real ones.
 
-`python -m benchmarks.transfer CORPUS…` prints the table of docs/explanation/validation.md.
+`python -m benchmarks.transfer CORPUS` prints the table of docs/explanation/validation.md.
 """
 
 import argparse
 import tempfile
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.metrics import f1_score
@@ -43,7 +42,7 @@ def score(forest, minutes):
 
 
 def first_whole_day(minutes):
-    """The first day that has every class, and all the other minutes."""
+    """The first day that has the most classes, and all the other minutes."""
     days = minutes.start.dt.date
     chosen = days == minutes.groupby(days).label.nunique().idxmax()
     return minutes[chosen], minutes[~chosen]
@@ -51,21 +50,24 @@ def first_whole_day(minutes):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpora", nargs="+", help="made with --count 100 --residents 1 --for 14d")
+    parser.add_argument("corpus", help="made with --count 100 --residents 1 --for 14d")
+    corpus = dwellsim.open_corpus(parser.parse_args().corpus)
     splits = [first_whole_day(real_home(name)) for name in REAL_HOMES]
-    rows = {"One real day": [[score(trained(day), rest) for day, rest in splits]]}
-    for folder in parser.parse_args().corpora:
-        simulated = labelled(dwellsim.open_corpus(folder)).sample(SIMULATED_MINUTES, random_state=0)
-        forest = trained(simulated)
-        rows.setdefault("The corpus", []).append([score(forest, rest) for _, rest in splits])
-        both = [(pd.concat([simulated, *[day] * REAL_WEIGHT]), rest) for day, rest in splits]
-        rows.setdefault("Both", []).append([score(trained(mixed), rest) for mixed, rest in both])
-    print("| Trained on |", " | ".join(REAL_HOMES), "| Mean | Range over the corpora |")
-    print("|---" * 6 + "|")
+    simulated = labelled(corpus).sample(SIMULATED_MINUTES, random_state=0)
+    forest = trained(simulated)
+    rows = {
+        "The corpus": [score(forest, rest) for _, rest in splits],
+        "One real day": [score(trained(day), rest) for day, rest in splits],
+        "Both": [
+            score(trained(pd.concat([simulated, *[day] * REAL_WEIGHT])), rest)
+            for day, rest in splits
+        ],
+    }
+    print("| Trained on |", " | ".join(REAL_HOMES), "| Mean |")
+    print("|---" * 5 + "|")
     for name, scores in rows.items():
-        cells, means = (np.mean(scores, axis=axis) for axis in (0, 1))
-        figures = " | ".join(f"{each:.2f}" for each in (*cells, means.mean()))
-        print(f"| {name} | {figures} | {means.min():.2f} to {means.max():.2f} |")
+        figures = " | ".join(f"{each:.2f}" for each in (*scores, sum(scores) / len(scores)))
+        print(f"| {name} | {figures} |")
 
 
 if __name__ == "__main__":
