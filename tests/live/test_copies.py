@@ -110,7 +110,7 @@ def test_generated_homes_are_those_of_a_corpus_however_they_are_asked_for(broker
     assert heard(peer) == stored(random) == stored(corpus) != []
     assert random.homes["base"].to_pylist() == ["dwellsim/homes/0", "dwellsim/homes/1"]
     generated_again = dwellsim.run_copies("corpus", copies=2, link=link)
-    monkeypatch.setattr(sources, "fingerprint_of", lambda manifest: "of another version")
+    monkeypatch.setattr(sources, "generator_fingerprint", lambda: "of another version")
     from_its_files = dwellsim.run_copies("corpus", copies=2, link=link)
     for copies in (random, generated_again, from_its_files):
         assert readings(copies.run(1)) == readings(corpus.run(1))
