@@ -16,7 +16,7 @@ from dwellsim.homes.geometry import (
     point_on,
     shape_of,
 )
-from dwellsim.homes.households import HomeMember, HomePeople
+from dwellsim.homes.households import HomePeople
 from dwellsim.homes.openings import PlacedOpening, ShellOpenings
 from dwellsim.homes.room_space import PlacedPiece
 from dwellsim.homes.shell import Shell
@@ -77,14 +77,13 @@ class SizeWish(NamedTuple):
 
 
 class FurnishedDwelling(NamedTuple):
-    """A whole plan, with who sleeps in each bedroom."""
+    """A whole plan: its rooms, openings and furniture."""
 
     dwelling: str
     shell: Shell
     doors: Mapping[str, PlacedOpening]
     windows: Mapping[str, PlacedOpening]
     pieces: Mapping[str, PlacedPiece]
-    sleepers: Mapping[str, Sequence[HomeMember]]
 
     def on_floor(self, room: str) -> dict[str, int]:
         """The key `floor` of what is in that room. The ground floor needs none."""
@@ -162,7 +161,7 @@ def draw_dwelling(people: HomePeople, size: SizeWish, draws: HomeDraws) -> Furni
                 sleepers = dict(zip(bedrooms, sharing, strict=True))
                 pieces = furnish(openings, people, sleepers, draws)
                 return FurnishedDwelling(
-                    chosen.dwelling, shell, openings.doors, openings.windows, pieces, sleepers
+                    chosen.dwelling, shell, openings.doors, openings.windows, pieces
                 )
         except DoesNotFitError:
             continue

@@ -9,7 +9,7 @@ from dwellsim.core.units import MINUTE, SECOND
 from dwellsim.people.walking import LEG, NO_TILE, Legs
 
 #: The mean time between small movements in each kind of wait. Most are typical, not measured.
-#: Those of `sit` and `sleep` give the pulses an hour of a resident in the CASAS data.
+#: Those of `sit` and `sleep` follow a resident in the CASAS data; they come in bouts.
 STIR_GAPS = {
     "wait": 40 * SECOND,
     "sit": 200 * SECOND,
