@@ -15,6 +15,7 @@ EXTRAS = {
     "board": ("mpremote", "mpremote"),
     "cluster": ("distributed", "Dask"),
     "gymnasium": ("gymnasium", "Gymnasium"),
+    "ifc": ("ifcopenshell", "IfcOpenShell"),
     "learn": ("sklearn", "scikit-learn"),
     "mosaik": ("mosaik_api_v3", "mosaik's API"),
     "pytest": ("pytest", "pytest"),

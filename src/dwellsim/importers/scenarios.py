@@ -1,6 +1,6 @@
 """Makes a scenario of another tool's files."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 from dwellsim.core import limits
@@ -85,15 +85,23 @@ def import_city(files: Sequence[Path], out: Path) -> tuple[list[Path], list[str]
 
 def import_home(files: Sequence[Path], out: Path) -> tuple[list[Path], list[str]]:
     """Convert a Sweet Home 3D file. Returns the file written, and what had to be assumed."""
-    from dwellsim.importers.sweethome.convert import home_text  # shapely is slow to load
+    from dwellsim.importers.plans.convert import plan_scenario  # shapely is slow to load
+    from dwellsim.importers.sweethome.home import read_home
 
     if len(files) > 1:
         raise InputError.at(str(files[1]), "a Sweet Home 3D file is imported alone. Give one file.")
+    return write_plan(files[0], out, lambda file: plan_scenario(file, read_home(file)))
+
+
+def write_plan(
+    file: Path, out: Path, convert: Callable[[Path], tuple[str, list[str]]]
+) -> tuple[list[Path], list[str]]:
+    """Write the scenario that `convert` makes of a floor plan, and pass on its notes."""
     target = scenario_target(out)
-    text, assumed = home_text(files[0])
+    text, assumed = convert(file)
     if len(text) > limits.YAML_BYTES:
         size = limits.YAML_BYTES // 1_000_000
-        raise InputError.at(str(files[0]), f"this gives a file past the limit of {size} MB.")
+        raise InputError.at(str(file), f"this gives a file past the limit of {size} MB.")
     return write_new_files(target.parent, {target.name: text}), assumed
 
 

@@ -1,7 +1,10 @@
 """Tells what a piece is. Its name is in the user's language, and its catalogue id in English."""
 
+from typing import NamedTuple
+
 from dwellsim.core.specs.base import words_of
-from dwellsim.importers.sweethome.home import Piece
+from dwellsim.importers.plans.draft import slug
+from dwellsim.importers.plans.drawing import Piece, Role
 from dwellsim.space.furniture import kind_of, words_in
 
 #: These decide, whatever else is in the name: nobody eats at a bedside table.
@@ -24,15 +27,36 @@ _OTHER_WORDS = {
 _SILL, _HEADROOM = 30, 150
 
 
-def words(piece: Piece) -> set[str]:
+class CatalogueEntry(NamedTuple):
+    """What the file says of a piece, besides its place and size."""
+
+    tag: str
+    name: str
+    catalogue_name: str
+    cuts_ceiling: bool
+
+
+def identified(piece: Piece, entry: CatalogueEntry) -> Piece:
+    """The piece with its role and kind."""
+    said, role = words(entry), _role(piece, entry)
+    return piece._replace(
+        role=role,
+        name=entry.catalogue_name if role == "furniture" and not slug(piece.name) else piece.name,
+        kind=kind(entry),
+        glazed="window" in said,
+        bare=bool(said & {"frame", "opening", "arch", "archway"}),
+    )
+
+
+def words(piece: CatalogueEntry) -> set[str]:
     return {*_catalogue_words(piece), *words_in(piece.name)}
 
 
-def _catalogue_words(piece: Piece) -> list[str]:
+def _catalogue_words(piece: CatalogueEntry) -> list[str]:
     return words_in(" ".join(words_of(piece.catalogue_name)))
 
 
-def kind(piece: Piece) -> str | None:
+def kind(piece: CatalogueEntry) -> str | None:
     if piece.tag == "light":
         return "lamp"
     if deciding := sorted(words(piece) & set(_DECIDING)):
@@ -48,31 +72,16 @@ def kind(piece: Piece) -> str | None:
     return None
 
 
-def is_opening(piece: Piece) -> bool:
-    return piece.tag == "doorOrWindow"
-
-
-def is_door(piece: Piece) -> bool:
-    """The file does not say. A door reaches the floor, and so does a French window."""
-    passable = words(piece) & {"door", "french", "slider", "sliding"} or not is_glazed(piece)
-    reaches_floor = piece.elevation < _SILL and piece.height >= _HEADROOM
-    return is_opening(piece) and bool(passable) and reaches_floor
-
-
-def is_glazed(piece: Piece) -> bool:
-    return "window" in words(piece)
-
-
-def is_bare_frame(piece: Piece) -> bool:
-    return bool(words(piece) & {"frame", "opening", "arch", "archway"})
-
-
-def is_staircase(piece: Piece) -> bool:
-    named = words(piece) & {"stair", "stairs", "staircase", "stairway"}
-    return not is_opening(piece) and (piece.cuts_ceiling or bool(named))
-
-
-def is_trimming(piece: Piece) -> bool:
-    """Curtains, and the bodiless lights that are there for rendering."""
-    said = words(piece)
-    return bool(said & {"curtain", "curtains", "blind"}) or {"light", "source"} <= said
+def _role(piece: Piece, entry: CatalogueEntry) -> Role:
+    said = words(entry)
+    if entry.tag == "doorOrWindow":
+        # The file does not say which. A door reaches the floor, and so does a French window.
+        passable = said & {"door", "french", "slider", "sliding"} or "window" not in said
+        reaches_floor = piece.elevation < _SILL and piece.height >= _HEADROOM
+        return "door" if passable and reaches_floor else "window"
+    if entry.cuts_ceiling or said & {"stair", "stairs", "staircase", "stairway"}:
+        return "stairs"
+    # Curtains, and the bodiless lights that are there for rendering.
+    if said & {"curtain", "curtains", "blind"} or {"light", "source"} <= said:
+        return "trimming"
+    return "furniture"

@@ -3,74 +3,23 @@
 import cmath
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
 
 import shapely
 from shapely import Polygon
 
 from dwellsim.core import limits
 from dwellsim.core.errors import InputError, SourceLocation, quoted
+from dwellsim.importers.plans.drawing import DrawnRoom, DrawnWall, Piece, Storey
+from dwellsim.importers.plans.shapes import polygons_in, xy
 from dwellsim.importers.sweethome.archive import XML_ENTRY, Element, read_xml
-from dwellsim.importers.sweethome.shapes import polygons_in, xy
+from dwellsim.importers.sweethome.catalogue import CatalogueEntry, identified
 
 _PIECES = ("pieceOfFurniture", "doorOrWindow", "light", "shelfUnit", "furnitureGroup")
 _FARTHEST = 2_000_000  # so that all that follows from a number fits in a scenario
 _STOREY = 150  # levels that are closer than this are layers or steps of one floor
 _KERB, _FENCE = 30, 150  # the heights below which a wall is one of these
 _CHORD = 110  # the pieces of a round wall are at least this long, so that a door fits in one
-
-
-class DrawnWall(NamedTuple):
-    """A wall as it was drawn: the line along its middle. A point is x + yj."""
-
-    points: list[complex]
-    thickness: float
-    tall: bool = True
-
-
-class DrawnRoom(NamedTuple):
-    """A room as it was drawn."""
-
-    name: str
-    shape: Polygon
-    roofed: bool
-
-
-class Piece(NamedTuple):
-    """A piece of furniture, a door, a window or a light."""
-
-    tag: str
-    name: str
-    catalogue_name: str
-    centre: complex
-    #: The direction of its width. Its front faces a quarter turn clockwise from that.
-    direction: complex
-    width: float
-    depth: float
-    height: float
-    elevation: float
-    cuts_ceiling: bool
-
-    def point(self, across: float, forward: float) -> complex:
-        return self.centre + self.direction * complex(across, forward)
-
-    def outline(self) -> Polygon:
-        x, y = self.width / 2, self.depth / 2
-        return Polygon([xy(self.point(*at)) for at in ((-x, -y), (x, -y), (x, y), (-x, y))])
-
-
-@dataclass
-class Storey:
-    """One floor of the home, which may join several of the file's levels."""
-
-    #: Of its lowest level, and of its highest.
-    elevation: float
-    top_elevation: float
-    walls: list[DrawnWall] = field(default_factory=list)
-    areas: list[DrawnRoom] = field(default_factory=list)
-    pieces: list[Piece] = field(default_factory=list)
 
 
 def read_home(file: Path) -> list[Storey]:
@@ -154,18 +103,17 @@ class _HomeReader:
             max(self._number(piece, f"{size}InPlan", self._number(piece, size)), 0.1)
             for size in ("width", "depth", "height")
         )
-        yield Piece(
+        entry = CatalogueEntry(
             "doorOrWindow" if piece.get("doorOrWindow") == "true" else piece.tag,
             piece.get("name", "")[: limits.NAME_LENGTH],
             piece.get("catalogId", "").rpartition("#")[2][: limits.NAME_LENGTH],
-            self._point(piece, "x", "y"),
-            cmath.rect(1, self._number(piece, "angle", 0)),
-            width,
-            deep,
-            height,
-            self._number(piece, "elevation", 0),
             piece.get("staircaseCutOutShape") is not None,
         )
+        centre = self._point(piece, "x", "y")
+        direction = cmath.rect(1, self._number(piece, "angle", 0))
+        elevation = self._number(piece, "elevation", 0)
+        placed = Piece("furniture", entry.name, centre, direction, width, deep, height, elevation)
+        yield identified(placed, entry)
 
     def _point(self, element: Element, x: str, y: str) -> complex:
         return complex(self._number(element, x), self._number(element, y))

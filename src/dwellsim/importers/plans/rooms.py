@@ -14,9 +14,9 @@ from shapely import Polygon, STRtree
 from shapely.geometry.base import BaseGeometry
 
 from dwellsim.core import limits
-from dwellsim.importers.sweethome.home import DrawnRoom, DrawnWall
-from dwellsim.importers.sweethome.lines import WallLine, WallLines, trace
-from dwellsim.importers.sweethome.shapes import (
+from dwellsim.importers.plans.drawing import DrawnRoom, DrawnWall
+from dwellsim.importers.plans.lines import WallLine, WallLines, trace
+from dwellsim.importers.plans.shapes import (
     dot_at,
     joined,
     line_through,
@@ -34,8 +34,8 @@ _JAMB = 5  # and so is a shorter one between two rooms
 Edge = frozenset[complex]
 
 
-class HomeTooComplex(ValueError):
-    """The home is past one of the limits. The message says which."""
+class PlanTooComplex(ValueError):
+    """The plan is past one of the limits. The message says which."""
 
 
 @dataclass(eq=False)
@@ -91,7 +91,7 @@ def _check_crossings(shapes: list[BaseGeometry]) -> None:
     for piece in pieces:
         crossings += len(tree.query(piece, "intersects"))
         if crossings > limits.CROSSINGS:
-            raise HomeTooComplex(f"walls and rooms meet more than {limits.CROSSINGS:,} times")
+            raise PlanTooComplex(f"walls and rooms meet more than {limits.CROSSINGS:,} times")
 
 
 def _is_roomy(shape: BaseGeometry) -> bool:
@@ -141,7 +141,7 @@ class _Cutter:
         if cuts := [cut for cell in cells for cut in self._cuts_to_islands(cell)]:
             cells, noded = _cells(every + cuts)
         if len(cells) > limits.PLAN_PARTS:
-            raise HomeTooComplex(f"there are more than {limits.PLAN_PARTS:,} rooms")
+            raise PlanTooComplex(f"there are more than {limits.PLAN_PARTS:,} rooms")
         # What is left of islands is pillars. The room round one takes it in.
         holes = STRtree([Polygon(ring) for cell in cells for ring in cell.interiors])
         self.cells = [

@@ -6,13 +6,12 @@ from typing import NamedTuple
 
 from shapely import STRtree
 
-from dwellsim.importers.sweethome import catalogue
-from dwellsim.importers.sweethome.draft import Entry, PlanDraft, slug
-from dwellsim.importers.sweethome.floors import NumberedFloor
-from dwellsim.importers.sweethome.home import Piece
-from dwellsim.importers.sweethome.lines import WallLine
-from dwellsim.importers.sweethome.rooms import DividedRoom
-from dwellsim.importers.sweethome.shapes import metres, position
+from dwellsim.importers.plans.draft import Entry, PlanDraft, slug
+from dwellsim.importers.plans.drawing import Piece
+from dwellsim.importers.plans.floors import NumberedFloor
+from dwellsim.importers.plans.lines import WallLine
+from dwellsim.importers.plans.rooms import DividedRoom
+from dwellsim.importers.plans.shapes import metres, position
 from dwellsim.space.walls import Wall
 
 _REACH = 40  # from a piece to the middle of its wall
@@ -41,8 +40,8 @@ def add_openings(floor: NumberedFloor, walls: list[Wall], draft: PlanDraft) -> N
         STRtree([line.shape() for line in lines]),
         defaultdict[WallLine, list[_OpeningFit]](list),
     )
-    drawn = [piece for piece in floor.pieces if catalogue.is_opening(piece)]
-    doors_first = sorted(drawn, key=lambda piece: not catalogue.is_door(piece))
+    drawn = [piece for piece in floor.pieces if piece.is_opening()]
+    doors_first = sorted(drawn, key=lambda piece: piece.role != "door")
     fitted = []
     for piece in doors_first + [_doorway(gap) for gap in floor.division.ways_out]:
         near = sorted(tree.query(piece.outline(), "dwithin", _REACH))
@@ -53,7 +52,7 @@ def add_openings(floor: NumberedFloor, walls: list[Wall], draft: PlanDraft) -> N
             fitted.append((piece, fit, _rooms_beside(fit, floor)))
 
     uses = Counter(piece.name for piece in drawn)
-    doors = Counter(r for piece, _, rooms in fitted if catalogue.is_door(piece) for r in rooms)
+    doors = Counter(r for piece, _, rooms in fitted if piece.role == "door" for r in rooms)
     for piece, fit, rooms in fitted:
         what, entry = _entry(piece, fit, upstairs_outside=floor.number > 0 and len(rooms) < 2)
         name = slug(piece.name)
@@ -66,7 +65,7 @@ def add_openings(floor: NumberedFloor, walls: list[Wall], draft: PlanDraft) -> N
 
 def _doorway(gap: WallLine) -> Piece:
     middle, width = (gap.start + gap.end) / 2, abs(gap.end - gap.start)
-    return Piece("doorOrWindow", "", "doorFrame", middle, gap.direction(), width, 1, 200, 0, False)
+    return Piece("door", "", middle, gap.direction(), width, 1, bare=True)
 
 
 def _fit(piece: Piece, walls: list[WallLine]) -> _OpeningFit | None:
@@ -92,9 +91,9 @@ def _rooms_beside(fit: _OpeningFit, floor: NumberedFloor) -> list[DividedRoom]:
 def _entry(piece: Piece, fit: _OpeningFit, upstairs_outside: bool) -> tuple[str, Entry]:
     entry: Entry = {"at": position(fit.middle()), "width": metres(fit.high - fit.low)}
     # Upstairs, a French window gives on a balcony, and is no way out.
-    if not catalogue.is_door(piece) or (catalogue.is_glazed(piece) and upstairs_outside):
+    if piece.role != "door" or (piece.glazed and upstairs_outside):
         return "window", entry
     entry |= {"exit": False} if upstairs_outside else {}
-    if catalogue.is_glazed(piece):
+    if piece.glazed:
         return "door", entry | {"material": "glass"}
-    return "door", entry | ({"open": True} if catalogue.is_bare_frame(piece) else {})
+    return "door", entry | ({"open": True} if piece.bare else {})

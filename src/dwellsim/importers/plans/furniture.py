@@ -2,11 +2,10 @@
 
 from shapely import Polygon, box
 
-from dwellsim.importers.sweethome import catalogue
-from dwellsim.importers.sweethome.draft import Entry, PlanDraft, slug
-from dwellsim.importers.sweethome.floors import NumberedFloor
-from dwellsim.importers.sweethome.home import Piece
-from dwellsim.importers.sweethome.shapes import (
+from dwellsim.importers.plans.draft import Entry, PlanDraft, slug
+from dwellsim.importers.plans.drawing import Piece
+from dwellsim.importers.plans.floors import NumberedFloor
+from dwellsim.importers.plans.shapes import (
     dot_at,
     metres,
     nearest_on,
@@ -25,13 +24,11 @@ _LANDING = 150  # how far from a room a staircase may end
 
 def add_furniture(floor: NumberedFloor, floors: list[NumberedFloor], draft: PlanDraft) -> None:
     for piece in floor.pieces:
-        if catalogue.is_staircase(piece):
+        if piece.role == "stairs":
             _add_stairs(piece, floor, floors, draft)
-        elif not catalogue.is_opening(piece):
-            kind = catalogue.kind(piece)
-            if catalogue.is_trimming(piece) or (
-                piece.elevation > _RAISED and kind not in FURNITURE
-            ):
+        elif not piece.is_opening():
+            kind = piece.kind
+            if piece.role == "trimming" or (piece.elevation > _RAISED and kind not in FURNITURE):
                 draft.left_out["ornaments that hang or lie on something"] += 1
             elif not _add_object(piece, kind, floor, draft):
                 draft.left_out["pieces of furniture outside the rooms"] += 1
@@ -50,7 +47,7 @@ def _add_object(piece: Piece, kind: str | None, floor: NumberedFloor, draft: Pla
     shape: Polygon = max(parts, key=lambda part: part.area)
     if shape.area > 0.97 * shape.envelope.area:
         shape = box(*shape.bounds)
-    name, entry = slug(piece.name) or slug(piece.catalogue_name), outlined(shape)
+    name, entry = slug(piece.name), outlined(shape)
     if kind and kind != kind_of(name, None):
         entry["kind"] = kind
     if piece.elevation >= _OVERHEAD or piece.elevation + piece.height <= _FLAT:
@@ -62,7 +59,7 @@ def _add_object(piece: Piece, kind: str | None, floor: NumberedFloor, draft: Pla
 def _add_stairs(
     piece: Piece, drawn_on: NumberedFloor, floors: list[NumberedFloor], draft: PlanDraft
 ) -> None:
-    """In the catalogue's models, the first step is at the front and the last at the back."""
+    """The first step is at the piece's front, and the last at its back."""
     bottom = drawn_on.elevation + piece.elevation
     lower = min(floors, key=lambda floor: abs(floor.elevation - bottom))
     upper = next((floor for floor in floors if floor.elevation > lower.elevation), None)

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from shapely import LineString, Polygon, STRtree
 
-from dwellsim.importers.sweethome.home import DrawnWall
-from dwellsim.importers.sweethome.shapes import (
+from dwellsim.importers.plans.drawing import DrawnWall
+from dwellsim.importers.plans.shapes import (
     dot_at,
     joined,
     line_through,

@@ -8,11 +8,10 @@ from shapely import STRtree
 from shapely.geometry.base import BaseGeometry
 
 from dwellsim.core import limits
-from dwellsim.importers.sweethome import catalogue
-from dwellsim.importers.sweethome.draft import PlanDraft, on_floor, slug
-from dwellsim.importers.sweethome.home import DrawnWall, Piece, Storey
-from dwellsim.importers.sweethome.rooms import DividedRoom, Division, HomeTooComplex, divide
-from dwellsim.importers.sweethome.shapes import dot_at, line_through, outlined, position
+from dwellsim.importers.plans.draft import PlanDraft, on_floor, slug
+from dwellsim.importers.plans.drawing import DrawnWall, Piece, Storey
+from dwellsim.importers.plans.rooms import DividedRoom, Division, PlanTooComplex, divide
+from dwellsim.importers.plans.shapes import dot_at, line_through, outlined, position
 
 #: A room with no name is called after the first of these that it holds.
 _NAMED_AFTER = {
@@ -53,7 +52,7 @@ def floors_of(storeys: list[Storey], draft: PlanDraft) -> list[NumberedFloor]:
         entrances = [
             piece._replace(width=1).outline()
             for piece in storey.pieces
-            if catalogue.is_door(piece) or catalogue.is_staircase(piece)
+            if piece.role in ("door", "stairs")
         ]
         division = divide(storey.walls + _lone_doors(storey), storey.areas, entrances)
         draft.left_out["outdoor areas"] += division.outdoor_areas
@@ -73,7 +72,7 @@ def _lone_doors(storey: Storey) -> list[DrawnWall]:
     return [
         DrawnWall([piece.point(-piece.width / 2, 0), piece.point(piece.width / 2, 0)], piece.depth)
         for piece in storey.pieces
-        if catalogue.is_door(piece)
+        if piece.role == "door"
         for through in [line_through(*(piece.point(0, side * piece.depth) for side in (-1, 1)))]
         if not len(bodies.query(through, "intersects"))
     ]
@@ -82,14 +81,14 @@ def _lone_doors(storey: Storey) -> list[DrawnWall]:
 def add_rooms(floor: NumberedFloor, draft: PlanDraft) -> None:
     held = defaultdict(set)
     for piece in floor.pieces:
-        held[floor.room_at(piece.centre)].add(catalogue.kind(piece))
+        held[floor.room_at(piece.centre)].add(piece.kind)
     rooms = floor.division.rooms
     # Of two parts of one room, the larger keeps the name.
     for room in sorted(rooms, key=lambda r: (not (r.drawn and r.drawn.name), -r.shape.area)):
         guess = next((name for kind, name in _NAMED_AFTER.items() if kind in held[room]), "")
         given, entry = slug(room.drawn.name) if room.drawn else "", outlined(room.shape)
         if len(entry.get("polygon", ())) > limits.CORNERS:
-            raise HomeTooComplex(f"a room has more than {limits.CORNERS:,} corners")
+            raise PlanTooComplex(f"a room has more than {limits.CORNERS:,} corners")
         room.name = draft.add("rooms", given or guess, "room", floor.number, entry)
     for room in rooms:
         if room.open_to:

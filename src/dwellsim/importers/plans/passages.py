@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from dwellsim.core.errors import KeyPath, Problems, SourceLocation
-from dwellsim.importers.sweethome.draft import PlanDraft
+from dwellsim.importers.plans.draft import PlanDraft
 from dwellsim.space import Footprint, Placer, Plan, Tiles, lay_out
 from dwellsim.space.fixtures import Fixtures
 from dwellsim.space.footprints import around

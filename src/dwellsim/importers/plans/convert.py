@@ -1,16 +1,17 @@
-"""Takes a home through each step, and writes the scenario with what was assumed."""
+"""Takes a drawing through each step, and writes the scenario with what was assumed."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from dwellsim.core import limits
 from dwellsim.core.errors import InputError, Problems, SourceLocation, some
-from dwellsim.importers.sweethome.draft import PlanDraft, slug
-from dwellsim.importers.sweethome.floors import NumberedFloor, add_rooms, floors_of
-from dwellsim.importers.sweethome.furniture import add_furniture
-from dwellsim.importers.sweethome.home import read_home
-from dwellsim.importers.sweethome.openings import add_openings
-from dwellsim.importers.sweethome.passages import clear_passages
-from dwellsim.importers.sweethome.rooms import HomeTooComplex
+from dwellsim.importers.plans.draft import PlanDraft, slug
+from dwellsim.importers.plans.drawing import Storey
+from dwellsim.importers.plans.floors import NumberedFloor, add_rooms, floors_of
+from dwellsim.importers.plans.furniture import add_furniture
+from dwellsim.importers.plans.openings import add_openings
+from dwellsim.importers.plans.passages import clear_passages
+from dwellsim.importers.plans.rooms import PlanTooComplex
 from dwellsim.scenario.saving import plan_text
 from dwellsim.space.walls import derive_walls
 
@@ -18,9 +19,14 @@ _SHOWN, _LARGE_M2 = 8, 15_000
 _NO_EXIT = "No door leads outdoors from the ground floor. Add one if anyone is to go out."
 
 
-def home_text(file: Path) -> tuple[str, list[str]]:
-    """The scenario, and what was left out or had to be assumed."""
-    storeys, draft = read_home(file), PlanDraft()
+def plan_scenario(
+    file: Path, storeys: list[Storey], notes: Sequence[str] = (), draft: PlanDraft | None = None
+) -> tuple[str, list[str]]:
+    """The scenario, and what was left out or had to be assumed, after the reader's own `notes`.
+
+    `storeys` go from the lowest up. `draft` may hold the reader's counts of what it left out.
+    """
+    draft = draft or PlanDraft()
     try:
         floors = floors_of(storeys, draft)
         for floor in floors:
@@ -35,7 +41,7 @@ def home_text(file: Path) -> tuple[str, list[str]]:
             add_openings(floor, walls, draft)
             add_furniture(floor, floors, draft)
         _check_size(draft)
-    except HomeTooComplex as error:
+    except PlanTooComplex as error:
         raise InputError.at(str(file), f"this home is past a limit: {error}.") from None
     cleared, cut_off = clear_passages(draft, str(file))
 
@@ -43,12 +49,13 @@ def home_text(file: Path) -> tuple[str, list[str]]:
     counts = [f"{what} ({count:,})" for what, count in draft.left_out.items() if count]
     upstairs = [name for name, door in draft.parts["doors"].items() if "exit" in door]
     notes = [
+        *notes,
         "Walls have no thickness here, so each room reaches to their middle. All are drywall.",
-        *_listing("Spaces between walls that are taken as rooms", undrawn),
-        *_listing("Left out", counts),
-        *_listing("Made walkable, as they bar the way", cleared),
-        *_listing("No door or stairs lead from the other rooms to", cut_off),
-        *_listing("Doors in an outer wall upstairs, which are taken as no way out", upstairs),
+        *listing("Spaces between walls that are taken as rooms", undrawn),
+        *listing("Left out", counts),
+        *listing("Made walkable, as they bar the way", cleared),
+        *listing("No door or stairs lead from the other rooms to", cut_off),
+        *listing("Doors in an outer wall upstairs, which are taken as no way out", upstairs),
         *(() if draft.has_exit else [_NO_EXIT]),
     ]
     text = plan_text(slug(file.stem) or "home", draft.data())
@@ -58,16 +65,16 @@ def home_text(file: Path) -> tuple[str, list[str]]:
 def _check_size(draft: PlanDraft) -> None:
     for what, entries in (*draft.parts.items(), ("walls", draft.walls)):
         if len(entries) > limits.PLAN_PARTS:
-            raise HomeTooComplex(f"there are more than {limits.PLAN_PARTS:,} {what}")
+            raise PlanTooComplex(f"there are more than {limits.PLAN_PARTS:,} {what}")
 
 
 def _choose_tile(floors: list[NumberedFloor], draft: PlanDraft) -> None:
     area_m2 = sum(room.shape.area for floor in floors for room in floor.division.rooms) / 10_000
     if area_m2 > limits.HOME_M2:
-        raise HomeTooComplex(f"its rooms cover more than {limits.HOME_M2:,} square metres")
+        raise PlanTooComplex(f"its rooms cover more than {limits.HOME_M2:,} square metres")
     if area_m2 > _LARGE_M2:
         draft.tile *= 2
 
 
-def _listing(what: str, names: list[str]) -> list[str]:
+def listing(what: str, names: list[str]) -> list[str]:
     return [f"{what}: {some(names, _SHOWN)}."] if names else []

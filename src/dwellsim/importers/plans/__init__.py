@@ -1,0 +1,5 @@
+"""What all importers of floor plans share.
+
+A reader turns its file into the storeys of `drawing`, and `convert.plan_scenario` does the rest.
+Lengths are centimetres, a point is x + yj, and y runs down the page.
+"""
