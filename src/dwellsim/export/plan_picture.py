@@ -10,6 +10,7 @@ from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
+from matplotlib.transforms import Affine2D, ScaledTranslation
 
 from dwellsim.core.charts import GREEN, OCHRE, ORANGE, VIOLET, dot_key, legend, styled
 from dwellsim.core.errors import InputError
@@ -76,7 +77,22 @@ def plan_figure(
         picture.draw(spans[floor], numbered=not compact)
         title = scenario.name if len(floors) == 1 else f"{scenario.name}, floor {floor}"
         axes.set_title(title, color=_INK)
+    if (north := scenario.spec.plan.north) is not None:
+        _draw_north_arrow(drawn[tiers[0][-1]], north)
     return figure, drawn
+
+
+def _draw_north_arrow(axes: Axes, degrees: float) -> None:
+    """Beside the top right corner of the axes."""
+    along = np.array([np.sin(np.radians(degrees)), np.cos(np.radians(degrees))])
+    centre = np.array([42, -20])
+    corner = ScaledTranslation(1, 1, axes.transAxes)
+    points = Affine2D().scale(1 / 72) + axes.figure.dpi_scale_trans + corner
+    arrow = {"arrowstyle": "-|>", "color": _INK, "shrinkA": 0, "shrinkB": 0}
+    tip, tail = tuple(centre + 8 * along), tuple(centre - 14 * along)
+    axes.annotate("", tip, tail, xycoords=points, arrowprops=arrow, annotation_clip=False)
+    x, y = centre + 14 * along
+    axes.text(x, y, "N", transform=points, color=_INK, ha="center", va="center", fontsize=9)
 
 
 def _rows_of(scenario: Scenario, floor: int) -> range:

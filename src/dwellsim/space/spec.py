@@ -220,6 +220,13 @@ class PlanSpec(Spec):
     """The building. Lengths are metres; x runs to the right and y down."""
 
     tile: float = Field(0.5, ge=0.01, le=100, description="The side of a tile in metres.")
+    north: float | None = Field(
+        None,
+        ge=-360,
+        le=360,
+        description="Where north is, in degrees clockwise from the top of the plan. By default 0. "
+        "It decides which windows get the sun.",
+    )
     path_noise: float = Field(
         PATH_NOISE,
         ge=0,
