@@ -3,8 +3,9 @@
 import heapq
 import math
 import random
-from itertools import pairwise
+from itertools import pairwise, product
 
+import networkx
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -116,3 +117,27 @@ def test_the_default_noise_is_the_largest_with_under_one_bad_move_in_a_thousand(
     counterproductive, _, varied = measure(plan, PATH_NOISE)
     assert counterproductive < 0.001 <= measure(plan, PATH_NOISE + 1)[0]
     assert varied > 0.5
+
+
+@given(seed=st.integers(0, 2**32))
+@settings(max_examples=25)
+def test_a_walk_between_floors_takes_the_shortest_way_by_any_stairs(seed):
+    chance = random.Random(seed)
+    rooms = {f"r{floor}": {"rect": [0, 0, 12, 9], "floor": floor} for floor in range(4)}
+    stairs = {}
+    for number in range(7):
+        floor, x, y = number % 3, chance.randrange(10) + 0.5, number + 0.5
+        stairs[f"s{number}"] = {"at": [x, y], "to": [x + 2, y], "floors": [floor, floor + 1]}
+    plan = build({"tile": 1, "rooms": rooms, "stairs": stairs})
+    graph = networkx.Graph()
+    tiles = {(x, y) for x in range(12) for y in range(9)}
+    for floor, tile in product(range(4), tiles):
+        for other in steps_from(tile, tiles):
+            ends = (int(plan.frame.index_of(floor, *each)) for each in (tile, other))
+            graph.add_edge(*ends, weight=math.dist(tile, other))
+    for flight in plan.layout.stairs.values():
+        graph.add_edge(flight.first, flight.second, weight=flight.length_m)
+    start, *goals = chance.sample(sorted(graph), 12)
+    expected = networkx.single_source_dijkstra_path_length(graph, start)
+    for goal in goals:
+        assert plan.metres_between(start, goal) == pytest.approx(expected[goal])

@@ -9,7 +9,6 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dwellsim.people.walking import metres_between
 from dwellsim.space import Plan
 from dwellsim.space.furniture import words_in
 from dwellsim.space.layout import NO_ROOM
@@ -178,7 +177,7 @@ class FurnitureChooser:
             if costs[n] + extra[n] - _OTHER_ROOM_M >= least[1] and (beside is None or not least[0]):
                 break  # no walk is shorter than the straight line
             is_apart = beside is not None and not index.is_in_room_of(fitting[n], here, self.plan)
-            metres = metres_between(self.plan, here, int(index.tiles[fitting[n]]))
+            metres = self.plan.metres_between(here, int(index.tiles[fitting[n]]))
             rank = is_apart, (costs[n] + 1e3 if metres is None else metres) + extra[n]
             chosen, least = (n, rank) if rank < least else (chosen, least)
         return Choice(int(index.numbers[fitting[chosen]]), best)

@@ -82,8 +82,6 @@ class HazardMonitor(RespondingModel):
         grid, blocked = self.site.plan.grid, self.hazard_map.pace == 0
         closed = [neighbour(grid.frame, blocked, move) & ~blocked for move in range(len(MOVES))]
         moves = grid.moves & ~np.packbits(closed, axis=0, bitorder="little")[0]
-        origins = np.repeat(np.arange(grid.frame.size), np.diff(grid.first_flight))
         # Blocked stairs lead back to where they start.
-        return grid._replace(
-            moves=moves, flight_to=np.where(blocked[grid.flight_to], origins, grid.flight_to)
-        )
+        flight_to = np.where(blocked[grid.flight_to], grid.flight_from, grid.flight_to)
+        return grid._replace(moves=moves, flight_to=flight_to)

@@ -9,7 +9,6 @@ from dwellsim.people.legs import going_to
 from dwellsim.people.seat_map import Seats
 from dwellsim.people.seats import SeatRelease
 from dwellsim.people.steps import UseFixture
-from dwellsim.people.walking import metres_between
 
 
 @dataclass(eq=False)
@@ -55,7 +54,7 @@ class UseNearest(Step):
 
     def start(self, who: Actor) -> None:
         def metres(option: int) -> float:
-            found = metres_between(who.plan, who.body.tile, self.tiles[option])
+            found = who.plan.metres_between(who.body.tile, self.tiles[option])
             return math.inf if found is None else found
 
         ranked = [self.options[n] for n in sorted(range(len(self.options)), key=metres)]

@@ -11,7 +11,7 @@ from dwellsim.compiled.sampling import amount, sample
 from dwellsim.core.distributions import DISTRIBUTION
 from dwellsim.core.units import SECOND
 from dwellsim.messages.movement import SEGMENT, Segments
-from dwellsim.space import Plan, TileGrid
+from dwellsim.space import TileGrid
 from dwellsim.space.hazard_map import BLOCKED_PACE
 from dwellsim.space.paths import PathGrid, PathSearch, find_path
 from dwellsim.space.segments import fill_segment
@@ -151,13 +151,6 @@ def walk(
         _reach(arrivals[done], tile, time, stopped, anchor, left)
         done += 1
     return _resized(segments, count, count), arrivals[:done]
-
-
-def metres_between(plan: Plan, start: int, goal: int) -> float | None:
-    """The length of the shortest walk from one tile to another, or None if there is none."""
-    if not find_path(plan.grid, plan.search, start, goal, 0.0, np.uint64(0)):
-        return None
-    return float(plan.search.cost[goal]) * plan.frame.tile_m
 
 
 @inner

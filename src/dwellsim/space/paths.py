@@ -27,6 +27,7 @@ class PathGrid(NamedTuple):
     room_of: NDArray[np.int32]
     # The flights of stairs, in each direction; those from a tile are first_flight[tile : tile + 2].
     first_flight: NDArray[np.int32]
+    flight_from: NDArray[np.int64]
     flight_to: NDArray[np.int64]
     flight_tiles: NDArray[np.float64]
 
@@ -54,7 +55,8 @@ def find_path(
     """Put the tiles from `start` to `goal` in `search.path`; return how many, or 0 if cut off.
 
     The estimate of what is left from a tile is the straight distance plus U(0, noise) tiles,
-    drawn once for each tile and `key`. `search.cost` then holds the distance to each, in tiles.
+    drawn once for each tile and `key`. On another floor, it is the distance by way of the best
+    stairs. `search.cost` then holds the distance to each tile of the path, in tiles.
     """
     columns, rows = grid.frame.columns, grid.frame.rows
     moves, free, first_flight = grid.moves, grid.free, grid.first_flight
@@ -62,6 +64,8 @@ def find_path(
     search.serial[0] += 2
     opened, closed = search.serial[0], search.serial[0] + 1
     goal_x, goal_y = goal % columns, goal // columns % rows
+    goal_floor = goal // (columns * rows)
+    climb = _least_climb(grid) if start // (columns * rows) != goal_floor else 0.0
     mark[start], cost[start] = opened, 0.0
     frontier = [(0.0, start)]
     while frontier:
@@ -88,9 +92,45 @@ def find_path(
             so_far = cost[tile] + length
             if mark[other] != opened or so_far < cost[other] - 1e-9:
                 mark[other], cost[other], came_from[other] = opened, so_far, tile
-                left = math.sqrt((x - goal_x) ** 2 + (y - goal_y) ** 2)
+                if 0 <= other - goal_floor * columns * rows < columns * rows:
+                    left = math.sqrt((x - goal_x) ** 2 + (y - goal_y) ** 2)
+                else:
+                    left = _by_stairs(grid, other, goal, climb)
                 heappush(frontier, (so_far + left + noise * uniform(key, other), other))
     return 0
+
+
+@inner
+def _apart(frame: TileGrid, tile: int, other: int) -> tuple[float, int]:
+    """The distance between two tiles as seen from above, and the number of floors."""
+    row, other_row = tile // frame.columns, other // frame.columns
+    across = tile % frame.columns - other % frame.columns
+    down = row % frame.rows - other_row % frame.rows
+    return math.sqrt(across**2 + down**2), abs(row // frame.rows - other_row // frame.rows)
+
+
+@inner
+def _least_climb(grid: PathGrid) -> float:
+    """The least that a change of one floor adds to the distance as seen from above."""
+    least = math.inf
+    for flight in range(len(grid.flight_to)):
+        across, floors = _apart(grid.frame, grid.flight_from[flight], grid.flight_to[flight])
+        if floors:
+            least = min(least, (grid.flight_tiles[flight] - across) / floors)
+    return max(least, 0.0) if least < math.inf else 0.0
+
+
+@inner
+def _by_stairs(grid: PathGrid, tile: int, goal: int, climb: float) -> float:
+    """A lower bound on the distance to a goal on another floor."""
+    frame, least = grid.frame, math.inf
+    size = frame.columns * frame.rows
+    first = tile // size * size
+    for flight in range(grid.first_flight[first], grid.first_flight[first + size]):
+        beyond, floors = _apart(frame, grid.flight_to[flight], goal)
+        before = _apart(frame, tile, grid.flight_from[flight])[0]
+        least = min(least, before + grid.flight_tiles[flight] + beyond + climb * floors)
+    return least
 
 
 @inner

@@ -10,12 +10,13 @@ from dwellsim.messages.sharing import shared
 from dwellsim.space.fixtures import Fixtures
 from dwellsim.space.footprints import Footprint, around
 from dwellsim.space.layout import Layout
-from dwellsim.space.paths import NO_REGION, PathGrid, PathSearch, find_regions
+from dwellsim.space.paths import NO_REGION, PathGrid, PathSearch, find_path, find_regions
 from dwellsim.space.raster import Mask, Moves, moves_between_objects
 from dwellsim.space.room_kinds import room_kind
 from dwellsim.space.tiles import STRAIGHT, Tiles, union
 
 _ARM_M = 1.0  # how far someone reaches over furniture
+_KEPT_WALKS = 100_000
 
 
 @shared
@@ -48,6 +49,17 @@ class Plan:
         self.region = find_regions(self.grid)
         # One more entry at the end, where NO_REGION points.
         self._region_size = np.append(np.bincount(self.region[free]), 0)
+        self._walks_m: dict[tuple[int, int], float | None] = {}
+
+    def metres_between(self, start: int, goal: int) -> float | None:
+        """The length of the shortest walk from one tile to another, or None if there is none."""
+        if (start, goal) not in self._walks_m:
+            if len(self._walks_m) >= _KEPT_WALKS:
+                self._walks_m.clear()
+            is_found = find_path(self.grid, self.search, start, goal, 0.0, np.uint64(0))
+            metres = float(self.search.cost[goal]) * self.frame.tile_m
+            self._walks_m[start, goal] = metres if is_found else None
+        return self._walks_m[start, goal]
 
     def clear_of_furniture(self, thing: Footprint) -> Footprint:
         """The footprint, with a default interact area moved off furniture to free tiles."""
@@ -153,6 +165,5 @@ def _grid(layout: Layout, moves: Moves, free: Mask) -> PathGrid:
     )
     origins, ends, lengths = np.array(flights).reshape(-1, 3).T
     first_flight = np.searchsorted(origins, np.arange(frame.size + 1)).astype(np.int32)
-    return PathGrid(
-        frame, moves, free, layout.room_of, first_flight, ends.astype(np.int64), lengths.copy()
-    )
+    origins, ends = origins.astype(np.int64), ends.astype(np.int64)
+    return PathGrid(frame, moves, free, layout.room_of, first_flight, origins, ends, lengths.copy())
