@@ -267,7 +267,7 @@ def test_a_thousand_phones_work():
 @pytest.mark.parametrize(
     ("radio", "complaint"),
     [
-        ({"type": "lora", "at": [0, 0]}, "Known: wifi, 802.15.4, ble, wired."),
+        ({"type": "lora", "at": [0, 0]}, "802.15.4, thread, zigbee, ble"),
         ({"type": "wifi"}, "say where it is"),
         ({"type": "wifi", "carrier": "adda"}, 'Did you mean "ada"?'),
         (station("ble", 1), "Add a ble radio with hub: true"),

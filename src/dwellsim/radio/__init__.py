@@ -9,6 +9,8 @@ from dwellsim.radio.standards.access_methods import (
 from dwellsim.radio.standards.base import DataRate, RadioStandard
 from dwellsim.radio.standards.ble import BleStandard
 from dwellsim.radio.standards.ieee_802_15_4 import Ieee802154Standard
+from dwellsim.radio.standards.mesh_rules import MeshRules
+from dwellsim.radio.standards.meshes import ThreadStandard, ZigbeeStandard
 from dwellsim.radio.standards.wifi import WifiStandard
 from dwellsim.radio.standards.wired import WiredStandard
 
@@ -19,8 +21,11 @@ __all__ = [
     "DataRate",
     "DcfAccess",
     "Ieee802154Standard",
+    "MeshRules",
     "RadioStandard",
+    "ThreadStandard",
     "WifiStandard",
     "WireAccess",
     "WiredStandard",
+    "ZigbeeStandard",
 ]

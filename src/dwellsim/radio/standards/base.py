@@ -18,6 +18,7 @@ from dwellsim.radio.standards.access_methods import (
     Microseconds,
     PositiveMicroseconds,
 )
+from dwellsim.radio.standards.mesh_rules import MeshRules
 
 Milliamps = Annotated[float, Field(ge=0, le=10_000)]
 _Megahertz = Annotated[float, Field(gt=0, le=1e6)]
@@ -66,6 +67,8 @@ class RadioStandard:
     protocol_type: Annotated[int, Field(ge=0, le=OTHER_TYPE)]
 
     access: InstanceOf[AccessMethod]
+    #: With these, its stations pass on each other's frames. Without, each talks to a hub.
+    mesh: InstanceOf[MeshRules] | None = None
     #: Slowest first. With several, a radio without a `rate` picks one for each frame.
     rates: Annotated[Sequence[InstanceOf[DataRate]], Field(min_length=1, max_length=100)]
     #: It picks the fastest that has this much to spare, for fading.

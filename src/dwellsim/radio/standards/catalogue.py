@@ -10,15 +10,24 @@ from pydantic import ConfigDict, create_model
 from dwellsim.core import plugins
 from dwellsim.core.errors import InputError, quoted
 from dwellsim.core.specs import Spec, validate
+from dwellsim.radio.standards.access_methods import CsmaAccess
 from dwellsim.radio.standards.base import RadioStandard
 from dwellsim.radio.standards.ble import BleStandard
 from dwellsim.radio.standards.ieee_802_15_4 import Ieee802154Standard
+from dwellsim.radio.standards.meshes import ThreadStandard, ZigbeeStandard
 from dwellsim.radio.standards.tables import error_table
 from dwellsim.radio.standards.wifi import WifiStandard
 from dwellsim.radio.standards.wired import WiredStandard
 
 ENTRY_POINTS = "dwellsim.radios"
-BUILT_IN = (WifiStandard, Ieee802154Standard, BleStandard, WiredStandard)
+BUILT_IN = (
+    WifiStandard,
+    Ieee802154Standard,
+    ThreadStandard,
+    ZigbeeStandard,
+    BleStandard,
+    WiredStandard,
+)
 
 
 class StandardCatalogue(plugins.KindCatalogue[RadioStandard]):
@@ -75,7 +84,7 @@ def _wrong_values(kind: type, values: dict[str, Any]) -> list[str]:
 
 def _wrong_parts(standard: type[RadioStandard]) -> Iterator[str]:
     """What is wrong inside its access method and rates, or between its constants."""
-    parts = standard.access, *standard.rates
+    parts = standard.access, *standard.rates, *filter(None, [standard.mesh])
     if faults := [fault for part in parts for fault in _wrong_values(type(part), vars(part))]:
         yield from faults
         return
@@ -89,6 +98,8 @@ def _wrong_parts(standard: type[RadioStandard]) -> Iterator[str]:
         yield "each of its preferred_channels must be among its channels_mhz."
     if standard.placeable and not standard.access.wireless:
         yield "a wire has no hubs to place. Set placeable = False."
+    if standard.mesh and not isinstance(standard.access, CsmaAccess):
+        yield "a mesh needs CsmaAccess."
     try:
         error_table(standard)
     except Exception as error:

@@ -1,4 +1,4 @@
-"""IEEE 802.15.4 at 2.4 GHz, which carries Zigbee and Thread."""
+"""IEEE 802.15.4 at 2.4 GHz, as a star."""
 
 import math
 
@@ -13,7 +13,7 @@ from dwellsim.radio.standards.base import DataRate, RadioStandard
 class Ieee802154Standard(RadioStandard):
     """IEEE 802.15.4 at 250 kb/s, without beacons."""
 
-    name, aliases, protocol_type = "802.15.4", ("zigbee", "thread"), IEEE_802_15_4_TYPE
+    name, protocol_type = "802.15.4", IEEE_802_15_4_TYPE
     hub_noun = "coordinator"
 
     band_mhz, channel_width_mhz = 2400, 2
