@@ -17,7 +17,7 @@ from typing import NamedTuple
 import duckdb
 
 import dwellsim
-from dwellsim.messages.tables import TABLES
+from dwellsim.messages.tables import TABLES, TOTALS
 
 #: Each lasts for several flushes. The short ones are paced, which changes no row.
 RUNS = {
@@ -94,7 +94,8 @@ def compare(run, whole):
         database.register("kept", run.table(table))
         database.register("whole", whole.table(table))
         final = f"'{run.start}'::TIMESTAMPTZ" if table == "people" else FINAL.get(table, "time")
-        due = "true" if run.complete else f"{final} < '{run.end}'"
+        due = "false" if TABLES[table] in TOTALS else f"{final} < '{run.end}'"
+        due = "true" if run.complete else due
         for name, rows in {
             "rows": "FROM kept",
             "foreign": "FROM kept EXCEPT ALL FROM whole",

@@ -32,6 +32,12 @@ class LeadParagraph(PageBlock):
     leads: bool = True
 
 
+class ListBlock(PageBlock):
+    """A list of sentences."""
+
+    points: list[str]
+
+
 class CountsBlock(PageBlock):
     """A row of large numbers, each with its label."""
 
@@ -81,3 +87,8 @@ def cell(value: object) -> str:
     if isinstance(value, bool) or not isinstance(value, int | float):
         return str(value)
     return f"{value:,.0f}" if 1000 <= abs(value) < 1e15 else f"{value:.4g}"
+
+
+def percent(share: float) -> str:
+    """It is rounded down, so that it is 100 % only if nothing is missing."""
+    return f"{int(1000 * share + 1e-9) / 10:.1f} %"

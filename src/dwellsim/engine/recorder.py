@@ -103,6 +103,9 @@ class RunRecorder:
             if ended_by in ("duration", "hand") and end != self.length:
                 self.length = end
                 self.writer.rewrite(self._scenario_files())
+        for rows in world.totals(end):
+            if row_count(rows) and rows.table not in self.info["tables"]:
+                self.add(rows)
         self._write(world, end, {"status": COMPLETE}, ended_by)
         self.wait()
         self.writer.close()

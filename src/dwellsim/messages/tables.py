@@ -141,6 +141,44 @@ ENTITIES = Table(
     details=str,
 )
 
+DEVICES = Table(
+    "devices",
+    device=str,
+    group_name=str,
+    type=str,
+    hub=bool,
+    room=str,
+    floor=int,
+    x=float,
+    y=float,
+    packets=int,
+    delivered=int,
+    delivery=float,
+    delay_median_ms=float,
+    delay_p95_ms=float,
+    battery_mah=float,
+    charge_used_mah=float,
+    mean_current_ma=float,
+    battery_days=float,
+    gives_coverage=bool,
+)
+COVERAGE = Table(
+    "coverage",
+    type=str,
+    room=str,
+    floor=int,
+    area_m2=float,
+    threshold_dbm=float,
+    covered=float,
+    worst_dbm=float,
+    median_dbm=float,
+)
+#: The tables that sum up a whole run. Their rows come from `Layer.totals`, when it is complete.
+TOTALS = (
+    DEVICES,
+    COVERAGE,
+)
+
 #: Those that every run folder has. A layer may write to them, and may declare more.
 TABLES = {
     table.name: table
@@ -148,12 +186,13 @@ TABLES = {
         *(READINGS, POSITIONS, ACTIVITIES, INCIDENTS, SIGNALS),
         *(PACKETS, LINKS, NEWS, THINGS, ENTITIES),
         *(SENSORS, PEOPLE, DAYS),
+        *TOTALS,
     )
 }
 #: The last columns of these tables, which the files of version 0.1.0 lack. They are read as null.
 LATER_COLUMNS = {"positions": ("room",), "activities": ("category",)}
 #: Version 0.1.0 had no such tables, so a plug-in of that time may have used their names.
-_LATER_TABLES = (SENSORS.name, PEOPLE.name, DAYS.name)
+_LATER_TABLES = (SENSORS.name, PEOPLE.name, DAYS.name, *(table.name for table in TOTALS))
 
 
 def with_own_tables(own: Mapping[str, Mapping[str, str]]) -> dict[str, Table]:
@@ -167,4 +206,9 @@ def with_own_tables(own: Mapping[str, Mapping[str, str]]) -> dict[str, Table]:
 
 def own_tables(tables: Mapping[str, Table]) -> dict[str, dict[str, str]]:
     """The opposite of `with_own_tables`."""
-    return {name: table.type_names() for name, table in tables.items() if name not in TABLES}
+    return {name: table.type_names() for name, table in tables.items() if not is_standard(table)}
+
+
+def is_standard(table: Table) -> bool:
+    """Whether it is ours. A plug-in may have a table of its own with the name of one of TOTALS."""
+    return table.name in TABLES and table.types == TABLES[table.name].types

@@ -1,9 +1,11 @@
 """The mean signal of some radios over each floor, on a grid that is coarse enough to be quick."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
+from functools import cache
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from dwellsim.messages.radio import RADIO, RadioSetup
 from dwellsim.radio.checks import CheckedRadios
@@ -13,6 +15,10 @@ from dwellsim.radio.spec import PropagationSpec
 from dwellsim.radio.standards.base import RadioBand
 from dwellsim.space import Plan, PlanSpec
 from dwellsim.space.site import Site, Spot
+
+Floats = NDArray[np.float64]
+#: A spot, a power in dBm and a band.
+Source = tuple[Spot, float, RadioBand]
 
 _MOST_CELLS, _MOST_RADIOS = 20_000, 50
 _SILENCE_DBM = -200.0
@@ -26,22 +32,60 @@ def setup_without_radios(plan: PlanSpec, site: Site, propagation: PropagationSpe
 def strongest(
     plan: Plan,
     setup: RadioSetup,
-    sources: Iterable[tuple[Spot, float, RadioBand]],
+    sources: Iterable[Source],
     floor: int,
     most_cells: int = _MOST_CELLS,
 ) -> Any:
-    """The strongest signal in each cell in dBm, masked where there is no floor.
-
-    Each source is a spot, a power in dBm and a band.
-    """
+    """The strongest signal in each cell in dBm, masked where there is no floor."""
     frame, side = plan.frame, _tiles_to_a_side(plan, most_cells)
     tiles = np.arange(frame.size).reshape(frame.floors, frame.rows, frame.columns)
     cells = tiles[floor - frame.lowest, ::side, ::side]
-    dbm, (x, y) = np.full(cells.size, _SILENCE_DBM), frame.centre(cells.ravel())
-    for spot, power, band in sources:
-        source = int(spot.floor), float(spot.x), float(spot.y)
-        dbm = np.maximum(dbm, power - mean_losses(setup, band, source, floor, x, y))
-    return np.ma.array(dbm.reshape(cells.shape), mask=~plan.layout.is_floor[cells])
+    is_floor, dbm = plan.layout.is_floor[cells], np.full(cells.shape, _SILENCE_DBM)
+    dbm[is_floor] = strongest_at(setup, sources, floor, *frame.centre(cells[is_floor]))
+    return np.ma.array(dbm, mask=~is_floor)
+
+
+def strongest_at(
+    setup: RadioSetup, sources: Iterable[Source], floor: int, x: Floats, y: Floats
+) -> Floats:
+    """The strongest mean signal at these points of one floor, in dBm.
+
+    Walls are counted only for a source that would be the strongest so far if there were none.
+    """
+    dbm, obstacles = np.full(len(x), _SILENCE_DBM), _obstacles_by_floor(setup, floor)
+    no_walls = setup._replace(obstacles=setup.obstacles[:0].copy())
+
+    def signal(source: Source, within: RadioSetup, chosen: Any) -> Floats:
+        spot, power, band = source
+        place = int(spot.floor), float(spot.x), float(spot.y)
+        return power - mean_losses(within, band, place, floor, x[chosen], y[chosen])
+
+    listed, everywhere = list(sources), np.arange(len(x))
+    nearest, best_case = np.zeros(len(x), np.int64), dbm.copy()
+    for number, source in enumerate(listed):
+        unhindered = signal(source, no_walls, everywhere)
+        nearest[unhindered > best_case] = number
+        best_case = np.maximum(best_case, unhindered)
+    for number in np.unique(nearest).tolist() if listed else ():
+        own = nearest == number
+        dbm[own] = signal(listed[number], obstacles(listed[number][0].floor), own)
+    for number, source in enumerate(listed):
+        may_win = (signal(source, no_walls, everywhere) > dbm) & (nearest != number)
+        if may_win.any():
+            rival = signal(source, obstacles(source[0].floor), may_win)
+            dbm[may_win] = np.maximum(dbm[may_win], rival)
+    return dbm
+
+
+def _obstacles_by_floor(setup: RadioSetup, floor: int) -> Callable[[int], RadioSetup]:
+    """For another floor, the setup with only the obstacles between that floor and this one."""
+
+    @cache
+    def between(other: int) -> RadioSetup:
+        floors = setup.obstacles["floor"]
+        return setup._replace(obstacles=setup.obstacles[(floors == floor) | (floors == other)])
+
+    return between
 
 
 def coverage(

@@ -11,6 +11,7 @@ from dwellsim.messages.home import CONNECTED, DISCONNECTED
 from dwellsim.messages.rows import Rows, interval_rows
 from dwellsim.messages.tables import INCIDENTS, LINKS, PACKETS, READINGS
 from dwellsim.radio.checks import CheckedRadios, Radio, RadioCarriers, check_radios
+from dwellsim.radio.device_totals import device_rows
 from dwellsim.radio.drones import Drone, routes_of
 from dwellsim.radio.forms import RadioForms
 from dwellsim.radio.link_recorder import RadioSummary
@@ -18,6 +19,7 @@ from dwellsim.radio.medium import shadow_key
 from dwellsim.radio.network import RadioNetwork
 from dwellsim.radio.outside_medium import OutsideMedium
 from dwellsim.radio.results import RadioResults
+from dwellsim.radio.room_coverage import coverage_rows, thresholds_of
 from dwellsim.radio.spec import STANDARDS, RadioSections
 from dwellsim.radio.standards.catalogue import StandardCatalogue
 from dwellsim.world.agents import DRONE
@@ -68,6 +70,7 @@ class RadioLayer(Layer[RadioSections, RadioNetwork]):
         spec, site, declared = self.spec, context.site, context.declared
         self.routes = routes_of(spec.drones, site, context.problems)
         self.radios: CheckedRadios | None = None
+        self.plan = site.plan
         if not spec.radios:
             return
         agents = declared.agents
@@ -88,6 +91,7 @@ class RadioLayer(Layer[RadioSections, RadioNetwork]):
     def check(self, context: CheckContext) -> None:
         context.declared.messages |= {CONNECTED, DISCONNECTED}
         context.declared.late_events.add("outage")
+        self.thresholds = thresholds_of(self.spec, context.problems)
         for name, radio in self.spec.radios.items():
             path = ("radios", name)
             context.declared.events |= {CONNECTED, DISCONNECTED}
@@ -133,6 +137,12 @@ class RadioLayer(Layer[RadioSections, RadioNetwork]):
         models.finish(end)
         if models.outside:
             models.outside.finish(end)
+
+    def totals(self, models: RadioNetwork, end: int) -> Iterable[Rows]:
+        yield device_rows(models, self.plan, end)
+        yield from coverage_rows(
+            models.checked, models.gives_coverage(end), self.plan, self.thresholds
+        )
 
     def summary(self, models: RadioNetwork) -> RadiosSummary:
         scans = models.link_recorder.scan_counts()

@@ -5,6 +5,7 @@ from heapq import heappop, heappush
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from dwellsim.core.specs.episodes import FOREVER
 from dwellsim.devs import DAY, SECOND, Population, Port, Stream
@@ -191,6 +192,16 @@ class RadioNetwork(Population):
         return self.link_recorder.summary(
             self.packet_recorder.counts, self.medium.charge_left(self.reached)
         )
+
+    def gives_coverage(self, end: int) -> NDArray[np.bool_]:
+        """For each radio, whether it is fixed, works at the end, and takes stations' packets."""
+        off = {interval.subject for interval in self.going_on(end)}
+        usable = [
+            radio.spot is not None and radio.installed <= end and radio.name not in off
+            for radio in self.checked.radios
+        ]
+        serves: NDArray[np.bool_] = self.checked.setup.radios["hub"]
+        return serves & np.array(usable)
 
     def _is_awaiting(self) -> bool:
         return bool(self.new_packets or self.expected or self.awaited)

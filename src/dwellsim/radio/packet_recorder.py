@@ -11,6 +11,7 @@ from dwellsim.core.units import MILLISECOND
 from dwellsim.messages.radio import ARRIVED, BACKBONE, LOST, OFFER, UNSENT
 from dwellsim.messages.records import Records, joined, record
 from dwellsim.messages.rows import NEVER, NOTHING, Labels, Rows
+from dwellsim.world.device_figures import DelayHistograms
 
 #: What the backbone and the software at both ends add. It is also the network's look-ahead.
 HANDLING_TIME = MILLISECOND
@@ -39,6 +40,7 @@ class PacketRecorder:
         self.first = 0  # the tag of entries[0]
         self.words: dict[str, int] = {}
         self.counts = np.zeros(len(names), COUNTS)
+        self.delays = DelayHistograms()
 
     def label(self, word: str) -> int:
         return self.words.setdefault(word, len(self.words))
@@ -70,6 +72,7 @@ class PacketRecorder:
         delay = (done["received"] - done["time"]) * arrived
         for name, weights in (("sent", None), ("arrived", arrived), ("delay", delay)):
             self.counts[name] += np.bincount(station, weights, size).astype(np.int64)
+        self.delays.add(station[arrived], delay[arrived])
         hub = np.where(done["hub"] == BACKBONE, np.where(arrived, size, NOTHING), done["hub"])
         columns: dict[str, Any] = {
             "time": done["time"],

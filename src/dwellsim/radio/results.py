@@ -6,6 +6,7 @@ from typing import Any
 
 from dwellsim.core.blocks import PageBlock
 from dwellsim.core.errors import counted
+from dwellsim.radio import planning_report
 from dwellsim.world.results import LayerResults, ReportContext, listed_lines
 
 
@@ -25,6 +26,12 @@ class RadioResults(LayerResults):
                 yield f"{name}: delivered (%)", 100 * radio["received"] / radio["sent"]
                 yield f"{name}: mean delay (ms)", radio["mean_delay_ms"]
             yield f"{name}: disconnections", None if radio["hub"] else radio["disconnections"]
+
+    def concerns(self, report: ReportContext) -> Iterable[str]:
+        return planning_report.concerns(report)
+
+    def planning(self, report: ReportContext) -> Iterable[PageBlock]:
+        return planning_report.blocks(report)
 
     def report(self, report: ReportContext) -> Iterable[PageBlock]:
         from dwellsim.radio.report import blocks

@@ -63,6 +63,11 @@ class PropagationSpec(Spec):
         description="The standard deviation of shadowing in dB, where there is no line of sight.",
     )
     fading: bool = Field(True, description="Whether Rayleigh fading is drawn for each frame.")
+    coverage: dict[str, Annotated[float, Field(ge=-150, le=0)]] = Field(
+        {},
+        description="For each type of radio, the mean signal in dBm from which a place counts as "
+        "covered, such as `{wifi: -70}`. The default depends on the type.",
+    )
 
     def settings(self) -> Propagation:
         numbers = float(self.exponent), float(self.shadowing), float(self.obstructed_shadowing)

@@ -105,6 +105,11 @@ class World(Coupled):
         for layer, models in self._built:
             layer.finish(models, end)
 
+    def totals(self, end: int) -> Iterator[Rows]:
+        """The rows that sum up a run that has finished."""
+        for layer, models in self._built:
+            yield from layer.totals(models, end)
+
     def summary(self) -> dict[str, Any]:
         """The summaries of all layers, joined."""
         return joined_entries(layer.summary(models) for layer, models in self._built)

@@ -102,6 +102,10 @@ class Layer(Generic[Sections, Models]):
     def finish(self, models: Models, end: int) -> None:
         """The run is complete: hand over the last rows."""
 
+    def totals(self, models: Models, end: int) -> Iterable[Rows]:
+        """Its rows of the tables that sum up a complete run, such as `devices`."""
+        return ()
+
     def overdue(self, models: Models) -> Iterable[KeyPath]:
         """The paths of its timed events that could have come by now, and have not."""
         return ()

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from dwellsim.core.blocks import PageBlock
 from dwellsim.core.specs import Spec
+from dwellsim.messages.tables import Table
 from dwellsim.space.site import Site
 
 if TYPE_CHECKING:
@@ -18,6 +19,8 @@ Sections = TypeVar("Sections", bound=Spec)
 BINS = 1_000
 #: How many entries of one kind are listed in the terminal, and compared between runs.
 MOST_LISTED, MOST_COMPARED = 6, 20
+#: How many of the worst rows a planner's table shows in the report.
+WORST_ROWS = 10
 
 
 class StoredRun(Protocol):
@@ -49,6 +52,9 @@ class ReportContext(Protocol):
     def rows(self, query: str, **values: object) -> Iterator[tuple[Any, ...]]:
         """The answer to SQL over the run's tables. Pass users' text as `$name`, in `values`."""
 
+    def has_rows(self, table: Table) -> bool:
+        """Whether the run has rows in this table, and not a plug-in's table of the same name."""
+
     def people(self) -> list[str]:
         """The names of everyone who was simulated."""
 
@@ -77,6 +83,14 @@ class LayerResults:
 
     def figures(self) -> Iterable[tuple[str, float | None]]:
         """The numbers by which runs are compared, each with its label."""
+        return ()
+
+    def concerns(self, report: ReportContext) -> Iterable[str]:
+        """A sentence on each thing that a planner must act on. The report opens with these."""
+        return ()
+
+    def planning(self, report: ReportContext) -> Iterable[PageBlock]:
+        """Its blocks for planners, which come before those of `report`."""
         return ()
 
     def report(self, report: ReportContext) -> Iterable[PageBlock]:

@@ -8,7 +8,7 @@ from dwellsim.core.charts import styled
 from dwellsim.core.plugins import naming_faults
 from dwellsim.export.job import ExportJob
 from dwellsim.export.pages import REPORT_FILE, write_page
-from dwellsim.export.report import categories, incidents, logs, overview, own_tables
+from dwellsim.export.report import categories, incidents, logs, overview, own_tables, planning
 from dwellsim.export.report.context import RunReport
 from dwellsim.runs import Run
 from dwellsim.runs.layers import layers_of
@@ -30,9 +30,11 @@ def report(run: Run, out: str | Path | None = None, plugins: Iterable[str | Path
 
 def _blocks(report: RunReport, layers: list[LayerClass]) -> Iterator[PageBlock]:
     yield from overview.blocks(report)
+    results = [layer.results(report.run) for layer in layers]
+    yield from planning.blocks(report, results)
     yield from logs.blocks(report)
     yield from categories.blocks(report)
-    for layer in layers:
-        yield from layer.results(report.run).report(report)
+    for each in results:
+        yield from each.report(report)
     yield from own_tables.blocks(report, layers)
     yield from incidents.blocks(report)

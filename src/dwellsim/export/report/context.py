@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 
 from dwellsim.export.job import ExportJob
 from dwellsim.export.plan_picture import plan_figure
+from dwellsim.messages.tables import Table
 from dwellsim.retrieval.tree import size_of
 from dwellsim.scenario.loading import load_plan
 from dwellsim.world.results import BINS, Sections
@@ -28,6 +29,9 @@ class RunReport:
 
     def rows(self, query: str, **values: object) -> Iterator[tuple[Any, ...]]:
         return self.job.rows(query, **values)
+
+    def has_rows(self, table: Table) -> bool:
+        return self.job.has_table(table) and self.run.has_rows(table.name)
 
     def people(self) -> list[str]:
         return self.job.people()

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dwellsim.core.blocks import CaveatBlock, PageBlock, table
 from dwellsim.core.errors import counted
 from dwellsim.export.report.context import RunReport
-from dwellsim.messages.tables import TABLES
+from dwellsim.messages.tables import is_standard
 from dwellsim.scenario.layers import LayerClass
 from dwellsim.world.results import LayerResults
 
@@ -19,7 +19,7 @@ def blocks(report: RunReport, layers: list[LayerClass]) -> Iterator[PageBlock]:
         about = f"This page lacks the part of {', '.join(missing)}. Give the report its plug-in."
         yield CaveatBlock(about=about)
     drawing = (layer for layer in layers if layer.results.report is not LayerResults.report)
-    standard = (name for name, each in TABLES.items() if run.tables[name].types == each.types)
+    standard = (name for name, each in run.tables.items() if is_standard(each))
     drawn = {*standard, *(each.name for layer in drawing for each in layer.tables)}
     for name, declared in run.tables.items():
         if name not in drawn and (count := run.summary.get("rows", {}).get(name)):

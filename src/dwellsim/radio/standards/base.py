@@ -105,6 +105,10 @@ class RadioStandard:
     receiving_ma: Milliamps
     idle_ma: Milliamps
 
+    #: The mean signal from which a place counts as covered. By default it is 10 dB above the
+    #: sensitivity, where Rayleigh fading takes one frame in ten.
+    coverage_dbm: Decibels | None = None
+
     #: How long it listens in each scan. With 0, it takes no `scan`.
     scan_us: Microseconds = 120_000
     #: Whether `place` offers its hubs.

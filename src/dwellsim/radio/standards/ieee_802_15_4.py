@@ -38,6 +38,7 @@ class Ieee802154Standard(RadioStandard):
     rates, symbol_us, noise_margin_db = (DataRate(0.25),), 16, 0.38
 
     power_dbm, sensitivity_dbm = 0, -100
+    coverage_dbm = -85  # the sensitivity that the standard requires of every receiver
     sending_ma, receiving_ma, idle_ma = 17.4, 18.8, 0.02  # typical of a CC2420
 
     @classmethod

@@ -50,4 +50,5 @@ class WifiStandard(RadioStandard):
     error_slope, noise_margin_db, lock_margin_db = 2.1, 12, 0
 
     power_dbm, sensitivity_dbm, queue_frames = 16, -82, 500
+    coverage_dbm = -67  # the usual target of a site survey
     sending_ma, receiving_ma, idle_ma = 200, 85, 0.8  # typical of an ESP32
