@@ -200,8 +200,8 @@ class RadioNetwork(Population):
             radio.spot is not None and radio.installed <= end and radio.name not in off
             for radio in self.checked.radios
         ]
-        serves: NDArray[np.bool_] = self.checked.setup.radios["hub"]
-        return serves & np.array(usable)
+        serves: NDArray[np.bool_] = self.checked.setup.radios["hub"] & np.array(usable)
+        return serves
 
     def _is_awaiting(self) -> bool:
         return bool(self.new_packets or self.expected or self.awaited)

@@ -7,7 +7,8 @@ from numpy.typing import NDArray
 
 from dwellsim.core.units import DAY, HOUR, MILLISECOND
 
-Integers, Floats = NDArray[np.int64], NDArray[np.float64]
+Integers = NDArray[np.int64]
+Floats = NDArray[np.float64]
 
 #: Each bin of delays is this share wider than the last. A delay is known to half of it.
 _BIN_WIDTH = 0.005
