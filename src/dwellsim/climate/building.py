@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from dwellsim.climate.sky import DAYLIGHT_FOR_GLAZING
 from dwellsim.climate.spec import ClimateSpec, RoomClimate
 from dwellsim.core.specs.calendar import Calendar
 from dwellsim.core.specs.episodes import FOREVER, offset_of
@@ -18,6 +19,7 @@ from dwellsim.space.fixtures import rooms_beside
 from dwellsim.space.furniture import Consumption
 from dwellsim.space.layout import NO_ROOM
 from dwellsim.space.load_patterns import LOAD_PATTERNS
+from dwellsim.space.walls import Wall
 
 ROOM = np.dtype(
     [
@@ -29,10 +31,14 @@ ROOM = np.dtype(
             "ventilation",  # m³/s with everything shut
             "heating",  # W at most
             "setpoint",
-            "daylight",  # the share of the light outdoors that is found indoors
-            "glazing",  # m²
         )
     ]
+)
+#: A window in an outer wall: the unit vector of the way that it faces, the room's W for each W/m²
+#: on it and its lx for each lx, and the share of those that people keep out of a hot room.
+PANE = np.dtype(
+    [("room", np.int64)]
+    + [(name, np.float64) for name in ("east", "north", "heat", "daylight", "shading")]
 )
 #: Air and heat pass between two rooms, or a room and outdoors; more while `fixture` is open.
 LINK = np.dtype(
@@ -44,20 +50,19 @@ LINK = np.dtype(
 SOURCE = np.dtype(
     [("room", np.int64)] + [(n, np.float64) for n in ("standby", "heat", "vapour", "lux")]
 )
-#: What an actuator gives its room at level 1: W, m³/s from outdoors, and a share of its glazing.
+#: What an actuator gives its room at level 1: W, and m³/s from outdoors. A blind covers `pane`.
 #: From the time `governs_from` on, its level is its room's setpoint.
 ACTUATOR = np.dtype(
-    [(name, np.int64) for name in ("room", "governs_from")]
-    + [(name, np.float64) for name in ("heat", "flow", "shade")]
+    [(name, np.int64) for name in ("room", "pane", "governs_from")]
+    + [(name, np.float64) for name in ("heat", "flow")]
 )
-NO_FIXTURE = -1
+NO_FIXTURE = NO_PANE = -1
 
 # Typical figures. Flows are m³ an hour each way, for each metre of width.
 _FLOW = {"door": (5, 250), "exit": (0, 250), "balcony_door": (0, 250), "window": (0, 120)}
 _OPEN_PLAN_FLOW, _STAIRS_FLOW = 1_000, 200
 _INNER_WALL_U = 1.5
 _WINDOW_HEIGHT_M = 1.2
-_DAYLIGHT_FOR_GLAZING = 0.1  # the daylight factor is about a tenth of glazing over floor area
 _LUX = {"light": 250, "lamp": 80}
 _SHOWER_W = 600  # from its hot water
 
@@ -71,6 +76,7 @@ class ThermalBuilding(NamedTuple):
     sources: NDArray[Any]
     room_of: NDArray[np.int32]
     effects: NDArray[Any]
+    panes: NDArray[Any]
 
 
 def thermal_building(
@@ -83,7 +89,7 @@ def thermal_building(
     layout, number = plan.layout, {name: n for n, name in enumerate(plan_spec.rooms)}
     shell, glazing = np.zeros((2, len(number)))
     inner: dict[tuple[int, int], float] = defaultdict(float)
-    panes: dict[str | None, tuple[int, float]] = {}
+    windows: dict[str | None, tuple[int, float, Wall]] = {}
     widths: dict[tuple[str, str | None], float] = {}
     for wall in layout.walls:
         length, (outer, room) = math.dist(wall.start, wall.end), sorted(rooms_beside(layout, wall))
@@ -97,23 +103,30 @@ def thermal_building(
             glass = length * _WINDOW_HEIGHT_M * (wall.kind == "window")
             glazing[room] += glass
             if glass:
-                panes[wall.name] = room, glass
+                windows[wall.name] = room, glass, wall
             shell[room] += glass * spec.window_u + (length * spec.height - glass) * spec.wall_u
 
-    effects = []
+    areas = [max(room.area_m2(), plan_spec.tile**2) for room in plan_spec.rooms.values()]
+    panes, with_blinds = [], {each.window for each in actuators}
+    for name, (room, glass, wall) in windows.items():
+        facing = _facing(wall, rooms_beside(layout, wall)[0] == NO_ROOM, plan_spec.north or 0)
+        daylight = DAYLIGHT_FOR_GLAZING * glass / max(areas[room], glazing[room])
+        shading = spec.shading * (name not in with_blinds)
+        panes.append((room, *facing, glass * spec.window_g, daylight, shading))
+
+    effects, pane_numbers = [], {name: n for n, name in enumerate(windows)}
     for actuator in actuators:
-        room, glass = panes.get(actuator.window, (number.get(actuator.room or "", 0), 0.0))
-        shade = glass and glass / glazing[room]
+        room, pane = number.get(actuator.room or "", 0), pane_numbers.get(actuator.window, NO_PANE)
         since = offset_of(actuator.installed or 0, calendar)
         governs_from = since if actuator.type == "thermostat" else FOREVER
-        effects.append((room, governs_from, actuator.heat_w, actuator.flow_m3_h / 3600, shade))
+        effects.append((room, pane, governs_from, actuator.heat_w, actuator.flow_m3_h / 3600))
     # One that is installed later comes on top of the heating that the room has had till then.
     heated = {each.room for each in actuators if each.type == "heater" and not each.installed}
     heated -= {each.room for each in actuators if each.type == "thermostat"}
 
     rooms = []
-    for n, (name, room_spec) in enumerate(plan_spec.rooms.items()):
-        area, own = max(room_spec.area_m2(), plan_spec.tile**2), spec.rooms.get(name, RoomClimate())
+    for n, name in enumerate(plan_spec.rooms):
+        area, own = areas[n], spec.rooms.get(name, RoomClimate())
         changes = spec.air_changes if own.air_changes is None else own.air_changes
         rooms.append(
             (
@@ -123,8 +136,6 @@ def thermal_building(
                 area * spec.height * changes / 3600,
                 area * spec.heating * (name not in heated) if own.heating is None else own.heating,
                 spec.setpoint if own.setpoint is None else own.setpoint,
-                _DAYLIGHT_FOR_GLAZING * min(glazing[n] / area, 1),
-                glazing[n],
             )
         )
 
@@ -152,4 +163,14 @@ def thermal_building(
         sources.append((max(fixture.rooms), draws.standby, heat, draws.vapour / 3600, lux))
     links = [link for link in links if link[1] != NO_ROOM and link[0] != link[1]]
     parts = np.array(rooms, ROOM), np.array(links, LINK), np.array(sources, SOURCE)
-    return ThermalBuilding(*parts, layout.room_of, np.array(effects, ACTUATOR))
+    return ThermalBuilding(
+        *parts, layout.room_of, np.array(effects, ACTUATOR), np.array(panes, PANE)
+    )
+
+
+def _facing(wall: Wall, first_side: bool, north_degrees: float) -> tuple[float, float]:
+    """The east and north parts of the way that one side faces. Sides are as in `rooms_beside`."""
+    (x0, y0), (x1, y1) = wall.start, wall.end
+    from_top = math.atan2(y0 - y1, x0 - x1) + math.pi * (not first_side)
+    azimuth = from_top - math.radians(north_degrees)
+    return math.sin(azimuth), math.cos(azimuth)

@@ -8,10 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dwellsim.climate.appliances import HEAT, VAPOUR, ApplianceGains
-from dwellsim.climate.building import NO_FIXTURE, ThermalBuilding, thermal_building
+from dwellsim.climate.building import NO_FIXTURE, NO_PANE, ThermalBuilding, thermal_building
 from dwellsim.climate.levels import ActuatorLevels, Dimmings
 from dwellsim.climate.spec import ClimateSpec, RoomClimate
 from dwellsim.climate.weather import Weather, WeatherConditions, saturation
+from dwellsim.climate.windows import let_in_sun
 from dwellsim.compiled import compiled, inner
 from dwellsim.core.specs.calendar import Calendar
 from dwellsim.core.units import DAY, HOUR, SECOND
@@ -31,7 +32,6 @@ _STEPS_AHEAD = 720
 _AIR_J_M3K = 1_200.0
 _PERSON_W, _PERSON_VAPOUR_G_S = 80.0, 45 / 3600
 _MOISTURE_BUFFER = 1.5  # surfaces take up half as much again as the air does
-_SUN_W_PER_LUX_M2 = 0.25 / 110  # through a window that faces any way; daylight has 110 lm/W
 _MOST_MIXED = 0.1  # of the smaller room in one step through one link, which keeps it stable
 
 
@@ -177,10 +177,11 @@ def _simulate(
     co2: tuple[float, float],
     air: AirValues,
 ) -> None:
-    rooms, links, _, room_of, effects = building
+    rooms, links, _, room_of, effects, panes = building
     temperature, vapour, ppm, people, size_of_agent, room_of_agent, on, time_on, brightness = state
     heat, moisture, lamps, fresh = np.zeros((4, len(rooms)))
-    actuator_heat, actuator_flow, shade = np.zeros((3, len(rooms)))
+    actuator_heat, actuator_flow, sun, daylight = np.zeros((4, len(rooms)))
+    shade = np.zeros(len(panes))
     thermostat = np.full(len(rooms), np.nan)
     entry = switch = dimming = 0
     switched = True  # in this step; at first, perhaps before this call
@@ -207,8 +208,9 @@ def _simulate(
             _actuate(effects, levels[step], time, actuator_heat, actuator_flow, shade, thermostat)
         if time > 0:
             _mix(rooms, links, time_on, temperature, vapour, ppm)
+        let_in_sun(panes, outside, step, shade, temperature, sun, daylight)
         for number in range(len(rooms)):
-            room, lux = rooms[number], outside.lux[step] * max(1 - shade[number], 0.0)
+            room = rooms[number]
             if time > 0:
                 wanted = thermostat[number]
                 if math.isnan(wanted):
@@ -224,7 +226,7 @@ def _simulate(
                     + loads[HEAT, step, number]
                     + actuator_heat[number]
                     + people[number] * _PERSON_W
-                    + lux * room["glazing"] * _SUN_W_PER_LUX_M2
+                    + sun[number]
                 )
                 flow, volume = fresh[number] + actuator_flow[number], room["volume"]
                 loss = room["loss"] + _AIR_J_M3K * flow
@@ -243,7 +245,7 @@ def _simulate(
             vapour[number] = min(vapour[number], most)  # the rest condenses
             air.temperature[step, number], air.co2[step, number] = temperature[number], ppm[number]
             air.humidity[step, number] = 100 * vapour[number] / most
-            air.illuminance[step, number] = lux * room["daylight"] + lamps[number]
+            air.illuminance[step, number] = daylight[number] + lamps[number]
         if switched:
             for fixture in range(len(on)):
                 time_on[fixture] = on[fixture] * STEP
@@ -301,7 +303,8 @@ def _actuate(
         actuator, level = effects[number], levels[number]
         heat[actuator["room"]] += actuator["heat"] * level
         flow[actuator["room"]] += actuator["flow"] * level
-        shade[actuator["room"]] += actuator["shade"] * level
+        if actuator["pane"] != NO_PANE:
+            shade[actuator["pane"]] += level
         if time >= actuator["governs_from"]:
             thermostat[actuator["room"]] = level
 

@@ -1,12 +1,16 @@
 """The layer of the weather and the indoor air."""
 
+from datetime import timedelta
 from functools import partial
 
 from pydantic import Field
 
+from dwellsim.climate.epw import read_epw
 from dwellsim.climate.indoors import IndoorClimate
 from dwellsim.climate.spec import ClimateSpec
 from dwellsim.climate.weather import DaylightAndRain, Weather
+from dwellsim.climate.weather_file import WeatherFile
+from dwellsim.core.errors import InputError, quoted
 from dwellsim.core.specs import Spec
 from dwellsim.messages import topics
 from dwellsim.world.agents import PersonInfo
@@ -47,10 +51,12 @@ class ClimateLayer(Layer[ClimateSections, None]):
         for room in self.spec.climate.rooms:
             if room not in rooms:
                 context.problems.unknown(("climate", "rooms", room), "room", room, rooms)
+        given = self.spec.climate.weather
+        self.file = None if given is None else _checked_file(given, context)
 
     def build(self, builder: WorldBuilder) -> None:
         site, climate, common = builder.site, self.spec.climate, self.common
-        weather, actuators = Weather(climate, common.start, builder.seed), common.actuators.values()
+        weather = Weather(climate, common.start, builder.seed, self.file)
         builder.air = partial(
             IndoorClimate,
             climate,
@@ -59,10 +65,37 @@ class ClimateLayer(Layer[ClimateSections, None]):
             weather,
             site.calendar,
             [_size_of(each) for each in builder.declared.agents.descriptions()],
-            list(actuators),
+            list(common.actuators.values()),
             builder.seed,
         )
         builder.later(partial(_add_daylight_and_rain, builder, weather))
+
+
+def _checked_file(given: str, context: CheckContext) -> WeatherFile | None:
+    path, common = ("climate", "weather"), context.spec
+    try:
+        if not (found := context.files.text(given, path)):
+            return None
+        file = read_epw(*found)
+    except InputError as error:
+        context.problems.absorb(error)
+        return None
+    length = timedelta(microseconds=context.length or 0)
+    if not file.place.suits(common.start):
+        context.problems.add(
+            path,
+            f"{quoted(given)} is from a place at UTC{file.place.utc_offset_s / 3600:+g}, so the "
+            f"sun would be up at the wrong hours in the time zone {common.timezone}. Give the "
+            f"scenario that place's time zone, such as `timezone: {file.place.time_zone()}`.",
+        )
+    elif missing := file.first_day_missing(common.start, length):
+        first, last = (f"{day.day} {day:%B}" for day in file.days[[0, -1]].tolist())
+        context.problems.add(
+            path,
+            f"{quoted(given)} runs from {first} to {last}, and has no weather for "
+            f"{missing.day} {missing:%B}. Change `start` or the duration, or use another file.",
+        )
+    return file
 
 
 def _size_of(person: PersonInfo) -> float:

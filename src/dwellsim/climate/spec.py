@@ -50,6 +50,11 @@ class RoomClimate(Spec):
 class ClimateSpec(Spec):
     """The weather and the building's physics. The defaults are for a flat in northern Europe."""
 
+    weather: str | None = Field(
+        None,
+        description="An EPW weather file beside the scenario. It takes the place of `latitude`, "
+        "`longitude` and all of `outdoor` but `co2`.",
+    )
     latitude: float | None = Field(
         None, ge=-90, le=90, description="Degrees north; by default, of the time zone's city."
     )
@@ -64,6 +69,19 @@ class ClimateSpec(Spec):
     )
     wall_u: Rate = Field(0.4, description="The U-value of outer walls and doors, in W/(m²·K).")
     window_u: Rate = Field(1.6, description="The U-value of windows, in W/(m²·K).")
+    window_g: float = Field(
+        0.45,
+        ge=0,
+        le=1,
+        description="The share of the sun's heat that passes a window head on, frame included.",
+    )
+    shading: float = Field(
+        0.7,
+        ge=0,
+        le=1,
+        description="The share of the sun that people keep out of a room at 26 °C or more. They "
+        "begin at 24 °C. It does not apply to a window that has a blind.",
+    )
     heating: float = Field(
         70,
         ge=0,

@@ -1,4 +1,4 @@
-"""The weather: a pure function of the seed and the time."""
+"""The weather: a pure function of the time, and of the seed or a weather file."""
 
 from datetime import datetime
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -6,8 +6,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from dwellsim.climate import sky
 from dwellsim.climate.spec import ClimateSpec
-from dwellsim.climate.sun import elevation, place_of
+from dwellsim.climate.sun import SunDirection, direction, place_of
+from dwellsim.climate.weather_file import WeatherFile
 from dwellsim.compiled import compiled, normals, uniforms
 from dwellsim.devs import DAY, HOUR, MINUTE, SECOND, Atomic, Stream
 from dwellsim.messages.home import Outdoors
@@ -32,6 +34,15 @@ class WeatherConditions(NamedTuple):
     vapour: Floats  # g/m³
     lux: Floats  # on a level surface
     rain: NDArray[np.bool_]
+    #: As in SunDirection.
+    east: Floats
+    north: Floats
+    up: Floats
+    #: As in Sunlight, in W/m² and in lx.
+    direct: Floats
+    diffuse: Floats
+    direct_lux: Floats
+    diffuse_lux: Floats
 
 
 @compiled
@@ -43,11 +54,15 @@ def saturation(celsius: Any) -> Any:
 class Weather:
     """The model of the weather. It keeps no state, so it can be asked about any time."""
 
-    def __init__(self, spec: ClimateSpec, start: datetime, seed: int) -> None:
-        self.spec, self.start_s = spec.outdoor, start.timestamp()
+    def __init__(
+        self, spec: ClimateSpec, start: datetime, seed: int, file: WeatherFile | None = None
+    ) -> None:
+        self.spec, self.start_s, self.file = spec.outdoor, start.timestamp(), file
         north, east = place_of(start)
         self.latitude = north if spec.latitude is None else spec.latitude
         self.longitude = east if spec.longitude is None else spec.longitude
+        if file:
+            self.latitude, self.longitude, _ = file.place
         self.spells, self.clouds = (
             Stream(seed, "weather", "spells"),
             Stream(seed, "weather", "clouds"),
@@ -59,7 +74,14 @@ class Weather:
         return self.spells.key
 
     def at(self, times: NDArray[np.int64]) -> WeatherConditions:
-        spec, epoch_s = self.spec, self.start_s + times / SECOND
+        epoch_s = self.start_s + times / SECOND
+        sun = direction(epoch_s, self.latitude, self.longitude)
+        return _recorded(self.file, epoch_s, sun) if self.file else self._drawn(times, epoch_s, sun)
+
+    def _drawn(
+        self, times: NDArray[np.int64], epoch_s: Floats, sun: SunDirection
+    ) -> WeatherConditions:
+        spec = self.spec
         season = -np.cos(2 * np.pi * (epoch_s - _COLDEST_S) / _YEAR_S) * np.sign(self.latitude)
         nth, angle = times // _SPELL, times % _SPELL / _SPELL * np.pi / 2
         key = np.uint64(self.spells.key)
@@ -73,12 +95,28 @@ class Weather:
         before, after = (uniforms(np.uint64(self.clouds.key), n) for n in (nth, nth + 1))
         cloud = before + (after - before) * share
         rain = np.where(share < 0.5, before, after) >= 1 - spec.rain
-        height = elevation(epoch_s, self.latitude, self.longitude)
-        # Twilight falls from about 700 lx at sunset to 3 lx at 6° below.
-        clear = 700 * np.exp(0.9 * np.minimum(height, 0))
-        clear += 110_000 * np.sin(np.radians(np.maximum(height, 0))) ** 1.15
-        # Kasten and Czeplak's share of sunlight that passes a cloud cover.
-        return WeatherConditions(temperature, vapour, clear * (1 - 0.75 * cloud**3.4), rain)
+        lux = sky.clear_sky_lux(sun) * sky.passing_clouds(cloud)
+        heat = sky.split_by_cover(lux / sky.LUMENS_PER_WATT, sun.up, cloud)
+        light = (each * sky.LUMENS_PER_WATT for each in heat)
+        return WeatherConditions(temperature, vapour, lux, rain, *sun, *heat, *light)
+
+
+def _recorded(file: WeatherFile, epoch_s: Floats, sun: SunDirection) -> WeatherConditions:
+    steps = file.steps_at(epoch_s)
+    temperature, humidity, cover = file.between(
+        steps - 1, file.temperature, file.humidity, file.cover
+    )
+    direct, diffuse, direct_lux, diffuse_lux = file.between(steps - 0.5, *file.heat, *file.light)
+    # Interpolation would spread the first and last hour's light into the night, and a file has
+    # little or no twilight.
+    is_up = sun.up > 0
+    limit = np.minimum(2 * sky.clear_sky_lux(sun) / np.maximum(diffuse_lux, 1e-9), 1)
+    twilight = sky.twilight_lux(sun) * sky.passing_clouds(cover)
+    heat = direct * is_up, diffuse * limit
+    light = direct_lux * is_up, np.maximum(diffuse_lux * limit, twilight)
+    vapour, lux = saturation(temperature) * humidity / 100, light[0] * sun.up + light[1]
+    rain = file.rain.take(steps.astype(np.int64), mode="clip")
+    return WeatherConditions(temperature, vapour, lux, rain, *sun, *heat, *light)
 
 
 class DaylightAndRain(Atomic):

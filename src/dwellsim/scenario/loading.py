@@ -147,7 +147,7 @@ def load_draft(
     calendar, title = Calendar(spec.start), title_of(file, spec.name)
     scripts = GivenScripts(None if script is None else Path(script), sources or {}, texts or {})
     files = ScenarioFiles(document, file.parent, scripts, calendar, problems)
-    context = CheckContext(title, spec, calendar, files, problems)
+    context = CheckContext(title, spec, calendar, files, problems, length=asked or spec.duration)
     layers = [layer(spec) for layer in classes]
     check_layers(layers, context, is_plan_sound)
     loaded = Scenario(

@@ -73,7 +73,7 @@ def plan_text(name: str, plan: dict[str, Any]) -> str:
 
 
 def _suffix(file: str) -> str:
-    return next((s for s in (".geojson", ".json") if file.casefold().endswith(s)), ".csv")
+    return next((s for s in (".geojson", ".json", ".epw") if file.casefold().endswith(s)), ".csv")
 
 
 class YamlEntry(dict[str, Any]):

@@ -21,7 +21,7 @@ from dwellsim.server.history import History, Source
 
 TEXTS = (".yaml", ".yml", ".ail")
 PICTURES = {".png": "image/png", ".jpg": "image/jpeg", ".jpeg": "image/jpeg", ".webp": "image/webp"}
-_DATA = (".csv", ".geojson", ".json")
+_DATA = (".csv", ".geojson", ".json", ".epw")
 _LEGAL = re.compile(r'[^./\\:*?"<>|][^/\\:*?"<>|]{0,100}')
 
 

@@ -35,6 +35,8 @@ class CheckContext:
     files: ScenarioFiles
     problems: Problems
     declared: Declarations = field(default_factory=Declarations)
+    #: How long the run is meant to be, if that is known.
+    length: int | None = None
     #: What can never happen. A run folder's own scenario may hold these; any other is refused.
     impossible: list[Finding] = field(default_factory=list)
     #: The furnished building. It is there from `Layer.install` on.

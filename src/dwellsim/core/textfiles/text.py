@@ -29,8 +29,10 @@ def read_text(path: Path) -> str:
     if len(data) > limits.FILE_BYTES:
         size = limits.FILE_BYTES // 1_000_000
         raise InputError.at(str(path), f"this file is larger than the limit of {size} MB.")
+    # Published weather files have place names and comments in many encodings, which nothing reads.
+    errors = "replace" if path.suffix.casefold() == ".epw" else "strict"
     try:
-        return data.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
+        return data.decode("utf-8-sig", errors).replace("\r\n", "\n").replace("\r", "\n")
     except UnicodeDecodeError as error:
         place = SourceLocation(str(path), data.count(b"\n", 0, error.start) + 1)
         raise InputError.at(place, NOT_UTF8) from None
