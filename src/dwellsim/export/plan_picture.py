@@ -86,7 +86,8 @@ def _draw_north_arrow(axes: Axes, degrees: float) -> None:
     """Beside the top right corner of the axes."""
     along = np.array([np.sin(np.radians(degrees)), np.cos(np.radians(degrees))])
     centre = np.array([42, -20])
-    corner = ScaledTranslation(1, 1, axes.transAxes)
+    to_pixels: Any = axes.transAxes
+    corner = ScaledTranslation(1, 1, to_pixels)
     points = Affine2D().scale(1 / 72) + axes.figure.dpi_scale_trans + corner
     arrow = {"arrowstyle": "-|>", "color": _INK, "shrinkA": 0, "shrinkB": 0}
     tip, tail = tuple(centre + 8 * along), tuple(centre - 14 * along)
