@@ -55,6 +55,8 @@ CALLS = 10_000_000
 COUNTED_VALUES = 100_000
 #: Bytes in a GTFS feed or a Sweet Home 3D file, unpacked
 ARCHIVE_BYTES = 1_000_000_000
+#: Bytes in an IFC file, unpacked
+IFC_BYTES = 500_000_000
 #: Files in a GTFS feed
 ARCHIVE_FILES = 10_000
 #: Rows in one file of a GTFS feed, except for its stop times and shapes

@@ -8,6 +8,7 @@ from dwellsim.core.textfiles.document import Document
 from dwellsim.core.textfiles.json_text import is_json
 from dwellsim.core.textfiles.text import start_of
 from dwellsim.importers.cities import is_city
+from dwellsim.importers.ifc.archive import is_ifc
 from dwellsim.importers.sweethome.archive import is_home
 from dwellsim.runs.logs.log_files import holds_log
 
@@ -17,7 +18,9 @@ _SNIFFED = 1_000
 def are_logs(files: Sequence[Path]) -> bool:
     """Logs have no signature, so files count as logs if they are of no other kind."""
     files = [file for file in files if not _is_folder_of_logs(file)]
-    return not (any(is_home(file) or _is_linacs(file) for file in files) or is_city(files))
+    return not (
+        any(is_home(file) or is_ifc(file) or _is_linacs(file) for file in files) or is_city(files)
+    )
 
 
 def _is_folder_of_logs(path: Path) -> bool:

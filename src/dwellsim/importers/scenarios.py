@@ -5,12 +5,14 @@ from pathlib import Path
 
 from dwellsim.core import limits
 from dwellsim.core.errors import InputError
+from dwellsim.core.extras import require
 from dwellsim.core.textfiles import read_text
 from dwellsim.core.textfiles.document import Document
 from dwellsim.core.textfiles.drafts import write_new_files
 from dwellsim.core.textfiles.json_text import is_json
 from dwellsim.examples import SCENARIO_FILE
 from dwellsim.importers.cities import city_files, is_city
+from dwellsim.importers.ifc.archive import is_ifc
 from dwellsim.importers.sweethome.archive import is_home
 from dwellsim.scenario import linac
 from dwellsim.scenario.loading import load
@@ -28,6 +30,8 @@ def import_scenario(
         raise InputError.at("import", "give at least one file.")
     if any(map(is_home, files)):
         return import_home(files, out)
+    if any(map(is_ifc, files)):
+        return import_ifc(files, out)
     if is_city(files):
         return import_city(files, out)
     return import_files(files, out, plugins), []
@@ -91,6 +95,16 @@ def import_home(files: Sequence[Path], out: Path) -> tuple[list[Path], list[str]
     if len(files) > 1:
         raise InputError.at(str(files[1]), "a Sweet Home 3D file is imported alone. Give one file.")
     return write_plan(files[0], out, lambda file: plan_scenario(file, read_home(file)))
+
+
+def import_ifc(files: Sequence[Path], out: Path) -> tuple[list[Path], list[str]]:
+    """Convert an IFC file. Returns the file written, and what had to be assumed."""
+    from dwellsim.importers.ifc.convert import ifc_scenario  # shapely is slow to load
+
+    if len(files) > 1:
+        raise InputError.at(str(files[1]), "an IFC file is imported alone. Give one file.")
+    require("ifc", str(files[0]))
+    return write_plan(files[0], out, ifc_scenario)
 
 
 def write_plan(

@@ -9,10 +9,9 @@ import numpy as np
 from dwellsim.core.errors import Problems, quoted
 from dwellsim.space.spec import DoorSpec, PlanSpec, Point, WindowSpec
 from dwellsim.space.tiles import TOUCH_M, Numbers, contains
-from dwellsim.space.walls import Wall
+from dwellsim.space.walls import THICKEST_M, Wall
 
 _SNAP_M = 0.5  # how far from a wall an opening may be given
-_THICKEST_M = 0.6  # rooms this close are taken to have one thick wall between them
 _DOOR_M, _WINDOW_M = 0.9, 1.2
 
 
@@ -153,7 +152,7 @@ def _far_faces(wall_arrays: WallArrays, opening: Wall, rooms: _Outlines) -> list
     )
     middle = (low + high) / 2
     facing = (wall_arrays.floor == opening.floor) & (abs(aside - aside_too) < 1e-3)
-    facing &= (abs(aside) > 1e-4) & (abs(aside) <= _THICKEST_M + TOUCH_M)
+    facing &= (abs(aside) > 1e-4) & (abs(aside) <= THICKEST_M + TOUCH_M)
     facing &= (middle > 0) & (middle < wall_arrays.length)
     faces = []
     for face in np.flatnonzero(facing).tolist():

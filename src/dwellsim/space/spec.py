@@ -22,6 +22,7 @@ Material = Literal["glass", "drywall", "wood", "brick", "concrete", "coated_glas
 #: The largest n at which fewer than 1 move in 1,000 is counterproductive.
 #: See docs/explanation/validation.md.
 PATH_NOISE = 3.0
+WIDEST_STAIRS_M = 20
 
 
 class Outlined(Spec):
@@ -147,7 +148,10 @@ class RoomSpec(Outlined):
     )
     floor: Floor = 0
     material: Material = Field("drywall", description="What its walls are made of.")
-    open_to: Names = Field([], description="Neighbouring rooms with no wall between.")
+    open_to: Names = Field(
+        [],
+        description="Neighbouring rooms with no wall between. A room that lies round others names itself.",
+    )
 
 
 class WallSpec(Spec):
@@ -201,7 +205,10 @@ class StairsSpec(Spec):
         "each floor. It is never less than the distance between their ends.",
     )
     width: float = Field(
-        1.2, ge=0.5, le=2, description="Their width in metres, which limits the flow of people."
+        1.2,
+        ge=0.5,
+        le=WIDEST_STAIRS_M,
+        description="Their width in metres, which limits the flow of people.",
     )
 
 

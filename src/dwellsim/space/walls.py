@@ -10,6 +10,9 @@ from dwellsim.core.errors import Problems, quoted
 from dwellsim.space.spec import Material, PlanSpec, Point
 from dwellsim.space.tiles import edges
 
+#: Rooms this close are taken to have one thick wall between them.
+THICKEST_M = 0.6
+
 
 class Wall(NamedTuple):
     """A straight piece of wall, or a door or window that takes its place."""
@@ -45,7 +48,8 @@ def derive_walls(spec: PlanSpec, problems: Problems) -> list[Wall]:
             further = [edge for edge in cover if edge.room is None]
             rooms = frozenset(edge.room for edge in cover if edge.room is not None)
             neighbours.add(rooms)
-            if further or (cover and rooms not in open_pairs):
+            # A room that is open to itself has no wall where its outline runs both ways.
+            if further or (cover and (rooms not in open_pairs or len(cover) < 2)):
                 materials = (edge.material for edge in further or cover)
                 heaviest = max(materials, key=get_args(Material).index)
                 walls.append(Wall(floor, (x0 / 1e3, y0 / 1e3), (x1 / 1e3, y1 / 1e3), heaviest))

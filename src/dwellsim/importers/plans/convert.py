@@ -16,6 +16,7 @@ from dwellsim.scenario.saving import plan_text
 from dwellsim.space.walls import derive_walls
 
 _SHOWN, _LARGE_M2 = 8, 15_000
+_THIN_WALLS = "Walls have no thickness here, so each room reaches to their middle. All are drywall."
 _NO_EXIT = "No door leads outdoors from the ground floor. Add one if anyone is to go out."
 
 
@@ -50,15 +51,17 @@ def plan_scenario(
     upstairs = [name for name, door in draft.parts["doors"].items() if "exit" in door]
     notes = [
         *notes,
-        "Walls have no thickness here, so each room reaches to their middle. All are drywall.",
+        *(() if floors[0].division.at_faces else [_THIN_WALLS]),
         *listing("Spaces between walls that are taken as rooms", undrawn),
         *listing("Left out", counts),
         *listing("Made walkable, as they bar the way", cleared),
         *listing("No door or stairs lead from the other rooms to", cut_off),
-        *listing("Doors in an outer wall upstairs, which are taken as no way out", upstairs),
+        *listing(
+            "Outer doors upstairs or to a closed yard, which are taken as no way out", upstairs
+        ),
         *(() if draft.has_exit else [_NO_EXIT]),
     ]
-    text = plan_text(slug(file.stem) or "home", draft.data())
+    text = plan_text(slug(file.stem) or "home", draft.data(), draft.settings)
     return "".join(f"# {note}\n" for note in notes) + text, notes
 
 
@@ -73,7 +76,7 @@ def _choose_tile(floors: list[NumberedFloor], draft: PlanDraft) -> None:
     if area_m2 > limits.HOME_M2:
         raise PlanTooComplex(f"its rooms cover more than {limits.HOME_M2:,} square metres")
     if area_m2 > _LARGE_M2:
-        draft.tile *= 2
+        draft.tile = 0.5
 
 
 def listing(what: str, names: list[str]) -> list[str]:

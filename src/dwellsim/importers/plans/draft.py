@@ -30,6 +30,12 @@ class PlanDraft:
     #: How many of each sort of thing are left out.
     left_out: Counter[str] = field(default_factory=Counter)
     has_exit: bool = False
+    #: Outer doors upstairs that become exits if their rooms have no other, as on an access deck.
+    spare_exits: list[str] = field(default_factory=list)
+    #: Degrees clockwise from the top of the plan.
+    north: float = 0
+    #: The scenario's other keys, such as `climate`.
+    settings: Entry = field(default_factory=dict)
     _uses: Counter[str] = field(default_factory=Counter)
 
     def add(self, section: str, wanted: str, usual: str, floor: int, entry: Entry) -> str:
@@ -43,7 +49,7 @@ class PlanDraft:
 
     def data(self) -> Entry:
         rooms, *rest = self.parts.items()
-        sections = [("tile", self.tile), rooms, ("walls", self.walls), *rest]
+        sections = [("tile", self.tile), ("north", self.north), rooms, ("walls", self.walls), *rest]
         return {key: value for key, value in sections if value}
 
     def spec(self) -> PlanSpec:

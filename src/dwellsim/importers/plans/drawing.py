@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 from shapely import Polygon
 
 from dwellsim.importers.plans.shapes import xy
+from dwellsim.space.spec import Material
 
 #: A trimming is left out: a curtain, for example.
 Role = Literal["door", "window", "stairs", "furniture", "trimming"]
@@ -25,6 +26,26 @@ class DrawnRoom(NamedTuple):
     name: str
     shape: Polygon
     roofed: bool = True
+    #: Only if it does not follow from the name.
+    kind: str | None = None
+
+
+class WallBody(NamedTuple):
+    """A wall as the shape that it covers."""
+
+    shape: Polygon
+    material: Material = "drywall"
+
+
+class DrawnStairs(NamedTuple):
+    """Stairs from one storey to another, by the middle of their first step and their last."""
+
+    name: str
+    foot: complex
+    head: complex
+    #: Of the storey that they lead to.
+    top_elevation: float
+    width: float
 
 
 class Piece(NamedTuple):
@@ -44,6 +65,9 @@ class Piece(NamedTuple):
     #: Whether it is a door of glass, and whether it is a doorway with no leaf.
     glazed: bool = False
     bare: bool = False
+    #: False for a door to a yard or a shaft, by which nobody leaves the building.
+    leads_out: bool = True
+    material: Material | None = None
 
     def is_opening(self) -> bool:
         return self.role in ("door", "window")
@@ -66,3 +90,6 @@ class Storey:
     walls: list[DrawnWall] = field(default_factory=list)
     areas: list[DrawnRoom] = field(default_factory=list)
     pieces: list[Piece] = field(default_factory=list)
+    #: Given in place of `walls`, these leave the areas as they were drawn, to the walls' faces.
+    bodies: list[WallBody] | None = None
+    stairs: list[DrawnStairs] = field(default_factory=list)

@@ -8,10 +8,14 @@ from shapely import STRtree
 from shapely.geometry.base import BaseGeometry
 
 from dwellsim.core import limits
-from dwellsim.importers.plans.draft import PlanDraft, on_floor, slug
-from dwellsim.importers.plans.drawing import DrawnWall, Piece, Storey
+from dwellsim.importers.plans.draft import Entry, PlanDraft, on_floor, slug
+from dwellsim.importers.plans.drawing import DrawnStairs, DrawnWall, Piece, Storey
+from dwellsim.importers.plans.faces import divide_at_faces
+from dwellsim.importers.plans.lines import WallLine
 from dwellsim.importers.plans.rooms import DividedRoom, Division, PlanTooComplex, divide
 from dwellsim.importers.plans.shapes import dot_at, line_through, outlined, position
+from dwellsim.space.room_kinds import room_kind
+from dwellsim.space.spec import Material
 
 #: A room with no name is called after the first of these that it holds.
 _NAMED_AFTER = {
@@ -33,6 +37,7 @@ class NumberedFloor:
     elevation: float
     pieces: list[Piece]
     division: Division
+    stairs: list[DrawnStairs]
 
     @cached_property
     def _tree(self) -> STRtree:
@@ -54,10 +59,15 @@ def floors_of(storeys: list[Storey], draft: PlanDraft) -> list[NumberedFloor]:
             for piece in storey.pieces
             if piece.role in ("door", "stairs")
         ]
-        division = divide(storey.walls + _lone_doors(storey), storey.areas, entrances)
+        if storey.bodies is None:
+            division = divide(storey.walls + _lone_doors(storey), storey.areas, entrances)
+        else:
+            division = divide_at_faces(storey)
         draft.left_out["outdoor areas"] += division.outdoor_areas
         if division.rooms:
-            floors.append(NumberedFloor(len(floors), storey.elevation, storey.pieces, division))
+            floors.append(
+                NumberedFloor(len(floors), storey.elevation, storey.pieces, division, storey.stairs)
+            )
         elif storey.walls or storey.pieces:
             draft.left_out["levels with no closed room"] += 1
     ground = min(floors, key=lambda floor: abs(floor.elevation)).number if floors else 0
@@ -89,11 +99,24 @@ def add_rooms(floor: NumberedFloor, draft: PlanDraft) -> None:
         given, entry = slug(room.drawn.name) if room.drawn else "", outlined(room.shape)
         if len(entry.get("polygon", ())) > limits.CORNERS:
             raise PlanTooComplex(f"a room has more than {limits.CORNERS:,} corners")
+        if room.drawn and room.drawn.kind not in (None, room_kind(given)):
+            entry["kind"] = room.drawn.kind
+        entry |= _made_of(room.material)
         room.name = draft.add("rooms", given or guess, "room", floor.number, entry)
     for room in rooms:
-        if room.open_to:
-            draft.parts["rooms"][room.name]["open_to"] = [other.name for other in room.open_to]
-    draft.walls += [
-        {"from": position(start), "to": position(end)} | on_floor(floor.number)
-        for start, end in floor.division.walls
+        if open_to := room.open_to + [room] * bool(room.shape.interiors):
+            draft.parts["rooms"][room.name]["open_to"] = [other.name for other in open_to]
+    walls: list[tuple[WallLine, Material]] = [
+        *((WallLine(*ends), "drywall") for ends in floor.division.walls),
+        *floor.division.known_walls,
     ]
+    draft.walls += [
+        {"from": position(wall.start), "to": position(wall.end)}
+        | _made_of(material)
+        | on_floor(floor.number)
+        for wall, material in walls
+    ]
+
+
+def _made_of(material: Material) -> Entry:
+    return {} if material == "drywall" else {"material": material}

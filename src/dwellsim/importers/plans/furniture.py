@@ -3,7 +3,7 @@
 from shapely import Polygon, box
 
 from dwellsim.importers.plans.draft import Entry, PlanDraft, slug
-from dwellsim.importers.plans.drawing import Piece
+from dwellsim.importers.plans.drawing import DrawnStairs, Piece
 from dwellsim.importers.plans.floors import NumberedFloor
 from dwellsim.importers.plans.shapes import (
     dot_at,
@@ -14,15 +14,19 @@ from dwellsim.importers.plans.shapes import (
     position,
 )
 from dwellsim.space.furniture import FURNITURE, kind_of
+from dwellsim.space.spec import WIDEST_STAIRS_M
 
 _FLAT = 8  # people step on what is no higher
 _RAISED = 35  # what starts higher lies on something, or hangs
 _OVERHEAD = 120  # what starts higher is in nobody's way
 _FIRST_STEP = 50
+_WALK_FOR_RISE = 2  # climbing a metre takes as long as walking this many
 _LANDING = 150  # how far from a room a staircase may end
 
 
 def add_furniture(floor: NumberedFloor, floors: list[NumberedFloor], draft: PlanDraft) -> None:
+    for stairs in floor.stairs:
+        _add_drawn_stairs(stairs, floor, floors, draft)
     for piece in floor.pieces:
         if piece.role == "stairs":
             _add_stairs(piece, floor, floors, draft)
@@ -73,7 +77,7 @@ def _add_stairs(
     entry: Entry = {"at": position(foot), "to": position(head)}
     entry |= {
         "floors": [lower.number, upper.number],
-        "width": metres(min(max(piece.width, 50), 200)),
+        "width": metres(min(max(piece.width, 50), WIDEST_STAIRS_M * 100)),
     }
     name = draft.add("stairs", slug(piece.name), "stairs", 0, entry)
     if piece.depth > 1.5 * piece.width and end > _FIRST_STEP:
@@ -84,6 +88,24 @@ def _add_stairs(
             elevation=0,
         )
         _add_object(steps, None, lower, draft)
+
+
+def _add_drawn_stairs(
+    stairs: DrawnStairs, lower: NumberedFloor, floors: list[NumberedFloor], draft: PlanDraft
+) -> None:
+    upper = next((floor for floor in floors if floor.elevation == stairs.top_elevation), None)
+    foot, head = _landing(lower, stairs.foot), upper and _landing(upper, stairs.head)
+    if upper is None or foot is None or head is None:
+        draft.left_out["staircases that join no two floors"] += 1
+        return
+    entry: Entry = {
+        "at": position(foot),
+        "to": position(head),
+        "floors": [lower.number, upper.number],
+        "length": metres(_WALK_FOR_RISE * (upper.elevation - lower.elevation)),
+        "width": metres(min(max(stairs.width, 50), WIDEST_STAIRS_M * 100)),
+    }
+    draft.add("stairs", slug(stairs.name), "stairs", 0, entry)
 
 
 def _landing(floor: NumberedFloor, point: complex) -> complex | None:

@@ -8,6 +8,7 @@ from shapely import STRtree
 
 from dwellsim.importers.plans.draft import Entry, PlanDraft, slug
 from dwellsim.importers.plans.drawing import Piece
+from dwellsim.importers.plans.faces import THICKEST
 from dwellsim.importers.plans.floors import NumberedFloor
 from dwellsim.importers.plans.lines import WallLine
 from dwellsim.importers.plans.rooms import DividedRoom
@@ -54,12 +55,15 @@ def add_openings(floor: NumberedFloor, walls: list[Wall], draft: PlanDraft) -> N
     uses = Counter(piece.name for piece in drawn)
     doors = Counter(r for piece, _, rooms in fitted if piece.role == "door" for r in rooms)
     for piece, fit, rooms in fitted:
-        what, entry = _entry(piece, fit, upstairs_outside=floor.number > 0 and len(rooms) < 2)
+        no_exit = len(rooms) < 2 and (floor.number > 0 or not piece.leads_out)
+        what, entry = _entry(piece, fit, no_exit)
         name = slug(piece.name)
         if rooms and (uses[piece.name] > 1 or name in ("", "door", "window")):
             # The door between a hall and a bedroom is the bedroom's.
             name = f"{min(rooms, key=lambda room: (doors[room], room.shape.area)).name}_{what}"
-        draft.add(f"{what}s", name, what, floor.number, entry)
+        name = draft.add(f"{what}s", name, what, floor.number, entry)
+        if "exit" in entry and piece.leads_out and floor.division.at_faces:
+            draft.spare_exits.append(name)
         draft.has_exit |= what == "door" and len(rooms) < 2 and entry.get("exit", True)
 
 
@@ -84,16 +88,19 @@ def _fit(piece: Piece, walls: list[WallLine]) -> _OpeningFit | None:
 
 
 def _rooms_beside(fit: _OpeningFit, floor: NumberedFloor) -> list[DividedRoom]:
-    sides = (fit.middle() + fit.wall.direction() * aside for aside in (5j, -5j))
-    return [room for side in sides if (room := floor.room_at(side))]
+    steps = range(5, round(THICKEST) + 10, 10) if floor.division.at_faces else [5]
+    across = fit.wall.direction() * 1j
+    sides = ((floor.room_at(fit.middle() + way * n) for n in steps) for way in (across, -across))
+    return [room for side in sides if (room := next(filter(None, side), None))]
 
 
-def _entry(piece: Piece, fit: _OpeningFit, upstairs_outside: bool) -> tuple[str, Entry]:
+def _entry(piece: Piece, fit: _OpeningFit, no_exit: bool) -> tuple[str, Entry]:
     entry: Entry = {"at": position(fit.middle()), "width": metres(fit.high - fit.low)}
+    entry |= {"material": piece.material} if piece.material else {}
     # Upstairs, a French window gives on a balcony, and is no way out.
-    if piece.role != "door" or (piece.glazed and upstairs_outside):
+    if piece.role != "door" or (piece.glazed and no_exit):
         return "window", entry
-    entry |= {"exit": False} if upstairs_outside else {}
+    entry |= {"exit": False} if no_exit else {}
     if piece.glazed:
         return "door", entry | {"material": "glass"}
     return "door", entry | ({"open": True} if piece.bare else {})

@@ -8,10 +8,10 @@ import numpy as np
 from dwellsim.core.errors import KeyPath, Problems, SourceLocation
 from dwellsim.importers.plans.draft import PlanDraft
 from dwellsim.space import Footprint, Placer, Plan, Tiles, lay_out
-from dwellsim.space.fixtures import Fixtures
+from dwellsim.space.fixtures import Fixtures, rooms_beside
 from dwellsim.space.footprints import around
 from dwellsim.space.furniture import FURNITURE, SEATS, kind_of
-from dwellsim.space.layout import Layout
+from dwellsim.space.layout import NO_ROOM, Layout
 from dwellsim.space.tiles import STRAIGHT
 
 
@@ -41,8 +41,29 @@ def clear_passages(draft: PlanDraft, file: str) -> tuple[list[str], list[str]]:
             if not later.reaches(plan.clear_of_furniture(beside).interact):
                 later.clear_to(beside.interact)
     later.make_walkable(draft)
-    cut_off = [name for name, tiles in layout.rooms.items() if ways.main.isdisjoint(tiles.tolist())]
+    cut_off = _cut_off(ways, draft)
     return [name for name in entries if name in ways.crossed | later.crossed], cut_off
+
+
+def _cut_off(ways: "_WalkablePlan", draft: PlanDraft) -> list[str]:
+    """The rooms from which nobody reaches an exit; with no exit, those apart from the rest."""
+    layout, doors = ways.plan.layout, draft.parts["doors"]
+    outer = {
+        str(wall.name): layout.doors[str(wall.name)].tolist()
+        for wall in layout.walls
+        if wall.kind == "door" and NO_ROOM in rooms_beside(layout, wall)
+    }
+    served: set[int] = set()
+    for part in ways.parts:
+        own = [name for name, tiles in outer.items() if not part.isdisjoint(tiles)]
+        if not any(doors[name].get("exit", True) for name in own):
+            own = [name for name in own if name in draft.spare_exits]
+            for name in own:
+                del doors[name]["exit"]
+                draft.has_exit = True
+        served |= part if own else set()
+    served = served or ways.main
+    return [name for name, tiles in layout.rooms.items() if served.isdisjoint(tiles.tolist())]
 
 
 def _furnished(draft: PlanDraft, file: str) -> tuple[Plan, dict[str, Footprint]]:
@@ -91,7 +112,8 @@ class _WalkablePlan:
         free = np.flatnonzero(plan.grid.free)
         _, firsts, sizes = np.unique(plan.region[free], return_index=True, return_counts=True)
         starts = [*free[firsts[np.argsort(-sizes, kind="stable")]].tolist(), *self.standing]
-        parts = [self._spread(start) for start in starts if start not in self.cost]
+        #: The tiles of each part of the building that no way joins to another.
+        self.parts = parts = [self._spread(start) for start in starts if start not in self.cost]
         #: The tiles of the part of the building that has the most rooms.
         self.main = max(parts, key=lambda part: len(set(plan.layout.room_of[list(part)].tolist())))
 

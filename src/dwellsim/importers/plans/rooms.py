@@ -25,6 +25,7 @@ from dwellsim.importers.plans.shapes import (
     segments_in,
     xy,
 )
+from dwellsim.space.spec import Material
 
 _NARROWEST = 45  # nobody stands in less
 _PILLAR = 15_000  # an island of fewer square centimetres is no room
@@ -40,13 +41,14 @@ class PlanTooComplex(ValueError):
 
 @dataclass(eq=False)
 class DividedRoom:
-    """A room that reaches to the middle of its walls."""
+    """A room that reaches to the middle of its walls, or to their faces."""
 
     shape: Polygon
     #: None if there are only walls round it.
     drawn: DrawnRoom | None
     name: str = ""
     open_to: list["DividedRoom"] = field(default_factory=list)
+    material: Material = "drywall"
 
 
 class Division(NamedTuple):
@@ -55,16 +57,20 @@ class Division(NamedTuple):
     rooms: list[DividedRoom]
     #: Those that do not follow from the rooms' outlines.
     walls: list[tuple[complex, complex]]
-    #: Gaps in the outer walls.
+    #: Gaps in the outer walls, or in thick ones.
     ways_out: list[WallLine]
     outdoor_areas: int
+    #: Whether the rooms end at the faces of their walls.
+    at_faces: bool = False
+    #: Further walls whose material is known.
+    known_walls: Sequence[tuple[WallLine, Material]] = ()
 
 
 def divide(
     walls: Sequence[DrawnWall], areas: Sequence[DrawnRoom], entrances: Sequence[Polygon]
 ) -> Division:
     """`entrances` are the doors and staircases."""
-    _check_crossings([line_through(*w.points) for w in walls] + [a.shape.boundary for a in areas])
+    check_crossings([line_through(*w.points) for w in walls] + [a.shape.boundary for a in areas])
     closed = trace(walls, [])
     indoors = joined(_cells([line for line in closed.walls + closed.doorways if line.tall])[0])
     outdoor = [area for area in areas if _is_outdoors(area, indoors)]
@@ -85,7 +91,7 @@ def divide(
     return Division(rooms, further, ways_out, len(outdoor))
 
 
-def _check_crossings(shapes: list[BaseGeometry]) -> None:
+def check_crossings(shapes: list[BaseGeometry]) -> None:
     pieces = [line_through(*ends) for shape in shapes for ends in segments_in(shape)]
     tree, crossings = STRtree(pieces), 0
     for piece in pieces:
@@ -129,7 +135,7 @@ def _cells(lines: Sequence[WallLine]) -> tuple[list[Polygon], BaseGeometry]:
 
 
 def _edges(shape: Polygon) -> Iterator[Edge]:
-    return map(frozenset, segments_in(shape.exterior))
+    return map(frozenset, segments_in(shape.boundary))
 
 
 class _Cutter:
@@ -195,7 +201,7 @@ class _Cutter:
             return room
 
         shared: dict[tuple[DividedRoom, DividedRoom], float] = defaultdict(float)
-        for edge, sides in _sides(rooms).items():
+        for edge, sides in rooms_by_edge(rooms).items():
             if len(sides) == 2 and edge not in self.walled:
                 shared[sides[0], sides[1]] += line_through(*edge).length
         longest_first = sorted(shared, key=lambda pair: -shared[pair])
@@ -225,7 +231,7 @@ class _Cutter:
     def straighten(self, rooms: list[DividedRoom]) -> None:
         """Take out the kinks that rounding leaves in a slanted edge, alike on both its sides."""
         beside = defaultdict(set)
-        for first, second in _sides(rooms):
+        for first, second in rooms_by_edge(rooms):
             beside[first].add(second)
             beside[second].add(first)
         for point in sorted(beside, key=xy):
@@ -247,7 +253,7 @@ class _Cutter:
 
     def open_up(self, rooms: list[DividedRoom]) -> list[tuple[complex, complex]]:
         """Fill in `open_to`. Returns the walls in rooms, and between those that are open."""
-        sides = _sides(rooms)
+        sides = rooms_by_edge(rooms)
         for edge, pair in sides.items():
             if len(pair) == 2 and edge not in self.walled and pair[1] not in pair[0].open_to:
                 pair[0].open_to.append(pair[1])
@@ -268,7 +274,7 @@ class _Cutter:
         return [ends for line in walls for ends in segments_in(line.simplify(0))]
 
 
-def _sides(rooms: list[DividedRoom]) -> dict[Edge, list[DividedRoom]]:
+def rooms_by_edge(rooms: list[DividedRoom]) -> dict[Edge, list[DividedRoom]]:
     sides = defaultdict(list)
     for room in rooms:
         for edge in _edges(room.shape):

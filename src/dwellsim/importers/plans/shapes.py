@@ -7,6 +7,7 @@ from typing import Any
 import shapely
 from shapely import LineString, Point, Polygon
 from shapely.geometry.base import BaseGeometry
+from shapely.geometry.polygon import orient
 
 
 def xy(point: complex) -> tuple[float, float]:
@@ -53,15 +54,46 @@ def position(point: complex) -> list[float]:
     return [metres(point.real), metres(point.imag)]
 
 
-def outlined(shape: Polygon) -> dict[str, Any]:
-    """As a `rect` if it is one, and else as a `polygon` with no corner that is not needed."""
-    ring = [complex(round(p.real), round(p.imag)) for p in points_of(shape.exterior)]
+def grown(shape: BaseGeometry, by: float) -> BaseGeometry:
+    """Larger or smaller all round, with its corners still sharp."""
+    return shape.buffer(by, join_style="mitre")
+
+
+def corners_of(ring: list[complex]) -> list[complex]:
+    """The points at which a closed ring turns, in whole centimetres."""
+    ring = [complex(round(p.real), round(p.imag)) for p in ring]
     ring = [point for point, following in pairwise(ring) if point != following]
-    corners = [
+    return [
         point
         for before, point, after in zip(ring[-1:] + ring, ring, ring[1:] + ring[:1], strict=False)
         if ((point - before).conjugate() * (after - point)).imag
     ]
+
+
+def _one_ring(shape: Polygon) -> list[complex]:
+    """The outline, which goes in to each hole, round it, and back along the same line."""
+    shape = orient(shape)
+    ring = points_of(shape.exterior)
+    # From left to right, so that a hole's leftmost corner always sees a part of the ring so far.
+    for hole in sorted(shape.interiors, key=lambda hole: hole.bounds):
+        inner = points_of(hole)[:-1]
+        first = min(range(len(inner)), key=lambda n: xy(inner[n]))
+        inner, so_far = inner[first:] + inner[: first + 1], line_through(*ring)
+        nearest = sorted(range(len(ring) - 1), key=lambda n: abs(ring[n] - inner[0]))
+        clear = (
+            n
+            for n in nearest
+            for cut in [line_through(ring[n], inner[0])]
+            if ring[:-1].count(ring[n]) == 1 and shape.contains(cut) and not cut.crosses(so_far)
+        )
+        at = next(clear, nearest[0])
+        ring[at + 1 : at + 1] = [*inner, ring[at]]
+    return ring
+
+
+def outlined(shape: Polygon) -> dict[str, Any]:
+    """As a `rect` if it is one, and else as a `polygon` with no corner that is not needed."""
+    corners = corners_of(_one_ring(shape) if shape.interiors else points_of(shape.exterior))
     left, top, right, bottom = map(round, shape.bounds)
     box = {complex(x, y) for x in (left, right) for y in (top, bottom)}
     if len(corners) < 3 or set(corners) == box:

@@ -1,0 +1,1 @@
+"""Imports architects' models in the Industry Foundation Classes (IFC), through IfcOpenShell."""

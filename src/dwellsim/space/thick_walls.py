@@ -1,0 +1,95 @@
+"""Finds the walls that have two faces: the sides of rooms that are drawn a little apart."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from dwellsim.space.openings import ASKEW, RoomOutlines, WallArrays
+from dwellsim.space.spec import PlanSpec
+from dwellsim.space.tiles import TOUCH_M
+from dwellsim.space.walls import THICKEST_M, Wall
+
+_SHORTEST_M = 0.02
+_BEHIND_M = 0.02  # far enough into a room that a slanted side cannot leave the point out
+_AT_ONCE = 200
+
+#: For each face, the numbers of the rooms on the two sides of its wall, as in `rooms_beside`.
+Faces = dict[Wall, tuple[int, ...]]
+
+
+class _Facing(NamedTuple):
+    """A stretch of a face, in metres along it, opposite which there is another face."""
+
+    low: float
+    high: float
+    rooms: tuple[int, ...]
+
+
+def split_faces(walls: list[Wall], spec: PlanSpec) -> tuple[list[Wall], Faces]:
+    """The walls, split wherever the room beyond a face changes; and which of them are faces."""
+    arrays, found = WallArrays.of(walls), defaultdict(list)
+    outlines: RoomOutlines | None = None
+    for wall, low, high, gap in _opposites(arrays):
+        outlines = outlines or RoomOutlines(spec)
+        middle, (dx, dy) = np.array(arrays.point(wall, (low + high) / 2)), arrays.direction[wall]
+        floor, across = walls[wall].floor, np.array([-dy, dx])
+        if not outlines.holding(floor, middle + across * gap / 2):
+            asides = max(gap, 0) + _BEHIND_M, min(gap, 0) - _BEHIND_M
+            left, right = (outlines.holding(floor, middle + across * aside) for aside in asides)
+            if left and right:
+                found[wall].append(_Facing(low, high, (left[0], right[0])))
+    pieces, faces = [], Faces()
+    for number, whole in enumerate(walls):
+        for piece, rooms in _pieces(whole, number, arrays, sorted(found.get(number, ()))):
+            pieces.append(piece)
+            if rooms:
+                faces[piece] = rooms
+    return pieces, faces
+
+
+def _opposites(arrays: WallArrays) -> Iterator[tuple[int, float, float, float]]:
+    """Each wall, a stretch of it beside which another runs, and how far to the side that is."""
+    for floor in np.unique(arrays.floor).tolist():
+        numbers = np.flatnonzero(arrays.floor == floor)
+        here = arrays.part(numbers)
+        ends = here.start + here.direction * here.length[:, None]
+        for first in range(0, len(numbers), _AT_ONCE):
+            rows = slice(first, first + _AT_ONCE)
+            (along0, aside0), (along1, aside1) = (
+                here.measure(points[rows, :1], points[rows, 1:]) for points in (here.start, ends)
+            )
+            low = np.maximum(np.minimum(along0, along1), 0)
+            high = np.minimum(np.maximum(along0, along1), here.length)
+            run = along1 - along0
+            slope = (aside1 - aside0) / np.where(abs(run) > TOUCH_M, run, TOUCH_M)
+            gap = aside0 + slope * ((low + high) / 2 - along0)
+            facing = (high - low > _SHORTEST_M) & (abs(slope) < ASKEW)
+            facing &= (abs(gap) > 1e-3) & (abs(gap) <= THICKEST_M + TOUCH_M)
+            chosen = numbers[facing.nonzero()[1]], low[facing], high[facing], gap[facing]
+            yield from zip(*(column.tolist() for column in chosen), strict=True)
+
+
+def _pieces(
+    whole: Wall, number: int, arrays: WallArrays, facings: list[_Facing]
+) -> Iterator[tuple[Wall, tuple[int, ...]]]:
+    """The end of a wall that abuts from the far side goes with the stretch next to it."""
+    length = float(arrays.length[number])
+    if not facings or whole.kind != "wall":
+        yield whole, next((f.rooms for f in facings if f.low <= length / 2 <= f.high), ())
+        return
+    marks: list[tuple[float, tuple[int, ...]]] = []
+    reached = 0.0
+    for low, high, rooms in facings:
+        if low - reached > THICKEST_M:
+            marks += [(reached, ()), (low, rooms)]
+        elif not marks or (marks[-1][1] != rooms and high > reached + _SHORTEST_M):
+            marks.append((reached, rooms))
+        reached = max(reached, high)
+    marks += [(reached, ())] if length - reached > THICKEST_M else []
+    for (low, rooms), (high, _) in pairwise([*marks, (length, ())]):
+        start = arrays.point(number, low) if low else whole.start
+        end = arrays.point(number, high) if high < length else whole.end
+        yield whole._replace(start=start, end=end), rooms
