@@ -98,7 +98,8 @@ def thermal_building(
                 continue  # the other face of a thick wall
             widths[wall.kind, wall.name] = length
         if outer != NO_ROOM:
-            inner[outer, room] += length * spec.height * _INNER_WALL_U
+            share = layout.share_of(wall) if wall.kind == "wall" else 1
+            inner[outer, room] += share * length * spec.height * _INNER_WALL_U
         elif room != NO_ROOM:
             glass = length * _WINDOW_HEIGHT_M * (wall.kind == "window")
             glazing[room] += glass

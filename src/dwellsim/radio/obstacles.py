@@ -63,7 +63,8 @@ def _walls(site: Site) -> Iterator[_Line]:
         for number, loss in pieces
     }
     for number, wall in enumerate(site.plan.layout.walls):
-        yield wall.floor, *wall.start, *wall.end, losses.get(number, MATERIAL_DB[wall.material])
+        loss = MATERIAL_DB[wall.material] * site.plan.layout.share_of(wall)
+        yield wall.floor, *wall.start, *wall.end, losses.get(number, loss)
 
 
 def _mapped_walls(site: Site) -> Iterator[_Line]:

@@ -79,8 +79,8 @@ class Fixtures(tuple[Fixture, ...]):
 
 def rooms_beside(layout: Layout, wall: Wall) -> tuple[int, ...]:
     """The room on each side of a wall, thick or thin; NO_ROOM for outdoors."""
-    if wall in layout.known_sides:
-        return layout.known_sides[wall]
+    if known := layout.faces.get(wall) or layout.known_sides.get(wall):
+        return known
     rooms = []
     for side in (1, -1):
         near = layout.snapper.candidates(wall.floor, _probe(wall, side * 1e-3))

@@ -14,6 +14,7 @@ from dwellsim.space.openings import WallArrays, cut_openings
 from dwellsim.space.raster import Mask, Moves, crossings, moves_between_walls
 from dwellsim.space.snapping import Snapper
 from dwellsim.space.spec import PlanSpec
+from dwellsim.space.thick_walls import Faces, split_faces
 from dwellsim.space.tiles import OUTSIDE, STRAIGHT, TileGrid, Tiles
 from dwellsim.space.walls import Wall, derive_walls, is_mapped
 
@@ -45,8 +46,14 @@ class Layout:
     walls: list[Wall]
     snapper: Snapper
     mapped_floors: range
+    #: Those of `walls` that are one face of a thick wall.
+    faces: Faces
     #: The answers of `rooms_beside` so far. Each build of the climate asks for every wall.
     known_sides: dict[Wall, tuple[int, ...]] = field(default_factory=dict, compare=False)
+
+    def share_of(self, wall: Wall) -> float:
+        """How much of a wall this piece stands for: half, if it is one face of a thick one."""
+        return 0.5 if wall in self.faces else 1.0
 
     def room_name(self, tile: int) -> str | None:
         """None for a tile that is in no room, and for OUTSIDE."""
@@ -61,6 +68,7 @@ def lay_out(spec: PlanSpec, problems: Problems) -> Layout | None:
     if frame is None:
         return None
     walls, thresholds = cut_openings(derive_walls(spec, problems), spec, problems)
+    walls, faces = split_faces(walls, spec)
     if sum(math.dist(w.start, w.end) for w in walls) > limits.WALL_TILES * spec.tile:
         problems.add(("plan",), f"the walls are longer than {limits.WALL_TILES:,} tiles in all.")
         return None
@@ -95,7 +103,17 @@ def lay_out(spec: PlanSpec, problems: Problems) -> Layout | None:
     stairs = _stairs(spec, snapper, problems)
     problems.broken_names.update(set(spec.doors) - set(doors), set(spec.stairs) - set(stairs))
     return Layout(
-        frame, is_floor, moves, room_of, rooms, doors, stairs, walls, snapper, range(len(maps))
+        frame,
+        is_floor,
+        moves,
+        room_of,
+        rooms,
+        doors,
+        stairs,
+        walls,
+        snapper,
+        range(len(maps)),
+        faces,
     )
 
 

@@ -1,5 +1,6 @@
 """Sets doors and windows into the walls."""
 
+import math
 from collections import defaultdict
 from itertools import pairwise
 from typing import Literal, NamedTuple
@@ -12,6 +13,7 @@ from dwellsim.space.tiles import TOUCH_M, Numbers, contains
 from dwellsim.space.walls import THICKEST_M, Wall
 
 _SNAP_M = 0.5  # how far from a wall an opening may be given
+ASKEW = 0.06  # the two faces of a wall may be out of parallel by this slope
 _DOOR_M, _WINDOW_M = 0.9, 1.2
 
 
@@ -77,8 +79,8 @@ class _Cut(NamedTuple):
     opening: Wall
 
 
-class _Outlines:
-    """The rooms' outlines, to count those that hold a point."""
+class RoomOutlines:
+    """The rooms' outlines, to find those that hold a point."""
 
     def __init__(self, spec: PlanSpec) -> None:
         self.rooms = list(spec.rooms.values())
@@ -86,12 +88,15 @@ class _Outlines:
         self.low = np.array([np.min(c, axis=0) for c in corners]).reshape(-1, 2)
         self.high = np.array([np.max(c, axis=0) for c in corners]).reshape(-1, 2)
 
-    def count_holding(self, floor: int, point: Numbers) -> int:
+    def holding(self, floor: int, point: Numbers) -> list[int]:
         boxed = np.flatnonzero(((self.low <= point) & (point <= self.high)).all(axis=1))
-        rooms = (self.rooms[number] for number in boxed)
-        return sum(
-            r.floor == floor and contains(r.corners() or [], *point[:, None])[0] for r in rooms
-        )
+        return [
+            number
+            for number in boxed.tolist()
+            for room in [self.rooms[number]]
+            if room.floor == floor
+            and (room.rect or contains(room.corners() or [], *point[:, None])[0])
+        ]
 
 
 def cut_openings(
@@ -100,7 +105,7 @@ def cut_openings(
     """The walls, split so that each door and window is a piece of its own."""
     wall_arrays = WallArrays.of(walls)
     cuts: dict[int, list[_Cut]] = defaultdict(list)
-    thresholds, outlines = [], _Outlines(spec)
+    thresholds, outlines = [], RoomOutlines(spec)
     openings: list[tuple[Literal["door", "window"], str, DoorSpec | WindowSpec]] = [
         *(("door", name, door) for name, door in spec.doors.items()),
         *(("window", name, window) for name, window in spec.windows.items()),
@@ -136,6 +141,7 @@ def cut_openings(
             cuts[face].append(cut)
             if kind == "door":
                 far = [wall_arrays.point(face, cut.high), wall_arrays.point(face, cut.low)]
+                far.sort(key=lambda point: math.dist(point, ends[1]) - math.dist(point, ends[0]))
                 thresholds.append(DoorTiles(opening.floor, [*ends, *far]))
 
     pieces = []
@@ -144,14 +150,16 @@ def cut_openings(
     return pieces, thresholds
 
 
-def _far_faces(wall_arrays: WallArrays, opening: Wall, rooms: _Outlines) -> list[tuple[int, _Cut]]:
+def _far_faces(
+    wall_arrays: WallArrays, opening: Wall, rooms: RoomOutlines
+) -> list[tuple[int, _Cut]]:
     """Where the opening comes out on the other face of a thick wall, or of rooms that overlap."""
     (low, aside), (high, aside_too) = (
         wall_arrays.measure(*opening.start),
         wall_arrays.measure(*opening.end),
     )
-    middle = (low + high) / 2
-    facing = (wall_arrays.floor == opening.floor) & (abs(aside - aside_too) < 1e-3)
+    low, high, middle = np.minimum(low, high), np.maximum(low, high), (low + high) / 2
+    facing = (wall_arrays.floor == opening.floor) & (abs(aside - aside_too) < ASKEW * (high - low))
     facing &= (abs(aside) > 1e-4) & (abs(aside) <= THICKEST_M + TOUCH_M)
     facing &= (middle > 0) & (middle < wall_arrays.length)
     faces = []
@@ -159,7 +167,7 @@ def _far_faces(wall_arrays: WallArrays, opening: Wall, rooms: _Outlines) -> list
         between = np.mean(
             [opening.start, opening.end, *[wall_arrays.point(face, middle[face])] * 2], 0
         )
-        if rooms.count_holding(opening.floor, between) != 1:
+        if len(rooms.holding(opening.floor, between)) != 1:
             cut = _Cut(max(low[face], 0), min(high[face], wall_arrays.length[face]), opening)
             faces.append((face, cut))
     return faces

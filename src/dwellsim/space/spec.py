@@ -150,7 +150,8 @@ class RoomSpec(Outlined):
     material: Material = Field("drywall", description="What its walls are made of.")
     open_to: Names = Field(
         [],
-        description="Neighbouring rooms with no wall between. A room that lies round others names itself.",
+        description="Neighbouring rooms with no wall between. A room that lies round others "
+        "names itself.",
     )
 
 

@@ -120,7 +120,8 @@ def _sources(family: Family, entity: Entity) -> list[Entity]:
         return [entity]
     found, waiting = {}, [entity]
     while waiting:
-        found[(part := waiting.pop()).id()] = part
+        part = waiting.pop()
+        found[part.id()] = part
         inner = (each for link in part.IsDecomposedBy for each in link.RelatedObjects)
         waiting += [
             each

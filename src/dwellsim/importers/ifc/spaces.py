@@ -64,7 +64,7 @@ class RoomChooser:
         shell = STRtree([*level.tall, *closers])
         tree, rooms, unused = STRtree([space.shape for space in spaces]), [], []
         for space in spaces:
-            others = [s for s in tree.geometries[tree.query(space.shape, "dwithin", 2)]]
+            others = list(tree.geometries[tree.query(space.shape, "dwithin", 2)])
             others = [other for other in others if other is not space.shape]
             if self._is_outdoors(space, level, shell, others):
                 self.left_out["outdoors"].append(space.name)
