@@ -8,9 +8,9 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from dwellsim.core.errors import Problems, quoted
-from dwellsim.space.spec import DoorSpec, PlanSpec, Point, WindowSpec
+from dwellsim.space.spec import THICKEST_M, DoorSpec, PlanSpec, Point, WindowSpec
 from dwellsim.space.tiles import TOUCH_M, Numbers, contains
-from dwellsim.space.walls import THICKEST_M, Wall
+from dwellsim.space.walls import Wall
 
 _SNAP_M = 0.5  # how far from a wall an opening may be given
 ASKEW = 0.06  # the two faces of a wall may be out of parallel by this slope

@@ -23,6 +23,8 @@ Material = Literal["glass", "drywall", "wood", "brick", "concrete", "coated_glas
 #: See docs/explanation/validation.md.
 PATH_NOISE = 3.0
 WIDEST_STAIRS_M = 20
+#: A door or window goes through both faces of a wall that is no thicker.
+THICKEST_M = 0.6
 
 
 class Outlined(Spec):
@@ -234,6 +236,13 @@ class PlanSpec(Spec):
         le=360,
         description="Where north is, in degrees clockwise from the top of the plan. By default 0. "
         "It decides which windows get the sun.",
+    )
+    thickest_wall: float = Field(
+        THICKEST_M,
+        ge=0,
+        le=2,
+        description="Rooms that are drawn up to this many metres apart share one wall, for radio "
+        "and climate.",
     )
     path_noise: float = Field(
         PATH_NOISE,

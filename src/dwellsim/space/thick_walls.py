@@ -10,7 +10,7 @@ import numpy as np
 from dwellsim.space.openings import ASKEW, RoomOutlines, WallArrays
 from dwellsim.space.spec import PlanSpec
 from dwellsim.space.tiles import TOUCH_M
-from dwellsim.space.walls import THICKEST_M, Wall
+from dwellsim.space.walls import Wall
 
 _SHORTEST_M = 0.02
 _BEHIND_M = 0.02  # far enough into a room that a slanted side cannot leave the point out
@@ -32,25 +32,27 @@ def split_faces(walls: list[Wall], spec: PlanSpec) -> tuple[list[Wall], Faces]:
     """The walls, split wherever the room beyond a face changes; and which of them are faces."""
     arrays, found = WallArrays.of(walls), defaultdict(list)
     outlines: RoomOutlines | None = None
-    for wall, low, high, gap in _opposites(arrays):
+    for wall, low, high, gap in _opposites(arrays, spec.thickest_wall):
         outlines = outlines or RoomOutlines(spec)
         middle, (dx, dy) = np.array(arrays.point(wall, (low + high) / 2)), arrays.direction[wall]
         floor, across = walls[wall].floor, np.array([-dy, dx])
-        if not outlines.holding(floor, middle + across * gap / 2):
+        between = (middle + across * gap * share for share in (0.5, 0.2, 0.8))
+        if not any(outlines.holding(floor, point) for point in between):
             asides = max(gap, 0) + _BEHIND_M, min(gap, 0) - _BEHIND_M
             left, right = (outlines.holding(floor, middle + across * aside) for aside in asides)
             if left and right:
                 found[wall].append(_Facing(low, high, (left[0], right[0])))
     pieces, faces = [], Faces()
     for number, whole in enumerate(walls):
-        for piece, rooms in _pieces(whole, number, arrays, sorted(found.get(number, ()))):
+        facings = sorted(found.get(number, ()))
+        for piece, rooms in _pieces(whole, number, arrays, facings, spec.thickest_wall):
             pieces.append(piece)
             if rooms:
                 faces[piece] = rooms
     return pieces, faces
 
 
-def _opposites(arrays: WallArrays) -> Iterator[tuple[int, float, float, float]]:
+def _opposites(arrays: WallArrays, thickest_m: float) -> Iterator[tuple[int, float, float, float]]:
     """Each wall, a stretch of it beside which another runs, and how far to the side that is."""
     for floor in np.unique(arrays.floor).tolist():
         numbers = np.flatnonzero(arrays.floor == floor)
@@ -67,13 +69,13 @@ def _opposites(arrays: WallArrays) -> Iterator[tuple[int, float, float, float]]:
             slope = (aside1 - aside0) / np.where(abs(run) > TOUCH_M, run, TOUCH_M)
             gap = aside0 + slope * ((low + high) / 2 - along0)
             facing = (high - low > _SHORTEST_M) & (abs(slope) < ASKEW)
-            facing &= (abs(gap) > 1e-3) & (abs(gap) <= THICKEST_M + TOUCH_M)
+            facing &= (abs(gap) > 1e-3) & (abs(gap) <= thickest_m + TOUCH_M)
             chosen = numbers[facing.nonzero()[1]], low[facing], high[facing], gap[facing]
             yield from zip(*(column.tolist() for column in chosen), strict=True)
 
 
 def _pieces(
-    whole: Wall, number: int, arrays: WallArrays, facings: list[_Facing]
+    whole: Wall, number: int, arrays: WallArrays, facings: list[_Facing], thickest_m: float
 ) -> Iterator[tuple[Wall, tuple[int, ...]]]:
     """The end of a wall that abuts from the far side goes with the stretch next to it."""
     length = float(arrays.length[number])
@@ -83,12 +85,12 @@ def _pieces(
     marks: list[tuple[float, tuple[int, ...]]] = []
     reached = 0.0
     for low, high, rooms in facings:
-        if low - reached > THICKEST_M:
+        if low - reached > thickest_m:
             marks += [(reached, ()), (low, rooms)]
         elif not marks or (marks[-1][1] != rooms and high > reached + _SHORTEST_M):
             marks.append((reached, rooms))
         reached = max(reached, high)
-    marks += [(reached, ())] if length - reached > THICKEST_M else []
+    marks += [(reached, ())] if length - reached > thickest_m else []
     for (low, rooms), (high, _) in pairwise([*marks, (length, ())]):
         start = arrays.point(number, low) if low else whole.start
         end = arrays.point(number, high) if high < length else whole.end

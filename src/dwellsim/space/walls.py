@@ -10,9 +10,6 @@ from dwellsim.core.errors import Problems, quoted
 from dwellsim.space.spec import Material, PlanSpec, Point
 from dwellsim.space.tiles import edges
 
-#: Rooms this close are taken to have one thick wall between them.
-THICKEST_M = 0.6
-
 
 class Wall(NamedTuple):
     """A straight piece of wall, or a door or window that takes its place."""

@@ -73,7 +73,7 @@ def _storeys(model: IfcModel, draft: PlanDraft, notes: list[str]) -> list[Storey
             pieces = [
                 *_with_ways_out(openings, rooms, level),
                 *glazing_on(level, rooms, openings),
-                *furniture_on(level, by_type),
+                *furniture_on(level, rooms, by_type),
             ]
             height = level.elevation
             storey = Storey(height, height, [], rooms, pieces, level.bodies, level.stairs)

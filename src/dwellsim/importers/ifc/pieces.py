@@ -40,8 +40,7 @@ def _doorways(level: Level) -> Iterator[Piece]:
     """Openings that nothing fills, whether the file lists them or has cut them out already."""
     for opening in level.parts["doorway"]:
         piece = _opening("door", opening, level)
-        wall = level.walls_in(piece._replace(depth=piece.depth + 20, width=10).outline())
-        goes_through = wall.area <= 10 * (piece.depth + 3) or piece.depth >= 20
+        goes_through = level.walls_in(_line_through(piece)).area <= 10 * (piece.depth + 3)
         if opening.bottom < level.highest + _STEP and piece.height >= _HEADROOM and goes_through:
             yield piece._replace(bare=True, material=None)
     for wall in level.parts["wall"]:
@@ -53,7 +52,14 @@ def _doorways(level: Level) -> Iterator[Piece]:
         lower = joined(footprint(part) for z, part in faces if z <= _HEADROOM)
         if lintels and not lower.is_empty:
             for gap in polygons_in(grown(grown(joined(lintels).difference(lower), -2), 2)):
-                yield _across(Piece("door", "", *box_round(gap), bare=True), level)
+                piece = _across(Piece("door", "", *box_round(gap), bare=True), level)
+                if not lower.intersects(_line_through(piece)):  # and so it is no niche
+                    yield piece
+
+
+def _line_through(piece: Piece) -> BaseGeometry:
+    """A narrow strip through the middle of an opening, which comes out on both sides."""
+    return piece._replace(width=10, depth=piece.depth + 20).outline()
 
 
 def _opening(role: Role, element: IfcElement, level: Level) -> Piece:
@@ -113,12 +119,16 @@ def kinds_by_type(objects: list[IfcElement]) -> dict[str, str]:
     return {name: kind for (name, kind), _ in counts.most_common()[::-1] if name and kind}
 
 
-def furniture_on(level: Level, by_type: dict[str, str]) -> Iterator[Piece]:
+def furniture_on(level: Level, rooms: list[DrawnRoom], by_type: dict[str, str]) -> Iterator[Piece]:
+    """A table in an office is a desk."""
+    offices = STRtree([room.shape for room in rooms if room.kind == "study"])
     for element in level.parts["object"]:
         kinds = (kind_of_object(name) for name in element.names)
         kind = next(filter(None, kinds), by_type.get(element.names[-1]))
-        name = kind or next(filter(None, element.names), "").partition(":")[0]
         centre, direction, width, depth = box_round(hull(element.triangles))
+        if kind == "table" and len(offices.query(dot_at(centre), "within")):
+            kind = "desk"
+        name = kind or next(filter(None, element.names), "").partition(":")[0]
         height, elevation = element.top - element.bottom, element.bottom - level.highest
         size = max(width, 1), max(depth, 1), height, max(elevation, 0)
         yield Piece("furniture", name, centre, direction, *size, kind)

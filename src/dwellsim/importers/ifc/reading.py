@@ -91,7 +91,7 @@ def _chosen(file: Entity) -> Iterator[tuple[Family, Entity]]:
     """The elements that matter. A part of a wall, staircase or roof comes with its whole."""
     for family, classes in _CLASSES.items():
         for entity in _all(file, classes):
-            whole = relations.get_aggregate(entity)
+            whole: Entity = relations.get_aggregate(entity)
             is_part = whole is not None and whole.is_a("IfcElement")
             if not is_part or family in ("door", "window") or whole.is_a("IfcElementAssembly"):
                 yield family, entity
@@ -167,7 +167,7 @@ def _names(entity: Entity) -> list[str]:
 
 def _layers(entity: Entity, unit_m: float) -> Iterator[tuple[str, float]]:
     for part in _sources("wall", entity):
-        material = relations.get_material(part, should_skip_usage=True)
+        material: Entity = relations.get_material(part, should_skip_usage=True)
         if material is not None and material.is_a("IfcMaterialLayerSet"):
             for layer in material.MaterialLayers:
                 if layer.Material:

@@ -34,6 +34,8 @@ class PlanDraft:
     spare_exits: list[str] = field(default_factory=list)
     #: Degrees clockwise from the top of the plan.
     north: float = 0
+    #: In metres, if the rooms end at the faces of their walls.
+    thickest_wall: float = 0
     #: The scenario's other keys, such as `climate`.
     settings: Entry = field(default_factory=dict)
     _uses: Counter[str] = field(default_factory=Counter)
@@ -49,7 +51,14 @@ class PlanDraft:
 
     def data(self) -> Entry:
         rooms, *rest = self.parts.items()
-        sections = [("tile", self.tile), ("north", self.north), rooms, ("walls", self.walls), *rest]
+        sections = [
+            ("tile", self.tile),
+            ("north", self.north),
+            ("thickest_wall", self.thickest_wall),
+            rooms,
+            ("walls", self.walls),
+            *rest,
+        ]
         return {key: value for key, value in sections if value}
 
     def spec(self) -> PlanSpec:

@@ -33,8 +33,7 @@ from dwellsim.importers.plans.shapes import (
     xy,
 )
 from dwellsim.importers.plans.stretches import Stretch, band, merged, stretch_of, uncovered
-from dwellsim.space.spec import Material
-from dwellsim.space.walls import THICKEST_M
+from dwellsim.space.spec import THICKEST_M, Material
 
 #: A door goes through both faces of a wall that is no thicker.
 THICKEST = THICKEST_M * 100 - 2
@@ -153,7 +152,7 @@ def _open_up(
     shared = defaultdict(list)
     for edge, pair in rooms_by_edge(rooms).items():
         if len(pair) == 2 and pair[0] is not pair[1]:
-            shared[pair[0], pair[1]].append(WallLine(*sorted(edge, key=xy)))
+            shared[pair[0], pair[1]].append(WallLine(min(edge, key=xy), max(edge, key=xy)))
     walls = []
     for (first, second), lines in shared.items():
         if only_doors and all(len(solids.query(r.shape, "dwithin", 20)) for r in (first, second)):
@@ -167,7 +166,8 @@ def _open_up(
 
 
 def _part(line: WallLine, stretch: Stretch) -> WallLine:
-    return WallLine(*(line.start + line.direction() * along for along in stretch))
+    start, end = (line.start + line.direction() * along for along in stretch)
+    return WallLine(start, end)
 
 
 def _doorways(rooms: list[DividedRoom], solids: STRtree) -> Iterator[WallLine]:

@@ -63,6 +63,7 @@ def floors_of(storeys: list[Storey], draft: PlanDraft) -> list[NumberedFloor]:
             division = divide(storey.walls + _lone_doors(storey), storey.areas, entrances)
         else:
             division = divide_at_faces(storey)
+            draft.thickest_wall = 1
         draft.left_out["outdoor areas"] += division.outdoor_areas
         if division.rooms:
             floors.append(

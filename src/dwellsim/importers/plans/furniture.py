@@ -94,7 +94,7 @@ def _add_drawn_stairs(
     stairs: DrawnStairs, lower: NumberedFloor, floors: list[NumberedFloor], draft: PlanDraft
 ) -> None:
     upper = next((floor for floor in floors if floor.elevation == stairs.top_elevation), None)
-    foot, head = _landing(lower, stairs.foot), upper and _landing(upper, stairs.head)
+    foot, head = _landing(lower, stairs.foot), _landing(upper, stairs.head) if upper else None
     if upper is None or foot is None or head is None:
         draft.left_out["staircases that join no two floors"] += 1
         return

@@ -54,13 +54,13 @@ _OBJECTS = {
     "comodino",
     "coffee_table": "coffee_table table_coffee side_table couchtisch beistelltisch table_basse "
     "salontafel sofabord tavolino",
-    "counter": "counter countertop worktop arbeitsplatte plan_de_travail encimera",
     "dishwasher": "geschirrspul* spulmaschine lave_vaisselle vaatwas* opvask* lavavajillas "
     "lavastoviglie",
     "washer": "waschmaschine lave_linge wasmachine vaskemaskine lavadora lavatrice",
     "basin": "vanity lavatory wash_hand_basin washhandbasin *waschbecken waschtisch lavabo "
     "wastafel handvask haandvask",
-    "sink": "spule spuele evier gootsteen spoelbak kokkenvask fregadero lavello",
+    "sink": "sink spule spuele evier gootsteen spoelbak kokkenvask fregadero lavello",
+    "counter": "counter countertop worktop arbeitsplatte plan_de_travail encimera",
     "toilet": "toiletpan wcseat water_closet toilette klosett inodoro",
     "shower": "bath dusch* *wanne douche baignoire ligbad bruse* badekar ducha banera doccia vasca",
     "stove": "range electriccooker *herd kochfeld cuisiniere fornuis kookplaat komfur fornello "
