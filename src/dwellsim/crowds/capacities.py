@@ -51,10 +51,13 @@ def flow_capacities(plan: Plan) -> FlowCapacities:
 
     flights = np.empty(len(grid.flight_to), FLIGHT)
     for stairs in layout.stairs.values():
-        width = stairs.width_m
+        lanes_up, lanes_down = stairs.lanes()
+        clear = sum(bool(grid.free[origin] and grid.free[end]) for origin, end in lanes_up)
+        width = stairs.width_m / max(clear, 1)
         headway = round(SECOND / (STAIR_FLOW * width))
-        for origin, end in ((stairs.first, stairs.second), (stairs.second, stairs.first)):
-            headways[origin] = headway
+        for origin, end in lanes_up + lanes_down:
+            if not stairs.beside:  # a row of lanes is also floor that people cross
+                headways[origin] = headway
             for flight in range(*grid.first_flight[origin : origin + 2]):
                 if grid.flight_to[flight] == end:
                     flights[flight] = headway, math.ceil(_ON_STAIRS_M2 * width * stairs.length_m)

@@ -28,6 +28,7 @@ _INK, _FLOOR, _OBJECT, _SOLID = "#2d3340", "#faf8f3", "#d8cbb3", "#b9bdc6"
 _PASSIVE, _ACTIVE, _PERSON, _RADIO, _THING = "#2a7fb8", VIOLET, ORANGE, GREEN, OCHRE
 _WALL_STYLES = {"wall": (_INK, 3.0), "window": ("#8fd0ee", 3.0), "door": ("#b58a52", 1.0)}
 _MOST_LABELS = 300
+_MANY_ROOMS = 40  # with more, objects go unnamed, so that the rooms' names can be read
 _WIDTH_IN, _SMALL_M = 9.3, 30
 #: Keeps a name readable on a wall.
 _BACKING = {"facecolor": _FLOOR, "alpha": 0.7, "linewidth": 0, "pad": 0.4}
@@ -116,6 +117,7 @@ class _FloorPicture:
         self.axes, self.scenario, self.floor = axes, scenario, floor
         self.layout, self.frame = scenario.plan.layout, scenario.plan.frame
         self.labelled = len(scenario.objects) + len(self.sensors) <= _MOST_LABELS
+        self.many_rooms = len(self.layout.rooms) > _MANY_ROOMS
         self.marked: set[tuple[float, float]] = set()
 
     def draw(self, rows: range, numbered: bool) -> None:
@@ -207,7 +209,8 @@ class _FloorPicture:
         self.axes.add_collection(LineCollection(sides, colors="#b3a283", lw=0.8, zorder=1))
         upright = np.ptp(y) > np.ptp(x) and (x.mean(), y.mean()) not in self.marked
         style = {"color": "#6b5d45", "fontsize": 7, "rotation": 90 * upright}
-        self.labels.add(name, x.mean(), y.mean(), (0, 0), **style)
+        if not self.many_rooms:
+            self.labels.add(name, x.mean(), y.mean(), (0, 0), **style)
 
     def _mark(self, tiles: Tiles, name: str, colour: str, marker: str) -> None:
         if not self._is_here(tiles):
@@ -235,7 +238,16 @@ class _FloorPicture:
             if clear[tiles].all():
                 break
         x, y = self.frame.centre(middle(self.layout, tiles))
-        self.labels.add(name, x, y, (0, 4), color="#7d8391", fontsize=11, style="italic")
+        style: dict[str, Any] = {"color": "#7d8391", "fontsize": 11, "style": "italic"}
+        if self.many_rooms:
+            across, down = self.frame.centre(self.layout.rooms[name])
+            x, y = self.frame.centre(middle(self.layout, self.layout.rooms[name]))
+            style |= {
+                "color": _INK,
+                "fontsize": 7,
+                "rotation": 90 * (np.ptp(down) > np.ptp(across)),
+            }
+        self.labels.add(name, x, y, (0, 4), **style)
         if covering := [s.name for s in self.sensors if s.sensor.room == name][:7]:
             below = 0, -4 - 4 * len(covering)
             self.labels.add("\n".join(covering), x, y, below, color=_PASSIVE, fontsize=7)

@@ -48,11 +48,11 @@ class Bottlenecks(NamedTuple):
             door = plan.fixtures.numbers["door", name]
             headways[door], tiles[door] = round(SECOND / flow), plan.layout.doors[name]
         for flight in plan.layout.stairs.values():
-            for origin, end in ((flight.first, flight.second), (flight.second, flight.first)):
+            for lanes in flight.lanes():
                 number = len(plan.fixtures) + len(flights)
                 headways[number] = round(SECOND / (STAIR_FLOW * flight.width_m))
-                tiles[number] = np.array([origin])
-                flights.append((origin * plan.frame.size + end, number))
+                tiles[number] = np.array([origin for origin, _ in lanes])
+                flights += [(origin * plan.frame.size + end, number) for origin, end in lanes]
         steps, numbers = np.hstack([doorways[1:], np.array(flights, np.int64).reshape(-1, 2).T])
         order = steps.argsort(kind="stable")
         return cls(Doorways(plan, steps[order], numbers[order]), headways, tiles)

@@ -19,6 +19,7 @@ from dwellsim.space.tiles import OUTSIDE, STRAIGHT, TileGrid, Tiles
 from dwellsim.space.walls import Wall, derive_walls, is_mapped
 
 NO_ROOM = -1
+_ONE_LANE_M = 2  # one tile lets through as many people as stairs of this width do
 _FLIGHT_M = 6.0  # a storey's 15 steps take about as long as walking this far
 
 
@@ -29,6 +30,13 @@ class Flight(NamedTuple):
     second: int
     length_m: float
     width_m: float
+    #: Further pairs of tiles that it joins, if it is too wide to be entered from one.
+    beside: tuple[tuple[int, int], ...] = ()
+
+    def lanes(self) -> list[list[tuple[int, int]]]:
+        """For each direction, each tile from which it is entered and the tile that it leads to."""
+        onward = [(self.first, self.second), *self.beside]
+        return [onward, [(end, origin) for origin, end in onward]]
 
 
 @shared
@@ -216,5 +224,29 @@ def _stairs(spec: PlanSpec, snapper: Snapper, problems: Problems) -> dict[str, F
         else:
             length = stairs.length or _FLIGHT_M * abs(floors[1] - floors[0])
             apart = math.dist(snapper.frame.centre(first), snapper.frame.centre(second))
-            flights[name] = Flight(first, second, max(length, apart, spec.tile), stairs.width)
+            flight = Flight(first, second, max(length, apart, spec.tile), stairs.width)
+            flights[name] = flight._replace(beside=_lanes_beside(flight, snapper))
     return flights
+
+
+def _lanes_beside(flight: Flight, snapper: Snapper) -> tuple[tuple[int, int], ...]:
+    """A row of tiles across each end, as far as the width and the walls allow."""
+    if flight.width_m <= _ONE_LANE_M:
+        return ()
+    frame = snapper.frame
+    (x0, y0), (x1, y1) = frame.centre(flight.first), frame.centre(flight.second)
+    count = round(flight.width_m / frame.tile_m)
+    offsets = np.array(sorted(range(1 - count, count), key=abs)[1:], np.int64)
+    choices = []
+    for dx, dy in ((0, 1), (1, 0)) if abs(x1 - x0) > abs(y1 - y0) else ((1, 0), (0, 1)):
+        rows, usable = [], np.ones(len(offsets), np.bool_)
+        for end in (flight.first, flight.second):
+            floor, column, row = map(int, frame.address(end))
+            tiles = frame.index_of(floor, column + dx * offsets, row + dy * offsets)
+            x, y = map(float, frame.centre(end))
+            usable &= (tiles != OUTSIDE) & snapper.is_floor[tiles]
+            usable &= ~snapper.hidden(floor, (x, y), tiles, flight.width_m)
+            rows.append(tiles)
+        pairs = zip(rows[0][usable].tolist(), rows[1][usable].tolist(), strict=True)
+        choices.append(tuple(pairs)[: count - 1])
+    return max(choices, key=len)

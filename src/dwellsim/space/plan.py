@@ -161,7 +161,8 @@ def _grid(layout: Layout, moves: Moves, free: Mask) -> PathGrid:
     flights = sorted(
         (origin, end, flight.length_m / frame.tile_m)
         for flight in layout.stairs.values()
-        for origin, end in ((flight.first, flight.second), (flight.second, flight.first))
+        for lanes in flight.lanes()
+        for origin, end in lanes
     )
     origins, ends, lengths = np.array(flights).reshape(-1, 3).T
     first_flight = np.searchsorted(origins, np.arange(frame.size + 1)).astype(np.int32)

@@ -23,7 +23,8 @@ from dwellsim.importers.plans.shapes import dot_at, grown, joined
 from dwellsim.importers.plans.vocabulary import has_word
 
 _GROUND = "ground erdgeschoss eg rez rdc begane stueplan stueetage* baja terra"
-_LARGE_M2 = 600  # a larger building is for many people, and a tile should hold one
+#: A larger home, or a larger building of another sort, gets the tiles that crowds need.
+_LARGE_M2, _OFFICE_M2 = 600, 150
 _NOTHING = "this model has no spaces and no walls, so it is not the architect's. Give that one."
 
 
@@ -37,7 +38,7 @@ def model_scenario(file: Path, model: IfcModel) -> tuple[str, list[str]]:
         lost = any(family in ("space", "wall") for family, _ in model.shapeless)
         no_shapes = f"no space or wall in this model has a shape that can be read. {EXPORT_AGAIN}"
         raise InputError.at(str(file), no_shapes if lost else _NOTHING)
-    draft, notes = PlanDraft(), correct_unit(model)
+    draft, notes = PlanDraft(adds_essentials=True), correct_unit(model)
     draft.left_out["walls and spaces over 100 m from the rest"] = len(drop_distant(model))
     if abs(turn := align(model)) >= 0.05:
         way = "clockwise" if turn > 0 else "anticlockwise"
@@ -48,7 +49,9 @@ def model_scenario(file: Path, model: IfcModel) -> tuple[str, list[str]]:
         if not storeys:
             message = "this model has no spaces that are rooms, and its walls enclose none."
             raise InputError.at(str(file), f"{message} Export it again with its rooms as spaces.")
-        if sum(area.shape.area for s in storeys for area in s.areas) > _LARGE_M2 * 10_000:
+        rooms = [area for storey in storeys for area in storey.areas]
+        is_home = any(room.kind == "bedroom" for room in rooms)
+        if sum(room.shape.area for room in rooms) / 10_000 > (_LARGE_M2 if is_home else _OFFICE_M2):
             draft.tile = 0.5
         _add_climate(model, draft)
         return plan_scenario(file, storeys, notes, draft)

@@ -28,7 +28,8 @@ def outlines_of(file: Entity, spaces: Sequence[Entity]) -> dict[int, Triangles]:
     found = {}
     for number, points, geometry in _shapes(file, spaces, curves=True):
         edges = points[np.frombuffer(geometry.edges_buffer, np.int32).reshape(-1, 2)]
-        area = shapely.build_area(shapely.union_all(shapely.linestrings(edges[..., :2]), 1e-4))
+        lines = shapely.linestrings(edges[..., :2])
+        area = shapely.build_area(shapely.union_all(lines, grid_size=1e-4))
         parts = shapely.get_parts(shapely.constrained_delaunay_triangles(area))
         if len(parts):
             flat = shapely.get_coordinates(parts).reshape(-1, 4, 2)[:, :3]

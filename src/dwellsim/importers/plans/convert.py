@@ -7,6 +7,8 @@ from dwellsim.core import limits
 from dwellsim.core.errors import InputError, Problems, SourceLocation, some
 from dwellsim.importers.plans.draft import PlanDraft, slug
 from dwellsim.importers.plans.drawing import Storey
+from copy import deepcopy
+from dwellsim.importers.plans.essentials import add_essentials
 from dwellsim.importers.plans.floors import NumberedFloor, add_rooms, floors_of
 from dwellsim.importers.plans.furniture import add_furniture
 from dwellsim.importers.plans.openings import add_openings
@@ -41,10 +43,11 @@ def plan_scenario(
         for floor in floors:
             add_openings(floor, walls, draft)
             add_furniture(floor, floors, draft)
+        assumed = add_essentials(floors, draft) if draft.adds_essentials else []
         _check_size(draft)
     except PlanTooComplex as error:
         raise InputError.at(str(file), f"this home is past a limit: {error}.") from None
-    cleared, cut_off = clear_passages(draft, str(file))
+    draft, cleared, cut_off = _on_tiles(draft, floors, str(file))
 
     undrawn = [room.name for floor in floors for room in floor.division.rooms if not room.drawn]
     counts = [f"{what} ({count:,})" for what, count in draft.left_out.items() if count]
@@ -54,6 +57,7 @@ def plan_scenario(
         *(() if floors[0].division.at_faces else [_THIN_WALLS]),
         *listing("Spaces between walls that are taken as rooms", undrawn),
         *listing("Left out", counts),
+        *listing("Furniture that the file lacks and routines need, which was added", assumed),
         *listing("Made walkable, as they bar the way", cleared),
         *listing("No door or stairs lead from the other rooms to", cut_off),
         *listing(
@@ -72,11 +76,35 @@ def _check_size(draft: PlanDraft) -> None:
 
 
 def _choose_tile(floors: list[NumberedFloor], draft: PlanDraft) -> None:
-    area_m2 = sum(room.shape.area for floor in floors for room in floor.division.rooms) / 10_000
+    area_m2 = _area_m2(floors)
     if area_m2 > limits.HOME_M2:
         raise PlanTooComplex(f"its rooms cover more than {limits.HOME_M2:,} square metres")
     if area_m2 > _LARGE_M2:
         draft.tile = 0.5
+
+
+def _area_m2(floors: list[NumberedFloor]) -> float:
+    return sum(room.shape.area for floor in floors for room in floor.division.rooms) / 10_000
+
+
+def _on_tiles(
+    draft: PlanDraft, floors: list[NumberedFloor], file: str
+) -> tuple[PlanDraft, list[str], list[str]]:
+    """Clear the passages. Coarse tiles give way to fine ones if those reach more rooms."""
+    if draft.tile == PlanDraft.tile or _area_m2(floors) > _LARGE_M2:
+        return draft, *clear_passages(draft, file)
+    fine, tried, faults = deepcopy(draft), [], []
+    fine.tile = PlanDraft.tile
+    for each in (draft, fine):
+        try:
+            tried.append((each, *clear_passages(each, file)))
+        except InputError as fault:
+            faults.append(fault)
+        if tried and not tried[0][2]:
+            break
+    if not tried:
+        raise faults[0]
+    return min(tried, key=lambda outcome: len(outcome[2]))
 
 
 def listing(what: str, names: list[str]) -> list[str]:

@@ -30,6 +30,8 @@ class PlanDraft:
     #: How many of each sort of thing are left out.
     left_out: Counter[str] = field(default_factory=Counter)
     has_exit: bool = False
+    #: Whether a bedroom with no bed gets one, and so on.
+    adds_essentials: bool = False
     #: Outer doors upstairs that become exits if their rooms have no other, as on an access deck.
     spare_exits: list[str] = field(default_factory=list)
     #: Degrees clockwise from the top of the plan.

@@ -1,0 +1,104 @@
+"""Adds the furniture that daily life needs to rooms that were drawn without it."""
+
+from collections.abc import Iterator
+
+from shapely import Polygon
+from shapely.geometry.base import BaseGeometry
+
+from dwellsim.importers.plans.draft import PlanDraft
+from dwellsim.importers.plans.faces import sides_of
+from dwellsim.importers.plans.floors import NumberedFloor
+from dwellsim.importers.plans.lines import WallLine
+from dwellsim.importers.plans.rooms import DividedRoom
+from dwellsim.importers.plans.shapes import dot_at, joined, outlined
+from dwellsim.importers.plans.stretches import band
+from dwellsim.importers.plans.vocabulary import has_word
+from dwellsim.space import PlanSpec
+from dwellsim.space.furniture import kind_of
+from dwellsim.space.room_kinds import room_kind
+
+PREFIX = "assumed_"
+_NEEDS = {
+    "bedroom": ["bed"],
+    "bathroom": ["toilet", "shower", "basin"],
+    "kitchen": ["stove", "sink", "fridge"],
+    "living": ["sofa", "table", "tv"],
+    "dining": ["table"],
+    "study": ["desk"],
+}
+#: Along the wall and out from it.
+_SIZES = {"bed": (140, 200), "sofa": (190, 85), "table": (130, 80), "desk": (130, 70)}
+_SIZES |= {"shower": (80, 80), "toilet": (45, 60), "basin": (50, 40), "tv": (100, 35)}
+_APPLIANCE = 60, 60
+_ONLY_IN_HOMES = ("shower", "stove", "sofa", "tv", "table")
+_BUILT_INTO = ("cabinet", "counter")
+_LAVATORY = "wc toilet* lavatory loo powder cloakroom aseo"
+_STANDING, _STEP = 55, 25
+
+
+def add_essentials(floors: list[NumberedFloor], draft: PlanDraft) -> list[str]:
+    """Returns the names of the objects that were added."""
+    spec, added = draft.spec(), []
+    kinds = {name: room_kind(name, room.kind) for name, room in spec.rooms.items()}
+    for floor in floors:
+        objects = [
+            (
+                kind_of(name, thing.kind),
+                Polygon([(x * 100, y * 100) for x, y in thing.corners() or ()]),
+            )
+            for name, thing in spec.objects.items()
+            if thing.floor == floor.number
+        ]
+        ways = _ways(spec, floor)
+        for room in floor.division.rooms:
+            held = [pair for pair in objects if room.shape.contains(pair[1].centroid)]
+            clear = joined(way for way in ways if way.intersects(room.shape))
+            for kind in _NEEDS.get(kinds[room.name], ()):
+                if kind in dict(held) or (kind == "shower" and has_word(room.name, _LAVATORY)):
+                    continue
+                if kind in _ONLY_IN_HOMES and "bedroom" not in kinds.values():
+                    continue
+                if place := _place(kind, room, held, clear):
+                    held.append((kind, place))
+                    name = draft.add("objects", PREFIX + kind, kind, floor.number, outlined(place))
+                    added.append(name)
+    return added
+
+
+def _ways(spec: PlanSpec, floor: NumberedFloor) -> list[BaseGeometry]:
+    """What must stay clear: the floor at doors and stairs, and the borders of open rooms."""
+    spots = [
+        (d.at, (d.width or 0) * 50 + 15) for d in spec.doors.values() if d.floor == floor.number
+    ]
+    for stairs in spec.stairs.values():
+        ends = zip(stairs.floors, (stairs.at, stairs.to or stairs.at), strict=True)
+        spots += [(point, 70) for number, point in ends if number == floor.number]
+    rooms = floor.division.rooms
+    return [
+        *(dot_at(complex(*point) * 100).buffer(radius) for point, radius in spots),
+        *(a.shape.intersection(b.shape).buffer(30) for a in rooms for b in a.open_to),
+    ]
+
+
+def _place(
+    kind: str, room: DividedRoom, held: list[tuple[str | None, Polygon]], clear: BaseGeometry
+) -> Polygon | None:
+    """Against a wall, with room to stand before it. If need be, a cabinet holds it."""
+    width, depth = _SIZES.get(kind, _APPLIANCE)
+    inside, spots = room.shape.buffer(0.5), list(_spots(room, width))
+    for passed_over, gap in (((), 30), ((), -1), (_BUILT_INTO, -1)):
+        others = joined(shape for its, shape in held if its not in passed_over)
+        taken = others.buffer(gap).union(clear)
+        for spot in spots:
+            place, front = band(spot, 0, depth), band(spot, depth, depth + _STANDING, inset=10)
+            fits = inside.contains(place) and inside.contains(front)
+            if fits and not (taken.intersects(place) or others.intersects(front)):
+                return place
+    return None
+
+
+def _spots(room: DividedRoom, width: float) -> Iterator[WallLine]:
+    for side in sorted(sides_of(room), key=lambda side: -abs(side.end - side.start)):
+        for along in range(0, int(abs(side.end - side.start) - width) + 1, _STEP):
+            start = side.start + side.direction() * along
+            yield WallLine(start, start + side.direction() * width)
