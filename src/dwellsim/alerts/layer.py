@@ -44,6 +44,7 @@ class AlertsLayer(Layer[AlertsSections, list[AlertSender]]):
         self.alerts = [check_alert(name, spec, context) for name, spec in self.spec.alerts.items()]
         for alert in self.alerts:
             declared.messages.add(alert.name)
+            declared.alerts[alert.name] = alert.spec.again or alert.spec.in_turn
             declared.events |= {alert.name, "alert"}
             if alert.topic:
                 declared.mqtt_filters.add(alert.topic)

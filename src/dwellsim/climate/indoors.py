@@ -1,7 +1,7 @@
 """Steps the air of every room on its own time grid, as in docs/reference/climate.md."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from dwellsim.climate.appliances import HEAT, VAPOUR, ApplianceGains
 from dwellsim.climate.building import NO_FIXTURE, NO_PANE, ThermalBuilding, thermal_building
+from dwellsim.climate.comfort import blank_tallies, count_step, tally_rows
 from dwellsim.climate.levels import ActuatorLevels, Dimmings
 from dwellsim.climate.spec import ClimateSpec, RoomClimate
 from dwellsim.climate.weather import Weather, WeatherConditions, saturation
@@ -19,6 +20,8 @@ from dwellsim.core.units import DAY, HOUR, SECOND
 from dwellsim.messages.air import AirValues, Switches
 from dwellsim.messages.home import ActuatorLevel, LightLevel
 from dwellsim.messages.movement import TileEntries
+from dwellsim.messages.records import Records
+from dwellsim.messages.rows import Rows
 from dwellsim.messages.sharing import shared
 from dwellsim.space import Plan, PlanSpec
 from dwellsim.space.actuators import THERMOSTAT_BAND_K, ActuatorSpec
@@ -93,6 +96,7 @@ class IndoorClimate:
         self.appliances = ApplianceGains(plan.fixtures, len(plan_spec.rooms), seed, STEP)
         self.rate = len(plan_spec.rooms) / STEP
         self.next_time = 0
+        self.plan, self.tallies = plan, blank_tallies(spec.limits, len(plan_spec.rooms))
         self.known: _Outside | None = None
         given = [spec.rooms.get(name, RoomClimate()).initial for name in plan_spec.rooms]
         setpoints = self.building.rooms["setpoint"].copy()
@@ -138,8 +142,12 @@ class IndoorClimate:
         levels = self.levels.at(times)
         loads, building = self.appliances.advance(switches, times, until), self.building
         changes = entries, switches, Dimmings.taken_from(self.dimmings, until)
-        _simulate(building, self.state, *changes, levels, loads, outside, setback, co2, air)
+        results = air, self.tallies
+        _simulate(building, self.state, *changes, levels, loads, outside, setback, co2, *results)
         return air
+
+    def totals(self) -> Iterable[Rows]:
+        return tally_rows(self.tallies, self.plan, STEP)
 
     def _outside(self, times: NDArray[np.int64]) -> tuple[WeatherConditions, Floats]:
         """The weather and the setback at these steps, which are the next."""
@@ -176,6 +184,7 @@ def _simulate(
     setback: Floats,
     co2: tuple[float, float],
     air: AirValues,
+    tallies: Records,
 ) -> None:
     rooms, links, _, room_of, effects, panes = building
     temperature, vapour, ppm, people, size_of_agent, room_of_agent, on, time_on, brightness = state
@@ -220,6 +229,7 @@ def _simulate(
                 heater = min(room["heating"], room["capacity"] * THERMOSTAT_BAND_K / _STEP_S) * min(
                     max(short, 0.0), 1.0
                 )
+                tallies[number]["heating"] += heater
                 gains = (
                     heater
                     + heat[number]
@@ -241,6 +251,7 @@ def _simulate(
                 ppm[number] = _relax(
                     ppm[number], co2[0], people[number] * co2[1] * 1e6, flow, volume
                 )
+            count_step(tallies[number], temperature[number], ppm[number], people[number])
             most = saturation(temperature[number])
             vapour[number] = min(vapour[number], most)  # the rest condenses
             air.temperature[step, number], air.co2[step, number] = temperature[number], ppm[number]

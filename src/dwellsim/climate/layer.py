@@ -1,5 +1,6 @@
 """The layer of the weather and the indoor air."""
 
+from collections.abc import Iterable, Iterator
 from datetime import timedelta
 from functools import partial
 
@@ -7,17 +8,23 @@ from pydantic import Field
 
 from dwellsim.climate.epw import read_epw
 from dwellsim.climate.indoors import IndoorClimate
-from dwellsim.climate.spec import ClimateSpec
+from dwellsim.climate.results import ClimateResults
+from dwellsim.climate.spec import ClimateSpec, ComfortLimits
+from dwellsim.climate.unread_air import UnreadAir
 from dwellsim.climate.weather import DaylightAndRain, Weather
 from dwellsim.climate.weather_file import WeatherFile
 from dwellsim.core.errors import InputError, quoted
 from dwellsim.core.specs import Spec
+from dwellsim.core.units import DAY
 from dwellsim.messages import topics
+from dwellsim.messages.rows import Rows
 from dwellsim.world.agents import PersonInfo
 from dwellsim.world.builder import WorldBuilder
 from dwellsim.world.checking import CheckContext
 from dwellsim.world.forms import FormPage, Heading, LayerForms
 from dwellsim.world.layer import Layer
+
+_HOME_PEOPLE, _HOME_ROOMS, _SHORT = 10, 20, 7 * DAY
 
 
 class ClimateSections(Spec):
@@ -40,11 +47,12 @@ class ClimateForms(LayerForms):
     )
 
 
-class ClimateLayer(Layer[ClimateSections, None]):
+class ClimateLayer(Layer[ClimateSections, list[UnreadAir]]):
     """The weather, and the air of each room. Each is worked out only if something needs it."""
 
     sections = ClimateSections
     forms = ClimateForms
+    results = ClimateResults
 
     def check(self, context: CheckContext) -> None:
         self.common, rooms = context.spec, context.site.plan.layout.rooms
@@ -54,7 +62,7 @@ class ClimateLayer(Layer[ClimateSections, None]):
         given = self.spec.climate.weather
         self.file = None if given is None else _checked_file(given, context)
 
-    def build(self, builder: WorldBuilder) -> None:
+    def build(self, builder: WorldBuilder) -> list[UnreadAir]:
         site, climate, common = builder.site, self.spec.climate, self.common
         weather = Weather(climate, common.start, builder.seed, self.file)
         builder.air = partial(
@@ -69,6 +77,32 @@ class ClimateLayer(Layer[ClimateSections, None]):
             builder.seed,
         )
         builder.later(partial(_add_daylight_and_rain, builder, weather))
+        unread: list[UnreadAir] = []
+        if _is_wanted_unread(climate, builder):
+            builder.later(lambda: unread.extend(_add_unread_air(builder)))
+        return unread
+
+    def totals(self, models: list[UnreadAir], end: int) -> Iterable[Rows]:
+        return [rows for air in models for rows in air.totals(end)]
+
+
+def _is_wanted_unread(spec: ClimateSpec, builder: WorldBuilder) -> bool:
+    """Long runs of homes are made for their sensors' readings, and should not pay for the air."""
+    rooms, people = builder.site.plan.layout.rooms, builder.declared.agents.people
+    if spec.simulate != "auto" or not rooms:
+        return bool(rooms) and spec.simulate == "always"
+    is_home = len(people) <= _HOME_PEOPLE and len(rooms) <= _HOME_ROOMS
+    return not is_home or builder.options.length <= _SHORT or spec.limits != ComfortLimits()
+
+
+def _add_unread_air(builder: WorldBuilder) -> Iterator[UnreadAir]:
+    if air := builder.take_air():
+        model = builder.add(UnreadAir("air", air, builder.site))
+        builder.receive(topics.MOVEMENT, model.movement, builder.declared.agents.person_roles)
+        builder.receive(topics.SWITCHES, model.switches)
+        builder.receive(topics.ACTUATOR_LEVELS, model.levels)
+        builder.receive(topics.LIGHT_LEVELS, model.levels)
+        yield model
 
 
 def _checked_file(given: str, context: CheckContext) -> WeatherFile | None:

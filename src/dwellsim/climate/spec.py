@@ -1,8 +1,8 @@
 """The `climate` part of a scenario."""
 
-from typing import Annotated
+from typing import Annotated, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from dwellsim.core.specs import Name, Spec
 from dwellsim.core.specs.calendar import Clock
@@ -45,6 +45,20 @@ class RoomClimate(Spec):
         None, description="The temperature that the heating keeps by day, in °C."
     )
     initial: Celsius | None = Field(None, description="Its temperature at the start.")
+
+
+class ComfortLimits(Spec):
+    """The limits beyond which the table `comfort` counts a room's hours."""
+
+    co2: float = Field(1_000, ge=0, le=100_000, description="Above this, in ppm, it is stuffy.")
+    coldest: Celsius = Field(18, description="Below this, in °C, it is cold.")
+    warmest: Celsius = Field(26, description="Above this, in °C, it is hot.")
+
+    @model_validator(mode="after")
+    def _in_order(self) -> Self:
+        if self.coldest >= self.warmest:
+            raise ValueError(f"coldest must be below warmest, which is {self.warmest:g}.")
+        return self
 
 
 class ClimateSpec(Spec):
@@ -102,6 +116,14 @@ class ClimateSpec(Spec):
     )
     co2_per_person: Rate = Field(
         16, description="The litres of CO2 that a person breathes out in an hour."
+    )
+    limits: ComfortLimits = Field(
+        default_factory=ComfortLimits, description="The limits of the table `comfort`."
+    )
+    simulate: Literal["auto", "always", "if_read"] = Field(
+        "auto",
+        description="When the air is simulated. `if_read`: only if a sensor reads it. `auto`: also "
+        "in a run of up to a week, with more than 10 people or 20 rooms, or with other `limits`.",
     )
     rooms: dict[Name, RoomClimate] = Field(
         {}, description="Settings for single rooms, by the room's name."

@@ -27,18 +27,21 @@ from dwellsim.crowds.state import (
     CrowdLog,
     CrowdState,
 )
+from dwellsim.crowds.waits import WaitFinder
 from dwellsim.devs import Population, Port, Stream
 from dwellsim.messages.fixtures import DoorPassage
 from dwellsim.messages.home import IntervalMark, Notice
 from dwellsim.messages.movement import SEGMENT, Movement, Passage
 from dwellsim.messages.records import Records, joined
 from dwellsim.messages.rows import Rows
+from dwellsim.space.bottlenecks import Bottlenecks
 from dwellsim.space.doors import CLOSING_TIME
 from dwellsim.space.hazard_map import HazardMap
 from dwellsim.space.site import Site
 from dwellsim.space.tiles import OUTSIDE
 from dwellsim.world.corrections import Corrections
 from dwellsim.world.positions import Whereabouts
+from dwellsim.world.queues import QueueRecorder
 
 if TYPE_CHECKING:
     from dwellsim.devs.models import Bag, Outputs
@@ -59,6 +62,7 @@ class Crowd(Population):
         site: Site,
         listeners: Mapping[str, Sequence[int]],
         seed: int,
+        queues: QueueRecorder,
     ) -> None:
         super().__init__(name)
         self.heard, self.hazards = self.input_port("heard"), self.input_port("hazards")
@@ -95,12 +99,9 @@ class Crowd(Population):
         #: For each message that is passed on, the residents who have yet to hear it.
         self.untold = {m: list(listeners.get(crowds.messages[m], ())) for m in set(told.tolist())}
         self.whereabouts = Whereabouts(plan.frame, rules.first_agent)
-        self.door_at = {
-            tile: number
-            for number, fixture in enumerate(plan.fixtures)
-            if fixture.kind == "exit"
-            for tile in fixture.footprint.interact.tolist()
-        }
+        bottlenecks = Bottlenecks.of(site.doorways)
+        self.waits = WaitFinder(bottlenecks, rules.first_agent, len(members), queues)
+        self.door_at = bottlenecks.exits
         self.open_until: dict[int, int] = {}
         self.relocator = CrowdRelocator(crowds.relocations, plan, rules, self.recorder)
         self.next_step: int | None = 0
@@ -150,6 +151,7 @@ class Crowd(Population):
         self._hand_over(self.recorder.rows_before(self.now, self.state.members["tile"]))
 
     def finish(self, end: int) -> None:
+        self.waits.finish(self.state, end)
         if self.next_step is not None:
             places = stepping.locate(self.crowds.rules, self.state, self.next_step)
             self.recorder.sample(self.next_step, places)
@@ -185,6 +187,7 @@ class Crowd(Population):
         stepping.step(rules, state, log, self.queues, self.alarming, now)
         segments, events = log.segments[: log.filled[0]], log.events[: log.filled[1]]
         self.recorder.note(events)
+        self.waits.follow(state, segments, now)
         self.outbox.append((self.movement, Movement(joined([*jumps, segments]))))
         if len(events) and self.marks.targets:
             self.outbox += [(self.marks, mark) for mark in self._beginnings(events)]

@@ -15,11 +15,13 @@ from dwellsim.crowds.recorder import CrowdSummary
 from dwellsim.crowds.results import CrowdsResults
 from dwellsim.crowds.spec import CrowdSpec
 from dwellsim.messages import topics
+from dwellsim.messages.home import DANGER
 from dwellsim.messages.rows import Rows
 from dwellsim.messages.tables import ACTIVITIES, INCIDENTS, NEWS, POSITIONS
 from dwellsim.world.agents import CROWD_MEMBER, RESIDENT
 from dwellsim.world.builder import ALREADY_RECORDED, WorldBuilder
 from dwellsim.world.checking import CheckContext
+from dwellsim.world.declarations import RUN_START
 from dwellsim.world.layer import Layer
 from dwellsim.world.sections import Section
 
@@ -58,6 +60,8 @@ class CrowdsLayer(Layer[CrowdsSections, Crowd]):
         for name, spec in specs.items():
             path = ("crowds", name)
             declared.listened_for += [((*path, "on", message), message) for message in spec.on]
+            declared.reasons_to_leave |= {m for m, on in spec.on.items() if on.movement == "leave"}
+            declared.reasons_to_leave |= {DANGER} - spec.on.keys()
             for member, changes in spec.members.items():
                 context.add_relocations((*path, "members", member), member, changes)
             if spec.count:
@@ -69,6 +73,8 @@ class CrowdsLayer(Layer[CrowdsSections, Crowd]):
             for message in crowds.messages:
                 declared.reacting[message] |= crowds.reacting_to(message)
             for group in crowds.groups:
+                if specs[group.name].movement == "leave" and not group.comes:
+                    declared.reasons_to_leave.add(RUN_START)
                 declared.arriving.update(declared.agents.groups[group.name] if group.comes else ())
 
     def contents(self) -> dict[str, list[str]]:
@@ -83,7 +89,9 @@ class CrowdsLayer(Layer[CrowdsSections, Crowd]):
             message: [number for number, name in residents if name in reacting[message]]
             for message in self.crowds.messages
         }
-        crowd = builder.add(Crowd("crowd", self.crowds, builder.site, listeners, builder.seed))
+        crowd = builder.add(
+            Crowd("crowd", self.crowds, builder.site, listeners, builder.seed, builder.queues)
+        )
         builder.send(topics.MOVEMENT, crowd.movement, [CROWD_MEMBER])
         builder.send(topics.FIXTURE_REQUESTS, crowd.requests)
         builder.send(topics.NOTICES_SENT, crowd.notices)

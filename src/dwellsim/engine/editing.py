@@ -90,7 +90,13 @@ class Editor:
     def _replay(self, scenario: Scenario) -> tuple[LiveRun, int]:
         """A run of `scenario` up to now, and the number of inputs that it has had."""
         live, past = self.live, Fingerprint()
-        replay = LiveRun(scenario, live.seed, interfaces=live.interfaces, obeys_until=False)
+        replay = LiveRun(
+            scenario,
+            live.seed,
+            interfaces=live.interfaces,
+            obeys_until=False,
+            built_for=live.built_for,
+        )
         replay.row_listeners.append(past.add)
         fed = self._feed(replay, 0)
         with every(_MEANWHILE_EVERY_S, replay.pause):

@@ -78,8 +78,11 @@ class LiveRun:
         length: int | None = LONGEST,
         interfaces: Interfaces = Interfaces(),  # noqa: B008
         obeys_until: bool = True,
+        built_for: int | None = None,
     ) -> None:
         self.seed, self.length = seed, length
+        #: The length by which its layers decide what is worth simulating. By default `length`.
+        self.built_for = (length or 0) if built_for is None else built_for
         self.interfaces, self.obeys_until = interfaces, obeys_until
         #: When it ended, and what ended it.
         self.ended_at: int | None = None
@@ -96,7 +99,9 @@ class LiveRun:
         #: What it holds open until it is finished, such as outside simulators.
         self.resources = ExitStack()
         announced = list(scenario.spec.sensors) if interfaces.live_readings else ()
-        world = World(scenario, seed, announced, interfaces.open, interfaces.processes)
+        world = World(
+            scenario, seed, announced, interfaces.open, interfaces.processes, self.built_for
+        )
         self.drive(scenario, Simulator(world))
 
     @property

@@ -1,7 +1,7 @@
 """What sensors need of a model of the indoor climate, which they do not import."""
 
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from dwellsim.messages.home import ActuatorLevel, LightLevel
 from dwellsim.messages.movement import TileEntries
+from dwellsim.messages.rows import Rows
 
 Integers = NDArray[np.int64]
 
@@ -62,6 +63,9 @@ class AirModel(Protocol):
 
     def confine(self, quantity: str, room: int, least: float, most: float) -> None:
         """Bring a room's air within these bounds, as a reading of the real room says."""
+
+    def totals(self) -> Iterable[Rows]:
+        """Its rows of `comfort` and `energy`, as far as it has been advanced."""
 
     def advance(self, entries: TileEntries, switches: Switches, until: int) -> AirValues:
         """Take in all that happened before `until`, and give the air at its grid times."""

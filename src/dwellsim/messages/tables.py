@@ -173,10 +173,59 @@ COVERAGE = Table(
     worst_dbm=float,
     median_dbm=float,
 )
+ENERGY = Table("energy", room=str, floor=int, use=str, consumer=str, kwh=float, metered=bool)
+COMFORT = Table(
+    "comfort",
+    room=str,
+    floor=int,
+    occupied_h=float,
+    stuffy_h=float,
+    stuffy_occupied_h=float,
+    cold_h=float,
+    cold_occupied_h=float,
+    hot_h=float,
+    hot_occupied_h=float,
+    peak_co2_ppm=float,
+    lowest_c=float,
+    highest_c=float,
+    co2_limit_ppm=float,
+    cold_limit_c=float,
+    hot_limit_c=float,
+)
+EVACUATION = Table(
+    "evacuation",
+    alarm=str,
+    alarm_time=datetime,
+    agent=str,
+    room=str,
+    floor=int,
+    exit=str,
+    out_time=datetime,
+    seconds=float,
+)
+QUEUES = Table(
+    "queues",
+    place=str,
+    kind=str,
+    floor=int,
+    x=float,
+    y=float,
+    start_time=datetime,
+    end_time=datetime,
+    peak_time=datetime,
+    people=int,
+    most_people=int,
+    mean_wait_s=float,
+    longest_wait_s=float,
+)
 #: The tables that sum up a whole run. Their rows come from `Layer.totals`, when it is complete.
 TOTALS = (
     DEVICES,
     COVERAGE,
+    ENERGY,
+    COMFORT,
+    EVACUATION,
+    QUEUES,
 )
 
 #: Those that every run folder has. A layer may write to them, and may declare more.

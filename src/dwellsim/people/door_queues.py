@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from dwellsim.messages.movement import Passage
 from dwellsim.space.bottlenecks import Bottlenecks
+from dwellsim.world.queues import QueueRecorder
 from dwellsim.world.waking import RespondingModel
 
 if TYPE_CHECKING:
@@ -34,11 +35,13 @@ class DoorQueues(RespondingModel):
     It wakes just before a passage only if that may be held up, or if a crowd is to hear of it.
     """
 
-    def __init__(self, name: str, bottlenecks: Bottlenecks, people: Sequence[str]) -> None:
+    def __init__(
+        self, name: str, bottlenecks: Bottlenecks, people: Sequence[str], recorder: QueueRecorder
+    ) -> None:
         super().__init__(name)
         self.planned, self.passed = self.input_port("planned"), self.output_port("passed")
         self.hold_ups = {person: self.output_port(f"hold-ups {person}") for person in people}
-        self.bottlenecks = bottlenecks
+        self.bottlenecks, self.recorder = bottlenecks, recorder
         self.walks: dict[str, PlannedPassages] = {}
         #: The next passage of each walk, as its time and person, in order.
         self.due: list[tuple[int, str]] = []
@@ -93,6 +96,8 @@ class DoorQueues(RespondingModel):
         turn = time if other == person else max(time, latest + headway)
         self.latest[bottleneck], self.turns[person] = (turn, person), (bottleneck, turn)
         self.all_free_at = max(self.all_free_at, turn + headway)
+        if turn > time:
+            self.recorder.add(bottleneck, time, turn)
         if self.passed.targets:
             self.outbox.append((self.passed, Passage(self.bottlenecks.tiles[bottleneck], headway)))
         return turn

@@ -7,10 +7,13 @@ from typing import get_args
 from dwellsim.core.errors import SourceLocation
 from dwellsim.core.specs.episodes import FOREVER
 from dwellsim.messages.home import HELPED_UP
+from dwellsim.people.blocks import StepBlock
 from dwellsim.people.conditions import Condition
 from dwellsim.people.first_times import steps_in
 from dwellsim.people.groups import Roster
+from dwellsim.people.outer_doors import Leave
 from dwellsim.people.person import Person
+from dwellsim.people.sizes import blocks_within
 from dwellsim.people.spec import Anomaly, PersonSpec
 from dwellsim.people.steps import If
 from dwellsim.world.checking import CheckContext, Finding
@@ -45,11 +48,17 @@ def declare_events(roster: Roster, people: Sequence[Person], context: CheckConte
             declared.idle[person.name] = person.start
         declared.messages |= person.needs.messages
         declared.events |= _event_names(person)
-        for trigger, _ in person.handlers:
+        for trigger, body in person.handlers:
             if isinstance(trigger, str):
                 declared.reacting[trigger].add(person.name)
+                if _may_leave(body):
+                    declared.reasons_to_leave.add(trigger)
                 declared.listened_for.append((person.member.path, trigger))
         declared.timed_events += _anomalies(person, context)
+
+
+def _may_leave(handler: StepBlock) -> bool:
+    return any(isinstance(step, Leave) for block in blocks_within(handler) for step in block.steps)
 
 
 def anomalies_without_a_chance(

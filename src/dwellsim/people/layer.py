@@ -253,7 +253,9 @@ class PeopleLayer(Layer[PeopleSections, PeopleModels]):
 
     def _add_door_queues(self, builder: WorldBuilder, residents: list[Resident]) -> None:
         names = [resident.name for resident in residents]
-        queues = builder.add(DoorQueues("door queues", self.around.bottlenecks, names))
+        queues = builder.add(
+            DoorQueues("door queues", self.around.bottlenecks, names, builder.queues)
+        )
         builder.send(topics.PASSAGES, queues.passed)
         for resident in residents:
             builder.world.connect(resident.passages, queues.planned)

@@ -21,13 +21,19 @@ def _times(amount: float, times: float) -> float:
     return amount * times if math.inf in (amount, times) else min(amount * times, 1e100)
 
 
-def size_of(main: StepBlock) -> ScriptSize:
+def blocks_within(main: StepBlock) -> dict[StepBlock, list[tuple[StepBlock, float]]]:
+    """It and all blocks that it may run, each with those that it runs itself, and how often."""
     inside: dict[StepBlock, list[tuple[StepBlock, float]]] = {}
     ahead = [main]
     while ahead:
         if (block := ahead.pop()) not in inside:
             inside[block] = [body for step in block.steps for body in step.bodies()]
             ahead += [body for body, _ in inside[block]]
+    return inside
+
+
+def size_of(main: StepBlock) -> ScriptSize:
+    inside = blocks_within(main)
     sizes: dict[StepBlock, ScriptSize] = {}
     for block in TopologicalSorter({b: [i for i, _ in inside[b]] for b in inside}).static_order():
         legs = [step.legs for step in block.steps if isinstance(step, steps.WalkPlan)]

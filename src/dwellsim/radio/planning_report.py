@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from dwellsim.core.blocks import PageBlock, percent, table
 from dwellsim.core.errors import counted, some
 from dwellsim.messages.tables import COVERAGE, DEVICES
-from dwellsim.world.results import WORST_ROWS, ReportContext
+from dwellsim.world.results import MOST_NAMED, WORST_ROWS, ReportContext, only_worst
 
 #: A room, or a device, that falls below these shares needs attention.
 _WELL_COVERED, _WELL_DELIVERED = 0.95, 0.95
-_YEAR_DAYS, _SHELF_YEARS, _NAMED = 365.25, 10, 3
+_YEAR_DAYS, _SHELF_YEARS = 365.25, 10
 _BY_TYPE = f"""SELECT type, any_value(threshold_dbm), count(*),
     sum(covered * area_m2) / sum(area_m2),
     list(room ORDER BY covered, median_dbm, room) FILTER (covered < {_WELL_COVERED})
@@ -25,7 +25,7 @@ def concerns(report: ReportContext) -> Iterator[str]:
         if poor:
             yield (
                 f"{kind} does not cover {len(poor):,} of {counted(rooms, 'room')} "
-                f"at {dbm:g} dBm: {some(poor, _NAMED)}."
+                f"at {dbm:g} dBm: {some(poor, MOST_NAMED)}."
             )
     if not report.has_rows(DEVICES):
         return
@@ -33,12 +33,12 @@ def concerns(report: ReportContext) -> Iterator[str]:
     if lossy:
         yield (
             f"{len(lossy):,} of {counted(senders, 'device')} lost more than "
-            f"{100 - 100 * _WELL_DELIVERED:.0f} % of their packets: {some(lossy, _NAMED)}."
+            f"{100 - 100 * _WELL_DELIVERED:.0f} % of their packets: {some(lossy, MOST_NAMED)}."
         )
     if short_lived:
         yield (
             f"{len(short_lived):,} of {counted(batteries, 'device')} on batteries would stop "
-            f"within a year, the first after {_life(shortest)}: {some(short_lived, _NAMED)}."
+            f"within a year, the first after {_life(shortest)}: {some(short_lived, MOST_NAMED)}."
         )
 
 
@@ -57,7 +57,7 @@ def _coverage(report: ReportContext) -> Iterator[PageBlock]:
         about = (
             f"{percent(share)} of the floor area has a mean signal of {dbm:g} dBm or more. "
             f"{rooms - len(poor or ()):,} of {counted(rooms, 'room')} have that on at least "
-            f"{100 * _WELL_COVERED:.0f} % of their area.{_worst(rooms, 'coverage')}"
+            f"{100 * _WELL_COVERED:.0f} % of their area.{only_worst(rooms, 'coverage')}"
         )
         rows = [
             [room, floor, percent(covered), worst, median]
@@ -80,7 +80,7 @@ def _delivery(report: ReportContext) -> Iterator[PageBlock]:
     rows = [[*row[:4], percent(row[4]), *row[5:]] for row in report.rows(query)]
     about = (
         f"{counted(senders, 'device')} had {counted(packets, 'packet')}, of which "
-        f"{percent(share)} arrived.{_worst(senders, 'devices')}"
+        f"{percent(share)} arrived.{only_worst(senders, 'devices')}"
     )
     columns = (
         "Device",
@@ -103,14 +103,10 @@ def _batteries(report: ReportContext) -> Iterator[PageBlock]:
     about = (
         "If each radio goes on as in this run. Its sleep current is counted. The battery's "
         "self-discharge and what the sensor itself draws are not, so a real life is shorter."
-        f"{_worst(found[0][-1], 'devices')}"
+        f"{only_worst(found[0][-1], 'devices')}"
     )
     columns = "Device", "Room", "Battery (mAh)", "Used (mAh)", "Mean current (mA)", "Would last"
     yield table("Battery life", columns, [[*row[:5], _life(row[5])] for row in found], about)
-
-
-def _worst(count: int, name: str) -> str:
-    return f" These are the worst {WORST_ROWS}; the table {name} has all." * (count > WORST_ROWS)
 
 
 def _life(days: float) -> str:

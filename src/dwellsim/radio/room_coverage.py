@@ -47,8 +47,8 @@ def coverage_rows(
     """`serves` says which radios give coverage."""
     frame, rooms = plan.frame, plan.layout.rooms
     samples: dict[int, dict[str, Tiles]] = {}
-    for name, tiles in rooms.items():
-        samples.setdefault(int(frame.address(tiles[0])[0]), {})[name] = _sample(plan, tiles)
+    for (name, tiles), floor in zip(rooms.items(), plan.layout.room_floors(), strict=True):
+        samples.setdefault(floor, {})[name] = _sample(plan, tiles)
     for kind, threshold in thresholds.items():
         sources = [
             (radio.spot, radio.spec.power_dbm, radio.spec.standard.band())

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable
 from types import ModuleType
 from typing import Any
 
+from dwellsim.alerts.evacuation_layer import EvacuationLayer
 from dwellsim.alerts.layer import AlertsLayer
 from dwellsim.climate.layer import ClimateLayer
 from dwellsim.core import plugins
@@ -39,6 +40,7 @@ LAYERS: list[LayerClass] = [
     EndingLayer,
     MetricsLayer,
     ForecastLayer,
+    EvacuationLayer,
 ]
 
 

@@ -23,7 +23,8 @@ class World(Coupled):
 
     Code outside it listens to topics, and sends on them. Readings are sent as they happen only for
     the `announced` sensors, and for those that a model waits for. MQTT messages can come in only
-    if it is `open`. `partners` are the simulators in other processes, by name.
+    if it is `open`. `partners` are the simulators in other processes, by name. `length` is
+    how long it is to run, or 0 if that is not known.
     """
 
     @naming_faults()
@@ -34,10 +35,11 @@ class World(Coupled):
         announced: Collection[str] = (),
         open: bool = False,
         partners: Mapping[str, OutsideSimulator] | None = None,
+        length: int = 0,
     ) -> None:
         super().__init__("world")
         self.site = scenario.site
-        options = WorldOptions(announced, open, partners or {})
+        options = WorldOptions(announced, open, partners or {}, length)
         builder = WorldBuilder(self, scenario.site, scenario.declared, seed, options)
         built = [(layer, layer.build(builder)) for layer in scenario.layers]
         self._built = [(layer, models) for layer, models in built if models is not None]
@@ -45,6 +47,7 @@ class World(Coupled):
             builder.send(topics.INTERVALS, self.add(Replay("scheduled changes", marks)).value)
         builder.connect()
         self.positions, self.intervals = builder.positions, builder.intervals
+        self._queues = builder.queues
         self._senders = dict(builder.senders)
         self._inputs = {topic: self.input_port(topic.name) for topic in builder.receivers}
         for topic, receivers in builder.receivers.items():
@@ -109,6 +112,7 @@ class World(Coupled):
         """The rows that sum up a run that has finished."""
         for layer, models in self._built:
             yield from layer.totals(models, end)
+        yield from self._queues.totals(end)
 
     def summary(self) -> dict[str, Any]:
         """The summaries of all layers, joined."""

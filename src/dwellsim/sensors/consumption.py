@@ -20,6 +20,8 @@ from dwellsim.space import Plan
 from dwellsim.space.actuators import ActuatorSpec, light_name
 from dwellsim.space.fixtures import Fixture
 from dwellsim.space.footprints import room_holding
+from dwellsim.space.furniture import kind_of
+from dwellsim.space.load_patterns import LOAD_PATTERNS
 from dwellsim.space.loads import MILLI, ApplianceLoads
 
 Integers = NDArray[np.int64]
@@ -51,6 +53,14 @@ class DrawChanges(NamedTuple):
     cause: Integers
 
 
+class ConsumerInfo(NamedTuple):
+    """A consumer's name, its kind of object or type of actuator, and its room."""
+
+    name: str | None
+    kind: str | None
+    room: str | None
+
+
 @shared
 class Consumers:
     """Everything that draws power or water, numbered: fixtures, actuators, then active sensors.
@@ -67,6 +77,16 @@ class Consumers:
         # For each consumer: the `object` by which a meter names it, and its room.
         places = [(_metered_name(each), room_names.get(max(each.rooms))) for each in fixtures]
         places += [(name, actuator.room) for name, actuator in actuators.items()]
+        kinds = [each.kind or each.family for each in fixtures]
+        kinds += [each.type for each in self.actuators]
+        self.described = [
+            ConsumerInfo(name, kind, room) for (name, room), kind in zip(places, kinds, strict=True)
+        ]
+        #: For each fixture, whether switching it can change what it draws.
+        self.may_draw = [
+            each.kind in LOAD_PATTERNS or each.draws.power != each.draws.standby
+            for each in fixtures
+        ]
         #: The consumer and its draw after each (sensor, command).
         self.commanded: dict[tuple[str, str], tuple[int, Draw]] = {}
         for name, sensor, footprint in sensors:
@@ -75,6 +95,7 @@ class Consumers:
             number = fixtures.numbers.get(("object", sensor.object or ""), len(places))
             if number == len(places):
                 places.append((None, room_names.get(room_holding(plan.layout, footprint))))
+                self.described.append(ConsumerInfo(name, kind_of(sensor.type, None), places[-1][1]))
             own_power = fixtures[number].draws.power if sensor.object else 0
             for command, draw in draws.items():
                 power = draw.power and (own_power or draw.power)

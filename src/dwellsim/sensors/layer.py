@@ -19,6 +19,7 @@ from dwellsim.messages.tables import INCIDENTS, READINGS
 from dwellsim.sensors.batches import naming_failures
 from dwellsim.sensors.catalogue import AnySensor, SensorCatalogue
 from dwellsim.sensors.consumption import Consumers
+from dwellsim.sensors.energy import EnergyRecorder
 from dwellsim.sensors.forms import SensorsForms
 from dwellsim.sensors.gauges import AirGauge, WearableSensor
 from dwellsim.sensors.gauges.meters import check_meters
@@ -119,9 +120,11 @@ class SensorsLayer(Layer[SensorsSections, SensorPopulation]):
 
     def build(self, builder: WorldBuilder) -> SensorPopulation:
         reads_air = any(isinstance(each.sensor, AirGauge) for each in self.sensors)
-        air = builder.air() if reads_air and builder.air else None
+        air = builder.take_air() if reads_air else None
         context = SourceContext(builder.site, builder.seed, self.consumers)
         model = SensorPopulation("sensors", BuildingSensors(self.sensors, context, air))
+        if self.consumers.count:
+            model.energy = _add_energy_recorder(builder, self.consumers)
         builder.later(lambda: _connect(builder, model))
         return builder.add(model)
 
@@ -157,6 +160,12 @@ class SensorsLayer(Layer[SensorsSections, SensorPopulation]):
         for rows in models.source.faults_going_on(end):
             models.hand_over(rows)
 
+    def totals(self, models: SensorPopulation, end: int) -> Iterable[Rows]:
+        if models.energy:
+            yield models.energy.totals(self.plan, end)
+        for group in models.source.groups:
+            yield from group.sensors.air.totals() if group.sensors.air else ()
+
     def summary(self, models: SensorPopulation) -> SensorsSummary:
         counts = models.source.counts()
         return SensorsSummary(readings=sum(counts.values()), sensors=counts)
@@ -170,6 +179,15 @@ class SensorsLayer(Layer[SensorsSections, SensorPopulation]):
             "wearer": info.wearer,
             **mounted.sensor.model_dump(include=_HARDWARE, exclude_none=True),
         }
+
+
+def _add_energy_recorder(builder: WorldBuilder, consumers: Consumers) -> EnergyRecorder:
+    recorder = builder.add(EnergyRecorder("energy", consumers, builder.seed))
+    builder.receive(topics.COMMANDS, recorder.commands)
+    builder.receive(topics.SWITCHES, recorder.switches)
+    builder.receive(topics.ACTUATOR_LEVELS, recorder.actuators)
+    builder.receive(topics.LIGHT_LEVELS, recorder.lights)
+    return recorder
 
 
 def _connect(builder: WorldBuilder, model: SensorPopulation) -> None:

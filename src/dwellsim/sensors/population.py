@@ -16,6 +16,7 @@ from dwellsim.messages.movement import Movement
 from dwellsim.messages.rows import Interval, Rows, interval_rows
 from dwellsim.messages.sharing import shared
 from dwellsim.sensors.batches import ReadingBatch, to_rows
+from dwellsim.sensors.energy import EnergyRecorder
 from dwellsim.sensors.gauges import AirGauge
 from dwellsim.sensors.gauges.sources import SensorInput, SourceContext
 from dwellsim.sensors.groups import LiveSensorGroup, SensorGroup, time_for
@@ -199,6 +200,8 @@ class SensorPopulation(LiveReadings[BuildingSensors]):
     def __init__(self, name: str, source: BuildingSensors) -> None:
         super().__init__(name, source)
         self.inputs = {topic: self.input_port(topic.name) for topic in _INPUT_TOPICS}
+        #: The layer's other model, if anything can draw power.
+        self.energy: EnergyRecorder | None = None
 
     def external(self, elapsed: int, bag: "Bag") -> None:
         now, source = self.now, self.source

@@ -38,6 +38,8 @@ class Bottlenecks(NamedTuple):
     headways: dict[int, int]
     #: The tiles from which each is entered.
     tiles: dict[int, Tiles]
+    #: The outer doors, by each of their tiles.
+    exits: dict[int, int]
 
     @classmethod
     def of(cls, doorways: Doorways) -> Self:
@@ -55,7 +57,9 @@ class Bottlenecks(NamedTuple):
                 flights += [(origin * plan.frame.size + end, number) for origin, end in lanes]
         steps, numbers = np.hstack([doorways[1:], np.array(flights, np.int64).reshape(-1, 2).T])
         order = steps.argsort(kind="stable")
-        return cls(Doorways(plan, steps[order], numbers[order]), headways, tiles)
+        outer = (number for number, each in enumerate(plan.fixtures) if each.kind == "exit")
+        exits = {tile: door for door in outer for tile in tiles[door].tolist()}
+        return cls(Doorways(plan, steps[order], numbers[order]), headways, tiles, exits)
 
     def on_the_way(self, segments: Segments) -> list[tuple[int, int]]:
         """The time at which each is entered, and its number."""

@@ -63,6 +63,9 @@ class Layout:
         """How much of a wall this piece stands for: half, if it is one face of a thick one."""
         return 0.5 if wall in self.faces else 1.0
 
+    def room_floors(self) -> list[int]:
+        return [int(self.frame.address(tiles[0])[0]) for tiles in self.rooms.values()]
+
     def room_name(self, tile: int) -> str | None:
         """None for a tile that is in no room, and for OUTSIDE."""
         room = NO_ROOM if tile == OUTSIDE else self.room_of[tile]

@@ -63,9 +63,7 @@ def enter_tiles(
     for number in range(len(segments)):
         each = segments[number]
         if since <= (each["start"] + each["end"]) // 2 < until:
-            tile_of[each["agent"]] = _tile_under(
-                frame, each["to_floor"], each["to_x"], each["to_y"]
-            )
+            tile_of[each["agent"]] = tile_under(frame, each["to_floor"], each["to_x"], each["to_y"])
 
 
 @compiled
@@ -74,13 +72,13 @@ def tiles_at_ends(segments: Segments, frame: TileGrid) -> tuple[Tiles, Tiles]:
     origin, target = np.empty(len(segments), np.int64), np.empty(len(segments), np.int64)
     for number in range(len(segments)):
         each = segments[number]
-        origin[number] = _tile_under(frame, each["from_floor"], each["from_x"], each["from_y"])
-        target[number] = _tile_under(frame, each["to_floor"], each["to_x"], each["to_y"])
+        origin[number] = tile_under(frame, each["from_floor"], each["from_x"], each["from_y"])
+        target[number] = tile_under(frame, each["to_floor"], each["to_x"], each["to_y"])
     return origin, target
 
 
 @inner
-def _tile_under(frame: TileGrid, floor: int, x: float, y: float) -> int:
+def tile_under(frame: TileGrid, floor: int, x: float, y: float) -> int:
     """As `TileGrid.under`, for one point inside a compiled loop."""
     column = math.floor((x + TOUCH_M) / frame.tile_m) - frame.left
     row = math.floor((y + TOUCH_M) / frame.tile_m) - frame.top

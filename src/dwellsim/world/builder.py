@@ -20,6 +20,7 @@ from dwellsim.world.live_readings import ReadingStage
 from dwellsim.world.news import NewsRecorder
 from dwellsim.world.outside import OutsideSimulator
 from dwellsim.world.position_recorder import PositionRecorder
+from dwellsim.world.queues import QueueRecorder
 
 if TYPE_CHECKING:
     from dwellsim.devs.models import AnyModel
@@ -49,6 +50,8 @@ class WorldOptions(NamedTuple):
     is_open: bool = False
     #: The simulators in other processes, by name.
     outside: Mapping[str, OutsideSimulator] = {}
+    #: The microseconds for which it is to run, or 0 if that is not known.
+    length: int = 0
 
 
 class WorldBuilder:
@@ -70,14 +73,14 @@ class WorldBuilder:
         self._delayed: Collection[str] = ()
         self._later: list[Callable[[], object]] = []
 
-        #: Makes the model of the indoor air. The sensors call it once, if any reads the air.
+        #: Makes the model of the indoor air. Get that from `take_air`.
         self.air: Callable[[], AirModel] | None = None
         #: The radios, if the rows of the building's sensors must pass through them.
         self.reading_stage: ReadingStage | None = None
         #: When each of a fleet's "things" and "sensors" appears.
         self.appearances: dict[str, NDArray[np.int64]] = {}
 
-        agents = declared.agents
+        agents, self.queues = declared.agents, QueueRecorder(site.plan)
         self.positions = self.add(PositionRecorder("positions", agents.names, site.plan.layout))
         recorded = [role for role in agents.roles if role.is_recorded]
         self.receive(topics.MOVEMENT, self.positions.movement, recorded)
@@ -89,6 +92,11 @@ class WorldBuilder:
     def add(self, model: "AnyModel") -> "AnyModel":
         """Make a model a part of the world, and return it."""
         return self.world.add(model)
+
+    def take_air(self) -> AirModel | None:
+        """The model of the indoor air, for the first who asks. They must advance it."""
+        make, self.air = self.air, None
+        return make() if make else None
 
     def send(self, topic: Topic[Any], port: Port, keys: Iterable[Hashable] | None = None) -> None:
         """Put what leaves an output port on a topic."""

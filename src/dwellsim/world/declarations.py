@@ -11,6 +11,9 @@ from dwellsim.messages.sharing import shared
 from dwellsim.world.agents import AgentRegistry
 from dwellsim.world.mqtt_topics import MqttTopics
 
+#: The reason to leave of those who set out with no message.
+RUN_START = "start of the run"
+
 
 class TimedEvent(NamedTuple):
     """Something that a scenario declares, with the earliest time at which it can happen."""
@@ -99,6 +102,10 @@ class Declarations:
 
     #: For each message, the people who act on it.
     reacting: defaultdict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
+    #: The messages at which someone is to leave the building. RUN_START if some leave unbidden.
+    reasons_to_leave: set[str] = field(default_factory=set)
+    #: For each alert, whether it is a call for help: one that comes again, or goes to one person.
+    alerts: dict[str, bool] = field(default_factory=dict)
     #: Each message that is listened for, with where.
     listened_for: list[tuple[KeyPath, str]] = field(default_factory=list)
     #: The messages that can be sent to people.

@@ -21,6 +21,8 @@ BINS = 1_000
 MOST_LISTED, MOST_COMPARED = 6, 20
 #: How many of the worst rows a planner's table shows in the report.
 WORST_ROWS = 10
+#: How many of them a sentence names.
+MOST_NAMED = 3
 
 
 class StoredRun(Protocol):
@@ -107,3 +109,8 @@ def listed_lines(entries: Mapping[str, Any], describe: Callable[[Any], str]) -> 
     lines = [f"{name}: {describe(entry)}" for name, entry in list(entries.items())[:MOST_LISTED]]
     more = [f"and {len(entries) - MOST_LISTED:,} more"] if len(entries) > MOST_LISTED else []
     return "\n".join(lines + more)
+
+
+def only_worst(count: int, table: str) -> str:
+    """A sentence to add to a paragraph, if the report shows only the worst of that many rows."""
+    return f" The table `{table}` has all; these are the worst {WORST_ROWS}." * (count > WORST_ROWS)

@@ -1,0 +1,38 @@
+"""The layer that records evacuations."""
+
+from collections.abc import Iterable
+
+from dwellsim.alerts.evacuation import EvacuationRecorder
+from dwellsim.alerts.evacuation_report import EvacuationResults
+from dwellsim.core.specs import Spec
+from dwellsim.messages import topics
+from dwellsim.messages.home import DANGER
+from dwellsim.messages.rows import Rows
+from dwellsim.world.builder import WorldBuilder
+from dwellsim.world.layer import Layer
+
+
+class EvacuationLayer(Layer[Spec, EvacuationRecorder]):
+    """The time that people take to get out. It takes part only if there can be an alarm."""
+
+    results = EvacuationResults
+
+    def build(self, builder: WorldBuilder) -> EvacuationRecorder | None:
+        declared = builder.declared
+        impossible = set() if builder.senders.get(topics.HAZARDS) else {DANGER}
+        reasons = declared.reasons_to_leave - impossible
+        alerts = {
+            name for name, is_call in declared.alerts.items() if name in reasons or not is_call
+        }
+        if not (declared.agents.people and (alerts or reasons)):
+            return None
+        recorder = builder.add(EvacuationRecorder("evacuation", builder.site, alerts, reasons))
+        builder.receive(topics.MOVEMENT, recorder.movement, declared.agents.person_roles)
+        builder.receive(topics.NOTICES_SENT, recorder.notices)
+        builder.receive(topics.HAZARDS, recorder.hazards)
+        if alerts:
+            builder.receive(topics.INTERVALS, recorder.marks, keys=())
+        return recorder
+
+    def totals(self, models: EvacuationRecorder, end: int) -> Iterable[Rows]:
+        return models.totals(end)
