@@ -1,6 +1,7 @@
 """Finds how long the members of crowds stand in the queue of each door and flight of stairs."""
 
 import math
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -113,7 +114,7 @@ def _waits(
 
 
 @inner
-def _note_move(walker: Records, start: int, end: int, unhindered: float) -> None:
+def _note_move(walker: Any, start: int, end: int, unhindered: float) -> None:
     began, walker["free_from"] = min(walker["free_from"], start), end
     if end - began > 2 * unhindered:
         walker["slowed"] = end
