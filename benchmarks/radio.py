@@ -25,6 +25,13 @@ DELIVERY = {
     "Wi-Fi at 12 Mb/s, 25 stations, Mb/s offered": {n: wifi_load(25, n, 12) for n in (6, 9, 12)},
     "802.15.4, 5 stations, packets/s": {n: low_rate_load(5, n) for n in (120, 240, 480)},
     "802.15.4, 30 stations, packets/s": {n: low_rate_load(30, n) for n in (60, 120, 240, 480)},
+    "5 GHz at 6 Mb/s, metres": {m: by_distance("wifi_5ghz", m, 6) for m in (45, 52, 57, 62, 70)},
+    "5 GHz at 54 Mb/s, 1,000 bytes, metres": {
+        m: by_distance("wifi_5ghz", m, 54, size=1_000) for m in (25, 36, 42, 48)
+    },
+    "5 GHz, 5 stations, Mb/s offered": {
+        n: wifi_load(5, n, metres=6, kind="wifi_5ghz") for n in (18, 24, 30, 40)
+    },
 }
 STATIONS = (1, 2, 5, 15, 20, 30, 40, 50)
 
@@ -39,9 +46,14 @@ def agreement():
             f"| {title} | {', '.join(map(str, cases))} | {' | '.join(shares)} | {gap:.3f} |",
             flush=True,
         )
-    print(f"\n| Saturated stations | {' | '.join(map(str, STATIONS))} |")
+    for kind in ("wifi", "wifi_5ghz"):
+        saturation(kind)
+
+
+def saturation(kind):
+    print(f"\n| Saturated stations of `{kind}` | {' | '.join(map(str, STATIONS))} |")
     print(f"|---|{'---|' * len(STATIONS)}")
-    ours, theirs = ([saturated(n).measure(ns3)[1] for n in STATIONS] for ns3 in (False, True))
+    ours, theirs = ([saturated(n, kind).measure(ns3)[1] for n in STATIONS] for ns3 in (False, True))
     for title, rates in (("Ours, Mb/s", ours), ("ns-3, Mb/s", theirs)):
         print(f"| {title} | {' | '.join(f'{rate:.1f}' for rate in rates)} |")
     gaps = (f"{100 * (a / b - 1):+.1f}" for a, b in zip(ours, theirs, strict=True))

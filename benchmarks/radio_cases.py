@@ -52,13 +52,13 @@ def by_distance(kind, metres, rate=None, fading=True, size=100):
     return Case(kind, 4, metres, 0.25, size, 400, fading, rate)
 
 
-def wifi_load(stations, mbps, rate=54, metres=10, fading=True):
-    return Case("wifi", stations, metres, stations * 8_000 / (mbps * 1e6), 1_000, 8, fading, rate)
+def wifi_load(stations, mbps, rate=54, metres=10, fading=True, kind="wifi"):
+    return Case(kind, stations, metres, stations * 8_000 / (mbps * 1e6), 1_000, 8, fading, rate)
 
 
 def low_rate_load(stations, packets_a_second, metres=10, fading=True):
     return Case("802.15.4", stations, metres, stations / packets_a_second, 50, 30, fading)
 
 
-def saturated(stations):
-    return Case("wifi", stations, 3, stations / 3_000, 1_500, 6, False, 54)
+def saturated(stations, kind="wifi"):
+    return Case(kind, stations, 3, stations / 3_000, 1_500, 6, False, 54)

@@ -15,6 +15,7 @@ from tests.homes import all_rows, seconds, simulate, write
     "case",
     [
         by_distance("wifi", 95, 6),
+        by_distance("wifi_5ghz", 57, 6),
         by_distance("802.15.4", 120),
         wifi_load(5, 30)._replace(seconds=4),
         low_rate_load(20, 240),

@@ -1,16 +1,21 @@
 """What travels by radio, and what a medium that carries it must do: ours, or ns-3."""
 
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, TypedDict
 
+from dwellsim.core.units import MILLISECOND
 from dwellsim.messages.movement import Segments
 from dwellsim.messages.records import Records, record
 
 #: A radio's `type`, as outside network simulators are told it. Any further standard is OTHER_TYPE.
-WIFI_TYPE, IEEE_802_15_4_TYPE, BLE_TYPE, WIRED_TYPE, OTHER_TYPE = range(5)
+WIFI_TYPE, IEEE_802_15_4_TYPE, BLE_TYPE, WIRED_TYPE, OTHER_TYPE, WIFI_5GHZ_TYPE = range(6)
 #: The types whose frames those simulators carry.
-CARRIED_OUTSIDE = (WIFI_TYPE, IEEE_802_15_4_TYPE)
+CARRIED_OUTSIDE = (WIFI_TYPE, IEEE_802_15_4_TYPE, WIFI_5GHZ_TYPE)
 #: As a radio's number: the wired network behind the hubs. As an agent's number: nobody.
 BACKBONE = FIXED = -1
+#: What the backbone and the software at both ends add. It is also the network's look-ahead.
+HANDLING_TIME = MILLISECOND
+#: A reading's packet has a header, and so many bytes for each property.
+READING_BYTES, PROPERTY_BYTES = 12, 4
 
 
 class Packet(NamedTuple):
@@ -46,8 +51,9 @@ RADIO = record(
     float64="x y power sensitivity rate loss battery sending receiving idle",
     bool="hub",
 )
-#: A piece of wall, a door, a window or a side of a piece of furniture, with its loss in dB.
-OBSTACLE = record(int64="floor", float64="x0 y0 x1 y1 loss")
+#: A piece of wall, a door, a window or a side of a piece of furniture, with its loss in dB at
+#: 2.4 GHz. `growth` is the share by which that rises for each further GHz.
+OBSTACLE = record(int64="floor", float64="x0 y0 x1 y1 loss growth")
 
 
 class Propagation(NamedTuple):
@@ -85,6 +91,19 @@ class RadioChanges(NamedTuple):
     segments: Segments
     losses: Records
     toggles: Records
+
+
+class RadioSummary(TypedDict):
+    """The traffic of the radios that have one name in the scenario. `battery_left` is the least."""
+
+    type: str
+    hub: bool
+    count: int
+    sent: int
+    received: int
+    mean_delay_ms: float | None
+    disconnections: int
+    battery_left: float | None
 
 
 class Medium(Protocol):

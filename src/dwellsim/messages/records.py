@@ -10,8 +10,11 @@ Records = NDArray[Any]
 
 
 def record(**names_by_type: str) -> np.dtype[Any]:
-    """Such as record(int64="start end", float64="speed")."""
-    fields = [(name, kind) for kind, names in names_by_type.items() for name in names.split()]
+    """Such as record(int64="start end", float64="speed"). A name such as "ends*2" is an array."""
+    fields: list[Any] = []
+    for kind, names in names_by_type.items():
+        for name, _, count in (each.partition("*") for each in names.split()):
+            fields.append((name, kind, (int(count),)) if count else (name, kind))
     return np.dtype(fields, align=True)
 
 

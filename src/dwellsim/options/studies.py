@@ -142,7 +142,11 @@ class PlaceOptions(CommandOptions):
         bool, SwitchKind("Keep the devices that are there, instead of replacing them.")
     ] = False
     radio: Annotated[
-        str, TextKind("The access points' type: wifi, 802.15.4, ble or a plug-in's.", "TYPE")
+        str,
+        TextKind(
+            "The access points' type: wifi, wifi_5ghz, 802.15.4, ble, lorawan or a plug-in's.",
+            "TYPE",
+        ),
     ] = "wifi"
     range_m: Annotated[
         float,

@@ -12,6 +12,7 @@ from dwellsim.radio.standards.ieee_802_15_4 import Ieee802154Standard
 from dwellsim.radio.standards.mesh_rules import MeshRules
 from dwellsim.radio.standards.meshes import ThreadStandard, ZigbeeStandard
 from dwellsim.radio.standards.wifi import WifiStandard
+from dwellsim.radio.standards.wifi_5ghz import Wifi5GhzStandard
 from dwellsim.radio.standards.wired import WiredStandard
 
 __all__ = [
@@ -24,6 +25,7 @@ __all__ = [
     "MeshRules",
     "RadioStandard",
     "ThreadStandard",
+    "Wifi5GhzStandard",
     "WifiStandard",
     "WireAccess",
     "WiredStandard",

@@ -1,7 +1,7 @@
 """Checks a scenario's radios against its plan, people, sensors and nodes, and lists each one."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +10,7 @@ from dwellsim.core import limits
 from dwellsim.core.errors import KeyPath, Problems, quoted
 from dwellsim.core.specs.episodes import offset_of
 from dwellsim.core.units import HOUR, SECOND
+from dwellsim.lorawan.spec import LorawanSpec
 from dwellsim.messages.radio import FIXED, RADIO, RadioSetup
 from dwellsim.messages.sharing import shared
 from dwellsim.radio.obstacles import obstacles_in, openings_in
@@ -44,6 +45,7 @@ class CheckedRadios:
     carriers: Sequence[str]
     #: The obstacles that each door and window stands for, with their loss while it is shut.
     openings: Mapping[int, Sequence[tuple[int, float]]]
+    lorawan: LorawanSpec = field(default_factory=LorawanSpec)
 
     def of_sensors(self) -> dict[str, int]:
         return {name: n for n, radio in enumerate(self.radios) for name in radio.sensors}

@@ -38,7 +38,7 @@ def _batteries(network: RadioNetwork, end: int) -> dict[str, Any]:
     """A battery is in use from when its radio is installed until that last stops."""
     capacity = network.checked.setup.radios["battery"] / HOUR
     capacity[capacity == 0] = np.nan
-    used = capacity * (1 - network.medium.charge_left(network.reached))
+    used = capacity * (1 - network.charge_left(network.reached))
     used[~network.ours] = np.nan  # an outside medium does not say what its radios draw
     stopped: dict[str, int] = {}
     for off in network.going_on(end):

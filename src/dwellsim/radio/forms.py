@@ -19,6 +19,9 @@ class RadioForms(LayerForms):
             Heading.NETWORK, "Propagation", "propagation", "How radio signals weaken on their way."
         ),
         FormPage(
+            Heading.NETWORK, "LoRaWAN", "lorawan", "What the building's LoRaWAN radios share."
+        ),
+        FormPage(
             Heading.NETWORK,
             "Drones",
             "drones",

@@ -6,12 +6,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dwellsim.messages.radio import ARRIVED
+from dwellsim.messages.radio import ARRIVED, PROPERTY_BYTES, READING_BYTES
 from dwellsim.messages.records import Records
 from dwellsim.messages.rows import NEVER, Rows, taken
 from dwellsim.radio.packet_recorder import ENTRY, PacketRecorder
 
-_HEADER_BYTES, _PROPERTY_BYTES = 12, 4
 _OPEN = NEVER + 1
 
 
@@ -42,7 +41,7 @@ class ReadingsInFlight:
         entries["time"], entries["upward"] = columns["time"][first], True
         entries["station"] = np.array([self.radio_of.get(name, 0) for name in names])[sensor[first]]
         entries["label"] = np.array([packet_recorder.label(name) for name in names])[sensor[first]]
-        entries["size"] = _HEADER_BYTES + _PROPERTY_BYTES * np.diff(first, append=len(seq))
+        entries["size"] = READING_BYTES + PROPERTY_BYTES * np.diff(first, append=len(seq))
         entries["item"] = item + np.arange(len(first))
         self.held.append(_HeldReadings(rows, item + starts.cumsum() - 1))
         self.received = np.concatenate([self.received, np.full(len(first), _OPEN)])

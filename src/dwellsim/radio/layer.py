@@ -4,17 +4,18 @@ from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
 from types import ModuleType
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
+from dwellsim.lorawan.network import LorawanTotals
 from dwellsim.messages import topics
 from dwellsim.messages.home import CONNECTED, DISCONNECTED
+from dwellsim.messages.radio import RadioSummary
 from dwellsim.messages.rows import Rows, interval_rows
 from dwellsim.messages.tables import INCIDENTS, LINKS, PACKETS, READINGS
 from dwellsim.radio.checks import CheckedRadios, Radio, RadioCarriers, check_radios
 from dwellsim.radio.device_totals import device_rows
 from dwellsim.radio.drones import Drone, routes_of
 from dwellsim.radio.forms import RadioForms
-from dwellsim.radio.link_recorder import RadioSummary
 from dwellsim.radio.medium import shadow_key
 from dwellsim.radio.network import RadioNetwork
 from dwellsim.radio.outside_medium import OutsideMedium
@@ -49,6 +50,7 @@ class RadiosSummary(TypedDict):
     radios: dict[str, RadioSummary]
     readings: int
     sensors: dict[str, int]
+    lorawan: NotRequired[dict[str, LorawanTotals]]
 
 
 class RadioLayer(Layer[RadioSections, RadioNetwork]):
@@ -79,7 +81,7 @@ class RadioLayer(Layer[RadioSections, RadioNetwork]):
         checked = check_radios(
             spec.radios, spec.propagation, context.spec.plan, site, hosts, context.problems
         )
-        self.radios = checked if checked.radios else None
+        self.radios = replace(checked, lorawan=spec.lorawan) if checked.radios else None
         declared.radios += map(_info, checked.radios)
         declared.radio_groups += spec.radios
         context.site = replace(
@@ -113,6 +115,8 @@ class RadioLayer(Layer[RadioSections, RadioNetwork]):
     def save(self, saved: SavedScenario) -> None:
         if not self.spec.radios:
             saved.data.pop("propagation", None)
+        if not any(radio.is_lorawan for radio in self.spec.radios.values()):
+            saved.data.pop("lorawan", None)
 
     def describe(self) -> dict[str, Any]:
         radios = self.radios.radios if self.radios else []
@@ -146,7 +150,10 @@ class RadioLayer(Layer[RadioSections, RadioNetwork]):
 
     def summary(self, models: RadioNetwork) -> RadiosSummary:
         scans = models.link_recorder.scan_counts()
-        return RadiosSummary(radios=models.summary(), readings=sum(scans.values()), sensors=scans)
+        found = RadiosSummary(radios=models.summary(), readings=sum(scans.values()), sensors=scans)
+        if models.lorawan:
+            found["lorawan"] = {"building": models.lorawan.network.totals()}
+        return found
 
 
 def _info(radio: Radio) -> RadioInfo:

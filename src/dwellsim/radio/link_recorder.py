@@ -1,29 +1,16 @@
 """What a medium reports besides packets: connections, scans and flat batteries."""
 
 from collections.abc import Iterator
-from typing import Any, TypedDict
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from dwellsim.core.units import MILLISECOND
-from dwellsim.messages.radio import FLAT, JOINED, PARTED, SCANNED
+from dwellsim.messages.radio import FLAT, JOINED, PARTED, SCANNED, RadioSummary
 from dwellsim.messages.records import Records, joined
 from dwellsim.messages.rows import Interval, Labels, Rows
 from dwellsim.radio.checks import CheckedRadios
-
-
-class RadioSummary(TypedDict):
-    """The traffic of the radios that have one name in the scenario. `battery_left` is the least."""
-
-    type: str
-    hub: bool
-    count: int
-    sent: int
-    received: int
-    mean_delay_ms: float | None
-    disconnections: int
-    battery_left: float | None
 
 
 class LinkRecorder:

@@ -53,7 +53,10 @@ class BuiltInMedium:
         lasts = np.minimum(
             all_settings["battery"] / np.maximum(all_settings["idle"], 1e-9), FOREVER
         )
-        radios["flat_at"] = np.where(all_settings["battery"], lasts.astype(np.int64), FOREVER)
+        drains = [
+            bool(radio.spec.battery) and not radio.spec.is_lorawan for radio in checked.radios
+        ]
+        radios["flat_at"] = np.where(drains, lasts.astype(np.int64), FOREVER)
         moves = np.zeros(len(checked.carriers), SEGMENT)
         moves["from_floor"] = moves["to_floor"] = AWAY
         #: The most that one event can report.

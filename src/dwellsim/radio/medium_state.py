@@ -123,7 +123,12 @@ def mean_dbm(state: MediumState, sender: int, receiver: int, time: int) -> float
         return -300.0
     power: float = state.setup.radios[sender]["power"]
     standard = standard_of(state, sender)
-    band = RadioBand(standard["loss_at_one_metre_db"], standard["obstacle_factor"])
+    band = RadioBand(
+        standard["loss_at_one_metre_db"],
+        standard["obstacle_factor"],
+        standard["ghz_above"],
+        standard["floor_factor"],
+    )
     return power - place_loss(state.setup, band, state.shadow_key, here, there)
 
 

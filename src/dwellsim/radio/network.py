@@ -13,23 +13,26 @@ from dwellsim.messages import Reading
 from dwellsim.messages.home import CONNECTED, DISCONNECTED, Notice
 from dwellsim.messages.radio import (
     ARRIVED,
+    HANDLING_TIME,
     LinkState,
     Medium,
     Packet,
     RadioChanges,
+    RadioSummary,
 )
 from dwellsim.messages.records import Records, joined
-from dwellsim.messages.rows import Interval, Rows, interval_rows, taken
+from dwellsim.messages.rows import NOTHING, Interval, Rows, interval_rows, taken
 from dwellsim.radio.checks import CheckedRadios
 from dwellsim.radio.in_flight import ReadingsInFlight
-from dwellsim.radio.link_recorder import LinkRecorder, RadioSummary
+from dwellsim.radio.link_recorder import LinkRecorder
+from dwellsim.radio.lorawan_medium import LorawanMedium
 from dwellsim.radio.medium import BuiltInMedium
-from dwellsim.radio.outages import Outages
-from dwellsim.radio.packet_recorder import ENTRY, HANDLING_TIME, TRAFFIC, PacketRecorder, periodic
+from dwellsim.radio.packet_recorder import ENTRY, TRAFFIC, PacketRecorder, periodic
 from dwellsim.radio.resending import Resender
 from dwellsim.radio.surroundings import RadioSurroundings
 from dwellsim.space.site import Site
 from dwellsim.world.live_readings import ReadingSource
+from dwellsim.world.outages import Outages
 
 if TYPE_CHECKING:
     from dwellsim.devs.models import Bag, Outputs
@@ -74,6 +77,8 @@ class RadioNetwork(Population):
         #: For each radio, whether the built-in medium carries its frames.
         self.ours = np.array([not (outside and r.spec.standard.carried_outside()) for r in radios])
         self.medium = BuiltInMedium(checked, self.ours, seed)
+        has_lorawan = any(radio.spec.is_lorawan for radio in radios)
+        self.lorawan = LorawanMedium(checked, seed) if has_lorawan else None
         self.surroundings = RadioSurroundings(checked, site)
         self.outages, self.link_recorder = (
             Outages(radios, seed, site.calendar),
@@ -141,7 +146,7 @@ class RadioNetwork(Population):
             heappop(self.due)
         if now == self.horizon:
             self._advance()
-            self.horizon = now + (HANDLING_TIME if self._is_awaiting() else self.stride)
+            self.horizon = self._next_look() if self._is_awaiting() else now + self.stride
             self.horizon = min(self.horizon, self.resender.next_time() + HANDLING_TIME)
             if self.told_connected:
                 if now % SECOND == SECOND - 1:
@@ -171,6 +176,8 @@ class RadioNetwork(Population):
 
     def redraw(self) -> bool:
         self.medium.redraw()
+        if self.lorawan:
+            self.lorawan.redraw()
         self.outages.redraw(self.now)
         self.traffic["key"] = [stream.key for stream in self.streams]
         return False
@@ -190,7 +197,7 @@ class RadioNetwork(Population):
 
     def summary(self) -> dict[str, RadioSummary]:
         return self.link_recorder.summary(
-            self.packet_recorder.counts, self.medium.charge_left(self.reached)
+            self.packet_recorder.counts, self.charge_left(self.reached)
         )
 
     def gives_coverage(self, end: int) -> NDArray[np.bool_]:
@@ -202,6 +209,22 @@ class RadioNetwork(Population):
         ]
         serves: NDArray[np.bool_] = self.checked.setup.radios["hub"] & np.array(usable)
         return serves
+
+    def charge_left(self, now: int) -> NDArray[np.float64]:
+        """The share of each battery that is left, or NaN for a radio that has none."""
+        left = self.medium.charge_left(now)
+        if self.lorawan:
+            left = np.where(self.lorawan.carries, self.lorawan.network.charge_left(now), left)
+        return left
+
+    def _next_look(self) -> int:
+        """When to look again for what is awaited. LoRaWAN's packets may wait for minutes."""
+        if self.lorawan and not (self.new_packets or self.expected):
+            entries = self.packet_recorder.entries
+            waiting = entries["station"][(entries["frames"] > 0) & (entries["item"] != NOTHING)]
+            if self.lorawan.carries[waiting].all():
+                return self.lorawan.quiet_until(self.now)
+        return self.now + HANDLING_TIME
 
     def _is_awaiting(self) -> bool:
         return bool(self.new_packets or self.expected or self.awaited)
@@ -227,12 +250,18 @@ class RadioNetwork(Population):
             *self.surroundings.advance(since, until), self.outages.advance(until, ended)
         )
         self._hand_over_incidents(ended)
+        of_lorawan = []
+        if self.lorawan:
+            own = self.lorawan.carries[offers["station"]]
+            of_lorawan.append(self.lorawan.advance(until, offers.compress(own), changes))
+            offers = offers.compress(~own)
         if self.outside:
             ours = self.ours[offers["station"]]
             theirs = self.outside.advance(until, offers.compress(~ours), changes)
             reports = joined([self.medium.advance(until, offers.compress(ours), changes), theirs])
         else:
             reports = self.medium.advance(until, offers, changes)
+        reports = joined([reports, *of_lorawan]) if of_lorawan else reports
         self.link_recorder.take(reports)
         if len(settled := self.packet_recorder.settle(reports)):
             settled = self._set_aside(settled, self.resender.final(settled))
@@ -306,7 +335,7 @@ class RadioNetwork(Population):
             for item, outcome, received, station, rssi in settled[columns].tolist():
                 if (awaited := self.awaited.pop(item, None)) and outcome == ARRIVED:
                     if self.reports_links and awaited[0] is self.delivered:
-                        charge = float(self.medium.charge_left(received)[station])
+                        charge = float(self.charge_left(received)[station])
                         link = LinkState(awaited[1].sensor, rssi, charge)
                         self._send_at(received, self.link_states, link)
                     self._send_at(received, *awaited)

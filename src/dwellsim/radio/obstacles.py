@@ -23,10 +23,21 @@ MATERIAL_DB = {
     "coated_glass": 23.7,
     "metal": 30.0,
 }
+#: What each further GHz adds, in dB. Glass, wood and concrete follow 3GPP TR 38.901. Drywall and
+#: brick are the absorption of 25 mm of plasterboard and 20 cm of brick, by ITU-R P.2040.
+_DB_PER_GHZ = {
+    "glass": 0.2,
+    "drywall": 0.18,
+    "wood": 0.12,
+    "brick": 0.21,
+    "concrete": 4.0,
+    "coated_glass": 0.3,
+}
+_GROWTH = {name: _DB_PER_GHZ.get(name, 0) / loss for name, loss in MATERIAL_DB.items()}
 #: Of the kinds of object that are tall enough to be in the way. Assumptions.
 FURNITURE_DB = {"wardrobe": 5.1, "cabinet": 5.1, "fridge": 15.0}
 
-_Line = tuple[int, float, float, float, float, float]
+_Line = tuple[int, float, float, float, float, float, float]
 
 
 def obstacles_in(spec: PlanSpec, site: Site) -> Records:
@@ -64,7 +75,7 @@ def _walls(site: Site) -> Iterator[_Line]:
     }
     for number, wall in enumerate(site.plan.layout.walls):
         loss = MATERIAL_DB[wall.material] * site.plan.layout.share_of(wall)
-        yield wall.floor, *wall.start, *wall.end, losses.get(number, loss)
+        yield wall.floor, *wall.start, *wall.end, losses.get(number, loss), _GROWTH[wall.material]
 
 
 def _mapped_walls(site: Site) -> Iterator[_Line]:
@@ -81,7 +92,7 @@ def _mapped_walls(site: Site) -> Iterator[_Line]:
                 x0, y0, x1, y1 = (
                     (corners + np.array([frame.left, frame.top])) * frame.tile_m
                 ).ravel()
-                yield floor, x0, y0, x1, y1, MATERIAL_DB["brick"] / 2
+                yield floor, x0, y0, x1, y1, MATERIAL_DB["brick"] / 2, _GROWTH["brick"]
 
 
 def _furniture(spec: PlanSpec, site: Site) -> Iterator[_Line]:
@@ -100,4 +111,4 @@ def _furniture(spec: PlanSpec, site: Site) -> Iterator[_Line]:
                 )
                 corners = [(left, top), (right, top), (right, bottom), (left, bottom)]
                 for start, end in zip(corners, [*corners[1:], corners[0]], strict=True):
-                    yield int(frame.address(tiles[0])[0]), *start, *end, loss / 2
+                    yield int(frame.address(tiles[0])[0]), *start, *end, loss / 2, 0.0

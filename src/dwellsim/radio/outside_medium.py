@@ -7,6 +7,7 @@ import numpy as np
 from dwellsim.core.units import SECOND
 from dwellsim.messages.radio import BACKBONE, FLAT, JOINED, REPORT, RadioChanges, RadioSetup
 from dwellsim.messages.records import Records
+from dwellsim.radio.standards.wifi_5ghz import Wifi5GhzStandard
 from dwellsim.world.outside import PROTOCOL, OutsideSimulator
 
 _MOVE = ["start", "agent", "end", "from_floor", "from_x", "from_y", "to_floor", "to_x", "to_y"]
@@ -31,6 +32,7 @@ class OutsideMedium:
             settings = {
                 "radios": _objects(self.setup.radios),
                 "obstacles": _objects(self.setup.obstacles),
+                "band_5ghz": Wifi5GhzStandard.band()._asdict(),
                 "shadow_key": self.shadow_key,
                 **self.setup.propagation._asdict(),
             }

@@ -7,14 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dwellsim.compiled import compiled, uniform
-from dwellsim.core.units import MILLISECOND
-from dwellsim.messages.radio import ARRIVED, BACKBONE, LOST, OFFER, UNSENT
+from dwellsim.messages.radio import ARRIVED, BACKBONE, HANDLING_TIME, LOST, OFFER, UNSENT
 from dwellsim.messages.records import Records, joined, record
 from dwellsim.messages.rows import NEVER, NOTHING, Labels, Rows
 from dwellsim.world.device_figures import DelayHistograms
 
-#: What the backbone and the software at both ends add. It is also the network's look-ahead.
-HANDLING_TIME = MILLISECOND
 #: A packet under way. `frames` counts its frames with no outcome yet. `label` is an index into the
 #: recorder's `words`. `item` is the sender's own number for it, or NOTHING for periodic traffic.
 ENTRY = record(

@@ -28,18 +28,21 @@ def mean_loss(setup: RadioSetup, band: RadioBand, a: Position, b: Position) -> t
     loss = band.loss_at_one_metre_db + 5 * setup.propagation.exponent * math.log10(
         max(squared, 1.0)
     )
+    obstacles, ghz = setup.obstacles, band.ghz_above
     if floors == 0:
-        between = _through(setup.obstacles, a[0], a[1], a[2], b[1], b[2])
+        between = _through(obstacles, ghz, a[0], a[1], a[2], b[1], b[2])
     else:
         x, y = (a[1] + b[1]) / 2, (a[2] + b[2]) / 2
-        between = 18.3 * floors ** ((floors + 2) / (floors + 1) - 0.46)
-        between += _through(setup.obstacles, a[0], a[1], a[2], x, y)
-        between += _through(setup.obstacles, b[0], x, y, b[1], b[2])
+        between = 18.3 * floors ** ((floors + 2) / (floors + 1) - 0.46) * band.floor_factor
+        between += _through(obstacles, ghz, a[0], a[1], a[2], x, y)
+        between += _through(obstacles, ghz, b[0], x, y, b[1], b[2])
     return loss + between * band.obstacle_factor, between > 0
 
 
 @inner
-def _through(obstacles: Records, floor: int, x0: float, y0: float, x1: float, y1: float) -> float:
+def _through(
+    obstacles: Records, ghz_above: float, floor: int, x0: float, y0: float, x1: float, y1: float
+) -> float:
     """The loss of the obstacles on a ray. One that it only starts or ends on does not count.
 
     Where two obstacles join, only one counts.
@@ -51,7 +54,7 @@ def _through(obstacles: Records, floor: int, x0: float, y0: float, x1: float, y1
         if wall["floor"] == floor and (dx * ay > dy * ax) != (dx * by > dy * bx):
             at_start = ax * by - ay * bx
             if at_start * (at_start + (bx - ax) * dy - (by - ay) * dx) < -1e-12:
-                loss += wall["loss"]
+                loss += wall["loss"] * (1 + wall["growth"] * ghz_above)
     return loss
 
 

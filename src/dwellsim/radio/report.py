@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 
 from dwellsim.core.blocks import PageBlock, PictureBlock, table
 from dwellsim.core.charts import ORANGE, panels, side_legend
+from dwellsim.lorawan.report import frames_table
 from dwellsim.radio.coverage import setup_without_radios, strongest
 from dwellsim.radio.spec import RadioSections
 from dwellsim.radio.standards.base import RadioBand
@@ -28,6 +29,8 @@ def blocks(report: ReportContext) -> Iterator[PageBlock]:
     yield table("Radio", [*columns, "Disconnections", "Lowest battery"], stations[:_MOST_ROWS])
     if worst := [f"{name} ({lost} of {sent})" for name, sent, lost in _worst_senders(report)]:
         yield PageBlock(about=f"The senders that lost most: {', '.join(worst)}.")
+    for where, totals in report.run.summary.get("lorawan", {}).items():
+        yield frames_table(f"LoRaWAN in the {where}", totals)
     if figure := _delivery_chart(report):
         yield PictureBlock.of("", "Delivery and connections over time.", figure)
     about = (

@@ -2,10 +2,9 @@
 
 from collections.abc import Mapping
 from functools import cached_property
-from typing import Annotated, Any, ClassVar, Self
+from typing import Annotated, Any, Self
 
 from pydantic import (
-    BeforeValidator,
     Field,
     PrivateAttr,
     ValidationInfo,
@@ -19,12 +18,15 @@ from dwellsim.core.options import Option
 from dwellsim.core.specs import Duration, Name, Spec
 from dwellsim.core.specs.base import Names, at_least
 from dwellsim.core.specs.durations import Period
-from dwellsim.core.specs.episodes import Episodic, Installed
+from dwellsim.core.specs.episodes import Installed
+from dwellsim.lorawan.spec import Confirmed, LorawanSpec, SpreadingFactor
 from dwellsim.messages.radio import Propagation
-from dwellsim.radio.standards.base import Milliamps, RadioStandard
+from dwellsim.radio.standards.access_methods import ALOHA
+from dwellsim.radio.standards.base import RadioStandard
 from dwellsim.radio.standards.catalogue import StandardCatalogue
 from dwellsim.space.places import NameOrPoint
 from dwellsim.space.spec import Floor
+from dwellsim.world.radio_specs import BatteryKey, Outage
 from dwellsim.world.sections import Section
 
 #: The key of the StandardCatalogue in the context in which a scenario is checked.
@@ -81,42 +83,13 @@ class Traffic(Spec):
     size: int = Field(20, ge=1, le=65_535, description="Bytes of payload.")
 
 
-class Outage(Episodic):
-    """A time in which a radio is off. By default it lasts to the end; with 0s, there is none."""
-
-    may_take_no_time: ClassVar[bool] = True
-
-    @model_validator(mode="after")
-    def _ends_if_it_recurs(self) -> Self:
-        if self.every is not None and self.lasts is None:
-            raise ValueError("an outage that comes again needs lasts.")
-        return self
-
-
-class Battery(Spec):
-    """A radio's battery.
-
-    `battery: 2400` is short for its capacity. The default currents depend on the radio's type.
-    """
-
-    capacity: float = Field(gt=0, le=1_000_000, description="In mAh.")
-    sending: Milliamps | None = Field(None, description="mA while it sends.")
-    receiving: Milliamps | None = Field(None, description="mA while it listens.")
-    idle: Milliamps | None = Field(None, description="mA otherwise. A hub always listens.")
-
-
-def _capacity(given: object) -> object:
-    return given if isinstance(given, dict) else {"capacity": given}
-
-
 class RadioSpec(Spec):
     """A radio or a wire. It is `at` a place, or has a `carrier`, or is at each of its `sensors`."""
 
     type: str = Field(description="Its standard. A plug-in can add one.")
     hub: bool = Field(
         False,
-        description="Whether it is an access point, coordinator or BLE gateway, on the wired "
-        "backbone.",
+        description="Whether it is an access point, coordinator or gateway, on the wired backbone.",
     )
     at: NameOrPoint | None = Field(
         None, description="The name of a room, object or sensor; or [x, y] in metres."
@@ -157,7 +130,7 @@ class RadioSpec(Spec):
     )
     sensitivity: float | None = Field(
         None,
-        ge=-130,
+        ge=-150,
         le=-30,
         description="Its receiver's sensitivity in dBm. The default depends on its type.",
     )
@@ -168,6 +141,8 @@ class RadioSpec(Spec):
         description="The data rate in Mb/s, for a wire or for a type with several rates. By "
         "default, such a type adapts its rate.",
     )
+    spreading_factor: SpreadingFactor = None
+    confirmed: Confirmed = False
     queue: int | None = Field(
         None,
         ge=1,
@@ -178,10 +153,7 @@ class RadioSpec(Spec):
     loss: float | None = Field(
         None, ge=0, le=1, description="The share of packets that a wire loses."
     )
-    battery: (
-        Annotated[Battery, BeforeValidator(_capacity, json_schema_input_type=Battery | float)]
-        | None
-    ) = Field(None, description="Its battery. By default, it has mains power.")
+    battery: BatteryKey = None
     outages: list[Outage] = Field([], max_length=1_000, description="When it is off.")
     installed: Installed = None
 
@@ -197,7 +169,12 @@ class RadioSpec(Spec):
 
     @property
     def sensitivity_dbm(self) -> float:
-        return self.standard.sensitivity_dbm if self.sensitivity is None else self.sensitivity
+        usual = (self.hub and self.standard.hub_sensitivity_dbm) or self.standard.sensitivity_dbm
+        return usual if self.sensitivity is None else self.sensitivity
+
+    @property
+    def is_lorawan(self) -> bool:
+        return self.standard.access.code == ALOHA
 
     @property
     def channel_number(self) -> int:
@@ -221,12 +198,15 @@ class RadioSpec(Spec):
         refused += [] if wired or len(rates) > 1 else ["rate"]
         refused += [] if access.two_way else ["node", "resend"]
         refused += [] if standard.scan_us else ["scan"]
+        refused += [] if self.is_lorawan and not self.hub else ["spreading_factor", "confirmed"]
         for key in refused:
             if getattr(self, key) not in (None, False, []):
                 what = "wire" if wired else f"{self.type} {'hub' if self.hub else 'station'}"
                 raise ValueError(f"a {what} takes no {key}.")
         if self.resend and not self.sensors:
             raise ValueError("resend is for the readings of sensors. Give it some, or take it out.")
+        if self.resend and self.is_lorawan and not self.confirmed:
+            raise ValueError("to resend, it must learn of each loss. Add confirmed: true.")
         if self.channel_number not in standard.channels_mhz:
             raise ValueError(f"{self.type} has the channels {standard.channels_in_words()}.")
         if not wired and self.rate not in (None, *rates):
@@ -274,6 +254,9 @@ class RadioSections(Spec):
     )
     propagation: Annotated[PropagationSpec, Section.OF_PLAN] = Field(
         default_factory=PropagationSpec, description="How radio signals weaken."
+    )
+    lorawan: LorawanSpec = Field(
+        default_factory=LorawanSpec, description="The network of the radios of the type `lorawan`."
     )
     drones: Annotated[dict[Name, DroneSpec], Section.REFERRED_TO] = Field(
         {}, max_length=1_000, description="Drones by name."

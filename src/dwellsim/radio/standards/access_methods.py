@@ -20,7 +20,7 @@ _Exponent = Annotated[int, Field(ge=0, le=16)]
 _Slots = Annotated[int, Field(ge=0, le=65_535)]
 
 #: The codes by which compiled loops tell the methods apart.
-DCF, CSMA, ADVERTISING, WIRE = range(4)
+DCF, CSMA, ADVERTISING, WIRE, ALOHA = range(5)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -19,10 +19,12 @@ from dwellsim.radio.standards.access_methods import (
     PositiveMicroseconds,
 )
 from dwellsim.radio.standards.mesh_rules import MeshRules
+from dwellsim.world.radio_specs import Milliamps
 
-Milliamps = Annotated[float, Field(ge=0, le=10_000)]
 _Megahertz = Annotated[float, Field(gt=0, le=1e6)]
 _Channel = Annotated[int, Field(ge=0, le=1_000_000)]
+#: The loss of one floor of an office by MHz, from ITU-R P.1238. Only the ratios are used.
+_FLOOR_DB = {900: 9, 2400: 14, 5200: 16}
 
 
 @dataclass(frozen=True)
@@ -42,11 +44,21 @@ class RadioBand(NamedTuple):
     loss_at_one_metre_db: float
     #: Multiplies the losses of walls, floors and furniture, which are given for 2.4 GHz.
     obstacle_factor: float
+    #: How far above 2.4 GHz each obstacle's own loss is taken, and a further factor for floors.
+    ghz_above: float = 0.0
+    floor_factor: float = 1.0
 
     @classmethod
-    def at(cls, mhz: float, obstacle_factor: float = 1) -> "RadioBand":
-        """With the loss of free space, by the formula of Friis, to 0.01 dB."""
-        return cls(round(20 * math.log10(mhz) - 27.55, 2), float(obstacle_factor))
+    def at(cls, mhz: float, obstacle_factor: float | None = 1) -> "RadioBand":
+        """With the loss of free space, by the formula of Friis, to 0.01 dB.
+
+        With no factor, each material has its own loss at that frequency.
+        """
+        at_one_metre_db = round(20 * math.log10(mhz) - 27.55, 2)
+        if obstacle_factor is not None:
+            return cls(at_one_metre_db, float(obstacle_factor))
+        floor_db = np.interp(mhz, list(_FLOOR_DB), list(_FLOOR_DB.values()))
+        return cls(at_one_metre_db, 1.0, (mhz - 2400) / 1000, float(floor_db) / _FLOOR_DB[2400])
 
 
 class RadioStandard:
@@ -76,8 +88,9 @@ class RadioStandard:
 
     #: The frequency from which the path loss follows.
     band_mhz: _Megahertz
-    #: Multiplies the losses of walls, floors and furniture, which are given for 2.4 GHz.
-    obstacle_factor: Annotated[float, Field(ge=0, le=100)] = 1
+    #: Multiplies the losses of walls, floors and furniture, which are given for 2.4 GHz. With None,
+    #: each material has its own loss at `band_mhz`.
+    obstacle_factor: Annotated[float, Field(ge=0, le=100)] | None = 1
     #: The middle of each channel by its number. The first is the default.
     channels_mhz: Annotated[Mapping[_Channel, _Megahertz], Field(min_length=1, max_length=1_000)]
     channel_width_mhz: _Megahertz
@@ -100,6 +113,8 @@ class RadioStandard:
     # The defaults of the keys `power`, `sensitivity`, `queue` and `battery`.
     power_dbm: Decibels
     sensitivity_dbm: Decibels
+    #: A hub's, if it differs.
+    hub_sensitivity_dbm: Decibels | None = None
     queue_frames: Annotated[int, Field(ge=1, le=10_000)] = 16
     sending_ma: Milliamps
     receiving_ma: Milliamps

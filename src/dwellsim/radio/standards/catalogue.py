@@ -14,18 +14,22 @@ from dwellsim.radio.standards.access_methods import CsmaAccess
 from dwellsim.radio.standards.base import RadioStandard
 from dwellsim.radio.standards.ble import BleStandard
 from dwellsim.radio.standards.ieee_802_15_4 import Ieee802154Standard
+from dwellsim.radio.standards.lorawan import LorawanStandard
 from dwellsim.radio.standards.meshes import ThreadStandard, ZigbeeStandard
 from dwellsim.radio.standards.tables import error_table
 from dwellsim.radio.standards.wifi import WifiStandard
+from dwellsim.radio.standards.wifi_5ghz import Wifi5GhzStandard
 from dwellsim.radio.standards.wired import WiredStandard
 
 ENTRY_POINTS = "dwellsim.radios"
 BUILT_IN = (
     WifiStandard,
+    Wifi5GhzStandard,
     Ieee802154Standard,
     ThreadStandard,
     ZigbeeStandard,
     BleStandard,
+    LorawanStandard,
     WiredStandard,
 )
 

@@ -24,7 +24,7 @@ _OF_ACCESS = {
 }
 _OWN = record(
     int64=f"access first_channel channels first_rate rates {_WHOLE}",
-    float64=f"loss_at_one_metre_db obstacle_factor {_REAL}",
+    float64=f"loss_at_one_metre_db obstacle_factor ghz_above floor_factor {_REAL}",
 )
 #: A standard's constants and those of its access method, under their own names. Those of the other
 #: methods are 0. Its channels and rates are so many rows from the first.

@@ -4,6 +4,25 @@ from dwellsim.messages.radio import WIFI_TYPE
 from dwellsim.radio.standards.access_methods import DcfAccess
 from dwellsim.radio.standards.base import DataRate, RadioStandard
 
+WIFI_ACCESS = DcfAccess(
+    slot_us=20,
+    turnaround_us=10,
+    difs_us=50,
+    least_window=15,
+    most_window=1023,
+    tries=7,
+    lifetime_us=500_000,
+    ack_bytes=14,
+    ack_wait_us=50,
+    detection_us=4,
+    detection_db=4,
+    busy_dbm=-62,
+    beacon_us=102_400,
+    beacons_missed=10,
+    roam_below_dbm=-70,  # as iPhones do
+    roam_gain_db=8,
+)
+
 
 class WifiStandard(RadioStandard):
     """IEEE 802.11g with long slots, and no RTS."""
@@ -15,24 +34,7 @@ class WifiStandard(RadioStandard):
     channels_mhz = {number: 2407 + 5 * number for number in range(1, 14)}
     preferred_channels = (1, 6, 11)  # they do not overlap
 
-    access = DcfAccess(
-        slot_us=20,
-        turnaround_us=10,
-        difs_us=50,
-        least_window=15,
-        most_window=1023,
-        tries=7,
-        lifetime_us=500_000,
-        ack_bytes=14,
-        ack_wait_us=50,
-        detection_us=4,
-        detection_db=4,
-        busy_dbm=-62,
-        beacon_us=102_400,
-        beacons_missed=10,
-        roam_below_dbm=-70,  # as iPhones do
-        roam_gain_db=8,
-    )
+    access = WIFI_ACCESS
     payload_bytes, header_bytes = 1500, 36
     preamble_us, symbol_us, padding_bits = 26, 4, 22
 

@@ -18,7 +18,7 @@ using json = nlohmann::json;
 namespace {
 
 // As in dwellsim/messages/radio.py and movement.py.
-enum Type { WIFI, LOW_RATE };
+enum Type { WIFI, LOW_RATE, WIFI_5GHZ = 5 };
 enum Kind { ARRIVED, LOST, UNSENT, JOINED, PARTED };
 constexpr int NONE = -1, AWAY = -32768;
 
@@ -32,12 +32,14 @@ constexpr double STOREY_M = 3, NOTHING_DBM = -300, LOW_RATE_SENSITIVITY_DBM = -1
 
 struct Place { int floor; double x, y; };
 struct Move { int64_t start, end; Place from{AWAY}, to{AWAY}; };
-struct Obstacle { int floor; double x0, y0, x1, y1, loss; };
+struct Obstacle { int floor; double x0, y0, x1, y1, loss, growth; };
+struct Band { double lossAtOneMetre, ghzAbove, floorFactor; };
+constexpr Band LOW_BAND{40.05, 0, 1};
 struct Frame { int64_t time, tag; int station, hub, tries; };
 
 struct Radio {
   int type, agent, channel, off = 0, hub = NONE, failures = 0;
-  bool isHub;
+  bool isHub, at5Ghz;  // Wi-Fi's type is WIFI in both bands
   size_t queue;
   double power, sensitivity, rate;
   Place place;
@@ -77,13 +79,14 @@ uint64_t Draw(uint64_t key, int64_t counter) {
   return bits ^ (bits >> 31);
 }
 
-double Through(int floor, double x0, double y0, double x1, double y1) {
+double Through(const Band& band, int floor, double x0, double y0, double x1, double y1) {
   double loss = 0, dx = x1 - x0, dy = y1 - y0;
   for (const Obstacle& wall : obstacles) {
     double ax = wall.x0 - x0, ay = wall.y0 - y0, bx = wall.x1 - x0, by = wall.y1 - y0;
     double atStart = ax * by - ay * bx, atEnd = atStart + (bx - ax) * dy - (by - ay) * dx;
     bool straddles = (dx * ay > dy * ax) != (dx * by > dy * bx);
-    if (wall.floor == floor && straddles && atStart * atEnd < -1e-12) loss += wall.loss;
+    if (wall.floor == floor && straddles && atStart * atEnd < -1e-12)
+      loss += wall.loss * (1 + wall.growth * band.ghzAbove);
   }
   return loss;
 }
@@ -92,12 +95,13 @@ int64_t Cell(Place p) {
   return (p.floor * (1LL << 20) + int64_t(floor(p.y / 2))) * (1LL << 20) + int64_t(floor(p.x / 2));
 }
 
-double BuildingLoss(Place a, Place b) {
+double BuildingLoss(const Band& band, Place a, Place b) {
   if (std::tie(b.floor, b.x, b.y) < std::tie(a.floor, a.x, a.y)) std::swap(a, b);
   double k = b.floor - a.floor, x = (a.x + b.x) / 2, y = (a.y + b.y) / 2;
-  double loss = k == 0 ? Through(a.floor, a.x, a.y, b.x, b.y)
-                       : 18.3 * pow(k, (k + 2) / (k + 1) - 0.46) +
-                             Through(a.floor, a.x, a.y, x, y) + Through(b.floor, x, y, b.x, b.y);
+  double loss = k == 0 ? Through(band, a.floor, a.x, a.y, b.x, b.y)
+                       : 18.3 * pow(k, (k + 2) / (k + 1) - 0.46) * band.floorFactor +
+                             Through(band, a.floor, a.x, a.y, x, y) +
+                             Through(band, b.floor, x, y, b.x, b.y);
   if (shadowing[loss > 0] == 0) return loss;
   uint64_t key = Draw(Draw(shadowKey, std::min(Cell(a), Cell(b))), std::max(Cell(a), Cell(b)));
   double u = (Draw(key, 0) >> 11) * 0x1p-53, v = (Draw(key, 1) >> 11) * 0x1p-53;
@@ -118,10 +122,10 @@ class Carried : public MobilityModel {
 // ns-3's own models of distance and fading, and then the building.
 class Building : public PropagationLossModel {
  public:
-  explicit Building(bool fading) {
+  Building(Band band, bool fading) : band(band) {
     auto distance = CreateObject<LogDistancePropagationLossModel>();
     distance->SetPathLossExponent(exponent);
-    distance->SetReference(1, 40.05);
+    distance->SetReference(1, band.lossAtOneMetre);
     DoubleValue rayleigh(1);
     if (fading)
       distance->SetNext(CreateObjectWithAttributes<NakagamiPropagationLossModel>(
@@ -131,7 +135,7 @@ class Building : public PropagationLossModel {
   double DoCalcRxPower(double dbm, Ptr<MobilityModel> a, Ptr<MobilityModel> b) const override {
     int from = StaticCast<Carried>(a)->radio, to = StaticCast<Carried>(b)->radio;
     if (!IsOn(from) || !IsOn(to)) return NOTHING_DBM;
-    double received = open->CalcRxPower(dbm, a, b) - BuildingLoss(PlaceOf(from), PlaceOf(to));
+    double received = open->CalcRxPower(dbm, a, b) - BuildingLoss(band, PlaceOf(from), PlaceOf(to));
     radios[to].gain[from] = received - dbm;
     // The sensitivity of ns-3's 802.15.4 radio cannot be set, so a worse one is a further loss.
     double deafness = radios[to].sensitivity - LOW_RATE_SENSITIVITY_DBM;
@@ -140,6 +144,7 @@ class Building : public PropagationLossModel {
   int64_t DoAssignStreams(int64_t) override { return 0; }
 
  private:
+  Band band;
   Ptr<PropagationLossModel> open;
 };
 
@@ -197,8 +202,9 @@ void InstallWifi(int number, Ptr<Node> node, Ptr<YansWifiChannel> channel) {
   phy.SetPreambleDetectionModel("ns3::ThresholdPreambleDetectionModel", "MinimumRssi",
                                 DoubleValue(radio.sensitivity));
   WifiHelper wifi;
-  wifi.SetStandard(WIFI_STANDARD_80211g);
-  StringValue mode("ErpOfdmRate" + std::to_string(int(radio.rate)) + "Mbps");
+  wifi.SetStandard(radio.at5Ghz ? WIFI_STANDARD_80211a : WIFI_STANDARD_80211g);
+  std::string family = radio.at5Ghz ? "OfdmRate" : "ErpOfdmRate";
+  StringValue mode(family + std::to_string(int(radio.rate)) + "Mbps");
   if (radio.rate) wifi.SetRemoteStationManager("ns3::ConstantRateWifiManager", "DataMode", mode);
   else wifi.SetRemoteStationManager("ns3::IdealWifiManager");
   WifiMacHelper mac;
@@ -238,7 +244,8 @@ int BestHub(int station) {
     if (!radios[hub].isHub || radios[hub].type != LOW_RATE || !IsOn(hub)) continue;
     Place a = PlaceOf(hub), b = PlaceOf(station);
     double metres = std::hypot(a.x - b.x, a.y - b.y, (a.floor - b.floor) * STOREY_M);
-    double dbm = radios[hub].power - 10 * exponent * log10(std::max(metres, 1.0)) - BuildingLoss(a, b);
+    double dbm = radios[hub].power - 10 * exponent * log10(std::max(metres, 1.0)) -
+                 BuildingLoss(LOW_BAND, a, b);
     if (dbm > strongest) best = hub, strongest = dbm;
   }
   return best;
@@ -274,12 +281,17 @@ void Start(const json& request) {
   exponent = settings["exponent"], shadowKey = settings["shadow_key"];
   shadowing[0] = settings["shadowing_db"], shadowing[1] = settings["obstructed_shadowing_db"];
   for (const json& o : settings["obstacles"])
-    obstacles.push_back({o["floor"], o["x0"], o["y0"], o["x1"], o["y1"], o["loss"]});
-  auto building = CreateObject<Building>(settings["fading"].get<bool>());
+    obstacles.push_back({o["floor"], o["x0"], o["y0"], o["x1"], o["y1"], o["loss"], o["growth"]});
+  auto building = CreateObject<Building>(LOW_BAND, settings["fading"].get<bool>());
   auto delay = CreateObject<ConstantSpeedPropagationDelayModel>();
   auto wifi = CreateObject<YansWifiChannel>();
   wifi->SetPropagationLossModel(building);
   wifi->SetPropagationDelayModel(delay);
+  const json& b = settings["band_5ghz"];
+  Band highBand{b["loss_at_one_metre_db"], b["ghz_above"], b["floor_factor"]};
+  auto highWifi = CreateObject<YansWifiChannel>();
+  highWifi->SetPropagationLossModel(CreateObject<Building>(highBand, settings["fading"].get<bool>()));
+  highWifi->SetPropagationDelayModel(delay);
   auto lowRate = CreateObject<SingleModelSpectrumChannel>();
   lowRate->AddPropagationLossModel(building);
   lowRate->SetPropagationDelayModel(delay);
@@ -290,13 +302,15 @@ void Start(const json& request) {
     radio.type = r["type"], radio.agent = r["agent"], radio.isHub = r["hub"];
     radio.queue = r["queue"], radio.power = r["power"], radio.sensitivity = r["sensitivity"];
     radio.rate = r["rate"], radio.place = {r["floor"], r["x"], r["y"]};
+    if ((radio.at5Ghz = radio.type == WIFI_5GHZ)) radio.type = WIFI;
     if (radio.type != WIFI && radio.type != LOW_RATE) continue;
     radio.gain.resize(radios.size());
     auto node = CreateObject<Node>();
     auto mobility = CreateObject<Carried>();
     mobility->radio = number;
     node->AggregateObject(mobility);
-    radio.type == WIFI ? InstallWifi(number, node, wifi) : InstallLowRate(number, node, lowRate);
+    if (radio.type == WIFI) InstallWifi(number, node, radio.at5Ghz ? highWifi : wifi);
+    else InstallLowRate(number, node, lowRate);
   }
 }
 

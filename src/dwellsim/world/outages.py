@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from heapq import heapify, heappop, heappush
+from typing import Protocol
 
 import numpy as np
 
@@ -11,15 +12,30 @@ from dwellsim.devs import Stream
 from dwellsim.messages.radio import TOGGLE
 from dwellsim.messages.records import Records
 from dwellsim.messages.rows import Interval
-from dwellsim.radio.checks import Radio
+from dwellsim.world.radio_specs import Outage
 
 _OFF, _ON = -2, -1  # in place of an outage's number: damage, and the wait to be installed
+
+
+class _HasOutages(Protocol):
+    outages: list[Outage]
+
+
+class SwitchedRadio(Protocol):
+    """A radio, as far as its outages need to know it."""
+
+    @property
+    def name(self) -> str: ...
+    @property
+    def spec(self) -> _HasOutages: ...
+    @property
+    def installed(self) -> int: ...
 
 
 class Outages:
     """The schedule by which radios go off and on: outages, damage and late installation."""
 
-    def __init__(self, radios: Sequence[Radio], seed: int, calendar: Calendar) -> None:
+    def __init__(self, radios: Sequence[SwitchedRadio], seed: int, calendar: Calendar) -> None:
         self.calendar = calendar
         self.outages = {
             (number, nth): (radio.name, outage, Stream(seed, radio.name, f"outage {nth}"))
