@@ -25,6 +25,7 @@ PARTS = (
     "fleet",
     "crowd",
     "radio",
+    "lorawan",
     "studio",
     "batch",
     "corpus",

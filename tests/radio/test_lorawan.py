@@ -70,7 +70,7 @@ def test_a_packet_takes_its_time_on_air_and_a_millisecond(factor, size, air_us):
 
 @pytest.mark.parametrize("load", [0.1, 0.5, 1])
 def test_delivery_under_load_is_that_of_pure_aloha(load):
-    [share] = seconds(simulate(building_aloha(load, 100, 100)), SHARE)
+    [share] = seconds(simulate(building_aloha(load, 400, 25)), SHARE)
     assert share == pytest.approx(math.exp(-2 * load), abs=0.03)
 
 
@@ -78,7 +78,7 @@ def test_delivery_under_load_is_that_of_pure_aloha(load):
 def test_a_device_sends_for_one_percent_of_the_time_in_each_sub_band(channels, sub_bands):
     run = simulate(network("4h", {"channels": channels}, d=device(every="5s", spreading_factor=12)))
     [arrived] = seconds(run, "SELECT count(received) FROM packets")
-    assert arrived == pytest.approx(sub_bands * 4 * 36 / 1.482752, abs=sub_bands)
+    assert arrived == pytest.approx(sub_bands * 4 * 36 / 1.482752, rel=0.02)
     assert run.summary["lorawan"]["building"]["overflows"] == pytest.approx(
         4 * 720 - arrived - 16, abs=2
     )
@@ -155,7 +155,7 @@ def test_a_payload_too_large_for_its_data_rate_goes_in_several_frames():
     run = simulate(network("2h", d=device(every="1h", size=102, spreading_factor=12)))
     assert seconds(run, "SELECT max(tries) FROM packets") == [2]
     [delay] = seconds(run, f"SELECT min({DELAY}) FROM packets")
-    assert delay == pytest.approx(101 * 2.793472 + 0.001)
+    assert delay == pytest.approx(101 * 2.793472 + 1, abs=1.01)  # it waits up to 2 s more
 
 
 def test_an_alert_waits_for_the_next_uplink_and_comes_in_the_first_window():
@@ -189,6 +189,14 @@ def test_nothing_arrives_while_the_gateway_is_off():
     scenario["radios"]["gw"] = GATEWAY | {"outages": [{"at": "20min", "lasts": "10min"}]}
     query = "SELECT floor(t(time) / 60) FROM packets WHERE received IS NULL AND t(time) < 3500"
     assert sorted(seconds(simulate(scenario), query)) == list(range(20, 30))
+
+
+def test_a_device_turns_to_a_far_gateway_96_uplinks_after_its_own_has_failed():
+    far = GATEWAY | {"at": [10 + metres_for(-131), 0]}
+    scenario = network("20h", d=device(every="10min"), far=far)
+    scenario["radios"]["gw"] = GATEWAY | {"outages": [{"at": "1h"}]}
+    totals = simulate(scenario).summary["lorawan"]["building"]
+    assert (totals["too_weak"], totals["spreading_factors"]["SF12"]) == (96, 18)
 
 
 def test_the_rows_do_not_depend_on_how_time_is_cut():

@@ -93,6 +93,8 @@ READINGS_WAITING = 200_000
 LEARNED_VALUES = 50_000_000
 #: Bytes in a stored predictor
 PREDICTOR_BYTES = 200_000_000
+#: Gateways of a fleet
+GATEWAYS = 1_000
 #: Radios
 RADIOS = 20_000
 #: Frames a second of all periodic traffic

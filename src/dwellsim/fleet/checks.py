@@ -23,6 +23,7 @@ from dwellsim.fleet.place_index import (
     PlaceIndex,
     read_with,
 )
+from dwellsim.fleet.radio_checks import DeviceGroup, Gateway, check_fleet_radios
 from dwellsim.fleet.sensor_checks import FleetSensorChecker, FleetSensorGroup, SensorOwners
 from dwellsim.fleet.spec import Described, FleetSpec, SubspaceSpec, ThingSpec
 from dwellsim.fleet.state import MODELLED, THING_KIND, FleetRules
@@ -83,6 +84,10 @@ class CheckedFleet:
     properties: list[str]
     gateways: Integers
     rules: FleetRules
+    calendar: Calendar
+    #: LoRaWAN's gateways. Those above are the things `through` which others are online.
+    masts: list[Gateway]
+    device_groups: list[DeviceGroup]
 
     def sensed(self, mentions: Iterable[str]) -> dict[str, SensorInfo]:
         """The sensors that these texts name, as SENSOR or SENSOR.PROPERTY.
@@ -138,6 +143,7 @@ def check_fleet(
         SensorOwners(g.name, "thing", g.members, g.spec.sensors) for g in thing_checker.groups
     ]
     sensor_checker = FleetSensorChecker(owners, files, calendar, problems)
+    radios = check_fleet_radios(spec, place_index, owners, calendar, problems)
     _check_texts(spec, problems)
     thing_checker.check_seats()
     gateways = thing_checker.gateways()
@@ -182,6 +188,8 @@ def check_fleet(
         sensor_checker.properties,
         gateways,
         rules,
+        calendar,
+        *radios,
     )
     if (rate := (fleet.thing_rate() + fleet.sample_rate()) * SECOND) > limits.FLEET_EVENTS_A_SECOND:
         most = f"{limits.FLEET_EVENTS_A_SECOND:,}"

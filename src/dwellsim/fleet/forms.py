@@ -44,6 +44,13 @@ class FleetForms(LayerForms):
         ),
         FormPage(
             Heading.FLEET,
+            "Fleet LoRaWAN",
+            "fleet",
+            "The gateways and the network, for things and places that have a radio.",
+            only=["lorawan"],
+        ),
+        FormPage(
+            Heading.FLEET,
             "Words and streets",
             "fleet",
             "Words for names, and streets for trips to follow.",
@@ -53,6 +60,9 @@ class FleetForms(LayerForms):
     starts = {
         "SubspaceSpec": [{"count": 5}],
         "ThingSpec": [{"count": 10}],
+        "FleetLorawanSpec": [{"gateways": {"mast": {"height": 30}}}],
+        "GatewaySpec": [{"height": 30}],
+        "FleetRadio": [{"type": "lorawan"}],
         "Arrivals": [{"count": 10, "every": "exponential(10min)"}],
         "FleetSensor": [{"distribution": "normal(20, 2)"}],
     }

@@ -1,7 +1,8 @@
 """The layer of a city's fleet of things."""
 
+from collections.abc import Iterable
 from types import ModuleType
-from typing import Annotated
+from typing import Annotated, Any, NotRequired
 
 import numpy as np
 from pydantic import Field
@@ -16,8 +17,11 @@ from dwellsim.fleet.place_index import ANY_SEATS
 from dwellsim.fleet.results import FleetResults
 from dwellsim.fleet.spec import FleetSpec
 from dwellsim.fleet.stepper import FleetCounts
+from dwellsim.lorawan.network import LorawanTotals
 from dwellsim.messages import topics
-from dwellsim.messages.tables import ENTITIES, READINGS, THINGS
+from dwellsim.messages.radio import RadioSummary
+from dwellsim.messages.rows import Rows
+from dwellsim.messages.tables import ENTITIES, INCIDENTS, PACKETS, READINGS, THINGS
 from dwellsim.world.agents import ITEM, RESIDENT
 from dwellsim.world.builder import WorldBuilder
 from dwellsim.world.checking import CheckContext
@@ -41,6 +45,8 @@ class FleetSummary(IgnoredSummary):
     fleet: FleetCounts
     readings: int
     ignored: int
+    radios: NotRequired[dict[str, RadioSummary]]
+    lorawan: NotRequired[dict[str, LorawanTotals]]
 
 
 class FleetLayer(Layer[FleetSections, Fleet]):
@@ -48,7 +54,7 @@ class FleetLayer(Layer[FleetSections, Fleet]):
 
     sections = FleetSections
     forms = FleetForms
-    tables = (ENTITIES, THINGS, READINGS)
+    tables = (ENTITIES, THINGS, READINGS, PACKETS, INCIDENTS)
     results = FleetResults
 
     @classmethod
@@ -81,6 +87,8 @@ class FleetLayer(Layer[FleetSections, Fleet]):
         if self.fleet and context.declared.agents.names_of(ITEM):
             for path, name in _clashes_with_items(self.fleet, context).items():
                 context.problems.add(path, f"{quoted(name)} names something else too. Rename one.")
+        if self.fleet and self.fleet.masts:
+            _check_radios(self.fleet, context)
 
     def contents(self) -> dict[str, list[str]]:
         if not (fleet := self.fleet):
@@ -89,6 +97,7 @@ class FleetLayer(Layer[FleetSections, Fleet]):
         return {
             "subspaces": [f"{group.name} ({len(group.members):,})" for group in subspaces],
             "things": [f"{group.name} ({len(group.members):,})" for group in fleet.things],
+            "gateways": [each.name for each in fleet.masts],
         }
 
     def build(self, builder: WorldBuilder) -> Fleet | None:
@@ -102,17 +111,50 @@ class FleetLayer(Layer[FleetSections, Fleet]):
         builder.later(lambda: _send_readings(builder, model))
         return model
 
+    def describe(self) -> dict[str, Any]:
+        masts = self.fleet.masts if self.fleet else []
+        positions = {each.name: [each.latitude, each.longitude] for each in masts}
+        return {"gateways": positions} if masts else {}
+
+    def going_on(self, models: Fleet, now: int) -> Iterable[Rows]:
+        return models.source.radios.going_on(now) if models.source.radios else ()
+
     def finish(self, models: Fleet, end: int) -> None:
         models.finish(end)
 
+    def totals(self, models: Fleet, end: int) -> Iterable[Rows]:
+        if radios := models.source.radios:
+            off = {outage.subject for outage in radios.outages.going_on(end)}
+            yield radios.recorder.device_rows(models.source.state, off, end)
+
     def summary(self, models: Fleet) -> FleetSummary:
         counts = models.source.summary()
-        return FleetSummary(
+        found = FleetSummary(
             fleet=counts,
             readings=counts["readings"],
             ignored=models.ignored.count,
             **models.ignored.summary(),
         )
+        if radios := models.source.radios:
+            found["radios"] = radios.recorder.summary(models.source.reached)
+            found["lorawan"] = {"fleet": radios.network.totals()}
+        return found
+
+
+def _check_radios(fleet: CheckedFleet, context: CheckContext) -> None:
+    """They share tables and a summary with a building's radios, so their names must differ."""
+    paths: dict[str, KeyPath] = {
+        group.owners.name: ("fleet", f"{group.owners.level}s", group.owners.name)
+        for group in fleet.device_groups
+    }
+    for name, entry in {each.group: each.spec for each in fleet.masts}.items():
+        paths[name] = path = ("fleet", "lorawan", "gateways", name)
+        for number, outage in enumerate(entry.outages):
+            if outage.lasts != 0:
+                context.add_fault((*path, "outages", number), f"the outage of {name}", outage, None)
+    for name in context.declared.radio_groups:
+        if name in paths:
+            context.problems.add(paths[name], f"{quoted(name)} names a radio too. Rename one.")
 
 
 def _send_readings(builder: WorldBuilder, model: Fleet) -> None:

@@ -13,6 +13,7 @@ from dwellsim.fleet.name_templates import NameTemplates, Strings
 from dwellsim.fleet.place_index import ANY_SEATS, LEVELS, NONE, PlaceGroup
 from dwellsim.fleet.sensor_checks import FleetSensorGroup
 from dwellsim.fleet.spec import Described
+from dwellsim.fleet.state import FleetReadings
 from dwellsim.messages.entities import identifiers
 from dwellsim.messages.rows import NEVER, Labels, Rows, Vocabulary
 from dwellsim.messages.sharing import shared
@@ -37,6 +38,18 @@ class EntityRegister:
             f"{owner}.{group.name}" for group in fleet.sensors for owner in fleet.owners(group)
         )
         self.properties = Vocabulary(fleet.properties)
+        #: The gateways, and then the owner of each device.
+        self.radios = Vocabulary(each.name for each in fleet.masts)
+        for owners, _, _ in fleet.device_groups:
+            names = self.things if owners.level == "thing" else self.places
+            self.radios += names[owners.members.start : owners.members.stop]
+
+    def reading_rows(self, readings: FleetReadings) -> Iterator[Rows]:
+        if len(readings.time):
+            columns: dict[str, Any] = readings._asdict() | {"reported": readings.time}
+            columns["sensor"] = Labels(readings.sensor, self.sensors)
+            columns["property"] = Labels(readings.property, self.properties)
+            yield Rows("readings", columns)
 
     def rows(self) -> Iterator[Rows]:
         fleet = self.fleet

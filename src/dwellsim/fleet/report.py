@@ -1,6 +1,5 @@
 """The report's pictures and figures of a fleet."""
 
-import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -10,6 +9,8 @@ from matplotlib.figure import Figure
 from dwellsim.core.blocks import CountsBlock, PageBlock, PictureBlock, table
 from dwellsim.core.charts import figure_of, panels, side_legend
 from dwellsim.core.units import SECOND
+from dwellsim.fleet import delivery_map
+from dwellsim.fleet.map_axes import dot_size, label_map
 from dwellsim.world.results import BINS, ReportContext
 
 _MOST_SIZED = 50_000  # entities
@@ -26,6 +27,7 @@ def blocks(report: ReportContext) -> Iterator[PageBlock]:
     if figure := _map_chart(report):
         about = "A map of the subspaces that things have been in, by what they held on average."
         yield PictureBlock.of("Map", about, figure)
+    yield from delivery_map.blocks(report)
     if figure := _events_chart(report):
         yield PictureBlock.of("Events over time", "", figure)
 
@@ -44,12 +46,10 @@ def _map_chart(report: ReportContext) -> Figure | None:
     figure = figure_of(6.5)
     axes, limited = figure.subplots(), bool((seats > 0).all())
     colour = 100 * held / seats if limited else held
-    size = np.clip(20_000 / len(rows), 1, 70)
+    size = dot_size(len(rows))
     dots = axes.scatter(longitude, latitude, size, colour, cmap="viridis", vmin=0, linewidths=0)
     figure.colorbar(dots, label="% of seats taken" if limited else "things", shrink=0.7, pad=0.01)
-    axes.set_aspect(1 / max(math.cos(math.radians(latitude.mean())), 0.05), adjustable="datalim")
-    axes.ticklabel_format(useOffset=False)
-    axes.set(xlabel="longitude", ylabel="latitude")
+    label_map(axes, latitude.mean())
     return figure
 
 

@@ -83,7 +83,7 @@ def advance(
             samples[sensor["kind"]] += 1
             name = kind["property"]
             if kind["source"] == GPS:
-                latitude, longitude = _position(rules, state, log, sensor, event, time)
+                latitude, longitude = position_of(rules, state, log, sensor, event, time)
                 _put(out, agenda, number, sensor, name, round(latitude, 6), time, received)
                 _put(out, agenda, number, sensor, name + 1, round(longitude, 6), time, received)
                 sensor["seq"] += 1
@@ -194,9 +194,10 @@ def _must_send(kind: Any, sensor: Any, value: float, time: int) -> bool:
 
 
 @inner
-def _position(
+def position_of(
     rules: FleetRules, state: FleetState, log: Records, sensor: Any, event: int, time: int
 ) -> tuple[float, float]:
+    """Where a sensor or a radio is. `event` is its thing's next in the log, or NONE."""
     if sensor["thing"] == NONE:
         return rules.places[sensor["place"]]["latitude"], rules.places[sensor["place"]]["longitude"]
     if event != NONE:

@@ -13,12 +13,11 @@ from dwellsim.core.specs.calendar import Clock
 from dwellsim.core.specs.durations import Period
 from dwellsim.core.units import SECOND
 from dwellsim.fleet.behaviours import MovementModel, ReadingModel
+from dwellsim.fleet.radio_spec import FleetLorawanSpec, FleetRadioKey, Latitude, Longitude
 from dwellsim.fleet.value_tables import parse_values
 
 Texts = Annotated[list[Text], BeforeValidator(listed, json_schema_input_type=str | list[str])]
 Chance = Annotated[float, Field(ge=0, le=1)]
-Latitude = Annotated[float, Field(ge=-90, le=90)]
-Longitude = Annotated[float, Field(ge=-180, le=180)]
 _FEW = Field(max_length=1_000)
 
 
@@ -196,6 +195,7 @@ class PlaceSpec(Described):
     sensors: Annotated[dict[Name, FleetSensor], _FEW] = Field(
         {}, description="The sensors that are fixed to it, by name."
     )
+    radio: FleetRadioKey = None
 
 
 class SubspaceSpec(PlaceSpec):
@@ -311,6 +311,7 @@ class ThingSpec(Described):
     sensors: Annotated[dict[Name, FleetSensor], _FEW] = Field(
         {}, description="The sensors that each thing has, by name."
     )
+    radio: FleetRadioKey = None
 
     @model_validator(mode="after")
     def _suits_its_movement(self) -> Self:
@@ -353,3 +354,6 @@ class FleetSpec(Spec):
         "list.",
     )
     streets: str | None = Field(None, description="A GeoJSON file of lines, along which things go.")
+    lorawan: FleetLorawanSpec | None = Field(
+        None, description="The network of the things and places that have a `radio`."
+    )

@@ -13,6 +13,7 @@ from dwellsim.fleet import lifetimes, moving, python_values, sensing, windows
 from dwellsim.fleet.checks import CheckedFleet
 from dwellsim.fleet.clock import next_hour
 from dwellsim.fleet.place_index import NONE
+from dwellsim.fleet.radios import FleetRadios
 from dwellsim.fleet.register import EntityRegister
 from dwellsim.fleet.state import (
     EVENT,
@@ -64,7 +65,8 @@ class FleetStepper:
         self.streams = [Stream(seed, group.name, "things") for group in fleet.things]
         self.streams += [Stream(seed, group.kind, "sensors") for group in fleet.sensors]
         self.reached, self.begun = 0, False
-        self.redraw()
+        lifetimes.seed_entities(fleet, self.state, self.streams)
+        self.radios = FleetRadios(fleet, self.register, seed) if fleet.masts else None
         self.rates = fleet.thing_rate() + fleet.sample_rate() / 40, fleet.sample_rate() * 1.05
         # Each window looks at every sensor, so it must not be much shorter than their periods.
         rows = max(_ROWS_AT_ONCE, len(self.state.sensors))
@@ -96,6 +98,9 @@ class FleetStepper:
     def redraw(self) -> None:
         """Use the new seed of a copy. A trip gets a new goal, unless its length depends on it."""
         lifetimes.seed_entities(self.fleet, self.state, self.streams)
+        if self.radios:
+            self.radios.draw_keys()
+            self.radios.outages.redraw(self.reached)
         kinds, things = self.fleet.rules.thing_kinds, self.state.things
         free = ((kinds["movement"] != ROUTE) & (kinds["speed"] == 0))[things["kind"]]
         things["goal"][free & (things["arrives"] > self.reached)] = NONE
@@ -133,6 +138,8 @@ class FleetStepper:
             windows.split_by_receipt(self.held_events, self.held_events[:0], self.counts)[0]
         )
         self.held, self.held_events = windows.blank_readings(0), self.held_events[:0]
+        if self.radios:
+            yield from self.radios.finish(self.reached)
 
     def summary(self) -> FleetCounts:
         places: Counter[str] = Counter()
@@ -191,7 +198,11 @@ class FleetStepper:
             held_back.append(out.part(slice(None, -agenda["held"] - 1, -1)))
             log = joined([log, log]) if agenda["logged"] == len(log) else log
             readings = min(2 * readings, max(_ROWS_AT_ONCE, readings))
+        if self.radios:
+            self.radios.follow_log(state)
         yield from self._release(held_back, log[: agenda["logged"]], thing_events)
+        if self.radios:
+            yield from self.radios.advance(until, state, log)
         self.reached, self.log = until, log
 
     def _release(
@@ -213,11 +224,8 @@ class FleetStepper:
         yield from self._event_rows(columns)
 
     def _reading_rows(self, readings: FleetReadings) -> Iterator[Rows]:
-        if len(readings.time):
-            columns: dict[str, Any] = readings._asdict() | {"reported": readings.time}
-            columns["sensor"] = Labels(readings.sensor, self.register.sensors)
-            columns["property"] = Labels(readings.property, self.register.properties)
-            yield Rows("readings", columns)
+        direct = self.radios.take(readings, self.state) if self.radios else readings
+        return self.register.reading_rows(direct)
 
     def _event_rows(self, events: FleetEvents) -> Iterator[Rows]:
         if len(events.time):

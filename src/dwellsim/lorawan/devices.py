@@ -2,9 +2,9 @@
 
 Whoever knows where the radios are runs this loop:
 
-    while (number := next_sender(state, until)) >= 0:
-        fill in state.gains
-        send(state, number, is_there)
+    1. `next_sender` gives a device, or else the loop is over.
+    2. Fill in `state.gains` for that device.
+    3. `send`
 """
 
 import math
@@ -68,11 +68,18 @@ def next_sender(state: LorawanState, until: int) -> int:
             counters["offered"] += 1
         device = state.radios[number]
         if device["phase"] == IDLE and device["queued"][UP]:
-            free_at = device["free_at"][0]
-            if state.settings.channels > DEFAULT_CHANNELS:
-                free_at = min(free_at, device["free_at"][1])
-            _schedule(state, number, SEND, max(time, device["ready_at"], free_at))
+            _schedule(state, number, SEND, _next_turn(state, device, time))
     return NEEDS_ROOM
+
+
+@inlined
+def _next_turn(state: LorawanState, device: Any, time: int) -> int:
+    """A device that has to wait adds a random time, or two that collide would do so for ever."""
+    free_at = device["free_at"][0]
+    if state.settings.channels > DEFAULT_CHANNELS:
+        free_at = min(free_at, device["free_at"][1])
+    turn: int = max(device["ready_at"], free_at)
+    return time if turn <= time else turn + int(2 * SECOND * uniform(fresh_key(device), 0))
 
 
 @inlined
@@ -116,7 +123,7 @@ def _proceed(state: LorawanState, number: int, time: int) -> None:
         if device["confirmed"] and (device["answered"] or device["tries"] >= state.settings.tries):
             _end_piece(device, state.packets, time)
         elif device["confirmed"]:
-            due += int((1 + 2 * uniform(fresh_key(device), 0)) * SECOND)  # ACK_TIMEOUT
+            due += SECOND  # with the random wait, the standard's 1 to 3 s
     else:
         phase, due = _open_window(state, device, time)
     if phase == IDLE:

@@ -17,16 +17,26 @@ from dwellsim.lorawan.state import (
     spend_air_time,
 )
 
+#: Uplinks until a device gives up on a gateway: the standard's ADR_ACK_LIMIT and ADR_ACK_DELAY.
+_PATIENCE = 64 + 32
+
 
 @inlined
 def adapted_factor(state: LorawanState, device: Any, time: int) -> int:
-    """The fastest spreading factor that has the margin to spare at some working gateway."""
-    spare = 0.0
+    """The fastest spreading factor that has the margin to spare at some gateway.
+
+    A device goes on counting on a gateway that has stopped, until it has missed it long enough.
+    """
+    known = working = 0.0
     for nth in range(len(state.gateways)):
         gateway = state.radios[state.gateways[nth]]
+        offered = device["power_mw"] * state.gains[nth] / gateway["least_mw"]
         if is_on(gateway, time):
-            spare = max(spare, device["power_mw"] * state.gains[nth] / gateway["least_mw"])
-    factor = FASTEST
+            working = max(working, offered)
+        if not gateway["off"] or gateway["off_since"]:  # it has worked at some time
+            known = max(known, offered)
+    device["missed"] = device["missed"] + 1 if working < known else 0
+    factor, spare = FASTEST, known if device["missed"] <= _PATIENCE else working
     while factor < SLOWEST and spare < GATEWAY_NEEDS[factor - FASTEST] * state.settings.margin:
         factor += 1
     return factor

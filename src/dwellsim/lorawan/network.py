@@ -58,7 +58,8 @@ class LorawanNetwork:
         packet: np.dtype[Any],
     ) -> None:
         """`radios` has their settings. `packet` comes from `packet_type`."""
-        lasts = np.minimum(radios["battery"] / np.maximum(radios["idle"], 1e-9), FOREVER)
+        lasts = (radios["battery"] - radios["used"]) / np.maximum(radios["idle"], 1e-9)
+        lasts = np.minimum(lasts, FOREVER)
         radios["flat_at"] = np.where(radios["battery"], lasts.astype(np.int64), FOREVER)
         margin, count = 10 ** (spec.margin / 10), len(gateways)
         self.state = LorawanState(
@@ -126,7 +127,7 @@ class LorawanNetwork:
             radios["battery"], radios["battery"], np.nan
         )
         left[radios["flat_at"] < now] = 0
-        return np.maximum(left, 0)
+        return left.clip(0, 1)
 
     def totals(self) -> LorawanTotals:
         counters = self.state.counters[0]

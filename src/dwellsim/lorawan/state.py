@@ -21,12 +21,13 @@ TOO_WEAK, GATEWAY_BUSY, COLLIDED, HEARD = range(4)
 #: - It has a queue of packets each way, linked from `head` to `tail`.
 #: - It can send from `ready_at` on, and in each sub-band from `free_at` on.
 #: - `used` is the charge that it has drawn beyond idling.
+#: - It has sent `missed` uplinks in a row while its best gateway was off.
 #: - Its latest uplink carried `piece` bytes. It reached `hub`, over a path with the mean `gain`.
 LORA_RADIO = record(
     int64=f"ready_at free_at*{SUB_BANDS} off_since flat_at draws",
     uint64="key",
     float64="power_mw least_mw battery sending receiving idle used gain",
-    int32="head*2 tail*2 queued*2 queue off hub frame piece",
+    int32="head*2 tail*2 queued*2 queue off hub frame piece missed",
     int8="fixed_factor factor channel phase tries fate",
     bool="confirmed heard answered known_flat",
 )

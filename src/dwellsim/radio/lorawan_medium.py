@@ -99,9 +99,12 @@ class LorawanMedium:
 
 @bare
 def _run(building: Any, changes: RadioChanges, until: int, state: LorawanState) -> bool:
-    while (number := devices.next_sender(state, until)) >= 0:
+    while True:
+        number = devices.next_sender(state, until)
         time = state.counters[0]["now"]
         _apply(building, changes, time)
+        if number < 0:
+            return number == devices.REACHED
         here = position(building, number, time)
         for nth in range(len(state.gateways)):
             there, state.gains[nth] = position(building, state.gateways[nth], time), 0.0
@@ -109,8 +112,6 @@ def _run(building: Any, changes: RadioChanges, until: int, state: LorawanState) 
                 loss = place_loss(building.setup, building.band, building.shadow_key, here, there)
                 state.gains[nth] = milliwatts(-loss)
         devices.send(state, number, here[0] != AWAY)
-    _apply(building, changes, state.counters[0]["now"])
-    return number == devices.REACHED
 
 
 @inlined

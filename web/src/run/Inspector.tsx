@@ -31,6 +31,7 @@ const HISTORIES: Record<string, Record<string, string>> = {
   },
   models: { "Latest signals": latest(`port, ${VALUE}`, "signals WHERE model = $1") },
   places: { "Latest events": latest("event, thing", "things WHERE space = $1") },
+  gateways: { Packets: latest("source, rssi", "packets WHERE target = $1") },
   things: {
     "Its sensors": `SELECT property, round(arg_max(value, time), 4) AS value FROM readings
       WHERE time > to_timestamp($2 - 7200) AND ${SO_FAR} AND sensor > $1 || '.' AND sensor < $1 || '/'
@@ -170,6 +171,14 @@ function factsOf(
   if (section === "things") {
     const inFleet = map && whereIs(map.things.indexOf(name), frame, map.places.name);
     facts.push(["where", portableIn(frame).get(name) ?? inFleet]);
+    const gateway = frame?.things?.gateway[map?.things.indexOf(name) ?? -1] ?? -2;
+    if (gateway > -2)
+      facts.push(["latest packet", gateway < 0 ? "lost" : `to ${map?.gateways[gateway].name}`]);
+  }
+  if (section === "gateways" && map) {
+    const n = map.gateways.findIndex((each) => each.name === name);
+    const heard = frame?.things?.gateway.filter((each) => each === n).length ?? 0;
+    facts.push(["things last heard here", number(heard)]);
   }
   if (section === "places" && map) {
     const [n, { seats, latitude, longitude }] = [map.places.name.indexOf(name), map.places];

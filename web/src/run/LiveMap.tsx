@@ -27,6 +27,7 @@ export function LiveMap({ feed, stage, selected, onSelect }: Viewing) {
     const points = (swarm.stops.length ? swarm.stops : [0]).map((n) =>
       L.latLng(latitude[n], longitude[n]),
     );
+    points.push(...fleet.gateways.map((each) => L.latLng(each.latitude, each.longitude)));
     // It stays fitted to its box until the user moves it.
     let fitted = true;
     made.on("dragstart zoomstart keydown", () => (fitted = false));
@@ -65,6 +66,7 @@ export function LiveMap({ feed, stage, selected, onSelect }: Viewing) {
       <div ref={element} class="surface map" role="application" aria-label="Map" />
       <div class="over north-west key small soft">
         <i class="stock" /> place, by how full <i class="moving" /> under way <i /> offline
+        {fleet.gateways.length > 0 && " · ▲ gateway · × its latest packet was lost"}
         {fleet.thing_count > fleet.things.length &&
           ` · the first ${number(fleet.things.length)} of ${number(fleet.thing_count)} things`}
       </div>

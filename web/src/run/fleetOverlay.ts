@@ -8,12 +8,14 @@ import type { Colours } from "../shell/theme";
 import { stocksIn, THING_STATES } from "./states";
 
 const EASING_MS = 160;
+const LOST = -1;
 const [OFFLINE, RETIRED] = ["offline", "retired"].map((state) => THING_STATES.indexOf(state));
 
 /** A fleet, drawn over the map. Positions are in pixels at zoom 0, so frames need no projecting. */
 export class FleetOverlay {
   readonly stops: number[];
   private readonly places: Point[];
+  private readonly gateways: Point[];
   private readonly lines: Point[][][];
   /** Where each thing is drawn. It eases towards where it is, since frames come far apart. */
   private readonly shown: Float64Array;
@@ -25,6 +27,7 @@ export class FleetOverlay {
   constructor(private readonly map: FleetMap) {
     const { latitude, longitude, level } = map.places;
     this.places = latitude.map((_, n) => projected(latitude[n], longitude[n]));
+    this.gateways = map.gateways.map((each) => projected(each.latitude, each.longitude));
     this.stops = level.flatMap((each, n) => (each === "subspace" ? [n] : []));
     this.lines = [map.streets, map.routes].map((lines) =>
       lines.map(([a, b, c, d]) => [projected(a, b), projected(c, d)]),
@@ -59,7 +62,11 @@ export class FleetOverlay {
       key: `places/${this.map.places.name[n]}`,
       off: Math.max(off(this.pixel(this.places[n])) - this.view.radius, 0),
     }));
-    const near = [...stops, ...things].filter((each) => each.off < 8);
+    const gateways = this.gateways.map((point, n) => ({
+      key: `gateways/${this.map.gateways[n].name}`,
+      off: Math.max(off(this.pixel(point)) - 8, 0),
+    }));
+    const near = [...gateways, ...stops, ...things].filter((each) => each.off < 8);
     return near.sort((a, b) => a.off - b.off)[0]?.key ?? null;
   }
 
@@ -99,6 +106,8 @@ export class FleetOverlay {
       );
       fill(pen, c.sensor);
     }
+    this.paintLosses(pen, frame, c);
+    this.paintGateways(pen, frame, selected, c);
     this.map.places.level.forEach((level, n) => {
       if (level === "space")
         write(pen, name[n], this.pixel(this.places[n]), c.ink, {
@@ -142,6 +151,50 @@ export class FleetOverlay {
       const [x, y] = this.thing(n);
       pen.fillStyle = things.state[n] === OFFLINE ? c.soft : c.person;
       pen.fillRect(x - size / 2, y - size / 2, size, size);
+    });
+  }
+
+  /** A cross on each thing whose latest packet was lost, even if a place hides the thing. */
+  private paintLosses(pen: Pen, frame: Frame | null, c: Colours): void {
+    const arm = this.map.things.length > 500 ? 2.5 : 4;
+    pen.beginPath();
+    frame?.things?.gateway.forEach((gateway, n) => {
+      if (gateway !== LOST) return;
+      const [x, y] = this.thing(n);
+      for (const side of [-arm, arm]) {
+        pen.moveTo(x - arm, y - side);
+        pen.lineTo(x + arm, y + side);
+      }
+    });
+    stroke(pen, c.bad, 1.5);
+  }
+
+  /** With a line to the selected thing from its gateway, or from the selected gateway to its own. */
+  private paintGateways(pen: Pen, frame: Frame | null, selected: string | null, c: Colours): void {
+    const { section, name: chosen } = partsOf(selected ?? "");
+    const thing = section === "things" ? this.map.things.indexOf(chosen) : -1;
+    const own = this.map.gateways.findIndex(({ name }) => `gateways/${name}` === selected);
+    pen.beginPath();
+    frame?.things?.gateway.forEach((gateway, n) => {
+      if (gateway < 0 || (n !== thing && gateway !== own)) return;
+      pen.moveTo(...this.thing(n));
+      pen.lineTo(...this.pixel(this.gateways[gateway]));
+    });
+    pen.globalAlpha = own < 0 ? 1 : 0.3;
+    stroke(pen, c.radio, 1);
+    pen.globalAlpha = 1;
+    this.map.gateways.forEach(({ name }, n) => {
+      const [x, y] = this.pixel(this.gateways[n]);
+      const isOff = frame?.incidents.subject.includes(name);
+      pen.beginPath();
+      pen.moveTo(x, y - 10);
+      pen.lineTo(x + 9, y + 6);
+      pen.lineTo(x - 9, y + 6);
+      pen.closePath();
+      fill(pen, isOff ? c.bad : c.radio);
+      stroke(pen, c.page, 1.5);
+      if (n === own || isOff || this.gateways.length <= 30)
+        write(pen, isOff ? `${name} (off)` : name, [x, y], c.ink, { down: 17, halo: c.page, size: 12 });
     });
   }
 

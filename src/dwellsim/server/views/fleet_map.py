@@ -35,6 +35,10 @@ def fleet_map(fleet: CheckedFleet) -> dict[str, Any]:
         },
         "things": thing_names(fleet),
         "thing_count": len(fleet.gateways),
+        "gateways": [
+            {"name": each.name, "latitude": each.latitude, "longitude": each.longitude}
+            for each in fleet.masts
+        ],
         "streets": _lines(corners, origins, streets.to),
         "routes": _lines(np.stack([places["latitude"], places["longitude"]], 1), *_legs(fleet)),
     }

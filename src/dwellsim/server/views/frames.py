@@ -22,7 +22,7 @@ INTERVALS = {
     "activities": ("agent", "activity", "depth"),
     "incidents": ("kind", "subject", "detail"),
 }
-_MOST_ROWS = 20_000
+_MOST_ROWS, _NONE_SENT = 20_000, -2
 _TRAVEL = ("arrival", "departure", "refusal", "appearance", "retirement")
 
 
@@ -30,9 +30,17 @@ class FrameBuilder:
     """The maker of a run's frames. Its `selections` say which rows it needs."""
 
     def __init__(
-        self, start: datetime, sensors: list[str], portable: list[str], fleet: CheckedFleet | None
+        self,
+        start: datetime,
+        sensors: list[str],
+        portable: list[str],
+        fleet: CheckedFleet | None,
+        has_radios: bool,
     ) -> None:
-        """`portable` names the things in a building, which share a table with a fleet's."""
+        """`portable` names the things in a building, which share a table with a fleet's.
+
+        So do the packets of a building that `has_radios`.
+        """
         self.start = round(start.timestamp() * SECOND)
         self.things = thing_names(fleet) if fleet else []
         self.places = fleet.place_names[:MOST_PLACES] if fleet else []
@@ -44,6 +52,7 @@ class FrameBuilder:
             ),
             "signals": RowSelection("signals", ("model", "port"), ("value", "text")),
         }
+        self.gateways = [each.name for each in fleet.masts] if fleet else []
         if sensors:
             values = ("value", "text", "cause")
             keys = ("sensor", "property")
@@ -64,6 +73,15 @@ class FrameBuilder:
             self.selections["trips"] = RowSelection(
                 "things", ("thing",), ("event", "space"), travel
             )
+        if fleet and fleet.masts:
+            # Its packets are far too many to list, so each thing is marked by its latest.
+            self.selections["uplinks"] = RowSelection(
+                "packets", ("source",), ("target",), {"source": self.things}
+            )
+            packets = self.selections.pop("packets")
+            if has_radios:
+                senders = [*fleet.place_names, *(n for g in fleet.things for n in g.names())]
+                self.selections["packets"] = packets._replace(without={"source": senders})
 
     def frame(
         self, at: int, indexes: Mapping[str, LatestRows], going_on: Mapping[str, pa.Table]
@@ -88,6 +106,7 @@ class FrameBuilder:
         if "trips" in indexes and "states" in indexes:
             states = indexes["states"].latest(time)
             parts["things"] = self._things(time, *indexes["trips"].around(time), states)
+            parts["things"]["gateway"] = self._gateways(time, indexes.get("uplinks"))
         parts["incidents"] = incidents[:_MOST_ROWS].to_pydict()
         return frame | parts
 
@@ -96,6 +115,15 @@ class FrameBuilder:
         for name in columns.keys() & {"time", "received"}:
             columns[name] = pc.divide(pc.subtract(columns[name], self.start), float(SECOND))
         return {name: column.to_pylist() for name, column in columns.items()}
+
+    def _gateways(self, time: int, uplinks: LatestRows | None) -> list[int]:
+        found = np.full(len(self.things) if self.gateways else 0, _NONE_SENT)
+        if uplinks:
+            latest = uplinks.latest(time)
+            found[_numbers(latest["source"], self.things)] = _numbers(
+                latest["target"], self.gateways
+            )
+        return list(found.tolist())
 
     def _things(self, time: int, last: pa.Table, next: pa.Table, states: pa.Table) -> Any:
         """The fleet's things, in the map's order. Each is `share` of the way to its `goal`."""

@@ -16,6 +16,8 @@ class RowSelection(NamedTuple):
     values: tuple[str, ...]
     #: Only the rows in which each of these columns holds one of these words.
     among: dict[str, Sequence[str | None]] = {}  # noqa: RUF012
+    #: And in which each of these holds none of these.
+    without: dict[str, Sequence[str]] = {}  # noqa: RUF012
 
     @property
     def columns(self) -> list[str]:
@@ -25,6 +27,8 @@ class RowSelection(NamedTuple):
         """The selected rows, with times as microseconds of the epoch, and no dictionary columns."""
         for column, words in self.among.items():
             rows = rows.filter(pc.is_in(rows[column], pa.array(words, pa.string())))
+        for column, others in self.without.items():
+            rows = rows.filter(pc.invert(pc.is_in(rows[column], pa.array(others, pa.string()))))
         rows = rows.select(self.columns)
         return rows.cast(pa.schema([(field.name, _plain(field.type)) for field in rows.schema]))
 

@@ -30,7 +30,9 @@ class LiveFrames:
     def begin(self, live: LiveRun) -> None:
         scenario, world = live.scenario, live.world
         spec, portable = scenario.spec, [thing.name for thing in scenario.layer(PeopleLayer).items]
-        self.builder = FrameBuilder(spec.start, list(spec.sensors), portable, scenario.fleet)
+        self.builder = FrameBuilder(
+            spec.start, list(spec.sensors), portable, scenario.fleet, bool(spec.radios)
+        )
         self.world, self.simulator, self.start = world, live.simulator, spec.start
         self.agents = scenario.declared.agents.names
         # The world's recorder knows the moves of all other agents that have positions.

@@ -30,7 +30,11 @@ class Playback:
     def __init__(self, run: Run, fleet: CheckedFleet | None) -> None:
         self.run, self.lock = run, threading.Lock()
         self.builder = FrameBuilder(
-            run.start, list(run.info["sensors"]), run.info.get("things", []), fleet
+            run.start,
+            list(run.info["sensors"]),
+            run.info.get("things", []),
+            fleet,
+            bool(run.info.get("radios")),
         )
         selections = self.builder.selections.items()
         self.tables = {

@@ -74,12 +74,21 @@ class MapPlaces(TypedDict):
     seats: list[int | None]
 
 
+class MapGateway(TypedDict):
+    """One of a fleet's LoRaWAN gateways."""
+
+    name: str
+    latitude: float
+    longitude: float
+
+
 class FleetMapShapes(TypedDict):
     """A fleet's places, streets and routes. `things` names those that are drawn."""
 
     places: MapPlaces
     things: list[str]
     thing_count: int
+    gateways: list[MapGateway]
     streets: list[_Box]
     routes: list[_Box]
 
@@ -227,8 +236,12 @@ class FramePortables(TypedDict):
 
 
 class FrameThings(TypedDict):
-    """A fleet's things, as columns. Each is `share` of the way from `place` to `goal`."""
+    """A fleet's things, as columns. Each is `share` of the way from `place` to `goal`.
 
+    `gateway` got its latest packet. It is -1 if that was lost, and -2 if it has sent none.
+    """
+
+    gateway: list[int]
     place: list[int]
     goal: list[int]
     share: list[float]
