@@ -52,7 +52,7 @@ def agreement():
     print(f"| Offered load G | {' | '.join(map(str, LOADS))} | Largest gap |")
     print(f"|---|{'---|' * (len(LOADS) + 1)}")
     expected = [math.exp(-2 * load) for load in LOADS]
-    print(f"| e^(−2G) | {' | '.join(f'{share:.3f}' for share in expected)} | |")
+    print(f"| Pure ALOHA | {' | '.join(f'{share:.3f}' for share in expected)} | |")
     query = "SELECT avg((received IS NOT NULL)::INT) FROM packets"
     for title, case, count in (("A building", building_aloha, 500), ("A fleet", fleet_aloha, 2000)):
         ours = [answer(case(load, count, 100_000 // count), query) for load in LOADS]

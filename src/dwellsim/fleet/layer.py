@@ -133,7 +133,7 @@ class FleetLayer(Layer[FleetSections, Fleet]):
             fleet=counts,
             readings=counts["readings"],
             ignored=models.ignored.count,
-            **models.ignored.summary(),
+            **models.ignored.summary(),  # type: ignore[typeddict-item]
         )
         if radios := models.source.radios:
             found["radios"] = radios.recorder.summary(models.source.reached)

@@ -14,7 +14,7 @@ from dwellsim.core.specs import Name, Spec
 from dwellsim.core.specs.base import Text, checked
 from dwellsim.core.textfiles import read_text
 from dwellsim.core.textfiles.document import Document
-from dwellsim.fleet.spec import Latitude, Longitude
+from dwellsim.fleet.radio_spec import Latitude, Longitude
 from dwellsim.retrieval.positions import metres
 from dwellsim.retrieval.web import Entity, WebOfThings
 from dwellsim.space.spec import Floor

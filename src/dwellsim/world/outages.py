@@ -18,7 +18,8 @@ _OFF, _ON = -2, -1  # in place of an outage's number: damage, and the wait to be
 
 
 class _HasOutages(Protocol):
-    outages: list[Outage]
+    @property
+    def outages(self) -> Sequence[Outage]: ...
 
 
 class SwitchedRadio(Protocol):

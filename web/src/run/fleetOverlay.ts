@@ -194,7 +194,11 @@ export class FleetOverlay {
       fill(pen, isOff ? c.bad : c.radio);
       stroke(pen, c.page, 1.5);
       if (n === own || isOff || this.gateways.length <= 30)
-        write(pen, isOff ? `${name} (off)` : name, [x, y], c.ink, { down: 17, halo: c.page, size: 12 });
+        write(pen, isOff ? `${name} (off)` : name, [x, y], c.ink, {
+          down: 17,
+          halo: c.page,
+          size: 12,
+        });
     });
   }
 

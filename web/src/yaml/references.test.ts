@@ -31,6 +31,7 @@ const NO_REFERENCES = `name|about|timezone
   fleet.streets  fleet.words.*  fleet.zones.*.in  fleet.*.*.contact.*  fleet.*.*.sensors.*.contact.*
   fleet.*.*.feature_class|feature_code|seats|file|lifetime|timetable
   fleet.things.*.stay|retry|leg|offline|uptime  fleet.things.*.arrivals.every
+  fleet.*.*.radio  fleet.lorawan.gateways.?  climate.weather  propagation.coverage.?
   fleet.*.*.characteristics.?  fleet.*.*.sensors.*.characteristics.?
   fleet.*.*.sensors.*.property|unit|distribution|fit|column
   fleet.*.*.sensors.*.fails_after|repair|after|lifetime`.split(/\s+/);

@@ -1,5 +1,7 @@
 """Wi-Fi at 2.4 GHz."""
 
+from collections.abc import Sequence
+
 from dwellsim.messages.radio import WIFI_TYPE
 from dwellsim.radio.standards.access_methods import DcfAccess
 from dwellsim.radio.standards.base import DataRate, RadioStandard
@@ -27,12 +29,13 @@ WIFI_ACCESS = DcfAccess(
 class WifiStandard(RadioStandard):
     """IEEE 802.11g with long slots, and no RTS."""
 
-    name, title, aliases, protocol_type = "wifi", "Wi-Fi", ("wi-fi",), WIFI_TYPE
+    name, title, protocol_type = "wifi", "Wi-Fi", WIFI_TYPE
+    aliases: Sequence[str] = ("wi-fi",)
     hub_noun, hub_stem = "access point", "ap"
 
     band_mhz, channel_width_mhz = 2400, 20
     channels_mhz = {number: 2407 + 5 * number for number in range(1, 14)}
-    preferred_channels = (1, 6, 11)  # they do not overlap
+    preferred_channels: Sequence[int] = (1, 6, 11)  # they do not overlap
 
     access = WIFI_ACCESS
     payload_bytes, header_bytes = 1500, 36
