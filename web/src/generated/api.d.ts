@@ -472,6 +472,8 @@ export interface components {
             things: string[];
             /** Thing Count */
             thing_count: number;
+            /** Gateways */
+            gateways: components["schemas"]["MapGateway"][];
             /** Streets */
             streets: [
                 number,
@@ -680,8 +682,12 @@ export interface components {
         /**
          * FrameThings
          * @description A fleet's things, as columns. Each is `share` of the way from `place` to `goal`.
+         *
+         *     `gateway` got its latest packet. It is -1 if that was lost, and -2 if it has sent none.
          */
         FrameThings: {
+            /** Gateway */
+            gateway: number[];
             /** Place */
             place: number[];
             /** Goal */
@@ -761,6 +767,18 @@ export interface components {
              * @description In seconds of the epoch.
              */
             changed: number;
+        };
+        /**
+         * MapGateway
+         * @description One of a fleet's LoRaWAN gateways.
+         */
+        MapGateway: {
+            /** Name */
+            name: string;
+            /** Latitude */
+            latitude: number;
+            /** Longitude */
+            longitude: number;
         };
         /**
          * MapPlaces
@@ -1006,7 +1024,7 @@ export interface components {
             keep: boolean;
             /**
              * radio
-             * @description The access points' type: wifi, 802.15.4, ble or a plug-in's.
+             * @description The access points' type: wifi, wifi_5ghz, 802.15.4, ble, lorawan or a plug-in's.
              * @default wifi
              */
             radio: string;
