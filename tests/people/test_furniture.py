@@ -113,3 +113,41 @@ def test_in_flats_without_owners_each_cooks_in_their_own_and_shuts_the_door_to_t
         ORDER BY seq) - time) AS seconds FROM readings WHERE sensor LIKE 'contact%')
         WHERE text = 'OPEN'"""
     assert table(dwellsim.run(data, duration="3d"), longest)[0][0] < 10
+
+
+def office(kind):
+    desks = {f"desk{n}": {"rect": [1 + 2 * (n % 6), 1 + 2 * (n // 6), 1, 0.5]} for n in range(12)}
+    rooms = {"office": {"rect": [0, 0, 14, 6]}, "next": {"rect": [0, 6, 14, 4], "kind": kind}}
+    doors = {"front": {"at": [0, 5]}, "inner": {"at": [2, 6]}}
+    objects = desks | {"table": {"rect": [6, 8, 0.5, 0.5]}}
+    return {
+        "duration": "20min",
+        "plan": {"rooms": rooms, "doors": doors, "objects": objects},
+        "routines": {"lunching": {"like": "employee"}},
+        "people": {
+            "staff": {
+                "count": 12,
+                "routine": "lunching",
+                "at": "office",
+                "script": "during(30min) { eat(); }",
+            }
+        },
+    }
+
+
+@pytest.mark.parametrize(("kind", "at_table"), [("dining", 3), ("laboratory", 0)])
+def test_staff_eat_at_their_desks_if_the_table_is_full_or_not_for_meals(kind, at_table):
+    # A table of 0.5 m by 0.5 m has 2 m of edge, which seats three at 0.65 m each.
+    rooms = table(
+        dwellsim.run(office(kind)),
+        "SELECT arg_max(room, time) FROM positions GROUP BY agent",
+    )
+    assert sorted(rooms) == [("next",)] * at_table + [("office",)] * (12 - at_table)
+
+
+def test_check_says_when_staff_share_desks():
+    scenario = office("dining")
+    assert not dwellsim.load(scenario).layer(PeopleLayer).contents()["desks"]
+    scenario["people"]["staff"]["count"] = 30
+    [remark] = dwellsim.load(scenario).layer(PeopleLayer).contents()["desks"]
+    assert remark.startswith("30 people share 12.")

@@ -100,6 +100,8 @@ class FurnitureChooser:
         best, best_rank = None, (True, True)
         for kind in kinds:
             if choice := self._of_kind(person, kind, beside):
+                if "desk" in kinds and self._is_work_table(person, choice.fixture):
+                    continue
                 fixtures = self.plan.fixtures
                 is_apart = beside is not None and set(fixtures[beside].rooms).isdisjoint(
                     fixtures[choice.fixture].rooms
@@ -145,6 +147,21 @@ class FurnitureChooser:
             )
         area = area if len(area) else footprint.location
         return int(area[len(area) // 2]) if len(area) else 0
+
+    def _is_work_table(self, person: str, number: int) -> bool:
+        """Whether it is a table in a laboratory or the like, and they have a desk to eat at."""
+        fixture, occupant = self.plan.fixtures[number], self.occupants.get(person)
+        if fixture.kind != "table" or not occupant or occupant.role == "resident":
+            return False
+        room = fixture.rooms[0]
+        is_usual = room == NO_ROOM or self.plan.room_kinds[room] in _USUAL_ROOMS["table"]
+        return not is_usual and person in self._desk_users
+
+    @cached_property
+    def _desk_users(self) -> set[str]:
+        if "desk" not in self.by_kind:
+            return set()
+        return {*self._hand_out("desk"), *self._index("desk").of_person}
 
     def _of_kind(self, person: str, kind: str, beside: int | None) -> Choice | None:
         if kind not in self.by_kind:

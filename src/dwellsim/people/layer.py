@@ -158,7 +158,16 @@ class PeopleLayer(Layer[PeopleSections, PeopleModels]):
             for each in choosers
         }
         together = [f"{each.name} ({len(each.everyone()):,})" for each in self.joints]
-        return {"people": people, **uses, "together": together, "things": list(self.spec.things)}
+        things = list(self.spec.things)
+        return {"people": people, **uses, **self._desks(), "together": together, "things": things}
+
+    def _desks(self) -> dict[str, list[str]]:
+        """A remark, if those who come to work have to share desks."""
+        fixtures = self.around.plan.fixtures
+        desks = {number for number, each in enumerate(fixtures) if each.kind == "desk"}
+        users = sum(p.role != "resident" and bool(desks & p.needs.seats) for p in self.people)
+        remark = f"{users:,} people share {len(desks):,}. Add desks, or lower `count`."
+        return {"desks": [remark] if users > len(desks) else []}
 
     def build(self, builder: WorldBuilder) -> PeopleModels:
         residents = [self._add_resident(builder, *each) for each in enumerate(self.people)]

@@ -43,7 +43,8 @@ class SeatMap:
         """The places at a fixture, and then those on furniture of `kinds` in the same room.
 
         `rank` decides which place is their usual one. A table that a script names has places only
-        for those with a routine.
+        for those with a routine. If `kinds` has desks, someone who lives elsewhere goes to theirs
+        when all other places are taken.
         """
         fixture = self.plan.fixtures[number]
         sits = kinds or self.chooser.occupants[person].has_routine
@@ -54,18 +55,29 @@ class SeatMap:
         on_it = frozenset(fixture.footprint.physical.tolist())
         if fixture.kind == "bed":
             return Seats(_from(own, rank), [number], on_it, share=True)
+        at_work = self.chooser.occupants[person].role != "resident"
+        spare = set(kinds) & ({"sofa", "chair", "table"} if at_work else {"sofa", "chair"})
         chairs = self._chairs_at(number) if fixture.kind in _SAT_AT else []
         others = [
             other
             for other in self._in_room[fixture.rooms]
             if other != number
-            and self.plan.fixtures[other].kind in set(kinds) & {"sofa", "chair"}
+            and self.plan.fixtures[other].kind in spare
             and self.chooser.may_use(person, other)
         ]
         on_chairs = [place for chair in chairs for place in self._on(chair, region)]
         further = [place for other in others for place in self._on(other, region)]
         places = dict.fromkeys([*_from(on_chairs, rank), *_from(own, rank), *further])
-        return Seats(list(places), [number, *chairs, *others], on_it.union(places))
+        seats = Seats(list(places), [number, *chairs, *others], on_it.union(places))
+        has_second_choice = at_work and fixture.kind == "table" and "desk" in kinds
+        desk = self.chooser.choose(person, ["desk"], None) if has_second_choice else None
+        if desk and (at_desk := self.seats(person, rank, region, desk.fixture, ["desk"])):
+            # They do not count as seated there already, or they would never leave their desk.
+            return seats._replace(
+                places=[*seats.places, *at_desk.places],
+                fixtures=[*seats.fixtures, *at_desk.fixtures],
+            )
+        return seats
 
     def _on(self, number: int, region: int) -> list[int]:
         if (number, region) not in self._places:

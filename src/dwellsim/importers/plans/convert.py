@@ -1,13 +1,13 @@
 """Takes a drawing through each step, and writes the scenario with what was assumed."""
 
 from collections.abc import Sequence
+from copy import deepcopy
 from pathlib import Path
 
 from dwellsim.core import limits
 from dwellsim.core.errors import InputError, Problems, SourceLocation, some
 from dwellsim.importers.plans.draft import PlanDraft, slug
 from dwellsim.importers.plans.drawing import Storey
-from copy import deepcopy
 from dwellsim.importers.plans.essentials import add_essentials
 from dwellsim.importers.plans.floors import NumberedFloor, add_rooms, floors_of
 from dwellsim.importers.plans.furniture import add_furniture
