@@ -90,11 +90,11 @@ def bomb():
     return "feed.zip"
 
 
-def zipped(count, declared=0):
+def zipped(count, declared=0, suffix="txt"):
     """Only its directory says how large its members are."""
     with zipfile.ZipFile("feed.zip", "w") as archive:
         for number in range(count):
-            archive.writestr(f"{number}.txt", "")
+            archive.writestr(f"{number}.{suffix}", "")
             archive.infolist()[-1].file_size = declared
     return "feed.zip"
 
@@ -265,6 +265,7 @@ CASES = {
         fleet=fleet(t={"sensors": {"s": {"distribution": "binomial(100001, 0.5)"}}}),
     ),
     "ARCHIVE_BYTES": Case(lambda: imported(zipped(2, 500_000_001)), "limit of 1,000 MB"),
+    "IFC_BYTES": Case(lambda: imported(zipped(1, past("IFC_BYTES"), "ifc")), "limit of 500 MB"),
     "ARCHIVE_FILES": Case(lambda: imported(zipped(past("ARCHIVE_FILES"))), "in 10,000 files"),
     "FEED_ROWS": Case(lambda: imported(bomb()), "limit of 2,000,000 rows"),
     "LEVELS": Case(lambda: imported(home(level("l", 0) * 201)), "limit of 200 levels"),

@@ -405,3 +405,50 @@ def test_files_that_cannot_be_read_are_refused_with_the_cause(monkeypatch):
     assert "limit of 1 MB" in refusal(zipped("bomb.ifczip", {"a.ifc": whole + b" " * 1_000_000}))
     monkeypatch.setattr(extras, "find_spec", lambda _: None)
     assert "pip install" in (said := refusal(Path("bad.ifc"))) and "[ifc]" in said
+
+
+def test_a_cavity_wall_of_two_leaves_has_one_door_and_its_window_is_no_way_out():
+    building = Building()
+    inner = building.shell(0, 0, 6, 5)[0]
+    outer = building.shell(-0.35, -0.35, 6.35, 5.35, thick=0.1)[0]
+    building.space("Hall", box(0.1, 0.1, 5.9, 4.9))
+    for x, filling in ((1.5, "IfcDoor"), (4, "IfcWindow")):
+        building.opening(outer, x, -0.35, filling=filling, deep=0.1)
+        building.opening(inner, x, 0, filling=None, deep=0.2)
+    plan = imported(building)[0].spec.plan
+    assert [door.at[0] for door in plan.doors.values()] == [1.4]
+    assert [window.at[0] for window in plan.windows.values()] == [3.9]
+
+
+def test_a_column_between_two_walls_is_no_doorway():
+    building = Building()
+    building.opening(building.shell(0, 0, 8, 4)[0], 2, 0)
+    building.space("A", box(0.1, 0.1, 3.9, 3.9))
+    building.space("B", box(4.1, 0.1, 7.9, 3.9))
+    building.wall((4, 0), (4, 1.5))
+    building.wall((4, 2.5), (4, 4))
+    building.solid("IfcColumn", None, (box(3.9, 1.6, 4.1, 2.4), 0, 2.8))
+    assert reached(imported(building)[0], "a") == {"a"}
+
+
+def test_stairs_pass_a_mezzanine_that_is_elsewhere():
+    building = two_storeys()
+    building.flight(1, 2, 1.8, 0, 3.6)
+    building.flight(5, 2, 1.8, 0, 1.8)
+    building.storey("Mezzanine", 1.8)
+    building.space("Store", box(6.5, 0.1, 9.9, 5.9), height=1.7)
+    scenario, _ = imported(building)
+    assert sorted(each.floors for each in scenario.spec.plan.stairs.values()) == [(0, 1), (0, 2)]
+    assert set(areas(scenario)) == {"hall", "loft", "store"}
+
+
+@pytest.mark.parametrize("fault", ["no context", "plan context"])
+def test_bodies_in_the_wrong_context_are_read(fault):
+    building = flat()
+    context = (
+        None if fault == "no context" else building.run("context.add_context", context_type="Plan")
+    )
+    for product in building.file.by_type("IfcSpace") + building.file.by_type("IfcOpeningElement"):
+        product.Representation.Representations[0].ContextOfItems = context
+    scenario, _ = imported(building)
+    assert set(areas(scenario)) == {"chambre", "séjour"} and is_whole(scenario)

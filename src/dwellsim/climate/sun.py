@@ -64,3 +64,11 @@ def place_of(start: datetime) -> tuple[float, float]:
         return north, east
     offset = start.utcoffset()
     return 50.0, offset.total_seconds() / 240 if offset else 0.0
+
+
+def zone_near(latitude: float, longitude: float) -> str:
+    """The time zone whose city is nearest. Near a border, it may be the neighbour's."""
+    shrunk = float(np.cos(np.radians(latitude)))
+    return min(
+        zone_cities(), key=lambda city: np.hypot(city[1] - latitude, (city[2] - longitude) * shrunk)
+    )[0]

@@ -61,11 +61,11 @@ IFC_BYTES = 500_000_000
 ARCHIVE_FILES = 10_000
 #: Rows in one file of a GTFS feed, except for its stop times and shapes
 FEED_ROWS = 2_000_000
-#: Levels in a Sweet Home 3D file
+#: Levels in an imported plan
 LEVELS = 200
-#: Square metres in the rooms of a Sweet Home 3D file
+#: Square metres in the rooms of an imported plan
 HOME_M2 = 100_000
-#: Crossings of walls and sides of rooms on one floor of a Sweet Home 3D file
+#: Crossings of walls and sides of rooms on one floor of an imported plan
 CROSSINGS = 200_000
 #: Search topics
 TOPICS = 10_000

@@ -67,9 +67,9 @@ def scenario_data(
     return data, files
 
 
-def plan_text(name: str, plan: dict[str, Any], settings: dict[str, Any]) -> str:
+def plan_text(name: str, plan: dict[str, Any], settings: dict[str, Any] | None = None) -> str:
     """A scenario that is only a plan and settings, with a line for each of its parts."""
-    return _yaml(escape({"name": name, **settings, "plan": plan}))
+    return _yaml(escape({"name": name, **(settings or {}), "plan": plan}))
 
 
 def _suffix(file: str) -> str:

@@ -6,6 +6,8 @@ from statistics import median
 
 from shapely import GEOSException, STRtree
 
+from dwellsim.climate.sun import zone_near
+from dwellsim.core import limits
 from dwellsim.core.errors import InputError
 from dwellsim.importers.ifc.alignment import align, correct_unit, drop_distant
 from dwellsim.importers.ifc.archive import EXPORT_AGAIN
@@ -39,6 +41,8 @@ def model_scenario(file: Path, model: IfcModel) -> tuple[str, list[str]]:
         no_shapes = f"no space or wall in this model has a shape that can be read. {EXPORT_AGAIN}"
         raise InputError.at(str(file), no_shapes if lost else _NOTHING)
     draft, notes = PlanDraft(adds_essentials=True), correct_unit(model)
+    if model.faults:
+        notes.append(f"The file has faults, so parts of it may be missing ({model.faults:,}).")
     draft.left_out["walls and spaces over 100 m from the rest"] = len(drop_distant(model))
     if abs(turn := align(model)) >= 0.05:
         way = "clockwise" if turn > 0 else "anticlockwise"
@@ -50,10 +54,11 @@ def model_scenario(file: Path, model: IfcModel) -> tuple[str, list[str]]:
             message = "this model has no spaces that are rooms, and its walls enclose none."
             raise InputError.at(str(file), f"{message} Export it again with its rooms as spaces.")
         rooms = [area for storey in storeys for area in storey.areas]
-        is_home = any(room.kind == "bedroom" for room in rooms)
+        kinds = {room.kind for room in rooms}
+        is_home = "bedroom" in kinds or kinds.isdisjoint({"study", "meeting", "classroom"})
         if sum(room.shape.area for room in rooms) / 10_000 > (_LARGE_M2 if is_home else _OFFICE_M2):
             draft.tile = 0.5
-        _add_climate(model, draft)
+        _add_climate(model, draft, notes)
         return plan_scenario(file, storeys, notes, draft)
     except PlanTooComplex as error:
         raise InputError.at(str(file), f"this model is past a limit: {error}.") from None
@@ -69,6 +74,10 @@ def _storeys(model: IfcModel, draft: PlanDraft, notes: list[str]) -> list[Storey
     levels = [v for v in levels if v in used or not used or _is_clear_of(v, used)]
     draft.left_out["staircases that join no two floors"] = add_stairs(model.of("stairs"), levels)
     chooser = RoomChooser(model.of("space"), not used, bool(model.of("cover")))
+    if len(objects := model.of("object")) > limits.PLAN_PARTS // 2:
+        draft.left_out["pieces of furniture, which are too many"] = len(objects)
+        for level in levels:
+            level.parts["object"] = []
     by_type, storeys = kinds_by_type(model.of("object")), []
     for level in levels:
         openings = openings_on(level)
@@ -146,10 +155,12 @@ def _notes(model: IfcModel, chooser: RoomChooser, guessed: int) -> list[str]:
     return notes
 
 
-def _add_climate(model: IfcModel, draft: PlanDraft) -> None:
+def _add_climate(model: IfcModel, draft: PlanDraft, notes: list[str]) -> None:
     climate = {}
     if model.site:
         climate = {"latitude": round(model.site[0], 4), "longitude": round(model.site[1], 4)}
+        draft.settings["timezone"] = zone = zone_near(*model.site)
+        notes.append(f"The time zone is taken as {zone}, whose city is nearest to the file's site.")
     heights = [space.top - space.bottom for space in model.of("space")]
     if heights := [height for height in heights if 180 < height < 2_000]:
         climate["height"] = round(median(heights) / 100, 2)

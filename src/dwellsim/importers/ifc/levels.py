@@ -52,6 +52,10 @@ class Level:
     def walls(self) -> STRtree:
         return STRtree([body.shape for body in self.bodies])
 
+    @cached_property
+    def cover(self) -> BaseGeometry:
+        return joined(self.covers)
+
     def walls_in(self, shape: BaseGeometry) -> BaseGeometry:
         return joined(self.walls.geometries[self.walls.query(shape)]).intersection(shape)
 
@@ -72,7 +76,8 @@ def levels_of(model: IfcModel) -> tuple[list[Level], int]:
         )
         for level in levels:
             level.covers += [shape] if cover.top > level.elevation + _CHEST else []
-    guessed = sum(_add_wall(wall, levels) for wall in model.of("wall", "curtain"))
+    walls = model.of("wall", "curtain") + model.of("column")
+    guessed = sum(_add_wall(wall, levels) for wall in walls)
     return levels, guessed
 
 
@@ -105,12 +110,15 @@ def _add_wall(wall: IfcElement, levels: list[Level]) -> bool:
     """Add it to each floor that it stands on. Returns whether its material is a guess."""
     bottom, top = wall.bottom, wall.top
     met = [v for v in levels if bottom < v.highest + _CHEST and top > v.elevation + _KERB]
+    met = [level for level in met if level.bodies or wall.family != "column"]
     if not met:
         return False
     shape = footprint(wall.triangles)
     if wall.family == "curtain":  # its panes are thin, and have gaps between them
         shape = grown(grown(shape if shape.area else hull(wall.triangles), 8), -5)
     known = "glass" if wall.family == "curtain" else _material(wall)
+    if wall.family == "column":  # it closes the gap between two walls
+        known = known or "concrete"
     is_thick = not grown(shape, -_MASONRY / 2).is_empty
     material: Material = known or ("brick" if is_thick else "drywall")
     for level in met:

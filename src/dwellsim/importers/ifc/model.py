@@ -18,7 +18,17 @@ from dwellsim.importers.ifc.archive import EXPORT_AGAIN, unpack
 Triangles = NDArray[np.float64]
 #: A doorway is an opening in a wall that nothing fills. A cover is a slab or a roof.
 Family = Literal[
-    "space", "wall", "curtain", "door", "window", "doorway", "stairs", "cover", "object", "lift"
+    "space",
+    "wall",
+    "curtain",
+    "column",
+    "door",
+    "window",
+    "doorway",
+    "stairs",
+    "cover",
+    "object",
+    "lift",
 ]
 _SECONDS, _SECONDS_A_MB = 120, 10
 
@@ -35,8 +45,6 @@ class IfcElement:
     #: What the file says of a space.
     external: bool = False
     stated_areas_m2: list[float] = field(default_factory=list)
-    #: The number in the file of the staircase that it is part of, or its own.
-    whole: int = 0
     triangles: Triangles = field(default_factory=lambda: np.empty((0, 3, 3)))
 
     @property
@@ -63,6 +71,8 @@ class IfcModel:
     unit_m: float
     #: The family and name of each element whose shape is missing or could not be worked out.
     shapeless: list[tuple[str, str]]
+    #: How many faults the parser found and passed over.
+    faults: int = 0
 
     def of(self, *families: Family) -> list[IfcElement]:
         return [element for element in self.elements if element.family in families]
@@ -100,6 +110,9 @@ def read_model(file: Path) -> IfcModel:
             message = f"its shapes could not be worked out in {seconds:,} s. {EXPORT_AGAIN}"
             raise InputError.at(str(file), message) from None
         if done.returncode:
+            if b"ImportError" in done.stderr or b"MemoryError" in done.stderr:
+                last = done.stderr.decode(errors="replace").strip().splitlines()[-1]
+                raise InputError.at(str(file), f"IfcOpenShell could not do its work: {last}")
             said = folder / "fault.txt"
             fault = said.read_text(encoding="utf-8") if said.exists() else "this model is damaged."
             raise InputError.at(str(file), f"{fault} {EXPORT_AGAIN}")

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from typing import Literal
 
 from shapely import STRtree
 from shapely.geometry.base import BaseGeometry
@@ -16,33 +17,41 @@ from dwellsim.importers.plans.stretches import band, merged, stretch_of, uncover
 from dwellsim.importers.plans.vocabulary import has_word, kind_of_object, material_of
 
 _STEP, _HEADROOM, _PASSAGE = 35, 170, 55
+_CAVITY = 24
+_ROLES: tuple[Literal["door", "window"], ...] = ("door", "window")
 _GLASS = "glass glazed *glas* vitree vidrio vetro"
 
 
 def openings_on(level: Level) -> list[Piece]:
     """Doors; and windows, the widest first. One that stands above another adds nothing."""
-    doors = [_opening("door", door, level) for door in level.parts["door"]]
+    doors, windows = (
+        [_through_all_leaves(_opening(role, each, level), level) for each in level.parts[role]]
+        for role in _ROLES
+    )
     doors = [door for door in doors if door.height > 120]  # the others are hatches
-    windows = [_opening("window", window, level) for window in level.parts["window"]]
-    windows = [window for window in windows if window.height > 25 and window.depth < 120]
+    windows = [window for window in windows if not _is_skylight(window, level)]
     windows = sorted(windows, key=lambda window: -window.width)
     filled = STRtree([piece.outline() for piece in doors + windows] + level.curtains)
     bare = [
         piece
         for piece in _doorways(level)
-        if piece.width >= _PASSAGE
-        and not len(filled.query(piece._replace(width=10).outline(), "intersects"))
+        if piece.width >= _PASSAGE and not len(filled.query(_line_through(piece), "intersects"))
     ]
     return doors + bare + windows
+
+
+def _is_skylight(window: Piece, level: Level) -> bool:
+    in_wall = len(level.walls.query(dot_at(window.centre), "dwithin", 15))
+    return window.height < 25 or (window.depth > 50 and bool(level.bodies) and not in_wall)
 
 
 def _doorways(level: Level) -> Iterator[Piece]:
     """Openings that nothing fills, whether the file lists them or has cut them out already."""
     for opening in level.parts["doorway"]:
         piece = _opening("door", opening, level)
-        goes_through = level.walls_in(_line_through(piece)).area <= 10 * (piece.depth + 3)
+        goes_through = _pierces(opening, piece, level)
         if opening.bottom < level.highest + _STEP and piece.height >= _HEADROOM and goes_through:
-            yield piece._replace(bare=True, material=None)
+            yield _through_all_leaves(piece._replace(bare=True, material=None), level)
     for wall in level.parts["wall"]:
         if len(wall.triangles) <= 12:
             continue
@@ -54,7 +63,16 @@ def _doorways(level: Level) -> Iterator[Piece]:
             for gap in polygons_in(grown(grown(joined(lintels).difference(lower), -2), 2)):
                 piece = _across(Piece("door", "", *box_round(gap), bare=True), level)
                 if not lower.intersects(_line_through(piece)):  # and so it is no niche
-                    yield piece
+                    yield _through_all_leaves(piece, level)
+
+
+def _pierces(opening: IfcElement, piece: Piece, level: Level) -> bool:
+    """Whether no wall is left behind it. Another leaf must have an opening of its own."""
+    through = _line_through(piece._replace(depth=piece.depth + 2 * _CAVITY - 20))
+    left = level.walls_in(through).difference(hull(opening.triangles))
+    if left.area > 30:
+        left = left.difference(joined(hull(each.triangles) for each in level.parts["doorway"]))
+    return bool(left.area <= 30)
 
 
 def _line_through(piece: Piece) -> BaseGeometry:
@@ -75,6 +93,18 @@ def _opening(role: Role, element: IfcElement, level: Level) -> Piece:
     if has_word(" ".join(element.names), _GLASS) or materials == {"glass"}:
         return piece._replace(material="glass")
     return piece._replace(material="metal") if materials == {"metal"} else piece
+
+
+def _through_all_leaves(piece: Piece, level: Level) -> Piece:
+    """A cavity wall is often several walls, of which only one holds the door or window."""
+    line = WallLine(piece.point(0, -100), piece.point(0, 100))
+    own = 100 - piece.depth / 2, 100 + piece.depth / 2
+    met = [own, *_stretches(line, band(line, -2, 2), level.walls)]
+    wholes = merged((low - _CAVITY / 2, high + _CAVITY / 2) for low, high in met)
+    low, high = next(stretch for stretch in wholes if stretch[0] <= 100 <= stretch[1])
+    if low < 0 or high > 200:  # it faces the end of a wall
+        return piece
+    return piece._replace(centre=piece.point(0, (low + high) / 2 - 100), depth=high - low - _CAVITY)
 
 
 def _across(piece: Piece, level: Level) -> Piece:

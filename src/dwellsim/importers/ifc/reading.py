@@ -15,11 +15,13 @@ from dwellsim.core import limits
 from dwellsim.importers.ifc.model import Family, IfcElement, IfcModel, Triangles
 from dwellsim.importers.ifc.solids import Entity, outlines_of, solids_of
 from dwellsim.importers.plans.vocabulary import has_word, kind_of_object
+from dwellsim.space.furniture import words_in
 
 _CLASSES: dict[Family, str] = {
     "space": "IfcSpace",
     "wall": "IfcWall",
     "curtain": "IfcCurtainWall IfcPlate",
+    "column": "IfcColumn",
     "door": "IfcDoor",
     "window": "IfcWindow",
     "stairs": "IfcStair IfcStairFlight IfcRamp IfcRampFlight",
@@ -29,8 +31,15 @@ _CLASSES: dict[Family, str] = {
 }
 #: These are objects only if their name or type is that of a known kind.
 _PERHAPS_OBJECTS = "IfcFlowTerminal IfcBuildingElementProxy"
+#: What an element of no class is, by the first word of its name.
+_PROXIES: dict[Family, str] = {
+    "wall": "wall *wand mur muur vaeg muro pared parete",
+    "stairs": "stair stairs staircase *treppe escalier trap trappe escalera scala",
+}
 _NOT_OF_THE_WHOLE = ("IfcDoor", "IfcWindow", "IfcRailing", "IfcOpeningElement")
 _AREAS = ("NetFloorArea", "GrossFloorArea", "Area", "GSA BIM Area")
+#: What IfcOpenShell's functions raise at an attribute that is missing or of the wrong type.
+_MALFORMED = (AttributeError, TypeError, ValueError, IndexError, RuntimeError)
 _UNSAID = ("NOTDEFINED", "USERDEFINED")
 
 
@@ -39,7 +48,9 @@ class UnreadableModel(ValueError):
 
 
 def read_file(path: Path) -> IfcModel:
+    ifcopenshell.get_log()  # which empties it
     file = _opened(path)
+    faults = ifcopenshell.get_log().casefold().count("[error]")
     unit_m = float(unit.calculate_unit_scale(file))
     chosen = list(_chosen(file))
     if len(chosen) > limits.ENTITIES:
@@ -55,7 +66,10 @@ def read_file(path: Path) -> IfcModel:
     shapes |= outlines_of(file, [e for family, e in lacking if family == "space"])
     elements, shapeless = [], []
     for (family, entity), parts in zip(chosen, sources, strict=True):
-        element = _described(file, family, entity, unit_m)
+        try:
+            element = _described(file, family, entity, unit_m)
+        except _MALFORMED:
+            element, faults = IfcElement(family, [_text(entity.Name), ""]), faults + 1
         found = [shapes[part.id()] for part in parts if part.id() in shapes]
         found = found or [shapes.get(entity.id(), _from_size(entity, unit_m))]
         element.triangles = np.concatenate(found)
@@ -67,7 +81,7 @@ def read_file(path: Path) -> IfcModel:
         (_text(storey.Name), float(_matrix(storey)[2, 3] * unit_m))
         for storey in file.by_type("IfcBuildingStorey")
     ]
-    return IfcModel(elements, storeys, _north(file), _site(file), unit_m, shapeless)
+    return IfcModel(elements, storeys, _north(file), _site(file), unit_m, shapeless, faults)
 
 
 def _opened(path: Path) -> Entity:
@@ -97,11 +111,12 @@ def _chosen(file: Entity) -> Iterator[tuple[Family, Entity]]:
                 yield family, entity
     for entity in _all(file, _PERHAPS_OBJECTS):
         names = " ".join(_names(entity))
-        if has_word(names, "stair stairs staircase *treppe escalier escalera"):
-            if entity.is_a("IfcBuildingElementProxy"):
-                yield "stairs", entity
-        elif kind_of_object(names) not in (None, "lamp", "fan"):
-            yield "object", entity
+        if kind := kind_of_object(names):
+            if kind not in ("lamp", "fan"):
+                yield "object", entity
+        elif entity.is_a("IfcBuildingElementProxy"):
+            first = "".join(words_in(names)[:1])
+            yield from ((f, entity) for f, words in _PROXIES.items() if has_word(first, words))
     for opening in file.by_type("IfcOpeningElement"):
         hosts = [each.RelatingBuildingElement for each in opening.VoidsElements]
         is_niche = "RECESS" in f"{opening.ObjectType} {_predefined(opening)}".upper()
@@ -134,8 +149,8 @@ def _sources(family: Family, entity: Entity) -> list[Entity]:
 
 
 def _described(file: Entity, family: Family, entity: Entity, unit_m: float) -> IfcElement:
-    element = IfcElement(family, _names(entity), whole=entity.id())
-    if family in ("wall", "door"):
+    element = IfcElement(family, _names(entity))
+    if family in ("wall", "column", "door"):
         element.layers = list(_layers(entity, unit_m))
     elif family == "space":
         element.names = [_text(entity.LongName), _text(entity.Name), *element.names[1:]]

@@ -18,6 +18,7 @@ from dwellsim.importers.plans.vocabulary import has_word, kind_of_room
 
 _LOWEST = 150  # a lower space is above a ceiling or below a floor
 _NEAR = 30
+_STAIRWELL = 250_000  # square centimetres
 _UNLIVED = ("shaft", "attic", "roof")
 _OUTDOORS = "garden garten jardin tuin have giardino yard courtyard hof innenhof cour carport"
 _GROSS = "gfa gross bgf brutto* bvo shob shon"
@@ -77,10 +78,14 @@ class RoomChooser:
                 continue
             unused.append(space.shape)
         solids = [*(body.shape for body in level.bodies), *closers, *(r.shape for r in rooms)]
+        drawn = STRtree([room.shape for room in rooms])
         for shape in enclosed_spaces(solids) if level.bodies else ():
             is_left_out = joined(unused).intersection(shape).area > shape.area / 2
-            has_stairs = len(landings.query(shape, "dwithin", 15)) > 0
-            wanted = self.takes_all or is_entered(shape)
+            # Stairs that end at a gallery make no room of the void beside it.
+            reach = 60 if shape.area > _STAIRWELL else 0
+            ends = landings.geometries[landings.query(shape, "dwithin", 15)]
+            has_stairs = any(not len(drawn.query(end, "dwithin", reach)) for end in ends)
+            wanted = self.takes_all or has_stairs or len(doors.query(shape, "dwithin", 15))
             if wanted and not is_left_out and self._is_covered(shape, level, shell):
                 rooms.append(self._found(shape, level, has_stairs and bool(spaces)))
         self._below += spaces
@@ -131,12 +136,10 @@ class RoomChooser:
 
     def _is_covered(self, shape: Polygon, level: Level, shell: STRtree) -> bool:
         """A yard has no roof, in a model that has roofs; and a roof has only a parapet."""
-        if level.covers:
-            share = joined(level.covers).intersection(shape).area / shape.area
-            if share > 0.5 or any(shape.distance(dot_at(p)) < 15 for p in level.landings):
-                return True
-            if joined(level.covers).convex_hull.contains(shape.representative_point()):
-                return False
+        if _is_under(shape, level) or any(shape.distance(dot_at(p)) < 15 for p in level.landings):
+            return True
+        if level.cover.convex_hull.contains(shape.representative_point()):
+            return False
         return _closed_share(shape, shell, []) > 0.5
 
     def _rooms_of(self, space: _Space) -> list[DrawnRoom]:
@@ -166,7 +169,7 @@ def _simple(shape: Polygon) -> Polygon:
 
 
 def _is_under(shape: BaseGeometry, level: Level) -> bool:
-    return bool(joined(level.covers).intersection(shape).area > shape.area / 2)
+    return bool(level.cover.intersection(shape).area > shape.area / 2)
 
 
 def _closed_share(shape: BaseGeometry, shell: STRtree, neighbours: list[BaseGeometry]) -> float:

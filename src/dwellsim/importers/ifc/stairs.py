@@ -33,7 +33,7 @@ def add_stairs(elements: list[IfcElement], levels: list[Level]) -> int:
     idle = 0
     for name, triangles in _staircases(elements, levels):
         treads, joins = _treads(triangles), False
-        for lower, upper in pairwise(levels):
+        for lower, upper in pairwise(_stops(triangles, levels)):
             own = [t for t in treads if lower.lowest + 2 < t.height <= upper.highest + 10]
             if not _spans(own, lower, upper):
                 own = _ends_of_slope(triangles, lower, upper)
@@ -47,6 +47,21 @@ def add_stairs(elements: list[IfcElement], levels: list[Level]) -> int:
                 joins = True
         idle += not joins
     return idle
+
+
+def _stops(triangles: Triangles, levels: list[Level]) -> list[Level]:
+    """The floors at its ends, and those between that have a room or a door near it."""
+    heights, outline = triangles[..., 2], hull(triangles)
+    low, high = heights.min() - _SLACK, heights.max() + _SLACK
+    met = [level for level in levels if level.highest > low and level.lowest < high]
+
+    def is_served(level: Level) -> bool:
+        parts, reach = (
+            (level.parts["space"], 150) if level.parts["space"] else (level.parts["door"], 800)
+        )
+        return any(outline.distance(hull(part.triangles)) < reach for part in parts)
+
+    return [level for n, level in enumerate(met) if n in (0, len(met) - 1) or is_served(level)]
 
 
 def _spans(treads: list[_Tread], lower: Level, upper: Level) -> bool:

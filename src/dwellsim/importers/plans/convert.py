@@ -46,16 +46,19 @@ def plan_scenario(
         assumed = add_essentials(floors, draft) if draft.adds_essentials else []
         _check_size(draft)
     except PlanTooComplex as error:
-        raise InputError.at(str(file), f"this home is past a limit: {error}.") from None
+        raise InputError.at(str(file), f"this plan is past a limit: {error}.") from None
     draft, cleared, cut_off = _on_tiles(draft, floors, str(file))
 
     undrawn = [room.name for floor in floors for room in floor.division.rooms if not room.drawn]
     counts = [f"{what} ({count:,})" for what, count in draft.left_out.items() if count]
     upstairs = [name for name, door in draft.parts["doors"].items() if "exit" in door]
+    at_faces = floors[0].division.at_faces
+    gaps = [name for name, door in draft.parts["doors"].items() if at_faces and "open" in door]
     notes = [
         *notes,
-        *(() if floors[0].division.at_faces else [_THIN_WALLS]),
+        *(() if at_faces else [_THIN_WALLS]),
         *listing("Spaces between walls that are taken as rooms", undrawn),
+        *listing("Gaps with no door, which are taken as open doorways", gaps),
         *listing("Left out", counts),
         *listing("Furniture that the file lacks and routines need, which was added", assumed),
         *listing("Made walkable, as they bar the way", cleared),

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from shapely import Polygon
+from shapely import Polygon, STRtree
 from shapely.geometry.base import BaseGeometry
 
 from dwellsim.importers.plans.draft import PlanDraft
@@ -17,7 +17,7 @@ from dwellsim.space import PlanSpec
 from dwellsim.space.furniture import kind_of
 from dwellsim.space.room_kinds import room_kind
 
-PREFIX = "assumed_"
+_PREFIX = "assumed_"
 _NEEDS = {
     "bedroom": ["bed"],
     "bathroom": ["toilet", "shower", "basin"],
@@ -40,6 +40,7 @@ def add_essentials(floors: list[NumberedFloor], draft: PlanDraft) -> list[str]:
     """Returns the names of the objects that were added."""
     spec, added = draft.spec(), []
     kinds = {name: room_kind(name, room.kind) for name, room in spec.rooms.items()}
+    is_home = "bedroom" in kinds.values()
     for floor in floors:
         objects = [
             (
@@ -49,18 +50,21 @@ def add_essentials(floors: list[NumberedFloor], draft: PlanDraft) -> list[str]:
             for name, thing in spec.objects.items()
             if thing.floor == floor.number
         ]
-        ways = _ways(spec, floor)
+        ways, middles = (
+            STRtree(_ways(spec, floor)),
+            STRtree([shape.centroid for _, shape in objects]),
+        )
         for room in floor.division.rooms:
-            held = [pair for pair in objects if room.shape.contains(pair[1].centroid)]
-            clear = joined(way for way in ways if way.intersects(room.shape))
+            held = [objects[number] for number in middles.query(room.shape, "contains")]
+            clear = joined(ways.geometries[ways.query(room.shape)])
             for kind in _NEEDS.get(kinds[room.name], ()):
                 if kind in dict(held) or (kind == "shower" and has_word(room.name, _LAVATORY)):
                     continue
-                if kind in _ONLY_IN_HOMES and "bedroom" not in kinds.values():
+                if kind in _ONLY_IN_HOMES and not is_home:
                     continue
                 if place := _place(kind, room, held, clear):
                     held.append((kind, place))
-                    name = draft.add("objects", PREFIX + kind, kind, floor.number, outlined(place))
+                    name = draft.add("objects", _PREFIX + kind, kind, floor.number, outlined(place))
                     added.append(name)
     return added
 

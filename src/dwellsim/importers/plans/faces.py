@@ -52,7 +52,7 @@ def divide_at_faces(storey: Storey) -> Division:
         raise PlanTooComplex(f"there are more than {limits.PLAN_PARTS:,} rooms")
     closers = [piece.outline() for piece in storey.pieces if piece.is_opening()]
     solids = STRtree([body.shape for body in bodies] + closers)
-    walls = _open_up(rooms, solids, closers if not bodies else None)
+    walls = _open_up(rooms, solids, None if bodies else STRtree([door.outline() for door in doors]))
     doorways = list(_doorways(rooms, solids)) if bodies else []
     materials = _MaterialFinder(bodies)
     borders = STRtree([a.shape.intersection(b.shape) for a in rooms for b in a.open_to])
@@ -78,9 +78,15 @@ def _with_recesses(areas: Sequence[DrawnRoom], doors: list[Piece]) -> list[Drawn
         apart = sum(max(depths) for _, _, depths in met)
         if straight and apart <= (THICKEST if len(met) == 2 else door.depth / 2 + _BEHIND):
             continue
+        # In a straight wall, they reach only as far as they must, so that their areas hold.
+        left = THICKEST / 2 - 1
+        left *= straight and len(met) == 2 and all(min(depths) > left for _, _, depths in met)
         for number, side, depths in met:
+            near = side * left
             x, y = door.width / 2 + 1, side * (max(depths) + 3)
-            recess = Polygon([xy(door.point(*at)) for at in ((-x, 0), (x, 0), (x, y), (-x, y))])
+            recess = Polygon(
+                [xy(door.point(*at)) for at in ((-x, near), (x, near), (x, y), (-x, y))]
+            )
             shape = areas[number].shape.difference(_behind(door, side)).union(recess)
             largest = max(polygons_in(shape), key=lambda part: part.area)
             areas[number] = areas[number]._replace(shape=largest)
@@ -143,11 +149,11 @@ def _blocked(line: WallLine, strip: Polygon, solids: STRtree) -> list[Stretch]:
 
 
 def _open_up(
-    rooms: list[DividedRoom], solids: STRtree, only_doors: list[Polygon] | None
+    rooms: list[DividedRoom], solids: STRtree, only_doors: STRtree | None
 ) -> list[WallLine]:
     """Fill in `open_to`, and return the walls that stand between rooms that are open.
 
-    On a storey with no walls, rooms that both have a door or window are taken to be parted.
+    On a storey with no walls, rooms that both have a door are taken to be parted.
     """
     shared = defaultdict(list)
     for edge, pair in rooms_by_edge(rooms).items():
@@ -155,7 +161,8 @@ def _open_up(
             shared[pair[0], pair[1]].append(WallLine(min(edge, key=xy), max(edge, key=xy)))
     walls = []
     for (first, second), lines in shared.items():
-        if only_doors and all(len(solids.query(r.shape, "dwithin", 20)) for r in (first, second)):
+        shapes = first.shape, second.shape
+        if only_doors is not None and all(len(only_doors.query(s, "dwithin", 20)) for s in shapes):
             continue
         walled = [(line, s) for line in lines for s in _blocked(line, band(line, -2, 2), solids)]
         length = sum(abs(line.end - line.start) for line in lines)

@@ -30,7 +30,8 @@ _ROOMS = {
     "comedor pranzo",
     "living": "wohnen wohnzimmer wohnraum aufenthalt* sejour woonkamer huiskamer stue *stue "
     "alrum estar soggiorno salotto",
-    "meeting": "besprechung* konferenz* sitzung* reunion* vergader* mode moderum modelokale moede* riunion*",
+    "meeting": "besprechung* konferenz* sitzung* reunion* vergader* mode moderum "
+    "modelokale moede* riunion*",
     "classroom": "klasse* seminar* unterricht* horsaal hoersaal schulung* classe klas* leslokaal "
     "undervisning* aula lecture",
     "study": "*buro* *buero* arbeit* bureau* kantoor* werkkamer studeerkamer *kontor* despacho "
