@@ -213,7 +213,7 @@ def test_names_stay_text_in_the_report(hostile):
 
 def test_the_report_holds_its_four_pictures_and_needs_nothing_else(week):
     addresses = Page(report(week, "week.html")).addresses
-    assert [address[:22] for address in addresses] == ["data:image/png;base64,"] * 4
+    assert [address.partition(",")[0] for address in addresses] == ["data:image/svg+xml;base64"] * 4
 
 
 def test_an_empty_run_gives_a_report_and_every_export():

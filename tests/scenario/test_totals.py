@@ -45,7 +45,7 @@ def test_a_crowd_counts_as_occupants_and_the_limit_can_be_set():
 
 
 def test_an_empty_room_cools_past_the_limit_as_its_time_constant_says():
-    """C = 12 m² times 80 kJ/K, and it loses 94 W/K and 6 W/K by its air: 9,600 s from 21 °C to 0."""
+    """It holds 960 kJ/K, and loses 94 W/K and 6 W/K by its air: 9,600 s from 21 °C to 0."""
     climate = {
         "outdoor": MILD | {"temperature": 0},
         "heating": 0,
@@ -109,7 +109,7 @@ def drill(**more):
 
 def test_people_with_scripts_get_out_in_turn_and_whoever_stays_is_listed():
     """Ten reach a door together, which takes 1.3 a second. The last waits for nine others."""
-    write("drill.ail", "on(bell) { leave(); wait(1h); } wait(1h);")
+    write("drill.ail", "on(bell) { leave(); wait(1h); } lie_still(1h);")
     people = {f"p{n}": {"at": [5.25, 5.25], "speed": 1, "script": "drill.ail"} for n in range(10)}
     run = dwellsim.run(drill(people=people | {"deaf": {"at": "hall", "script": "wait(1h);"}}))
     out = by(run, "evacuation", "agent")

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from dwellsim.core.blocks import PageBlock, PictureBlock, table
+from dwellsim.core.blocks import PageBlock, table
 from dwellsim.core.charts import ORANGE
 from dwellsim.core.errors import counted, some
 from dwellsim.space.site import Site, Spot
@@ -106,10 +106,8 @@ def _not_reached(report: ReportContext, missed: list[_Missed]) -> Iterator[PageB
         "was raised. Times count from then."
     )
     about += f" The table has the last {_MOST_ROWS} to leave." * (len(missed) > _MOST_ROWS)
-    figure, floors = report.plan_figure()
-    for floor, axes in floors.items():
-        x, y = ([each.at[n] for each in missed if each.at.floor == floor] for n in (1, 2))
-        axes.plot(x, y, "o", color=ORANGE, markersize=6, markeredgecolor="white")
-    yield PictureBlock.of("Who was not reached", about, figure)
+    drawing = report.floor_drawing()
+    drawing.mark((each.at for each in missed), "dot", ORANGE)
+    yield drawing.block("Who was not reached", about)
     columns = "Person", "Room", "Why", "First news", "Outcome"
     yield table("", columns, [each[:-1] for each in missed[:_MOST_ROWS]])

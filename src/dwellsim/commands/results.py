@@ -37,7 +37,7 @@ def report(options: ReportOptions) -> Path:
 
     It replaces only a report.
     """
-    from dwellsim.export.report import report as report_run  # matplotlib is slow to load
+    from dwellsim.export.report import report as report_run  # it is slow to load
 
     results = open_results(options.folder)
     if isinstance(results, Run):

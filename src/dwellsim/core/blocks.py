@@ -73,6 +73,13 @@ class PictureBlock(PageBlock):
             return cls.of(title, about, draw())
 
 
+class DrawingBlock(PageBlock):
+    """A picture from `dwellsim.core.drawing`, embedded in the page."""
+
+    #: In base64.
+    svg: str
+
+
 def table(
     title: str, columns: Sequence[str], rows: Iterable[Sequence[Any]], about: str = ""
 ) -> TableBlock:

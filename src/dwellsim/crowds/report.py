@@ -4,12 +4,14 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-from matplotlib.figure import Figure
 
-from dwellsim.core.blocks import PageBlock, PictureBlock, table
-from dwellsim.core.charts import figure_of, side_legend
+from dwellsim.core.blocks import PageBlock, table
+from dwellsim.core.charts import COLOURS
+from dwellsim.core.drawing.chart import Chart
+from dwellsim.core.drawing.colours import ColourRamp
+from dwellsim.core.drawing.scales import number_scale
 from dwellsim.space.site import Site
-from dwellsim.world.overlays import paint_tiles
+from dwellsim.world.floor_drawing import FloorDrawing
 from dwellsim.world.results import ReportContext
 
 _POINTS, _MOST_ACTIVITIES = 500, 10
@@ -32,11 +34,11 @@ def blocks(report: ReportContext) -> Iterator[PageBlock]:
     ]
     columns = "Crowd", "People", "Left", "The last after", "Overcome", "Ways out"
     yield table("Crowds", columns, rows)
-    if figure := _doings_chart(report):
-        yield PictureBlock.of("", "Those who were inside, by what they were doing.", figure)
-    if (site := report.site) and (figure := _density_chart(report, site)):
+    if chart := _doings_chart(report):
+        yield chart.block("", "Those who were inside, by what they were doing.")
+    if (site := report.site) and (drawing := _density_chart(report, site)):
         about = "The mean density over the run. It is high where people stood or queued."
-        yield PictureBlock.of("", about, figure)
+        yield drawing.block("", about)
 
 
 def _others(report: ReportContext) -> list[str]:
@@ -44,25 +46,24 @@ def _others(report: ReportContext) -> list[str]:
     return [*report.run.summary.get("people", ()), *report.run.info.get("drones", ())]
 
 
-def _density_chart(report: ReportContext, site: Site) -> Figure | None:
+def _density_chart(report: ReportContext, site: Site) -> FloorDrawing | None:
     """The share of the run for which each tile was taken. It is high where people queued."""
     frame, seconds = site.plan.frame, max(report.run.summary["simulated_s"], 1)
     on_a_second = f"(epoch_us(time) - {round(report.run.start.timestamp() * 1e6)}) % 1000000 = 0"
     query = f"""SELECT floor, (floor(x / {frame.tile_m}) + 0.5) * {frame.tile_m},
         (floor(y / {frame.tile_m}) + 0.5) * {frame.tile_m}, count(*) FROM positions
         WHERE NOT away AND {_IN_A_CROWD} AND {on_a_second} GROUP BY ALL"""
-    if not (rows := list(report.rows(query, others=_others(report)))):
+    *place, count = report.columns(query, others=_others(report))
+    if not len(count):
         return None
-    floor, x, y, count = np.array(rows).T
-    density = np.zeros(frame.size)
-    density[frame.under(floor.astype(np.int64), x, y)] = count / seconds / frame.tile_m**2
-    figure, floors = report.plan_figure()
-    most = np.percentile(density[density > 0], 99.5)
-    paint_tiles(floors, frame, density, "people/m²", vmin=0, vmax=most, alpha=0.8)
-    return figure
+    density, drawing = np.full(frame.size, np.nan), report.floor_drawing()
+    density[frame.under(*place)] = count / seconds / frame.tile_m**2
+    most = float(np.nanpercentile(density, 99.5))
+    drawing.paint(density, ColourRamp(number_scale(0, most), "people/m²"))
+    return drawing
 
 
-def _doings_chart(report: ReportContext) -> Figure | None:
+def _doings_chart(report: ReportContext) -> Chart | None:
     """How many were inside, stacked by what they were doing."""
     start, length = report.run.start.timestamp(), max(report.run.summary["simulated_s"], 1e-6)
     query = f"""SELECT activity, ceil((epoch(time) - {start}) / {length} * {_POINTS})::INT,
@@ -74,10 +75,13 @@ def _doings_chart(report: ReportContext) -> Figure | None:
         changes.setdefault(activity, np.zeros(_POINTS + 2))[point] += change
     if not changes:
         return None
-    figure = figure_of(2.8)
-    axes, shown = figure.subplots(), list(changes)[:_MOST_ACTIVITIES]
-    times = np.linspace(*report.time_axis(axes), _POINTS + 1)[:-1]
-    counts = [changes[activity].cumsum()[:_POINTS] for activity in shown]
-    side_legend(axes, axes.stackplot(times, counts, labels=shown, alpha=0.75))
-    axes.set(ylabel="people")
-    return figure
+    colours = dict(zip(list(changes)[:_MOST_ACTIVITIES], COLOURS, strict=False))
+    counts = [changes[activity].cumsum()[:_POINTS] for activity in colours]
+    edges, time = np.cumsum([np.zeros(_POINTS), *counts], axis=0), report.time_scale()
+    chart, people = Chart(), number_scale(0, max(edges.max(), 1), least_step=1)
+    panel = chart.panel("People", time, people, 190, has_side_key=True)
+    times = np.linspace(time.low, time.high, _POINTS + 1)[:-1]
+    for low, high, colour in zip(edges, edges[1:], colours.values(), strict=False):
+        panel.band(times, low, high, colour)
+    panel.side_key(colours)
+    return chart

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from dwellsim.core.blocks import PageBlock, PictureBlock
-from dwellsim.core.charts import figure_of
-from dwellsim.fleet.map_axes import dot_size, label_map
+from dwellsim.core.blocks import PageBlock
+from dwellsim.core.drawing.colours import VIRIDIS, ColourRamp
+from dwellsim.core.drawing.scales import number_scale
+from dwellsim.fleet.map_drawing import MapDrawing
 from dwellsim.world.results import ReportContext
 
 _MOST_PACKETS, _MOST_NAMED = 500_000, 30
@@ -21,21 +22,18 @@ def blocks(report: ReportContext) -> Iterator[PageBlock]:
         SELECT longitude, latitude, 100 * avg((sample.received IS NOT NULL)::INT) AS share
         FROM sample ASOF LEFT JOIN stays ON source = thing AND sample.time >= stays.time
         JOIN (FROM entities WHERE latitude IS NOT NULL) ON entity = coalesce(space, source)
-        GROUP BY 1, 2 ORDER BY share DESC, 1, 2"""  # the worst are drawn on top
-    longitude, latitude, share = np.array(list(report.rows(query)), np.float64).reshape(-1, 3).T
-    figure = figure_of(6.5)
-    axes = figure.subplots()
-    dots = axes.scatter(
-        longitude, latitude, dot_size(len(share)), share, cmap="viridis", vmin=0, vmax=100, lw=0
-    )
-    figure.colorbar(dots, label="% of packets received", shrink=0.7, pad=0.01)
+        GROUP BY 1, 2 ORDER BY 1, 2"""
+    longitude, latitude, share = report.columns(query)
     north, east = np.array(list(gateways.values())).T
-    axes.plot(east, north, "^", color="#b3261e", markersize=10, markeredgecolor="white")
-    for name, (y, x) in gateways.items() if len(gateways) <= _MOST_NAMED else ():
-        axes.annotate(name, (x, y), (8, 0), textcoords="offset points", va="center", weight="bold")
-    label_map(axes, north.mean())
+    drawing = MapDrawing(np.append(longitude, east), np.append(latitude, north))
+    ramp = ColourRamp(number_scale(0, 100), "% of packets received", VIRIDIS)
+    drawing.dots(longitude, latitude, share, ramp, low_on_top=True)
+    x, y = drawing.area.x(east), drawing.area.y(north)
+    drawing.marks(x, y, "triangle", "#b3261e")
+    for name, *place in zip(gateways, x + 11, y, strict=True) if len(x) <= _MOST_NAMED else ():
+        drawing.text(name, place[0], place[1], font_weight=600)
     about = (
         "The gateways, and the share of packets that arrived, by where each sender last stopped."
     )
     about += f" It is drawn from one packet in {one_in:,}." if one_in > 1 else ""
-    yield PictureBlock.of("Gateways and delivery", about, figure)
+    yield drawing.block("Gateways and delivery", about)

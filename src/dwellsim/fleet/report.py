@@ -4,13 +4,14 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-from matplotlib.figure import Figure
 
-from dwellsim.core.blocks import CountsBlock, PageBlock, PictureBlock, table
-from dwellsim.core.charts import figure_of, panels, side_legend
+from dwellsim.core.blocks import CountsBlock, PageBlock, table
+from dwellsim.core.drawing.chart import Chart
+from dwellsim.core.drawing.colours import VIRIDIS, ColourRamp
+from dwellsim.core.drawing.scales import number_scale
 from dwellsim.core.units import SECOND
 from dwellsim.fleet import delivery_map
-from dwellsim.fleet.map_axes import dot_size, label_map
+from dwellsim.fleet.map_drawing import MapDrawing
 from dwellsim.world.results import BINS, ReportContext
 
 _MOST_SIZED = 50_000  # entities
@@ -24,36 +25,34 @@ def blocks(report: ReportContext) -> Iterator[PageBlock]:
     yield CountsBlock(title="Fleet", counts={level: fleet[level] for level in _LEVELS})
     events = {f"Events: {name}": count for name, count in fleet["events"].items() if count}
     yield table("", ["Figure", "Value"], (_figures(report) | events).items())
-    if figure := _map_chart(report):
+    if chart := _map_chart(report):
         about = "A map of the subspaces that things have been in, by what they held on average."
-        yield PictureBlock.of("Map", about, figure)
+        yield chart.block("Map", about)
     yield from delivery_map.blocks(report)
-    if figure := _events_chart(report):
-        yield PictureBlock.of("Events over time", "", figure)
+    if (chart := _events_chart(report)).parts:
+        yield chart.block("Events over time", "")
 
 
-def _map_chart(report: ReportContext) -> Figure | None:
+def _map_chart(report: ReportContext) -> Chart | None:
     """The subspaces that things have been in, by how many they held on average."""
     end, seconds = report.run.end.timestamp(), max(report.run.summary["simulated_s"], 1e-6)
-    query = f"""SELECT longitude, latitude, seats, sum(({end} - epoch(time) + 1e-6)
+    query = f"""SELECT longitude, latitude, coalesce(seats, 0), sum(({end} - epoch(time) + 1e-6)
             * CASE event WHEN 'arrival' THEN 1 ELSE -1 END) / {seconds}
         FROM things JOIN entities ON space = entity AND level = 'subspace' AND latitude IS NOT NULL
         WHERE event IN ('arrival', 'departure', 'retirement') AND sensor IS NULL
-        GROUP BY id, 1, 2, 3 ORDER BY 4, 1, 2"""  # the fullest are drawn on top
-    if not (rows := list(report.rows(query))):
+        GROUP BY id, 1, 2, 3 ORDER BY 1, 2"""
+    longitude, latitude, seats, held = report.columns(query)
+    if not len(held):
         return None
-    longitude, latitude, seats, held = np.array(rows, np.float64).T
-    figure = figure_of(6.5)
-    axes, limited = figure.subplots(), bool((seats > 0).all())
-    colour = 100 * held / seats if limited else held
-    size = dot_size(len(rows))
-    dots = axes.scatter(longitude, latitude, size, colour, cmap="viridis", vmin=0, linewidths=0)
-    figure.colorbar(dots, label="% of seats taken" if limited else "things", shrink=0.7, pad=0.01)
-    label_map(axes, latitude.mean())
-    return figure
+    limited = bool((seats > 0).all())
+    values, unit = (100 * held / seats, "% of seats taken") if limited else (held, "things")
+    drawing = MapDrawing(longitude, latitude)
+    ramp = ColourRamp(number_scale(0, max(values.max(), 0)), unit, VIRIDIS)
+    drawing.dots(longitude, latitude, values, ramp)
+    return drawing
 
 
-def _events_chart(report: ReportContext) -> Figure | None:
+def _events_chart(report: ReportContext) -> Chart:
     """Events a second, of things and of sensors."""
     nth = f"{report.time_bin()} // {_BINS_JOINED}"
     query = f"""SELECT sensor IS NOT NULL, event, {nth}, count(*) FROM things
@@ -65,17 +64,14 @@ def _events_chart(report: ReportContext) -> Figure | None:
     bins = BINS // _BINS_JOINED
     for kind, event, number, count in report.rows(query, carried=report.run.info.get("things", [])):
         kinds.setdefault(int(kind), {}).setdefault(event, np.zeros(bins))[number] = count
-    if not kinds:
-        return None
-    figure, column = panels(len(kinds), 1.8)
-    for (kind, curves), axes in zip(kinds.items(), column, strict=True):
-        edges = np.linspace(*report.time_axis(axes), bins + 1)
-        for event, counts in curves.items():
-            rates = counts * bins / max(report.run.summary["simulated_s"], 1e-6)
-            axes.plot((edges[1:] + edges[:-1]) / 2, rates, lw=1, label=event)
-        axes.set(title=("Things", "Sensors", "Readings")[kind], ylabel="a second", ylim=(0, None))
-        side_legend(axes)
-    return figure
+    chart, time = Chart(), report.time_scale()
+    middles = time.low + (np.arange(bins) + 0.5) * (time.high - time.low) / bins
+    seconds = max(report.run.summary["simulated_s"], 1e-6) / bins
+    for kind, events in kinds.items():
+        curves = {event: (middles, counts / seconds) for event, counts in events.items()}
+        title = f"{('Things', 'Sensors', 'Readings')[kind]} (a second)"
+        chart.curves(title, time, curves, from_zero=True)
+    return chart
 
 
 def _figures(report: ReportContext) -> dict[str, Any]:

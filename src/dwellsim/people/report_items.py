@@ -4,23 +4,24 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from matplotlib.figure import Figure
-from matplotlib.patches import Patch
+import numpy as np
 
-from dwellsim.core.blocks import PageBlock, PictureBlock, table
-from dwellsim.core.charts import figure_of, legend, many_colours
+from dwellsim.core.blocks import PageBlock, table
+from dwellsim.core.drawing.chart import Chart
+from dwellsim.core.drawing.colours import fill_colours
+from dwellsim.core.drawing.scales import row_scale
 from dwellsim.core.errors import some
 from dwellsim.world.results import ReportContext
 
 _MOST, _MOST_ROOMS = 40, 30
-_SPELLS = """SELECT thing, space, via, event, epoch(time) / 86400,
-    coalesce(lead(epoch(time)) OVER (PARTITION BY thing ORDER BY time, nth), $end) / 86400
+_SPELLS = """SELECT thing, coalesce(space, 'no room'), via, event, epoch(time),
+    coalesce(lead(epoch(time)) OVER (PARTITION BY thing ORDER BY time, nth), $end)
     FROM (SELECT *, row_number() OVER () AS nth FROM things)
     WHERE thing IN (SELECT unnest($names)) AND sensor IS NULL ORDER BY time, nth"""
 
 
 class _ItemStay(NamedTuple):
-    """From one event of a thing to its next. Times are in days."""
+    """From one event of a thing to its next. Times are in seconds since 1970."""
 
     room: str
     carrier: str | None
@@ -41,8 +42,8 @@ def blocks(report: ReportContext) -> Iterator[PageBlock]:
         yield table(
             "Things", columns, [[name, *_cells(own)] for name, own in spells.items()], about
         )
-        yield PictureBlock.of(
-            "", "The room that each lay in, and when it was carried.", _chart(report, spells)
+        yield _chart(report, spells).block(
+            "", "The room that each lay in, and when it was carried."
         )
 
 
@@ -55,29 +56,30 @@ def _cells(spells: list[_ItemStay]) -> list[object]:
 
 def _rooms(spells: list[_ItemStay]) -> list[str]:
     """Those in which they lay, the longest first."""
-    days: dict[str, float] = {}
+    seconds: dict[str, float] = {}
     for room, carrier, _, start, end in spells:
         if carrier is None:
-            days[room] = days.get(room, 0) + end - start
-    return sorted(days, key=lambda room: -days[room])
+            seconds[room] = seconds.get(room, 0) + end - start
+    return sorted(seconds, key=lambda room: -seconds[room])
 
 
-def _chart(report: ReportContext, spells: dict[str, list[_ItemStay]]) -> Figure:
-    colours = many_colours(_rooms([spell for own in spells.values() for spell in own]))
-    figure = figure_of(1.3 + 0.4 * len(spells))
-    axes = figure.subplots()
+def _chart(report: ReportContext, spells: dict[str, list[_ItemStay]]) -> Chart:
+    colours = fill_colours(_rooms([spell for own in spells.values() for spell in own]))
+    chart = Chart()
+    panel = chart.panel("", report.time_scale(), row_scale(list(spells)), 32 * len(spells))
+    boxes: dict[str | None, list[tuple[float, int, float]]] = {}
     for row, own in enumerate(spells.values()):
-        lying = [(s.start, s.end - s.start) for s in own if not s.carrier]
-        fills = [colours[spell.room] for spell in own if not spell.carrier]
-        axes.broken_barh(lying, (row - 0.15, 0.5), facecolors=fills)
-        # With an edge, so that a minute of a week still shows.
-        carried = [(s.start, s.end - s.start) for s in own if s.carrier]
-        axes.broken_barh(carried, (row - 0.35, 0.16), color="black", linewidth=0.6)
-    report.time_axis(axes)
-    axes.set_yticks(range(len(spells)), list(spells))
-    axes.set_ylim(len(spells) - 0.5, -0.5)
-    keys = [Patch(color=colour, label=room) for room, colour in colours.items()][:_MOST_ROOMS]
-    legend(
-        figure, [Patch(color="black", label="carried"), *keys], loc="outside lower center", ncols=8
-    )
-    return figure
+        for spell in own:
+            boxes.setdefault(None if spell.carrier else spell.room, []).append(
+                (spell.start, row, spell.end)
+            )
+    for room, found in boxes.items():
+        start, rows, end = np.array(found).T
+        if room in colours:
+            panel.boxes(start, rows - 0.15, end, rows + 0.35, colours[room])
+        else:  # with an edge, so that a minute of a week still shows
+            panel.boxes(
+                start, rows - 0.35, end, rows - 0.2, "black", stroke="black", stroke_width=0.6
+            )
+    chart.key({"carried": "black"} | dict(list(colours.items())[:_MOST_ROOMS]))
+    return chart

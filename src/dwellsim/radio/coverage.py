@@ -37,7 +37,7 @@ def strongest(
     most_cells: int = _MOST_CELLS,
 ) -> Any:
     """The strongest signal in each cell in dBm, masked where there is no floor."""
-    frame, side = plan.frame, _tiles_to_a_side(plan, most_cells)
+    frame, side = plan.frame, tiles_to_a_side(plan, most_cells)
     tiles = np.arange(frame.size).reshape(frame.floors, frame.rows, frame.columns)
     cells = tiles[floor - frame.lowest, ::side, ::side]
     is_floor, dbm = plan.layout.is_floor[cells], np.full(cells.shape, _SILENCE_DBM)
@@ -109,11 +109,11 @@ def coverage(
     }
     return {
         "columns": floors[frame.lowest].shape[1],
-        "cell": _tiles_to_a_side(plan, _MOST_CELLS) * frame.tile_m,
+        "cell": tiles_to_a_side(plan, _MOST_CELLS) * frame.tile_m,
         "sensitivity": float(chosen[0][1].sensitivity_dbm),
         "floors": {floor: dbm.astype(int).ravel().tolist() for floor, dbm in floors.items()},
     }
 
 
-def _tiles_to_a_side(plan: Plan, most_cells: int) -> int:
+def tiles_to_a_side(plan: Plan, most_cells: int) -> int:
     return 1 + int((plan.frame.size / most_cells) ** 0.5)

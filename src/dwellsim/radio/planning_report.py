@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dwellsim.core.blocks import PageBlock, percent, table
 from dwellsim.core.errors import counted, some
 from dwellsim.messages.tables import COVERAGE, DEVICES
+from dwellsim.radio.coverage_map import coverage_map
 from dwellsim.world.results import MOST_NAMED, WORST_ROWS, ReportContext, only_worst
 
 #: A room, or a device, that falls below these shares needs attention.
@@ -43,28 +44,30 @@ def concerns(report: ReportContext) -> Iterator[str]:
 
 
 def blocks(report: ReportContext) -> Iterator[PageBlock]:
-    if report.has_rows(COVERAGE):
-        yield from _coverage(report)
+    by_type = {row[0]: row for row in report.rows(_BY_TYPE)} if report.has_rows(COVERAGE) else {}
+    fixed = report.run.info.get("radios", {}).values()
+    for kind in dict.fromkeys(radio["type"] for radio in fixed if radio["hub"]):
+        if report.site:
+            yield coverage_map(report, report.site, kind, by_type.get(kind, (kind, None))[1])
+        if kind in by_type:
+            yield _coverage(report, *by_type[kind])
     if report.has_rows(DEVICES):
         yield from _delivery(report)
         yield from _batteries(report)
 
 
-def _coverage(report: ReportContext) -> Iterator[PageBlock]:
+def _coverage(
+    report: ReportContext, kind: str, dbm: float, rooms: int, share: float, poor: list[str] | None
+) -> PageBlock:
     query = f"""SELECT room, floor, covered, worst_dbm, median_dbm FROM coverage
         WHERE type = $kind ORDER BY covered, worst_dbm, room LIMIT {WORST_ROWS}"""
-    for kind, dbm, rooms, share, poor in list(report.rows(_BY_TYPE)):
-        about = (
-            f"{percent(share)} of the floor area has a mean signal of {dbm:g} dBm or more. "
-            f"{rooms - len(poor or ()):,} of {counted(rooms, 'room')} have that on at least "
-            f"{100 * _WELL_COVERED:.0f} % of their area.{only_worst(rooms, 'coverage')}"
-        )
-        rows = [
-            [room, floor, percent(covered), worst, median]
-            for room, floor, covered, worst, median in report.rows(query, kind=kind)
-        ]
-        columns = "Room", "Floor", "Covered", "Worst (dBm)", "Median (dBm)"
-        yield table(f"Coverage by room: {kind}", columns, rows, about)
+    about = (
+        f"{percent(share)} of the floor area has {dbm:g} dBm or more. "
+        f"{rooms - len(poor or ()):,} of {counted(rooms, 'room')} have that on at least "
+        f"{100 * _WELL_COVERED:.0f} % of their area.{only_worst(rooms, 'coverage')}"
+    )
+    rows = [[*row[:2], percent(row[2]), *row[3:]] for row in report.rows(query, kind=kind)]
+    return table("", ["Room", "Floor", "Covered", "Worst (dBm)", "Median (dBm)"], rows, about)
 
 
 def _delivery(report: ReportContext) -> Iterator[PageBlock]:
@@ -77,7 +80,10 @@ def _delivery(report: ReportContext) -> Iterator[PageBlock]:
     query = f"""SELECT device, type, room, packets, delivery, delay_median_ms, delay_p95_ms
         FROM devices WHERE packets > 0
         ORDER BY delivery, delay_p95_ms DESC, device LIMIT {WORST_ROWS}"""
-    rows = [[*row[:4], percent(row[4]), *row[5:]] for row in report.rows(query)]
+    rows = [
+        [*row[:4], percent(row[4]), *(ms and round(ms, 1) for ms in row[5:])]
+        for row in report.rows(query)
+    ]
     about = (
         f"{counted(senders, 'device')} had {counted(packets, 'packet')}, of which "
         f"{percent(share)} arrived.{only_worst(senders, 'devices')}"

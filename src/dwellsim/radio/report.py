@@ -1,44 +1,38 @@
-"""The report's table and pictures of radios."""
+"""The report's table of radios, and its chart of their traffic."""
 
 from collections.abc import Iterator
 from typing import Any
 
-import numpy as np
-from matplotlib.figure import Figure
-
-from dwellsim.core.blocks import PageBlock, PictureBlock, table
-from dwellsim.core.charts import ORANGE, panels, side_legend
+from dwellsim.core.blocks import PageBlock, percent, table
+from dwellsim.core.charts import BLUE, ORANGE
+from dwellsim.core.drawing.chart import Chart, stepped
+from dwellsim.core.drawing.scales import number_scale
 from dwellsim.lorawan.report import frames_table
-from dwellsim.radio.coverage import setup_without_radios, strongest
-from dwellsim.radio.spec import RadioSections
-from dwellsim.radio.standards.base import RadioBand
-from dwellsim.space.site import Site, Spot
-from dwellsim.world.overlays import paint_signal
-from dwellsim.world.results import BINS, ReportContext
-from dwellsim.world.sections import CommonSections
+from dwellsim.messages.tables import DEVICES
+from dwellsim.world.results import BINS, WORST_ROWS, ReportContext
 
-_MOST_HUBS, _MOST_CELLS = 200, 300_000
-_MOST_ROWS, _WORST, _BINS_JOINED = 200, 10, 10
+_MOST_ROWS, _BINS_JOINED, _RECEIVED = 12, 10, "#8fbcdb"
 
 
 def blocks(report: ReportContext) -> Iterator[PageBlock]:
     if not (radios := report.run.summary.get("radios")):
         return
-    stations = [_row(name, radio) for name, radio in radios.items() if not radio["hub"]]
+    stations, about = {name: radio for name, radio in radios.items() if not radio["hub"]}, ""
+    shown = list(stations)
+    if len(stations) > _MOST_ROWS:
+        shown = sorted(stations, key=lambda name: -stations[name]["sent"])[:_MOST_ROWS]
+        shown = [name for name in shown if stations[name]["sent"]] or shown
+        about = f"Of the scenario's {len(stations):,} entries, those with the most packets."
     columns = ["Stations", "Type", "Count", "Packets", "Received", "Mean delay"]
-    yield table("Radio", [*columns, "Disconnections", "Lowest battery"], stations[:_MOST_ROWS])
-    if worst := [f"{name} ({lost} of {sent})" for name, sent, lost in _worst_senders(report)]:
-        yield PageBlock(about=f"The senders that lost most: {', '.join(worst)}.")
+    rows = [_row(name, stations[name]) for name in shown]
+    yield table("Radio", [*columns, "Disconnections", "Lowest battery"], rows, about)
+    if not report.has_rows(DEVICES) and (worst := _worst_senders(report)):
+        losses = ", ".join(f"{name} ({lost} of {sent})" for name, sent, lost in worst)
+        yield PageBlock(about=f"The senders that lost most: {losses}.")
     for where, totals in report.run.summary.get("lorawan", {}).items():
         yield frames_table(f"LoRaWAN in the {where}", totals)
-    if figure := _delivery_chart(report):
-        yield PictureBlock.of("", "Delivery and connections over time.", figure)
-    about = (
-        "The mean signal of the strongest fixed hub that worked at the end, without shadowing "
-        "and fading. The dark line is the sensitivity."
-    )
-    for kind, figure in _coverage_charts(report, report.site) if report.site else ():
-        yield PictureBlock.of(f"Coverage of {kind}", about, figure)
+    if (chart := _delivery_chart(report)).parts:
+        yield chart.block("", "Delivery and connections over time.")
 
 
 def _row(name: str, radio: dict[str, Any]) -> list[object]:
@@ -48,74 +42,36 @@ def _row(name: str, radio: dict[str, Any]) -> list[object]:
         radio["type"],
         radio["count"],
         sent,
-        f"{1000 * received // sent / 10:.1f} %" if sent else None,  # 100 only if none was lost
+        percent(received / sent) if sent else None,
         f"{radio['mean_delay_ms']:.1f} ms" if received else None,
         radio["disconnections"],
         None if battery is None else f"{100 * battery:.1f} %",
     ]
 
 
-def _coverage_charts(report: ReportContext, site: Site) -> Iterator[tuple[str, Figure]]:
-    plan = report.sections(CommonSections).plan
-    propagation = report.sections(RadioSections).propagation
-    fixed, setup = report.run.info.get("radios", {}), setup_without_radios(plan, site, propagation)
-    query = f"""SELECT subject FROM incidents WHERE kind IN ('outage', 'destroyed', 'flat_battery')
-        AND epoch(end_time) >= {report.run.end.timestamp() - 1e-3}"""
-    off = {name for (name,) in report.rows(query)}
-    for kind in dict.fromkeys(radio["type"] for radio in fixed.values() if radio["hub"]):
-        own = {name: radio for name, radio in fixed.items() if radio["type"] == kind}
-        hubs = [radio for name, radio in own.items() if radio["hub"] and name not in off]
-        sources = [(Spot(*hub["at"]), hub["power"], _band_of(hub)) for hub in hubs[:_MOST_HUBS]]
-        edge = next(radio["sensitivity"] for radio in own.values() if radio["hub"])
-        figure, floors = report.plan_figure()
-        for floor, axes in floors.items():
-            paint_signal(axes, strongest(site.plan, setup, sources, floor, _MOST_CELLS), edge)
-            for name, radio in own.items():
-                if radio["at"][0] == floor and (radio["hub"] or len(own) <= _MOST_HUBS):
-                    _mark(axes, name, radio, name in off)
-        yield kind, figure
-
-
-def _band_of(radio: dict[str, Any]) -> RadioBand:
-    """A run folder that records no band is from when all radios used 2.4 GHz."""
-    return RadioBand(**radio["band"]) if "band" in radio else RadioBand.at(2400)
-
-
-def _mark(axes: Any, name: str, radio: dict[str, Any], off: bool) -> None:
-    _, x, y = radio["at"]
-    marker, size = ("X" if off else "^", 10) if radio["hub"] else ("s", 4)
-    axes.plot(x, y, marker, color="#1b2a4a", markersize=size, markeredgecolor="white")
-    if radio["hub"]:
-        text = f"{name} (off)" if off else name
-        axes.annotate(text, (x, y), (8, 0), textcoords="offset points", va="center", weight="bold")
-
-
-def _delivery_chart(report: ReportContext) -> Figure | None:
+def _delivery_chart(report: ReportContext) -> Chart:
     """The share of packets that arrived, and the stations that were connected, over time."""
-    time_bin = report.time_bin()
-    arrived = f"""SELECT {time_bin} // {_BINS_JOINED}, avg((received IS NOT NULL)::INT)
-        FROM packets GROUP BY ALL ORDER BY ALL"""
-    connected = f"""SELECT nth, sum(change) OVER (ORDER BY nth) FROM (SELECT {time_bin} AS nth,
+    chart, time, time_bin = Chart(), report.time_scale(), report.time_bin()
+    width = (time.high - time.low) / BINS
+    nth, share = report.columns(
+        f"""SELECT {time_bin} // {_BINS_JOINED} * {_BINS_JOINED},
+        100 * avg((received IS NOT NULL)::INT) FROM packets GROUP BY ALL ORDER BY ALL"""
+    )
+    if len(nth):
+        panel = chart.panel("Packets (%)", time, number_scale(0, 100), 110, has_side_key=True)
+        left, right = time.low + nth * width, time.low + (nth + _BINS_JOINED) * width
+        panel.boxes(left, share, right, 100, ORANGE)
+        panel.boxes(left, 0, right, share, _RECEIVED)
+        panel.side_key({"lost": ORANGE, "received": _RECEIVED})
+    nth, count = report.columns(
+        f"""SELECT nth, sum(change) OVER (ORDER BY nth)::BIGINT FROM (SELECT {time_bin} AS nth,
         sum(2 * (event = 'connected')::INT - 1) AS change FROM links GROUP BY ALL) ORDER BY nth"""
-    shares, linked = list(report.rows(arrived)), list(report.rows(connected))
-    shown = [panel for panel in (shares, linked) if panel]
-    if not shown:
-        return None
-    figure, column = panels(len(shown), 1.7)
-    for panel, axes in zip(shown, column, strict=True):
-        (start, end), (nth, values) = report.time_axis(axes), np.array(panel, np.float64).T
-        width = (end - start) / BINS
-        if panel is shares:
-            width *= _BINS_JOINED
-            bars = {"x": start + nth * width, "width": width, "align": "edge"}
-            axes.bar(height=100, color=ORANGE, label="lost", **bars)
-            axes.bar(height=100 * values, color="#8fbcdb", label="received", **bars)
-            axes.set(title="Packets", ylabel="%", ylim=(0, 100))
-            side_legend(axes, axes.containers)
-        else:
-            axes.step([*start + nth * width, end], [*values, values[-1]], where="post", lw=1.2)
-            axes.set(title="Stations connected", ylim=(0, None))
-    return figure
+    )
+    if len(nth):
+        counts = number_scale(0, 1.05 * max(count.max(), 1), least_step=1)
+        panel = chart.panel("Stations connected", time, counts, 110, has_side_key=True)
+        panel.line(*stepped(time.low + nth * width, count, time.high), BLUE)
+    return chart
 
 
 def _worst_senders(report: ReportContext) -> list[tuple[Any, ...]]:
@@ -123,5 +79,5 @@ def _worst_senders(report: ReportContext) -> list[tuple[Any, ...]]:
     hubs = [name for name, radio in report.run.summary.get("radios", {}).items() if radio["hub"]]
     query = f"""SELECT source, count(*), count(*) - count(received) AS lost FROM packets
         WHERE source IS NOT NULL GROUP BY ALL HAVING lost ORDER BY lost DESC, source
-        LIMIT {_WORST + len(hubs)}"""
-    return [row for row in report.rows(query) if row[0] not in hubs][:_WORST]
+        LIMIT {WORST_ROWS + len(hubs)}"""
+    return [row for row in report.rows(query) if row[0] not in hubs][:WORST_ROWS]

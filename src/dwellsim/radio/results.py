@@ -6,7 +6,6 @@ from typing import Any
 
 from dwellsim.core.blocks import PageBlock
 from dwellsim.core.errors import counted
-from dwellsim.radio import planning_report
 from dwellsim.world.results import LayerResults, ReportContext, listed_lines
 
 
@@ -28,9 +27,13 @@ class RadioResults(LayerResults):
             yield f"{name}: disconnections", None if radio["hub"] else radio["disconnections"]
 
     def concerns(self, report: ReportContext) -> Iterable[str]:
+        from dwellsim.radio import planning_report
+
         return planning_report.concerns(report)
 
     def planning(self, report: ReportContext) -> Iterable[PageBlock]:
+        from dwellsim.radio import planning_report
+
         return planning_report.blocks(report)
 
     def report(self, report: ReportContext) -> Iterable[PageBlock]:

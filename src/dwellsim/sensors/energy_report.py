@@ -22,7 +22,7 @@ def blocks(report: ReportContext) -> Iterator[PageBlock]:
             use if metered else f"{use} (the rooms' own)",
             _kwh(kwh),
             f"{100 * share:.0f} %",
-            ", ".join(f"{r or 'no room'} {_kwh(k)}" for r, k in zip(rooms, each, strict=True)),
+            ", ".join(f"{r or 'no room'} ({_kwh(k)})" for r, k in zip(rooms, each, strict=True)),
         ]
         for use, metered, kwh, share, rooms, each in found
     ]

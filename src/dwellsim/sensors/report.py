@@ -3,35 +3,36 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-import matplotlib
 import numpy as np
-from matplotlib.colors import ListedColormap, LogNorm
-from matplotlib.figure import Figure
 
-from dwellsim.core.blocks import PageBlock, PictureBlock
-from dwellsim.core.charts import figure_of, panels, side_legend
+from dwellsim.core.blocks import PageBlock
+from dwellsim.core.charts import BLUE
+from dwellsim.core.drawing.chart import Chart, Curve, stepped
+from dwellsim.core.drawing.colours import BLUES, ColourRamp
+from dwellsim.core.drawing.scales import Scale, logarithmic_scale, row_scale, scale_around
 from dwellsim.sensors.catalogue import usual_displays
 from dwellsim.world.results import BINS, ReportContext
 
-_MOST_SENSORS, _MOST_CURVES = 120, 10
+_MOST_ROWS, _MOST_CURVES, _MOST_IN_A_BAND, _ROW_HEIGHT, _BAND = 60, 10, 1_000, 15, "#c5dbec"
+#: A table of the sensors in a list, each with its place in that list.
+_LISTED = """(SELECT unnest($names::VARCHAR[]) AS sensor,
+    unnest(range(len($names::VARCHAR[]))) AS number)"""
 
 
 def blocks(report: ReportContext) -> Iterator[PageBlock]:
     if not (sensors := report.run.info["sensors"]):
         return
-    if figure := _raster_chart(report):
-        about = "Readings in each thousandth of the run."
-        about += f" At most {_MOST_SENSORS} sensors are shown." * (len(sensors) > _MOST_SENSORS)
-        yield PictureBlock.of("Sensor events", about, figure)
-    else:
-        yield PageBlock(title="Sensor events", about="No sensor reported an event.")
-    about = (
-        "As the sensors reported it, faults included; the mean in each thousandth of the run, "
-        f"for up to {_MOST_CURVES} sensors of a kind."
-    )
-    for title, panels_in_it in _panels_by_chart(sensors).items():
-        if figure := _curves_chart(report, panels_in_it):
-            yield PictureBlock.of(title, about, figure)
+    charts = _panels_by_chart(sensors)
+    curved = {name for chart in charts.values() for names in chart.values() for name in names}
+    others = [n for n, about in sensors.items() if n not in curved or len(about["properties"]) > 1]
+    yield _events(report, others)
+    about = "As the sensors reported it, faults included; the mean in each thousandth of the run."
+    for title, panels in charts.items():
+        chart = Chart()
+        for panel, names in panels.items():
+            _add_curves(chart, report, panel, names[:_MOST_IN_A_BAND])
+        if chart.parts:
+            yield chart.block(title, about)
 
 
 class _CurvePanel(NamedTuple):
@@ -60,71 +61,81 @@ def _panels_by_chart(sensors: dict[str, Any]) -> dict[str, dict[_CurvePanel, lis
     return charts
 
 
-def _raster_chart(report: ReportContext) -> Figure | None:
-    """When each sensor reported. Those whose one property is drawn as a curve are left out."""
-    described = report.run.info["sensors"]
-    charts = _panels_by_chart(described).values()
-    curved = {name for chart in charts for names in chart.values() for name in names}
-    sensors = [
-        name
-        for name, about in described.items()
-        if name not in curved or len(about["properties"]) > 1
-    ][:_MOST_SENSORS]
-    counts = np.zeros((len(sensors), BINS))
-    for sensor, nth, count in report.rows(
-        f"SELECT sensor, {report.time_bin()}, count(DISTINCT seq) FROM readings GROUP BY ALL"
-    ):
-        if sensor in sensors:
-            counts[sensors.index(sensor), nth] = count
-    if not counts.any():
-        return None
-    figure = figure_of(0.9 + 0.17 * len(sensors))
-    axes = figure.subplots()
-    extent = *report.time_axis(axes), len(sensors) - 0.5, -0.5
-    style: Any = {
-        "cmap": ListedColormap(matplotlib.colormaps["Blues"](np.linspace(0.45, 1))),
-        "norm": LogNorm(1, max(counts.max(), 2)),
-        "interpolation": "nearest",
-    }
-    image = axes.imshow(np.ma.masked_equal(counts, 0), aspect="auto", extent=extent, **style)
-    axes.hlines(np.arange(len(sensors)) + 0.5, *extent[:2], colors="white", lw=1.5)
-    axes.set_yticks(range(len(sensors)), sensors, fontsize=8)
-    figure.colorbar(image, label="readings", shrink=0.7, format="%g", pad=0.01).minorticks_off()
-    return figure
+def _events(report: ReportContext, sensors: list[str]) -> PageBlock:
+    """When each of these reported."""
+    query = f"""SELECT number, {report.time_bin()}, count(DISTINCT seq)
+        FROM readings JOIN {_LISTED} USING (sensor) GROUP BY ALL"""
+    number, nth, count = report.columns(query, names=sensors)
+    if not len(number):
+        return PageBlock(title="Sensor events", about="No sensor reported an event.")
+    about, names, row_of = (
+        "Readings in each thousandth of the run.",
+        sensors,
+        np.arange(len(sensors)),
+    )
+    if len(sensors) > _MOST_ROWS:
+        groups, row_of = np.unique(_groups(report, sensors), return_inverse=True)
+        names = [
+            f"{group} ({size})" for group, size in zip(groups, np.bincount(row_of), strict=True)
+        ]
+        about += " Each row adds up the sensors of one type on one floor."
+    counts = np.zeros((len(names), BINS))
+    np.add.at(counts, (row_of[number], nth), count)
+    chart, ramp = Chart(), ColourRamp(logarithmic_scale(1, max(counts.max(), 2)), "readings", BLUES)
+    panel = chart.panel("", report.time_scale(), row_scale(names), _ROW_HEIGHT * len(names))
+    pixels = ramp.pixels(np.where(counts > 0, counts, np.nan)).repeat(_ROW_HEIGHT, axis=0)
+    pixels[::_ROW_HEIGHT] = pixels[_ROW_HEIGHT - 1 :: _ROW_HEIGHT] = 0
+    chart.image(pixels, *panel[1:5], style="image-rendering: auto")
+    chart.colour_bar(ramp)
+    return chart.block("Sensor events", about)
 
 
-def _curves_chart(report: ReportContext, sensors_in: dict[_CurvePanel, list[str]]) -> Figure | None:
-    """A panel for each quantity, with a curve for each sensor."""
-    curves: dict[tuple[str, str], list[tuple[float, float]]] = {}
-    quantities = ", ".join("'" + panel.quantity.replace("'", "''") + "'" for panel in sensors_in)
-    query = f"""SELECT property, sensor, {report.time_bin()} AS nth, avg(value),
-            arg_max(value IS NULL, time) AS ends_unknown FROM readings
-        WHERE property IN ({quantities}) GROUP BY ALL ORDER BY ALL"""
-    for quantity, sensor, nth, value, ends_unknown in report.rows(query):
-        if value is not None:
-            curves.setdefault((quantity, sensor), []).append((nth, value))
-        if ends_unknown and (quantity, sensor) in curves:  # the curve breaks off here
-            curves[quantity, sensor].append((nth + 0.5, np.nan))
-    drawn = {
-        panel: reporting[:_MOST_CURVES]
-        for panel, sensors in sensors_in.items()
-        if (reporting := [name for name in sensors if (panel.quantity, name) in curves])
-    }
-    if not drawn:
-        return None
-    figure, column = panels(len(drawn), 1.9)
-    for (panel, sensors), axes in zip(drawn.items(), column, strict=True):
-        start, end = report.time_axis(axes)
-        for sensor in sensors:
-            points = curves[panel.quantity, sensor]
-            nth, values = np.array(points).T
-            # A long silence is shown as a gap, not as a straight line.
-            gaps = (
-                np.flatnonzero(np.diff(nth) > 6 * np.percentile(np.diff(nth, prepend=-1), 90)) + 1
-            )
-            times = np.insert(start + (nth + 0.5) * (end - start) / BINS, gaps, np.nan)
-            values = np.insert(values, gaps, np.nan)
-            axes.plot(times, values, lw=1, label=sensor, drawstyle="steps-post")
-        axes.set(title=panel.caption, ylabel=panel.unit)
-        side_legend(axes)
-    return figure
+def _groups(report: ReportContext, sensors: list[str]) -> list[str]:
+    layout = report.site.plan.layout if report.site else None
+    floors = dict(zip(layout.rooms, layout.room_floors(), strict=True)) if layout else {}
+    described = [report.run.info["sensors"][name] for name in sensors]
+    return [
+        each["type"] + (f", floor {floors[each['room']]}" if each.get("room") in floors else "")
+        for each in described
+    ]
+
+
+def _add_curves(chart: Chart, report: ReportContext, panel: _CurvePanel, names: list[str]) -> None:
+    """A curve for each sensor, or for many the range of them all."""
+    query = f"""SELECT number, {report.time_bin()} AS nth, coalesce(avg(value), 'NaN'),
+            arg_max(value IS NULL, time) FROM readings JOIN {_LISTED} USING (sensor)
+        WHERE property = $quantity GROUP BY ALL ORDER BY ALL"""
+    number, *points = report.columns(query, names=names, quantity=panel.quantity)
+    reporting = np.unique(number[~np.isnan(points[1])]).tolist()
+    title, time = panel.caption + f" ({panel.unit})" * bool(panel.unit), report.time_scale()
+    if len(reporting) > _MOST_CURVES:
+        _add_band(chart, title, time, np.searchsorted(np.unique(number), number), *points[:2])
+    elif reporting:
+        own = {
+            names[n]: _curve(time, *(column[number == n] for column in points)) for n in reporting
+        }
+        chart.curves(title, time, own)
+
+
+def _curve(time: Scale, nth: Any, values: Any, ends_unknown: Any) -> Curve:
+    """It breaks off where the value is unknown. A long silence is a gap too, not a level line."""
+    silences = np.diff(nth, append=nth[-1]) > 6 * np.percentile(np.diff(nth, prepend=-1), 90)
+    gaps = np.flatnonzero(ends_unknown | silences) + 1
+    nth, values = np.insert(nth + 0.5, gaps, nth[gaps - 1] + 1), np.insert(values, gaps, np.nan)
+    times = time.low + nth * (time.high - time.low) / BINS
+    return stepped(times, values, times[-1])
+
+
+def _add_band(chart: Chart, title: str, time: Scale, row: Any, nth: Any, values: Any) -> None:
+    """Each sensor's value holds until its next."""
+    table = np.full((row.max() + 1, BINS), np.nan)
+    table[row, nth] = values
+    latest = np.maximum.accumulate(np.where(np.isnan(table), 0, np.arange(BINS)), axis=1)
+    table = np.take_along_axis(table, latest, axis=1)
+    known = np.flatnonzero(~np.isnan(table).all(axis=0))
+    low, middle, high = (f(table[:, known], axis=0) for f in (np.nanmin, np.nanmedian, np.nanmax))
+    times = time.low + (known + 0.5) * (time.high - time.low) / BINS
+    panel = chart.panel(title, time, scale_around([low, high]), 140, has_side_key=True)
+    panel.band(times, low, high, _BAND)
+    panel.line(times, middle, BLUE)
+    panel.side_key({f"median of {len(table):,} sensors": BLUE, "lowest to highest": _BAND})

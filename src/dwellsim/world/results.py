@@ -14,6 +14,9 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
+    from dwellsim.core.drawing.scales import Scale
+    from dwellsim.world.floor_drawing import FloorDrawing
+
 Sections = TypeVar("Sections", bound=Spec)
 #: The number of equal stretches of time that a chart cuts a run into.
 BINS = 1_000
@@ -54,20 +57,29 @@ class ReportContext(Protocol):
     def rows(self, query: str, **values: object) -> Iterator[tuple[Any, ...]]:
         """The answer to SQL over the run's tables. Pass users' text as `$name`, in `values`."""
 
+    def columns(self, query: str, **values: object) -> list[Any]:
+        """The same answer, as a NumPy array for each column. Leave no nulls in it."""
+
     def has_rows(self, table: Table) -> bool:
         """Whether the run has rows in this table, and not a plug-in's table of the same name."""
 
     def people(self) -> list[str]:
         """The names of everyone who was simulated."""
 
+    def floor_drawing(self) -> "FloorDrawing":
+        """A new drawing of the plan to draw on."""
+
+    def time_scale(self) -> "Scale":
+        """The axis of a Chart that spans the run, in seconds since 1970."""
+
     def plan_figure(self) -> "tuple[Figure, dict[int, Axes]]":
-        """A new picture of the plan to draw on, and the axes of each floor, in metres."""
+        """The plan in Matplotlib, which is slower, and the axes of each floor, in metres."""
 
     def time_bin(self) -> str:
         """SQL for the bin that a row's `time` is in, from 0 up to BINS - 1."""
 
     def time_axis(self, axes: Any) -> tuple[float, float]:
-        """Make the x axis span the run. Returns its two ends, which count in days."""
+        """Make Matplotlib's x axis span the run. Returns its two ends, which count in days."""
 
     def collection_size(self, time: int) -> tuple[int, int, int]:
         """The bytes, files and folders of the run's collection for search at that time."""
@@ -113,4 +125,4 @@ def listed_lines(entries: Mapping[str, Any], describe: Callable[[Any], str]) -> 
 
 def only_worst(count: int, table: str) -> str:
     """A sentence to add to a paragraph, if the report shows only the worst of that many rows."""
-    return f" The table `{table}` has all; these are the worst {WORST_ROWS}." * (count > WORST_ROWS)
+    return f" These are the worst {WORST_ROWS}; the table “{table}” has all." * (count > WORST_ROWS)

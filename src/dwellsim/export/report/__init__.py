@@ -1,10 +1,10 @@
 """One self-contained HTML page about a run. Each layer gives its own blocks."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
 from pathlib import Path
 
 from dwellsim.core.blocks import PageBlock
-from dwellsim.core.charts import styled
 from dwellsim.core.plugins import naming_faults
 from dwellsim.export.job import ExportJob
 from dwellsim.export.pages import REPORT_FILE, write_page
@@ -13,7 +13,7 @@ from dwellsim.export.report.context import RunReport
 from dwellsim.runs import Run
 from dwellsim.runs.layers import layers_of
 from dwellsim.runs.queries import connected
-from dwellsim.scenario.layers import LayerClass
+from dwellsim.scenario.layers import LAYERS, LayerClass
 
 
 def report(run: Run, out: str | Path | None = None, plugins: Iterable[str | Path] = ()) -> Path:
@@ -23,8 +23,11 @@ def report(run: Run, out: str | Path | None = None, plugins: Iterable[str | Path
     """
     path = run.path / REPORT_FILE if out is None else Path(out)
     layers = layers_of(run, plugins)
-    with connected(run) as database, styled(), naming_faults():
-        write_page(path, run.name, _blocks(RunReport(ExportJob(run, database)), layers))
+    with connected(run) as database, ExitStack() as until_written, naming_faults():
+        context = RunReport(ExportJob(run, database), until_written)
+        if len(layers) > len(LAYERS):
+            context.use_matplotlib()
+        write_page(path, run.name, _blocks(context, layers))
     return path
 
 

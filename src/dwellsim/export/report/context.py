@@ -1,27 +1,37 @@
 """Gives the layers what they make their blocks of the report with."""
 
 from collections.abc import Iterator
-from typing import Any
+from contextlib import ExitStack
+from typing import TYPE_CHECKING, Any
 
-from matplotlib.axes import Axes
-from matplotlib.dates import AutoDateLocator, ConciseDateFormatter, date2num
-from matplotlib.figure import Figure
-
+from dwellsim.core.charts import styled
+from dwellsim.core.drawing.scales import Scale, time_scale
 from dwellsim.export.job import ExportJob
-from dwellsim.export.plan_picture import plan_figure
 from dwellsim.messages.tables import Table
 from dwellsim.retrieval.tree import size_of
 from dwellsim.scenario.loading import load_plan
+from dwellsim.world.floor_drawing import FloorDrawing
 from dwellsim.world.results import BINS, Sections
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 
 class RunReport:
-    """The report of one run while it is being made. ReportContext says what each method does."""
+    """The report of one run while it is being made. ReportContext says what each method does.
 
-    def __init__(self, job: ExportJob) -> None:
-        self.job, self.run = job, job.run
+    `until_written` stays open until the page is written.
+    """
+
+    def __init__(self, job: ExportJob, until_written: ExitStack) -> None:
+        self.job, self.run, self._until_written = job, job.run, until_written
         self.plan = load_plan(self.run.path) if self.run.info.get("building", True) else None
         self.site = self.plan.site if self.plan else None
+
+    def use_matplotlib(self) -> None:
+        """Give all figures the shared style from here on."""
+        self._until_written.enter_context(styled())
 
     def sections(self, kind: type[Sections]) -> Sections:
         assert self.plan and isinstance(self.plan.spec, kind)
@@ -30,14 +40,27 @@ class RunReport:
     def rows(self, query: str, **values: object) -> Iterator[tuple[Any, ...]]:
         return self.job.rows(query, **values)
 
+    def columns(self, query: str, **values: object) -> list[Any]:
+        return list(self.job.database.sql(query, params=values or None).fetchnumpy().values())
+
     def has_rows(self, table: Table) -> bool:
         return self.job.has_table(table) and self.run.has_rows(table.name)
 
     def people(self) -> list[str]:
         return self.job.people()
 
-    def plan_figure(self) -> tuple[Figure, dict[int, Axes]]:
+    def floor_drawing(self) -> FloorDrawing:
         assert self.plan is not None
+        return FloorDrawing(self.plan.site, self.plan.spec.plan.north)
+
+    def time_scale(self) -> Scale:
+        return time_scale(self.run.start, self.run.end)
+
+    def plan_figure(self) -> "tuple[Figure, dict[int, Axes]]":
+        from dwellsim.export.plan_picture import plan_figure
+
+        assert self.plan is not None
+        self.use_matplotlib()
         return plan_figure(self.plan, compact=True)
 
     def time_bin(self) -> str:
@@ -46,6 +69,8 @@ class RunReport:
         return f"least(floor((epoch(time) - {start}) / {width}), {BINS - 1})::INT"
 
     def time_axis(self, axes: Any) -> tuple[float, float]:
+        from matplotlib.dates import AutoDateLocator, ConciseDateFormatter, date2num
+
         start, end = float(date2num(self.run.start)), float(date2num(self.run.end))  # type: ignore[no-untyped-call]
         zone, end = self.run.start.tzinfo, max(end, start + 1e-5)
         locator = AutoDateLocator(zone)  # type: ignore[no-untyped-call]
