@@ -108,7 +108,7 @@ class FloorDrawing(Canvas):
 
     def _arrangement(self, floors: int, wide: float, deep: float) -> tuple[int, float]:
         """How many floors stand side by side, and the pixels to a metre."""
-        sizes = [len(tiles) for tiles in self.layout.rooms.values()] or [wide * deep]
+        sizes = [len(tiles) for tiles in self.layout.rooms.values()] or [self.frame.size]
         side = math.sqrt(np.median(sizes)) * self.frame.tile_m
         for columns in range(min(max(floors, 1), 3), 0, -1):
             room = (WIDTH - _MARGIN) / columns - _MARGIN
@@ -141,8 +141,8 @@ class FloorDrawing(Canvas):
     def _draw_objects(self) -> None:
         placed = {name: each.physical for name, each in self.site.objects.items()}
         boxes = {name: self._box(tiles) for name, tiles in placed.items() if len(tiles)}
-        corners = np.array(list(boxes.values())).reshape(-1, 4).T
-        self.boxes(*corners, _OBJECT, fill_opacity=0.3, stroke=_OBJECT, stroke_width=0.7)
+        x0, y0, x1, y1 = np.array(list(boxes.values())).reshape(-1, 4).T
+        self.boxes(x0, y0, x1, y1, _OBJECT, fill_opacity=0.3, stroke=_OBJECT, stroke_width=0.7)
         for name, (x0, y0, x1, y1) in boxes.items() if self.per_metre >= _NAMES_OBJECTS else ():
             x, y = (x0 + x1) / 2, (y0 + y1) / 2
             self._write(name, [(x, y + shift) for shift in (0, 11, -11)], 10, fill="#6b5d45")
