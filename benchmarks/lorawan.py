@@ -39,7 +39,7 @@ def rows():
         yield Row(
             f"{title}, a day of {bikes['sent'] / 1e6:.1f} million packets",
             f"{bikes['received'] / bikes['sent']:.1%} delivered, {cost.megabytes:.0f} MB",
-            at_most(most_s, cost.seconds, "s"),
+            at_most(most_s, cost.cpu_seconds, "CPU s"),
         )
 
 

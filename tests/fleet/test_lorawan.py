@@ -1,11 +1,15 @@
 """LoRaWAN in a fleet."""
 
+import json
 import math
+import re
+from pathlib import Path
 
 import pytest
 
 import dwellsim
 from benchmarks.lorawan_cases import fleet_aloha, hand_battery_days
+from dwellsim import Mqtt
 from tests.homes import all_rows, problems, seconds, simulate, write
 
 KILOMETRE = 1 / 111.195  # in degrees of latitude
@@ -115,6 +119,30 @@ def test_readings_are_lost_while_the_gateway_is_off():
     assert seconds(run, "SELECT kind, subject FROM incidents") == [("outage", "mast")]
     query = "SELECT packets, delivered FROM devices WHERE device = 'meter1'"
     assert seconds(run, query) == [(6, 4)]
+
+
+def test_a_broker_gets_just_the_readings_that_arrived(mosquitto):
+    broker = mosquitto()
+    peer = broker.peer()
+    run = simulate(scooters(), duration="20min", link=Mqtt(broker.url, max_rate=0))
+    messages = peer.until_offline().messages
+    said = [json.loads(text) for topic, text in messages if "/sensors/" in topic]
+    query = "SELECT DISTINCT sensor, seq FROM readings WHERE received IS NOT NULL"
+    assert sorted((each["sensor"], each["seq"]) for each in said) == sorted(seconds(run, query))
+    assert 100 < len(said) < run.summary["readings"]
+
+
+def test_the_web_of_things_lacks_the_readings_that_were_lost():
+    run = simulate(meters("lorawan", mast={"outages": [{"at": "20min", "lasts": "20min"}]}))
+    dwellsim.collection(run, at="1h", out="web")
+    pages = "".join(page.read_text(encoding="utf-8") for page in Path("web").rglob("*.xml"))
+    shown = sorted(set(re.findall(r"<samplingTime>.*T00:(\d\d)", pages)))
+    assert shown == ["00", "10", "40", "50"]
+
+
+def test_a_fleets_network_at_the_top_of_the_file_is_refused():
+    scenario = meters("lorawan") | {"lorawan": {"capture": False}}
+    assert "fleet.lorawan" in problems(write("a.json", scenario))[0]
 
 
 def test_the_report_shows_gateways_and_delivery():

@@ -174,6 +174,17 @@ def test_an_alert_waits_for_the_next_uplink_and_comes_in_the_first_window():
     assert seconds(run, "SELECT t(time) FROM news WHERE message = 'call'") == [got]
 
 
+def test_a_nodes_message_waits_for_an_uplink_and_its_answer_goes_up_after_the_silence():
+    nodes = {"n": {"models": {"r": {"type": "rule", "input": {"topic": "in"}, "publish": "out"}}}}
+    sent = [{"at": "1s", "topic": "in", "payload": "ON"}]
+    run = simulate(network("10min", d=device(node="n")) | {"nodes": nodes, "mqtt": {"send": sent}})
+    [fetched] = seconds(run, "SELECT min(t(received)) FROM packets WHERE source = 'd'")
+    [down] = seconds(run, "SELECT t(received) FROM packets WHERE target = 'd'")
+    [up] = seconds(run, "SELECT t(received) FROM packets WHERE payload = 'out'")
+    assert 1 < down - fetched < 1.2
+    assert 6.1 < up - fetched < 8.3
+
+
 @pytest.mark.parametrize("factor", [7, 12])
 def test_battery_life_is_that_of_a_hand_calculation(factor):
     own = device(every="10min", spreading_factor=factor, battery=5)

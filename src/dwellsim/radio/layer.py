@@ -7,6 +7,7 @@ from types import ModuleType
 from typing import Any, NotRequired, TypedDict
 
 from dwellsim.lorawan.network import LorawanTotals
+from dwellsim.lorawan.spec import LorawanSpec
 from dwellsim.messages import topics
 from dwellsim.messages.home import CONNECTED, DISCONNECTED
 from dwellsim.messages.radio import RadioSummary
@@ -102,6 +103,11 @@ class RadioLayer(Layer[RadioSections, RadioNetwork]):
                 if outage.lasts != 0:
                     what = f"the outage of {name}"
                     context.add_fault((*path, "outages", number), what, outage, radio.installed)
+        unused = not any(radio.is_lorawan for radio in self.spec.radios.values())
+        if unused and self.spec.lorawan != LorawanSpec() and context.declared.stations:
+            context.problems.add(
+                ("lorawan",), "this is for a building's radios. A fleet's goes in fleet.lorawan."
+            )
         for name, drone in self.spec.drones.items():
             context.add_event(("drones", name, "after"), f"the flight of {name}", drone.after)
 

@@ -10,6 +10,8 @@ from matplotlib.colorbar import Colorbar
 from dwellsim.space import TileGrid
 
 _SCALE_DBM, _EDGE = (-100, -30), "#7a1f1f"
+#: Radios whose edge lies below _LONG_RANGE_DBM, such as LoRaWAN's, have a scale of their own.
+_LONG_RANGE_DBM, _LONG_RANGE_SCALE_DBM = -115, (-145, -75)
 
 
 def paint(axes: Any, layer: Any, label: str | None, **style: Any) -> Colorbar | None:
@@ -38,6 +40,6 @@ def paint_signal(axes: Any, dbm: Any, edge: float) -> None:
         axes.contour(
             dbm, [edge], extent=extent, origin="upper", colors=_EDGE, linewidths=1, linestyles="-"
         )
-    low, high = _SCALE_DBM
+    low, high = _LONG_RANGE_SCALE_DBM if edge < _LONG_RANGE_DBM else _SCALE_DBM
     if bar := paint(axes, dbm, "dBm", cmap="RdYlGn", vmin=low, vmax=high, alpha=0.65):
         bar.add_lines([edge], [_EDGE], [1])

@@ -5,7 +5,8 @@ import { IconButton } from "../shell/widgets";
 import type { Item } from "./items";
 import type { Pen } from "./pen";
 
-const [WEAKEST, STRONGEST] = [-100, -30];
+/** The weakest and the strongest dBm. Radios of long range, such as LoRaWAN's, have their own. */
+const scaleOf = ({ sensitivity }: Coverage) => (sensitivity < -115 ? [-145, -75] : [-100, -30]);
 /** From red through yellow to teal, which differ in lightness too. */
 const STOPS = [
   [200, 60, 50],
@@ -15,8 +16,8 @@ const STOPS = [
   [20, 140, 150],
 ];
 
-function colourOf(dbm: number): number[] {
-  const place = Math.min(Math.max((dbm - WEAKEST) / (STRONGEST - WEAKEST), 0), 0.999) * 4;
+function colourOf(dbm: number, [weakest, strongest]: number[]): number[] {
+  const place = Math.min(Math.max((dbm - weakest) / (strongest - weakest), 0), 0.999) * 4;
   const [low, high] = STOPS.slice(Math.floor(place));
   return low.map((channel, n) => channel + (high[n] - channel) * (place % 1));
 }
@@ -27,8 +28,10 @@ export function paintCoverage(pen: Pen, coverage: Coverage, plan: Plan, floor: n
   const cells = coverage.floors[floor];
   if (!cells) return;
   const image = new ImageData(columns, cells.length / columns);
+  const scale = scaleOf(coverage);
   cells.forEach((dbm, n) => {
-    if (dbm) image.data.set([...(dbm < sensitivity ? [120, 120, 128] : colourOf(dbm)), 130], 4 * n);
+    if (dbm)
+      image.data.set([...(dbm < sensitivity ? [120, 120, 128] : colourOf(dbm, scale)), 130], 4 * n);
   });
   const canvas = new OffscreenCanvas(image.width, image.height);
   canvas.getContext("2d")!.putImageData(image, 0, 0);
@@ -49,12 +52,13 @@ export function covering(items: Item[], chosen: Item | undefined): string[] {
 }
 
 export function CoverageKey({ coverage, onHide }: { coverage: Coverage; onHide?(): void }) {
-  const edge = (100 * (coverage.sensitivity - WEAKEST)) / (STRONGEST - WEAKEST);
+  const [weakest, strongest] = scaleOf(coverage);
+  const edge = (100 * (coverage.sensitivity - weakest)) / (strongest - weakest);
   const colours = STOPS.map((stop) => `rgb(${stop})`);
   const background = `linear-gradient(90deg, #888 ${edge}%, #0000 0), linear-gradient(90deg, ${colours})`;
   return (
     <div class="over coverage-key small soft" title={`Grey is below ${coverage.sensitivity} dBm`}>
-      {WEAKEST} <span style={{ background }} /> {STRONGEST} dBm
+      {weakest} <span style={{ background }} /> {strongest} dBm
       {onHide && <IconButton icon={X} label="Hide the coverage" keys="Esc" onClick={onHide} />}
     </div>
   );

@@ -66,7 +66,7 @@ export function LiveMap({ feed, stage, selected, onSelect }: Viewing) {
       <div ref={element} class="surface map" role="application" aria-label="Map" />
       <div class="over north-west key small soft">
         <i class="stock" /> place, by how full <i class="moving" /> under way <i /> offline
-        {fleet.gateways.length > 0 && " · ▲ gateway · × its latest packet was lost"}
+        {fleet.gateways.length > 0 && " · ▲ gateway · × latest packet lost"}
         {fleet.thing_count > fleet.things.length &&
           ` · the first ${number(fleet.things.length)} of ${number(fleet.thing_count)} things`}
       </div>

@@ -156,7 +156,7 @@ export class FleetOverlay {
 
   /** A cross on each thing whose latest packet was lost, even if a place hides the thing. */
   private paintLosses(pen: Pen, frame: Frame | null, c: Colours): void {
-    const arm = this.map.things.length > 500 ? 2.5 : 4;
+    const arm = this.map.things.length > 500 ? 2.5 : 4.5;
     pen.beginPath();
     frame?.things?.gateway.forEach((gateway, n) => {
       if (gateway !== LOST) return;
@@ -166,7 +166,7 @@ export class FleetOverlay {
         pen.lineTo(x + arm, y + side);
       }
     });
-    stroke(pen, c.bad, 1.5);
+    stroke(pen, c.ink, 1.5);
   }
 
   /** With a line to the selected thing from its gateway, or from the selected gateway to its own. */
