@@ -123,7 +123,11 @@ def print_scenario(scenario: "Scenario", picture: Path | None) -> None:
         {label: _some(names) for label, names in layer.contents().items()}
         for layer in scenario.layers
     )
-    print(f"{scenario.name}: no problems found")
+    warnings = [each for layer in scenario.layers for each in layer.warnings(spec.seed)]
+    found = (
+        f"no errors, but {counted(len(warnings), 'warning')}" if warnings else "no problems found"
+    )
+    print(f"{scenario.name}: {found}")
     length = (
         f"until {'an end condition holds' if spec.until else 'the scripts end'}"
         if spec.duration is None
@@ -145,6 +149,8 @@ def print_scenario(scenario: "Scenario", picture: Path | None) -> None:
             "picture": str(picture or ""),
         }
     )
+    for warning in warnings:
+        print(f"Warning: {warning}")
     if scenario.impossible:
         print("It is a run's own scenario, so it runs again, though these can never happen:")
         print("\n".join(f"  {problem}" for _, problem in scenario.impossible))

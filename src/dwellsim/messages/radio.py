@@ -2,6 +2,8 @@
 
 from typing import Any, NamedTuple, Protocol, TypedDict
 
+import numpy as np
+
 from dwellsim.core.units import MILLISECOND
 from dwellsim.messages.movement import Segments
 from dwellsim.messages.records import Records, record
@@ -80,9 +82,13 @@ TOGGLE = record(int64="time radio change")
 #: An obstacle, by its number, has this loss from then on: a door or window opens or closes.
 LOSS_CHANGE = record(int64="time obstacle", float64="loss")
 #: Each frame has exactly one of the first three; UNSENT is for a station that is off or away.
-ARRIVED, LOST, UNSENT, JOINED, PARTED, SCANNED, FLAT = range(7)
+ARRIVED, LOST, UNSENT, JOINED, PARTED, SCANNED, FLAT, ROUTED = range(8)
 #: `other` is the hub, or the radio that a scan heard. `rssi` is in dBm, or NaN.
-REPORT = record(int64="time kind radio other tag tries", float64="rssi")
+#: For ROUTED, `other` is the next hop, `tag` the route's cost, and `tries` 1 if it is a router.
+REPORT = np.dtype(
+    [*record(int64="time kind radio other tag tries", float64="rssi").descr, ("hops", np.int64)],
+    align=True,
+)
 
 
 class RadioChanges(NamedTuple):
@@ -107,10 +113,15 @@ class RadioSummary(TypedDict):
 
 
 class Medium(Protocol):
-    """What carries packets between radios: our own model, or an outside one such as ns-3."""
+    """What carries packets between radios in place of our own model, such as ns-3."""
 
-    def advance(self, until: int, offers: Records, changes: RadioChanges) -> Records:
-        """Take in all that begins before `until`, and report up to then."""
+    def advance(
+        self, until: int, offers: Records, changes: RadioChanges, routes: Records
+    ) -> Records:
+        """Take in all that begins before `until`, and report up to then.
+
+        `routes` are the ROUTED reports of that time.
+        """
 
     def finish(self, end: int) -> None:
         """The run is complete."""

@@ -104,8 +104,12 @@ PACKETS = Table(
     received=datetime,
     tries=int,
     rssi=float,
+    hops=int,
 )
 LINKS = Table("links", time=datetime, radio=str, hub=str, event=str, rssi=float)
+ROUTES = Table(
+    "routes", time=datetime, radio=str, next_hop=str, role=str, cost=int, hops=int, rssi=float
+)
 NEWS = Table("news", time=datetime, agent=str, message=str, source=str)
 THINGS = Table(
     "things",
@@ -218,6 +222,7 @@ QUEUES = Table(
     mean_wait_s=float,
     longest_wait_s=float,
 )
+CRITICAL_ROUTERS = Table("critical_routers", router=str, hub=bool, cuts_off=str)
 #: The tables that sum up a whole run. Their rows come from `Layer.totals`, when it is complete.
 TOTALS = (
     DEVICES,
@@ -226,6 +231,7 @@ TOTALS = (
     COMFORT,
     EVACUATION,
     QUEUES,
+    CRITICAL_ROUTERS,
 )
 
 #: Those that every run folder has. A layer may write to them, and may declare more.
@@ -234,14 +240,20 @@ TABLES = {
     for table in (
         *(READINGS, POSITIONS, ACTIVITIES, INCIDENTS, SIGNALS),
         *(PACKETS, LINKS, NEWS, THINGS, ENTITIES),
-        *(SENSORS, PEOPLE, DAYS),
+        *(SENSORS, PEOPLE, DAYS, ROUTES),
         *TOTALS,
     )
 }
 #: The last columns of these tables, which the files of version 0.1.0 lack. They are read as null.
-LATER_COLUMNS = {"positions": ("room",), "activities": ("category",)}
+LATER_COLUMNS = {"positions": ("room",), "activities": ("category",), "packets": ("hops",)}
 #: Version 0.1.0 had no such tables, so a plug-in of that time may have used their names.
-_LATER_TABLES = (SENSORS.name, PEOPLE.name, DAYS.name, *(table.name for table in TOTALS))
+_LATER_TABLES = (
+    SENSORS.name,
+    PEOPLE.name,
+    DAYS.name,
+    ROUTES.name,
+    *(table.name for table in TOTALS),
+)
 
 
 def with_own_tables(own: Mapping[str, Mapping[str, str]]) -> dict[str, Table]:

@@ -1,7 +1,6 @@
 """How each radio gets its frames onto the air: queues, contention, acknowledgements and retries."""
 
 import math
-from typing import Any
 
 import numpy as np
 
@@ -20,20 +19,28 @@ from dwellsim.radio.medium_state import (
     mean_dbm,
     oldest_since,
     reception,
-    report,
     same_standard,
     senses,
     standard_of,
 )
+from dwellsim.radio.mesh import forwarding
+from dwellsim.radio.queues import (
+    ANSWER,
+    ANSWERED,
+    ASSESS,
+    BEGIN,
+    CARRIED,
+    IDLE,
+    SEND,
+    SENT,
+    TIME_OUT,
+    close,
+    enqueue,
+    is_full,
+    packet_at,
+    refuse,
+)
 from dwellsim.radio.standards.access_methods import ADVERTISING, CSMA, DCF, WIRE
-
-#: A radio's phase, named for what happens at its end.
-IDLE, BEGIN, ASSESS, SEND, SENT, ANSWER, ANSWERED, TIME_OUT, CARRIED = range(9)
-
-
-@inlined
-def packet_at(state: MediumState, serial: int) -> Any:
-    return state.packets[serial - state.clock[0]["first_packet"]]
 
 
 @inlined
@@ -43,32 +50,17 @@ def offer(state: MediumState, serial: int) -> None:
     station, time = packet["station"], packet["time"]
     sender = station
     if not is_on(state, station, time):
-        return _refuse(state, packet, UNSENT, NONE)
+        return refuse(state, packet, UNSENT, time, NONE)
+    if state.radios[station]["meshed"]:
+        return forwarding.send_off(state, serial)
     if standard_of(state, station)["access"] != WIRE and not packet["upward"]:
         sender = _hub_for(state, station, time)
-    if sender == NONE or state.radios[sender]["queued"] >= state.setup.radios[sender]["queue"]:
-        return _refuse(
-            state, packet, LOST, state.radios[station]["hub"] if sender == station else sender
-        )
-    radio = state.radios[sender]
-    packet["next"] = NONE
-    if radio["queued"]:
-        packet_at(state, radio["tail"])["next"] = serial
-    else:
-        radio["head"] = serial
-    radio["tail"] = serial
-    radio["queued"] += 1
-    if radio["phase"] == IDLE:
-        state.busy[state.clock[0]["busy"]] = sender
-        state.clock[0]["busy"] += 1
+    if sender == NONE or is_full(state, sender):
+        hub = state.radios[station]["hub"] if sender == station else sender
+        return refuse(state, packet, LOST, time, hub)
+    if enqueue(state, sender, serial, time):
         _begin(state, sender, time, True)
     return None
-
-
-@inner
-def _refuse(state: MediumState, packet: Any, kind: int, hub: int) -> None:
-    _close(state, packet, kind, packet["time"], hub, 0, np.nan)
-    packet["time"] = NONE
 
 
 @inlined
@@ -77,16 +69,6 @@ def _hub_for(state: MediumState, station: int, time: int) -> int:
     if standard_of(state, station)["access"] == DCF:
         return int(state.radios[station]["hub"])
     return links.best_hub(state, station, time)[0]
-
-
-@inlined
-def _close(
-    state: MediumState, packet: Any, kind: int, time: int, hub: int, tries: int, rssi: float
-) -> None:
-    """Report a packet's outcome, unless that has been done."""
-    if not packet["over"]:
-        packet["over"] = True
-        report(state, time, kind, packet["station"], hub, packet["tag"], tries, rssi)
 
 
 @inlined
@@ -100,7 +82,7 @@ def _drop(state: MediumState, number: int, time: int) -> None:
     """Take the first packet off the queue. It is lost unless it has arrived."""
     radio = state.radios[number]
     packet = packet_at(state, radio["head"])
-    _close(state, packet, LOST, time, _hub_of(state, number), radio["tries"], np.nan)
+    close(state, packet, LOST, time, _hub_of(state, number), radio["tries"], np.nan)
     packet["time"] = NONE
     radio["head"], radio["tries"] = packet["next"], 0
     radio["queued"] -= 1
@@ -116,6 +98,8 @@ def _begin(state: MediumState, number: int, time: int, fresh: bool) -> None:
         packet = packet_at(state, radio["head"])
         if method in (ADVERTISING, WIRE):
             radio["peer"] = BACKBONE
+        elif radio["meshed"]:
+            radio["peer"] = forwarding.next_hop(state, number, packet, time)
         elif settings["hub"]:
             radio["peer"] = packet["station"]
         else:
@@ -124,7 +108,7 @@ def _begin(state: MediumState, number: int, time: int, fresh: bool) -> None:
         alone = radio["peer"] == NONE and method in (DCF, CSMA)
         if is_on(state, number, time) and not stale and not alone:
             break
-        if alone:
+        if alone and not radio["meshed"]:
             links.link(state, number, NONE, time, np.nan)
         _drop(state, number, time)
     if not radio["queued"]:
@@ -231,7 +215,7 @@ def proceed(state: MediumState, number: int) -> None:
         radio["tries"] = 1
         if is_on(state, number, time) and uniform(fresh_key(state, number), 0) >= settings["loss"]:
             packet = packet_at(state, radio["head"])
-            _close(state, packet, ARRIVED, time + settings["latency"], BACKBONE, 1, np.nan)
+            close(state, packet, ARRIVED, time + settings["latency"], BACKBONE, 1, np.nan)
         _drop(state, number, time)
         _begin(state, number, time, False)
 
@@ -273,6 +257,8 @@ def _send(state: MediumState, number: int, time: int) -> None:
     size = packet_at(state, radio["head"])["size"] + standard["header_bytes"]
     radio["frame"] = _transmit(state, number, time, size, rate, NONE)
     radio["due"] = frame_at(state, radio["frame"])["end"]
+    if radio["meshed"]:
+        forwarding.keep_awake(state, number)
     return None
 
 
@@ -292,8 +278,11 @@ def _sent(state: MediumState, number: int, time: int) -> None:
         draw_current(
             state, peer, state.setup.radios[peer]["receiving"], time - frame["start"], time
         )
-        packet = packet_at(state, radio["head"])
-        _close(state, packet, ARRIVED, time, hub, radio["tries"], dbm_of(power))
+        if radio["meshed"]:
+            forwarding.received(state, number, time, power)
+        else:
+            packet = packet_at(state, radio["head"])
+            close(state, packet, ARRIVED, time, hub, radio["tries"], dbm_of(power))
         radio["phase"], radio["due"] = ANSWER, time + standard["turnaround_us"]
     else:
         radio["phase"], radio["due"] = TIME_OUT, time + standard["ack_wait_us"]
@@ -306,7 +295,9 @@ def _answered(state: MediumState, number: int, time: int) -> None:
     csma, power = standard["access"] == CSMA, reception(state, radio["frame"], number)
     if power:
         radio["failures"] = 0
-        if csma and not state.setup.radios[number]["hub"]:
+        if radio["meshed"]:
+            forwarding.acknowledged(state, number, time)
+        elif csma and not state.setup.radios[number]["hub"]:
             links.link(state, number, radio["peer"], time, dbm_of(power))
         _drop(state, number, time)
         radio["phase"], radio["due"] = BEGIN, time + standard["gap_us"]
@@ -324,6 +315,9 @@ def _failed(state: MediumState, number: int, time: int) -> None:
         radio["failures"] = (radio["failures"] + 1) % standard["tries"]
         if not radio["failures"]:
             _drop(state, number, time)
+    elif radio["tries"] >= standard["tries"] and radio["meshed"]:
+        _drop(state, number, time)
+        forwarding.failed(state, number, time)
     elif radio["tries"] >= standard["tries"]:
         _drop(state, number, time)
         radio["failures"] += 1
@@ -343,7 +337,7 @@ def _advertised(state: MediumState, number: int, time: int) -> None:
             if power > strongest:
                 best, strongest = hub, power
     if best != NONE:
-        _close(state, packet_at(state, radio["head"]), ARRIVED, time, best, 1, dbm_of(strongest))
+        close(state, packet_at(state, radio["head"]), ARRIVED, time, best, 1, dbm_of(strongest))
     if nth_channel + 1 < standard["channels"]:
         radio["channel"] += 1
         radio["phase"], radio["due"] = SEND, time + standard["gap_us"]

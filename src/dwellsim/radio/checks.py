@@ -1,5 +1,6 @@
 """Checks a scenario's radios against its plan, people, sensors and nodes, and lists each one."""
 
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -32,6 +33,23 @@ class Radio(NamedTuple):
     carrier: str | None = None
     sensors: Sequence[str] = ()
     installed: int = 0
+
+    @property
+    def mesh_role(self) -> str | None:
+        """Its `role`, or the default. A hub has none, and nor has a radio outside a mesh."""
+        spec = self.spec
+        if spec.hub or not spec.standard.mesh:
+            return None
+        return spec.role or (
+            "sleepy" if spec.battery else "end_device" if self.carrier else "router"
+        )
+
+    @property
+    def poll_us(self) -> int:
+        """How often it polls, or 0. A carried radio does so to learn that its parent is gone."""
+        role, rules = self.mesh_role, self.spec.standard.mesh
+        polls = role == "sleepy" or (role and self.carrier)
+        return (self.spec.poll or rules.poll_us) if rules and polls else 0
 
 
 @shared
@@ -95,6 +113,7 @@ def check_radios(
             problems.add(path, f"a scenario may have at most {limits.RADIOS:,} radios.")
             raise problems.error()
         checker.check(spec, specs.values(), path)
+    _check_meshes(radios.values(), problems)
     rate = sum(_frames_a_second(radio.spec) for radio in radios.values())
     if rate > limits.FRAMES_A_SECOND:
         most = f"{limits.FRAMES_A_SECOND:,}"
@@ -109,6 +128,24 @@ def check_radios(
         _fill_in(settings, radio, numbers)
     setup = RadioSetup(all_settings, obstacles_in(plan, site), propagation.settings())
     return CheckedRadios(listed, setup, carriers, openings_in(plan, site))
+
+
+def _check_meshes(radios: Collection[Radio], problems: Problems) -> None:
+    faults: dict[KeyPath, str] = {}
+    for radio in radios:
+        spec, path = radio.spec, ("radios", radio.group)
+        if radio.carrier and spec.role == "router":
+            faults[*path, "role"] = "a radio that is carried cannot be a router. Take role out."
+        elif spec.poll and not radio.poll_us:
+            faults[*path, "poll"] = "only a sleepy or carried radio polls. Give it a battery."
+        elif spec.children is not None and radio.mesh_role not in (None, "router"):
+            faults[*path, "children"] = "only a hub or a router has children. Add role: router."
+    fixed = Counter(r.spec.type for r in radios if r.spec.standard.mesh and not r.carrier)
+    if max(fixed.values(), default=0) > limits.FIXED_MESH_RADIOS:
+        most = f"{limits.FIXED_MESH_RADIOS:,}"
+        faults["radios",] = f"a mesh may have at most {most} fixed radios. 802.15.4 may have more."
+    for where, message in faults.items():
+        problems.add(where, message)
 
 
 def _frames_a_second(spec: RadioSpec) -> float:
@@ -136,7 +173,7 @@ def _fill_in(settings: np.void, radio: Radio, numbers: Mapping[str, int]) -> Non
         for key in ("sending", "receiving", "idle"):
             given = getattr(battery, key)
             settings[key] = getattr(standard, f"{key}_ma") if given is None else given
-        if spec.hub:
+        if spec.hub or radio.mesh_role in ("router", "end_device"):
             settings["idle"] = settings["receiving"]
 
 

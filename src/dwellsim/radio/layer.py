@@ -12,12 +12,14 @@ from dwellsim.messages import topics
 from dwellsim.messages.home import CONNECTED, DISCONNECTED
 from dwellsim.messages.radio import RadioSummary
 from dwellsim.messages.rows import Rows, interval_rows
-from dwellsim.messages.tables import INCIDENTS, LINKS, PACKETS, READINGS
+from dwellsim.messages.tables import INCIDENTS, LINKS, PACKETS, READINGS, ROUTES
 from dwellsim.radio.checks import CheckedRadios, Radio, RadioCarriers, check_radios
 from dwellsim.radio.device_totals import device_rows
 from dwellsim.radio.drones import Drone, routes_of
 from dwellsim.radio.forms import RadioForms
 from dwellsim.radio.medium import shadow_key
+from dwellsim.radio.mesh.findings import critical_rows, unrouted
+from dwellsim.radio.mesh.layout import mesh_layouts
 from dwellsim.radio.network import RadioNetwork
 from dwellsim.radio.outside_medium import OutsideMedium
 from dwellsim.radio.results import RadioResults
@@ -59,7 +61,7 @@ class RadioLayer(Layer[RadioSections, RadioNetwork]):
 
     sections = RadioSections
     forms = RadioForms
-    tables = (PACKETS, LINKS, READINGS, INCIDENTS)
+    tables = (PACKETS, LINKS, ROUTES, READINGS, INCIDENTS)
     results = RadioResults
 
     @classmethod
@@ -111,6 +113,10 @@ class RadioLayer(Layer[RadioSections, RadioNetwork]):
         for name, drone in self.spec.drones.items():
             context.add_event(("drones", name, "after"), f"the flight of {name}", drone.after)
 
+    def warnings(self, seed: int) -> Iterable[str]:
+        radios = self.radios
+        return unrouted(radios, mesh_layouts(radios, shadow_key(seed))) if radios else ()
+
     def build(self, builder: WorldBuilder) -> RadioNetwork | None:
         numbers = builder.declared.agents.numbers_of(DRONE)
         for number, (name, route) in zip(numbers, self.routes.items(), strict=True):
@@ -150,6 +156,7 @@ class RadioLayer(Layer[RadioSections, RadioNetwork]):
 
     def totals(self, models: RadioNetwork, end: int) -> Iterable[Rows]:
         yield device_rows(models, self.plan, end)
+        yield from critical_rows(models.checked, models.medium.healer.layouts)
         yield from coverage_rows(
             models.checked, models.gives_coverage(end), self.plan, self.thresholds
         )

@@ -1,4 +1,4 @@
-"""What a medium reports besides packets: connections, scans and flat batteries."""
+"""What a medium reports besides packets: connections, routes, scans and flat batteries."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -7,18 +7,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dwellsim.core.units import MILLISECOND
-from dwellsim.messages.radio import FLAT, JOINED, PARTED, SCANNED, RadioSummary
+from dwellsim.messages.radio import FLAT, JOINED, PARTED, ROUTED, SCANNED, RadioSummary
 from dwellsim.messages.records import Records, joined
-from dwellsim.messages.rows import Interval, Labels, Rows
+from dwellsim.messages.rows import NEVER, NOTHING, Interval, Labels, Rows
 from dwellsim.radio.checks import CheckedRadios
 
 
 class LinkRecorder:
-    """The recorder of connections, scans and flat batteries, from a medium's reports."""
+    """The recorder of connections, routes, scans and flat batteries, from a medium's reports."""
 
     def __init__(self, checked: CheckedRadios) -> None:
         self.checked = checked
         self.names = [radio.name for radio in checked.radios]
+        self.sleepy = np.array([radio.mesh_role == "sleepy" for radio in checked.radios])
         self.held: list[Records] = []
         self.rows_held = 0
         self.connected = np.zeros(len(self.names), np.bool_)
@@ -54,6 +55,8 @@ class LinkRecorder:
                 "rssi": links["rssi"].round(1),
             }
             yield Rows("links", columns)
+        if len(routes := reports.compress(reports["kind"] == ROUTED)):
+            yield self._routes(routes)
         if len(scans := reports.compress(reports["kind"] == SCANNED)):
             yield self._readings(scans)
 
@@ -86,6 +89,20 @@ class LinkRecorder:
                 else None,
             }
         return found
+
+    def _routes(self, routes: Records) -> Rows:
+        has_route = routes["other"] != NOTHING
+        role = np.where(self.sleepy[routes["radio"]], 2, routes["tries"])
+        columns: dict[str, Any] = {
+            "time": routes["time"],
+            "radio": Labels(routes["radio"], self.names),
+            "next_hop": Labels(routes["other"], self.names),
+            "role": Labels(np.where(has_route, role, NOTHING), ["end_device", "router", "sleepy"]),
+            "cost": np.where(has_route, routes["tag"], NEVER),
+            "hops": np.where(has_route, routes["hops"], NEVER),
+            "rssi": routes["rssi"].round(1),
+        }
+        return Rows("routes", columns)
 
     def _readings(self, scans: Records) -> Rows:
         """Each radio that is heard is a reading, with that radio as its cause."""

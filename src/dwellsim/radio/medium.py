@@ -16,12 +16,16 @@ from dwellsim.radio.medium_state import (
     FRAME,
     NONE,
     PACKET,
+    POLL_TIME,
     TRANSCEIVER,
     MediumState,
     milliwatts,
     report,
     switch,
 )
+from dwellsim.radio.mesh import parents, polls
+from dwellsim.radio.mesh.healing import MeshHealer
+from dwellsim.radio.queues import IDLE
 from dwellsim.radio.spec import RadioSpec
 from dwellsim.radio.standards.tables import tables_of
 
@@ -60,13 +64,17 @@ class BuiltInMedium:
         moves = np.zeros(len(checked.carriers), SEGMENT)
         moves["from_floor"] = moves["to_floor"] = AWAY
         #: The most that one event can report.
-        self.burst = count + int(all_settings["queue"].max()) + 4
+        self.burst = 3 * count + 2 * int(all_settings["queue"].max()) + 8
+        spares = np.zeros(2 * count * any(standard.mesh for standard in in_use), PACKET)
+        spares["time"] = NONE
         self.state = MediumState(
             setup._replace(obstacles=setup.obstacles.copy()),  # their losses change
             tables,
             radios,
             moves,
             np.empty(0, PACKET),
+            spares,
+            np.empty(0, POLL_TIME),
             np.zeros(4096 + 16 * count, FRAME),
             np.zeros(count, np.int64),
             np.flatnonzero(all_settings["hub"]),
@@ -75,6 +83,8 @@ class BuiltInMedium:
             np.uint64(shadow_key(seed)),
         )
         self.redraw()
+        self.healer = MeshHealer(checked, self.state)
+        self.state = self.state._replace(polls=self.healer.first_polls(radios))
 
     def redraw(self) -> None:
         self.state.radios["key"] = [stream.key for stream in self.streams]
@@ -87,8 +97,19 @@ class BuiltInMedium:
         while not reached:
             clock["reports"] = 0
             reached = _run(state, changes, until, len(state.reports) - self.burst)
+            if clock["rerouting"]:
+                clock["rerouting"] = 0
+                self.healer.reroute(state)
             batches.append(state.reports[: clock["reports"]].copy())
         return batches[0] if len(batches) == 1 else joined(batches)
+
+    def asleep_until(self) -> int:
+        """If every packet under way waits for a poll, when the first of those is due. Else 0."""
+        if len(self.state.polls) == 1 or self.state.clock[0]["busy"]:
+            return 0
+        radios = self.state.radios
+        due = np.where(radios["fetching"], 0, radios["poll_at"])[radios["held"] > 0]
+        return int(due.min()) if len(due) else 0
 
     def charge_left(self, now: int) -> NDArray[np.float64]:
         """The share of each battery that is left, or NaN for a radio that has none."""
@@ -127,15 +148,16 @@ def _queued_and_new(state: MediumState, offers: Records) -> Records:
         packet, offer = packets[len(old) - done + number], offers[number]
         packet["time"], packet["station"] = offer["time"], offer["station"]
         packet["size"], packet["tag"] = offer["size"], offer["tag"]
-        packet["upward"] = offer["upward"]
+        packet["upward"], packet["hub"] = offer["upward"], NONE
     return packets
 
 
 @bare
 def _run(state: MediumState, changes: RadioChanges, until: int, room: int) -> bool:
-    """Take the events before `until`. Returns False if it stopped early, with no room to report.
+    """Take the events before `until`. Returns False if it stopped early.
 
-    Within an instant come moves, doors, switches, the radios' timers, their phases, and packets.
+    It does so when it has no room to report, and when the meshes need new routes. Within an instant
+    come moves, doors, switches, new routes, the radios' timers, their phases, polls and packets.
     """
     clock, (segments, losses, toggles) = state.clock[0], changes
     while clock["reports"] < room:
@@ -144,7 +166,8 @@ def _run(state: MediumState, changes: RadioChanges, until: int, room: int) -> bo
         offered = state.packets[waiting]["time"] if waiting < len(state.packets) else FOREVER
         toggled = toggles[clock["toggled"]]["time"] if clock["toggled"] < len(toggles) else FOREVER
         altered = losses[clock["altered"]]["time"] if clock["altered"] < len(losses) else FOREVER
-        time = min(due, offered, toggled, altered, clock["next_timer"], until)
+        timed = min(clock["reroute_at"], clock["next_timer"], state.polls[0]["time"])
+        time = min(due, offered, toggled, altered, timed, until)
         while clock["moved"] < len(segments) and segments[clock["moved"]]["start"] <= time:
             state.moves[segments[clock["moved"]]["agent"]] = segments[clock["moved"]]
             clock["moved"] += 1
@@ -159,11 +182,17 @@ def _run(state: MediumState, changes: RadioChanges, until: int, room: int) -> bo
             toggle = toggles[clock["toggled"]]
             switch(state, toggle["radio"], toggle["change"], time)
             links.recheck_after_switch(state, toggle["radio"], time)
+            parents.after_switch(state, toggle["radio"], time)
             clock["toggled"] += 1
+        elif time == clock["reroute_at"]:
+            clock["rerouting"] = 1
+            break
         elif time == clock["next_timer"]:
             _run_timers(state, time, room)
         elif time == due:
             access.proceed(state, radio)
+        elif time == timed:
+            polls.poll_when_due(state, time)
         else:
             access.offer(state, clock["offered"])
             clock["offered"] += 1
@@ -176,7 +205,7 @@ def _next_radio(state: MediumState) -> tuple[int, int]:
     clock, first, due, kept = state.clock[0], NONE, FOREVER, 0
     for number in state.busy[: clock["busy"]]:
         radio = state.radios[number]
-        if radio["phase"] != access.IDLE:
+        if radio["phase"] != IDLE:
             state.busy[kept] = number
             kept += 1
             if radio["due"] < due:
@@ -198,6 +227,7 @@ def _run_timers(state: MediumState, time: int, room: int) -> None:
             radio["off"] += 1
             report(state, time, FLAT, number, NONE, NONE, 0, np.nan)
             links.recheck_after_switch(state, number, time)
+            parents.after_switch(state, number, time)
             return  # and start again, since that may have moved the others' checks
         if radio["check_at"] <= time:
             links.check(state, number, time)

@@ -23,20 +23,29 @@ NONE = -1
 #: With DCF it counts `backoff` slots down from `idle_from`. `used` is charge beyond idling.
 #: `standard` and `channel`, here and in a frame, are rows of the tables.
 #: It locks on to a frame from `lock_mw` up, and finds the channel busy from `busy_mw` up.
+#: In a mesh it has the fields of a ROUTE, and `room` for so many more children. Its parent keeps
+#: `held` packets for it, linked from `first_held`. It is `fetching` them from when a poll is
+#: due until one is answered. `weakened` is a next hop behind a shut door.
 TRANSCEIVER = record(
     int64="standard off hub channel head tail queued phase due peer frame tries backoff backoffs "
-    "idle_from sensed draws beacon check_at checked failures scan_at flat_at off_since",
+    "idle_from sensed draws beacon check_at checked failures scan_at flat_at off_since "
+    "next_hop cost hops link_cost room weakened rejoin_at search_at search_gap poll poll_at "
+    "held first_held last_held awake_from",
+    bool="meshed relays sleepy fetching",
     uint64="key",
     float64="used checked_dbm noise_dbm noise_mw lock_mw busy_mw",
 )
 #: A queued packet. It is `over` once reported, and its `time` is NONE once it has left its queue.
-PACKET = record(int64="time station size tag next", bool="upward over")
+#: In a mesh, it has made `hops` with `tries` so far, to or from `hub`, and may wait at a `holder`.
+PACKET = record(int64="time station size tag next hops tries hub holder", bool="upward over")
+POLL_TIME = record(int64="time radio")
 #: A frame on the air. `rate` is a row of the tables. `answers` is the frame that it acknowledges.
 FRAME = record(int64="start end sender channel size rate answers", uint64="key")
 #: The medium's counters. `first_packet` is the serial number of packets[0], and `frames`
-#: counts all that have been sent.
+#: counts all that have been sent. The loop sets `rerouting` when it stops at `reroute_at`.
 CLOCK = record(
-    int64="frames longest first_packet offered busy reports next_timer toggled moved altered"
+    int64="frames longest first_packet offered busy reports next_timer toggled moved altered "
+    "reroute_at rerouting"
 )
 
 
@@ -49,6 +58,10 @@ class MediumState(NamedTuple):
     #: The latest segment of each agent.
     moves: Segments
     packets: Records
+    #: Two for each radio of a mesh: see `queues.spare`.
+    spares: Records
+    #: When each radio next polls, as a heap.
+    polls: Records
     #: The latest frames, in a ring.
     frames: Records
     #: The radios that have something to send, as far as clock["busy"].
@@ -83,7 +96,7 @@ def report(
 ) -> None:
     entry = state.reports[state.clock[0]["reports"]]
     entry["time"], entry["kind"], entry["radio"], entry["other"] = time, kind, radio, other
-    entry["tag"], entry["tries"], entry["rssi"] = tag, tries, rssi
+    entry["tag"], entry["tries"], entry["rssi"], entry["hops"] = tag, tries, rssi, 0
     state.clock[0]["reports"] += 1
 
 

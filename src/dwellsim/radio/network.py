@@ -14,6 +14,7 @@ from dwellsim.messages.home import CONNECTED, DISCONNECTED, Notice
 from dwellsim.messages.radio import (
     ARRIVED,
     HANDLING_TIME,
+    ROUTED,
     LinkState,
     Medium,
     Packet,
@@ -207,7 +208,8 @@ class RadioNetwork(Population):
             radio.spot is not None and radio.installed <= end and radio.name not in off
             for radio in self.checked.radios
         ]
-        serves: NDArray[np.bool_] = self.checked.setup.radios["hub"] & np.array(usable)
+        relays = self.checked.setup.radios["hub"] | self.medium.state.radios["relays"]
+        serves: NDArray[np.bool_] = relays & np.array(usable)
         return serves
 
     def charge_left(self, now: int) -> NDArray[np.float64]:
@@ -218,12 +220,16 @@ class RadioNetwork(Population):
         return left
 
     def _next_look(self) -> int:
-        """When to look again for what is awaited. LoRaWAN's packets may wait for minutes."""
-        if self.lorawan and not (self.new_packets or self.expected):
+        """When to look again for what is awaited. Some packets wait for seconds or minutes."""
+        if self.new_packets or self.expected:
+            return self.now + HANDLING_TIME
+        if self.lorawan:
             entries = self.packet_recorder.entries
             waiting = entries["station"][(entries["frames"] > 0) & (entries["item"] != NOTHING)]
             if self.lorawan.carries[waiting].all():
                 return self.lorawan.quiet_until(self.now)
+        elif not self.outside and (poll := self.medium.asleep_until()) > self.now:
+            return min(poll, self.now + self.stride) + HANDLING_TIME
         return self.now + HANDLING_TIME
 
     def _is_awaiting(self) -> bool:
@@ -257,8 +263,10 @@ class RadioNetwork(Population):
             offers = offers.compress(~own)
         if self.outside:
             ours = self.ours[offers["station"]]
-            theirs = self.outside.advance(until, offers.compress(~ours), changes)
-            reports = joined([self.medium.advance(until, offers.compress(ours), changes), theirs])
+            reports = self.medium.advance(until, offers.compress(ours), changes)
+            routes = reports.compress(reports["kind"] == ROUTED)
+            theirs = self.outside.advance(until, offers.compress(~ours), changes, routes)
+            reports = joined([reports, theirs])
         else:
             reports = self.medium.advance(until, offers, changes)
         reports = joined([reports, *of_lorawan]) if of_lorawan else reports

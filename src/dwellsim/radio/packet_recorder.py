@@ -15,7 +15,7 @@ from dwellsim.world.device_figures import DelayHistograms
 #: A packet under way. `frames` counts its frames with no outcome yet. `label` is an index into the
 #: recorder's `words`. `item` is the sender's own number for it, or NOTHING for periodic traffic.
 ENTRY = record(
-    int64="time station size label item frames outcome received hub tries",
+    int64="time station size label item frames outcome received hub tries hops",
     float64="rssi",
     bool="upward",
 )
@@ -80,6 +80,7 @@ class PacketRecorder:
             "received": np.where(arrived, done["received"], NEVER),
             "tries": done["tries"],
             "rssi": done["rssi"].round(1),
+            "hops": np.where(arrived, done["hops"], NEVER),
         }
         return Rows("packets", columns)
 
@@ -135,6 +136,7 @@ def _settle(entries: Records, reports: Records, first_tag: int) -> NDArray[np.in
             entry = entries[report["tag"] - first_tag]
             entry["frames"] -= 1
             entry["tries"] += report["tries"]
+            entry["hops"] = max(entry["hops"], report["hops"], 1)
             entry["outcome"] = max(entry["outcome"], report["kind"])
             entry["received"] = max(entry["received"], report["time"] + HANDLING_TIME)
             entry["hub"], entry["rssi"] = report["other"], report["rssi"]

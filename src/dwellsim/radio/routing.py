@@ -80,14 +80,18 @@ class MeshGraph:
         self.costs[a, b] = self.costs[b, a] = link_cost(self.rules[0], margin_db)
 
     def routes(
-        self, working: NDArray[np.bool_] | None = None, before: Records | None = None
+        self,
+        working: NDArray[np.bool_] | None = None,
+        before: Records | None = None,
+        taken: _Integers | None = None,
     ) -> Records:
         """A ROUTE for each radio, with only those that are `working`. By default all are.
 
         With the routes from `before` a change, routers stay routers and children keep their
-        parents where they can.
+        parents where they can. `taken` lists the parent of each child that is not in the graph.
         """
-        links = _MeshLinks(self.rules, self.costs, self.margins_db, self.roles, self.children)
+        room = self.children - (0 if taken is None else np.bincount(taken, None, len(self.roles)))
+        links = _MeshLinks(self.rules, self.costs, self.margins_db, self.roles, room)
         if working is None:
             working = np.ones(len(self.roles), np.bool_)
         return _routes(links, working, no_routes(len(self.roles)) if before is None else before)

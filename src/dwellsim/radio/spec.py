@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from functools import cached_property
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     Field,
@@ -154,6 +154,23 @@ class RadioSpec(Spec):
         None, ge=0, le=1, description="The share of packets that a wire loses."
     )
     battery: BatteryKey = None
+    role: Literal["router", "end_device", "sleepy"] | None = Field(
+        None,
+        description="What it is in a mesh. By default it is sleepy if it has a battery, else an "
+        "end device if it is carried, and else a router.",
+    )
+    poll: Annotated[Duration, at_least("100ms")] | None = Field(
+        None,
+        description="How often a sleepy or carried station of a mesh polls its parent. The "
+        "default depends on its type.",
+    )
+    children: int | None = Field(
+        None,
+        ge=0,
+        le=10_000,
+        description="How many children a hub or router of a mesh can have. The default depends "
+        "on its type.",
+    )
     outages: list[Outage] = Field([], max_length=1_000, description="When it is off.")
     installed: Installed = None
 
@@ -180,6 +197,11 @@ class RadioSpec(Spec):
     def channel_number(self) -> int:
         return self.standard.default_channel() if self.channel is None else self.channel
 
+    @property
+    def most_children(self) -> int:
+        usual = self.standard.mesh.most_children if self.standard.mesh else 0
+        return usual if self.children is None else self.children
+
     @field_validator("type")
     @classmethod
     def _is_a_standard(cls, name: str, info: ValidationInfo) -> str:
@@ -199,6 +221,8 @@ class RadioSpec(Spec):
         refused += [] if access.two_way else ["node", "resend"]
         refused += [] if standard.scan_us else ["scan"]
         refused += [] if self.is_lorawan and not self.hub else ["spreading_factor", "confirmed"]
+        refused += ["role", "poll"] if self.hub or not standard.mesh else []
+        refused += [] if standard.mesh else ["children"]
         for key in refused:
             if getattr(self, key) not in (None, False, []):
                 what = "wire" if wired else f"{self.type} {'hub' if self.hub else 'station'}"

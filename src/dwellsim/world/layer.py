@@ -79,6 +79,10 @@ class Layer(Generic[Sections, Models]):
         given = {key: getattr(self.spec, key) for key in self.sections.model_fields}
         return {key: list(entries) for key, entries in given.items() if isinstance(entries, dict)}
 
+    def warnings(self, seed: int) -> Iterable[str]:
+        """What `dwellsim check` warns of: it can run, but is probably not what was meant."""
+        return ()
+
     # Running.
 
     def build(self, builder: WorldBuilder) -> Models | None:

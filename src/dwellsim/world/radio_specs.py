@@ -31,7 +31,11 @@ class Battery(Spec):
     capacity: float = Field(gt=0, le=1_000_000, description="In mAh.")
     sending: Milliamps | None = Field(None, description="mA while it sends.")
     receiving: Milliamps | None = Field(None, description="mA while it listens.")
-    idle: Milliamps | None = Field(None, description="mA otherwise. A hub always listens.")
+    idle: Milliamps | None = Field(
+        None,
+        description="mA otherwise. A hub always listens, and so does a radio of a mesh "
+        "that is not sleepy.",
+    )
 
 
 def _capacity(given: object) -> object:

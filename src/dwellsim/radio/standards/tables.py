@@ -11,6 +11,7 @@ from dwellsim.messages.records import Records, record
 from dwellsim.messages.sharing import shared
 from dwellsim.radio.standards.access_methods import AdvertisingAccess, CsmaAccess, DcfAccess
 from dwellsim.radio.standards.base import RadioStandard
+from dwellsim.radio.standards.mesh_rules import MESH_RULES
 
 #: An error curve is sampled at these SINRs, and read with straight lines between its logarithms.
 LOWEST_SINR_DB, HIGHEST_SINR_DB, STEPS_PER_DB = -40, 60, 100
@@ -26,9 +27,9 @@ _OWN = record(
     int64=f"access first_channel channels first_rate rates {_WHOLE}",
     float64=f"loss_at_one_metre_db obstacle_factor ghz_above floor_factor {_REAL}",
 )
-#: A standard's constants and those of its access method, under their own names. Those of the other
-#: methods are 0. Its channels and rates are so many rows from the first.
-STANDARD = np.dtype([*_OWN.descr, *_OF_ACCESS.items()], align=True)
+#: A standard's constants and those of its access method and mesh, under their own names. Those that
+#: it lacks are 0. Its channels and rates are so many rows from the first.
+STANDARD = np.dtype([*_OWN.descr, *_OF_ACCESS.items(), *MESH_RULES.descr], align=True)
 CHANNEL = record(float64="mhz width_mhz")
 #: `ack_rate` is the row of the rate at which a frame of this rate is acknowledged.
 RATE = record(int64="ack_rate", float64="mbps half_lost_db")
@@ -53,6 +54,10 @@ def tables_of(standards: Sequence[type[RadioStandard]]) -> StandardTables:
         constants = {name: getattr(standard, name) for name in f"{_WHOLE} {_REAL}".split()}
         for name, value in (constants | vars(standard.access) | standard.band()._asdict()).items():
             row[name] = value
+        if standard.mesh:
+            rules = standard.mesh.as_record()[0]
+            for name in MESH_RULES.names or ():
+                row[name] = rules[name]
         row["access"] = standard.access.code
         row["first_channel"], row["channels"] = len(channels), len(standard.channels_mhz)
         channels += [(mhz, standard.channel_width_mhz) for mhz in standard.channels_mhz.values()]
