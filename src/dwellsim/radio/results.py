@@ -28,13 +28,15 @@ class RadioResults(LayerResults):
 
     def concerns(self, report: ReportContext) -> Iterable[str]:
         from dwellsim.radio import planning_report
+        from dwellsim.radio.mesh import report as mesh_report
 
-        return planning_report.concerns(report)
+        return [*planning_report.concerns(report), *mesh_report.concerns(report)]
 
     def planning(self, report: ReportContext) -> Iterable[PageBlock]:
         from dwellsim.radio import planning_report
+        from dwellsim.radio.mesh import report as mesh_report
 
-        return planning_report.blocks(report)
+        return [*planning_report.blocks(report), *mesh_report.blocks(report)]
 
     def report(self, report: ReportContext) -> Iterable[PageBlock]:
         from dwellsim.radio.report import blocks

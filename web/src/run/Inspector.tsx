@@ -1,4 +1,5 @@
 // Whatever was clicked: its state, its latest rows, and what can be done to it in a live run.
+import { pathFrom, routesIn } from "./meshRoutes";
 import { X } from "lucide-preact";
 import { post, rowsOf, url, type Answer, type Frame, type Stage, type Status } from "../api";
 import { holds } from "../plan/geometry";
@@ -162,6 +163,14 @@ function factsOf(
       ["carried by", mark?.carrier],
       ["link", link && (link.event === "connected" ? link.hub : "none")],
     );
+    const routes = routesIn(frame);
+    const route = routes.get(name);
+    if (route?.next_hop)
+      facts.push(
+        ["role", route.role?.replace("_", " ")],
+        ["route", pathFrom(routes, name).slice(1).join(" › ")],
+        ["cost", `${route.cost}`],
+      );
     if (mark?.hub)
       facts.push([
         "stations",

@@ -7,6 +7,7 @@ import { PIN_PX, pinsOf, type PinAt } from "../plan/pins";
 import { LabelSpace } from "../plan/labelSpace";
 import type { Colours } from "../shell/theme";
 import type { FrameLoader } from "./frameLoader";
+import { paintRoutes, pathBetween, routesIn, type Locate } from "./meshRoutes";
 import { paintThings, placeThings } from "./portable";
 import { isInUse } from "./states";
 
@@ -34,7 +35,8 @@ export class PlanActivity {
   private earlier = new Map<string, number>();
   /** When each sensor last fired and each packet set out, by the screen's clock. */
   private readonly fired = new Map<string, number>();
-  private flying: { from: string; to: string; lost: boolean; since: number }[] = [];
+  private flying: { path: string[]; lost: boolean; since: number }[] = [];
+  private routes = routesIn(null);
   private readonly byKey: Map<string, Item>;
   private readonly pinAt: PinAt;
 
@@ -74,6 +76,7 @@ export class PlanActivity {
     const before = this.feed.before;
     const since = before && before.at < frame.at ? before.at : frame.at;
     this.seen = frame;
+    this.routes = routesIn(frame);
     this.earlier = new Map(before?.people?.name.map((name, n) => [name, n]));
     for (const { sensor, time } of rowsOf(frame.readings))
       if (time > since) this.fired.set(sensor, now);
@@ -81,8 +84,7 @@ export class PlanActivity {
     for (const { source, target, time, received } of rowsOf(frame.packets))
       if (time > since && source && this.flying.length < MOST_FLASHES)
         this.flying.push({
-          from: source,
-          to: target ?? source,
+          path: pathBetween(this.routes, source, target ?? source),
           lost: received === null,
           since: now,
         });
@@ -148,11 +150,10 @@ export class PlanActivity {
     for (const { radio, hub, event } of rowsOf(frame.links)) {
       const [from, to] = [spot(radio), spot(hub)];
       if (from && event !== "connected") lost.push(from);
-      if (!from || !to || event !== "connected") continue;
+      if (!from || !to || event !== "connected" || this.routes.has(radio)) continue;
       linked.moveTo(...from);
       linked.lineTo(...to);
-      const carrier = this.byKey.get(`radios/${radio}`)?.carrier;
-      if (selected !== `radios/${radio}` && selected !== `people/${carrier}`) continue;
+      if (!this.isSelected(radio, selected)) continue;
       pen.beginPath();
       trace(pen, [from, to]);
       stroke(pen, c.radio, 2);
@@ -160,16 +161,35 @@ export class PlanActivity {
     Object.assign(pen, { strokeStyle: c.radio, lineWidth: pixel, globalAlpha: 0.25 });
     pen.stroke(linked);
     pen.globalAlpha = 1;
+    const chosen = [...this.routes.keys()].find((radio) => this.isSelected(radio, selected));
+    paintRoutes(pen, this.routes, this.locator(frame, floor, pen), floor, chosen, c);
     pen.beginPath();
     for (const at of lost) circle(pen, at, Math.max(0.35, 7 * pixel));
     stroke(pen, c.bad, 1.5);
-    for (const packet of this.flying) {
-      const [from, to, age] = [spot(packet.from), spot(packet.to), (now - packet.since) / FLASH_MS];
+    for (const { path, lost, since } of this.flying) {
+      const age = (now - since) / FLASH_MS;
+      const hops = lost ? age / 3 : age * (path.length - 1);
+      const [from, to] = path.slice(Math.floor(hops), Math.floor(hops) + 2).map(spot);
       if (!from || !to || age >= 1) continue;
       pen.beginPath();
-      circle(pen, between(from, to, packet.lost ? age / 3 : age), 2.2 * pixel);
-      fill(pen, packet.lost ? c.bad : c.radio);
+      circle(pen, between(from, to, hops % 1), 2.2 * pixel);
+      fill(pen, lost ? c.bad : c.radio);
     }
+  }
+
+  private isSelected(radio: string, selected: string | null): boolean {
+    const carrier = this.byKey.get(`radios/${radio}`)?.carrier;
+    return selected === `radios/${radio}` || selected === `people/${carrier}`;
+  }
+
+  private locator({ people }: Frame, floor: number, pen: Pen): Locate {
+    return (radio) => {
+      const [item, at] = [this.byKey.get(`radios/${radio}`), this.spot("radios", radio, floor, pen)];
+      if (at) return { at, floor };
+      if (!item?.carrier) return item?.at ? { at: item.at, floor: item.floor } : undefined;
+      const n = people?.name.indexOf(item.carrier) ?? -1;
+      return people && n >= 0 ? { at: [people.x[n], people.y[n]], floor: people.floor[n] } : undefined;
+    };
   }
 
   private crowd(

@@ -47,6 +47,7 @@ class FrameBuilder:
         self.selections = {
             "people": RowSelection("positions", ("agent",), ("floor", "x", "y", "away")),
             "links": RowSelection("links", ("radio",), ("hub", "event", "rssi")),
+            "routes": RowSelection("routes", ("radio",), ("next_hop", "role", "cost", "hops")),
             "packets": RowSelection(
                 "packets", ("source", "target"), ("size", "payload", "received")
             ),
@@ -91,7 +92,7 @@ class FrameBuilder:
         parts = {
             name: self._columns(index.latest(time))
             for name, index in indexes.items()
-            if name in ("readings", "links", "packets", "signals", "portable")
+            if name in ("readings", "links", "routes", "packets", "signals", "portable")
         }
         if "readings" in parts:
             texts = parts["readings"]["text"]

@@ -214,6 +214,17 @@ class FrameLinks(TypedDict):
     rssi: list[float | None]
 
 
+class FrameRoutes(TypedDict):
+    """Each mesh radio's latest route, as columns. All but its name are null if it has none."""
+
+    time: list[float]
+    radio: list[str]
+    next_hop: list[str | None]
+    role: list[str | None]
+    cost: list[int | None]
+    hops: list[int | None]
+
+
 class FramePackets(TypedDict):
     """The latest packet between each pair of radios, as columns."""
 
@@ -266,6 +277,7 @@ class RunFrame(TypedDict):
     readings: NotRequired[FrameReadings]
     signals: NotRequired[FrameSignals]
     links: NotRequired[FrameLinks]
+    routes: NotRequired[FrameRoutes]
     packets: NotRequired[FramePackets]
     portable: NotRequired[FramePortables]
     things: NotRequired[FrameThings]
