@@ -1,5 +1,4 @@
 // Whatever was clicked: its state, its latest rows, and what can be done to it in a live run.
-import { pathFrom, routesIn } from "./meshRoutes";
 import { X } from "lucide-preact";
 import { post, rowsOf, url, type Answer, type Frame, type Stage, type Status } from "../api";
 import { holds } from "../plan/geometry";
@@ -9,6 +8,7 @@ import { useLoad, useThrottled } from "../shell/hooks";
 import { Action, IconButton } from "../shell/widgets";
 import { number, spaced } from "../shell/format";
 import { SpotField } from "./LivePlan";
+import { pathFrom, routesIn } from "./meshRoutes";
 import type { Viewing } from "./RunPicture";
 import { linksIn, portableIn, readingsIn, signalsIn, stocksIn, whereIs } from "./states";
 
