@@ -42,7 +42,10 @@ class MeshCase(NamedTuple):
         with tempfile.TemporaryDirectory() as folder:
             cosim = {"radio": "ns3"} if ns3 else {}
             run = dwellsim.run(self.scenario(), seed=seed, out=Path(folder, "run"), cosim=cosim)
-            arrived, far = "avg((received IS NOT NULL)::INT)", f"n{self.columns - 1}_{self.rows - 1}"
+            arrived, far = (
+                "avg((received IS NOT NULL)::INT)",
+                f"n{self.columns - 1}_{self.rows - 1}",
+            )
             [row] = run.sql(f"""SELECT max(hops), {arrived}, {arrived} FILTER (source = '{far}')
                 FROM packets WHERE epoch(time) < {run.end.timestamp() - 2}""").to_pylist()
         return tuple(row.values())
@@ -97,9 +100,14 @@ def office(kind, batteries):
         for x in (10, 30, 50) if kind and batteries else ():
             radios[f"router{floor}_{x}"] = {"type": kind, "at": [x, 6.5], "floor": floor}
         if floor:
-            stairs[f"stairs{floor}"] = {"at": [62, 5.5 + 2 * (floor % 2)], "floors": [floor - 1, floor]}
+            stairs[f"stairs{floor}"] = {
+                "at": [62, 5.5 + 2 * (floor % 2)],
+                "floors": [floor - 1, floor],
+            }
     if kind:
-        radios |= {f"hub{n}": {"type": kind, "hub": True, "at": [1, 6.5], "floor": n} for n in (0, 3)}
+        radios |= {
+            f"hub{n}": {"type": kind, "hub": True, "at": [1, 6.5], "floor": n} for n in (0, 3)
+        }
         radios["mote"] = {"type": kind, "sensors": "all", "battery": 1000 if batteries else None}
     return {
         "duration": "1d",

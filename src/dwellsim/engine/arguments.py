@@ -68,7 +68,14 @@ def outside_processes(
     ):
         message = "ns-3 drains no batteries here. Take them out to use it."
         raise InputError.at(Option.COSIM.entry(RADIO, "ns3"), message)
+    checked = scenario.layer(RadioLayer).radios
+    for radio in checked.radios if checked and RADIO in cosim else ():
+        standard = radio.spec.standard
+        if standard.mesh and standard.carried_outside() and (radio.carrier or radio.poll_us):
+            message = (
+                f"ns-3 carries a {standard.title} mesh only if all its radios are fixed and awake, "
+                f"and {radio.name} is not. Use the type 802.15.4, which is a star."
+            )
+            raise InputError.at(Option.COSIM.entry(RADIO, "ns3"), message)
     wanted = [name for name, each in spec.simulators.items() if isinstance(each, Outside)]
-    return partners(
-        wanted, scenario.layer(RadioLayer).radios is not None, cosim, options.cosim_timeout_s
-    )
+    return partners(wanted, checked is not None, cosim, options.cosim_timeout_s)

@@ -185,7 +185,7 @@ def _add_network(builder: WorldBuilder, radios: CheckedRadios) -> RadioNetwork:
     told = {*declared.reacting.get(CONNECTED, ()), *declared.reacting.get(DISCONNECTED, ())}
     outside = None
     if process := builder.options.outside.get(RADIO):
-        outside = OutsideMedium(radios.setup, seed, shadow_key(seed), process)
+        outside = OutsideMedium(radios, seed, shadow_key(seed), process)
     network = RadioNetwork("radio", radios, told, outside, seed, site)
     builder.add(network)
     builder.receive(topics.DAMAGE, network.damage)

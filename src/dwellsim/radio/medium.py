@@ -16,7 +16,6 @@ from dwellsim.radio.medium_state import (
     FRAME,
     NONE,
     PACKET,
-    POLL_TIME,
     TRANSCEIVER,
     MediumState,
     milliwatts,
@@ -25,6 +24,7 @@ from dwellsim.radio.medium_state import (
 )
 from dwellsim.radio.mesh import parents, polls
 from dwellsim.radio.mesh.healing import MeshHealer
+from dwellsim.radio.paths import no_paths
 from dwellsim.radio.queues import IDLE
 from dwellsim.radio.spec import RadioSpec
 from dwellsim.radio.standards.tables import tables_of
@@ -74,13 +74,14 @@ class BuiltInMedium:
             moves,
             np.empty(0, PACKET),
             spares,
-            np.empty(0, POLL_TIME),
+            np.empty((0, 2), np.int64),
             np.zeros(4096 + 16 * count, FRAME),
             np.zeros(count, np.int64),
             np.flatnonzero(all_settings["hub"]),
             np.empty(self.burst + 20_000, REPORT),
             np.zeros(1, CLOCK),
             np.uint64(shadow_key(seed)),
+            no_paths(checked),
         )
         self.redraw()
         self.healer = MeshHealer(checked, self.state)
@@ -166,7 +167,7 @@ def _run(state: MediumState, changes: RadioChanges, until: int, room: int) -> bo
         offered = state.packets[waiting]["time"] if waiting < len(state.packets) else FOREVER
         toggled = toggles[clock["toggled"]]["time"] if clock["toggled"] < len(toggles) else FOREVER
         altered = losses[clock["altered"]]["time"] if clock["altered"] < len(losses) else FOREVER
-        timed = min(clock["reroute_at"], clock["next_timer"], state.polls[0]["time"])
+        timed = min(clock["reroute_at"], clock["next_timer"], state.polls[0, 0])
         time = min(due, offered, toggled, altered, timed, until)
         while clock["moved"] < len(segments) and segments[clock["moved"]]["start"] <= time:
             state.moves[segments[clock["moved"]]["agent"]] = segments[clock["moved"]]

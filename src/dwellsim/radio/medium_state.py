@@ -12,6 +12,7 @@ from dwellsim.messages.movement import AWAY, Segments
 from dwellsim.messages.radio import FIXED, RadioSetup
 from dwellsim.messages.records import Records, record
 from dwellsim.radio.frames import errors_per_byte
+from dwellsim.radio.paths import KnownPaths, fixed_loss, place_of
 from dwellsim.radio.propagation import Position, fade, place_loss
 from dwellsim.radio.standards.access_methods import DCF
 from dwellsim.radio.standards.base import RadioBand
@@ -38,7 +39,6 @@ TRANSCEIVER = record(
 #: A queued packet. It is `over` once reported, and its `time` is NONE once it has left its queue.
 #: In a mesh, it has made `hops` with `tries` so far, to or from `hub`, and may wait at a `holder`.
 PACKET = record(int64="time station size tag next hops tries hub holder", bool="upward over")
-POLL_TIME = record(int64="time radio")
 #: A frame on the air. `rate` is a row of the tables. `answers` is the frame that it acknowledges.
 FRAME = record(int64="start end sender channel size rate answers", uint64="key")
 #: The medium's counters. `first_packet` is the serial number of packets[0], and `frames`
@@ -61,7 +61,7 @@ class MediumState(NamedTuple):
     #: Two for each radio of a mesh: see `queues.spare`.
     spares: Records
     #: When each radio next polls, as a heap.
-    polls: Records
+    polls: NDArray[np.int64]
     #: The latest frames, in a ring.
     frames: Records
     #: The radios that have something to send, as far as clock["busy"].
@@ -70,6 +70,7 @@ class MediumState(NamedTuple):
     reports: Records
     clock: Records
     shadow_key: np.uint64
+    known: KnownPaths
 
 
 @inlined
@@ -112,7 +113,7 @@ def fresh_key(state: MediumState, number: int) -> np.uint64:
 def position(state: MediumState, number: int, time: int) -> Position:
     settings = state.setup.radios[number]
     if settings["agent"] == FIXED:
-        return settings["floor"], settings["x"], settings["y"]
+        return place_of(state.setup, number)
     move = state.moves[settings["agent"]]
     share = 1.0
     if time < move["end"]:
@@ -131,9 +132,6 @@ def is_on(state: MediumState, number: int, time: int) -> bool:
 
 @inlined
 def mean_dbm(state: MediumState, sender: int, receiver: int, time: int) -> float:
-    here, there = position(state, sender, time), position(state, receiver, time)
-    if here[0] == AWAY or there[0] == AWAY:
-        return -300.0
     power: float = state.setup.radios[sender]["power"]
     standard = standard_of(state, sender)
     band = RadioBand(
@@ -142,6 +140,13 @@ def mean_dbm(state: MediumState, sender: int, receiver: int, time: int) -> float
         standard["ghz_above"],
         standard["floor_factor"],
     )
+    if state.setup.radios[sender]["agent"] == state.setup.radios[receiver]["agent"] == FIXED:
+        return power - fixed_loss(
+            state.known, state.setup, band, state.shadow_key, sender, receiver
+        )
+    here, there = position(state, sender, time), position(state, receiver, time)
+    if here[0] == AWAY or there[0] == AWAY:
+        return -300.0
     return power - place_loss(state.setup, band, state.shadow_key, here, there)
 
 

@@ -43,19 +43,41 @@ def mean_loss(setup: RadioSetup, band: RadioBand, a: Position, b: Position) -> t
 def _through(
     obstacles: Records, ghz_above: float, floor: int, x0: float, y0: float, x1: float, y1: float
 ) -> float:
-    """The loss of the obstacles on a ray. One that it only starts or ends on does not count.
-
-    Where two obstacles join, only one counts.
-    """
-    loss, dx, dy = 0.0, x1 - x0, y1 - y0
+    """The loss of the obstacles on a ray."""
+    loss = 0.0
     for number in range(len(obstacles)):
-        wall = obstacles[number]
-        ax, ay, bx, by = wall["x0"] - x0, wall["y0"] - y0, wall["x1"] - x0, wall["y1"] - y0
-        if wall["floor"] == floor and (dx * ay > dy * ax) != (dx * by > dy * bx):
-            at_start = ax * by - ay * bx
-            if at_start * (at_start + (bx - ax) * dy - (by - ay) * dx) < -1e-12:
-                loss += wall["loss"] * (1 + wall["growth"] * ghz_above)
+        if _crosses(obstacles[number], floor, x0, y0, x1, y1):
+            loss += loss_of(obstacles[number], ghz_above)
     return loss
+
+
+@inlined
+def loss_of(wall: Any, ghz_above: float) -> float:
+    return float(wall["loss"] * (1 + wall["growth"] * ghz_above))
+
+
+@inlined
+def _crosses(wall: Any, floor: int, x0: float, y0: float, x1: float, y1: float) -> bool:
+    """A ray does not cross what it only starts or ends on, and crosses one of two that join."""
+    if wall["floor"] != floor:
+        return False
+    dx, dy = x1 - x0, y1 - y0
+    ax, ay, bx, by = wall["x0"] - x0, wall["y0"] - y0, wall["x1"] - x0, wall["y1"] - y0
+    if (dx * ay > dy * ax) == (dx * by > dy * bx):
+        return False
+    at_start = ax * by - ay * bx
+    return bool(at_start * (at_start + (bx - ax) * dy - (by - ay) * dx) < -1e-12)
+
+
+@inner
+def lies_between(wall: Any, a: Position, b: Position) -> bool:
+    """Whether `mean_loss` counts an obstacle."""
+    if b < a:
+        a, b = b, a
+    if a[0] == b[0]:
+        return _crosses(wall, a[0], a[1], a[2], b[1], b[2])
+    x, y = (a[1] + b[1]) / 2, (a[2] + b[2]) / 2
+    return _crosses(wall, a[0], a[1], a[2], x, y) or _crosses(wall, b[0], x, y, b[1], b[2])
 
 
 @inner
@@ -73,12 +95,21 @@ def place_loss(
 ) -> float:
     """The loss with shadowing, which is fixed for each pair of cells of the plan."""
     loss, obstructed = mean_loss(setup, band, a, b)
+    deviation = deviation_db(setup, obstructed)
+    return loss + deviation * shadow(key, a, b) if deviation else loss
+
+
+@inlined
+def deviation_db(setup: RadioSetup, obstructed: bool) -> float:
     propagation = setup.propagation
-    deviation = propagation.obstructed_shadowing_db if obstructed else propagation.shadowing_db
-    if deviation == 0:
-        return loss
+    return propagation.obstructed_shadowing_db if obstructed else propagation.shadowing_db
+
+
+@inner
+def shadow(key: np.uint64, a: Position, b: Position) -> float:
+    """The shadowing between two places, in standard deviations."""
     first, second = _cell(a), _cell(b)
-    return loss + deviation * normal(draw(draw(key, min(first, second)), max(first, second)), 0)
+    return normal(draw(draw(key, min(first, second)), max(first, second)), 0)
 
 
 @inner

@@ -1,12 +1,13 @@
 """Forms the meshes at the start of a run, and routes them again whenever the medium asks."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from dwellsim.compiled import compiled, uniform
 from dwellsim.core.specs.episodes import FOREVER
 from dwellsim.messages.records import Records
 from dwellsim.radio.checks import CheckedRadios
-from dwellsim.radio.medium_state import NONE, POLL_TIME, MediumState
+from dwellsim.radio.medium_state import NONE, MediumState
 from dwellsim.radio.mesh import parents
 from dwellsim.radio.mesh.layout import MeshLayout, mesh_layouts
 from dwellsim.radio.routing import HUB, NO_ROUTE, no_routes
@@ -29,14 +30,13 @@ class MeshHealer:
         radios["relays"] = is_hub & radios["meshed"]
         state.clock["reroute_at"] = 0 if self.layouts else FOREVER
 
-    def first_polls(self, radios: Records) -> Records:
+    def first_polls(self, radios: Records) -> NDArray[np.int64]:
         """A heap with each poller at a random moment of its period, and one that is never due."""
         polling = np.flatnonzero(radios["poll"])
-        polls = np.zeros(len(polling) + 1, POLL_TIME)
         if len(polling):
             _draw_first_polls(radios)
-        polls["time"], polls["radio"] = [*radios["poll_at"][polling], FOREVER], [*polling, NONE]
-        return np.sort(polls)
+        polls = [*zip(radios["poll_at"][polling], polling, strict=True), (FOREVER, NONE)]
+        return np.array(sorted(polls), np.int64)
 
     def reroute(self, state: MediumState) -> None:
         clock, radios = state.clock[0], state.radios

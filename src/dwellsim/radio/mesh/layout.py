@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from dwellsim.compiled import compiled
 from dwellsim.messages.radio import FIXED, RadioSetup
 from dwellsim.radio.checks import CheckedRadios
+from dwellsim.radio.paths import place_of
 from dwellsim.radio.propagation import place_loss
 from dwellsim.radio.routing import END_DEVICE, HUB, ROUTER, MeshGraph
 from dwellsim.radio.standards.base import RadioBand, RadioStandard
@@ -58,8 +59,6 @@ def _losses(
     for a in range(len(may_relay)):
         for b in range(a):
             if may_relay[a] or may_relay[b]:
-                one, other = setup.radios[a], setup.radios[b]
-                here = one["floor"], one["x"], one["y"]
-                there = other["floor"], other["x"], other["y"]
+                here, there = place_of(setup, a), place_of(setup, b)
                 losses[a, b] = losses[b, a] = place_loss(setup, band, key, here, there)
     return losses

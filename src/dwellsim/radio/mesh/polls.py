@@ -1,8 +1,7 @@
 """The polls of end devices, and the packets that parents keep for sleepy ones."""
 
-from dwellsim.compiled import inlined, inner, uniform
+from dwellsim.compiled import heap, inlined, inner, uniform
 from dwellsim.messages.radio import LOST
-from dwellsim.messages.records import Records
 from dwellsim.radio.medium_state import NONE, MediumState, fresh_key, is_on, standard_of
 from dwellsim.radio.mesh import parents
 from dwellsim.radio.queues import POLL, enqueue, is_full, packet_at, refuse, spare
@@ -15,11 +14,11 @@ _DRIFT = 0.01
 @inlined
 def poll_when_due(state: MediumState, time: int) -> None:
     """The first of `state.polls` is due."""
-    number = state.polls[0]["radio"]
+    number = heap.pop(state.polls, len(state.polls) - 1)
     radio = state.radios[number]
     drift = _DRIFT * (2 * uniform(fresh_key(state, number), 0) - 1)
     radio["poll_at"] = time + int(radio["poll"] * (1 + drift))
-    _replace_first(state.polls, radio["poll_at"], number)
+    heap.push(state.polls, len(state.polls) - 1, radio["poll_at"], number)
     if not is_on(state, number, time):
         parents.leave(state, number, time)
     elif parents.has_route(state, number, time):
@@ -27,20 +26,6 @@ def poll_when_due(state: MediumState, time: int) -> None:
         poll(state, number, time)
     if radio["held"]:
         _drop_stale(state, number, time)
-
-
-@inlined
-def _replace_first(heap: Records, time: int, number: int) -> None:
-    place = 0
-    while 2 * place + 1 < len(heap):
-        below = 2 * place + 1
-        if below + 1 < len(heap) and heap[below + 1]["time"] < heap[below]["time"]:
-            below += 1
-        if heap[below]["time"] >= time:
-            break
-        heap[place]["time"], heap[place]["radio"] = heap[below]["time"], heap[below]["radio"]
-        place = below
-    heap[place]["time"], heap[place]["radio"] = time, number
 
 
 @inlined

@@ -22,9 +22,10 @@ enum Type { WIFI, LOW_RATE, WIFI_5GHZ = 5 };
 enum Kind { ARRIVED, LOST, UNSENT, JOINED, PARTED };
 constexpr int NONE = -1, AWAY = -32768;
 
-enum Input { MOVES, LOSSES, TOGGLES, FRAMES };  // in their order within an instant
+enum Input { MOVES, LOSSES, TOGGLES, ROUTES, FRAMES };  // in their order within an instant
 const std::map<std::string, Input> INPUTS = {
-    {"moves", MOVES}, {"losses", LOSSES}, {"toggles", TOGGLES}, {"frames", FRAMES}};
+    {"moves", MOVES}, {"losses", LOSSES}, {"toggles", TOGGLES}, {"routes", ROUTES},
+    {"frames", FRAMES}};
 
 constexpr int64_t WARM_UP = 2'000'000;  // microseconds before time 0, in which stations associate
 constexpr int64_t GIVE_UP = 1'000'000;  // on a Wi-Fi frame, whose life in a queue is half that
@@ -35,12 +36,15 @@ struct Move { int64_t start, end; Place from{AWAY}, to{AWAY}; };
 struct Obstacle { int floor; double x0, y0, x1, y1, loss, growth; };
 struct Band { double lossAtOneMetre, ghzAbove, floorFactor; };
 constexpr Band LOW_BAND{40.05, 0, 1};
-struct Frame { int64_t time, tag; int station, hub, tries; };
+// In a mesh, each hop is a packet of its own to ns-3, which `sender` sends.
+struct Frame { int64_t time, tag; int station, hub, tries, sender, hops; bool upward; };
 
 struct Radio {
   int type, agent, channel, off = 0, hub = NONE, failures = 0;
   bool isHub, at5Ghz;  // Wi-Fi's type is WIFI in both bands
-  size_t queue;
+  bool meshed = false;
+  int nextHop = NONE;
+  size_t queue, furtherBytes = 0;
   double power, sensitivity, rate;
   Place place;
   Ptr<NetDevice> device;
@@ -150,15 +154,15 @@ class Building : public PropagationLossModel {
 
 double Rssi(int from, int to) { return radios[from].power + radios[to].gain[from]; }
 
-void Report(int kind, int radio, int other, int64_t tag, int tries, double rssi = NAN) {
-  reports.push_back({Clock(), kind, radio, other, tag, tries, rssi});
+void Report(int kind, int radio, int other, int64_t tag, int tries, double rssi = NAN, int hops = 1) {
+  reports.push_back({Clock(), kind, radio, other, tag, tries, rssi, hops});
 }
 
 void Close(uint64_t id, int kind, double rssi = NAN) {
   auto found = frames.find(id);
   if (found == frames.end()) return;
   const Frame& frame = found->second;
-  Report(kind, frame.station, frame.hub, frame.tag, frame.tries, rssi);
+  Report(kind, frame.station, frame.hub, frame.tag, frame.tries, rssi, frame.hops);
   frames.erase(found);
 }
 
@@ -241,7 +245,7 @@ int BestHub(int station) {
   int best = NONE;
   double strongest = -INFINITY;
   for (size_t hub = 0; hub < radios.size(); hub++) {
-    if (!radios[hub].isHub || radios[hub].type != LOW_RATE || !IsOn(hub)) continue;
+    if (!radios[hub].isHub || radios[hub].type != LOW_RATE || radios[hub].meshed || !IsOn(hub)) continue;
     Place a = PlaceOf(hub), b = PlaceOf(station);
     double metres = std::hypot(a.x - b.x, a.y - b.y, (a.floor - b.floor) * STOREY_M);
     double dbm = radios[hub].power - 10 * exponent * log10(std::max(metres, 1.0)) -
@@ -255,9 +259,47 @@ void Confirmed(int number, McpsDataConfirmParams outcome) {
   Radio& radio = radios[number];
   Close(radio.waiting.front(), LOST);
   radio.waiting.pop_front();
-  if (radio.isHub) return;
+  if (radio.isHub || radio.meshed) return;
   if (outcome.m_status == IEEE_802_15_4_SUCCESS) radio.failures = 0, Link(number, BestHub(number));
   if (outcome.m_status == IEEE_802_15_4_NO_ACK && ++radio.failures >= 3) Link(number, NONE);
+}
+
+void SendLowRate(int from, int to, Ptr<Packet> packet) {
+  radios[from].waiting.push_back(packet->GetUid());
+  McpsDataRequestParams request;
+  request.m_srcAddrMode = request.m_dstAddrMode = SHORT_ADDR;
+  request.m_dstAddr = ShortAddress(to);
+  request.m_txOptions = TX_OPTION_ACK;
+  DynamicCast<LrWpanNetDevice>(radios[from].device)->GetMac()->McpsDataRequest(request, packet);
+}
+
+// The radio on a station's route whose next hop is `above`. For NONE, that is the route's end.
+int Below(int above, int station) {
+  while (station != NONE && radios[station].nextHop != above) station = radios[station].nextHop;
+  return station;
+}
+
+// One hop of a mesh, along the routes that dwellsim has sent.
+void PassOn(int from, Frame frame, uint32_t size) {
+  int to = frame.upward ? radios[from].nextHop : Below(from, frame.station);
+  if (to == NONE || !IsOn(from) || radios[from].waiting.size() >= radios[from].queue)
+    return Report(LOST, frame.station, frame.hub, frame.tag, frame.tries);
+  auto packet = Create<Packet>(size);
+  frame.sender = from, frame.hops++;
+  frames[packet->GetUid()] = frame;
+  SendLowRate(from, to, packet);
+}
+
+// A repeat after a lost acknowledgement is no longer among the frames, and so is not passed on.
+void ReceivedLowRate(int number, McpsDataIndicationParams, Ptr<Packet> packet) {
+  uint64_t id = packet->GetUid();
+  if (!radios[number].meshed) return Arrived(number, id);
+  if (!frames.count(id)) return;
+  Frame frame = frames[id];
+  if (frame.upward ? radios[number].isHub : number == frame.station)
+    return Close(id, ARRIVED, Rssi(frame.sender, number));
+  frames.erase(id);
+  Simulator::ScheduleNow(&PassOn, number, frame, packet->GetSize());
 }
 
 void InstallLowRate(int number, Ptr<Node> node, Ptr<SpectrumChannel> channel) {
@@ -271,8 +313,7 @@ void InstallLowRate(int number, Ptr<Node> node, Ptr<SpectrumChannel> channel) {
       LrWpanSpectrumValueHelper().CreateTxPowerSpectralDensity(radios[number].power, 11));
   device->GetPhy()->TraceConnectWithoutContext("PhyTxBegin", MakeCallback(&Tried));
   device->GetMac()->SetMcpsDataConfirmCallback(MakeBoundCallback(&Confirmed, number));
-  device->GetMac()->SetMcpsDataIndicationCallback(McpsDataIndicationCallback(
-      [number](McpsDataIndicationParams, Ptr<Packet> packet) { Arrived(number, packet->GetUid()); }));
+  device->GetMac()->SetMcpsDataIndicationCallback(MakeBoundCallback(&ReceivedLowRate, number));
 }
 
 void Start(const json& request) {
@@ -312,6 +353,12 @@ void Start(const json& request) {
     if (radio.type == WIFI) InstallWifi(number, node, radio.at5Ghz ? highWifi : wifi);
     else InstallLowRate(number, node, lowRate);
   }
+  for (const json& mesh : settings["meshes"])
+    for (int number : mesh["radios"]) {
+      radios[number].meshed = true, radios[number].furtherBytes = mesh["further_bytes"];
+      auto mac = DynamicCast<LrWpanNetDevice>(radios[number].device)->GetMac();
+      mac->SetMacMaxFrameRetries(mesh["tries"].get<int>() - 1);
+    }
 }
 
 // A station counts as associated once it has the hub's answer, and the hub only once that has been
@@ -326,6 +373,11 @@ void TurnAwayIfHalfAssociated(int station) {
 
 void Offer(int station, int size, int64_t tag, bool upward) {
   if (!IsOn(station)) return Report(UNSENT, station, NONE, tag, 0);
+  if (radios[station].meshed) {
+    int hub = Below(NONE, station);
+    Frame frame{Clock(), tag, station, radios[hub].isHub ? hub : NONE, 0, NONE, 0, upward};
+    return PassOn(upward ? station : hub, frame, size + radios[station].furtherBytes);
+  }
   bool wifi = radios[station].type == WIFI;
   if (wifi && radios[station].hub != NONE) TurnAwayIfHalfAssociated(station);
   int hub = wifi ? radios[station].hub : BestHub(station);
@@ -334,17 +386,9 @@ void Offer(int station, int size, int64_t tag, bool upward) {
   int from = upward ? station : hub, to = upward ? hub : station;
   if (radios[from].waiting.size() >= radios[from].queue) return Report(LOST, station, hub, tag, 0);
   auto packet = Create<Packet>(size);
-  frames[packet->GetUid()] = {Clock(), tag, station, hub, 0};
-  if (wifi) {
-    radios[from].device->Send(packet, radios[to].device->GetAddress(), 0x88b5);
-    return;
-  }
-  radios[from].waiting.push_back(packet->GetUid());
-  McpsDataRequestParams request;
-  request.m_srcAddrMode = request.m_dstAddrMode = SHORT_ADDR;
-  request.m_dstAddr = ShortAddress(to);
-  request.m_txOptions = TX_OPTION_ACK;
-  DynamicCast<LrWpanNetDevice>(radios[from].device)->GetMac()->McpsDataRequest(request, packet);
+  frames[packet->GetUid()] = {Clock(), tag, station, hub, 0, from, 1, upward};
+  if (wifi) radios[from].device->Send(packet, radios[to].device->GetAddress(), 0x88b5);
+  else SendLowRate(from, to, packet);
 }
 
 void RunTo(Time time) {
@@ -363,6 +407,7 @@ void Step(int64_t until) {
     if (rank == MOVES) moves[r[1]] = {time, r[2], {r[3], r[4], r[5]}, {r[6], r[7], r[8]}};
     if (rank == LOSSES) obstacles[r[1].get<int>()].loss = r[2];
     if (rank == TOGGLES) radios[r[1]].off += r[2].get<int>();
+    if (rank == ROUTES) radios[r[1]].nextHop = r[2];
     if (rank == FRAMES) Offer(r[1], r[2], r[3], r[4]);
   }
   inputs.clear();
@@ -378,7 +423,7 @@ void Step(int64_t until) {
 int main() {
   for (std::string line; std::getline(std::cin, line);) {
     json request = json::parse(line), answer = {{"next", nullptr}};
-    if (request["op"] == "start") Start(request);
+    if (request["op"] == "start") Start(request), answer["meshes"] = true;
     if (request["op"] == "update")
       for (const json& input : request["inputs"])
         for (const json& row : input["rows"])
