@@ -70,7 +70,7 @@ CASES = {
     "Zigbee grid, 5 dB, 60 packets/s": [grid("zigbee", *size, 5, 60) for size in GRIDS],
     "Thread line, 3 dB, 40 packets/s": [line("thread", n, 3, 40) for n in HOPS[:3]],
     "Thread line, 11 dB, 100 packets/s": [line("thread", n, 11, 100) for n in HOPS],
-    "Thread grid, 11 dB, 80 packets/s": [grid("thread", *size, 11, 80) for size in GRIDS],
+    "Thread grid, 11 dB, 80 packets/s": [grid("thread", n, 3, 11, 80) for n in (3, 5, 7)],
 }
 
 

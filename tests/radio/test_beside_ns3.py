@@ -6,9 +6,11 @@ import sys
 import pytest
 
 import dwellsim
+from benchmarks.meshes import grid, line
 from benchmarks.radio_cases import by_distance, low_rate_load, saturated, wifi_load
 from dwellsim.simulators.outside.ns3 import INSTALL, bridge
 from tests.homes import all_rows, seconds, simulate, write
+from tests.radio.test_meshes import diamond, pager
 
 
 @pytest.mark.parametrize(
@@ -25,6 +27,24 @@ def test_delivery_is_within_a_twentieth_of_ns3s(ns3, case):
     ours, theirs = case.measure(False)[0], case.measure(True)[0]
     assert 0.1 < theirs < 0.95
     assert ours == pytest.approx(theirs, abs=0.05)
+
+
+@pytest.mark.parametrize(
+    ("case", "hops"), [(line("thread", 5, 11, 100, 500), 5), (grid("zigbee", 3, 3, 0.5, 5, 300), 4)]
+)
+def test_a_mesh_delivers_within_a_twentieth_of_ns3_with_the_same_routes(ns3, case, hops):
+    ours, theirs = case.measure(False), case.measure(True)
+    assert ours[0] == theirs[0] == hops
+    assert 0.5 < theirs[1] < 0.9
+    assert ours[1] == pytest.approx(theirs[1], abs=0.05)
+
+
+def test_a_mesh_heals_in_ns3_too_and_one_with_a_carried_radio_is_refused(ns3):
+    run = simulate(diamond("zigbee", "2s", outages=[{"at": "60s"}]), cosim=ns3)
+    lost = seconds(run, "SELECT t(time) FROM packets WHERE received IS NULL AND t(time) < 599")
+    assert (min(lost), max(lost)) == pytest.approx((61, 104), abs=3)
+    with pytest.raises(dwellsim.InputError, match="fixed and awake, and pager is not"):
+        simulate(pager("thread"), cosim=ns3)
 
 
 def test_saturation_throughput_is_within_a_tenth_of_ns3s(ns3):

@@ -194,6 +194,34 @@ def notices(state: MediumState, frame: Any, number: int, channel: int, power: fl
     return bool(frame["channel"] == channel and power >= state.radios[number]["lock_mw"])
 
 
+@inner
+def is_free_for(state: MediumState, wanted: Any, number: int) -> bool:
+    """Whether a radio was neither sending nor locked on to another frame when this one began.
+
+    It is worked out only in a mesh, whose routers are often busy. Other radios count as free.
+    """
+    free_from, start = 0, wanted["start"]
+    for serial in range(
+        oldest_since(state, start - state.clock[0]["longest"]), state.clock[0]["frames"]
+    ):
+        frame = frame_at(state, serial)
+        if frame["start"] >= start:
+            break
+        if frame["sender"] == number:
+            free_from = frame["end"] + standard_of(state, number)["turnaround_us"]
+        elif frame["start"] >= free_from:
+            power = power_in_band(state, frame, number, wanted["channel"])
+            if notices(state, frame, number, wanted["channel"], power):
+                free_from = frame["end"]
+    return bool(start >= free_from)
+
+
+@inlined
+def locks_on(state: MediumState, frame: Any, number: int, channel: int, power: float) -> bool:
+    noticed = notices(state, frame, number, channel, power)
+    return noticed and (not state.radios[number]["meshed"] or is_free_for(state, frame, number))
+
+
 @inlined
 def senses(state: MediumState, frame: Any, number: int) -> bool:
     """Whether a frame makes the channel busy for a radio."""
@@ -201,7 +229,7 @@ def senses(state: MediumState, frame: Any, number: int) -> bool:
         return True
     radio = state.radios[number]
     power = power_in_band(state, frame, number, radio["channel"])
-    return bool(notices(state, frame, number, radio["channel"], power) or power >= radio["busy_mw"])
+    return power >= radio["busy_mw"] or locks_on(state, frame, number, radio["channel"], power)
 
 
 @inlined
@@ -224,7 +252,7 @@ def reception(state: MediumState, serial: int, number: int) -> float:
             return 0.0
         stray = power_in_band(state, other, number, channel)
         earlier = other["start"] < start - grace or (not detects and other_serial < serial)
-        if earlier and notices(state, other, number, channel, stray):
+        if earlier and locks_on(state, other, number, channel, stray):
             return 0.0  # it is busy with that one
         in_all += stray
         at_first += stray if other["start"] <= start + grace else 0.0
