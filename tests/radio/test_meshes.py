@@ -137,8 +137,8 @@ def walk(kind):
     return scenario | {
         "propagation": CALM | {"fading": True},
         "plan": {
-            "rooms": {"hall": {"rect": [0, 0, 90, 2]}, "end": {"rect": [90, 0, 2, 2]}},
-            "doors": {"d": {"at": [90, 1]}},
+            "rooms": {"hall": {"rect": [0, 0, 80, 2]}, "end": {"rect": [80, 0, 2, 2]}},
+            "doors": {"d": {"at": [80, 1]}},
         },
         "people": {"ada": {"at": [1, 1], "speed": 1, "script": "goto(end); wait(200);"}},
         "alerts": {"call": {"at": "100s", "to": "badge"}},

@@ -185,8 +185,8 @@ def test_a_drone_collects_from_each_sensor_as_it_passes():
 
 RADIOS = """
 radios:
-  hub: {type: zigbee, hub: true, at: [%s, 1]}
-  mote: {type: zigbee, sensors: all}
+  hub: {type: 802.15.4, hub: true, at: [%s, 1]}
+  mote: {type: 802.15.4, sensors: all}
 propagation: {exponent: 3}
 """
 ERRANDS = "repeat(40) { goto(bath); use(shower) { wait(20); } goto(bed); wait(30); }"
@@ -267,7 +267,7 @@ def test_a_thousand_phones_work():
 @pytest.mark.parametrize(
     ("radio", "complaint"),
     [
-        ({"type": "lora", "at": [0, 0]}, "802.15.4, thread, zigbee, ble"),
+        ({"type": "sigfox", "at": [0, 0]}, "802.15.4, thread, zigbee, ble"),
         ({"type": "wifi"}, "say where it is"),
         ({"type": "wifi", "carrier": "adda"}, 'Did you mean "ada"?'),
         (station("ble", 1), "Add a ble radio with hub: true"),

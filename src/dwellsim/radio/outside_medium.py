@@ -14,6 +14,7 @@ from dwellsim.radio.standards.wifi_5ghz import Wifi5GhzStandard
 from dwellsim.world.outside import PROTOCOL, OutsideSimulator
 
 _MOVE = ["start", "agent", "end", "from_floor", "from_x", "from_y", "to_floor", "to_x", "to_y"]
+_COLUMNS = len(REPORT.names or ())
 _ROUTE = ["time", "radio", "other"]
 _NO_MESHES = "it does not say that it carries meshes. Use the type 802.15.4, which is a star"
 
@@ -70,7 +71,7 @@ class OutsideMedium:
     def _checked(self, answer: Any) -> Records:
         try:
             rows = [tuple(row) for output in answer["outputs"] for row in output["rows"]]
-            rows = [(*row, 1) if len(row) == len(REPORT) - 1 else row for row in rows]  # one hop
+            rows = [(*row, 1) if len(row) == _COLUMNS - 1 else row for row in rows]  # one hop
             reports = np.array(rows, REPORT)
         except (KeyError, TypeError, ValueError, OverflowError):
             raise self.simulator.fault("its answer to step does not hold rows of reports") from None

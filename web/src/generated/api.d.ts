@@ -664,6 +664,24 @@ export interface components {
             active: boolean[];
         };
         /**
+         * FrameRoutes
+         * @description Each mesh radio's latest route, as columns. All but its name are null if it has none.
+         */
+        FrameRoutes: {
+            /** Time */
+            time: number[];
+            /** Radio */
+            radio: string[];
+            /** Next Hop */
+            next_hop: (string | null)[];
+            /** Role */
+            role: (string | null)[];
+            /** Cost */
+            cost: (number | null)[];
+            /** Hops */
+            hops: (number | null)[];
+        };
+        /**
          * FrameSignals
          * @description The latest value on each port of the nodes' models, as columns.
          */
@@ -1297,6 +1315,7 @@ export interface components {
             readings?: components["schemas"]["FrameReadings"];
             signals?: components["schemas"]["FrameSignals"];
             links?: components["schemas"]["FrameLinks"];
+            routes?: components["schemas"]["FrameRoutes"];
             packets?: components["schemas"]["FramePackets"];
             portable?: components["schemas"]["FramePortables"];
             things?: components["schemas"]["FrameThings"];

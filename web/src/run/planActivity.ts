@@ -184,11 +184,16 @@ export class PlanActivity {
 
   private locator({ people }: Frame, floor: number, pen: Pen): Locate {
     return (radio) => {
-      const [item, at] = [this.byKey.get(`radios/${radio}`), this.spot("radios", radio, floor, pen)];
+      const [item, at] = [
+        this.byKey.get(`radios/${radio}`),
+        this.spot("radios", radio, floor, pen),
+      ];
       if (at) return { at, floor };
       if (!item?.carrier) return item?.at ? { at: item.at, floor: item.floor } : undefined;
       const n = people?.name.indexOf(item.carrier) ?? -1;
-      return people && n >= 0 ? { at: [people.x[n], people.y[n]], floor: people.floor[n] } : undefined;
+      return people && n >= 0
+        ? { at: [people.x[n], people.y[n]], floor: people.floor[n] }
+        : undefined;
     };
   }
 

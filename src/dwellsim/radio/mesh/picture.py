@@ -54,7 +54,11 @@ def routes_figure(
         for name in list(dict.fromkeys(n for kind in named for n in marks[kind]))[:_MOST_NAMED]:
             level, x, y = radios[name]["at"]
             text, colour = (name, _INK) if level == floor else (f"floor {level}", VIOLET)
-            offset = {"xytext": (9, 0), "textcoords": "offset points", "va": "center"}
+            offset: dict[str, Any] = {
+                "xytext": (9, 0),
+                "textcoords": "offset points",
+                "va": "center",
+            }
             axes.annotate(text, (x, y), color=colour, fontsize=8, zorder=7, **offset)
         drawn |= {kind for kind, found in (lines | marks).items() if found}
     keys = [Line2D([], [], label=kind, **style) for kind, style in _LINES.items() if kind in drawn]
