@@ -10,8 +10,9 @@ import dwellsim
 from dwellsim.export.formats import FORMATS, export
 from dwellsim.export.report import report
 from dwellsim.retrieval.documents import NAMESPACE, ROOTS, SCHEMAS, render
+from dwellsim.retrieval.size_estimate import estimated_bytes
 from dwellsim.retrieval.snapshots import web_at, web_through
-from dwellsim.retrieval.tree import follow, write_collection
+from dwellsim.retrieval.tree import follow, size_of, write_collection
 from dwellsim.runs.queries import connected
 from tests.brokers import until
 from tests.fleets import BUSY, fleet
@@ -202,3 +203,9 @@ def test_a_fleet_has_a_report_and_every_export():
         for words in ("Folders at the start", "Peak memory", "A map of", "Events over time")
     )
     assert all(export(run, format, format).stat().st_size > 1_000 for format in FORMATS)
+
+
+def test_a_large_collections_size_is_estimated_from_some_of_its_things():
+    run = dwellsim.run("bicing", duration="10min")
+    exact = size_of(run, 600_000_000).bytes
+    assert estimated_bytes(run, 600_000_000, 10) == pytest.approx(exact, rel=0.02)

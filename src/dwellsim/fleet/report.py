@@ -15,7 +15,7 @@ from dwellsim.fleet.map_drawing import MapDrawing
 from dwellsim.world.results import BINS, ReportContext
 
 _MOST_SIZED = 50_000  # entities
-_BINS_JOINED = 5
+_BINS_JOINED, _SAMPLED_THINGS = 5, 500
 _LEVELS = "zones", "spaces", "subspaces", "things", "sensors"
 
 
@@ -80,10 +80,17 @@ def _figures(report: ReportContext) -> dict[str, Any]:
     seconds, found = max(summary["simulated_s"], 1e-6), {}
     if summary["rows"]["entities"] <= _MOST_SIZED:
         first_bytes, files, folders = report.collection_size(0)
-        last_bytes, _, _ = report.collection_size(round(summary["simulated_s"] * SECOND))
+        end, one_in = round(seconds * SECOND), summary["fleet"]["things"] // _SAMPLED_THINGS
+        is_exact = one_in < 2
+        last_bytes = (
+            report.collection_size(end)[0]
+            if is_exact
+            else report.estimated_collection_bytes(end, one_in)
+        )
+        how = "" if is_exact else f", as estimated from one thing in {one_in}"
         found = {
             "Collection at the start": f"{first_bytes / 1e6:,.2f} MB",
-            "Collection at the end": f"{last_bytes / 1e6:,.2f} MB",
+            "Collection at the end": f"{last_bytes / 1e6:,.2f} MB{how}",
             "Growth": f"{(last_bytes - first_bytes) / 1e3 / seconds * 60:,.2f} kB a minute",
             "Files at the start": f"{files:,}",
             "Folders at the start": f"{folders:,}",

@@ -63,6 +63,12 @@ def render(entity: Entity, href: Href = in_tree) -> bytes:
     return "\n".join([*lines, f"</{root}>\n"]).encode()
 
 
+def child_line_bytes(entity: Entity) -> int:
+    """What it adds to the document of its parent."""
+    parent = entity.parent
+    return len(f"\n    {_link('child', parent, entity, in_tree)}".encode()) if parent else 0
+
+
 def _section(tag: str, lines: Iterable[str]) -> list[str]:
     inside = "\n    ".join(lines)
     return [f"  <{tag}>", f"    {inside}", f"  </{tag}>"] if inside else [f"  <{tag}/>"]

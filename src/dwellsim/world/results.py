@@ -81,6 +81,9 @@ class ReportContext(Protocol):
     def time_axis(self, axes: Any) -> tuple[float, float]:
         """Make Matplotlib's x axis span the run. Returns its two ends, which count in days."""
 
+    def estimated_collection_bytes(self, time: int, one_in: int) -> int:
+        """The bytes of the collection at that time, as estimated from one thing in so many."""
+
     def collection_size(self, time: int) -> tuple[int, int, int]:
         """The bytes, files and folders of the run's collection for search at that time."""
 

@@ -80,6 +80,7 @@ def time_scale(start: datetime, end: datetime) -> Scale:
         skipped = int((start - midnight).total_seconds() // step)
         count = int((last - first + 3_600 * (step >= 300)) // step) + 2  # the clocks may go forward
         moments = [midnight + timedelta(seconds=(skipped + n) * step) for n in range(count)]
+        moments = [datetime.fromtimestamp(each.timestamp(), start.tzinfo) for each in moments]
         texts = [_time_text(moment, step) for moment in moments]
     ticks = {moment.timestamp(): text for moment, text in zip(moments, texts, strict=True)}
     return Scale(first, last, [tick for tick in ticks.items() if first <= tick[0] <= last])

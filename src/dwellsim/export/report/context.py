@@ -8,6 +8,7 @@ from dwellsim.core.charts import styled
 from dwellsim.core.drawing.scales import Scale, time_scale
 from dwellsim.export.job import ExportJob
 from dwellsim.messages.tables import Table
+from dwellsim.retrieval.size_estimate import estimated_bytes
 from dwellsim.retrieval.tree import size_of
 from dwellsim.scenario.loading import load_plan
 from dwellsim.world.floor_drawing import FloorDrawing
@@ -78,6 +79,9 @@ class RunReport:
         axes.xaxis.set_major_formatter(ConciseDateFormatter(locator, zone))  # type: ignore[no-untyped-call]
         axes.set_xlim(start, end)
         return start, end
+
+    def estimated_collection_bytes(self, time: int, one_in: int) -> int:
+        return estimated_bytes(self.run, time, one_in)
 
     def collection_size(self, time: int) -> tuple[int, int, int]:
         size = size_of(self.run, time)

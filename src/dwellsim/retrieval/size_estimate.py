@@ -1,0 +1,36 @@
+"""Estimates the size of a large run's collection from some of its things."""
+
+from dwellsim.retrieval.documents import child_line_bytes, render
+from dwellsim.retrieval.snapshots import web_at
+from dwellsim.runs import Run
+from dwellsim.runs.queries import connected
+
+_SAMPLE = """
+CREATE TEMP TABLE chosen AS SELECT id, entity FROM entities WHERE level = 'thing'
+    QUALIFY row_number() OVER (ORDER BY kind, hash(id), id) % {one_in} = 0;
+CREATE TEMP TABLE some_events AS FROM things
+    WHERE thing IN (SELECT entity FROM chosen) OR thing IS NULL
+        OR thing NOT IN (SELECT entity FROM entities WHERE level = 'thing');
+CREATE TEMP TABLE some_readings AS FROM readings WHERE sensor IN (
+    SELECT entity FROM entities WHERE level = 'sensor' AND (parent IN (SELECT id FROM chosen)
+        OR parent NOT IN (SELECT id FROM entities WHERE level = 'thing')));
+CREATE OR REPLACE VIEW things AS FROM some_events;
+CREATE OR REPLACE VIEW readings AS FROM some_readings"""
+
+
+def estimated_bytes(run: Run, offset: int, one_in: int) -> int:
+    """From all places, and from one thing in so many with its sensors."""
+    with connected(run) as database:
+        database.execute(_SAMPLE.format(one_in=one_in))
+        chosen = {id for (id,) in database.sql("SELECT id FROM chosen").fetchall()}
+        web = web_at(run, database, offset)
+    total = 0
+    for entity in web:
+        owner = entity.parent if entity.level == "sensor" and entity.parent else entity
+        if owner.level != "thing":
+            total += len(render(entity))
+        elif owner.id in chosen:
+            total += one_in * len(render(entity))
+        if entity.level == "thing":  # its place lists it, and should list those that it stands for
+            total += (one_in * (entity.id in chosen) - 1) * child_line_bytes(entity)
+    return total
