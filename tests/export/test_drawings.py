@@ -34,7 +34,7 @@ def test_ticks_are_round_numbers_within_the_scale():
         values = random.normal(size=2) * 10.0 ** random.integers(-12, 30) + random.choice([0, 21])
         scale = scale_around([*values, np.nan, np.inf])
         assert scale.low <= values.min() <= values.max() <= scale.high
-        assert 1 <= len(scale.ticks) <= 7
+        assert 1 <= len(scale.ticks) <= 8
 
 
 @pytest.mark.parametrize("seconds", [0.5, 50, 3_000, 86_400, 6e5, 4e6, 3.2e7, 9e8])

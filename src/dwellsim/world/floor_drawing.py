@@ -31,10 +31,11 @@ _Box = tuple[float, float, float, float]
 class FloorDrawing(Canvas):
     """A drawing of each floor of a plan. Its methods take floors and metres.
 
+    In one that `is_large`, the rooms are twice as wide before floors stand side by side.
     First `paint`, then add lines and marks. The walls and the names go on top of those.
     """
 
-    def __init__(self, site: Site, north: float | None = None) -> None:
+    def __init__(self, site: Site, north: float | None = None, is_large: bool = False) -> None:
         super().__init__()
         self.site, self.layout, self.frame = site, site.plan.layout, site.plan.frame
         frame, self.names = self.frame, Canvas()
@@ -44,7 +45,8 @@ class FloorDrawing(Canvas):
         floors = (np.flatnonzero(is_floor.any(axis=(1, 2))) + frame.lowest).tolist()
         left, top = frame.left * frame.tile_m, frame.top * frame.tile_m
         wide, deep = frame.columns * frame.tile_m, frame.rows * frame.tile_m
-        columns, self.per_metre = self._arrangement(len(floors), wide, deep)
+        least = _ROOM_SIDE * (2 if is_large else 1)
+        columns, self.per_metre = self._arrangement(len(floors), wide, deep, least)
         across = number_scale(left, left + wide, max(2, int(wide * self.per_metre / 70)), 1)
         down = number_scale(top, top + deep, max(2, int(deep * self.per_metre / 50)), 1)
         self.panels: dict[int, ChartPanel] = {}
@@ -56,6 +58,8 @@ class FloorDrawing(Canvas):
             panel = ChartPanel(self, *box, across, Scale(down.high, down.low, down.ticks))
             self.panels[floor], self.height = panel, panel.bottom + 26
             self._draw_ground(floor, is_floor[floor - frame.lowest], len(floors) > 1)
+        ends = [tile for each in self.layout.stairs.values() for tile in (each.first, each.second)]
+        self.mark(map(self._spot, ends), "stairs", FAINT)
         if north is not None:
             self._draw_north_arrow(north)
 
@@ -99,21 +103,21 @@ class FloorDrawing(Canvas):
             floor, *ends = np.array(walls).reshape(-1, 5).T
             cap = "square" if kind == "wall" else "butt"
             self.connect(floor, ends, colour, stroke_width=share * thickness, stroke_linecap=cap)
-        ends = [tile for each in self.layout.stairs.values() for tile in (each.first, each.second)]
-        self.mark(map(self._spot, ends), "stairs", FAINT)
         for name, tiles in self.layout.rooms.items():
             self._name_room(name, tiles)
         self.parts += self.names.parts
         return super().block(title, about)
 
-    def _arrangement(self, floors: int, wide: float, deep: float) -> tuple[int, float]:
+    def _arrangement(
+        self, floors: int, wide: float, deep: float, least: float
+    ) -> tuple[int, float]:
         """How many floors stand side by side, and the pixels to a metre."""
         sizes = [len(tiles) for tiles in self.layout.rooms.values()] or [self.frame.size]
         side = math.sqrt(np.median(sizes)) * self.frame.tile_m
         for columns in range(min(max(floors, 1), 3), 0, -1):
             room = (WIDTH - _MARGIN) / columns - _MARGIN
             per_metre = min(room / wide, _TALLEST / deep, _MOST_PER_METRE)
-            if per_metre * side >= _ROOM_SIDE or per_metre < room / wide:
+            if per_metre * side >= least or per_metre < room / wide:
                 break
         return columns, per_metre
 

@@ -66,7 +66,7 @@ class ReportContext(Protocol):
     def people(self) -> list[str]:
         """The names of everyone who was simulated."""
 
-    def floor_drawing(self) -> "FloorDrawing":
+    def floor_drawing(self, is_large: bool = False) -> "FloorDrawing":
         """A new drawing of the plan to draw on."""
 
     def time_scale(self) -> "Scale":

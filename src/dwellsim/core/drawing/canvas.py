@@ -26,6 +26,8 @@ SHAPES = {
     "triangle": "m0-9 8 14h-16z",
     "cross": "m0-3 4-4 3 3-4 4 4 4-3 3-4-4-4 4-3-3 4-4-4-4 3-3z",
     "patch": "m-6-5h12v10h-12z",
+    "dash": "m-8-2h16v4h-16z",
+    "ring": "m-12 0a12 12 0 1 0 24 0a12 12 0 1 0-24 0m3.5 0a8.5 8.5 0 1 1 17 0a8.5 8.5 0 1 1-17 0",
     "stairs": "m-5 5v-3h3v-3h3v-3h4v9z",
 }
 
@@ -98,11 +100,11 @@ class Canvas:
         """Add a key below all else."""
         x, shape = 50.0, iter(shapes)
         for name, colour in colours.items():
-            width = 30 + text_width(name := shortened(name, 60))
+            width = 36 + text_width(name := shortened(name, 60))
             if x + width > WIDTH:
                 x, self.height = 50, self.height + LINE_HEIGHT
             self.marks(x, self.height + 12, next(shape, "patch"), colour)
-            self.text(name, x + 12, self.height + 12)
+            self.text(name, x + 14, self.height + 12)
             x += width
         self.height += LINE_HEIGHT + 8
 

@@ -46,7 +46,7 @@ class ChartPanel(NamedTuple):
         self.canvas.boxes(self.x(x0), self.y(y0), self.x(x1), self.y(y1), colour, **style)
 
     def side_key(self, colours: Mapping[str, str]) -> None:
-        step = min(LINE_HEIGHT, (self.bottom - self.top + 20) / max(len(colours), 1))
+        step = min(LINE_HEIGHT, (self.bottom - self.top + 4) / max(len(colours), 1))
         for row, (name, colour) in enumerate(colours.items()):
             y = self.top + 4 + row * step
             self.canvas.marks(self.right + 20, y, "patch", colour)

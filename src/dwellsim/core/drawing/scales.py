@@ -48,7 +48,7 @@ def scale_around(values: Any, from_zero: bool = False) -> Scale:
     finite = np.asarray(values, np.float64)[np.isfinite(values)].clip(-1e300, 1e300)
     low, high = (float(finite.min()), float(finite.max())) if len(finite) else (0.0, 1.0)
     margin = (high - low) / 20
-    return number_scale(0 if from_zero else low - margin, high + margin)
+    return number_scale(0 if from_zero else low - margin, high + margin, 6)
 
 
 def logarithmic_scale(low: float, high: float) -> Scale:

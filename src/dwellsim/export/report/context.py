@@ -50,9 +50,9 @@ class RunReport:
     def people(self) -> list[str]:
         return self.job.people()
 
-    def floor_drawing(self) -> FloorDrawing:
+    def floor_drawing(self, is_large: bool = False) -> FloorDrawing:
         assert self.plan is not None
-        return FloorDrawing(self.plan.site, self.plan.spec.plan.north)
+        return FloorDrawing(self.plan.site, self.plan.spec.plan.north, is_large)
 
     def time_scale(self) -> Scale:
         return time_scale(self.run.start, self.run.end)

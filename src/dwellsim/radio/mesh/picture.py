@@ -5,66 +5,58 @@ from collections.abc import Collection, Mapping
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from matplotlib.collections import LineCollection
-from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
 
-from dwellsim.core.charts import GREEN, ORANGE, VIOLET, legend
-from dwellsim.world.results import ReportContext
+from dwellsim.core.charts import GREEN, ORANGE, VIOLET
+from dwellsim.space.site import Spot
+from dwellsim.world.floor_drawing import FloorDrawing
 
 if TYPE_CHECKING:
     from dwellsim.radio.mesh.report import FinalRoute
 
 _INK, _RED, _MOST_NAMED = "#1b2a4a", "#c62828", 12
-_LINES: dict[str, dict[str, Any]] = {
-    "next hop": {"color": GREEN, "linewidth": 2},
-    "to a parent": {"color": GREEN, "linewidth": 0.7},
-    "from another floor": {"color": VIOLET, "linewidth": 0.7, "linestyle": ":"},
-    "to another floor": {"color": VIOLET, "linewidth": 1.1, "linestyle": "--"},
+#: The colour, width and dashes of each kind of line.
+_LINES = {
+    "next hop": (GREEN, 2.5, "none"),
+    "to a parent": ("#74b893", 1.0, "none"),
+    "from another floor": ("#c3a3e0", 1.0, "2 3"),
+    "to another floor": (VIOLET, 1.4, "6 3"),
 }
-_MARKS: dict[str, dict[str, Any]] = {
-    "end device": {"marker": "o", "markersize": 3.5, "color": _INK},
-    "router": {"marker": "s", "markersize": 6, "color": _INK},
-    "hub": {"marker": "^", "markersize": 10, "color": _INK},
-    "on another floor": {"marker": "s", "markersize": 6, "color": VIOLET, "fillstyle": "none"},
-    "critical": {"marker": "o", "markersize": 15, "color": ORANGE, "fillstyle": "none"},
-    "no route": {"marker": "X", "markersize": 8, "color": _RED},
+#: The shape and colour of each kind of mark.
+_MARKS = {
+    "critical": ("ring", ORANGE),
+    "on another floor": ("square", VIOLET),
+    "end device": ("dot", _INK),
+    "router": ("diamond", _INK),
+    "hub": ("triangle", _INK),
+    "no route": ("cross", _RED),
 }
 
 
-def routes_figure(
-    report: ReportContext,
+def draw_routes(
+    drawing: FloorDrawing,
     radios: Mapping[str, Any],
     routes: Mapping[str, "FinalRoute"],
     critical: Collection[str],
-) -> Figure:
+) -> None:
     """`radios` are the fixed ones of one mesh, as run.json describes them."""
-    figure, floors = report.plan_figure()
     drawn: set[str] = set()
-    for floor, axes in floors.items():
+    for floor in drawing.panels:
         lines, marks = _on_floor(floor, radios, routes)
         own = [name for name, radio in radios.items() if radio["at"][0] == floor]
         marks["critical"] = [name for name in own if name in critical]
-        for kind, ends in lines.items():
-            axes.add_collection(LineCollection(ends, zorder=5, **_LINES[kind]), autolim=False)
+        for kind, (colour, width, dashes) in _LINES.items():
+            ends = np.array(lines[kind]).reshape(-1, 4).T
+            drawing.connect(floor, ends, colour, stroke_width=width, stroke_dasharray=dashes)
         for kind, style in _MARKS.items():
-            points = np.array([radios[name]["at"][1:] for name in marks[kind]]).reshape(-1, 2)
-            axes.plot(*points.T, linestyle="", zorder=6, scalex=False, scaley=False, **style)
+            drawing.mark((Spot(floor, *radios[name]["at"][1:]) for name in marks[kind]), *style)
         named = ("hub", "critical", "no route", "on another floor")
         for name in list(dict.fromkeys(n for kind in named for n in marks[kind]))[:_MOST_NAMED]:
             level, x, y = radios[name]["at"]
-            text, colour = (name, _INK) if level == floor else (f"floor {level}", VIOLET)
-            offset: dict[str, Any] = {
-                "xytext": (9, 0),
-                "textcoords": "offset points",
-                "va": "center",
-            }
-            axes.annotate(text, (x, y), color=colour, fontsize=8, zorder=7, **offset)
+            drawing.name(Spot(floor, x, y), name if level == floor else f"floor {level}")
         drawn |= {kind for kind, found in (lines | marks).items() if found}
-    keys = [Line2D([], [], label=kind, **style) for kind, style in _LINES.items() if kind in drawn]
-    keys += [Line2D([], [], ls="", label=k, **style) for k, style in _MARKS.items() if k in drawn]
-    legend(figure, keys, loc="outside lower center", ncols=5)
-    return figure
+    keys = {kind: ("dash", style[0]) for kind, style in _LINES.items()} | _MARKS
+    keys = {kind: style for kind, style in keys.items() if kind in drawn}
+    drawing.key({kind: colour for kind, (_, colour) in keys.items()}, [s for s, _ in keys.values()])
 
 
 def _on_floor(

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from dwellsim.core.blocks import PageBlock, PictureBlock, table
+from dwellsim.core.blocks import PageBlock, table
 from dwellsim.core.errors import counted, some
 from dwellsim.messages.tables import CRITICAL_ROUTERS, ROUTES
 from dwellsim.world.results import WORST_ROWS, ReportContext
@@ -53,10 +53,12 @@ def blocks(report: ReportContext) -> Iterator[PageBlock]:
         own = {name: radio for name, radio in radios.items() if radio["type"] == kind}
         about = _in_words([route for name, route in routes.items() if name in own])
         if report.site:
-            from dwellsim.radio.mesh.picture import routes_figure
+            from dwellsim.radio.mesh.picture import draw_routes
 
-            figure = routes_figure(report, own, routes, {row[0] for row in critical})
-            yield PictureBlock.of(f"Routes of {kind}", about, figure)
+            draw_routes(
+                drawing := report.floor_drawing(), own, routes, {row[0] for row in critical}
+            )
+            yield drawing.block(f"Routes of {kind}", about)
         else:
             yield PageBlock(title=f"Routes of {kind}", about=about)
 
