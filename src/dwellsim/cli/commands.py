@@ -55,7 +55,7 @@ COMMANDS = {
     ),
     "score": ("searching.score", "Score a search engine's ranking."),
     "learn": ("real_logs.learn", "Write a scenario whose people live as those in a log did."),
-    "place": ("studies.place", "Propose where motion sensors and access points go."),
+    "place": ("studies.place", "Propose where motion sensors, access points and routers go."),
     "forecast": (
         "studies.forecast",
         "Foresee a scenario's patterns from sensor readings: live, replayed or simulated.",

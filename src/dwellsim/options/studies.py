@@ -10,6 +10,7 @@ from dwellsim.core import limits
 from dwellsim.core.errors import InputError
 from dwellsim.core.options import Option
 from dwellsim.options.kinds import (
+    ChoiceKind,
     CountKind,
     DurationKind,
     FolderKind,
@@ -136,18 +137,46 @@ class PlaceOptions(CommandOptions):
     _: KW_ONLY
     sensors: Annotated[int, CountKind("How many new motion sensors.", 0, limits.PLACED_DEVICES)] = 0
     access_points: Annotated[
-        int, CountKind("How many new access points.", 0, limits.PLACED_DEVICES)
+        int,
+        CountKind(
+            "How many new access points, gateways or border routers.", 0, limits.PLACED_DEVICES
+        ),
     ] = 0
+    routers: Annotated[
+        int, CountKind("How many new routers of a mesh.", 0, limits.PLACED_DEVICES)
+    ] = 0
+    target: Annotated[
+        str | None,
+        ChoiceKind(
+            "Find the fewest radios that cover all rooms, connect all devices, or both.",
+            "rooms|devices|both",
+            ("rooms", "devices", "both"),
+        ),
+    ] = None
+    redundant: Annotated[
+        bool, SwitchKind("The target must still be met if any one hub or router fails.")
+    ] = False
+    share: Annotated[
+        float | None,
+        NumberKind(
+            "How much of each room must be covered. By default 0.95, as in the report.",
+            "SHARE",
+            0.1,
+            1,
+            "give a share from 0.1 to 1",
+        ),
+    ] = None
     keep: Annotated[
         bool, SwitchKind("Keep the devices that are there, instead of replacing them.")
     ] = False
     radio: Annotated[
-        str,
+        str | None,
         TextKind(
-            "The access points' type: wifi, wifi_5ghz, 802.15.4, ble, lorawan or a plug-in's.",
+            "The radios' type: wifi, wifi_5ghz, thread, zigbee, 802.15.4, ble, lorawan or a "
+            "plug-in's. By default wifi; for a target or routers, the scenario's if it has only one.",
             "TYPE",
         ),
-    ] = "wifi"
+    ] = None
     range_m: Annotated[
         float,
         NumberKind(
@@ -177,9 +206,15 @@ class PlaceOptions(CommandOptions):
     on_progress: StudyProgress = None
 
     def check_together(self) -> None:
-        if not self.sensors and not self.access_points:
+        if self.target and self.routers:
+            raise InputError.at(Option.ROUTERS, "give either their number or a target, not both.")
+        if (self.redundant or self.share) and not (self.target or self.routers):
+            message = f"this is part of a target. Give one ({Option.TARGET.set_to('rooms')})."
+            raise InputError.at(Option.REDUNDANT if self.redundant else Option.SHARE, message)
+        if not (self.sensors or self.access_points or self.routers or self.target):
             message = (
-                "give a budget of at least one motion sensor or access point "
-                f"(such as {Option.SENSORS.set_to(6)} or {Option.ACCESS_POINTS.set_to(2)})."
+                "give a budget of at least one motion sensor, access point or router "
+                f"(such as {Option.SENSORS.set_to(6)} or {Option.ACCESS_POINTS.set_to(2)}), "
+                f"or a target ({Option.TARGET.set_to('rooms')})."
             )
             raise InputError.at("place", message)

@@ -6,14 +6,15 @@ from dwellsim.core.blocks import PageBlock, percent, table
 from dwellsim.core.errors import counted, some
 from dwellsim.messages.tables import COVERAGE, DEVICES
 from dwellsim.radio.coverage_map import coverage_map
+from dwellsim.radio.room_coverage import WELL_COVERED
 from dwellsim.world.results import MOST_NAMED, WORST_ROWS, ReportContext, only_worst
 
-#: A room, or a device, that falls below these shares needs attention.
-_WELL_COVERED, _WELL_DELIVERED = 0.95, 0.95
+#: A device that falls below this share needs attention.
+_WELL_DELIVERED = 0.95
 _YEAR_DAYS, _SHELF_YEARS = 365.25, 10
 _BY_TYPE = f"""SELECT type, any_value(threshold_dbm), count(*),
     sum(covered * area_m2) / sum(area_m2),
-    list(room ORDER BY covered, median_dbm, room) FILTER (covered < {_WELL_COVERED})
+    list(room ORDER BY covered, median_dbm, room) FILTER (covered < {WELL_COVERED})
     FROM coverage GROUP BY type ORDER BY type"""
 _FAILING = f"""SELECT count(delivery), count(battery_days),
     list(device ORDER BY delivery, device) FILTER (delivery < {_WELL_DELIVERED}),
@@ -64,7 +65,7 @@ def _coverage(
     about = (
         f"{percent(share)} of the floor area has {dbm:g} dBm or more. "
         f"{rooms - len(poor or ()):,} of {counted(rooms, 'room')} have that on at least "
-        f"{100 * _WELL_COVERED:.0f} % of their area.{only_worst(rooms, 'coverage')}"
+        f"{100 * WELL_COVERED:.0f} % of their area.{only_worst(rooms, 'coverage')}"
     )
     rows = [[*row[:2], percent(row[2]), *row[3:]] for row in report.rows(query, kind=kind)]
     return table("", ["Room", "Floor", "Covered", "Worst (dBm)", "Median (dBm)"], rows, about)

@@ -13,6 +13,8 @@ from dwellsim.radio.coverage import strongest_at
 from dwellsim.radio.spec import RadioSections, RadioSpec
 from dwellsim.space import Plan, Tiles
 
+#: A room counts as covered if this share of it is.
+WELL_COVERED = 0.95
 _FADING_MARGIN_DB = 10
 #: A larger room is sampled at about this many of its tiles.
 _MOST_TILES = 2_000
@@ -48,7 +50,7 @@ def coverage_rows(
     frame, rooms = plan.frame, plan.layout.rooms
     samples: dict[int, dict[str, Tiles]] = {}
     for (name, tiles), floor in zip(rooms.items(), plan.layout.room_floors(), strict=True):
-        samples.setdefault(floor, {})[name] = _sample(plan, tiles)
+        samples.setdefault(floor, {})[name] = sampled_tiles(plan, tiles)
     for kind, threshold in thresholds.items():
         sources = [
             (radio.spot, radio.spec.power_dbm, radio.spec.standard.band())
@@ -70,7 +72,7 @@ def coverage_rows(
             yield COVERAGE.batch(rows)
 
 
-def _sample(plan: Plan, tiles: Tiles) -> Tiles:
+def sampled_tiles(plan: Plan, tiles: Tiles) -> Tiles:
     side, (_, first, second) = 1 + int((len(tiles) / _MOST_TILES) ** 0.5), plan.frame.address(tiles)
     on_grid: Tiles = tiles[(first % side == side // 2) & (second % side == side // 2)]
     return on_grid if len(on_grid) > _MOST_TILES / 10 else tiles

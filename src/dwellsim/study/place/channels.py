@@ -1,6 +1,6 @@
 """Gives new hubs the channels on which they disturb other hubs least."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 
@@ -11,6 +11,30 @@ from dwellsim.space.site import Spot
 from dwellsim.study.place.coverage import SamplePoints, losses
 
 _ROUNDS = 4
+
+
+def hub_channels(
+    setup: RadioSetup,
+    standard: type[RadioStandard],
+    new: Sequence[Spot],
+    hubs: Mapping[str, tuple[Spot, RadioSpec]],
+    going: Collection[str],
+) -> list[dict[str, object]]:
+    """The key `channel` for each new hub, if it takes one. `hubs` are those of the scenario.
+
+    All hubs of a mesh are on one channel, which is the one that it had.
+    """
+    if not new or not standard.access.has_hub_channel:
+        return [{} for _ in new]
+    others = [
+        hub
+        for name, hub in hubs.items()
+        if name not in going and hub[1].standard.access.has_hub_channel
+    ]
+    if not standard.mesh:
+        return [{"channel": each} for each in channels_for(setup, standard, new, others)]
+    had = [spec.channel_number for _, spec in hubs.values() if spec.standard is standard]
+    return [{"channel": (had or channels_for(setup, standard, new[:1], others))[0]}] * len(new)
 
 
 def channels_for(

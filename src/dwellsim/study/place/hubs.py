@@ -1,8 +1,6 @@
 """The task of placing access points, or the hubs of another technology."""
 
-import math
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
@@ -13,9 +11,10 @@ from dwellsim.radio.spec import RadioSpec
 from dwellsim.space.site import Spot
 from dwellsim.space.tiles import OUTSIDE
 from dwellsim.study.arrays import Floats
-from dwellsim.study.place.channels import channels_for
+from dwellsim.study.place.channels import hub_channels
 from dwellsim.study.place.coverage import CoverageEstimate, SamplePoints, failures, losses
 from dwellsim.study.place.drafts import ScenarioDraft
+from dwellsim.study.place.reach import FixedRadio
 from dwellsim.study.place.replacing import ExistingDevices, named_elsewhere, new_names
 from dwellsim.study.place.sampling import sites, spread
 from dwellsim.study.place.search import BenefitEstimate, Choice
@@ -26,6 +25,7 @@ from dwellsim.study.place.stations import (
     traffic_for,
     with_carriers,
 )
+from dwellsim.study.place.successors import OldRadio, successors, usual_keys
 from dwellsim.study.place.tasks import Candidate, Scores, position
 from dwellsim.study.place.traces import traced
 from dwellsim.study.place.trial_runs import TrialRuns
@@ -36,13 +36,6 @@ GOOD_MARGIN_DB = 15
 _DELIVERY = 0.75  # of the benefit
 _TIE_BREAK = 0.004  # of places that cover the same floor, the one with the stronger signal wins
 _FLOOR_POINTS = 1_500
-#: The keys that new hubs take over from the first that the scenario has.
-_INHERITED = ("power", "sensitivity", "rate", "queue", "scan")
-
-
-class _Hub(NamedTuple):
-    spot: Spot
-    spec: RadioSpec
 
 
 class HubTask:
@@ -66,7 +59,7 @@ class HubTask:
             scenario.layer(RadioLayer).radios,
         )
         hubs = [radio for radio in (fitted.radios if fitted else ()) if radio.spec.hub]
-        self.hubs = {radio.name: _Hub(radio.spot, radio.spec) for radio in hubs if radio.spot}
+        self.hubs = {radio.name: FixedRadio(radio.spot, radio.spec) for radio in hubs if radio.spot}
         self.has_carried_hub = any(radio.carrier and radio.spec.type == kind for radio in hubs)
         own = [name for name, hub in self.hubs.items() if hub.spec.type == kind]
         going = [] if keep else own
@@ -75,8 +68,10 @@ class HubTask:
         )
         self.fewest = len(self.existing.named)
         first = draft.section("radios")[own[0]] if own else {}
-        self.inherited = {key: first[key] for key in _INHERITED if key in first}
-        plain = RadioSpec.model_validate({"type": kind, "at": [0, 0]}, context=scenario.kinds)
+        self.inherited = usual_keys(first)
+        plain = RadioSpec.model_validate(
+            {"type": kind, "hub": True, "at": [0, 0]}, context=scenario.kinds
+        )
         self.pattern = self.hubs[own[0]].spec if own else plain
         self.setup = setup_without_radios(
             scenario.spec.plan, scenario.site, scenario.spec.propagation
@@ -110,32 +105,22 @@ class HubTask:
         self.estimate: BenefitEstimate = self._coverage_estimate()
 
     def entries(self, chosen: Choice) -> dict[str, dict[str, object]]:
-        """The new hubs by name. An old hub's name that is in use goes to the nearest new one."""
-        spots = [self._new(number).spot for number in chosen]
-        kept_names: dict[int, str] = {}
-        for name in self.existing.named:
-            floor, x, y = self.hubs[name].spot
-            far = [(abs(s.floor - floor), math.hypot(s.x - x, s.y - y)) for s in spots]
-            kept_names[min(set(range(len(spots))) - set(kept_names), key=far.__getitem__)] = name
-        channels: list[dict[str, object]] = [{} for _ in chosen]
-        if chosen and self.standard.access.has_hub_channel:
-            others = [
-                hub
-                for name, hub in self.hubs.items()
-                if name not in self.existing.going and hub.spec.standard.access.has_hub_channel
-            ]
-            channels = [
-                {"channel": c} for c in channels_for(self.setup, self.standard, spots, others)
-            ]
-        freed = set(self.existing.going) - set(self.existing.named)
+        """The new hubs by name. Each old hub's settings go to the nearest new one."""
+        spots, (_, going, named) = [self._new(number).spot for number in chosen], self.existing
+        written, frame = self.draft.section("radios"), self.scenario.plan.frame
+        old = {name: OldRadio(self.hubs[name].spot, written[name]) for name in going}
         stem = self.standard.hub_stem or self.noun.replace(" ", "_")
-        names, frame = new_names(self.scenario, stem, freed), self.scenario.plan.frame
+        names = new_names(self.scenario, stem, set(going) - set(named))
+        inherited = successors(spots, old, named, self.inherited, names)
+        channels = hub_channels(self.setup, self.standard, spots, self.hubs, going)
         return {
-            kept_names.get(nth) or next(names): {"type": self.kind, "hub": True}
+            name: {"type": self.kind, "hub": True}
             | position(frame, self.candidates[number].tile)
-            | channels[nth]
-            | self.inherited
-            for nth, number in enumerate(chosen)
+            | channel
+            | keys
+            for (name, keys), number, channel in zip(
+                inherited.items(), chosen, channels, strict=True
+            )
         }
 
     def equipped(self, chosen: Choice) -> ScenarioDraft:
@@ -170,17 +155,17 @@ class HubTask:
     def _with_stations(self, draft: ScenarioDraft) -> ScenarioDraft:
         return with_carriers(draft, self.scenario, self.kind) if self.adds_stations else draft
 
-    def _new(self, number: int) -> _Hub:
+    def _new(self, number: int) -> FixedRadio:
         frame, tile = self.scenario.plan.frame, self.candidates[number].tile
         spot = Spot(int(frame.address(tile)[0]), *map(float, frame.centre(tile)))
-        return _Hub(spot, self.pattern)
+        return FixedRadio(spot, self.pattern)
 
     def _coverage_estimate(self) -> CoverageEstimate:
         levels = len(self._failures(self._new(0)))
         worth = [np.full(len(self.floor.x), self.weights[0] / len(self.floor.x))]
         worth += [self.demand.share * (1 - self.weights[0]) / levels] * levels
 
-        def fails(hub: _Hub) -> Floats:
+        def fails(hub: FixedRadio) -> Floats:
             spare_db = self._spare_db(hub)
             uncovered = np.where(spare_db < 0, 1, _TIE_BREAK * 0.95 ** abs(spare_db))
             return np.concatenate([uncovered, *self._failures(hub)])
@@ -191,11 +176,11 @@ class HubTask:
         each = [fails(self._new(n)).astype(np.float32) for n in range(len(self.candidates))]
         return CoverageEstimate(np.array(each), staying, np.concatenate(worth))
 
-    def _spare_db(self, hub: _Hub) -> Floats:
+    def _spare_db(self, hub: FixedRadio) -> Floats:
         loss_db = losses(self.setup, self.standard, hub.spot, self.floor)
         return hub.spec.power_dbm - loss_db - self.good_dbm
 
-    def _failures(self, hub: _Hub) -> Floats:
+    def _failures(self, hub: FixedRadio) -> Floats:
         demand = self.demand
         allowed_db = demand.power - hub.spec.sensitivity_dbm
         if self.standard.access.associates:

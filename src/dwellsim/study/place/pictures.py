@@ -17,8 +17,8 @@ from dwellsim.study.place.hubs import HubTask
 from dwellsim.study.place.proposals import Proposal
 from dwellsim.world.overlays import paint_signal, paint_tiles
 
-_NEW, _OLD, _BUSY, _VIEW = "#12306b", "#6b7280", ORANGE, "#2a7fb8"
-_MOST_LABELS, _MOST_DOTS = 40, 4_000
+NEW, OLD, _BUSY, _VIEW = "#12306b", "#6b7280", ORANGE, "#2a7fb8"
+MOST_LABELS, _MOST_DOTS = 40, 4_000
 
 
 def layout_figure(scenario: Scenario, proposal: Proposal) -> Figure:
@@ -38,9 +38,9 @@ def layout_figure(scenario: Scenario, proposal: Proposal) -> Figure:
         sizes = 2 + 90 * np.sqrt(weights[here] / weights.max(initial=1e-12)) / (1 + len(here) / 400)
         axes.scatter(*frame.centre(tiles[here]), sizes, _BUSY, alpha=0.55, linewidths=0)
         for name, x, y in _devices(scenario, names, is_hub, floor):
-            _mark(axes, x, y, name if len(names) <= _MOST_LABELS else "", new.get(name))
-    keys: list[Any] = [dot_key("D", _NEW, f"new {task.noun}")]
-    keys += [dot_key("D", _OLD, "stays")] if task.existing.staying else []
+            mark_device(axes, x, y, name if len(names) <= MOST_LABELS else "", new.get(name))
+    keys: list[Any] = [dot_key("D", NEW, f"new {task.noun}")]
+    keys += [dot_key("D", OLD, "stays")] if task.existing.staying else []
     keys += [dot_key("o", _BUSY, "where stations are" if is_hub else "movement")]
     keys += [] if is_hub else [Patch(color=_VIEW, alpha=0.25, lw=0, label="in view")]
     figure.legend(handles=keys, loc="outside lower center", ncols=len(keys))
@@ -51,11 +51,11 @@ def curve_figure(proposal: Proposal) -> Figure:
     figure = figure_of(4)
     axes, counts, scores = figure.subplots(), proposal.counts, 100 * proposal.scores
     benefit, parts = scores[..., 0], proposal.task.parts
-    axes.plot(counts, benefit.mean(axis=1), "o-", color=_NEW, label="benefit on fresh seeds")
+    axes.plot(counts, benefit.mean(axis=1), "o-", color=NEW, label="benefit on fresh seeds")
     low, high = benefit.min(axis=1), benefit.max(axis=1)
-    axes.fill_between(counts, low, high, color=_NEW, alpha=0.15, lw=0, label="worst to best seed")
+    axes.fill_between(counts, low, high, color=NEW, alpha=0.15, lw=0, label="worst to best seed")
     expected = 100 * np.array(proposal.estimates)
-    axes.plot(counts, expected, "--", color=_OLD, lw=1, label="as the search expected")
+    axes.plot(counts, expected, "--", color=OLD, lw=1, label="as the search expected")
     for number, colour in enumerate((GREEN, OCHRE) if len(parts) > 1 else ()):
         share = scores[..., number + 1].mean(axis=1)
         axes.plot(counts, share, ":", color=colour, label=parts[number])
@@ -97,9 +97,11 @@ def _devices(
             yield name, spot.x, spot.y
 
 
-def _mark(axes: Axes, x: float, y: float, name: str, entry: dict[str, Any] | None) -> None:
-    colour, entry = _NEW if entry else _OLD, entry or {}
-    axes.plot(x, y, "D", color=colour, markersize=8, markeredgecolor="white", zorder=5)
+def mark_device(
+    axes: Axes, x: float, y: float, name: str, entry: dict[str, Any] | None, marker: str = "D"
+) -> None:
+    colour, entry = NEW if entry else OLD, entry or {}
+    axes.plot(x, y, marker, color=colour, markersize=8, markeredgecolor="white", zorder=5)
     offset: Any = {"textcoords": "offset points", "zorder": 5}
     if "facing" in entry:
         angle = np.radians(entry["facing"])

@@ -16,7 +16,8 @@ from dwellsim.options.model import takes
 from dwellsim.options.studies import PlaceOptions
 from dwellsim.radio import RadioStandard
 from dwellsim.radio.spec import STANDARDS
-from dwellsim.scenario import Scenario, load
+from dwellsim.scenario import Scenario
+from dwellsim.scenario.loading import load_with_problems
 from dwellsim.study.checks import (
     check_vacant,
     microseconds_of,
@@ -27,6 +28,9 @@ from dwellsim.study.findings import PLACEMENT_FILES, Findings, OnProgress
 from dwellsim.study.place.drafts import draft_of
 from dwellsim.study.place.hubs import HubTask
 from dwellsim.study.place.motion import MotionTask
+from dwellsim.study.place.network_report import report_network
+from dwellsim.study.place.network_task import NetworkTask
+from dwellsim.study.place.networks import propose_network, target_of
 from dwellsim.study.place.proposals import check_room, counts_for, propose
 from dwellsim.study.place.reporting import report
 from dwellsim.study.place.tasks import PlacementTask
@@ -36,6 +40,7 @@ from dwellsim.study.place.verdict import verdict_on
 #: The longest runs unless told otherwise. Radios cost more to simulate, and vary less by day.
 SENSOR_RUNS, HUB_RUNS = 7 * DAY, DAY
 _SITES, _SITES_FOR_EACH = 600, 10
+_STAND_IN = "hub_to_be_placed"
 
 
 class Placement(NamedTuple):
@@ -47,27 +52,34 @@ class Placement(NamedTuple):
 
 @takes(PlaceOptions)
 def place(options: PlaceOptions) -> Placement:
-    """Propose places for new motion sensors and access points.
+    """Propose places for new motion sensors, access points and routers.
 
     It learns from some runs, and is judged on as many more. Nothing is written until all is done.
     """
-    sensors, access_points, keep = options.sensors, options.access_points, options.keep
+    sensors, keep = options.sensors, options.keep
     seeds, script, settings = options.seeds, options.script, options.settings
     check_vacant(options.out)
-    given = load(options.scenario, script=script, settings=settings, plugins=options.plugins)
+    given, standard, stand_in = _loaded(options)
     _check_scenario(given)
-    standard = _placeable(options.radio, given)
+    target = target_of(options, given, standard) if options.target or options.routers else None
+    access_points = 0 if target else options.access_points
     budgets = {Option.SENSORS: sensors, Option.ACCESS_POINTS: access_points}
-    for option, budget in budgets.items():
+    for option, budget in (budgets | {Option.ROUTERS: options.routers}).items():
         check_room(option, budget, int(given.plan.layout.is_floor.sum()))
     seed = given.spec.seed if options.seed is None else options.seed
     PlaceOptions.fields()["seed"].checked(seed + 2 * seeds - 1)  # the last run's
     hub_runs = len(counts_for(access_points)) + 3 if access_points else 0
-    progress = _ProgressCounter(seeds * (2 * bool(sensors) + hub_runs), options.on_progress)
+    progress = _ProgressCounter(
+        seeds * (2 * bool(sensors) + hub_runs) + bool(target), options.on_progress
+    )
     findings, proposals, runs = Findings(kind="place", name=given.name), [], {}
     with scratch_folder() as scratch:
         taken = {SCENARIO_FILE, *PLACEMENT_FILES}
         draft = draft_of(given, settings or {}, script is None, scratch, taken)
+        if stand_in:
+            draft = draft.with_section(
+                "radios", draft.section("radios") | {stand_in: _hub(standard)}
+            )
         for option, budget in budgets.items():
             if not budget:
                 continue
@@ -82,15 +94,24 @@ def place(options: PlaceOptions) -> Placement:
                 task = HubTask(draft, trials, keep, standard, sites)
             proposals.append(propose(task, given.plan.layout, budget, seed, option, progress.say))
             draft, runs[task.noun] = task.equipped(proposals[-1].chosen), trials
+        network = None
+        if target:
+            progress.say("working out the signal from each place")
+            network_task = NetworkTask(draft, standard, target, keep, stand_in)
+            network = propose_network(network_task, seed, seeds, progress.say)
+            draft = network.draft
         progress.done = progress.runs  # some layouts need no run
         progress.say("drawing")
-        equipped = draft.load()
+        equipped = network.scenario if network else draft.load()
     text, with_comments = draft.written()
     files: dict[str, str | bytes] = {**draft.files, SCENARIO_FILE: text}
     for proposal in proposals:
         files |= report(findings, equipped, proposal)
-    findings.verdict = verdict_on(equipped, proposals)
-    findings.notes.append(_method(runs))
+    if proposals:
+        findings.verdict = verdict_on(equipped, proposals)
+        findings.notes.append(_method(runs))
+    if network:
+        files |= report_network(findings, network)
     if not with_comments:
         findings.notes.append("The scenario had to be written afresh, without its comments.")
     folder = study_folder(options.out, given.name, "placed", files | findings.files())
@@ -140,6 +161,37 @@ class _ProgressCounter:
         self.done += runs
         if self.on_progress:
             self.on_progress(min(self.done / self.runs, 1), self.words)
+
+
+def _loaded(options: PlaceOptions) -> tuple[Scenario, type[RadioStandard], str | None]:
+    """The scenario and the standard to place.
+
+    Stations need a hub to be valid. If a network is asked for and they have none, the scenario
+    gets a stand-in, whose name is returned too.
+    """
+    given = options.scenario, options.script, options.settings, options.plugins
+    scenario, problems = load_with_problems(*given)
+    if not (options.target or options.routers):
+        problems.raise_any()
+        return scenario, _placeable(options.radio or "wifi", scenario), None
+    own = {radio.standard for radio in scenario.spec.radios.values()}
+    own = {each for each in own if each.placeable and (each.mesh or not options.routers)}
+    if len(own) > 1 and not options.radio:
+        names = sorted(each.name for each in own)
+        message = f"the scenario has {' and '.join(names)}. Say which to place"
+        raise InputError.at(Option.RADIO, f"{message} ({Option.RADIO.set_to(names[0])}).")
+    usual = own.pop().name if own else "thread" if options.routers else "wifi"
+    standard = _placeable(options.radio or usual, scenario)
+    if not problems.found:
+        return scenario, standard, None
+    added = {f"radios.{_STAND_IN}": _hub(standard)}
+    scenario, left = load_with_problems(*given[:2], {**(given[2] or {}), **added}, given[3])
+    left.raise_any()
+    return scenario, standard, _STAND_IN
+
+
+def _hub(standard: type[RadioStandard]) -> dict[str, object]:
+    return {"type": standard.name, "hub": True, "at": [0, 0]}
 
 
 def _placeable(name: str, scenario: Scenario) -> type[RadioStandard]:

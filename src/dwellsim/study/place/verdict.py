@@ -10,7 +10,7 @@ from dwellsim.study.findings import NextStep, Verdict
 from dwellsim.study.place.proposals import CLOSE, FAR, Proposal
 
 _FEWEST_SEEDS, _ROOMS_SAID = 3, 6
-_ADOPT = NextStep(
+ADOPT = NextStep(
     do="adopt", label="Open as a scenario", words="Run the scenario with the new devices in it."
 )
 _LONGER = NextStep(
@@ -29,7 +29,7 @@ def verdict_on(scenario: Scenario, proposals: Sequence[Proposal]) -> Verdict:
     return Verdict(
         answer=" ".join(_answer(scenario, each) for each in proposals),
         trust=" ".join([trust, *map(_comparison, useful)]),
-        step=_ADOPT if useful else _LONGER,
+        step=ADOPT if useful else _LONGER,
     )
 
 

@@ -1,0 +1,117 @@
+"""Proposes a network for a target, and has the simulation check it."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from dwellsim.core.errors import InputError
+from dwellsim.core.options import Option
+from dwellsim.options.studies import PlaceOptions
+from dwellsim.radio import RadioStandard
+from dwellsim.radio.layer import RadioLayer
+from dwellsim.radio.room_coverage import WELL_COVERED
+from dwellsim.scenario import Scenario
+from dwellsim.study.place.drafts import ScenarioDraft
+from dwellsim.study.place.fewest import Network
+from dwellsim.study.place.network_task import NetworkTarget, NetworkTask
+from dwellsim.study.place.survey import NetworkSurvey, SurveyResult
+
+#: While shadowing breaks the target, links must be this much stronger in the next try.
+_FURTHER_DB, _MOST_TRIES = 3, 5
+
+
+class NetworkProposal(NamedTuple):
+    """A network, the scenario that has it, and what the checks found."""
+
+    task: NetworkTask
+    new: Network
+    draft: ScenarioDraft
+    scenario: Scenario
+    #: How far above the sensitivity the mean signal of each link is at least.
+    margin_db: float
+    #: On the seeds by which the margin was chosen, and on others. Where the seed makes no
+    #: difference, there is one check.
+    known: list[SurveyResult]
+    fresh: list[SurveyResult]
+
+    def faults(self, result: SurveyResult) -> int:
+        """How many rooms and devices miss the target."""
+        uncovered = result.uncovered(self.task.target.share)
+        return int(uncovered.any(axis=0).sum() + result.cut_off().any(axis=0).sum())
+
+    @property
+    def worst(self) -> SurveyResult:
+        """The check on the first seed; or on another known one, if only that fails."""
+        return next((each for each in self.known if self.faults(each)), self.known[0])
+
+
+def target_of(
+    options: PlaceOptions, scenario: Scenario, standard: type[RadioStandard]
+) -> NetworkTarget:
+    """With a budget of routers and no target, they serve all that there is to serve."""
+    name, checked = standard.name, scenario.layer(RadioLayer).radios
+    if not standard.mesh and (options.routers or options.access_points):
+        option = Option.ROUTERS if options.routers else Option.ACCESS_POINTS
+        advice = (
+            f"Choose a mesh ({Option.RADIO.set_to('thread')})."
+            if options.routers
+            else "Give either their number or a target."
+        )
+        raise InputError.at(option, f"{name} has hubs only, and no routers. {advice}")
+    stations = [r for r in (checked.radios if checked else ()) if not r.spec.hub and r.spot]
+    has_devices = any(radio.spec.standard is standard for radio in stations)
+    has_rooms = bool(scenario.plan.layout.rooms)
+    rooms = options.target in ("rooms", "both") or (not options.target and has_rooms)
+    devices = options.target in ("devices", "both") or (not options.target and has_devices)
+    if not has_rooms and (rooms or not devices):
+        raise InputError.at(scenario.file, "this plan has no rooms to cover. Give it some.")
+    if devices and not has_devices:
+        raise InputError.at(
+            Option.TARGET,
+            f"the scenario has no fixed {name} device to connect. To give each sensor one, add "
+            f"`net: {{type: {name}, sensors: all, battery: 2400}}` under `radios`. For devices "
+            f"that are carried, or not yet planned, cover the rooms ({Option.TARGET.set_to('rooms')}).",
+        )
+    share = WELL_COVERED if options.share is None else options.share
+    return NetworkTarget(
+        rooms, devices, options.redundant, share, options.access_points, options.routers
+    )
+
+
+def propose_network(
+    task: NetworkTask, seed: int, seeds: int, say: Callable[[str], object]
+) -> NetworkProposal:
+    """Search, and check. If the check fails where the search saw no fault, ask more of links."""
+    target, tries = task.target, list[NetworkProposal]()
+    varies = bool(target.devices or task.standard.mesh)
+    devices = [radio.name for radio in task.own.devices] if target.devices else []
+    for nth in range(_MOST_TRIES if varies and not target.routers else 1):
+        margin_db = task.margin_db + nth * _FURTHER_DB
+        say(f"searching, with links {margin_db:g} dB above the sensitivity")
+        new = task.best(margin_db, seed)
+        draft = task.equipped(new)
+        proposal = NetworkProposal(task, new, draft, draft.load(), margin_db, [], [])
+        say("checking by simulation")
+        survey = NetworkSurvey(
+            proposal.scenario, task.standard, devices, target.rooms, target.redundant
+        )
+        proposal.known.extend(map(survey.run, range(seed, seed + (seeds if varies else 1))))
+        tries.append(proposal)
+        if len(tries) == 1 or _all_faults(proposal) < _all_faults(best[0]):
+            best = proposal, survey
+        if not _all_faults(proposal) or _all_faults(proposal) > 2 * _all_faults(best[0]):
+            break
+        if not task.search(margin_db, seed).meets(new) and not _varies(proposal):
+            break
+    proposal, survey = best
+    say("checking on fresh seeds")
+    proposal.fresh.extend(map(survey.run, range(seed + seeds, seed + 2 * seeds) if varies else ()))
+    return proposal
+
+
+def _all_faults(proposal: NetworkProposal) -> int:
+    return sum(map(proposal.faults, proposal.known))
+
+
+def _varies(proposal: NetworkProposal) -> bool:
+    """Whether its faults depend on the seed."""
+    return len(set(map(proposal.faults, proposal.known))) > 1

@@ -1,0 +1,155 @@
+"""Checks a network by simulating it: with all its radios, and then with each one failed in turn.
+
+It uses nothing of the search. Rooms are judged by a run's table `coverage`, and devices by the
+test packets that arrive.
+"""
+
+import json
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from dwellsim.core.interrupts import deferring_signals
+from dwellsim.core.units import MILLISECOND, MINUTE, SECOND
+from dwellsim.engine.live_run import LiveRun
+from dwellsim.examples import SCENARIO_FILE
+from dwellsim.messages.rows import NEVER, Rows
+from dwellsim.radio import RadioStandard
+from dwellsim.radio.checks import Radio
+from dwellsim.radio.layer import RadioLayer
+from dwellsim.radio.room_coverage import coverage_rows
+from dwellsim.radio.spec import RadioSections
+from dwellsim.scenario import Scenario
+from dwellsim.scenario.loading import load_draft
+from dwellsim.scenario.parameters import escape
+from dwellsim.study.arrays import Floats
+
+#: Each device sends this many test packets for each case, and is connected if half arrive.
+PACKETS, _ENOUGH = 10, 0.5
+_HEALING = 5 * MINUTE
+_FRAME_BITS, _MOST_LOAD, _LEAST_SENDERS = 320, 1 / 40, 5
+#: The keys of a radio that have no place in the check.
+_LEFT_OUT = {"sensors", "node", "resend", "send", "scan", "battery", "poll", "outages", "installed"}
+
+
+class SurveyResult(NamedTuple):
+    """What a check found. Each array has a row for each case; in the first, nothing has failed."""
+
+    seed: int
+    #: The radio that has failed in each case.
+    failed: list[str | None]
+    rooms: list[str]
+    covered: Floats
+    devices: list[str]
+    delivered: Floats
+    #: The hubs and routers that serve others while nothing has failed.
+    serving: list[str]
+
+    def uncovered(self, share: float) -> Any:
+        return self.covered < share - 1e-9
+
+    def cut_off(self) -> Any:
+        return self.delivered < _ENOUGH  # a device that is itself the failed one has NaN
+
+
+class NetworkSurvey:
+    """The check of one standard's fixed radios, alone in the building."""
+
+    def __init__(
+        self,
+        scenario: Scenario,
+        standard: type[RadioStandard],
+        devices: Sequence[str],
+        judges_rooms: bool,
+        redundant: bool,
+    ) -> None:
+        layer = scenario.layer(RadioLayer)
+        radios = layer.radios.radios if layer.radios else []
+        self.radios = [radio for radio in radios if radio.spot and radio.spec.standard is standard]
+        self.devices, self.judges_rooms, self.redundant = list(devices), judges_rooms, redundant
+        on_air = _FRAME_BITS / standard.rates[0].mbps
+        every = max(on_air * max(len(devices), _LEAST_SENDERS) / _MOST_LOAD, 2 * SECOND)
+        self.every = int(every // SECOND) * SECOND
+        self.healing = self.every * max(-(-_HEALING // self.every) if standard.mesh else 0, 3)
+        self.window = self.healing + (PACKETS + 1) * self.every
+        self.scenario = self._alone(scenario, {standard.name: layer.thresholds[standard.name]})
+        self._coverages: dict[bytes, dict[str, float]] = {}
+
+    def run(self, seed: int) -> SurveyResult:
+        start = LiveRun(self.scenario, seed, None)
+        delivered, serves = self._case(start, 0, None)
+        serving = [radio.name for radio, own in zip(self.radios, serves, strict=True) if own]
+        failed, cases = [None, *(serving if self.redundant else ())], [(delivered, serves)]
+        cases += [self._case(start.copy(), self.window, name) for name in failed[1:]]
+        coverages = [self._coverage(each) if self.judges_rooms else {} for _, each in cases]
+        return SurveyResult(
+            seed,
+            failed,
+            list(coverages[0]),
+            np.array([list(each.values()) for each in coverages]),
+            self.devices,
+            np.array([delivered for delivered, _ in cases]),
+            serving,
+        )
+
+    def _case(self, live: LiveRun, since: int, failed: str | None) -> tuple[Floats, Any]:
+        """The share of each device's test packets that arrive, and who gives coverage."""
+        network, names = live.world.models(RadioLayer), [radio.name for radio in self.radios]
+        assert network is not None
+        if failed:
+            network.outages.damage(names.index(failed), network.reached)
+        arrived, first = np.zeros(len(names)), since + self.healing
+
+        def count(rows: Rows) -> None:
+            if rows.table == "packets":
+                columns: Any = rows.columns
+                counts = (columns["time"] >= first) & (columns["received"] != NEVER)
+                counts &= columns["time"] < first + PACKETS * self.every
+                np.add.at(arrived, columns["source"].codes[counts], 1)
+
+        live.row_listeners[:] = [count]
+        with deferring_signals(live.pause) as signals:
+            live.run_until(since + self.window, lambda: bool(signals))
+            live.catch_up()
+        if signals:
+            raise KeyboardInterrupt
+        live.row_listeners.clear()
+        shares = dict(zip(names, arrived / PACKETS, strict=True)) | {failed or "": np.nan}
+        return np.array([shares[name] for name in self.devices]), network.gives_coverage(live.now)
+
+    def _coverage(self, serves: Any) -> dict[str, float]:
+        if (key := serves.tobytes()) not in self._coverages:
+            layer, found = self.scenario.layer(RadioLayer), {}
+            assert layer.radios
+            for rows in coverage_rows(layer.radios, serves, self.scenario.plan, layer.thresholds):
+                columns: Any = rows.columns
+                codes, rooms = columns["room"]
+                found |= zip(np.array(rooms)[codes].tolist(), columns["covered"], strict=True)
+            self._coverages[key] = found
+        return self._coverages[key]
+
+    def _alone(self, scenario: Scenario, thresholds: dict[str, float]) -> Scenario:
+        """The building and these radios, with nobody in it."""
+        keys = {"plan", *RadioSections.model_fields} - {"radios", "drones"}
+        data = scenario.spec.model_dump(
+            mode="json", by_alias=True, exclude_none=True, exclude_unset=True, include=keys
+        )
+        for each in data["plan"].get("objects", {}).values():
+            each.pop("owner", None)
+        data["propagation"] = data.get("propagation", {}) | {"coverage": thresholds}
+        data["radios"] = {radio.name: self._entry(radio) for radio in self.radios}
+        file, text = scenario.source.file.with_name(SCENARIO_FILE), json.dumps(escape(data))
+        alone, problems = load_draft(file, text, kinds=scenario.kinds, strict=False)
+        problems.raise_any()
+        return alone
+
+    def _entry(self, radio: Radio) -> dict[str, Any]:
+        assert radio.spot
+        entry = radio.spec.model_dump(mode="json", exclude_unset=True, exclude=_LEFT_OUT)
+        entry |= {"at": radio.spot[1:], "floor": radio.spot.floor}
+        if radio.mesh_role:
+            entry["role"] = "router" if radio.mesh_role == "router" else "end_device"
+        if radio.name in self.devices:
+            entry["send"] = {"every": f"{self.every // MILLISECOND}ms", "size": 10}
+        return entry
