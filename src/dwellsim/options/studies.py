@@ -173,7 +173,7 @@ class PlaceOptions(CommandOptions):
         str | None,
         TextKind(
             "The radios' type: wifi, wifi_5ghz, thread, zigbee, 802.15.4, ble, lorawan or a "
-            "plug-in's. By default wifi; for a target or routers, the scenario's if it has only one.",
+            "plug-in's. A target or routers take the scenario's own. Otherwise the default is wifi.",
             "TYPE",
         ),
     ] = None

@@ -66,9 +66,19 @@ export function StudyForms({ draft }: { draft: Draft }) {
           draft={draft}
           kind="place"
           title="Placement"
-          about="Where motion sensors and access points do most good, for these people on this plan."
+          about="Where motion sensors, access points and routers do most good. Give numbers, or a target for the radios."
           action="Propose places"
-          choices={[place.sensors, place.access_points, place.keep, place.duration]}
+          choices={[
+            place.sensors,
+            place.access_points,
+            place.routers,
+            place.target,
+            place.redundant,
+            place.share,
+            place.radio,
+            place.keep,
+            place.duration,
+          ]}
           parameters={parametersOf(draft, "settings")}
         />
         <StudyForm

@@ -96,12 +96,14 @@ def draft_of(
 
 
 def _has_plain_sections(data: dict[str, Any]) -> bool:
-    """Whether no parameter stands for a whole device, or for all of them."""
+    """Whether no parameter stands for a whole device, for all of them, or for all outages."""
     sections = [data.get(key) or {} for key in ("sensors", "radios", "people")]
-    return all(
+    plain = all(
         isinstance(section, dict) and not any(isinstance(entry, str) for entry in section.values())
         for section in sections
     )
+    radios = (data.get("radios") or {}).values() if plain else ()
+    return plain and not any(isinstance((each or {}).get("outages"), str) for each in radios)
 
 
 def _replace_scripts(data: dict[str, Any], file: str) -> None:

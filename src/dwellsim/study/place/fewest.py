@@ -115,7 +115,7 @@ class NetworkSearch:
         return new
 
     def polished(self, new: Network) -> Network:
-        """Each radio at the best place that is as good for the needs, and the hubs in the middle."""
+        """Each radio at the best place that is as good for the needs, and the hubs central."""
         least = self._cost(self.trial(new), self.even)
         for radio in new.radios * 2:
             if radio not in new.radios:

@@ -111,22 +111,22 @@ def _notes(proposal: NetworkProposal) -> Iterator[str]:
     if target.devices:
         yield f"A device is connected if at least half of its {PACKETS} test packets arrive."
     if proposal.fresh:
-        yield f"Links were planned with a mean signal {proposal.margin_db:g} dB above the sensitivity."
+        yield f"Links were planned to be {proposal.margin_db:g} dB or more above the sensitivity."
     if not target.routers:
-        yield f"This is the smallest network found among {len(task.places):,} places. A smaller one may exist."
+        yield f"The search tried {len(task.places):,} places. It may have missed a smaller network."
     if (
         mesh
         and len(proposal.worst.serving) >= mesh.most_routers
         and proposal.faults(proposal.worst)
     ):
-        yield f"{task.standard.title} allows only {mesh.most_routers} hubs and routers to route at once."
+        yield f"{task.standard.title} allows only {mesh.most_routers} routers, hubs included."
     carried = [r.name for r in task.all if r.carrier and r.spec.standard is task.standard]
     if carried and not target.rooms:
-        yield f"Carried radios were left out: {some(carried, _NAMED)}. To serve them, cover the rooms."
+        yield f"Left out, as they are carried: {some(carried, 4)}. Cover the rooms to serve them."
     if going := task.own.old_hubs + task.own.old_routers:
         yield f"Replaced: {some([radio.name for radio in going])}."
     if with_outages := [radio.name for radio in going if radio.spec.outages]:
-        yield f"The nearest new radio has the outages of {some(with_outages)}. The check leaves them out."
+        yield f"New radios keep the outages of {some(with_outages)}. The check has no outages."
 
 
 def _new_radios(proposal: NetworkProposal) -> TableBlock:

@@ -69,7 +69,8 @@ def target_of(
             Option.TARGET,
             f"the scenario has no fixed {name} device to connect. To give each sensor one, add "
             f"`net: {{type: {name}, sensors: all, battery: 2400}}` under `radios`. For devices "
-            f"that are carried, or not yet planned, cover the rooms ({Option.TARGET.set_to('rooms')}).",
+            "that are carried, or not yet planned, cover the rooms "
+            f"({Option.TARGET.set_to('rooms')}).",
         )
     share = WELL_COVERED if options.share is None else options.share
     return NetworkTarget(
@@ -81,7 +82,7 @@ def propose_network(
     task: NetworkTask, seed: int, seeds: int, say: Callable[[str], object]
 ) -> NetworkProposal:
     """Search, and check. If the check fails where the search saw no fault, ask more of links."""
-    target, tries = task.target, list[NetworkProposal]()
+    target, tries = task.target, list[tuple[NetworkProposal, NetworkSurvey]]()
     varies = bool(target.devices or task.standard.mesh)
     devices = [radio.name for radio in task.own.devices] if target.devices else []
     for nth in range(_MOST_TRIES if varies and not target.routers else 1):
@@ -95,14 +96,11 @@ def propose_network(
             proposal.scenario, task.standard, devices, target.rooms, target.redundant
         )
         proposal.known.extend(map(survey.run, range(seed, seed + (seeds if varies else 1))))
-        tries.append(proposal)
-        if len(tries) == 1 or _all_faults(proposal) < _all_faults(best[0]):
-            best = proposal, survey
-        if not _all_faults(proposal) or _all_faults(proposal) > 2 * _all_faults(best[0]):
+        tries.append((proposal, survey))
+        is_hopeless = not task.search(margin_db, seed).meets(new) and not _varies(proposal)
+        if is_hopeless or not _all_faults(proposal):
             break
-        if not task.search(margin_db, seed).meets(new) and not _varies(proposal):
-            break
-    proposal, survey = best
+    proposal, survey = min(tries, key=lambda each: _all_faults(each[0]))
     say("checking on fresh seeds")
     proposal.fresh.extend(map(survey.run, range(seed + seeds, seed + 2 * seeds) if varies else ()))
     return proposal

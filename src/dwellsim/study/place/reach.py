@@ -90,7 +90,7 @@ class ReachFinder:
     def rooms(
         self, layout: Layout, rooms: Mapping[str, Tiles], threshold_dbm: float
     ) -> tuple[Bits, Bits, Floats]:
-        """The rooms' tiles that each radio covers, those that it covers strongly, and its appeal."""
+        """The tiles that each radio covers, those that it covers strongly, and its appeal."""
         groups = PointGroups(np.array([len(tiles) for tiles in rooms.values()]))
         tiles = np.concatenate(list(rooms.values()))
         points = SamplePoints(layout.frame.address(tiles)[0], *layout.frame.centre(tiles))

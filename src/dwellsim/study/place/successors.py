@@ -52,8 +52,8 @@ def successors(
             entries[nearest] = {key: usual[key] for key in ASSUMED if key in usual} | own
             if name in named or entry.get("outages"):
                 names[nearest] = name
-        elif isinstance(outages := entry.get("outages"), list):
-            if isinstance(before := entries[nearest].get("outages") or [], list):
-                entries[nearest]["outages"] = before + outages
+        elif outages := entry.get("outages"):
+            before = entries[nearest].get("outages")
+            entries[nearest]["outages"] = [*before, *outages] if before else outages
     unused = (name for name in new_names if name not in names.values())
     return {names.get(nth) or next(unused): entry for nth, entry in enumerate(entries)}
