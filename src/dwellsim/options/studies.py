@@ -173,7 +173,7 @@ class PlaceOptions(CommandOptions):
         str | None,
         TextKind(
             "The radios' type: wifi, wifi_5ghz, thread, zigbee, 802.15.4, ble, lorawan or a "
-            "plug-in's. A target or routers take the scenario's own. Otherwise the default is wifi.",
+            "plug-in's. A target or routers take the scenario's own. The default is wifi.",
             "TYPE",
         ),
     ] = None
