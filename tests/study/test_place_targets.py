@@ -1,0 +1,175 @@
+"""`place` with a target or with routers, beside answers that are worked out in other ways."""
+
+from pathlib import Path
+
+import networkx as nx
+import numpy as np
+import pytest
+from scipy.optimize import Bounds, LinearConstraint, milp
+from typer.testing import CliRunner
+
+import dwellsim
+from dwellsim.cli.commands import app
+from dwellsim.core.blocks import PictureBlock
+from dwellsim.study.place.backbone import joined
+from dwellsim.study.place.fewest import Network, NetworkSearch
+from dwellsim.study.place.needs import Needs, PointGroups
+from dwellsim.study.place.network_task import NetworkTask
+from tests.homes import rows, write
+
+QUICK = {"seeds": 1, "out": "out"}
+
+
+@pytest.fixture(autouse=True)
+def undrawn(monkeypatch, request):
+    """Drawing takes longer than all else."""
+    if "command" not in request.node.name:
+        blank = PictureBlock(title="", png="")
+        monkeypatch.setattr(PictureBlock, "drawn", lambda title, about, draw: blank)
+
+
+def row_of_rooms(count=9, material="metal", **more):
+    """Rooms of 3 x 2 m. A metal wall takes 30 dB, so a radio reaches the next room and no further.
+
+    Wi-Fi may lose 83 dB and a mesh 85, of which the first 6 m take 56.
+    """
+    rooms = {f"r{n}": {"rect": [3 * n, 0, 3, 2], "material": material} for n in range(count)}
+    data = {"duration": "1min", "plan": {"tile": 1, "rooms": rooms}}
+    data["propagation"] = {"shadowing": 0, "obstructed_shadowing": 0, "exponent": 1}
+    return write("row.json", data | more)
+
+
+def new_radios(placement):
+    return {name: room for name, _, room, *_ in placement.findings.tables[0].rows}
+
+
+def coverage(folder, **settings):
+    run = dwellsim.run(folder, settings=settings, duration="6min")
+    return [share for (share,) in run.sql("SELECT covered FROM coverage").to_pandas().values]
+
+
+def test_each_third_room_of_a_bare_plan_gets_an_access_point():
+    placement = dwellsim.place(row_of_rooms(), target="rooms", **QUICK)
+    assert list(new_radios(placement).values()) == ["r1", "r4", "r7"]
+    assert placement.findings.verdict.answer.startswith("With 3 new access points, every room")
+    assert coverage("out") == [1] * 9
+
+
+@pytest.mark.parametrize("kind", ["thread", "zigbee"])
+def test_a_mesh_needs_a_radio_in_each_room_but_the_outer_ones(kind):
+    placement = dwellsim.place(row_of_rooms(7), target="rooms", radio=kind, **QUICK)
+    hub, *routers = new_radios(placement).values()
+    assert (hub, routers) == ("r3", ["r1", "r2", "r4", "r5"])
+    assert coverage("out") == [1] * 7 and not placement.findings.failures
+
+
+@pytest.mark.parametrize(("kind", "count"), [("wifi", 4), ("zigbee", 6)])
+def test_a_redundant_network_covers_all_rooms_whichever_radio_is_off(kind, count):
+    placement = dwellsim.place(row_of_rooms(6), target="rooms", radio=kind, redundant=True, **QUICK)
+    assert len(new_radios(placement)) == count
+    for name in new_radios(placement):
+        assert coverage("out", **{f"radios.{name}.outages": [{"at": "1s"}]}) == [1] * 6
+
+
+def test_stations_with_no_hub_get_routers_and_a_powered_one_counts_as_a_router():
+    send = {"type": "thread", "send": {"every": "5s"}}
+    radios = {name: send | {"at": name, "battery": 100} for name in ("r0", "r6")}
+    radios["plug"] = send | {"at": "r3"}
+    placement = dwellsim.place(row_of_rooms(radios=radios), target="devices", **QUICK)
+    assert sorted(new_radios(placement).values()) == ["r1", "r2", "r4", "r5"]
+    assert min(rows(dwellsim.run("out"), "devices", "delivered")[:3]) >= 10
+
+
+def test_there_are_enough_parents_for_many_devices_in_one_room():
+    radios = {f"s{n}": {"type": "zigbee", "at": "r0", "battery": 100} for n in range(45)}
+    placement = dwellsim.place(row_of_rooms(1, radios=radios), target="devices", **QUICK)
+    assert len(new_radios(placement)) == 3 and not placement.findings.failures  # 20 children each
+
+
+def test_a_budget_of_routers_is_spent_and_the_rooms_left_out_are_named():
+    placement = dwellsim.place(row_of_rooms(), routers=2, **QUICK)
+    assert len(new_radios(placement)) == 3 and not placement.findings.failures
+    assert coverage("out").count(1) == 5
+    assert len(placement.findings.tables[-1].rows) == 4
+
+
+def test_the_command_fails_and_names_the_rooms_that_no_router_can_reach():
+    rooms = {"house": {"rect": [0, 0, 4, 4]}, "barn": {"rect": [0, 0, 2, 2], "floor": 9}}
+    write("farm.json", {"plan": {"tile": 1, "rooms": rooms}})
+    words = "place farm.json --target rooms --radio zigbee --seeds 1 --out"
+    done = CliRunner().invoke(app, f"{words} one --access-points 1")
+    assert done.exit_code == 1 and "The target was not met. Not covered: barn." in done.stderr
+    assert Path("one/access-points.png").stat().st_size > 5_000
+    done = CliRunner().invoke(app, f"{words} free")
+    assert done.exit_code == 0 and "With 2 new coordinators, every room" in done.stdout
+
+
+def test_the_check_does_not_take_the_searchs_word(monkeypatch):
+    monkeypatch.setattr(NetworkTask, "best", lambda *_: Network((0,)))
+    placement = dwellsim.place(row_of_rooms(4), target="rooms", **QUICK)
+    assert placement.findings.failures == ["The target was not met. Not covered: r2, r3."]
+
+
+@pytest.mark.parametrize("asked", [{"target": "rooms"}, {"access_points": 2, "duration": "5s"}])
+def test_new_hubs_keep_the_outages_and_settings_of_those_that_they_replace(asked):
+    hub = {"type": "wifi", "hub": True, "power": 15}
+    radios = {
+        "west": hub | {"at": "r0", "outages": [{"at": "2s", "lasts": "1s"}], "queue": 7},
+        "east": hub | {"at": "r5", "outages": [{"at": "3s"}], "battery": 50},
+        "spare": hub | {"at": "r5", "outages": [{"at": "1s", "lasts": "1s"}]},
+    }
+    placement = dwellsim.place(row_of_rooms(6, radios=radios), **asked, **QUICK)
+    assert new_radios(placement) == {"west": "r1", "east": "r4"}
+    west, east = dwellsim.load("out").spec.radios.values()
+    assert (west.queue, west.battery, west.power, len(west.outages)) == (7, None, 15, 1)
+    assert (east.battery.capacity, [each.at for each in east.outages]) == (50, [3e6, 1e6])
+
+
+def test_a_kept_hub_counts_and_the_scenarios_threshold_holds():
+    radios = {"old": {"type": "wifi", "hub": True, "at": "r1"}}
+    placement = dwellsim.place(row_of_rooms(6, radios=radios), target="rooms", keep=True, **QUICK)
+    assert list(new_radios(placement).values()) == ["r4"]
+    strict = {"propagation.coverage": {"wifi": -50}}
+    placement = dwellsim.place(row_of_rooms(4), target="rooms", settings=strict, out="strict")
+    assert len(new_radios(placement)) == 4
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"target": "room"}, 'Did you mean "rooms"'),
+        ({"target": "devices"}, "no fixed wifi device"),
+        ({"target": "rooms", "routers": 2}, "not both"),
+        ({"target": "rooms", "access_points": 2}, "either their number or a target"),
+        ({"routers": 2, "radio": "ble"}, "ble has hubs only"),
+        ({"access_points": 2, "redundant": True}, "part of a target"),
+        ({"target": "rooms", "settings": {"plan.tile": "wide"}}, "tile"),
+    ],
+)
+def test_what_cannot_be_asked_for_is_refused(options, message):
+    with pytest.raises(dwellsim.InputError, match=message):
+        dwellsim.place(row_of_rooms(2), **options, **QUICK)
+    assert not Path("out").exists()
+
+
+@pytest.mark.parametrize("paths", [1, 2])
+def test_routers_are_joined_to_the_hubs_as_networkx_says(paths):
+    for seed in range(40):
+        graph = nx.gnp_random_graph(12, 0.22, seed=seed)
+        found = joined(nx.to_numpy_array(graph, dtype=bool), np.arange(12) < 2, paths)
+        graph.add_edges_from([("wire", 0), ("wire", 1)])
+        expected = [nx.node_connectivity(graph, "wire", n) >= paths for n in range(2, 12)]
+        assert found.tolist() == [True, True, *expected]
+
+
+@pytest.mark.parametrize(("depth", "seed"), [(1, 0), (1, 1), (1, 2), (2, 3), (2, 4)])
+def test_the_search_needs_no_more_hubs_than_an_integer_program(depth, seed):
+    rng = np.random.default_rng(seed)
+    places, points = rng.random((80, 1, 2)), rng.random((150, 2))
+    covers = np.linalg.norm(places - points, axis=2) < 0.27
+    groups = PointGroups(np.full(30, 5))
+    needs = Needs(groups, groups.packed(covers), np.zeros((depth, 30), np.int64))
+    found = NetworkSearch(needs, None, Network(), needs.serves, np.zeros(80), 0).fewest().hubs
+    rule = LinearConstraint(covers.T, depth)
+    exact = milp(np.ones(80), constraints=rule, integrality=1, bounds=Bounds(0, 1))
+    assert covers[list(found)].sum(axis=0).min() >= depth and len(found) == round(exact.fun)
