@@ -32,6 +32,8 @@ export interface Editable {
   problems: Problem[];
   /** Edits the text, as one step of undo. The result is then saved and checked. */
   change(edit: (text: string) => string): void;
+  /** Copies a file into the scenario's folder, and gives its name there. */
+  addFile?(file: File): Promise<string>;
   /** Renames an entry and all references to it, in one step. Throws an error if it cannot. */
   rename(path: Path, name: string): void;
   /**

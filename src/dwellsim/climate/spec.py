@@ -68,6 +68,7 @@ class ClimateSpec(Spec):
         None,
         description="An EPW weather file beside the scenario. It takes the place of `latitude`, "
         "`longitude` and all of `outdoor` but `co2`.",
+        json_schema_extra={"x-file": ".epw"},
     )
     latitude: float | None = Field(
         None, ge=-90, le=90, description="Degrees north; by default, of the time zone's city."

@@ -28,13 +28,13 @@ _LEGAL = re.compile(r'[^./\\:*?"<>|][^/\\:*?"<>|]{0,100}')
 class WorkspaceFiles:
     """The files of one scenario.
 
-    A `loose` scenario shares its folder with others, and owns only scripts and pictures. With a
-    `history`, each version of a text file that is shown, saved or replaced is recorded there.
+    A `loose` scenario shares its folder with others, and owns only scripts, weather and pictures.
+    With a `history`, each version of a text file that is shown, saved or replaced is recorded.
     """
 
     def __init__(self, main: Path, loose: bool, history: History | None = None) -> None:
         self.main, self.loose, self.history = main, loose, history
-        self.suffixes = (".ail", *PICTURES) if loose else (*TEXTS, *PICTURES, *_DATA)
+        self.suffixes = (".ail", ".epw", *PICTURES) if loose else (*TEXTS, *PICTURES, *_DATA)
 
     def names(self) -> list[str]:
         """The names of the files that exist, the scenario first."""

@@ -23,9 +23,12 @@ _LABELS = {
     "lockstep": "lock-step",
     "lockstep_timeout_s": "seconds for an answer",
     "mqtt": "MQTT broker",
+    "radio": "type of radio",
     "range_m": "range",
+    "redundant": "even if one fails",
     "sensors": "motion sensors",
     "settings": "parameters",
+    "share": "share of each room",
     "source": "readings from",
     "timezone": "time zone",
 }

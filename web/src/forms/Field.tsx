@@ -2,6 +2,7 @@
 import { Ellipsis, Plus, X } from "lucide-preact";
 import { useId, useState } from "preact/hooks";
 import type { Data, Path } from "../editable";
+import { attempt, FileButton } from "../shell/widgets";
 import { entries, valueAt } from "../yaml/data";
 import { freshName, set } from "../yaml/edit";
 import { List, Pairs } from "./Collections";
@@ -91,6 +92,16 @@ export function Field({ label, node, path, onRemove }: Props) {
             </button>
           ) : (
             <Control id={id} label={label} node={node} shape={shape} path={path} />
+          )}
+          {node["x-file"] && form.addFile && (
+            <FileButton
+              accept={node["x-file"]}
+              onFiles={([file]) =>
+                attempt(async () => write(form, path, await form.addFile!(file)))
+              }
+            >
+              Choose…
+            </FileButton>
           )}
         </div>
       )}

@@ -8,7 +8,7 @@ import { parse, pathAt } from "../yaml/read";
 import { isEntry } from "../yaml/style";
 import type { Schema } from "./schema";
 
-export interface Form extends Pick<Editable, "data" | "change" | "rename" | "discard"> {
+export interface Form extends Pick<Editable, "data" | "change" | "addFile" | "rename" | "discard"> {
   schema: Schema;
   problems: { path: Path; message: string }[];
 }

@@ -36,6 +36,8 @@ export interface Schema {
   default?: Data;
   examples?: Data[];
   contentMediaType?: string;
+  /** It names a file beside the scenario, with this ending. */
+  "x-file"?: string;
   /** The keys that say where an entry is, of which it takes one. */
   "x-ways"?: string[];
   /** The keys whose starting value only makes an entry complete, with those that replace each. */

@@ -1,6 +1,6 @@
 // A scenario that is open: its edits, their undo history, and when they are saved and checked.
 import { batch, computed, signal } from "@preact/signals";
-import { NO_SERVER, oneAtATime, post, url, type Checked, type Opened } from "../api";
+import { NO_SERVER, oneAtATime, post, request, url, type Checked, type Opened } from "../api";
 import type { Editable, Edited, Mapping, Problem, Sources, Renaming } from "../editable";
 import { strandedBy } from "../plan/contents";
 import { dismissMessage, say } from "../shell/widgets";
@@ -95,6 +95,11 @@ export class Draft {
       data: this.data.value ?? {},
       problems: this.problemsIn(this.main),
       change: (edit) => this.write({ [this.main]: edit(this.mainText.value) }),
+      addFile: async (file) => {
+        const address = url`scenarios/${this.about.id}/files/${file.name}`;
+        await request(address, { method: "PUT", body: file });
+        return file.name;
+      },
       rename: (path, name) => {
         this.apply(rename(this.sources, path, name, this.known));
         this.renamings.push({ path, name });
