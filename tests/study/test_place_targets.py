@@ -15,7 +15,7 @@ from dwellsim.study.place.backbone import joined
 from dwellsim.study.place.fewest import Network, NetworkSearch
 from dwellsim.study.place.needs import Needs, PointGroups
 from dwellsim.study.place.network_task import NetworkTask
-from tests.homes import rows, write
+from tests.homes import write
 
 QUICK = {"seeds": 1, "out": "out"}
 
@@ -40,12 +40,13 @@ def row_of_rooms(count=9, material="metal", **more):
 
 
 def new_radios(placement):
-    return {name: room for name, _, room, *_ in placement.findings.tables[0].rows}
+    found = placement.findings.tables[0]
+    return {row[0]: row[found.columns.index("room")] for row in found.rows}
 
 
 def coverage(folder, **settings):
     run = dwellsim.run(folder, settings=settings, duration="6min")
-    return [share for (share,) in run.sql("SELECT covered FROM coverage").to_pandas().values]
+    return run.sql("SELECT covered FROM coverage")[0].to_pylist()
 
 
 def test_each_third_room_of_a_bare_plan_gets_an_access_point():
@@ -59,7 +60,7 @@ def test_each_third_room_of_a_bare_plan_gets_an_access_point():
 def test_a_mesh_needs_a_radio_in_each_room_but_the_outer_ones(kind):
     placement = dwellsim.place(row_of_rooms(7), target="rooms", radio=kind, **QUICK)
     hub, *routers = new_radios(placement).values()
-    assert (hub, routers) == ("r3", ["r1", "r2", "r4", "r5"])
+    assert (hub, sorted(routers)) == ("r3", ["r1", "r2", "r4", "r5"])
     assert coverage("out") == [1] * 7 and not placement.findings.failures
 
 
@@ -77,7 +78,8 @@ def test_stations_with_no_hub_get_routers_and_a_powered_one_counts_as_a_router()
     radios["plug"] = send | {"at": "r3"}
     placement = dwellsim.place(row_of_rooms(radios=radios), target="devices", **QUICK)
     assert sorted(new_radios(placement).values()) == ["r1", "r2", "r4", "r5"]
-    assert min(rows(dwellsim.run("out"), "devices", "delivered")[:3]) >= 10
+    query = "SELECT min(delivered) FROM devices WHERE device IN ('r0', 'r6', 'plug')"
+    assert dwellsim.run("out").sql(query)[0][0].as_py() >= 10
 
 
 def test_there_are_enough_parents_for_many_devices_in_one_room():
