@@ -82,6 +82,13 @@ def test_stations_with_no_hub_get_routers_and_a_powered_one_counts_as_a_router()
     assert dwellsim.run("out").sql(query)[0][0].as_py() >= 10
 
 
+def test_thread_covers_rooms_with_more_routers_than_its_usual_sixteen():
+    plugs = {f"p{n}": {"type": "thread", "at": "r1"} for n in range(18)}
+    plugs["last"] = {"type": "thread", "at": "r2"}
+    placement = dwellsim.place(row_of_rooms(4, radios=plugs), target="rooms", **QUICK)
+    assert len(new_radios(placement)) == 1 and coverage("out") == [1] * 4
+
+
 def test_there_are_enough_parents_for_many_devices_in_one_room():
     radios = {f"s{n}": {"type": "zigbee", "at": "r0", "battery": 100} for n in range(45)}
     placement = dwellsim.place(row_of_rooms(1, radios=radios), target="devices", **QUICK)

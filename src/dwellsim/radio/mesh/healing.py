@@ -10,7 +10,7 @@ from dwellsim.radio.checks import CheckedRadios
 from dwellsim.radio.medium_state import NONE, MediumState
 from dwellsim.radio.mesh import parents
 from dwellsim.radio.mesh.layout import MeshLayout, mesh_layouts
-from dwellsim.radio.routing import HUB, NO_ROUTE, no_routes
+from dwellsim.radio.routing import HUB, NO_ROUTE, ROUTER, no_routes
 
 
 class MeshHealer:
@@ -37,6 +37,15 @@ class MeshHealer:
             _draw_first_polls(radios)
         polls = [*zip(radios["poll_at"][polling], polling, strict=True), (FOREVER, NONE)]
         return np.array(sorted(polls), np.int64)
+
+    def could_relay(self, state: MediumState) -> NDArray[np.bool_]:
+        """The routers, and those that would become one if a station needed them."""
+        found: NDArray[np.bool_] = state.radios["relays"].copy()
+        for layout in self.layouts:
+            own = state.radios[layout.fixed]
+            if own["relays"].sum() < layout.graph.rules[0]["most_routers"]:
+                found[layout.fixed] |= (layout.graph.roles == ROUTER) & (own["hops"] != NONE)
+        return found
 
     def reroute(self, state: MediumState) -> None:
         clock, radios = state.clock[0], state.radios

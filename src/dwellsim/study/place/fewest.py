@@ -16,7 +16,7 @@ from dwellsim.study.place.needs import Bits, Flags, Needs, Shortfall, served
 
 #: The search ends after this many steps without success, and so many more for each radio.
 _PATIENCE, _PATIENCE_FOR_EACH, _MOST_PATIENCE = 200, 80, 2_000
-_REMOVALS_TRIED, _MOVES_TRIED = 2, 12
+_REMOVALS_TRIED, _MOVES_TRIED, _SLOW_ROUTERS = 2, 12, 50
 
 
 class Network(NamedTuple):
@@ -171,11 +171,14 @@ class NetworkSearch:
         size, idle, newest = len(best.radios), 0, -1
         #: The step at which each radio was last taken away.
         left_at, step = np.full(len(self.needs.serves), -FAR), 0
-        while idle < min(_PATIENCE + _PATIENCE_FOR_EACH * size, _MOST_PATIENCE):
+        # Steps take longer with many routers that stay. And a network needs its hubs.
+        slowness = 1 + len(self.kept.routers) / _SLOW_ROUTERS
+        fewest = max(self.needs.depth - len(self.kept.hubs), 1)
+        while idle * slowness < min(_PATIENCE + _PATIENCE_FOR_EACH * size, _MOST_PATIENCE):
             count, cost, step = len(trial.new.radios), self._cost(trial, self.even), step + 1
             if not cost:
                 best, size, idle = trial.new, count - 1, 0
-                if count <= budget or not size:
+                if count <= max(budget, fewest):
                     return best
                 size = budget or size
             elif count == budget and cost < least:

@@ -28,7 +28,8 @@ def report_network(findings: Findings, proposal: NetworkProposal) -> dict[str, b
     missed = " ".join(_misses(proposal, worst))
     answer = f"{_devices(proposal)}, {_aim(proposal)}."
     if missed:
-        answer = f"{_devices(proposal)}, not {_aim(proposal, briefly=True)}. {missed}"
+        short = "some are left out" if target.routers else "the target is not met"
+        answer = f"{_devices(proposal)}, {short}. {missed}"
     failed = bool(missed) and not target.routers
     if failed:
         findings.failures.append(f"The target was not met. {missed}")
@@ -55,15 +56,12 @@ def _devices(proposal: NetworkProposal) -> str:
     return f"With {' and '.join(parts) or 'no new radio'}{beside}"
 
 
-def _aim(proposal: NetworkProposal, briefly: bool = False) -> str:
+def _aim(proposal: NetworkProposal) -> str:
     task, target = proposal.task, proposal.task.target
     rooms = f"every room is covered by {task.standard.title} at {task.threshold_dbm:g} dBm"
     aims = [rooms] * target.rooms
     aims += [f"every {task.standard.title} device is connected"] * target.devices
-    lasting = " whichever one fails" if briefly else ", and still so if any one fails"
-    return (" or " if briefly and len(aims) > 1 else " and ").join(
-        aims
-    ) + lasting * target.redundant
+    return " and ".join(aims) + ", and still so if any one fails" * target.redundant
 
 
 def _misses(proposal: NetworkProposal, result: SurveyResult) -> Iterator[str]:
@@ -82,11 +80,10 @@ def _kinds(proposal: NetworkProposal, result: SurveyResult) -> list[tuple[list[s
 
 
 def _trust(proposal: NetworkProposal) -> str:
-    failures = len(proposal.worst.failed) - 1
-    words = "This was checked by simulating the network"
-    words += (
-        f", also with each of its {failures} hubs and routers failed in turn." if failures else "."
-    )
+    failures, serving = len(proposal.worst.failed) - 1, len(proposal.worst.serving)
+    words, which = "This was checked by simulation", "each" if failures == serving else failures
+    radios = "hubs and routers" if proposal.task.standard.mesh else "hubs"
+    words += f", also with {which} of the {serving} {radios} failed in turn." if failures else "."
     if not proposal.fresh:
         return words
     known, fresh = (

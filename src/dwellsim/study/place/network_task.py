@@ -190,6 +190,10 @@ class NetworkTask:
             found.append(entries)
         return found[0], found[1]
 
+    def spares(self) -> list[str]:
+        """The devices that stay and can route. A mesh may have more of them than it uses."""
+        return [radio.name for radio in self.own.kept_routers]
+
     def equipped(self, new: Network) -> ScenarioDraft:
         going = {radio.name for radio in self.own.old_hubs + self.own.old_routers} | {self.stand_in}
         left = {n: entry for n, entry in self.draft.section("radios").items() if n not in going}

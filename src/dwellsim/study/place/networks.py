@@ -92,13 +92,12 @@ def propose_network(
         draft = task.equipped(new)
         proposal = NetworkProposal(task, new, draft, draft.load(), margin_db, [], [])
         say("checking by simulation")
-        survey = NetworkSurvey(
-            proposal.scenario, task.standard, devices, target.rooms, target.redundant
-        )
+        survey = NetworkSurvey(proposal.scenario, task.standard, devices, target, task.spares())
         proposal.known.extend(map(survey.run, range(seed, seed + (seeds if varies else 1))))
         tries.append((proposal, survey))
         is_hopeless = not task.search(margin_db, seed).meets(new) and not _varies(proposal)
-        if is_hopeless or not _all_faults(proposal):
+        faults = [_all_faults(each) for each, _ in tries]
+        if is_hopeless or not faults[-1] or (nth > 1 and faults[-1] >= min(faults[:-2])):
             break
     proposal, survey = min(tries, key=lambda each: _all_faults(each[0]))
     say("checking on fresh seeds")

@@ -39,7 +39,10 @@ def places_for(layout: Layout, devices: Sequence[Spot]) -> Tiles:
     beside = [tiles[len(tiles) // 4] for tiles in layout.rooms.values() if len(tiles)]
     under = [int(layout.frame.under(*spot)) for spot in devices[:: 1 + len(devices) // _LATTICE]]
     tiles = np.array([*own, *beside, *(tile for tile in under if tile != OUTSIDE)], np.int64)
-    return np.union1d(spread(layout, lattice), tiles[layout.is_floor[tiles]])
+    tiles = np.union1d(spread(layout, lattice), tiles[layout.is_floor[tiles]])
+    # In a doorway through a thick wall, a radio would seem to have half a door on each side.
+    in_doorways = np.concatenate([tiles[:0], *layout.doors.values()])
+    return np.setdiff1d(tiles, np.setdiff1d(in_doorways, own))
 
 
 def points_of(spots: Sequence[Spot]) -> SamplePoints:

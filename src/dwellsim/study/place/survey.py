@@ -5,7 +5,7 @@ test packets that arrive.
 """
 
 import json
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -24,10 +24,11 @@ from dwellsim.scenario import Scenario
 from dwellsim.scenario.loading import load_draft
 from dwellsim.scenario.parameters import escape
 from dwellsim.study.arrays import Floats
+from dwellsim.study.place.network_task import NetworkTarget
 
 #: Each device sends this many test packets for each case, and is connected if half arrive.
 PACKETS, _ENOUGH = 10, 0.5
-_HEALING = 5 * MINUTE
+_HEALING, _MOST_IDLE = 5 * MINUTE, 16
 _FRAME_BITS, _MOST_LOAD, _LEAST_SENDERS = 320, 1 / 40, 5
 #: The keys of a radio that have no place in the check.
 _LEFT_OUT = {"sensors", "node", "resend", "send", "scan", "battery", "poll", "outages", "installed"}
@@ -61,13 +62,14 @@ class NetworkSurvey:
         scenario: Scenario,
         standard: type[RadioStandard],
         devices: Sequence[str],
-        judges_rooms: bool,
-        redundant: bool,
+        target: NetworkTarget,
+        spares: Collection[str],
     ) -> None:
+        """Of the `spares`, it fails those that route, and only a few of those that stand by."""
         layer = scenario.layer(RadioLayer)
         radios = layer.radios.radios if layer.radios else []
         self.radios = [radio for radio in radios if radio.spot and radio.spec.standard is standard]
-        self.devices, self.judges_rooms, self.redundant = list(devices), judges_rooms, redundant
+        self.devices, self.target, self.spares = list(devices), target, set(spares)
         on_air = _FRAME_BITS / standard.rates[0].mbps
         every = max(on_air * max(len(devices), _LEAST_SENDERS) / _MOST_LOAD, 2 * SECOND)
         self.every = int(every // SECOND) * SECOND
@@ -80,9 +82,9 @@ class NetworkSurvey:
         start = LiveRun(self.scenario, seed, None)
         delivered, serves = self._case(start, 0, None)
         serving = [radio.name for radio, own in zip(self.radios, serves, strict=True) if own]
-        failed, cases = [None, *(serving if self.redundant else ())], [(delivered, serves)]
+        failed, cases = [None, *self._to_fail(start, serving)], [(delivered, serves)]
         cases += [self._case(start.copy(), self.window, name) for name in failed[1:]]
-        coverages = [self._coverage(each) if self.judges_rooms else {} for _, each in cases]
+        coverages = [self._coverage(each) if self.target.rooms else {} for _, each in cases]
         return SurveyResult(
             seed,
             failed,
@@ -92,6 +94,15 @@ class NetworkSurvey:
             np.array([delivered for delivered, _ in cases]),
             serving,
         )
+
+    def _to_fail(self, live: LiveRun, serving: list[str]) -> list[str]:
+        network = live.world.models(RadioLayer)
+        assert network is not None
+        relays = network.medium.state.radios["relays"]
+        routing = {radio.name for radio, own in zip(self.radios, relays, strict=True) if own}
+        idle = [name for name in serving if name in self.spares - routing]
+        spared = set(idle) - set(idle[:: 1 + len(idle) // _MOST_IDLE])
+        return [name for name in serving if self.target.redundant and name not in spared]
 
     def _case(self, live: LiveRun, since: int, failed: str | None) -> tuple[Floats, Any]:
         """The share of each device's test packets that arrive, and who gives coverage."""
