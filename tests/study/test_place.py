@@ -154,7 +154,7 @@ radios:
   sink: {type: 802.15.4, hub: true, carrier: bee}
   mote: {type: 802.15.4, at: a, send: {every: 1s}}
 """
-    dwellsim.place(write("bee.yaml", text), access_points=1, radio="Zigbee", **QUICK)
+    dwellsim.place(write("bee.yaml", text), access_points=1, radio="802.15.4", **QUICK)
     assert [row["packets_delivered"] for row in curve("access-points")] == [1, 1]
 
 

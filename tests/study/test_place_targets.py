@@ -82,11 +82,13 @@ def test_stations_with_no_hub_get_routers_and_a_powered_one_counts_as_a_router()
     assert dwellsim.run("out").sql(query)[0][0].as_py() >= 10
 
 
-def test_thread_covers_rooms_with_more_routers_than_its_usual_sixteen():
-    plugs = {f"p{n}": {"type": "thread", "at": "r1"} for n in range(18)}
-    plugs["last"] = {"type": "thread", "at": "r2"}
-    placement = dwellsim.place(row_of_rooms(4, radios=plugs), target="rooms", **QUICK)
-    assert len(new_radios(placement)) == 1 and coverage("out") == [1] * 4
+def test_thread_routers_that_stand_by_give_coverage_too():
+    plug = {"type": "thread", "send": {"every": "1min"}}
+    plugs = {f"p{n}": plug | {"at": "r0" if n < 18 else "r1"} for n in range(19)}
+    placement = dwellsim.place(row_of_rooms(3, radios=plugs), target="rooms", **QUICK)
+    assert len(new_radios(placement)) == 1 and coverage("out") == [1] * 3
+    serving = dwellsim.run("out").sql("SELECT count(*) FROM devices WHERE gives_coverage")
+    assert serving[0][0].as_py() == 20
 
 
 def test_there_are_enough_parents_for_many_devices_in_one_room():

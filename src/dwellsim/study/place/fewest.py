@@ -208,7 +208,7 @@ class NetworkSearch:
                 trial, new, serving = swapped, swapped.new, swapped.serving
         losses = self.needs.losses(serving, trial.short, weights)
         order = serving[np.lexsort((self.rng.random(len(serving)), losses, serving == spared))]
-        found, broken = [], []
+        found, broken = list[_Trial](), list[_Trial]()
         for radio in (each for each in order.tolist() if each in new.radios):
             if radio == spared and found:
                 break

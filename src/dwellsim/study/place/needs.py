@@ -93,13 +93,14 @@ class Needs:
         rows, counts = self.serves[radios], self.groups.counts
         masks = served(rows, self.depth + 1)[1:]
         excess = counts(short.unserved) - self.allowed
-        return np.sum(
+        total: Floats = np.sum(
             [
                 self.cost(np.maximum(own + counts(rows & ~safe), 0), weights)
                 for own, safe in zip(excess, masks, strict=True)
             ],
             axis=0,
         )
+        return total
 
 
 def served(rows: Bits, most: int) -> list[Bits]:

@@ -45,8 +45,8 @@ def network_figure(proposal: NetworkProposal) -> Figure:
             axes.plot(x, y, marker, color=colour, markersize=size, zorder=4)
         here = {n: e for n, e in (hubs | routers).items() if e.get("floor", 0) == floor}
         for name, entry in here.items():
-            label = name if len(here) <= MOST_LABELS else ""
-            mark_device(axes, *entry["at"], label, entry, "D" if name in hubs else "o")
+            label, at = name if len(here) <= MOST_LABELS else "", entry["at"]
+            mark_device(axes, at[0], at[1], label, entry, "D" if name in hubs else "o")
     keys = [dot_key("D", NEW, f"new {task.standard.hub_noun}")] * bool(hubs)
     keys += [dot_key("o", NEW, "new router")] * bool(routers)
     keys += [dot_key(marker, colour, label) for label, marker, colour, _, spots in others if spots]

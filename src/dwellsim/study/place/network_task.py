@@ -169,7 +169,8 @@ class NetworkTask:
         standard, own, written = self.standard, self.own, self.draft.section("radios")
         freed = {radio.name for radio in own.old_hubs + own.old_routers} - set(self.named)
         freed |= {self.stand_in or ""}
-        stem, found = standard.hub_stem or standard.hub_noun.replace(" ", "_"), []
+        stem = standard.hub_stem or standard.hub_noun.replace(" ", "_")
+        found: list[_Entries] = []
         for numbers, old, keys, first in (
             (new.hubs, own.old_hubs, self.hub_keys, stem),
             (new.routers, own.old_routers, self.router_keys, "router"),
@@ -228,7 +229,7 @@ class NetworkTask:
     def _unrouted(self, new: Network, margin_db: float) -> Integers:
         """The end devices that get no route, once for each failure in which they get none."""
         assert self.standard.mesh
-        relays = [*range(len(self.kept)), *new.radios]
+        relays = np.array([*range(len(self.kept)), *new.radios], np.int64)
         ends = np.flatnonzero([radio.mesh_role != "router" for radio in self.own.devices])
         margins = np.full((len(relays) + len(ends),) * 2, -np.inf)
         margins[: len(relays), : len(relays)] = self.link_margins[np.ix_(relays, relays)]

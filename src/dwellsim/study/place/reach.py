@@ -129,4 +129,4 @@ def appeal_of(spare_db: Floats) -> float:
 
 
 def _part(points: SamplePoints, chosen: Flags | Tiles | slice) -> SamplePoints:
-    return SamplePoints(*(each[chosen] for each in points))
+    return SamplePoints(points.floor[chosen], points.x[chosen], points.y[chosen])

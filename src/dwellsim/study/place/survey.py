@@ -131,7 +131,7 @@ class NetworkSurvey:
 
     def _coverage(self, serves: Any) -> dict[str, float]:
         if (key := serves.tobytes()) not in self._coverages:
-            layer, found = self.scenario.layer(RadioLayer), {}
+            layer, found = self.scenario.layer(RadioLayer), dict[str, float]()
             assert layer.radios
             for rows in coverage_rows(layer.radios, serves, self.scenario.plan, layer.thresholds):
                 columns: Any = rows.columns
