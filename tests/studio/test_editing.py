@@ -1,10 +1,13 @@
 """The canvas, the forms and the text edit one file, and no edit is lost."""
 
+from pathlib import Path
+
 import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
 import dwellsim
+from tests.climate.test_weather_files import epw
 from tests.servers import eventually
 
 HOME = """# My flat
@@ -182,3 +185,13 @@ def test_a_check_that_fails_stays_among_the_problems(tab, request):
     tab.open_scenario(request.node.name, "duration: 1h\n", "text")
     expect(tab.region("Problems")).to_contain_text("It could not be checked. This took too long.")
     tab.faults[:] = [fault for fault in tab.faults if "status of 500" not in fault]
+
+
+def test_a_weather_file_is_chosen_in_the_form(tab, file):
+    Path("town.epw").write_text(epw(days=2), encoding="utf-8")
+    tab.show("Forms")
+    tab.button("Climate").click()
+    tab.field("Choose…").set_input_files("town.epw")
+    eventually(lambda: "weather: town.epw" in file.read_text(encoding="utf-8"))
+    expect(tab.region("Problems")).to_have_text("No problems")
+    assert (file.parent / "town.epw").is_file()

@@ -55,3 +55,12 @@ def test_a_study_that_cannot_start_says_why(server):
         eventually(lambda: server.get(f"studies/{answer['id']}")["status"] == "failed")
         answer["message"] = server.get(f"studies/{answer['id']}")["cause"]
     assert 'Did you mean "pace"?' in answer["message"]
+
+
+def test_a_target_is_met_from_the_form(tab):
+    tab.go("scenario", "example:starter", "study")
+    form = tab.region("Placement")
+    form.get_by_label("target", exact=True).select_option("rooms")
+    form.get_by_label("type of radio", exact=True).fill("zigbee")
+    tab.button("Propose places").click()
+    expect(tab.region("Answer")).to_contain_text("every room is covered by Zigbee")

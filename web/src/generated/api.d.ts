@@ -1030,10 +1030,35 @@ export interface components {
             sensors: number;
             /**
              * access points
-             * @description How many new access points.
+             * @description How many new access points, gateways or border routers.
              * @default 0
              */
             access_points: number;
+            /**
+             * routers
+             * @description How many new routers of a mesh.
+             * @default 0
+             */
+            routers: number;
+            /**
+             * target
+             * @description Find the fewest radios that cover all rooms, connect all devices, or both.
+             * @example rooms
+             * @example devices
+             * @example both
+             */
+            target?: string | null;
+            /**
+             * even if one fails
+             * @description The target must still be met if any one hub or router fails.
+             * @default false
+             */
+            redundant: boolean;
+            /**
+             * share of each room
+             * @description How much of each room must be covered. By default 0.95, as in the report.
+             */
+            share?: number | null;
             /**
              * keep those there
              * @description Keep the devices that are there, instead of replacing them.
@@ -1041,11 +1066,10 @@ export interface components {
              */
             keep: boolean;
             /**
-             * radio
-             * @description The access points' type: wifi, wifi_5ghz, 802.15.4, ble, lorawan or a plug-in's.
-             * @default wifi
+             * type of radio
+             * @description The radios' type: wifi, wifi_5ghz, thread, zigbee, 802.15.4, ble, lorawan or a plug-in's. A target or routers take the scenario's own. The default is wifi.
              */
-            radio: string;
+            radio?: string | null;
             /**
              * range
              * @description How far the new sensors see, in metres.
