@@ -79,7 +79,7 @@ class _Cut(NamedTuple):
     opening: Wall
 
 
-class RoomOutlines:
+class _Outlines:
     """The rooms' outlines, to find those that hold a point."""
 
     def __init__(self, spec: PlanSpec) -> None:
@@ -105,7 +105,7 @@ def cut_openings(
     """The walls, split so that each door and window is a piece of its own."""
     wall_arrays = WallArrays.of(walls)
     cuts: dict[int, list[_Cut]] = defaultdict(list)
-    thresholds, outlines = [], RoomOutlines(spec)
+    thresholds, outlines = [], _Outlines(spec)
     openings: list[tuple[Literal["door", "window"], str, DoorSpec | WindowSpec]] = [
         *(("door", name, door) for name, door in spec.doors.items()),
         *(("window", name, window) for name, window in spec.windows.items()),
@@ -151,7 +151,7 @@ def cut_openings(
 
 
 def _far_faces(
-    wall_arrays: WallArrays, opening: Wall, rooms: RoomOutlines
+    wall_arrays: WallArrays, opening: Wall, rooms: _Outlines
 ) -> list[tuple[int, _Cut]]:
     """Where the opening comes out on the other face of a thick wall, or of rooms that overlap."""
     (low, aside), (high, aside_too) = (

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dwellsim.space.openings import ASKEW, RoomOutlines, WallArrays
+from dwellsim.space.openings import ASKEW, WallArrays
 from dwellsim.space.spec import PlanSpec
-from dwellsim.space.tiles import TOUCH_M
+from dwellsim.space.tiles import TOUCH_M, Numbers, contains
 from dwellsim.space.walls import Wall
 
 _SHORTEST_M = 0.02
@@ -31,17 +31,16 @@ class _Facing(NamedTuple):
 def split_faces(walls: list[Wall], spec: PlanSpec) -> tuple[list[Wall], Faces]:
     """The walls, split wherever the room beyond a face changes; and which of them are faces."""
     arrays, found = WallArrays.of(walls), defaultdict(list)
-    outlines: RoomOutlines | None = None
-    for wall, low, high, gap in _opposites(arrays, spec.thickest_wall):
-        outlines = outlines or RoomOutlines(spec)
-        middle, (dx, dy) = np.array(arrays.point(wall, (low + high) / 2)), arrays.direction[wall]
-        floor, across = walls[wall].floor, np.array([-dy, dx])
-        between = (middle + across * gap * share for share in (0.5, 0.2, 0.8))
-        if not any(outlines.holding(floor, point) for point in between):
-            asides = max(gap, 0) + _BEHIND_M, min(gap, 0) - _BEHIND_M
-            left, right = (outlines.holding(floor, middle + across * aside) for aside in asides)
-            if left and right:
-                found[wall].append(_Facing(low, high, (left[0], right[0])))
+    for floor, (wall, low, high, gap) in _opposites(arrays, spec.thickest_wall):
+        along = arrays.direction[wall]
+        middle = arrays.start[wall] + along * ((low + high) / 2)[:, None]
+        asides = [gap.clip(min=0) + _BEHIND_M, gap.clip(max=0) - _BEHIND_M]
+        asides += [gap * share for share in (0.2, 0.5, 0.8)]
+        points = middle + np.array(asides)[..., None] * (along[:, ::-1] * (-1, 1))
+        left, right, *between = _rooms_at(spec, floor, points)
+        for n in np.flatnonzero((left >= 0) & (right >= 0) & (np.max(between, axis=0) < 0)):
+            rooms = int(left[n]), int(right[n])
+            found[int(wall[n])].append(_Facing(float(low[n]), float(high[n]), rooms))
     pieces, faces = [], Faces()
     for number, whole in enumerate(walls):
         facings = sorted(found.get(number, ()))
@@ -52,8 +51,20 @@ def split_faces(walls: list[Wall], spec: PlanSpec) -> tuple[list[Wall], Faces]:
     return pieces, faces
 
 
-def _opposites(arrays: WallArrays, thickest_m: float) -> Iterator[tuple[int, float, float, float]]:
-    """Each wall, a stretch of it beside which another runs, and how far to the side that is."""
+def _rooms_at(spec: PlanSpec, floor: int, points: Numbers) -> Numbers:
+    """The number of the room that holds each point, or -1."""
+    found = np.full(points.shape[:-1], -1)
+    for number, room in enumerate(spec.rooms.values()):
+        if room.floor == floor and (corners := room.corners()):
+            boxed = ((np.min(corners, 0) < points) & (points < np.max(corners, 0))).all(axis=-1)
+            if room.polygon and boxed.any():
+                boxed[boxed.copy()] = contains(corners, *points[boxed].T)
+            found[boxed] = number
+    return found
+
+
+def _opposites(arrays: WallArrays, thickest_m: float) -> Iterator[tuple[int, tuple[Numbers, ...]]]:
+    """In batches: a floor; and walls, a stretch of each that another runs beside, and how far."""
     for floor in np.unique(arrays.floor).tolist():
         numbers = np.flatnonzero(arrays.floor == floor)
         here = arrays.part(numbers)
@@ -70,8 +81,8 @@ def _opposites(arrays: WallArrays, thickest_m: float) -> Iterator[tuple[int, flo
             gap = aside0 + slope * ((low + high) / 2 - along0)
             facing = (high - low > _SHORTEST_M) & (abs(slope) < ASKEW)
             facing &= (abs(gap) > 1e-3) & (abs(gap) <= thickest_m + TOUCH_M)
-            chosen = numbers[facing.nonzero()[1]], low[facing], high[facing], gap[facing]
-            yield from zip(*(column.tolist() for column in chosen), strict=True)
+            if facing.any():
+                yield floor, (numbers[facing.nonzero()[1]], low[facing], high[facing], gap[facing])
 
 
 def _pieces(
