@@ -374,8 +374,10 @@ def zipped(name, entries):
     return Path(name)
 
 
-def test_a_zip_that_holds_a_model_is_imported_from_python():
-    model = flat().write().read_bytes()
+def test_a_zip_with_a_draft_schema_and_raw_accents_is_imported_from_python():
+    model = flat().write().read_bytes().replace(b"'IFC4'", b"'IFC4X1'")
+    model = model.replace(rb"\X2\00E9\X0\ ".strip(), "é".encode())
+    assert not model.isascii()
     file = zipped(
         "Sent.ZIP", {"a/Flat.IFC": model, "__MACOSX/a/._Flat.IFC": "x", "read me.txt": ""}
     )

@@ -6,6 +6,7 @@ import pytest
 
 from dwellsim.examples import examples
 from tests.homes import linac_plan
+from tests.scenario.ifc_files import flat
 
 
 def test_every_example_is_listed_and_drawn_with_no_problem(server):
@@ -76,6 +77,14 @@ def test_an_uploaded_linac_plan_becomes_a_scenario(server):
     assert made["id"] == "my-plan" and server.post("scenarios/my-plan/check")["problems"] == []
     refused = server.api.post("imports", files={"files": ("home.sh3d", b"PK\3\4 torn")})
     assert refused.status_code == 422 and refused.json()["message"].startswith("home.sh3d: ")
+
+
+def test_an_uploaded_ifc_model_becomes_a_scenario(server):
+    made = server.api.post(
+        "imports", files={"files": ("Flat.ifc", flat().write().read_bytes())}
+    ).json()
+    assert "Floors: 0 is 'Level 0'." in made["notes"]
+    assert server.post(f"scenarios/{made['id']}/check")["problems"] == []
 
 
 def test_openapi_describes_the_routes(server):

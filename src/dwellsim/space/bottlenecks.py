@@ -1,6 +1,7 @@
 """How many people a second each door and flight of stairs lets through."""
 
 import math
+from itertools import count
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -49,9 +50,10 @@ class Bottlenecks(NamedTuple):
         for name, flow in door_flows(plan.layout).items():
             door = plan.fixtures.numbers["door", name]
             headways[door], tiles[door] = round(SECOND / flow), plan.layout.doors[name]
+        numbering = count(len(plan.fixtures))
         for flight in plan.layout.stairs.values():
             for lanes in flight.lanes():
-                number = len(plan.fixtures) + len(flights)
+                number = next(numbering)
                 headways[number] = round(SECOND / (STAIR_FLOW * flight.width_m))
                 tiles[number] = np.array([origin for origin, _ in lanes])
                 flights += [(origin * plan.frame.size + end, number) for origin, end in lanes]

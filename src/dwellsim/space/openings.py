@@ -150,9 +150,7 @@ def cut_openings(
     return pieces, thresholds
 
 
-def _far_faces(
-    wall_arrays: WallArrays, opening: Wall, rooms: _Outlines
-) -> list[tuple[int, _Cut]]:
+def _far_faces(wall_arrays: WallArrays, opening: Wall, rooms: _Outlines) -> list[tuple[int, _Cut]]:
     """Where the opening comes out on the other face of a thick wall, or of rooms that overlap."""
     (low, aside), (high, aside_too) = (
         wall_arrays.measure(*opening.start),

@@ -1,5 +1,6 @@
 """Recognises an IFC file, zipped or not, and copies its text out within the limits."""
 
+import re
 import zipfile
 import zlib
 from pathlib import Path, PurePosixPath
@@ -13,6 +14,8 @@ _DAMAGED = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, Runti
 _FIRST, _LAST = b"ISO-10303-21", b"END-ISO-10303-21"
 _SUFFIXES = (".ifc", ".ifczip", ".ifcxml")
 _CHUNK = 1 << 20
+#: Drafts and withdrawn schemas, and those that describe buildings in the same way.
+_SCHEMAS = {rb"'IFC4X3_(RC|DEV|TC|ADD1)\w*'": b"'IFC4X3'", rb"'IFC4(X[12]|_ADD)\w*'": b"'IFC4'"}
 EXPORT_AGAIN = "Export it again as IFC 2x3 or IFC4."
 
 
@@ -71,13 +74,26 @@ def _only_model(file: Path, archive: zipfile.ZipFile) -> zipfile.ZipInfo:
     return models[0]
 
 
-def _copy(file: Path, stream: IO[bytes], size: int, target: Path) -> None:
+def _escaped(letters: re.Match[bytes]) -> bytes:
+    """Some programs write accents as they are. IFC forbids that, and the parser would drop them."""
+    try:
+        text = letters[0].decode()
+    except UnicodeDecodeError:
+        text = letters[0].decode("latin-1")
+    return b"\\X2\\" + text.encode("utf-16-be").hex().upper().encode() + b"\\X0\\"
+
+
+def _check_size(file: Path, size: int) -> None:
     if size > limits.IFC_BYTES:
         raise InputError.at(
             str(file),
             f"this model is larger than the limit of {limits.IFC_BYTES // 1_000_000:,} MB. Export "
             "only its spaces, walls, doors, windows, stairs and furniture.",
         )
+
+
+def _copy(file: Path, stream: IO[bytes], size: int, target: Path) -> None:
+    _check_size(file, size)
     chunk = stream.read(_CHUNK)
     if (start := chunk.find(_FIRST, 0, 10_000)) < 0:
         if not chunk.strip():
@@ -89,9 +105,13 @@ def _copy(file: Path, stream: IO[bytes], size: int, target: Path) -> None:
             what = "this was saved as UTF-16, which an IFC file never is."
         raise InputError.at(str(file), f"{what} {EXPORT_AGAIN}")
     chunk, end = chunk[start:], b""
+    for pattern, schema in _SCHEMAS.items():
+        chunk = re.sub(rb"(FILE_SCHEMA[\s(]{1,20})" + pattern, rb"\1" + schema, chunk, count=1)
     with target.open("wb") as copy:
         while chunk:
-            copy.write(chunk)
+            chunk += stream.readline(10_000)  # so that no letter is cut in two
+            copy.write(chunk if chunk.isascii() else re.sub(rb"[\x80-\xff]+", _escaped, chunk))
+            _check_size(file, copy.tell())
             end, chunk = (end + chunk)[-10_000:], stream.read(_CHUNK)
     if _LAST not in end:
         message = "this file is cut short: it does not end with END-ISO-10303-21."

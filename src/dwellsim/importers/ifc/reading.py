@@ -93,6 +93,10 @@ def _opened(path: Path) -> Entity:
     except (ifcopenshell.Error, OSError, RuntimeError):
         if schema and schema.upper() not in ("IFC2X3", "IFC4", "IFC4X3", "IFC4X3_ADD2"):
             raise UnreadableModel(f"this follows the schema {schema}, which is not read.") from None
+        if offsets := re.findall(r"offset (\d+)", ifcopenshell.get_log()):
+            with path.open("rb") as stream:
+                line = 1 + stream.read(int(offsets[0])).count(b"\n")
+            raise UnreadableModel(f"this model is damaged near line {line:,}.") from None
         raise
 
 
