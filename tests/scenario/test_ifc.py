@@ -422,6 +422,14 @@ def test_a_cavity_wall_of_two_leaves_has_one_door_and_its_window_is_no_way_out()
     assert [window.at[0] for window in plan.windows.values()] == [3.9]
 
 
+def test_a_model_of_flat_spaces_alone_keeps_its_unit_and_its_rooms():
+    building = Building(unit="mm")
+    building.space("A", box(0, 0, 4, 3), height=0.1)
+    building.space("B", box(4, 0, 6, 3), height=0.1)
+    scenario, notes = imported(building)
+    assert areas(scenario) == {"a": 12, "b": 6} and "No door leads outdoors" in notes
+
+
 def test_a_column_between_two_walls_is_no_doorway():
     building = Building()
     building.opening(building.shell(0, 0, 8, 4)[0], 2, 0)

@@ -7,6 +7,7 @@ import numpy as np
 from shapely import STRtree, box
 
 from dwellsim.importers.ifc.model import IfcElement, IfcModel
+from dwellsim.importers.ifc.outlines import hull
 from dwellsim.importers.plans.shapes import dot_at, joined, polygons_in
 
 _UNITS = {
@@ -19,6 +20,7 @@ _UNITS = {
 }
 #: The least, usual and greatest heights that are believable, in metres.
 _DOOR_M, _ROOM_M = (1.4, 2.1, 4.5), (1.2, 2.8, 20)
+_ROOM_M2 = 3, 100
 _APART_M = 100  # buildings further apart than this are not put on one plan
 
 
@@ -32,6 +34,9 @@ def correct_unit(model: IfcModel) -> list[str]:
     heights = [part.top - part.bottom for part in parts if part.top > part.bottom]
     if not heights or least <= (height := float(np.median(heights))) <= most:
         return []
+    floors = [hull(space.triangles).area for space in model.of("space")]
+    if what != "doors" and floors and _ROOM_M2[0] <= np.median(floors) <= _ROOM_M2[1]:
+        return []  # its rooms are only drawn flat
     drawn = height / model.unit_m
     name = min(_UNITS, key=lambda name: abs(math.log(drawn * _UNITS[name] / usual)))
     doubt = (

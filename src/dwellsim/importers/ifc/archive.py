@@ -15,7 +15,7 @@ _FIRST, _LAST = b"ISO-10303-21", b"END-ISO-10303-21"
 _SUFFIXES = (".ifc", ".ifczip", ".ifcxml")
 _CHUNK = 1 << 20
 #: Drafts and withdrawn schemas, and those that describe buildings in the same way.
-_SCHEMAS = {rb"'IFC4X3_(RC|DEV|TC|ADD1)\w*'": b"'IFC4X3'", rb"'IFC4(X[12]|_ADD)\w*'": b"'IFC4'"}
+_SCHEMAS = {rb"'IFC4X3\w*'": b"'IFC4X3_ADD2'", rb"'IFC4(X[12]|_ADD)\w*'": b"'IFC4'"}
 EXPORT_AGAIN = "Export it again as IFC 2x3 or IFC4."
 
 

@@ -52,6 +52,7 @@ class RoomChooser:
 
     def __post_init__(self) -> None:
         self._uses = Counter(slug(space.names[0]) for space in self.spaces)
+        self._have_heights = any(space.top - space.bottom >= _LOWEST for space in self.spaces)
 
     def rooms_on(self, level: Level, openings: list[Piece]) -> list[DrawnRoom]:
         doors = STRtree([piece.outline() for piece in openings if piece.role == "door"])
@@ -109,7 +110,7 @@ class RoomChooser:
             smaller = [tree.geometries[n] for n in tree.query(shape) if n in chosen]
             covered = joined(smaller).intersection(shape).area
             is_gross = has_word(" ".join(space.element.names), _GROSS) and not space.kind
-            if 1 < height < _LOWEST or not without_slivers(shape):
+            if (self._have_heights and 1 < height < _LOWEST) or not without_slivers(shape):
                 self.left_out["too low or narrow to stand in"].append(space.name)
             elif covered > (0.05 if is_gross else 0.5) * shape.area:
                 self.left_out["zones or copies that overlap other spaces"].append(space.name)
