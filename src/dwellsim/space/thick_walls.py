@@ -39,8 +39,8 @@ def split_faces(walls: list[Wall], spec: PlanSpec) -> tuple[list[Wall], Faces]:
         points = middle + np.array(asides)[..., None] * (along[:, ::-1] * (-1, 1))
         left, right, *between = _rooms_at(spec, floor, points)
         for n in np.flatnonzero((left >= 0) & (right >= 0) & (np.max(between, axis=0) < 0)):
-            rooms = int(left[n]), int(right[n])
-            found[int(wall[n])].append(_Facing(float(low[n]), float(high[n]), rooms))
+            sides = int(left[n]), int(right[n])
+            found[int(wall[n])].append(_Facing(float(low[n]), float(high[n]), sides))
     pieces, faces = [], Faces()
     for number, whole in enumerate(walls):
         facings = sorted(found.get(number, ()))

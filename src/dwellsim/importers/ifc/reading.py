@@ -48,9 +48,9 @@ class UnreadableModel(ValueError):
 
 
 def read_file(path: Path) -> IfcModel:
-    ifcopenshell.get_log()  # which empties it
+    _take_log()
     file = _opened(path)
-    faults = ifcopenshell.get_log().casefold().count("[error]")
+    faults = _take_log().casefold().count("[error]")
     unit_m = float(unit.calculate_unit_scale(file))
     chosen = list(_chosen(file))
     if len(chosen) > limits.ENTITIES:
@@ -84,6 +84,11 @@ def read_file(path: Path) -> IfcModel:
     return IfcModel(elements, storeys, _north(file), _site(file), unit_m, shapeless, faults)
 
 
+def _take_log() -> str:
+    """What the parser has complained of since the last call."""
+    return str(ifcopenshell.get_log())  # type: ignore[no-untyped-call]
+
+
 def _opened(path: Path) -> Entity:
     with path.open("rb") as stream:
         named = re.search(rb"FILE_SCHEMA\s*\(\s*\(\s*'([\w ]{1,60})", stream.read(100_000))
@@ -93,7 +98,7 @@ def _opened(path: Path) -> Entity:
     except (ifcopenshell.Error, OSError, RuntimeError):
         if schema and schema.upper() not in ("IFC2X3", "IFC4", "IFC4X3", "IFC4X3_ADD2"):
             raise UnreadableModel(f"this follows the schema {schema}, which is not read.") from None
-        if offsets := re.findall(r"offset (\d+)", ifcopenshell.get_log()):
+        if offsets := re.findall(r"offset (\d+)", _take_log()):
             with path.open("rb") as stream:
                 line = 1 + stream.read(int(offsets[0])).count(b"\n")
             raise UnreadableModel(f"this model is damaged near line {line:,}.") from None
