@@ -328,11 +328,7 @@ void Start(const json& request) {
   auto wifi = CreateObject<YansWifiChannel>();
   wifi->SetPropagationLossModel(building);
   wifi->SetPropagationDelayModel(delay);
-  const json& b = settings["band_5ghz"];
-  Band highBand{b["loss_at_one_metre_db"], b["ghz_above"], b["floor_factor"]};
-  auto highWifi = CreateObject<YansWifiChannel>();
-  highWifi->SetPropagationLossModel(CreateObject<Building>(highBand, settings["fading"].get<bool>()));
-  highWifi->SetPropagationDelayModel(delay);
+  Ptr<YansWifiChannel> highWifi;  // made only if it is used, since it shifts ns-3's random streams
   auto lowRate = CreateObject<SingleModelSpectrumChannel>();
   lowRate->AddPropagationLossModel(building);
   lowRate->SetPropagationDelayModel(delay);
@@ -344,6 +340,13 @@ void Start(const json& request) {
     radio.queue = r["queue"], radio.power = r["power"], radio.sensitivity = r["sensitivity"];
     radio.rate = r["rate"], radio.place = {r["floor"], r["x"], r["y"]};
     if ((radio.at5Ghz = radio.type == WIFI_5GHZ)) radio.type = WIFI;
+    if (radio.at5Ghz && !highWifi) {
+      const json& b = settings["band_5ghz"];
+      Band band{b["loss_at_one_metre_db"], b["ghz_above"], b["floor_factor"]};
+      highWifi = CreateObject<YansWifiChannel>();
+      highWifi->SetPropagationLossModel(CreateObject<Building>(band, settings["fading"].get<bool>()));
+      highWifi->SetPropagationDelayModel(delay);
+    }
     if (radio.type != WIFI && radio.type != LOW_RATE) continue;
     radio.gain.resize(radios.size());
     auto node = CreateObject<Node>();
