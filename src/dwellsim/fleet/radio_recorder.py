@@ -54,6 +54,7 @@ class FleetRadioRecorder:
             "payload": Labels(packets["sensor"].copy(), self.register.sensors),
             "received": received,
             "tries": packets["tries"].astype(np.int64),
+            "hops": np.where(arrived, 1, NEVER),
             "rssi": np.where(arrived, packets["rssi"].round(1), np.nan),
         }
         yield Rows("packets", columns)
