@@ -193,3 +193,13 @@ def test_bad_input_ends_with_a_message_and_leaves_nothing(cli, arguments, expect
 def test_options_that_do_not_fit_many_homes_are_refused(words, said, cli, tmp_path):
     message, *_ = cli("run", *words.split())
     assert said in message and not list(tmp_path.iterdir())
+
+
+def test_check_warns_of_each_reason_for_having_no_route(cli):
+    radios = {"hub": {"hub": True, "at": [0, 0], "children": 1}, "far": {"at": [9000, 0]}}
+    radios |= {name: {"at": [5, 0], "battery": 100} for name in ("first", "second")}
+    radios = {name: {"type": "thread", **radio} for name, radio in radios.items()}
+    code, out, _ = cli("check", write("mesh.json", {"duration": "1h", "radios": radios}))
+    assert code == 0
+    assert "Warning: second has no Thread route. Every parent in range is full." in out
+    assert "Warning: far has no Thread route. No router with a route is in range." in out

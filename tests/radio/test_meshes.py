@@ -3,7 +3,7 @@
 import pytest
 
 import dwellsim
-from tests.homes import all_rows, one, problems, seconds, simulate, write
+from tests.homes import HOME, all_rows, flat, one, problems, seconds, simulate, write
 
 #: With this, the margin is 60 - 40 log10(metres): 23 dB at 8.4 m, 8 dB at 20 m, none at 32 m.
 CALM = {"exponent": 4, "shadowing": 0, "obstructed_shadowing": 0, "fading": False}
@@ -199,3 +199,45 @@ def test_keys_that_do_not_suit_a_role_are_refused(radio, message):
     scenario = pager("thread")
     scenario["radios"]["odd"] = radio
     assert message in "\n".join(problems(write("bad.json", scenario)))
+
+
+def test_the_report_names_radios_with_no_route_and_critical_routers():
+    scenario = pager("zigbee")
+    scenario["radios"] |= {
+        "leaf": {"type": "zigbee", **at(40)},
+        "far": {"type": "zigbee", **at(99)},
+    }
+    page = simulate(scenario).report().read_text(encoding="utf-8")
+    assert "1 radio had no route at the end: far." in page
+    assert "There is no way round router." in page
+    assert "2 of 3 fixed stations had a route, of up to 2 hops" in page
+
+
+@BOTH
+def test_sleepy_sensors_give_the_same_rows_whoever_listens(kind):
+    more = f"""
+radios:
+  hub: {{type: {kind}, hub: true, at: [60, 1]}}
+  relay: {{type: {kind}, at: [30, 1], outages: [{{every: 5min, lasts: 1min}}]}}
+  spare: {{type: {kind}, at: [30, 9]}}
+  mote: {{type: {kind}, sensors: all, battery: 200}}
+propagation: {{exponent: 3.3, shadowing: 0, obstructed_shadowing: 0}}
+"""
+    home = flat(
+        "repeat(20) { goto(bath); use(shower) { wait(20); } goto(bed); wait(30); }", HOME + more
+    )
+    quiet = dwellsim.run(home)
+    assert one(quiet, "SELECT max(hops) FROM packets") >= 2
+    assert all_rows(dwellsim.run(home, on_reading=lambda _: None)) == all_rows(quiet)
+
+
+def test_a_plug_in_keeps_its_table_routes_unless_there_is_a_mesh():
+    text = (
+        "from dwellsim.messages.tables import Table\nfrom dwellsim.world.layer import Layer\n"
+        "class Own(Layer):\n    tables = (Table('routes', stops=int),)\n"
+    )
+    plugins = [write("own.py", text)]
+    star = simulate(mesh("802.15.4", hub=at(0, hub=True)), plugins=plugins)
+    assert star.routes.column_names == ["stops"]
+    found = problems(write("mesh.json", diamond("thread")), plugins=plugins)
+    assert "Rename the plug-in's" in "\n".join(found)

@@ -50,6 +50,7 @@ def test_the_columns_that_came_later_are_empty(run, confined):
     with connected(run, confined) as database:
         assert database.sql(query).fetchall() == [((51, 0), (7, 0))]
     assert (run.positions["room"].null_count, run.activities["category"].null_count) == (51, 7)
+    assert one(run, "SELECT count(*), max(hops + 1) FROM packets") == (18, None)
 
 
 def test_a_plug_ins_table_keeps_a_name_that_is_now_ours(run):

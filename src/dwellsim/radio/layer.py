@@ -61,7 +61,7 @@ class RadioLayer(Layer[RadioSections, RadioNetwork]):
 
     sections = RadioSections
     forms = RadioForms
-    tables = (PACKETS, LINKS, ROUTES, READINGS, INCIDENTS)
+    tables = (PACKETS, LINKS, READINGS, INCIDENTS)
     results = RadioResults
 
     @classmethod
@@ -100,6 +100,8 @@ class RadioLayer(Layer[RadioSections, RadioNetwork]):
         for name, radio in self.spec.radios.items():
             path = ("radios", name)
             context.declared.events |= {CONNECTED, DISCONNECTED}
+            if radio.hub and radio.standard.mesh and ROUTES.name in context.table_names:
+                context.problems.add(path, "a mesh needs the table routes. Rename the plug-in's.")
             context.add_change((*path, "installed"), "installed", name, radio.installed)
             for number, outage in enumerate(radio.outages):
                 if outage.lasts != 0:

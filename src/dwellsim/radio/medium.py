@@ -75,7 +75,7 @@ class BuiltInMedium:
             np.empty(0, PACKET),
             spares,
             np.empty((0, 2), np.int64),
-            np.zeros(4096 + 16 * count, FRAME),
+            np.zeros(1 << (2048 + 16 * count).bit_length(), FRAME),
             np.zeros(count, np.int64),
             np.flatnonzero(all_settings["hub"]),
             np.empty(self.burst + 20_000, REPORT),

@@ -62,7 +62,7 @@ class MediumState(NamedTuple):
     spares: Records
     #: When each radio next polls, as a heap.
     polls: NDArray[np.int64]
-    #: The latest frames, in a ring.
+    #: The latest frames, in a ring whose size is a power of two.
     frames: Records
     #: The radios that have something to send, as far as clock["busy"].
     busy: NDArray[np.int64]
@@ -162,7 +162,7 @@ def dbm_of(power: float) -> float:
 
 @inlined
 def frame_at(state: MediumState, serial: int) -> Any:
-    return state.frames[serial % len(state.frames)]
+    return state.frames[serial & (len(state.frames) - 1)]
 
 
 @inlined

@@ -150,7 +150,7 @@ def _routes(links: _MeshLinks, working: NDArray[np.bool_], before: Records) -> R
         role, chosen = links.roles[number], before[number]["relays"]
         chosen = role == HUB or (role == ROUTER and (chosen or able <= rules["usual_routers"]))
         routes[number]["relays"] = working[number] and chosen
-    while True:
+    for _ in range(len(routes)):  # each turn but the last adds a router
         routers = _route_routers(links, routes)
         _attach_children(links, working, before, routers, routes)
         if len(routers) >= rules["most_routers"]:
@@ -159,6 +159,8 @@ def _routes(links: _MeshLinks, working: NDArray[np.bool_], before: Records) -> R
         if best == NO_ROUTE or (gain == 0 and len(routers) >= rules["usual_routers"]):
             return routes
         routes[best]["relays"] = True
+    _attach_children(links, working, before, _route_routers(links, routes), routes)
+    return routes
 
 
 @compiled

@@ -27,11 +27,15 @@ class RadioSurroundings:
         self.opens_doors = (agents < len(site.agents)) & bool(site.doorways)
         #: Whose movement matters.
         self.matters = self.carries | self.opens_doors
+        self.all_matter = bool(self.matters.all())
         self.switches: list[tuple[int, int, int, int]] = []
 
     def move(self, now: int, movement: Movement) -> None:
-        segments = movement.segments
-        self.itineraries.add(now, Movement(segments.compress(self.matters[segments["agent"]])))
+        if not self.all_matter:
+            movement = Movement(
+                movement.segments.compress(self.matters[movement.segments["agent"]])
+            )
+        self.itineraries.add(now, movement)
 
     def switch(self, now: int, switch: Switch) -> None:
         if switch.fixture in self.checked.openings:

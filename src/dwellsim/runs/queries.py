@@ -17,7 +17,7 @@ from dwellsim.core import limits
 from dwellsim.core.errors import RunError
 from dwellsim.core.textfiles.drafts import scratch_folder
 from dwellsim.core.units import DAY
-from dwellsim.messages.tables import LATER_COLUMNS, Table
+from dwellsim.messages.tables import LATER_COLUMNS, TABLES, Table
 from dwellsim.runs.tables import schema
 
 _INTERVAL = pyarrow.month_day_nano_interval()
@@ -133,9 +133,10 @@ def _written_rows(
 
 
 def with_null_columns(table: str, rows: duckdb.DuckDBPyRelation) -> duckdb.DuckDBPyRelation:
-    """Rows that an earlier version wrote, with the text columns that were added since."""
+    """Rows that an earlier version wrote, with the columns that were added since."""
     missing = [name for name in LATER_COLUMNS.get(table, ()) if name not in rows.columns]
-    nulls = "".join(f", NULL::VARCHAR AS {name}" for name in missing)
+    kinds: dict[type, str] = {str: "VARCHAR", int: "BIGINT"}
+    nulls = "".join(f", NULL::{kinds[TABLES[table].types[name]]} AS {name}" for name in missing)
     return rows.project(f"*{nulls}") if missing else rows
 
 

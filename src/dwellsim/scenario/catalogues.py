@@ -6,7 +6,7 @@ from typing import Any
 
 from dwellsim.core.errors import InputError, quoted
 from dwellsim.core.plugins import load_files
-from dwellsim.messages.tables import TABLES, TOTALS
+from dwellsim.messages.tables import ROUTES, TABLES, TOTALS
 from dwellsim.scenario.layers import LAYERS, LayerClass, installed_layers, layers_in, sections_of
 from dwellsim.scenario.spec import spec_class
 
@@ -44,8 +44,8 @@ def layers_for(kinds: Mapping[str, Any], keys: Collection[str] | None) -> tuple[
 
 def _refuse_clashes(layers: Iterable[LayerClass]) -> None:
     keys = set(spec_class(()).known_keys())
-    # A plug-in from before the TOTALS keeps its table of such a name, in place of ours.
-    tables = {name: table for name, table in TABLES.items() if table not in TOTALS}
+    # A plug-in from before these keeps its table of such a name, in place of ours.
+    tables = {name: table for name, table in TABLES.items() if table not in (*TOTALS, ROUTES)}
     for layer in layers:
         for key, field in layer.sections.model_fields.items():
             if key in keys:

@@ -36,6 +36,7 @@ def check_layers(
     objects = {name: plan.clear_of_furniture(footprint) for name, footprint in objects.items()}
     context.site = Site(plan, context.calendar, objects, {}, {}, declared.agents.people)
 
+    context.table_names = {table.name for layer in layers for table in layer.tables}
     for layer in layers:
         layer.install(context)
     for layer in layers:

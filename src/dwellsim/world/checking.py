@@ -44,6 +44,8 @@ class CheckContext:
     #: The values that a sensor's property can have, or None if they are not known.
     sensor_values: Callable[[str, str | None], ValueRange | None] = field(init=False)
 
+    #: The names of the tables that the layers declare.
+    table_names: set[str] = field(default_factory=set)
     #: The building's sensors as run.json describes them.
     describe_sensors: Callable[[], dict[str, Any]] = dict
 

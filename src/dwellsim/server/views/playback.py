@@ -12,6 +12,7 @@ import pyarrow.parquet as pq
 
 from dwellsim.core.units import SECOND
 from dwellsim.fleet.checks import CheckedFleet
+from dwellsim.messages.tables import is_standard
 from dwellsim.runs import Run
 from dwellsim.server.views.frames import INTERVALS, Frame, FrameBuilder
 from dwellsim.server.views.latest_rows import LatestRows, RowSelection
@@ -36,7 +37,11 @@ class Playback:
             fleet,
             bool(run.info.get("radios")),
         )
-        selections = self.builder.selections.items()
+        selections = [
+            (name, each)
+            for name, each in self.builder.selections.items()
+            if is_standard(run.tables[each.table])
+        ]
         self.tables = {
             name: _StoredTable(s, parts) for name, s in selections if (parts := run.parts(s.table))
         }
