@@ -112,7 +112,7 @@ def office(kind, batteries):
     return {
         "duration": "1d",
         "plan": {"tile": 0.5, "rooms": rooms, "doors": doors, "stairs": stairs},
-        "crowds": {"staff": {"count": 300, "movement": "waypoint", "pause": "30min"}},
+        "crowds": {"staff": {"count": 300, "movement": "waypoint", "pause": "80min"}},
         "sensors": sensors,
         "radios": radios,
     }
