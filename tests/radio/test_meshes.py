@@ -3,6 +3,8 @@
 import pytest
 
 import dwellsim
+from dwellsim.radio.coverage import coverage
+from dwellsim.radio.layer import RadioLayer
 from tests.homes import HOME, all_rows, flat, one, problems, seconds, simulate, write
 
 #: With this, the margin is 60 - 40 log10(metres): 23 dB at 8.4 m, 8 dB at 20 m, none at 32 m.
@@ -208,7 +210,7 @@ def test_the_report_names_radios_with_no_route_and_critical_routers():
         "far": {"type": "zigbee", **at(99)},
     }
     page = simulate(scenario).report().read_text(encoding="utf-8")
-    assert "1 radio had no route at the end: far." in page
+    assert "1 radio ended the run off or with no route: far." in page
     assert "There is no way round router." in page
     assert "2 of 3 fixed stations had a route, of up to 2 hops" in page
 
@@ -241,3 +243,15 @@ def test_a_plug_in_keeps_its_table_routes_unless_there_is_a_mesh():
     assert star.routes.column_names == ["stops"]
     found = problems(write("mesh.json", diamond("thread")), plugins=plugins)
     assert "Rename the plug-in's" in "\n".join(found)
+
+
+def test_the_studios_coverage_of_a_hub_counts_the_routers_that_have_a_route():
+    def weakest(router_x):
+        scenario = pager("zigbee")
+        scenario["radios"]["router"]["at"] = [router_x, 0]
+        loaded = dwellsim.load(scenario)
+        cells = coverage(loaded.layer(RadioLayer).radios, loaded.plan, ["hub"])["floors"][0]
+        return min(cells)
+
+    # The hall ends 42 m from the hub, and 22 m from the nearer router.
+    assert (weakest(20), weakest(40)) == pytest.approx((-94, -105), abs=1)

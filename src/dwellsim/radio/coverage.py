@@ -1,6 +1,7 @@
 """The mean signal of some radios over each floor, on a grid that is coarse enough to be quick."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 
 from dwellsim.messages.radio import RADIO, RadioSetup
 from dwellsim.radio.checks import CheckedRadios
+from dwellsim.radio.mesh.layout import mesh_layouts
 from dwellsim.radio.obstacles import obstacles_in
 from dwellsim.radio.propagation import mean_losses
 from dwellsim.radio.spec import PropagationSpec
@@ -20,7 +22,7 @@ Floats = NDArray[np.float64]
 #: A spot, a power in dBm and a band.
 Source = tuple[Spot, float, RadioBand]
 
-_MOST_CELLS, _MOST_RADIOS = 20_000, 50
+_MOST_CELLS, _MOST_RADIOS = 20_000, 200
 _SILENCE_DBM = -200.0
 
 
@@ -91,15 +93,20 @@ def _obstacles_by_floor(setup: RadioSetup, floor: int) -> Callable[[int], RadioS
 def coverage(
     checked: CheckedRadios | None, plan: Plan, names: Collection[str]
 ) -> dict[str, Any] | None:
-    """For each floor, the strongest signal in each cell, row by row. It is 0 off the floor."""
+    """For each floor, the strongest signal in each cell, row by row. It is 0 off the floor.
+
+    The hubs of a mesh bring their routers with them.
+    """
     frame = plan.frame
     if checked is None:
         return None
+    names = {*names, *_routers_beside(checked, names)}
     chosen = [
         (radio.spot, radio.spec)
         for radio in checked.radios
         if radio.name in names and radio.spot and radio.spec.standard.access.wireless
-    ][:_MOST_RADIOS]
+    ]
+    chosen = sorted(chosen, key=lambda each: not each[1].hub)[:_MOST_RADIOS]
     if not chosen:
         return None
     sources = [(spot, spec.power_dbm, spec.standard.band()) for spot, spec in chosen]
@@ -113,6 +120,19 @@ def coverage(
         "sensitivity": float(chosen[0][1].sensitivity_dbm),
         "floors": {floor: dbm.astype(int).ravel().tolist() for floor, dbm in floors.items()},
     }
+
+
+def _routers_beside(checked: CheckedRadios, names: Collection[str]) -> Iterator[str]:
+    """The routers of these radios' meshes that have a route if there is no shadowing."""
+    standards = {radio.spec.standard for radio in checked.radios if radio.name in names}
+    if any(standard.mesh for standard in standards):
+        even = checked.setup.propagation._replace(shadowing_db=0.0, obstructed_shadowing_db=0.0)
+        unshadowed = replace(checked, setup=checked.setup._replace(propagation=even))
+        for layout in mesh_layouts(unshadowed, 0):
+            if layout.standard in standards:
+                routes = layout.graph.routes()
+                for number in layout.fixed[routes["relays"] & (routes["hops"] > 0)]:
+                    yield checked.radios[number].name
 
 
 def tiles_to_a_side(plan: Plan, most_cells: int) -> int:

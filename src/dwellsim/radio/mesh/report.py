@@ -27,7 +27,8 @@ class FinalRoute(NamedTuple):
 def concerns(report: ReportContext) -> Iterator[str]:
     routes = _final_routes(report)
     if alone := [name for name, route in routes.items() if not route.next_hop]:
-        yield f"{counted(len(alone), 'radio')} had no route at the end: {some(alone, _NAMED)}."
+        count = counted(len(alone), "radio")
+        yield f"{count} ended the run off or with no route: {some(alone, _NAMED)}."
     if routers := [(name, others) for name, hub, others in _critical(report) if not hub]:
         names = some([name for name, _ in routers], _NAMED)
         yield (
