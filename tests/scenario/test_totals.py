@@ -1,11 +1,14 @@
 """The tables `comfort`, `energy`, `evacuation` and `queues`, against calculations by hand."""
 
+import json
 import math
 
 import pytest
 
 import dwellsim
+from dwellsim.core.units import MINUTE, SECOND
 from dwellsim.messages.tables import TOTALS
+from dwellsim.world.queues import QueueRecorder
 from tests.homes import one, write
 
 MILD = {"temperature": 21, "seasonal": 0, "daily": 0, "spells": 0}
@@ -177,3 +180,30 @@ def test_a_plug_in_keeps_its_own_table_of_the_same_name():
     run = dwellsim.open_run(dwellsim.run(office("1h"), plugins=["own.py"]).path)
     assert (run.comfort.column_names, run.comfort.num_rows) == (["score"], 0)
     assert run.report().exists()
+
+
+def test_a_batch_measures_the_totals_of_each_run():
+    """A door lets 1.3 people a second through for each metre, so twice as many take 50 s more."""
+    crowd = {"count": "$pupils", "in": "class", "on": {"bell": {"movement": "leave"}}}
+    metrics = {"last_out_s": "SELECT max(seconds) FROM evacuation"}
+    scenario = drill(crowds={"pupil": crowd}, parameters={"pupils": 65}, metrics=metrics)
+    batch = dwellsim.batch(
+        write("drill.json", json.dumps(scenario)), vary={"pupils": [65, 130]}, seeds=1, workers=1
+    )
+    few, many = batch.sql("SELECT last_out_s FROM runs ORDER BY pupils")["last_out_s"].to_pylist()
+    assert many - few == pytest.approx(50, rel=0.15)
+    assert batch.sql("SELECT count(*) AS rows FROM evacuation")["rows"].to_pylist() == [195]
+
+
+def test_queues_are_summed_up_as_they_end_so_that_memory_stays_bounded():
+    """Each minute for 20 days, three people wait 1, 2 and 3 s. One day, the third waits 9 s."""
+    plan = dwellsim.load(drill()).plan
+    recorder, door = QueueRecorder(plan), plan.fixtures.numbers["door", "inner"]
+    for minute in range(28_800):
+        for seconds in (1, 2, 9 if minute == 20_000 else 3):
+            recorder.add(door, minute * MINUTE, minute * MINUTE + seconds * SECOND)
+    assert len(recorder.waits) < 25_000
+    [rows] = recorder.totals(28_800 * MINUTE)
+    worst = {name: rows.columns[name][0] for name in ("start_time", "most_people", "mean_wait_s")}
+    assert worst == {"start_time": 20_000 * MINUTE, "most_people": 3, "mean_wait_s": 4}
+    assert len(rows.columns["people"]) == 1_000

@@ -122,7 +122,7 @@ def _written_rows(
     parts = [str(part) for part in run.parts(table)]
     plain = schema(table, run.timezone, run.tables)
     if not parts:
-        return database.from_arrow(plain.empty_table())
+        return database.from_arrow(pyarrow.Table.from_batches([], plain))  # which needs no pandas
     if confined:  # Arrow reads them, since a path that DuckDB may read it may also write
         from pyarrow.dataset import dataset
 

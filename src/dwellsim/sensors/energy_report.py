@@ -26,9 +26,9 @@ def blocks(report: ReportContext) -> Iterator[PageBlock]:
         ]
         for use, metered, kwh, share, rooms, each in found
     ]
-    about = (
-        f"A meter of the whole building would read {_kwh(sum(r[2] for r in found if r[1]))} kWh."
-    )
+    drawn = sum(row[2] for row in found if row[1])
+    about = f"A meter of the whole building would read {_kwh(drawn)} kWh."
+    about = about if drawn else "Nothing drew any power."
     if heat := sum(row[2] for row in found if not row[1]):
         about += f" The rooms' own heating gave {_kwh(heat)} kWh of heat, which no meter counts."
     yield table("Energy by use", ["Use", "kWh", "Share", "The most in"], rows, about)

@@ -38,7 +38,7 @@ class FloorDrawing(Canvas):
     def __init__(self, site: Site, north: float | None = None, is_large: bool = False) -> None:
         super().__init__()
         self.site, self.layout, self.frame = site, site.plan.layout, site.plan.frame
-        frame, self.names = self.frame, Canvas()
+        frame, self.names, self.points = self.frame, Canvas(), Canvas()
         #: The boxes that marks and names take up.
         self.taken = np.empty((0, 4))
         is_floor = self.layout.is_floor.reshape(frame.floors, frame.rows, frame.columns)
@@ -83,7 +83,7 @@ class FloorDrawing(Canvas):
         floor, x, y = np.array(list(spots), np.float64).reshape(-1, 3).T
         for number, panel in self.panels.items():
             across, down = panel.x(x[floor == number]), panel.y(y[floor == number])
-            self.names.marks(across, down, shape, colour)
+            self.points.marks(across, down, shape, colour)
             boxes = np.column_stack([across - 4, down - 4, across + 4, down + 4])
             self.taken = np.vstack([self.taken, boxes])
 
@@ -105,7 +105,7 @@ class FloorDrawing(Canvas):
             self.connect(floor, ends, colour, stroke_width=share * thickness, stroke_linecap=cap)
         for name, tiles in self.layout.rooms.items():
             self._name_room(name, tiles)
-        self.parts += self.names.parts
+        self.parts += [*self.names.parts, *self.points.parts]
         return super().block(title, about)
 
     def _arrangement(
