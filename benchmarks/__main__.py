@@ -26,6 +26,7 @@ PARTS = (
     "crowd",
     "radio",
     "lorawan",
+    "reports",
     "studio",
     "batch",
     "corpus",

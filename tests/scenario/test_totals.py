@@ -188,7 +188,11 @@ def test_a_batch_measures_the_totals_of_each_run():
     metrics = {"last_out_s": "SELECT max(seconds) FROM evacuation"}
     scenario = drill(crowds={"pupil": crowd}, parameters={"pupils": 65}, metrics=metrics)
     batch = dwellsim.batch(
-        write("drill.json", json.dumps(scenario)), vary={"pupils": [65, 130]}, seeds=1, workers=1
+        write("drill.json", json.dumps(scenario)),
+        vary={"pupils": [65, 130]},
+        seeds=1,
+        workers=1,
+        out="b",
     )
     few, many = batch.sql("SELECT last_out_s FROM runs ORDER BY pupils")["last_out_s"].to_pylist()
     assert many - few == pytest.approx(50, rel=0.15)
