@@ -8,12 +8,14 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import anyio
+import ezdxf
 import httpx
 from fastapi import FastAPI
 from starlette.exceptions import HTTPException
 
 import dwellsim
 from dwellsim.core import limits
+from dwellsim.core.errors import InputError
 from dwellsim.core.specs.calendar import Calendar
 from dwellsim.core.units import HOUR
 from dwellsim.importers.scenarios import import_scenario
@@ -82,6 +84,21 @@ def sparse(name, size, start=b""):
         stream.write(start)
         stream.truncate(size)
     return Path(name)
+
+
+def lines_in_rows(lines, rows, columns):
+    """A DXF file with a block of so many lines, inserted in rows and columns."""
+    document = ezdxf.new()
+    points = [(n, n % 2 * 300) for n in range(lines + 1)]
+    document.blocks.new("b").add_lwpolyline(points, dxfattribs={"layer": "WALL"})
+    document.modelspace().add_blockref("b", (0, 0)).grid((rows, columns), (400, 400))
+    document.saveas("rows.dxf")
+    return "rows.dxf"
+
+
+def refuse_with_notes():
+    made = dwellsim.import_(lines_in_rows(past("WALL_LINES"), 1, 1), "out", unit="cm")
+    raise InputError.at("rows.dxf", made.notes[0])
 
 
 def bomb():
@@ -270,6 +287,11 @@ CASES = {
     "FEED_ROWS": Case(lambda: imported(bomb()), "limit of 2,000,000 rows"),
     "LEVELS": Case(lambda: imported(home(level("l", 0) * 201)), "limit of 200 levels"),
     "HOME_M2": Case(lambda: imported(home(shell(0, 0, 32_000, 32_000))), "100,000 square metres"),
+    "DRAWING_BYTES": Case(
+        lambda: imported(sparse("big.dxf", past("DRAWING_BYTES"))), "limit of 200 MB"
+    ),
+    "DRAWING_POINTS": Case(lambda: imported(lines_in_rows(1, 3_000, 3_000)), "5,000,000 points"),
+    "WALL_LINES": Case(refuse_with_notes, "more than 50,000 lines of walls"),
     "CROSSINGS": Case(
         lambda: imported(home(*(walls((0, n), (900, n), (n, 900), (n, 0)) for n in range(400)))),
         "more than 200,000 times",

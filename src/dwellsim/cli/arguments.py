@@ -95,6 +95,10 @@ def _settings(entries: list[str]) -> dict[str, str]:
     return dict(_pairs(Option.SETTINGS, entries, "KEY=VALUE, such as --set pace=1.2"))
 
 
+def _layers(entries: list[str]) -> dict[str, str]:
+    return dict(_pairs(Option.LAYERS, entries, "NAME=ROLE, such as --layer A-WALL=walls"))
+
+
 def _varied(entries: list[str]) -> dict[str, str]:
     found: dict[str, str] = {}
     for key, values in _pairs(Option.VARY, entries, "KEY=VALUES, such as --vary pace=0.8,1.2"):
@@ -116,6 +120,7 @@ def _simulators(entries: list[str]) -> dict[str, list[str]]:
 #: The options that are mappings in Python, and repeated flags here.
 _PARSERS: dict[str, Callable[[list[str]], object]] = {
     "settings": _settings,
+    "layers": _layers,
     "vary": _varied,
     "cosim": _simulators,
 }

@@ -8,6 +8,7 @@ _FLAGS = {
     "cosim_timeout_s": "--cosim-timeout",
     "duration": "--for",
     "end": "--to",
+    "layers": "--layer",
     "link": "--mqtt",
     "lockstep_timeout_s": "--lockstep-timeout",
     "plugins": "--plugin",

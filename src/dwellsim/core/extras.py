@@ -14,10 +14,12 @@ from dwellsim.core.system import join_command
 EXTRAS = {
     "board": ("mpremote", "mpremote"),
     "cluster": ("distributed", "Dask"),
+    "dxf": ("ezdxf", "ezdxf"),
     "gymnasium": ("gymnasium", "Gymnasium"),
     "ifc": ("ifcopenshell", "IfcOpenShell"),
     "learn": ("sklearn", "scikit-learn"),
     "mosaik": ("mosaik_api_v3", "mosaik's API"),
+    "pdf": ("pypdfium2", "pypdfium2"),
     "pytest": ("pytest", "pytest"),
 }
 

@@ -67,6 +67,12 @@ LEVELS = 200
 HOME_M2 = 100_000
 #: Crossings of walls and sides of rooms on one floor of an imported plan
 CROSSINGS = 200_000
+#: Bytes in a DXF file
+DRAWING_BYTES = 200_000_000
+#: Points in a DXF file, with its blocks put in place
+DRAWING_POINTS = 5_000_000
+#: Lines of walls in a DXF file; one that has more becomes a backdrop
+WALL_LINES = 50_000
 #: Search topics
 TOPICS = 10_000
 #: Readings and events in a document's `--history`

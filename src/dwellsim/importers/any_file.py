@@ -7,8 +7,11 @@ from typing import NamedTuple
 from dwellsim.core.errors import InputError
 from dwellsim.core.options import Option, mark
 from dwellsim.core.textfiles.drafts import new_folder
+from dwellsim.importers.drawings import drawing_format, refuse_options
 from dwellsim.importers.file_kinds import are_logs, is_scenario
-from dwellsim.importers.scenarios import import_scenario
+from dwellsim.importers.scenarios import import_drawing, import_scenario
+from dwellsim.importers.unsupported import refuse_unsupported
+from dwellsim.options.drawings import DrawingOptions
 from dwellsim.options.model import takes
 from dwellsim.options.scenarios import ImportOptions
 from dwellsim.runs.board_logs import import_board_logs, is_board_log
@@ -18,7 +21,11 @@ from dwellsim.runs.logs.log_files import refuse_results
 
 
 def are_home_logs(files: Sequence[Path]) -> bool:
-    return not any(map(is_board_log, files)) and are_logs(files)
+    """Raises InputError for a file of a kind that cannot be imported."""
+    for file in files:
+        refuse_unsupported(file)
+    others = (drawing_format(file) or is_board_log(file) for file in files)
+    return not any(others) and are_logs(files)
 
 
 class ImportedScenario(NamedTuple):
@@ -37,6 +44,7 @@ def import_(options: ImportOptions) -> Run | ImportedScenario:
         [*map(Path, options.files)],
         lambda is_run: Path(options.out),
         [*map(Path, options.plugins)],
+        DrawingOptions(**{name: getattr(options, name) for name in DrawingOptions.fields()}),
         plan=None if options.plan is None else str(options.plan),
         date_order=options.date_order,
         timezone=options.timezone,
@@ -47,6 +55,7 @@ def import_any(
     files: Sequence[Path],
     out: Callable[[bool], Path],
     plugins: Sequence[Path],
+    drawing: DrawingOptions,
     **for_logs: str | None,
 ) -> Run | ImportedScenario:
     """Import files of any kind. `out` is told whether the result is a run, and gives its path."""
@@ -56,11 +65,17 @@ def import_any(
         message = "this is a dwellsim scenario already, and needs no import. Run it as it is."
         advice = f"(For a log's plan, give it with {Option.PLAN}.)"
         raise InputError.at(str(file), f"{message} {advice}")
-    if are_home_logs(files):
+    is_drawing = any(map(drawing_format, files))
+    is_log = are_home_logs(files)
+    if not is_drawing:
+        refuse_options(drawing, None)
+    if is_log:
         return import_logs(files, out(True), plugins=plugins, **for_logs)
     for option in (key for key, value in for_logs.items() if value is not None):
         message = "this is for the log of a home, and these files are something else."
         raise InputError.at(mark(option), message)
+    if is_drawing:
+        return ImportedScenario(*import_drawing(files, out(False), drawing))
     if any(map(is_board_log, files)):
         with new_folder(folder := out(True)) as draft:  # a fault far into a log leaves nothing
             import_board_logs(files, draft)

@@ -1,6 +1,6 @@
 """Makes a scenario of another tool's files."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 
 from dwellsim.core import limits
@@ -8,12 +8,14 @@ from dwellsim.core.errors import InputError
 from dwellsim.core.extras import require
 from dwellsim.core.textfiles import read_text
 from dwellsim.core.textfiles.document import Document
-from dwellsim.core.textfiles.drafts import write_new_files
+from dwellsim.core.textfiles.drafts import check_new_file, write_new_files
 from dwellsim.core.textfiles.json_text import is_json
 from dwellsim.examples import SCENARIO_FILE
 from dwellsim.importers.cities import city_files, is_city
+from dwellsim.importers.drawings import convert_drawing, drawing_format
 from dwellsim.importers.ifc.archive import is_ifc
 from dwellsim.importers.sweethome.archive import is_home
+from dwellsim.options.drawings import DrawingOptions
 from dwellsim.scenario import linac
 from dwellsim.scenario.loading import load
 from dwellsim.scenario.saving import scenario_files
@@ -28,6 +30,8 @@ def import_scenario(
     """
     if not files:
         raise InputError.at("import", "give at least one file.")
+    if any(map(drawing_format, files)):
+        return import_drawing(files, out, DrawingOptions())
     if any(map(is_home, files)):
         return import_home(files, out)
     if any(map(is_ifc, files)):
@@ -107,8 +111,21 @@ def import_ifc(files: Sequence[Path], out: Path) -> tuple[list[Path], list[str]]
     return write_plan(files[0], out, ifc_scenario)
 
 
+def import_drawing(
+    files: Sequence[Path], out: Path, options: DrawingOptions
+) -> tuple[list[Path], list[str]]:
+    """Convert DXF or PDF. Returns the scenario's file and its backdrops, and the notes."""
+    target = scenario_target(out)
+    check_new_file(target)
+    made = convert_drawing(files, target.stem, options)
+    return write_plan(files[0], out, lambda _: (made.text, made.notes), made.files)
+
+
 def write_plan(
-    file: Path, out: Path, convert: Callable[[Path], tuple[str, list[str]]]
+    file: Path,
+    out: Path,
+    convert: Callable[[Path], tuple[str, list[str]]],
+    beside: Mapping[str, bytes] | None = None,
 ) -> tuple[list[Path], list[str]]:
     """Write the scenario that `convert` makes of a floor plan, and pass on its notes."""
     target = scenario_target(out)
@@ -116,7 +133,7 @@ def write_plan(
     if len(text) > limits.YAML_BYTES:
         size = limits.YAML_BYTES // 1_000_000
         raise InputError.at(str(file), f"this gives a file past the limit of {size} MB.")
-    return write_new_files(target.parent, {target.name: text}), assumed
+    return write_new_files(target.parent, {target.name: text, **(beside or {})}), assumed
 
 
 def scenario_target(out: Path) -> Path:

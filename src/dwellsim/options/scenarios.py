@@ -7,6 +7,7 @@ from typing import Annotated
 
 from dwellsim.core.errors import InputError
 from dwellsim.core.options import Option, mark
+from dwellsim.options.drawings import DrawingLayers, DrawingUnit, PageNumber, PrintScale
 from dwellsim.options.homes import HomeOptions
 from dwellsim.options.kinds import (
     CountKind,
@@ -79,8 +80,8 @@ class ImportOptions(CommandOptions):
         Iterable[str | Path],
         ListKind(
             PathKind(
-                "Linac's files; a .sh3d file; GBFS, GTFS or GeoJSON; or a log with its labels, "
-                "keys and tables, or their folder.",
+                "A plan as IFC, DXF, PDF or .sh3d; Linac's files; GBFS, GTFS or GeoJSON; "
+                "or a log with its labels, keys and tables, or their folder.",
                 "FILE...",
             )
         ),
@@ -92,6 +93,10 @@ class ImportOptions(CommandOptions):
     ] = None
     date_order: DateOrder = None
     timezone: LogZone = None
+    unit: DrawingUnit = None
+    layers: DrawingLayers = None
+    page: PageNumber = None
+    scale: PrintScale = None
     plugins: PluginFiles = ()
 
 

@@ -1,12 +1,13 @@
 // The first page: the user's own scenarios and the examples, each with a picture.
 import { Dices, Plus, Upload } from "lucide-preact";
 import { useState } from "preact/hooks";
-import { get, post, url, type Checked, type Listed } from "../api";
+import { get, post, url, type Checked, type Imported, type Listed } from "../api";
 import { useLoad } from "../shell/hooks";
 import { FileButton, useBusy, Waiting } from "../shell/widgets";
 import { go, href } from "../shell/route";
 import { count } from "../shell/format";
 import { RandomHomeForm } from "../studies/HomeForms";
+import { DrawingForm } from "./DrawingForm";
 import "./gallery.css";
 import { LogForm, openFiles } from "./OpenFiles";
 import { Thumbnail } from "./Thumbnail";
@@ -17,7 +18,7 @@ const FIRST = ["apartment", "starter", "office-fire", "bicing", "smart-room"];
 export function Gallery() {
   const listed = useLoad(() => get<Listed[]>(url`scenarios`), []);
   const [importing, start] = useBusy();
-  const [logs, setLogs] = useState<File[] | null>(null);
+  const [held, setHeld] = useState<{ files: File[]; answer: Imported } | null>(null);
   const [random, setRandom] = useState(false);
   if (!listed.value) return <Waiting on={listed} />;
   const own = listed.value.filter((each) => !each.example).sort((a, b) => b.changed - a.changed);
@@ -25,8 +26,9 @@ export function Gallery() {
   const examples = listed.value.filter((each) => each.example).sort((a, b) => rank(a) - rank(b));
 
   async function open(files: File[]) {
-    setLogs(null);
-    if (!(await openFiles(files))) setLogs(files);
+    setHeld(null);
+    const answer = await openFiles(files);
+    if (answer) setHeld({ files, answer });
   }
 
   return (
@@ -43,15 +45,22 @@ export function Gallery() {
           <NewScenario />
         </div>
         {random && <RandomHomeForm onCancel={() => setRandom(false)} />}
-        {logs && (
-          <LogForm files={logs} plans={[...own, ...examples]} onCancel={() => setLogs(null)} />
+        {held?.answer.kind === "drawing" && (
+          <DrawingForm files={held.files} held={held.answer} onCancel={() => setHeld(null)} />
+        )}
+        {held?.answer.kind === "log" && (
+          <LogForm
+            files={held.files}
+            plans={[...own, ...examples]}
+            onCancel={() => setHeld(null)}
+          />
         )}
         {own.length ? (
           <Cards scenarios={own} />
         ) : (
           <p class="panel empty">
-            None yet. Draw your own home with New scenario, open a scenario file or a Sweet Home 3D
-            or Linac plan, or start from a random home or an example below.
+            None yet. Draw your own home with New scenario, open a scenario file or a plan (IFC,
+            DXF, PDF, Sweet Home 3D or Linac), or start from a random home or an example below.
           </p>
         )}
         <h1>Examples</h1>

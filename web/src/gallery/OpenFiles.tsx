@@ -4,17 +4,19 @@ import { request, url, type Imported, type Listed } from "../api";
 import { say, useBusy } from "../shell/widgets";
 import { go } from "../shell/route";
 
-/** Opens what the files become. Says false if they are logs and have no options yet. */
-export async function openFiles(files: File[], forLogs?: Record<string, string>): Promise<boolean> {
+/** Opens what the files become. A log or a drawing with no options yet is held, and returned. */
+export async function openFiles(files: File[], options?: string[][]): Promise<Imported | null> {
   const body = new FormData();
   for (const file of files) body.append("files", file);
-  const query = new URLSearchParams(forLogs ?? { hold_logs: "true" });
+  const query = new URLSearchParams(options ?? { hold_logs: "true", hold_drawings: "true" });
   const answer = await request(`${url`imports`}?${query}`, { method: "POST", body });
-  const { kind, id, notes }: Imported = await answer.json();
-  if (kind === "log" || id === null) return false;
-  if (kind === "scenario" && notes.length) say(notes.join("\n")); // a run's page has its own
+  const made: Imported = await answer.json();
+  const { kind, id, notes } = made;
+  if (kind === "log" || kind === "drawing" || id === null) return made;
+  // A run's page has its own notes, and a drawing's form has shown them.
+  if (kind === "scenario" && notes.length && !options) say(notes.join("\n"));
   go(kind, id, kind === "run" ? "charts" : "plan");
-  return true;
+  return null;
 }
 
 const DATE_ORDERS = { dmy: "Day, month, year", mdy: "Month, day, year", ymd: "Year, month, day" };
@@ -30,7 +32,7 @@ export function LogForm(props: { files: File[]; plans: Listed[]; onCancel(): voi
       .filter(([, value]) => value);
     setRefusal("");
     const refused = (error: Error) => setRefusal(error.message);
-    void start(() => openFiles(props.files, Object.fromEntries(given)).catch(refused));
+    void start(() => openFiles(props.files, given).catch(refused));
   }
 
   const plans = (label: string, example: boolean) => (
