@@ -333,6 +333,40 @@ export interface components {
             node: string | null;
         };
         /**
+         * DrawingLayerView
+         * @description A layer of a DXF drawing.
+         */
+        DrawingLayerView: {
+            /** Name */
+            name: string;
+            /**
+             * Role
+             * @description What it is taken to hold; None if that is unknown.
+             */
+            role: string | null;
+            /**
+             * Size
+             * @description How many lines and texts are on it.
+             */
+            size: number;
+            /** Taken */
+            taken: string;
+        };
+        /**
+         * DrawingPreview
+         * @description How a DXF drawing or a PDF would be read.
+         */
+        DrawingPreview: {
+            /** Unit */
+            unit: string | null;
+            /** Layers */
+            layers: components["schemas"]["DrawingLayerView"][];
+            /** Pages */
+            pages: number | null;
+            /** Scale */
+            scale: string | null;
+        };
+        /**
          * ErrorDetail
          * @description One problem of a failed request. `file` is a file's name, or a key such as `seed`.
          */
@@ -726,10 +760,10 @@ export interface components {
              * Kind
              * @enum {string}
              */
-            kind: "scenario" | "run" | "log";
+            kind: "scenario" | "run" | "log" | "drawing";
             /**
              * Id
-             * @description None for a `log`, of which nothing was made.
+             * @description None for a `log` or `drawing`, of which nothing was made.
              */
             id: string | null;
             /**
@@ -737,6 +771,7 @@ export interface components {
              * @description What was assumed or left out.
              */
             notes: string[];
+            drawing?: components["schemas"]["DrawingPreview"] | null;
         };
         /**
          * IncidentCounts
