@@ -91,6 +91,11 @@ def test_thread_routers_that_stand_by_give_coverage_too():
     assert serving[0][0].as_py() == 20
 
 
+def test_a_building_too_large_for_threads_routers_gets_border_routers():
+    placement = dwellsim.place(row_of_rooms(36), target="rooms", radio="thread", **QUICK)
+    assert placement.findings.verdict.answer.startswith("With 12 new border routers, every room")
+
+
 def test_there_are_enough_parents_for_many_devices_in_one_room():
     radios = {f"s{n}": {"type": "zigbee", "at": "r0", "battery": 100} for n in range(45)}
     placement = dwellsim.place(row_of_rooms(1, radios=radios), target="devices", **QUICK)

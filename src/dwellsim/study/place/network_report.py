@@ -42,7 +42,7 @@ def report_network(findings: Findings, proposal: NetworkProposal) -> dict[str, b
     findings.verdict = verdict
     findings.notes += _notes(proposal)
     findings.tables += [_new_radios(proposal), _cases(proposal, worst)]
-    findings.tables += [_faults(proposal, worst)] if missed else []
+    findings.tables += [_faults(proposal, worst)] if proposal.faults(worst) else []
     picture = PictureBlock.drawn("The network", "", lambda: network_figure(proposal))
     findings.pictures.append(picture)
     return {f"{HUBS_STEM}.png": base64.b64decode(picture.png)}
@@ -65,6 +65,8 @@ def _aim(proposal: NetworkProposal) -> str:
 
 
 def _misses(proposal: NetworkProposal, result: SurveyResult) -> Iterator[str]:
+    if proposal.is_too_large:
+        yield f"{proposal.task.standard.title} cannot have so many routers at once."
     for names, missed, words in _kinds(proposal, result):
         always, after_failure = missed[0], missed.any(axis=0) & ~missed[0]
         for chosen, when in ((always, ""), (after_failure, " if a certain radio fails")):
@@ -111,12 +113,9 @@ def _notes(proposal: NetworkProposal) -> Iterator[str]:
         yield f"Links were planned to be {proposal.margin_db:g} dB or more above the sensitivity."
     if not target.routers:
         yield f"The search tried {len(task.places):,} places. It may have missed a smaller network."
-    if (
-        mesh
-        and len(proposal.worst.serving) >= mesh.most_routers
-        and proposal.faults(proposal.worst)
-    ):
-        yield f"{task.standard.title} allows only {mesh.most_routers} routers, hubs included."
+    if mesh and (proposal.lacks_routers or proposal.only_hubs):
+        limit = f"{task.standard.title} allows only {mesh.most_routers} routers, hubs included."
+        yield limit + " That was too few, so hubs alone meet the target." * proposal.only_hubs
     carried = [r.name for r in task.all if r.carrier and r.spec.standard is task.standard]
     if carried and not target.rooms:
         yield f"Left out, as they are carried: {some(carried, 4)}. Cover the rooms to serve them."

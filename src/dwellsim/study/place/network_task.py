@@ -127,8 +127,8 @@ class NetworkTask:
         if self.standard.mesh:
             self.link_margins = finder.mutual_margins_db(self.margin_db)
 
-    def search(self, margin_db: float, seed: int) -> NetworkSearch:
-        """A search in which each link needs this margin."""
+    def search(self, margin_db: float, seed: int, only_hubs: bool = False) -> NetworkSearch:
+        """A search in which each link needs this margin. With `only_hubs`, no router counts."""
         tiles = np.array([len(each) for each in self.rooms.values()], np.int64)
         devices = np.ones(self.device_margins.shape[1], np.int64)
         allowed = np.concatenate([np.floor(tiles * (1 - self.target.share) + 1e-9), 0 * devices])
@@ -137,14 +137,16 @@ class NetworkTask:
             self._with_devices(self.covers, margin_db),
             np.array([allowed] * (1 + self.target.redundant), np.int64),
         )
-        links = self.link_margins >= margin_db if self.standard.mesh else None
+        links = self.link_margins >= margin_db if self.standard.mesh and not only_hubs else None
         hubs = len(self.own.kept_hubs)
+        if only_hubs:
+            needs.serves[hubs : len(self.kept)] = 0
         kept = Network(tuple(range(hubs)), tuple(range(hubs, len(self.kept))))
         strongly = self._with_devices(self.strongly, margin_db + STRONG_DB)
         return NetworkSearch(needs, links, kept, strongly, self.appeal, seed)
 
-    def best(self, margin_db: float, seed: int) -> Network:
-        search, target = self.search(margin_db, seed), self.target
+    def best(self, margin_db: float, seed: int, only_hubs: bool = False) -> Network:
+        search, target = self.search(margin_db, seed, only_hubs), self.target
         named = sum(radio.name in self.named for radio in self.own.old_hubs)
         if 0 < target.hubs < named:
             raise InputError.at(
@@ -158,8 +160,9 @@ class NetworkTask:
         new = search.fewest(hubs, not (target.hubs or budget), budget)
         routers = len(self.named) - named
         least = max(target.hubs, named, not self.own.kept_hubs)
-        new = search.filled(new, max(budget, least, routers and routers + search.most_hubs))
-        new = search.polished(new)
+        new = search.polished(search.filled(new, max(budget, least)))
+        search.most_hubs = search.most_hubs if only_hubs and not routers else len(new.hubs)
+        new = search.filled(new, len(new.hubs) + routers)  # each name in use needs a router
         if self.standard.mesh and target.devices and not budget:
             new = self._with_enough_parents(search, new, margin_db)
         return new
@@ -221,7 +224,7 @@ class NetworkTask:
             worth = (heard + self.appeal) * (heard > 0) * search.may_add(search.trial(new))
             if not worth.any():
                 break
-            new, tried = new.adding(int(worth.argmax()), False), tried + 1
+            new, tried = search.added(new, int(worth.argmax())), tried + 1
             if len(left := self._unrouted(new, margin_db)) < fewest:
                 best, fewest, tried = new, len(left), 0
         return best

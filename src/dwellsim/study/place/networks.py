@@ -28,6 +28,8 @@ class NetworkProposal(NamedTuple):
     scenario: Scenario
     #: How far above the sensitivity the mean signal of each link is at least.
     margin_db: float
+    #: Whether a mesh was planned without routers, as it would need too many.
+    only_hubs: bool
     #: On the seeds by which the margin was chosen, and on others. Where the seed makes no
     #: difference, there is one check.
     known: list[SurveyResult]
@@ -37,6 +39,17 @@ class NetworkProposal(NamedTuple):
         """How many rooms and devices miss the target."""
         uncovered = result.uncovered(self.task.target.share)
         return int(uncovered.any(axis=0).sum() + result.cut_off().any(axis=0).sum())
+
+    @property
+    def is_too_large(self) -> bool:
+        """Whether a mesh could not have all its new routers at once."""
+        mesh, count = self.task.standard.mesh, len(self.new.radios) + len(self.task.own.kept_hubs)
+        return bool(mesh and self.new.routers and count > mesh.most_routers)
+
+    @property
+    def lacks_routers(self) -> bool:
+        """Whether a mesh's limit of routers may be why it misses the target."""
+        return self.is_too_large or any(each.at_limit and self.faults(each) for each in self.known)
 
     @property
     def worst(self) -> SurveyResult:
@@ -81,24 +94,31 @@ def target_of(
 def propose_network(
     task: NetworkTask, seed: int, seeds: int, say: Callable[[str], object]
 ) -> NetworkProposal:
-    """Search, and check. If the check fails where the search saw no fault, ask more of links."""
+    """Search, and check. If the check fails where the search saw no fault, search again.
+
+    The next search asks more of the links. If a mesh has run out of routers, it uses only hubs.
+    """
     target, tries = task.target, list[tuple[NetworkProposal, NetworkSurvey]]()
     varies = bool(target.devices or task.standard.mesh)
     devices = [radio.name for radio in task.own.devices] if target.devices else []
-    for nth in range(_MOST_TRIES if varies and not target.routers else 1):
-        margin_db = task.margin_db + nth * _FURTHER_DB
+    margin_db, only_hubs = task.margin_db, False
+    for _ in range(_MOST_TRIES if varies and not target.routers else 1):
         say(f"searching, with links {margin_db:g} dB above the sensitivity")
-        new = task.best(margin_db, seed)
+        new = task.best(margin_db, seed, only_hubs)
         draft = task.equipped(new)
-        proposal = NetworkProposal(task, new, draft, draft.load(), margin_db, [], [])
+        proposal = NetworkProposal(task, new, draft, draft.load(), margin_db, only_hubs, [], [])
         say("checking by simulation")
         survey = NetworkSurvey(proposal.scenario, task.standard, devices, target, task.spares())
         proposal.known.extend(map(survey.run, range(seed, seed + (seeds if varies else 1))))
         tries.append((proposal, survey))
-        is_hopeless = not task.search(margin_db, seed).meets(new) and not _varies(proposal)
-        faults = [_all_faults(each) for each, _ in tries]
-        if is_hopeless or not faults[-1] or (nth > 1 and faults[-1] >= min(faults[:-2])):
+        *earlier, faults = (_all_faults(each) for each, _ in tries)
+        if faults and proposal.lacks_routers and not (only_hubs or target.hubs):
+            only_hubs = True
+            continue
+        is_hopeless = not (_varies(proposal) or task.search(margin_db, seed, only_hubs).meets(new))
+        if is_hopeless or not faults or faults >= min(earlier[:-1], default=faults + 1):
             break
+        margin_db += _FURTHER_DB
     proposal, survey = min(tries, key=lambda each: _all_faults(each[0]))
     say("checking on fresh seeds")
     proposal.fresh.extend(map(survey.run, range(seed + seeds, seed + 2 * seeds) if varies else ()))
@@ -106,7 +126,7 @@ def propose_network(
 
 
 def _all_faults(proposal: NetworkProposal) -> int:
-    return sum(map(proposal.faults, proposal.known))
+    return sum(map(proposal.faults, proposal.known)) + proposal.is_too_large
 
 
 def _varies(proposal: NetworkProposal) -> bool:

@@ -24,6 +24,7 @@ from dwellsim.scenario import Scenario
 from dwellsim.scenario.loading import load_draft
 from dwellsim.scenario.parameters import escape
 from dwellsim.study.arrays import Floats
+from dwellsim.study.place.needs import Flags
 from dwellsim.study.place.network_task import NetworkTarget
 
 #: Each device sends this many test packets for each case, and is connected if half arrive.
@@ -46,12 +47,22 @@ class SurveyResult(NamedTuple):
     delivered: Floats
     #: The hubs and routers that serve others while nothing has failed.
     serving: list[str]
+    #: Whether a mesh had as many routers as it may in any case.
+    at_limit: bool
 
     def uncovered(self, share: float) -> Any:
         return self.covered < share - 1e-9
 
     def cut_off(self) -> Any:
         return self.delivered < _ENOUGH  # a device that is itself the failed one has NaN
+
+
+class _Case(NamedTuple):
+    """The share of each device's packets that arrive; and which radios give coverage, and route."""
+
+    delivered: Floats
+    serves: Flags
+    relays: Flags
 
 
 class NetworkSurvey:
@@ -70,6 +81,7 @@ class NetworkSurvey:
         radios = layer.radios.radios if layer.radios else []
         self.radios = [radio for radio in radios if radio.spot and radio.spec.standard is standard]
         self.devices, self.target, self.spares = list(devices), target, set(spares)
+        self.mesh = standard.mesh
         on_air = _FRAME_BITS / standard.rates[0].mbps
         every = max(on_air * max(len(devices), _LEAST_SENDERS) / _MOST_LOAD, 2 * SECOND)
         self.every = int(every // SECOND) * SECOND
@@ -80,32 +92,28 @@ class NetworkSurvey:
 
     def run(self, seed: int) -> SurveyResult:
         start = LiveRun(self.scenario, seed, None)
-        delivered, serves = self._case(start, 0, None)
-        serving = [radio.name for radio, own in zip(self.radios, serves, strict=True) if own]
-        failed, cases = [None, *self._to_fail(start, serving)], [(delivered, serves)]
-        cases += [self._case(start.copy(), self.window, name) for name in failed[1:]]
-        coverages = [self._coverage(each) if self.target.rooms else {} for _, each in cases]
+        first = self._case(start, 0, None)
+        serving, routing = (
+            [radio.name for radio, own in zip(self.radios, flags, strict=True) if own]
+            for flags in (first.serves, first.relays)
+        )
+        idle = [name for name in serving if name in self.spares and name not in routing]
+        spared = set(idle) - set(idle[:: 1 + len(idle) // _MOST_IDLE])
+        failed = [name for name in serving if self.target.redundant and name not in spared]
+        cases = [first, *(self._case(start.copy(), self.window, name) for name in failed)]
+        coverages = [self._coverage(case.serves) if self.target.rooms else {} for case in cases]
         return SurveyResult(
             seed,
-            failed,
+            [None, *failed],
             list(coverages[0]),
             np.array([list(each.values()) for each in coverages]),
             self.devices,
-            np.array([delivered for delivered, _ in cases]),
+            np.array([case.delivered for case in cases]),
             serving,
+            bool(self.mesh and max(case.relays.sum() for case in cases) >= self.mesh.most_routers),
         )
 
-    def _to_fail(self, live: LiveRun, serving: list[str]) -> list[str]:
-        network = live.world.models(RadioLayer)
-        assert network is not None
-        relays = network.medium.state.radios["relays"]
-        routing = {radio.name for radio, own in zip(self.radios, relays, strict=True) if own}
-        idle = [name for name in serving if name in self.spares - routing]
-        spared = set(idle) - set(idle[:: 1 + len(idle) // _MOST_IDLE])
-        return [name for name in serving if self.target.redundant and name not in spared]
-
-    def _case(self, live: LiveRun, since: int, failed: str | None) -> tuple[Floats, Any]:
-        """The share of each device's test packets that arrive, and who gives coverage."""
+    def _case(self, live: LiveRun, since: int, failed: str | None) -> _Case:
         network, names = live.world.models(RadioLayer), [radio.name for radio in self.radios]
         assert network is not None
         if failed:
@@ -127,9 +135,11 @@ class NetworkSurvey:
             raise KeyboardInterrupt
         live.row_listeners.clear()
         shares = dict(zip(names, arrived / PACKETS, strict=True)) | {failed or "": np.nan}
-        return np.array([shares[name] for name in self.devices]), network.gives_coverage(live.now)
+        delivered = np.array([shares[name] for name in self.devices])
+        relays = network.medium.state.radios["relays"].copy()
+        return _Case(delivered, network.gives_coverage(live.now), relays)
 
-    def _coverage(self, serves: Any) -> dict[str, float]:
+    def _coverage(self, serves: Flags) -> dict[str, float]:
         if (key := serves.tobytes()) not in self._coverages:
             layer, found = self.scenario.layer(RadioLayer), dict[str, float]()
             assert layer.radios
