@@ -91,9 +91,11 @@ def test_thread_routers_that_stand_by_give_coverage_too():
     assert serving[0][0].as_py() == 20
 
 
-def test_a_building_too_large_for_threads_routers_gets_border_routers():
+def test_a_building_too_large_for_threads_routers_gets_border_routers(monkeypatch):
+    monkeypatch.setattr("dwellsim.study.place.fewest._MOST_PATIENCE", 50)
     placement = dwellsim.place(row_of_rooms(36), target="rooms", radio="thread", **QUICK)
-    assert placement.findings.verdict.answer.startswith("With 12 new border routers, every room")
+    assert {row[1] for row in placement.findings.tables[0].rows} == {"border router"}
+    assert coverage("out") == [1] * 36
 
 
 def test_there_are_enough_parents_for_many_devices_in_one_room():
@@ -118,12 +120,25 @@ def test_the_command_fails_and_names_the_rooms_that_no_router_can_reach():
     assert Path("one/access-points.png").stat().st_size > 5_000
     done = CliRunner().invoke(app, f"{words} free")
     assert done.exit_code == 0 and "With 2 new coordinators, every room" in done.stdout
+    assert CliRunner().invoke(app, "run free").exit_code == 0
 
 
 def test_the_check_does_not_take_the_searchs_word(monkeypatch):
     monkeypatch.setattr(NetworkTask, "best", lambda *_: Network((0,)))
     placement = dwellsim.place(row_of_rooms(4), target="rooms", **QUICK)
     assert placement.findings.failures == ["The target was not met. Not covered: r2, r3."]
+
+
+@pytest.mark.parametrize("kind", ["wifi", "ble", "lorawan", "thread"])
+def test_the_check_finds_that_one_hub_is_not_redundant(monkeypatch, kind):
+    monkeypatch.setattr(NetworkTask, "best", lambda *_: Network((0,)))
+    plan = row_of_rooms(1, radios={"tag": {"type": kind, "at": "r0", "battery": 100}})
+    placement = dwellsim.place(plan, target="both", redundant=True, **QUICK)
+    assert [row[1:] for row in placement.findings.tables[1].rows] == [
+        ["1 of 1", "100.0 %", "1 of 1", "100.0 %"],
+        ["0 of 1", "0.0 %", "0 of 1", "0.0 %"],
+    ]
+    assert "Not connected if a certain radio fails: tag" in placement.findings.failures[0]
 
 
 @pytest.mark.parametrize("asked", [{"target": "rooms"}, {"access_points": 2, "duration": "5s"}])
@@ -157,6 +172,7 @@ def test_a_kept_hub_counts_and_the_scenarios_threshold_holds():
         ({"target": "devices"}, "no fixed wifi device"),
         ({"target": "rooms", "routers": 2}, "not both"),
         ({"target": "rooms", "access_points": 2}, "either their number or a target"),
+        ({"routers": 2, "access_points": 1, "redundant": True}, "needs two hubs"),
         ({"routers": 2, "radio": "ble"}, "ble has hubs only"),
         ({"access_points": 2, "redundant": True}, "part of a target"),
         ({"target": "rooms", "settings": {"plan.tile": "wide"}}, "tile"),

@@ -208,10 +208,9 @@ class RadioNetwork(Population):
             radio.spot is not None and radio.installed <= end and radio.name not in off
             for radio in self.checked.radios
         ]
-        relays = self.checked.setup.radios["hub"] | self.medium.healer.could_relay(
-            self.medium.state
-        )
-        serves: NDArray[np.bool_] = relays & np.array(usable)
+        state = self.medium.state
+        relays = self.checked.setup.radios["hub"] | self.medium.healer.could_relay(state)
+        serves: NDArray[np.bool_] = relays & np.array(usable) & (state.radios["off"] == 0)
         return serves
 
     def charge_left(self, now: int) -> NDArray[np.float64]:

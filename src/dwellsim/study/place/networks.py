@@ -70,6 +70,8 @@ def target_of(
             else "Give either their number or a target."
         )
         raise InputError.at(option, f"{name} has hubs only, and no routers. {advice}")
+    if options.redundant and options.access_points == 1 and not options.keep:
+        raise InputError.at(Option.ACCESS_POINTS, "to outlast a failure, a mesh needs two hubs.")
     stations = [r for r in (checked.radios if checked else ()) if not r.spec.hub and r.spot]
     has_devices = any(radio.spec.standard is standard for radio in stations)
     has_rooms = bool(scenario.plan.layout.rooms)
@@ -99,10 +101,10 @@ def propose_network(
     The next search asks more of the links. If a mesh has run out of routers, it uses only hubs.
     """
     target, tries = task.target, list[tuple[NetworkProposal, NetworkSurvey]]()
-    varies = bool(target.devices or task.standard.mesh)
+    varies = bool(target.devices or task.standard.mesh) and not target.routers
     devices = [radio.name for radio in task.own.devices] if target.devices else []
     margin_db, only_hubs = task.margin_db, False
-    for _ in range(_MOST_TRIES if varies and not target.routers else 1):
+    for _ in range(_MOST_TRIES if varies else 1):
         say(f"searching, with links {margin_db:g} dB above the sensitivity")
         new = task.best(margin_db, seed, only_hubs)
         draft = task.equipped(new)

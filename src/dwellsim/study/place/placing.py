@@ -1,6 +1,7 @@
 """Checks what is asked for, places each kind of device in turn, and writes the folder."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
 from typing import NamedTuple
@@ -25,7 +26,7 @@ from dwellsim.study.checks import (
     study_folder,
 )
 from dwellsim.study.findings import PLACEMENT_FILES, Findings, OnProgress
-from dwellsim.study.place.drafts import draft_of
+from dwellsim.study.place.drafts import ScenarioDraft, draft_of
 from dwellsim.study.place.hubs import HubTask
 from dwellsim.study.place.motion import MotionTask
 from dwellsim.study.place.network_report import report_network
@@ -99,7 +100,7 @@ def place(options: PlaceOptions) -> Placement:
             progress.say("working out the signal from each place")
             network_task = NetworkTask(draft, standard, target, keep, stand_in)
             network = propose_network(network_task, seed, seeds, progress.say)
-            draft = network.draft
+            draft = _with_an_end(network.draft, given)
         progress.done = progress.runs  # some layouts need no run
         progress.say("drawing")
         equipped = network.scenario if network else draft.load()
@@ -188,6 +189,13 @@ def _loaded(options: PlaceOptions) -> tuple[Scenario, type[RadioStandard], str |
     scenario, left = load_with_problems(*given[:2], {**(given[2] or {}), **added}, given[3])
     left.raise_any()
     return scenario, standard, _STAND_IN
+
+
+def _with_an_end(draft: ScenarioDraft, given: Scenario) -> ScenarioDraft:
+    """A bare plan gets a duration, so that it can be run."""
+    if given.spec.duration or given.spec.until or given.site.agents:
+        return draft
+    return replace(draft, data=draft.data | {"duration": "1d"})
 
 
 def _hub(standard: type[RadioStandard]) -> dict[str, object]:
