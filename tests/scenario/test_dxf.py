@@ -134,7 +134,7 @@ def test_the_backdrop_lies_under_the_rooms():
 
 def test_doors_and_windows_may_be_drawn_over_walls_that_have_no_gaps():
     sketch = two_rooms().line((500, 300), (700, 300), layer="WINDOWS")
-    plan, _ = imported(sketch.text("Kitchen", 100, 200).text("Office", 600, 200).saved())
+    plan, _ = imported(sketch.text("Kitchen", 100, 200).text("Office (5m x 3m)", 600, 200).saved())
     assert areas(plan) == pytest.approx({"kitchen": 12, "office": 15}, rel=0.02)
     assert [door.width for door in plan.doors.values()] == pytest.approx([0.9, 0.9])
     assert [window.width for window in plan.windows.values()] == [2]
@@ -234,6 +234,9 @@ def test_a_drawing_with_no_rooms_becomes_a_backdrop_to_scale():
         *[(name, "walls") for name in ("Muros_ext", "Binnenmuren", "Стены", "Ściany", "Walls2")],
         *[(name, "none") for name in ("A-WALL-DIMS", "S-STEM-WALL", "Bemaßung", "A-ROOF")],
         *[(name, "doors") for name in ("A-DOOR", "Døre", "Deuren", "Innentüren")],
+        *[(name, "walls") for name in ("Architektur_Wand", "Upstairs walls", "Lightweight walls")],
+        ("Window frame", "windows"),
+        ("Frame", "none"),
         ("Doors and windows", "openings"),
         ("A-DOOR-IDEN", "names"),
         ("walls$0$Structure", None),
@@ -248,7 +251,7 @@ def test_titles_sort_the_storeys():
         ["Kellergeschoss", "Erdgeschoss M 1:100", "1. OG", "2. Obergeschoss", "Dachgeschoss"],
         ["BASEMENT", "FIRST FLOOR PLAN", "2nd floor", "LEVEL 3"],
     ):
-        assert sorted(reversed(titles), key=storey_named) == titles
+        assert sorted(titles[::-1], key=storey_named) == titles
     assert storey_named("Kitchen") is None
 
 

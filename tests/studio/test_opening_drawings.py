@@ -9,11 +9,11 @@ from tests.studio.test_opening import open_files
 
 
 def test_a_drawings_unit_and_layers_are_chosen_before_it_is_opened(tab, server):
-    open_files(tab, two_rooms().line((650, 0), (650, 300), layer="New=2").saved())
+    open_files(tab, two_rooms().line((650, 0), (650, 300), layer="New").saved())
     notes = tab.page.get_by_role("list", name="Notes")
     expect(notes).to_contain_text("9.0 by 3.0 m", timeout=30_000)
-    tab.field("Layer New=2 holds").select_option("walls")
-    expect(tab.page.get_by_role("row", name="New=2")).to_contain_text("1 wall line", timeout=30_000)
+    tab.field("Layer New holds").select_option("walls")
+    expect(tab.page.get_by_role("row", name="New")).to_contain_text("1 wall line", timeout=30_000)
     tab.button("Open the plan").click()
     expect(tab.region("Contents")).to_contain_text("backdrop", timeout=30_000)
     plan = dwellsim.load(server.folder / tab.id).spec.plan
@@ -29,3 +29,5 @@ def test_a_page_of_a_pdf_is_opened_as_a_backdrop_at_its_scale(tab, server):
     tab.button("Open the plan").click()
     expect(tab.region("Contents")).to_contain_text("backdrop", timeout=30_000)
     assert "[0, 0, 12.7, 10.16]" in (server.folder / tab.id / "scenario.yaml").read_text()
+    copy = server.api.post("scenarios", json={"name": "copy", "like": tab.id}).json()["id"]
+    assert (server.folder / copy / "scenario-backdrop.png").is_file()

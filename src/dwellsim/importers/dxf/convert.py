@@ -31,7 +31,7 @@ from dwellsim.importers.plans.convert import listing, plan_scenario
 from dwellsim.importers.plans.converted import ConvertedDrawing, DrawingLayer
 from dwellsim.importers.plans.draft import PlanDraft
 from dwellsim.importers.plans.rooms import PlanTooComplex
-from dwellsim.importers.plans.shapes import dot_at, xy
+from dwellsim.importers.plans.shapes import dot_at, polygons_in, xy
 from dwellsim.options.drawings import DrawingOptions
 
 _MARGIN = 150 + 150j  # of a backdrop, round its storey
@@ -83,34 +83,32 @@ class _DxfConversion:
         return choose_unit(walls, doors, sheet.captions, self.drawing.unit_code, ratio)
 
     def result(self) -> ConvertedDrawing:
-        corner, size = main_part(self._shown())
-        if not _SMALLEST <= max(xy(size)) <= _LARGEST:
-            message = (
-                f"in {UNITS[self.unit.name].words}, this is {size_in_words(size)}: no building."
-            )
-            advice = (
-                f"Give its unit ({Option.UNIT}), or its scale if it is a print ({Option.SCALE})."
-            )
-            raise InputError.at(str(self.file), f"{message} {advice}")
-        roles = self.roles.roles
         names = room_names([c for c in self.sheet.captions if self._may_name_rooms(c.layer)])
-        why = "No rooms were found"
         try:
             survey = Surveyor(self.sheet.strokes, self.roles, names).best()
-            if survey and (made := self._with_rooms(survey, names)):
-                return made
-        except (PlanTooComplex, GEOSException) as error:
-            cause = error if isinstance(error, PlanTooComplex) else "the walls are too tangled"
-            why = f"No rooms were worked out, since {cause}"
-        draft = PlanDraft()
-        files = add_backdrops(
-            [draw(self._shown(), corner, size)._replace(corner=0)], self.stem, draft
-        )
+            made = survey and self._with_rooms(survey, names)
+        except PlanTooComplex as error:
+            return self._as_backdrop(f"No rooms were worked out, since {error}.")
+        except GEOSException:
+            return self._as_backdrop("No rooms were worked out, since the walls are too tangled.")
+        except InputError as error:
+            return self._as_backdrop(f"The rooms give no plan: {error.problems[0].message}")
+        return made or self._as_backdrop("No rooms were found.")
+
+    def _as_backdrop(self, why: str) -> ConvertedDrawing:
+        corner, size = main_part(self._shown())
+        if not _SMALLEST <= max(xy(size)) <= _LARGEST:
+            unit = UNITS[self.unit.name].words
+            message = f"in {unit}, this is {size_in_words(size)}, which is not a building's size."
+            advice = f"Give its unit ({Option.UNIT}), or the scale of its print ({Option.SCALE})."
+            raise InputError.at(str(self.file), f"{message} {advice}")
+        draft, picture = PlanDraft(), draw(self._shown(), corner, size)
+        files = add_backdrops([picture._replace(corner=0)], self.stem, draft)
         notes = [
-            f"{why}. If the walls are on other layers, say which ({_CHOOSE_WALLS}).",
+            f"{why} If the walls are on other layers, say which ({_CHOOSE_WALLS}).",
             f"The drawing is a backdrop of {size_in_words(size)}. {TRACE_IT}",
             *self._notes(draft),
-            *listing("Its layers are", [own_name(layer) for layer in roles]),
+            *listing("Layers", [own_name(layer) for layer in self.roles.roles]),
         ]
         notes = [*map(spelled, notes)]
         return self._converted(backdrop_scenario(self.file, draft, notes), files, notes, [])
@@ -154,6 +152,11 @@ class _DxfConversion:
             backdrops.append(picture._replace(corner=corner + plan.shift, floor=plan.floor))
             for name in plan.used_names:
                 self.taken[name.layer]["name"] += 1
+        for role, what in (("stairs", "staircase"), ("furniture", "object")):
+            lines = self._strokes(self.sheet, role)
+            tree = STRtree([stroke.shape() for stroke in lines])
+            for piece in (piece for piece in pieces if piece.role == role):
+                self.taken[lines[tree.nearest(dot_at(piece.centre))].layer][what] += 1
         for layer, counts in survey.taken.items():
             self.taken[layer] += counts
         files = add_backdrops(backdrops, self.stem, draft)
@@ -161,7 +164,7 @@ class _DxfConversion:
         notes += [f"Layer {own_name(n)}: {_taken(c)}." for n, c in self.taken.items() if c]
         unused = [own_name(layer) for layer, counts in self.taken.items() if not counts]
         advice = f"({_CHOOSE_WALLS} changes that)"
-        notes += listing(f"Layers that gave no walls, openings or names {advice}", unused)
+        notes += listing(f"Layers from which nothing was taken {advice}", unused)
         text, notes = plan_scenario(self.file, storeys, [*map(spelled, notes)], draft)
         return self._converted(text, files, notes, survey.wall_layers)
 
@@ -212,6 +215,8 @@ def _summary(plans: list[SheetPlan]) -> str:
 
 def _storey_notes(plans: list[SheetPlan]) -> list[str]:
     if len(plans) == 1:
-        return []
+        count = len(polygons_in(plans[0].outline))
+        apart = f"{count} plans stand apart on the sheet, and are left so, on one floor."
+        return [apart] if count > 1 else []
     floors = [f"{plan.title or 'one with no title'} is floor {plan.floor}" for plan in plans]
     return listing("Plans that stand side by side are taken as storeys", floors)

@@ -18,7 +18,8 @@ from dwellsim.importers.plans.shapes import dot_at, line_through, points_of, pol
 from dwellsim.importers.plans.vocabulary import has_word, kind_of_room
 
 _SIZE = re.compile(
-    r"(\b\w{1,4}\s*[=:]\s*)?[\d.,]+\s*(m\s*\^?[2²]?|qm|mq|sq\.? ?(m|ft)|sf|ft[2²]|[cm]m)(?!\w)"
+    r"\([^()]*\d[^()]*\)|[\d.,]+\s*[cm]?m\s*[x\u00d7](?=\s*\d)"
+    r"|(\b\w{1,4}\s*[=:]\s*)?[\d.,]+\s*(m\s*\^?[2²]?|qm|mq|sq\.? ?(m|ft)|sf|ft[2²]|[cm]m)(?!\w)"
     r"|[\d.,'\"/ -]+[x\u00d7]\s*\d[\d.,'\"/ -]*|\d+'[\d\"/ -]*|\b\w{1,4}\s*=.*",
     re.I,
 )

@@ -86,7 +86,7 @@ class Surveyor:
 
     def _is_complete(self, survey: Survey) -> bool:
         rooms = survey.enclosure
-        return sum(rooms.has_door) > 1 and sum(rooms.has_name) >= len(self.names) / 4
+        return sum(rooms.has_door) > 1 and sum(rooms.has_name) >= 0.6 * len(self.names)
 
     def _better(self, best: Survey | None, layers: list[str]) -> Survey | None:
         tried = self._with_walls(layers)

@@ -34,7 +34,7 @@ UNITS = {
 _FEET = re.compile(r"\d\s*'\s*-?\s*\d|\bsq\.? ?ft\b", re.I)
 _METRIC = re.compile(r"\d\s*(m2|m²|qm)", re.I)
 _SURE = 1  # the lead over the next unit, in points
-_LONGEST_SIDES = 3_000
+_LONGEST_SIDES = 2_000
 
 
 class UnitChoice(NamedTuple):

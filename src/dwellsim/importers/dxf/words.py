@@ -10,31 +10,34 @@ from dwellsim.importers.plans.vocabulary import has_word, kind_of_object
 
 #: The first that a name has a word of is its role, so that A-WALL-DIMS holds no walls.
 _LAYERS = {
-    "none": "dim dims dimens* *bemas* masse mass cote cotes cotation* cota cotas quote maat* mal "
-    "grid* axis axes achse* raster eje ejes assi stramien title* ttlb frame border rahmen "
-    "plankopf cartouche cajetin kader defpoints viewport* vport* roof* dach toit* techo* cubierta "
-    "dak ceil* clng decke* plafond* found* fndn footer* footing* stem fundament* slab* beam* "
-    "header* head demo* abbruch elec* elektr* light* lite hvac mech* duct* site topo* tree* plnt "
-    "landscap* elev elevation* sect section* schnitt* ansicht* abov* ovhd tile* fliese* legend* "
-    "symb* retaining",
+    "none": "dim dims dimens* *bemas* cote cotes cotation* cota cotas maat* grid* axis axes achse* "
+    "raster eje ejes assi stramien title* ttlb plankopf cartouche cajetin defpoints roof* dach "
+    "toit* techo* cubierta dak ceil* clng decke* plafond* found* fndn footer* footing* stem "
+    "fundament* beam* header* head demo* abbruch elec* elektr* lights lighting lite hvac duct* "
+    "site topo* tree* plnt landscap* elev elevation* ansicht* abov* ovhd tile* fliese* legend* "
+    "retaining",
     "names": "iden* name* *name *namen text* *text txt tekst* *tekst anno* note* label* tag tags "
     "*beschrift* *stempel rotulo* nombre* nom noms *navn* testi testo opis* текст* *文字* *标注*",
     "furniture": "furn* *mobel* *moebel* mobler* meuble* mobili* mueble* meubel* meubilair "
     "arred* meble inventar* einricht* case casework cabinet* fixt* pfix sanit* sanr plumb* appl* "
     "eqpm equip* мебел* *家具*",
-    "stairs": "*stair* strs steps *treppe* escalier* escalera* escada* scala trap trapp* "
+    "stairs": "stair* strs steps *treppe* escalier* escalera* escada* scala trap trapp* "
     "schody portaat лестн* *楼梯* *階段*",
-    "doors": "door* *door *doors tur ture turen tuer* *tur *turen *tueren porte portes puerta* "
+    "doors": "door* intdoor* extdoor* slidingdoor* tur ture turen tuer* innentu* aussentu* "
+    "haustu* schiebetu* drehtu* porte portes puerta* "
     "porta portas deur* *deur *deuren dor dore dorer dorr dorrar drzwi dvere ovi ovet kapi* "
     "двер* *门* *門* *ドア*",
     "windows": "*window* win wind wndw glaz* glas glass *fenster* fenetre* ventana* janela* "
     "finestr* raam ramen vindu* fonster okno okna ikkun* pencere* окн* *窗* *窓*",
     "openings": "*opening* opng *offnung* *oeffnung* ouverture* menuiserie* baie baies hueco* "
     "abertura* vano vanos carpinteria* esquadria* infissi serramenti kozijn* *abning* проем*",
-    "walls": "*wall* partition* prtn wand* *wand *wande *wanden *waende *mauer* mur murs cloison* "
+    "walls": "bearing loadbearing tragend* "
+    "*wall* partition* prtn wand* *wand *wande *wanden *waende *mauer* mur murs cloison* "
     "muro muros muri muratur* pared* tabique* parete pareti tramezz* alvenaria* *muur *muren "
     "*vaeg *vaegge *vagg *vaggar *vegg *vegger scian* *ciany stena steny zed zdi sein* duvar* fal "
     "falak стен* перегород* *墙* *牆* *壁* cols column* pillar* stutze* poteau* pilar* kolom*",
+    "sheet": "frame border rahmen kader viewport* vport* sect section* schnitt* symb* slab* mech* "
+    "masse mass quote mal",
     "rooms": "room* area* space* spce raum* raume piece pieces local locaux locali ruimte* rum "
     "zone* recinto*",
 }
@@ -72,6 +75,8 @@ def _roles(name: str) -> list[str]:
 def layer_role(layer: str) -> str | None:
     """What its name says that a layer holds, if it says anything."""
     found = _roles(layer)
+    if found[:1] == ["sheet"]:  # these say nothing against a role, as in "Door frame"
+        return "none"
     return "openings" if found[:2] == ["doors", "windows"] else next(iter(found), None)
 
 
