@@ -20,7 +20,7 @@ COLUMNS = {
     "activities": "agent activity start_time end_time depth category",
     "incidents": "kind subject start_time end_time detail",
     "signals": "time model port value text node",
-    "packets": "time source target size payload received tries rssi",
+    "packets": "time source target size payload received tries rssi hops",
     "links": "time radio hub event rssi",
     "news": "time agent message source",
     "things": "time thing event space via sensor state received",

@@ -52,7 +52,7 @@ def draw_routes(
         named = ("hub", "critical", "no route", "on another floor")
         for name in list(dict.fromkeys(n for kind in named for n in marks[kind]))[:_MOST_NAMED]:
             level, x, y = radios[name]["at"]
-            drawing.name(Spot(floor, x, y), name if level == floor else f"floor {level}")
+            drawing.name(Spot(floor, x, y), name if level == floor else f"to floor {level}")
         drawn |= {kind for kind, found in (lines | marks).items() if found}
     keys = {kind: ("dash", style[0]) for kind, style in _LINES.items()} | _MARKS
     keys = {kind: style for kind, style in keys.items() if kind in drawn}

@@ -56,9 +56,8 @@ def blocks(report: ReportContext) -> Iterator[PageBlock]:
         if report.site:
             from dwellsim.radio.mesh.picture import draw_routes
 
-            draw_routes(
-                drawing := report.floor_drawing(), own, routes, {row[0] for row in critical}
-            )
+            drawing = report.floor_drawing(is_large=True)
+            draw_routes(drawing, own, routes, {row[0] for row in critical})
             yield drawing.block(f"Routes of {kind}", about)
         else:
             yield PageBlock(title=f"Routes of {kind}", about=about)
