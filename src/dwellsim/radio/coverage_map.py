@@ -22,14 +22,11 @@ _COLOURS = ("#b2182b", "#fdc086", "#e2f1d5", "#3f9c5a")
 _BELOW_DB, _ABOVE_DB = 20, 40
 
 
-def coverage_map(
-    report: ReportContext, site: Site, kind: str, threshold: float | None
-) -> PageBlock:
-    """With no `threshold`, as in a run that is incomplete, the hubs' sensitivity stands for it."""
+def coverage_map(report: ReportContext, site: Site, kind: str) -> PageBlock:
     own = {n: radio for n, radio in report.run.info["radios"].items() if radio["type"] == kind}
     serving = _serving(report, own)
-    if threshold is None:
-        threshold = next(radio["sensitivity"] for radio in own.values() if radio["hub"])
+    hub = next(radio for radio in own.values() if radio["hub"])
+    threshold = hub.get("threshold", hub["sensitivity"])  # version 0.1.0 recorded none
     scale = number_scale(threshold - _BELOW_DB, threshold + _ABOVE_DB, 6)
     edge = _BELOW_DB / (_BELOW_DB + _ABOVE_DB)
     drawing = report.floor_drawing()

@@ -141,6 +141,7 @@ class RadioLayer(Layer[RadioSections, RadioNetwork]):
                 radio.name: {"type": radio.spec.type, "hub": radio.spec.hub, "at": radio.spot}
                 | {key: float(settings[key]) for key in ("power", "sensitivity")}
                 | {"band": radio.spec.standard.band()._asdict()}
+                | ({"threshold": self.thresholds[radio.spec.type]} if radio.spec.hub else {})
                 | ({"mesh": True} if radio.spec.standard.mesh else {})
                 for radio, settings in zip(radios, all_settings, strict=True)
                 if radio.spot and radio.spec.standard.access.wireless

@@ -49,7 +49,7 @@ def blocks(report: ReportContext) -> Iterator[PageBlock]:
     fixed = report.run.info.get("radios", {}).values()
     for kind in dict.fromkeys(radio["type"] for radio in fixed if radio["hub"]):
         if report.site:
-            yield coverage_map(report, report.site, kind, by_type.get(kind, (kind, None))[1])
+            yield coverage_map(report, report.site, kind)
         if kind in by_type:
             yield _coverage(report, *by_type[kind])
     if report.has_rows(DEVICES):

@@ -16,7 +16,8 @@ BLUES = ("#6baed6", "#2171b5", "#08306b")
 VIRIDIS = ("#440154", "#3b528b", "#21918c", "#5ec962", "#fde725")
 _FILLS = """#39456b #dfe3ea #1f77b4 #ff7f0e #2ca02c #d62728 #9467bd #8c564b #e377c2 #bcbd22 #17becf
     #66c2a5 #fc8d62 #8da0cb #f3b6dd #a6d854 #ffd92f #e5c494 #7b4173 #d6616b #843c39 #bd9e39 #b5cf6b
-    #637939 #6b6ecf #fbb4ae #b3cde3 #ccebc5 #decbe4 #fed9a6"""
+    #637939 #6b6ecf #fbb4ae #b3cde3 #ccebc5 #decbe4 #fed9a6 #000000 #00695c #ad1457 #4a148c #827717
+    #006064 #e65100 #00e5ff #c6ff00 #ff4081 #78909c #5d4037"""
 
 
 def fill_colours(names: Iterable[str]) -> dict[str, str]:
