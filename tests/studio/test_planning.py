@@ -1,5 +1,7 @@
 """The planner's limits in the studio's forms, and the tables in its SQL."""
 
+import re
+
 HALL = """
 duration: 1h
 plan:
@@ -15,11 +17,11 @@ radios:
 def test_a_limit_that_is_set_in_a_form_is_in_the_table_that_sql_reads(tab, server):
     file = tab.open_scenario("limits", HALL, "forms")
     tab.button("Climate").click()
-    tab.page.get_by_role("button", name="Set", exact=True).last.click()
+    tab.page.get_by_role("button").filter(has_text=re.compile(r"^\s*Set\s*$")).last.click()
     field = tab.page.get_by_role("group", name="limits").get_by_label("co2", exact=True)
     field.fill("1500")
     field.press("Enter")
     tab.saved(file)
-    run = server.post("runs", scenario=file.name, wait=True)["id"]
+    run = server.post("runs", scenario="limits", wait=True)["id"]
     sql = "SELECT room, co2_limit_ppm, covered FROM comfort JOIN coverage USING (room)"
     assert server.post(f"runs/{run}/sql", sql=sql)["rows"] == [["hall", 1500, 1]]

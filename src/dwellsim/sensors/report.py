@@ -14,6 +14,8 @@ from dwellsim.sensors.catalogue import usual_displays
 from dwellsim.world.results import BINS, ReportContext
 
 _MOST_ROWS, _MOST_CURVES, _MOST_IN_A_BAND, _ROW_HEIGHT, _BAND = 60, 10, 1_000, 15, "#c5dbec"
+#: In a home, each sensor's own row tells more.
+_HOME_ROOMS, _MOST_ROWS_OF_A_HOME = 30, 120
 #: A table of the sensors in a list, each with its place in that list.
 _LISTED = """(SELECT unnest($names::VARCHAR[]) AS sensor,
     unnest(range(len($names::VARCHAR[]))) AS number)"""
@@ -73,7 +75,8 @@ def _events(report: ReportContext, sensors: list[str]) -> PageBlock:
         sensors,
         np.arange(len(sensors)),
     )
-    if len(sensors) > _MOST_ROWS:
+    rooms = len(report.site.plan.layout.rooms) if report.site else 0
+    if len(sensors) > (_MOST_ROWS if rooms > _HOME_ROOMS else _MOST_ROWS_OF_A_HOME):
         groups, row_of = np.unique(_groups(report, sensors), return_inverse=True)
         names = [
             f"{group} ({size})" for group, size in zip(groups, np.bincount(row_of), strict=True)
