@@ -16,6 +16,8 @@ from dwellsim.study.place.needs import Bits, Flags, Needs, Shortfall, served
 
 #: The search ends after this many steps without success, and so many more for each radio.
 _PATIENCE, _PATIENCE_FOR_EACH, _MOST_PATIENCE = 200, 80, 2_000
+#: A larger mesh is cut less often, since it takes longer to mend.
+_CUTTING = 2.5
 _REMOVALS_TRIED, _MOVES_TRIED, _SLOW_ROUTERS = 2, 12, 50
 
 
@@ -200,7 +202,11 @@ class NetworkSearch:
         return best if not budget or len(best.radios) <= budget else trial.new
 
     def _best_removal(self, trial: _Trial, weights: Floats, spared: int) -> _Trial:
-        """Take away the radio that is missed least, and on which no other new one depends."""
+        """Take away the radio that is missed least, and on which no other new one depends.
+
+        Now and then a mesh loses any one radio instead, with all that depend on it. Otherwise its
+        middle would never move.
+        """
         new, serving = trial.new, trial.serving
         if new.hubs and new.routers:  # so that the place of a hub can be given up too
             hub, router = (part[self.rng.integers(len(part))] for part in new)
@@ -209,6 +215,8 @@ class NetworkSearch:
         losses = self.needs.losses(serving, trial.short, weights)
         order = serving[np.lexsort((self.rng.random(len(serving)), losses, serving == spared))]
         found, broken = list[_Trial](), list[_Trial]()
+        if new.routers and self.rng.random() < _CUTTING / (4 + len(new.radios) ** 2):
+            order = self.rng.choice(new.radios, 1)
         for radio in (each for each in order.tolist() if each in new.radios):
             if radio == spared and found:
                 break
