@@ -11,7 +11,7 @@ from dwellsim.core.errors import RunError
 
 INSTALL = "sudo apt-get install g++ libns3-dev libgsl-dev nlohmann-json3-dev"
 _SOURCE = Path(__file__).with_name("ns3_bridge.cc")
-# The bridge mends two faults of association, for which it needs private members of ns-3.
+# The bridge mends three faults of ns-3, for which it needs private members.
 _FLAGS = ("-std=c++17", "-O1", "-fno-access-control")
 _MODULES = ("wifi", "lr-wpan", "spectrum", "propagation", "mobility", "network", "core")
 

@@ -123,6 +123,14 @@ class Carried : public MobilityModel {
   Vector DoGetVelocity() const override { return {}; }
 };
 
+// In a busy mesh, an 802.15.4 radio of ns-3.37 is now and then left receiving no frame at all, and
+// the next frame crashes the program. So it is put back to listening just before.
+void EndStaleReception(int radio) {
+  auto phy = StaticCast<LrWpanNetDevice>(radios[radio].device)->GetPhy();
+  if (phy->m_trxState.Get() == IEEE_802_15_4_PHY_BUSY_RX && !phy->m_currentRxPacket.first)
+    phy->ChangeTrxState(IEEE_802_15_4_PHY_RX_ON);
+}
+
 // ns-3's own models of distance and fading, and then the building.
 class Building : public PropagationLossModel {
  public:
@@ -138,6 +146,7 @@ class Building : public PropagationLossModel {
   }
   double DoCalcRxPower(double dbm, Ptr<MobilityModel> a, Ptr<MobilityModel> b) const override {
     int from = StaticCast<Carried>(a)->radio, to = StaticCast<Carried>(b)->radio;
+    if (radios[to].type == LOW_RATE) EndStaleReception(to);
     if (!IsOn(from) || !IsOn(to)) return NOTHING_DBM;
     double received = open->CalcRxPower(dbm, a, b) - BuildingLoss(band, PlaceOf(from), PlaceOf(to));
     radios[to].gain[from] = received - dbm;
