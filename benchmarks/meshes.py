@@ -96,7 +96,7 @@ def office(kind, batteries):
             doors[f"{name}_door"] = {"at": [x + 1.5, y or 5], "floor": floor}
             for half in (0, 3):
                 area = {"rect": [x + half, y, 3, 5], "floor": floor}
-                sensors[f"{name}_{half}"] = {"type": "motion", **area}
+                sensors[f"{name}_{half}"] = {"type": "motion", "hold": "15s", **area}
         for x in (10, 30, 50) if kind and batteries else ():
             radios[f"router{floor}_{x}"] = {"type": kind, "at": [x, 6.5], "floor": floor}
         if floor:
