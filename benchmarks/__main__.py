@@ -27,6 +27,7 @@ PARTS = (
     "radio",
     "lorawan",
     "reports",
+    "institute",
     "studio",
     "batch",
     "corpus",

@@ -1,6 +1,9 @@
-"""Draws the pictures of homes, a placement and the studio. Usage: python -m docs.picture"""
+"""Draws the pictures of homes, a placement, a mesh and the studio. Usage: python -m docs.picture"""
 
+import os
 import shutil
+import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
@@ -8,6 +11,7 @@ import dwellsim
 from dwellsim.study.corpus.plan_sheet import plan_sheet
 from tests.browsers import Tab, chromium
 from tests.servers import Server
+from tests.test_docs import blocks
 
 PICTURES = Path(__file__).with_name("pictures")
 
@@ -38,3 +42,18 @@ with (
     tab.seek(3 * 3600 + 240)
     tab.page.wait_for_timeout(4000)
     tab.page.screenshot(path=PICTURES / "care-home.png")
+
+with tempfile.TemporaryDirectory() as folder, chromium(shutil.which("chromium")) as browser:
+    shutil.copy(PICTURES.with_name("samples") / "office.ifczip", folder)
+    for language, code in blocks("docs/tutorials/for-planners.md"):
+        if language == "yaml":
+            Path(folder, "day.yaml").write_text(code)
+        elif language == "sh" and not Path(folder, "second").exists():
+            path = f"{Path(sys.executable).parent}:{os.environ['PATH']}"
+            subprocess.run(
+                code, shell=True, check=True, cwd=folder, env=os.environ | {"PATH": path}
+            )
+    page = browser.new_page(viewport={"width": 1100, "height": 800})
+    page.goto(Path(folder, "second", "report.html").as_uri())
+    routes = page.locator("xpath=//h2[starts-with(., 'Routes')]/following::*[name()='svg'][1]")
+    routes.screenshot(path=PICTURES / "office-routes.png")

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -69,12 +70,15 @@ def test_every_page_that_the_code_names_exists():
 def test_the_examples_on_a_page_run_in_an_empty_folder(name):
     """A block whose first line is a comment with a file name is saved under that name.
 
-    A `csv` block is what the last command before it prints.
+    A `csv` block is what the last command before it prints. Samples that it links to are copied in.
     """
     if PAGES[name].name == "linac.md":
         linac_plan("A..")
         write("input.json", {"input": "agent(A){goto(2,0);}"})
         write("simulator.json", {"clock": "2020-01-01T00:00:00.000000000", "seed": None})
+    for file, _ in links(PAGES[name]):
+        if file.parent.name == "samples":
+            shutil.copy(file, file.name)
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
     environment["PYTEST_PLUGINS"] = "dwellsim.testing.plugin"  # also with no entry point installed
     printed = ""

@@ -151,3 +151,10 @@ def test_check_says_when_staff_share_desks():
     scenario["people"]["staff"]["count"] = 30
     [remark] = dwellsim.load(scenario).layer(PeopleLayer).contents()["desks"]
     assert remark.startswith("30 people share 12.")
+
+
+def test_few_staff_are_spread_over_all_the_desks():
+    scenario = office("dining") | {"people": {"staff": {"count": 3, "routine": "employee"}}}
+    uses = dwellsim.load(scenario).layer(PeopleLayer).contents()
+    desks = [uses[f"staff{n} uses"][0] for n in (1, 2, 3)]
+    assert desks == ["desk0", "desk4", "desk8"]

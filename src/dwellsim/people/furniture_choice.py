@@ -247,9 +247,10 @@ class FurnitureChooser:
         is_short = len(in_need) > ((index.standings == FREE) & (users == 0)).sum()
         room_for = 1 + (kind == "bed" and is_short) * index.is_double
         waiting.sort(key=lambda each: (not each[1].has_routine, each[1].role != "resident"))
-        for person, occupant in sorted(
-            waiting, key=lambda each: (each[1].joins_later, each[1].is_child)
-        ):
+        waiting.sort(key=lambda each: (each[1].joins_later, each[1].is_child))
+        # Staff with no place of their own are spread over all desks, and so over all floors.
+        stride = max(len(users) / max(sum(not o.joins_later for _, o in waiting), 1), 1)
+        for turn, (person, occupant) in enumerate(waiting):
             standings = self._standings(person, index)
             costs = 1e6 * standings + index.detours
             if kind == "desk" and occupant.role == "resident" and "bed" in self.by_kind:
@@ -257,6 +258,8 @@ class FurnitureChooser:
             else:
                 costs += 1e3 * (users // room_for)
                 costs += index.metres_from(occupant.start, self.plan) * occupant.is_placed
+                if kind == "desk" and occupant.role != "resident" and not occupant.is_placed:
+                    costs += np.arange(len(users)) < int(turn * stride) % len(users)
                 if kind == "bed":
                     costs += 50 * (index.is_double == occupant.is_child)
                     costs += 100 * (index.for_children != occupant.is_child)

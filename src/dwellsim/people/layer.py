@@ -50,6 +50,7 @@ from dwellsim.world.sections import Section
 
 #: The moves that hazards leave open.
 _OPEN_WAYS = Topic("open ways", OpenWays)
+_LISTED_OF_A_GROUP = 3
 _MOST_LISTED = 12  # people whose furniture `check` lists
 
 
@@ -151,7 +152,11 @@ class PeopleLayer(Layer[PeopleSections, PeopleModels]):
             + ("" if each.main.steps else " (no script)")
             for entry, each in {person.member.entry: person for person in self.people}.items()
         ]
-        choosers = [each for each in self.people if each.needs.chosen][:_MOST_LISTED]
+        choosers = [
+            each
+            for each in self.people
+            if each.needs.chosen and each.member.index_in_group < _LISTED_OF_A_GROUP
+        ][:_MOST_LISTED]
         # One item each, so that none of a person's furniture is left out.
         uses = {
             f"{each.name} uses": [", ".join(fixtures[n].name for n in sorted(each.needs.chosen))]

@@ -1,6 +1,7 @@
 """Shows the radios of a stored run."""
 
 import math
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
@@ -16,7 +17,14 @@ class RadioResults(LayerResults):
         stations = {
             n: each for n, each in self.summary.get("radios", {}).items() if not each["hub"]
         }
-        return {"radios": listed_lines(stations, _radio)}
+        # Those with nothing to say but their type, such as the routers of a mesh, share a line.
+        quiet = Counter[str]()
+        for name, each in list(stations.items()):
+            if not (each["sent"] or each["disconnections"]) and each["battery_left"] is None:
+                quiet[stations.pop(name)["type"]] += each["count"]
+        lines = [listed_lines(stations, _radio)] if stations else []
+        lines += [f"{count:,} {kind} with no packets of their own" for kind, count in quiet.items()]
+        return {"radios": "\n".join(lines)}
 
     def figures(self) -> Iterator[tuple[str, float | None]]:
         for name, radio in self.entries("radios"):
