@@ -24,4 +24,4 @@ def test_a_limit_that_is_set_in_a_form_is_in_the_table_that_sql_reads(tab, serve
     tab.saved(file)
     run = server.post("runs", scenario="limits", wait=True)["id"]
     sql = "SELECT room, co2_limit_ppm, covered FROM comfort JOIN coverage USING (room)"
-    assert server.post(f"runs/{run}/sql", sql=sql)["rows"] == [["hall", 1500, 1]]
+    assert server.post(f"runs/{run}/sql", sql=sql)["rows"] == [["hall", "1500.0", "1.0"]]

@@ -2,16 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from dwellsim.core.charts import GREEN, ORANGE, VIOLET
 from dwellsim.space.site import Spot
 from dwellsim.world.floor_drawing import FloorDrawing
-
-if TYPE_CHECKING:
-    from dwellsim.radio.mesh.report import FinalRoute
 
 _INK, _RED, _MOST_NAMED = "#1b2a4a", "#c62828", 12
 #: The colour, width and dashes of each kind of line.
@@ -32,10 +29,18 @@ _MARKS = {
 }
 
 
+class FinalRoute(NamedTuple):
+    """A station's route at the end of a run. All three are None if it has none."""
+
+    next_hop: str | None = None
+    role: str | None = None
+    hops: int | None = None
+
+
 def draw_routes(
     drawing: FloorDrawing,
     radios: Mapping[str, Any],
-    routes: Mapping[str, "FinalRoute"],
+    routes: Mapping[str, FinalRoute],
     critical: Collection[str],
 ) -> None:
     """`radios` are the fixed ones of one mesh, as run.json describes them."""
@@ -60,7 +65,7 @@ def draw_routes(
 
 
 def _on_floor(
-    floor: int, radios: Mapping[str, Any], routes: Mapping[str, "FinalRoute"]
+    floor: int, radios: Mapping[str, Any], routes: Mapping[str, FinalRoute]
 ) -> tuple[dict[str, list[Any]], dict[str, list[Any]]]:
     """The ends of each kind of line, and the radios of each kind of mark."""
     lines: dict[str, list[Any]] = defaultdict(list)

@@ -1,11 +1,12 @@
 """The report's account of the meshes: their routes at the end, and their critical routers."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 from dwellsim.core.blocks import PageBlock, table
 from dwellsim.core.errors import counted, some
 from dwellsim.messages.tables import CRITICAL_ROUTERS, ROUTES
+from dwellsim.radio.mesh.picture import FinalRoute, draw_routes
 from dwellsim.world.results import WORST_ROWS, ReportContext
 
 _NAMED = 3
@@ -14,14 +15,6 @@ _LATEST = """SELECT radio, next_hop, role, hops FROM (SELECT *, row_number() OVE
     FROM routes) QUALIFY row_number() OVER (PARTITION BY radio ORDER BY time DESC, nth DESC) = 1"""
 _CRITICAL = """SELECT router, hub, list(cuts_off ORDER BY cuts_off) AS others
     FROM critical_routers GROUP BY ALL ORDER BY len(others) DESC, router"""
-
-
-class FinalRoute(NamedTuple):
-    """A station's route at the end of a run. All three are None if it has none."""
-
-    next_hop: str | None = None
-    role: str | None = None
-    hops: int | None = None
 
 
 def concerns(report: ReportContext) -> Iterator[str]:
@@ -54,8 +47,6 @@ def blocks(report: ReportContext) -> Iterator[PageBlock]:
         own = {name: radio for name, radio in radios.items() if radio["type"] == kind}
         about = _in_words([route for name, route in routes.items() if name in own])
         if report.site:
-            from dwellsim.radio.mesh.picture import draw_routes
-
             drawing = report.floor_drawing(is_large=True)
             draw_routes(drawing, own, routes, {row[0] for row in critical})
             yield drawing.block(f"Routes of {kind}", about)
