@@ -97,7 +97,7 @@ def lines_in_rows(lines, rows, columns):
 
 
 def refuse_with_notes():
-    made = dwellsim.import_(lines_in_rows(past("WALL_LINES"), 1, 1), "out", unit="cm")
+    made = dwellsim.import_(lines_in_rows(51, 1, 1), "out", unit="cm")
     raise InputError.at("rows.dxf", made.notes[0])
 
 
@@ -291,7 +291,7 @@ CASES = {
         lambda: imported(sparse("big.dxf", past("DRAWING_BYTES"))), "limit of 200 MB"
     ),
     "DRAWING_POINTS": Case(lambda: imported(lines_in_rows(1, 3_000, 3_000)), "5,000,000 points"),
-    "WALL_LINES": Case(refuse_with_notes, "more than 50,000 lines of walls"),
+    "WALL_LINES": Case(refuse_with_notes, "more than 50 lines of walls", {"WALL_LINES": 50}),
     "CROSSINGS": Case(
         lambda: imported(home(*(walls((0, n), (900, n), (n, 900), (n, 0)) for n in range(400)))),
         "more than 200,000 times",
