@@ -201,7 +201,7 @@ def test_a_doubtful_unit_is_said_and_can_be_given():
     assert "doubtful: it may be inches" in imported(sketch.saved())[1]
     plan, notes = imported("sketch.dxf", unit="in")
     assert sum(areas(plan).values()) == pytest.approx(400 * 300 * 0.0254**2, rel=0.01)
-    assert "doubtful" not in notes
+    assert "doubtful" not in notes and "Check that this is a floor plan" in notes
     plan, _ = imported("sketch.dxf", unit="mm", scale="1:50")
     assert sum(areas(plan).values()) == pytest.approx(20 * 15, rel=0.01)
 
@@ -251,13 +251,28 @@ def test_titles_sort_the_storeys():
         ["Kellergeschoss", "Erdgeschoss M 1:100", "1. OG", "2. Obergeschoss", "Dachgeschoss"],
         ["BASEMENT", "FIRST FLOOR PLAN", "2nd floor", "LEVEL 3"],
     ):
-        assert sorted(titles[::-1], key=storey_named) == titles
+        levels = [*map(storey_named, titles)]
+        assert levels == sorted(set(levels))
     assert storey_named("Kitchen") is None
 
 
 def test_a_binary_file_gives_the_same_plan_under_any_name():
     expected = imported(draw(FLAT, Style()))[0]
     assert imported(draw(FLAT, Style(), "plan.bin", "bin"))[0] == expected
+
+
+def test_lines_that_are_padded_with_spaces_give_the_same_plan():
+    file = two_rooms().text("Küche", 100, 200).saved()
+    expected = imported(file)
+    file.write_bytes(file.read_bytes().replace(b"\n", b"  \r\n"))
+    assert imported(file) == expected
+
+
+def test_the_name_of_a_layer_cannot_add_to_the_scenario():
+    file = two_rooms().text("Hall", 100, 200).saved()
+    file.write_bytes(file.read_bytes().replace(b"  8\nTEXT\n", b"  8\nx\\U+000Aseed: 7 #\n"))
+    files, notes = dwellsim.import_(file, "out")
+    assert "Layer x seed: 7 #: 1 name." in notes and dwellsim.load(files[0]).spec.seed != 7
 
 
 def test_damage_anywhere_gives_a_plan_or_a_clear_error():

@@ -161,6 +161,10 @@ class _DxfConversion:
             self.taken[layer] += counts
         files = add_backdrops(backdrops, self.stem, draft)
         notes = [_summary(plans), *self._notes(draft), *_storey_notes(plans)]
+        if not any(found.has_name) and all(piece.bare for piece in found.openings):
+            notes += [
+                "It shows no door, window or name of a room. Check that this is a floor plan."
+            ]
         notes += [f"Layer {own_name(n)}: {_taken(c)}." for n, c in self.taken.items() if c]
         unused = [own_name(layer) for layer, counts in self.taken.items() if not counts]
         advice = f"({_CHOOSE_WALLS} changes that)"

@@ -1,6 +1,7 @@
 """Reads the lines and texts of a DXF file, through ezdxf."""
 
 import cmath
+import io
 import logging
 import math
 import re
@@ -20,6 +21,7 @@ from ezdxf.math import Vec3
 
 from dwellsim.core import limits
 from dwellsim.core.errors import InputError, quoted
+from dwellsim.core.textfiles.text import start_of
 from dwellsim.importers.dxf.sheet import BlockUse, Caption, Sheet, Stroke
 from dwellsim.importers.dxf.words import block_role, layer_role
 
@@ -70,6 +72,11 @@ def _opened(file: Path) -> tuple[Any, int]:
         if size > limits.DRAWING_BYTES:
             message = f"this is past the limit of {limits.DRAWING_BYTES // 1_000_000} MB."
             raise InputError.at(str(file), f"{message} Save one storey's plan alone.")
+        if not size:
+            raise InputError.at(str(file), "this file is empty.")
+        if re.search(r"SECTION[ \t]+\n", start_of(file, 2_000)):  # ezdxf takes no padded lines
+            lines = map(bytes.rstrip, file.read_bytes().splitlines())
+            return recover.read(io.BytesIO(b"\n".join(lines)))[0], 0
         with suppress(*_DAMAGE, OSError, StopIteration):
             return readfile(file), 0
         document, audit = recover.readfile(file)
@@ -102,7 +109,8 @@ class _SheetReader:
     def layer_named(self, name: str) -> str:
         """The names of layers are the same in any letter case."""
         if name not in self.spellings:
-            self.spellings[name] = self.spellings.setdefault(name.upper(), self._decoded(name))
+            decoded = self._decoded(name).replace("\n", " ")
+            self.spellings[name] = self.spellings.setdefault(name.upper(), decoded)
         return self.spellings[name]
 
     def read(self, entities: Iterable[Any], within: tuple[str, ...]) -> Sheet:
@@ -135,7 +143,7 @@ class _SheetReader:
                 if len(set(points)) > 1 and _are_finite(points):
                     sheet.strokes.append(Stroke(layer, points, _width_of(entity), dashed))
         else:
-            self.unread[f"entities of the type {kind}"] += 1
+            self.unread[f"entities of the type {quoted(kind)}"] += 1
 
     def _count(self, points: int) -> None:
         self.points += points

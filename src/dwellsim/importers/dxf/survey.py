@@ -15,8 +15,8 @@ from dwellsim.importers.dxf.names import RoomName
 from dwellsim.importers.dxf.sheet import BlockUse, Stroke, extent_of, segments_of
 from dwellsim.importers.dxf.swings import LeafFinder, door_of, paired, take_swings
 from dwellsim.importers.dxf.symbols import boxed, glazing, openings_of, tick_marks
+from dwellsim.importers.plans.clear_spaces import Enclosure, enclose
 from dwellsim.importers.plans.drawing import Piece
-from dwellsim.importers.plans.enclosing import Enclosure, enclose
 from dwellsim.importers.plans.gaps import FACES_APART, wall_body
 from dwellsim.importers.plans.rooms import PlanTooComplex
 from dwellsim.importers.plans.shapes import dot_at, grown, joined, line_through, polygons_in, xy
@@ -151,6 +151,7 @@ class Surveyor:
     ) -> tuple[list[Piece], set[tuple[complex, complex]]]:
         """The doors and windows, and the lines that are the leaves of doors."""
         doors, leaf_lines, swung = [], set[tuple[complex, complex]](), set()
+        on_layers = []
         for swing in self.swings:
             sure = self.roles.of(swing.stroke) in ("doors", "openings")
             door = self.roles.of(swing.stroke) != "windows" and door_of(
@@ -158,10 +159,13 @@ class Surveyor:
             )
             if door:
                 doors.append(door)
-                taken[swing.stroke.layer]["door"] += 1
+                on_layers.append(swing.stroke.layer)
                 swung.add(swing.stroke.block)
                 leaf_lines.update(*(self.leaves.at(swing.hinge, tip) for tip in swing.tips))
-        found = paired(doors)
+        found = []
+        for number, door in paired(doors).items():
+            found.append(door)
+            taken[on_layers[number]]["door"] += 1
         known = STRtree([door.outline() for door in found])
         groups = defaultdict(list)
         for stroke in self.strokes:

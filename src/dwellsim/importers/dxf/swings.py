@@ -129,9 +129,12 @@ def door_of(swing: Swing, leaves: LeafFinder, walls: STRtree, sure: bool) -> Pie
     return Piece("door", "", (swing.hinge + shut) / 2, way, swing.radius(), 4)
 
 
-def paired(doors: Sequence[Piece]) -> list[Piece]:
-    """The two leaves of a double door make one door, and so do two swings of one leaf."""
-    tips, found = STRtree([dot_at(door.point(door.width / 2, 0)) for door in doors]), []
+def paired(doors: Sequence[Piece]) -> dict[int, Piece]:
+    """The two leaves of a double door make one door, and so do two swings of one leaf.
+
+    Each door is given by the number of its first leaf.
+    """
+    tips, found = STRtree([dot_at(door.point(door.width / 2, 0)) for door in doors]), {}
     taken: set[int] = set()
     for number, door in enumerate(doors):
         if number in taken:
@@ -143,5 +146,5 @@ def paired(doors: Sequence[Piece]) -> list[Piece]:
             if turn < -0.95 and door is doors[number]:
                 width = door.width + doors[other].width
                 door = door._replace(centre=door.point(doors[other].width / 2, 0), width=width)
-        found.append(door)
+        found[number] = door
     return found

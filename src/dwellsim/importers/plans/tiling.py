@@ -14,8 +14,7 @@ from shapely import LineString, Polygon, STRtree
 from shapely.geometry.base import BaseGeometry
 from shapely.geometry.polygon import orient
 
-from dwellsim.importers.plans.drawing import DrawnRoom, DrawnWall, Storey
-from dwellsim.importers.plans.enclosing import Enclosure
+from dwellsim.importers.plans.drawing import DrawnWall
 from dwellsim.importers.plans.shapes import grown, joined, line_through, polygons_in, segments_in
 
 _THICKEST = 100
@@ -39,13 +38,6 @@ class Tiling(NamedTuple):
 
     rooms: list[Polygon]
     walls: list[DrawnWall]
-
-
-def storey_of(enclosure: Enclosure, elevation: float = 0) -> Storey:
-    """A storey whose rooms have no names."""
-    rooms, walls = tile(enclosure.spaces, enclosure.body)
-    areas = [DrawnRoom("", room) for room in rooms]
-    return Storey(elevation, elevation, walls, areas, list(enclosure.openings))
 
 
 def tile(spaces: Sequence[Polygon], body: BaseGeometry) -> Tiling:

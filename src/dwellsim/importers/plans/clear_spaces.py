@@ -1,7 +1,7 @@
 """Finds the spaces that walls enclose, for a drawing that has walls but no rooms.
 
 The walls may be single lines, the lines of their faces, or filled outlines. Their gaps are closed,
-and become doors and windows. `tiling.storey_of` makes a storey of the result.
+and become doors and windows. `tiling.tile` then extends the spaces to the middle of the walls.
 """
 
 from collections.abc import Sequence
@@ -12,6 +12,7 @@ from shapely import Polygon, STRtree
 from shapely.geometry.base import BaseGeometry
 
 from dwellsim.importers.plans.drawing import Piece
+from dwellsim.importers.plans.enclosures import filled
 from dwellsim.importers.plans.gaps import DOORWAY, WallGap, gaps_in, pieces_for, symbols_in
 from dwellsim.importers.plans.shapes import dot_at, joined, line_through, polygons_in
 
@@ -46,14 +47,14 @@ def enclose(
     """
     outlines, named = STRtree([s.outline() for s in symbols]), STRtree([*map(dot_at, names)])
     openings: list[Piece] = []
-    filled: list[WallGap] = []
+    taken: list[WallGap] = []
     bare: list[WallGap] = []
     used: set[int] = set()
     for gap in gaps_in(body):
         if drawn := [n for n in symbols_in(gap, symbols, outlines) if n not in used]:
             used.update(drawn)
             openings += pieces_for(gap, [symbols[n] for n in drawn])
-            filled.append(gap)
+            taken.append(gap)
         elif gap.facing or (gap.width() <= DOORWAY and gap.stub >= _STUB):
             bare.append(gap)
     shapely.prepare(body)
@@ -62,22 +63,22 @@ def enclose(
             openings.append(symbol)
             if not shapely.dwithin(body, dot_at(symbol.centre), 12):
                 ends = (symbol.point(way * (symbol.width / 2 + 15), 0) for way in (-1, 1))
-                filled.append(WallGap(next(ends), next(ends), 2))
-    closed = joined([body, *(gap.body() for gap in filled)])
-    bare = _parting(_uncrossed(bare, filled), closed, openings, named)
+                taken.append(WallGap(next(ends), next(ends), 2))
+    closed = joined([body, *(gap.body() for gap in taken)])
+    bare = _parting(_uncrossed(bare, taken), closed, openings, named)
     openings += [piece for gap in bare for piece in pieces_for(gap, [])]
     closed = joined([closed, *(gap.body() for gap in bare)])
     return _rooms_among(_spaces_in(closed, openings), openings, closed, named)
 
 
-def _uncrossed(bare: list[WallGap], filled: list[WallGap]) -> list[WallGap]:
+def _uncrossed(bare: list[WallGap], taken: list[WallGap]) -> list[WallGap]:
     """The bare gaps that cross no door or window, and no gap that is more surely one."""
     bare = sorted(
         bare, key=lambda g: (not g.facing or g.width() > 2 * DOORWAY, round(g.thickness), g.width())
     )
-    gaps = filled + bare
+    gaps = taken + bare
     inner = STRtree([gap.body(longer=-10) for gap in gaps])
-    kept = set(range(len(filled)))
+    kept = set(range(len(taken)))
 
     def is_barred(gap: WallGap) -> bool:
         crossed = inner.query(gap.body(longer=-10), "intersects")
@@ -90,18 +91,17 @@ def _uncrossed(bare: list[WallGap], filled: list[WallGap]) -> list[WallGap]:
         ]
         return not kept.isdisjoint([*crossed, *beside])
 
-    for number, gap in enumerate(bare, len(filled)):
+    for number, gap in enumerate(bare, len(taken)):
         if not is_barred(gap):
             kept.add(number)
-    return [gap for number, gap in enumerate(bare, len(filled)) if number in kept]
+    return [gap for number, gap in enumerate(bare, len(taken)) if number in kept]
 
 
 def _spaces_in(closed: BaseGeometry, openings: Sequence[Piece]) -> list[Polygon]:
     """What the walls enclose, except for the paper between a building and a frame round it."""
-    filled = joined(Polygon(part.exterior) for part in polygons_in(closed))
     spaces = [
         space
-        for space in polygons_in(filled.difference(closed).simplify(1))
+        for space in polygons_in(filled(closed).difference(closed).simplify(1))
         if _is_wider(space, _NARROWEST)
     ]
     inner = STRtree([space.representative_point() for space in spaces])
