@@ -3,7 +3,7 @@ import { useRef, useState } from "preact/hooks";
 import type { Imported } from "../api";
 import { count } from "../shell/format";
 import { useBusy } from "../shell/widgets";
-import { openFiles } from "./OpenFiles";
+import { openFiles, OpenOrCancel } from "./OpenFiles";
 
 const UNITS = {
   mm: "Millimetres",
@@ -141,19 +141,7 @@ export function DrawingForm(props: { files: File[]; held: Imported; onCancel(): 
             <li key={note}>{note}</li>
           ))}
       </ul>
-      {refusal && (
-        <p class="notice bad" role="alert">
-          {refusal}
-        </p>
-      )}
-      <div class="row">
-        <button class="primary" aria-busy={busy}>
-          {busy ? "Opening…" : "Open the plan"}
-        </button>
-        <button type="button" onClick={props.onCancel}>
-          Cancel
-        </button>
-      </div>
+      <OpenOrCancel what="plan" refusal={refusal} busy={busy} onCancel={props.onCancel} />
     </form>
   );
 }

@@ -78,6 +78,21 @@ export function LogForm(props: { files: File[]; plans: Listed[]; onCancel(): voi
           <option key={name} value={name} />
         ))}
       </datalist>
+      <OpenOrCancel what="log" refusal={refusal} busy={busy} onCancel={props.onCancel} />
+    </form>
+  );
+}
+
+/** The end of a form for files: why they were refused, and the buttons. */
+export function OpenOrCancel(props: {
+  what: string;
+  refusal: string;
+  busy: boolean;
+  onCancel(): void;
+}) {
+  const { what, refusal, busy } = props;
+  return (
+    <>
       {refusal && (
         <p class="notice bad" role="alert">
           {refusal}
@@ -85,12 +100,12 @@ export function LogForm(props: { files: File[]; plans: Listed[]; onCancel(): voi
       )}
       <div class="row">
         <button class="primary" aria-busy={busy}>
-          {busy ? "Opening…" : "Open the log"}
+          {busy ? "Opening…" : `Open the ${what}`}
         </button>
         <button type="button" onClick={props.onCancel}>
           Cancel
         </button>
       </div>
-    </form>
+    </>
   );
 }
