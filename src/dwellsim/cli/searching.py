@@ -1,7 +1,6 @@
 """The commands that make a run a test collection for search engines."""
 
 import json
-from datetime import datetime
 
 import dwellsim
 from dwellsim.cli.arguments import Given, command, switch
@@ -29,24 +28,29 @@ def collection(given: Given) -> None:
 
 @command(TopicsOptions)
 def topics(given: Given) -> None:
+    from dwellsim.retrieval.baselines import ENGINES
+
     run, out = opened_run(given.pop("run")), given["out"]
     found = dwellsim.topics(run, **given, on_progress=print_aside)
-    local = datetime.fromisoformat(found["time"]).astimezone(run.start.tzinfo)
-    print(
-        f"Wrote {out} as of {local:%Y-%m-%d %X}: "
-        f"topics {found['topics']:,}, documents {found['documents']:,}"
-    )
+    moments = [each["label"] for each in found["moments"]]
+    when = moments[0] if len(moments) == 1 else f"{len(moments)} moments, up to {moments[-1]}"
+    splits = ", ".join(f"{count:,} {split}" for split, count in found["splits"].items())
+    print(f"Wrote {out} as of {when}: {found['documents']:,} documents; topics: {splits}")
     if found["unanswerable"]:
         print(f"Nothing is relevant to {', '.join(found['unanswerable'])}, which are not scored.")
-    if "baselines" in given:
-        keys = "engine", "crawl_delay_s", "index_s", "query_ms", "nDCG@10", "P@10", "R@100"
-        for row in (dict(zip(keys, keys, strict=True)), *found["baselines"]):
-            print("".join(f"{row[key]:<15}" for key in keys).rstrip())
+    if "baselines" in found:
+        print(f"{'engine':<22}{'crawl age':<11}{'nDCG@10':<9}{'95% interval':<16}R@100")
+        for row in found["baselines"]:
+            name = f"{row['engine']} ({ENGINES[row['engine']]})"
+            between = f"{row['nDCG@10_low']:.3f} to {row['nDCG@10_high']:.3f}"
+            age = f"{row['crawl_delay_s']:,} s"
+            print(f"{name:<22}{age:<11}{row['nDCG@10']:<9.3f}{between:<16}{row['R@100']:.3f}")
+    print(f"Its data card is {out / 'README.md'}")
     print("Next:", command_line("dwellsim", "score", out, out / "runs" / "ideal.trec"))
 
 
 @command(ScoreOptions, arguments=2, extra=[switch("as_json", "Print the scores as JSON.")])
 def score(given: Given) -> None:
-    scores = dwellsim.score(given["folder"], given["ranking"])
+    scores = dwellsim.score(**{key: each for key, each in given.items() if key != "as_json"})
     lines = (f"{measure}\t{value:.4f}" for measure, value in scores.items())
     print(json.dumps(scores) if "as_json" in given else "\n".join(lines))

@@ -14,6 +14,7 @@ from dwellsim.core.system import join_command
 EXTRAS = {
     "board": ("mpremote", "mpremote"),
     "cluster": ("distributed", "Dask"),
+    "dense": ("onnxruntime", "ONNX Runtime"),
     "dxf": ("ezdxf", "ezdxf"),
     "gymnasium": ("gymnasium", "Gymnasium"),
     "ifc": ("ifcopenshell", "IfcOpenShell"),

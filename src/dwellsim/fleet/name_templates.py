@@ -21,6 +21,8 @@ _MORE = "Laurel Linden Maple Myrtle Oak Olive Orange Palm Pine Plane Poplar Rowa
 _TRADES = (
     "Bakers Brewers Coopers Dyers Fishers Glaziers Masons Millers Potters Sailors Tanners Weavers"
 )
+#: Makers' names are made up of one of each.
+_MAKE_STARTS, _MAKE_ENDS = "Alder Brisk Corv Dune Fenn Halc Lum Orr", "iva on ex ara ium"
 WORDS = {
     "street": [
         f"{word} {way}"
@@ -31,6 +33,8 @@ WORDS = {
         *("market", "library", "harbour", "hospital", "university", "stadium", "museum", "theatre"),
         *("park", "beach", "cathedral", "school", "town hall", "swimming pool", "cinema", "bridge"),
     ],
+    "make": [first + last for first in _MAKE_STARTS.split() for last in _MAKE_ENDS.split()],
+    "material": ["aluminium", "steel", "carbon", "titanium", "plastic", "bamboo"],
     "colour": ["red", "blue", "green", "yellow", "white", "black", "silver", "orange"],
     "condition": ["new", "well kept", "recently serviced", "worn"],
 }

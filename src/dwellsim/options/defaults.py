@@ -4,3 +4,4 @@ DEFAULT_WINDOW = "1min"
 #: The first of each is the default.
 CASES, LIFECYCLES = ("person-day", "person", "day"), ("both", "complete")
 DEFAULT_HISTORY = 10
+DEFAULT_MOMENTS = 4

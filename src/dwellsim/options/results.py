@@ -9,7 +9,13 @@ from typing import TYPE_CHECKING, Annotated
 from dwellsim.core import limits
 from dwellsim.core.errors import InputError
 from dwellsim.core.options import Option
-from dwellsim.options.defaults import CASES, DEFAULT_HISTORY, DEFAULT_WINDOW, LIFECYCLES
+from dwellsim.options.defaults import (
+    CASES,
+    DEFAULT_HISTORY,
+    DEFAULT_MOMENTS,
+    DEFAULT_WINDOW,
+    LIFECYCLES,
+)
 from dwellsim.options.kinds import (
     ChoiceKind,
     CountKind,
@@ -115,16 +121,35 @@ class TopicsOptions(CommandOptions):
 
     run: RunArgument
     out: NewFolder
-    at: _Moment = None
-    count: Annotated[int, CountKind("How many topics to generate.", 1, limits.TOPICS)] = 50
+    at: Annotated[
+        str | timedelta | datetime | None,
+        OptionKind("The last moment, such as 12h or a date and time. By default the end.", "TIME"),
+    ] = None
+    count: Annotated[
+        int,
+        CountKind(
+            "How many test topics to generate. More are made for training.", 1, limits.TOPICS
+        ),
+    ] = 50
     seed: Annotated[int, SeedKind("The seed of the generated topics.")] = 0
     topics: Annotated[
         str | Path | None, PathKind("Your own topics, in place of generated ones.", "FILE")
     ] = None
-    baselines: Annotated[
-        bool, SwitchKind("Compare two engines on the topics, as their index goes stale.")
-    ] = False
+    baselines: Annotated[bool, SwitchKind("Score BM25 and BM25F on the test topics.")] = False
     on_progress: Callable[[str], object] = lambda line: None
+    moments: Annotated[
+        int | None,
+        CountKind(
+            f"How many moments the collection spans. By default {DEFAULT_MOMENTS}, or 1 if a time "
+            "or your own topics are given.",
+            1,
+            100,
+        ),
+    ] = None
+    dense: Annotated[bool, SwitchKind("Score a dense retriever too. It needs an extra.")] = False
+    model: Annotated[
+        str, TextKind("The dense retriever's model: a name on Hugging Face, or a folder.", "NAME")
+    ] = "Xenova/all-MiniLM-L6-v2"
 
 
 @dataclass(frozen=True)
@@ -133,3 +158,6 @@ class ScoreOptions(CommandOptions):
 
     folder: Annotated[str | Path, PathKind("The folder that `topics` wrote.", "DIR")]
     ranking: Annotated[str | Path, PathKind("A TREC run file.", "RANKING")]
+    split: Annotated[
+        str, ChoiceKind("Whose judgements to use.", "NAME", ("test", "dev", "train"))
+    ] = "test"

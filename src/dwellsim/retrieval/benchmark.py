@@ -1,118 +1,241 @@
-"""Writes a test collection for one moment of a run: its corpus, topics and judgements."""
+"""Writes a test collection from a run: its corpus, topics, judgements, baselines and data card."""
 
-import json
-from collections.abc import Iterable, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from datetime import UTC, timedelta
+from itertools import count as count_from
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from lxml import etree
+import duckdb
 
 from dwellsim.core.errors import InputError
+from dwellsim.core.options import Option
 from dwellsim.core.textfiles.drafts import new_folder
+from dwellsim.core.units import MINUTE
+from dwellsim.devs import Stream
+from dwellsim.options.defaults import DEFAULT_HISTORY, DEFAULT_MOMENTS
 from dwellsim.options.model import takes
 from dwellsim.options.results import TopicsOptions
-from dwellsim.retrieval import baselines as experiment
-from dwellsim.retrieval.documents import render
-from dwellsim.retrieval.engines import text_of
-from dwellsim.retrieval.markup import add, iso_time
-from dwellsim.retrieval.scoring import QRELS_FILE, Judgements
-from dwellsim.retrieval.snapshots import moment_in, web_at, web_through
-from dwellsim.retrieval.topic_generator import generate_topics
-from dwellsim.retrieval.topics import SearchTopic, judge, read_topics
-from dwellsim.retrieval.web import WebOfThings
+from dwellsim.retrieval import formats
+from dwellsim.retrieval.baselines import AGES, DEPTH, BaselineStudy, Crawl
+from dwellsim.retrieval.corpus import CorpusDocument, corpus_document
+from dwellsim.retrieval.data_card import write_data_card
+from dwellsim.retrieval.dense import TextEncoder
+from dwellsim.retrieval.fields import EntityFields, fields_at
+from dwellsim.retrieval.formats import JudgedTopic, Ranking
+from dwellsim.retrieval.judging import TopicJudge, words_in
+from dwellsim.retrieval.markup import iso_time
+from dwellsim.retrieval.snapshots import moment_in, web_through
+from dwellsim.retrieval.topic_generator import TopicGenerator, need_of
+from dwellsim.retrieval.topics import SearchTopic, read_topics
+from dwellsim.retrieval.web import WebOfThings, epoch_us
+from dwellsim.retrieval.wording import TopicWords, TopicWriter, WebVocabulary
+from dwellsim.runs import Run
 from dwellsim.runs.folder import as_run
 from dwellsim.runs.queries import connected
+
+#: For each test topic, so many are generated for development and for training.
+_DEV, _TRAIN = 0.5, 2
+#: If a web has too few needs for all that, the test topics get this share of them at most.
+_TEST_SHARE = 0.6
+
+
+class CollectionMoment(NamedTuple):
+    """One moment of a collection."""
+
+    offset: int
+    #: In local time, as documents and topics give it.
+    label: str
+    utc: str
+    #: It follows the id of each of its documents.
+    suffix: str
 
 
 @takes(TopicsOptions)
 def write_topics(options: TopicsOptions) -> dict[str, Any]:
-    """Write topics, judgements and a corpus for one moment of a run, and return their counts.
+    """Write a test collection for search, and return its counts and the baselines' scores.
 
-    `on_progress` is called with a line for each baseline that is measured.
+    `on_progress` is called with a line for each longer step.
     """
-    run, topics = as_run(options.run), options.topics
-    offset = moment_in(run, options.at)
+    run = as_run(options.run)
+    moments = _moments(run, options)
+    encoder = TextEncoder(options.model) if options.dense else None
     with new_folder(Path(options.out)) as folder, connected(run) as database:
-        truth = web_at(run, database, offset, history=1, true=True)
-        asked = (
-            generate_topics(truth, options.count, options.seed)
-            if topics is None
-            else read_topics(Path(topics), truth)
-        )
-        judged = {name: judge(topic, truth) for name, topic in asked.items()}
-        judgements = {name: grades for name, grades in judged.items() if grades}
-        if not judgements:
-            raise InputError.at(
-                str(topics or run.path), "no topic has a relevant document at this time."
-            )
-        moment = iso_time(truth.start + offset)
-        _write_topics(folder, asked, moment)
-        _write_judgements(folder, judgements)
-        ideal = {
-            name: sorted(grades.items(), key=lambda pair: -pair[1])
-            for name, grades in judgements.items()
-        }
-        experiment.write_ranking(folder, "ideal", ideal)
-        found: dict[str, Any] = {"time": moment, "topics": len(asked)}
-        found["unanswerable"] = [name for name in asked if name not in judgements]
-        found["documents"] = _write_corpus(folder, web_at(run, database, offset))
-        if options.baselines:
-            ages = [age for age in experiment.AGES if age <= offset]
-            webs = web_through(run, database, [offset - age for age in ages])
-            crawls = zip(ages, webs, strict=True)
-            found["baselines"] = experiment.compare(
-                folder, crawls, asked, judgements, options.on_progress
-            )
+        builder = _CollectionBuilder(folder, options, moments)
+        for age, moment, web in _crawls(run, database, moments, builder.has_baselines):
+            builder.add(age, moment, web)
+        if not any(each.grades for each in builder.topics):
+            where = str(options.topics or run.path)
+            raise InputError.at(where, "no topic has a relevant document at this time.")
+        found = builder.finish(encoder)
+        write_data_card(folder, run, options, found)
     return found
 
 
-def _write_lines(file: Path, lines: Iterable[str]) -> None:
-    file.parent.mkdir(exist_ok=True)
-    with file.open("w", encoding="utf-8", newline="\n") as stream:
-        stream.writelines(f"{line}\n" for line in lines)
-
-
-def _write_corpus(folder: Path, web: WebOfThings) -> int:
-    entities = list(web)
-    entries = (
-        {"_id": e.id, "title": e.name, "text": text_of(etree.fromstring(render(e)))}
-        for e in entities
-    )
-    _write_lines(folder / "corpus.jsonl", map(json.dumps, entries))
-    return len(entities)
-
-
-def _write_topics(folder: Path, topics: Mapping[str, SearchTopic], moment: str) -> None:
-    queries, tops = [], []
-    for name, topic in topics.items():
-        text = " ".join(topic.text.split())
-        need = topic.model_dump(mode="json", by_alias=True, exclude_defaults=True, exclude={"text"})
-        need = (
-            {"time": moment, "find": topic.find}
-            | need
-            | ({"within": topic.within} if topic.near else {})
+def _moments(run: Run, options: TopicsOptions) -> list[CollectionMoment]:
+    """The last is `at`. Each other is a random minute in the later half of its share of time."""
+    is_single = options.at is not None or options.topics is not None
+    count = options.moments or (1 if is_single else DEFAULT_MOMENTS)
+    if options.topics is not None and count > 1:
+        raise InputError.at(
+            Option.MOMENTS, "your own topics are judged at one moment. Leave it out."
         )
-        queries.append(json.dumps({"_id": name, "text": text, "metadata": need}))
-        top = etree.Element("top")
-        for tag, content in (
-            ("num", name),
-            ("title", text),
-            ("desc", text),
-            ("narr", json.dumps(need)),
-        ):
-            add(top, tag, content)
-        etree.indent(top, "")
-        tops.append(etree.tostring(top, encoding="unicode"))
-    _write_lines(folder / "queries.jsonl", queries)
-    _write_lines(folder / "topics.trec", tops)
-
-
-def _write_judgements(folder: Path, judgements: Judgements) -> None:
-    rows = [
-        (name, id, grade)
-        for name, grades in judgements.items()
-        for id, grade in sorted(grades.items())
+    last, stream = moment_in(run, options.at), Stream(options.seed, "", "moments")
+    shares = ((n + stream.uniform(0.5, 1)) / count for n in range(count - 1))
+    by_label = {}
+    for offset in [*(int(last * share) // MINUTE * MINUTE for share in shares), last]:
+        local = (run.start.astimezone(UTC) + timedelta(microseconds=offset)).astimezone(
+            run.start.tzinfo
+        )
+        by_label[f"{local:%H:%M:%S}".removesuffix(":00") + f" on {local:%Y-%m-%d}"] = offset
+    ordered = sorted((at, label) for label, at in by_label.items() if at or not last)
+    start, is_numbered = epoch_us(run.start), len(ordered) > 1
+    return [
+        CollectionMoment(offset, label, iso_time(start + offset), f"-M{number}" * is_numbered)
+        for number, (offset, label) in enumerate(ordered, 1)
     ]
-    _write_lines(folder / QRELS_FILE, (f"{name} 0 {id} {grade}" for name, id, grade in rows))
-    beir = [("query-id", "corpus-id", "score"), *rows]
-    _write_lines(folder / "qrels" / "test.tsv", ("\t".join(map(str, row)) for row in beir))
+
+
+def _crawls(
+    run: Run, database: duckdb.DuckDBPyConnection, moments: list[CollectionMoment], older: bool
+) -> Iterator[tuple[int, CollectionMoment, WebOfThings]]:
+    """The web at each moment, and with `older`, at several ages before a single one."""
+    ages = [age for age in AGES if age <= moments[0].offset] if older and len(moments) == 1 else [0]
+    wanted = [(age, moment) for moment in moments for age in ages]
+    # Only a building's sensors have states, whose last times lie in their earlier readings.
+    history = DEFAULT_HISTORY if run.info.get("sensors") else 1
+    webs = web_through(run, database, [moment.offset - age for age, moment in wanted], history)
+    for (age, moment), web in zip(wanted, webs, strict=True):
+        yield age, moment, web
+
+
+class _CollectionBuilder:
+    """The builder of one collection. It takes the web at one moment after another."""
+
+    def __init__(
+        self, folder: Path, options: TopicsOptions, moments: list[CollectionMoment]
+    ) -> None:
+        self.folder, self.options, self.moments = folder, options, moments
+        self.has_baselines = options.baselines or options.dense
+        self.stream = Stream(options.seed, "", "topics")
+        self.topics: list[JudgedTopic] = []
+        #: The conditions of each of `topics`, and the names of the user's own.
+        self.needs: list[SearchTopic] = []
+        self.names: list[str] = []
+        self.levels, self.lines = Counter[str](), set[str]()
+        self.documents: list[CorpusDocument] = []
+        self.older: list[tuple[int, list[CorpusDocument], TopicJudge]] = []
+
+    def add(self, age: int, moment: CollectionMoment, web: WebOfThings) -> None:
+        fields = fields_at(web, web.start + moment.offset)
+        documents = [corpus_document(each, moment.label, moment.suffix) for each in fields]
+        judge = TopicJudge(fields)
+        if age:
+            self.older.append((age, documents, judge))
+            return
+        formats.add_to_corpus(self.folder, documents, moment.utc)
+        self.levels.update(each.entity.level for each in fields)
+        self.lines.update(line for each in documents for line in each.lines if "(" not in line)
+        self.documents += documents if self.has_baselines else []
+        if self.options.topics is None:
+            self._generate(moment, judge)
+        else:
+            self._read(moment, judge, web, fields)
+
+    def finish(self, encoder: TextEncoder | None) -> dict[str, Any]:
+        splits = self._splits()
+        for split, numbers in splits.items():
+            formats.write_split(
+                self.folder, split, {id: self.topics[n] for id, n in numbers.items()}
+            )
+        test = {id: n for id, n in splits["test"].items() if self.topics[n].grades}
+        ideal = {id: _by_grade(self.topics[n].grades) for id, n in test.items()}
+        formats.write_ranking(self.folder, "ideal", ideal)
+        words = {word for line in self.lines for word in words_in(line) if word.isalpha()}
+        found: dict[str, Any] = {
+            "time": self.moments[-1].utc,
+            "moments": [each._asdict() for each in self.moments],
+            "topics": len(splits["test"]),
+            "splits": {split: len(numbers) for split, numbers in splits.items()},
+            "kinds": dict(Counter(self.topics[n].metadata["kind"] for n in test.values())),
+            "judgements": sum(len(ranking) for ranking in ideal.values()),
+            "unanswerable": [id for id in splits["test"] if id not in test],
+            "documents": self.levels.total(),
+            "levels": dict(self.levels),
+            "words": len(words),
+        }
+        return found | (self._baselines(test, ideal, encoder) if self.has_baselines else {})
+
+    def _generate(self, moment: CollectionMoment, judge: TopicJudge) -> None:
+        total = self.options.count + sum(int(self.options.count * n) for n in (_DEV, _TRAIN))
+        to_come = len(self.moments) - self.moments.index(moment)
+        count = -((len(self.topics) - total) // to_come)
+        generator = TopicGenerator(judge, moment.label, self.stream)
+        for kind, topic, words, grades in generator.topics(count):
+            self._keep(moment, kind, topic, words, grades)
+
+    def _read(
+        self,
+        moment: CollectionMoment,
+        judge: TopicJudge,
+        web: WebOfThings,
+        fields: list[EntityFields],
+    ) -> None:
+        vocabulary = WebVocabulary(fields)
+        for name, topic in read_topics(Path(self.options.topics or ""), web, fields).items():
+            words = TopicWriter(topic, vocabulary, moment.label).words()
+            self._keep(moment, "own", topic, words, judge.grades(topic))
+            self.names.append(name)
+
+    def _keep(
+        self,
+        moment: CollectionMoment,
+        kind: str,
+        topic: SearchTopic,
+        words: TopicWords,
+        grades: dict[str, int],
+    ) -> None:
+        need = topic.model_dump(mode="json", by_alias=True, exclude_defaults=True, exclude={"text"})
+        need = {"time": moment.utc, "kind": kind, "find": topic.find} | need
+        need |= {"within": topic.within} if topic.near else {}
+        self.needs.append(topic)
+        self.topics.append(
+            JudgedTopic(words, need, {id + moment.suffix: g for id, g in grades.items()})
+        )
+
+    def _splits(self) -> dict[str, dict[str, int]]:
+        """For each split, its topics' ids and their places in `topics`."""
+        if self.names:
+            return {"test": {name: place for place, name in enumerate(self.names)}}
+        by_need: dict[str, list[int]] = defaultdict(list)
+        for place, topic in enumerate(self.needs):
+            by_need[need_of(topic)].append(place)
+        groups = sorted(by_need.values(), key=lambda _: self.stream.bits())
+        test = min(self.options.count, max(round(_TEST_SHARE * len(self.topics)), 1))
+        dev = round((len(self.topics) - test) * _DEV / (_DEV + _TRAIN))
+        splits, ids = {}, map(str, count_from(1))
+        for split, size in zip(formats.SPLITS, (test, dev, len(self.topics)), strict=True):
+            places: list[int] = []
+            while groups and len(places) < size:
+                places += groups.pop()  # all topics of one need go to one split
+            if places:
+                splits[split] = {next(ids): place for place in places[:size]}
+        return splits
+
+    def _baselines(
+        self, test: dict[str, int], ideal: dict[str, Ranking], encoder: TextEncoder | None
+    ) -> dict[str, Any]:
+        queries = {id: self.topics[n].words.query for id, n in test.items()}
+        judgements = {id: self.topics[n].grades for id, n in test.items()}
+        study = BaselineStudy(self.folder, queries, judgements, encoder, self.options.on_progress)
+        study.measure(Crawl(0, self.documents, {id: each[:DEPTH] for id, each in ideal.items()}))
+        for age, documents, judge in self.older:
+            ceiling = {id: _by_grade(judge.grades(self.needs[n]))[:DEPTH] for id, n in test.items()}
+            study.measure(Crawl(age, documents, ceiling))
+        study.write()
+        return {"baselines": study.rows, "differences": study.differences()}
+
+
+def _by_grade(grades: dict[str, int]) -> Ranking:
+    return sorted(grades.items(), key=lambda pair: -pair[1])

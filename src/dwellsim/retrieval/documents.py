@@ -18,7 +18,7 @@ ROOTS = {
     "thing": "virtualThing",
     "sensor": "virtualSensor",
 }
-_CAPABILITIES = ("min", "max", "period", "distribution", "tolerance", "fuses")
+_CAPABILITIES = ("min", "max", "period", "tolerance", "fuses")
 _OF_PLACES = {"featureClass": "feature_class", "featureCode": "feature_code", "webDomain": "domain"}
 
 Lines = Iterator[str]
@@ -138,7 +138,10 @@ def _location(entity: Entity) -> Lines:
 
 
 def _history(entity: Entity) -> Lines:
-    for time, kind, place in entity.events:
+    """The latest events, and before them the last one of each other type."""
+    shown = {event.type for event in entity.events}
+    earlier = [event for event in entity.last_events.values() if event.type not in shown]
+    for time, kind, place in (*sorted(earlier, key=lambda event: event.time), *entity.events):
         rest = f' ref="{place.id}">{escaped(place.name)}</event>' if place else "/>"
         yield f'<event time="{iso_time(time)}" type="{kind}"{rest}'
 

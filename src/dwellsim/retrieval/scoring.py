@@ -7,13 +7,14 @@ from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from dwellsim.core.errors import InputError, SourceLocation, quoted
 from dwellsim.core.textfiles import read_text, tables
 from dwellsim.options.model import takes
 from dwellsim.options.results import ScoreOptions
+from dwellsim.retrieval.formats import trec_name
 
-QRELS_FILE = "qrels.trec"
 MEASURES = ("nDCG@10", "nDCG", "AP", "RR", "Rprec", "P@10", "R@100")
 
 #: For each topic and document, a grade or a score.
@@ -26,15 +27,18 @@ def score(options: ScoreOptions) -> dict[str, float]:
     """The means over all judged topics of a folder that `topics` wrote, for a TREC run file."""
     folder, ranking = options.folder, options.ranking
     judgements: dict[str, dict[str, int]] = {}
-    if not Path(folder, QRELS_FILE).is_file():
-        raise InputError.at(str(folder), f"this has no {QRELS_FILE}. Give what `topics` wrote.")
-    for topic, document, grade in _entries(
-        Path(folder, QRELS_FILE), 4, 3, "TOPIC 0 DOCUMENT GRADE"
-    ):
+    qrels = Path(folder, trec_name("qrels", options.split))
+    if not qrels.is_file():
+        raise InputError.at(str(folder), f"this has no {qrels.name}. Give what `topics` wrote.")
+    for topic, document, grade in _entries(qrels, 4, 3, "TOPIC 0 DOCUMENT GRADE"):
         judgements.setdefault(topic, {})[document] = int(grade)
+    # An id with no moment in it stands for that entity at the topic's moment.
+    moments = {topic: "".join(min(ids).partition("-")[1:]) for topic, ids in judgements.items()}
     scores: dict[str, dict[str, float]] = {}
     for topic, document, value in _entries(Path(ranking), 6, 4, "TOPIC Q0 DOCUMENT RANK SCORE TAG"):
-        scores.setdefault(topic, {})[document] = value
+        scores.setdefault(topic, {})[document + moments.get(topic, "") * ("-" not in document)] = (
+            value
+        )
     if not scores.keys() & judgements.keys():
         known = ", ".join(list(judgements)[:3])
         raise InputError.at(str(ranking), f"this has none of the judged topics, such as {known}.")
@@ -43,15 +47,30 @@ def score(options: ScoreOptions) -> dict[str, float]:
 
 def means(judgements: Judgements, scores: Scores) -> dict[str, float]:
     """Each measure's mean over the judged topics. A topic that the ranking leaves out scores 0."""
-    each = [_measure(grades, scores.get(topic, {})) for topic, grades in judgements.items()]
-    return dict(zip(MEASURES, np.mean(each, axis=0).tolist(), strict=True))
+    return dict(zip(MEASURES, per_topic(judgements, scores).mean(axis=0).tolist(), strict=True))
+
+
+def per_topic(judgements: Judgements, scores: Scores) -> NDArray[np.float64]:
+    """A row for each judged topic, and a column for each of MEASURES."""
+    return np.array(
+        [_measure(grades, scores.get(topic, {})) for topic, grades in judgements.items()]
+    )
+
+
+def interval(values: NDArray[np.float64]) -> tuple[float, float]:
+    """The 95 % bootstrap interval of their mean."""
+    draws = np.random.default_rng(0)
+    means = [draws.choice(values, (100, len(values))).mean(axis=1) for _ in range(20)]
+    low, high = np.quantile(means, [0.025, 0.975]).tolist()
+    return low, high
 
 
 def _measure(grades: Mapping[str, int], scores: Mapping[str, float]) -> list[float]:
     # trec_eval goes by the score, in single precision, and among equals by the id, downwards.
     with np.errstate(over="ignore"):
-        ranked = sorted(scores, key=lambda id: (np.float32(scores[id]), id), reverse=True)
-    gains = [max(grades.get(document, 0), 0) for document in ranked]
+        single = np.array(list(scores.values()), np.float32).tolist()
+    ranked = sorted(zip(single, scores, strict=True), reverse=True)
+    gains = [max(grades.get(document, 0), 0) for _, document in ranked]
     ideal = sorted((grade for grade in grades.values() if grade > 0), reverse=True)
     if not ideal:
         return [0.0] * len(MEASURES)
@@ -67,7 +86,7 @@ def _measure(grades: Mapping[str, int], scores: Mapping[str, float]) -> list[flo
 
 
 def _dcg(gains: list[int]) -> float:
-    return sum(gain / math.log2(rank + 1) for rank, gain in enumerate(gains, 1))
+    return sum(gain / math.log2(rank + 1) for rank, gain in enumerate(gains, 1) if gain)
 
 
 def _entries(file: Path, width: int, column: int, form: str) -> Iterator[tuple[str, str, float]]:
@@ -82,7 +101,9 @@ def _entries(file: Path, width: int, column: int, form: str) -> Iterator[tuple[s
             cells = [cell.strip() for cell in parted] if len(parted) > column else cells
             value = tables.number(cells[column], decimal_commas=True)
         if value is None or any(cells[width:]):
-            if not seen and not any(re.fullmatch(r"(IZ|SSS?|VT|VS)\d+", cell) for cell in cells):
+            if not seen and not any(
+                re.fullmatch(r"(IZ|SSS?|VT|VS)\d+(-M\d+)?", cell) for cell in cells
+            ):
                 continue
             raise InputError.at(SourceLocation(str(file), number), f"write each line as {form}.")
         key = cells[0], cells[2].rpartition("/")[2].removesuffix(".xml").upper()

@@ -25,11 +25,11 @@ WITH known AS MATERIALIZED (
 chosen AS (
     SELECT unnest(max(serial, {history})) AS serial FROM known GROUP BY thing, sensor
     UNION SELECT max(serial) FROM known GROUP BY thing, sensor, event)
-SELECT epoch_us(time), epoch_us({clock}), thing, sensor, event, space, via, state
+SELECT epoch_us(time), epoch_us(received), thing, sensor, event, space, via, state
 FROM known SEMI JOIN chosen USING (serial) ORDER BY serial"""
 _READINGS = """
 WITH known AS NOT MATERIALIZED (FROM readings WHERE {within})
-SELECT epoch_us(time), epoch_us({clock}), sensor, seq, property, value, text
+SELECT epoch_us(time), epoch_us(received), sensor, seq, property, value, text
 FROM known JOIN (SELECT sensor, property, max(seq, {history})[-1] AS first FROM known GROUP BY ALL)
     USING (sensor, property)
 WHERE seq >= first ORDER BY sensor, seq, property"""
@@ -66,10 +66,9 @@ def web_at(
     database: duckdb.DuckDBPyConnection,
     offset: int,
     history: int = DEFAULT_HISTORY,
-    true: bool = False,
 ) -> WebOfThings:
-    """The web with all that had been received by then; or if `true`, with all that had happened."""
-    return next(web_through(run, database, [offset], history, true))
+    """The web with all that had been received by then."""
+    return next(web_through(run, database, [offset], history))
 
 
 def web_through(
@@ -77,15 +76,15 @@ def web_through(
     database: duckdb.DuckDBPyConnection,
     offsets: Iterable[int],
     history: int = DEFAULT_HISTORY,
-    true: bool = False,
 ) -> Iterator[WebOfThings]:
     """The web at each of these rising times. The same object is updated and yielded each time."""
-    web, clock = blank_web(run, history), "time" if true else "received"
+    web = blank_web(run, history)
     require_entities(run)
     web.add("entities", run.table("entities"))
     for before, offset in pairwise([-1, *offsets]):
         first, last = (f"make_timestamptz({web.start + time})" for time in (before + 1, offset))
-        terms = {"clock": clock, "within": f"{clock} BETWEEN {first} AND {last}"}
+        # Nothing is received before it happens, and the files are indexed by `time`.
+        within = f"received BETWEEN {first} AND {last} AND time <= {last}"
         for table, query in (("things", _EVENTS), ("readings", _READINGS)):
-            web.take(table, rows_of(database.sql(query.format(history=history, **terms))))
+            web.take(table, rows_of(database.sql(query.format(history=history, within=within))))
         yield web

@@ -1,119 +1,153 @@
-"""Generates topics that suit a web, each with at least one relevant document."""
+"""Generates topics that suit a web, each with at least one relevant document.
 
-import math
-from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+A topic is made from one entity, its model. Conditions are drawn from what is true of the model,
+until few enough others meet them too.
+"""
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
 
 from dwellsim.devs import Stream
-from dwellsim.retrieval.positions import metres
-from dwellsim.retrieval.topics import SearchTopic, matches
-from dwellsim.retrieval.web import Entity, WebOfThings
+from dwellsim.retrieval.conditions import ConditionDrawer, Conditions, is_in_a_building
+from dwellsim.retrieval.fields import EntityFields
+from dwellsim.retrieval.judging import GRADES, TopicJudge
+from dwellsim.retrieval.topics import SearchTopic
+from dwellsim.retrieval.wording import TopicWords, TopicWriter, WebVocabulary
 
-_NEAREST = 10  # a topic with a place reaches about so many answers
-_TRIES = 30  # for each topic
-Item = TypeVar("Item")
-
-
-def generate_topics(web: WebOfThings, count: int, seed: int) -> dict[str, SearchTopic]:
-    """Generate topics of each kind in turn. A small web may give fewer than `count`."""
-    generator, topics = _TopicGenerator(web, Stream(seed, "", "topics")), dict[str, SearchTopic]()
-    kinds: list[Callable[[], dict[str, Any] | None]] = [
-        *(generator.free_thing, generator.free_seat, generator.whereabouts),
-        *(generator.high_reading, generator.described_thing, generator.broken_sensor),
-    ]
-    for attempt in range(count * _TRIES):
-        if len(topics) < count and (given := kinds[attempt % len(kinds)]()):
-            topic = generator.placed(given)
-            if topic and topic.text not in topics:
-                topics[topic.text] = topic
-    return {f"T{number:03}": topic for number, topic in enumerate(topics.values(), 1)}
+#: A topic gets more conditions while it has more answers than the first, and never has more
+#: than the second.
+_FEW_ANSWERS, _MOST_ANSWERS, _MOST_CONDITIONS = 20, 100, 4
+#: A further condition leaves at most this share of the answers.
+_WORTH_SAYING = 0.8
+#: Once so many tries in a row have given no new need of a kind, the web has no more.
+_MOST_TRIES = 200
+#: Nothing is this near to the edge of a grade, so any usual formula for distance gives the same.
+_CLEAR_SHARE, _CLEAR_M = 0.006, 0.05
+#: The level of a model is one of these, at random.
+_LEVELS = ("thing", "thing", "thing", "subspace", "subspace", "sensor")
 
 
-class _TopicGenerator:
-    def __init__(self, web: WebOfThings, stream: Stream) -> None:
-        self.web, self.stream = web, stream
-        self.by_level: dict[str, list[Entity]] = {"subspace": [], "thing": [], "sensor": []}
-        for entity in web:
-            self.by_level.get(entity.level, []).append(entity)
-        #: Furniture is asked for only where nothing moves.
-        self.things = [e for e in self.by_level["thing"] if e.events] or self.by_level["thing"]
-        self.seated = [place for place in self.by_level["subspace"] if place.seats is not None]
-        self.landmarks = self.seated or self.by_level["subspace"]
+class GeneratedTopic(NamedTuple):
+    """A topic with its texts and judgements. `kind` is that of its first condition."""
 
-    def pick(self, items: Sequence[Item]) -> Item | None:
-        return items[self.stream.below(len(items))] if items else None
+    kind: str
+    topic: SearchTopic
+    words: TopicWords
+    grades: dict[str, int]
 
-    def placed(self, given: dict[str, Any]) -> SearchTopic | None:
-        """The topic, or None if it has no answer. One with many is limited to a place."""
-        topic = SearchTopic.model_validate(given | {"text": given["text"][:1_000]})
-        found, place = list(matches(topic, self.web)), self.pick(self.landmarks)
-        if len(found) <= _NEAREST or not place or not (near := place.position):
-            return topic if found else None
-        within = sorted(metres(entity.position, near) for entity in found)[_NEAREST - 1]
-        changes = {
-            "text": f"{topic.text} near {place.name}",
-            "near": near,
-            "within": math.floor(within) + 1,
+
+def need_of(topic: SearchTopic) -> str:
+    """It is the same for two topics that differ only in their time and wording."""
+    return topic.model_dump_json(exclude_defaults=True, exclude={"text"})
+
+
+class TopicGenerator:
+    """The generator of topics for one moment."""
+
+    def __init__(self, judge: TopicJudge, time: str, stream: Stream) -> None:
+        self.judge, self.time, self.stream = judge, time, stream
+        self.vocabulary = WebVocabulary(judge.fields)
+        self.drawer = drawer = ConditionDrawer(judge.fields, self.vocabulary, stream)
+        self.models = {
+            level: [group for (its_level, _), group in drawer.groups.items() if its_level == level]
+            for level in _LEVELS
         }
-        return topic.model_copy(update=changes) if math.isfinite(within) else topic
+        self.further = [drawer.attribute, drawer.range, drawer.place, drawer.state, drawer.history]
+        self.kinds = {draw.__name__: draw for draw in (*self.further, drawer.level)}
+        self.asked: set[str] = set()
 
-    def free_thing(self) -> dict[str, Any] | None:
-        if not (thing := self.pick(self.things)):
+    def topics(self, count: int) -> list[GeneratedTopic]:
+        """Topics of each kind in turn. A small web may give fewer than `count`."""
+        return list(islice(self._all_topics(), count))
+
+    def _all_topics(self) -> Iterator[GeneratedTopic]:
+        kinds = list(self.kinds)
+        while kinds:
+            kind = kinds.pop(0)
+            if found := next(filter(None, (self._topic(kind) for _ in range(_MOST_TRIES))), None):
+                kinds.append(kind)
+                yield found
+
+    def _topic(self, kind: str) -> GeneratedTopic | None:
+        pick = self.drawer.pick
+        if not (groups := self.models[pick(_LEVELS)]):
             return None
-        reading = {"availability": 1} if "availability" in thing.latest() else {}
-        text = f"available {_spoken(thing.category)}"
-        return {"text": text, "category": thing.category, "state": "stationary", "reading": reading}
-
-    def free_seat(self) -> dict[str, Any] | None:
-        if not (place := self.pick(self.seated)):
+        model = pick(pick(groups))
+        if not (first := self.kinds[kind](model)) or not (given := self._completed(model, first)):
             return None
-        seats = max(place.free_seats() or 0, 1)
-        text = f"{_spoken(place.category)} with {seats} free {'seat' if seats == 1 else 'seats'}"
-        return {"text": text, "find": "subspace", "category": place.category, "free_seats": seats}
-
-    def whereabouts(self) -> dict[str, Any] | None:
-        thing = self.pick(self.things)
-        if not thing or thing.state != "stationary":
+        topic = self._validated(given)
+        if (need := need_of(topic)) in self.asked or not self._is_clear_of_edges(topic):
             return None
-        return {"text": f"where is {thing.name}", "entity": thing.id, "answer": "subspace"}
-
-    def high_reading(self) -> dict[str, Any] | None:
-        sensor = self.pick(self.by_level["sensor"])
-        if not sensor or not (owner := sensor.parent) or len(latest := sensor.latest()) != 1:
+        self.asked.add(need)
+        if not 0 < len(grades := self.judge.grades(topic)) <= _MOST_ANSWERS:
             return None
-        owner = sensor if owner.level == "zone" else owner  # of which there is seldom a choice
-        [(name, value)] = latest.items()
-        test, words = {"is": value}, f"{value}"
-        if isinstance(value, int | float) and value not in (0, 1):
-            least = float(f"{value - abs(value) / 10:.2g}")
-            test, words = {"above": least}, f"above {least:g} {sensor.unit or ''}".strip()
-        text = f"{_spoken(owner.category)} with {_spoken(name)} {words}"
-        given = {
-            "text": text,
-            "find": owner.level,
-            "category": owner.category,
-            "reading": {name: test},
-        }
-        return None if value is None else given
+        is_home = is_in_a_building(model)
+        writer = TopicWriter(topic, self.vocabulary, self.time, given.get("near"), is_home)
+        return GeneratedTopic(kind, topic, writer.words(pick), grades)
 
-    def described_thing(self) -> dict[str, Any] | None:
-        thing = self.pick(self.things)
-        if not thing or not (words := self.pick(list(thing.characteristics.items()))):
+    def _completed(self, model: EntityFields, first: Conditions) -> Conditions | None:
+        """With the model's level and category, and further conditions."""
+        level, is_home = model.entity.level, is_in_a_building(model)
+        given = first | {"find": level}
+        if "entity" in given:
+            return given
+        if is_home and level == "sensor":
+            return None  # a resident asks about rooms and things
+        is_about_any_thing = is_home and level == "thing" and "reading" in first
+        if not (is_about_any_thing and self.stream.below(2)):  # "What is switched on?"
+            if not self.vocabulary.can_name(level, model.category):
+                return None
+            given["category"] = model.category
+        wanted, count = 1 + (self.stream.below(6 if is_home else 3) == 0), 1
+        answers = self._answers(given)
+        for _ in range(4 * _MOST_CONDITIONS):
+            if count == _MOST_CONDITIONS or (count >= wanted and answers <= _FEW_ANSWERS):
+                break
+            more = self.drawer.pick(self.further)(model)
+            if not (merged := more and _merged(given, more)):
+                continue
+            if (fewer := self._answers(merged)) <= _WORTH_SAYING * answers:
+                given, answers, count = merged, fewer, count + 1
+        return given
+
+    def _answers(self, given: Conditions) -> int:
+        topic = self._validated(given)
+        rows = self.judge.matches(topic)
+        if isinstance(topic.near, tuple):
+            return int((self.judge.metres(rows, topic.near) <= topic.within).sum())
+        return len(rows)
+
+    def _validated(self, given: Conditions) -> SearchTopic:
+        tests = {k: dict(sorted(each.items())) for k, each in given.items() if type(each) is dict}
+        near = {"near": self.drawer.landmarks[given["near"]]} if "near" in given else {}
+        return SearchTopic.model_validate(given | tests | near | {"text": "-"})
+
+    def _is_clear_of_edges(self, topic: SearchTopic) -> bool:
+        if not isinstance(topic.near, tuple):
+            return True
+        far = self.judge.metres(self.judge.matches(topic), topic.near)
+        edges = topic.within * np.arange(1, GRADES + 1) / GRADES
+        return bool((abs(far[:, None] - edges) > _CLEAR_SHARE * edges + _CLEAR_M).all())
+
+
+def _merged(given: Conditions, more: Conditions) -> Conditions | None:
+    """Both sets of conditions, or None if `more` adds nothing or tests something again."""
+    if _tested(given) & _tested(more):
+        return None
+    merged = dict(given)
+    for key, value in more.items():
+        if isinstance(value, dict):
+            merged[key] = given.get(key, {}) | value
+        elif merged.setdefault(key, value) != value:
             return None
-        text = f"{_spoken(thing.category)} with {_spoken(words[0])} {words[1]}"
-        return {
-            "text": text,
-            "category": thing.category,
-            "words": words[1],
-            "state": "stationary",
-        }
-
-    def broken_sensor(self) -> dict[str, Any] | None:
-        if not (sensor := self.pick(self.by_level["sensor"])):
-            return None
-        text = f"impaired {_spoken(sensor.category)} sensor"
-        return {"text": text, "find": "sensor", "category": sensor.category, "state": "impaired"}
+    names_its_answer = "in" in merged and ("near" in merged or merged.get("answer") == "subspace")
+    return None if merged == given or names_its_answer else merged
 
 
-def _spoken(name: str) -> str:
-    return name.replace("_", " ")
+def _tested(given: Conditions) -> set[str]:
+    """The fields that it tests. A state in the past, such as "light on", counts as its reading."""
+    past = {name.partition(" ")[0] for name in given.get("last", ())}
+    return {*given.get("characteristics", ()), *given.get("reading", ()), *past}

@@ -1,9 +1,9 @@
-"""A topic is a need for information. Its judgements follow from the true state of the web."""
+"""A topic is a need for information: a text, and the conditions that its answers meet."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 from pydantic import AfterValidator, Field, FiniteFloat, WrapValidator
 
@@ -15,12 +15,11 @@ from dwellsim.core.specs.base import Text, checked
 from dwellsim.core.textfiles import read_text
 from dwellsim.core.textfiles.document import Document
 from dwellsim.fleet.radio_spec import Latitude, Longitude
-from dwellsim.retrieval.positions import metres
+from dwellsim.retrieval.fields import EntityFields, spoken
 from dwellsim.retrieval.web import Entity, WebOfThings
 from dwellsim.space.spec import Floor
 
 Level = Literal["zone", "space", "subspace", "thing", "sensor"]
-GRADES = 3
 _Near = Name | tuple[Latitude, Longitude] | tuple[FiniteFloat, FiniteFloat, Floor]
 _NEAR = "a place, a thing, [latitude, longitude], or in a building [x, y, floor]"
 
@@ -49,6 +48,9 @@ class SearchTopic(Spec):
         None,
         description="Words that must all be in its name, description, keywords or characteristics.",
     )
+    characteristics: Tests = Field(
+        {}, description='Tests by name. A value such as "76 kg" counts as its number.'
+    )
     state: Literal["stationary", "moving", "offline", "active", "impaired"] | None = Field(
         None, description="Its state."
     )
@@ -56,6 +58,12 @@ class SearchTopic(Spec):
         {}, description="Tests by property, on its own readings or those of its working sensors."
     )
     free_seats: int | None = Field(None, ge=1, description="It has at least this many free seats.")
+    last: Tests = Field(
+        {},
+        description="Tests of the minutes since its last event of a type, such as `arrival`, or "
+        "since a reading last had a state, such as `motion on`.",
+    )
+    came_from: Name | None = Field(None, description="The place from which it last departed.")
     inside: Name | None = Field(None, alias="in", description="It is in this place.")
     near: Annotated[_Near, WrapValidator(_place_or_position)] | None = Field(
         None, description=f"{_NEAR.capitalize()}."
@@ -76,15 +84,46 @@ class SearchTopics(Spec):
     )
 
 
-def read_topics(file: Path, web: WebOfThings) -> dict[str, SearchTopic]:
-    """Read a file of topics. Each `near` becomes a position, and each `in` and `entity` an id."""
+def read_topics(
+    file: Path, web: WebOfThings, fields: Sequence[EntityFields]
+) -> dict[str, SearchTopic]:
+    """Read a file of topics. Each `near` becomes a position, and each other name an id."""
     document = Document(read_text(file), str(file))
     problems, topics = Problems(document.locate), {}
+    known = _names_of_fields(web, fields)
     for name, topic in checked(SearchTopics, document.data, problems).topics.items():
         with problems.at(("topics", name)):
             topics[name] = _resolved(topic, web)
+            _check_names(topic, known)
     problems.raise_any()
     return topics
+
+
+def _names_of_fields(web: WebOfThings, fields: Sequence[EntityFields]) -> dict[str, set[str]]:
+    """What topics can test, by the words that an error has for it."""
+    everything = web.entities.values()
+    observed = {n for e in everything for n in (e.observes, *e.details.get("properties", ())) if n}
+    observed |= {"latitude", "longitude"} if "location" in observed else set()
+    known = {
+        "property": observed,
+        "characteristic": {name for entity in everything for name in entity.characteristics},
+        "event or state so far": {name for each in fields for name in each.minutes_since},
+    }
+    for level in get_args(Level):
+        known[f"category of {level}"] = {e.category for e in everything if e.level == level}
+    return known
+
+
+def _check_names(topic: SearchTopic, known: dict[str, set[str]]) -> None:
+    for what, names in (
+        (f"category of {topic.find}", [topic.category] if topic.category else []),
+        ("property", topic.reading),
+        ("characteristic", topic.characteristics),
+        ("event or state so far", topic.last),
+    ):
+        for name in names:
+            if spoken(name) not in map(spoken, known[what]):
+                raise ValueError(unknown(what, name, sorted(known[what])))
 
 
 def _resolved(topic: SearchTopic, web: WebOfThings) -> SearchTopic:
@@ -103,82 +142,12 @@ def _resolved(topic: SearchTopic, web: WebOfThings) -> SearchTopic:
         changes["entity"] = found(
             topic.entity, topic.find if topic.find in ("thing", "sensor") else "place"
         ).id
-    if topic.inside:
-        changes["inside"] = found(topic.inside, "place").id
+    for key in ("inside", "came_from"):
+        if place := getattr(topic, key):
+            changes[key] = found(place, "place").id
     if isinstance(topic.near, str):
         named = web.find(topic.near, "place") or web.find(topic.near, "thing")
         changes["near"] = (named or found(topic.near, "place")).position
         if not changes["near"]:
             raise ValueError(f"{quoted(topic.near)} has no position. Use in.")
-    everything = web.entities.values()
-    categories = {e.category for e in everything if e.level == topic.find}
-    if topic.category and topic.category not in categories:
-        raise ValueError(unknown(f"category of {topic.find}", topic.category, sorted(categories)))
-    if topic.reading:
-        observed = {
-            name
-            for e in everything
-            for name in (e.observes, *e.details.get("properties", ()))
-            if name
-        }
-        observed |= {"latitude", "longitude"} if "location" in observed else set()
-        for name in set(topic.reading) - observed:
-            raise ValueError(unknown("property", name, sorted(observed)))
     return topic.model_copy(update=changes)
-
-
-def words_in(text: str) -> list[str]:
-    return re.findall(r"[^\W_]+", text.casefold())
-
-
-def matches(topic: SearchTopic, web: WebOfThings) -> Iterator[Entity]:
-    """The entities that meet the topic's conditions, however far away they are."""
-    wanted = set(words_in(topic.words or ""))
-    for entity in web.entities.values():
-        if entity.level != topic.find or topic.entity not in (None, entity.id) or not entity.exists:
-            continue
-        if topic.category not in (None, entity.category) or topic.state not in (None, entity.state):
-            continue
-        if topic.free_seats and (entity.free_seats() or 0) < topic.free_seats:
-            continue
-        if topic.inside and topic.inside not in (above.id for above in entity.ancestors()):
-            continue
-        if wanted:
-            texts = (
-                entity.name,
-                entity.description,
-                entity.keywords,
-                *entity.characteristics.values(),
-            )
-            if not wanted <= set(words_in(" ".join(filter(None, texts)))):
-                continue
-        latest = entity.latest() if topic.reading else {}
-        if all(test.passes(latest.get(name)) for name, test in topic.reading.items()):
-            yield entity
-
-
-def judge(topic: SearchTopic, web: WebOfThings) -> dict[str, int]:
-    """The grade of each relevant document: 3, 2 or 1 by thirds of `within`.
-
-    With no `near` it is 3, or 1 for something that is offline, and so cannot be used.
-    """
-    grades: dict[str, int] = {}
-    for entity in matches(topic, web):
-        grade = 1 if entity.offline and topic.state != "offline" else GRADES
-        if isinstance(topic.near, tuple):
-            far = metres(entity.position, topic.near)
-            if far > topic.within:
-                continue
-            grade = max(GRADES - int(GRADES * far / topic.within), 1)
-        for answer in _at_level(entity, topic.answer or topic.find):
-            grades[answer.id] = max(grades.get(answer.id, 0), grade)
-    return grades
-
-
-def _at_level(entity: Entity, level: str) -> Iterator[Entity]:
-    above = [each for each in (entity, *entity.ancestors()) if each.level == level]
-    if above:
-        yield above[0]
-    else:
-        for child in entity.members():
-            yield from _at_level(child, level)

@@ -62,6 +62,8 @@ class Entity:
     #: What it belongs to now.
     parent: "Entity | None" = None
     children: dict[str, "Entity"] = field(default_factory=dict)
+    #: The latest event of each type, however long ago.
+    last_events: dict[str, WebEvent] = field(default_factory=dict)
     #: Of a thing: the subspace where it last was, whether it sits there, and its latest route.
     place: "Entity | None" = None
     seated: bool = False
@@ -193,7 +195,8 @@ class WebOfThings:
         place, way = (self._named["place"].get(name or "") for name in (space, via))
         was, entity.state, entity.appeared = (entity.exists, entity.offline), state, True
         located = entity.place
-        entity.events.append(WebEvent(time, event, None if sensor else place))
+        entity.last_events[event] = WebEvent(time, event, None if sensor else place)
+        entity.events.append(entity.last_events[event])
         if place and not sensor and (event != "refusal" or not entity.parent):
             entity.place, entity.seated = place, event == "arrival"
             entity.route, entity.carrier = way or entity.route, None if way else via

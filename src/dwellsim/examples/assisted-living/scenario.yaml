@@ -33,6 +33,7 @@ fleet:
       stay: $stay
       description: "A {colour} portable meter of blood glucose."
       keywords: [diabetes, blood sugar]
+      characteristics: &device {colour: "{colour}", make: "{make}", year: "{2019..2025}"}
       sensors:
         glucose: {unit: mg/dL, distribution: "lognormal(125, 35)", min: 40, max: 400, decimals: 0, correlation: 2h}
         strips: {unit: strips, max: 50, falls: 4, decimals: 0}
@@ -53,6 +54,7 @@ fleet:
       stay: $stay
       name: "Portable ECG {n}"
       description: A portable recorder of the heart's rhythm.
+      characteristics: *device
       sensors:
         heart_rate: &pulse {unit: 1/min, distribution: "normal(72, 9)", min: 35, max: 180, decimals: 0, correlation: 10min}
         irregular: {distribution: bernoulli(0.02)}
@@ -61,6 +63,7 @@ fleet:
       count: 3
       stay: $stay
       description: "A {colour} monitor of blood pressure, with a cuff."
+      characteristics: *device
       sensors:
         systolic: {unit: mmHg, distribution: "normal(135, 14)", min: 70, max: 220, decimals: 0, correlation: 1h}
         diastolic: {unit: mmHg, distribution: "normal(80, 9)", min: 40, max: 130, decimals: 0, correlation: 1h}
@@ -69,6 +72,7 @@ fleet:
       count: 3
       stay: $stay
       description: A clip that measures the oxygen in the blood.
+      characteristics: *device
       sensors:
         saturation: {unit: "%", distribution: "beta(9, 2)", min: 85, max: 100, decimals: 0, correlation: 30min}
         heart_rate: *pulse

@@ -11,7 +11,9 @@ parameters:
 
 fleet:
   words:
-    model: [city bike, electric bike, step-through bike]
+    model: [city bike, electric bike, step-through bike, folding bike, cargo bike, touring bike]
+    equipment: [front basket, luggage rack, child seat, phone holder, dynamo lamp, cable lock, mudguards]
+    suits: [commuting, shopping, sightseeing, steep hills, rides along the coast, the school run]
   zones:
     spain:
       name: Kingdom of Spain
@@ -38,7 +40,10 @@ fleet:
       radius: 3200
       seats: uniform(21, 33)
       name: "Station {n}, {street}"
-      description: "A station for shared bicycles on {street}, near the {landmark}."
+      description:
+        - "A station for shared bicycles on {street}, near the {landmark}."
+        - "Pick up or return a rental bike here, opposite the {landmark}."
+        - "A row of docks on the pavement of {street}, a short walk from the {landmark}."
       address: "{street} {1..250}"
       keywords: [station, docks, "{landmark}"]
     under_way: {name: Under way, description: The bicycles that are between two stations.}
@@ -50,9 +55,21 @@ fleet:
       stay: $stay
       name: "Bike {n}"
       category: bicycle
-      description: "A {colour} {model} for rent, {condition}."
+      description:
+        - "A {colour} {model} for rent, {condition}."
+        - "This {make} {model} is good for {suits}, and comes with {equipment}."
+        - "For hire: {condition}, painted {colour}, with a frame of {material}."
+        - "Built by {make} in {2015..2025}. Riders choose it for {suits}."
       keywords: [bike, bicycle, rent]
-      characteristics: {colour: "{colour}", model: "{model}", gears: "{3..7}"}
+      characteristics:
+        colour: "{colour}"
+        make: "{make}"
+        model: "{model}"
+        frame: "{material}"
+        equipment: "{equipment}"
+        gears: "{3..7}"
+        weight: "{14..32} kg"
+        year: "{2015..2025}"
       sensors:
         availability:
           description: Says whether the bicycle is fit to be rented.

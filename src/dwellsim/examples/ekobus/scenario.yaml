@@ -8,6 +8,9 @@ parameters:
   speed: {min: 1, max: 30, about: "In m/s. Without it, a trip takes about 200 s, as in the paper"}
 
 fleet:
+  words:
+    fuel: [diesel, natural gas, battery, hybrid, hydrogen]
+    body: [low-floor, articulated, double-decker, midi]
   zones:
     serbia: {name: Serbia, feature_class: A, feature_code: PCLI, latitude: 44.0, longitude: 21.0, domain: rs}
   spaces:
@@ -48,9 +51,12 @@ fleet:
     belgrade_bus:
       <<: &bus
         category: bus
-        description: "A {colour} EkoBus that measures air pollution, {condition}."
+        description:
+          - "A {colour} EkoBus that measures air pollution, {condition}."
+          - "This {body} bus by {make} samples the air through an inlet on its roof."
+          - "Runs on {fuel}, and reports exhaust gases and the weather along its line."
         keywords: [bus, public transport, air quality]
-        characteristics: {colour: "{colour}", passengers: "{60..110}"}
+        characteristics: {colour: "{colour}", make: "{make}", fuel: "{fuel}", body: "{body}", passengers: "{60..110}"}
         movement: route
         speed: $speed
         stay: $stay
