@@ -28,6 +28,7 @@ PARTS = (
     "lorawan",
     "reports",
     "institute",
+    "search",
     "studio",
     "batch",
     "corpus",

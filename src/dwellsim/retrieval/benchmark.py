@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from datetime import UTC, timedelta
 from itertools import count as count_from
+from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -39,6 +40,7 @@ from dwellsim.runs.queries import connected
 _DEV, _TRAIN = 0.5, 2
 #: If a web has too few needs for all that, the test topics get this share of them at most.
 _TEST_SHARE = 0.6
+_SMALL_CORPUS = 20_000
 
 
 class CollectionMoment(NamedTuple):
@@ -100,9 +102,10 @@ def _moments(run: Run, options: TopicsOptions) -> list[CollectionMoment]:
 def _crawls(
     run: Run, database: duckdb.DuckDBPyConnection, moments: list[CollectionMoment], older: bool
 ) -> Iterator[tuple[int, CollectionMoment, WebOfThings]]:
-    """The web at each moment, and with `older`, at several ages before a single one."""
-    ages = [age for age in AGES if age <= moments[0].offset] if older and len(moments) == 1 else [0]
-    wanted = [(age, moment) for moment in moments for age in ages]
+    """The web at each moment, and with `older`, at several ages before it if that is quick."""
+    is_quick = len(moments) == 1 or len(moments) * run.table("entities").num_rows <= _SMALL_CORPUS
+    ages = [age for age in AGES if age <= moments[0].offset] if older and is_quick else [0]
+    wanted = sorted(product(ages, moments), key=lambda each: each[1].offset - each[0])
     # Only a building's sensors have states, whose last times lie in their earlier readings.
     history = DEFAULT_HISTORY if run.info.get("sensors") else 1
     webs = web_through(run, database, [moment.offset - age for age, moment in wanted], history)
@@ -125,14 +128,17 @@ class _CollectionBuilder:
         self.names: list[str] = []
         self.levels, self.lines = Counter[str](), set[str]()
         self.documents: list[CorpusDocument] = []
-        self.older: list[tuple[int, list[CorpusDocument], TopicJudge]] = []
+        #: By age: the documents of the older crawls, and their judges by moment.
+        self.older: dict[int, list[CorpusDocument]] = defaultdict(list)
+        self.older_judges: dict[tuple[int, str], tuple[TopicJudge, str]] = {}
 
     def add(self, age: int, moment: CollectionMoment, web: WebOfThings) -> None:
         fields = fields_at(web, web.start + moment.offset)
         documents = [corpus_document(each, moment.label, moment.suffix) for each in fields]
         judge = TopicJudge(fields)
         if age:
-            self.older.append((age, documents, judge))
+            self.older[age] += documents
+            self.older_judges[age, moment.utc] = judge, moment.suffix
             return
         formats.add_to_corpus(self.folder, documents, moment.utc)
         self.levels.update(each.entity.level for each in fields)
@@ -230,11 +236,16 @@ class _CollectionBuilder:
         judgements = {id: self.topics[n].grades for id, n in test.items()}
         study = BaselineStudy(self.folder, queries, judgements, encoder, self.options.on_progress)
         study.measure(Crawl(0, self.documents, {id: each[:DEPTH] for id, each in ideal.items()}))
-        for age, documents, judge in self.older:
-            ceiling = {id: _by_grade(judge.grades(self.needs[n]))[:DEPTH] for id, n in test.items()}
+        for age, documents in self.older.items():
+            ceiling = {id: self._ceiling(age, place) for id, place in test.items()}
             study.measure(Crawl(age, documents, ceiling))
         study.write()
         return {"baselines": study.rows, "differences": study.differences()}
+
+    def _ceiling(self, age: int, place: int) -> Ranking:
+        judge, suffix = self.older_judges[age, self.topics[place].metadata["time"]]
+        best = _by_grade(judge.grades(self.needs[place]))[:DEPTH]
+        return [(id + suffix, grade) for id, grade in best]
 
 
 def _by_grade(grades: dict[str, int]) -> Ranking:

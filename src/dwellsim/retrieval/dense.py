@@ -21,13 +21,13 @@ class TextEncoder:
     def __init__(self, model: str) -> None:
         extras.require("dense", Option.DENSE)
         import onnxruntime
-        from tokenizers import Tokenizer
+        from tokenizers import Padding, Tokenizer, Truncation
 
         weights, vocabulary = (_file(model, name) for name in _FILES)
         self.session = onnxruntime.InferenceSession(weights, providers=["CPUExecutionProvider"])
-        self.tokenizer = Tokenizer.from_file(vocabulary)
-        self.tokenizer.enable_truncation(_MOST_TOKENS)
-        self.tokenizer.enable_padding()
+        tokenizer = Tokenizer.from_file(vocabulary)
+        tokenizer.padding, tokenizer.truncation = Padding(), Truncation(_MOST_TOKENS)
+        self.tokenizer = tokenizer.compile()
 
     def vectors(self, texts: Sequence[str]) -> NDArray[np.float32]:
         """The mean of each text's token embeddings, with a length of 1."""
