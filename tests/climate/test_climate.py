@@ -7,8 +7,9 @@ import pytest
 
 import dwellsim
 from dwellsim.climate import ClimateSpec, Weather
-from dwellsim.climate.sun import elevation, place_of
+from dwellsim.climate.sun import elevation
 from dwellsim.climate.weather import saturation
+from dwellsim.climate.zone_cities import place_of
 from dwellsim.devs import DAY, HOUR
 from tests.homes import HOME, flat, rows, write
 

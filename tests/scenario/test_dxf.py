@@ -1,6 +1,5 @@
 """A DXF drawing becomes rooms at their true size, however it was drawn."""
 
-import math
 from pathlib import Path
 
 import ezdxf
@@ -99,14 +98,24 @@ def two_rooms(version="R2010"):
 )
 def test_each_style_of_drawing_gives_the_rooms_that_were_drawn(style):
     plan, notes = imported(draw(FLAT, style))
-    assert areas(plan) == pytest.approx(areas(PlanSpec.model_validate(FLAT)), rel=0.03)
+    # Outer walls are 24 cm thick, and inner ones 12 cm, unless they are single lines.
+    inner, outer = (0, 0) if style.walls == "single" else (0.06, 0.12)
+    inside = shapely.box(outer, outer, 8.5 - outer, 8 - outer)
+    clear = {
+        name: (shapely.Polygon(room.corners()).buffer(-inner, join_style="mitre") & inside).area
+        for name, room in PlanSpec.model_validate(FLAT).rooms.items()
+    }
+    assert areas(plan) == pytest.approx(clear, rel=0.02)
+    assert f"with {sum(areas(plan).values()):.0f} m² of floor" in notes
     doors = sorted(door.at for door in plan.doors.values())
-    left, top = plan.rooms["living"].corners()[0]
+    left, top = np.min(plan.rooms["living"].corners(), axis=0) - outer
     assert np.array(doors) - (left, top) == pytest.approx(
-        np.array(sorted(door["at"] for door in FLAT["doors"].values())), abs=0.07
+        np.array(sorted(door["at"] for door in FLAT["doors"].values())), abs=0.04 + max(outer, 0.03)
     )
     assert sorted(w.width for w in plan.windows.values()) == pytest.approx([1.2, 1.7], abs=0.05)
-    assert list(plan.objects) == ["bed"] * style.clutter
+    assert ("bed" if style.clutter else "assumed_bed") in plan.objects
+    assert {"assumed_toilet", "assumed_sofa"} <= set(plan.objects)
+    assert (plan.tile, plan.lighting) == (0.25, 2)
     # The top of the sheet was north, and the building stood anticlockwise from it.
     assert (plan.north or 0) == pytest.approx(style.turn, abs=0.1)
     assert "No door" not in notes and "doubtful" not in notes
@@ -119,6 +128,41 @@ def test_storeys_side_by_side_are_laid_on_each_other_and_joined_by_their_stairs(
     assert [stairs.floors for stairs in plan.stairs.values()] == [(0, 1)]
     assert [picture.floor for picture in plan.pictures.values()] == [0, 1]
     assert "FIRST FLOOR PLAN 1:50 is floor 1" in notes and "No door" not in notes
+
+
+@pytest.mark.parametrize(
+    ("titles", "rooms", "says"),
+    [
+        (("GROUND FLOOR - EXISTING", "GROUND FLOOR - PROPOSED"), {"office"}, "FLOOR - EXISTING."),
+        (("Erdgeschoss Planung", "Erdgeschoss Bestand"), {"store"}, "Erdgeschoss Bestand."),
+        (("GROUND FLOOR, WEST", "GROUND FLOOR, EAST"), {"store", "office"}, "on one floor"),
+    ],
+)
+def test_two_plans_of_one_storey_are_not_stacked(titles, rooms, says):
+    sketch = Sketch()
+    for x, name, title in zip((0, 1500), ("Store", "Office"), titles, strict=True):
+        sketch.box(x, 0, x + 600, 400).swing((x + 100, 0), 90, 0).text(name, x + 200, 200)
+        sketch.text(title, x, -150)
+        for step in range(8):
+            sketch.line((x + 300 + 27 * step, 280), (x + 300 + 27 * step, 380), layer="STAIRS")
+    plan, notes = imported(sketch.saved(), unit="cm")
+    assert {name: room.floor for name, room in plan.rooms.items()} == dict.fromkeys(rooms, 0)
+    assert says in notes and "taken as storeys" not in notes
+
+
+@pytest.mark.parametrize("name", ["Office", "Room 101"])
+def test_an_empty_office_gets_a_desk_for_each_ten_square_metres_and_draws_an_offices_power(name):
+    sketch = Sketch().box(0, 0, 2000, 1000).swing((100, 0), 90, 0).text(name, 900, 500)
+    sketch.line((500, 1000), (700, 1000), layer="WINDOWS")
+    (file, _), _ = dwellsim.import_(sketch.saved(), "office.yaml", unit="cm")
+    plan = dwellsim.load(file).spec.plan
+    assert plan.tile == 0.5 and sum("desk" in each for each in plan.objects) == 20
+    day = "start: 2025-03-04\nduration: 1d\npeople: {staff: {count: 15, routine: employee}}\n"
+    file.write_text(file.read_text() + day)
+    run = dwellsim.run(file, out="run", seed=1)
+    kwh = dict(run.sql("SELECT use, sum(kwh) FROM energy GROUP BY use").fetchall())
+    # 200 m² at 7.5 W/m² for 8 to 11 hours; 10 to 15 computers of 80 W for 6 to 9 hours.
+    assert 12 <= kwh["lighting"] <= 16.5 and 4.8 <= kwh["electronics"] <= 11.3
 
 
 def test_the_backdrop_lies_under_the_rooms():
@@ -140,14 +184,15 @@ def test_doors_and_windows_may_be_drawn_over_walls_that_have_no_gaps():
     assert [window.width for window in plan.windows.values()] == [2]
 
 
-def test_thick_slanted_and_round_walls_give_rooms_to_their_middle():
+def test_thick_slanted_and_round_walls_give_rooms_to_their_faces():
     bay = shapely.Point(900, 250).buffer(250) | shapely.Polygon(
         [(0, 0), (900, 0), (900, 500), (200, 500)]
     )
     body = bay.boundary.buffer(30, join_style="mitre") | shapely.box(595, 0, 605, 500)
     body -= shapely.box(300, -40, 400, 40) | shapely.box(590, 200, 610, 290)
     plan, notes = imported(Sketch().faces(body).saved())
-    expected = [3 * 5 + math.pi * 2.5**2 / 2, 6 * 5 - 2 * 5 / 2]
+    clear = bay.buffer(-30, join_style="mitre") - shapely.box(595, 0, 605, 500)
+    expected = sorted(part.area / 10_000 for part in clear.geoms)
     assert sorted(areas(plan).values()) == pytest.approx(expected, rel=0.04)
     assert sorted(door.width for door in plan.doors.values()) == pytest.approx([0.9, 1], abs=0.03)
     assert "No door" not in notes
@@ -308,12 +353,10 @@ def test_blocks_without_end_are_refused(count, last, says):
 def test_the_house_in_inches_has_the_rooms_whose_sizes_it_prints():
     plan, notes = imported(samples("plans") / "us_house_bishop_overland.dxf")
     assert "inches" in notes and "says millimetres" in notes and "No door" not in notes
-    # The sizes in its rooms, in inches, and half a wall of 3.5 to 6 inches on each side.
+    # The sizes in its rooms, in inches.
     printed = {"master_bedroom": (164, 168), "bedroom_2": (162, 132), "bath": (60, 97)}
     for name, (width, depth) in printed.items():
-        assert areas(plan)[name] == pytest.approx(
-            (width + 4.5) * (depth + 4.5) * 0.0254**2, rel=0.03
-        )
+        assert areas(plan)[name] == pytest.approx(width * depth * 0.0254**2, rel=0.03)
     # Counted on the drawing: 11 hinged doors, 6 that slide, the garage's, and a bare doorway.
     assert (len(plan.doors), len(plan.windows)) == (19, 8)
 

@@ -1,21 +1,35 @@
 """The layer that records evacuations."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from dwellsim.alerts.evacuation import EvacuationRecorder
 from dwellsim.alerts.evacuation_report import EvacuationResults
+from dwellsim.alerts.ways_out import rooms_with_no_way_out
+from dwellsim.core.errors import counted, some
 from dwellsim.core.specs import Spec
 from dwellsim.messages import topics
 from dwellsim.messages.home import DANGER
 from dwellsim.messages.rows import Rows
 from dwellsim.world.builder import WorldBuilder
+from dwellsim.world.checking import CheckContext
 from dwellsim.world.layer import Layer
+from dwellsim.world.results import MOST_NAMED
 
 
 class EvacuationLayer(Layer[Spec, EvacuationRecorder]):
     """The time that people take to get out. It takes part only if there can be an alarm."""
 
     results = EvacuationResults
+
+    def check(self, context: CheckContext) -> None:
+        self.plan = context.site.plan
+
+    def warnings(self, seed: int) -> Iterator[str]:
+        if rooms := rooms_with_no_way_out(self.plan):
+            yield (
+                f"No exit can be reached from {counted(len(rooms), 'room')}: "
+                f"{some(rooms, MOST_NAMED)}. Add a door or stairs, or move what bars the way."
+            )
 
     def build(self, builder: WorldBuilder) -> EvacuationRecorder | None:
         declared = builder.declared

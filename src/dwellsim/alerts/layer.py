@@ -10,6 +10,7 @@ from dwellsim.alerts.forms import AlertsForms
 from dwellsim.alerts.results import AlertsResults
 from dwellsim.alerts.sender import AlertSender, AlertSummary
 from dwellsim.alerts.spec import AlertSpec
+from dwellsim.alerts.wording import nobody_reacts
 from dwellsim.core.specs import Name, Spec
 from dwellsim.messages import topics
 from dwellsim.world.builder import WorldBuilder
@@ -40,7 +41,7 @@ class AlertsLayer(Layer[AlertsSections, list[AlertSender]]):
         context.declared.mention(name for spec in self.spec.alerts.values() for name in spec.when)
 
     def check(self, context: CheckContext) -> None:
-        declared = context.declared
+        self.declared = declared = context.declared
         self.alerts = [check_alert(name, spec, context) for name, spec in self.spec.alerts.items()]
         for alert in self.alerts:
             declared.messages.add(alert.name)
@@ -56,6 +57,12 @@ class AlertsLayer(Layer[AlertsSections, list[AlertSender]]):
         for name, spec in self.spec.alerts.items():
             yield from context.impossible_tests(("alerts", name, "when"), spec.when)
 
+    def warnings(self, seed: int) -> Iterator[str]:
+        return map(nobody_reacts, filter(self._is_ignored, self.spec.alerts))
+
+    def _is_ignored(self, name: str) -> bool:
+        return bool(self.declared.agents.people) and not self.declared.reacting.get(name)
+
     def build(self, builder: WorldBuilder) -> list[AlertSender] | None:
         senders = [builder.add(AlertSender(alert)) for alert in self.alerts]
         for sender in senders:
@@ -70,4 +77,7 @@ class AlertsLayer(Layer[AlertsSections, list[AlertSender]]):
         return senders or None
 
     def summary(self, models: list[AlertSender]) -> AlertsSummary:
-        return AlertsSummary(alerts={sender.alert.name: sender.summary() for sender in models})
+        alerts = {sender.alert.name: sender.summary() for sender in models}
+        for name in filter(self._is_ignored, alerts):
+            alerts[name]["ignored"] = True
+        return AlertsSummary(alerts=alerts)

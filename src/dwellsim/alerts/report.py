@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from dwellsim.alerts.wording import raised_when
 from dwellsim.core.blocks import PageBlock, table
 from dwellsim.core.charts import ORANGE
 from dwellsim.core.errors import counted, some
@@ -56,7 +57,8 @@ def blocks(report: ReportContext) -> Iterator[PageBlock]:
         raised = report.run.start.timestamp() + alert["raised_s"]
         cause = f" by {alert['cause']}" if alert["cause"] else ""
         reach = _reach(report, name, alert, raised) if alert["radios"] else "Everyone heard it."
-        about = f"Raised after {alert['raised_s']:.1f} s{cause}. {reach}"
+        about = f"Raised {raised_when(report.run.start, alert['raised_s'])}{cause}. {reach}"
+        about += " Nobody has a reaction to it." * alert.get("ignored", False)
         yield PageBlock(title=f"Alert: {name}", about=about)
         if (
             (site := report.site)

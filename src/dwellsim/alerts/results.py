@@ -5,10 +5,9 @@ from datetime import datetime
 from functools import partial
 from typing import Any
 
+from dwellsim.alerts.wording import nobody_reacts, raised_when
 from dwellsim.core.blocks import PageBlock
 from dwellsim.core.errors import counted
-from dwellsim.core.specs.calendar import Calendar
-from dwellsim.core.units import SECOND
 from dwellsim.world.results import LayerResults, ReportContext, listed_lines
 
 
@@ -18,6 +17,12 @@ class AlertsResults(LayerResults):
     def lines(self) -> dict[str, str]:
         describe = partial(_alert, self.run.start)
         return {"alerts": listed_lines(self.summary.get("alerts", {}), describe)}
+
+    def concerns(self, report: ReportContext) -> Iterable[str]:
+        alerts = self.entries("alerts")
+        return [
+            nobody_reacts(n) for n, a in alerts if a.get("ignored") and a["raised_s"] is not None
+        ]
 
     def report(self, report: ReportContext) -> Iterable[PageBlock]:
         from dwellsim.alerts.report import blocks
@@ -29,8 +34,7 @@ def _alert(start: datetime, alert: Mapping[str, Any]) -> str:
     if alert["raised_s"] is None:
         return "never raised"
     reach = f", and reached {alert['reached']:,} of {counted(alert['radios'], 'radio')}"
-    seconds, times = alert["raised_s"], alert.get("times", 1)
-    clock = Calendar(start).local(round(seconds * SECOND))
-    when = f"after {seconds:.1f} s" if seconds < 600 else f"at {clock:%Y-%m-%d %X}"
+    when, times = raised_when(start, alert["raised_s"]), alert.get("times", 1)
     when = f"{times:,} times, last {when}" if times > 1 else when
-    return f"raised {when}{reach if alert['radios'] else ''}"
+    ignored = "; nobody reacts to it" if alert.get("ignored") else ""
+    return f"raised {when}{reach if alert['radios'] else ''}{ignored}"

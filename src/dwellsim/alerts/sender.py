@@ -1,7 +1,7 @@
 """Alerts: raised by a reading, a time or an MQTT message, and sent to people until they arrive."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, TypedDict
+from typing import TYPE_CHECKING, NotRequired, TypedDict
 
 from dwellsim.alerts.checks import Alert
 from dwellsim.core.specs.episodes import FOREVER
@@ -27,6 +27,8 @@ class AlertSummary(TypedDict):
     radios: int
     reached: int
     unreached: list[str]
+    #: Present if there are people, and none of them has a reaction to it.
+    ignored: NotRequired[bool]
 
 
 @dataclass

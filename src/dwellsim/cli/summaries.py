@@ -104,14 +104,14 @@ def print_deployed(
 def print_plan(scenario: "Scenario", picture: Path | None) -> None:
     from dwellsim.export.plan_text import LEGEND, draw_floors
 
-    if not scenario.spec.has_building:
+    if picture or not scenario.spec.has_building:
         return
     drawings = draw_floors(scenario, shutil.get_terminal_size((160, 0)).columns)
     for floor, drawing in (drawings or {}).items():
         print(f"Floor {floor}\n{drawing}" if scenario.plan.frame.floors > 1 else drawing)
     if drawings:
         print(f"    {LEGEND}\n", flush=True)
-    elif picture is None:
+    else:
         print("The plan is too large to draw here. Add --picture plan.png to see it.\n", flush=True)
 
 

@@ -1,9 +1,5 @@
 """Where the sun stands, by the low-precision formulas of the Astronomical Almanac."""
 
-import re
-from collections.abc import Iterator
-from datetime import datetime
-from importlib.resources import files
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -45,30 +41,3 @@ def direction(epoch_s: Any, latitude: float, longitude: float) -> SunDirection:
 def elevation(epoch_s: Any, latitude: float, longitude: float) -> Any:
     """Degrees above the horizon, without refraction, at those seconds from 1970."""
     return direction(epoch_s, latitude, longitude).elevation()
-
-
-def zone_cities(zone: str = r"\S+") -> Iterator[tuple[str, float, float]]:
-    """The name of each time zone that matches the pattern, and its city's place in degrees."""
-    table = files("tzdata").joinpath("zoneinfo", "zone.tab").read_text(encoding="utf-8")
-    for found in re.finditer(rf"\t([+-])(\d\d)(\d\d)\d*([+-])(\d\d\d)(\d\d)\d*\t({zone})\s", table):
-        north, east = (
-            float(f"{sign}1") * (int(degrees) + int(minutes) / 60)
-            for sign, degrees, minutes in (found.groups()[:3], found.groups()[3:6])
-        )
-        yield found[7], north, east
-
-
-def place_of(start: datetime) -> tuple[float, float]:
-    """The latitude and longitude of the time zone's city; else 50° north, by its offset."""
-    for _, north, east in zone_cities(re.escape(str(start.tzinfo))):
-        return north, east
-    offset = start.utcoffset()
-    return 50.0, offset.total_seconds() / 240 if offset else 0.0
-
-
-def zone_near(latitude: float, longitude: float) -> str:
-    """The time zone whose city is nearest. Near a border, it may be the neighbour's."""
-    shrunk = float(np.cos(np.radians(latitude)))
-    return min(
-        zone_cities(), key=lambda city: np.hypot(city[1] - latitude, (city[2] - longitude) * shrunk)
-    )[0]

@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 
 from dwellsim.climate import sky
 from dwellsim.climate.spec import ClimateSpec
-from dwellsim.climate.sun import SunDirection, direction, place_of
+from dwellsim.climate.sun import SunDirection, direction
 from dwellsim.climate.weather_file import WeatherFile
+from dwellsim.climate.zone_cities import place_of
 from dwellsim.compiled import compiled, normals, uniforms
 from dwellsim.devs import DAY, HOUR, MINUTE, SECOND, Atomic, Stream
 from dwellsim.messages.home import Outdoors

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dwellsim.climate.sky import Sunlight
-from dwellsim.climate.sun import zone_cities
+from dwellsim.climate.zone_cities import zone_cities
 from dwellsim.messages.sharing import shared
 
 Floats = NDArray[np.float64]

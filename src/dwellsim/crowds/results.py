@@ -29,5 +29,5 @@ class CrowdsResults(LayerResults):
 def _crowd(crowd: Mapping[str, Any]) -> str:
     parts = [f"{crowd['count']:,} {'person' if crowd['count'] == 1 else 'people'}"]
     if crowd["left"]:
-        parts.append(f"{crowd['left']:,} left, the last after {crowd['last_out_s']:.1f} s")
+        parts.append(f"{crowd['left']:,} left, the last {crowd['last_out_s']:.1f} s into the run")
     return ", ".join(parts + [f"{crowd['overcome']:,} overcome"] * bool(crowd["overcome"]))

@@ -10,7 +10,6 @@ from dwellsim.core.textfiles.drafts import new_folder
 from dwellsim.importers.drawings import drawing_format, refuse_options
 from dwellsim.importers.file_kinds import are_logs, is_scenario
 from dwellsim.importers.scenarios import import_drawing, import_scenario
-from dwellsim.importers.unsupported import refuse_unsupported
 from dwellsim.options.drawings import DrawingOptions
 from dwellsim.options.model import takes
 from dwellsim.options.scenarios import ImportOptions
@@ -18,6 +17,7 @@ from dwellsim.runs.board_logs import import_board_logs, is_board_log
 from dwellsim.runs.folder import Run, open_run
 from dwellsim.runs.logs.importing import import_logs
 from dwellsim.runs.logs.log_files import refuse_results
+from dwellsim.scenario.foreign_files import refuse_unsupported
 
 
 def are_home_logs(files: Sequence[Path]) -> bool:

@@ -23,6 +23,7 @@ from dwellsim.scenario.checking import check_layers
 from dwellsim.scenario.device_sensors import with_device_sensors
 from dwellsim.scenario.dicts import DICT_FILE, DictDocument, dict_text
 from dwellsim.scenario.finding import find_scenario, is_stored, title_of
+from dwellsim.scenario.foreign_files import refuse_as_scenario
 from dwellsim.scenario.impossible import latest_end, too_late, written_duration
 from dwellsim.scenario.keys import check_keys
 from dwellsim.scenario.parameters import resolve
@@ -85,6 +86,7 @@ def load_with_problems(
         file, text = Path(DICT_FILE), dict_text(scenario)
     else:
         file = find_scenario(scenario)
+        refuse_as_scenario(file)
         text = read_text(file)
     return load_draft(
         file, text, script, settings, plugins, kinds=kinds, texts=texts, duration=duration

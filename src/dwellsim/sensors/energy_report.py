@@ -7,6 +7,11 @@ from dwellsim.messages.tables import ENERGY
 from dwellsim.world.results import ReportContext
 
 _MOST_ROOMS = 3
+_NOT_COUNTED = (
+    "Only the rooms' lights and the scenario's objects and actuators are counted. Hot water, "
+    "lifts, servers, pumps, central ventilation and cooling, and outdoor and emergency lighting "
+    "are not, so a real building draws more."
+)
 _BY_USE = f"""SELECT use, metered, sum(kwh), sum(kwh) / sum(sum(kwh)) OVER (),
     list(room ORDER BY kwh DESC, room)[:{_MOST_ROOMS}], list(kwh ORDER BY kwh DESC)[:{_MOST_ROOMS}]
     FROM (SELECT use, metered, room, sum(kwh) AS kwh FROM energy GROUP BY ALL)
@@ -27,10 +32,11 @@ def blocks(report: ReportContext) -> Iterator[PageBlock]:
         for use, metered, kwh, share, rooms, each in found
     ]
     drawn = sum(row[2] for row in found if row[1])
-    about = f"A meter of the whole building would read {_kwh(drawn)} kWh."
+    about = f"The lights and appliances drew {_kwh(drawn)} kWh."
     about = about if drawn else "Nothing drew any power."
     if heat := sum(row[2] for row in found if not row[1]):
         about += f" The rooms' own heating gave {_kwh(heat)} kWh of heat, which no meter counts."
+    about += f" {_NOT_COUNTED}"
     yield table("Energy by use", ["Use", "kWh", "Share", "The most in"], rows, about)
 
 

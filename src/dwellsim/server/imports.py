@@ -17,10 +17,10 @@ from dwellsim.core.textfiles.names import safe_name
 from dwellsim.importers.any_file import are_home_logs, import_any
 from dwellsim.importers.drawings import convert_drawing, drawing_format
 from dwellsim.importers.file_kinds import is_scenario
-from dwellsim.importers.unsupported import refuse_unsupported
 from dwellsim.options.drawings import DrawingOptions
 from dwellsim.runs import Run
 from dwellsim.runs.writing import create_folder
+from dwellsim.scenario.foreign_files import refuse_unsupported
 from dwellsim.server import job_queues
 from dwellsim.server.scenario_uploads import as_folder
 from dwellsim.server.spelling import for_studio

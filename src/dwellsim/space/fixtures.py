@@ -12,7 +12,6 @@ from dwellsim.space.layout import NO_ROOM, Layout
 from dwellsim.space.spec import PlanSpec
 from dwellsim.space.walls import Wall
 
-_LIGHT_W_M2 = 2.0  # LED lighting
 _PAST_A_THICK_WALL_M = 0.61
 
 
@@ -66,7 +65,7 @@ class Fixtures(tuple[Fixture, ...]):
                 area = Footprint(np.sort(tiles), np.sort(tiles), True, is_default_area=True)
                 found.append(Fixture(family, name, family, sides, area, spec.windows[name].open))
         for number, (name, tiles) in enumerate(layout.rooms.items()):
-            draws = Consumption(power=round(_LIGHT_W_M2 * spec.rooms[name].area_m2()))
+            draws = Consumption(power=round(spec.lighting * spec.rooms[name].area_m2()))
             found.append(Fixture("light", name, None, (number,), Footprint.of(tiles), draws=draws))
         fixtures = cls(found)
         fixtures.numbers = {(each.family, each.name): n for n, each in enumerate(found)}

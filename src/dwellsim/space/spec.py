@@ -259,6 +259,11 @@ class PlanSpec(Spec):
             "walls.",
         )
     )
+    lighting: Annotated[float, Field(ge=0, le=100)] = Field(
+        2.0,
+        description="The watts that a room's light draws for each square metre. The default is "
+        "for LED lamps in a home. An office has about 7.5.",
+    )
     rooms: Annotated[dict[Name, RoomSpec], _FEW] = Field({}, description="Rooms by name.")
     walls: Annotated[list[WallSpec], _FEW] = Field([], description="Further walls.")
     doors: Annotated[dict[Name, DoorSpec], _FEW] = Field({}, description="Doors by name.")

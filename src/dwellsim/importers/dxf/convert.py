@@ -30,8 +30,9 @@ from dwellsim.importers.plans.backdrops import (
 from dwellsim.importers.plans.convert import listing, plan_scenario
 from dwellsim.importers.plans.converted import ConvertedDrawing, DrawingLayer
 from dwellsim.importers.plans.draft import PlanDraft
+from dwellsim.importers.plans.drawing import Storey
 from dwellsim.importers.plans.rooms import PlanTooComplex
-from dwellsim.importers.plans.shapes import dot_at, polygons_in, xy
+from dwellsim.importers.plans.shapes import dot_at, joined, polygons_in, xy
 from dwellsim.options.drawings import DrawingOptions
 
 _MARGIN = 150 + 150j  # of a backdrop, round its storey
@@ -126,7 +127,7 @@ class _DxfConversion:
         return Sheet(strokes or self.sheet.strokes, captions)
 
     def _with_rooms(self, survey: Survey, names: list[RoomName]) -> ConvertedDrawing | None:
-        draft, found = PlanDraft(), survey.enclosure
+        draft, found = PlanDraft(is_architects=True), survey.enclosure
         spots = STRtree([dot_at(name.at) for name in names])
         spaces = [
             space
@@ -160,7 +161,7 @@ class _DxfConversion:
         for layer, counts in survey.taken.items():
             self.taken[layer] += counts
         files = add_backdrops(backdrops, self.stem, draft)
-        notes = [_summary(plans), *self._notes(draft), *_storey_notes(plans)]
+        notes = [_summary(storeys), *self._notes(draft), *_storey_notes(plans)]
         if not any(found.has_name) and all(piece.bare for piece in found.openings):
             notes += [
                 "It shows no door, window or name of a room. Check that this is a floor plan."
@@ -209,18 +210,19 @@ def _taken(counts: Counter[str]) -> str:
     return ", ".join(counted(count, what) for what, count in counts.items())
 
 
-def _summary(plans: list[SheetPlan]) -> str:
-    spaces = [space for plan in plans for space in plan.spaces]
-    bounds = np.array([space.bounds for space in max(plans, key=lambda p: p.outline.area).spaces])
-    size = complex(*(bounds[:, 2:].max(axis=0) - bounds[:, :2].min(axis=0)))
-    area = sum(space.area for space in spaces) / 10_000
+def _summary(storeys: list[Storey]) -> str:
+    floors = [joined(area.shape for area in storey.areas) for storey in storeys]
+    left, top, right, bottom = max(floors, key=lambda floor: floor.area).bounds
+    size, area = complex(right - left, bottom - top), sum(floor.area for floor in floors) / 10_000
     return f"Inside its walls, the plan is {size_in_words(size)}, with {area:,.0f} m² of floor."
 
 
 def _storey_notes(plans: list[SheetPlan]) -> list[str]:
+    earlier = [title for plan in plans for title in plan.replaces]
+    notes = listing("Plans that are left out, since another shows the same storey", earlier)
     if len(plans) == 1:
         count = len(polygons_in(plans[0].outline))
         apart = f"{count} plans stand apart on the sheet, and are left so, on one floor."
-        return [apart] if count > 1 else []
+        return notes + [apart] * (count > 1)
     floors = [f"{plan.title or 'one with no title'} is floor {plan.floor}" for plan in plans]
-    return listing("Plans that stand side by side are taken as storeys", floors)
+    return notes + listing("Plans that stand side by side are taken as storeys", floors)

@@ -12,8 +12,8 @@ from shapely.geometry.base import BaseGeometry
 from dwellsim.importers.dxf.names import RoomName, named_parts
 from dwellsim.importers.dxf.sheet import Caption
 from dwellsim.importers.dxf.words import storey_named
-from dwellsim.importers.plans.drawing import DrawnRoom, DrawnStairs, Piece, Storey
-from dwellsim.importers.plans.shapes import dot_at, joined, points_of, polygons_in, xy
+from dwellsim.importers.plans.drawing import DrawnRoom, DrawnStairs, Piece, Storey, WallBody
+from dwellsim.importers.plans.shapes import dot_at, grown, joined, points_of, polygons_in, xy
 from dwellsim.importers.plans.tiling import tile
 from dwellsim.importers.plans.vocabulary import has_word, kind_of_room
 from dwellsim.space.room_kinds import room_kind
@@ -22,6 +22,14 @@ _HEIGHT = 300  # of a storey
 _APART = 50  # half the least distance between two plans
 _STAIRS = "*stair* *treppe* escalier* escalera* trap trapp* scala"
 _STAIRS_WIDTH = 100
+#: Words in the title of a plan that shows a storey as it is before the work.
+_EXISTING = (
+    "existing exist as-built demolition demo before current old bestand* abbruch* existant* "
+    "actuel* existente* actual esistente attuale bestaand* eksisterende befintlig*"
+)
+_LINE = 1  # half the thickness that `gaps.wall_body` gives to a line
+_THICK = 2.5  # walls have two faces if their middles are further from the spaces, on average
+_SCRAP = 2_500  # square centimetres
 
 
 @dataclass
@@ -31,6 +39,10 @@ class SheetPlan:
     spaces: list[Polygon]
     outline: BaseGeometry
     title: str = ""
+    #: The storey that its title names.
+    level: float | None = None
+    #: The titles of the plans of the same storey that are left out.
+    replaces: list[str] = field(default_factory=list)
     floor: int = 0
     #: Moves a point of the sheet to its place in the scenario.
     shift: complex = 0
@@ -55,10 +67,14 @@ def plans_on_sheet(
     row = median(plan.outline.bounds[3] - plan.outline.bounds[1] for plan in plans)
     top = min(plan.corner().imag for plan in plans)
     plans.sort(key=lambda plan: (round((plan.corner().imag - top) / row), plan.corner().real))
-    storeys = _by_titles(plans, captions) or _by_likeness(plans, pieces) or plans[:1]
+    _add_titles(plans, captions)
+    plans = _without_earlier_states(plans)
+    storeys = _by_titles(plans) or _by_likeness(plans, pieces) or plans[:1]
     for plan in plans:
         if not any(plan is storey for storey in storeys):
-            owner = min(storeys, key=lambda storey: storey.outline.distance(plan.outline))
+            same = [s for s in storeys if plan.level is not None and s.level == plan.level]
+            owner = min(same or storeys, key=lambda storey: storey.outline.distance(plan.outline))
+            owner.replaces += plan.replaces
             owner.spaces, owner.outline = owner.spaces + plan.spaces, owner.outline | plan.outline
     for lower, upper in pairwise(storeys):
         upper.shift = lower.shift + _onto(upper, lower, pieces)
@@ -70,21 +86,39 @@ def plans_on_sheet(
     return storeys
 
 
-def _by_titles(plans: list[SheetPlan], captions: Sequence[Caption]) -> list[SheetPlan]:
+def _add_titles(plans: list[SheetPlan], captions: Sequence[Caption]) -> None:
+    """Each plan takes the largest title near it. A smaller repeat of a title is passed over."""
     largest = max(plan.outline.area for plan in plans)
     plans = [plan for plan in plans if plan.outline.area > largest / 10]
-    levels: dict[int, float] = {}
+    heights: dict[float, float] = {}
     for caption in sorted(captions, key=lambda caption: -abs(caption.up)):
         if len(plans) > 1 and (level := storey_named(caption.text)) is not None:
-            spot = dot_at(caption.middle)
-            nearest = min(range(len(plans)), key=lambda n: plans[n].outline.distance(spot))
-            if nearest not in levels and level not in levels.values():
-                levels[nearest], plans[nearest].title = level, " ".join(caption.text.split())
-    ordered = sorted(levels, key=levels.__getitem__) if len(levels) > 1 else []
-    below = sum(levels[number] < 0 for number in ordered)
-    for floor, number in enumerate(ordered, -min(below, len(ordered) - 1)):
-        plans[number].floor = floor
-    return [plans[number] for number in ordered]
+            spot, height = dot_at(caption.middle), abs(caption.up)
+            nearest = min(plans, key=lambda plan: plan.outline.distance(spot))
+            if nearest.level is None and height >= 0.95 * heights.setdefault(level, height):
+                nearest.level, nearest.title = level, " ".join(caption.text.split())
+
+
+def _without_earlier_states(plans: list[SheetPlan]) -> list[SheetPlan]:
+    """A plan that is titled as existing gives way to another plan of the same storey."""
+    later = {plan.level: plan for plan in plans if not has_word(plan.title, _EXISTING)}
+    kept = []
+    for plan in plans:
+        if has_word(plan.title, _EXISTING) and plan.level in later:
+            later[plan.level].replaces.append(plan.title)
+        else:
+            kept.append(plan)
+    return kept
+
+
+def _by_titles(plans: list[SheetPlan]) -> list[SheetPlan]:
+    """One plan for each storey that is named, if at least two plans have titles."""
+    titled = [(plan.level, plan) for plan in plans if plan.level is not None]
+    firsts = dict(reversed(titled)) if len(titled) > 1 else {}
+    below = sum(level < 0 for level in firsts)
+    for floor, level in enumerate(sorted(firsts), -min(below, len(firsts) - 1)):
+        firsts[level].floor = floor
+    return [firsts[level] for level in sorted(firsts)]
 
 
 def _by_likeness(plans: list[SheetPlan], pieces: Sequence[Piece]) -> list[SheetPlan]:
@@ -138,19 +172,26 @@ def storey_from(
     stairs = _stairs_in(plan, pieces)
     stairwells = []
     openings = STRtree([p._replace(depth=40).outline() for p in pieces if p.is_opening()])
-    for room in rooms:
+    in_walls = sum(room.area for room in rooms) - sum(space.area for space in plan.spaces)
+    has_faces = in_walls > _THICK * sum(space.length for space in plan.spaces)
+    for room, space in zip(rooms, plan.spaces, strict=True):
         for part, name in named_parts(
             room, [names[n] for n in sorted(spots.query(room, "contains"))], walls, openings
         ):
             text = name.text if name else ""
             kind = kind_of_room(text)
-            shape = translate(part, *xy(plan.shift))
-            storey.areas.append(
-                DrawnRoom(text, shape, kind=None if kind == room_kind(text) else kind)
-            )
+            kind = None if kind == room_kind(text) else kind
+            storey.areas += [
+                DrawnRoom(text, translate(shape, *xy(plan.shift)), kind=kind)
+                for shape in (_to_faces(part, room, space) if has_faces else [part])
+            ]
             plan.used_names += [name] if name else []
             stairwells += points_of(part.representative_point()) if has_word(text, _STAIRS) else []
-    storey.walls = [wall._replace(points=[p + plan.shift for p in wall.points]) for wall in walls]
+    if has_faces:
+        own = translate(body & grown(plan.outline, _APART), *xy(plan.shift))
+        storey.bodies = [*map(WallBody, polygons_in(own))]
+    else:
+        storey.walls = [w._replace(points=[p + plan.shift for p in w.points]) for w in walls]
     storey.pieces = [
         piece._replace(centre=piece.centre + plan.shift)
         for piece in pieces
@@ -162,3 +203,10 @@ def storey_from(
         for at, width in flights
     ]
     return storey
+
+
+def _to_faces(part: Polygon, room: Polygon, space: Polygon) -> list[Polygon]:
+    """A part of a room that reaches to the middle of its walls, cut back to their faces."""
+    clear = grown(space, _LINE)
+    shapes = polygons_in(clear if part is room else clear & part)
+    return [shape for shape in shapes if shape.area > _SCRAP]

@@ -6,7 +6,6 @@ from statistics import median
 
 from shapely import GEOSException, STRtree
 
-from dwellsim.climate.sun import zone_near
 from dwellsim.core import limits
 from dwellsim.core.errors import InputError
 from dwellsim.importers.ifc.alignment import align, correct_unit, drop_distant
@@ -16,6 +15,7 @@ from dwellsim.importers.ifc.model import IfcModel, read_model
 from dwellsim.importers.ifc.pieces import furniture_on, glazing_on, kinds_by_type, openings_on
 from dwellsim.importers.ifc.spaces import RoomChooser
 from dwellsim.importers.ifc.stairs import add_stairs
+from dwellsim.importers.ifc.time_zones import zone_at
 from dwellsim.importers.plans.convert import listing, plan_scenario
 from dwellsim.importers.plans.draft import PlanDraft, slug
 from dwellsim.importers.plans.drawing import DrawnRoom, Piece, Storey
@@ -25,8 +25,6 @@ from dwellsim.importers.plans.shapes import dot_at, grown, joined
 from dwellsim.importers.plans.vocabulary import has_word
 
 _GROUND = "ground erdgeschoss eg rez rdc begane stueplan stueetage* baja terra"
-#: A larger home, or a larger building of another sort, gets the tiles that crowds need.
-_LARGE_M2, _OFFICE_M2 = 600, 150
 _NOTHING = "this model has no spaces and no walls, so it is not the architect's. Give that one."
 
 
@@ -40,7 +38,7 @@ def model_scenario(file: Path, model: IfcModel) -> tuple[str, list[str]]:
         lost = any(family in ("space", "wall") for family, _ in model.shapeless)
         no_shapes = f"no space or wall in this model has a shape that can be read. {EXPORT_AGAIN}"
         raise InputError.at(str(file), no_shapes if lost else _NOTHING)
-    draft, notes = PlanDraft(adds_essentials=True), correct_unit(model)
+    draft, notes = PlanDraft(is_architects=True, knows_materials=True), correct_unit(model)
     if model.faults:
         notes.append(f"The file has faults, so parts of it may be missing ({model.faults:,}).")
     draft.left_out["walls and spaces over 100 m from the rest"] = len(drop_distant(model))
@@ -53,11 +51,6 @@ def model_scenario(file: Path, model: IfcModel) -> tuple[str, list[str]]:
         if not storeys:
             message = "this model has no spaces that are rooms, and its walls enclose none."
             raise InputError.at(str(file), f"{message} Export it again with its rooms as spaces.")
-        rooms = [area for storey in storeys for area in storey.areas]
-        kinds = {room.kind for room in rooms}
-        is_home = "bedroom" in kinds or kinds.isdisjoint({"study", "meeting", "classroom"})
-        if sum(room.shape.area for room in rooms) / 10_000 > (_LARGE_M2 if is_home else _OFFICE_M2):
-            draft.tile = 0.5
         _add_climate(model, draft, notes)
         return plan_scenario(file, storeys, notes, draft)
     except PlanTooComplex as error:
@@ -159,8 +152,11 @@ def _add_climate(model: IfcModel, draft: PlanDraft, notes: list[str]) -> None:
     climate = {}
     if model.site:
         climate = {"latitude": round(model.site[0], 4), "longitude": round(model.site[1], 4)}
-        draft.settings["timezone"] = zone = zone_near(*model.site)
-        notes.append(f"The time zone is taken as {zone}, whose city is nearest to the file's site.")
+        if zone := zone_at(*model.site):
+            draft.settings["timezone"] = zone
+            notes.append(f"The time zone is {zone}, in which the file's site lies.")
+        else:
+            notes.append("The time zone of the file's site is not known. Set timezone.")
     heights = [space.top - space.bottom for space in model.of("space")]
     if heights := [height for height in heights if 180 < height < 2_000]:
         climate["height"] = round(median(heights) / 100, 2)

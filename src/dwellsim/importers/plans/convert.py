@@ -6,6 +6,8 @@ from pathlib import Path
 
 from dwellsim.core import limits
 from dwellsim.core.errors import InputError, Problems, SourceLocation, some
+from dwellsim.importers.plans.building_use import assume_use
+from dwellsim.importers.plans.desks import add_computers
 from dwellsim.importers.plans.draft import PlanDraft, slug
 from dwellsim.importers.plans.drawing import Storey
 from dwellsim.importers.plans.essentials import add_essentials
@@ -18,7 +20,9 @@ from dwellsim.scenario.saving import plan_text
 from dwellsim.space.walls import derive_walls
 
 _SHOWN, _LARGE_M2 = 8, 15_000
-_THIN_WALLS = "Walls have no thickness here, so each room reaches to their middle. All are drywall."
+_TO_MIDDLES = "Each room reaches to the middle of its walls."
+_DRYWALL = "All walls are taken as drywall. Set each room's material before you plan radios."
+_FINE_TILES = "The tiles are 0.25 m, as some rooms cannot be reached on the 0.5 m that crowds need."
 _NO_EXIT = "No door leads outdoors from the ground floor. Add one if anyone is to go out."
 
 
@@ -43,10 +47,12 @@ def plan_scenario(
         for floor in floors:
             add_openings(floor, walls, draft)
             add_furniture(floor, floors, draft)
-        assumed = add_essentials(floors, draft) if draft.adds_essentials else []
+        assumed = add_essentials(floors, draft) if draft.is_architects else []
+        computers = add_computers(draft) if draft.is_workplace else 0
         _check_size(draft)
     except PlanTooComplex as error:
         raise InputError.at(str(file), f"this plan is past a limit: {error}.") from None
+    wanted_tile = draft.tile
     draft, cleared, cut_off = _on_tiles(draft, floors, str(file))
 
     undrawn = [room.name for floor in floors for room in floor.division.rooms if not room.drawn]
@@ -56,7 +62,10 @@ def plan_scenario(
     gaps = [name for name, door in draft.parts["doors"].items() if at_faces and "open" in door]
     notes = [
         *notes,
-        *(() if at_faces else [_THIN_WALLS]),
+        *(() if at_faces else [_TO_MIDDLES]),
+        *(() if draft.knows_materials else [_DRYWALL]),
+        *(() if draft.tile == wanted_tile else [_FINE_TILES]),
+        *([_workplace_note(draft, computers)] if draft.is_workplace else ()),
         *listing("Spaces between walls that are taken as rooms", undrawn),
         *listing("Gaps with no door, which are taken as open doorways", gaps),
         *listing("Left out", counts),
@@ -72,6 +81,11 @@ def plan_scenario(
     return "".join(f"# {note}\n" for note in notes) + text, notes
 
 
+def _workplace_note(draft: PlanDraft, computers: int) -> str:
+    note = f"It is taken for a workplace, so its lights draw {draft.lighting:g} W/m²"
+    return note + (f", and each desk has a computer ({computers:,} added)." if computers else ".")
+
+
 def _check_size(draft: PlanDraft) -> None:
     for what, entries in (*draft.parts.items(), ("walls", draft.walls)):
         if len(entries) > limits.PLAN_PARTS:
@@ -82,6 +96,8 @@ def _choose_tile(floors: list[NumberedFloor], draft: PlanDraft) -> None:
     area_m2 = _area_m2(floors)
     if area_m2 > limits.HOME_M2:
         raise PlanTooComplex(f"its rooms cover more than {limits.HOME_M2:,} square metres")
+    if draft.is_architects:
+        assume_use(draft, area_m2)
     if area_m2 > _LARGE_M2:
         draft.tile = 0.5
 

@@ -30,8 +30,13 @@ class PlanDraft:
     #: How many of each sort of thing are left out.
     left_out: Counter[str] = field(default_factory=Counter)
     has_exit: bool = False
-    #: Whether a bedroom with no bed gets one, and so on.
-    adds_essentials: bool = False
+    #: Whether it is an architect's plan, which gets the furniture and lighting that its use needs.
+    is_architects: bool = False
+    is_workplace: bool = False
+    #: Whether the file says what the walls are made of.
+    knows_materials: bool = False
+    #: In watts for each square metre, if it is not the default.
+    lighting: float = 0
     #: Outer doors upstairs that become exits if their rooms have no other, as on an access deck.
     spare_exits: list[str] = field(default_factory=list)
     #: Degrees clockwise from the top of the plan.
@@ -57,6 +62,7 @@ class PlanDraft:
             ("tile", self.tile),
             ("north", self.north),
             ("thickest_wall", self.thickest_wall),
+            ("lighting", self.lighting),
             rooms,
             ("walls", self.walls),
             *rest,

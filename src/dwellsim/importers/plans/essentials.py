@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from shapely import Polygon, STRtree
 from shapely.geometry.base import BaseGeometry
 
+from dwellsim.core import limits
+from dwellsim.importers.plans.desks import DESK_SIZE, desks_for
 from dwellsim.importers.plans.draft import PlanDraft
 from dwellsim.importers.plans.faces import sides_of
 from dwellsim.importers.plans.floors import NumberedFloor
@@ -15,7 +17,7 @@ from dwellsim.importers.plans.stretches import band
 from dwellsim.importers.plans.vocabulary import has_word
 from dwellsim.space import PlanSpec
 from dwellsim.space.furniture import kind_of
-from dwellsim.space.room_kinds import room_kind
+from dwellsim.space.room_kinds import OTHER, room_kind
 
 _PREFIX = "assumed_"
 _NEEDS = {
@@ -27,13 +29,15 @@ _NEEDS = {
     "study": ["desk"],
 }
 #: Along the wall and out from it.
-_SIZES = {"bed": (140, 200), "sofa": (190, 85), "table": (130, 80), "desk": (130, 70)}
+_SIZES = {"bed": (140, 200), "sofa": (190, 85), "table": (130, 80), "desk": DESK_SIZE}
 _SIZES |= {"shower": (80, 80), "toilet": (45, 60), "basin": (50, 40), "tv": (100, 35)}
 _APPLIANCE = 60, 60
 _ONLY_IN_HOMES = ("shower", "stove", "sofa", "tv", "table")
 _BUILT_INTO = ("cabinet", "counter")
 _LAVATORY = "wc toilet* lavatory loo powder cloakroom aseo"
 _STANDING, _STEP = 55, 25
+_IN_WALL = 40  # how far from a room its doors and windows may be
+_SMALLEST_OFFICE = 80_000
 
 
 def add_essentials(floors: list[NumberedFloor], draft: PlanDraft) -> list[str]:
@@ -41,6 +45,10 @@ def add_essentials(floors: list[NumberedFloor], draft: PlanDraft) -> list[str]:
     spec, added = draft.spec(), []
     kinds = {name: room_kind(name, room.kind) for name, room in spec.rooms.items()}
     is_home = "bedroom" in kinds.values()
+    has_desks = any(kind_of(name, thing.kind) == "desk" for name, thing in spec.objects.items())
+    if draft.is_workplace and not has_desks and "study" not in kinds.values():
+        likely = (name for floor in floors for name in _likely_offices(spec, floor))
+        kinds |= {name: "study" for name in likely if kinds[name] == OTHER}
     for floor in floors:
         objects = [
             (
@@ -62,11 +70,28 @@ def add_essentials(floors: list[NumberedFloor], draft: PlanDraft) -> list[str]:
                     continue
                 if kind in _ONLY_IN_HOMES and not is_home:
                     continue
-                if place := _place(kind, room, held, clear):
+                places = []
+                if kind == "desk" and draft.is_workplace:
+                    taken = joined([clear, *(shape for _, shape in held)])
+                    places = desks_for(room.shape, _spots(room, DESK_SIZE[0]), taken)
+                    del places[max(limits.PLAN_PARTS // 2 - len(draft.parts["objects"]), 0) :]
+                for place in filter(None, places or [_place(kind, room, held, clear)]):
                     held.append((kind, place))
                     name = draft.add("objects", _PREFIX + kind, kind, floor.number, outlined(place))
                     added.append(name)
     return added
+
+
+def _likely_offices(spec: PlanSpec, floor: NumberedFloor) -> Iterator[str]:
+    """The rooms with an office's size, a window, and too few doors for a corridor."""
+    doors, windows = (
+        STRtree([dot_at(complex(*o.at) * 100) for o in each.values() if o.floor == floor.number])
+        for each in (spec.doors, spec.windows)
+    )
+    for room in floor.division.rooms:
+        has = [len(tree.query(room.shape, "dwithin", _IN_WALL)) for tree in (doors, windows)]
+        if room.shape.area >= _SMALLEST_OFFICE and 1 <= has[0] <= 2 and has[1]:
+            yield room.name
 
 
 def _ways(spec: PlanSpec, floor: NumberedFloor) -> list[BaseGeometry]:

@@ -1,9 +1,12 @@
-"""Names the kinds of file that people bring to `import` and that it cannot read."""
+"""Names the kinds of file that people give in place of a scenario, or of one to import."""
 
+import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from dwellsim.core.errors import InputError
+from dwellsim.core.system import join_command
 
 _AS_IFC = "Export it from there as IFC, or a floor plan of it as DXF, and import that."
 _AS_DXF = "Save or export it as DXF, and import that."
@@ -21,6 +24,8 @@ class FileKind(NamedTuple):
     starts: tuple[bytes, ...] = ()
     #: For XML, the start of its outermost tag.
     tag: bytes | None = None
+    #: For other text, a pattern for how it starts, in any letter case.
+    text: bytes | None = None
 
 
 _KINDS = (
@@ -67,24 +72,57 @@ _KINDS = (
         "Save the plan's page as PDF, and import that.",
         "doc docx odt ppt pptx",
     ),
+    FileKind(
+        "a weather file (EPW)",
+        "Put it beside a scenario, and name it there as climate.weather. In the studio, choose it "
+        "in the form Climate.",
+        "epw",
+        text=rb"LOCATION[,;].*[\r\n]+DESIGN CONDITIONS",
+    ),
     FileKind("an archive that cannot be opened here", "Unpack it first.", "rar 7z", (b"Rar!\x1a",)),
+)
+_TO_IMPORT = (
+    FileKind("an IFC model", "", "ifc ifczip ifcxml", text=rb"ISO-10303-21;"),
+    FileKind("a DXF drawing", "", "dxf", (b"AutoCAD Binary DXF",), text=rb"0\s+SECTION\s+2\s"),
+    FileKind("a PDF", "", "pdf", text=rb"%PDF-"),
+    FileKind("a Sweet Home 3D plan", "", "sh3d"),
+    FileKind("a zip archive", "", "zip"),
 )
 
 
 def refuse_unsupported(file: Path) -> None:
     """Raise InputError if the file is of a kind that is known and cannot be imported."""
-    try:
-        with file.open("rb") as stream:
-            start = stream.read(_SNIFFED)
-    except OSError:  # it is a folder, or its reader will say what is wrong
-        return
-    xml = start if start.lstrip(b"\xef\xbb\xbf \r\n").startswith(b"<") else b""
-    if start.startswith(b"\xff\xfe<\0"):  # Revit writes gbXML in UTF-16
-        xml = start[2::2]
-    binary = start if b"\0" in start or start.startswith(b"\x89") else b""
-    by_start = (k for k in _KINDS if binary.startswith(k.starts) or (k.tag and k.tag in xml))
-    by_name = (k for k in _KINDS if file.suffix.casefold()[1:] in k.suffixes.split())
-    if kind := next(by_start, None) or next(by_name, None):
+    if kind := _kind_of(file, _KINDS):
         raise InputError.at(
             str(file), f"this is {kind.words}, which cannot be imported. {kind.advice}"
         )
+
+
+def refuse_as_scenario(file: Path) -> None:
+    """Raise InputError if the file is of a kind that is known and is no scenario."""
+    if kind := _kind_of(file, (*_KINDS, *_TO_IMPORT)):
+        command = join_command(["dwellsim", "import", str(file), "--out", "plan.yaml"])
+        advice = kind.advice or f"Import it first: {command}"
+        raise InputError.at(str(file), f"this is {kind.words}, and not a scenario. {advice}")
+
+
+def _kind_of(file: Path, kinds: Sequence[FileKind]) -> FileKind | None:
+    """The kind that the file's start shows, or else its name."""
+    start = b""
+    try:
+        if file.is_file():  # a pipe can be read only once
+            with file.open("rb") as stream:
+                start = stream.read(_SNIFFED)
+    except OSError:  # its reader will say what is wrong
+        return None
+    text = start.lstrip(b"\xef\xbb\xbf \r\n")
+    xml = start if text.startswith(b"<") else b""
+    if start.startswith(b"\xff\xfe<\0"):  # Revit writes gbXML in UTF-16
+        xml = start[2::2]
+    binary = start if b"\0" in start or start.startswith(b"\x89") else b""
+    by_start = (k for k in kinds if binary.startswith(k.starts) or (k.tag and k.tag in xml))
+    by_name = (
+        k for k in kinds if file.is_file() and file.suffix.casefold()[1:] in k.suffixes.split()
+    )
+    by_text = (k for k in kinds if k.text and re.match(k.text, text, re.IGNORECASE))
+    return next(by_start, None) or next(by_name, None) or next(by_text, None)
