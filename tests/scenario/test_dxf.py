@@ -160,7 +160,8 @@ def test_an_empty_office_gets_a_desk_for_each_ten_square_metres_and_draws_an_off
     day = "start: 2025-03-04\nduration: 1d\npeople: {staff: {count: 15, routine: employee}}\n"
     file.write_text(file.read_text() + day)
     run = dwellsim.run(file, out="run", seed=1)
-    kwh = dict(run.sql("SELECT use, sum(kwh) FROM energy GROUP BY use").fetchall())
+    rows = run.sql("SELECT use, sum(kwh) AS kwh FROM energy GROUP BY use").to_pylist()
+    kwh = {row["use"]: row["kwh"] for row in rows}
     # 200 m² at 7.5 W/m² for 8 to 11 hours; 10 to 15 computers of 80 W for 6 to 9 hours.
     assert 12 <= kwh["lighting"] <= 16.5 and 4.8 <= kwh["electronics"] <= 11.3
 

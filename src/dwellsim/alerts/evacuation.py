@@ -67,7 +67,7 @@ class EvacuationRecorder(Atomic):
             self._advance(self.now)
 
     def totals(self, end: int) -> Iterator[Rows]:
-        """Those of each alert that is an alarm. Without one, of the first other reason to leave."""
+        """The rows for each alert that is an alarm, or else for the first other reason to leave."""
         self._advance(end + 1)
         inside = {name: a for name, a in self.alarms.items() if (a.tiles != OUTSIDE).any()}
         alerts = [name for name in inside if name in self.alerts and self._is_alarm(name)]

@@ -205,7 +205,7 @@ def _illuminance(lux: Floats, radiation: Floats) -> Floats:
 
 
 def _rain(records: _Records) -> NDArray[np.bool_]:
-    """By the depth of rain. A file that has none at all goes by its codes for rain and drizzle."""
+    """Whether it rains in each period: by the depth, or by the codes if the file has no depth."""
     if (rains := records["rain"] > 0).any():
         return rains
     codes = np.nan_to_num(records["weather codes"], nan=999_999_999)

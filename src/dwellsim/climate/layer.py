@@ -6,11 +6,11 @@ from functools import partial
 
 from pydantic import Field
 
+from dwellsim.climate.air_without_sensors import AirWithoutSensors
 from dwellsim.climate.epw import read_epw
 from dwellsim.climate.indoors import IndoorClimate
 from dwellsim.climate.results import ClimateResults
 from dwellsim.climate.spec import ClimateSpec, ComfortLimits
-from dwellsim.climate.unread_air import UnreadAir
 from dwellsim.climate.weather import DaylightAndRain, Weather
 from dwellsim.climate.weather_file import WeatherFile
 from dwellsim.core.errors import InputError, quoted
@@ -47,7 +47,7 @@ class ClimateForms(LayerForms):
     )
 
 
-class ClimateLayer(Layer[ClimateSections, list[UnreadAir]]):
+class ClimateLayer(Layer[ClimateSections, list[AirWithoutSensors]]):
     """The weather, and the air of each room. Each is worked out only if something needs it."""
 
     sections = ClimateSections
@@ -62,7 +62,7 @@ class ClimateLayer(Layer[ClimateSections, list[UnreadAir]]):
         given = self.spec.climate.weather
         self.file = None if given is None else _checked_file(given, context)
 
-    def build(self, builder: WorldBuilder) -> list[UnreadAir]:
+    def build(self, builder: WorldBuilder) -> list[AirWithoutSensors]:
         site, climate, common = builder.site, self.spec.climate, self.common
         weather = Weather(climate, common.start, builder.seed, self.file)
         builder.air = partial(
@@ -77,12 +77,12 @@ class ClimateLayer(Layer[ClimateSections, list[UnreadAir]]):
             builder.seed,
         )
         builder.later(partial(_add_daylight_and_rain, builder, weather))
-        unread: list[UnreadAir] = []
+        unread: list[AirWithoutSensors] = []
         if _is_wanted_unread(climate, builder):
-            builder.later(lambda: unread.extend(_add_unread_air(builder)))
+            builder.later(lambda: unread.extend(_add_air_without_sensors(builder)))
         return unread
 
-    def totals(self, models: list[UnreadAir], end: int) -> Iterable[Rows]:
+    def totals(self, models: list[AirWithoutSensors], end: int) -> Iterable[Rows]:
         return [rows for air in models for rows in air.totals(end)]
 
 
@@ -95,9 +95,9 @@ def _is_wanted_unread(spec: ClimateSpec, builder: WorldBuilder) -> bool:
     return not is_home or builder.options.length <= _SHORT or spec.limits != ComfortLimits()
 
 
-def _add_unread_air(builder: WorldBuilder) -> Iterator[UnreadAir]:
+def _add_air_without_sensors(builder: WorldBuilder) -> Iterator[AirWithoutSensors]:
     if air := builder.take_air():
-        model = builder.add(UnreadAir("air", air, builder.site))
+        model = builder.add(AirWithoutSensors("air", air, builder.site))
         builder.receive(topics.MOVEMENT, model.movement, builder.declared.agents.person_roles)
         builder.receive(topics.SWITCHES, model.switches)
         builder.receive(topics.ACTUATOR_LEVELS, model.levels)

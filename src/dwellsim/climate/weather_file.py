@@ -20,7 +20,7 @@ _CLOCKS_APART_S = 3 * 3600
 
 
 class WeatherPlace(NamedTuple):
-    """Where a file's weather was measured, and the standard time in which its hours are."""
+    """The place where a file's weather was measured, and the standard time of its hours."""
 
     latitude: float
     longitude: float

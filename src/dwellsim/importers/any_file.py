@@ -7,7 +7,7 @@ from typing import NamedTuple
 from dwellsim.core.errors import InputError
 from dwellsim.core.options import Option, mark
 from dwellsim.core.textfiles.drafts import new_folder
-from dwellsim.importers.drawings import drawing_format, refuse_options
+from dwellsim.importers.dxf_or_pdf import drawing_format, refuse_options
 from dwellsim.importers.file_kinds import are_logs, is_scenario
 from dwellsim.importers.scenarios import import_drawing, import_scenario
 from dwellsim.options.drawings import DrawingOptions

@@ -18,8 +18,8 @@ from dwellsim.importers.plans.backdrops import (
     backdrop_scenario,
     size_in_words,
 )
-from dwellsim.importers.plans.converted import ConvertedDrawing
 from dwellsim.importers.plans.draft import PlanDraft
+from dwellsim.importers.plans.dxf_or_pdf_result import ConvertedDrawing
 from dwellsim.options.drawings import SCALE, DrawingOptions, ratio_of
 
 _CM_A_POINT = 2.54 / 72
@@ -32,7 +32,7 @@ _LARGEST_CM = 500_000
 
 
 def convert_pdf(file: Path, stem: str, options: DrawingOptions) -> ConvertedDrawing:
-    """`stem` starts the name of the backdrop's file."""
+    """Make a backdrop of a page. `stem` starts the name of its file."""
     number = options.page or 1
     with opened(file) as stream:
         try:

@@ -12,7 +12,7 @@ from dwellsim.core.textfiles.drafts import check_new_file, write_new_files
 from dwellsim.core.textfiles.json_text import is_json
 from dwellsim.examples import SCENARIO_FILE
 from dwellsim.importers.cities import city_files, is_city
-from dwellsim.importers.drawings import convert_drawing, drawing_format
+from dwellsim.importers.dxf_or_pdf import convert_drawing, drawing_format
 from dwellsim.importers.ifc.archive import is_ifc
 from dwellsim.importers.sweethome.archive import is_home
 from dwellsim.options.drawings import DrawingOptions

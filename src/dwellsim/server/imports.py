@@ -15,7 +15,7 @@ from dwellsim.core.errors import InputError, quoted
 from dwellsim.core.options import spelling
 from dwellsim.core.textfiles.names import safe_name
 from dwellsim.importers.any_file import are_home_logs, import_any
-from dwellsim.importers.drawings import convert_drawing, drawing_format
+from dwellsim.importers.dxf_or_pdf import convert_drawing, drawing_format
 from dwellsim.importers.file_kinds import is_scenario
 from dwellsim.options.drawings import DrawingOptions
 from dwellsim.runs import Run

@@ -52,13 +52,13 @@ class Canvas:
         self.height = 0.0
 
     def text(self, text: str, x: float, y: float, size: float = TEXT_SIZE, **style: Any) -> None:
-        """`y` is the middle of its line."""
+        """Write a text. `y` is the middle of its line."""
         place = {"x": round(x, 1), "y": round(y + 0.35 * size, 1), "font_size": size}
         words = escape(_NOT_IN_XML.sub("\ufffd", text))
         self.parts.append(f"<text{_attributes(place | style)}>{words}</text>")
 
     def path(self, command: str, *columns: Any, **style: Any) -> None:
-        """One path, which repeats `command` with the numbers of each row in place of its #."""
+        """Draw a path that repeats `command`, with the numbers of each row in place of its #."""
         rows = np.column_stack(np.broadcast_arrays(*map(np.atleast_1d, columns)))
         if len(rows := rows[np.isfinite(rows).all(axis=1)]):
             steps = command.replace("#", "%.1f") * len(rows) % tuple(rows.ravel().tolist())
@@ -74,7 +74,7 @@ class Canvas:
         self.path(f"M# #{SHAPES[shape]}", x, y, fill=colour, stroke="white", stroke_width=0.8)
 
     def line(self, x: Any, y: Any, **style: Any) -> None:
-        """It breaks off wherever a value is NaN."""
+        """Draw a line through the points, with a break wherever a value is NaN."""
         points, known = np.column_stack([x, y]), np.isfinite(x) & np.isfinite(y)
         edges = np.flatnonzero(np.diff(known, prepend=False, append=False)).reshape(-1, 2)
         stretches = (

@@ -66,7 +66,7 @@ class Chart(Canvas):
         has_side_key: bool = False,
         column: tuple[int, int] = (0, 1),
     ) -> ChartPanel:
-        """`column` is its number among those that stand side by side, and how many there are."""
+        """Add a panel. `column` is its number among those side by side, and their count."""
         texts = [shortened(text, 40) for _, text in up.ticks]
         margin = max([_LEFT, *(text_width(text, 11) + 14 for text in texts)])
         width, top = (WIDTH - (_SIDE_KEY if has_side_key else 40)) / column[1], self.height + 8

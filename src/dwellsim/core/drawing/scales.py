@@ -30,7 +30,7 @@ class Scale(NamedTuple):
 
 
 def number_scale(low: float, high: float, ticks: int = 5, least_step: float = 0) -> Scale:
-    """With at most about that many ticks, at round numbers."""
+    """A scale for numbers, with at most about that many ticks, at round values."""
     if not high - low > 1e-9 * max(abs(low), abs(high)):
         slack = max(0.5, abs(low) / 100)
         low, high = low - slack * (low != 0), high + slack
@@ -44,7 +44,7 @@ def number_scale(low: float, high: float, ticks: int = 5, least_step: float = 0)
 
 
 def scale_around(values: Any, from_zero: bool = False) -> Scale:
-    """One that holds all the finite values, with a little room to spare."""
+    """A scale that holds all the finite values, with a small margin."""
     finite = np.asarray(values, np.float64)[np.isfinite(values)].clip(-1e300, 1e300)
     low, high = (float(finite.min()), float(finite.max())) if len(finite) else (0.0, 1.0)
     margin = (high - low) / 20
@@ -65,7 +65,7 @@ def row_scale(names: Sequence[str], every: int = 1) -> Scale:
 
 
 def time_scale(start: datetime, end: datetime) -> Scale:
-    """In seconds since 1970, with ticks by the clock of `start`'s time zone."""
+    """A scale in seconds since 1970, with ticks by the clock of `start`'s time zone."""
     first, last = start.timestamp(), max(end.timestamp(), start.timestamp() + 1e-3)
     rough = (last - first) / _MOST_TIME_TICKS
     midnight = start.replace(hour=0, minute=0, second=0, microsecond=0)

@@ -27,10 +27,10 @@ from dwellsim.importers.plans.backdrops import (
     backdrop_scenario,
     size_in_words,
 )
+from dwellsim.importers.plans.building_parts import Storey
 from dwellsim.importers.plans.convert import listing, plan_scenario
-from dwellsim.importers.plans.converted import ConvertedDrawing, DrawingLayer
 from dwellsim.importers.plans.draft import PlanDraft
-from dwellsim.importers.plans.drawing import Storey
+from dwellsim.importers.plans.dxf_or_pdf_result import ConvertedDrawing, DrawingLayer
 from dwellsim.importers.plans.rooms import PlanTooComplex
 from dwellsim.importers.plans.shapes import dot_at, joined, polygons_in, xy
 from dwellsim.options.drawings import DrawingOptions
@@ -43,7 +43,7 @@ _SQUARE = 0.05  # degrees by which walls may be off the axes
 
 
 def convert_dxf(file: Path, stem: str, options: DrawingOptions) -> ConvertedDrawing:
-    """`stem` starts the names of the backdrops' files."""
+    """Convert a DXF file. `stem` starts the names of the backdrops' files."""
     drawing = read_dxf(file)
     if not drawing.sheet.strokes:
         unread = "".join(listing(" Not read", _counts(drawing.unread)))

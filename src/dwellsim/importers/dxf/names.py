@@ -13,7 +13,7 @@ from shapely.ops import split
 
 from dwellsim.importers.dxf.sheet import Caption
 from dwellsim.importers.dxf.words import layer_role, storey_named
-from dwellsim.importers.plans.drawing import DrawnWall
+from dwellsim.importers.plans.building_parts import DrawnWall
 from dwellsim.importers.plans.shapes import dot_at, line_through, points_of, polygons_in
 from dwellsim.importers.plans.vocabulary import has_word, kind_of_room
 

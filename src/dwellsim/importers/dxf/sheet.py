@@ -50,7 +50,7 @@ class Sheet(NamedTuple):
     captions: list[Caption]
 
     def moved(self, move: Callable[[complex], complex]) -> "Sheet":
-        """With each point sent through `move`, which keeps straight lines straight."""
+        """The sheet with each point sent through `move`, which must keep lines straight."""
         origin = move(0)
         scale = (abs(move(1) - origin) * abs(move(1j) - origin)) ** 0.5
         return Sheet(
@@ -62,7 +62,7 @@ class Sheet(NamedTuple):
         )
 
     def exploded(self, largest: float) -> "Sheet":
-        """Without the blocks that are larger than this, whose lines then stand alone."""
+        """The sheet with each block that is larger than this broken up into its lines."""
         blocks: dict[BlockUse | None, list[complex]] = defaultdict(list)
         for stroke in self.strokes:
             blocks[stroke.block] += stroke.points

@@ -12,10 +12,10 @@ from shapely.geometry.base import BaseGeometry
 from dwellsim.importers.dxf.names import RoomName, named_parts
 from dwellsim.importers.dxf.sheet import Caption
 from dwellsim.importers.dxf.words import storey_named
-from dwellsim.importers.plans.drawing import DrawnRoom, DrawnStairs, Piece, Storey, WallBody
+from dwellsim.importers.plans.building_parts import DrawnRoom, DrawnStairs, Piece, Storey, WallBody
 from dwellsim.importers.plans.shapes import dot_at, grown, joined, points_of, polygons_in, xy
-from dwellsim.importers.plans.tiling import tile
 from dwellsim.importers.plans.vocabulary import has_word, kind_of_room
+from dwellsim.importers.plans.wall_middles import tile
 from dwellsim.space.room_kinds import room_kind
 
 _HEIGHT = 300  # of a storey
@@ -55,7 +55,7 @@ class SheetPlan:
 def plans_on_sheet(
     spaces: Sequence[Polygon], captions: Sequence[Caption], pieces: Sequence[Piece]
 ) -> list[SheetPlan]:
-    """From the lowest up. Buildings that are not seen to be storeys stay on one floor."""
+    """The storeys, from the lowest up. Buildings not seen to be storeys stay on one floor."""
     tree = STRtree(spaces)
     blocks = polygons_in(joined(space.buffer(_APART, join_style="mitre") for space in spaces))
     plans = [
@@ -165,7 +165,7 @@ def _onto(upper: SheetPlan, lower: SheetPlan, pieces: Sequence[Piece]) -> comple
 def storey_from(
     plan: SheetPlan, body: BaseGeometry, names: Sequence[RoomName], pieces: Sequence[Piece]
 ) -> Storey:
-    """`body` holds the sheet's walls, and `pieces` its openings, stairs and furniture."""
+    """A plan's storey. `body` holds the sheet's walls, and `pieces` all that is in them."""
     rooms, walls = tile(plan.spaces, body)
     spots = STRtree([dot_at(name.at) for name in names])
     storey = Storey(plan.floor * _HEIGHT, plan.floor * _HEIGHT)

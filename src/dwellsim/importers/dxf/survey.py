@@ -15,11 +15,11 @@ from dwellsim.importers.dxf.names import RoomName
 from dwellsim.importers.dxf.sheet import BlockUse, Stroke, extent_of, segments_of
 from dwellsim.importers.dxf.swings import LeafFinder, door_of, paired, take_swings
 from dwellsim.importers.dxf.symbols import boxed, glazing, openings_of, tick_marks
-from dwellsim.importers.plans.clear_spaces import Enclosure, enclose
-from dwellsim.importers.plans.drawing import Piece
+from dwellsim.importers.plans.building_parts import Piece
 from dwellsim.importers.plans.gaps import FACES_APART, wall_body
 from dwellsim.importers.plans.rooms import PlanTooComplex
 from dwellsim.importers.plans.shapes import dot_at, grown, joined, line_through, polygons_in, xy
+from dwellsim.importers.plans.spaces_between_lines import Enclosure, enclose
 
 _OPENINGS = ("doors", "windows", "openings")
 _FURNITURE = 280  # the longest block or closed outline that is taken for furniture
@@ -97,7 +97,7 @@ class Surveyor:
         )
 
     def _with_walls(self, layers: list[str]) -> Survey | None:
-        """None if they enclose no room."""
+        """The survey with these layers as the walls, or None if they enclose no room."""
         guessed = [layer for layer in layers if self.roles.roles[layer] != "walls"]
         drawn = [s for s in self.strokes if s.layer in layers and self._may_be_wall(s)]
         drawn = self._without_furniture(drawn, guessed)
@@ -127,7 +127,7 @@ class Surveyor:
         return not stroke.dashed and self.roles.of(stroke) == self.roles.roles[stroke.layer]
 
     def _without_furniture(self, strokes: list[Stroke], layers: Collection[str]) -> list[Stroke]:
-        """On these layers, small blocks and small closed outlines with no name are furniture."""
+        """Drop these layers' small blocks, and their small closed outlines with no name."""
         blocks: dict[BlockUse | None, list[complex]] = defaultdict(list)
         for stroke in strokes:
             blocks[stroke.block] += stroke.points
@@ -202,7 +202,7 @@ def _shape_of(wall: Stroke) -> BaseGeometry:
 
 
 def _with_doorways(found: Enclosure, marked: list[Piece]) -> Enclosure:
-    """With the marked doorways that lie between two rooms, where there is no door yet."""
+    """Add the marked doorways that lie between two rooms, where there is no door yet."""
     spaces, doors = STRtree(found.spaces), STRtree([piece.outline() for piece in found.openings])
     doorways = [
         piece
@@ -214,7 +214,7 @@ def _with_doorways(found: Enclosure, marked: list[Piece]) -> Enclosure:
 
 
 def _glazed(found: Enclosure, walls: list[Stroke], others: list[Stroke]) -> Enclosure:
-    """With the windows that show only as lines in an outer wall."""
+    """Add the windows that show only as lines in an outer wall."""
     rooms = joined(space.buffer(FACES_APART, join_style="mitre") for space in found.spaces)
     outline = joined(part.exterior for part in polygons_in(rooms.buffer(-34, join_style="mitre")))
     drawn = STRtree([piece.outline() for piece in found.openings if not piece.bare])

@@ -10,7 +10,7 @@ import shapely
 from shapely import STRtree
 
 from dwellsim.importers.dxf.sheet import Stroke
-from dwellsim.importers.plans.drawing import Piece
+from dwellsim.importers.plans.building_parts import Piece
 from dwellsim.importers.plans.shapes import dot_at, line_through
 
 _NARROWEST, _WIDEST = 30, 160  # of a leaf
@@ -29,7 +29,7 @@ class Curve(NamedTuple):
 
 
 def curves_in(stroke: Stroke) -> Iterator[Curve]:
-    """Those that turn by 8 to 125 degrees, as the swing of a door may."""
+    """The curves that turn by 8 to 125 degrees, as the swing of a door may."""
     if len(stroke.points) < 4:
         return
     steps, first, turned = [b - a for a, b in pairwise(stroke.points)], 0, 0.0

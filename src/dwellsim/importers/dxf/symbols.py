@@ -11,7 +11,7 @@ from shapely.geometry.base import BaseGeometry
 
 from dwellsim.importers.dxf.sheet import BlockUse, Stroke, segments_of
 from dwellsim.importers.dxf.words import furniture_kind
-from dwellsim.importers.plans.drawing import Piece, Role
+from dwellsim.importers.plans.building_parts import Piece, Role
 from dwellsim.importers.plans.gaps import DOORWAY, FACES_APART
 from dwellsim.importers.plans.shapes import dot_at, joined, line_through, points_of, polygons_in
 
@@ -48,7 +48,7 @@ def _groups(strokes: Sequence[Stroke], apart: float) -> list[list[Stroke]]:
 
 
 def openings_of(role: str, strokes: Sequence[Stroke], walls: STRtree) -> Iterator[Piece]:
-    """`role` is `doors`, `windows`, or `openings` if they may be either."""
+    """The doors and windows that the strokes show. `role` is `openings` if they may be either."""
     for group in _groups(strokes, 16 if role == "doors" else 24):
         piece = boxed("door", group)
         if piece.width < _NARROWEST:

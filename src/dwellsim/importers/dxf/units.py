@@ -119,7 +119,7 @@ def _shares(lengths: Lengths, scales: Lengths, least: float, most: float) -> Len
 
 
 def _gaps_and_thicknesses(sides: npt.NDArray[np.complex128]) -> tuple[Lengths, Lengths]:
-    """From each line, how far it is straight on to the next, and across to the nearest."""
+    """The distances from each line straight on to the next, and across to the nearest."""
     gaps, thicknesses = [], []
     for start, end in sides:
         length = abs(end - start)

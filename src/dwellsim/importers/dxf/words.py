@@ -59,7 +59,7 @@ _STOREY_WORDS = (
 
 
 def own_name(name: str) -> str:
-    """Without the name of the xref that it came from: `plan$0$A-WALL` or `plan|A-WALL`."""
+    """The name without that of its xref, as in `plan$0$A-WALL` or `plan|A-WALL`."""
     return re.split(r"\$\d+\$|\|", name)[-1]
 
 

@@ -50,7 +50,7 @@ def unpack(file: Path, target: Path) -> None:
 
 
 def _models_in(archive: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
-    """Without the hidden copies that macOS adds."""
+    """The IFC files in the archive, without the hidden copies that macOS adds."""
     return [
         entry
         for entry in archive.infolist()

@@ -16,12 +16,12 @@ from dwellsim.importers.ifc.pieces import furniture_on, glazing_on, kinds_by_typ
 from dwellsim.importers.ifc.spaces import RoomChooser
 from dwellsim.importers.ifc.stairs import add_stairs
 from dwellsim.importers.ifc.time_zones import zone_at
+from dwellsim.importers.plans.building_parts import DrawnRoom, Piece, Storey
 from dwellsim.importers.plans.convert import listing, plan_scenario
 from dwellsim.importers.plans.draft import PlanDraft, slug
-from dwellsim.importers.plans.drawing import DrawnRoom, Piece, Storey
-from dwellsim.importers.plans.enclosures import filled
 from dwellsim.importers.plans.rooms import PlanTooComplex
 from dwellsim.importers.plans.shapes import dot_at, grown, joined
+from dwellsim.importers.plans.spaces_between_solids import filled
 from dwellsim.importers.plans.vocabulary import has_word
 
 _GROUND = "ground erdgeschoss eg rez rdc begane stueplan stueetage* baja terra"

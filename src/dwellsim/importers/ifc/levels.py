@@ -15,7 +15,7 @@ from shapely.geometry.base import BaseGeometry
 from dwellsim.core import limits
 from dwellsim.importers.ifc.model import Family, IfcElement, IfcModel
 from dwellsim.importers.ifc.outlines import footprint, hull
-from dwellsim.importers.plans.drawing import DrawnStairs, WallBody
+from dwellsim.importers.plans.building_parts import DrawnStairs, WallBody
 from dwellsim.importers.plans.rooms import PlanTooComplex
 from dwellsim.importers.plans.shapes import grown, joined, polygons_in
 from dwellsim.importers.plans.vocabulary import material_of

@@ -10,7 +10,7 @@ from shapely.geometry.base import BaseGeometry
 from dwellsim.importers.ifc.levels import Level
 from dwellsim.importers.ifc.model import IfcElement
 from dwellsim.importers.ifc.outlines import box_round, footprint, hull, level_faces
-from dwellsim.importers.plans.drawing import DrawnRoom, Piece, Role
+from dwellsim.importers.plans.building_parts import DrawnRoom, Piece, Role
 from dwellsim.importers.plans.lines import WallLine
 from dwellsim.importers.plans.shapes import dot_at, grown, joined, polygons_in, segments_in
 from dwellsim.importers.plans.stretches import band, merged, stretch_of, uncovered
@@ -81,7 +81,7 @@ def _line_through(piece: Piece) -> BaseGeometry:
 
 
 def _opening(role: Role, element: IfcElement, level: Level) -> Piece:
-    """Only what lies in the wall counts: an opening is often drawn far deeper than that."""
+    """The part of an opening that lies in its wall. Many are drawn far deeper."""
     whole = hull(element.triangles)
     within = level.walls_in(whole).convex_hull
     fits = within.area and box_round(within)[2] > 0.45 * min(box_round(whole)[2], 150)

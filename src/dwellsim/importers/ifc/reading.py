@@ -182,7 +182,7 @@ def _predefined(entity: Entity) -> str:
 
 
 def _names(entity: Entity) -> list[str]:
-    """Its own name, what the file says that it is, and the name of its type."""
+    """An element's own name, what the file says that it is, and the name of its type."""
     names = [entity.Name, entity.ObjectType, _predefined(entity)]
     if kind := relations.get_type(entity):
         names += [_predefined(kind), kind.Name]

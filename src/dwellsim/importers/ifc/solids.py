@@ -17,7 +17,7 @@ _NO_BODIES = ("footprint", "box", "axis", "annotation", "profile", "clearance", 
 
 
 def solids_of(file: Entity, elements: Sequence[Entity]) -> dict[int, Triangles]:
-    """By the element's number. No openings are cut, which is quick and keeps walls whole."""
+    """The solids by element number. No openings are cut, which is quick and keeps walls whole."""
     drawn, settings = [each for each in elements if _bodies(each)], _settings()
     found: dict[int, Triangles] = {}
     for shape in _all_at_once(file, drawn, settings):

@@ -10,10 +10,10 @@ from shapely.geometry.base import BaseGeometry
 from dwellsim.importers.ifc.levels import Level
 from dwellsim.importers.ifc.model import IfcElement
 from dwellsim.importers.ifc.outlines import footprint
+from dwellsim.importers.plans.building_parts import DrawnRoom, Piece
 from dwellsim.importers.plans.draft import slug
-from dwellsim.importers.plans.drawing import DrawnRoom, Piece
-from dwellsim.importers.plans.enclosures import enclosed_spaces, without_slivers
 from dwellsim.importers.plans.shapes import dot_at, joined, polygons_in
+from dwellsim.importers.plans.spaces_between_solids import enclosed_spaces, without_slivers
 from dwellsim.importers.plans.vocabulary import has_word, kind_of_room
 
 _LOWEST = 150  # a lower space is above a ceiling or below a floor
@@ -151,7 +151,7 @@ class RoomChooser:
         return [DrawnRoom(space.name, part, True, space.kind) for part in parts]
 
     def _found(self, shape: Polygon, level: Level, is_stairwell: bool) -> DrawnRoom:
-        """It takes the name of a space that reaches up into it from a lower floor."""
+        """A room found between walls. It is named after a space that reaches up into it."""
         self.found += 1
         for space in self._below:
             reaches = space.element.top > level.elevation + _LOWEST

@@ -10,7 +10,7 @@ from shapely.geometry.base import BaseGeometry
 from dwellsim.importers.ifc.levels import Level
 from dwellsim.importers.ifc.model import IfcElement, Triangles
 from dwellsim.importers.ifc.outlines import box_round, footprint, hull, level_faces, plan_areas
-from dwellsim.importers.plans.drawing import DrawnStairs
+from dwellsim.importers.plans.building_parts import DrawnStairs
 from dwellsim.importers.plans.shapes import grown, points_of, polygons_in
 
 _SLACK = 65  # how far from a floor the first or last step may be
@@ -100,7 +100,7 @@ def _treads(triangles: Triangles) -> list[_Tread]:
 
 
 def _ends_of_slope(triangles: Triangles, lower: Level, upper: Level) -> list[_Tread]:
-    """For a ramp, or a solid with no steps: where its top side is near each floor."""
+    """The points where the top of a ramp, or of a solid with no steps, is near each floor."""
     heights = triangles[..., 2]
     if heights.min() > lower.highest + _SLACK or heights.max() < upper.lowest - _SLACK:
         return []

@@ -5,7 +5,7 @@ from zoneinfo import available_timezones
 
 
 def zone_at(latitude: float, longitude: float) -> str | None:
-    """None at sea, and where IfcOpenShell was installed without the rest of the extra."""
+    """The zone's name. It is None at sea, and if the extra's package tzfpy is missing."""
     if find_spec("tzfpy") is None:
         return None
     from tzfpy import get_tz

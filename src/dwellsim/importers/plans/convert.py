@@ -6,10 +6,10 @@ from pathlib import Path
 
 from dwellsim.core import limits
 from dwellsim.core.errors import InputError, Problems, SourceLocation, some
+from dwellsim.importers.plans.building_parts import Storey
 from dwellsim.importers.plans.building_use import assume_use
 from dwellsim.importers.plans.desks import add_computers
 from dwellsim.importers.plans.draft import PlanDraft, slug
-from dwellsim.importers.plans.drawing import Storey
 from dwellsim.importers.plans.essentials import add_essentials
 from dwellsim.importers.plans.floors import NumberedFloor, add_rooms, floors_of
 from dwellsim.importers.plans.furniture import add_furniture

@@ -41,7 +41,7 @@ _SMALLEST_OFFICE = 80_000
 
 
 def add_essentials(floors: list[NumberedFloor], draft: PlanDraft) -> list[str]:
-    """Returns the names of the objects that were added."""
+    """Add what each kind of room lacks, and return the names of the new objects."""
     spec, added = draft.spec(), []
     kinds = {name: room_kind(name, room.kind) for name, room in spec.rooms.items()}
     is_home = "bedroom" in kinds.values()
@@ -112,7 +112,7 @@ def _ways(spec: PlanSpec, floor: NumberedFloor) -> list[BaseGeometry]:
 def _place(
     kind: str, room: DividedRoom, held: list[tuple[str | None, Polygon]], clear: BaseGeometry
 ) -> Polygon | None:
-    """Against a wall, with room to stand before it. If need be, a cabinet holds it."""
+    """A place against a wall, with room to stand before it. If need be, it is in a cabinet."""
     width, depth = _SIZES.get(kind, _APPLIANCE)
     inside, spots = room.shape.buffer(0.5), list(_spots(room, width))
     for passed_over, gap in (((), 30), ((), -1), (_BUILT_INTO, -1)):

@@ -13,8 +13,7 @@ from shapely import Polygon, STRtree
 from shapely.geometry.polygon import orient
 
 from dwellsim.core import limits
-from dwellsim.importers.plans.drawing import DrawnRoom, Piece, Storey, WallBody
-from dwellsim.importers.plans.enclosures import without_slivers
+from dwellsim.importers.plans.building_parts import DrawnRoom, Piece, Storey, WallBody
 from dwellsim.importers.plans.lines import WallLine
 from dwellsim.importers.plans.rooms import (
     DividedRoom,
@@ -32,6 +31,7 @@ from dwellsim.importers.plans.shapes import (
     polygons_in,
     xy,
 )
+from dwellsim.importers.plans.spaces_between_solids import without_slivers
 from dwellsim.importers.plans.stretches import Stretch, band, merged, stretch_of, uncovered
 from dwellsim.space.spec import THICKEST_M, Material
 
@@ -68,7 +68,7 @@ def sides_of(room: DividedRoom) -> list[WallLine]:
 
 
 def _with_recesses(areas: Sequence[DrawnRoom], doors: list[Piece]) -> list[DrawnRoom]:
-    """Where a door's wall is round, tapered or very thick, its rooms reach in to the door."""
+    """Extend the rooms to each door whose wall is round, tapered or very thick."""
     areas, tree = list(areas), STRtree([area.shape for area in areas])
     for door in doors:
         met = [found for side in (1, -1) if (found := _room_ahead(door, side, tree))]

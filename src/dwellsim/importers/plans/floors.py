@@ -8,8 +8,8 @@ from shapely import STRtree
 from shapely.geometry.base import BaseGeometry
 
 from dwellsim.core import limits
+from dwellsim.importers.plans.building_parts import DrawnStairs, DrawnWall, Piece, Storey
 from dwellsim.importers.plans.draft import Entry, PlanDraft, on_floor, slug
-from dwellsim.importers.plans.drawing import DrawnStairs, DrawnWall, Piece, Storey
 from dwellsim.importers.plans.faces import divide_at_faces
 from dwellsim.importers.plans.lines import WallLine
 from dwellsim.importers.plans.rooms import DividedRoom, Division, PlanTooComplex, divide

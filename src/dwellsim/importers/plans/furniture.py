@@ -2,8 +2,8 @@
 
 from shapely import Polygon, box
 
+from dwellsim.importers.plans.building_parts import DrawnStairs, Piece
 from dwellsim.importers.plans.draft import Entry, PlanDraft, slug
-from dwellsim.importers.plans.drawing import DrawnStairs, Piece
 from dwellsim.importers.plans.floors import NumberedFloor
 from dwellsim.importers.plans.shapes import (
     dot_at,

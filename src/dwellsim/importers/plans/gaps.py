@@ -8,7 +8,7 @@ from shapely import Polygon, STRtree
 from shapely.geometry.base import BaseGeometry
 from shapely.geometry.polygon import orient
 
-from dwellsim.importers.plans.drawing import Piece
+from dwellsim.importers.plans.building_parts import Piece
 from dwellsim.importers.plans.shapes import dot_at, grown, line_through, points_of, polygons_in
 
 #: Lines that are closer than this are the faces of one wall.
@@ -45,7 +45,7 @@ class WallGap(NamedTuple):
         return line.buffer(max(self.thickness / 2 + thicker, 0.3), cap_style="flat")
 
     def span_of(self, shape: BaseGeometry) -> tuple[float, float]:
-        """From where to where a shape lies along the gap, measured from its start."""
+        """The stretch of the gap that a shape lies along, measured from the gap's start."""
         along = [((point - self.start) / self.direction()).real for point in points_of(shape)]
         return min(along, default=0), max(along, default=0)
 
@@ -58,7 +58,7 @@ def wall_body(walls: Sequence[BaseGeometry]) -> BaseGeometry:
 
 
 def gaps_in(body: BaseGeometry) -> list[WallGap]:
-    """Each gap once, the narrowest first."""
+    """The gaps in the walls, each once, and the narrowest first."""
     rings = [
         points_of(ring)[:-1]
         for part in map(orient, polygons_in(body))

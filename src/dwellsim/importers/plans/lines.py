@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from shapely import LineString, Polygon, STRtree
 
-from dwellsim.importers.plans.drawing import DrawnWall
+from dwellsim.importers.plans.building_parts import DrawnWall
 from dwellsim.importers.plans.shapes import (
     dot_at,
     joined,

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from shapely import STRtree
 
+from dwellsim.importers.plans.building_parts import Piece
 from dwellsim.importers.plans.draft import Entry, PlanDraft, slug
-from dwellsim.importers.plans.drawing import Piece
 from dwellsim.importers.plans.faces import THICKEST
 from dwellsim.importers.plans.floors import NumberedFloor
 from dwellsim.importers.plans.lines import WallLine

@@ -14,7 +14,7 @@ from shapely import Polygon, STRtree
 from shapely.geometry.base import BaseGeometry
 
 from dwellsim.core import limits
-from dwellsim.importers.plans.drawing import DrawnRoom, DrawnWall
+from dwellsim.importers.plans.building_parts import DrawnRoom, DrawnWall
 from dwellsim.importers.plans.lines import WallLine, WallLines, trace
 from dwellsim.importers.plans.shapes import (
     dot_at,

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from dwellsim.core.specs.base import words_of
+from dwellsim.importers.plans.building_parts import Piece, Role
 from dwellsim.importers.plans.draft import slug
-from dwellsim.importers.plans.drawing import Piece, Role
 from dwellsim.space.furniture import kind_of, words_in
 
 #: These decide, whatever else is in the name: nobody eats at a bedside table.

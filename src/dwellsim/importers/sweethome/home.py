@@ -10,7 +10,7 @@ from shapely import Polygon
 
 from dwellsim.core import limits
 from dwellsim.core.errors import InputError, SourceLocation, quoted
-from dwellsim.importers.plans.drawing import DrawnRoom, DrawnWall, Piece, Storey
+from dwellsim.importers.plans.building_parts import DrawnRoom, DrawnWall, Piece, Storey
 from dwellsim.importers.plans.shapes import polygons_in, xy
 from dwellsim.importers.sweethome.archive import XML_ENTRY, Element, read_xml
 from dwellsim.importers.sweethome.catalogue import CatalogueEntry, identified

@@ -19,8 +19,8 @@ if TYPE_CHECKING:
 _MESSAGES_HELD, _VALUES_AT_ONCE = 1_000, 100_000
 
 
-class UnreadAir(Atomic):
-    """A model that holds the air in place of the sensors. It catches up in long stretches."""
+class AirWithoutSensors(Atomic):
+    """The model that advances the air in a run in which no sensor does, in long stretches."""
 
     def __init__(self, name: str, air: AirModel, site: Site) -> None:
         super().__init__(name)
@@ -57,7 +57,7 @@ class UnreadAir(Atomic):
         self.itineraries.forget(now)
 
     def _between_rooms(self, segments: Segments) -> Segments:
-        """Those that can put someone in another room. Most of a crowd's steps cannot."""
+        """The moves that can put someone in another room. Most of a crowd's steps cannot."""
         origin, target = tiles_at_ends(segments, self.plan.frame)
         room_of = self.plan.layout.room_of
         at_once = segments["end"] - segments["start"] <= 1

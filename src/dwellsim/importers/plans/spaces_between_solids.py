@@ -1,4 +1,4 @@
-"""Finds the spaces that walls enclose, where the walls are given as shapes with a thickness."""
+"""Finds the spaces that walls enclose, where walls and doors are known solids, as in IFC."""
 
 from collections.abc import Iterable
 

@@ -14,7 +14,7 @@ from shapely import LineString, Polygon, STRtree
 from shapely.geometry.base import BaseGeometry
 from shapely.geometry.polygon import orient
 
-from dwellsim.importers.plans.drawing import DrawnWall
+from dwellsim.importers.plans.building_parts import DrawnWall
 from dwellsim.importers.plans.shapes import grown, joined, line_through, polygons_in, segments_in
 
 _THICKEST = 100
@@ -41,7 +41,7 @@ class Tiling(NamedTuple):
 
 
 def tile(spaces: Sequence[Polygon], body: BaseGeometry) -> Tiling:
-    """`body` holds the walls. All that is neither in it nor in a space is outdoors."""
+    """Extend the spaces into `body`, which holds the walls. All else is outdoors."""
     if not spaces:
         return Tiling([], [])
     near = joined(space.buffer(2 * _THICKEST, join_style="bevel") for space in spaces)

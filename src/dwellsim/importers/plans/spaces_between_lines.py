@@ -1,7 +1,7 @@
-"""Finds the spaces that walls enclose, for a drawing that has walls but no rooms.
+"""Finds the spaces that walls enclose, where the walls are only lines with gaps, as in DXF.
 
 The walls may be single lines, the lines of their faces, or filled outlines. Their gaps are closed,
-and become doors and windows. `tiling.tile` then extends the spaces to the middle of the walls.
+and become doors and windows. `wall_middles.tile` can extend the spaces to the middle of the walls.
 """
 
 from collections.abc import Sequence
@@ -11,10 +11,10 @@ import shapely
 from shapely import Polygon, STRtree
 from shapely.geometry.base import BaseGeometry
 
-from dwellsim.importers.plans.drawing import Piece
-from dwellsim.importers.plans.enclosures import filled
+from dwellsim.importers.plans.building_parts import Piece
 from dwellsim.importers.plans.gaps import DOORWAY, WallGap, gaps_in, pieces_for, symbols_in
 from dwellsim.importers.plans.shapes import dot_at, joined, line_through, polygons_in
+from dwellsim.importers.plans.spaces_between_solids import filled
 
 _NARROWEST = 48  # of a cupboard
 _CAVITY = 90  # a narrower space with no door or name is the inside of a thick wall
@@ -41,7 +41,7 @@ class Enclosure(NamedTuple):
 def enclose(
     body: BaseGeometry, symbols: Sequence[Piece] = (), names: Sequence[complex] = ()
 ) -> Enclosure:
-    """`body` is from `gaps.wall_body`.
+    """Find the spaces that `body`, which is from `gaps.wall_body`, encloses.
 
     `symbols` are the doors and windows that are drawn, and `names` are where rooms' names are.
     """
@@ -121,7 +121,7 @@ def _is_wider(space: Polygon, width: float) -> bool:
 def _parting(
     gaps: list[WallGap], closed: BaseGeometry, openings: list[Piece], named: STRtree
 ) -> list[WallGap]:
-    """Of the gaps in which nothing is drawn, those that part two rooms, or a room and outdoors."""
+    """The empty gaps that part two rooms, or a room and outdoors."""
     if not gaps:
         return []
     doorways = [p for gap in gaps if gap.width() <= 2 * DOORWAY for p in pieces_for(gap, [])]

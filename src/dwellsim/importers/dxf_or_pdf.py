@@ -8,7 +8,7 @@ from dwellsim.core.errors import InputError
 from dwellsim.core.extras import require
 from dwellsim.core.options import mark
 from dwellsim.core.textfiles.text import start_of
-from dwellsim.importers.plans.converted import ConvertedDrawing
+from dwellsim.importers.plans.dxf_or_pdf_result import ConvertedDrawing
 from dwellsim.options.drawings import DrawingOptions
 
 _DXF = re.compile(r"AutoCAD Binary DXF|\s*(999\s*\n.*\n\s*)*0\s*\nSECTION\s*\n\s*2\s*\n")
@@ -16,7 +16,7 @@ _OPTIONS = {"dxf": ("unit", "layers", "scale"), "pdf": ("page", "scale")}
 
 
 def drawing_format(file: Path) -> str | None:
-    """`dxf` or `pdf`, by how the file starts or else by its name."""
+    """The file's format, `dxf` or `pdf`, by how it starts or else by its name."""
     start = start_of(file, 2_000)
     by_start = "pdf" if start.startswith("%PDF-") else "dxf" if _DXF.match(start) else None
     return by_start or next((name for name in _OPTIONS if file.suffix.lower() == f".{name}"), None)
@@ -31,7 +31,7 @@ def refuse_options(options: DrawingOptions, format: str | None) -> None:
 
 
 def convert_drawing(files: Sequence[Path], stem: str, options: DrawingOptions) -> ConvertedDrawing:
-    """`stem` starts the names of the backdrops' files."""
+    """Convert a DXF or PDF file. `stem` starts the names of the backdrops' files."""
     file = next(filter(drawing_format, files))
     format = str(drawing_format(file))
     if len(files) > 1:
