@@ -117,6 +117,12 @@ def test_check_draws_what_is_sound_of_a_faulty_scenario(cli):
     assert Path("s.png").read_bytes().startswith(b"\x89PNG")
 
 
+def test_a_long_plan_is_not_printed_beside_its_picture(cli):
+    file = write("s.yaml", "duration: 1h\nplan: {tile: 1, rooms: {a: {rect: [0, 0, 2, 60]}}}")
+    assert "┌" in cli("check", file)[1]
+    assert "┌" not in cli("check", file, "--picture", "s.png")[1]
+
+
 def test_a_picture_takes_any_name_as_text(cli):
     name = "<b>$\\frac$</b>"
     assert (

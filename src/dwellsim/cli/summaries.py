@@ -75,6 +75,10 @@ def print_run(run: "Run") -> None:
     print(f"  or: dwellsim report {command_line(folder)}")
 
 
+#: With a picture, the plan is printed as text too only if that fits on a screen.
+_MOST_PLAN_LINES = 40
+
+
 def _traffic(mqtt: Mapping[str, Any]) -> str:
     breaks = f", after {counted(mqtt['reconnects'], 'reconnection')}" if mqtt["reconnects"] else ""
     steps = f", in {counted(mqtt['steps'], 'step')}" if "steps" in mqtt else ""
@@ -104,14 +108,16 @@ def print_deployed(
 def print_plan(scenario: "Scenario", picture: Path | None) -> None:
     from dwellsim.export.plan_text import LEGEND, draw_floors
 
-    if picture or not scenario.spec.has_building:
+    if not scenario.spec.has_building:
         return
     drawings = draw_floors(scenario, shutil.get_terminal_size((160, 0)).columns)
+    if picture and sum(each.count("\n") for each in (drawings or {}).values()) > _MOST_PLAN_LINES:
+        return
     for floor, drawing in (drawings or {}).items():
         print(f"Floor {floor}\n{drawing}" if scenario.plan.frame.floors > 1 else drawing)
     if drawings:
         print(f"    {LEGEND}\n", flush=True)
-    else:
+    elif picture is None:
         print("The plan is too large to draw here. Add --picture plan.png to see it.\n", flush=True)
 
 

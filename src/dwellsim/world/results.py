@@ -11,9 +11,6 @@ from dwellsim.messages.tables import Table
 from dwellsim.space.site import Site
 
 if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
-
     from dwellsim.core.drawing.scales import Scale
     from dwellsim.world.floor_drawing import FloorDrawing
 
@@ -72,14 +69,8 @@ class ReportContext(Protocol):
     def time_scale(self) -> "Scale":
         """The axis of a Chart that spans the run, in seconds since 1970."""
 
-    def plan_figure(self) -> "tuple[Figure, dict[int, Axes]]":
-        """The plan in Matplotlib, which is slower, and the axes of each floor, in metres."""
-
     def time_bin(self) -> str:
         """SQL for the bin that a row's `time` is in, from 0 up to BINS - 1."""
-
-    def time_axis(self, axes: Any) -> tuple[float, float]:
-        """Make Matplotlib's x axis span the run. Returns its two ends, which count in days."""
 
     def estimated_collection_bytes(self, time: int, one_in: int) -> int:
         """The bytes of the collection at that time, as estimated from one thing in so many."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from dwellsim.core.charts import styled
 from dwellsim.core.drawing.scales import Scale, time_scale
@@ -13,10 +13,6 @@ from dwellsim.retrieval.tree import size_of
 from dwellsim.scenario.loading import load_plan
 from dwellsim.world.floor_drawing import FloorDrawing
 from dwellsim.world.results import BINS, Sections
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
 
 
 class RunReport:
@@ -57,28 +53,10 @@ class RunReport:
     def time_scale(self) -> Scale:
         return time_scale(self.run.start, self.run.end)
 
-    def plan_figure(self) -> "tuple[Figure, dict[int, Axes]]":
-        from dwellsim.export.plan_picture import plan_figure
-
-        assert self.plan is not None
-        self.use_matplotlib()
-        return plan_figure(self.plan, compact=True)
-
     def time_bin(self) -> str:
         start, end = self.run.start.timestamp(), self.run.end.timestamp()
         width = max(end - start, 1e-6) / BINS
         return f"least(floor((epoch(time) - {start}) / {width}), {BINS - 1})::INT"
-
-    def time_axis(self, axes: Any) -> tuple[float, float]:
-        from matplotlib.dates import AutoDateLocator, ConciseDateFormatter, date2num
-
-        start, end = float(date2num(self.run.start)), float(date2num(self.run.end))  # type: ignore[no-untyped-call]
-        zone, end = self.run.start.tzinfo, max(end, start + 1e-5)
-        locator = AutoDateLocator(zone)  # type: ignore[no-untyped-call]
-        axes.xaxis.set_major_locator(locator)
-        axes.xaxis.set_major_formatter(ConciseDateFormatter(locator, zone))  # type: ignore[no-untyped-call]
-        axes.set_xlim(start, end)
-        return start, end
 
     def estimated_collection_bytes(self, time: int, one_in: int) -> int:
         return estimated_bytes(self.run, time, one_in)

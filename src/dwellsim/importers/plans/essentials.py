@@ -75,7 +75,9 @@ def add_essentials(floors: list[NumberedFloor], draft: PlanDraft) -> list[str]:
                     taken = joined([clear, *(shape for _, shape in held)])
                     places = desks_for(room.shape, _spots(room, DESK_SIZE[0]), taken)
                     del places[max(limits.PLAN_PARTS // 2 - len(draft.parts["objects"]), 0) :]
-                for place in filter(None, places or [_place(kind, room, held, clear)]):
+                if not places and (single := _place(kind, room, held, clear)):
+                    places = [single]
+                for place in places:
                     held.append((kind, place))
                     name = draft.add("objects", _PREFIX + kind, kind, floor.number, outlined(place))
                     added.append(name)
