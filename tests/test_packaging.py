@@ -39,7 +39,8 @@ def imported():
 
 
 def test_whatever_the_package_imports_is_a_dependency_or_an_extra():
-    needed = PROJECT["dependencies"] + PROJECT["optional-dependencies"]["ifc"]  # it has two
+    extras = PROJECT["optional-dependencies"]
+    needed = PROJECT["dependencies"] + [each for name in EXTRAS for each in extras[name]]
     declared = {re.match(r"[\w.-]+", each)[0].lower() for each in needed}
     declared |= {"llvmlite", "pydantic_core", "starlette"}  # parts of Numba, pydantic and FastAPI
     own = {"dwellsim", "machine", *sys.stdlib_module_names}  # `machine` is a board's
