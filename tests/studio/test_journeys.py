@@ -2,6 +2,7 @@
 
 import csv
 import re
+import zipfile
 
 from playwright.sync_api import expect
 
@@ -56,6 +57,18 @@ def test_a_home_drawn_from_nothing_gives_a_csv_of_its_sensors_readings(tab):
     assert len(rows) == run.readings.num_rows > 10
     assert {(row["sensor"], row["cause"]) for row in rows} == {("pir", "person")}
     assert list(dwellsim.load(run.path).spec.plan.rooms) == ["room", "room2"]
+
+
+def test_a_run_is_downloaded_as_a_test_collection_for_search(tab):
+    tab.go("run", tab.server.run("assisted-living", duration="1h"))
+    tab.show("Download")
+    tab.region("Search collection").get_by_label("moments").select_option("1")
+    with tab.page.expect_download() as download:
+        tab.button("Download Search collection").click()
+    with zipfile.ZipFile(download.value.path()) as archive:
+        files = {name.partition("/")[2]: archive.read(name) for name in archive.namelist()}
+    assert len(files["corpus.jsonl"].splitlines()) == 121  # WoTSim's Table V
+    assert len(files["topics.tsv"].splitlines()) == 50 and b"BM25F" in files["README.md"]
 
 
 def test_a_fleet_built_by_forms_runs_and_shows_on_the_map(tab):

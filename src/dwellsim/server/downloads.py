@@ -15,6 +15,7 @@ from dwellsim.server import job_queues, jobs
 #: Each format, with the end of its file's name.
 _OF_A_RUN = {name: each.ending for name, each in FORMATS.items()}
 _OF_A_RUN |= {"incidents": "-incidents.csv", "report": "-report.html", "folder": ".zip"}
+_OF_A_RUN |= {"topics": "-topics.zip"}
 _OF_MANY_RUNS = {
     name: each.ending if each.holds_many_runs else f"-{name}.zip" for name, each in FORMATS.items()
 } | {"report": _OF_A_RUN["report"]}
@@ -23,13 +24,15 @@ StudyFormat = Annotated[str, Field(description=f"One of {', '.join(_OF_MANY_RUNS
 
 
 class DownloadQuery(BaseModel):
-    """The options of `dwellsim export`."""
+    """The options of `dwellsim export`, and of `dwellsim topics`."""
 
     window: str | None = None
     events: str | None = None
     case: str | None = None
     lifecycle: str | None = None
     file: Literal["csv", "parquet"] = Field("csv", description="For features: the kind of file.")
+    count: int | None = Field(None, description="For topics: how many test topics.")
+    moments: int | None = Field(None, description="For topics: how many moments they span.")
 
 
 DownloadOptions = Annotated[DownloadQuery, Query()]
@@ -47,7 +50,11 @@ async def exported(
     name = Path(folder.name + endings[format])
     if options.file == "parquet" and format in FORMATS and FORMATS[format].write_parquet:
         name = name.with_suffix(".parquet")
-    given = options.model_dump(exclude={"file"})
+    of_topics = {"count", "moments"}
+    if format == "topics":
+        given = options.model_dump(include=of_topics, exclude_none=True)
+    else:
+        given = options.model_dump(exclude={"file", *of_topics})
     return await job_queues.OTHERS.download(
         name.name, jobs.download, source, format, name.name, given, plugins
     )

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import dwellsim
 from dwellsim.core import limits
@@ -57,7 +58,7 @@ def download(
     source: Run | Path,
     format: str,
     name: str,
-    options: Mapping[str, str | None],
+    options: Mapping[str, Any],
     plugins: Sequence[Path],
     out: Path,
 ) -> None:
@@ -69,6 +70,10 @@ def download(
         formats.export_incidents(results, out)
     elif format == "folder":
         zipped(results.path, out)
+    elif format == "topics" and isinstance(results, Run):
+        folder = out.with_name(name.removesuffix(".zip"))
+        dwellsim.topics(results, folder, baselines=True, **options)
+        zipped(folder, out)
     else:
         made = results.export(format, out.with_name(name.removesuffix(".zip")), **options)
         if made.is_dir():

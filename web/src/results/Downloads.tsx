@@ -42,6 +42,11 @@ const FORMATS: Record<string, [string, string, Record<string, string[]>?]> = {
     "Incidents",
     "The anomalies, drift and faults, as CSV. The CASAS and Linac formats cannot hold them.",
   ],
+  topics: [
+    "Search collection",
+    "Documents, topics, judgements and baselines for search, in the forms of TREC and BEIR. Zipped.",
+    { count: ["50", "200", "1000"], moments: ["4", "1", "12"] },
+  ],
   report: ["Report", "One HTML page of pictures."],
   folder: [
     "Run folder",
@@ -49,7 +54,7 @@ const FORMATS: Record<string, [string, string, Record<string, string[]>?]> = {
   ],
 };
 
-const OF_ONE_RUN = ["incidents", "folder"];
+const OF_ONE_RUN = ["incidents", "topics", "folder"];
 
 /** `path` is that of the downloads of a run, or of a study with `many` runs. */
 export function Downloads({ path, many }: { path: string; many?: boolean }) {
