@@ -8,8 +8,9 @@ from pathlib import Path
 import numba
 import numpy as np
 import pytest
+from numba.core import event
 
-from dwellsim.compiled import normal
+from dwellsim.compiled import inlined, inner, normal
 
 FILES = {
     "rates": "TAX, TIP, FEE = 2, 0, 0",
@@ -162,3 +163,23 @@ def test_a_loop_can_use_blas_though_start_up_skips_it():
     edit("till", "from shop", "import numpy as np\nfrom shop")
     assert outcome(start()) == (36, COMPILED)
     assert outcome(start()) == (36, LOADED)
+
+
+def test_a_part_is_compiled_once_whoever_calls_it_and_with_whatever_constant():
+    @inner
+    def double(number):
+        return 2 * number
+
+    @inlined
+    def one_more(number):
+        return double(number) + double(1) // 2
+
+    @numba.njit
+    def loop(number):
+        return double(number) + one_more(number) + double(number=5)
+
+    with event.install_recorder("numba:compile") as recorder:
+        assert loop(3) == 6 + 7 + 10
+    compiled = [each.data["dispatcher"].py_func for _, each in recorder.buffer if each.is_start]
+    assert [function.__name__ for function in compiled].count("double") == 1
+    assert double(4) == 8

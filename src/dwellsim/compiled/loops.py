@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.extending import overload
+from numba.extending import models, register_model, typeof_impl
 
 from dwellsim.compiled.cache import cached_on_disk
 
@@ -26,14 +26,12 @@ def bare(function: Function) -> Function:
 
 def inner(function: Function) -> Function:
     """Mark a part of a loop. It is compiled with its caller, and Python can still call it."""
-    _allow_in_loops(function, function, _nrt=False)
-    return function
+    return cast(Function, _Part(function, function, _nrt=False))
 
 
 def inlined(function: Function) -> Function:
     """Like `inner`, but copied into each caller: faster to run, and slower to compile."""
-    _allow_in_loops(function, function, _nrt=False, forceinline=True)
-    return function
+    return cast(Function, _Part(function, function, _nrt=False, forceinline=True))
 
 
 def _loop(function: Function, **options: bool) -> Function:
@@ -45,15 +43,43 @@ def _loop(function: Function, **options: bool) -> Function:
     def dispatcher() -> Any:
         return cached_on_disk(numba.njit(**_OPTIONS, **options)(function))
 
-    @functools.wraps(function)
     def loop(*arguments: Any, **keywords: Any) -> Any:
         return dispatcher()(*arguments, **keywords)
 
-    _allow_in_loops(loop, function, **options)
-    return cast(Function, loop)
+    return cast(Function, _Part(function, loop, **options))
 
 
-def _allow_in_loops(called: object, function: Function, **options: bool) -> None:
-    """Compile `function` wherever a loop calls `called`, with no entry point for Python."""
-    jit_options = {**_OPTIONS, "no_cpython_wrapper": True, "forceinline": False, **options}
-    overload(called, jit_options=jit_options, strict=False)(lambda *_, **__: function)
+class _Part:
+    """A function that loops can call. It is compiled once for each signature, whoever calls it.
+
+    Numba's `overload` would compile it again for each set of options among its callers.
+    """
+
+    def __init__(self, function: Function, from_python: Callable[..., Any], **options: bool):
+        functools.update_wrapper(self, function)
+        self.function, self.from_python = function, from_python
+        self.options = {"no_cpython_wrapper": True, "forceinline": False, **options}
+
+    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
+        return self.from_python(*arguments, **keywords)
+
+    def __reduce__(self) -> str:
+        """Like a function, it is never copied, and goes to another process by its name."""
+        return self.function.__qualname__
+
+    @functools.cached_property
+    def dispatcher(self) -> Any:
+        return numba.njit(**_OPTIONS, **self.options)(self.function)
+
+
+class _PartType(numba.types.Dispatcher):  # type: ignore[misc]
+    """Numba's type for a part. A constant argument counts by its type, and not by its value."""
+
+    def get_call_type(self, context: Any, args: Any, kws: Any) -> Any:
+        plain = numba.types.unliteral
+        keywords = {name: plain(kind) for name, kind in kws.items()}
+        return super().get_call_type(context, tuple(map(plain, args)), keywords)
+
+
+register_model(_PartType)(models.OpaqueModel)
+typeof_impl.register(_Part)(lambda part, _: _PartType(part.dispatcher))
