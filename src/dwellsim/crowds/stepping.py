@@ -41,6 +41,7 @@ _GIVES_UP = 6 * SECOND  # on a waypoint
 _SQUEEZE = 1_500_000  # microseconds in which two people pass each other
 _MOST_BLOCKED_STEPS = 10  # after more steps on blocked tiles, someone is overcome
 _FIDGET_CHANCE = 1 / 25  # the chance of a small movement in a step spent still
+_FIDGET = STEP // 2  # how long that lasts, so that it ends within its step
 
 
 def most_segments(speeds: NDArray[np.float64], tile_m: float) -> int:
@@ -91,8 +92,11 @@ def step(
     for number in range(count):
         member = members[number]
         still = member["presence"] == INSIDE and member["ready"] <= now
-        if still and uniform(draw(member["key"], -4), now) < _FIDGET_CHANCE:
-            _log(rules, log, number, member["tile"], member["tile"], now, now + STEP)
+        chance = uniform(draw(member["key"], -4), now) if still else 1.0
+        if chance < _FIDGET_CHANCE:
+            # At a random moment, or else all motion sensors would report at once.
+            start = now + int(chance / _FIDGET_CHANCE * _FIDGET)
+            _log(rules, log, number, member["tile"], member["tile"], start, start + _FIDGET)
 
 
 @inlined
